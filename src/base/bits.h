@@ -1,0 +1,31 @@
+/* bits.h - sets of up to 64 things in one word */
+#ifndef BASE_BITS_H
+#define BASE_BITS_H
+
+#include <stdint.h>
+
+#define BIT(index) ((uint64_t)1 << (index))
+
+/* Loop with `index` at each set bit, lowest first. */
+#define EACH_BIT(index, word)                                                                                \
+    for (uint64_t index##_left = (word), (index) = 0;                                                        \
+         index##_left && ((index) = bits_lowest(index##_left), 1); index##_left &= index##_left - 1)
+
+/* The word must not be 0. */
+static inline uint64_t bits_lowest(uint64_t word)
+{
+    return (uint64_t)__builtin_ctzll(word);
+}
+
+static inline unsigned bits_count(uint64_t word)
+{
+    return (unsigned)__builtin_popcountll(word);
+}
+
+/* The lowest `count` bits, or all of them from 64 up. */
+static inline uint64_t bits_below(uint64_t count)
+{
+    return count >= 64 ? UINT64_MAX : BIT(count) - 1;
+}
+
+#endif

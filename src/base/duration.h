@@ -1,0 +1,49 @@
+/* duration.h - time in whole microseconds, and its written forms */
+#ifndef BASE_DURATION_H
+#define BASE_DURATION_H
+
+#include "base/error.h"
+#include "base/mem.h"
+
+typedef int64_t usec;
+
+#define MILLISECOND ((usec)1000)
+#define SECOND (1000 * MILLISECOND)
+#define MINUTE (60 * SECOND)
+#define HOUR (60 * MINUTE)
+
+/* The longest duration accepted: a hundred years, so that sums of durations cannot overflow. */
+#define LONGEST (HOUR * 24 * 365 * 100)
+
+/* Later than every instant: what has not happened, and a run time without end. */
+#define NEVER INT64_MAX
+
+/* Short text that can be passed straight to printf: `duration_text(t).text`. */
+struct brief {
+    char text[40];
+};
+
+/* Parse a Go duration such as 90s or 1h30m, from 0 to LONGEST.  Return 0, or -1 with err set. */
+int duration_parse(const char *text, usec *out, struct error *err);
+
+/* For people: three or four digits and a unit, as in "3 ms", "34.6 s" or "2.5 h". */
+struct brief duration_text(usec duration);
+
+/* Parse an RFC 3339 time into microseconds since 1970; false if it is anything else. */
+bool timestamp_parse(const char *text, usec *out);
+
+/* RFC 3339 in UTC, to the second. */
+struct brief timestamp_text(usec since_1970);
+
+static inline double seconds(usec time)
+{
+    return (double)time / (double)SECOND;
+}
+
+/* The last whole multiple of `unit` at or before `time`, which may be negative. */
+static inline usec round_down(usec time, usec unit)
+{
+    return time - (time % unit + unit) % unit;
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* map.h - a sparse table from 64-bit keys to numbers
+ *
+ * A key that is absent has the value 0, and a value that becomes 0 is removed, so a map serves as a set of
+ * counters and its size follows what is live.  A zeroed map is empty and ready. */
+#ifndef BASE_MAP_H
+#define BASE_MAP_H
+
+#include "base/mem.h"
+
+struct map_slot {
+    uint64_t key;
+    int64_t value;
+};
+
+struct map {
+    struct map_slot *at; /* EACH visits every slot, in no set order: pass over those of value 0 */
+    size_t len;          /* slots: 0 or a power of two */
+    size_t count;        /* keys present */
+};
+
+static inline size_t map_home(const struct map *map, uint64_t key)
+{
+    return (size_t)(((key ^ key >> 29) * 0x9e3779b97f4a7c15) >> 32) & (map->len - 1);
+}
+
+static inline int64_t map_get(const struct map *map, uint64_t key)
+{
+    if (map->count == 0)
+        return 0;
+    size_t slot = map_home(map, key);
+    while (map->at[slot].value && map->at[slot].key != key)
+        slot = (slot + 1) & (map->len - 1);
+    return map->at[slot].value;
+}
+
+void map_set(struct map *map, uint64_t key, int64_t value);
+
+/* Add to a key's value and return the sum. */
+int64_t map_add(struct map *map, uint64_t key, int64_t delta);
+
+/* The same table holding array indices; an absent key gives NONE. */
+static inline uint32_t map_index(const struct map *map, uint64_t key)
+{
+    return (uint32_t)(map_get(map, key) - 1);
+}
+
+static inline void map_set_index(struct map *map, uint64_t key, size_t index)
+{
+    map_set(map, key, index == NONE ? 0 : (int64_t)index + 1);
+}
+
+/* The same table holding pointers, which it does not own; an absent key gives NULL. */
+void *map_pointer(const struct map *map, uint64_t key);
+void map_set_pointer(struct map *map, uint64_t key, const void *pointer);
+
+void map_reset(struct map *map); /* empty it, keeping its memory */
+void map_release(struct map *map);
+
+#endif

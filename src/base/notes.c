@@ -1,0 +1,67 @@
+#include "base/notes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static struct note *find_or_insert(struct notes *notes, enum note_kind kind, const char *text)
+{
+    size_t low = 0;
+    for (size_t high = notes->len; low < high;) {
+        size_t middle = (low + high) / 2;
+        struct note *note = &notes->at[middle];
+        int order = kind != note->kind ? COMPARE(kind, note->kind) : strcmp(text, note->text);
+        if (order == 0)
+            return note;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    vec_reserve(*notes, notes->len + 1);
+    memmove(notes->at + low + 1, notes->at + low, (notes->len++ - low) * sizeof *notes->at);
+    notes->at[low] = (struct note){ kind, mem_string(text), mem_string(""), 0 };
+    return &notes->at[low];
+}
+
+void notes_add(struct notes *notes, enum note_kind kind, int64_t count, const char *example, const char *text)
+{
+    if (count == 0)
+        return;
+    struct note *note = find_or_insert(notes, kind, text);
+    note->count += count;
+    if (*example && (!*note->example || strcmp(example, note->example) < 0)) {
+        free(note->example);
+        note->example = mem_string(example);
+    }
+}
+
+void notes_count(struct notes *notes, enum note_kind kind, const char *example, const char *format, ...)
+{
+    char text[512];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    notes_add(notes, kind, 1, example, text);
+}
+
+void notes_merge(struct notes *into, const struct notes *from)
+{
+    EACH (note, *from)
+        notes_add(into, note->kind, note->count, note->example, note->text);
+}
+
+void notes_release(struct notes *notes)
+{
+    EACH (note, *notes) {
+        free(note->text);
+        free(note->example);
+    }
+    vec_release(*notes);
+}
+
+const char *note_kind_name(enum note_kind kind)
+{
+    static const char *const names[NOTE_KINDS] = { "warning", "guess", "skipped" };
+    return names[kind];
+}

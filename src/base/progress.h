@@ -1,0 +1,17 @@
+/* progress.h - how long work tells whoever is watching how far it has come */
+#ifndef BASE_PROGRESS_H
+#define BASE_PROGRESS_H
+
+/* A zeroed struct reports to nobody. */
+struct progress {
+    void (*report)(void *watcher, const char *activity, double fraction);
+    void *watcher;
+};
+
+static inline void progress_report(const struct progress *progress, const char *activity, double fraction)
+{
+    if (progress->report)
+        progress->report(progress->watcher, activity, fraction);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* symbols.h - interned strings: equal texts share one small number
+ *
+ * Symbol 0 is the empty string.  Symbols follow the order of interning, which follows the order of the
+ * input, so no result may depend on their values: compare them for equality, and sort by their text. */
+#ifndef BASE_SYMBOLS_H
+#define BASE_SYMBOLS_H
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/map.h"
+
+typedef uint32_t sym;
+
+/* A zeroed table is empty and ready. */
+struct symbols {
+    struct arena bytes;
+    VEC(const char *) texts; /* of symbols 1 and up */
+    struct map by_hash;
+};
+
+sym symbols_intern(struct symbols *symbols, const char *text);
+sym symbols_intern_bytes(struct symbols *symbols, const char *bytes, size_t size);
+PRINTF_LIKE(2) sym symbols_format(struct symbols *symbols, const char *format, ...);
+
+/* The symbol of `text`, or NONE if it was never interned. */
+sym symbols_find(const struct symbols *symbols, const char *text);
+
+/* Valid until the table is released. */
+static inline const char *symbols_text(const struct symbols *symbols, sym symbol)
+{
+    return symbol ? symbols->texts.at[symbol - 1] : "";
+}
+
+void symbols_release(struct symbols *symbols);
+
+#endif

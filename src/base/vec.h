@@ -1,0 +1,60 @@
+/* vec.h - growable arrays and read-only spans
+ *
+ * A zeroed VEC is empty and ready.  Growing one moves it, so pointers into it do not survive a push.
+ * The macros take the array itself and evaluate it more than once. */
+#ifndef BASE_VEC_H
+#define BASE_VEC_H
+
+#include <string.h>
+
+#include "base/mem.h"
+
+#define VEC(type)                                                                                            \
+    struct {                                                                                                 \
+        type *at;                                                                                            \
+        size_t len, cap;                                                                                     \
+    }
+#define SPAN(type)                                                                                           \
+    struct {                                                                                                 \
+        type const *at;                                                                                      \
+        size_t len;                                                                                          \
+    }
+
+typedef VEC(uint32_t) index_vec;
+
+/* Loop with `item` pointing at each element of a VEC or SPAN. */
+#define EACH(item, v)                                                                                        \
+    for (__typeof__(((void)0, (v).at)) item = (v).at; (item) && (item) < (v).at + (v).len; (item)++)
+
+#define vec_item_size(v) sizeof(__typeof__((v).at[0]))
+
+#define vec_reserve(v, count)                                                                                \
+    ((count) > (v).cap                                                                                       \
+         ? (void)((v).at = mem_resize((v).at, (v).cap = MAX((count), 2 * (v).cap), vec_item_size(v)))        \
+         : (void)0)
+
+#define vec_push(v, ...) (vec_reserve(v, (v).len + 1), (v).at[(v).len] = (__VA_ARGS__), (void)(v).len++)
+
+/* Make the length at least `count`, with zeroed new elements. */
+#define vec_extend(v, count)                                                                                 \
+    ((count) > (v).len                                                                                       \
+         ? (void)(vec_reserve(v, count),                                                                     \
+                  memset((v).at + (v).len, 0, ((count) - (v).len) * vec_item_size(v)), (v).len = (count))    \
+         : (void)0)
+
+#define vec_last(v) ((v).at[(v).len - 1])
+
+/* Remove an element by moving the last one into its place. */
+#define vec_swap_out(v, index) ((v).at[index] = vec_last(v), (void)(v).len--)
+
+#define vec_sort(v, compare) ((v).len > 1 ? qsort((v).at, (v).len, vec_item_size(v), compare) : (void)0)
+
+#define vec_release(v) (free((v).at), (v).at = NULL, (void)((v).len = (v).cap = 0))
+
+/* Remove the first `value`, keeping the order of the rest.  False if it is not there. */
+bool index_vec_remove(index_vec *v, uint32_t value);
+
+bool index_vec_has(const index_vec *v, uint32_t value);
+void index_vec_sort(index_vec *v);
+
+#endif

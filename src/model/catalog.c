@@ -1,0 +1,145 @@
+#include "model/catalog.h"
+
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+
+void catalog_init(struct catalog *catalog)
+{
+    static const char *const first[FIRST_SCALAR] = { "cpu", "memory", "ephemeral-storage", "pods" };
+    *catalog = (struct catalog){ 0 };
+    for (size_t i = 0; i < FIRST_SCALAR; i++)
+        catalog_resource(catalog, first[i]);
+    catalog->hostname_key = catalog_intern(catalog, HOSTNAME_LABEL);
+    catalog->zone_key = catalog_intern(catalog, ZONE_LABEL);
+}
+
+void catalog_release(struct catalog *catalog)
+{
+    symbols_release(&catalog->symbols);
+    arena_release(&catalog->arena);
+    vec_release(catalog->resources);
+    for (size_t kind = 0; kind < KINDS; kind++) {
+        vec_release(catalog->names[kind]);
+        map_release(&catalog->ids[kind]);
+    }
+    vec_release(catalog->shapes);
+    map_release(&catalog->labels_by_text);
+    map_release(&catalog->decoded);
+    EACH (holders, catalog->label_holders)
+        vec_release(*holders);
+    vec_release(catalog->label_holders);
+    map_release(&catalog->holders_by_label);
+}
+
+uint32_t catalog_resource(struct catalog *catalog, const char *name)
+{
+    sym symbol = catalog_intern(catalog, name);
+    for (uint32_t resource = 0; resource < catalog->resources.len; resource++)
+        if (catalog->resources.at[resource] == symbol)
+            return resource;
+    vec_push(catalog->resources, symbol);
+    return (uint32_t)catalog->resources.len - 1;
+}
+
+const char *catalog_resource_name(const struct catalog *catalog, uint32_t resource)
+{
+    return catalog_text(catalog, catalog->resources.at[resource]);
+}
+
+uint32_t catalog_find(const struct catalog *catalog, enum kind kind, sym namespace, sym name)
+{
+    return map_index(&catalog->ids[kind], key_pair(namespace, name));
+}
+
+uint32_t catalog_id(struct catalog *catalog, enum kind kind, sym namespace, sym name)
+{
+    uint32_t id = catalog_find(catalog, kind, namespace, name);
+    if (id == NONE) {
+        id = (uint32_t)catalog->names[kind].len;
+        vec_push(catalog->names[kind], (struct object_name){ namespace, name });
+        map_set_index(&catalog->ids[kind], key_pair(namespace, name), id);
+    }
+    return id;
+}
+
+struct full_name catalog_full_name(const struct catalog *catalog, sym namespace, sym name)
+{
+    struct full_name full;
+    snprintf(full.text, sizeof full.text, "%s%s%s", catalog_text(catalog, namespace), namespace ? "/" : "",
+             catalog_text(catalog, name));
+    return full;
+}
+
+const struct labels *catalog_labels(struct catalog *catalog, sym text)
+{
+    struct labels *labels = map_pointer(&catalog->labels_by_text, text);
+    if (labels)
+        return labels;
+    VEC(struct label) list = { 0 };
+    for (const char *rest = catalog_text(catalog, text); *rest; rest += *rest == ',') {
+        struct label label;
+        size_t size = strcspn(rest, "=");
+        label.key = symbols_intern_bytes(&catalog->symbols, rest, size);
+        rest += size + (rest[size] == '=');
+        size = strcspn(rest, ",");
+        label.value = symbols_intern_bytes(&catalog->symbols, rest, size);
+        rest += size;
+        label.numeric = parse_integer(catalog_text(catalog, label.value), &label.number);
+        vec_push(list, label);
+    }
+    labels = ARENA_NEW(&catalog->arena, struct labels, 1);
+    labels->text = text;
+    arena_keep(&catalog->arena, *labels, list);
+    map_set_pointer(&catalog->labels_by_text, text, labels);
+    return labels;
+}
+
+/* Order the key of the pair that starts `pair` against a whole key. */
+static int compare_key(const char *pair, const char *key)
+{
+    size_t size = strcspn(pair, "=");
+    int order = strncmp(pair, key, size);
+    return order ? order : -(key[size] != '\0');
+}
+
+static const char *next_pair(const char *pair)
+{
+    pair += strcspn(pair, ",");
+    return pair + (*pair == ',');
+}
+
+sym catalog_labels_with(struct catalog *catalog, sym text, const char *key, const char *value)
+{
+    const char *start = catalog_text(catalog, text);
+    const char *place = start;
+    while (*place && compare_key(place, key) < 0)
+        place = next_pair(place);
+    const char *rest = *place && compare_key(place, key) == 0 ? next_pair(place) : place;
+    return symbols_format(&catalog->symbols, "%.*s%s%s=%s%s%s", (int)(place - start), start,
+                          *start && !*place ? "," : "", key, value, *rest ? "," : "", rest);
+}
+
+const struct shape *catalog_add_shape(struct catalog *catalog, const struct shape *shape)
+{
+    struct shape *kept = arena_copy(&catalog->arena, shape, sizeof *shape);
+    kept->id = (uint32_t)catalog->shapes.len;
+    vec_push(catalog->shapes, kept);
+    EACH (label, *kept->labels) {
+        uint64_t key = key_pair(label->key, label->value);
+        if (map_index(&catalog->holders_by_label, key) == NONE) {
+            map_set_index(&catalog->holders_by_label, key, catalog->label_holders.len);
+            vec_push(catalog->label_holders, (index_vec){ 0 });
+        }
+        index_vec *holders = &catalog->label_holders.at[map_index(&catalog->holders_by_label, key)];
+        vec_push(*holders, kept->id);
+    }
+    return kept;
+}
+
+const index_vec *catalog_shapes_with(const struct catalog *catalog, sym key, sym value)
+{
+    uint32_t index = map_index(&catalog->holders_by_label, key_pair(key, value));
+    return index == NONE ? NULL : &catalog->label_holders.at[index];
+}

@@ -1,0 +1,83 @@
+/* catalog.h - the interned vocabulary of a trace: strings, resources, names, labels and shapes
+ *
+ * Input fills a catalog; runs only read it, so any number of them can share one. */
+#ifndef MODEL_CATALOG_H
+#define MODEL_CATALOG_H
+
+#include "model/object.h"
+#include "model/shape.h"
+
+struct object_name {
+    sym namespace, name;
+};
+
+struct catalog {
+    struct symbols symbols;
+    struct arena arena; /* holds everything decoded */
+    sym hostname_key, zone_key;
+
+    VEC(sym) resources;
+    VEC(struct object_name) names[KINDS]; /* by object id */
+    struct map ids[KINDS];
+    VEC(const struct shape *) shapes; /* by shape id */
+    uint32_t requests_count, node_rules_count;
+
+    struct map labels_by_text;
+    struct map decoded; /* what the decoders have already made, under keys of their own */
+
+    VEC(index_vec) label_holders; /* shape ids, for each label that some shape carries */
+    struct map holders_by_label;
+};
+
+void catalog_init(struct catalog *catalog);
+void catalog_release(struct catalog *catalog);
+
+static inline sym catalog_intern(struct catalog *catalog, const char *text)
+{
+    return symbols_intern(&catalog->symbols, text);
+}
+
+static inline const char *catalog_text(const struct catalog *catalog, sym symbol)
+{
+    return symbols_text(&catalog->symbols, symbol);
+}
+
+/* The number of a resource, given out at first use. */
+uint32_t catalog_resource(struct catalog *catalog, const char *name);
+const char *catalog_resource_name(const struct catalog *catalog, uint32_t resource);
+
+/* The id of an object, given out at first use. */
+uint32_t catalog_id(struct catalog *catalog, enum kind kind, sym namespace, sym name);
+
+/* NONE if no id has been given out. */
+uint32_t catalog_find(const struct catalog *catalog, enum kind kind, sym namespace, sym name);
+
+static inline size_t catalog_count(const struct catalog *catalog, enum kind kind)
+{
+    return catalog->names[kind].len;
+}
+
+static inline const char *catalog_node_name(const struct catalog *catalog, uint32_t node)
+{
+    return catalog_text(catalog, catalog->names[KIND_NODE].at[node].name);
+}
+
+/* "namespace/name", or the bare name, for messages. */
+struct full_name {
+    char text[320];
+};
+struct full_name catalog_full_name(const struct catalog *catalog, sym namespace, sym name);
+
+/* The label set written as `text`, which must have the form of `struct labels`. */
+const struct labels *catalog_labels(struct catalog *catalog, sym text);
+
+/* The text of a label set with one label added or replaced. */
+sym catalog_labels_with(struct catalog *catalog, sym text, const char *key, const char *value);
+
+/* Copy a shape in, giving it an id. */
+const struct shape *catalog_add_shape(struct catalog *catalog, const struct shape *shape);
+
+/* The ids of the shapes that carry a label; NULL if none does. */
+const index_vec *catalog_shapes_with(const struct catalog *catalog, sym key, sym value);
+
+#endif

@@ -1,0 +1,324 @@
+#include "model/cluster.h"
+
+#include "model/census.h"
+
+struct cluster *cluster_create(const struct catalog *catalog, const struct claim_reach *claims,
+                               enum census_mode mode)
+{
+    struct cluster *cluster = NEW(struct cluster, 1);
+    struct arena *arena = &cluster->arena;
+    size_t slots = catalog_count(catalog, KIND_NODE);
+    size_t resources = catalog->resources.len;
+    cluster->catalog = catalog;
+    for (enum kind kind = KIND_NODE; kind <= KIND_BUDGET; kind++)
+        cluster->objects[kind] = ARENA_NEW(arena, const struct object *, catalog_count(catalog, kind));
+    cluster->nodes = cluster->objects[KIND_NODE];
+    cluster->node_slots = slots;
+    cluster->allowance = ARENA_NEW(arena, int32_t, catalog_count(catalog, KIND_BUDGET));
+    cluster->claims = arena_copy(arena, claims, catalog_count(catalog, KIND_CLAIM) * sizeof *claims);
+    cluster->residents = ARENA_NEW(arena, index_vec, slots);
+    cluster->nominees = ARENA_NEW(arena, index_vec, slots);
+    cluster->allocatable = ARENA_NEW(arena, int64_t *, resources);
+    cluster->used = ARENA_NEW(arena, int64_t *, resources);
+    for (size_t resource = 0; resource < resources; resource++) {
+        cluster->allocatable[resource] = ARENA_NEW(arena, int64_t, slots);
+        cluster->used[resource] = ARENA_NEW(arena, int64_t, slots);
+    }
+    cluster->scored[RESOURCE_CPU] = ARENA_NEW(arena, int64_t, slots);
+    cluster->scored[RESOURCE_MEMORY] = ARENA_NEW(arena, int64_t, slots);
+    cluster->capacity = ARENA_NEW(arena, double, resources);
+    cluster->usage = ARENA_NEW(arena, double, resources);
+    vec_extend(cluster->group_usage, resources);
+    cluster->ring_size = 16;
+    while (cluster->ring_size < slots)
+        cluster->ring_size *= 2;
+    cluster->touch_ring = ARENA_NEW(arena, uint32_t, cluster->ring_size);
+    cluster->last_touch = ARENA_NEW(arena, uint64_t, slots);
+    if (mode != CENSUS_NONE)
+        cluster->census = census_create(cluster, mode == CENSUS_RECOUNTED);
+    return cluster;
+}
+
+void cluster_destroy(struct cluster *cluster)
+{
+    if (!cluster)
+        return;
+    census_destroy(cluster->census);
+    for (size_t node = 0; node < cluster->node_slots; node++) {
+        vec_release(cluster->residents[node]);
+        vec_release(cluster->nominees[node]);
+    }
+    map_release(&cluster->namespace_labels);
+    vec_release(cluster->pods);
+    vec_release(cluster->levels);
+    vec_release(cluster->group_usage);
+    vec_release(cluster->trial);
+    arena_release(&cluster->arena);
+    free(cluster);
+}
+
+static void touch(struct cluster *cluster, uint32_t node)
+{
+    cluster->last_touch[node] = ++cluster->touches;
+    cluster->touch_ring[cluster->touches & (cluster->ring_size - 1)] = node;
+    cluster->revision++;
+}
+
+void cluster_touched_since(const struct cluster *cluster, uint64_t *cursor, index_vec *nodes)
+{
+    nodes->len = 0;
+    if (cluster->touches - *cursor > cluster->ring_size) {
+        for (uint32_t node = 0; node < cluster->node_slots; node++)
+            if (cluster->last_touch[node] > *cursor)
+                vec_push(*nodes, node);
+    } else {
+        for (uint64_t touch = *cursor + 1; touch <= cluster->touches; touch++) {
+            uint32_t node = cluster->touch_ring[touch & (cluster->ring_size - 1)];
+            if (cluster->last_touch[node] == touch)
+                vec_push(*nodes, node);
+        }
+    }
+    *cursor = cluster->touches;
+}
+
+static void count_level(struct cluster *cluster, int32_t priority, int delta)
+{
+    size_t place = 0;
+    while (place < cluster->levels.len && cluster->levels.at[place].priority < priority)
+        place++;
+    vec_reserve(cluster->levels, cluster->levels.len + 1);
+    struct priority_level *level = cluster->levels.at + place;
+    size_t later = cluster->levels.len - place;
+    if (later == 0 || level->priority != priority) {
+        memmove(level + 1, level, later * sizeof *level);
+        *level = (struct priority_level){ priority, 1 };
+        cluster->levels.len++;
+    } else if (delta > 0) {
+        level->pods++;
+    } else if (--level->pods == 0) {
+        memmove(level, level + 1, (later - 1) * sizeof *level);
+        cluster->levels.len--;
+    }
+}
+
+/* Add a pod to every sum, or take it out.  A pod's fields change only while it is out. */
+static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial)
+{
+    const struct pod *pod = &cluster->pods.at[id];
+    if (pod->node == NONE || !cluster->nodes[pod->node])
+        return;
+    const struct requests *requests = pod->shape->spec->requests;
+    double *group_usage = cluster->group_usage.at + pod->group * cluster->catalog->resources.len;
+    EACH (need, requests->needs) {
+        cluster->used[need->resource][pod->node] += delta * need->value;
+        cluster->usage[need->resource] += (double)(delta * need->value);
+        group_usage[need->resource] += (double)(delta * need->value);
+    }
+    cluster->scored[RESOURCE_CPU][pod->node] += delta * requests->scored_resident[RESOURCE_CPU];
+    cluster->scored[RESOURCE_MEMORY][pod->node] += delta * requests->scored_resident[RESOURCE_MEMORY];
+    if (cluster->census)
+        census_count(cluster->census, id, delta, in_trial);
+    if (!in_trial) {
+        count_level(cluster, pod->priority, delta);
+        if (delta > 0)
+            touch(cluster, pod->node);
+    }
+}
+
+static void attach(struct cluster *cluster, uint32_t id, uint32_t node, bool in_trial)
+{
+    struct pod *pod = &cluster->pods.at[id];
+    pod->node = node;
+    pod->node_slot = (uint32_t)cluster->residents[node].len;
+    vec_push(cluster->residents[node], id);
+    count(cluster, id, 1, in_trial);
+}
+
+static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
+{
+    struct pod *pod = &cluster->pods.at[id];
+    if (pod->node == NONE)
+        return;
+    count(cluster, id, -1, in_trial);
+    index_vec *residents = &cluster->residents[pod->node];
+    cluster->pods.at[vec_last(*residents)].node_slot = pod->node_slot;
+    vec_swap_out(*residents, pod->node_slot);
+    if (!in_trial)
+        touch(cluster, pod->node);
+    pod->node = NONE;
+}
+
+static void nominate(struct cluster *cluster, uint32_t id, uint32_t node)
+{
+    struct pod *pod = &cluster->pods.at[id];
+    if (pod->nominated == node)
+        return;
+    if (pod->nominated != NONE) {
+        index_vec_remove(&cluster->nominees[pod->nominated], id);
+        cluster->nominee_count--;
+        touch(cluster, pod->nominated);
+    }
+    pod->nominated = node;
+    if (node != NONE) {
+        vec_push(cluster->nominees[node], id);
+        cluster->nominee_count++;
+        touch(cluster, node);
+    }
+}
+
+static void count_node(struct cluster *cluster, uint32_t node, int delta)
+{
+    if (!cluster->nodes[node])
+        return;
+    cluster->node_count += (size_t)delta;
+    EACH (amount, cluster->nodes[node]->node->allocatable) {
+        cluster->allocatable[amount->resource][node] += delta * amount->value;
+        cluster->capacity[amount->resource] += (double)(delta * amount->value);
+    }
+    EACH (pod, cluster->residents[node])
+        count(cluster, *pod, delta, false);
+}
+
+static void set_object(struct cluster *cluster, const struct object *object, bool present)
+{
+    if (object->kind == KIND_NODE)
+        count_node(cluster, object->id, -1);
+    cluster->objects[object->kind][object->id] = present ? object : NULL;
+    cluster->revision++;
+    if (object->kind == KIND_NODE) {
+        count_node(cluster, object->id, 1);
+        touch(cluster, object->id);
+        cluster->nodes_revision++;
+    } else if (object->kind == KIND_SERVICE) {
+        cluster->services_revision++;
+    } else if (object->kind == KIND_NAMESPACE) {
+        map_set_pointer(&cluster->namespace_labels, object->name, present ? object->labels : NULL);
+        if (cluster->census)
+            census_forget_matches(cluster->census);
+    }
+}
+
+static void create_pod(struct cluster *cluster, const struct change *change)
+{
+    bool found = change->type == CHANGE_POD_FOUND;
+    vec_extend(cluster->pods, (size_t)change->id + 1);
+    cluster->pods.at[change->id] = (struct pod){
+        .shape = change->shape,
+        .identity = change->identity,
+        .started = NEVER,
+        .node = NONE,
+        .nominated = NONE,
+        .only_node = found ? NONE : change->node,
+        .priority = change->shape->priority,
+    };
+    if (found)
+        attach(cluster, change->id, change->node, false);
+}
+
+static void change_pod(struct cluster *cluster, const struct change *change)
+{
+    uint32_t id = change->id;
+    struct pod *pod = &cluster->pods.at[id];
+    switch (change->type) {
+    case CHANGE_POD_UPDATED:
+        count(cluster, id, -1, false);
+        pod->shape = change->shape;
+        count(cluster, id, 1, false);
+        if (pod->nominated != NONE)
+            touch(cluster, pod->nominated);
+        break;
+    case CHANGE_POD_NOMINATED:
+        nominate(cluster, id, pod->node == NONE ? change->node : NONE);
+        break;
+    case CHANGE_POD_BOUND:
+        nominate(cluster, id, NONE);
+        if (pod->node != change->node) {
+            detach(cluster, id, false);
+            attach(cluster, id, change->node, false);
+        }
+        break;
+    case CHANGE_POD_STARTED:
+        pod->started = change->value;
+        break;
+    case CHANGE_POD_STOPPING:
+        count(cluster, id, -1, false);
+        pod->terminating = true;
+        pod->preempted |= change->value != 0;
+        count(cluster, id, 1, false);
+        break;
+    default:
+        nominate(cluster, id, NONE);
+        detach(cluster, id, false);
+        if (change->type == CHANGE_POD_GONE)
+            pod->shape = NULL;
+    }
+}
+
+void cluster_apply(struct cluster *cluster, const struct change *change)
+{
+    switch (change->type) {
+    case CHANGE_PUT:
+    case CHANGE_DROP:
+        set_object(cluster, change->object, change->type == CHANGE_PUT);
+        break;
+    case CHANGE_ALLOWANCE:
+        cluster->allowance[change->id] = (int32_t)change->value;
+        break;
+    case CHANGE_CLAIM_ZONE:
+        cluster->claims[change->id].zone = (sym)change->value;
+        cluster->revision++;
+        break;
+    case CHANGE_POD_CREATED:
+    case CHANGE_POD_FOUND:
+        create_pod(cluster, change);
+        break;
+    default:
+        if (change->id < cluster->pods.len && cluster->pods.at[change->id].shape)
+            change_pod(cluster, change);
+    }
+}
+
+void cluster_rank(struct cluster *cluster, uint32_t pod, int32_t priority, uint16_t group)
+{
+    vec_extend(cluster->group_usage, (group + (size_t)1) * cluster->catalog->resources.len);
+    count(cluster, pod, -1, false);
+    cluster->pods.at[pod].priority = priority;
+    cluster->pods.at[pod].group = group;
+    count(cluster, pod, 1, false);
+}
+
+void cluster_try_adding(struct cluster *cluster, uint32_t pod, uint32_t node)
+{
+    vec_push(cluster->trial, (struct trial_step){ pod, node, 1 });
+    attach(cluster, pod, node, true);
+}
+
+void cluster_try_removing(struct cluster *cluster, uint32_t pod)
+{
+    vec_push(cluster->trial, (struct trial_step){ pod, cluster->pods.at[pod].node, -1 });
+    detach(cluster, pod, true);
+}
+
+void cluster_undo_to(struct cluster *cluster, size_t trial_length)
+{
+    while (cluster->trial.len > trial_length) {
+        struct trial_step step = cluster->trial.at[--cluster->trial.len];
+        if (step.delta > 0)
+            detach(cluster, step.pod, true);
+        else
+            attach(cluster, step.pod, step.node, true);
+    }
+}
+
+const struct labels *cluster_namespace_labels(const struct cluster *cluster, sym namespace)
+{
+    static const struct labels none = { 0 };
+    const struct labels *labels = map_pointer(&cluster->namespace_labels, namespace);
+    return labels ? labels : &none;
+}
+
+bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *matcher,
+                     const struct shape *shape)
+{
+    return pod_matcher_matches(matcher, shape, cluster_namespace_labels(cluster, shape->namespace));
+}

@@ -1,0 +1,103 @@
+/* demand.h - what was asked of the cluster, with the recorded scheduler's doings taken out
+ *
+ * This is all that a replay sees.  It has no recorded placements except those of pods found in place, no
+ * evictions, and no replacements for evicted pods: a victim and its replacement are one task. */
+#ifndef MODEL_DEMAND_H
+#define MODEL_DEMAND_H
+
+#include "model/history.h"
+
+/* The work of one pod, however many pods it takes to get it done. */
+struct task {
+    sym name;
+    const struct shape *shape;
+    uint32_t workload;   /* or NONE */
+    usec created;        /* as recorded */
+    usec run_time;       /* from whenever it starts; NEVER if it runs until it is removed */
+    enum outcome ending; /* when that time is up */
+    uint32_t node;       /* where it is found in place, or NONE */
+    usec bound, started; /* of one found in place */
+    uint32_t place;      /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
+    uint32_t revision;   /* of its workload */
+    bool is_static;      /* a mirror pod: only its kubelet moves it */
+    bool prompt;         /* it was created before any sibling had left, so no policy had a say in when */
+};
+
+/* One template of a workload. */
+struct revision {
+    uint64_t digest;
+    sym prefix; /* of its pods' names */
+    const struct shape *shape;
+    SPAN(const struct shape *) by_ordinal; /* StatefulSet: each pod has labels and claims of its own */
+    usec run_time;                         /* of a pod for which no task is left */
+    index_vec tasks; /* for its controller to hand out; only a Deployment uses any but the first */
+};
+
+struct workload {
+    enum kind kind;
+    sym kind_name, namespace, name;
+    /* Without a body, or seen only in part, a workload has no modelled controller.  Its pods then arrive as
+     * recorded, and one that is evicted is replaced by a copy. */
+    bool modelled;
+    bool batch; /* it has a row in the jobs table */
+    sym queue;
+    usec submitted;
+    usec since;   /* when its modelled controller takes over */
+    int32_t size; /* of a batch workload: the pods that must succeed */
+    VEC(struct revision) revisions;
+};
+
+/* Where a claim's volume can be attached. */
+struct claim_reach {
+    const struct node_selector *nodes; /* NULL if its volume is not known */
+    sym volume;                        /* the JSON that `nodes` comes from */
+    sym zone;                          /* or empty for any */
+    bool follows_first_pod;            /* the replay decides its zone */
+    bool unbound;                      /* it never gets a volume */
+};
+
+enum step_type {
+    STEP_PUT,
+    STEP_DROP,
+    STEP_WORKLOAD,
+    STEP_ARRIVE,
+    STEP_UPDATE,
+    STEP_DELETE,
+    STEP_WORKLOAD_GONE,
+    STEP_DRAIN
+};
+
+struct step {
+    usec time;
+    enum step_type type;
+    uint32_t subject; /* a workload, a task or a node */
+    uint32_t order;   /* among steps of equal time */
+    union {
+        const struct object *object; /* PUT, DROP */
+        const struct shape *shape;   /* UPDATE */
+        usec gone;                   /* DELETE: when its room is free again */
+        bool orphans;                /* WORKLOAD_GONE */
+        struct {
+            const struct workload_spec *spec;
+            int32_t replicas;
+            uint32_t revision;
+        } workload;
+    };
+};
+
+struct demand {
+    VEC(struct step) steps; /* by time */
+    VEC(struct task) tasks;
+    VEC(struct workload) workloads;
+    VEC(struct claim_reach) claims; /* by object id */
+};
+
+/* Append a step; of equal times, it follows those already added. */
+void demand_add_step(struct demand *demand, struct step step);
+
+/* Put the steps in order, once all are added. */
+void demand_sort_steps(struct demand *demand);
+
+void demand_release(struct demand *demand);
+
+#endif

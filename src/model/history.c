@@ -1,0 +1,23 @@
+#include "model/history.h"
+
+const char *outcome_name(enum outcome outcome)
+{
+    static const char *const names[OUTCOMES] = { "pending", "running", "succeeded",
+                                                 "failed",  "deleted", "evicted" };
+    return names[outcome];
+}
+
+const char *removal_name(enum removal removal)
+{
+    static const char *const names[REMOVALS] = { "",      "user",      "controller", "preemption",
+                                                 "drain", "node-lost", "eviction" };
+    return names[removal];
+}
+
+void history_release(struct history *history)
+{
+    vec_release(history->versions);
+    vec_release(history->pods);
+    vec_release(history->events);
+    vec_release(history->drains);
+}

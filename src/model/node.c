@@ -1,0 +1,73 @@
+#include "model/node.h"
+
+#include "model/object.h"
+
+bool node_term_matches(const struct node_term *term, const struct object *node)
+{
+    EACH (requirement, term->name)
+        if ((requirement->values.at[0] == node->name) != (requirement->op == OP_IN))
+            return false;
+    return selector_matches(&term->labels, node->labels);
+}
+
+bool node_selector_matches(const struct node_selector *selector, const struct object *node)
+{
+    EACH (term, *selector)
+        if (node_term_matches(term, node))
+            return true;
+    return !selector->present;
+}
+
+bool node_rules_select(const struct node_rules *rules, const struct object *node)
+{
+    return selector_matches(&rules->selector, node->labels) &&
+           node_selector_matches(&rules->affinity.required, node);
+}
+
+static const struct toleration *find_toleration(const struct node_rules *rules, const struct taint *taint)
+{
+    EACH (toleration, rules->tolerations)
+        if ((toleration->effect == EFFECT_ANY || toleration->effect == taint->effect) &&
+            (!toleration->key || toleration->key == taint->key) &&
+            (toleration->any_value || toleration->value == taint->value))
+            return toleration;
+    return NULL;
+}
+
+bool node_rules_tolerate(const struct node_rules *rules, const struct taint *taint)
+{
+    return find_toleration(rules, taint);
+}
+
+bool node_rules_tolerate_node(const struct node_rules *rules, const struct object *node)
+{
+    EACH (taint, node->node->taints)
+        if (taint->effect != EFFECT_PREFER_NO_SCHEDULE && !find_toleration(rules, taint))
+            return false;
+    return true;
+}
+
+usec node_rules_patience(const struct node_rules *rules, const struct object *node)
+{
+    usec patience = NEVER;
+    EACH (taint, node->node->taints) {
+        if (taint->effect == EFFECT_NO_EXECUTE) {
+            const struct toleration *toleration = find_toleration(rules, taint);
+            patience = toleration ? MIN(patience, toleration->patience) : 0;
+        }
+    }
+    return patience;
+}
+
+bool node_taints_equal(const struct object *a, const struct object *b)
+{
+    if (a->node->taints.len != b->node->taints.len)
+        return false;
+    for (size_t i = 0; i < a->node->taints.len; i++) {
+        const struct taint *left = &a->node->taints.at[i];
+        const struct taint *right = &b->node->taints.at[i];
+        if (left->key != right->key || left->value != right->value || left->effect != right->effect)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,114 @@
+/* object.h - one version of a Kubernetes object other than a pod
+ *
+ * Versions are immutable and live as long as their catalog. */
+#ifndef MODEL_OBJECT_H
+#define MODEL_OBJECT_H
+
+#include "model/node.h"
+
+/* Append only: trace files store these numbers. */
+enum kind {
+    KIND_POD,
+    KIND_NODE,
+    KIND_NAMESPACE,
+    KIND_SERVICE,
+    KIND_PRIORITY_CLASS,
+    KIND_BUDGET,
+    KIND_VOLUME,
+    KIND_CLAIM,
+    KIND_DEPLOYMENT,
+    KIND_REPLICA_SET,
+    KIND_STATEFUL_SET,
+    KIND_DAEMON_SET,
+    KIND_JOB,
+    KIND_OTHER, /* bears on scheduling and is kept, but is not modelled */
+    KINDS
+};
+
+/* A number of pods, or a percentage of them. */
+struct share {
+    int32_t value;
+    bool percent;
+};
+
+struct priority_class {
+    int32_t value;
+    bool global_default, never_preempts;
+};
+
+struct budget_spec {
+    struct selector selector;
+    struct share limit;
+    bool limits_unavailable;    /* `limit` is maxUnavailable, not minAvailable */
+    int32_t recorded_allowance; /* status.disruptionsAllowed: an outcome */
+};
+
+struct volume_spec {
+    struct node_selector reach;
+    sym claim_namespace, claim_name;
+};
+
+struct claim_spec {
+    sym volume;      /* empty while unbound */
+    bool single_pod; /* ReadWriteOncePod */
+};
+
+enum { MOST_REPLICAS = 20000000 };
+
+enum update_strategy { UPDATE_ROLLING, UPDATE_RECREATE, UPDATE_ON_DELETE };
+
+/* The settings of a Deployment, ReplicaSet, StatefulSet, DaemonSet or Job, with upstream's defaults. */
+struct workload_spec {
+    int32_t replicas; /* a Job's parallelism */
+    sym selector;     /* JSON */
+    usec min_ready;
+    bool paused; /* a Job's `suspend` */
+
+    enum update_strategy strategy;
+    struct share max_surge, max_unavailable;
+
+    bool ordered; /* StatefulSet: one pod at a time */
+    int32_t partition, first_ordinal;
+    SPAN(sym) claim_templates;
+
+    int32_t completions; /* Job: -1 for a work queue */
+    int32_t backoff_limit;
+    usec deadline;
+    bool ignores_disruption; /* evictions do not count against the back-off limit */
+    bool replaces_when_gone; /* and not as soon as a pod begins to stop */
+    const char *unmodelled;  /* a field that is set and not acted on, or NULL */
+};
+
+struct object {
+    enum kind kind;
+    uint32_t id; /* shared by all versions of this name, and dense within the kind */
+    sym namespace, name;
+    const struct labels *labels;
+    sym body; /* JSON */
+    union {
+        const void *decoded;
+        const struct node_spec *node;
+        const struct selector *service;
+        const struct priority_class *priority_class;
+        const struct budget_spec *budget;
+        const struct volume_spec *volume;
+        const struct claim_spec *claim;
+        const struct workload_spec *workload;
+    };
+};
+
+/* "Node", "PodDisruptionBudget" and so on. */
+const char *kind_name(enum kind kind);
+
+/* KIND_OTHER for a name that is not modelled. */
+enum kind kind_named(const char *name);
+
+static inline bool kind_is_workload(enum kind kind)
+{
+    return kind >= KIND_DEPLOYMENT && kind <= KIND_JOB;
+}
+
+/* The number of pods that `share` stands for, out of `total`. */
+int32_t share_of(struct share share, int32_t total, bool round_up);
+
+#endif
