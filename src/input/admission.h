@@ -1,0 +1,29 @@
+/* admission.h - a pod's shape, with what the API server would add: its priority, and its owner's selector */
+#ifndef INPUT_ADMISSION_H
+#define INPUT_ADMISSION_H
+
+#include "input/decode.h"
+#include "model/trace.h"
+
+struct admission {
+    struct trace *trace;
+    struct decoder *decoder;
+    struct map classes; /* by name; the global default is under the empty name */
+    struct map latest;  /* workloads' last versions, by kind and id */
+};
+
+/* The trace's object versions must be folded already, and must not move afterwards. */
+void admission_init(struct admission *admission, struct trace *trace, struct decoder *decoder);
+void admission_release(struct admission *admission);
+
+/* The last version of a workload, or NULL. */
+const struct version *admission_workload(const struct admission *admission, enum kind kind, sym namespace,
+                                         sym name);
+
+/* `parts` lacks only the priority and the preemption policy. */
+const struct shape *admit(struct admission *admission, struct shape_parts parts);
+
+/* The shape of the pod in a whole write. */
+const struct shape *admit_pod(struct admission *admission, const struct write *pod);
+
+#endif

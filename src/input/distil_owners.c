@@ -1,0 +1,181 @@
+/* distil_owners.c - which workloads there are, whose each pod is, and which controllers can be modelled */
+#include "base/hash.h"
+#include "base/text.h"
+#include "input/distil.h"
+
+struct owners {
+    struct distiller *distiller;
+    struct catalog *catalog;
+    struct map latest;    /* by kind name, namespace and name */
+    struct map submitted; /* the same key to the first version of an object that is not modelled */
+    sym deployment, replica_set;
+};
+
+static uint64_t owner_key(sym kind_name, sym namespace, sym name)
+{
+    return hash_mix(kind_name, key_pair(namespace, name));
+}
+
+static uint32_t add_workload(struct owners *owners, sym kind_name, sym namespace, sym name, usec submitted)
+{
+    struct demand *demand = &owners->distiller->trace->demand;
+    const char *kind_text = catalog_text(owners->catalog, kind_name);
+    enum kind kind = kind_named(kind_text);
+    uint64_t key = owner_key(kind_name, namespace, name);
+    uint32_t index = (uint32_t)demand->workloads.len;
+    vec_push(demand->workloads, (struct workload){
+                                    .kind = kind_is_workload(kind) ? kind : KIND_OTHER,
+                                    .kind_name = kind_name,
+                                    .namespace = namespace,
+                                    .name = name,
+                                    .batch = kind == KIND_JOB || (!kind_is_workload(kind) &&
+                                                                  !same(kind_text, "ReplicationController")),
+                                    .submitted = submitted,
+                                });
+    vec_push(owners->distiller->dossiers, (struct dossier){ .previous = map_index(&owners->latest, key) });
+    map_set_index(&owners->latest, key, index);
+    return index;
+}
+
+/* A Deployment's ReplicaSets are outcomes: the modelled controller makes its own. */
+static bool belongs_to_deployment(const struct owners *owners, const struct write *set)
+{
+    return set->owner_kind == owners->deployment &&
+           admission_workload(owners->distiller->admission, KIND_DEPLOYMENT, set->namespace, set->owner_name);
+}
+
+static void file_version(struct owners *owners, const struct version *version)
+{
+    const struct write *write = version->write;
+    if (write->kind == KIND_OTHER &&
+        !map_get(&owners->submitted, owner_key(write->type, write->namespace, write->name)))
+        map_set_pointer(&owners->submitted, owner_key(write->type, write->namespace, write->name), version);
+    if (!kind_is_workload(write->kind) ||
+        (write->kind == KIND_REPLICA_SET && belongs_to_deployment(owners, write)))
+        return;
+    sym kind = catalog_intern(owners->catalog, kind_name(write->kind));
+    uint32_t index = map_index(&owners->latest, owner_key(kind, write->namespace, write->name));
+    if (index == NONE || vec_last(owners->distiller->dossiers.at[index].versions)->gone)
+        index = add_workload(owners, kind, write->namespace, write->name, version->time);
+    vec_push(owners->distiller->dossiers.at[index].versions, version);
+}
+
+/* The name of the known Deployment that a ReplicaSet's pod belongs to, or 0. */
+static sym deployment_of(const struct owners *owners, const struct write *pod)
+{
+    const struct admission *admission = owners->distiller->admission;
+    const struct version *set =
+        admission_workload(admission, KIND_REPLICA_SET, pod->namespace, pod->owner_name);
+    if (set)
+        return belongs_to_deployment(owners, set->write) ? set->write->owner_name : 0;
+    const char *name = catalog_text(owners->catalog, pod->owner_name);
+    const char *hash = strrchr(name, '-');
+    sym stem = hash ? symbols_intern_bytes(&owners->catalog->symbols, name, (size_t)(hash - name)) : 0;
+    return admission_workload(admission, KIND_DEPLOYMENT, pod->namespace, stem) ? stem : 0;
+}
+
+static uint32_t find_owner(struct owners *owners, const struct recorded_pod *pod)
+{
+    const struct distiller *distiller = owners->distiller;
+    if (!pod->first || !pod->first->owner_kind ||
+        same(catalog_text(owners->catalog, pod->first->owner_kind), "Node"))
+        return NONE;
+    sym deployment = pod->first->owner_kind == owners->replica_set ? deployment_of(owners, pod->first) : 0;
+    sym kind = deployment ? owners->deployment : pod->first->owner_kind;
+    sym name = deployment ? deployment : pod->first->owner_name;
+    uint32_t index = map_index(&owners->latest, owner_key(kind, pod->namespace, name));
+    if (index == NONE) {
+        const struct version *body = map_pointer(&owners->submitted, owner_key(kind, pod->namespace, name));
+        return add_workload(owners, kind, pod->namespace, name, body ? body->time : NEVER);
+    }
+    const struct dossier *dossiers = distiller->dossiers.at;
+    while (dossiers[index].previous != NONE && dossiers[index].versions.at[0]->received > pod->created)
+        index = dossiers[index].previous;
+    return index;
+}
+
+/* A workload that is older than the input can be modelled only if the input shows all of its pods.  Otherwise
+ * the controller would make the missing ones, and their waits would be fiction. */
+static bool is_shown_whole(const struct trace *trace, const struct workload *workload,
+                           const struct dossier *dossier)
+{
+    const struct version *first = dossier->versions.at[0];
+    if (dossier->pods.len == 0)
+        return first->write->phase < PHASE_SUCCEEDED && (trace->log_events == 0 || first->replicas == 0);
+    if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
+        return workload->kind == KIND_DAEMON_SET && trace->log_events == 0;
+    int32_t active = 0;
+    EACH (index, dossier->pods) {
+        const struct recorded_pod *pod = &trace->history.pods.at[*index];
+        active += pod->created <= workload->since && MIN(pod->deleted, pod->ended) > workload->since;
+    }
+    return active == first->replicas;
+}
+
+static sym queue_of(struct distiller *distiller, const struct dossier *dossier)
+{
+    struct catalog *catalog = &distiller->trace->catalog;
+    const struct write *pod =
+        dossier->pods.len ? distiller->trace->history.pods.at[dossier->pods.at[0]].first : NULL;
+    sym kueue = dossier->versions.len ? labels_get(dossier->versions.at[0]->object->labels,
+                                                   catalog_intern(catalog, "kueue.x-k8s.io/queue-name"))
+                                      : NONE;
+    const char *volcano = value_text(value_get(
+        decode_json(distiller->admission->decoder, pod ? pod->pod_annotations : 0), "volcano.sh/queue-name"));
+    return kueue != NONE ? kueue : catalog_intern(catalog, *volcano ? volcano : "default");
+}
+
+static void decide_control(struct trace *trace, struct workload *workload, const struct dossier *dossier)
+{
+    const struct version *first = dossier->versions.len ? dossier->versions.at[0] : NULL;
+    if (first)
+        workload->since = first->found ? MAX(first->time, trace->snapshot) : first->time;
+    workload->modelled = first && (!first->found || is_shown_whole(trace, workload, dossier));
+    if (workload->modelled)
+        return;
+    workload->since = NEVER;
+    if (dossier->pods.len)
+        workload->submitted =
+            MIN(workload->submitted, MAX(0, trace->history.pods.at[dossier->pods.at[0]].created));
+    else
+        workload->batch = false;
+    struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
+    if (dossier->pods.len)
+        notes_count(&trace->demand_notes, NOTE_GUESS, name.text,
+                    "owners of kind %s are not modelled%s: their pods arrive as recorded, and an evicted one "
+                    "is copied",
+                    catalog_text(&trace->catalog, workload->kind_name),
+                    workload->kind == KIND_OTHER ? "" : ", as the input shows only part of them");
+    else if (first && first->write->phase < PHASE_SUCCEEDED)
+        notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
+                  "workloads are older than the log and none of their pods is shown, so their load is "
+                  "missing; give `kubectl get pods -A -o yaml` beside it");
+}
+
+void distil_owners(struct distiller *distiller)
+{
+    struct trace *trace = distiller->trace;
+    struct owners owners = { .distiller = distiller, .catalog = &trace->catalog };
+    owners.deployment = catalog_intern(owners.catalog, kind_name(KIND_DEPLOYMENT));
+    owners.replica_set = catalog_intern(owners.catalog, kind_name(KIND_REPLICA_SET));
+    EACH (version, trace->history.versions)
+        file_version(&owners, version);
+    for (uint32_t index = 0; index < trace->history.pods.len; index++) {
+        struct recorded_pod *pod = &trace->history.pods.at[index];
+        pod->workload = find_owner(&owners, pod);
+        if (pod->workload != NONE)
+            vec_push(distiller->dossiers.at[pod->workload].pods, index);
+        if (!pod->shape)
+            notes_add(&trace->demand_notes, NOTE_WARNING, 1,
+                      catalog_full_name(owners.catalog, pod->namespace, pod->name).text,
+                      "pods' specs are not in the input, so only `-p recorded` counts them; log pods at "
+                      "level RequestResponse");
+    }
+    for (size_t index = 0; index < distiller->dossiers.len; index++) {
+        struct dossier *dossier = &distiller->dossiers.at[index];
+        trace->demand.workloads.at[index].queue = queue_of(distiller, dossier);
+        decide_control(trace, &trace->demand.workloads.at[index], dossier);
+    }
+    map_release(&owners.latest);
+    map_release(&owners.submitted);
+}

@@ -1,0 +1,169 @@
+/* fold_objects.c - the versions of everything but pods
+ *
+ * A write that changes nothing that podsim keeps, such as a status update, makes no version. */
+#include "base/hash.h"
+#include "input/fold.h"
+
+struct folding {
+    struct trace *trace;
+    struct decoder *decoder;
+    struct map created_in_log; /* by identity */
+    struct map current;        /* identity to the index of its last version */
+};
+
+static uint64_t identity(const struct write *write)
+{
+    return hash_mix(key_pair(write->kind, write->type), key_pair(write->namespace, write->name));
+}
+
+static void note(struct folding *folding, enum note_kind kind, const struct write *write, const char *text)
+{
+    notes_add(&folding->trace->history_notes, kind, 1,
+              catalog_full_name(&folding->trace->catalog, write->namespace, write->name).text, text);
+}
+
+static void add_version(struct folding *folding, const struct write *write, struct version version)
+{
+    struct history *history = &folding->trace->history;
+    map_set_index(&folding->current, identity(write), history->versions.len);
+    vec_push(history->versions, version);
+}
+
+static const struct object *make_object(struct folding *folding, const struct write *write)
+{
+    struct catalog *catalog = &folding->trace->catalog;
+    struct object *object = ARENA_NEW(&catalog->arena, struct object, 1);
+    *object = (struct object){
+        .kind = write->kind, .namespace = write->namespace, .name = write->name, .body = write->body
+    };
+    object->id = catalog_id(catalog, write->kind, write->namespace, write->name);
+    object->labels = catalog_labels(catalog, write->labels);
+    object->decoded = decode_body(folding->decoder, write->kind, write->body);
+    return object;
+}
+
+static const struct object *cordoned(struct folding *folding, const struct write *node)
+{
+    json_t *body = json_loads(catalog_text(&folding->trace->catalog, node->body), 0, NULL);
+    json_t *patch = json_pack("{s{sb}}", "spec", "unschedulable", true);
+    json_object_update_recursive(body, patch);
+    json_decref(patch);
+    struct write changed = *node;
+    changed.body = decode_intern(folding->decoder, body);
+    return make_object(folding, &changed);
+}
+
+static bool changes_nothing(const struct version *last, const struct write *write)
+{
+    const struct write *before = last->write;
+    return last->object->body == write->body && before->labels == write->labels &&
+           before->revision == write->revision && before->phase == write->phase &&
+           before->duration == write->duration &&
+           (!kind_is_workload(write->kind) || last->replicas == last->object->workload->replicas);
+}
+
+static void warn_of_first_version(struct folding *folding, const struct write *write,
+                                  const struct object *object)
+{
+    const struct catalog *catalog = &folding->trace->catalog;
+    if (write->kind == KIND_OTHER)
+        notes_count(&folding->trace->history_notes, NOTE_WARNING,
+                    catalog_full_name(catalog, write->namespace, write->name).text,
+                    "objects of kind %s are kept in the trace, but not modelled",
+                    catalog_text(catalog, write->type));
+    if (write->kind == KIND_NODE && amount_of(object->node->allocatable, RESOURCE_PODS) == 0)
+        note(folding, NOTE_WARNING, write,
+             "nodes have no `pods` in status.allocatable, so nothing fits on them; add pods: 110");
+}
+
+static void put(struct folding *folding, const struct write *write, const struct version *last)
+{
+    struct trace *trace = folding->trace;
+    bool present = last && !last->gone;
+    if (present && changes_nothing(last, write))
+        return;
+    struct version version = {
+        .time = MAX(0, trace_time(trace, write, write->time)),
+        .received = trace_time(trace, write, write->received),
+        .object = make_object(folding, write),
+        .write = write,
+        .found = !present && (write->verb != VERB_CREATE || write->source == SOURCE_INVENTORY),
+    };
+    if (present && write->source == SOURCE_MANIFEST && last->time == version.time)
+        note(folding, NOTE_WARNING, write,
+             "objects are given twice for one instant, and the later one counts; rename one, or give it "
+             "podsim/at");
+    if (present)
+        version.time = MAX(version.time, last->time);
+    if (kind_is_workload(write->kind))
+        version.replicas = version.object->workload->replicas;
+    if (!last)
+        warn_of_first_version(folding, write, version.object);
+    if (!last && write->source == SOURCE_LOG && version.found && !kind_is_workload(write->kind)) {
+        usec created = trace_time(trace, write, write->created);
+        version.time = version.received = created == NEVER ? 0 : MAX(0, MIN(created, version.time));
+        note(folding, NOTE_GUESS, write,
+             "objects older than the log are taken to have been as it first shows them");
+    }
+    add_version(folding, write, version);
+}
+
+static void fold_found(struct folding *folding, const struct write *write, const struct version *last)
+{
+    const struct trace *trace = folding->trace;
+    if (last || map_get(&folding->created_in_log, identity(write)))
+        note(folding, NOTE_SKIPPED, write, "objects in an inventory that the other input already shows");
+    else if (trace->log_events && write->created > trace->log_to)
+        note(folding, NOTE_WARNING, write,
+             "objects in an inventory were created after the log ends, and are left out; to add one, give it "
+             "podsim/at");
+    else
+        put(folding, write, NULL);
+}
+
+static void fold_write(struct folding *folding, const struct write *write)
+{
+    struct history *history = &folding->trace->history;
+    uint32_t index = map_index(&folding->current, identity(write));
+    const struct version *last = index == NONE ? NULL : &history->versions.at[index];
+    if (write->source == SOURCE_INVENTORY) {
+        fold_found(folding, write, last);
+        return;
+    }
+    /* A straggling update must not bring back what has been deleted. */
+    if ((write->flags & WRITE_WHOLE) && (!last || write->verb == VERB_CREATE || !last->gone))
+        put(folding, write, last);
+    index = map_index(&folding->current, identity(write));
+    if (index == NONE || history->versions.at[index].gone)
+        return;
+
+    struct version next = history->versions.at[index];
+    next.time = MAX(next.time, trace_time(folding->trace, write, write->time));
+    next.received = trace_time(folding->trace, write, write->received);
+    next.found = false;
+    if (write->verb == VERB_DRAIN && write->kind == KIND_NODE) {
+        vec_push(history->drains, (struct drain){ next.time, next.object->id });
+        next.object = cordoned(folding, next.write);
+        add_version(folding, write, next);
+    } else if (write->verb == VERB_SCALE && kind_is_workload(write->kind)) {
+        next.replicas = write->replicas;
+        add_version(folding, write, next);
+    } else if ((write->flags & WRITE_GONE) || (write->verb == VERB_DELETE && kind_is_workload(write->kind))) {
+        next.gone = true;
+        next.orphans = write->flags & WRITE_ORPHANS;
+        add_version(folding, write, next);
+    }
+}
+
+void fold_objects(struct trace *trace, struct decoder *decoder)
+{
+    struct folding folding = { .trace = trace, .decoder = decoder };
+    EACH (write, trace->writes)
+        if (write->source == SOURCE_LOG && write->verb == VERB_CREATE && write->kind != KIND_POD)
+            map_set(&folding.created_in_log, identity(write), 1);
+    EACH (write, trace->writes)
+        if (write->kind != KIND_POD)
+            fold_write(&folding, write);
+    map_release(&folding.created_in_log);
+    map_release(&folding.current);
+}

@@ -1,0 +1,30 @@
+/* kinds.h - the Kubernetes kinds that podsim reads, and which of their fields it keeps */
+#ifndef INPUT_KINDS_H
+#define INPUT_KINDS_H
+
+#include "input/schema.h"
+#include "model/object.h"
+
+#define REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"
+#define PREFERRED "preferredDuringSchedulingIgnoredDuringExecution"
+
+struct api_kind {
+    const char *name, *resource, *group; /* as in "Deployment", "deployments", "apps" */
+    enum kind kind;
+    bool namespaced;
+    const struct field *fields; /* of the whole object, less its metadata and its pod template */
+};
+
+/* NULL for what has no bearing on scheduling.  A NULL `group` stands for any. */
+const struct api_kind *api_kind_named(const char *name, const char *group);
+const struct api_kind *api_kind_served_as(const char *resource, const char *group);
+
+/* The kind of this name in any letter case and group, or NULL. */
+const struct api_kind *api_kind_like(const char *name);
+
+extern const struct field pod_spec_fields[];
+extern const struct field selector_fields[];
+extern const struct field node_affinity_fields[];
+extern const struct field spread_fields[];
+
+#endif

@@ -1,0 +1,167 @@
+#include "input/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/vec.h"
+#include "input/value.h"
+
+enum { CHUNK_BYTES = 512 * 1024, CHUNKS = 4, LARGEST_WINDOW = 2047 << 20 };
+
+struct chunk {
+    char *bytes;
+    int size;     /* 0 or less ends the file */
+    off_t offset; /* how much of the file lay before its end */
+};
+
+struct stream {
+    gzFile file;
+    off_t file_size;
+    const struct progress *progress;
+
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t moved;
+    struct chunk chunks[CHUNKS];
+    size_t filled, taken; /* chunks so far */
+    bool closing;
+
+    struct text window;
+    size_t consumed;
+};
+
+static void *decompress(void *argument)
+{
+    struct stream *stream = argument;
+    for (bool more = true; more;) {
+        struct chunk *chunk = &stream->chunks[stream->filled % CHUNKS];
+        chunk->size = gzread(stream->file, chunk->bytes, CHUNK_BYTES);
+        chunk->offset = gzoffset(stream->file);
+        pthread_mutex_lock(&stream->lock);
+        stream->filled++;
+        pthread_cond_signal(&stream->moved);
+        while (stream->filled - stream->taken == CHUNKS && !stream->closing)
+            pthread_cond_wait(&stream->moved, &stream->lock);
+        more = chunk->size > 0 && !stream->closing;
+        pthread_mutex_unlock(&stream->lock);
+    }
+    return NULL;
+}
+
+static void release(struct stream *stream)
+{
+    for (size_t i = 0; i < CHUNKS; i++)
+        free(stream->chunks[i].bytes);
+    gzclose(stream->file);
+    text_release(&stream->window);
+    free(stream);
+}
+
+struct stream *stream_open(const char *path, const struct progress *progress, struct error *err)
+{
+    int descriptor = same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    gzFile file = descriptor < 0 || fstat(descriptor, &status) ? NULL : gzdopen(descriptor, "rb");
+    if (!file) {
+        error_format(err, "cannot be read: %s; check the path and its permissions", strerror(errno));
+        return NULL;
+    }
+    gzbuffer(file, CHUNK_BYTES / 4);
+    struct stream *stream = NEW(struct stream, 1);
+    *stream = (struct stream){ .file = file,
+                               .file_size = status.st_size,
+                               .progress = progress,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .moved = PTHREAD_COND_INITIALIZER };
+    for (size_t i = 0; i < CHUNKS; i++)
+        stream->chunks[i].bytes = mem_resize(NULL, CHUNK_BYTES, 1);
+    vec_reserve(stream->window, (size_t)PARSER_PADDING + 1);
+    memset(stream->window.at, 0, PARSER_PADDING + 1);
+    int failure = pthread_create(&stream->thread, NULL, decompress, stream);
+    if (failure) {
+        error_format(err, "cannot start a thread to read it: %s; raise the process limit", strerror(failure));
+        release(stream);
+        return NULL;
+    }
+    return stream;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (!stream)
+        return;
+    pthread_mutex_lock(&stream->lock);
+    stream->closing = true;
+    pthread_cond_signal(&stream->moved);
+    pthread_mutex_unlock(&stream->lock);
+    pthread_join(stream->thread, NULL);
+    release(stream);
+}
+
+/* A cut-off gzip file reads as a clean end until zlib is asked. */
+static int check_end(struct stream *stream, struct error *err)
+{
+    int code;
+    const char *message = gzerror(stream->file, &code);
+    const char *cause = strstr(message, ": ");
+    cause = cause ? cause + 2 : message;
+    if (code == Z_ERRNO)
+        return error_set(err, "cannot be read: %s; check the path and the disk", cause);
+    return code == Z_OK
+               ? 0
+               : error_set(err, "the gzip data is damaged or cut off (%s); copy the file again", cause);
+}
+
+int stream_fill(struct stream *stream, struct error *err)
+{
+    pthread_mutex_lock(&stream->lock);
+    while (stream->filled == stream->taken)
+        pthread_cond_wait(&stream->moved, &stream->lock);
+    pthread_mutex_unlock(&stream->lock);
+    const struct chunk *chunk = &stream->chunks[stream->taken % CHUNKS];
+    if (chunk->size <= 0)
+        return check_end(stream, err);
+
+    struct text *window = &stream->window;
+    window->len -= stream->consumed;
+    if (stream->consumed)
+        memmove(window->at, window->at + stream->consumed, window->len);
+    stream->consumed = 0;
+    if (window->len > LARGEST_WINDOW)
+        return error_set(err,
+                         "a line or document is over 2 GiB; split it, as with `kubectl get -n NAMESPACE`");
+    vec_reserve(*window, window->len + (size_t)chunk->size + PARSER_PADDING + 1);
+    text_append(window, chunk->bytes, (size_t)chunk->size);
+    memset(window->at + window->len, 0, PARSER_PADDING + 1);
+    if (stream->file_size > 0)
+        progress_report(stream->progress, "reading", (double)chunk->offset / (double)stream->file_size);
+
+    pthread_mutex_lock(&stream->lock);
+    stream->taken++;
+    pthread_cond_signal(&stream->moved);
+    pthread_mutex_unlock(&stream->lock);
+    return 1;
+}
+
+int stream_fill_all(struct stream *stream, struct error *err)
+{
+    int status = 1;
+    while (status > 0)
+        status = stream_fill(stream, err);
+    return status;
+}
+
+const char *stream_window(const struct stream *stream, size_t *size)
+{
+    *size = stream->window.len - stream->consumed;
+    return stream->window.at + stream->consumed;
+}
+
+void stream_consume(struct stream *stream, size_t size)
+{
+    stream->consumed += size;
+}

@@ -1,0 +1,91 @@
+/* value.h - parsed JSON, read through simdjson
+ *
+ * YAML is converted first, so every decoder is written once, against this.  Asking a value for something that
+ * it lacks gives an absent value, never a failure, so paths can be followed without checks. */
+#ifndef INPUT_VALUE_H
+#define INPUT_VALUE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Bytes that must be readable, whatever they hold, after the text given to a parser. */
+enum { PARSER_PADDING = 64 };
+
+/* Valid until its parser parses again.  A zeroed value is absent. */
+struct value {
+    const void *document;
+    size_t index;
+};
+
+enum value_type {
+    VALUE_ABSENT /* null too */,
+    VALUE_FLAG,
+    VALUE_INTEGER,
+    VALUE_REAL,
+    VALUE_TEXT,
+    VALUE_LIST,
+    VALUE_OBJECT
+};
+
+struct parser *parser_create(void);
+void parser_destroy(struct parser *parser); /* accepts NULL */
+
+/* Parse one document.  Return NULL, or what is wrong with it.  The first needs padding; the second copies. */
+const char *parser_parse_padded(struct parser *parser, const char *text, size_t size, struct value *root);
+const char *parser_parse(struct parser *parser, const char *text, struct value *root);
+
+/* Parse documents that follow one another in padded text, and call `visit` with each and its offset until it
+ * returns false.  Return NULL, or what is wrong with the document at *failed_at. */
+const char *parser_parse_each(struct parser *parser, const char *text, size_t size,
+                              bool (*visit)(void *context, struct value root, size_t offset), void *context,
+                              size_t *failed_at);
+
+enum value_type value_type(struct value value);
+
+/* Follow keys separated by full stops, as in "spec.template.metadata". */
+struct value value_at(struct value value, const char *path);
+
+/* One key, taken literally. */
+struct value value_get(struct value object, const char *key);
+
+/* These give `fallback`, false or "" for a value of another type. */
+int64_t value_integer(struct value value, int64_t fallback);
+double value_real(struct value value);
+bool value_flag(struct value value);
+const char *value_text(struct value value);
+size_t value_length(struct value value); /* of a list or an object */
+
+static inline bool value_exists(struct value value)
+{
+    return value_type(value) != VALUE_ABSENT;
+}
+
+static inline const char *text_at(struct value value, const char *path)
+{
+    return value_text(value_at(value, path));
+}
+
+struct child {
+    const char *key; /* "" in a list */
+    struct value value;
+    struct value next, end;
+    bool keyed;
+};
+
+struct child value_children(struct value container);
+bool child_advance(struct child *child);
+
+/* Loop over a list's items or an object's members. */
+#define EACH_CHILD(name, container)                                                                          \
+    for (struct child name = value_children(container); child_advance(&(name));)
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,19 @@
+/* yaml_json.h - YAML documents as JSON texts */
+#ifndef INPUT_YAML_JSON_H
+#define INPUT_YAML_JSON_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* Return 0, or -1 with err set. */
+typedef int yaml_visitor(void *context, const char *json, const char *implied_kind, struct error *err);
+
+/* Visit each document, or for a List each item with the kind that the list implies.  Anchors and merge keys
+ * are expanded.  Plain scalars become null, true, false or integers where they are written so, and stay text
+ * otherwise, so that no quantity or version number is rounded.
+ * Return 0, or the line of the failure with err set. */
+size_t yaml_each_as_json(const char *text, size_t size, yaml_visitor *visit, void *context,
+                         struct error *err);
+
+#endif
