@@ -1,0 +1,60 @@
+/* agenda.h - future events, in the order the simulation must see them
+ *
+ * Events leave by time, and in the order added when times are equal, so a trace has exactly one replay.
+ * Only what will change something belongs here: a run goes on for as long as its agenda has anything on it.
+ * A zeroed agenda is empty and ready. */
+#ifndef ENGINE_AGENDA_H
+#define ENGINE_AGENDA_H
+
+#include "base/duration.h"
+#include "base/heap.h"
+#include "base/map.h"
+
+enum event_type {
+    EVENT_BIND,      /* pod, node */
+    EVENT_START,     /* pod */
+    EVENT_AVAILABLE, /* pod */
+    EVENT_FINISH,    /* pod */
+    EVENT_GONE,      /* pod */
+    EVENT_DELETE,    /* pod, by its controller */
+    EVENT_PREEMPT,   /* pod, preemptor */
+    EVENT_TAINTED,   /* pod */
+    EVENT_DRAIN,     /* node */
+    EVENT_SYNC,      /* workload */
+    EVENT_CREATE,    /* workload, order */
+    EVENT_BATCH,     /* workload */
+    EVENT_TASK_DUE,  /* workload, task */
+    EVENT_DEADLINE,  /* workload */
+    EVENT_DELIVER,   /* feed */
+    EVENT_RESYNC,    /* feed */
+};
+
+struct event {
+    enum event_type type;
+    uint32_t subject, detail;
+};
+
+/* Names an event that has not happened yet; 0 names none.  Its holder zeroes it when the event happens. */
+typedef int64_t ticket;
+
+struct agenda {
+    heap events;
+    struct map cancelled;
+    ticket issued;
+};
+
+/* An event at NEVER is not added, and gets ticket 0. */
+ticket agenda_add(struct agenda *agenda, usec time, struct event event);
+
+/* Cancel the event, if there is one, and zero the ticket. */
+void agenda_cancel(struct agenda *agenda, ticket *held);
+
+/* The time of the next event, or NEVER. */
+usec agenda_next(struct agenda *agenda);
+
+/* Remove the event whose time agenda_next has just given. */
+struct event agenda_pop(struct agenda *agenda);
+
+void agenda_release(struct agenda *agenda);
+
+#endif

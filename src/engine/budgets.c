@@ -1,0 +1,141 @@
+/* budgets.c - how many disruptions each PodDisruptionBudget allows, and the evictions that ask it first */
+#include "engine/controllers.h"
+
+struct tally {
+    int32_t pods, healthy;
+    struct map owners; /* workload to its pods that the budget selects */
+};
+
+struct budgets {
+    struct tally *tallies;
+    size_t count;
+    index_vec changed;
+};
+
+struct budgets *budgets_create(const struct catalog *catalog)
+{
+    struct budgets *budgets = NEW(struct budgets, 1);
+    budgets->count = catalog_count(catalog, KIND_BUDGET);
+    budgets->tallies = NEW(struct tally, budgets->count);
+    return budgets;
+}
+
+void budgets_destroy(struct budgets *budgets)
+{
+    for (size_t id = 0; id < budgets->count; id++)
+        map_release(&budgets->tallies[id].owners);
+    vec_release(budgets->changed);
+    free(budgets->tallies);
+    free(budgets);
+}
+
+static bool selects(const struct engine *engine, uint32_t id, uint32_t pod)
+{
+    const struct object *budget = engine->cluster->objects[KIND_BUDGET][id];
+    const struct shape *shape = engine->cluster->pods.at[pod].shape;
+    return budget && shape && budget->namespace == shape->namespace &&
+           selector_matches(&budget->budget->selector, shape->labels);
+}
+
+static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
+{
+    struct tally *tally = &engine->budgets->tallies[id];
+    const struct run_pod *row = pod_row(engine, pod);
+    tally->pods += delta;
+    if (row->started != NEVER && row->stopping == NEVER)
+        tally->healthy += delta;
+    if (row->workload != NONE)
+        map_add(&tally->owners, row->workload, delta);
+}
+
+void budgets_count(struct engine *engine, uint32_t pod, int delta)
+{
+    for (uint32_t id = 0; id < engine->budgets->count; id++) {
+        if (selects(engine, id, pod)) {
+            count(engine, id, pod, delta);
+            vec_push(engine->budgets->changed, id);
+        }
+    }
+}
+
+/* What the owners want in all.  As upstream, an owner that cannot be scaled leaves the budget with no answer.
+ */
+static int32_t expected_pods(const struct engine *engine, const struct tally *tally)
+{
+    int64_t expected = 0;
+    EACH (slot, tally->owners) {
+        if (!slot->value)
+            continue;
+        const struct workload *workload = &engine->trace->demand.workloads.at[slot->key];
+        if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
+            return 0;
+        int32_t replicas = controllers_replicas(engine, (uint32_t)slot->key);
+        expected += replicas >= 0 ? replicas : slot->value;
+    }
+    return (int32_t)MIN(expected, INT32_MAX);
+}
+
+static int32_t allowance(const struct engine *engine, const struct budget_spec *spec,
+                         const struct tally *tally)
+{
+    int32_t expected =
+        spec->limits_unavailable || spec->limit.percent ? expected_pods(engine, tally) : tally->pods;
+    int32_t limit = share_of(spec->limit, expected, true);
+    int32_t needed = spec->limits_unavailable ? MAX(0, expected - limit) : limit;
+    return expected > 0 ? MAX(0, tally->healthy - needed) : 0;
+}
+
+void budgets_publish(struct engine *engine)
+{
+    struct budgets *budgets = engine->budgets;
+    EACH (id, budgets->changed) {
+        const struct object *budget = engine->cluster->objects[KIND_BUDGET][*id];
+        int32_t before = engine->cluster->allowance[*id];
+        int32_t allowed = budget ? allowance(engine, budget->budget, &budgets->tallies[*id]) : before;
+        if (allowed != before)
+            engine_publish(engine, (struct change){ .type = CHANGE_ALLOWANCE, .id = *id, .value = allowed });
+        if (allowed > before)
+            node_retry_drains(engine);
+    }
+    budgets->changed.len = 0;
+}
+
+void budgets_rescale(struct engine *engine)
+{
+    for (uint32_t id = 0; id < engine->budgets->count; id++)
+        vec_push(engine->budgets->changed, id);
+    budgets_publish(engine);
+}
+
+void budget_put(struct engine *engine, const struct object *budget)
+{
+    const struct object *before = engine->cluster->objects[KIND_BUDGET][budget->id];
+    engine_publish(engine, (struct change){ .type = CHANGE_PUT, .object = budget });
+    if (!before || selector_digest(&before->budget->selector) != selector_digest(&budget->budget->selector)) {
+        struct tally *tally = &engine->budgets->tallies[budget->id];
+        map_release(&tally->owners);
+        *tally = (struct tally){ 0 };
+        for (uint32_t pod = 0; pod < engine->cluster->pods.len; pod++)
+            if (selects(engine, budget->id, pod))
+                count(engine, budget->id, pod, 1);
+    }
+    vec_push(engine->budgets->changed, budget->id);
+    budgets_publish(engine);
+}
+
+bool pod_evict(struct engine *engine, uint32_t pod, enum removal removal)
+{
+    size_t covering = 0;
+    bool spent = false;
+    for (uint32_t id = 0; id < engine->budgets->count && pod_row(engine, pod)->started != NEVER; id++) {
+        if (selects(engine, id, pod)) {
+            covering++;
+            spent |= engine->cluster->allowance[id] <= 0;
+        }
+    }
+    /* The API refuses outright to evict a pod that two budgets cover. */
+    if (spent || covering > 1)
+        return false;
+    pod_remove(engine, pod, removal);
+    return true;
+}

@@ -1,0 +1,195 @@
+/* engine.c - the clock: demand, events and schedulers, in that order at each instant */
+#include "engine/controllers.h"
+
+/* Once nothing can change, retries are followed this long, so that waits end on their true causes. */
+#define LAST_RETRIES (10 * MINUTE)
+
+enum { PROGRESS_EVERY = 1 << 16 };
+
+struct engine *engine_create(const struct trace *trace, const struct settings *settings,
+                             const struct replay_options *options)
+{
+    struct engine *engine = NEW(struct engine, 1);
+    bool stale = setting_duration(settings, SET_CACHE_LAG) || setting_flag(settings, SET_MISS_NODE_CHANGES);
+    engine->trace = trace;
+    engine->options = *options;
+    engine->run = run_create(trace);
+    engine->run->seed = options->seed;
+    engine->run->settings = *settings;
+    engine->cluster =
+        cluster_create(&trace->catalog, trace->demand.claims.at, stale ? CENSUS_KEPT : CENSUS_NONE);
+    engine->task_pods = NEW(uint32_t, trace->demand.tasks.len);
+    memset(engine->task_pods, 0xff, trace->demand.tasks.len * sizeof(uint32_t));
+    engine->controllers = controllers_create(engine);
+    engine->budgets = budgets_create(&trace->catalog);
+    return engine;
+}
+
+void engine_add_scheduler(struct engine *engine, struct scheduler *scheduler)
+{
+    vec_push(engine->feeds, (struct feed){ .scheduler = scheduler });
+}
+
+usec engine_now(const struct engine *engine)
+{
+    return engine->now;
+}
+
+struct run *engine_run(struct engine *engine)
+{
+    return engine->run;
+}
+
+struct cluster *engine_truth(struct engine *engine)
+{
+    return engine->cluster;
+}
+
+static void change_object(struct engine *engine, const struct object *object, bool put)
+{
+    if (object->kind == KIND_NODE)
+        (put ? node_put : node_drop)(engine, object);
+    else if (object->kind == KIND_BUDGET && put)
+        budget_put(engine, object);
+    else
+        engine_publish(engine, (struct change){ .type = put ? CHANGE_PUT : CHANGE_DROP, .object = object });
+    if (object->kind == KIND_BUDGET)
+        node_retry_drains(engine);
+}
+
+static void change_task(struct engine *engine, const struct step *step)
+{
+    uint32_t pod = engine->task_pods[step->subject];
+    bool lives = pod < TASK_CANCELLED && pod_row(engine, pod)->ended == NEVER;
+    if (step->type == STEP_UPDATE && lives)
+        pod_update(engine, pod, step->shape);
+    if (step->type == STEP_DELETE && lives)
+        pod_remove_at(engine, pod, REMOVAL_USER, step->gone);
+    if (step->type == STEP_DELETE)
+        engine->task_pods[step->subject] = TASK_CANCELLED;
+}
+
+static void take_step(struct engine *engine, const struct step *step)
+{
+    switch (step->type) {
+    case STEP_PUT:
+    case STEP_DROP:
+        change_object(engine, step->object, step->type == STEP_PUT);
+        break;
+    case STEP_WORKLOAD:
+    case STEP_WORKLOAD_GONE:
+        controllers_take_step(engine, step);
+        break;
+    case STEP_ARRIVE:
+        pod_arrive(engine, step->subject);
+        break;
+    case STEP_UPDATE:
+    case STEP_DELETE:
+        change_task(engine, step);
+        break;
+    case STEP_DRAIN:
+        node_drain(engine, step->subject);
+    }
+}
+
+static void handle(struct engine *engine, struct event event)
+{
+    if (event.type <= EVENT_TAINTED)
+        pod_handle(engine, event);
+    else if (event.type == EVENT_DRAIN)
+        node_drain(engine, event.subject);
+    else if (event.type <= EVENT_DEADLINE)
+        controllers_handle(engine, event);
+    else
+        feed_handle(engine, event);
+}
+
+static struct scheduler *first_to_wake(const struct engine *engine)
+{
+    struct scheduler *first = engine->feeds.at[0].scheduler;
+    EACH (feed, engine->feeds)
+        if (feed->scheduler->wake_at < first->wake_at)
+            first = feed->scheduler;
+    return first;
+}
+
+static bool any_has_work(const struct engine *engine)
+{
+    EACH (feed, engine->feeds)
+        if (feed->scheduler->ops->has_work(feed->scheduler))
+            return true;
+    return false;
+}
+
+static void run_clock(struct engine *engine)
+{
+    const struct demand *demand = &engine->trace->demand;
+    usec until = engine->options.until;
+    usec horizon = until != NEVER ? until : engine->trace->end;
+    usec settled_at = NEVER;
+    for (size_t step = 0, turns = 1;; turns++) {
+        struct scheduler *scheduler = first_to_wake(engine);
+        usec step_at = step < demand->steps.len ? demand->steps.at[step].time : NEVER;
+        usec event_at = agenda_next(&engine->agenda);
+        usec next = MIN(MIN(step_at, event_at), scheduler->wake_at);
+        if (MIN(step_at, event_at) != NEVER)
+            settled_at = NEVER;
+        else if (settled_at == NEVER && !any_has_work(engine))
+            settled_at = engine->now;
+        if (next == NEVER || next > until ||
+            (settled_at != NEVER && next > MIN(horizon, settled_at + LAST_RETRIES)))
+            break;
+        if (next > 10 * LONGEST) {
+            notes_add(&engine->run->notes, NOTE_WARNING, 1, "",
+                      "runs were stopped after 1,000 simulated years");
+            break;
+        }
+        engine->now = next;
+        if (step_at == next)
+            take_step(engine, &demand->steps.at[step++]);
+        else if (event_at == next)
+            handle(engine, agenda_pop(&engine->agenda));
+        else
+            scheduler->ops->wake(scheduler);
+        if (turns % PROGRESS_EVERY == 0)
+            progress_report(&engine->options.progress, "replaying",
+                            (double)next / (double)MAX(horizon, next + next / 20 + 1));
+    }
+    engine->now = engine->run->end = MAX(engine->now, horizon);
+}
+
+/* What no scheduler has accounted for, it never saw: the pod was not its own, or was still on its way to it.
+ */
+static void account_for_the_unseen(struct engine *engine)
+{
+    for (uint32_t pod = 0; pod < engine->run->pods.len; pod++) {
+        const struct run_pod *row = pod_row(engine, pod);
+        if (row->accounted_to == run_wait_end(engine->run, row))
+            continue;
+        bool taken = false;
+        EACH (feed, engine->feeds)
+            taken |= feed->scheduler->ops->takes(feed->scheduler, row->shape);
+        run_charge(engine->run, pod, because(taken ? CAUSE_STALE_CACHE : CAUSE_NO_SCHEDULER), NEVER);
+    }
+}
+
+struct run *engine_replay(struct engine *engine)
+{
+    struct run *run = engine->run;
+    run_clock(engine);
+    controllers_finish(engine);
+    EACH (feed, engine->feeds)
+        feed->scheduler->ops->finish(feed->scheduler);
+    account_for_the_unseen(engine);
+    EACH (feed, engine->feeds)
+        feed_release(feed);
+    vec_release(engine->feeds);
+    budgets_destroy(engine->budgets);
+    cluster_destroy(engine->cluster);
+    agenda_release(&engine->agenda);
+    vec_release(engine->lives);
+    map_release(&engine->drains);
+    free(engine->task_pods);
+    free(engine);
+    return run;
+}

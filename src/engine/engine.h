@@ -1,0 +1,27 @@
+/* engine.h - replay a trace's demand through schedulers, on a virtual clock
+ *
+ * The same trace, schedulers, settings and seed give the same run on any machine.  The trace is only read. */
+#ifndef ENGINE_ENGINE_H
+#define ENGINE_ENGINE_H
+
+#include "base/progress.h"
+#include "engine/scheduler.h"
+
+struct replay_options {
+    uint64_t seed;
+    usec until;      /* NEVER to last until nothing more can change */
+    bool reference;  /* no caches and no shortcuts */
+    bool reschedule; /* place afresh the pods that were found on a node */
+    struct progress progress;
+};
+
+struct engine *engine_create(const struct trace *trace, const struct settings *settings,
+                             const struct replay_options *options);
+
+/* A pod goes to the first scheduler that takes it. */
+void engine_add_scheduler(struct engine *engine, struct scheduler *scheduler);
+
+/* Run to the end, and destroy the engine and its schedulers.  The caller owns the run. */
+struct run *engine_replay(struct engine *engine);
+
+#endif

@@ -1,0 +1,98 @@
+/* engine_internal.h - the state of a replay, and how the engine's files call one another */
+#ifndef ENGINE_ENGINE_INTERNAL_H
+#define ENGINE_ENGINE_INTERNAL_H
+
+#include "engine/agenda.h"
+#include "engine/engine.h"
+
+/* What the engine knows of a pod beyond its row in the run; the same index. */
+struct life {
+    uint32_t task;       /* or NONE for a pod that the recording did not have */
+    uint32_t revision;   /* of its workload */
+    uint32_t place;      /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
+    uint32_t owner_slot; /* in its owner's list */
+    ticket next_stage;   /* its start, its finish or its end: moving this moves the pod's finish */
+    ticket availability, taint;
+    bool available;
+};
+
+/* The way from the true cluster to one scheduler's view. */
+struct feed {
+    struct scheduler *scheduler;
+    VEC(struct change) delayed;
+    size_t delivered;
+    index_vec missed; /* nodes whose changes it has not been shown */
+    ticket resync;
+};
+
+/* In engine.task_pods, for a task that was deleted before it had a pod. */
+#define TASK_CANCELLED (NONE - 1)
+
+struct engine {
+    const struct trace *trace;
+    struct replay_options options;
+    struct run *run;
+    usec now;
+    struct agenda agenda;
+    struct cluster *cluster;
+    VEC(struct life) lives;
+    uint32_t *task_pods; /* each task's latest pod, or NONE */
+    VEC(struct feed) feeds;
+    struct controllers *controllers;
+    struct budgets *budgets;
+    struct map drains; /* node to the ticket of its next attempt, or -1 while it waits for a budget */
+};
+
+static inline struct run_pod *pod_row(const struct engine *engine, uint32_t pod)
+{
+    return &engine->run->pods.at[pod];
+}
+
+/* Neither stopping nor ended. */
+static inline bool pod_is_active(const struct engine *engine, uint32_t pod)
+{
+    return pod_row(engine, pod)->stopping == NEVER && pod_row(engine, pod)->ended == NEVER;
+}
+
+static inline ticket engine_plan(struct engine *engine, usec time, enum event_type type, uint32_t subject,
+                                 uint32_t detail)
+{
+    return agenda_add(&engine->agenda, MAX(time, engine->now), (struct event){ type, subject, detail });
+}
+
+/* feeds.c: apply a change to the true cluster and pass it on to the schedulers' views. */
+void feed_release(struct feed *feed);
+void feed_handle(struct engine *engine, struct event event);
+void engine_publish(struct engine *engine, struct change change);
+
+/* pods.c: the life cycle. */
+struct birth {
+    uint32_t task, workload, revision, place, replaces; /* NONE where there is none */
+    const struct shape *shape;
+    sym name;
+    uint32_t serial;
+};
+void pod_create(struct engine *engine, const struct birth *birth);
+void pod_arrive(struct engine *engine, uint32_t task);
+void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape);
+void pod_remove(struct engine *engine, uint32_t pod, enum removal removal);
+void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, usec gone);
+void pod_handle(struct engine *engine, struct event event);
+
+/* nodes.c: nodes that change, are drained or are lost. */
+void node_put(struct engine *engine, const struct object *node);
+void node_drop(struct engine *engine, const struct object *node);
+void node_drain(struct engine *engine, uint32_t node);
+void node_watch_taints(struct engine *engine, uint32_t pod);
+void node_retry_drains(struct engine *engine);
+
+/* budgets.c: the disruption controller and the eviction API. */
+struct budgets *budgets_create(const struct catalog *catalog);
+void budgets_destroy(struct budgets *budgets);
+void budget_put(struct engine *engine, const struct object *budget);
+void budgets_count(struct engine *engine, uint32_t pod, int delta); /* around each change to a pod */
+void budgets_publish(struct engine *engine);
+void budgets_rescale(struct engine *engine);
+bool pod_evict(struct engine *engine, uint32_t pod, enum removal removal); /* false if a budget refuses */
+
+#endif

@@ -1,0 +1,104 @@
+/* nodes.c - what a node's fate does to its pods: NoExecute taints, drains and loss */
+#include "engine/controllers.h"
+
+/* As `kubectl drain` does when a budget refuses. */
+#define DRAIN_RETRY (5 * SECOND)
+
+enum { AWAITING_BUDGET = -1 };
+
+void node_watch_taints(struct engine *engine, uint32_t pod)
+{
+    const struct pod *placed = &engine->cluster->pods.at[pod];
+    const struct object *node = engine->cluster->nodes[placed->node];
+    struct life *life = &engine->lives.at[pod];
+    if (!node || !pod_is_active(engine, pod))
+        return;
+    usec patience = node_rules_patience(placed->shape->spec->node_rules, node);
+    if (patience == NEVER || patience == 0)
+        agenda_cancel(&engine->agenda, &life->taint);
+    if (patience != NEVER && !life->taint)
+        life->taint = engine_plan(engine, engine->now + patience, EVENT_TAINTED, pod, 0);
+}
+
+/* A copy, oldest first, since removing pods rearranges the cluster's own list. */
+static index_vec pods_on(const struct engine *engine, uint32_t node)
+{
+    index_vec pods = { 0 };
+    EACH (pod, engine->cluster->residents[node])
+        vec_push(pods, *pod);
+    index_vec_sort(&pods);
+    return pods;
+}
+
+static void call_off_drain(struct engine *engine, uint32_t node)
+{
+    ticket attempt = MAX(0, map_get(&engine->drains, node));
+    agenda_cancel(&engine->agenda, &attempt);
+    map_set(&engine->drains, node, 0);
+}
+
+void node_put(struct engine *engine, const struct object *node)
+{
+    const struct object *before = engine->cluster->nodes[node->id];
+    bool taints_changed = !before || !node_taints_equal(before, node);
+    engine_publish(engine, (struct change){ .type = CHANGE_PUT, .object = node });
+    if (taints_changed)
+        EACH (pod, engine->cluster->residents[node->id])
+            node_watch_taints(engine, *pod);
+    if (before && before->node->unschedulable && !node->node->unschedulable)
+        call_off_drain(engine, node->id);
+    if (taints_changed || before->labels != node->labels)
+        controllers_observe_nodes(engine);
+}
+
+void node_drop(struct engine *engine, const struct object *node)
+{
+    if (!engine->cluster->nodes[node->id])
+        return;
+    call_off_drain(engine, node->id);
+    engine_publish(engine, (struct change){ .type = CHANGE_DROP, .object = node });
+    index_vec pods = pods_on(engine, node->id);
+    EACH (pod, pods) {
+        /* A DaemonSet's pod follows its node: its going displaces no work. */
+        bool follows = pod_row(engine, *pod)->only_node != NONE;
+        pod_remove_at(engine, *pod, follows ? REMOVAL_CONTROLLER : REMOVAL_NODE_LOST, engine->now);
+    }
+    vec_release(pods);
+    controllers_observe_nodes(engine);
+}
+
+static bool stays_through_drain(const struct engine *engine, uint32_t pod)
+{
+    uint32_t task = engine->lives.at[pod].task;
+    return pod_row(engine, pod)->only_node != NONE ||
+           (task != NONE && engine->trace->demand.tasks.at[task].is_static);
+}
+
+void node_drain(struct engine *engine, uint32_t node)
+{
+    bool refused = false;
+    map_set(&engine->drains, node, 0);
+    index_vec pods = pods_on(engine, node);
+    EACH (pod, pods)
+        if (pod_is_active(engine, *pod) && !stays_through_drain(engine, *pod))
+            refused |= !pod_evict(engine, *pod, REMOVAL_DRAIN);
+    vec_release(pods);
+    if (refused)
+        map_set(&engine->drains, node, AWAITING_BUDGET);
+}
+
+/* A retry is planned only when a budget has room again, so a drain that is stuck does not keep a run going.
+ */
+void node_retry_drains(struct engine *engine)
+{
+    index_vec waiting = { 0 };
+    EACH (slot, engine->drains)
+        if (slot->value == AWAITING_BUDGET)
+            vec_push(waiting, (uint32_t)slot->key);
+    index_vec_sort(&waiting);
+    EACH (node, waiting)
+        map_set(
+            &engine->drains, *node,
+            engine_plan(engine, round_down(engine->now, DRAIN_RETRY) + DRAIN_RETRY, EVENT_DRAIN, *node, 0));
+    vec_release(waiting);
+}

@@ -1,0 +1,279 @@
+/* pods.c - a pod's life: created, bound, started, stopping, ended
+ *
+ * A pod holds its node's room from its binding to its end.  It needs all of its run time from its start. */
+#include "engine/controllers.h"
+
+static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
+{
+    return engine->cluster->pods.at[pod].shape;
+}
+
+static usec run_time(const struct engine *engine, uint32_t pod)
+{
+    const struct life *life = &engine->lives.at[pod];
+    const struct demand *demand = &engine->trace->demand;
+    if (life->task != NONE)
+        return demand->tasks.at[life->task].run_time;
+    return demand->workloads.at[pod_row(engine, pod)->workload].revisions.at[life->revision].run_time;
+}
+
+static void become_available(struct engine *engine, uint32_t pod)
+{
+    engine->lives.at[pod].availability = 0;
+    engine->lives.at[pod].available = true;
+    controllers_observe(engine, pod, NEWS_AVAILABLE);
+}
+
+/* `since` is earlier than now for a pod that is found running. */
+static void start(struct engine *engine, uint32_t pod, usec since)
+{
+    struct life *life = &engine->lives.at[pod];
+    usec lasts = MIN(run_time(engine, pod), shape_of(engine, pod)->spec->deadline);
+    usec ready_after = controllers_min_ready(engine, pod);
+    budgets_count(engine, pod, -1);
+    pod_row(engine, pod)->started = engine->now;
+    budgets_count(engine, pod, 1);
+    life->next_stage = lasts == NEVER ? 0 : engine_plan(engine, since + lasts, EVENT_FINISH, pod, 0);
+    engine_publish(engine, (struct change){ .type = CHANGE_POD_STARTED,
+                                            .id = pod,
+                                            .value = round_down(engine->trace->origin + since, SECOND) });
+    budgets_publish(engine);
+    if (since + ready_after <= engine->now)
+        become_available(engine, pod);
+    else
+        life->availability = engine_plan(engine, since + ready_after, EVENT_AVAILABLE, pod, 0);
+}
+
+static void cancel_plans(struct engine *engine, uint32_t pod)
+{
+    struct life *life = &engine->lives.at[pod];
+    agenda_cancel(&engine->agenda, &life->next_stage);
+    agenda_cancel(&engine->agenda, &life->availability);
+    agenda_cancel(&engine->agenda, &life->taint);
+}
+
+static void end(struct engine *engine, uint32_t pod, enum outcome outcome)
+{
+    bool was_active = pod_is_active(engine, pod);
+    cancel_plans(engine, pod);
+    budgets_count(engine, pod, -1);
+    pod_row(engine, pod)->ended = engine->now;
+    pod_row(engine, pod)->outcome = outcome;
+    engine_publish(engine, (struct change){ .type = CHANGE_POD_GONE, .id = pod });
+    budgets_publish(engine);
+    if (was_active)
+        controllers_observe(engine, pod, NEWS_LEAVING);
+    controllers_observe(engine, pod, NEWS_GONE);
+}
+
+static void end_as_removed(struct engine *engine, uint32_t pod)
+{
+    end(engine, pod, removal_is_eviction(pod_row(engine, pod)->removal) ? OUTCOME_EVICTED : OUTCOME_DELETED);
+}
+
+void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, usec gone)
+{
+    struct run_pod *row = pod_row(engine, pod);
+    if (row->ended != NEVER)
+        return;
+    bool was_active = row->stopping == NEVER;
+    bool at_once = gone <= engine->now || row->scheduled == NEVER;
+    if (was_active) {
+        cancel_plans(engine, pod);
+        budgets_count(engine, pod, -1);
+        row->stopping = engine->now;
+        row->removal = removal;
+        budgets_count(engine, pod, 1);
+        controllers_observe(engine, pod, NEWS_LEAVING);
+    }
+    if (at_once) {
+        end_as_removed(engine, pod);
+        return;
+    }
+    if (was_active)
+        engine->lives.at[pod].next_stage = engine_plan(engine, gone, EVENT_GONE, pod, 0);
+    engine_publish(
+        engine,
+        (struct change){ .type = CHANGE_POD_STOPPING, .id = pod, .value = removal == REMOVAL_PREEMPTION });
+    budgets_publish(engine);
+}
+
+void pod_remove(struct engine *engine, uint32_t pod, enum removal removal)
+{
+    if (pod_row(engine, pod)->ended != NEVER)
+        return;
+    usec delay =
+        MIN(setting_duration(&engine->run->settings, SET_STOP_DELAY), shape_of(engine, pod)->spec->grace);
+    /* A second removal does not hurry the first. */
+    pod_remove_at(engine, pod, removal, pod_is_active(engine, pod) ? engine->now + delay : NEVER);
+}
+
+static void settle_on(struct engine *engine, uint32_t pod, uint32_t node)
+{
+    struct run_pod *row = pod_row(engine, pod);
+    const struct object *object = engine->cluster->nodes[node];
+    sym zone = object ? labels_get(object->labels, engine->trace->catalog.zone_key) : NONE;
+    row->node = node;
+    row->scheduled = engine->now;
+    row->outcome = OUTCOME_RUNNING;
+    EACH (claim, row->shape->claims) {
+        const struct claim_reach *reach = &engine->cluster->claims[*claim];
+        if (reach->follows_first_pod && !reach->zone && zone != NONE)
+            engine_publish(engine, (struct change){ .type = CHANGE_CLAIM_ZONE, .id = *claim, .value = zone });
+    }
+}
+
+/* The kubelet's own check, which a pod fails if its scheduler's view was wrong. */
+static bool overfills(const struct cluster *cluster, const struct shape *shape, uint32_t node)
+{
+    EACH (need, shape->spec->requests->needs) {
+        bool managed_elsewhere =
+            need->resource >= FIRST_SCALAR && cluster->allocatable[need->resource][node] == 0;
+        if (!managed_elsewhere && cluster_spare(cluster, need->resource, node) < 0)
+            return true;
+    }
+    return false;
+}
+
+static void bind(struct engine *engine, uint32_t pod, uint32_t node)
+{
+    if (pod_row(engine, pod)->ended != NEVER)
+        return;
+    if (!engine->cluster->nodes[node]) {
+        engine_publish(engine, (struct change){ .type = CHANGE_POD_UNBOUND, .id = pod });
+        return;
+    }
+    settle_on(engine, pod, node);
+    engine_publish(engine, (struct change){ .type = CHANGE_POD_BOUND, .id = pod, .node = node });
+    usec delay = setting_duration(&engine->run->settings, SET_START_DELAY);
+    if (overfills(engine->cluster, shape_of(engine, pod), node)) {
+        notes_add(&engine->run->notes, NOTE_WARNING, 1, catalog_node_name(&engine->trace->catalog, node),
+                  "pods failed at a node that had no room for them, which their scheduler did not see");
+        end(engine, pod, OUTCOME_FAILED);
+        return;
+    }
+    node_watch_taints(engine, pod);
+    if (delay)
+        engine->lives.at[pod].next_stage = engine_plan(engine, engine->now + delay, EVENT_START, pod, 0);
+    else
+        start(engine, pod, engine->now);
+}
+
+void engine_bind(struct engine *engine, uint32_t pod, uint32_t node, struct choice choice, usec when)
+{
+    pod_row(engine, pod)->choice = choice;
+    engine_plan(engine, when, EVENT_BIND, pod, node);
+}
+
+void engine_preempt(struct engine *engine, uint32_t victim, uint32_t preemptor, usec when)
+{
+    engine_plan(engine, when, EVENT_PREEMPT, victim, preemptor);
+}
+
+/* `found_on` is NONE for a pod that needs a scheduler. */
+static uint32_t add(struct engine *engine, const struct birth *birth, usec created, uint32_t found_on)
+{
+    uint32_t pod = run_add_pod(engine->run, birth->shape->namespace, birth->name, birth->serial, created);
+    struct run_pod *row = pod_row(engine, pod);
+    row->shape = birth->shape;
+    row->workload = birth->workload;
+    row->replaces = birth->replaces;
+    row->in_place = found_on != NONE;
+    if (birth->workload != NONE &&
+        engine->trace->demand.workloads.at[birth->workload].kind == KIND_DAEMON_SET)
+        row->only_node = birth->place;
+    vec_push(engine->lives,
+             (struct life){ .task = birth->task, .revision = birth->revision, .place = birth->place });
+    if (birth->task != NONE)
+        engine->task_pods[birth->task] = pod;
+    run_charge(engine->run, pod, because(CAUSE_UNOBSERVED), engine->now);
+    if (row->in_place)
+        settle_on(engine, pod, found_on);
+    engine_publish(engine, (struct change){ .type = row->in_place ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
+                                            .id = pod,
+                                            .node = row->in_place ? found_on : row->only_node,
+                                            .shape = birth->shape,
+                                            .identity = row->identity });
+    budgets_count(engine, pod, 1);
+    budgets_publish(engine);
+    controllers_observe(engine, pod, NEWS_CREATED);
+    return pod;
+}
+
+void pod_create(struct engine *engine, const struct birth *birth)
+{
+    add(engine, birth, engine->now, NONE);
+}
+
+void pod_arrive(struct engine *engine, uint32_t index)
+{
+    const struct task *task = &engine->trace->demand.tasks.at[index];
+    struct birth birth = { index, task->workload, task->revision, task->place,
+                           NONE,  task->shape,    task->name,     0 };
+    if (task->node == NONE || (engine->options.reschedule && !task->is_static)) {
+        add(engine, &birth, task->node == NONE ? task->created : engine->now, NONE);
+        return;
+    }
+    uint32_t pod = add(engine, &birth, task->bound <= 0 && task->created < 0 ? 0 : task->created, task->node);
+    node_watch_taints(engine, pod);
+    if (task->started <= engine->now) {
+        start(engine, pod, task->started);
+    } else {
+        usec usual = engine->now + setting_duration(&engine->run->settings, SET_START_DELAY);
+        engine->lives.at[pod].next_stage =
+            engine_plan(engine, task->started != NEVER ? task->started : usual, EVENT_START, pod, 0);
+    }
+}
+
+void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape)
+{
+    budgets_count(engine, pod, -1);
+    engine_publish(engine, (struct change){ .type = CHANGE_POD_UPDATED, .id = pod, .shape = shape });
+    budgets_count(engine, pod, 1);
+    budgets_publish(engine);
+}
+
+static void finish(struct engine *engine, uint32_t pod)
+{
+    uint32_t task = engine->lives.at[pod].task;
+    if (shape_of(engine, pod)->spec->deadline < run_time(engine, pod))
+        end(engine, pod, OUTCOME_FAILED);
+    else
+        end(engine, pod, task == NONE ? OUTCOME_SUCCEEDED : engine->trace->demand.tasks.at[task].ending);
+}
+
+void pod_handle(struct engine *engine, struct event event)
+{
+    uint32_t pod = event.subject;
+    struct life *life = &engine->lives.at[pod];
+    if (event.type == EVENT_START || event.type == EVENT_FINISH || event.type == EVENT_GONE)
+        life->next_stage = 0;
+    switch (event.type) {
+    case EVENT_BIND:
+        bind(engine, pod, event.detail);
+        break;
+    case EVENT_START:
+        start(engine, pod, engine->now);
+        break;
+    case EVENT_AVAILABLE:
+        become_available(engine, pod);
+        break;
+    case EVENT_FINISH:
+        finish(engine, pod);
+        break;
+    case EVENT_GONE:
+        end_as_removed(engine, pod);
+        break;
+    case EVENT_DELETE:
+        pod_remove(engine, pod, REMOVAL_CONTROLLER);
+        break;
+    case EVENT_PREEMPT:
+        if (pod_is_active(engine, pod))
+            pod_row(engine, pod)->evictor = event.detail;
+        pod_remove(engine, pod, REMOVAL_PREEMPTION);
+        break;
+    default:
+        life->taint = 0;
+        pod_remove(engine, pod, REMOVAL_NODE_LOST);
+    }
+}

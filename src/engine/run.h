@@ -1,0 +1,126 @@
+/* run.h - what happened in one run, simulated or recorded: all that the results need
+ *
+ * A run points into its trace, which must outlive it.  Times are NEVER for what did not happen. */
+#ifndef ENGINE_RUN_H
+#define ENGINE_RUN_H
+
+#include "engine/settings.h"
+#include "model/change.h"
+#include "model/trace.h"
+
+/* Why a pod waited.  Every microsecond of a wait has exactly one. */
+enum cause {
+    CAUSE_SCHEDULING, /* its own cycle and its binding request */
+    CAUSE_BEHIND,
+    CAUSE_BACKOFF,
+    CAUSE_REQUEST_LIMIT,
+    QUEUE_CAUSES, /* those above touch nearly every pod, and have no detail */
+
+    CAUSE_SHORTAGE = QUEUE_CAUSES, /* detail: the resource */
+    CAUSE_FRAGMENTATION,           /* detail: the resource */
+    CAUSE_CONSTRAINT,              /* detail: the plugin */
+    CAUSE_VICTIMS,
+    CAUSE_GATED,
+    CAUSE_NO_SCHEDULER,
+    CAUSE_STALE_CACHE,
+    CAUSE_OUTAGE,
+    CAUSE_UNOBSERVED, /* before the trace's start, or owing to something that is not modelled */
+    CAUSES
+};
+
+struct reason {
+    enum cause cause;
+    const char *detail; /* NULL, or text that lasts as long as the trace; equal texts are one pointer */
+    usec seen;          /* an instant at which it held, for `explain` to look at; or NEVER */
+};
+
+/* One pod's time on one cause that is not among the queue's. */
+struct run_block {
+    struct reason reason;
+    usec duration;
+    uint32_t next; /* of the same pod, or NONE */
+};
+
+/* What the scheduler saw when it chose a node. */
+struct choice {
+    usec decided;
+    uint32_t runner_up; /* or NONE */
+    uint32_t scan_start;
+};
+
+struct run_pod {
+    const struct shape *shape; /* when it was created; NULL if the input never shows it */
+    uint64_t identity;
+    sym namespace, name;
+    uint32_t serial;   /* if not 0, `name` is a prefix and this makes the rest: see run_pod_name */
+    uint32_t workload; /* or NONE, as are the next four */
+    uint32_t node, only_node;
+    uint32_t replaces, evictor;
+    uint32_t attempts;
+    uint32_t first_block;
+    usec created, scheduled, started, stopping, ended;
+    usec freed; /* of a recorded pod: when its end was asked for, which is when others could first see it */
+    struct choice choice;
+    usec accounted_to; /* how much of its wait has been given causes */
+    usec waits[QUEUE_CAUSES];
+    enum outcome outcome;
+    enum removal removal;
+    bool in_place;
+};
+
+struct run_job {
+    const struct workload *workload;
+    usec placed, finished;
+    bool failed;
+};
+
+/* A change that the rows of pods do not show. */
+struct run_change {
+    usec time;
+    struct change change;
+};
+
+struct run {
+    const struct trace *trace;
+    bool recorded;
+    uint64_t seed;
+    struct settings settings;
+    usec end;
+    VEC(struct run_pod) pods;
+    VEC(struct run_block) blocks;
+    VEC(struct run_job) jobs;
+    VEC(struct run_change) changes;
+    int64_t zero_score_cycles;
+    struct notes notes; /* the run's own; the trace has more */
+};
+
+struct run *run_create(const struct trace *trace);
+void run_destroy(struct run *run); /* accepts NULL */
+
+/* Add a pod that has only just been created, and return its id. */
+uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, usec created);
+
+/* `room` may hold the result. */
+const char *run_pod_name(const struct run *run, const struct run_pod *pod, struct full_name *room);
+
+/* When a pod's wait ends: at its binding, else its end, else the run's. */
+static inline usec run_wait_end(const struct run *run, const struct run_pod *pod)
+{
+    return pod->scheduled != NEVER ? pod->scheduled : MIN(pod->ended, run->end);
+}
+
+/* Give `reason` to the part of the pod's wait, up to `until`, that has no cause yet. */
+void run_charge(struct run *run, uint32_t pod, struct reason reason, usec until);
+
+/* Make the jobs from the pods, once the run has ended.  `unfinished`, by workload, marks those whose
+ * controller has pods still to make; it may be NULL. */
+void run_add_jobs(struct run *run, const bool *unfinished);
+
+const char *cause_name(enum cause cause);
+
+static inline struct reason because(enum cause cause)
+{
+    return (struct reason){ cause, NULL, NEVER };
+}
+
+#endif

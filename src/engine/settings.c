@@ -1,0 +1,142 @@
+#include "engine/settings.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+
+enum type { DURATION, RATE, COUNT, FLAG, NAME };
+
+/* clang-format off */
+static const struct entry {
+    const char *key;
+    enum type type;
+    double fallback, least, most;
+    const char *help;
+} entries[SETTINGS] = {
+    [SET_CYCLE]               = { "scheduler.cycle",     DURATION, 3000, 1, HOUR,    "the time that one scheduling attempt takes" },
+    [SET_SCHEDULER_QPS]       = { "scheduler.qps",       RATE,     50,   1e-3, 1e9,  "the scheduler's requests a second" },
+    [SET_SCHEDULER_BURST]     = { "scheduler.burst",     COUNT,    100,  1, 1e9,     "the scheduler's requests before that limit bites" },
+    [SET_API_LATENCY]         = { "api.latency",         DURATION, 2000, 0, HOUR,    "the time that one API request takes" },
+    [SET_CONTROLLERS_QPS]     = { "controllers.qps",     RATE,     20,   1e-3, 1e9,  "each controller's requests a second" },
+    [SET_CONTROLLERS_BURST]   = { "controllers.burst",   COUNT,    30,   1, 1e9,     "each controller's requests before that limit bites" },
+    [SET_CONTROLLERS_WORKERS] = { "controllers.workers", COUNT,    5,    1, 1e6,     "workloads that a controller handles at once" },
+    [SET_START_DELAY]         = { "pods.startDelay",     DURATION, 0,    0, LONGEST, "from a pod's binding to its start" },
+    [SET_STOP_DELAY]          = { "pods.stopDelay",      DURATION, 0,    0, LONGEST, "from its deletion to its end, within its grace period" },
+
+    [SET_SAMPLE_PERCENT]         = { "scheduler.percentageOfNodesToScore", COUNT, 0, 0, 100, "overrides every profile's" },
+    [SET_IGNORE_UNKNOWN_PLUGINS] = { "scheduler.ignoreUnknownPlugins",     FLAG,  0, 0, 1,   "warn of an unknown plugin, and go on" },
+    [SET_AGEING]                 = { "tiers.ageing", DURATION, 0, 0, LONGEST, "the wait that lifts a pod by one tier; 0 for none" },
+
+    [SET_FAULTY_SCHEDULER]   = { "faults.scheduler",        NAME,     0, 0, 0,       "the scheduler that faults and cures apply to; else all" },
+    [SET_CACHE_LAG]          = { "faults.cacheLag",         DURATION, 0, 0, LONGEST, "how late its cache sees every change" },
+    [SET_MISS_NODE_CHANGES]  = { "faults.missNodeChanges",  FLAG,     0, 0, 1,       "its cache keeps each node as it first saw it" },
+    [SET_ZERO_SCORES_REFUSE] = { "faults.zeroScoresRefuse", FLAG,     0, 0, 1,       "it takes a score of 0 everywhere for no node" },
+    [SET_OUTAGE_FROM]        = { "faults.outageFrom",       DURATION, 0, 0, LONGEST, "when it stops scheduling" },
+    [SET_OUTAGE_FOR]         = { "faults.outageFor",        DURATION, 0, 0, LONGEST, "for how long" },
+    [SET_INVALIDATE]         = { "cures.invalidate",        FLAG,     0, 0, 1,       "a node's change refreshes its cache at once" },
+    [SET_RESYNC]             = { "cures.resync",            DURATION, 0, 0, LONGEST, "the period at which it reads all nodes again; 0 for never" },
+    [SET_FALLBACK]           = { "cures.fallback",          FLAG,     0, 0, 1,       "when every score is 0, the default profile decides" },
+};
+/* clang-format on */
+
+struct settings settings_default(void)
+{
+    struct settings settings = { 0 };
+    for (enum setting setting = 0; setting < SETTINGS; setting++)
+        settings.value[setting] = entries[setting].fallback;
+    return settings;
+}
+
+void settings_put(struct settings *settings, enum setting setting, double value, enum origin origin)
+{
+    if (origin < settings->origin[setting])
+        return;
+    settings->value[setting] = fmax(entries[setting].least, fmin(value, entries[setting].most));
+    settings->origin[setting] = origin;
+}
+
+static const char *value_text(enum type type, double value, struct brief *room)
+{
+    if (type == FLAG)
+        return value != 0 ? "true" : "false";
+    if (type != DURATION)
+        snprintf(room->text, sizeof room->text, "%.15g", value);
+    else if (value > 0 && value < (double)SECOND)
+        snprintf(room->text, sizeof room->text, "%.15gms", value / (double)MILLISECOND);
+    else
+        snprintf(room->text, sizeof room->text, "%.16gs", value / (double)SECOND);
+    return room->text;
+}
+
+static int parse_value(const struct entry *entry, const char *text, double *value, struct error *err)
+{
+    usec duration = 0;
+    struct brief least;
+    struct brief most;
+    if (entry->type == FLAG) {
+        *value = same(text, "true");
+        return is_one_of(text, "true false")
+                   ? 0
+                   : error_set(err, "\"%s\" is not a flag; write true or false", text);
+    }
+    if (entry->type == DURATION && duration_parse(text, &duration, err))
+        return -1;
+    *value = (double)duration;
+    if (entry->type != DURATION &&
+        (!parse_real(text, value) || (entry->type == COUNT && *value != floor(*value))))
+        return error_set(err, "\"%s\" is not a %snumber; write one such as 100", text,
+                         entry->type == COUNT ? "whole " : "");
+    if (*value < entry->least || *value > entry->most)
+        return error_set(err, "%s is out of range; write from %s to %s", text,
+                         value_text(entry->type, entry->least, &least),
+                         value_text(entry->type, entry->most, &most));
+    return 0;
+}
+
+int settings_parse(struct settings *settings, const char *key, const char *text, enum origin origin,
+                   struct error *err)
+{
+    const char *last_part = strrchr(key, '.') ? strrchr(key, '.') + 1 : key;
+    struct suggestion nearest = { 0 };
+    enum setting setting = 0;
+    for (; setting < SETTINGS && !same(entries[setting].key, key); setting++)
+        suggestion_consider(&nearest, key, entries[setting].key);
+    double value = 0;
+    if (setting == SETTINGS) {
+        error_format(err, "there is no setting \"%s\"; %s`podsim policies --settings` lists them", key,
+                     suggestion_text(&nearest).text);
+        return error_blame(err, last_part);
+    }
+    if (entries[setting].type != NAME && parse_value(&entries[setting], text, &value, err)) {
+        error_prepend(err, "%s", key);
+        return error_blame(err, text);
+    }
+    if (entries[setting].type == NAME && origin >= settings->origin[setting])
+        snprintf(settings->faulty_scheduler, sizeof settings->faulty_scheduler, "%s", text);
+    settings_put(settings, setting, value, origin);
+    return 0;
+}
+
+const char *setting_text(const struct settings *settings, enum setting setting, struct brief *room)
+{
+    enum type type = entries[setting].type;
+    return type == NAME ? settings->faulty_scheduler : value_text(type, settings->value[setting], room);
+}
+
+const char *setting_key(enum setting setting)
+{
+    return entries[setting].key;
+}
+
+const char *setting_help(enum setting setting)
+{
+    return entries[setting].help;
+}
+
+const char *origin_name(enum origin origin)
+{
+    static const char *const names[] = { "default", "trace", "policy", "--set" };
+    return names[origin];
+}
