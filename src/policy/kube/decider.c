@@ -1,0 +1,201 @@
+/* decider.c - the cycle: pre-filter, the nominated node, a sampled scan, scores, a choice */
+#include "policy/kube/decider_internal.h"
+
+enum { SMALLEST_SAMPLE = 100 };
+
+struct decider *decider_create(const struct kube_config *config, struct cluster *cluster,
+                               enum decider_mode mode)
+{
+    struct decider *decider = NEW(struct decider, 1);
+    decider->config = config;
+    decider->cluster = decider->cycle.cluster = cluster;
+    decider->mode = mode;
+    decider->cycle.reference = mode == DECIDE_REFERENCE;
+    decider->calls = mem_alloc(config->profile_count, sizeof *decider->calls);
+    for (size_t profile = 0; profile < config->profile_count; profile++) {
+        for (size_t index = 0; index < config->profiles[profile].plugin_count; index++) {
+            const struct configured_plugin *configured = &config->profiles[profile].plugins[index];
+            struct call *call = &decider->calls[profile][index];
+            *call = (struct call){ configured->plugin, &decider->cycle, configured->args,
+                                   NEW(char, configured->plugin->state_size) };
+            if (configured->plugin->follow && configured->points)
+                vec_push(decider->followers, call);
+        }
+    }
+    lineup_init(&decider->lineup, cluster);
+    vec_reserve(decider->feasible, decider->lineup.capacity);
+    vec_reserve(decider->totals, decider->lineup.capacity);
+    vec_reserve(decider->raw, decider->lineup.capacity);
+    sieves_init(decider);
+    diagnoses_init(decider);
+    return decider;
+}
+
+void decider_destroy(struct decider *decider)
+{
+    if (!decider)
+        return;
+    for (size_t profile = 0; profile < decider->config->profile_count; profile++) {
+        for (struct call *call = decider->calls[profile];
+             call < decider->calls[profile] + decider->config->profiles[profile].plugin_count; call++) {
+            if (call->plugin->release)
+                call->plugin->release(call->state);
+            free(call->state);
+        }
+    }
+    for (size_t plugin = 0; plugin < MOST_PLUGINS; plugin++)
+        vec_release(decider->detail[plugin]);
+    sieves_release(decider);
+    diagnoses_release(decider);
+    lineup_release(&decider->lineup);
+    vec_release(decider->followers);
+    vec_release(decider->cycle.named);
+    vec_release(decider->feasible);
+    vec_release(decider->totals);
+    vec_release(decider->raw);
+    vec_release(decider->touched);
+    free(decider->calls);
+    free(decider);
+}
+
+size_t decider_sample_size(const struct profile *profile, int32_t sample_percent, size_t nodes)
+{
+    int64_t percent = sample_percent < 0 ? profile->sample_percent : sample_percent;
+    if (profile->order[AT_SCORE].len == 0)
+        return 1;
+    if (percent == 0)
+        percent = MAX(5, 50 - (int64_t)nodes / 125);
+    return MIN(nodes, MAX(SMALLEST_SAMPLE, nodes * (size_t)percent / 100));
+}
+
+/* The scan ends on meeting one feasible node more than is wanted, and the next begins with that one. */
+static size_t plain_scan(struct decider *decider, const index_vec *nodes, size_t start, size_t wanted)
+{
+    for (size_t examined = 0; examined < nodes->len; examined++) {
+        uint32_t node = nodes->at[(start + examined) % nodes->len];
+        if (cycle_filter(decider, node))
+            continue;
+        if (decider->feasible.len == wanted)
+            return examined;
+        vec_push(decider->feasible, node);
+    }
+    return nodes->len;
+}
+
+static const index_vec *candidates(struct decider *decider)
+{
+    index_vec *named = &decider->cycle.named;
+    if (!decider->cycle.outside)
+        return &decider->lineup.order;
+    for (size_t i = named->len; i-- > 0;)
+        if (!decider->cluster->nodes[named->at[i]])
+            vec_swap_out(*named, i);
+    return named;
+}
+
+/* Fill `feasible` with up to `wanted` nodes, and return how many were examined. */
+static size_t scan(struct decider *decider, const index_vec *nodes, size_t start, size_t wanted)
+{
+    if (nodes != &decider->lineup.order || decider->mode != DECIDE_FAST || !decider->lineup.exact)
+        return plain_scan(decider, nodes, start, wanted);
+    return diagnose_if_cheap(decider) ? nodes->len : sieve_scan(decider, start % nodes->len, wanted);
+}
+
+/* False if there is nothing to scan. */
+static bool open_cycle(struct decider *decider, uint32_t pod, uint32_t profile)
+{
+    cycle_begin(decider, pod, profile);
+    lineup_follow(&decider->lineup);
+    cycle_pre_filter(decider);
+    decider->feasible.len = 0;
+    decider->rules_sieve = NULL;
+    return !decider->cycle.refusal && decider->cluster->node_count;
+}
+
+static void search(struct decider *decider, const struct question *question, struct decision *decision)
+{
+    uint32_t nominated = decider->cycle.pod->nominated;
+    bool has_nomination = nominated != NONE && decider->cluster->nodes[nominated];
+    if (has_nomination && !cycle_filter(decider, nominated)) {
+        vec_push(decider->feasible, nominated);
+        return;
+    }
+    size_t all = decider->cluster->node_count;
+    const index_vec *nodes = candidates(decider);
+    size_t examined = scan(decider, nodes, question->scan_start,
+                           decider_sample_size(decider->profile, question->sample_percent, nodes->len));
+    if (has_nomination && !decider->cycle.outside) /* its rejection counts, even outside the scanned range */
+        examined +=
+            (decider->lineup.position[nominated] + all - question->scan_start % all) % all >= examined;
+    decision->next_start = (uint32_t)((question->scan_start + examined) % all);
+}
+
+void decider_snapshot(struct decider *decider)
+{
+    EACH (call, decider->followers)
+        (*call)->plugin->follow(*call);
+    lineup_follow(&decider->lineup);
+}
+
+void decide(struct decider *decider, const struct question *question, bool score_lone_node,
+            struct decision *decision)
+{
+    *decision = (struct decision){ .node = NONE, .runner_up = NONE, .next_start = question->scan_start };
+    decider_snapshot(decider);
+    if (open_cycle(decider, question->pod, question->profile))
+        search(decider, question, decision);
+    decision->feasible = decider->feasible.at;
+    decision->feasible_count = decider->feasible.len;
+    if (decision->feasible_count == 0) {
+        decision->refusal = diagnose(decider);
+    } else if (decision->feasible_count == 1 && !score_lone_node) {
+        decision->node = decision->feasible[0];
+    } else {
+        cycle_score(decider, decision);
+        cycle_choose(question, decider->cycle.pod->identity, decision);
+    }
+}
+
+const struct refusal *decider_examine(struct decider *decider, uint32_t pod, uint32_t profile)
+{
+    open_cycle(decider, pod, profile);
+    return diagnose(decider);
+}
+
+const struct refusal *decider_probe(struct decider *decider, uint32_t pod, uint32_t profile, uint32_t *room)
+{
+    if (open_cycle(decider, pod, profile))
+        scan(decider, candidates(decider), 0, 1);
+    *room = decider->feasible.len ? decider->feasible.at[0] : NONE;
+    return decider->feasible.len ? NULL : diagnose(decider);
+}
+
+bool decider_hint(struct decider *decider, uint32_t pod, uint32_t profile, uint64_t rejectors,
+                  const struct wake *wake)
+{
+    cycle_begin(decider, pod, profile);
+    EACH_BIT (index, rejectors) {
+        const struct call *call = &decider->call[index];
+        if ((call->plugin->wakes_on & BIT(wake->type)) &&
+            (wake->type == WAKE_NODE_OPENED || !call->plugin->hint || call->plugin->hint(call, wake)))
+            return true;
+    }
+    return false;
+}
+
+bool decider_looked_afar(const struct decider *decider)
+{
+    return decider->has_live_filter;
+}
+
+void decider_describe(struct decider *decider, verdict marked, struct text *out)
+{
+    const struct call *call = &decider->call[verdict_plugin(marked)];
+    const char *separator = "";
+    EACH_BIT (reason, verdict_reasons(marked)) {
+        text_format(out, "%s%s", separator, call->plugin->reasons ? call->plugin->reasons[reason] : "");
+        if (call->plugin->describe)
+            call->plugin->describe(call, (unsigned)reason, out);
+        separator = ", ";
+    }
+}

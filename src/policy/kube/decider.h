@@ -1,0 +1,102 @@
+/* decider.h - where would kube-scheduler put this pod, in the cluster as it stands?
+ *
+ * Deciding commits nothing: a replay then acts on the answer, and verification and explanation only read it.
+ * Answers point into the decider, and are good until it is next asked anything. */
+#ifndef POLICY_KUBE_DECIDER_H
+#define POLICY_KUBE_DECIDER_H
+
+#include "engine/run.h"
+#include "policy/kube/config.h"
+
+enum decider_mode {
+    DECIDE_FAST,
+    DECIDE_REFERENCE, /* no cache and no shortcut; the same answers */
+    DECIDE_IN_DETAIL, /* asks every plugin about every node that it scans, and keeps each plugin's scores */
+};
+
+struct question {
+    uint32_t pod;
+    uint32_t profile;
+    uint32_t scan_start;
+    int32_t sample_percent; /* negative for the profile's own */
+    uint64_t seed, attempt;
+};
+
+/* How many nodes each plugin refused, and for what. */
+struct rejections {
+    uint32_t nodes[MOST_PLUGINS];
+    uint32_t by_reason[MOST_PLUGINS][MOST_REASONS];
+    uint32_t resolvable; /* nodes on which preemption might help */
+    uint32_t total;
+};
+
+struct refusal {
+    const char *outright; /* a pre-filter's reason, or NULL */
+    uint64_t rejectors;   /* a bit for each of the profile's plugins */
+    struct rejections rejections;
+    verdict *verdicts; /* by node, each marked with its plugin; 0 for a node that passes or is absent */
+};
+
+struct decision {
+    uint32_t node; /* NONE if the pod is refused */
+    uint32_t runner_up;
+    uint32_t next_start;
+    const struct refusal *refusal;
+
+    const uint32_t *feasible; /* the nodes found, in the order of the scan */
+    size_t feasible_count;
+    const int32_t *totals;               /* in the same order; NULL unless the nodes were scored */
+    const int32_t *scores[MOST_PLUGINS]; /* in detail: weighted, by plugin; NULL for one that gave none */
+};
+
+/* `cluster` must have a census, and must outlive the decider. */
+struct decider *decider_create(const struct kube_config *config, struct cluster *cluster,
+                               enum decider_mode mode);
+void decider_destroy(struct decider *decider); /* accepts NULL */
+
+/* Take the snapshot with which every cycle begins.  Whoever rebuilds a past state calls this where cycles
+ * were. */
+void decider_snapshot(struct decider *decider);
+
+/* A scheduling cycle, up to the choice of a node.  With `score_lone_node`, even a single feasible node is
+ * scored. */
+void decide(struct decider *decider, const struct question *question, bool score_lone_node,
+            struct decision *decision);
+
+/* The filters alone, on every node.  It is no cycle, so it leaves no trace in later scores. */
+const struct refusal *decider_examine(struct decider *decider, uint32_t pod, uint32_t profile);
+
+/* The same when all that matters is a refusal: NULL as soon as some node passes, with that node in *room. */
+const struct refusal *decider_probe(struct decider *decider, uint32_t pod, uint32_t profile, uint32_t *room);
+
+/* How many feasible nodes end a scan of `nodes`. */
+size_t decider_sample_size(const struct profile *profile, int32_t sample_percent, size_t nodes);
+
+/* Whether the event is worth another attempt for a pod that these plugins refused. */
+bool decider_hint(struct decider *decider, uint32_t pod, uint32_t profile, uint64_t rejectors,
+                  const struct wake *wake);
+
+/* The rest are about the pod that was last asked about. */
+
+/* Whether pods on other nodes had a say in the verdicts. */
+bool decider_looked_afar(const struct decider *decider);
+
+/* The one cause that best accounts for a refusal. */
+struct reason decider_cause(struct decider *decider, const struct refusal *refusal);
+
+/* A verdict's reasons in upstream's words. */
+void decider_describe(struct decider *decider, verdict marked, struct text *out);
+
+enum { VERDICT_PLUGIN_SHIFT = MOST_REASONS };
+
+static inline size_t verdict_plugin(verdict marked)
+{
+    return (marked & ~UNRESOLVABLE) >> VERDICT_PLUGIN_SHIFT;
+}
+
+static inline verdict verdict_reasons(verdict marked)
+{
+    return marked & (REASON(MOST_REASONS) - 1);
+}
+
+#endif

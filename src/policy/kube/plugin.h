@@ -1,0 +1,142 @@
+/* plugin.h - the one interface of the kube-scheduler model's plugins
+ *
+ * The core owns the cycle; a plugin implements only the stages that it needs.  A filter judges the cluster as
+ * it stands, which may be a trial, and gives numbers: messages are made only when somebody asks. A plugin is
+ * correct by default.  By declaring what its answers depend on, it joins the fast path. */
+#ifndef POLICY_KUBE_PLUGIN_H
+#define POLICY_KUBE_PLUGIN_H
+
+#include "base/bits.h"
+#include "base/text.h"
+#include "input/decode.h"
+#include "policy/kube/lineup.h"
+
+enum point {
+    AT_PRE_ENQUEUE,
+    AT_QUEUE_SORT,
+    AT_PRE_FILTER,
+    AT_FILTER,
+    AT_POST_FILTER,
+    AT_PRE_SCORE,
+    AT_SCORE,
+    AT_RESERVE,
+    AT_PERMIT,
+    AT_PRE_BIND,
+    AT_BIND,
+    AT_POST_BIND,
+    POINTS
+};
+
+#define FILTERING (BIT(AT_PRE_FILTER) | BIT(AT_FILTER))
+#define SCORING (BIT(AT_PRE_SCORE) | BIT(AT_SCORE))
+
+/* 0 to pass.  Otherwise a bit for each of the plugin's reasons, with UNRESOLVABLE if no preemption could
+ * help. */
+typedef uint32_t verdict;
+enum { MOST_REASONS = 24 };
+#define REASON(index) ((verdict)1 << (index))
+#define REASONS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define UNRESOLVABLE ((verdict)1 << 31)
+
+enum dependence {
+    DEPENDS_ON_ANYTHING,
+    DEPENDS_ON_NODE,  /* the pod's node rules and the node object */
+    DEPENDS_ON_USAGE, /* the pod's requests, and what the node has and uses; its score is not normalised */
+};
+
+enum stage {
+    STAGE_SKIP, /* it has nothing to say about this pod */
+    STAGE_RUN,
+    STAGE_ZERO, /* of a score: 0 on every node */
+};
+
+/* One attempt to place one pod. */
+struct cycle {
+    struct cluster *cluster;
+    uint32_t pod_id;
+    const struct pod *pod;
+    const struct shape *shape;
+    bool reference; /* use no cache */
+
+    /* A pre-filter may set one of these. */
+    const char *refusal; /* refuse the pod outright */
+    verdict outside;     /* examine only `named`, and give the other nodes this verdict */
+    index_vec named;
+};
+
+/* One plugin in one profile. */
+struct call {
+    const struct kube_plugin *plugin;
+    struct cycle *cycle;
+    const void *args; /* from `configure` */
+    void *state;      /* `state_size` zeroed bytes that last for the run */
+};
+
+enum wake_type {
+    WAKE_POD_BOUND,
+    WAKE_POD_CHANGED,
+    WAKE_POD_GONE,
+    WAKE_SELF_CHANGED,
+    WAKE_NODE_ADDED,
+    WAKE_NODE_CHANGED,
+    WAKE_NODE_GONE,
+    WAKE_NODE_OPENED, /* its taints changed or it was uncordoned; the hint is not asked */
+};
+
+/* Something that may be worth another attempt.  Each side is NULL where the pod or the node was not, or is
+ * not. */
+struct wake {
+    enum wake_type type;
+    const struct shape *pod_before, *pod_after;
+    const struct object *node_before, *node_after;
+};
+
+struct kube_plugin {
+    const char *name;
+    uint64_t points;
+    int32_t weight; /* in the default profile */
+    enum dependence dependence;
+    bool needs_pre_filter, needs_pre_score; /* upstream fails every cycle without them */
+
+    const struct field *arg_fields;
+    const void *(*configure)(struct decoder *decoder, struct value args); /* `args` may be absent */
+    size_t state_size;
+    void (*release)(void *state);
+
+    /* Catch up with the cluster.  Called before every decision of every profile, as upstream takes a
+     * snapshot. */
+    void (*follow)(const struct call *call);
+
+    /* Called again whenever a trial has changed the cluster.  NULL is STAGE_RUN. */
+    enum stage (*pre_filter)(const struct call *call);
+    verdict (*filter)(const struct call *call, uint32_t node);
+    const char *const *reasons; /* upstream's words, by bit */
+    void (*describe)(const struct call *call, unsigned reason, struct text *out); /* instead of `reasons` */
+
+    /* With a declared dependence it must not look at the nodes, and may be given none.  NULL is STAGE_RUN. */
+    enum stage (*pre_score)(const struct call *call, const uint32_t *nodes, size_t count);
+    int64_t (*score)(const struct call *call, uint32_t node);
+    void (*normalize)(const struct call *call, const uint32_t *nodes, int64_t *scores,
+                      size_t count); /* to 0..100 */
+
+    /* For DEPENDS_ON_USAGE, optional: the same answers for the BLOCK nodes from `first` in the lineup. */
+    uint64_t (*filter_block)(const struct call *call, const struct lineup *lineup, size_t first);
+    void (*score_block)(const struct call *call, const struct lineup *lineup, size_t first, int32_t *scores);
+
+    /* Whether an event of a type in `wakes_on` could help a pod that this plugin refused.  NULL is yes. */
+    uint64_t wakes_on;
+    bool (*hint)(const struct call *call, const struct wake *wake);
+};
+
+/* Upstream's DefaultNormalizeScore: as a percentage of the highest, or 100 less that. */
+void normalize_to_highest(int64_t *scores, size_t count, bool reversed);
+
+/* In the order of the default profile; NULL ends the list. */
+extern const struct kube_plugin *const default_plugins[];
+
+extern const struct kube_plugin scheduling_gates_plugin, node_unschedulable_plugin, taint_toleration_plugin,
+    node_affinity_plugin, node_ports_plugin, resources_fit_plugin, volume_binding_plugin,
+    topology_spread_plugin, pod_affinity_plugin, dynamic_resources_plugin, preemption_plugin,
+    balanced_allocation_plugin, image_locality_plugin, tier_reservation_plugin;
+
+#endif

@@ -1,0 +1,90 @@
+/* balanced_allocation.c - prefer nodes whose resources would be equally full
+ *
+ * The arithmetic is in doubles and in upstream's order, because its rounding shows: fractions of 0.35 and
+ * 0.55 score 89, where exact arithmetic gives 90. */
+#include <math.h>
+
+#include "policy/kube/plugins/resource_weights.h"
+
+static const void *configure(struct decoder *decoder, struct value args)
+{
+    struct resource_weights weights = decode_resource_weights(decoder, value_at(args, "resources"), 1);
+    return arena_copy(&decoder->catalog->arena, &weights, sizeof weights);
+}
+
+static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
+{
+    (void)nodes, (void)count;
+    struct resource_weights *wanted = call->state;
+    resource_weights_for(call->args, call->cycle->shape->spec->requests, wanted);
+    EACH (weighted, *wanted)
+        if (weighted->request > 0)
+            return STAGE_RUN;
+    return STAGE_SKIP;
+}
+
+static double deviation(const double *fractions, size_t count)
+{
+    if (count <= 2)
+        return count == 2 ? fabs((fractions[0] - fractions[1]) / 2) : 0;
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += fractions[i];
+    double mean = sum / (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (fractions[i] - mean) * (fractions[i] - mean);
+    return sqrt(squares / (double)count);
+}
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    const struct resource_weights *wanted = call->state;
+    const struct cluster *cluster = call->cycle->cluster;
+    double fractions[MOST_WEIGHTED];
+    size_t count = 0;
+    EACH (weighted, *wanted) {
+        int64_t allocatable = cluster->allocatable[weighted->resource][node];
+        if (allocatable)
+            fractions[count++] =
+                fmin(1, (double)(cluster->used[weighted->resource][node] + weighted->request) /
+                            (double)allocatable);
+    }
+    return (int64_t)((1 - deviation(fractions, count)) * 100);
+}
+
+VECTORISED static void score_block(const struct call *call, const struct lineup *lineup, size_t first,
+                                   int32_t *scores)
+{
+    const struct resource_weights *wanted = call->state;
+    if (wanted->len != 2) {
+        for (size_t i = 0; i < BLOCK; i++)
+            scores[i] = first + i < lineup->order.len ? (int32_t)score(call, lineup->order.at[first + i]) : 0;
+        return;
+    }
+    const double *has_a = lineup->allocatable[wanted->at[0].resource] + first;
+    const double *has_b = lineup->allocatable[wanted->at[1].resource] + first;
+    const double *uses_a = lineup->used[wanted->at[0].resource] + first;
+    const double *uses_b = lineup->used[wanted->at[1].resource] + first;
+    double wants_a = (double)wanted->at[0].request;
+    double wants_b = (double)wanted->at[1].request;
+    for (size_t i = 0; i < BLOCK; i++) {
+        double a = MIN(uses_a[i] + wants_a, has_a[i]) / MAX(has_a[i], 1);
+        double b = MIN(uses_b[i] + wants_b, has_b[i]) / MAX(has_b[i], 1);
+        double has_both = MIN(MIN(has_a[i], has_b[i]), 1);
+        scores[i] = (int32_t)((1 - has_both * fabs((a - b) / 2)) * 100);
+    }
+}
+
+const struct kube_plugin balanced_allocation_plugin = {
+    .name = "NodeResourcesBalancedAllocation",
+    .points = SCORING,
+    .weight = 1,
+    .dependence = DEPENDS_ON_USAGE,
+    .arg_fields = FIELDS(OBJECTS("resources", resource_weight_fields), DROP("apiVersion kind")),
+    .configure = configure,
+    .state_size = sizeof(struct resource_weights),
+    .pre_score = pre_score,
+    .score = score,
+    .score_block = score_block,
+};

@@ -1,0 +1,105 @@
+/* image_locality.c - prefer nodes that already have the pod's images, the more so the commoner the image
+ *
+ * Upstream copies "how many nodes have it" into a node's snapshot only when that node or its pods have
+ * changed, so a quiet node keeps an old count.  That shows in scores, and is kept here. */
+#include <math.h>
+
+#include "policy/kube/plugin.h"
+
+#define MEBIBYTE ((int64_t)1 << 20)
+
+struct snapshot {
+    const struct node_spec *spec;
+    uint64_t revision;  /* of the counts, when it was taken */
+    struct map holders; /* by image */
+};
+
+struct state {
+    VEC(struct snapshot) nodes;
+    struct map holders, sizes; /* by image */
+    uint64_t revision, cursor;
+    index_vec touched;
+};
+
+static void release(void *argument)
+{
+    struct state *state = argument;
+    EACH (node, state->nodes)
+        map_release(&node->holders);
+    vec_release(state->nodes);
+    map_release(&state->holders);
+    map_release(&state->sizes);
+    vec_release(state->touched);
+}
+
+static void count_images(struct state *state, const struct node_spec *spec, int delta)
+{
+    if (!spec || spec->images.len == 0)
+        return;
+    EACH (image, spec->images)
+        if (map_add(&state->holders, image->name, delta) == 1 && delta > 0)
+            map_set(&state->sizes, image->name, image->bytes);
+    state->revision++;
+}
+
+static void follow(const struct call *call)
+{
+    struct state *state = call->state;
+    const struct cluster *cluster = call->cycle->cluster;
+    vec_extend(state->nodes, cluster->node_slots);
+    cluster_touched_since(cluster, &state->cursor, &state->touched);
+    EACH (node, state->touched) {
+        const struct node_spec *spec = cluster->nodes[*node] ? cluster->nodes[*node]->node : NULL;
+        struct snapshot *snapshot = &state->nodes.at[*node];
+        if (spec != snapshot->spec) {
+            count_images(state, snapshot->spec, -1);
+            count_images(state, spec, 1);
+            snapshot->spec = spec;
+        }
+    }
+    EACH (node, state->touched) {
+        struct snapshot *snapshot = &state->nodes.at[*node];
+        if (snapshot->revision == state->revision || !snapshot->spec)
+            continue;
+        snapshot->revision = state->revision;
+        map_reset(&snapshot->holders);
+        EACH (image, snapshot->spec->images)
+            map_set(&snapshot->holders, image->name, map_get(&state->holders, image->name));
+    }
+}
+
+static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
+{
+    (void)nodes, (void)count;
+    const struct state *state = call->state;
+    EACH (image, call->cycle->shape->spec->images)
+        if (call->cycle->reference || map_get(&state->holders, *image))
+            return STAGE_RUN;
+    return STAGE_ZERO;
+}
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    const struct state *state = call->state;
+    const struct pod_spec *spec = call->cycle->shape->spec;
+    int64_t least = 23 * MEBIBYTE;
+    int64_t most = 1000 * MEBIBYTE * (int64_t)spec->images.len;
+    double sum = 0;
+    EACH (image, spec->images) {
+        double spread = (double)map_get(&state->nodes.at[node].holders, *image) /
+                        (double)call->cycle->cluster->node_count;
+        sum += trunc((double)map_get(&state->sizes, *image) * spread);
+    }
+    return 100 * ((int64_t)MAX((double)least, MIN(sum, (double)most)) - least) / (most - least);
+}
+
+const struct kube_plugin image_locality_plugin = {
+    .name = "ImageLocality",
+    .points = BIT(AT_SCORE),
+    .weight = 1,
+    .state_size = sizeof(struct state),
+    .release = release,
+    .follow = follow,
+    .pre_score = pre_score,
+    .score = score,
+};

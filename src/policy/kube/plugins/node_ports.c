@@ -1,0 +1,33 @@
+/* node_ports.c - refuse nodes on which a host port that the pod wants is taken */
+#include "policy/kube/plugin.h"
+
+static enum stage pre_filter(const struct call *call)
+{
+    return call->cycle->shape->spec->ports.len ? STAGE_RUN : STAGE_SKIP;
+}
+
+static verdict filter(const struct call *call, uint32_t node)
+{
+    const struct cluster *cluster = call->cycle->cluster;
+    EACH (pod, cluster->residents[node])
+        if (host_ports_conflict(cluster->pods.at[*pod].shape->spec, call->cycle->shape->spec))
+            return REASON(0);
+    return 0;
+}
+
+static bool hint(const struct call *call, const struct wake *wake)
+{
+    return wake->type == WAKE_NODE_ADDED ||
+           host_ports_conflict(wake->pod_before->spec, call->cycle->shape->spec);
+}
+
+const struct kube_plugin node_ports_plugin = {
+    .name = "NodePorts",
+    .points = FILTERING,
+    .needs_pre_filter = true,
+    .pre_filter = pre_filter,
+    .filter = filter,
+    .reasons = REASONS("node(s) didn't have free ports for the requested pod ports"),
+    .wakes_on = BIT(WAKE_POD_GONE) | BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_OPENED),
+    .hint = hint,
+};

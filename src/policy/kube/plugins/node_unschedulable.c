@@ -1,0 +1,41 @@
+/* node_unschedulable.c - refuse cordoned nodes, unless the pod tolerates the cordon */
+#include "policy/kube/plugin.h"
+
+static const void *configure(struct decoder *decoder, struct value args)
+{
+    (void)args;
+    struct taint cordon = { catalog_intern(decoder->catalog, "node.kubernetes.io/unschedulable"), 0,
+                            EFFECT_NO_SCHEDULE };
+    return arena_copy(&decoder->catalog->arena, &cordon, sizeof cordon);
+}
+
+static bool tolerates_cordon(const struct call *call)
+{
+    return node_rules_tolerate(call->cycle->shape->spec->node_rules, call->args);
+}
+
+static verdict filter(const struct call *call, uint32_t node)
+{
+    return call->cycle->cluster->nodes[node]->node->unschedulable && !tolerates_cordon(call)
+               ? REASON(0) | UNRESOLVABLE
+               : 0;
+}
+
+static bool hint(const struct call *call, const struct wake *wake)
+{
+    if (wake->type == WAKE_SELF_CHANGED)
+        return tolerates_cordon(call);
+    return !wake->node_after->node->unschedulable &&
+           (!wake->node_before || wake->node_before->node->unschedulable);
+}
+
+const struct kube_plugin node_unschedulable_plugin = {
+    .name = "NodeUnschedulable",
+    .points = BIT(AT_FILTER),
+    .dependence = DEPENDS_ON_NODE,
+    .configure = configure,
+    .filter = filter,
+    .reasons = REASONS("node(s) were unschedulable"),
+    .wakes_on = BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_CHANGED) | BIT(WAKE_SELF_CHANGED),
+    .hint = hint,
+};

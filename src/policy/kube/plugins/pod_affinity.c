@@ -1,0 +1,201 @@
+/* pod_affinity.c - InterPodAffinity: the pod's own terms, and those of placed pods that are about it */
+#include "model/census.h"
+#include "policy/kube/plugin.h"
+
+enum { LACKS_COMPANY, HAS_UNWANTED_COMPANY, IS_UNWANTED };
+
+struct args {
+    int32_t hard_weight;
+    bool ignores_others_preferences;
+};
+
+/* How many pods of some description each domain of a topology holds, and what that means for a node. */
+struct presence {
+    sym topology;
+    const struct map *counts;
+    int32_t meaning; /* a reason for a filter; a weight for a score */
+};
+
+struct state {
+    VEC(const struct pod_matcher *) required;
+    VEC(struct presence) rules, credits;
+    bool is_first; /* nothing matches its required terms yet, and it does itself */
+};
+
+static const void *configure(struct decoder *decoder, struct value value)
+{
+    struct args args = { decode_integer(decoder, value, "hardPodAffinityWeight", 1, 0, 100),
+                         value_flag(value_at(value, "ignorePreferredTermsOfExistingPods")) };
+    return arena_copy(&decoder->catalog->arena, &args, sizeof args);
+}
+
+static void release(void *argument)
+{
+    struct state *state = argument;
+    vec_release(state->required);
+    vec_release(state->rules);
+    vec_release(state->credits);
+}
+
+static const struct map *matching(const struct call *call, const struct affinity_term *term)
+{
+    const struct pod_matcher *matcher = &term->incoming;
+    return census_matching(call->cycle->cluster->census,
+                           &(struct census_query){ &matcher, 1, term->topology, false });
+}
+
+/* Whether the pod in hand has terms of this kind, and `shape` matches them all. */
+static bool matches_all(const struct call *call, enum term_kind kind, const struct shape *shape)
+{
+    bool any = false;
+    EACH (term, call->cycle->shape->terms) {
+        if (term->kind == kind && (!shape || !cluster_matches(call->cycle->cluster, &term->incoming, shape)))
+            return false;
+        any |= term->kind == kind;
+    }
+    return any;
+}
+
+static enum stage pre_filter(const struct call *call)
+{
+    struct state *state = call->state;
+    const struct shape *shape = call->cycle->shape;
+    struct census *census = call->cycle->cluster->census;
+    state->required.len = state->rules.len = 0;
+    EACH (term, shape->terms)
+        if (term->kind == TERM_REQUIRED)
+            vec_push(state->required, &term->incoming);
+    state->is_first = matches_all(call, TERM_REQUIRED, shape);
+    EACH (term, shape->terms) {
+        if (term->kind != TERM_REQUIRED)
+            continue;
+        const struct map *counts = census_matching(
+            census, &(struct census_query){ state->required.at, state->required.len, term->topology, false });
+        vec_push(state->rules, (struct presence){ term->topology, counts, LACKS_COMPANY });
+        state->is_first &= counts->count == 0;
+    }
+    EACH (term, shape->terms)
+        if (term->kind == TERM_FORBIDDEN)
+            vec_push(state->rules,
+                     (struct presence){ term->topology, matching(call, term), HAS_UNWANTED_COMPANY });
+    const held_terms *felt = census_terms_on(census, shape);
+    EACH (held, *felt)
+        if ((*held)->term->kind == TERM_FORBIDDEN && (*held)->holders.count)
+            vec_push(state->rules,
+                     (struct presence){ (*held)->term->topology, &(*held)->holders, IS_UNWANTED });
+    return state->rules.len ? STAGE_RUN : STAGE_SKIP;
+}
+
+static verdict filter(const struct call *call, uint32_t node)
+{
+    const struct state *state = call->state;
+    const struct labels *labels = call->cycle->cluster->nodes[node]->labels;
+    EACH (rule, state->rules) {
+        sym domain = labels_get(labels, rule->topology);
+        bool occupied = map_get(rule->counts, domain) > 0;
+        if (rule->meaning == LACKS_COMPANY && (domain == NONE || !(occupied || state->is_first)))
+            return REASON(LACKS_COMPANY) | UNRESOLVABLE;
+        if (rule->meaning != LACKS_COMPANY && occupied)
+            return REASON(rule->meaning);
+    }
+    return 0;
+}
+
+static void credit(struct state *state, sym topology, const struct map *counts, int32_t weight)
+{
+    if (counts->count && weight)
+        vec_push(state->credits, (struct presence){ topology, counts, weight });
+}
+
+static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
+{
+    (void)nodes, (void)count;
+    const struct args *args = call->args;
+    struct state *state = call->state;
+    bool has_preferences = false;
+    state->credits.len = 0;
+    EACH (term, call->cycle->shape->terms) {
+        has_preferences |= term->kind == TERM_PREFERRED;
+        if (term->kind == TERM_PREFERRED)
+            credit(state, term->topology, matching(call, term), term->weight);
+    }
+    if (args->ignores_others_preferences && !has_preferences)
+        return STAGE_SKIP;
+    const held_terms *felt = census_terms_on(call->cycle->cluster->census, call->cycle->shape);
+    EACH (held, *felt) {
+        const struct affinity_term *term = (*held)->term;
+        credit(state, term->topology, &(*held)->holders,
+               term->kind == TERM_REQUIRED ? args->hard_weight : term->weight);
+    }
+    return state->credits.len ? STAGE_RUN : STAGE_SKIP;
+}
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    const struct state *state = call->state;
+    int64_t sum = 0;
+    EACH (credit, state->credits)
+        sum += credit->meaning * map_get(credit->counts, labels_get(call->cycle->cluster->nodes[node]->labels,
+                                                                    credit->topology));
+    return sum;
+}
+
+static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
+{
+    (void)call, (void)nodes;
+    int64_t low = INT64_MAX;
+    int64_t high = INT64_MIN;
+    for (size_t i = 0; i < count; i++) {
+        low = MIN(low, scores[i]);
+        high = MAX(high, scores[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        scores[i] = high > low ? (int64_t)(100 * ((double)(scores[i] - low) / (double)(high - low))) : 0;
+}
+
+static bool node_helps(const struct shape *shape, const struct wake *wake)
+{
+    EACH (term, shape->terms) {
+        sym before = wake->node_before ? labels_get(wake->node_before->labels, term->topology) : NONE;
+        sym after = labels_get(wake->node_after->labels, term->topology);
+        if (term->kind == TERM_REQUIRED && after != NONE && after != before)
+            return true;
+        if (term->kind == TERM_FORBIDDEN && (!wake->node_before || (before != NONE && after != before)))
+            return true;
+    }
+    return false;
+}
+
+static bool hint(const struct call *call, const struct wake *wake)
+{
+    if (wake->node_after)
+        return node_helps(call->cycle->shape, wake);
+    return (matches_all(call, TERM_REQUIRED, wake->pod_after) &&
+            !matches_all(call, TERM_REQUIRED, wake->pod_before)) ||
+           (matches_all(call, TERM_FORBIDDEN, wake->pod_before) &&
+            !matches_all(call, TERM_FORBIDDEN, wake->pod_after));
+}
+
+const struct kube_plugin pod_affinity_plugin = {
+    .name = "InterPodAffinity",
+    .points = FILTERING | SCORING,
+    .weight = 2,
+    .needs_pre_filter = true,
+    .needs_pre_score = true,
+    .arg_fields = FIELDS(INTEGER("hardPodAffinityWeight"), FLAG("ignorePreferredTermsOfExistingPods"),
+                         DROP("apiVersion kind")),
+    .configure = configure,
+    .state_size = sizeof(struct state),
+    .release = release,
+    .pre_filter = pre_filter,
+    .filter = filter,
+    .reasons =
+        REASONS("node(s) didn't match pod affinity rules", "node(s) didn't match pod anti-affinity rules",
+                "node(s) didn't satisfy existing pods anti-affinity rules"),
+    .pre_score = pre_score,
+    .score = score,
+    .normalize = normalize,
+    .wakes_on = BIT(WAKE_POD_BOUND) | BIT(WAKE_POD_CHANGED) | BIT(WAKE_POD_GONE) | BIT(WAKE_NODE_ADDED) |
+                BIT(WAKE_NODE_CHANGED) | BIT(WAKE_NODE_OPENED),
+    .hint = hint,
+};

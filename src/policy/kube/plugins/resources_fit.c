@@ -1,0 +1,263 @@
+/* resources_fit.c - refuse nodes that lack room for a pod's requests, and score the rest by how full they
+ * would be
+ *
+ * A 6-CPU pod can wait for a half-full 8-CPU node but never for a 4-CPU one.  Preemption needs that
+ * difference; explanations need every shortfall.  A reason's bit is the position of the resource among the
+ * pod's needs. */
+#include <math.h>
+
+#include "policy/kube/plugins/resource_weights.h"
+
+enum strategy { LEAST_ALLOCATED, MOST_ALLOCATED, SHAPED };
+
+struct args {
+    enum strategy strategy;
+    struct resource_weights weights;
+    int32_t shaped[101]; /* score by utilisation */
+    SPAN(sym) ignored_names;
+    SPAN(sym) ignored_groups;
+};
+
+struct state {
+    const struct requests *filtered, *scored; /* whose the two below are */
+    uint64_t checked;                         /* a bit for each need that is not ignored */
+    struct resource_weights weights;
+};
+
+static void decode_curve(struct decoder *decoder, struct args *args, struct value points)
+{
+    int32_t x0 = -1;
+    int32_t y0 = 0;
+    if (value_length(points) == 0)
+        decode_fail(decoder, "RequestedToCapacityRatio",
+                    "RequestedToCapacityRatio has no points; give requestedToCapacityRatio.shape");
+    EACH_CHILD (point, points) {
+        int32_t x1 = decode_integer(decoder, point.value, "utilization", 0, 0, 100);
+        int32_t y1 = 10 * decode_integer(decoder, point.value, "score", 0, 0, 10);
+        if (x1 <= x0)
+            decode_fail(decoder, "shape",
+                        "the shape's utilization values do not rise; sort them and remove repeats");
+        for (int32_t x = x0 + 1; x <= 100; x++)
+            args->shaped[x] = x0 < 0 || x > x1 ? y1 : y0 + (y1 - y0) * (x - x0) / (x1 - x0);
+        x0 = x1;
+        y0 = y1;
+    }
+}
+
+static const void *configure(struct decoder *decoder, struct value value)
+{
+    struct args *args = ARENA_NEW(&decoder->catalog->arena, struct args, 1);
+    struct value scoring = value_at(value, "scoringStrategy");
+    if (value_exists(scoring))
+        args->strategy =
+            (enum strategy)decode_choice(decoder, value, "scoringStrategy.type",
+                                         "LeastAllocated MostAllocated RequestedToCapacityRatio", -1);
+    args->weights = decode_resource_weights(decoder, value_at(scoring, "resources"), 100);
+    if (args->strategy == SHAPED)
+        decode_curve(decoder, args, value_at(scoring, "requestedToCapacityRatio.shape"));
+    VEC(sym) names = { 0 };
+    EACH_CHILD (name, value_at(value, "ignoredResources"))
+        vec_push(names, catalog_intern(decoder->catalog, value_text(name.value)));
+    arena_keep(&decoder->catalog->arena, args->ignored_names, names);
+    EACH_CHILD (group, value_at(value, "ignoredResourceGroups"))
+        vec_push(names, symbols_format(&decoder->catalog->symbols, "%s/", value_text(group.value)));
+    arena_keep(&decoder->catalog->arena, args->ignored_groups, names);
+    return args;
+}
+
+static bool is_ignored(const struct args *args, const struct catalog *catalog, uint32_t resource)
+{
+    const char *name = catalog_resource_name(catalog, resource);
+    bool ignored = false;
+    EACH (listed, args->ignored_names)
+        ignored |= *listed == catalog->resources.at[resource];
+    EACH (group, args->ignored_groups)
+        ignored |= starts_with(name, catalog_text(catalog, *group));
+    return ignored && strchr(name, '/');
+}
+
+static enum stage pre_filter(const struct call *call)
+{
+    struct state *state = call->state;
+    const struct requests *requests = call->cycle->shape->spec->requests;
+    if (state->filtered == requests)
+        return STAGE_RUN;
+    state->filtered = requests;
+    state->checked = 0;
+    for (size_t i = 0; i < requests->needs.len; i++)
+        state->checked |=
+            is_ignored(call->args, call->cycle->cluster->catalog, requests->needs.at[i].resource) ? 0
+                                                                                                  : BIT(i);
+    return STAGE_RUN;
+}
+
+static verdict filter(const struct call *call, uint32_t node)
+{
+    const struct state *state = call->state;
+    const struct cluster *cluster = call->cycle->cluster;
+    verdict result = 0;
+    EACH_BIT (i, state->checked) {
+        struct amount need = state->filtered->needs.at[i];
+        if (need.value > cluster_spare(cluster, need.resource, node))
+            result |= REASON(i);
+        if (need.value > cluster->allocatable[need.resource][node] && need.resource != RESOURCE_PODS)
+            result |= UNRESOLVABLE;
+    }
+    return result;
+}
+
+VECTORISED static uint64_t filter_block(const struct call *call, const struct lineup *lineup, size_t first)
+{
+    const struct state *state = call->state;
+    uint64_t lacking = 0;
+    EACH_BIT (need, state->checked) {
+        const double *allocatable = lineup->allocatable[state->filtered->needs.at[need].resource] + first;
+        const double *used = lineup->used[state->filtered->needs.at[need].resource] + first;
+        double request = (double)state->filtered->needs.at[need].value;
+        for (uint64_t i = 0; i < BLOCK; i++)
+            lacking |= (uint64_t)(used[i] + request > allocatable[i]) << i;
+    }
+    return ~lacking;
+}
+
+static void describe(const struct call *call, unsigned reason, struct text *out)
+{
+    uint32_t resource = call->cycle->shape->spec->requests->needs.at[reason].resource;
+    if (resource == RESOURCE_PODS)
+        text_format(out, "Too many pods");
+    else
+        text_format(out, "Insufficient %s", catalog_resource_name(call->cycle->cluster->catalog, resource));
+}
+
+static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
+{
+    (void)nodes, (void)count;
+    struct state *state = call->state;
+    const struct requests *requests = call->cycle->shape->spec->requests;
+    if (state->scored == requests)
+        return STAGE_RUN;
+    state->scored = requests;
+    resource_weights_for(&((const struct args *)call->args)->weights, requests, &state->weights);
+    for (size_t i = 0; i < state->weights.len; i++)
+        if (state->weights.at[i].resource <= RESOURCE_MEMORY)
+            state->weights.at[i].request = requests->scored_incoming[state->weights.at[i].resource];
+    return STAGE_RUN;
+}
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    const struct args *args = call->args;
+    const struct state *state = call->state;
+    const struct cluster *cluster = call->cycle->cluster;
+    int64_t sum = 0;
+    int64_t weights = 0;
+    EACH (weighted, state->weights) {
+        uint32_t resource = weighted->resource;
+        int64_t allocatable = cluster->allocatable[resource][node];
+        if (allocatable == 0)
+            continue;
+        int64_t filled = MIN(allocatable, weighted->request + (resource <= RESOURCE_MEMORY
+                                                                   ? cluster->scored
+                                                                   : cluster->used)[resource][node]);
+        int64_t points =
+            (args->strategy == LEAST_ALLOCATED ? allocatable - filled : filled) * 100 / allocatable;
+        if (args->strategy == SHAPED)
+            points = args->shaped[points];
+        sum += points * weighted->weight;
+        weights += args->strategy == SHAPED && points == 0 ? 0 : weighted->weight;
+    }
+    if (weights == 0)
+        return 0;
+    return args->strategy == SHAPED ? llround((double)sum / (double)weights) : sum / weights;
+}
+
+VECTORISED static void score_block(const struct call *call, const struct lineup *lineup, size_t first,
+                                   int32_t *scores)
+{
+    const struct args *args = call->args;
+    const struct state *state = call->state;
+    bool by_spare = args->strategy == LEAST_ALLOCATED;
+    float sums[BLOCK] = { 0 }; /* small whole numbers, which floats hold and divide exactly enough */
+    float weights[BLOCK] = { 0 };
+    EACH (weighted, state->weights) {
+        uint32_t resource = weighted->resource;
+        const double *allocatable = lineup->allocatable[resource] + first;
+        const double *used = (resource <= RESOURCE_MEMORY ? lineup->scored : lineup->used)[resource] + first;
+        double request = (double)weighted->request;
+        float weight = (float)weighted->weight;
+        int32_t points[BLOCK];
+        int32_t counted[BLOCK];
+        for (size_t i = 0; i < BLOCK; i++) {
+            double filled = MIN(allocatable[i], used[i] + request);
+            points[i] =
+                (int32_t)((by_spare ? allocatable[i] - filled : filled) * 100 / MAX(allocatable[i], 1));
+            counted[i] = (int32_t)MIN(allocatable[i], 1);
+        }
+        for (size_t i = 0; args->strategy == SHAPED && i < BLOCK; i++) {
+            points[i] = counted[i] * args->shaped[points[i]];
+            counted[i] = points[i] > 0;
+        }
+        for (size_t i = 0; i < BLOCK; i++) {
+            sums[i] += (float)points[i] * weight;
+            weights[i] += (float)counted[i] * weight;
+        }
+    }
+    float half = args->strategy == SHAPED ? 0.5F : 0;
+    for (size_t i = 0; i < BLOCK; i++)
+        scores[i] = (int32_t)((sums[i] + half * weights[i]) / MAX(weights[i], 1));
+}
+
+static bool shrank(const struct wake *wake, amounts needs)
+{
+    EACH (need, needs)
+        if (amount_of(wake->pod_after->spec->requests->needs, need->resource) <
+            amount_of(wake->pod_before->spec->requests->needs, need->resource))
+            return true;
+    return false;
+}
+
+static bool hint(const struct call *call, const struct wake *wake)
+{
+    amounts needs = call->cycle->shape->spec->requests->needs;
+    if (wake->type == WAKE_POD_GONE)
+        return true;
+    if (wake->pod_after)
+        return shrank(wake,
+                      wake->type == WAKE_SELF_CHANGED ? wake->pod_before->spec->requests->needs : needs);
+    bool grew = !wake->node_before;
+    EACH (need, needs) {
+        int64_t allocatable = amount_of(wake->node_after->node->allocatable, need->resource);
+        if (need->value > allocatable &&
+            !is_ignored(call->args, call->cycle->cluster->catalog, need->resource))
+            return false;
+        grew = grew || allocatable > amount_of(wake->node_before->node->allocatable, need->resource);
+    }
+    return grew;
+}
+
+static const struct field point_fields[] = { INTEGER("utilization"), INTEGER("score"), DROP("") };
+static const struct field curve_fields[] = { OBJECTS("shape", point_fields), DROP("") };
+static const struct field strategy_fields[] = { TEXT("type"), OBJECTS("resources", resource_weight_fields),
+                                                OBJECT("requestedToCapacityRatio", curve_fields), DROP("") };
+
+const struct kube_plugin resources_fit_plugin = {
+    .name = "NodeResourcesFit",
+    .points = FILTERING | SCORING,
+    .weight = 1,
+    .dependence = DEPENDS_ON_USAGE,
+    .needs_pre_filter = true,
+    .arg_fields = FIELDS(OBJECT("scoringStrategy", strategy_fields), TEXTS("ignoredResources"),
+                         TEXTS("ignoredResourceGroups"), DROP("apiVersion kind")),
+    .configure = configure,
+    .state_size = sizeof(struct state),
+    .pre_filter = pre_filter,
+    .filter = filter,
+    .describe = describe,
+    .pre_score = pre_score,
+    .score = score,
+    .filter_block = filter_block,
+    .score_block = score_block,
+    .wakes_on = BIT(WAKE_POD_GONE) | BIT(WAKE_POD_CHANGED) | BIT(WAKE_SELF_CHANGED) | BIT(WAKE_NODE_ADDED) |
+                BIT(WAKE_NODE_CHANGED) | BIT(WAKE_NODE_OPENED),
+    .hint = hint,
+};

@@ -1,0 +1,48 @@
+/* taint_toleration.c - refuse nodes with a hard taint that the pod does not tolerate, and avoid soft ones */
+#include "policy/kube/plugin.h"
+
+static bool tolerates(const struct call *call, const struct object *node)
+{
+    return node && node_rules_tolerate_node(call->cycle->shape->spec->node_rules, node);
+}
+
+static verdict filter(const struct call *call, uint32_t node)
+{
+    return tolerates(call, call->cycle->cluster->nodes[node]) ? 0 : REASON(0) | UNRESOLVABLE;
+}
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    int64_t untolerated = 0;
+    EACH (taint, call->cycle->cluster->nodes[node]->node->taints)
+        untolerated += taint->effect == EFFECT_PREFER_NO_SCHEDULE &&
+                       !node_rules_tolerate(call->cycle->shape->spec->node_rules, taint);
+    return untolerated;
+}
+
+static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
+{
+    (void)call, (void)nodes;
+    normalize_to_highest(scores, count, true);
+}
+
+static bool hint(const struct call *call, const struct wake *wake)
+{
+    if (wake->type == WAKE_SELF_CHANGED)
+        return wake->pod_after->spec->node_rules != wake->pod_before->spec->node_rules;
+    return tolerates(call, wake->node_after) && !tolerates(call, wake->node_before);
+}
+
+const struct kube_plugin taint_toleration_plugin = {
+    .name = "TaintToleration",
+    .points = BIT(AT_FILTER) | SCORING,
+    .weight = 3,
+    .dependence = DEPENDS_ON_NODE,
+    .needs_pre_score = true,
+    .filter = filter,
+    .reasons = REASONS("node(s) had untolerated taint(s)"),
+    .score = score,
+    .normalize = normalize,
+    .wakes_on = BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_CHANGED) | BIT(WAKE_SELF_CHANGED),
+    .hint = hint,
+};

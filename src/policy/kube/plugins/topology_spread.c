@@ -1,0 +1,260 @@
+/* topology_spread.c - PodTopologySpread: keep like pods evenly spread over zones, hosts or any other label
+ *
+ * With zones holding 2, 1 and 1 such pods and a maxSkew of 1, a hard rule refuses the first zone, and a soft
+ * rule scores it lowest. */
+#include <math.h>
+
+#include "policy/kube/plugins/spread_domains.h"
+
+enum { TOO_SKEWED, LACKS_LABEL };
+enum { IGNORED = -1 };
+
+struct args {
+    spread_rules defaults;
+    bool system_defaults;
+};
+
+struct applied {
+    struct spread_count count;
+    int64_t limit; /* of a hard rule: the most that a domain may already hold */
+    double weight; /* of a soft rule */
+};
+
+/* Entries beyond `len` keep their maps for reuse. */
+struct applied_rules {
+    VEC(struct applied) all;
+    size_t len;
+};
+
+struct state {
+    struct spread_domains domains;
+    struct applied_rules hard, soft;
+    bool all_keys;
+    struct map seen;
+};
+
+static const void *configure(struct decoder *decoder, struct value value)
+{
+    struct catalog *catalog = decoder->catalog;
+    struct args *args = ARENA_NEW(&catalog->arena, struct args, 1);
+    VEC(struct spread_rule) rules = { 0 };
+    args->system_defaults = decode_choice(decoder, value, "defaultingType", "List System", 1);
+    EACH_CHILD (item, value_at(value, "defaultConstraints")) {
+        if (args->system_defaults)
+            decode_fail(decoder, "defaultConstraints",
+                        "defaultConstraints is set with the system's defaults; add defaultingType: List");
+        if (value_exists(value_at(item.value, "labelSelector")))
+            decode_fail(decoder, "labelSelector",
+                        "a default constraint has a labelSelector; remove it, as each pod's is worked out");
+        vec_push(rules, decode_spread_rule(decoder, item.value));
+    }
+    if (args->system_defaults) {
+        vec_push(rules, (struct spread_rule){
+                            .topology = catalog->hostname_key, .max_skew = 3, .honours_affinity = true });
+        vec_push(rules, (struct spread_rule){
+                            .topology = catalog->zone_key, .max_skew = 5, .honours_affinity = true });
+    }
+    arena_keep(&catalog->arena, args->defaults, rules);
+    return args;
+}
+
+static void release_rules(struct applied_rules *rules)
+{
+    EACH (applied, rules->all)
+        map_release(&applied->count.summed);
+    vec_release(rules->all);
+}
+
+static void release(void *argument)
+{
+    struct state *state = argument;
+    spread_domains_release(&state->domains);
+    release_rules(&state->hard);
+    release_rules(&state->soft);
+    map_release(&state->seen);
+}
+
+static spread_rules rules_of(const struct call *call)
+{
+    return spread_rules_of(&((struct state *)call->state)->domains, call->cycle,
+                           ((const struct args *)call->args)->defaults);
+}
+
+static void apply_rules(const struct call *call, struct applied_rules *applied, bool hard, bool all_keys)
+{
+    struct state *state = call->state;
+    spread_rules rules = rules_of(call);
+    applied->len = 0;
+    vec_extend(applied->all, rules.len);
+    EACH (rule, rules) {
+        if (rule->hard != hard)
+            continue;
+        if (applied->len == 0)
+            spread_domains_refresh(&state->domains, call->cycle);
+        struct spread_count *count = &applied->all.at[applied->len++].count;
+        count->rule = rule;
+        spread_count(&state->domains, call->cycle, rules, all_keys, count);
+    }
+}
+
+static int64_t emptiest(const struct cycle *cycle, const struct spread_count *count)
+{
+    if (count->partition->domains < (size_t)count->rule->min_domains)
+        return 0;
+    int64_t least = count->pods->count < count->partition->domains ? 0 : INT32_MAX;
+    if (least || cycle->cluster->trial.len) /* only a trial can take a count below 0 */
+        EACH (slot, *count->pods)
+            least = slot->value ? MIN(least, slot->value) : least;
+    return least;
+}
+
+static enum stage pre_filter(const struct call *call)
+{
+    struct state *state = call->state;
+    apply_rules(call, &state->hard, true, true);
+    for (size_t i = 0; i < state->hard.len; i++) {
+        struct applied *applied = &state->hard.all.at[i];
+        bool counts_itself = selector_matches(&applied->count.rule->pods.labels, call->cycle->shape->labels);
+        applied->limit =
+            emptiest(call->cycle, &applied->count) + applied->count.rule->max_skew - counts_itself;
+    }
+    return state->hard.len ? STAGE_RUN : STAGE_SKIP;
+}
+
+static verdict filter(const struct call *call, uint32_t node)
+{
+    const struct state *state = call->state;
+    for (size_t i = 0; i < state->hard.len; i++) {
+        const struct applied *applied = &state->hard.all.at[i];
+        sym domain = applied->count.partition->domain[node];
+        if (domain == NONE)
+            return REASON(LACKS_LABEL) | UNRESOLVABLE;
+        if (map_get(applied->count.pods, domain) > applied->limit)
+            return REASON(TOO_SKEWED);
+    }
+    return 0;
+}
+
+static bool is_ignored(const struct state *state, uint32_t node)
+{
+    for (size_t i = 0; state->all_keys && i < state->soft.len; i++)
+        if (state->soft.all.at[i].count.partition->domain[node] == NONE)
+            return true;
+    return false;
+}
+
+static bool is_by_host(const struct call *call, const struct applied *applied)
+{
+    return applied->count.rule->topology == call->cycle->cluster->catalog->hostname_key;
+}
+
+static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
+{
+    struct state *state = call->state;
+    state->all_keys = call->cycle->shape->spread.len || !((const struct args *)call->args)->system_defaults;
+    apply_rules(call, &state->soft, false, state->all_keys);
+    for (size_t rule = 0; rule < state->soft.len; rule++) {
+        struct applied *applied = &state->soft.all.at[rule];
+        size_t size = 0;
+        map_reset(&state->seen);
+        for (size_t i = 0; i < count; i++) {
+            sym domain = applied->count.partition->domain[nodes[i]];
+            if (is_ignored(state, nodes[i]) ||
+                (!is_by_host(call, applied) && map_get(&state->seen, domain == NONE ? 0 : domain)))
+                continue;
+            if (!is_by_host(call, applied))
+                map_set(&state->seen, domain == NONE ? 0 : domain, 1);
+            size++;
+        }
+        applied->weight = log((double)size + 2);
+    }
+    return state->soft.len ? STAGE_RUN : STAGE_SKIP;
+}
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    const struct state *state = call->state;
+    double sum = 0;
+    if (is_ignored(state, node))
+        return IGNORED;
+    for (size_t i = 0; i < state->soft.len; i++) {
+        const struct applied *applied = &state->soft.all.at[i];
+        sym domain = applied->count.partition->domain[node];
+        if (domain != NONE)
+            sum += (double)map_get(applied->count.pods, is_by_host(call, applied) ? node : domain) *
+                       applied->weight +
+                   (applied->count.rule->max_skew - 1);
+    }
+    return llround(sum);
+}
+
+static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
+{
+    (void)call, (void)nodes;
+    int64_t low = INT64_MAX;
+    int64_t high = 0;
+    for (size_t i = 0; i < count; i++) {
+        low = scores[i] == IGNORED ? low : MIN(low, scores[i]);
+        high = MAX(high, scores[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (scores[i] == IGNORED)
+            scores[i] = 0;
+        else
+            scores[i] = high ? 100 * (high + low - scores[i]) / high : 100;
+    }
+}
+
+static bool is_counted(const struct call *call, const struct spread_rule *rule, const struct shape *shape)
+{
+    return shape && cluster_matches(call->cycle->cluster, &rule->pods, shape);
+}
+
+static bool node_helps(spread_rules rules, const struct wake *wake)
+{
+    bool had = wake->node_before && has_every_topology(rules, true, wake->node_before->labels);
+    bool has = wake->node_after && has_every_topology(rules, true, wake->node_after->labels);
+    if (!had || !has)
+        return had != has;
+    EACH (rule, rules)
+        if (rule->hard && labels_get(wake->node_before->labels, rule->topology) !=
+                              labels_get(wake->node_after->labels, rule->topology))
+            return true;
+    return !node_taints_equal(wake->node_before, wake->node_after);
+}
+
+static bool hint(const struct call *call, const struct wake *wake)
+{
+    spread_rules rules = rules_of(call);
+    if (wake->node_before || wake->node_after)
+        return node_helps(rules, wake);
+    EACH (rule, rules) {
+        if (rule->hard && is_counted(call, rule, wake->pod_before) != is_counted(call, rule, wake->pod_after))
+            return true;
+        if (rule->hard && rule->honours_taints && wake->type == WAKE_SELF_CHANGED)
+            return true;
+    }
+    return false;
+}
+
+const struct kube_plugin topology_spread_plugin = {
+    .name = "PodTopologySpread",
+    .points = FILTERING | SCORING,
+    .weight = 2,
+    .needs_pre_filter = true,
+    .needs_pre_score = true,
+    .arg_fields =
+        FIELDS(TEXT("defaultingType"), OBJECTS("defaultConstraints", spread_fields), DROP("apiVersion kind")),
+    .configure = configure,
+    .state_size = sizeof(struct state),
+    .release = release,
+    .pre_filter = pre_filter,
+    .filter = filter,
+    .reasons = REASONS("node(s) didn't match pod topology spread constraints",
+                       "node(s) didn't match pod topology spread constraints (missing required label)"),
+    .pre_score = pre_score,
+    .score = score,
+    .normalize = normalize,
+    .wakes_on = BIT(WAKE_NODE_OPENED) - 1,
+    .hint = hint,
+};

@@ -1,0 +1,103 @@
+/* scoring.c - the feasible nodes' totals, and the choice among the best */
+#include "base/hash.h"
+#include "policy/kube/decider_internal.h"
+
+/* Put a plugin's raw scores in `raw`, and return how many: 0 if it gives none, 1 if it gives all nodes the
+ * same. */
+static size_t raw_scores(struct decider *decider, size_t index)
+{
+    const struct call *call = &decider->call[index];
+    const struct kube_plugin *plugin = call->plugin;
+    const index_vec *nodes = &decider->feasible;
+    bool cached = decider->rules_sieve && plugin->dependence != DEPENDS_ON_ANYTHING;
+    if (!plugin->score || (cached && plugin->dependence == DEPENDS_ON_USAGE))
+        return 0;
+    enum stage stage = plugin->pre_score ? plugin->pre_score(call, nodes->at, nodes->len) : STAGE_RUN;
+    if (stage == STAGE_SKIP)
+        return 0;
+    const int32_t *kept = cached ? decider->rules_sieve->raw[index] : NULL;
+    if (stage == STAGE_ZERO || (cached && !kept)) {
+        decider->raw.at[0] = 0;
+        return 1;
+    }
+    for (size_t i = 0; i < nodes->len; i++)
+        decider->raw.at[i] =
+            kept ? kept[decider->lineup.position[nodes->at[i]]] : plugin->score(call, nodes->at[i]);
+    return nodes->len;
+}
+
+VECTORISED static void add_to_all(int32_t *totals, size_t count, int32_t points)
+{
+    for (size_t i = 0; i < count; i++)
+        totals[i] += points;
+}
+
+void cycle_score(struct decider *decider, struct decision *decision)
+{
+    size_t count = decider->feasible.len;
+    int32_t *totals = decider->totals.at;
+    int32_t common = 0;
+    if (!decider->rules_sieve)
+        memset(totals, 0, count * sizeof *totals);
+    EACH (index, decider->profile->order[AT_SCORE]) {
+        const struct call *call = &decider->call[*index];
+        int32_t weight = decider->profile->plugins[*index].weight;
+        size_t given = raw_scores(decider, *index);
+        if (given && call->plugin->normalize)
+            call->plugin->normalize(call, decider->feasible.at, decider->raw.at, given);
+        common += given == 1 ? (int32_t)decider->raw.at[0] * weight : 0;
+        for (size_t i = 0; given > 1 && i < count; i++)
+            totals[i] += (int32_t)decider->raw.at[i] * weight;
+        if (given && decider->mode == DECIDE_IN_DETAIL) {
+            decider->detail[*index].len = 0;
+            for (size_t i = 0; i < count; i++)
+                vec_push(decider->detail[*index], (int32_t)decider->raw.at[given > 1 ? i : 0] * weight);
+            decision->scores[*index] = decider->detail[*index].at;
+        }
+    }
+    add_to_all(totals, count, common);
+    decision->totals = totals;
+}
+
+VECTORISED static int32_t highest_below(const int32_t *totals, size_t count, int32_t limit)
+{
+    int32_t highest = -1;
+    for (size_t i = 0; i < count; i++)
+        highest = MAX(highest, totals[i] < limit ? totals[i] : -1);
+    return highest;
+}
+
+VECTORISED static uint32_t occurrences(const int32_t *totals, size_t count, int32_t total)
+{
+    uint32_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += totals[i] == total;
+    return found;
+}
+
+/* Whole blocks are counted with vectors; only the one that holds the answer is walked. */
+static size_t nth_occurrence(const int32_t *totals, size_t count, int32_t total, uint64_t nth)
+{
+    size_t index = 0;
+    for (uint32_t found; (found = occurrences(totals + index, MIN(BLOCK, count - index), total)) <= nth;
+         index += BLOCK)
+        nth -= found;
+    while (totals[index] != total || nth-- > 0)
+        index++;
+    return index;
+}
+
+void cycle_choose(const struct question *question, uint64_t identity, struct decision *decision)
+{
+    const int32_t *totals = decision->totals;
+    size_t count = decision->feasible_count;
+    int32_t best = highest_below(totals, count, INT32_MAX);
+    uint32_t ties = occurrences(totals, count, best);
+    uint64_t drawn = draw(question->seed, DRAW_NODE_TIE, identity, question->attempt) % ties;
+    decision->node = decision->feasible[nth_occurrence(totals, count, best, drawn)];
+    if (ties > 1)
+        decision->runner_up = decision->feasible[nth_occurrence(totals, count, best, drawn == 0)];
+    else if (count > 1)
+        decision->runner_up =
+            decision->feasible[nth_occurrence(totals, count, highest_below(totals, count, best), 0)];
+}

@@ -1,0 +1,235 @@
+/* sieve.c - the fast scan: plugins' answers cached by class of pod, a block of 64 nodes at a time
+ *
+ * What depends on the node object is cached for each set of node rules, and what depends on usage for each
+ * set of requests.  A block is computed only when a scan reaches it, and again only where its nodes have
+ * changed: singly if few have, else whole, with vectors. */
+#include "base/hash.h"
+#include "policy/kube/decider_internal.h"
+
+enum {
+    RULES_BUDGET = 64 << 20,   /* dear to compute */
+    REQUESTS_BUDGET = 1 << 20, /* cheap to compute, and soon stale: better kept in the processor's cache */
+    FEW_CHANGES = 4,
+};
+
+/* The cycle's plugins of one dependence. */
+struct crew {
+    struct plugin_order filters, scorers;
+};
+
+static void init(struct sieves *sieves, size_t budget, size_t bytes)
+{
+    slots_init(&sieves->slots, budget, bytes);
+    sieves->at = NEW(struct sieve, sieves->slots.count);
+}
+
+void sieves_init(struct decider *decider)
+{
+    init(&decider->by_rules, RULES_BUDGET, 2 * decider->lineup.capacity * sizeof(int32_t));
+    init(&decider->by_requests, REQUESTS_BUDGET, decider->lineup.capacity * sizeof(int32_t));
+}
+
+static void drop_raw_scores(struct sieve *sieve)
+{
+    for (size_t plugin = 0; plugin < MOST_PLUGINS; plugin++) {
+        free(sieve->raw[plugin]);
+        sieve->raw[plugin] = NULL;
+    }
+}
+
+static void release(struct sieves *sieves)
+{
+    for (struct sieve *sieve = sieves->at; sieve < sieves->at + sieves->slots.count; sieve++) {
+        drop_raw_scores(sieve);
+        free(sieve->seen);
+        free(sieve->passes);
+        free(sieve->sums);
+    }
+    free(sieves->at);
+    slots_release(&sieves->slots);
+}
+
+void sieves_release(struct decider *decider)
+{
+    release(&decider->by_rules);
+    release(&decider->by_requests);
+}
+
+static struct sieve *sieve_for(struct decider *decider, struct sieves *sieves, uint32_t class)
+{
+    uint64_t key = key_pair(decider->profile_index, class);
+    uint32_t slot = slots_find(&sieves->slots, key);
+    if (slot != NONE)
+        return &sieves->at[slot];
+    struct sieve *sieve = &sieves->at[slots_claim(&sieves->slots, key)];
+    size_t blocks = decider->lineup.capacity / BLOCK;
+    if (!sieve->seen) {
+        sieve->seen = NEW(uint64_t, blocks);
+        sieve->passes = NEW(uint64_t, blocks);
+        sieve->sums = sieves == &decider->by_requests ? NEW(int32_t, decider->lineup.capacity) : NULL;
+    }
+    memset(sieve->seen, 0, blocks * sizeof *sieve->seen);
+    drop_raw_scores(sieve);
+    return sieve;
+}
+
+static void muster(const struct decider *decider, struct crew crews[3])
+{
+    for (size_t i = 0; i < 3; i++)
+        crews[i].filters.len = crews[i].scorers.len = 0;
+    EACH (index, decider->filters) {
+        struct plugin_order *filters = &crews[decider->call[*index].plugin->dependence].filters;
+        filters->at[filters->len++] = *index;
+    }
+    EACH (index, decider->profile->order[AT_SCORE]) {
+        const struct call *call = &decider->call[*index];
+        struct plugin_order *scorers = &crews[call->plugin->dependence].scorers;
+        if (call->plugin->dependence != DEPENDS_ON_ANYTHING &&
+            (!call->plugin->pre_score || call->plugin->pre_score(call, NULL, 0) == STAGE_RUN))
+            scorers->at[scorers->len++] = *index;
+    }
+}
+
+static bool passes(const struct decider *decider, const struct crew *crew, uint32_t node)
+{
+    EACH (index, crew->filters)
+        if (decider->call[*index].plugin->filter(&decider->call[*index], node))
+            return false;
+    return true;
+}
+
+VECTORISED static uint64_t changed_since(const uint64_t *stamps, uint64_t seen)
+{
+    uint64_t changed = 0;
+    for (uint64_t i = 0; i < BLOCK; i++)
+        changed |= (uint64_t)((int64_t)stamps[i] > (int64_t)seen) << i;
+    return changed;
+}
+
+static void compute_singly(struct decider *decider, struct sieve *sieve, const struct crew *crew,
+                           size_t block, uint64_t changed)
+{
+    EACH_BIT (bit, changed & bits_below(decider->lineup.order.len - block * BLOCK)) {
+        size_t position = block * BLOCK + bit;
+        uint32_t node = decider->lineup.order.at[position];
+        int32_t sum = 0;
+        sieve->passes[block] =
+            (sieve->passes[block] & ~BIT(bit)) | (passes(decider, crew, node) ? BIT(bit) : 0);
+        EACH (index, crew->scorers) {
+            int32_t score = (int32_t)decider->call[*index].plugin->score(&decider->call[*index], node);
+            if (sieve->sums)
+                sum += score * decider->profile->plugins[*index].weight;
+            else if (score && !sieve->raw[*index])
+                sieve->raw[*index] = NEW(int32_t, decider->lineup.capacity);
+            if (sieve->raw[*index])
+                sieve->raw[*index][position] = score;
+        }
+        if (sieve->sums)
+            sieve->sums[position] = sum;
+    }
+}
+
+VECTORISED static void compute_whole(struct decider *decider, struct sieve *sieve, const struct crew *crew,
+                                     size_t block)
+{
+    int32_t *sums = memset(sieve->sums + block * BLOCK, 0, BLOCK * sizeof *sums);
+    sieve->passes[block] = UINT64_MAX;
+    EACH (index, crew->filters)
+        sieve->passes[block] &= decider->call[*index].plugin->filter_block(&decider->call[*index],
+                                                                           &decider->lineup, block * BLOCK);
+    if (!sieve->passes[block]) /* a node that comes to pass has changed, and is scored then */
+        return;
+    EACH (index, crew->scorers) {
+        int32_t scores[BLOCK];
+        int32_t weight = decider->profile->plugins[*index].weight;
+        decider->call[*index].plugin->score_block(&decider->call[*index], &decider->lineup, block * BLOCK,
+                                                  scores);
+        for (size_t i = 0; i < BLOCK; i++)
+            sums[i] += scores[i] * weight;
+    }
+}
+
+static bool has_vectors(const struct decider *decider, const struct crew *crew)
+{
+    bool all = true;
+    EACH (index, crew->filters)
+        all = all && decider->call[*index].plugin->filter_block;
+    EACH (index, crew->scorers)
+        all = all && decider->call[*index].plugin->score_block;
+    return all;
+}
+
+static uint64_t passing(struct decider *decider, struct sieve *sieve, const struct crew *crew,
+                        const struct stamps *stamps, size_t block)
+{
+    if (sieve->seen[block] == stamps->of_block[block])
+        return sieve->passes[block];
+    uint64_t changed = sieve->seen[block]
+                           ? changed_since(stamps->of_position + block * BLOCK, sieve->seen[block])
+                           : UINT64_MAX;
+    if (sieve->sums && bits_count(changed) > FEW_CHANGES && has_vectors(decider, crew))
+        compute_whole(decider, sieve, crew, block);
+    else
+        compute_singly(decider, sieve, crew, block, changed);
+    sieve->seen[block] = stamps->of_block[block];
+    return sieve->passes[block];
+}
+
+/* What no cache can answer: filters that look at other pods, and nodes that have nominees. */
+static uint64_t apply_live(struct decider *decider, const struct crew *live, size_t block, uint64_t mask)
+{
+    uint64_t nominated = decider->lineup.nominated[block];
+    EACH_BIT (bit, live->filters.len ? mask : mask & nominated) {
+        uint32_t node = decider->lineup.order.at[block * BLOCK + bit];
+        if (nominated & BIT(bit) ? cycle_filter(decider, node) != 0 : !passes(decider, live, node))
+            mask &= ~BIT(bit);
+    }
+    return mask;
+}
+
+VECTORISED static void gather(struct decider *decider, const int32_t *restrict sums, size_t block,
+                              uint64_t mask)
+{
+    const uint32_t *restrict order = decider->lineup.order.at + block * BLOCK;
+    uint32_t *restrict nodes = decider->feasible.at + decider->feasible.len;
+    int32_t *restrict totals = decider->totals.at + decider->feasible.len;
+    decider->feasible.len += bits_count(mask);
+    if (mask == UINT64_MAX) {
+        memcpy(nodes, order, BLOCK * sizeof *nodes);
+        memcpy(totals, sums, BLOCK * sizeof *totals);
+        return;
+    }
+    EACH_BIT (bit, mask) {
+        *nodes++ = order[bit];
+        *totals++ = sums[bit];
+    }
+}
+
+size_t sieve_scan(struct decider *decider, size_t start, size_t wanted)
+{
+    const struct lineup *lineup = &decider->lineup;
+    const struct pod_spec *spec = decider->cycle.shape->spec;
+    struct sieve *rules = decider->rules_sieve = sieve_for(decider, &decider->by_rules, spec->node_rules->id);
+    struct sieve *requests = sieve_for(decider, &decider->by_requests, spec->requests->id);
+    struct crew crews[3];
+    size_t count = lineup->order.len;
+    muster(decider, crews);
+    for (size_t examined = 0, position = start; examined < count;) {
+        size_t block = position / BLOCK;
+        size_t offset = position % BLOCK;
+        size_t span = MIN(MIN(BLOCK - offset, count - position), count - examined);
+        uint64_t mask = bits_below(span) << offset &
+                        passing(decider, rules, &crews[DEPENDS_ON_NODE], &lineup->objects, block);
+        mask &= mask ? passing(decider, requests, &crews[DEPENDS_ON_USAGE], &lineup->usage, block) : 0;
+        mask = apply_live(decider, &crews[DEPENDS_ON_ANYTHING], block, mask);
+        uint64_t surplus = bits_count(mask) > wanted - decider->feasible.len ? mask : 0;
+        for (size_t kept = decider->feasible.len; surplus && kept < wanted; kept++)
+            surplus &= surplus - 1;
+        gather(decider, requests->sums + block * BLOCK, block, mask & ~surplus);
+        if (surplus)
+            return examined + bits_lowest(surplus) - offset;
+        examined += span;
+        position = position + span == count ? 0 : position + span;
+    }
+    return count;
+}

@@ -1,0 +1,41 @@
+/* policy.h - what POLICY on a command line stands for, and running a trace under it */
+#ifndef POLICY_POLICY_H
+#define POLICY_POLICY_H
+
+#include "engine/engine.h"
+#include "policy/kube/config.h"
+
+struct policy {
+    bool recorded; /* history as it happened; the schedulers then serve only to explain it */
+    VEC(struct kube_config *) schedulers; /* at least one */
+    struct kube_config *fallback;         /* the default configuration */
+    struct settings settings;             /* those that are stated */
+    struct notes notes;
+    char *resolved; /* the schedulers and tiers as one JSON text, which policy_load_text reads */
+};
+
+/* `spec` is bundled names and files, joined by commas; each override is KEY=VALUE.  The policy lives in the
+ * catalog, and must be loaded before any run of that catalog's trace begins.  NULL on failure, with err set.
+ */
+struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
+                           struct catalog *catalog, struct error *err);
+struct policy *policy_load_text(const char *name, const char *text, struct catalog *catalog,
+                                struct error *err);
+
+void policy_destroy(struct policy *policy); /* accepts NULL */
+
+/* The text of a bundled policy, or NULL. */
+const char *policy_bundled_text(const char *name);
+
+/* The scheduler that takes pods of this shape, with its profile in *profile.  If none does: the first
+ * scheduler, and NONE. */
+size_t policy_scheduler_for(const struct policy *policy, const struct shape *shape, uint32_t *profile);
+
+/* Every setting: from the policy where it says, else measured from the trace, else the default. */
+struct settings policy_settings(const struct policy *policy, const struct trace *trace);
+
+/* NULL on failure, with err set: the trace has no pods or no nodes. */
+struct run *policy_run(const struct policy *policy, const struct trace *trace,
+                       const struct replay_options *options, struct error *err);
+
+#endif

@@ -1,0 +1,269 @@
+/* policy_load.c - bundled names, users' own configuration files, and `kind: Policy`, into one policy */
+#include <unistd.h>
+
+#include "base/suggest.h"
+#include "input/documents.h"
+#include "policy/bundled.h"
+#include "policy/policy.h"
+
+enum { DEEPEST_USE = 8 };
+
+static const struct field policy_fields[] = { TEXTS("use"), ANY("settings"), OBJECTS("tiers", tier_fields),
+                                              FLAG("recorded"), DROP("apiVersion kind metadata") };
+
+struct loading {
+    struct policy *policy;
+    struct catalog *catalog;
+    json_t *resolved;
+    const struct tiers *tiers;
+    const char *file; /* that is being read; NULL for a bundled policy */
+    int depth;
+    size_t documents;
+};
+
+static int load_part(struct loading *loading, const char *part, struct error *err);
+static int read_document(void *context, struct value document, const char *implied_kind, struct error *err);
+
+const char *policy_bundled_text(const char *name)
+{
+    for (const struct bundled_policy *bundled = bundled_policies; bundled->name; bundled++)
+        if (same(bundled->name, name))
+            return (const char *)bundled->text;
+    return NULL;
+}
+
+static void keep_resolved(struct loading *loading, json_t *document, const char *version, const char *kind)
+{
+    json_object_set_new(document, "apiVersion", json_string(version));
+    json_object_set_new(document, "kind", json_string(kind));
+    json_array_append_new(loading->resolved, document);
+}
+
+static struct kube_config *read_config(struct loading *loading, struct decoder *decoder,
+                                       struct value document)
+{
+    struct policy *policy = loading->policy;
+    struct config_reading reading = { decoder, &policy->notes,
+                                      setting_flag(&policy->settings, SET_IGNORE_UNKNOWN_PLUGINS) };
+    return kube_config_read(&reading, document);
+}
+
+static void read_scheduler(struct loading *loading, struct decoder *decoder, struct value document)
+{
+    struct kube_config *config = read_config(loading, decoder, document);
+    EACH (earlier, loading->policy->schedulers)
+        for (size_t i = 0; i < (*earlier)->profile_count * config->profile_count; i++)
+            if ((*earlier)->profiles[i / config->profile_count].name ==
+                config->profiles[i % config->profile_count].name)
+                decode_fail(decoder, "",
+                            "two parts of the policy are the scheduler %s; keep one, or give it another "
+                            "schedulerName",
+                            catalog_text(loading->catalog, config->profiles[i % config->profile_count].name));
+    vec_push(loading->policy->schedulers, config);
+    if (!decoder->failed)
+        keep_resolved(loading, schema_copy(document, &(struct field)OBJECT("", kube_config_fields)),
+                      "kubescheduler.config.k8s.io/v1", "KubeSchedulerConfiguration");
+}
+
+/* Keys may be written whole, as scheduler.qps, or nested. */
+static int read_settings(struct settings *settings, const char *prefix, struct value map, struct error *err)
+{
+    if (value_exists(map) && value_type(map) != VALUE_OBJECT)
+        return error_set(err, "settings has the wrong form; write it as keys and values");
+    EACH_CHILD (entry, map) {
+        char key[128];
+        struct brief room;
+        snprintf(key, sizeof key, "%.60s%s%.60s", prefix, *prefix ? "." : "", entry.key);
+        if (value_type(entry.value) == VALUE_OBJECT
+                ? read_settings(settings, key, entry.value, err)
+                : settings_parse(settings, key, value_scalar(entry.value, &room), FROM_POLICY, err))
+            return -1;
+    }
+    return 0;
+}
+
+/* A file that a Policy uses is looked for beside it. */
+static int use(struct loading *loading, const char *part, struct error *err)
+{
+    const char *slash =
+        loading->file && *part != '/' && !policy_bundled_text(part) ? strrchr(loading->file, '/') : NULL;
+    struct text path = { 0 };
+    text_format(&path, "%.*s%s", slash ? (int)(slash - loading->file) + 1 : 0, slash ? loading->file : "",
+                part);
+    int status = load_part(loading, text_string(&path), err);
+    text_release(&path);
+    return status ? error_blame(err, part) : 0;
+}
+
+static int read_policy(struct loading *loading, struct decoder *decoder, struct value original)
+{
+    struct policy *policy = loading->policy;
+    struct value document = decode_strictly(decoder, original, &(struct field)OBJECT("", policy_fields));
+    /* First for the switches that bear on reading, and again so that they override what is used. */
+    if (decoder->failed || read_settings(&policy->settings, "", value_at(document, "settings"), decoder->err))
+        return -1;
+    EACH_CHILD (part, value_at(document, "use"))
+        if (use(loading, value_text(part.value), decoder->err))
+            return -1;
+    policy->recorded |= value_flag(value_at(document, "recorded"));
+    struct value tiers = value_at(document, "tiers");
+    if (value_exists(tiers)) {
+        loading->tiers = decode_tiers(decoder, tiers);
+        keep_resolved(loading,
+                      json_pack("{so}", "tiers", schema_copy(tiers, &(struct field)OBJECTS("", tier_fields))),
+                      "podsim/v1", "Policy");
+    }
+    return read_settings(&policy->settings, "", value_at(document, "settings"), decoder->err);
+}
+
+static int read_config_map(struct loading *loading, struct value document, struct error *err)
+{
+    EACH_CHILD (entry, value_at(document, "data"))
+        if (strstr(value_text(entry.value), "kind") &&
+            documents_read_text(entry.key, value_text(entry.value), read_document, loading, err))
+            return -1;
+    return 0;
+}
+
+static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
+{
+    struct loading *loading = context;
+    const char *kind = *text_at(document, "kind") ? text_at(document, "kind") : implied_kind;
+    if (same(kind, "ConfigMap"))
+        return read_config_map(loading, document, err);
+    if (is_one_of(kind, "DeschedulerConfiguration DeschedulerPolicy") ||
+        value_exists(value_at(document, "actions")))
+        return error_set(
+            err,
+            "this configures %s, which podsim does not model; give a KubeSchedulerConfiguration or a Policy",
+            *kind ? "a descheduler" : "Volcano");
+    bool is_policy = same(kind, "Policy") && !starts_with(text_at(document, "apiVersion"), "audit.k8s.io/");
+    if (!is_policy && !same(kind, "KubeSchedulerConfiguration"))
+        return 0; /* such as the Deployment and the roles that are installed with a ConfigMap */
+    struct decoder decoder;
+    int status = 0;
+    decoder_init(&decoder, loading->catalog, err);
+    loading->documents++;
+    if (is_policy)
+        status = read_policy(loading, &decoder, document);
+    else
+        read_scheduler(loading, &decoder, document);
+    decoder_release(&decoder);
+    return decoder.failed ? -1 : status;
+}
+
+static int load_part(struct loading *loading, const char *part, struct error *err)
+{
+    const char *bundled = policy_bundled_text(part);
+    if (!bundled && access(part, F_OK)) {
+        struct suggestion nearest = { 0 };
+        for (const struct bundled_policy *each = bundled_policies; each->name; each++)
+            suggestion_consider(&nearest, part, each->name);
+        return error_set(err, "\"%s\" is neither a bundled policy nor a file; %s`podsim policies` lists them",
+                         part, suggestion_text(&nearest).text);
+    }
+    if (loading->depth == DEEPEST_USE)
+        return error_set(err, "policies use one another over %d deep; look for one that uses itself",
+                         DEEPEST_USE);
+    const char *outer = loading->file;
+    size_t before = loading->documents;
+    loading->file = bundled ? NULL : part;
+    loading->depth++;
+    int status = bundled ? documents_read_text(part, bundled, read_document, loading, err)
+                         : documents_read_file(part, read_document, loading, err);
+    loading->depth--;
+    loading->file = outer;
+    if (status == 0 && loading->documents == before)
+        return error_set(
+            err,
+            "%s: it holds no policy; give a KubeSchedulerConfiguration, a ConfigMap around one, or a Policy",
+            part);
+    return status;
+}
+
+static int check_faulty_scheduler(const struct loading *loading, struct error *err)
+{
+    const char *name = loading->policy->settings.faulty_scheduler;
+    bool found = !*name;
+    EACH (config, loading->policy->schedulers)
+        for (size_t i = 0; i < (*config)->profile_count; i++)
+            found |= same(catalog_text(loading->catalog, (*config)->profiles[i].name), name);
+    return found ? 0
+                 : error_set(err,
+                             "faults.scheduler is %s, and the policy has no such scheduler; add a "
+                             "KubeSchedulerConfiguration with that schedulerName",
+                             name);
+}
+
+static struct policy *finish(struct loading *loading, int status, struct error *err)
+{
+    struct policy *policy = loading->policy;
+    struct decoder decoder;
+    decoder_init(&decoder, loading->catalog, err);
+    policy->fallback = read_config(loading, &decoder, (struct value){ 0 });
+    if (policy->schedulers.len == 0)
+        vec_push(policy->schedulers, read_config(loading, &decoder, (struct value){ 0 }));
+    if (!loading->tiers && setting_duration(&policy->settings, SET_AGEING))
+        loading->tiers = decode_tiers(&decoder, (struct value){ 0 });
+    EACH (config, policy->schedulers) {
+        (*config)->takes_every_pod = policy->schedulers.len == 1 && (*config)->profile_count == 1;
+        if (loading->tiers)
+            kube_config_add_tiers(*config, loading->tiers);
+    }
+    decoder_release(&decoder);
+    policy->resolved = canonical_json(loading->resolved);
+    if (status == 0 && !decoder.failed && check_faulty_scheduler(loading, err) == 0)
+        return policy;
+    policy_destroy(policy);
+    return NULL;
+}
+
+static struct loading begin(struct catalog *catalog)
+{
+    struct policy *policy = NEW(struct policy, 1);
+    policy->settings = settings_default();
+    return (struct loading){ .policy = policy, .catalog = catalog, .resolved = json_array() };
+}
+
+static int apply_override(struct settings *settings, const char *override, struct error *err)
+{
+    char key[128];
+    size_t size = strcspn(override, "=");
+    if (!override[size])
+        return error_set(err, "--set %s has no value; write KEY=VALUE, as in scheduler.qps=200", override);
+    snprintf(key, sizeof key, "%.*s", (int)MIN(size, sizeof key - 1), override);
+    return settings_parse(settings, key, override + size + 1, FROM_COMMAND_LINE, err)
+               ? error_place(err, "--set")
+               : 0;
+}
+
+struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
+                           struct catalog *catalog, struct error *err)
+{
+    struct loading loading = begin(catalog);
+    char *parts = mem_string(spec);
+    int status = 0;
+    for (size_t i = 0; i < override_count && status == 0; i++)
+        status = apply_override(&loading.policy->settings, overrides[i], err);
+    for (char *rest = parts; rest && status == 0;)
+        status = load_part(&loading, strsep(&rest, ","), err);
+    free(parts);
+    return finish(&loading, status, err);
+}
+
+struct policy *policy_load_text(const char *name, const char *text, struct catalog *catalog,
+                                struct error *err)
+{
+    struct loading loading = begin(catalog);
+    return finish(&loading, documents_read_text(name, text, read_document, &loading, err), err);
+}
+
+void policy_destroy(struct policy *policy)
+{
+    if (!policy)
+        return;
+    vec_release(policy->schedulers);
+    notes_release(&policy->notes);
+    free(policy->resolved);
+    free(policy);
+}

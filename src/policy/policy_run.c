@@ -1,0 +1,99 @@
+/* policy_run.c - a policy's schedulers and an engine, put together for one run */
+#include "engine/calibration.h"
+#include "policy/kube/scheduler.h"
+#include "policy/policy.h"
+#include "policy/recorded/recorded.h"
+
+size_t policy_scheduler_for(const struct policy *policy, const struct shape *shape, uint32_t *profile)
+{
+    for (size_t index = 0; index < policy->schedulers.len; index++) {
+        *profile = kube_config_profile_for(policy->schedulers.at[index], shape);
+        if (*profile != NONE)
+            return index;
+    }
+    *profile = NONE;
+    return 0;
+}
+
+/* A Policy's settings and --set override a scheduler's own clientConnection. */
+static struct settings settings_for(const struct policy *policy, const struct kube_config *config,
+                                    const struct trace *trace)
+{
+    struct settings settings = policy->settings;
+    if (config->qps > 0 && settings.origin[SET_SCHEDULER_QPS] == FROM_DEFAULT)
+        settings_put(&settings, SET_SCHEDULER_QPS, config->qps, FROM_POLICY);
+    if (config->burst > 0 && settings.origin[SET_SCHEDULER_BURST] == FROM_DEFAULT)
+        settings_put(&settings, SET_SCHEDULER_BURST, config->burst, FROM_POLICY);
+    calibrate(trace, &settings);
+    return settings;
+}
+
+struct settings policy_settings(const struct policy *policy, const struct trace *trace)
+{
+    return settings_for(policy, policy->schedulers.at[0], trace);
+}
+
+static bool is_faulty(const struct policy *policy, const struct kube_config *config,
+                      const struct catalog *catalog)
+{
+    bool faulty = !*policy->settings.faulty_scheduler;
+    for (size_t i = 0; i < config->profile_count; i++)
+        faulty |= same(catalog_text(catalog, config->profiles[i].name), policy->settings.faulty_scheduler);
+    return faulty;
+}
+
+static struct run *simulate(const struct policy *policy, const struct trace *trace,
+                            const struct replay_options *options)
+{
+    struct settings settings = policy_settings(policy, trace);
+    struct engine *engine = engine_create(trace, &settings, options);
+    EACH (config, policy->schedulers) {
+        if (config > policy->schedulers.at)
+            settings = settings_for(policy, *config, trace);
+        struct kube_scheduler_options scheduler = { *config,
+                                                    policy->fallback,
+                                                    settings.value[SET_SCHEDULER_QPS],
+                                                    settings.value[SET_SCHEDULER_BURST],
+                                                    options->reference,
+                                                    is_faulty(policy, *config, &trace->catalog) };
+        engine_add_scheduler(engine, kube_scheduler_create(engine, &scheduler));
+    }
+    struct run *run = engine_replay(engine);
+    notes_merge(&run->notes, &trace->demand_notes);
+    return run;
+}
+
+static int check_trace(const struct policy *policy, const struct trace *trace, struct error *err)
+{
+    if (policy->recorded && trace->history.pods.len == 0)
+        return error_set(err, "the input records no pods; collect an audit log with pods, pods/binding and "
+                              "pods/status at level RequestResponse, or replay manifests with -p default");
+    if (policy->recorded)
+        return 0;
+    if (trace_node_count(trace) == 0)
+        return error_set(err, "the input has no nodes; give `kubectl get nodes -o yaml` beside it, or use -p "
+                              "recorded, which needs none");
+    if (trace->demand.tasks.len == 0 && trace->demand.workloads.len == 0)
+        return error_set(err, "the input has no pods or workloads; give an audit log with pods at level "
+                              "RequestResponse, `kubectl get pods -A -o yaml`, or manifests");
+    return 0;
+}
+
+struct run *policy_run(const struct policy *policy, const struct trace *trace,
+                       const struct replay_options *options, struct error *err)
+{
+    if (check_trace(policy, trace, err))
+        return NULL;
+    struct run *run = policy->recorded ? recorded_run(policy, trace, options->until, NULL)
+                                       : simulate(policy, trace, options);
+    if (run->pods.len == 0) {
+        error_format(err, options->until != NEVER ? "no pods were created before --until; give a later one"
+                                                  : "the input's workloads make no pods; give `kubectl get "
+                                                    "pods -A -o yaml` beside it, or raise their replicas");
+        run_destroy(run);
+        return NULL;
+    }
+    run->seed = options->seed;
+    notes_merge(&run->notes, &policy->notes);
+    return run;
+}

@@ -1,0 +1,82 @@
+#include "policy/recorded/recorded.h"
+
+/* What was before the trace's start counts as at it, and what was after the run's end did not happen. */
+static usec clip(const struct run *run, usec time)
+{
+    return time > run->end ? NEVER : MAX(time, 0);
+}
+
+static void add_pod(struct run *run, const struct recorded_pod *pod)
+{
+    bool placed_earlier = pod->bound <= 0 && pod->created < 0;
+    uint32_t id = run_add_pod(run, pod->namespace, pod->name, 0, placed_earlier ? 0 : pod->created);
+    struct run_pod *row = &run->pods.at[id];
+    row->shape = pod->shape;
+    row->workload = pod->workload;
+    row->replaces = pod->replaces;
+    row->in_place = pod->in_place;
+    row->scheduled = clip(run, pod->bound);
+    row->started = clip(run, pod->started);
+    row->stopping = clip(run, pod->deleted);
+    row->ended = clip(run, pod->ended);
+    row->node = row->scheduled == NEVER ? NONE : pod->node;
+    row->removal = row->stopping == NEVER ? REMOVAL_NONE : pod->removal;
+    if (row->ended != NEVER)
+        row->outcome = pod->outcome;
+    else
+        row->outcome = row->scheduled == NEVER ? OUTCOME_PENDING : OUTCOME_RUNNING;
+}
+
+static void add_details(struct run *run, const timeline *moments)
+{
+    struct map nominees = { 0 };  /* by node: the last pod that was nominated to it */
+    struct map nominated = { 0 }; /* by pod */
+    EACH (moment, *moments) {
+        const struct change *change = &moment->change;
+        bool renominates =
+            change->type == CHANGE_POD_NOMINATED && map_index(&nominated, change->id) != change->node;
+        if (moment->time > run->end || (moment->event && change->id >= run->pods.len))
+            continue;
+        struct run_pod *pod = moment->event ? &run->pods.at[change->id] : NULL;
+        if (!pod || renominates || change->type == CHANGE_POD_UPDATED)
+            vec_push(run->changes, (struct run_change){ MAX(0, moment->received), *change });
+        if (renominates) {
+            map_set_index(&nominated, change->id, change->node);
+            map_set_index(&nominees, change->node, change->id);
+        }
+        if (!pod)
+            continue;
+        pod->attempts += moment_is_answer(moment);
+        if (change->type == CHANGE_POD_BOUND && !pod->in_place)
+            pod->choice.decided = moment->received;
+        if (change->type == CHANGE_POD_GONE) {
+            pod->freed = moment->received;
+            pod->evictor = pod->removal == REMOVAL_PREEMPTION && pod->node != NONE
+                               ? map_index(&nominees, pod->node)
+                               : NONE;
+        }
+    }
+    map_release(&nominees);
+    map_release(&nominated);
+}
+
+struct run *recorded_run(const struct policy *policy, const struct trace *trace, usec until,
+                         avoidable_waits *avoidable)
+{
+    struct run *run = run_create(trace);
+    run->recorded = true;
+    run->settings = policy_settings(policy, trace);
+    run->end = until != NEVER ? until : trace->end;
+    EACH (pod, trace->history.pods)
+        if (pod->created <= run->end)
+            add_pod(run, pod);
+    timeline moments = timeline_of(trace);
+    add_details(run, &moments);
+    account_recorded_waits(policy, run, &moments, avoidable);
+    vec_release(moments);
+    run_add_jobs(run, NULL);
+    if (until != NEVER && until > trace->end)
+        notes_add(&run->notes, NOTE_WARNING, 1, "",
+                  "runs last beyond the end of the recording, after which nothing is known");
+    return run;
+}

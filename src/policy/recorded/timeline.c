@@ -1,0 +1,111 @@
+#include "policy/recorded/timeline.h"
+
+#include "base/hash.h"
+
+static void add(timeline *moments, usec received, usec time, struct change change,
+                const struct pod_event *event)
+{
+    vec_push(*moments, (struct moment){ received, time, change, event, (uint32_t)moments->len });
+}
+
+static void add_versions(timeline *moments, const struct trace *trace, sym *zones)
+{
+    EACH (version, trace->history.versions) {
+        const struct object *object = version->object;
+        if (object->kind > KIND_BUDGET || object->kind == KIND_PRIORITY_CLASS)
+            continue;
+        /* What was there from the start is there before any pod, however old. */
+        usec received = version->time == 0 ? INT64_MIN : version->received;
+        add(moments, received, version->time,
+            (struct change){ .type = version->gone ? CHANGE_DROP : CHANGE_PUT, .object = object }, NULL);
+        if (object->kind == KIND_BUDGET)
+            add(moments, received, version->time,
+                (struct change){
+                    .type = CHANGE_ALLOWANCE, .id = object->id, .value = object->budget->recorded_allowance },
+                NULL);
+        if (object->kind == KIND_NODE)
+            zones[object->id] = labels_get(object->labels, trace->catalog.zone_key);
+    }
+}
+
+/* False for an event that changes nothing that a scheduler sees. */
+static bool change_of(const struct trace *trace, const struct pod_event *event, struct change *change)
+{
+    const struct recorded_pod *pod = &trace->history.pods.at[event->pod];
+    const struct write *write = event->write;
+    *change = (struct change){ .id = event->pod, .node = NONE };
+    switch (event->type) {
+    case POD_CREATED:
+        change->type = CHANGE_POD_CREATED;
+        change->shape = pod->shape;
+        change->identity = hash_mix(event->pod, 0);
+        return true;
+    case POD_UPDATED:
+        change->type = CHANGE_POD_UPDATED;
+        change->shape = event->shape;
+        return true;
+    case POD_REFUSED:
+        change->type = CHANGE_POD_NOMINATED;
+        change->node = catalog_find(&trace->catalog, KIND_NODE, 0, write->nominated);
+        return true;
+    case POD_BOUND:
+        change->type = CHANGE_POD_BOUND;
+        change->node = pod->node;
+        return pod->node != NONE;
+    case POD_STARTED:
+        change->type = CHANGE_POD_STARTED;
+        change->value = write && write->started != NEVER ? write->started
+                                                         : round_down(trace->origin + event->time, SECOND);
+        return true;
+    case POD_DELETED:
+        change->type = CHANGE_POD_STOPPING;
+        change->value = pod->removal == REMOVAL_PREEMPTION;
+        return true;
+    case POD_ENDED:
+        change->type = CHANGE_POD_GONE;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static int by_receipt(const void *left, const void *right)
+{
+    const struct moment *a = left;
+    const struct moment *b = right;
+    return a->received != b->received ? COMPARE(a->received, b->received) : COMPARE(a->order, b->order);
+}
+
+void timeline_sort(timeline *moments)
+{
+    vec_sort(*moments, by_receipt);
+}
+
+timeline timeline_of(const struct trace *trace)
+{
+    timeline moments = { 0 };
+    sym *zones = NEW(sym, catalog_count(&trace->catalog, KIND_NODE));
+    add_versions(&moments, trace, zones);
+    EACH (event, trace->history.events) {
+        const struct recorded_pod *pod = &trace->history.pods.at[event->pod];
+        struct change change;
+        if (!pod->shape || !change_of(trace, event, &change))
+            continue;
+        add(&moments, event->received, event->time, change, event);
+        EACH (claim, pod->shape->claims)
+            if (event->type == POD_BOUND && trace->demand.claims.at[*claim].follows_first_pod &&
+                zones[pod->node] != NONE)
+                add(&moments, event->received, event->time,
+                    (struct change){ .type = CHANGE_CLAIM_ZONE, .id = *claim, .value = zones[pod->node] },
+                    NULL);
+    }
+    free(zones);
+    timeline_sort(&moments);
+    return moments;
+}
+
+bool moment_is_answer(const struct moment *moment)
+{
+    const struct pod_event *event = moment->event;
+    return event && event->write && (event->type == POD_BOUND || event->type == POD_REFUSED);
+}
