@@ -1,0 +1,180 @@
+#include "cli/command.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "analysis/rule.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "cli/progress_bar.h"
+
+enum { FIRST_FLAG = 256 };
+
+static size_t flag_count(const struct command *command)
+{
+    size_t count = 0;
+    while (command->flags[count].name)
+        count++;
+    return count;
+}
+
+const arguments *flag_values(const struct invocation *call, const char *name)
+{
+    size_t index = 0;
+    while (call->command->flags[index].name && !same(call->command->flags[index].name, name))
+        index++;
+    return &call->given[index]; /* one past the last is always empty */
+}
+
+const char *flag_text(const struct invocation *call, const char *name, const char *fallback)
+{
+    const arguments *values = flag_values(call, name);
+    return values->len ? vec_last(*values) : fallback;
+}
+
+int flag_integer(struct invocation *call, const char *name, int64_t least, int64_t most, int64_t *out)
+{
+    const char *text = flag_text(call, name, NULL);
+    if (text && (!parse_integer(text, out) || *out < least || *out > most))
+        return error_set(&call->err, "--%s is \"%s\"; write a whole number from %lld to %lld", name, text,
+                         (long long)least, (long long)most);
+    return 0;
+}
+
+int flag_duration(struct invocation *call, const char *name, usec *out)
+{
+    const char *text = flag_text(call, name, NULL);
+    return text && duration_parse(text, out, &call->err) ? error_place(&call->err, "--%s", name) : 0;
+}
+
+int check_rules(struct invocation *call, const struct metrics *metrics)
+{
+    int status = EXIT_DONE;
+    const arguments *rules = flag_values(call, "fail-if");
+    EACH (text, *rules) {
+        struct rule rule;
+        double value = 0;
+        int holds = rule_parse(*text, &rule, &call->err);
+        if (holds == 0 && metrics)
+            holds = rule_holds(&rule, metrics, &value, &call->err);
+        if (holds < 0)
+            return error_place(&call->err, "--fail-if");
+        if (holds) {
+            fflush(stdout);
+            fprintf(stderr, "podsim: failed, as %s: it is %.10g\n", *text, value);
+            status = EXIT_CONDITION;
+        }
+    }
+    return status;
+}
+
+int check_output(struct invocation *call, const char *path)
+{
+    struct stat output;
+    struct stat input;
+    if (path && !*path)
+        return error_set(&call->err, "the output's name is empty; give a file");
+    EACH (operand, call->operands)
+        if (path && !stat(path, &output) && !stat(*operand, &input) && output.st_dev == input.st_dev &&
+            output.st_ino == input.st_ino)
+            return error_set(&call->err, "%s: it is also an input, and is left alone; choose another name",
+                             path);
+    return 0;
+}
+
+static void print_help(const struct command *command)
+{
+    printf("Usage: podsim %s %s%s[OPTION]...\n\n%s.\n\n", command->name, command->operands,
+           *command->operands ? " " : "", command->purpose);
+    for (const struct flag *flag = command->flags; flag->name; flag++) {
+        char left[64];
+        snprintf(left, sizeof left, "%c%c%c --%s %s", flag->letter ? '-' : ' ',
+                 flag->letter ? flag->letter : ' ', flag->letter ? ',' : ' ', flag->name,
+                 flag->value ? flag->value : "");
+        printf("  %-30s %s\n", left, flag->help);
+    }
+    printf("\nExamples:\n%s\nThe manual is podsim-%s(1).\n", command->examples, command->name);
+}
+
+static int bad_flag(struct invocation *call, const char *typed, bool lacks_value)
+{
+    struct suggestion nearest = { 0 };
+    if (lacks_value)
+        return error_set(&call->err, "%s needs a value; see `podsim %s --help`", typed, call->command->name);
+    for (const struct flag *flag = call->command->flags; flag->name; flag++)
+        suggestion_consider(&nearest, typed + strspn(typed, "-"), flag->name);
+    return error_set(&call->err, "%s has no option %s; %ssee `podsim %s --help`", call->command->name, typed,
+                     suggestion_text(&nearest).text, call->command->name);
+}
+
+/* Return 0, 1 if help was asked for, or -1 with the error set. */
+static int parse(struct invocation *call, int argc, char **argv)
+{
+    const struct flag *flags = call->command->flags;
+    size_t count = flag_count(call->command);
+    struct option *options = NEW(struct option, count + 2);
+    struct text letters = { 0 };
+    text_format(&letters, "-:h");
+    options[count] = (struct option){ "help", no_argument, NULL, 'h' };
+    for (size_t i = 0; i < count; i++) {
+        options[i] = (struct option){ flags[i].name, flags[i].value ? required_argument : no_argument, NULL,
+                                      flags[i].letter ? flags[i].letter : FIRST_FLAG + (int)i };
+        if (flags[i].letter)
+            text_format(&letters, "%c%s", flags[i].letter, flags[i].value ? ":" : "");
+    }
+    int status = 0;
+    for (int code;
+         status == 0 && (code = getopt_long(argc, argv, text_string(&letters), options, NULL)) != -1;) {
+        size_t index = 0;
+        while (index < count && options[index].val != code)
+            index++;
+        if (code == 1)
+            vec_push(call->operands, optarg);
+        else if (index < count)
+            vec_push(call->given[index], flags[index].value ? optarg : flags[index].name);
+        else
+            status = code == 'h' ? 1 : bad_flag(call, argv[optind - 1], code == ':');
+    }
+    for (int rest = optind; rest < argc; rest++)
+        vec_push(call->operands, argv[rest]);
+    free(options);
+    text_release(&letters);
+    return status;
+}
+
+static int run(struct invocation *call, int argc, char **argv)
+{
+    const struct command *command = call->command;
+    int status = parse(call, argc, argv);
+    if (status > 0)
+        print_help(command);
+    if (status)
+        return MIN(status, EXIT_DONE);
+    if (call->operands.len < command->fewest_operands || call->operands.len > command->most_operands)
+        return error_set(&call->err, "%s takes %s; see `podsim %s --help`", command->name,
+                         *command->operands ? command->operands : "only options", command->name);
+    status = command->run(call);
+    if (status >= 0 && (fflush(stdout) || ferror(stdout)))
+        return error_set(&call->err, "standard output cannot be written: %s", strerror(errno));
+    return status;
+}
+
+int command_main(const struct command *command, int argc, char **argv)
+{
+    struct progress_bar bar;
+    size_t count = flag_count(command);
+    struct invocation call = { .command = command,
+                               .given = NEW(arguments, count + 1),
+                               .progress = progress_bar_start(&bar) };
+    int status = run(&call, argc, argv);
+    progress_bar_clear(&call.progress);
+    if (status < 0)
+        fprintf(stderr, "podsim: %s\n", call.err.message);
+    for (size_t i = 0; i < count; i++)
+        vec_release(call.given[i]);
+    free(call.given);
+    vec_release(call.operands);
+    return status < 0 ? EXIT_BAD_INPUT : status;
+}

@@ -1,0 +1,47 @@
+/* main.c - find the command and hand over to it */
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+static const struct command *const commands[] = { &replay_command, &report_command,   &inspect_command,
+                                                  &import_command, &generate_command, &policies_command };
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: podsim COMMAND [ARGUMENT]...\n\nReplay Kubernetes traces through scheduling policies, with "
+          "no cluster.\n\n",
+          out);
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++)
+        fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->purpose);
+    fputs("\n`podsim COMMAND --help` gives a command's options and examples.  The manual is podsim(1).\n",
+          out);
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk, and is reported */
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    if (is_one_of(argv[1], "--help -h help")) {
+        print_usage(stdout);
+        return EXIT_DONE;
+    }
+    if (same(argv[1], "--version")) {
+        puts("podsim " PACKAGE_VERSION);
+        return EXIT_DONE;
+    }
+    struct suggestion nearest = { 0 };
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
+        if (same(argv[1], commands[i]->name))
+            return command_main(commands[i], argc - 1, argv + 1);
+        suggestion_consider(&nearest, argv[1], commands[i]->name);
+    }
+    fprintf(stderr, "podsim: there is no command \"%s\"; %s`podsim --help` lists them\n", argv[1],
+            suggestion_text(&nearest).text);
+    return EXIT_BAD_INPUT;
+}

@@ -1,0 +1,94 @@
+/* replay.c - podsim replay */
+#include <unistd.h>
+
+#include "cli/progress_bar.h"
+#include "cli/study.h"
+#include "report/format.h"
+#include "report/summary.h"
+#include "results/store.h"
+
+/* Refuse an output that will not do before the work, not after it. */
+static int check_results_file(struct invocation *call, const char *path)
+{
+    struct database database;
+    if (!path || check_output(call, path))
+        return path ? -1 : 0;
+    if (access(path, F_OK))
+        return 0;
+    database_open(&database, path, ACCESS_WRITE, &call->err);
+    return database_close(&database);
+}
+
+static int store_and_print(struct invocation *call, const struct study *study, const struct run *run,
+                           const struct metrics *metrics)
+{
+    const char *path = flag_text(call, "output", NULL);
+    struct run_heading heading = { flag_text(call, "name", study->policy_name), study->policy_name,
+                                   study->policy->resolved, study->inputs };
+    struct database database;
+    database_open(&database, path, ACCESS_WRITE, &call->err);
+    int64_t run_id = results_store(&database, run, metrics, &heading, !path, &call->progress);
+    progress_bar_clear(&call->progress);
+    if (run_id)
+        print_summary(stdout, &database, run_id);
+    if (run_id && path)
+        print_labelled(stdout, "Stored", "as run %lld in %s", (long long)run_id, path);
+    else if (run_id)
+        print_labelled(stdout, "Stored",
+                       "nowhere; -o FILE keeps every pod's row, for SQL and `podsim explain`");
+    return database_close(&database);
+}
+
+static int replay(struct invocation *call, const struct study *study, const struct replay_options *options)
+{
+    struct run *run = policy_run(study->policy, study->trace, options, &call->err);
+    if (!run)
+        return error_place(&call->err, "%s", study->inputs);
+    struct metrics metrics = metrics_of(run);
+    int status = store_and_print(call, study, run, &metrics);
+    if (status == 0)
+        status = check_rules(call, &metrics);
+    metrics_release(&metrics);
+    run_destroy(run);
+    return status;
+}
+
+static int run_replay(struct invocation *call)
+{
+    struct replay_options options = { .until = NEVER,
+                                      .reference = flag_given(call, "reference"),
+                                      .reschedule = flag_given(call, "reschedule"),
+                                      .progress = call->progress };
+    int64_t seed = 1;
+    if (flag_integer(call, "seed", 0, INT64_MAX, &seed) || flag_duration(call, "until", &options.until) ||
+        check_rules(call, NULL) || check_results_file(call, flag_text(call, "output", NULL)))
+        return -1;
+    options.seed = (uint64_t)seed;
+    struct study study;
+    int status = study_load(&study, call) ? -1 : replay(call, &study, &options);
+    study_release(&study);
+    return status;
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .operands = "INPUT...",
+    .purpose = "Run a trace under a policy, and sum up what happened",
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags =
+        (const struct flag[]){
+            POLICY_FLAGS,
+            { "output", 'o', "FILE", "add the run to this SQLite file" },
+            { "name", 0, "RUN", "the run's name there (the policy's)" },
+            { "seed", 0, "N", "for breaking ties (1)" },
+            { "until", 0, "DURATION", "last exactly this long" },
+            { "reschedule", 0, NULL, "place afresh the pods that are found on a node" },
+            { "reference", 0, NULL, "use no cache or shortcut: slower, and the same rows" },
+            { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'pending.p99 > 30s' holds" },
+            { 0 },
+        },
+    .examples = "  podsim replay audit.log.gz -p recorded -o results.db\n"
+                "  podsim replay audit.log.gz nodes.yaml -p binpack --set scheduler.qps=200 -o results.db\n",
+    .run = run_replay,
+};

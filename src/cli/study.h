@@ -1,0 +1,25 @@
+/* study.h - the trace and the policy that a command's arguments name */
+#ifndef CLI_STUDY_H
+#define CLI_STUDY_H
+
+#include "cli/command.h"
+#include "policy/policy.h"
+
+/* clang-format off */
+#define POLICY_FLAGS \
+    { "policy", 'p', "POLICY", "bundled names or files, joined by commas (default)" }, \
+    { "set", 0, "KEY=VALUE", "override a setting; `podsim policies --settings` lists them" }
+/* clang-format on */
+
+struct study {
+    struct trace *trace;
+    struct policy *policy;
+    const char *policy_name;
+    char *inputs; /* the operands, for messages */
+};
+
+/* Return 0, or -1 with the invocation's error set; release the study either way. */
+int study_load(struct study *study, struct invocation *call);
+void study_release(struct study *study);
+
+#endif

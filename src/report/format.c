@@ -1,0 +1,62 @@
+#include "report/format.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "base/text.h"
+
+struct brief count_text(double count)
+{
+    char digits[24];
+    struct brief brief = { "" };
+    size_t size = (size_t)snprintf(digits, sizeof digits, "%lld", llround(count));
+    for (size_t i = 0, used = 0; i < size; i++) {
+        if (i && (size - i) % 3 == 0 && digits[i - 1] != '-')
+            brief.text[used++] = ',';
+        brief.text[used++] = digits[i];
+    }
+    return brief;
+}
+
+struct brief seconds_text(double amount)
+{
+    return duration_text(llround(fmin(amount * (double)SECOND, 9e18)));
+}
+
+void print_bar(FILE *out, double fraction, int width)
+{
+    static const char *const eighths[] = { " ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
+    int left = (int)ceil(fraction * width * 8);
+    for (int cell = 0; cell < width; cell++, left -= 8)
+        fputs(eighths[MAX(0, MIN(left, 8))], out);
+}
+
+void print_labelled(FILE *out, const char *label, const char *format, ...)
+{
+    struct text text = { 0 };
+    va_list args;
+    va_start(args, format);
+    text_vformat(&text, format, args);
+    va_end(args);
+    const char *rest = text_string(&text);
+    for (int indent = 0; *rest; indent = 2, label = "") {
+        size_t room = (size_t)(LINE_WIDTH - LABEL_WIDTH - indent);
+        const char *space = strlen(rest) > room ? memrchr(rest, ' ', room + 1) : NULL;
+        const char *end = space && space > rest ? space : rest + strlen(rest);
+        fprintf(out, "%-*s", LABEL_WIDTH + indent, label);
+        for (; rest < end; rest++)
+            fputc(iscntrl((unsigned char)*rest) ? '?' : *rest, out);
+        fputc('\n', out);
+        rest += strspn(rest, " ");
+    }
+    text_release(&text);
+}
+
+void print_note(FILE *out, const struct note *note, bool first_of_kind)
+{
+    static const char *const labels[NOTE_KINDS] = { "Warnings", "Guesses", "Skipped" };
+    bool has_example = *note->example;
+    print_labelled(out, first_of_kind ? labels[note->kind] : "", "%s × %s%s%s%s",
+                   count_text((double)note->count).text, note->text, has_example ? " (such as " : "",
+                   note->example, has_example ? ")" : "");
+}

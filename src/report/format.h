@@ -1,0 +1,27 @@
+/* format.h - small pieces of text for a terminal */
+#ifndef REPORT_FORMAT_H
+#define REPORT_FORMAT_H
+
+#include <stdio.h>
+
+#include "base/duration.h"
+#include "base/notes.h"
+
+enum { LINE_WIDTH = 100, LABEL_WIDTH = 13 };
+
+/* With thousands separated, as in 10,000. */
+struct brief count_text(double count);
+
+struct brief seconds_text(double amount);
+
+/* A bar of `fraction` of `width` cells, padded to that width.  Anything above 0 shows. */
+void print_bar(FILE *out, double fraction, int width);
+
+/* A label, then text that is wrapped at spaces and indented under itself.  Control characters print as "?",
+ * so that a name from a trace cannot drive the terminal. */
+PRINTF_LIKE(3) void print_labelled(FILE *out, const char *label, const char *format, ...);
+
+/* One counted note, under a label for its kind if it is the first of that kind. */
+void print_note(FILE *out, const struct note *note, bool first_of_kind);
+
+#endif

@@ -1,0 +1,17 @@
+/* summary.h - a stored run on one screen */
+#ifndef REPORT_SUMMARY_H
+#define REPORT_SUMMARY_H
+
+#include <stdio.h>
+
+#include "results/database.h"
+
+/* Failure is the database's. */
+void print_summary(FILE *out, struct database *database, int64_t run_id);
+
+/* Its parts that are drawn. */
+void print_curves(FILE *out, struct database *database, int64_t run_id);
+void print_histogram(FILE *out, struct database *database, int64_t run_id);
+void print_causes(FILE *out, struct database *database, int64_t run_id);
+
+#endif

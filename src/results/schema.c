@@ -1,0 +1,58 @@
+#include "results/schema.h"
+
+#include <stddef.h>
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): each statement runs over several lines */
+const char *const results_schema[] = {
+    "CREATE TABLE runs (run_id INTEGER PRIMARY KEY, name TEXT, policy TEXT, seed INTEGER, inputs TEXT,\n"
+    "  recorded INTEGER, origin_us INTEGER, end_s REAL, resolved_policy TEXT, podsim_version TEXT)",
+
+    "CREATE TABLE pods (run_id INTEGER, namespace TEXT, name TEXT, job TEXT, priority INTEGER, created_s REAL,\n"
+    "  scheduled_s REAL, ended_s REAL, pending_s REAL, node TEXT, outcome TEXT,\n"
+    "  pod_id INTEGER, owner TEXT, started_s REAL, stopping_s REAL, in_place INTEGER, replaces INTEGER,\n"
+    "  attempts INTEGER, scheduling_s REAL, behind_s REAL, backoff_s REAL, request_limit_s REAL,\n"
+    "  shape_id INTEGER, only_node TEXT, decided_s REAL, freed_s REAL, scan_start INTEGER, runner_up TEXT)",
+
+    "CREATE TABLE jobs (run_id INTEGER, namespace TEXT, name TEXT, queue TEXT, size INTEGER, submitted_s REAL,\n"
+    "  placed_s REAL, finished_s REAL, kind TEXT, outcome TEXT)",
+
+    "CREATE TABLE evictions (run_id INTEGER, time_s REAL, namespace TEXT, name TEXT, node TEXT, cause TEXT,\n"
+    "  pod_id INTEGER, by_pod_id INTEGER, ran_s REAL)",
+
+    "CREATE TABLE throughput (run_id INTEGER, time_s REAL, created INTEGER, scheduled INTEGER, started INTEGER,\n"
+    "  pending INTEGER, running INTEGER)",
+
+    "CREATE TABLE pending_histogram (run_id INTEGER, le_s REAL, count INTEGER)",
+    "CREATE TABLE summary (run_id INTEGER, metric TEXT, value REAL)",
+    "CREATE TABLE settings (run_id INTEGER, key TEXT, value TEXT, origin TEXT)",
+    "CREATE TABLE notes (run_id INTEGER, kind TEXT, count INTEGER, text TEXT, example TEXT)",
+
+    "CREATE TABLE cause_totals (run_id INTEGER, cause TEXT, detail TEXT, seconds REAL, pods INTEGER)",
+    "CREATE TABLE blocks (run_id INTEGER, pod_id INTEGER, cause TEXT, detail TEXT, seconds REAL, seen_s REAL)",
+
+    "CREATE VIEW causes (run_id, pod_id, namespace, name, cause, detail, seconds, seen_s) AS\n"
+    "  SELECT run_id, pod_id, namespace, name, cause, detail, seconds, seen_s\n"
+    "    FROM blocks JOIN pods USING (run_id, pod_id) UNION ALL\n"
+    "  SELECT run_id, pod_id, namespace, name, 'being scheduled', NULL, scheduling_s, NULL\n"
+    "    FROM pods WHERE scheduling_s > 0 UNION ALL\n"
+    "  SELECT run_id, pod_id, namespace, name, 'behind other pods', NULL, behind_s, NULL\n"
+    "    FROM pods WHERE behind_s > 0 UNION ALL\n"
+    "  SELECT run_id, pod_id, namespace, name, 'back-off', NULL, backoff_s, NULL\n"
+    "    FROM pods WHERE backoff_s > 0 UNION ALL\n"
+    "  SELECT run_id, pod_id, namespace, name, 'request limit', NULL, request_limit_s, NULL\n"
+    "    FROM pods WHERE request_limit_s > 0",
+
+    "CREATE TABLE remarks (run_id INTEGER, namespace TEXT, name TEXT, time_s REAL, source TEXT, text TEXT)",
+
+    "CREATE TABLE shapes (run_id INTEGER, shape_id INTEGER, namespace TEXT, labels TEXT, spec_id INTEGER,\n"
+    "  owner_selector TEXT, priority INTEGER, never_preempts INTEGER)",
+    "CREATE TABLE specs (run_id INTEGER, spec_id INTEGER, json TEXT)",
+    "CREATE TABLE claims (run_id INTEGER, namespace TEXT, name TEXT, volume TEXT, zone TEXT, unbound INTEGER)",
+
+    "CREATE TABLE changes (run_id INTEGER, time_s REAL, change TEXT, kind TEXT, namespace TEXT, name TEXT,\n"
+    "  labels TEXT, body TEXT, pod_id INTEGER, value INTEGER)",
+    NULL,
+};
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
+/* clang-format on */

@@ -1,0 +1,212 @@
+#include "results/store.h"
+
+#include "results/rows.h"
+
+enum { PROGRESS_EVERY = 1 << 15 };
+
+struct storing {
+    struct database *database;
+    int64_t run_id;
+    const struct run *run;
+    const struct catalog *catalog;
+};
+
+static struct cell symbol_cell(const struct storing *storing, sym symbol)
+{
+    return text_cell(catalog_text(storing->catalog, symbol));
+}
+
+static struct cell node_cell(const struct storing *storing, uint32_t node)
+{
+    return text_cell(node == NONE ? NULL : catalog_node_name(storing->catalog, node));
+}
+
+static void store_pods(const struct storing *storing, const struct progress *progress)
+{
+    const struct run *run = storing->run;
+    struct rows rows = rows_open(storing->database, "pods", storing->run_id);
+    struct full_name names[ROWS_IN_BATCH];
+    for (uint32_t id = 0; id < run->pods.len; id++) {
+        const struct run_pod *pod = &run->pods.at[id];
+        const struct workload *owner =
+            pod->workload == NONE ? NULL : &run->trace->demand.workloads.at[pod->workload];
+        const char *owner_name = owner ? catalog_text(storing->catalog, owner->name) : NULL;
+        const char *name = run_pod_name(run, pod, &names[id % ROWS_IN_BATCH]);
+        rows_add(&rows, symbol_cell(storing, pod->namespace), text_cell(name),
+                 text_cell(owner && owner->batch ? owner_name : NULL),
+                 integer_cell(pod->shape ? pod->shape->priority : 0), time_cell(pod->created),
+                 time_cell(pod->scheduled), time_cell(pod->ended),
+                 time_cell(run_wait_end(run, pod) - pod->created), node_cell(storing, pod->node),
+                 text_cell(outcome_name(pod->outcome)), integer_cell(id), text_cell(owner_name),
+                 time_cell(pod->started), time_cell(pod->stopping), integer_cell(pod->in_place),
+                 index_cell(pod->replaces), integer_cell(pod->attempts),
+                 time_cell(pod->waits[CAUSE_SCHEDULING]), time_cell(pod->waits[CAUSE_BEHIND]),
+                 time_cell(pod->waits[CAUSE_BACKOFF]), time_cell(pod->waits[CAUSE_REQUEST_LIMIT]),
+                 index_cell(pod->shape ? pod->shape->id : NONE), node_cell(storing, pod->only_node),
+                 time_cell(pod->choice.decided), time_cell(pod->freed), integer_cell(pod->choice.scan_start),
+                 node_cell(storing, pod->choice.runner_up));
+        if (id % PROGRESS_EVERY == 0)
+            progress_report(progress, "writing", (double)id / (double)run->pods.len);
+    }
+    rows_close(&rows);
+}
+
+static void store_blocks(const struct storing *storing)
+{
+    const struct run *run = storing->run;
+    struct rows rows = rows_open(storing->database, "blocks", storing->run_id);
+    for (uint32_t id = 0; id < run->pods.len; id++) {
+        for (uint32_t index = run->pods.at[id].first_block; index != NONE;
+             index = run->blocks.at[index].next) {
+            const struct run_block *block = &run->blocks.at[index];
+            rows_add(&rows, integer_cell(id), text_cell(cause_name(block->reason.cause)),
+                     text_cell(block->reason.detail), time_cell(block->duration),
+                     time_cell(block->reason.seen));
+        }
+    }
+    rows_close(&rows);
+}
+
+static int by_stopping(const void *left, const void *right)
+{
+    const struct run_pod *a = *(const struct run_pod *const *)left;
+    const struct run_pod *b = *(const struct run_pod *const *)right;
+    return a->stopping != b->stopping ? COMPARE(a->stopping, b->stopping) : COMPARE(a, b);
+}
+
+static void store_evictions(const struct storing *storing)
+{
+    const struct run *run = storing->run;
+    struct rows rows = rows_open(storing->database, "evictions", storing->run_id);
+    struct full_name names[ROWS_IN_BATCH];
+    VEC(const struct run_pod *) evicted = { 0 };
+    EACH (pod, run->pods)
+        if (removal_is_eviction(pod->removal))
+            vec_push(evicted, pod);
+    vec_sort(evicted, by_stopping);
+    for (size_t i = 0; i < evicted.len; i++) {
+        const struct run_pod *pod = evicted.at[i];
+        const char *name = run_pod_name(run, pod, &names[i % ROWS_IN_BATCH]);
+        rows_add(&rows, time_cell(pod->stopping), symbol_cell(storing, pod->namespace), text_cell(name),
+                 node_cell(storing, pod->node), text_cell(removal_name(pod->removal)),
+                 integer_cell(pod - run->pods.at), index_cell(pod->evictor),
+                 time_cell(pod->stopping - MIN(pod->started, pod->stopping)));
+    }
+    rows_close(&rows);
+    vec_release(evicted);
+}
+
+static void store_jobs(const struct storing *storing)
+{
+    struct rows rows = rows_open(storing->database, "jobs", storing->run_id);
+    EACH (job, storing->run->jobs) {
+        const struct workload *workload = job->workload;
+        const char *ending = job->failed ? "failed" : "succeeded";
+        rows_add(&rows, symbol_cell(storing, workload->namespace), symbol_cell(storing, workload->name),
+                 symbol_cell(storing, workload->queue), integer_cell(workload->size),
+                 time_cell(workload->submitted), time_cell(job->placed), time_cell(job->finished),
+                 symbol_cell(storing, workload->kind_name),
+                 text_cell(job->finished == NEVER ? "unfinished" : ending));
+    }
+    rows_close(&rows);
+}
+
+/* What the real scheduler and kubelet said: of each pod, the last refusal and the reason for a slow start. */
+static void store_remarks(const struct storing *storing)
+{
+    const struct history *history = &storing->run->trace->history;
+    struct rows rows = rows_open(storing->database, "remarks", storing->run_id);
+    struct map last_refusals = { 0 };
+    EACH (event, history->events)
+        if (event->type == POD_REFUSED && event->write->message)
+            map_set_pointer(&last_refusals, event->pod, event);
+    for (size_t id = 0; id < history->pods.len; id++) {
+        const struct recorded_pod *pod = &history->pods.at[id];
+        const struct pod_event *refusal = map_pointer(&last_refusals, id);
+        sym message = refusal ? refusal->write->message : 0;
+        if (!message && pod->first && pod->bound == NEVER)
+            message = pod->first->message;
+        if (message)
+            rows_add(&rows, symbol_cell(storing, pod->namespace), symbol_cell(storing, pod->name),
+                     time_cell(refusal ? refusal->received : storing->run->trace->snapshot),
+                     text_cell("scheduler"), symbol_cell(storing, message));
+        if (pod->reason)
+            rows_add(&rows, symbol_cell(storing, pod->namespace), symbol_cell(storing, pod->name),
+                     time_cell(pod->bound), text_cell("kubelet"), symbol_cell(storing, pod->reason));
+    }
+    rows_close(&rows);
+    map_release(&last_refusals);
+}
+
+static void store_metrics(const struct storing *storing, const struct metrics *metrics)
+{
+    struct rows rows = rows_open(storing->database, "summary", storing->run_id);
+    EACH (metric, metrics->summary)
+        rows_add(&rows, text_cell(metric->name), real_cell(metric->value));
+    rows_close(&rows);
+    rows = rows_open(storing->database, "throughput", storing->run_id);
+    EACH (at, metrics->throughput)
+        rows_add(&rows, time_cell(at->time), integer_cell(at->created), integer_cell(at->scheduled),
+                 integer_cell(at->started), integer_cell(at->pending), integer_cell(at->running));
+    rows_close(&rows);
+    rows = rows_open(storing->database, "pending_histogram", storing->run_id);
+    EACH (bucket, metrics->histogram)
+        rows_add(&rows, time_cell(bucket->limit), integer_cell(bucket->count));
+    rows_close(&rows);
+    rows = rows_open(storing->database, "cause_totals", storing->run_id);
+    EACH (total, metrics->causes)
+        rows_add(&rows, text_cell(cause_name(total->reason.cause)), text_cell(total->reason.detail),
+                 real_cell(total->seconds), integer_cell(total->pods));
+    rows_close(&rows);
+}
+
+static void store_assumptions(const struct storing *storing)
+{
+    const struct run *run = storing->run;
+    struct rows rows = rows_open(storing->database, "settings", storing->run_id);
+    struct brief values[SETTINGS];
+    for (enum setting setting = 0; setting < SETTINGS; setting++) {
+        if (setting >= COST_SETTINGS && run->settings.origin[setting] == FROM_DEFAULT)
+            continue;
+        const char *value = setting_text(&run->settings, setting, &values[setting]);
+        rows_add(&rows, text_cell(setting_key(setting)), text_cell(value),
+                 text_cell(origin_name(run->settings.origin[setting])));
+    }
+    rows_close(&rows);
+
+    struct notes notes = { 0 };
+    notes_merge(&notes, &run->trace->reading_notes);
+    notes_merge(&notes, &run->trace->history_notes);
+    notes_merge(&notes, &run->notes);
+    rows = rows_open(storing->database, "notes", storing->run_id);
+    EACH (note, notes)
+        rows_add(&rows, text_cell(note_kind_name(note->kind)), integer_cell(note->count),
+                 text_cell(note->text), text_cell(note->example));
+    rows_close(&rows);
+    notes_release(&notes);
+}
+
+int64_t results_store(struct database *database, const struct run *run, const struct metrics *metrics,
+                      const struct run_heading *heading, bool totals_only, const struct progress *progress)
+{
+    database_begin(database);
+    struct storing storing = { database, 1 + database_number(database, "SELECT max(run_id) FROM runs", 0),
+                               run, &run->trace->catalog };
+    struct rows rows = rows_open(database, "runs", storing.run_id);
+    rows_add(&rows, text_cell(heading->name), text_cell(heading->policy), integer_cell((int64_t)run->seed),
+             text_cell(heading->inputs), integer_cell(run->recorded), integer_cell(run->trace->origin),
+             time_cell(run->end), text_cell(heading->resolved_policy), text_cell(PACKAGE_VERSION));
+    rows_close(&rows);
+    store_metrics(&storing, metrics);
+    store_assumptions(&storing);
+    if (!totals_only) {
+        store_pods(&storing, progress);
+        store_blocks(&storing);
+        store_evictions(&storing);
+        store_jobs(&storing);
+        store_remarks(&storing);
+        store_state(database, storing.run_id, run);
+    }
+    database_run(database, "COMMIT");
+    return database->failed ? 0 : storing.run_id;
+}

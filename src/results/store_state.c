@@ -1,0 +1,109 @@
+/* store_state.c - shapes, claims and changes: with the pods' own rows, enough to rebuild the cluster at any
+ * instant */
+#include "results/rows.h"
+#include "results/store.h"
+
+static struct cell optional_cell(const struct catalog *catalog, sym symbol)
+{
+    return text_cell(symbol ? catalog_text(catalog, symbol) : NULL);
+}
+
+static void store_shapes(struct database *database, int64_t run_id, const struct catalog *catalog)
+{
+    struct rows shapes = rows_open(database, "shapes", run_id);
+    struct rows specs = rows_open(database, "specs", run_id);
+    struct map spec_ids = { 0 };
+    EACH (each, catalog->shapes) {
+        const struct shape *shape = *each;
+        if (map_index(&spec_ids, shape->spec->text) == NONE) {
+            rows_add(&specs, integer_cell((int64_t)spec_ids.count),
+                     optional_cell(catalog, shape->spec->text));
+            map_set_index(&spec_ids, shape->spec->text, spec_ids.count);
+        }
+        rows_add(&shapes, integer_cell(shape->id), optional_cell(catalog, shape->namespace),
+                 optional_cell(catalog, shape->labels->text),
+                 index_cell(map_index(&spec_ids, shape->spec->text)),
+                 optional_cell(catalog, shape->owner_selector_text), integer_cell(shape->priority),
+                 integer_cell(shape->never_preempts));
+    }
+    rows_close(&shapes);
+    rows_close(&specs);
+    map_release(&spec_ids);
+}
+
+static void store_claims(struct database *database, int64_t run_id, const struct trace *trace)
+{
+    const struct catalog *catalog = &trace->catalog;
+    struct rows rows = rows_open(database, "claims", run_id);
+    for (size_t id = 0; id < trace->demand.claims.len; id++) {
+        const struct claim_reach *reach = &trace->demand.claims.at[id];
+        struct object_name name = catalog->names[KIND_CLAIM].at[id];
+        rows_add(&rows, optional_cell(catalog, name.namespace), optional_cell(catalog, name.name),
+                 optional_cell(catalog, reach->volume), optional_cell(catalog, reach->zone),
+                 integer_cell(reach->unbound));
+    }
+    rows_close(&rows);
+}
+
+struct change_row {
+    const char *change;
+    enum kind kind;
+    struct object_name name;
+    sym labels, body;
+    uint32_t pod, value;
+};
+
+static struct change_row row_of(const struct catalog *catalog, const struct change *change)
+{
+    const struct object *object = change->object;
+    switch (change->type) {
+    case CHANGE_PUT:
+    case CHANGE_DROP:
+        return (struct change_row){ change->type == CHANGE_PUT ? "put" : "drop",
+                                    object->kind,
+                                    { object->namespace, object->name },
+                                    object->labels->text,
+                                    object->body,
+                                    NONE,
+                                    NONE };
+    case CHANGE_ALLOWANCE:
+        return (struct change_row){ "allowance",
+                                    KIND_BUDGET,
+                                    catalog->names[KIND_BUDGET].at[change->id],
+                                    0,
+                                    0,
+                                    NONE,
+                                    (uint32_t)MAX(0, change->value) };
+    case CHANGE_CLAIM_ZONE:
+        return (struct change_row){ "zone", KIND_CLAIM,         catalog->names[KIND_CLAIM].at[change->id],
+                                    0,      (sym)change->value, NONE,
+                                    NONE };
+    case CHANGE_POD_UPDATED:
+        return (struct change_row){ "update", KIND_POD, { 0, 0 }, 0, 0, change->id, change->shape->id };
+    default:
+        return (struct change_row){ "nominate",
+                                    KIND_NODE,
+                                    change->node == NONE ? (struct object_name){ 0, 0 }
+                                                         : catalog->names[KIND_NODE].at[change->node],
+                                    0,
+                                    0,
+                                    change->id,
+                                    NONE };
+    }
+}
+
+void store_state(struct database *database, int64_t run_id, const struct run *run)
+{
+    const struct catalog *catalog = &run->trace->catalog;
+    store_shapes(database, run_id, catalog);
+    store_claims(database, run_id, run->trace);
+    struct rows rows = rows_open(database, "changes", run_id);
+    EACH (logged, run->changes) {
+        struct change_row row = row_of(catalog, &logged->change);
+        rows_add(&rows, time_cell(logged->time), text_cell(row.change), text_cell(kind_name(row.kind)),
+                 optional_cell(catalog, row.name.namespace), optional_cell(catalog, row.name.name),
+                 optional_cell(catalog, row.labels), optional_cell(catalog, row.body), index_cell(row.pod),
+                 index_cell(row.value));
+    }
+    rows_close(&rows);
+}
