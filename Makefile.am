@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPENDENCY_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir)/src -iquote $(srcdir) $(DEPENDENCY_CFLAGS) $(CMOCKA_CFLAGS)
 warnings = -Wall -Wextra -Wpedantic -Wconversion -Wformat=2 -Wvla $(STRICT)
 
 # Scores must match upstream's to the last bit, so multiplications and additions are never fused.  The two flags after
@@ -6,13 +6,14 @@ warnings = -Wall -Wextra -Wpedantic -Wconversion -Wformat=2 -Wvla $(STRICT)
 AM_CFLAGS = -std=c17 -pthread -ffp-contract=off -fno-math-errno -fno-trapping-math \
 	$(warnings) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(SANITIZE)
 AM_CXXFLAGS = -std=c++17 -pthread $(warnings) $(SANITIZE)
-LDADD = libpodsim.a $(DEPENDENCY_LIBS) -lstdc++ -lm
 
 bin_PROGRAMS = podsim
+podsim_LDADD = libpodsim.a $(DEPENDENCY_LIBS) -lstdc++ -lm
 podsim_SOURCES = \
-	src/cli/command.c src/cli/command.h src/cli/generate.c src/cli/import.c src/cli/inspect.c src/cli/main.c \
-	src/cli/output_file.c src/cli/output_file.h src/cli/policies.c src/cli/progress_bar.c \
-	src/cli/progress_bar.h src/cli/replay.c src/cli/report.c src/cli/study.c src/cli/study.h
+	src/cli/command.c src/cli/command.h src/cli/explain.c src/cli/generate.c src/cli/import.c \
+	src/cli/inspect.c src/cli/main.c src/cli/output_file.c src/cli/output_file.h src/cli/policies.c \
+	src/cli/progress_bar.c src/cli/progress_bar.h src/cli/replay.c src/cli/report.c src/cli/study.c \
+	src/cli/study.h src/cli/verify.c
 
 noinst_LIBRARIES = libpodsim.a
 libpodsim_a_SOURCES = \
@@ -68,9 +69,14 @@ libpodsim_a_SOURCES = \
 	src/results/database.c src/results/database.h src/results/metrics.c src/results/metrics.h \
 	src/results/rows.c src/results/rows.h src/results/schema.c src/results/schema.h src/results/store.c \
 	src/results/store.h src/results/store_state.c \
-	src/analysis/generate.c src/analysis/generate.h src/analysis/rule.c src/analysis/rule.h \
-	src/report/charts.c src/report/format.c src/report/format.h src/report/inspection.c \
-	src/report/inspection.h src/report/summary.c src/report/summary.h
+	src/analysis/examine.c src/analysis/examine.h src/analysis/generate.c src/analysis/generate.h \
+	src/analysis/hindsight.c src/analysis/judge.c src/analysis/judge.h src/analysis/nominations.c \
+	src/analysis/past.c src/analysis/past.h src/analysis/rule.c src/analysis/rule.h src/analysis/rulings.c \
+	src/analysis/verify.c src/analysis/verify.h \
+	src/report/charts.c src/report/explanation.c src/report/explanation.h src/report/format.c \
+	src/report/format.h src/report/inspection.c src/report/inspection.h src/report/node_table.c \
+	src/report/story.c src/report/summary.c src/report/summary.h src/report/verification.c \
+	src/report/verification.h
 nodist_libpodsim_a_SOURCES = bundled_policies.c
 
 policiesdir = $(pkgdatadir)/policies
@@ -80,4 +86,39 @@ bundled_policies.c: $(dist_policies_DATA) build-aux/embed-policies
 	$(AM_V_GEN)(cd $(srcdir) && build-aux/embed-policies $(dist_policies_DATA)) >$@.tmp && mv $@.tmp $@
 CLEANFILES = bundled_policies.c
 
-dist_man_MANS =
+dist_man_MANS = \
+	man/podsim-explain.1 man/podsim-generate.1 man/podsim-import.1 man/podsim-inspect.1 man/podsim-model.7 \
+	man/podsim-policies.1 man/podsim-policy.5 man/podsim-replay.1 man/podsim-report.1 man/podsim-results.5 \
+	man/podsim-scenario.5 man/podsim-trace.5 man/podsim-verify.1 man/podsim.1
+
+# The demo's recording and the incident are installed; the other recordings serve the tests.
+nobase_dist_pkgdata_DATA = traces/README.md traces/busy/audit.log.gz \
+	traces/incident/scenario.yaml traces/incident/policy.yaml
+
+check_LIBRARIES = tests/libsupport.a
+tests_libsupport_a_SOURCES = tests/unit.c tests/unit.h tests/scenario.c tests/scenario.h \
+	tests/random_scenario.c tests/random_scenario.h
+LDADD = tests/libsupport.a $(podsim_LDADD) $(CMOCKA_LIBS)
+check_PROGRAMS = \
+	tests/test_containers tests/test_controllers tests/test_decoding tests/test_demand tests/test_properties \
+	tests/test_scheduler tests/test_values
+command_tests = \
+	tests/commands.test tests/explain.test tests/formats.test tests/perf.test tests/replay.test \
+	tests/verify.test
+TESTS = $(check_PROGRAMS) $(command_tests)
+AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
+
+EXTRA_DIST = LICENSE README.md bootstrap build-aux/embed-policies traces \
+	$(command_tests) tests/lib.sh tests/samples tests/bench/run
+
+bench: podsim$(EXEEXT)
+	$(srcdir)/tests/bench/run ./podsim$(EXEEXT)
+
+# clang-tidy with the build's own flags, a file a target so that make -j shares them out.
+tidy_sources = $(filter %.c %.cpp, $(libpodsim_a_SOURCES) $(podsim_SOURCES) $(tests_libsupport_a_SOURCES)) \
+	$(check_PROGRAMS:=.c)
+tidy: $(tidy_sources:=.tidy)
+%.tidy: %
+	$(AM_V_GEN)clang-tidy --quiet $< -- $(if $(filter %.cpp, $<), -std=c++17, -std=c17) $(DEFS) $(AM_CPPFLAGS)
+
+.PHONY: bench tidy

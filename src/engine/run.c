@@ -129,7 +129,7 @@ void run_add_jobs(struct run *run, const bool *unfinished)
                                               ? MAX(job->last_binding, workload->submitted)
                                               : NEVER,
                                 .finished = over ? MAX(job->last_end, workload->submitted) : NEVER,
-                                .failed = !complete && job->lost_some,
+                                .failed = !complete && (workload->kind == KIND_JOB || job->lost_some),
                             });
     }
     free(sums);

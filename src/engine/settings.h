@@ -61,6 +61,12 @@ static inline usec setting_duration(const struct settings *settings, enum settin
     return (usec)settings->value[setting];
 }
 
+/* `fallback` unless somebody has set it. */
+static inline int32_t setting_or(const struct settings *settings, enum setting setting, int32_t fallback)
+{
+    return settings->origin[setting] == FROM_DEFAULT ? fallback : (int32_t)settings->value[setting];
+}
+
 static inline bool setting_flag(const struct settings *settings, enum setting setting)
 {
     return settings->value[setting] != 0;

@@ -28,6 +28,10 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text);
 /* What `struct object` points to for this kind; NULL for kinds that need nothing. */
 const void *decode_body(struct decoder *decoder, enum kind kind, sym text);
 
+/* A new version of an object. */
+const struct object *decode_object(struct decoder *decoder, enum kind kind, struct object_name name,
+                                   sym labels, sym body);
+
 struct shape_parts {
     sym namespace, labels, spec;
     sym owner_selector; /* JSON, or empty */

@@ -200,3 +200,15 @@ const void *decode_body(struct decoder *decoder, enum kind kind, sym text)
     map_set_pointer(&decoder->catalog->decoded, key, body);
     return body;
 }
+
+const struct object *decode_object(struct decoder *decoder, enum kind kind, struct object_name name,
+                                   sym labels, sym body)
+{
+    struct catalog *catalog = decoder->catalog;
+    struct object *object = ARENA_NEW(&catalog->arena, struct object, 1);
+    *object = (struct object){ .kind = kind, .namespace = name.namespace, .name = name.name, .body = body };
+    object->id = catalog_id(catalog, kind, name.namespace, name.name);
+    object->labels = catalog_labels(catalog, labels);
+    object->decoded = decode_body(decoder, kind, body);
+    return object;
+}

@@ -31,15 +31,8 @@ static void add_version(struct folding *folding, const struct write *write, stru
 
 static const struct object *make_object(struct folding *folding, const struct write *write)
 {
-    struct catalog *catalog = &folding->trace->catalog;
-    struct object *object = ARENA_NEW(&catalog->arena, struct object, 1);
-    *object = (struct object){
-        .kind = write->kind, .namespace = write->namespace, .name = write->name, .body = write->body
-    };
-    object->id = catalog_id(catalog, write->kind, write->namespace, write->name);
-    object->labels = catalog_labels(catalog, write->labels);
-    object->decoded = decode_body(folding->decoder, write->kind, write->body);
-    return object;
+    return decode_object(folding->decoder, write->kind, (struct object_name){ write->namespace, write->name },
+                         write->labels, write->body);
 }
 
 static const struct object *cordoned(struct folding *folding, const struct write *node)

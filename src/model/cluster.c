@@ -239,6 +239,8 @@ static void change_pod(struct cluster *cluster, const struct change *change)
         break;
     case CHANGE_POD_STARTED:
         pod->started = change->value;
+        if (pod->node != NONE) /* upstream's cache marks the node, which renews its snapshot */
+            touch(cluster, pod->node);
         break;
     case CHANGE_POD_STOPPING:
         count(cluster, id, -1, false);

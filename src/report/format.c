@@ -23,6 +23,13 @@ struct brief seconds_text(double amount)
     return duration_text(llround(fmin(amount * (double)SECOND, 9e18)));
 }
 
+struct brief instant_text(usec time)
+{
+    struct brief brief;
+    snprintf(brief.text, sizeof brief.text, "%.3f s", seconds(time));
+    return brief;
+}
+
 void print_bar(FILE *out, double fraction, int width)
 {
     static const char *const eighths[] = { " ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };

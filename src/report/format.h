@@ -14,6 +14,9 @@ struct brief count_text(double count);
 
 struct brief seconds_text(double amount);
 
+/* Seconds from the trace's start, to the millisecond. */
+struct brief instant_text(usec time);
+
 /* A bar of `fraction` of `width` cells, padded to that width.  Anything above 0 shows. */
 void print_bar(FILE *out, double fraction, int width);
 

@@ -13,10 +13,7 @@ static usec cost(const struct kube_scheduler *scheduler, enum setting setting)
 
 static struct question question_for(const struct kube_scheduler *scheduler, const struct waiter *waiter)
 {
-    const struct settings *settings = &scheduler->run->settings;
-    int32_t percent = settings->origin[SET_SAMPLE_PERCENT] == FROM_DEFAULT
-                          ? -1
-                          : (int32_t)settings->value[SET_SAMPLE_PERCENT];
+    int32_t percent = setting_or(&scheduler->run->settings, SET_SAMPLE_PERCENT, -1);
     /* The attempt's number is left out of the draw for a node, so that seeds pair across policies. */
     return (struct question){ waiter->pod, waiter->profile,      scheduler->scan_start,
                               percent,     scheduler->run->seed, 0 };

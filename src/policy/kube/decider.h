@@ -69,6 +69,13 @@ const struct refusal *decider_examine(struct decider *decider, uint32_t pod, uin
 /* The same when all that matters is a refusal: NULL as soon as some node passes, with that node in *room. */
 const struct refusal *decider_probe(struct decider *decider, uint32_t pod, uint32_t profile, uint32_t *room);
 
+/* The position of a node among a decision's feasible ones, or NONE. */
+uint32_t decision_position(const struct decision *decision, uint32_t node);
+
+/* Of a decision in detail: the plugin that most favours the node at one position over that at another, and by
+ * how much.  NONE if none does. */
+uint32_t decision_margin(const struct decision *decision, size_t winner, size_t loser, int32_t *margin);
+
 /* How many feasible nodes end a scan of `nodes`. */
 size_t decider_sample_size(const struct profile *profile, int32_t sample_percent, size_t nodes);
 

@@ -175,7 +175,7 @@ static void try_nodes(struct search *search, const struct refusal *refusal, cons
             vec_push(*nodes, node);
     size_t wanted = MAX((size_t)args->least, nodes->len * (size_t)args->percent / 100);
     bool has_harmless = false;
-    out->sampled = nodes->len > wanted;
+    out->sample = wanted;
     while (nodes->len && (search->options->every_node || !has_harmless || out->candidates.len < wanted)) {
         size_t pick = drawn(search, DRAW_PREEMPTION_ORDER, nodes->len) % nodes->len;
         try_node(search, nodes->at[pick]);
@@ -249,7 +249,6 @@ void preempt(struct decider *decider, const struct question *question,
     const struct configured_plugin *configured =
         profile_plugin(decider->profile, &preemption_plugin, AT_POST_FILTER);
     preemption->chosen = NULL;
-    preemption->sampled = false;
     preemption->candidates.len = preemption->victims.len = 0;
     if (!configured || decider->cluster->node_count == 0) {
         preemption->result = PREEMPTION_OFF;

@@ -26,7 +26,7 @@ struct preemption {
     const struct candidate *chosen; /* if found */
     VEC(struct candidate) candidates;
     index_vec victims;
-    bool sampled; /* some nodes were not tried */
+    size_t sample; /* how many candidates end the search */
 
     /* If futile. */
     const struct rejections *rejections; /* with every lower pod gone */

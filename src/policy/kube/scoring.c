@@ -101,3 +101,25 @@ void cycle_choose(const struct question *question, uint64_t identity, struct dec
         decision->runner_up =
             decision->feasible[nth_occurrence(totals, count, highest_below(totals, count, best), 0)];
 }
+
+uint32_t decision_position(const struct decision *decision, uint32_t node)
+{
+    for (uint32_t position = 0; position < decision->feasible_count; position++)
+        if (decision->feasible[position] == node)
+            return position;
+    return NONE;
+}
+
+uint32_t decision_margin(const struct decision *decision, size_t winner, size_t loser, int32_t *margin)
+{
+    uint32_t decisive = NONE;
+    *margin = 0;
+    for (uint32_t plugin = 0; plugin < MOST_PLUGINS; plugin++) {
+        const int32_t *scores = decision->scores[plugin];
+        if (scores && scores[winner] - scores[loser] > *margin) {
+            *margin = scores[winner] - scores[loser];
+            decisive = plugin;
+        }
+    }
+    return decisive;
+}

@@ -76,6 +76,12 @@ static void note_avoidable(struct watch *watch, uint32_t pod, usec duration)
     watch->avoidable->at[map_index(&watch->avoidable_by_pod, pod)].duration += duration;
 }
 
+/* Just inside the stretch, so that the change with which it began has been made. */
+static usec seen_at(const struct watch *watch, const struct watched *watched)
+{
+    return MIN(watched->since + 1, watch->now);
+}
+
 static void account_for_room(struct watch *watch, uint32_t pod)
 {
     const struct watched *watched = &watch->pods[pod];
@@ -85,7 +91,8 @@ static void account_for_room(struct watch *watch, uint32_t pod)
     struct reason rest = because(watched->refused ? CAUSE_BACKOFF : CAUSE_BEHIND);
     if (stretch - busy > watch->longest_backoff + SECOND) {
         bool unmodelled = is_unmodelled(watch, pod);
-        rest = (struct reason){ unmodelled ? CAUSE_UNOBSERVED : CAUSE_STALE_CACHE, NULL, watched->since };
+        rest = (struct reason){ unmodelled ? CAUSE_UNOBSERVED : CAUSE_STALE_CACHE, NULL,
+                                seen_at(watch, watched) };
         if (!unmodelled)
             note_avoidable(watch, pod, stretch);
     }
@@ -108,12 +115,13 @@ static void account(struct watch *watch, uint32_t pod)
     else if (watched->crowd->room != NONE)
         account_for_room(watch, pod);
     else if (state->nominated != NONE)
-        run_charge(watch->run, pod, (struct reason){ CAUSE_VICTIMS, NULL, watched->since }, watch->now);
+        run_charge(watch->run, pod, (struct reason){ CAUSE_VICTIMS, NULL, seen_at(watch, watched) },
+                   watch->now);
     else
-        run_charge(
-            watch->run, pod,
-            (struct reason){ watched->crowd->reason.cause, watched->crowd->reason.detail, watched->since },
-            watch->now);
+        run_charge(watch->run, pod,
+                   (struct reason){ watched->crowd->reason.cause, watched->crowd->reason.detail,
+                                    seen_at(watch, watched) },
+                   watch->now);
     watched->since = watch->now;
     watched->answers = answers_of(watch, pod);
 }

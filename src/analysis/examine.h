@@ -1,0 +1,36 @@
+/* examine.h - one stored pod against every node, at one instant */
+#ifndef ANALYSIS_EXAMINE_H
+#define ANALYSIS_EXAMINE_H
+
+#include "analysis/past.h"
+
+struct node_finding {
+    const char *node;
+    const char *plugin;  /* that refused it; NULL if it passes */
+    struct text reasons; /* with any shortfall */
+    bool scored;         /* it passes, and the scan reached it */
+    int32_t total, scores[MOST_PLUGINS];
+};
+
+struct examination {
+    VEC(struct node_finding) nodes; /* the scored, best first; then the rest that pass; then the refused */
+    size_t passing;
+    VEC(const char *) scorers; /* the plugins of `scores` */
+    bool nominated;            /* it went straight to its nominated node */
+    struct text message;       /* as kube-scheduler would refuse it; empty if some node passes */
+    struct text amounts;       /* behind the cause that was asked about */
+};
+
+struct examination_request {
+    uint32_t pod;
+    usec time;
+    uint32_t scan_start;
+    const char *winner, *runner_up; /* put first among equals; may be "" */
+    const char *detail;             /* the resource or plugin of a cause; may be "" */
+};
+
+/* False if the pod was not waiting then.  Release the examination either way. */
+bool examine(struct past *past, const struct examination_request *request, struct examination *out);
+void examination_release(struct examination *examination);
+
+#endif

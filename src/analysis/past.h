@@ -1,0 +1,36 @@
+/* past.h - the cluster of a stored run, rebuilt at any instant from the results file alone */
+#ifndef ANALYSIS_PAST_H
+#define ANALYSIS_PAST_H
+
+#include "policy/recorded/panel.h"
+#include "results/database.h"
+
+struct past_change {
+    usec time;
+    uint32_t order;
+    bool decided; /* by a scheduler, which acts after everything else at an instant */
+    struct change change;
+    usec waited; /* of a binding */
+};
+
+struct past {
+    struct catalog catalog;
+    struct policy *policy;
+    struct settings settings;
+    usec origin;
+    VEC(const struct shape *) shapes;
+    VEC(struct claim_reach) claims;
+    VEC(struct past_change) changes;
+
+    struct panel panel; /* pod ids are the stored ones */
+    size_t applied;
+};
+
+/* Failure is the database's; release the past either way. */
+void past_load(struct past *past, struct database *database, int64_t run_id);
+void past_release(struct past *past);
+
+/* Bring the panel to what a scheduler saw when it woke at that instant. */
+void past_seek(struct past *past, usec time);
+
+#endif

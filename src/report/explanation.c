@@ -1,0 +1,125 @@
+/* explanation.c - which pods a subject names, and the account of a whole workload or namespace */
+#include "report/explanation.h"
+
+/* The pods of namespace ?2, and of the owner ?3 unless that is NULL. */
+#define GROUP "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR owner = ?3)"
+
+struct subject {
+    const char *namespace, *name;
+};
+
+static sqlite3_stmt *ask(const struct explanation *explanation, const char *sql, struct subject subject)
+{
+    sqlite3_stmt *query = database_query(explanation->database, sql, explanation->run_id);
+    sqlite3_bind_text(query, 2, subject.namespace, -1, SQLITE_STATIC);
+    sqlite3_bind_text(query, 3, subject.name, -1, SQLITE_STATIC);
+    return query;
+}
+
+/* A StatefulSet uses a name again: take the pod that was there at the time asked, else the one that waited
+ * longest. */
+static int64_t find_pod(const struct explanation *explanation, struct subject subject)
+{
+    int64_t id = -1;
+    sqlite3_stmt *query =
+        ask(explanation,
+            "SELECT pod_id FROM pods WHERE run_id = ?1 AND namespace = ?2 AND name = ?3 ORDER BY created_s "
+            "<= ?4 AND coalesce(ended_s >= ?4, 1) DESC, pending_s DESC LIMIT 1",
+            subject);
+    sqlite3_bind_double(query, 4, explanation->at == NEVER ? -1e18 : seconds(explanation->at));
+    while (database_step(explanation->database, query))
+        id = sqlite3_column_int64(query, 0);
+    return id;
+}
+
+static bool print_group_totals(const struct explanation *explanation, struct subject subject)
+{
+    bool found = false;
+    sqlite3_stmt *query = ask(explanation,
+                              "SELECT count(*), count(scheduled_s), avg(pending_s), max(pending_s), "
+                              "sum(outcome = 'evicted') FROM pods WHERE " GROUP " GROUP BY namespace",
+                              subject);
+    for (; database_step(explanation->database, query); found = true) {
+        double pods = sqlite3_column_double(query, 0);
+        double placed = sqlite3_column_double(query, 1);
+        print_labelled(explanation->out, subject.name ? "Workload" : "Namespace", "%s%s%s", subject.namespace,
+                       subject.name ? "/" : "", subject.name ? subject.name : "");
+        print_labelled(explanation->out, "Pods", "%s: %s placed, %s never placed, %s evicted",
+                       count_text(pods).text, count_text(placed).text, count_text(pods - placed).text,
+                       count_text(sqlite3_column_double(query, 4)).text);
+        print_labelled(explanation->out, "Pending", "mean %s   max %s",
+                       duration_text(column_time(query, 2)).text, duration_text(column_time(query, 3)).text);
+    }
+    return found;
+}
+
+static bool print_group(const struct explanation *explanation, struct subject subject)
+{
+    if (!print_group_totals(explanation, subject))
+        return false;
+    const char *label = "Waiting on";
+    sqlite3_stmt *query =
+        ask(explanation,
+            "SELECT cause || coalesce(': ' || detail, ''), sum(seconds), count(*) FROM causes WHERE run_id = "
+            "?1 AND pod_id IN (SELECT pod_id FROM pods WHERE " GROUP ") GROUP BY 1 ORDER BY 2 DESC",
+            subject);
+    for (; database_step(explanation->database, query); label = "")
+        print_labelled(explanation->out, label, "%-9s %s (%s pods)",
+                       seconds_text(sqlite3_column_double(query, 1)).text, column_text(query, 0),
+                       count_text(sqlite3_column_double(query, 2)).text);
+    int64_t worst = -1;
+    query = ask(
+        explanation,
+        "SELECT pod_id, name, pending_s, coalesce('then on ' || node, 'never placed') FROM pods WHERE " GROUP
+        " ORDER BY pending_s DESC, pod_id LIMIT 5",
+        subject);
+    while (database_step(explanation->database, query)) {
+        print_labelled(explanation->out, worst < 0 ? "Longest" : "", "%-9s %s, %s",
+                       duration_text(column_time(query, 2)).text, column_text(query, 1),
+                       column_text(query, 3));
+        worst = worst < 0 ? sqlite3_column_int64(query, 0) : worst;
+    }
+    fputc('\n', explanation->out);
+    print_story(explanation, worst);
+    return true;
+}
+
+static bool print_subject(const struct explanation *explanation, struct subject subject)
+{
+    int64_t pod = find_pod(explanation, subject);
+    if (pod >= 0)
+        print_story(explanation, pod);
+    return pod >= 0 || print_group(explanation, subject);
+}
+
+static void fail_to_find(const struct explanation *explanation, const char *typed)
+{
+    struct database *database = explanation->database;
+    struct text alike = { 0 };
+    const char *name = strchr(typed, '/') ? strchr(typed, '/') + 1 : typed;
+    sqlite3_stmt *query = ask(explanation,
+                              "SELECT namespace || '/' || name FROM pods WHERE run_id = ?1 ORDER BY "
+                              "instr(name, ?3) > 0 DESC, pending_s DESC LIMIT 3",
+                              (struct subject){ NULL, name });
+    while (database_step(database, query))
+        text_format(&alike, "%s%s", alike.len ? ", " : "", column_text(query, 0));
+    if (!database->failed)
+        error_format(database->err,
+                     "%s: the run has no pod, workload or namespace \"%s\"; write NAMESPACE/NAME, as in %s",
+                     database->path, typed, text_string(&alike));
+    database->failed = true;
+    text_release(&alike);
+}
+
+void print_explanation(const struct explanation *explanation, const char *subject)
+{
+    char *copy = mem_string(subject);
+    char *name = copy;
+    const char *namespace = strsep(&name, "/");
+    bool found = print_subject(explanation, (struct subject){ namespace, name && *name ? name : NULL });
+    if (!found && !name)
+        found = print_subject(explanation, (struct subject){ "default", subject });
+    if (!found)
+        fail_to_find(explanation, subject);
+    free(copy);
+}

@@ -1,0 +1,24 @@
+/* explanation.h - why a stored pod waited, and why it went where it did */
+#ifndef REPORT_EXPLANATION_H
+#define REPORT_EXPLANATION_H
+
+#include "analysis/examine.h"
+#include "report/format.h"
+
+struct explanation {
+    FILE *out;
+    struct database *database;
+    int64_t run_id;
+    usec at;        /* NEVER for the pod's binding, or else its last refusal */
+    bool all_nodes; /* list every node, not the first few */
+};
+
+/* `subject` is NAMESPACE/POD, NAMESPACE/WORKLOAD or NAMESPACE.  Failure is the database's. */
+void print_explanation(const struct explanation *explanation, const char *subject);
+
+/* Its parts. */
+void print_story(const struct explanation *explanation, int64_t pod_id);
+void print_examination(const struct explanation *explanation, const struct examination *examination,
+                       const char *chosen);
+
+#endif

@@ -1,0 +1,74 @@
+/* Audit events into history, and the line between demand and what the recorded scheduler did. */
+#include "tests/scenario.h"
+
+/* clang-format off */
+/* Times are two digits of seconds. */
+#define STAMP(time) "'2026-01-01T00:00:" time "Z'"
+#define EVENT(time, user, verb, target, code, more) \
+    "---\n{stage: ResponseComplete, verb: " verb ", user: {username: " user "}, objectRef: {namespace: default, " target "}, " \
+    "responseStatus: {code: " code "}, stageTimestamp: " STAMP(time) more "}\n"
+#define A_POD(name) "resource: pods, name: " name
+#define BODY(name, meta, spec, status) ", responseObject: {kind: Pod, metadata: {name: " name meta "}, spec: {" CPU("1") spec "}, status: {" status "}}"
+#define CREATE(time, name, meta) EVENT(time, "admin", "create", A_POD(name), "201", BODY(name, meta, "", ""))
+#define BIND(time, name, node) EVENT(time, "kube-scheduler", "create", A_POD(name) ", subresource: binding", "201", ", requestObject: {target: {name: " node "}}")
+#define PHASE(time, name, phase) EVENT(time, "kubelet", "patch", A_POD(name) ", subresource: status", "200", ", requestObject: {status: {phase: " phase "}}")
+#define RUN(time, name, node) BIND(time, name, node) PHASE(time ".001", name, "Running")
+#define DELETE(time, user, name) EVENT(time, user, "delete", A_POD(name), "200", ", requestObject: {gracePeriodSeconds: 0}")
+#define EVICT(time, user, name) EVENT(time, user, "create", A_POD(name) ", subresource: eviction", "201", "") DELETE(time ".001", "kubelet", name)
+#define LOGGED_NODE(time, verb, name, spec) EVENT(time, "admin", verb, "resource: nodes, name: " name, "200", \
+    ", responseObject: {kind: Node, metadata: {name: " name "}, spec: {" spec "}, status: {allocatable: {cpu: 2, pods: 9}}}")
+#define START LOGGED_NODE("00", "create", "n", "")
+#define END EVENT("59", "admin", "get", "resource: nodes", "200", "")
+#define OWNER(version, kind) ", ownerReferences: [{apiVersion: " version ", kind: " kind ", name: a, controller: true}]"
+#define OF_JOB OWNER("batch/v1", "Job")
+#define JOB(time, spec) EVENT(time, "admin", "create", "resource: jobs, apiGroup: batch, name: a", "201", ", responseObject: {kind: Job, metadata: {name: a}, spec: {" spec TEMPLATE("1", "", "") "}}")
+#define RECORDED POLICY("recorded: true")
+#define LIVES "SELECT name, round(created_s), round(scheduled_s), round(ended_s), outcome FROM pods"
+
+static const struct scenario history[] = {
+    { "a life", START CREATE("01", "p", "") RUN("05", "p", "n") PHASE("15", "p", "Succeeded"), RECORDED, LIVES, "p 1 5 15 succeeded" },
+    { "lines in any order", PHASE("15", "p", "Succeeded") RUN("05", "p", "n") CREATE("01", "p", "") START CREATE("01", "p", ""), RECORDED, LIVES, "p 1 5 15 succeeded" },
+    { "a binding stamped before its creation", START BIND("01", "p", "n") CREATE("01.002", "p", ""), RECORDED, "SELECT count(*), pending_s FROM pods", "1 0" },
+    { "failures, dry runs, exec and other groups change nothing", START CREATE("01", "p", "")
+      EVENT("02", "admin", "create", A_POD("q"), "403", BODY("q", "", "", ""))
+      EVENT("03", "admin", "create", A_POD("r"), "201", BODY("r", "", "", "") ", requestURI: '/pods?dryRun=All'")
+      EVENT("04", "admin", "delete", A_POD("p"), "200", ", requestObject: {dryRun: [All]}")
+      EVENT("05", "admin", "create", A_POD("s") ", subresource: exec", "200", "")
+      EVENT("06", "admin", "create", A_POD("t") ", apiGroup: metrics.k8s.io", "201", BODY("t", "", "", "")), RECORDED, LIVES, "p 1 - - pending" },
+    { "a name comes back", START CREATE("01", "p", ", uid: x") DELETE("02", "admin", "p") CREATE("03", "p", ", uid: y") BIND("04", "p", "n"), RECORDED, LIVES, "p 1 - 2 deleted; p 3 4 - running" },
+    { "a finalizer holds the room", START CREATE("01", "p", "") RUN("02", "p", "n")
+      EVENT("05", "admin", "delete", A_POD("p"), "200", BODY("p", ", finalizers: [f], deletionTimestamp: " STAMP("05"), ", nodeName: n", ""))
+      EVENT("20", "admin", "patch", A_POD("p"), "200", BODY("p", ", deletionTimestamp: " STAMP("05"), ", nodeName: n", "")), RECORDED, LIVES, "p 1 2 20 deleted" },
+    { "recorded needs no nodes", CREATE("01", "p", "") BIND("03", "p", "n"), RECORDED, "SELECT pending_s, node FROM pods", "2 n" },
+};
+
+static const struct scenario demand[] = {
+    { "run time is measured, and the wait is not kept", START CREATE("01", "p", "") RUN("20", "p", "n") PHASE("30", "p", "Failed"), NULL, LIVES, "p 1 1 11 failed" },
+    { "a user's deletion keeps its instant", START CREATE("01", "p", "") RUN("20", "p", "n") DELETE("30", "admin", "p"), NULL, LIVES, "p 1 1 30 deleted" },
+    { "a preemption is an outcome", START CREATE("01", "p", "") RUN("02", "p", "n") DELETE("30", "kube-scheduler", "p"), NULL, LIVES, "p 1 1 - running" },
+    { "victim and replacement are one demand", START JOB("01", "") CREATE("02", "p", OF_JOB) RUN("03", "p", "n") EVICT("05", "descheduler", "p") CREATE("15", "q", OF_JOB) RUN("16", "q", "n") PHASE("36", "q", "Succeeded"),
+      NULL, LIVES, "p 2 2 22 succeeded" },
+    { "also without the owner's body", START CREATE("02", "p", OWNER("apps/v1", "ReplicaSet")) RUN("03", "p", "n") EVICT("05", "descheduler", "p") CREATE("06", "q", OWNER("apps/v1", "ReplicaSet")), NULL, LIVES, "p 2 2 - running" },
+    { "a Job's later pod follows the finish", START JOB("01", "completions: 2, ") CREATE("02", "p", OF_JOB) RUN("30", "p", "n") PHASE("35", "p", "Succeeded") CREATE("36", "q", OF_JOB) RUN("37", "q", "n") PHASE("40", "q", "Succeeded"),
+      NULL, LIVES, "p 2 2 7 succeeded; q 8 8 11 succeeded" },
+    { "tidying a finished Job away cuts nothing short", START JOB("01", "") CREATE("02", "p", OF_JOB) RUN("03", "p", "n") PHASE("13", "p", "Succeeded")
+      EVENT("14", "kube-controller-manager", "delete", "resource: jobs, apiGroup: batch, name: a", "200", ""), SETTINGS("pods.startDelay: 30s"), LIVES, "p 2 2 42 succeeded" },
+    { "an operator's workers need their run time", START CREATE("01", "p", OWNER("ray.io/v1", "RayCluster")) RUN("20", "p", "n") DELETE("30", "admin", "p"), NULL, LIVES, "p 1 1 11 deleted" },
+    { "a drain hits whatever the replay put there", START CREATE("01", "p", "") RUN("02", "p", "n") CREATE("03", "q", "") LOGGED_NODE("10", "patch", "n", "unschedulable: true") EVICT("11", "admin", "p"),
+      NULL, "SELECT round(time_s), name, cause FROM evictions", "11 p drain; 11 q drain" },
+    { "a cordon alone evicts nothing", START CREATE("01", "p", "") RUN("02", "p", "n") CREATE("03", "q", "") LOGGED_NODE("10", "patch", "n", "unschedulable: true") DELETE("11", "admin", "p"), NULL, "SELECT count(*) FROM evictions", "0" },
+    { "siblings give a missing run time, and that is counted", START JOB("01", "parallelism: 2, completions: 2, ") CREATE("02", "p", OF_JOB) CREATE("02", "q", OF_JOB) RUN("03", "p", "n") PHASE("13", "p", "Succeeded") END,
+      NULL, "SELECT round(ended_s), (SELECT sum(count) FROM notes WHERE kind = 'guess') FROM pods WHERE name = 'q'", "12 1" },
+    { "a pod older than the log starts on its node", START LOGGED_NODE("00", "create", "m", "") END
+      OBJ("Pod", "old", ", creationTimestamp: '2025-06-01T00:00:00Z'", ", spec: {" CPU("1") ", nodeName: m}, status: {phase: Running}"), NULL, "SELECT created_s, pending_s, node, in_place FROM pods", "0 0 m 1" },
+    { "an inventory does not double what the log shows", START CREATE("01", "p", ", uid: x") RUN("02", "p", "n") END NODE("n", "50", ", creationTimestamp: " STAMP("00"), "")
+      OBJ("Pod", "p", ", uid: x, creationTimestamp: " STAMP("01"), ", spec: {" CPU("1") ", nodeName: n}"), NULL, "SELECT count(*), in_place, (SELECT round(value) FROM summary WHERE metric = 'utilisation.cpu') FROM pods", "1 0 49" },
+    { "a scenario starts from a snapshot", NODE("n", "2", ", creationTimestamp: " STAMP("00"), "") POD("new", "1", WITH("podsim/count: 2"), "")
+      OBJ("Pod", "old", ", creationTimestamp: " STAMP("30"), ", spec: {" CPU("1") ", nodeName: n}, status: {phase: Running}"), NULL, "SELECT name, outcome FROM pods ORDER BY name", "new-0 running; new-1 pending; old running" },
+};
+/* clang-format on */
+
+int main(void)
+{
+    return RUN_TABLE(history, check_scenario) | RUN_TABLE(demand, check_scenario);
+}
