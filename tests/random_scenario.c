@@ -176,17 +176,18 @@ void random_manifests(uint64_t seed, struct text *out)
 void random_policy(uint64_t seed, bool faults, struct text *out)
 {
     struct dice dice = { ~seed, out };
-    maybe(
-        &dice, 70,
-        FIT("type: MostAllocated") "|" FIT("type: LeastAllocated") "|" FIT("type: RequestedToCapacityRatio, "
-                                                                           "requestedToCapacityRatio: "
-                                                                           "{shape: [{utilization: 10, "
-                                                                           "score: 0}, {utilization: 60, "
-                                                                           "score: 10}, {utilization: 100, "
-                                                                           "score: 3}]}") "|" SCHEDULER(
-            "percentageOfNodesToScore: 100, profiles: [{pluginConfig: [{name: "
-            "NodeResourcesBalancedAllocation, args: {resources: [{name: cpu}, {name: memory}, {name: "
-            "x.io/gpu}]}}]}]") "|" SCHEDULER("profiles: [{plugins: {score: {disabled: [{name: '*'}]}}}]"));
+    maybe(&dice, 70,
+          FIT("type: MostAllocated") "|" FIT("type: LeastAllocated") "|" FIT(
+              "type: RequestedToCapacityRatio, "
+              "requestedToCapacityRatio: "
+              "{shape: [{utilization: 10, "
+              "score: 0}, {utilization: 60, "
+              "score: 10}, {utilization: 100, "
+              "score: 3}]}") "|" SCHEDULER("percentageOfNodesToScore: 100, profiles: [{pluginConfig: [{name: "
+                                           "NodeResourcesBalancedAllocation, args: {resources: [{name: cpu}, "
+                                           "{name: memory}, {name: "
+                                           "x.io/gpu}]}}]}]") "|" SCHEDULER("profiles: [{plugins: {score: "
+                                                                            "{disabled: [{name: '*'}]}}}]"));
     maybe(&dice, 25,
           POLICY("tiers: [], settings: {tiers.ageing: 10s}") "|" POLICY(
               "tiers: [{name: a, labels: {app: x}, reserve: {cpu: 10%}}, {name: b, namespaces: [other], "

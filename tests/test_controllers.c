@@ -25,6 +25,7 @@ static const struct scenario jobs[] = {
     { "a deadline fails it", NODE("n", "1", "", "") JOB("", "parallelism: 2, completions: 2, activeDeadlineSeconds: 15, ", LASTS("10s")), NULL, THE_JOB, "2 10 15 failed" },
     { "suspension", BIG JOB("", "suspend: true, ", LASTS("10s")) JOB(AT("30s"), "", LASTS("10s")), NULL, THE_JOB, "1 30 40 succeeded" },
     { "one that cannot fit is unfinished", NODE("n", "500m", "", "") JOB("", "", LASTS("10s")), NULL, THE_JOB, "1 - - unfinished" },
+    { "given again, it is another Job", BIG JOB("", "", LASTS("5s")) JOB(AT("20s"), "", LASTS("5s")), NULL, THE_JOB, "1 0 5 succeeded; 1 20 25 succeeded" },
     { "deleting it deletes its pods", BIG JOB(WITH("podsim/until: 4s"), "", LASTS("10s")), NULL, LIVES, "0 4 deleted" },
 };
 
@@ -58,6 +59,7 @@ static const struct scenario sets[] = {
       "SELECT round(ended_s) FROM pods WHERE ended_s", "70; 80" },
 };
 
+#define OF_A_SET ", ownerReferences: [{kind: ReplicaSet, name: s}]"
 #define EVICTIONS "SELECT round(time_s), cause FROM evictions"
 
 static const struct scenario nodes[] = {
@@ -67,6 +69,13 @@ static const struct scenario nodes[] = {
     { "an unreachable node is tolerated for five minutes", NODE("n", "9", "", "") NODE("n", "9", AT("10s"), ", spec: {taints: [{key: node.kubernetes.io/unreachable, effect: NoExecute}]}") POD("p", "1", "", ""), NULL, EVICTIONS, "310 node-lost" },
     { "a pod that is evicted wherever it lands stops being replaced", NODE("n", "9", "", ", spec: {taints: [{key: k, effect: NoExecute}]}")
       WORKLOAD("ReplicaSet", "", TEMPLATE("1", "", ", tolerations: [{key: k, operator: Exists, tolerationSeconds: 1}]")), NULL, "SELECT count(*) FROM evictions", "101" },
+    { "a drain reaches bindings that were waiting for tokens", NODE("n", "99", WITH("podsim/drain: 2s"), "") POD("p", "1", WITH("podsim/count: 9"), ""), SETTINGS("scheduler: {qps: 1, burst: 1}"), OUTCOMES, "evicted 9" },
+    { "a copy of an evicted pod keeps its lifted gate", DRAINED("m", "20s") NODE("n", "9", AT("15s"), "") POD("p", "1", OF_A_SET, ", schedulingGates: [{name: g}]") POD("p", "1", OF_A_SET AT("9s"), ""), NULL, OUTCOMES, "evicted 1; running 1" },
+    { "a copy that is on its way is deleted with the rest", DRAINED("m", "20s") NODE("n", "9", AT("15s"), "") POD("p", "1", OF_A_SET WITH("podsim/count: 9, podsim/until: 22s"), ""),
+      SETTINGS("controllers: {qps: 1, burst: 1}"), "SELECT count(*) FROM pods WHERE ended_s IS NULL", "0" },
+    { "a pod that is given again replaces the first", BIG POD("p", "1", LASTS("5s"), "") POD("p", "1", WITH("podsim/at: 9s, podsim/duration: 5s"), ""), NULL, LIVES, "0 5 succeeded; 9 14 succeeded" },
+    { "whatever the order of the documents", BIG POD("p", "1", AT("9s"), "") POD("p", "1", WITH("podsim/until: 9s"), ""), NULL, LIVES, "0 9 deleted; 9 - running" },
+    { "and a later version's until wins", NODE("n", "9", WITH("podsim/until: 9s"), "") NODE("n", "9", WITH("podsim/at: 5s, podsim/until: 50s"), "") POD("p", "1", "", ""), NULL, EVICTIONS, "50 node-lost" },
     { "a pod found on a node stays there", NODE("m", "99", "", "") NODE("n", "1", "", "") POD("p", "1", "", ", nodeName: n"), NULL, "SELECT node, in_place, pending_s FROM pods", "n 1 0" },
 };
 /* clang-format on */

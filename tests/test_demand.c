@@ -22,6 +22,10 @@
 #define OWNER(version, kind) ", ownerReferences: [{apiVersion: " version ", kind: " kind ", name: a, controller: true}]"
 #define OF_JOB OWNER("batch/v1", "Job")
 #define JOB(time, spec) EVENT(time, "admin", "create", "resource: jobs, apiGroup: batch, name: a", "201", ", responseObject: {kind: Job, metadata: {name: a}, spec: {" spec TEMPLATE("1", "", "") "}}")
+#define OLD(name, spec, status) OBJ("Pod", name, ", creationTimestamp: '2025-06-01T00:00:00Z'", ", spec: {" CPU("1") spec "}, status: {" status "}")
+#define SUSPEND(time, value) EVENT(time, "admin", "patch", "resource: jobs, apiGroup: batch, name: a", "200", ", responseObject: {kind: Job, metadata: {name: a}, spec: {suspend: " value ", " TEMPLATE("1", "", "") "}}")
+#define SET(time, verb, more) EVENT(time, "admin", verb, "resource: statefulsets, apiGroup: apps, name: a", "200", more)
+#define SET_BODY ", responseObject: {kind: StatefulSet, metadata: {name: a}, spec: {" TEMPLATE("1", "", "") "}}"
 #define RECORDED POLICY("recorded: true")
 #define LIVES "SELECT name, round(created_s), round(scheduled_s), round(ended_s), outcome FROM pods"
 
@@ -39,6 +43,15 @@ static const struct scenario history[] = {
     { "a finalizer holds the room", START CREATE("01", "p", "") RUN("02", "p", "n")
       EVENT("05", "admin", "delete", A_POD("p"), "200", BODY("p", ", finalizers: [f], deletionTimestamp: " STAMP("05"), ", nodeName: n", ""))
       EVENT("20", "admin", "patch", A_POD("p"), "200", BODY("p", ", deletionTimestamp: " STAMP("05"), ", nodeName: n", "")), RECORDED, LIVES, "p 1 2 20 deleted" },
+    { "evicting a pod that finished long ago does nothing", START OLD("p", ", nodeName: n", "phase: Succeeded") EVICT("20", "admin", "p") CREATE("01", "q", ""), RECORDED, LIVES, "q 1 - - pending" },
+    { "the pod collector's Failed is a lost node", START CREATE("01", "p", "") RUN("02", "p", "n")
+      EVENT("40", "gc", "patch", A_POD("p") ", subresource: status", "200", ", requestObject: {status: {phase: Failed, conditions: [{type: DisruptionTarget, status: 'True', reason: DeletionByPodGC}]}}"),
+      RECORDED, "SELECT time_s, cause FROM evictions", "40 node-lost" },
+    { "a deletion by selector", START CREATE("01", "p", "") EVENT("05", "admin", "deletecollection", "resource: pods", "200", ", responseObject: {kind: PodList, items: [{metadata: {name: p}, spec: {" CPU("1") "}}]}"), RECORDED, LIVES, "p 1 - 5 deleted" },
+    { "a failed attempt does not enlarge a Job that has no body", START CREATE("01", "p", OF_JOB) RUN("02", "p", "n") PHASE("03", "p", "Failed") CREATE("13", "q", OF_JOB) RUN("14", "q", "n") PHASE("15", "q", "Succeeded"),
+      RECORDED, "SELECT size, outcome FROM jobs", "1 succeeded" },
+    { "a long wait beside room is a stale cache", START CREATE("01", "p", "") END, RECORDED, "SELECT cause FROM blocks", "stale cache" },
+    { "unless older pods may be missing", START CREATE("01", "p", "") PHASE("02", "older", "Running") END, RECORDED, "SELECT cause FROM blocks", "unobserved" },
     { "recorded needs no nodes", CREATE("01", "p", "") BIND("03", "p", "n"), RECORDED, "SELECT pending_s, node FROM pods", "2 n" },
 };
 
@@ -49,6 +62,14 @@ static const struct scenario demand[] = {
     { "victim and replacement are one demand", START JOB("01", "") CREATE("02", "p", OF_JOB) RUN("03", "p", "n") EVICT("05", "descheduler", "p") CREATE("15", "q", OF_JOB) RUN("16", "q", "n") PHASE("36", "q", "Succeeded"),
       NULL, LIVES, "p 2 2 22 succeeded" },
     { "also without the owner's body", START CREATE("02", "p", OWNER("apps/v1", "ReplicaSet")) RUN("03", "p", "n") EVICT("05", "descheduler", "p") CREATE("06", "q", OWNER("apps/v1", "ReplicaSet")), NULL, LIVES, "p 2 2 - running" },
+    { "a sibling is not a replacement", START CREATE("02", "p", OWNER("apps/v1", "ReplicaSet")) CREATE("02.5", "q", OWNER("apps/v1", "ReplicaSet")) EVICT("03", "descheduler", "p") CREATE("40", "r", OWNER("apps/v1", "ReplicaSet")),
+      NULL, "SELECT name FROM pods", "p; q" },
+    { "a suspended pod and its successor are one demand", START JOB("01", "") CREATE("02", "p", OF_JOB) RUN("03", "p", "n") SUSPEND("05", "true") DELETE("06", "kube-controller-manager", "p") SUSPEND("10", "false")
+      CREATE("11", "q", OF_JOB) RUN("12", "q", "n") PHASE("32", "q", "Succeeded"), NULL, "SELECT round(finished_s), outcome FROM jobs", "30 succeeded" },
+    { "a Job that is deleted while it backs off is deleted", START JOB("01", "") CREATE("02", "p", OF_JOB) RUN("03", "p", "n") DELETE("09", "kube-scheduler", "p")
+      EVENT("15", "admin", "delete", "resource: jobs, apiGroup: batch, name: a", "200", ""), NULL, LIVES, "p 2 2 15 deleted" },
+    { "a set that is made again adopts its orphans", START SET("01", "create", SET_BODY) CREATE("02", "a-0", OWNER("apps/v1", "StatefulSet")) SET("10", "delete", ", requestObject: {propagationPolicy: Orphan}") SET("20", "create", SET_BODY),
+      NULL, LIVES, "a-0 1 1 - running" },
     { "a Job's later pod follows the finish", START JOB("01", "completions: 2, ") CREATE("02", "p", OF_JOB) RUN("30", "p", "n") PHASE("35", "p", "Succeeded") CREATE("36", "q", OF_JOB) RUN("37", "q", "n") PHASE("40", "q", "Succeeded"),
       NULL, LIVES, "p 2 2 7 succeeded; q 8 8 11 succeeded" },
     { "tidying a finished Job away cuts nothing short", START JOB("01", "") CREATE("02", "p", OF_JOB) RUN("03", "p", "n") PHASE("13", "p", "Succeeded")

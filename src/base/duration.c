@@ -66,7 +66,8 @@ struct brief duration_text(usec duration)
 bool timestamp_parse(const char *text, usec *out)
 {
     struct tm civil = { 0 };
-    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &civil);
+    const char *rest = strptime(text, "%Y-%m-%d", &civil);
+    rest = rest && *rest && strchr("Tt ", *rest) ? strptime(rest + 1, "%H:%M:%S", &civil) : NULL;
     if (!rest)
         return false;
     usec fraction = 0;

@@ -3,20 +3,11 @@
 
 enum { CHILDREN = 4 };
 
-static bool before(const struct heap_entry *a, const struct heap_entry *b)
-{
-    if (a->first != b->first)
-        return a->first < b->first;
-    if (a->second != b->second)
-        return a->second < b->second;
-    return a->third != b->third ? a->third < b->third : a->id < b->id;
-}
-
 void heap_push(heap *entries, struct heap_entry entry)
 {
     vec_reserve(*entries, entries->len + 1);
     size_t hole = entries->len++;
-    for (; hole > 0 && before(&entry, &entries->at[(hole - 1) / CHILDREN]); hole = (hole - 1) / CHILDREN)
+    for (; hole > 0 && heap_before(&entry, &entries->at[(hole - 1) / CHILDREN]); hole = (hole - 1) / CHILDREN)
         entries->at[hole] = entries->at[(hole - 1) / CHILDREN];
     entries->at[hole] = entry;
 }
@@ -30,9 +21,9 @@ struct heap_entry heap_pop(heap *entries)
     for (size_t eldest = 1; eldest < entries->len; eldest = hole * CHILDREN + 1) {
         size_t least = eldest;
         for (size_t child = eldest + 1; child < MIN(eldest + CHILDREN, entries->len); child++)
-            if (before(&at[child], &at[least]))
+            if (heap_before(&at[child], &at[least]))
                 least = child;
-        if (!before(&at[least], &last))
+        if (!heap_before(&at[least], &last))
             break;
         at[hole] = at[least];
         hole = least;

@@ -15,6 +15,15 @@ struct heap_entry {
 
 typedef VEC(struct heap_entry) heap; /* at[0] is the next to leave */
 
+static inline bool heap_before(const struct heap_entry *a, const struct heap_entry *b)
+{
+    if (a->first != b->first)
+        return a->first < b->first;
+    if (a->second != b->second)
+        return a->second < b->second;
+    return a->third != b->third ? a->third < b->third : a->id < b->id;
+}
+
 void heap_push(heap *entries, struct heap_entry entry);
 
 /* The heap must not be empty. */

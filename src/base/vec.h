@@ -5,6 +5,7 @@
 #ifndef BASE_VEC_H
 #define BASE_VEC_H
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/mem.h"
@@ -22,9 +23,11 @@
 
 typedef VEC(uint32_t) index_vec;
 
-/* Loop with `item` pointing at each element of a VEC or SPAN. */
+/* Loop with `item` pointing at each element of a VEC or SPAN.  The comma drops a const from the pointer. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
 #define EACH(item, v)                                                                                        \
     for (__typeof__(((void)0, (v).at)) item = (v).at; (item) && (item) < (v).at + (v).len; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define vec_item_size(v) sizeof(__typeof__((v).at[0]))
 
@@ -41,6 +44,9 @@ typedef VEC(uint32_t) index_vec;
          ? (void)(vec_reserve(v, count),                                                                     \
                   memset((v).at + (v).len, 0, ((count) - (v).len) * vec_item_size(v)), (v).len = (count))    \
          : (void)0)
+
+/* The address of an element, for an index that comes from elsewhere and must be in range. */
+#define vec_address(v, index) (assert((v).at && (index) < (v).len), &(v).at[index])
 
 #define vec_last(v) ((v).at[(v).len - 1])
 

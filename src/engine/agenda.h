@@ -38,7 +38,8 @@ struct event {
 typedef int64_t ticket;
 
 struct agenda {
-    heap events;
+    heap soon, later;
+    usec latest; /* of the events that have left */
     struct map cancelled;
     ticket issued;
 };

@@ -119,7 +119,7 @@ static void measure_limits(const struct trace *trace, struct settings *settings)
             vec_push(requests, (samples){ 0 });
             vec_push(names, catalog_text(&trace->catalog, write->client));
         }
-        samples *list = &requests.at[map_index(&clients, write->client)];
+        samples *list = vec_address(requests, map_index(&clients, write->client));
         vec_push(*list, write->received - trace->origin);
     }
     for (size_t i = 0; i < requests.len; i++) {

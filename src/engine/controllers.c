@@ -66,7 +66,7 @@ void controllers_finish(struct engine *engine)
     bool *unfinished = NEW(bool, count);
     for (size_t id = 0; id < count; id++) {
         struct owner *owner = &controllers->owners[id];
-        unfinished[id] = owner->spec ? !owner->job.finished : owner->most_pods == 0;
+        unfinished[id] = owner->spec && !owner->job.finished;
         free(owner->sets);
         vec_release(owner->pods);
         vec_release(owner->unfinished);
@@ -74,6 +74,9 @@ void controllers_finish(struct engine *engine)
         vec_release(owner->deletions);
         map_release(&owner->placed_tasks);
     }
+    EACH (task, engine->trace->demand.tasks)
+        if (task->workload != NONE && !controllers->owners[task->workload].workload->modelled)
+            unfinished[task->workload] |= engine->task_pods[task - engine->trace->demand.tasks.at] == NONE;
     run_add_jobs(engine->run, unfinished);
     free(unfinished);
     for (size_t kind = 0; kind < KINDS; kind++)
@@ -153,7 +156,8 @@ static void order_copies(struct owner *owner)
         bool keeps_name = owner->workload->kind == KIND_STATEFUL_SET;
         vec_push(owner->creations,
                  (struct birth){ work->task, owner->id, work->revision, work->place, work->replaces,
-                                 victim->shape, keeps_name ? victim->name : owner->workload->name,
+                                 engine->trace->demand.tasks.at[work->task].shape,
+                                 keeps_name ? victim->name : owner->workload->name,
                                  keeps_name ? 0 : ++owner->serial });
     }
     owner->unfinished.len = 0;
@@ -201,7 +205,9 @@ static void continue_work(struct owner *owner)
 static void create(struct owner *owner, const struct birth *birth)
 {
     struct engine *engine = owner->engine;
-    if (owner->deleted || owner->job.finished)
+    bool cancelled = birth->task != NONE && engine->task_pods[birth->task] == TASK_CANCELLED;
+    owner->stale |= cancelled;
+    if (cancelled || owner->deleted || owner->job.finished)
         return;
     pod_create(engine, birth);
     const struct workload *workload = owner->workload;
@@ -243,6 +249,7 @@ void controllers_take_step(struct engine *engine, const struct step *step)
         return;
     }
     bool rescaled = owner->spec && owner->replicas != step->workload.replicas;
+    owner->deleted = false; /* one that was deleted without its pods may come back for them */
     owner->spec = step->workload.spec;
     owner->replicas = step->workload.replicas;
     owner->revision = step->workload.revision;

@@ -61,6 +61,8 @@ static void change_task(struct engine *engine, const struct step *step)
 {
     uint32_t pod = engine->task_pods[step->subject];
     bool lives = pod < TASK_CANCELLED && pod_row(engine, pod)->ended == NEVER;
+    if (step->type == STEP_UPDATE)
+        map_set_pointer(&engine->task_shapes, step->subject, step->shape);
     if (step->type == STEP_UPDATE && lives)
         pod_update(engine, pod, step->shape);
     if (step->type == STEP_DELETE && lives)
@@ -177,6 +179,7 @@ struct run *engine_replay(struct engine *engine)
 {
     struct run *run = engine->run;
     run_clock(engine);
+    node_report_drains(engine);
     controllers_finish(engine);
     EACH (feed, engine->feeds)
         feed->scheduler->ops->finish(feed->scheduler);
@@ -189,6 +192,8 @@ struct run *engine_replay(struct engine *engine)
     agenda_release(&engine->agenda);
     vec_release(engine->lives);
     map_release(&engine->drains);
+    map_release(&engine->last_drained);
+    map_release(&engine->task_shapes);
     free(engine->task_pods);
     free(engine);
     return run;

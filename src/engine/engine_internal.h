@@ -36,11 +36,13 @@ struct engine {
     struct agenda agenda;
     struct cluster *cluster;
     VEC(struct life) lives;
-    uint32_t *task_pods; /* each task's latest pod, or NONE */
+    uint32_t *task_pods;    /* each task's latest pod, or NONE */
+    struct map task_shapes; /* of tasks whose pods have been updated, such as by lifting a gate */
     VEC(struct feed) feeds;
     struct controllers *controllers;
     struct budgets *budgets;
-    struct map drains; /* node to the ticket of its next attempt, or -1 while it waits for a budget */
+    struct map drains;       /* node to the ticket of its next attempt, or -1 while it waits for a budget */
+    struct map last_drained; /* node to when, plus 1 */
 };
 
 static inline struct run_pod *pod_row(const struct engine *engine, uint32_t pod)
@@ -85,6 +87,7 @@ void node_drop(struct engine *engine, const struct object *node);
 void node_drain(struct engine *engine, uint32_t node);
 void node_watch_taints(struct engine *engine, uint32_t pod);
 void node_retry_drains(struct engine *engine);
+void node_report_drains(struct engine *engine);
 
 /* budgets.c: the disruption controller and the eviction API. */
 struct budgets *budgets_create(const struct catalog *catalog);

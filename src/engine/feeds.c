@@ -23,7 +23,7 @@ static void send(struct engine *engine, struct feed *feed, const struct change *
     }
     vec_push(feed->delayed, *change);
     engine_plan(engine, engine->now + lag, EVENT_DELIVER, (uint32_t)(feed - engine->feeds.at), 0);
-    feed->scheduler->ops->fall_behind(feed->scheduler);
+    feed->scheduler->ops->fall_behind(feed->scheduler, lag);
 }
 
 static void miss(struct engine *engine, struct feed *feed, uint32_t node)
@@ -34,7 +34,7 @@ static void miss(struct engine *engine, struct feed *feed, uint32_t node)
     if (period && !feed->resync)
         feed->resync = engine_plan(engine, round_down(engine->now, period) + period, EVENT_RESYNC,
                                    (uint32_t)(feed - engine->feeds.at), 0);
-    feed->scheduler->ops->fall_behind(feed->scheduler);
+    feed->scheduler->ops->fall_behind(feed->scheduler, NEVER);
 }
 
 void engine_publish(struct engine *engine, struct change change)

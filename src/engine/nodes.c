@@ -34,6 +34,7 @@ static void call_off_drain(struct engine *engine, uint32_t node)
 {
     ticket attempt = MAX(0, map_get(&engine->drains, node));
     agenda_cancel(&engine->agenda, &attempt);
+    map_set(&engine->last_drained, node, 0);
     map_set(&engine->drains, node, 0);
 }
 
@@ -77,6 +78,7 @@ static bool stays_through_drain(const struct engine *engine, uint32_t pod)
 void node_drain(struct engine *engine, uint32_t node)
 {
     bool refused = false;
+    map_set(&engine->last_drained, node, engine->now + 1);
     map_set(&engine->drains, node, 0);
     index_vec pods = pods_on(engine, node);
     EACH (pod, pods)
@@ -101,4 +103,13 @@ void node_retry_drains(struct engine *engine)
             &engine->drains, *node,
             engine_plan(engine, round_down(engine->now, DRAIN_RETRY) + DRAIN_RETRY, EVENT_DRAIN, *node, 0));
     vec_release(waiting);
+}
+
+void node_report_drains(struct engine *engine)
+{
+    EACH (slot, engine->drains)
+        if (slot->value)
+            notes_add(&engine->run->notes, NOTE_WARNING, 1,
+                      catalog_node_name(&engine->trace->catalog, (uint32_t)slot->key),
+                      "drains are still held up by a disruption budget at the end");
 }

@@ -153,6 +153,9 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
         return;
     }
     node_watch_taints(engine, pod);
+    /* A binding that waited for its token must not save the pod from a drain. */
+    if (map_get(&engine->last_drained, node) > pod_row(engine, pod)->choice.decided + 1)
+        engine_plan(engine, engine->now, EVENT_DRAIN, node, 0);
     if (delay)
         engine->lives.at[pod].next_stage = engine_plan(engine, engine->now + delay, EVENT_START, pod, 0);
     else
@@ -175,7 +178,9 @@ static uint32_t add(struct engine *engine, const struct birth *birth, usec creat
 {
     uint32_t pod = run_add_pod(engine->run, birth->shape->namespace, birth->name, birth->serial, created);
     struct run_pod *row = pod_row(engine, pod);
-    row->shape = birth->shape;
+    const struct shape *updated = map_pointer(&engine->task_shapes, birth->task);
+    row->shape =
+        updated && birth->shape == engine->trace->demand.tasks.at[birth->task].shape ? updated : birth->shape;
     row->workload = birth->workload;
     row->replaces = birth->replaces;
     row->in_place = found_on != NONE;
@@ -192,7 +197,7 @@ static uint32_t add(struct engine *engine, const struct birth *birth, usec creat
     engine_publish(engine, (struct change){ .type = row->in_place ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
                                             .id = pod,
                                             .node = row->in_place ? found_on : row->only_node,
-                                            .shape = birth->shape,
+                                            .shape = row->shape,
                                             .identity = row->identity });
     budgets_count(engine, pod, 1);
     budgets_publish(engine);

@@ -29,8 +29,8 @@ struct scheduler_ops {
 
     void (*observe)(struct scheduler *self, const struct change *change);
 
-    /* The cluster has changed and its view has not. */
-    void (*fall_behind)(struct scheduler *self);
+    /* The cluster has changed and its view has not: for `lag`, or with NEVER, until some resync. */
+    void (*fall_behind)(struct scheduler *self, usec lag);
 
     void (*wake)(struct scheduler *self);
 

@@ -95,8 +95,7 @@ static int read_deletion(struct event *event, struct value object, bool whole)
 
 static int read_collection_deletion(struct event *event)
 {
-    if (!value_exists(value_at(event->response, "metadata")) ||
-        same(text_at(event->response, "kind"), "Status"))
+    if (!strstr(text_at(event->response, "kind"), "List"))
         return lost(event, "deletions by selector");
     EACH_CHILD (item, value_at(event->response, "items")) {
         struct event one = *event;

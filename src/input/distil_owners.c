@@ -55,7 +55,10 @@ static void file_version(struct owners *owners, const struct version *version)
         return;
     sym kind = catalog_intern(owners->catalog, kind_name(write->kind));
     uint32_t index = map_index(&owners->latest, owner_key(kind, write->namespace, write->name));
-    if (index == NONE || vec_last(owners->distiller->dossiers.at[index].versions)->gone)
+    const struct version *last =
+        index == NONE ? NULL : vec_last(owners->distiller->dossiers.at[index].versions);
+    /* One that was deleted without its pods, and is made again, adopts them. */
+    if (!last || (last->gone && (!last->orphans || write->kind == KIND_JOB)))
         index = add_workload(owners, kind, write->namespace, write->name, version->time);
     vec_push(owners->distiller->dossiers.at[index].versions, version);
 }
@@ -130,7 +133,10 @@ static void decide_control(struct trace *trace, struct workload *workload, const
     const struct version *first = dossier->versions.len ? dossier->versions.at[0] : NULL;
     if (first)
         workload->since = first->found ? MAX(first->time, trace->snapshot) : first->time;
-    workload->modelled = first && (!first->found || is_shown_whole(trace, workload, dossier));
+    bool places_its_own =
+        first && first->write->node && dossier->pods.len; /* by spec.nodeName in its template */
+    workload->modelled =
+        first && !places_its_own && (!first->found || is_shown_whole(trace, workload, dossier));
     if (workload->modelled)
         return;
     workload->since = NEVER;
@@ -141,11 +147,12 @@ static void decide_control(struct trace *trace, struct workload *workload, const
         workload->batch = false;
     struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
     if (dossier->pods.len)
-        notes_count(&trace->demand_notes, NOTE_GUESS, name.text,
-                    "owners of kind %s are not modelled%s: their pods arrive as recorded, and an evicted one "
-                    "is copied",
-                    catalog_text(&trace->catalog, workload->kind_name),
-                    workload->kind == KIND_OTHER ? "" : ", as the input shows only part of them");
+        notes_count(
+            &trace->demand_notes, NOTE_GUESS, name.text,
+            "owners of kind %s are not modelled%s: their pods arrive as recorded, and an evicted one "
+            "is copied",
+            catalog_text(&trace->catalog, workload->kind_name),
+            workload->kind == KIND_OTHER || places_its_own ? "" : ", as the input shows only part of them");
     else if (first && first->write->phase < PHASE_SUCCEEDED)
         notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
                   "workloads are older than the log and none of their pods is shown, so their load is "

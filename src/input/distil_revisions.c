@@ -40,10 +40,12 @@ static bool is_tidying_up(const struct revising *revising, const struct version 
 {
     if (revising->workload->kind != KIND_JOB || deletion->write->source == SOURCE_MANIFEST)
         return false;
-    bool all_ended = revising->dossier->pods.len > 0;
+    int32_t outcomes[OUTCOMES] = { 0 };
     EACH (index, revising->dossier->pods)
-        all_ended &= revising->distiller->trace->history.pods.at[*index].ended <= deletion->time;
-    return all_ended || deletion->write->phase >= PHASE_SUCCEEDED;
+        outcomes[revising->distiller->trace->history.pods.at[*index].outcome]++;
+    return deletion->write->phase >= PHASE_SUCCEEDED ||
+           outcomes[OUTCOME_SUCCEEDED] >= revising->workload->size ||
+           outcomes[OUTCOME_FAILED] + outcomes[OUTCOME_EVICTED] > deletion->object->workload->backoff_limit;
 }
 
 static void add_steps(struct revising *revising, uint32_t index)
@@ -63,6 +65,7 @@ static void add_steps(struct revising *revising, uint32_t index)
                                                                .type = STEP_WORKLOAD_GONE,
                                                                .subject = index,
                                                                .orphans = version->orphans });
+            last = (struct step){ 0 };
             continue;
         }
         step.workload.spec = spec;
@@ -105,19 +108,29 @@ static uint32_t revision_of_set(struct revising *revising, const struct recorded
     return index;
 }
 
+static void assign_pod(struct revising *revising, uint32_t index, struct map *sets)
+{
+    const struct recorded_pod *pod = &revising->distiller->trace->history.pods.at[index];
+    uint32_t revision = revising->workload->kind == KIND_DEPLOYMENT ? revision_of_set(revising, pod, sets)
+                                                                    : revision_at(revising, pod->created);
+    revising->distiller->revision_of[index] = revision;
+    /* Nobody would lift the gates of a pod that the recording did not have. */
+    if (!revising->workload->revisions.at[revision].shape)
+        revising->workload->revisions.at[revision].shape = pod->ungated ? pod->ungated : pod->shape;
+}
+
+/* Of the pods that were there before the controller, the newest goes first: it has the current template. */
 static void assign_pods(struct revising *revising)
 {
-    struct distiller *distiller = revising->distiller;
+    const struct recorded_pod *pods = revising->distiller->trace->history.pods.at;
     struct map sets = { 0 };
-    EACH (index, revising->dossier->pods) {
-        const struct recorded_pod *pod = &distiller->trace->history.pods.at[*index];
-        uint32_t revision = revising->workload->kind == KIND_DEPLOYMENT
-                                ? revision_of_set(revising, pod, &sets)
-                                : revision_at(revising, pod->created);
-        distiller->revision_of[*index] = revision;
-        if (!revising->workload->revisions.at[revision].shape)
-            revising->workload->revisions.at[revision].shape = pod->shape;
-    }
+    uint32_t newest = NONE;
+    EACH (index, revising->dossier->pods)
+        newest = pods[*index].created <= revising->workload->since ? *index : newest;
+    if (newest != NONE)
+        assign_pod(revising, newest, &sets);
+    EACH (index, revising->dossier->pods)
+        assign_pod(revising, *index, &sets);
     map_release(&sets);
 }
 

@@ -46,8 +46,7 @@ static uint32_t place_of(const struct tasking *tasking, const struct recorded_po
 static bool replaces(const struct tasking *tasking, const struct recorded_pod *pod,
                      const struct recorded_pod *victim)
 {
-    /* A creation can be logged a moment before the eviction that caused it. */
-    return victim->deleted <= pod->created + SECOND && victim->first->owner_name == pod->first->owner_name &&
+    return victim->deletion_asked <= pod->created && victim->first->owner_name == pod->first->owner_name &&
            victim->shape->spec->requests == pod->shape->spec->requests &&
            place_of(tasking, victim) == place_of(tasking, pod);
 }
@@ -88,7 +87,9 @@ static void add_pod(struct tasking *tasking, uint32_t index)
     }
     tasking->chains.at[chain].last = pod;
     tasking->distiller->task_of[index] = tasking->chains.at[chain].task;
-    if (tasking->workload && removal_is_eviction(pod->removal))
+    bool suspended = tasking->workload && tasking->workload->kind == KIND_JOB &&
+                     tasking->workload->modelled && pod->removal == REMOVAL_CONTROLLER;
+    if (suspended || (tasking->workload && removal_is_eviction(pod->removal)))
         vec_push(tasking->bereft, chain);
     tasking->first_departure = MIN(tasking->first_departure, MIN(pod->deleted, pod->ended));
 }
@@ -140,6 +141,13 @@ static void guess_run_time(struct tasking *tasking, struct task *task, const str
                   catalog_full_name(&trace->catalog, pod->namespace, pod->name).text, guess);
 }
 
+/* A pod that is still stopping at the end goes when its grace is up, unless it has already outstayed that. */
+static usec gone_at(const struct trace *trace, const struct recorded_pod *pod)
+{
+    usec deadline = pod->deleted + pod->shape->spec->grace;
+    return pod->ended == NEVER && deadline > trace->end ? deadline : pod->ended;
+}
+
 static bool is_controllers_to_make(const struct tasking *tasking, const struct recorded_pod *pod)
 {
     if (!tasking->workload || !tasking->workload->modelled || pod->source != SOURCE_LOG || pod->in_place)
@@ -171,9 +179,10 @@ static void add_steps(struct tasking *tasking, const struct chain *chain)
         demand_add_step(&trace->demand, (struct step){ .time = MAX(last->deleted, arrives),
                                                        .type = STEP_DELETE,
                                                        .subject = chain->task,
-                                                       .gone = last->ended });
+                                                       .gone = gone_at(trace, last) });
     if (last->removal == REMOVAL_EVICTION)
-        notes_add(&trace->demand_notes, NOTE_GUESS, 1, catalog_text(&trace->catalog, last->remover),
+        notes_add(&trace->demand_notes, NOTE_GUESS, 1,
+                  catalog_full_name(&trace->catalog, last->namespace, last->name).text,
                   "pods were evicted outside a drain and not replaced; a replay leaves them running");
 }
 
@@ -196,14 +205,16 @@ void distil_tasks(struct distiller *distiller, uint32_t workload, const index_ve
             vec_push(siblings, task->run_time);
     }
     usec typical = samples_median(&siblings);
+    int32_t needed = 0; /* a pod that failed was an attempt at another's work */
     EACH (chain, tasking.chains) {
         struct task *task = &trace->demand.tasks.at[chain->task];
         if (task->run_time == NEVER)
             guess_run_time(&tasking, task, chain->last, typical);
         add_steps(&tasking, chain);
+        needed += task->ending != OUTCOME_FAILED;
     }
     if (tasking.workload && !tasking.workload->modelled)
-        tasking.workload->size = (int32_t)tasking.chains.len;
+        tasking.workload->size = MAX(needed, 1);
     if (tasking.workload && tasking.workload->batch)
         EACH (revision, tasking.workload->revisions)
             revision->run_time = revision->run_time == NEVER ? typical : revision->run_time;

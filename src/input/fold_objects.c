@@ -3,6 +3,7 @@
  * A write that changes nothing that podsim keeps, such as a status update, makes no version. */
 #include "base/hash.h"
 #include "input/fold.h"
+#include "model/clients.h"
 
 struct folding {
     struct trace *trace;
@@ -52,6 +53,7 @@ static bool changes_nothing(const struct version *last, const struct write *writ
     return last->object->body == write->body && before->labels == write->labels &&
            before->revision == write->revision && before->phase == write->phase &&
            before->duration == write->duration &&
+           (write->source != SOURCE_MANIFEST || before->deleted == write->deleted) &&
            (!kind_is_workload(write->kind) || last->replicas == last->object->workload->replicas);
 }
 
@@ -69,10 +71,30 @@ static void warn_of_first_version(struct folding *folding, const struct write *w
              "nodes have no `pods` in status.allocatable, so nothing fits on them; add pods: 110");
 }
 
+/* A scenario that gives a Job again means another Job, unless it is suspending, resuming or scaling this one.
+ */
+static bool is_another_job(struct folding *folding, const struct version *last, const struct write *write)
+{
+    if (write->kind != KIND_JOB || write->source != SOURCE_MANIFEST || write->time == last->time)
+        return false;
+    const struct workload_spec *before = last->object->workload;
+    const struct workload_spec *after = decode_body(folding->decoder, KIND_JOB, write->body);
+    return !before->paused && !after->paused &&
+           (before->replicas == after->replicas || last->write->revision != write->revision);
+}
+
 static void put(struct folding *folding, const struct write *write, const struct version *last)
 {
     struct trace *trace = folding->trace;
     bool present = last && !last->gone;
+    if (present && is_another_job(folding, last, write)) {
+        struct version end = *last;
+        end.time = end.received = write->time;
+        end.gone = true;
+        add_version(folding, write, end);
+        last = &vec_last(trace->history.versions);
+        present = false;
+    }
     if (present && changes_nothing(last, write))
         return;
     struct version version = {
@@ -118,16 +140,22 @@ static void fold_write(struct folding *folding, const struct write *write)
 {
     struct history *history = &folding->trace->history;
     uint32_t index = map_index(&folding->current, identity(write));
-    const struct version *last = index == NONE ? NULL : &history->versions.at[index];
+    const struct version *last = index == NONE ? NULL : vec_address(history->versions, index);
     if (write->source == SOURCE_INVENTORY) {
         fold_found(folding, write, last);
         return;
     }
+    if (write->kind == KIND_NODE &&
+        client_is_autoscaler(catalog_text(&folding->trace->catalog, write->client)))
+        note(folding, NOTE_WARNING, write,
+             "writes to nodes are an autoscaler's, which is not modelled: nodes follow the record under "
+             "every policy, so draw no conclusions on cost or evictions");
     /* A straggling update must not bring back what has been deleted. */
     if ((write->flags & WRITE_WHOLE) && (!last || write->verb == VERB_CREATE || !last->gone))
         put(folding, write, last);
     index = map_index(&folding->current, identity(write));
-    if (index == NONE || history->versions.at[index].gone)
+    if (index == NONE || history->versions.at[index].gone ||
+        write_is_superseded(write, history->versions.at[index].write))
         return;
 
     struct version next = history->versions.at[index];

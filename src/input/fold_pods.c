@@ -16,6 +16,7 @@ struct life {
         *seen[MILESTONES]; /* the write that showed it happen; NULL if its time is only stated */
     const struct write *last_whole;
     uint8_t final_phase, marks;
+    bool gated;
 };
 
 struct folding {
@@ -24,6 +25,8 @@ struct folding {
     VEC(struct life) lives;
     struct map by_uid, by_name;
     struct map cordons; /* node name to its state */
+    usec horizon;       /* stated times beyond it are not taken */
+    bool has_inventory;
 };
 
 enum cordon { UNCORDONED, CORDONED, DRAINED };
@@ -35,12 +38,22 @@ static void note(struct folding *folding, enum note_kind kind, const struct reco
               catalog_full_name(&folding->trace->catalog, pod->namespace, pod->name).text, text);
 }
 
+/* A scenario that gives a pod again replaces it, unless all that it can mean is to lift a gate or to relabel.
+ */
+static bool only_updates(const struct life *life, const struct write *write)
+{
+    const struct write *last = life->last_whole;
+    return !last || life->gated ||
+           (last->pod_spec == write->pod_spec && last->duration == NEVER && write->duration == NEVER) ||
+           (last->source == SOURCE_MANIFEST && last->time == write->time);
+}
+
 static bool is_same_pod(const struct life *life, const struct write *write)
 {
     if (life->uid && write->uid)
         return life->uid == write->uid;
     if (write->source == SOURCE_MANIFEST)
-        return life->pod.deleted == NEVER;
+        return write->verb != VERB_CREATE || (life->pod.deleted == NEVER && only_updates(life, write));
     return write->source == SOURCE_INVENTORY || write->verb != VERB_CREATE ||
            (!life->seen[CREATED] && life->pod.deleted == NEVER);
 }
@@ -50,7 +63,7 @@ static struct life *find_life(struct folding *folding, const struct write *write
     uint64_t name = key_pair(write->namespace, write->name);
     uint32_t index = write->uid ? map_index(&folding->by_uid, hash_mix(write->uid, name)) : NONE;
     uint32_t namesake = map_index(&folding->by_name, name);
-    if (index == NONE && namesake != NONE && is_same_pod(&folding->lives.at[namesake], write))
+    if (index == NONE && namesake != NONE && is_same_pod(vec_address(folding->lives, namesake), write))
         index = namesake;
     if (index == NONE) {
         index = (uint32_t)folding->lives.len;
@@ -66,7 +79,7 @@ static struct life *find_life(struct folding *folding, const struct write *write
                                                          .replaces = NONE } });
         map_set_index(&folding->by_name, name, index);
     }
-    struct life *life = &folding->lives.at[index];
+    struct life *life = vec_address(folding->lives, index);
     if (write->uid && !life->uid) {
         life->uid = write->uid;
         map_set_index(&folding->by_uid, hash_mix(write->uid, name), index);
@@ -89,13 +102,13 @@ static void witness(struct folding *folding, struct life *life, enum milestone m
     *time_of(&life->pod, milestone) = trace_time(folding->trace, write, write->time);
 }
 
-/* Take a stated time, unless one is known or it lies beyond the log. */
+/* Take a stated time, unless one is known or it lies beyond the horizon. */
 static void infer(struct folding *folding, struct life *life, enum milestone milestone,
                   const struct write *write, usec stated)
 {
     usec *time = time_of(&life->pod, milestone);
     usec relative = trace_time(folding->trace, write, stated);
-    if (*time == NEVER && relative <= folding->trace->end)
+    if (*time == NEVER && relative <= folding->horizon)
         *time = relative;
 }
 
@@ -133,9 +146,10 @@ static void fold_stated(struct folding *folding, struct life *life, const struct
         infer(folding, life, BOUND, write, bound);
     if (write->node && write->phase >= PHASE_RUNNING)
         infer(folding, life, STARTED, write, first_known(write->started, bound));
-    if (write->phase >= PHASE_SUCCEEDED && life->pod.ended == NEVER) {
+    bool is_the_end = write->source == SOURCE_LOG && write->verb == VERB_UPDATE && write->finished == NEVER;
+    if (write->phase >= PHASE_SUCCEEDED && life->pod.ended == NEVER && !is_the_end) {
         infer(folding, life, ENDED, write, first_known(write->finished, first_known(write->started, bound)));
-        life->final_phase = write->phase;
+        life->final_phase = life->pod.ended != NEVER ? write->phase : PHASE_UNKNOWN;
     }
     infer(folding, life, DELETED, write, write->deleted);
 }
@@ -159,6 +173,9 @@ static void fold_whole(struct folding *folding, struct life *life, const struct 
         set_node(folding, life, write->node);
     }
     life->last_whole = write;
+    life->gated = decode_pod_spec(folding->admission->decoder, write->pod_spec)->gated;
+    if (!life->gated && !life->pod.ungated)
+        life->pod.ungated = admit_pod(folding->admission, write);
 }
 
 static void fold_status(struct folding *folding, struct life *life, const struct write *write)
@@ -233,9 +250,23 @@ static void fold_removal(struct folding *folding, struct life *life, const struc
         witness(folding, life, ENDED, write);
 }
 
+static void retire_replaced(struct folding *folding, uint32_t index, const struct write *replacement)
+{
+    struct life *life = vec_address(folding->lives, index);
+    if (life->pod.ended != NEVER)
+        return;
+    witness(folding, life, DELETED, replacement);
+    witness(folding, life, ENDED, replacement);
+}
+
 static void fold_write(struct folding *folding, const struct write *write)
 {
+    uint32_t namesake = map_index(&folding->by_name, key_pair(write->namespace, write->name));
     struct life *life = find_life(folding, write);
+    if (write_is_superseded(write, life->last_whole))
+        return;
+    if (write->source == SOURCE_MANIFEST && namesake != NONE && life != folding->lives.at + namesake)
+        retire_replaced(folding, namesake, write);
     if (write->verb == VERB_CREATE && write->source != SOURCE_INVENTORY)
         witness(folding, life, CREATED, write);
     if (write->verb == VERB_BIND) {
@@ -246,6 +277,7 @@ static void fold_write(struct folding *folding, const struct write *write)
     }
     if (write->flags & WRITE_WHOLE)
         fold_whole(folding, life, write);
+    folding->has_inventory |= write->source == SOURCE_INVENTORY;
     if (write->source == SOURCE_INVENTORY)
         return;
     fold_status(folding, life, write);
@@ -288,9 +320,14 @@ static void settle(struct folding *folding, struct life *life)
 {
     struct recorded_pod *pod = &life->pod;
     put_in_order(pod);
-    bool removed = life->seen[DELETED] || (pod->deleted != NEVER && pod->deleted <= pod->ended) ||
+    /* The pod collector fails a lost node's pods before it deletes them. */
+    bool collected = (life->marks & WRITE_NODE_LOST) && life->final_phase == PHASE_FAILED;
+    bool removed = collected || (life->seen[DELETED] && life->seen[ENDED]) ||
+                   (pod->deleted != NEVER && pod->deleted <= pod->ended) ||
                    (pod->ended != NEVER && !life->final_phase);
     pod->deleted = removed ? MIN(pod->deleted, pod->ended) : NEVER;
+    const struct write *deletion = life->seen[DELETED];
+    pod->deletion_asked = deletion ? trace_time(folding->trace, deletion, deletion->received) : pod->deleted;
     if (removed && (life->marks & WRITE_PREEMPTED))
         pod->removal = REMOVAL_PREEMPTION;
     else if (removed && (life->marks & WRITE_NODE_LOST))
@@ -315,7 +352,8 @@ static void settle(struct folding *folding, struct life *life)
 static bool belongs(struct folding *folding, const struct life *life)
 {
     const struct recorded_pod *pod = &life->pod;
-    const struct trace *trace = folding->trace;
+    struct trace *trace = folding->trace;
+    trace->lacks_older_pods |= pod->source == SOURCE_LOG && !life->seen[CREATED] && pod->created <= 0;
     if (!pod->first && !life->seen[CREATED] && !life->seen[BOUND])
         note(folding, NOTE_WARNING, pod,
              "pods are named in the log but never shown, and are left out; give `kubectl get pods -A -o "
@@ -399,6 +437,13 @@ void fold_pods(struct admission *admission)
 {
     struct trace *trace = admission->trace;
     struct folding folding = { .trace = trace, .admission = admission };
+    /* An inventory is read twice: first for how things stood when the log began, and last for what the log
+     * lacks. */
+    EACH (write, trace->writes)
+        if (write->kind == KIND_POD && write->source == SOURCE_INVENTORY && trace->log_events &&
+            write->created < trace->origin - SECOND)
+            fold_write(&folding, write);
+    folding.horizon = trace->end;
     EACH (write, trace->writes) {
         if (write->kind == KIND_NODE && (write->flags & WRITE_WHOLE))
             follow_cordon(&folding, write);
@@ -409,6 +454,11 @@ void fold_pods(struct admission *admission)
         if (write->kind == KIND_POD && write->source == SOURCE_INVENTORY)
             fold_write(&folding, write);
     publish(&folding);
+    trace->lacks_older_pods &= !folding.has_inventory;
+    if (trace->lacks_older_pods)
+        notes_add(&trace->history_notes, NOTE_WARNING, 1, "",
+                  "logs begin in mid-life, so nodes look emptier than they were and no wait is called "
+                  "avoidable; give `kubectl get pods -A -o yaml` beside the log");
     vec_release(folding.lives);
     map_release(&folding.by_uid);
     map_release(&folding.by_name);

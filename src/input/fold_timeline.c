@@ -37,6 +37,15 @@ static void place_snapshot(struct trace *trace)
     trace->end = trace->snapshot = taken - trace->origin;
 }
 
+/* A log with whole seconds leaves ties, in which a creation comes first and a deletion last.  In a scenario,
+ * what was there before an instant goes before anything new comes. */
+static int rank_in_instant(const struct write *write)
+{
+    if (write->source == SOURCE_LOG)
+        return (write->verb != VERB_CREATE) + (write->verb == VERB_DELETE);
+    return write->verb != VERB_DELETE || write->created == write->time;
+}
+
 static int in_order(const void *left, const void *right, void *context)
 {
     const struct trace *trace = context;
@@ -45,10 +54,7 @@ static int in_order(const void *left, const void *right, void *context)
     int order = COMPARE(trace_time(trace, a, a->received), trace_time(trace, b, b->received));
     order = order ? order : COMPARE(a->source, b->source);
     order = order ? order : COMPARE(a->time, b->time);
-    /* A log with whole seconds leaves ties, in which a creation comes first and a deletion last. */
-    if (!order && a->source == SOURCE_LOG)
-        order = COMPARE((a->verb != VERB_CREATE) + (a->verb == VERB_DELETE),
-                        (b->verb != VERB_CREATE) + (b->verb == VERB_DELETE));
+    order = order ? order : COMPARE(rank_in_instant(a), rank_in_instant(b));
     order = order ? order : COMPARE(a->id, b->id);
     order = order ? order : COMPARE(a->kind, b->kind);
     order = order ? order

@@ -1,7 +1,6 @@
 #include "input/kinds.h"
 
-#include <strings.h>
-
+#include "base/suggest.h"
 #include "base/text.h"
 
 /* clang-format off */
@@ -189,8 +188,9 @@ const struct api_kind *api_kind_served_as(const char *resource, const char *grou
 
 const struct api_kind *api_kind_like(const char *name)
 {
+    struct suggestion nearest = { 0 };
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
-        if (strcasecmp(kinds[i].name, name) == 0)
-            return &kinds[i];
-    return NULL;
+        suggestion_consider(&nearest, name, kinds[i].name);
+    /* Two real kinds can be two letters apart, as Role and Node are. */
+    return nearest.word && nearest.distance <= 1 ? api_kind_named(nearest.word, NULL) : NULL;
 }

@@ -19,7 +19,7 @@ struct api_kind {
 const struct api_kind *api_kind_named(const char *name, const char *group);
 const struct api_kind *api_kind_served_as(const char *resource, const char *group);
 
-/* The kind of this name in any letter case and group, or NULL. */
+/* The kind, of any group, that has this name or that it is a slip for; or NULL. */
 const struct api_kind *api_kind_like(const char *name);
 
 extern const struct field pod_spec_fields[];

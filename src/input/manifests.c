@@ -10,6 +10,16 @@ struct schedule {
     int64_t copies; /* -1 without podsim/count: one, under its own name */
 };
 
+static int check_template(struct reader *reader, struct value object)
+{
+    EACH_CHILD (annotation, value_at(object, "spec.template.metadata.annotations"))
+        if (starts_with(annotation.key, "podsim/") && !same(annotation.key, "podsim/duration"))
+            decode_fail(&reader->decoder, annotation.key,
+                        "%s is on the pod template; move it to the workload's own annotations",
+                        annotation.key);
+    return reader->decoder.failed ? -1 : 0;
+}
+
 static int read_schedule(struct reader *reader, struct value annotations, enum kind kind,
                          struct schedule *schedule)
 {
@@ -40,6 +50,7 @@ static void add_later(struct reader *reader, const struct write *object, enum ve
         return;
     struct write write = write_blank(SOURCE_MANIFEST);
     write.time = write.received = time;
+    write.created = object->time;
     write.id = ++reader->position;
     write.verb = (uint8_t)verb;
     write.flags = verb == VERB_DELETE ? WRITE_GONE : 0;
@@ -78,11 +89,16 @@ static int skip(struct reader *reader, struct value object, const char *kind)
 {
     const struct api_kind *alike = api_kind_like(kind);
     const char *name = text_at(object, "metadata.name");
-    if (alike && !same(alike->name, kind)) {
-        error_format(reader->decoder.err, "the kind \"%s\" is unknown; write %s", kind, alike->name);
+    if (alike ? !same(alike->name, kind) : strchr(kind, ' ') != NULL) {
+        error_format(reader->decoder.err, "the kind \"%s\" is unknown; write %s", kind,
+                     alike ? alike->name : "it without spaces");
         return error_blame(reader->decoder.err, kind);
     }
-    if (alike || value_exists(value_at(object, "spec.template")))
+    if (same(kind, "KubeSchedulerConfiguration") ||
+        (same(kind, "Policy") && !strchr(text_at(object, "apiVersion"), '.')))
+        notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
+                  "policies are among the input, where they have no effect; give one with -p");
+    else if (alike || value_exists(value_at(object, "spec.template")))
         notes_count(&reader->trace->reading_notes, NOTE_WARNING, name,
                     "objects of kind %s (%s) are not modelled, and make no pods", kind,
                     text_at(object, "apiVersion"));
@@ -123,16 +139,23 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
                            text_at(object, "metadata.generateName"), (unsigned long long)reader->position);
     if (!write.name)
         return error_set(err, "this %s has no name; give it metadata.name", kind->name);
-    if (read_schedule(reader, value_at(object, "metadata.annotations"), kind->kind, &schedule))
+    if (check_template(reader, object) ||
+        read_schedule(reader, value_at(object, "metadata.annotations"), kind->kind, &schedule))
         return error_place(err, "%s %s", kind->name, catalog_text(&reader->trace->catalog, write.name));
 
+    const char *created = text_at(object, "metadata.creationTimestamp");
+    if (*created && write.created == NEVER) {
+        error_format(err, "creationTimestamp is \"%.60s\"; write it as in 2026-01-31T12:00:00Z", created);
+        return error_blame(err, created);
+    }
     if (write.created != NEVER && schedule.at == NEVER) {
         write.source = SOURCE_INVENTORY;
         write.time = write.created;
         write.id = strtoull(text_at(object, "metadata.resourceVersion"), NULL, 10);
     } else {
         write.time = schedule.at == NEVER ? 0 : schedule.at;
-        write.created = write.scheduled = write.started = write.finished = write.deleted = NEVER;
+        write.created = write.scheduled = write.started = write.finished = NEVER;
+        write.deleted = schedule.until;
         write.uid = 0;
     }
     write.received = write.time;

@@ -13,11 +13,17 @@ struct subscriptions {
     held_terms felt;
 };
 
+struct domains {
+    uint64_t nodes_revision;
+    sym of_node[];
+};
+
 struct census {
     struct cluster *cluster;
     bool recounted;
     struct subscriptions *shapes;
     struct map tallies, terms; /* by digest */
+    struct map domains;        /* by topology */
     bool felt_is_stale;
     index_vec found; /* scratch for find_shapes */
 };
@@ -57,6 +63,7 @@ void census_destroy(struct census *census)
             map_release(&held->holders);
     }
     map_release(&census->terms);
+    map_release(&census->domains);
     vec_release(census->found);
     free(census->shapes);
     free(census);
@@ -254,4 +261,21 @@ void census_count(struct census *census, uint32_t id, int delta, bool in_trial)
         tally_pod(census, *tally, pod, delta, in_trial);
     EACH (term, pod->shape->terms)
         add_to_domain(census, &held_term(census, term)->holders, term->topology, pod->node, delta);
+}
+
+const sym *census_domains(struct census *census, sym topology)
+{
+    struct cluster *cluster = census->cluster;
+    struct domains *domains = map_pointer(&census->domains, topology);
+    if (domains && domains->nodes_revision == cluster->nodes_revision && !census->recounted)
+        return domains->of_node;
+    if (!domains) {
+        domains = arena_alloc(&cluster->arena, sizeof *domains + cluster->node_slots * sizeof(sym));
+        map_set_pointer(&census->domains, topology, domains);
+    }
+    domains->nodes_revision = cluster->nodes_revision;
+    for (size_t node = 0; node < cluster->node_slots; node++)
+        domains->of_node[node] =
+            cluster->nodes[node] ? labels_get(cluster->nodes[node]->labels, topology) : NONE;
+    return domains->of_node;
 }

@@ -39,6 +39,9 @@ const struct map *census_matching(struct census *census, const struct census_que
 /* The terms of placed pods that are about pods of this shape, in no set order.  Some may have no holders. */
 const held_terms *census_terms_on(struct census *census, const struct shape *shape);
 
+/* Each node's domain, by id; NONE where it lacks the label.  Good until a node object next changes. */
+const sym *census_domains(struct census *census, sym topology);
+
 /* For the cluster alone. */
 void census_count(struct census *census, uint32_t pod, int delta, bool in_trial);
 void census_forget_matches(struct census *census);

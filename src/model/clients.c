@@ -2,6 +2,11 @@
 
 #include "base/text.h"
 
+bool client_is_autoscaler(const char *client)
+{
+    return strstr(client, "cluster-autoscaler") || strstr(client, "karpenter");
+}
+
 bool client_is_descheduler(const char *client)
 {
     return strstr(client, "descheduler");

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+bool client_is_autoscaler(const char *client); /* of nodes */
 bool client_is_descheduler(const char *client);
 bool client_is_scheduler(const char *client); /* of any kind */
 bool client_is_kube_scheduler(const char *client);

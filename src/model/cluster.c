@@ -129,7 +129,7 @@ static void attach(struct cluster *cluster, uint32_t id, uint32_t node, bool in_
 {
     struct pod *pod = &cluster->pods.at[id];
     pod->node = node;
-    pod->node_slot = (uint32_t)cluster->residents[node].len;
+
     vec_push(cluster->residents[node], id);
     count(cluster, id, 1, in_trial);
 }
@@ -141,8 +141,11 @@ static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
         return;
     count(cluster, id, -1, in_trial);
     index_vec *residents = &cluster->residents[pod->node];
-    cluster->pods.at[vec_last(*residents)].node_slot = pod->node_slot;
-    vec_swap_out(*residents, pod->node_slot);
+    size_t slot = residents->len - 1;
+    while (residents->at[slot] !=
+           id) /* a short list, and cheaper than keeping another pod's place up to date */
+        slot--;
+    vec_swap_out(*residents, slot);
     if (!in_trial)
         touch(cluster, pod->node);
     pod->node = NONE;
@@ -223,6 +226,7 @@ static void change_pod(struct cluster *cluster, const struct change *change)
     case CHANGE_POD_UPDATED:
         count(cluster, id, -1, false);
         pod->shape = change->shape;
+        cluster->revision++;
         count(cluster, id, 1, false);
         if (pod->nominated != NONE)
             touch(cluster, pod->nominated);

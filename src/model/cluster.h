@@ -17,7 +17,7 @@ struct pod {
     usec started;                        /* or NEVER */
     uint32_t node, nominated, only_node; /* or NONE */
     int32_t priority;                    /* its shape's, unless the policy ranks pods in its own way */
-    uint32_t node_slot, shape_slot;      /* its place in the lists that hold it */
+    uint32_t shape_slot;                 /* its place in the census's list of its shape's pods */
     uint16_t group;                      /* a policy's tier or queue */
     bool terminating, preempted;
 };

@@ -48,10 +48,12 @@ struct drain {
 
 struct recorded_pod {
     sym namespace, name;
-    const struct write *first; /* its first whole write; NULL if the input never shows its spec */
-    const struct shape *shape; /* from that write */
+    const struct write *first;   /* its first whole write; NULL if the input never shows its spec */
+    const struct shape *shape;   /* from that write */
+    const struct shape *ungated; /* its first without gates, or NULL */
     enum source source;
     usec created, bound, started, deleted, ended;
+    usec deletion_asked; /* before `deleted`, which is when the request was answered */
     uint32_t node;
     bool in_place; /* no scheduler is seen to place it */
     enum outcome outcome;

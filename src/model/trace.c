@@ -37,3 +37,11 @@ size_t trace_node_count(const struct trace *trace)
     map_release(&seen);
     return count;
 }
+
+bool trace_records_pods(const struct trace *trace)
+{
+    EACH (pod, trace->history.pods)
+        if (pod->source != SOURCE_MANIFEST || pod->in_place)
+            return true;
+    return false;
+}

@@ -15,9 +15,10 @@ struct trace {
     struct notes reading_notes;
 
     /* What follows from it. */
-    usec origin;   /* the trace's start, from 1970; 0 for manifests alone */
-    usec end;      /* of the recording, from the origin */
-    usec snapshot; /* when inventories without a log were taken, from the origin; else 0 */
+    usec origin;           /* the trace's start, from 1970; 0 for manifests alone */
+    usec end;              /* of the recording, from the origin */
+    usec snapshot;         /* when inventories without a log were taken, from the origin; else 0 */
+    bool lacks_older_pods; /* the log shows pods that are older than it, and no inventory shows the rest */
     struct history history;
     struct demand demand;
     struct notes history_notes, demand_notes;
@@ -28,6 +29,9 @@ void trace_destroy(struct trace *trace); /* accepts NULL */
 
 /* The instant of a write, from the origin. */
 usec trace_time(const struct trace *trace, const struct write *write, usec instant);
+
+/* Whether any pod was seen in a cluster, and not just written in a scenario. */
+bool trace_records_pods(const struct trace *trace);
 
 /* Distinct nodes of which some version is known. */
 size_t trace_node_count(const struct trace *trace);

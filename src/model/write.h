@@ -54,9 +54,17 @@ struct write {
     sym message; /* the scheduler's, while it is refused */
     sym reason;  /* the kubelet's, for not running it */
 
-    /* Times stated in the object itself, in whole seconds; NEVER where absent. */
+    /* Times stated in the object itself, in whole seconds; NEVER where absent.  A manifest states only
+     * podsim/until. */
     usec created, scheduled, started, finished, deleted;
 };
+
+/* Whether a scenario's podsim/until gives way to that of the version which has replaced its object. */
+static inline bool write_is_superseded(const struct write *write, const struct write *current)
+{
+    return write->source == SOURCE_MANIFEST && write->verb == VERB_DELETE && current &&
+           current->source == SOURCE_MANIFEST && current->deleted != NEVER && current->deleted != write->time;
+}
 
 /* A write with no times in it. */
 static inline struct write write_blank(enum source source)
