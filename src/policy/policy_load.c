@@ -195,6 +195,19 @@ static int check_faulty_scheduler(const struct loading *loading, struct error *e
                              name);
 }
 
+static void warn_of_empty_tiers(const struct loading *loading)
+{
+    const struct tiers *tiers = loading->tiers;
+    bool *used = NEW(bool, tiers->len + 1);
+    EACH (shape, loading->catalog->shapes)
+        used[tier_of(tiers, *shape)] = true;
+    for (size_t tier = 0; tier < tiers->len; tier++)
+        notes_add(&loading->policy->notes, NOTE_WARNING, !used[tier],
+                  catalog_text(loading->catalog, tiers->at[tier].name),
+                  "tiers match no pod in the trace; check their conditions");
+    free(used);
+}
+
 static struct policy *finish(struct loading *loading, int status, struct error *err)
 {
     struct policy *policy = loading->policy;
@@ -205,6 +218,8 @@ static struct policy *finish(struct loading *loading, int status, struct error *
         vec_push(policy->schedulers, read_config(loading, &decoder, (struct value){ 0 }));
     if (!loading->tiers && setting_duration(&policy->settings, SET_AGEING))
         loading->tiers = decode_tiers(&decoder, (struct value){ 0 });
+    if (loading->tiers && !decoder.failed && status == 0)
+        warn_of_empty_tiers(loading);
     EACH (config, policy->schedulers) {
         (*config)->takes_every_pod = policy->schedulers.len == 1 && (*config)->profile_count == 1;
         if (loading->tiers)

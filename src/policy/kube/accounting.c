@@ -80,8 +80,15 @@ void account_refusal(struct kube_scheduler *scheduler, struct waiter *waiter, st
     waiter->has_reason = true;
 }
 
-void account_stale_view(struct kube_scheduler *scheduler)
+/* A large pool is looked over at most once in each lag, which bounds both the work and the error in its
+ * causes. */
+void account_stale_view(struct kube_scheduler *scheduler, usec lag)
 {
+    enum { SMALL_POOL = 100 };
+    usec now = engine_now(scheduler->engine);
+    if (scheduler->queue.pool.len > SMALL_POOL && lag != NEVER && now < scheduler->stale_view_checked + lag)
+        return;
+    scheduler->stale_view_checked = now;
     EACH (pod, scheduler->queue.pool) {
         struct waiter *waiter = queue_find(&scheduler->queue, *pod);
         account_refusal(scheduler, waiter, waiter->reason);

@@ -13,6 +13,30 @@ static void add_clause(clauses *list, uint32_t count, const char *reason)
     text_format(&vec_last(*list), "%u %s", count, reason);
 }
 
+/* Where only named nodes are examined, upstream's reason for the rest also names the plugin that refused the
+ * pod's nominated node.  NULL if there is none. */
+static const char *also_blamed(const struct decider *decider)
+{
+    uint32_t node = decider->cycle.pod->nominated;
+    verdict refused = decider->cycle.outside && node != NONE ? decider->diagnosis->refusal.verdicts[node] : 0;
+    return refused && verdict_plugin(refused) != decider->narrowed_by
+               ? decider->call[verdict_plugin(refused)].plugin->name
+               : NULL;
+}
+
+static void describe(struct decider *decider, verdict marked, struct text *out)
+{
+    const char *first = decider->call[verdict_plugin(marked)].plugin->name;
+    const char *second = also_blamed(decider);
+    if (!second || verdict_plugin(marked) != decider->narrowed_by || !(marked & decider->cycle.outside)) {
+        decider_describe(decider, marked, out);
+        return;
+    }
+    bool sorted = strcmp(first, second) < 0;
+    text_format(out, "node(s) didn't satisfy plugin(s) [%s %s]", sorted ? first : second,
+                sorted ? second : first);
+}
+
 static void add_rejections(struct decider *decider, clauses *list, const struct rejections *rejections)
 {
     for (verdict plugin = 0; plugin < decider->profile->plugin_count; plugin++) {
@@ -20,7 +44,7 @@ static void add_rejections(struct decider *decider, clauses *list, const struct 
             if (rejections->by_reason[plugin][reason] == 0)
                 continue;
             add_clause(list, rejections->by_reason[plugin][reason], "");
-            decider_describe(decider, plugin << VERDICT_PLUGIN_SHIFT | REASON(reason), &vec_last(*list));
+            describe(decider, plugin << VERDICT_PLUGIN_SHIFT | REASON(reason), &vec_last(*list));
         }
     }
 }
@@ -97,7 +121,8 @@ static uint64_t mix_rejections(uint64_t digest, const struct rejections *rejecti
 uint64_t refusal_digest(const struct decider *decider, const struct preemption *preemption)
 {
     const struct refusal *refusal = &decider->diagnosis->refusal;
-    uint64_t digest = hash_mix(decider->cluster->node_count, preemption->result);
+    uint64_t digest =
+        hash_mix(decider->cluster->node_count, key_pair(preemption->result, also_blamed(decider) != NULL));
     digest = mix_rejections(digest, &refusal->rejections, refusal->rejectors);
     if (preemption->result != PREEMPTION_FUTILE)
         return digest;
@@ -107,8 +132,9 @@ uint64_t refusal_digest(const struct decider *decider, const struct preemption *
 
 static bool is_known_reason(const char *reason)
 {
-    /* Older releases name the taint. */
+    /* Older releases name the taint, and the plugins that the other nodes did not satisfy vary. */
     if (starts_with(reason, "Insufficient ") || starts_with(reason, "Too many pods") ||
+        starts_with(reason, "node(s) didn't satisfy plugin(s) [NodeAffinity ") ||
         starts_with(reason, "node(s) had untolerated taint"))
         return true;
     for (const struct kube_plugin *const *plugin = default_plugins; *plugin; plugin++)

@@ -26,9 +26,9 @@ static void observe(struct scheduler *self, const struct change *change)
     plan_wake(kube(self));
 }
 
-static void fall_behind(struct scheduler *self)
+static void fall_behind(struct scheduler *self, usec lag)
 {
-    account_stale_view(kube(self));
+    account_stale_view(kube(self), lag);
 }
 
 static void wake(struct scheduler *self)

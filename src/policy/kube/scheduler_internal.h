@@ -30,6 +30,7 @@ struct kube_scheduler {
         limited_to; /* time that the loop has waited for tokens, and its last such wait */
     usec outage_from, outage_to;
     bool refuses_zero_scores;
+    usec stale_view_checked;
 
     uint32_t hopeful; /* a waiter's slot that has_work found placeable */
     uint64_t hopeful_revision;
@@ -50,6 +51,6 @@ void plan_flush(struct kube_scheduler *scheduler);
 void account_queued(struct kube_scheduler *scheduler, struct waiter *waiter);
 void account_until_now(struct kube_scheduler *scheduler, struct waiter *waiter, bool will_bind);
 void account_refusal(struct kube_scheduler *scheduler, struct waiter *waiter, struct reason reason);
-void account_stale_view(struct kube_scheduler *scheduler);
+void account_stale_view(struct kube_scheduler *scheduler, usec lag);
 
 #endif

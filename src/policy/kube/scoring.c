@@ -93,6 +93,7 @@ void cycle_choose(const struct question *question, uint64_t identity, struct dec
     size_t count = decision->feasible_count;
     int32_t best = highest_below(totals, count, INT32_MAX);
     uint32_t ties = occurrences(totals, count, best);
+    assert(ties > 0);
     uint64_t drawn = draw(question->seed, DRAW_NODE_TIE, identity, question->attempt) % ties;
     decision->node = decision->feasible[nth_occurrence(totals, count, best, drawn)];
     if (ties > 1)

@@ -103,7 +103,7 @@ static bool belongs(const struct tier *tier, const struct shape *shape)
            selector_matches(&tier->labels, shape->labels);
 }
 
-static uint16_t tier_of(const struct tiers *tiers, const struct shape *shape)
+uint16_t tier_of(const struct tiers *tiers, const struct shape *shape)
 {
     uint16_t index = 0;
     while (index < tiers->len && !(tiers->by_priority ? tiers->at[index].priority == shape->priority

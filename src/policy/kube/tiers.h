@@ -38,6 +38,8 @@ extern const struct field tier_fields[];
 /* With an empty list, a tier for each priority among the catalog's shapes. */
 const struct tiers *decode_tiers(struct decoder *decoder, struct value list);
 
+uint16_t tier_of(const struct tiers *tiers, const struct shape *shape);
+
 /* Give a new pod its tier, as its group, and that tier's priority.  With NULL tiers it keeps its own. */
 void tiers_rank(const struct tiers *tiers, struct cluster *cluster, uint32_t pod);
 

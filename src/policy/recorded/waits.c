@@ -3,12 +3,14 @@
  * A log does not say why a pod waited, so the filters are asked after every change.  While no node can take
  * the pod, their refusal is the cause.  While one can, the time goes first to the requests that its scheduler
  * made meanwhile, then to back-off; a stretch that outlasts both was avoidable. */
+#include "base/hash.h"
 #include "policy/kube/message.h"
 #include "policy/recorded/panel.h"
 #include "policy/recorded/recorded.h"
 
 /* Waiting pods that the filters cannot tell apart. */
 struct crowd {
+    uint64_t key;
     index_vec pods;
     struct reason reason; /* while there is no room */
     uint32_t room;        /* a node that can take them, or NONE */
@@ -31,6 +33,7 @@ struct watch {
     struct panel panel;
     usec now, per_answer, longest_backoff;
     struct watched *pods;
+    bool has_anti_affinity; /* anywhere in the trace */
     struct map crowds_by_key;
     VEC(struct crowd *) crowds;
     struct map answers; /* by scheduler name */
@@ -54,8 +57,8 @@ static bool is_unmodelled(const struct watch *watch, uint32_t id)
     bool guessed_volume = false;
     EACH (claim, pod->shape->claims)
         guessed_volume |= !watch->trace->demand.claims.at[*claim].nodes;
-    return in_gang || guessed_volume || pod->shape->spec->unmodelled || watch->pods[id].unmodelled ||
-           watch->panel.policy->notes.len;
+    return pod->source == SOURCE_MANIFEST || watch->trace->lacks_older_pods || in_gang || guessed_volume ||
+           pod->shape->spec->unmodelled || watch->pods[id].unmodelled || watch->panel.policy->notes.len;
 }
 
 static void note_avoidable(struct watch *watch, uint32_t pod, usec duration)
@@ -162,11 +165,21 @@ static void probe_all(struct watch *watch, const struct change *change, const st
     }
 }
 
-/* A nominated pod may use the room that it holds, so it is a crowd of its own. */
-static uint64_t crowd_key(const struct watch *watch, uint32_t id)
+/* A nominated pod may use the room that it holds, so it is a crowd of its own.  Labels, which differ from Job
+ * to Job, divide crowds only where some filter might read them. */
+static uint64_t crowd_key(struct watch *watch, uint32_t id)
 {
     const struct pod *pod = &watch->panel.cluster->pods.at[id];
-    return pod->nominated == NONE ? pod->shape->id : ~(uint64_t)id;
+    const struct pod_spec *spec = pod->shape->spec;
+    if (pod->nominated != NONE)
+        return ~(uint64_t)id;
+    struct seat seat = panel_seat(&watch->panel, pod->shape);
+    uint32_t room;
+    decider_probe(seat.decider, id, seat.profile_index, &room);
+    if (watch->has_anti_affinity || decider_looked_afar(seat.decider))
+        return pod->shape->id;
+    return hash_mix(key_pair(spec->requests->id, spec->node_rules->id),
+                    key_pair(spec->scheduler, (uint32_t)pod->priority));
 }
 
 static void free_crowd(struct crowd *crowd)
@@ -191,7 +204,7 @@ static void leave(struct watch *watch, uint32_t pod)
     while (watch->crowds.at[index] != crowd)
         index++;
     vec_swap_out(watch->crowds, index);
-    map_set(&watch->crowds_by_key, crowd_key(watch, pod), 0);
+    map_set(&watch->crowds_by_key, crowd->key, 0);
     free_crowd(crowd);
 }
 
@@ -201,13 +214,14 @@ static void join(struct watch *watch, const struct change *change)
     account(watch, pod);
     if (watch->panel.cluster->pods.at[pod].shape->spec->gated || watch->run->pods.at[pod].in_place)
         return;
-    struct crowd *crowd = map_pointer(&watch->crowds_by_key, crowd_key(watch, pod));
+    uint64_t key = crowd_key(watch, pod);
+    struct crowd *crowd = map_pointer(&watch->crowds_by_key, key);
     bool is_new = !crowd;
     if (is_new) {
         crowd = NEW(struct crowd, 1);
-        crowd->room = NONE;
+        *crowd = (struct crowd){ .key = key, .room = NONE };
         vec_push(watch->crowds, crowd);
-        map_set_pointer(&watch->crowds_by_key, crowd_key(watch, pod), crowd);
+        map_set_pointer(&watch->crowds_by_key, key, crowd);
     }
     watch->pods[pod].crowd = crowd;
     watch->pods[pod].slot = (uint32_t)crowd->pods.len;
@@ -257,7 +271,7 @@ static void follow(struct watch *watch, const struct moment *moment)
         follow_pod(watch, moment);
     else
         panel_apply(&watch->panel, change);
-    if (cluster->revision != revision)
+    if (cluster->revision != revision && change->type != CHANGE_POD_STARTED)
         probe_all(watch, change, node_before, moment->event ? watch->run->pods.at[change->id].shape : NULL);
 }
 
@@ -276,6 +290,9 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
         .pods = NEW(struct watched, run->pods.len),
         .avoidable = avoidable,
     };
+    EACH (shape, run->trace->catalog.shapes)
+        EACH (term, (*shape)->terms)
+            watch.has_anti_affinity |= term->kind == TERM_FORBIDDEN;
     panel_init(&watch.panel, policy, &run->trace->catalog, run->trace->demand.claims.at, DECIDE_FAST);
     EACH (moment, *moments)
         if (moment->received <= run->end && (!moment->event || moment->change.id < run->pods.len))

@@ -11,7 +11,7 @@ struct args {
 
 /* How many pods of some description each domain of a topology holds, and what that means for a node. */
 struct presence {
-    sym topology;
+    const sym *domains; /* by node */
     const struct map *counts;
     int32_t meaning; /* a reason for a filter; a weight for a score */
 };
@@ -71,27 +71,28 @@ static enum stage pre_filter(const struct call *call)
             continue;
         const struct map *counts = census_matching(
             census, &(struct census_query){ state->required.at, state->required.len, term->topology, false });
-        vec_push(state->rules, (struct presence){ term->topology, counts, LACKS_COMPANY });
+        vec_push(state->rules,
+                 (struct presence){ census_domains(census, term->topology), counts, LACKS_COMPANY });
         state->is_first &= counts->count == 0;
     }
     EACH (term, shape->terms)
         if (term->kind == TERM_FORBIDDEN)
-            vec_push(state->rules,
-                     (struct presence){ term->topology, matching(call, term), HAS_UNWANTED_COMPANY });
+            vec_push(state->rules, (struct presence){ census_domains(census, term->topology),
+                                                      matching(call, term), HAS_UNWANTED_COMPANY });
     const held_terms *felt = census_terms_on(census, shape);
     EACH (held, *felt)
         if ((*held)->term->kind == TERM_FORBIDDEN && (*held)->holders.count)
-            vec_push(state->rules,
-                     (struct presence){ (*held)->term->topology, &(*held)->holders, IS_UNWANTED });
+            vec_push(state->rules, (struct presence){ census_domains(census, (*held)->term->topology),
+                                                      &(*held)->holders, IS_UNWANTED });
     return state->rules.len ? STAGE_RUN : STAGE_SKIP;
 }
 
 static verdict filter(const struct call *call, uint32_t node)
 {
     const struct state *state = call->state;
-    const struct labels *labels = call->cycle->cluster->nodes[node]->labels;
+
     EACH (rule, state->rules) {
-        sym domain = labels_get(labels, rule->topology);
+        sym domain = rule->domains[node];
         bool occupied = map_get(rule->counts, domain) > 0;
         if (rule->meaning == LACKS_COMPANY && (domain == NONE || !(occupied || state->is_first)))
             return REASON(LACKS_COMPANY) | UNRESOLVABLE;
@@ -101,10 +102,12 @@ static verdict filter(const struct call *call, uint32_t node)
     return 0;
 }
 
-static void credit(struct state *state, sym topology, const struct map *counts, int32_t weight)
+static void credit(const struct call *call, sym topology, const struct map *counts, int32_t weight)
 {
+    struct state *state = call->state;
     if (counts->count && weight)
-        vec_push(state->credits, (struct presence){ topology, counts, weight });
+        vec_push(state->credits,
+                 (struct presence){ census_domains(call->cycle->cluster->census, topology), counts, weight });
 }
 
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
@@ -117,14 +120,14 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     EACH (term, call->cycle->shape->terms) {
         has_preferences |= term->kind == TERM_PREFERRED;
         if (term->kind == TERM_PREFERRED)
-            credit(state, term->topology, matching(call, term), term->weight);
+            credit(call, term->topology, matching(call, term), term->weight);
     }
     if (args->ignores_others_preferences && !has_preferences)
         return STAGE_SKIP;
     const held_terms *felt = census_terms_on(call->cycle->cluster->census, call->cycle->shape);
     EACH (held, *felt) {
         const struct affinity_term *term = (*held)->term;
-        credit(state, term->topology, &(*held)->holders,
+        credit(call, term->topology, &(*held)->holders,
                term->kind == TERM_REQUIRED ? args->hard_weight : term->weight);
     }
     return state->credits.len ? STAGE_RUN : STAGE_SKIP;
@@ -135,8 +138,7 @@ static int64_t score(const struct call *call, uint32_t node)
     const struct state *state = call->state;
     int64_t sum = 0;
     EACH (credit, state->credits)
-        sum += credit->meaning * map_get(credit->counts, labels_get(call->cycle->cluster->nodes[node]->labels,
-                                                                    credit->topology));
+        sum += credit->meaning * map_get(credit->counts, credit->domains[node]);
     return sum;
 }
 

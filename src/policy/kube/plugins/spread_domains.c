@@ -61,7 +61,7 @@ spread_rules spread_rules_of(struct spread_domains *domains, const struct cycle 
 
 void spread_domains_refresh(struct spread_domains *domains, const struct cycle *cycle)
 {
-    size_t bytes = domains->partitions.count * cycle->cluster->node_slots * (sizeof(sym) + sizeof(bool));
+    size_t bytes = domains->partitions.count * cycle->cluster->node_slots * sizeof(bool);
     if (!cycle->reference && domains->nodes_revision == cycle->cluster->nodes_revision &&
         bytes < PARTITION_BUDGET)
         return;
@@ -101,12 +101,12 @@ static const struct partition *partition_for(struct spread_domains *domains, con
     if (partition)
         return partition;
     partition = ARENA_NEW(&domains->arena, struct partition, 1);
-    *partition = (struct partition){ ARENA_NEW(&domains->arena, sym, cluster->node_slots),
+    *partition = (struct partition){ census_domains(cluster->census, rule->topology),
                                      ARENA_NEW(&domains->arena, bool, cluster->node_slots), 0, true };
     struct map seen = { 0 };
     for (size_t id = 0; id < cluster->node_slots; id++) {
         const struct object *node = cluster->nodes[id];
-        partition->domain[id] = node ? labels_get(node->labels, rule->topology) : NONE;
+
         if (!node || partition->domain[id] == NONE)
             continue;
         partition->eligible[id] = is_eligible(cycle, rule, node) &&

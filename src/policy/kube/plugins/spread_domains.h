@@ -8,10 +8,10 @@ typedef SPAN(struct spread_rule) spread_rules;
 
 /* How a rule divides the nodes.  It depends on node objects alone, so it is shared by pods and kept. */
 struct partition {
-    sym *domain;    /* by node; NONE without the label */
-    bool *eligible; /* by node: its pods count */
-    size_t domains; /* that have an eligible node */
-    bool complete;  /* every node with the label is eligible */
+    const sym *domain; /* by node; NONE without the label */
+    bool *eligible;    /* by node: its pods count */
+    size_t domains;    /* that have an eligible node */
+    bool complete;     /* every node with the label is eligible */
 };
 
 struct spread_count {
