@@ -97,7 +97,7 @@ static void explain_score(const struct sitting *sitting, uint32_t node)
     const char *preferred = catalog_node_name(sitting->catalog, decision->node);
     int32_t margin = 0;
     uint32_t plugin = loser == NONE ? NONE : decision_margin(decision, winner, loser, &margin);
-    if (plugin == NONE) {
+    if (plugin == NONE || !decision->totals) {
         ruling->plugin = preemption_plugin.name;
         text_format(&ruling->account, "went to %s, but %s, to which it was nominated, could take it",
                     recorded, preferred);

@@ -103,7 +103,8 @@ static int replay_freely(const struct policy *policy, const struct metrics *hist
         vec_push(out->comparisons,
                  (struct comparison){ compared[i], metric_or_zero(history, compared[i]), 0 });
     /* Work that the log leaves unfinished would go on in a replay, so both stop where the log does. */
-    bool cut_short = metric_or_zero(history, "jobs.unfinished") > 0;
+    bool cut_short =
+        metric_or_zero(history, "jobs.unfinished") > 0 || metric_or_zero(history, "outcome.succeeded") == 0;
     for (int64_t seed = 1; seed <= out->seeds; seed++) {
         struct replay_options replay = { .seed = (uint64_t)seed,
                                          .until = cut_short ? out->trace->end : NEVER };
@@ -124,8 +125,8 @@ int verify(const struct policy *policy, const struct trace *trace, const struct 
            struct verification *out, struct error *err)
 {
     *out = (struct verification){ .trace = trace };
-    if (trace->demand.tasks.len == 0)
-        return error_set(err, "the input shows no pods; collect an audit log with pods, pods/binding and "
+    if (trace->demand.tasks.len == 0 || !trace_records_pods(trace))
+        return error_set(err, "the input records no pods; collect an audit log with pods, pods/binding and "
                               "pods/status at level RequestResponse");
     if (trace_node_count(trace) == 0)
         return error_set(err, "the input has no nodes; give `kubectl get nodes -o yaml` beside it");

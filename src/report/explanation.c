@@ -64,14 +64,14 @@ static bool print_group(const struct explanation *explanation, struct subject su
             "?1 AND pod_id IN (SELECT pod_id FROM pods WHERE " GROUP ") GROUP BY 1 ORDER BY 2 DESC",
             subject);
     for (; database_step(explanation->database, query); label = "")
-        print_labelled(explanation->out, label, "%-9s %s (%s pods)",
+        print_labelled(explanation->out, label, "%-9s %s (pods: %s)",
                        seconds_text(sqlite3_column_double(query, 1)).text, column_text(query, 0),
                        count_text(sqlite3_column_double(query, 2)).text);
     int64_t worst = -1;
     query = ask(
         explanation,
         "SELECT pod_id, name, pending_s, coalesce('then on ' || node, 'never placed') FROM pods WHERE " GROUP
-        " ORDER BY pending_s DESC, pod_id LIMIT 5",
+        " ORDER BY outcome = 'pending' DESC, pending_s DESC, pod_id LIMIT 5",
         subject);
     while (database_step(explanation->database, query)) {
         print_labelled(explanation->out, worst < 0 ? "Longest" : "", "%-9s %s, %s",

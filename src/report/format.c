@@ -46,10 +46,11 @@ void print_labelled(FILE *out, const char *label, const char *format, ...)
     text_vformat(&text, format, args);
     va_end(args);
     const char *rest = text_string(&text);
-    for (int indent = 0; *rest; indent = 2, label = "") {
+    int hanging = 2 + (int)strspn(rest, " ");
+    for (int indent = 0; *rest; indent = MIN(hanging, LINE_WIDTH / 2), label = "") {
         size_t room = (size_t)(LINE_WIDTH - LABEL_WIDTH - indent);
         const char *space = strlen(rest) > room ? memrchr(rest, ' ', room + 1) : NULL;
-        const char *end = space && space > rest ? space : rest + strlen(rest);
+        const char *end = space && space > rest + strspn(rest, " ") ? space : rest + strlen(rest);
         fprintf(out, "%-*s", LABEL_WIDTH + indent, label);
         for (; rest < end; rest++)
             fputc(iscntrl((unsigned char)*rest) ? '?' : *rest, out);

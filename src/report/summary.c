@@ -76,6 +76,10 @@ static void print_pods(const struct stored *run)
     print_spread(run, "Pending", "pending.", some_unplaced ? "(all pods)" : "");
     if (some_unplaced)
         print_spread(run, "", "pending_of_placed.", "(placed pods)");
+    if (metric(run, "", "outcome.pending") > 0)
+        print_labelled(run->out, "", "%s still Pending: the run's end cuts %s short",
+                       count(run, "outcome.pending").text,
+                       metric(run, "", "outcome.pending") > 1 ? "their waits" : "its wait");
     if (metric(run, "", "start_delay.max") > 0)
         print_spread(run, "Starting", "start_delay.", "");
     char jobs[160];
@@ -144,10 +148,11 @@ void print_summary(FILE *out, struct database *database, int64_t run_id)
     while (database_step(database, query)) {
         bool named = !same(column_text(query, 0), column_text(query, 1));
         bool recorded = sqlite3_column_int(query, 3);
-        print_labelled(out, "Run", "%s%spolicy %s, %s%s; %s nodes, %s", named ? column_text(query, 0) : "",
+        print_labelled(out, "Run", "%s%spolicy %s, %s%s; %s node%s, %s", named ? column_text(query, 0) : "",
                        named ? ": " : "", column_text(query, 1),
                        recorded ? "history as it happened" : "seed ", recorded ? "" : column_text(query, 2),
-                       count(&run, "nodes").text, duration_text(column_time(query, 4)).text);
+                       count(&run, "nodes").text, metric(&run, "", "nodes") == 1 ? "" : "s",
+                       duration_text(column_time(query, 4)).text);
     }
     print_pods(&run);
     print_usage(&run);

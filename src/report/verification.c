@@ -57,7 +57,8 @@ static void print_avoidable(FILE *out, const struct verification *verification)
         const char *scheduler = scheduler_of(verification, first->pod);
         while (next < end && same(scheduler, scheduler_of(verification, next->pod)))
             next++;
-        print_labelled(out, "Avoidable", "%s left %s pods Pending while a node could take them:", scheduler,
+        print_labelled(out, "Avoidable",
+                       "%s left pods Pending while a node could take them, %s in all:", scheduler,
                        count_text((double)(next - first)).text);
         for (const struct avoidable *wait = first; wait < next && wait < first + MOST_LISTED; wait++) {
             if (wait == first || wait->from != wait[-1].from)
