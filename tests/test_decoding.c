@@ -36,6 +36,7 @@ static const struct mistake manifests[] = {
     { "no name",           "kind: Pod\nspec: {" CPU("1") "}", "test:1", "metadata.name" },
     { "no containers",     OBJ("Pod", "p", "", ""), "test:2", "no containers" },
     { "a kind's case",     OBJ("node", "n", "", ""), "test:2", "write Node" },
+    { "a kind's letters",  OBJ("Ｎode", "n", "", ""), "test:2", "ASCII letters" },
     { "a kind's plural",   OBJ("Jobs", "j", "", ""), "test:2", "write Job" },
     { "a timestamp",       NODE("n", "1", ", creationTimestamp: 01/02/2026", ""), "test:2", "creationTimestamp is" },
     { "until on a template", WORKLOAD("Job", "", TEMPLATE("1", WITH("podsim/until: 1s"), "")), "test:2", "move it to the workload" },

@@ -216,6 +216,11 @@ int read_audit_event(struct reader *reader, struct value root)
     int64_t code = value_integer(value_at(root, "responseStatus.code"), 0);
     if (!event.kind)
         return skip(reader, "writes to kinds that a trace does not need");
+    if (code == 0) {
+        notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, text_at(root, "auditID"),
+                  "writes are left out, as their responseStatus.code is missing or no whole number");
+        return 0;
+    }
     if (code < 200 || code > 299)
         return skip(reader, same(verb, "create") && event.kind->kind == KIND_POD && !*event.subresource
                                 ? "failed pod creations"

@@ -1,6 +1,8 @@
 /* manifests.c - objects that stand alone: scenarios with podsim's annotations, and inventories
  *
  * What has a creationTimestamp was found in a cluster, unless podsim/at gives it a time of its own. */
+#include <ctype.h>
+
 #include "input/reader.h"
 
 enum { MOST_COPIES = 5000000 };
@@ -89,9 +91,12 @@ static int skip(struct reader *reader, struct value object, const char *kind)
 {
     const struct api_kind *alike = api_kind_like(kind);
     const char *name = text_at(object, "metadata.name");
-    if (alike ? !same(alike->name, kind) : strchr(kind, ' ') != NULL) {
+    bool well_formed = true;
+    for (const char *letter = kind; *letter; letter++)
+        well_formed &= isalnum((unsigned char)*letter) || *letter == '-';
+    if (alike ? !same(alike->name, kind) : !well_formed) {
         error_format(reader->decoder.err, "the kind \"%s\" is unknown; write %s", kind,
-                     alike ? alike->name : "it without spaces");
+                     alike ? alike->name : "it in ASCII letters, without spaces");
         return error_blame(reader->decoder.err, kind);
     }
     if (same(kind, "KubeSchedulerConfiguration") ||

@@ -1,4 +1,5 @@
 /* policy_load.c - bundled names, users' own configuration files, and `kind: Policy`, into one policy */
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/suggest.h"
@@ -125,6 +126,24 @@ static int read_config_map(struct loading *loading, struct value document, struc
     return 0;
 }
 
+/* Other objects, such as the Deployment and the roles that are installed with a ConfigMap, are passed over.
+ * A policy whose kind is mistyped must not be. */
+static int pass_over(struct value document, const char *kind, struct error *err)
+{
+    const char *version = text_at(document, "apiVersion");
+    bool podsims = starts_with(version, "podsim/") || (!*version && !strcasecmp(kind, "Policy")) ||
+                   (!*kind && (value_exists(value_at(document, "settings")) ||
+                               value_exists(value_at(document, "tiers"))));
+    bool schedulers = starts_with(version, "kubescheduler.config.k8s.io/") ||
+                      !strcasecmp(kind, "KubeSchedulerConfiguration") ||
+                      (!*kind && value_exists(value_at(document, "profiles")));
+    if (!podsims && !schedulers)
+        return 0;
+    error_format(err, "the kind is \"%s\"; write kind: %s", kind,
+                 podsims ? "Policy" : "KubeSchedulerConfiguration");
+    return error_blame(err, kind);
+}
+
 static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
 {
     struct loading *loading = context;
@@ -139,7 +158,7 @@ static int read_document(void *context, struct value document, const char *impli
             *kind ? "a descheduler" : "Volcano");
     bool is_policy = same(kind, "Policy") && !starts_with(text_at(document, "apiVersion"), "audit.k8s.io/");
     if (!is_policy && !same(kind, "KubeSchedulerConfiguration"))
-        return 0; /* such as the Deployment and the roles that are installed with a ConfigMap */
+        return pass_over(document, kind, err);
     struct decoder decoder;
     int status = 0;
     decoder_init(&decoder, loading->catalog, err);
