@@ -68,6 +68,8 @@ static const struct scenario demand[] = {
       CREATE("11", "q", OF_JOB) RUN("12", "q", "n") PHASE("32", "q", "Succeeded"), NULL, "SELECT round(finished_s), outcome FROM jobs", "30 succeeded" },
     { "a Job that is deleted while it backs off is deleted", START JOB("01", "") CREATE("02", "p", OF_JOB) RUN("03", "p", "n") DELETE("09", "kube-scheduler", "p")
       EVENT("15", "admin", "delete", "resource: jobs, apiGroup: batch, name: a", "200", ""), NULL, LIVES, "p 2 2 15 deleted" },
+    { "pods that only name an owner still arrive", START SET("01", "create", ", responseObject: {kind: StatefulSet, metadata: {name: a}, spec: {replicas: 0, " TEMPLATE("1", "", "") "}}")
+      CREATE("05", "a-0", OWNER("apps/v1", "StatefulSet")), NULL, LIVES, "a-0 5 5 - running" },
     { "a set that is made again adopts its orphans", START SET("01", "create", SET_BODY) CREATE("02", "a-0", OWNER("apps/v1", "StatefulSet")) SET("10", "delete", ", requestObject: {propagationPolicy: Orphan}") SET("20", "create", SET_BODY),
       NULL, LIVES, "a-0 1 1 - running" },
     { "a Job's later pod follows the finish", START JOB("01", "completions: 2, ") CREATE("02", "p", OF_JOB) RUN("30", "p", "n") PHASE("35", "p", "Succeeded") CREATE("36", "q", OF_JOB) RUN("37", "q", "n") PHASE("40", "q", "Succeeded"),

@@ -115,6 +115,18 @@ static bool is_shown_whole(const struct trace *trace, const struct workload *wor
     return active == first->replicas;
 }
 
+/* Anyone may name an owner.  One that never asked for a pod did not make those that the log shows. */
+static bool is_owner_in_name_only(const struct trace *trace, const struct dossier *dossier)
+{
+    EACH (version, dossier->versions)
+        if ((*version)->replicas)
+            return false;
+    EACH (index, dossier->pods)
+        if (trace->history.pods.at[*index].created > dossier->versions.at[0]->time)
+            return true;
+    return false;
+}
+
 static sym queue_of(struct distiller *distiller, const struct dossier *dossier)
 {
     struct catalog *catalog = &distiller->trace->catalog;
@@ -135,8 +147,9 @@ static void decide_control(struct trace *trace, struct workload *workload, const
         workload->since = first->found ? MAX(first->time, trace->snapshot) : first->time;
     bool places_its_own =
         first && first->write->node && dossier->pods.len; /* by spec.nodeName in its template */
-    workload->modelled =
-        first && !places_its_own && (!first->found || is_shown_whole(trace, workload, dossier));
+    bool in_name_only = first && is_owner_in_name_only(trace, dossier);
+    workload->modelled = first && !places_its_own && !in_name_only &&
+                         (!first->found || is_shown_whole(trace, workload, dossier));
     if (workload->modelled)
         return;
     workload->since = NEVER;
@@ -147,12 +160,14 @@ static void decide_control(struct trace *trace, struct workload *workload, const
         workload->batch = false;
     struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
     if (dossier->pods.len)
-        notes_count(
-            &trace->demand_notes, NOTE_GUESS, name.text,
-            "owners of kind %s are not modelled%s: their pods arrive as recorded, and an evicted one "
-            "is copied",
-            catalog_text(&trace->catalog, workload->kind_name),
-            workload->kind == KIND_OTHER || places_its_own ? "" : ", as the input shows only part of them");
+        notes_count(&trace->demand_notes, NOTE_GUESS, name.text,
+                    "owners of kind %s are not modelled%s: their pods arrive as recorded, and an evicted one "
+                    "is copied",
+                    catalog_text(&trace->catalog, workload->kind_name),
+                    in_name_only ? ", as they asked for no pods"
+                    : workload->kind == KIND_OTHER || places_its_own
+                        ? ""
+                        : ", as the input shows only part of them");
     else if (first && first->write->phase < PHASE_SUCCEEDED)
         notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
                   "workloads are older than the log and none of their pods is shown, so their load is "
