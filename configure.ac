@@ -9,6 +9,7 @@ dnl The fast path's loops are written for the compiler to vectorise, which it do
 AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
+AC_SUBST([ARFLAGS], [cr])
 AC_PROG_RANLIB
 AC_SYS_LARGEFILE
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing; install it (Debian: pkg-config)])])

@@ -38,6 +38,7 @@ static const struct scenario deployments[] = {
     { "Recreate waits for the old to go", BIG REVISED("Deployment", "0s", "replicas: 2, ", "1") REVISED("Deployment", "1m", "replicas: 2, strategy: {type: Recreate}, ", "2"), SETTINGS("pods.stopDelay: 7s"), WAVES, "0 2; 67 2" },
     { "a paused one only scales", BIG REVISED("Deployment", "0s", "replicas: 2, ", "1") REVISED("Deployment", "1m", "replicas: 3, paused: true, ", "200"), NULL, OUTCOMES, "running 3" },
     { "scaling down takes the unplaced first", NODE("n", "2", "", "") REVISED("ReplicaSet", "0s", "replicas: 4, ", "1") REVISED("ReplicaSet", "1m", "replicas: 2, ", "1"), NULL, "SELECT count(*), count(node) FROM pods WHERE outcome = 'deleted'", "2 0" },
+    { "a Job that is made again names its pods afresh", BIG WORKLOAD("Job", WITH("podsim/until: 5s"), TEMPLATE("1", "", "")) WORKLOAD("Job", AT("10s"), TEMPLATE("1", "", "")), NULL, "SELECT count(*), count(DISTINCT name) FROM pods", "2 2" },
     { "pods that finish do not keep a run going", BIG WORKLOAD("Deployment", "", TEMPLATE("1", LASTS("10s"), "")) POD("p", "1", AT("25s"), ""), NULL, "SELECT count(*), (SELECT count(*) FROM notes) FROM pods WHERE owner = 'a'", "3 1" },
 };
 

@@ -70,6 +70,11 @@ static const struct scenario demand[] = {
       EVENT("15", "admin", "delete", "resource: jobs, apiGroup: batch, name: a", "200", ""), NULL, LIVES, "p 2 2 15 deleted" },
     { "pods that only name an owner still arrive", START SET("01", "create", ", responseObject: {kind: StatefulSet, metadata: {name: a}, spec: {replicas: 0, " TEMPLATE("1", "", "") "}}")
       CREATE("05", "a-0", OWNER("apps/v1", "StatefulSet")), NULL, LIVES, "a-0 5 5 - running" },
+    { "a node that is not Ready needs its taint", OBJ("Node", "n", "", ", status: {conditions: [{type: Ready, status: 'False'}]}") OBJ("Node", "up", "", ", status: {conditions: [{type: Ready, status: 'True'}]}")
+      OBJ("Node", "tainted", "", ", spec: {taints: [{key: node.kubernetes.io/unreachable, effect: NoSchedule}]}, status: {conditions: [{type: Ready, status: Unknown}]}") POD("p", "1", "", ""),
+      NULL, "SELECT count, example FROM notes WHERE text LIKE '%not Ready%'", "1 n" },
+    { "a selector that misses its template", NODE("n", "1", "", "") OBJ("Deployment", "a", "", ", spec: {selector: {matchLabels: {app: b}}, " TEMPLATE("1", "", "") "}"),
+      NULL, "SELECT count, example FROM notes WHERE text LIKE '%selectors do not match%'", "1 a" },
     { "a set that is made again adopts its orphans", START SET("01", "create", SET_BODY) CREATE("02", "a-0", OWNER("apps/v1", "StatefulSet")) SET("10", "delete", ", requestObject: {propagationPolicy: Orphan}") SET("20", "create", SET_BODY),
       NULL, LIVES, "a-0 1 1 - running" },
     { "a Job's later pod follows the finish", START JOB("01", "completions: 2, ") CREATE("02", "p", OF_JOB) RUN("30", "p", "n") PHASE("35", "p", "Succeeded") CREATE("36", "q", OF_JOB) RUN("37", "q", "n") PHASE("40", "q", "Succeeded"),

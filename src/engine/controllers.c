@@ -46,6 +46,7 @@ struct controllers *controllers_create(struct engine *engine)
                                                   .id = id,
                                                   .workload = workload,
                                                   .sets = NEW(struct set, workload->revisions.len),
+                                                  .eldest = &controllers->owners[workload->eldest],
                                                   .scaled_for = -1,
                                                   .settled_revision = NONE };
         if (workload->kind == KIND_DAEMON_SET)
@@ -158,7 +159,7 @@ static void order_copies(struct owner *owner)
                  (struct birth){ work->task, owner->id, work->revision, work->place, work->replaces,
                                  engine->trace->demand.tasks.at[work->task].shape,
                                  keeps_name ? victim->name : owner->workload->name,
-                                 keeps_name ? 0 : ++owner->serial });
+                                 keeps_name ? 0 : ++owner->eldest->serial });
     }
     owner->unfinished.len = 0;
 }

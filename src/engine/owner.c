@@ -69,7 +69,7 @@ struct birth owner_next_birth(struct owner *owner, uint32_t revision, uint32_t p
     } else if (task && birth.replaces == NONE) {
         birth.name = task->name;
     } else {
-        birth.serial = ++owner->serial;
+        birth.serial = ++owner->eldest->serial;
     }
     return birth;
 }

@@ -37,6 +37,7 @@ struct owner {
 
     VEC(struct birth) unfinished; /* what evicted pods were doing, for their replacements to take up */
     struct map placed_tasks;      /* (place, how many came before) to task */
+    struct owner *eldest;         /* of its name: it numbers the pods of all, so that no two get one name */
     uint32_t serial;
 
     VEC(struct birth) creations;

@@ -23,16 +23,19 @@ static uint32_t add_workload(struct owners *owners, sym kind_name, sym namespace
     enum kind kind = kind_named(kind_text);
     uint64_t key = owner_key(kind_name, namespace, name);
     uint32_t index = (uint32_t)demand->workloads.len;
-    vec_push(demand->workloads, (struct workload){
-                                    .kind = kind_is_workload(kind) ? kind : KIND_OTHER,
-                                    .kind_name = kind_name,
-                                    .namespace = namespace,
-                                    .name = name,
-                                    .batch = kind == KIND_JOB || (!kind_is_workload(kind) &&
-                                                                  !same(kind_text, "ReplicationController")),
-                                    .submitted = submitted,
-                                });
-    vec_push(owners->distiller->dossiers, (struct dossier){ .previous = map_index(&owners->latest, key) });
+    uint32_t previous = map_index(&owners->latest, key);
+    vec_push(demand->workloads,
+             (struct workload){
+                 .kind = kind_is_workload(kind) ? kind : KIND_OTHER,
+                 .kind_name = kind_name,
+                 .namespace = namespace,
+                 .name = name,
+                 .batch = kind == KIND_JOB ||
+                          (!kind_is_workload(kind) && !same(kind_text, "ReplicationController")),
+                 .eldest = previous == NONE ? index : demand->workloads.at[previous].eldest,
+                 .submitted = submitted,
+             });
+    vec_push(owners->distiller->dossiers, (struct dossier){ .previous = previous });
     map_set_index(&owners->latest, key, index);
     return index;
 }

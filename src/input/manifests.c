@@ -22,6 +22,35 @@ static int check_template(struct reader *reader, struct value object)
     return reader->decoder.failed ? -1 : 0;
 }
 
+static void check_selector(struct reader *reader, const struct write *write, struct value object)
+{
+    struct decoder *decoder = &reader->decoder;
+    struct value stated = value_at(object, "spec.selector");
+    if (!kind_is_workload(write->kind) || write->kind == KIND_JOB || !value_exists(stated))
+        return;
+    struct selector selector = decode_selector(decoder, stated);
+    notes_add(&reader->trace->reading_notes, NOTE_WARNING,
+              !selector_matches(&selector, catalog_labels(decoder->catalog, write->pod_labels)),
+              catalog_text(decoder->catalog, write->name),
+              "workloads' selectors do not match their templates' labels, which a cluster would refuse");
+}
+
+/* A scheduler reads only taints, and the node controller that would add one is not modelled. */
+static void check_readiness(struct reader *reader, const struct write *write, struct value node)
+{
+    bool unready = false;
+    EACH_CHILD (condition, value_at(node, "status.conditions"))
+        unready |= same(text_at(condition.value, "type"), "Ready") &&
+                   !value_flag(value_at(condition.value, "status")) &&
+                   !same(text_at(condition.value, "status"), "True");
+    EACH_CHILD (taint, value_at(node, "spec.taints"))
+        unready &= !is_one_of(text_at(taint.value, "key"),
+                              "node.kubernetes.io/not-ready node.kubernetes.io/unreachable");
+    notes_add(&reader->trace->reading_notes, NOTE_WARNING, unready,
+              catalog_text(&reader->trace->catalog, write->name),
+              "nodes are not Ready and yet take pods; give them the taint node.kubernetes.io/not-ready");
+}
+
 static int read_schedule(struct reader *reader, struct value annotations, enum kind kind,
                          struct schedule *schedule)
 {
@@ -144,6 +173,9 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
                            text_at(object, "metadata.generateName"), (unsigned long long)reader->position);
     if (!write.name)
         return error_set(err, "this %s has no name; give it metadata.name", kind->name);
+    if (kind->kind == KIND_NODE)
+        check_readiness(reader, &write, object);
+    check_selector(reader, &write, object);
     if (check_template(reader, object) ||
         read_schedule(reader, value_at(object, "metadata.annotations"), kind->kind, &schedule))
         return error_place(err, "%s %s", kind->name, catalog_text(&reader->trace->catalog, write.name));

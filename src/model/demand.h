@@ -39,7 +39,8 @@ struct workload {
     /* Without a body, or seen only in part, a workload has no modelled controller.  Its pods then arrive as
      * recorded, and one that is evicted is replaced by a copy. */
     bool modelled;
-    bool batch; /* it has a row in the jobs table */
+    bool batch;      /* it has a row in the jobs table */
+    uint32_t eldest; /* the first workload of this kind and name, which may be this one */
     sym queue;
     usec submitted;
     usec since;   /* when its modelled controller takes over */
