@@ -1,5 +1,6 @@
 /* The map, the heap, the agenda and the token bucket, against the plainest things that do the same. */
 #include "base/hash.h"
+#include "base/samples.h"
 #include "engine/agenda.h"
 #include "engine/bucket.h"
 #include "tests/unit.h"
@@ -54,10 +55,31 @@ static void a_bucket_gives_its_burst_and_then_its_rate(void **state)
         assert_int_equal(bucket_take(&bucket, HOUR), HOUR + (request > 100 ? 20 * MILLISECOND : 0));
 }
 
+static void long_lists_of_samples_are_sorted(void **state)
+{
+    (void)state;
+    for (unsigned bits = 1; bits <= 64; bits += 7) {
+        samples list = { 0 };
+        uint64_t digest = 0;
+        for (uint64_t i = 0; i < 5000; i++) {
+            vec_push(list, (usec)hash_mix(bits, i) >> (64 - bits));
+            digest += hash_mix(0, (uint64_t)vec_last(list));
+        }
+        samples_sort(&list);
+        EACH (sample, list) {
+            assert_true(sample == list.at || sample[-1] <= *sample);
+            digest -= hash_mix(0, (uint64_t)*sample);
+        }
+        assert_int_equal(digest, 0);
+        vec_release(list);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = { cmocka_unit_test(map_agrees_with_an_array),
                                         cmocka_unit_test(events_leave_by_time_then_in_order_added),
+                                        cmocka_unit_test(long_lists_of_samples_are_sorted),
                                         cmocka_unit_test(a_bucket_gives_its_burst_and_then_its_rate) };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void *granted(void *memory)
 {
@@ -12,14 +14,29 @@ static void *granted(void *memory)
     return memory;
 }
 
+/* The arrays by pod are read all over, and large pages save most of the misses in translating addresses. */
+static void *in_large_pages(void *memory, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    enum { LARGE_PAGE = 2 << 20 };
+    if (bytes >= LARGE_PAGE) {
+        size_t offset = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)memory - offset, offset + bytes, MADV_HUGEPAGE); /* only advice: it may fail */
+    }
+#else
+    (void)bytes;
+#endif
+    return memory;
+}
+
 void *mem_alloc(size_t count, size_t size)
 {
-    return granted(calloc(MAX(count, 1), size));
+    return in_large_pages(granted(calloc(MAX(count, 1), size)), count * size);
 }
 
 void *mem_resize(void *old, size_t count, size_t size)
 {
-    return granted(reallocarray(old, MAX(count, 1), size));
+    return in_large_pages(granted(reallocarray(old, MAX(count, 1), size)), count * size);
 }
 
 char *mem_string(const char *text)

@@ -7,8 +7,8 @@
 #include "policy/kube/decider_internal.h"
 
 enum {
-    RULES_BUDGET = 64 << 20,   /* dear to compute */
-    REQUESTS_BUDGET = 1 << 20, /* cheap to compute, and soon stale: better kept in the processor's cache */
+    RULES_BUDGET = 64 << 20,     /* dear to compute */
+    REQUESTS_BUDGET = 256 << 10, /* cheap to compute, and soon stale: better kept in the processor's cache */
     FEW_CHANGES = 4,
 };
 

@@ -17,7 +17,7 @@ struct snapshot {
 struct state {
     VEC(struct snapshot) nodes;
     struct map holders, sizes; /* by image */
-    uint64_t revision, cursor;
+    uint64_t revision, cursor, nodes_revision;
     index_vec touched;
 };
 
@@ -46,6 +46,12 @@ static void follow(const struct call *call)
 {
     struct state *state = call->state;
     const struct cluster *cluster = call->cycle->cluster;
+    if (state->revision == 0 &&
+        state->nodes_revision == cluster->nodes_revision) { /* no node has had an image */
+        state->cursor = cluster->touches;
+        return;
+    }
+    state->nodes_revision = cluster->nodes_revision;
     vec_extend(state->nodes, cluster->node_slots);
     cluster_touched_since(cluster, &state->cursor, &state->touched);
     EACH (node, state->touched) {

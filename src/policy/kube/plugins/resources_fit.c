@@ -172,13 +172,19 @@ static int64_t score(const struct call *call, uint32_t node)
 }
 
 VECTORISED static void score_block(const struct call *call, const struct lineup *lineup, size_t first,
-                                   int32_t *scores)
+                                   int32_t *restrict scores)
 {
     const struct args *args = call->args;
     const struct state *state = call->state;
     bool by_spare = args->strategy == LEAST_ALLOCATED;
-    float sums[BLOCK] = { 0 }; /* small whole numbers, which floats hold and divide exactly enough */
-    float weights[BLOCK] = { 0 };
+    /* Small whole numbers, which floats hold and divide exactly enough.  Each starts at a speck that any such
+     * number absorbs, so that a node with none of the resources scores 0 without a test in the last loop. */
+    float sums[BLOCK];
+    float weights[BLOCK];
+    for (size_t i = 0; i < BLOCK; i++) {
+        sums[i] = 1e-20F;
+        weights[i] = 1e-10F;
+    }
     EACH (weighted, state->weights) {
         uint32_t resource = weighted->resource;
         const double *allocatable = lineup->allocatable[resource] + first;
@@ -204,7 +210,7 @@ VECTORISED static void score_block(const struct call *call, const struct lineup 
     }
     float half = args->strategy == SHAPED ? 0.5F : 0;
     for (size_t i = 0; i < BLOCK; i++)
-        scores[i] = (int32_t)((sums[i] + half * weights[i]) / MAX(weights[i], 1));
+        scores[i] = (int32_t)((sums[i] + half * weights[i]) / weights[i]);
 }
 
 static bool shrank(const struct wake *wake, amounts needs)
