@@ -81,6 +81,29 @@ void timeline_sort(timeline *moments)
     vec_sort(*moments, by_receipt);
 }
 
+/* An idle scheduler takes its snapshot as soon as it sees a new pod, and one watch brings it all pods'
+ * changes in order.  So a start that is logged between a pod's creation and its prompt binding came after the
+ * snapshot, which decides when a node's image counts are next copied. */
+static void put_starts_after_prompt_bindings(timeline *moments)
+{
+    size_t idle_from = 0;
+    for (size_t index = 0; index < moments->len; index++) {
+        const struct moment *answer = &moments->at[index];
+        if (!moment_is_answer(answer))
+            continue;
+        usec created = NEVER;
+        for (size_t i = idle_from; i < index && answer->change.type == CHANGE_POD_BOUND; i++)
+            if (moments->at[i].change.type == CHANGE_POD_CREATED &&
+                moments->at[i].change.id == answer->change.id)
+                created = moments->at[i].time;
+        for (size_t i = idle_from; i < index; i++)
+            if (moments->at[i].change.type == CHANGE_POD_STARTED && moments->at[i].time > created)
+                moments->at[i].received = answer->received + 1;
+        idle_from = index + 1;
+    }
+    timeline_sort(moments);
+}
+
 timeline timeline_of(const struct trace *trace)
 {
     timeline moments = { 0 };
@@ -101,6 +124,7 @@ timeline timeline_of(const struct trace *trace)
     }
     free(zones);
     timeline_sort(&moments);
+    put_starts_after_prompt_bindings(&moments);
     return moments;
 }
 
