@@ -75,6 +75,8 @@ static const struct scenario demand[] = {
       NULL, "SELECT count, example FROM notes WHERE text LIKE '%not Ready%'", "1 n" },
     { "a selector that misses its template", NODE("n", "1", "", "") OBJ("Deployment", "a", "", ", spec: {selector: {matchLabels: {app: b}}, " TEMPLATE("1", "", "") "}"),
       NULL, "SELECT count, example FROM notes WHERE text LIKE '%selectors do not match%'", "1 a" },
+    { "a selector with a bare number matches", NODE("n", "1", "", "") OBJ("Deployment", "a", "", ", spec: {selector: {matchLabels: {v: 1}}, template: {metadata: {labels: {v: 1}}, spec: {" CPU("1") "}}}"),
+      NULL, "SELECT count(*) FROM notes WHERE kind = 'warning'", "0" },
     { "a set that is made again adopts its orphans", START SET("01", "create", SET_BODY) CREATE("02", "a-0", OWNER("apps/v1", "StatefulSet")) SET("10", "delete", ", requestObject: {propagationPolicy: Orphan}") SET("20", "create", SET_BODY),
       NULL, LIVES, "a-0 1 1 - running" },
     { "a Job's later pod follows the finish", START JOB("01", "completions: 2, ") CREATE("02", "p", OF_JOB) RUN("30", "p", "n") PHASE("35", "p", "Succeeded") CREATE("36", "q", OF_JOB) RUN("37", "q", "n") PHASE("40", "q", "Succeeded"),

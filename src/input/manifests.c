@@ -22,13 +22,14 @@ static int check_template(struct reader *reader, struct value object)
     return reader->decoder.failed ? -1 : 0;
 }
 
-static void check_selector(struct reader *reader, const struct write *write, struct value object)
+static void check_selector(struct reader *reader, const struct write *write)
 {
     struct decoder *decoder = &reader->decoder;
-    struct value stated = value_at(object, "spec.selector");
-    if (!kind_is_workload(write->kind) || write->kind == KIND_JOB || !value_exists(stated))
+    const struct workload_spec *spec =
+        kind_is_workload(write->kind) ? decode_body(decoder, write->kind, write->body) : NULL;
+    if (!spec || !spec->selector)
         return;
-    struct selector selector = decode_selector(decoder, stated);
+    struct selector selector = decode_selector(decoder, decode_json(decoder, spec->selector));
     notes_add(&reader->trace->reading_notes, NOTE_WARNING,
               !selector_matches(&selector, catalog_labels(decoder->catalog, write->pod_labels)),
               catalog_text(decoder->catalog, write->name),
@@ -175,7 +176,7 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
         return error_set(err, "this %s has no name; give it metadata.name", kind->name);
     if (kind->kind == KIND_NODE)
         check_readiness(reader, &write, object);
-    check_selector(reader, &write, object);
+    check_selector(reader, &write);
     if (check_template(reader, object) ||
         read_schedule(reader, value_at(object, "metadata.annotations"), kind->kind, &schedule))
         return error_place(err, "%s %s", kind->name, catalog_text(&reader->trace->catalog, write.name));
