@@ -50,7 +50,8 @@ static bool take_unfinished(struct owner *owner, struct birth *birth)
     return false;
 }
 
-struct birth owner_next_birth(struct owner *owner, uint32_t revision, uint32_t place)
+/* The next pod of a revision: an evicted pod's replacement, else the next recorded task, else a new one. */
+static struct birth next_birth(struct owner *owner, uint32_t revision, uint32_t place)
 {
     const struct revision *template = &owner->workload->revisions.at[revision];
     struct birth birth = { NONE, owner->id, revision, place, NONE, template->shape, template->prefix, 0 };
@@ -89,7 +90,7 @@ void owner_order_creation(struct owner *owner, uint32_t revision, uint32_t place
     if (owner->creations.len == MOST_CREATIONS)
         owner->stale = true;
     else
-        vec_push(owner->creations, owner_next_birth(owner, revision, place));
+        vec_push(owner->creations, next_birth(owner, revision, place));
 }
 
 void owner_order_creations(struct owner *owner, uint32_t revision, int32_t count)

@@ -73,9 +73,6 @@ void owner_sync_at(struct owner *owner, usec when);
 /* Sync at once: the `observe` of a controller that reacts to everything. */
 void owner_sync_now(struct owner *owner, uint32_t pod, enum pod_news news);
 
-/* The next pod of a revision: an evicted pod's replacement, else the next recorded task, else a new one. */
-struct birth owner_next_birth(struct owner *owner, uint32_t revision, uint32_t place);
-
 /* Keep what a pod was doing for its replacement. */
 void owner_keep_work(struct owner *owner, uint32_t pod);
 

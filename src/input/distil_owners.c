@@ -162,15 +162,14 @@ static void decide_control(struct trace *trace, struct workload *workload, const
     else
         workload->batch = false;
     struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
+    const char *why =
+        workload->kind == KIND_OTHER || places_its_own ? "" : ", as the input shows only part of them";
     if (dossier->pods.len)
         notes_count(&trace->demand_notes, NOTE_GUESS, name.text,
                     "owners of kind %s are not modelled%s: their pods arrive as recorded, and an evicted one "
                     "is copied",
                     catalog_text(&trace->catalog, workload->kind_name),
-                    in_name_only ? ", as they asked for no pods"
-                    : workload->kind == KIND_OTHER || places_its_own
-                        ? ""
-                        : ", as the input shows only part of them");
+                    in_name_only ? ", as they asked for no pods" : why);
     else if (first && first->write->phase < PHASE_SUCCEEDED)
         notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
                   "workloads are older than the log and none of their pods is shown, so their load is "

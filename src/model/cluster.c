@@ -316,7 +316,8 @@ void cluster_undo_to(struct cluster *cluster, size_t trial_length)
     }
 }
 
-const struct labels *cluster_namespace_labels(const struct cluster *cluster, sym namespace)
+/* Empty for a namespace that is not in the cluster. */
+static const struct labels *namespace_labels(const struct cluster *cluster, sym namespace)
 {
     static const struct labels none = { 0 };
     const struct labels *labels = map_pointer(&cluster->namespace_labels, namespace);
@@ -326,5 +327,5 @@ const struct labels *cluster_namespace_labels(const struct cluster *cluster, sym
 bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *matcher,
                      const struct shape *shape)
 {
-    return pod_matcher_matches(matcher, shape, cluster_namespace_labels(cluster, shape->namespace));
+    return pod_matcher_matches(matcher, shape, namespace_labels(cluster, shape->namespace));
 }

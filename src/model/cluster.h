@@ -102,9 +102,6 @@ static inline bool cluster_has_lower(const struct cluster *cluster, int32_t prio
     return cluster->levels.len && cluster->levels.at[0].priority < priority;
 }
 
-/* Empty for a namespace that is not in the cluster. */
-const struct labels *cluster_namespace_labels(const struct cluster *cluster, sym namespace);
-
 bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *matcher,
                      const struct shape *shape);
 

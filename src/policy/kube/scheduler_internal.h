@@ -42,7 +42,6 @@ bool attempt_would_act(struct kube_scheduler *scheduler, const struct waiter *wa
 
 /* wakeups.c */
 void observe_change(struct kube_scheduler *scheduler, const struct change *change);
-void release_waiter(struct kube_scheduler *scheduler, struct waiter *waiter);
 void nominate(struct kube_scheduler *scheduler, uint32_t pod, uint32_t node);
 void flush_pool(struct kube_scheduler *scheduler);
 void plan_flush(struct kube_scheduler *scheduler);

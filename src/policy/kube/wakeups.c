@@ -7,7 +7,7 @@
 #define FLUSH_PERIOD (30 * SECOND)
 #define LONGEST_IN_POOL (5 * MINUTE)
 
-void release_waiter(struct kube_scheduler *scheduler, struct waiter *waiter)
+static void release_waiter(struct kube_scheduler *scheduler, struct waiter *waiter)
 {
     account_queued(scheduler, waiter);
     queue_wake(&scheduler->queue, waiter, engine_now(scheduler->engine));
