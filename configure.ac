@@ -27,7 +27,10 @@ PODSIM_NEED([JANSSON], [jansson], [libjansson-dev])
 PODSIM_NEED([YAML], [yaml-0.1], [libyaml-dev])
 PODSIM_NEED([HDF5], [hdf5], [libhdf5-dev])
 PODSIM_NEED([SQLITE], [sqlite3], [libsqlite3-dev])
+PODSIM_NEED([CURL], [libcurl], [libcurl4-openssl-dev])
 PODSIM_NEED([XXHASH], [libxxhash], [libxxhash-dev])
+AC_CHECK_LIB([csv], [csv_parse], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lcsv"], [missing="$missing
+  libcsv (Debian: libcsv-dev)"])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing; install them and configure again:$missing])])
 dnl Other people's headers are not held to our warnings.
 AC_SUBST([DEPENDENCY_CFLAGS], [`echo " $DEPENDENCY_CFLAGS" | sed 's/ -I/ -isystem /g'`])

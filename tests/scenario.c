@@ -18,6 +18,8 @@ struct policy *policy_of(const char *text, struct trace *trace)
 {
     struct error err;
     struct policy *policy = policy_load_text("policy", text ? text : "", &trace->catalog, &err);
+    if (policy && policy_prepare(policy, trace, &err))
+        fail_msg("%s", err.message);
     if (!policy) {
         fail_msg("%s", err.message);
         abort();

@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "policy/bundled.h"
 #include "policy/policy.h"
 
 static void list_settings(void)
@@ -16,9 +15,9 @@ static void list_settings(void)
 
 static void list_policies(void)
 {
-    for (const struct bundled_policy *policy = bundled_policies; policy->name; policy++) {
-        const char *summary = (const char *)policy->text + strlen("# ");
-        printf("%-15s %.*s\n", policy->name, (int)strcspn(summary, "\n"), summary);
+    for (struct embedded_walk walk = BUNDLED_POLICIES; embedded_next(&walk);) {
+        const char *summary = walk.file->text + strlen("# ");
+        printf("%-15s %.*s\n", walk.name, (int)strcspn(summary, "\n"), summary);
     }
 }
 

@@ -14,8 +14,8 @@ int study_load(struct study *study, struct invocation *call)
                          "-p is given twice; to have policies act together, join them with a comma");
     study->trace = trace_load(call->operands.at, call->operands.len, &call->progress, &call->err);
     if (study->trace)
-        study->policy = policy_load(study->policy_name, overrides->at, overrides->len, &study->trace->catalog,
-                                    &call->err);
+        study->policy =
+            policy_load(study->policy_name, overrides->at, overrides->len, study->trace, &call->err);
     return study->policy ? 0 : -1;
 }
 

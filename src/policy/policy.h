@@ -2,27 +2,36 @@
 #ifndef POLICY_POLICY_H
 #define POLICY_POLICY_H
 
-#include "engine/engine.h"
+#include "base/embedded.h"
 #include "policy/kube/config.h"
+#include "policy/part.h"
 
 struct policy {
     bool recorded; /* history as it happened; the schedulers then serve only to explain it */
-    VEC(struct kube_config *) schedulers; /* at least one */
+    VEC(struct kube_config *) schedulers; /* at least one, to explain by, even if none runs */
+    bool places_by_kube;                  /* those run; otherwise a part places every pod */
+    void *parts[MOST_PART_KINDS];         /* in the order of part_kinds; NULL where it has none */
     struct kube_config *fallback;         /* the default configuration */
     struct settings settings;             /* those that are stated */
     struct notes notes;
-    char *resolved; /* the schedulers and tiers as one JSON text, which policy_load_text reads */
+    char *resolved; /* the schedulers, tiers and parts as one JSON text, which policy_load_text reads */
 };
 
 /* `spec` is bundled names and files, joined by commas; each override is KEY=VALUE.  The policy lives in the
- * catalog, and must be loaded before any run of that catalog's trace begins.  NULL on failure, with err set.
+ * trace's catalog, and must be loaded before any run of the trace begins.  NULL on failure, with err set.
  */
 struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
-                           struct catalog *catalog, struct error *err);
+                           struct trace *trace, struct error *err);
+
+/* The same in two steps.  After the first, the policy can explain; it runs only after the second. */
 struct policy *policy_load_text(const char *name, const char *text, struct catalog *catalog,
                                 struct error *err);
+int policy_prepare(struct policy *policy, struct trace *trace, struct error *err);
 
 void policy_destroy(struct policy *policy); /* accepts NULL */
+
+/* The first line of each is a comment that sums it up. */
+#define BUNDLED_POLICIES ((struct embedded_walk){ .prefix = "policies/", .suffix = ".yaml" })
 
 /* The text of a bundled policy, or NULL. */
 const char *policy_bundled_text(const char *name);

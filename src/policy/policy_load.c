@@ -4,7 +4,6 @@
 
 #include "base/suggest.h"
 #include "input/documents.h"
-#include "policy/bundled.h"
 #include "policy/policy.h"
 
 enum { DEEPEST_USE = 8 };
@@ -27,9 +26,9 @@ static int read_document(void *context, struct value document, const char *impli
 
 const char *policy_bundled_text(const char *name)
 {
-    for (const struct bundled_policy *bundled = bundled_policies; bundled->name; bundled++)
-        if (same(bundled->name, name))
-            return (const char *)bundled->text;
+    for (struct embedded_walk walk = BUNDLED_POLICIES; embedded_next(&walk);)
+        if (same(walk.name, name))
+            return walk.file->text;
     return NULL;
 }
 
@@ -120,7 +119,7 @@ static int read_policy(struct loading *loading, struct decoder *decoder, struct 
 static int read_config_map(struct loading *loading, struct value document, struct error *err)
 {
     EACH_CHILD (entry, value_at(document, "data"))
-        if (strstr(value_text(entry.value), "kind") &&
+        if ((strstr(value_text(entry.value), "kind") || strstr(value_text(entry.value), "actions")) &&
             documents_read_text(entry.key, value_text(entry.value), read_document, loading, err))
             return -1;
     return 0;
@@ -144,12 +143,26 @@ static int pass_over(struct value document, const char *kind, struct error *err)
     return error_blame(err, kind);
 }
 
+static int read_part(struct loading *loading, size_t kind, struct value document, struct error *err)
+{
+    struct decoder decoder;
+    struct part_reading reading = { loading->policy, &decoder, loading->file, loading->resolved };
+    decoder_init(&decoder, loading->catalog, err);
+    loading->documents++;
+    loading->policy->parts[kind] = part_kinds[kind]->read(&reading, loading->policy->parts[kind], document);
+    decoder_release(&decoder);
+    return decoder.failed ? -1 : 0;
+}
+
 static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
 {
     struct loading *loading = context;
     const char *kind = *text_at(document, "kind") ? text_at(document, "kind") : implied_kind;
     if (same(kind, "ConfigMap"))
         return read_config_map(loading, document, err);
+    for (size_t index = 0; part_kinds[index]; index++)
+        if (part_kinds[index]->recognises(document))
+            return read_part(loading, index, document, err);
     if (is_one_of(kind, "DeschedulerConfiguration DeschedulerPolicy") ||
         value_exists(value_at(document, "actions")))
         return error_set(
@@ -176,8 +189,9 @@ static int load_part(struct loading *loading, const char *part, struct error *er
     const char *bundled = policy_bundled_text(part);
     if (!bundled && access(part, F_OK)) {
         struct suggestion nearest = { 0 };
-        for (const struct bundled_policy *each = bundled_policies; each->name; each++)
-            suggestion_consider(&nearest, part, each->name);
+        for (struct embedded_walk walk = BUNDLED_POLICIES; embedded_next(&walk);)
+            suggestion_consider(&nearest, part,
+                                catalog_text(loading->catalog, catalog_intern(loading->catalog, walk.name)));
         return error_set(err, "\"%s\" is neither a bundled policy nor a file; %s`podsim policies` lists them",
                          part, suggestion_text(&nearest).text);
     }
@@ -233,6 +247,10 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     struct decoder decoder;
     decoder_init(&decoder, loading->catalog, err);
     policy->fallback = read_config(loading, &decoder, (struct value){ 0 });
+    bool placed_by_part = false;
+    for (size_t kind = 0; part_kinds[kind]; kind++)
+        placed_by_part |= policy->parts[kind] && part_kinds[kind]->places_pods;
+    policy->places_by_kube = policy->schedulers.len || !placed_by_part;
     if (policy->schedulers.len == 0)
         vec_push(policy->schedulers, read_config(loading, &decoder, (struct value){ 0 }));
     if (!loading->tiers && setting_duration(&policy->settings, SET_AGEING))
@@ -271,10 +289,22 @@ static int apply_override(struct settings *settings, const char *override, struc
                : 0;
 }
 
-struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
-                           struct catalog *catalog, struct error *err)
+int policy_prepare(struct policy *policy, struct trace *trace, struct error *err)
 {
-    struct loading loading = begin(catalog);
+    struct decoder decoder;
+    struct part_reading reading = { .policy = policy, .decoder = &decoder };
+    decoder_init(&decoder, &trace->catalog, err);
+    for (size_t kind = 0; part_kinds[kind] && !decoder.failed; kind++)
+        if (policy->parts[kind] && part_kinds[kind]->prepare)
+            part_kinds[kind]->prepare(&reading, policy->parts[kind], trace);
+    decoder_release(&decoder);
+    return decoder.failed ? -1 : 0;
+}
+
+struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
+                           struct trace *trace, struct error *err)
+{
+    struct loading loading = begin(&trace->catalog);
     char *parts = mem_string(spec);
     int status = 0;
     for (size_t i = 0; i < override_count && status == 0; i++)
@@ -282,7 +312,11 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
     for (char *rest = parts; rest && status == 0;)
         status = load_part(&loading, strsep(&rest, ","), err);
     free(parts);
-    return finish(&loading, status, err);
+    struct policy *policy = finish(&loading, status, err);
+    if (!policy || policy_prepare(policy, trace, err) == 0)
+        return policy;
+    policy_destroy(policy);
+    return NULL;
 }
 
 struct policy *policy_load_text(const char *name, const char *text, struct catalog *catalog,

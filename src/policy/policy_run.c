@@ -42,11 +42,11 @@ static bool is_faulty(const struct policy *policy, const struct kube_config *con
     return faulty;
 }
 
-static struct run *simulate(const struct policy *policy, const struct trace *trace,
-                            const struct replay_options *options)
+static void add_kube_schedulers(const struct policy *policy, struct engine *engine,
+                                const struct replay_options *options)
 {
-    struct settings settings = policy_settings(policy, trace);
-    struct engine *engine = engine_create(trace, &settings, options);
+    const struct trace *trace = engine_run(engine)->trace;
+    struct settings settings = engine_run(engine)->settings;
     EACH (config, policy->schedulers) {
         if (config > policy->schedulers.at)
             settings = settings_for(policy, *config, trace);
@@ -58,6 +58,18 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
                                                     is_faulty(policy, *config, &trace->catalog) };
         engine_add_scheduler(engine, kube_scheduler_create(engine, &scheduler));
     }
+}
+
+static struct run *simulate(const struct policy *policy, const struct trace *trace,
+                            const struct replay_options *options)
+{
+    struct settings settings = policy_settings(policy, trace);
+    struct engine *engine = engine_create(trace, &settings, options);
+    if (policy->places_by_kube)
+        add_kube_schedulers(policy, engine, options);
+    for (size_t kind = 0; part_kinds[kind]; kind++)
+        if (policy->parts[kind] && part_kinds[kind]->join)
+            part_kinds[kind]->join(policy->parts[kind], policy, engine, options);
     struct run *run = engine_replay(engine);
     notes_merge(&run->notes, &trace->demand_notes);
     return run;

@@ -94,6 +94,8 @@ int database_open(struct database *database, const char *path, enum access acces
             "%s: the results have format version %lld, and this podsim reads up to %d; use a newer podsim",
             database->path, (long long)version, RESULTS_FORMAT_VERSION);
     database->failed = !ours || version > RESULTS_FORMAT_VERSION;
+    if (access == ACCESS_READ && version < RESULTS_FORMAT_VERSION)
+        schema_complete(database, SCHEMA_IN_APPEARANCE);
     return database->failed ? -1 : 0;
 }
 
@@ -102,14 +104,13 @@ void database_begin(struct database *database)
     if (is_blank(database))
         database_run(database, "PRAGMA page_size = 16384");
     database_run(database, "BEGIN IMMEDIATE");
-    if (!is_blank(database))
+    if (database_number(database, "PRAGMA user_version", 0) >= RESULTS_FORMAT_VERSION)
         return;
     char *stamp = sqlite3_mprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
                                   RESULTS_FORMAT_VERSION);
     database_run(database, stamp);
     sqlite3_free(stamp);
-    for (const char *const *statement = results_schema; *statement; statement++)
-        database_run(database, *statement);
+    schema_complete(database, SCHEMA_IN_FILE);
 }
 
 int database_close(struct database *database)

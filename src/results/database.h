@@ -10,7 +10,7 @@
 #include "base/duration.h"
 #include "base/text.h"
 
-enum { RESULTS_FORMAT_VERSION = 1 };
+enum { RESULTS_FORMAT_VERSION = 2 };
 
 struct database {
     sqlite3 *handle;
@@ -22,7 +22,8 @@ struct database {
 enum access { ACCESS_READ, ACCESS_WRITE };
 
 /* A NULL path is a database in memory.  A file that is not podsim's results, or is from a newer release, is
- * refused and left alone.  Return 0, or -1 with err set; close the database either way. */
+ * refused and left alone.  One from an older release reads as if it were current, and is changed only when a
+ * run is added.  Return 0, or -1 with err set; close the database either way. */
 int database_open(struct database *database, const char *path, enum access access, struct error *err);
 
 /* An open transaction is rolled back.  Return 0, or -1 if anything failed since it was opened. */
@@ -30,7 +31,7 @@ int database_close(struct database *database);
 
 void database_run(struct database *database, const char *sql);
 
-/* Begin a transaction that writes, and make the tables if they are not there. */
+/* Begin a transaction that writes, and make the tables and columns that are not there. */
 void database_begin(struct database *database);
 
 /* Queries.  ?1 is `run_id`; bind any others before the first step.  The last step, which returns false,

@@ -1,0 +1,17 @@
+#include "policy/policy.h"
+
+/* clang-format off */
+const struct part_kind *const part_kinds[] = {
+    NULL,
+};
+/* clang-format on */
+
+static_assert(ARRAY_LEN(part_kinds) <= MOST_PART_KINDS, "a policy has room for every kind of part");
+
+void *policy_part(const struct policy *policy, const struct part_kind *kind)
+{
+    size_t index = 0;
+    while (part_kinds[index] && part_kinds[index] != kind)
+        index++;
+    return policy->parts[index];
+}
