@@ -104,11 +104,6 @@ void owner_sync_now(struct owner *owner, uint32_t pod, enum pod_news news)
         owner_sync_at(owner, owner->engine->now);
 }
 
-void engine_reconsider(struct engine *engine, uint32_t workload)
-{
-    owner_sync_at(&engine->controllers->owners[workload], engine->now);
-}
-
 /* When a request that is made now has been answered. */
 static usec request(struct owner *owner)
 {
@@ -133,15 +128,6 @@ static bool send_batch(struct owner *owner)
     for (; count == 0 && owner->other_requests > 0; owner->other_requests--)
         done = request(owner);
     return engine_plan(engine, done, EVENT_BATCH, owner->id, 0);
-}
-
-static bool is_admitted(const struct owner *owner)
-{
-    EACH (feed, owner->engine->feeds)
-        if (owner->workload->batch && feed->scheduler->ops->admits &&
-            !feed->scheduler->ops->admits(feed->scheduler, owner->id))
-            return false;
-    return true;
 }
 
 /* Without a modelled controller, an evicted pod is replaced by a copy and nothing else is done. */
@@ -171,7 +157,7 @@ static void start_work(struct controller *controller, struct owner *owners)
         owner->queued = owner->stale = false;
         owner->created = 0;
         owner->batch_size = 1;
-        if (owner->spec && is_admitted(owner))
+        if (owner->spec)
             ops_of(owner)->sync(owner);
         else if (!owner->spec && !owner->deleted)
             order_copies(owner);

@@ -140,7 +140,8 @@ const char *cause_name(enum cause cause)
     static const char *const names[CAUSES] = {
         "being scheduled", "behind other pods", "back-off",    "request limit",
         "shortage",        "fragmentation",     "constraint",  "waiting for victims",
-        "gated",           "no such scheduler", "stale cache", "scheduler outage",
+        "gated",           "gang incomplete",   "queue quota", "next session",
+        "reserved",        "no such scheduler", "stale cache", "scheduler outage",
         "unobserved"
     };
     return names[cause];

@@ -21,6 +21,10 @@ enum cause {
     CAUSE_CONSTRAINT,              /* detail: the plugin */
     CAUSE_VICTIMS,
     CAUSE_GATED,
+    CAUSE_GANG,     /* it could go, and too few of its gang could */
+    CAUSE_QUOTA,    /* detail: the queue */
+    CAUSE_SESSION,  /* until a periodic scheduler next looks */
+    CAUSE_RESERVED, /* the room is kept for an earlier job */
     CAUSE_NO_SCHEDULER,
     CAUSE_STALE_CACHE,
     CAUSE_OUTAGE,
@@ -56,6 +60,7 @@ struct run_pod {
     uint32_t workload; /* or NONE, as are the next four */
     uint32_t node, only_node;
     uint32_t replaces, evictor;
+    struct membership member;
     uint32_t attempts;
     uint32_t first_block;
     usec created, scheduled, started, stopping, ended;
@@ -63,9 +68,36 @@ struct run_pod {
     struct choice choice;
     usec accounted_to; /* how much of its wait has been given causes */
     usec waits[QUEUE_CAUSES];
+    usec held; /* how long admission held its gang before it was created */
+    usec idle; /* how long it held a node's room, bound or reserved, while its gang was incomplete */
+    usec lost; /* the work that an eviction undid */
     enum outcome outcome;
     enum removal removal;
     bool in_place;
+};
+
+/* The same index as in the demand. */
+struct run_gang {
+    sym queue;       /* `default` unless it names one; a scheduler with queues of its own changes it */
+    int32_t minimum; /* as declared, or its size under gangs.everyJob */
+    usec admitted;   /* for the first time */
+    usec unserved;   /* how long it was held, to its end or the run's, without being admitted again */
+    bool stuck;      /* at the end, some members hold room and the rest never can */
+};
+
+/* One gang's time on one cause, in the words of the last verdict. */
+struct run_verdict {
+    uint32_t gang;
+    struct reason reason;
+    usec duration;
+    char *message;
+};
+
+struct run_entitlement {
+    usec time;
+    sym queue;
+    uint32_t resource;
+    double amount;
 };
 
 struct run_job {
@@ -89,6 +121,9 @@ struct run {
     VEC(struct run_pod) pods;
     VEC(struct run_block) blocks;
     VEC(struct run_job) jobs;
+    struct run_gang *gangs;
+    VEC(struct run_verdict) verdicts;
+    VEC(struct run_entitlement) entitlements;
     VEC(struct run_change) changes;
     int64_t zero_score_cycles;
     struct notes notes; /* the run's own; the trace has more */

@@ -23,9 +23,11 @@ struct scheduler_ops {
     /* Whether pods of this shape are its to place. */
     bool (*takes)(const struct scheduler *self, const struct shape *shape);
 
-    /* The admission hook: whether a job's controller may make its pods.  NULL admits every job at once; a job
-     * that is held back is asked about again after engine_reconsider. */
-    bool (*admits)(struct scheduler *self, uint32_t workload);
+    /* The admission hook; both may be NULL.  A gang is offered before its first pod exists, and is held until
+     * engine_admit if the answer is true.  It is dismissed when it has no pod left and will make none.  One
+     * that gets another pod after all is offered again. */
+    bool (*offer)(struct scheduler *self, uint32_t gang);
+    void (*dismiss)(struct scheduler *self, uint32_t gang);
 
     void (*observe)(struct scheduler *self, const struct change *change);
 
@@ -56,10 +58,9 @@ struct cluster *engine_truth(struct engine *engine);
 void engine_bind(struct engine *engine, uint32_t pod, uint32_t node, struct choice choice, usec when);
 
 void engine_preempt(struct engine *engine, uint32_t victim, uint32_t preemptor, usec when);
+void engine_reclaim(struct engine *engine, uint32_t victim, uint32_t reclaimer, usec when);
 
 /* Keep a change that a scheduler has made to its own view, such as a nomination, for `explain`. */
 void engine_record(struct engine *engine, const struct change *change);
-
-void engine_reconsider(struct engine *engine, uint32_t workload);
 
 #endif

@@ -28,5 +28,6 @@ void demand_release(struct demand *demand)
     vec_release(demand->workloads);
     vec_release(demand->steps);
     vec_release(demand->tasks);
+    vec_release(demand->gangs);
     vec_release(demand->claims);
 }

@@ -5,6 +5,7 @@
 #ifndef MODEL_DEMAND_H
 #define MODEL_DEMAND_H
 
+#include "model/gang.h"
 #include "model/history.h"
 
 /* The work of one pod, however many pods it takes to get it done. */
@@ -19,8 +20,9 @@ struct task {
     usec bound, started; /* of one found in place */
     uint32_t place;      /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
     uint32_t revision;   /* of its workload */
-    bool is_static;      /* a mirror pod: only its kubelet moves it */
-    bool prompt;         /* it was created before any sibling had left, so no policy had a say in when */
+    struct membership member;
+    bool is_static; /* a mirror pod: only its kubelet moves it */
+    bool prompt;    /* it was created before any sibling had left, so no policy had a say in when */
 };
 
 /* One template of a workload. */
@@ -30,6 +32,7 @@ struct revision {
     const struct shape *shape;
     SPAN(const struct shape *) by_ordinal; /* StatefulSet: each pod has labels and claims of its own */
     usec run_time;                         /* of a pod for which no task is left */
+    uint32_t part;                         /* of its workload's gang */
     index_vec tasks; /* for its controller to hand out; only a Deployment uses any but the first */
 };
 
@@ -42,6 +45,7 @@ struct workload {
     bool batch;      /* it has a row in the jobs table */
     uint32_t eldest; /* the first workload of this kind and name, which may be this one */
     sym queue;
+    uint32_t gang;
     usec submitted;
     usec since;   /* when its modelled controller takes over */
     int32_t size; /* of a batch workload: the pods that must succeed */
@@ -90,6 +94,7 @@ struct demand {
     VEC(struct step) steps; /* by time */
     VEC(struct task) tasks;
     VEC(struct workload) workloads;
+    VEC(struct gang) gangs;
     VEC(struct claim_reach) claims; /* by object id */
 };
 

@@ -9,8 +9,8 @@ const char *outcome_name(enum outcome outcome)
 
 const char *removal_name(enum removal removal)
 {
-    static const char *const names[REMOVALS] = { "",      "user",      "controller", "preemption",
-                                                 "drain", "node-lost", "eviction" };
+    static const char *const names[REMOVALS] = { "",          "user",  "controller", "preemption", "reclaim",
+                                                 "not-ready", "drain", "node-lost",  "eviction" };
     return names[removal];
 }
 

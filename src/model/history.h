@@ -26,6 +26,8 @@ enum removal {
     REMOVAL_USER,
     REMOVAL_CONTROLLER,
     REMOVAL_PREEMPTION,
+    REMOVAL_RECLAIM,   /* for the sake of another queue */
+    REMOVAL_NOT_READY, /* its gang did not assemble in time */
     REMOVAL_DRAIN,
     REMOVAL_NODE_LOST,
     REMOVAL_EVICTION,
