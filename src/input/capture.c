@@ -4,6 +4,9 @@
 
 #define KWOK_DELAY "pod-complete.stage.kwok.x-k8s.io/delay"
 
+/* What may follow "podsim/". */
+#define OUR_ANNOTATIONS TIMING_ANNOTATIONS " gang-minimum estimate queue"
+
 struct pair {
     const char *key;
     struct value value;
@@ -68,7 +71,9 @@ static sym keep_labels(struct decoder *decoder, struct value metadata)
 
 static bool bears_on_scheduling(const char *annotation)
 {
-    static const char *const marks[] = { "scheduling.",
+    static const char *const marks[] = { "podsim/",
+                                         "scheduling.",
+                                         "sla-waiting-time",
                                          "volcano.sh/",
                                          "kueue.x-k8s.io/",
                                          "yunikorn.apache.org/",
@@ -91,11 +96,9 @@ static sym keep_annotations(struct decoder *decoder, struct value metadata)
     EACH_CHILD (annotation, value_at(metadata, "annotations")) {
         const char *key = annotation.key;
         struct brief room;
-        if (starts_with(key, "podsim/") &&
-            !is_one_of(key + strlen("podsim/"), "at until duration count drain"))
-            decode_fail(
-                decoder, key,
-                "the annotation %s is unknown; write podsim/ and one of: at until duration count drain", key);
+        if (starts_with(key, "podsim/") && !is_one_of(key + strlen("podsim/"), OUR_ANNOTATIONS))
+            decode_fail(decoder, key,
+                        "the annotation %s is unknown; write podsim/ and one of: " OUR_ANNOTATIONS, key);
         if (bears_on_scheduling(key)) {
             kept = kept ? kept : json_object();
             json_object_set_new(kept, key, json_string(value_scalar(annotation.value, &room)));

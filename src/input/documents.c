@@ -131,14 +131,12 @@ int documents_read_text(const char *name, const char *text, document_visitor *vi
 
 int documents_read_file(const char *path, document_visitor *visit, void *context, struct error *err)
 {
-    static const struct progress unwatched = { 0 };
-    struct stream *stream = stream_open(path, &unwatched, err);
-    int status = !stream || stream_fill_all(stream, err) ? error_place(err, "%s", path) : 0;
-    if (status == 0) {
-        size_t size;
-        const char *text = stream_window(stream, &size);
-        status = documents_read(path, text, size, visit, context, err);
-    }
+    size_t size;
+    struct stream *stream = stream_open_whole(path, err);
+    if (!stream)
+        return -1;
+    const char *text = stream_window(stream, &size);
+    int status = documents_read(path, text, size, visit, context, err);
     stream_close(stream);
     return status;
 }

@@ -15,7 +15,8 @@ struct schedule {
 static int check_template(struct reader *reader, struct value object)
 {
     EACH_CHILD (annotation, value_at(object, "spec.template.metadata.annotations"))
-        if (starts_with(annotation.key, "podsim/") && !same(annotation.key, "podsim/duration"))
+        if (starts_with(annotation.key, "podsim/") && !same(annotation.key, "podsim/duration") &&
+            is_one_of(annotation.key + strlen("podsim/"), TIMING_ANNOTATIONS))
             decode_fail(&reader->decoder, annotation.key,
                         "%s is on the pod template; move it to the workload's own annotations",
                         annotation.key);

@@ -9,6 +9,9 @@
 #include "input/stream.h"
 #include "model/trace.h"
 
+/* The annotations, less their "podsim/", that put a manifest in time. */
+#define TIMING_ANNOTATIONS "at until duration count drain"
+
 struct reader {
     struct trace *trace;
     struct decoder decoder;

@@ -155,6 +155,17 @@ int stream_fill_all(struct stream *stream, struct error *err)
     return status;
 }
 
+struct stream *stream_open_whole(const char *path, struct error *err)
+{
+    static const struct progress unwatched = { 0 };
+    struct stream *stream = stream_open(path, &unwatched, err);
+    if (stream && stream_fill_all(stream, err) == 0)
+        return stream;
+    stream_close(stream);
+    error_prepend(err, "%s", path);
+    return NULL;
+}
+
 const char *stream_window(const struct stream *stream, size_t *size)
 {
     *size = stream->window.len - stream->consumed;

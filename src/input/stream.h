@@ -10,6 +10,10 @@
 
 /* `path` may be "-" for standard input.  NULL on failure, with err set; no message here names the file. */
 struct stream *stream_open(const char *path, const struct progress *progress, struct error *err);
+
+/* The same with the whole file in the window, for one that is small; here a message starts with the path. */
+struct stream *stream_open_whole(const char *path, struct error *err);
+
 void stream_close(struct stream *stream); /* accepts NULL */
 
 /* Extend the window.  Return 1, 0 at the end of the file, or -1 with err set if it is damaged or cut off. */
