@@ -1,4 +1,6 @@
 /* budgets.c - how many disruptions each PodDisruptionBudget allows, and the evictions that ask it first */
+#include "base/hash.h"
+#include "engine/actions.h"
 #include "engine/controllers.h"
 
 struct tally {
@@ -10,6 +12,7 @@ struct budgets {
     struct tally *tallies;
     size_t count;
     index_vec changed;
+    struct map refused; /* the pods, causes and reasons that the run has a refusal for */
 };
 
 struct budgets *budgets_create(const struct catalog *catalog)
@@ -25,6 +28,7 @@ void budgets_destroy(struct budgets *budgets)
     for (size_t id = 0; id < budgets->count; id++)
         map_release(&budgets->tallies[id].owners);
     vec_release(budgets->changed);
+    map_release(&budgets->refused);
     free(budgets->tallies);
     free(budgets);
 }
@@ -123,7 +127,15 @@ void budget_put(struct engine *engine, const struct object *budget)
     budgets_publish(engine);
 }
 
-bool pod_evict(struct engine *engine, uint32_t pod, enum removal removal)
+void engine_refuse(struct engine *engine, uint32_t pod, const char *cause, const char *reason)
+{
+    uint64_t key = hash_mix(hash_mix(hash_text(cause), hash_text(reason)), pod);
+    if (map_add(&engine->budgets->refused, key, 1) == 1)
+        vec_push(engine->run->refusals, (struct run_refusal){ engine->now, pod, cause, reason });
+}
+
+/* NULL if the budgets let the pod go.  They have no say in a pod that has not started. */
+static const char *objection(const struct engine *engine, uint32_t pod)
 {
     size_t covering = 0;
     bool spent = false;
@@ -133,9 +145,24 @@ bool pod_evict(struct engine *engine, uint32_t pod, enum removal removal)
             spent |= engine->cluster->allowance[id] <= 0;
         }
     }
-    /* The API refuses outright to evict a pod that two budgets cover. */
-    if (spent || covering > 1)
+    if (covering > 1)
+        return "several disruption budgets";
+    return spent ? "disruption budget" : NULL;
+}
+
+bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *eviction)
+{
+    if (!pod_is_active(engine, pod))
+        return true;
+    enum removal removal = eviction->cause ? REMOVAL_EVICTION : REMOVAL_DRAIN;
+    const char *reason = eviction->deletes ? NULL : objection(engine, pod);
+    if (reason) {
+        engine_refuse(engine, pod, eviction->cause ? eviction->cause : removal_name(removal), reason);
         return false;
-    pod_remove(engine, pod, removal);
+    }
+    usec grace = eviction->sets_grace ? eviction->grace : engine->cluster->pods.at[pod].shape->spec->grace;
+    usec delay = MIN(setting_duration(&engine->run->settings, SET_STOP_DELAY), grace);
+    pod_row(engine, pod)->eviction_cause = eviction->cause;
+    pod_remove_at(engine, pod, removal, engine->now + delay);
     return true;
 }

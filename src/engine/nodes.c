@@ -1,10 +1,14 @@
-/* nodes.c - what a node's fate does to its pods: NoExecute taints, drains and loss */
+/* nodes.c - what a node's fate does to its pods: NoExecute taints, cordons, drains and loss */
+#include "engine/actions.h"
 #include "engine/controllers.h"
 
 /* As `kubectl drain` does when a budget refuses. */
 #define DRAIN_RETRY (5 * SECOND)
 
 enum { AWAITING_BUDGET = -1 };
+
+/* In engine.cordons. */
+enum { HELD_OPEN = 1, HELD_CORDONED };
 
 void node_watch_taints(struct engine *engine, uint32_t pod)
 {
@@ -35,10 +39,11 @@ static void call_off_drain(struct engine *engine, uint32_t node)
     ticket attempt = MAX(0, map_get(&engine->drains, node));
     agenda_cancel(&engine->agenda, &attempt);
     map_set(&engine->last_drained, node, 0);
+    map_set(&engine->drain_causes, node, 0);
     map_set(&engine->drains, node, 0);
 }
 
-void node_put(struct engine *engine, const struct object *node)
+static void publish_version(struct engine *engine, const struct object *node)
 {
     const struct object *before = engine->cluster->nodes[node->id];
     bool taints_changed = !before || !node_taints_equal(before, node);
@@ -52,11 +57,45 @@ void node_put(struct engine *engine, const struct object *node)
         controllers_observe_nodes(engine);
 }
 
+static const struct object *with_cordon(struct engine *engine, const struct object *node, bool cordoned)
+{
+    return node_with_cordon(&engine->run->arena, node, engine->trace->catalog.cordon_key, cordoned);
+}
+
+void node_put(struct engine *engine, const struct object *node)
+{
+    int64_t held = map_get(&engine->cordons, node->id);
+    if (held && node->node->unschedulable != (held == HELD_CORDONED))
+        node = with_cordon(engine, node, held == HELD_CORDONED);
+    else
+        map_set(&engine->cordons, node->id, 0);
+    publish_version(engine, node);
+}
+
+void engine_cordon(struct engine *engine, uint32_t node, bool cordoned, const char *cause)
+{
+    const struct object *before = engine->cluster->nodes[node];
+    if (!before || before->node->unschedulable == cordoned)
+        return;
+    /* Undoing an actor's own change leaves the node as the trace has it. */
+    bool undoes = map_get(&engine->cordons, node);
+    map_set(&engine->cordons, node, undoes ? 0 : HELD_OPEN + cordoned);
+    if (cordoned)
+        vec_push(engine->run->cordons, (struct run_cordon){ engine->now, node, cause });
+    publish_version(engine, with_cordon(engine, before, cordoned));
+}
+
+void engine_put_node(struct engine *engine, const struct object *node)
+{
+    node_put(engine, node);
+}
+
 void node_drop(struct engine *engine, const struct object *node)
 {
     if (!engine->cluster->nodes[node->id])
         return;
     call_off_drain(engine, node->id);
+    map_set(&engine->cordons, node->id, 0);
     engine_publish(engine, (struct change){ .type = CHANGE_DROP, .object = node });
     index_vec pods = pods_on(engine, node->id);
     EACH (pod, pods) {
@@ -68,25 +107,35 @@ void node_drop(struct engine *engine, const struct object *node)
     controllers_observe_nodes(engine);
 }
 
-static bool stays_through_drain(const struct engine *engine, uint32_t pod)
+void engine_drop_node(struct engine *engine, uint32_t node)
 {
-    uint32_t task = engine->lives.at[pod].task;
-    return pod_row(engine, pod)->only_node != NONE ||
-           (task != NONE && engine->trace->demand.tasks.at[task].is_static);
+    if (engine->cluster->nodes[node])
+        node_drop(engine, engine->cluster->nodes[node]);
 }
 
 void node_drain(struct engine *engine, uint32_t node)
 {
+    struct eviction eviction = { .cause = map_pointer(&engine->drain_causes, node) };
     bool refused = false;
     map_set(&engine->last_drained, node, engine->now + 1);
     map_set(&engine->drains, node, 0);
     index_vec pods = pods_on(engine, node);
     EACH (pod, pods)
-        if (pod_is_active(engine, *pod) && !stays_through_drain(engine, *pod))
-            refused |= !pod_evict(engine, *pod, REMOVAL_DRAIN);
+        if (!engine_stays_on_node(engine, *pod))
+            refused |= !engine_evict(engine, *pod, &eviction);
     vec_release(pods);
     if (refused)
         map_set(&engine->drains, node, AWAITING_BUDGET);
+}
+
+void engine_drain(struct engine *engine, uint32_t node, const char *cause)
+{
+    if (!engine->cluster->nodes[node])
+        return;
+    call_off_drain(engine, node);
+    engine_cordon(engine, node, true, cause);
+    map_set_pointer(&engine->drain_causes, node, cause);
+    node_drain(engine, node);
 }
 
 /* A retry is planned only when a budget has room again, so a drain that is stuck does not keep a run going.
