@@ -68,6 +68,19 @@ static void load_claims(struct loading *loading)
     }
 }
 
+/* A cordon that the run made or lifted shows in a node's value, and not in its body. */
+static const struct object *object_in(struct loading *loading, sqlite3_stmt *query, enum kind kind,
+                                      struct object_name name)
+{
+    struct catalog *catalog = &loading->past->catalog;
+    const struct object *object = decode_object(&loading->decoder, kind, name, symbol_in(loading, query, 5),
+                                                symbol_in(loading, query, 6));
+    uint32_t cordoned = column_index(query, 8);
+    if (kind != KIND_NODE || cordoned == NONE || cordoned == object->node->unschedulable)
+        return object;
+    return node_with_cordon(&catalog->arena, object, catalog->cordon_key, cordoned);
+}
+
 static void load_changes(struct loading *loading)
 {
     enum { PUT, DROP, ALLOWANCE, ZONE, UPDATE, NOMINATE };
@@ -83,10 +96,9 @@ static void load_changes(struct loading *loading)
         sym body = symbol_in(loading, query, 6);
         if ((what == PUT || what == DROP) && kind >= KIND_NODE && kind <= KIND_BUDGET)
             add(past, time, false,
-                (struct change){ .type = what == PUT ? CHANGE_PUT : CHANGE_DROP,
-                                 .object = decode_object(&loading->decoder, kind,
-                                                         (struct object_name){ namespace, name },
-                                                         symbol_in(loading, query, 5), body) });
+                (struct change){
+                    .type = what == PUT ? CHANGE_PUT : CHANGE_DROP,
+                    .object = object_in(loading, query, kind, (struct object_name){ namespace, name }) });
         else if (what == ALLOWANCE)
             add(past, time, false,
                 (struct change){ .type = CHANGE_ALLOWANCE,

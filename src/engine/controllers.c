@@ -247,12 +247,13 @@ void controllers_take_step(struct engine *engine, const struct step *step)
     owner_sync_at(owner, engine->now);
 }
 
-/* A service whose pods finish, or a pod that is evicted wherever it lands, would be replaced for ever. */
+/* A service whose pods finish, or a pod that is evicted wherever it lands, would be replaced for ever.  An
+ * actor that evicts pods sets its own bound. */
 static void guard_against_loops(struct owner *owner, const struct run_pod *pod)
 {
     struct engine *engine = owner->engine;
     if (owner->frozen || engine->options.until != NEVER || engine->now <= engine->trace->end ||
-        pod->removal == REMOVAL_CONTROLLER)
+        pod->removal == REMOVAL_CONTROLLER || pod->removal == REMOVAL_EVICTION)
         return;
     bool finished = pod->removal == REMOVAL_NONE && pod->started != NEVER;
     if (finished)

@@ -193,6 +193,8 @@ struct run *engine_replay(struct engine *engine)
     vec_release(engine->lives);
     map_release(&engine->drains);
     map_release(&engine->last_drained);
+    map_release(&engine->drain_causes);
+    map_release(&engine->cordons);
     map_release(&engine->task_shapes);
     free(engine->task_pods);
     free(engine);

@@ -43,6 +43,8 @@ struct engine {
     struct budgets *budgets;
     struct map drains;       /* node to the ticket of its next attempt, or -1 while it waits for a budget */
     struct map last_drained; /* node to when, plus 1 */
+    struct map drain_causes; /* node to the cause that an actor gave its drain */
+    struct map cordons;      /* nodes that an actor holds cordoned, or open, against the trace */
 };
 
 static inline struct run_pod *pod_row(const struct engine *engine, uint32_t pod)
@@ -96,6 +98,5 @@ void budget_put(struct engine *engine, const struct object *budget);
 void budgets_count(struct engine *engine, uint32_t pod, int delta); /* around each change to a pod */
 void budgets_publish(struct engine *engine);
 void budgets_rescale(struct engine *engine);
-bool pod_evict(struct engine *engine, uint32_t pod, enum removal removal); /* false if a budget refuses */
 
 #endif

@@ -21,6 +21,9 @@ void run_destroy(struct run *run)
     vec_release(run->blocks);
     vec_release(run->jobs);
     vec_release(run->changes);
+    vec_release(run->refusals);
+    vec_release(run->cordons);
+    arena_release(&run->arena);
     notes_release(&run->notes);
     free(run);
 }

@@ -73,6 +73,7 @@ struct run_pod {
     usec lost; /* the work that an eviction undid */
     enum outcome outcome;
     enum removal removal;
+    const char *eviction_cause; /* as its evictor named it; NULL where the removal says all */
     bool in_place;
 };
 
@@ -112,6 +113,20 @@ struct run_change {
     struct change change;
 };
 
+/* The first time that a pod was spared an eviction for this cause and reason. */
+struct run_refusal {
+    usec time;
+    uint32_t pod;
+    const char *cause, *reason;
+};
+
+/* A cordon that was an actor's doing, and not the trace's. */
+struct run_cordon {
+    usec time;
+    uint32_t node;
+    const char *cause;
+};
+
 struct run {
     const struct trace *trace;
     bool recorded;
@@ -125,6 +140,9 @@ struct run {
     VEC(struct run_verdict) verdicts;
     VEC(struct run_entitlement) entitlements;
     VEC(struct run_change) changes;
+    VEC(struct run_refusal) refusals;
+    VEC(struct run_cordon) cordons;
+    struct arena arena; /* for the versions of nodes that the run made */
     int64_t zero_score_cycles;
     struct notes notes; /* the run's own; the trace has more */
 };
@@ -137,6 +155,11 @@ uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, 
 
 /* `room` may hold the result. */
 const char *run_pod_name(const struct run *run, const struct run_pod *pod, struct full_name *room);
+
+static inline const char *run_eviction_cause(const struct run_pod *pod)
+{
+    return pod->eviction_cause ? pod->eviction_cause : removal_name(pod->removal);
+}
 
 /* When a pod's wait ends: at its binding, else its end, else the run's. */
 static inline usec run_wait_end(const struct run *run, const struct run_pod *pod)

@@ -28,6 +28,7 @@ static uint32_t add_revision(struct revising *revising, uint64_t digest, const s
         vec_push(revising->workload->revisions,
                  (struct revision){ .digest = digest,
                                     .prefix = revising->workload->name,
+                                    .annotations = template ? template->pod_annotations : 0,
                                     .run_time = template ? template->duration : NEVER });
         vec_push(revising->templates, template);
     }

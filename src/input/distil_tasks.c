@@ -58,6 +58,7 @@ static uint32_t start_chain(struct tasking *tasking, const struct recorded_pod *
              (struct task){
                  .name = pod->name,
                  .shape = pod->shape,
+                 .annotations = pod->first->pod_annotations,
                  .workload = pod->workload,
                  .created = pod->created,
                  .node = pod->in_place ? pod->node : NONE,

@@ -13,6 +13,7 @@ void catalog_init(struct catalog *catalog)
         catalog_resource(catalog, first[i]);
     catalog->hostname_key = catalog_intern(catalog, HOSTNAME_LABEL);
     catalog->zone_key = catalog_intern(catalog, ZONE_LABEL);
+    catalog->cordon_key = catalog_intern(catalog, CORDON_TAINT);
 }
 
 void catalog_release(struct catalog *catalog)

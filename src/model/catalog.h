@@ -14,7 +14,7 @@ struct object_name {
 struct catalog {
     struct symbols symbols;
     struct arena arena; /* holds everything decoded */
-    sym hostname_key, zone_key;
+    sym hostname_key, zone_key, cordon_key;
 
     VEC(sym) resources;
     VEC(struct object_name) names[KINDS]; /* by object id */

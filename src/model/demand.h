@@ -12,6 +12,7 @@
 struct task {
     sym name;
     const struct shape *shape;
+    sym annotations;     /* JSON, or empty */
     uint32_t workload;   /* or NONE */
     usec created;        /* as recorded */
     usec run_time;       /* from whenever it starts; NEVER if it runs until it is removed */
@@ -28,7 +29,8 @@ struct task {
 /* One template of a workload. */
 struct revision {
     uint64_t digest;
-    sym prefix; /* of its pods' names */
+    sym prefix;      /* of its pods' names */
+    sym annotations; /* JSON, or empty */
     const struct shape *shape;
     SPAN(const struct shape *) by_ordinal; /* StatefulSet: each pod has labels and claims of its own */
     usec run_time;                         /* of a pod for which no task is left */

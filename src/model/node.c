@@ -71,3 +71,19 @@ bool node_taints_equal(const struct object *a, const struct object *b)
     }
     return true;
 }
+
+const struct object *node_with_cordon(struct arena *arena, const struct object *node, sym key, bool cordoned)
+{
+    struct object *version = arena_copy(arena, node, sizeof *node);
+    struct node_spec *spec = arena_copy(arena, node->node, sizeof *spec);
+    VEC(struct taint) taints = { 0 };
+    EACH (taint, spec->taints)
+        if (taint->key != key)
+            vec_push(taints, *taint);
+    if (cordoned)
+        vec_push(taints, (struct taint){ key, 0, EFFECT_NO_SCHEDULE });
+    arena_keep(arena, spec->taints, taints);
+    spec->unschedulable = cordoned;
+    version->node = spec;
+    return version;
+}

@@ -9,6 +9,7 @@
 
 #define HOSTNAME_LABEL "kubernetes.io/hostname"
 #define ZONE_LABEL "topology.kubernetes.io/zone"
+#define CORDON_TAINT "node.kubernetes.io/unschedulable"
 #define POD_NAME_LABEL "statefulset.kubernetes.io/pod-name"
 
 enum taint_effect { EFFECT_ANY, EFFECT_NO_SCHEDULE, EFFECT_PREFER_NO_SCHEDULE, EFFECT_NO_EXECUTE };
@@ -84,5 +85,9 @@ bool node_rules_tolerate_node(const struct node_rules *rules, const struct objec
 usec node_rules_patience(const struct node_rules *rules, const struct object *node);
 
 bool node_taints_equal(const struct object *a, const struct object *b);
+
+/* A version of the node with spec.unschedulable, and the taint of that key, set or cleared.  It keeps the
+ * original's body. */
+const struct object *node_with_cordon(struct arena *arena, const struct object *node, sym key, bool cordoned);
 
 #endif

@@ -88,7 +88,7 @@ static void store_evictions(const struct storing *storing)
         const struct run_pod *pod = evicted.at[i];
         const char *name = run_pod_name(run, pod, &names[i % ROWS_IN_BATCH]);
         rows_add(&rows, time_cell(pod->stopping), symbol_cell(storing, pod->namespace), text_cell(name),
-                 node_cell(storing, pod->node), text_cell(removal_name(pod->removal)),
+                 node_cell(storing, pod->node), text_cell(run_eviction_cause(pod)),
                  integer_cell(pod - run->pods.at), index_cell(pod->evictor),
                  time_cell(pod->stopping - MIN(pod->started, pod->stopping)));
     }

@@ -65,7 +65,7 @@ static struct change_row row_of(const struct catalog *catalog, const struct chan
                                     object->labels->text,
                                     object->body,
                                     NONE,
-                                    NONE };
+                                    object->kind == KIND_NODE ? object->node->unschedulable : NONE };
     case CHANGE_ALLOWANCE:
         return (struct change_row){ "allowance",
                                     KIND_BUDGET,

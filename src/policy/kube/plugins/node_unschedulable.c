@@ -4,8 +4,7 @@
 static const void *configure(struct decoder *decoder, struct value args)
 {
     (void)args;
-    struct taint cordon = { catalog_intern(decoder->catalog, "node.kubernetes.io/unschedulable"), 0,
-                            EFFECT_NO_SCHEDULE };
+    struct taint cordon = { decoder->catalog->cordon_key, 0, EFFECT_NO_SCHEDULE };
     return arena_copy(&decoder->catalog->arena, &cordon, sizeof cordon);
 }
 
