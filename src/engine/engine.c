@@ -129,7 +129,7 @@ static void run_clock(struct engine *engine)
     usec until = engine->options.until;
     usec horizon = until != NEVER ? until : engine->trace->end;
     usec settled_at = NEVER;
-    for (size_t step = 0, turns = 1;; turns++) {
+    for (size_t step = 0, turns = 1; !engine->run->failed; turns++) {
         struct scheduler *scheduler = first_to_wake(engine);
         usec step_at = step < demand->steps.len ? demand->steps.at[step].time : NEVER;
         usec event_at = agenda_next(&engine->agenda);

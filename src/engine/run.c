@@ -1,5 +1,6 @@
 #include "engine/run.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "base/hash.h"
@@ -26,6 +27,17 @@ void run_destroy(struct run *run)
     arena_release(&run->arena);
     notes_release(&run->notes);
     free(run);
+}
+
+void run_fail(struct run *run, const char *format, ...)
+{
+    if (run->failed)
+        return;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(run->failure.message, sizeof run->failure.message, format, args);
+    va_end(args);
+    run->failed = true;
 }
 
 uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, usec created)

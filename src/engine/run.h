@@ -145,10 +145,16 @@ struct run {
     struct arena arena; /* for the versions of nodes that the run made */
     int64_t zero_score_cycles;
     struct notes notes; /* the run's own; the trace has more */
+    bool failed;        /* see run_fail */
+    struct error failure;
 };
 
 struct run *run_create(const struct trace *trace);
 void run_destroy(struct run *run); /* accepts NULL */
+
+/* The run cannot go on.  The first message is kept; the caller carries on harmlessly, the clock stops after
+ * the present turn, and policy_run gives the message in place of the run, so nothing is stored. */
+PRINTF_LIKE(2) void run_fail(struct run *run, const char *format, ...);
 
 /* Add a pod that has only just been created, and return its id. */
 uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, usec created);

@@ -43,7 +43,7 @@ size_t policy_scheduler_for(const struct policy *policy, const struct shape *sha
 /* Every setting: from the policy where it says, else measured from the trace, else the default. */
 struct settings policy_settings(const struct policy *policy, const struct trace *trace);
 
-/* NULL on failure, with err set: the trace has no pods or no nodes. */
+/* NULL on failure, with err set: the trace has no pods or no nodes, or something called run_fail. */
 struct run *policy_run(const struct policy *policy, const struct trace *trace,
                        const struct replay_options *options, struct error *err);
 

@@ -98,10 +98,12 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
         return NULL;
     struct run *run = policy->recorded ? recorded_run(policy, trace, options->until, NULL)
                                        : simulate(policy, trace, options);
-    if (run->pods.len == 0) {
-        error_format(err, options->until != NEVER ? "no pods were created before --until; give a later one"
-                                                  : "the input's workloads make no pods; give `kubectl get "
-                                                    "pods -A -o yaml` beside it, or raise their replicas");
+    if (run->pods.len == 0)
+        run_fail(run, options->until != NEVER ? "no pods were created before --until; give a later one"
+                                              : "the input's workloads make no pods; give `kubectl get "
+                                                "pods -A -o yaml` beside it, or raise their replicas");
+    if (run->failed) {
+        *err = run->failure;
         run_destroy(run);
         return NULL;
     }
