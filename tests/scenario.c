@@ -34,7 +34,7 @@ char *query_run(const struct run *run, const char *sql)
     struct text out = { 0 };
     struct metrics metrics = metrics_of(run);
     database_open(&database, NULL, ACCESS_WRITE, &err);
-    results_store(&database, run, &metrics, &(struct run_heading){ "test", "test", "[]", "" }, false,
+    results_store(&database, run, &metrics, &(struct run_heading){ "test", "test", "[]", "", NULL }, false,
                   &(struct progress){ 0 });
     text_append(&out, "", 0);
     sqlite3_stmt *query = database_query(&database, sql, 0);

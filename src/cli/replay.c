@@ -1,6 +1,7 @@
 /* replay.c - podsim replay */
 #include <unistd.h>
 
+#include "cli/command_line.h"
 #include "cli/progress_bar.h"
 #include "cli/study.h"
 #include "report/format.h"
@@ -23,11 +24,13 @@ static int store_and_print(struct invocation *call, const struct study *study, c
                            const struct metrics *metrics)
 {
     const char *path = flag_text(call, "output", NULL);
+    char *command = command_line(call);
     struct run_heading heading = { flag_text(call, "name", study->policy_name), study->policy_name,
-                                   study->policy->resolved, study->inputs };
+                                   study->policy->resolved, study->inputs, command };
     struct database database;
     database_open(&database, path, ACCESS_WRITE, &call->err);
     int64_t run_id = results_store(&database, run, metrics, &heading, !path, &call->progress);
+    free(command);
     progress_bar_clear(&call->progress);
     if (run_id)
         print_summary(stdout, &database, run_id);

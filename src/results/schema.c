@@ -6,7 +6,8 @@
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): each statement runs over several lines */
 const char *const results_schema[] = {
     "CREATE TABLE runs (run_id INTEGER PRIMARY KEY, name TEXT, policy TEXT, seed INTEGER, inputs TEXT,\n"
-    "  recorded INTEGER, origin_us INTEGER, end_s REAL, resolved_policy TEXT, podsim_version TEXT)",
+    "  recorded INTEGER, origin_us INTEGER, end_s REAL, resolved_policy TEXT, podsim_version TEXT,\n"
+    "  command TEXT)",
 
     "CREATE TABLE pods (run_id INTEGER, namespace TEXT, name TEXT, job TEXT, priority INTEGER, created_s REAL,\n"
     "  scheduled_s REAL, ended_s REAL, pending_s REAL, node TEXT, outcome TEXT,\n"
@@ -22,6 +23,11 @@ const char *const results_schema[] = {
 
     "CREATE TABLE throughput (run_id INTEGER, time_s REAL, created INTEGER, scheduled INTEGER, started INTEGER,\n"
     "  pending INTEGER, running INTEGER)",
+
+    "CREATE TABLE utilisation (run_id INTEGER, from_s REAL, to_s REAL, resource TEXT, requested REAL,\n"
+    "  allocatable REAL)",
+    "CREATE TABLE node_load (run_id INTEGER, band INTEGER, node TEXT, nodes INTEGER, from_s REAL, to_s REAL,\n"
+    "  percent REAL)",
 
     "CREATE TABLE pending_histogram (run_id INTEGER, le_s REAL, count INTEGER)",
     "CREATE TABLE summary (run_id INTEGER, metric TEXT, value REAL)",

@@ -1,6 +1,7 @@
 #include "results/store.h"
 
 #include "results/rows.h"
+#include "results/usage.h"
 
 enum { PROGRESS_EVERY = 1 << 15 };
 
@@ -195,7 +196,8 @@ int64_t results_store(struct database *database, const struct run *run, const st
     struct rows rows = rows_open(database, "runs", storing.run_id);
     rows_add(&rows, text_cell(heading->name), text_cell(heading->policy), integer_cell((int64_t)run->seed),
              text_cell(heading->inputs), integer_cell(run->recorded), integer_cell(run->trace->origin),
-             time_cell(run->end), text_cell(heading->resolved_policy), text_cell(PACKAGE_VERSION));
+             time_cell(run->end), text_cell(heading->resolved_policy), text_cell(PACKAGE_VERSION),
+             text_cell(heading->command));
     rows_close(&rows);
     store_metrics(&storing, metrics);
     store_assumptions(&storing);
@@ -205,6 +207,7 @@ int64_t results_store(struct database *database, const struct run *run, const st
         store_evictions(&storing);
         store_jobs(&storing);
         store_remarks(&storing);
+        store_usage(database, storing.run_id, run);
         store_state(database, storing.run_id, run);
     }
     database_run(database, "COMMIT");

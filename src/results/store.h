@@ -9,6 +9,7 @@
 
 struct run_heading {
     const char *name, *policy, *resolved_policy, *inputs;
+    const char *command; /* that reproduces it; may be NULL */
 };
 
 /* With `totals_only`, the tables that have rows for pods, jobs and objects stay empty.
