@@ -1,9 +1,10 @@
 /* actions.c - what an actor may ask about a pod or a workload; what it may do is in budgets.c and nodes.c */
 #include "engine/actions.h"
 
+#include "base/hash.h"
 #include "engine/controllers.h"
 
-static const struct task *task_of(const struct engine *engine, uint32_t pod)
+const struct task *engine_pod_task(const struct engine *engine, uint32_t pod)
 {
     uint32_t task = engine->lives.at[pod].task;
     return task == NONE ? NULL : &engine->trace->demand.tasks.at[task];
@@ -18,19 +19,28 @@ static const struct revision *revision_of(const struct engine *engine, uint32_t 
 
 bool engine_stays_on_node(const struct engine *engine, uint32_t pod)
 {
-    const struct task *task = task_of(engine, pod);
+    const struct task *task = engine_pod_task(engine, pod);
     return pod_row(engine, pod)->only_node != NONE || (task && task->is_static);
+}
+
+uint64_t engine_pod_controller(const struct engine *engine, uint32_t pod)
+{
+    uint32_t workload = pod_row(engine, pod)->workload;
+    if (workload == NONE)
+        return NO_CONTROLLER;
+    bool has_sets = engine->trace->demand.workloads.at[workload].kind == KIND_DEPLOYMENT;
+    return key_pair(workload, has_sets ? engine->lives.at[pod].revision : 0);
 }
 
 sym engine_pod_annotations(const struct engine *engine, uint32_t pod)
 {
-    const struct task *task = task_of(engine, pod);
+    const struct task *task = engine_pod_task(engine, pod);
     return task ? task->annotations : revision_of(engine, pod)->annotations;
 }
 
 usec engine_pod_work(const struct engine *engine, uint32_t pod)
 {
-    const struct task *task = task_of(engine, pod);
+    const struct task *task = engine_pod_task(engine, pod);
     return task ? task->run_time : revision_of(engine, pod)->run_time;
 }
 

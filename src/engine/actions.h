@@ -21,6 +21,9 @@ struct eviction {
  * disruption budget refuses, which is recorded.  A pod that is already leaving is left to it. */
 bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *eviction);
 
+/* Whether a budget would refuse that eviction now. */
+bool engine_budgets_object(const struct engine *engine, uint32_t pod);
+
 /* Record that an actor wanted to evict a pod and held back, as for a limit of its own.  Only the first time
  * for each pod, cause and reason is kept, so passes that would repeat it may be skipped. */
 void engine_refuse(struct engine *engine, uint32_t pod, const char *cause, const char *reason);
@@ -40,6 +43,13 @@ void engine_drop_node(struct engine *engine, uint32_t node);
 
 /* A DaemonSet's pod or a static one, which a drain leaves alone. */
 bool engine_stays_on_node(const struct engine *engine, uint32_t pod);
+
+/* NULL for a pod that the trace does not have, which a controller made from its template. */
+const struct task *engine_pod_task(const struct engine *engine, uint32_t pod);
+
+/* Equal for pods whose owner references are equal, so a Deployment has one for each of its ReplicaSets. */
+#define NO_CONTROLLER UINT64_MAX
+uint64_t engine_pod_controller(const struct engine *engine, uint32_t pod);
 
 /* JSON, or empty: those of the pod's annotations that bear on scheduling. */
 sym engine_pod_annotations(const struct engine *engine, uint32_t pod);

@@ -150,6 +150,11 @@ static const char *objection(const struct engine *engine, uint32_t pod)
     return spent ? "disruption budget" : NULL;
 }
 
+bool engine_budgets_object(const struct engine *engine, uint32_t pod)
+{
+    return objection(engine, pod);
+}
+
 bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *eviction)
 {
     if (!pod_is_active(engine, pod))
