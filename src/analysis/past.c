@@ -83,12 +83,13 @@ static const struct object *object_in(struct loading *loading, sqlite3_stmt *que
 
 static void load_changes(struct loading *loading)
 {
-    enum { PUT, DROP, ALLOWANCE, ZONE, UPDATE, NOMINATE };
+    enum { PUT, DROP, ALLOWANCE, ZONE, UPDATE, NOMINATE, RESERVE, RELEASE };
     struct past *past = loading->past;
     sqlite3_stmt *query = ask(loading, "SELECT time_s, change, kind, namespace, name, labels, body, pod_id, "
                                        "value FROM changes WHERE run_id = ?1");
     while (database_step(loading->database, query)) {
-        int what = word_index("put drop allowance zone update nominate", column_text(query, 1));
+        int what =
+            word_index("put drop allowance zone update nominate reserve release", column_text(query, 1));
         usec time = column_time(query, 0);
         enum kind kind = kind_named(column_text(query, 2));
         sym namespace = symbol_in(loading, query, 3);
@@ -114,6 +115,12 @@ static void load_changes(struct loading *loading)
                 (struct change){ .type = CHANGE_POD_UPDATED,
                                  .id = column_index(query, 7),
                                  .shape = shape_in(loading, query, 8) });
+        else if (what >= RESERVE && shape_in(loading, query, 8))
+            add(past, time, false,
+                (struct change){ .type = CHANGE_RESERVED,
+                                 .node = node_in(loading, query, 4),
+                                 .shape = shape_in(loading, query, 8),
+                                 .value = what == RESERVE ? 1 : -1 });
         else if (what == NOMINATE)
             add(past, time, true,
                 (struct change){ .type = CHANGE_POD_NOMINATED,

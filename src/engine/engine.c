@@ -188,6 +188,7 @@ struct run *engine_replay(struct engine *engine)
         feed_release(feed);
     vec_release(engine->feeds);
     budgets_destroy(engine->budgets);
+    reservations_destroy(engine->reservations);
     cluster_destroy(engine->cluster);
     agenda_release(&engine->agenda);
     vec_release(engine->lives);

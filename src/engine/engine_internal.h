@@ -41,6 +41,7 @@ struct engine {
     VEC(struct feed) feeds;
     struct controllers *controllers;
     struct budgets *budgets;
+    struct reservations *reservations; /* NULL until the first is made */
     struct map drains;       /* node to the ticket of its next attempt, or -1 while it waits for a budget */
     struct map last_drained; /* node to when, plus 1 */
     struct map drain_causes; /* node to the cause that an actor gave its drain */
@@ -90,6 +91,10 @@ void node_drain(struct engine *engine, uint32_t node);
 void node_watch_taints(struct engine *engine, uint32_t pod);
 void node_retry_drains(struct engine *engine);
 void node_report_drains(struct engine *engine);
+
+/* reservations.c */
+void reservations_offer(struct engine *engine, uint32_t pod); /* to a pod that has just been created */
+void reservations_destroy(struct reservations *reservations); /* accepts NULL */
 
 /* budgets.c: the disruption controller and the eviction API. */
 struct budgets *budgets_create(const struct catalog *catalog);

@@ -44,7 +44,8 @@ void engine_publish(struct engine *engine, struct change change)
                         engine->cluster->nodes[change.object->id];
     bool missable = changes_node && setting_flag(settings, SET_MISS_NODE_CHANGES) &&
                     !setting_flag(settings, SET_INVALIDATE);
-    cluster_apply(engine->cluster, &change);
+    if (change.type != CHANGE_RESERVED)
+        cluster_apply(engine->cluster, &change);
     if (change.type < CHANGE_POD_CREATED || change.type == CHANGE_POD_UPDATED)
         engine_record(engine, &change);
     EACH (feed, engine->feeds) {

@@ -202,6 +202,7 @@ static uint32_t add(struct engine *engine, const struct birth *birth, usec creat
     budgets_count(engine, pod, 1);
     budgets_publish(engine);
     controllers_observe(engine, pod, NEWS_CREATED);
+    reservations_offer(engine, pod);
     return pod;
 }
 

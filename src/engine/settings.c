@@ -29,6 +29,10 @@ static const struct entry {
     [SET_IGNORE_UNKNOWN_PLUGINS] = { "scheduler.ignoreUnknownPlugins",     FLAG,  0, 0, 1,   "warn of an unknown plugin, and go on" },
     [SET_AGEING]                 = { "tiers.ageing", DURATION, 0, 0, LONGEST, "the wait that lifts a pod by one tier; 0 for none" },
 
+    [SET_DESCHEDULER_INTERVAL] = { "descheduler.interval", DURATION, 2 * MINUTE, 0, LONGEST, "from one pass to the next; 0 for one pass; Koordinator's file states its own" },
+    [SET_DESCHEDULER_START]    = { "descheduler.start",    DURATION, 0,          0, LONGEST, "when it makes its first pass" },
+    [SET_DESCHEDULER_SETTLE]   = { "descheduler.settle",   DURATION, HOUR,       0, LONGEST, "without --until, how long it goes on after the trace's own work" },
+
     [SET_FAULTY_SCHEDULER]   = { "faults.scheduler",        NAME,     0, 0, 0,       "the scheduler that faults and cures apply to; else all" },
     [SET_CACHE_LAG]          = { "faults.cacheLag",         DURATION, 0, 0, LONGEST, "how late its cache sees every change" },
     [SET_MISS_NODE_CHANGES]  = { "faults.missNodeChanges",  FLAG,     0, 0, 1,       "its cache keeps each node as it first saw it" },

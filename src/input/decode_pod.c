@@ -51,7 +51,9 @@ static void decode_volumes(struct decoder *decoder, struct pod_spec *spec, struc
         EACH_CHILD (source, volume.value) {
             if (same(source.key, "persistentVolumeClaim"))
                 vec_push(claims, decode_symbol(decoder, source.value, "claimName"));
-            else if (!is_one_of(source.key, "name emptyDir hostPath"))
+            else if (is_one_of(source.key, "emptyDir hostPath"))
+                spec->local_storage = true;
+            else if (!same(source.key, "name"))
                 spec->unmodelled = "inline or ephemeral disks";
         }
     }

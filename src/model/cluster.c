@@ -201,6 +201,15 @@ static void set_object(struct cluster *cluster, const struct object *object, boo
     }
 }
 
+static void reserve(struct cluster *cluster, uint32_t node, const struct requests *requests, int64_t delta)
+{
+    EACH (need, requests->needs)
+        cluster->used[need->resource][node] += delta * need->value;
+    cluster->scored[RESOURCE_CPU][node] += delta * requests->scored_resident[RESOURCE_CPU];
+    cluster->scored[RESOURCE_MEMORY][node] += delta * requests->scored_resident[RESOURCE_MEMORY];
+    touch(cluster, node);
+}
+
 static void create_pod(struct cluster *cluster, const struct change *change)
 {
     bool found = change->type == CHANGE_POD_FOUND;
@@ -273,6 +282,9 @@ void cluster_apply(struct cluster *cluster, const struct change *change)
     case CHANGE_CLAIM_ZONE:
         cluster->claims[change->id].zone = (sym)change->value;
         cluster->revision++;
+        break;
+    case CHANGE_RESERVED:
+        reserve(cluster, change->node, change->shape->spec->requests, change->value);
         break;
     case CHANGE_POD_CREATED:
     case CHANGE_POD_FOUND:

@@ -59,6 +59,7 @@ struct pod_spec {
     SPAN(sym) claim_names;
     sym scheduler, priority_class;
     bool has_priority, never_preempts, gated;
+    bool local_storage; /* an emptyDir or a hostPath volume */
     bool has_pod_rules; /* affinity terms or spread rules, which each shape resolves for itself */
     int32_t priority;
     usec grace, deadline;

@@ -78,6 +78,14 @@ static struct change_row row_of(const struct catalog *catalog, const struct chan
         return (struct change_row){ "zone", KIND_CLAIM,         catalog->names[KIND_CLAIM].at[change->id],
                                     0,      (sym)change->value, NONE,
                                     NONE };
+    case CHANGE_RESERVED:
+        return (struct change_row){ change->value > 0 ? "reserve" : "release",
+                                    KIND_NODE,
+                                    catalog->names[KIND_NODE].at[change->node],
+                                    0,
+                                    0,
+                                    NONE,
+                                    change->shape->id };
     case CHANGE_POD_UPDATED:
         return (struct change_row){ "update", KIND_POD, { 0, 0 }, 0, 0, change->id, change->shape->id };
     default:

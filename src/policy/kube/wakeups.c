@@ -192,4 +192,6 @@ void observe_change(struct kube_scheduler *scheduler, const struct change *chang
         observe_pod(scheduler, change);
     else
         cluster_apply(scheduler->view, change);
+    if (change->type == CHANGE_RESERVED && change->value < 0)
+        wake_pool(scheduler, (struct wake){ .type = WAKE_POD_GONE, .pod_before = change->shape }, INT32_MAX);
 }
