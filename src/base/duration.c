@@ -88,3 +88,21 @@ struct brief timestamp_text(usec since_1970)
     strftime(brief.text, sizeof brief.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&whole, &civil));
     return brief;
 }
+
+struct brief count_text(double count)
+{
+    char digits[24];
+    struct brief brief = { "" };
+    size_t size = (size_t)snprintf(digits, sizeof digits, "%lld", llround(count));
+    for (size_t i = 0, used = 0; i < size; i++) {
+        if (i && (size - i) % 3 == 0 && digits[i - 1] != '-')
+            brief.text[used++] = ',';
+        brief.text[used++] = digits[i];
+    }
+    return brief;
+}
+
+struct brief seconds_text(double amount)
+{
+    return duration_text(llround(fmin(amount * (double)SECOND, 9e18)));
+}

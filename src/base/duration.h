@@ -28,6 +28,10 @@ int duration_parse(const char *text, usec *out, struct error *err);
 
 /* For people: three or four digits and a unit, as in "3 ms", "34.6 s" or "2.5 h". */
 struct brief duration_text(usec duration);
+struct brief seconds_text(double amount);
+
+/* With thousands separated, as in 10,000. */
+struct brief count_text(double count);
 
 /* Parse an RFC 3339 time into microseconds since 1970; false if it is anything else. */
 bool timestamp_parse(const char *text, usec *out);

@@ -58,6 +58,7 @@ struct node_selector decode_node_selector(struct decoder *decoder, struct value 
 struct node_affinity decode_node_affinity(struct decoder *decoder, struct value value);
 const struct node_rules *decode_node_rules(struct decoder *decoder, struct value spec);
 const struct requests *decode_requests(struct decoder *decoder, struct value spec);
+void decode_limits(struct decoder *decoder, struct value spec, int64_t limits[2]);
 
 /* All but its matcher. */
 struct spread_rule decode_spread_rule(struct decoder *decoder, struct value value);

@@ -165,6 +165,7 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
     spec = ARENA_NEW(&catalog->arena, struct pod_spec, 1);
     spec->text = text;
     spec->requests = decode_requests(decoder, value);
+    decode_limits(decoder, value, spec->limits);
     spec->node_rules = decode_node_rules(decoder, value);
     decode_containers(decoder, spec, value);
     decode_volumes(decoder, spec, value_at(value, "volumes"));

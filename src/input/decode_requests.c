@@ -174,3 +174,26 @@ const struct requests *decode_requests(struct decoder *decoder, struct value spe
     }
     return map_pointer(&catalog->decoded, key);
 }
+
+/* Of the running pod.  Beside a container with a limit, one without counts at its request. */
+void decode_limits(struct decoder *decoder, struct value spec, int64_t limits[2])
+{
+    static const char *const lists[] = { "containers", "initContainers" };
+    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++) {
+        struct summing summing = { decoder, spec, catalog_resource_name(decoder->catalog, resource) };
+        int64_t sum = 0;
+        bool limited = false;
+        for (size_t list = 0; list < ARRAY_LEN(lists); list++) {
+            EACH_CHILD (container, value_at(spec, lists[list])) {
+                if (list > 0 && !same(text_at(container.value, "restartPolicy"), "Always"))
+                    continue;
+                int64_t limit = stated(&summing, container.value, "resources.limits");
+                limited |= limit != UNSTATED;
+                sum = add(sum, MAX(limit, stated(&summing, container.value, "resources.requests")));
+            }
+        }
+        int64_t pod_level = stated(&summing, spec, "resources.limits");
+        if (limited || pod_level != UNSTATED)
+            limits[resource] = with_overhead(&summing, resource, pod_level != UNSTATED ? pod_level : sum);
+    }
+}

@@ -53,6 +53,7 @@ struct spread_rule {
 struct pod_spec {
     sym text; /* JSON */
     const struct requests *requests;
+    int64_t limits[2]; /* CPU and memory; 0 if it states none.  They bear on no decision */
     const struct node_rules *node_rules;
     SPAN(struct host_port) ports;
     SPAN(sym) images; /* one a container, with its tag */

@@ -9,11 +9,6 @@
 
 enum { LINE_WIDTH = 100, LABEL_WIDTH = 13 };
 
-/* With thousands separated, as in 10,000. */
-struct brief count_text(double count);
-
-struct brief seconds_text(double amount);
-
 /* Seconds from the trace's start, to the millisecond. */
 struct brief instant_text(usec time);
 

@@ -2,6 +2,8 @@
 
 #include "base/samples.h"
 #include "base/text.h"
+#include "results/packing.h"
+#include "results/service.h"
 
 enum { MOST_INTERVALS = 20000 };
 
@@ -136,6 +138,11 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct metric *)a)->name, ((const struct metric *)b)->name);
 }
 
+void metrics_sort_from(struct metrics *metrics, size_t first)
+{
+    qsort(metrics->summary.at + first, metrics->summary.len - first, sizeof(struct metric), by_name);
+}
+
 static void add_utilisation(struct metrics *metrics, const struct run *run)
 {
     const struct catalog *catalog = &run->trace->catalog;
@@ -161,7 +168,7 @@ static void add_utilisation(struct metrics *metrics, const struct run *run)
         if (offered[resource] > 0 && (requested[resource] > 0 || resource <= RESOURCE_MEMORY))
             metrics_add(metrics, 100 * requested[resource] / offered[resource], "utilisation.%s",
                         catalog_resource_name(catalog, resource));
-    qsort(metrics->summary.at + first, metrics->summary.len - first, sizeof(struct metric), by_name);
+    metrics_sort_from(metrics, first);
     free(offered);
     free(requested);
     free(nodes);
@@ -237,6 +244,8 @@ struct metrics metrics_of(const struct run *run)
     add_throughput(&metrics, run);
     add_jobs(&metrics, run);
     add_utilisation(&metrics, run);
+    metrics_add_packing(&metrics, run);
+    metrics_add_service(&metrics, run);
     add_causes(&metrics, run);
     return metrics;
 }
@@ -253,6 +262,9 @@ void metrics_release(struct metrics *metrics)
 {
     EACH (metric, metrics->summary)
         free(metric->name);
+    EACH (group, metrics->groups)
+        free(group->name);
+    vec_release(metrics->groups);
     vec_release(metrics->summary);
     vec_release(metrics->throughput);
     vec_release(metrics->histogram);

@@ -29,11 +29,20 @@ struct cause_total {
     int64_t pods;
 };
 
+/* The pods that share a namespace, say; those found in place are left out. */
+struct wait_group {
+    const char *dimension;
+    char *name;
+    int64_t pods, never_placed;
+    double seconds; /* their waits from submission, added up */
+};
+
 struct metrics {
     VEC(struct metric) summary;
     VEC(struct interval) throughput;
     VEC(struct wait_bucket) histogram;
     VEC(struct cause_total) causes; /* longest first */
+    VEC(struct wait_group) groups;
 };
 
 struct metrics metrics_of(const struct run *run);
@@ -43,5 +52,8 @@ void metrics_release(struct metrics *metrics);
 const struct metric *metrics_find(const struct metrics *metrics, const char *name);
 
 PRINTF_LIKE(3) void metrics_add(struct metrics *metrics, double value, const char *format, ...);
+
+/* Put the summary in order of name from that position on, so that it does not depend on the input's order. */
+void metrics_sort_from(struct metrics *metrics, size_t first);
 
 #endif

@@ -58,6 +58,28 @@ const char *const results_schema[] = {
 
     "CREATE TABLE changes (run_id INTEGER, time_s REAL, change TEXT, kind TEXT, namespace TEXT, name TEXT,\n"
     "  labels TEXT, body TEXT, pod_id INTEGER, value INTEGER)",
+
+    "CREATE TABLE wait_groups (run_id INTEGER, dimension TEXT, name TEXT, pods INTEGER, never_placed INTEGER,\n"
+    "  mean_wait_s REAL)",
+
+    "CREATE TABLE comparisons (comparison_id INTEGER PRIMARY KEY, inputs TEXT, command TEXT, seeds INTEGER,\n"
+    "  horizon_s REAL)",
+    "CREATE TABLE contenders (comparison_id INTEGER, position INTEGER, name TEXT, run_id INTEGER, verdict TEXT,\n"
+    "  first_difference TEXT, first_difference_s REAL)",
+    "CREATE TABLE contender_runs (comparison_id INTEGER, position INTEGER, seed INTEGER, run_id INTEGER)",
+    "CREATE TABLE differences (comparison_id INTEGER, position INTEGER, topic TEXT, metric TEXT, label TEXT,\n"
+    "  unit TEXT, baseline REAL, value REAL, difference REAL, low REAL, high REAL, verdict TEXT)",
+    "CREATE TABLE group_differences (comparison_id INTEGER, position INTEGER, dimension TEXT, name TEXT,\n"
+    "  pods INTEGER, baseline REAL, value REAL, difference REAL, low REAL, high REAL, verdict TEXT)",
+    "CREATE TABLE comparison_notes (comparison_id INTEGER, label TEXT, text TEXT)",
+
+    "CREATE TABLE sweeps (sweep_id INTEGER PRIMARY KEY, digest TEXT, inputs TEXT, policy TEXT, command TEXT,\n"
+    "  points INTEGER, seeds INTEGER, horizon_s REAL, shard INTEGER, shards INTEGER)",
+    "CREATE TABLE sweep_points (sweep_id INTEGER, point INTEGER, name TEXT, standing TEXT)",
+    "CREATE TABLE sweep_values (sweep_id INTEGER, point INTEGER, key TEXT, value TEXT)",
+    "CREATE TABLE sweep_runs (sweep_id INTEGER, point INTEGER, seed INTEGER, run_id INTEGER)",
+    "CREATE TABLE sweep_goals (sweep_id INTEGER, position INTEGER, metric TEXT, unit TEXT, maximise INTEGER)",
+    "CREATE TABLE sweep_scores (sweep_id INTEGER, point INTEGER, position INTEGER, value REAL)",
     NULL,
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

@@ -159,6 +159,11 @@ static void store_metrics(const struct storing *storing, const struct metrics *m
         rows_add(&rows, text_cell(cause_name(total->reason.cause)), text_cell(total->reason.detail),
                  real_cell(total->seconds), integer_cell(total->pods));
     rows_close(&rows);
+    rows = rows_open(storing->database, "wait_groups", storing->run_id);
+    EACH (group, metrics->groups)
+        rows_add(&rows, text_cell(group->dimension), text_cell(group->name), integer_cell(group->pods),
+                 integer_cell(group->never_placed), real_cell(group->seconds / (double)group->pods));
+    rows_close(&rows);
 }
 
 static void store_assumptions(const struct storing *storing)
@@ -187,10 +192,9 @@ static void store_assumptions(const struct storing *storing)
     notes_release(&notes);
 }
 
-int64_t results_store(struct database *database, const struct run *run, const struct metrics *metrics,
-                      const struct run_heading *heading, bool totals_only, const struct progress *progress)
+int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,
+                    const struct run_heading *heading, bool totals_only, const struct progress *progress)
 {
-    database_begin(database);
     struct storing storing = { database, 1 + database_number(database, "SELECT max(run_id) FROM runs", 0),
                                run, &run->trace->catalog };
     struct rows rows = rows_open(database, "runs", storing.run_id);
@@ -210,6 +214,14 @@ int64_t results_store(struct database *database, const struct run *run, const st
         store_usage(database, storing.run_id, run);
         store_state(database, storing.run_id, run);
     }
-    database_run(database, "COMMIT");
     return database->failed ? 0 : storing.run_id;
+}
+
+int64_t results_store(struct database *database, const struct run *run, const struct metrics *metrics,
+                      const struct run_heading *heading, bool totals_only, const struct progress *progress)
+{
+    database_begin(database);
+    int64_t run_id = results_add(database, run, metrics, heading, totals_only, progress);
+    database_run(database, "COMMIT");
+    return database->failed ? 0 : run_id;
 }

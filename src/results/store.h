@@ -17,6 +17,10 @@ struct run_heading {
 int64_t results_store(struct database *database, const struct run *run, const struct metrics *metrics,
                       const struct run_heading *heading, bool totals_only, const struct progress *progress);
 
+/* The same inside a transaction of the caller's. */
+int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,
+                    const struct run_heading *heading, bool totals_only, const struct progress *progress);
+
 /* For store.c: the tables from which `explain` rebuilds the cluster. */
 void store_state(struct database *database, int64_t run_id, const struct run *run);
 
