@@ -11,6 +11,8 @@ static void list_settings(void)
     for (enum setting setting = 0; setting < SETTINGS; setting++)
         printf("%-35s %-6s %s\n", setting_key(setting), setting_text(&defaults, setting, &room),
                setting_help(setting));
+    printf("%-42s %s\n", "queues.NAME.weight", "a Volcano queue's weight");
+    printf("%-42s %s\n", "queues.NAME.quota.RESOURCE", "its capability, or a ClusterQueue's nominal quota");
 }
 
 static void list_policies(void)

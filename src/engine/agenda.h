@@ -18,6 +18,7 @@ enum event_type {
     EVENT_GONE,      /* pod */
     EVENT_DELETE,    /* pod, by its controller */
     EVENT_PREEMPT,   /* pod, preemptor */
+    EVENT_RECLAIM,   /* pod, reclaimer */
     EVENT_TAINTED,   /* pod */
     EVENT_DRAIN,     /* node */
     EVENT_SYNC,      /* workload */
@@ -25,6 +26,8 @@ enum event_type {
     EVENT_BATCH,     /* workload */
     EVENT_TASK_DUE,  /* workload, task */
     EVENT_DEADLINE,  /* workload */
+    EVENT_ADMIT,     /* gang */
+    EVENT_SUSPEND,   /* gang, removal */
     EVENT_DELIVER,   /* feed */
     EVENT_RESYNC,    /* feed */
 };

@@ -5,6 +5,8 @@
 /* After the recording's end, an owner whose pods keep being removed replaces each this often at most. */
 enum { MOST_LATE_RESTARTS = 100 };
 
+enum { VOLCANO_QPS = 50, VOLCANO_BURST = 100 };
+
 struct controller {
     struct bucket bucket;
     index_vec queue;
@@ -14,7 +16,7 @@ struct controller {
 
 struct controllers {
     struct owner *owners; /* by workload */
-    struct controller by_kind[KINDS];
+    struct controller by_kind[KINDS], volcano;
     index_vec daemon_sets;
 };
 
@@ -24,13 +26,16 @@ static const struct controller_ops *ops_of(const struct owner *owner)
                                                              [KIND_REPLICA_SET] = &replica_set_ops,
                                                              [KIND_STATEFUL_SET] = &stateful_set_ops,
                                                              [KIND_DAEMON_SET] = &daemon_set_ops,
-                                                             [KIND_JOB] = &job_ops };
+                                                             [KIND_JOB] = &job_ops,
+                                                             [KIND_OTHER] = &roster_ops };
     return ops[owner->workload->kind];
 }
 
 static struct controller *controller_of(const struct owner *owner)
 {
     enum kind kind = owner->workload->kind;
+    if (owner->workload->roster)
+        return &owner->engine->controllers->volcano;
     return &owner->engine->controllers->by_kind[kind == KIND_DEPLOYMENT ? KIND_REPLICA_SET : kind];
 }
 
@@ -57,6 +62,11 @@ struct controllers *controllers_create(struct engine *engine)
             (struct controller){ .bucket = bucket_make(settings[SET_CONTROLLERS_QPS],
                                                        settings[SET_CONTROLLERS_BURST]),
                                  .idle_workers = (int64_t)settings[SET_CONTROLLERS_WORKERS] };
+    /* Volcano's controller is a program of its own, with other defaults. */
+    const struct settings *stated = &engine->run->settings;
+    controllers->volcano = controllers->by_kind[KIND_OTHER];
+    if (stated->origin[SET_CONTROLLERS_QPS] < FROM_POLICY)
+        controllers->volcano.bucket = bucket_make(VOLCANO_QPS, VOLCANO_BURST);
     return controllers;
 }
 
@@ -82,6 +92,7 @@ void controllers_finish(struct engine *engine)
     free(unfinished);
     for (size_t kind = 0; kind < KINDS; kind++)
         vec_release(controllers->by_kind[kind].queue);
+    vec_release(controllers->volcano.queue);
     vec_release(controllers->daemon_sets);
     free(controllers->owners);
     free(controllers);
@@ -157,13 +168,14 @@ static void start_work(struct controller *controller, struct owner *owners)
         owner->queued = owner->stale = false;
         owner->created = 0;
         owner->batch_size = 1;
-        if (owner->spec)
+        if (owner->spec && !gang_is_held(owner->engine, owner->workload->gang))
             ops_of(owner)->sync(owner);
         else if (!owner->spec && !owner->deleted)
             order_copies(owner);
         owner->other_requests += owner->creations.len + owner->deletions.len > 0; /* its status */
         owner->busy = send_batch(owner);
         controller->idle_workers -= owner->busy;
+        gang_review(owner->engine, owner->workload->gang);
     }
     if (controller->dequeued == controller->queue.len)
         controller->dequeued = controller->queue.len = 0;
@@ -187,6 +199,7 @@ static void continue_work(struct owner *owner)
     controller_of(owner)->idle_workers++;
     if (owner->stale)
         enqueue(owner);
+    gang_review(owner->engine, owner->workload->gang);
 }
 
 static void create(struct owner *owner, const struct birth *birth)
@@ -233,6 +246,7 @@ void controllers_take_step(struct engine *engine, const struct step *step)
         if (!step->orphans)
             EACH (pod, owner->pods)
                 engine_plan(engine, engine->now, EVENT_DELETE, *pod, 0);
+        gang_review(engine, owner->workload->gang);
         return;
     }
     bool rescaled = owner->spec && owner->replicas != step->workload.replicas;
@@ -240,11 +254,29 @@ void controllers_take_step(struct engine *engine, const struct step *step)
     owner->spec = step->workload.spec;
     owner->replicas = step->workload.replicas;
     owner->revision = step->workload.revision;
-    if (ops_of(owner)->reconfigure)
-        ops_of(owner)->reconfigure(owner);
+    if (owner->workload->gang != NONE && !owner->job.finished)
+        gang_offer(engine, owner->workload->gang, owner->id);
     if (rescaled || owner->pods.len)
         budgets_rescale(engine);
+    controllers_reconsider(engine, owner->id);
+}
+
+void controllers_reconsider(struct engine *engine, uint32_t workload)
+{
+    struct owner *owner = &engine->controllers->owners[workload];
+    if (!owner->spec)
+        return;
+    if (ops_of(owner)->reconfigure)
+        ops_of(owner)->reconfigure(owner);
     owner_sync_at(owner, engine->now);
+}
+
+bool controllers_may_make_pods(const struct engine *engine, uint32_t workload)
+{
+    const struct owner *owner = &engine->controllers->owners[workload];
+    if (owner->deleted || owner->frozen || owner->job.finished)
+        return false;
+    return owner->spec || owner->unfinished.len || owner->busy;
 }
 
 /* A service whose pods finish, or a pod that is evicted wherever it lands, would be replaced for ever.  An
@@ -303,8 +335,8 @@ void controllers_observe(struct engine *engine, uint32_t pod, enum pod_news news
         return;
     struct owner *owner = &engine->controllers->owners[row->workload];
     count_pod(owner, pod, news);
-    bool cut_short =
-        removal_is_eviction(row->removal) || (row->outcome == OUTCOME_FAILED && row->started == NEVER);
+    bool cut_short = !owner->workload->bare && (removal_is_eviction(row->removal) ||
+                                                (row->outcome == OUTCOME_FAILED && row->started == NEVER));
     if (news == NEWS_LEAVING) {
         guard_against_loops(owner, row);
         if (cut_short)

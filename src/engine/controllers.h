@@ -4,13 +4,6 @@
 
 #include "engine/engine_internal.h"
 
-enum pod_news {
-    NEWS_CREATED,
-    NEWS_AVAILABLE,
-    NEWS_LEAVING, /* it is no longer active: it has begun to stop, or has ended without stopping */
-    NEWS_GONE,
-};
-
 struct controllers *controllers_create(struct engine *engine);
 
 /* Add the jobs to the run, and free the controllers. */
@@ -22,6 +15,11 @@ void controllers_handle(struct engine *engine, struct event event);
 /* These only take note and plan: no pod is created or removed inside them. */
 void controllers_observe(struct engine *engine, uint32_t pod, enum pod_news news);
 void controllers_observe_nodes(struct engine *engine);
+
+/* Its gang has been admitted or suspended. */
+void controllers_reconsider(struct engine *engine, uint32_t workload);
+
+bool controllers_may_make_pods(const struct engine *engine, uint32_t workload);
 
 usec controllers_min_ready(const struct engine *engine, uint32_t pod);
 

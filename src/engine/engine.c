@@ -13,14 +13,14 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
     bool stale = setting_duration(settings, SET_CACHE_LAG) || setting_flag(settings, SET_MISS_NODE_CHANGES);
     engine->trace = trace;
     engine->options = *options;
-    engine->run = run_create(trace);
+    engine->run = run_create(trace, settings);
     engine->run->seed = options->seed;
-    engine->run->settings = *settings;
     engine->cluster =
         cluster_create(&trace->catalog, trace->demand.claims.at, stale ? CENSUS_KEPT : CENSUS_NONE);
     engine->task_pods = NEW(uint32_t, trace->demand.tasks.len);
     memset(engine->task_pods, 0xff, trace->demand.tasks.len * sizeof(uint32_t));
     engine->controllers = controllers_create(engine);
+    gangs_create(engine);
     engine->budgets = budgets_create(&trace->catalog);
     return engine;
 }
@@ -102,6 +102,8 @@ static void handle(struct engine *engine, struct event event)
         node_drain(engine, event.subject);
     else if (event.type <= EVENT_DEADLINE)
         controllers_handle(engine, event);
+    else if (event.type <= EVENT_SUSPEND)
+        gang_handle(engine, event);
     else
         feed_handle(engine, event);
 }
@@ -123,13 +125,15 @@ static bool any_has_work(const struct engine *engine)
     return false;
 }
 
-static void run_clock(struct engine *engine)
+/* True if nothing more could have happened. */
+static bool run_clock(struct engine *engine)
 {
     const struct demand *demand = &engine->trace->demand;
     usec until = engine->options.until;
     usec horizon = until != NEVER ? until : engine->trace->end;
     usec settled_at = NEVER;
-    for (size_t step = 0, turns = 1; !engine->run->failed; turns++) {
+    size_t step = 0;
+    for (size_t turns = 1; !engine->run->failed; turns++) {
         struct scheduler *scheduler = first_to_wake(engine);
         usec step_at = step < demand->steps.len ? demand->steps.at[step].time : NEVER;
         usec event_at = agenda_next(&engine->agenda);
@@ -158,6 +162,7 @@ static void run_clock(struct engine *engine)
                             (double)next / (double)MAX(horizon, next + next / 20 + 1));
     }
     engine->now = engine->run->end = MAX(engine->now, horizon);
+    return settled_at != NEVER;
 }
 
 /* What no scheduler has accounted for, it never saw: the pod was not its own, or was still on its way to it.
@@ -178,7 +183,7 @@ static void account_for_the_unseen(struct engine *engine)
 struct run *engine_replay(struct engine *engine)
 {
     struct run *run = engine->run;
-    run_clock(engine);
+    gangs_finish(engine, run_clock(engine));
     node_report_drains(engine);
     controllers_finish(engine);
     EACH (feed, engine->feeds)
@@ -197,6 +202,9 @@ struct run *engine_replay(struct engine *engine)
     map_release(&engine->drain_causes);
     map_release(&engine->cordons);
     map_release(&engine->task_shapes);
+    map_release(&engine->verdicts);
+    map_release(&engine->entitlements);
+    free(engine->gangs);
     free(engine->task_pods);
     free(engine);
     return run;

@@ -5,15 +5,34 @@
 #include "engine/agenda.h"
 #include "engine/engine.h"
 
+struct work {
+    usec started; /* the pod, which may be before the trace */
+    usec since;   /* when it last began to advance, or to wait for its gang */
+    usec ends;    /* NEVER unless it is advancing towards an end */
+    usec saved;   /* by checkpoints, its predecessors' included */
+    usec restart; /* what it spends before it advances */
+    bool advancing;
+};
+
 /* What the engine knows of a pod beyond its row in the run; the same index. */
 struct life {
     uint32_t task;       /* or NONE for a pod that the recording did not have */
     uint32_t revision;   /* of its workload */
     uint32_t place;      /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
     uint32_t owner_slot; /* in its owner's list */
+    uint32_t gang_slot;  /* in its gang's */
     ticket next_stage;   /* its start, its finish or its end: moving this moves the pod's finish */
     ticket availability, taint;
+    struct work work;
     bool available;
+    bool withheld; /* from every scheduler, until its gang is admitted */
+};
+
+enum pod_news {
+    NEWS_CREATED,
+    NEWS_AVAILABLE,
+    NEWS_LEAVING, /* it is no longer active: it has begun to stop, or has ended without stopping */
+    NEWS_GONE,
 };
 
 /* The way from the true cluster to one scheduler's view. */
@@ -40,6 +59,8 @@ struct engine {
     struct map task_shapes; /* of tasks whose pods have been updated, such as by lifting a gate */
     VEC(struct feed) feeds;
     struct controllers *controllers;
+    struct gang_life *gangs;
+    struct map verdicts, entitlements; /* to their places in the run */
     struct budgets *budgets;
     struct reservations *reservations; /* NULL until the first is made */
     struct map drains;       /* node to the ticket of its next attempt, or -1 while it waits for a budget */
@@ -69,6 +90,19 @@ static inline ticket engine_plan(struct engine *engine, usec time, enum event_ty
 void feed_release(struct feed *feed);
 void feed_handle(struct engine *engine, struct event event);
 void engine_publish(struct engine *engine, struct change change);
+void feeds_show(struct engine *engine, const struct change *change); /* one that the true cluster has had */
+
+/* gangs.c and verdicts.c.  gang_is_held and gang_review accept NONE. */
+void gangs_create(struct engine *engine);
+void gangs_finish(struct engine *engine, bool settled);
+void gang_offer(struct engine *engine, uint32_t gang, uint32_t workload);
+void gang_review(struct engine *engine, uint32_t gang); /* dismiss it, if it is over */
+bool gang_is_held(const struct engine *engine, uint32_t gang);
+void gang_welcome(struct engine *engine, uint32_t pod); /* before anyone else hears of the pod */
+void gang_count_placed(struct engine *engine, uint32_t pod);
+void gang_observe(struct engine *engine, uint32_t pod, enum pod_news news);
+void gang_handle(struct engine *engine, struct event event);
+void verdict_charge(struct engine *engine, uint32_t pod);
 
 /* pods.c: the life cycle. */
 struct birth {

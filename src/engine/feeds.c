@@ -37,6 +37,12 @@ static void miss(struct engine *engine, struct feed *feed, uint32_t node)
     feed->scheduler->ops->fall_behind(feed->scheduler, NEVER);
 }
 
+void feeds_show(struct engine *engine, const struct change *change)
+{
+    EACH (feed, engine->feeds)
+        send(engine, feed, change);
+}
+
 void engine_publish(struct engine *engine, struct change change)
 {
     const struct settings *settings = &engine->run->settings;
@@ -46,6 +52,8 @@ void engine_publish(struct engine *engine, struct change change)
                     !setting_flag(settings, SET_INVALIDATE);
     if (change.type != CHANGE_RESERVED)
         cluster_apply(engine->cluster, &change);
+    if (change.type >= CHANGE_POD_CREATED && engine->lives.at[change.id].withheld)
+        return;
     if (change.type < CHANGE_POD_CREATED || change.type == CHANGE_POD_UPDATED)
         engine_record(engine, &change);
     EACH (feed, engine->feeds) {

@@ -77,7 +77,8 @@ static void count_departure(struct owner *owner, uint32_t pod)
         job->failures_in_row = 0;
     } else if (row->removal == REMOVAL_CONTROLLER) {
         owner_keep_work(owner, pod); /* suspended or scaled down */
-    } else if (!removal_is_eviction(row->removal) || !owner->spec->ignores_disruption) {
+    } else if (!removal_is_eviction(row->removal) ||
+               !(owner->spec->ignores_disruption || gang_is_held(owner->engine, row->member.gang))) {
         job->failed++;
         job->failures_in_row++;
         job->last_failure = owner->engine->now;
@@ -108,7 +109,7 @@ static void observe(struct owner *owner, uint32_t pod, enum pod_news news)
 static void reconfigure(struct owner *owner)
 {
     struct engine *engine = owner->engine;
-    if (owner->spec->paused)
+    if (owner->spec->paused || gang_is_held(engine, owner->workload->gang))
         agenda_cancel(&engine->agenda, &owner->job.deadline);
     else if (owner->spec->deadline != NEVER && !owner->job.deadline && !owner->job.finished)
         owner->job.deadline =

@@ -11,7 +11,7 @@
 /* The pods of one revision; for a Deployment, a ReplicaSet. */
 struct set {
     int32_t desired;
-    int32_t present, active, available;
+    int32_t present, active, available, succeeded;
     size_t tasks_taken;
 };
 
@@ -23,6 +23,7 @@ struct job_state {
     usec last_failure;
     ticket deadline;
     bool finished;
+    bool restarting; /* a roster: all its pods go before any is made again */
 };
 
 struct owner {
@@ -65,7 +66,8 @@ struct controller_ops {
     void (*reconfigure)(struct owner *owner);
 };
 
-extern const struct controller_ops deployment_ops, replica_set_ops, stateful_set_ops, daemon_set_ops, job_ops;
+extern const struct controller_ops deployment_ops, replica_set_ops, stateful_set_ops, daemon_set_ops, job_ops,
+    roster_ops;
 
 /* Ask for a sync at `when`, unless an earlier one is already planned. */
 void owner_sync_at(struct owner *owner, usec when);

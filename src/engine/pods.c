@@ -1,20 +1,11 @@
 /* pods.c - a pod's life: created, bound, started, stopping, ended
  *
- * A pod holds its node's room from its binding to its end.  It needs all of its run time from its start. */
-#include "engine/controllers.h"
+ * A pod holds its node's room from its binding to its end.  work.c says when it finishes. */
+#include "engine/gang_life.h"
 
 static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
 {
     return engine->cluster->pods.at[pod].shape;
-}
-
-static usec run_time(const struct engine *engine, uint32_t pod)
-{
-    const struct life *life = &engine->lives.at[pod];
-    const struct demand *demand = &engine->trace->demand;
-    if (life->task != NONE)
-        return demand->tasks.at[life->task].run_time;
-    return demand->workloads.at[pod_row(engine, pod)->workload].revisions.at[life->revision].run_time;
 }
 
 static void become_available(struct engine *engine, uint32_t pod)
@@ -28,12 +19,11 @@ static void become_available(struct engine *engine, uint32_t pod)
 static void start(struct engine *engine, uint32_t pod, usec since)
 {
     struct life *life = &engine->lives.at[pod];
-    usec lasts = MIN(run_time(engine, pod), shape_of(engine, pod)->spec->deadline);
     usec ready_after = controllers_min_ready(engine, pod);
     budgets_count(engine, pod, -1);
     pod_row(engine, pod)->started = engine->now;
     budgets_count(engine, pod, 1);
-    life->next_stage = lasts == NEVER ? 0 : engine_plan(engine, since + lasts, EVENT_FINISH, pod, 0);
+    work_start(engine, pod, since);
     engine_publish(engine, (struct change){ .type = CHANGE_POD_STARTED,
                                             .id = pod,
                                             .value = round_down(engine->trace->origin + since, SECOND) });
@@ -52,6 +42,12 @@ static void cancel_plans(struct engine *engine, uint32_t pod)
     agenda_cancel(&engine->agenda, &life->taint);
 }
 
+static void announce(struct engine *engine, uint32_t pod, enum pod_news news)
+{
+    gang_observe(engine, pod, news);
+    controllers_observe(engine, pod, news);
+}
+
 static void end(struct engine *engine, uint32_t pod, enum outcome outcome)
 {
     bool was_active = pod_is_active(engine, pod);
@@ -62,8 +58,9 @@ static void end(struct engine *engine, uint32_t pod, enum outcome outcome)
     engine_publish(engine, (struct change){ .type = CHANGE_POD_GONE, .id = pod });
     budgets_publish(engine);
     if (was_active)
-        controllers_observe(engine, pod, NEWS_LEAVING);
-    controllers_observe(engine, pod, NEWS_GONE);
+        announce(engine, pod, NEWS_LEAVING);
+    announce(engine, pod, NEWS_GONE);
+    gang_review(engine, pod_row(engine, pod)->member.gang);
 }
 
 static void end_as_removed(struct engine *engine, uint32_t pod)
@@ -84,7 +81,7 @@ void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, us
         row->stopping = engine->now;
         row->removal = removal;
         budgets_count(engine, pod, 1);
-        controllers_observe(engine, pod, NEWS_LEAVING);
+        announce(engine, pod, NEWS_LEAVING);
     }
     if (at_once) {
         end_as_removed(engine, pod);
@@ -144,6 +141,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
         return;
     }
     settle_on(engine, pod, node);
+    gang_count_placed(engine, pod);
     engine_publish(engine, (struct change){ .type = CHANGE_POD_BOUND, .id = pod, .node = node });
     usec delay = setting_duration(&engine->run->settings, SET_START_DELAY);
     if (overfills(engine->cluster, shape_of(engine, pod), node)) {
@@ -173,15 +171,31 @@ void engine_preempt(struct engine *engine, uint32_t victim, uint32_t preemptor, 
     engine_plan(engine, when, EVENT_PREEMPT, victim, preemptor);
 }
 
+void engine_reclaim(struct engine *engine, uint32_t victim, uint32_t reclaimer, usec when)
+{
+    engine_plan(engine, when, EVENT_RECLAIM, victim, reclaimer);
+}
+
+static struct membership membership_of(const struct demand *demand, const struct birth *birth)
+{
+    if (birth->task != NONE)
+        return demand->tasks.at[birth->task].member;
+    const struct workload *workload = &demand->workloads.at[birth->workload];
+    return (struct membership){ workload->gang, workload->revisions.at[birth->revision].part };
+}
+
 /* `found_on` is NONE for a pod that needs a scheduler. */
 static uint32_t add(struct engine *engine, const struct birth *birth, usec created, uint32_t found_on)
 {
+    struct membership member = membership_of(&engine->trace->demand, birth);
+    gang_offer(engine, member.gang, birth->workload);
     uint32_t pod = run_add_pod(engine->run, birth->shape->namespace, birth->name, birth->serial, created);
     struct run_pod *row = pod_row(engine, pod);
     const struct shape *updated = map_pointer(&engine->task_shapes, birth->task);
     row->shape =
         updated && birth->shape == engine->trace->demand.tasks.at[birth->task].shape ? updated : birth->shape;
     row->workload = birth->workload;
+    row->member = member;
     row->replaces = birth->replaces;
     row->in_place = found_on != NONE;
     if (birth->workload != NONE &&
@@ -192,6 +206,7 @@ static uint32_t add(struct engine *engine, const struct birth *birth, usec creat
     if (birth->task != NONE)
         engine->task_pods[birth->task] = pod;
     run_charge(engine->run, pod, because(CAUSE_UNOBSERVED), engine->now);
+    gang_welcome(engine, pod);
     if (row->in_place)
         settle_on(engine, pod, found_on);
     engine_publish(engine, (struct change){ .type = row->in_place ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
@@ -242,7 +257,7 @@ void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape)
 static void finish(struct engine *engine, uint32_t pod)
 {
     uint32_t task = engine->lives.at[pod].task;
-    if (shape_of(engine, pod)->spec->deadline < run_time(engine, pod))
+    if (engine->now < engine->lives.at[pod].work.ends)
         end(engine, pod, OUTCOME_FAILED);
     else
         end(engine, pod, task == NONE ? OUTCOME_SUCCEEDED : engine->trace->demand.tasks.at[task].ending);
@@ -274,9 +289,10 @@ void pod_handle(struct engine *engine, struct event event)
         pod_remove(engine, pod, REMOVAL_CONTROLLER);
         break;
     case EVENT_PREEMPT:
+    case EVENT_RECLAIM:
         if (pod_is_active(engine, pod))
             pod_row(engine, pod)->evictor = event.detail;
-        pod_remove(engine, pod, REMOVAL_PREEMPTION);
+        pod_remove(engine, pod, event.type == EVENT_PREEMPT ? REMOVAL_PREEMPTION : REMOVAL_RECLAIM);
         break;
     default:
         life->taint = 0;

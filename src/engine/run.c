@@ -5,12 +5,23 @@
 
 #include "base/hash.h"
 
-struct run *run_create(const struct trace *trace)
+struct run *run_create(const struct trace *trace, const struct settings *settings)
 {
     struct run *run = NEW(struct run, 1);
     run->trace = trace;
-    run->settings = settings_default();
+    run->settings = *settings;
     run->end = NEVER;
+    run->gangs = NEW(struct run_gang, trace->demand.gangs.len);
+    sym unnamed = symbols_find(&trace->catalog.symbols, "default");
+    EACH (gang, trace->demand.gangs) {
+        bool is_whole =
+            gang->source == GANG_PLAIN && gang->batch && setting_flag(settings, SET_EVERY_JOB_A_GANG);
+        run->gangs[gang - trace->demand.gangs.at] = (struct run_gang){
+            .queue = gang->queue ? gang->queue : unnamed,
+            .minimum = is_whole ? gang->size : gang->minimum,
+            .admitted = NEVER,
+        };
+    }
     return run;
 }
 
@@ -21,6 +32,11 @@ void run_destroy(struct run *run)
     vec_release(run->pods);
     vec_release(run->blocks);
     vec_release(run->jobs);
+    EACH (verdict, run->verdicts)
+        free(verdict->message);
+    vec_release(run->verdicts);
+    vec_release(run->entitlements);
+    free(run->gangs);
     vec_release(run->changes);
     vec_release(run->refusals);
     vec_release(run->cordons);
@@ -55,6 +71,7 @@ uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, 
                             .only_node = NONE,
                             .replaces = NONE,
                             .evictor = NONE,
+                            .member = { NONE, 0 },
                             .first_block = NONE,
                             .created = created,
                             .scheduled = NEVER,
@@ -136,7 +153,7 @@ void run_add_jobs(struct run *run, const bool *unfinished)
         const struct sums *job = &sums[index];
         if (!workload->batch || workload->submitted > run->end)
             continue;
-        bool complete = job->succeeded >= workload->size;
+        bool complete = job->succeeded >= (workload->needed ? workload->needed : workload->size);
         bool over = unfinished ? !unfinished[index] : complete || job->bound > 0;
         vec_push(run->jobs, (struct run_job){
                                 .workload = workload,

@@ -60,7 +60,7 @@ struct run_pod {
     uint32_t workload; /* or NONE, as are the next four */
     uint32_t node, only_node;
     uint32_t replaces, evictor;
-    struct membership member;
+    struct membership member; /* its gang is NONE only for a recorded pod that is no demand */
     uint32_t attempts;
     uint32_t first_block;
     usec created, scheduled, started, stopping, ended;
@@ -149,7 +149,7 @@ struct run {
     struct error failure;
 };
 
-struct run *run_create(const struct trace *trace);
+struct run *run_create(const struct trace *trace, const struct settings *settings);
 void run_destroy(struct run *run); /* accepts NULL */
 
 /* The run cannot go on.  The first message is kept; the caller carries on harmlessly, the clock stops after

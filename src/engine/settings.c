@@ -33,6 +33,10 @@ static const struct entry {
     [SET_DESCHEDULER_START]    = { "descheduler.start",    DURATION, 0,          0, LONGEST, "when it makes its first pass" },
     [SET_DESCHEDULER_SETTLE]   = { "descheduler.settle",   DURATION, HOUR,       0, LONGEST, "without --until, how long it goes on after the trace's own work" },
 
+    [SET_EVERY_JOB_A_GANG]    = { "gangs.everyJob",          FLAG,     0, 0, 1,       "a plain Job is a gang of all its pods, not of one" },
+    [SET_CHECKPOINT_INTERVAL] = { "jobs.checkpointInterval", DURATION, 0, 0, LONGEST, "how often work is saved against an eviction; 0 for never" },
+    [SET_RESTART_COST]        = { "jobs.restartCost",        DURATION, 0, 0, LONGEST, "the time that work takes to resume after one" },
+
     [SET_FAULTY_SCHEDULER]   = { "faults.scheduler",        NAME,     0, 0, 0,       "the scheduler that faults and cures apply to; else all" },
     [SET_CACHE_LAG]          = { "faults.cacheLag",         DURATION, 0, 0, LONGEST, "how late its cache sees every change" },
     [SET_MISS_NODE_CHANGES]  = { "faults.missNodeChanges",  FLAG,     0, 0, 1,       "its cache keeps each node as it first saw it" },
@@ -99,9 +103,30 @@ static int parse_value(const struct entry *entry, const char *text, double *valu
     return 0;
 }
 
+static int parse_queue_setting(struct settings *settings, const char *key, const char *text,
+                               enum origin origin, struct error *err)
+{
+    struct queue_setting setting;
+    size_t index = 0;
+    if (queue_setting_parse(key, text, &setting, err))
+        return error_blame(err, text);
+    while (index < settings->queue_count && !same(settings->queues[index].key, setting.key))
+        index++;
+    if (index == MOST_QUEUE_SETTINGS)
+        return error_set(err, "there are over %d settings of queues; put the queues' manifests in the policy",
+                         MOST_QUEUE_SETTINGS);
+    setting.origin = (int)origin;
+    if (setting.origin >= settings->queues[index].origin)
+        settings->queues[index] = setting;
+    settings->queue_count = MAX(settings->queue_count, index + 1);
+    return 0;
+}
+
 int settings_parse(struct settings *settings, const char *key, const char *text, enum origin origin,
                    struct error *err)
 {
+    if (starts_with(key, QUEUE_SETTING_PREFIX))
+        return parse_queue_setting(settings, key, text, origin, err);
     const char *last_part = strrchr(key, '.') ? strrchr(key, '.') + 1 : key;
     struct suggestion nearest = { 0 };
     enum setting setting = 0;

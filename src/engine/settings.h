@@ -3,6 +3,7 @@
 #define ENGINE_SETTINGS_H
 
 #include "base/duration.h"
+#include "engine/queue_setting.h"
 
 enum setting {
     /* What the control plane costs. */
@@ -25,6 +26,10 @@ enum setting {
     SET_DESCHEDULER_START,
     SET_DESCHEDULER_SETTLE,
 
+    SET_EVERY_JOB_A_GANG,
+    SET_CHECKPOINT_INTERVAL,
+    SET_RESTART_COST,
+
     SET_FAULTY_SCHEDULER,
     SET_CACHE_LAG,
     SET_MISS_NODE_CHANGES,
@@ -40,10 +45,14 @@ enum setting {
 /* A later origin overrides an earlier one. */
 enum origin { FROM_DEFAULT, FROM_TRACE, FROM_POLICY, FROM_COMMAND_LINE };
 
+enum { MOST_QUEUE_SETTINGS = 64 };
+
 struct settings {
     double value[SETTINGS]; /* microseconds for a duration, 0 or 1 for a flag */
     enum origin origin[SETTINGS];
     char faulty_scheduler[256]; /* the one setting that is text; empty for every scheduler */
+    struct queue_setting queues[MOST_QUEUE_SETTINGS];
+    size_t queue_count;
 };
 
 struct settings settings_default(void);

@@ -62,30 +62,39 @@ void distil_demand(struct admission *admission)
                                    .task_of = NEW(uint32_t, pods),
                                    .revision_of = NEW(uint32_t, pods) };
     memset(distiller.task_of, 0xff, pods * sizeof(uint32_t));
+    batch_objects_init(&distiller.batch, trace, admission->decoder);
     distil_objects(trace);
     distil_owners(&distiller);
 
     index_vec ownerless = { 0 };
     for (uint32_t pod = 0; pod < pods; pod++)
-        if (trace->history.pods.at[pod].workload == NONE && trace->history.pods.at[pod].shape)
+        if (trace->history.pods.at[pod].workload == NONE && trace->history.pods.at[pod].shape &&
+            !is_placeholder(&distiller, &trace->history.pods.at[pod]))
             vec_push(ownerless, pod);
     distil_tasks(&distiller, NONE, &ownerless);
     vec_release(ownerless);
     for (uint32_t workload = 0; workload < distiller.dossiers.len; workload++) {
         struct dossier *dossier = &distiller.dossiers.at[workload];
+        bool roster = trace->demand.workloads.at[workload].roster;
         if (trace->demand.workloads.at[workload].modelled)
-            distil_revisions(&distiller, workload);
+            (roster ? distil_roles : distil_revisions)(&distiller, workload);
         distil_tasks(&distiller, workload, &dossier->pods);
-        vec_release(dossier->versions);
-        vec_release(dossier->pods);
+        if (roster)
+            distil_roster(&distiller, workload);
     }
     distil_updates(&distiller);
+    distil_gangs(&distiller);
     EACH (drain, trace->history.drains)
         demand_add_step(&trace->demand,
                         (struct step){ .time = drain->time, .type = STEP_DRAIN, .subject = drain->node });
     demand_sort_steps(&trace->demand);
     distil_claims(trace);
     add_warnings(trace);
+    EACH (dossier, distiller.dossiers) {
+        vec_release(dossier->versions);
+        vec_release(dossier->pods);
+    }
+    batch_objects_release(&distiller.batch);
     vec_release(distiller.dossiers);
     free(distiller.task_of);
     free(distiller.revision_of);

@@ -8,7 +8,7 @@ struct owners {
     struct catalog *catalog;
     struct map latest;    /* by kind name, namespace and name */
     struct map submitted; /* the same key to the first version of an object that is not modelled */
-    sym deployment, replica_set;
+    sym deployment, replica_set, volcano_job, pod_group;
 };
 
 static uint64_t owner_key(sym kind_name, sym namespace, sym name)
@@ -34,6 +34,8 @@ static uint32_t add_workload(struct owners *owners, sym kind_name, sym namespace
                           (!kind_is_workload(kind) && !same(kind_text, "ReplicationController")),
                  .eldest = previous == NONE ? index : demand->workloads.at[previous].eldest,
                  .submitted = submitted,
+                 .bare = kind_name == owners->pod_group,
+                 .gang = NONE,
              });
     vec_push(owners->distiller->dossiers, (struct dossier){ .previous = previous });
     map_set_index(&owners->latest, key, index);
@@ -53,15 +55,16 @@ static void file_version(struct owners *owners, const struct version *version)
     if (write->kind == KIND_OTHER &&
         !map_get(&owners->submitted, owner_key(write->type, write->namespace, write->name)))
         map_set_pointer(&owners->submitted, owner_key(write->type, write->namespace, write->name), version);
-    if (!kind_is_workload(write->kind) ||
+    bool is_roster = write->type == owners->volcano_job;
+    if ((!kind_is_workload(write->kind) && !is_roster) ||
         (write->kind == KIND_REPLICA_SET && belongs_to_deployment(owners, write)))
         return;
-    sym kind = catalog_intern(owners->catalog, kind_name(write->kind));
+    sym kind = is_roster ? write->type : catalog_intern(owners->catalog, kind_name(write->kind));
     uint32_t index = map_index(&owners->latest, owner_key(kind, write->namespace, write->name));
     const struct version *last =
         index == NONE ? NULL : vec_last(owners->distiller->dossiers.at[index].versions);
     /* One that was deleted without its pods, and is made again, adopts them. */
-    if (!last || (last->gone && (!last->orphans || write->kind == KIND_JOB)))
+    if (!last || (last->gone && (!last->orphans || write->kind == KIND_JOB || is_roster)))
         index = add_workload(owners, kind, write->namespace, write->name, version->time);
     vec_push(owners->distiller->dossiers.at[index].versions, version);
 }
@@ -80,12 +83,33 @@ static sym deployment_of(const struct owners *owners, const struct write *pod)
     return admission_workload(admission, KIND_DEPLOYMENT, pod->namespace, stem) ? stem : 0;
 }
 
+static const struct gang_tags *tags_of(struct distiller *distiller, const struct recorded_pod *pod)
+{
+    return gang_tags_of(&distiller->batch, pod->first->pod_labels, pod->first->pod_annotations);
+}
+
+bool is_placeholder(struct distiller *distiller, const struct recorded_pod *pod)
+{
+    return pod->first && tags_of(distiller, pod)->placeholder;
+}
+
+/* Pods without an owner that name a group are one job. */
+static uint32_t find_group(struct owners *owners, const struct recorded_pod *pod)
+{
+    sym group = tags_of(owners->distiller, pod)->group;
+    uint32_t index = map_index(&owners->latest, owner_key(owners->pod_group, pod->namespace, group));
+    return group && index == NONE ? add_workload(owners, owners->pod_group, pod->namespace, group, NEVER)
+                                  : index;
+}
+
 static uint32_t find_owner(struct owners *owners, const struct recorded_pod *pod)
 {
-    const struct distiller *distiller = owners->distiller;
-    if (!pod->first || !pod->first->owner_kind ||
+    struct distiller *distiller = owners->distiller;
+    if (!pod->first || is_placeholder(distiller, pod) ||
         same(catalog_text(owners->catalog, pod->first->owner_kind), "Node"))
         return NONE;
+    if (!pod->first->owner_kind)
+        return find_group(owners, pod);
     sym deployment = pod->first->owner_kind == owners->replica_set ? deployment_of(owners, pod->first) : 0;
     sym kind = deployment ? owners->deployment : pod->first->owner_kind;
     sym name = deployment ? deployment : pod->first->owner_name;
@@ -102,10 +126,18 @@ static uint32_t find_owner(struct owners *owners, const struct recorded_pod *pod
 
 /* A workload that is older than the input can be modelled only if the input shows all of its pods.  Otherwise
  * the controller would make the missing ones, and their waits would be fiction. */
-static bool is_shown_whole(const struct trace *trace, const struct workload *workload,
+static bool is_shown_whole(struct distiller *distiller, const struct workload *workload,
                            const struct dossier *dossier)
 {
+    const struct trace *trace = distiller->trace;
     const struct version *first = dossier->versions.at[0];
+    if (workload->kind == KIND_OTHER) {
+        const char *phase =
+            text_at(decode_json(distiller->admission->decoder, first->write->body), "status.state.phase");
+        return same(phase, "Pending") &&
+               (dossier->pods.len == 0 ||
+                trace->history.pods.at[dossier->pods.at[0]].created > workload->since);
+    }
     if (dossier->pods.len == 0)
         return first->write->phase < PHASE_SUCCEEDED && (trace->log_events == 0 || first->replicas == 0);
     if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
@@ -130,29 +162,19 @@ static bool is_owner_in_name_only(const struct trace *trace, const struct dossie
     return false;
 }
 
-static sym queue_of(struct distiller *distiller, const struct dossier *dossier)
+static void decide_control(struct distiller *distiller, struct workload *workload,
+                           const struct dossier *dossier)
 {
-    struct catalog *catalog = &distiller->trace->catalog;
-    const struct write *pod =
-        dossier->pods.len ? distiller->trace->history.pods.at[dossier->pods.at[0]].first : NULL;
-    sym kueue = dossier->versions.len ? labels_get(dossier->versions.at[0]->object->labels,
-                                                   catalog_intern(catalog, "kueue.x-k8s.io/queue-name"))
-                                      : NONE;
-    const char *volcano = value_text(value_get(
-        decode_json(distiller->admission->decoder, pod ? pod->pod_annotations : 0), "volcano.sh/queue-name"));
-    return kueue != NONE ? kueue : catalog_intern(catalog, *volcano ? volcano : "default");
-}
-
-static void decide_control(struct trace *trace, struct workload *workload, const struct dossier *dossier)
-{
+    struct trace *trace = distiller->trace;
     const struct version *first = dossier->versions.len ? dossier->versions.at[0] : NULL;
     if (first)
         workload->since = first->found ? MAX(first->time, trace->snapshot) : first->time;
     bool places_its_own =
         first && first->write->node && dossier->pods.len; /* by spec.nodeName in its template */
-    bool in_name_only = first && is_owner_in_name_only(trace, dossier);
+    bool in_name_only = first && workload->kind != KIND_OTHER && is_owner_in_name_only(trace, dossier);
     workload->modelled = first && !places_its_own && !in_name_only &&
-                         (!first->found || is_shown_whole(trace, workload, dossier));
+                         (!first->found || is_shown_whole(distiller, workload, dossier));
+    workload->roster = workload->modelled && workload->kind == KIND_OTHER;
     if (workload->modelled)
         return;
     workload->since = NEVER;
@@ -161,16 +183,19 @@ static void decide_control(struct trace *trace, struct workload *workload, const
             MIN(workload->submitted, MAX(0, trace->history.pods.at[dossier->pods.at[0]].created));
     else
         workload->batch = false;
+    if (workload->bare)
+        return;
     struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
-    const char *why =
-        workload->kind == KIND_OTHER || places_its_own ? "" : ", as the input shows only part of them";
+    const char *why = (workload->kind == KIND_OTHER && !first) || places_its_own
+                          ? ""
+                          : ", as the input shows only part of them";
     if (dossier->pods.len)
         notes_count(&trace->demand_notes, NOTE_GUESS, name.text,
                     "owners of kind %s are not modelled%s: their pods arrive as recorded, and an evicted one "
                     "is copied",
                     catalog_text(&trace->catalog, workload->kind_name),
                     in_name_only ? ", as they asked for no pods" : why);
-    else if (first && first->write->phase < PHASE_SUCCEEDED)
+    else if (first && workload->kind != KIND_OTHER && first->write->phase < PHASE_SUCCEEDED)
         notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
                   "workloads are older than the log and none of their pods is shown, so their load is "
                   "missing; give `kubectl get pods -A -o yaml` beside it");
@@ -182,6 +207,8 @@ void distil_owners(struct distiller *distiller)
     struct owners owners = { .distiller = distiller, .catalog = &trace->catalog };
     owners.deployment = catalog_intern(owners.catalog, kind_name(KIND_DEPLOYMENT));
     owners.replica_set = catalog_intern(owners.catalog, kind_name(KIND_REPLICA_SET));
+    owners.volcano_job = catalog_intern(owners.catalog, VOLCANO_JOB);
+    owners.pod_group = catalog_intern(owners.catalog, "PodGroup");
     EACH (version, trace->history.versions)
         file_version(&owners, version);
     for (uint32_t index = 0; index < trace->history.pods.len; index++) {
@@ -189,17 +216,18 @@ void distil_owners(struct distiller *distiller)
         pod->workload = find_owner(&owners, pod);
         if (pod->workload != NONE)
             vec_push(distiller->dossiers.at[pod->workload].pods, index);
+        if (is_placeholder(distiller, pod))
+            notes_add(&trace->demand_notes, NOTE_GUESS, 1,
+                      catalog_full_name(owners.catalog, pod->namespace, pod->name).text,
+                      "pods are YuniKorn's placeholders, and only `-p recorded` counts them");
         if (!pod->shape)
             notes_add(&trace->demand_notes, NOTE_WARNING, 1,
                       catalog_full_name(owners.catalog, pod->namespace, pod->name).text,
                       "pods' specs are not in the input, so only `-p recorded` counts them; log pods at "
                       "level RequestResponse");
     }
-    for (size_t index = 0; index < distiller->dossiers.len; index++) {
-        struct dossier *dossier = &distiller->dossiers.at[index];
-        trace->demand.workloads.at[index].queue = queue_of(distiller, dossier);
-        decide_control(trace, &trace->demand.workloads.at[index], dossier);
-    }
+    for (size_t index = 0; index < distiller->dossiers.len; index++)
+        decide_control(distiller, &trace->demand.workloads.at[index], &distiller->dossiers.at[index]);
     map_release(&owners.latest);
     map_release(&owners.submitted);
 }

@@ -149,14 +149,6 @@ static json_t *load(const struct revising *revising, sym text)
     return tree ? tree : json_object();
 }
 
-static struct shape_parts parts_of(const struct shape *shape)
-{
-    return (struct shape_parts){ .namespace = shape->namespace,
-                                 .labels = shape->labels->text,
-                                 .spec = shape->spec->text,
-                                 .owner_selector = shape->owner_selector_text };
-}
-
 static const struct shape *template_shape(struct revising *revising, struct revision *revision,
                                           const struct write *template)
 {
@@ -206,7 +198,7 @@ static const struct shape *daemon_shape(struct revising *revising, const struct 
                               json_pack("{ss+ssss}", "key", "node.kubernetes.io/", tolerated[i][0],
                                         "operator", "Exists", "effect", tolerated[i][1]));
     json_decref(original);
-    struct shape_parts parts = parts_of(shape);
+    struct shape_parts parts = shape_parts_of(shape);
     parts.spec = decode_intern(revising->distiller->admission->decoder, spec);
     return admit(revising->distiller->admission, parts);
 }
@@ -215,7 +207,7 @@ static const struct shape *ordinal_shape(struct revising *revising, const struct
                                          const struct workload_spec *set, uint32_t ordinal)
 {
     struct catalog *catalog = revising->catalog;
-    struct shape_parts parts = parts_of(shape);
+    struct shape_parts parts = shape_parts_of(shape);
     const char *name =
         catalog_text(catalog, symbols_format(&catalog->symbols, "%s-%u",
                                              catalog_text(catalog, revising->workload->name), ordinal));

@@ -46,6 +46,8 @@ static uint32_t place_of(const struct tasking *tasking, const struct recorded_po
 static bool replaces(const struct tasking *tasking, const struct recorded_pod *pod,
                      const struct recorded_pod *victim)
 {
+    if (tasking->workload->roster)
+        return victim->name == pod->name;
     return victim->deletion_asked <= pod->created && victim->first->owner_name == pod->first->owner_name &&
            victim->shape->spec->requests == pod->shape->spec->requests &&
            place_of(tasking, victim) == place_of(tasking, pod);
@@ -73,6 +75,13 @@ static uint32_t start_chain(struct tasking *tasking, const struct recorded_pod *
     return (uint32_t)tasking->chains.len - 1;
 }
 
+static bool may_be_replaced(const struct workload *workload, const struct recorded_pod *pod)
+{
+    bool suspended = workload->kind == KIND_JOB && workload->modelled && pod->removal == REMOVAL_CONTROLLER;
+    bool restarted = workload->roster && pod->deleted != NEVER;
+    return suspended || restarted || removal_is_eviction(pod->removal);
+}
+
 static void add_pod(struct tasking *tasking, uint32_t index)
 {
     struct recorded_pod *pod = &tasking->trace->history.pods.at[index];
@@ -88,9 +97,7 @@ static void add_pod(struct tasking *tasking, uint32_t index)
     }
     tasking->chains.at[chain].last = pod;
     tasking->distiller->task_of[index] = tasking->chains.at[chain].task;
-    bool suspended = tasking->workload && tasking->workload->kind == KIND_JOB &&
-                     tasking->workload->modelled && pod->removal == REMOVAL_CONTROLLER;
-    if (suspended || (tasking->workload && removal_is_eviction(pod->removal)))
+    if (tasking->workload && may_be_replaced(tasking->workload, pod))
         vec_push(tasking->bereft, chain);
     tasking->first_departure = MIN(tasking->first_departure, MIN(pod->deleted, pod->ended));
 }
@@ -101,7 +108,7 @@ static bool ended_with_its_job(const struct tasking *tasking, const struct recor
     bool by_operator = pod->removal == REMOVAL_CONTROLLER ||
                        (pod->removal == REMOVAL_USER && pod->remover && pod->remover == pod->first->client);
     return tasking->workload && tasking->workload->kind == KIND_OTHER && tasking->workload->batch &&
-           by_operator && pod->started < pod->deleted;
+           !tasking->workload->bare && by_operator && pod->started < pod->deleted;
 }
 
 static usec measured_run_time(const struct tasking *tasking, const struct recorded_pod *pod)

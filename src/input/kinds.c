@@ -131,6 +131,35 @@ static const struct field job[] = {
     DROP("*"),
 };
 
+/* The annotations are those that say how long a pod runs and how Volcano ranks it. */
+static const struct field volcano_task[] = {
+    TEXT("name"), INTEGER("replicas"), INTEGER("minAvailable"), ANY("policies"), ANY("dependsOn"),
+    OBJECT("template", FIELDS(
+        OBJECT("metadata", FIELDS(
+            MAP("labels"),
+            OBJECT("annotations", FIELDS(TEXT("podsim/duration"), TEXT(KWOK_DELAY), TEXT("volcano.sh/task-priority"),
+                                         TEXT("volcano.sh/preemptable"), DROP("*"))),
+            DROP("*"))),
+        OBJECT("spec", pod_spec_fields), DROP(""))),
+    DROP("maxRetry topologyPolicy"),
+};
+
+static const struct field volcano_job[] = {
+    OBJECT("spec", FIELDS(
+        OBJECTS("tasks", volcano_task), INTEGER("minAvailable"), INTEGER("minSuccess"), INTEGER("maxRetry"),
+        TEXT("queue"), TEXT("schedulerName"), TEXT("priorityClassName"), TEXT("runningEstimate"), ANY("policies"),
+        DROP("plugins volumes ttlSecondsAfterFinished"))),
+    OBJECT("status", FIELDS(OBJECT("state", FIELDS(TEXT("phase"), DROP("*"))), DROP("*"))),
+    DROP("*"),
+};
+
+static const struct field pod_group[] = {
+    OBJECT("spec", FIELDS(
+        INTEGER("minMember"), ANY("minTaskMember"), MAP("minResources"), TEXT("queue"), TEXT("priorityClassName"),
+        INTEGER("scheduleTimeoutSeconds"), ANY("networkTopology"), DROP(""))),
+    DROP("*"),
+};
+
 static const struct field other[] = { ANY("spec"), ANY("overhead"), ANY("scheduling"), TEXT("volumeBindingMode"), DROP("*") };
 
 static const struct api_kind kinds[] = {
@@ -156,11 +185,12 @@ static const struct api_kind kinds[] = {
     { "CSINode",               "csinodes",               "storage.k8s.io",          KIND_OTHER,          false, other },
     { "ResourceClaim",         "resourceclaims",         "resource.k8s.io",         KIND_OTHER,          true,  other },
     { "HorizontalPodAutoscaler", "horizontalpodautoscalers", "autoscaling",         KIND_OTHER,          true,  other },
-    { "Job",                   "jobs",                   "batch.volcano.sh",        KIND_OTHER,          true,  other },
-    { "PodGroup",              "podgroups",              "scheduling.volcano.sh",   KIND_OTHER,          true,  other },
+    { "Job",                   "jobs",                   "batch.volcano.sh",        KIND_OTHER,          true,  volcano_job },
+    { "PodGroup",              "podgroups",              "scheduling.volcano.sh",   KIND_OTHER,          true,  pod_group },
     { "Queue",                 "queues",                 "scheduling.volcano.sh",   KIND_OTHER,          false, other },
-    { "PodGroup",              "podgroups",              "scheduling.x-k8s.io",     KIND_OTHER,          true,  other },
+    { "PodGroup",              "podgroups",              "scheduling.x-k8s.io",     KIND_OTHER,          true,  pod_group },
     { "Workload",              "workloads",              "kueue.x-k8s.io",          KIND_OTHER,          true,  other },
+    { "WorkloadPriorityClass", "workloadpriorityclasses", "kueue.x-k8s.io",         KIND_OTHER,          false, priority_class },
     { "LocalQueue",            "localqueues",            "kueue.x-k8s.io",          KIND_OTHER,          true,  other },
     { "ClusterQueue",          "clusterqueues",          "kueue.x-k8s.io",          KIND_OTHER,          false, other },
     { "ResourceFlavor",        "resourceflavors",        "kueue.x-k8s.io",          KIND_OTHER,          false, other },

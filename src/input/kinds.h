@@ -8,6 +8,8 @@
 #define REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"
 #define PREFERRED "preferredDuringSchedulingIgnoredDuringExecution"
 
+#define KWOK_DELAY "pod-complete.stage.kwok.x-k8s.io/delay"
+
 struct api_kind {
     const char *name, *resource, *group; /* as in "Deployment", "deployments", "apps" */
     enum kind kind;

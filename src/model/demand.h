@@ -26,12 +26,21 @@ struct task {
     bool prompt;    /* it was created before any sibling had left, so no policy had a say in when */
 };
 
+/* One of a Volcano Job's tasks. */
+struct role {
+    sym name;
+    int32_t replicas, minimum;
+    bool completes_job; /* when all its pods have succeeded */
+    bool restarts_job;  /* when one of its pods is evicted */
+};
+
 /* One template of a workload. */
 struct revision {
     uint64_t digest;
     sym prefix;      /* of its pods' names */
     sym annotations; /* JSON, or empty */
     const struct shape *shape;
+    struct role role;                      /* in a roster */
     SPAN(const struct shape *) by_ordinal; /* StatefulSet: each pod has labels and claims of its own */
     usec run_time;                         /* of a pod for which no task is left */
     uint32_t part;                         /* of its workload's gang */
@@ -47,10 +56,14 @@ struct workload {
     bool batch;      /* it has a row in the jobs table */
     uint32_t eldest; /* the first workload of this kind and name, which may be this one */
     sym queue;
-    uint32_t gang;
+    bool roster; /* a Volcano Job: it has a task for every pod that it will make, and a revision for each role
+                  */
+    bool bare;   /* pods without an owner that name one group: nothing replaces them */
+    uint32_t gang; /* of its templates, else of its first pod; NONE if it has neither */
     usec submitted;
-    usec since;   /* when its modelled controller takes over */
-    int32_t size; /* of a batch workload: the pods that must succeed */
+    usec since;     /* when its modelled controller takes over */
+    int32_t size;   /* of a batch workload: the pods that must succeed */
+    int32_t needed; /* fewer, where that many complete it; else 0 */
     VEC(struct revision) revisions;
 };
 

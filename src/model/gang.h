@@ -31,6 +31,7 @@ struct gang {
     enum gang_source source;
     sym namespace, name;
     sym queue;         /* as its source names it; empty if it names none */
+    bool local_queue;  /* that name is of a LocalQueue: Kueue manages it */
     uint32_t workload; /* its first, or NONE for a lone pod */
     bool batch;        /* it is a job: finite work, and not a service or a lone pod */
     bool independent;  /* a recording shows that its pods did not wait for one another */
@@ -51,6 +52,12 @@ struct gang {
 struct membership {
     uint32_t gang, part;
 };
+
+/* Whether, in its own system, its pods are made only once it is admitted. */
+static inline bool gang_awaits_admission(const struct gang *gang)
+{
+    return gang->source == GANG_VOLCANO_JOB || gang->local_queue;
+}
 
 /* Add to `sums`, by resource, the requests of `count` members: each role's minimum first, and higher
  * priorities before lower. */

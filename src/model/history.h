@@ -63,6 +63,7 @@ struct recorded_pod {
     sym remover;       /* the client */
     sym reason;        /* the kubelet's, for a slow start */
     uint32_t workload; /* in the demand, or NONE */
+    uint32_t task;     /* likewise */
     uint32_t replaces; /* the evicted pod whose work it took up, or NONE */
 };
 

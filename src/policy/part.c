@@ -1,7 +1,9 @@
+#include "policy/gangs/queues.h"
 #include "policy/policy.h"
 
 /* clang-format off */
 const struct part_kind *const part_kinds[] = {
+    &queues_part,
     NULL,
 };
 /* clang-format on */

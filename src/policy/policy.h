@@ -11,6 +11,7 @@ struct policy {
     VEC(struct kube_config *) schedulers; /* at least one, to explain by, even if none runs */
     bool places_by_kube;                  /* those run; otherwise a part places every pod */
     void *parts[MOST_PART_KINDS];         /* in the order of part_kinds; NULL where it has none */
+    bool has_queues;                      /* some part has asked for them */
     struct kube_config *fallback;         /* the default configuration */
     struct settings settings;             /* those that are stated */
     struct notes notes;

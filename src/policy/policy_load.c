@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "input/documents.h"
+#include "policy/gangs/queues.h"
 #include "policy/policy.h"
 
 enum { DEEPEST_USE = 8 };
@@ -297,6 +298,9 @@ int policy_prepare(struct policy *policy, struct trace *trace, struct error *err
     for (size_t kind = 0; part_kinds[kind] && !decoder.failed; kind++)
         if (policy->parts[kind] && part_kinds[kind]->prepare)
             part_kinds[kind]->prepare(&reading, policy->parts[kind], trace);
+    notes_add(&policy->notes, NOTE_WARNING,
+              !policy->has_queues && (policy->settings.queue_count || policy_part(policy, &queues_part)), "",
+              "policies define or set queues, which have no effect without Volcano or Kueue");
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }

@@ -104,9 +104,11 @@ static void store_jobs(const struct storing *storing)
         const struct workload *workload = job->workload;
         const char *ending = job->failed ? "failed" : "succeeded";
         rows_add(&rows, symbol_cell(storing, workload->namespace), symbol_cell(storing, workload->name),
-                 symbol_cell(storing, workload->queue), integer_cell(workload->size),
-                 time_cell(workload->submitted), time_cell(job->placed), time_cell(job->finished),
-                 symbol_cell(storing, workload->kind_name),
+                 text_cell(workload->gang == NONE
+                               ? "default"
+                               : catalog_text(storing->catalog, storing->run->gangs[workload->gang].queue)),
+                 integer_cell(workload->size), time_cell(workload->submitted), time_cell(job->placed),
+                 time_cell(job->finished), symbol_cell(storing, workload->kind_name),
                  text_cell(job->finished == NEVER ? "unfinished" : ending));
     }
     rows_close(&rows);
@@ -178,6 +180,10 @@ static void store_assumptions(const struct storing *storing)
         rows_add(&rows, text_cell(setting_key(setting)), text_cell(value),
                  text_cell(origin_name(run->settings.origin[setting])));
     }
+    for (const struct queue_setting *each = run->settings.queues;
+         each < run->settings.queues + run->settings.queue_count; each++)
+        rows_add(&rows, text_cell(each->key), text_cell(each->value),
+                 text_cell(origin_name((enum origin)each->origin)));
     rows_close(&rows);
 
     struct notes notes = { 0 };

@@ -14,6 +14,8 @@ static void add_pod(struct run *run, const struct recorded_pod *pod)
     row->shape = pod->shape;
     row->workload = pod->workload;
     row->replaces = pod->replaces;
+    if (pod->task != NONE)
+        row->member = run->trace->demand.tasks.at[pod->task].member;
     row->in_place = pod->in_place;
     row->scheduled = clip(run, pod->bound);
     row->started = clip(run, pod->started);
@@ -25,6 +27,26 @@ static void add_pod(struct run *run, const struct recorded_pod *pod)
         row->outcome = pod->outcome;
     else
         row->outcome = row->scheduled == NEVER ? OUTCOME_PENDING : OUTCOME_RUNNING;
+}
+
+/* A log shows an admission as the coming of a gang's first pod. */
+static void add_admissions(struct run *run)
+{
+    const struct demand *demand = &run->trace->demand;
+    int32_t *pods = NEW(int32_t, demand->gangs.len);
+    EACH (pod, run->pods) {
+        if (pod->member.gang == NONE)
+            continue;
+        const struct gang *gang = &demand->gangs.at[pod->member.gang];
+        usec *admitted = &run->gangs[pod->member.gang].admitted;
+        *admitted = MIN(*admitted,
+                        gang_awaits_admission(gang) ? MAX(pod->created, gang->submitted) : gang->submitted);
+        pod->held = pods[pod->member.gang]++ < gang->size ? *admitted - gang->submitted : 0;
+    }
+    for (size_t gang = 0; gang < demand->gangs.len; gang++)
+        if (pods[gang] == 0 && gang_awaits_admission(&demand->gangs.at[gang]))
+            run->gangs[gang].unserved = MAX(0, run->end - demand->gangs.at[gang].submitted);
+    free(pods);
 }
 
 static void add_details(struct run *run, const timeline *moments)
@@ -63,13 +85,14 @@ static void add_details(struct run *run, const timeline *moments)
 struct run *recorded_run(const struct policy *policy, const struct trace *trace, usec until,
                          avoidable_waits *avoidable)
 {
-    struct run *run = run_create(trace);
+    struct settings settings = policy_settings(policy, trace);
+    struct run *run = run_create(trace, &settings);
     run->recorded = true;
-    run->settings = policy_settings(policy, trace);
     run->end = until != NEVER ? until : trace->end;
     EACH (pod, trace->history.pods)
         if (pod->created <= run->end)
             add_pod(run, pod);
+    add_admissions(run);
     timeline moments = timeline_of(trace);
     add_details(run, &moments);
     account_recorded_waits(policy, run, &moments, avoidable);

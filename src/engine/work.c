@@ -1,0 +1,158 @@
+/* work.c - how far a pod's work has come, and what an eviction undoes
+ *
+ * The members of a gang work in step: none advances until the minimum is running, and when an eviction takes
+ * the gang below it, all go back to the last checkpoint.  Without checkpoints that is the beginning. */
+#include "engine/actions.h"
+#include "engine/gang_life.h"
+
+static usec setting(const struct engine *engine, enum setting key)
+{
+    return setting_duration(&engine->run->settings, key);
+}
+
+/* It ends when its work is done, or at its deadline. */
+static void plan_end(struct engine *engine, uint32_t pod)
+{
+    struct life *life = &engine->lives.at[pod];
+    usec deadline = engine->cluster->pods.at[pod].shape->spec->deadline;
+    usec end = MIN(life->work.ends, deadline == NEVER ? NEVER : life->work.started + deadline);
+    agenda_cancel(&engine->agenda, &life->next_stage);
+    life->next_stage = engine_plan(engine, end, EVENT_FINISH, pod, 0);
+}
+
+static void resume(struct engine *engine, uint32_t pod, usec since)
+{
+    struct work *work = &engine->lives.at[pod].work;
+    usec total = engine_pod_work(engine, pod);
+    if (!work->advancing)
+        pod_row(engine, pod)->idle += MAX(0, since - MAX(work->since, 0));
+    work->advancing = true;
+    work->since = since;
+    work->ends = total == NEVER ? NEVER : since + work->restart + MAX(0, total - work->saved);
+    plan_end(engine, pod);
+}
+
+static void roll_back(struct engine *engine, uint32_t pod, bool is_loss)
+{
+    struct run_pod *row = pod_row(engine, pod);
+    struct work *work = &engine->lives.at[pod].work;
+    usec spent = engine->now - work->since;
+    usec interval = setting(engine, SET_CHECKPOINT_INTERVAL);
+    usec kept = interval ? round_down(MAX(0, spent - work->restart), interval) : 0;
+    bool is_finite = work->ends != NEVER || engine->trace->demand.gangs.at[row->member.gang].batch;
+    if (is_loss && is_finite)
+        row->lost += spent - kept;
+    *work = (struct work){ .started = work->started,
+                           .since = engine->now,
+                           .ends = NEVER,
+                           .saved = work->saved + kept,
+                           .restart = setting(engine, SET_RESTART_COST) };
+}
+
+static bool has_minimum(const struct engine *engine, uint32_t gang)
+{
+    return engine->gangs[gang].state.running + engine->gangs[gang].departed >=
+           engine->run->gangs[gang].minimum;
+}
+
+static bool is_running(const struct engine *engine, uint32_t pod)
+{
+    return pod_is_active(engine, pod) && pod_row(engine, pod)->started != NEVER;
+}
+
+void work_inherit(struct engine *engine, uint32_t pod)
+{
+    uint32_t replaced = pod_row(engine, pod)->replaces;
+    if (replaced == NONE)
+        return;
+    engine->lives.at[pod].work.saved = engine->lives.at[replaced].work.saved;
+    engine->lives.at[pod].work.restart = engine->lives.at[replaced].work.restart;
+}
+
+void work_start(struct engine *engine, uint32_t pod, usec since)
+{
+    struct work *work = &engine->lives.at[pod].work;
+    struct gang_life *gang = gang_of_pod(engine, pod);
+    gang->state.running++;
+    work->started = work->since = since;
+    work->ends = NEVER;
+    if (!gang->coupled || gang->assembled) {
+        resume(engine, pod, since);
+        return;
+    }
+    gang->assembled = has_minimum(engine, pod_row(engine, pod)->member.gang);
+    if (!gang->assembled) {
+        plan_end(engine, pod);
+        return;
+    }
+    /* Members that are found running have been assembled since the last of them started. */
+    EACH (member, gang->state.pods)
+        since = is_running(engine, *member) ? MAX(since, engine->lives.at[*member].work.since) : since;
+    EACH (member, gang->state.pods)
+        if (is_running(engine, *member))
+            resume(engine, *member, since);
+}
+
+static void count_idleness(struct engine *engine, uint32_t pod)
+{
+    struct work *work = &engine->lives.at[pod].work;
+    if (!work->advancing)
+        pod_row(engine, pod)->idle += engine->now - MAX(work->since, 0);
+}
+
+void work_stop(struct engine *engine, uint32_t pod)
+{
+    const struct run_pod *row = pod_row(engine, pod);
+    struct gang_life *gang = gang_of_pod(engine, pod);
+    bool is_loss = removal_is_eviction(row->removal);
+    gang->state.running--;
+    gang->state.succeeded += row->outcome == OUTCOME_SUCCEEDED;
+    gang->state.failed += row->outcome == OUTCOME_FAILED;
+    count_idleness(engine, pod);
+    if (row->removal == REMOVAL_NONE || row->removal == REMOVAL_USER) {
+        gang->departed++;
+        return;
+    }
+    if (engine->lives.at[pod].work.advancing)
+        roll_back(engine, pod, is_loss);
+    if (!gang->assembled || has_minimum(engine, row->member.gang))
+        return;
+    gang->assembled = false;
+    EACH (member, gang->state.pods) {
+        if (is_running(engine, *member)) {
+            roll_back(engine, *member, is_loss);
+            plan_end(engine, *member);
+        }
+    }
+}
+
+static void report_stuck(struct engine *engine, const index_vec *stuck)
+{
+    const struct trace *trace = engine->trace;
+    EACH (id, *stuck) {
+        const struct gang *gang = &trace->demand.gangs.at[*id];
+        engine->run->gangs[*id].stuck = true;
+        notes_add(&engine->run->notes, NOTE_WARNING, 1,
+                  catalog_full_name(&trace->catalog, gang->namespace, gang->name).text,
+                  "gangs end in deadlock: part of each holds room and does no work, and the rest never "
+                  "starts; a gang "
+                  "policy places all or none");
+    }
+}
+
+void work_finish_run(struct engine *engine, bool settled)
+{
+    index_vec stuck = { 0 };
+    for (uint32_t id = 0; id < engine->trace->demand.gangs.len; id++) {
+        const struct gang_life *gang = &engine->gangs[id];
+        if (!gang->coupled || gang->assembled || gang->state.running == 0)
+            continue;
+        EACH (pod, gang->state.pods)
+            if (is_running(engine, *pod))
+                count_idleness(engine, *pod);
+        if (settled)
+            vec_push(stuck, id);
+    }
+    report_stuck(engine, &stuck);
+    vec_release(stuck);
+}
