@@ -78,6 +78,14 @@ void account_refusal(struct kube_scheduler *scheduler, struct waiter *waiter, st
     waiter->reason = true_reason(scheduler, waiter, reason);
     waiter->reason.seen = engine_now(scheduler->engine);
     waiter->has_reason = true;
+    waiter->reason_is_given = false;
+}
+
+void account_setback(struct kube_scheduler *scheduler, struct waiter *waiter, struct reason reason)
+{
+    account_until_now(scheduler, waiter, false);
+    waiter->reason = reason;
+    waiter->has_reason = waiter->reason_is_given = true;
 }
 
 /* A large pool is looked over at most once in each lag, which bounds both the work and the error in its
@@ -91,6 +99,7 @@ void account_stale_view(struct kube_scheduler *scheduler, usec lag)
     scheduler->stale_view_checked = now;
     EACH (pod, scheduler->queue.pool) {
         struct waiter *waiter = queue_find(&scheduler->queue, *pod);
-        account_refusal(scheduler, waiter, waiter->reason);
+        if (!waiter->reason_is_given)
+            account_refusal(scheduler, waiter, waiter->reason);
     }
 }

@@ -51,6 +51,10 @@ static void find_victims(struct kube_scheduler *scheduler, const struct waiter *
     question.attempt = waiter->attempts;
     struct preemption_options options = { .now = scheduler->queue.origin + engine_now(scheduler->engine) };
     preempt(scheduler->decider, &question, &options, &scheduler->preemption);
+    if (scheduler->preemption.chosen && scheduler->stages && !circles_may_preempt(scheduler, waiter->pod)) {
+        scheduler->preemption.result = PREEMPTION_FORBIDDEN;
+        scheduler->preemption.chosen = NULL;
+    }
 }
 
 bool attempt_would_act(struct kube_scheduler *scheduler, const struct waiter *waiter)
@@ -63,20 +67,30 @@ bool attempt_would_act(struct kube_scheduler *scheduler, const struct waiter *wa
     return scheduler->preemption.result == PREEMPTION_FOUND;
 }
 
+void send_binding(struct kube_scheduler *scheduler, struct waiter *waiter, uint32_t node,
+                  struct choice choice)
+{
+    account_until_now(scheduler, waiter, true);
+    waiter->cycle_end = MAX(scheduler->busy_until, engine_now(scheduler->engine));
+    waiter->sent_at = bucket_take(&scheduler->bucket, waiter->cycle_end);
+    engine_bind(scheduler->engine, waiter->pod, node, choice,
+                waiter->sent_at + cost(scheduler, SET_API_LATENCY));
+}
+
 static void bind(struct kube_scheduler *scheduler, struct waiter *waiter, const struct decision *decision)
 {
     struct cluster *view = scheduler->view;
     struct choice choice = { engine_now(scheduler->engine), decision->runner_up, scheduler->scan_start };
-    account_until_now(scheduler, waiter, true);
-    waiter->cycle_end = scheduler->busy_until;
-    waiter->sent_at = bucket_take(&scheduler->bucket, waiter->cycle_end);
     /* A pod that has aged keeps the rank that it reached, or it would be preempted as soon as it was placed.
      */
     cluster_rank(view, waiter->pod, waiter->rank, view->pods.at[waiter->pod].group);
+    if (scheduler->stages) {
+        stages_place(scheduler, waiter, decision->node, choice);
+        return;
+    }
     cluster_apply(view,
                   &(struct change){ .type = CHANGE_POD_BOUND, .id = waiter->pod, .node = decision->node });
-    engine_bind(scheduler->engine, waiter->pod, decision->node, choice,
-                waiter->sent_at + cost(scheduler, SET_API_LATENCY));
+    send_binding(scheduler, waiter, decision->node, choice);
 }
 
 static void patch_status(struct kube_scheduler *scheduler, struct waiter *waiter, uint64_t status)
@@ -97,12 +111,14 @@ static void evict_victims(struct kube_scheduler *scheduler, struct waiter *waite
     usec latency = cost(scheduler, SET_API_LATENCY);
     usec others_done = from;
     for (size_t i = 0; i < chosen->victim_count; i++) {
+        uint32_t victim = scheduler->preemption.victims.at[chosen->first_victim + i];
+        if (scheduler->stages && stages_turn_out(scheduler, victim))
+            continue;
         usec marked =
             MAX(bucket_take(&scheduler->bucket, from), i + 1 == chosen->victim_count ? others_done : from) +
             latency;
         usec deleted = MAX(bucket_take(&scheduler->bucket, from), marked) + latency;
-        engine_preempt(scheduler->engine, scheduler->preemption.victims.at[chosen->first_victim + i],
-                       waiter->pod, deleted);
+        engine_preempt(scheduler->engine, victim, waiter->pod, deleted);
         waiter->held_until = others_done = MAX(others_done, deleted);
     }
     const struct cluster *view = scheduler->view;
@@ -133,6 +149,8 @@ static void refuse(struct kube_scheduler *scheduler, struct waiter *waiter, cons
         evict_victims(scheduler, waiter, failed_at);
     nominate(scheduler, waiter->pod, nominated);
     queue_put_back(&scheduler->queue, waiter, failed_at);
+    if (scheduler->stages)
+        stages_refused(scheduler, waiter, preemption->result == PREEMPTION_FOUND);
 }
 
 /* No plugin refused it, so there is no hint to ask, and any event is worth another try. */

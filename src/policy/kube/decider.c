@@ -183,6 +183,18 @@ bool decider_hint(struct decider *decider, uint32_t pod, uint32_t profile, uint6
     return false;
 }
 
+void decider_serve(struct decider *decider, struct kube_scheduler *scheduler)
+{
+    decider->cycle.scheduler = scheduler;
+}
+
+const struct call *decider_call(struct decider *decider, uint32_t pod, uint32_t profile, size_t plugin)
+{
+    if (pod != NONE)
+        cycle_begin(decider, pod, profile);
+    return &decider->calls[profile][plugin];
+}
+
 bool decider_looked_afar(const struct decider *decider)
 {
     return decider->has_live_filter;

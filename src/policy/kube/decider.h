@@ -83,6 +83,12 @@ size_t decider_sample_size(const struct profile *profile, int32_t sample_percent
 bool decider_hint(struct decider *decider, uint32_t pod, uint32_t profile, uint64_t rejectors,
                   const struct wake *wake);
 
+/* Let the plugins of this decider act on a scheduler's loop. */
+void decider_serve(struct decider *decider, struct kube_scheduler *scheduler);
+
+/* One of a profile's plugins, ready to be asked about a pod, which may be NONE. */
+const struct call *decider_call(struct decider *decider, uint32_t pod, uint32_t profile, size_t plugin);
+
 /* The rest are about the pod that was last asked about. */
 
 /* Whether pods on other nodes had a say in the verdicts. */

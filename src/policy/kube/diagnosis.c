@@ -38,14 +38,16 @@ void rejections_count(struct rejections *rejections, verdict marked, int delta)
 static bool may_be_kept(const struct decider *decider)
 {
     const struct cycle *cycle = &decider->cycle;
-    return decider->mode != DECIDE_REFERENCE && !cycle->refusal && !cycle->outside &&
-           cycle->pod->nominated == NONE;
+    return decider->mode != DECIDE_REFERENCE &&
+           (cycle->refusal || (!cycle->outside && cycle->pod->nominated == NONE));
 }
 
 static uint64_t class_key(const struct decider *decider)
 {
     const struct shape *shape = decider->cycle.shape;
     uint64_t key = key_pair(decider->profile_index, (uint32_t)decider->cycle.pod->priority);
+    if (decider->cycle.refusal) /* every node gets the same verdict, whatever the pod */
+        return hash_mix(hash_mix(key, UINT64_MAX), decider->narrowed_by);
     if (decider->has_live_filter)
         return hash_mix(hash_mix(key, NONE), shape->id);
     return hash_mix(key, key_pair(shape->spec->requests->id, shape->spec->node_rules->id));
@@ -76,11 +78,12 @@ static const struct refusal *bring_up_to_date(struct decider *decider, struct di
 {
     struct refusal *refusal = &diagnosis->refusal;
     decider->diagnosis = diagnosis;
+    refusal->outright = decider->cycle.refusal;
     if (diagnosis->revision == decider->cluster->revision)
         return refusal;
     diagnosis->revision = decider->cluster->revision;
     diagnosis->has_cause = diagnosis->preemption_is_futile = false;
-    if (decider->has_live_filter)
+    if (decider->has_live_filter && !refusal->outright)
         diagnosis->cursor = 0;
     cluster_touched_since(decider->cluster, &diagnosis->cursor, &decider->touched);
     EACH (node, decider->touched) {
@@ -91,7 +94,6 @@ static const struct refusal *bring_up_to_date(struct decider *decider, struct di
         rejections_count(&refusal->rejections, found, 1);
         refusal->verdicts[*node] = found;
     }
-    refusal->outright = decider->cycle.refusal;
     refusal->rejectors = 0;
     for (size_t plugin = 0; plugin < decider->profile->plugin_count; plugin++)
         refusal->rejectors |= refusal->rejections.nodes[plugin] ? BIT(plugin) : 0;

@@ -8,6 +8,7 @@
 
 #include "base/bits.h"
 #include "base/text.h"
+#include "engine/run.h"
 #include "input/decode.h"
 #include "policy/kube/lineup.h"
 
@@ -56,7 +57,8 @@ struct cycle {
     uint32_t pod_id;
     const struct pod *pod;
     const struct shape *shape;
-    bool reference; /* use no cache */
+    bool reference;                   /* use no cache */
+    struct kube_scheduler *scheduler; /* for loop.h; NULL outside a replay's own cycles */
 
     /* A pre-filter may set one of these. */
     const char *refusal; /* refuse the pod outright */
@@ -89,6 +91,18 @@ struct wake {
     enum wake_type type;
     const struct shape *pod_before, *pod_after;
     const struct object *node_before, *node_after;
+};
+
+/* Pods leave the queue by `first` and then `second`, lowest first, and then in order of creation. */
+struct queue_place {
+    int64_t first, second;
+};
+
+struct permit {
+    enum { PERMIT_ALLOW, PERMIT_REFUSE, PERMIT_WAIT } answer;
+    /* A pod that waits holds its node until loop_allow or loop_reject, or for this long. */
+    usec timeout;
+    struct reason reason; /* of that wait */
 };
 
 struct kube_plugin {
@@ -126,6 +140,24 @@ struct kube_plugin {
     /* Whether an event of a type in `wakes_on` could help a pod that this plugin refused.  NULL is yes. */
     uint64_t wakes_on;
     bool (*hint)(const struct call *call, const struct wake *wake);
+
+    /* The rest run only in a replay, and may make the requests in loop.h. */
+
+    /* The view is about to take this change, which may be the assuming or forgetting of a pod that has not
+     * been bound.  The cycle has no pod. */
+    void (*observe)(const struct call *call, const struct change *change);
+
+    bool (*pre_enqueue)(const struct call *call); /* false gates the pod until it is next updated */
+    struct queue_place (*queue_sort)(const struct call *call, usec arrived); /* once, as it joins the queue */
+
+    /* The pod fits nowhere, and preemption found no victims.  It may correct the cause of the pod's wait. */
+    void (*post_filter)(const struct call *call, struct reason *reason);
+
+    /* The view has the pod on the node in all three.  `reserve` may refuse with false.  If the pod is not
+     * bound after all, every plugin's `unreserve` is called, even where its `reserve` was not. */
+    bool (*reserve)(const struct call *call, uint32_t node);
+    void (*unreserve)(const struct call *call, uint32_t node);
+    struct permit (*permit)(const struct call *call, uint32_t node);
 };
 
 /* Upstream's DefaultNormalizeScore: as a percentage of the highest, or 100 less that. */

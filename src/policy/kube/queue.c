@@ -95,9 +95,11 @@ static void enqueue(struct queue *queue, struct waiter *waiter, enum station sta
     move(queue, waiter, station);
     waiter->rank = rank_now(queue, waiter, now);
     usec expiry = station == STATION_BACKOFF ? queue_backoff_end(queue, waiter) : 0;
+    struct queue_place place = { -(int64_t)waiter->rank, tiers ? waiter->arrived : waiter->timestamp };
+    if (waiter->has_place) /* tiers go before any plugin's order */
+        place = (struct queue_place){ tiers ? place.first : waiter->place.first, waiter->place.second };
     heap_push(station == STATION_BACKOFF ? &queue->backoff : &queue->active,
-              (struct heap_entry){ expiry, -(int64_t)waiter->rank,
-                                   tiers ? waiter->arrived : waiter->timestamp, waiter->pod, waiter->stamp });
+              (struct heap_entry){ expiry, place.first, place.second, waiter->pod, waiter->stamp });
 }
 
 static void hold(struct queue *queue, struct waiter *waiter, usec until)
@@ -113,6 +115,19 @@ void queue_wake(struct queue *queue, struct waiter *waiter, usec now)
     else
         enqueue(queue, waiter, now < queue_backoff_end(queue, waiter) ? STATION_BACKOFF : STATION_ACTIVE,
                 now);
+}
+
+void queue_activate(struct queue *queue, struct waiter *waiter, usec now)
+{
+    if (now < waiter->held_until)
+        hold(queue, waiter, waiter->held_until);
+    else
+        enqueue(queue, waiter, STATION_ACTIVE, now);
+}
+
+void queue_withdraw(struct queue *queue, struct waiter *waiter)
+{
+    move(queue, waiter, STATION_TAKEN);
 }
 
 void queue_put_back(struct queue *queue, struct waiter *waiter, usec failed_at)

@@ -25,6 +25,8 @@ struct waiter {
     uint32_t stamp; /* of its one live heap entry */
     uint32_t pool_slot;
     int32_t rank; /* its priority in the queue */
+    bool has_place;
+    struct queue_place place; /* from a plugin, instead of that and its time */
     uint32_t attempts, rejections, errors;
     uint64_t rejectors;     /* a bit for each plugin; 0 after an error */
     uint64_t wakes_on;      /* their event types together */
@@ -35,7 +37,7 @@ struct waiter {
     /* The scheduler's own. */
     uint64_t status; /* a digest of what it last wrote into the pod */
     struct reason reason;
-    bool has_reason;
+    bool has_reason, reason_is_given;           /* by a plugin, and not by the filters' verdicts */
     usec queued_at, limited_before, out_before; /* when it last left the pool, and two clocks then */
     usec cycle_end, sent_at;                    /* of a binding */
 };
@@ -66,6 +68,12 @@ void queue_remove(struct queue *queue, struct waiter *waiter);
 
 /* From the gate or the pool to wherever it should wait now. */
 void queue_wake(struct queue *queue, struct waiter *waiter, usec now);
+
+/* The same, whatever is left of its back-off. */
+void queue_activate(struct queue *queue, struct waiter *waiter, usec now);
+
+/* Take a pod out of turn, to be put back. */
+void queue_withdraw(struct queue *queue, struct waiter *waiter);
 
 /* The next pod to attempt, or NULL. */
 struct waiter *queue_take(struct queue *queue, usec now);

@@ -18,6 +18,8 @@ static void plan_wake(struct kube_scheduler *scheduler)
     if (turn >= scheduler->outage_from && turn < scheduler->outage_to)
         turn = scheduler->outage_to;
     scheduler->base.wake_at = MIN(turn, scheduler->next_flush);
+    if (scheduler->stages)
+        scheduler->base.wake_at = MIN(scheduler->base.wake_at, stages_next_deadline(scheduler->stages));
 }
 
 static void observe(struct scheduler *self, const struct change *change)
@@ -35,6 +37,8 @@ static void wake(struct scheduler *self)
 {
     struct kube_scheduler *scheduler = kube(self);
     usec now = engine_now(scheduler->engine);
+    if (scheduler->stages)
+        stages_expire(scheduler);
     if (now >= scheduler->next_flush)
         flush_pool(scheduler);
     bool can_work =
@@ -50,6 +54,12 @@ static bool is_waiting(const struct waiter *waiter)
     return waiter->station != STATION_GATED && waiter->station != STATION_TAKEN;
 }
 
+static bool would_act(struct kube_scheduler *scheduler, const struct waiter *waiter)
+{
+    enum prospect prospect = scheduler->stages ? circles_prospect(scheduler, waiter) : PROSPECT_UNKNOWN;
+    return prospect == PROSPECT_UNKNOWN ? attempt_would_act(scheduler, waiter) : prospect == PROSPECT_SOME;
+}
+
 static bool has_work(struct scheduler *self)
 {
     struct kube_scheduler *scheduler = kube(self);
@@ -59,13 +69,13 @@ static bool has_work(struct scheduler *self)
         return true;
     for (size_t i = 0; i < queue->waiters.len; i++) {
         size_t slot = (scheduler->hopeful + i) % queue->waiters.len;
-        if (is_waiting(&queue->waiters.at[slot]) && attempt_would_act(scheduler, &queue->waiters.at[slot])) {
+        if (is_waiting(&queue->waiters.at[slot]) && would_act(scheduler, &queue->waiters.at[slot])) {
             scheduler->hopeful = (uint32_t)slot;
             scheduler->hopeful_revision = scheduler->view->revision;
             return true;
         }
     }
-    return false;
+    return scheduler->stages && circles_holders_obstruct(scheduler);
 }
 
 static void finish(struct scheduler *self)
@@ -74,6 +84,8 @@ static void finish(struct scheduler *self)
     EACH (waiter, scheduler->queue.waiters)
         if (queue_find(&scheduler->queue, waiter->pod) == waiter)
             account_until_now(scheduler, waiter, false);
+    if (scheduler->stages)
+        stages_finish(scheduler);
 }
 
 static void destroy(struct scheduler *self)
@@ -84,6 +96,7 @@ static void destroy(struct scheduler *self)
     decider_destroy(scheduler->clear_eye);
     cluster_destroy(scheduler->view);
     queue_release(&scheduler->queue);
+    stages_destroy(scheduler->stages);
     preemption_release(&scheduler->preemption);
     free(scheduler);
 }
@@ -128,10 +141,12 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
                    .view = view,
                    .origin = trace->origin,
                    .ageing = setting_duration(&run->settings, SET_AGEING) },
+        .stages = stages_create(options->config),
         .bucket = bucket_make(options->qps, options->burst),
         .next_flush = NEVER,
         .hopeful_revision = UINT64_MAX,
     };
+    decider_serve(scheduler->decider, scheduler);
     if (options->faulty)
         add_faults(scheduler, options, mode);
     return &scheduler->base;

@@ -6,6 +6,7 @@
 #include "policy/kube/message.h"
 #include "policy/kube/queue.h"
 #include "policy/kube/scheduler.h"
+#include "policy/kube/stages.h"
 
 /* As the rejectors of a pod that a fault refused. */
 #define NO_PLUGIN UINT64_MAX
@@ -20,6 +21,7 @@ struct kube_scheduler {
     struct decider *fallback;  /* or NULL */
     struct decider *clear_eye; /* on the true cluster, if the view can be stale; else NULL */
     struct queue queue;
+    struct stages *stages; /* or NULL */
     struct preemption preemption;
     struct bucket bucket;
 
@@ -39,8 +41,11 @@ struct kube_scheduler {
 /* attempt.c: one scheduling cycle, and the same without its effects. */
 void attempt(struct kube_scheduler *scheduler, struct waiter *waiter);
 bool attempt_would_act(struct kube_scheduler *scheduler, const struct waiter *waiter);
+void send_binding(struct kube_scheduler *scheduler, struct waiter *waiter, uint32_t node,
+                  struct choice choice);
 
 /* wakeups.c */
+void wake_for_freed_room(struct kube_scheduler *scheduler, const struct shape *holder, usec held_since);
 void observe_change(struct kube_scheduler *scheduler, const struct change *change);
 void nominate(struct kube_scheduler *scheduler, uint32_t pod, uint32_t node);
 void flush_pool(struct kube_scheduler *scheduler);
@@ -50,6 +55,7 @@ void plan_flush(struct kube_scheduler *scheduler);
 void account_queued(struct kube_scheduler *scheduler, struct waiter *waiter);
 void account_until_now(struct kube_scheduler *scheduler, struct waiter *waiter, bool will_bind);
 void account_refusal(struct kube_scheduler *scheduler, struct waiter *waiter, struct reason reason);
+void account_setback(struct kube_scheduler *scheduler, struct waiter *waiter, struct reason reason);
 void account_stale_view(struct kube_scheduler *scheduler, usec lag);
 
 #endif

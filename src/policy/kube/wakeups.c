@@ -31,6 +31,17 @@ static void wake_pool(struct kube_scheduler *scheduler, struct wake wake, int32_
     }
 }
 
+/* To a pod that was refused before the room was held, nothing has changed. */
+void wake_for_freed_room(struct kube_scheduler *scheduler, const struct shape *holder, usec held_since)
+{
+    struct wake wake = { .type = WAKE_POD_GONE, .pod_before = holder };
+    for (size_t slot = scheduler->queue.pool.len; slot-- > 0;) {
+        struct waiter *waiter = queue_find(&scheduler->queue, scheduler->queue.pool.at[slot]);
+        if (waiter->timestamp > held_since && is_helped(scheduler, waiter, &wake))
+            release_waiter(scheduler, waiter);
+    }
+}
+
 /* The room that a nomination held is free again for those who had to respect it. */
 static void wake_for_lost_nomination(struct kube_scheduler *scheduler, const struct pod *nominee)
 {
@@ -120,6 +131,8 @@ static void open_gate(struct kube_scheduler *scheduler, struct waiter *waiter)
     if (scheduler->view->pods.at[waiter->pod].shape->spec->gated &&
         profile_plugin(profile, &scheduling_gates_plugin, AT_PRE_ENQUEUE))
         return;
+    if (scheduler->stages && !stages_admit(scheduler, waiter))
+        return;
     account_until_now(scheduler, waiter, false);
     release_waiter(scheduler, waiter);
 }
@@ -184,6 +197,8 @@ void observe_change(struct kube_scheduler *scheduler, const struct change *chang
 {
     if (scheduler->next_flush == NEVER)
         resume_flushing(scheduler);
+    if (scheduler->stages)
+        stages_observe(scheduler, change);
     if (change->type <= CHANGE_DROP && change->object->kind == KIND_NODE)
         observe_node(scheduler, change);
     else if (change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND)
@@ -194,4 +209,6 @@ void observe_change(struct kube_scheduler *scheduler, const struct change *chang
         cluster_apply(scheduler->view, change);
     if (change->type == CHANGE_RESERVED && change->value < 0)
         wake_pool(scheduler, (struct wake){ .type = WAKE_POD_GONE, .pod_before = change->shape }, INT32_MAX);
+    if (scheduler->stages)
+        stages_settle(scheduler);
 }
