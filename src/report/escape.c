@@ -48,6 +48,17 @@ void put_markdown(FILE *out, const char *text)
     free(clean);
 }
 
+/* It is indented, because the text could close a fence. */
+void put_markdown_code(FILE *out, const char *text)
+{
+    char *clean = cleaned(text, "\n");
+    fputs("\n    ", out);
+    for (const char *at = clean; *at; at++)
+        fprintf(out, *at == '\n' ? "%c    " : "%c", *at);
+    fputc('\n', out);
+    free(clean);
+}
+
 void put_csv(FILE *out, const char *text)
 {
     char *clean = cleaned(text, "\n");

@@ -17,6 +17,9 @@ void put_html(FILE *out, const char *text);
 /* For a paragraph, a heading or a table's cell, anywhere but at the start of a line. */
 void put_markdown(FILE *out, const char *text);
 
+/* A block of code, after an empty line. */
+void put_markdown_code(FILE *out, const char *text);
+
 /* One quoted field.  Text that a spreadsheet would take for a formula gets an apostrophe in front, so write
  * numbers some other way. */
 void put_csv(FILE *out, const char *text);

@@ -1,0 +1,22 @@
+/* report_output.h - --format and --html, for every command that has them */
+#ifndef CLI_REPORT_OUTPUT_H
+#define CLI_REPORT_OUTPUT_H
+
+#include "cli/command.h"
+#include "report/subject.h"
+
+/* clang-format off */
+#define REPORT_FLAGS \
+    { "format", 0, "FORMAT", "text, markdown, csv, json or prometheus (text)" }, \
+    { "html", 0, "FILE", "also write a page with charts, which needs no network" }
+/* clang-format on */
+
+/* Refuse a format or a path that will not do before the work, not after it.  Return 0, or -1 with the
+ * invocation's error set. */
+int check_report_flags(struct invocation *call);
+
+/* Print the subject in the format asked for, and write its page if that was asked for.  The subject is
+ * completed and released here.  Return 0, or -1 with the invocation's error set. */
+int write_reports(struct invocation *call, struct database *database, struct subject subject);
+
+#endif

@@ -1,0 +1,301 @@
+/* run_tables.c - what the runs' own tables say, with the runs side by side or one under another */
+#include <math.h>
+
+#include "analysis/measures.h"
+#include "report/escape.h"
+#include "report/format.h"
+#include "report/sections.h"
+
+enum { MOST_CAUSES = 10 };
+
+static void add_run_headings(const struct report *report, struct table *table, const char *alone,
+                             bool is_number)
+{
+    EACH (run, report->runs)
+        table_heading(table, report->runs.len > 1 ? run->name : alone, is_number)->colour =
+            report->runs.len > 1 ? colour_of(report, run) : COLOUR_NONE;
+}
+
+/* In `sql`, %s stands for the list of the runs' ids. */
+static sqlite3_stmt *query_of_runs(const struct report *report, const char *sql)
+{
+    struct text whole = { 0 };
+    const char *gap = strstr(sql, "%s");
+    text_append(&whole, sql, (size_t)(gap - sql));
+    EACH (run, report->runs)
+        text_format(&whole, "%s%lld", run == report->runs.at ? "" : ", ", (long long)run->id);
+    text_format(&whole, "%s", gap + 2);
+    sqlite3_stmt *query = database_query(report->database, whole.at, 0);
+    text_release(&whole);
+    return query;
+}
+
+static void add_metric_row(const struct report *report, struct table *table, const char *label,
+                           const char *metric)
+{
+    table_add(table, "%s", label);
+    EACH (run, report->runs) {
+        double value = stored_metric(report->database, run->id, metric);
+        table_add(table, "%s", isnan(value) ? "–" : amount_text(value, measure_of(metric).unit).text);
+    }
+}
+
+static void write_tiles(struct report *report)
+{
+    static const char *const tiles[][2] = {
+        { "Pods", "pods" },
+        { "Never placed", "pods.never_placed" },
+        { "Median Pending", "pending.p50" },
+        { "p99 Pending", "pending.p99" },
+        { "Makespan", "makespan" },
+        { "CPU requested", "utilisation.cpu" },
+        { "Evictions", "evictions" },
+        { "Cost", "cost" },
+    };
+    FILE *out = document_content(&report->document);
+    fputs("<dl class=\"tiles\">", out);
+    for (size_t i = 0; i < ARRAY_LEN(tiles); i++) {
+        double value = stored_metric(report->database, report->runs.at[0].id, tiles[i][1]);
+        if (!isnan(value))
+            fprintf(out, "<div><dt>%s</dt><dd>%s</dd></div>", tiles[i][0],
+                    amount_text(value, measure_of(tiles[i][1]).unit).text);
+    }
+    fputs("</dl>\n", out);
+}
+
+/* The measures that runs are compared on and that have all the `traits`, but for those that are 0 in every
+ * run. */
+static void write_measures(struct report *report, unsigned traits, enum table_look look)
+{
+    struct table table = { 0 };
+    table_heading(&table, "Measure", false);
+    add_run_headings(report, &table, "Value", true);
+    add_metric_row(report, &table, "pods", "pods");
+    for (const struct measure *measure = measures; measure->topic; measure++) {
+        sqlite3_stmt *query = query_of_runs(
+            report, "SELECT metric FROM summary WHERE run_id IN (%s) GROUP BY metric HAVING max(value <> 0)");
+        while (database_step(report->database, query)) {
+            const char *metric = column_text(query, 0);
+            if (!measure_covers(measure, metric) || (measure->traits & traits) != traits)
+                continue;
+            const char *resource = metric + strlen(measure->metric);
+            struct text label = { 0 };
+            text_format(&label, "%s%s%s", resource, *resource ? " " : "", measure->label);
+            add_metric_row(report, &table, label.at, metric);
+            text_release(&label);
+        }
+    }
+    document_table(&report->document, look == TABLE_FOLDED ? "All measures" : NULL, &table, look);
+}
+
+/* A comparison's verdict has the figures already. */
+void write_figures(struct report *report)
+{
+    if (!report->runs.len || report->subject->comparison_id)
+        return;
+    bool html = report->document.markup == MARKUP_HTML;
+    if (html && report->runs.len == 1)
+        write_tiles(report);
+    else if (html)
+        write_measures(report, MEASURE_HEADLINE, TABLE_SHOWN);
+    write_measures(report, 0, html ? TABLE_FOLDED : TABLE_SHOWN);
+    if (report->runs.len > 1)
+        document_paragraph(&report->document, COLOUR_NONE, NULL,
+                           "These runs were made one by one. To tell a real difference from the noise of "
+                           "tie-breaking, use podsim compare.");
+}
+
+static void add_cause_cell(const struct report *report, struct table *table, const struct shown_run *run,
+                           const char *cause, double longest)
+{
+    sqlite3_stmt *query = database_query(
+        report->database,
+        "SELECT total(seconds) FILTER (WHERE cause || coalesce(': ' || detail, '') = ?2), total(seconds) "
+        "FROM cause_totals WHERE run_id = ?1",
+        run->id);
+    sqlite3_bind_text(query, 2, cause, -1, SQLITE_STATIC);
+    while (database_step(report->database, query)) {
+        double waited = sqlite3_column_double(query, 0);
+        struct table_cell *cell = table_add(table, "%s", waited > 0 ? seconds_text(waited).text : "–");
+        cell->has_bar = true;
+        cell->bar = waited / longest;
+        cell->colour = colour_of(report, run);
+        if (waited > 0)
+            text_format(&cell->detail, "%.1f%%", 100 * waited / sqlite3_column_double(query, 1));
+    }
+}
+
+void write_causes(struct report *report)
+{
+    struct table table = { 0 };
+    table_heading(&table, "Waiting on", false);
+    add_run_headings(report, &table, "Time, summed over pods", false);
+    sqlite3_stmt *query =
+        query_of_runs(report, "SELECT cause, max(seconds), max(max(seconds)) OVER () FROM ("
+                              "  SELECT cause || coalesce(': ' || detail, '') AS cause, seconds,"
+                              "    seconds / sum(seconds) OVER (PARTITION BY run_id) AS share FROM "
+                              "cause_totals WHERE run_id IN (%s))"
+                              "GROUP BY cause HAVING max(share) >= 0.001 ORDER BY 2 DESC LIMIT ?2");
+    sqlite3_bind_int(query, 2, MOST_CAUSES);
+    while (database_step(report->database, query)) {
+        table_add(&table, "%s", column_text(query, 0));
+        EACH (run, report->runs)
+            add_cause_cell(report, &table, run, column_text(query, 0), sqlite3_column_double(query, 2));
+    }
+    document_table(&report->document, NULL, &table, TABLE_SHOWN);
+}
+
+/* A query's rows for each run in turn, under its own column names.  ?2 is a limit that suits the number of
+ * runs. `kinds` has a letter for each column: t for text, s for seconds, n for a number. */
+static void write_listing(struct report *report, const char *caption, const char *kinds, const char *sql)
+{
+    struct table table = { 0 };
+    bool several = report->runs.len > 1;
+    EACH (run, report->runs) {
+        sqlite3_stmt *query = database_query(report->database, sql, run->id);
+        sqlite3_bind_int(query, 2, several ? 4 : 10);
+        if (several && run == report->runs.at)
+            table_heading(&table, "Run", false);
+        for (int column = 0; query && kinds[column] && run == report->runs.at; column++)
+            table_heading(&table, sqlite3_column_name(query, column), kinds[column] != 't');
+        while (database_step(report->database, query)) {
+            if (several)
+                table_add(&table, "%s", run->name)->colour = colour_of(report, run);
+            for (int column = 0; kinds[column]; column++)
+                table_add(
+                    &table, "%s",
+                    kinds[column] == 't' || !*column_text(query, column)
+                        ? column_text(query, column)
+                        : amount_text(sqlite3_column_double(query, column), kinds[column] == 's' ? "s" : "")
+                              .text);
+        }
+    }
+    document_table(&report->document, caption, &table, TABLE_SHOWN);
+}
+
+void write_evictions(struct report *report)
+{
+    write_listing(report, NULL, "tns",
+                  "SELECT cause AS Cause, count(*) AS Pods, sum(ran_s) AS \"Work lost\" FROM evictions "
+                  "WHERE run_id = ?1 GROUP BY cause ORDER BY 2 DESC LIMIT 3 * ?2");
+}
+
+void write_worst_waits(struct report *report)
+{
+    write_listing(
+        report, NULL, "tstnt",
+        "WITH worst AS MATERIALIZED (SELECT * FROM pods WHERE run_id = ?1 AND pending_s > 0"
+        "  ORDER BY pending_s DESC LIMIT ?2), "
+        "waits AS (SELECT pod_id, cause || coalesce(': ' || detail, '') AS cause, seconds FROM blocks"
+        "    WHERE run_id = ?1 AND pod_id IN (SELECT pod_id FROM worst)"
+        "  UNION ALL SELECT pod_id, 'being scheduled', scheduling_s FROM worst"
+        "  UNION ALL SELECT pod_id, 'behind other pods', behind_s FROM worst"
+        "  UNION ALL SELECT pod_id, 'back-off', backoff_s FROM worst"
+        "  UNION ALL SELECT pod_id, 'request limit', request_limit_s FROM worst) "
+        "SELECT namespace || '/' || name AS Pod, pending_s AS Pending, cause AS \"Mostly on\", priority AS "
+        "Priority,"
+        "  coalesce(node, 'never placed') AS Node "
+        "FROM worst JOIN (SELECT pod_id, cause, max(seconds) FROM waits GROUP BY pod_id) USING (pod_id) "
+        "ORDER BY pending_s DESC, pod_id");
+}
+
+static void write_notes(struct report *report)
+{
+    struct table table = { 0 };
+    table_heading(&table, "Kind", false);
+    table_heading(&table, "What", false);
+    add_run_headings(report, &table, "Times", true);
+    sqlite3_stmt *notes =
+        query_of_runs(report, "SELECT kind, text, example FROM notes WHERE run_id IN (%s) AND "
+                              "kind <> 'skipped' GROUP BY kind, text ORDER BY kind DESC, max(count) DESC");
+    while (database_step(report->database, notes)) {
+        table_add(&table, "%s", column_text(notes, 0));
+        struct table_cell *what = table_add(&table, "%s", column_text(notes, 1));
+        if (*column_text(notes, 2))
+            text_format(&what->detail, "such as %s", column_text(notes, 2));
+        EACH (run, report->runs) {
+            sqlite3_stmt *count = database_query(
+                report->database, "SELECT total(count) FROM notes WHERE run_id = ?1 AND text = ?2", run->id);
+            sqlite3_bind_text(count, 2, column_text(notes, 1), -1, SQLITE_STATIC);
+            while (database_step(report->database, count))
+                table_add(&table, "%s", count_text(sqlite3_column_double(count, 0)).text);
+        }
+    }
+    if (table.cells.len == table.columns)
+        document_paragraph(&report->document, COLOUR_NONE, NULL, "There were no guesses or warnings.");
+    document_table(&report->document, NULL, &table, TABLE_SHOWN);
+}
+
+/* History has no settings but those measured from it. */
+static void write_settings(struct report *report)
+{
+    struct table table = { 0 };
+    table_heading(&table, "Setting", false);
+    add_run_headings(report, &table, "Value", true);
+    sqlite3_stmt *keys = query_of_runs(report, "SELECT DISTINCT key FROM settings JOIN runs USING (run_id) "
+                                               "WHERE run_id IN (%s) AND (NOT recorded OR origin = 'trace')");
+    while (database_step(report->database, keys)) {
+        table_add(&table, "%s", column_text(keys, 0));
+        EACH (run, report->runs) {
+            struct table_cell *cell = table_add(&table, "%s", "");
+            sqlite3_stmt *query =
+                database_query(report->database,
+                               "SELECT value, origin FROM settings JOIN runs USING (run_id) WHERE "
+                               "run_id = ?1 AND key = ?2 AND (NOT recorded OR origin = 'trace')",
+                               run->id);
+            sqlite3_bind_text(query, 2, column_text(keys, 0), -1, SQLITE_STATIC);
+            while (database_step(report->database, query)) {
+                text_format(&cell->text, "%s", column_text(query, 0));
+                text_format(&cell->detail, "%s %s", same(column_text(query, 1), "default") ? "by" : "from",
+                            column_text(query, 1));
+            }
+        }
+    }
+    document_table(&report->document, "Control-plane costs and other settings", &table, TABLE_SHOWN);
+}
+
+void write_assumptions(struct report *report)
+{
+    if (!report->runs.len)
+        return;
+    write_notes(report);
+    write_settings(report);
+}
+
+/* A run from before commands were stored has all but --until and --reschedule. */
+static void rebuild_command(const struct report *report, sqlite3_stmt *run, struct text *command)
+{
+    text_format(command, "podsim replay %s -p", column_text(run, 1));
+    add_shell_word(command, column_text(run, 2));
+    text_format(command, " --seed %s", column_text(run, 3));
+    sqlite3_stmt *query = database_query(
+        report->database, "SELECT key || '=' || value FROM settings WHERE run_id = ?1 AND origin = '--set'",
+        sqlite3_column_int64(run, 4));
+    while (database_step(report->database, query)) {
+        text_format(command, " --set");
+        add_shell_word(command, column_text(query, 0));
+    }
+}
+
+void write_commands(struct report *report)
+{
+    struct text command = { 0 };
+    sqlite3_stmt *query = query_of_runs(
+        report,
+        "SELECT command, inputs, policy, seed, run_id FROM runs WHERE run_id IN (%s)"
+        "  GROUP BY coalesce(command, run_id) "
+        "UNION ALL SELECT command, 0, 0, 0, 1e18 FROM sweeps WHERE sweep_id = ?2 "
+        "UNION ALL SELECT command, 0, 0, 0, 1e18 FROM comparisons WHERE comparison_id = ?3 ORDER BY 5");
+    sqlite3_bind_int64(query, 2, report->subject->sweep_id);
+    sqlite3_bind_int64(query, 3, report->subject->comparison_id);
+    while (database_step(report->database, query)) {
+        if (command.len && same(column_text(query, 0), command.at))
+            continue;
+        text_reset(&command);
+        text_format(&command, "%s", column_text(query, 0));
+        if (!command.len)
+            rebuild_command(report, query, &command);
+        document_command(&report->document, text_string(&command));
+    }
+    text_release(&command);
+}

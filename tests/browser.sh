@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# Headless Chromium with no network, driven over its DevTools pipe.  Source it after lib.sh.
+
+# Start it, or skip the test.  Everything that it says unasked is kept in events.json.
+browser_start() {
+    local program target
+    if ! program=$(command -v chromium || command -v chromium-browser || command -v google-chrome); then
+        echo "skipped: there is no Chromium (Debian: chromium)"
+        exit 77
+    fi
+    mkfifo to-browser from-browser
+    # Its sandbox cannot start as root or in most containers, and it opens only the test's own pages.
+    HOME=$PWD "$program" --headless --no-sandbox --disable-gpu --disable-dev-shm-usage --hide-scrollbars \
+        --no-first-run --disable-background-networking --disable-component-update --disable-extensions \
+        --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$PWD/profile" --remote-debugging-pipe \
+        3<to-browser 4>from-browser >browser.log 2>&1 &
+    browser=$! session=
+    exec {requests}>to-browser {replies}<from-browser
+    target=$(devtools Target.createTarget '{"url": "about:blank"}' | jq '{targetId, flatten: true}')
+    session=$(devtools Target.attachToTarget "$target" | jq -r .sessionId)
+    for domain in Page Runtime Log Network; do devtools $domain.enable >/dev/null; done
+    devtools Network.emulateNetworkConditions \
+        '{"offline": true, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}' >/dev/null
+}
+
+browser_stop() {
+    printf '{"id": 2, "method": "Browser.close"}\0' >&"$requests"
+    cat <&"$replies" >/dev/null
+    wait "$browser"
+}
+
+# devtools METHOD [PARAMETERS]: print the result.  One request is out at a time, so all can have one id.
+devtools() {
+    local message
+    printf '{"id": 1, "method": "%s", "params": %s%s}\0' "$1" "${2:-"{}"}" "${session:+, \"sessionId\": \"$session\"}" \
+        >&"$requests"
+    while read -r -t 120 -d '' -u "$replies" message; do
+        if [[ $message == '{"id":'* ]]; then
+            jq '.result // error(.error.message)' <<<"$message"
+            return
+        fi
+        echo "$message" >>events.json
+    done
+    echo "Chromium did not answer $1: $(tail -n 3 browser.log)" >&2
+    return 1
+}
+
+# evaluate JAVASCRIPT: print its value, or what it threw.
+evaluate() {
+    devtools Runtime.evaluate "$(jq -n --arg code "$1" '{expression: $code, returnByValue: true, awaitPromise: true}')" |
+        jq -r '.exceptionDetails.exception.description // .result.value'
+}
+
+# screen WIDTH HEIGHT light|dark
+screen() {
+    devtools Emulation.setDeviceMetricsOverride \
+        "{\"width\": $1, \"height\": $2, \"deviceScaleFactor\": 1, \"mobile\": false}" >/dev/null
+    devtools Emulation.setEmulatedMedia "{\"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$3\"}]}" >/dev/null
+}
+
+# visit FILE
+visit() {
+    : >events.json
+    devtools Page.navigate "$(jq -n --arg path "$(realpath "$1")" '{url: "file://\($path)"}')" >/dev/null
+    evaluate 'new Promise((done) => document.readyState == "complete" ? done() : addEventListener("load", done))' >/dev/null
+}
+
+# point_at SELECTOR ACROSS DOWN: move the mouse to those fractions of the element's box.
+point_at() {
+    local place
+    place=$(evaluate "(async () => {
+        const target = document.querySelector('$1');
+        target.scrollIntoView({ block: 'center' });
+        await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+        const box = target.getBoundingClientRect();
+        return { type: 'mouseMoved', x: box.left + $2 * box.width, y: box.top + $3 * box.height };
+    })()")
+    devtools Input.dispatchMouseEvent "$place" >/dev/null
+}
+
+# Print each console message, exception and request for anything but a local file since the last visit.
+complaints() {
+    jq -c 'select(.method | IN("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded")),
+           (select(.method == "Network.requestWillBeSent").params.request.url | select(test("^(file|data):") | not))' \
+        events.json
+}
