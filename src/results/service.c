@@ -132,7 +132,7 @@ static void add_groups(struct metrics *metrics, const struct run *run)
             struct wait_group *group = vec_address(metrics->groups, index);
             group->pods++;
             group->never_placed += pod->scheduled == NEVER;
-            group->seconds += seconds(run_wait_end(run, pod) - pod->created);
+            group->seconds += seconds(run_wait_end(run, pod) - pod->created + pod->held);
         }
     }
     vec_sort(metrics->groups, by_group);
