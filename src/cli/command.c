@@ -4,11 +4,13 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "analysis/rule.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/progress_bar.h"
+#include "results/database.h"
 
 enum { FIRST_FLAG = 256 };
 
@@ -82,6 +84,17 @@ int check_output(struct invocation *call, const char *path)
             return error_set(&call->err, "%s: it is also an input, and is left alone; choose another name",
                              path);
     return 0;
+}
+
+int check_results_file(struct invocation *call, const char *path)
+{
+    struct database database;
+    if (!path || check_output(call, path))
+        return path ? -1 : 0;
+    if (access(path, F_OK))
+        return 0;
+    database_open(&database, path, ACCESS_WRITE, &call->err);
+    return database_close(&database);
 }
 
 static void print_help(const struct command *command)

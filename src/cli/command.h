@@ -34,8 +34,8 @@ struct command {
     int (*run)(struct invocation *call); /* an exit status, or -1 with `err` set */
 };
 
-extern const struct command replay_command, verify_command, explain_command, inspect_command, import_command,
-    report_command, generate_command, policies_command;
+extern const struct command replay_command, compare_command, verify_command, explain_command, inspect_command,
+    import_command, report_command, generate_command, policies_command;
 
 /* Parse the arguments after the command's name, run it, print any error, and return the exit status. */
 int command_main(const struct command *command, int argc, char **argv);
@@ -60,5 +60,8 @@ int check_rules(struct invocation *call, const struct metrics *metrics);
 
 /* Refuse an output that is one of the inputs.  Return 0, or -1 with the error set. */
 int check_output(struct invocation *call, const char *path);
+
+/* The same, and refuse a file that is not podsim's results: before the work, not after it. */
+int check_results_file(struct invocation *call, const char *path);
 
 #endif

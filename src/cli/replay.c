@@ -1,24 +1,10 @@
 /* replay.c - podsim replay */
-#include <unistd.h>
-
 #include "cli/command_line.h"
 #include "cli/progress_bar.h"
 #include "cli/study.h"
 #include "report/format.h"
 #include "report/summary.h"
 #include "results/store.h"
-
-/* Refuse an output that will not do before the work, not after it. */
-static int check_results_file(struct invocation *call, const char *path)
-{
-    struct database database;
-    if (!path || check_output(call, path))
-        return path ? -1 : 0;
-    if (access(path, F_OK))
-        return 0;
-    database_open(&database, path, ACCESS_WRITE, &call->err);
-    return database_close(&database);
-}
 
 static int store_and_print(struct invocation *call, const struct study *study, const struct run *run,
                            const struct metrics *metrics)

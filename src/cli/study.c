@@ -2,20 +2,30 @@
 
 #include "input/load.h"
 
-int study_load(struct study *study, struct invocation *call)
+int study_load_trace(struct study *study, struct invocation *call)
 {
-    const arguments *overrides = flag_values(call, "set");
     struct text inputs = { 0 };
     EACH (operand, call->operands)
         text_format(&inputs, "%s%s", inputs.len ? " " : "", *operand);
     *study = (struct study){ .policy_name = flag_text(call, "policy", "default"), .inputs = inputs.at };
+    study->trace = trace_load(call->operands.at, call->operands.len, &call->progress, &call->err);
+    return study->trace ? 0 : -1;
+}
+
+struct policy *study_policy(const struct study *study, struct invocation *call, const char *spec,
+                            const arguments *overrides)
+{
+    return policy_load(spec, overrides->at, overrides->len, study->trace, &call->err);
+}
+
+int study_load(struct study *study, struct invocation *call)
+{
+    *study = (struct study){ 0 };
     if (flag_values(call, "policy")->len > 1)
         return error_set(&call->err,
                          "-p is given twice; to have policies act together, join them with a comma");
-    study->trace = trace_load(call->operands.at, call->operands.len, &call->progress, &call->err);
-    if (study->trace)
-        study->policy =
-            policy_load(study->policy_name, overrides->at, overrides->len, study->trace, &call->err);
+    if (study_load_trace(study, call) == 0)
+        study->policy = study_policy(study, call, study->policy_name, flag_values(call, "set"));
     return study->policy ? 0 : -1;
 }
 

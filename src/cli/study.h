@@ -22,4 +22,10 @@ struct study {
 int study_load(struct study *study, struct invocation *call);
 void study_release(struct study *study);
 
+/* study_load in two steps, for commands that run several policies on one trace.  The caller destroys each
+ * policy; NULL is failure. */
+int study_load_trace(struct study *study, struct invocation *call);
+struct policy *study_policy(const struct study *study, struct invocation *call, const char *spec,
+                            const arguments *overrides);
+
 #endif

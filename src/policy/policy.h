@@ -18,8 +18,9 @@ struct policy {
     char *resolved; /* the schedulers, tiers and parts as one JSON text, which policy_load_text reads */
 };
 
-/* `spec` is bundled names and files, joined by commas; each override is KEY=VALUE.  The policy lives in the
- * trace's catalog, and must be loaded before any run of the trace begins.  NULL on failure, with err set.
+/* `spec` is bundled names, files and overrides, joined by commas; an override is KEY=VALUE.  The policy lives
+ * in the trace's catalog, and must be loaded before any run of the trace begins.  NULL on failure, with err
+ * set.
  */
 struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
                            struct trace *trace, struct error *err);

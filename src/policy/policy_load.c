@@ -313,8 +313,17 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
     int status = 0;
     for (size_t i = 0; i < override_count && status == 0; i++)
         status = apply_override(&loading.policy->settings, overrides[i], err);
-    for (char *rest = parts; rest && status == 0;)
-        status = load_part(&loading, strsep(&rest, ","), err);
+    VEC(const char *) names = { 0 };
+    for (char *rest = parts; rest && status == 0;) {
+        const char *part = strsep(&rest, ",");
+        if (strchr(part, '=') && access(part, F_OK))
+            status = apply_override(&loading.policy->settings, part, err);
+        else
+            vec_push(names, part);
+    }
+    EACH (name, names)
+        status = status ? status : load_part(&loading, *name, err);
+    vec_release(names);
     free(parts);
     struct policy *policy = finish(&loading, status, err);
     if (!policy || policy_prepare(policy, trace, err) == 0)

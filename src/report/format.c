@@ -42,6 +42,22 @@ void print_labelled(FILE *out, const char *label, const char *format, ...)
     text_release(&text);
 }
 
+void print_cell(FILE *out, const char *text, int width)
+{
+    for (; *text; text++) {
+        fputc(iscntrl((unsigned char)*text) ? '?' : *text, out);
+        width -= (*text & 0xc0) != 0x80;
+    }
+    fprintf(out, "%*s", MAX(width, 0), "");
+}
+
+void print_command(FILE *out, const char *command)
+{
+    print_cell(out, "Command", LABEL_WIDTH);
+    print_cell(out, command, 0);
+    fputc('\n', out);
+}
+
 void print_note(FILE *out, const struct note *note, bool first_of_kind)
 {
     static const char *const labels[NOTE_KINDS] = { "Warnings", "Guesses", "Skipped" };

@@ -19,6 +19,12 @@ void print_bar(FILE *out, double fraction, int width);
  * so that a name from a trace cannot drive the terminal. */
 PRINTF_LIKE(3) void print_labelled(FILE *out, const char *label, const char *format, ...);
 
+/* The same treatment of text, on one line, padded to `width` characters. */
+void print_cell(FILE *out, const char *text, int width);
+
+/* Labelled, and on one line however long, so that it can be pasted. */
+void print_command(FILE *out, const char *command);
+
 /* One counted note, under a label for its kind if it is the first of that kind. */
 void print_note(FILE *out, const struct note *note, bool first_of_kind);
 

@@ -111,33 +111,38 @@ static void print_usage(const struct stored *run)
                        count(run, "scheduler.zero_score_cycles").text);
 }
 
-static void print_assumptions(const struct stored *run)
+void print_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t known_run)
 {
     const char *label = "Costs";
-    sqlite3_stmt *query =
-        database_query(run->database,
-                       "SELECT origin, group_concat(key || '=' || value, ' ') FROM settings JOIN runs USING "
-                       "(run_id) WHERE run_id = ?1 AND (NOT recorded OR origin = 'trace') GROUP BY origin "
-                       "ORDER BY origin = 'default', origin",
-                       run->run_id);
-    for (; database_step(run->database, query); label = "")
-        print_labelled(run->out, label, "%s %s: %s", same(column_text(query, 0), "default") ? "by" : "from",
+    sqlite3_stmt *query = database_query(
+        database,
+        "SELECT origin, group_concat(key || '=' || value, ' ') FROM settings JOIN runs USING (run_id) "
+        "WHERE run_id = ?1 AND (NOT recorded OR origin = 'trace') AND (key, value) NOT IN (SELECT key, value "
+        "FROM "
+        "settings JOIN runs USING (run_id) WHERE run_id = ?2 AND (NOT recorded OR origin = 'trace')) "
+        "GROUP BY origin ORDER BY origin = 'default', origin",
+        run_id);
+    sqlite3_bind_int64(query, 2, known_run);
+    for (; database_step(database, query); label = "")
+        print_labelled(out, label, "%s %s: %s", same(column_text(query, 0), "default") ? "by" : "from",
                        column_text(query, 0), column_text(query, 1));
 
     enum note_kind last = NOTE_KINDS;
-    query = database_query(
-        run->database,
-        "SELECT kind = 'guess', count, text, example FROM notes WHERE run_id = ?1 AND kind <> 'skipped'",
-        run->run_id);
-    while (database_step(run->database, query)) {
+    query =
+        database_query(database,
+                       "SELECT kind = 'guess', count, text, example FROM notes WHERE run_id = ?1 AND kind <> "
+                       "'skipped' AND text NOT IN (SELECT text FROM notes WHERE run_id = ?2)",
+                       run_id);
+    sqlite3_bind_int64(query, 2, known_run);
+    while (database_step(database, query)) {
         struct note note = { sqlite3_column_int(query, 0) ? NOTE_GUESS : NOTE_WARNING,
                              (char *)column_text(query, 2), (char *)column_text(query, 3),
                              sqlite3_column_int64(query, 1) };
-        print_note(run->out, &note, note.kind != last);
+        print_note(out, &note, note.kind != last);
         last = note.kind;
     }
-    if (last != NOTE_GUESS)
-        print_labelled(run->out, "Guesses", "none");
+    if (last != NOTE_GUESS && !known_run)
+        print_labelled(out, "Guesses", "none");
 }
 
 void print_summary(FILE *out, struct database *database, int64_t run_id)
@@ -162,5 +167,5 @@ void print_summary(FILE *out, struct database *database, int64_t run_id)
     print_histogram(out, database, run_id);
     print_causes(out, database, run_id);
     fputc('\n', out);
-    print_assumptions(&run);
+    print_assumptions(out, database, run_id, 0);
 }

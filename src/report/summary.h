@@ -9,6 +9,9 @@
 /* Failure is the database's. */
 void print_summary(FILE *out, struct database *database, int64_t run_id);
 
+/* Its last part: costs, warnings and guesses, less those that `known_run` has too, if that is not 0. */
+void print_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t known_run);
+
 /* Its parts that are drawn. */
 void print_curves(FILE *out, struct database *database, int64_t run_id);
 void print_histogram(FILE *out, struct database *database, int64_t run_id);
