@@ -6,10 +6,12 @@
 
 #include "cli/output_file.h"
 #include "report/capture.h"
+#include "report/comparison.h"
 #include "report/export.h"
 #include "report/format.h"
 #include "report/page.h"
 #include "report/summary.h"
+#include "report/sweep.h"
 
 enum format { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON, FORMAT_PROMETHEUS };
 
@@ -55,7 +57,11 @@ int check_report_flags(struct invocation *call)
 /* Of several runs that were not asked for, a terminal gets only the latest. */
 static void print_text(struct database *database, const struct subject *subject)
 {
-    if (subject->whole_file) {
+    if (subject->comparison_id) {
+        print_comparison(stdout, database, subject->comparison_id);
+    } else if (subject->sweep_id) {
+        print_sweep(stdout, database, subject->sweep_id);
+    } else if (subject->whole_file) {
         print_summary(stdout, database, database_find_run(database, NULL));
     } else {
         EACH (run, subject->runs) {

@@ -145,11 +145,11 @@ void draw_throughput(struct report *report)
 {
     static const enum colour colours[] = { COLOUR_CREATED, COLOUR_SCHEDULED, COLOUR_RUNNING };
     static const struct curve curve = {
-        "WITH t AS (SELECT * FROM throughput WHERE run_id = ?1) SELECT 'Pods', name, time_s, value FROM ("
+        "WITH t AS (SELECT * FROM throughput WHERE run_id = ?1) SELECT 'Curves', name, time_s, value FROM ("
         "  SELECT 1 AS rank, 'CREATED' AS name, time_s, sum(created) OVER (ORDER BY time_s) AS value FROM t"
         "  UNION ALL SELECT 2, 'SCHEDULED', time_s, sum(scheduled) OVER (ORDER BY time_s) FROM t"
         "  UNION ALL SELECT 3, 'RUNNING', time_s, running FROM t) ORDER BY rank, time_s",
-        { "number of pods", "", 0 },
+        { "pods", "", 0 },
         colours,
         false,
     };

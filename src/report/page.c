@@ -67,7 +67,7 @@ static void compose_subtitle(const struct report *report, struct text *subtitle)
     sqlite3_bind_int64(query, 3, subject->sweep_id);
     int64_t seeds = 1;
     while (database_step(report->database, query)) {
-        text_format(subtitle, "Replay of %s", column_text(query, 0));
+        text_format(subtitle, "%s", column_text(query, 0));
         seeds = sqlite3_column_int64(query, 1);
     }
     if (report->runs.len) {

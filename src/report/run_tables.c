@@ -180,20 +180,21 @@ void write_evictions(struct report *report)
                   "WHERE run_id = ?1 GROUP BY cause ORDER BY 2 DESC LIMIT 3 * ?2");
 }
 
+/* Only the ids are sorted, which takes a third of the time; and the view `causes` would read every pod five
+ * times. */
 void write_worst_waits(struct report *report)
 {
     write_listing(
-        report, NULL, "tstnt",
-        "WITH worst AS MATERIALIZED (SELECT * FROM pods WHERE run_id = ?1 AND pending_s > 0"
-        "  ORDER BY pending_s DESC LIMIT ?2), "
+        report, NULL, "tstt",
+        "WITH worst AS MATERIALIZED (SELECT * FROM pods WHERE run_id = ?1 AND pod_id IN ("
+        "  SELECT pod_id FROM pods WHERE run_id = ?1 AND pending_s > 0 ORDER BY pending_s DESC LIMIT ?2)), "
         "waits AS (SELECT pod_id, cause || coalesce(': ' || detail, '') AS cause, seconds FROM blocks"
         "    WHERE run_id = ?1 AND pod_id IN (SELECT pod_id FROM worst)"
         "  UNION ALL SELECT pod_id, 'being scheduled', scheduling_s FROM worst"
         "  UNION ALL SELECT pod_id, 'behind other pods', behind_s FROM worst"
         "  UNION ALL SELECT pod_id, 'back-off', backoff_s FROM worst"
         "  UNION ALL SELECT pod_id, 'request limit', request_limit_s FROM worst) "
-        "SELECT namespace || '/' || name AS Pod, pending_s AS Pending, cause AS \"Mostly on\", priority AS "
-        "Priority,"
+        "SELECT namespace || '/' || name AS Pod, pending_s AS Pending, cause AS \"Mostly on\","
         "  coalesce(node, 'never placed') AS Node "
         "FROM worst JOIN (SELECT pod_id, cause, max(seconds) FROM waits GROUP BY pod_id) USING (pod_id) "
         "ORDER BY pending_s DESC, pod_id");

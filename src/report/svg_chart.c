@@ -240,7 +240,7 @@ void chart_draw(FILE *out, const struct chart *chart)
     y.end = fmax(y.end, chart_highest(chart));
     figure_open(out, chart->title, y.title);
     EACH (series, chart->series)
-        if (!series->dashed)
+        if (!series->dashed && chart->series.len > 1)
             figure_key(out, series->colour, series->name);
     plot_open(out, chart->title, PLOT_HEIGHT_PX, MARGIN_NUMBERS);
     if (chart->labels)
