@@ -1,16 +1,6 @@
 /* What must hold of every run, on seeded random clusters.  PODSIM_SEEDS=N tries more of them. */
-#include <stdio.h>
-
+#include "tests/properties.h"
 #include "tests/random_scenario.h"
-#include "tests/scenario.h"
-
-enum { USUAL_SEEDS = 40 };
-
-struct row {
-    const char *name;
-    uint64_t seed;
-    char name_text[32];
-};
 
 /* Whether a pod held its room at the instant that the scheduler decided on another. */
 static bool was_there(const struct run_pod *pod, usec time)
@@ -128,92 +118,34 @@ static void check_bindings(const struct run *run, bool has_faults)
     }
 }
 
-static void check_accounts(const struct run *run)
+static bool has_faults(uint64_t seed)
 {
-    char *wrong = query_run(
-        run, "SELECT 'causes', name FROM pods p LEFT JOIN (SELECT pod_id, sum(seconds) s FROM causes GROUP "
-             "BY 1) USING (pod_id) WHERE abs(coalesce(s, 0) - pending_s) > 1e-7 "
-             "UNION ALL SELECT 'times', name FROM pods WHERE scheduled_s <= created_s OR started_s < "
-             "scheduled_s OR ended_s < coalesce(started_s, scheduled_s, created_s) "
-             "UNION ALL SELECT 'outcome', name FROM pods WHERE (ended_s IS NULL) <> (outcome IN ('pending', "
-             "'running')) OR (node IS NULL) <> (scheduled_s IS NULL) OR (outcome = 'pending' AND node IS NOT "
-             "NULL) "
-             "UNION ALL SELECT 'evictions', 0 WHERE (SELECT count(*) FROM evictions) <> (SELECT sum(outcome "
-             "= 'evicted') FROM pods) "
-             "UNION ALL SELECT 'histogram', 0 WHERE (SELECT sum(count) FROM pending_histogram) <> (SELECT "
-             "count(*) FROM pods) "
-             "UNION ALL SELECT 'throughput', 0 WHERE (SELECT sum(created), sum(scheduled), sum(started) FROM "
-             "throughput) <> (SELECT count(*), count(scheduled_s), count(started_s) FROM pods) "
-             "UNION ALL SELECT 'levels', time_s FROM throughput WHERE time_s IN (10, 40, 71) AND (pending, "
-             "running) <> (SELECT sum(created_s <= time_s AND coalesce(scheduled_s, ended_s, 1e18) > "
-             "time_s), total(started_s <= time_s AND coalesce(ended_s, 1e18) > time_s) FROM pods) "
-             "UNION ALL SELECT 'jobs', name FROM jobs j WHERE outcome = 'succeeded' AND size <> (SELECT "
-             "sum(outcome = 'succeeded') FROM pods WHERE job = j.name) "
-             "UNION ALL SELECT 'replaced twice', replaces FROM pods WHERE replaces IS NOT NULL GROUP BY "
-             "replaces HAVING count(*) > 1");
-    assert_string_equal(wrong, "");
-    free(wrong);
+    return seed % 5 == 3;
+}
+
+static void check_run(const struct run *run)
+{
+    check_bindings(run, has_faults(run->seed));
+    assert_no_rows(run, "SELECT name FROM jobs j WHERE outcome = 'succeeded' AND size <> (SELECT sum(outcome "
+                        "= 'succeeded') FROM pods WHERE job = j.name)");
     size_t bare = 0;
     EACH (pod, run->pods)
         bare += pod->workload == NONE;
     assert_int_equal(bare, run->trace->demand.tasks.len);
 }
 
-static void check_same_rows(const struct run *fast, const struct run *reference)
+static void check_seed(uint64_t seed)
 {
-    static const char *const tables[] = { "SELECT * FROM pods", "SELECT * FROM blocks",
-                                          "SELECT * FROM evictions", "SELECT * FROM summary" };
-    for (size_t i = 0; i < ARRAY_LEN(tables); i++) {
-        char *left = query_run(fast, tables[i]);
-        char *right = query_run(reference, tables[i]);
-        size_t common = 0;
-        while (left[common] && left[common] == right[common])
-            common++;
-        common -= MIN(common, 200);
-        if (!same(left, right))
-            fail_msg("%s differs:\n%.400s\n%.400s", tables[i], left + common, right + common);
-        free(left);
-        free(right);
-    }
-}
-
-static void check_seed(void **state)
-{
-    uint64_t seed = ((const struct row *)*state)->seed;
-    bool has_faults = seed % 5 == 3;
     struct text manifests = { 0 };
-    struct text policy_text = { 0 };
-    struct error err;
+    struct text policy = { 0 };
     random_manifests(seed, &manifests);
-    random_policy(seed, has_faults, &policy_text);
-    struct trace *trace = trace_of(text_string(&manifests));
-    struct policy *policy = policy_of(text_string(&policy_text), trace);
-    struct run *fast =
-        policy_run(policy, trace, &(struct replay_options){ .seed = seed, .until = NEVER }, &err);
-    struct run *reference = policy_run(
-        policy, trace, &(struct replay_options){ .seed = seed, .until = NEVER, .reference = true }, &err);
-    assert_true(fast && reference);
-    check_same_rows(fast, reference);
-    check_bindings(fast, has_faults);
-    check_accounts(fast);
-    run_destroy(fast);
-    run_destroy(reference);
-    policy_destroy(policy);
-    trace_destroy(trace);
+    random_policy(seed, has_faults(seed), &policy);
+    check_both_paths(text_string(&manifests), text_string(&policy), seed, check_run);
     text_release(&manifests);
-    text_release(&policy_text);
+    text_release(&policy);
 }
 
 int main(void)
 {
-    const char *asked = getenv("PODSIM_SEEDS");
-    size_t count = asked ? strtoul(asked, NULL, 10) : USUAL_SEEDS;
-    struct row *rows = NEW(struct row, count);
-    for (size_t i = 0; i < count; i++) {
-        rows[i] = (struct row){ .name = rows[i].name_text, .seed = i + 1 };
-        snprintf(rows[i].name_text, sizeof rows[i].name_text, "seed %zu", i + 1);
-    }
-    int failures = run_table("random clusters", rows, count, sizeof *rows, check_seed);
-    free(rows);
-    return failures != 0;
+    return run_seeds("random clusters", 40, check_seed) != 0;
 }

@@ -28,3 +28,16 @@ void index_vec_sort(index_vec *v)
 {
     vec_sort(*v, ascending);
 }
+
+void vec_close_gap(void *items, size_t *count, size_t size, size_t index)
+{
+    char *gap = (char *)items + index * size;
+    memmove(gap, gap + size, (--*count - index) * size);
+}
+
+void vec_open_gap(void *items, size_t *count, size_t size, size_t index, const void *item)
+{
+    char *gap = (char *)items + index * size;
+    memmove(gap + size, gap, ((*count)++ - index) * size);
+    memcpy(gap, item, size);
+}

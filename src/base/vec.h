@@ -53,6 +53,14 @@ typedef VEC(uint32_t) index_vec;
 /* Remove an element by moving the last one into its place. */
 #define vec_swap_out(v, index) ((v).at[index] = vec_last(v), (void)(v).len--)
 
+/* The same keeping the order, and its opposite; each evaluates `index` once. */
+#define vec_remove(v, index) vec_close_gap((v).at, &(v).len, vec_item_size(v), index)
+#define vec_insert(v, index, ...)                                                                            \
+    (vec_reserve(v, (v).len + 1),                                                                            \
+     vec_open_gap((v).at, &(v).len, vec_item_size(v), index, (__typeof__((v).at[0])[]){ __VA_ARGS__ }))
+void vec_close_gap(void *items, size_t *count, size_t size, size_t index);
+void vec_open_gap(void *items, size_t *count, size_t size, size_t index, const void *item);
+
 #define vec_sort(v, compare) ((v).len > 1 ? qsort((v).at, (v).len, vec_item_size(v), compare) : (void)0)
 
 #define vec_release(v) (free((v).at), (v).at = NULL, (void)((v).len = (v).cap = 0))

@@ -37,6 +37,9 @@ static const struct entry {
     [SET_CHECKPOINT_INTERVAL] = { "jobs.checkpointInterval", DURATION, 0, 0, LONGEST, "how often work is saved against an eviction; 0 for never" },
     [SET_RESTART_COST]        = { "jobs.restartCost",        DURATION, 0, 0, LONGEST, "the time that work takes to resume after one" },
 
+    [SET_DEFAULT_ESTIMATE] = { "backfill.defaultEstimate", DURATION, 24 * HOUR, 0, LONGEST, "what it expects of a job that states no time limit" },
+    [SET_RUN_TIME_FACTOR]  = { "backfill.runTimeFactor",   RATE,     0,         0, 1e6,     "estimate by this times the true run time instead; 1 is exact" },
+
     [SET_FAULTY_SCHEDULER]   = { "faults.scheduler",        NAME,     0, 0, 0,       "the scheduler that faults and cures apply to; else all" },
     [SET_CACHE_LAG]          = { "faults.cacheLag",         DURATION, 0, 0, LONGEST, "how late its cache sees every change" },
     [SET_MISS_NODE_CHANGES]  = { "faults.missNodeChanges",  FLAG,     0, 0, 1,       "its cache keeps each node as it first saw it" },

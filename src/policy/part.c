@@ -1,9 +1,11 @@
+#include "policy/backfill/backfill.h"
 #include "policy/gangs/queues.h"
 #include "policy/policy.h"
 
 /* clang-format off */
 const struct part_kind *const part_kinds[] = {
     &queues_part,
+    &backfill_part,
     NULL,
 };
 /* clang-format on */

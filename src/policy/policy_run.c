@@ -98,7 +98,7 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
         return NULL;
     struct run *run = policy->recorded ? recorded_run(policy, trace, options->until, NULL)
                                        : simulate(policy, trace, options);
-    if (run->pods.len == 0)
+    if (run->pods.len == 0 && run->verdicts.len == 0)
         run_fail(run, options->until != NEVER ? "no pods were created before --until; give a later one"
                                               : "the input's workloads make no pods; give `kubectl get "
                                                 "pods -A -o yaml` beside it, or raise their replicas");

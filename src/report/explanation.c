@@ -1,6 +1,8 @@
 /* explanation.c - which pods a subject names, and the account of a whole workload or namespace */
 #include "report/explanation.h"
 
+#include "report/batch.h"
+
 /* The pods of namespace ?2, and of the owner ?3 unless that is NULL. */
 #define GROUP "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR owner = ?3)"
 
@@ -32,7 +34,7 @@ static int64_t find_pod(const struct explanation *explanation, struct subject su
     return id;
 }
 
-static bool print_group_totals(const struct explanation *explanation, struct subject subject)
+static bool print_group_totals(const struct explanation *explanation, struct subject subject, bool is_named)
 {
     bool found = false;
     sqlite3_stmt *query = ask(explanation,
@@ -42,8 +44,9 @@ static bool print_group_totals(const struct explanation *explanation, struct sub
     for (; database_step(explanation->database, query); found = true) {
         double pods = sqlite3_column_double(query, 0);
         double placed = sqlite3_column_double(query, 1);
-        print_labelled(explanation->out, subject.name ? "Workload" : "Namespace", "%s%s%s", subject.namespace,
-                       subject.name ? "/" : "", subject.name ? subject.name : "");
+        if (!is_named)
+            print_labelled(explanation->out, subject.name ? "Workload" : "Namespace", "%s%s%s",
+                           subject.namespace, subject.name ? "/" : "", subject.name ? subject.name : "");
         print_labelled(explanation->out, "Pods", "%s: %s placed, %s never placed, %s evicted",
                        count_text(pods).text, count_text(placed).text, count_text(pods - placed).text,
                        count_text(sqlite3_column_double(query, 4)).text);
@@ -53,9 +56,9 @@ static bool print_group_totals(const struct explanation *explanation, struct sub
     return found;
 }
 
-static bool print_group(const struct explanation *explanation, struct subject subject)
+static bool print_group(const struct explanation *explanation, struct subject subject, bool is_named)
 {
-    if (!print_group_totals(explanation, subject))
+    if (!print_group_totals(explanation, subject, is_named))
         return false;
     const char *label = "Waiting on";
     sqlite3_stmt *query =
@@ -87,9 +90,13 @@ static bool print_group(const struct explanation *explanation, struct subject su
 static bool print_subject(const struct explanation *explanation, struct subject subject)
 {
     int64_t pod = find_pod(explanation, subject);
-    if (pod >= 0)
+    if (pod >= 0) {
         print_story(explanation, pod);
-    return pod >= 0 || print_group(explanation, subject);
+        return true;
+    }
+    bool is_job = print_job(explanation->out, explanation->database, explanation->run_id, subject.namespace,
+                            subject.name);
+    return print_group(explanation, subject, is_job) || is_job;
 }
 
 static void fail_to_find(const struct explanation *explanation, const char *typed)

@@ -1,4 +1,5 @@
 /* story.c - one pod, from its creation to its end */
+#include "report/batch.h"
 #include "report/explanation.h"
 
 enum { MOST_NAMED = 4 };
@@ -108,7 +109,8 @@ static void print_waits(struct story *story)
         struct examination examination = { 0 };
         print_labelled(story->out, label, "%-9s %s%s%s", duration_text(column_time(row, 2)).text,
                        column_text(row, 0), *detail ? ": " : "", detail);
-        if (seen != NEVER && examine_at(story, seen, detail, &examination) && examination.amounts.len)
+        if (seen != NEVER && examine_at(story, seen, detail, &examination) && examination.amounts.len &&
+            !examination.passing)
             print_labelled(story->out, "", "%9s at %s: %s", "", instant_text(seen).text,
                            text_string(&examination.amounts));
         if (seen != NEVER)
@@ -233,6 +235,7 @@ void print_story(const struct explanation *explanation, int64_t pod_id)
     past_load(&story.past, explanation->database, explanation->run_id);
     print_life(&story);
     print_waits(&story);
+    print_gang_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
     print_others(&story);
     if (!explanation->database->failed) {
         print_remarks(&story);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/batch.h"
 #include "report/format.h"
 
 struct stored {
@@ -80,10 +81,13 @@ static void print_pods(const struct stored *run)
         print_labelled(run->out, "", "%s still Pending: the run's end cuts %s short",
                        count(run, "outcome.pending").text,
                        metric(run, "", "outcome.pending") > 1 ? "their waits" : "its wait");
+    if (metric(run, "", "wait.mean") > metric(run, "", "pending.mean") || !(metric(run, "", "pods") > 0))
+        print_spread(run, "", "wait.", "(from submission)");
     if (metric(run, "", "start_delay.max") > 0)
         print_spread(run, "Starting", "start_delay.", "");
     char jobs[160];
-    snprintf(jobs, sizeof jobs, "(%s jobs", count(run, "jobs").text);
+    snprintf(jobs, sizeof jobs, "(%s job%s", count(run, "jobs").text,
+             metric(run, "", "jobs") == 1 ? "" : "s");
     list_counts(run, "jobs.", &line);
     snprintf(jobs + strlen(jobs), sizeof jobs - strlen(jobs), "%s%.80s)", line.len ? ": " : "",
              text_string(&line));
@@ -161,6 +165,7 @@ void print_summary(FILE *out, struct database *database, int64_t run_id)
     }
     print_pods(&run);
     print_usage(&run);
+    print_batch_summary(out, database, run_id);
     fputc('\n', out);
     print_curves(out, database, run_id);
     fputc('\n', out);

@@ -2,6 +2,7 @@
 
 #include "base/samples.h"
 #include "base/text.h"
+#include "results/jobs.h"
 #include "results/packing.h"
 #include "results/service.h"
 
@@ -17,7 +18,7 @@ void metrics_add(struct metrics *metrics, double value, const char *format, ...)
     vec_push(metrics->summary, (struct metric){ name.at, value });
 }
 
-static void add_spread(struct metrics *metrics, const char *name, samples *list)
+void metrics_add_spread(struct metrics *metrics, const char *name, samples *list)
 {
     static const unsigned percents[] = { 50, 90, 95, 99 };
     if (list->len == 0)
@@ -48,6 +49,24 @@ static void add_histogram(struct metrics *metrics, const samples *sorted)
     }
 }
 
+/* Admission hides nothing: its time counts, and so do the pods that it never let exist. */
+static void add_waits_from_submission(struct metrics *metrics, const struct run *run, samples *pending)
+{
+    const struct demand *demand = &run->trace->demand;
+    samples waits = { 0 };
+    bool differs = false;
+    EACH (pod, run->pods)
+        differs |= pod->held > 0;
+    for (size_t gang = 0; gang < demand->gangs.len; gang++)
+        for (int32_t i = 0; run->gangs[gang].unserved && i < demand->gangs.at[gang].size; i++)
+            vec_push(waits, run->gangs[gang].unserved);
+    if (differs || waits.len)
+        EACH (pod, run->pods)
+            vec_push(waits, pod->held + run_wait_end(run, pod) - pod->created);
+    metrics_add_spread(metrics, "wait", waits.len ? &waits : pending);
+    vec_release(waits);
+}
+
 static void add_waits(struct metrics *metrics, const struct run *run)
 {
     samples all = { 0 };
@@ -60,9 +79,10 @@ static void add_waits(struct metrics *metrics, const struct run *run)
         if (pod->started != NEVER && !pod->in_place)
             vec_push(starting, pod->started - pod->scheduled);
     }
-    add_spread(metrics, "pending", &all);
-    add_spread(metrics, "pending_of_placed", placed.len == all.len ? &all : &placed);
-    add_spread(metrics, "start_delay", &starting);
+    metrics_add_spread(metrics, "pending", &all);
+    metrics_add_spread(metrics, "pending_of_placed", placed.len == all.len ? &all : &placed);
+    add_waits_from_submission(metrics, run, &all);
+    metrics_add_spread(metrics, "start_delay", &starting);
     add_histogram(metrics, &all);
     vec_release(all);
     vec_release(placed);
@@ -106,24 +126,6 @@ static void add_counts(struct metrics *metrics, const struct run *run)
     if (placed)
         metrics_add(metrics, seconds(MAX(last_success, last_binding) - first_creation), "makespan");
     metrics_add(metrics, (double)run->zero_score_cycles, "scheduler.zero_score_cycles");
-}
-
-static void add_jobs(struct metrics *metrics, const struct run *run)
-{
-    samples waits = { 0 };
-    int64_t unfinished = 0;
-    int64_t failed = 0;
-    EACH (job, run->jobs) {
-        vec_push(waits, (job->placed != NEVER ? job->placed : MIN(job->finished, run->end)) -
-                            job->workload->submitted);
-        unfinished += job->finished == NEVER;
-        failed += job->finished != NEVER && job->failed;
-    }
-    metrics_add(metrics, (double)run->jobs.len, "jobs");
-    metrics_add(metrics, (double)failed, "jobs.failed");
-    metrics_add(metrics, (double)unfinished, "jobs.unfinished");
-    add_spread(metrics, "job_wait", &waits);
-    vec_release(waits);
 }
 
 /* Each is a sum of amounts times the time from some instant to the end of the run. */
@@ -242,7 +244,7 @@ struct metrics metrics_of(const struct run *run)
     add_counts(&metrics, run);
     add_waits(&metrics, run);
     add_throughput(&metrics, run);
-    add_jobs(&metrics, run);
+    metrics_add_jobs(&metrics, run);
     add_utilisation(&metrics, run);
     metrics_add_packing(&metrics, run);
     metrics_add_service(&metrics, run);
@@ -265,6 +267,7 @@ void metrics_release(struct metrics *metrics)
     EACH (group, metrics->groups)
         free(group->name);
     vec_release(metrics->groups);
+    vec_release(metrics->jobs);
     vec_release(metrics->summary);
     vec_release(metrics->throughput);
     vec_release(metrics->histogram);

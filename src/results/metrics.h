@@ -5,6 +5,7 @@
 #ifndef RESULTS_METRICS_H
 #define RESULTS_METRICS_H
 
+#include "base/samples.h"
 #include "engine/run.h"
 
 struct metric {
@@ -37,12 +38,22 @@ struct wait_group {
     double seconds; /* their waits from submission, added up */
 };
 
+/* The same index as in the run's jobs. */
+struct job_figures {
+    usec wait;    /* to its last pod's binding, else to its end or the run's */
+    usec started; /* when its minimum was first running, or NEVER */
+    double slowdown;
+    double idle, lost; /* CPU seconds */
+    bool starved;
+};
+
 struct metrics {
     VEC(struct metric) summary;
     VEC(struct interval) throughput;
     VEC(struct wait_bucket) histogram;
     VEC(struct cause_total) causes; /* longest first */
     VEC(struct wait_group) groups;
+    VEC(struct job_figures) jobs;
 };
 
 struct metrics metrics_of(const struct run *run);
@@ -52,6 +63,9 @@ void metrics_release(struct metrics *metrics);
 const struct metric *metrics_find(const struct metrics *metrics, const char *name);
 
 PRINTF_LIKE(3) void metrics_add(struct metrics *metrics, double value, const char *format, ...);
+
+/* NAME.mean, NAME.p50 and so on, unless the list is empty.  It is left sorted. */
+void metrics_add_spread(struct metrics *metrics, const char *name, samples *list);
 
 /* Put the summary in order of name from that position on, so that it does not depend on the input's order. */
 void metrics_sort_from(struct metrics *metrics, size_t first);

@@ -13,10 +13,18 @@ const char *const results_schema[] = {
     "  scheduled_s REAL, ended_s REAL, pending_s REAL, node TEXT, outcome TEXT,\n"
     "  pod_id INTEGER, owner TEXT, started_s REAL, stopping_s REAL, in_place INTEGER, replaces INTEGER,\n"
     "  attempts INTEGER, scheduling_s REAL, behind_s REAL, backoff_s REAL, request_limit_s REAL,\n"
-    "  shape_id INTEGER, only_node TEXT, decided_s REAL, freed_s REAL, scan_start INTEGER, runner_up TEXT)",
+    "  shape_id INTEGER, only_node TEXT, decided_s REAL, freed_s REAL, scan_start INTEGER, runner_up TEXT,\n"
+    "  held_s REAL)",
 
     "CREATE TABLE jobs (run_id INTEGER, namespace TEXT, name TEXT, queue TEXT, size INTEGER, submitted_s REAL,\n"
-    "  placed_s REAL, finished_s REAL, kind TEXT, outcome TEXT)",
+    "  placed_s REAL, finished_s REAL, kind TEXT, outcome TEXT,\n"
+    "  gang TEXT, minimum INTEGER, priority INTEGER, admitted_s REAL, started_s REAL, wait_s REAL, slowdown REAL,\n"
+    "  idle_cpu_s REAL, lost_cpu_s REAL, starved INTEGER, deadlocked INTEGER)",
+    "CREATE TABLE job_waits (run_id INTEGER, dimension TEXT, name TEXT, jobs INTEGER, mean_wait_s REAL,\n"
+    "  p90_wait_s REAL, max_wait_s REAL, mean_slowdown REAL, starved INTEGER)",
+    "CREATE TABLE job_causes (run_id INTEGER, namespace TEXT, name TEXT, cause TEXT, detail TEXT, seconds REAL,\n"
+    "  seen_s REAL, message TEXT)",
+    "CREATE TABLE queue_shares (run_id INTEGER, time_s REAL, queue TEXT, resource TEXT, used REAL, entitled REAL)",
 
     "CREATE TABLE evictions (run_id INTEGER, time_s REAL, namespace TEXT, name TEXT, node TEXT, cause TEXT,\n"
     "  pod_id INTEGER, by_pod_id INTEGER, ran_s REAL)",

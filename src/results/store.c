@@ -1,6 +1,8 @@
 #include "results/store.h"
 
+#include "results/jobs.h"
 #include "results/rows.h"
+#include "results/shares.h"
 #include "results/usage.h"
 
 enum { PROGRESS_EVERY = 1 << 15 };
@@ -45,7 +47,7 @@ static void store_pods(const struct storing *storing, const struct progress *pro
                  time_cell(pod->waits[CAUSE_BACKOFF]), time_cell(pod->waits[CAUSE_REQUEST_LIMIT]),
                  index_cell(pod->shape ? pod->shape->id : NONE), node_cell(storing, pod->only_node),
                  time_cell(pod->choice.decided), time_cell(pod->freed), integer_cell(pod->choice.scan_start),
-                 node_cell(storing, pod->choice.runner_up));
+                 node_cell(storing, pod->choice.runner_up), time_cell(pod->held));
         if (id % PROGRESS_EVERY == 0)
             progress_report(progress, "writing", (double)id / (double)run->pods.len);
     }
@@ -95,23 +97,6 @@ static void store_evictions(const struct storing *storing)
     }
     rows_close(&rows);
     vec_release(evicted);
-}
-
-static void store_jobs(const struct storing *storing)
-{
-    struct rows rows = rows_open(storing->database, "jobs", storing->run_id);
-    EACH (job, storing->run->jobs) {
-        const struct workload *workload = job->workload;
-        const char *ending = job->failed ? "failed" : "succeeded";
-        rows_add(&rows, symbol_cell(storing, workload->namespace), symbol_cell(storing, workload->name),
-                 text_cell(workload->gang == NONE
-                               ? "default"
-                               : catalog_text(storing->catalog, storing->run->gangs[workload->gang].queue)),
-                 integer_cell(workload->size), time_cell(workload->submitted), time_cell(job->placed),
-                 time_cell(job->finished), symbol_cell(storing, workload->kind_name),
-                 text_cell(job->finished == NEVER ? "unfinished" : ending));
-    }
-    rows_close(&rows);
 }
 
 /* What the real scheduler and kubelet said: of each pod, the last refusal and the reason for a slow start. */
@@ -210,12 +195,14 @@ int64_t results_add(struct database *database, const struct run *run, const stru
              text_cell(heading->command));
     rows_close(&rows);
     store_metrics(&storing, metrics);
+    store_job_waits(database, storing.run_id, run, metrics);
     store_assumptions(&storing);
     if (!totals_only) {
         store_pods(&storing, progress);
         store_blocks(&storing);
         store_evictions(&storing);
-        store_jobs(&storing);
+        store_jobs(database, storing.run_id, run, metrics);
+        store_shares(database, storing.run_id, run);
         store_remarks(&storing);
         store_usage(database, storing.run_id, run);
         store_state(database, storing.run_id, run);

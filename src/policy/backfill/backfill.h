@@ -1,0 +1,12 @@
+/* backfill.h - the policies `fifo` and `backfill`: gangs in order of submission, with or without EASY
+ * backfilling */
+#ifndef POLICY_BACKFILL_BACKFILL_H
+#define POLICY_BACKFILL_BACKFILL_H
+
+#include "policy/part.h"
+
+/* Reads `kind: BatchQueue`.  It places every pod, on the node that the policy's kube-scheduler would choose.
+ */
+extern const struct part_kind backfill_part;
+
+#endif
