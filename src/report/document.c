@@ -83,7 +83,7 @@ void document_paragraph(struct document *document, enum colour colour, const cha
     if (is_html(document)) {
         fprintf(out, colour == COLOUR_NONE ? "<p>" : "<p class=\"keyed c%d\">", colour);
         if (label)
-            enclose(document, "<strong>", label, "</strong> ");
+            enclose(document, "<strong>", label, ":</strong> ");
         enclose(document, "", text_string(&text), "</p>\n");
     } else {
         fputc('\n', out);
@@ -124,18 +124,17 @@ struct table_cell *table_heading(struct table *table, const char *text, bool is_
 
 static void put_html_cell(const struct document *document, const struct table *table, size_t index)
 {
-    static const char *const smalls[] = { " <small>", " <small class=\"good\">", " <small class=\"bad\">" };
+    static const char *const tones[] = { "", "<span class=\"quiet\">", "<span class=\"good\">",
+                                         "<span class=\"bad\">" };
     const struct table_cell *cell = &table->cells.at[index];
     const char *tag = index < table->columns ? "th" : "td";
     FILE *out = document->out;
     fprintf(out, "<%s%s>", tag, table->cells.at[index % table->columns].is_number ? " class=\"number\"" : "");
     if (!cell->has_bar)
         put_swatch(out, cell->colour);
-    put_html(out, text_string(&cell->text));
+    enclose(document, tones[cell->tone], text_string(&cell->text), cell->tone == TONE_PLAIN ? "" : "</span>");
     if (cell->detail.len)
-        enclose(document, smalls[cell->tone], text_string(&cell->detail), "</small>");
-    if (cell->footnote.len)
-        enclose(document, " <small class=\"footnote\">", text_string(&cell->footnote), "</small>");
+        enclose(document, " <small>", text_string(&cell->detail), "</small>");
     if (cell->has_bar)
         fprintf(out,
                 "<svg class=\"bar c%d\" aria-hidden=\"true\"><rect width=\"%.1f%%\" height=\"100%%\"/></svg>",
@@ -161,11 +160,10 @@ static void put_markdown_rows(const struct document *document, const struct tabl
         fputs(first ? "|" : "\n|", document->out);
         for (size_t column = 0; column < table->columns; column++) {
             const struct table_cell *cell = &table->cells.at[first + column];
-            enclose(document, " ", text_string(&cell->text), "");
+            bool bold = cell->tone == TONE_GOOD || cell->tone == TONE_BAD;
+            enclose(document, bold ? " **" : " ", text_string(&cell->text), bold ? "**" : "");
             if (cell->detail.len)
-                enclose(document, " (", text_string(&cell->detail), cell->footnote.len ? "" : ")");
-            if (cell->footnote.len)
-                enclose(document, cell->detail.len ? "; " : " (", text_string(&cell->footnote), ")");
+                enclose(document, " (", text_string(&cell->detail), ")");
             fputs(" |", document->out);
         }
         for (size_t column = 0; first == 0 && column < table->columns; column++)
@@ -191,7 +189,6 @@ void document_table(struct document *document, const char *caption, struct table
     EACH (cell, table->cells) {
         text_release(&cell->text);
         text_release(&cell->detail);
-        text_release(&cell->footnote);
     }
     vec_release(table->cells);
     table->columns = 0;

@@ -58,14 +58,13 @@ void document_command(struct document *document, const char *command);
 /* A key to a colour, for HTML; nothing for COLOUR_NONE. */
 void put_swatch(FILE *out, enum colour colour);
 
-enum tone { TONE_PLAIN, TONE_GOOD, TONE_BAD };
+enum tone { TONE_PLAIN, TONE_QUIET, TONE_GOOD, TONE_BAD };
 
 struct table_cell {
     struct text text;
-    struct text detail,
-        footnote;       /* set smaller, or in brackets; a narrow page has the footnote on its own line */
+    struct text detail; /* set smaller, or in brackets */
     bool is_number;     /* a column is aligned as its heading says */
-    enum tone tone;     /* of the detail, which must say the same in words */
+    enum tone tone;     /* of the text, which must say the same in words */
     enum colour colour; /* of its bar if it has one, else of a swatch */
     bool has_bar;
     double bar; /* from 0 to 1 */

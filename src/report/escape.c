@@ -36,14 +36,23 @@ static bool makes_a_link(const char *text, const char *at)
     return *at == '@' || starts_with(at, "://") || (at - text >= 3 && strncasecmp(at - 3, "www.", 4) == 0);
 }
 
+/* The character that would make a list of a line that starts with the text, or NULL. */
+static const char *list_marker(const char *text)
+{
+    const char *marker = text + strspn(text, "0123456789");
+    return *marker && strchr(marker == text ? "+-" : ".)", *marker) && marker[1] == ' ' ? marker : NULL;
+}
+
 void put_markdown(FILE *out, const char *text)
 {
-    char *clean = cleaned(text, "");
+    char *clean = cleaned(text + strspn(text, " "), "");
+    const char *marker = list_marker(clean);
     for (const char *at = clean; *at; at++) {
         if (strchr("<>&", *at))
             put_html(out, (char[]){ *at, 0 });
         else
-            fprintf(out, "%s%c", strchr("\\`*_[]|~#$", *at) || makes_a_link(clean, at) ? "\\" : "", *at);
+            fprintf(out, "%s%c",
+                    strchr("\\`*_[]|~#$", *at) || at == marker || makes_a_link(clean, at) ? "\\" : "", *at);
     }
     free(clean);
 }

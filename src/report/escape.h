@@ -14,7 +14,7 @@
 /* For an element's content or a quoted attribute.  Line breaks are kept. */
 void put_html(FILE *out, const char *text);
 
-/* For a paragraph, a heading or a table's cell, anywhere but at the start of a line. */
+/* For a paragraph, a heading or a table's cell.  Spaces at its start are dropped. */
 void put_markdown(FILE *out, const char *text);
 
 /* A block of code, after an empty line. */

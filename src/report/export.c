@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/map.h"
 #include "base/suggest.h"
 #include "report/escape.h"
 
@@ -100,84 +101,89 @@ static json_t *column_json(sqlite3_stmt *query, int column)
     return fabs(value) < 1e15 && value == floor(value) ? json_integer((json_int_t)value) : json_real(value);
 }
 
-/* An object for each row, from column `first` on. */
-static json_t *rows_json(struct database *database, const char *sql, int64_t id, int first)
+static json_t *row_json(sqlite3_stmt *query, int first_column)
 {
-    json_t *rows = json_array();
-    for (sqlite3_stmt *query = database_query(database, sql, id); database_step(database, query);) {
-        json_t *row = json_object();
-        for (int column = first; column < sqlite3_column_count(query); column++)
-            json_object_set_new(row, sqlite3_column_name(query, column), column_json(query, column));
-        json_array_append_new(rows, row);
-    }
-    return rows;
+    json_t *row = json_object();
+    for (int column = first_column; column < sqlite3_column_count(query); column++)
+        json_object_set_new(row, sqlite3_column_name(query, column), column_json(query, column));
+    return row;
 }
 
-/* Give each parent a member for each table, with the rows whose first column, `key`, is the parent's. */
-static json_t *with_tables(struct database *database, json_t *parents, const char *key,
-                           const char *const *tables)
+/* Give each parent the rows of `table` whose first column is its id: as a list, or the summary as one object.
+ * The table is read once, since a sweep can have thousands of runs. */
+static void share_out(struct database *database, const char *table, json_t *parents, const struct map *by_id)
 {
-    for (size_t i = 0; i < json_array_size(parents); i++) {
-        json_t *parent = json_array_get(parents, i);
-        for (const char *const *table = tables; *table; table++) {
-            char sql[128];
-            snprintf(sql, sizeof sql, "SELECT * FROM %s WHERE %s = ?1", *table, key);
-            json_object_set_new(
-                parent, *table,
-                rows_json(database, sql, json_integer_value(json_object_get(parent, key)), 1));
-        }
+    bool keyed = same(table, "summary");
+    for (size_t i = 0; i < json_array_size(parents); i++)
+        json_object_set_new(json_array_get(parents, i), table, keyed ? json_object() : json_array());
+    char sql[64];
+    snprintf(sql, sizeof sql, "SELECT * FROM %s", table);
+    for (sqlite3_stmt *query = database_query(database, sql, 0); database_step(database, query);) {
+        json_t *rows = json_object_get(map_pointer(by_id, column_index(query, 0)), table);
+        if (rows && keyed)
+            json_object_set_new(rows, column_text(query, 1), column_json(query, 2));
+        else if (rows)
+            json_array_append_new(rows, row_json(query, 1));
     }
+}
+
+/* An object for each row of the query, whose first column is an id, with a member for each of the `tables`.
+ */
+static json_t *nested_json(struct database *database, sqlite3_stmt *query, const char *const *tables)
+{
+    json_t *parents = json_array();
+    struct map by_id = { 0 };
+    while (database_step(database, query)) {
+        json_t *parent = row_json(query, 0);
+        map_set_pointer(&by_id, column_index(query, 0), parent);
+        json_array_append_new(parents, parent);
+    }
+    for (const char *const *table = tables; *table; table++)
+        share_out(database, *table, parents, &by_id);
+    map_release(&by_id);
     return parents;
-}
-
-static json_t *summary_json(struct database *database, int64_t run_id)
-{
-    json_t *summary = json_object();
-    sqlite3_stmt *query =
-        database_query(database, "SELECT metric, value FROM summary WHERE run_id = ?1", run_id);
-    while (database_step(database, query))
-        json_object_set_new(summary, column_text(query, 0), column_json(query, 1));
-    return summary;
 }
 
 static json_t *runs_json(struct database *database, const struct subject *subject)
 {
-    static const char *const tables[] = { "pending_histogram", "cause_totals", "settings", "notes", NULL };
+    static const char *const tables[] = { "summary", "pending_histogram", "cause_totals", "settings", "notes",
+                                          NULL };
     struct text sql = { 0 };
     text_format(&sql, "SELECT run_id, name, policy, seed, inputs, command, end_s, podsim_version FROM runs "
                       "WHERE run_id IN (");
     subject_run_ids(subject, &sql);
     text_format(&sql, ")");
-    json_t *runs = rows_json(database, sql.at, 0, 0);
+    json_t *runs = nested_json(database, database_query(database, sql.at, 0), tables);
     text_release(&sql);
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        json_t *run = json_array_get(runs, i);
-        json_object_set_new(run, "summary",
-                            summary_json(database, json_integer_value(json_object_get(run, "run_id"))));
-    }
-    return with_tables(database, runs, "run_id", tables);
+    return runs;
 }
 
-static json_t *groups_json(struct database *database, const struct subject *subject, const char *table,
-                           const char *key, int64_t id, const char *const *tables)
+static json_t *comparisons_json(struct database *database, const struct subject *subject)
 {
-    char sql[128];
-    snprintf(sql, sizeof sql, "SELECT * FROM %s WHERE %s = ?1 OR %d", table, key, subject->whole_file);
-    return with_tables(database, rows_json(database, sql, id, 0), key, tables);
+    static const char *const tables[] = { "contenders",        "contender_runs",   "differences",
+                                          "group_differences", "comparison_notes", NULL };
+    sqlite3_stmt *query = database_query(database, "SELECT * FROM comparisons WHERE comparison_id = ?1 OR ?2",
+                                         subject->comparison_id);
+    sqlite3_bind_int(query, 2, subject->whole_file);
+    return nested_json(database, query, tables);
+}
+
+static json_t *sweeps_json(struct database *database, const struct subject *subject)
+{
+    static const char *const tables[] = { "sweep_goals",  "sweep_points", "sweep_values",
+                                          "sweep_scores", "sweep_runs",   NULL };
+    sqlite3_stmt *query =
+        database_query(database, "SELECT * FROM sweeps WHERE sweep_id = ?1 OR ?2", subject->sweep_id);
+    sqlite3_bind_int(query, 2, subject->whole_file);
+    return nested_json(database, query, tables);
 }
 
 void export_json(FILE *out, struct database *database, const struct subject *subject)
 {
-    static const char *const of_comparisons[] = { "contenders",        "contender_runs",   "differences",
-                                                  "group_differences", "comparison_notes", NULL };
-    static const char *const of_sweeps[] = { "sweep_goals",  "sweep_points", "sweep_values",
-                                             "sweep_scores", "sweep_runs",   NULL };
-    json_t *tree = json_pack(
-        "{so so so}", "comparisons",
-        groups_json(database, subject, "comparisons", "comparison_id", subject->comparison_id,
-                    of_comparisons),
-        "sweeps", groups_json(database, subject, "sweeps", "sweep_id", subject->sweep_id, of_sweeps), "runs",
-        runs_json(database, subject));
+    json_t *tree = json_object();
+    json_object_set_new(tree, "comparisons", comparisons_json(database, subject));
+    json_object_set_new(tree, "sweeps", sweeps_json(database, subject));
+    json_object_set_new(tree, "runs", runs_json(database, subject));
     if (!database->failed) {
         json_dumpf(tree, out, JSON_REAL_PRECISION(15) | JSON_INDENT(2));
         fputc('\n', out);

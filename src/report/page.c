@@ -25,7 +25,7 @@ static const struct section {
     { "causes",      "Causes",       NULL,             write_causes,
       "All the time that pods waited, by why they waited. Every instant of a wait has one cause." },
     { "groups",      "Who gained and lost", NULL,      write_groups,
-      "The groups of pods whose mean wait changed most, where tie-breaking does not explain it." },
+      "The mean wait of the groups of pods that gained or lost most time, where tie-breaking does not explain it." },
     { "utilisation", "Utilisation",  draw_utilisation, NULL,
       "What bound pods request, not what they use." },
     { "shares",      "Queue shares", draw_shares,      NULL,
@@ -76,8 +76,7 @@ static void compose_subtitle(const struct report *report, struct text *subtitle)
                     seconds_text(report->end_s).text);
     }
     if (seeds > 1)
-        text_format(subtitle, " · %lld seeds%s", (long long)seeds,
-                    report->runs.len ? ", of which all but the verdict and the groups show the first" : "");
+        text_format(subtitle, " · %lld seeds", (long long)seeds);
     if (subject->runs.len > report->runs.len)
         text_format(subtitle, " · %zu more runs are not drawn", subject->runs.len - report->runs.len);
 }

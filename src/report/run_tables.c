@@ -266,7 +266,12 @@ void write_assumptions(struct report *report)
 /* A run from before commands were stored has all but --until and --reschedule. */
 static void rebuild_command(const struct report *report, sqlite3_stmt *run, struct text *command)
 {
-    text_format(command, "podsim replay %s -p", column_text(run, 1));
+    char *inputs = mem_string(column_text(run, 1));
+    text_format(command, "podsim replay");
+    for (char *rest = inputs; rest;)
+        add_shell_word(command, strsep(&rest, " "));
+    free(inputs);
+    text_format(command, " -p");
     add_shell_word(command, column_text(run, 2));
     text_format(command, " --seed %s", column_text(run, 3));
     sqlite3_stmt *query = database_query(

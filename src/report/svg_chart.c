@@ -40,9 +40,9 @@ static struct brief tick_text(struct axis axis, double value, double step)
     } else if (same(axis.unit, "s")) {
         size = step >= day ? day : step >= hour ? hour : step >= minute ? minute : 1;
         suffix = step >= day ? " d" : step >= hour ? " h" : step >= minute ? " min" : " s";
-    } else if (!*axis.unit && step >= 1000) {
-        size = step >= 1e12 ? 1e12 : step >= 1e9 ? 1e9 : step >= 1e6 ? 1e6 : 1e3;
-        suffix = step >= 1e12 ? "T" : step >= 1e9 ? "G" : step >= 1e6 ? "M" : "k";
+    } else if (!*axis.unit && axis.end >= 1e4) {
+        size = axis.end >= 1e12 ? 1e12 : axis.end >= 1e9 ? 1e9 : axis.end >= 1e6 ? 1e6 : 1e3;
+        suffix = axis.end >= 1e12 ? "T" : axis.end >= 1e9 ? "G" : axis.end >= 1e6 ? "M" : "k";
     }
     struct brief brief;
     snprintf(brief.text, sizeof brief.text, "%g%s", value / size, value > 0 ? suffix : "");

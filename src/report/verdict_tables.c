@@ -28,20 +28,28 @@ static void add_amount(struct table *table, sqlite3_stmt *row, int column)
                   : "–");
 }
 
-/* The value, what became of it, and the interval of that change. */
+/* Two cells: the value, and its change with the interval of that. */
 static void add_difference(struct table *table, sqlite3_stmt *row)
 {
     const char *verdict = column_text(row, VERDICT);
     add_amount(table, row, VALUE);
-    struct table_cell *cell = &vec_last(table->cells);
-    cell->tone = same(verdict, "better") ? TONE_GOOD : same(verdict, "worse") ? TONE_BAD : TONE_PLAIN;
-    if (same(verdict, "same"))
-        text_format(&cell->detail, "no measurable difference");
-    else
-        text_format(&cell->detail, "%s %s", change_of(row, CHANGE).text,
-                    same(verdict, "withheld") ? "not judged" : verdict);
-    if (*column_text(row, LOW))
-        text_format(&cell->footnote, "%s to %s", change_of(row, LOW).text, change_of(row, HIGH).text);
+    struct table_cell *cell =
+        same(verdict, "same") ? table_add(table, "no measurable difference")
+                              : table_add(table, "%s, %s", same(verdict, "withheld") ? "not judged" : verdict,
+                                          change_of(row, CHANGE).text);
+    cell->tone = same(verdict, "better") ? TONE_GOOD : same(verdict, "worse") ? TONE_BAD : TONE_QUIET;
+    if (sqlite3_column_double(row, LOW) != sqlite3_column_double(row, HIGH))
+        text_format(&cell->detail, "%s to %s", change_of(row, LOW).text, change_of(row, HIGH).text);
+    else if (*column_text(row, LOW))
+        text_format(&cell->detail, "at every seed");
+}
+
+static void add_contender_headings(const struct report *report, struct table *table, size_t position)
+{
+    table_heading(table, report->subject->runs.at[position].name, true)->colour =
+        position < report->runs.len ? run_colour(position) : COLOUR_NONE;
+    if (position)
+        table_heading(table, "Change", false);
 }
 
 static void add_measure_row(const struct report *report, struct table *table, sqlite3_stmt *measure)
@@ -57,35 +65,31 @@ static void add_measure_row(const struct report *report, struct table *table, sq
         sqlite3_bind_text(query, 3, column_text(measure, OTHERS), -1, SQLITE_STATIC);
         while (database_step(report->database, query))
             add_difference(table, query);
-        if (table->cells.len == cells)
+        while (table->cells.len < cells + 2)
             table_add(table, "–");
     }
 }
 
-enum rank { RANK_HEADLINE, RANK_OTHER };
-
-/* A measure that is 0 under every policy is not worth a row. */
-static void write_differences(struct report *report, enum rank rank)
+/* The headline measures are shown, with any other that got better or worse, and the rest are folded away. One
+ * that is 0 under every policy is not worth a row. */
+static void write_differences(struct report *report, enum table_look look)
 {
-    const struct subject *subject = report->subject;
     struct table table = { 0 };
     table_heading(&table, "Measure", false);
-    EACH (run, subject->runs) {
-        size_t position = (size_t)(run - subject->runs.at);
-        struct table_cell *heading = table_heading(&table, run->name, true);
-        heading->colour = position < report->runs.len ? run_colour(position) : COLOUR_NONE;
-        text_format(&heading->detail, "%s", position ? "" : "baseline");
-    }
-    sqlite3_stmt *query = comparison_query(report, "SELECT " DIFFERENCE ", metric, label FROM differences "
-                                                   "WHERE comparison_id = ?1 GROUP BY metric HAVING "
-                                                   "max(baseline <> 0 OR value <> 0) ORDER BY min(rowid)");
+    for (size_t position = 0; position < report->subject->runs.len; position++)
+        add_contender_headings(report, &table, position);
+    sqlite3_stmt *query =
+        comparison_query(report, "SELECT " DIFFERENCE
+                                 ", metric, label, total(verdict IN ('better', 'worse')) FROM differences "
+                                 "WHERE comparison_id = ?1 GROUP BY metric HAVING total(baseline <> 0 OR "
+                                 "value <> 0) ORDER BY min(rowid)");
     while (database_step(report->database, query)) {
-        unsigned traits = measure_of(column_text(query, OTHERS)).traits;
-        if ((traits & MEASURE_HEADLINE ? RANK_HEADLINE : RANK_OTHER) == rank)
+        bool shown = measure_of(column_text(query, OTHERS)).traits & MEASURE_HEADLINE ||
+                     sqlite3_column_int(query, OTHERS + 2);
+        if (shown == (look == TABLE_SHOWN))
             add_measure_row(report, &table, query);
     }
-    document_table(&report->document, rank == RANK_HEADLINE ? NULL : "The other measures", &table,
-                   rank == RANK_HEADLINE ? TABLE_SHOWN : TABLE_FOLDED);
+    document_table(&report->document, look == TABLE_SHOWN ? NULL : "The other measures", &table, look);
 }
 
 /* The query gives a contender's position, its name and a sentence. */
@@ -98,19 +102,22 @@ static void write_sentences(struct report *report, const char *sql, bool labelle
 
 void write_verdict(struct report *report)
 {
-    if (!report->subject->comparison_id)
+    if (!report->subject->comparison_id || !report->runs.len)
         return;
     write_sentences(
         report,
         "SELECT position, name, verdict FROM contenders WHERE comparison_id = ?1 AND position > 0 "
         "ORDER BY position",
         false);
-    write_differences(report, RANK_HEADLINE);
-    write_differences(report, RANK_OTHER);
+    write_differences(report, TABLE_SHOWN);
+    write_differences(report, TABLE_FOLDED);
     if (database_number(report->database, "SELECT count(low) FROM differences WHERE comparison_id = ?1",
                         report->subject->comparison_id))
-        document_paragraph(&report->document, COLOUR_NONE, "Figures",
-                           "Means over the seeds, with the change from the baseline and its 95%% interval.");
+        document_paragraph(
+            &report->document, COLOUR_NONE, "Figures",
+            "Means over the seeds, each with its change from %s and the interval of that. The charts and "
+            "tables of single runs, below, are of the first seed.",
+            report->subject->runs.at[0].name);
     sqlite3_stmt *query =
         comparison_query(report, "SELECT label, text FROM comparison_notes WHERE comparison_id = ?1");
     while (database_step(report->database, query))
@@ -119,6 +126,7 @@ void write_verdict(struct report *report)
                            column_text(query, 1));
 }
 
+/* A dimension with one group is everybody, and says nothing new. */
 void write_groups(struct report *report)
 {
     const struct subject *subject = report->subject;
@@ -126,13 +134,16 @@ void write_groups(struct report *report)
         struct table table = { 0 };
         table_heading(&table, "Group", false);
         table_heading(&table, "Pods", true);
-        table_heading(&table, subject->runs.at[0].name, true)->colour = run_colour(0);
-        table_heading(&table, subject->runs.at[position].name, true)->colour = run_colour(position);
+        add_contender_headings(report, &table, 0);
+        add_contender_headings(report, &table, position);
         sqlite3_stmt *query = comparison_query(
             report,
             "SELECT " DIFFERENCE ", dimension, name, pods FROM (SELECT *, 's' AS unit,"
-            "    row_number() OVER (PARTITION BY difference > 0 ORDER BY abs(difference) DESC) AS rank"
-            "  FROM group_differences WHERE comparison_id = ?1 AND position = ?2 AND verdict <> 'same') "
+            "    row_number() OVER (PARTITION BY difference > 0 ORDER BY abs(difference) * pods DESC) AS rank"
+            "  FROM group_differences WHERE comparison_id = ?1 AND position = ?2 AND verdict <> 'same'"
+            "    AND dimension IN (SELECT dimension FROM group_differences WHERE comparison_id = ?1 AND "
+            "position = ?2"
+            "                      GROUP BY 1 HAVING count(*) > 1)) "
             "WHERE rank <= ?3 ORDER BY difference");
         sqlite3_bind_int64(query, 2, (int64_t)position);
         sqlite3_bind_int(query, 3, MOST_GROUPS);
