@@ -2,11 +2,6 @@
 #include "base/hash.h"
 #include "input/reader.h"
 
-#define KWOK_DELAY "pod-complete.stage.kwok.x-k8s.io/delay"
-
-/* What may follow "podsim/". */
-#define OUR_ANNOTATIONS TIMING_ANNOTATIONS " gang-minimum estimate queue"
-
 struct pair {
     const char *key;
     struct value value;
@@ -69,11 +64,12 @@ static sym keep_labels(struct decoder *decoder, struct value metadata)
     return (sym)map_get(&decoder->catalog->decoded, key);
 }
 
-static bool bears_on_scheduling(const char *annotation)
+bool annotation_is_kept(const char *key)
 {
     static const char *const marks[] = { "podsim/",
                                          "scheduling.",
                                          "sla-waiting-time",
+                                         "alibabacloud.com/gpu-",
                                          "volcano.sh/",
                                          "kueue.x-k8s.io/",
                                          "yunikorn.apache.org/",
@@ -85,7 +81,7 @@ static bool bears_on_scheduling(const char *annotation)
                                          "kubernetes.io/config.mirror",
                                          "kubernetes.io/selected-node" };
     for (size_t i = 0; i < ARRAY_LEN(marks); i++)
-        if (strstr(annotation, marks[i]))
+        if (strstr(key, marks[i]))
             return true;
     return false;
 }
@@ -99,7 +95,7 @@ static sym keep_annotations(struct decoder *decoder, struct value metadata)
         if (starts_with(key, "podsim/") && !is_one_of(key + strlen("podsim/"), OUR_ANNOTATIONS))
             decode_fail(decoder, key,
                         "the annotation %s is unknown; write podsim/ and one of: " OUR_ANNOTATIONS, key);
-        if (bears_on_scheduling(key)) {
+        if (annotation_is_kept(key)) {
             kept = kept ? kept : json_object();
             json_object_set_new(kept, key, json_string(value_scalar(annotation.value, &room)));
         }
@@ -244,6 +240,7 @@ int capture_object(struct reader *reader, struct write *write, const struct api_
     const char *uid = text_at(metadata, "uid");
     write->flags |= WRITE_WHOLE;
     write->uid = *uid ? hash_text(uid) : 0;
+    write->version = strtoull(value_scalar(value_at(metadata, "resourceVersion"), &room), NULL, 10);
     write->created = time_at(metadata, "creationTimestamp");
     if (*value_scalar(value_at(metadata, "name"), &room))
         write->name = catalog_intern(decoder->catalog, value_scalar(value_at(metadata, "name"), &room));
@@ -279,4 +276,9 @@ struct write capture_blank(struct reader *reader, const struct api_kind *kind, e
             symbols_format(&reader->trace->catalog.symbols, "%s%s%s", kind->name,
                            strchr(kind->group, '.') ? "." : "", strchr(kind->group, '.') ? kind->group : "");
     return write;
+}
+
+void reader_note(struct reader *reader, enum note_kind kind, const char *example, const char *text)
+{
+    notes_add(&reader->trace->reading_notes, kind, 1, example, text);
 }

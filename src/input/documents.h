@@ -2,7 +2,7 @@
 #ifndef INPUT_DOCUMENTS_H
 #define INPUT_DOCUMENTS_H
 
-#include "base/error.h"
+#include "input/stream.h"
 #include "input/value.h"
 
 /* Called with each document; an item of a List is a document, and gets the kind that the list implies
@@ -10,15 +10,17 @@
 typedef int document_visitor(void *context, struct value document, const char *implied_kind,
                              struct error *err);
 
-/* Visit every document of `text`, which is followed by a NUL and a parser's padding.
+/* Visit every document of a stream, a string or a file.
  * Return 0, or -1 with err set and starting with "NAME:LINE".  The line is that of the error's culprit, if it
  * names one, else that of the document. */
-int documents_read(const char *name, const char *text, size_t size, document_visitor *visit, void *context,
+int documents_read(const char *name, struct stream *stream, document_visitor *visit, void *context,
                    struct error *err);
-
-/* The same for a string, which needs no padding, and for a whole file. */
 int documents_read_text(const char *name, const char *text, document_visitor *visit, void *context,
                         struct error *err);
 int documents_read_file(const char *path, document_visitor *visit, void *context, struct error *err);
+
+/* Visit one parsed document, or its items if it is a List.  Return 0, or -1 with err set. */
+int document_visit(struct value root, const char *implied_kind, document_visitor *visit, void *context,
+                   struct error *err);
 
 #endif

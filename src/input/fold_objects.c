@@ -1,32 +1,25 @@
 /* fold_objects.c - the versions of everything but pods
  *
  * A write that changes nothing that podsim keeps, such as a status update, makes no version. */
-#include "base/hash.h"
+#include "input/batch_objects.h"
 #include "input/fold.h"
-#include "model/clients.h"
 
 struct folding {
     struct trace *trace;
     struct decoder *decoder;
-    struct map created_in_log; /* by identity */
-    struct map current;        /* identity to the index of its last version */
+    struct map current; /* identity to the index of its last version */
 };
 
-static uint64_t identity(const struct write *write)
+static bool makes_pods(const struct folding *folding, const struct write *write)
 {
-    return hash_mix(key_pair(write->kind, write->type), key_pair(write->namespace, write->name));
-}
-
-static void note(struct folding *folding, enum note_kind kind, const struct write *write, const char *text)
-{
-    notes_add(&folding->trace->history_notes, kind, 1,
-              catalog_full_name(&folding->trace->catalog, write->namespace, write->name).text, text);
+    return kind_is_workload(write->kind) ||
+           same(catalog_text(&folding->trace->catalog, write->type), VOLCANO_JOB);
 }
 
 static void add_version(struct folding *folding, const struct write *write, struct version version)
 {
     struct history *history = &folding->trace->history;
-    map_set_index(&folding->current, identity(write), history->versions.len);
+    map_set_index(&folding->current, write_identity(write), history->versions.len);
     vec_push(history->versions, version);
 }
 
@@ -61,22 +54,24 @@ static void warn_of_first_version(struct folding *folding, const struct write *w
                                   const struct object *object)
 {
     const struct catalog *catalog = &folding->trace->catalog;
-    if (write->kind == KIND_OTHER)
+    if (write->kind == KIND_OTHER && !is_batch_type(catalog_text(catalog, write->type)))
         notes_count(&folding->trace->history_notes, NOTE_WARNING,
                     catalog_full_name(catalog, write->namespace, write->name).text,
                     "objects of kind %s are kept in the trace, but not modelled",
                     catalog_text(catalog, write->type));
     if (write->kind == KIND_NODE && amount_of(object->node->allocatable, RESOURCE_PODS) == 0)
-        note(folding, NOTE_WARNING, write,
-             "nodes have no `pods` in status.allocatable, so nothing fits on them; add pods: 110");
+        fold_note(folding->trace, NOTE_WARNING, write,
+                  "nodes have no `pods` in status.allocatable, so nothing fits on them; add pods: 110");
 }
 
 /* A scenario that gives a Job again means another Job, unless it is suspending, resuming or scaling this one.
  */
 static bool is_another_job(struct folding *folding, const struct version *last, const struct write *write)
 {
-    if (write->kind != KIND_JOB || write->source != SOURCE_MANIFEST || write->time == last->time)
+    if (write->source != SOURCE_MANIFEST || write->time == last->time)
         return false;
+    if (write->kind != KIND_JOB)
+        return write->kind == KIND_OTHER && makes_pods(folding, write);
     const struct workload_spec *before = last->object->workload;
     const struct workload_spec *after = decode_body(folding->decoder, KIND_JOB, write->body);
     return !before->paused && !after->paused &&
@@ -105,20 +100,20 @@ static void put(struct folding *folding, const struct write *write, const struct
         .found = !present && (write->verb != VERB_CREATE || write->source == SOURCE_INVENTORY),
     };
     if (present && write->source == SOURCE_MANIFEST && last->time == version.time)
-        note(folding, NOTE_WARNING, write,
-             "objects are given twice for one instant, and the later one counts; rename one, or give it "
-             "podsim/at");
+        fold_note(folding->trace, NOTE_WARNING, write,
+                  "objects are given twice for one instant, and the later one counts; rename one, or give it "
+                  "podsim/at");
     if (present)
         version.time = MAX(version.time, last->time);
     if (kind_is_workload(write->kind))
         version.replicas = version.object->workload->replicas;
     if (!last)
         warn_of_first_version(folding, write, version.object);
-    if (!last && write->source == SOURCE_LOG && version.found && !kind_is_workload(write->kind)) {
+    if (!last && write->source == SOURCE_LOG && version.found && !makes_pods(folding, write)) {
         usec created = trace_time(trace, write, write->created);
         version.time = version.received = created == NEVER ? 0 : MAX(0, MIN(created, version.time));
-        note(folding, NOTE_GUESS, write,
-             "objects older than the log are taken to have been as it first shows them");
+        fold_note(folding->trace, NOTE_GUESS, write,
+                  "objects older than the log are taken to have been as it first shows them");
     }
     add_version(folding, write, version);
 }
@@ -126,12 +121,14 @@ static void put(struct folding *folding, const struct write *write, const struct
 static void fold_found(struct folding *folding, const struct write *write, const struct version *last)
 {
     const struct trace *trace = folding->trace;
-    if (last || map_get(&folding->created_in_log, identity(write)))
-        note(folding, NOTE_SKIPPED, write, "objects in an inventory that the other input already shows");
+    if (last)
+        fold_note(folding->trace, NOTE_SKIPPED, write,
+                  "objects in an inventory that the other input already shows");
     else if (trace->log_events && write->created > trace->log_to)
-        note(folding, NOTE_WARNING, write,
-             "objects in an inventory were created after the log ends, and are left out; to add one, give it "
-             "podsim/at");
+        fold_note(
+            folding->trace, NOTE_WARNING, write,
+            "objects in an inventory were created after the log ends, and are left out; to add one, give it "
+            "podsim/at");
     else
         put(folding, write, NULL);
 }
@@ -139,21 +136,16 @@ static void fold_found(struct folding *folding, const struct write *write, const
 static void fold_write(struct folding *folding, const struct write *write)
 {
     struct history *history = &folding->trace->history;
-    uint32_t index = map_index(&folding->current, identity(write));
+    uint32_t index = map_index(&folding->current, write_identity(write));
     const struct version *last = index == NONE ? NULL : vec_address(history->versions, index);
     if (write->source == SOURCE_INVENTORY) {
         fold_found(folding, write, last);
         return;
     }
-    if (write->kind == KIND_NODE &&
-        client_is_autoscaler(catalog_text(&folding->trace->catalog, write->client)))
-        note(folding, NOTE_WARNING, write,
-             "writes to nodes are an autoscaler's, which is not modelled: nodes follow the record under "
-             "every policy, so draw no conclusions on cost or evictions");
     /* A straggling update must not bring back what has been deleted. */
     if ((write->flags & WRITE_WHOLE) && (!last || write->verb == VERB_CREATE || !last->gone))
         put(folding, write, last);
-    index = map_index(&folding->current, identity(write));
+    index = map_index(&folding->current, write_identity(write));
     if (index == NONE || history->versions.at[index].gone ||
         write_is_superseded(write, history->versions.at[index].write))
         return;
@@ -169,22 +161,18 @@ static void fold_write(struct folding *folding, const struct write *write)
     } else if (write->verb == VERB_SCALE && kind_is_workload(write->kind)) {
         next.replicas = write->replicas;
         add_version(folding, write, next);
-    } else if ((write->flags & WRITE_GONE) || (write->verb == VERB_DELETE && kind_is_workload(write->kind))) {
+    } else if ((write->flags & WRITE_GONE) || (write->verb == VERB_DELETE && makes_pods(folding, write))) {
         next.gone = true;
         next.orphans = write->flags & WRITE_ORPHANS;
         add_version(folding, write, next);
     }
 }
 
-void fold_objects(struct trace *trace, struct decoder *decoder)
+void fold_objects(struct trace *trace, const script *lines, struct decoder *decoder)
 {
     struct folding folding = { .trace = trace, .decoder = decoder };
-    EACH (write, trace->writes)
-        if (write->source == SOURCE_LOG && write->verb == VERB_CREATE && write->kind != KIND_POD)
-            map_set(&folding.created_in_log, identity(write), 1);
-    EACH (write, trace->writes)
-        if (write->kind != KIND_POD)
-            fold_write(&folding, write);
-    map_release(&folding.created_in_log);
+    EACH (line, *lines)
+        if ((*line)->kind != KIND_POD)
+            fold_write(&folding, *line);
     map_release(&folding.current);
 }

@@ -4,39 +4,19 @@
  * seconds stated inside an object, which serve for what the log did not see. */
 #include "base/hash.h"
 #include "base/text.h"
-#include "input/fold.h"
+#include "input/fold_lives.h"
 #include "model/clients.h"
-
-enum milestone { CREATED, BOUND, STARTED, DELETED, ENDED, MILESTONES };
-
-struct life {
-    struct recorded_pod pod;
-    uint64_t uid;
-    const struct write
-        *seen[MILESTONES]; /* the write that showed it happen; NULL if its time is only stated */
-    const struct write *last_whole;
-    uint8_t final_phase, marks;
-    bool gated;
-};
 
 struct folding {
     struct trace *trace;
     struct admission *admission;
-    VEC(struct life) lives;
+    lives lives;
     struct map by_uid, by_name;
     struct map cordons; /* node name to its state */
     usec horizon;       /* stated times beyond it are not taken */
-    bool has_inventory;
 };
 
 enum cordon { UNCORDONED, CORDONED, DRAINED };
-
-static void note(struct folding *folding, enum note_kind kind, const struct recorded_pod *pod,
-                 const char *text)
-{
-    notes_add(&folding->trace->history_notes, kind, 1,
-              catalog_full_name(&folding->trace->catalog, pod->namespace, pod->name).text, text);
-}
 
 /* A scenario that gives a pod again replaces it, unless all that it can mean is to lift a gate or to relabel.
  */
@@ -67,16 +47,7 @@ static struct life *find_life(struct folding *folding, const struct write *write
         index = namesake;
     if (index == NONE) {
         index = (uint32_t)folding->lives.len;
-        vec_push(folding->lives, (struct life){ .pod = { .namespace = write->namespace,
-                                                         .name = write->name,
-                                                         .source = write->source,
-                                                         .created = NEVER,
-                                                         .bound = NEVER,
-                                                         .started = NEVER,
-                                                         .deleted = NEVER,
-                                                         .ended = NEVER,
-                                                         .node = NONE,
-                                                         .replaces = NONE } });
+        vec_push(folding->lives, life_blank(write));
         map_set_index(&folding->by_name, name, index);
     }
     struct life *life = vec_address(folding->lives, index);
@@ -85,12 +56,6 @@ static struct life *find_life(struct folding *folding, const struct write *write
         map_set_index(&folding->by_uid, hash_mix(write->uid, name), index);
     }
     return life;
-}
-
-static usec *time_of(struct recorded_pod *pod, enum milestone milestone)
-{
-    usec *const times[MILESTONES] = { &pod->created, &pod->bound, &pod->started, &pod->deleted, &pod->ended };
-    return times[milestone];
 }
 
 static void witness(struct folding *folding, struct life *life, enum milestone milestone,
@@ -160,12 +125,13 @@ static void fold_whole(struct folding *folding, struct life *life, const struct 
     if (!last) {
         life->pod.first = write;
         life->pod.shape = admit_pod(folding->admission, write);
-        life->pod.in_place = write->node && !life->seen[BOUND];
+        life->pod.in_place = write->node && !life->seen[BOUND] && life->pod.node == NONE;
     } else if (write->source != SOURCE_INVENTORY && life->pod.ended == NEVER &&
                (last->pod_spec != write->pod_spec || last->pod_labels != write->pod_labels)) {
         add_event(folding, life, POD_UPDATED, write);
     }
-    if (!life->seen[CREATED] && (!last || write->source == SOURCE_INVENTORY))
+    if (write->source == SOURCE_INVENTORY ? !life->seen[CREATED] || !life->has_status
+                                          : !life->seen[CREATED] && life->pod.first == write)
         fold_stated(folding, life, write);
     if (write->node && (!last || write->source != SOURCE_MANIFEST) && life->pod.node == NONE) {
         usec created = life->seen[CREATED] == write ? write->time : NEVER;
@@ -181,6 +147,13 @@ static void fold_whole(struct folding *folding, struct life *life, const struct 
 static void fold_status(struct folding *folding, struct life *life, const struct write *write)
 {
     struct recorded_pod *pod = &life->pod;
+    life->has_status |= write->phase >= PHASE_RUNNING;
+    /* The log's own time for a change of phase replaces a stated one. */
+    enum milestone reached = write->phase == PHASE_RUNNING ? STARTED : ENDED;
+    if ((write->flags & WRITE_NEW_PHASE) && write->phase >= PHASE_RUNNING && !life->seen[reached] &&
+        pod->deleted == NEVER &&
+        *time_of(pod, reached) > trace_time(folding->trace, write, write->time) - MINUTE)
+        *time_of(pod, reached) = NEVER;
     if (pod->ended != NEVER)
         return;
     if (write->flags & WRITE_REFUSAL)
@@ -259,6 +232,30 @@ static void retire_replaced(struct folding *folding, uint32_t index, const struc
     witness(folding, life, ENDED, replacement);
 }
 
+/* A kubelet writes only to its own pods, as system:node:NAME. */
+static void infer_node(struct folding *folding, struct life *life, const struct write *write)
+{
+    struct catalog *catalog = &folding->trace->catalog;
+    const char *client = catalog_text(catalog, write->client);
+    if (!starts_with(client, "system:node:"))
+        return;
+    const char *name = client + strlen("system:node:");
+    set_node(folding, life, symbols_intern_bytes(&catalog->symbols, name, strcspn(name, " ")));
+    if (life->seen[CREATED])
+        infer(folding, life, BOUND, write, write->time);
+    fold_note(folding->trace, NOTE_GUESS, write,
+              "pods' nodes are known only from the kubelet that wrote to them");
+}
+
+/* A batch trace says when a pod started and ended, and not where. */
+static void fold_tabulated(struct life *life, const struct write *write)
+{
+    life->tabulated = true;
+    life->pod.bound = life->pod.started = write->scheduled;
+    life->pod.ended = write->finished;
+    life->final_phase = write->finished == NEVER ? PHASE_UNKNOWN : write->phase;
+}
+
 static void fold_write(struct folding *folding, const struct write *write)
 {
     uint32_t namesake = map_index(&folding->by_name, key_pair(write->namespace, write->name));
@@ -277,9 +274,14 @@ static void fold_write(struct folding *folding, const struct write *write)
     }
     if (write->flags & WRITE_WHOLE)
         fold_whole(folding, life, write);
-    folding->has_inventory |= write->source == SOURCE_INVENTORY;
     if (write->source == SOURCE_INVENTORY)
         return;
+    if (write->source == SOURCE_MANIFEST && write->scheduled != NEVER) {
+        fold_tabulated(life, write);
+        return;
+    }
+    if (life->pod.node == NONE)
+        infer_node(folding, life, write);
     fold_status(folding, life, write);
     if (write->verb == VERB_DELETE || write->verb == VERB_EVICT)
         fold_removal(folding, life, write);
@@ -299,162 +301,60 @@ static void follow_cordon(struct folding *folding, const struct write *write)
         map_set(&folding->cordons, write->name, cordoned ? CORDONED : UNCORDONED);
 }
 
-/* Clocks differ and lines race, so a later milestone can carry an earlier time. */
-static void put_in_order(struct recorded_pod *pod)
+/* Whether the pod was there when the log began.  A stated time is rounded down. */
+static bool is_older_than_log(const struct trace *trace, const struct map *created, const struct write *write)
 {
-    if (pod->created == NEVER)
-        pod->created = MIN(0, pod->bound);
-    if (pod->bound == NEVER && pod->started != NEVER)
-        pod->bound = pod->created;
-    pod->bound = MAX(pod->bound, pod->created);
-    pod->started = MAX(pod->started, pod->bound);
-    pod->deleted = MAX(pod->deleted, pod->created);
-    pod->ended = MAX(pod->ended, pod->created);
-    if (pod->bound != NEVER)
-        pod->ended = MAX(pod->ended, pod->started == NEVER ? pod->bound : pod->started);
-    else
-        pod->ended = MIN(pod->ended, pod->deleted);
+    return trace->log_events && write->kind == KIND_POD && write->source != SOURCE_MANIFEST &&
+           (write->flags & WRITE_WHOLE) && write->created <= trace->origin && !map_get(created, write->uid) &&
+           (write->created < trace->origin - SECOND ||
+            !map_get(created, key_pair(write->namespace, write->name)));
 }
 
-static void settle(struct folding *folding, struct life *life)
+/* Such a pod may first be shown whole long after the log has begun to name it, or only in a later inventory.
+ */
+static void fold_past(struct folding *folding, const script *lines)
 {
-    struct recorded_pod *pod = &life->pod;
-    put_in_order(pod);
-    /* The pod collector fails a lost node's pods before it deletes them. */
-    bool collected = (life->marks & WRITE_NODE_LOST) && life->final_phase == PHASE_FAILED;
-    bool removed = collected || (life->seen[DELETED] && life->seen[ENDED]) ||
-                   (pod->deleted != NEVER && pod->deleted <= pod->ended) ||
-                   (pod->ended != NEVER && !life->final_phase);
-    pod->deleted = removed ? MIN(pod->deleted, pod->ended) : NEVER;
-    const struct write *deletion = life->seen[DELETED];
-    pod->deletion_asked = deletion ? trace_time(folding->trace, deletion, deletion->received) : pod->deleted;
-    if (removed && (life->marks & WRITE_PREEMPTED))
-        pod->removal = REMOVAL_PREEMPTION;
-    else if (removed && (life->marks & WRITE_NODE_LOST))
-        pod->removal = REMOVAL_NODE_LOST;
-    else if (removed && pod->removal == REMOVAL_NONE)
-        pod->removal = REMOVAL_USER;
-
-    if (pod->ended == NEVER)
-        pod->outcome = pod->bound == NEVER ? OUTCOME_PENDING : OUTCOME_RUNNING;
-    else if (removed)
-        pod->outcome = removal_is_eviction(pod->removal) ? OUTCOME_EVICTED : OUTCOME_DELETED;
-    else
-        pod->outcome = life->final_phase == PHASE_SUCCEEDED ? OUTCOME_SUCCEEDED : OUTCOME_FAILED;
-    if (pod->bound == NEVER)
-        pod->node = NONE;
-    pod->in_place &= pod->node != NONE;
-    if (pod->bound != NEVER && !life->seen[BOUND] && !pod->in_place)
-        note(folding, NOTE_GUESS, pod,
-             "pods' bindings are not in the log, and are timed from their status; log pods/binding too");
-}
-
-static bool belongs(struct folding *folding, const struct life *life)
-{
-    const struct recorded_pod *pod = &life->pod;
-    struct trace *trace = folding->trace;
-    trace->lacks_older_pods |= pod->source == SOURCE_LOG && !life->seen[CREATED] && pod->created <= 0;
-    if (!pod->first && !life->seen[CREATED] && !life->seen[BOUND])
-        note(folding, NOTE_WARNING, pod,
-             "pods are named in the log but never shown, and are left out; give `kubectl get pods -A -o "
-             "yaml` beside it");
-    else if (pod->source == SOURCE_INVENTORY && pod->first &&
-             trace_time(trace, pod->first, pod->first->created) > trace->end)
-        note(folding, NOTE_SKIPPED, pod, "pods in an inventory that were created after the log ends");
-    else if (pod->ended < 0)
-        note(folding, NOTE_SKIPPED, pod, "pods that had ended before the trace's start");
-    else
-        return true;
-    return false;
-}
-
-static void add_milestones(struct trace *trace, struct life *life, uint32_t index)
-{
-    static const enum pod_event_type types[MILESTONES] = { POD_CREATED, POD_BOUND, POD_STARTED, POD_DELETED,
-                                                           POD_ENDED };
-    usec received = INT64_MIN;
-    for (enum milestone milestone = CREATED; milestone < MILESTONES; milestone++) {
-        const struct write *write = life->seen[milestone];
-        usec time = *time_of(&life->pod, milestone);
-        if (time == NEVER)
+    struct map created = { 0 }; /* by UID and by name */
+    EACH (line, *lines) {
+        if ((*line)->kind != KIND_POD || (*line)->source != SOURCE_LOG || (*line)->verb != VERB_CREATE)
             continue;
-        received = MAX(received, write ? trace_time(trace, write, write->received) : time);
-        vec_push(trace->history.events,
-                 (struct pod_event){ time, received, index, types[milestone], write, NULL });
+        map_set(&created, key_pair((*line)->namespace, (*line)->name), 1);
+        map_set(&created, (*line)->uid, (*line)->uid != 0);
     }
+    EACH (line, *lines) {
+        struct life *life =
+            is_older_than_log(folding->trace, &created, *line) ? find_life(folding, *line) : NULL;
+        if (life && !life->last_whole)
+            fold_whole(folding, life, *line);
+    }
+    map_release(&created);
 }
 
-static int by_receipt(const void *left, const void *right)
-{
-    const struct pod_event *a = left;
-    const struct pod_event *b = right;
-    if (a->received != b->received)
-        return COMPARE(a->received, b->received);
-    if (a->pod != b->pod)
-        return COMPARE(a->pod, b->pod);
-    return a->type != b->type ? COMPARE(a->type, b->type) : COMPARE((uintptr_t)a->write, (uintptr_t)b->write);
-}
-
-static int by_creation(const void *left, const void *right)
-{
-    const struct life *a = *(const struct life *const *)left;
-    const struct life *b = *(const struct life *const *)right;
-    return a->pod.created != b->pod.created ? COMPARE(a->pod.created, b->pod.created) : COMPARE(a, b);
-}
-
-static void publish(struct folding *folding)
-{
-    struct history *history = &folding->trace->history;
-    uint32_t *index = NEW(uint32_t, folding->lives.len);
-    VEC(struct life *) ordered = { 0 };
-    EACH (life, folding->lives) {
-        settle(folding, life);
-        index[life - folding->lives.at] = NONE;
-        if (belongs(folding, life))
-            vec_push(ordered, life);
-    }
-    vec_sort(ordered, by_creation);
-    EACH (life, ordered) {
-        index[*life - folding->lives.at] = (uint32_t)history->pods.len;
-        vec_push(history->pods, (*life)->pod);
-    }
-    vec_release(ordered);
-    size_t kept = 0;
-    EACH (event, history->events) {
-        event->pod = index[event->pod];
-        if (event->pod != NONE)
-            history->events.at[kept++] = *event;
-    }
-    history->events.len = kept;
-    for (size_t i = 0; i < folding->lives.len; i++)
-        if (index[i] != NONE)
-            add_milestones(folding->trace, &folding->lives.at[i], index[i]);
-    vec_sort(history->events, by_receipt);
-    free(index);
-}
-
-void fold_pods(struct admission *admission)
+void fold_pods(struct admission *admission, const script *lines)
 {
     struct trace *trace = admission->trace;
     struct folding folding = { .trace = trace, .admission = admission };
-    /* An inventory is read twice: first for how things stood when the log began, and last for what the log
-     * lacks. */
-    EACH (write, trace->writes)
-        if (write->kind == KIND_POD && write->source == SOURCE_INVENTORY && trace->log_events &&
-            write->created < trace->origin - SECOND)
-            fold_write(&folding, write);
+    bool has_inventory = false;
+    fold_past(&folding, lines);
     folding.horizon = trace->end;
-    EACH (write, trace->writes) {
+    EACH (line, *lines) {
+        const struct write *write = *line;
         if (write->kind == KIND_NODE && (write->flags & WRITE_WHOLE))
             follow_cordon(&folding, write);
+        if (write->kind == KIND_JOB && write->source == SOURCE_MANIFEST && write->scheduled != NEVER)
+            lives_add_job(&folding.lives, admission, write);
         if (write->kind == KIND_POD && write->source != SOURCE_INVENTORY)
             fold_write(&folding, write);
     }
-    EACH (write, trace->writes)
-        if (write->kind == KIND_POD && write->source == SOURCE_INVENTORY)
-            fold_write(&folding, write);
-    publish(&folding);
-    trace->lacks_older_pods &= !folding.has_inventory;
+    /* An inventory comes last, for what the log lacks. */
+    EACH (line, *lines) {
+        if ((*line)->kind == KIND_POD && (*line)->source == SOURCE_INVENTORY) {
+            fold_write(&folding, *line);
+            has_inventory = true;
+        }
+    }
+    lives_publish(&folding.lives, trace);
+    trace->lacks_older_pods &= !has_inventory;
     if (trace->lacks_older_pods)
         notes_add(&trace->history_notes, NOTE_WARNING, 1, "",
                   "logs begin in mid-life, so nodes look emptier than they were and no wait is called "

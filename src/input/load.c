@@ -4,58 +4,70 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "input/documents.h"
+#include "input/bounds.h"
 #include "input/fold.h"
+#include "input/sniff.h"
 #include "input/trace_file.h"
 
-enum { DEEPEST_FOLDER = 16 };
-
-static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
+static int read_whole(struct reader *reader, const char *name, struct stream *stream, enum format format)
 {
-    (void)err; /* it is the decoder's */
-    return is_audit_event(document) ? read_audit_event(context, document)
-                                    : read_manifest(context, document, implied_kind);
+    size_t size;
+    if (stream_fill_all(stream, reader->decoder.err))
+        return error_place(reader->decoder.err, "%s", name);
+    const char *text = stream_window(stream, &size);
+    (void)format;
+    return read_event_table(reader, name, text, size);
 }
 
-static int read_stream(struct reader *reader, const char *path, const char *name, struct stream *stream)
+static int read_as(struct reader *reader, const char *name, struct stream *stream, enum format format)
 {
-    struct error *err = reader->decoder.err;
-    size_t size;
-    if (stream_fill(stream, err) < 0)
-        return error_place(err, "%s", name);
-    const char *start = stream_window(stream, &size);
-    if (starts_trace_file(start, size))
-        return trace_file_read(reader, path);
-    if (starts_audit_lines(start, size))
-        return read_audit_lines(reader, name, stream);
-    if (stream_fill_all(stream, err))
-        return error_place(err, "%s", name);
-    start = stream_window(stream, &size);
-    return documents_read(name, start, size, read_document, reader, err);
+    switch (format) {
+    case FORMAT_TRACE:
+        return trace_file_read(reader, name);
+    case FORMAT_JSON:
+        return read_json_file(reader, name, stream);
+    case FORMAT_YAML:
+        return read_yaml_file(reader, name, stream);
+    case FORMAT_LEGACY_LOG:
+        return error_set(reader->decoder.err,
+                         "%s: this audit log is in the legacy text format, which has no "
+                         "objects; start the API server with --audit-log-format=json",
+                         name);
+    default:
+        return read_whole(reader, name, stream, format);
+    }
 }
 
 /* In a folder, a failure is the user's concern only if the file is plainly meant for us. */
-static bool is_meant_for_us(const struct stream *stream)
+static int read_stream(struct reader *reader, const char *name, struct stream *stream, bool in_folder)
 {
-    size_t size;
-    const char *start = stream_window(stream, &size);
-    return size == 0 || starts_trace_file(start, size) || starts_audit_lines(start, size) ||
-           memmem(start, size, "apiVersion", strlen("apiVersion"));
+    struct guess guess;
+    if (sniff(stream, &guess, reader->decoder.err))
+        return error_place(reader->decoder.err, "%s", name);
+    size_t before = reader->recognised;
+    vec_push(reader->parts, (struct log_part){ .first = reader->trace->writes.len, .from = NEVER });
+    int status = read_as(reader, name, stream, guess.format);
+    vec_last(reader->parts).end = reader->trace->writes.len;
+    if (!in_folder || reader->recognised > before || (status && guess.certain))
+        return status;
+    reader_note(reader, guess.packed ? NOTE_WARNING : NOTE_SKIPPED, strrchr(name, '/') + 1,
+                guess.packed ? "files in a folder are not text, and are left out; unpack any that hold logs"
+                             : "files in a folder that hold no audit events or objects");
+    return 0;
 }
 
 static int read_file(struct reader *reader, const char *path, bool in_folder, const struct progress *progress)
 {
     const char *name = same(path, "-") ? "standard input" : path;
-    struct stream *stream = stream_open(path, progress, reader->decoder.err);
-    if (!stream)
-        return error_place(reader->decoder.err, "%s", name);
-    size_t before = reader->recognised;
-    int status = read_stream(reader, path, name, stream);
-    if (in_folder && reader->recognised == before && (status == 0 || !is_meant_for_us(stream))) {
-        notes_add(&reader->trace->reading_notes, NOTE_SKIPPED, 1, strrchr(path, '/') + 1,
-                  "files in a folder that hold no audit events or objects");
-        status = 0;
+    /* `kubectl cluster-info dump` saves containers' output under this name, and that can be anything. */
+    if (in_folder && same(strrchr(path, '/'), "/logs.txt")) {
+        reader_note(reader, NOTE_SKIPPED, "logs.txt",
+                    "files in a folder that hold no audit events or objects");
+        return 0;
     }
+    struct stream *stream = stream_open(path, progress, reader->decoder.err);
+    int status =
+        stream ? read_stream(reader, name, stream, in_folder) : error_place(reader->decoder.err, "%s", name);
     stream_close(stream);
     return status;
 }
@@ -99,13 +111,21 @@ static void begin(struct reader *reader, struct error *err)
 
 static int fold(struct reader *reader)
 {
+    struct trace *trace = reader->trace;
     struct admission admission;
-    fold_timeline(reader->trace);
-    fold_objects(reader->trace, &reader->decoder);
-    admission_init(&admission, reader->trace, &reader->decoder);
-    fold_pods(&admission);
+    script lines = { 0 };
+    align_clocks(reader);
+    if (fold_timeline(trace, &lines, reader->decoder.err))
+        return -1;
+    fold_names(trace, &lines);
+    fold_changes(reader, &lines);
+    fold_selections(reader, &lines);
+    fold_objects(trace, &lines, &reader->decoder);
+    admission_init(&admission, trace, &reader->decoder);
+    fold_pods(&admission, &lines);
     distil_demand(&admission);
     admission_release(&admission);
+    vec_release(lines);
     return reader->decoder.failed ? -1 : 0;
 }
 
@@ -115,6 +135,7 @@ static struct trace *finish(struct reader *reader, const char *name, int status)
     if (status == 0 && fold(reader))
         status = error_place(err, "%s", name);
     decoder_release(&reader->decoder);
+    vec_release(reader->parts);
     if (status == 0)
         return reader->trace;
     trace_destroy(reader->trace);
@@ -136,5 +157,8 @@ struct trace *trace_load_text(const char *name, const char *text, struct error *
 {
     struct reader reader;
     begin(&reader, err);
-    return finish(&reader, name, documents_read_text(name, text, read_document, &reader, err));
+    struct stream *stream = stream_of_bytes(text, strlen(text));
+    int status = read_stream(&reader, name, stream, false);
+    stream_close(stream);
+    return finish(&reader, name, status);
 }

@@ -3,9 +3,9 @@
  * What has a creationTimestamp was found in a cluster, unless podsim/at gives it a time of its own. */
 #include <ctype.h>
 
+#include "input/batch_objects.h"
+#include "input/bounds.h"
 #include "input/reader.h"
-
-enum { MOST_COPIES = 5000000 };
 
 struct schedule {
     usec at, until, drain;
@@ -21,6 +21,24 @@ static int check_template(struct reader *reader, struct value object)
                         "%s is on the pod template; move it to the workload's own annotations",
                         annotation.key);
     return reader->decoder.failed ? -1 : 0;
+}
+
+static int check_gang(struct reader *reader, const struct write *write, struct value annotations)
+{
+    struct decoder *decoder = &reader->decoder;
+    struct value minimum = value_get(annotations, "podsim/gang-minimum");
+    const struct workload_spec *job =
+        write->kind == KIND_JOB ? decode_body(decoder, KIND_JOB, write->body) : NULL;
+    int32_t most = job && job->replicas ? job->replicas : MOST_REPLICAS;
+    struct brief room;
+    int64_t count;
+    usec estimate;
+    if (value_exists(minimum) &&
+        (!parse_integer(value_scalar(minimum, &room), &count) || count < 1 || count > most))
+        decode_fail(decoder, "podsim/gang-minimum",
+                    "podsim/gang-minimum is \"%s\"; write a whole number from 1 to %d%s",
+                    value_scalar(minimum, &room), most, job ? ", or raise the Job's parallelism" : "");
+    return capture_duration(reader, annotations, "podsim/estimate", &estimate);
 }
 
 static void check_selector(struct reader *reader, const struct write *write)
@@ -67,6 +85,11 @@ static int read_schedule(struct reader *reader, struct value annotations, enum k
                                 schedule->copies < 0 || schedule->copies > MOST_COPIES))
         decode_fail(decoder, "podsim/count", "podsim/count is \"%s\"; write a whole number from 0 to %d",
                     value_scalar(count, &room), MOST_COPIES);
+    if (schedule->copies > 0 && reader->trace->writes.len + (size_t)schedule->copies > MOST_OBJECTS)
+        decode_fail(decoder, "podsim/count",
+                    "with podsim/count the input has over %d objects; ask for the pods "
+                    "through Jobs, which make them as they are needed",
+                    MOST_OBJECTS);
     if (schedule->at != NEVER && MIN(schedule->until, schedule->drain) < schedule->at)
         decode_fail(decoder, "podsim/at",
                     "podsim/until or podsim/drain is before podsim/at; all count from the trace's start, so "
@@ -144,24 +167,21 @@ static int skip(struct reader *reader, struct value object, const char *kind)
     return 0;
 }
 
-static const struct api_kind *find_kind(struct value object, const char *name)
+const struct api_kind *kind_of_object(struct value object, const char *kind)
 {
     const char *version = text_at(object, "apiVersion");
     char group[128];
     snprintf(group, sizeof group, "%.*s", (int)strcspn(version, "/"), version);
     /* Only a group with a domain is somebody else's; a built-in kind is known by its name alone. */
-    return api_kind_named(name, strchr(group, '.') ? group : NULL);
+    return api_kind_named(kind, strchr(group, '.') ? group : NULL);
 }
 
 int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
 {
     struct error *err = reader->decoder.err;
     const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
-    if (!*kind_text)
-        return error_set(err, "this is neither an audit event nor an object with a kind; give an audit log, "
-                              "`kubectl get -o yaml` output or manifests");
     reader->recognised++;
-    const struct api_kind *kind = find_kind(object, kind_text);
+    const struct api_kind *kind = kind_of_object(object, kind_text);
     if (!kind)
         return skip(reader, object, kind_text);
 
@@ -178,7 +198,11 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
     if (kind->kind == KIND_NODE)
         check_readiness(reader, &write, object);
     check_selector(reader, &write);
+    if (write.created == NEVER)
+        check_batch_object(&reader->decoder, &write);
     if (check_template(reader, object) ||
+        check_gang(reader, &write, value_at(object, "metadata.annotations")) ||
+        check_gang(reader, &write, value_at(object, "spec.template.metadata.annotations")) ||
         read_schedule(reader, value_at(object, "metadata.annotations"), kind->kind, &schedule))
         return error_place(err, "%s %s", kind->name, catalog_text(&reader->trace->catalog, write.name));
 
@@ -190,7 +214,7 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
     if (write.created != NEVER && schedule.at == NEVER) {
         write.source = SOURCE_INVENTORY;
         write.time = write.created;
-        write.id = strtoull(text_at(object, "metadata.resourceVersion"), NULL, 10);
+        write.id = write.version;
     } else {
         write.time = schedule.at == NEVER ? 0 : schedule.at;
         write.created = write.scheduled = write.started = write.finished = NEVER;

@@ -8,9 +8,10 @@
 #include <zlib.h>
 
 #include "base/vec.h"
+#include "input/bounds.h"
 #include "input/value.h"
 
-enum { CHUNK_BYTES = 512 * 1024, CHUNKS = 4, LARGEST_WINDOW = 2047 << 20 };
+enum { CHUNK_BYTES = 512 * 1024, CHUNKS = 4 };
 
 struct chunk {
     char *bytes;
@@ -19,7 +20,7 @@ struct chunk {
 };
 
 struct stream {
-    gzFile file;
+    gzFile file; /* NULL if the window has held everything from the start */
     off_t file_size;
     const struct progress *progress;
 
@@ -56,9 +57,24 @@ static void release(struct stream *stream)
 {
     for (size_t i = 0; i < CHUNKS; i++)
         free(stream->chunks[i].bytes);
-    gzclose(stream->file);
+    if (stream->file)
+        gzclose(stream->file);
     text_release(&stream->window);
     free(stream);
+}
+
+static void extend(struct text *window, const char *bytes, size_t size)
+{
+    vec_reserve(*window, window->len + size + PARSER_PADDING + 1);
+    text_append(window, bytes, size);
+    memset(window->at + window->len, 0, PARSER_PADDING + 1);
+}
+
+struct stream *stream_of_bytes(const char *bytes, size_t size)
+{
+    struct stream *stream = NEW(struct stream, 1);
+    extend(&stream->window, bytes, size);
+    return stream;
 }
 
 struct stream *stream_open(const char *path, const struct progress *progress, struct error *err)
@@ -79,8 +95,7 @@ struct stream *stream_open(const char *path, const struct progress *progress, st
                                .moved = PTHREAD_COND_INITIALIZER };
     for (size_t i = 0; i < CHUNKS; i++)
         stream->chunks[i].bytes = mem_resize(NULL, CHUNK_BYTES, 1);
-    vec_reserve(stream->window, (size_t)PARSER_PADDING + 1);
-    memset(stream->window.at, 0, PARSER_PADDING + 1);
+    extend(&stream->window, "", 0);
     int failure = pthread_create(&stream->thread, NULL, decompress, stream);
     if (failure) {
         error_format(err, "cannot start a thread to read it: %s; raise the process limit", strerror(failure));
@@ -92,14 +107,15 @@ struct stream *stream_open(const char *path, const struct progress *progress, st
 
 void stream_close(struct stream *stream)
 {
-    if (!stream)
-        return;
-    pthread_mutex_lock(&stream->lock);
-    stream->closing = true;
-    pthread_cond_signal(&stream->moved);
-    pthread_mutex_unlock(&stream->lock);
-    pthread_join(stream->thread, NULL);
-    release(stream);
+    if (stream && stream->file) {
+        pthread_mutex_lock(&stream->lock);
+        stream->closing = true;
+        pthread_cond_signal(&stream->moved);
+        pthread_mutex_unlock(&stream->lock);
+        pthread_join(stream->thread, NULL);
+    }
+    if (stream)
+        release(stream);
 }
 
 /* A cut-off gzip file reads as a clean end until zlib is asked. */
@@ -118,6 +134,8 @@ static int check_end(struct stream *stream, struct error *err)
 
 int stream_fill(struct stream *stream, struct error *err)
 {
+    if (!stream->file)
+        return 0;
     pthread_mutex_lock(&stream->lock);
     while (stream->filled == stream->taken)
         pthread_cond_wait(&stream->moved, &stream->lock);
@@ -131,12 +149,7 @@ int stream_fill(struct stream *stream, struct error *err)
     if (stream->consumed)
         memmove(window->at, window->at + stream->consumed, window->len);
     stream->consumed = 0;
-    if (window->len > LARGEST_WINDOW)
-        return error_set(err,
-                         "a line or document is over 2 GiB; split it, as with `kubectl get -n NAMESPACE`");
-    vec_reserve(*window, window->len + (size_t)chunk->size + PARSER_PADDING + 1);
-    text_append(window, chunk->bytes, (size_t)chunk->size);
-    memset(window->at + window->len, 0, PARSER_PADDING + 1);
+    extend(window, chunk->bytes, (size_t)chunk->size);
     if (stream->file_size > 0)
         progress_report(stream->progress, "reading", (double)chunk->offset / (double)stream->file_size);
 
@@ -150,9 +163,9 @@ int stream_fill(struct stream *stream, struct error *err)
 int stream_fill_all(struct stream *stream, struct error *err)
 {
     int status = 1;
-    while (status > 0)
+    while (status > 0 && stream->window.len <= (size_t)LARGEST_TABLE_MIB << 20)
         status = stream_fill(stream, err);
-    return status;
+    return status > 0 ? error_set(err, "the file is over %d MiB; split it", LARGEST_TABLE_MIB) : status;
 }
 
 struct stream *stream_open_whole(const char *path, struct error *err)

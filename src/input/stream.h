@@ -14,6 +14,9 @@ struct stream *stream_open(const char *path, const struct progress *progress, st
 /* The same with the whole file in the window, for one that is small; here a message starts with the path. */
 struct stream *stream_open_whole(const char *path, struct error *err);
 
+/* A stream of a copy of these bytes. */
+struct stream *stream_of_bytes(const char *bytes, size_t size);
+
 void stream_close(struct stream *stream); /* accepts NULL */
 
 /* Extend the window.  Return 1, 0 at the end of the file, or -1 with err set if it is damaged or cut off. */

@@ -29,6 +29,7 @@ static const struct column write_columns[] = {
     WRITE(pod_labels, TEXT), WRITE(pod_annotations, TEXT), WRITE(pod_spec, TEXT), WRITE(revision, U64),
     WRITE(duration, I64), WRITE(node, TEXT), WRITE(nominated, TEXT), WRITE(message, TEXT), WRITE(reason, TEXT),
     WRITE(created, I64), WRITE(scheduled, I64), WRITE(started, I64), WRITE(finished, I64), WRITE(deleted, I64),
+    WRITE(version, U64), WRITE(patch, TEXT), /* from format 2 */
 };
 
 #define NOTE(field, type) { #field, COLUMN_##type, offsetof(struct note_row, field) }
@@ -76,12 +77,14 @@ static bool is_sound(const struct write *write)
            write->phase < PHASES && write->replicas >= 0 && write->replicas <= MOST_REPLICAS;
 }
 
-static bool read_writes(struct reader *reader, struct column_file *file)
+static bool read_writes(struct reader *reader, struct column_file *file, int64_t version)
 {
+    struct table table = writes_table;
+    table.column_count -= version < 2 ? 2 : 0;
     struct trace *trace = reader->trace;
     void *rows;
     size_t count;
-    bool sound = columns_read(file, &writes_table, &rows, &count);
+    bool sound = columns_read(file, &table, &rows, &count);
     uint64_t earlier_manifests = reader->position;
     vec_reserve(trace->writes, trace->writes.len + count);
     for (size_t row = 0; sound && row < count; row++) {
@@ -144,7 +147,7 @@ int trace_file_read(struct reader *reader, const char *path)
             err, "%s: the trace has format version %lld, and this podsim reads up to %d; use a newer podsim",
             path, (long long)version, TRACE_FORMAT_VERSION);
     else if (!versioned || !columns_read_strings(&file, &reader->trace->catalog.symbols) ||
-             !read_writes(reader, &file) || !read_notes(reader->trace, &file) ||
+             !read_writes(reader, &file, version) || !read_notes(reader->trace, &file) ||
              !read_extent(reader->trace, &file))
         status = error_set(err,
                            "%s: the trace file is damaged, cut off, compressed or piped; give it by its "

@@ -4,7 +4,7 @@
 
 #include "input/reader.h"
 
-enum { TRACE_FORMAT_VERSION = 1 };
+enum { TRACE_FORMAT_VERSION = 2 };
 
 bool starts_trace_file(const char *bytes, size_t size);
 

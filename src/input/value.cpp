@@ -1,7 +1,6 @@
 // value.cpp - the only C++: simdjson's DOM, whose handles are two words, behind C structs of the same size
 #include "input/value.h"
 
-#include <algorithm>
 #include <cstring>
 #include <string_view>
 #include <type_traits>
@@ -67,24 +66,6 @@ const char *parser_parse_padded(parser *parser, const char *text, size_t size, v
 const char *parser_parse(parser *parser, const char *text, value *root)
 {
     return parse(parser, text, std::strlen(text), true, root);
-}
-
-const char *parser_parse_each(parser *parser, const char *text, size_t size,
-                              bool (*visit)(void *, value, size_t), void *context, size_t *failed_at)
-{
-    dom::document_stream stream;
-    *failed_at = 0;
-    if (auto error = parser->dom.parse_many(text, size, std::max(size, dom::DEFAULT_BATCH_SIZE)).get(stream))
-        return simdjson::error_message(error);
-    for (auto document = stream.begin(); document != stream.end(); ++document) {
-        dom::element root;
-        if (auto error = (*document).get(root))
-            return simdjson::error_message(error);
-        *failed_at = document.current_index();
-        if (!visit(context, recast<value>(root), *failed_at))
-            return nullptr;
-    }
-    return stream.truncated_bytes() ? "the last document is cut off" : nullptr;
 }
 
 enum value_type value_type(value value)

@@ -39,12 +39,6 @@ void parser_destroy(struct parser *parser); /* accepts NULL */
 const char *parser_parse_padded(struct parser *parser, const char *text, size_t size, struct value *root);
 const char *parser_parse(struct parser *parser, const char *text, struct value *root);
 
-/* Parse documents that follow one another in padded text, and call `visit` with each and its offset until it
- * returns false.  Return NULL, or what is wrong with the document at *failed_at. */
-const char *parser_parse_each(struct parser *parser, const char *text, size_t size,
-                              bool (*visit)(void *context, struct value root, size_t offset), void *context,
-                              size_t *failed_at);
-
 enum value_type value_type(struct value value);
 
 /* Follow keys separated by full stops, as in "spec.template.metadata". */

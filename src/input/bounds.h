@@ -1,0 +1,19 @@
+/* bounds.h - the limits on input, as podsim-input(7) states them
+ *
+ * Each lies well above what a real cluster produces, and is there so that a mistaken or hostile file is
+ * refused at once and does not use up the machine. */
+#ifndef INPUT_BOUNDS_H
+#define INPUT_BOUNDS_H
+
+enum {
+    LARGEST_RECORD_MIB = 128, /* a line, a document, or an item of a list */
+    LARGEST_RECORD = LARGEST_RECORD_MIB << 20,
+    LARGEST_TABLE_MIB = 1024,
+    DEEPEST_NESTING = 200,
+    DEEPEST_FOLDER = 16,
+    MOST_COPIES = 5000000,   /* of one manifest */
+    MOST_OBJECTS = 10000000, /* that all manifests stand for */
+    MOST_BATCH_PODS = 20000000,
+};
+
+#endif

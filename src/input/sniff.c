@@ -1,0 +1,90 @@
+#include "input/sniff.h"
+
+#include <ctype.h>
+
+#include "input/json_records.h"
+#include "input/trace_file.h"
+
+enum { SAMPLE = 256 * 1024, BINARY_SAMPLE = 1024 };
+
+static bool has(const char *text, size_t size, const char *part)
+{
+    return memmem(text, size, part, strlen(part));
+}
+
+/* A log that was truncated under its writer starts with NULs, as many as it once had bytes. */
+static int skip_hole(struct stream *stream, struct error *err)
+{
+    for (;;) {
+        size_t size;
+        size_t hole = 0;
+        const char *text = stream_window(stream, &size);
+        while (hole < size && !text[hole])
+            hole++;
+        stream_consume(stream, hole);
+        int status = size - hole < SAMPLE ? stream_fill(stream, err) : 0;
+        if (status <= 0)
+            return status;
+    }
+}
+
+/* One run of NULs is a hole in a log.  More, or other control characters, are an archive or UTF-16. */
+static bool is_binary(const char *text, size_t size)
+{
+    size_t oddities = 0;
+    for (size_t i = 1; i < MIN(size, BINARY_SAMPLE); i++)
+        oddities += text[i] ? iscntrl((unsigned char)text[i]) && !strchr("\t\r\n\f\x1b\x1e", text[i])
+                            : text[i - 1] != '\0';
+    return oddities > 1;
+}
+
+/* An event that is indented, listed or quoted is part of a YAML document. */
+static bool has_event_line(const char *text, size_t size)
+{
+    for (const char *line = text, *end; line < text + size; line = end + 1) {
+        end = memchr(line, '\n', (size_t)(text + size - line));
+        end = end ? end : text + size;
+        const char *brace = memchr(line, '{', (size_t)(end - line));
+        if (brace && (!*line || !strchr(" \t-#", *line)) &&
+            (brace == line || (brace[-1] != '\'' && brace[-1] != '"')) &&
+            (has(brace, (size_t)(end - brace), "\"auditID") ||
+             has(brace, (size_t)(end - brace), "\"protoPayload")))
+            return true;
+    }
+    return false;
+}
+
+/* As in 2026-01-31T12:00:00Z, or klog's I0131 12:00:00. */
+static bool starts_with_time(const char *text)
+{
+    return (strspn(text, "0123456789") == 4 && text[4] == '-') ||
+           (*text && strchr("IWE", *text) && strspn(text + 1, "0123456789") == 4 && text[5] == ' ');
+}
+
+static enum format format_of_text(const char *text, size_t size)
+{
+    if (starts_json(text) || has_event_line(text, size))
+        return FORMAT_JSON;
+    if (has(text, size, "\"\"auditID\"\""))
+        return FORMAT_EVENT_TABLE;
+    if (starts_with_time(text) && has(text, MIN(size, 100), " AUDIT: id="))
+        return FORMAT_LEGACY_LOG;
+    return starts_with_time(text) || strlen(text) + BINARY_SAMPLE < size ? FORMAT_JSON : FORMAT_YAML;
+}
+
+int sniff(struct stream *stream, struct guess *guess, struct error *err)
+{
+    size_t size;
+    if (skip_hole(stream, err))
+        return -1;
+    const char *text = stream_window(stream, &size);
+    size = MIN(size, 4 * SAMPLE);
+    *guess = (struct guess){ FORMAT_TRACE, .certain = true };
+    if (starts_trace_file(text, size))
+        return 0;
+    guess->packed = is_binary(text, size);
+    guess->format = guess->packed ? FORMAT_YAML : format_of_text(text, size);
+    guess->certain = !guess->packed && (guess->format > FORMAT_JSON || has(text, size, "apiVersion") ||
+                                        has(text, size, "\"auditID"));
+    return 0;
+}

@@ -1,0 +1,24 @@
+/* sniff.h - which reader a file is for, from how it starts */
+#ifndef INPUT_SNIFF_H
+#define INPUT_SNIFF_H
+
+#include "input/stream.h"
+
+enum format {
+    FORMAT_YAML, /* and whatever is not known, which libyaml then refuses */
+    FORMAT_JSON,
+    FORMAT_TRACE,
+    FORMAT_LEGACY_LOG,
+    FORMAT_EVENT_TABLE,
+};
+
+struct guess {
+    enum format format;
+    bool certain; /* it is plainly meant for podsim */
+    bool packed;  /* it is not text */
+};
+
+/* Fill the stream's window, and consume any NULs that it starts with.  Return 0, or -1 with err set. */
+int sniff(struct stream *stream, struct guess *guess, struct error *err);
+
+#endif
