@@ -66,7 +66,7 @@ const struct field pod_spec_fields[] = {
     OBJECTS("topologySpreadConstraints", spread_fields),
     INTEGER("priority"), TEXT("priorityClassName"), TEXT("preemptionPolicy"),
     OBJECTS("schedulingGates", FIELDS(TEXT("name"), DROP(""))),
-    { "volumes", FIELD_SOME_OBJECTS, volume }, OBJECTS("resourceClaims", nothing), TEXT("restartPolicy"),
+    { "volumes", FIELD_SOME_OBJECTS, volume }, OBJECTS("resourceClaims", nothing), ANY("restartPolicy"),
     INTEGER("terminationGracePeriodSeconds"), INTEGER("activeDeadlineSeconds"),
     DROP("nodeName dnsPolicy securityContext enableServiceLinks serviceAccountName serviceAccount "
          "automountServiceAccountToken imagePullSecrets hostname subdomain hostPID hostIPC hostUsers hostAliases "

@@ -10,6 +10,10 @@
 
 #define KWOK_DELAY "pod-complete.stage.kwok.x-k8s.io/delay"
 
+/* What may follow "podsim/" in an annotation.  The first list puts a manifest in time. */
+#define TIMING_ANNOTATIONS "at until duration count drain"
+#define OUR_ANNOTATIONS TIMING_ANNOTATIONS " gang-minimum estimate queue"
+
 struct api_kind {
     const char *name, *resource, *group; /* as in "Deployment", "deployments", "apps" */
     enum kind kind;

@@ -41,7 +41,7 @@ size_t trace_node_count(const struct trace *trace)
 bool trace_records_pods(const struct trace *trace)
 {
     EACH (pod, trace->history.pods)
-        if (pod->source != SOURCE_MANIFEST || pod->in_place)
+        if (pod->source != SOURCE_MANIFEST || pod->bound != NEVER)
             return true;
     return false;
 }

@@ -17,24 +17,37 @@ enum source {
     SOURCES
 };
 
-enum verb { VERB_CREATE, VERB_UPDATE, VERB_DELETE, VERB_BIND, VERB_EVICT, VERB_SCALE, VERB_DRAIN, VERBS };
+enum verb {
+    VERB_CREATE,
+    VERB_UPDATE,
+    VERB_DELETE,
+    VERB_BIND,
+    VERB_EVICT,
+    VERB_SCALE,
+    VERB_DRAIN,
+    VERB_DELETE_MATCHING, /* `labels` and `body` are its label and field selectors, as text */
+    VERBS
+};
 
 enum phase { PHASE_UNKNOWN, PHASE_PENDING, PHASE_RUNNING, PHASE_SUCCEEDED, PHASE_FAILED, PHASES };
 
 enum write_flag {
-    WRITE_WHOLE = 1,      /* it carries the whole object, not just a name or a patch */
-    WRITE_GONE = 2,       /* the object no longer exists after it */
-    WRITE_REFUSAL = 4,    /* a scheduler reports a failed attempt */
-    WRITE_PREEMPTED = 8,  /* the pod is marked as a scheduler's victim */
-    WRITE_NODE_LOST = 16, /* the pod is marked by the taint manager or the pod collector */
-    WRITE_ORPHANS = 32,   /* a deletion that leaves dependents alone */
+    WRITE_WHOLE = 1,       /* it carries the whole object, not just a name or a patch */
+    WRITE_GONE = 2,        /* the object no longer exists after it */
+    WRITE_REFUSAL = 4,     /* a scheduler reports a failed attempt */
+    WRITE_PREEMPTED = 8,   /* the pod is marked as a scheduler's victim */
+    WRITE_NODE_LOST = 16,  /* the pod is marked by the taint manager or the pod collector */
+    WRITE_ORPHANS = 32,    /* a deletion that leaves dependents alone */
+    WRITE_UNNAMED = 64,    /* a pod's creation with no name: `name` is its generateName, or empty */
+    WRITE_NEW_PHASE = 128, /* it is the patch that set the pod's phase */
 };
 
 struct write {
-    usec time;     /* when it took effect */
-    usec received; /* when it was asked for, which puts causes before effects */
-    uint64_t id;   /* a hash of the audit id; an inventory's resource version; a manifest's position */
-    uint64_t uid;  /* a hash of the object's UID, or 0 */
+    usec time;        /* when it took effect */
+    usec received;    /* when it was asked for, which puts causes before effects */
+    uint64_t id;      /* a hash of the audit id; an inventory's resource version; a manifest's position */
+    uint64_t uid;     /* a hash of the object's UID, or 0 */
+    uint64_t version; /* the object's resource version, or 0 */
     uint8_t source, verb, kind, phase, flags;
     int32_t replicas; /* of VERB_SCALE */
 
@@ -43,6 +56,7 @@ struct write {
     sym owner_kind, owner_name; /* its controller; a kind outside the core groups is "Kind.group" */
     sym client;                 /* "user program/component" */
     sym labels, annotations, body;
+    sym patch; /* JSON: what was asked for, where the whole object is missing or is a node */
 
     /* A pod, or a workload's template. */
     sym pod_labels, pod_annotations, pod_spec;
@@ -55,7 +69,7 @@ struct write {
     sym reason;  /* the kubelet's, for not running it */
 
     /* Times stated in the object itself, in whole seconds; NEVER where absent.  A manifest states only
-     * podsim/until. */
+     * podsim/until, and a batch trace its recorded start and end. */
     usec created, scheduled, started, finished, deleted;
 };
 
@@ -64,6 +78,18 @@ static inline bool write_is_superseded(const struct write *write, const struct w
 {
     return write->source == SOURCE_MANIFEST && write->verb == VERB_DELETE && current &&
            current->source == SOURCE_MANIFEST && current->deleted != NEVER && current->deleted != write->time;
+}
+
+/* The latest time that the object states, or 0. */
+static inline usec write_latest_stated(const struct write *write)
+{
+    const usec times[] = { write->created, write->scheduled, write->started, write->finished,
+                           write->deleted };
+    usec latest = 0;
+    for (size_t i = 0; i < ARRAY_LEN(times); i++)
+        if (times[i] != NEVER)
+            latest = MAX(latest, times[i]);
+    return latest;
 }
 
 /* A write with no times in it. */
