@@ -294,7 +294,8 @@ void contest_enter_stored(struct contest *contest, struct database *database, co
     sqlite3_stmt *query = database_query(
         database,
         "WITH alike AS (SELECT run_id, seed, json_array(name, policy, inputs, origin_us, resolved_policy, "
-        "  podsim_version, recorded AND end_s, (SELECT group_concat(key || value) FROM settings s "
+        "  podsim_version, replace(command, ' --seed ' || seed, ''),"
+        "  (SELECT group_concat(key || value) FROM settings s "
         "  WHERE s.run_id = runs.run_id)) AS kind FROM runs WHERE name = ?2 OR run_id = ?1) "
         "SELECT max(run_id) FROM alike WHERE kind = (SELECT kind FROM alike WHERE run_id = ?1) "
         "GROUP BY (SELECT NOT recorded FROM runs WHERE run_id = ?1) * seed ORDER BY seed",

@@ -7,9 +7,8 @@
 #include "cli/batch.h"
 #include "cli/command_line.h"
 #include "cli/progress_bar.h"
+#include "cli/report_output.h"
 #include "cli/study.h"
-#include "report/comparison.h"
-#include "report/format.h"
 
 enum { DEFAULT_SEEDS = 5 };
 
@@ -72,9 +71,9 @@ static int judge_and_print(struct invocation *call, struct contest *contest, str
 {
     contest_judge(contest, database, lasts);
     progress_bar_clear(&call->progress);
-    if (!database->failed)
-        print_comparison(stdout, database, contest->id);
-    return database->failed ? -1 : check_relative_rules(call, contest);
+    if (database->failed || write_reports(call, database, (struct subject){ .comparison_id = contest->id }))
+        return -1;
+    return check_relative_rules(call, contest);
 }
 
 static int compare_stored(struct invocation *call, struct contest *contest)
@@ -204,7 +203,7 @@ static int run_compare(struct invocation *call)
 {
     char *command = command_line(call);
     struct contest contest = { .command = command, .history = NAN };
-    int status = check_relative_rules(call, &contest);
+    int status = check_report_flags(call) ? -1 : check_relative_rules(call, &contest);
     if (status == 0)
         status = (flag_given(call, "run") ? compare_stored : compare_afresh)(call, &contest);
     contest_release(&contest);
@@ -226,6 +225,7 @@ const struct command compare_command = {
             { "run", 0, "RUN", "in place of -p: a run that is stored in INPUT, by name or number" },
             { "after", 0, "INPUT", "in place of -p: a later recording, to hold against the first" },
             { "output", 'o', "FILE", "add the runs and the comparison to this SQLite file" },
+            REPORT_FLAGS,
             { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'pending.p99 > +10%' holds" },
             { 0 },
         },

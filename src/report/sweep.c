@@ -1,6 +1,7 @@
 #include "report/sweep.h"
 
 #include "analysis/measures.h"
+#include "analysis/sweep.h"
 #include "report/format.h"
 #include "report/summary.h"
 
@@ -70,6 +71,10 @@ static void print_standings(const struct printing *printing)
         "No point beats one on the front on every goal.%s Figures are means over the "
         "seeds; `podsim compare FILE --run POINT --run POINT` says whether two differ by more than noise.",
         some_unfinished ? " An unfinished point leaves more work undone than another, and cannot win." : "");
+    if (sweep_follows_autoscaler(printing->database, printing->id))
+        print_labelled(out, "Withheld",
+                       "The nodes follow a recorded autoscaler whatever the settings, so cost and "
+                       "evictions prove nothing. Give the policy node pools to have it decide afresh.");
 }
 
 /* The first run's, and what others add to them. */
@@ -79,8 +84,12 @@ static void print_sweep_assumptions(const struct printing *printing)
                                     "SELECT min(run_id) FROM sweep_runs WHERE sweep_id = ?1", printing->id);
     if (!first)
         return;
+    sqlite3_stmt *query =
+        database_query(printing->database, "SELECT name FROM runs WHERE run_id = ?1", first);
+    while (database_step(printing->database, query))
+        print_labelled(printing->out, "First run", "%s", column_text(query, 0));
     print_assumptions(printing->out, printing->database, first, 0);
-    sqlite3_stmt *query = database_query(
+    query = database_query(
         printing->database,
         "SELECT kind, text, count(DISTINCT point) FROM sweep_runs JOIN notes USING (run_id) WHERE sweep_id = "
         "?1 AND "

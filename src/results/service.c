@@ -77,8 +77,8 @@ static bool group_key(const struct run *run, const struct run_pod *pod, enum dim
         *key = pod->namespace;
     else if (dimension == BY_PRIORITY && pod->shape)
         *key = pod->shape->priority;
-    else if (dimension == BY_QUEUE && job && job->queue)
-        *key = job->queue;
+    else if (dimension == BY_QUEUE && pod->member.gang != NONE)
+        *key = run->gangs[pod->member.gang].queue;
     else if (dimension == BY_POD_SIZE && pod->shape)
         *key = size_class(amount_of(pod->shape->spec->requests->needs, RESOURCE_CPU), 250);
     else if (dimension == BY_JOB_SIZE && job)
