@@ -163,8 +163,6 @@ void distil_gangs(struct distiller *distiller)
         trace->history.pods.at[pod].task = distiller->task_of[pod];
     EACH (draft, grouping.drafts)
         declare_gang(distiller, &trace->demand.gangs.at[draft - grouping.drafts.at], draft);
-    EACH (workload, trace->demand.workloads)
-        workload->queue = workload->gang == NONE ? 0 : trace->demand.gangs.at[workload->gang].queue;
     undo_admissions(distiller, grouping.drafts.at);
     measure_gang_work(trace);
     vec_release(grouping.drafts);

@@ -55,7 +55,6 @@ struct workload {
     bool modelled;
     bool batch;      /* it has a row in the jobs table */
     uint32_t eldest; /* the first workload of this kind and name, which may be this one */
-    sym queue;
     bool roster; /* a Volcano Job: it has a task for every pod that it will make, and a revision for each role
                   */
     bool bare;   /* pods without an owner that name one group: nothing replaces them */

@@ -198,8 +198,9 @@ static int by_kind_and_name(const void *left, const void *right, void *catalog)
 
 static void sort(struct queue_plan *plan)
 {
-    qsort_r(plan->queues.at, plan->queues.len, sizeof *plan->queues.at, by_kind_and_name,
-            plan->decoder->catalog);
+    if (plan->queues.len > 1)
+        qsort_r(plan->queues.at, plan->queues.len, sizeof *plan->queues.at, by_kind_and_name,
+                plan->decoder->catalog);
 }
 
 struct queue_design queue_design_for(const struct part_reading *reading, struct trace *trace,
