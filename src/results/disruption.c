@@ -1,0 +1,161 @@
+#include "results/disruption.h"
+
+#include "base/hash.h"
+
+/* Members that go within this of one another were evicted together, as by a scheduler that knows of gangs. */
+#define TOGETHER SECOND
+
+static void find_pools(struct disruption *disruption, const struct run *run)
+{
+    const struct catalog *catalog = &run->trace->catalog;
+    disruption->pools = NEW(const char *, catalog_count(catalog, KIND_NODE));
+    for (size_t node = 0; node < run->node_tiers.len; node++)
+        if (run->node_tiers.at[node])
+            disruption->pools[node] = catalog_text(catalog, run->node_tiers.at[node]);
+}
+
+/* PodLifeTime evicts each replacement in turn because that is what it is for. */
+static bool may_loop(const struct run_pod *pod)
+{
+    return pod->removal == REMOVAL_EVICTION && pod->node != NONE &&
+           !same(run_eviction_cause(pod), "PodLifeTime");
+}
+
+static bool closes_loop(const struct disruption *disruption, const struct run *run,
+                        const struct displacement *last)
+{
+    const struct run_pod *pod = &run->pods.at[last->pod];
+    int earlier = 0;
+    for (uint32_t index = last->before; may_loop(pod) && index != NONE;
+         index = disruption->displacements.at[index].before) {
+        const struct run_pod *forebear = &run->pods.at[disruption->displacements.at[index].pod];
+        if (may_loop(forebear) && (++earlier == 2 || forebear->node == pod->node ||
+                                   disruption_same_pool(disruption, forebear->node, pod->node)))
+            return true;
+    }
+    return false;
+}
+
+static void follow_chains(struct disruption *disruption, const struct run *run)
+{
+    struct map positions = { 0 };
+    for (uint32_t id = 0; id < run->pods.len; id++) {
+        const struct run_pod *pod = &run->pods.at[id];
+        uint32_t before = pod->replaces == NONE ? NONE : map_index(&positions, pod->replaces);
+        struct displacement own = { .pod = id, .chain = id, .step = 1, .next = NONE, .before = before };
+        if (before != NONE) {
+            struct displacement *previous = vec_address(disruption->displacements, before);
+            previous->next = id;
+            own.chain = previous->chain;
+            own.step = previous->step + 1;
+        }
+        if (!removal_is_eviction(pod->removal))
+            continue;
+        own.loops = closes_loop(disruption, run, &own);
+        map_set_index(&positions, id, disruption->displacements.len);
+        vec_push(disruption->displacements, own);
+    }
+    for (size_t index = disruption->displacements.len; index-- > 0;) {
+        struct displacement *own = &disruption->displacements.at[index];
+        const struct run_pod *next = own->next == NONE ? NULL : &run->pods.at[own->next];
+        uint32_t later = map_index(&positions, own->next);
+        usec stopping = run->pods.at[own->pod].stopping;
+        own->recovered = next && next->started != NEVER;
+        if (own->recovered) {
+            own->recovery = MAX(0, next->started - stopping);
+        } else if (later != NONE) {
+            own->recovered = disruption->displacements.at[later].recovered;
+            own->recovery = next->stopping - stopping + disruption->displacements.at[later].recovery;
+        } else {
+            own->recovery = MAX(0, MIN(next ? next->ended : NEVER, run->end) - stopping);
+        }
+    }
+    map_release(&positions);
+}
+
+bool disruption_same_pool(const struct disruption *disruption, uint32_t a, uint32_t b)
+{
+    return disruption->pools[a] && disruption->pools[b] && same(disruption->pools[a], disruption->pools[b]);
+}
+
+static bool breaks(const struct run *run, const index_vec *members, uint32_t victim)
+{
+    const struct run_pod *evicted = &run->pods.at[victim];
+    usec time = evicted->stopping;
+    int32_t standing = 0;
+    bool outlived = false;
+    EACH (id, *members) {
+        const struct run_pod *pod = &run->pods.at[*id];
+        usec leaves = MIN(pod->stopping, pod->ended);
+        bool remains = leaves > time || (leaves == time && *id >= victim);
+        standing += pod->started <= time && (remains || pod->outcome == OUTCOME_SUCCEEDED);
+        outlived |= pod->started <= time && leaves > time + TOGETHER;
+    }
+    return evicted->started <= time && outlived && standing == run->gangs[evicted->member.gang].minimum;
+}
+
+static void find_broken_gangs(struct disruption *disruption, const struct run *run)
+{
+    size_t count = disruption->displacements.len ? run->trace->demand.gangs.len : 0;
+    index_vec *members = NEW(index_vec, count);
+    for (uint32_t id = 0; count && id < run->pods.len; id++) {
+        uint32_t gang = run->pods.at[id].member.gang;
+        if (gang != NONE && run->gangs[gang].minimum > 1)
+            vec_push(members[gang], id);
+    }
+    EACH (own, disruption->displacements) {
+        uint32_t gang = run->pods.at[own->pod].member.gang;
+        own->breaks_gang = gang != NONE && breaks(run, &members[gang], own->pod);
+    }
+    for (size_t gang = 0; gang < count; gang++)
+        vec_release(members[gang]);
+    free(members);
+}
+
+static void find_cordons(struct disruption *disruption, const struct run *run)
+{
+    struct map standing = { 0 }; /* by node */
+    struct map causes = { 0 };
+    EACH (cordon, run->cordons)
+        map_set_pointer(&causes, hash_mix(cordon->node, (uint64_t)cordon->time), cordon->cause);
+    EACH (logged, run->changes) {
+        const struct object *node = logged->change.object;
+        if (logged->change.type > CHANGE_DROP || node->kind != KIND_NODE)
+            continue;
+        bool cordoned = logged->change.type == CHANGE_PUT && node->node->unschedulable;
+        uint32_t index = map_index(&standing, node->id);
+        if (cordoned && index == NONE) {
+            const char *cause = map_pointer(&causes, hash_mix(node->id, (uint64_t)logged->time));
+            map_set_index(&standing, node->id, disruption->cordons.len);
+            vec_push(disruption->cordons, (struct cordon){ logged->time, NEVER, node->id, cause, 0 });
+        } else if (!cordoned && index != NONE) {
+            vec_address(disruption->cordons, index)->lifted = logged->time;
+            map_set(&standing, node->id, 0);
+        }
+    }
+    for (size_t id = 0; standing.count && id < run->pods.len; id++) {
+        const struct run_pod *pod = &run->pods.at[id];
+        uint32_t index = map_index(&standing, pod->node);
+        if (index != NONE && pod->ended == NEVER && pod->only_node == NONE)
+            vec_address(disruption->cordons, index)->pods_left++;
+    }
+    map_release(&standing);
+    map_release(&causes);
+}
+
+struct disruption disruption_of(const struct run *run)
+{
+    struct disruption disruption = { 0 };
+    find_pools(&disruption, run);
+    follow_chains(&disruption, run);
+    find_broken_gangs(&disruption, run);
+    find_cordons(&disruption, run);
+    return disruption;
+}
+
+void disruption_release(struct disruption *disruption)
+{
+    vec_release(disruption->displacements);
+    vec_release(disruption->cordons);
+    free(disruption->pools);
+}
