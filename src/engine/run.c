@@ -40,6 +40,8 @@ void run_destroy(struct run *run)
     vec_release(run->changes);
     vec_release(run->refusals);
     vec_release(run->cordons);
+    vec_release(run->migrations);
+    vec_release(run->node_tiers);
     arena_release(&run->arena);
     notes_release(&run->notes);
     free(run);

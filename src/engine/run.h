@@ -127,6 +127,16 @@ struct run_cordon {
     const char *cause;
 };
 
+/* A PodMigrationJob of Koordinator's. */
+struct run_migration {
+    uint32_t pod;
+    uint32_t reserved_node, claimant; /* or NONE */
+    bool reserves;
+    const char *cause;
+    const char *failure; /* upstream's reason, or NULL */
+    usec created, started, reserved, evicted, ended;
+};
+
 struct run {
     const struct trace *trace;
     bool recorded;
@@ -142,7 +152,9 @@ struct run {
     VEC(struct run_change) changes;
     VEC(struct run_refusal) refusals;
     VEC(struct run_cordon) cordons;
-    struct arena arena; /* for the versions of nodes that the run made */
+    VEC(struct run_migration) migrations;
+    VEC(sym) node_tiers; /* by node: the tier that a descheduler puts it in, or empty */
+    struct arena arena;  /* for the versions of nodes that the run made */
     int64_t zero_score_cycles;
     struct notes notes; /* the run's own; the trace has more */
     bool failed;        /* see run_fail */
@@ -165,6 +177,13 @@ const char *run_pod_name(const struct run *run, const struct run_pod *pod, struc
 static inline const char *run_eviction_cause(const struct run_pod *pod)
 {
     return pod->eviction_cause ? pod->eviction_cause : removal_name(pod->removal);
+}
+
+static inline const char *run_migration_phase(const struct run_migration *job)
+{
+    if (job->ended != NEVER)
+        return job->failure ? "Failed" : "Succeeded";
+    return job->started != NEVER ? "Running" : "Pending";
 }
 
 /* When a pod's wait ends: at its binding, else its end, else the run's. */

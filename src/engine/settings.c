@@ -31,7 +31,8 @@ static const struct entry {
 
     [SET_DESCHEDULER_INTERVAL] = { "descheduler.interval", DURATION, 2 * MINUTE, 0, LONGEST, "from one pass to the next; 0 for one pass; Koordinator's file states its own" },
     [SET_DESCHEDULER_START]    = { "descheduler.start",    DURATION, 0,          0, LONGEST, "when it makes its first pass" },
-    [SET_DESCHEDULER_SETTLE]   = { "descheduler.settle",   DURATION, HOUR,       0, LONGEST, "without --until, how long it goes on after the trace's own work" },
+    [SET_DESCHEDULER_SETTLE]   = { "descheduler.settle",   DURATION, HOUR,       0, LONGEST, "without --until, how long it goes on after the trace's own work; 0 for a log" },
+    [SET_SPREAD_RESERVATIONS]  = { "descheduler.spreadReservations", FLAG, 0,    0, 1,       "default spreading takes a Reservation for a replica" },
 
     [SET_EVERY_JOB_A_GANG]    = { "gangs.everyJob",          FLAG,     0, 0, 1,       "a plain Job is a gang of all its pods, not of one" },
     [SET_CHECKPOINT_INTERVAL] = { "jobs.checkpointInterval", DURATION, 0, 0, LONGEST, "how often work is saved against an eviction; 0 for never" },

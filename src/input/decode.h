@@ -76,6 +76,9 @@ int64_t decode_quantity(struct decoder *decoder, const char *resource, const cha
 int decode_choice(struct decoder *decoder, struct value from, const char *path, const char *choices,
                   int fallback);
 
+/* A number of pods, or a percentage. */
+struct share decode_share(struct decoder *decoder, struct value from, const char *key, struct share fallback);
+
 enum taint_effect decode_effect(struct decoder *decoder, struct value from, bool required);
 
 /* Record an error unless there is one already.  `culprit` is the text by which to find its line. */

@@ -52,8 +52,7 @@ static const void *decode_priority_class(struct decoder *decoder, struct value v
     return class;
 }
 
-static struct share decode_share(struct decoder *decoder, struct value from, const char *key,
-                                 struct share fallback)
+struct share decode_share(struct decoder *decoder, struct value from, const char *key, struct share fallback)
 {
     const char *text = text_at(from, key);
     if (!*text)

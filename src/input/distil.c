@@ -64,6 +64,7 @@ void distil_demand(struct admission *admission)
     memset(distiller.task_of, 0xff, pods * sizeof(uint32_t));
     batch_objects_init(&distiller.batch, trace, admission->decoder);
     distil_objects(trace);
+    distil_cordons(trace);
     distil_owners(&distiller);
 
     index_vec ownerless = { 0 };

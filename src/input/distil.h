@@ -63,4 +63,7 @@ static inline struct shape_parts shape_parts_of(const struct shape *shape)
                                  .owner_selector = shape->owner_selector_text };
 }
 
+/* Take a recorded descheduler's cordons out of the steps. */
+void distil_cordons(struct trace *trace);
+
 #endif

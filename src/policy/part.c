@@ -1,4 +1,5 @@
 #include "policy/backfill/backfill.h"
+#include "policy/deschedule/config.h"
 #include "policy/gangs/queues.h"
 #include "policy/policy.h"
 
@@ -6,6 +7,7 @@
 const struct part_kind *const part_kinds[] = {
     &queues_part,
     &backfill_part,
+    &descheduler_part,
     NULL,
 };
 /* clang-format on */

@@ -164,12 +164,9 @@ static int read_document(void *context, struct value document, const char *impli
     for (size_t index = 0; part_kinds[index]; index++)
         if (part_kinds[index]->recognises(document))
             return read_part(loading, index, document, err);
-    if (is_one_of(kind, "DeschedulerConfiguration DeschedulerPolicy") ||
-        value_exists(value_at(document, "actions")))
-        return error_set(
-            err,
-            "this configures %s, which podsim does not model; give a KubeSchedulerConfiguration or a Policy",
-            *kind ? "a descheduler" : "Volcano");
+    if (value_exists(value_at(document, "actions")))
+        return error_set(err, "this configures Volcano, which podsim does not model; give a "
+                              "KubeSchedulerConfiguration or a Policy");
     bool is_policy = same(kind, "Policy") && !starts_with(text_at(document, "apiVersion"), "audit.k8s.io/");
     if (!is_policy && !same(kind, "KubeSchedulerConfiguration"))
         return pass_over(document, kind, err);

@@ -4,12 +4,7 @@
 
 #include "report/batch.h"
 #include "report/format.h"
-
-struct stored {
-    FILE *out;
-    struct database *database;
-    int64_t run_id;
-};
+#include "report/summary_internal.h"
 
 /* NaN if the run has no such metric. */
 static double metric(const struct stored *run, const char *prefix, const char *name)
@@ -29,8 +24,7 @@ static struct brief count(const struct stored *run, const char *name)
     return count_text(metric(run, "", name));
 }
 
-/* "2 preemption, 5 drain", for the metrics under a prefix that are not 0. */
-static void list_counts(const struct stored *run, const char *prefix, struct text *out)
+void list_counts(const struct stored *run, const char *prefix, struct text *out)
 {
     sqlite3_stmt *query =
         database_query(run->database,
@@ -43,7 +37,7 @@ static void list_counts(const struct stored *run, const char *prefix, struct tex
                     column_text(query, 0));
 }
 
-static void print_spread(const struct stored *run, const char *label, const char *prefix, const char *remark)
+void print_spread(const struct stored *run, const char *label, const char *prefix, const char *remark)
 {
     static const char *const names[] = { "mean", "p50", "p90", "p99", "max" };
     struct text line = { 0 };
@@ -109,6 +103,7 @@ static void print_usage(const struct stored *run)
     text_reset(&line);
     list_counts(run, "evictions.", &line);
     print_labelled(run->out, "Evictions", "%s", line.len ? text_string(&line) : "none");
+    print_disruptions(run);
     text_release(&line);
     if (metric(run, "scheduler.", "zero_score_cycles") > 0)
         print_labelled(run->out, "Zero scores", "every node scored 0 in %s cycles",

@@ -2,6 +2,7 @@
 
 #include "base/samples.h"
 #include "base/text.h"
+#include "results/disruption.h"
 #include "results/jobs.h"
 #include "results/packing.h"
 #include "results/service.h"
@@ -101,7 +102,7 @@ static void add_counts(struct metrics *metrics, const struct run *run)
     usec last_success = 0;
     EACH (pod, run->pods) {
         outcomes[pod->outcome]++;
-        removals[pod->removal]++;
+        removals[pod->removal] += !pod->eviction_cause;
         evictions += removal_is_eviction(pod->removal);
         placed += pod->scheduled != NEVER;
         in_place += pod->in_place;
@@ -248,6 +249,7 @@ struct metrics metrics_of(const struct run *run)
     add_utilisation(&metrics, run);
     metrics_add_packing(&metrics, run);
     metrics_add_service(&metrics, run);
+    metrics_add_disruption(&metrics, run);
     add_causes(&metrics, run);
     return metrics;
 }

@@ -29,6 +29,19 @@ const char *const results_schema[] = {
     "CREATE TABLE evictions (run_id INTEGER, time_s REAL, namespace TEXT, name TEXT, node TEXT, cause TEXT,\n"
     "  pod_id INTEGER, by_pod_id INTEGER, ran_s REAL)",
 
+    "CREATE TABLE replacements (run_id INTEGER, pod_id INTEGER, chain_id INTEGER, step INTEGER, time_s REAL,\n"
+    "  cause TEXT, node TEXT, pool TEXT, next_pod_id INTEGER, next_node TEXT, next_pool TEXT, recovery_s REAL,\n"
+    "  lost_s REAL, loop INTEGER, broke_gang INTEGER)",
+
+    "CREATE TABLE eviction_refusals (run_id INTEGER, time_s REAL, namespace TEXT, name TEXT, node TEXT, cause TEXT,\n"
+    "  reason TEXT, pod_id INTEGER)",
+
+    "CREATE TABLE cordons (run_id INTEGER, time_s REAL, node TEXT, cause TEXT, lifted_s REAL, pods_left INTEGER)",
+
+    "CREATE TABLE pod_migration_jobs (run_id INTEGER, namespace TEXT, name TEXT, node TEXT, cause TEXT, mode TEXT,\n"
+    "  phase TEXT, reason TEXT, created_s REAL, started_s REAL, reserved_s REAL, reserved_node TEXT, evicted_s REAL,\n"
+    "  ended_s REAL, pod_id INTEGER, claimant_id INTEGER)",
+
     "CREATE TABLE throughput (run_id INTEGER, time_s REAL, created INTEGER, scheduled INTEGER, started INTEGER,\n"
     "  pending INTEGER, running INTEGER)",
 

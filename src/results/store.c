@@ -1,5 +1,6 @@
 #include "results/store.h"
 
+#include "results/disruption.h"
 #include "results/jobs.h"
 #include "results/rows.h"
 #include "results/shares.h"
@@ -201,6 +202,7 @@ int64_t results_add(struct database *database, const struct run *run, const stru
         store_pods(&storing, progress);
         store_blocks(&storing);
         store_evictions(&storing);
+        store_disruption(database, storing.run_id, run);
         store_jobs(database, storing.run_id, run, metrics);
         store_shares(database, storing.run_id, run);
         store_remarks(&storing);
