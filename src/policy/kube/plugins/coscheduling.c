@@ -1,0 +1,319 @@
+/* coscheduling.c - scheduler-plugins v0.29.7: a gang's members hold their nodes until its minimum has one
+ *
+ * Of twelve pods with room for ten, ten are given nodes and wait.  The eleventh fits nowhere, and as more
+ * than a tenth of the minimum is missing, all ten are rejected.  With room for eleven they would hold it
+ * until their time-out.  Any gang with a minimum above one is a PodGroup. */
+#include "engine/gangs.h"
+#include "policy/gangs/misfit.h"
+#include "policy/kube/loop.h"
+
+#define DEFAULT_TIMEOUT MINUTE
+
+struct args {
+    usec timeout, backoff;
+    int32_t tolerated_percent; /* of the minimum, that may be missing without a rejection */
+};
+
+struct group {
+    index_vec members;       /* some may have gone */
+    int32_t present, placed; /* of those that are not stopping: all, and those on a node or holding one */
+    bool has_waiters;
+    usec turn; /* in the queue */
+    usec backoff_end;
+    usec room_is_trusted_until; /* minResources is not checked again before this */
+};
+
+struct state {
+    const struct run *run;
+    struct group *groups; /* by gang */
+    size_t count;
+};
+
+enum obstacle { OBSTACLE_NONE, OBSTACLE_BACKOFF, OBSTACLE_TOO_FEW, OBSTACLE_RESOURCES };
+
+/* A pod's PodGroup. */
+struct party {
+    uint32_t id;
+    const struct gang *gang;
+    struct group *group; /* NULL if it has none */
+    int32_t minimum;
+};
+
+static const void *configure(struct decoder *decoder, struct value value)
+{
+    struct args args = { decode_integer(decoder, value, "permitWaitingTimeSeconds", 0, 0, INT32_MAX) * SECOND,
+                         decode_integer(decoder, value, "podGroupBackoffSeconds", 0, 0, INT32_MAX) * SECOND,
+                         decode_integer(decoder, value, "podGroupRejectPercentage", 10, 0, 100) };
+    args.timeout = args.timeout ? args.timeout : DEFAULT_TIMEOUT;
+    return arena_copy(&decoder->catalog->arena, &args, sizeof args);
+}
+
+static void release(void *opaque)
+{
+    struct state *state = opaque;
+    for (size_t gang = 0; gang < state->count; gang++)
+        vec_release(state->groups[gang].members);
+    free(state->groups);
+}
+
+/* Objects are stamped in whole seconds. */
+static usec stamp_of(const struct trace *trace, uint32_t gang)
+{
+    return round_down(trace->origin + trace->demand.gangs.at[gang].submitted, SECOND) - trace->origin;
+}
+
+static int by_creation(const void *left, const void *right, void *context)
+{
+    const struct trace *trace = context;
+    const struct catalog *catalog = &trace->catalog;
+    uint32_t first = *(const uint32_t *)left;
+    uint32_t second = *(const uint32_t *)right;
+    const struct gang *a = &trace->demand.gangs.at[first];
+    const struct gang *b = &trace->demand.gangs.at[second];
+    int order = COMPARE(stamp_of(trace, first), stamp_of(trace, second));
+    order = order ? order : strcmp(catalog_text(catalog, a->namespace), catalog_text(catalog, b->namespace));
+    order = order ? order : strcmp(catalog_text(catalog, a->name), catalog_text(catalog, b->name));
+    return order ? order : COMPARE(first, second);
+}
+
+/* Groups of one second take its first microseconds by name, which keeps each one's members together. */
+static void begin(struct state *state, const struct run *run)
+{
+    index_vec order = { 0 };
+    state->run = run;
+    state->count = run->trace->demand.gangs.len;
+    state->groups = NEW(struct group, state->count);
+    for (uint32_t gang = 0; gang < state->count; gang++)
+        if (run->gangs[gang].minimum > 1)
+            vec_push(order, gang);
+    if (order.len)
+        qsort_r(order.at, order.len, sizeof *order.at, by_creation, (void *)run->trace);
+    usec last = INT64_MIN;
+    EACH (gang, order)
+        state->groups[*gang].turn = last = MAX(last + 1, stamp_of(run->trace, *gang));
+    vec_release(order);
+}
+
+static struct party party_of(const struct call *call, uint32_t pod)
+{
+    struct state *state = call->state;
+    if (!loop_engine(call))
+        return (struct party){ 0 };
+    if (!state->run)
+        begin(state, engine_run(loop_engine(call)));
+    uint32_t id = state->run->pods.at[pod].member.gang;
+    if (id >= state->count || state->run->gangs[id].minimum <= 1)
+        return (struct party){ 0 };
+    return (struct party){ id, &state->run->trace->demand.gangs.at[id], &state->groups[id],
+                           state->run->gangs[id].minimum };
+}
+
+static usec now_of(const struct call *call)
+{
+    return engine_now(loop_engine(call));
+}
+
+static void observe(const struct call *call, const struct change *change)
+{
+    struct group *group = change->type >= CHANGE_POD_CREATED ? party_of(call, change->id).group : NULL;
+    if (!group)
+        return;
+    if (change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND) {
+        vec_push(group->members, change->id);
+        group->present++;
+        group->placed += change->type == CHANGE_POD_FOUND;
+        return;
+    }
+    const struct pod *pod = &call->cycle->cluster->pods.at[change->id];
+    bool leaves = change->type == CHANGE_POD_STOPPING || change->type == CHANGE_POD_GONE;
+    if (!pod->shape || pod->terminating)
+        return;
+    group->present -= leaves;
+    group->placed += pod->node == NONE ? change->type == CHANGE_POD_BOUND
+                                       : -(leaves || change->type == CHANGE_POD_UNBOUND);
+}
+
+static const index_vec *members_of(const struct call *call, struct group *group)
+{
+    size_t kept = 0;
+    EACH (member, group->members)
+        if (call->cycle->cluster->pods.at[*member].shape)
+            group->members.at[kept++] = *member;
+    group->members.len = kept;
+    return &group->members;
+}
+
+static struct queue_place queue_sort(const struct call *call, usec arrived)
+{
+    const struct group *group = party_of(call, call->cycle->pod_id).group;
+    return (struct queue_place){ -(int64_t)call->cycle->pod->priority, group ? group->turn : arrived };
+}
+
+/* Over the whole cluster, with what the group's own members hold counted as free. */
+static double room_for(const struct call *call, struct party party, uint32_t resource)
+{
+    const struct cluster *cluster = call->cycle->cluster;
+    double room = cluster->capacity[resource] - cluster->usage[resource];
+    for (size_t i = 0; party.group->placed && i < party.group->members.len; i++) {
+        const struct pod *member = &cluster->pods.at[party.group->members.at[i]];
+        if (member->shape && member->node != NONE && cluster->nodes[member->node])
+            room += (double)amount_of(member->shape->spec->requests->needs, resource);
+    }
+    return room;
+}
+
+/* The first of minResources for which the cluster has too little room; its value is 0 if there is none. */
+static struct amount resource_gap(const struct call *call, struct party party)
+{
+    if (party.gang->min_resources.len == 0 || now_of(call) < party.group->room_is_trusted_until)
+        return (struct amount){ 0 };
+    EACH (need, party.gang->min_resources)
+        if (need->resource != RESOURCE_PODS && room_for(call, party, need->resource) < (double)need->value)
+            return *need;
+    return (struct amount){ RESOURCE_PODS,
+                            room_for(call, party, RESOURCE_PODS) < party.minimum ? party.minimum : 0 };
+}
+
+static enum obstacle obstacle_of(const struct call *call, struct party party)
+{
+    if (now_of(call) < party.group->backoff_end)
+        return OBSTACLE_BACKOFF;
+    if (party.group->present < party.minimum)
+        return OBSTACLE_TOO_FEW;
+    return resource_gap(call, party).value ? OBSTACLE_RESOURCES : OBSTACLE_NONE;
+}
+
+static enum stage pre_filter(const struct call *call)
+{
+    static const char *const refusals[] = { [OBSTACLE_BACKOFF] = "podGroup failed recently",
+                                            [OBSTACLE_TOO_FEW] = "cannot find enough sibling pods",
+                                            [OBSTACLE_RESOURCES] = "resource gap" };
+    struct party party = party_of(call, call->cycle->pod_id);
+    if (party.group)
+        call->cycle->refusal = refusals[obstacle_of(call, party)];
+    return STAGE_SKIP;
+}
+
+/* Too few members are woken by the arrival of the last, when it becomes the first to wait. */
+static bool hint(const struct call *call, const struct wake *wake)
+{
+    struct party party = party_of(call, call->cycle->pod_id);
+    (void)wake;
+    return !party.group || party.group->present >= party.minimum;
+}
+
+/* Upstream rejects only the waiters, and the next member to find a node starts the same round again.  Here
+ * the rest are set aside with them, except those who have preempted and have yet to claim their room. */
+static void reject_all(const struct call *call, struct group *group, struct setback setback)
+{
+    group->has_waiters = false;
+    group->room_is_trusted_until = 0;
+    EACH (member, *members_of(call, group))
+        if (call->cycle->cluster->pods.at[*member].nominated == NONE)
+            loop_reject(call, *member, setback);
+}
+
+static struct reason judge_too_few(const struct call *call, struct party party, struct text *message)
+{
+    int32_t finished = engine_gang(loop_engine(call), party.id)->succeeded;
+    text_format(message, "only %d of its minimum of %d pods exist", party.group->present, party.minimum);
+    if (finished)
+        text_format(message, "; Coscheduling does not count the %d that have finished", finished);
+    return because(CAUSE_GANG);
+}
+
+static struct reason judge_gap(const struct call *call, struct party party, struct text *message)
+{
+    struct amount gap = resource_gap(call, party);
+    const char *resource = catalog_resource_name(call->cycle->cluster->catalog, gap.resource);
+    text_format(message, "its minResources are %s %s, and the cluster has %s free",
+                quantity_text(gap.resource, (double)gap.value).text, resource,
+                quantity_text(gap.resource, MAX(0, room_for(call, party, gap.resource))).text);
+    return (struct reason){ CAUSE_SHORTAGE, resource, NEVER };
+}
+
+/* Give the gang's verdict, and return its cause.  Held nodes are in no record, so no instant shows it. */
+static struct reason judge(const struct call *call, struct party party, enum obstacle obstacle,
+                           struct reason own)
+{
+    struct text message = { 0 };
+    struct misfit misfit = { call->cycle->shape, own, party.group->placed, party.minimum };
+    struct reason reason = obstacle == OBSTACLE_TOO_FEW ? judge_too_few(call, party, &message)
+                           : obstacle == OBSTACLE_RESOURCES
+                               ? judge_gap(call, party, &message)
+                               : misfit_judge(call->cycle->cluster, &misfit, &message);
+    reason.seen = NEVER;
+    engine_judge_gang(loop_engine(call), party.id, reason, text_string(&message));
+    text_release(&message);
+    return reason;
+}
+
+static void post_filter(const struct call *call, struct reason *reason)
+{
+    const struct args *args = call->args;
+    struct party party = party_of(call, call->cycle->pod_id);
+    struct group *group = party.group;
+    if (!group || (group->placed >= party.minimum && !call->cycle->refusal))
+        return;
+    enum obstacle obstacle = call->cycle->refusal ? obstacle_of(call, party) : OBSTACLE_NONE;
+    if (obstacle == OBSTACLE_BACKOFF) {
+        loop_reject(call, call->cycle->pod_id,
+                    (struct setback){ because(CAUSE_GANG), group->backoff_end, false });
+        return;
+    }
+    *reason = judge(call, party, obstacle, *reason);
+    bool is_nearly_there =
+        100 * (int64_t)(party.minimum - group->placed) <= (int64_t)args->tolerated_percent * party.minimum;
+    if (is_nearly_there || (obstacle == OBSTACLE_TOO_FEW && !group->has_waiters))
+        return;
+    if (obstacle != OBSTACLE_TOO_FEW)
+        group->backoff_end = now_of(call) + args->backoff;
+    reject_all(call, group, (struct setback){ *reason, group->backoff_end, true });
+}
+
+static struct permit permit(const struct call *call, uint32_t node)
+{
+    const struct args *args = call->args;
+    struct party party = party_of(call, call->cycle->pod_id);
+    struct group *group = party.group;
+    (void)node;
+    if (!group)
+        return (struct permit){ .answer = PERMIT_ALLOW };
+    bool is_complete = group->placed >= party.minimum;
+    if (now_of(call) >= group->room_is_trusted_until)
+        group->room_is_trusted_until = now_of(call) + args->timeout;
+    if (is_complete == group->has_waiters) /* it is the last that is needed, or the first to wait */
+        EACH (member, *members_of(call, group))
+            (is_complete ? loop_allow : loop_activate)(call, *member);
+    group->has_waiters = !is_complete;
+    bool has_own_timeout = party.gang->timeout != NEVER && party.gang->timeout > 0;
+    return (struct permit){ is_complete ? PERMIT_ALLOW : PERMIT_WAIT,
+                            has_own_timeout ? party.gang->timeout : args->timeout, because(CAUSE_GANG) };
+}
+
+static void unreserve(const struct call *call, uint32_t node)
+{
+    struct group *group = party_of(call, call->cycle->pod_id).group;
+    (void)node;
+    if (group && group->has_waiters)
+        reject_all(call, group, (struct setback){ .reason = because(CAUSE_GANG) });
+}
+
+const struct kube_plugin coscheduling_plugin = {
+    .name = "Coscheduling",
+    .points = BIT(AT_QUEUE_SORT) | BIT(AT_PRE_FILTER) | BIT(AT_POST_FILTER) | BIT(AT_RESERVE) |
+              BIT(AT_PERMIT) | BIT(AT_POST_BIND),
+    .arg_fields = FIELDS(INTEGER("permitWaitingTimeSeconds"), INTEGER("podGroupBackoffSeconds"),
+                         INTEGER("podGroupRejectPercentage"), DROP("apiVersion kind")),
+    .configure = configure,
+    .state_size = sizeof(struct state),
+    .release = release,
+    .pre_filter = pre_filter,
+    .wakes_on = BIT(WAKE_POD_GONE) | BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_CHANGED),
+    .hint = hint,
+    .observe = observe,
+    .queue_sort = queue_sort,
+    .post_filter = post_filter,
+    .unreserve = unreserve,
+    .permit = permit,
+};

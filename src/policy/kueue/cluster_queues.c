@@ -1,0 +1,251 @@
+/* cluster_queues.c - ClusterQueues and ResourceFlavors, refused where Kueue's webhooks would refuse them */
+#include <math.h>
+
+#include "base/hash.h"
+#include "policy/kueue/setup.h"
+#include "policy/policy.h"
+
+/* clang-format off */
+static const struct field flavor_fields[] = {
+    MAP("nodeLabels"),
+    OBJECTS("nodeTaints", FIELDS(TEXT("key"), TEXT("value"), TEXT("effect"), DROP("timeAdded"))),
+    OBJECTS("tolerations", FIELDS(TEXT("key"), TEXT("operator"), TEXT("value"), TEXT("effect"),
+                                  INTEGER("tolerationSeconds"), DROP(""))),
+    DROP(""),
+};
+
+static const struct field quota_fields[] = {
+    TEXT("name"), TEXT("nominalQuota"), TEXT("borrowingLimit"), TEXT("lendingLimit"), DROP(""),
+};
+
+static const struct field group_fields[] = {
+    TEXTS("coveredResources"), OBJECTS("flavors", FIELDS(TEXT("name"), OBJECTS("resources", quota_fields), DROP(""))), DROP(""),
+};
+
+static const struct field preemption_fields[] = {
+    TEXT("withinClusterQueue"), TEXT("reclaimWithinCohort"),
+    OBJECT("borrowWithinCohort", FIELDS(TEXT("policy"), INTEGER("maxPriorityThreshold"), DROP(""))), DROP(""),
+};
+
+static const struct field queue_fields[] = {
+    TEXT("cohort"), TEXT("cohortName"), TEXT("queueingStrategy"), TEXT("stopPolicy"),
+    OBJECT("namespaceSelector", selector_fields), OBJECTS("resourceGroups", group_fields), OBJECT("preemption", preemption_fields),
+    OBJECT("flavorFungibility", FIELDS(TEXT("whenCanBorrow"), TEXT("whenCanPreempt"), DROP(""))), DROP(""),
+};
+/* clang-format on */
+
+struct reader {
+    const struct part_reading *reading;
+    struct decoder *decoder;
+    struct catalog *catalog;
+    struct map flavors, cohorts; /* by name */
+    struct map pool_of;
+    VEC(struct cluster_queue) queues;
+    VEC(struct quota) quotas;
+    VEC(double) pools;
+};
+
+static struct value read_spec(const struct reader *reader, const struct queue_object *object,
+                              const struct field *fields, const char *what)
+{
+    return decode_leniently(reader->reading, value_at(decode_json(reader->decoder, object->body), "spec"),
+                            fields, what, catalog_text(reader->catalog, object->name));
+}
+
+static struct flavor *add_flavor(struct reader *reader, sym name, struct value spec)
+{
+    struct flavor *flavor = ARENA_NEW(&reader->catalog->arena, struct flavor, 1);
+    sym labels = 0;
+    EACH_CHILD (label, value_at(spec, "nodeLabels"))
+        labels = catalog_labels_with(reader->catalog, labels, label.key, value_text(label.value));
+    flavor->name = name;
+    flavor->labels = catalog_labels(reader->catalog, labels);
+    flavor->rules = decode_node_rules(reader->decoder, spec);
+    VEC(struct taint) taints = { 0 };
+    EACH_CHILD (taint, value_at(spec, "nodeTaints"))
+        vec_push(taints, (struct taint){ decode_symbol(reader->decoder, taint.value, "key"),
+                                         decode_symbol(reader->decoder, taint.value, "value"),
+                                         decode_effect(reader->decoder, taint.value, true) });
+    arena_keep(&reader->catalog->arena, flavor->taints, taints);
+    if (labels || value_length(value_at(spec, "tolerations")))
+        flavor->additions =
+            decode_intern(reader->decoder, schema_copy(spec, &(struct field)OBJECT("", flavor_fields)));
+    map_set_pointer(&reader->flavors, name, flavor);
+    return flavor;
+}
+
+static const struct flavor *flavor_named(struct reader *reader, sym name)
+{
+    const struct flavor *flavor = map_pointer(&reader->flavors, name);
+    if (flavor)
+        return flavor;
+    notes_add(&reader->reading->policy->notes, NOTE_GUESS, 1, catalog_text(reader->catalog, name),
+              "flavors have no ResourceFlavor in the input or the policy, and are taken to suit every node");
+    return add_flavor(reader, name, (struct value){ 0 });
+}
+
+static double read_amount(const struct reader *reader, struct value quota, const char *key, uint32_t resource)
+{
+    if (!value_exists(value_at(quota, key)))
+        return INFINITY;
+    return (double)quantity_scale(resource, decode_quantity(reader->decoder, key, text_at(quota, key)));
+}
+
+static void add_quota(struct reader *reader, const struct cluster_queue *queue, const struct flavor *flavor,
+                      uint32_t resource, struct value listed)
+{
+    const char *name = catalog_resource_name(reader->catalog, resource);
+    struct value value = { 0 };
+    EACH_CHILD (entry, listed)
+        if (same(text_at(entry.value, "name"), name))
+            value = entry.value;
+    struct quota quota = { (uint32_t)reader->queues.len, resource, .flavor = flavor };
+    double lending_limit = read_amount(reader, value, "lendingLimit", resource);
+    quota.nominal = read_amount(reader, value, "nominalQuota", resource);
+    quota.borrowing_limit = read_amount(reader, value, "borrowingLimit", resource);
+    if (isinf(quota.nominal))
+        decode_fail(reader->decoder, name,
+                    "the flavor %s has no nominalQuota for %s; give one, even if it is 0",
+                    catalog_text(reader->catalog, flavor->name), name);
+    if (!queue->has_cohort && !(isinf(lending_limit) && isinf(quota.borrowing_limit)))
+        decode_fail(
+            reader->decoder, name,
+            "%s has a limit on borrowing or lending, and the queue has no cohort; name one, or remove "
+            "the limit",
+            name);
+    if (!isinf(lending_limit) && lending_limit > quota.nominal)
+        decode_fail(reader->decoder, name, "the lendingLimit of %s is above its nominalQuota; lower it",
+                    name);
+    quota.kept = fmax(0, quota.nominal - lending_limit);
+    uint64_t key = hash_mix(key_pair(flavor->name, resource), queue->cohort);
+    if (map_index(&reader->pool_of, key) == NONE) {
+        map_set_index(&reader->pool_of, key, reader->pools.len);
+        vec_push(reader->pools, 0);
+    }
+    quota.pool = map_index(&reader->pool_of, key);
+    *vec_address(reader->pools, quota.pool) += quota.nominal - quota.kept;
+    vec_push(reader->quotas, quota);
+}
+
+/* `seen` has the names of the queue's resources and flavors so far. */
+static void refuse_repeat(const struct reader *reader, struct map *seen, bool is_flavor, const char *name)
+{
+    if (map_add(seen, key_pair(is_flavor, catalog_intern(reader->catalog, name)), 1) > 1)
+        decode_fail(reader->decoder, name, "the %s %s is listed twice in resourceGroups; keep one",
+                    is_flavor ? "flavor" : "resource", name);
+}
+
+static struct resource_group read_group(struct reader *reader, const struct cluster_queue *queue,
+                                        struct value value, struct map *seen)
+{
+    struct resource_group group = { .first_quota = (uint32_t)reader->quotas.len };
+    index_vec resources = { 0 };
+    VEC(const struct flavor *) flavors = { 0 };
+    EACH_CHILD (name, value_at(value, "coveredResources")) {
+        refuse_repeat(reader, seen, false, value_text(name.value));
+        vec_push(resources, catalog_resource(reader->catalog, value_text(name.value)));
+    }
+    EACH_CHILD (entry, value_at(value, "flavors")) {
+        const char *name = text_at(entry.value, "name");
+        struct value listed = value_at(entry.value, "resources");
+        const struct flavor *flavor = flavor_named(reader, catalog_intern(reader->catalog, name));
+        refuse_repeat(reader, seen, true, name);
+        vec_push(flavors, flavor);
+        EACH (resource, resources)
+            add_quota(reader, queue, flavor, *resource, listed);
+        if (value_length(listed) > resources.len)
+            decode_fail(
+                reader->decoder, name,
+                "the flavor %s has a quota for a resource that is not among coveredResources; add it there",
+                name);
+    }
+    if (resources.len == 0 || flavors.len == 0 || flavors.len > MOST_FLAVORS)
+        decode_fail(
+            reader->decoder, "resourceGroups",
+            "a resource group has %zu coveredResources and %zu flavors; give it some of each, and at most "
+            "%d flavors",
+            resources.len, flavors.len, MOST_FLAVORS);
+    arena_keep(&reader->catalog->arena, group.resources, resources);
+    arena_keep(&reader->catalog->arena, group.flavors, flavors);
+    return group;
+}
+
+static void read_policies(struct decoder *decoder, struct cluster_queue *queue, struct value spec)
+{
+    static const enum victim_rule cohort_rules[] = { VICTIMS_NEVER, VICTIMS_LOWER, VICTIMS_ANY };
+    queue->strict = decode_choice(decoder, spec, "queueingStrategy", "BestEffortFIFO StrictFIFO", 0);
+    queue->stopped = decode_choice(decoder, spec, "stopPolicy", "None Hold HoldAndDrain", 0);
+    queue->stops_at_borrowing = decode_choice(decoder, spec, "flavorFungibility.whenCanBorrow",
+                                              "TryNextFlavor Borrow MayStopSearch", 1);
+    queue->stops_at_preemption = decode_choice(decoder, spec, "flavorFungibility.whenCanPreempt",
+                                               "TryNextFlavor Preempt MayStopSearch", 0);
+    queue->within_queue = (enum victim_rule)decode_choice(decoder, spec, "preemption.withinClusterQueue",
+                                                          "Never LowerPriority LowerOrNewerEqualPriority", 0);
+    queue->within_cohort = cohort_rules[decode_choice(decoder, spec, "preemption.reclaimWithinCohort",
+                                                      "Never LowerPriority Any", 0)];
+    queue->preempts_to_borrow =
+        decode_choice(decoder, spec, "preemption.borrowWithinCohort.policy", "Never LowerPriority", 0);
+    queue->highest_victim_to_borrow = decode_integer(
+        decoder, spec, "preemption.borrowWithinCohort.maxPriorityThreshold", INT32_MAX, INT32_MIN, INT32_MAX);
+    if (queue->preempts_to_borrow && queue->within_cohort == VICTIMS_NEVER)
+        decode_fail(
+            decoder, "borrowWithinCohort",
+            "borrowWithinCohort is on and reclaimWithinCohort is Never; set that to LowerPriority or Any");
+}
+
+static void add_queue(struct reader *reader, const struct queue_object *object)
+{
+    struct decoder *decoder = reader->decoder;
+    struct value spec = read_spec(reader, object, queue_fields, "ClusterQueues");
+    sym cohort = decode_symbol(decoder, spec, *text_at(spec, "cohortName") ? "cohortName" : "cohort");
+    struct cluster_queue queue = { object->name, (uint32_t)reader->queues.len, .has_cohort = cohort };
+    if (cohort && map_index(&reader->cohorts, cohort) != NONE)
+        queue.cohort = map_index(&reader->cohorts, cohort);
+    map_set_index(&reader->cohorts, cohort, queue.cohort);
+    queue.namespaces = decode_selector(decoder, value_at(spec, "namespaceSelector"));
+    notes_add(
+        &reader->reading->policy->notes, NOTE_GUESS, queue.namespaces.matches_nothing,
+        catalog_text(reader->catalog, queue.name),
+        "ClusterQueues have no namespaceSelector and are taken to admit every namespace, where Kueue admits "
+        "none");
+    queue.namespaces.matches_nothing = false;
+    read_policies(decoder, &queue, spec);
+    VEC(struct resource_group) groups = { 0 };
+    struct map seen = { 0 };
+    EACH_CHILD (group, value_at(spec, "resourceGroups"))
+        vec_push(groups, read_group(reader, &queue, group.value, &seen));
+    if (groups.len > MOST_GROUPS)
+        decode_fail(decoder, "resourceGroups", "it has %zu resourceGroups; keep at most %d", groups.len,
+                    MOST_GROUPS);
+    map_release(&seen);
+    arena_keep(&reader->catalog->arena, queue.groups, groups);
+    vec_push(reader->queues, queue);
+}
+
+static void read_each(struct reader *reader, const struct queue_design *design, const char *kind)
+{
+    EACH (object, design->objects) {
+        if (reader->decoder->failed || !same(object->kind, kind))
+            continue;
+        if (same(kind, "ClusterQueue"))
+            add_queue(reader, object);
+        else
+            add_flavor(reader, object->name, read_spec(reader, object, flavor_fields, "ResourceFlavors"));
+        if (reader->decoder->failed)
+            error_prepend(reader->decoder->err, "%s %s", kind, catalog_text(reader->catalog, object->name));
+    }
+}
+
+void read_cluster_queues(const struct part_reading *reading, struct kueue_setup *setup,
+                         const struct queue_design *design)
+{
+    struct reader reader = { reading, reading->decoder, .catalog = reading->decoder->catalog };
+    read_each(&reader, design, "ResourceFlavor");
+    read_each(&reader, design, "ClusterQueue");
+    arena_keep(&reader.catalog->arena, setup->queues, reader.queues);
+    arena_keep(&reader.catalog->arena, setup->quotas, reader.quotas);
+    arena_keep(&reader.catalog->arena, setup->pools, reader.pools);
+    map_release(&reader.flavors);
+    map_release(&reader.cohorts);
+    map_release(&reader.pool_of);
+}

@@ -1,0 +1,238 @@
+/* flavors.c - a flavor for each pod set and resource group, and how well the job then fits
+ *
+ * Flavors are tried in the queue's order.  By default the first that fits is taken, even if it must borrow
+ * and a later one need not; failing that, the first in which victims could make room. */
+#include "base/bits.h"
+#include "policy/kueue/controller.h"
+
+struct search {
+    struct kueue *kueue;
+    struct nominee *nominee;
+    const struct cluster_queue *queue;
+    struct text *why; /* or NULL */
+};
+
+/* One pod set's wants of one group. */
+struct want {
+    const struct resource_group *group;
+    const struct pod_set *set;
+    int32_t pods;
+};
+
+struct offer {
+    enum fit fit;
+    bool borrows;
+};
+
+static double amount_wanted(struct want want, size_t resource)
+{
+    return (double)want.pods * (double)amount_of(want.set->needs, want.group->resources.at[resource]);
+}
+
+static void begin_clause(const struct search *search)
+{
+    text_format(search->why, "%s", search->why->len ? "; " : "");
+}
+
+static void describe_lack(const struct search *search, uint32_t index, double amount)
+{
+    const struct ledger *ledger = &search->kueue->ledger;
+    const struct catalog *catalog = &search->kueue->run->trace->catalog;
+    const struct quota *quota = &search->kueue->setup->quotas.at[index];
+    uint32_t resource = quota->resource;
+    bool never = amount > ledger_ceiling(ledger, index);
+    begin_clause(search);
+    text_format(search->why, "queue %s %s %s in flavor %s: the job needs %s, and ",
+                catalog_text(catalog, search->queue->name),
+                never ? "can never have enough" : "has run out of", catalog_resource_name(catalog, resource),
+                catalog_text(catalog, quota->flavor->name), quantity_text(resource, amount).text);
+    if (never) {
+        text_format(search->why, "the most that the queue can get is %s",
+                    quantity_text(resource, ledger_ceiling(ledger, index)).text);
+        return;
+    }
+    text_format(search->why, "%s is available (%s in use, nominal quota %s",
+                quantity_text(resource, MAX(0, ledger_available(ledger, index))).text,
+                quantity_text(resource, ledger->used[index]).text,
+                quantity_text(resource, quota->nominal).text);
+    if (search->queue->has_cohort)
+        text_format(search->why, ", at most %s with its cohort's",
+                    quantity_text(resource, ledger_ceiling(ledger, index)).text);
+    text_format(search->why, ")");
+}
+
+/* What victims could do about this one quota. */
+static enum fit fit_with_victims(const struct search *search, uint32_t quota, double amount)
+{
+    struct charge charge = { quota, amount, true };
+    index_vec victims = { 0 };
+    find_kueue_victims(search->kueue, search->nominee->job, &(charges){ &charge, 1, 1 }, &victims);
+    enum fit fit = victims.len ? FIT_BY_RECLAIM : FIT_AFTER_WAITING;
+    EACH (victim, victims)
+        if (queue_of(search->kueue, *victim) == search->queue)
+            fit = FIT_BY_PREEMPTION;
+    vec_release(victims);
+    return fit;
+}
+
+static enum fit fit_of_quota(const struct search *search, struct want want, uint32_t quota, double amount)
+{
+    const struct ledger *ledger = &search->kueue->ledger;
+    if (amount <= ledger_available(ledger, quota))
+        return FIT_NOW;
+    if (search->why)
+        describe_lack(search, quota, amount);
+    if (amount > ledger_ceiling(ledger, quota) ||
+        (amount > search->kueue->setup->quotas.at[quota].nominal && !search->queue->preempts_to_borrow))
+        return FIT_NEVER;
+    return want.group->flavors.len > 1 ? fit_with_victims(search, quota, amount) : FIT_AFTER_WAITING;
+}
+
+/* It counts what the job's earlier pod sets have taken. */
+static struct offer try_flavor(const struct search *search, struct want want, size_t flavor)
+{
+    struct offer offer = { FIT_NOW, false };
+    for (size_t resource = 0; resource < want.group->resources.len; resource++) {
+        uint32_t quota = group_quota(want.group, flavor, resource);
+        if (amount_wanted(want, resource) == 0)
+            continue;
+        double amount = amount_wanted(want, resource) + charges_amount(&search->nominee->request, quota);
+        enum fit fit = fit_of_quota(search, want, quota, amount);
+        offer.fit = MIN(offer.fit, fit);
+        offer.borrows |=
+            search->queue->has_cohort && ledger_would_borrow(&search->kueue->ledger, quota, amount);
+    }
+    return offer;
+}
+
+static bool ends_search(const struct cluster_queue *queue, struct offer offer)
+{
+    return offer.fit >= (queue->stops_at_preemption ? FIT_BY_PREEMPTION : FIT_NOW) &&
+           (!offer.borrows || queue->stops_at_borrowing);
+}
+
+static void add_charges(charges *list, struct want want, size_t flavor)
+{
+    for (size_t resource = 0; resource < want.group->resources.len; resource++)
+        if (amount_wanted(want, resource) > 0)
+            charges_entry(list, group_quota(want.group, flavor, resource))->amount +=
+                amount_wanted(want, resource);
+}
+
+static uint8_t choose_flavor(const struct search *search, struct want want, uint64_t suitable)
+{
+    struct nominee *nominee = search->nominee;
+    struct offer best = { FIT_NEVER, false };
+    uint8_t chosen = NO_FLAVOR;
+    size_t said = search->why ? search->why->len : 0;
+    EACH_BIT (flavor, suitable) {
+        struct offer offer = try_flavor(search, want, flavor);
+        if (offer.fit > best.fit || ends_search(search->queue, offer)) {
+            best = offer;
+            chosen = (uint8_t)flavor;
+        }
+        if (ends_search(search->queue, offer))
+            break;
+    }
+    if (search->why && best.fit == FIT_NOW && search->why->len > said)
+        search->why->at[search->why->len = said] = '\0';
+    nominee->fit = MIN(nominee->fit, best.fit);
+    nominee->borrows |= best.borrows;
+    if (chosen != NO_FLAVOR)
+        add_charges(&nominee->request, want, chosen);
+    return chosen;
+}
+
+static void refuse_outright(const struct search *search, const char *words, uint32_t resource,
+                            const char *more)
+{
+    const struct catalog *catalog = &search->kueue->run->trace->catalog;
+    search->nominee->fit = FIT_NEVER;
+    if (!search->why)
+        return;
+    begin_clause(search);
+    text_format(search->why, "queue %s has no %s of %s%s", catalog_text(catalog, search->queue->name), words,
+                catalog_resource_name(catalog, resource), more);
+}
+
+static void assign_set(const struct search *search, size_t index)
+{
+    uint32_t job = search->nominee->job;
+    const struct pod_set *set = &plan_of(search->kueue, job)->sets.at[index];
+    struct flavor_choice *choice = &search->kueue->jobs[job].sets[index].flavors;
+    if (set->uncovered != NONE)
+        refuse_outright(search, "quota", set->uncovered, ", which the job asks for");
+    for (size_t group = 0; group < search->queue->groups.len; group++) {
+        struct want want = { &search->queue->groups.at[group], set, pods_to_run(search->kueue, job, index) };
+        choice->at[group] = NO_FLAVOR;
+        if (!pod_set_asks_of(set, want.group))
+            continue;
+        if (!set->flavors[group])
+            refuse_outright(search, "flavor", want.group->resources.at[0],
+                            " that suits the job's node selectors and tolerations");
+        choice->at[group] = choose_flavor(search, want, set->flavors[group]);
+    }
+}
+
+void nominee_assign(struct kueue *kueue, struct nominee *nominee, struct text *why)
+{
+    struct search search = { kueue, nominee, queue_of(kueue, nominee->job), why };
+    nominee->fit = FIT_NOW;
+    nominee->borrows = false;
+    nominee->request.len = nominee->victims.len = 0;
+    for (size_t set = 0; set < plan_of(kueue, nominee->job)->sets.len && nominee->fit != FIT_NEVER; set++)
+        assign_set(&search, set);
+    if (nominee->fit == FIT_NEVER || nominee->fit == FIT_NOW)
+        return;
+    EACH (charge, nominee->request)
+        charge->lacking = charge->amount > ledger_available(&kueue->ledger, charge->quota);
+    find_kueue_victims(kueue, nominee->job, &nominee->request, &nominee->victims);
+    nominee->fit = nominee->victims.len ? FIT_BY_PREEMPTION : FIT_AFTER_WAITING;
+}
+
+static bool has_labels_of(const struct object *node, const struct flavor *flavor)
+{
+    EACH (label, *flavor->labels)
+        if (!node || labels_get(node->labels, label->key) != label->value)
+            return false;
+    return true;
+}
+
+/* The first that suits both the pod set and the node, else the first that suits the pod set, else the first.
+ */
+static uint8_t flavor_in_place(const struct resource_group *group, uint64_t suitable,
+                               const struct object *node)
+{
+    EACH_BIT (flavor, suitable)
+        if (has_labels_of(node, group->flavors.at[flavor]))
+            return (uint8_t)flavor;
+    return suitable ? (uint8_t)bits_lowest(suitable) : 0;
+}
+
+void flavors_from_node(struct kueue *kueue, uint32_t job, const struct object *node)
+{
+    const struct cluster_queue *queue = queue_of(kueue, job);
+    for (size_t index = 0; index < plan_of(kueue, job)->sets.len; index++) {
+        const struct pod_set *set = &plan_of(kueue, job)->sets.at[index];
+        for (size_t group = 0; group < queue->groups.len; group++)
+            kueue->jobs[job].sets[index].flavors.at[group] =
+                pod_set_asks_of(set, &queue->groups.at[group])
+                    ? flavor_in_place(&queue->groups.at[group], set->flavors[group], node)
+                    : NO_FLAVOR;
+    }
+}
+
+void flavors_charge(const struct kueue *kueue, uint32_t job, charges *out)
+{
+    const struct cluster_queue *queue = queue_of(kueue, job);
+    out->len = 0;
+    for (size_t index = 0; index < plan_of(kueue, job)->sets.len; index++) {
+        const struct flavor_choice *choice = &kueue->jobs[job].sets[index].flavors;
+        for (size_t group = 0; group < queue->groups.len; group++) {
+            struct want want = { &queue->groups.at[group], &plan_of(kueue, job)->sets.at[index],
+                                 pods_to_run(kueue, job, index) };
+            if (choice->at[group] != NO_FLAVOR)
+                add_charges(out, want, choice->at[group]);
+        }
+    }
+}

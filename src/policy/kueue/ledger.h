@@ -1,0 +1,47 @@
+/* ledger.h - how much of each quota is in use, and how much more its queue may have
+ *
+ * With a nominal quota of 10 and a lendingLimit of 4, a queue keeps 6 and puts 4 in its cohort's pool.  It
+ * uses what it keeps first, and then draws on the pool, up to its nominal quota plus its borrowingLimit. */
+#ifndef POLICY_KUEUE_LEDGER_H
+#define POLICY_KUEUE_LEDGER_H
+
+#include "policy/kueue/setup.h"
+
+struct charge {
+    uint32_t quota;
+    double amount;
+    bool lacking; /* in a request: it is not available as things stand */
+};
+
+/* At most one for each quota. */
+typedef VEC(struct charge) charges;
+
+struct ledger {
+    const struct kueue_setup *setup;
+    double *used;  /* by quota */
+    double *drawn; /* by pool */
+};
+
+struct ledger ledger_make(const struct kueue_setup *setup);
+void ledger_release(struct ledger *ledger);
+
+/* `sign` is 1 to take the charges and -1 to give them back. */
+void ledger_post(struct ledger *ledger, const charges *list, int sign);
+
+/* Negative if the queue is above its limit. */
+double ledger_available(const struct ledger *ledger, uint32_t quota);
+
+/* What would be available if the whole cohort were idle. */
+double ledger_ceiling(const struct ledger *ledger, uint32_t quota);
+
+/* Whether this much more would put the queue above its nominal quota. */
+bool ledger_would_borrow(const struct ledger *ledger, uint32_t quota, double amount);
+
+bool ledger_fits(const struct ledger *ledger, const charges *list, bool may_borrow);
+
+/* The list's charge on a quota, added with an amount of 0 if it has none. */
+struct charge *charges_entry(charges *list, uint32_t quota);
+
+double charges_amount(const charges *list, uint32_t quota);
+
+#endif

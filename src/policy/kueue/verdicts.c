@@ -1,0 +1,108 @@
+/* verdicts.c - why a job is held, with the amounts as they were when it was refused */
+#include "policy/kueue/controller.h"
+
+static struct full_name name_of(const struct kueue *kueue, uint32_t job)
+{
+    const struct trace *trace = kueue->run->trace;
+    return catalog_full_name(&trace->catalog, trace->demand.gangs.at[job].namespace,
+                             trace->demand.gangs.at[job].name);
+}
+
+struct reason quota_reason(const struct kueue *kueue, uint32_t job)
+{
+    return (struct reason){ CAUSE_QUOTA,
+                            catalog_text(&kueue->run->trace->catalog, queue_of(kueue, job)->name), NEVER };
+}
+
+static struct lane *lane_of(struct kueue *kueue, uint32_t job)
+{
+    return &kueue->lanes.at[kueue->jobs[job].lane];
+}
+
+/* The head, and the lane's unjudged jobs from `first` on. */
+static void judge_lane(struct kueue *kueue, uint32_t head, size_t first, struct reason reason,
+                       const char *message)
+{
+    const struct lane *lane = lane_of(kueue, head);
+    struct text behind = { 0 };
+    if (queue_of(kueue, head)->strict)
+        text_format(&behind, "it is behind %s in a StrictFIFO queue, and for that job, ",
+                    name_of(kueue, head).text);
+    text_format(&behind, "%s", message);
+    for (size_t i = first; i < lane->unjudged.len; i++)
+        if (kueue->jobs[lane->unjudged.at[i]].phase == JOB_PENDING && lane->unjudged.at[i] != head)
+            engine_judge_gang(kueue->engine, lane->unjudged.at[i], reason, text_string(&behind));
+    engine_judge_gang(kueue->engine, head, reason, message);
+    text_release(&behind);
+}
+
+static void judge_on_quota(struct kueue *kueue, uint32_t head, const char *message)
+{
+    struct lane *lane = lane_of(kueue, head);
+    judge_lane(kueue, head, 0, quota_reason(kueue, head), message);
+    lane->unjudged.len = lane->told_to_wait = 0;
+}
+
+void judge_lane_short(struct kueue *kueue, uint32_t head)
+{
+    if (lane_of(kueue, head)->judged_head == head)
+        return;
+    struct nominee nominee = { .job = head };
+    struct text why = { 0 };
+    nominee_assign(kueue, &nominee, &why);
+    if (nominee.victims.len)
+        text_format(&why, "; it preempts %s%s", name_of(kueue, nominee.victims.at[0]).text,
+                    nominee.victims.len > 1 ? " and others" : "");
+    judge_on_quota(kueue, head, text_string(&why));
+    lane_of(kueue, head)->judged_head = head;
+    text_release(&why);
+    vec_release(nominee.request);
+    vec_release(nominee.victims);
+}
+
+void judge_lane_passed_over(struct kueue *kueue, uint32_t head)
+{
+    if (lane_of(kueue, head)->judged_head != head)
+        judge_on_quota(kueue, head, "the quota that it would take is kept for the head of another queue");
+}
+
+void judge_lane_blocked(struct kueue *kueue, uint32_t head)
+{
+    struct lane *lane = lane_of(kueue, head);
+    struct text why = { 0 };
+    text_format(&why, "waitForPodsReady blocks admission until every pod of %s is running",
+                name_of(kueue, kueue->unready.at[0]).text);
+    judge_lane(kueue, head, lane->told_to_wait, because(CAUSE_RESERVED), text_string(&why));
+    lane->told_to_wait = lane->unjudged.len;
+    lane->judged_head = NONE;
+    text_release(&why);
+}
+
+/* What kept the pod waiting longest. */
+static struct reason main_cause(const struct run *run, uint32_t pod)
+{
+    const struct run_block *longest = NULL;
+    for (uint32_t block = pod == NONE ? NONE : run->pods.at[pod].first_block; block != NONE;
+         block = run->blocks.at[block].next)
+        if (run->blocks.at[block].reason.cause != CAUSE_QUOTA &&
+            (!longest || run->blocks.at[block].duration > longest->duration))
+            longest = &run->blocks.at[block];
+    return longest ? longest->reason : because(CAUSE_GANG);
+}
+
+void judge_timed_out(struct kueue *kueue, uint32_t id)
+{
+    const struct job *job = &kueue->jobs[id];
+    struct text why = { 0 };
+    text_format(&why, "only %d of its %d pods were running after waitForPodsReady's %s; ", job->running_then,
+                kueue->run->trace->demand.gangs.at[id].size,
+                duration_text(kueue->setup->readiness.timeout).text);
+    if (job->phase == JOB_BARRED)
+        text_format(&why, "it is deactivated, as backoffLimitCount is %d",
+                    kueue->setup->readiness.most_requeues);
+    else
+        text_format(&why, "it has been evicted for that %d time%s", job->timeouts,
+                    job->timeouts == 1 ? "" : "s");
+    engine_judge_gang(kueue->engine, id, main_cause(kueue->run, job->unplaced), text_string(&why));
+    text_release(&why);
+}
