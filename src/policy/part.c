@@ -1,6 +1,7 @@
 #include "policy/backfill/backfill.h"
 #include "policy/deschedule/config.h"
 #include "policy/gangs/queues.h"
+#include "policy/kueue/kueue.h"
 #include "policy/policy.h"
 
 /* clang-format off */
@@ -8,6 +9,7 @@ const struct part_kind *const part_kinds[] = {
     &queues_part,
     &backfill_part,
     &descheduler_part,
+    &kueue_part,
     NULL,
 };
 /* clang-format on */

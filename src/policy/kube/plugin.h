@@ -166,9 +166,12 @@ void normalize_to_highest(int64_t *scores, size_t count, bool reversed);
 /* In the order of the default profile; NULL ends the list. */
 extern const struct kube_plugin *const default_plugins[];
 
+/* Those that are off unless a profile enables them; NULL ends the list. */
+extern const struct kube_plugin *const optional_plugins[];
+
 extern const struct kube_plugin scheduling_gates_plugin, node_unschedulable_plugin, taint_toleration_plugin,
     node_affinity_plugin, node_ports_plugin, resources_fit_plugin, volume_binding_plugin,
     topology_spread_plugin, pod_affinity_plugin, dynamic_resources_plugin, preemption_plugin,
-    balanced_allocation_plugin, image_locality_plugin, tier_reservation_plugin;
+    balanced_allocation_plugin, image_locality_plugin, tier_reservation_plugin, coscheduling_plugin;
 
 #endif

@@ -7,7 +7,7 @@
 
 /* Real plugins that are not built into kube-scheduler. */
 #define OUT_OF_TREE                                                                                          \
-    "Coscheduling CapacityScheduling NodeResourcesAllocatable NodeResourceTopologyMatch TargetLoadPacking "  \
+    "CapacityScheduling NodeResourcesAllocatable NodeResourceTopologyMatch TargetLoadPacking "               \
     "LoadVariationRiskBalancing LowRiskOverCommitment Peaks NetworkOverhead TopologicalSort "                \
     "PreemptionToleration PodState QOSSort SySched LoadAwareScheduling NodeNUMAResource DeviceShare "        \
     "Reservation ElasticQuota"
@@ -21,6 +21,7 @@ static const char *const point_keys[POINTS] = { "preEnqueue", "queueSort", "preF
 struct merging {
     const struct config_reading *reading;
     struct profile *profile;
+    size_t defaults; /* its first plugins, which are on unless disabled */
 };
 
 static bool has(const struct plugin_order *order, uint8_t plugin)
@@ -53,8 +54,8 @@ static int find_plugin(const struct profile *profile, const char *name)
 static void report_unknown(const struct merging *merging, const char *name)
 {
     struct suggestion nearest = { 0 };
-    for (const struct kube_plugin *const *plugin = default_plugins; *plugin; plugin++)
-        suggestion_consider(&nearest, name, (*plugin)->name);
+    for (size_t index = 0; index < merging->profile->plugin_count; index++)
+        suggestion_consider(&nearest, name, merging->profile->plugins[index].plugin->name);
     if (merging->reading->ignore_unknown_plugins || is_one_of(name, OUT_OF_TREE))
         notes_count(merging->reading->notes, NOTE_WARNING, "",
                     "entries enable the plugin %s, which is not modelled", name);
@@ -94,7 +95,7 @@ static struct plugin_order merge_multi_point(const struct merging *merging, stru
 {
     struct plugin_order merged = { 0 };
     struct plugin_order enabled = read_enabled(merging, set, POINTS);
-    for (uint8_t index = 0; index < merging->profile->plugin_count && !disables(set, "*"); index++)
+    for (uint8_t index = 0; index < merging->defaults && !disables(set, "*"); index++)
         if (!disables(set, merging->profile->plugins[index].plugin->name))
             append(&merged, index);
     EACH (index, enabled)
@@ -167,13 +168,19 @@ static void check_stages(struct decoder *decoder, const struct configured_plugin
                     plugin->name);
 }
 
+static size_t add_plugins(struct profile *profile, const struct kube_plugin *const *list)
+{
+    for (; *list; list++)
+        profile->plugins[profile->plugin_count++] =
+            (struct configured_plugin){ .plugin = *list, .weight = (*list)->weight };
+    return profile->plugin_count;
+}
+
 void profile_merge(const struct config_reading *reading, struct profile *profile, struct value value)
 {
-    struct merging merging = { reading, profile };
+    struct merging merging = { reading, profile, add_plugins(profile, default_plugins) };
     struct value plugins = value_at(value, "plugins");
-    for (const struct kube_plugin *const *plugin = default_plugins; *plugin; plugin++)
-        profile->plugins[profile->plugin_count++] =
-            (struct configured_plugin){ .plugin = *plugin, .weight = (*plugin)->weight };
+    add_plugins(profile, optional_plugins);
     struct plugin_order multi_point = merge_multi_point(&merging, value_at(plugins, "multiPoint"));
     for (enum point point = 0; point < POINTS; point++) {
         struct value set = value_at(plugins, point_keys[point]);
@@ -184,6 +191,8 @@ void profile_merge(const struct config_reading *reading, struct profile *profile
             decode_fail(reading->decoder, "disabled", "the profile has no %s plugin; enable %s",
                         point_keys[point], point == AT_BIND ? "DefaultBinder" : "PrioritySort");
     }
+    notes_add(reading->notes, NOTE_WARNING, profile->order[AT_QUEUE_SORT].len > 1, "",
+              "profiles have two queueSort plugins, which kube-scheduler refuses; disable PrioritySort");
     for (size_t index = 0; index < profile->plugin_count; index++) {
         configure_plugin(&merging, &profile->plugins[index], value_at(value, "pluginConfig"));
         check_stages(reading->decoder, &profile->plugins[index]);

@@ -42,6 +42,8 @@ const struct kube_plugin *const default_plugins[] = {
     NULL,
 };
 
+const struct kube_plugin *const optional_plugins[] = { &coscheduling_plugin, NULL };
+
 void normalize_to_highest(int64_t *scores, size_t count, bool reversed)
 {
     int64_t highest = 0;
