@@ -1,0 +1,20 @@
+#include "cli/what_ifs.h"
+
+#include "input/prices.h"
+#include "input/what_if.h"
+
+int what_ifs_apply(struct invocation *call, struct trace *trace)
+{
+    const arguments *prices = flag_values(call, "prices");
+    if (prices->len > 1)
+        return error_set(&call->err, "--prices is given twice; put all the prices in one file");
+    if (prices->len && prices_read_file(&trace->catalog, prices->at[0], &trace->prices, &call->err))
+        return -1;
+    for (enum what_if kind = 0; kind < WHAT_IFS; kind++) {
+        const arguments *given = flag_values(call, what_if_name(kind));
+        EACH (text, *given)
+            if (what_if_apply(trace, kind, *text, &call->err))
+                return -1;
+    }
+    return 0;
+}

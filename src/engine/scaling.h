@@ -1,0 +1,13 @@
+/* scaling.h - what an autoscaler needs of the engine, beside actions.h */
+#ifndef ENGINE_SCALING_H
+#define ENGINE_SCALING_H
+
+#include "engine/actions.h"
+
+/* Whether some scheduler would try to place pods of this shape. */
+bool engine_schedules(const struct engine *engine, const struct shape *shape);
+
+/* Make a pod for the node from the task of a DaemonSet that has no modelled controller. */
+void engine_add_daemon(struct engine *engine, uint32_t task, uint32_t node);
+
+#endif

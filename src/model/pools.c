@@ -1,0 +1,152 @@
+#include "model/pools.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+/* NULL if the node lacks the label. */
+static const char *label_text(const struct catalog *catalog, const struct object *node, const char *key)
+{
+    sym value = labels_get(node->labels, symbols_find(&catalog->symbols, key));
+    return value == NONE ? NULL : catalog_text(catalog, value);
+}
+
+/* The first value that is not empty among a list of labels that NULL ends; else "". */
+static const char *first_label(const struct catalog *catalog, const struct object *node,
+                               const char *const *keys)
+{
+    for (; *keys; keys++) {
+        const char *value = label_text(catalog, node, *keys);
+        if (value && *value)
+            return value;
+    }
+    return "";
+}
+
+#define FIRST_LABEL(catalog, node, ...) first_label(catalog, node, (const char *const[]){ __VA_ARGS__, NULL })
+
+static struct full_name name_of(const char *text)
+{
+    struct full_name name;
+    snprintf(name.text, sizeof name.text, "%s", text);
+    return name;
+}
+
+struct full_name node_type(const struct catalog *catalog, const struct object *node)
+{
+    struct full_name type =
+        name_of(FIRST_LABEL(catalog, node, INSTANCE_TYPE_LABEL, "beta.kubernetes.io/instance-type"));
+    if (*type.text)
+        return type;
+    double devices = 0;
+    EACH (amount, node->node->allocatable)
+        if (strstr(catalog_resource_name(catalog, amount->resource), "/gpu"))
+            devices += (double)amount->value;
+    int size = snprintf(type.text, sizeof type.text, "%gcpu-%.0fGi",
+                        (double)amount_of(node->node->allocatable, RESOURCE_CPU) / 1000,
+                        (double)amount_of(node->node->allocatable, RESOURCE_MEMORY) / (1 << 30));
+    if (devices > 0)
+        snprintf(type.text + size, sizeof type.text - (size_t)size, "-%ggpu", devices);
+    return type;
+}
+
+bool node_is_control_plane(const struct catalog *catalog, const struct object *node)
+{
+    return label_text(catalog, node, "node-role.kubernetes.io/control-plane") ||
+           label_text(catalog, node, "node-role.kubernetes.io/master");
+}
+
+struct full_name inferred_pool(const struct catalog *catalog, const struct object *node)
+{
+    const char *name = FIRST_LABEL(
+        catalog, node, "karpenter.sh/nodepool", "karpenter.sh/provisioner-name",
+        "eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name", "cloud.google.com/gke-nodepool",
+        "kubernetes.azure.com/agentpool", "agentpool", "kops.k8s.io/instancegroup",
+        "doks.digitalocean.com/node-pool", "alibabacloud.com/nodepool-id", "node-pool", "nodepool", "pool");
+    if (*name)
+        return name_of(name);
+    return node_is_control_plane(catalog, node) ? name_of("control-plane") : node_type(catalog, node);
+}
+
+uint32_t pool_holding(const struct catalog *catalog, pool_list pools, const struct object *node)
+{
+    struct full_name inferred = inferred_pool(catalog, node);
+    EACH (pool, pools)
+        if (pool->nodes.len ? selector_matches(&pool->nodes, node->labels)
+                            : same(catalog_text(catalog, pool->name), inferred.text))
+            return (uint32_t)(pool - pools.at);
+    return NONE;
+}
+
+struct full_name pool_name(const struct catalog *catalog, pool_list pools, const struct object *node)
+{
+    uint32_t pool = pool_holding(catalog, pools, node);
+    return pool == NONE ? inferred_pool(catalog, node) : name_of(catalog_text(catalog, pools.at[pool].name));
+}
+
+bool taint_is_autoscalers(const char *key)
+{
+    return is_one_of(key, "ToBeDeletedByClusterAutoscaler DeletionCandidateOfClusterAutoscaler "
+                          "karpenter.sh/disrupted karpenter.sh/disruption");
+}
+
+bool node_is_condemned(const struct catalog *catalog, const struct object *node)
+{
+    EACH (taint, node->node->taints)
+        if (taint_is_autoscalers(catalog_text(catalog, taint->key)))
+            return true;
+    return false;
+}
+
+static bool is_spot(const struct catalog *catalog, const struct object *node)
+{
+    return !strcasecmp(FIRST_LABEL(catalog, node, "karpenter.sh/capacity-type",
+                                   "eks.amazonaws.com/capacityType", "kubernetes.azure.com/scalesetpriority",
+                                   "node.kubernetes.io/lifecycle"),
+                       "spot") ||
+           same(FIRST_LABEL(catalog, node, "cloud.google.com/gke-spot", "cloud.google.com/gke-preemptible"),
+                "true");
+}
+
+/* How much the price states, or -1 if it is for other nodes.  A node's name says more than all the rest. */
+static int closeness(const struct catalog *catalog, const struct price *price, const char *const *traits,
+                     const struct object *node)
+{
+    int stated = (int)price->labels.len;
+    for (enum trait trait = 0; trait < TRAITS; trait++) {
+        if (price->traits[trait] &&
+            strcasecmp(catalog_text(catalog, price->traits[trait]), traits[trait]) != 0)
+            return -1;
+        stated += price->traits[trait] ? (trait == TRAIT_NODE ? 1000 : 1) : 0;
+    }
+    return selector_matches(&price->labels, node->labels) ? stated : -1;
+}
+
+struct quote tariff_quote(const struct catalog *catalog, const struct tariff *tariff,
+                          const struct object *node)
+{
+    struct full_name pool = pool_name(catalog, tariff->pools, node);
+    struct full_name type = node_type(catalog, node);
+    const char *const traits[TRAITS] = {
+        [TRAIT_NODE] = catalog_text(catalog, node->name),
+        [TRAIT_POOL] = pool.text,
+        [TRAIT_TYPE] = type.text,
+        [TRAIT_CAPACITY] = is_spot(catalog, node) ? "spot" : "on-demand",
+        [TRAIT_ZONE] = FIRST_LABEL(catalog, node, ZONE_LABEL),
+        [TRAIT_REGION] = FIRST_LABEL(catalog, node, "topology.kubernetes.io/region"),
+    };
+    struct quote quote = { 0 };
+    int closest = -1;
+    for (size_t list = 0; list < ARRAY_LEN(tariff->prices) && !quote.found; list++) {
+        EACH (price, tariff->prices[list]) {
+            int stated = closeness(catalog, price, traits, node);
+            if (stated > closest)
+                quote = (struct quote){ .found = true, .per_hour = price->per_hour };
+            else if (stated == closest && quote.found)
+                quote.disputed |= price->per_hour != quote.per_hour;
+            closest = MAX(closest, stated);
+        }
+    }
+    return quote;
+}

@@ -1,0 +1,15 @@
+/* capacity.h - what-ifs, pools and cost in a run's summary */
+#ifndef REPORT_CAPACITY_H
+#define REPORT_CAPACITY_H
+
+#include "report/format.h"
+#include "results/database.h"
+
+/* Each prints nothing where the run has nothing to tell. */
+void print_what_ifs(FILE *out, struct database *database, int64_t run_id);
+void print_pools(FILE *out, struct database *database, int64_t run_id);
+
+/* Money or hours: two decimals, or as many more as give three digits. */
+struct brief amount_text(double amount);
+
+#endif

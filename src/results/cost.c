@@ -1,0 +1,64 @@
+#include "results/cost.h"
+
+#include "results/rows.h"
+
+void add_cost_metrics(struct metrics *metrics, const struct run *run)
+{
+    const struct ledger *ledger = &run->ledger;
+    struct ledger_entry *pools = NEW(struct ledger_entry, ledger->names.texts.len + 1);
+    struct ledger_entry now = { 0 };
+    double node_hours = 0;
+    double cost = 0;
+    EACH (entry, ledger->entries) {
+        struct ledger_entry *before = &pools[entry->pool];
+        double hours_left = (double)(run->end - MIN(entry->time, run->end)) / (double)HOUR;
+        node_hours += (double)(entry->nodes - before->nodes) * hours_left;
+        cost += (entry->per_hour - before->per_hour) * hours_left;
+        *before = *entry;
+    }
+    for (sym pool = 1; pool <= ledger->names.texts.len; pool++) {
+        now.nodes += pools[pool].nodes;
+        now.per_hour += pools[pool].per_hour;
+    }
+    free(pools);
+    metrics_add(metrics, node_hours, "node_hours");
+    metrics_add(metrics, (double)now.nodes, "nodes.at_end");
+    if (ledger->priced) {
+        metrics_add(metrics, cost, "cost");
+        metrics_add(metrics, now.per_hour, "cost.per_hour_at_end");
+    }
+    if (ledger->scales) {
+        metrics_add(metrics, (double)ledger->added, "autoscaler.added");
+        metrics_add(metrics, (double)ledger->removed, "autoscaler.removed");
+    }
+    metrics_add(metrics, (double)ledger->recorded_actions, "autoscaler.recorded");
+}
+
+static void store_entry(struct rows *rows, const struct ledger *ledger, const struct ledger_entry *entry,
+                        usec time)
+{
+    rows_add(rows, time_cell(time), text_cell(symbols_text(&ledger->names, entry->pool)),
+             integer_cell(entry->nodes), ledger->priced ? real_cell(entry->per_hour) : text_cell(NULL));
+}
+
+void store_cost(struct database *database, int64_t run_id, const struct run *run)
+{
+    const struct ledger *ledger = &run->ledger;
+    const struct ledger_entry **last = NEW(const struct ledger_entry *, ledger->names.texts.len + 1);
+    struct rows rows = rows_open(database, "cost", run_id);
+    EACH (entry, ledger->entries) {
+        store_entry(&rows, ledger, entry, entry->time);
+        last[entry->pool] = entry;
+    }
+    for (sym pool = 1; pool <= ledger->names.texts.len; pool++)
+        if (last[pool] && last[pool]->time < run->end)
+            store_entry(&rows, ledger, last[pool], run->end);
+    rows_close(&rows);
+    free(last);
+
+    rows = rows_open(database, "what_ifs", run_id);
+    EACH (text, run->trace->demand.what_ifs)
+        if (!run->recorded)
+            rows_add(&rows, text_cell(catalog_text(&run->trace->catalog, *text)));
+    rows_close(&rows);
+}
