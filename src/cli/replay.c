@@ -2,6 +2,7 @@
 #include "cli/command_line.h"
 #include "cli/progress_bar.h"
 #include "cli/study.h"
+#include "cli/what_ifs.h"
 #include "report/format.h"
 #include "report/summary.h"
 #include "results/store.h"
@@ -30,6 +31,10 @@ static int store_and_print(struct invocation *call, const struct study *study, c
 
 static int replay(struct invocation *call, const struct study *study, const struct replay_options *options)
 {
+    if (study->policy->recorded && study->trace->demand.what_ifs.len)
+        return error_set(&call->err,
+                         "-p recorded is history as it happened, which no what-if changes; choose a "
+                         "policy such as default");
     struct run *run = policy_run(study->policy, study->trace, options, &call->err);
     if (!run)
         return error_place(&call->err, "%s", study->inputs);
@@ -68,6 +73,7 @@ const struct command replay_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            WHAT_IF_FLAGS,
             { "output", 'o', "FILE", "add the run to this SQLite file" },
             { "name", 0, "RUN", "the run's name there (the policy's)" },
             { "seed", 0, "N", "for breaking ties (1)" },

@@ -1,5 +1,6 @@
 #include "cli/study.h"
 
+#include "cli/what_ifs.h"
 #include "input/load.h"
 
 int study_load_trace(struct study *study, struct invocation *call)
@@ -9,7 +10,7 @@ int study_load_trace(struct study *study, struct invocation *call)
         text_format(&inputs, "%s%s", inputs.len ? " " : "", *operand);
     *study = (struct study){ .policy_name = flag_text(call, "policy", "default"), .inputs = inputs.at };
     study->trace = trace_load(call->operands.at, call->operands.len, &call->progress, &call->err);
-    return study->trace ? 0 : -1;
+    return study->trace ? what_ifs_apply(call, study->trace) : -1;
 }
 
 struct policy *study_policy(const struct study *study, struct invocation *call, const char *spec,

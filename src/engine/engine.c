@@ -73,6 +73,10 @@ static void change_task(struct engine *engine, const struct step *step)
 
 static void take_step(struct engine *engine, const struct step *step)
 {
+    EACH (feed, engine->feeds)
+        if (feed->scheduler->ops->overrules && feed->scheduler->ops->overrules(feed->scheduler, step))
+            return;
+    engine->run->ledger.recorded_actions += step->by_autoscaler;
     switch (step->type) {
     case STEP_PUT:
     case STEP_DROP:

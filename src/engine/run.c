@@ -43,6 +43,7 @@ void run_destroy(struct run *run)
     vec_release(run->migrations);
     vec_release(run->node_tiers);
     arena_release(&run->arena);
+    ledger_release(&run->ledger);
     notes_release(&run->notes);
     free(run);
 }

@@ -4,6 +4,7 @@
 #ifndef ENGINE_RUN_H
 #define ENGINE_RUN_H
 
+#include "engine/ledger.h"
 #include "engine/settings.h"
 #include "model/change.h"
 #include "model/trace.h"
@@ -155,6 +156,7 @@ struct run {
     VEC(struct run_migration) migrations;
     VEC(sym) node_tiers; /* by node: the tier that a descheduler puts it in, or empty */
     struct arena arena;  /* for the versions of nodes that the run made */
+    struct ledger ledger;
     int64_t zero_score_cycles;
     struct notes notes; /* the run's own; the trace has more */
     bool failed;        /* see run_fail */

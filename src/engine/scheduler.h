@@ -29,6 +29,10 @@ struct scheduler_ops {
     bool (*offer)(struct scheduler *self, uint32_t gang);
     void (*dismiss)(struct scheduler *self, uint32_t gang);
 
+    /* May be NULL.  Whether a step of the demand is left out, as this scheduler decides such things itself.
+     */
+    bool (*overrules)(struct scheduler *self, const struct step *step);
+
     void (*observe)(struct scheduler *self, const struct change *change);
 
     /* The cluster has changed and its view has not: for `lag`, or with NEVER, until some resync. */

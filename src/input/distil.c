@@ -89,6 +89,7 @@ void distil_demand(struct admission *admission)
         demand_add_step(&trace->demand,
                         (struct step){ .time = drain->time, .type = STEP_DRAIN, .subject = drain->node });
     demand_sort_steps(&trace->demand);
+    distil_autoscaling(trace);
     distil_claims(trace);
     add_warnings(trace);
     EACH (dossier, distiller.dossiers) {

@@ -65,5 +65,7 @@ static inline struct shape_parts shape_parts_of(const struct shape *shape)
 
 /* Take a recorded descheduler's cordons out of the steps. */
 void distil_cordons(struct trace *trace);
+/* Mark the steps that were a recorded autoscaler's doing, once all are in order. */
+void distil_autoscaling(struct trace *trace);
 
 #endif

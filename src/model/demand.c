@@ -30,4 +30,5 @@ void demand_release(struct demand *demand)
     vec_release(demand->tasks);
     vec_release(demand->gangs);
     vec_release(demand->claims);
+    vec_release(demand->what_ifs);
 }

@@ -89,8 +89,9 @@ enum step_type {
 struct step {
     usec time;
     enum step_type type;
-    uint32_t subject; /* a workload, a task or a node */
-    uint32_t order;   /* among steps of equal time */
+    uint32_t subject;   /* a workload, a task or a node */
+    uint32_t order;     /* among steps of equal time */
+    bool by_autoscaler; /* a recorded outcome, which holds only where the policy has no say */
     union {
         const struct object *object; /* PUT, DROP */
         const struct shape *shape;   /* UPDATE */
@@ -110,6 +111,7 @@ struct demand {
     VEC(struct workload) workloads;
     VEC(struct gang) gangs;
     VEC(struct claim_reach) claims; /* by object id */
+    VEC(sym) what_ifs;              /* how it has been changed from what was recorded, in words */
 };
 
 /* Append a step; of equal times, it follows those already added. */

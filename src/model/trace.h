@@ -4,6 +4,7 @@
 
 #include "base/notes.h"
 #include "model/demand.h"
+#include "model/pools.h"
 
 struct trace {
     struct catalog catalog;
@@ -22,6 +23,8 @@ struct trace {
     struct history history;
     struct demand demand;
     struct notes history_notes, demand_notes;
+
+    price_list prices; /* given beside the input, for every policy */
 };
 
 struct trace *trace_create(void);

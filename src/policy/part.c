@@ -3,6 +3,7 @@
 #include "policy/gangs/queues.h"
 #include "policy/kueue/kueue.h"
 #include "policy/policy.h"
+#include "policy/pools/pools.h"
 
 /* clang-format off */
 const struct part_kind *const part_kinds[] = {
@@ -10,6 +11,7 @@ const struct part_kind *const part_kinds[] = {
     &backfill_part,
     &descheduler_part,
     &kueue_part,
+    &node_pools_kind,
     NULL,
 };
 /* clang-format on */

@@ -14,6 +14,7 @@ struct policy {
     bool has_queues;                      /* some part has asked for them */
     struct kube_config *fallback;         /* the default configuration */
     struct settings settings;             /* those that are stated */
+    struct tariff tariff;                 /* its pools, and as the second list its prices */
     struct notes notes;
     char *resolved; /* the schedulers, tiers and parts as one JSON text, which policy_load_text reads */
 };
@@ -44,6 +45,12 @@ size_t policy_scheduler_for(const struct policy *policy, const struct shape *sha
 
 /* Every setting: from the policy where it says, else measured from the trace, else the default. */
 struct settings policy_settings(const struct policy *policy, const struct trace *trace);
+
+/* Its pools and prices, under the prices that were given beside the trace. */
+static inline struct tariff policy_tariff(const struct policy *policy, const struct trace *trace)
+{
+    return (struct tariff){ policy->tariff.pools, { trace->prices, policy->tariff.prices[1] } };
+}
 
 /* NULL on failure, with err set: the trace has no pods or no nodes, or something called run_fail. */
 struct run *policy_run(const struct policy *policy, const struct trace *trace,

@@ -109,5 +109,7 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
     }
     run->seed = options->seed;
     notes_merge(&run->notes, &policy->notes);
+    struct tariff tariff = policy_tariff(policy, trace);
+    ledger_draw_up(run, &tariff);
     return run;
 }

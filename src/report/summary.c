@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/batch.h"
+#include "report/capacity.h"
 #include "report/format.h"
 #include "report/summary_internal.h"
 
@@ -158,9 +159,11 @@ void print_summary(FILE *out, struct database *database, int64_t run_id)
                        count(&run, "nodes").text, metric(&run, "", "nodes") == 1 ? "" : "s",
                        duration_text(column_time(query, 4)).text);
     }
+    print_what_ifs(out, database, run_id);
     print_pods(&run);
     print_usage(&run);
     print_batch_summary(out, database, run_id);
+    print_pools(out, database, run_id);
     fputc('\n', out);
     print_curves(out, database, run_id);
     fputc('\n', out);

@@ -2,6 +2,7 @@
 
 #include "base/samples.h"
 #include "base/text.h"
+#include "results/cost.h"
 #include "results/disruption.h"
 #include "results/jobs.h"
 #include "results/packing.h"
@@ -110,7 +111,7 @@ static void add_counts(struct metrics *metrics, const struct run *run)
         last_binding = pod->scheduled == NEVER ? last_binding : MAX(last_binding, pod->scheduled);
         last_success = pod->outcome == OUTCOME_SUCCEEDED ? MAX(last_success, pod->ended) : last_success;
     }
-    metrics_add(metrics, (double)trace_node_count(run->trace), "nodes");
+    metrics_add(metrics, (double)MAX(trace_node_count(run->trace), run->ledger.nodes), "nodes");
     metrics_add(metrics, (double)run->pods.len, "pods");
     metrics_add(metrics, (double)placed, "pods.placed");
     metrics_add(metrics, (double)in_place, "pods.found_in_place");
@@ -250,6 +251,7 @@ struct metrics metrics_of(const struct run *run)
     metrics_add_packing(&metrics, run);
     metrics_add_service(&metrics, run);
     metrics_add_disruption(&metrics, run);
+    add_cost_metrics(&metrics, run);
     add_causes(&metrics, run);
     return metrics;
 }

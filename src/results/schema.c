@@ -101,6 +101,9 @@ const char *const results_schema[] = {
     "CREATE TABLE sweep_runs (sweep_id INTEGER, point INTEGER, seed INTEGER, run_id INTEGER)",
     "CREATE TABLE sweep_goals (sweep_id INTEGER, position INTEGER, metric TEXT, unit TEXT, maximise INTEGER)",
     "CREATE TABLE sweep_scores (sweep_id INTEGER, point INTEGER, position INTEGER, value REAL)",
+
+    "CREATE TABLE cost (run_id INTEGER, time_s REAL, pool TEXT, nodes INTEGER, cost_per_hour REAL)",
+    "CREATE TABLE what_ifs (run_id INTEGER, text TEXT)",
     NULL,
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

@@ -2,6 +2,7 @@
 
 #include "results/disruption.h"
 #include "results/jobs.h"
+#include "results/cost.h"
 #include "results/rows.h"
 #include "results/shares.h"
 #include "results/usage.h"
@@ -198,6 +199,7 @@ int64_t results_add(struct database *database, const struct run *run, const stru
     store_metrics(&storing, metrics);
     store_job_waits(database, storing.run_id, run, metrics);
     store_assumptions(&storing);
+    store_cost(database, storing.run_id, run);
     if (!totals_only) {
         store_pods(&storing, progress);
         store_blocks(&storing);

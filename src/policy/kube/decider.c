@@ -170,6 +170,17 @@ const struct refusal *decider_probe(struct decider *decider, uint32_t pod, uint3
     return decider->feasible.len ? NULL : diagnose(decider);
 }
 
+uint32_t decider_first_fit(struct decider *decider, uint32_t pod, uint32_t profile, const index_vec *nodes,
+                           size_t from)
+{
+    cycle_begin(decider, pod, profile);
+    cycle_pre_filter(decider);
+    for (size_t position = from; position < nodes->len && !decider->cycle.refusal; position++)
+        if (decider->cluster->nodes[nodes->at[position]] && !cycle_filter(decider, nodes->at[position]))
+            return (uint32_t)position;
+    return NONE;
+}
+
 bool decider_hint(struct decider *decider, uint32_t pod, uint32_t profile, uint64_t rejectors,
                   const struct wake *wake)
 {

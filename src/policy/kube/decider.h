@@ -69,6 +69,11 @@ const struct refusal *decider_examine(struct decider *decider, uint32_t pod, uin
 /* The same when all that matters is a refusal: NULL as soon as some node passes, with that node in *room. */
 const struct refusal *decider_probe(struct decider *decider, uint32_t pod, uint32_t profile, uint32_t *room);
 
+/* The filters alone, on these nodes from position `from` on: the position of the first that passes, or NONE.
+ * It uses no cache, so it suits a cluster whose nodes keep changing. */
+uint32_t decider_first_fit(struct decider *decider, uint32_t pod, uint32_t profile, const index_vec *nodes,
+                           size_t from);
+
 /* The position of a node among a decision's feasible ones, or NONE. */
 uint32_t decision_position(const struct decision *decision, uint32_t node);
 
