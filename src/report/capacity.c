@@ -4,7 +4,7 @@
 
 enum { MOST_POOLS_SHOWN = 8 };
 
-struct brief amount_text(double amount)
+struct brief cost_text(double amount)
 {
     struct brief brief;
     int decimals = amount > 0 && amount < 1 ? MIN(9, 2 - (int)floor(log10(amount))) : 2;
@@ -58,15 +58,15 @@ void print_pools(FILE *out, struct database *database, int64_t run_id)
     while (database_step(database, query)) {
         if (pools.len)
             print_labelled(out, "Nodes", "%s node-hours; at the end %s",
-                           amount_text(sqlite3_column_double(query, NODE_HOURS)).text, text_string(&pools));
+                           cost_text(sqlite3_column_double(query, NODE_HOURS)).text, text_string(&pools));
         if (sqlite3_column_type(query, ADDED) != SQLITE_NULL)
             print_labelled(out, "Autoscaler", "added %s, removed %s",
                            count_text(sqlite3_column_double(query, ADDED)).text,
                            count_text(sqlite3_column_double(query, REMOVED)).text);
         if (sqlite3_column_type(query, COST) != SQLITE_NULL)
             print_labelled(out, "Node cost", "%s in all; %s an hour at the end",
-                           amount_text(sqlite3_column_double(query, COST)).text,
-                           amount_text(sqlite3_column_double(query, LAST_RATE)).text);
+                           cost_text(sqlite3_column_double(query, COST)).text,
+                           cost_text(sqlite3_column_double(query, LAST_RATE)).text);
     }
     text_release(&pools);
 }

@@ -10,6 +10,6 @@ void print_what_ifs(FILE *out, struct database *database, int64_t run_id);
 void print_pools(FILE *out, struct database *database, int64_t run_id);
 
 /* Money or hours: two decimals, or as many more as give three digits. */
-struct brief amount_text(double amount);
+struct brief cost_text(double amount);
 
 #endif
