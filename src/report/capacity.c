@@ -14,6 +14,19 @@ struct brief cost_text(double amount)
     return brief;
 }
 
+void print_closing_notes(FILE *out, const struct notes *notes)
+{
+    enum note_kind last = NOTE_KINDS;
+    EACH (note, *notes) {
+        if (note->kind == NOTE_SKIPPED)
+            continue;
+        if (last == NOTE_KINDS)
+            fputc('\n', out);
+        print_note(out, note, note->kind != last);
+        last = note->kind;
+    }
+}
+
 void print_what_ifs(FILE *out, struct database *database, int64_t run_id)
 {
     sqlite3_stmt *query = database_query(

@@ -9,6 +9,9 @@
 void print_what_ifs(FILE *out, struct database *database, int64_t run_id);
 void print_pools(FILE *out, struct database *database, int64_t run_id);
 
+/* A blank line and the warnings and guesses, if there are any. */
+void print_closing_notes(FILE *out, const struct notes *notes);
+
 /* Money or hours: two decimals, or as many more as give three digits. */
 struct brief cost_text(double amount);
 
