@@ -29,7 +29,7 @@ TESTS = $(check_PROGRAMS) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST = LICENSE README.md bootstrap build-aux/embed-files policies reports traces \
-	$(command_tests) tests/lib.sh tests/browser.sh tests/samples tests/bench
+	$(command_tests) tests/lib.sh tests/capacity_lib.sh tests/browser.sh tests/samples tests/bench
 
 bench: podsim$(EXEEXT)
 	$(srcdir)/tests/bench/run ./podsim$(EXEEXT) $(ONLY)

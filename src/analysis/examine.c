@@ -143,15 +143,15 @@ static int by_merit(const void *left, const void *right, void *context)
     return order ? order : strverscmp(a->node, b->node);
 }
 
-bool examine(struct past *past, const struct examination_request *request, struct examination *out)
+bool examine_panel(const struct panel *panel, const struct settings *settings, usec now,
+                   const struct examination_request *request, struct examination *out)
 {
     *out = (struct examination){ 0 };
-    past_seek(past, request->time);
-    const struct cluster *cluster = past->panel.cluster;
+    const struct cluster *cluster = panel->cluster;
     const struct pod *pod = request->pod < cluster->pods.len ? &cluster->pods.at[request->pod] : NULL;
     if (!pod || !pod->shape || pod->node != NONE)
         return false;
-    struct examining examining = { request, cluster, panel_seat(&past->panel, pod->shape),
+    struct examining examining = { request, cluster, panel_seat(panel, pod->shape),
                                    pod->shape->spec->requests->needs, out };
     struct decider *decider = examining.seat.decider;
     uint32_t *row_of = NEW(uint32_t, cluster->node_slots);
@@ -162,7 +162,7 @@ bool examine(struct past *past, const struct examination_request *request, struc
     struct question question = { request->pod,
                                  examining.seat.profile_index,
                                  request->scan_start,
-                                 setting_or(&past->settings, SET_SAMPLE_PERCENT, -1),
+                                 setting_or(settings, SET_SAMPLE_PERCENT, -1),
                                  0,
                                  0 };
     struct decision decision;
@@ -171,8 +171,7 @@ bool examine(struct past *past, const struct examination_request *request, struc
     out->nominated = decision.node != NONE && decision.node == pod->nominated;
     if (decision.refusal) {
         struct preemption preemption = { 0 };
-        preempt(decider, &question, &(struct preemption_options){ .now = past->origin + request->time },
-                &preemption);
+        preempt(decider, &question, &(struct preemption_options){ .now = now }, &preemption);
         refusal_message(decider, &preemption, &out->message);
         preemption_release(&preemption);
     }
@@ -180,6 +179,12 @@ bool examine(struct past *past, const struct examination_request *request, struc
         qsort_r(out->nodes.at, out->nodes.len, sizeof(struct node_finding), by_merit, (void *)request);
     free(row_of);
     return true;
+}
+
+bool examine(struct past *past, const struct examination_request *request, struct examination *out)
+{
+    past_seek(past, request->time);
+    return examine_panel(&past->panel, &past->settings, past->origin + request->time, request, out);
 }
 
 void examination_release(struct examination *examination)

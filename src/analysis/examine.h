@@ -31,6 +31,11 @@ struct examination_request {
 
 /* False if the pod was not waiting then.  Release the examination either way. */
 bool examine(struct past *past, const struct examination_request *request, struct examination *out);
+
+/* The same in a cluster as it stands; `now` is by the wall clock, and the request's time is not used. */
+bool examine_panel(const struct panel *panel, const struct settings *settings, usec now,
+                   const struct examination_request *request, struct examination *out);
+
 void examination_release(struct examination *examination);
 
 #endif
