@@ -1,0 +1,11 @@
+# The default scheduler with sample-plugin.c, which --plugin must load.
+apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration
+profiles:
+- plugins:
+    multiPoint:
+      enabled:
+      - {name: sample-plugin, weight: 5}
+  pluginConfig:
+  - name: sample-plugin
+    args: {headroomPercent: 5}
