@@ -10,7 +10,13 @@ AM_CXXFLAGS = -std=c++17 -pthread $(warnings) $(SANITIZE)
 include files.am
 
 bin_PROGRAMS = podsim
-podsim_LDADD = libpodsim.a $(DEPENDENCY_LIBS) -lstdc++ -lm
+podsim_LDADD = libpodsim.a $(DEPENDENCY_LIBS) -lstdc++ -lm -ldl -lresolv
+# Loaded plugins call the functions of podsim/plugin.h, and see no others.
+podsim_LDFLAGS = -Wl,--export-dynamic-symbol='podsim_*'
+
+pkginclude_HEADERS = include/podsim/plugin.h
+pkgconfigdir = $(datadir)/pkgconfig
+pkgconfig_DATA = podsim.pc
 
 noinst_LIBRARIES = libpodsim.a
 nodist_libpodsim_a_SOURCES = embedded_files.c

@@ -76,7 +76,7 @@ static const struct scenario profiles[] = {
     { "an ignored resource", NODE("n", "1", "", "") OBJ("Pod", "p", "", ", spec: {containers: [{resources: {limits: {x.io/y: 1}}}]}"),
       SCHEDULER("profiles: [{pluginConfig: [{name: NodeResourcesFit, args: {ignoredResourceGroups: [x.io]}}]}]"), "SELECT outcome FROM pods", "running" },
     { "what is not modelled is counted", NODE("n", "1", "", "") POD("p", "1", "", ", resourceClaims: [{name: g}], nodeSelecter: {a: b}"),
-      SCHEDULER("extenders: [{urlPrefix: u}], profiles: [{plugins: {permit: {enabled: [{name: CapacityScheduling}]}}}]"), "SELECT count(*) FROM notes WHERE kind = 'warning'", "4" },
+      SCHEDULER("extenders: [{urlPrefix: 'http://localhost', bindVerb: b}], profiles: [{plugins: {permit: {enabled: [{name: CapacityScheduling}]}}}]"), "SELECT count(*) FROM notes WHERE kind = 'warning'", "4" },
 };
 
 static const struct scenario tiers[] = {

@@ -57,6 +57,8 @@ static void list_nodes(const struct examining *examining, const struct refusal *
             text_format(&finding.reasons, "%s", refusal->outright);
         if (refused)
             decider_describe(examining->seat.decider, refused, &finding.reasons);
+        if (refused && finding.reasons.len == 0)
+            text_format(&finding.reasons, "it gave no reason");
         if (refuser(examining, refused) == &resources_fit_plugin)
             describe_shortfall(examining, node, refused, &finding.reasons);
         out->passing += !refused;
@@ -184,7 +186,9 @@ bool examine_panel(const struct panel *panel, const struct settings *settings, u
 bool examine(struct past *past, const struct examination_request *request, struct examination *out)
 {
     past_seek(past, request->time);
-    return examine_panel(&past->panel, &past->settings, past->origin + request->time, request, out);
+    past_recall(past, request->pod);
+    return examine_panel(&past->panel, &past->settings, past->origin + request->time, request, out) &&
+           !past->run->failed;
 }
 
 void examination_release(struct examination *examination)

@@ -29,7 +29,8 @@ struct examination_request {
     const char *detail;             /* the resource or plugin of a cause; may be "" */
 };
 
-/* False if the pod was not waiting then.  Release the examination either way. */
+/* False if the pod was not waiting then, or the past's run has failed.  Release the examination either way.
+ */
 bool examine(struct past *past, const struct examination_request *request, struct examination *out);
 
 /* The same in a cluster as it stands; `now` is by the wall clock, and the request's time is not used. */

@@ -60,7 +60,7 @@ static void judge_answer(struct walk *walk, const struct moment *moment)
         hear(walk, &hearing);
 }
 
-void judge_decisions(const struct policy *policy, const struct verify_options *options,
+void judge_decisions(const struct policy *policy, struct run *history, const struct verify_options *options,
                      struct verification *out)
 {
     const struct trace *trace = out->trace;
@@ -77,6 +77,8 @@ void judge_decisions(const struct policy *policy, const struct verify_options *o
     find_nominations(&walk.judge);
     panel_init(&walk.panel, policy, &trace->catalog, trace->demand.claims.at, DECIDE_IN_DETAIL);
     panel_init(&walk.hindsight.panel, policy, &trace->catalog, trace->demand.claims.at, DECIDE_FAST);
+    panel_report_to(&walk.panel, history);
+    panel_report_to(&walk.hindsight.panel, history);
     EACH (moment, walk.judge.moments) {
         if (moment_is_answer(moment))
             judge_answer(&walk, moment);

@@ -40,7 +40,8 @@ struct judge {
     struct preemption preemption;
 };
 
-void judge_decisions(const struct policy *policy, const struct verify_options *options,
+/* `history` is the recorded run, where plugins and extenders report. */
+void judge_decisions(const struct policy *policy, struct run *history, const struct verify_options *options,
                      struct verification *out);
 
 /* rulings.c: the policy's own decision on the act's pod; then that decision in the form of a recording's

@@ -6,6 +6,7 @@ struct loading {
     struct past *past;
     struct database *database;
     int64_t run_id;
+    struct grants grants;
     struct decoder decoder;
 };
 
@@ -132,17 +133,22 @@ static void load_changes(struct loading *loading)
 static void load_pods(struct loading *loading)
 {
     struct past *past = loading->past;
-    sqlite3_stmt *query = ask(
-        loading,
-        "SELECT p.pod_id, shape_id, only_node, p.node, min(created_s, coalesce(decided_s, created_s)), "
-        "decided_s, scheduled_s, started_s, stopping_s, coalesce(freed_s, ended_s), p.pod_id IN (SELECT "
-        "pod_id FROM evictions WHERE run_id = ?1 AND cause = 'preemption') FROM pods p WHERE run_id = ?1");
+    sqlite3_stmt *query =
+        ask(loading,
+            "SELECT p.pod_id, shape_id, only_node, p.node, min(created_s, coalesce(decided_s, created_s)), "
+            "decided_s, scheduled_s, started_s, stopping_s, coalesce(freed_s, ended_s), p.pod_id IN (SELECT "
+            "pod_id FROM evictions WHERE run_id = ?1 AND cause = 'preemption'), p.namespace, p.name, "
+            "created_s FROM pods p WHERE run_id = ?1");
     for (uint32_t id = 0; database_step(loading->database, query); id++) {
         const struct shape *shape = shape_in(loading, query, 1);
         uint32_t node = node_in(loading, query, 3);
         usec created = column_time(query, 4);
         usec decided = column_time(query, 5);
         usec started = column_time(query, 7);
+        vec_push(past->run->pods, (struct run_pod){ .shape = shape,
+                                                    .namespace = symbol_in(loading, query, 11),
+                                                    .name = symbol_in(loading, query, 12),
+                                                    .created = column_time(query, 13) });
         if (!shape || column_index(query, 0) != id)
             continue;
         add(past, created, false,
@@ -172,8 +178,8 @@ static void load_policy(struct loading *loading)
     struct past *past = loading->past;
     sqlite3_stmt *query = ask(loading, "SELECT resolved_policy FROM runs WHERE run_id = ?1");
     while (database_step(loading->database, query))
-        past->policy = policy_load_text("the stored policy", column_text(query, 0), &past->catalog,
-                                        loading->decoder.err);
+        past->policy =
+            policy_load_stored(column_text(query, 0), loading->grants, &past->catalog, loading->decoder.err);
     loading->decoder.failed |= !past->policy;
     for (query = ask(loading, "SELECT key, value FROM settings WHERE run_id = ?1");
          database_step(loading->database, query);)
@@ -191,11 +197,14 @@ static int in_order(const void *left, const void *right)
     return a->decided != b->decided ? COMPARE(a->decided, b->decided) : COMPARE(a->order, b->order);
 }
 
-void past_load(struct past *past, struct database *database, int64_t run_id)
+void past_load(struct past *past, struct database *database, int64_t run_id, struct grants grants)
 {
     struct error err;
-    struct loading loading = { .past = past, .database = database, .run_id = run_id };
+    struct loading loading = { .past = past, .database = database, .run_id = run_id, .grants = grants };
     *past = (struct past){ .settings = settings_default(),
+                           .database = database,
+                           .run_id = run_id,
+                           .run = NEW(struct run, 1),
                            .origin = database_number(database, "SELECT origin_us FROM runs WHERE run_id = ?1",
                                                      run_id) };
     catalog_init(&past->catalog);
@@ -218,6 +227,7 @@ void past_release(struct past *past)
 {
     panel_release(&past->panel);
     policy_destroy(past->policy);
+    run_destroy(past->run);
     vec_release(past->shapes);
     vec_release(past->claims);
     vec_release(past->changes);
@@ -247,13 +257,36 @@ void past_seek(struct past *past, usec time)
     if (!past->panel.cluster || (past->applied && !is_due(&past->changes.at[past->applied - 1], time))) {
         panel_release(&past->panel);
         panel_init(&past->panel, past->policy, &past->catalog, past->claims.at, DECIDE_IN_DETAIL);
+        panel_report_to(&past->panel, past->run);
         past->applied = 0;
     }
+    past->run->now = time;
     for (; past->applied < past->changes.len && is_due(&past->changes.at[past->applied], time);
          past->applied++) {
         const struct past_change *next = &past->changes.at[past->applied];
         if (next->decided && next->change.type == CHANGE_POD_BOUND)
             prepare_binding(past, next);
         panel_apply(&past->panel, &next->change);
+    }
+}
+
+void past_recall(struct past *past, uint32_t pod)
+{
+    struct run *run = past->run;
+    if (past->policy->extenders.len == 0 || (run->answers.len && run->answers.at[0].pod == pod))
+        return;
+    while (run->answers.len)
+        free(run->answers.at[--run->answers.len].json);
+    sqlite3_stmt *query = database_query(
+        past->database,
+        "SELECT time_s, extender, verb, answer FROM extender_answers WHERE run_id = ?1 AND pod_id = ?2",
+        past->run_id);
+    sqlite3_bind_int64(query, 2, pod);
+    while (database_step(past->database, query)) {
+        sym extender = catalog_intern(&past->catalog, column_text(query, 1));
+        sym verb = catalog_intern(&past->catalog, column_text(query, 2));
+        vec_push(run->answers, (struct run_answer){
+                                   pod, column_time(query, 0), catalog_text(&past->catalog, extender),
+                                   catalog_text(&past->catalog, verb), mem_string(column_text(query, 3)) });
     }
 }

@@ -22,15 +22,22 @@ struct past {
     VEC(struct claim_reach) claims;
     VEC(struct past_change) changes;
 
+    struct database *database;
+    int64_t run_id;
+    struct run *run; /* for plugins and extenders, which leave in it their failure and their caveats */
+
     struct panel panel; /* pod ids are the stored ones */
     size_t applied;
 };
 
 /* Failure is the database's; release the past either way. */
-void past_load(struct past *past, struct database *database, int64_t run_id);
+void past_load(struct past *past, struct database *database, int64_t run_id, struct grants grants);
 void past_release(struct past *past);
 
 /* Bring the panel to what a scheduler saw when it woke at that instant. */
 void past_seek(struct past *past, usec time);
+
+/* Have the run hold what extenders said of this pod, in place of what they said of any other. */
+void past_recall(struct past *past, uint32_t pod);
 
 #endif

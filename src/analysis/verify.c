@@ -69,11 +69,10 @@ static int by_scheduler(const void *left, const void *right, void *context)
     return order ? order : COMPARE(a->pod, b->pod);
 }
 
-static struct metrics find_avoidable(const struct policy *policy, struct verification *out)
+static struct run *find_avoidable(const struct policy *policy, struct verification *out)
 {
     avoidable_waits waits = { 0 };
     struct run *run = recorded_run(policy, out->trace, NEVER, &waits);
-    struct metrics metrics = metrics_of(run);
     out->settings = run->settings;
     EACH (wait, waits)
         vec_push(out->avoidable, (struct avoidable){ wait->pod, wait->duration, wait->from,
@@ -82,8 +81,7 @@ static struct metrics find_avoidable(const struct policy *policy, struct verific
         qsort_r(out->avoidable.at, out->avoidable.len, sizeof(struct avoidable), by_scheduler,
                 (void *)out->trace);
     vec_release(waits);
-    run_destroy(run);
-    return metrics;
+    return run;
 }
 
 static double metric_or_zero(const struct metrics *metrics, const char *name)
@@ -134,9 +132,13 @@ int verify(const struct policy *policy, const struct trace *trace, const struct 
     notes_merge(&out->notes, &trace->history_notes);
     notes_merge(&out->notes, &trace->demand_notes);
     notes_merge(&out->notes, &policy->notes);
-    struct metrics history = find_avoidable(policy, out);
-    judge_decisions(policy, options, out);
-    int status = replay_freely(policy, &history, options, out, err);
+    struct run *run = find_avoidable(policy, out);
+    struct metrics history = metrics_of(run);
+    judge_decisions(policy, run, options, out);
+    notes_merge(&out->notes, &run->notes);
+    int status = run->failed ? error_set(err, "%s", run->failure.message)
+                             : replay_freely(policy, &history, options, out, err);
+    run_destroy(run);
     metrics_release(&history);
     return status;
 }

@@ -62,7 +62,8 @@ struct verify_options {
     struct progress progress;
 };
 
-/* Return 0, or -1 with err set if the trace has no pods or no nodes.  Release the verification either way. */
+/* Return 0, or -1 with err set if the trace has no pods or no nodes, or a plugin or extender fails.  Release
+ * the verification either way. */
 int verify(const struct policy *policy, const struct trace *trace, const struct verify_options *options,
            struct verification *out, struct error *err);
 void verification_release(struct verification *verification);

@@ -1,7 +1,7 @@
 /* explain.c - podsim explain */
 #include <math.h>
 
-#include "cli/command.h"
+#include "cli/study.h"
 #include "report/explanation.h"
 
 /* A duration or a number of seconds from the trace's start, or a time of day as the log gives it. */
@@ -25,9 +25,12 @@ static int run_explain(struct invocation *call)
 {
     struct database database;
     database_open(&database, call->operands.at[0], ACCESS_READ, &call->err);
-    struct explanation explanation = { stdout, &database,
-                                       database_find_run(&database, flag_text(call, "run", NULL)), NEVER,
-                                       flag_given(call, "all-nodes") };
+    struct explanation explanation = { stdout,
+                                       &database,
+                                       database_find_run(&database, flag_text(call, "run", NULL)),
+                                       NEVER,
+                                       flag_given(call, "all-nodes"),
+                                       grants_of(call) };
     int status = explanation.run_id ? read_instant(call, &explanation) : -1;
     if (status == 0)
         print_explanation(&explanation, call->operands.at[1]);
@@ -45,6 +48,7 @@ const struct command explain_command = {
             { "run", 0, "RUN", "by name or number (the latest)" },
             { "at", 0, "TIME", "judge every node at this instant: 90s, or 2026-01-31T12:00:00Z" },
             { "all-nodes", 0, NULL, "list every node, not the first few" },
+            PLUGIN_FLAG,
             { 0 },
         },
     .examples = "  podsim explain results.db shop/web-7fff8c6496-hbkpc\n"

@@ -3,6 +3,13 @@
 #include "cli/what_ifs.h"
 #include "input/load.h"
 
+struct grants grants_of(const struct invocation *call)
+{
+    const arguments *files = flag_values(call, "plugin");
+    const arguments *hosts = flag_values(call, "allow-host");
+    return (struct grants){ { files->at, files->len }, { hosts->at, hosts->len } };
+}
+
 int study_load_trace(struct study *study, struct invocation *call)
 {
     struct text inputs = { 0 };
@@ -16,7 +23,7 @@ int study_load_trace(struct study *study, struct invocation *call)
 struct policy *study_policy(const struct study *study, struct invocation *call, const char *spec,
                             const arguments *overrides)
 {
-    return policy_load(spec, overrides->at, overrides->len, study->trace, &call->err);
+    return policy_load(spec, overrides->at, overrides->len, grants_of(call), study->trace, &call->err);
 }
 
 int study_load(struct study *study, struct invocation *call)
@@ -27,6 +34,8 @@ int study_load(struct study *study, struct invocation *call)
                          "-p is given twice; to have policies act together, join them with a comma");
     if (study_load_trace(study, call) == 0)
         study->policy = study_policy(study, call, study->policy_name, flag_values(call, "set"));
+    if (study->policy)
+        plugins_warn_of_idle(study->policy);
     return study->policy ? 0 : -1;
 }
 

@@ -6,9 +6,12 @@
 #include "policy/policy.h"
 
 /* clang-format off */
+#define PLUGIN_FLAG { "plugin", 0, "FILE", "load a plugin, built as podsim-plugins(7) shows" }
 #define POLICY_FLAGS \
     { "policy", 'p', "POLICY", "bundled names or files, joined by commas (default)" }, \
-    { "set", 0, "KEY=VALUE", "override a setting; `podsim policies --settings` lists them" }
+    { "set", 0, "KEY=VALUE", "override a setting; `podsim policies --settings` lists them" }, \
+    PLUGIN_FLAG, \
+    { "allow-host", 0, "HOST", "let extenders on this host be called, as those on loopback are" }
 /* clang-format on */
 
 struct study {
@@ -17,6 +20,9 @@ struct study {
     const char *policy_name;
     char *inputs; /* the operands, for messages */
 };
+
+/* What --plugin and --allow-host allow. */
+struct grants grants_of(const struct invocation *call);
 
 /* Return 0, or -1 with the invocation's error set; release the study either way. */
 int study_load(struct study *study, struct invocation *call);

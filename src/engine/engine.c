@@ -154,7 +154,7 @@ static bool run_clock(struct engine *engine)
                       "runs were stopped after 1,000 simulated years");
             break;
         }
-        engine->now = next;
+        engine->now = engine->run->now = next;
         if (step_at == next)
             take_step(engine, &demand->steps.at[step++]);
         else if (event_at == next)

@@ -136,7 +136,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
 {
     if (pod_row(engine, pod)->ended != NEVER)
         return;
-    if (!engine->cluster->nodes[node]) {
+    if (node == NONE || !engine->cluster->nodes[node]) {
         engine_publish(engine, (struct change){ .type = CHANGE_POD_UNBOUND, .id = pod });
         return;
     }

@@ -44,6 +44,9 @@ void run_destroy(struct run *run)
     vec_release(run->node_tiers);
     arena_release(&run->arena);
     ledger_release(&run->ledger);
+    EACH (answer, run->answers)
+        free(answer->json);
+    vec_release(run->answers);
     notes_release(&run->notes);
     free(run);
 }

@@ -138,12 +138,20 @@ struct run_migration {
     usec created, started, reserved, evicted, ended;
 };
 
+/* What an extender said of a pod, kept so that `explain` need not ask it again. */
+struct run_answer {
+    uint32_t pod;
+    usec time;
+    const char *extender, *verb; /* these last as long as the trace */
+    char *json;
+};
+
 struct run {
-    const struct trace *trace;
+    const struct trace *trace; /* NULL in one read back from results: it has pods' names, and answers */
     bool recorded;
     uint64_t seed;
     struct settings settings;
-    usec end;
+    usec now, end;
     VEC(struct run_pod) pods;
     VEC(struct run_block) blocks;
     VEC(struct run_job) jobs;
@@ -157,6 +165,7 @@ struct run {
     VEC(sym) node_tiers; /* by node: the tier that a descheduler puts it in, or empty */
     struct arena arena;  /* for the versions of nodes that the run made */
     struct ledger ledger;
+    VEC(struct run_answer) answers;
     int64_t zero_score_cycles;
     struct notes notes; /* the run's own; the trace has more */
     bool failed;        /* see run_fail */

@@ -58,7 +58,7 @@ struct run *engine_run(struct engine *engine);
  */
 struct cluster *engine_truth(struct engine *engine);
 
-/* The binding fails, and the scheduler is shown so, if the node has gone by then. */
+/* The binding fails, and the scheduler is shown so, if the node is NONE or has gone by then. */
 void engine_bind(struct engine *engine, uint32_t pod, uint32_t node, struct choice choice, usec when);
 
 void engine_preempt(struct engine *engine, uint32_t victim, uint32_t preemptor, usec when);

@@ -209,7 +209,7 @@ int schema_check(struct value value, const struct field *field, uint64_t *digest
                        digest);
 }
 
-static json_t *copy_any(struct value value)
+static json_t *copy_any(struct value value, const char *dropped)
 {
     enum value_type type = value_type(value);
     struct brief room;
@@ -222,11 +222,16 @@ static json_t *copy_any(struct value value)
     json_t *copy = type == VALUE_LIST ? json_array() : json_object();
     EACH_CHILD (child, value) {
         if (type == VALUE_LIST)
-            json_array_append_new(copy, copy_any(child.value));
-        else if (value_exists(child.value) && !is_one_of(child.key, PRIVATE_FIELDS))
-            json_object_set_new_nocheck(copy, child.key, copy_any(child.value));
+            json_array_append_new(copy, copy_any(child.value, dropped));
+        else if (value_exists(child.value) && !is_one_of(child.key, dropped))
+            json_object_set_new_nocheck(copy, child.key, copy_any(child.value, dropped));
     }
     return copy;
+}
+
+json_t *schema_copy_whole(struct value value)
+{
+    return copy_any(value, "");
 }
 
 static json_t *copy_list(struct value list, const struct field *field)
@@ -267,7 +272,7 @@ json_t *schema_copy(struct value value, const struct field *field)
     case FIELD_OBJECT:
         return copy_object(value, field);
     case FIELD_ANY:
-        return copy_any(value);
+        return copy_any(value, PRIVATE_FIELDS);
     default:
         return copy_list(value, field);
     }

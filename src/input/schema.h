@@ -53,6 +53,9 @@ int schema_check(struct value value, const struct field *field, uint64_t *digest
 /* What is kept of a value that has passed the check.  The caller owns it. */
 json_t *schema_copy(struct value value, const struct field *field);
 
+/* All of a value but its nulls, for one that is to be rewritten and then checked.  The caller owns it. */
+json_t *schema_copy_whole(struct value value);
+
 /* Compact text with sorted keys, which the caller frees.  Takes the reference to `tree`. */
 char *canonical_json(json_t *tree);
 

@@ -1,5 +1,6 @@
 #include "policy/backfill/backfill.h"
 #include "policy/deschedule/config.h"
+#include "policy/extension/plugins.h"
 #include "policy/gangs/queues.h"
 #include "policy/kueue/kueue.h"
 #include "policy/policy.h"
@@ -7,6 +8,7 @@
 
 /* clang-format off */
 const struct part_kind *const part_kinds[] = {
+    &plugins_part,
     &queues_part,
     &backfill_part,
     &descheduler_part,

@@ -3,6 +3,8 @@
 #define POLICY_POLICY_H
 
 #include "base/embedded.h"
+#include "policy/extension/extender.h"
+#include "policy/extension/plugins.h"
 #include "policy/kube/config.h"
 #include "policy/part.h"
 
@@ -15,6 +17,9 @@ struct policy {
     struct kube_config *fallback;         /* the default configuration */
     struct settings settings;             /* those that are stated */
     struct tariff tariff;                 /* its pools, and as the second list its prices */
+    struct grants grants;
+    plugin_list plugins;
+    extender_list extenders; /* of all its schedulers */
     struct notes notes;
     char *resolved; /* the schedulers, tiers and parts as one JSON text, which policy_load_text reads */
 };
@@ -24,12 +29,16 @@ struct policy {
  * set.
  */
 struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
-                           struct trace *trace, struct error *err);
+                           struct grants grants, struct trace *trace, struct error *err);
 
 /* The same in two steps.  After the first, the policy can explain; it runs only after the second. */
 struct policy *policy_load_text(const char *name, const char *text, struct catalog *catalog,
                                 struct error *err);
 int policy_prepare(struct policy *policy, struct trace *trace, struct error *err);
+
+/* A stored run's `resolved`, to explain by. */
+struct policy *policy_load_stored(const char *text, struct grants grants, struct catalog *catalog,
+                                  struct error *err);
 
 void policy_destroy(struct policy *policy); /* accepts NULL */
 

@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "input/documents.h"
+#include "policy/extension/old_layouts.h"
 #include "policy/gangs/queues.h"
 #include "policy/policy.h"
 
@@ -20,6 +21,7 @@ struct loading {
     const char *file; /* that is being read; NULL for a bundled policy */
     int depth;
     size_t documents;
+    bool lenient; /* an unknown plugin is only a warning */
 };
 
 static int load_part(struct loading *loading, const char *part, struct error *err);
@@ -44,9 +46,16 @@ static struct kube_config *read_config(struct loading *loading, struct decoder *
                                        struct value document)
 {
     struct policy *policy = loading->policy;
-    struct config_reading reading = { decoder, &policy->notes,
-                                      setting_flag(&policy->settings, SET_IGNORE_UNKNOWN_PLUGINS) };
-    return kube_config_read(&reading, document);
+    struct config_reading reading = { decoder,
+                                      &policy->notes,
+                                      loading->lenient ||
+                                          setting_flag(&policy->settings, SET_IGNORE_UNKNOWN_PLUGINS),
+                                      { policy->plugins.at, policy->plugins.len } };
+    struct kube_config *config = kube_config_read(&reading, document);
+    if (!decoder->failed)
+        extenders_read(&reading, config, document, setting_flag(&policy->settings, SET_SKIP_EXTENDERS),
+                       &policy->extenders);
+    return config;
 }
 
 static void read_scheduler(struct loading *loading, struct decoder *decoder, struct value document)
@@ -64,6 +73,24 @@ static void read_scheduler(struct loading *loading, struct decoder *decoder, str
     if (!decoder->failed)
         keep_resolved(loading, schema_copy(document, &(struct field)OBJECT("", kube_config_fields)),
                       "kubescheduler.config.k8s.io/v1", "KubeSchedulerConfiguration");
+}
+
+/* Earlier releases had plugins that have gone since, so an unknown one need be no mistake. */
+static int read_old_layout(struct loading *loading, struct value document, struct error *err)
+{
+    struct decoder decoder;
+    decoder_init(&decoder, loading->catalog, err);
+    char *text = canonical_json(modernise(&decoder, &loading->policy->notes, document));
+    struct parser *parser = parser_create();
+    bool was_lenient = loading->lenient;
+    parser_parse(parser, text, &document);
+    loading->lenient = true;
+    int status = decoder.failed ? -1 : read_document(loading, document, "", err);
+    loading->lenient = was_lenient;
+    parser_destroy(parser);
+    decoder_release(&decoder);
+    free(text);
+    return status;
 }
 
 /* Keys may be written whole, as scheduler.qps, or nested. */
@@ -161,6 +188,8 @@ static int read_document(void *context, struct value document, const char *impli
     const char *kind = *text_at(document, "kind") ? text_at(document, "kind") : implied_kind;
     if (same(kind, "ConfigMap"))
         return read_config_map(loading, document, err);
+    if (is_old_layout(document))
+        return read_old_layout(loading, document, err);
     for (size_t index = 0; part_kinds[index]; index++)
         if (part_kinds[index]->recognises(document))
             return read_part(loading, index, document, err);
@@ -268,9 +297,10 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     return NULL;
 }
 
-static struct loading begin(struct catalog *catalog)
+static struct loading begin(struct catalog *catalog, struct grants grants)
 {
     struct policy *policy = NEW(struct policy, 1);
+    policy->grants = grants;
     policy->settings = settings_default();
     return (struct loading){ .policy = policy, .catalog = catalog, .resolved = json_array() };
 }
@@ -291,6 +321,9 @@ int policy_prepare(struct policy *policy, struct trace *trace, struct error *err
 {
     struct decoder decoder;
     struct part_reading reading = { .policy = policy, .decoder = &decoder };
+    EACH (extender, policy->extenders)
+        if (endpoint_permit(&(*extender)->endpoint, &policy->grants, err))
+            return -1;
     decoder_init(&decoder, &trace->catalog, err);
     for (size_t kind = 0; part_kinds[kind] && !decoder.failed; kind++)
         if (policy->parts[kind] && part_kinds[kind]->prepare)
@@ -303,11 +336,11 @@ int policy_prepare(struct policy *policy, struct trace *trace, struct error *err
 }
 
 struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
-                           struct trace *trace, struct error *err)
+                           struct grants grants, struct trace *trace, struct error *err)
 {
-    struct loading loading = begin(&trace->catalog);
+    struct loading loading = begin(&trace->catalog, grants);
     char *parts = mem_string(spec);
-    int status = 0;
+    int status = plugins_load(&loading.policy->plugins, &grants, &trace->catalog, loading.resolved, err);
     for (size_t i = 0; i < override_count && status == 0; i++)
         status = apply_override(&loading.policy->settings, overrides[i], err);
     VEC(const char *) names = { 0 };
@@ -332,8 +365,18 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
 struct policy *policy_load_text(const char *name, const char *text, struct catalog *catalog,
                                 struct error *err)
 {
-    struct loading loading = begin(catalog);
+    struct loading loading = begin(catalog, (struct grants){ 0 });
     return finish(&loading, documents_read_text(name, text, read_document, &loading, err), err);
+}
+
+struct policy *policy_load_stored(const char *text, struct grants grants, struct catalog *catalog,
+                                  struct error *err)
+{
+    struct loading loading = begin(catalog, grants);
+    loading.lenient = true; /* the run went without whatever is unknown */
+    int status = plugins_load(&loading.policy->plugins, &grants, catalog, loading.resolved, err) ||
+                 documents_read_text("the stored policy", text, read_document, &loading, err);
+    return finish(&loading, status, err);
 }
 
 void policy_destroy(struct policy *policy)
@@ -341,6 +384,8 @@ void policy_destroy(struct policy *policy)
     if (!policy)
         return;
     vec_release(policy->schedulers);
+    vec_release(policy->extenders);
+    plugins_unload(&policy->plugins);
     notes_release(&policy->notes);
     free(policy->resolved);
     free(policy);

@@ -11,6 +11,7 @@ struct explanation {
     int64_t run_id;
     usec at;        /* NEVER for the pod's binding, or else its last refusal */
     bool all_nodes; /* list every node, not the first few */
+    struct grants grants;
 };
 
 /* `subject` is NAMESPACE/POD, NAMESPACE/WORKLOAD or NAMESPACE.  Failure is the database's. */

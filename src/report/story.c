@@ -224,6 +224,16 @@ static void print_nodes(struct story *story)
     examination_release(&examination);
 }
 
+/* What the run's plugins and extenders could not say again. */
+static void print_caveats(const struct story *story)
+{
+    const struct run *run = story->past.run;
+    if (run->failed)
+        print_labelled(story->out, "Nodes", "are not judged: %s", run->failure.message);
+    EACH (note, run->notes)
+        print_labelled(story->out, note == run->notes.at ? "Caveat" : "", "%s", note->text);
+}
+
 void print_story(const struct explanation *explanation, int64_t pod_id)
 {
     struct story story = { .explanation = explanation,
@@ -232,7 +242,7 @@ void print_story(const struct explanation *explanation, int64_t pod_id)
                            .last_refusal = NEVER,
                            .node = mem_string(""),
                            .runner_up = mem_string("") };
-    past_load(&story.past, explanation->database, explanation->run_id);
+    past_load(&story.past, explanation->database, explanation->run_id, explanation->grants);
     print_life(&story);
     print_waits(&story);
     print_gang_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
@@ -240,6 +250,7 @@ void print_story(const struct explanation *explanation, int64_t pod_id)
     if (!explanation->database->failed) {
         print_remarks(&story);
         print_nodes(&story);
+        print_caveats(&story);
     }
     past_release(&story.past);
     free(story.node);

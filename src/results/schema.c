@@ -104,6 +104,8 @@ const char *const results_schema[] = {
 
     "CREATE TABLE cost (run_id INTEGER, time_s REAL, pool TEXT, nodes INTEGER, cost_per_hour REAL)",
     "CREATE TABLE what_ifs (run_id INTEGER, text TEXT)",
+    "CREATE TABLE extender_answers (run_id INTEGER, pod_id INTEGER, time_s REAL, extender TEXT, verb TEXT,\n"
+    "  answer TEXT)",
     NULL,
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

@@ -185,6 +185,15 @@ static void store_assumptions(const struct storing *storing)
     notes_release(&notes);
 }
 
+static void store_answers(const struct storing *storing)
+{
+    struct rows rows = rows_open(storing->database, "extender_answers", storing->run_id);
+    EACH (answer, storing->run->answers)
+        rows_add(&rows, integer_cell(answer->pod), time_cell(answer->time), text_cell(answer->extender),
+                 text_cell(answer->verb), text_cell(answer->json));
+    rows_close(&rows);
+}
+
 int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,
                     const struct run_heading *heading, bool totals_only, const struct progress *progress)
 {
@@ -209,6 +218,7 @@ int64_t results_add(struct database *database, const struct run *run, const stru
         store_shares(database, storing.run_id, run);
         store_remarks(&storing);
         store_usage(database, storing.run_id, run);
+        store_answers(&storing);
         store_state(database, storing.run_id, run);
     }
     return database->failed ? 0 : storing.run_id;

@@ -94,6 +94,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
         .reservation = { .wanted = ARENA_NEW(&view->arena, bool, view->node_slots),
                          .extra = ARENA_NEW(&view->arena, double, trace->catalog.resources.len) },
     };
+    decider_report_to(line->decider, run);
     engine_add_scheduler(engine, &line->base);
 }
 

@@ -64,7 +64,7 @@ static struct reason true_reason(struct kube_scheduler *scheduler, const struct 
     struct cluster *truth = engine_truth(scheduler->engine);
     uint32_t room;
     if (!scheduler->clear_eye || !truth->pods.at[waiter->pod].shape || believed.cause == CAUSE_VICTIMS ||
-        waiter->rejectors == NO_PLUGIN)
+        waiter->rejectors == NO_PLUGIN || waiter->refused_outside)
         return believed;
     const struct pod *pod = &scheduler->view->pods.at[waiter->pod];
     cluster_rank(truth, waiter->pod, pod->priority, pod->group);

@@ -11,6 +11,13 @@ static usec cost(const struct kube_scheduler *scheduler, enum setting setting)
     return setting_duration(&scheduler->run->settings, setting);
 }
 
+static usec end_cycle(struct kube_scheduler *scheduler)
+{
+    scheduler->busy_until =
+        engine_now(scheduler->engine) + cost(scheduler, SET_CYCLE) + decider_delay(scheduler->decider);
+    return scheduler->busy_until;
+}
+
 static struct question question_for(const struct kube_scheduler *scheduler, const struct waiter *waiter)
 {
     int32_t percent = setting_or(&scheduler->run->settings, SET_SAMPLE_PERCENT, -1);
@@ -57,7 +64,7 @@ static void find_victims(struct kube_scheduler *scheduler, const struct waiter *
     }
 }
 
-bool attempt_would_act(struct kube_scheduler *scheduler, const struct waiter *waiter)
+static bool finds_room(struct kube_scheduler *scheduler, const struct waiter *waiter)
 {
     struct decision decision;
     choose(scheduler, waiter, &decision);
@@ -73,8 +80,25 @@ void send_binding(struct kube_scheduler *scheduler, struct waiter *waiter, uint3
     account_until_now(scheduler, waiter, true);
     waiter->cycle_end = MAX(scheduler->busy_until, engine_now(scheduler->engine));
     waiter->sent_at = bucket_take(&scheduler->bucket, waiter->cycle_end);
+    EACH (index, scheduler->config->profiles[waiter->profile].order[AT_BIND]) {
+        if (node == NONE || !scheduler->config->profiles[waiter->profile].plugins[*index].plugin->bind)
+            continue;
+        const struct call *call = decider_call(scheduler->decider, waiter->pod, waiter->profile, *index);
+        node = call->plugin->bind(call, node) ? node : NONE;
+    }
     engine_bind(scheduler->engine, waiter->pod, node, choice,
                 waiter->sent_at + cost(scheduler, SET_API_LATENCY));
+}
+
+/* Extenders are not asked, and are taken to stand by their last answer until something changes. */
+bool attempt_would_act(struct kube_scheduler *scheduler, const struct waiter *waiter)
+{
+    if (waiter->refused_outside && waiter->seen_revision == scheduler->view->revision)
+        return false;
+    decider_rehearse(scheduler->decider, true);
+    bool acts = finds_room(scheduler, waiter);
+    decider_rehearse(scheduler->decider, false);
+    return acts;
 }
 
 static void bind(struct kube_scheduler *scheduler, struct waiter *waiter, const struct decision *decision)
@@ -133,9 +157,10 @@ static void refuse(struct kube_scheduler *scheduler, struct waiter *waiter, cons
 {
     const struct preemption *preemption = &scheduler->preemption;
     const struct profile *profile = &scheduler->config->profiles[waiter->profile];
-    usec failed_at = scheduler->busy_until;
     struct reason reason = decider_cause(scheduler->decider, refusal);
+    uint64_t status = waiter->status;
     find_victims(scheduler, waiter);
+    usec failed_at = end_cycle(scheduler);
     uint32_t nominated = scheduler->view->pods.at[waiter->pod].nominated;
     if (preemption->result == PREEMPTION_FOUND || preemption->result == PREEMPTION_FUTILE)
         nominated = preemption->chosen ? preemption->chosen->node : NONE;
@@ -143,12 +168,23 @@ static void refuse(struct kube_scheduler *scheduler, struct waiter *waiter, cons
     waiter->wakes_on = 0;
     EACH_BIT (plugin, refusal->rejectors)
         waiter->wakes_on |= profile->plugins[plugin].plugin->wakes_on;
+    waiter->refused_outside = decider_delay(scheduler->decider) > 0;
     patch_status(scheduler, waiter, hash_mix(refusal_digest(scheduler->decider, preemption), nominated));
     account_refusal(scheduler, waiter, nominated != NONE ? because(CAUSE_VICTIMS) : reason);
     if (preemption->result == PREEMPTION_FOUND)
         evict_victims(scheduler, waiter, failed_at);
     nominate(scheduler, waiter->pod, nominated);
     queue_put_back(&scheduler->queue, waiter, failed_at);
+    /* Any event wakes a pod that an extender refused, even the patch of its own status. */
+    EACH (sifter, profile->sifters) {
+        if ((waiter->rejectors & BIT(*sifter)) && waiter->status != status &&
+            waiter->station == STATION_POOL) {
+            account_queued(scheduler, waiter);
+            queue_wake(&scheduler->queue, waiter, failed_at);
+        }
+    }
+    if (waiter->refused_outside)
+        scheduler->hopeful_revision = UINT64_MAX;
     if (scheduler->stages)
         stages_refused(scheduler, waiter, preemption->result == PREEMPTION_FOUND);
 }
@@ -169,7 +205,7 @@ void attempt(struct kube_scheduler *scheduler, struct waiter *waiter)
     struct decision decision;
     scheduler->run->zero_score_cycles += choose(scheduler, waiter, &decision);
     scheduler->run->pods.at[waiter->pod].attempts++;
-    scheduler->busy_until = engine_now(scheduler->engine) + cost(scheduler, SET_CYCLE);
+    end_cycle(scheduler);
     if (decision.node != NONE)
         bind(scheduler, waiter, &decision);
     else if (decision.refusal)

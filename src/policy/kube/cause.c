@@ -51,6 +51,8 @@ static struct reason find_cause(const struct decider *decider, const struct refu
         if (refusal->rejections.nodes[*index] && !refusal->outright &&
             !(decider->cycle.outside && *index == decider->narrowed_by))
             closest = *index;
+    if (decider->sifted.len)
+        closest = verdict_plugin(vec_last(decider->sifted).marked);
     const struct kube_plugin *plugin = decider->call[closest].plugin;
     return plugin == &resources_fit_plugin ? lack_of_room(decider, refusal, closest)
                                            : (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER };

@@ -1,5 +1,7 @@
 #include "policy/kube/config.h"
 
+#include "policy/extension/extender.h"
+
 #define API_GROUP "kubescheduler.config.k8s.io/"
 
 static const struct field entry_fields[] = { TEXT("name"), INTEGER("weight"), DROP("") };
@@ -22,7 +24,7 @@ static const struct field profile_fields[] = {
 
 const struct field kube_config_fields[] = {
     OBJECTS("profiles", profile_fields), INTEGER("parallelism"), INTEGER("percentageOfNodesToScore"),
-    INTEGER("podInitialBackoffSeconds"), INTEGER("podMaxBackoffSeconds"), OBJECTS("extenders", FIELDS(TEXT("urlPrefix"), DROP("*"))),
+    INTEGER("podInitialBackoffSeconds"), INTEGER("podMaxBackoffSeconds"), OBJECTS("extenders", extender_fields),
     OBJECT("clientConnection", FIELDS(TEXT("qps"), INTEGER("burst"), DROP("kubeconfig acceptContentTypes contentType"))),
     DROP("apiVersion kind metadata leaderElection enableProfiling enableContentionProfiling delayCacheUntilActive"),
 };
@@ -75,14 +77,10 @@ struct kube_config *kube_config_read(const struct config_reading *reading, struc
     const char *version = text_at(document, "apiVersion");
     if (value_exists(document) && !is_one_of(version, API_GROUP "v1 " API_GROUP "v1beta3"))
         decode_fail(decoder, "apiVersion",
-                    "apiVersion is \"%s\", and kube-scheduler v1.34 reads " API_GROUP "v1; convert the file",
-                    version);
+                    "apiVersion is \"%s\", which is no version of this kind; write " API_GROUP "v1", version);
     document = decode_strictly(decoder, document, &(struct field)OBJECT("", kube_config_fields));
     read_timing(decoder, config, document);
     read_profiles(reading, config, document);
-    EACH_CHILD (extender, value_at(document, "extenders"))
-        notes_add(reading->notes, NOTE_WARNING, 1, text_at(extender.value, "urlPrefix"),
-                  "extenders are not modelled, and are never called");
     return config;
 }
 

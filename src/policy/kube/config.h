@@ -7,7 +7,7 @@
 #include "policy/kube/plugin.h"
 #include "policy/kube/tiers.h"
 
-enum { MOST_PLUGINS = 24 };
+enum { MOST_PLUGINS = 32 };
 
 struct configured_plugin {
     const struct kube_plugin *plugin;
@@ -28,6 +28,7 @@ struct profile {
     struct configured_plugin plugins[MOST_PLUGINS];
     size_t plugin_count;
     struct plugin_order order[POINTS];
+    struct plugin_order sifters, reviewers; /* its extenders */
 };
 
 struct kube_config {
@@ -44,6 +45,7 @@ struct config_reading {
     struct decoder *decoder;
     struct notes *notes; /* for what is not modelled */
     bool ignore_unknown_plugins;
+    SPAN(const struct kube_plugin *) loaded; /* users' own; each is off unless a profile enables it */
 };
 
 extern const struct field kube_config_fields[];

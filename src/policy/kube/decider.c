@@ -54,14 +54,30 @@ void decider_destroy(struct decider *decider)
     vec_release(decider->totals);
     vec_release(decider->raw);
     vec_release(decider->touched);
+    vec_release(decider->sifted);
     free(decider->calls);
     free(decider);
+}
+
+void decider_report_to(struct decider *decider, struct run *run)
+{
+    decider->cycle.run = run;
+}
+
+void decider_rehearse(struct decider *decider, bool rehearsal)
+{
+    decider->cycle.rehearsal = rehearsal;
+}
+
+usec decider_delay(const struct decider *decider)
+{
+    return decider->cycle.filter_time + decider->cycle.score_time;
 }
 
 size_t decider_sample_size(const struct profile *profile, int32_t sample_percent, size_t nodes)
 {
     int64_t percent = sample_percent < 0 ? profile->sample_percent : sample_percent;
-    if (profile->order[AT_SCORE].len == 0)
+    if (profile->order[AT_SCORE].len == 0 && profile->sifters.len == 0)
         return 1;
     if (percent == 0)
         percent = MAX(5, 50 - (int64_t)nodes / 125);
@@ -107,7 +123,7 @@ static bool open_cycle(struct decider *decider, uint32_t pod, uint32_t profile)
     cycle_begin(decider, pod, profile);
     lineup_follow(&decider->lineup);
     cycle_pre_filter(decider);
-    decider->feasible.len = 0;
+    decider->feasible.len = decider->sifted.len = 0;
     decider->rules_sieve = NULL;
     return !decider->cycle.refusal && decider->cluster->node_count;
 }
@@ -118,7 +134,10 @@ static void search(struct decider *decider, const struct question *question, str
     bool has_nomination = nominated != NONE && decider->cluster->nodes[nominated];
     if (has_nomination && !cycle_filter(decider, nominated)) {
         vec_push(decider->feasible, nominated);
-        return;
+        cycle_sift(decider);
+        if (decider->feasible.len)
+            return;
+        decider->sifted.len = 0;
     }
     size_t all = decider->cluster->node_count;
     const index_vec *nodes = candidates(decider);
@@ -128,6 +147,7 @@ static void search(struct decider *decider, const struct question *question, str
         examined +=
             (decider->lineup.position[nominated] + all - question->scan_start % all) % all >= examined;
     decision->next_start = (uint32_t)((question->scan_start + examined) % all);
+    cycle_sift(decider);
 }
 
 void decider_snapshot(struct decider *decider)
@@ -156,16 +176,24 @@ void decide(struct decider *decider, const struct question *question, bool score
     }
 }
 
+/* An extender may refuse any node, so it is shown them all. */
+static void find_room(struct decider *decider)
+{
+    scan(decider, candidates(decider), 0, decider->profile->sifters.len ? decider->cluster->node_count : 1);
+    cycle_sift(decider);
+}
+
 const struct refusal *decider_examine(struct decider *decider, uint32_t pod, uint32_t profile)
 {
-    open_cycle(decider, pod, profile);
+    if (open_cycle(decider, pod, profile) && decider->profile->sifters.len)
+        find_room(decider);
     return diagnose(decider);
 }
 
 const struct refusal *decider_probe(struct decider *decider, uint32_t pod, uint32_t profile, uint32_t *room)
 {
     if (open_cycle(decider, pod, profile))
-        scan(decider, candidates(decider), 0, 1);
+        find_room(decider);
     *room = decider->feasible.len ? decider->feasible.at[0] : NONE;
     return decider->feasible.len ? NULL : diagnose(decider);
 }
@@ -208,7 +236,7 @@ const struct call *decider_call(struct decider *decider, uint32_t pod, uint32_t 
 
 bool decider_looked_afar(const struct decider *decider)
 {
-    return decider->has_live_filter;
+    return decider->has_live_filter || decider->profile->sifters.len;
 }
 
 void decider_describe(struct decider *decider, verdict marked, struct text *out)

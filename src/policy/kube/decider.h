@@ -54,6 +54,11 @@ struct decider *decider_create(const struct kube_config *config, struct cluster 
                                enum decider_mode mode);
 void decider_destroy(struct decider *decider); /* accepts NULL */
 
+/* Extenders and loaded plugins need a run whose pod ids are the cluster's, and abstain without one.  While
+ * the decider rehearses, extenders abstain all the same. */
+void decider_report_to(struct decider *decider, struct run *run);
+void decider_rehearse(struct decider *decider, bool rehearsal);
+
 /* Take the snapshot with which every cycle begins.  Whoever rebuilds a past state calls this where cycles
  * were. */
 void decider_snapshot(struct decider *decider);
@@ -95,6 +100,9 @@ void decider_serve(struct decider *decider, struct kube_scheduler *scheduler);
 const struct call *decider_call(struct decider *decider, uint32_t pod, uint32_t profile, size_t plugin);
 
 /* The rest are about the pod that was last asked about. */
+
+/* How long its cycle, and any preemption, waited for extenders. */
+usec decider_delay(const struct decider *decider);
 
 /* Whether pods on other nodes had a say in the verdicts. */
 bool decider_looked_afar(const struct decider *decider);

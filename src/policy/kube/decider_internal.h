@@ -30,6 +30,11 @@ struct diagnosis {
     uint32_t without_victims;
 };
 
+struct sifted {
+    uint32_t node;
+    verdict marked;
+};
+
 struct decider {
     const struct kube_config *config;
     struct cluster *cluster;
@@ -45,7 +50,9 @@ struct decider {
     struct call *call;           /* by plugin */
     struct plugin_order filters; /* that did not skip */
     bool has_live_filter;        /* one of them depends on anything */
-    size_t narrowed_by;          /* the plugin that set the cycle's `refusal` or `outside` */
+    bool has_opaque_filter;
+    VEC(struct sifted) sifted; /* nodes that passed the filters, and that extenders refused */
+    size_t narrowed_by;        /* the plugin that set the cycle's `refusal` or `outside` */
 
     index_vec feasible;
     VEC(int32_t) totals;
@@ -67,6 +74,9 @@ void cycle_pre_filter(struct decider *decider);
 void cycle_refresh(struct decider *decider); /* after a trial has changed the cluster */
 verdict cycle_filter(struct decider *decider,
                      uint32_t node); /* marked with its plugin; allows for nominees */
+
+/* sifting.c: move from `feasible` to `sifted` the nodes that extenders refuse. */
+void cycle_sift(struct decider *decider);
 
 /* sieve.c: fill `feasible` as a plain scan would, and `totals` with the scores that depend on usage.
  * Return the number of nodes examined. */

@@ -38,8 +38,9 @@ void rejections_count(struct rejections *rejections, verdict marked, int delta)
 static bool may_be_kept(const struct decider *decider)
 {
     const struct cycle *cycle = &decider->cycle;
-    return decider->mode != DECIDE_REFERENCE &&
-           (cycle->refusal || (!cycle->outside && cycle->pod->nominated == NONE));
+    bool is_personal =
+        cycle->outside || cycle->pod->nominated != NONE || decider->has_opaque_filter || decider->sifted.len;
+    return decider->mode != DECIDE_REFERENCE && (cycle->refusal || !is_personal);
 }
 
 static uint64_t class_key(const struct decider *decider)
@@ -93,6 +94,10 @@ static const struct refusal *bring_up_to_date(struct decider *decider, struct di
         rejections_count(&refusal->rejections, refusal->verdicts[*node], -1);
         rejections_count(&refusal->rejections, found, 1);
         refusal->verdicts[*node] = found;
+    }
+    EACH (sifted, decider->sifted) {
+        refusal->verdicts[sifted->node] = sifted->marked;
+        rejections_count(&refusal->rejections, sifted->marked, 1);
     }
     refusal->rejectors = 0;
     for (size_t plugin = 0; plugin < decider->profile->plugin_count; plugin++)

@@ -23,6 +23,8 @@ void cycle_pre_filter(struct decider *decider)
     uint64_t skipped = 0;
     cycle->refusal = NULL;
     cycle->outside = 0;
+    cycle->bare_nodes = false;
+    cycle->filter_time = cycle->score_time = 0;
     EACH (index, profile->order[AT_PRE_FILTER]) {
         verdict outside = cycle->outside;
         if (cycle->refusal)
@@ -32,21 +34,25 @@ void cycle_pre_filter(struct decider *decider)
             decider->narrowed_by = *index;
     }
     decider->filters.len = 0;
-    decider->has_live_filter = false;
+    decider->has_live_filter = decider->has_opaque_filter = false;
     EACH (index, profile->order[AT_FILTER]) {
         const struct kube_plugin *plugin = decider->call[*index].plugin;
         if (!plugin->filter || (skipped & BIT(*index)))
             continue;
         decider->filters.at[decider->filters.len++] = *index;
         decider->has_live_filter |= plugin->dependence == DEPENDS_ON_ANYTHING;
+        decider->has_opaque_filter |= plugin->opaque;
     }
 }
 
+/* The pod has passed its pre-filters, and a trial does not undo that. */
 void cycle_refresh(struct decider *decider)
 {
+    const char *refusal = decider->cycle.refusal;
     EACH (index, decider->filters)
         if (decider->call[*index].plugin->dependence == DEPENDS_ON_ANYTHING)
             pre_filter(&decider->call[*index]);
+    decider->cycle.refusal = refusal;
 }
 
 static verdict first_rejection(const struct decider *decider, uint32_t node)

@@ -83,6 +83,14 @@ static void write_preemption(struct decider *decider, const struct preemption *p
     }
 }
 
+static bool pre_filter_ran(const struct decider *decider, const struct kube_plugin *plugin)
+{
+    EACH (index, decider->profile->order[AT_PRE_FILTER])
+        if (decider->call[*index].plugin == plugin || *index == decider->narrowed_by)
+            return decider->call[*index].plugin == plugin;
+    return false;
+}
+
 void refusal_message(struct decider *decider, const struct preemption *preemption, struct text *out)
 {
     const struct refusal *refusal = &decider->diagnosis->refusal;
@@ -96,7 +104,7 @@ void refusal_message(struct decider *decider, const struct preemption *preemptio
     write_sentence(decider, &list, out);
     if (refusal->outright)
         text_format(out, " %s.", refusal->outright);
-    if (refusal->outright && has_claims_plugin) {
+    if (refusal->outright && has_claims_plugin && !pre_filter_ran(decider, &dynamic_resources_plugin)) {
         text_format(out, " not found"); /* its post-filter fails, as its pre-filter never ran */
     } else if (preemption->result != PREEMPTION_FOUND) {
         if (has_claims_plugin)

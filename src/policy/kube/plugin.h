@@ -64,7 +64,16 @@ struct cycle {
     const char *refusal; /* refuse the pod outright */
     verdict outside;     /* examine only `named`, and give the other nodes this verdict */
     index_vec named;
+
+    /* For plugins that are not podsim's own. */
+    struct run *run;  /* for pods' names, notes and failure; see decider_report_to */
+    bool rehearsal;   /* no real scheduler would make this attempt, so nobody outside is to hear of it */
+    bool bare_nodes;  /* an extender sent the nodes back, and upstream scores those as if they held nothing */
+    usec filter_time; /* spent in waiting for answers that come one after another, */
+    usec score_time;  /* and for those that come together */
 };
+
+struct preemption;
 
 /* One plugin in one profile. */
 struct call {
@@ -110,6 +119,7 @@ struct kube_plugin {
     uint64_t points;
     int32_t weight; /* in the default profile */
     enum dependence dependence;
+    bool opaque; /* its verdicts may follow more than the shape and the cluster, so none is kept */
     bool needs_pre_filter, needs_pre_score; /* upstream fails every cycle without them */
 
     const struct field *arg_fields;
@@ -132,6 +142,13 @@ struct kube_plugin {
     int64_t (*score)(const struct call *call, uint32_t node);
     void (*normalize)(const struct call *call, const uint32_t *nodes, int64_t *scores,
                       size_t count); /* to 0..100 */
+
+    /* Optional: shown the feasible nodes when their scores have come from a cache, and not from `score`. */
+    void (*check_scores)(const struct call *call, const uint32_t *nodes, size_t count);
+
+    /* An extender's: judge together the nodes that a scan has found, and edit a preemption's candidates. */
+    void (*sift)(const struct call *call, const uint32_t *nodes, verdict *verdicts, size_t count);
+    void (*review)(const struct call *call, struct preemption *preemption);
 
     /* For DEPENDS_ON_USAGE, optional: the same answers for the BLOCK nodes from `first` in the lineup. */
     uint64_t (*filter_block)(const struct call *call, const struct lineup *lineup, size_t first);
@@ -158,16 +175,22 @@ struct kube_plugin {
     bool (*reserve)(const struct call *call, uint32_t node);
     void (*unreserve)(const struct call *call, uint32_t node);
     struct permit (*permit)(const struct call *call, uint32_t node);
+
+    bool (*bind)(const struct call *call,
+                 uint32_t node); /* false fails the binding that is about to be sent */
 };
 
 /* Upstream's DefaultNormalizeScore: as a percentage of the highest, or 100 less that. */
 void normalize_to_highest(int64_t *scores, size_t count, bool reversed);
 
+/* NodeResourcesFit's arguments, with these in place of its ignoredResources. */
+const void *resources_fit_ignoring(struct arena *arena, const void *args, const sym *names, size_t count);
+
 /* In the order of the default profile; NULL ends the list. */
 extern const struct kube_plugin *const default_plugins[];
 
-/* Those that are off unless a profile enables them; NULL ends the list. */
-extern const struct kube_plugin *const optional_plugins[];
+/* One of those, or of the built-in plugins that are off unless a profile enables them; else NULL. */
+const struct kube_plugin *builtin_plugin(const char *name);
 
 extern const struct kube_plugin scheduling_gates_plugin, node_unschedulable_plugin, taint_toleration_plugin,
     node_affinity_plugin, node_ports_plugin, resources_fit_plugin, volume_binding_plugin,

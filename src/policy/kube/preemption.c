@@ -127,23 +127,34 @@ static void reprieve(struct search *search, uint32_t node)
 
 static void add_candidate(struct search *search, uint32_t node)
 {
-    enum { VIOLATIONS, HIGHEST_PRIORITY, PRIORITY_SUM, VICTIMS, EARLIEST_START };
     struct preemption *out = search->out;
     struct candidate candidate = { .node = node, .first_victim = out->victims.len };
     EACH (pod, search->lower) {
         if (!pod->evicted)
             continue;
-        if (candidate.victim_count++ == 0) {
-            candidate.cost[HIGHEST_PRIORITY] = pod->priority;
-            candidate.cost[EARLIEST_START] = -pod->started;
-        }
-        candidate.cost[VIOLATIONS] += pod->breaks_budget;
-        candidate.cost[PRIORITY_SUM] += (int64_t)pod->priority - INT32_MIN;
-        candidate.cost[VICTIMS]++;
+        candidate.victim_count++;
+        candidate.violations += pod->breaks_budget;
         vec_push(out->victims, pod->id);
     }
     if (candidate.victim_count)
         vec_push(out->candidates, candidate);
+}
+
+/* Upstream takes the first victim for the most important, even in a list that an extender has written. */
+static void price(const struct search *search, struct candidate *candidate)
+{
+    enum { VIOLATIONS, HIGHEST_PRIORITY, PRIORITY_SUM, VICTIMS, EARLIEST_START };
+    candidate->cost[VIOLATIONS] = candidate->violations;
+    candidate->cost[VICTIMS] = (int64_t)candidate->victim_count;
+    for (size_t i = 0; i < candidate->victim_count; i++) {
+        const struct pod *pod =
+            &search->cluster->pods.at[search->out->victims.at[candidate->first_victim + i]];
+        if (i == 0) {
+            candidate->cost[HIGHEST_PRIORITY] = pod->priority;
+            candidate->cost[EARLIEST_START] = -(pod->started == NEVER ? search->options->now : pod->started);
+        }
+        candidate->cost[PRIORITY_SUM] += (int64_t)pod->priority - INT32_MIN;
+    }
 }
 
 static void try_node(struct search *search, uint32_t node)
@@ -180,7 +191,7 @@ static void try_nodes(struct search *search, const struct refusal *refusal, cons
         size_t pick = drawn(search, DRAW_PREEMPTION_ORDER, nodes->len) % nodes->len;
         try_node(search, nodes->at[pick]);
         vec_swap_out(*nodes, pick);
-        has_harmless |= out->candidates.len && vec_last(out->candidates).cost[0] == 0;
+        has_harmless |= out->candidates.len && vec_last(out->candidates).violations == 0;
     }
     cycle_refresh(search->decider);
 }
@@ -236,10 +247,15 @@ static void find_victims(struct search *search, const struct args *args)
     }
     out->rejections = &diagnosis->preemption_rejections;
     out->without_victims = diagnosis->without_victims;
+    EACH (index, decider->profile->reviewers)
+        if (out->candidates.len)
+            decider->call[*index].plugin->review(&decider->call[*index], out);
     /* They were tried in a random order, so the first of equals is a random one. */
-    EACH (candidate, out->candidates)
+    EACH (candidate, out->candidates) {
+        price(search, candidate);
         if (!out->chosen || candidate_compare(candidate, out->chosen) < 0)
             out->chosen = candidate;
+    }
     out->result = out->chosen ? PREEMPTION_FOUND : PREEMPTION_FUTILE;
 }
 

@@ -17,6 +17,7 @@ enum preemption_result {
 struct candidate {
     uint32_t node;
     size_t first_victim, victim_count; /* in the preemption's victims, most important first */
+    int64_t violations;                /* victims that a disruption budget protects */
     int64_t cost[5];                   /* upstream's rules for choosing a node, in order; lower is better */
 };
 

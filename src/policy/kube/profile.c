@@ -51,19 +51,41 @@ static int find_plugin(const struct profile *profile, const char *name)
     return -1;
 }
 
+/* An optional or loaded plugin joins the profile when it is first enabled.  One place is left for tiers. */
+static int adopt_plugin(const struct merging *merging, const char *name)
+{
+    struct profile *profile = merging->profile;
+    const struct kube_plugin *plugin = builtin_plugin(name);
+    int index = find_plugin(profile, name);
+    EACH (loaded, merging->reading->loaded)
+        plugin = same((*loaded)->name, name) ? *loaded : plugin;
+    if (index >= 0 || !plugin)
+        return index;
+    if (profile->plugin_count + 1 >= MOST_PLUGINS) {
+        decode_fail(merging->reading->decoder, name, "the profile has no room for %s; enable fewer plugins",
+                    name);
+        return -1;
+    }
+    profile->plugins[profile->plugin_count] = (struct configured_plugin){ .plugin = plugin, .weight = 1 };
+    return (int)profile->plugin_count++;
+}
+
 static void report_unknown(const struct merging *merging, const char *name)
 {
     struct suggestion nearest = { 0 };
-    for (size_t index = 0; index < merging->profile->plugin_count; index++)
-        suggestion_consider(&nearest, name, merging->profile->plugins[index].plugin->name);
+    for (const struct kube_plugin *const *plugin = default_plugins; *plugin; plugin++)
+        suggestion_consider(&nearest, name, (*plugin)->name);
+    EACH (plugin, merging->reading->loaded)
+        suggestion_consider(&nearest, name, (*plugin)->name);
     if (merging->reading->ignore_unknown_plugins || is_one_of(name, OUT_OF_TREE))
         notes_count(merging->reading->notes, NOTE_WARNING, "",
-                    "entries enable the plugin %s, which is not modelled", name);
+                    "entries enable the plugin %s, which is not modelled, nor loaded with --plugin", name);
     else
-        decode_fail(merging->reading->decoder, name,
-                    "kube-scheduler has no plugin \"%s\"; %sif it is your own, --set "
-                    "scheduler.ignoreUnknownPlugins=true runs without it",
-                    name, suggestion_text(&nearest).text);
+        decode_fail(
+            merging->reading->decoder, name,
+            "kube-scheduler has no plugin \"%s\"; %sif it is your own, load it with --plugin FILE, or --set "
+            "scheduler.ignoreUnknownPlugins=true runs without it",
+            name, suggestion_text(&nearest).text);
 }
 
 /* `point` is POINTS for multiPoint. */
@@ -73,7 +95,7 @@ static struct plugin_order read_enabled(const struct merging *merging, struct va
     struct plugin_order enabled = { 0 };
     EACH_CHILD (entry, value_at(set, "enabled")) {
         const char *name = text_at(entry.value, "name");
-        int index = find_plugin(merging->profile, name);
+        int index = adopt_plugin(merging, name);
         if (index < 0) {
             report_unknown(merging, name);
             continue;
@@ -141,7 +163,7 @@ static void configure_plugin(const struct merging *merging, struct configured_pl
     }
     if (entries > 1)
         decode_fail(decoder, plugin->name, "pluginConfig has two entries for %s; merge them", plugin->name);
-    if (!plugin->arg_fields && value_length(args))
+    if (!plugin->configure && value_length(args))
         notes_count(merging->reading->notes, NOTE_WARNING, "",
                     "profiles give arguments to %s, which are not modelled", plugin->name);
     struct decoder inner;
@@ -168,19 +190,14 @@ static void check_stages(struct decoder *decoder, const struct configured_plugin
                     plugin->name);
 }
 
-static size_t add_plugins(struct profile *profile, const struct kube_plugin *const *list)
-{
-    for (; *list; list++)
-        profile->plugins[profile->plugin_count++] =
-            (struct configured_plugin){ .plugin = *list, .weight = (*list)->weight };
-    return profile->plugin_count;
-}
-
 void profile_merge(const struct config_reading *reading, struct profile *profile, struct value value)
 {
-    struct merging merging = { reading, profile, add_plugins(profile, default_plugins) };
+    struct merging merging = { reading, profile, 0 };
     struct value plugins = value_at(value, "plugins");
-    add_plugins(profile, optional_plugins);
+    for (const struct kube_plugin *const *plugin = default_plugins; *plugin; plugin++)
+        profile->plugins[profile->plugin_count++] =
+            (struct configured_plugin){ .plugin = *plugin, .weight = (*plugin)->weight };
+    merging.defaults = profile->plugin_count;
     struct plugin_order multi_point = merge_multi_point(&merging, value_at(plugins, "multiPoint"));
     for (enum point point = 0; point < POINTS; point++) {
         struct value set = value_at(plugins, point_keys[point]);
@@ -200,6 +217,6 @@ void profile_merge(const struct config_reading *reading, struct profile *profile
     EACH_CHILD (entry, value_at(value, "pluginConfig"))
         if (find_plugin(profile, text_at(entry.value, "name")) < 0)
             notes_count(reading->notes, NOTE_WARNING, "",
-                        "pluginConfig entries are for %s, which is no plugin that podsim models",
+                        "pluginConfig entries are for %s, which is not among the profile's plugins",
                         text_at(entry.value, "name"));
 }

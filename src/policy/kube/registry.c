@@ -42,7 +42,23 @@ const struct kube_plugin *const default_plugins[] = {
     NULL,
 };
 
-const struct kube_plugin *const optional_plugins[] = { &coscheduling_plugin, NULL };
+static const struct kube_plugin *const optional_plugins[] = {
+    &coscheduling_plugin,
+    NULL,
+};
+
+static const struct kube_plugin *find(const struct kube_plugin *const *list, const char *name)
+{
+    while (*list && !same((*list)->name, name))
+        list++;
+    return *list;
+}
+
+const struct kube_plugin *builtin_plugin(const char *name)
+{
+    const struct kube_plugin *plugin = find(default_plugins, name);
+    return plugin ? plugin : find(optional_plugins, name);
+}
 
 void normalize_to_highest(int64_t *scores, size_t count, bool reversed)
 {

@@ -111,8 +111,11 @@ static void add_faults(struct kube_scheduler *scheduler, const struct kube_sched
     scheduler->refuses_zero_scores = setting_flag(settings, SET_ZERO_SCORES_REFUSE);
     if (setting_flag(settings, SET_FALLBACK))
         scheduler->fallback = decider_create(options->fallback, scheduler->view, mode);
-    if (truth->census)
+    if (truth->census) {
         scheduler->clear_eye = decider_create(options->config, truth, mode);
+        decider_report_to(scheduler->clear_eye, scheduler->run);
+        decider_rehearse(scheduler->clear_eye, true);
+    }
 }
 
 struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube_scheduler_options *options)
@@ -147,6 +150,7 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
         .hopeful_revision = UINT64_MAX,
     };
     decider_serve(scheduler->decider, scheduler);
+    decider_report_to(scheduler->decider, run);
     if (options->faulty)
         add_faults(scheduler, options, mode);
     return &scheduler->base;

@@ -10,6 +10,8 @@ static size_t raw_scores(struct decider *decider, size_t index)
     const struct kube_plugin *plugin = call->plugin;
     const index_vec *nodes = &decider->feasible;
     bool cached = decider->rules_sieve && plugin->dependence != DEPENDS_ON_ANYTHING;
+    if (cached && plugin->check_scores)
+        plugin->check_scores(call, nodes->at, nodes->len);
     if (!plugin->score || (cached && plugin->dependence == DEPENDS_ON_USAGE))
         return 0;
     enum stage stage = plugin->pre_score ? plugin->pre_score(call, nodes->at, nodes->len) : STAGE_RUN;

@@ -84,7 +84,7 @@ static void muster(const struct decider *decider, struct crew crews[3])
     EACH (index, decider->profile->order[AT_SCORE]) {
         const struct call *call = &decider->call[*index];
         struct plugin_order *scorers = &crews[call->plugin->dependence].scorers;
-        if (call->plugin->dependence != DEPENDS_ON_ANYTHING &&
+        if (call->plugin->dependence != DEPENDS_ON_ANYTHING && call->plugin->score &&
             (!call->plugin->pre_score || call->plugin->pre_score(call, NULL, 0) == STAGE_RUN))
             scorers->at[scorers->len++] = *index;
     }
@@ -113,8 +113,10 @@ static void compute_singly(struct decider *decider, struct sieve *sieve, const s
         size_t position = block * BLOCK + bit;
         uint32_t node = decider->lineup.order.at[position];
         int32_t sum = 0;
-        sieve->passes[block] =
-            (sieve->passes[block] & ~BIT(bit)) | (passes(decider, crew, node) ? BIT(bit) : 0);
+        sieve->passes[block] &= ~BIT(bit);
+        if (!passes(decider, crew, node)) /* a node that comes to pass has changed, and is scored then */
+            continue;
+        sieve->passes[block] |= BIT(bit);
         EACH (index, crew->scorers) {
             int32_t score = (int32_t)decider->call[*index].plugin->score(&decider->call[*index], node);
             if (sieve->sums)
@@ -129,34 +131,42 @@ static void compute_singly(struct decider *decider, struct sieve *sieve, const s
     }
 }
 
+/* Of the nodes in `mask`, those that pass. */
+static uint64_t filter_block(const struct call *call, const struct lineup *lineup, size_t first,
+                             uint64_t mask)
+{
+    if (call->plugin->filter_block)
+        return mask & call->plugin->filter_block(call, lineup, first);
+    EACH_BIT (bit, mask)
+        if (call->plugin->filter(call, lineup->order.at[first + bit]))
+            mask &= ~BIT(bit);
+    return mask;
+}
+
 VECTORISED static void compute_whole(struct decider *decider, struct sieve *sieve, const struct crew *crew,
                                      size_t block)
 {
-    int32_t *sums = memset(sieve->sums + block * BLOCK, 0, BLOCK * sizeof *sums);
-    sieve->passes[block] = UINT64_MAX;
+    const struct lineup *lineup = &decider->lineup;
+    size_t first = block * BLOCK;
+    int32_t *sums = memset(sieve->sums + first, 0, BLOCK * sizeof *sums);
+    sieve->passes[block] = bits_below(lineup->order.len - first);
     EACH (index, crew->filters)
-        sieve->passes[block] &= decider->call[*index].plugin->filter_block(&decider->call[*index],
-                                                                           &decider->lineup, block * BLOCK);
-    if (!sieve->passes[block]) /* a node that comes to pass has changed, and is scored then */
+        sieve->passes[block] = filter_block(&decider->call[*index], lineup, first, sieve->passes[block]);
+    if (!sieve->passes[block])
         return;
     EACH (index, crew->scorers) {
-        int32_t scores[BLOCK];
+        const struct call *call = &decider->call[*index];
         int32_t weight = decider->profile->plugins[*index].weight;
-        decider->call[*index].plugin->score_block(&decider->call[*index], &decider->lineup, block * BLOCK,
-                                                  scores);
-        for (size_t i = 0; i < BLOCK; i++)
-            sums[i] += scores[i] * weight;
+        if (call->plugin->score_block) {
+            int32_t scores[BLOCK];
+            call->plugin->score_block(call, lineup, first, scores);
+            for (size_t i = 0; i < BLOCK; i++)
+                sums[i] += scores[i] * weight;
+        } else {
+            EACH_BIT (bit, sieve->passes[block])
+                sums[bit] += (int32_t)call->plugin->score(call, lineup->order.at[first + bit]) * weight;
+        }
     }
-}
-
-static bool has_vectors(const struct decider *decider, const struct crew *crew)
-{
-    bool all = true;
-    EACH (index, crew->filters)
-        all = all && decider->call[*index].plugin->filter_block;
-    EACH (index, crew->scorers)
-        all = all && decider->call[*index].plugin->score_block;
-    return all;
 }
 
 static uint64_t passing(struct decider *decider, struct sieve *sieve, const struct crew *crew,
@@ -167,7 +177,7 @@ static uint64_t passing(struct decider *decider, struct sieve *sieve, const stru
     uint64_t changed = sieve->seen[block]
                            ? changed_since(stamps->of_position + block * BLOCK, sieve->seen[block])
                            : UINT64_MAX;
-    if (sieve->sums && bits_count(changed) > FEW_CHANGES && has_vectors(decider, crew))
+    if (sieve->sums && bits_count(changed) > FEW_CHANGES)
         compute_whole(decider, sieve, crew, block);
     else
         compute_singly(decider, sieve, crew, block, changed);

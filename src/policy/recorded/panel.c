@@ -16,6 +16,12 @@ void panel_release(struct panel *panel)
     cluster_destroy(panel->cluster);
 }
 
+void panel_report_to(struct panel *panel, struct run *run)
+{
+    EACH (decider, panel->deciders)
+        decider_report_to(*decider, run);
+}
+
 void panel_apply(struct panel *panel, const struct change *change)
 {
     cluster_apply(panel->cluster, change);

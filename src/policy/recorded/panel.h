@@ -24,6 +24,9 @@ void panel_init(struct panel *panel, const struct policy *policy, const struct c
                 const struct claim_reach *claims, enum decider_mode mode);
 void panel_release(struct panel *panel);
 
+/* See decider_report_to. */
+void panel_report_to(struct panel *panel, struct run *run);
+
 /* Apply a change, ranking a new pod by the policy's tiers. */
 void panel_apply(struct panel *panel, const struct change *change);
 

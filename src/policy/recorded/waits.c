@@ -294,6 +294,7 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
         EACH (term, (*shape)->terms)
             watch.has_anti_affinity |= term->kind == TERM_FORBIDDEN;
     panel_init(&watch.panel, policy, &run->trace->catalog, run->trace->demand.claims.at, DECIDE_FAST);
+    panel_report_to(&watch.panel, run);
     EACH (moment, *moments)
         if (moment->received <= run->end && (!moment->event || moment->change.id < run->pods.len))
             follow(&watch, moment);

@@ -45,10 +45,9 @@ static int64_t score(const struct call *call, uint32_t node)
     size_t count = 0;
     EACH (weighted, *wanted) {
         int64_t allocatable = cluster->allocatable[weighted->resource][node];
+        int64_t used = call->cycle->bare_nodes ? 0 : cluster->used[weighted->resource][node];
         if (allocatable)
-            fractions[count++] =
-                fmin(1, (double)(cluster->used[weighted->resource][node] + weighted->request) /
-                            (double)allocatable);
+            fractions[count++] = fmin(1, (double)(used + weighted->request) / (double)allocatable);
     }
     return (int64_t)((1 - deviation(fractions, count)) * 100);
 }

@@ -78,6 +78,8 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
 {
     (void)nodes, (void)count;
     const struct state *state = call->state;
+    if (call->cycle->bare_nodes)
+        return STAGE_ZERO;
     EACH (image, call->cycle->shape->spec->images)
         if (call->cycle->reference || map_get(&state->holders, *image))
             return STAGE_RUN;

@@ -65,6 +65,14 @@ static const void *configure(struct decoder *decoder, struct value value)
     return args;
 }
 
+const void *resources_fit_ignoring(struct arena *arena, const void *args, const sym *names, size_t count)
+{
+    struct args *copy = arena_copy(arena, args, sizeof *copy);
+    copy->ignored_names.at = arena_copy(arena, names, count * sizeof *names);
+    copy->ignored_names.len = count;
+    return copy;
+}
+
 static bool is_ignored(const struct args *args, const struct catalog *catalog, uint32_t resource)
 {
     const char *name = catalog_resource_name(catalog, resource);
@@ -156,9 +164,8 @@ static int64_t score(const struct call *call, uint32_t node)
         int64_t allocatable = cluster->allocatable[resource][node];
         if (allocatable == 0)
             continue;
-        int64_t filled = MIN(allocatable, weighted->request + (resource <= RESOURCE_MEMORY
-                                                                   ? cluster->scored
-                                                                   : cluster->used)[resource][node]);
+        int64_t used = (resource <= RESOURCE_MEMORY ? cluster->scored : cluster->used)[resource][node];
+        int64_t filled = MIN(allocatable, weighted->request + (call->cycle->bare_nodes ? 0 : used));
         int64_t points =
             (args->strategy == LEAST_ALLOCATED ? allocatable - filled : filled) * 100 / allocatable;
         if (args->strategy == SHAPED)

@@ -180,10 +180,11 @@ static int64_t score(const struct call *call, uint32_t node)
     for (size_t i = 0; i < state->soft.len; i++) {
         const struct applied *applied = &state->soft.all.at[i];
         sym domain = applied->count.partition->domain[node];
+        bool by_host = is_by_host(call, applied);
+        int64_t pods =
+            by_host && call->cycle->bare_nodes ? 0 : map_get(applied->count.pods, by_host ? node : domain);
         if (domain != NONE)
-            sum += (double)map_get(applied->count.pods, is_by_host(call, applied) ? node : domain) *
-                       applied->weight +
-                   (applied->count.rule->max_skew - 1);
+            sum += (double)pods * applied->weight + (applied->count.rule->max_skew - 1);
     }
     return llround(sum);
 }
