@@ -71,7 +71,7 @@ static int in_order(const void *left, const void *right)
     return a->pool != b->pool ? COMPARE(a->pool, b->pool) : COMPARE(a->order, b->order);
 }
 
-static void add_entries(struct ledger *ledger, const movements *sorted)
+static void add_entries(struct cost_ledger *ledger, const movements *sorted)
 {
     struct ledger_entry *pools = NEW(struct ledger_entry, ledger->names.texts.len + 1);
     EACH (movement, *sorted) {
@@ -110,7 +110,7 @@ void ledger_draw_up(struct run *run, const struct tariff *tariff)
     map_release(&nodes);
 }
 
-void ledger_release(struct ledger *ledger)
+void cost_ledger_release(struct cost_ledger *ledger)
 {
     symbols_release(&ledger->names);
     vec_release(ledger->entries);

@@ -16,7 +16,7 @@ struct ledger_entry {
     double per_hour;
 };
 
-struct ledger {
+struct cost_ledger {
     struct symbols names;             /* of the pools, numbered from 1 */
     VEC(struct ledger_entry) entries; /* by time */
     bool priced;                      /* prices were given */
@@ -29,6 +29,6 @@ struct ledger {
 /* Once the run has ended.  Nodes without a price are counted in its notes. */
 void ledger_draw_up(struct run *run, const struct tariff *tariff);
 
-void ledger_release(struct ledger *ledger);
+void cost_ledger_release(struct cost_ledger *ledger);
 
 #endif

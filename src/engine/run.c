@@ -43,7 +43,7 @@ void run_destroy(struct run *run)
     vec_release(run->migrations);
     vec_release(run->node_tiers);
     arena_release(&run->arena);
-    ledger_release(&run->ledger);
+    cost_ledger_release(&run->ledger);
     EACH (answer, run->answers)
         free(answer->json);
     vec_release(run->answers);

@@ -164,7 +164,7 @@ struct run {
     VEC(struct run_migration) migrations;
     VEC(sym) node_tiers; /* by node: the tier that a descheduler puts it in, or empty */
     struct arena arena;  /* for the versions of nodes that the run made */
-    struct ledger ledger;
+    struct cost_ledger ledger;
     VEC(struct run_answer) answers;
     int64_t zero_score_cycles;
     struct notes notes; /* the run's own; the trace has more */

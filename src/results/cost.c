@@ -4,7 +4,7 @@
 
 void add_cost_metrics(struct metrics *metrics, const struct run *run)
 {
-    const struct ledger *ledger = &run->ledger;
+    const struct cost_ledger *ledger = &run->ledger;
     struct ledger_entry *pools = NEW(struct ledger_entry, ledger->names.texts.len + 1);
     struct ledger_entry now = { 0 };
     double node_hours = 0;
@@ -34,7 +34,7 @@ void add_cost_metrics(struct metrics *metrics, const struct run *run)
     metrics_add(metrics, (double)ledger->recorded_actions, "autoscaler.recorded");
 }
 
-static void store_entry(struct rows *rows, const struct ledger *ledger, const struct ledger_entry *entry,
+static void store_entry(struct rows *rows, const struct cost_ledger *ledger, const struct ledger_entry *entry,
                         usec time)
 {
     rows_add(rows, time_cell(time), text_cell(symbols_text(&ledger->names, entry->pool)),
@@ -43,7 +43,7 @@ static void store_entry(struct rows *rows, const struct ledger *ledger, const st
 
 void store_cost(struct database *database, int64_t run_id, const struct run *run)
 {
-    const struct ledger *ledger = &run->ledger;
+    const struct cost_ledger *ledger = &run->ledger;
     const struct ledger_entry **last = NEW(const struct ledger_entry *, ledger->names.texts.len + 1);
     struct rows rows = rows_open(database, "cost", run_id);
     EACH (entry, ledger->entries) {

@@ -8,7 +8,7 @@
 #include "base/bits.h"
 #include "engine/actions.h"
 
-enum trait {
+enum pod_trait {
     TRAIT_DAEMON,
     TRAIT_STATIC,
     TRAIT_BARE,
@@ -100,7 +100,7 @@ static inline const struct shape *group_shape(const struct group *group)
     return group->members.at[0]->shape;
 }
 
-static inline bool has_trait(const struct resident *resident, enum trait trait)
+static inline bool has_trait(const struct resident *resident, enum pod_trait trait)
 {
     return resident->traits & BIT(trait);
 }
