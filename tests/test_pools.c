@@ -86,6 +86,8 @@ static const struct scenario shrinking[] = {
     { "a protected node", NODE("m", "4", IN("p") WITH("cluster-autoscaler.kubernetes.io/scale-down-disabled: 'true'"), "") POD("a", "9", "", ""), POOL("max: 9"), REMOVED, "0" },
     { "a drain that a budget holds up is given up after two minutes", BESIDE(MOVABLE, "") POD("b", "1", MOVABLE, ON("m")) BUDGET("minAvailable: 2"), POOL("max: 9") SETTINGS("pods.startDelay: 150s"),
       "SELECT round(time_s) FROM changes WHERE name = 'm' AND time_s > 0 LIMIT 2", "600; 720" },
+    { "and after three such, it stops trying", BESIDE(MOVABLE, "") POD("b", "100m", MOVABLE WITH("podsim/count: 5"), ON("m")) BUDGET("minAvailable: 6"), POOL("max: 9") SETTINGS("pods.startDelay: 150s"),
+      "SELECT count(*), (SELECT count FROM notes WHERE text LIKE '%undoing%') FROM evictions", "3 1" },
     { "a later version does not bring a removed node back", MEMBER("m", "4") NODE("m", "4", LABELS("pool: p, a: b") AT("1h"), "") POD("a", "9", "", ""), POOL("max: 9"), SIZES, "0 p 1; 600 p 0" },
 };
 /* clang-format on */
