@@ -25,6 +25,9 @@ embedded_files.c: $(embedded) build-aux/embed-files
 	$(AM_V_GEN)(cd $(srcdir) && build-aux/embed-files $(embedded)) >$@.tmp && mv $@.tmp $@
 CLEANFILES = embedded_files.c
 
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completion/podsim
+
 # The demo's recording and the incident are installed; the other recordings serve the tests.
 nobase_dist_pkgdata_DATA = $(installed) traces/README.md traces/busy/audit.log.gz \
 	traces/incident/scenario.yaml traces/incident/policy.yaml

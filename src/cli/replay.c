@@ -5,44 +5,59 @@
 #include "cli/what_ifs.h"
 #include "report/format.h"
 #include "report/summary.h"
-#include "results/store.h"
+#include "results/scribe.h"
 
-static int store_and_print(struct invocation *call, const struct study *study, const struct run *run,
-                           const struct metrics *metrics)
+/* Without a scribe, the database is in memory and gets only the totals that the summary needs. */
+static int64_t store(struct invocation *call, const struct study *study, struct database *database,
+                     struct scribe *scribe, const struct run *run, const struct metrics *metrics)
 {
-    const char *path = flag_text(call, "output", NULL);
     char *command = command_line(call);
     struct run_heading heading = { flag_text(call, "name", study->policy_name), study->policy_name,
                                    study->policy->resolved, study->inputs, command };
-    struct database database;
-    database_open(&database, path, ACCESS_WRITE, &call->err);
-    int64_t run_id = results_store(&database, run, metrics, &heading, !path, &call->progress);
+    if (!scribe)
+        database_open(database, NULL, ACCESS_WRITE, &call->err);
+    int64_t run_id = scribe ? scribe_commit(scribe, metrics, &heading, &call->err)
+                            : results_store(database, run, metrics, &heading, true, &call->progress);
     free(command);
+    return run_id;
+}
+
+static int conclude(struct invocation *call, const struct study *study, struct database *database,
+                    struct scribe *scribe, const struct run *run)
+{
+    if (scribe)
+        scribe_catch_up(scribe, run);
+    struct metrics metrics = metrics_of(run);
+    int64_t run_id = store(call, study, database, scribe, run, &metrics);
     progress_bar_clear(&call->progress);
     if (run_id)
-        print_summary(stdout, &database, run_id);
-    if (run_id && path)
-        print_labelled(stdout, "Stored", "as run %lld in %s", (long long)run_id, path);
+        print_summary(stdout, database, run_id);
+    if (run_id && scribe)
+        print_labelled(stdout, "Stored", "as run %lld in %s", (long long)run_id, database->path);
     else if (run_id)
         print_labelled(stdout, "Stored",
                        "nowhere; -o FILE keeps every pod's row, for SQL and `podsim explain`");
-    return database_close(&database);
+    int status = database->failed ? -1 : check_rules(call, &metrics);
+    metrics_release(&metrics);
+    return status;
 }
 
-static int replay(struct invocation *call, const struct study *study, const struct replay_options *options)
+static int replay(struct invocation *call, const struct study *study, struct replay_options *options)
 {
     if (study->policy->recorded && study->trace->demand.what_ifs.len)
         return error_set(&call->err,
                          "-p recorded is history as it happened, which no what-if changes; choose a "
                          "policy such as default");
+    const char *path = flag_text(call, "output", NULL);
+    struct database database = { 0 };
+    struct scribe *scribe = path ? scribe_create(&database, path) : NULL;
+    if (scribe)
+        options->watcher = scribe_watcher(scribe);
     struct run *run = policy_run(study->policy, study->trace, options, &call->err);
-    if (!run)
-        return error_place(&call->err, "%s", study->inputs);
-    struct metrics metrics = metrics_of(run);
-    int status = store_and_print(call, study, run, &metrics);
-    if (status == 0)
-        status = check_rules(call, &metrics);
-    metrics_release(&metrics);
+    int status =
+        run ? conclude(call, study, &database, scribe, run) : error_place(&call->err, "%s", study->inputs);
+    scribe_destroy(scribe);
+    database_close(&database);
     run_destroy(run);
     return status;
 }

@@ -129,6 +129,15 @@ static bool any_has_work(const struct engine *engine)
     return false;
 }
 
+static void show_progress(const struct engine *engine, usec horizon)
+{
+    const struct replay_options *options = &engine->options;
+    usec now = engine->now;
+    progress_report(&options->progress, "replaying", (double)now / (double)MAX(horizon, now + now / 20 + 1));
+    if (options->watcher.look)
+        options->watcher.look(options->watcher.context, engine->run);
+}
+
 /* True if nothing more could have happened. */
 static bool run_clock(struct engine *engine)
 {
@@ -162,8 +171,7 @@ static bool run_clock(struct engine *engine)
         else
             scheduler->ops->wake(scheduler);
         if (turns % PROGRESS_EVERY == 0)
-            progress_report(&engine->options.progress, "replaying",
-                            (double)next / (double)MAX(horizon, next + next / 20 + 1));
+            show_progress(engine, horizon);
     }
     engine->now = engine->run->end = MAX(engine->now, horizon);
     return settled_at != NEVER;

@@ -7,12 +7,19 @@
 #include "base/progress.h"
 #include "engine/scheduler.h"
 
+/* Is shown the run so far, now and then, between turns of the clock.  A zeroed watcher is none. */
+struct run_watcher {
+    void (*look)(void *context, const struct run *run);
+    void *context;
+};
+
 struct replay_options {
     uint64_t seed;
     usec until;      /* NEVER to last until nothing more can change */
     bool reference;  /* no caches and no shortcuts */
     bool reschedule; /* place afresh the pods that were found on a node */
     struct progress progress;
+    struct run_watcher watcher;
 };
 
 struct engine *engine_create(const struct trace *trace, const struct settings *settings,

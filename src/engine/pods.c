@@ -109,7 +109,8 @@ static void settle_on(struct engine *engine, uint32_t pod, uint32_t node)
 {
     struct run_pod *row = pod_row(engine, pod);
     const struct object *object = engine->cluster->nodes[node];
-    sym zone = object ? labels_get(object->labels, engine->trace->catalog.zone_key) : NONE;
+    sym zone =
+        object && row->shape->claims.len ? labels_get(object->labels, engine->trace->catalog.zone_key) : NONE;
     row->node = node;
     row->scheduled = engine->now;
     row->outcome = OUTCOME_RUNNING;

@@ -149,6 +149,8 @@ void run_add_jobs(struct run *run, const bool *unfinished)
             pod->scheduled == NEVER ? job->last_binding : MAX(job->last_binding, pod->scheduled);
         job->last_end = MAX(job->last_end, pod->ended);
         job->bound += pod->scheduled != NEVER;
+        job->bound -=
+            pod->replaces != NONE && run->pods.at[pod->replaces].scheduled != NEVER; /* one member */
         job->succeeded += pod->outcome == OUTCOME_SUCCEEDED;
         job->pending += pod->outcome == OUTCOME_PENDING;
         job->lost_some |=

@@ -5,10 +5,25 @@ struct rows rows_open(struct database *database, const char *table, int64_t run_
     return (struct rows){ .database = database, .table = table, .run_id = run_id };
 }
 
+static void list_columns(const struct rows *rows, struct text *sql)
+{
+    sqlite3_stmt *query =
+        database_query(rows->database, "SELECT name FROM pragma_table_info(?2) WHERE cid BETWEEN 1 AND ?1",
+                       (int64_t)rows->columns - 1);
+    sqlite3_bind_text(query, 2, rows->table, -1, SQLITE_STATIC);
+    text_format(sql, " (run_id, rowid");
+    while (database_step(rows->database, query))
+        text_format(sql, ", %s", column_text(query, 0));
+    text_format(sql, ")");
+}
+
 static sqlite3_stmt *prepare(const struct rows *rows)
 {
     struct text sql = { 0 };
-    text_format(&sql, "INSERT OR FAIL INTO %s VALUES ", rows->table);
+    text_format(&sql, "INSERT OR FAIL INTO %s", rows->table);
+    if (rows->numbered)
+        list_columns(rows, &sql);
+    text_format(&sql, " VALUES ");
     for (size_t cell = 0; cell < rows->cells.len; cell++) {
         if (cell % rows->columns == 0)
             text_format(&sql, "%s(%lld", cell ? ")," : "", (long long)rows->run_id);
@@ -56,5 +71,6 @@ void rows_close(struct rows *rows)
         sqlite3_finalize(rest);
     }
     sqlite3_finalize(rows->batch);
+    rows->batch = NULL;
     vec_release(rows->cells);
 }

@@ -5,7 +5,7 @@
 #ifndef RESULTS_ROWS_H
 #define RESULTS_ROWS_H
 
-#include "base/vec.h"
+#include "model/catalog.h"
 #include "results/database.h"
 
 enum { ROWS_IN_BATCH = 50 };
@@ -23,6 +23,7 @@ struct rows {
     struct database *database;
     const char *table;
     int64_t run_id;
+    bool numbered; /* each row's first cell is its rowid */
     size_t columns;
     VEC(struct cell) cells; /* not yet written */
     sqlite3_stmt *batch;
@@ -62,6 +63,11 @@ static inline struct cell time_cell(usec time)
 static inline struct cell index_cell(uint32_t index)
 {
     return index == NONE ? text_cell(NULL) : integer_cell(index);
+}
+
+static inline struct cell node_cell(const struct catalog *catalog, uint32_t node)
+{
+    return text_cell(node == NONE ? NULL : catalog_node_name(catalog, node));
 }
 
 #endif

@@ -1,10 +1,11 @@
 #include "results/store.h"
 
+#include "results/cost.h"
 #include "results/disruption.h"
 #include "results/jobs.h"
-#include "results/cost.h"
 #include "results/rows.h"
 #include "results/shares.h"
+#include "results/store_pods.h"
 #include "results/usage.h"
 
 enum { PROGRESS_EVERY = 1 << 15 };
@@ -19,41 +20,6 @@ struct storing {
 static struct cell symbol_cell(const struct storing *storing, sym symbol)
 {
     return text_cell(catalog_text(storing->catalog, symbol));
-}
-
-static struct cell node_cell(const struct storing *storing, uint32_t node)
-{
-    return text_cell(node == NONE ? NULL : catalog_node_name(storing->catalog, node));
-}
-
-static void store_pods(const struct storing *storing, const struct progress *progress)
-{
-    const struct run *run = storing->run;
-    struct rows rows = rows_open(storing->database, "pods", storing->run_id);
-    struct full_name names[ROWS_IN_BATCH];
-    for (uint32_t id = 0; id < run->pods.len; id++) {
-        const struct run_pod *pod = &run->pods.at[id];
-        const struct workload *owner =
-            pod->workload == NONE ? NULL : &run->trace->demand.workloads.at[pod->workload];
-        const char *owner_name = owner ? catalog_text(storing->catalog, owner->name) : NULL;
-        const char *name = run_pod_name(run, pod, &names[id % ROWS_IN_BATCH]);
-        rows_add(&rows, symbol_cell(storing, pod->namespace), text_cell(name),
-                 text_cell(owner && owner->batch ? owner_name : NULL),
-                 integer_cell(pod->shape ? pod->shape->priority : 0), time_cell(pod->created),
-                 time_cell(pod->scheduled), time_cell(pod->ended),
-                 time_cell(run_wait_end(run, pod) - pod->created), node_cell(storing, pod->node),
-                 text_cell(outcome_name(pod->outcome)), integer_cell(id), text_cell(owner_name),
-                 time_cell(pod->started), time_cell(pod->stopping), integer_cell(pod->in_place),
-                 index_cell(pod->replaces), integer_cell(pod->attempts),
-                 time_cell(pod->waits[CAUSE_SCHEDULING]), time_cell(pod->waits[CAUSE_BEHIND]),
-                 time_cell(pod->waits[CAUSE_BACKOFF]), time_cell(pod->waits[CAUSE_REQUEST_LIMIT]),
-                 index_cell(pod->shape ? pod->shape->id : NONE), node_cell(storing, pod->only_node),
-                 time_cell(pod->choice.decided), time_cell(pod->freed), integer_cell(pod->choice.scan_start),
-                 node_cell(storing, pod->choice.runner_up), time_cell(pod->held));
-        if (id % PROGRESS_EVERY == 0)
-            progress_report(progress, "writing", (double)id / (double)run->pods.len);
-    }
-    rows_close(&rows);
 }
 
 static void store_blocks(const struct storing *storing)
@@ -93,7 +59,7 @@ static void store_evictions(const struct storing *storing)
         const struct run_pod *pod = evicted.at[i];
         const char *name = run_pod_name(run, pod, &names[i % ROWS_IN_BATCH]);
         rows_add(&rows, time_cell(pod->stopping), symbol_cell(storing, pod->namespace), text_cell(name),
-                 node_cell(storing, pod->node), text_cell(run_eviction_cause(pod)),
+                 node_cell(storing->catalog, pod->node), text_cell(run_eviction_cause(pod)),
                  integer_cell(pod - run->pods.at), index_cell(pod->evictor),
                  time_cell(pod->stopping - MIN(pod->started, pod->stopping)));
     }
@@ -194,11 +160,16 @@ static void store_answers(const struct storing *storing)
     rows_close(&rows);
 }
 
-int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,
-                    const struct run_heading *heading, bool totals_only, const struct progress *progress)
+int64_t results_next_id(struct database *database)
 {
-    struct storing storing = { database, 1 + database_number(database, "SELECT max(run_id) FROM runs", 0),
-                               run, &run->trace->catalog };
+    return 1 + database_number(database, "SELECT max(run_id) FROM runs", 0);
+}
+
+void results_add_beside_pods(struct database *database, int64_t run_id, const struct run *run,
+                             const struct metrics *metrics, const struct run_heading *heading,
+                             bool totals_only)
+{
+    struct storing storing = { database, run_id, run, &run->trace->catalog };
     struct rows rows = rows_open(database, "runs", storing.run_id);
     rows_add(&rows, text_cell(heading->name), text_cell(heading->policy), integer_cell((int64_t)run->seed),
              text_cell(heading->inputs), integer_cell(run->recorded), integer_cell(run->trace->origin),
@@ -210,7 +181,6 @@ int64_t results_add(struct database *database, const struct run *run, const stru
     store_assumptions(&storing);
     store_cost(database, storing.run_id, run);
     if (!totals_only) {
-        store_pods(&storing, progress);
         store_blocks(&storing);
         store_evictions(&storing);
         store_disruption(database, storing.run_id, run);
@@ -221,7 +191,22 @@ int64_t results_add(struct database *database, const struct run *run, const stru
         store_answers(&storing);
         store_state(database, storing.run_id, run);
     }
-    return database->failed ? 0 : storing.run_id;
+}
+
+int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,
+                    const struct run_heading *heading, bool totals_only, const struct progress *progress)
+{
+    int64_t run_id = results_next_id(database);
+    struct pod_rows pods;
+    pod_rows_open(&pods, database, run_id);
+    for (uint32_t id = 0; id < run->pods.len && !totals_only; id++) {
+        pod_rows_add(&pods, run, &run->pods.at[id], id);
+        if (id % PROGRESS_EVERY == 0)
+            progress_report(progress, "writing", (double)id / (double)run->pods.len);
+    }
+    pod_rows_close(&pods);
+    results_add_beside_pods(database, run_id, run, metrics, heading, totals_only);
+    return database->failed ? 0 : run_id;
 }
 
 int64_t results_store(struct database *database, const struct run *run, const struct metrics *metrics,

@@ -9,11 +9,11 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 missed=0
 
-# measure COMMAND...: the best of five runs, each into a new out.db; sets `seconds` and `megabytes`.
+# measure COMMAND...: the best of $repeats runs, or five, each into a new out.db; sets `seconds` and `megabytes`.
 measure() {
     local start
     : >runs
-    for _ in 1 2 3 4 5; do
+    for _ in $(seq "${repeats:-5}"); do
         rm -f out.db
         start=$EPOCHREALTIME
         command time -f %M -o memory "$@" >/dev/null
