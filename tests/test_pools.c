@@ -47,6 +47,8 @@ static const struct scenario growth[] = {
       "SELECT owner, count(DISTINCT node), sum(outcome = 'running') FROM pods GROUP BY 1", "a 4 4; d 4 4" },
     { "even one that is known only by its pods", MEMBER("m", "4") POD("d-m", "1", OWNED("DaemonSet"), ON("m") ", priority: 9") REPLICAS("4", "2", "", ""), POOL("max: 9"),
       "SELECT owner, count(DISTINCT node), sum(outcome = 'running') FROM pods GROUP BY 1", "a 4 4; o 4 4" },
+    { "and so do static pods", MEMBER("m", "4") POD("proxy-m", "1", OWNED("Node"), ON("m")) REPLICAS("4", "2", "", ""), POOL("max: 9"),
+      "SELECT owner, count(DISTINCT node), sum(outcome = 'running') FROM pods GROUP BY 1", "- 4 4; a 4 4" },
     { "a pool grows in the zone that is needed", NODE("m", "4", LABELS("pool: p, topology.kubernetes.io/zone: a"), "") NODE("n", "4", LABELS("pool: p, topology.kubernetes.io/zone: b"), "")
       REPLICAS("2", "3", "", ", nodeSelector: {topology.kubernetes.io/zone: b}"), POOL("max: 9"), "SELECT node FROM pods WHERE outcome = 'running' ORDER BY 1", "n; p-new-1" },
     { "a lost node is made up to the minimum", MEMBER("m", "4") NODE("n", "4", IN("p") WITH("podsim/until: 55s"), "") POD("a", "1", "", ON("m")), POOL("min: 2, max: 9"), SIZES, "0 p 2; 55 p 1; 240 p 2" },

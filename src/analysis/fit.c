@@ -297,6 +297,8 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
                 notes_add(notes, note->kind, note->count, note->example, note->text);
     notes_add(notes, NOTE_WARNING, (int64_t)trace_node_count(manifests), "",
               "nodes are among the manifests, and are not added; give them with the cluster");
+    notes_add(notes, NOTE_WARNING, (int64_t)(request->policy->extenders.len + request->policy->plugins.len),
+              "", "extenders and loaded plugins have no say in fit; use replay for them");
     for (size_t kind = 0; part_kinds[kind]; kind++)
         notes_add(notes, NOTE_WARNING, request->policy->parts[kind] != NULL, part_kinds[kind]->name,
                   "parts of the policy have no say, as fit asks only kube-scheduler; use replay for them");

@@ -147,7 +147,7 @@ node_list resizing_apply(struct resizing *resizing, size_t index, size_t count)
         size_t zone = nodes.len % type->models.len;
         const struct object *added = fleet_copy(&resizing->decoder, type->models.at[zone],
                                                 fleet_new_name(trace, &taken, "added", &serial));
-        fleet_add(trace, added, &daemons[zone], 0);
+        fleet_add(trace, added, &daemons[zone], trace->snapshot);
         vec_push(nodes, added);
     }
     demand_sort_steps(&trace->demand);

@@ -14,12 +14,13 @@ void engine_add_daemon(struct engine *engine, uint32_t task, uint32_t node)
 {
     const struct task *daemon = &engine->trace->demand.tasks.at[task];
     /* The pod's own id is a serial number that no other has. */
-    pod_create(engine, &(struct birth){ .task = task,
-                                        .workload = daemon->workload,
-                                        .revision = daemon->revision,
-                                        .place = node,
-                                        .replaces = NONE,
-                                        .shape = daemon->shape,
-                                        .name = daemon->name,
-                                        .serial = (uint32_t)engine->run->pods.len + 1 });
+    pod_create_on(engine, node,
+                  &(struct birth){ .task = task,
+                                   .workload = daemon->workload,
+                                   .revision = daemon->revision,
+                                   .place = daemon->is_static ? NONE : node,
+                                   .replaces = NONE,
+                                   .shape = daemon->shape,
+                                   .name = daemon->name,
+                                   .serial = (uint32_t)engine->run->pods.len + 1 });
 }

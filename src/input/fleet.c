@@ -223,6 +223,25 @@ static const struct shape *untied(struct decoder *decoder, const struct shape *s
     return decode_shape(decoder, &parts);
 }
 
+/* A mirror pod's name ends in its node's. */
+static void add_static_pods(struct trace *trace, const struct object *model, task_list *out)
+{
+    struct map seen = { 0 };
+    size_t suffix = strlen(catalog_text(&trace->catalog, model->name)) + 1;
+    EACH (task, trace->demand.tasks) {
+        if (!task->is_static || task->node == NONE || task->node != model->id ||
+            map_add(&seen, task->name, 1) > 1)
+            continue;
+        const char *name = catalog_text(&trace->catalog, task->name);
+        vec_push(*out, *task);
+        if (strlen(name) > suffix)
+            vec_last(*out).name = symbols_intern_bytes(&trace->catalog.symbols, name, strlen(name) - suffix);
+        vec_last(*out).node = NONE;
+        vec_last(*out).run_time = NEVER;
+    }
+    map_release(&seen);
+}
+
 /* The pods on the model are the best evidence.  A model that has none is judged by the pods' own rules. */
 task_list fleet_daemons(struct trace *trace, struct decoder *decoder, const struct object *model)
 {
@@ -249,6 +268,7 @@ task_list fleet_daemons(struct trace *trace, struct decoder *decoder, const stru
             vec_push(daemons, daemon);
     }
     free(witnesses);
+    add_static_pods(trace, model, &daemons);
     return daemons;
 }
 
@@ -260,7 +280,8 @@ void fleet_add(struct trace *trace, const struct object *node, const task_list *
         struct task task = *daemon;
         task.name = symbols_format(&trace->catalog.symbols, "%s-%s", catalog_text(&trace->catalog, task.name),
                                    catalog_text(&trace->catalog, node->name));
-        task.node = task.place = node->id;
+        task.node = node->id;
+        task.place = task.is_static ? NONE : node->id;
         task.created = task.bound = task.started = time;
         demand_add_step(
             demand,
@@ -299,41 +320,55 @@ void fleet_drain(struct trace *trace, struct decoder *decoder, const struct map 
     vec_release(present);
 }
 
-/* Whether the step has no meaning without those nodes.  A pod that was to be found on one is set free. */
-static bool depends_on(struct demand *demand, const struct step *step, const struct map *nodes)
+static bool is_tied_to(const struct demand *demand, const struct step *step, const struct map *nodes)
 {
     if (is_node_step(step))
         return map_get(nodes, step->object->id);
     if (step->type != STEP_ARRIVE)
         return step->type == STEP_DRAIN && map_get(nodes, step->subject);
-    struct task *task = &demand->tasks.at[step->subject];
+    const struct task *task = &demand->tasks.at[step->subject];
     if (task->workload != NONE && demand->workloads.at[task->workload].kind == KIND_DAEMON_SET)
         return map_get(nodes, task->place);
-    if (!map_get(nodes, task->node))
-        return false;
-    if (task->is_static)
-        return true;
-    task->node = NONE;
-    task->created = step->time;
-    return false;
+    return task->is_static && map_get(nodes, task->node);
 }
 
-static void forget_after(struct demand *demand, const struct map *nodes, usec time)
+/* A pod that was to be found on a node needs a scheduler instead.  In an inventory it comes when that was
+ * taken, or it would get room that is not free then; false if it had ended by that time. */
+static bool set_free(struct trace *trace, struct step *arrival, const struct map *deleted)
 {
+    struct task *task = &trace->demand.tasks.at[arrival->subject];
+    if (arrival->time < trace->snapshot &&
+        (map_get(deleted, arrival->subject) || task->run_time <= trace->snapshot - arrival->time))
+        return false;
+    task->node = NONE;
+    task->created = arrival->time = MAX(arrival->time, trace->snapshot);
+    return true;
+}
+
+static void forget_after(struct trace *trace, const struct map *nodes, usec time)
+{
+    struct demand *demand = &trace->demand;
+    struct map deleted = { 0 }; /* tasks, by the time of the inventory */
     size_t kept = 0;
+    EACH (step, demand->steps)
+        if (step->type == STEP_DELETE && step->time <= trace->snapshot)
+            map_set(&deleted, step->subject, 1);
     EACH (step, demand->steps) {
-        if (step->time <= time || !depends_on(demand, step, nodes)) {
-            step->order = (uint32_t)kept;
-            demand->steps.at[kept++] = *step;
-        }
+        bool found = step->type == STEP_ARRIVE && map_get(nodes, demand->tasks.at[step->subject].node);
+        if (step->time > time &&
+            (is_tied_to(demand, step, nodes) || (found && !set_free(trace, step, &deleted))))
+            continue;
+        step->order = (uint32_t)kept;
+        demand->steps.at[kept++] = *step;
     }
     demand->steps.len = kept;
+    map_release(&deleted);
 }
 
 void fleet_lose(struct trace *trace, const struct map *nodes, usec time)
 {
     node_list present = fleet_at(trace, time);
-    forget_after(&trace->demand, nodes, time);
+    forget_after(trace, nodes, time);
     EACH (node, present)
         if (map_get(nodes, (*node)->id))
             demand_add_step(&trace->demand,
@@ -343,5 +378,5 @@ void fleet_lose(struct trace *trace, const struct map *nodes, usec time)
 
 void fleet_erase(struct trace *trace, const struct map *nodes)
 {
-    forget_after(&trace->demand, nodes, INT64_MIN);
+    forget_after(trace, nodes, INT64_MIN);
 }

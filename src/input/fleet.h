@@ -41,7 +41,7 @@ sym fleet_new_name(struct trace *trace, const struct map *taken, const char *ste
 struct map fleet_names(const struct trace *trace); /* for `taken`; the caller releases it */
 
 /* A task, tied to no node, for each DaemonSet that has no modelled controller and would run on a node like
- * `model`.  The others' controllers see to new nodes themselves. */
+ * `model`, and for each of its static pods.  Other DaemonSets' controllers see to new nodes themselves. */
 task_list fleet_daemons(struct trace *trace, struct decoder *decoder, const struct object *model);
 
 /* The node joins, with a pod for each of those tasks. */

@@ -63,7 +63,7 @@ static void add_nodes(struct trace *trace, struct decoder *decoder, const node_l
         if (i < turns.len)
             daemons[i] = fleet_daemons(trace, decoder, model);
         fleet_add(trace, fleet_copy(decoder, model, fleet_new_name(trace, &taken, "added", &serial)),
-                  &daemons[i % turns.len], request->timed ? request->time : 0);
+                  &daemons[i % turns.len], request->time);
     }
     struct full_name what;
     snprintf(what.text, sizeof what.text, "added like %.250s%s", catalog_text(catalog, turns.at[0]->name),

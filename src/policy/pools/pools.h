@@ -13,7 +13,7 @@ enum expander { EXPAND_LEAST_WASTE, EXPAND_MOST_PODS, EXPAND_PRICE, EXPAND_PRIOR
 struct design {
     /* As many as the pool's maximum.  A pool's designs share their names, so one slot holds one node. */
     const struct object **slots;
-    SPAN(uint32_t) daemons; /* tasks, of the DaemonSets that have no modelled controller */
+    SPAN(uint32_t) daemons; /* tasks, of static pods and of DaemonSets without a modelled controller */
     double per_hour;
 };
 
