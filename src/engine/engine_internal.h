@@ -112,6 +112,7 @@ struct birth {
     uint32_t serial;
 };
 void pod_create(struct engine *engine, const struct birth *birth);
+void pod_create_on(struct engine *engine, uint32_t node, const struct birth *birth); /* and start it */
 void pod_arrive(struct engine *engine, uint32_t task);
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape);
 void pod_remove(struct engine *engine, uint32_t pod, enum removal removal);

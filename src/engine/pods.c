@@ -227,6 +227,11 @@ void pod_create(struct engine *engine, const struct birth *birth)
     add(engine, birth, engine->now, NONE);
 }
 
+void pod_create_on(struct engine *engine, uint32_t node, const struct birth *birth)
+{
+    start(engine, add(engine, birth, engine->now, node), engine->now);
+}
+
 void pod_arrive(struct engine *engine, uint32_t index)
 {
     const struct task *task = &engine->trace->demand.tasks.at[index];
