@@ -25,6 +25,7 @@ struct drawing {
     const struct curve *curve;
     struct chart blank;
     VEC(struct chart) charts;
+    size_t first_open; /* the charts before it belong to other runs */
 };
 
 /* A series that is being filled from the left. */
@@ -37,7 +38,7 @@ struct pen {
 static struct chart *chart_for(struct drawing *drawing, const char *title)
 {
     EACH (chart, drawing->charts)
-        if (same(chart->title, title))
+        if (chart >= drawing->charts.at + drawing->first_open && same(chart->title, title))
             return chart;
     if (drawing->charts.len == MOST_CHARTS)
         return NULL;
@@ -83,6 +84,7 @@ static void read_run(struct drawing *drawing, const struct shown_run *run)
     struct text title = { 0 };
     struct text name = { 0 };
     struct pen pen = { 0 };
+    drawing->first_open = drawing->curve->colours ? drawing->charts.len : 0;
     for (sqlite3_stmt *query = database_query(database, drawing->curve->sql, run->id);
          database_step(database, query);) {
         if (!same(column_text(query, 0), text_string(&title)) ||
@@ -120,7 +122,7 @@ static void draw_curves(struct report *report, const struct curve *curves, size_
 {
     FILE *out = NULL;
     for (const struct curve *curve = curves; curve < curves + count; curve++) {
-        struct drawing drawing = { report, curve, blank_chart(report, curve), { 0 } };
+        struct drawing drawing = { .report = report, .curve = curve, .blank = blank_chart(report, curve) };
         EACH (run, report->runs)
             read_run(&drawing, run);
         double highest = 0;
@@ -176,9 +178,45 @@ void draw_utilisation(struct report *report)
     draw_curves(report, curves, ARRAY_LEN(curves));
 }
 
+/* The table has each pool's levels, so their total is the running sum of their changes. */
+#define TOTAL_OF_POOLS(title, column)                                                                        \
+    "SELECT '" title "', '', time_s, sum(sum(change)) OVER (ORDER BY time_s) FROM (SELECT time_s, " column   \
+    " - lag(" column ", 1, 0) OVER (PARTITION BY pool ORDER BY time_s, rowid) AS change FROM cost "          \
+    "WHERE run_id = ?1 AND " column " NOT NULL) GROUP BY time_s"
+
+void draw_cost(struct report *report)
+{
+    static const struct curve curves[] = {
+        { .sql = TOTAL_OF_POOLS("Cost", "cost_per_hour"), .y = { "an hour", "", 0 } },
+        { .sql = TOTAL_OF_POOLS("Nodes", "nodes"), .y = { "in the cluster", "", 0 } },
+    };
+    bool priced_or_scaled = false;
+    EACH (run, report->runs)
+        priced_or_scaled |= !isnan(stored_metric(report->database, run->id, "cost")) ||
+                            stored_metric(report->database, run->id, "autoscaler.added") >= 0;
+    if (priced_or_scaled)
+        draw_curves(report, curves, ARRAY_LEN(curves));
+}
+
 void draw_shares(struct report *report)
 {
-    (void)report;
+    static const struct curve curve = {
+        .sql = "WITH ours AS (SELECT * FROM queue_shares WHERE run_id = ?1), "
+               "fullest AS (SELECT resource FROM (SELECT DISTINCT resource FROM ours) JOIN summary"
+               "  ON run_id = ?1 AND metric = 'utilisation.' || resource ORDER BY value DESC LIMIT 1), "
+               "busiest AS (SELECT queue, resource FROM ours JOIN fullest USING (resource) GROUP BY queue"
+               "  ORDER BY sum(used) DESC LIMIT 6), "
+               "shares AS (SELECT iif(queue = '', 'no queue', queue) || ': ' || resource ||"
+               "      iif(resource = 'memory', ', GiB', '') AS title, iif(resource = 'memory', 1 << 30, 1) "
+               "AS unit,"
+               "    lag(time_s, 1, 0) OVER (PARTITION BY queue ORDER BY time_s) AS from_s, used, entitled"
+               "  FROM ours JOIN busiest USING (queue, resource)) "
+               "SELECT title, '', from_s, used / unit FROM shares UNION ALL "
+               "SELECT title, 'entitled', from_s, entitled / unit FROM shares WHERE entitled NOT NULL ORDER "
+               "BY 1, 2, 3",
+        .y = { "requested", "", 0 },
+    };
+    draw_curves(report, &curve, 1);
 }
 
 void draw_evictions(struct report *report)

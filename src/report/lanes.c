@@ -5,6 +5,7 @@
 #include "report/format.h"
 #include "report/sections.h"
 #include "report/svg_chart.h"
+#include "results/level.h"
 #include "results/usage.h"
 
 enum { SHADES = 10, MOST_JOBS = 30, NAMED_ROW_PX = 13, BAND_PX = 6 };
@@ -37,14 +38,14 @@ static void draw_each(struct report *report, const char *count_sql,
 
 struct band {
     struct text name;
-    double percent[USAGE_INTERVALS]; /* below 0 where it had no node */
+    double percent[LEVEL_INTERVALS]; /* below 0 where it had no node */
 };
 
 static size_t read_bands(const struct report *report, const struct shown_run *run, struct band *bands)
 {
     size_t count = 0;
     for (size_t band = 0; band < USAGE_BANDS; band++)
-        for (size_t i = 0; i < USAGE_INTERVALS; i++)
+        for (size_t i = 0; i < LEVEL_INTERVALS; i++)
             bands[band].percent[i] = -1;
     sqlite3_stmt *query = database_query(
         report->database,
@@ -58,7 +59,7 @@ static size_t read_bands(const struct report *report, const struct shown_run *ru
                 text_format(&bands[band].name, " and %s more",
                             count_text(sqlite3_column_int(query, 2) - 1).text);
         }
-        bands[band].percent[MIN(column_index(query, 3), USAGE_INTERVALS - 1)] =
+        bands[band].percent[MIN(column_index(query, 3), LEVEL_INTERVALS - 1)] =
             sqlite3_column_double(query, 4);
         count = MAX(count, band + 1);
     }
@@ -77,13 +78,13 @@ static void draw_band(FILE *out, const struct band *band, size_t row)
     fputs("<g data-name=\"", out);
     put_html(out, text_string(&band->name));
     fputs("\" data-values=\"", out);
-    for (size_t i = 0; i < USAGE_INTERVALS; i++)
+    for (size_t i = 0; i < LEVEL_INTERVALS; i++)
         fprintf(out, band->percent[i] < 0 ? "%s" : "%s%.0f%%", i ? "|" : "", band->percent[i]);
     fputs("\">", out);
     struct text boxes[SHADES + 1] = { 0 };
-    for (size_t from = 0, to = 0; from < USAGE_INTERVALS; from = to) {
+    for (size_t from = 0, to = 0; from < LEVEL_INTERVALS; from = to) {
         int shade = shade_of(band->percent[from]);
-        while (to < USAGE_INTERVALS && shade_of(band->percent[to]) == shade)
+        while (to < LEVEL_INTERVALS && shade_of(band->percent[to]) == shade)
             to++;
         if (shade >= 0)
             text_format(&boxes[shade], "M%zu %zuv1H%zuv-1z", from, row, to);
@@ -114,13 +115,13 @@ static void draw_heat_map(struct report *report, const struct shown_run *run, in
                            : row ? "idlest"
                                  : "busiest");
     canvas_open(out);
-    double pitch = canvas_x(report, run->end_s) / USAGE_INTERVALS;
+    double pitch = canvas_x(report, run->end_s) / LEVEL_INTERVALS;
     fprintf(
         out,
         "<g class=\"heat\" transform=\"scale(%g %g)\" data-first=\"%g\" data-pitch=\"%g\" data-columns=\"",
         pitch, CANVAS / (double)rows, pitch / CANVAS / 2, pitch / CANVAS);
-    for (int i = 0; i < USAGE_INTERVALS; i++)
-        fprintf(out, "%sfrom %s", i ? "|" : "", seconds_text(run->end_s * i / USAGE_INTERVALS).text);
+    for (int i = 0; i < LEVEL_INTERVALS; i++)
+        fprintf(out, "%sfrom %s", i ? "|" : "", seconds_text(run->end_s * i / LEVEL_INTERVALS).text);
     fputs("\">\n", out);
     for (size_t row = 0; row < rows; row++) {
         draw_band(out, &bands[row], row);

@@ -5,6 +5,8 @@
 #include "report/format.h"
 #include "report/sections.h"
 
+enum { MOST_NAMED = 4 };
+
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): some leads run over two lines */
 static const struct section {
@@ -13,6 +15,7 @@ static const struct section {
     void (*write)(struct report *report);
     const char *lead;
 } sections[] = {
+    { "what-if",     "What if",      NULL,             write_what_ifs,    NULL },
     { "verdict",     "Verdict",      NULL,             write_verdict,     NULL },
     { "sweep",       "Trade-offs",   NULL,             write_sweep_front,
       "A point is on the front if no other is as good on every goal and better on one." },
@@ -23,16 +26,17 @@ static const struct section {
       "From creation to binding. A pod that was never placed counts too, up to its deletion or the run's end." },
     { "queue",       "Queue length", draw_queue,       NULL,              NULL },
     { "causes",      "Causes",       NULL,             write_causes,
-      "All the time that pods waited, by why they waited. Every instant of a wait has one cause." },
+      "Waiting time, added up by cause. Every instant of a wait has one." },
     { "groups",      "Who gained and lost", NULL,      write_groups,
       "The mean wait of the groups of pods that gained or lost most time, where tie-breaking does not explain it." },
     { "utilisation", "Utilisation",  draw_utilisation, NULL,
       "What bound pods request, not what they use." },
+    { "cost",        "Cost",         draw_cost,        NULL,              NULL },
     { "shares",      "Queue shares", draw_shares,      NULL,
-      "What each queue used of its most contested resource. A dashed line is what it was entitled to." },
+      "What the busiest queues used of the cluster's fullest resource. A dashed line is what it was entitled to." },
     { "nodes",       "Nodes",        draw_node_load,   NULL,
       "How much of each node's fullest resource was requested. A gap is a time when the node was not there." },
-    { "jobs",        "Jobs",         draw_jobs,        NULL,
+    { "jobs",        "Jobs",         draw_jobs,        write_stuck_jobs,
       "A job waits from its submission until its last pod is bound." },
     { "evictions",   "Evictions",    draw_evictions,   write_evictions,   NULL },
     { "worst",       "Worst waits",  NULL,             write_worst_waits,
@@ -50,8 +54,11 @@ static void compose_title(const struct report *report, struct text *title)
                                          report->subject->sweep_id);
     while (database_step(report->database, query))
         text_format(title, "A sweep of %s", column_text(query, 0));
-    EACH (run, report->runs)
-        text_format(title, "%s%s", run == report->runs.at ? "" : " vs ", run->name);
+    size_t runs = report->subject->runs.len;
+    for (size_t i = 0; i < (runs > MOST_NAMED ? 1 : runs); i++)
+        text_format(title, "%s%s", i ? " vs " : "", report->runs.at[i].name);
+    if (runs > MOST_NAMED)
+        text_format(title, " vs %zu others", runs - 1);
 }
 
 static void compose_subtitle(const struct report *report, struct text *subtitle)
@@ -77,7 +84,10 @@ static void compose_subtitle(const struct report *report, struct text *subtitle)
     }
     if (seeds > 1)
         text_format(subtitle, " · %lld seeds", (long long)seeds);
-    if (subject->runs.len > report->runs.len)
+    int64_t stored = database_number(report->database, "SELECT count(*) FROM runs", 0);
+    if (!subject->comparison_id && !subject->sweep_id && stored > (int64_t)report->runs.len)
+        text_format(subtitle, " · %zu of the file's %lld runs", report->runs.len, (long long)stored);
+    else if (subject->runs.len > report->runs.len)
         text_format(subtitle, " · %zu more runs are not drawn", subject->runs.len - report->runs.len);
 }
 

@@ -47,6 +47,7 @@ static void write_tiles(struct report *report)
         { "Never placed", "pods.never_placed" },
         { "Median Pending", "pending.p50" },
         { "p99 Pending", "pending.p99" },
+        { "Mean job wait", "job_wait.mean" },
         { "Makespan", "makespan" },
         { "CPU requested", "utilisation.cpu" },
         { "Evictions", "evictions" },
@@ -88,6 +89,18 @@ static void write_measures(struct report *report, unsigned traits, enum table_lo
     document_table(&report->document, look == TABLE_FOLDED ? "All measures" : NULL, &table, look);
 }
 
+/* A change that all the runs share is said once. */
+void write_what_ifs(struct report *report)
+{
+    sqlite3_stmt *query = query_of_runs(report, "SELECT text, count(DISTINCT run_id), group_concat(name, ', "
+                                                "') FROM what_ifs JOIN runs USING (run_id) "
+                                                "WHERE run_id IN (%s) GROUP BY text");
+    while (database_step(report->database, query))
+        document_paragraph(&report->document, COLOUR_CREATED,
+                           column_index(query, 1) < report->runs.len ? column_text(query, 2) : NULL, "%s",
+                           column_text(query, 0));
+}
+
 /* A comparison's verdict has the figures already. */
 void write_figures(struct report *report)
 {
@@ -105,44 +118,58 @@ void write_figures(struct report *report)
                            "tie-breaking, use podsim compare.");
 }
 
-static void add_cause_cell(const struct report *report, struct table *table, const struct shown_run *run,
-                           const char *cause, double longest)
+enum cause_column { CAUSE_NAME, CAUSE_RUN, CAUSE_SECONDS, CAUSE_SHARE, CAUSE_BAR };
+
+/* A row of causes is made whole at its first figure, since some runs may have none. */
+static void add_cause_figure(const struct report *report, struct table *table, sqlite3_stmt *figure)
 {
-    sqlite3_stmt *query = database_query(
-        report->database,
-        "SELECT total(seconds) FILTER (WHERE cause || coalesce(': ' || detail, '') = ?2), total(seconds) "
-        "FROM cause_totals WHERE run_id = ?1",
-        run->id);
-    sqlite3_bind_text(query, 2, cause, -1, SQLITE_STATIC);
-    while (database_step(report->database, query)) {
-        double waited = sqlite3_column_double(query, 0);
-        struct table_cell *cell = table_add(table, "%s", waited > 0 ? seconds_text(waited).text : "–");
-        cell->has_bar = true;
-        cell->bar = waited / longest;
-        cell->colour = colour_of(report, run);
-        if (waited > 0)
-            text_format(&cell->detail, "%.1f%%", 100 * waited / sqlite3_column_double(query, 1));
+    if (table->cells.len == table->columns ||
+        !same(text_string(&table->cells.at[table->cells.len - table->columns].text),
+              column_text(figure, CAUSE_NAME))) {
+        table_add(table, "%s", column_text(figure, CAUSE_NAME));
+        EACH (run, report->runs)
+            table_add(table, "–");
     }
+    EACH (run, report->runs) {
+        if (run->id != sqlite3_column_int64(figure, CAUSE_RUN))
+            continue;
+        struct table_cell *cell =
+            &table->cells.at[table->cells.len - report->runs.len] + (run - report->runs.at);
+        text_reset(&cell->text);
+        text_format(&cell->text, "%s", seconds_text(sqlite3_column_double(figure, CAUSE_SECONDS)).text);
+        text_format(&cell->detail, "%.1f%%", 100 * sqlite3_column_double(figure, CAUSE_SHARE));
+        cell->has_bar = true;
+        cell->bar = sqlite3_column_double(figure, CAUSE_BAR);
+        cell->colour = colour_of(report, run);
+    }
+}
+
+static void write_causes_in(struct report *report, const char *source, const char *heading)
+{
+    struct table table = { 0 };
+    table_heading(&table, heading, false);
+    add_run_headings(report, &table, "Time in all", false);
+    struct text sql = { 0 };
+    text_format(
+        &sql,
+        "WITH figures AS (SELECT cause || coalesce(': ' || detail, '') AS name, run_id, sum(seconds) AS time,"
+        "    sum(seconds) / sum(sum(seconds)) OVER (PARTITION BY run_id) AS share"
+        "  FROM %s WHERE run_id IN (%%s) AND seconds > 0 GROUP BY 1, 2), "
+        "longest AS (SELECT name, max(time) AS most FROM figures GROUP BY name HAVING max(share) >= 0.001"
+        "  ORDER BY most DESC LIMIT %d) "
+        "SELECT name, run_id, time, share, time / max(time) OVER () FROM figures JOIN longest USING (name) "
+        "ORDER BY most DESC, name",
+        source, MOST_CAUSES);
+    for (sqlite3_stmt *query = query_of_runs(report, sql.at); database_step(report->database, query);)
+        add_cause_figure(report, &table, query);
+    text_release(&sql);
+    document_table(&report->document, NULL, &table, TABLE_SHOWN);
 }
 
 void write_causes(struct report *report)
 {
-    struct table table = { 0 };
-    table_heading(&table, "Waiting on", false);
-    add_run_headings(report, &table, "Time, summed over pods", false);
-    sqlite3_stmt *query =
-        query_of_runs(report, "SELECT cause, max(seconds), max(max(seconds)) OVER () FROM ("
-                              "  SELECT cause || coalesce(': ' || detail, '') AS cause, seconds,"
-                              "    seconds / sum(seconds) OVER (PARTITION BY run_id) AS share FROM "
-                              "cause_totals WHERE run_id IN (%s))"
-                              "GROUP BY cause HAVING max(share) >= 0.001 ORDER BY 2 DESC LIMIT ?2");
-    sqlite3_bind_int(query, 2, MOST_CAUSES);
-    while (database_step(report->database, query)) {
-        table_add(&table, "%s", column_text(query, 0));
-        EACH (run, report->runs)
-            add_cause_cell(report, &table, run, column_text(query, 0), sqlite3_column_double(query, 2));
-    }
-    document_table(&report->document, NULL, &table, TABLE_SHOWN);
+    write_causes_in(report, "cause_totals", "Pods waited on");
+    write_causes_in(report, "job_causes", "Jobs waited on");
 }
 
 /* A query's rows for each run in turn, under its own column names.  ?2 is a limit that suits the number of
@@ -175,9 +202,33 @@ static void write_listing(struct report *report, const char *caption, const char
 
 void write_evictions(struct report *report)
 {
-    write_listing(report, NULL, "tns",
-                  "SELECT cause AS Cause, count(*) AS Pods, sum(ran_s) AS \"Work lost\" FROM evictions "
-                  "WHERE run_id = ?1 GROUP BY cause ORDER BY 2 DESC LIMIT 3 * ?2");
+    write_listing(
+        report, NULL, "tns",
+        "SELECT cause AS Cause, count(*) AS Pods, sum(ran_s) AS \"Time they had run\" FROM evictions "
+        "WHERE run_id = ?1 GROUP BY cause ORDER BY 2 DESC LIMIT 3 * ?2");
+    write_listing(
+        report, "Loops", "tnts",
+        "WITH chains AS MATERIALIZED (SELECT min(pod_id) AS pod_id, count(*) AS evictions, sum(loop) AS "
+        "loops,"
+        "    group_concat(DISTINCT cause) AS causes, sum(recovery_s) AS down FROM replacements WHERE run_id "
+        "= ?1"
+        "  GROUP BY chain_id HAVING loops > 0 ORDER BY loops DESC, down DESC LIMIT ?2) "
+        "SELECT namespace || '/' || name AS \"Pod and its replacements\", chains.evictions AS Evictions,"
+        "  causes AS Cause, down AS \"Time to run again\" "
+        "FROM chains JOIN evictions USING (pod_id) WHERE run_id = ?1 ORDER BY loops DESC, down DESC");
+    write_listing(
+        report, "Evictions that were refused", "ttn",
+        "SELECT cause AS \"Asked by\", reason AS \"Spared by\", count(*) AS Pods FROM eviction_refusals "
+        "WHERE run_id = ?1 GROUP BY 1, 2 ORDER BY 3 DESC LIMIT ?2");
+}
+
+void write_stuck_jobs(struct report *report)
+{
+    write_listing(report, "Jobs that deadlocked or starved", "ttns",
+                  "SELECT namespace || '/' || name AS Job, iif(deadlocked, 'deadlocked', 'starved') AS Fate, "
+                  "size AS Pods,"
+                  "  wait_s AS Wait FROM jobs WHERE run_id = ?1 AND (deadlocked OR starved) "
+                  "ORDER BY deadlocked DESC, wait_s DESC LIMIT ?2");
 }
 
 /* Only the ids are sorted, which takes a third of the time; and the view `causes` would read every pod five
@@ -257,10 +308,24 @@ static void write_settings(struct report *report)
 
 void write_assumptions(struct report *report)
 {
-    if (!report->runs.len)
-        return;
-    write_notes(report);
-    write_settings(report);
+    /* A sweep's first run stands for them all. */
+    struct shown_run first = {
+        .id =
+            database_number(report->database,
+                            "SELECT run_id FROM sweep_runs WHERE sweep_id = ?1 ORDER BY point, seed LIMIT 1",
+                            report->subject->sweep_id)
+    };
+    struct report shown = *report;
+    if (first.id) {
+        shown.runs.at = &first;
+        shown.runs.len = 1;
+        document_paragraph(&shown.document, COLOUR_NONE, NULL, "These are of the sweep's first run.");
+    }
+    if (shown.runs.len) {
+        write_notes(&shown);
+        write_settings(&shown);
+    }
+    report->document = shown.document;
 }
 
 /* A run from before commands were stored has all but --until and --reschedule. */

@@ -30,9 +30,11 @@ void write_first_differences(struct report *report);
 void write_sweep_front(struct report *report);
 
 /* run_tables.c */
+void write_what_ifs(struct report *report);
 void write_figures(struct report *report);
 void write_causes(struct report *report);
 void write_evictions(struct report *report);
+void write_stuck_jobs(struct report *report);
 void write_worst_waits(struct report *report);
 void write_assumptions(struct report *report);
 void write_commands(struct report *report);
@@ -42,6 +44,7 @@ void draw_throughput(struct report *report);
 void draw_waits(struct report *report);
 void draw_queue(struct report *report);
 void draw_utilisation(struct report *report);
+void draw_cost(struct report *report);
 void draw_shares(struct report *report);
 void draw_evictions(struct report *report);
 

@@ -2,14 +2,8 @@
 
 #include <math.h>
 
+#include "results/level.h"
 #include "results/rows.h"
-
-/* A level's mean over each interval.  A change counts in part for its own interval and in full for all that
- * follow, so it costs the same however long it lasts. */
-struct level {
-    double mean[USAGE_INTERVALS];
-    double carried[USAGE_INTERVALS]; /* the changes in each interval, until they are settled into the means */
-};
 
 struct stock {
     struct level requested, allocatable;
@@ -96,24 +90,12 @@ enum side { REQUESTED, ALLOCATABLE };
 static void add_change(struct usage *usage, uint32_t node, enum side side, amounts list, usec time,
                        double sign)
 {
-    if (time >= usage->run->end || usage->band_of[node] == NONE)
+    if (usage->band_of[node] == NONE)
         return;
-    double place = (double)MAX(0, time) / (double)usage->run->end * USAGE_INTERVALS;
-    size_t interval = MIN((size_t)place, USAGE_INTERVALS - 1);
     EACH (amount, list) {
         struct stock *stock = &usage->stocks[usage->band_of[node] * usage->resources + amount->resource];
-        struct level *level = side == REQUESTED ? &stock->requested : &stock->allocatable;
-        level->mean[interval] += sign * (double)amount->value * ((double)interval + 1 - place);
-        level->carried[interval] += sign * (double)amount->value;
-    }
-}
-
-static void settle(struct level *level)
-{
-    double carried = 0;
-    for (size_t i = 0; i < USAGE_INTERVALS; i++) {
-        level->mean[i] = fmax(0, level->mean[i] + carried);
-        carried += level->carried[i];
+        level_change(side == REQUESTED ? &stock->requested : &stock->allocatable, time, usage->run->end,
+                     sign * (double)amount->value);
     }
 }
 
@@ -136,32 +118,32 @@ static void fill_stocks(struct usage *usage)
         }
     }
     for (size_t i = 0; i < usage->bands * usage->resources; i++) {
-        settle(&usage->stocks[i].requested);
-        settle(&usage->stocks[i].allocatable);
+        level_settle(&usage->stocks[i].requested);
+        level_settle(&usage->stocks[i].allocatable);
     }
     free(offered);
 }
 
 static struct cell edge_cell(const struct usage *usage, size_t interval)
 {
-    return real_cell(seconds(usage->run->end) * (double)interval / USAGE_INTERVALS);
+    return real_cell(seconds(usage->run->end) * (double)interval / LEVEL_INTERVALS);
 }
 
 static void add_resource_rows(const struct usage *usage, struct rows *rows, uint32_t resource)
 {
-    double requested[USAGE_INTERVALS] = { 0 };
-    double allocatable[USAGE_INTERVALS] = { 0 };
+    double requested[LEVEL_INTERVALS] = { 0 };
+    double allocatable[LEVEL_INTERVALS] = { 0 };
     bool wanted = false;
     for (size_t band = 0; band < usage->bands; band++) {
         const struct stock *stock = &usage->stocks[band * usage->resources + resource];
-        for (size_t i = 0; i < USAGE_INTERVALS; i++) {
+        for (size_t i = 0; i < LEVEL_INTERVALS; i++) {
             requested[i] += stock->requested.mean[i];
             allocatable[i] += stock->allocatable.mean[i];
             wanted |= requested[i] > 0;
         }
     }
     double unit = resource == RESOURCE_CPU ? 1000 : 1;
-    for (size_t i = 0; wanted && i < USAGE_INTERVALS; i++)
+    for (size_t i = 0; wanted && i < LEVEL_INTERVALS; i++)
         rows_add(rows, edge_cell(usage, i), edge_cell(usage, i + 1),
                  text_cell(catalog_resource_name(&usage->run->trace->catalog, resource)),
                  real_cell(requested[i] / unit), real_cell(allocatable[i] / unit));
@@ -173,7 +155,7 @@ static void add_band_rows(const struct usage *usage, struct rows *rows, size_t b
     size_t first = (band * usage->nodes.len + usage->bands - 1) / usage->bands;
     size_t next = ((band + 1) * usage->nodes.len + usage->bands - 1) / usage->bands;
     const struct stock *stocks = &usage->stocks[band * usage->resources];
-    for (size_t i = 0; i < USAGE_INTERVALS; i++) {
+    for (size_t i = 0; i < LEVEL_INTERVALS; i++) {
         double fullest = -1;
         for (const struct stock *stock = stocks; stock < stocks + usage->resources; stock++)
             if (stock->allocatable.mean[i] > 0)

@@ -8,7 +8,7 @@
 #include "engine/run.h"
 #include "results/database.h"
 
-enum { USAGE_INTERVALS = 100, USAGE_BANDS = 40 };
+enum { USAGE_BANDS = 40 };
 
 void store_usage(struct database *database, int64_t run_id, const struct run *run);
 
