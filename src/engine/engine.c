@@ -10,7 +10,8 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
                              const struct replay_options *options)
 {
     struct engine *engine = NEW(struct engine, 1);
-    bool stale = setting_duration(settings, SET_CACHE_LAG) || setting_flag(settings, SET_MISS_NODE_CHANGES);
+    bool stale = options->views_lag || setting_duration(settings, SET_CACHE_LAG) ||
+                 setting_flag(settings, SET_MISS_NODE_CHANGES);
     engine->trace = trace;
     engine->options = *options;
     engine->run = run_create(trace, settings);

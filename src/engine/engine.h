@@ -18,6 +18,7 @@ struct replay_options {
     usec until;      /* NEVER to last until nothing more can change */
     bool reference;  /* no caches and no shortcuts */
     bool reschedule; /* place afresh the pods that were found on a node */
+    bool views_lag;  /* some scheduler will have a lag of its own */
     struct progress progress;
     struct run_watcher watcher;
 };

@@ -16,14 +16,16 @@ void engine_record(struct engine *engine, const struct change *change)
 
 static void send(struct engine *engine, struct feed *feed, const struct change *change)
 {
-    usec lag = feed->scheduler->faulty ? setting_duration(&engine->run->settings, SET_CACHE_LAG) : 0;
+    usec lag = feed->scheduler->lag +
+               (feed->scheduler->faulty ? setting_duration(&engine->run->settings, SET_CACHE_LAG) : 0);
     if (lag == 0) {
         feed->scheduler->ops->observe(feed->scheduler, change);
         return;
     }
     vec_push(feed->delayed, *change);
     engine_plan(engine, engine->now + lag, EVENT_DELIVER, (uint32_t)(feed - engine->feeds.at), 0);
-    feed->scheduler->ops->fall_behind(feed->scheduler, lag);
+    if (feed->scheduler->ops->fall_behind)
+        feed->scheduler->ops->fall_behind(feed->scheduler, lag);
 }
 
 static void miss(struct engine *engine, struct feed *feed, uint32_t node)

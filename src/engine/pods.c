@@ -133,6 +133,17 @@ static bool overfills(const struct cluster *cluster, const struct shape *shape, 
     return false;
 }
 
+static bool takes_a_used_port(const struct cluster *cluster, uint32_t pod, uint32_t node)
+{
+    const struct pod_spec *spec = cluster->pods.at[pod].shape->spec;
+    for (size_t i = 0; spec->ports.len && i < cluster->residents[node].len; i++) {
+        uint32_t other = cluster->residents[node].at[i];
+        if (other != pod && host_ports_conflict(spec, cluster->pods.at[other].shape->spec))
+            return true;
+    }
+    return false;
+}
+
 static void bind(struct engine *engine, uint32_t pod, uint32_t node)
 {
     if (pod_row(engine, pod)->ended != NEVER)
@@ -145,7 +156,9 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
     gang_count_placed(engine, pod);
     engine_publish(engine, (struct change){ .type = CHANGE_POD_BOUND, .id = pod, .node = node });
     usec delay = setting_duration(&engine->run->settings, SET_START_DELAY);
-    if (overfills(engine->cluster, shape_of(engine, pod), node)) {
+    if (overfills(engine->cluster, shape_of(engine, pod), node) ||
+        takes_a_used_port(engine->cluster, pod, node)) {
+        engine->run->conflicts++;
         notes_add(&engine->run->notes, NOTE_WARNING, 1, catalog_node_name(&engine->trace->catalog, node),
                   "pods failed at a node that had no room for them, which their scheduler did not see");
         end(engine, pod, OUTCOME_FAILED);

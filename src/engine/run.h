@@ -167,6 +167,7 @@ struct run {
     struct cost_ledger ledger;
     VEC(struct run_answer) answers;
     int64_t zero_score_cycles;
+    int64_t conflicts;  /* pods that failed at their node, for room that their scheduler took to be free */
     struct notes notes; /* the run's own; the trace has more */
     bool failed;        /* see run_fail */
     struct error failure;

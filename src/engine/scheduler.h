@@ -17,6 +17,7 @@ struct scheduler {
      * everything else that happens at that instant, and waking alone does not keep a run going. */
     usec wake_at;
     bool faulty; /* the run's faults and cures apply to it */
+    usec lag;    /* of its view, besides any fault's */
 };
 
 struct scheduler_ops {
@@ -35,7 +36,8 @@ struct scheduler_ops {
 
     void (*observe)(struct scheduler *self, const struct change *change);
 
-    /* The cluster has changed and its view has not: for `lag`, or with NEVER, until some resync. */
+    /* The cluster has changed and its view has not: for `lag`, or with NEVER, until some resync.  Only
+     * a scheduler that is not faulty may leave it NULL. */
     void (*fall_behind)(struct scheduler *self, usec lag);
 
     void (*wake)(struct scheduler *self);

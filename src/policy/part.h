@@ -21,7 +21,8 @@ struct part_reading {
 
 struct part_kind {
     const char *name;
-    bool places_pods; /* it takes the place of the default kube-scheduler */
+    bool places_pods;           /* it takes the place of the default kube-scheduler */
+    const char *scheduler_name; /* if it does: the schedulerName of its pods, where it is one of several */
 
     bool (*recognises)(struct value document);
 

@@ -17,6 +17,7 @@ struct policy {
     struct kube_config *fallback;         /* the default configuration */
     struct settings settings;             /* those that are stated */
     struct tariff tariff;                 /* its pools, and as the second list its prices */
+    struct routing routing;
     struct grants grants;
     plugin_list plugins;
     extender_list extenders; /* of all its schedulers */

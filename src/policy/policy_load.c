@@ -10,8 +10,12 @@
 
 enum { DEEPEST_USE = 8 };
 
-static const struct field policy_fields[] = { TEXTS("use"), ANY("settings"), OBJECTS("tiers", tier_fields),
-                                              FLAG("recorded"), DROP("apiVersion kind metadata") };
+static const struct field policy_fields[] = { TEXTS("use"),
+                                              ANY("settings"),
+                                              OBJECTS("tiers", tier_fields),
+                                              FLAG("recorded"),
+                                              OBJECTS("schedulers", route_fields),
+                                              DROP("apiVersion kind metadata") };
 
 struct loading {
     struct policy *policy;
@@ -21,6 +25,8 @@ struct loading {
     const char *file; /* that is being read; NULL for a bundled policy */
     int depth;
     size_t documents;
+    sym new_name; /* for the scheduler that is being read; or empty */
+    sym deployed; /* the name of one that the file in hand deploys without a configuration; or empty */
     bool lenient; /* an unknown plugin is only a warning */
 };
 
@@ -61,6 +67,11 @@ static struct kube_config *read_config(struct loading *loading, struct decoder *
 static void read_scheduler(struct loading *loading, struct decoder *decoder, struct value document)
 {
     struct kube_config *config = read_config(loading, decoder, document);
+    if (loading->new_name && config->profile_count > 1)
+        decode_fail(decoder, "profiles",
+                    "several profiles cannot take one name; list it under `use`, or keep one");
+    if (loading->new_name)
+        config->profiles->name = loading->new_name;
     EACH (earlier, loading->policy->schedulers)
         for (size_t i = 0; i < (*earlier)->profile_count * config->profile_count; i++)
             if ((*earlier)->profiles[i / config->profile_count].name ==
@@ -70,9 +81,15 @@ static void read_scheduler(struct loading *loading, struct decoder *decoder, str
                             "schedulerName",
                             catalog_text(loading->catalog, config->profiles[i % config->profile_count].name));
     vec_push(loading->policy->schedulers, config);
-    if (!decoder->failed)
-        keep_resolved(loading, schema_copy(document, &(struct field)OBJECT("", kube_config_fields)),
-                      "kubescheduler.config.k8s.io/v1", "KubeSchedulerConfiguration");
+    if (decoder->failed)
+        return;
+    json_t *copy = schema_copy(document, &(struct field)OBJECT("", kube_config_fields));
+    if (loading->new_name && json_array_size(json_object_get(copy, "profiles")) == 0)
+        json_object_set_new(copy, "profiles", json_pack("[{}]"));
+    if (loading->new_name)
+        json_object_set_new(json_array_get(json_object_get(copy, "profiles"), 0), "schedulerName",
+                            json_string(catalog_text(loading->catalog, loading->new_name)));
+    keep_resolved(loading, copy, "kubescheduler.config.k8s.io/v1", "KubeSchedulerConfiguration");
 }
 
 /* Earlier releases had plugins that have gone since, so an unknown one need be no mistake. */
@@ -123,6 +140,57 @@ static int use(struct loading *loading, const char *part, struct error *err)
     return status ? error_blame(err, part) : 0;
 }
 
+/* Load a file or a bundled policy, and give `name`, unless that is empty, to the kube-scheduler in it. */
+static int use_as(struct loading *loading, const char *part, sym name, struct error *err)
+{
+    sym outer = loading->new_name;
+    loading->new_name = name;
+    int status = use(loading, part, err);
+    loading->new_name = outer;
+    return status;
+}
+
+/* The name of the one scheduler that has been read since the policy was as `before`; else empty. */
+static sym newcomer(const struct loading *loading, const struct policy *before)
+{
+    const struct policy *policy = loading->policy;
+    size_t count = policy->schedulers.len - before->schedulers.len;
+    sym name = count ? vec_last(policy->schedulers)->profiles->name : 0;
+    for (size_t kind = 0; part_kinds[kind]; kind++) {
+        if (policy->parts[kind] && !before->parts[kind] && part_kinds[kind]->scheduler_name) {
+            name = catalog_intern(loading->catalog, part_kinds[kind]->scheduler_name);
+            count++;
+        }
+    }
+    return count == 1 ? name : 0;
+}
+
+/* An entry without `use` is about a scheduler that another document has brought. */
+static void read_route(struct loading *loading, struct decoder *decoder, struct value entry)
+{
+    const struct policy before = *loading->policy;
+    const char *part = text_at(entry, "use");
+    struct route route = route_decode(decoder, entry);
+    decoder->failed = decoder->failed || (*part && use_as(loading, part, route.scheduler, decoder->err));
+    sym name = *part && !decoder->failed ? newcomer(loading, &before) : route.scheduler;
+    if (!name)
+        decode_fail(decoder, *part ? part : "schedulers",
+                    "an entry of schedulers must use exactly one scheduler, or name one; write as in "
+                    "{name: packer, use: binpack}");
+    if (route.scheduler && name != route.scheduler)
+        decode_fail(decoder, part, "%s is always named %s; leave out the name", part,
+                    catalog_text(loading->catalog, name));
+    if (routing_find(&loading->policy->routing, name))
+        decode_fail(decoder, "schedulers", "schedulers lists %s twice; merge the entries",
+                    catalog_text(loading->catalog, name));
+    route.scheduler = name;
+    vec_push(loading->policy->routing, route);
+    json_t *copy = schema_copy(entry, &(struct field)OBJECT("", route_fields));
+    json_object_del(copy, "use");
+    json_object_set_new(copy, "name", json_string(catalog_text(loading->catalog, name)));
+    keep_resolved(loading, json_pack("{s[o]}", "schedulers", copy), "podsim/v1", "Policy");
+}
+
 static int read_policy(struct loading *loading, struct decoder *decoder, struct value original)
 {
     struct policy *policy = loading->policy;
@@ -133,6 +201,10 @@ static int read_policy(struct loading *loading, struct decoder *decoder, struct 
     EACH_CHILD (part, value_at(document, "use"))
         if (use(loading, value_text(part.value), decoder->err))
             return -1;
+    EACH_CHILD (entry, value_at(document, "schedulers"))
+        read_route(loading, decoder, entry.value);
+    if (decoder->failed)
+        return -1;
     policy->recorded |= value_flag(value_at(document, "recorded"));
     struct value tiers = value_at(document, "tiers");
     if (value_exists(tiers)) {
@@ -188,6 +260,8 @@ static int read_document(void *context, struct value document, const char *impli
     const char *kind = *text_at(document, "kind") ? text_at(document, "kind") : implied_kind;
     if (same(kind, "ConfigMap"))
         return read_config_map(loading, document, err);
+    if (deployed_scheduler_name(document))
+        loading->deployed = catalog_intern(loading->catalog, deployed_scheduler_name(document));
     if (is_old_layout(document))
         return read_old_layout(loading, document, err);
     for (size_t index = 0; part_kinds[index]; index++)
@@ -211,6 +285,15 @@ static int read_document(void *context, struct value document, const char *impli
     return decoder.failed ? -1 : status;
 }
 
+static int use_deployed(struct loading *loading, struct error *err)
+{
+    sym name = loading->new_name ? loading->new_name : loading->deployed;
+    notes_count(&loading->policy->notes, NOTE_GUESS, "",
+                "Deployments name no configuration, and were read as the default kube-scheduler named %s",
+                catalog_text(loading->catalog, name));
+    return use_as(loading, "default", name, err);
+}
+
 static int load_part(struct loading *loading, const char *part, struct error *err)
 {
     const char *bundled = policy_bundled_text(part);
@@ -228,11 +311,14 @@ static int load_part(struct loading *loading, const char *part, struct error *er
     const char *outer = loading->file;
     size_t before = loading->documents;
     loading->file = bundled ? NULL : part;
+    loading->deployed = 0;
     loading->depth++;
     int status = bundled ? documents_read_text(part, bundled, read_document, loading, err)
                          : documents_read_file(part, read_document, loading, err);
     loading->depth--;
     loading->file = outer;
+    if (status == 0 && loading->documents == before && loading->deployed)
+        return use_deployed(loading, err);
     if (status == 0 && loading->documents == before)
         return error_set(
             err,
@@ -241,18 +327,46 @@ static int load_part(struct loading *loading, const char *part, struct error *er
     return status;
 }
 
-static int check_faulty_scheduler(const struct loading *loading, struct error *err)
+static bool has_scheduler(const struct loading *loading, const char *name)
 {
-    const char *name = loading->policy->settings.faulty_scheduler;
-    bool found = !*name;
+    bool found = false;
     EACH (config, loading->policy->schedulers)
         for (size_t i = 0; i < (*config)->profile_count; i++)
             found |= same(catalog_text(loading->catalog, (*config)->profiles[i].name), name);
-    return found ? 0
-                 : error_set(err,
-                             "faults.scheduler is %s, and the policy has no such scheduler; add a "
-                             "KubeSchedulerConfiguration with that schedulerName",
-                             name);
+    for (size_t kind = 0; part_kinds[kind]; kind++)
+        found |= loading->policy->parts[kind] && part_kinds[kind]->scheduler_name &&
+                 same(part_kinds[kind]->scheduler_name, name);
+    return found;
+}
+
+static int check_name(const struct loading *loading, const char *where, const char *name, struct error *err)
+{
+    if (!*name || has_scheduler(loading, name))
+        return 0;
+    return error_set(
+        err,
+        "%s %s, and the policy has no such scheduler; add a KubeSchedulerConfiguration with that "
+        "schedulerName",
+        where, name);
+}
+
+/* A stored policy leaves out the parts that explaining does not need. */
+static int check_names(const struct loading *loading, struct error *err)
+{
+    EACH (route, loading->policy->routing)
+        if (!loading->lenient &&
+            check_name(loading, "schedulers lists", catalog_text(loading->catalog, route->scheduler), err))
+            return -1;
+    return check_name(loading, "faults.scheduler is", loading->policy->settings.faulty_scheduler, err);
+}
+
+/* Where every scheduler that is listed takes only some pods, the default one takes the rest. */
+static int add_default_for_the_rest(struct loading *loading, struct error *err)
+{
+    bool is_needed = loading->policy->routing.len && !has_scheduler(loading, DEFAULT_SCHEDULER);
+    EACH (route, loading->policy->routing)
+        is_needed &= route->has_conditions;
+    return is_needed ? use_as(loading, "default", 0, err) : 0;
 }
 
 static void warn_of_empty_tiers(const struct loading *loading)
@@ -273,6 +387,8 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     struct policy *policy = loading->policy;
     struct decoder decoder;
     decoder_init(&decoder, loading->catalog, err);
+    status = status || add_default_for_the_rest(loading, err);
+    routing_check(&policy->routing, loading->catalog, &policy->notes);
     policy->fallback = read_config(loading, &decoder, (struct value){ 0 });
     bool placed_by_part = false;
     for (size_t kind = 0; part_kinds[kind]; kind++)
@@ -285,13 +401,16 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     if (loading->tiers && !decoder.failed && status == 0)
         warn_of_empty_tiers(loading);
     EACH (config, policy->schedulers) {
-        (*config)->takes_every_pod = policy->schedulers.len == 1 && (*config)->profile_count == 1;
+        (*config)->routing = &policy->routing;
+        (*config)->takes_every_pod =
+            policy->schedulers.len == 1 && (*config)->profile_count == 1 &&
+            policy->routing.len == (routing_find(&policy->routing, (*config)->profiles->name) != NULL);
         if (loading->tiers)
             kube_config_add_tiers(*config, loading->tiers);
     }
     decoder_release(&decoder);
     policy->resolved = canonical_json(loading->resolved);
-    if (status == 0 && !decoder.failed && check_faulty_scheduler(loading, err) == 0)
+    if (status == 0 && !decoder.failed && check_names(loading, err) == 0)
         return policy;
     policy_destroy(policy);
     return NULL;
@@ -385,6 +504,7 @@ void policy_destroy(struct policy *policy)
         return;
     vec_release(policy->schedulers);
     vec_release(policy->extenders);
+    vec_release(policy->routing);
     plugins_unload(&policy->plugins);
     notes_release(&policy->notes);
     free(policy->resolved);

@@ -46,16 +46,19 @@ static void add_kube_schedulers(const struct policy *policy, struct engine *engi
                                 const struct replay_options *options)
 {
     const struct trace *trace = engine_run(engine)->trace;
-    struct settings settings = engine_run(engine)->settings;
     EACH (config, policy->schedulers) {
-        if (config > policy->schedulers.at)
-            settings = settings_for(policy, *config, trace);
+        struct settings settings = config > policy->schedulers.at ? settings_for(policy, *config, trace)
+                                                                  : engine_run(engine)->settings;
+        usec lag = 0;
+        for (size_t i = 0; i < (*config)->profile_count; i++)
+            lag += routing_apply(&policy->routing, (*config)->profiles[i].name, &settings);
         struct kube_scheduler_options scheduler = { *config,
                                                     policy->fallback,
                                                     settings.value[SET_SCHEDULER_QPS],
                                                     settings.value[SET_SCHEDULER_BURST],
                                                     options->reference,
-                                                    is_faulty(policy, *config, &trace->catalog) };
+                                                    is_faulty(policy, *config, &trace->catalog),
+                                                    lag };
         engine_add_scheduler(engine, kube_scheduler_create(engine, &scheduler));
     }
 }
@@ -64,7 +67,10 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
                             const struct replay_options *options)
 {
     struct settings settings = policy_settings(policy, trace);
-    struct engine *engine = engine_create(trace, &settings, options);
+    struct replay_options own = *options;
+    EACH (route, policy->routing)
+        own.views_lag |= route->cache_lag > 0;
+    struct engine *engine = engine_create(trace, &settings, &own);
     if (policy->places_by_kube)
         add_kube_schedulers(policy, engine, options);
     for (size_t kind = 0; part_kinds[kind]; kind++)

@@ -106,6 +106,9 @@ static void print_usage(const struct stored *run)
     print_labelled(run->out, "Evictions", "%s", line.len ? text_string(&line) : "none");
     print_disruptions(run);
     text_release(&line);
+    if (metric(run, "scheduler.", "conflicts") > 0)
+        print_labelled(run->out, "Conflicts", "%s bindings found their room taken, and those pods failed",
+                       count(run, "scheduler.conflicts").text);
     if (metric(run, "scheduler.", "zero_score_cycles") > 0)
         print_labelled(run->out, "Zero scores", "every node scored 0 in %s cycles",
                        count(run, "scheduler.zero_score_cycles").text);

@@ -128,6 +128,7 @@ static void add_counts(struct metrics *metrics, const struct run *run)
     if (placed)
         metrics_add(metrics, seconds(MAX(last_success, last_binding) - first_creation), "makespan");
     metrics_add(metrics, (double)run->zero_score_cycles, "scheduler.zero_score_cycles");
+    metrics_add(metrics, (double)run->conflicts, "scheduler.conflicts");
 }
 
 /* Each is a sum of amounts times the time from some instant to the end of the run. */

@@ -5,6 +5,7 @@
 
 struct batch_queue {
     bool backfills;
+    sym name; /* where it is one of several schedulers; else empty */
 };
 
 static struct line *line_of(struct scheduler *self)
@@ -14,14 +15,14 @@ static struct line *line_of(struct scheduler *self)
 
 static bool takes(const struct scheduler *self, const struct shape *shape)
 {
-    (void)self;
-    (void)shape;
-    return true;
+    return line_takes((const struct line *)self, shape);
 }
 
 static bool offer(struct scheduler *self, uint32_t gang)
 {
-    if (line_of(self)->run->trace->demand.gangs.at[gang].batch)
+    const struct gang *offered = &line_of(self)->run->trace->demand.gangs.at[gang];
+    const struct shape *member = offered->parts.len ? offered->parts.at[0].shape : NULL;
+    if (offered->batch && (!member || takes(self, member)))
         line_expect(line_of(self), gang);
     return false;
 }
@@ -77,18 +78,23 @@ static void join(const void *part, const struct policy *policy, struct engine *e
     const struct trace *trace = run->trace;
     struct cluster *view = cluster_create(&trace->catalog, trace->demand.claims.at,
                                           options->reference ? CENSUS_RECOUNTED : CENSUS_KEPT);
+    const struct batch_queue *queue = part;
+    const struct kube_config *config = queue->name ? policy->fallback : policy->schedulers.at[0];
+    struct settings own = run->settings;
+    usec lag = routing_apply(&policy->routing,
+                             symbols_find(&trace->catalog.symbols, backfill_part.scheduler_name), &own);
     struct line *line = NEW(struct line, 1);
     *line = (struct line){
-        .base = { .ops = &ops, .wake_at = NEVER },
+        .base = { .ops = &ops, .wake_at = NEVER, .lag = lag },
         .engine = engine,
         .run = run,
-        .config = policy->schedulers.at[0],
-        .backfills = ((const struct batch_queue *)part)->backfills,
+        .config = config,
+        .routing = &policy->routing,
+        .name = queue->name,
+        .backfills = queue->backfills,
         .view = view,
-        .decider = decider_create(policy->schedulers.at[0], view,
-                                  options->reference ? DECIDE_REFERENCE : DECIDE_FAST),
-        .bucket =
-            bucket_make(run->settings.value[SET_SCHEDULER_QPS], run->settings.value[SET_SCHEDULER_BURST]),
+        .decider = decider_create(config, view, options->reference ? DECIDE_REFERENCE : DECIDE_FAST),
+        .bucket = bucket_make(own.value[SET_SCHEDULER_QPS], own.value[SET_SCHEDULER_BURST]),
         .applicants = NEW(struct applicant, trace->demand.gangs.len),
         .epoch = 1,
         .reservation = { .wanted = ARENA_NEW(&view->arena, bool, view->node_slots),
@@ -115,16 +121,21 @@ static void *read_queue(const struct part_reading *reading, void *earlier, struc
     return queue;
 }
 
-/* A KubeSchedulerConfiguration beside it chooses its nodes, and is no second scheduler. */
+/* A KubeSchedulerConfiguration beside it chooses its nodes, and is no second scheduler, unless the queue
+ * is listed among a Policy's schedulers. */
 static void prepare(const struct part_reading *reading, void *part, struct trace *trace)
 {
-    (void)part;
-    (void)trace;
-    reading->policy->places_by_kube = false;
+    struct policy *policy = reading->policy;
+    sym name = catalog_intern(&trace->catalog, backfill_part.scheduler_name);
+    if (routing_find(&policy->routing, name) && (policy->places_by_kube || policy->routing.len > 1))
+        ((struct batch_queue *)part)->name = name;
+    else
+        policy->places_by_kube = false;
 }
 
 const struct part_kind backfill_part = { .name = "backfill",
                                          .places_pods = true,
+                                         .scheduler_name = "batch-queue",
                                          .recognises = recognises,
                                          .read = read_queue,
                                          .prepare = prepare,

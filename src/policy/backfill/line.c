@@ -107,6 +107,8 @@ static void charge(struct line *line, uint32_t pod)
     usec sent = map_get(&line->sent, pod) - 1;
     usec now = engine_now(line->engine);
     struct reason reason = line->applicants[gang_of(line, pod)].reason;
+    if (!line_takes(line, line->view->pods.at[pod].shape))
+        return;
     if (sent >= 0) {
         run_charge(line->run, pod, because(CAUSE_SCHEDULING),
                    MIN(now, line->run->pods.at[pod].choice.decided + cost(line, SET_CYCLE)));
@@ -165,7 +167,7 @@ static void join(struct line *line, uint32_t pod)
 {
     uint32_t gang = gang_of(line, pod);
     struct applicant *applicant = &line->applicants[gang];
-    if (line->view->pods.at[pod].shape->spec->gated)
+    if (line->view->pods.at[pod].shape->spec->gated || !line_takes(line, line->view->pods.at[pod].shape))
         return;
     line_expect(line, gang);
     count_guess(line, gang);

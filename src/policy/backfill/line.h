@@ -52,6 +52,8 @@ struct line {
     struct engine *engine;
     struct run *run;
     const struct kube_config *config;
+    const struct routing *routing;
+    sym name; /* empty if it takes every pod */
     bool backfills;
     struct cluster *view;
     struct decider *decider;
@@ -66,6 +68,11 @@ struct line {
     uint64_t epoch;           /* counts changes to the nodes and to the pods that never end */
     struct reservation reservation;
 };
+
+static inline bool line_takes(const struct line *line, const struct shape *shape)
+{
+    return !line->name || routing_destination(line->routing, shape) == line->name;
+}
 
 /* line.c: who waits, and why. */
 void line_observe(struct line *line, const struct change *change);

@@ -45,7 +45,7 @@ static void read_profiles(const struct config_reading *reading, struct kube_conf
         const char *name = text_at(value, "schedulerName");
         if (!*name && config->profile_count > 1)
             decode_fail(decoder, "profiles", "one of several profiles has no schedulerName; name each");
-        profile->name = catalog_intern(decoder->catalog, *name ? name : "default-scheduler");
+        profile->name = catalog_intern(decoder->catalog, *name ? name : DEFAULT_SCHEDULER);
         for (const struct profile *earlier = config->profiles; earlier < profile; earlier++)
             if (earlier->name == profile->name)
                 decode_fail(decoder, name, "two profiles are named %s; rename one", name);
@@ -98,8 +98,9 @@ void kube_config_add_tiers(struct kube_config *config, const struct tiers *tiers
 
 uint32_t kube_config_profile_for(const struct kube_config *config, const struct shape *shape)
 {
+    sym name = routing_destination(config->routing, shape);
     for (uint32_t index = 0; index < config->profile_count; index++)
-        if (config->takes_every_pod || config->profiles[index].name == shape->spec->scheduler)
+        if (config->takes_every_pod || config->profiles[index].name == name)
             return index;
     return NONE;
 }

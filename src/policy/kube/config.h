@@ -4,6 +4,7 @@
 #ifndef POLICY_KUBE_CONFIG_H
 #define POLICY_KUBE_CONFIG_H
 
+#include "policy/extension/routing.h"
 #include "policy/kube/plugin.h"
 #include "policy/kube/tiers.h"
 
@@ -36,9 +37,10 @@ struct kube_config {
     size_t profile_count;
     int32_t parallelism;
     usec first_backoff, longest_backoff;
-    double qps, burst;         /* 0 where the file does not say */
-    const struct tiers *tiers; /* or NULL */
-    bool takes_every_pod;      /* it is the policy's only profile, so scheduler names do not matter */
+    double qps, burst;             /* 0 where the file does not say */
+    const struct tiers *tiers;     /* or NULL */
+    const struct routing *routing; /* or NULL */
+    bool takes_every_pod;          /* it is the policy's only profile, so scheduler names do not matter */
 };
 
 struct config_reading {

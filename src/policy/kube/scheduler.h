@@ -10,6 +10,7 @@ struct kube_scheduler_options {
     const struct kube_config *fallback; /* the default configuration, for cures.fallback */
     double qps, burst;
     bool reference, faulty;
+    usec lag;
 };
 
 /* The engine destroys it. */

@@ -178,7 +178,7 @@ static uint64_t crowd_key(struct watch *watch, uint32_t id)
     decider_probe(seat.decider, id, seat.profile_index, &room);
     if (watch->has_anti_affinity || decider_looked_afar(seat.decider))
         return pod->shape->id;
-    return hash_mix(key_pair(spec->requests->id, spec->node_rules->id),
+    return hash_mix(hash_mix(seat.profile->name, key_pair(spec->requests->id, spec->node_rules->id)),
                     key_pair(spec->scheduler, (uint32_t)pod->priority));
 }
 
