@@ -7,6 +7,7 @@
 /* Pods that are alike to the scheduler. */
 struct batch {
     size_t item, order;
+    sym name;
     const struct shape *shape;
     uint32_t only_node;
     int64_t count, placed;
@@ -20,8 +21,8 @@ struct fitting {
     const struct fit_request *request;
     struct fit *out;
     struct panel panel;
-    struct settings settings;
-    uint32_t next_pod, scan_start;
+    struct run *run; /* it names the cluster's pods to extenders and plugins, and takes their notes */
+    uint32_t scan_start;
     struct map replaced; /* by replacement_key */
 };
 
@@ -58,25 +59,27 @@ static struct question question_for(const struct fitting *fitting, uint32_t pod,
     return (struct question){ .pod = pod,
                               .profile = seat->profile_index,
                               .scan_start = fitting->scan_start,
-                              .sample_percent = setting_or(&fitting->settings, SET_SAMPLE_PERCENT, -1),
+                              .sample_percent = setting_or(&fitting->run->settings, SET_SAMPLE_PERCENT, -1),
                               .seed = fitting->request->seed };
 }
 
 static bool place_next(struct fitting *fitting, struct batch *batch)
 {
     if (batch->pod == NONE) {
-        batch->pod = fitting->next_pod++;
+        struct run *run = fitting->run;
+        batch->pod = run_add_pod(run, batch->shape->namespace, batch->name, (uint32_t)run->pods.len + 1, 0);
+        run->pods.at[batch->pod].shape = batch->shape;
         panel_apply(&fitting->panel, &(struct change){ .type = CHANGE_POD_CREATED,
                                                        .id = batch->pod,
                                                        .node = batch->only_node,
                                                        .shape = batch->shape,
-                                                       .identity = hash_mix(batch->pod, 0) });
+                                                       .identity = run->pods.at[batch->pod].identity });
     }
     struct seat seat = panel_seat(&fitting->panel, batch->shape);
     struct question question = question_for(fitting, batch->pod, &seat);
     struct decision decision;
     decide(seat.decider, &question, false, &decision);
-    if (decision.node == NONE)
+    if (decision.node == NONE || fitting->run->failed)
         return false;
     fitting->scan_start = decision.next_start;
     panel_apply(&fitting->panel,
@@ -124,7 +127,9 @@ static void add_batches(const struct fitting *fitting, const struct wanted *want
 {
     const struct cluster *cluster = fitting->panel.cluster;
     const struct node_rules *rules = wanted->shape->spec->node_rules;
-    struct batch batch = { .item = item, .order = list->len, .shape = wanted->shape, .pod = NONE };
+    struct batch batch = {
+        .item = item, .order = list->len, .name = wanted->name, .shape = wanted->shape, .pod = NONE
+    };
     if (!wanted->on_every_node) {
         batch.only_node = wanted->node ? catalog_find(cluster->catalog, KIND_NODE, 0, wanted->node) : NONE;
         batch.count = wanted->count;
@@ -165,7 +170,10 @@ static void rebuild_cluster(struct fitting *fitting)
             panel_apply(&fitting->panel, &(struct change){ .type = CHANGE_POD_GONE, .id = id });
     }
     fitting->out->nodes = cluster->node_count;
-    fitting->next_pod = (uint32_t)trace->history.pods.len;
+    EACH (pod, trace->history.pods) {
+        run_add_pod(fitting->run, pod->namespace, pod->name, 0, pod->created);
+        vec_last(fitting->run->pods).shape = pod->shape;
+    }
 }
 
 /* What the cluster has been asked for already goes first: Pending pods, and those of workloads that have
@@ -208,15 +216,18 @@ static struct misfit *diagnose_misfit(struct fitting *fitting, const struct batc
     struct preemption preemption = { 0 };
     usec now = trace->origin + MIN(fitting->request->time, trace->end);
     decide(seat.decider, &question, false, &decision);
-    misfit->reason = decider_cause(seat.decider, decision.refusal);
-    preempt(seat.decider, &question, &(struct preemption_options){ .now = now }, &preemption);
+    /* An extender may answer differently when it is asked again. */
+    misfit->reason =
+        decision.refusal ? decider_cause(seat.decider, decision.refusal) : because(CAUSE_UNOBSERVED);
+    if (decision.refusal)
+        preempt(seat.decider, &question, &(struct preemption_options){ .now = now }, &preemption);
     misfit->victims = preemption.result == PREEMPTION_FOUND ? preemption.chosen->victim_count : 0;
     preemption_release(&preemption);
     struct examination_request request = { .pod = batch->pod,
                                            .winner = "",
                                            .runner_up = "",
                                            .detail = misfit->reason.detail ? misfit->reason.detail : "" };
-    examine_panel(&fitting->panel, &fitting->settings, now, &request, &misfit->examination);
+    examine_panel(&fitting->panel, &fitting->run->settings, now, &request, &misfit->examination);
     return misfit;
 }
 
@@ -297,8 +308,6 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
                 notes_add(notes, note->kind, note->count, note->example, note->text);
     notes_add(notes, NOTE_WARNING, (int64_t)trace_node_count(manifests), "",
               "nodes are among the manifests, and are not added; give them with the cluster");
-    notes_add(notes, NOTE_WARNING, (int64_t)(request->policy->extenders.len + request->policy->plugins.len),
-              "", "extenders and loaded plugins have no say in fit; use replay for them");
     for (size_t kind = 0; part_kinds[kind]; kind++)
         notes_add(notes, NOTE_WARNING, request->policy->parts[kind] != NULL, part_kinds[kind]->name,
                   "parts of the policy have no say, as fit asks only kube-scheduler; use replay for them");
@@ -307,7 +316,9 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
 int fit_manifests(const struct fit_request *request, struct fit *out, struct error *err)
 {
     const struct trace *trace = request->cluster;
-    struct fitting fitting = { .request = request, .out = out, .settings = request->policy->settings };
+    struct fitting fitting = { .request = request,
+                               .out = out,
+                               .run = run_create(trace, &request->policy->settings) };
     *out = (struct fit){ 0 };
     EACH (wanted, *request->wanted)
         map_set(
@@ -315,6 +326,7 @@ int fit_manifests(const struct fit_request *request, struct fit *out, struct err
             replacement_key(kind_of(request->manifests, wanted->workload), wanted->namespace, wanted->name),
             1);
     panel_init(&fitting.panel, request->policy, &trace->catalog, trace->demand.claims.at, DECIDE_FAST);
+    panel_report_to(&fitting.panel, fitting.run);
     rebuild_cluster(&fitting);
     place_backlog(&fitting);
     batches list = list_items(&fitting);
@@ -325,6 +337,9 @@ int fit_manifests(const struct fit_request *request, struct fit *out, struct err
     vec_release(list);
     map_release(&fitting.replaced);
     panel_release(&fitting.panel);
+    notes_merge(&out->notes, &fitting.run->notes);
+    int status = fitting.run->failed ? error_set(err, "%s", fitting.run->failure.message) : 0;
+    run_destroy(fitting.run);
     if (out->nodes == 0)
         return error_set(err,
                          "the cluster has no nodes; give `kubectl get nodes,pods -A -o yaml` first, and the "
@@ -333,7 +348,7 @@ int fit_manifests(const struct fit_request *request, struct fit *out, struct err
         return error_set(err,
                          "the manifests make no pods; give Pods, or Deployments, StatefulSets, DaemonSets or "
                          "Jobs with replicas, after the cluster");
-    return 0;
+    return status;
 }
 
 static void release_item(struct fit_item *item)

@@ -48,7 +48,8 @@ struct fit {
     struct notes notes;
 };
 
-/* Return 0, or -1 with err set if there are no nodes or no pods.  Release the fit either way. */
+/* Return 0, or -1 with err set if there are no nodes or no pods, or an extender or a plugin fails.  Release
+ * the fit either way. */
 int fit_manifests(const struct fit_request *request, struct fit *out, struct error *err);
 void fit_release(struct fit *fit);
 

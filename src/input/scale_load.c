@@ -8,6 +8,9 @@
 #include "base/text.h"
 #include "input/what_if.h"
 
+/* When dropped work is submitted.  Unlike NEVER, it is safe to add to. */
+#define AFTER_EVERY_RUN (20 * LONGEST)
+
 struct scaling {
     struct trace *trace;
     struct demand *demand;
@@ -240,10 +243,10 @@ static void drop_the_rest(const struct scaling *scaling)
     demand->steps.len = kept;
     for (size_t i = 0; i < scaling->workloads; i++)
         if (workload_times(scaling, i) == 0)
-            demand->workloads.at[i].submitted = NEVER;
+            demand->workloads.at[i].submitted = AFTER_EVERY_RUN;
     for (size_t i = 0; i < scaling->gangs; i++)
         if (scaling->gang_times[i] == 0)
-            demand->gangs.at[i].submitted = NEVER;
+            demand->gangs.at[i].submitted = AFTER_EVERY_RUN;
 }
 
 /* Each service is rounded on from where the one before left off, so that many of one replica grow too. */
