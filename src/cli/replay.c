@@ -44,10 +44,6 @@ static int conclude(struct invocation *call, const struct study *study, struct d
 
 static int replay(struct invocation *call, const struct study *study, struct replay_options *options)
 {
-    if (study->policy->recorded && study->trace->demand.what_ifs.len)
-        return error_set(&call->err,
-                         "-p recorded is history as it happened, which no what-if changes; choose a "
-                         "policy such as default");
     const char *path = flag_text(call, "output", NULL);
     struct database database = { 0 };
     struct scribe *scribe = path ? scribe_create(&database, path) : NULL;

@@ -83,6 +83,9 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
 
 static int check_trace(const struct policy *policy, const struct trace *trace, struct error *err)
 {
+    if (policy->recorded && trace->demand.what_ifs.len)
+        return error_set(err, "-p recorded is history as it happened, which no what-if changes; choose a "
+                              "policy such as default");
     if (policy->recorded && !trace_records_pods(trace))
         return error_set(err, "the input records no pods; collect an audit log with pods, pods/binding and "
                               "pods/status at level RequestResponse, or replay manifests with -p default");
