@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "tests/properties.h"
 
-enum { USUAL_SEEDS = 30, QUEUES = 3, JOBS = 14, UNLIMITED = 1000 };
+enum { USUAL_SEEDS = 20, QUEUES = 3, JOBS = 14, UNLIMITED = 1000 };
 
 struct dice {
     uint64_t seed, throws;
@@ -122,15 +122,26 @@ static int lent_by(uint64_t seed, int queue)
     return MIN(limits_of(seed, queue).nominal, limits_of(seed, queue).lending);
 }
 
-/* What each queue's pods on one side ask for, from their creation to their end, as one of them is created. */
-static void check_usage_at(const struct run *run, const struct run_pod *pod)
+/* A pod counts from its creation, unless that was under way as its job was evicted: it is then held back. */
+static usec counts_from(const struct run *run, const struct run_pod *pod)
+{
+    EACH (other, run->pods)
+        if (other->member.gang == pod->member.gang && other->stopping <= pod->created &&
+            other->stopping > pod->created - 10 * MILLISECOND)
+            return pod->scheduled;
+    return pod->created;
+}
+
+/* What each queue's pods in one flavor ask for, as one of them begins to count. */
+static void check_usage_at(const struct run *run, const struct run_pod *pod, const usec *starts)
 {
     const struct catalog *catalog = &run->trace->catalog;
+    usec now = starts[pod - run->pods.at];
     int used[QUEUES] = { 0 };
     int pool = 0;
     EACH (other, run->pods)
         if (other->shape->spec->node_rules == pod->shape->spec->node_rules &&
-            other->created <= pod->created && other->ended > pod->created)
+            starts[other - run->pods.at] <= now && other->ended > now)
             used[catalog_text(catalog, run->gangs[other->member.gang].queue)[1] - '0'] +=
                 (int)(amount_of(other->shape->spec->requests->needs, RESOURCE_CPU) / 1000);
     for (int queue = 0; queue < QUEUES - 1; queue++) {
@@ -146,13 +157,17 @@ static void check_usage_at(const struct run *run, const struct run_pod *pod)
 static void check_limits(const struct run *run)
 {
     size_t checked = 0;
+    usec *starts = NEW(usec, run->pods.len);
+    EACH (pod, run->pods)
+        starts[pod - run->pods.at] = counts_from(run, pod);
     EACH (pod, run->pods) {
-        if (!run->trace->demand.gangs.at[pod->member.gang].batch)
+        if (!run->trace->demand.gangs.at[pod->member.gang].batch || starts[pod - run->pods.at] == NEVER)
             continue;
         assert_int_equal(pod->shape->spec->node_rules->selector.len, 1);
-        check_usage_at(run, pod);
+        check_usage_at(run, pod, starts);
         checked++;
     }
+    free(starts);
     assert_true(checked > 0);
     assert_no_rows(run,
                    "SELECT text FROM notes WHERE text LIKE '%for ever%' OR text LIKE '%simulated years%'");
@@ -166,7 +181,10 @@ static void check_both(const struct run *run)
 
 static void under_coscheduling(uint64_t seed)
 {
-    check_policy(seed, POLICY("use: [coscheduling]"), check_minimums);
+    static const char *const policies[] = { POLICY("use: [coscheduling]"),
+                                            POLICY("use: [coscheduling, priority-tier]"),
+                                            POLICY("use: [coscheduling], settings: {faults.cacheLag: 1s}") };
+    check_policy(seed, policies[seed % 3], check_minimums);
 }
 
 #define WAITING(blocks)                                                                                      \

@@ -69,6 +69,10 @@ static const struct scenario endings[] = {
     { "members that have finished do not count", NODE("n", "9", "", "") GROUP("g", "", "minMember: 2") POD("a", "1", IN_GROUP("g") LASTS("1s"), "") POD("b", "1", IN_GROUP("g") LASTS("1s"), "")
       POD("c", "1", IN_GROUP("g") AT("9s"), ""), COSCHEDULING, "SELECT name FROM pods WHERE node IS NULL", "c" },
     { "a quiet week costs it one round", TWELVE POD("p", "1", LASTS("168h"), ""), COSCHEDULING, "SELECT max(attempts) <= 3 FROM pods", "1" },
+    { "and one that holds nodes, a few", NODES("n", "10", "1", "0s") GROUPED("g", "11", "1", "60s", "") POD("p", "0", LASTS("168h"), ""), COSCHEDULING, "SELECT max(attempts) < 12 FROM pods", "1" },
+    { "after which it still times out for a newcomer", NODES("n", "10", "1", "0s") GROUPED("g", "11", "1", "60s", "") POD("p", "1", AT("100h"), ""), COSCHEDULING,
+      "SELECT pending_s BETWEEN 0.1 AND 61 FROM pods WHERE name = 'p' AND node IS NOT NULL", "1" },
+    { "two do not wake each other all week", TWELVE GROUPED("h", "13", "4", "60s", "") POD("p", "1", LASTS("168h"), ""), COSCHEDULING, "SELECT max(attempts) < 12 FROM pods", "1" },
     { "two that take turns at holding", NODES("n", "10", "1", "0s") GROUPED("a", "11", "1", "1s", "") GROUPED("b", "11", "1", "1s", ""), COSCHEDULING, "SELECT count(node), end_s < 600 FROM pods, runs", "0 1" },
     { "one that preempts in vain", NODES("n", "4", "1", "0s") SERVICE("4") GROUPED_WITH("g", "6", "1", "20s", AT("10s"), "", ", priority: 5"),
       COSCHEDULING, "SELECT count(node), end_s < 600, (SELECT count(*) FROM pods WHERE outcome = 'running') FROM pods, runs WHERE job = 'g'", "0 1 4" },

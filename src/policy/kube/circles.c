@@ -2,13 +2,15 @@
  *
  * A pod that finds a node is as good as bound, unless a plugin can reject it later.  A gang that never fits
  * finds nodes, holds them and gives them up for ever, and may evict the same pods' replacements each time.
- * So a pod gets a few such rounds for each change in the cluster, and after that it keeps no run alive. */
+ * So a pod gets a few such rounds for each change in the cluster, and after that it keeps no run alive and is
+ * left where it is until the next. */
 #include "policy/kube/scheduler_internal.h"
 
 enum { MOST_ROUNDS = 3 };
 
-static bool is_circling(const struct stages *stages, const struct passage *passage)
+bool circles_have_caught(const struct stages *stages, uint32_t pod)
 {
+    const struct passage *passage = &stages->passages.at[pod];
     return passage->rejections >= MOST_ROUNDS && passage->rejected_at >= stages->last_change;
 }
 
@@ -18,7 +20,7 @@ enum prospect circles_prospect(const struct kube_scheduler *scheduler, const str
     const struct passage *passage = &stages->passages.at[waiter->pod];
     if (passage->rejections == 0)
         return PROSPECT_UNKNOWN;
-    if (is_circling(stages, passage))
+    if (circles_have_caught(stages, waiter->pod))
         return PROSPECT_NONE;
     if (waiter->station != STATION_POOL)
         return PROSPECT_SOME;
@@ -35,7 +37,8 @@ bool circles_holders_obstruct(const struct kube_scheduler *scheduler)
     for (size_t slot = 0; stages->holders && slot < scheduler->queue.waiters.len; slot++) {
         const struct waiter *holder = &scheduler->queue.waiters.at[slot];
         const struct passage *passage = &stages->passages.at[holder->pod];
-        if (!passage->awaits || is_circling(stages, passage) || rows[holder->pod].member.gang == gang_seen)
+        if (!passage->awaits || circles_have_caught(stages, holder->pod) ||
+            rows[holder->pod].member.gang == gang_seen)
             continue;
         gang_seen = rows[holder->pod].member.gang;
         EACH (pod, scheduler->queue.pool)

@@ -22,6 +22,7 @@ void stages_destroy(struct stages *stages)
         return;
     vec_release(stages->passages);
     vec_release(stages->deadlines);
+    vec_release(stages->untimed);
     vec_release(stages->requests);
     free(stages);
 }
@@ -170,6 +171,24 @@ static void refuse_late(struct kube_scheduler *scheduler, struct waiter *waiter,
     queue_put_back(&scheduler->queue, waiter, scheduler->busy_until);
 }
 
+static void start_timer(struct stages *stages, uint32_t pod)
+{
+    heap_push(&stages->deadlines,
+              (struct heap_entry){ .first = stages->passages.at[pod].deadline, .id = pod });
+}
+
+/* Each would have timed out and taken the same room again, round after round. */
+static void resume_timers(struct stages *stages, usec now)
+{
+    EACH (pod, stages->untimed) {
+        struct passage *passage = &stages->passages.at[*pod];
+        if (passage->deadline < now)
+            passage->deadline += round_down(now - passage->deadline, passage->timeout) + passage->timeout;
+        start_timer(stages, *pod);
+    }
+    stages->untimed.len = 0;
+}
+
 void stages_place(struct kube_scheduler *scheduler, struct waiter *waiter, uint32_t node,
                   struct choice choice)
 {
@@ -186,10 +205,13 @@ void stages_place(struct kube_scheduler *scheduler, struct waiter *waiter, uint3
         passage->awaits = awaits;
         passage->choice = choice;
         passage->since = choice.decided;
-        passage->deadline = scheduler->busy_until + MIN(wait.timeout, LONGEST);
+        passage->timeout = MAX(1, MIN(wait.timeout, LONGEST));
+        passage->deadline = scheduler->busy_until + passage->timeout;
         scheduler->stages->holders++;
-        heap_push(&scheduler->stages->deadlines,
-                  (struct heap_entry){ .first = passage->deadline, .id = waiter->pod });
+        if (circles_have_caught(scheduler->stages, waiter->pod))
+            vec_push(scheduler->stages->untimed, waiter->pod);
+        else
+            start_timer(scheduler->stages, waiter->pod);
     } else {
         /* Those whom it lets go have waited longer, and take their tokens first. */
         stages_settle(scheduler);
@@ -329,6 +351,7 @@ void stages_observe(struct kube_scheduler *scheduler, const struct change *chang
     if (waiter && passage_of(scheduler, change->id)->reserved)
         unreserve(scheduler, waiter);
     circles_observe(scheduler, change);
+    resume_timers(scheduler->stages, engine_now(scheduler->engine));
     show(scheduler, change);
 }
 

@@ -20,7 +20,7 @@ struct request {
 /* What the stages keep for a pod; the same index. */
 struct passage {
     uint64_t awaits; /* the plugins at whose Permit it waits */
-    usec since, deadline;
+    usec since, timeout, deadline;
     struct choice choice;
     bool reserved;
 
@@ -32,6 +32,7 @@ struct passage {
 struct stages {
     VEC(struct passage) passages;
     heap deadlines;
+    index_vec untimed; /* pods whose time-outs are put off until the next change */
     size_t holders;
     VEC(struct request) requests;
     usec last_change;   /* that the scheduler was shown */
@@ -68,6 +69,7 @@ void stages_finish(struct kube_scheduler *scheduler);
 /* circles.c */
 enum prospect { PROSPECT_NONE, PROSPECT_SOME, PROSPECT_UNKNOWN /* it takes an attempt to tell */ };
 enum prospect circles_prospect(const struct kube_scheduler *scheduler, const struct waiter *waiter);
+bool circles_have_caught(const struct stages *stages, uint32_t pod);
 bool circles_holders_obstruct(const struct kube_scheduler *scheduler);
 bool circles_may_preempt(const struct kube_scheduler *scheduler, uint32_t pod);
 void circles_count_preemption(struct kube_scheduler *scheduler, uint32_t pod);

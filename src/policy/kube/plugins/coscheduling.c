@@ -133,14 +133,13 @@ static void observe(const struct call *call, const struct change *change)
                                        : -(leaves || change->type == CHANGE_POD_UNBOUND);
 }
 
-static const index_vec *members_of(const struct call *call, struct group *group)
+static void forget_the_gone(const struct call *call, struct group *group)
 {
     size_t kept = 0;
     EACH (member, group->members)
         if (call->cycle->cluster->pods.at[*member].shape)
             group->members.at[kept++] = *member;
     group->members.len = kept;
-    return &group->members;
 }
 
 static struct queue_place queue_sort(const struct call *call, usec arrived)
@@ -208,7 +207,8 @@ static void reject_all(const struct call *call, struct group *group, struct setb
 {
     group->has_waiters = false;
     group->room_is_trusted_until = 0;
-    EACH (member, *members_of(call, group))
+    forget_the_gone(call, group);
+    EACH (member, group->members)
         if (call->cycle->cluster->pods.at[*member].nominated == NONE)
             loop_reject(call, *member, setback);
 }
@@ -282,9 +282,11 @@ static struct permit permit(const struct call *call, uint32_t node)
     bool is_complete = group->placed >= party.minimum;
     if (now_of(call) >= group->room_is_trusted_until)
         group->room_is_trusted_until = now_of(call) + args->timeout;
-    if (is_complete == group->has_waiters) /* it is the last that is needed, or the first to wait */
-        EACH (member, *members_of(call, group))
+    if (is_complete == group->has_waiters) { /* it is the last that is needed, or the first to wait */
+        forget_the_gone(call, group);
+        EACH (member, group->members)
             (is_complete ? loop_allow : loop_activate)(call, *member);
+    }
     group->has_waiters = !is_complete;
     bool has_own_timeout = party.gang->timeout != NEVER && party.gang->timeout > 0;
     return (struct permit){ is_complete ? PERMIT_ALLOW : PERMIT_WAIT,
