@@ -72,6 +72,11 @@ void plan_flush(struct kube_scheduler *scheduler)
         scheduler->next_flush = round_down(engine_now(scheduler->engine), FLUSH_PERIOD) + FLUSH_PERIOD;
 }
 
+static bool is_circling(const struct kube_scheduler *scheduler, uint32_t pod)
+{
+    return scheduler->stages && circles_have_caught(scheduler->stages, pod);
+}
+
 /* While the view stands still, a retry would only repeat its refusal, so none is made. */
 void flush_pool(struct kube_scheduler *scheduler)
 {
@@ -79,12 +84,13 @@ void flush_pool(struct kube_scheduler *scheduler)
     bool might_differ = false;
     scheduler->next_flush = NEVER;
     EACH (pod, queue->pool)
-        might_differ |= queue_find(queue, *pod)->seen_revision != scheduler->view->revision;
+        might_differ |= queue_find(queue, *pod)->seen_revision != scheduler->view->revision &&
+                        !is_circling(scheduler, *pod);
     if (!might_differ)
         return;
     for (size_t slot = queue->pool.len; slot-- > 0;) {
         struct waiter *waiter = queue_find(queue, queue->pool.at[slot]);
-        if (flush_due(waiter) <= engine_now(scheduler->engine))
+        if (flush_due(waiter) <= engine_now(scheduler->engine) && !is_circling(scheduler, waiter->pod))
             release_waiter(scheduler, waiter);
     }
     plan_flush(scheduler);
