@@ -12,7 +12,7 @@
 #define GROUPED(name, pods, cpu, lasts, meta) GROUPED_WITH(name, pods, cpu, lasts, meta, "", "")
 #define MAIN_CAUSE "SELECT cause, detail FROM causes WHERE name LIKE 'g-%' GROUP BY 1, 2 ORDER BY sum(seconds) DESC LIMIT 1"
 #define VERDICT "SELECT cause, message FROM job_causes WHERE name = 'g' ORDER BY seconds DESC LIMIT 1"
-#define WARNINGS "SELECT count, text FROM notes WHERE kind = 'warning' AND text LIKE '%plugin%'"
+#define WARNINGS "SELECT count, text FROM notes WHERE kind = 'warning'"
 #define SPANS "SELECT coalesce(job, name), count(node), round(min(scheduled_s)), round(max(scheduled_s)) FROM pods GROUP BY 1"
 #define WHEN(name) "SELECT round(scheduled_s) FROM pods WHERE name = '" name "'"
 #define ENDS "SELECT count(node), round(end_s) FROM pods, runs"

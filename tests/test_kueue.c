@@ -17,7 +17,7 @@
 #define RANKED(name, queue, pods, at, priority) JOB_WITH(name, queue, pods, at, ", priority: " priority)
 #define ROOMY NODE("n", "99", "", "") FLAVOR("f", "")
 #define PREEMPTS(rules) ", preemption: {" rules "}"
-#define WARNINGS "SELECT count, text FROM notes WHERE kind = 'warning' AND text NOT LIKE 'objects of kind%'"
+#define WARNINGS "SELECT count, text FROM notes WHERE kind = 'warning'"
 #define VERDICT(job) "SELECT cause, detail, message FROM job_causes WHERE name = '" job "' ORDER BY seconds DESC LIMIT 1"
 #define STARTS "SELECT job, round(min(scheduled_s)) FROM pods GROUP BY 1"
 #define EVICTED "SELECT job, cause, count(*) FROM evictions JOIN (SELECT pod_id, job FROM pods) USING (pod_id) GROUP BY 1, 2"
