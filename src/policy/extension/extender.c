@@ -114,6 +114,13 @@ static void extend_profile(const struct extenders_reading *state, struct profile
                 join_profile(state->decoder, profile, *extender);
 }
 
+static void enrol(const struct config_reading *reading, extender_list *all, struct extender *extender)
+{
+    notes_add(reading->notes, NOTE_GUESS, 1, extender->endpoint.prefix,
+              "extenders are taken to need no annotations, which traces do not keep");
+    vec_push(*all, extender);
+}
+
 void extenders_read(const struct config_reading *reading, struct kube_config *config, struct value document,
                     bool skip, extender_list *all)
 {
@@ -133,7 +140,7 @@ void extenders_read(const struct config_reading *reading, struct kube_config *co
             notes_add(reading->notes, NOTE_WARNING, 1, (*extender)->endpoint.prefix,
                       "extenders are skipped, and are never called");
         else
-            vec_push(*all, *extender);
+            enrol(reading, all, *extender);
     }
     vec_release(state.extenders);
     vec_release(state.managed);

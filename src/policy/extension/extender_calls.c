@@ -44,7 +44,14 @@ static void sift(const struct call *call, const uint32_t *nodes, verdict *verdic
             verdicts[i] = reasons_verdict(reasons, json_string_value(reason));
         verdicts[i] |= firm ? UNRESOLVABLE : 0;
     }
-    call->cycle->bare_nodes |= json_is_true(json_object_get(answer, "returnedNodes"));
+    if (json_is_true(json_object_get(answer, "returnedNodes"))) {
+        call->cycle->bare_nodes = true;
+        notes_count(&call->cycle->run->notes, NOTE_WARNING, "", "%s",
+                    consult_is_live(call)
+                        ? "extenders' replies hold whole nodes, which kube-scheduler then scores as if "
+                          "they were empty; nodeCacheCapable avoids that"
+                        : "the extender sent whole nodes back, so they are scored as if they were empty");
+    }
     json_decref(answer);
 }
 
