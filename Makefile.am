@@ -17,13 +17,16 @@ podsim_LDFLAGS = -Wl,--export-dynamic-symbol='podsim_*'
 pkginclude_HEADERS = include/podsim/plugin.h
 pkgconfigdir = $(datadir)/pkgconfig
 pkgconfig_DATA = podsim.pc
+podsim.pc: podsim.pc.in Makefile
+	$(AM_V_GEN)sed <$(srcdir)/podsim.pc.in -e 's|[@]VERSION@|$(VERSION)|' \
+		-e "s|[@]RELATIVE_INCLUDEDIR@|$$(realpath -ms --relative-to='$(pkgconfigdir)' '$(includedir)')|" >$@
 
 noinst_LIBRARIES = libpodsim.a
 nodist_libpodsim_a_SOURCES = embedded_files.c
 
 embedded_files.c: $(embedded) build-aux/embed-files
 	$(AM_V_GEN)(cd $(srcdir) && build-aux/embed-files $(embedded)) >$@.tmp && mv $@.tmp $@
-CLEANFILES = embedded_files.c
+CLEANFILES = embedded_files.c podsim.pc
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/podsim
@@ -37,7 +40,7 @@ LDADD = tests/libsupport.a $(podsim_LDADD) $(CMOCKA_LIBS)
 TESTS = $(check_PROGRAMS) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
-EXTRA_DIST = LICENSE README.md bootstrap build-aux/embed-files policies reports traces \
+EXTRA_DIST = podsim.pc.in LICENSE README.md bootstrap build-aux/embed-files policies reports traces \
 	$(command_tests) tests/lib.sh tests/capacity_lib.sh tests/browser.sh tests/samples tests/bench
 
 bench: podsim$(EXEEXT)

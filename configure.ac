@@ -55,5 +55,5 @@ AS_IF([test "$enable_dispatch" != no], [
     [AC_MSG_RESULT([yes]); AC_DEFINE([HAVE_TARGET_CLONES], [1])],
     [AC_MSG_RESULT([no])])])
 
-AC_CONFIG_FILES([Makefile podsim.pc])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
