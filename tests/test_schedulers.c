@@ -56,6 +56,10 @@ static const struct scenario old_layouts[] = {
       NODE("a", "100", LABELS("x: y"), "") NODE("b", "100", "", "") POD("full", "98", "", ", nodeName: a")
       POD("p", "1", "", ", affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: x, operator: Exists}]}}]}}"),
       OLD("v1beta2", "profiles: [{plugins: {score: {enabled: [{name: NodeResourcesFit, weight: 2}]}}}]"), "SELECT node FROM pods WHERE name = 'p'", "b" },
+    { "disabling SelectorSpread leaves a pod's own constraints",
+      NODE("a", "100", IN_ZONE("a"), "") NODE("b", "4", IN_ZONE("b"), "") POD("p", "1", LABELS("app: a") COUNT("2"),
+      ", topologySpreadConstraints: [{maxSkew: 1, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {app: a}}}]"),
+      OLD("v1beta1", "profiles: [{plugins: {score: {disabled: [{name: SelectorSpread}]}}}]"), SPREAD, "2" },
     { "disablePreemption", NODE("a", "1", "", "") POD("low", "1", "", "") POD("high", "1", AT("1s"), ", priority: 9"),
       OLD("v1alpha1", "disablePreemption: true"), "SELECT count(*) FROM evictions", "0" },
     { "the autoscaler's provider packs", TWO_NODES POD("p", "100m", COUNT("3"), ""),

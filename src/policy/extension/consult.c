@@ -151,7 +151,8 @@ static json_t *recall(const struct call *call, enum extender_verb verb)
             same(answer->extender, call->plugin->name) && same(answer->verb, verb_names[verb]))
             latest = answer;
     if (!latest)
-        notes_count(&run->notes, NOTE_WARNING, "", "%s/%s had not been asked about this pod, and is left out",
+        notes_count(&run->notes, NOTE_WARNING, "",
+                    "no answer of %s/%s on this pod is stored for that time, so it is left out",
                     extender->endpoint.prefix, extender->verbs[verb]);
     return latest ? json_loads(latest->json, 0, NULL) : NULL;
 }

@@ -53,6 +53,8 @@ static int age_of(struct value document)
     const char *version = text_at(document, "apiVersion");
     if (is_policy_file(document))
         return AGE_POLICY_FILE;
+    if (same(version, "componentconfig/v1alpha1")) /* the group's first name */
+        version = API_GROUP "v1alpha1";
     int index =
         same(text_at(document, "kind"), "KubeSchedulerConfiguration") && starts_with(version, API_GROUP)
             ? word_index("v1alpha1 v1alpha2 v1beta1 v1beta2", version + strlen(API_GROUP))
@@ -166,6 +168,12 @@ static void rename_plugins(const struct rewriting *rewriting, json_t *profile, j
         const struct successor *successor = successor_of(name_in(entry));
         if (!successor)
             continue;
+        if (!enabled &&
+            same(successor->plugin, "PodTopologySpread")) { /* pods' own constraints still count */
+            member(args_of(profile, successor->plugin), "defaultingType", json_string("List"));
+            tell(rewriting, "without %s, PodTopologySpread has no default constraints", name_in(entry));
+            continue;
+        }
         if (rewriting->age != AGE_POLICY_FILE || successor->strategy)
             tell(rewriting, "%s is %s%s%s", name_in(entry), successor->plugin,
                  successor->strategy ? " with " : "", successor->strategy ? successor->strategy : "");
@@ -267,6 +275,7 @@ static void rewrite_policy_file(const struct rewriting *rewriting, json_t *confi
 static void rewrite_extender(const struct rewriting *rewriting, json_t *extender)
 {
     json_t *timeout = json_object_get(extender, "httpTimeout");
+    json_object_del(extender, "apiVersion");
     if (move(extender, "enableHttps", extender, "enableHTTPS"))
         tell(rewriting, "enableHttps is enableHTTPS");
     if (json_is_integer(timeout)) {
