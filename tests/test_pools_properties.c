@@ -14,7 +14,8 @@ static void check_run(const struct run *run)
                    "SELECT * FROM summary a, summary b WHERE a.metric = 'cost' AND b.metric = 'node_hours' "
                    "AND abs(a.value - 2 * b.value) > 1e-6");
     /* A node that the autoscaler added goes only by a drain, and takes no pod with it. */
-    assert_no_rows(run, "SELECT * FROM evictions WHERE cause = 'node-lost' AND node LIKE '%-new-%'");
+    assert_no_rows(run, "SELECT * FROM evictions e JOIN changes c ON c.name = e.node AND c.time_s = e.time_s "
+                        "WHERE cause = 'node-lost' AND change = 'drop' AND node LIKE '%-new-%'");
     assert_no_rows(run, "SELECT * FROM notes WHERE text LIKE 'runs were stopped%'");
 }
 

@@ -291,8 +291,8 @@ static void place_further_copies(struct fitting *fitting, batches *list)
     out->unbounded = out->copy_size > 0;
 }
 
-/* The manifests were read apart from the cluster, so what they seem to lack it may have; and since no time
- * passes, what is guessed of their run times does not matter. */
+/* The manifests were read apart from the cluster, so what they seem to lack it may have.  Since no time
+ * passes, what is guessed of run times and controllers does not matter. */
 static void gather_notes(const struct fit_request *request, struct notes *notes)
 {
     const struct trace *manifests = request->manifests;
@@ -300,7 +300,9 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
                                            &manifests->demand_notes };
     notes_merge(notes, &request->cluster->reading_notes);
     notes_merge(notes, &request->cluster->history_notes);
-    notes_merge(notes, &request->cluster->demand_notes);
+    EACH (note, request->cluster->demand_notes)
+        if (note->kind != NOTE_GUESS || starts_with(note->text, "claims"))
+            notes_add(notes, note->kind, note->count, note->example, note->text);
     notes_merge(notes, &request->policy->notes);
     for (size_t i = 0; i < ARRAY_LEN(theirs); i++)
         EACH (note, *theirs[i])

@@ -59,8 +59,9 @@ static bool was_ordered(const struct evidence *evidence, const struct version *f
     return likely;
 }
 
-/* Whether the version is an action of the autoscaler's. */
-static bool judge(struct evidence *evidence, const struct version *version, const struct object *last)
+enum action { NO_ACTION, ORDERS, CONDEMNS, REMOVES };
+
+static enum action judge(struct evidence *evidence, const struct version *version, const struct object *last)
 {
     const struct catalog *catalog = &evidence->trace->catalog;
     const struct object *node = version->object;
@@ -69,7 +70,9 @@ static bool judge(struct evidence *evidence, const struct version *version, cons
         map_set(&evidence->seen, node->id, 0);
         map_set(&evidence->condemned, node->id, 0);
         return version->write->source != SOURCE_MANIFEST &&
-               (was_condemned || did(evidence, node, VERB_DELETE));
+                       (was_condemned || did(evidence, node, VERB_DELETE))
+                   ? REMOVES
+                   : NO_ACTION;
     }
     bool cordoned_by_it =
         node->node->unschedulable &&
@@ -77,16 +80,33 @@ static bool judge(struct evidence *evidence, const struct version *version, cons
     bool condemned = node_is_condemned(catalog, node) || cordoned_by_it;
     map_set(&evidence->condemned, node->id, condemned);
     if (map_add(&evidence->seen, node->id, 1) == 1)
-        return was_ordered(evidence, version, last);
-    return condemned && version->write->source == SOURCE_LOG;
+        return was_ordered(evidence, version, last) ? ORDERS : NO_ACTION;
+    return condemned && version->write->source == SOURCE_LOG ? CONDEMNS : NO_ACTION;
+}
+
+/* The maps hold actions, by the address of the object in the step.  A drain is the autoscaler's while the
+ * node is condemned. */
+static void mark_steps(struct demand *demand, const struct map *puts, const struct map *drops)
+{
+    struct map latest = { 0 }; /* action, by node */
+    EACH (step, demand->steps) {
+        if (step->type == STEP_DRAIN)
+            step->by_autoscaler = map_get(&latest, step->subject) == CONDEMNS;
+        if ((step->type != STEP_PUT && step->type != STEP_DROP) || step->object->kind != KIND_NODE)
+            continue;
+        int64_t action = map_get(step->type == STEP_PUT ? puts : drops, (uintptr_t)step->object);
+        step->by_autoscaler = action != NO_ACTION;
+        map_set(&latest, step->object->id, action);
+    }
+    map_release(&latest);
 }
 
 void distil_autoscaling(struct trace *trace)
 {
     struct evidence evidence = { .trace = trace };
-    struct map last = { 0 };
-    struct map actions = { 0 }; /* (a version's address, whether it is the node's end) */
-    struct map leaving = { 0 }; /* nodes whose latest step is such an action, other than their coming */
+    struct map last = { 0 }; /* version, by node */
+    struct map puts = { 0 };
+    struct map drops = { 0 };
     if (trace->log_events == 0)
         return;
     gather(&evidence);
@@ -94,23 +114,14 @@ void distil_autoscaling(struct trace *trace)
         if (version->object->kind == KIND_NODE)
             map_set_pointer(&last, version->object->id, version->object);
     EACH (version, trace->history.versions)
-        if (version->object->kind == KIND_NODE &&
-            judge(&evidence, version, map_pointer(&last, version->object->id)))
-            map_set(&actions, (uintptr_t)version->object + version->gone,
-                    map_get(&evidence.condemned, version->object->id) + 1);
-    EACH (step, trace->demand.steps) {
-        if (step->type == STEP_DRAIN)
-            step->by_autoscaler = map_get(&leaving, step->subject);
-        if ((step->type != STEP_PUT && step->type != STEP_DROP) || step->object->kind != KIND_NODE)
-            continue;
-        int64_t action = map_get(&actions, (uintptr_t)step->object + (step->type == STEP_DROP));
-        step->by_autoscaler = action;
-        map_set(&leaving, step->object->id, action > 1);
-    }
+        if (version->object->kind == KIND_NODE)
+            map_set(version->gone ? &drops : &puts, (uintptr_t)version->object,
+                    judge(&evidence, version, map_pointer(&last, version->object->id)));
+    mark_steps(&trace->demand, &puts, &drops);
     map_release(&evidence.own_writes);
     map_release(&evidence.condemned);
     map_release(&evidence.seen);
     map_release(&last);
-    map_release(&actions);
-    map_release(&leaving);
+    map_release(&puts);
+    map_release(&drops);
 }

@@ -164,9 +164,11 @@ static sym fresh_body(struct decoder *decoder, const struct object *model)
     json_t *taints = json_object_get(json_object_get(body, "spec"), "taints");
     json_object_del(json_object_get(body, "spec"), "unschedulable");
     json_object_del(json_object_get(body, "status"), "images"); /* it has pulled none yet */
-    for (size_t i = json_array_size(taints); i-- > 0;)
-        if (is_passing_taint(catalog_text(decoder->catalog, model->node->taints.at[i].key)))
+    for (size_t i = json_array_size(taints); i-- > 0;) {
+        const char *key = json_string_value(json_object_get(json_array_get(taints, i), "key"));
+        if (key && is_passing_taint(key))
             json_array_remove(taints, i);
+    }
     return decode_intern(decoder, body);
 }
 
@@ -290,29 +292,24 @@ void fleet_add(struct trace *trace, const struct object *node, const task_list *
     }
 }
 
-static const struct object *cordoned(struct decoder *decoder, const struct object *node)
+static const struct object *cordoned(struct catalog *catalog, const struct object *node)
 {
-    json_t *body = load(decoder->catalog, node->body);
-    json_t *patch = json_pack("{s{sb}}", "spec", "unschedulable", true);
-    json_object_update_recursive(body, patch);
-    json_decref(patch);
-    return decode_object(decoder, KIND_NODE, (struct object_name){ 0, node->name }, node->labels->text,
-                         decode_intern(decoder, body));
+    return node_with_cordon(&catalog->arena, node, catalog->cordon_key, true);
 }
 
-void fleet_drain(struct trace *trace, struct decoder *decoder, const struct map *nodes, usec time)
+void fleet_drain(struct trace *trace, const struct map *nodes, usec time)
 {
     node_list present = fleet_at(trace, time);
     EACH (step, trace->demand.steps)
         if (step->time > time && step->type == STEP_PUT && is_node_step(step) &&
             map_get(nodes, step->object->id))
-            step->object = cordoned(decoder, step->object);
+            step->object = cordoned(&trace->catalog, step->object);
     /* All are cordoned before any is drained, or pods would move from one of them to the next. */
     EACH (node, present)
         if (map_get(nodes, (*node)->id))
             demand_add_step(
                 &trace->demand,
-                (struct step){ .time = time, .type = STEP_PUT, .object = cordoned(decoder, *node) });
+                (struct step){ .time = time, .type = STEP_PUT, .object = cordoned(&trace->catalog, *node) });
     EACH (node, present)
         if (map_get(nodes, (*node)->id))
             demand_add_step(&trace->demand,

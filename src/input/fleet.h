@@ -49,7 +49,7 @@ void fleet_add(struct trace *trace, const struct object *node, const task_list *
 
 /* Each takes a set of node ids.  From that time on the nodes are cordoned and drained, or gone, whatever the
  * record says of them later. */
-void fleet_drain(struct trace *trace, struct decoder *decoder, const struct map *nodes, usec time);
+void fleet_drain(struct trace *trace, const struct map *nodes, usec time);
 void fleet_lose(struct trace *trace, const struct map *nodes, usec time);
 
 /* The nodes were never there, and the pods that were found on them need a scheduler. */

@@ -76,19 +76,18 @@ static void add_nodes(struct trace *trace, struct decoder *decoder, const node_l
     map_release(&taken);
 }
 
-static int remove_nodes(struct trace *trace, struct decoder *decoder, const node_list *nodes,
-                        enum what_if kind, const struct request *request)
+static int remove_nodes(struct trace *trace, const node_list *nodes, enum what_if kind,
+                        const struct request *request, struct error *err)
 {
     size_t count = request->count ? (size_t)request->count : nodes->len;
     struct map chosen = { 0 };
     if (count > nodes->len)
-        return error_set(decoder->err,
-                         "only %zu of the nodes that are there at that time match; ask for fewer",
+        return error_set(err, "only %zu of the nodes that are there at that time match; ask for fewer",
                          nodes->len);
     for (size_t i = 0; i < count; i++)
         map_set(&chosen, nodes->at[i]->id, 1);
     if (kind == WHAT_IF_DRAIN)
-        fleet_drain(trace, decoder, &chosen, request->time);
+        fleet_drain(trace, &chosen, request->time);
     else
         fleet_lose(trace, &chosen, request->time);
     struct full_name what;
@@ -99,8 +98,7 @@ static int remove_nodes(struct trace *trace, struct decoder *decoder, const node
     return 0;
 }
 
-/* Without a count or a time, the nodes are those of the whole trace: in a log, they may join after its start.
- */
+/* In a log, nodes may join after its start. */
 static usec last_to_join(const struct trace *trace, const node_list *nodes)
 {
     struct map awaited = { 0 };
@@ -131,17 +129,19 @@ static int select_nodes(struct trace *trace, node_list *nodes, enum what_if kind
 static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_if kind,
                         struct request *request)
 {
-    bool adds = kind == WHAT_IF_ADD_NODES;
-    node_list nodes = adds || !request->timed ? fleet_ever(trace) : fleet_at(trace, request->time);
+    node_list nodes = fleet_ever(trace);
     int status = select_nodes(trace, &nodes, kind, request, decoder->err);
-    if (status == 0 && !adds && !request->timed) {
-        nodes.len = request->count ? MIN(nodes.len, (size_t)request->count) : nodes.len;
-        request->time = last_to_join(trace, &nodes);
-    }
-    if (status == 0 && adds)
+    if (status == 0 && kind == WHAT_IF_ADD_NODES) {
         add_nodes(trace, decoder, &nodes, request);
-    else if (status == 0)
-        status = remove_nodes(trace, decoder, &nodes, kind, request);
+    } else if (status == 0) {
+        nodes.len = request->count ? MIN(nodes.len, (size_t)request->count) : nodes.len;
+        request->time = request->timed ? request->time : last_to_join(trace, &nodes);
+        vec_release(nodes);
+        nodes = fleet_at(trace, request->time);
+        status = select_nodes(trace, &nodes, kind, request, decoder->err)
+                     ? error_place(decoder->err, "at %s", duration_text(request->time - trace->snapshot).text)
+                     : remove_nodes(trace, &nodes, kind, request, decoder->err);
+    }
     vec_release(nodes);
     return status;
 }
