@@ -99,8 +99,8 @@ void node_drop(struct engine *engine, const struct object *node)
     engine_publish(engine, (struct change){ .type = CHANGE_DROP, .object = node });
     index_vec pods = pods_on(engine, node->id);
     EACH (pod, pods) {
-        /* A DaemonSet's pod follows its node: its going displaces no work. */
-        bool follows = pod_row(engine, *pod)->only_node != NONE;
+        /* A DaemonSet's pod, or a static one, follows its node: its going displaces no work. */
+        bool follows = engine_stays_on_node(engine, *pod);
         pod_remove_at(engine, *pod, follows ? REMOVAL_CONTROLLER : REMOVAL_NODE_LOST, engine->now);
     }
     vec_release(pods);

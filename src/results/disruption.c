@@ -5,13 +5,37 @@
 /* Members that go within this of one another were evicted together, as by a scheduler that knows of gangs. */
 #define TOGETHER SECOND
 
+/* With a single pool, every pod would come back to it. */
+static void infer_pools(struct disruption *disruption, const struct run *run)
+{
+    const struct catalog *catalog = &run->trace->catalog;
+    EACH (logged, run->changes) {
+        const struct object *node = logged->change.object;
+        if (logged->change.type == CHANGE_PUT && node->kind == KIND_NODE &&
+            !node_is_control_plane(catalog, node))
+            disruption->pools[node->id] =
+                symbols_intern(&disruption->pool_names, inferred_pool(catalog, node).text);
+    }
+    if (disruption->pool_names.texts.len < 2)
+        memset(disruption->pools, 0, catalog_count(catalog, KIND_NODE) * sizeof(sym));
+}
+
 static void find_pools(struct disruption *disruption, const struct run *run)
 {
     const struct catalog *catalog = &run->trace->catalog;
-    disruption->pools = NEW(const char *, catalog_count(catalog, KIND_NODE));
+    disruption->pools = NEW(sym, catalog_count(catalog, KIND_NODE));
+    if (run->node_tiers.len == 0 && disruption->displacements.len)
+        infer_pools(disruption, run);
     for (size_t node = 0; node < run->node_tiers.len; node++)
         if (run->node_tiers.at[node])
-            disruption->pools[node] = catalog_text(catalog, run->node_tiers.at[node]);
+            disruption->pools[node] =
+                symbols_intern(&disruption->pool_names, catalog_text(catalog, run->node_tiers.at[node]));
+}
+
+static bool same_node_or_tier(const struct run *run, uint32_t a, uint32_t b)
+{
+    return a == b ||
+           (run->node_tiers.len && run->node_tiers.at[a] && run->node_tiers.at[a] == run->node_tiers.at[b]);
 }
 
 /* PodLifeTime evicts each replacement in turn because that is what it is for. */
@@ -29,8 +53,7 @@ static bool closes_loop(const struct disruption *disruption, const struct run *r
     for (uint32_t index = last->before; may_loop(pod) && index != NONE;
          index = disruption->displacements.at[index].before) {
         const struct run_pod *forebear = &run->pods.at[disruption->displacements.at[index].pod];
-        if (may_loop(forebear) && (++earlier == 2 || forebear->node == pod->node ||
-                                   disruption_same_pool(disruption, forebear->node, pod->node)))
+        if (may_loop(forebear) && (++earlier == 2 || same_node_or_tier(run, forebear->node, pod->node)))
             return true;
     }
     return false;
@@ -71,11 +94,6 @@ static void follow_chains(struct disruption *disruption, const struct run *run)
         }
     }
     map_release(&positions);
-}
-
-bool disruption_same_pool(const struct disruption *disruption, uint32_t a, uint32_t b)
-{
-    return disruption->pools[a] && disruption->pools[b] && same(disruption->pools[a], disruption->pools[b]);
 }
 
 static bool breaks(const struct run *run, const index_vec *members, uint32_t victim)
@@ -146,8 +164,8 @@ static void find_cordons(struct disruption *disruption, const struct run *run)
 struct disruption disruption_of(const struct run *run)
 {
     struct disruption disruption = { 0 };
-    find_pools(&disruption, run);
     follow_chains(&disruption, run);
+    find_pools(&disruption, run);
     find_broken_gangs(&disruption, run);
     find_cordons(&disruption, run);
     return disruption;
@@ -157,5 +175,6 @@ void disruption_release(struct disruption *disruption)
 {
     vec_release(disruption->displacements);
     vec_release(disruption->cordons);
+    symbols_release(&disruption->pool_names);
     free(disruption->pools);
 }

@@ -15,7 +15,7 @@ struct displacement {
     uint32_t before;     /* the position of the chain's previous displacement, or NONE */
     usec recovery; /* until a later pod of the chain started, else until the last one's end or the run's */
     bool recovered;
-    bool loops; /* an actor has already evicted this chain from the same pool or node, or twice anywhere */
+    bool loops; /* an actor has already evicted this chain from the same tier or node, or twice anywhere */
     bool breaks_gang; /* it took a running gang below its minimum, and other members ran on */
 };
 
@@ -29,13 +29,12 @@ struct cordon {
 struct disruption {
     VEC(struct displacement) displacements; /* in order of the pods */
     VEC(struct cordon) cordons;             /* in order of time */
-    const char **pools;                     /* by node; NULL for one that is in none */
+    sym *pools; /* by node, among the names below; empty for one that is in none */
+    struct symbols pool_names;
 };
 
 struct disruption disruption_of(const struct run *run);
 void disruption_release(struct disruption *disruption);
-
-bool disruption_same_pool(const struct disruption *disruption, uint32_t a, uint32_t b);
 
 void metrics_add_disruption(struct metrics *metrics, const struct run *run);
 void store_disruption(struct database *database, int64_t run_id, const struct run *run);

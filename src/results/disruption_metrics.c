@@ -71,9 +71,9 @@ static void add_returns(struct metrics *metrics, const struct run *run, const st
         if (from == NONE || to == NONE)
             continue;
         placed++;
-        pooled += disruption->pools[from] != NULL;
+        pooled += disruption->pools[from] != 0;
         same_node += from == to;
-        same_pool += disruption_same_pool(disruption, from, to);
+        same_pool += disruption->pools[from] && disruption->pools[from] == disruption->pools[to];
     }
     metrics_add(metrics, unrecovered, "disruption.unrecovered");
     if (placed > 0)

@@ -9,7 +9,8 @@ static struct cell node_name_cell(const struct run *run, uint32_t node)
 
 static struct cell pool_cell(const struct disruption *disruption, uint32_t node)
 {
-    return text_cell(node == NONE ? NULL : disruption->pools[node]);
+    sym pool = node == NONE ? 0 : disruption->pools[node];
+    return text_cell(pool ? symbols_text(&disruption->pool_names, pool) : NULL);
 }
 
 static struct cell namespace_cell(const struct run *run, const struct run_pod *pod)

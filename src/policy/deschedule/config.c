@@ -100,12 +100,13 @@ static void refuse_repeats(const struct reading *reading, struct value list, con
                         name_of(item.value));
 }
 
-/* A plugin's arguments, valid until the next call, and the reading to decode them with. */
+/* A plugin's arguments, valid until the next call, and the reading to decode them with.  NULL `fields` allow
+ * any. */
 static struct value open_args(const struct reading *reading, const char *name, const struct field *fields,
                               struct args_reading *args)
 {
     struct value entry = { 0 };
-    struct field field = OBJECT(name, fields);
+    struct field field = { name, fields ? FIELD_OBJECT : FIELD_ANY, fields };
     int position = find_entry(value_at(reading->profile, "pluginConfig"), name, &entry);
     const char *kind = text_at(entry, "args.kind");
     if (reading->koordinator && *kind && !(starts_with(kind, name) && same(kind + strlen(name), "Args")))
@@ -128,12 +129,29 @@ static struct strategy read_strategy(const struct reading *reading, const struct
     struct value value = open_args(reading, plugin->name, plugin->fields, &args);
     if (decoder->failed)
         return (struct strategy){ 0 };
+    if (!reading->koordinator && !lists(reading->profile, "pluginConfig", plugin->name))
+        args_warn(&args, "",
+                  "enable a plugin that has no entry in pluginConfig, with which the real descheduler does "
+                  "not run the profile; add one, even without args");
     struct strategy strategy = { plugin, plugin->name, plugin->configure(&args, value) };
     if (decoder->failed)
         error_prepend(decoder->err, "%s", plugin->name);
     if (decoder->failed && !value_exists(value))
         error_blame(decoder->err, plugin->name);
     return strategy;
+}
+
+static struct strategy read_loaded(const struct reading *reading, const struct plugin_hooks *hooks)
+{
+    struct args_reading args;
+    struct decoder *decoder = reading->args.decoder;
+    struct value value = open_args(reading, hooks->name, NULL, &args);
+    struct loaded_args *loaded = ARGS_NEW(&args, struct loaded_args);
+    sym json = value_exists(value) ? decode_intern(decoder, schema_copy(value, &(struct field)ANY(""))) : 0;
+    *loaded = (struct loaded_args){ hooks, catalog_text(decoder->catalog, json) };
+    return (struct strategy){ &loaded_deschedule_plugin,
+                              catalog_text(decoder->catalog, catalog_intern(decoder->catalog, hooks->name)),
+                              loaded };
 }
 
 static void meet_unknown(const struct reading *reading, const char *name)
@@ -157,7 +175,9 @@ static void read_round(const struct reading *reading, struct deschedule_profile 
     EACH_CHILD (entry, enabled) {
         const char *name = name_of(entry.value);
         const struct deschedule_plugin *plugin = deschedule_plugin_named(name, reading->koordinator);
-        if (!plugin)
+        if (!plugin && policy_hooks(reading->policy, name))
+            vec_push(strategies, read_loaded(reading, policy_hooks(reading->policy, name)));
+        else if (!plugin)
             meet_unknown(reading, name);
         else if (!plugin->run)
             notes_add(reading->args.notes, NOTE_WARNING, 1, name,
@@ -186,7 +206,8 @@ static void check_plugin_config(const struct reading *reading)
         if (is_evictor(reading, name) || lists(plugins, "deschedule.enabled", name) ||
             lists(plugins, "balance.enabled", name))
             continue;
-        if (!reading->koordinator && !deschedule_plugin_named(name, false))
+        if (!reading->koordinator && !deschedule_plugin_named(name, false) &&
+            !policy_hooks(reading->policy, name))
             meet_unknown(reading, name);
         else
             notes_add(reading->args.notes, NOTE_WARNING, 1, name,

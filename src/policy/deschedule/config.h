@@ -25,7 +25,7 @@ struct deschedule_plugin {
     void (*run)(struct pass *pass, const void *args);
 
     /* Optional.  The run has ended. */
-    void (*conclude)(struct run *run, const void *args);
+    void (*conclude)(struct pass *pass, const void *args);
 };
 
 struct strategy {

@@ -108,7 +108,9 @@ static void make_pass(struct descheduler *descheduler, usec now)
 {
     struct pass *pass = &descheduler->pass;
     descheduler->next_pass = descheduler->interval ? now + descheduler->interval : NEVER;
-    if (!pass->reference && !has_news(descheduler) && now < pass->recheck_at)
+    /* A loaded plugin may remember things, so no pass of its own is like the last. */
+    if (!pass->reference && pass->plugin_states.count == 0 && !has_news(descheduler) &&
+        now < pass->recheck_at)
         return;
     descheduler->stale = false;
     descheduler->jobs_seen = pass->migrations ? migrations_revision(pass->migrations) : 0;
@@ -137,7 +139,7 @@ static bool has_work(struct scheduler *self)
 
 static void finish(struct scheduler *self)
 {
-    const struct descheduler *descheduler = (struct descheduler *)self;
+    struct descheduler *descheduler = (struct descheduler *)self;
     struct run *run = descheduler->pass.run;
     bool had_more = (has_news(descheduler) && descheduler->next_pass != NEVER) ||
                     jobs_due(descheduler) != NEVER ||
@@ -150,7 +152,7 @@ static void finish(struct scheduler *self)
         for (enum round round = 0; round < ROUNDS; round++)
             EACH (strategy, profile->strategies[round])
                 if (strategy->plugin->conclude)
-                    strategy->plugin->conclude(run, strategy->args);
+                    strategy->plugin->conclude(&descheduler->pass, strategy->args);
 }
 
 static void destroy(struct scheduler *self)
@@ -188,9 +190,6 @@ static void start_migrations(struct pass *pass, const struct policy *policy)
     }
     if (migrates)
         pass->migrations = migrations_create(&pass->roster, policy, reserves, pass->reference);
-    if (reserves && !policy->places_by_kube)
-        notes_add(&pass->run->notes, NOTE_GUESS, 1, "",
-                  "deschedulers' reservations are placed as the default kube-scheduler would place them");
 }
 
 static void join(const void *part, const struct policy *policy, struct engine *engine,

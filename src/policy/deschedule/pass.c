@@ -41,6 +41,7 @@ void pass_release(struct pass *pass)
     vec_release(pass->by_name);
     map_release(&pass->evicted_from_node);
     map_release(&pass->evicted_from_namespace);
+    map_release(&pass->plugin_states);
     map_release(&pass->clean);
     free(pass->position);
 }

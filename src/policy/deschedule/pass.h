@@ -31,7 +31,8 @@ struct pass {
     sym unready_taints[2];           /* NONE where no node has one */
     struct destinations other_nodes; /* for nodeFit */
     const struct selector *other_nodes_selector;
-    struct map clean; /* see pass_is_clean */
+    struct map plugin_states; /* of loaded plugins, by their arguments */
+    struct map clean;         /* see pass_is_clean */
 };
 
 void pass_init(struct pass *pass, const struct descheduler_config *config, struct engine *engine,

@@ -1,5 +1,6 @@
 #include "policy/deschedule/reserver.h"
 
+#include "policy/extension/plugins.h"
 #include "policy/kube/decider.h"
 
 struct reserver {
@@ -23,6 +24,14 @@ static uint32_t reservation_id(uint32_t pod)
     return 2 * pod + 1;
 }
 
+static bool is_extended(const struct policy *policy)
+{
+    bool extended = policy_part(policy, &plugins_part);
+    EACH (config, policy->schedulers)
+        extended |= (*config)->profiles[0].sifters.len + (*config)->profiles[0].reviewers.len > 0;
+    return extended;
+}
+
 struct reserver *reserver_create(const struct policy *policy, struct engine *engine, bool reference)
 {
     struct reserver *reserver = NEW(struct reserver, 1);
@@ -33,6 +42,8 @@ struct reserver *reserver_create(const struct policy *policy, struct engine *eng
     EACH (config, policy->schedulers)
         vec_push(reserver->deciders,
                  decider_create(*config, reserver->view, reference ? DECIDE_REFERENCE : DECIDE_FAST));
+    notes_add(&engine_run(engine)->notes, NOTE_GUESS, !policy->places_by_kube || is_extended(policy), "",
+              "deschedulers' reservations are placed by kube-scheduler's own plugins alone");
     return reserver;
 }
 

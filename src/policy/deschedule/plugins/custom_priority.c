@@ -309,8 +309,9 @@ static void run_pass(struct pass *pass, const void *given)
 }
 
 /* The tiers are the pools by which the results tell whether a pod came back. */
-static void conclude(struct run *run, const void *given)
+static void conclude(struct pass *pass, const void *given)
 {
+    struct run *run = pass->run;
     const struct args *args = given;
     const struct catalog *catalog = &run->trace->catalog;
     bool *has_nodes = NEW(bool, args->tiers.len);
