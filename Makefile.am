@@ -33,7 +33,7 @@ dist_completion_DATA = completion/podsim
 
 # The demo's recording and the incident are installed; the other recordings serve the tests.
 nobase_dist_pkgdata_DATA = $(installed) traces/README.md traces/busy/audit.log.gz \
-	traces/incident/scenario.yaml traces/incident/policy.yaml
+	traces/incident/scenario.yaml traces/incident/policy.yaml traces/loop/scenario.yaml traces/loop/scheduler.yaml
 
 check_LIBRARIES = tests/libsupport.a
 LDADD = tests/libsupport.a $(podsim_LDADD) $(CMOCKA_LIBS)
