@@ -122,11 +122,11 @@ enum objection migrations_filter(struct migrations *migrations, const struct mig
                                  const struct resident *resident)
 {
     if (map_get(&migrations->by_pod, resident->pod))
-        return NOT_A_CANDIDATE;
+        return ALREADY_MIGRATING;
     enum objection objection = migration_forbidden(migrations, rules, resident);
     bool other_scheduler =
         rules->reserves && !symbol_list_has(rules->schedulers, resident->shape->spec->scheduler);
-    if (other_scheduler && (!objection || objection == EXPECTED_REPLICAS))
+    if (other_scheduler && !objection_lasts(objection))
         return OTHER_SCHEDULER;
     return objection ? objection : migration_held(migrations, rules, resident, &migrations->submitted);
 }

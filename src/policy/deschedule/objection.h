@@ -2,23 +2,28 @@
 #ifndef POLICY_DESCHEDULE_OBJECTION_H
 #define POLICY_DESCHEDULE_OBJECTION_H
 
+#include <stdbool.h>
+
 enum objection {
     NO_OBJECTION,
-    NOT_A_CANDIDATE, /* it is leaving, belongs to its node, or is not selected: no refusal is recorded */
+    ALREADY_MIGRATING,
+    NOT_A_CANDIDATE, /* it is leaving, belongs to its node, or is not selected */
 
+    /* From here on they are recorded as refusals. */
     NO_OWNER,
     LOCAL_STORAGE,
     VOLUME_CLAIM,
     DEVICE_CLAIM,
-    NO_DISRUPTION_BUDGET,
     HIGH_PRIORITY,
     PREFERS_TO_STAY,
+    HIGHEST_EVICTION_COST,
+    OTHER_SCHEDULER,
+
+    /* And from here on they can pass while the pod stays as it is. */
+    NO_DISRUPTION_BUDGET,
     TOO_FEW_REPLICAS,
     TOO_YOUNG,
     FITS_NOWHERE,
-
-    OTHER_SCHEDULER,
-    HIGHEST_EVICTION_COST,
     EXPECTED_REPLICAS,
     OWNER_WITHOUT_SCALE,
     MIGRATING_GLOBALLY,
@@ -37,6 +42,11 @@ enum objection {
     DRY_RUN,
     OBJECTIONS
 };
+
+static inline bool objection_lasts(enum objection objection)
+{
+    return objection >= NOT_A_CANDIDATE && objection <= OTHER_SCHEDULER;
+}
 
 /* As the results name it: the setting, where one is the reason. */
 const char *objection_name(enum objection objection);

@@ -158,11 +158,9 @@ bool pass_allows(struct pass *pass, struct resident *resident, enum objection ob
     bool known = resident->objections & BIT(objection);
     if (!known || resident->refused_by != cause)
         engine_refuse(pass->engine, resident->pod, cause, objection_name(objection));
-    if (!known && objection_warning(objection)) {
-        struct full_name room;
-        const char *name = run_pod_name(pass->run, &pass->run->pods.at[resident->pod], &room);
-        notes_add(&pass->run->notes, NOTE_WARNING, 1, name, objection_warning(objection));
-    }
+    if (!known && objection_warning(objection))
+        notes_add(&pass->run->notes, NOTE_WARNING, 1, roster_name(&pass->roster, resident),
+                  objection_warning(objection));
     /* With a second cause, the bits no longer say which of them each objection was recorded for. */
     resident->refused_by = !resident->objections || resident->refused_by == cause ? cause : NULL;
     resident->objections |= BIT(objection);

@@ -88,7 +88,7 @@ void pass_sort_by_node(const struct pass *pass, resident_list *list,
                        int (*order)(const void *, const void *));
 
 /* A plugin marks a `subject` of its own choosing in which it found nothing to do.  That stands until the
- * nodes change, or `touch`, the latest of the roster's groups that the finding rested on. */
+ * nodes change, or `touch`, the latest change to the pods that the finding rested on. */
 void pass_mark_clean(struct pass *pass, uint64_t subject);
 bool pass_is_clean(const struct pass *pass, uint64_t subject, uint64_t touch);
 

@@ -21,6 +21,7 @@ void roster_init(struct roster *roster, struct engine *engine)
                                .parser = parser_create() };
     for (enum grouping grouping = 0; grouping < GROUPINGS; grouping++)
         roster->groups[grouping] = ARENA_NEW(&roster->arena, struct group, group_count(roster, grouping));
+    roster->residents_touch = ARENA_NEW(&roster->arena, uint64_t, roster->cluster->node_slots);
     roster->present = ARENA_NEW(&roster->arena, int32_t, group_count(roster, BY_WORKLOAD));
     roster->unready = ARENA_NEW(&roster->arena, int32_t, group_count(roster, BY_WORKLOAD));
 }
@@ -153,6 +154,7 @@ void roster_observe(struct roster *roster, const struct change *change)
         resident = enrol(roster, change->id);
     if (!resident)
         return;
+    roster->residents_touch[resident->node] = ++roster->touches;
     resident->ready = ready;
     resident->gone = !pod->shape;
     resident->leaving = pod->terminating || resident->gone;
@@ -215,6 +217,16 @@ usec roster_oldest(struct group *group)
             group->oldest = MIN(group->oldest, (*member)->created);
     }
     return group->oldest;
+}
+
+const char *roster_name(struct roster *roster, struct resident *resident)
+{
+    if (!resident->name) {
+        struct full_name room;
+        const char *name = run_pod_name(roster->run, &roster->run->pods.at[resident->pod], &room);
+        resident->name = arena_copy(&roster->arena, name, strlen(name));
+    }
+    return resident->name;
 }
 
 struct brief roster_owner_kind(const struct roster *roster, const struct resident *resident)

@@ -43,6 +43,7 @@ struct resident {
     usec created, bound; /* to the second, as the API states them; they may be before the trace's start */
     bool leaving, ready, gone;
 
+    const char *name; /* see roster_name */
     uint32_t slots[GROUPINGS];
     const char *refused_by; /* the plugin whose objections to evicting it are already recorded */
     uint64_t objections;
@@ -70,6 +71,7 @@ struct roster {
     struct group *groups[GROUPINGS];     /* by shape id, and by workload */
     VEC(struct group *) live[GROUPINGS]; /* those that have members, in no set order */
     uint64_t touches, nodes_touch;
+    uint64_t *residents_touch; /* by node: when its pods last changed */
 
     /* These count pods that have no node as well. */
     VEC(uint8_t) states;
@@ -90,6 +92,8 @@ shape_ids roster_shapes_matching(struct roster *roster, const struct selector *s
 
 /* When the oldest member of a live group was created. */
 usec roster_oldest(struct group *group);
+
+const char *roster_name(struct roster *roster, struct resident *resident);
 
 /* The kind in the pod's owner reference, without its group; empty for a pod that has none. */
 struct brief roster_owner_kind(const struct roster *roster, const struct resident *resident);

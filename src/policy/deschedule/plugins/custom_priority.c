@@ -111,29 +111,28 @@ static uint32_t tier_of_node(const struct args *args, const struct object *node)
     return NONE;
 }
 
-static bool is_candidate(struct pass *pass, const struct args *args, struct resident *resident)
+static enum objection objection_to(struct pass *pass, const struct args *args,
+                                   const struct resident *resident)
 {
     bool selected = args->pods.len == 0;
     EACH (selector, args->pods)
         selected |= selector_matches(selector, resident->shape->labels);
-    return selected && choice_lists_allow(&args->namespaces, resident->shape->namespace) &&
-           pass_allows(pass, resident, pass_filter(pass, resident));
+    selected = selected && choice_lists_allow(&args->namespaces, resident->shape->namespace);
+    return selected ? pass_filter(pass, resident) : NOT_A_CANDIDATE;
 }
 
 static int smallest_first(const void *left, const void *right, void *context)
 {
-    const struct run *run = context;
-    const struct catalog *catalog = &run->trace->catalog;
-    const struct resident *a = *(struct resident *const *)left;
-    const struct resident *b = *(struct resident *const *)right;
-    struct full_name rooms[2];
+    struct roster *roster = context;
+    const struct catalog *catalog = roster->cluster->catalog;
+    struct resident *a = *(struct resident *const *)left;
+    struct resident *b = *(struct resident *const *)right;
     for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++)
         if (a->facts->containers[resource] != b->facts->containers[resource])
             return COMPARE(a->facts->containers[resource], b->facts->containers[resource]);
     if (a->shape->namespace != b->shape->namespace)
         return strcmp(catalog_text(catalog, a->shape->namespace), catalog_text(catalog, b->shape->namespace));
-    int by_name = strcmp(run_pod_name(run, &run->pods.at[a->pod], &rooms[0]),
-                         run_pod_name(run, &run->pods.at[b->pod], &rooms[1]));
+    int by_name = strcmp(roster_name(roster, a), roster_name(roster, b));
     return by_name ? by_name : COMPARE(a->pod, b->pod);
 }
 
@@ -153,15 +152,26 @@ struct turn {
 
 static void list_candidates(struct turn *turn, uint32_t node)
 {
+    struct pass *pass = turn->pass;
     resident_list *list = &turn->candidates;
+    list->len = 0;
+    if (pass_is_clean(pass, node, pass->roster.residents_touch[node]))
+        return;
+    /* With two filters, a passing objection of the first could come to hide a lasting one of the second. */
+    bool settled = !pass->profile->migration_filter || !pass->profile->default_filter;
     size_t kept = 0;
-    roster_on_node(&turn->pass->roster, node, list);
-    EACH (resident, *list)
-        if (is_candidate(turn->pass, turn->args, *resident))
+    roster_on_node(&pass->roster, node, list);
+    EACH (resident, *list) {
+        enum objection objection = objection_to(pass, turn->args, *resident);
+        settled &= objection_lasts(objection);
+        if (pass_allows(pass, *resident, objection))
             list->at[kept++] = *resident;
+    }
     list->len = kept;
+    if (settled)
+        pass_mark_clean(pass, node);
     if (kept > 1)
-        qsort_r(list->at, kept, vec_item_size(*list), smallest_first, turn->pass->run);
+        qsort_r(list->at, kept, vec_item_size(*list), smallest_first, &pass->roster);
 }
 
 /* False if it is refused. */
@@ -254,7 +264,8 @@ static void drain(struct turn *turn, uint32_t node)
     if (turn->args->cordons)
         engine_cordon(pass->engine, node, true, cause);
     EACH (resident, turn->candidates) {
-        if (!is_candidate(pass, turn->args, *resident) || submit(turn, *resident))
+        if (!pass_allows(pass, *resident, objection_to(pass, turn->args, *resident)) ||
+            submit(turn, *resident))
             continue;
         if (turn->args->cordons && !was_open && !was_cordoned_by(pass->run, node, cause))
             notes_add(&pass->run->notes, NOTE_WARNING, 1, name,
