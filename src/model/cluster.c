@@ -203,8 +203,7 @@ static void set_object(struct cluster *cluster, const struct object *object, boo
 
 static void reserve(struct cluster *cluster, uint32_t node, const struct requests *requests, int64_t delta)
 {
-    EACH (need, requests->needs)
-        cluster->used[need->resource][node] += delta * need->value;
+    cluster_shift_used(cluster, node, requests, delta);
     cluster->scored[RESOURCE_CPU][node] += delta * requests->scored_resident[RESOURCE_CPU];
     cluster->scored[RESOURCE_MEMORY][node] += delta * requests->scored_resident[RESOURCE_MEMORY];
     touch(cluster, node);

@@ -86,6 +86,13 @@ void cluster_try_adding(struct cluster *cluster, uint32_t pod, uint32_t node);
 void cluster_try_removing(struct cluster *cluster, uint32_t pod);
 void cluster_undo_to(struct cluster *cluster, size_t trial_length);
 
+/* A cheaper trial, for filters that read only `used`: its maker shifts it back. */
+static inline void cluster_shift_used(struct cluster *cluster, uint32_t node, const struct requests *requests, int64_t delta)
+{
+    EACH (need, requests->needs)
+        cluster->used[need->resource][node] += delta * need->value;
+}
+
 /* List, once each, the nodes whose object, pods or nominees have changed since *cursor, and move the cursor
  * to the present.  A new cursor is 0.  The cost follows the number of changes, up to the number of nodes. */
 void cluster_touched_since(const struct cluster *cluster, uint64_t *cursor, index_vec *nodes);

@@ -44,9 +44,10 @@ anti_affinity_load() {
     }'
 }
 
-# Half the Jobs outrank the rest, in a cluster that is always full.
+# Half the Jobs outrank the rest, in a cluster that is always full.  No Job gives up for being preempted.
 preemption_load() {
-    jobs_load "$1" "$2" 110% | with_spec 2 '"priority":100'
+    jobs_load "$1" "$2" 110% | with_spec 2 '"priority":100' |
+        sed 's/"parallelism"/"podFailurePolicy":{"rules":[{"action":"Ignore","onPodConditions":[{"type":"DisruptionTarget"}]}]},&/'
 }
 
 backlog_load() {

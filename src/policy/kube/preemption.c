@@ -30,6 +30,7 @@ struct lower_pod {
     int32_t priority;
     usec started;
     uint64_t tie;
+    const struct shape *shape;
     bool breaks_budget, evicted;
 };
 
@@ -40,6 +41,7 @@ struct search {
     const struct preemption_options *options;
     struct preemption *out;
     VEC(struct lower_pod) lower;
+    bool by_sums; /* the filters look only at what a node uses, so no pod need really move */
     struct map spent; /* of each budget, on the node in hand */
 };
 
@@ -79,6 +81,7 @@ static void list_lower_pods(struct search *search, uint32_t node)
             search->lower,
             (struct lower_pod){ .id = *id,
                                 .priority = pod->priority,
+.shape = pod->shape,
                                 .started = pod->started == NEVER ? options->now : pod->started,
                                 .tie = suspect << 63 | drawn(search, DRAW_VICTIM_TIE, pod->identity) >> 1 });
     }
@@ -99,28 +102,37 @@ static bool spend_budgets(struct search *search, const struct shape *shape)
 
 static verdict judge(const struct search *search, uint32_t node)
 {
-    cycle_refresh(search->decider);
+    if (!search->by_sums)
+        cycle_refresh(search->decider);
     return cycle_filter(search->decider, node);
+}
+
+static void set_evicted(const struct search *search, struct lower_pod *pod, uint32_t node, bool evicted)
+{
+    pod->evicted = evicted;
+    if (search->by_sums)
+        cluster_shift_used(search->cluster, node, pod->shape->spec->requests, evicted ? -1 : 1);
+    else if (evicted)
+        cluster_try_removing(search->cluster, pod->id);
+    else
+        cluster_try_adding(search->cluster, pod->id, node);
 }
 
 /* Greedy, not minimal: put each pod back, those that a budget protects first, unless the preemptor then
  * fails. */
 static void reprieve(struct search *search, uint32_t node)
 {
-    struct cluster *cluster = search->cluster;
     vec_sort(search->lower, by_importance);
     map_reset(&search->spent);
     EACH (pod, search->lower)
-        pod->breaks_budget = spend_budgets(search, cluster->pods.at[pod->id].shape);
+        pod->breaks_budget = spend_budgets(search, pod->shape);
     for (int protected = 1; protected >= 0; protected --) {
         EACH (pod, search->lower) {
             if (pod->breaks_budget != protected)
                 continue;
-            size_t before = cluster->trial.len;
-            cluster_try_adding(cluster, pod->id, node);
-            pod->evicted = judge(search, node);
-            if (pod->evicted)
-                cluster_undo_to(cluster, before);
+            set_evicted(search, pod, node, false);
+            if (judge(search, node))
+                set_evicted(search, pod, node, true);
         }
     }
 }
@@ -165,13 +177,16 @@ static void try_node(struct search *search, uint32_t node)
         return;
     }
     EACH (pod, search->lower)
-        cluster_try_removing(search->cluster, pod->id);
+        set_evicted(search, pod, node, true);
     verdict remaining = judge(search, node);
     rejections_count(&search->decider->diagnosis->preemption_rejections, remaining, 1);
     if (!remaining) {
         reprieve(search, node);
         add_candidate(search, node);
     }
+    EACH (pod, search->lower)
+        if (search->by_sums && pod->evicted)
+            set_evicted(search, pod, node, false);
     cluster_undo_to(search->cluster, 0);
 }
 
@@ -277,7 +292,8 @@ void preempt(struct decider *decider, const struct question *question,
                                  .cluster = decider->cluster,
                                  .question = question,
                                  .options = options,
-                                 .out = preemption };
+                                 .out = preemption,
+.by_sums = decider->mode == DECIDE_FAST && !decider->has_live_filter };
         find_victims(&search, configured->args);
         vec_release(search.lower);
         map_release(&search.spent);
