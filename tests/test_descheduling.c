@@ -61,7 +61,8 @@ static const struct scenario custom_priority[] = {
       ONE_PASS KOORDINATOR("maxNoOfPodsToEvictTotal: 0, ", OPEN_GATES, GOLD_TO_SILVER ", mode: DrainNode, autoCordon: true"),
       "SELECT cause, lifted_s, (SELECT example FROM notes WHERE text LIKE '%lifted%') FROM cordons", "- 1 gold" },
     { "a dry run still cordons", GOLD SILVER("1") SMALL_POD, CUSTOM(GOLD_TO_SILVER ", mode: DrainNode, autoCordon: true, dryRun: true"), CORDONS, "0; gold 1" },
-    { "a protected pod stays on a drained node", GOLD SILVER("1") SMALL_POD POD("bare", "1", "", ", nodeName: gold"),
+    { "a protected pod stays on a drained node", GOLD SILVER("1") SMALL_POD POD("bare", "1", "", ", nodeName: gold")
+      POD("static", "1", ", ownerReferences: [{apiVersion: v1, kind: Node, name: gold}]", ", nodeName: gold"),
       CUSTOM(GOLD_TO_SILVER ", mode: DrainNode, autoCordon: true"),
       "SELECT cause, pods_left, (SELECT value FROM summary WHERE metric = 'disruption.cordoned_not_empty') FROM cordons", "CustomPriority 1 1" },
     { "a cordon outlasts the node's next version", GOLD SILVER("1") SMALL_POD NODE("gold", "32", TIER("gold") AT("9s"), ""),

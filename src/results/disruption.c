@@ -86,7 +86,7 @@ static void follow_chains(struct disruption *disruption, const struct run *run)
         own->recovered = next && next->started != NEVER;
         if (own->recovered) {
             own->recovery = MAX(0, next->started - stopping);
-        } else if (later != NONE) {
+        } else if (next && later != NONE) {
             own->recovered = disruption->displacements.at[later].recovered;
             own->recovery = next->stopping - stopping + disruption->displacements.at[later].recovery;
         } else {
@@ -130,6 +130,21 @@ static void find_broken_gangs(struct disruption *disruption, const struct run *r
     free(members);
 }
 
+static void count_pods_left(struct disruption *disruption, const struct run *run, const struct map *standing)
+{
+    struct map static_pods = { 0 };
+    EACH (task, run->trace->demand.tasks)
+        if (task->is_static)
+            map_set(&static_pods, key_pair(task->shape->namespace, task->name), 1);
+    EACH (pod, run->pods) {
+        uint32_t index = map_index(standing, pod->node);
+        if (index != NONE && pod->ended == NEVER && pod->only_node == NONE &&
+            !map_get(&static_pods, key_pair(pod->namespace, pod->name)))
+            vec_address(disruption->cordons, index)->pods_left++;
+    }
+    map_release(&static_pods);
+}
+
 static void find_cordons(struct disruption *disruption, const struct run *run)
 {
     struct map standing = { 0 }; /* by node */
@@ -151,12 +166,8 @@ static void find_cordons(struct disruption *disruption, const struct run *run)
             map_set(&standing, node->id, 0);
         }
     }
-    for (size_t id = 0; standing.count && id < run->pods.len; id++) {
-        const struct run_pod *pod = &run->pods.at[id];
-        uint32_t index = map_index(&standing, pod->node);
-        if (index != NONE && pod->ended == NEVER && pod->only_node == NONE)
-            vec_address(disruption->cordons, index)->pods_left++;
-    }
+    if (standing.count)
+        count_pods_left(disruption, run, &standing);
     map_release(&standing);
     map_release(&causes);
 }

@@ -23,7 +23,7 @@ struct cordon {
     usec time, lifted; /* lifted also by the node's removal; NEVER if it stands at the end */
     uint32_t node;
     const char *cause; /* NULL if it is the trace's */
-    int64_t pods_left; /* at the end, other than DaemonSets' */
+    int64_t pods_left; /* at the end, other than DaemonSets' and static ones */
 };
 
 struct disruption {

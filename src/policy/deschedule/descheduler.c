@@ -171,6 +171,13 @@ static usec interval_of(const struct descheduler_config *config, const struct se
                                                    : config->interval;
 }
 
+/* Before a snapshot was taken, it shows only the pods that survived until then. */
+static usec first_pass(const struct settings *settings, const struct trace *trace)
+{
+    bool stated = settings->origin[SET_DESCHEDULER_START] != FROM_DEFAULT;
+    return stated ? setting_duration(settings, SET_DESCHEDULER_START) : trace->snapshot;
+}
+
 /* What was asked of a cluster after its log ends is unknown, whereas a scenario or a snapshot tells all. */
 static usec time_to_settle(const struct settings *settings, const struct trace *trace, usec interval)
 {
@@ -204,7 +211,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
     struct run *run = engine_run(engine);
     for (const struct descheduler_config *config = part; config; config = config->next) {
         struct descheduler *descheduler = NEW(struct descheduler, 1);
-        usec start = setting_duration(&policy->settings, SET_DESCHEDULER_START);
+        usec start = first_pass(&policy->settings, run->trace);
         *descheduler = (struct descheduler){ .base = { .ops = &ops },
                                              .start = start,
                                              .interval = interval_of(config, &policy->settings),

@@ -36,20 +36,23 @@ const char *objection_name(enum objection objection)
 
 const char *objection_warning(enum objection objection)
 {
-    static const char *const warnings[OBJECTIONS] = {
-        [OTHER_SCHEDULER] =
-            "pods are never moved, because ReservationFirst filters out those whose schedulerName "
-            "is not in MigrationController's schedulerNames; add it there, or set "
-            "defaultJobMode: EvictDirectly",
-        [EXPECTED_REPLICAS] = "pods are never moved, because their owner has one replica, or as many as a "
-                              "per-workload limit; set MigrationController's skipCheckExpectedReplicas",
-        [OWNER_WITHOUT_SCALE] =
-            "pods are never moved, because MigrationController takes an owner that cannot be "
-            "scaled, such as a Job, to have no replicas; annotate them with "
-            "descheduler.alpha.kubernetes.io/evict",
-        [AFTER_FIVE_MISSES] =
-            "pods were not looked at, because BestEffort leaves a node after five pods in a row "
-            "fit nowhere",
-    };
-    return warnings[objection];
+    switch (objection) {
+    case OTHER_SCHEDULER:
+        return "pods are never moved, because ReservationFirst filters out those whose schedulerName is not "
+               "in "
+               "MigrationController's schedulerNames; add it there, or set defaultJobMode: EvictDirectly";
+    case EXPECTED_REPLICAS:
+        return "pods are never moved, because their owner has one replica, or as many as a per-workload "
+               "limit; set "
+               "MigrationController's skipCheckExpectedReplicas";
+    case OWNER_WITHOUT_SCALE:
+        return "pods are never moved, because MigrationController takes an owner that cannot be scaled, such "
+               "as a "
+               "Job, to have no replicas; annotate them with descheduler.alpha.kubernetes.io/evict";
+    case AFTER_FIVE_MISSES:
+        return "pods were not looked at, because BestEffort leaves a node after five pods in a row fit "
+               "nowhere";
+    default:
+        return NULL;
+    }
 }
