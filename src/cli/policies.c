@@ -19,7 +19,7 @@ static void list_policies(void)
 {
     for (struct embedded_walk walk = BUNDLED_POLICIES; embedded_next(&walk);) {
         const char *summary = walk.file->text + strlen("# ");
-        printf("%-15s %.*s\n", walk.name, (int)strcspn(summary, "\n"), summary);
+        printf("%-18s %.*s\n", walk.name, (int)strcspn(summary, "\n"), summary);
     }
 }
 
