@@ -222,6 +222,9 @@ static const struct scenario migrations[] = {
       "SELECT name, time_s FROM evictions", "batch 1.502; prod 3.502; none 5.502" },
     { "a namespace's limiter", GOLD SILVER("9") ON("gold", "a", "1", COPIES("4"), ""), ONE_PASS KOORDINATOR("", "defaultJobMode: EvictDirectly, maxMigratingPerNode: 0, "
       NO_WORKLOAD_LIMITS ", objectLimiters: {namespace: {duration: 2m, maxMigrating: 2, burst: 2}}", GOLD_TO_SILVER), "SELECT round(time_s) FROM evictions", "2; 2; 62; 122" },
+    { "by default four replicas move 150 s apart or more", NODE("g", "4", TIER("gold") COPIES("2"), "") NODE("s", "32", TIER("silver") WITH("podsim/count: '2', podsim/at: 30s"), "")
+      WORKLOAD("Deployment", "", "replicas: 4, " TEMPLATE("1", "", ", schedulerName: koord-scheduler")), KOORDINATOR("deschedulingInterval: 60s, ", "", GOLD_TO_SILVER),
+      "SELECT round(time_s), next_pool FROM replacements ORDER BY 1", "61 silver; 211 silver; 421 silver; 571 silver" },
     { "the replacement takes the reservation", LATE_SILVER("1") PAIR("Deployment"), RESERVING(""),
       "SELECT phase, reserved_node, p.node, p.replaces = j.pod_id FROM pod_migration_jobs j JOIN pods p ON p.pod_id = claimant_id", "Succeeded silver silver 1" },
     { "without one it goes back", LATE_SILVER("1") WORKLOAD("Deployment", "", "replicas: 2, " TEMPLATE("1", "", ", topologySpreadConstraints: [{maxSkew: 1, topologyKey: x, whenUnsatisfiable: ScheduleAnyway}]")),

@@ -1,5 +1,7 @@
 #include "policy/deschedule/objection.h"
 
+#include <stddef.h>
+
 const char *objection_name(enum objection objection)
 {
     static const char *const names[OBJECTIONS] = {
