@@ -309,7 +309,8 @@ void contest_enter_stored(struct contest *contest, struct database *database, co
     query =
         database_query(database,
                        "SELECT value FROM runs JOIN summary USING (run_id) WHERE metric = 'pending.mean' AND "
-                       "recorded AND inputs = (SELECT inputs FROM runs WHERE run_id = ?1 AND NOT recorded)",
+                       "recorded AND inputs = (SELECT inputs FROM runs WHERE run_id = ?1 AND NOT recorded) "
+                       "AND ?1 NOT IN (SELECT run_id FROM what_ifs)",
                        latest);
     while (database_step(database, query))
         contest->history = sqlite3_column_double(query, 0);

@@ -64,6 +64,8 @@ static bool has_history(const struct heats *heats, usec horizon)
 {
     const struct trace *trace = heats->entrants.at[0].trace;
     bool modelled = false;
+    if (trace->demand.what_ifs.len)
+        return false; /* it is no longer the trace that was recorded */
     EACH (entrant, heats->entrants)
         modelled |= !entrant->policy->recorded;
     EACH (pod, trace->history.pods)

@@ -59,6 +59,13 @@ static struct brief digest_of(const struct sweep *sweep)
         hash += hash_write(&trace->catalog, write); /* a sum, as their order means nothing */
     EACH (step, trace->demand.steps)
         hash += hash_mix((uint64_t)step->time, step->type);
+    EACH (what_if, trace->demand.what_ifs)
+        hash = hash_mix(hash, hash_text(catalog_text(&trace->catalog, *what_if)));
+    EACH (price, trace->prices) {
+        hash = hash_mix(hash, hash_bytes(&price->per_hour, sizeof price->per_hour));
+        for (size_t trait = 0; trait < ARRAY_LEN(price->traits); trait++)
+            hash = hash_mix(hash, hash_text(catalog_text(&trace->catalog, price->traits[trait])));
+    }
     for (size_t point = 0; point < sweep->grid->points; point++)
         hash = hash_mix(hash, hash_policy(sweep->policies[point]));
     for (const struct axis *axis = sweep->grid->axes.at + 1; axis <= &vec_last(sweep->grid->axes); axis++)

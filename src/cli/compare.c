@@ -9,6 +9,7 @@
 #include "cli/progress_bar.h"
 #include "cli/report_output.h"
 #include "cli/study.h"
+#include "cli/what_ifs.h"
 
 enum { DEFAULT_SEEDS = 5 };
 
@@ -220,6 +221,7 @@ const struct command compare_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            WHAT_IF_FLAGS,
             { "seeds", 0, "N", "runs of each policy (5)" },
             BATCH_FLAGS,
             { "run", 0, "RUN", "in place of -p: a run that is stored in INPUT, by name or number" },

@@ -6,6 +6,7 @@
 #include "cli/progress_bar.h"
 #include "cli/report_output.h"
 #include "cli/study.h"
+#include "cli/what_ifs.h"
 
 enum { DEFAULT_SEEDS = 3, MOST_SHARDS = 100000, MOST_RUNS = 1000000 };
 
@@ -103,6 +104,7 @@ const struct command sweep_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            WHAT_IF_FLAGS,
             { "goal", 0, "[max:]METRIC",
               "a metric or setting to rank by; repeat it (wait.p99 and its price)" },
             { "seeds", 0, "N", "runs at each point (3)" },

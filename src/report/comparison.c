@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "report/capacity.h"
 #include "report/format.h"
 #include "report/summary.h"
 
@@ -158,6 +159,7 @@ void print_comparison(FILE *out, struct database *database, int64_t comparison_i
         "WHERE comparison_id = ?1 AND position = 0",
         comparison_id);
     while (database_step(database, query)) {
+        print_what_ifs(out, database, sqlite3_column_int64(query, 2));
         print_labelled(out, "Horizon", "%s", duration_text(column_time(query, 0)).text);
         print_assumptions(out, database, sqlite3_column_int64(query, 2), 0);
         print_command(out, column_text(query, 1));

@@ -2,6 +2,7 @@
 
 #include "analysis/measures.h"
 #include "analysis/sweep.h"
+#include "report/capacity.h"
 #include "report/format.h"
 #include "report/summary.h"
 
@@ -88,6 +89,7 @@ static void print_sweep_assumptions(const struct printing *printing)
         database_query(printing->database, "SELECT name FROM runs WHERE run_id = ?1", first);
     while (database_step(printing->database, query))
         print_labelled(printing->out, "First run", "%s", column_text(query, 0));
+    print_what_ifs(printing->out, printing->database, first);
     print_assumptions(printing->out, printing->database, first, 0);
     query = database_query(
         printing->database,

@@ -15,11 +15,13 @@ struct site {
     sym zone;                  /* or NONE */
     int64_t tenants;           /* pods that could have gone elsewhere */
     double limits[LIMITED];
+    bool unchanged; /* since the last look, so its stranded room still holds */
 };
 
 /* Of one resource; the sums are over the looks. */
 struct supply {
     probes probes;
+    double *envelope; /* by resource: the most that any probe needs, so that a roomy node takes one test */
     double offered, stranded;
 };
 
@@ -27,6 +29,7 @@ struct survey {
     const struct run *run;
     size_t resources, nodes;
     struct site *sites;
+    double *stranded;  /* by node, then resource */
     double *requested; /* by node, then resource */
     struct supply *supplies;
     index_vec arriving[LOOKS], leaving[LOOKS + 1];
@@ -98,9 +101,15 @@ static void choose_probes(struct survey *survey)
         vec_extend(census, (size_t)requests->id + 1);
         census.at[requests->id] = (struct probe){ requests, census.at[requests->id].share + 1 };
     }
-    for (uint32_t resource = 0; resource < survey->resources; resource++)
+    for (uint32_t resource = 0; resource < survey->resources; resource++) {
+        struct supply *supply = &survey->supplies[resource];
+        supply->envelope = NEW(double, survey->resources);
         if (resource != RESOURCE_PODS)
-            survey->supplies[resource].probes = probes_for(&census, resource);
+            supply->probes = probes_for(&census, resource);
+        EACH (probe, supply->probes)
+            EACH (need, probe->requests->needs)
+                supply->envelope[need->resource] = MAX(supply->envelope[need->resource], (double)need->value);
+    }
     vec_release(census);
 }
 
@@ -140,6 +149,7 @@ static void move_pods(struct survey *survey, const index_vec *pods, int sign)
         struct site *site = &survey->sites[pod->node];
         bool of_daemon = pod->workload != NONE &&
                          survey->run->trace->demand.workloads.at[pod->workload].kind == KIND_DAEMON_SET;
+        site->unchanged = false;
         site->tenants += of_daemon ? 0 : sign;
         EACH (need, spec->requests->needs)
             survey->requested[pod->node * survey->resources + need->resource] += sign * (double)need->value;
@@ -154,9 +164,18 @@ static void change_node(struct survey *survey, const struct change *change)
     if (change->type > CHANGE_DROP || change->object->kind != KIND_NODE)
         return;
     struct site *site = &survey->sites[change->object->id];
+    site->unchanged = false;
     site->node = change->type == CHANGE_PUT ? change->object : NULL;
     site->zone = labels_get(change->object->labels, survey->run->trace->catalog.zone_key);
     survey->has_zones |= site->zone != NONE;
+}
+
+static bool covers(const double *room, const double *envelope, size_t resources)
+{
+    for (size_t resource = 0; resource < resources; resource++)
+        if (envelope[resource] > 0 && envelope[resource] > room[resource])
+            return false;
+    return true;
 }
 
 static bool fits(const struct requests *requests, const double *room)
@@ -167,6 +186,26 @@ static bool fits(const struct requests *requests, const double *room)
     return true;
 }
 
+/* `room` is scratch, with a place for each resource. */
+static void measure_stranded(struct survey *survey, size_t node, double *room)
+{
+    amounts allocatable = survey->sites[node].node->node->allocatable;
+    for (size_t resource = 0; resource < survey->resources; resource++)
+        room[resource] = -survey->requested[node * survey->resources + resource];
+    EACH (offer, allocatable)
+        room[offer->resource] += (double)offer->value;
+    EACH (offer, allocatable) {
+        const struct supply *supply = &survey->supplies[offer->resource];
+        double refused = 0;
+        if (room[offer->resource] > 0 && !covers(room, supply->envelope, survey->resources))
+            EACH (probe, supply->probes)
+                refused += fits(probe->requests, room) ? 0 : probe->share;
+        survey->stranded[node * survey->resources + offer->resource] =
+            refused * MAX(0, room[offer->resource]);
+    }
+    survey->sites[node].unchanged = true;
+}
+
 static void look_at_nodes(struct survey *survey, double *room)
 {
     double worst[LIMITED] = { 0 };
@@ -174,18 +213,13 @@ static void look_at_nodes(struct survey *survey, double *room)
         const struct site *site = &survey->sites[node];
         if (!site->node)
             continue;
-        amounts allocatable = site->node->node->allocatable;
+        if (!site->unchanged)
+            measure_stranded(survey, node, room);
         survey->occupied += site->tenants > 0;
-        for (size_t resource = 0; resource < survey->resources; resource++)
-            room[resource] = -survey->requested[node * survey->resources + resource];
-        EACH (offer, allocatable)
-            room[offer->resource] += (double)offer->value;
-        EACH (offer, allocatable) {
+        EACH (offer, site->node->node->allocatable) {
             struct supply *supply = &survey->supplies[offer->resource];
             supply->offered += (double)offer->value;
-            EACH (probe, supply->probes)
-                if (!fits(probe->requests, room))
-                    supply->stranded += probe->share * MAX(0, room[offer->resource]);
+            supply->stranded += survey->stranded[node * survey->resources + offer->resource];
             if (offer->resource < LIMITED && offer->value > 0)
                 worst[offer->resource] =
                     MAX(worst[offer->resource], site->limits[offer->resource] / (double)offer->value);
@@ -265,8 +299,11 @@ static void survey_release(struct survey *survey)
         vec_release(survey->arriving[look]);
         vec_release(survey->leaving[look + 1]);
     }
-    for (size_t resource = 0; resource < survey->resources; resource++)
+    for (size_t resource = 0; resource < survey->resources; resource++) {
         vec_release(survey->supplies[resource].probes);
+        free(survey->supplies[resource].envelope);
+    }
+    free(survey->stranded);
     vec_release(survey->replicas);
     free(survey->sites);
     free(survey->requested);
@@ -284,6 +321,7 @@ void metrics_add_packing(struct metrics *metrics, const struct run *run)
     double *room = NEW(double, survey.resources);
     survey.sites = NEW(struct site, survey.nodes);
     survey.requested = NEW(double, survey.nodes *survey.resources);
+    survey.stranded = NEW(double, survey.nodes *survey.resources);
     survey.supplies = NEW(struct supply, survey.resources);
     for (size_t node = 0; node < survey.nodes; node++)
         survey.sites[node].zone = NONE;
