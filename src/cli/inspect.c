@@ -1,12 +1,11 @@
 /* inspect.c - podsim inspect */
-#include "cli/command.h"
+#include "cli/inputs.h"
 #include "cli/progress_bar.h"
-#include "input/load.h"
 #include "report/inspection.h"
 
 static int run_inspect(struct invocation *call)
 {
-    struct trace *trace = trace_load(call->operands.at, call->operands.len, &call->progress, &call->err);
+    struct trace *trace = inputs_load(call, true);
     if (!trace)
         return -1;
     progress_bar_clear(&call->progress);
@@ -21,7 +20,7 @@ const struct command inspect_command = {
     .purpose = "Say what a trace holds, what was skipped and what was guessed",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
-    .flags = (const struct flag[]){ { "json", 0, NULL, "print one JSON object" }, { 0 } },
+    .flags = (const struct flag[]){ { "json", 0, NULL, "print one JSON object" }, WINDOW_FLAGS, { 0 } },
     .examples = "  podsim inspect audit.log.gz\n"
                 "  kubectl get nodes,pods -A -o json | podsim inspect - --json\n",
     .run = run_inspect,

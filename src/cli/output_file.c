@@ -1,9 +1,9 @@
 #include "cli/output_file.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "base/whole_file.h"
 
 static bool is_somebody_elses(const char *path, const char *signature)
 {
@@ -15,12 +15,6 @@ static bool is_somebody_elses(const char *path, const char *signature)
     bool foreign = fgets(start, sizeof start, file) && !starts_with(start, signature);
     fclose(file);
     return foreign;
-}
-
-static int cannot_write(struct invocation *call, const char *path)
-{
-    return error_set(&call->err, "%s: cannot be written: %s; check the folder and the free space", path,
-                     strerror(errno));
 }
 
 FILE *output_open(struct invocation *call, const char *path, const char *signature)
@@ -36,14 +30,12 @@ FILE *output_open(struct invocation *call, const char *path, const char *signatu
             call->command->name);
         return NULL;
     }
-    FILE *file = fopen(path, "w");
-    if (!file)
-        cannot_write(call, path);
-    return file;
+    return whole_file_open(path, &call->err);
 }
 
 int output_close(struct invocation *call, const char *path, FILE *file)
 {
-    bool failed = ferror(file);
-    return (file != stdout && fclose(file)) || failed ? cannot_write(call, path) : 0;
+    if (file == stdout)
+        return ferror(file) ? whole_file_refuse(path, &call->err) : 0;
+    return whole_file_close(file, path, &call->err);
 }

@@ -16,6 +16,9 @@ void admission_init(struct admission *admission, struct trace *trace, struct dec
         const struct object *object = version->object;
         if (kind_is_workload(object->kind))
             map_set_pointer(&admission->latest, key_pair(object->kind, object->id), version);
+        if (object->kind == KIND_OTHER &&
+            is_one_of(catalog_text(&trace->catalog, version->write->type), DEFAULTING_TYPES))
+            admission_note_defaults(admission, version);
         if (object->kind != KIND_PRIORITY_CLASS)
             continue;
         map_set_pointer(&admission->classes, object->name, object->priority_class);
@@ -28,6 +31,8 @@ void admission_release(struct admission *admission)
 {
     map_release(&admission->classes);
     map_release(&admission->latest);
+    map_release(&admission->defaulted);
+    vec_release(admission->defaults);
 }
 
 const struct version *admission_workload(const struct admission *admission, enum kind kind, sym namespace,
@@ -40,6 +45,8 @@ const struct version *admission_workload(const struct admission *admission, enum
 const struct shape *admit(struct admission *admission, struct shape_parts parts)
 {
     const struct pod_spec *spec = decode_pod_spec(admission->decoder, parts.spec);
+    if (!spec->has_priority) /* a server has not seen it */
+        parts.spec = admission_with_defaults(admission, parts.namespace, parts.spec);
     const struct priority_class *class =
         spec->has_priority ? NULL : map_pointer(&admission->classes, spec->priority_class);
     parts.priority = class ? class->value : spec->priority;

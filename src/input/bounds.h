@@ -11,9 +11,10 @@ enum {
     LARGEST_TABLE_MIB = 1024,
     DEEPEST_NESTING = 200,
     DEEPEST_FOLDER = 16,
-    MOST_COPIES = 5000000,   /* of one manifest */
-    MOST_OBJECTS = 10000000, /* that all manifests stand for */
-    MOST_BATCH_PODS = 20000000,
+    MOST_COPIES = 5000000,        /* of one manifest */
+    MOST_OBJECTS = 10000000,      /* that all manifests stand for */
+    MOST_RECORDED_PODS = 2000000, /* of a batch trace, for its recorded starts to be kept */
+    MOST_MADE_NODES = 1000000,    /* for a batch trace */
 };
 
 #endif

@@ -166,6 +166,8 @@ static struct header find_header(const char *text, size_t size, const struct csv
             struct error ignored;
             scan_rows(&(struct scan){ columns, &header, .take = take_header, .err = &ignored }, start,
                       start + length);
+            if (*start == '#') /* a comment can list any words */
+                continue;
             if (header.named > best.named || (header.named && !header.missing && best.missing))
                 best = header;
         }

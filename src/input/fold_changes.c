@@ -117,8 +117,8 @@ static void open_story(struct changing *changing, struct story *story)
         }
     } else if (logged && logged->verb != VERB_CREATE && logged->kind == KIND_NODE) {
         struct write *opening = rolled_back(changing, story, logged);
-        opening->time = story->first->time;
-        opening->received = story->first->received;
+        opening->time = opening->received = story->first->received - 1;
+        opening->id = ~logged->id;
         opening->verb = VERB_UPDATE;
         opening->flags = WRITE_WHOLE;
         opening->client = opening->patch = 0;

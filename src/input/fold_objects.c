@@ -54,7 +54,8 @@ static void warn_of_first_version(struct folding *folding, const struct write *w
                                   const struct object *object)
 {
     const struct catalog *catalog = &folding->trace->catalog;
-    if (write->kind == KIND_OTHER && !is_batch_type(catalog_text(catalog, write->type)))
+    if (write->kind == KIND_OTHER && !is_batch_type(catalog_text(catalog, write->type)) &&
+        !is_one_of(catalog_text(catalog, write->type), DEFAULTING_TYPES))
         notes_count(&folding->trace->history_notes, NOTE_WARNING,
                     catalog_full_name(catalog, write->namespace, write->name).text,
                     "objects of kind %s are kept in the trace, but not modelled",

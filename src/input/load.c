@@ -1,164 +1,183 @@
 #include "input/load.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <sys/stat.h>
+#include "input/files.h"
+#include "input/retell.h"
 
-#include "input/bounds.h"
-#include "input/fold.h"
-#include "input/sniff.h"
-#include "input/trace_file.h"
-
-static int read_whole(struct reader *reader, const char *name, struct stream *stream, enum format format)
+static struct reader reader_make(usec horizon, struct error *err)
 {
-    size_t size;
-    if (stream_fill_all(stream, reader->decoder.err))
-        return error_place(reader->decoder.err, "%s", name);
-    const char *text = stream_window(stream, &size);
-    (void)format;
-    return read_event_table(reader, name, text, size);
+    struct reader reader = { .trace = trace_create(), .horizon = horizon };
+    decoder_init(&reader.decoder, &reader.trace->catalog, err);
+    return reader;
 }
 
-static int read_as(struct reader *reader, const char *name, struct stream *stream, enum format format)
+/* The trace, or with a failure NULL. */
+static struct trace *reader_finish(struct reader *reader, int status)
 {
-    switch (format) {
-    case FORMAT_TRACE:
-        return trace_file_read(reader, name);
-    case FORMAT_JSON:
-        return read_json_file(reader, name, stream);
-    case FORMAT_YAML:
-        return read_yaml_file(reader, name, stream);
-    case FORMAT_LEGACY_LOG:
-        return error_set(reader->decoder.err,
-                         "%s: this audit log is in the legacy text format, which has no "
-                         "objects; start the API server with --audit-log-format=json",
-                         name);
-    default:
-        return read_whole(reader, name, stream, format);
-    }
+    decoder_release(&reader->decoder);
+    vec_release(reader->parts);
+    if (status)
+        trace_destroy(reader->trace);
+    return status ? NULL : reader->trace;
 }
 
-/* In a folder, a failure is the user's concern only if the file is plainly meant for us. */
-static int read_stream(struct reader *reader, const char *name, struct stream *stream, bool in_folder)
+static int write_script(struct reader *reader, script *lines)
 {
-    struct guess guess;
-    if (sniff(stream, &guess, reader->decoder.err))
-        return error_place(reader->decoder.err, "%s", name);
-    size_t before = reader->recognised;
-    vec_push(reader->parts, (struct log_part){ .first = reader->trace->writes.len, .from = NEVER });
-    int status = read_as(reader, name, stream, guess.format);
-    vec_last(reader->parts).end = reader->trace->writes.len;
-    if (!in_folder || reader->recognised > before || (status && guess.certain))
-        return status;
-    reader_note(reader, guess.packed ? NOTE_WARNING : NOTE_SKIPPED, strrchr(name, '/') + 1,
-                guess.packed ? "files in a folder are not text, and are left out; unpack any that hold logs"
-                             : "files in a folder that hold no audit events or objects");
-    return 0;
-}
-
-static int read_file(struct reader *reader, const char *path, bool in_folder, const struct progress *progress)
-{
-    const char *name = same(path, "-") ? "standard input" : path;
-    /* `kubectl cluster-info dump` saves containers' output under this name, and that can be anything. */
-    if (in_folder && same(strrchr(path, '/'), "/logs.txt")) {
-        reader_note(reader, NOTE_SKIPPED, "logs.txt",
-                    "files in a folder that hold no audit events or objects");
-        return 0;
-    }
-    struct stream *stream = stream_open(path, progress, reader->decoder.err);
-    int status =
-        stream ? read_stream(reader, name, stream, in_folder) : error_place(reader->decoder.err, "%s", name);
-    stream_close(stream);
-    return status;
-}
-
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
-static int read_path(struct reader *reader, const char *path, int depth, const struct progress *progress)
-{
-    struct stat status;
-    bool found = !same(path, "-") && stat(path, &status) == 0;
-    if (!found || !S_ISDIR(status.st_mode))
-        return depth && found && !S_ISREG(status.st_mode) ? 0 : read_file(reader, path, depth > 0, progress);
-    if (depth == DEEPEST_FOLDER)
-        return error_set(reader->decoder.err, "%s: folders nest over %d deep; look for a link that loops",
-                         path, DEEPEST_FOLDER);
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_visible, alphasort);
-    if (count < 0)
-        return error_set(reader->decoder.err, "%s: cannot be listed: %s; check its permissions", path,
-                         strerror(errno));
-    int result = 0;
-    for (int i = 0; i < count; i++) {
-        struct text inner = { 0 };
-        text_format(&inner, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
-        result = result ? result : read_path(reader, text_string(&inner), depth + 1, progress);
-        text_release(&inner);
-        free(entries[i]);
-    }
-    free(entries);
-    return result;
-}
-
-static void begin(struct reader *reader, struct error *err)
-{
-    *reader = (struct reader){ .trace = trace_create() };
-    decoder_init(&reader->decoder, &reader->trace->catalog, err);
-}
-
-static int fold(struct reader *reader)
-{
-    struct trace *trace = reader->trace;
-    struct admission admission;
-    script lines = { 0 };
-    align_clocks(reader);
-    if (fold_timeline(trace, &lines, reader->decoder.err))
+    if (fold_timeline(reader->trace, lines, reader->decoder.err))
         return -1;
-    fold_names(trace, &lines);
-    fold_changes(reader, &lines);
-    fold_selections(reader, &lines);
-    fold_objects(trace, &lines, &reader->decoder);
-    admission_init(&admission, trace, &reader->decoder);
-    fold_pods(&admission, &lines);
-    distil_demand(&admission);
-    admission_release(&admission);
-    vec_release(lines);
+    fold_names(reader->trace, lines);
+    fold_changes(reader, lines);
+    fold_selections(reader, lines);
     return reader->decoder.failed ? -1 : 0;
 }
 
-static struct trace *finish(struct reader *reader, const char *name, int status)
+static int fold(struct reader *reader, const script *lines)
 {
+    struct admission admission;
+    fold_objects(reader->trace, lines, &reader->decoder);
+    admission_init(&admission, reader->trace, &reader->decoder);
+    fold_pods(&admission, lines);
+    distil_demand(&admission);
+    admission_release(&admission);
+    return reader->decoder.failed ? -1 : 0;
+}
+
+/* Give the new trace the window's extent, and the window its writes. */
+static int cut(struct reader *reader, const script *lines, const struct load_options *options,
+               struct trace *retold, write_list *writes)
+{
+    const struct trace *trace = reader->trace;
     struct error *err = reader->decoder.err;
-    if (status == 0 && fold(reader))
-        status = error_place(err, "%s", name);
-    decoder_release(&reader->decoder);
-    vec_release(reader->parts);
-    if (status == 0)
-        return reader->trace;
-    trace_destroy(reader->trace);
-    return NULL;
+    usec from = options->from - (options->dated ? trace->origin : 0);
+    if (trace->origin && !trace->log_events)
+        return error_set(
+            err, "an inventory shows one instant, so it has no window to pick; leave out --from and --until");
+    if (options->dated && !trace->origin)
+        return error_set(err,
+                         "the input has no dates; give --from as a duration from its start, such as 90m");
+    if (from < 0 || from > trace->end)
+        return error_set(err, "--from lies outside the input, which lasts %s%s%s",
+                         duration_text(trace->end).text, trace->origin ? " from " : "",
+                         trace->origin ? timestamp_text(trace->origin).text : "");
+    usec until = options->cuts && options->until != NEVER ? from + options->until : NEVER;
+    if (fold(reader, lines))
+        return -1;
+    *writes = retell_window(reader, lines, from, until);
+    if (trace->log_events) {
+        retold->log_from = trace->origin + from;
+        retold->log_to = MAX(retold->log_from, trace->origin + MIN(until, trace->log_to - trace->origin));
+    }
+    return 0;
+}
+
+static void transplant(const write_list *writes, const struct catalog *catalog, struct trace *retold)
+{
+    EACH (original, *writes) {
+        struct write write = *original;
+        sym *const texts[] = { &write.type,       &write.namespace, &write.name,       &write.owner_kind,
+                               &write.owner_name, &write.client,    &write.labels,     &write.annotations,
+                               &write.body,       &write.patch,     &write.pod_labels, &write.pod_annotations,
+                               &write.pod_spec,   &write.node,      &write.nominated,  &write.message,
+                               &write.reason };
+        for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+            *texts[i] = catalog_intern(&retold->catalog, catalog_text(catalog, *texts[i]));
+        vec_push(retold->writes, write);
+    }
+}
+
+/* What was counted on the way still holds, unless the new trace counts it again.  A note can quote a name. */
+static void carry_notes(const struct notes *notes, bool anonymous, struct trace *retold)
+{
+    EACH (note, *notes) {
+        bool again = false;
+        EACH (other, retold->history_notes)
+            again |= same(other->text, note->text);
+        bool quotes = anonymous && (starts_with(note->text, "objects of kind") ||
+                                    starts_with(note->text, "objects have the field"));
+        if (!again)
+            notes_add(&retold->reading_notes, note->kind, note->count, anonymous ? "" : note->example,
+                      quotes ? "objects have a kind or a field that podsim does not read" : note->text);
+    }
+}
+
+/* Replace the reader and the script by those of the trace as the options want it. */
+static int retell(struct reader *reader, script *lines, const struct load_options *options, bool windowed)
+{
+    struct reader next = reader_make(NEVER, reader->decoder.err);
+    struct notes notes = { 0 };
+    write_list writes = { 0 };
+    notes_merge(&notes, &reader->trace->reading_notes);
+    notes_merge(&notes, &reader->trace->history_notes);
+    next.trace->log_events = reader->trace->log_events;
+    next.trace->log_from = reader->trace->log_from;
+    next.trace->log_to = reader->trace->log_to;
+    int status = windowed ? cut(reader, lines, options, next.trace, &writes) : 0;
+    for (size_t i = 0; !windowed && i < lines->len; i++)
+        vec_push(writes, *lines->at[i]);
+    if (options->anonymize)
+        retell_anonymously(&reader->decoder, &writes);
+    transplant(&writes, &reader->trace->catalog, next.trace);
+    vec_release(writes);
+    vec_release(*lines);
+    reader_finish(reader, -1);
+    *reader = next;
+    status = status ? status : write_script(reader, lines);
+    carry_notes(&notes, options->anonymize, reader->trace);
+    notes_release(&notes);
+    return status;
+}
+
+static struct intake begin(const struct load_options *options, struct error *err)
+{
+    usec horizon =
+        options->until == NEVER || options->dated ? options->until : options->from + options->until;
+    return (struct intake){ .reader = reader_make(horizon, err), .options = options };
+}
+
+static struct trace *finish(struct intake *intake, const char *name, int status)
+{
+    const struct load_options *options = intake->options;
+    struct reader *reader = &intake->reader;
+    bool windowed = options->from || options->dated || (options->cuts && options->until != NEVER);
+    script lines = { 0 };
+    if (status) {
+        vec_release(intake->jobs.jobs);
+        return reader_finish(reader, status);
+    }
+    job_log_finish(reader, &intake->jobs);
+    align_clocks(reader);
+    if (write_script(reader, &lines) ||
+        ((windowed || options->anonymize) && retell(reader, &lines, options, windowed)) ||
+        fold(reader, &lines))
+        status = error_place(reader->decoder.err, "%s", name);
+    vec_release(lines);
+    return reader_finish(reader, status);
+}
+
+struct trace *trace_load_with(const char *const *paths, size_t count, const struct load_options *options,
+                              struct error *err)
+{
+    struct intake intake = begin(options, err);
+    int status = 0;
+    for (size_t i = 0; i < count && status == 0; i++)
+        status = read_path(&intake, paths[i]);
+    return finish(&intake, count ? paths[0] : "", status);
 }
 
 struct trace *trace_load(const char *const *paths, size_t count, const struct progress *progress,
                          struct error *err)
 {
-    struct reader reader;
-    int status = 0;
-    begin(&reader, err);
-    for (size_t i = 0; i < count && status == 0; i++)
-        status = read_path(&reader, paths[i], 0, progress);
-    return finish(&reader, count ? paths[0] : "", status);
+    return trace_load_with(paths, count, &(struct load_options){ .until = NEVER, .progress = *progress },
+                           err);
+}
+
+struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
+                               const struct load_options *options, struct error *err)
+{
+    struct intake intake = begin(options, err);
+    return finish(&intake, name, read_bytes(&intake, name, bytes, size));
 }
 
 struct trace *trace_load_text(const char *name, const char *text, struct error *err)
 {
-    struct reader reader;
-    begin(&reader, err);
-    struct stream *stream = stream_of_bytes(text, strlen(text));
-    int status = read_stream(&reader, name, stream, false);
-    stream_close(stream);
-    return finish(&reader, name, status);
+    return trace_load_bytes(name, text, strlen(text), &(struct load_options){ .until = NEVER }, err);
 }

@@ -100,7 +100,7 @@ static int read_schedule(struct reader *reader, struct value annotations, enum k
     return decoder->failed ? -1 : 0;
 }
 
-static void add_later(struct reader *reader, const struct write *object, enum verb verb, usec time)
+void add_later(struct reader *reader, const struct write *object, enum verb verb, usec time)
 {
     if (time == NEVER)
         return;
@@ -117,7 +117,8 @@ static void add_later(struct reader *reader, const struct write *object, enum ve
     vec_push(reader->trace->writes, write);
 }
 
-static void add_copies(struct reader *reader, const struct write *original, const struct schedule *schedule)
+static int add_copies(struct reader *reader, const struct write *original, const struct schedule *schedule,
+                      struct value object)
 {
     struct catalog *catalog = &reader->trace->catalog;
     for (int64_t copy = 0; copy < (schedule->copies < 0 ? 1 : schedule->copies); copy++) {
@@ -126,6 +127,11 @@ static void add_copies(struct reader *reader, const struct write *original, cons
             write.name = symbols_format(&catalog->symbols, "%s-%lld", catalog_text(catalog, write.name),
                                         (long long)copy);
             write.uid = 0;
+        }
+        if (write.source == SOURCE_MANIFEST && same(catalog_text(catalog, write.type), "CronJob")) {
+            if (read_cron_job(reader, &write, object))
+                return error_place(reader->decoder.err, "CronJob %s", catalog_text(catalog, write.name));
+            continue;
         }
         /* Every kubelet sets this label, and rules about hosts would pass in silence without it. */
         if (write.kind == KIND_NODE &&
@@ -139,6 +145,7 @@ static void add_copies(struct reader *reader, const struct write *original, cons
         add_later(reader, &write, VERB_DRAIN, schedule->drain);
         add_later(reader, &write, VERB_DELETE, schedule->until);
     }
+    return 0;
 }
 
 static int skip(struct reader *reader, struct value object, const char *kind)
@@ -223,6 +230,5 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
     }
     write.received = write.time;
     write.flags &= (uint8_t)~WRITE_GONE;
-    add_copies(reader, &write, &schedule);
-    return 0;
+    return add_copies(reader, &write, &schedule, object);
 }

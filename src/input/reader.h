@@ -21,6 +21,7 @@ struct reader {
     struct decoder decoder;
     uint64_t position;          /* objects so far, which orders manifests of equal time */
     size_t recognised;          /* objects and events so far, kept or not */
+    usec horizon;               /* up to which CronJobs make Jobs, or NEVER */
     VEC(struct log_part) parts; /* the last is the file in hand */
 };
 
@@ -54,6 +55,12 @@ const struct api_kind *kind_of_object(struct value object, const char *kind);
 
 /* An object from a manifest or an inventory. */
 int read_manifest(struct reader *reader, struct value object, const char *implied_kind);
+
+/* Add the deletion or the drain of a manifest's object, unless the time is NEVER. */
+void add_later(struct reader *reader, const struct write *object, enum verb verb, usec time);
+
+/* The Jobs of a manifest's CronJob, whose own write has its name and times. */
+int read_cron_job(struct reader *reader, const struct write *cron_job, struct value object);
 
 /* Whole files, whose errors start with "NAME:LINE". */
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "input/job_log.h"
 #include "input/json_records.h"
 #include "input/trace_file.h"
 
@@ -69,6 +70,12 @@ static enum format format_of_text(const char *text, size_t size)
         return FORMAT_EVENT_TABLE;
     if (starts_with_time(text) && has(text, MIN(size, 100), " AUDIT: id="))
         return FORMAT_LEGACY_LOG;
+    if (starts_swf(text, size))
+        return FORMAT_SWF;
+    if (starts_openb(text, size))
+        return FORMAT_OPENB;
+    if (starts_sacct(text, size))
+        return FORMAT_SACCT;
     return starts_with_time(text) || strlen(text) + BINARY_SAMPLE < size ? FORMAT_JSON : FORMAT_YAML;
 }
 

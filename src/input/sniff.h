@@ -10,6 +10,9 @@ enum format {
     FORMAT_TRACE,
     FORMAT_LEGACY_LOG,
     FORMAT_EVENT_TABLE,
+    FORMAT_SWF,
+    FORMAT_SACCT,
+    FORMAT_OPENB,
 };
 
 struct guess {

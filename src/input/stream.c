@@ -24,6 +24,7 @@ struct stream {
     off_t file_size;
     const struct progress *progress;
 
+    bool has_thread;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t moved;
@@ -35,13 +36,19 @@ struct stream {
     size_t consumed;
 };
 
+static struct chunk *read_chunk(struct stream *stream)
+{
+    struct chunk *chunk = &stream->chunks[stream->filled % CHUNKS];
+    chunk->size = gzread(stream->file, chunk->bytes, CHUNK_BYTES);
+    chunk->offset = gzoffset(stream->file);
+    return chunk;
+}
+
 static void *decompress(void *argument)
 {
     struct stream *stream = argument;
     for (bool more = true; more;) {
-        struct chunk *chunk = &stream->chunks[stream->filled % CHUNKS];
-        chunk->size = gzread(stream->file, chunk->bytes, CHUNK_BYTES);
-        chunk->offset = gzoffset(stream->file);
+        const struct chunk *chunk = read_chunk(stream);
         pthread_mutex_lock(&stream->lock);
         stream->filled++;
         pthread_cond_signal(&stream->moved);
@@ -77,7 +84,8 @@ struct stream *stream_of_bytes(const char *bytes, size_t size)
     return stream;
 }
 
-struct stream *stream_open(const char *path, const struct progress *progress, struct error *err)
+struct stream *stream_open(const char *path, bool with_thread, const struct progress *progress,
+                           struct error *err)
 {
     int descriptor = same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
@@ -96,18 +104,13 @@ struct stream *stream_open(const char *path, const struct progress *progress, st
     for (size_t i = 0; i < CHUNKS; i++)
         stream->chunks[i].bytes = mem_resize(NULL, CHUNK_BYTES, 1);
     extend(&stream->window, "", 0);
-    int failure = pthread_create(&stream->thread, NULL, decompress, stream);
-    if (failure) {
-        error_format(err, "cannot start a thread to read it: %s; raise the process limit", strerror(failure));
-        release(stream);
-        return NULL;
-    }
+    stream->has_thread = with_thread && pthread_create(&stream->thread, NULL, decompress, stream) == 0;
     return stream;
 }
 
 void stream_close(struct stream *stream)
 {
-    if (stream && stream->file) {
+    if (stream && stream->has_thread) {
         pthread_mutex_lock(&stream->lock);
         stream->closing = true;
         pthread_cond_signal(&stream->moved);
@@ -136,6 +139,10 @@ int stream_fill(struct stream *stream, struct error *err)
 {
     if (!stream->file)
         return 0;
+    if (!stream->has_thread && stream->filled == stream->taken) {
+        read_chunk(stream);
+        stream->filled++;
+    }
     pthread_mutex_lock(&stream->lock);
     while (stream->filled == stream->taken)
         pthread_cond_wait(&stream->moved, &stream->lock);
@@ -171,7 +178,7 @@ int stream_fill_all(struct stream *stream, struct error *err)
 struct stream *stream_open_whole(const char *path, struct error *err)
 {
     static const struct progress unwatched = { 0 };
-    struct stream *stream = stream_open(path, &unwatched, err);
+    struct stream *stream = stream_open(path, false, &unwatched, err);
     if (stream && stream_fill_all(stream, err) == 0)
         return stream;
     stream_close(stream);

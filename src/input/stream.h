@@ -1,4 +1,4 @@
-/* stream.h - the bytes of a plain or gzipped file, decompressed on a thread of their own
+/* stream.h - the bytes of a plain or gzipped file, decompressed if wanted on a thread of their own
  *
  * The reader sees a window that it fills at the far end and consumes at the near one. */
 #ifndef INPUT_STREAM_H
@@ -9,7 +9,8 @@
 #include "base/text.h"
 
 /* `path` may be "-" for standard input.  NULL on failure, with err set; no message here names the file. */
-struct stream *stream_open(const char *path, const struct progress *progress, struct error *err);
+struct stream *stream_open(const char *path, bool with_thread, const struct progress *progress,
+                           struct error *err);
 
 /* The same with the whole file in the window, for one that is small; here a message starts with the path. */
 struct stream *stream_open_whole(const char *path, struct error *err);

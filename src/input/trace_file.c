@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/whole_file.h"
 #include "input/columns.h"
 
 #define VERSION_ATTRIBUTE "podsim_trace_version"
@@ -184,13 +185,18 @@ static bool write_pods(struct trace *trace, struct column_file *file)
     return written;
 }
 
-static bool write_file(struct trace *trace, const char *path)
+/* HDF5 needs a name to create a file, so the draft has one for a moment.  NULL on failure. */
+static FILE *write_draft(struct trace *trace, const char *path)
 {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110); /* checksums on the metadata too */
     struct column_file file = { .file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access) };
+    FILE *draft = file.file >= 0 ? fopen(path, "r") : NULL;
+    int cause = errno;
+    unlink(path);
     H5Pclose(access);
-    bool written = file.file >= 0 && columns_write_number(&file, VERSION_ATTRIBUTE, TRACE_FORMAT_VERSION) &&
+    errno = cause;
+    bool written = draft && columns_write_number(&file, VERSION_ATTRIBUTE, TRACE_FORMAT_VERSION) &&
                    columns_write_number(&file, "log_events", trace->log_events) &&
                    columns_write_number(&file, "log_from", trace->log_from) &&
                    columns_write_number(&file, "log_to", trace->log_to) &&
@@ -198,7 +204,11 @@ static bool write_file(struct trace *trace, const char *path)
                    columns_write(&file, &writes_table, trace->writes.at, trace->writes.len) &&
                    write_notes(trace, &file) && write_pods(trace, &file) &&
                    columns_write_strings(&file, &trace->catalog.symbols);
-    return columns_close(&file) && written;
+    if (columns_close(&file) && written)
+        return draft;
+    if (draft)
+        fclose(draft);
+    return NULL;
 }
 
 static bool may_replace(const char *path)
@@ -220,15 +230,13 @@ int trace_file_write(struct trace *trace, const char *path, struct error *err)
     if (!may_replace(path))
         return error_set(
             err, "%s: it exists and is not a podsim trace, so it is left alone; choose another name", path);
-    struct text partial = { 0 };
-    text_format(&partial, "%s.%ld.partial", path, (long)getpid());
+    struct text name = { 0 };
+    text_format(&name, "%s.%ld.partial", path, (long)getpid());
     errno = 0;
-    int status = 0;
-    if (!write_file(trace, text_string(&partial)) || rename(text_string(&partial), path)) {
-        status = error_set(err, "%s: cannot be written: %s; check the folder and the free space", path,
-                           strerror(errno ? errno : EIO));
-        unlink(text_string(&partial));
-    }
-    text_release(&partial);
+    FILE *draft = write_draft(trace, text_string(&name));
+    int status = draft ? whole_file_copy(draft, path, err) : whole_file_refuse(path, err);
+    if (draft)
+        fclose(draft);
+    text_release(&name);
     return status;
 }

@@ -92,11 +92,14 @@ static bool next_event(struct conversion *conversion)
 static const char *take_text(struct conversion *conversion)
 {
     const char *text = (const char *)conversion->event.data.scalar.value;
-    size_t size = strcspn(text, "\n");
-    for (; conversion->last_line < event_line(conversion); conversion->last_line++)
+    /* A literal block starts below its bar and keeps its lines; any other scalar's are not the file's. */
+    bool literal = conversion->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
+    size_t size = literal ? strlen(text) : strcspn(text, "\n");
+    for (; conversion->last_line < event_line(conversion) + literal; conversion->last_line++)
         text_append(&conversion->scalars, "\n", 1);
     text_append(&conversion->scalars, text, size);
     text_append(&conversion->scalars, " ", 1);
+    conversion->last_line += count_lines(text, text + size);
     conversion->weight += conversion->event.data.scalar.length;
     return text;
 }

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "engine/calibration.h"
 
+enum total { ALLOCATABLE, REQUESTED, UNFINISHED };
+
 struct contents {
     int64_t objects[KINDS]; /* distinct names; for pods, distinct pods */
     int64_t outcomes[OUTCOMES];
@@ -33,6 +35,48 @@ static struct contents contents_of(const struct trace *trace)
     notes_merge(&contents.notes, &trace->history_notes);
     notes_merge(&contents.notes, &trace->demand_notes);
     return contents;
+}
+
+/* What the nodes offer as each was last seen, and what the pods ask for, by resource. */
+static double *totals_of(const struct trace *trace, enum total total)
+{
+    double *sums = NEW(double, trace->catalog.resources.len);
+    struct map last = { 0 };
+    EACH (version, trace->history.versions)
+        if (total == ALLOCATABLE && version->object->kind == KIND_NODE)
+            map_set_pointer(&last, version->object->id, version);
+    EACH (version, trace->history.versions)
+        if (version == map_pointer(&last, version->object->id) && !version->gone)
+            EACH (amount, version->object->node->allocatable)
+                sums[amount->resource] += (double)amount->value;
+    EACH (pod, trace->history.pods)
+        if (pod->shape && (total == REQUESTED || (total == UNFINISHED && pod->outcome <= OUTCOME_RUNNING)))
+            EACH (amount, pod->shape->spec->requests->needs)
+                sums[amount->resource] += (double)amount->value;
+    map_release(&last);
+    return sums;
+}
+
+static void add_totals(struct text *line, const struct trace *trace, enum total total)
+{
+    double *sums = totals_of(trace, total);
+    for (uint32_t resource = 0; resource < trace->catalog.resources.len; resource++)
+        if (sums[resource] > 0 && resource != RESOURCE_PODS)
+            text_format(line, "%s%s %s", line->len ? ", " : "", quantity_text(resource, sums[resource]).text,
+                        catalog_resource_name(&trace->catalog, resource));
+    free(sums);
+}
+
+static json_t *totals_json(const struct trace *trace, enum total total)
+{
+    double *sums = totals_of(trace, total);
+    json_t *totals = json_object();
+    for (uint32_t resource = 0; resource < trace->catalog.resources.len; resource++)
+        if (sums[resource] > 0)
+            json_object_set_new(totals, catalog_resource_name(&trace->catalog, resource),
+                                json_integer((json_int_t)MIN(sums[resource], 9e18)));
+    free(sums);
+    return totals;
 }
 
 static void add_count(struct text *line, int64_t count, const char *what)
@@ -65,6 +109,10 @@ void print_inspection(FILE *out, const struct trace *trace)
     for (enum kind kind = KIND_NAMESPACE; kind < KINDS; kind++)
         add_count(&line, contents.objects[kind], kind_name(kind));
     print_line(out, "Objects", &line);
+    add_totals(&line, trace, ALLOCATABLE);
+    print_line(out, "Allocatable", &line);
+    add_totals(&line, trace, REQUESTED);
+    print_line(out, "Requested", &line);
     add_count(&line, (int64_t)trace->history.bindings, "bindings");
     add_count(&line, contents.in_place, "pods found on a node");
     add_count(&line, contents.refusals, "refusals");
@@ -135,6 +183,9 @@ void print_inspection_json(FILE *out, const struct trace *trace)
                                            trace->origin ? timestamp_text(trace->origin).text : NULL,
                                            "span_s", seconds(trace->end), "objects", objects, "outcomes",
                                            outcomes, "measured", measured));
+    json_object_set_new(root, "allocatable", totals_json(trace, ALLOCATABLE));
+    json_object_set_new(root, "requested", totals_json(trace, REQUESTED));
+    json_object_set_new(root, "requested_unfinished", totals_json(trace, UNFINISHED));
     add_notes_json(root, &contents.notes);
     print_json(out, root, true);
     notes_release(&contents.notes);

@@ -1,0 +1,113 @@
+#include "base/whole_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+int whole_file_refuse(const char *path, struct error *err)
+{
+    return error_set(err, "%s: cannot be written: %s; check the folder and the free space", path,
+                     strerror(errno ? errno : EIO));
+}
+
+static bool is_special(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           (!S_ISREG(status.st_mode) || starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/"));
+}
+
+/* Through any symbolic link, which stays.  The caller frees it. */
+static char *target_of(const char *path)
+{
+    char *target = realpath(path, NULL);
+    return target ? target : mem_string(path);
+}
+
+static FILE *open_nameless(const char *path)
+{
+    char *target = target_of(path);
+    int descriptor = open(dirname(target), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    free(target);
+    if (descriptor >= 0)
+        return fdopen(descriptor, "w+");
+    return errno == EOPNOTSUPP ? tmpfile() : NULL; /* as on NFS */
+}
+
+FILE *whole_file_open(const char *path, struct error *err)
+{
+    FILE *file = is_special(path) ? fopen(path, "w") : open_nameless(path);
+    if (!file)
+        whole_file_refuse(path, err);
+    return file;
+}
+
+static bool copy_bytes(FILE *from, FILE *to)
+{
+    char buffer[BUFSIZ];
+    rewind(from);
+    for (size_t size; (size = fread(buffer, 1, sizeof buffer, from));)
+        if (fwrite(buffer, 1, size, to) < size)
+            return false;
+    return !ferror(from);
+}
+
+static bool copy_to(FILE *file, const char *path)
+{
+    FILE *copy = fopen(path, "w");
+    bool copied = copy && copy_bytes(file, copy) && !fflush(copy) && !fsync(fileno(copy));
+    return copy && !fclose(copy) && copied;
+}
+
+/* A link cannot replace a file, so it takes a second step, which no Ctrl-C may come before. */
+static bool give_name(FILE *file, const char *path)
+{
+    char *target = target_of(path);
+    struct text handle = { 0 };
+    struct text partial = { 0 };
+    sigset_t all;
+    sigset_t before;
+    text_format(&handle, "/proc/self/fd/%d", fileno(file));
+    text_format(&partial, "%s.%ld.partial", target, (long)getpid());
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool named = linkat(AT_FDCWD, handle.at, AT_FDCWD, target, AT_SYMLINK_FOLLOW) == 0 ||
+                 ((linkat(AT_FDCWD, handle.at, AT_FDCWD, partial.at, AT_SYMLINK_FOLLOW) == 0 ||
+                   copy_to(file, partial.at)) &&
+                  rename(partial.at, target) == 0);
+    int cause = errno;
+    if (!named)
+        unlink(partial.at);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    text_release(&handle);
+    text_release(&partial);
+    free(target);
+    errno = cause;
+    return named;
+}
+
+int whole_file_close(FILE *file, const char *path, struct error *err)
+{
+    bool written = !fflush(file) && !ferror(file) &&
+                   (is_special(path) || (!fsync(fileno(file)) && give_name(file, path)));
+    int status = written ? 0 : whole_file_refuse(path, err);
+    fclose(file);
+    return status;
+}
+
+int whole_file_copy(FILE *content, const char *path, struct error *err)
+{
+    FILE *file = whole_file_open(path, err);
+    if (!file)
+        return -1;
+    if (copy_bytes(content, file))
+        return whole_file_close(file, path, err);
+    whole_file_refuse(path, err);
+    fclose(file);
+    return -1;
+}

@@ -1,0 +1,123 @@
+#include "input/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "input/bounds.h"
+#include "input/sniff.h"
+#include "input/trace_file.h"
+
+static int read_whole(struct intake *intake, const char *name, struct stream *stream, enum format format)
+{
+    struct reader *reader = &intake->reader;
+    size_t size;
+    if (stream_fill_all(stream, reader->decoder.err))
+        return error_place(reader->decoder.err, "%s", name);
+    const char *text = stream_window(stream, &size);
+    if (format == FORMAT_SWF || format == FORMAT_SACCT)
+        return (format == FORMAT_SWF ? read_swf : read_sacct)(reader, &intake->jobs, name, text, size);
+    return (format == FORMAT_OPENB ? read_openb : read_event_table)(reader, name, text, size);
+}
+
+static int read_as(struct intake *intake, const char *name, struct stream *stream, enum format format)
+{
+    struct reader *reader = &intake->reader;
+    switch (format) {
+    case FORMAT_TRACE:
+        return trace_file_read(reader, name);
+    case FORMAT_JSON:
+        return read_json_file(reader, name, stream);
+    case FORMAT_YAML:
+        return read_yaml_file(reader, name, stream);
+    case FORMAT_LEGACY_LOG:
+        return error_set(reader->decoder.err,
+                         "%s: this audit log is in the legacy text format, which has no "
+                         "objects; start the API server with --audit-log-format=json",
+                         name);
+    default:
+        return read_whole(intake, name, stream, format);
+    }
+}
+
+/* In a folder, a failure is the user's concern only if the file is plainly meant for us. */
+static int read_stream(struct intake *intake, const char *name, struct stream *stream, bool in_folder)
+{
+    struct reader *reader = &intake->reader;
+    struct guess guess;
+    if (sniff(stream, &guess, reader->decoder.err))
+        return error_place(reader->decoder.err, "%s", name);
+    size_t before = reader->recognised;
+    vec_push(reader->parts, (struct log_part){ .first = reader->trace->writes.len, .from = NEVER });
+    int status = read_as(intake, name, stream, guess.format);
+    vec_last(reader->parts).end = reader->trace->writes.len;
+    if (!in_folder || reader->recognised > before || (status && guess.certain))
+        return status;
+    reader_note(reader, guess.packed ? NOTE_WARNING : NOTE_SKIPPED, strrchr(name, '/') + 1,
+                guess.packed ? "files in a folder are not text, and are left out; unpack any that hold logs"
+                             : "files in a folder that hold no audit events or objects");
+    return 0;
+}
+
+static int read_file(struct intake *intake, const char *path, bool in_folder)
+{
+    struct reader *reader = &intake->reader;
+    const char *name = same(path, "-") ? "standard input" : path;
+    /* `kubectl cluster-info dump` saves containers' output under this name, and that can be anything. */
+    if (in_folder && same(strrchr(path, '/'), "/logs.txt")) {
+        reader_note(reader, NOTE_SKIPPED, "logs.txt",
+                    "files in a folder that hold no audit events or objects");
+        return 0;
+    }
+    struct stream *stream =
+        stream_open(path, !intake->options->one_thread, &intake->options->progress, reader->decoder.err);
+    int status =
+        stream ? read_stream(intake, name, stream, in_folder) : error_place(reader->decoder.err, "%s", name);
+    stream_close(stream);
+    return status;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static int read_tree(struct intake *intake, const char *path, int depth)
+{
+    struct reader *reader = &intake->reader;
+    struct stat status;
+    bool found = !same(path, "-") && stat(path, &status) == 0;
+    if (!found || !S_ISDIR(status.st_mode))
+        return depth && found && !S_ISREG(status.st_mode) ? 0 : read_file(intake, path, depth > 0);
+    if (depth == DEEPEST_FOLDER)
+        return error_set(reader->decoder.err, "%s: folders nest over %d deep; look for a link that loops",
+                         path, DEEPEST_FOLDER);
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, alphasort);
+    if (count < 0)
+        return error_set(reader->decoder.err, "%s: cannot be listed: %s; check its permissions", path,
+                         strerror(errno));
+    int result = 0;
+    for (int i = 0; i < count; i++) {
+        struct text inner = { 0 };
+        text_format(&inner, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
+        result = result ? result : read_tree(intake, text_string(&inner), depth + 1);
+        text_release(&inner);
+        free(entries[i]);
+    }
+    free(entries);
+    return result;
+}
+
+int read_path(struct intake *intake, const char *path)
+{
+    return read_tree(intake, path, 0);
+}
+
+int read_bytes(struct intake *intake, const char *name, const char *bytes, size_t size)
+{
+    struct stream *stream = stream_of_bytes(bytes, size);
+    int status = read_stream(intake, name, stream, false);
+    stream_close(stream);
+    return status;
+}

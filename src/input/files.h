@@ -1,0 +1,18 @@
+/* files.h - files and folders, each to the reader of its format */
+#ifndef INPUT_FILES_H
+#define INPUT_FILES_H
+
+#include "input/job_log.h"
+#include "input/load.h"
+
+struct intake {
+    struct reader reader;
+    struct job_log jobs;
+    const struct load_options *options;
+};
+
+/* Each returns 0, or -1 with the decoder's error set. */
+int read_path(struct intake *intake, const char *path);
+int read_bytes(struct intake *intake, const char *name, const char *bytes, size_t size);
+
+#endif

@@ -1,0 +1,41 @@
+/* Any text as a policy, and as each of the small things that users type. */
+#include "policy/policy.h"
+#include "analysis/rule.h"
+#include "input/cron.h"
+#include "input/selector_text.h"
+#include "tests/fuzz/fuzz.h"
+
+static void parse_small_things(const char *text, struct catalog *catalog)
+{
+    struct error err;
+    struct decoder decoder;
+    struct rule rule;
+    struct cron cron;
+    int64_t number;
+    if (quantity_parse(text, &number, &err) == 0)
+        assert(number >= 0 && number <= LARGEST_QUANTITY);
+    if (duration_parse(text, &number, &err) == 0)
+        assert(number >= 0 && number <= LONGEST);
+    if (cron_parse(text, &cron, &err) == 0)
+        assert(cron_next(&cron, HOUR, 1000 * HOUR) > HOUR);
+    timestamp_parse(text, &number);
+    rule_parse(text, &rule, &err);
+    rule_parse_relative(text, &rule, &err);
+    decoder_init(&decoder, catalog, &err);
+    struct selector selector = decode_selector_text(&decoder, "selector", text);
+    selector_matches(&selector, catalog_labels(catalog, catalog_intern(catalog, "a=1,b=c")));
+    decoder_release(&decoder);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = strndup((const char *)data, size);
+    struct trace *trace = trace_create();
+    struct error err;
+    parse_small_things(text, &trace->catalog);
+    /* Reading a policy loads no plugin and calls no extender: only a run does, and none is made. */
+    policy_destroy(policy_load_text("fuzz", text, &trace->catalog, &err));
+    trace_destroy(trace);
+    free(text);
+    return 0;
+}

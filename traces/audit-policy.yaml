@@ -1,0 +1,29 @@
+# The smallest audit policy that gives podsim a full trace.  It logs no reads and no Secrets.
+# Give it to kube-apiserver with --audit-policy-file, and name the log with --audit-log-path.
+apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived, ResponseStarted]
+omitManagedFields: true
+rules:
+# These requests say all that is needed, and they are the most frequent.
+- level: Request
+  verbs: [create, update, patch]
+  resources:
+  - group: ""
+    resources: [pods/binding, pods/status, pods/eviction, nodes/status]
+- level: RequestResponse
+  verbs: [create, update, patch, delete, deletecollection]
+  resources:
+  - group: ""
+    resources: [pods, pods/resize, nodes, namespaces, services, persistentvolumes, persistentvolumeclaims]
+  - group: apps
+    resources: [deployments, deployments/scale, replicasets, replicasets/scale, statefulsets, statefulsets/scale,
+      daemonsets]
+  - group: batch
+    resources: [jobs, jobs/status]
+  - group: policy
+  - group: scheduling.k8s.io
+  - group: batch.volcano.sh
+  - group: scheduling.volcano.sh
+  - group: scheduling.x-k8s.io
+  - group: kueue.x-k8s.io
