@@ -41,10 +41,16 @@ TESTS = $(check_PROGRAMS) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST = podsim.pc.in LICENSE README.md bootstrap build-aux/embed-files policies reports traces \
-	$(command_tests) tests/lib.sh tests/capacity_lib.sh tests/browser.sh tests/samples tests/bench
+	$(command_tests) tests/lib.sh tests/capacity_lib.sh tests/browser.sh tests/samples tests/bench tests/fuzz
 
 bench: podsim$(EXEEXT)
 	$(srcdir)/tests/bench/run ./podsim$(EXEEXT) $(ONLY)
+
+SECONDS_EACH = 600
+fuzz:
+	$(srcdir)/tests/fuzz/run $(SECONDS_EACH) $(ONLY)
+fuzz-%: tests/fuzz/%.c libpodsim.a
+	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -fsanitize-link-c++-runtime -o $@ $< $(podsim_LDADD)
 
 # clang-tidy with the build's own flags, a file a target so that make -j shares them out.
 tidy_sources = $(filter %.c %.cpp, $(libpodsim_a_SOURCES) $(podsim_SOURCES) $(tests_libsupport_a_SOURCES)) \
@@ -54,4 +60,4 @@ tidy: $(tidy_sources:=.tidy)
 	$(AM_V_GEN)clang-tidy --quiet $< -- $(if $(filter %.cpp, $<), -std=c++17, -std=c17) $(DEFS) $(AM_CPPFLAGS) \
 		-I$(srcdir)/include
 
-.PHONY: bench tidy
+.PHONY: bench fuzz tidy

@@ -1,5 +1,6 @@
 /* replay.c - podsim replay */
 #include "cli/command_line.h"
+#include "cli/inputs.h"
 #include "cli/progress_bar.h"
 #include "cli/study.h"
 #include "cli/what_ifs.h"
@@ -84,6 +85,7 @@ const struct command replay_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            FROM_FLAG,
             WHAT_IF_FLAGS,
             { "output", 'o', "FILE", "add the run to this SQLite file" },
             { "name", 0, "RUN", "the run's name there (the policy's)" },

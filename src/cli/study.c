@@ -1,7 +1,7 @@
 #include "cli/study.h"
 
+#include "cli/inputs.h"
 #include "cli/what_ifs.h"
-#include "input/load.h"
 
 struct grants grants_of(const struct invocation *call)
 {
@@ -16,7 +16,7 @@ int study_load_trace(struct study *study, struct invocation *call)
     EACH (operand, call->operands)
         text_format(&inputs, "%s%s", inputs.len ? " " : "", *operand);
     *study = (struct study){ .policy_name = flag_text(call, "policy", "default"), .inputs = inputs.at };
-    study->trace = trace_load(call->operands.at, call->operands.len, &call->progress, &call->err);
+    study->trace = inputs_load(call, false);
     return study->trace ? what_ifs_apply(call, study->trace) : -1;
 }
 

@@ -1,4 +1,5 @@
 /* verify.c - podsim verify */
+#include "cli/inputs.h"
 #include "cli/output_file.h"
 #include "cli/progress_bar.h"
 #include "cli/study.h"
@@ -65,6 +66,7 @@ const struct command verify_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            FROM_FLAG,
             { "decisions", 0, "FILE", "write podsim's scores and messages, a line for each decision" },
             { "seeds", 0, "N", "free replays to compare with history (5)" },
             { "json", 0, NULL, "print one JSON object" },
