@@ -59,7 +59,7 @@ static void list_nodes(const struct examining *examining, const struct refusal *
             decider_describe(examining->seat.decider, refused, &finding.reasons);
         if (refused && finding.reasons.len == 0)
             text_format(&finding.reasons, "it gave no reason");
-        if (refuser(examining, refused) == &resources_fit_plugin)
+        if (refused && refuser(examining, refused)->judges_room)
             describe_shortfall(examining, node, refused, &finding.reasons);
         out->passing += !refused;
         row_of[node] = (uint32_t)out->nodes.len;
@@ -76,7 +76,7 @@ static void describe_room(const struct examining *examining, const struct refusa
     size_t eligible = 0;
     for (uint32_t node = 0; node < cluster->node_slots; node++) {
         if (!cluster->nodes[node] ||
-            (refusal->verdicts[node] && refuser(examining, refusal->verdicts[node]) != &resources_fit_plugin))
+            (refusal->verdicts[node] && !refuser(examining, refusal->verdicts[node])->judges_room))
             continue;
         total += (double)spare_for_pod(examining, need.resource, node);
         most = MAX(most, spare_for_pod(examining, need.resource, node));
@@ -120,14 +120,15 @@ static void add_scores(const struct examining *examining, const struct decision 
     struct examination *out = examining->out;
     for (size_t i = 0; decision->totals && i < decision->feasible_count; i++) {
         out->nodes.at[row_of[decision->feasible[i]]].scored = true;
-        out->nodes.at[row_of[decision->feasible[i]]].total = decision->totals[i];
+        out->nodes.at[row_of[decision->feasible[i]]].total =
+            kube_config_points(examining->seat.config, decision->totals[i]);
     }
     EACH (plugin, examining->seat.profile->order[AT_SCORE]) {
         if (!decision->scores[*plugin])
             continue;
         for (size_t i = 0; i < decision->feasible_count; i++)
             out->nodes.at[row_of[decision->feasible[i]]].scores[out->scorers.len] =
-                decision->scores[*plugin][i];
+                kube_config_points(examining->seat.config, decision->scores[*plugin][i]);
         vec_push(out->scorers, examining->seat.profile->plugins[*plugin].plugin->name);
     }
 }

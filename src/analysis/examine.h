@@ -9,7 +9,7 @@ struct node_finding {
     const char *plugin;  /* that refused it; NULL if it passes */
     struct text reasons; /* with any shortfall */
     bool scored;         /* it passes, and the scan reached it */
-    int32_t total, scores[MOST_PLUGINS];
+    double total, scores[MOST_PLUGINS];
 };
 
 struct examination {

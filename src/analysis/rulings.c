@@ -48,6 +48,11 @@ static struct text own_message(struct sitting *sitting)
     return message;
 }
 
+static json_t *score_json(const struct kube_config *config, int32_t score)
+{
+    return config->score_unit ? json_real(kube_config_points(config, score)) : json_integer(score);
+}
+
 json_t *decision_json(struct judge *judge, struct panel *panel, const struct hearing *hearing,
                       const struct decision *decision)
 {
@@ -63,8 +68,8 @@ json_t *decision_json(struct judge *judge, struct panel *panel, const struct hea
         EACH (plugin, sitting.seat.profile->order[AT_SCORE])
             if (decision->scores[*plugin])
                 json_object_set_new(node, sitting.seat.profile->plugins[*plugin].plugin->name,
-                                    json_integer(decision->scores[*plugin][i]));
-        json_object_set_new(node, "total", json_integer(decision->totals[i]));
+                                    score_json(sitting.seat.config, decision->scores[*plugin][i]));
+        json_object_set_new(node, "total", score_json(sitting.seat.config, decision->totals[i]));
         json_object_set_new(scores, catalog_node_name(sitting.catalog, decision->feasible[i]), node);
     }
     if (hearing->act == ACT_BINDING)
@@ -95,6 +100,7 @@ static void explain_score(const struct sitting *sitting, uint32_t node)
     uint32_t winner = decision_position(decision, decision->node);
     const char *recorded = catalog_node_name(sitting->catalog, node);
     const char *preferred = catalog_node_name(sitting->catalog, decision->node);
+    const struct kube_config *config = sitting->seat.config;
     int32_t margin = 0;
     uint32_t plugin = loser == NONE ? NONE : decision_margin(decision, winner, loser, &margin);
     if (plugin == NONE || !decision->totals) {
@@ -104,9 +110,10 @@ static void explain_score(const struct sitting *sitting, uint32_t node)
         return;
     }
     ruling->plugin = sitting->seat.profile->plugins[plugin].plugin->name;
-    text_format(&ruling->account, "went to %s, which scores %d; %s scores %d, and %s gives it %d more",
-                recorded, decision->totals[loser], preferred, decision->totals[winner], ruling->plugin,
-                margin);
+    text_format(&ruling->account, "went to %s, which scores %.9g; %s scores %.9g, and %s gives it %.9g more",
+                recorded, kube_config_points(config, decision->totals[loser]), preferred,
+                kube_config_points(config, decision->totals[winner]), ruling->plugin,
+                kube_config_points(config, margin));
 }
 
 static enum finding explain_filter(const struct sitting *sitting, uint32_t node, verdict refused)

@@ -48,6 +48,8 @@ static const struct entry {
     [SET_SKIP_SYSTEM_PODS]   = { "autoscaler.skipNodesWithSystemPods",       FLAG,     1,           0, 1,       "a kube-system pod without a budget keeps its node" },
     [SET_SKIP_LOCAL_STORAGE] = { "autoscaler.skipNodesWithLocalStorage",     FLAG,     1,           0, 1,       "a pod with an emptyDir or hostPath keeps its node" },
 
+    [SET_VOLCANO_PERIOD] = { "volcano.period", DURATION, SECOND, MILLISECOND, LONGEST, "from the end of one session to the start of the next" },
+
     [SET_DEFAULT_ESTIMATE] = { "backfill.defaultEstimate", DURATION, 24 * HOUR, 0, LONGEST, "what it expects of a job that states no time limit" },
     [SET_RUN_TIME_FACTOR]  = { "backfill.runTimeFactor",   RATE,     0,         0, 1e6,     "estimate by this times the true run time instead; 1 is exact" },
 

@@ -5,12 +5,14 @@
 #include "policy/kueue/kueue.h"
 #include "policy/policy.h"
 #include "policy/pools/pools.h"
+#include "policy/volcano/volcano.h"
 
 /* clang-format off */
 const struct part_kind *const part_kinds[] = {
     &plugins_part,
     &queues_part,
     &backfill_part,
+    &volcano_part,
     &descheduler_part,
     &kueue_part,
     &node_pools_kind,

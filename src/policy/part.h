@@ -10,6 +10,7 @@
 #include "engine/engine.h"
 #include "input/decode.h"
 
+struct kube_config;
 struct policy;
 
 struct part_reading {
@@ -28,6 +29,9 @@ struct part_kind {
 
     /* `part` is what the call before returned, or NULL for the first document. */
     void *(*read)(const struct part_reading *reading, void *part, struct value document);
+
+    /* Optional.  The filters and scores by which its placements are explained and verified. */
+    struct kube_config *(*judges_by)(const void *part);
 
     /* Optional.  Every document has been read and no run has begun, so the catalog may still grow. */
     void (*prepare)(const struct part_reading *reading, void *part, struct trace *trace);

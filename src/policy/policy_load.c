@@ -267,9 +267,6 @@ static int read_document(void *context, struct value document, const char *impli
     for (size_t index = 0; part_kinds[index]; index++)
         if (part_kinds[index]->recognises(document))
             return read_part(loading, index, document, err);
-    if (value_exists(value_at(document, "actions")))
-        return error_set(err, "this configures Volcano, which podsim does not model; give a "
-                              "KubeSchedulerConfiguration or a Policy");
     bool is_policy = same(kind, "Policy") && !starts_with(text_at(document, "apiVersion"), "audit.k8s.io/");
     if (!is_policy && !same(kind, "KubeSchedulerConfiguration"))
         return pass_over(document, kind, err);
@@ -394,6 +391,9 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     for (size_t kind = 0; part_kinds[kind]; kind++)
         placed_by_part |= policy->parts[kind] && part_kinds[kind]->places_pods;
     policy->places_by_kube = policy->schedulers.len || !placed_by_part;
+    for (size_t kind = 0; part_kinds[kind]; kind++)
+        if (policy->parts[kind] && part_kinds[kind]->judges_by)
+            vec_push(policy->schedulers, part_kinds[kind]->judges_by(policy->parts[kind]));
     if (policy->schedulers.len == 0)
         vec_push(policy->schedulers, read_config(loading, &decoder, (struct value){ 0 }));
     if (!loading->tiers && setting_duration(&policy->settings, SET_AGEING))
@@ -403,10 +403,14 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     EACH (config, policy->schedulers) {
         (*config)->routing = &policy->routing;
         (*config)->takes_every_pod =
-            policy->schedulers.len == 1 && (*config)->profile_count == 1 &&
+            policy->schedulers.len == 1 && ((*config)->profile_count == 1 || (*config)->stands_in) &&
             policy->routing.len == (routing_find(&policy->routing, (*config)->profiles->name) != NULL);
-        if (loading->tiers)
+        if (loading->tiers && !(*config)->stands_in)
             kube_config_add_tiers(*config, loading->tiers);
+        else if (loading->tiers)
+            notes_count(&policy->notes, NOTE_WARNING, "",
+                        "policies have priority tiers, which do not rank the pods of %s",
+                        catalog_text(loading->catalog, (*config)->profiles->name));
     }
     decoder_release(&decoder);
     policy->resolved = canonical_json(loading->resolved);

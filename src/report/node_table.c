@@ -19,7 +19,7 @@ static void print_margin(FILE *out, const struct examination *examination, const
         if (winner->scores[plugin] - loser->scores[plugin] >
             winner->scores[decisive] - loser->scores[decisive])
             decisive = plugin;
-    print_labelled(out, label, "%s, which gives %s %d more than %s; the totals are %d and %d",
+    print_labelled(out, label, "%s, which gives %s %.9g more than %s; the totals are %.9g and %.9g",
                    examination->scorers.at[decisive], winner->node,
                    winner->scores[decisive] - loser->scores[decisive], loser->node, winner->total,
                    loser->total);
@@ -44,7 +44,7 @@ static void print_decider(FILE *out, const struct examination *examination, cons
         print_margin(out, examination, best, chosen, "Outscored on");
     else if (ties > 1)
         print_labelled(out, "Decided by",
-                       "chance: %zu nodes tie at %d; the winner is %s, and the runner-up %s", ties,
+                       "chance: %zu nodes tie at %.9g; the winner is %s, and the runner-up %s", ties,
                        best->total, chosen->node, best[1].node);
     else
         print_margin(out, examination, best, best + 1, "Decided by");
@@ -55,13 +55,18 @@ static const char *without_prefix(const char *plugin)
     return starts_with(plugin, "NodeResourcesBalanced") ? plugin + strlen("NodeResources") : plugin;
 }
 
+static int decimals(double score)
+{
+    return score == (double)(int64_t)score ? 0 : 1;
+}
+
 static void print_scores(FILE *out, const struct examination *examination, const struct node_finding *finding,
                          int width, const char *mark)
 {
-    fprintf(out, "  %-*s %6d", width, finding->node, finding->total);
+    fprintf(out, "  %-*s %6.*f", width, finding->node, decimals(finding->total), finding->total);
     for (size_t plugin = 0; plugin < examination->scorers.len; plugin++)
-        fprintf(out, "  %*d", (int)strlen(without_prefix(examination->scorers.at[plugin])),
-                finding->scores[plugin]);
+        fprintf(out, "  %*.*f", (int)strlen(without_prefix(examination->scorers.at[plugin])),
+                decimals(finding->scores[plugin]), finding->scores[plugin]);
     fprintf(out, "%s\n", mark);
 }
 

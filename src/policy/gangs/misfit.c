@@ -23,10 +23,26 @@ static struct room room_for(const struct cluster *view, const struct shape *shap
     return room;
 }
 
+static struct reason cause_alone(const struct cluster *view, const struct misfit *misfit, int32_t missing)
+{
+    struct reason reason = misfit->reason;
+    EACH (need, misfit->shape->spec->requests->needs) {
+        double wanted = (double)missing * (double)need->value;
+        if (reason.cause == CAUSE_FRAGMENTATION && missing > 1 &&
+            reason.detail == catalog_resource_name(view->catalog, need->resource) &&
+            (view->capacity[need->resource] - view->usage[need->resource] < wanted ||
+             room_for(view, misfit->shape, need->resource).spare < wanted))
+            reason.cause = CAUSE_SHORTAGE;
+    }
+    return reason;
+}
+
 struct reason misfit_judge(const struct cluster *view, const struct misfit *misfit, struct text *message)
 {
     struct reason reason = misfit->reason;
     int32_t missing = MAX(1, misfit->needed - misfit->fitted);
+    if (!message)
+        return cause_alone(view, misfit, missing);
     if (misfit->needed > 1 && misfit->fitted < misfit->needed)
         text_format(message, "%d of its %d members fit; ", misfit->fitted, misfit->needed);
     EACH (need, misfit->shape->spec->requests->needs) {

@@ -14,7 +14,7 @@ struct misfit {
 
 /* The cause for the gang as a whole: what is fragmentation for one member is a shortage if the cluster's free
  * room is too little for all who are missing.  `view` still holds the members that fitted.  The words go to
- * `message`. */
+ * `message`; with NULL there are none, and the nodes are looked at only if the cause depends on them. */
 struct reason misfit_judge(const struct cluster *view, const struct misfit *misfit, struct text *message);
 
 #endif

@@ -54,8 +54,8 @@ static struct reason find_cause(const struct decider *decider, const struct refu
     if (decider->sifted.len)
         closest = verdict_plugin(vec_last(decider->sifted).marked);
     const struct kube_plugin *plugin = decider->call[closest].plugin;
-    return plugin == &resources_fit_plugin ? lack_of_room(decider, refusal, closest)
-                                           : (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER };
+    return plugin->judges_room ? lack_of_room(decider, refusal, closest)
+                               : (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER };
 }
 
 struct reason decider_cause(struct decider *decider, const struct refusal *refusal)

@@ -32,6 +32,8 @@ struct profile {
     struct plugin_order sifters, reviewers; /* its extenders */
 };
 
+struct decider;
+
 struct kube_config {
     struct profile *profiles;
     size_t profile_count;
@@ -41,6 +43,12 @@ struct kube_config {
     const struct tiers *tiers;     /* or NULL */
     const struct routing *routing; /* or NULL */
     bool takes_every_pod;          /* it is the policy's only profile, so scheduler names do not matter */
+
+    /* Of one that only stands in for another kind of scheduler, to judge nodes as that does.  Its first
+     * profile is the one to ask. */
+    bool stands_in;
+    int32_t score_unit; /* what its totals count as one point; 0 for 1 */
+    void (*word_refusal)(struct decider *decider, uint32_t pod, struct text *out);
 };
 
 struct config_reading {
@@ -54,6 +62,12 @@ extern const struct field kube_config_fields[];
 
 /* An absent document gives the default configuration.  Failure is the decoder's. */
 struct kube_config *kube_config_read(const struct config_reading *reading, struct value document);
+
+/* A score or a total, as its scheduler would print it. */
+static inline double kube_config_points(const struct kube_config *config, int32_t score)
+{
+    return (double)score / MAX(config->score_unit, 1);
+}
 
 /* Rank pods by tier in every profile. */
 void kube_config_add_tiers(struct kube_config *config, const struct tiers *tiers);

@@ -93,6 +93,10 @@ static bool pre_filter_ran(const struct decider *decider, const struct kube_plug
 
 void refusal_message(struct decider *decider, const struct preemption *preemption, struct text *out)
 {
+    if (decider->config->word_refusal) {
+        decider->config->word_refusal(decider, decider->cycle.pod_id, out);
+        return;
+    }
     const struct refusal *refusal = &decider->diagnosis->refusal;
     bool has_claims_plugin = profile_plugin(decider->profile, &dynamic_resources_plugin, AT_POST_FILTER);
     clauses list = { 0 };

@@ -119,7 +119,8 @@ struct kube_plugin {
     uint64_t points;
     int32_t weight; /* in the default profile */
     enum dependence dependence;
-    bool opaque; /* its verdicts may follow more than the shape and the cluster, so none is kept */
+    bool opaque;      /* its verdicts may follow more than the shape and the cluster, so none is kept */
+    bool judges_room; /* its filter's reasons are the pod's needs, by position */
     bool needs_pre_filter, needs_pre_score; /* upstream fails every cycle without them */
 
     const struct field *arg_fields;

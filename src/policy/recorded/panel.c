@@ -34,6 +34,10 @@ struct seat panel_seat(const struct panel *panel, const struct shape *shape)
     uint32_t profile;
     size_t scheduler = policy_scheduler_for(panel->policy, shape, &profile);
     uint32_t index = profile == NONE ? 0 : profile;
-    return (struct seat){ scheduler, panel->deciders.at[scheduler],
-                          &panel->policy->schedulers.at[scheduler]->profiles[index], index, profile != NONE };
+    return (struct seat){ scheduler,
+                          panel->deciders.at[scheduler],
+                          panel->policy->schedulers.at[scheduler],
+                          &panel->policy->schedulers.at[scheduler]->profiles[index],
+                          index,
+                          profile != NONE };
 }

@@ -15,6 +15,7 @@ struct panel {
 struct seat {
     size_t scheduler;
     struct decider *decider;
+    const struct kube_config *config;
     const struct profile *profile;
     uint32_t profile_index;
     bool is_named; /* false if no profile takes the pod, and the first stands in */

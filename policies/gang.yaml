@@ -1,0 +1,16 @@
+# Volcano as it is installed: gangs are placed whole, and queues share the cluster by their weights
+actions: enqueue, allocate, backfill
+tiers:
+- plugins:
+  - name: priority
+  - name: gang
+    enablePreemptable: false
+  - name: conformance
+- plugins:
+  - name: overcommit
+  - name: drf
+    enablePreemptable: false
+  - name: predicates
+  - name: proportion
+  - name: nodeorder
+  - name: binpack

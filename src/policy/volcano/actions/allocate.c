@@ -1,0 +1,128 @@
+/* allocate.c - give nodes to the tasks that request something, a job's turn at a time
+ *
+ * A turn is one statement.  It lasts until the job is ready, so a gang gets its minimum in one turn and then
+ * a task in each.  A job that does not fit reserves nothing. */
+#include "policy/volcano/actions/actions.h"
+
+static bool has_requests_pending(const struct session *session, const struct volcano_job *job)
+{
+    (void)session;
+    return job->counts.in[TASK_PENDING] > job->counts.best_effort;
+}
+
+static bool has_failed(const struct session *session, const struct volcano_role *role)
+{
+    return role->failed_in == session->number;
+}
+
+/* After a task has found no node. */
+static bool can_still_succeed(const struct session *session, const struct volcano_job *job)
+{
+    int32_t hopeful = count_ready(&job->counts);
+    bool failed_have_enough = true;
+    for (const struct volcano_role *role = job->roles; role < job->roles + job->role_count; role++) {
+        if (has_failed(session, role))
+            failed_have_enough &= count_ready(&role->counts) + role->counts.best_effort >= role->minimum;
+        else
+            hopeful += role->counts.in[TASK_PENDING];
+    }
+    return job->minimum != count_all(&job->counts) &&
+           (job->heeds_roles ? failed_have_enough : hopeful >= job->minimum);
+}
+
+/* The last task that found no node, which speaks for those of its shape until the session changes. */
+struct last_misfit {
+    const struct shape *shape;
+    uint64_t revision;
+    struct reason reason;
+};
+
+static bool find_node(struct session *session, uint32_t task, struct last_misfit *last)
+{
+    const struct pod *pod = &session->view->pods.at[task];
+    if (session->trusts_likeness && pod->only_node == NONE && pod->shape == last->shape &&
+        session->revision == last->revision)
+        return false;
+    if (place_task(session, task, true, &last->reason))
+        return true;
+    last->shape = pod->only_node == NONE ? pod->shape : NULL;
+    last->revision = session->revision;
+    return false;
+}
+
+static void try_tasks(struct session *session, struct volcano_job *job)
+{
+    struct last_misfit last = { 0 };
+    for (uint32_t task; (task = turns_peek_task(session, job, TASKS_WITH_REQUESTS)) != NONE;) {
+        size_t position = job->next++;
+        struct volcano_role *role = &job->roles[session->tasks.at[task].role];
+        struct overrun overrun;
+        if (!ask_allocatable(session, task, &overrun)) {
+            verdict_over_limit(session, job, position, &overrun);
+        } else if (role->name && has_failed(session, role)) {
+            continue;
+        } else if (!find_node(session, task, &last)) {
+            role->failed_in = session->number;
+            verdict_no_node(session, job, position, last.reason);
+            if (!can_still_succeed(session, job))
+                return;
+        } else if (ask_ready(session, job) && turns_peek_task(session, job, TASKS_WITH_REQUESTS) != NONE) {
+            turns_return_job(session, job);
+            return;
+        }
+    }
+}
+
+/* False if the turn left everything as it was. */
+static bool take_turn(struct session *session, struct volcano_job *job)
+{
+    const struct volcano_job *twin = twins_find_failure(session, job);
+    size_t steps = session->steps.len;
+    if (twin && verdict_copy(session, job, twin))
+        return false;
+    statement_begin(session);
+    try_tasks(session, job);
+    if (ask_ready(session, job))
+        statement_commit(session);
+    else if (ask_pipelined(session, job))
+        statement_keep(session);
+    else
+        statement_discard(session);
+    if (session->steps.len == steps)
+        twins_note_failure(session, job);
+    return session->steps.len > steps;
+}
+
+static void turn_away(struct session *session, struct volcano_queue *queue)
+{
+    for (struct volcano_job *job; (job = turns_take_job(session, queue));) {
+        uint32_t task = turns_peek_task(session, job, TASKS_WITH_REQUESTS);
+        struct overrun overrun;
+        if (task != NONE && !ask_allocatable(session, task, &overrun))
+            verdict_over_limit(session, job, job->next, &overrun);
+        else if (task != NONE)
+            verdict_plain(session, job,
+                          (struct reason){ CAUSE_QUOTA,
+                                           catalog_text(session->view->catalog, queue->spec->name), NEVER },
+                          "its queue holds all that it deserves of every resource");
+    }
+}
+
+/* Until a turn changes something, the queue stays the first. */
+static bool serve(struct session *session, struct volcano_queue *queue)
+{
+    if (ask_overused(session, queue))
+        turn_away(session, queue);
+    for (struct volcano_job *job; (job = turns_take_job(session, queue));)
+        if (take_turn(session, job))
+            return true;
+    return false;
+}
+
+void action_allocate(struct session *session)
+{
+    turns_begin(session, has_requests_pending);
+    for (struct volcano_queue *queue; (queue = turns_first_queue(session));)
+        if (!serve(session, queue))
+            turns_drop_first_queue(session);
+}

@@ -1,0 +1,44 @@
+/* backfill.c - place the tasks that request nothing, with no regard for queues' limits
+ *
+ * It has nothing to do with the backfilling of batch systems.  As upstream, the first task that finds no node
+ * ends the action, and a gang of such tasks counts as ready before any has a node. */
+#include "policy/volcano/actions/actions.h"
+
+static bool has_best_effort_pending(const struct session *session, const struct volcano_job *job)
+{
+    (void)session;
+    return job->counts.best_effort > 0;
+}
+
+static bool place_tasks(struct session *session, struct volcano_job *job)
+{
+    for (uint32_t task; (task = turns_peek_task(session, job, TASKS_BEST_EFFORT)) != NONE; job->next++) {
+        struct reason reason;
+        statement_begin(session);
+        if (!place_task(session, task, false, &reason)) {
+            verdict_no_node(session, job, job->next, reason);
+            return false;
+        }
+        if (ask_ready(session, job))
+            statement_commit(session);
+        else
+            statement_keep(session);
+    }
+    return true;
+}
+
+void action_backfill(struct session *session)
+{
+    bool going = true;
+    statements_unpipeline_best_effort(session);
+    turns_begin(session, has_best_effort_pending);
+    EACH (queue, session->turn_order) {
+        EACH (id, session->queues[*queue].line) {
+            if (going)
+                going = place_tasks(session, session->jobs[*id]);
+            else
+                verdict_plain(session, session->jobs[*id], because(CAUSE_BEHIND),
+                              "backfill stopped at an earlier pod that requests nothing and found no node");
+        }
+    }
+}

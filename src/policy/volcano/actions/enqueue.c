@@ -1,0 +1,32 @@
+/* enqueue.c - let in the jobs whose minimum resources the plugins accept
+ *
+ * A refusal blocks no later job.  Nothing here moves a share, so each queue is served to its end. */
+#include "policy/volcano/actions/actions.h"
+
+static void try_job(struct session *session, struct volcano_job *job)
+{
+    struct overrun overrun;
+    if (job->has_min_resources && !ask_enqueueable(session, job, &overrun)) {
+        verdict_not_enqueued(session, job, &overrun);
+        return;
+    }
+    EACH (call, session->asked[ASK_ENQUEUEABLE])
+        if ((*call)->plugin->enqueued)
+            (*call)->plugin->enqueued(*call, job);
+    group_enqueue(session, job);
+}
+
+void action_enqueue(struct session *session)
+{
+    session->turn_order.len = 0;
+    EACH_QUEUE(queue, session)
+    if (queue->outside.len)
+        vec_push(session->turn_order, queue->id);
+    sort_queues(session, &session->turn_order);
+    EACH (queue, session->turn_order) {
+        index_vec *jobs = &session->queues[*queue].outside;
+        sort_jobs(session, jobs);
+        EACH (id, *jobs)
+            try_job(session, session->jobs[*id]);
+    }
+}

@@ -1,0 +1,89 @@
+/* placing.c - the actions' questions about nodes, put to the kube model's decider */
+#include "base/hash.h"
+#include "policy/volcano/actions/actions.h"
+
+static struct question question_for(const struct session *session, uint32_t task,
+                                    enum volcano_profile profile)
+{
+    return (struct question){ .pod = task,
+                              .profile = profile,
+                              .scan_start = session->scan_start,
+                              .sample_percent = setting_or(&session->run->settings, SET_SAMPLE_PERCENT, -1),
+                              .seed = session->run->seed };
+}
+
+bool place_task(struct session *session, uint32_t task, bool may_pipeline, struct reason *reason)
+{
+    struct question question = question_for(session, task, PROFILE_IDLE);
+    struct decision decision;
+    decide(session->decider, &question, false, &decision);
+    if (decision.node == NONE && may_pipeline && session->evicted + session->room.stopping.entries > 0) {
+        question.profile = PROFILE_FUTURE;
+        decide(session->decider, &question, false, &decision);
+    }
+    if (decision.node == NONE) {
+        *reason = decider_cause(session->decider, decision.refusal);
+        return false;
+    }
+    if (question.profile == PROFILE_IDLE)
+        statement_allocate(session, task, decision.node,
+                           (struct choice){ session->now, decision.runner_up, session->scan_start });
+    else
+        statement_pipeline(session, task, decision.node);
+    session->scan_start = decision.next_start;
+    return true;
+}
+
+struct ranking {
+    const struct decision *decision;
+    size_t sample;
+    uint64_t seed;
+};
+
+/* Of positions among the feasible nodes.  Ties are drawn by the node alone, so that twins fare alike. */
+static int by_promise(const void *left, const void *right, void *context)
+{
+    const struct ranking *ranking = context;
+    const struct decision *decision = ranking->decision;
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    int order = COMPARE(a / ranking->sample, b / ranking->sample);
+    order = order ? order : COMPARE(decision->totals[b], decision->totals[a]);
+    return order ? order
+                 : COMPARE(draw(ranking->seed, DRAW_PREEMPTION_ORDER, decision->feasible[a], 0),
+                           draw(ranking->seed, DRAW_PREEMPTION_ORDER, decision->feasible[b], 0));
+}
+
+/* Volcano would come to the later samples in later sessions. */
+void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_first)
+{
+    struct question question = question_for(session, task, PROFILE_EVICTION);
+    struct decision decision;
+    struct ranking ranking = { &decision,
+                               decider_sample_size(session->volcano->conf.nodes->profiles,
+                                                   question.sample_percent, session->view->node_count),
+                               session->run->seed };
+    index_vec *nodes = &session->nodes;
+    question.sample_percent = 100;
+    question.scan_start = best_first ? question.scan_start : 0;
+    decide(session->decider, &question, true, &decision);
+    nodes->len = 0;
+    for (uint32_t position = 0; position < decision.feasible_count; position++)
+        vec_push(*nodes, position);
+    if (best_first && nodes->len > 1)
+        qsort_r(nodes->at, nodes->len, sizeof *nodes->at, by_promise, &ranking);
+    EACH (node, *nodes)
+        *node = decision.feasible[*node];
+}
+
+bool fits_without_victims(const struct session *session, uint32_t task, uint32_t node, size_t first)
+{
+    EACH (need, task_needs(session, task)) {
+        int64_t room = room_future_idle(&session->room, session->view, need->resource, node);
+        for (size_t i = first; i < session->victims.len && room < need->value; i++)
+            room += amount_of(task_needs(session, session->victims.at[i]), need->resource);
+        if (room < need->value)
+            return false;
+    }
+    return true;
+}

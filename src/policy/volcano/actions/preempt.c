@@ -1,0 +1,108 @@
+/* preempt.c - evict tasks of the same queue for a starving job, and then tasks of the job itself
+ *
+ * The preemptor is only pipelined.  Allocate binds it in a later session, unless a job that sorts earlier
+ * takes the room first. */
+#include "policy/volcano/actions/actions.h"
+
+static void list_candidates(struct session *session, uint32_t task, uint32_t node, bool own_job)
+{
+    const struct volcano_job *job = job_of(session, task);
+    session->candidates.len = 0;
+    EACH (id, session->view->residents[node]) {
+        const struct volcano_task *other = &session->tasks.at[*id];
+        if ((other->state == TASK_BOUND || other->state == TASK_RUNNING) && other->preemptable &&
+            (other->job == job->id) == own_job && session->jobs[other->job]->queue == job->queue &&
+            (!task_is_best_effort(session, task) || task_is_best_effort(session, *id)))
+            vec_push(session->candidates, *id);
+    }
+}
+
+static bool fits_now(const struct session *session, uint32_t task, uint32_t node)
+{
+    struct overrun overrun;
+    return ask_allocatable(session, task, &overrun) &&
+           fits_without_victims(session, task, node, session->victims.len);
+}
+
+/* As upstream, evictions that did not bring the queue within its limit stay in the statement. */
+static bool preempt_on(struct session *session, uint32_t task, uint32_t node, bool own_job)
+{
+    list_candidates(session, task, node, own_job);
+    ask_victims(session, ASK_PREEMPTABLE, task);
+    if (!fits_without_victims(session, task, node, 0))
+        return false;
+    for (size_t i = 0; i < session->victims.len && !fits_now(session, task, node); i++)
+        statement_evict(session, session->victims.at[i], task, STEP_PREEMPT);
+    if (!fits_now(session, task, node))
+        return false;
+    statement_pipeline(session, task, node);
+    return true;
+}
+
+static bool preempt_for(struct session *session, uint32_t task, bool own_job)
+{
+    if (task_shape(session, task)->never_preempts)
+        return false;
+    list_nodes_for_eviction(session, task, true);
+    EACH (node, session->nodes)
+        if (preempt_on(session, task, *node, own_job))
+            return true;
+    return false;
+}
+
+static bool are_alike(const struct session *session, uint32_t a, uint32_t b)
+{
+    return task_shape(session, a) == task_shape(session, b) &&
+           session->view->pods.at[a].only_node == session->view->pods.at[b].only_node;
+}
+
+static void preempt_other_jobs(struct session *session, struct volcano_job *job)
+{
+    size_t steps = session->steps.len;
+    uint32_t in_vain = NONE; /* a task that changed nothing, and nothing has changed since */
+    if (twins_find_failure(session, job))
+        return;
+    statement_begin(session);
+    for (uint32_t task;
+         ask_starving(session, job) && (task = turns_peek_task(session, job, TASKS_ALL)) != NONE;
+         job->next++) {
+        uint64_t revision = session->revision;
+        if (!session->trusts_likeness || in_vain == NONE || !are_alike(session, task, in_vain))
+            preempt_for(session, task, false);
+        in_vain = session->revision == revision ? task : NONE;
+    }
+    if (ask_pipelined(session, job))
+        statement_commit(session);
+    else
+        statement_discard(session);
+    if (session->steps.len == steps)
+        twins_note_failure(session, job);
+}
+
+static void preempt_own_tasks(struct session *session, struct volcano_job *job)
+{
+    size_t steps = session->steps.len;
+    bool going = true;
+    if (twins_find_failure(session, job))
+        return;
+    job->next = 0;
+    for (uint32_t task; going && (task = turns_peek_task(session, job, TASKS_ALL)) != NONE; job->next++) {
+        statement_begin(session);
+        going = preempt_for(session, task, true);
+        statement_commit(session);
+    }
+    if (session->steps.len == steps)
+        twins_note_failure(session, job);
+}
+
+void action_preempt(struct session *session)
+{
+    turns_begin(session, ask_starving);
+    EACH (queue, session->turn_order)
+        EACH (id, session->queues[*queue].line)
+            preempt_other_jobs(session, session->jobs[*id]);
+    map_reset(&session->twins);
+    EACH (queue, session->turn_order)
+        EACH (id, session->queues[*queue].line)
+            preempt_own_tasks(session, session->jobs[*id]);
+}

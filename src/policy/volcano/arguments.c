@@ -1,0 +1,68 @@
+#include "policy/volcano/arguments.h"
+
+#include "base/bits.h"
+#include "base/suggest.h"
+
+enum { HEAVIEST = 100000 }; /* so that a node's total fits in 32 bits */
+
+/* Absent unless it has one of `types`. */
+static struct value typed(struct arguments *arguments, const char *key, uint64_t types, const char *wanted)
+{
+    struct value value = value_get(arguments->map, key);
+    vec_push(arguments->asked, catalog_intern(arguments->decoder->catalog, key));
+    if (!value_exists(value) || (types & BIT(value_type(value))))
+        return value;
+    notes_count(arguments->notes, NOTE_WARNING, key, "arguments of %s are not %s, so Volcano ignores them",
+                arguments->plugin, wanted);
+    return (struct value){ 0 };
+}
+
+double argument_number(struct arguments *arguments, const char *key, double fallback)
+{
+    struct value value = typed(arguments, key, BIT(VALUE_INTEGER) | BIT(VALUE_REAL), "unquoted numbers");
+    return value_exists(value) ? value_real(value) : fallback;
+}
+
+bool argument_flag(struct arguments *arguments, const char *key, bool fallback)
+{
+    struct value value = typed(arguments, key, BIT(VALUE_FLAG), "an unquoted true or false");
+    return value_exists(value) ? value_flag(value) : fallback;
+}
+
+const char *argument_text(struct arguments *arguments, const char *key)
+{
+    return value_text(typed(arguments, key, BIT(VALUE_TEXT), "text"));
+}
+
+int32_t argument_integer(struct arguments *arguments, const char *key, int32_t fallback)
+{
+    int64_t number =
+        value_integer(typed(arguments, key, BIT(VALUE_INTEGER), "unquoted whole numbers"), fallback);
+    return (int32_t)MAX(INT32_MIN, MIN(number, INT32_MAX));
+}
+
+int32_t argument_weight(struct arguments *arguments, const char *key, int32_t fallback)
+{
+    int32_t weight = argument_integer(arguments, key, fallback);
+    if (weight >= 0 && weight <= HEAVIEST)
+        return weight;
+    decode_fail(arguments->decoder, key, "%s is %d, which podsim does not model; write from 0 to %d", key,
+                weight, HEAVIEST);
+    return fallback;
+}
+
+void arguments_finish(struct arguments *arguments)
+{
+    const struct catalog *catalog = arguments->decoder->catalog;
+    EACH_CHILD (entry, arguments->map) {
+        struct suggestion nearest = { 0 };
+        if (index_vec_has(&arguments->asked, symbols_find(&catalog->symbols, entry.key)))
+            continue;
+        EACH (key, arguments->asked)
+            suggestion_consider(&nearest, entry.key, catalog_text(catalog, *key));
+        notes_count(arguments->notes, NOTE_WARNING, entry.key, "arguments of %s are not modelled%s%s",
+                    arguments->plugin, nearest.word ? ", or are mistyped for " : "",
+                    nearest.word ? nearest.word : "");
+    }
+    vec_release(arguments->asked);
+}

@@ -1,0 +1,150 @@
+/* cache.c - pods as Volcano's tasks, and the sums that follow from their states */
+#include "policy/volcano/verdicts.h"
+
+static void add_needs(double *sums, amounts needs, int sign)
+{
+    EACH (need, needs)
+        sums[need->resource] += (double)(sign * need->value);
+}
+
+/* Add a task to every sum, or take it out.  Its fields change only while it is out. */
+static void count(struct session *session, uint32_t id, int sign)
+{
+    const struct volcano_task *task = &session->tasks.at[id];
+    if (task->state == TASK_ABSENT)
+        return;
+    struct volcano_job *job = session->jobs[task->job];
+    struct task_counts *role = &job->roles[task->role].counts;
+    int best_effort = task->state == TASK_PENDING && task_is_best_effort(session, id) ? sign : 0;
+    job->counts.in[task->state] += sign;
+    job->counts.best_effort += best_effort;
+    role->in[task->state] += sign;
+    role->best_effort += best_effort;
+    if (task->state == TASK_RELEASING)
+        return;
+    int allocated = task->state == TASK_PENDING ? 0 : sign;
+    add_needs(job->requested, task->requests->needs, sign);
+    add_needs(job->allocated, task->requests->needs, allocated);
+    for (struct volcano_queue *queue = job->queue; queue; queue = queue->parent) {
+        add_needs(queue->requested, task->requests->needs, sign);
+        add_needs(queue->allocated, task->requests->needs, allocated);
+    }
+}
+
+void cache_move_task(struct session *session, uint32_t task, enum task_state state)
+{
+    count(session, task, -1);
+    session->tasks.at[task].state = state;
+    count(session, task, 1);
+}
+
+/* As in job-worker-3: the name must have three parts or more. */
+static int32_t index_in_name(const struct session *session, const struct run_pod *row)
+{
+    const char *name = catalog_text(session->view->catalog, row->name);
+    const char *last = strrchr(name, '-');
+    int64_t index = -1;
+    if (row->serial || last == strchr(name, '-') || !parse_integer(last + 1, &index))
+        return -1;
+    return (int32_t)MIN(index, INT32_MAX);
+}
+
+static void make_pending(struct session *session, uint32_t id)
+{
+    struct volcano_task *task = &session->tasks.at[id];
+    cache_move_task(session, id, TASK_PENDING);
+    if (!task->listed)
+        vec_push(job_of(session, id)->pending, id);
+    task->listed = true;
+    verdict_await_session(session, id);
+}
+
+static void add_task(struct session *session, const struct change *change)
+{
+    const struct run_pod *row = &session->run->pods.at[change->id];
+    struct volcano_job *job = group_get(session, row->member.gang);
+    const struct gang_part *part =
+        row->member.part < job->gang->parts.len ? &job->gang->parts.at[row->member.part] : NULL;
+    bool has_own_priority = part && part->shape && part->priority != part->shape->priority;
+    session->tasks.at[change->id] = (struct volcano_task){
+        .job = job->id,
+        .role = group_role(job, part ? part->role : 0),
+        .priority = has_own_priority ? part->priority : change->shape->priority,
+        .index = index_in_name(session, row),
+        .preemptable = !part || part->preemptable,
+        .requests = change->shape->spec->requests,
+        .sessions_before = session->eventful,
+        .decided = NEVER,
+    };
+    if (change->type == CHANGE_POD_CREATED) {
+        make_pending(session, change->id);
+        return;
+    }
+    cache_move_task(session, change->id, TASK_BOUND);
+    if (job->phase == GROUP_PENDING) /* it was let in before the trace began */
+        job->phase = GROUP_INQUEUE;
+    group_update_phase(session, job);
+}
+
+static void end_task(struct session *session, uint32_t id)
+{
+    struct volcano_job *job = job_of(session, id);
+    struct task_counts *role = &job->roles[session->tasks.at[id].role].counts;
+    enum outcome outcome = session->run->pods.at[id].outcome;
+    verdict_account(session, id);
+    cache_move_task(session, id, TASK_ABSENT);
+    job->counts.succeeded += outcome == OUTCOME_SUCCEEDED;
+    job->counts.failed += outcome == OUTCOME_FAILED;
+    role->succeeded += outcome == OUTCOME_SUCCEEDED;
+}
+
+static void change_task(struct session *session, const struct change *change)
+{
+    uint32_t id = change->id;
+    struct volcano_task *task = &session->tasks.at[id];
+    if (change->type == CHANGE_POD_GONE) {
+        end_task(session, id);
+    } else if (change->type == CHANGE_POD_UPDATED) {
+        count(session, id, -1);
+        task->requests = change->shape->spec->requests;
+        count(session, id, 1);
+        job_of(session, id)->mixed = true;
+    } else if (change->type == CHANGE_POD_UNBOUND) {
+        verdict_account(session, id);
+        make_pending(session, id);
+    } else if (change->type == CHANGE_POD_STOPPING) {
+        cache_move_task(session, id, TASK_RELEASING);
+    } else if (change->type == CHANGE_POD_BOUND && task->state != TASK_RELEASING) {
+        verdict_account(session, id);
+        cache_move_task(session, id, TASK_BOUND);
+    } else if (change->type == CHANGE_POD_STARTED && task->state != TASK_RELEASING) {
+        cache_move_task(session, id, TASK_RUNNING);
+    }
+}
+
+/* Whoever's pod it is, its room will be free. */
+static void count_stopping(struct session *session, uint32_t id, int entries)
+{
+    const struct pod *pod = id < session->view->pods.len ? &session->view->pods.at[id] : NULL;
+    if (pod && pod->shape && pod->terminating && pod->node != NONE)
+        room_enter(&session->room.stopping, pod->shape->spec->requests, pod->node, 1, entries);
+}
+
+void cache_observe(struct session *session, const struct change *change, bool ours)
+{
+    if (change->type < CHANGE_POD_CREATED) {
+        cluster_apply(session->view, change);
+        return;
+    }
+    count_stopping(session, change->id, -1);
+    cluster_apply(session->view, change);
+    count_stopping(session, change->id, 1);
+    vec_extend(session->tasks, (size_t)change->id + 1);
+    if (ours)
+        add_task(session, change);
+    else if (session->tasks.at[change->id].state != TASK_ABSENT)
+        change_task(session, change);
+    else
+        return;
+    group_mark_changed(session, job_of(session, change->id));
+}

@@ -1,0 +1,257 @@
+#include "policy/volcano/conf.h"
+
+#include <ctype.h>
+
+#include "base/suggest.h"
+#include "policy/policy.h"
+#include "policy/volcano/actions/actions.h"
+#include "policy/volcano/plugins/loaded.h"
+
+/* Actions of some release of Volcano. */
+#define OTHER_ACTIONS "shuffle elect reserve gangpreempt gangreclaim"
+
+/* Switches of functions that none of the modelled plugins has. */
+#define OTHER_SWITCHES "enableBestNode enableTargetJob enableReservedNodes enabledVictim enableNamespaceOrder"
+
+static const struct {
+    const char *name;
+    volcano_action *run;
+} actions[] = {
+    { "enqueue", action_enqueue }, { "allocate", action_allocate }, { "backfill", action_backfill },
+    { "preempt", action_preempt }, { "reclaim", action_reclaim },
+};
+
+static const struct volcano_plugin *const plugins[] = {
+    &volcano_binpack,  &volcano_capacity,   &volcano_conformance, &volcano_drf,
+    &volcano_gang,     &volcano_nodeorder,  &volcano_overcommit,  &volcano_predicates,
+    &volcano_priority, &volcano_proportion, &volcano_sla,
+};
+
+static const char *const switches[ASK_VALID] = {
+    [ASK_JOB_ORDER] = "enableJobOrder",      [ASK_TASK_ORDER] = "enableTaskOrder",
+    [ASK_QUEUE_ORDER] = "enableQueueOrder",  [ASK_READY] = "enableJobReady",
+    [ASK_PIPELINED] = "enableJobPipelined",  [ASK_ENQUEUEABLE] = "enableJobEnqueued",
+    [ASK_STARVING] = "enableJobStarving",    [ASK_PREEMPTABLE] = "enablePreemptable",
+    [ASK_RECLAIMABLE] = "enableReclaimable", [ASK_PREEMPTIVE] = "enablePreemptive",
+    [ASK_OVERUSED] = "enabledOverused",      [ASK_ALLOCATABLE] = "enabledAllocatable",
+    [ASK_FILTERS] = "enablePredicate",       [ASK_SCORES] = "enableNodeOrder",
+};
+
+struct reading {
+    const struct policy *policy;
+    struct decoder *decoder;
+    struct notes *notes;
+    VEC(volcano_action *) actions;
+    VEC(struct volcano_entry) entries;
+};
+
+bool volcano_conf_recognises(struct value document)
+{
+    struct child tier = value_children(value_at(document, "tiers"));
+    return !value_exists(value_at(document, "kind")) &&
+           (value_exists(value_at(document, "actions")) ||
+            (child_advance(&tier) && value_exists(value_at(tier.value, "plugins"))));
+}
+
+static void add_action(struct reading *reading, const char *name)
+{
+    struct suggestion nearest = { 0 };
+    for (size_t i = 0; i < ARRAY_LEN(actions); i++) {
+        if (same(actions[i].name, name)) {
+            vec_push(reading->actions, actions[i].run);
+            return;
+        }
+        suggestion_consider(&nearest, name, actions[i].name);
+    }
+    if (is_one_of(name, OTHER_ACTIONS))
+        notes_count(reading->notes, NOTE_WARNING, "",
+                    "configurations run Volcano's action %s, which is not modelled", name);
+    else
+        decode_fail(
+            reading->decoder, *name ? name : "actions",
+            "Volcano has no action \"%s\", and would reject the file; %swrite some of enqueue, allocate, "
+            "backfill, preempt and reclaim, with commas between them",
+            name, suggestion_text(&nearest).text);
+}
+
+static void read_actions(struct reading *reading, struct value list)
+{
+    if (value_type(list) != VALUE_TEXT)
+        decode_fail(reading->decoder, "actions",
+                    "Volcano needs its actions as one text; write actions: \"enqueue, allocate, backfill\"");
+    char *copy = mem_string(value_text(list));
+    for (char *rest = copy; rest;) {
+        char *name = strsep(&rest, ",");
+        while (isspace((unsigned char)*name))
+            name++;
+        for (size_t end = strlen(name); end > 0 && isspace((unsigned char)name[end - 1]); end--)
+            name[end - 1] = '\0';
+        add_action(reading, name);
+    }
+    free(copy);
+}
+
+static uint64_t functions_of(const struct volcano_plugin *plugin)
+{
+    const bool has[VOLCANO_FUNCTIONS] = {
+        [ASK_JOB_ORDER] = plugin->job_order,
+        [ASK_TASK_ORDER] = plugin->task_order,
+        [ASK_QUEUE_ORDER] = plugin->queue_order,
+        [ASK_READY] = plugin->ready,
+        [ASK_PIPELINED] = plugin->pipelined,
+        [ASK_ENQUEUEABLE] = plugin->enqueueable,
+        [ASK_STARVING] = plugin->starving,
+        [ASK_PREEMPTABLE] = plugin->preemptable,
+        [ASK_RECLAIMABLE] = plugin->reclaimable,
+        [ASK_PREEMPTIVE] = plugin->preemptive,
+        [ASK_OVERUSED] = plugin->overused,
+        [ASK_ALLOCATABLE] = plugin->allocatable,
+        [ASK_FILTERS] = plugin->add_filters,
+        [ASK_SCORES] = plugin->add_scores,
+        [ASK_VALID] = plugin->valid,
+    };
+    uint64_t functions = 0;
+    for (size_t function = 0; function < VOLCANO_FUNCTIONS; function++)
+        functions |= has[function] ? BIT(function) : 0;
+    return functions;
+}
+
+static void read_switch(struct reading *reading, struct volcano_entry *entry, const char *key,
+                        struct value value)
+{
+    struct suggestion nearest = { 0 };
+    size_t function = 0;
+    suggestion_consider(&nearest, key, "enableHierarchy");
+    for (; function < ARRAY_LEN(switches) && !same(switches[function], key); function++)
+        suggestion_consider(&nearest, key, switches[function]);
+    if (function == ARRAY_LEN(switches) && !same(key, "enableHierarchy"))
+        notes_count(reading->notes, NOTE_WARNING, entry->plugin->name,
+                    "plugins have the key %s, which Volcano v1.11 ignores%s%s", key,
+                    nearest.word ? "; it reads " : "", nearest.word ? nearest.word : "");
+    else if (value_exists(value) && value_type(value) != VALUE_FLAG)
+        decode_fail(reading->decoder, key, "%s is not a flag; write true or false, without quotes", key);
+    else if (function == ARRAY_LEN(switches))
+        entry->hierarchical = value_flag(value);
+    else if (value_exists(value) && !value_flag(value))
+        entry->functions &= ~BIT(function);
+}
+
+static const struct volcano_plugin *find_plugin(struct reading *reading, const char *name)
+{
+    struct suggestion nearest = { 0 };
+    for (size_t i = 0; i < ARRAY_LEN(plugins); i++) {
+        if (same(plugins[i]->name, name))
+            return plugins[i];
+        suggestion_consider(&nearest, name, plugins[i]->name);
+    }
+    if (!*name)
+        decode_fail(reading->decoder, "plugins", "a plugin has no name; write each as - name: gang");
+    notes_count(reading->notes, NOTE_WARNING, "", "tiers hold Volcano's plugin %s, which is not modelled%s%s",
+                name, nearest.word ? ", or is mistyped for " : "", nearest.word ? nearest.word : "");
+    return NULL;
+}
+
+static void check_company(struct reading *reading, const struct volcano_entry *entry)
+{
+    EACH (earlier, reading->entries) {
+        const struct volcano_entry *drf = earlier->plugin == &volcano_drf ? earlier : entry;
+        const struct volcano_entry *other = drf == entry ? earlier : entry;
+        if (same(earlier->plugin->name, entry->plugin->name))
+            decode_fail(reading->decoder, entry->plugin->name, "the plugin %s is listed twice; remove one",
+                        entry->plugin->name);
+        if (drf->plugin == &volcano_drf && drf->hierarchical && other->plugin == &volcano_proportion &&
+            drf->tier == other->tier)
+            decode_fail(
+                reading->decoder, "enableHierarchy",
+                "drf with enableHierarchy and proportion are in one tier, which Volcano rejects; remove one");
+    }
+}
+
+/* Its plugin is NULL if there is none of that name. */
+static struct volcano_entry configure_plugin(struct reading *reading, const char *name, struct value map)
+{
+    const struct plugin_hooks *loaded = policy_hooks(reading->policy, name);
+    if (value_exists(map) && value_type(map) != VALUE_OBJECT)
+        decode_fail(reading->decoder, "arguments",
+                    "the arguments of %s have the wrong form; write keys and values", name);
+    if (loaded)
+        return loaded_entry(reading->decoder, loaded, map);
+    struct volcano_entry entry = { .plugin = find_plugin(reading, name) };
+    struct arguments arguments = { reading->decoder, reading->notes, name, map, { 0 } };
+    if (entry.plugin) {
+        entry.args = entry.plugin->configure ? entry.plugin->configure(&arguments) : NULL;
+        arguments_finish(&arguments);
+    }
+    return entry;
+}
+
+static void read_plugin(struct reading *reading, size_t tier, struct value value)
+{
+    struct volcano_entry entry =
+        configure_plugin(reading, text_at(value, "name"), value_at(value, "arguments"));
+    if (!entry.plugin)
+        return;
+    entry.tier = tier;
+    entry.functions = functions_of(entry.plugin);
+    EACH_CHILD (field, value)
+        if (!is_one_of(field.key, "name arguments " OTHER_SWITCHES))
+            read_switch(reading, &entry, field.key, field.value);
+    entry.functions &= entry.hierarchical ? UINT64_MAX : ~entry.plugin->needs_hierarchy;
+    check_company(reading, &entry);
+    vec_push(reading->entries, entry);
+}
+
+static void read_tiers(struct reading *reading, struct value tiers)
+{
+    size_t count = 0;
+    bool well_formed = !value_exists(tiers) || value_type(tiers) == VALUE_LIST;
+    EACH_CHILD (tier, tiers) {
+        well_formed &= value_type(value_at(tier.value, "plugins")) == VALUE_LIST;
+        EACH_CHILD (plugin, value_at(tier.value, "plugins"))
+            read_plugin(reading, count, plugin.value);
+        count++;
+    }
+    if (!well_formed)
+        decode_fail(reading->decoder, "tiers",
+                    "tiers has the wrong form; write a list in which each item has a list of plugins");
+}
+
+/* predicateErrorCacheEnable saves Volcano work, and changes nothing for tasks of one role that are alike. */
+static void warn_of_the_rest(struct reading *reading, struct value document)
+{
+    EACH_CHILD (field, document)
+        if (!is_one_of(field.key, "actions tiers configurations metrics"))
+            notes_count(reading->notes, NOTE_WARNING, field.key,
+                        "keys of Volcano's configuration are unknown to v1.11, and are ignored");
+    EACH_CHILD (action, value_at(document, "configurations"))
+        EACH_CHILD (argument, value_at(action.value, "arguments"))
+            if (!same(argument.key, "predicateErrorCacheEnable"))
+                notes_count(reading->notes, NOTE_WARNING, argument.key, "arguments of %s are not modelled",
+                            text_at(action.value, "name"));
+}
+
+struct volcano_conf volcano_conf_read(const struct part_reading *part, struct value document)
+{
+    struct decoder *decoder = part->decoder;
+    struct reading reading = { .policy = part->policy, .decoder = decoder, .notes = &part->policy->notes };
+    struct volcano_conf conf = { 0 };
+    struct node_judges judges;
+    read_actions(&reading, value_at(document, "actions"));
+    read_tiers(&reading, value_at(document, "tiers"));
+    warn_of_the_rest(&reading, document);
+    arena_keep(&decoder->catalog->arena, conf.actions, reading.actions);
+    arena_keep(&decoder->catalog->arena, conf.entries, reading.entries);
+    EACH (action, conf.actions)
+        conf.enqueues |= *action == action_enqueue;
+    node_judges_begin(&judges, decoder);
+    EACH (entry, conf.entries) {
+        conf.nests_queues |= entry->plugin == &volcano_capacity && entry->hierarchical;
+        if ((entry->functions & BIT(ASK_FILTERS)) && !decoder->failed)
+            entry->plugin->add_filters(&judges, entry->args);
+        if ((entry->functions & BIT(ASK_SCORES)) && !decoder->failed)
+            entry->plugin->add_scores(&judges, entry->args);
+    }
+    conf.nodes = node_judges_finish(&judges);
+    decoder->failed |= judges.decoder.failed;
+    return conf;
+}

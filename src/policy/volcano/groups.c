@@ -1,0 +1,193 @@
+/* groups.c - gangs as Volcano's PodGroups: their phases, and what they count for in their queues */
+#include "policy/volcano/tiers.h"
+#include "policy/volcano/twins.h"
+
+uint32_t group_role(const struct volcano_job *job, sym name)
+{
+    uint32_t role = 0;
+    while (role < job->role_count && job->roles[role].name != name)
+        role++;
+    return role;
+}
+
+/* The first role is that of tasks which name none. */
+static void list_roles(struct session *session, struct volcano_job *job)
+{
+    size_t named = 0;
+    int64_t minimums = 0;
+    EACH (part, job->gang->parts)
+        named += part->role != 0;
+    job->roles = ARENA_NEW(&session->arena, struct volcano_role, named + 1);
+    job->role_count = 1;
+    EACH (part, job->gang->parts) {
+        if (group_role(job, part->role) < job->role_count)
+            continue;
+        job->roles[job->role_count++] =
+            (struct volcano_role){ .name = part->role, .minimum = part->role_minimum };
+        minimums += part->role_minimum;
+    }
+    job->heeds_roles = job->minimum >= minimums;
+}
+
+/* A PodGroup of the user's own may state none.  For anything else, Volcano's controllers work them out. */
+static void find_min_resources(struct volcano_job *job)
+{
+    const struct gang *gang = job->gang;
+    job->has_min_resources = gang->min_resources.len || gang->source != GANG_VOLCANO_GROUP;
+    if (gang->min_resources.len && job->minimum == gang->minimum)
+        EACH (amount, gang->min_resources)
+            job->min_resources[amount->resource] = (double)amount->value;
+    else if (job->has_min_resources)
+        gang_add_requests(gang, job->minimum, job->min_resources);
+}
+
+struct volcano_job *group_get(struct session *session, uint32_t gang)
+{
+    if (session->jobs[gang])
+        return session->jobs[gang];
+    struct volcano_job *job = session->jobs[gang] = ARENA_NEW(&session->arena, struct volcano_job, 1);
+    job->gang = &session->run->trace->demand.gangs.at[gang];
+    job->queue = &session->queues[session->volcano->tree.queue_of[gang]];
+    job->id = gang;
+    job->seniority = session->volcano->seniority[gang];
+    job->minimum = session->run->gangs[gang].minimum;
+    job->priority = job->gang->priority;
+    job->told.cause = job->charged.cause = CAUSES;
+    job->min_resources = session_amounts(session);
+    job->allocated = session_amounts(session);
+    job->requested = session_amounts(session);
+    job->claim = session_amounts(session);
+    job->inqueue = session_amounts(session);
+    job->elastic = session_amounts(session);
+    list_roles(session, job);
+    find_min_resources(job);
+    session->run->gangs[gang].queue = job->queue->spec->name;
+    return job;
+}
+
+void group_release(struct volcano_job *job)
+{
+    if (!job)
+        return;
+    vec_release(job->pending);
+    text_release(&job->verdict.cause);
+    text_release(&job->verdict.refusal);
+}
+
+void group_mark_changed(struct session *session, struct volcano_job *job)
+{
+    if (!job->changed)
+        vec_push(session->changed, job->id);
+    job->changed = true;
+}
+
+static void set_present(struct session *session, struct volcano_job *job, bool present)
+{
+    if (present == job->present)
+        return;
+    job->present = present;
+    job->queue->jobs += present ? 1 : -1;
+    if (present) {
+        job->slot = (uint32_t)session->present.len;
+        vec_push(session->present, job->id);
+    } else {
+        session->jobs[vec_last(session->present)]->slot = job->slot;
+        vec_swap_out(session->present, job->slot);
+        group_release(job);
+    }
+}
+
+static void list_pending(struct session *session, struct volcano_job *job)
+{
+    size_t kept = 0;
+    memcpy(job->claim, job->min_resources, session->resources * sizeof *job->claim);
+    EACH (id, job->pending) {
+        session->tasks.at[*id].listed = session->tasks.at[*id].state == TASK_PENDING;
+        if (!session->tasks.at[*id].listed)
+            continue;
+        job->pending.at[kept++] = *id;
+        if (task_shape(session, *id)->spec->gated)
+            EACH (need, task_needs(session, *id))
+                job->claim[need->resource] = MAX(0, job->claim[need->resource] - (double)need->value);
+    }
+    job->pending.len = kept;
+    sort_tasks(session, &job->pending);
+    job->likeness = twins_likeness(session, job);
+}
+
+static void count_in_queue(struct session *session, struct volcano_job *job)
+{
+    bool waits = job->present && job->phase == GROUP_INQUEUE;
+    bool runs = job->present && job->phase == GROUP_RUNNING && count_holding(&job->counts) >= job->minimum;
+    EACH_RESOURCE(resource, session)
+    {
+        double inqueue =
+            waits || runs ? MAX(0, job->claim[resource] - (runs ? job->allocated[resource] : 0)) : 0;
+        double elastic = MAX(0, job->allocated[resource] - job->min_resources[resource]);
+        for (struct volcano_queue *queue = job->queue; queue; queue = queue->parent) {
+            queue->inqueue[resource] += inqueue - job->inqueue[resource];
+            queue->elastic[resource] += elastic - job->elastic[resource];
+        }
+        job->inqueue[resource] = inqueue;
+        job->elastic[resource] = elastic;
+    }
+}
+
+/* Jobs leave a list only when the queue is tidied, since they leave it by the thousand. */
+static void list_in_queue(struct volcano_job *job)
+{
+    bool outside = job->present && job->phase == GROUP_PENDING;
+    bool inside = job->phase != GROUP_PENDING && job->pending.len;
+    if (outside && !job->listed_outside)
+        vec_push(job->queue->outside, job->id);
+    if (inside && !job->listed_inside)
+        vec_push(job->queue->inside, job->id);
+    job->queue->untidy |= (job->listed_outside && !outside) || (job->listed_inside && !inside);
+    job->listed_outside = outside;
+    job->listed_inside = inside;
+}
+
+static void admit(struct session *session, struct volcano_job *job)
+{
+    if (!job->held || job->phase == GROUP_PENDING)
+        return;
+    job->held = false;
+    job->told.cause = CAUSES;
+    engine_admit(session->engine, job->id, NULL,
+                 session->clock + setting_duration(&session->run->settings, SET_API_LATENCY));
+}
+
+/* Volcano makes the PodGroup of any other workload when its first pod comes. */
+void group_refresh(struct session *session, struct volcano_job *job)
+{
+    bool has_own_group = job->gang->source == GANG_VOLCANO_JOB || job->gang->source == GANG_VOLCANO_GROUP;
+    list_pending(session, job);
+    set_present(session, job, (job->offered && has_own_group) || count_live(&job->counts));
+    if (job->phase == GROUP_PENDING && !session->volcano->conf.enqueues)
+        job->phase = GROUP_INQUEUE;
+    admit(session, job);
+    count_in_queue(session, job);
+    list_in_queue(job);
+}
+
+void group_enqueue(struct session *session, struct volcano_job *job)
+{
+    job->phase = GROUP_INQUEUE;
+    job->enqueued_in = session->number;
+    session->acted = true;
+    admit(session, job);
+    list_in_queue(job);
+    group_mark_changed(session, job);
+}
+
+void group_update_phase(struct session *session, struct volcano_job *job)
+{
+    const struct task_counts *counts = &job->counts;
+    if (counts->in[TASK_RUNNING] && !job_has_minimum(job) && session->asked[ASK_VALID].len)
+        job->phase = GROUP_UNKNOWN;
+    else if (count_ready(counts) + counts->failed >= job->minimum &&
+             (job->phase != GROUP_PENDING || job->minimum))
+        job->phase = count_holding(counts) ? GROUP_RUNNING : GROUP_COMPLETED;
+    else if (job->phase != GROUP_INQUEUE)
+        job->phase = GROUP_PENDING;
+}

@@ -1,0 +1,102 @@
+/* plugin.h - the one interface of the Volcano model's plugins
+ *
+ * A plugin implements only the functions that it needs, and the configuration's switches turn each off.
+ * tiers.h says how their answers combine.  What a plugin says about nodes, it says through plugins of the
+ * kube model: see profiles.h. */
+#ifndef POLICY_VOLCANO_PLUGIN_H
+#define POLICY_VOLCANO_PLUGIN_H
+
+#include "policy/volcano/arguments.h"
+#include "policy/volcano/profiles.h"
+
+struct session;
+struct volcano_job;
+struct volcano_queue;
+
+enum volcano_function {
+    ASK_JOB_ORDER,
+    ASK_TASK_ORDER,
+    ASK_QUEUE_ORDER,
+    ASK_READY,
+    ASK_PIPELINED,
+    ASK_ENQUEUEABLE,
+    ASK_STARVING,
+    ASK_PREEMPTABLE,
+    ASK_RECLAIMABLE,
+    ASK_PREEMPTIVE,
+    ASK_OVERUSED,
+    ASK_ALLOCATABLE,
+    ASK_FILTERS,
+    ASK_SCORES,
+    ASK_VALID, /* it has no switch */
+    VOLCANO_FUNCTIONS
+};
+
+enum vote { VOTE_REJECT = -1, VOTE_ABSTAIN, VOTE_PERMIT };
+
+/* A limit that refused a job or a task, in the resource's own units. */
+struct overrun {
+    const struct volcano_queue *queue; /* NULL for the whole cluster's */
+    uint32_t resource;
+    double limit, taken;
+};
+
+/* One plugin in one run. */
+struct volcano_call {
+    const struct volcano_plugin *plugin;
+    struct session *session;
+    const void *args; /* from `configure` */
+    void *state;      /* from `start` */
+    size_t tier;
+    bool hierarchical;
+};
+
+/* Of the candidates, push to `victims` those that the task may displace, in the same order. */
+typedef void victim_function(const struct volcano_call *call, uint32_t task, const index_vec *candidates,
+                             index_vec *victims);
+
+struct volcano_plugin {
+    const char *name;
+    uint64_t needs_hierarchy; /* the functions that it has only with enableHierarchy */
+    const void *(*configure)(struct arguments *arguments);
+    void *(*start)(const struct volcano_call *call); /* the state lives in the session's arena */
+    void (*stop)(const struct volcano_call *call);
+    void (*open)(const struct volcano_call *call); /* at the start of each session */
+
+    /* Negative if `a` goes first; 0 to leave it to the next plugin. */
+    int (*job_order)(const struct volcano_call *call, const struct volcano_job *a,
+                     const struct volcano_job *b);
+    int (*task_order)(const struct volcano_call *call, uint32_t a, uint32_t b);
+    int (*queue_order)(const struct volcano_call *call, const struct volcano_queue *a,
+                       const struct volcano_queue *b);
+    int (*victim_queue_order)(const struct volcano_call *call, const struct volcano_queue *a,
+                              const struct volcano_queue *b, const struct volcano_queue *reclaimer);
+
+    bool (*valid)(const struct volcano_call *call, const struct volcano_job *job);
+    bool (*ready)(const struct volcano_call *call, const struct volcano_job *job);
+    bool (*starving)(const struct volcano_call *call, const struct volcano_job *job);
+    enum vote (*pipelined)(const struct volcano_call *call, const struct volcano_job *job);
+
+    /* A refusal fills in `overrun`. */
+    enum vote (*enqueueable)(const struct volcano_call *call, const struct volcano_job *job,
+                             struct overrun *overrun);
+    void (*enqueued)(const struct volcano_call *call, const struct volcano_job *job);
+    bool (*allocatable)(const struct volcano_call *call, uint32_t task, struct overrun *overrun);
+    bool (*preemptive)(const struct volcano_call *call, uint32_t task);
+    bool (*overused)(const struct volcano_call *call, const struct volcano_queue *queue);
+
+    victim_function *preemptable, *reclaimable;
+    bool judges_victims_singly; /* so the order of the candidates cannot matter to it */
+
+    /* When time alone next changes its answers about a waiting job; NEVER if it does not. */
+    usec (*changes_mind)(const struct volcano_call *call, const struct volcano_job *job);
+
+    void (*add_filters)(struct node_judges *judges, const void *args);
+    void (*add_scores)(struct node_judges *judges, const void *args);
+};
+
+extern const struct volcano_plugin volcano_binpack, volcano_capacity, volcano_conformance, volcano_drf,
+    volcano_gang, volcano_nodeorder, volcano_overcommit, volcano_predicates, volcano_priority,
+    volcano_proportion, volcano_sla;
+
+#endif

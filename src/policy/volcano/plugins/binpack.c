@@ -1,0 +1,134 @@
+/* binpack.c - prefer the node that the task would fill most, by the weighted resources that it requests
+ *
+ * A resource that the node lacks adds nothing and still counts in the divisor.  A node that would overflow,
+ * which preemption asks about, scores 0. */
+#include "policy/volcano/plugins/binpack.h"
+
+#include <stdio.h>
+
+struct weight {
+    uint32_t resource;
+    int32_t value;
+};
+
+struct args {
+    int32_t weight;
+    SPAN(struct weight) resources;
+    const struct kube_config *config; /* for its score_unit; NULL until it is a score */
+};
+
+static struct weight read_weight(struct arguments *arguments, const char *resource, const char *prefix)
+{
+    struct full_name key;
+    snprintf(key.text, sizeof key.text, "%s%s", prefix, resource);
+    int32_t weight = argument_integer(arguments, key.text, 1);
+    return (struct weight){ catalog_resource(arguments->decoder->catalog, resource),
+                            weight < 0 ? 1 : weight };
+}
+
+static const void *configure(struct arguments *arguments)
+{
+    struct arena *arena = &arguments->decoder->catalog->arena;
+    struct args *args = ARENA_NEW(arena, struct args, 1);
+    VEC(struct weight) weights = { 0 };
+    char *names = mem_string(argument_text(arguments, "binpack.resources"));
+    args->weight = argument_weight(arguments, "binpack.weight", 1);
+    vec_push(weights, read_weight(arguments, "cpu", "binpack."));
+    vec_push(weights, read_weight(arguments, "memory", "binpack."));
+    for (char *rest = names, *name; (name = strsep(&rest, ", \t\n"));) {
+        if (!*name)
+            continue;
+        struct weight weight = read_weight(arguments, name, "binpack.resources.");
+        bool is_new = true;
+        EACH (earlier, weights)
+            is_new &= earlier->resource != weight.resource;
+        if (is_new)
+            vec_push(weights, weight);
+    }
+    free(names);
+    arena_keep(arena, args->resources, weights);
+    return args;
+}
+
+/* How full the node would be, from 0 to 1. */
+static double fullness(const struct args *args, const struct cluster *cluster, amounts needs, uint32_t node)
+{
+    double sum = 0;
+    double weights = 0;
+    EACH (weight, args->resources) {
+        double request = (double)amount_of(needs, weight->resource);
+        double allocatable = (double)cluster->allocatable[weight->resource][node];
+        double filled = (double)cluster->used[weight->resource][node] + request;
+        if (request == 0 || weight->value == 0)
+            continue;
+        if (allocatable > 0 && filled > allocatable)
+            return 0;
+        sum += allocatable > 0 ? filled * weight->value / allocatable : 0;
+        weights += weight->value;
+    }
+    return weights > 0 ? sum / weights : 0;
+}
+
+double binpack_score(const void *args, const struct cluster *cluster, amounts needs, uint32_t node)
+{
+    return fullness(args, cluster, needs, node) * 100 * ((const struct args *)args)->weight;
+}
+
+static double full_marks(const struct call *call)
+{
+    return 100.0 * ((const struct args *)call->args)->config->score_unit;
+}
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    amounts needs = call->cycle->shape->spec->requests->needs;
+    return (int64_t)(fullness(call->args, call->cycle->cluster, needs, node) * full_marks(call) + 0.5);
+}
+
+VECTORISED static void score_block(const struct call *call, const struct lineup *lineup, size_t first,
+                                   int32_t *restrict scores)
+{
+    double sums[BLOCK] = { 0 };
+    double fits[BLOCK];
+    double weights = 0;
+    for (size_t i = 0; i < BLOCK; i++)
+        fits[i] = full_marks(call);
+    EACH (weight, ((const struct args *)call->args)->resources) {
+        const double *allocatable = lineup->allocatable[weight->resource] + first;
+        const double *used = lineup->used[weight->resource] + first;
+        double request = (double)amount_of(call->cycle->shape->spec->requests->needs, weight->resource);
+        double value = weight->value;
+        if (request == 0 || value == 0)
+            continue;
+        for (size_t i = 0; i < BLOCK; i++) {
+            double has = MIN(allocatable[i], 1);
+            double filled = (used[i] + request) * has;
+            fits[i] = filled > allocatable[i] ? 0 : fits[i];
+            sums[i] += filled * value / MAX(allocatable[i], 1);
+        }
+        weights += value;
+    }
+    for (size_t i = 0; i < BLOCK; i++)
+        scores[i] = (int32_t)(sums[i] / MAX(weights, 1) * fits[i] + 0.5);
+}
+
+static const struct kube_plugin binpack_scorer = {
+    .name = "binpack",
+    .points = SCORING,
+    .dependence = DEPENDS_ON_USAGE,
+    .score = score,
+    .score_block = score_block,
+};
+
+static void add_scores(struct node_judges *judges, const void *configured)
+{
+    struct args *args = arena_copy(&judges->decoder.catalog->arena, configured, sizeof *args);
+    args->config = judges->config;
+    node_judges_add_score(judges, (struct node_score){ &binpack_scorer, args, args->weight, 100, true });
+}
+
+const struct volcano_plugin volcano_binpack = {
+    .name = "binpack",
+    .configure = configure,
+    .add_scores = add_scores,
+};

@@ -1,0 +1,85 @@
+/* gang.c - a job's tasks are bound only when its minimum has nodes, and are not evicted below it */
+#include "policy/volcano/session.h"
+
+typedef int32_t task_count(const struct task_counts *counts);
+
+static int32_t count_valid(const struct task_counts *counts)
+{
+    return count_ready(counts) + counts->in[TASK_PIPELINED] + counts->in[TASK_PENDING];
+}
+
+static int32_t count_placed(const struct task_counts *counts)
+{
+    return count_ready(counts) + counts->best_effort;
+}
+
+static int32_t count_promised(const struct task_counts *counts)
+{
+    return count_placed(counts) + counts->in[TASK_PIPELINED];
+}
+
+static bool reaches_minimums(const struct volcano_job *job, task_count *count)
+{
+    if (count(&job->counts) < job->minimum)
+        return false;
+    for (uint32_t role = 0; job->heeds_roles && role < job->role_count; role++)
+        if (count(&job->roles[role].counts) < job->roles[role].minimum)
+            return false;
+    return true;
+}
+
+static bool valid(const struct volcano_call *call, const struct volcano_job *job)
+{
+    (void)call;
+    return reaches_minimums(job, count_valid);
+}
+
+static bool ready(const struct volcano_call *call, const struct volcano_job *job)
+{
+    (void)call;
+    return reaches_minimums(job, count_placed);
+}
+
+static enum vote pipelined(const struct volcano_call *call, const struct volcano_job *job)
+{
+    (void)call;
+    return reaches_minimums(job, count_promised) ? VOTE_PERMIT : VOTE_REJECT;
+}
+
+static bool starving(const struct volcano_call *call, const struct volcano_job *job)
+{
+    (void)call;
+    return count_ready(&job->counts) + job->counts.in[TASK_PIPELINED] < job->minimum;
+}
+
+static int job_order(const struct volcano_call *call, const struct volcano_job *a,
+                     const struct volcano_job *b)
+{
+    (void)call;
+    return COMPARE(job_has_minimum(a), job_has_minimum(b));
+}
+
+static void surplus(const struct volcano_call *call, uint32_t task, const index_vec *candidates,
+                    index_vec *victims)
+{
+    (void)task;
+    EACH (candidate, *candidates) {
+        const struct volcano_job *job = job_of(call->session, *candidate);
+        int32_t left = count_ready(&job->counts);
+        EACH (victim, *victims)
+            left -= job_of(call->session, *victim) == job;
+        if (left > job->minimum)
+            vec_push(*victims, *candidate);
+    }
+}
+
+const struct volcano_plugin volcano_gang = {
+    .name = "gang",
+    .job_order = job_order,
+    .valid = valid,
+    .ready = ready,
+    .starving = starving,
+    .pipelined = pipelined,
+    .preemptable = surplus,
+    .reclaimable = surplus,
+};

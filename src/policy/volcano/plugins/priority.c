@@ -1,0 +1,41 @@
+/* priority.c - higher priorities go first, and preempt lower ones: jobs by the job's, its own tasks by theirs
+ */
+#include "policy/volcano/session.h"
+
+static int job_order(const struct volcano_call *call, const struct volcano_job *a,
+                     const struct volcano_job *b)
+{
+    (void)call;
+    return COMPARE(b->priority, a->priority);
+}
+
+static int task_order(const struct volcano_call *call, uint32_t a, uint32_t b)
+{
+    return COMPARE(call->session->tasks.at[b].priority, call->session->tasks.at[a].priority);
+}
+
+static bool starving(const struct volcano_call *call, const struct volcano_job *job)
+{
+    (void)call;
+    return count_ready(&job->counts) + job->counts.in[TASK_PIPELINED] < count_all(&job->counts);
+}
+
+static void preemptable(const struct volcano_call *call, uint32_t task, const index_vec *candidates,
+                        index_vec *victims)
+{
+    const struct volcano_job *job = job_of(call->session, task);
+    EACH (candidate, *candidates) {
+        const struct volcano_job *other = job_of(call->session, *candidate);
+        if ((other == job ? task_order(call, task, *candidate) : job_order(call, job, other)) < 0)
+            vec_push(*victims, *candidate);
+    }
+}
+
+const struct volcano_plugin volcano_priority = {
+    .name = "priority",
+    .job_order = job_order,
+    .task_order = task_order,
+    .starving = starving,
+    .preemptable = preemptable,
+    .judges_victims_singly = true,
+};

@@ -1,0 +1,141 @@
+#include "policy/volcano/plugins/quota.h"
+
+/* One more than there are queues: the last is scratch. */
+void *quota_start(const struct volcano_call *call)
+{
+    struct session *session = call->session;
+    struct quota *quotas = ARENA_NEW(&session->arena, struct quota, session->queue_count + 1);
+    for (struct quota *quota = quotas; quota <= quotas + session->queue_count; quota++) {
+        quota->limit = session_amounts(session);
+        quota->deserved = session_amounts(session);
+        quota->guarantee = session_amounts(session);
+        quota->committed = session_amounts(session);
+    }
+    EACH_QUEUE(queue, session)
+    EACH (amount, queue->spec->guarantee)
+        quotas[queue->id].guarantee[amount->resource] = (double)amount->value;
+    return quotas;
+}
+
+static void limit_children(const struct volcano_call *call, const struct volcano_queue *parent,
+                           const double *whole)
+{
+    const struct session *session = call->session;
+    EACH_RESOURCE(resource, session)
+    {
+        double shared = whole[resource];
+        EACH_QUEUE(queue, session)
+        shared -= queue->parent == parent ? quota_of(call, queue)->guarantee[resource] : 0;
+        EACH_QUEUE(queue, session)
+        {
+            struct quota *quota = quota_of(call, queue);
+            double capability = queue_capability(queue->spec, resource);
+            if (queue->parent == parent)
+                quota->limit[resource] = MIN(capability, MAX(shared, 0) + quota->guarantee[resource]);
+        }
+    }
+}
+
+void quota_open(const struct volcano_call *call)
+{
+    const struct session *session = call->session;
+    const struct queue_tree *tree = &session->volcano->tree;
+    if (session->volcano->conf.nests_queues) {
+        memcpy(quota_of(call, &session->queues[tree->root])->limit, session->view->capacity,
+               session->resources * sizeof(double));
+        EACH (id, tree->downwards)
+            if (!tree->queues.at[*id].is_leaf)
+                limit_children(call, &session->queues[*id], quota_of(call, &session->queues[*id])->limit);
+    } else {
+        limit_children(call, NULL, session->view->capacity);
+    }
+    EACH_QUEUE(queue, session)
+    EACH_RESOURCE(resource, session)
+    quota_of(call, queue)->committed[resource] = queue->inqueue[resource] - queue->elastic[resource];
+}
+
+double quota_share(const struct volcano_call *call, const struct volcano_queue *queue)
+{
+    const double *deserved = quota_of(call, queue)->deserved;
+    double share = 0;
+    EACH_RESOURCE(resource, call->session)
+    if (is_above(resource, deserved[resource], 0))
+        share = MAX(share, queue->allocated[resource] / deserved[resource]);
+    return share;
+}
+
+void quota_publish(const struct volcano_call *call)
+{
+    const struct session *session = call->session;
+    EACH_QUEUE(queue, session)
+    {
+        struct quota *quota = quota_of(call, queue);
+        quota->share = quota_share(call, queue);
+        EACH_RESOURCE(resource, session)
+        if (resource != RESOURCE_PODS && (queue->spec->is_leaf || queue->jobs))
+            engine_entitle(session->engine, queue->spec->name, resource, quota->deserved[resource]);
+    }
+}
+
+int quota_queue_order(const struct volcano_call *call, const struct volcano_queue *a,
+                      const struct volcano_queue *b)
+{
+    if (a->spec->priority != b->spec->priority)
+        return COMPARE(b->spec->priority, a->spec->priority);
+    double left = quota_share(call, a);
+    double right = quota_share(call, b);
+    return COMPARE(left, right);
+}
+
+/* As upstream, a permit counts against the queue even if a later plugin rejects the job. */
+enum vote quota_enqueueable(const struct volcano_call *call, const struct volcano_job *job,
+                            struct overrun *overrun)
+{
+    const struct quota *quota = quota_of(call, job->queue);
+    EACH_RESOURCE(resource, call->session)
+    {
+        double taken = job->queue->allocated[resource] + quota->committed[resource];
+        if (exceeds(resource, taken, job->min_resources[resource], quota->limit[resource])) {
+            *overrun = (struct overrun){ job->queue, resource, quota->limit[resource], taken };
+            return VOTE_REJECT;
+        }
+    }
+    EACH_RESOURCE(resource, call->session)
+    quota->committed[resource] += job->claim[resource];
+    return VOTE_PERMIT;
+}
+
+bool quota_has_room(const struct session *session, const struct volcano_queue *queue, const double *bound,
+                    uint32_t task, struct overrun *overrun)
+{
+    EACH (need, task_needs(session, task)) {
+        uint32_t resource = need->resource;
+        if (!exceeds(resource, queue->allocated[resource], (double)need->value, bound[resource]))
+            continue;
+        if (overrun)
+            *overrun = (struct overrun){ queue, resource, bound[resource], queue->allocated[resource] };
+        return false;
+    }
+    return true;
+}
+
+/* As upstream, a queue is spared if it holds less of something than the reclaimer asks for. */
+void quota_reclaim(const struct volcano_call *call, quota_surplus *surplus, uint32_t task,
+                   const index_vec *candidates, index_vec *victims)
+{
+    const struct session *session = call->session;
+    double *held = ((struct quota *)call->state)[session->queue_count].committed;
+    EACH (candidate, *candidates) {
+        const struct volcano_queue *queue = job_of(session, *candidate)->queue;
+        bool holds_enough = true;
+        memcpy(held, queue->allocated, session->resources * sizeof *held);
+        EACH (victim, *victims)
+            if (job_of(session, *victim)->queue == queue)
+                EACH (need, task_needs(session, *victim))
+                    held[need->resource] -= (double)need->value;
+        EACH (need, task_needs(session, task))
+            holds_enough &= held[need->resource] >= (double)need->value;
+        if (holds_enough && surplus(call, quota_of(call, queue), held, *candidate))
+            vec_push(*victims, *candidate);
+    }
+}

@@ -1,0 +1,57 @@
+/* sla.c - serve jobs by their deadlines, and let an overdue one in and keep the room that it finds
+ *
+ * A rejection in the same tier outweighs its permit, so it has force only in a tier above gang and the
+ * quotas. */
+#include "policy/volcano/session.h"
+
+static const void *configure(struct arguments *arguments)
+{
+    const char *text = argument_text(arguments, "sla-waiting-time");
+    struct error ignored;
+    usec wait = 0;
+    if (*text && duration_parse(text, &wait, &ignored))
+        notes_add(arguments->notes, NOTE_WARNING, 1, text,
+                  "values of sla-waiting-time are not durations such as 10m, so Volcano ignores them");
+    wait = wait > 0 ? wait : NEVER;
+    return arena_copy(&arguments->decoder->catalog->arena, &wait, sizeof wait);
+}
+
+/* A creation's time stamp is in whole seconds. */
+static usec deadline(const struct volcano_call *call, const struct volcano_job *job)
+{
+    usec wait = job->gang->sla != NEVER ? job->gang->sla : *(const usec *)call->args;
+    usec origin = call->session->run->trace->origin;
+    return wait == NEVER ? NEVER : round_down(origin + job->gang->submitted, SECOND) - origin + wait;
+}
+
+static int job_order(const struct volcano_call *call, const struct volcano_job *a,
+                     const struct volcano_job *b)
+{
+    return COMPARE(deadline(call, a), deadline(call, b));
+}
+
+static enum vote permit_overdue(const struct volcano_call *call, const struct volcano_job *job)
+{
+    return call->session->now >= deadline(call, job) ? VOTE_PERMIT : VOTE_ABSTAIN;
+}
+
+static enum vote enqueueable(const struct volcano_call *call, const struct volcano_job *job,
+                             struct overrun *overrun)
+{
+    (void)overrun;
+    return permit_overdue(call, job);
+}
+
+static usec changes_mind(const struct volcano_call *call, const struct volcano_job *job)
+{
+    return permit_overdue(call, job) == VOTE_PERMIT ? NEVER : deadline(call, job);
+}
+
+const struct volcano_plugin volcano_sla = {
+    .name = "sla",
+    .configure = configure,
+    .job_order = job_order,
+    .pipelined = permit_overdue,
+    .enqueueable = enqueueable,
+    .changes_mind = changes_mind,
+};

@@ -1,0 +1,107 @@
+#include "policy/volcano/profiles.h"
+
+#include "policy/volcano/messages.h"
+#include "policy/volcano/room.h"
+
+enum { FINEST_UNIT = 100000 };
+
+/* The decider takes the first node that it finds if a profile has no score.  Volcano draws among them. */
+static const struct kube_plugin chance = { .name = "chance" };
+
+static void add(struct node_judges *judges, size_t index, struct configured_plugin configured)
+{
+    struct profile *profile = &judges->config->profiles[index];
+    if (profile->plugin_count == MOST_PLUGINS) {
+        decode_fail(&judges->decoder, "tiers", "the tiers have more than %d filters and scores; remove some",
+                    MOST_PLUGINS);
+        return;
+    }
+    for (enum point point = 0; point < POINTS; point++)
+        if (configured.points & BIT(point))
+            profile->order[point].at[profile->order[point].len++] = (uint8_t)profile->plugin_count;
+    profile->plugins[profile->plugin_count++] = configured;
+}
+
+static void add_filter(struct node_judges *judges, enum volcano_profile profile,
+                       const struct kube_plugin *plugin, const void *args)
+{
+    add(judges, profile, (struct configured_plugin){ plugin, args, 0, FILTERING });
+}
+
+/* Where kube-scheduler has it, since the cause of a wait is taken from the last filter that refuses. */
+static void add_room(struct node_judges *judges)
+{
+    if (judges->has_room)
+        return;
+    judges->has_room = true;
+    add_filter(judges, PROFILE_IDLE, &idle_room_plugin, NULL);
+    add_filter(judges, PROFILE_FUTURE, &future_room_plugin, NULL);
+}
+
+void node_judges_begin(struct node_judges *judges, const struct decoder *decoder)
+{
+    struct catalog *catalog = decoder->catalog;
+    struct kube_config *config = ARENA_NEW(&catalog->arena, struct kube_config, 1);
+    *judges = (struct node_judges){ .config = config };
+    decoder_init(&judges->decoder, catalog, decoder->err);
+    *config = (struct kube_config){ .profiles = ARENA_NEW(&catalog->arena, struct profile, VOLCANO_PROFILES),
+                                    .profile_count = VOLCANO_PROFILES,
+                                    .parallelism = 1,
+                                    .stands_in = true,
+                                    .word_refusal = volcano_word_refusal };
+    for (size_t profile = 0; profile < VOLCANO_PROFILES; profile++)
+        config->profiles[profile].name = catalog_intern(catalog, VOLCANO_SCHEDULER);
+    add_filter(judges, PROFILE_WORDING, &first_lack_plugin, NULL);
+}
+
+struct kube_plugin *node_judges_adapt(struct node_judges *judges, const struct kube_plugin *plugin)
+{
+    return arena_copy(&judges->decoder.catalog->arena, plugin, sizeof *plugin);
+}
+
+const void *node_judges_configure(struct node_judges *judges, const struct kube_plugin *plugin,
+                                  const char *json)
+{
+    struct decoder *decoder = &judges->decoder;
+    return plugin->configure
+               ? plugin->configure(decoder, decode_json(decoder, catalog_intern(decoder->catalog, json)))
+               : NULL;
+}
+
+void node_judges_add_filter(struct node_judges *judges, const struct kube_plugin *plugin,
+                            const struct kube_plugin *hopeless, const void *args)
+{
+    if (plugin->dependence != DEPENDS_ON_NODE && plugin != &volume_binding_plugin)
+        add_room(judges);
+    add_filter(judges, PROFILE_IDLE, plugin, args);
+    add_filter(judges, PROFILE_FUTURE, plugin, args);
+    add_filter(judges, PROFILE_WORDING, plugin, args);
+    if (hopeless)
+        add_filter(judges, PROFILE_EVICTION, hopeless, args);
+}
+
+void node_judges_add_score(struct node_judges *judges, struct node_score score)
+{
+    if (score.weight == 0)
+        return;
+    judges->highest_total += (int64_t)score.weight * score.highest;
+    judges->coarse |= score.fine ? 0 : BIT(judges->config->profiles->order[AT_SCORE].len);
+    for (size_t profile = 0; profile < PROFILE_WORDING; profile++)
+        add(judges, profile, (struct configured_plugin){ score.plugin, score.args, score.weight, SCORING });
+}
+
+struct kube_config *node_judges_finish(struct node_judges *judges)
+{
+    struct kube_config *config = judges->config;
+    add_room(judges);
+    if (judges->highest_total == 0)
+        node_judges_add_score(judges, (struct node_score){ .plugin = &chance, .weight = 1 });
+    config->score_unit = FINEST_UNIT;
+    while (config->score_unit > 1 && judges->highest_total * config->score_unit >= INT32_MAX)
+        config->score_unit /= 10;
+    for (struct profile *profile = config->profiles; profile < config->profiles + PROFILE_WORDING; profile++)
+        EACH_BIT (position, judges->coarse)
+            profile->plugins[profile->order[AT_SCORE].at[position]].weight *= config->score_unit;
+    decoder_release(&judges->decoder);
+    return config;
+}

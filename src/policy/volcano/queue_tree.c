@@ -1,0 +1,225 @@
+#include "policy/volcano/queue_tree.h"
+
+#include <math.h>
+
+#include "policy/policy.h"
+
+/* clang-format off */
+static const struct field spec_fields[] = {
+    INTEGER("weight"), INTEGER("priority"), FLAG("reclaimable"), TEXT("parent"), MAP("capability"), MAP("deserved"),
+    OBJECT("guarantee", FIELDS(MAP("resource"), DROP(""))), DROP("affinity extendClusters type state"),
+};
+/* clang-format on */
+
+struct growing {
+    struct decoder *decoder;
+    struct notes *notes;
+    bool nested;
+    VEC(struct queue_spec) queues;
+    struct map by_name;
+};
+
+static const char *name_of(const struct growing *growing, const struct queue_spec *queue)
+{
+    return catalog_text(growing->decoder->catalog, queue->name);
+}
+
+double queue_capability(const struct queue_spec *queue, uint32_t resource)
+{
+    EACH (amount, queue->capability)
+        if (amount->resource == resource && (amount->value > 0 || resource > RESOURCE_MEMORY))
+            return (double)amount->value;
+    return INFINITY;
+}
+
+static amounts decode_amounts(struct decoder *decoder, struct value map)
+{
+    VEC(struct amount) list = { 0 };
+    amounts kept;
+    EACH_CHILD (entry, map) {
+        struct brief room;
+        uint32_t resource = catalog_resource(decoder->catalog, entry.key);
+        int64_t milli = decode_quantity(decoder, entry.key, value_scalar(entry.value, &room));
+        vec_push(list, (struct amount){ resource, quantity_scale(resource, milli) });
+    }
+    arena_keep(&decoder->catalog->arena, kept, list);
+    return kept;
+}
+
+static void decode_drf_path(struct decoder *decoder, struct queue_spec *queue, struct value annotations)
+{
+    char *names = mem_string(value_text(value_get(annotations, "volcano.sh/hierarchy")));
+    char *weights = mem_string(value_text(value_get(annotations, "volcano.sh/hierarchy-weights")));
+    VEC(struct drf_level) path = { 0 };
+    char *next_name = *names ? names : NULL;
+    char *next_weight = *weights ? weights : NULL;
+    for (bool is_root = true; next_name || next_weight; is_root = false) {
+        const char *name = strsep(&next_name, "/");
+        const char *weight = strsep(&next_weight, "/");
+        double value = 0;
+        if (!name || !weight || !parse_real(weight, &value))
+            decode_fail(decoder, "volcano.sh/hierarchy",
+                        "its hierarchy and hierarchy-weights do not match; give each level a number, as in "
+                        "root/eng/dev and 1/2/1");
+        else if (!is_root)
+            vec_push(path, (struct drf_level){ catalog_intern(decoder->catalog, name), MAX(value, 1) });
+    }
+    arena_keep(&decoder->catalog->arena, queue->drf_path, path);
+    free(names);
+    free(weights);
+}
+
+/* `parent` is a symbol until the queues are linked. */
+static void decode_queue(struct growing *growing, const struct queue_object *object)
+{
+    struct decoder *decoder = growing->decoder;
+    struct queue_spec queue = { .name = object->name, .is_leaf = true };
+    const struct field schema = OBJECT("spec", spec_fields);
+    struct value spec = value_at(decode_json(decoder, object->body), "spec");
+    uint64_t digest;
+    if (value_exists(spec) && schema_check(spec, &schema, &digest, growing->notes, decoder->err))
+        decoder->failed = true;
+    else if (value_exists(spec))
+        spec = decode_json(decoder, decode_intern(decoder, schema_copy(spec, &schema)));
+    queue.weight = MAX(1, decode_integer(decoder, spec, "weight", 1, 0, INT32_MAX));
+    queue.priority = decode_integer(decoder, spec, "priority", 0, INT32_MIN, INT32_MAX);
+    queue.reclaimable =
+        !value_exists(value_at(spec, "reclaimable")) || value_flag(value_at(spec, "reclaimable"));
+    queue.parent = decode_symbol(decoder, spec, "parent");
+    queue.capability = decode_amounts(decoder, value_at(spec, "capability"));
+    queue.deserved = decode_amounts(decoder, value_at(spec, "deserved"));
+    queue.guarantee = decode_amounts(decoder, value_at(spec, "guarantee.resource"));
+    decode_drf_path(decoder, &queue, decode_json(decoder, object->annotations));
+    if (decoder->failed)
+        error_prepend(decoder->err, "Queue %s", name_of(growing, &queue));
+    map_set_index(&growing->by_name, queue.name, growing->queues.len);
+    vec_push(growing->queues, queue);
+}
+
+static void link_parents(struct growing *growing, uint32_t root)
+{
+    EACH (queue, growing->queues) {
+        const char *parent = catalog_text(growing->decoder->catalog, queue->parent);
+        queue->parent = *parent ? map_index(&growing->by_name, queue->parent) : root;
+        if (queue == &growing->queues.at[root])
+            queue->parent = NONE;
+        else if (queue->parent == NONE)
+            decode_fail(
+                growing->decoder, parent,
+                "the queue %s has the parent %s, and there is no such queue; add it, or correct spec.parent",
+                name_of(growing, queue), parent);
+        else
+            growing->queues.at[queue->parent].is_leaf = false;
+    }
+}
+
+/* A queue that cannot be reached from the root hangs from a cycle. */
+static index_vec list_downwards(struct growing *growing, uint32_t root)
+{
+    index_vec order = { 0 };
+    vec_push(order, root);
+    for (size_t next = 0; next < order.len; next++)
+        for (uint32_t child = 0; !growing->queues.at[order.at[next]].is_leaf && child < growing->queues.len;
+             child++)
+            if (growing->queues.at[child].parent == order.at[next])
+                vec_push(order, child);
+    for (uint32_t index = 0; order.len < growing->queues.len && index < growing->queues.len; index++)
+        if (!index_vec_has(&order, index))
+            decode_fail(growing->decoder, "",
+                        "the parents of the queue %s form a cycle and never reach root; correct spec.parent",
+                        name_of(growing, &growing->queues.at[index]));
+    return order;
+}
+
+static void check_sum(struct growing *growing, const struct queue_spec *parent, uint32_t resource,
+                      bool guarantees)
+{
+    double own = (double)amount_of(guarantees ? parent->guarantee : parent->deserved, resource);
+    double sum = 0;
+    EACH (child, growing->queues)
+        if (child->parent == parent - growing->queues.at)
+            sum += (double)amount_of(guarantees ? child->guarantee : child->deserved, resource);
+    if (sum > own && (own > 0 || growing->nested))
+        decode_fail(
+            growing->decoder, "",
+            "the children of the queue %s have a %s of %s %s in all, and it has %s; raise its own or lower "
+            "theirs",
+            name_of(growing, parent), guarantees ? "guarantee" : "deserved share",
+            quantity_text(resource, sum).text, catalog_resource_name(growing->decoder->catalog, resource),
+            quantity_text(resource, own).text);
+}
+
+/* The root has the whole cluster, whatever it states. */
+static void check_limits(struct growing *growing, const struct queue_spec *queue, uint32_t resource)
+{
+    const struct queue_spec *parent = &growing->queues.at[queue->parent];
+    double capability = queue_capability(queue, resource);
+    if (parent->parent != NONE && isfinite(capability) && capability > queue_capability(parent, resource))
+        decode_fail(
+            growing->decoder, "",
+            "the queue %s has a capability of %s %s, and its parent %s only %s; lower the one or raise the "
+            "other",
+            name_of(growing, queue), quantity_text(resource, capability).text,
+            catalog_resource_name(growing->decoder->catalog, resource), name_of(growing, parent),
+            quantity_text(resource, queue_capability(parent, resource)).text);
+    if (!queue->is_leaf) {
+        check_sum(growing, queue, resource, false);
+        check_sum(growing, queue, resource, true);
+    }
+}
+
+static const uint32_t *assign_gangs(struct growing *growing, const struct demand *demand, const sym *queue_of)
+{
+    struct catalog *catalog = growing->decoder->catalog;
+    uint32_t *indices = ARENA_NEW(&catalog->arena, uint32_t, demand->gangs.len);
+    for (size_t index = 0; index < demand->gangs.len; index++) {
+        const struct gang *gang = &demand->gangs.at[index];
+        indices[index] = map_index(&growing->by_name, queue_of[index]);
+        const struct queue_spec *queue = vec_address(growing->queues, indices[index]);
+        if (growing->nested && !queue->is_leaf)
+            decode_fail(
+                growing->decoder, "",
+                "%s is in the queue %s, which has children, and that stops all of Volcano's scheduling; "
+                "move it to a leaf",
+                catalog_full_name(catalog, gang->namespace, gang->name).text, name_of(growing, queue));
+    }
+    return indices;
+}
+
+static void check_tree(struct growing *growing, uint32_t root)
+{
+    EACH (queue, growing->queues) {
+        for (uint32_t resource = 0;
+             queue->parent != NONE && resource < growing->decoder->catalog->resources.len; resource++)
+            check_limits(growing, queue, resource);
+        if (!growing->nested && queue->parent != NONE && queue->parent != root)
+            notes_add(growing->notes, NOTE_WARNING, 1, name_of(growing, queue),
+                      "queues have a parent, which Volcano heeds only under capacity with enableHierarchy");
+    }
+}
+
+struct queue_tree queue_tree_for(const struct part_reading *reading, struct trace *trace, bool nested)
+{
+    struct decoder *decoder = reading->decoder;
+    struct growing growing = { .decoder = decoder, .notes = &reading->policy->notes, .nested = nested };
+    struct queue_design design = queue_design_for(reading, trace, DIALECT_VOLCANO);
+    struct queue_object root = { .name = catalog_intern(decoder->catalog, "root") };
+    struct queue_tree tree = { 0 };
+    EACH (object, design.objects)
+        if (!decoder->failed)
+            decode_queue(&growing, object);
+    if (map_index(&growing.by_name, root.name) == NONE && !decoder->failed)
+        decode_queue(&growing, &root);
+    tree.root = map_index(&growing.by_name, root.name);
+    if (!decoder->failed)
+        link_parents(&growing, tree.root);
+    if (!decoder->failed) {
+        index_vec downwards = list_downwards(&growing, tree.root);
+        arena_keep(&decoder->catalog->arena, tree.downwards, downwards);
+        check_tree(&growing, tree.root);
+        tree.queue_of = assign_gangs(&growing, &trace->demand, design.queue_of);
+    }
+    arena_keep(&decoder->catalog->arena, tree.queues, growing.queues);
+    map_release(&growing.by_name);
+    return tree;
+}

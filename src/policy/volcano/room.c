@@ -1,0 +1,107 @@
+#include "policy/volcano/room.h"
+
+static struct room_ledger make_ledger(struct cluster *view)
+{
+    struct room_ledger ledger = { ARENA_NEW(&view->arena, int64_t *, view->catalog->resources.len), 0 };
+    for (size_t resource = 0; resource < view->catalog->resources.len; resource++)
+        ledger.amounts[resource] = ARENA_NEW(&view->arena, int64_t, view->node_slots);
+    return ledger;
+}
+
+void room_init(struct room *room, struct cluster *view)
+{
+    room->unreal = make_ledger(view);
+    room->stopping = make_ledger(view);
+}
+
+void room_enter(struct room_ledger *ledger, const struct requests *requests, uint32_t node, int sign,
+                int entries)
+{
+    EACH (need, requests->needs)
+        ledger->amounts[need->resource][node] += need->value * sign * entries;
+    ledger->entries += (size_t)entries;
+}
+
+struct kube_config *room_configure(const struct room *room, const struct kube_config *config,
+                                   struct cluster *view)
+{
+    struct kube_config *copy = arena_copy(&view->arena, config, sizeof *config);
+    copy->profiles =
+        arena_copy(&view->arena, config->profiles, config->profile_count * sizeof *config->profiles);
+    for (struct profile *profile = copy->profiles; profile < copy->profiles + copy->profile_count; profile++)
+        for (size_t i = 0; i < profile->plugin_count; i++)
+            if (profile->plugins[i].plugin->judges_room)
+                profile->plugins[i].args = room;
+    return copy;
+}
+
+static bool has_entries(const struct room *room)
+{
+    return room && room->unreal.entries + room->stopping.entries > 0;
+}
+
+/* A stopping pod keeps its slot: the predicate that counts pods looks at the view alone. */
+static verdict filter(const struct call *call, uint32_t node)
+{
+    const struct room *room = call->args;
+    amounts needs = call->cycle->shape->spec->requests->needs;
+    verdict lacking = 0;
+    for (size_t i = 0; i < needs.len; i++) {
+        uint32_t resource = needs.at[i].resource;
+        int64_t extra =
+            has_entries(room) && resource != RESOURCE_PODS ? room->stopping.amounts[resource][node] : 0;
+        if (has_entries(room) && call->plugin == &idle_room_plugin)
+            extra = MIN(extra, room->unreal.amounts[resource][node]);
+        if (needs.at[i].value > cluster_spare(call->cycle->cluster, resource, node) + extra)
+            lacking |= REASON(i);
+    }
+    return lacking;
+}
+
+VECTORISED static uint64_t filter_block(const struct call *call, const struct lineup *lineup, size_t first)
+{
+    uint64_t lacking = 0;
+    if (has_entries(call->args)) {
+        for (size_t i = 0; i < BLOCK && first + i < lineup->order.len; i++)
+            lacking |= filter(call, lineup->order.at[first + i]) ? BIT(i) : 0;
+        return ~lacking;
+    }
+    EACH (need, call->cycle->shape->spec->requests->needs) {
+        const double *allocatable = lineup->allocatable[need->resource] + first;
+        const double *used = lineup->used[need->resource] + first;
+        double request = (double)need->value;
+        for (uint64_t i = 0; i < BLOCK; i++)
+            lacking |= (uint64_t)(used[i] + request > allocatable[i]) << i;
+    }
+    return ~lacking;
+}
+
+static verdict first_lack(const struct call *call, uint32_t node)
+{
+    amounts needs = call->cycle->shape->spec->requests->needs;
+    verdict lacking = filter(call, node);
+    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++)
+        EACH_BIT (i, lacking)
+            if (needs.at[i].resource == resource)
+                return REASON(i);
+    return lacking ? REASON(bits_lowest(lacking)) : 0;
+}
+
+/* A task that asks for nothing meets only the predicate that counts pods. */
+static void describe(const struct call *call, unsigned reason, struct text *out)
+{
+    amounts needs = call->cycle->shape->spec->requests->needs;
+    if (needs.len == 1)
+        text_format(out, "node(s) pod number exceeded");
+    else
+        text_format(out, "Insufficient %s",
+                    catalog_resource_name(call->cycle->cluster->catalog, needs.at[reason].resource));
+}
+
+#define ROOM_PLUGIN                                                                                          \
+    .name = "resources", .points = FILTERING, .dependence = DEPENDS_ON_USAGE, .judges_room = true,           \
+    .describe = describe
+
+const struct kube_plugin idle_room_plugin = { ROOM_PLUGIN, .filter = filter, .filter_block = filter_block };
+const struct kube_plugin future_room_plugin = { ROOM_PLUGIN, .filter = filter, .filter_block = filter_block };
+const struct kube_plugin first_lack_plugin = { ROOM_PLUGIN, .filter = first_lack };

@@ -1,0 +1,172 @@
+/* scheduler.c - when sessions are held, and which of them can be skipped
+ *
+ * A session that changes nothing takes no time and leaves no trace, so the next would be the same.  None is
+ * therefore held until something changes or a plugin's deadline passes, and then at the instant that it would
+ * have had anyway.  The reference path holds them all while anything waits. */
+#include "policy/policy.h"
+#include "policy/volcano/verdicts.h"
+
+struct volcano_scheduler {
+    struct scheduler base;
+    struct session session;
+
+    usec period;
+    usec next;     /* the earliest that a session can begin; later ones are whole periods after it */
+    bool stirred;  /* something has changed since the last one began */
+    usec deadline; /* or NEVER */
+};
+
+static struct volcano_scheduler *volcano_of(struct scheduler *base)
+{
+    return (struct volcano_scheduler *)base;
+}
+
+static bool takes(const struct scheduler *self, const struct shape *shape)
+{
+    const struct volcano_scheduler *scheduler = (const struct volcano_scheduler *)self;
+    return kube_config_profile_for(scheduler->session.profiles, shape) != NONE;
+}
+
+static usec first_session_from(const struct volcano_scheduler *scheduler, usec time)
+{
+    const struct session *session = &scheduler->session;
+    usec begins = scheduler->next - round_down(MIN(scheduler->next - time, 0), scheduler->period);
+    if (begins >= session->outage_from && begins < session->outage_to)
+        begins -= round_down(begins - session->outage_to, scheduler->period);
+    return begins;
+}
+
+static void plan_wake(struct volcano_scheduler *scheduler)
+{
+    const struct session *session = &scheduler->session;
+    bool at_once = scheduler->stirred || (session->reference && session_has_waiters(session));
+    usec from = at_once ? engine_now(session->engine) : scheduler->deadline;
+    scheduler->base.wake_at = from == NEVER ? NEVER : first_session_from(scheduler, from);
+}
+
+static void stir(struct volcano_scheduler *scheduler)
+{
+    if (scheduler->stirred)
+        return;
+    scheduler->stirred = true;
+    plan_wake(scheduler);
+}
+
+static bool takes_gang(const struct scheduler *self, const struct gang *gang)
+{
+    bool any = ((const struct volcano_scheduler *)self)->session.profiles->takes_every_pod;
+    EACH (part, gang->parts)
+        any |= part->shape && takes(self, part->shape);
+    return any;
+}
+
+/* Only Volcano's own Job controller waits for a job to be enqueued before it makes pods. */
+static bool offer(struct scheduler *self, uint32_t gang)
+{
+    struct session *session = &volcano_of(self)->session;
+    if (!takes_gang(self, &session->run->trace->demand.gangs.at[gang]))
+        return false;
+    struct volcano_job *job = group_get(session, gang);
+    job->offered = true;
+    job->held = job->gang->source == GANG_VOLCANO_JOB && job->phase == GROUP_PENDING;
+    group_mark_changed(session, job);
+    if (job->held)
+        verdict_await_offer(session, job);
+    stir(volcano_of(self));
+    return job->held;
+}
+
+static void dismiss(struct scheduler *self, uint32_t gang)
+{
+    struct session *session = &volcano_of(self)->session;
+    struct volcano_job *job = session->jobs[gang];
+    if (!job)
+        return;
+    job->offered = job->held = false;
+    group_mark_changed(session, job);
+    stir(volcano_of(self));
+}
+
+static void observe(struct scheduler *self, const struct change *change)
+{
+    bool is_new = change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND;
+    cache_observe(&volcano_of(self)->session, change, is_new && takes(self, change->shape));
+    if (change->type != CHANGE_ALLOWANCE) /* Volcano does not consult disruption budgets */
+        stir(volcano_of(self));
+}
+
+/* A wait keeps the cause that the stale view gave it. */
+static void fall_behind(struct scheduler *self, usec lag)
+{
+    (void)self, (void)lag;
+}
+
+static void wake(struct scheduler *self)
+{
+    struct volcano_scheduler *scheduler = volcano_of(self);
+    struct session *session = &scheduler->session;
+    session->eventful += scheduler->stirred || engine_now(session->engine) >= scheduler->deadline;
+    session_run(session);
+    scheduler->next = session->clock + scheduler->period;
+    /* A new verdict lasts for a period at least, so that a run which can go no further still shows why. */
+    scheduler->stirred = session->acted || session->gave_verdict;
+    scheduler->deadline = session_next_deadline(session);
+    plan_wake(scheduler);
+}
+
+static bool has_work(struct scheduler *self)
+{
+    const struct volcano_scheduler *scheduler = volcano_of(self);
+    return (scheduler->stirred || scheduler->deadline != NEVER) && session_has_waiters(&scheduler->session);
+}
+
+static void finish(struct scheduler *self)
+{
+    struct session *session = &volcano_of(self)->session;
+    for (uint32_t task = 0; task < session->tasks.len; task++)
+        if (session->tasks.at[task].state == TASK_PENDING || session->tasks.at[task].state == TASK_ALLOCATED)
+            verdict_account(session, task);
+}
+
+static void destroy(struct scheduler *self)
+{
+    session_release(&volcano_of(self)->session);
+    free(self);
+}
+
+static double request_limit(const struct settings *settings, enum setting setting)
+{
+    return settings->origin[setting] == FROM_DEFAULT ? VOLCANO_REQUESTS : settings->value[setting];
+}
+
+struct scheduler *volcano_scheduler_create(const struct volcano *volcano, const struct policy *policy,
+                                           struct engine *engine, bool reference)
+{
+    static const struct scheduler_ops ops = { .takes = takes,
+                                              .offer = offer,
+                                              .dismiss = dismiss,
+                                              .observe = observe,
+                                              .fall_behind = fall_behind,
+                                              .wake = wake,
+                                              .has_work = has_work,
+                                              .finish = finish,
+                                              .destroy = destroy };
+    struct volcano_scheduler *scheduler = NEW(struct volcano_scheduler, 1);
+    struct session *session = &scheduler->session;
+    const struct settings *settings = &engine_run(engine)->settings;
+    bool faulty = !*settings->faulty_scheduler || same(settings->faulty_scheduler, VOLCANO_SCHEDULER);
+    struct settings own = policy->settings;
+    usec lag = routing_apply(&policy->routing, volcano->conf.nodes->profiles->name, &own);
+    scheduler->base = (struct scheduler){ .ops = &ops, .wake_at = NEVER, .faulty = faulty, .lag = lag };
+
+    scheduler->period = setting_duration(settings, SET_VOLCANO_PERIOD);
+    scheduler->deadline = NEVER;
+    session_init(session, volcano, engine, reference);
+    session->bucket =
+        bucket_make(request_limit(&own, SET_SCHEDULER_QPS), request_limit(&own, SET_SCHEDULER_BURST));
+    if (faulty) {
+        session->outage_from = setting_duration(settings, SET_OUTAGE_FROM);
+        session->outage_to = session->outage_from + setting_duration(settings, SET_OUTAGE_FOR);
+    }
+    return &scheduler->base;
+}

@@ -1,0 +1,182 @@
+#include "policy/volcano/statement.h"
+#include "policy/volcano/verdicts.h"
+
+static void start_queues(struct session *session)
+{
+    const struct queue_tree *tree = &session->volcano->tree;
+    session->queue_count = tree->queues.len;
+    session->queues = ARENA_NEW(&session->arena, struct volcano_queue, tree->queues.len);
+    EACH_QUEUE(queue, session)
+    {
+        queue->id = (uint32_t)(queue - session->queues);
+        queue->spec = &tree->queues.at[queue->id];
+        if (session->volcano->conf.nests_queues && queue->spec->parent != NONE)
+            queue->parent = &session->queues[queue->spec->parent];
+        queue->allocated = session_amounts(session);
+        queue->requested = session_amounts(session);
+        queue->inqueue = session_amounts(session);
+        queue->elastic = session_amounts(session);
+    }
+}
+
+static void start_plugins(struct session *session)
+{
+    const struct volcano_conf *conf = &session->volcano->conf;
+    vec_reserve(session->calls, conf->entries.len); /* so that pointers to them last */
+    EACH (entry, conf->entries) {
+        vec_push(session->calls, (struct volcano_call){ entry->plugin, session, entry->args, NULL,
+                                                        entry->tier, entry->hierarchical });
+        struct volcano_call *call = &vec_last(session->calls);
+        call->state = entry->plugin->start ? entry->plugin->start(call) : NULL;
+        EACH_BIT (function, entry->functions)
+            vec_push(session->asked[function], call);
+    }
+}
+
+void session_init(struct session *session, const struct volcano *volcano, struct engine *engine,
+                  bool reference)
+{
+    struct run *run = engine_run(engine);
+    const struct trace *trace = run->trace;
+    *session = (struct session){ .volcano = volcano, .engine = engine, .run = run, .reference = reference };
+    session->resources = trace->catalog.resources.len;
+    session->view =
+        cluster_create(&trace->catalog, trace->demand.claims.at, reference ? CENSUS_RECOUNTED : CENSUS_KEPT);
+    room_init(&session->room, session->view);
+    session->profiles = room_configure(&session->room, volcano->conf.nodes, session->view);
+    session->trusts_likeness = !reference;
+    session->jobs = ARENA_NEW(&session->arena, struct volcano_job *, trace->demand.gangs.len);
+    start_queues(session);
+    start_plugins(session);
+    session->decider =
+        decider_create(session->profiles, session->view, reference ? DECIDE_REFERENCE : DECIDE_FAST);
+}
+
+void session_release(struct session *session)
+{
+    EACH (call, session->calls)
+        if (call->plugin->stop)
+            call->plugin->stop(call);
+    for (size_t gang = 0; gang < session->run->trace->demand.gangs.len; gang++)
+        group_release(session->jobs[gang]);
+    EACH_QUEUE(queue, session)
+    {
+        vec_release(queue->outside);
+        vec_release(queue->inside);
+        vec_release(queue->line);
+        vec_release(queue->returned);
+    }
+    for (size_t function = 0; function < VOLCANO_FUNCTIONS; function++)
+        vec_release(session->asked[function]);
+    index_vec *lists[] = { &session->present,    &session->changed, &session->turn_order, &session->nodes,
+                           &session->candidates, &session->victims, &session->answer };
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+        vec_release(*lists[i]);
+    vec_release(session->tasks);
+    vec_release(session->calls);
+    vec_release(session->steps);
+    map_release(&session->twins);
+    text_release(&session->words);
+    decider_destroy(session->decider);
+    cluster_destroy(session->view);
+    arena_release(&session->arena);
+}
+
+static void tidy_list(const struct session *session, index_vec *list, bool inside)
+{
+    size_t kept = 0;
+    EACH (id, *list)
+        if (inside ? session->jobs[*id]->listed_inside : session->jobs[*id]->listed_outside)
+            list->at[kept++] = *id;
+    list->len = kept;
+}
+
+static void tidy_queues(struct session *session)
+{
+    EACH_QUEUE(queue, session)
+    {
+        if (queue->untidy) {
+            tidy_list(session, &queue->outside, false);
+            tidy_list(session, &queue->inside, true);
+        }
+        queue->untidy = false;
+    }
+}
+
+static void open_session(struct session *session)
+{
+    session->number++;
+    session->revision++;
+    session->now = session->clock = engine_now(session->engine);
+    session->acted = session->gave_verdict = false;
+    decider_snapshot(session->decider);
+    EACH (id, session->changed)
+        group_refresh(session, session->jobs[*id]);
+    tidy_queues(session);
+    EACH (call, session->calls)
+        if (call->plugin->open)
+            call->plugin->open(call);
+}
+
+static void close_session(struct session *session)
+{
+    verdicts_note_pipelines(session);
+    statements_close(session);
+    EACH_QUEUE(queue, session)
+    EACH (id, queue->inside)
+        verdict_deliver(session, session->jobs[*id]);
+    EACH (id, session->changed) {
+        struct volcano_job *job = session->jobs[*id];
+        enum group_phase before = job->phase;
+        group_update_phase(session, job);
+        group_refresh(session, job);
+        job->changed = false;
+        session->acted |= job->phase != before;
+    }
+    session->changed.len = 0;
+    tidy_queues(session);
+}
+
+void session_run(struct session *session)
+{
+    uint32_t scan_start = session->scan_start;
+    open_session(session);
+    EACH (action, session->volcano->conf.actions) {
+        map_reset(&session->twins);
+        (*action)(session);
+        tidy_queues(session);
+    }
+    close_session(session);
+    if (!session->acted) /* so that a session which is skipped would have left no trace */
+        session->scan_start = scan_start;
+}
+
+bool session_has_waiters(const struct session *session)
+{
+    EACH_QUEUE(queue, session)
+    if (queue->outside.len || queue->inside.len)
+        return true;
+    EACH (id, session->changed)
+        if (session->jobs[*id]->held || session->jobs[*id]->counts.in[TASK_PENDING])
+            return true;
+    return false;
+}
+
+static usec first_deadline(const struct volcano_call *call, const index_vec *jobs, usec first)
+{
+    EACH (id, *jobs) {
+        usec deadline = call->plugin->changes_mind(call, call->session->jobs[*id]);
+        first = MIN(first, deadline);
+    }
+    return first;
+}
+
+usec session_next_deadline(const struct session *session)
+{
+    usec first = NEVER;
+    EACH (call, session->calls)
+        if (call->plugin->changes_mind)
+            EACH_QUEUE(queue, session)
+    first = first_deadline(call, &queue->inside, first_deadline(call, &queue->outside, first));
+    return first;
+}

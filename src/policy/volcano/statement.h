@@ -1,0 +1,38 @@
+/* statement.h - steps that change a session at once, and the cluster only if they are committed
+ *
+ * One statement is open at a time: it holds the steps since the last was committed, kept or discarded. */
+#ifndef POLICY_VOLCANO_STATEMENT_H
+#define POLICY_VOLCANO_STATEMENT_H
+
+#include "policy/volcano/session.h"
+
+void statement_begin(struct session *session);
+
+void statement_allocate(struct session *session, uint32_t task, uint32_t node, struct choice choice);
+
+/* Give a task room that is not free yet.  Its claim lasts only for this session. */
+void statement_pipeline(struct session *session, uint32_t task, uint32_t node);
+
+/* `kind` is STEP_PREEMPT or STEP_RECLAIM. */
+void statement_evict(struct session *session, uint32_t victim, uint32_t evictor, enum step_kind kind);
+
+static inline bool statement_is_empty(const struct session *session)
+{
+    return session->statement == session->steps.len;
+}
+
+/* Send its bindings and evictions. */
+void statement_commit(struct session *session);
+
+/* Send nothing, but leave the room taken until the session ends. */
+void statement_keep(struct session *session);
+
+void statement_discard(struct session *session);
+
+/* Make pending again the tasks that request nothing and that an earlier action has pipelined. */
+void statements_unpipeline_best_effort(struct session *session);
+
+/* At the session's end: undo all that was not sent. */
+void statements_close(struct session *session);
+
+#endif

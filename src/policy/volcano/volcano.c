@@ -1,0 +1,81 @@
+#include "policy/volcano/volcano.h"
+
+#include "policy/policy.h"
+
+static void *read_conf(const struct part_reading *reading, void *part, struct value document)
+{
+    struct decoder *decoder = reading->decoder;
+    struct volcano *volcano = ARENA_NEW(&decoder->catalog->arena, struct volcano, 1);
+    if (part)
+        decode_fail(decoder, "actions", "two parts of the policy configure Volcano; keep one");
+    volcano->conf = volcano_conf_read(reading, document);
+    if (!decoder->failed)
+        json_array_append_new(reading->resolved, schema_copy(document, &(struct field)ANY("")));
+    return volcano;
+}
+
+static struct kube_config *judges_by(const void *part)
+{
+    return ((const struct volcano *)part)->conf.nodes;
+}
+
+static int by_seniority(const void *left, const void *right, void *context)
+{
+    const struct trace *trace = context;
+    const struct catalog *catalog = &trace->catalog;
+    const struct gang *a = &trace->demand.gangs.at[*(const uint32_t *)left];
+    const struct gang *b = &trace->demand.gangs.at[*(const uint32_t *)right];
+    int order = COMPARE(round_down(trace->origin + a->submitted, SECOND),
+                        round_down(trace->origin + b->submitted, SECOND));
+    order = order ? order : strcmp(catalog_text(catalog, a->namespace), catalog_text(catalog, b->namespace));
+    order = order ? order : strcmp(catalog_text(catalog, a->name), catalog_text(catalog, b->name));
+    return order ? order : COMPARE(a, b);
+}
+
+static const uint32_t *rank_gangs(struct trace *trace)
+{
+    size_t count = trace->demand.gangs.len;
+    uint32_t *seniority = ARENA_NEW(&trace->catalog.arena, uint32_t, count);
+    uint32_t *order = NEW(uint32_t, count);
+    for (uint32_t gang = 0; gang < count; gang++)
+        order[gang] = gang;
+    qsort_r(order, count, sizeof *order, by_seniority, trace);
+    for (uint32_t place = 0; place < count; place++)
+        seniority[order[place]] = place;
+    free(order);
+    return seniority;
+}
+
+static void prepare(const struct part_reading *reading, void *part, struct trace *trace)
+{
+    struct volcano *volcano = part;
+    struct policy *policy = reading->policy;
+    volcano->tree = queue_tree_for(reading, trace, volcano->conf.nests_queues);
+    volcano->seniority = rank_gangs(trace);
+    EACH (shape, trace->catalog.shapes)
+        volcano->has_affinity |= (*shape)->terms.len > 0;
+    /* Beside a kube-scheduler the settings are that one's, unless they are stated. */
+    for (enum setting limit = SET_SCHEDULER_QPS; limit <= SET_SCHEDULER_BURST; limit++)
+        if (!policy->places_by_kube && policy->settings.origin[limit] == FROM_DEFAULT)
+            settings_put(&policy->settings, limit, VOLCANO_REQUESTS, FROM_POLICY);
+    notes_add(&policy->notes, NOTE_WARNING,
+              !policy->places_by_kube && setting_flag(&policy->settings, SET_ZERO_SCORES_REFUSE), "",
+              "policies set faults.zeroScoresRefuse, which is a fault of kube-scheduler and not of Volcano");
+}
+
+static void join(const void *part, const struct policy *policy, struct engine *engine,
+                 const struct replay_options *options)
+{
+    engine_add_scheduler(engine, volcano_scheduler_create(part, policy, engine, options->reference));
+}
+
+const struct part_kind volcano_part = {
+    .name = "Volcano",
+    .places_pods = true,
+    .scheduler_name = VOLCANO_SCHEDULER,
+    .recognises = volcano_conf_recognises,
+    .read = read_conf,
+    .judges_by = judges_by,
+    .prepare = prepare,
+    .join = join,
+};
