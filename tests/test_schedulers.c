@@ -37,6 +37,8 @@ static const struct scenario several[] = {
       NODE("a", "4", "", "") POD("first", "2", IS_CANARY LASTS("9s"), "") POD("wide", "3", IS_CANARY WITH("podsim/at: 1s, podsim/duration: 1s"), "")
       POD("behind", "1", IS_CANARY AT("2s"), "") POD("free", "1", AT("2s"), ""),
       SCHEDULERS("{use: fifo, " CANARY "}"), "SELECT name FROM pods WHERE scheduled_s < 5 ORDER BY 1", "first; free" },
+    { "Volcano takes its pods at its next session", NODE("a", "4", "", "") POD("p", "1", IS_CANARY AT("100ms"), "") POD("q", "1", AT("100ms"), ""),
+      SCHEDULERS("{use: gang, cacheLag: 2s, " CANARY "}"), "SELECT name, round(scheduled_s) FROM pods ORDER BY 1", "p 3; q 0" },
     { "conditions that no pod meets are counted", NODE("a", "4", "", "") POD("p", "1", "", ""),
       SCHEDULERS("{name: idle, use: default, " CANARY "}"), "SELECT example FROM notes WHERE text LIKE 'schedulers get no pod%'", "idle" },
 };
@@ -144,6 +146,7 @@ static void check_tight_cluster(uint64_t seed)
         SCHEDULERS("{name: second, use: binpack, " CANARY "}"),
         SCHEDULERS("{name: second, use: default, cacheLag: 700ms, " CANARY "}"),
         SCHEDULERS("{use: backfill, cacheLag: 50ms, " CANARY "}"),
+        SCHEDULERS("{use: gang, cacheLag: 50ms, " CANARY "}"),
     };
     struct text input = { 0 };
     text_format(&input, NODE("n", "8", COUNT("3"), ""));
@@ -162,5 +165,5 @@ static void check_tight_cluster(uint64_t seed)
 int main(void)
 {
     return RUN_TABLE(several, check_scenario) | RUN_TABLE(old_layouts, check_scenario) |
-           RUN_TABLE(loadings, check_loading) | run_seeds("a tight cluster", 9, check_tight_cluster);
+           RUN_TABLE(loadings, check_loading) | run_seeds("a tight cluster", 12, check_tight_cluster);
 }

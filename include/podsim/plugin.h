@@ -83,7 +83,7 @@ struct podsim_plugin {
     /* Volcano's.  An order is negative if `a` goes first, and 0 to leave it to the next plugin. */
     int (*job_order)(podsim_call *call, const podsim_job *a, const podsim_job *b);
     int (*queue_order)(podsim_call *call, const podsim_queue *a, const podsim_queue *b);
-    double (*node_score)(podsim_call *call, podsim_pod pod, podsim_node node);
+    double (*node_score)(podsim_call *call, podsim_pod pod, podsim_node node); /* -1000 to 1000 */
 
     /* One pass of the descheduler. */
     void (*deschedule)(podsim_call *call);

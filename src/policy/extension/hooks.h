@@ -9,6 +9,8 @@
 
 struct policy;
 
+enum { FARTHEST_NODE_SCORE = 1000 }; /* either side of 0 */
+
 struct job_facts {
     const char *namespace, *name, *queue;
     int32_t priority;

@@ -1,5 +1,4 @@
 /* probe.c - a plugin with every stage, each of which does what the argument `does` names, or nothing */
-#include <math.h>
 #include <podsim/plugin.h>
 #include <stdlib.h>
 #include <string.h>
@@ -160,8 +159,8 @@ static double node_score(podsim_call *call, podsim_pod pod, podsim_node node)
 {
     (void)pod;
     if (does(call, "overscore"))
-        return INFINITY;
-    return does(call, "favour") && is_node(call, node, "n2") ? 1e4 : 0;
+        return 1001;
+    return does(call, "favour") && is_node(call, node, "n2") ? 1000 : 0;
 }
 
 static void deschedule(podsim_call *call)
