@@ -1,6 +1,5 @@
 #include "base/duration.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
@@ -63,21 +62,53 @@ struct brief duration_text(usec duration)
     return brief;
 }
 
+/* Digits, `most` at most, and then one of `marks`.  Return what follows, or NULL as for a NULL text. */
+static inline const char *take_number(const char *text, int most, const char *marks, int64_t *number)
+{
+    int size = 0;
+    for (*number = 0; text && size < most && text[size] >= '0' && text[size] <= '9'; size++)
+        *number = 10 * *number + (text[size] - '0');
+    if (size == 0 || !*marks)
+        return size ? text + size : NULL;
+    while (*marks && *marks != text[size])
+        marks++;
+    return *marks ? text + size + 1 : NULL;
+}
+
+/* Counting years from March puts the leap day last.  400 years more keep the year positive. */
+static int64_t days_from_1970(int64_t year, int64_t month, int64_t day)
+{
+    year += 400 - (month <= 2);
+    return 365 * year + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day -
+           865566;
+}
+
+/* A log has a dozen timestamps a line, and strptime and timegm would take a tenth of its reading. */
 bool timestamp_parse(const char *text, usec *out)
 {
-    struct tm civil = { 0 };
-    const char *rest = strptime(text, "%Y-%m-%d", &civil);
-    rest = rest && *rest && strchr("Tt ", *rest) ? strptime(rest + 1, "%H:%M:%S", &civil) : NULL;
-    if (!rest)
-        return false;
-    usec fraction = 0;
-    if (*rest == '.')
-        for (usec digit = SECOND / 10; isdigit((unsigned char)*++rest); digit /= 10)
-            fraction += digit * (*rest - '0');
+    static const struct {
+        int digits, least, most;
+        const char *marks;
+    } parts[] = { { 4, 0, 9999, "-" }, { 2, 1, 12, "-" }, { 2, 1, 31, "Tt " },
+                  { 2, 0, 23, ":" },   { 2, 0, 59, ":" }, { 2, 0, 60, "" } };
+    int64_t civil[ARRAY_LEN(parts)];
+#pragma GCC unroll 6
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
+        text = take_number(text, parts[i].digits, parts[i].marks, &civil[i]);
+        if (!text || civil[i] < parts[i].least || civil[i] > parts[i].most)
+            return false;
+    }
+    *out = days_from_1970(civil[0], civil[1], civil[2]) * 24 * HOUR + civil[3] * HOUR + civil[4] * MINUTE +
+           civil[5] * SECOND;
+    if (*text == '.')
+        for (usec digit = SECOND / 10; *++text >= '0' && *text <= '9'; digit /= 10)
+            *out += digit * (*text - '0');
+    if (*text == 'Z')
+        return !text[1];
     struct tm zone = { 0 };
-    rest = strptime(rest, "%z", &zone);
-    *out = (timegm(&civil) - zone.tm_gmtoff) * SECOND + fraction;
-    return rest && !*rest;
+    text = strptime(text, "%z", &zone);
+    *out -= zone.tm_gmtoff * SECOND;
+    return text && !*text;
 }
 
 struct brief timestamp_text(usec since_1970)

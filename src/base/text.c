@@ -51,12 +51,14 @@ void text_release(struct text *text)
 
 int word_index(const char *words, const char *word)
 {
-    size_t wanted = strlen(word);
     for (int index = 0; *words; index++) {
-        size_t size = strcspn(words, " ");
-        if (size == wanted && memcmp(words, word, size) == 0)
+        const char *rest = word;
+        for (; *rest && *rest == *words && *rest != ' '; rest++)
+            words++;
+        if (!*rest && (!*words || *words == ' '))
             return index;
-        words += size + (words[size] == ' ');
+        words = strchrnul(words, ' ');
+        words += *words == ' ';
     }
     return -1;
 }

@@ -7,19 +7,29 @@ struct pair {
     struct value value;
 };
 
-/* The canonical JSON of what the schema keeps.  Jansson is slow, so it sees each distinct value once. */
+/* The canonical JSON of what the schema keeps.  A log shows one spec again and again, so a value that was
+ * seen before is not checked again, unless it has unknown fields to count.  Jansson is slower still, and sees
+ * only what differs in the kept part. */
 static sym keep(struct reader *reader, struct value value, const struct field *field)
 {
     struct decoder *decoder = &reader->decoder;
+    struct map *memo = &decoder->catalog->decoded;
+    struct notes unknown = { 0 };
     uint64_t digest = 0;
-    if (decoder->failed || schema_check(value, field, &digest, &reader->trace->reading_notes, decoder->err)) {
-        decoder->failed = true;
-        return 0;
-    }
+    uint64_t as_written = hash_mix((uintptr_t)field->fields, value_fingerprint(value));
+    sym kept = (sym)map_get(&reader->seen, as_written);
+    if (kept || decoder->failed)
+        return kept;
+    decoder->failed = schema_check(value, field, &digest, &unknown, decoder->err) != 0;
     uint64_t key = hash_mix(MEMO_CANONICAL, digest);
-    if (!map_get(&decoder->catalog->decoded, key))
-        map_set(&decoder->catalog->decoded, key, decode_intern(decoder, schema_copy(value, field)));
-    return (sym)map_get(&decoder->catalog->decoded, key);
+    if (!decoder->failed && !map_get(memo, key))
+        map_set(memo, key, decode_intern(decoder, schema_copy(value, field)));
+    kept = decoder->failed ? 0 : (sym)map_get(memo, key);
+    if (unknown.len == 0)
+        map_set(&reader->seen, as_written, kept);
+    notes_merge(&reader->trace->reading_notes, &unknown);
+    notes_release(&unknown);
+    return kept;
 }
 
 static int by_key(const void *a, const void *b)
@@ -58,7 +68,7 @@ static sym keep_labels(struct decoder *decoder, struct value metadata)
             decode_fail(decoder, "labels", "metadata.labels has the wrong form; write it as keys and values");
         return 0;
     }
-    uint64_t key = hash_mix(MEMO_LABELS, value_digest(labels, NULL));
+    uint64_t key = hash_mix(MEMO_LABELS, value_fingerprint(labels));
     if (!map_get(&decoder->catalog->decoded, key))
         map_set(&decoder->catalog->decoded, key, write_labels(decoder, labels));
     return (sym)map_get(&decoder->catalog->decoded, key);
@@ -86,10 +96,10 @@ bool annotation_is_kept(const char *key)
     return false;
 }
 
-static sym keep_annotations(struct decoder *decoder, struct value metadata)
+static sym write_annotations(struct decoder *decoder, struct value annotations)
 {
     json_t *kept = NULL;
-    EACH_CHILD (annotation, value_at(metadata, "annotations")) {
+    EACH_CHILD (annotation, annotations) {
         const char *key = annotation.key;
         struct brief room;
         if (starts_with(key, "podsim/") && !is_one_of(key + strlen("podsim/"), OUR_ANNOTATIONS))
@@ -101,6 +111,18 @@ static sym keep_annotations(struct decoder *decoder, struct value metadata)
         }
     }
     return kept ? decode_intern(decoder, kept) : 0;
+}
+
+static sym keep_annotations(struct reader *reader, struct value metadata)
+{
+    struct value annotations = value_at(metadata, "annotations");
+    uint64_t as_written = value_fingerprint(annotations);
+    if (value_exists(annotations) && value_type(annotations) != VALUE_OBJECT)
+        decode_fail(&reader->decoder, "annotations",
+                    "metadata.annotations has the wrong form; write it as keys and values");
+    if (map_index(&reader->seen, as_written) == NONE)
+        map_set_index(&reader->seen, as_written, write_annotations(&reader->decoder, annotations));
+    return map_index(&reader->seen, as_written);
 }
 
 int capture_duration(struct reader *reader, struct value annotations, const char *key, usec *out)
@@ -132,7 +154,7 @@ static void capture_template(struct reader *reader, struct write *write, struct 
     struct decoder *decoder = &reader->decoder;
     struct value metadata = value_at(template, "metadata");
     write->pod_labels = keep_labels(decoder, metadata);
-    write->pod_annotations = keep_annotations(decoder, metadata);
+    write->pod_annotations = keep_annotations(reader, metadata);
     write->pod_spec = keep(reader, value_at(template, "spec"), &(struct field)OBJECT(place, pod_spec_fields));
     write->node = decode_symbol(decoder, template, "spec.nodeName");
     capture_run_time(reader, write, metadata);
@@ -242,8 +264,9 @@ int capture_object(struct reader *reader, struct write *write, const struct api_
     write->uid = *uid ? hash_text(uid) : 0;
     write->version = strtoull(value_scalar(value_at(metadata, "resourceVersion"), &room), NULL, 10);
     write->created = time_at(metadata, "creationTimestamp");
-    if (*value_scalar(value_at(metadata, "name"), &room))
-        write->name = catalog_intern(decoder->catalog, value_scalar(value_at(metadata, "name"), &room));
+    const char *name = value_scalar(value_at(metadata, "name"), &room);
+    if (*name && !same(name, catalog_text(decoder->catalog, write->name)))
+        write->name = catalog_intern(decoder->catalog, name);
     if (kind->namespaced && !write->namespace) {
         const char *namespace = value_scalar(value_at(metadata, "namespace"), &room);
         write->namespace = catalog_intern(decoder->catalog, *namespace ? namespace : "default");
@@ -255,7 +278,7 @@ int capture_object(struct reader *reader, struct write *write, const struct api_
         capture_pod_status(reader, write, object);
     } else {
         write->labels = keep_labels(decoder, metadata);
-        write->annotations = keep_annotations(decoder, metadata);
+        write->annotations = keep_annotations(reader, metadata);
         write->body = keep(reader, object, &(struct field)OBJECT("", kind->fields));
         decode_body(decoder, kind->kind, write->body);
         if (kind_is_workload(kind->kind))

@@ -1,10 +1,13 @@
 #include "input/columns.h"
 
+#include <limits.h>
 #include <stdio.h>
+#include <zlib.h>
 
+#include "base/parallel.h"
 #include "base/text.h"
 
-enum { CHUNK_BYTES = 256 * 1024, DEFLATE_LEVEL = 3 };
+enum { CHUNK_BYTES = 256 * 1024 };
 
 struct layout {
     hid_t stored, native;
@@ -21,71 +24,146 @@ static struct layout layout_of(enum column_type type)
     case COLUMN_I64:
         return (struct layout){ H5T_STD_I64LE, H5T_NATIVE_INT64, 8 };
     case COLUMN_U64:
+    case COLUMN_HASH:
         return (struct layout){ H5T_STD_U64LE, H5T_NATIVE_UINT64, 8 };
     default:
         return (struct layout){ H5T_STD_U32LE, H5T_NATIVE_UINT32, 4 };
     }
 }
 
-static bool write_dataset(hid_t parent, const char *name, enum column_type type, const void *values,
-                          size_t count)
+static uint64_t number_at(const void *field, size_t width)
 {
-    struct layout layout = layout_of(type);
-    hsize_t size = count;
+    if (width == sizeof(uint8_t))
+        return *(const uint8_t *)field;
+    return width == sizeof(uint32_t) ? *(const uint32_t *)field : *(const uint64_t *)field;
+}
+
+/* The rows of one column that are stored together. */
+struct chunk {
+    const struct column *column;
+    size_t first;
+    unsigned char *packed;
+    uLongf size;
+};
+
+/* HDF5 would run its filters on one thread, so they are run here, and it is given the finished chunks. */
+struct packing {
+    const struct column_file *file;
+    const char *rows;
+    size_t row_size, count;
+    size_t room; /* the rows in a chunk; the last is filled up with zeros */
+    VEC(struct chunk) chunks;
+};
+
+/* HDF5's shuffle puts the first byte of every value, then the second, and so on. */
+static void pack_chunk(void *context, size_t index)
+{
+    const struct packing *packing = context;
+    struct chunk *chunk = &packing->chunks.at[index];
+    const struct column *column = chunk->column;
+    size_t width = layout_of(column->type).width;
+    size_t room = packing->room;
+    size_t count = MIN(room, packing->count - chunk->first);
+    unsigned char *shuffled = mem_alloc(room, width);
+    for (size_t row = 0; row < count; row++) {
+        uint64_t value =
+            number_at(packing->rows + (chunk->first + row) * packing->row_size + column->offset, width);
+        if (column->type == COLUMN_TEXT && value)
+            value = packing->file->positions.at[value];
+        for (size_t byte = 0; value; byte++, value >>= CHAR_BIT)
+            shuffled[byte * room + row] = (unsigned char)value;
+    }
+    chunk->size = compressBound(room * width);
+    chunk->packed = mem_resize(NULL, chunk->size, 1);
+    if (compress2(chunk->packed, &chunk->size, shuffled, room * width,
+                  column->type == COLUMN_HASH ? Z_NO_COMPRESSION : Z_BEST_SPEED) != Z_OK)
+        chunk->size = 0;
+    free(shuffled);
+}
+
+static bool keep_chunk(void *context, size_t index)
+{
+    struct chunk *chunk = &((struct packing *)context)->chunks.at[index];
+    chunk->packed = mem_resize(chunk->packed, MAX(1, chunk->size), 1);
+    return chunk->size > 0;
+}
+
+static bool write_dataset(hid_t parent, const struct column *column, const struct packing *packing)
+{
+    hsize_t size = packing->count;
     hsize_t most = H5S_UNLIMITED;
-    hsize_t chunk = MAX(1, MIN(count, CHUNK_BYTES / layout.width));
+    hsize_t room = packing->room;
     hid_t space = H5Screate_simple(1, &size, &most);
     hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_chunk(properties, 1, &chunk);
+    H5Pset_chunk(properties, 1, &room);
     H5Pset_shuffle(properties);
-    H5Pset_deflate(properties, DEFLATE_LEVEL);
-    H5Pset_fletcher32(properties);
+    H5Pset_deflate(properties, Z_BEST_SPEED); /* which brings its own checksum */
     H5Pset_obj_track_times(properties, false);
-    hid_t dataset = H5Dcreate2(parent, name, layout.stored, space, H5P_DEFAULT, properties, H5P_DEFAULT);
-    bool written =
-        dataset >= 0 && H5Dwrite(dataset, layout.native, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0;
+    hid_t dataset = H5Dcreate2(parent, column->name, layout_of(column->type).stored, space, H5P_DEFAULT,
+                               properties, H5P_DEFAULT);
+    bool written = dataset >= 0;
+    EACH (chunk, packing->chunks)
+        if (written && chunk->column == column)
+            written = H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &(hsize_t){ chunk->first }, chunk->size,
+                                     chunk->packed) >= 0;
     written &= H5Dclose(dataset) >= 0;
     H5Pclose(properties);
     H5Sclose(space);
     return written;
 }
 
-static uint32_t position_of(struct column_file *file, sym symbol)
+static bool write_datasets(const struct column_file *file, hid_t parent, const struct table *table,
+                           const void *rows, size_t count)
 {
-    if (symbol && !map_get(&file->positions, symbol)) {
+    const struct column *end = table->columns + table->column_count;
+    size_t parts = 1 + count * MIN(table->row_size, sizeof(int64_t)) / CHUNK_BYTES;
+    struct packing packing = {
+        file, rows, table->row_size, count, MAX(1, (count + parts - 1) / parts), { 0 }
+    };
+    for (size_t first = 0; first < count; first += packing.room)
+        for (const struct column *column = table->columns; column < end; column++)
+            vec_push(packing.chunks, (struct chunk){ .column = column, .first = first });
+    bool written =
+        parallel_run(&(struct parallel_work){ packing.chunks.len, &packing, pack_chunk, keep_chunk },
+                     parallel_processors());
+    for (const struct column *column = table->columns; column < end; column++)
+        written = written && write_dataset(parent, column, &packing);
+    EACH (chunk, packing.chunks)
+        free(chunk->packed);
+    vec_release(packing.chunks);
+    return written;
+}
+
+static void list_text(struct column_file *file, sym symbol)
+{
+    vec_extend(file->positions, (size_t)symbol + 1);
+    if (symbol && !file->positions.at[symbol]) {
         vec_push(file->symbols, symbol);
-        map_set(&file->positions, symbol, (int64_t)file->symbols.len);
+        file->positions.at[symbol] = (uint32_t)file->symbols.len;
     }
-    return (uint32_t)map_get(&file->positions, symbol);
 }
 
 bool columns_write(struct column_file *file, const struct table *table, const void *rows, size_t count)
 {
+    for (const char *row = rows; count && row < (const char *)rows + count * table->row_size;
+         row += table->row_size)
+        for (size_t i = 0; i < table->column_count; i++)
+            if (table->columns[i].type == COLUMN_TEXT)
+                list_text(file, (sym)number_at(row + table->columns[i].offset, sizeof(sym)));
     hid_t group = H5Gcreate2(file->file, table->name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
-    void *values = NEW(int64_t, count);
-    bool written = group >= 0;
-    for (const struct column *column = table->columns;
-         written && column < table->columns + table->column_count; column++) {
-        size_t width = layout_of(column->type).width;
-        for (size_t row = 0; row < count; row++) {
-            memcpy((char *)values + row * width, (const char *)rows + row * table->row_size + column->offset,
-                   width);
-            if (column->type == COLUMN_TEXT)
-                ((uint32_t *)values)[row] = position_of(file, ((uint32_t *)values)[row]);
-        }
-        written = write_dataset(group, column->name, column->type, values, count);
-    }
-    free(values);
+    bool written = group >= 0 && write_datasets(file, group, table, rows, count);
     return H5Gclose(group) >= 0 && written;
 }
 
 bool columns_write_strings(struct column_file *file, const struct symbols *symbols)
 {
+    static const struct column column = { "strings", COLUMN_U8, 0 };
     struct text bytes = { 0 };
     text_append(&bytes, "", 1);
     EACH (symbol, file->symbols)
         text_append(&bytes, symbols_text(symbols, *symbol), strlen(symbols_text(symbols, *symbol)) + 1);
-    bool written = write_dataset(file->file, "strings", COLUMN_U8, bytes.at, bytes.len);
+    bool written =
+        write_datasets(file, file->file, &(struct table){ "", 1, &column, 1 }, bytes.at, bytes.len);
     text_release(&bytes);
     return written;
 }
@@ -183,6 +261,6 @@ bool columns_read_number(struct column_file *file, const char *name, int64_t *nu
 bool columns_close(struct column_file *file)
 {
     vec_release(file->symbols);
-    map_release(&file->positions);
+    vec_release(file->positions);
     return H5Fclose(file->file) >= 0;
 }

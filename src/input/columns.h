@@ -9,7 +9,8 @@
 
 #include "base/symbols.h"
 
-enum column_type { COLUMN_U8, COLUMN_I32, COLUMN_I64, COLUMN_U64, COLUMN_TEXT };
+/* A hash is a U64 that no time is spent on compressing. */
+enum column_type { COLUMN_U8, COLUMN_I32, COLUMN_I64, COLUMN_U64, COLUMN_HASH, COLUMN_TEXT };
 
 struct column {
     const char *name;
@@ -27,8 +28,8 @@ struct table {
 /* A file and its strings.  Zero it, then set `file`. */
 struct column_file {
     hid_t file;
-    index_vec symbols;    /* by position in the file */
-    struct map positions; /* by symbol, while writing */
+    index_vec symbols;   /* by position in the file */
+    index_vec positions; /* by symbol, while writing */
 };
 
 /* Each returns false on failure. */

@@ -15,6 +15,7 @@ static struct trace *reader_finish(struct reader *reader, int status)
 {
     decoder_release(&reader->decoder);
     vec_release(reader->parts);
+    map_release(&reader->seen);
     if (status)
         trace_destroy(reader->trace);
     return status ? NULL : reader->trace;

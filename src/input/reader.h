@@ -21,6 +21,7 @@ struct reader {
     struct decoder decoder;
     uint64_t position;          /* objects so far, which orders manifests of equal time */
     size_t recognised;          /* objects and events so far, kept or not */
+    struct map seen;            /* what was kept of values, by their fingerprints */
     usec horizon;               /* up to which CronJobs make Jobs, or NEVER */
     VEC(struct log_part) parts; /* the last is the file in hand */
 };

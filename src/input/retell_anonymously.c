@@ -88,10 +88,10 @@ static bool is_public_domain(const char *domain, size_t size)
 {
     char copy[128];
     snprintf(copy, sizeof copy, "%.*s", (int)MIN(size, sizeof copy - 1), domain);
-    for (const char *rest = copy; rest; rest = strchr(rest, '.'), rest += rest != NULL)
-        if (is_one_of(rest, PUBLIC_DOMAINS))
+    for (const char *dot = strchr(copy, '.'); dot; dot = strchr(dot + 1, '.'))
+        if (is_one_of(dot + 1, PUBLIC_DOMAINS))
             return true;
-    return false;
+    return is_one_of(copy, PUBLIC_DOMAINS);
 }
 
 /* A key such as topology.kubernetes.io/zone, and not an image from a public registry or a node's own role. */

@@ -22,7 +22,8 @@ struct check {
 
 const char *value_scalar(struct value value, struct brief *room)
 {
-    switch (value_type(value)) {
+    const char *text = value_text(value);
+    switch (*text ? VALUE_TEXT : value_type(value)) {
     case VALUE_FLAG:
         return value_flag(value) ? "true" : "false";
     case VALUE_INTEGER:
@@ -32,7 +33,7 @@ const char *value_scalar(struct value value, struct brief *room)
         snprintf(room->text, sizeof room->text, "%.15g", value_real(value));
         return room->text;
     default:
-        return value_text(value);
+        return text;
     }
 }
 

@@ -45,7 +45,9 @@ static int read_document(void *context, struct value document, const char *impli
     struct reading *reading = context;
     struct reader *reader = reading->unwrapper.reader;
     size_t before = reading->unwrapper.found;
-    if (!is_audit_event(document) && (*implied_kind || *text_at(document, "kind")))
+    if (is_audit_event(document))
+        return unwrap_value(&reading->unwrapper, document);
+    if (*implied_kind || *text_at(document, "kind"))
         return read_manifest(reader, document, implied_kind);
     if (is_watch_event(document))
         return read_watch_event(reader, &reading->watch, document);

@@ -23,7 +23,7 @@ struct pod_row {
 /* clang-format off */
 #define WRITE(field, type) { #field, COLUMN_##type, offsetof(struct write, field) }
 static const struct column write_columns[] = {
-    WRITE(time, I64), WRITE(received, I64), WRITE(id, U64), WRITE(uid, U64),
+    WRITE(time, I64), WRITE(received, I64), WRITE(id, HASH), WRITE(uid, HASH),
     WRITE(source, U8), WRITE(verb, U8), WRITE(kind, U8), WRITE(phase, U8), WRITE(flags, U8), WRITE(replicas, I32),
     WRITE(type, TEXT), WRITE(namespace, TEXT), WRITE(name, TEXT), WRITE(owner_kind, TEXT), WRITE(owner_name, TEXT),
     WRITE(client, TEXT), WRITE(labels, TEXT), WRITE(annotations, TEXT), WRITE(body, TEXT),

@@ -7,7 +7,13 @@
 
 #include <simdjson.h>
 
+extern "C" {
+#include "base/hash.h"
+}
+
 namespace dom = simdjson::dom;
+
+// Without [[gnu::flatten]] each of simdjson's small accessors stays a call, and a log takes a fifth longer.
 
 static_assert(PARSER_PADDING >= simdjson::SIMDJSON_PADDING);
 
@@ -29,13 +35,6 @@ template <class To, class From> To recast(const From &from)
 template <class T> bool read(value from, T &out)
 {
     return from.document && recast<dom::element>(from).get(out) == simdjson::SUCCESS;
-}
-
-value member(value from, std::string_view key)
-{
-    dom::object object;
-    dom::element found;
-    return read(from, object) && object[key].get(found) == simdjson::SUCCESS ? recast<value>(found) : value{};
 }
 
 const char *parse(parser *parser, const char *text, size_t size, bool copy, value *root)
@@ -68,7 +67,7 @@ const char *parser_parse(parser *parser, const char *text, value *root)
     return parse(parser, text, std::strlen(text), true, root);
 }
 
-enum value_type value_type(value value)
+[[gnu::flatten]] enum value_type value_type(value value)
 {
     switch (value.document ? recast<dom::element>(value).type() : dom::element_type::NULL_VALUE) {
     case dom::element_type::ARRAY:
@@ -89,19 +88,18 @@ enum value_type value_type(value value)
     }
 }
 
-value value_at(value value, const char *path)
+[[gnu::flatten]] value value_member(value from, const char *key, size_t size)
 {
-    for (const char *stop; (stop = std::strchr(path, '.')); path = stop + 1)
-        value = member(value, { path, static_cast<size_t>(stop - path) });
-    return member(value, path);
+    dom::object object;
+    if (read(from, object))
+        for (auto at = object.begin(), end = object.end(); at != end; ++at)
+            if (at.key_length() == size && (!size || *at.key_c_str() == *key) &&
+                at.key() == std::string_view(key, size))
+                return recast<value>(at.value());
+    return {};
 }
 
-value value_get(value object, const char *key)
-{
-    return member(object, key);
-}
-
-int64_t value_integer(value value, int64_t fallback)
+[[gnu::flatten]] int64_t value_integer(value value, int64_t fallback)
 {
     int64_t number = 0;
     return read(value, number) ? number : fallback;
@@ -113,19 +111,19 @@ double value_real(value value)
     return read(value, number) ? number : 0;
 }
 
-bool value_flag(value value)
+[[gnu::flatten]] bool value_flag(value value)
 {
     bool flag = false;
     return read(value, flag) && flag;
 }
 
-const char *value_text(value value)
+[[gnu::flatten]] const char *value_text(value value)
 {
     const char *text = nullptr;
     return read(value, text) ? text : "";
 }
 
-size_t value_length(value value)
+[[gnu::flatten]] size_t value_length(value value)
 {
     dom::array list;
     dom::object object;
@@ -134,7 +132,7 @@ size_t value_length(value value)
     return read(value, object) ? object.size() : 0;
 }
 
-child value_children(value container)
+[[gnu::flatten]] child value_children(value container)
 {
     dom::array list;
     dom::object object;
@@ -145,7 +143,7 @@ child value_children(value container)
     return {};
 }
 
-bool child_advance(child *child)
+[[gnu::flatten]] bool child_advance(child *child)
 {
     if (child->next.index == child->end.index)
         return false;
@@ -160,4 +158,30 @@ bool child_advance(child *child)
         child->next = recast<value>(++position);
     }
     return true;
+}
+
+// As simdjson's doc/tape.md lays it out, a value is a run of words, each with its type in the top byte.  A
+// number takes one word more, and the strings lie together in a buffer, each after its length.
+uint64_t value_fingerprint(value value)
+{
+    if (!value.document)
+        return 0;
+    auto tape = recast<simdjson::internal::tape_ref>(value);
+    const char *first = nullptr;
+    auto last = tape;
+    uint64_t shape = 0;
+    for (size_t end = tape.after_element(); tape.json_index < end; tape.json_index++) {
+        auto type = static_cast<char>(tape.tape_ref_type());
+        shape = shape * 0x9e3779b97f4a7c15 + static_cast<uint64_t>(type);
+        if (type == '"') {
+            first = first ? first : tape.get_c_str() - sizeof(uint32_t);
+            last = tape;
+        } else if (type == 'l' || type == 'u' || type == 'd') {
+            shape = hash_mix(shape, tape.doc->tape[++tape.json_index]);
+        } else {
+            shape ^= shape >> 32;
+        }
+    }
+    size_t size = first ? static_cast<size_t>(last.get_c_str() - first) + last.get_string_length() : 0;
+    return hash_mix(shape, hash_bytes(first ? first : "", size));
 }

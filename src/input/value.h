@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -41,11 +42,22 @@ const char *parser_parse(struct parser *parser, const char *text, struct value *
 
 enum value_type value_type(struct value value);
 
-/* Follow keys separated by full stops, as in "spec.template.metadata". */
-struct value value_at(struct value value, const char *path);
+/* One key, taken literally.  The two after it are inline so that a literal is measured when it is compiled.
+ */
+struct value value_member(struct value from, const char *key, size_t size);
 
-/* One key, taken literally. */
-struct value value_get(struct value object, const char *key);
+static inline struct value value_get(struct value object, const char *key)
+{
+    return value_member(object, key, strlen(key));
+}
+
+/* Follow keys separated by full stops, as in "spec.template.metadata". */
+static inline struct value value_at(struct value value, const char *path)
+{
+    for (const char *stop = strchr(path, '.'); stop; path = stop + 1, stop = strchr(path, '.'))
+        value = value_member(value, path, (size_t)(stop - path));
+    return value_get(value, path);
+}
 
 /* These give `fallback`, false or "" for a value of another type. */
 int64_t value_integer(struct value value, int64_t fallback);
@@ -53,6 +65,9 @@ double value_real(struct value value);
 bool value_flag(struct value value);
 const char *value_text(struct value value);
 size_t value_length(struct value value); /* of a list or an object */
+
+/* A hash of a value as it is written, in which the order of keys counts.  Far quicker than a walk. */
+uint64_t value_fingerprint(struct value value);
 
 static inline bool value_exists(struct value value)
 {
