@@ -51,7 +51,7 @@ static const struct mistake manifests[] = {
 
 static const struct mistake policies[] = {
     { "an unknown field",    "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n\nProfiles: []", "policy:4", "unknown field Profiles" },
-    { "an old version",      "{apiVersion: kubescheduler.config.k8s.io/v1alpha1, kind: KubeSchedulerConfiguration}", "policy:1", "convert the file" },
+    { "an unknown version",  "{apiVersion: kubescheduler.config.k8s.io/v9, kind: KubeSchedulerConfiguration}", "policy:1", "no version of this kind" },
     { "a mistyped plugin",   PLUGINS("score: {enabled: [{name: NodeResourceFit}]}"), "policy:2", "did you mean NodeResourcesFit?" },
     { "a point it lacks",    PLUGINS("filter: {enabled: [{name: ImageLocality}]}"), "policy:2", "has no filter stage" },
     { "enabled twice",       PLUGINS("score: {enabled: [{name: ImageLocality}, {name: ImageLocality}]}"), "policy:2", "twice" },
