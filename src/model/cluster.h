@@ -87,7 +87,8 @@ void cluster_try_removing(struct cluster *cluster, uint32_t pod);
 void cluster_undo_to(struct cluster *cluster, size_t trial_length);
 
 /* A cheaper trial, for filters that read only `used`: its maker shifts it back. */
-static inline void cluster_shift_used(struct cluster *cluster, uint32_t node, const struct requests *requests, int64_t delta)
+static inline void cluster_shift_used(struct cluster *cluster, uint32_t node, const struct requests *requests,
+                                      int64_t delta)
 {
     EACH (need, requests->needs)
         cluster->used[need->resource][node] += delta * need->value;

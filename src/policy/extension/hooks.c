@@ -48,8 +48,10 @@ static double node_score(void *state, uint32_t pod, uint32_t node)
                        : call->plugin->stages.node_score(call, (podsim_pod){ pod }, (podsim_node){ node });
     if (fabs(score) <= FARTHEST_NODE_SCORE)
         return score;
-    podsim_fail(call, "its node_score of %g for the pod %s on the node %s is out of range; give from -%d to %d", score,
-                instance_pod_name(call, pod).text, catalog_node_name(call->cluster->catalog, node), FARTHEST_NODE_SCORE, FARTHEST_NODE_SCORE);
+    podsim_fail(call,
+                "its node_score of %g for the pod %s on the node %s is out of range; give from -%d to %d",
+                score, instance_pod_name(call, pod).text, catalog_node_name(call->cluster->catalog, node),
+                FARTHEST_NODE_SCORE, FARTHEST_NODE_SCORE);
     return 0;
 }
 
@@ -66,13 +68,14 @@ static void deschedule(void *state, bool (*evict)(void *context, uint32_t pod), 
 void adapt_to_hooks(struct loaded_plugin *plugin)
 {
     const struct podsim_plugin *stages = &plugin->stages;
-    plugin->hooks = (struct plugin_hooks){ .name = stages->name,
-                                           .start = start,
-                                           .stop = stop,
-                                           .job_order = stages->job_order ? job_order : NULL,
-                                           .queue_order = stages->queue_order ? queue_order : NULL,
-                                           .node_score = stages->node_score ? node_score : NULL,
-                                           .deschedule = stages->deschedule ? deschedule : NULL };
+    plugin->hooks =
+        (struct plugin_hooks){ .name = stages->name,
+                               .start = start,
+                               .stop = stop,
+                               .job_order = stages->job_order ? job_order : NULL,
+                               .queue_order = stages->queue_order ? queue_order : NULL,
+                               .node_score = stages->node_score || !plugin->library ? node_score : NULL,
+                               .deschedule = stages->deschedule ? deschedule : NULL };
 }
 
 const char *podsim_job_name(const podsim_job *job)

@@ -40,7 +40,7 @@ struct plugin_hooks {
 };
 
 /* For a part's `read`; NULL if no plugin has that name.  One that a stored run used, and that has not been
- * loaded again, has no hooks. */
+ * loaded again, has only a node score, and fails the run as it starts. */
 const struct plugin_hooks *policy_hooks(const struct policy *policy, const char *name);
 
 #endif

@@ -41,7 +41,7 @@ struct search {
     const struct preemption_options *options;
     struct preemption *out;
     VEC(struct lower_pod) lower;
-    bool by_sums; /* the filters look only at what a node uses, so no pod need really move */
+    bool by_sums;     /* the filters look only at what a node uses, so no pod need really move */
     struct map spent; /* of each budget, on the node in hand */
 };
 
@@ -81,7 +81,7 @@ static void list_lower_pods(struct search *search, uint32_t node)
             search->lower,
             (struct lower_pod){ .id = *id,
                                 .priority = pod->priority,
-.shape = pod->shape,
+                                .shape = pod->shape,
                                 .started = pod->started == NEVER ? options->now : pod->started,
                                 .tie = suspect << 63 | drawn(search, DRAW_VICTIM_TIE, pod->identity) >> 1 });
     }
@@ -293,7 +293,7 @@ void preempt(struct decider *decider, const struct question *question,
                                  .question = question,
                                  .options = options,
                                  .out = preemption,
-.by_sums = decider->mode == DECIDE_FAST && !decider->has_live_filter };
+                                 .by_sums = decider->mode == DECIDE_FAST && !decider->has_live_filter };
         find_victims(&search, configured->args);
         vec_release(search.lower);
         map_release(&search.spent);

@@ -3,19 +3,21 @@
 
 #include "policy/volcano/plugins/drf.h"
 
-enum {
-    FARTHEST_SCORE = 1000
-}; /* either side of 0; totals may not be negative, so each is raised by as much */
-
 struct args {
     const struct plugin_hooks *hooks;
     const char *json;
 };
 
-/* Of its node score.  Only a run's own copy has a `state`. */
+/* Of its node score.  A run's own copy has the `state` that the orders share. */
 struct scorer {
     const struct args *args;
     const struct kube_config *config;
+    void *state;
+};
+
+/* Outside a run, as when a decision is explained, the score starts an instance for itself. */
+struct lone_instance {
+    const struct plugin_hooks *hooks;
     void *state;
 };
 
@@ -24,37 +26,56 @@ static const struct plugin_hooks *hooks_of(const struct volcano_call *call)
     return ((const struct args *)call->args)->hooks;
 }
 
+static void *instance_of(const struct call *call)
+{
+    const struct scorer *scorer = call->args;
+    const struct plugin_hooks *hooks = scorer->args->hooks;
+    struct lone_instance *lone = call->state;
+    if (!scorer->state && !lone->state && call->cycle->run)
+        *lone = (struct lone_instance){ hooks, hooks->start(hooks, scorer->args->json, call->cycle->cluster,
+                                                            call->cycle->run) };
+    return scorer->state ? scorer->state : lone->state;
+}
+
+static void release_lone(void *state)
+{
+    struct lone_instance *lone = state;
+    if (lone->state)
+        lone->hooks->stop(lone->state);
+}
+
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
 {
     (void)nodes, (void)count;
-    return ((const struct scorer *)call->args)->state ? STAGE_RUN : STAGE_SKIP;
+    return instance_of(call) ? STAGE_RUN : STAGE_SKIP;
 }
 
+/* Totals may not be negative, so every score is raised by the most that it can be below 0. */
 static int64_t score(const struct call *call, uint32_t node)
 {
     const struct scorer *scorer = call->args;
-    double points = scorer->args->hooks->node_score(scorer->state, call->cycle->pod_id, node);
-    return llround((fmax(-FARTHEST_SCORE, fmin(points, FARTHEST_SCORE)) + FARTHEST_SCORE) *
-                   scorer->config->score_unit);
+    double points = scorer->args->hooks->node_score(instance_of(call), call->cycle->pod_id, node);
+    return llround((points + FARTHEST_NODE_SCORE) * scorer->config->score_unit);
 }
 
 static void add_scores(struct node_judges *judges, const void *args)
 {
     struct kube_plugin *plugin =
         node_judges_adapt(judges, &(struct kube_plugin){ .name = ((const struct args *)args)->hooks->name,
+                                                         .state_size = sizeof(struct lone_instance),
+                                                         .release = release_lone,
                                                          .pre_score = pre_score,
                                                          .score = score });
     struct scorer *scorer = ARENA_NEW(&judges->decoder.catalog->arena, struct scorer, 1);
     *scorer = (struct scorer){ args, judges->config, NULL };
-    node_judges_add_score(judges, (struct node_score){ plugin, scorer, 1, 2 * FARTHEST_SCORE, true });
+    node_judges_add_score(judges, (struct node_score){ plugin, scorer, 1, 2 * FARTHEST_NODE_SCORE, true });
 }
 
 static void *start(const struct volcano_call *call)
 {
     struct session *session = call->session;
     const struct args *args = call->args;
-    void *state =
-        args->hooks->start ? args->hooks->start(args->hooks, args->json, session->view, session->run) : NULL;
+    void *state = args->hooks->start(args->hooks, args->json, session->view, session->run);
     for (struct profile *profile = session->profiles->profiles;
          profile < session->profiles->profiles + VOLCANO_PROFILES; profile++) {
         for (struct configured_plugin *entry = profile->plugins;
@@ -72,8 +93,7 @@ static void *start(const struct volcano_call *call)
 
 static void stop(const struct volcano_call *call)
 {
-    if (hooks_of(call)->stop)
-        hooks_of(call)->stop(call->state);
+    hooks_of(call)->stop(call->state);
 }
 
 static struct job_facts job_facts(const struct session *session, const struct volcano_job *job)
