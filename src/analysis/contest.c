@@ -93,9 +93,25 @@ static bool admission_holds(const struct contender *contender)
                     wait->paired.value != pending->paired.value);
 }
 
+/* Under --inflate time means nothing, and the work is to fill the GPUs. */
+static bool adapt_to_inflation(struct measure *measure)
+{
+    if (same(measure->metric, "gpu_allocation_percent")) {
+        measure->direction = MORE_IS_BETTER;
+        measure->traits = MEASURE_OF_WORK_DONE | MEASURE_HEADLINE;
+    } else if (same(measure->metric, "gpu_fragmentation_percent")) {
+        measure->direction = LESS_IS_BETTER;
+    } else if (same(measure->metric, "pods.never_placed")) {
+        measure->direction = NEITHER_IS_BETTER; /* a few large pods may be refused, or many small ones */
+    }
+    return is_one_of(measure->metric, "gpu_allocation_percent gpu_fragmentation_percent pods.never_placed");
+}
+
 /* The measure as it applies to this pair; false if it is not shown. */
 static bool adapt(struct measure *measure, const struct contender *contender)
 {
+    if (contender_difference(contender, "gpu_arrived_percent"))
+        return adapt_to_inflation(measure);
     if (starts_with(measure->metric, "pending.") && admission_holds(contender))
         *measure = (struct measure){ measure->topic, measure->metric, measure->label, measure->unit, 0, 0 };
     if (same(measure->metric, "outcome.succeeded") && contender->other_inputs)

@@ -51,10 +51,11 @@ static void describe_handicap(const char *name, const struct handicap *handicap,
 {
     if (handicap->undone) {
         const struct paired *paired = &handicap->undone->paired;
+        struct measure measure = measure_of(handicap->undone->metric);
         text_format(out, "%s leaves more work undone (%s %s, against %s), so it wins on nothing else. ", name,
-                    amount_text(of_baseline ? paired->baseline : paired->value, "").text,
-                    measure_of(handicap->undone->metric).label,
-                    amount_text(of_baseline ? paired->value : paired->baseline, "").text);
+                    amount_text(of_baseline ? paired->baseline : paired->value, measure.unit).text,
+                    measure.label,
+                    amount_text(of_baseline ? paired->value : paired->baseline, measure.unit).text);
     } else if (handicap->cut_short) {
         text_format(out, "%s ends sooner, with work still waiting, so it wins on nothing. ", name);
     }

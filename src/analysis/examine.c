@@ -1,5 +1,6 @@
 #include "analysis/examine.h"
 
+#include "model/gpus.h"
 #include "policy/kube/message.h"
 
 struct examining {
@@ -29,6 +30,22 @@ static int64_t spare_for_pod(const struct examining *examining, uint32_t resourc
     return MAX(spare, 0);
 }
 
+/* For a node that has enough in all. */
+static void describe_gpus(const struct cluster *cluster, uint32_t node, struct text *out)
+{
+    struct gpu_room room;
+    gpu_room_of(cluster, node, &room);
+    text_format(out, "; %lld idle GPU%s", (long long)MAX(0, room.idle), room.idle == 1 ? "" : "s");
+    const char *separator = ", and shared ones with ";
+    for (uint8_t gpu = 1; gpu <= room.last; gpu++) {
+        if (room.taken[gpu]) {
+            text_format(out, "%s%d", separator, MAX(0, gpu_free(&room, gpu)));
+            separator = ", ";
+        }
+    }
+    text_format(out, "%s", room.last ? " free" : "");
+}
+
 static void describe_shortfall(const struct examining *examining, uint32_t node, verdict refused,
                                struct text *out)
 {
@@ -36,6 +53,10 @@ static void describe_shortfall(const struct examining *examining, uint32_t node,
     EACH_BIT (index, verdict_reasons(refused)) {
         struct amount need = examining->needs.at[index];
         int64_t spare = spare_for_pod(examining, need.resource, node);
+        if (spare >= need.value && need.resource == cluster->catalog->gpus.resource) {
+            describe_gpus(cluster, node, out);
+            continue;
+        }
         text_format(out, "; %s %s free, %s short", quantity_text(need.resource, (double)spare).text,
                     catalog_resource_name(cluster->catalog, need.resource),
                     quantity_text(need.resource, (double)(need.value - spare)).text);

@@ -83,7 +83,8 @@ static bool place_next(struct fitting *fitting, struct batch *batch)
         return false;
     fitting->scan_start = decision.next_start;
     panel_apply(&fitting->panel,
-                &(struct change){ .type = CHANGE_POD_BOUND, .id = batch->pod, .node = decision.node });
+                &(struct change){
+                    .type = CHANGE_POD_BOUND, .id = batch->pod, .node = decision.node, .gpu = decision.gpu });
     batch->pod = NONE;
     batch->placed++;
     return true;

@@ -102,7 +102,9 @@ int heats_run(const struct heats *heats, struct database *database, struct conte
     EACH (entrant, heats->entrants)
         vec_push(contest->contenders, (struct contender){ .name = entrant->heading.name, .replayed = NAN });
     struct trials scouts = trials_of(heats, heats->seeds, NEVER);
-    int status = horizon == NEVER ? trials_find_horizon(&scouts, &horizon, database->err) : 0;
+    /* An inflated run ends with its last pod, whatever the policy. */
+    bool needs_horizon = horizon == NEVER && !(heats->entrants.at[0].trace->demand.inflation > 0);
+    int status = needs_horizon ? trials_find_horizon(&scouts, &horizon, database->err) : 0;
     vec_release(scouts);
     return status ? -1 : run_to_horizon(&running, horizon);
 }

@@ -41,6 +41,7 @@ static struct change inverse_of(const struct cluster *cluster, struct change cha
                                                      : (struct change){ CHANGE_POD_FOUND,
                                                                         change.id,
                                                                         pod->node,
+                                                                        pod->gpu,
                                                                         { .shape = pod->shape },
                                                                         { .identity = pod->identity } };
     if (change.type == CHANGE_POD_STARTED || change.type == CHANGE_POD_UPDATED)
@@ -50,7 +51,8 @@ static struct change inverse_of(const struct cluster *cluster, struct change cha
     if (change.type == CHANGE_POD_BOUND)
         return (struct change){ .type = CHANGE_POD_UNBOUND, .id = change.id, .node = pod->nominated };
     if (pod->node != NONE)
-        return (struct change){ .type = CHANGE_POD_BOUND, .id = change.id, .node = pod->node };
+        return (
+            struct change){ .type = CHANGE_POD_BOUND, .id = change.id, .node = pod->node, .gpu = pod->gpu };
     bool stays = pod->nominated == (change.type == CHANGE_POD_NOMINATED ? change.node : NONE);
     return stays ? none
                  : (struct change){ .type = CHANGE_POD_NOMINATED, .id = change.id, .node = pod->nominated };

@@ -29,6 +29,8 @@ const struct measure measures[] = {
     { "Waiting",    "pending.p99",           "p99 Pending",               "s",  LESS,    MEASURE_HEADLINE },
     { "Waiting",    "job_wait.mean",         "mean job wait",             "s",  LESS,    MEASURE_HEADLINE },
     { "Waiting",    "job_wait.p99",          "p99 job wait",              "s",  LESS,    0 },
+    { "Work",       "gpu_allocation_percent", "GPUs allocated at the end", "%",  NEITHER, 0 },
+    { "Use",        "gpu_fragmentation_percent", "GPUs fragmented at the end", "%", NEITHER, 0 },
     { "Use",        "utilisation.",          "utilisation",               "%",  NEITHER, MEASURE_OVER_TIME },
     { "Use",        "fragmentation.",        "fragmentation",             "%",  LESS,    MEASURE_OVER_TIME },
     { "Use",        "nodes.occupied",        "nodes occupied",            "",   NEITHER, MEASURE_OVER_TIME },

@@ -1,6 +1,7 @@
 #include "analysis/past.h"
 
 #include "base/hash.h"
+#include "model/typical_pods.h"
 
 struct loading {
     struct past *past;
@@ -50,6 +51,11 @@ static void load_shapes(struct loading *loading)
                                      sqlite3_column_int(query, 4), sqlite3_column_int(query, 5) };
         vec_push(loading->past->shapes, decode_shape(&loading->decoder, &parts));
     }
+    query = ask(loading, "SELECT shape_id, pods FROM typical_pods WHERE run_id = ?1");
+    while (database_step(loading->database, query))
+        if (shape_in(loading, query, 0))
+            typical_pods_add(&loading->past->catalog, shape_in(loading, query, 0),
+                             sqlite3_column_int(query, 1));
 }
 
 static void load_claims(struct loading *loading)
@@ -138,7 +144,7 @@ static void load_pods(struct loading *loading)
             "SELECT p.pod_id, shape_id, only_node, p.node, min(created_s, coalesce(decided_s, created_s)), "
             "decided_s, scheduled_s, started_s, stopping_s, coalesce(freed_s, ended_s), p.pod_id IN (SELECT "
             "pod_id FROM evictions WHERE run_id = ?1 AND cause = 'preemption'), p.namespace, p.name, "
-            "created_s FROM pods p WHERE run_id = ?1");
+            "created_s, gpu FROM pods p WHERE run_id = ?1");
     for (uint32_t id = 0; database_step(loading->database, query); id++) {
         const struct shape *shape = shape_in(loading, query, 1);
         uint32_t node = node_in(loading, query, 3);
@@ -159,7 +165,11 @@ static void load_pods(struct loading *loading)
                              .identity = hash_mix(id, 0) });
         if (node != NONE) {
             add(past, decided != NEVER ? decided : column_time(query, 6), decided != NEVER,
-                (struct change){ .type = CHANGE_POD_BOUND, .id = id, .node = node });
+                (struct change){
+                    .type = CHANGE_POD_BOUND,
+                    .id = id,
+                    .node = node,
+                    .gpu = (uint8_t)MIN(MOST_SHARED_GPUS, (unsigned)sqlite3_column_int(query, 14)) });
             vec_last(past->changes).waited = vec_last(past->changes).time - created;
         }
         if (started != NEVER)

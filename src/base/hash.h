@@ -16,6 +16,10 @@ enum draw_purpose {
     DRAW_GENERATED_SIZE,
     DRAW_GENERATED_GAP,
     DRAW_GENERATED_DURATION,
+    DRAW_NODE_ORDER,
+    DRAW_GPU,
+    DRAW_INFLATION_ORDER,
+    DRAW_INFLATION_COPY,
 };
 
 uint64_t hash_bytes(const void *bytes, size_t size);

@@ -12,6 +12,7 @@
     { "add-nodes", 0, "N:NODES[@TIME]", "what if N nodes like these were added?" }, \
     { "drain", 0, "[N:]NODES[@TIME]", "what if these were drained? NODES is a name, pool or selector" }, \
     { "lose", 0, "[N:]NODES[@TIME]", "what if these were lost?" }, \
+    { "inflate", 0, "RATIO", "what if pods came, and stayed, until they asked for this times the GPUs?" }, \
     SCALE_LOAD_FLAG, PRICES_FLAG
 /* clang-format on */
 

@@ -2,6 +2,7 @@
  *
  * A pod holds its node's room from its binding to its end.  work.c says when it finishes. */
 #include "engine/gang_life.h"
+#include "model/gpus.h"
 
 static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
 {
@@ -111,6 +112,8 @@ static void settle_on(struct engine *engine, uint32_t pod, uint32_t node)
     const struct object *object = engine->cluster->nodes[node];
     sym zone =
         object && row->shape->claims.len ? labels_get(object->labels, engine->trace->catalog.zone_key) : NONE;
+    if (requests_share_gpu(row->shape->spec->requests) && !row->gpu)
+        row->gpu = gpu_by_default(engine->cluster, node, row->shape->spec->requests->gpu_milli);
     row->node = node;
     row->scheduled = engine->now;
     row->outcome = OUTCOME_RUNNING;
@@ -130,7 +133,7 @@ static bool overfills(const struct cluster *cluster, const struct shape *shape, 
         if (!managed_elsewhere && cluster_spare(cluster, need->resource, node) < 0)
             return true;
     }
-    return false;
+    return shape->spec->requests->gpu_milli && gpus_overfull(cluster, node);
 }
 
 static bool takes_a_used_port(const struct cluster *cluster, uint32_t pod, uint32_t node)
@@ -149,12 +152,15 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
     if (pod_row(engine, pod)->ended != NEVER)
         return;
     if (node == NONE || !engine->cluster->nodes[node]) {
+        pod_row(engine, pod)->gpu = 0;
         engine_publish(engine, (struct change){ .type = CHANGE_POD_UNBOUND, .id = pod });
         return;
     }
     settle_on(engine, pod, node);
     gang_count_placed(engine, pod);
-    engine_publish(engine, (struct change){ .type = CHANGE_POD_BOUND, .id = pod, .node = node });
+    engine_publish(engine,
+                   (struct change){
+                       .type = CHANGE_POD_BOUND, .id = pod, .node = node, .gpu = pod_row(engine, pod)->gpu });
     usec delay = setting_duration(&engine->run->settings, SET_START_DELAY);
     if (overfills(engine->cluster, shape_of(engine, pod), node) ||
         takes_a_used_port(engine->cluster, pod, node)) {
@@ -223,9 +229,13 @@ static uint32_t add(struct engine *engine, const struct birth *birth, usec creat
     gang_welcome(engine, pod);
     if (row->in_place)
         settle_on(engine, pod, found_on);
+    if (row->gpu)
+        notes_add(&engine->run->notes, NOTE_GUESS, 1, catalog_text(&engine->trace->catalog, birth->name),
+                  "pods that are found on a node share a GPU, and are put on the fullest that has room");
     engine_publish(engine, (struct change){ .type = row->in_place ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
                                             .id = pod,
                                             .node = row->in_place ? found_on : row->only_node,
+                                            .gpu = row->gpu,
                                             .shape = row->shape,
                                             .identity = row->identity });
     budgets_count(engine, pod, 1);

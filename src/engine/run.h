@@ -76,6 +76,8 @@ struct run_pod {
     enum removal removal;
     const char *eviction_cause; /* as its evictor named it; NULL where the removal says all */
     bool in_place;
+    uint8_t
+        gpu; /* the one that it shares on its node, else 0; a scheduler may say as it asks for the binding */
 };
 
 /* The same index as in the demand. */

@@ -9,13 +9,6 @@ static json_t *load(const struct admission *admission, sym text)
     return json_loads(catalog_text(&admission->trace->catalog, text), 0, NULL);
 }
 
-static json_t *member_made(json_t *object, const char *key, json_t *(*make)(void))
-{
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, make());
-    return json_object_get(object, key);
-}
-
 /* Kept as it was written, an amount may be a number; a spec has only texts. */
 static void add_missing(json_t *holder, const char *key, json_t *defaults)
 {

@@ -1,5 +1,6 @@
 /* capture.c - what podsim keeps of a Kubernetes object */
 #include "base/hash.h"
+#include "input/gpu_annotations.h"
 #include "input/reader.h"
 
 struct pair {
@@ -156,6 +157,7 @@ static void capture_template(struct reader *reader, struct write *write, struct 
     write->pod_labels = keep_labels(decoder, metadata);
     write->pod_annotations = keep_annotations(reader, metadata);
     write->pod_spec = keep(reader, value_at(template, "spec"), &(struct field)OBJECT(place, pod_spec_fields));
+    write->pod_spec = spec_with_gpus(decoder, write->pod_spec, write->pod_annotations);
     write->node = decode_symbol(decoder, template, "spec.nodeName");
     capture_run_time(reader, write, metadata);
     if (!decoder->failed)

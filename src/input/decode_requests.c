@@ -154,6 +154,9 @@ const struct requests *decode_requests(struct decoder *decoder, struct value spe
         int64_t containers = containers_request(&summing, UNSTATED);
         int64_t pod_level = pod_level_request(&summing);
         int64_t value = with_overhead(&summing, *resource, pod_level != UNSTATED ? pod_level : containers);
+        if (same(summing.resource, GPU_MILLI))
+            requests.gpu_milli = value =
+                value < WHOLE_GPU ? value : (value + WHOLE_GPU - 1) / WHOLE_GPU * WHOLE_GPU;
         if (value > 0)
             needs[requests.needs.len++] = (struct amount){ *resource, value };
     }

@@ -136,13 +136,6 @@ static void assign_pods(struct revising *revising)
 }
 
 /* The member, made by `make` if it is not there. */
-static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
-{
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, make());
-    return json_object_get(object, key);
-}
-
 static json_t *load(const struct revising *revising, sym text)
 {
     json_t *tree = json_loads(catalog_text(revising->catalog, text), 0, NULL);
@@ -169,7 +162,7 @@ static const struct shape *template_shape(struct revising *revising, struct revi
         revision->prefix = symbols_format(&catalog->symbols, "%s-%s", name, hash);
         parts.labels = catalog_labels_with(catalog, parts.labels, "pod-template-hash", hash);
         json_t *selector = load(revising, spec->selector);
-        json_object_set_new(member(selector, "matchLabels", json_object), "pod-template-hash",
+        json_object_set_new(member_made(selector, "matchLabels", json_object), "pod-template-hash",
                             json_string(hash));
         parts.owner_selector = decode_intern(decoder, selector);
     } else if (kind != KIND_DAEMON_SET) {
@@ -194,7 +187,7 @@ static const struct shape *daemon_shape(struct revising *revising, const struct 
     json_object_set(spec, "affinity", json_object_get(original, "affinity"));
     size_t count = ARRAY_LEN(tolerated) - !json_is_true(json_object_get(spec, "hostNetwork"));
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(member(spec, "tolerations", json_array),
+        json_array_append_new(member_made(spec, "tolerations", json_array),
                               json_pack("{ss+ssss}", "key", "node.kubernetes.io/", tolerated[i][0],
                                         "operator", "Exists", "effect", tolerated[i][1]));
     json_decref(original);
@@ -217,7 +210,7 @@ static const struct shape *ordinal_shape(struct revising *revising, const struct
     json_t *spec = load(revising, parts.spec);
     EACH (claim, set->claim_templates) {
         const char *stem = catalog_text(catalog, *claim);
-        json_t *volumes = member(spec, "volumes", json_array);
+        json_t *volumes = member_made(spec, "volumes", json_array);
         for (size_t i = json_array_size(volumes); i-- > 0;) {
             const char *volume = json_string_value(json_object_get(json_array_get(volumes, i), "name"));
             if (volume && same(volume, stem))

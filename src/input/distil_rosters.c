@@ -3,6 +3,7 @@
  * A Job that was never admitted has no recorded pods, and is demand all the same. */
 #include "base/text.h"
 #include "input/distil.h"
+#include "input/gpu_annotations.h"
 
 static struct full_name name_of(const struct trace *trace, const struct workload *workload)
 {
@@ -103,7 +104,8 @@ static void add_role(struct distiller *distiller, struct workload *workload, con
         admit(distiller->admission,
               (struct shape_parts){ .namespace = workload->namespace,
                                     .labels = template_labels(catalog, workload, spec, task, role.name),
-                                    .spec = template_spec(decoder, spec, task) });
+                                    .spec = spec_with_gpus(decoder, template_spec(decoder, spec, task),
+                                                           revision.annotations) });
     vec_push(workload->revisions, revision);
     if (role.completes_job)
         workload->needed = MIN(workload->needed, role.replicas);

@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "input/gpu_annotations.h"
 
 /* clang-format off */
 static const struct field requirement[] = { TEXT("key"), TEXT("operator"), TEXTS("values"), DROP("") };
@@ -131,14 +132,15 @@ static const struct field job[] = {
     DROP("*"),
 };
 
-/* The annotations are those that say how long a pod runs and how Volcano ranks it. */
+/* The annotations are those that say how long a pod runs, which GPUs it needs and how Volcano ranks it. */
 static const struct field volcano_task[] = {
     TEXT("name"), INTEGER("replicas"), INTEGER("minAvailable"), ANY("policies"), ANY("dependsOn"),
     OBJECT("template", FIELDS(
         OBJECT("metadata", FIELDS(
             MAP("labels"),
             OBJECT("annotations", FIELDS(TEXT("podsim/duration"), TEXT(KWOK_DELAY), TEXT("volcano.sh/task-priority"),
-                                         TEXT("volcano.sh/preemptable"), DROP("*"))),
+                                         TEXT("volcano.sh/preemptable"), TEXT(GPU_COUNT), TEXT(GPU_MILLI), TEXT(GPU_MODEL),
+                                         DROP("*"))),
             DROP("*"))),
         OBJECT("spec", pod_spec_fields), DROP(""))),
     DROP("maxRetry topologyPolicy"),

@@ -2,6 +2,7 @@
 
 #include "input/files.h"
 #include "input/retell.h"
+#include "model/typical_pods.h"
 
 static struct reader reader_make(usec horizon, struct error *err)
 {
@@ -38,6 +39,7 @@ static int fold(struct reader *reader, const script *lines)
     admission_init(&admission, reader->trace, &reader->decoder);
     fold_pods(&admission, lines);
     distil_demand(&admission);
+    typical_pods_choose(&reader->trace->catalog, &reader->trace->demand);
     admission_release(&admission);
     return reader->decoder.failed ? -1 : 0;
 }

@@ -6,11 +6,10 @@
 #include <strings.h>
 
 #include "input/csv.h"
+#include "input/gpu_annotations.h"
 #include "input/job_log.h"
 
-#define GPU "alibabacloud.com/gpu-"
-
-enum { NAME, CPU, MEMORY, GPUS, MODEL, GPU_MILLI, PHASE, CREATION, DELETION, SCHEDULING, COLUMNS };
+enum { NAME, CPU, MEMORY, GPUS, MODEL, THOUSANDTHS, PHASE, CREATION, DELETION, SCHEDULING, COLUMNS };
 
 static const struct csv_column node_columns[] = {
     { "sn", NULL, true },  { "cpu_milli", NULL, true }, { "memory_mib", NULL, true },
@@ -99,11 +98,11 @@ static int read_node(void *context, const struct csv_row *row, struct error *err
     json_object_set_new(allocatable, "pods", count_json(1001));
     write.labels = catalog_labels_with(catalog, 0, HOSTNAME_LABEL, row->cells[NAME]);
     if (numbers[GPUS]) {
-        json_object_set_new(allocatable, GPU "count", count_json(numbers[GPUS]));
-        json_object_set_new(allocatable, GPU "milli", count_json(numbers[GPUS] * 1000));
+        json_object_set_new(allocatable, GPU_COUNT, count_json(numbers[GPUS]));
+        json_object_set_new(allocatable, GPU_MILLI, count_json(numbers[GPUS] * WHOLE_GPU));
     }
     if (*cell_of(row, MODEL))
-        write.labels = catalog_labels_with(catalog, write.labels, GPU "card-model", cell_of(row, MODEL));
+        write.labels = catalog_labels_with(catalog, write.labels, GPU_MODEL, cell_of(row, MODEL));
     write.body = decode_intern(&reader->decoder, json_pack("{s{so}}", "status", "allocatable", allocatable));
     vec_push(reader->trace->writes, write);
     return 0;
@@ -133,22 +132,21 @@ static int read_pod(void *context, const struct csv_row *row, struct error *err)
     int64_t numbers[COLUMNS] = { 0 };
     if (read_numbers(row, numbers, err))
         return -1;
-    if (numbers[GPU_MILLI] > 1000)
+    if (numbers[THOUSANDTHS] > WHOLE_GPU)
         return error_set(err, "gpu_milli is %lld; write the thousandths of each GPU, up to 1000",
-                         (long long)numbers[GPU_MILLI]);
+                         (long long)numbers[THOUSANDTHS]);
     struct write pod = row_write(reader, row, KIND_POD);
     pod.namespace = catalog_intern(&reader->trace->catalog, "default");
     pod.pod_spec =
         decode_intern(&reader->decoder, json_pack("{s[{sss{so}}]}", "containers", "name", "main", "resources",
                                                   "requests", cpu_and_memory(numbers)));
     if (numbers[GPUS]) {
-        json_t *wishes = json_pack("{soso}", GPU "count", count_json(numbers[GPUS]), GPU "milli",
-                                   count_json(numbers[GPU_MILLI]));
+        json_t *wishes = json_pack("{soso}", GPU_COUNT, count_json(numbers[GPUS]), GPU_MILLI,
+                                   count_json(numbers[THOUSANDTHS]));
         if (*cell_of(row, MODEL))
-            json_object_set_new(wishes, GPU "card-model", json_string(cell_of(row, MODEL)));
+            json_object_set_new(wishes, GPU_MODEL, json_string(cell_of(row, MODEL)));
         pod.pod_annotations = decode_intern(&reader->decoder, wishes);
-        reader_note(reader, NOTE_WARNING, row->cells[NAME],
-                    "pods ask for GPUs in " GPU "milli, which no policy counts");
+        pod.pod_spec = spec_with_gpus(&reader->decoder, pod.pod_spec, pod.pod_annotations);
     }
     time_pod(&pod, row, numbers);
     vec_push(reader->trace->writes, pod);

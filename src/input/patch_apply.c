@@ -11,13 +11,6 @@ static json_t *load(const struct catalog *catalog, sym text)
     return tree ? tree : json_object();
 }
 
-static json_t *member_made(json_t *object, const char *key)
-{
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, json_object());
-    return json_object_get(object, key);
-}
-
 static json_t *metadata_of(struct catalog *catalog, sym labels, sym annotations)
 {
     json_t *pairs = json_object();
@@ -38,7 +31,7 @@ static json_t *assemble(struct catalog *catalog, const struct write *write)
     json_t *object = load(catalog, write->body);
     json_object_set_new(object, "metadata", metadata_of(catalog, write->labels, write->annotations));
     if (kind_is_workload(write->kind))
-        json_object_set(member_made(object, "spec"), "template", pod);
+        json_object_set(member_made(object, "spec", json_object), "template", pod);
     json_decref(pod);
     return object;
 }
@@ -118,7 +111,7 @@ static void merge(json_t *target, json_t *patch)
         if (json_is_null(change) || same(key, "$patch") || same(text_of(change, "$patch"), "delete"))
             json_object_del(target, key);
         else if (json_is_object(change) && (!present || json_is_object(present)))
-            merge(member_made(target, key), change);
+            merge(member_made(target, key, json_object), change);
         else if (json_is_array(present) && json_array_size(change) && is_one_of(key, MERGED_BY_NAME))
             merge_by_name(present, change);
         else
@@ -152,7 +145,7 @@ static json_t *walk(json_t *tree, const json_t *path, size_t steps)
         bool before_index = same(step_at(path, i + 1), "-") || same(step_at(path, i + 1), "0");
         if (before_index && !json_object_get(tree, step_at(path, i)))
             json_object_set_new(tree, step_at(path, i), json_array());
-        tree = member_made(tree, step_at(path, i));
+        tree = member_made(tree, step_at(path, i), json_object);
     }
     return tree;
 }
@@ -193,7 +186,7 @@ bool patch_apply(struct reader *reader, struct write *object, const struct write
     json_t *changes = load(catalog, patch->patch);
     bool fits = true;
     if (replicas >= 0)
-        json_object_set_new(member_made(tree, "spec"), "replicas", json_integer(replicas));
+        json_object_set_new(member_made(tree, "spec", json_object), "replicas", json_integer(replicas));
     merge(tree, changes);
     for (size_t i = 0, copies = 0; fits && i < json_array_size(changes); i++) {
         copies += same(text_of(json_array_get(changes, i), "op"), "copy");
@@ -222,7 +215,7 @@ void patch_undo(struct reader *reader, struct write *node, const struct write *c
     bool retainted = json_object_get(json_object_get(patch, "spec"), "taints");
     json_t *taints = json_object_get(json_object_get(tree, "spec"), "taints");
     if (cordon)
-        json_object_set_new(member_made(tree, "spec"), "unschedulable",
+        json_object_set_new(member_made(tree, "spec", json_object), "unschedulable",
                             json_is_true(cordon) ? json_null() : json_true());
     for (size_t i = json_array_size(taints); i-- > 0;) {
         const char *key = text_of(json_array_get(taints, i), "key");

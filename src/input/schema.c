@@ -279,6 +279,13 @@ json_t *schema_copy(struct value value, const struct field *field)
     }
 }
 
+json_t *member_made(json_t *object, const char *key, json_t *(*make)(void))
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, make());
+    return json_object_get(object, key);
+}
+
 char *canonical_json(json_t *tree)
 {
     char *text = json_dumps(tree, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);

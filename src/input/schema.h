@@ -56,6 +56,9 @@ json_t *schema_copy(struct value value, const struct field *field);
 /* All of a value but its nulls, for one that is to be rewritten and then checked.  The caller owns it. */
 json_t *schema_copy_whole(struct value value);
 
+/* An object's member, which is made if it is absent.  The reference is borrowed. */
+json_t *member_made(json_t *object, const char *key, json_t *(*make)(void));
+
 /* Compact text with sorted keys, which the caller frees.  Takes the reference to `tree`. */
 char *canonical_json(json_t *tree);
 

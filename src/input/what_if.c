@@ -14,7 +14,7 @@ struct request {
 
 const char *what_if_name(enum what_if kind)
 {
-    static const char *const names[WHAT_IFS] = { "scale-load", "add-nodes", "drain", "lose" };
+    static const char *const names[WHAT_IFS] = { "scale-load", "add-nodes", "drain", "lose", "inflate" };
     return names[kind];
 }
 
@@ -147,7 +147,7 @@ static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_
 }
 
 /* 1.5, 1.5x or 150%. */
-static int change_load(struct trace *trace, struct decoder *decoder, const char *text)
+static int change_load(struct trace *trace, struct decoder *decoder, enum what_if kind, const char *text)
 {
     char *unit = NULL;
     double factor = strtod(text, &unit);
@@ -156,6 +156,8 @@ static int change_load(struct trace *trace, struct decoder *decoder, const char 
         return error_set(decoder->err,
                          "it is not a factor above 0 and up to %d; write one such as 1.5 or 150%%",
                          LARGEST_FACTOR);
+    if (kind == WHAT_IF_INFLATE)
+        return inflate_demand(trace, factor, decoder->err);
     if ((double)trace->demand.tasks.len * factor > MOST_REPLICAS)
         return error_set(decoder->err, "that makes over %d pods; write a smaller factor", MOST_REPLICAS);
     scale_load(trace, decoder, factor);
@@ -170,8 +172,8 @@ int what_if_apply(struct trace *trace, enum what_if kind, const char *text, stru
     char *pieces = mem_string(text);
     int status = 0;
     decoder_init(&decoder, &trace->catalog, err);
-    if (kind == WHAT_IF_SCALE_LOAD)
-        status = change_load(trace, &decoder, text);
+    if (kind == WHAT_IF_SCALE_LOAD || kind == WHAT_IF_INFLATE)
+        status = change_load(trace, &decoder, kind, text);
     else
         status =
             parse_request(trace, pieces, &request, err) ? -1 : change_nodes(trace, &decoder, kind, &request);

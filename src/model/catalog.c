@@ -8,7 +8,7 @@
 void catalog_init(struct catalog *catalog)
 {
     static const char *const first[FIRST_SCALAR] = { "cpu", "memory", "ephemeral-storage", "pods" };
-    *catalog = (struct catalog){ 0 };
+    *catalog = (struct catalog){ .gpus.resource = NONE };
     for (size_t i = 0; i < FIRST_SCALAR; i++)
         catalog_resource(catalog, first[i]);
     catalog->hostname_key = catalog_intern(catalog, HOSTNAME_LABEL);
@@ -26,6 +26,7 @@ void catalog_release(struct catalog *catalog)
         map_release(&catalog->ids[kind]);
     }
     vec_release(catalog->shapes);
+    vec_release(catalog->typical_pods);
     map_release(&catalog->labels_by_text);
     map_release(&catalog->decoded);
     EACH (holders, catalog->label_holders)
@@ -34,12 +35,25 @@ void catalog_release(struct catalog *catalog)
     map_release(&catalog->holders_by_label);
 }
 
+/* Of several vendors', the last by name, so that the order of the input does not matter. */
+static void consider_as_gpus(struct catalog *catalog, uint32_t resource, const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    uint32_t known = catalog->gpus.resource;
+    if (same(name, GPU_MILLI))
+        catalog->gpus = (struct gpu_kind){ resource, 1 };
+    else if (slash && same(slash, "/gpu") && !catalog_shares_gpus(catalog) &&
+             (known == NONE || strcmp(name, catalog_resource_name(catalog, known)) > 0))
+        catalog->gpus = (struct gpu_kind){ resource, WHOLE_GPU };
+}
+
 uint32_t catalog_resource(struct catalog *catalog, const char *name)
 {
     sym symbol = catalog_intern(catalog, name);
     for (uint32_t resource = 0; resource < catalog->resources.len; resource++)
         if (catalog->resources.at[resource] == symbol)
             return resource;
+    consider_as_gpus(catalog, (uint32_t)catalog->resources.len, catalog_text(catalog, symbol));
     vec_push(catalog->resources, symbol);
     return (uint32_t)catalog->resources.len - 1;
 }

@@ -11,6 +11,20 @@ struct object_name {
     sym namespace, name;
 };
 
+/* The resource that counts as GPUs: GPU_MILLI if the trace names it, else one such as nvidia.com/gpu. */
+struct gpu_kind {
+    uint32_t resource; /* or NONE */
+    int64_t unit;      /* the thousandths in one of it */
+};
+
+/* See model/typical_pods.h. */
+struct typical_pod {
+    const struct shape *shape; /* of one such pod */
+    const struct node_rules *rules;
+    int64_t cpu, gpu; /* thousandths */
+    int64_t pods;
+};
+
 struct catalog {
     struct symbols symbols;
     struct arena arena; /* holds everything decoded */
@@ -21,6 +35,8 @@ struct catalog {
     struct map ids[KINDS];
     VEC(const struct shape *) shapes; /* by shape id */
     uint32_t requests_count, node_rules_count;
+    struct gpu_kind gpus;
+    VEC(struct typical_pod) typical_pods;
 
     struct map labels_by_text;
     struct map decoded; /* what the decoders have already made, under keys of their own */
@@ -45,6 +61,11 @@ static inline const char *catalog_text(const struct catalog *catalog, sym symbol
 /* The number of a resource, given out at first use. */
 uint32_t catalog_resource(struct catalog *catalog, const char *name);
 const char *catalog_resource_name(const struct catalog *catalog, uint32_t resource);
+
+static inline bool catalog_shares_gpus(const struct catalog *catalog)
+{
+    return catalog->gpus.unit == 1;
+}
 
 /* The id of an object, given out at first use. */
 uint32_t catalog_id(struct catalog *catalog, enum kind kind, sym namespace, sym name);

@@ -28,6 +28,7 @@ enum change_type {
 struct change {
     enum change_type type;
     uint32_t id, node;
+    uint8_t gpu; /* FOUND and BOUND: the one that the pod shares, or 0 to leave that to the cluster */
     union {
         const struct object *object;
         const struct shape *shape;

@@ -1,6 +1,7 @@
 #include "model/cluster.h"
 
 #include "model/census.h"
+#include "model/gpus.h"
 
 struct cluster *cluster_create(const struct catalog *catalog, const struct claim_reach *claims,
                                enum census_mode mode)
@@ -125,11 +126,21 @@ static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial
     }
 }
 
+/* A pod that shares a GPU is on one for as long as it is on a node.  It must be out of the sums. */
+static void seat(struct cluster *cluster, struct pod *pod, uint32_t node)
+{
+    const struct requests *requests = pod->shape->spec->requests;
+    if (!requests_share_gpu(requests))
+        pod->gpu = 0;
+    else if (!pod->gpu)
+        pod->gpu = gpu_by_default(cluster, node, requests->gpu_milli);
+}
+
 static void attach(struct cluster *cluster, uint32_t id, uint32_t node, bool in_trial)
 {
     struct pod *pod = &cluster->pods.at[id];
+    seat(cluster, pod, node);
     pod->node = node;
-
     vec_push(cluster->residents[node], id);
     count(cluster, id, 1, in_trial);
 }
@@ -146,8 +157,10 @@ static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
            id) /* a short list, and cheaper than keeping another pod's place up to date */
         slot--;
     vec_swap_out(*residents, slot);
-    if (!in_trial)
+    if (!in_trial) {
         touch(cluster, pod->node);
+        pod->gpu = 0;
+    }
     pod->node = NONE;
 }
 
@@ -221,6 +234,7 @@ static void create_pod(struct cluster *cluster, const struct change *change)
         .nominated = NONE,
         .only_node = found ? NONE : change->node,
         .priority = change->shape->priority,
+        .gpu = change->gpu,
     };
     if (found)
         attach(cluster, change->id, change->node, false);
@@ -234,6 +248,8 @@ static void change_pod(struct cluster *cluster, const struct change *change)
     case CHANGE_POD_UPDATED:
         count(cluster, id, -1, false);
         pod->shape = change->shape;
+        if (pod->node != NONE)
+            seat(cluster, pod, pod->node);
         cluster->revision++;
         count(cluster, id, 1, false);
         if (pod->nominated != NONE)
@@ -244,8 +260,9 @@ static void change_pod(struct cluster *cluster, const struct change *change)
         break;
     case CHANGE_POD_BOUND:
         nominate(cluster, id, NONE);
-        if (pod->node != change->node) {
+        if (pod->node != change->node || (change->gpu && change->gpu != pod->gpu)) {
             detach(cluster, id, false);
+            pod->gpu = change->gpu ? change->gpu : pod->gpu;
             attach(cluster, id, change->node, false);
         }
         break;
@@ -306,13 +323,14 @@ void cluster_rank(struct cluster *cluster, uint32_t pod, int32_t priority, uint1
 
 void cluster_try_adding(struct cluster *cluster, uint32_t pod, uint32_t node)
 {
-    vec_push(cluster->trial, (struct trial_step){ pod, node, 1 });
+    vec_push(cluster->trial, (struct trial_step){ pod, node, 1, cluster->pods.at[pod].gpu });
     attach(cluster, pod, node, true);
 }
 
 void cluster_try_removing(struct cluster *cluster, uint32_t pod)
 {
-    vec_push(cluster->trial, (struct trial_step){ pod, cluster->pods.at[pod].node, -1 });
+    vec_push(cluster->trial,
+             (struct trial_step){ pod, cluster->pods.at[pod].node, -1, cluster->pods.at[pod].gpu });
     detach(cluster, pod, true);
 }
 
@@ -324,6 +342,7 @@ void cluster_undo_to(struct cluster *cluster, size_t trial_length)
             detach(cluster, step.pod, true);
         else
             attach(cluster, step.pod, step.node, true);
+        cluster->pods.at[step.pod].gpu = step.gpu;
     }
 }
 

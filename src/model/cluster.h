@@ -19,12 +19,14 @@ struct pod {
     int32_t priority;                    /* its shape's, unless the policy ranks pods in its own way */
     uint32_t shape_slot;                 /* its place in the census's list of its shape's pods */
     uint16_t group;                      /* a policy's tier or queue */
-    bool terminating, preempted;
+    uint8_t gpu;                         /* the one that it shares on its node, from 1; else 0 */
+    bool terminating : 1, preempted : 1;
 };
 
 struct trial_step {
     uint32_t pod, node;
-    int delta; /* 1 if the trial added the pod, -1 if it removed it */
+    int delta;   /* 1 if the trial added the pod, -1 if it removed it */
+    uint8_t gpu; /* the pod's, before */
 };
 
 struct priority_level {
@@ -80,6 +82,12 @@ void cluster_apply(struct cluster *cluster, const struct change *change);
 
 /* Give a pod the priority and group that a policy ranks it by. */
 void cluster_rank(struct cluster *cluster, uint32_t pod, int32_t priority, uint16_t group);
+
+/* Say which GPU a pod is to share, just before it is bound. */
+static inline void cluster_seat(struct cluster *cluster, uint32_t pod, uint8_t gpu)
+{
+    cluster->pods.at[pod].gpu = gpu;
+}
 
 /* Trials: what if this pod were here, or gone?  Undo them all before the next cluster_apply. */
 void cluster_try_adding(struct cluster *cluster, uint32_t pod, uint32_t node);

@@ -112,6 +112,7 @@ struct demand {
     VEC(struct gang) gangs;
     VEC(struct claim_reach) claims; /* by object id */
     VEC(sym) what_ifs;              /* how it has been changed from what was recorded, in words */
+    double inflation; /* if not 0, tasks have no steps, and each run deals them: see engine/dealer.h */
 };
 
 /* Append a step; of equal times, it follows those already added. */

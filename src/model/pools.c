@@ -40,9 +40,11 @@ struct full_name node_type(const struct catalog *catalog, const struct object *n
     if (*type.text)
         return type;
     double devices = 0;
-    EACH (amount, node->node->allocatable)
-        if (strstr(catalog_resource_name(catalog, amount->resource), "/gpu"))
-            devices += (double)amount->value;
+    EACH (amount, node->node->allocatable) { /* one set of devices may be offered under several names */
+        const char *name = catalog_resource_name(catalog, amount->resource);
+        if (strstr(name, "/gpu"))
+            devices = MAX(devices, (double)amount->value / (same(name, GPU_MILLI) ? WHOLE_GPU : 1));
+    }
     int size = snprintf(type.text, sizeof type.text, "%gcpu-%.0fGi",
                         (double)amount_of(node->node->allocatable, RESOURCE_CPU) / 1000,
                         (double)amount_of(node->node->allocatable, RESOURCE_MEMORY) / (1 << 30));

@@ -8,6 +8,10 @@
 /* Resources are numbered as the input names them; these four come first in every trace. */
 enum { RESOURCE_CPU, RESOURCE_MEMORY, RESOURCE_STORAGE, RESOURCE_PODS, FIRST_SCALAR };
 
+/* Thousandths of GPUs that pods can share: see model/gpus.h. */
+#define GPU_MILLI "alibabacloud.com/gpu-milli"
+enum { WHOLE_GPU = 1000 };
+
 /* Millicores for CPU; whole units for everything else. */
 struct amount {
     uint32_t resource;

@@ -15,7 +15,13 @@ struct requests {
     amounts needs; /* the effective request: positive amounts, one of RESOURCE_PODS among them */
     /* CPU and memory as the NodeResourcesFit score counts them, with stand-ins for missing requests. */
     int64_t scored_incoming[2], scored_resident[2];
+    int64_t gpu_milli; /* its need of GPU_MILLI: a share of one GPU, or whole ones */
 };
+
+static inline bool requests_share_gpu(const struct requests *requests)
+{
+    return requests->gpu_milli > 0 && requests->gpu_milli < WHOLE_GPU;
+}
 
 struct host_port {
     sym address;  /* empty for every address */

@@ -1,5 +1,6 @@
 /* policy_run.c - a policy's schedulers and an engine, put together for one run */
 #include "engine/calibration.h"
+#include "engine/dealer.h"
 #include "policy/kube/scheduler.h"
 #include "policy/policy.h"
 #include "policy/recorded/recorded.h"
@@ -78,6 +79,8 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     for (size_t kind = 0; part_kinds[kind]; kind++)
         if (policy->parts[kind] && part_kinds[kind]->join)
             part_kinds[kind]->join(policy->parts[kind], policy, engine, options);
+    if (trace->demand.inflation > 0)
+        engine_add_scheduler(engine, dealer_create(engine));
     struct run *run = engine_replay(engine);
     notes_merge(&run->notes, &trace->demand_notes);
     return run;

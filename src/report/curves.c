@@ -17,7 +17,8 @@ struct curve {
     /* Each run has a chart of its own, all to one scale, with series in these colours.  If NULL, the runs
      * share each chart, in their own colours, and a series that has a name is dashed. */
     const enum colour *colours;
-    bool peaks; /* a column shows the highest value since the column before, so that no spike is lost */
+    bool peaks;    /* a column shows the highest value since the column before, so that no spike is lost */
+    struct axis x; /* if it has an end, in place of time; its columns are 1 apart */
 };
 
 struct drawing {
@@ -70,7 +71,8 @@ static void advance(const struct drawing *drawing, const struct shown_run *run, 
     double step = drawing->blank.step;
     for (; pen->values && pen->column < drawing->blank.columns && (double)pen->column * step < time;
          pen->column++) {
-        bool ended = pen->column && (double)(pen->column - 1) * step >= run->end_s;
+        bool ended =
+            pen->column && !(drawing->curve->x.end > 0) && (double)(pen->column - 1) * step >= run->end_s;
         pen->values[pen->column] = ended                   ? NAN
                                    : drawing->curve->peaks ? fmax(pen->peak, pen->held)
                                                            : pen->held;
@@ -113,6 +115,10 @@ static struct chart blank_chart(const struct report *report, const struct curve 
                            .x = { "time since the trace's start", "s", fmax(report->end_s, 1e-6) },
                            .y = curve->y };
     chart.step = fmax(1, axis_step(chart.x, MOST_COLUMNS));
+    if (curve->x.end > 0) {
+        chart.x = curve->x;
+        chart.step = 1;
+    }
     chart.columns = (size_t)ceil(chart.x.end / chart.step) + 1;
     return chart;
 }
@@ -152,8 +158,7 @@ void draw_throughput(struct report *report)
         "  UNION ALL SELECT 2, 'SCHEDULED', time_s, sum(scheduled) OVER (ORDER BY time_s) FROM t"
         "  UNION ALL SELECT 3, 'RUNNING', time_s, running FROM t) ORDER BY rank, time_s",
         { "pods", "", 0 },
-        colours,
-        false,
+        .colours = colours,
     };
     draw_curves(report, &curve, 1);
 }
@@ -176,6 +181,30 @@ void draw_utilisation(struct report *report)
           .y = { "requested, of what the nodes offer", "%", 100 } },
     };
     draw_curves(report, curves, ARRAY_LEN(curves));
+}
+
+#define BY_ARRIVALS(title, value)                                                                            \
+    "SELECT '" title "', '', arrived_percent, " value " FROM gpu_curve WHERE run_id = ?1 AND "               \
+    "arrived_percent NOT NULL"
+#define BY_TIME(title, value) "SELECT '" title "', '', time_s, " value " FROM gpu_curve WHERE run_id = ?1"
+
+void draw_gpus(struct report *report)
+{
+    struct axis x = { "asked for so far, of all GPUs", "%", 0 };
+    struct axis y = { "of all GPUs", "%", 0 };
+    EACH (run, report->runs)
+        x.end = fmax(x.end, round(stored_metric(report->database, run->id, "gpu_arrived_percent")));
+    const struct curve inflated[] = {
+        { BY_ARRIVALS("Allocated", "allocated_percent"), y, .x = x },
+        { BY_ARRIVALS("Idle, though asked for", "max(0, min(arrived_percent, 100) - allocated_percent)"), y,
+          .x = x },
+        { BY_ARRIVALS("Fragmented", "fragmented_percent"), y, .x = x },
+    };
+    const struct curve timed[] = {
+        { .sql = BY_TIME("Allocated", "allocated_percent"), .y = y },
+        { .sql = BY_TIME("Fragmented", "fragmented_percent"), .y = y },
+    };
+    draw_curves(report, x.end > 0 ? inflated : timed, x.end > 0 ? ARRAY_LEN(inflated) : ARRAY_LEN(timed));
 }
 
 /* The table has each pool's levels, so their total is the running sum of their changes. */

@@ -20,6 +20,8 @@ static const struct section {
     { "sweep",       "Trade-offs",   NULL,             write_sweep_front,
       "A point is on the front if no other is as good on every goal and better on one." },
     { "figures",     "Figures",      NULL,             write_figures,     NULL },
+    { "gpus",        "GPUs",         draw_gpus,        write_gpus,
+      "A free part of a GPU is fragmented for a pod that could not use it. This is the mean over the commonest pods." },
     { "throughput",  "Throughput",   draw_throughput,  NULL,
       "CREATED and SCHEDULED are totals so far; RUNNING is the number at that instant." },
     { "pending",     "Pending time", draw_waits,       NULL,

@@ -50,6 +50,7 @@ static void write_tiles(struct report *report)
         { "Mean job wait", "job_wait.mean" },
         { "Makespan", "makespan" },
         { "CPU requested", "utilisation.cpu" },
+        { "GPUs allocated at the end", "gpu_allocation_percent" },
         { "Evictions", "evictions" },
         { "Cost", "cost" },
     };
@@ -116,6 +117,31 @@ void write_figures(struct report *report)
         document_paragraph(&report->document, COLOUR_NONE, NULL,
                            "These runs were made one by one. To tell a real difference from the noise of "
                            "tie-breaking, use podsim compare.");
+}
+
+void write_gpus(struct report *report)
+{
+    struct table table = { 0 };
+    table_heading(&table, "Asked for", false);
+    add_run_headings(report, &table, "Allocated", true);
+    sqlite3_stmt *query = query_of_runs(
+        report, "SELECT arrived_percent, run_id, allocated_percent, fragmented_percent FROM gpu_curve WHERE "
+                "run_id IN (%s) AND arrived_percent % 10 = 0 ORDER BY 1");
+    for (int arrived = -1; database_step(report->database, query);) {
+        if (arrived != sqlite3_column_int(query, 0)) {
+            table_add(&table, "%d%%", arrived = sqlite3_column_int(query, 0));
+            vec_extend(table.cells, table.cells.len + report->runs.len);
+        }
+        for (size_t i = 0; i < report->runs.len; i++) {
+            struct table_cell *cell = vec_address(table.cells, table.cells.len - report->runs.len + i);
+            if (report->runs.at[i].id == sqlite3_column_int64(query, 1)) {
+                text_format(&cell->text, "%.2f%%", sqlite3_column_double(query, 2));
+                text_format(&cell->detail, "%.2f%% fragmented", sqlite3_column_double(query, 3));
+            }
+        }
+    }
+    document_table(&report->document, "Allocated, as pods come", &table,
+                   report->document.markup == MARKUP_HTML ? TABLE_FOLDED : TABLE_SHOWN);
 }
 
 enum cause_column { CAUSE_NAME, CAUSE_RUN, CAUSE_SECONDS, CAUSE_SHARE, CAUSE_BAR };

@@ -63,7 +63,7 @@ static void print_life(struct story *story)
         story,
         "SELECT namespace || '/' || p.name, owner, priority, shape_id, created_s, scheduled_s, started_s, "
         "ended_s, pending_s, attempts, node, outcome, in_place, decided_s, scan_start, runner_up, r.name, "
-        "recorded FROM pods p JOIN runs r USING (run_id) WHERE run_id = ?1 AND pod_id = ?2");
+        "recorded, coalesce(', on its shared GPU ' || gpu, '') FROM pods p JOIN runs r USING (run_id) WHERE run_id = ?1 AND pod_id = ?2");
     while (step(story, row)) {
         usec scheduled = column_time(row, 5);
         usec pending = column_time(row, 8);
@@ -83,8 +83,8 @@ static void print_life(struct story *story)
         if (sqlite3_column_int(row, 12))
             print_labelled(story->out, "Found", "on %s, where no scheduler is seen to put it", story->node);
         else if (scheduled != NEVER)
-            print_labelled(story->out, "Bound", "at %s to %s, after %s and %d attempt%s",
-                           instant_text(scheduled).text, story->node, duration_text(pending).text, attempts,
+            print_labelled(story->out, "Bound", "at %s to %s%s, after %s and %d attempt%s",
+                           instant_text(scheduled).text, story->node, column_text(row, 18), duration_text(pending).text, attempts,
                            attempts == 1 ? "" : "s");
         else
             print_labelled(story->out, "Never placed", "in %s and %d attempt%s", duration_text(pending).text,

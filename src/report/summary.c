@@ -90,6 +90,14 @@ static void print_pods(const struct stored *run)
     text_release(&line);
 }
 
+static void print_gpus(const struct stored *run)
+{
+    double fragmented = metric(run, "gpu_", "fragmentation_percent");
+    if (!isnan(fragmented))
+        print_labelled(run->out, "GPUs", "at the end %.2f%% allocated, and %.2f%% free but fragmented",
+                       metric(run, "gpu_", "allocation_percent"), fragmented);
+}
+
 static void print_usage(const struct stored *run)
 {
     struct text line = { 0 };
@@ -101,6 +109,7 @@ static void print_usage(const struct stored *run)
         text_format(&line, "%s%s %.1f%%", line.len ? ", " : "", column_text(query, 0),
                     sqlite3_column_double(query, 1));
     print_labelled(run->out, "Utilisation", "%s", text_string(&line));
+    print_gpus(run);
     text_reset(&line);
     list_counts(run, "evictions.", &line);
     print_labelled(run->out, "Evictions", "%s", line.len ? text_string(&line) : "none");

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "results/cost.h"
 #include "results/disruption.h"
+#include "results/gpus.h"
 #include "results/jobs.h"
 #include "results/packing.h"
 #include "results/service.h"
@@ -250,6 +251,7 @@ struct metrics metrics_of(const struct run *run)
     metrics_add_jobs(&metrics, run);
     add_utilisation(&metrics, run);
     metrics_add_packing(&metrics, run);
+    metrics_add_gpus(&metrics, run);
     metrics_add_service(&metrics, run);
     metrics_add_disruption(&metrics, run);
     add_cost_metrics(&metrics, run);
@@ -273,6 +275,7 @@ void metrics_release(struct metrics *metrics)
         free(group->name);
     vec_release(metrics->groups);
     vec_release(metrics->jobs);
+    vec_release(metrics->gpu_curve);
     vec_release(metrics->summary);
     vec_release(metrics->throughput);
     vec_release(metrics->histogram);

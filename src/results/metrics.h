@@ -47,6 +47,13 @@ struct job_figures {
     bool starved;
 };
 
+/* The GPUs at one instant, in percent of all that there are. */
+struct gpu_point {
+    usec time;
+    uint32_t arrived; /* what the pods so far have asked for, under --inflate; else NONE */
+    double allocated, fragmented;
+};
+
 struct metrics {
     VEC(struct metric) summary;
     VEC(struct interval) throughput;
@@ -54,6 +61,7 @@ struct metrics {
     VEC(struct cause_total) causes; /* longest first */
     VEC(struct wait_group) groups;
     VEC(struct job_figures) jobs;
+    VEC(struct gpu_point) gpu_curve;
 };
 
 struct metrics metrics_of(const struct run *run);

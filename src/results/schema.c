@@ -14,7 +14,7 @@ const char *const results_schema[] = {
     "  pod_id INTEGER, owner TEXT, started_s REAL, stopping_s REAL, in_place INTEGER, replaces INTEGER,\n"
     "  attempts INTEGER, scheduling_s REAL, behind_s REAL, backoff_s REAL, request_limit_s REAL,\n"
     "  shape_id INTEGER, only_node TEXT, decided_s REAL, freed_s REAL, scan_start INTEGER, runner_up TEXT,\n"
-    "  held_s REAL)",
+    "  held_s REAL, gpu INTEGER)",
 
     "CREATE TABLE jobs (run_id INTEGER, namespace TEXT, name TEXT, queue TEXT, size INTEGER, submitted_s REAL,\n"
     "  placed_s REAL, finished_s REAL, kind TEXT, outcome TEXT,\n"
@@ -104,6 +104,9 @@ const char *const results_schema[] = {
 
     "CREATE TABLE cost (run_id INTEGER, time_s REAL, pool TEXT, nodes INTEGER, cost_per_hour REAL)",
     "CREATE TABLE what_ifs (run_id INTEGER, text TEXT)",
+    "CREATE TABLE gpu_curve (run_id INTEGER, time_s REAL, arrived_percent INTEGER, allocated_percent REAL,\n"
+    "  fragmented_percent REAL)",
+    "CREATE TABLE typical_pods (run_id INTEGER, shape_id INTEGER, cpu_milli INTEGER, gpu_milli INTEGER, pods INTEGER)",
     "CREATE TABLE extender_answers (run_id INTEGER, pod_id INTEGER, time_s REAL, extender TEXT, verb TEXT,\n"
     "  answer TEXT)",
     NULL,

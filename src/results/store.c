@@ -2,6 +2,7 @@
 
 #include "results/cost.h"
 #include "results/disruption.h"
+#include "results/gpus.h"
 #include "results/jobs.h"
 #include "results/rows.h"
 #include "results/shares.h"
@@ -180,6 +181,7 @@ void results_add_beside_pods(struct database *database, int64_t run_id, const st
     store_job_waits(database, storing.run_id, run, metrics);
     store_assumptions(&storing);
     store_cost(database, storing.run_id, run);
+    store_gpus(database, storing.run_id, run, metrics);
     if (!totals_only) {
         store_blocks(&storing);
         store_evictions(&storing);

@@ -26,8 +26,8 @@ void pod_rows_add(struct pod_rows *out, const struct run *run, const struct run_
         time_cell(pod->waits[CAUSE_BEHIND]), time_cell(pod->waits[CAUSE_BACKOFF]),
         time_cell(pod->waits[CAUSE_REQUEST_LIMIT]), index_cell(pod->shape ? pod->shape->id : NONE),
         node_cell(catalog, pod->only_node), time_cell(pod->choice.decided), time_cell(pod->freed),
-        integer_cell(pod->choice.scan_start), node_cell(catalog, pod->choice.runner_up),
-        time_cell(pod->held));
+        integer_cell(pod->choice.scan_start), node_cell(catalog, pod->choice.runner_up), time_cell(pod->held),
+        index_cell(pod->gpu && pod->node != NONE ? pod->gpu : NONE));
 }
 
 void pod_rows_close(struct pod_rows *out)

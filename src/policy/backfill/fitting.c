@@ -6,7 +6,8 @@ static void put(struct line *line, uint32_t pod, uint32_t node)
 {
     cluster_apply(line->view, &(struct change){ .type = node == NONE ? CHANGE_POD_UNBOUND : CHANGE_POD_BOUND,
                                                 .id = pod,
-                                                .node = node });
+                                                .node = node,
+                                                .gpu = line->run->pods.at[pod].gpu });
 }
 
 bool batch_is_within(const struct line *line, uint32_t gang, const double *spare)

@@ -186,6 +186,7 @@ void line_start(struct line *line, uint32_t gang, const placements *chosen)
         line->run->pods.at[each->pod].attempts++;
         map_set(&line->sent, each->pod, sent + 1);
         add_lease(line, each->pod, end_after(line, sent, estimate_of(line, each->pod)));
+        line->run->pods.at[each->pod].gpu = line->view->pods.at[each->pod].gpu;
         engine_bind(line->engine, each->pod, each->node, (struct choice){ now, each->runner_up, 0 },
                     sent + cost(line, SET_API_LATENCY));
     }

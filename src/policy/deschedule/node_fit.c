@@ -1,6 +1,7 @@
 #include "policy/deschedule/node_fit.h"
 
 #include "base/hash.h"
+#include "model/gpus.h"
 
 bool term_repels(const struct affinity_term *term, const struct shape *owner, const struct shape *other)
 {
@@ -17,7 +18,7 @@ static bool has_room(const struct cluster *cluster, const struct shape *shape, u
         if (need->value > cluster_spare(cluster, need->resource, node) &&
             (need->resource != RESOURCE_PODS || rules == FIT_KUBERNETES))
             return false;
-    return true;
+    return !shape->spec->requests->gpu_milli || gpus_fit(cluster, shape->spec->requests, node);
 }
 
 static bool is_repelled(const struct cluster *cluster, const struct resident *resident, uint32_t node)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
+#include "input/schema.h"
 
 static const char *const container_lists[] = { "containers", "initContainers" };
 
@@ -27,28 +28,22 @@ static json_t *parse(const struct catalog *catalog, sym text)
 }
 
 /* A borrowed reference to a member that is an object, which is added if it is absent. */
-static json_t *member(json_t *object, const char *key)
-{
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, json_object());
-    return json_object_get(object, key);
-}
-
 static json_t *metadata(const struct catalog *catalog, const char *name, const struct labels *labels)
 {
     json_t *object = json_pack("{so}", "name", json_string_nocheck(name));
     EACH (label, *labels)
-        json_object_set_new_nocheck(member(object, "labels"), catalog_text(catalog, label->key),
+        json_object_set_new_nocheck(member_made(object, "labels", json_object),
+                                    catalog_text(catalog, label->key),
                                     json_string_nocheck(catalog_text(catalog, label->value)));
     return object;
 }
 
 static void default_requests(json_t *container)
 {
-    json_t *resources = member(container, "resources");
+    json_t *resources = member_made(container, "resources", json_object);
     json_t *limits = json_object_get(resources, "limits");
     if (json_object_size(limits))
-        json_object_update_missing(member(resources, "requests"), limits);
+        json_object_update_missing(member_made(resources, "requests", json_object), limits);
 }
 
 /* A borrowed reference. */
@@ -133,13 +128,14 @@ json_t *wire_node(struct wire *wire, uint32_t node)
     const char *name = catalog_node_name(catalog, node);
     tree = parse(catalog, object->body);
     json_object_set_new(tree, "metadata", metadata(catalog, name, object->labels));
-    json_object_set_new(member(tree, "metadata"), "uid", json_string(uid_from(hash_text(name), 0).text));
-    member(tree, "spec");
-    json_t *status = member(tree, "status");
+    json_object_set_new(member_made(tree, "metadata", json_object), "uid",
+                        json_string(uid_from(hash_text(name), 0).text));
+    member_made(tree, "spec", json_object);
+    json_t *status = member_made(tree, "status", json_object);
     if (!json_object_get(status, "allocatable"))
-        json_object_set(status, "allocatable", member(status, "capacity"));
+        json_object_set(status, "allocatable", member_made(status, "capacity", json_object));
     if (!json_object_get(status, "capacity"))
-        json_object_set(status, "capacity", member(status, "allocatable"));
+        json_object_set(status, "capacity", member_made(status, "allocatable", json_object));
     map_set_pointer(&wire->nodes, (uintptr_t)object, tree);
     return json_incref(tree);
 }

@@ -86,6 +86,7 @@ void send_binding(struct kube_scheduler *scheduler, struct waiter *waiter, uint3
         const struct call *call = decider_call(scheduler->decider, waiter->pod, waiter->profile, *index);
         node = call->plugin->bind(call, node) ? node : NONE;
     }
+    scheduler->run->pods.at[waiter->pod].gpu = scheduler->view->pods.at[waiter->pod].gpu;
     engine_bind(scheduler->engine, waiter->pod, node, choice,
                 waiter->sent_at + cost(scheduler, SET_API_LATENCY));
 }
@@ -108,6 +109,7 @@ static void bind(struct kube_scheduler *scheduler, struct waiter *waiter, const 
     /* A pod that has aged keeps the rank that it reached, or it would be preempted as soon as it was placed.
      */
     cluster_rank(view, waiter->pod, waiter->rank, view->pods.at[waiter->pod].group);
+    cluster_seat(view, waiter->pod, decision->gpu);
     if (scheduler->stages) {
         stages_place(scheduler, waiter, decision->node, choice);
         return;

@@ -30,6 +30,7 @@ struct profile {
     size_t plugin_count;
     struct plugin_order order[POINTS];
     struct plugin_order sifters, reviewers; /* its extenders */
+    bool packs_gpus;                        /* one of its scores does */
 };
 
 struct decider;

@@ -55,6 +55,7 @@ void decider_destroy(struct decider *decider)
     vec_release(decider->raw);
     vec_release(decider->touched);
     vec_release(decider->sifted);
+    vec_release(decider->name_hashes);
     free(decider->calls);
     free(decider);
 }
@@ -172,8 +173,10 @@ void decide(struct decider *decider, const struct question *question, bool score
         decision->node = decision->feasible[0];
     } else {
         cycle_score(decider, decision);
-        cycle_choose(question, decider->cycle.pod->identity, decision);
+        cycle_choose(decider, question, decision);
     }
+    if (decision->node != NONE && requests_share_gpu(decider->cycle.shape->spec->requests))
+        decision->gpu = cycle_choose_gpu(decider, decision->node);
 }
 
 /* An extender may refuse any node, so it is shown them all. */

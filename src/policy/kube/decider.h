@@ -41,6 +41,7 @@ struct decision {
     uint32_t node; /* NONE if the pod is refused */
     uint32_t runner_up;
     uint32_t next_start;
+    uint8_t gpu; /* the one that it is to share there; 0 if no plugin says */
     const struct refusal *refusal;
 
     const uint32_t *feasible; /* the nodes found, in the order of the scan */

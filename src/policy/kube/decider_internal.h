@@ -58,6 +58,7 @@ struct decider {
     VEC(int32_t) totals;
     VEC(int64_t) raw;
     VEC(int32_t) detail[MOST_PLUGINS];
+    VEC(uint64_t) name_hashes; /* by node; made when ties first follow an order of the nodes */
 
     struct sieves by_rules, by_requests;
     struct sieve *rules_sieve; /* of the cycle in hand; NULL if its nodes were not found by sieving */
@@ -93,6 +94,7 @@ void rejections_count(struct rejections *rejections, verdict marked, int delta);
 
 /* scoring.c */
 void cycle_score(struct decider *decider, struct decision *decision);
-void cycle_choose(const struct question *question, uint64_t identity, struct decision *decision);
+void cycle_choose(struct decider *decider, const struct question *question, struct decision *decision);
+uint8_t cycle_choose_gpu(const struct decider *decider, uint32_t node);
 
 #endif

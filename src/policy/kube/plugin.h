@@ -121,6 +121,7 @@ struct kube_plugin {
     enum dependence dependence;
     bool opaque;      /* its verdicts may follow more than the shape and the cluster, so none is kept */
     bool judges_room; /* its filter's reasons are the pod's needs, by position */
+    bool packs_gpus;  /* where it scores, ties follow one random order of the nodes for the whole run */
     bool needs_pre_filter, needs_pre_score; /* upstream fails every cycle without them */
 
     const struct field *arg_fields;
@@ -143,6 +144,10 @@ struct kube_plugin {
     int64_t (*score)(const struct call *call, uint32_t node);
     void (*normalize)(const struct call *call, const uint32_t *nodes, int64_t *scores,
                       size_t count); /* to 0..100 */
+
+    /* Optional: which of the chosen node's GPUs a sharing pod takes.  The first score that has it is asked.
+     */
+    uint8_t (*choose_gpu)(const struct call *call, uint32_t node);
 
     /* Optional: shown the feasible nodes when their scores have come from a cache, and not from `score`. */
     void (*check_scores)(const struct call *call, const uint32_t *nodes, size_t count);
@@ -196,6 +201,7 @@ const struct kube_plugin *builtin_plugin(const char *name);
 extern const struct kube_plugin scheduling_gates_plugin, node_unschedulable_plugin, taint_toleration_plugin,
     node_affinity_plugin, node_ports_plugin, resources_fit_plugin, volume_binding_plugin,
     topology_spread_plugin, pod_affinity_plugin, dynamic_resources_plugin, preemption_plugin,
-    balanced_allocation_plugin, image_locality_plugin, tier_reservation_plugin, coscheduling_plugin;
+    balanced_allocation_plugin, image_locality_plugin, tier_reservation_plugin, coscheduling_plugin,
+    fgd_plugin, best_fit_plugin, dot_product_plugin, gpu_packing_plugin, gpu_clustering_plugin, random_plugin;
 
 #endif

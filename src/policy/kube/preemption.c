@@ -293,7 +293,8 @@ void preempt(struct decider *decider, const struct question *question,
                                  .question = question,
                                  .options = options,
                                  .out = preemption,
-                                 .by_sums = decider->mode == DECIDE_FAST && !decider->has_live_filter };
+                                 .by_sums = decider->mode == DECIDE_FAST && !decider->has_live_filter &&
+                                            !catalog_shares_gpus(decider->cluster->catalog) };
         find_victims(&search, configured->args);
         vec_release(search.lower);
         map_release(&search.spent);

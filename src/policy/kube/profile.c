@@ -214,6 +214,11 @@ void profile_merge(const struct config_reading *reading, struct profile *profile
         configure_plugin(&merging, &profile->plugins[index], value_at(value, "pluginConfig"));
         check_stages(reading->decoder, &profile->plugins[index]);
     }
+    EACH (index, profile->order[AT_SCORE])
+        profile->packs_gpus |= profile->plugins[*index].plugin->packs_gpus;
+    notes_add(reading->notes, NOTE_WARNING,
+              profile->packs_gpus && reading->decoder->catalog->gpus.resource == NONE, "",
+              "profiles score by GPUs, and the input has none");
     EACH_CHILD (entry, value_at(value, "pluginConfig"))
         if (find_plugin(profile, text_at(entry.value, "name")) < 0)
             notes_count(reading->notes, NOTE_WARNING, "",

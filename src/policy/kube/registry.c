@@ -43,8 +43,10 @@ const struct kube_plugin *const default_plugins[] = {
 };
 
 static const struct kube_plugin *const optional_plugins[] = {
-    &coscheduling_plugin,
-    NULL,
+    &coscheduling_plugin, &fgd_plugin,
+    &best_fit_plugin,     &dot_product_plugin,
+    &gpu_packing_plugin,  &gpu_clustering_plugin,
+    &random_plugin,       NULL,
 };
 
 static const struct kube_plugin *find(const struct kube_plugin *const *list, const char *name)

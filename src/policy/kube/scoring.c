@@ -89,14 +89,46 @@ static size_t nth_occurrence(const int32_t *totals, size_t count, int32_t total,
     return index;
 }
 
-void cycle_choose(const struct question *question, uint64_t identity, struct decision *decision)
+/* Which of the ties is first in the seed's order of the nodes. */
+static uint64_t earliest_tie(struct decider *decider, uint64_t seed, const struct decision *decision,
+                             int32_t best)
+{
+    const struct cluster *cluster = decider->cluster;
+    for (uint32_t node = (uint32_t)decider->name_hashes.len; node < cluster->node_slots; node++)
+        vec_push(decider->name_hashes, hash_text(catalog_node_name(cluster->catalog, node)));
+    uint64_t order = draw(seed, DRAW_NODE_ORDER, 0, 0);
+    uint64_t lowest = UINT64_MAX;
+    uint64_t earliest = 0;
+    for (size_t i = 0, tie = 0; i < decision->feasible_count; i++) {
+        if (decision->totals[i] != best)
+            continue;
+        uint64_t rank = hash_mix(order, *vec_address(decider->name_hashes, decision->feasible[i]));
+        earliest = rank < lowest ? tie : earliest;
+        lowest = MIN(lowest, rank);
+        tie++;
+    }
+    return earliest;
+}
+
+uint8_t cycle_choose_gpu(const struct decider *decider, uint32_t node)
+{
+    EACH (index, decider->profile->order[AT_SCORE])
+        if (decider->call[*index].plugin->choose_gpu)
+            return decider->call[*index].plugin->choose_gpu(&decider->call[*index], node);
+    return 0;
+}
+
+void cycle_choose(struct decider *decider, const struct question *question, struct decision *decision)
 {
     const int32_t *totals = decision->totals;
     size_t count = decision->feasible_count;
     int32_t best = highest_below(totals, count, INT32_MAX);
     uint32_t ties = occurrences(totals, count, best);
     assert(ties > 0);
-    uint64_t drawn = draw(question->seed, DRAW_NODE_TIE, identity, question->attempt) % ties;
+    uint64_t drawn =
+        decider->profile->packs_gpus
+            ? earliest_tie(decider, question->seed, decision, best)
+            : draw(question->seed, DRAW_NODE_TIE, decider->cycle.pod->identity, question->attempt) % ties;
     decision->node = decision->feasible[nth_occurrence(totals, count, best, drawn)];
     if (ties > 1)
         decision->runner_up = decision->feasible[nth_occurrence(totals, count, best, drawn == 0)];

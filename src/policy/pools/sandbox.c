@@ -48,7 +48,11 @@ uint32_t sandbox_place(struct sandbox *sandbox, uint32_t pod, const index_vec *n
     const struct change unbind = { .type = CHANGE_POD_UNBOUND, .id = pod };
     uint32_t before = sandbox->cluster->pods.at[pod].node;
     if (before != NONE)
-        make(sandbox, unbind, (struct change){ .type = CHANGE_POD_BOUND, .id = pod, .node = before });
+        make(sandbox, unbind,
+             (struct change){ .type = CHANGE_POD_BOUND,
+                              .id = pod,
+                              .node = before,
+                              .gpu = sandbox->cluster->pods.at[pod].gpu });
     uint32_t position = from < nodes->len ? decider_first_fit(sandbox->decider, pod, 0, nodes, from) : NONE;
     if (position != NONE)
         make(sandbox, (struct change){ .type = CHANGE_POD_BOUND, .id = pod, .node = nodes->at[position] },

@@ -1,5 +1,7 @@
 #include "policy/volcano/room.h"
 
+#include "model/gpus.h"
+
 static struct room_ledger make_ledger(struct cluster *view)
 {
     struct room_ledger ledger = { ARENA_NEW(&view->arena, int64_t *, view->catalog->resources.len), 0 };
@@ -40,6 +42,18 @@ static bool has_entries(const struct room *room)
     return room && room->unreal.entries + room->stopping.entries > 0;
 }
 
+/* Which GPU a stopping pod will free is not followed: a task that counts on one is judged again once it has.
+ */
+static verdict lacks_devices(const struct call *call, uint32_t node)
+{
+    const struct cluster *view = call->cycle->cluster;
+    const struct requests *requests = call->cycle->shape->spec->requests;
+    const struct room *room = call->args;
+    bool awaits = has_entries(room) && call->plugin != &idle_room_plugin &&
+                  room->stopping.amounts[view->catalog->gpus.resource][node] > 0;
+    return awaits || gpus_fit(view, requests, node) ? 0 : gpu_need_bit(view->catalog, requests);
+}
+
 /* A stopping pod keeps its slot: the predicate that counts pods looks at the view alone. */
 static verdict filter(const struct call *call, uint32_t node)
 {
@@ -55,13 +69,13 @@ static verdict filter(const struct call *call, uint32_t node)
         if (needs.at[i].value > cluster_spare(call->cycle->cluster, resource, node) + extra)
             lacking |= REASON(i);
     }
-    return lacking;
+    return lacking | (call->cycle->shape->spec->requests->gpu_milli ? lacks_devices(call, node) : 0);
 }
 
 VECTORISED static uint64_t filter_block(const struct call *call, const struct lineup *lineup, size_t first)
 {
     uint64_t lacking = 0;
-    if (has_entries(call->args)) {
+    if (has_entries(call->args) || call->cycle->shape->spec->requests->gpu_milli) {
         for (size_t i = 0; i < BLOCK && first + i < lineup->order.len; i++)
             lacking |= filter(call, lineup->order.at[first + i]) ? BIT(i) : 0;
         return ~lacking;

@@ -2,7 +2,10 @@
 
 static void put_on(struct session *session, uint32_t task, uint32_t node)
 {
-    cluster_apply(session->view, &(struct change){ .type = CHANGE_POD_BOUND, .id = task, .node = node });
+    cluster_apply(session->view, &(struct change){ .type = CHANGE_POD_BOUND,
+                                                   .id = task,
+                                                   .node = node,
+                                                   .gpu = session->run->pods.at[task].gpu });
 }
 
 static void take_off(struct session *session, uint32_t task)
@@ -83,6 +86,7 @@ static void send_binding(struct session *session, const struct volcano_step *ste
     task->committed = session->clock;
     task->sent = bucket_take(&session->bucket, session->clock);
     session->run->pods.at[step->task].attempts = session->eventful - task->sessions_before;
+    session->run->pods.at[step->task].gpu = session->view->pods.at[step->task].gpu;
     engine_bind(session->engine, step->task, step->node, step->choice,
                 task->sent + cost(session, SET_API_LATENCY));
 }

@@ -6,6 +6,7 @@
  * pod's needs. */
 #include <math.h>
 
+#include "model/gpus.h"
 #include "policy/kube/plugins/resource_weights.h"
 
 enum strategy { LEAST_ALLOCATED, MOST_ALLOCATED, SHAPED };
@@ -21,6 +22,7 @@ struct args {
 struct state {
     const struct requests *filtered, *scored; /* whose the two below are */
     uint64_t checked;                         /* a bit for each need that is not ignored */
+    verdict of_devices; /* that of GPU_MILLI among them, which must also fit the GPUs one by one */
     struct resource_weights weights;
 };
 
@@ -96,6 +98,7 @@ static enum stage pre_filter(const struct call *call)
         state->checked |=
             is_ignored(call->args, call->cycle->cluster->catalog, requests->needs.at[i].resource) ? 0
                                                                                                   : BIT(i);
+    state->of_devices = (verdict)state->checked & gpu_need_bit(call->cycle->cluster->catalog, requests);
     return STAGE_RUN;
 }
 
@@ -111,6 +114,8 @@ static verdict filter(const struct call *call, uint32_t node)
         if (need.value > cluster->allocatable[need.resource][node] && need.resource != RESOURCE_PODS)
             result |= UNRESOLVABLE;
     }
+    if (state->of_devices & ~result && !gpus_fit(cluster, state->filtered, node))
+        result |= state->of_devices;
     return result;
 }
 
@@ -125,6 +130,8 @@ VECTORISED static uint64_t filter_block(const struct call *call, const struct li
         for (uint64_t i = 0; i < BLOCK; i++)
             lacking |= (uint64_t)(used[i] + request > allocatable[i]) << i;
     }
+    EACH_BIT (i, state->of_devices ? ~lacking & bits_below(lineup->order.len - first) : 0)
+        lacking |= gpus_fit(call->cycle->cluster, state->filtered, lineup->order.at[first + i]) ? 0 : BIT(i);
     return ~lacking;
 }
 

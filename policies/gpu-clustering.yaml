@@ -1,0 +1,9 @@
+# GPU sharing that keeps together the pods that ask for the same number of GPUs
+apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration
+percentageOfNodesToScore: 100
+profiles:
+- plugins:
+    score:
+      disabled: [{name: "*"}]
+      enabled: [{name: GpuClusteringScore}]

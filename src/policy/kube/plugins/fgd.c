@@ -1,0 +1,50 @@
+/* fgd.c - fragmentation gradient descent: favour the node, and the GPU, where fragmentation would grow least
+ *
+ * Say that typical pods ask for 500, and a pod for 300 meets GPUs with 600 and 800 free.  The tighter would
+ * be left with 300, which none of them can use, so it takes the other. */
+#include <math.h>
+
+#include "model/typical_pods.h"
+#include "policy/kube/plugins/gpu_scores.h"
+
+struct best {
+    int64_t points;
+    uint8_t gpu;
+};
+
+static struct best best_on(const struct call *call, uint32_t node)
+{
+    const struct cluster *cluster = call->cycle->cluster;
+    struct gpu_site site;
+    struct gpu_takers takers;
+    uint8_t choices[MOST_SHARED_GPUS] = { 0 };
+    gpu_site_of(call, node, &site);
+    gpu_takers_of(cluster->catalog, cluster->nodes[node], &takers);
+    size_t count = gpu_site_is_shared(&site) ? gpu_choices(&site.room, site.gpu_need, choices) : 1;
+    int64_t before = gpu_fragments(&takers, &site.room, site.spare_cpu);
+    struct best best = { 0 };
+    for (size_t i = 0; i < count; i++) {
+        gpu_room_take(&site.room, site.gpu_need, choices[i]);
+        int64_t after = gpu_fragments(&takers, &site.room, site.spare_cpu - site.cpu_need);
+        gpu_room_take(&site.room, -site.gpu_need, choices[i]);
+        double growth = (double)(after - before) / (double)MAX(1, takers.all_pods);
+        int64_t points = gpu_points(100 / (1 + exp(growth / WHOLE_GPU)));
+        if (i == 0 || points > best.points)
+            best = (struct best){ points, choices[i] };
+    }
+    return best;
+}
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    return best_on(call, node).points;
+}
+
+static uint8_t choose_gpu(const struct call *call, uint32_t node)
+{
+    return best_on(call, node).gpu;
+}
+
+const struct kube_plugin fgd_plugin = {
+    .name = "FGDScore", GPU_SCORE, .score = score, .choose_gpu = choose_gpu
+};

@@ -1,0 +1,23 @@
+/* gpu_clustering.c - keep together the pods that share GPUs, and those that take the same number of whole
+ * ones */
+#include "policy/kube/plugins/gpu_scores.h"
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    const struct cluster *cluster = call->cycle->cluster;
+    struct gpu_site site;
+    gpu_site_of(call, node, &site);
+    if (site.gpu_need == 0)
+        return 0;
+    bool has_like = false;
+    bool has_unlike = false;
+    EACH (pod, cluster->residents[node]) {
+        int64_t need = gpu_need(cluster->catalog, cluster->pods.at[*pod].shape->spec->requests);
+        if (need)
+            *(need / WHOLE_GPU == site.gpu_need / WHOLE_GPU ? &has_like : &has_unlike) = true;
+    }
+    int company = has_like ? (has_unlike ? 50 : 75) : (has_unlike ? 0 : 25);
+    return gpu_points(company + 25 * (site.gpu_scale - (double)site.room.free) / site.gpu_scale);
+}
+
+const struct kube_plugin gpu_clustering_plugin = { .name = "GpuClusteringScore", GPU_SCORE, .score = score };

@@ -1,0 +1,35 @@
+/* gpu_scores.h - what the scores of Weng et al., "Beware of Fragmentation", USENIX ATC 2023, have in common
+ *
+ * Each is named as in its authors' simulator.  All look at CPU and GPUs, and none at memory. */
+#ifndef POLICY_KUBE_PLUGINS_GPU_SCORES_H
+#define POLICY_KUBE_PLUGINS_GPU_SCORES_H
+
+#include "model/gpus.h"
+#include "policy/kube/plugin.h"
+
+#define GPU_SCORE .points = BIT(AT_SCORE), .dependence = DEPENDS_ON_USAGE, .packs_gpus = true
+
+/* A node before the pod is on it.  Amounts are in thousandths. */
+struct gpu_site {
+    int64_t cpu_need, gpu_need;
+    int64_t spare_cpu;
+    struct gpu_room room;
+    /* Scores are scaled to the paper's largest node, of 128 CPUs and 8 GPUs, or to this one if it is larger.
+     */
+    double cpu_scale, gpu_scale;
+};
+
+void gpu_site_of(const struct call *call, uint32_t node, struct gpu_site *site);
+
+static inline bool gpu_site_is_shared(const struct gpu_site *site)
+{
+    return site->gpu_need > 0 && site->gpu_need < WHOLE_GPU;
+}
+
+/* Cut to a whole number from 0 to 100. */
+static inline int64_t gpu_points(double points)
+{
+    return (int64_t)MAX(0, MIN(points, 100));
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* random.c - any node that fits, and any of its GPUs that fits: the baseline of the scores in gpu_scores.h */
+#include "base/hash.h"
+#include "policy/kube/plugins/gpu_scores.h"
+
+/* All nodes tie, and the scheduler draws among ties. */
+static int64_t score(const struct call *call, uint32_t node)
+{
+    (void)call, (void)node;
+    return 100;
+}
+
+/* The last choice stands for every idle GPU. */
+static uint8_t choose_gpu(const struct call *call, uint32_t node)
+{
+    const struct cycle *cycle = call->cycle;
+    struct gpu_site site;
+    uint8_t choices[MOST_SHARED_GPUS];
+    gpu_site_of(call, node, &site);
+    size_t count = gpu_choices(&site.room, site.gpu_need, choices);
+    if (count == 0)
+        return 0;
+    uint64_t drawn = draw(cycle->run ? cycle->run->seed : 0, DRAW_GPU, cycle->pod->identity, 0) %
+                     (count + (size_t)MAX(0, site.room.idle - 1));
+    return choices[MIN(drawn, count - 1)];
+}
+
+const struct kube_plugin random_plugin = {
+    .name = "RandomScore",
+    .points = BIT(AT_SCORE),
+    .dependence = DEPENDS_ON_NODE,
+    .score = score,
+    .choose_gpu = choose_gpu,
+};
