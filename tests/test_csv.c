@@ -19,6 +19,8 @@ static const struct row {
     { "tabs", "type\tprice\na\t0.5\nb\t1,234\n", BOTH },
     { "bars quote nothing", "type|note|price|\na|\"x|0.5|\nb|y|1234|\n", BOTH },
     { "two tables joined", "type,price\na,0.5\ntype,price\nb,1234\n", BOTH },
+    { "a row of sums", "type,price\na,0.5\nb,1234\nTOTAL:,1234.5\n", BOTH },
+    { "a file that is cut off", "price|type|zone\n1|a|x\n2|b", "t:3: the file ends within a row" },
     { "thousands or a fraction", "type;price\na;1,234\n", "t:2: price is \"1,234\", which may be thousands" },
     { "an unquoted comma", "type,price\n\na,0,5\n", "t:3: the row has 3 cells and the header 2" },
     { "a cell of two lines", "type,price\n\"a\nb\",1\nc,x\n", "t:4: price is \"x\"; write a number" },

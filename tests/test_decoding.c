@@ -43,6 +43,12 @@ static const struct mistake manifests[] = {
     { "a resource",        OBJ("Pod", "p", "", ", spec: {containers: [{resources: {requests: {CPU: 1}}}]}"), "test:2", "\"CPU\" is not a resource" },
     { "a list's form",     POD("p", "1", "", ", tolerations: {key: a}"), "test:2", "spec.tolerations has the wrong form" },
     { "an effect",         NODE("n", "1", "", ", spec: {taints: [{key: a, effect: noschedule}]}"), "test:2", "NoSchedule" },
+    { "a pasted space",    "kind: Pod\nmetadata: {name: p}\n\u00a0\u00a0spec: {}", "test:3", "no-break space" },
+    { "no kind",           "Kind: Pod\nmetadata: {name: p}", "test:1", "has no kind" },
+    { "a time as a label", POD("p", "1", ", labels: {podsim/at: 1s}", ""), "test:2", "move it to the annotations" },
+    { "our prefix",        POD("p", "1", WITH("podsim.io/at: 1s"), ""), "test:2", "podsim.io/at is unknown" },
+    { "a gang above its Job", WORKLOAD("Job", WITH("podsim/gang-minimum: 5"), "parallelism: 4, " TEMPLATE("1", "", "")), "test:2", "from 1 to 4" },
+    { "a gang above its completions", WORKLOAD("Job", WITH("podsim/gang-minimum: 4"), "parallelism: 4, completions: 3, " TEMPLATE("1", "", "")), "test:2", "from 1 to 3" },
     { "replicas",          WORKLOAD("Deployment", "", "replicas: -1, " TEMPLATE("1", "", "")), "test:2", "replicas is -1" },
 };
 

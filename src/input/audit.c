@@ -312,6 +312,12 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
                                .kind =
                                    api_kind_served_as(old_binding ? "pods" : event->resource, event->group),
                                .subresource = old_binding ? "binding" : event->subresource };
+    if (!*event->resource && (!*event->uri || starts_with(event->uri, "/api"))) {
+        reader_note(
+            reader, NOTE_WARNING, event->id,
+            "writes are left out, as they have no objectRef; export the events with all their fields");
+        return 0;
+    }
     if (!request.kind)
         return skip(reader, "writes to kinds that a trace does not need");
     if (event->code == 0) {

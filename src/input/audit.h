@@ -18,6 +18,8 @@ struct audit_event {
 /* Return 0, or -1 with the decoder's error set. */
 int read_audit_event(struct reader *reader, const struct audit_event *event);
 
+#define NO_EVENT_NOTE "records of an export that hold no audit event"
+
 enum { NESTED_PARSERS = 12 };
 
 /* What finding the events of one file takes.  Zero it, then set the reader. */
@@ -25,8 +27,10 @@ struct unwrapper {
     struct reader *reader;
     struct parser *parsers[NESTED_PARSERS]; /* for JSON within a string */
     size_t parsers_in_use;
-    struct text pieces; /* of a line that Docker has split */
-    size_t found;       /* events so far, whole or not */
+    struct text pieces;  /* of a line that Docker has split */
+    size_t found;        /* events so far, whole or not */
+    bool wrapped;        /* the record in hand is not itself the event */
+    uint64_t last_event; /* a hash of the last one found in it, or 0 */
 };
 
 /* Whether a value is itself an event, in any dialect. */
@@ -37,6 +41,7 @@ bool is_audit_event(struct value value);
 int unwrap_value(struct unwrapper *unwrapper, struct value value);
 int unwrap_text(struct unwrapper *unwrapper, const char *text, const char *wrapper_time);
 
+/* The reader learns how many were found. */
 void unwrapper_release(struct unwrapper *unwrapper);
 
 #endif

@@ -1,22 +1,24 @@
 /* audit_wrappers.c - finding the events in a record
  *
- * No wrapper is known by name.  An event is whatever has a dialect's mark, at any depth of the record, as an
+ * No wrapper is known by name.  An event is whatever has a dialect's keys, at any depth of the record, as an
  * object or as JSON within a string.  So a new shipper needs nothing here, and a new dialect needs a row. */
+#include <strings.h>
+
+#include "base/hash.h"
 #include "input/audit.h"
 
-/* The paths of an event's fields. */
+/* The keys of an event's fields. */
 struct dialect {
-    const char *mark; /* a key that only this dialect has */
     const char *id, *stage, *verb, *uri, *user, *agent, *time, *received, *target, *status, *request,
         *response;
 };
 
 /* clang-format off */
 static const struct dialect dialects[] = {
-    { "auditID", "auditID", "stage", "verb", "requestURI", "user", "userAgent", "stageTimestamp",
+    { "auditID", "stage", "verb", "requestURI", "user", "userAgent", "stageTimestamp",
       "requestReceivedTimestamp", "objectRef", "responseStatus", "requestObject", "responseObject" },
     /* Azure's tables AKSAudit and AKSAuditAdmin. */
-    { "AuditId", "AuditId", "Stage", "Verb", "RequestUri", "User", "UserAgent", "StageReceivedTime",
+    { "AuditId", "Stage", "Verb", "RequestUri", "User", "UserAgent", "StageReceivedTime",
       "RequestReceivedTime", "ObjectRef", "ResponseStatus", "RequestObject", "ResponseObject" },
 };
 /* clang-format on */
@@ -42,16 +44,15 @@ static struct value structure_at(struct unwrapper *unwrapper, struct value root,
     return value_type(value) == VALUE_TEXT ? parse_nested(unwrapper, value_text(value)) : value;
 }
 
+/* An API server's own messages quote audit IDs too, but have no verb. */
 static const struct dialect *dialect_of(struct value value)
 {
-    for (size_t i = 0; i < ARRAY_LEN(dialects); i++)
-        if (value_exists(value_get(value, dialects[i].mark)) &&
-            (i == 0 || value_exists(value_get(value, dialects[i].verb))))
-            return &dialects[i];
-    bool lacks_only_id = (starts_with(text_at(value, "apiVersion"), "audit.k8s.io/") &&
-                          same(text_at(value, "kind"), "Event")) ||
-                         (value_exists(value_at(value, "stage")) && value_exists(value_at(value, "verb")));
-    return lacks_only_id ? &dialects[0] : NULL;
+    for (const struct dialect *dialect = dialects; dialect < dialects + ARRAY_LEN(dialects); dialect++)
+        if (value_exists(value_get(value, dialect->verb)) &&
+            (value_exists(value_get(value, dialect->id)) || value_exists(value_get(value, dialect->stage)) ||
+             starts_with(text_at(value, "apiVersion"), "audit.k8s.io/")))
+            return dialect;
+    return NULL;
 }
 
 static bool is_google_entry(struct value value)
@@ -63,6 +64,37 @@ static bool is_google_entry(struct value value)
 bool is_audit_event(struct value value)
 {
     return dialect_of(value) || is_google_entry(value);
+}
+
+/* A shipper may keep one event twice in a record, as text and parsed. */
+static int take_event(struct unwrapper *unwrapper, const struct audit_event *event)
+{
+    uint64_t key =
+        unwrapper->wrapped && *event->id
+            ? hash_mix(hash_text(event->id), hash_text(event->stage)) + value_exists(event->response)
+            : 0;
+    bool again = key && key == unwrapper->last_event;
+    unwrapper->last_event = key;
+    unwrapper->found++;
+    return again ? 0 : read_audit_event(unwrapper->reader, event);
+}
+
+/* A cloud's export holds every cluster of a project unless it is told otherwise. */
+static void note_cluster(struct unwrapper *unwrapper, struct value record)
+{
+    static const char *const paths[] = { "resource.labels.cluster_name", "logGroup", "resourceId",
+                                         "ResourceId", "_ResourceId" };
+    struct reader *reader = unwrapper->reader;
+    struct catalog *catalog = &reader->trace->catalog;
+    const char *name = "";
+    for (size_t i = 0; i < ARRAY_LEN(paths) && !*name; i++)
+        name = text_at(record, paths[i]);
+    if (!reader->cluster)
+        reader->cluster = catalog_intern(catalog, name);
+    else if (*name && strcasecmp(name, catalog_text(catalog, reader->cluster)) != 0)
+        reader_note(reader, NOTE_WARNING, name,
+                    "records are of another cluster than the first, and all are read as one; export a single "
+                    "cluster's log");
 }
 
 static int read_dialect(struct unwrapper *unwrapper, const struct dialect *dialect, struct value root,
@@ -94,14 +126,19 @@ static int read_dialect(struct unwrapper *unwrapper, const struct dialect *diale
         event.code = 0;
     if (!*event.time)
         event.time = *event.received ? event.received : text_at(root, "timestamp");
-    if (!*event.time)
+    if (!*event.time && *wrapper_time) {
         event.time = wrapper_time;
-    return read_audit_event(unwrapper->reader, &event);
+        reader_note(unwrapper->reader, NOTE_GUESS, "",
+                    "events have lost their own time, and get the log service's");
+    }
+    if (dialect != dialects)
+        note_cluster(unwrapper, root);
+    return take_event(unwrapper, &event);
 }
 
 /* Cloud Logging keeps an event in a form of its own, with a gRPC code and a path such as
  * core/v1/namespaces/NAMESPACE/pods/NAME/binding. */
-static int read_google_entry(struct reader *reader, struct value entry)
+static int read_google_entry(struct unwrapper *unwrapper, struct value entry)
 {
     enum { MOST_WORDS = 8 };
     struct value payload = value_at(entry, "protoPayload");
@@ -138,7 +175,8 @@ static int read_google_entry(struct reader *reader, struct value entry)
         .response = value_at(payload, "response"),
         .whole = entry,
     };
-    int status = read_audit_event(reader, &event);
+    note_cluster(unwrapper, entry);
+    int status = take_event(unwrapper, &event);
     free(path);
     return status;
 }
@@ -178,8 +216,8 @@ int unwrap_text(struct unwrapper *unwrapper, const char *text, const char *wrapp
     if (!value_exists(root)) {
         root = timestamp_parse(wrapper_time, &time) ? salvage(unwrapper, start) : root;
         unwrapper->found++;
-        reader_note(unwrapper->reader, value_exists(root) ? NOTE_GUESS : NOTE_WARNING, "",
-                    value_exists(root) ? "events were cut short by the log service, and are timed by it"
+        reader_note(unwrapper->reader, NOTE_WARNING, "",
+                    value_exists(root) ? "events were cut short by the log service, and have lost a body"
                                        : "events were cut short by the log service, and are left out");
     }
     int status = search(unwrapper, root, wrapper_time);
@@ -213,20 +251,55 @@ static int take_piece(struct unwrapper *unwrapper, const char *piece, const char
     return whole || !size || piece[size - 1] == '\n' ? flush_pieces(unwrapper, wrapper_time) : 0;
 }
 
-static int search_members(struct unwrapper *unwrapper, struct value wrapper, const char *wrapper_time)
+/* When a log service took a record in, as text or in CloudWatch's milliseconds; "" if it does not say. */
+static const char *time_of_wrapper(struct value wrapper, struct brief *room)
 {
-    static const char *const time_keys[] = { "TimeGenerated", "time", "timestamp", "@timestamp" };
-    for (size_t i = 0; i < ARRAY_LEN(time_keys); i++)
-        if (*value_text(value_get(wrapper, time_keys[i])))
-            wrapper_time = value_text(value_get(wrapper, time_keys[i]));
-    if (*text_at(wrapper, "log") && *text_at(wrapper, "time") && same(text_at(wrapper, "stream"), "stdout"))
-        return take_piece(unwrapper, text_at(wrapper, "log"), wrapper_time);
-    /* A shipper may keep one event twice, as text and parsed. */
+    static const char *const keys[] = { "@timestamp", "timestamp", "time", "TimeGenerated" };
+    for (size_t i = 0; i < ARRAY_LEN(keys); i++)
+        if (*value_text(value_get(wrapper, keys[i])))
+            return value_text(value_get(wrapper, keys[i]));
+    int64_t milliseconds = value_integer(value_get(wrapper, "timestamp"), 0);
+    if (milliseconds < 30 * 365 * 24 * HOUR / MILLISECOND || milliseconds > LONGEST / MILLISECOND)
+        return "";
+    snprintf(room->text, sizeof room->text, "%.19s.%03dZ", timestamp_text(milliseconds * MILLISECOND).text,
+             (int)(milliseconds % 1000));
+    return room->text;
+}
+
+static int search_members(struct unwrapper *unwrapper, struct value wrapper, const char *outer_time)
+{
+    struct brief room;
+    const char *time = time_of_wrapper(wrapper, &room);
     size_t before = unwrapper->found;
+    time = *time ? time : outer_time;
+    unwrapper->wrapped = true;
+    if (*text_at(wrapper, "log") && *text_at(wrapper, "time") && same(text_at(wrapper, "stream"), "stdout"))
+        return take_piece(unwrapper, text_at(wrapper, "log"), time);
     EACH_CHILD (member, wrapper)
-        if (unwrapper->found == before && search(unwrapper, member.value, wrapper_time))
+        if (search(unwrapper, member.value, time))
             return -1;
+    if (unwrapper->found > before)
+        note_cluster(unwrapper, wrapper);
     return 0;
+}
+
+static int search_object(struct unwrapper *unwrapper, struct value object, const char *wrapper_time)
+{
+    const struct dialect *dialect = dialect_of(object);
+    size_t before = unwrapper->found;
+    if (!dialect && is_google_entry(object))
+        return read_google_entry(unwrapper, object);
+    /* A wrapper may repeat a few of its event's fields beside it. */
+    if (!dialect || (!value_exists(value_get(object, dialect->target)) &&
+                     !value_exists(value_get(object, dialect->user)))) {
+        int status = search_members(unwrapper, object, wrapper_time);
+        if (status || !dialect || unwrapper->found > before)
+            return status;
+    }
+    size_t in_use = unwrapper->parsers_in_use;
+    int status = read_dialect(unwrapper, dialect, object, wrapper_time);
+    unwrapper->parsers_in_use = in_use;
+    return status;
 }
 
 static int search(struct unwrapper *unwrapper, struct value value, const char *wrapper_time)
@@ -234,30 +307,24 @@ static int search(struct unwrapper *unwrapper, struct value value, const char *w
     enum value_type type = value_type(value);
     if (type == VALUE_TEXT)
         return unwrap_text(unwrapper, value_text(value), wrapper_time);
-    if (type == VALUE_LIST)
-        EACH_CHILD (item, value)
-            if (search(unwrapper, item.value, wrapper_time))
-                return -1;
-    if (type != VALUE_OBJECT)
-        return 0;
-    const struct dialect *dialect = dialect_of(value);
-    if (!dialect && !is_google_entry(value))
-        return search_members(unwrapper, value, wrapper_time);
-    size_t in_use = unwrapper->parsers_in_use;
-    unwrapper->found++;
-    int status = dialect ? read_dialect(unwrapper, dialect, value, wrapper_time)
-                         : read_google_entry(unwrapper->reader, value);
-    unwrapper->parsers_in_use = in_use;
-    return status;
+    if (type == VALUE_OBJECT)
+        return search_object(unwrapper, value, wrapper_time);
+    EACH_CHILD (item, value)
+        if (search(unwrapper, item.value, wrapper_time))
+            return -1;
+    return 0;
 }
 
 int unwrap_value(struct unwrapper *unwrapper, struct value value)
 {
+    unwrapper->wrapped = false;
+    unwrapper->last_event = 0;
     return search(unwrapper, value, "");
 }
 
 void unwrapper_release(struct unwrapper *unwrapper)
 {
+    unwrapper->reader->recognised += unwrapper->found;
     if (unwrapper->pieces.len)
         reader_note(unwrapper->reader, NOTE_WARNING, "",
                     "events were cut short by the log service, and are left out");

@@ -11,8 +11,7 @@ enum {
     LARGEST_TABLE_MIB = 1024,
     DEEPEST_NESTING = 200,
     DEEPEST_FOLDER = 16,
-    MOST_COPIES = 5000000,        /* of one manifest */
-    MOST_OBJECTS = 10000000,      /* that all manifests stand for */
+    MOST_COPIES = 5000000,        /* that podsim/count and CronJobs make in all */
     MOST_RECORDED_PODS = 2000000, /* of a batch trace, for its recorded starts to be kept */
     MOST_MADE_NODES = 1000000,    /* for a batch trace */
 };

@@ -104,8 +104,7 @@ static sym write_annotations(struct decoder *decoder, struct value annotations)
         const char *key = annotation.key;
         struct brief room;
         if (starts_with(key, "podsim/") && !is_one_of(key + strlen("podsim/"), OUR_ANNOTATIONS))
-            decode_fail(decoder, key,
-                        "the annotation %s is unknown; write podsim/ and one of: " OUR_ANNOTATIONS, key);
+            decode_fail(decoder, key, UNKNOWN_ANNOTATION, key);
         if (annotation_is_kept(key)) {
             kept = kept ? kept : json_object();
             json_object_set_new(kept, key, json_string(value_scalar(annotation.value, &room)));

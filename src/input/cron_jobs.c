@@ -10,9 +10,8 @@ static int add_jobs(struct reader *reader, const struct write *cron_job, struct 
 {
     struct catalog *catalog = &reader->trace->catalog;
     usec busy_until = 0;
-    size_t count = 0;
     for (usec time = cron_next(cron, cron_job->time, end); time != NEVER; time = cron_next(cron, time, end))
-        if (++count > MOST_COPIES || reader->trace->writes.len + count > MOST_OBJECTS)
+        if (++reader->copies > MOST_COPIES)
             return error_set(reader->decoder.err,
                              "it would make over %d Jobs; give it an earlier podsim/until", MOST_COPIES);
     for (usec time = cron_next(cron, cron_job->time, end), next; time != NEVER; time = next) {

@@ -18,6 +18,7 @@ struct header {
     struct dialect dialect;
     const char *start;
     size_t line, width, named;
+    size_t reach; /* the cells up to the last that is wanted */
     uint32_t place[MOST_CSV_COLUMNS];
     const char *missing, *repeated; /* a column's name, or NULL */
 };
@@ -29,6 +30,7 @@ struct scan {
     VEC(size_t) offsets; /* into those */
     struct csv_row row;
     size_t line;
+    bool unended;                   /* the row is the last, and no line ending follows it */
     int (*take)(struct scan *scan); /* a row that is not empty; other than 0 ends the scan */
     int status;
     csv_visitor *visit;
@@ -57,7 +59,7 @@ static void end_cell(void *bytes, size_t size, void *context)
 static void end_row(int terminator, void *context)
 {
     struct scan *scan = context;
-    (void)terminator;
+    scan->unended = terminator < 0;
     if (scan->status == 0 && scan->bytes.len > scan->offsets.len)
         scan->status = scan->take(scan);
     text_reset(&scan->bytes);
@@ -143,6 +145,7 @@ static int take_header(struct scan *scan)
             best = MIN(best, rank);
         }
         header->named += best != NONE;
+        header->reach = MAX(header->reach, best == NONE ? 0 : header->place[i] + 1);
         if (best == NONE && column->required && !header->missing)
             header->missing = column->name;
     }
@@ -194,15 +197,31 @@ static bool gather(struct scan *scan)
     return !is_header;
 }
 
+/* Read as data, a spreadsheet's sums would be one more node or job. */
+static bool is_total(const struct scan *scan)
+{
+    static const struct csv_column sums = { "total", "totals grand_total subtotal sum", false };
+    size_t place = 0;
+    while (!*cell_at(scan, place))
+        place++;
+    return rank_of_name(cell_at(scan, place), &sums) != NONE;
+}
+
 static int take_row(struct scan *scan)
 {
+    if (is_total(scan))
+        return 0;
+    if (scan->unended && scan->offsets.len < scan->header->reach)
+        return error_set(
+            scan->err, "the file ends within a row, after %zu of %zu cells; copy it again, or delete the row",
+            scan->offsets.len, scan->header->width);
     for (size_t place = scan->header->width; place < scan->offsets.len; place++)
         if (*cell_at(scan, place))
             return error_set(
-                scan->err,
-                "the row has %zu cells and the header %zu; put a cell that holds a \"%c\" between "
-                "quotation marks",
-                scan->offsets.len, scan->header->width, scan->header->dialect.separator);
+                scan->err, "the row has %zu cells and the header %zu; %s a cell that holds a \"%c\"",
+                scan->offsets.len, scan->header->width,
+                scan->header->dialect.quote ? "put quotation marks around" : "leave out the column of",
+                scan->header->dialect.separator);
     return gather(scan) ? scan->visit(scan->context, &scan->row, scan->err) : 0;
 }
 

@@ -2,9 +2,8 @@
  *
  * The header is the first line that names every required column, so a title may stand above it.  Columns may
  * come in any order, and their names are compared without regard to case, spaces or punctuation.  Commas,
- * semicolons, tabs or bars separate them.  Other columns, empty rows and repeats of the header are passed
- * over.
- */
+ * semicolons, tabs or bars separate them.  Other columns, empty rows, repeats of the header and rows
+ * that start with "Total" are passed over. */
 #ifndef INPUT_CSV_H
 #define INPUT_CSV_H
 

@@ -13,6 +13,7 @@
 /* What may follow "podsim/" in an annotation.  The first list puts a manifest in time. */
 #define TIMING_ANNOTATIONS "at until duration count drain"
 #define OUR_ANNOTATIONS TIMING_ANNOTATIONS " gang-minimum estimate queue"
+#define UNKNOWN_ANNOTATION "the annotation %s is unknown; write podsim/ and one of: " OUR_ANNOTATIONS
 
 struct api_kind {
     const char *name, *resource, *group; /* as in "Deployment", "deployments", "apps" */

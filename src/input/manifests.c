@@ -3,7 +3,6 @@
  * What has a creationTimestamp was found in a cluster, unless podsim/at gives it a time of its own. */
 #include <ctype.h>
 
-#include "input/batch_objects.h"
 #include "input/bounds.h"
 #include "input/reader.h"
 
@@ -11,65 +10,6 @@ struct schedule {
     usec at, until, drain;
     int64_t copies; /* -1 without podsim/count: one, under its own name */
 };
-
-static int check_template(struct reader *reader, struct value object)
-{
-    EACH_CHILD (annotation, value_at(object, "spec.template.metadata.annotations"))
-        if (starts_with(annotation.key, "podsim/") && !same(annotation.key, "podsim/duration") &&
-            is_one_of(annotation.key + strlen("podsim/"), TIMING_ANNOTATIONS))
-            decode_fail(&reader->decoder, annotation.key,
-                        "%s is on the pod template; move it to the workload's own annotations",
-                        annotation.key);
-    return reader->decoder.failed ? -1 : 0;
-}
-
-static int check_gang(struct reader *reader, const struct write *write, struct value annotations)
-{
-    struct decoder *decoder = &reader->decoder;
-    struct value minimum = value_get(annotations, "podsim/gang-minimum");
-    const struct workload_spec *job =
-        write->kind == KIND_JOB ? decode_body(decoder, KIND_JOB, write->body) : NULL;
-    int32_t most = job && job->replicas ? job->replicas : MOST_REPLICAS;
-    struct brief room;
-    int64_t count;
-    usec estimate;
-    if (value_exists(minimum) &&
-        (!parse_integer(value_scalar(minimum, &room), &count) || count < 1 || count > most))
-        decode_fail(decoder, "podsim/gang-minimum",
-                    "podsim/gang-minimum is \"%s\"; write a whole number from 1 to %d%s",
-                    value_scalar(minimum, &room), most, job ? ", or raise the Job's parallelism" : "");
-    return capture_duration(reader, annotations, "podsim/estimate", &estimate);
-}
-
-static void check_selector(struct reader *reader, const struct write *write)
-{
-    struct decoder *decoder = &reader->decoder;
-    const struct workload_spec *spec =
-        kind_is_workload(write->kind) ? decode_body(decoder, write->kind, write->body) : NULL;
-    if (!spec || !spec->selector)
-        return;
-    struct selector selector = decode_selector(decoder, decode_json(decoder, spec->selector));
-    notes_add(&reader->trace->reading_notes, NOTE_WARNING,
-              !selector_matches(&selector, catalog_labels(decoder->catalog, write->pod_labels)),
-              catalog_text(decoder->catalog, write->name),
-              "workloads' selectors do not match their templates' labels, which a cluster would refuse");
-}
-
-/* A scheduler reads only taints, and the node controller that would add one is not modelled. */
-static void check_readiness(struct reader *reader, const struct write *write, struct value node)
-{
-    bool unready = false;
-    EACH_CHILD (condition, value_at(node, "status.conditions"))
-        unready |= same(text_at(condition.value, "type"), "Ready") &&
-                   !value_flag(value_at(condition.value, "status")) &&
-                   !same(text_at(condition.value, "status"), "True");
-    EACH_CHILD (taint, value_at(node, "spec.taints"))
-        unready &= !is_one_of(text_at(taint.value, "key"),
-                              "node.kubernetes.io/not-ready node.kubernetes.io/unreachable");
-    notes_add(&reader->trace->reading_notes, NOTE_WARNING, unready,
-              catalog_text(&reader->trace->catalog, write->name),
-              "nodes are not Ready and yet take pods; give them the taint node.kubernetes.io/not-ready");
-}
 
 static int read_schedule(struct reader *reader, struct value annotations, enum kind kind,
                          struct schedule *schedule)
@@ -85,11 +25,11 @@ static int read_schedule(struct reader *reader, struct value annotations, enum k
                                 schedule->copies < 0 || schedule->copies > MOST_COPIES))
         decode_fail(decoder, "podsim/count", "podsim/count is \"%s\"; write a whole number from 0 to %d",
                     value_scalar(count, &room), MOST_COPIES);
-    if (schedule->copies > 0 && reader->trace->writes.len + (size_t)schedule->copies > MOST_OBJECTS)
+    if (!decoder->failed && schedule->copies > 0 && (reader->copies += schedule->copies) > MOST_COPIES)
         decode_fail(decoder, "podsim/count",
-                    "with podsim/count the input has over %d objects; ask for the pods "
+                    "with podsim/count the input has over %d copies; ask for the pods "
                     "through Jobs, which make them as they are needed",
-                    MOST_OBJECTS);
+                    MOST_COPIES);
     if (schedule->at != NEVER && MIN(schedule->until, schedule->drain) < schedule->at)
         decode_fail(decoder, "podsim/at",
                     "podsim/until or podsim/drain is before podsim/at; all count from the trace's start, so "
@@ -152,6 +92,10 @@ static int skip(struct reader *reader, struct value object, const char *kind)
 {
     const struct api_kind *alike = api_kind_like(kind);
     const char *name = text_at(object, "metadata.name");
+    /* Somebody else's kind may be spelt almost as one of ours. */
+    if (alike && !same(alike->name, kind) && strchr(text_at(object, "apiVersion"), '.') &&
+        !kind_of_object(object, alike->name))
+        alike = NULL;
     bool well_formed = true;
     for (const char *letter = kind; *letter; letter++)
         well_formed &= isalnum((unsigned char)*letter) || *letter == '-';
@@ -202,14 +146,7 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
                            text_at(object, "metadata.generateName"), (unsigned long long)reader->position);
     if (!write.name)
         return error_set(err, "this %s has no name; give it metadata.name", kind->name);
-    if (kind->kind == KIND_NODE)
-        check_readiness(reader, &write, object);
-    check_selector(reader, &write);
-    if (write.created == NEVER)
-        check_batch_object(&reader->decoder, &write);
-    if (check_template(reader, object) ||
-        check_gang(reader, &write, value_at(object, "metadata.annotations")) ||
-        check_gang(reader, &write, value_at(object, "spec.template.metadata.annotations")) ||
+    if (check_manifest(reader, &write, object) ||
         read_schedule(reader, value_at(object, "metadata.annotations"), kind->kind, &schedule))
         return error_place(err, "%s %s", kind->name, catalog_text(&reader->trace->catalog, write.name));
 

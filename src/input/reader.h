@@ -22,6 +22,8 @@ struct reader {
     uint64_t position;          /* objects so far, which orders manifests of equal time */
     size_t recognised;          /* objects and events so far, kept or not */
     struct map seen;            /* what was kept of values, by their fingerprints */
+    sym cluster;                /* the first that a cloud's export names */
+    int64_t copies;             /* that podsim/count and CronJobs have asked for */
     usec horizon;               /* up to which CronJobs make Jobs, or NEVER */
     VEC(struct log_part) parts; /* the last is the file in hand */
 };
@@ -57,6 +59,9 @@ const struct api_kind *kind_of_object(struct value object, const char *kind);
 /* An object from a manifest or an inventory. */
 int read_manifest(struct reader *reader, struct value object, const char *implied_kind);
 
+/* Refuse, or warn of, what a manifest's author cannot have meant. */
+int check_manifest(struct reader *reader, const struct write *write, struct value object);
+
 /* Add the deletion or the drain of a manifest's object, unless the time is NEVER. */
 void add_later(struct reader *reader, const struct write *object, enum verb verb, usec time);
 
@@ -69,7 +74,8 @@ int read_cron_job(struct reader *reader, const struct write *cron_job, struct va
 int read_json_file(struct reader *reader, const char *name, struct stream *stream);
 int read_yaml_file(struct reader *reader, const char *name, struct stream *stream);
 
-/* A table with an audit event in one of its columns. */
+/* A table with an audit event in each row. */
+bool starts_event_table(const char *text, size_t size);
 int read_event_table(struct reader *reader, const char *name, const char *text, size_t size);
 
 #endif

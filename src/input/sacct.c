@@ -6,8 +6,8 @@
 #include <strings.h>
 #include <time.h>
 
-#include "input/bounds.h"
 #include "input/csv.h"
+#include "input/host_list.h"
 #include "input/job_log.h"
 
 enum {
@@ -26,6 +26,7 @@ enum {
     MEMORY,
     REQUESTED,
     ALLOCATED,
+    GENERIC,
     NODE_LIST
 };
 
@@ -45,6 +46,7 @@ static const struct csv_column columns[] = {
     { "ReqMem", NULL, false },
     { "ReqTRES", NULL, false },
     { "AllocTRES", NULL, false },
+    { "AllocGRES", "ReqGRES", false },
     { "NodeList", NULL, false },
     { 0 },
 };
@@ -55,13 +57,19 @@ static const struct csv_column columns[] = {
 struct accounting {
     struct reader *reader;
     struct job_log *log;
+    size_t jobs, steps;
 };
 
-typedef VEC(sym) names;
+/* Without -P, sacct pads and cuts its cells to a width, and rules a line under the header. */
+static bool is_ruled(const char *text)
+{
+    const char *rule = text + strcspn(text, "\n");
+    return starts_with(rule, "\n-----") && memmem(text, (size_t)(rule - text), "JobID ", strlen("JobID "));
+}
 
 bool starts_sacct(const char *text, size_t size)
 {
-    return csv_columns_named(text, size, columns) >= 3;
+    return is_ruled(text) || csv_columns_named(text, size, columns) >= 3;
 }
 
 static bool is_unknown(const char *cell)
@@ -76,8 +84,9 @@ static bool is_unknown(const char *cell)
 /* Local time, taken as if it were UTC, since only differences matter; or seconds from 1970. */
 static int read_time(const struct csv_row *row, size_t column, usec *time, struct error *err)
 {
-    static const char *const forms[] = { "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y/%m/%d %H:%M:%S",
-                                         "%d.%m.%Y %H:%M:%S" };
+    static const char *const forms[] = { "%Y-%m-%dT%T", "%Y-%m-%d %T",  "%Y/%m/%d %T",
+                                         "%Y/%m/%d-%T", "%d.%m.%Y %T",  "%d %b %Y %T",
+                                         "%d-%b-%Y %T", "%b %d, %Y %T", "%a %b %d %T %Y" };
     const char *cell = row->cells[column];
     int64_t whole;
     *time = NEVER;
@@ -91,11 +100,13 @@ static int read_time(const struct csv_row *row, size_t column, usec *time, struc
         struct tm civil = { 0 };
         const char *rest = strptime(cell, forms[i], &civil);
         *time = timegm(&civil) * SECOND;
+        if (rest && *rest == '.') /* as a data frame writes whole seconds */
+            rest += 1 + strspn(rest + 1, "0");
         if (rest && !*rest && *time > 0 && *time < LONGEST)
             return 0;
     }
     return error_set(err,
-                     "%s is \"%.60s\", which lacks the seconds or leaves the order of day and month open; "
+                     "%s is \"%.60s\", and a time needs its seconds and a plain order of day and month; "
                      "write it as sacct does: 2026-01-31T12:00:00",
                      columns[column].name, cell);
 }
@@ -137,7 +148,7 @@ static double scaled(const char *text, double plain_unit, const char **rest)
 }
 
 /* From a list such as cpu=4,mem=16G,gres/gpu=2,gres/gpu:a100=2, in which typed entries repeat the plain one.
- */
+ * NAN if the amount is no number. */
 static double resource_in(const char *list, const char *name, double plain_unit)
 {
     double typed = 0;
@@ -145,18 +156,27 @@ static double resource_in(const char *list, const char *name, double plain_unit)
     for (const char *entry = list, *rest; *entry;
          entry += strcspn(entry, ","), entry += strspn(entry, ", ")) {
         const char *value = entry + strcspn(entry, "=,");
-        if (*value != '=' || strncasecmp(entry, name, size) != 0)
+        if (*value != '=')
+            return NAN;
+        if (strncasecmp(entry, name, size) != 0 || !strchr("=:", entry[size]))
             continue;
+        double amount = scaled(value + 1, plain_unit, &rest);
+        amount = rest > value + 1 && strchr(",", *rest) ? amount : NAN;
         if (value == entry + size)
-            return scaled(value + 1, plain_unit, &rest);
-        typed += entry[size] == ':' ? scaled(value + 1, plain_unit, &rest) : 0;
+            return amount;
+        typed += amount;
     }
     return typed;
 }
 
+static size_t resource_column(const struct csv_row *row)
+{
+    return *row->cells[ALLOCATED] ? ALLOCATED : REQUESTED;
+}
+
 static double resource_of(const struct csv_row *row, const char *name, double plain_unit)
 {
-    return resource_in(row->cells[*row->cells[ALLOCATED] ? ALLOCATED : REQUESTED], name, plain_unit);
+    return resource_in(row->cells[resource_column(row)], name, plain_unit);
 }
 
 /* sacct abbreviates a large count, as in 2K. */
@@ -176,10 +196,14 @@ static int read_needs(const struct csv_row *row, struct logged_job *job, struct 
     const double mebibyte = 1 << 20;
     double nodes;
     double cpus;
+    double memory = resource_of(row, "mem", mebibyte);
+    double gpus = resource_of(row, "gres/gpu", 1);
+    if (isnan(memory + gpus + resource_of(row, "cpu", 1) + resource_of(row, "node", 1)))
+        return error_set(err, "%s is \"%.60s\"; write it as sacct does, such as cpu=4,mem=16G,node=1",
+                         columns[resource_column(row)].name, row->cells[resource_column(row)]);
     if (read_count(row, NODES, "node", &nodes, err) || read_count(row, CPUS, "cpu", &cpus, err))
         return -1;
     nodes = nodes >= 1 ? round(nodes) : fmax(1, (double)job->nodes.len);
-    double memory = resource_of(row, "mem", mebibyte);
     const char *per = "";
     if (memory == 0)
         memory = scaled(row->cells[MEMORY], mebibyte, &per);
@@ -187,7 +211,7 @@ static int read_needs(const struct csv_row *row, struct logged_job *job, struct 
         return error_set(err, "ReqMem is \"%.60s\"; write it as sacct does, such as 16G or 4000Mc",
                          row->cells[MEMORY]);
     memory *= tolower((unsigned char)*per) == 'c' ? cpus : tolower((unsigned char)*per) == 'n' ? nodes : 1;
-    const double totals[JOB_NEEDS] = { cpus * 1000, memory, resource_of(row, "gres/gpu", 1) };
+    const double totals[JOB_NEEDS] = { cpus * 1000, memory, gpus };
     for (enum job_need need = 0; need < JOB_NEEDS; need++) {
         if (!(nodes <= MOST_REPLICAS && totals[need] >= 0 &&
               totals[need] / nodes * 1000 <= (double)LARGEST_QUANTITY))
@@ -197,49 +221,6 @@ static int read_needs(const struct csv_row *row, struct logged_job *job, struct 
     }
     job->pods = llround(nodes);
     return 0;
-}
-
-/* One name of a list such as gpu[01-03,07],cpu9, from the point where `done` has got to; false if it is
- * malformed or too long. */
-static bool expand_name(struct symbols *symbols, const char *rest, struct text *done, names *all)
-{
-    size_t plain = strcspn(rest, "[,");
-    size_t before = done->len;
-    text_append(done, rest, plain);
-    bool sound = all->len < MOST_MADE_NODES && done->len < 256 && !strpbrk(done->at, "= ");
-    const char *close = rest[plain] == '[' ? strchr(rest + plain, ']') : NULL;
-    if (sound && !close)
-        vec_push(*all, symbols_intern_bytes(symbols, done->at, done->len));
-    for (const char *range = rest + plain + 1; sound && close && range < close;) {
-        char *end;
-        unsigned long first = strtoul(range, &end, 10);
-        int width = (int)MIN(end - range, 20);
-        unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
-        sound = width > 0 && first <= last && last < UINT32_MAX && (*end == ',' || end == close);
-        for (unsigned long number = first; sound && number <= last; number++) {
-            done->len = before + plain;
-            text_format(done, "%0*lu", width, number);
-            sound = expand_name(symbols, close + 1, done, all);
-        }
-        range = end + 1;
-    }
-    done->len = before;
-    return sound && close != rest + plain + 1;
-}
-
-static void read_node_list(struct catalog *catalog, const char *list, struct logged_job *job)
-{
-    names all = { 0 };
-    struct text name = { 0 };
-    bool sound = true;
-    for (size_t depth = 0, at = 0; sound && list[at]; at++) {
-        if (at == 0 || (list[at - 1] == ',' && depth == 0))
-            sound = expand_name(&catalog->symbols, list + at, &name, &all);
-        depth = list[at] == '[' || (depth && list[at] != ']');
-    }
-    all.len *= sound;
-    arena_keep(&catalog->arena, job->nodes, all);
-    text_release(&name);
 }
 
 static sym job_name(struct catalog *catalog, const char *id)
@@ -254,50 +235,116 @@ static sym job_name(struct catalog *catalog, const char *id)
     return symbol;
 }
 
-static int read_row(void *context, const struct csv_row *row, struct error *err)
+static int check_columns(const struct csv_row *row, struct error *err)
 {
-    struct reader *reader = ((struct accounting *)context)->reader;
-    struct catalog *catalog = &reader->trace->catalog;
-    const char *id = row->cells[ID];
-    struct logged_job job = { .dated = true };
-    usec ended;
-    reader->recognised++;
     if (!row->present[ELAPSED] && !row->present[ELAPSED_RAW] && !(row->present[START] && row->present[END]))
         return error_set(err, "the table has no Elapsed, nor Start and End; export it with `" WANTED "`");
     if (!row->present[CPUS] && !row->present[REQUESTED] && !row->present[ALLOCATED])
         return error_set(err, "the table has no NCPUS, AllocTRES or ReqTRES; export it with `" WANTED "`");
+    if (!*row->cells[ID] || (!*row->cells[SUBMIT] && !strchr(row->cells[ID], '.')))
+        return error_set(err, "%s is empty; fill it in, or delete the row",
+                         columns[*row->cells[ID] ? SUBMIT : ID].name);
+    return 0;
+}
+
+static int read_times(const struct csv_row *row, struct logged_job *job, struct error *err)
+{
+    usec ended;
+    if (read_time(row, SUBMIT, &job->submitted, err) || read_time(row, START, &job->started, err) ||
+        read_time(row, END, &ended, err) || read_duration(row, ELAPSED, SECOND, &job->run_time, err) ||
+        read_duration(row, LIMIT, MINUTE, &job->estimate, err))
+        return -1;
+    if (job->run_time == NEVER && job->started != NEVER && ended != NEVER)
+        job->run_time = MAX(0, ended - job->started);
+    return 0;
+}
+
+/* Older releases give a job that was cancelled in the queue a start, and no time and no resources. */
+static bool has_run(const struct csv_row *row, const struct logged_job *job)
+{
+    bool unallocated = job->run_time == 0 && row->present[ALLOCATED] && !*row->cells[ALLOCATED];
+    return job->submitted != NEVER && job->run_time != NEVER && !unallocated &&
+           (!row->present[START] || job->started != NEVER) &&
+           strcasecmp(row->cells[NODE_LIST], "None assigned") != 0 &&
+           strcasecmp(row->cells[STATE], "PENDING") != 0;
+}
+
+static int read_nodes(struct catalog *catalog, const char *list, struct logged_job *job, struct error *err)
+{
+    index_vec names = { 0 };
+    bool sound = is_unknown(list) || host_list_expand(&catalog->symbols, list, &names);
+    arena_keep(&catalog->arena, job->nodes, names);
+    return sound ? 0
+                 : error_set(err, "NodeList is \"%.60s\"; write it as sacct does, such as gpu[01-03],cpu9",
+                             list);
+}
+
+static void note_doubts(struct reader *reader, const struct csv_row *row, const struct logged_job *job)
+{
+    const char *id = row->cells[ID];
+    if (strcasecmp(row->cells[STATE], "RUNNING") == 0)
+        reader_note(reader, NOTE_GUESS, id,
+                    "jobs were still running, and end after the time that had elapsed");
+    if (job->started < job->submitted)
+        reader_note(reader, NOTE_GUESS, id,
+                    "jobs start before they are submitted, as when clocks go back, and get no wait");
+    if (strchr(id, '+'))
+        reader_note(reader, NOTE_WARNING, id,
+                    "parts of heterogeneous jobs are gangs of their own, and may start apart");
+    if (!job->needs[NEED_GPU] && strcasestr(row->cells[GENERIC], "gpu"))
+        reader_note(reader, NOTE_WARNING, id,
+                    "jobs have GPUs only in a GRES column, which is ignored; export AllocTRES");
+    if (!job->needs[NEED_CPU])
+        reader_note(reader, NOTE_WARNING, id, "jobs have no count of CPUs, and ask for none");
+}
+
+static int read_row(void *context, const struct csv_row *row, struct error *err)
+{
+    struct accounting *accounting = context;
+    struct reader *reader = accounting->reader;
+    struct catalog *catalog = &reader->trace->catalog;
+    const char *id = row->cells[ID];
+    struct logged_job job = { .dated = true };
+    reader->recognised++;
+    if (check_columns(row, err))
+        return -1;
     if (strchr(id, '.')) {
-        reader_note(reader, NOTE_SKIPPED, id, "steps within jobs");
+        accounting->steps++;
         return 0;
     }
-    if (read_time(row, SUBMIT, &job.submitted, err) || read_time(row, START, &job.started, err) ||
-        read_time(row, END, &ended, err) || read_duration(row, ELAPSED, SECOND, &job.run_time, err) ||
-        read_duration(row, LIMIT, MINUTE, &job.estimate, err))
+    accounting->jobs++;
+    if (read_times(row, &job, err))
         return -1;
-    if (job.run_time == NEVER && job.started != NEVER && ended != NEVER)
-        job.run_time = MAX(0, ended - job.started);
-    if (job.submitted == NEVER || job.run_time == NEVER || (row->present[START] && job.started == NEVER) ||
-        strcasecmp(row->cells[NODE_LIST], "None assigned") == 0 ||
-        strcasecmp(row->cells[STATE], "PENDING") == 0) {
+    if (!has_run(row, &job)) {
         reader_note(reader, NOTE_WARNING, id,
                     "jobs have no run time, as they never started or had not ended, and are left out");
         return 0;
     }
-    read_node_list(catalog, row->cells[NODE_LIST], &job);
-    if (read_needs(row, &job, err))
+    if (read_nodes(catalog, row->cells[NODE_LIST], &job, err) || read_needs(row, &job, err))
         return -1;
-    if (strcasecmp(row->cells[STATE], "RUNNING") == 0)
-        reader_note(reader, NOTE_GUESS, id,
-                    "jobs were still running, and end after the time that had elapsed");
+    note_doubts(reader, row, &job);
     job.name = job_name(catalog, id);
     job.queue = catalog_intern(catalog, row->cells[PARTITION]);
-    job.started = MAX(job.started, job.submitted); /* clocks go back in autumn */
-    vec_push(((struct accounting *)context)->log->jobs, job);
+    job.started = MAX(job.started, job.submitted);
+    vec_push(accounting->log->jobs, job);
     return 0;
 }
 
 int read_sacct(struct reader *reader, struct job_log *log, const char *name, const char *text, size_t size)
 {
-    return csv_read(name, text, size, columns, read_row, &(struct accounting){ reader, log },
-                    reader->decoder.err);
+    struct accounting accounting = { .reader = reader, .log = log };
+    struct error *err = reader->decoder.err;
+    if (is_ruled(text))
+        return error_set(
+            err, "%s:1: sacct was run without -P, so it has cut cells short; export with `" WANTED "`", name);
+    if (csv_read(name, text, size, columns, read_row, &accounting, err))
+        return -1;
+    if (accounting.steps && !accounting.jobs)
+        return error_set(
+            err,
+            "%s: every JobID has a full stop, as a step's has; save the IDs as text, as sacct wrote them",
+            name);
+    notes_add(&reader->trace->reading_notes, NOTE_SKIPPED, (int64_t)accounting.steps, "",
+              "steps within jobs");
+    return 0;
 }

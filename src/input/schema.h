@@ -45,6 +45,8 @@ struct field {
 #define FIELDS(...)           (const struct field[]){ __VA_ARGS__ }
 /* clang-format on */
 
+#define UNKNOWN_FIELD_NOTE(place) "objects have the field " place ", which podsim does not know and ignores"
+
 /* Check `value` against `field` and hash what would be kept.  A field that is neither kept nor known is
  * counted in `unknown`, or is an error if that is NULL.  Return 0, or -1 with err set. */
 int schema_check(struct value value, const struct field *field, uint64_t *digest, struct notes *unknown,

@@ -55,6 +55,12 @@ static bool has_event_line(const char *text, size_t size)
     return false;
 }
 
+static bool has_object(const char *text, size_t size)
+{
+    return (has(text, size, "kind:") || has(text, size, "\"kind\"")) &&
+           (has(text, size, "metadata:") || has(text, size, "\"metadata\""));
+}
+
 /* As in 2026-01-31T12:00:00Z, or klog's I0131 12:00:00. */
 static bool starts_with_time(const char *text)
 {
@@ -66,7 +72,7 @@ static enum format format_of_text(const char *text, size_t size)
 {
     if (starts_json(text) || has_event_line(text, size))
         return FORMAT_JSON;
-    if (has(text, size, "\"\"auditID\"\""))
+    if (starts_event_table(text, size))
         return FORMAT_EVENT_TABLE;
     if (starts_with_time(text) && has(text, MIN(size, 100), " AUDIT: id="))
         return FORMAT_LEGACY_LOG;
@@ -91,7 +97,7 @@ int sniff(struct stream *stream, struct guess *guess, struct error *err)
         return 0;
     guess->packed = is_binary(text, size);
     guess->format = guess->packed ? FORMAT_YAML : format_of_text(text, size);
-    guess->certain = !guess->packed && (guess->format > FORMAT_JSON || has(text, size, "apiVersion") ||
-                                        has(text, size, "\"auditID"));
+    guess->certain = !guess->packed && (guess->format > FORMAT_JSON || has(text, size, "\"auditID") ||
+                                        has(text, size, "\"protoPayload") || has_object(text, size));
     return 0;
 }

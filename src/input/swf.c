@@ -4,7 +4,8 @@
 
 #include "input/job_log.h"
 
-#define BLANKS " \t\r"
+#define BLANKS " \t"
+#define ENDS "\r\n"
 
 /* The fields that are used, counted from 0. */
 enum {
@@ -30,7 +31,8 @@ static const char *after_blanks(const char *line)
 
 static const char *next_line(const char *line)
 {
-    line += strcspn(line, "\n");
+    line += strcspn(line, ENDS);
+    line += *line == '\r';
     return line + (*line == '\n');
 }
 
@@ -38,9 +40,9 @@ static const char *next_line(const char *line)
 static size_t parse_fields(const char *line, double fields[SWF_FIELDS])
 {
     size_t count = 0;
-    for (char *end; count < SWF_FIELDS && *(line = after_blanks(line)) != '\n'; line = end, count++) {
+    for (char *end; count < SWF_FIELDS && !strchr(ENDS, *(line = after_blanks(line))); line = end, count++) {
         fields[count] = strtod(line, &end);
-        if (end == line || end > line + strspn(line, "0123456789+-.eE") || !strchr(BLANKS "\n", *end))
+        if (end == line || end > line + strspn(line, "0123456789+-.eE") || !strchr(BLANKS ENDS, *end))
             break;
     }
     return count;
@@ -51,7 +53,7 @@ bool starts_swf(const char *text, size_t size)
     double fields[SWF_FIELDS];
     const char *line = text;
     bool has_header = false;
-    for (; *line && strchr(";\n", *after_blanks(line)); line = next_line(line))
+    for (; *line && strchr(";" ENDS, *after_blanks(line)); line = next_line(line))
         has_header |= *after_blanks(line) == ';';
     return line <= text + size && parse_fields(line, fields) >= (has_header ? 2 : SWF_FIELDS);
 }
@@ -128,7 +130,7 @@ int read_swf(struct reader *reader, struct job_log *log, const char *name, const
             read_header(start, "MaxProcs:", &log->processors);
             read_header(start, "MaxNodes:", &log->nodes);
         }
-        if (strchr(";\n", *start))
+        if (strchr(";" ENDS, *start))
             continue;
         size_t count = parse_fields(start, fields);
         if (count < SWF_FIELDS)

@@ -3,17 +3,12 @@
  * A log is written by machines and comes with litter, which is counted and passed over.  Manifests and
  * inventories are read strictly, because there the same litter means a mistake. */
 #include "input/audit.h"
-#include "input/csv.h"
 #include "input/documents.h"
 #include "input/json_records.h"
 #include "input/watch.h"
 
 /* A record with one of these keys is a log service's, even if it holds no event. */
 #define EXPORT_KEYS "events logEvents records results entries resourceLogs logName insertId category"
-
-#define UNKNOWN_RECORD                                                                                       \
-    "this is neither an audit event nor an object with a kind; give an audit log, `kubectl get -o yaml` "    \
-    "output or manifests"
 
 struct reading {
     struct unwrapper unwrapper;
@@ -40,6 +35,15 @@ static bool is_export(struct value record)
     return false;
 }
 
+static int refuse_unknown(struct value document, struct error *err)
+{
+    if (value_exists(value_at(document, "metadata")) && !value_exists(value_at(document, "items")))
+        return error_set(err, "this object has no kind; add one, as in kind: Pod");
+    return error_set(
+        err, "this is neither an audit event nor an object with a kind; give an audit log, `kubectl get -o "
+             "yaml` output, manifests, an SWF file, or `sacct -P` output with its header");
+}
+
 static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
 {
     struct reading *reading = context;
@@ -59,10 +63,10 @@ static int read_document(void *context, struct value document, const char *impli
     if (is_export(document) || is_log(reading))
         return 0;
     if (!reading->defers)
-        return error_set(err, UNKNOWN_RECORD);
+        return refuse_unknown(document, err);
     if (!reading->mistake_line) {
         reading->mistake_line = reading->line;
-        error_format(&reading->mistake, UNKNOWN_RECORD);
+        refuse_unknown(document, &reading->mistake);
     }
     return 0;
 }
@@ -124,10 +128,8 @@ static void finish(struct reading *reading)
     if (!reading->mistake_line || is_log(reading)) {
         notes_add(notes, NOTE_WARNING, reading->litter_lines, slash ? slash + 1 : reading->name,
                   "lines of a log are other text, or an event that is cut short, and are left out");
-        notes_add(notes, NOTE_SKIPPED, reading->other_records, "",
-                  "records of an export that hold no audit event");
+        notes_add(notes, NOTE_SKIPPED, reading->other_records, "", NO_EVENT_NOTE);
     }
-    reader->recognised += reading->unwrapper.found;
     unwrapper_release(&reading->unwrapper);
     watch_release(&reading->watch);
 }
@@ -149,27 +151,6 @@ int read_yaml_file(struct reader *reader, const char *name, struct stream *strea
 {
     struct reading reading = { .unwrapper.reader = reader, .name = name };
     int status = documents_read(name, stream, read_document, &reading, reader->decoder.err);
-    finish(&reading);
-    return status;
-}
-
-static int read_event_row(void *context, const struct csv_row *row, struct error *err)
-{
-    struct reading *reading = context;
-    size_t before = reading->unwrapper.found;
-    int status = unwrap_text(&reading->unwrapper, row->cells[0], row->cells[1]);
-    (void)err; /* it is the decoder's */
-    reading->other_records += reading->unwrapper.found == before;
-    return status;
-}
-
-int read_event_table(struct reader *reader, const char *name, const char *text, size_t size)
-{
-    static const struct csv_column columns[] = { { "message", "log_s log line", true },
-                                                 { "TimeGenerated", "timestamp time", false },
-                                                 { 0 } };
-    struct reading reading = { .unwrapper.reader = reader, .name = name };
-    int status = csv_read(name, text, size, columns, read_event_row, &reading, reader->decoder.err);
     finish(&reading);
     return status;
 }

@@ -1,6 +1,7 @@
 // value.cpp - the only C++: simdjson's DOM, whose handles are two words, behind C structs of the same size
 #include "input/value.h"
 
+#include <cmath>
 #include <cstring>
 #include <string_view>
 #include <type_traits>
@@ -102,7 +103,12 @@ const char *parser_parse(parser *parser, const char *text, value *root)
 [[gnu::flatten]] int64_t value_integer(value value, int64_t fallback)
 {
     int64_t number = 0;
-    return read(value, number) ? number : fallback;
+    double real = 0;
+    if (read(value, number))
+        return number;
+    return read(value, real) && std::abs(real) < 0x1p53 && real == std::trunc(real)
+               ? static_cast<int64_t>(real)
+               : fallback;
 }
 
 double value_real(value value)

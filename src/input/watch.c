@@ -61,6 +61,9 @@ int read_watch_event(struct reader *reader, struct watch *watch, struct value ev
         reader_note(reader, NOTE_WARNING, "", "watches broke off, so changes after that may be missing");
     if (is_one_of(type, "ERROR BOOKMARK"))
         return 0;
+    if (!*text_at(object, "kind"))
+        return error_set(reader->decoder.err,
+                         "the watched object has no kind; save the output of `kubectl get -w` unchanged");
     if (!kind)
         return read_manifest(reader, object, "");
     struct write write = capture_blank(reader, kind, SOURCE_LOG);

@@ -173,13 +173,22 @@ static json_t *visit_items(struct conversion *conversion, const json_t *list)
     return waiting;
 }
 
+/* Text that is pasted from a web page is indented with no-break spaces, which YAML takes for letters. */
+static const char *key_problem(const yaml_event_t *key)
+{
+    if (key->type != YAML_SCALAR_EVENT)
+        return "a key is not plain text; if this is a template, render it first, as with `helm template`";
+    return key->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                   strstr((const char *)key->data.scalar.value, "\u00a0")
+               ? "a key has a no-break space; type the spaces of this line again"
+               : NULL;
+}
+
 static void convert_member(struct conversion *conversion, json_t *object, size_t depth)
 {
     size_t line = event_line(conversion);
-    if (conversion->event.type != YAML_SCALAR_EVENT) {
-        error_format(
-            conversion->err,
-            "a key is not plain text; if this is a template, render it first, as with `helm template`");
+    if (key_problem(&conversion->event)) {
+        error_format(conversion->err, "%s", key_problem(&conversion->event));
         fail_here(conversion, NULL);
         return;
     }
