@@ -40,9 +40,12 @@ static inline uint64_t key_pair(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
+/* No user's seed.  Every draw is 0, so that pods that tie go in order of creation; nodes go by name. */
+#define SEED_BY_NAME UINT64_MAX
+
 static inline uint64_t draw(uint64_t seed, enum draw_purpose purpose, uint64_t object, uint64_t attempt)
 {
-    return hash_mix(hash_mix(hash_mix(seed, purpose), object), attempt);
+    return seed == SEED_BY_NAME ? 0 : hash_mix(hash_mix(hash_mix(seed, purpose), object), attempt);
 }
 
 /* A draw as a number strictly between 0 and 1. */

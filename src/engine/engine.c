@@ -1,4 +1,5 @@
 /* engine.c - the clock: demand, events and schedulers, in that order at each instant */
+#include "base/hash.h"
 #include "engine/controllers.h"
 
 /* Once nothing can change, retries are followed this long, so that waits end on their true causes. */
@@ -15,7 +16,7 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
     engine->trace = trace;
     engine->options = *options;
     engine->run = run_create(trace, settings);
-    engine->run->seed = options->seed;
+    engine->run->seed = setting_flag(settings, SET_TIES_BY_NAME) ? SEED_BY_NAME : options->seed;
     engine->cluster =
         cluster_create(&trace->catalog, trace->demand.claims.at, stale ? CENSUS_KEPT : CENSUS_NONE);
     engine->task_pods = NEW(uint32_t, trace->demand.tasks.len);

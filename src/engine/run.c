@@ -129,7 +129,8 @@ void run_charge(struct run *run, uint32_t id, struct reason reason, usec until)
             return;
         }
     }
-    vec_push(run->blocks, (struct run_block){ reason, duration, pod->first_block });
+    vec_push(run->blocks,
+             (struct run_block){ reason, duration, pod->accounted_to - duration, pod->first_block });
     pod->first_block = (uint32_t)run->blocks.len - 1;
 }
 

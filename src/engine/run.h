@@ -43,6 +43,7 @@ struct reason {
 struct run_block {
     struct reason reason;
     usec duration;
+    usec began;    /* for the first time */
     uint32_t next; /* of the same pod, or NONE */
 };
 

@@ -28,6 +28,7 @@ static const struct entry {
     [SET_SAMPLE_PERCENT]         = { "scheduler.percentageOfNodesToScore", COUNT, 0, 0, 100, "overrides every profile's" },
     [SET_IGNORE_UNKNOWN_PLUGINS] = { "scheduler.ignoreUnknownPlugins",     FLAG,  0, 0, 1,   "warn of an unknown plugin, and go on" },
     [SET_AGEING]                 = { "tiers.ageing", DURATION, 0, 0, LONGEST, "the wait that lifts a pod by one tier; 0 for none" },
+    [SET_TIES_BY_NAME]           = { "ties.byName",  FLAG,     0, 0, 1,       "of equal nodes take the first by name, whatever the seed" },
     [SET_EXTENDER_LATENCY]       = { "extenders.latency", DURATION, 2000, 1, HOUR, "the time that one call to an extender takes" },
     [SET_SKIP_EXTENDERS]         = { "extenders.skip",    FLAG,     0,    0, 1,    "warn of extenders, and call none" },
 

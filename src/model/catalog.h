@@ -83,6 +83,12 @@ static inline const char *catalog_node_name(const struct catalog *catalog, uint3
     return catalog_text(catalog, catalog->names[KIND_NODE].at[node].name);
 }
 
+/* As people sort names: node-2 comes before node-10. */
+static inline int catalog_node_order(const struct catalog *catalog, uint32_t a, uint32_t b)
+{
+    return strverscmp(catalog_node_name(catalog, a), catalog_node_name(catalog, b));
+}
+
 /* "namespace/name", or the bare name, for messages. */
 struct full_name {
     char text[320];

@@ -1,4 +1,5 @@
 /* decider.c - the cycle: pre-filter, the nominated node, a sampled scan, scores, a choice */
+#include "base/hash.h"
 #include "policy/kube/decider_internal.h"
 
 enum { SMALLEST_SAMPLE = 100 };
@@ -158,6 +159,22 @@ void decider_snapshot(struct decider *decider)
     lineup_follow(&decider->lineup);
 }
 
+static uint32_t best_by_name(const struct catalog *catalog, const struct decision *decision, uint32_t except)
+{
+    uint32_t best = NONE;
+    int32_t highest = INT32_MIN;
+    for (size_t i = 0; i < decision->feasible_count; i++) {
+        uint32_t node = decision->feasible[i];
+        int32_t total = decision->totals[i];
+        if (node != except &&
+            (total > highest || (total == highest && catalog_node_order(catalog, node, best) < 0))) {
+            best = node;
+            highest = total;
+        }
+    }
+    return best;
+}
+
 void decide(struct decider *decider, const struct question *question, bool score_lone_node,
             struct decision *decision)
 {
@@ -174,6 +191,10 @@ void decide(struct decider *decider, const struct question *question, bool score
     } else {
         cycle_score(decider, decision);
         cycle_choose(decider, question, decision);
+        if (question->seed == SEED_BY_NAME) {
+            decision->node = best_by_name(decider->cluster->catalog, decision, NONE);
+            decision->runner_up = best_by_name(decider->cluster->catalog, decision, decision->node);
+        }
     }
     if (decision->node != NONE && requests_share_gpu(decider->cycle.shape->spec->requests))
         decision->gpu = cycle_choose_gpu(decider, decision->node);

@@ -268,7 +268,10 @@ static void find_victims(struct search *search, const struct args *args)
     /* They were tried in a random order, so the first of equals is a random one. */
     EACH (candidate, out->candidates) {
         price(search, candidate);
-        if (!out->chosen || candidate_compare(candidate, out->chosen) < 0)
+        int order = out->chosen ? candidate_compare(candidate, out->chosen) : -1;
+        if (order == 0 && search->question->seed == SEED_BY_NAME)
+            order = catalog_node_order(search->cluster->catalog, candidate->node, out->chosen->node);
+        if (order < 0)
             out->chosen = candidate;
     }
     out->result = out->chosen ? PREEMPTION_FOUND : PREEMPTION_FUTILE;

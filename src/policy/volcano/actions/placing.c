@@ -38,6 +38,7 @@ struct ranking {
     const struct decision *decision;
     size_t sample;
     uint64_t seed;
+    const struct catalog *catalog;
 };
 
 /* Of positions among the feasible nodes.  Ties are drawn by the node alone, so that twins fare alike. */
@@ -49,6 +50,8 @@ static int by_promise(const void *left, const void *right, void *context)
     uint32_t b = *(const uint32_t *)right;
     int order = COMPARE(a / ranking->sample, b / ranking->sample);
     order = order ? order : COMPARE(decision->totals[b], decision->totals[a]);
+    if (order == 0 && ranking->seed == SEED_BY_NAME)
+        return catalog_node_order(ranking->catalog, decision->feasible[a], decision->feasible[b]);
     return order ? order
                  : COMPARE(draw(ranking->seed, DRAW_PREEMPTION_ORDER, decision->feasible[a], 0),
                            draw(ranking->seed, DRAW_PREEMPTION_ORDER, decision->feasible[b], 0));
@@ -62,7 +65,7 @@ void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_f
     struct ranking ranking = { &decision,
                                decider_sample_size(session->volcano->conf.nodes->profiles,
                                                    question.sample_percent, session->view->node_count),
-                               session->run->seed };
+                               session->run->seed, session->view->catalog };
     index_vec *nodes = &session->nodes;
     question.sample_percent = 100;
     question.scan_start = best_first ? question.scan_start : 0;
