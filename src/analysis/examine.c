@@ -170,7 +170,7 @@ static int by_merit(const void *left, const void *right, void *context)
 bool examine_panel(const struct panel *panel, const struct settings *settings, usec now,
                    const struct examination_request *request, struct examination *out)
 {
-    *out = (struct examination){ 0 };
+    *out = (struct examination){ .ties_by_name = setting_flag(settings, SET_TIES_BY_NAME) };
     const struct cluster *cluster = panel->cluster;
     const struct pod *pod = request->pod < cluster->pods.len ? &cluster->pods.at[request->pod] : NULL;
     if (!pod || !pod->shape || pod->node != NONE)
@@ -208,6 +208,7 @@ bool examine_panel(const struct panel *panel, const struct settings *settings, u
 bool examine(struct past *past, const struct examination_request *request, struct examination *out)
 {
     past_seek(past, request->time);
+    past_seek_turn(past, request->pod);
     past_recall(past, request->pod);
     return examine_panel(&past->panel, &past->settings, past->origin + request->time, request, out) &&
            !past->run->failed;

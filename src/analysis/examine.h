@@ -17,8 +17,9 @@ struct examination {
     size_t passing;
     VEC(const char *) scorers; /* the plugins of `scores` */
     bool nominated;            /* it went straight to its nominated node */
-    struct text message;       /* as kube-scheduler would refuse it; empty if some node passes */
-    struct text amounts;       /* behind the cause that was asked about */
+    bool ties_by_name;
+    struct text message; /* as kube-scheduler would refuse it; empty if some node passes */
+    struct text amounts; /* behind the cause that was asked about */
 };
 
 struct examination_request {

@@ -37,7 +37,7 @@ static void add(struct past *past, usec time, bool decided, struct change change
 {
     if (time != NEVER)
         vec_push(past->changes,
-                 (struct past_change){ time, (uint32_t)past->changes.len, decided, change, 0 });
+                 (struct past_change){ time, (uint32_t)past->changes.len, decided, change, 0, 0 });
 }
 
 static void load_shapes(struct loading *loading)
@@ -171,6 +171,7 @@ static void load_pods(struct loading *loading)
                     .node = node,
                     .gpu = (uint8_t)MIN(MOST_SHARED_GPUS, (unsigned)sqlite3_column_int(query, 14)) });
             vec_last(past->changes).waited = vec_last(past->changes).time - created;
+            vec_last(past->changes).bound = decided != NEVER ? column_time(query, 6) : 0;
         }
         if (started != NEVER)
             add(past, started, false,
@@ -204,7 +205,9 @@ static int in_order(const void *left, const void *right)
     const struct past_change *b = right;
     if (a->time != b->time)
         return COMPARE(a->time, b->time);
-    return a->decided != b->decided ? COMPARE(a->decided, b->decided) : COMPARE(a->order, b->order);
+    if (a->decided != b->decided)
+        return COMPARE(a->decided, b->decided);
+    return a->bound != b->bound ? COMPARE(a->bound, b->bound) : COMPARE(a->order, b->order);
 }
 
 void past_load(struct past *past, struct database *database, int64_t run_id, struct grants grants)
@@ -262,6 +265,14 @@ static void prepare_binding(struct past *past, const struct past_change *binding
                      tier_priority(tiers, pod->shape, pod->group, binding->waited / ageing), pod->group);
 }
 
+static void apply_next(struct past *past)
+{
+    const struct past_change *next = &past->changes.at[past->applied++];
+    if (next->decided && next->change.type == CHANGE_POD_BOUND)
+        prepare_binding(past, next);
+    panel_apply(&past->panel, &next->change);
+}
+
 void past_seek(struct past *past, usec time)
 {
     if (!past->panel.cluster || (past->applied && !is_due(&past->changes.at[past->applied - 1], time))) {
@@ -271,12 +282,17 @@ void past_seek(struct past *past, usec time)
         past->applied = 0;
     }
     past->run->now = time;
-    for (; past->applied < past->changes.len && is_due(&past->changes.at[past->applied], time);
-         past->applied++) {
-        const struct past_change *next = &past->changes.at[past->applied];
-        if (next->decided && next->change.type == CHANGE_POD_BOUND)
-            prepare_binding(past, next);
-        panel_apply(&past->panel, &next->change);
+    while (past->applied < past->changes.len && is_due(&past->changes.at[past->applied], time))
+        apply_next(past);
+}
+
+void past_seek_turn(struct past *past, uint32_t pod)
+{
+    for (size_t turn = past->applied;
+         turn < past->changes.len && past->changes.at[turn].time == past->run->now; turn++) {
+        const struct change *change = &past->changes.at[turn].change;
+        while (change->type == CHANGE_POD_BOUND && change->id == pod && past->applied < turn)
+            apply_next(past);
     }
 }
 

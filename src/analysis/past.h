@@ -10,7 +10,7 @@ struct past_change {
     uint32_t order;
     bool decided; /* by a scheduler, which acts after everything else at an instant */
     struct change change;
-    usec waited; /* of a binding */
+    usec waited, bound; /* of a binding */
 };
 
 struct past {
@@ -36,6 +36,10 @@ void past_release(struct past *past);
 
 /* Bring the panel to what a scheduler saw when it woke at that instant. */
 void past_seek(struct past *past, usec time);
+
+/* If that pod is one of several that were given nodes at that very instant, as a gang's are, go on to its
+ * turn. */
+void past_seek_turn(struct past *past, uint32_t pod);
 
 /* Have the run hold what extenders said of this pod, in place of what they said of any other. */
 void past_recall(struct past *past, uint32_t pod);

@@ -42,6 +42,9 @@ static void print_decider(FILE *out, const struct examination *examination, cons
                        chosen->node);
     else if (chosen->total < best->total)
         print_margin(out, examination, best, chosen, "Outscored on");
+    else if (ties > 1 && examination->ties_by_name)
+        print_labelled(out, "Decided by", "name: %zu nodes tie at %.9g, and %s is the first", ties,
+                       best->total, chosen->node);
     else if (ties > 1)
         print_labelled(out, "Decided by",
                        "chance: %zu nodes tie at %.9g; the winner is %s, and the runner-up %s", ties,
