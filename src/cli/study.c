@@ -26,13 +26,17 @@ struct policy *study_policy(const struct study *study, struct invocation *call, 
     return policy_load(spec, overrides->at, overrides->len, grants_of(call), study->trace, &call->err);
 }
 
+int check_one_policy(struct invocation *call)
+{
+    if (flag_values(call, "policy")->len <= 1)
+        return 0;
+    return error_set(&call->err, "-p is given twice; to have policies act together, join them with a comma");
+}
+
 int study_load(struct study *study, struct invocation *call)
 {
     *study = (struct study){ 0 };
-    if (flag_values(call, "policy")->len > 1)
-        return error_set(&call->err,
-                         "-p is given twice; to have policies act together, join them with a comma");
-    if (study_load_trace(study, call) == 0)
+    if (check_one_policy(call) == 0 && study_load_trace(study, call) == 0)
         study->policy = study_policy(study, call, study->policy_name, flag_values(call, "set"));
     if (study->policy)
         plugins_warn_of_idle(study->policy);

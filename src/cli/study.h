@@ -24,6 +24,9 @@ struct study {
 /* What --plugin and --allow-host allow. */
 struct grants grants_of(const struct invocation *call);
 
+/* Refuse a second -p.  Return 0, or -1 with the invocation's error set. */
+int check_one_policy(struct invocation *call);
+
 /* Return 0, or -1 with the invocation's error set; release the study either way. */
 int study_load(struct study *study, struct invocation *call);
 void study_release(struct study *study);

@@ -20,15 +20,8 @@ void print_bar(FILE *out, double fraction, int width)
         fputs(eighths[MAX(0, MIN(left, 8))], out);
 }
 
-void print_labelled(FILE *out, const char *label, const char *format, ...)
+static void print_wrapped(FILE *out, const char *label, const char *rest, int hanging)
 {
-    struct text text = { 0 };
-    va_list args;
-    va_start(args, format);
-    text_vformat(&text, format, args);
-    va_end(args);
-    const char *rest = text_string(&text);
-    int hanging = 2 + (int)strspn(rest, " ");
     for (int indent = 0; *rest; indent = MIN(hanging, LINE_WIDTH / 2), label = "") {
         size_t room = (size_t)(LINE_WIDTH - LABEL_WIDTH - indent);
         const char *space = strlen(rest) > room ? memrchr(rest, ' ', room + 1) : NULL;
@@ -39,7 +32,22 @@ void print_labelled(FILE *out, const char *label, const char *format, ...)
         fputc('\n', out);
         rest += strspn(rest, " ");
     }
+}
+
+void print_labelled(FILE *out, const char *label, const char *format, ...)
+{
+    struct text text = { 0 };
+    va_list args;
+    va_start(args, format);
+    text_vformat(&text, format, args);
+    va_end(args);
+    print_wrapped(out, label, text_string(&text), 2 + (int)strspn(text_string(&text), " "));
     text_release(&text);
+}
+
+void print_prose(FILE *out, const char *label, const char *text)
+{
+    print_wrapped(out, label, text, 0);
 }
 
 void print_cell(FILE *out, const char *text, int width)

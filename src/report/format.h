@@ -19,6 +19,9 @@ void print_bar(FILE *out, double fraction, int width);
  * so that a name from a trace cannot drive the terminal. */
 PRINTF_LIKE(3) void print_labelled(FILE *out, const char *label, const char *format, ...);
 
+/* The same for a paragraph, whose lines all start in one column. */
+void print_prose(FILE *out, const char *label, const char *text);
+
 /* The same treatment of text, on one line, padded to `width` characters. */
 void print_cell(FILE *out, const char *text, int width);
 

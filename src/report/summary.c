@@ -123,6 +123,25 @@ static void print_usage(const struct stored *run)
                        count(run, "scheduler.zero_score_cycles").text);
 }
 
+bool print_stored_notes(FILE *out, struct database *database, int64_t run_id, int64_t known_run)
+{
+    enum note_kind last = NOTE_KINDS;
+    sqlite3_stmt *query =
+        database_query(database,
+                       "SELECT kind = 'guess', count, text, example FROM notes WHERE run_id = ?1 AND kind <> "
+                       "'skipped' AND text NOT IN (SELECT text FROM notes WHERE run_id = ?2)",
+                       run_id);
+    sqlite3_bind_int64(query, 2, known_run);
+    while (database_step(database, query)) {
+        struct note note = { sqlite3_column_int(query, 0) ? NOTE_GUESS : NOTE_WARNING,
+                             (char *)column_text(query, 2), (char *)column_text(query, 3),
+                             sqlite3_column_int64(query, 1) };
+        print_note(out, &note, note.kind != last);
+        last = note.kind;
+    }
+    return last == NOTE_GUESS;
+}
+
 void print_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t known_run)
 {
     const char *label = "Costs";
@@ -138,22 +157,7 @@ void print_assumptions(FILE *out, struct database *database, int64_t run_id, int
     for (; database_step(database, query); label = "")
         print_labelled(out, label, "%s %s: %s", same(column_text(query, 0), "default") ? "by" : "from",
                        column_text(query, 0), column_text(query, 1));
-
-    enum note_kind last = NOTE_KINDS;
-    query =
-        database_query(database,
-                       "SELECT kind = 'guess', count, text, example FROM notes WHERE run_id = ?1 AND kind <> "
-                       "'skipped' AND text NOT IN (SELECT text FROM notes WHERE run_id = ?2)",
-                       run_id);
-    sqlite3_bind_int64(query, 2, known_run);
-    while (database_step(database, query)) {
-        struct note note = { sqlite3_column_int(query, 0) ? NOTE_GUESS : NOTE_WARNING,
-                             (char *)column_text(query, 2), (char *)column_text(query, 3),
-                             sqlite3_column_int64(query, 1) };
-        print_note(out, &note, note.kind != last);
-        last = note.kind;
-    }
-    if (last != NOTE_GUESS && !known_run)
+    if (!print_stored_notes(out, database, run_id, known_run) && !known_run)
         print_labelled(out, "Guesses", "none");
 }
 

@@ -17,4 +17,7 @@ void print_curves(FILE *out, struct database *database, int64_t run_id);
 void print_histogram(FILE *out, struct database *database, int64_t run_id);
 void print_causes(FILE *out, struct database *database, int64_t run_id);
 
+/* The same without the costs.  Return whether there were guesses. */
+bool print_stored_notes(FILE *out, struct database *database, int64_t run_id, int64_t known_run);
+
 #endif
