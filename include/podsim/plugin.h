@@ -54,7 +54,7 @@ typedef enum {
 typedef enum {
     PODSIM_DEPENDS_ON_ANYTHING,
     PODSIM_DEPENDS_ON_NODE,  /* the node object, and podsim_pod_may_use */
-    PODSIM_DEPENDS_ON_USAGE, /* the node object, podsim_node_requested and podsim_pod_request */
+    PODSIM_DEPENDS_ON_USAGE, /* the node object, podsim_pod_request, podsim_node_requested and _gpus */
 } podsim_dependence;
 
 /* Only `name` and one stage are needed. */
@@ -87,6 +87,9 @@ struct podsim_plugin {
 
     /* One pass of the descheduler. */
     void (*deschedule)(podsim_call *call);
+
+    /* Beside `score`, for a pod that shares a GPU: which it takes, as a position in podsim_node_gpus. */
+    size_t (*choose_gpu)(podsim_call *call, podsim_pod pod, podsim_node node);
 };
 
 struct podsim_export {
@@ -151,6 +154,9 @@ int64_t podsim_node_requested(podsim_call *call, podsim_node node, int resource)
 /* Each returns a count, and a list that lasts until the same function is next called. */
 size_t podsim_nodes(podsim_call *call, const podsim_node **nodes);
 size_t podsim_node_pods(podsim_call *call, podsim_node node, const podsim_pod **pods);
+
+/* The thousandths that are free on each GPU that is shared, and then 1000 for each that is idle. */
+size_t podsim_node_gpus(podsim_call *call, podsim_node node, const int32_t **room);
 
 /* Acts. */
 

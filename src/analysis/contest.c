@@ -93,6 +93,11 @@ static bool admission_holds(const struct contender *contender)
                     wait->paired.value != pending->paired.value);
 }
 
+static bool is_inflated(const struct contender *contender)
+{
+    return contender_difference(contender, "gpu_arrived_percent");
+}
+
 /* Under --inflate time means nothing, and the work is to fill the GPUs. */
 static bool adapt_to_inflation(struct measure *measure)
 {
@@ -110,7 +115,7 @@ static bool adapt_to_inflation(struct measure *measure)
 /* The measure as it applies to this pair; false if it is not shown. */
 static bool adapt(struct measure *measure, const struct contender *contender)
 {
-    if (contender_difference(contender, "gpu_arrived_percent"))
+    if (is_inflated(contender))
         return adapt_to_inflation(measure);
     if (starts_with(measure->metric, "pending.") && admission_holds(contender))
         *measure = (struct measure){ measure->topic, measure->metric, measure->label, measure->unit, 0, 0 };
@@ -238,7 +243,8 @@ static void judge_contender(const struct judging *judging, const struct contende
         read_differences(judging);
         choose_rulings(contender);
         store_rulings(judging);
-        store_groups(judging);
+        if (!is_inflated(contender))
+            store_groups(judging);
         describe_verdict(baseline, contender, &verdict);
     }
     if (contender != baseline && !contender->other_inputs)

@@ -319,7 +319,8 @@ static int load_part(struct loading *loading, const char *part, struct error *er
     if (status == 0 && loading->documents == before)
         return error_set(
             err,
-            "%s: it holds no policy; give a KubeSchedulerConfiguration, a ConfigMap around one, or a Policy",
+            "%s: it holds no policy; give a KubeSchedulerConfiguration, a ConfigMap around one, or a Policy, "
+            "and for a scheduler's Deployment, the file that its --config names",
             part);
     return status;
 }

@@ -70,6 +70,7 @@ bool batch_place(struct line *line, uint32_t gang, const bool *shunned, placemen
             return false;
         }
         vec_push(*chosen, (struct placement){ pod, best_outside(&decision, shunned), decision.runner_up });
+        cluster_seat(line->view, pod, vec_last(*chosen).node == decision.node ? decision.gpu : 0);
         put(line, pod, vec_last(*chosen).node);
     }
     return true;

@@ -2,6 +2,7 @@
  *
  * Each checks that the plugin has declared what it reads, since a false declaration would leave wrong answers
  * in a cache without a sign.  After a failure they give something harmless. */
+#include "model/gpus.h"
 #include "policy/extension/instance.h"
 
 static_assert(PODSIM_CPU == (int)RESOURCE_CPU && PODSIM_MEMORY == (int)RESOURCE_MEMORY,
@@ -190,4 +191,26 @@ size_t podsim_node_pods(podsim_call *call, podsim_node node, const podsim_pod **
     index_vec_sort(&call->pods);
     *pods = (const podsim_pod *)call->pods.at;
     return call->pods.len;
+}
+
+size_t podsim_node_gpus(podsim_call *call, podsim_node node, const int32_t **room)
+{
+    enum { MOST_IDLE = 1024 };
+    struct gpu_room gpus = { 0 };
+    if (sees(call, SEES_USAGE, __func__) && object_of(call, node, __func__))
+        gpu_room_of(call->cluster, node.id, &gpus);
+    call->gpu_room.len = call->gpu_numbers.len = 0;
+    for (uint8_t gpu = 1; gpu <= gpus.last; gpu++) {
+        if (gpus.taken[gpu]) {
+            vec_push(call->gpu_room, gpu_free(&gpus, gpu));
+            vec_push(call->gpu_numbers, gpu);
+        }
+    }
+    uint8_t idle = gpu_tightest(&gpus, WHOLE_GPU);
+    for (int64_t i = 0; i < MIN(gpus.idle, MOST_IDLE); i++) {
+        vec_push(call->gpu_room, WHOLE_GPU);
+        vec_push(call->gpu_numbers, idle);
+    }
+    *room = call->gpu_room.at;
+    return call->gpu_room.len;
 }

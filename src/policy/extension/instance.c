@@ -78,6 +78,8 @@ void instance_release(void *state)
     map_release(&call->victims);
     vec_release(call->nodes);
     vec_release(call->pods);
+    vec_release(call->gpu_room);
+    vec_release(call->gpu_numbers);
     symbols_release(&call->names);
 }
 

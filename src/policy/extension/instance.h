@@ -33,6 +33,8 @@ struct podsim_call {
     bool scores_are_suspect;          /* one that could not be cached has been given as 1 */
     struct map failed_binds, victims; /* counts, by pod */
     index_vec nodes, pods;
+    VEC(int32_t) gpu_room;
+    VEC(uint8_t) gpu_numbers; /* in the same order; 0 for one that cannot be shared */
     struct symbols names;
 };
 

@@ -164,6 +164,24 @@ static void normalize(const struct call *call, const uint32_t *nodes, int64_t *s
         scores[i] = instance ? checked(call, nodes[i], scores[i]) : 0;
 }
 
+static uint8_t choose_gpu(const struct call *call, uint32_t node)
+{
+    podsim_call *instance = looking(call);
+    if (!instance)
+        return 0;
+    size_t chosen = stages_of(call)->choose_gpu(instance, pod_of(call), (podsim_node){ node });
+    const int32_t *room = NULL;
+    if (chosen < podsim_node_gpus(instance, (podsim_node){ node }, &room) &&
+        room[chosen] >= call->cycle->shape->spec->requests->gpu_milli)
+        return instance->gpu_numbers.at[chosen];
+    podsim_fail(instance,
+                "its choose_gpu gave %zu for the pod %s on the node %s; give the position of a GPU that has "
+                "room in podsim_node_gpus",
+                chosen, instance_pod_name(instance, call->cycle->pod_id).text,
+                catalog_node_name(instance->cluster->catalog, node));
+    return 0;
+}
+
 static bool pre_enqueue(const struct call *call)
 {
     podsim_call *instance = looking(call);
@@ -297,6 +315,7 @@ void adapt_to_kube(struct loaded_plugin *plugin)
         .score = stages->score || !plugin->library ? score : NULL,
         .normalize = normalize,
         .check_scores = dependence_of(stages) == DEPENDS_ON_USAGE ? check_scores : NULL,
+        .choose_gpu = stages->choose_gpu ? choose_gpu : NULL,
         .wakes_on = bits_below(WAKE_NODE_OPENED + 1),
         .pre_enqueue = stages->pre_enqueue ? pre_enqueue : NULL,
         .queue_sort = stages->queue_sort ? queue_sort : NULL,

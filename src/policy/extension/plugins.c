@@ -106,8 +106,9 @@ static int read_export(struct loaded_plugin *plugin, struct error *err)
         return error_set(err, "it has no name; write PODSIM_PLUGIN(.name = \"Mine\", ...)");
     if (stages->depends_on > PODSIM_DEPENDS_ON_USAGE)
         stages->depends_on = PODSIM_DEPENDS_ON_ANYTHING; /* a later header's, and this is always right */
-    if (stages->normalize && !stages->score)
-        return error_set(err, "%s has normalize and no score; add one", stages->name);
+    if ((stages->normalize || stages->choose_gpu) && !stages->score)
+        return error_set(err, "%s has %s and no score; add one", stages->name,
+                         stages->normalize ? "normalize" : "choose_gpu");
     if (is_all_zero(stages, offsetof(struct podsim_plugin, pre_enqueue), sizeof *stages))
         return error_set(err, "%s has no stage; give PODSIM_PLUGIN one, such as .score", stages->name);
     return 0;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "input/schema.h"
 
 static const char *const container_lists[] = { "containers", "initContainers" };
@@ -118,6 +119,19 @@ json_t *wire_pod(struct wire *wire, uint32_t pod)
     return json_pack("{sososo}", "metadata", meta, "spec", spec, "status", status);
 }
 
+/* A trace keeps no conditions, only the taints that follow from them. */
+static json_t *readiness(const struct catalog *catalog, const struct object *node)
+{
+    const char *status = "True";
+    EACH (taint, node->node->taints) {
+        if (same(catalog_text(catalog, taint->key), "node.kubernetes.io/not-ready"))
+            status = "False";
+        else if (same(catalog_text(catalog, taint->key), "node.kubernetes.io/unreachable"))
+            status = "Unknown";
+    }
+    return json_pack("[{ssss}]", "type", "Ready", "status", status);
+}
+
 json_t *wire_node(struct wire *wire, uint32_t node)
 {
     const struct catalog *catalog = wire->cluster->catalog;
@@ -136,6 +150,7 @@ json_t *wire_node(struct wire *wire, uint32_t node)
         json_object_set(status, "allocatable", member_made(status, "capacity", json_object));
     if (!json_object_get(status, "capacity"))
         json_object_set(status, "capacity", member_made(status, "allocatable", json_object));
+    json_object_set_new(status, "conditions", readiness(catalog, object));
     map_set_pointer(&wire->nodes, (uintptr_t)object, tree);
     return json_incref(tree);
 }

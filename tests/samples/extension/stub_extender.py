@@ -5,6 +5,7 @@ Every request is added to requests.jsonl. With a certificate as its argument, it
 """
 
 import json
+import re
 import ssl
 import sys
 import time
@@ -63,7 +64,7 @@ class Handler(BaseHTTPRequestHandler):
             log.write(json.dumps({"path": self.path, "request": request}) + "\n")
         reply = "<html>" if manner == "garbles" else json.dumps(answer(manner, verb, request))
         time.sleep(1 if manner == "slow" else 0)
-        body = (reply.lower() if manner == "lower" else reply).encode()
+        body = (re.sub(r'"\w+":', lambda key: key[0].lower(), reply) if manner == "lower" else reply).encode()
         self.send_response({"breaks": 500, "redirects": 307}.get(manner, 200))
         self.send_header("Location", f"/redirected/{verb}")
         self.send_header("Content-Length", str(len(body)))
