@@ -46,11 +46,12 @@ AS_IF([test "$enable_sanitizers" = yes],
   [AC_SUBST([SANITIZE], ['-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'])])
 
 AC_ARG_ENABLE([dispatch],
-  [AS_HELP_STRING([--disable-dispatch], [build only the portable scans, not AVX2 ones chosen at run time])])
+  [AS_HELP_STRING([--disable-dispatch], [build only the portable scans, not AVX ones chosen at run time])])
 AS_IF([test "$enable_dispatch" != no], [
   AC_MSG_CHECKING([whether scans can be chosen at run time])
   AC_LINK_IFELSE(
-    [AC_LANG_PROGRAM([[__attribute__((target_clones("avx2", "default"))) static int f(void) { return 0; }]],
+    [AC_LANG_PROGRAM([[__attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+                       static int f(void) { return 0; }]],
                      [[return f();]])],
     [AC_MSG_RESULT([yes]); AC_DEFINE([HAVE_TARGET_CLONES], [1])],
     [AC_MSG_RESULT([no])])])

@@ -1,8 +1,10 @@
-/* The map, the heap, the agenda and the token bucket, against the plainest things that do the same. */
+/* The map, the heap, the agenda, blocks and the token bucket, against the plainest things that do the same.
+ */
 #include "base/hash.h"
 #include "base/samples.h"
 #include "engine/agenda.h"
 #include "engine/bucket.h"
+#include "policy/kube/block.h"
 #include "tests/unit.h"
 
 static void map_agrees_with_an_array(void **state)
@@ -45,6 +47,49 @@ static void events_leave_by_time_then_in_order_added(void **state)
     agenda_release(&agenda);
 }
 
+/* Delays run from microseconds to years, and the next time is asked for before earlier events are added. */
+static void the_agenda_agrees_with_one_heap(void **state)
+{
+    (void)state;
+    struct agenda agenda = { 0 };
+    heap plain = { 0 };
+    usec now = 0;
+    for (uint32_t step = 0; step < 20000 || plain.len; step++) {
+        assert_int_equal(agenda_next(&agenda), plain.len ? plain.at[0].first : NEVER);
+        if (step < 20000 && (!plain.len || hash_mix(4, step) % 5 < 3)) {
+            usec time = now + (usec)(hash_mix(5, step) >> (16 + hash_mix(6, step) % 48));
+            agenda_add(&agenda, time, (struct event){ EVENT_START, step, 0 });
+            heap_push(&plain, (struct heap_entry){ .first = time, .id = step });
+        } else {
+            now = plain.at[0].first;
+            assert_int_equal(agenda_pop(&agenda).subject, heap_pop(&plain).id);
+        }
+    }
+    agenda_release(&agenda);
+    vec_release(plain);
+}
+
+static void blocks_agree_with_a_loop(void **state)
+{
+    (void)state;
+    for (uint64_t round = 0; round < 500; round++) {
+        int32_t values[BLOCK];
+        uint32_t places[BLOCK];
+        uint32_t selected[BLOCK];
+        for (uint32_t i = 0; i < BLOCK; i++) {
+            values[i] = (int32_t)(hash_mix(round, i) % (1 + round % 9)) - 1;
+            places[i] = i;
+        }
+        uint64_t equal = block_equal(values, -1);
+        block_select(selected, places, equal);
+        for (uint32_t i = 0, found = 0; i < BLOCK; i++) {
+            assert_int_equal(equal >> i & 1, values[i] == -1);
+            if (values[i] == -1)
+                assert_int_equal(selected[found++], i);
+        }
+    }
+}
+
 static void a_bucket_gives_its_burst_and_then_its_rate(void **state)
 {
     (void)state;
@@ -80,6 +125,8 @@ int main(void)
     const struct CMUnitTest tests[] = { cmocka_unit_test(map_agrees_with_an_array),
                                         cmocka_unit_test(events_leave_by_time_then_in_order_added),
                                         cmocka_unit_test(long_lists_of_samples_are_sorted),
+                                        cmocka_unit_test(the_agenda_agrees_with_one_heap),
+                                        cmocka_unit_test(blocks_agree_with_a_loop),
                                         cmocka_unit_test(a_bucket_gives_its_burst_and_then_its_rate) };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

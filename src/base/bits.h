@@ -11,10 +11,15 @@
     for (uint64_t index##_left = (word), (index) = 0;                                                        \
          index##_left && ((index) = bits_lowest(index##_left), 1); index##_left &= index##_left - 1)
 
-/* The word must not be 0. */
+/* For these two the word must not be 0. */
 static inline uint64_t bits_lowest(uint64_t word)
 {
     return (uint64_t)__builtin_ctzll(word);
+}
+
+static inline uint64_t bits_highest(uint64_t word)
+{
+    return 63 - (uint64_t)__builtin_clzll(word);
 }
 
 static inline unsigned bits_count(uint64_t word)

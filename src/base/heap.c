@@ -12,17 +12,23 @@ void heap_push(heap *entries, struct heap_entry entry)
     entries->at[hole] = entry;
 }
 
+/* By arithmetic, since a branch on this is a toss-up. */
+static size_t earlier(const struct heap_entry *at, size_t a, size_t b)
+{
+    return a + ((b - a) & -(size_t)heap_before(&at[b], &at[a]));
+}
+
 struct heap_entry heap_pop(heap *entries)
 {
     struct heap_entry *at = entries->at;
     struct heap_entry top = at[0];
-    struct heap_entry last = at[--entries->len];
+    size_t end = --entries->len;
+    struct heap_entry last = at[end];
     size_t hole = 0;
-    for (size_t eldest = 1; eldest < entries->len; eldest = hole * CHILDREN + 1) {
-        size_t least = eldest;
-        for (size_t child = eldest + 1; child < MIN(eldest + CHILDREN, entries->len); child++)
-            if (heap_before(&at[child], &at[least]))
-                least = child;
+    for (size_t eldest = 1; eldest < end; eldest = hole * CHILDREN + 1) {
+        /* The last entry is still in its place, and stands in for children that are missing. */
+        size_t least = earlier(at, earlier(at, eldest, MIN(eldest + 1, end)),
+                               earlier(at, MIN(eldest + 2, end), MIN(eldest + 3, end)));
         if (!heap_before(&at[least], &last))
             break;
         at[hole] = at[least];

@@ -26,6 +26,18 @@ __attribute__((returns_nonnull)) void *mem_alloc(size_t count, size_t size);
 /* Like realloc: the added room is not zeroed. */
 __attribute__((returns_nonnull)) void *mem_resize(void *old, size_t count, size_t size);
 
+/* Ask the processor to fetch what a pointer points at, which is soon to be read.  It changes nothing. */
+#define PREFETCH(pointer) mem_prefetch(pointer, sizeof *(pointer))
+static inline void mem_prefetch(const void *memory, size_t bytes)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)memory + offset);
+    if (bytes > sizeof(void *))
+        __builtin_prefetch((const char *)memory + bytes - 1);
+    __asm__ volatile(""); /* or GCC drops every call of a function that does nothing else */
+}
+
 /* A copy of `text`, which the caller frees. */
 char *mem_string(const char *text);
 

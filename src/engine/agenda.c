@@ -1,15 +1,34 @@
+/* agenda.c - a small heap for the present slice of time, fed from a radix heap
+ *
+ * Most events that wait are pods' finishes, far off.  One heap of them all would miss the cache at every
+ * level; a radix heap moves each a few times, in runs. */
 #include "engine/agenda.h"
 
-/* Most events are a request's length away, and pods' finishes, which are far off, are most of those waiting.
- * Keeping the two apart keeps the busy heap small. */
-#define SOON (2 * SECOND)
+#include "base/bits.h"
+
+enum { SLICE_BITS = 16 };
+
+static int64_t slice_of(const struct heap_entry *entry)
+{
+    return entry->first >> SLICE_BITS;
+}
+
+static inline void file(struct agenda *agenda, struct heap_entry entry)
+{
+    if (slice_of(&entry) <= agenda->slice) {
+        heap_push(&agenda->soon, entry);
+        return;
+    }
+    uint64_t level = bits_highest((uint64_t)(slice_of(&entry) ^ agenda->slice));
+    vec_push(agenda->later[level], entry);
+    agenda->occupied |= BIT(level);
+}
 
 ticket agenda_add(struct agenda *agenda, usec time, struct event event)
 {
     if (time == NEVER)
         return 0;
-    heap_push(time - agenda->latest < SOON ? &agenda->soon : &agenda->later,
-              (struct heap_entry){ time, ++agenda->issued, event.type, event.subject, event.detail });
+    file(agenda, (struct heap_entry){ time, ++agenda->issued, event.type, event.subject, event.detail });
     return agenda->issued;
 }
 
@@ -20,32 +39,45 @@ void agenda_cancel(struct agenda *agenda, ticket *held)
     *held = 0;
 }
 
-static heap *first_heap(struct agenda *agenda)
+/* The earliest events are on the lowest level, and all of its events then belong on lower ones. */
+static void open_next_slice(struct agenda *agenda)
 {
-    bool later_is_first =
-        agenda->later.len && (!agenda->soon.len || heap_before(agenda->later.at, agenda->soon.at));
-    return later_is_first ? &agenda->later : &agenda->soon;
+    uint64_t level = bits_lowest(agenda->occupied);
+    agenda->slice = INT64_MAX;
+    EACH (entry, agenda->later[level])
+        agenda->slice = MIN(agenda->slice, slice_of(entry));
+    EACH (entry, agenda->later[level])
+        file(agenda, *entry);
+    agenda->later[level].len = 0;
+    agenda->occupied &= ~BIT(level);
+    agenda->is_new = true;
 }
 
 usec agenda_next(struct agenda *agenda)
 {
-    heap *events = first_heap(agenda);
-    for (; events->len && map_get(&agenda->cancelled, (uint64_t)events->at[0].second);
-         events = first_heap(agenda))
-        map_set(&agenda->cancelled, (uint64_t)heap_pop(events).second, 0);
-    return events->len ? events->at[0].first : NEVER;
+    heap *soon = &agenda->soon;
+    for (;;) {
+        if (!soon->len && agenda->occupied)
+            open_next_slice(agenda);
+        if (!soon->len)
+            return NEVER;
+        if (!agenda->cancelled.count || !map_get(&agenda->cancelled, (uint64_t)soon->at[0].second))
+            return soon->at[0].first;
+        map_set(&agenda->cancelled, (uint64_t)heap_pop(soon).second, 0);
+    }
 }
 
 struct event agenda_pop(struct agenda *agenda)
 {
-    struct heap_entry entry = heap_pop(first_heap(agenda));
-    agenda->latest = entry.first;
-    return (struct event){ (enum event_type)entry.third, entry.id, entry.stamp };
+    struct event event = agenda_event(agenda->soon.at);
+    heap_pop(&agenda->soon);
+    return event;
 }
 
 void agenda_release(struct agenda *agenda)
 {
     vec_release(agenda->soon);
-    vec_release(agenda->later);
+    for (size_t level = 0; level < ARRAY_LEN(agenda->later); level++)
+        vec_release(agenda->later[level]);
     map_release(&agenda->cancelled);
 }

@@ -41,8 +41,11 @@ struct event {
 typedef int64_t ticket;
 
 struct agenda {
-    heap soon, later;
-    usec latest; /* of the events that have left */
+    heap soon;                        /* the events up to the end of `slice` */
+    int64_t slice;                    /* of time */
+    bool is_new;                      /* `soon` has just been filled; the holder clears this */
+    VEC(struct heap_entry) later[64]; /* unsorted, by the highest bit in which their slice differs */
+    uint64_t occupied;                /* a bit for each of those */
     struct map cancelled;
     ticket issued;
 };
@@ -58,6 +61,11 @@ usec agenda_next(struct agenda *agenda);
 
 /* Remove the event whose time agenda_next has just given. */
 struct event agenda_pop(struct agenda *agenda);
+
+static inline struct event agenda_event(const struct heap_entry *entry)
+{
+    return (struct event){ (enum event_type)entry->third, entry->id, entry->stamp };
+}
 
 void agenda_release(struct agenda *agenda);
 

@@ -355,6 +355,11 @@ void controllers_observe_nodes(struct engine *engine)
             owner_sync_at(&engine->controllers->owners[*id], engine->now);
 }
 
+const struct owner *controllers_owner(const struct engine *engine, uint32_t workload)
+{
+    return &engine->controllers->owners[workload];
+}
+
 usec controllers_min_ready(const struct engine *engine, uint32_t pod)
 {
     uint32_t workload = pod_row(engine, pod)->workload;

@@ -152,6 +152,8 @@ static bool run_clock(struct engine *engine)
         struct scheduler *scheduler = first_to_wake(engine);
         usec step_at = step < demand->steps.len ? demand->steps.at[step].time : NEVER;
         usec event_at = agenda_next(&engine->agenda);
+        if (engine->agenda.is_new)
+            prefetch_for_nearing_events(engine);
         usec next = MIN(MIN(step_at, event_at), scheduler->wake_at);
         if (MIN(step_at, event_at) != NEVER)
             settled_at = NEVER;

@@ -127,6 +127,10 @@ void node_watch_taints(struct engine *engine, uint32_t pod);
 void node_retry_drains(struct engine *engine);
 void node_report_drains(struct engine *engine);
 
+/* prefetch.c */
+void prefetch_for_nearing_events(struct engine *engine);
+void prefetch_for_binding(const struct engine *engine, uint32_t node);
+
 /* reservations.c */
 void reservations_offer(struct engine *engine, uint32_t pod); /* to a pod that has just been created */
 void reservations_destroy(struct reservations *reservations); /* accepts NULL */

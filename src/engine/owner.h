@@ -92,4 +92,6 @@ void job_handle(struct owner *owner, struct event event);
 /* One sync creates at most this many pods. */
 enum { MOST_CREATIONS = 500 };
 
+const struct owner *controllers_owner(const struct engine *engine, uint32_t workload);
+
 #endif

@@ -183,6 +183,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
 void engine_bind(struct engine *engine, uint32_t pod, uint32_t node, struct choice choice, usec when)
 {
     pod_row(engine, pod)->choice = choice;
+    prefetch_for_binding(engine, node);
     engine_plan(engine, when, EVENT_BIND, pod, node);
 }
 

@@ -110,17 +110,8 @@ const char *run_pod_name(const struct run *run, const struct run_pod *pod, struc
     return room->text;
 }
 
-void run_charge(struct run *run, uint32_t id, struct reason reason, usec until)
+void run_charge_block(struct run *run, struct run_pod *pod, struct reason reason, usec duration)
 {
-    struct run_pod *pod = &run->pods.at[id];
-    usec duration = MIN(until, run_wait_end(run, pod)) - pod->accounted_to;
-    if (duration <= 0)
-        return;
-    pod->accounted_to += duration;
-    if (reason.cause < QUEUE_CAUSES) {
-        pod->waits[reason.cause] += duration;
-        return;
-    }
     for (uint32_t index = pod->first_block; index != NONE; index = run->blocks.at[index].next) {
         struct run_block *block = &run->blocks.at[index];
         if (block->reason.cause == reason.cause && block->reason.detail == reason.detail) {

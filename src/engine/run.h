@@ -207,8 +207,22 @@ static inline usec run_wait_end(const struct run *run, const struct run_pod *pod
     return pod->scheduled != NEVER ? pod->scheduled : MIN(pod->ended, run->end);
 }
 
+/* For run_charge alone. */
+void run_charge_block(struct run *run, struct run_pod *pod, struct reason reason, usec duration);
+
 /* Give `reason` to the part of the pod's wait, up to `until`, that has no cause yet. */
-void run_charge(struct run *run, uint32_t pod, struct reason reason, usec until);
+static inline void run_charge(struct run *run, uint32_t id, struct reason reason, usec until)
+{
+    struct run_pod *pod = &run->pods.at[id];
+    usec duration = MIN(until, run_wait_end(run, pod)) - pod->accounted_to;
+    if (duration <= 0)
+        return;
+    pod->accounted_to += duration;
+    if (reason.cause < QUEUE_CAUSES)
+        pod->waits[reason.cause] += duration;
+    else
+        run_charge_block(run, pod, reason, duration);
+}
 
 /* Make the jobs from the pods, once the run has ended.  `unfinished`, by workload, marks those whose
  * controller has pods still to make; it may be NULL. */

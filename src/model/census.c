@@ -21,6 +21,7 @@ struct domains {
 struct census {
     struct cluster *cluster;
     bool recounted;
+    bool lists_pods; /* only from the first tally on, since many runs ask for none */
     struct subscriptions *shapes;
     struct map tallies, terms; /* by digest */
     struct map domains;        /* by topology */
@@ -136,8 +137,33 @@ static void tally_pod(const struct census *census, struct tally *tally, const st
         add_to_domain(census, &tally->counts, tally->query.topology, pod->node, delta);
 }
 
+static void list_pod(struct census *census, uint32_t id, int delta)
+{
+    struct pod *pods = census->cluster->pods.at;
+    index_vec *placed = &census->shapes[pods[id].shape->id].placed;
+    if (delta > 0) {
+        pods[id].shape_slot = (uint32_t)placed->len;
+        vec_push(*placed, id);
+    } else {
+        pods[vec_last(*placed)].shape_slot = pods[id].shape_slot;
+        vec_swap_out(*placed, pods[id].shape_slot);
+    }
+}
+
+static void begin_listing(struct census *census)
+{
+    const struct cluster *cluster = census->cluster;
+    census->lists_pods = true;
+    for (size_t node = 0; node < cluster->node_slots; node++)
+        if (cluster->nodes[node])
+            EACH (id, cluster->residents[node])
+                list_pod(census, *id, 1);
+}
+
 static void subscribe(struct census *census, struct tally *tally)
 {
+    if (!census->lists_pods)
+        begin_listing(census);
     const index_vec *shapes = find_shapes(census, &tally->query);
     EACH (shape, *shapes) {
         vec_push(census->shapes[*shape].counted_in, tally);
@@ -247,18 +273,12 @@ void census_count(struct census *census, uint32_t id, int delta, bool in_trial)
 {
     if (census->recounted)
         return;
-    struct pod *pods = census->cluster->pods.at;
-    struct pod *pod = &pods[id];
-    struct subscriptions *shape = &census->shapes[pod->shape->id];
-    if (delta > 0) {
-        pod->shape_slot = (uint32_t)shape->placed.len;
-        vec_push(shape->placed, id);
-    } else {
-        pods[vec_last(shape->placed)].shape_slot = pod->shape_slot;
-        vec_swap_out(shape->placed, pod->shape_slot);
+    const struct pod *pod = &census->cluster->pods.at[id];
+    if (census->lists_pods) {
+        list_pod(census, id, delta);
+        EACH (tally, census->shapes[pod->shape->id].counted_in)
+            tally_pod(census, *tally, pod, delta, in_trial);
     }
-    EACH (tally, shape->counted_in)
-        tally_pod(census, *tally, pod, delta, in_trial);
     EACH (term, pod->shape->terms)
         add_to_domain(census, &held_term(census, term)->holders, term->topology, pod->node, delta);
 }

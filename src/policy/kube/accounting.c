@@ -23,8 +23,8 @@ void account_queued(struct kube_scheduler *scheduler, struct waiter *waiter)
     waiter->out_before = overlap_until(scheduler->outage_from, scheduler->outage_to, now);
 }
 
-static void charge(struct kube_scheduler *scheduler, const struct waiter *waiter, struct reason reason,
-                   usec until)
+static inline void charge(struct kube_scheduler *scheduler, const struct waiter *waiter, struct reason reason,
+                          usec until)
 {
     run_charge(scheduler->run, waiter->pod, reason, MIN(until, engine_now(scheduler->engine)));
 }

@@ -24,8 +24,8 @@ struct decider *decider_create(const struct kube_config *config, struct cluster 
         }
     }
     lineup_init(&decider->lineup, cluster);
-    vec_reserve(decider->feasible, decider->lineup.capacity);
-    vec_reserve(decider->totals, decider->lineup.capacity);
+    vec_reserve(decider->feasible, decider->lineup.capacity + BLOCK);
+    vec_extend(decider->totals, decider->lineup.capacity + BLOCK);
     vec_reserve(decider->raw, decider->lineup.capacity);
     sieves_init(decider);
     diagnoses_init(decider);

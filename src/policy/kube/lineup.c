@@ -18,6 +18,8 @@ void lineup_init(struct lineup *lineup, const struct cluster *cluster)
     size_t capacity = (cluster->node_slots / BLOCK + 1) * BLOCK;
     struct arena *arena = &lineup->arena;
     *lineup = (struct lineup){ .cluster = cluster, .capacity = capacity, .exact = true };
+    vec_extend(lineup->order, capacity); /* scans read whole blocks */
+    lineup->order.len = 0;
     lineup->position = ARENA_NEW(arena, uint32_t, capacity);
     lineup->known = ARENA_NEW(arena, const struct object *, capacity);
     lineup->allocatable = ARENA_NEW(arena, double *, resources);

@@ -6,15 +6,7 @@
 #define POLICY_KUBE_LINEUP_H
 
 #include "model/cluster.h"
-
-enum { BLOCK = 64 };
-
-/* Compile a function for each instruction set, to be chosen when the program starts. */
-#ifdef HAVE_TARGET_CLONES
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
-#else
-#define VECTORISED
-#endif
+#include "policy/kube/block.h"
 
 struct zone {
     uint64_t key;

@@ -134,7 +134,7 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
     struct cluster *view = cluster_create(&trace->catalog, trace->demand.claims.at,
                                           options->reference ? CENSUS_RECOUNTED : CENSUS_KEPT);
     *scheduler = (struct kube_scheduler){
-        .base = { &ops, NEVER, options->faulty, options->lag },
+        .base = { &ops, NEVER, options->faulty, options->lag, view },
         .engine = engine,
         .run = run,
         .config = options->config,

@@ -69,24 +69,23 @@ VECTORISED static int32_t highest_below(const int32_t *totals, size_t count, int
     return highest;
 }
 
-VECTORISED static uint32_t occurrences(const int32_t *totals, size_t count, int32_t total)
+/* The totals' array goes on to the end of the last block. */
+static uint64_t equal_from(const struct decision *decision, size_t first, int32_t total)
 {
-    uint32_t found = 0;
-    for (size_t i = 0; i < count; i++)
-        found += totals[i] == total;
-    return found;
+    return block_equal(decision->totals + first, total) & bits_below(decision->feasible_count - first);
 }
 
-/* Whole blocks are counted with vectors; only the one that holds the answer is walked. */
-static size_t nth_occurrence(const int32_t *totals, size_t count, int32_t total, uint64_t nth)
+static inline uint32_t nth_with_total(const struct decision *decision, int32_t total, uint64_t nth)
 {
-    size_t index = 0;
-    for (uint32_t found; (found = occurrences(totals + index, MIN(BLOCK, count - index), total)) <= nth;
-         index += BLOCK)
-        nth -= found;
-    while (totals[index] != total || nth-- > 0)
-        index++;
-    return index;
+    for (size_t first = 0;; first += BLOCK) {
+        uint64_t equal = equal_from(decision, first, total);
+        if (bits_count(equal) > nth) {
+            for (; nth > 0; nth--)
+                equal &= equal - 1;
+            return decision->feasible[first + bits_lowest(equal)];
+        }
+        nth -= bits_count(equal);
+    }
 }
 
 /* Which of the ties is first in the seed's order of the nodes. */
@@ -118,23 +117,24 @@ uint8_t cycle_choose_gpu(const struct decider *decider, uint32_t node)
     return 0;
 }
 
-void cycle_choose(struct decider *decider, const struct question *question, struct decision *decision)
+VECTORISED void cycle_choose(struct decider *decider, const struct question *question,
+                             struct decision *decision)
 {
-    const int32_t *totals = decision->totals;
     size_t count = decision->feasible_count;
-    int32_t best = highest_below(totals, count, INT32_MAX);
-    uint32_t ties = occurrences(totals, count, best);
+    int32_t best = highest_below(decision->totals, count, INT32_MAX);
+    uint32_t ties = 0;
+    for (size_t first = 0; first < count; first += BLOCK)
+        ties += bits_count(equal_from(decision, first, best));
     assert(ties > 0);
     uint64_t drawn =
         decider->profile->packs_gpus
             ? earliest_tie(decider, question->seed, decision, best)
             : draw(question->seed, DRAW_NODE_TIE, decider->cycle.pod->identity, question->attempt) % ties;
-    decision->node = decision->feasible[nth_occurrence(totals, count, best, drawn)];
+    decision->node = nth_with_total(decision, best, drawn);
     if (ties > 1)
-        decision->runner_up = decision->feasible[nth_occurrence(totals, count, best, drawn == 0)];
+        decision->runner_up = nth_with_total(decision, best, drawn == 0);
     else if (count > 1)
-        decision->runner_up =
-            decision->feasible[nth_occurrence(totals, count, highest_below(totals, count, best), 0)];
+        decision->runner_up = nth_with_total(decision, highest_below(decision->totals, count, best), 0);
 }
 
 uint32_t decision_position(const struct decision *decision, uint32_t node)

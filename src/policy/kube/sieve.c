@@ -197,25 +197,15 @@ static uint64_t apply_live(struct decider *decider, const struct crew *live, siz
     return mask;
 }
 
-VECTORISED static void gather(struct decider *decider, const int32_t *restrict sums, size_t block,
-                              uint64_t mask)
+static void gather(struct decider *decider, const int32_t *sums, size_t block, uint64_t mask)
 {
-    const uint32_t *restrict order = decider->lineup.order.at + block * BLOCK;
-    uint32_t *restrict nodes = decider->feasible.at + decider->feasible.len;
-    int32_t *restrict totals = decider->totals.at + decider->feasible.len;
+    size_t found = decider->feasible.len;
+    block_select(decider->feasible.at + found, decider->lineup.order.at + block * BLOCK, mask);
+    block_select((uint32_t *)decider->totals.at + found, (const uint32_t *)sums, mask);
     decider->feasible.len += bits_count(mask);
-    if (mask == UINT64_MAX) {
-        memcpy(nodes, order, BLOCK * sizeof *nodes);
-        memcpy(totals, sums, BLOCK * sizeof *totals);
-        return;
-    }
-    EACH_BIT (bit, mask) {
-        *nodes++ = order[bit];
-        *totals++ = sums[bit];
-    }
 }
 
-size_t sieve_scan(struct decider *decider, size_t start, size_t wanted)
+VECTORISED size_t sieve_scan(struct decider *decider, size_t start, size_t wanted)
 {
     const struct lineup *lineup = &decider->lineup;
     const struct pod_spec *spec = decider->cycle.shape->spec;

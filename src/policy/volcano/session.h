@@ -211,9 +211,11 @@ void group_update_phase(struct session *session, struct volcano_job *job);
 #define EACH_RESOURCE(resource, session)                                                                     \
     for (uint32_t resource = 0; (resource) < (session)->resources; (resource)++)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `queue` is being declared */
 #define EACH_QUEUE(queue, session)                                                                           \
     for (struct volcano_queue *queue = (session)->queues;                                                    \
          (queue) < (session)->queues + (session)->queue_count; (queue)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline double *session_amounts(struct session *session)
 {

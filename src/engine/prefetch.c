@@ -1,0 +1,88 @@
+/* prefetch.c - fetch from memory what events are about to need; none of this changes a result
+ *
+ * A pod finishes long after it was last touched, and in a large run each of the dozen records that its end
+ * changes is then a miss in every cache.  Fetched for several pods at once, a level of pointers at a time,
+ * the misses overlap. */
+#include "engine/gang_life.h"
+#include "engine/owner.h"
+
+enum depth { DEPTH_POD, DEPTH_HOLDERS, DEPTH_LISTS, DEPTHS };
+
+static void fetch_sums(const struct cluster *cluster, uint32_t node)
+{
+    for (uint32_t resource = 0; resource < FIRST_SCALAR; resource++)
+        PREFETCH(&cluster->used[resource][node]);
+    PREFETCH(&cluster->scored[RESOURCE_CPU][node]);
+    PREFETCH(&cluster->scored[RESOURCE_MEMORY][node]);
+    PREFETCH(&cluster->last_touch[node]);
+    PREFETCH(&cluster->residents[node]);
+}
+
+static void fetch_in_cluster(const struct cluster *cluster, uint32_t pod, uint32_t node, enum depth depth)
+{
+    if (!cluster || pod >= cluster->pods.len)
+        return;
+    if (depth == DEPTH_POD)
+        PREFETCH(&cluster->pods.at[pod]);
+    else if (depth == DEPTH_HOLDERS)
+        fetch_sums(cluster, node);
+    else
+        mem_prefetch(cluster->residents[node].at, 1);
+}
+
+static void fetch_for_pod(const struct engine *engine, uint32_t pod, enum depth depth)
+{
+    const struct run_pod *row = pod_row(engine, pod);
+    uint32_t node = depth == DEPTH_POD ? 0 : row->node;
+    if (node == NONE)
+        return;
+    const struct owner *owner =
+        depth == DEPTH_POD || row->workload == NONE ? NULL : controllers_owner(engine, row->workload);
+    fetch_in_cluster(engine->cluster, pod, node, depth);
+    EACH (feed, engine->feeds)
+        fetch_in_cluster(feed->scheduler->watched_view, pod, node, depth);
+    if (depth == DEPTH_POD) {
+        PREFETCH(row);
+        PREFETCH(&engine->lives.at[pod]);
+    } else if (depth == DEPTH_HOLDERS) {
+        PREFETCH(row->shape);
+        if (engine->lives.at[pod].task != NONE)
+            PREFETCH(&engine->trace->demand.tasks.at[engine->lives.at[pod].task]);
+        PREFETCH(gang_of_pod(engine, pod));
+        if (owner)
+            PREFETCH(owner);
+    } else {
+        PREFETCH(row->shape->spec->requests);
+        mem_prefetch(gang_of_pod(engine, pod)->state.pods.at, 1);
+        if (owner) {
+            PREFETCH(owner->workload);
+            mem_prefetch(owner->spec, 1);
+            mem_prefetch(owner->sets, 1);
+            mem_prefetch(owner->pods.at, 1);
+        }
+    }
+}
+
+static void fetch_for_event(const struct engine *engine, struct event event, enum depth depth)
+{
+    if (event.type == EVENT_FINISH || event.type == EVENT_START)
+        fetch_for_pod(engine, event.subject, depth);
+    else if (event.type == EVENT_SYNC && depth == DEPTH_POD)
+        PREFETCH(controllers_owner(engine, event.subject));
+}
+
+void prefetch_for_nearing_events(struct engine *engine)
+{
+    for (enum depth depth = 0; depth < DEPTHS; depth++)
+        EACH (entry, engine->agenda.soon)
+            fetch_for_event(engine, agenda_event(entry), depth);
+    engine->agenda.is_new = false;
+}
+
+void prefetch_for_binding(const struct engine *engine, uint32_t node)
+{
+    if (node == NONE)
+        return;
+    fetch_sums(engine->cluster, node);
+    mem_prefetch(engine->cluster->nodes[node], 1);
+}
