@@ -41,7 +41,7 @@ static void print_difference(FILE *out, sqlite3_stmt *row, int width)
     double low = sqlite3_column_double(row, 5);
     double high = sqlite3_column_double(row, 6);
     char interval[96] = "";
-    struct brief from = change_text(low, baseline, unit);
+    struct brief from = change_text(MAX(low, -baseline), baseline, unit); /* no measure falls below 0 */
     if (low != high)
         snprintf(interval, sizeof interval, "%.*s to %s",
                  same(unit, "%") ? (int)strcspn(from.text, " ") : INT_MAX, from.text,

@@ -235,7 +235,7 @@ void draw_shares(struct report *report)
                "  ON run_id = ?1 AND metric = 'utilisation.' || resource ORDER BY value DESC LIMIT 1), "
                "busiest AS (SELECT queue, resource FROM ours JOIN fullest USING (resource) GROUP BY queue"
                "  ORDER BY sum(used) DESC LIMIT 6), "
-               "shares AS (SELECT iif(queue = '', 'no queue', queue) || ': ' || resource ||"
+               "shares AS (SELECT iif(queue = '', 'no queue', 'queue ' || queue) || ': ' || resource ||"
                "      iif(resource = 'memory', ', GiB', '') AS title, iif(resource = 'memory', 1 << 30, 1) "
                "AS unit,"
                "    lag(time_s, 1, 0) OVER (PARTITION BY queue ORDER BY time_s) AS from_s, used, entitled"

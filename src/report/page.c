@@ -28,7 +28,7 @@ static const struct section {
       "From creation to binding. A pod that was never placed counts too, up to its deletion or the run's end." },
     { "queue",       "Queue length", draw_queue,       NULL,              NULL },
     { "causes",      "Causes",       NULL,             write_causes,
-      "Waiting time, added up by cause. Every instant of a wait has one." },
+      "Waiting time, added up by cause. Every instant of a wait has one. Only batch policies judge whole jobs." },
     { "groups",      "Who gained and lost", NULL,      write_groups,
       "The mean wait of the groups of pods that gained or lost most time, where tie-breaking does not explain it." },
     { "utilisation", "Utilisation",  draw_utilisation, NULL,

@@ -14,10 +14,11 @@ static sqlite3_stmt *comparison_query(const struct report *report, const char *s
     return database_query(report->database, sql, report->subject->comparison_id);
 }
 
+/* An interval may reach below 0, which no measure does. */
 static struct brief change_of(sqlite3_stmt *row, int column)
 {
-    return change_text(sqlite3_column_double(row, column), sqlite3_column_double(row, BASELINE),
-                       column_text(row, UNIT));
+    double baseline = sqlite3_column_double(row, BASELINE);
+    return change_text(MAX(sqlite3_column_double(row, column), -baseline), baseline, column_text(row, UNIT));
 }
 
 static void add_amount(struct table *table, sqlite3_stmt *row, int column)
