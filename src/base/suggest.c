@@ -28,7 +28,10 @@ static size_t edit_distance(const char *a, const char *b)
 
 void suggestion_consider(struct suggestion *best, const char *typed, const char *known)
 {
+    const char *dot = strrchr(known, '.');
     size_t distance = edit_distance(typed, known);
+    if (dot && edit_distance(typed, dot + 1) == 0)
+        distance = MIN(distance, 2); /* "qps" for "scheduler.qps" */
     if (distance <= MIN(3, 1 + strlen(known) / 4) && (!best->word || distance < best->distance))
         *best = (struct suggestion){ known, distance };
 }

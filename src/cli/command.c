@@ -111,15 +111,26 @@ static void print_help(const struct command *command)
     printf("\nExamples:\n%s\nThe manual is podsim-%s(1).\n", command->examples, command->name);
 }
 
-static int bad_flag(struct invocation *call, const char *typed, bool lacks_value)
+/* `word` is the argument that getopt_long stopped at, and `code` what it returned. */
+static int bad_flag(struct invocation *call, const char *word, int code)
 {
+    const char *command = call->command->name;
+    if (code == ':')
+        return error_set(&call->err, "%s needs a value; see `podsim %s --help`", word, command);
     struct suggestion nearest = { 0 };
-    if (lacks_value)
-        return error_set(&call->err, "%s needs a value; see `podsim %s --help`", typed, call->command->name);
-    for (const struct flag *flag = call->command->flags; flag->name; flag++)
-        suggestion_consider(&nearest, typed + strspn(typed, "-"), flag->name);
-    return error_set(&call->err, "%s has no option %s; %ssee `podsim %s --help`", call->command->name, typed,
-                     suggestion_text(&nearest).text, call->command->name);
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    const char *typed = name + strspn(name, "-");
+    for (const struct flag *flag = call->command->flags; flag->name; flag++) {
+        if (starts_with(name, "--") && same(typed, flag->name))
+            return error_set(&call->err, "%s takes no value; write it alone", name);
+        suggestion_consider(&nearest, typed, flag->name);
+    }
+    suggestion_consider(&nearest, typed, "help");
+    if (nearest.word && strlen(typed) > 1)
+        return error_set(&call->err, "%s has no option %s; did you mean --%s?", command, name, nearest.word);
+    return error_set(&call->err, "%s has no option %s; `podsim %s --help` lists them", command, name,
+                     command);
 }
 
 /* Return 0, 1 if help was asked for, or -1 with the error set. */
@@ -138,8 +149,9 @@ static int parse(struct invocation *call, int argc, char **argv)
             text_format(&letters, "%c%s", flags[i].letter, flags[i].value ? ":" : "");
     }
     int status = 0;
-    for (int code;
-         status == 0 && (code = getopt_long(argc, argv, text_string(&letters), options, NULL)) != -1;) {
+    for (int code, word = optind;
+         status == 0 && (code = getopt_long(argc, argv, text_string(&letters), options, NULL)) != -1;
+         word = optind) {
         size_t index = 0;
         while (index < count && options[index].val != code)
             index++;
@@ -148,7 +160,7 @@ static int parse(struct invocation *call, int argc, char **argv)
         else if (index < count)
             vec_push(call->given[index], flags[index].value ? optarg : flags[index].name);
         else
-            status = code == 'h' ? 1 : bad_flag(call, argv[optind - 1], code == ':');
+            status = code == 'h' ? 1 : bad_flag(call, argv[word], code);
     }
     for (int rest = optind; rest < argc; rest++)
         vec_push(call->operands, argv[rest]);

@@ -79,7 +79,7 @@ static int judge_and_print(struct invocation *call, struct contest *contest, str
 
 static int compare_stored(struct invocation *call, struct contest *contest)
 {
-    static const char *const allowed = "run output html format fail-if jobs";
+    static const char *const allowed = "run output html format json fail-if jobs";
     const arguments *runs = flag_values(call, "run");
     const char *path = call->operands.at[0];
     const char *output = flag_text(call, "output", NULL);

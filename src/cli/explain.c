@@ -23,6 +23,8 @@ static int read_instant(struct invocation *call, struct explanation *explanation
 
 static int run_explain(struct invocation *call)
 {
+    if (flag_given(call, "json") && (flag_given(call, "at") || flag_given(call, "all-nodes")))
+        return error_set(&call->err, "--json judges no nodes; leave out --at and --all-nodes");
     struct database database;
     database_open(&database, call->operands.at[0], ACCESS_READ, &call->err);
     struct explanation explanation = { stdout,
@@ -30,7 +32,8 @@ static int run_explain(struct invocation *call)
                                        database_find_run(&database, flag_text(call, "run", NULL)),
                                        NEVER,
                                        flag_given(call, "all-nodes"),
-                                       grants_of(call) };
+                                       grants_of(call),
+                                       flag_given(call, "json") };
     int status = explanation.run_id ? read_instant(call, &explanation) : -1;
     if (status == 0)
         print_explanation(&explanation, call->operands.at[1]);
@@ -48,6 +51,7 @@ const struct command explain_command = {
             { "run", 0, "RUN", "by name or number (the latest)" },
             { "at", 0, "TIME", "judge every node at this instant: 90s, or 2026-01-31T12:00:00Z" },
             { "all-nodes", 0, NULL, "list every node, not the first few" },
+            { "json", 0, NULL, "print the pods and the causes of their waits as one JSON object" },
             PLUGIN_FLAG,
             { 0 },
         },

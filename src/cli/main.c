@@ -23,6 +23,18 @@ static void print_usage(FILE *out)
           out);
 }
 
+static int refuse(const char *typed)
+{
+    struct suggestion nearest = { 0 };
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++)
+        suggestion_consider(&nearest, typed + strspn(typed, "-"), commands[i]->name);
+    suggestion_consider(&nearest, typed, "--help");
+    suggestion_consider(&nearest, typed, "--version");
+    fprintf(stderr, "podsim: there is no command \"%s\"; %s`podsim --help` lists them\n", typed,
+            suggestion_text(&nearest).text);
+    return EXIT_BAD_INPUT;
+}
+
 int main(int argc, char **argv)
 {
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk, and is reported */
@@ -30,21 +42,19 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return EXIT_BAD_INPUT;
     }
-    if (is_one_of(argv[1], "--help -h help")) {
+    bool wants_help = is_one_of(argv[1], "--help -h help");
+    if (wants_help && argc == 2) {
         print_usage(stdout);
         return EXIT_DONE;
     }
-    if (same(argv[1], "--version")) {
+    if (is_one_of(argv[1], "--version -V version")) {
         puts("podsim " PACKAGE_VERSION);
         return EXIT_DONE;
     }
-    struct suggestion nearest = { 0 };
-    for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
-        if (same(argv[1], commands[i]->name))
-            return command_main(commands[i], argc - 1, argv + 1);
-        suggestion_consider(&nearest, argv[1], commands[i]->name);
-    }
-    fprintf(stderr, "podsim: there is no command \"%s\"; %s`podsim --help` lists them\n", argv[1],
-            suggestion_text(&nearest).text);
-    return EXIT_BAD_INPUT;
+    char *name = argv[wants_help ? 2 : 1];
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++)
+        if (same(name, commands[i]->name))
+            return wants_help ? command_main(commands[i], 2, (char *[]){ name, "--help", NULL })
+                              : command_main(commands[i], argc - 1, argv + 1);
+    return refuse(name);
 }

@@ -4,6 +4,7 @@
 #include "cli/progress_bar.h"
 #include "cli/study.h"
 #include "cli/what_ifs.h"
+#include "report/export.h"
 #include "report/format.h"
 #include "report/summary.h"
 #include "results/scribe.h"
@@ -23,6 +24,23 @@ static int64_t store(struct invocation *call, const struct study *study, struct 
     return run_id;
 }
 
+static void print_run(const struct invocation *call, struct database *database, int64_t run_id)
+{
+    if (flag_given(call, "json")) {
+        struct subject subject = { 0 };
+        subject_add_run(&subject, database, run_id);
+        export_json(stdout, database, &subject);
+        subject_release(&subject);
+        return;
+    }
+    print_summary(stdout, database, run_id);
+    if (flag_given(call, "output"))
+        print_labelled(stdout, "Stored", "as run %lld in %s", (long long)run_id, database->path);
+    else
+        print_labelled(stdout, "Stored",
+                       "nowhere; -o FILE keeps every pod's row, for SQL and `podsim explain`");
+}
+
 static int conclude(struct invocation *call, const struct study *study, struct database *database,
                     struct scribe *scribe, const struct run *run)
 {
@@ -32,12 +50,7 @@ static int conclude(struct invocation *call, const struct study *study, struct d
     int64_t run_id = store(call, study, database, scribe, run, &metrics);
     progress_bar_clear(&call->progress);
     if (run_id)
-        print_summary(stdout, database, run_id);
-    if (run_id && scribe)
-        print_labelled(stdout, "Stored", "as run %lld in %s", (long long)run_id, database->path);
-    else if (run_id)
-        print_labelled(stdout, "Stored",
-                       "nowhere; -o FILE keeps every pod's row, for SQL and `podsim explain`");
+        print_run(call, database, run_id);
     int status = database->failed ? -1 : check_rules(call, &metrics);
     metrics_release(&metrics);
     return status;
@@ -93,6 +106,7 @@ const struct command replay_command = {
             { "until", 0, "DURATION", "last exactly this long" },
             { "reschedule", 0, NULL, "place afresh the pods that are found on a node" },
             { "reference", 0, NULL, "use no cache or shortcut: slower, and the same rows" },
+            { "json", 0, NULL, "print the summary as one JSON object" },
             { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'pending.p99 > 30s' holds" },
             { 0 },
         },

@@ -18,8 +18,9 @@ enum format { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON, FORMAT_PROM
 /* -1 if there is no such format. */
 static int format_of(const struct invocation *call)
 {
+    const char *implied = flag_given(call, "table") ? "csv" : "text";
     return word_index("text markdown csv json prometheus",
-                      flag_text(call, "format", flag_given(call, "table") ? "csv" : "text"));
+                      flag_text(call, "format", flag_given(call, "json") ? "json" : implied));
 }
 
 static int check_page_path(struct invocation *call, const char *path)
@@ -41,11 +42,14 @@ int check_report_flags(struct invocation *call)
             &call->err,
             "--format is \"%s\"; write text, markdown, csv, json or prometheus, or --html FILE for a page",
             flag_text(call, "format", ""));
+    if (flag_given(call, "json") && format_of(call) != FORMAT_JSON)
+        return error_set(&call->err, "--json and --format ask for different things; keep one");
     if (flag_given(call, "table") && format_of(call) != FORMAT_CSV)
-        return error_set(&call->err, "--table gives CSV; leave out --format");
+        return error_set(&call->err, "--table gives CSV; leave out --format and --json");
     if (!page)
         return 0;
-    if (same(page, "-") && (flag_given(call, "format") || flag_given(call, "table")))
+    if (same(page, "-") &&
+        (flag_given(call, "format") || flag_given(call, "json") || flag_given(call, "table")))
         return error_set(&call->err,
                          "the page and the report cannot both go to standard output; give --html a file");
     if (flag_given(call, "output") && same(page, flag_text(call, "output", "")))

@@ -8,6 +8,7 @@
 /* clang-format off */
 #define REPORT_FLAGS \
     { "format", 0, "FORMAT", "text, markdown, csv, json or prometheus (text)" }, \
+    { "json", 0, NULL, "the same as --format json" }, \
     { "html", 0, "FILE", "also write a page with charts, which needs no network" }
 /* clang-format on */
 

@@ -2,15 +2,17 @@
 #include "report/explanation.h"
 
 #include "report/batch.h"
+#include "report/export.h"
+#include "report/inspection.h"
 
 /* The pods of namespace ?2, and of the owner ?3 unless that is NULL. */
 #define GROUP "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR owner = ?3)"
 
-struct subject {
+struct topic {
     const char *namespace, *name;
 };
 
-static sqlite3_stmt *ask(const struct explanation *explanation, const char *sql, struct subject subject)
+static sqlite3_stmt *ask(const struct explanation *explanation, const char *sql, struct topic subject)
 {
     sqlite3_stmt *query = database_query(explanation->database, sql, explanation->run_id);
     sqlite3_bind_text(query, 2, subject.namespace, -1, SQLITE_STATIC);
@@ -20,7 +22,7 @@ static sqlite3_stmt *ask(const struct explanation *explanation, const char *sql,
 
 /* A StatefulSet uses a name again: take the pod that was there at the time asked, else the one that waited
  * longest. */
-static int64_t find_pod(const struct explanation *explanation, struct subject subject)
+static int64_t find_pod(const struct explanation *explanation, struct topic subject)
 {
     int64_t id = -1;
     sqlite3_stmt *query =
@@ -34,7 +36,7 @@ static int64_t find_pod(const struct explanation *explanation, struct subject su
     return id;
 }
 
-static bool print_group_totals(const struct explanation *explanation, struct subject subject, bool is_named)
+static bool print_group_totals(const struct explanation *explanation, struct topic subject, bool is_named)
 {
     bool found = false;
     sqlite3_stmt *query = ask(explanation,
@@ -56,7 +58,7 @@ static bool print_group_totals(const struct explanation *explanation, struct sub
     return found;
 }
 
-static bool print_group(const struct explanation *explanation, struct subject subject, bool is_named)
+static bool print_group(const struct explanation *explanation, struct topic subject, bool is_named)
 {
     if (!print_group_totals(explanation, subject, is_named))
         return false;
@@ -87,8 +89,47 @@ static bool print_group(const struct explanation *explanation, struct subject su
     return true;
 }
 
-static bool print_subject(const struct explanation *explanation, struct subject subject)
+static json_t *rows_json(const struct explanation *explanation, sqlite3_stmt *query)
 {
+    json_t *rows = json_array();
+    while (database_step(explanation->database, query))
+        json_array_append_new(rows, row_json(query, 0));
+    return rows;
+}
+
+#define NAMED "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR ?3 IN (name, owner))"
+
+static bool print_subject_as_json(const struct explanation *explanation, struct topic subject)
+{
+    static const char *const members[][2] = {
+        { "pods",
+          "SELECT pod_id, namespace, name, owner, priority, created_s, scheduled_s, ended_s, pending_s, "
+          "attempts, node, outcome FROM pods WHERE " NAMED },
+        { "causes",
+          "SELECT pod_id, name, cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND pod_id IN "
+          "(SELECT pod_id FROM pods WHERE " NAMED ") ORDER BY seconds DESC" },
+        { "job_causes",
+          "SELECT name, cause, detail, seconds, seen_s, message FROM job_causes WHERE run_id = ?1 AND "
+          "namespace = ?2 AND (?3 IS NULL OR name = ?3 OR name IN (SELECT gang FROM jobs WHERE run_id = "
+          "?1 AND namespace = ?2 AND name = ?3)) ORDER BY seconds DESC" },
+    };
+    json_t *tree = json_object();
+    bool found = false;
+    for (size_t i = 0; i < ARRAY_LEN(members); i++) {
+        json_t *rows = rows_json(explanation, ask(explanation, members[i][1], subject));
+        found |= json_array_size(rows) > 0;
+        json_object_set_new(tree, members[i][0], rows);
+    }
+    if (found && !explanation->database->failed)
+        print_json(explanation->out, json_incref(tree), true);
+    json_decref(tree);
+    return found;
+}
+
+static bool print_subject(const struct explanation *explanation, struct topic subject)
+{
+    if (explanation->as_json)
+        return print_subject_as_json(explanation, subject);
     int64_t pod = find_pod(explanation, subject);
     if (pod >= 0) {
         print_story(explanation, pod);
@@ -107,7 +148,7 @@ static void fail_to_find(const struct explanation *explanation, const char *type
     sqlite3_stmt *query = ask(explanation,
                               "SELECT namespace || '/' || name FROM pods WHERE run_id = ?1 ORDER BY "
                               "instr(name, ?3) > 0 DESC, pending_s DESC LIMIT 3",
-                              (struct subject){ NULL, name });
+                              (struct topic){ NULL, name });
     while (database_step(database, query))
         text_format(&alike, "%s%s", alike.len ? ", " : "", column_text(query, 0));
     if (!database->failed)
@@ -123,9 +164,9 @@ void print_explanation(const struct explanation *explanation, const char *subjec
     char *copy = mem_string(subject);
     char *name = copy;
     const char *namespace = strsep(&name, "/");
-    bool found = print_subject(explanation, (struct subject){ namespace, name && *name ? name : NULL });
+    bool found = print_subject(explanation, (struct topic){ namespace, name && *name ? name : NULL });
     if (!found && !name)
-        found = print_subject(explanation, (struct subject){ "default", subject });
+        found = print_subject(explanation, (struct topic){ "default", subject });
     if (!found)
         fail_to_find(explanation, subject);
     free(copy);

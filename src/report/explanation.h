@@ -12,6 +12,7 @@ struct explanation {
     usec at;        /* NEVER for the pod's binding, or else its last refusal */
     bool all_nodes; /* list every node, not the first few */
     struct grants grants;
+    bool as_json; /* the subject's rows; no node is judged */
 };
 
 /* `subject` is NAMESPACE/POD, NAMESPACE/WORKLOAD or NAMESPACE.  Failure is the database's. */

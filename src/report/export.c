@@ -101,7 +101,7 @@ static json_t *column_json(sqlite3_stmt *query, int column)
     return fabs(value) < 1e15 && value == floor(value) ? json_integer((json_int_t)value) : json_real(value);
 }
 
-static json_t *row_json(sqlite3_stmt *query, int first_column)
+json_t *row_json(sqlite3_stmt *query, int first_column)
 {
     json_t *row = json_object();
     for (int column = first_column; column < sqlite3_column_count(query); column++)

@@ -4,6 +4,7 @@
 #ifndef REPORT_EXPORT_H
 #define REPORT_EXPORT_H
 
+#include <jansson.h>
 #include <stdio.h>
 
 #include "report/subject.h"
@@ -14,6 +15,9 @@
 void export_csv(FILE *out, struct database *database, const struct subject *subject, const char *table);
 
 void export_json(FILE *out, struct database *database, const struct subject *subject);
+
+/* A query's row as an object, with a member for each column from that one on. */
+json_t *row_json(sqlite3_stmt *query, int first_column);
 
 /* Under the names of kube-apiserver-audit-exporter, as they would stand at each run's end. */
 void export_prometheus(FILE *out, struct database *database, const struct subject *subject);
