@@ -105,15 +105,18 @@ static void check_lone_scheduler(const struct run *run)
 /* A node's name tells how many GPUs it has. */
 static void write_churn(uint64_t seed, struct text *out)
 {
-    static const char *const wishes[] = { "milli: 100", "milli: 300", "milli: 450", "milli: 500", "milli: 700",
-                                          "milli: 900", "count: 0",   "count: 1",   "count: 2" };
+    static const char *const wishes[] = { "milli: 100", "milli: 300", "milli: 450",
+                                          "milli: 500", "milli: 700", "milli: 900",
+                                          "count: 0",   "count: 1",   "count: 2" };
     for (unsigned gpus = 1; gpus <= 4; gpus++)
         text_format(out, GPU_NODE("n%u", "16", "%u000", MODEL("m%u")), gpus, gpus % 2, gpus);
+    for (unsigned value = 0; value < 3; value++)
+        text_format(out, OBJ("PriorityClass", "c%u", "", ", value: %u"), value, value);
     for (uint64_t pod = 0; pod < 30; pod++) {
         uint64_t dice = hash_mix(seed, pod);
         text_format(out,
                     POD("p%u", "%u", WITH(GPU "%s, podsim/at: %us, podsim/duration: %us, podsim/count: %u%s"),
-                        ", priority: %u"),
+                        ", priorityClassName: c%u"),
                     (unsigned)pod, wishes[dice % ARRAY_LEN(wishes)], (unsigned)(dice >> 8) % 60,
                     5 + (unsigned)(dice >> 16) % 40, 1 + (unsigned)(dice >> 24) % 3,
                     (dice >> 28) % 4 ? "" : ", " GPU "card-model: m1", 1 + (unsigned)(dice >> 32) % 4,
@@ -121,27 +124,29 @@ static void write_churn(uint64_t seed, struct text *out)
     }
 }
 
+#define SLOW_TO_STOP SETTINGS("pods.stopDelay: 3s")
+
 static void check_churn(uint64_t seed)
 {
+    /* clang-format off */
     static const char *const policies[] = {
-        USE("fgd"),         USE("best-fit"),       USE("dot-product"),
-        USE("gpu-packing"), USE("gpu-clustering"), USE("random"),
-        USE("default"),     USE("gang"),           USE("backfill"),
-        USE("coscheduling"),
+        USE("fgd") SETTINGS("faults.cacheLag: 2s"), /* the only one that may conflict */
+        USE("fgd") SLOW_TO_STOP, USE("best-fit"), USE("dot-product"), USE("gpu-packing"), USE("gpu-clustering"),
+        USE("random") SLOW_TO_STOP, USE("default"), USE("coscheduling"), USE("gang"),
+        POLICY("use: [backfill, fgd]"),
+        "{actions: 'allocate, preempt, backfill', tiers: [{plugins: [{name: priority}, {name: predicates}]}]}\n" SLOW_TO_STOP,
     };
+    /* clang-format on */
     struct text manifests = { 0 };
+    size_t policy = seed % ARRAY_LEN(policies);
     write_churn(seed, &manifests);
-    if (seed % (ARRAY_LEN(policies) + 1) < ARRAY_LEN(policies))
-        check_both_paths(text_string(&manifests), policies[seed % (ARRAY_LEN(policies) + 1)], seed,
-                         check_lone_scheduler);
-    else
-        check_both_paths(text_string(&manifests), USE("fgd") SETTINGS("faults.cacheLag: 2s, pods.stopDelay: 3s"),
-                         seed, check_devices);
+    check_both_paths(text_string(&manifests), policies[policy], seed,
+                     policy ? check_lone_scheduler : check_devices);
     text_release(&manifests);
 }
 
 int main(void)
 {
     return RUN_TABLE(devices, check_scenario) + RUN_TABLE(scores, check_scenario) +
-           run_seeds("pods that come and go", 22, check_churn);
+           run_seeds("pods that come and go", 24, check_churn);
 }

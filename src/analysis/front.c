@@ -65,7 +65,16 @@ bool sweep_follows_autoscaler(struct database *database, int64_t sweep_id)
         sweep_id);
 }
 
-/* The long waits, against the first of the prices that the grid moves. */
+static bool is_inflated(const struct ranking *ranking)
+{
+    return database_number(ranking->database,
+                           "SELECT count(*) FROM sweep_runs JOIN summary USING (run_id) WHERE sweep_id = ?1 "
+                           "AND metric = 'gpu_arrived_percent'",
+                           ranking->id);
+}
+
+/* The long waits, against the first of the prices that the grid moves.  Under --inflate waits mean nothing.
+ */
 static void choose_goals(const struct ranking *ranking)
 {
     static const char *const prices[] = { "cost", "evictions", "replicas_lost.node", "wait.mean" };
@@ -75,11 +84,13 @@ static void choose_goals(const struct ranking *ranking)
            (!varies(ranking, prices[price]) ||
             (nodes_recorded && measure_of(prices[price]).traits & MEASURE_OF_SCALING)))
         price++;
-    const char *goals[] = { "wait.p99", prices[price] };
+    bool inflated = is_inflated(ranking);
+    const char *goals[] = { inflated ? "gpu_allocation_percent" : "wait.p99",
+                            inflated ? "pods.never_placed" : prices[price] };
     struct rows rows = rows_open(ranking->database, "sweep_goals", ranking->id);
     for (size_t i = 0; i < ARRAY_LEN(goals); i++)
         rows_add(&rows, integer_cell((int64_t)i), text_cell(goals[i]), text_cell(measure_of(goals[i]).unit),
-                 integer_cell(false));
+                 integer_cell(inflated && i == 0));
     rows_close(&rows);
 }
 
@@ -202,7 +213,8 @@ void sweep_rank(struct database *database, int64_t sweep_id)
         score_goal(&ranking, column_text(query, 0), sqlite3_column_int(query, 1));
     ranking.unfinished = NEW(bool, ranking.points);
     for (const struct measure *measure = measures; measure->topic; measure++)
-        if (measure->traits & MEASURE_OF_WORK_DONE)
+        if (measure->traits & MEASURE_OF_WORK_DONE &&
+            !is_inflated(&ranking)) /* which is meant to leave pods */
             mark_unfinished(&ranking, measure);
     store_standings(&ranking);
     EACH (costs, ranking.costs)

@@ -50,7 +50,6 @@ static void write_tiles(struct report *report)
         { "Mean job wait", "job_wait.mean" },
         { "Makespan", "makespan" },
         { "CPU requested", "utilisation.cpu" },
-        { "GPUs allocated at the end", "gpu_allocation_percent" },
         { "Evictions", "evictions" },
         { "Cost", "cost" },
     };
