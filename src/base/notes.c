@@ -3,6 +3,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+/* Texts can quote the input, which can have any number of different ones. */
+enum { MOST_NOTES = 500 };
+#define OTHER_NOTES "more, of too many sorts to list"
+
 static struct note *find_or_insert(struct notes *notes, enum note_kind kind, const char *text)
 {
     size_t low = 0;
@@ -17,6 +21,8 @@ static struct note *find_or_insert(struct notes *notes, enum note_kind kind, con
         else
             low = middle + 1;
     }
+    if (notes->len >= MOST_NOTES && strcmp(text, OTHER_NOTES) != 0)
+        return find_or_insert(notes, kind, OTHER_NOTES);
     vec_reserve(*notes, notes->len + 1);
     memmove(notes->at + low + 1, notes->at + low, (notes->len++ - low) * sizeof *notes->at);
     notes->at[low] = (struct note){ kind, mem_string(text), mem_string(""), 0 };

@@ -11,8 +11,10 @@ enum {
     LARGEST_TABLE_MIB = 1024,
     DEEPEST_NESTING = 200,
     DEEPEST_FOLDER = 16,
+    MOST_RESOURCES = 1000,        /* distinct names */
     MOST_COPIES = 5000000,        /* that podsim/count and CronJobs make in all */
     MOST_RECORDED_PODS = 2000000, /* of a batch trace, for its recorded starts to be kept */
+    MOST_LISTED_HOSTS = 5000000,  /* in all of its jobs, for their nodes to be known by name */
     MOST_MADE_NODES = 1000000,    /* for a batch trace */
 };
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "input/bounds.h"
 
 void decoder_init(struct decoder *decoder, struct catalog *catalog, struct error *err)
 {
@@ -86,6 +87,15 @@ usec decode_seconds(struct decoder *decoder, struct value from, const char *path
     if (whole < 0)
         decode_fail(decoder, last_key(path), "%s is negative; write 0 or more seconds", path);
     return MAX(0, MIN(whole, LONGEST / SECOND)) * SECOND;
+}
+
+uint32_t decode_resource(struct decoder *decoder, const char *name)
+{
+    uint32_t resource = decoder->failed ? RESOURCE_CPU : catalog_resource(decoder->catalog, name);
+    if (resource >= MOST_RESOURCES)
+        decode_fail(decoder, name, "the input names over %d resources; delete those that no pod asks for",
+                    MOST_RESOURCES);
+    return resource;
 }
 
 int64_t decode_quantity(struct decoder *decoder, const char *resource, const char *text)

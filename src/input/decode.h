@@ -69,6 +69,7 @@ sym decode_symbol(struct decoder *decoder, struct value from, const char *path);
 int32_t decode_integer(struct decoder *decoder, struct value from, const char *path, int32_t fallback,
                        int32_t least, int32_t most);
 usec decode_seconds(struct decoder *decoder, struct value from, const char *path, usec fallback);
+uint32_t decode_resource(struct decoder *decoder, const char *name);
 int64_t decode_quantity(struct decoder *decoder, const char *resource, const char *text); /* thousandths */
 
 /* The position of the text among `choices`, which spaces separate.  A `fallback` of -1 makes the field

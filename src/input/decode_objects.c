@@ -21,7 +21,7 @@ static const void *decode_node(struct decoder *decoder, struct value value)
     VEC(struct amount) allocatable = { 0 };
     struct value offered = value_at(value, "status.allocatable");
     EACH_CHILD (entry, value_exists(offered) ? offered : value_at(value, "status.capacity")) {
-        uint32_t resource = catalog_resource(catalog, entry.key);
+        uint32_t resource = decode_resource(decoder, entry.key);
         int64_t milli = decode_quantity(decoder, entry.key, value_text(entry.value));
         vec_push(allocatable, (struct amount){ resource, quantity_scale(resource, milli) });
     }

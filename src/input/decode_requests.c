@@ -88,7 +88,7 @@ static void note_names(struct decoder *decoder, index_vec *resources, struct val
                         "\"%s\" is not a resource; write cpu, memory, ephemeral-storage, hugepages-SIZE, or "
                         "a name with a domain such as nvidia.com/gpu",
                         name);
-        uint32_t resource = catalog_resource(decoder->catalog, name);
+        uint32_t resource = decode_resource(decoder, name);
         index_vec_remove(resources, resource);
         vec_push(*resources, resource);
     }

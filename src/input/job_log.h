@@ -25,6 +25,7 @@ struct logged_job {
 struct job_log {
     VEC(struct logged_job) jobs;
     int64_t processors, nodes; /* of the machine, where a header states them */
+    size_t listed_hosts;       /* in all the jobs' lists of nodes */
 };
 
 /* The Standard Workload Format. */

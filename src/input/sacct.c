@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <time.h>
 
+#include "input/bounds.h"
 #include "input/csv.h"
 #include "input/host_list.h"
 #include "input/job_log.h"
@@ -269,10 +270,18 @@ static bool has_run(const struct csv_row *row, const struct logged_job *job)
            strcasecmp(row->cells[STATE], "PENDING") != 0;
 }
 
-static int read_nodes(struct catalog *catalog, const char *list, struct logged_job *job, struct error *err)
+static int read_nodes(struct accounting *accounting, const char *list, struct logged_job *job,
+                      struct error *err)
 {
+    struct catalog *catalog = &accounting->reader->trace->catalog;
     index_vec names = { 0 };
+    if (accounting->log->listed_hosts > MOST_LISTED_HOSTS) {
+        reader_note(accounting->reader, NOTE_WARNING, "",
+                    "jobs' NodeLists are ignored, as the lists name too many nodes in all");
+        return 0;
+    }
     bool sound = is_unknown(list) || host_list_expand(&catalog->symbols, list, &names);
+    accounting->log->listed_hosts += names.len;
     arena_keep(&catalog->arena, job->nodes, names);
     return sound ? 0
                  : error_set(err, "NodeList is \"%.60s\"; write it as sacct does, such as gpu[01-03],cpu9",
@@ -320,7 +329,7 @@ static int read_row(void *context, const struct csv_row *row, struct error *err)
                     "jobs have no run time, as they never started or had not ended, and are left out");
         return 0;
     }
-    if (read_nodes(catalog, row->cells[NODE_LIST], &job, err) || read_needs(row, &job, err))
+    if (read_nodes(accounting, row->cells[NODE_LIST], &job, err) || read_needs(row, &job, err))
         return -1;
     note_doubts(reader, row, &job);
     job.name = job_name(catalog, id);

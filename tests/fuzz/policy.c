@@ -1,8 +1,12 @@
-/* Any text as a policy, and as each of the small things that users type. */
-#include "policy/policy.h"
+/* Any text as a policy, as a table of prices, and as each of the small things that users type. */
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "analysis/rule.h"
 #include "input/cron.h"
+#include "input/prices.h"
 #include "input/selector_text.h"
+#include "policy/policy.h"
 #include "tests/fuzz/fuzz.h"
 
 static void parse_small_things(const char *text, struct catalog *catalog)
@@ -27,12 +31,27 @@ static void parse_small_things(const char *text, struct catalog *catalog)
     decoder_release(&decoder);
 }
 
+static void parse_prices(const uint8_t *data, size_t size, struct catalog *catalog)
+{
+    struct error err;
+    price_list prices;
+    char path[32];
+    int file = memfd_create("prices", 0);
+    snprintf(path, sizeof path, "/dev/fd/%d", file);
+    if (write(file, data, size) < 0)
+        abort();
+    prices_read_file(catalog, path, &prices, &err);
+    close(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
     struct trace *trace = trace_create();
     struct error err;
     parse_small_things(text, &trace->catalog);
+    if (strcasestr(text, "price"))
+        parse_prices(data, size, &trace->catalog);
     /* Reading a policy loads no plugin and calls no extender: only a run does, and none is made. */
     policy_destroy(policy_load_text("fuzz", text, &trace->catalog, &err));
     trace_destroy(trace);
