@@ -359,3 +359,14 @@ bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *ma
 {
     return pod_matcher_matches(matcher, shape, namespace_labels(cluster, shape->namespace));
 }
+
+bool cluster_has_budget_for(const struct cluster *cluster, const struct shape *shape)
+{
+    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_BUDGET); id++) {
+        const struct object *budget = cluster->objects[KIND_BUDGET][id];
+        if (budget && budget->namespace == shape->namespace &&
+            selector_matches(&budget->budget->selector, shape->labels))
+            return true;
+    }
+    return false;
+}

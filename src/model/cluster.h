@@ -121,4 +121,7 @@ static inline bool cluster_has_lower(const struct cluster *cluster, int32_t prio
 bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *matcher,
                      const struct shape *shape);
 
+/* Whether some disruption budget covers pods of this shape. */
+bool cluster_has_budget_for(const struct cluster *cluster, const struct shape *shape);
+
 #endif

@@ -138,17 +138,6 @@ void default_evictor_prepare(struct default_evictor *evictor, struct decoder *de
                     name);
 }
 
-static bool has_budget(const struct cluster *cluster, const struct shape *shape)
-{
-    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_BUDGET); id++) {
-        const struct object *budget = cluster->objects[KIND_BUDGET][id];
-        if (budget && budget->namespace == shape->namespace &&
-            selector_matches(&budget->budget->selector, shape->labels))
-            return true;
-    }
-    return false;
-}
-
 enum objection default_evictor_filter(const struct default_evictor *evictor, struct pass *pass,
                                       const struct resident *resident)
 {
@@ -157,7 +146,7 @@ enum objection default_evictor_filter(const struct default_evictor *evictor, str
     enum objection objection = protections_check(&evictor->protections, resident);
     if (objection)
         return objection;
-    if (evictor->needs_budget && !has_budget(pass->cluster, resident->shape))
+    if (evictor->needs_budget && !cluster_has_budget_for(pass->cluster, resident->shape))
         return NO_DISRUPTION_BUDGET;
     if (evictor->min_replicas > 1 &&
         map_get(&pass->roster.controlled, resident->controller) < evictor->min_replicas)

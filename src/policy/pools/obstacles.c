@@ -13,17 +13,6 @@ static bool has_known_controller(const struct trace *trace, const struct run_pod
     return owner->kind != KIND_OTHER || !owner->batch; /* a ReplicationController is the one such service */
 }
 
-static bool has_budget(const struct cluster *cluster, const struct shape *shape)
-{
-    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_BUDGET); id++) {
-        const struct object *budget = cluster->objects[KIND_BUDGET][id];
-        if (budget && budget->namespace == shape->namespace &&
-            selector_matches(&budget->budget->selector, shape->labels))
-            return true;
-    }
-    return false;
-}
-
 /* Whether an annotation lists every local volume as one that may be lost. */
 static bool waives_local_storage(const struct catalog *catalog, const struct shape *shape,
                                  const char *annotations)
@@ -71,7 +60,8 @@ const char *pod_obstacle(const struct autoscaler *autoscaler, uint32_t pod)
     if (!has_known_controller(trace, row))
         return "has a custom controller";
     if (setting_flag(settings, SET_SKIP_SYSTEM_PODS) &&
-        same(catalog_text(&trace->catalog, shape->namespace), "kube-system") && !has_budget(cluster, shape))
+        same(catalog_text(&trace->catalog, shape->namespace), "kube-system") &&
+        !cluster_has_budget_for(cluster, shape))
         return "is in kube-system and has no disruption budget";
     if (setting_flag(settings, SET_SKIP_LOCAL_STORAGE) && shape->spec->local_storage &&
         !waives_local_storage(&trace->catalog, shape, annotations))

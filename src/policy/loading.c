@@ -1,0 +1,317 @@
+/* loading.c - the documents of a policy: bundled ones, users' own configuration files, and `kind: Policy` */
+#include "policy/loading.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/suggest.h"
+#include "input/documents.h"
+#include "policy/extension/old_layouts.h"
+
+enum { DEEPEST_USE = 8 };
+
+static const struct field policy_fields[] = { TEXTS("use"),
+                                              ANY("settings"),
+                                              OBJECTS("tiers", tier_fields),
+                                              FLAG("recorded"),
+                                              OBJECTS("schedulers", route_fields),
+                                              DROP("apiVersion kind metadata") };
+
+static int read_document(void *context, struct value document, const char *implied_kind, struct error *err);
+
+const char *policy_bundled_text(const char *name)
+{
+    for (struct embedded_walk walk = BUNDLED_POLICIES; embedded_next(&walk);)
+        if (same(walk.name, name))
+            return walk.file->text;
+    return NULL;
+}
+
+static void keep_resolved(struct loading *loading, json_t *document, const char *version, const char *kind)
+{
+    json_object_set_new(document, "apiVersion", json_string(version));
+    json_object_set_new(document, "kind", json_string(kind));
+    json_array_append_new(loading->resolved, document);
+}
+
+struct kube_config *loading_read_config(struct loading *loading, struct decoder *decoder,
+                                        struct value document)
+{
+    struct policy *policy = loading->policy;
+    struct config_reading reading = { decoder,
+                                      &policy->notes,
+                                      loading->lenient ||
+                                          setting_flag(&policy->settings, SET_IGNORE_UNKNOWN_PLUGINS),
+                                      { policy->plugins.at, policy->plugins.len } };
+    struct kube_config *config = kube_config_read(&reading, document);
+    if (!decoder->failed)
+        extenders_read(&reading, config, document, setting_flag(&policy->settings, SET_SKIP_EXTENDERS),
+                       &policy->extenders);
+    return config;
+}
+
+static void read_scheduler(struct loading *loading, struct decoder *decoder, struct value document)
+{
+    struct kube_config *config = loading_read_config(loading, decoder, document);
+    if (loading->new_name && config->profile_count > 1)
+        decode_fail(decoder, "profiles",
+                    "several profiles cannot take one name; list it under `use`, or keep one");
+    if (loading->new_name)
+        config->profiles->name = loading->new_name;
+    EACH (earlier, loading->policy->schedulers)
+        for (size_t i = 0; i < (*earlier)->profile_count * config->profile_count; i++)
+            if ((*earlier)->profiles[i / config->profile_count].name ==
+                config->profiles[i % config->profile_count].name)
+                decode_fail(decoder, "",
+                            "two parts of the policy are the scheduler %s; keep one, or give it another "
+                            "schedulerName",
+                            catalog_text(loading->catalog, config->profiles[i % config->profile_count].name));
+    vec_push(loading->policy->schedulers, config);
+    if (decoder->failed)
+        return;
+    json_t *copy = schema_copy(document, &(struct field)OBJECT("", kube_config_fields));
+    if (loading->new_name && json_array_size(json_object_get(copy, "profiles")) == 0)
+        json_object_set_new(copy, "profiles", json_pack("[{}]"));
+    if (loading->new_name)
+        json_object_set_new(json_array_get(json_object_get(copy, "profiles"), 0), "schedulerName",
+                            json_string(catalog_text(loading->catalog, loading->new_name)));
+    keep_resolved(loading, copy, "kubescheduler.config.k8s.io/v1", "KubeSchedulerConfiguration");
+}
+
+/* Earlier releases had plugins that have gone since, so an unknown one need be no mistake. */
+static int read_old_layout(struct loading *loading, struct value document, struct error *err)
+{
+    struct decoder decoder;
+    decoder_init(&decoder, loading->catalog, err);
+    char *text = canonical_json(modernise(&decoder, &loading->policy->notes, document));
+    struct parser *parser = parser_create();
+    bool was_lenient = loading->lenient;
+    parser_parse(parser, text, &document);
+    loading->lenient = true;
+    int status = decoder.failed ? -1 : read_document(loading, document, "", err);
+    loading->lenient = was_lenient;
+    parser_destroy(parser);
+    decoder_release(&decoder);
+    free(text);
+    return status;
+}
+
+/* Keys may be written whole, as scheduler.qps, or nested. */
+static int read_settings(struct settings *settings, const char *prefix, struct value map, struct error *err)
+{
+    if (value_exists(map) && value_type(map) != VALUE_OBJECT)
+        return error_set(err, "settings has the wrong form; write it as keys and values");
+    EACH_CHILD (entry, map) {
+        char key[128];
+        struct brief room;
+        snprintf(key, sizeof key, "%.60s%s%.60s", prefix, *prefix ? "." : "", entry.key);
+        if (value_type(entry.value) == VALUE_OBJECT
+                ? read_settings(settings, key, entry.value, err)
+                : settings_parse(settings, key, value_scalar(entry.value, &room), FROM_POLICY, err))
+            return -1;
+    }
+    return 0;
+}
+
+/* A file that a Policy uses is looked for beside it. */
+static int use(struct loading *loading, const char *part, struct error *err)
+{
+    const char *slash =
+        loading->file && *part != '/' && !policy_bundled_text(part) ? strrchr(loading->file, '/') : NULL;
+    struct text path = { 0 };
+    text_format(&path, "%.*s%s", slash ? (int)(slash - loading->file) + 1 : 0, slash ? loading->file : "",
+                part);
+    int status = loading_read(loading, text_string(&path), err);
+    text_release(&path);
+    return status ? error_blame(err, part) : 0;
+}
+
+int loading_read_as(struct loading *loading, const char *part, sym name, struct error *err)
+{
+    sym outer = loading->new_name;
+    loading->new_name = name;
+    int status = use(loading, part, err);
+    loading->new_name = outer;
+    return status;
+}
+
+/* The name of the one scheduler that has been read since the policy was as `before`; else empty. */
+static sym newcomer(const struct loading *loading, const struct policy *before)
+{
+    const struct policy *policy = loading->policy;
+    size_t count = policy->schedulers.len - before->schedulers.len;
+    sym name = count ? vec_last(policy->schedulers)->profiles->name : 0;
+    for (size_t kind = 0; part_kinds[kind]; kind++) {
+        if (policy->parts[kind] && !before->parts[kind] && part_kinds[kind]->scheduler_name) {
+            name = catalog_intern(loading->catalog, part_kinds[kind]->scheduler_name);
+            count++;
+        }
+    }
+    return count == 1 ? name : 0;
+}
+
+/* An entry without `use` is about a scheduler that another document has brought. */
+static void read_route(struct loading *loading, struct decoder *decoder, struct value entry)
+{
+    const struct policy before = *loading->policy;
+    const char *part = text_at(entry, "use");
+    struct route route = route_decode(decoder, entry);
+    decoder->failed =
+        decoder->failed || (*part && loading_read_as(loading, part, route.scheduler, decoder->err));
+    sym name = *part && !decoder->failed ? newcomer(loading, &before) : route.scheduler;
+    if (!name)
+        decode_fail(decoder, *part ? part : "schedulers",
+                    "an entry of schedulers must use exactly one scheduler, or name one; write as in "
+                    "{name: packer, use: binpack}");
+    if (route.scheduler && name != route.scheduler)
+        decode_fail(decoder, part, "%s is always named %s; leave out the name", part,
+                    catalog_text(loading->catalog, name));
+    if (routing_find(&loading->policy->routing, name))
+        decode_fail(decoder, "schedulers", "schedulers lists %s twice; merge the entries",
+                    catalog_text(loading->catalog, name));
+    route.scheduler = name;
+    vec_push(loading->policy->routing, route);
+    json_t *copy = schema_copy(entry, &(struct field)OBJECT("", route_fields));
+    json_object_del(copy, "use");
+    json_object_set_new(copy, "name", json_string(catalog_text(loading->catalog, name)));
+    keep_resolved(loading, json_pack("{s[o]}", "schedulers", copy), "podsim/v1", "Policy");
+}
+
+static int read_policy(struct loading *loading, struct decoder *decoder, struct value original)
+{
+    struct policy *policy = loading->policy;
+    struct value document = decode_strictly(decoder, original, &(struct field)OBJECT("", policy_fields));
+    /* First for the switches that bear on reading, and again so that they override what is used. */
+    if (decoder->failed || read_settings(&policy->settings, "", value_at(document, "settings"), decoder->err))
+        return -1;
+    EACH_CHILD (part, value_at(document, "use"))
+        if (use(loading, value_text(part.value), decoder->err))
+            return -1;
+    EACH_CHILD (entry, value_at(document, "schedulers"))
+        read_route(loading, decoder, entry.value);
+    if (decoder->failed)
+        return -1;
+    policy->recorded |= value_flag(value_at(document, "recorded"));
+    struct value tiers = value_at(document, "tiers");
+    if (value_exists(tiers)) {
+        loading->tiers = decode_tiers(decoder, tiers);
+        keep_resolved(loading,
+                      json_pack("{so}", "tiers", schema_copy(tiers, &(struct field)OBJECTS("", tier_fields))),
+                      "podsim/v1", "Policy");
+    }
+    return read_settings(&policy->settings, "", value_at(document, "settings"), decoder->err);
+}
+
+static int read_config_map(struct loading *loading, struct value document, struct error *err)
+{
+    EACH_CHILD (entry, value_at(document, "data"))
+        if ((strstr(value_text(entry.value), "kind") || strstr(value_text(entry.value), "actions")) &&
+            documents_read_text(entry.key, value_text(entry.value), read_document, loading, err))
+            return -1;
+    return 0;
+}
+
+/* Other objects, such as the Deployment and the roles that are installed with a ConfigMap, are passed over.
+ * A policy whose kind is mistyped must not be. */
+static int pass_over(struct value document, const char *kind, struct error *err)
+{
+    const char *version = text_at(document, "apiVersion");
+    bool podsims = starts_with(version, "podsim/") || (!*version && !strcasecmp(kind, "Policy")) ||
+                   (!*kind && (value_exists(value_at(document, "settings")) ||
+                               value_exists(value_at(document, "tiers"))));
+    bool schedulers = starts_with(version, "kubescheduler.config.k8s.io/") ||
+                      !strcasecmp(kind, "KubeSchedulerConfiguration") ||
+                      (!*kind && value_exists(value_at(document, "profiles")));
+    if (!podsims && !schedulers)
+        return 0;
+    error_format(err, "the kind is \"%s\"; write kind: %s", kind,
+                 podsims ? "Policy" : "KubeSchedulerConfiguration");
+    return error_blame(err, kind);
+}
+
+static int read_part(struct loading *loading, size_t kind, struct value document, struct error *err)
+{
+    struct decoder decoder;
+    struct part_reading reading = { loading->policy, &decoder, loading->file, loading->resolved };
+    decoder_init(&decoder, loading->catalog, err);
+    loading->documents++;
+    loading->policy->parts[kind] = part_kinds[kind]->read(&reading, loading->policy->parts[kind], document);
+    decoder_release(&decoder);
+    return decoder.failed ? -1 : 0;
+}
+
+static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
+{
+    struct loading *loading = context;
+    const char *kind = *text_at(document, "kind") ? text_at(document, "kind") : implied_kind;
+    if (same(kind, "ConfigMap"))
+        return read_config_map(loading, document, err);
+    if (deployed_scheduler_name(document))
+        loading->deployed = catalog_intern(loading->catalog, deployed_scheduler_name(document));
+    if (is_old_layout(document))
+        return read_old_layout(loading, document, err);
+    for (size_t index = 0; part_kinds[index]; index++)
+        if (part_kinds[index]->recognises(document))
+            return read_part(loading, index, document, err);
+    bool is_policy = same(kind, "Policy") && !starts_with(text_at(document, "apiVersion"), "audit.k8s.io/");
+    if (!is_policy && !same(kind, "KubeSchedulerConfiguration"))
+        return pass_over(document, kind, err);
+    struct decoder decoder;
+    int status = 0;
+    decoder_init(&decoder, loading->catalog, err);
+    loading->documents++;
+    if (is_policy)
+        status = read_policy(loading, &decoder, document);
+    else
+        read_scheduler(loading, &decoder, document);
+    decoder_release(&decoder);
+    return decoder.failed ? -1 : status;
+}
+
+static int use_deployed(struct loading *loading, struct error *err)
+{
+    sym name = loading->new_name ? loading->new_name : loading->deployed;
+    notes_count(&loading->policy->notes, NOTE_GUESS, "",
+                "Deployments name no configuration, and were read as the default kube-scheduler named %s",
+                catalog_text(loading->catalog, name));
+    return loading_read_as(loading, "default", name, err);
+}
+
+int loading_read_text(struct loading *loading, const char *name, const char *text, struct error *err)
+{
+    return documents_read_text(name, text, read_document, loading, err);
+}
+
+int loading_read(struct loading *loading, const char *part, struct error *err)
+{
+    const char *bundled = policy_bundled_text(part);
+    if (!bundled && access(part, F_OK)) {
+        struct suggestion nearest = { 0 };
+        for (struct embedded_walk walk = BUNDLED_POLICIES; embedded_next(&walk);)
+            suggestion_consider(&nearest, part,
+                                catalog_text(loading->catalog, catalog_intern(loading->catalog, walk.name)));
+        return error_set(err, "\"%s\" is neither a bundled policy nor a file; %s`podsim policies` lists them",
+                         part, suggestion_text(&nearest).text);
+    }
+    if (loading->depth == DEEPEST_USE)
+        return error_set(err, "policies use one another over %d deep; look for one that uses itself",
+                         DEEPEST_USE);
+    const char *outer = loading->file;
+    size_t before = loading->documents;
+    loading->file = bundled ? NULL : part;
+    loading->deployed = 0;
+    loading->depth++;
+    int status = bundled ? loading_read_text(loading, part, bundled, err)
+                         : documents_read_file(part, read_document, loading, err);
+    loading->depth--;
+    loading->file = outer;
+    if (status == 0 && loading->documents == before && loading->deployed)
+        return use_deployed(loading, err);
+    if (status == 0 && loading->documents == before)
+        return error_set(
+            err,
+            "%s: it holds no policy; give a KubeSchedulerConfiguration, a ConfigMap around one, or a Policy, "
+            "and for a scheduler's Deployment, the file that its --config names",
+            part);
+    return status;
+}
