@@ -26,6 +26,8 @@ struct heap_entry heap_pop(heap *entries)
     struct heap_entry last = at[end];
     size_t hole = 0;
     for (size_t eldest = 1; eldest < end; eldest = hole * CHILDREN + 1) {
+        if (eldest * CHILDREN + CHILDREN * CHILDREN < end)
+            mem_prefetch(&at[eldest * CHILDREN + 1], sizeof *at * CHILDREN * CHILDREN);
         /* The last entry is still in its place, and stands in for children that are missing. */
         size_t least = earlier(at, earlier(at, eldest, MIN(eldest + 1, end)),
                                earlier(at, MIN(eldest + 2, end), MIN(eldest + 3, end)));

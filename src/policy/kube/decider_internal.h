@@ -18,6 +18,17 @@ struct sieves {
     struct sieve *at;
 };
 
+/* The nodes on which evictions would not help, as of `cursor`. */
+struct futility {
+    uint64_t cursor;   /* in the cluster's touches; 0 while nothing is known */
+    bool is_complete;  /* they were all the nodes */
+    bool is_current;   /* and the cluster has not changed since */
+    verdict *verdicts; /* with the lower pods gone; NO_VICTIMS if there are none; 0 if not tried */
+    struct rejections rejections;
+    uint32_t without_victims;
+};
+#define NO_VICTIMS UINT32_MAX
+
 /* A refusal that is kept up to date as nodes change. */
 struct diagnosis {
     struct refusal refusal;
@@ -25,9 +36,7 @@ struct diagnosis {
     uint64_t revision; /* of the cluster */
     struct reason cause;
     bool has_cause;
-    bool preemption_is_futile; /* at that revision */
-    struct rejections preemption_rejections;
-    uint32_t without_victims;
+    struct futility futility;
 };
 
 struct sifted {

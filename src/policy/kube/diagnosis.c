@@ -11,16 +11,22 @@ enum { BUDGET = 64 << 20, CHEAP_TOUCHES = 64 };
 void diagnoses_init(struct decider *decider)
 {
     slots_init(&decider->diagnosis_slots, BUDGET,
-               sizeof(struct diagnosis) + decider->lineup.capacity * sizeof(verdict));
+               sizeof(struct diagnosis) + 2 * decider->lineup.capacity * sizeof(verdict));
     decider->diagnoses = NEW(struct diagnosis, decider->diagnosis_slots.count);
+}
+
+static void release(struct diagnosis *diagnosis)
+{
+    free(diagnosis->refusal.verdicts);
+    free(diagnosis->futility.verdicts);
 }
 
 void diagnoses_release(struct decider *decider)
 {
     for (size_t slot = 0; slot < MIN(decider->diagnosis_slots.next, decider->diagnosis_slots.count); slot++)
-        free(decider->diagnoses[slot].refusal.verdicts);
+        release(&decider->diagnoses[slot]);
     free(decider->diagnoses);
-    free(decider->uncached.refusal.verdicts);
+    release(&decider->uncached);
     slots_release(&decider->diagnosis_slots);
 }
 
@@ -60,7 +66,8 @@ static void clear(const struct decider *decider, struct diagnosis *diagnosis)
         diagnosis->refusal.verdicts ? diagnosis->refusal.verdicts : NEW(verdict, decider->lineup.capacity);
     *diagnosis = (struct diagnosis){ .refusal.verdicts =
                                          memset(verdicts, 0, decider->lineup.capacity * sizeof *verdicts),
-                                     .revision = UINT64_MAX };
+                                     .revision = UINT64_MAX,
+                                     .futility.verdicts = diagnosis->futility.verdicts };
 }
 
 static verdict judge(struct decider *decider, uint32_t node)
@@ -83,10 +90,12 @@ static const struct refusal *bring_up_to_date(struct decider *decider, struct di
     if (diagnosis->revision == decider->cluster->revision)
         return refusal;
     diagnosis->revision = decider->cluster->revision;
-    diagnosis->has_cause = diagnosis->preemption_is_futile = false;
+    diagnosis->has_cause = diagnosis->futility.is_current = false;
     if (decider->has_live_filter && !refusal->outright)
         diagnosis->cursor = 0;
     cluster_touched_since(decider->cluster, &diagnosis->cursor, &decider->touched);
+    EACH (node, decider->touched)
+        PREFETCH(&refusal->verdicts[*node]);
     EACH (node, decider->touched) {
         verdict found = judge(decider, *node);
         if (found == refusal->verdicts[*node])

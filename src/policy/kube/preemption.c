@@ -76,14 +76,11 @@ static void list_lower_pods(struct search *search, uint32_t node)
         const struct pod *pod = &search->cluster->pods.at[*id];
         if (pod->priority >= search->decider->cycle.pod->priority)
             continue;
-        uint64_t suspect = options->suspects && index_vec_has(options->suspects, *id);
-        vec_push(
-            search->lower,
-            (struct lower_pod){ .id = *id,
-                                .priority = pod->priority,
-                                .shape = pod->shape,
-                                .started = pod->started == NEVER ? options->now : pod->started,
-                                .tie = suspect << 63 | drawn(search, DRAW_VICTIM_TIE, pod->identity) >> 1 });
+        vec_push(search->lower,
+                 (struct lower_pod){ .id = *id,
+                                     .priority = pod->priority,
+                                     .shape = pod->shape,
+                                     .started = pod->started == NEVER ? options->now : pod->started });
     }
 }
 
@@ -122,6 +119,10 @@ static void set_evicted(const struct search *search, struct lower_pod *pod, uint
  * fails. */
 static void reprieve(struct search *search, uint32_t node)
 {
+    const index_vec *suspects = search->options->suspects;
+    EACH (pod, search->lower)
+        pod->tie = (uint64_t)(suspects && index_vec_has(suspects, pod->id)) << 63 |
+                   drawn(search, DRAW_VICTIM_TIE, search->cluster->pods.at[pod->id].identity) >> 1;
     vec_sort(search->lower, by_importance);
     map_reset(&search->spent);
     EACH (pod, search->lower)
@@ -169,17 +170,32 @@ static void price(const struct search *search, struct candidate *candidate)
     }
 }
 
+static void count_futile(struct futility *futility, verdict marked, int delta)
+{
+    if (marked == NO_VICTIMS)
+        futility->without_victims += (uint32_t)delta;
+    else
+        rejections_count(&futility->rejections, marked, delta);
+}
+
+static void note_futile(const struct search *search, uint32_t node, verdict marked)
+{
+    struct futility *futility = &search->decider->diagnosis->futility;
+    count_futile(futility, futility->verdicts[node], -1);
+    count_futile(futility, futility->verdicts[node] = marked, 1);
+}
+
 static void try_node(struct search *search, uint32_t node)
 {
     list_lower_pods(search, node);
     if (search->lower.len == 0) {
-        search->decider->diagnosis->without_victims++;
+        note_futile(search, node, NO_VICTIMS);
         return;
     }
     EACH (pod, search->lower)
         set_evicted(search, pod, node, true);
     verdict remaining = judge(search, node);
-    rejections_count(&search->decider->diagnosis->preemption_rejections, remaining, 1);
+    note_futile(search, node, remaining);
     if (!remaining) {
         reprieve(search, node);
         add_candidate(search, node);
@@ -190,6 +206,38 @@ static void try_node(struct search *search, uint32_t node)
     cluster_undo_to(search->cluster, 0);
 }
 
+static bool is_resolvable(const struct refusal *refusal, uint32_t node)
+{
+    return refusal->verdicts[node] && !(refusal->verdicts[node] & UNRESOLVABLE);
+}
+
+/* Where no filter looks at other nodes, a node that was hopeless stays so until it changes.  Leaves the nodes
+ * that have in `touched`. */
+static void forget_changed_nodes(const struct search *search, struct futility *futility)
+{
+    const struct cluster *cluster = search->cluster;
+    if (futility->cursor && !search->decider->has_live_filter) {
+        cluster_touched_since(cluster, &futility->cursor, &search->decider->touched);
+        EACH (node, search->decider->touched)
+            note_futile(search, *node, 0);
+        return;
+    }
+    verdict *verdicts = futility->verdicts ? futility->verdicts : NEW(verdict, cluster->node_slots);
+    *futility = (struct futility){ .cursor = cluster->touches,
+                                   .verdicts = memset(verdicts, 0, cluster->node_slots * sizeof *verdicts) };
+}
+
+static bool changed_node_helps(struct search *search, const struct refusal *refusal)
+{
+    struct preemption *out = search->out;
+    EACH (node, search->decider->touched)
+        if (out->candidates.len == 0 && is_resolvable(refusal, *node))
+            try_node(search, *node);
+    bool helps = out->candidates.len;
+    out->candidates.len = out->victims.len = 0;
+    return helps;
+}
+
 /* Upstream meets the nodes in a map's order, so they are shuffled, but only as far as they are tried. */
 static void try_nodes(struct search *search, const struct refusal *refusal, const struct args *args)
 {
@@ -197,14 +245,15 @@ static void try_nodes(struct search *search, const struct refusal *refusal, cons
     index_vec *nodes = &search->decider->touched;
     nodes->len = 0;
     for (uint32_t node = 0; node < search->cluster->node_slots; node++)
-        if (refusal->verdicts[node] && !(refusal->verdicts[node] & UNRESOLVABLE))
+        if (is_resolvable(refusal, node))
             vec_push(*nodes, node);
     size_t wanted = MAX((size_t)args->least, nodes->len * (size_t)args->percent / 100);
     bool has_harmless = false;
     out->sample = wanted;
     while (nodes->len && (search->options->every_node || !has_harmless || out->candidates.len < wanted)) {
         size_t pick = drawn(search, DRAW_PREEMPTION_ORDER, nodes->len) % nodes->len;
-        try_node(search, nodes->at[pick]);
+        if (!search->decider->diagnosis->futility.verdicts[nodes->at[pick]])
+            try_node(search, nodes->at[pick]);
         vec_swap_out(*nodes, pick);
         has_harmless |= out->candidates.len && vec_last(out->candidates).violations == 0;
     }
@@ -246,6 +295,7 @@ static void find_victims(struct search *search, const struct args *args)
     static const struct rejections none = { 0 };
     struct decider *decider = search->decider;
     struct diagnosis *diagnosis = decider->diagnosis;
+    struct futility *futility = &diagnosis->futility;
     struct preemption *out = search->out;
     out->result = PREEMPTION_FUTILE;
     if (decider->mode != DECIDE_REFERENCE &&
@@ -254,14 +304,14 @@ static void find_victims(struct search *search, const struct args *args)
         out->without_victims = diagnosis->refusal.rejections.resolvable;
         return;
     }
-    if (!diagnosis->preemption_is_futile) {
-        diagnosis->preemption_rejections = none;
-        diagnosis->without_victims = 0;
-        try_nodes(search, &diagnosis->refusal, args);
-        diagnosis->preemption_is_futile = out->candidates.len == 0;
+    if (!futility->is_current) {
+        forget_changed_nodes(search, futility);
+        if (!futility->is_complete || changed_node_helps(search, &diagnosis->refusal))
+            try_nodes(search, &diagnosis->refusal, args);
+        futility->is_complete = futility->is_current = out->candidates.len == 0;
     }
-    out->rejections = &diagnosis->preemption_rejections;
-    out->without_victims = diagnosis->without_victims;
+    out->rejections = &futility->rejections;
+    out->without_victims = futility->without_victims;
     EACH (index, decider->profile->reviewers)
         if (out->candidates.len)
             decider->call[*index].plugin->review(&decider->call[*index], out);

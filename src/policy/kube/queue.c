@@ -151,6 +151,17 @@ static struct waiter *first_of(struct queue *queue, heap *entries)
     return NULL;
 }
 
+/* In a deep backlog the next pod's records are in no cache, and a cycle is time enough to fetch them. */
+static void pop_and_prefetch(const struct queue *queue, heap *entries)
+{
+    heap_pop(entries);
+    const struct waiter *next = entries->len ? queue_find(queue, entries->at[0].id) : NULL;
+    if (next) {
+        PREFETCH(next);
+        PREFETCH(&queue->view->pods.at[entries->at[0].id]);
+    }
+}
+
 struct waiter *queue_take(struct queue *queue, usec now)
 {
     struct waiter *waiter;
@@ -163,6 +174,7 @@ struct waiter *queue_take(struct queue *queue, usec now)
     if (waiter) {
         move(queue, waiter, STATION_TAKEN);
         waiter->attempts++;
+        pop_and_prefetch(queue, active ? &queue->active : &queue->backoff);
     }
     return waiter;
 }
