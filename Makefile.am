@@ -8,6 +8,7 @@ AM_CFLAGS = -std=c17 -pthread -ffp-contract=off -fno-math-errno -fno-trapping-ma
 AM_CXXFLAGS = -std=c++17 -pthread $(warnings) $(SANITIZE)
 
 include files.am
+embedded += traces/audit-policy.yaml
 
 bin_PROGRAMS = podsim
 podsim_LDADD = libpodsim.a $(DEPENDENCY_LIBS) -lstdc++ -lm -ldl -lresolv
@@ -24,7 +25,7 @@ podsim.pc: podsim.pc.in Makefile
 noinst_LIBRARIES = libpodsim.a
 nodist_libpodsim_a_SOURCES = embedded_files.c
 
-embedded_files.c: $(embedded) build-aux/embed-files
+embedded_files.c: $(embedded) build-aux/embed-files Makefile
 	$(AM_V_GEN)(cd $(srcdir) && build-aux/embed-files $(embedded)) >$@.tmp && mv $@.tmp $@
 CLEANFILES = embedded_files.c podsim.pc
 
