@@ -291,6 +291,17 @@ static const char *failure_of(const struct request *request)
     return makes_pod ? "failed pod creations" : "failed requests";
 }
 
+/* A request for no object, such as /healthz, has its HTTP method as its verb. */
+static int skip_read(struct reader *reader, const struct audit_event *event)
+{
+    if (is_one_of(event->verb, "get list watch proxy") ||
+        (*event->verb && !api_kind_served_as(event->resource, event->group)))
+        return skip(reader, "reads");
+    reader_note(reader, NOTE_WARNING, event->id,
+                "events are left out, as their verb is missing or unknown; export them unchanged");
+    return 0;
+}
+
 int read_audit_event(struct reader *reader, const struct audit_event *event)
 {
     struct catalog *catalog = &reader->trace->catalog;
@@ -302,7 +313,7 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
             event->time);
     reader_count_event(reader, time);
     if (!is_one_of(event->verb, "create update patch delete deletecollection"))
-        return skip(reader, "reads");
+        return skip_read(reader, event);
     if (*event->stage && !same(event->stage, "ResponseComplete"))
         return skip(reader, "early stages of a request");
 

@@ -101,7 +101,6 @@ static int read_dialect(struct unwrapper *unwrapper, const struct dialect *diale
                         const char *wrapper_time)
 {
     struct value target = structure_at(unwrapper, root, dialect->target);
-    struct brief room;
     struct audit_event event = {
         .id = text_at(root, dialect->id),
         .stage = text_at(root, dialect->stage),
@@ -120,10 +119,7 @@ static int read_dialect(struct unwrapper *unwrapper, const struct dialect *diale
         .response = structure_at(unwrapper, root, dialect->response),
         .whole = root,
     };
-    struct value code = value_get(structure_at(unwrapper, root, dialect->status), "code");
-    event.code = value_integer(code, 0);
-    if (!event.code && !parse_integer(value_scalar(code, &room), &event.code))
-        event.code = 0;
+    event.code = value_integer(value_get(structure_at(unwrapper, root, dialect->status), "code"), 0);
     if (!*event.time)
         event.time = *event.received ? event.received : text_at(root, "timestamp");
     if (!*event.time && *wrapper_time) {

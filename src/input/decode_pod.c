@@ -181,7 +181,7 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
         spec->unmodelled = "device claims";
     else if (*text_at(value, "runtimeClassName") && !spec->has_priority &&
              !value_exists(value_at(value, "overhead")))
-        spec->unmodelled = "the overhead of a RuntimeClass";
+        spec->unmodelled = "the overhead of a RuntimeClass that is not in the input";
 
     /* The rules depend on the pod's labels, but their mistakes do not: find those while the file is open. */
     struct shape trial = { .labels = catalog_labels(catalog, 0) };

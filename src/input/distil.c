@@ -53,12 +53,13 @@ static void add_warnings(struct trace *trace)
     map_release(&nodes);
 }
 
-void distil_demand(struct admission *admission)
+void distil_demand(struct admission *admission, const struct places *places)
 {
     struct trace *trace = admission->trace;
     size_t pods = trace->history.pods.len;
     struct distiller distiller = { .trace = trace,
                                    .admission = admission,
+                                   .places = places,
                                    .task_of = NEW(uint32_t, pods),
                                    .revision_of = NEW(uint32_t, pods) };
     memset(distiller.task_of, 0xff, pods * sizeof(uint32_t));

@@ -15,6 +15,7 @@ struct dossier {
 struct distiller {
     struct trace *trace;
     struct admission *admission;
+    const struct places *places;
     struct batch_objects batch;
     VEC(struct dossier) dossiers;
     uint32_t *task_of;     /* by recorded pod */
@@ -44,6 +45,7 @@ void distil_gangs(struct distiller *distiller);
 struct gang_draft {
     const struct write *owner;       /* the first body of its first workload, or NULL */
     const struct version *admission; /* Kueue's Workload for it, or NULL */
+    const struct write *declaration; /* its PodGroup, else its owner, else its first pod; or NULL */
     const struct gang_tags *owner_tags, *pod_tags;
     VEC(struct gang_part) parts;
     bool found_running;

@@ -42,6 +42,7 @@ static uint32_t add_gang(struct grouping *grouping, struct gang gang)
     vec_push(grouping->drafts,
              (struct gang_draft){
                  .owner = body,
+                 .declaration = body,
                  .owner_tags =
                      gang_tags_of(&distiller->batch, body ? body->labels : 0, body ? body->annotations : 0),
                  .admission = gang.workload == NONE ? NULL : kueue_workload(grouping, gang.workload) });
@@ -150,6 +151,16 @@ static void join_task(struct grouping *grouping, struct task *task)
     grouping->drafts.at[gang].found_running |= task->node != NONE && task->created < 0;
 }
 
+static void link_pod(struct grouping *grouping, struct recorded_pod *pod, uint32_t task)
+{
+    pod->task = task;
+    if (task == NONE)
+        return;
+    struct gang_draft *draft = vec_address(grouping->drafts, grouping->demand->tasks.at[task].member.gang);
+    if (!draft->declaration)
+        draft->declaration = pod->first;
+}
+
 void distil_gangs(struct distiller *distiller)
 {
     struct trace *trace = distiller->trace;
@@ -159,8 +170,8 @@ void distil_gangs(struct distiller *distiller)
         join_templates(&grouping, workload);
     EACH (task, trace->demand.tasks)
         join_task(&grouping, task);
-    for (size_t pod = 0; pod < trace->history.pods.len; pod++)
-        trace->history.pods.at[pod].task = distiller->task_of[pod];
+    EACH (pod, trace->history.pods)
+        link_pod(&grouping, pod, distiller->task_of[pod - trace->history.pods.at]);
     EACH (draft, grouping.drafts)
         declare_gang(distiller, &trace->demand.gangs.at[draft - grouping.drafts.at], draft);
     undo_admissions(distiller, grouping.drafts.at);

@@ -12,9 +12,9 @@ typedef int document_visitor(void *context, struct value document, const char *i
 
 /* Visit every document of a stream, a string or a file.
  * Return 0, or -1 with err set and starting with "NAME:LINE".  The line is that of the error's culprit, if it
- * names one, else that of the document. */
-int documents_read(const char *name, struct stream *stream, document_visitor *visit, void *context,
-                   struct error *err);
+ * names one, else that of the document.  During a visit, *line is where the document starts. */
+int documents_read(const char *name, struct stream *stream, size_t *line, document_visitor *visit,
+                   void *context, struct error *err);
 int documents_read_text(const char *name, const char *text, document_visitor *visit, void *context,
                         struct error *err);
 int documents_read_file(const char *path, document_visitor *visit, void *context, struct error *err);

@@ -51,8 +51,14 @@ static int read_stream(struct intake *intake, const char *name, struct stream *s
     vec_push(reader->parts, (struct log_part){ .first = reader->trace->writes.len, .from = NEVER });
     int status = read_as(intake, name, stream, guess.format);
     vec_last(reader->parts).end = reader->trace->writes.len;
-    if (!in_folder || reader->recognised > before || (status && guess.certain))
+    if (reader->recognised > before || (status && (guess.certain || !in_folder)))
         return status;
+    if (!in_folder) {
+        const char *slash = strrchr(name, '/');
+        reader_note(reader, NOTE_WARNING, slash ? slash + 1 : name,
+                    "files hold no audit events, objects or jobs; check the command that made them");
+        return 0;
+    }
     reader_note(reader, guess.packed ? NOTE_WARNING : NOTE_SKIPPED, strrchr(name, '/') + 1,
                 guess.packed ? "files in a folder are not text, and are left out; unpack any that hold logs"
                              : "files in a folder that hold no audit events or objects");

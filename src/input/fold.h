@@ -30,10 +30,13 @@ void fold_selections(struct reader *reader, script *lines); /* deletions by sele
 void fold_objects(struct trace *trace, const script *lines, struct decoder *decoder);
 void fold_pods(struct admission *admission, const script *lines);
 
-void distil_demand(struct admission *admission);
+void distil_demand(struct admission *admission, const struct places *places);
 
 /* The last part of that: it needs every shape. */
 void distil_claims(struct trace *trace);
+
+#define GIVEN_TWICE_NOTE                                                                                     \
+    "objects are given twice for one instant, and the later one counts; rename one, or give it podsim/at"
 
 /* Count a note on the object of a write, in the trace's history. */
 void fold_note(struct trace *trace, enum note_kind kind, const struct write *write, const char *text);

@@ -101,9 +101,7 @@ static void put(struct folding *folding, const struct write *write, const struct
         .found = !present && (write->verb != VERB_CREATE || write->source == SOURCE_INVENTORY),
     };
     if (present && write->source == SOURCE_MANIFEST && last->time == version.time)
-        fold_note(folding->trace, NOTE_WARNING, write,
-                  "objects are given twice for one instant, and the later one counts; rename one, or give it "
-                  "podsim/at");
+        fold_note(folding->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
     if (present)
         version.time = MAX(version.time, last->time);
     if (kind_is_workload(write->kind))

@@ -256,6 +256,21 @@ static void fold_tabulated(struct life *life, const struct write *write)
     life->final_phase = write->finished == NEVER ? PHASE_UNKNOWN : write->phase;
 }
 
+/* A pod's shape is that of its first write, so the later of two for one instant must start its life afresh.
+ */
+static void fold_repeat(struct folding *folding, struct life *life, const struct write *write)
+{
+    const struct write *last = life->last_whole;
+    if (!last || last->source != SOURCE_MANIFEST || last->time != write->time)
+        return;
+    if (last->pod_spec != write->pod_spec || last->pod_labels != write->pod_labels ||
+        last->pod_annotations != write->pod_annotations || last->duration != write->duration ||
+        last->node != write->node || last->finished != write->finished || last->deleted != write->deleted)
+        fold_note(folding->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
+    if (last == life->pod.first)
+        *life = life_blank(write);
+}
+
 static void fold_write(struct folding *folding, const struct write *write)
 {
     uint32_t namesake = map_index(&folding->by_name, key_pair(write->namespace, write->name));
@@ -264,6 +279,8 @@ static void fold_write(struct folding *folding, const struct write *write)
         return;
     if (write->source == SOURCE_MANIFEST && namesake != NONE && life != folding->lives.at + namesake)
         retire_replaced(folding, namesake, write);
+    if (write->verb == VERB_CREATE && write->source == SOURCE_MANIFEST)
+        fold_repeat(folding, life, write);
     if (write->verb == VERB_CREATE && write->source != SOURCE_INVENTORY)
         witness(folding, life, CREATED, write);
     if (write->verb == VERB_BIND) {

@@ -86,7 +86,7 @@ static void read_pod_group(const struct terms *terms, const char *type)
              "beside it");
         return;
     }
-    const struct write *write = group->write;
+    const struct write *write = terms->draft->declaration = group->write;
     gang->sla =
         MIN(gang->sla, gang_tags_of(&terms->distiller->batch, write->labels, write->annotations)->sla);
     struct value spec = spec_of(terms, write);
@@ -225,11 +225,17 @@ static void check_minimum(const struct terms *terms, bool found_running)
         note(terms, NOTE_GUESS,
              "gangs are older than the input and have fewer pods than their minimum, which is lowered");
     } else {
-        notes_count(&terms->distiller->trace->demand_notes, NOTE_WARNING,
-                    catalog_full_name(terms->decoder->catalog, gang->namespace, gang->name).text,
+        const struct place *place = places_find(terms->distiller->places, terms->draft->declaration);
+        struct text example = { 0 };
+        text_format(&example, "%s",
+                    catalog_full_name(terms->decoder->catalog, gang->namespace, gang->name).text);
+        if (place)
+            text_format(&example, " at %s:%zu", place->file, place->line);
+        notes_count(&terms->distiller->trace->demand_notes, NOTE_WARNING, text_string(&example),
                     "gangs have a minimum above their size (%d of %d pods), and can never start; lower it, "
                     "or add pods",
                     gang->minimum, gang->size);
+        text_release(&example);
     }
 }
 

@@ -17,6 +17,7 @@ static struct trace *reader_finish(struct reader *reader, int status)
     decoder_release(&reader->decoder);
     vec_release(reader->parts);
     map_release(&reader->seen);
+    places_release(&reader->places);
     if (status)
         trace_destroy(reader->trace);
     return status ? NULL : reader->trace;
@@ -38,7 +39,7 @@ static int fold(struct reader *reader, const script *lines)
     fold_objects(reader->trace, lines, &reader->decoder);
     admission_init(&admission, reader->trace, &reader->decoder);
     fold_pods(&admission, lines);
-    distil_demand(&admission);
+    distil_demand(&admission, &reader->places);
     typical_pods_choose(&reader->trace->catalog, &reader->trace->demand);
     admission_release(&admission);
     return reader->decoder.failed ? -1 : 0;
@@ -116,8 +117,12 @@ static int retell(struct reader *reader, script *lines, const struct load_option
     int status = windowed ? cut(reader, lines, options, next.trace, &writes) : 0;
     for (size_t i = 0; !windowed && i < lines->len; i++)
         vec_push(writes, *lines->at[i]);
-    if (options->anonymize)
+    if (options->anonymize) {
         retell_anonymously(&reader->decoder, &writes);
+    } else {
+        next.places = reader->places;
+        reader->places = (struct places){ 0 };
+    }
     transplant(&writes, &reader->trace->catalog, next.trace);
     vec_release(writes);
     vec_release(*lines);

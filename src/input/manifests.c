@@ -2,6 +2,7 @@
  *
  * What has a creationTimestamp was found in a cluster, unless podsim/at gives it a time of its own. */
 #include <ctype.h>
+#include <strings.h>
 
 #include "input/bounds.h"
 #include "input/reader.h"
@@ -96,6 +97,12 @@ static int skip(struct reader *reader, struct value object, const char *kind)
     if (alike && !same(alike->name, kind) && strchr(text_at(object, "apiVersion"), '.') &&
         !kind_of_object(object, alike->name))
         alike = NULL;
+    const char *ending = kind + strlen(kind) - MIN(strlen(kind), strlen("List"));
+    if (strcasecmp(ending, "List") == 0 && value_exists(value_at(object, "items"))) {
+        error_format(reader->decoder.err, "the kind \"%s\" is unknown; write it as in List or NodeList",
+                     kind);
+        return error_blame(reader->decoder.err, kind);
+    }
     bool well_formed = true;
     for (const char *letter = kind; *letter; letter++)
         well_formed &= isalnum((unsigned char)*letter) || *letter == '-';

@@ -126,6 +126,15 @@ static void time_pod(struct write *pod, const struct csv_row *row, const int64_t
     }
 }
 
+static bool is_phase(const char *text)
+{
+    static const char *const phases[] = { "", "Pending", "Running", "Succeeded", "Failed", "Unknown" };
+    for (size_t i = 0; i < ARRAY_LEN(phases); i++)
+        if (strcasecmp(text, phases[i]) == 0)
+            return true;
+    return false;
+}
+
 static int read_pod(void *context, const struct csv_row *row, struct error *err)
 {
     struct reader *reader = context;
@@ -135,6 +144,9 @@ static int read_pod(void *context, const struct csv_row *row, struct error *err)
     if (numbers[THOUSANDTHS] > WHOLE_GPU)
         return error_set(err, "gpu_milli is %lld; write the thousandths of each GPU, up to 1000",
                          (long long)numbers[THOUSANDTHS]);
+    if (!is_phase(cell_of(row, PHASE)))
+        return error_set(err, "pod_phase is \"%.60s\"; write Pending, Running, Succeeded or Failed",
+                         row->cells[PHASE]);
     struct write pod = row_write(reader, row, KIND_POD);
     pod.namespace = catalog_intern(&reader->trace->catalog, "default");
     pod.pod_spec =

@@ -7,6 +7,7 @@
 #define INPUT_READER_H
 
 #include "input/decode.h"
+#include "input/places.h"
 #include "input/stream.h"
 #include "model/trace.h"
 
@@ -19,12 +20,13 @@ struct log_part {
 struct reader {
     struct trace *trace;
     struct decoder decoder;
-    uint64_t position;          /* objects so far, which orders manifests of equal time */
-    size_t recognised;          /* objects and events so far, kept or not */
-    struct map seen;            /* what was kept of values, by their fingerprints */
-    sym cluster;                /* the first that a cloud's export names */
-    int64_t copies;             /* that podsim/count and CronJobs have asked for */
-    usec horizon;               /* up to which CronJobs make Jobs, or NEVER */
+    uint64_t position; /* objects so far, which orders manifests of equal time */
+    size_t recognised; /* objects and events so far, kept or not */
+    struct map seen;   /* what was kept of values, by their fingerprints */
+    sym cluster;       /* the first that a cloud's export names */
+    int64_t copies;    /* that podsim/count and CronJobs have asked for */
+    usec horizon;      /* up to which CronJobs make Jobs, or NEVER */
+    struct places places;
     VEC(struct log_part) parts; /* the last is the file in hand */
 };
 

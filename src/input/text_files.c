@@ -44,6 +44,17 @@ static int refuse_unknown(struct value document, struct error *err)
              "yaml` output, manifests, an SWF file, or `sacct -P` output with its header");
 }
 
+static int read_object(const struct reading *reading, struct value object, const char *implied_kind)
+{
+    struct reader *reader = reading->unwrapper.reader;
+    uint64_t first = reader->position + 1;
+    if (read_manifest(reader, object, implied_kind))
+        return -1;
+    if (reader->position >= first)
+        places_add(&reader->places, (struct place){ reading->name, reading->line, first, reader->position });
+    return 0;
+}
+
 static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
 {
     struct reading *reading = context;
@@ -52,19 +63,18 @@ static int read_document(void *context, struct value document, const char *impli
     if (is_audit_event(document))
         return unwrap_value(&reading->unwrapper, document);
     if (*implied_kind || *text_at(document, "kind"))
-        return read_manifest(reader, document, implied_kind);
+        return read_object(reading, document, implied_kind);
     if (is_watch_event(document))
         return read_watch_event(reader, &reading->watch, document);
     if (unwrap_value(&reading->unwrapper, document))
         return -1;
     if (reading->unwrapper.found > before)
         return 0;
-    reading->other_records++;
-    if (is_export(document) || is_log(reading))
-        return 0;
-    if (!reading->defers)
+    bool expected = is_export(document) || is_log(reading);
+    if (!expected && !reading->defers)
         return refuse_unknown(document, err);
-    if (!reading->mistake_line) {
+    reading->other_records++;
+    if (!expected && !reading->mistake_line) {
         reading->mistake_line = reading->line;
         refuse_unknown(document, &reading->mistake);
     }
@@ -150,7 +160,7 @@ int read_json_file(struct reader *reader, const char *name, struct stream *strea
 int read_yaml_file(struct reader *reader, const char *name, struct stream *stream)
 {
     struct reading reading = { .unwrapper.reader = reader, .name = name };
-    int status = documents_read(name, stream, read_document, &reading, reader->decoder.err);
+    int status = documents_read(name, stream, &reading.line, read_document, &reading, reader->decoder.err);
     finish(&reading);
     return status;
 }

@@ -1,6 +1,7 @@
 // value.cpp - the only C++: simdjson's DOM, whose handles are two words, behind C structs of the same size
 #include "input/value.h"
 
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <string_view>
@@ -106,6 +107,11 @@ const char *parser_parse(parser *parser, const char *text, value *root)
     double real = 0;
     if (read(value, number))
         return number;
+    if (const char *text = nullptr; read(value, text)) {
+        const char *end = text + std::strlen(text);
+        auto parsed = std::from_chars(text, end, number);
+        return parsed.ec == std::errc() && parsed.ptr == end ? number : fallback;
+    }
     return read(value, real) && std::abs(real) < 0x1p53 && real == std::trunc(real)
                ? static_cast<int64_t>(real)
                : fallback;

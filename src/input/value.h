@@ -59,8 +59,8 @@ static inline struct value value_at(struct value value, const char *path)
     return value_get(value, path);
 }
 
-/* These give `fallback`, false or "" for a value of another type.  30.0 is an integer, as
- * exports through protobuf write one. */
+/* These give `fallback`, false or "" for a value of another type.  30.0 and "30" are integers, as
+ * exports through protobuf write them. */
 int64_t value_integer(struct value value, int64_t fallback);
 double value_real(struct value value);
 bool value_flag(struct value value);

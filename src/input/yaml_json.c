@@ -138,7 +138,8 @@ static void begin_unit(struct conversion *conversion)
 static void visit_unit(struct conversion *conversion, json_t *tree, const char *implied_kind)
 {
     char *json = tree ? json_dumps(tree, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
-    if (tree && (json ? conversion->visit(conversion->context, json, implied_kind, conversion->err)
+    if (tree && (json ? conversion->visit(conversion->context, json, implied_kind, conversion->first_line,
+                                          conversion->err)
                       : error_set(conversion->err, "not UTF-8 text; convert it with iconv")))
         conversion->failed_line =
             conversion->first_line + lines_before_word(text_string(&conversion->scalars),

@@ -5,7 +5,8 @@
 #include "input/stream.h"
 
 /* Return 0, or -1 with err set. */
-typedef int yaml_visitor(void *context, const char *json, const char *implied_kind, struct error *err);
+typedef int yaml_visitor(void *context, const char *json, const char *implied_kind, size_t line,
+                         struct error *err);
 
 /* Visit each document, or for a List each item with the kind that the list implies.  Anchors and merge keys
  * are expanded.  Plain scalars become null, true, false or integers where they are written so, and stay text
