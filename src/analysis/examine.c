@@ -95,7 +95,10 @@ static void describe_room(const struct examining *examining, const struct refusa
     double total = 0;
     int64_t most = 0;
     size_t eligible = 0;
+    bool offered = false;
     for (uint32_t node = 0; node < cluster->node_slots; node++) {
+        offered |=
+            cluster->nodes[node] && amount_of(cluster->nodes[node]->node->allocatable, need.resource) > 0;
         if (!cluster->nodes[node] ||
             (refusal->verdicts[node] && !refuser(examining, refusal->verdicts[node])->judges_room))
             continue;
@@ -104,6 +107,12 @@ static void describe_room(const struct examining *examining, const struct refusa
         eligible++;
     }
     struct text *out = &examining->out->amounts;
+    if (!offered && most == 0) {
+        text_format(out, "no node has any %s, needs %s",
+                    catalog_resource_name(cluster->catalog, need.resource),
+                    quantity_text(need.resource, (double)need.value).text);
+        return;
+    }
     text_format(out, "%s %s free", quantity_text(need.resource, total).text,
                 need.resource == RESOURCE_CPU ? "CPUs"
                                               : catalog_resource_name(cluster->catalog, need.resource));
@@ -111,6 +120,24 @@ static void describe_room(const struct examining *examining, const struct refusa
         text_format(out, " on the %zu nodes that it may use", eligible);
     text_format(out, ", at most %s on a node, needs %s", quantity_text(need.resource, (double)most).text,
                 quantity_text(need.resource, (double)need.value).text);
+}
+
+/* Upstream's message does not say which label is at fault, and one that no node has is usually a slip. */
+static void describe_unmet_selector(const struct examining *examining)
+{
+    const struct cluster *cluster = examining->cluster;
+    const struct selector *selector =
+        &cluster->pods.at[examining->request->pod].shape->spec->node_rules->selector;
+    for (const struct requirement *wanted = selector->at; wanted < selector->at + selector->len; wanted++) {
+        bool met = false;
+        for (uint32_t node = 0; node < cluster->node_slots && !met; node++)
+            met = cluster->nodes[node] && selector_matches(&(struct selector){ .at = wanted, .len = 1 },
+                                                           cluster->nodes[node]->labels);
+        if (!met && wanted->values.len == 1)
+            text_format(&examining->out->amounts, "; no node has the label %s=%s",
+                        catalog_text(cluster->catalog, wanted->key),
+                        catalog_text(cluster->catalog, wanted->values.at[0]));
+    }
 }
 
 static void describe_amounts(const struct examining *examining, const struct refusal *refusal)
@@ -131,6 +158,8 @@ static void describe_amounts(const struct examining *examining, const struct ref
     if (example)
         text_format(&out->amounts, "%zu of %zu nodes: %s", refused, out->nodes.len,
                     text_string(&example->reasons));
+    if (example && same(detail, "NodeAffinity"))
+        describe_unmet_selector(examining);
     if (!out->amounts.len && out->passing)
         text_format(&out->amounts, "%zu of %zu nodes could take it", out->passing, out->nodes.len);
 }

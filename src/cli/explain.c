@@ -36,15 +36,15 @@ static int run_explain(struct invocation *call)
                                        flag_given(call, "json") };
     int status = explanation.run_id ? read_instant(call, &explanation) : -1;
     if (status == 0)
-        print_explanation(&explanation, call->operands.at[1]);
+        print_explanation(&explanation, call->operands.len > 1 ? call->operands.at[1] : NULL);
     return database_close(&database) ? -1 : status;
 }
 
 const struct command explain_command = {
     .name = "explain",
-    .operands = "RESULTS NAMESPACE[/NAME]",
+    .operands = "RESULTS [NAMESPACE[/NAME]]",
     .purpose = "Tell why a pod, a workload or a namespace waited",
-    .fewest_operands = 2,
+    .fewest_operands = 1,
     .most_operands = 2,
     .flags =
         (const struct flag[]){
@@ -55,7 +55,8 @@ const struct command explain_command = {
             PLUGIN_FLAG,
             { 0 },
         },
-    .examples = "  podsim explain results.db shop/web-7fff8c6496-hbkpc\n"
+    .examples = "  podsim explain results.db\n"
+                "  podsim explain results.db shop/web-7fff8c6496-hbkpc\n"
                 "  podsim explain results.db shop/web --run binpack --at 2m\n",
     .run = run_explain,
 };

@@ -39,10 +39,11 @@ static int64_t find_pod(const struct explanation *explanation, struct topic subj
 static bool print_group_totals(const struct explanation *explanation, struct topic subject, bool is_named)
 {
     bool found = false;
-    sqlite3_stmt *query = ask(explanation,
-                              "SELECT count(*), count(scheduled_s), avg(pending_s), max(pending_s), "
-                              "sum(outcome = 'evicted') FROM pods WHERE " GROUP " GROUP BY namespace",
-                              subject);
+    sqlite3_stmt *query =
+        ask(explanation,
+            "SELECT count(*), count(scheduled_s), avg(pending_s), max(pending_s), "
+            "sum(outcome = 'evicted'), avg(held_s), max(held_s) FROM pods WHERE " GROUP " GROUP BY namespace",
+            subject);
     for (; database_step(explanation->database, query); found = true) {
         double pods = sqlite3_column_double(query, 0);
         double placed = sqlite3_column_double(query, 1);
@@ -54,6 +55,10 @@ static bool print_group_totals(const struct explanation *explanation, struct top
                        count_text(sqlite3_column_double(query, 4)).text);
         print_labelled(explanation->out, "Pending", "mean %s   max %s",
                        duration_text(column_time(query, 2)).text, duration_text(column_time(query, 3)).text);
+        if (sqlite3_column_double(query, 6) > 0)
+            print_labelled(
+                explanation->out, "Held", "mean %s   max %s   (for admission, before the pods existed)",
+                duration_text(column_time(query, 5)).text, duration_text(column_time(query, 6)).text);
     }
     return found;
 }
@@ -73,11 +78,11 @@ static bool print_group(const struct explanation *explanation, struct topic subj
                        seconds_text(sqlite3_column_double(query, 1)).text, column_text(query, 0),
                        count_text(sqlite3_column_double(query, 2)).text);
     int64_t worst = -1;
-    query = ask(
-        explanation,
-        "SELECT pod_id, name, pending_s, coalesce('then on ' || node, 'never placed') FROM pods WHERE " GROUP
-        " ORDER BY outcome = 'pending' DESC, pending_s DESC, pod_id LIMIT 5",
-        subject);
+    query =
+        ask(explanation,
+            "SELECT pod_id, name, pending_s + coalesce(held_s, 0), coalesce('then on ' || node, 'never "
+            "placed') FROM pods WHERE " GROUP " ORDER BY outcome = 'pending' DESC, 3 DESC, pod_id LIMIT 5",
+            subject);
     while (database_step(explanation->database, query)) {
         print_labelled(explanation->out, worst < 0 ? "Longest" : "", "%-9s %s, %s",
                        duration_text(column_time(query, 2)).text, column_text(query, 1),
@@ -104,7 +109,7 @@ static bool print_subject_as_json(const struct explanation *explanation, struct 
     static const char *const members[][2] = {
         { "pods",
           "SELECT pod_id, namespace, name, owner, priority, created_s, scheduled_s, ended_s, pending_s, "
-          "attempts, node, outcome FROM pods WHERE " NAMED },
+          "attempts, node, outcome, held_s, decided_s FROM pods WHERE " NAMED },
         { "causes",
           "SELECT pod_id, name, cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND pod_id IN "
           "(SELECT pod_id FROM pods WHERE " NAMED ") ORDER BY seconds DESC" },
@@ -151,7 +156,12 @@ static void fail_to_find(const struct explanation *explanation, const char *type
                               (struct topic){ NULL, name });
     while (database_step(database, query))
         text_format(&alike, "%s%s", alike.len ? ", " : "", column_text(query, 0));
-    if (!database->failed)
+    if (!database->failed && !alike.len)
+        error_format(database->err,
+                     "%s: the run has no rows for pods, as is so in a sweep; replay it with -o, or choose "
+                     "another with --run",
+                     database->path);
+    else if (!database->failed)
         error_format(database->err,
                      "%s: the run has no pod, workload or namespace \"%s\"; write NAMESPACE/NAME, as in %s",
                      database->path, typed, text_string(&alike));
@@ -159,14 +169,53 @@ static void fail_to_find(const struct explanation *explanation, const char *type
     text_release(&alike);
 }
 
+/* A name from `kubectl get pods` comes without its namespace.  In several, it is refused with their names. */
+static bool print_namesake(const struct explanation *explanation, const char *name)
+{
+    bool found = false;
+    sqlite3_stmt *query = ask(
+        explanation,
+        "SELECT min(namespace) FROM (SELECT namespace FROM pods WHERE run_id = ?1 AND ?3 IN (name, owner) "
+        "UNION SELECT namespace FROM jobs WHERE run_id = ?1 AND name = ?3) HAVING count(*) = 1",
+        (struct topic){ NULL, name });
+    while (database_step(explanation->database, query))
+        found = print_subject(explanation, (struct topic){ column_text(query, 0), name });
+    return found;
+}
+
+static void print_worst(const struct explanation *explanation)
+{
+    struct database *database = explanation->database;
+    bool found = false;
+    sqlite3_stmt *query = database_query(
+        database,
+        "SELECT namespace, name, pod_id FROM pods WHERE run_id = ?1 ORDER BY outcome = 'pending' DESC, "
+        "pending_s + coalesce(held_s, 0) DESC, pod_id LIMIT 1",
+        explanation->run_id);
+    for (; database_step(database, query); found = true) {
+        if (explanation->as_json)
+            print_subject_as_json(explanation,
+                                  (struct topic){ column_text(query, 0), column_text(query, 1) });
+        else
+            print_story(explanation, sqlite3_column_int64(query, 2));
+    }
+    if (!found)
+        fail_to_find(explanation, "");
+}
+
 void print_explanation(const struct explanation *explanation, const char *subject)
 {
+    if (!subject) {
+        print_worst(explanation);
+        return;
+    }
     char *copy = mem_string(subject);
     char *name = copy;
     const char *namespace = strsep(&name, "/");
     bool found = print_subject(explanation, (struct topic){ namespace, name && *name ? name : NULL });
     if (!found && !name)
-        found = print_subject(explanation, (struct topic){ "default", subject });
+        found = print_subject(explanation, (struct topic){ "default", subject }) ||
+                print_namesake(explanation, subject);
     if (!found)
         fail_to_find(explanation, subject);
     free(copy);

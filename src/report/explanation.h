@@ -15,7 +15,8 @@ struct explanation {
     bool as_json; /* the subject's rows; no node is judged */
 };
 
-/* `subject` is NAMESPACE/POD, NAMESPACE/WORKLOAD or NAMESPACE.  Failure is the database's. */
+/* `subject` is NAMESPACE/POD, NAMESPACE/WORKLOAD, NAMESPACE or a name that only one namespace has; NULL for
+ * the pod that fared worst.  Failure is the database's. */
 void print_explanation(const struct explanation *explanation, const char *subject);
 
 /* Its parts. */

@@ -51,6 +51,40 @@ static void print_misfit(FILE *out, const char *label, const struct fit_item *it
                        pods_text((int64_t)misfit->victims).text);
 }
 
+static bool is_refused_alike(const struct fit_item *a, const struct fit_item *b)
+{
+    return a->misfit && b->misfit && a->misfit->victims == b->misfit->victims &&
+           same(text_string(&a->misfit->examination.amounts), text_string(&b->misfit->examination.amounts)) &&
+           same(text_string(&a->misfit->examination.message), text_string(&b->misfit->examination.message));
+}
+
+/* Once a cluster is full, every later manifest gets the same answer, which is worth giving once. */
+static void print_misfits(const struct explanation *table, const struct fit *fit)
+{
+    bool *told = NEW(bool, fit->items.len + 1);
+    bool first = true;
+    struct text others = { 0 };
+    EACH (item, fit->items) {
+        if (!item->misfit || told[item - fit->items.at])
+            continue;
+        fputc('\n', table->out);
+        print_misfit(table->out, "Why not", item);
+        if (first || table->all_nodes)
+            print_examination(table, &item->misfit->examination, NULL);
+        first = false;
+        text_reset(&others);
+        for (size_t i = (size_t)(item - fit->items.at) + 1; i < fit->items.len && !table->all_nodes; i++) {
+            if (!is_refused_alike(item, &fit->items.at[i]))
+                continue;
+            told[i] = true;
+            text_format(&others, "%s%s", others.len ? ", " : "", fit->items.at[i].name.text);
+        }
+        print_labelled(table->out, "Likewise", "%s", text_string(&others));
+    }
+    text_release(&others);
+    free(told);
+}
+
 void print_fit(FILE *out, const struct fit *fit, int64_t copies, bool all_nodes)
 {
     struct explanation table = { .out = out, .all_nodes = all_nodes };
@@ -58,16 +92,7 @@ void print_fit(FILE *out, const struct fit *fit, int64_t copies, bool all_nodes)
     EACH (item, fit->items)
         print_labelled(out, item == fit->items.at ? "Manifests" : "", "%s %s: %s of %s", item->kind,
                        item->name.text, count_text((double)item->placed).text, pods_text(item->pods).text);
-    bool first = true;
-    EACH (item, fit->items) {
-        if (!item->misfit)
-            continue;
-        fputc('\n', out);
-        print_misfit(out, "Why not", item);
-        if (first || all_nodes)
-            print_examination(&table, &item->misfit->examination, NULL);
-        first = false;
-    }
+    print_misfits(&table, fit);
     if (fit->limit.misfit) {
         fputc('\n', out);
         print_labelled(out, "One more", "has room for %s of %s", count_text((double)fit->further).text,

@@ -1,4 +1,5 @@
 /* story.c - one pod, from its creation to its end */
+#include "analysis/wording.h"
 #include "report/batch.h"
 #include "report/explanation.h"
 
@@ -52,9 +53,25 @@ static void print_heading(const struct story *story, sqlite3_stmt *row)
         struct amount need = story->past.shapes.at[shape]->spec->requests->needs.at[i];
         text_format(&line, "%s%s %s", separator, catalog_resource_name(&story->past.catalog, need.resource),
                     quantity_text(need.resource, (double)need.value).text);
+        if (need.resource == RESOURCE_MEMORY && need.value < 1024)
+            text_format(&line, " (in bytes; was Mi meant?)");
     }
     print_labelled(story->out, "Pod", "%s", text_string(&line));
     text_release(&line);
+}
+
+/* No table has the stay at Permit.  It shows as more time from the choice of a node to the binding than all
+ * of the pod's cycles, requests and queueing explain. */
+static void print_permit(const struct story *story)
+{
+    sqlite3_stmt *row =
+        ask(story, "SELECT scheduled_s - decided_s FROM pods WHERE run_id = ?1 AND pod_id = ?2 "
+                   "AND scheduled_s - decided_s > scheduling_s + request_limit_s + behind_s + 1e-6");
+    while (step(story, row))
+        if (!story->recorded)
+            print_labelled(story->out, "At Permit", "from %s: it held its room on %s for %s, unbound",
+                           instant_text(story->decided).text, story->node,
+                           duration_text(column_time(row, 0)).text);
 }
 
 static void print_life(struct story *story)
@@ -63,7 +80,8 @@ static void print_life(struct story *story)
         story,
         "SELECT namespace || '/' || p.name, owner, priority, shape_id, created_s, scheduled_s, started_s, "
         "ended_s, pending_s, attempts, node, outcome, in_place, decided_s, scan_start, runner_up, r.name, "
-        "recorded, coalesce(', on its shared GPU ' || gpu, '') FROM pods p JOIN runs r USING (run_id) WHERE run_id = ?1 AND pod_id = ?2");
+        "recorded, coalesce(', on its shared GPU ' || gpu, ''), held_s FROM pods p JOIN runs r USING "
+        "(run_id) WHERE run_id = ?1 AND pod_id = ?2");
     while (step(story, row)) {
         usec scheduled = column_time(row, 5);
         usec pending = column_time(row, 8);
@@ -79,16 +97,24 @@ static void print_life(struct story *story)
         story->runner_up = mem_string(column_text(row, 15));
         print_heading(story, row);
         print_labelled(story->out, "Run", "%s", column_text(row, 16));
+        usec held = column_time(row, 19);
+        if (held != NEVER && held > 0)
+            print_labelled(story->out, "Held",
+                           "for %s from %s, before it existed: its job was not yet admitted",
+                           duration_text(held).text, instant_text(story->created - held).text);
         print_labelled(story->out, "Created", "at %s", instant_text(story->created).text);
+        print_permit(story);
         if (sqlite3_column_int(row, 12))
             print_labelled(story->out, "Found", "on %s, where no scheduler is seen to put it", story->node);
         else if (scheduled != NEVER)
             print_labelled(story->out, "Bound", "at %s to %s%s, after %s and %d attempt%s",
-                           instant_text(scheduled).text, story->node, column_text(row, 18), duration_text(pending).text, attempts,
-                           attempts == 1 ? "" : "s");
+                           instant_text(scheduled).text, story->node, column_text(row, 18),
+                           duration_text(pending).text, attempts, attempts == 1 ? "" : "s");
         else
-            print_labelled(story->out, "Never placed", "in %s and %d attempt%s", duration_text(pending).text,
-                           attempts, attempts == 1 ? "" : "s");
+            print_labelled(story->out, "Never placed", "in %s and %d attempt%s%s",
+                           duration_text(pending).text, attempts, attempts == 1 ? "" : "s",
+                           same(column_text(row, 11), "pending") ? "; it was still Pending when the run ended"
+                                                                 : "");
         if (column_time(row, 6) != NEVER)
             print_labelled(story->out, "Started", "at %s, %s later", instant_text(column_time(row, 6)).text,
                            duration_text(column_time(row, 6) - scheduled).text);
@@ -169,7 +195,7 @@ static void print_own_refusal(struct story *story, usec time, const char *record
                            "podsim finds room on %s at that time: the scheduler's cache was stale, or it "
                            "applied something that is not modelled",
                            examination.nodes.at[0].node);
-        else if (recorded && !same(own, recorded))
+        else if (recorded && !refusals_agree(own, recorded))
             print_labelled(story->out, "DISAGREEMENT",
                            "the two differ; `podsim verify` tells whether a moment's lag explains that");
     }
@@ -210,6 +236,9 @@ static void print_nodes(struct story *story)
     fputc('\n', story->out);
     if (while_waiting)
         time = asked;
+    else if (asked >= story->decided && asked < story->wait_end)
+        print_labelled(story->out, "Not queued", "at %s; it had been given %s, and was waiting to be bound",
+                       instant_text(asked).text, story->node);
     else if (asked != NEVER)
         print_labelled(story->out, "Not waiting", "at %s; it waited from %s to %s", instant_text(asked).text,
                        instant_text(story->created).text, instant_text(story->wait_end).text);

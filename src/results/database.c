@@ -1,5 +1,6 @@
 #include "results/database.h"
 
+#include <errno.h>
 #include <math.h>
 
 #include "results/schema.h"
@@ -16,6 +17,12 @@ static void fail(struct database *database)
         cure = "wait for the other program that has it open";
     else if (code == SQLITE_CORRUPT || code == SQLITE_ERROR)
         cure = "the file is damaged or was altered: restore it, or use another";
+    else if (code == SQLITE_NOTADB && database->only_reads)
+        cure = "it is not a podsim results file; if it is a trace, make one with `podsim replay TRACE -o "
+               "results.db`";
+    else if (code == SQLITE_CANTOPEN && database->only_reads &&
+             sqlite3_system_errno(database->handle) == ENOENT)
+        cure = "there is no such file; check the path, or store a run there with -o";
     else if (code == SQLITE_NOTADB)
         cure = "it is not a podsim results file, and is left alone: name another";
     error_format(database->err, "%s: %s; %s", database->path, sqlite3_errmsg(database->handle), cure);
@@ -71,7 +78,9 @@ static bool is_blank(struct database *database)
 
 int database_open(struct database *database, const char *path, enum access access, struct error *err)
 {
-    *database = (struct database){ .path = path ? path : ":memory:", .err = err };
+    *database = (struct database){
+        .path = path ? path : ":memory:", .err = err, .only_reads = access == ACCESS_READ
+    };
     /* Reading asks for write access too, where it can be had, so that a killed writer's journal is rolled
      * back. */
     int flags =

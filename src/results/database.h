@@ -17,6 +17,7 @@ struct database {
     const char *path;
     struct error *err;
     bool failed;
+    bool only_reads;
 };
 
 enum access { ACCESS_READ, ACCESS_WRITE };
