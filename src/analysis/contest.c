@@ -117,13 +117,13 @@ static bool adapt(struct measure *measure, const struct contender *contender)
 {
     if (is_inflated(contender))
         return adapt_to_inflation(measure);
-    if (starts_with(measure->metric, "pending.") && admission_holds(contender))
+    if (starts_with(measure->metric, "pending.") && contender->judged_on_wait)
         *measure = (struct measure){ measure->topic, measure->metric, measure->label, measure->unit, 0, 0 };
     if (same(measure->metric, "outcome.succeeded") && contender->other_inputs)
         *measure = (struct measure){ measure->topic, measure->metric, measure->label, measure->unit, 0, 0 };
     if (same(measure->metric, "pods.never_placed") && !contender_difference(contender, "pods.unserved"))
         measure->traits |= MEASURE_OF_WORK_DONE; /* in runs from before that metric */
-    return !starts_with(measure->metric, "wait.") || admission_holds(contender);
+    return !starts_with(measure->metric, "wait.") || contender->judged_on_wait;
 }
 
 static void choose_rulings(struct contender *contender)
@@ -239,8 +239,6 @@ static void judge_contender(const struct judging *judging, const struct contende
     struct text difference = { 0 };
     usec when = NEVER;
     if (contender != baseline) {
-        read_circumstances(judging);
-        read_differences(judging);
         choose_rulings(contender);
         store_rulings(judging);
         if (!is_inflated(contender))
@@ -282,6 +280,22 @@ static void store_entries(const struct contest *contest, struct database *databa
     sqlite3_finalize(insert);
 }
 
+/* All are judged on the same measure of waiting, so that they can be read side by side. */
+static void read_contenders(struct contest *contest, struct database *database)
+{
+    bool held = false;
+    EACH (contender, contest->contenders) {
+        struct judging judging = { database, contest->id, contender - contest->contenders.at, contender };
+        if (judging.position == 0)
+            continue;
+        read_circumstances(&judging);
+        read_differences(&judging);
+        held |= admission_holds(judging.contender);
+    }
+    EACH (contender, contest->contenders)
+        contender->judged_on_wait = held && contender_difference(contender, "wait.mean");
+}
+
 /* Temporary tables hide the file's own of the same name. */
 static void begin_apart(struct database *database)
 {
@@ -301,6 +315,7 @@ void contest_judge(struct contest *contest, struct database *database, bool last
     (lasts ? database_begin : begin_apart)(database);
     contest->id = 1 + database_number(database, "SELECT max(comparison_id) FROM comparisons", 0);
     store_entries(contest, database);
+    read_contenders(contest, database);
     EACH (contender, contest->contenders)
         judge_contender(
             &(struct judging){ database, contest->id, contender - contest->contenders.at, contender },
@@ -330,9 +345,10 @@ void contest_enter_stored(struct contest *contest, struct database *database, co
     vec_push(contest->contenders, contender);
     query =
         database_query(database,
-                       "SELECT value FROM runs JOIN summary USING (run_id) WHERE metric = 'pending.mean' AND "
+                       "SELECT value FROM runs JOIN summary USING (run_id) WHERE metric IN ('pending.mean', "
+                       "'wait.mean') AND "
                        "recorded AND inputs = (SELECT inputs FROM runs WHERE run_id = ?1 AND NOT recorded) "
-                       "AND ?1 NOT IN (SELECT run_id FROM what_ifs)",
+                       "AND ?1 NOT IN (SELECT run_id FROM what_ifs) ORDER BY run_id, metric",
                        latest);
     while (database_step(database, query))
         contest->history = sqlite3_column_double(query, 0);

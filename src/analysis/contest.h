@@ -34,7 +34,7 @@ struct handicap {
 struct contender {
     const char *name;
     VEC(int64_t) runs; /* at least one; the first has all its rows */
-    double replayed;   /* its mean Pending up to the recording's end; NaN if its runs' own will do */
+    double replayed;   /* its mean wait up to the recording's end; NaN if its runs' own will do */
 
     /* Against the baseline, from contest_judge. */
     VEC(struct difference) differences; /* by metric */
@@ -42,12 +42,13 @@ struct contender {
     struct handicap handicap, baseline_handicap;
     size_t pairs;
     bool other_inputs, other_length, nodes_recorded;
+    bool judged_on_wait; /* admission holds jobs back under some policy of the contest */
 };
 
 struct contest {
     const char *command;
     VEC(struct contender) contenders;
-    double history; /* the recording's mean Pending; NaN if there is none */
+    double history; /* the recording's mean wait; NaN if there is none */
     int64_t id;
 };
 
@@ -67,6 +68,9 @@ const struct difference *contender_difference(const struct contender *contender,
 /* For contest.c: the words.  Each appends to `out`, or stores. */
 void describe_verdict(const struct contender *baseline, const struct contender *contender, struct text *out);
 void store_comparison_notes(const struct contest *contest, struct database *database);
+
+/* "By mean wait: gang 87 s; kueue 90 s; fifo 2 h."; nothing if the contenders cannot be ranked on it. */
+void describe_ranking(const struct contest *contest, const char *metric, struct text *out);
 
 /* Return when it was, or NEVER if the two made the same decisions. */
 usec describe_first_difference(struct database *database, const struct contender *baseline,

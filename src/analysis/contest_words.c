@@ -4,7 +4,7 @@
 #include "analysis/contest.h"
 #include "results/rows.h"
 
-enum { MOST_NAMED = 3, RANKS = 3 };
+enum { MOST_NAMED = 3, RANKS = 4 };
 
 static struct brief change_of(const struct ruling *ruling)
 {
@@ -12,13 +12,16 @@ static struct brief change_of(const struct ruling *ruling)
     return change_text(paired->difference, paired->baseline, ruling->measure.unit);
 }
 
-/* Headlines come first, and changes of under 1% last. */
+/* Work done and money come first, then the other headlines; changes of under 1% or 10 ms come last. */
 static int rank_of(const struct ruling *ruling)
 {
     const struct paired *paired = &ruling->difference->paired;
-    if (fabs(paired->difference) < 0.01 * fabs(paired->baseline))
+    if (fabs(paired->difference) < 0.01 * fabs(paired->baseline) ||
+        (same(ruling->measure.unit, "s") && fabs(paired->difference) < 0.01))
+        return 3;
+    if (!(ruling->measure.traits & MEASURE_HEADLINE))
         return 2;
-    return ruling->measure.traits & MEASURE_HEADLINE ? 0 : 1;
+    return ruling->measure.traits & MEASURE_OF_WORK_DONE || same(ruling->measure.metric, "cost") ? 0 : 1;
 }
 
 static size_t count_verdicts(const struct contender *contender, enum verdict verdict)
@@ -52,21 +55,36 @@ static void describe_handicap(const char *name, const struct handicap *handicap,
     if (handicap->undone) {
         const struct paired *paired = &handicap->undone->paired;
         struct measure measure = measure_of(handicap->undone->metric);
-        text_format(out, "%s leaves more work undone (%s %s, against %s), so it wins on nothing else. ", name,
+        text_format(out, " %s leaves more work undone (%s: %s, against %s), so it wins on nothing else.",
+                    name, measure.label,
                     amount_text(of_baseline ? paired->baseline : paired->value, measure.unit).text,
-                    measure.label,
                     amount_text(of_baseline ? paired->value : paired->baseline, measure.unit).text);
     } else if (handicap->cut_short) {
-        text_format(out, "%s ends sooner, with work still waiting, so it wins on nothing. ", name);
+        text_format(out, " %s ends sooner, with work still waiting, so it wins on nothing.", name);
     }
 }
 
-void describe_verdict(const struct contender *baseline, const struct contender *contender, struct text *out)
+/* A baseline that does less is not called better for it, but whoever adopts the change still takes the risk.
+ */
+static void describe_unjudged_risks(const struct contender *contender, struct text *out)
+{
+    size_t named = 0;
+    EACH (ruling, contender->rulings) {
+        if (ruling->verdict != VERDICT_WITHHELD || !same(ruling->measure.topic, "Risk") ||
+            contender->other_length || ruling->difference->paired.difference <= 0)
+            continue;
+        if (named++ == 0)
+            text_format(out, " Even so, %s carries more risk:", contender->name);
+        text_format(out, "%s %s (%s)", named > 1 ? ";" : "", ruling->label, change_of(ruling).text);
+    }
+    text_format(out, "%s", named ? "." : "");
+}
+
+static void describe_outcome(const struct contender *baseline, const struct contender *contender,
+                             struct text *out)
 {
     size_t better = count_verdicts(contender, VERDICT_BETTER);
     size_t worse = count_verdicts(contender, VERDICT_WORSE);
-    describe_handicap(contender->name, &contender->handicap, false, out);
-    describe_handicap(baseline->name, &contender->baseline_handicap, true, out);
     if (better + worse == 0) {
         bool differs = count_verdicts(contender, VERDICT_SAME) < contender->rulings.len;
         text_format(out,
@@ -84,6 +102,14 @@ void describe_verdict(const struct contender *baseline, const struct contender *
         text_format(out, "; and %s on nothing", better ? "worse" : "better");
     }
     text_format(out, ".");
+}
+
+void describe_verdict(const struct contender *baseline, const struct contender *contender, struct text *out)
+{
+    describe_outcome(baseline, contender, out);
+    describe_handicap(contender->name, &contender->handicap, false, out);
+    describe_handicap(baseline->name, &contender->baseline_handicap, true, out);
+    describe_unjudged_risks(contender, out);
 }
 
 struct noting {
@@ -153,7 +179,9 @@ static void note_history(struct noting *noting)
     struct text replays = { 0 };
     EACH (contender, noting->contest->contenders) {
         double mean =
-            isnan(contender->replayed) ? mean_of(noting, contender, "pending.mean") : contender->replayed;
+            isnan(contender->replayed) ? mean_of(noting, contender, "wait.mean") : contender->replayed;
+        if (isnan(mean))
+            mean = mean_of(noting, contender, "pending.mean"); /* in runs from before that metric */
         if (!isnan(history) && !isnan(mean) && !is_recorded(noting, contender))
             text_format(&replays, "%s%s %s (%s)", replays.len ? ", " : "", contender->name,
                         seconds_text(mean).text, change_text(mean - history, history, "s").text);
@@ -161,7 +189,7 @@ static void note_history(struct noting *noting)
     if (replays.len)
         text_format(
             &noting->text,
-            "Mean Pending was %s in the recording, and replays as: %s. For the policy that the cluster "
+            "The mean wait was %s in the recording, and replays as: %s. For the policy that the cluster "
             "ran, that is the model's error.",
             seconds_text(history).text, text_string(&replays));
     text_release(&replays);
@@ -181,11 +209,53 @@ static void note_share_placed(struct noting *noting)
                     count_text(pods).text);
     }
     if (most_found > 0)
-        text_format(&noting->text, "; %s were found in place, where only --reschedule gives a policy a say.",
-                    count_text(most_found).text);
+        text_format(&noting->text, "; %s %s found in place, where only --reschedule gives a policy a say.",
+                    count_text(most_found).text, most_found == 1 ? "was" : "were");
     else
         text_format(&noting->text, "; none was found in place.");
     note(noting, "Placed");
+}
+
+static void note_rankings(struct noting *noting)
+{
+    static const char *const metrics[] = {
+        "gpu_allocation_percent", "pods.unserved", "outcome.succeeded", "cost", "wait.mean",
+        "pending.mean",           "job_wait.mean", "makespan"
+    };
+    bool ranked = false;
+    for (size_t i = 0; i < ARRAY_LEN(metrics); i++) {
+        describe_ranking(noting->contest, metrics[i], &noting->text);
+        ranked |= noting->text.len > 0;
+        note(noting, "Ranking");
+    }
+    if (ranked)
+        text_format(&noting->text,
+                    "Best first, by the means. Only the differences from %s are tested for noise; to test "
+                    "two others, name one of them first.",
+                    noting->contest->contenders.at[0].name);
+    note(noting, "Ranking");
+}
+
+/* Packing looks as if it saved nothing, where nothing takes the emptied nodes away. */
+static void note_saving(struct noting *noting)
+{
+    EACH (contender, noting->contest->contenders) {
+        const struct difference *occupied = contender_difference(contender, "nodes.occupied");
+        const struct difference *hours = contender_difference(contender, "node_hours");
+        if (noting->text.len || !occupied || !hours || hours->paired.difference != 0 ||
+            paired_sign(&occupied->paired) >= 0 ||
+            occupied->paired.difference > -0.1 * occupied->paired.baseline ||
+            is_recorded(noting, contender) || !isnan(mean_of(noting, contender, "autoscaler.removed")))
+            continue;
+        text_format(
+            &noting->text,
+            "%s occupies fewer nodes (%s, against %s), but empty nodes are paid for too. To see what it "
+            "would "
+            "save, join autoscale to each policy, as in -p %s,autoscale, and give --until and --prices.",
+            contender->name, amount_text(occupied->paired.value, "").text,
+            amount_text(occupied->paired.baseline, "").text, contender->name);
+    }
+    note(noting, "Saving");
 }
 
 static void note_limits(struct noting *noting, const struct contender *contender)
@@ -208,6 +278,8 @@ void store_comparison_notes(const struct contest *contest, struct database *data
 {
     struct noting noting = { contest, database, { 0 } };
     bool nodes_recorded = false;
+    note_rankings(&noting);
+    note_saving(&noting);
     note_interval(&noting);
     note_history(&noting);
     note_share_placed(&noting);

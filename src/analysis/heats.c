@@ -28,9 +28,9 @@ static struct trials trials_of(const struct heats *heats, int64_t seeds, usec un
     return trials;
 }
 
-static double mean_pending(const struct metrics *metrics)
+static double mean_wait(const struct metrics *metrics)
 {
-    const struct metric *mean = metrics_find(metrics, "pending.mean");
+    const struct metric *mean = metrics_find(metrics, "wait.mean");
     return mean ? mean->value : NAN;
 }
 
@@ -39,7 +39,7 @@ static int keep_run(void *context, const struct trial *trial, const struct run *
 {
     struct running *running = context;
     if (trial->owner == HISTORY) {
-        running->contest->history = mean_pending(metrics);
+        running->contest->history = mean_wait(metrics);
         running->history_leaves_work = run_leaves_work(run);
         return 0;
     }
@@ -55,7 +55,7 @@ static int keep_replayed(void *context, const struct trial *trial, const struct 
 {
     const struct running *running = context;
     (void)run;
-    running->contest->contenders.at[trial->owner].replayed = mean_pending(metrics);
+    running->contest->contenders.at[trial->owner].replayed = mean_wait(metrics);
     return 0;
 }
 

@@ -90,6 +90,8 @@ struct brief change_text(double difference, double baseline, const char *unit)
     struct brief brief;
     const char *sign = difference < 0 ? "-" : difference > 0 ? "+" : "";
     double percent = baseline == 0 ? 0 : 100 * fabs(difference / baseline);
+    if (difference < 0 && percent > 99.9 && percent < 100 - 1e-9)
+        percent = 99.9; /* "-100%" is kept for what falls to nothing */
     if (same(unit, "%"))
         snprintf(brief.text, sizeof brief.text, "%s%.*f pt", sign, fabs(difference) < 0.1 ? 2 : 1,
                  fabs(difference));

@@ -93,11 +93,13 @@ static double metric_or_zero(const struct metrics *metrics, const char *name)
 static int replay_freely(const struct policy *policy, const struct metrics *history,
                          const struct verify_options *options, struct verification *out, struct error *err)
 {
-    static const char *const compared[] = { "pending.mean", "pending.p90", "makespan" };
+    static const char *const compared[] = { "pending.mean", "pending.p90", "makespan", "wait.mean" };
+    /* The wait from submission says something more only where admission held jobs back. */
+    bool held = metric_or_zero(history, "wait.mean") != metric_or_zero(history, "pending.mean");
     struct policy simulated = *policy;
     simulated.recorded = false;
     out->seeds = out->trace->demand.steps.len && out->trace->history.bindings ? options->seeds : 0;
-    for (size_t i = 0; out->seeds && i < ARRAY_LEN(compared); i++)
+    for (size_t i = 0; out->seeds && i < ARRAY_LEN(compared) - !held; i++)
         vec_push(out->comparisons,
                  (struct comparison){ compared[i], metric_or_zero(history, compared[i]), 0 });
     /* Work that the log leaves unfinished would go on in a replay, so both stop where the log does. */

@@ -148,9 +148,9 @@ static int enter_policies(struct field_of_entrants *field, struct invocation *ca
 {
     const arguments *specs = flag_values(call, "policy");
     if (specs->len < 2)
-        return error_set(&call->err,
-                         "there is nothing to compare; give -p twice or more, --run twice or more for "
-                         "stored runs, or --after for a second recording");
+        return error_set(&call->err, "there is nothing to compare; give -p twice or more, as in -p default "
+                                     "-p mine.yaml, --run twice or more for "
+                                     "stored runs, or --after for a second recording");
     if (study_load_trace(&field->studies[0], call))
         return -1;
     EACH (spec, *specs)

@@ -1,7 +1,29 @@
 #include "cli/inputs.h"
 
+#include <sys/stat.h>
+
 #include "base/text.h"
 #include "input/load.h"
+#include "results/database.h"
+
+/* Asked only once loading has failed, as the readers would call a database binary rubbish. */
+static void blame_results(struct invocation *call)
+{
+    EACH (path, call->operands) {
+        struct database database;
+        struct error ignored;
+        struct stat file;
+        if (stat(*path, &file) || !S_ISREG(file.st_mode) || !starts_with(call->err.message, *path))
+            continue;
+        if (database_open(&database, *path, ACCESS_READ, &ignored) == 0)
+            error_format(
+                &call->err,
+                "%s: it holds results, not a trace; give the trace, or read it with `podsim report`, "
+                "`podsim explain` or `podsim compare --run`",
+                *path);
+        database_close(&database);
+    }
+}
 
 struct trace *inputs_load(struct invocation *call, bool cuts)
 {
@@ -21,5 +43,8 @@ struct trace *inputs_load(struct invocation *call, bool cuts)
     }
     if (flag_duration(call, "until", &options.until))
         return NULL;
-    return trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
+    struct trace *trace = trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
+    if (!trace)
+        blame_results(call);
+    return trace;
 }

@@ -133,6 +133,34 @@ static void print_contender(struct printing printing, sqlite3_stmt *row)
                       sqlite3_column_int64(row, 5));
 }
 
+/* The baseline's notes close the report, where they would seem to hold for every policy. */
+static void print_baseline_notes(const struct printing *printing)
+{
+    enum note_kind last = NOTE_KINDS;
+    sqlite3_stmt *query = query_contender(
+        printing,
+        "SELECT kind = 'guess', count, iif(EXISTS (SELECT 1 FROM contenders o WHERE o.comparison_id = ?1 AND "
+        "n.text NOT IN "
+        "(SELECT text FROM notes WHERE run_id = o.run_id)), 'under ' || c.name || ', ', '') || text, example "
+        "FROM contenders c JOIN notes n USING (run_id) WHERE comparison_id = ?1 AND position = ?2 AND kind "
+        "<> 'skipped' ORDER BY n.rowid");
+    while (database_step(printing->database, query)) {
+        struct note note = { sqlite3_column_int(query, 0) ? NOTE_GUESS : NOTE_WARNING,
+                             (char *)column_text(query, 2), (char *)column_text(query, 3),
+                             sqlite3_column_int64(query, 1) };
+        print_note(printing->out, &note, note.kind != last);
+        last = note.kind;
+    }
+    if (last != NOTE_GUESS)
+        print_labelled(printing->out, "Guesses", "%s",
+                       database_number(printing->database,
+                                       "SELECT count(*) FROM contenders JOIN notes USING (run_id) WHERE "
+                                       "comparison_id = ?1 AND kind = 'guess'",
+                                       printing->id)
+                           ? "only those above"
+                           : "none");
+}
+
 void print_comparison(FILE *out, struct database *database, int64_t comparison_id)
 {
     struct printing printing = { out, database, comparison_id, 0 };
@@ -161,7 +189,8 @@ void print_comparison(FILE *out, struct database *database, int64_t comparison_i
     while (database_step(database, query)) {
         print_what_ifs(out, database, sqlite3_column_int64(query, 2));
         print_labelled(out, "Horizon", "%s", duration_text(column_time(query, 0)).text);
-        print_assumptions(out, database, sqlite3_column_int64(query, 2), 0);
+        print_costs(out, database, sqlite3_column_int64(query, 2), 0);
+        print_baseline_notes(&printing);
         print_command(out, column_text(query, 1));
     }
 }

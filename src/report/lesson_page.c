@@ -82,8 +82,8 @@ static void put_steps(FILE *out, struct telling *telling)
         put_board(out, steps, &board, *told);
         print_step_reasons(capture_open(&reasons), telling, *told);
         char *why = capture_close(&reasons);
-        if (*why)
-            put_between(out, "<pre>", why, "</pre>");
+        if (*why) /* A table of scores cannot be wrapped on a phone, as sentences can. */
+            put_between(out, strstr(why, "  total  ") ? "<pre class=\"columns\">" : "<pre>", why, "</pre>");
         free(why);
         fputs("</article>\n", out);
     }

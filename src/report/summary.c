@@ -61,7 +61,7 @@ static void print_pods(const struct stored *run)
             seconds_text(metric(run, "time.", "last_binding") - metric(run, "time.", "first_creation")).text);
     print_labelled(run->out, "Pods", "%s", text_string(&line));
     if (metric(run, "", "pods.found_in_place") > 0)
-        print_labelled(run->out, "", "%s were found on a node, where --reschedule would place them afresh",
+        print_labelled(run->out, "", "%s found on a node, which --reschedule would place afresh",
                        count(run, "pods.found_in_place").text);
     text_reset(&line);
     list_counts(run, "outcome.", &line);
@@ -142,7 +142,7 @@ bool print_stored_notes(FILE *out, struct database *database, int64_t run_id, in
     return last == NOTE_GUESS;
 }
 
-void print_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t known_run)
+void print_costs(FILE *out, struct database *database, int64_t run_id, int64_t known_run)
 {
     const char *label = "Costs";
     sqlite3_stmt *query = database_query(
@@ -157,6 +157,11 @@ void print_assumptions(FILE *out, struct database *database, int64_t run_id, int
     for (; database_step(database, query); label = "")
         print_labelled(out, label, "%s %s: %s", same(column_text(query, 0), "default") ? "by" : "from",
                        column_text(query, 0), column_text(query, 1));
+}
+
+void print_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t known_run)
+{
+    print_costs(out, database, run_id, known_run);
     if (!print_stored_notes(out, database, run_id, known_run) && !known_run)
         print_labelled(out, "Guesses", "none");
 }

@@ -17,7 +17,8 @@ void print_curves(FILE *out, struct database *database, int64_t run_id);
 void print_histogram(FILE *out, struct database *database, int64_t run_id);
 void print_causes(FILE *out, struct database *database, int64_t run_id);
 
-/* The same without the costs.  Return whether there were guesses. */
+/* The two halves of print_assumptions.  The second returns whether there were guesses. */
+void print_costs(FILE *out, struct database *database, int64_t run_id, int64_t known_run);
 bool print_stored_notes(FILE *out, struct database *database, int64_t run_id, int64_t known_run);
 
 #endif
