@@ -42,8 +42,8 @@ int read_cron_job(struct reader *reader, const struct write *cron_job, struct va
     job.namespace = cron_job->namespace;
     job.name = cron_job->name;
     capture_duration(reader, value_at(object, "metadata.annotations"), "podsim/duration", &job.duration);
-    enum concurrency concurrency =
-        decode_choice(&reader->decoder, spec, "concurrencyPolicy", "Allow Forbid Replace", ALLOW);
+    enum concurrency concurrency = (enum concurrency)decode_choice(
+        &reader->decoder, spec, "concurrencyPolicy", "Allow Forbid Replace", ALLOW);
     if (capture_object(reader, &job, kind, value_at(spec, "jobTemplate")))
         return -1;
     job.created = NEVER;

@@ -98,6 +98,9 @@ static void add_like_nodes(struct reader *reader, const struct job_log *log, con
     }
     for (enum job_need need = 0; need < JOB_NEEDS; need++)
         count = size[need] ? MAX(count, (machine->peak[need] + size[need] - 1) / size[need]) : count;
+    notes_add(
+        &reader->trace->reading_notes, NOTE_WARNING, MAX(0, count - MOST_MADE_NODES), "",
+        "more nodes are needed than are made up, so jobs wait longer; give Node manifests beside the trace");
     for (int64_t number = 0; number < MIN(count, MOST_MADE_NODES); number++) {
         add_numbered_node(reader, number, size);
         reader_note(reader, NOTE_GUESS, "",

@@ -124,8 +124,9 @@ static int read_duration(const struct csv_row *row, size_t column, usec raw_unit
     if (is_unknown(cell))
         return 0;
     char *end;
-    double days = strchr(cell, '-') ? strtod(cell, &end) : 0;
-    const char *rest = strchr(cell, '-') ? end + (*end == '-') : cell;
+    bool has_days = strchr(cell, '-');
+    double days = has_days ? strtod(cell, &end) : 0;
+    const char *rest = has_days ? end + (*end == '-') : cell;
     for (; isdigit((unsigned char)*rest); rest = end + (*end == ':'), colons += *end == ':')
         total = 60 * total + strtod(rest, &end);
     total = raw ? total * seconds(raw_unit) : total + days * seconds(24 * HOUR);
@@ -284,8 +285,10 @@ static int read_nodes(struct accounting *accounting, const char *list, struct lo
     accounting->log->listed_hosts += names.len;
     arena_keep(&catalog->arena, job->nodes, names);
     return sound ? 0
-                 : error_set(err, "NodeList is \"%.60s\"; write it as sacct does, such as gpu[01-03],cpu9",
-                             list);
+                 : error_set(err,
+                             "NodeList is \"%.60s\"; write it as sacct does, such as gpu[01-03],cpu9, with "
+                             "at most %d nodes",
+                             list, MOST_MADE_NODES);
 }
 
 static void note_doubts(struct reader *reader, const struct csv_row *row, const struct logged_job *job)
