@@ -265,7 +265,7 @@ int lesson_play(const struct lesson *lesson, const struct variation *variation, 
     arena_release(&arena);
     if (!out->policy)
         return -1;
-    plugins_warn_of_idle(out->policy);
+    plugins_warn_of_idle(&out->policy, 1);
     return run_and_store(out, until, err) ? error_place(err, "%s", lesson->inputs.at[0]) : 0;
 }
 

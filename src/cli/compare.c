@@ -156,6 +156,7 @@ static int enter_policies(struct field_of_entrants *field, struct invocation *ca
     EACH (spec, *specs)
         if (enter(field, call, &field->studies[0], *spec, *spec, command))
             return -1;
+    plugins_warn_of_idle(field->policies.at, field->policies.len);
     return 0;
 }
 

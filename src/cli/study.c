@@ -39,7 +39,7 @@ int study_load(struct study *study, struct invocation *call)
     if (check_one_policy(call) == 0 && study_load_trace(study, call) == 0)
         study->policy = study_policy(study, call, study->policy_name, flag_values(call, "set"));
     if (study->policy)
-        plugins_warn_of_idle(study->policy);
+        plugins_warn_of_idle(&study->policy, 1);
     return study->policy ? 0 : -1;
 }
 

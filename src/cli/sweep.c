@@ -60,6 +60,8 @@ static int load_and_run(struct invocation *call, struct sweep sweep)
         status = policies[point] ? 0 : -1;
         free(spec);
     }
+    if (status == 0)
+        plugins_warn_of_idle(policies, sweep.grid->points);
     sweep.policies = policies;
     sweep.trace = study.trace;
     sweep.inputs = study.inputs;

@@ -40,14 +40,23 @@ static bool enables(const struct kube_config *config, const struct kube_plugin *
     return false;
 }
 
-void plugins_warn_of_idle(struct policy *policy)
+static bool is_enabled(const struct policy *policy, const struct kube_plugin *plugin)
 {
-    EACH (plugin, policy->plugins) {
-        bool is_enabled = as_loaded(*plugin)->is_wanted;
-        EACH (config, policy->schedulers)
-            is_enabled |= enables(*config, *plugin);
-        notes_add(&policy->notes, NOTE_WARNING, !is_enabled, (*plugin)->name,
-                  "plugins are loaded, and the policy does not enable them; see podsim-plugins(7)");
+    bool enabled = as_loaded(plugin)->is_wanted;
+    EACH (config, policy->schedulers)
+        enabled |= enables(*config, plugin);
+    return enabled;
+}
+
+void plugins_warn_of_idle(struct policy *const *policies, size_t count)
+{
+    for (size_t plugin = 0; count && plugin < policies[0]->plugins.len; plugin++) {
+        bool enabled = false;
+        for (size_t i = 0; i < count; i++)
+            enabled |= is_enabled(policies[i], policies[i]->plugins.at[plugin]);
+        for (size_t i = 0; i < count; i++)
+            notes_add(&policies[i]->notes, NOTE_WARNING, !enabled, policies[i]->plugins.at[plugin]->name,
+                      "plugins are loaded, and the policy does not enable them; see podsim-plugins(7)");
     }
 }
 

@@ -33,8 +33,9 @@ int plugins_load(plugin_list *list, const struct grants *grants, struct catalog 
                  struct error *err);
 void plugins_unload(plugin_list *list);
 
-/* Count a warning in the policy for each plugin that nothing in it enables. */
-void plugins_warn_of_idle(struct policy *policy);
+/* Count a warning in the policies, which were all granted the same files, for each plugin that none enables.
+ */
+void plugins_warn_of_idle(struct policy *const *policies, size_t count);
 
 /* Reads that record, which loads nothing: a plugin that is missing gets a stand-in that fails when asked. */
 extern const struct part_kind plugins_part;

@@ -188,6 +188,19 @@ static const sym *resolve_all(struct queue_plan *plan, enum queue_kind native)
     return queue_of;
 }
 
+/* Quotas tried on a trace that has no queues would otherwise seem to cost nothing. */
+static void warn_of_idle_queues(const struct queue_plan *plan, sym fallback)
+{
+    EACH (queue, plan->queues)
+        if (queue->used && (queue->name != fallback || !queue->assumed))
+            return;
+    for (const struct manifest *each = policy_part(plan->policy, &queues_part); each; each = each->earlier)
+        notes_add(&plan->policy->notes, NOTE_WARNING, each->kind <= QUEUE_CLUSTER,
+                  catalog_text(plan->decoder->catalog, each->name),
+                  "queues of the policy get no job, as every job is in the queue default; name one of them "
+                  "default, or annotate jobs with podsim/queue");
+}
+
 static int by_kind_and_name(const void *left, const void *right, void *catalog)
 {
     const struct planned_queue *a = left;
@@ -212,6 +225,7 @@ struct queue_design queue_design_for(const struct part_reading *reading, struct 
     reading->policy->has_queues = true;
     collect(&plan);
     struct queue_design design = { .queue_of = resolve_all(&plan, native) };
+    warn_of_idle_queues(&plan, fallback);
     const struct planned_queue *foreign = find(&plan, QUEUE_CLUSTER, 0, fallback);
     if (!find(&plan, native, 0, fallback) && !(foreign && foreign->used))
         add(&plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = fallback });
