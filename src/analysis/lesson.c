@@ -263,7 +263,7 @@ int lesson_play(const struct lesson *lesson, const struct variation *variation, 
     if (out->trace)
         out->policy = load_policy(lesson, variation, out->trace, &arena, err);
     arena_release(&arena);
-    if (!out->policy)
+    if (!out->trace || !out->policy)
         return -1;
     plugins_warn_of_idle(&out->policy, 1);
     return run_and_store(out, until, err) ? error_place(err, "%s", lesson->inputs.at[0]) : 0;

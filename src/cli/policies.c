@@ -41,7 +41,7 @@ static void list_policies(json_t *list)
 static int print_policy(struct invocation *call, const char *name)
 {
     struct suggestion nearest = { 0 };
-    struct embedded_walk likeliest = { 0 };
+    struct embedded_walk likeliest; /* keeps the name, which the walk overwrites */
     if (flag_given(call, "json") || flag_given(call, "settings"))
         return error_set(&call->err,
                          "a policy is printed as its YAML file; leave out the name or the option");

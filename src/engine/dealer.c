@@ -31,6 +31,8 @@ static bool deal(struct dealer *dealer)
     struct engine *engine = dealer->engine;
     const struct trace *trace = engine->trace;
     const struct gpu_kind *gpus = &trace->catalog.gpus;
+    if (dealer->deck.len == 0)
+        return false;
     bool is_copy = dealer->dealt >= dealer->deck.len;
     size_t position = is_copy
                           ? draw(engine->run->seed, DRAW_INFLATION_COPY, dealer->dealt, 0) % dealer->deck.len

@@ -59,7 +59,7 @@ static uint64_t take_field(const char **text, const struct range *range, bool *u
         if (first < range->least || last > range->most || first > last || step == 0 || step >= UINT32_MAX)
             return 0;
         *unrestricted |= any && step == 1;
-        for (; first <= last; first += step)
+        for (; first <= last && first < 64; first += step)
             allowed |= BIT(first);
     } while (take(text, ","));
     return strchr(" \t", **text) ? allowed : 0;

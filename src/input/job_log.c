@@ -26,12 +26,18 @@ static int64_t pod_total(const struct job_log *log)
     return total;
 }
 
-/* A large machine hands out processors in blocks, and then a pod for each block says the same. */
-static void group_processors(struct reader *reader, struct job_log *log)
+static int64_t largest_block(const struct job_log *log)
 {
     int64_t block = log->nodes ? log->processors / log->nodes : 1;
     EACH (job, log->jobs)
         block = job->by_processor ? common_divisor(block, job->pods) : block;
+    return block;
+}
+
+/* A large machine hands out processors in blocks, and then a pod for each block says the same. */
+static void group_processors(struct reader *reader, struct job_log *log)
+{
+    int64_t block = largest_block(log);
     if (block <= 1 || pod_total(log) <= MOST_RECORDED_PODS)
         return;
     EACH (job, log->jobs) {

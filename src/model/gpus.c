@@ -50,7 +50,8 @@ size_t gpu_choices(const struct gpu_room *room, int64_t share, uint8_t choices[M
 {
     size_t count = 0;
     uint8_t unused = 0;
-    for (uint8_t gpu = 1; gpu <= MIN(room->last + 1, MOST_SHARED_GPUS); gpu++) {
+    uint8_t last = (uint8_t)MIN(room->last + 1, MOST_SHARED_GPUS);
+    for (uint8_t gpu = 1; gpu <= last; gpu++) {
         if (gpu_free(room, gpu) == WHOLE_GPU)
             unused = unused ? unused : gpu;
         else if (gpu_free(room, gpu) >= share)

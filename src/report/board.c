@@ -168,9 +168,9 @@ void print_timeline(struct easel easel, const struct steps *steps)
     EACH (name, steps->pod_names)
         width = MAX(width, (int)name->len);
     fprintf(easel.out, "%-*s", width + 3, "Timeline");
+    int cells_a_tick = (int)(TIMELINE_CELLS * axis.tick / MAX(axis.end, 1));
     for (usec time = 0; time <= axis.end; time += axis.tick)
-        fprintf(easel.out, "%-*s", time < axis.end ? (int)(TIMELINE_CELLS / (axis.end / axis.tick)) : 0,
-                step_time_text(time).text);
+        fprintf(easel.out, "%-*s", time < axis.end ? cells_a_tick : 0, step_time_text(time).text);
     EACH (lane, steps->lanes) {
         uint32_t id = *lane;
         fputs("\n  ", easel.out);
