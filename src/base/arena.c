@@ -1,18 +1,23 @@
 #include "base/arena.h"
 
-enum { BLOCK_BYTES = 64 * 1024, ALIGNMENT = 8 };
+/* Blocks double, so that a large arena comes to lie in large pages. */
+enum { FIRST_BLOCK = 64 << 10, MOST_DOUBLINGS = 8 };
+
+/* Vector loads that straddle cache lines cost double, so arrays start on a line. */
+enum { ALIGNMENT = 8, LINE = 64, SMALLEST_ARRAY = 512 };
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
     size = (MAX(size, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (size > arena->room) {
-        arena->room = MAX(size, BLOCK_BYTES);
+    if (size + LINE > arena->room) {
+        arena->room = MAX(size + LINE, (size_t)FIRST_BLOCK << MIN(arena->blocks.len, MOST_DOUBLINGS));
         arena->next = NEW(char, arena->room);
         vec_push(arena->blocks, arena->next);
     }
-    char *memory = arena->next;
-    arena->next += size;
-    arena->room -= size;
+    size_t padding = size < SMALLEST_ARRAY ? 0 : -(uintptr_t)arena->next % LINE;
+    char *memory = arena->next + padding;
+    arena->next += padding + size;
+    arena->room -= padding + size;
     return memory;
 }
 

@@ -199,7 +199,9 @@ static void account_for_the_unseen(struct engine *engine)
 struct run *engine_replay(struct engine *engine)
 {
     struct run *run = engine->run;
+    struct prefault *prefault = prefault_arrays_by_pod(engine);
     gangs_finish(engine, run_clock(engine));
+    prefault_stop(prefault);
     node_report_drains(engine);
     controllers_finish(engine);
     EACH (feed, engine->feeds)

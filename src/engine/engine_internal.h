@@ -2,6 +2,7 @@
 #ifndef ENGINE_ENGINE_INTERNAL_H
 #define ENGINE_ENGINE_INTERNAL_H
 
+#include "base/prefault.h"
 #include "engine/agenda.h"
 #include "engine/engine.h"
 
@@ -128,6 +129,7 @@ void node_retry_drains(struct engine *engine);
 void node_report_drains(struct engine *engine);
 
 /* prefetch.c */
+struct prefault *prefault_arrays_by_pod(struct engine *engine);
 void prefetch_for_nearing_events(struct engine *engine);
 void prefetch_for_binding(const struct engine *engine, uint32_t node);
 

@@ -86,3 +86,18 @@ void prefetch_for_binding(const struct engine *engine, uint32_t node)
     fetch_sums(engine->cluster, node);
     mem_prefetch(engine->cluster->nodes[node], 1);
 }
+
+struct prefault *prefault_arrays_by_pod(struct engine *engine)
+{
+    size_t pods = engine->options.until == NEVER ? engine->trace->demand.tasks.len : 0;
+    extents arrays = { 0 };
+#define PREPARE(array) (vec_reserve(array, pods), vec_push(arrays, vec_extent(array)))
+    PREPARE(engine->run->pods);
+    PREPARE(engine->lives);
+    PREPARE(engine->cluster->pods);
+    EACH (feed, engine->feeds)
+        if (feed->scheduler->watched_view)
+            PREPARE(feed->scheduler->watched_view->pods);
+#undef PREPARE
+    return prefault_start(arrays);
+}

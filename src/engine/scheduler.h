@@ -16,9 +16,9 @@ struct scheduler {
     /* When it next wants `wake`; NEVER if only a change can give it something to do.  It is woken after
      * everything else that happens at that instant, and waking alone does not keep a run going. */
     usec wake_at;
-    bool faulty;                        /* the run's faults and cures apply to it */
-    usec lag;                           /* of its view, besides any fault's */
-    const struct cluster *watched_view; /* or NULL; the engine only prefetches from it */
+    bool faulty;                  /* the run's faults and cures apply to it */
+    usec lag;                     /* of its view, besides any fault's */
+    struct cluster *watched_view; /* or NULL; the engine only reserves and prefetches its memory */
 };
 
 struct scheduler_ops {
