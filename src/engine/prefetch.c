@@ -8,6 +8,9 @@
 
 enum depth { DEPTH_POD, DEPTH_HOLDERS, DEPTH_LISTS, DEPTHS };
 
+/* A manifest can ask for any number of pods, which may never be made. */
+enum { MOST_EXPECTED = 1 << 24 };
+
 static void fetch_sums(const struct cluster *cluster, uint32_t node)
 {
     for (uint32_t resource = 0; resource < FIRST_SCALAR; resource++)
@@ -87,9 +90,18 @@ void prefetch_for_binding(const struct engine *engine, uint32_t node)
     mem_prefetch(engine->cluster->nodes[node], 1);
 }
 
+/* Pods that a Job will make from its template are no tasks. */
+static size_t pods_to_expect(const struct demand *demand)
+{
+    size_t members = 0;
+    EACH (gang, demand->gangs)
+        members += (size_t)gang->size;
+    return MAX(demand->tasks.len, MIN(members, MOST_EXPECTED));
+}
+
 struct prefault *prefault_arrays_by_pod(struct engine *engine)
 {
-    size_t pods = engine->options.until == NEVER ? engine->trace->demand.tasks.len : 0;
+    size_t pods = engine->options.until == NEVER ? pods_to_expect(&engine->trace->demand) : 0;
     extents arrays = { 0 };
 #define PREPARE(array) (vec_reserve(array, pods), vec_push(arrays, vec_extent(array)))
     PREPARE(engine->run->pods);
