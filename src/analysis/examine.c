@@ -212,12 +212,10 @@ bool examine_panel(const struct panel *panel, const struct settings *settings, u
     list_nodes(&examining, refusal, row_of);
     describe_amounts(&examining, refusal);
 
-    struct question question = { request->pod,
-                                 examining.seat.profile_index,
-                                 request->scan_start,
-                                 setting_or(settings, SET_SAMPLE_PERCENT, -1),
-                                 0,
-                                 0 };
+    struct question question = { .pod = request->pod,
+                                 .profile = examining.seat.profile_index,
+                                 .scan_start = request->scan_start,
+                                 .sample_percent = setting_or(settings, SET_SAMPLE_PERCENT, -1) };
     struct decision decision;
     decide(decider, &question, true, &decision);
     add_scores(&examining, &decision, row_of);

@@ -1,4 +1,5 @@
 /* replay.c - podsim replay */
+#include "base/parallel.h"
 #include "cli/command_line.h"
 #include "cli/inputs.h"
 #include "cli/progress_bar.h"
@@ -46,7 +47,7 @@ static int conclude(struct invocation *call, const struct study *study, struct d
 {
     if (scribe)
         scribe_catch_up(scribe, run);
-    struct metrics metrics = metrics_of(run);
+    struct metrics metrics = metrics_on_threads(run, parallel_processors());
     int64_t run_id = store(call, study, database, scribe, run, &metrics);
     progress_bar_clear(&call->progress);
     if (run_id)
@@ -77,6 +78,7 @@ static int run_replay(struct invocation *call)
     struct replay_options options = { .until = NEVER,
                                       .reference = flag_given(call, "reference"),
                                       .reschedule = flag_given(call, "reschedule"),
+                                      .has_spare_processor = parallel_processors() > 1,
                                       .progress = call->progress };
     int64_t seed = 1;
     if (flag_integer(call, "seed", 0, INT64_MAX, &seed) || flag_duration(call, "until", &options.until) ||

@@ -6,7 +6,7 @@
 
 #include "base/bits.h"
 
-enum { SLICE_BITS = 16 };
+enum { SLICE_BITS = 15 };
 
 static int64_t slice_of(const struct heap_entry *entry)
 {

@@ -15,10 +15,11 @@ struct run_watcher {
 
 struct replay_options {
     uint64_t seed;
-    usec until;      /* NEVER to last until nothing more can change */
-    bool reference;  /* no caches and no shortcuts */
-    bool reschedule; /* place afresh the pods that were found on a node */
-    bool views_lag;  /* some scheduler will have a lag of its own */
+    usec until;               /* NEVER to last until nothing more can change */
+    bool reference;           /* no caches and no shortcuts */
+    bool reschedule;          /* place afresh the pods that were found on a node */
+    bool views_lag;           /* some scheduler will have a lag of its own */
+    bool has_spare_processor; /* for a thread that prepares memory */
     struct progress progress;
     struct run_watcher watcher;
 };

@@ -101,7 +101,9 @@ static size_t pods_to_expect(const struct demand *demand)
 
 struct prefault *prefault_arrays_by_pod(struct engine *engine)
 {
-    size_t pods = engine->options.until == NEVER ? pods_to_expect(&engine->trace->demand) : 0;
+    if (!engine->options.has_spare_processor || engine->options.until != NEVER)
+        return NULL;
+    size_t pods = pods_to_expect(&engine->trace->demand);
     extents arrays = { 0 };
 #define PREPARE(array) (vec_reserve(array, pods), vec_push(arrays, vec_extent(array)))
     PREPARE(engine->run->pods);

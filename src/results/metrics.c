@@ -1,5 +1,6 @@
 #include "results/metrics.h"
 
+#include "base/parallel.h"
 #include "base/samples.h"
 #include "base/text.h"
 #include "results/cost.h"
@@ -242,21 +243,54 @@ static void add_causes(struct metrics *metrics, const struct run *run)
     vec_sort(metrics->causes, longest_first);
 }
 
+/* Each is given metrics of its own, so they can run side by side.  No two fill the same list but the summary.
+ */
+static void (*const parts[])(struct metrics *metrics, const struct run *run) = {
+    add_counts,          add_waits,        add_throughput,      metrics_add_jobs,       add_utilisation,
+    metrics_add_packing, metrics_add_gpus, metrics_add_service, metrics_add_disruption, add_cost_metrics,
+    add_causes,
+};
+
+struct measuring {
+    const struct run *run;
+    struct metrics whole, of_part[ARRAY_LEN(parts)];
+};
+
+static void measure_part(void *context, size_t index)
+{
+    struct measuring *measuring = context;
+    parts[index](&measuring->of_part[index], measuring->run);
+}
+
+static bool join_part(void *context, size_t index)
+{
+    struct measuring *measuring = context;
+    struct metrics *whole = &measuring->whole;
+    struct metrics *part = &measuring->of_part[index];
+    EACH (metric, part->summary)
+        vec_push(whole->summary, *metric);
+    vec_release(part->summary);
+#define TAKE(list) (whole->list = part->list.at ? part->list : whole->list)
+    TAKE(groups);
+    TAKE(jobs);
+    TAKE(gpu_curve);
+    TAKE(throughput);
+    TAKE(histogram);
+    TAKE(causes);
+#undef TAKE
+    return true;
+}
+
+struct metrics metrics_on_threads(const struct run *run, size_t threads)
+{
+    struct measuring measuring = { .run = run };
+    parallel_run(&(struct parallel_work){ ARRAY_LEN(parts), &measuring, measure_part, join_part }, threads);
+    return measuring.whole;
+}
+
 struct metrics metrics_of(const struct run *run)
 {
-    struct metrics metrics = { 0 };
-    add_counts(&metrics, run);
-    add_waits(&metrics, run);
-    add_throughput(&metrics, run);
-    metrics_add_jobs(&metrics, run);
-    add_utilisation(&metrics, run);
-    metrics_add_packing(&metrics, run);
-    metrics_add_gpus(&metrics, run);
-    metrics_add_service(&metrics, run);
-    metrics_add_disruption(&metrics, run);
-    add_cost_metrics(&metrics, run);
-    add_causes(&metrics, run);
-    return metrics;
+    return metrics_on_threads(run, 1);
 }
 
 const struct metric *metrics_find(const struct metrics *metrics, const char *name)

@@ -65,6 +65,7 @@ struct metrics {
 };
 
 struct metrics metrics_of(const struct run *run);
+struct metrics metrics_on_threads(const struct run *run, size_t threads); /* the same, sooner */
 void metrics_release(struct metrics *metrics);
 
 /* NULL if the run has no such metric. */

@@ -54,6 +54,8 @@ static void *write_batch(void *context)
         pod_rows_add(&scribe->rows, run, &run->pods.at[*id], *id);
     for (uint32_t id = scribe->next; id < run->pods.len; id++)
         pod_rows_add(&scribe->rows, run, &run->pods.at[id], id);
+    pod_rows_close(&scribe->rows);
+    results_add_details(scribe->database, results_next_id(scribe->database), run);
     return NULL;
 }
 
@@ -119,12 +121,11 @@ int64_t scribe_commit(struct scribe *scribe, const struct metrics *metrics, cons
 {
     struct database *database = scribe->database;
     await_batch(scribe);
-    pod_rows_close(&scribe->rows);
     if (database->failed)
         *err = scribe->err;
     database->err = err;
     int64_t run_id = results_next_id(database);
-    results_add_beside_pods(database, run_id, scribe->ended, metrics, heading, false);
+    results_add_measured(database, run_id, scribe->ended, metrics, heading, false);
     database_run(database, "COMMIT");
     return database->failed ? 0 : run_id;
 }

@@ -16,7 +16,8 @@ void scribe_destroy(struct scribe *scribe); /* accepts NULL */
 /* For the options of the replay. */
 struct run_watcher scribe_watcher(struct scribe *scribe);
 
-/* The run has ended: start on the pods that are left.  It must last until scribe_commit. */
+/* The run has ended: start on the pods that are left, and what else needs no metrics.  It must last until
+ * scribe_commit. */
 void scribe_catch_up(struct scribe *scribe, const struct run *run);
 
 /* Write the rest of the run, and commit.  Return its id; 0 on failure, with err set, which is then the

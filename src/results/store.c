@@ -166,9 +166,8 @@ int64_t results_next_id(struct database *database)
     return 1 + database_number(database, "SELECT max(run_id) FROM runs", 0);
 }
 
-void results_add_beside_pods(struct database *database, int64_t run_id, const struct run *run,
-                             const struct metrics *metrics, const struct run_heading *heading,
-                             bool totals_only)
+void results_add_measured(struct database *database, int64_t run_id, const struct run *run,
+                          const struct metrics *metrics, const struct run_heading *heading, bool totals_only)
 {
     struct storing storing = { database, run_id, run, &run->trace->catalog };
     struct rows rows = rows_open(database, "runs", storing.run_id);
@@ -182,17 +181,21 @@ void results_add_beside_pods(struct database *database, int64_t run_id, const st
     store_assumptions(&storing);
     store_cost(database, storing.run_id, run);
     store_gpus(database, storing.run_id, run, metrics);
-    if (!totals_only) {
-        store_blocks(&storing);
-        store_evictions(&storing);
-        store_disruption(database, storing.run_id, run);
+    if (!totals_only)
         store_jobs(database, storing.run_id, run, metrics);
-        store_shares(database, storing.run_id, run);
-        store_remarks(&storing);
-        store_usage(database, storing.run_id, run);
-        store_answers(&storing);
-        store_state(database, storing.run_id, run);
-    }
+}
+
+void results_add_details(struct database *database, int64_t run_id, const struct run *run)
+{
+    struct storing storing = { database, run_id, run, &run->trace->catalog };
+    store_blocks(&storing);
+    store_evictions(&storing);
+    store_disruption(database, run_id, run);
+    store_shares(database, run_id, run);
+    store_remarks(&storing);
+    store_usage(database, run_id, run);
+    store_answers(&storing);
+    store_state(database, run_id, run);
 }
 
 int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,
@@ -207,7 +210,9 @@ int64_t results_add(struct database *database, const struct run *run, const stru
             progress_report(progress, "writing", (double)id / (double)run->pods.len);
     }
     pod_rows_close(&pods);
-    results_add_beside_pods(database, run_id, run, metrics, heading, totals_only);
+    if (!totals_only)
+        results_add_details(database, run_id, run);
+    results_add_measured(database, run_id, run, metrics, heading, totals_only);
     return database->failed ? 0 : run_id;
 }
 

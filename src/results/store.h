@@ -21,11 +21,11 @@ int64_t results_store(struct database *database, const struct run *run, const st
 int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,
                     const struct run_heading *heading, bool totals_only, const struct progress *progress);
 
-/* For a writer that adds the pods itself. */
+/* For a writer that adds the pods itself: then the tables that need no metrics, and last the rest. */
 int64_t results_next_id(struct database *database);
-void results_add_beside_pods(struct database *database, int64_t run_id, const struct run *run,
-                             const struct metrics *metrics, const struct run_heading *heading,
-                             bool totals_only);
+void results_add_details(struct database *database, int64_t run_id, const struct run *run);
+void results_add_measured(struct database *database, int64_t run_id, const struct run *run,
+                          const struct metrics *metrics, const struct run_heading *heading, bool totals_only);
 
 /* For store.c: the tables from which `explain` rebuilds the cluster. */
 void store_state(struct database *database, int64_t run_id, const struct run *run);

@@ -57,8 +57,11 @@ bool batch_place(struct line *line, uint32_t gang, const bool *shunned, placemen
         uint32_t profile = kube_config_profile_for(line->config, shape);
         struct decision decision;
         decide(line->decider,
-               &(struct question){ pod, profile == NONE ? 0 : profile, 0, 100, line->run->seed, 0 }, false,
-               &decision);
+               &(struct question){ .pod = pod,
+                                   .profile = profile == NONE ? 0 : profile,
+                                   .sample_percent = 100,
+                                   .seed = line->run->seed },
+               false, &decision);
         if (decision.node == NONE) {
             if (why)
                 *why = misfit_judge(line->view,

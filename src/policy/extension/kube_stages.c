@@ -147,10 +147,12 @@ static int64_t checked(const struct call *call, uint32_t node, int64_t given)
     return 0;
 }
 
-static void check_scores(const struct call *call, const uint32_t *nodes, size_t count)
+static bool check_scores(const struct call *call, const uint32_t *nodes, size_t count)
 {
-    for (size_t i = 0; ((const podsim_call *)call->state)->scores_are_suspect && i < count; i++)
+    bool are_suspect = ((const podsim_call *)call->state)->scores_are_suspect;
+    for (size_t i = 0; are_suspect && i < count; i++)
         checked(call, nodes[i], own_score(call, nodes[i]));
+    return are_suspect;
 }
 
 static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)

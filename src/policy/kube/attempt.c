@@ -22,8 +22,12 @@ static struct question question_for(const struct kube_scheduler *scheduler, cons
 {
     int32_t percent = setting_or(&scheduler->run->settings, SET_SAMPLE_PERCENT, -1);
     /* The attempt's number is left out of the draw for a node, so that seeds pair across policies. */
-    return (struct question){ waiter->pod, waiter->profile,      scheduler->scan_start,
-                              percent,     scheduler->run->seed, 0 };
+    return (struct question){ .pod = waiter->pod,
+                              .profile = waiter->profile,
+                              .scan_start = scheduler->scan_start,
+                              .sample_percent = percent,
+                              .seed = scheduler->run->seed,
+                              .only_best = true };
 }
 
 static bool scores_all_zero(const struct decision *decision)

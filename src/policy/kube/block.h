@@ -17,6 +17,12 @@ enum { BLOCK = 64 };
 /* Copy to `out`, in order, the values whose bits are set.  It must have room for a whole block. */
 void block_select(uint32_t *restrict out, const uint32_t *restrict values, uint64_t mask);
 
+/* Of the values whose bits are set, none of which is negative; -1 if there are none. */
+int32_t block_highest(const int32_t *values, uint64_t mask);
+
+/* A bit for each place where `used` and `request` together are more than `allocatable`. */
+uint64_t block_exceeds(const double *used, double request, const double *allocatable);
+
 /* A bit for each value that equals `wanted`. */
 uint64_t block_equal(const int32_t *values, int32_t wanted);
 

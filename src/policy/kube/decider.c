@@ -112,11 +112,13 @@ static const index_vec *candidates(struct decider *decider)
 }
 
 /* Fill `feasible` with up to `wanted` nodes, and return how many were examined. */
-static size_t scan(struct decider *decider, const index_vec *nodes, size_t start, size_t wanted)
+static size_t scan(struct decider *decider, const index_vec *nodes, size_t start, size_t wanted,
+                   bool only_best)
 {
     if (nodes != &decider->lineup.order || decider->mode != DECIDE_FAST || !decider->lineup.exact)
         return plain_scan(decider, nodes, start, wanted);
-    return diagnose_if_cheap(decider) ? nodes->len : sieve_scan(decider, start % nodes->len, wanted);
+    return diagnose_if_cheap(decider) ? nodes->len
+                                      : sieve_scan(decider, start % nodes->len, wanted, only_best);
 }
 
 /* False if there is nothing to scan. */
@@ -127,6 +129,7 @@ static bool open_cycle(struct decider *decider, uint32_t pod, uint32_t profile)
     cycle_pre_filter(decider);
     decider->feasible.len = decider->sifted.len = 0;
     decider->rules_sieve = NULL;
+    decider->has_only_best = false;
     return !decider->cycle.refusal && decider->cluster->node_count;
 }
 
@@ -144,7 +147,8 @@ static void search(struct decider *decider, const struct question *question, str
     size_t all = decider->cluster->node_count;
     const index_vec *nodes = candidates(decider);
     size_t examined = scan(decider, nodes, question->scan_start,
-                           decider_sample_size(decider->profile, question->sample_percent, nodes->len));
+                           decider_sample_size(decider->profile, question->sample_percent, nodes->len),
+                           question->only_best);
     if (has_nomination && !decider->cycle.outside) /* its rejection counts, even outside the scanned range */
         examined +=
             (decider->lineup.position[nominated] + all - question->scan_start % all) % all >= examined;
@@ -203,7 +207,8 @@ void decide(struct decider *decider, const struct question *question, bool score
 /* An extender may refuse any node, so it is shown them all. */
 static void find_room(struct decider *decider)
 {
-    scan(decider, candidates(decider), 0, decider->profile->sifters.len ? decider->cluster->node_count : 1);
+    scan(decider, candidates(decider), 0, decider->profile->sifters.len ? decider->cluster->node_count : 1,
+         false);
     cycle_sift(decider);
 }
 

@@ -20,6 +20,8 @@ struct question {
     uint32_t scan_start;
     int32_t sample_percent; /* negative for the profile's own */
     uint64_t seed, attempt;
+    bool only_best; /* the decision may lack nodes that are neither first nor second, and points that all
+                       share */
 };
 
 /* How many nodes each plugin refused, and for what. */

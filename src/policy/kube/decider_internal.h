@@ -10,7 +10,15 @@ struct sieve {
     uint64_t *seen;             /* by block: its stamp when it was last computed */
     uint64_t *passes;           /* by block */
     int32_t *sums;              /* usage: the weighted scores */
+    int32_t *highest;           /* usage, by block: of the sums of the nodes that pass */
     int32_t *raw[MOST_PLUGINS]; /* node: each plugin's raw scores; NULL while all have been 0 */
+};
+
+/* The feasible nodes that a scan has met in one block. */
+struct find {
+    uint64_t mask;
+    uint32_t block;
+    int32_t highest; /* of their scores that depend on usage */
 };
 
 struct sieves {
@@ -69,8 +77,10 @@ struct decider {
     VEC(int32_t) detail[MOST_PLUGINS];
     VEC(uint64_t) name_hashes; /* by node; made when ties first follow an order of the nodes */
 
+    VEC(struct find) finds;
     struct sieves by_rules, by_requests;
     struct sieve *rules_sieve; /* of the cycle in hand; NULL if its nodes were not found by sieving */
+    bool has_only_best;        /* it left nodes out, and the other scores can change nothing */
     struct slots diagnosis_slots;
     struct diagnosis *diagnoses;
     struct diagnosis uncached;
@@ -88,11 +98,12 @@ verdict cycle_filter(struct decider *decider,
 /* sifting.c: move from `feasible` to `sifted` the nodes that extenders refuse. */
 void cycle_sift(struct decider *decider);
 
-/* sieve.c: fill `feasible` as a plain scan would, and `totals` with the scores that depend on usage.
- * Return the number of nodes examined. */
+/* sieve.c: fill `feasible` as a plain scan would, and `totals` with the scores that depend on usage.  With
+ * `only_best`, nodes that can be neither first nor second may be left out.  Return the number of nodes
+ * examined. */
 void sieves_init(struct decider *decider);
 void sieves_release(struct decider *decider);
-size_t sieve_scan(struct decider *decider, size_t start, size_t wanted);
+size_t sieve_scan(struct decider *decider, size_t start, size_t wanted, bool only_best);
 
 /* diagnosis.c */
 void diagnoses_init(struct decider *decider);
@@ -102,6 +113,7 @@ const struct refusal *diagnose_if_cheap(struct decider *decider); /* NULL unless
 void rejections_count(struct rejections *rejections, verdict marked, int delta);
 
 /* scoring.c */
+bool cycle_ranks_by_usage_alone(const struct decider *decider); /* after sieving */
 void cycle_score(struct decider *decider, struct decision *decision);
 void cycle_choose(struct decider *decider, const struct question *question, struct decision *decision);
 uint8_t cycle_choose_gpu(const struct decider *decider, uint32_t node);

@@ -119,9 +119,11 @@ struct kube_plugin {
     uint64_t points;
     int32_t weight; /* in the default profile */
     enum dependence dependence;
-    bool opaque;      /* its verdicts may follow more than the shape and the cluster, so none is kept */
-    bool judges_room; /* its filter's reasons are the pod's needs, by position */
-    bool packs_gpus;  /* where it scores, ties follow one random order of the nodes for the whole run */
+    bool opaque;       /* its verdicts may follow more than the shape and the cluster, so none is kept */
+    bool judges_room;  /* its filter's reasons are the pod's needs, by position */
+    bool packs_gpus;   /* where it scores, ties follow one random order of the nodes for the whole run */
+    bool skips_by_pod; /* whether its pre_score says to run does not follow the nodes, so it may be given none
+                        */
     bool needs_pre_filter, needs_pre_score; /* upstream fails every cycle without them */
 
     const struct field *arg_fields;
@@ -149,8 +151,9 @@ struct kube_plugin {
      */
     uint8_t (*choose_gpu)(const struct call *call, uint32_t node);
 
-    /* Optional: shown the feasible nodes when their scores have come from a cache, and not from `score`. */
-    void (*check_scores)(const struct call *call, const uint32_t *nodes, size_t count);
+    /* Optional: shown the feasible nodes when their scores have come from a cache, and not from `score`.
+     * It returns whether it has any use for them, and may be shown none to learn that. */
+    bool (*check_scores)(const struct call *call, const uint32_t *nodes, size_t count);
 
     /* An extender's: judge together the nodes that a scan has found, and edit a preemption's candidates. */
     void (*sift)(const struct call *call, const uint32_t *nodes, verdict *verdicts, size_t count);

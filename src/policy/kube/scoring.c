@@ -28,6 +28,21 @@ static size_t raw_scores(struct decider *decider, size_t index)
     return nodes->len;
 }
 
+bool cycle_ranks_by_usage_alone(const struct decider *decider)
+{
+    EACH (index, decider->profile->order[AT_SCORE]) {
+        const struct call *call = &decider->call[*index];
+        const struct kube_plugin *plugin = call->plugin;
+        if ((plugin->check_scores && plugin->check_scores(call, NULL, 0)) ||
+            decider->rules_sieve->raw[*index])
+            return false;
+        if (plugin->score && plugin->dependence == DEPENDS_ON_ANYTHING &&
+            (!plugin->skips_by_pod || plugin->pre_score(call, NULL, 0) == STAGE_RUN))
+            return false;
+    }
+    return decider->profile->sifters.len == 0;
+}
+
 VECTORISED static void add_to_all(int32_t *totals, size_t count, int32_t points)
 {
     for (size_t i = 0; i < count; i++)
@@ -39,6 +54,9 @@ void cycle_score(struct decider *decider, struct decision *decision)
     size_t count = decider->feasible.len;
     int32_t *totals = decider->totals.at;
     int32_t common = 0;
+    decision->totals = totals;
+    if (decider->has_only_best)
+        return;
     if (!decider->rules_sieve)
         memset(totals, 0, count * sizeof *totals);
     EACH (index, decider->profile->order[AT_SCORE]) {
@@ -58,7 +76,6 @@ void cycle_score(struct decider *decider, struct decision *decision)
         }
     }
     add_to_all(totals, count, common);
-    decision->totals = totals;
 }
 
 VECTORISED static int32_t highest_below(const int32_t *totals, size_t count, int32_t limit)

@@ -44,6 +44,7 @@ static void release(struct sieves *sieves)
         free(sieve->seen);
         free(sieve->passes);
         free(sieve->sums);
+        free(sieve->highest);
     }
     free(sieves->at);
     slots_release(&sieves->slots);
@@ -53,6 +54,7 @@ void sieves_release(struct decider *decider)
 {
     release(&decider->by_rules);
     release(&decider->by_requests);
+    vec_release(decider->finds);
 }
 
 static struct sieve *sieve_for(struct decider *decider, struct sieves *sieves, uint32_t class)
@@ -66,6 +68,7 @@ static struct sieve *sieve_for(struct decider *decider, struct sieves *sieves, u
     if (!sieve->seen) {
         sieve->seen = NEW(uint64_t, blocks);
         sieve->passes = NEW(uint64_t, blocks);
+        sieve->highest = NEW(int32_t, blocks);
         sieve->sums = sieves == &decider->by_requests ? NEW(int32_t, decider->lineup.capacity) : NULL;
     }
     memset(sieve->seen, 0, blocks * sizeof *sieve->seen);
@@ -98,7 +101,7 @@ static bool passes(const struct decider *decider, const struct crew *crew, uint3
     return true;
 }
 
-VECTORISED static uint64_t changed_since(const uint64_t *stamps, uint64_t seen)
+static inline uint64_t changed_since(const uint64_t *stamps, uint64_t seen)
 {
     uint64_t changed = 0;
     for (uint64_t i = 0; i < BLOCK; i++)
@@ -169,11 +172,9 @@ VECTORISED static void compute_whole(struct decider *decider, struct sieve *siev
     }
 }
 
-static uint64_t passing(struct decider *decider, struct sieve *sieve, const struct crew *crew,
-                        const struct stamps *stamps, size_t block)
+VECTORISED static void refresh(struct decider *decider, struct sieve *sieve, const struct crew *crew,
+                               const struct stamps *stamps, size_t block)
 {
-    if (sieve->seen[block] == stamps->of_block[block])
-        return sieve->passes[block];
     uint64_t changed = sieve->seen[block]
                            ? changed_since(stamps->of_position + block * BLOCK, sieve->seen[block])
                            : UINT64_MAX;
@@ -181,12 +182,22 @@ static uint64_t passing(struct decider *decider, struct sieve *sieve, const stru
         compute_whole(decider, sieve, crew, block);
     else
         compute_singly(decider, sieve, crew, block, changed);
+    if (sieve->sums)
+        sieve->highest[block] = block_highest(sieve->sums + block * BLOCK, sieve->passes[block]);
     sieve->seen[block] = stamps->of_block[block];
+}
+
+static inline uint64_t passing(struct decider *decider, struct sieve *sieve, const struct crew *crew,
+                               const struct stamps *stamps, size_t block)
+{
+    if (sieve->seen[block] != stamps->of_block[block])
+        refresh(decider, sieve, crew, stamps, block);
     return sieve->passes[block];
 }
 
 /* What no cache can answer: filters that look at other pods, and nodes that have nominees. */
-static uint64_t apply_live(struct decider *decider, const struct crew *live, size_t block, uint64_t mask)
+static inline uint64_t apply_live(struct decider *decider, const struct crew *live, size_t block,
+                                  uint64_t mask)
 {
     uint64_t nominated = decider->lineup.nominated[block];
     EACH_BIT (bit, live->filters.len ? mask : mask & nominated) {
@@ -197,39 +208,75 @@ static uint64_t apply_live(struct decider *decider, const struct crew *live, siz
     return mask;
 }
 
-static void gather(struct decider *decider, const int32_t *sums, size_t block, uint64_t mask)
+/* The best two nodes are in blocks that reach the second highest of the blocks' scores. */
+static int32_t rank_finds(struct decider *decider, const struct sieve *requests)
 {
-    size_t found = decider->feasible.len;
-    block_select(decider->feasible.at + found, decider->lineup.order.at + block * BLOCK, mask);
-    block_select((uint32_t *)decider->totals.at + found, (const uint32_t *)sums, mask);
-    decider->feasible.len += bits_count(mask);
+    int32_t first = -1;
+    int32_t second = -1;
+    EACH (find, decider->finds) {
+        find->highest = find->mask == requests->passes[find->block]
+                            ? requests->highest[find->block]
+                            : block_highest(requests->sums + find->block * BLOCK, find->mask);
+        second = MAX(second, MIN(first, find->highest));
+        first = MAX(first, find->highest);
+    }
+    return second;
 }
 
-VECTORISED size_t sieve_scan(struct decider *decider, size_t start, size_t wanted)
+VECTORISED static void gather(struct decider *decider, const struct sieve *requests, bool only_best)
+{
+    int32_t least = only_best && cycle_ranks_by_usage_alone(decider) ? rank_finds(decider, requests) : 0;
+    decider->has_only_best = least > 0;
+    EACH (find, decider->finds) {
+        size_t found = decider->feasible.len;
+        size_t first = find->block * BLOCK;
+        if (find->highest < least)
+            continue;
+        block_select(decider->feasible.at + found, decider->lineup.order.at + first, find->mask);
+        block_select((uint32_t *)decider->totals.at + found, (const uint32_t *)requests->sums + first,
+                     find->mask);
+        decider->feasible.len += bits_count(find->mask);
+    }
+}
+
+/* Return the number of nodes examined. */
+VECTORISED static size_t list_finds(struct decider *decider, struct sieve *requests, size_t start,
+                                    size_t wanted)
 {
     const struct lineup *lineup = &decider->lineup;
-    const struct pod_spec *spec = decider->cycle.shape->spec;
-    struct sieve *rules = decider->rules_sieve = sieve_for(decider, &decider->by_rules, spec->node_rules->id);
-    struct sieve *requests = sieve_for(decider, &decider->by_requests, spec->requests->id);
     struct crew crews[3];
     size_t count = lineup->order.len;
     muster(decider, crews);
+    decider->finds.len = 0;
     for (size_t examined = 0, position = start; examined < count;) {
         size_t block = position / BLOCK;
         size_t offset = position % BLOCK;
         size_t span = MIN(MIN(BLOCK - offset, count - position), count - examined);
-        uint64_t mask = bits_below(span) << offset &
-                        passing(decider, rules, &crews[DEPENDS_ON_NODE], &lineup->objects, block);
+        uint64_t mask =
+            bits_below(span) << offset &
+            passing(decider, decider->rules_sieve, &crews[DEPENDS_ON_NODE], &lineup->objects, block);
         mask &= mask ? passing(decider, requests, &crews[DEPENDS_ON_USAGE], &lineup->usage, block) : 0;
         mask = apply_live(decider, &crews[DEPENDS_ON_ANYTHING], block, mask);
-        uint64_t surplus = bits_count(mask) > wanted - decider->feasible.len ? mask : 0;
-        for (size_t kept = decider->feasible.len; surplus && kept < wanted; kept++)
+        uint64_t surplus = bits_count(mask) > wanted ? mask : 0;
+        for (size_t kept = 0; surplus && kept < wanted; kept++)
             surplus &= surplus - 1;
-        gather(decider, requests->sums + block * BLOCK, block, mask & ~surplus);
+        if (mask & ~surplus)
+            vec_push(decider->finds, (struct find){ mask & ~surplus, (uint32_t)block, 0 });
         if (surplus)
             return examined + bits_lowest(surplus) - offset;
+        wanted -= bits_count(mask);
         examined += span;
         position = position + span == count ? 0 : position + span;
     }
     return count;
+}
+
+size_t sieve_scan(struct decider *decider, size_t start, size_t wanted, bool only_best)
+{
+    const struct pod_spec *spec = decider->cycle.shape->spec;
+    struct sieve *requests = sieve_for(decider, &decider->by_requests, spec->requests->id);
+    decider->rules_sieve = sieve_for(decider, &decider->by_rules, spec->node_rules->id);
+    size_t examined = list_finds(decider, requests, start, wanted);
+    gather(decider, requests, only_best);
+    return examined;
 }

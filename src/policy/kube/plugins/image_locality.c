@@ -109,5 +109,6 @@ const struct kube_plugin image_locality_plugin = {
     .release = release,
     .follow = follow,
     .pre_score = pre_score,
+    .skips_by_pod = true,
     .score = score,
 };

@@ -195,6 +195,7 @@ const struct kube_plugin pod_affinity_plugin = {
         REASONS("node(s) didn't match pod affinity rules", "node(s) didn't match pod anti-affinity rules",
                 "node(s) didn't satisfy existing pods anti-affinity rules"),
     .pre_score = pre_score,
+    .skips_by_pod = true,
     .score = score,
     .normalize = normalize,
     .wakes_on = BIT(WAKE_POD_BOUND) | BIT(WAKE_POD_CHANGED) | BIT(WAKE_POD_GONE) | BIT(WAKE_NODE_ADDED) |

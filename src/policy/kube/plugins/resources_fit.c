@@ -119,16 +119,14 @@ static verdict filter(const struct call *call, uint32_t node)
     return result;
 }
 
-VECTORISED static uint64_t filter_block(const struct call *call, const struct lineup *lineup, size_t first)
+static uint64_t filter_block(const struct call *call, const struct lineup *lineup, size_t first)
 {
     const struct state *state = call->state;
     uint64_t lacking = 0;
-    EACH_BIT (need, state->checked) {
-        const double *allocatable = lineup->allocatable[state->filtered->needs.at[need].resource] + first;
-        const double *used = lineup->used[state->filtered->needs.at[need].resource] + first;
-        double request = (double)state->filtered->needs.at[need].value;
-        for (uint64_t i = 0; i < BLOCK; i++)
-            lacking |= (uint64_t)(used[i] + request > allocatable[i]) << i;
+    EACH_BIT (i, state->checked) {
+        struct amount need = state->filtered->needs.at[i];
+        lacking |= block_exceeds(lineup->used[need.resource] + first, (double)need.value,
+                                 lineup->allocatable[need.resource] + first);
     }
     EACH_BIT (i, state->of_devices ? ~lacking & bits_below(lineup->order.len - first) : 0)
         lacking |= gpus_fit(call->cycle->cluster, state->filtered, lineup->order.at[first + i]) ? 0 : BIT(i);
@@ -185,12 +183,43 @@ static int64_t score(const struct call *call, uint32_t node)
     return args->strategy == SHAPED ? llround((double)sum / (double)weights) : sum / weights;
 }
 
+static const double *scored_use(const struct lineup *lineup, uint32_t resource)
+{
+    return (resource <= RESOURCE_MEMORY ? lineup->scored : lineup->used)[resource];
+}
+
+static inline int32_t percent(double allocatable, double wanted, bool by_spare)
+{
+    double filled = MIN(allocatable, wanted);
+    return (int32_t)((by_spare ? allocatable - filled : filled) * 100 / MAX(allocatable, 1));
+}
+
+/* Two resources of equal weight, as by default, need no second division.  One that a node lacks scores 0. */
+VECTORISED static void score_pair(const struct weighted *pair, bool by_spare, const struct lineup *lineup,
+                                  size_t first, int32_t *restrict scores)
+{
+    const double *has_a = lineup->allocatable[pair[0].resource] + first;
+    const double *has_b = lineup->allocatable[pair[1].resource] + first;
+    const double *uses_a = scored_use(lineup, pair[0].resource) + first;
+    const double *uses_b = scored_use(lineup, pair[1].resource) + first;
+    for (size_t i = 0; i < BLOCK; i++) {
+        int32_t sum = percent(has_a[i], uses_a[i] + (double)pair[0].request, by_spare) +
+                      percent(has_b[i], uses_b[i] + (double)pair[1].request, by_spare);
+        scores[i] = sum >> (int32_t)MIN(has_a[i] * has_b[i], 1);
+    }
+}
+
 VECTORISED static void score_block(const struct call *call, const struct lineup *lineup, size_t first,
                                    int32_t *restrict scores)
 {
     const struct args *args = call->args;
     const struct state *state = call->state;
     bool by_spare = args->strategy == LEAST_ALLOCATED;
+    if (args->strategy != SHAPED && state->weights.len == 2 &&
+        state->weights.at[0].weight == state->weights.at[1].weight) {
+        score_pair(state->weights.at, by_spare, lineup, first, scores);
+        return;
+    }
     /* Small whole numbers, which floats hold and divide exactly enough.  Each starts at a speck that any such
      * number absorbs, so that a node with none of the resources scores 0 without a test in the last loop. */
     float sums[BLOCK];
@@ -202,15 +231,13 @@ VECTORISED static void score_block(const struct call *call, const struct lineup 
     EACH (weighted, state->weights) {
         uint32_t resource = weighted->resource;
         const double *allocatable = lineup->allocatable[resource] + first;
-        const double *used = (resource <= RESOURCE_MEMORY ? lineup->scored : lineup->used)[resource] + first;
+        const double *used = scored_use(lineup, resource) + first;
         double request = (double)weighted->request;
         float weight = (float)weighted->weight;
         int32_t points[BLOCK];
         int32_t counted[BLOCK];
         for (size_t i = 0; i < BLOCK; i++) {
-            double filled = MIN(allocatable[i], used[i] + request);
-            points[i] =
-                (int32_t)((by_spare ? allocatable[i] - filled : filled) * 100 / MAX(allocatable[i], 1));
+            points[i] = percent(allocatable[i], used[i] + request, by_spare);
             counted[i] = (int32_t)MIN(allocatable[i], 1);
         }
         for (size_t i = 0; args->strategy == SHAPED && i < BLOCK; i++) {

@@ -254,6 +254,7 @@ const struct kube_plugin topology_spread_plugin = {
     .reasons = REASONS("node(s) didn't match pod topology spread constraints",
                        "node(s) didn't match pod topology spread constraints (missing required label)"),
     .pre_score = pre_score,
+    .skips_by_pod = true,
     .score = score,
     .normalize = normalize,
     .wakes_on = BIT(WAKE_NODE_OPENED) - 1,
