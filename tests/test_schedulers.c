@@ -146,7 +146,7 @@ static void check_tight_cluster(uint64_t seed)
         SCHEDULERS("{name: second, use: binpack, " CANARY "}"),
         SCHEDULERS("{name: second, use: default, cacheLag: 700ms, " CANARY "}"),
         SCHEDULERS("{use: backfill, cacheLag: 50ms, " CANARY "}"),
-        SCHEDULERS("{use: gang, cacheLag: 500ms, " CANARY "}"),
+        SCHEDULERS("{use: gang, cacheLag: 50ms, " CANARY "}"),
     };
     struct text input = { 0 };
     text_format(&input, NODE("n", "8", COUNT("3"), ""));

@@ -1,6 +1,8 @@
 /* divergence.c - the first decision at which two stored runs differ */
 #include "analysis/contest.h"
 
+enum { FIRST_FEW = 200 };
+
 struct decision {
     usec time; /* NEVER past the last */
     bool evicts;
@@ -26,8 +28,8 @@ static void advance(struct cursor *cursor)
     sqlite3_snprintf(sizeof cursor->now.node, cursor->now.node, "%s", column_text(query, 3));
 }
 
-/* The limit ends the scan at the run's last pod, however many runs follow it. */
-static struct cursor open_decisions(struct database *database, int64_t run_id)
+/* The inner limit ends the scan at the run's last pod, however many runs follow it. */
+static struct cursor open_decisions(struct database *database, int64_t run_id, int64_t most)
 {
     struct cursor cursor = { .database = database };
     cursor.query = database_query(
@@ -38,8 +40,9 @@ static struct cursor open_decisions(struct database *database, int64_t run_id)
         "  LIMIT (SELECT CAST(total(value) AS INTEGER) FROM summary WHERE run_id = ?1 AND metric = 'pods')) "
         "WHERE scheduled_s IS NOT NULL AND NOT in_place "
         "UNION ALL SELECT time_s, 1, namespace || '/' || name, node FROM evictions WHERE run_id = ?1 "
-        "ORDER BY 1, 2, 3",
+        "ORDER BY 1, 2, 3 LIMIT ?2",
         run_id);
+    sqlite3_bind_int64(cursor.query, 2, most);
     advance(&cursor);
     return cursor;
 }
@@ -69,18 +72,32 @@ static bool has_pods(struct database *database, int64_t run_id)
     return database_number(database, "SELECT 1 FROM pods WHERE run_id = ?1 LIMIT 1", run_id);
 }
 
+/* Open the two at their first difference within `most` decisions, or all if that is negative.  Return how
+ * many come before it. */
+static double pass_alike(struct database *database, const struct contender *baseline,
+                         const struct contender *contender, int64_t most, struct cursor *a, struct cursor *b)
+{
+    double agreed = 0;
+    *a = open_decisions(database, baseline->runs.at[0], most);
+    *b = open_decisions(database, contender->runs.at[0], most);
+    for (; a->query && b->query && alike(&a->now, &b->now); agreed++) {
+        advance(a);
+        advance(b);
+    }
+    return agreed;
+}
+
 usec describe_first_difference(struct database *database, const struct contender *baseline,
                                const struct contender *contender, struct text *out)
 {
     if (!has_pods(database, baseline->runs.at[0]) || !has_pods(database, contender->runs.at[0]))
         return NEVER;
-    struct cursor a = open_decisions(database, baseline->runs.at[0]);
-    struct cursor b = open_decisions(database, contender->runs.at[0]);
-    double agreed = 0;
-    for (; a.query && b.query && alike(&a.now, &b.now); agreed++) {
-        advance(&a);
-        advance(&b);
-    }
+    struct cursor a;
+    struct cursor b;
+    /* Most runs part early, and their first few decisions are found far sooner than all are sorted. */
+    double agreed = pass_alike(database, baseline, contender, FIRST_FEW, &a, &b);
+    if (agreed == FIRST_FEW)
+        agreed = pass_alike(database, baseline, contender, -1, &a, &b);
     if (a.query || b.query) {
         if (agreed > 0)
             text_format(out, "After %s decision%s alike, ", count_text(agreed).text, agreed > 1 ? "s" : "");

@@ -95,7 +95,7 @@ struct scheduler *dealer_create(struct engine *engine)
                                               .destroy = destroy };
     const struct trace *trace = engine->trace;
     struct dealer *dealer = NEW(struct dealer, 1);
-    *dealer = (struct dealer){ .base = { &ops }, .engine = engine };
+    *dealer = (struct dealer){ .base = { .ops = &ops }, .engine = engine };
     for (uint32_t index = 0; index < trace->demand.tasks.len; index++) {
         const struct task *task = &trace->demand.tasks.at[index];
         uint64_t name =

@@ -242,7 +242,7 @@ struct scheduler *kueue_create(struct engine *engine, const struct kueue_setup *
                                               .finish = finish,
                                               .destroy = destroy };
     struct kueue *kueue = NEW(struct kueue, 1);
-    *kueue = (struct kueue){ .base = { &ops, NEVER, false },
+    *kueue = (struct kueue){ .base = { .ops = &ops, .wake_at = NEVER },
                              .engine = engine,
                              .run = engine_run(engine),
                              .setup = setup,
