@@ -211,20 +211,27 @@ bool columns_read_strings(struct column_file *file, struct symbols *symbols)
     return whole;
 }
 
-static bool scatter(const struct column_file *file, const struct table *table, const struct column *column,
-                    void *values, char *rows, size_t count)
+static bool name_texts(const struct column_file *file, uint32_t *positions, size_t count)
 {
-    size_t width = layout_of(column->type).width;
     for (size_t row = 0; row < count; row++) {
-        if (column->type == COLUMN_TEXT) {
-            uint32_t *position = (uint32_t *)values + row;
-            if (*position >= file->symbols.len)
-                return false;
-            *position = file->symbols.at[*position];
-        }
-        memcpy(rows + row * table->row_size + column->offset, (char *)values + row * width, width);
+        if (positions[row] >= file->symbols.len)
+            return false;
+        positions[row] = file->symbols.at[positions[row]];
     }
     return true;
+}
+
+/* Each width is spelled out, so that a copy is one instruction and not a call. */
+static void scatter(char *fields, size_t row_size, const char *values, size_t width, size_t count)
+{
+    for (size_t row = 0; row < count; row++, fields += row_size, values += width) {
+        if (width == sizeof(uint64_t))
+            memcpy(fields, values, sizeof(uint64_t));
+        else if (width == sizeof(uint32_t))
+            memcpy(fields, values, sizeof(uint32_t));
+        else
+            *fields = *values;
+    }
 }
 
 bool columns_read(struct column_file *file, const struct table *table, void **rows, size_t *count)
@@ -242,7 +249,11 @@ bool columns_read(struct column_file *file, const struct table *table, void **ro
             *rows = mem_alloc(length, table->row_size);
             *count = length;
         }
-        whole = values && length == *count && scatter(file, table, column, values, *rows, length);
+        whole =
+            values && length == *count && (column->type != COLUMN_TEXT || name_texts(file, values, length));
+        if (whole)
+            scatter((char *)*rows + column->offset, table->row_size, values, layout_of(column->type).width,
+                    length);
         free(values);
     }
     return whole;
