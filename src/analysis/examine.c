@@ -226,8 +226,7 @@ bool examine_panel(const struct panel *panel, const struct settings *settings, u
         refusal_message(decider, &preemption, &out->message);
         preemption_release(&preemption);
     }
-    if (out->nodes.len)
-        qsort_r(out->nodes.at, out->nodes.len, sizeof(struct node_finding), by_merit, (void *)request);
+    vec_sort_with(out->nodes, by_merit, request);
     free(row_of);
     return true;
 }

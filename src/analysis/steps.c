@@ -32,8 +32,7 @@ static void add_nodes(struct steps *steps)
                                        .node = node });
     }
     vec_release(present);
-    if (steps->nodes.len)
-        qsort_r(steps->nodes.at, steps->nodes.len, sizeof(uint32_t), by_node_name, (void *)catalog);
+    vec_sort_with(steps->nodes, by_node_name, catalog);
 }
 
 static bool is_told_of_its_gang(const struct run *run, const struct run_pod *pod, struct reason reason)

@@ -77,9 +77,7 @@ static struct run *find_avoidable(const struct policy *policy, struct verificati
     EACH (wait, waits)
         vec_push(out->avoidable, (struct avoidable){ wait->pod, wait->duration, wait->from,
                                                      describe_opening(out->trace, wait) });
-    if (out->avoidable.len)
-        qsort_r(out->avoidable.at, out->avoidable.len, sizeof(struct avoidable), by_scheduler,
-                (void *)out->trace);
+    vec_sort_with(out->avoidable, by_scheduler, out->trace);
     vec_release(waits);
     return run;
 }

@@ -63,6 +63,10 @@ void vec_open_gap(void *items, size_t *count, size_t size, size_t index, const v
 
 #define vec_sort(v, compare) ((v).len > 1 ? qsort((v).at, (v).len, vec_item_size(v), compare) : (void)0)
 
+/* The last argument is handed to `compare` as its third.  An empty VEC has no array for qsort to be given. */
+#define vec_sort_with(v, compare, ...)                                                                       \
+    ((v).len > 1 ? qsort_r((v).at, (v).len, vec_item_size(v), compare, (void *)(__VA_ARGS__)) : (void)0)
+
 #define vec_release(v) (free((v).at), (v).at = NULL, (void)((v).len = (v).cap = 0))
 
 /* Remove the first `value`, keeping the order of the rest.  False if it is not there. */

@@ -120,8 +120,7 @@ static index_vec named_resources(struct decoder *decoder, struct value spec)
                     MOST_RESOURCES_IN_POD - 1);
         resources.len = 0;
     }
-    if (resources.len)
-        qsort_r(resources.at, resources.len, sizeof(uint32_t), by_name, decoder->catalog);
+    vec_sort_with(resources, by_name, decoder->catalog);
     return resources;
 }
 

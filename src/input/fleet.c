@@ -31,8 +31,7 @@ static node_list latest_nodes(const struct trace *trace, usec time, bool with_th
         if (latest[node])
             vec_push(nodes, latest[node]);
     free(latest);
-    if (nodes.len)
-        qsort_r(nodes.at, nodes.len, vec_item_size(nodes), by_name, (void *)&trace->catalog);
+    vec_sort_with(nodes, by_name, &trace->catalog);
     return nodes;
 }
 

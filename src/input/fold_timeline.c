@@ -147,7 +147,7 @@ int fold_timeline(struct trace *trace, script *lines, struct error *err)
         sorted = sorted && (write == trace->writes.at || in_order(write - 1, write, trace) <= 0);
     }
     if (!sorted)
-        qsort_r(trace->writes.at, trace->writes.len, sizeof(struct write), in_order, trace);
+        vec_sort_with(trace->writes, in_order, trace);
     drop_duplicates(trace);
     *lines = with_creations_first(trace);
     return 0;

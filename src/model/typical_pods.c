@@ -80,8 +80,7 @@ void typical_pods_choose(struct catalog *catalog, const struct demand *demand)
             vec_push(kinds, kind);
         }
     }
-    if (kinds.len)
-        qsort_r(kinds.at, kinds.len, sizeof *kinds.at, commonest_first, catalog);
+    vec_sort_with(kinds, commonest_first, catalog);
     int64_t covered = 0;
     catalog->typical_pods.len = 0;
     for (size_t i = 0; i < kinds.len && 100 * covered < COVERED_PERCENT * total;

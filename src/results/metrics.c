@@ -147,7 +147,8 @@ static int by_name(const void *a, const void *b)
 
 void metrics_sort_from(struct metrics *metrics, size_t first)
 {
-    qsort(metrics->summary.at + first, metrics->summary.len - first, sizeof(struct metric), by_name);
+    if (metrics->summary.len > first)
+        qsort(metrics->summary.at + first, metrics->summary.len - first, sizeof(struct metric), by_name);
 }
 
 static void add_utilisation(struct metrics *metrics, const struct run *run)

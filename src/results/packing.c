@@ -76,8 +76,7 @@ static probes probes_for(const probes *census, uint32_t resource)
             vec_push(asking, (struct probe){ kind->requests, demand });
         total += demand;
     }
-    if (asking.len)
-        qsort_r(asking.at, asking.len, sizeof *asking.at, smallest_first, &resource);
+    vec_sort_with(asking, smallest_first, &resource);
     double passed = 0;
     int taken = 0;
     EACH (kind, asking) {
@@ -137,8 +136,7 @@ static void sort_pods_into_looks(struct survey *survey)
         if (owner == KIND_DEPLOYMENT || owner == KIND_REPLICA_SET || owner == KIND_STATEFUL_SET)
             vec_push(survey->replicas, id);
     }
-    if (survey->replicas.len)
-        qsort_r(survey->replicas.at, survey->replicas.len, sizeof(uint32_t), by_workload, run->pods.at);
+    vec_sort_with(survey->replicas, by_workload, run->pods.at);
 }
 
 static void move_pods(struct survey *survey, const index_vec *pods, int sign)

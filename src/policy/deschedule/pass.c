@@ -28,9 +28,7 @@ void pass_init(struct pass *pass, const struct descheduler_config *config, struc
     roster_init(&pass->roster, engine);
     for (uint32_t node = 0; node < cluster->node_slots; node++)
         vec_push(pass->by_name, node);
-    if (pass->by_name.len)
-        qsort_r(pass->by_name.at, pass->by_name.len, sizeof(uint32_t), nodes_by_name,
-                (void *)cluster->catalog);
+    vec_sort_with(pass->by_name, nodes_by_name, cluster->catalog);
 }
 
 void pass_release(struct pass *pass)
@@ -243,9 +241,7 @@ static int residents_by_node(const void *left, const void *right, void *context)
 
 void pass_sort_by_node(const struct pass *pass, resident_list *list, int (*order)(const void *, const void *))
 {
-    if (list->len)
-        qsort_r(list->at, list->len, vec_item_size(*list), residents_by_node,
-                &(struct node_order){ pass->position, order });
+    vec_sort_with(*list, residents_by_node, &(struct node_order){ pass->position, order });
 }
 
 static uint64_t clean_key(const struct pass *pass, uint64_t subject)

@@ -46,7 +46,7 @@ static index_vec requested_resources(struct queue_plan *plan)
         EACH (need, (*shape)->spec->requests->needs)
             if (need->resource != RESOURCE_PODS && !index_vec_has(&resources, need->resource))
                 vec_push(resources, need->resource);
-    qsort_r(resources.at, resources.len, sizeof(uint32_t), by_resource_name, plan);
+    vec_sort_with(resources, by_resource_name, plan);
     return resources;
 }
 

@@ -211,9 +211,7 @@ static int by_kind_and_name(const void *left, const void *right, void *catalog)
 
 static void sort(struct queue_plan *plan)
 {
-    if (plan->queues.len > 1)
-        qsort_r(plan->queues.at, plan->queues.len, sizeof *plan->queues.at, by_kind_and_name,
-                plan->decoder->catalog);
+    vec_sort_with(plan->queues, by_kind_and_name, plan->decoder->catalog);
 }
 
 struct queue_design queue_design_for(const struct part_reading *reading, struct trace *trace,

@@ -142,7 +142,7 @@ static bool follow_zones(struct lineup *lineup)
 {
     const struct cluster *cluster = lineup->cluster;
     bool reordered = false;
-    qsort_r(lineup->touched.at, lineup->touched.len, sizeof(uint32_t), by_arrival, lineup);
+    vec_sort_with(lineup->touched, by_arrival, lineup);
     EACH (node, lineup->touched) {
         const struct object *before = lineup->known[*node];
         const struct object *now = cluster->nodes[*node];

@@ -83,8 +83,7 @@ static bool list_candidates(struct hunt *hunt)
             has_foreign |= queue != hunt->queue;
         }
     }
-    if (hunt->candidates.len)
-        qsort_r(hunt->candidates.at, hunt->candidates.len, sizeof(uint32_t), by_expendability, hunt);
+    vec_sort_with(hunt->candidates, by_expendability, hunt);
     return has_foreign;
 }
 

@@ -79,7 +79,7 @@ static void examine(const struct pass *pass, resident_list *pods, resident_list 
 {
     if (pods->len < 2)
         return;
-    qsort_r(pods->at, pods->len, vec_item_size(*pods), by_kinship_and_node, pass->position);
+    vec_sort_with(*pods, by_kinship_and_node, pass->position);
     for (size_t first = 0, end = 1; first < pods->len; first = end++) {
         while (end < pods->len && !by_kinship(pods->at[first], pods->at[end]))
             end++;

@@ -180,7 +180,7 @@ void utilization_move(struct pass *pass, const struct utilization *rules, index_
     for (size_t i = 0; i < rules->gauge_count; i++)
         EACH (node, *destinations)
             moving.room[i] += (double)headroom(pass->cluster, &rules->gauges[i], *node);
-    qsort_r(sources->at, sources->len, sizeof(uint32_t), by_size, &moving);
+    vec_sort_with(*sources, by_size, &moving);
     EACH (node, *sources)
         if (!relieve(&moving, *node, &pods))
             break;

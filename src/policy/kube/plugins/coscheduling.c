@@ -86,8 +86,7 @@ static void begin(struct state *state, const struct run *run)
     for (uint32_t gang = 0; gang < state->count; gang++)
         if (run->gangs[gang].minimum > 1)
             vec_push(order, gang);
-    if (order.len)
-        qsort_r(order.at, order.len, sizeof *order.at, by_creation, (void *)run->trace);
+    vec_sort_with(order, by_creation, run->trace);
     usec last = INT64_MIN;
     EACH (gang, order)
         state->groups[*gang].turn = last = MAX(last + 1, stamp_of(run->trace, *gang));

@@ -73,8 +73,8 @@ void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_f
     nodes->len = 0;
     for (uint32_t position = 0; position < decision.feasible_count; position++)
         vec_push(*nodes, position);
-    if (best_first && nodes->len > 1)
-        qsort_r(nodes->at, nodes->len, sizeof *nodes->at, by_promise, &ranking);
+    if (best_first)
+        vec_sort_with(*nodes, by_promise, &ranking);
     EACH (node, *nodes)
         *node = decision.feasible[*node];
 }
