@@ -2,7 +2,7 @@
 #ifndef TESTS_SCENARIO_H
 #define TESTS_SCENARIO_H
 
-#include "policy/policy.h"
+#include "policy/component/policy.h"
 #include "tests/unit.h"
 
 /* clang-format off */

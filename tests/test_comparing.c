@@ -1,10 +1,10 @@
 /* The parts of a comparison whose right answers can be worked out by hand. */
 #include <math.h>
 
-#include "analysis/measures.h"
-#include "analysis/paired.h"
-#include "analysis/rule.h"
+#include "analysis/common/paired.h"
+#include "analysis/common/rule.h"
 #include "base/parallel.h"
+#include "results/metrics/measures.h"
 #include "tests/scenario.h"
 
 #define METRICS(names) "SELECT metric, round(value, 1) FROM summary WHERE metric GLOB '" names "' ORDER BY 1"

@@ -1,10 +1,10 @@
 /* The map, the heap, the agenda, blocks and the token bucket, against the plainest things that do the same.
  */
+#include "base/bucket.h"
 #include "base/hash.h"
 #include "base/samples.h"
 #include "engine/agenda.h"
-#include "engine/bucket.h"
-#include "policy/kube/block.h"
+#include "policy/kube/framework/block.h"
 #include "tests/unit.h"
 
 static void map_agrees_with_an_array(void **state)

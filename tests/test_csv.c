@@ -1,6 +1,6 @@
 /* Tables as programs and spreadsheets save them. */
 #include "base/text.h"
-#include "input/csv.h"
+#include "format/csv.h"
 #include "tests/unit.h"
 
 #define BOTH "a=0.5 b=1234 "

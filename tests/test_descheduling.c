@@ -1,6 +1,6 @@
 /* The deschedulers' plugins.  Numbered rows restate scenarios of upstream's unit tests, and run end to end.
  */
-#include "policy/deschedule/migration_rules.h"
+#include "policy/descheduler/koordinator/migration_rules.h"
 #include "tests/descheduler_scenario.h"
 
 /* clang-format off */

@@ -1,7 +1,7 @@
 /* Users' text stays text in every format, and axes fall on round values. */
-#include "report/capture.h"
-#include "report/escape.h"
-#include "report/svg_chart.h"
+#include "report/render/capture.h"
+#include "report/render/escape.h"
+#include "report/render/svg_chart.h"
 #include "tests/unit.h"
 
 static void put_shell_word(FILE *out, const char *word)

@@ -1,5 +1,5 @@
 /* Where a run's queues come from, their settings, and their translation between Volcano and Kueue. */
-#include "policy/gangs/queues.h"
+#include "policy/queues/queues.h"
 #include "tests/gang_scenario.h"
 
 struct row {

@@ -1,6 +1,6 @@
 // Adds a list of the sections, and values on hover or touch.  The page is whole without it.
 //
-// Every text comes ready from an attribute that src/report/svg_chart.c wrote, and is shown only as text.
+// Every text comes ready from an attribute that src/report/render/svg_chart.c wrote, and is shown only as text.
 "use strict";
 
 function element(tag, className, ...children) {

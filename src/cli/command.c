@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/rule.h"
+#include "analysis/common/rule.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/progress_bar.h"
-#include "results/database.h"
+#include "results/db/database.h"
 
 enum { FIRST_FLAG = 256 };
 

@@ -5,7 +5,7 @@
 #include "base/duration.h"
 #include "base/progress.h"
 #include "base/vec.h"
-#include "results/metrics.h"
+#include "results/metrics/metrics.h"
 
 enum { EXIT_DONE, EXIT_CONDITION, EXIT_BAD_INPUT };
 

@@ -1,6 +1,6 @@
 #include "cli/command_line.h"
 
-#include "report/escape.h"
+#include "report/render/escape.h"
 
 char *command_line(const struct invocation *call)
 {

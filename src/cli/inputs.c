@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "input/load.h"
-#include "results/database.h"
+#include "results/db/database.h"
 
 /* Asked only once loading has failed, as the readers would call a database binary rubbish. */
 static void blame_results(struct invocation *call)

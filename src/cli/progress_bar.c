@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "report/format.h"
+#include "report/render/format.h"
 
 static double clock_seconds(void)
 {

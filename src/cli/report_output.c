@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "cli/output_file.h"
-#include "report/capture.h"
-#include "report/comparison.h"
-#include "report/export.h"
-#include "report/format.h"
-#include "report/page.h"
-#include "report/summary.h"
-#include "report/sweep.h"
+#include "report/export/export.h"
+#include "report/page/page.h"
+#include "report/render/capture.h"
+#include "report/render/format.h"
+#include "report/text/comparison.h"
+#include "report/text/summary.h"
+#include "report/text/sweep.h"
 
 enum format { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON, FORMAT_PROMETHEUS };
 

@@ -3,7 +3,7 @@
 #define CLI_REPORT_OUTPUT_H
 
 #include "cli/command.h"
-#include "report/subject.h"
+#include "report/render/subject.h"
 
 /* clang-format off */
 #define REPORT_FLAGS \

@@ -3,7 +3,7 @@
 #define CLI_STUDY_H
 
 #include "cli/command.h"
-#include "policy/policy.h"
+#include "policy/component/policy.h"
 
 /* clang-format off */
 #define PLUGIN_FLAG { "plugin", 0, "FILE", "load a plugin, built as podsim-plugins(7) shows" }

@@ -1,7 +1,7 @@
 #include "cli/what_ifs.h"
 
-#include "input/prices.h"
-#include "input/what_if.h"
+#include "decode/prices.h"
+#include "whatif/what_if.h"
 
 int what_ifs_apply(struct invocation *call, struct trace *trace)
 {

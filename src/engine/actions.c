@@ -2,7 +2,7 @@
 #include "engine/actions.h"
 
 #include "base/hash.h"
-#include "engine/controllers.h"
+#include "engine/workloads/controllers.h"
 
 const struct task *engine_pod_task(const struct engine *engine, uint32_t pod)
 {

@@ -1,7 +1,7 @@
 /* budgets.c - how many disruptions each PodDisruptionBudget allows, and the evictions that ask it first */
 #include "base/hash.h"
 #include "engine/actions.h"
-#include "engine/controllers.h"
+#include "engine/workloads/controllers.h"
 
 struct tally {
     int32_t pods, healthy;

@@ -1,6 +1,6 @@
 /* engine.c - the clock: demand, events and schedulers, in that order at each instant */
 #include "base/hash.h"
-#include "engine/controllers.h"
+#include "engine/workloads/controllers.h"
 
 /* Once nothing can change, retries are followed this long, so that waits end on their true causes. */
 #define LAST_RETRIES (10 * MINUTE)

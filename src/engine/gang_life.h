@@ -2,8 +2,8 @@
 #ifndef ENGINE_GANG_LIFE_H
 #define ENGINE_GANG_LIFE_H
 
-#include "engine/controllers.h"
 #include "engine/gangs.h"
+#include "engine/workloads/controllers.h"
 
 struct gang_life {
     struct gang_state state;

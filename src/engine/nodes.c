@@ -1,6 +1,6 @@
 /* nodes.c - what a node's fate does to its pods: NoExecute taints, cordons, drains and loss */
 #include "engine/actions.h"
-#include "engine/controllers.h"
+#include "engine/workloads/controllers.h"
 
 /* As `kubectl drain` does when a budget refuses. */
 #define DRAIN_RETRY (5 * SECOND)

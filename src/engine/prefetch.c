@@ -4,7 +4,7 @@
  * changes is then a miss in every cache.  Fetched for several pods at once, a level of pointers at a time,
  * the misses overlap. */
 #include "engine/gang_life.h"
-#include "engine/owner.h"
+#include "engine/workloads/owner.h"
 
 enum depth { DEPTH_POD, DEPTH_HOLDERS, DEPTH_LISTS, DEPTHS };
 

@@ -6,8 +6,8 @@
 #ifndef ENGINE_SCHEDULER_H
 #define ENGINE_SCHEDULER_H
 
-#include "engine/run.h"
 #include "model/cluster.h"
+#include "run/run.h"
 
 struct engine;
 

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "input/bounds.h"
+#include "format/bounds.h"
+#include "input/readers/trace_file.h"
 #include "input/sniff.h"
-#include "input/trace_file.h"
 
 static int read_whole(struct intake *intake, const char *name, struct stream *stream, enum format format)
 {

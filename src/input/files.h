@@ -2,8 +2,8 @@
 #ifndef INPUT_FILES_H
 #define INPUT_FILES_H
 
-#include "input/job_log.h"
 #include "input/load.h"
+#include "input/readers/job_log.h"
 
 struct intake {
     struct reader reader;

@@ -1,7 +1,7 @@
 #include "input/load.h"
 
 #include "input/files.h"
-#include "input/retell.h"
+#include "input/history/retell.h"
 #include "model/typical_pods.h"
 
 static struct reader reader_make(usec horizon, struct error *err)

@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 
-#include "input/job_log.h"
-#include "input/json_records.h"
-#include "input/trace_file.h"
+#include "format/json_records.h"
+#include "input/readers/job_log.h"
+#include "input/readers/trace_file.h"
 
 enum { SAMPLE = 256 * 1024, BINARY_SAMPLE = 1024 };
 

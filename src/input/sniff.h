@@ -2,7 +2,7 @@
 #ifndef INPUT_SNIFF_H
 #define INPUT_SNIFF_H
 
-#include "input/stream.h"
+#include "format/stream.h"
 
 enum format {
     FORMAT_YAML, /* and whatever is not known, which libyaml then refuses */

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/suggest.h"
-#include "input/documents.h"
-#include "policy/extension/old_layouts.h"
+#include "format/documents.h"
+#include "policy/old_layouts.h"
 
 enum { DEEPEST_USE = 8 };
 

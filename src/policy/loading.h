@@ -4,7 +4,7 @@
 #ifndef POLICY_LOADING_H
 #define POLICY_LOADING_H
 
-#include "policy/policy.h"
+#include "policy/component/policy.h"
 
 struct loading {
     struct policy *policy;

@@ -1,10 +1,10 @@
 #include "policy/backfill/backfill.h"
-#include "policy/deschedule/config.h"
-#include "policy/extension/plugins.h"
-#include "policy/gangs/queues.h"
+#include "policy/cluster_autoscaler/pools.h"
+#include "policy/component/policy.h"
+#include "policy/descheduler/config.h"
 #include "policy/kueue/kueue.h"
-#include "policy/policy.h"
-#include "policy/pools/pools.h"
+#include "policy/plugin_host/plugins.h"
+#include "policy/queues/queues.h"
 #include "policy/volcano/volcano.h"
 
 /* clang-format off */

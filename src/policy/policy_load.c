@@ -1,8 +1,8 @@
 /* policy_load.c - make a whole policy of what was read: fill in defaults, check it, and fit it to a trace */
 #include <unistd.h>
 
-#include "policy/gangs/queues.h"
 #include "policy/loading.h"
+#include "policy/queues/queues.h"
 
 static bool has_scheduler(const struct loading *loading, const char *name)
 {

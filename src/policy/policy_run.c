@@ -1,9 +1,9 @@
 /* policy_run.c - a policy's schedulers and an engine, put together for one run */
-#include "engine/calibration.h"
 #include "engine/dealer.h"
-#include "policy/kube/scheduler.h"
-#include "policy/policy.h"
+#include "policy/component/policy.h"
+#include "policy/kube/scheduler/scheduler.h"
 #include "policy/recorded/recorded.h"
+#include "run/calibration.h"
 
 size_t policy_scheduler_for(const struct policy *policy, const struct shape *shape, uint32_t *profile)
 {

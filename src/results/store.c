@@ -1,13 +1,13 @@
 #include "results/store.h"
 
-#include "results/cost.h"
-#include "results/disruption.h"
-#include "results/gpus.h"
-#include "results/jobs.h"
-#include "results/rows.h"
-#include "results/shares.h"
+#include "results/db/rows.h"
+#include "results/metrics/cost.h"
+#include "results/metrics/disruption.h"
+#include "results/metrics/gpus.h"
+#include "results/metrics/jobs.h"
+#include "results/metrics/shares.h"
+#include "results/metrics/usage.h"
 #include "results/store_pods.h"
-#include "results/usage.h"
 
 enum { PROGRESS_EVERY = 1 << 15 };
 

@@ -4,8 +4,8 @@
 #define RESULTS_STORE_H
 
 #include "base/progress.h"
-#include "results/database.h"
-#include "results/metrics.h"
+#include "results/db/database.h"
+#include "results/metrics/metrics.h"
 
 struct run_heading {
     const char *name, *policy, *resolved_policy, *inputs;

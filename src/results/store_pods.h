@@ -2,8 +2,8 @@
 #ifndef RESULTS_STORE_PODS_H
 #define RESULTS_STORE_PODS_H
 
-#include "engine/run.h"
-#include "results/rows.h"
+#include "results/db/rows.h"
+#include "run/run.h"
 
 struct pod_rows {
     struct rows rows;

@@ -1,6 +1,6 @@
 /* store_state.c - shapes, claims and changes: with the pods' own rows, enough to rebuild the cluster at any
  * instant */
-#include "results/rows.h"
+#include "results/db/rows.h"
 #include "results/store.h"
 
 static struct cell optional_cell(const struct catalog *catalog, sym symbol)

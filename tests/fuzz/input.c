@@ -1,7 +1,7 @@
 /* Any bytes as an input file, through every reader and the whole fold.  The size picks the options. */
 #include "base/text.h"
 #include "input/load.h"
-#include "input/trace_file.h"
+#include "input/readers/trace_file.h"
 #include "tests/fuzz/fuzz.h"
 
 /* A few bytes may rightly ask for millions of objects, which would only slow the search. */

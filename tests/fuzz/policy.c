@@ -2,11 +2,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analysis/rule.h"
-#include "input/cron.h"
-#include "input/prices.h"
-#include "input/selector_text.h"
-#include "policy/policy.h"
+#include "analysis/common/rule.h"
+#include "decode/prices.h"
+#include "decode/selector_text.h"
+#include "format/cron.h"
+#include "policy/component/policy.h"
 #include "tests/fuzz/fuzz.h"
 
 static void parse_small_things(const char *text, struct catalog *catalog)

@@ -1,7 +1,7 @@
 #include "policy/backfill/backfill.h"
 
 #include "policy/backfill/line.h"
-#include "policy/policy.h"
+#include "policy/component/policy.h"
 
 struct batch_queue {
     bool backfills;

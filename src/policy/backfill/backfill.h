@@ -3,7 +3,7 @@
 #ifndef POLICY_BACKFILL_BACKFILL_H
 #define POLICY_BACKFILL_BACKFILL_H
 
-#include "policy/part.h"
+#include "policy/component/part.h"
 
 /* Reads `kind: BatchQueue`.  It places every pod, on the node that the policy's kube-scheduler would choose.
  */

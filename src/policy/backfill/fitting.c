@@ -1,6 +1,6 @@
 /* fitting.c - would a gang fit, now or once some leases have ended? */
 #include "policy/backfill/line.h"
-#include "policy/gangs/misfit.h"
+#include "policy/common/misfit.h"
 
 static void put(struct line *line, uint32_t pod, uint32_t node)
 {

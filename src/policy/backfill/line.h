@@ -13,9 +13,9 @@
 #ifndef POLICY_BACKFILL_LINE_H
 #define POLICY_BACKFILL_LINE_H
 
-#include "engine/bucket.h"
+#include "base/bucket.h"
 #include "engine/gangs.h"
-#include "policy/kube/decider.h"
+#include "policy/kube/framework/decider.h"
 
 /* By gang. */
 struct applicant {

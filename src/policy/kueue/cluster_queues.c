@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "policy/component/policy.h"
 #include "policy/kueue/setup.h"
-#include "policy/policy.h"
 
 /* clang-format off */
 static const struct field flavor_fields[] = {

@@ -1,7 +1,7 @@
 /* configuration.c - Kueue as a part of a policy, and its Configuration */
+#include "policy/component/policy.h"
 #include "policy/kueue/controller.h"
 #include "policy/kueue/kueue.h"
-#include "policy/policy.h"
 
 #define API_GROUP "config.kueue.x-k8s.io/"
 

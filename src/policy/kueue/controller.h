@@ -5,9 +5,9 @@
 #ifndef POLICY_KUEUE_CONTROLLER_H
 #define POLICY_KUEUE_CONTROLLER_H
 
+#include "base/bucket.h"
 #include "base/heap.h"
 #include "base/text.h"
-#include "engine/bucket.h"
 #include "engine/gangs.h"
 #include "policy/kueue/ledger.h"
 

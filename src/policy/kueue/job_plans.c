@@ -1,7 +1,7 @@
 /* job_plans.c - which gangs Kueue manages, and what each of their pod sets may ask of its queue */
 #include "base/bits.h"
+#include "policy/component/policy.h"
 #include "policy/kueue/setup.h"
-#include "policy/policy.h"
 
 struct planner {
     const struct kueue_setup *setup;

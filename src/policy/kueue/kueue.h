@@ -2,7 +2,7 @@
 #ifndef POLICY_KUEUE_KUEUE_H
 #define POLICY_KUEUE_KUEUE_H
 
-#include "policy/part.h"
+#include "policy/component/part.h"
 
 /* Reads Kueue's own Configuration. */
 extern const struct part_kind kueue_part;

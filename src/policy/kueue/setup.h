@@ -5,7 +5,7 @@
 #ifndef POLICY_KUEUE_SETUP_H
 #define POLICY_KUEUE_SETUP_H
 
-#include "policy/gangs/queues.h"
+#include "policy/queues/queues.h"
 
 enum { MOST_GROUPS = 16, MOST_FLAVORS = 64 }; /* in a queue, and in a group */
 

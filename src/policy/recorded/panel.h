@@ -2,8 +2,8 @@
 #ifndef POLICY_RECORDED_PANEL_H
 #define POLICY_RECORDED_PANEL_H
 
-#include "policy/kube/decider.h"
-#include "policy/policy.h"
+#include "policy/component/policy.h"
+#include "policy/kube/framework/decider.h"
 
 struct panel {
     const struct policy *policy;

@@ -2,7 +2,7 @@
 #ifndef POLICY_RECORDED_RECORDED_H
 #define POLICY_RECORDED_RECORDED_H
 
-#include "policy/policy.h"
+#include "policy/component/policy.h"
 #include "policy/recorded/timeline.h"
 
 /* A pod stayed Pending while some node could take it, for longer than back-off and request limits explain. */

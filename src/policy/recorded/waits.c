@@ -4,7 +4,7 @@
  * the pod, their refusal is the cause.  While one can, the time goes first to the requests that its scheduler
  * made meanwhile, then to back-off; a stretch that outlasts both was avoidable. */
 #include "base/hash.h"
-#include "policy/kube/message.h"
+#include "policy/kube/framework/message.h"
 #include "policy/recorded/panel.h"
 #include "policy/recorded/recorded.h"
 

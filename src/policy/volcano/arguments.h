@@ -5,7 +5,7 @@
 #ifndef POLICY_VOLCANO_ARGUMENTS_H
 #define POLICY_VOLCANO_ARGUMENTS_H
 
-#include "input/decode.h"
+#include "decode/decode.h"
 
 struct arguments {
     struct decoder *decoder;

@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/suggest.h"
-#include "policy/policy.h"
+#include "policy/component/policy.h"
 #include "policy/volcano/actions/actions.h"
 #include "policy/volcano/plugins/loaded.h"
 

@@ -4,7 +4,7 @@
 #ifndef POLICY_VOLCANO_CONF_H
 #define POLICY_VOLCANO_CONF_H
 
-#include "policy/part.h"
+#include "policy/component/part.h"
 #include "policy/volcano/plugin.h"
 
 typedef void volcano_action(struct session *session);

@@ -2,7 +2,7 @@
 #ifndef POLICY_VOLCANO_MESSAGES_H
 #define POLICY_VOLCANO_MESSAGES_H
 
-#include "policy/kube/decider.h"
+#include "policy/kube/framework/decider.h"
 
 struct session;
 struct volcano_job;

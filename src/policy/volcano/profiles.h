@@ -6,7 +6,7 @@
 #ifndef POLICY_VOLCANO_PROFILES_H
 #define POLICY_VOLCANO_PROFILES_H
 
-#include "policy/kube/config.h"
+#include "policy/kube/framework/config.h"
 
 #define VOLCANO_SCHEDULER "volcano"
 

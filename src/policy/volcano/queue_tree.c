@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "policy/policy.h"
+#include "policy/component/policy.h"
 
 /* clang-format off */
 static const struct field spec_fields[] = {

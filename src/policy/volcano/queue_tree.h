@@ -4,7 +4,7 @@
 #ifndef POLICY_VOLCANO_QUEUE_TREE_H
 #define POLICY_VOLCANO_QUEUE_TREE_H
 
-#include "policy/gangs/queues.h"
+#include "policy/queues/queues.h"
 
 /* One level of the tree that hierarchical drf shares by, which annotations give. */
 struct drf_level {

@@ -11,7 +11,7 @@
 #ifndef POLICY_VOLCANO_ROOM_H
 #define POLICY_VOLCANO_ROOM_H
 
-#include "policy/kube/config.h"
+#include "policy/kube/framework/config.h"
 
 struct room_ledger {
     int64_t **amounts; /* [resource][node] */

@@ -3,7 +3,7 @@
  * A session that changes nothing takes no time and leaves no trace, so the next would be the same.  None is
  * therefore held until something changes or a plugin's deadline passes, and then at the instant that it would
  * have had anyway.  The reference path holds them all while anything waits. */
-#include "policy/policy.h"
+#include "policy/component/policy.h"
 #include "policy/volcano/verdicts.h"
 
 struct volcano_scheduler {

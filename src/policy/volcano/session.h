@@ -6,9 +6,9 @@
 #ifndef POLICY_VOLCANO_SESSION_H
 #define POLICY_VOLCANO_SESSION_H
 
-#include "engine/bucket.h"
+#include "base/bucket.h"
 #include "engine/gangs.h"
-#include "policy/kube/decider.h"
+#include "policy/kube/framework/decider.h"
 #include "policy/volcano/room.h"
 #include "policy/volcano/volcano.h"
 

@@ -1,6 +1,6 @@
 #include "policy/volcano/verdicts.h"
 
-#include "policy/gangs/misfit.h"
+#include "policy/common/misfit.h"
 #include "policy/volcano/messages.h"
 #include "policy/volcano/tiers.h"
 

@@ -1,6 +1,6 @@
 #include "policy/volcano/volcano.h"
 
-#include "policy/policy.h"
+#include "policy/component/policy.h"
 
 static void *read_conf(const struct part_reading *reading, void *part, struct value document)
 {

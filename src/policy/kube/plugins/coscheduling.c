@@ -4,8 +4,8 @@
  * than a tenth of the minimum is missing, all ten are rejected.  With room for eleven they would hold it
  * until their time-out.  Any gang with a minimum above one is a PodGroup. */
 #include "engine/gangs.h"
-#include "policy/gangs/misfit.h"
-#include "policy/kube/loop.h"
+#include "policy/common/misfit.h"
+#include "policy/kube/framework/loop.h"
 
 #define DEFAULT_TIMEOUT MINUTE
 

@@ -5,7 +5,7 @@
 #define POLICY_KUBE_PLUGINS_GPU_SCORES_H
 
 #include "model/gpus.h"
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 #define GPU_SCORE .points = BIT(AT_SCORE), .dependence = DEPENDS_ON_USAGE, .packs_gpus = true
 

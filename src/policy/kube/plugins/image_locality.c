@@ -4,7 +4,7 @@
  * changed, so a quiet node keeps an old count.  That shows in scores, and is kept here. */
 #include <math.h>
 
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 #define MEBIBYTE ((int64_t)1 << 20)
 

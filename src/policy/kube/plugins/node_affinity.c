@@ -1,5 +1,5 @@
 /* node_affinity.c - nodeSelector and node affinity: the pod's own, and what its profile adds */
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 enum { NOT_AS_ENFORCED, NOT_AS_ASKED, NOT_NAMED };
 

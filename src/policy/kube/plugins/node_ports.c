@@ -1,5 +1,5 @@
 /* node_ports.c - refuse nodes on which a host port that the pod wants is taken */
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 static enum stage pre_filter(const struct call *call)
 {

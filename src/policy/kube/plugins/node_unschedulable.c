@@ -1,5 +1,5 @@
 /* node_unschedulable.c - refuse cordoned nodes, unless the pod tolerates the cordon */
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 static const void *configure(struct decoder *decoder, struct value args)
 {

@@ -1,6 +1,6 @@
 /* pod_affinity.c - InterPodAffinity: the pod's own terms, and those of placed pods that are about it */
 #include "model/census.h"
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 enum { LACKS_COMPANY, HAS_UNWANTED_COMPANY, IS_UNWANTED };
 

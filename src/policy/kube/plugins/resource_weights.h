@@ -2,7 +2,7 @@
 #ifndef POLICY_KUBE_PLUGINS_RESOURCE_WEIGHTS_H
 #define POLICY_KUBE_PLUGINS_RESOURCE_WEIGHTS_H
 
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 enum { MOST_WEIGHTED = 16 };
 

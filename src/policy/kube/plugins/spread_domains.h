@@ -2,7 +2,7 @@
 #ifndef POLICY_KUBE_PLUGINS_SPREAD_DOMAINS_H
 #define POLICY_KUBE_PLUGINS_SPREAD_DOMAINS_H
 
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 typedef SPAN(struct spread_rule) spread_rules;
 

@@ -1,5 +1,5 @@
 /* taint_toleration.c - refuse nodes with a hard taint that the pod does not tolerate, and avoid soft ones */
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 static bool tolerates(const struct call *call, const struct object *node)
 {

@@ -3,8 +3,8 @@
  * With 20 of 100 CPUs reserved for a tier that uses 5, other pods may fill the cluster to 85.  The
  * reservation is a share of the whole cluster, not of particular nodes, so every node gets the same verdict.
  */
-#include "policy/kube/plugin.h"
-#include "policy/kube/tiers.h"
+#include "policy/kube/framework/plugin.h"
+#include "policy/kube/framework/tiers.h"
 
 static double held_back(const struct tiers *tiers, const struct cluster *cluster, uint32_t resource,
                         size_t except)

@@ -1,5 +1,5 @@
 /* volume_binding.c - a pod can go only where all its volumes reach */
-#include "policy/kube/plugin.h"
+#include "policy/kube/framework/plugin.h"
 
 static enum stage pre_filter(const struct call *call)
 {

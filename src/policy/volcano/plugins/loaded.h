@@ -2,7 +2,7 @@
 #ifndef POLICY_VOLCANO_PLUGINS_LOADED_H
 #define POLICY_VOLCANO_PLUGINS_LOADED_H
 
-#include "policy/extension/hooks.h"
+#include "policy/plugin_host/hooks.h"
 #include "policy/volcano/conf.h"
 
 /* The entry has only its plugin and its arguments. */

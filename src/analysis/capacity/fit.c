@@ -1,0 +1,371 @@
+#include "analysis/capacity/fit.h"
+
+#include "base/hash.h"
+#include "policy/kube/framework/preemption.h"
+#include "policy/recorded/timeline.h"
+
+/* Pods that are alike to the scheduler. */
+struct batch {
+    size_t item, order;
+    sym name;
+    const struct shape *shape;
+    uint32_t only_node;
+    int64_t count, placed;
+    uint32_t pod; /* the next, if it has been made; else NONE */
+    bool daemon;
+};
+
+typedef VEC(struct batch) batches;
+
+struct fitting {
+    const struct fit_request *request;
+    struct fit *out;
+    struct panel panel;
+    struct run *run; /* it names the cluster's pods to extenders and plugins, and takes their notes */
+    uint32_t scan_start;
+    struct map replaced; /* by replacement_key */
+};
+
+static uint64_t replacement_key(enum kind kind, sym namespace, sym name)
+{
+    return hash_mix(kind, key_pair(namespace, name));
+}
+
+static enum kind kind_of(const struct trace *trace, uint32_t workload)
+{
+    return workload == NONE ? KIND_POD : trace->demand.workloads.at[workload].kind;
+}
+
+/* Applying a manifest replaces the object of its name.  Without a Deployment's body, its pods are known by
+ * their ReplicaSet's name, which is its own and a hash. */
+static bool is_replaced(const struct fitting *fitting, uint32_t workload, sym namespace, sym name)
+{
+    const struct trace *trace = fitting->request->cluster;
+    enum kind kind = kind_of(trace, workload);
+    name = workload == NONE ? name : trace->demand.workloads.at[workload].name;
+    if (map_get(&fitting->replaced, replacement_key(kind, namespace, name)))
+        return true;
+    struct full_name stem = catalog_full_name(&trace->catalog, 0, name);
+    char *hash = strrchr(stem.text, '-');
+    if (kind != KIND_REPLICA_SET || !hash)
+        return false;
+    *hash = '\0';
+    return map_get(&fitting->replaced, replacement_key(KIND_DEPLOYMENT, namespace,
+                                                       symbols_find(&trace->catalog.symbols, stem.text)));
+}
+
+static struct question question_for(const struct fitting *fitting, uint32_t pod, const struct seat *seat)
+{
+    return (struct question){ .pod = pod,
+                              .profile = seat->profile_index,
+                              .scan_start = fitting->scan_start,
+                              .sample_percent = setting_or(&fitting->run->settings, SET_SAMPLE_PERCENT, -1),
+                              .seed = fitting->request->seed };
+}
+
+static bool place_next(struct fitting *fitting, struct batch *batch)
+{
+    if (batch->pod == NONE) {
+        struct run *run = fitting->run;
+        batch->pod = run_add_pod(run, batch->shape->namespace, batch->name, (uint32_t)run->pods.len + 1, 0);
+        run->pods.at[batch->pod].shape = batch->shape;
+        panel_apply(&fitting->panel, &(struct change){ .type = CHANGE_POD_CREATED,
+                                                       .id = batch->pod,
+                                                       .node = batch->only_node,
+                                                       .shape = batch->shape,
+                                                       .identity = run->pods.at[batch->pod].identity });
+    }
+    struct seat seat = panel_seat(&fitting->panel, batch->shape);
+    struct question question = question_for(fitting, batch->pod, &seat);
+    struct decision decision;
+    decide(seat.decider, &question, false, &decision);
+    if (decision.node == NONE || fitting->run->failed)
+        return false;
+    fitting->scan_start = decision.next_start;
+    panel_apply(&fitting->panel,
+                &(struct change){
+                    .type = CHANGE_POD_BOUND, .id = batch->pod, .node = decision.node, .gpu = decision.gpu });
+    batch->pod = NONE;
+    batch->placed++;
+    return true;
+}
+
+static int by_urgency(const void *left, const void *right)
+{
+    const struct batch *a = left;
+    const struct batch *b = right;
+    int order = COMPARE(b->daemon, a->daemon);
+    order = order ? order : COMPARE(b->shape->priority, a->shape->priority);
+    return order ? order : COMPARE(a->order, b->order);
+}
+
+/* A refused pod is tried again while others are placed, since it may have been waiting for one of them.
+ * Return how many were placed. */
+static int64_t place_all(struct fitting *fitting, batches *list)
+{
+    int64_t total = 0;
+    for (int64_t before = -1; total > before;) {
+        before = total;
+        EACH (batch, *list)
+            while (batch->placed < batch->count && place_next(fitting, batch))
+                total++;
+    }
+    return total;
+}
+
+static bool hosts(const struct fitting *fitting, uint32_t node, uint32_t workload)
+{
+    const struct history *history = &fitting->request->cluster->history;
+    EACH (pod, fitting->panel.cluster->residents[node])
+        if (*pod < history->pods.len && history->pods.at[*pod].workload == workload)
+            return true;
+    return false;
+}
+
+/* `own` is for a workload of the cluster's, some of whose pods may be there already. */
+static void add_batches(const struct fitting *fitting, const struct wanted *wanted, bool own, size_t item,
+                        batches *list)
+{
+    const struct cluster *cluster = fitting->panel.cluster;
+    const struct node_rules *rules = wanted->shape->spec->node_rules;
+    struct batch batch = {
+        .item = item, .order = list->len, .name = wanted->name, .shape = wanted->shape, .pod = NONE
+    };
+    if (!wanted->on_every_node) {
+        batch.only_node = wanted->node ? catalog_find(cluster->catalog, KIND_NODE, 0, wanted->node) : NONE;
+        batch.count = wanted->count;
+        vec_push(*list, batch);
+        return;
+    }
+    batch.daemon = true;
+    batch.count = 1;
+    for (batch.only_node = 0; batch.only_node < cluster->node_slots;
+         batch.only_node++, batch.order = list->len) {
+        const struct object *node = cluster->nodes[batch.only_node];
+        if (node && node_rules_select(rules, node) && node_rules_tolerate_node(rules, node) &&
+            !(own && hosts(fitting, batch.only_node, wanted->workload)))
+            vec_push(*list, batch);
+    }
+}
+
+/* Pods that are stopping are as good as gone. */
+static void rebuild_cluster(struct fitting *fitting)
+{
+    const struct trace *trace = fitting->request->cluster;
+    const struct cluster *cluster = fitting->panel.cluster;
+    timeline moments = timeline_of(trace);
+    EACH (moment, moments)
+        if (moment->time <= fitting->request->time && moment->change.type != CHANGE_POD_NOMINATED)
+            panel_apply(&fitting->panel, &moment->change);
+    vec_release(moments);
+    for (uint32_t id = 0; id < cluster->pods.len; id++) {
+        const struct pod *pod = &cluster->pods.at[id];
+        const struct recorded_pod *record = &trace->history.pods.at[id];
+        if (!pod->shape)
+            continue;
+        bool replaced =
+            !pod->terminating && is_replaced(fitting, record->workload, record->namespace, record->name);
+        fitting->out->pods += !pod->terminating && pod->node != NONE;
+        fitting->out->replaced += replaced;
+        if (replaced || pod->terminating)
+            panel_apply(&fitting->panel, &(struct change){ .type = CHANGE_POD_GONE, .id = id });
+    }
+    fitting->out->nodes = cluster->node_count;
+    EACH (pod, trace->history.pods) {
+        run_add_pod(fitting->run, pod->namespace, pod->name, 0, pod->created);
+        vec_last(fitting->run->pods).shape = pod->shape;
+    }
+}
+
+/* What the cluster has been asked for already goes first: Pending pods, and those of workloads that have
+ * none.
+ */
+static void place_backlog(struct fitting *fitting)
+{
+    const struct trace *trace = fitting->request->cluster;
+    const struct cluster *cluster = fitting->panel.cluster;
+    wanted_list wanted = wanted_by_workloads(trace, fitting->request->time);
+    struct map has_pods = { 0 };
+    batches list = { 0 };
+    EACH (pod, trace->history.pods)
+        map_set(&has_pods, pod->workload, 1);
+    for (uint32_t id = 0; id < cluster->pods.len; id++) {
+        const struct pod *pod = &cluster->pods.at[id];
+        if (pod->shape && pod->node == NONE && !pod->shape->spec->gated)
+            vec_push(list, (struct batch){ .order = list.len, .shape = pod->shape, .count = 1, .pod = id });
+    }
+    EACH (each, wanted)
+        if (!each->suspended && (each->on_every_node || !map_get(&has_pods, each->workload)) &&
+            !is_replaced(fitting, each->workload, each->namespace, each->name))
+            add_batches(fitting, each, true, 0, &list);
+    EACH (batch, list)
+        fitting->out->waiting += batch->count;
+    vec_sort(list, by_urgency);
+    fitting->out->ahead = place_all(fitting, &list);
+    map_release(&has_pods);
+    vec_release(wanted);
+    vec_release(list);
+}
+
+static struct misfit *diagnose_misfit(struct fitting *fitting, const struct batch *batch)
+{
+    const struct trace *trace = fitting->request->cluster;
+    struct misfit *misfit = NEW(struct misfit, 1);
+    struct seat seat = panel_seat(&fitting->panel, batch->shape);
+    struct question question = question_for(fitting, batch->pod, &seat);
+    struct decision decision;
+    struct preemption preemption = { 0 };
+    usec now = trace->origin + MIN(fitting->request->time, trace->end);
+    decide(seat.decider, &question, false, &decision);
+    /* An extender may answer differently when it is asked again. */
+    misfit->reason =
+        decision.refusal ? decider_cause(seat.decider, decision.refusal) : because(CAUSE_UNOBSERVED);
+    if (decision.refusal)
+        preempt(seat.decider, &question, &(struct preemption_options){ .now = now }, &preemption);
+    misfit->victims = preemption.result == PREEMPTION_FOUND ? preemption.chosen->victim_count : 0;
+    preemption_release(&preemption);
+    struct examination_request request = { .pod = batch->pod,
+                                           .winner = "",
+                                           .runner_up = "",
+                                           .detail = misfit->reason.detail ? misfit->reason.detail : "" };
+    examine_panel(&fitting->panel, &fitting->run->settings, now, &request, &misfit->examination);
+    return misfit;
+}
+
+static batches list_items(struct fitting *fitting)
+{
+    const struct fit_request *request = fitting->request;
+    const struct wanted *previous = NULL;
+    batches list = { 0 };
+    EACH (wanted, *request->wanted) {
+        const struct workload *owner =
+            wanted->workload == NONE ? NULL : &request->manifests->demand.workloads.at[wanted->workload];
+        if (!previous || previous->workload != wanted->workload ||
+            (!owner && previous->shape != wanted->shape))
+            vec_push(
+                fitting->out->items,
+                (struct fit_item){
+                    .kind = owner ? catalog_text(&request->manifests->catalog, owner->kind_name) : "Pod",
+                    .name = catalog_full_name(&request->cluster->catalog, wanted->namespace, wanted->name) });
+        add_batches(fitting, wanted, false, fitting->out->items.len - 1, &list);
+        notes_add(&fitting->out->notes, NOTE_WARNING, !panel_seat(&fitting->panel, wanted->shape).is_named,
+                  vec_last(fitting->out->items).name.text,
+                  "pods or templates name a scheduler that the policy lacks, and are judged by its first");
+        previous = wanted;
+    }
+    vec_sort(list, by_urgency);
+    return list;
+}
+
+static void place_first_copy(struct fitting *fitting, batches *list)
+{
+    struct fit *out = fitting->out;
+    out->placed = place_all(fitting, list);
+    EACH (batch, *list) {
+        struct fit_item *item = vec_address(out->items, batch->item);
+        item->pods += batch->count;
+        item->placed += batch->placed;
+        out->wanted += batch->count;
+        out->copy_size += batch->daemon ? 0 : batch->count;
+        if (batch->placed < batch->count && !item->misfit)
+            item->misfit = diagnose_misfit(fitting, batch);
+    }
+    out->copies = out->placed == out->wanted;
+}
+
+static void place_further_copies(struct fitting *fitting, batches *list)
+{
+    struct fit *out = fitting->out;
+    for (; out->copy_size && out->copies * out->copy_size < MOST_FITTED_PODS; out->copies++) {
+        EACH (batch, *list)
+            batch->placed = batch->daemon ? batch->count : 0;
+        out->further = place_all(fitting, list);
+        EACH (batch, *list) {
+            if (batch->placed < batch->count) {
+                out->limit = *vec_address(out->items, batch->item);
+                out->limit.misfit = diagnose_misfit(fitting, batch);
+                return;
+            }
+        }
+    }
+    out->further = 0;
+    out->unbounded = out->copy_size > 0;
+}
+
+/* The manifests were read apart from the cluster, so what they seem to lack it may have.  Since no time
+ * passes, what is guessed of run times and controllers does not matter. */
+static void gather_notes(const struct fit_request *request, struct notes *notes)
+{
+    const struct trace *manifests = request->manifests;
+    const struct notes *const theirs[] = { &manifests->reading_notes, &manifests->history_notes,
+                                           &manifests->demand_notes };
+    notes_merge(notes, &request->cluster->reading_notes);
+    notes_merge(notes, &request->cluster->history_notes);
+    EACH (note, request->cluster->demand_notes)
+        if (note->kind != NOTE_GUESS || starts_with(note->text, "claims"))
+            notes_add(notes, note->kind, note->count, note->example, note->text);
+    notes_merge(notes, &request->policy->notes);
+    for (size_t i = 0; i < ARRAY_LEN(theirs); i++)
+        EACH (note, *theirs[i])
+            if (note->kind == NOTE_WARNING && !strstr(note->text, "not in the input"))
+                notes_add(notes, note->kind, note->count, note->example, note->text);
+    notes_add(notes, NOTE_WARNING, (int64_t)trace_node_count(manifests), "",
+              "nodes are among the manifests, and are not added; give them with the cluster");
+    for (size_t kind = 0; part_kinds[kind]; kind++)
+        notes_add(notes, NOTE_WARNING, request->policy->parts[kind] != NULL, part_kinds[kind]->name,
+                  "parts of the policy have no say, as fit asks only kube-scheduler; use replay for them");
+}
+
+int fit_manifests(const struct fit_request *request, struct fit *out, struct error *err)
+{
+    const struct trace *trace = request->cluster;
+    struct fitting fitting = { .request = request,
+                               .out = out,
+                               .run = run_create(trace, &request->policy->settings) };
+    *out = (struct fit){ 0 };
+    EACH (wanted, *request->wanted)
+        map_set(
+            &fitting.replaced,
+            replacement_key(kind_of(request->manifests, wanted->workload), wanted->namespace, wanted->name),
+            1);
+    panel_init(&fitting.panel, request->policy, &trace->catalog, trace->demand.claims.at, DECIDE_FAST);
+    panel_report_to(&fitting.panel, fitting.run);
+    rebuild_cluster(&fitting);
+    place_backlog(&fitting);
+    batches list = list_items(&fitting);
+    place_first_copy(&fitting, &list);
+    if (out->copies)
+        place_further_copies(&fitting, &list);
+    gather_notes(request, &out->notes);
+    vec_release(list);
+    map_release(&fitting.replaced);
+    panel_release(&fitting.panel);
+    notes_merge(&out->notes, &fitting.run->notes);
+    int status = fitting.run->failed ? error_set(err, "%s", fitting.run->failure.message) : 0;
+    run_destroy(fitting.run);
+    if (out->nodes == 0)
+        return error_set(err,
+                         "the cluster has no nodes; give `kubectl get nodes,pods -A -o yaml` first, and the "
+                         "manifests last");
+    if (out->wanted == 0)
+        return error_set(err,
+                         "the manifests make no pods; give Pods, or Deployments, StatefulSets, DaemonSets or "
+                         "Jobs with replicas, after the cluster");
+    return status;
+}
+
+static void release_item(struct fit_item *item)
+{
+    if (item->misfit)
+        examination_release(&item->misfit->examination);
+    free(item->misfit);
+}
+
+void fit_release(struct fit *fit)
+{
+    EACH (item, fit->items)
+        release_item(item);
+    release_item(&fit->limit);
+    vec_release(fit->items);
+    notes_release(&fit->notes);
+}

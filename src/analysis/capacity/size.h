@@ -1,0 +1,68 @@
+/* size.h - the fewest nodes of each type with which a pool meets a target
+ *
+ * Each trial replays the trace with the pool replaced by so many nodes of one type.  The count is doubled
+ * until the target is met, and the gap is then halved, so more nodes are taken never to hurt. */
+#ifndef ANALYSIS_CAPACITY_SIZE_H
+#define ANALYSIS_CAPACITY_SIZE_H
+
+#include "analysis/common/rule.h"
+#include "policy/component/policy.h"
+#include "whatif/fleet.h"
+
+enum { MOST_TARGETS = 8 };
+
+struct size_request {
+    struct trace *trace;       /* its demand is changed for each trial, and put back */
+    const char *pool;          /* a query for fleet_select, or NULL for the only pool */
+    const struct trace *types; /* nodes of other types to try, or NULL */
+    struct rule targets[MOST_TARGETS];
+    size_t target_count;
+    int64_t most_nodes; /* 0 for the larger of 1,000 and four times the pool */
+    struct replay_options options;
+
+    /* A policy is fitted to a trace, so each trial needs its own.  NULL on failure, with the error set. */
+    struct policy *(*load_policy)(void *context);
+    void *context;
+};
+
+struct size_trial {
+    int64_t nodes;
+    double values[MOST_TARGETS]; /* NaN for a metric that the run lacks */
+    bool holds;                  /* every target */
+    int64_t unserved;            /* pods */
+    double per_hour;             /* of the pool; NaN if a node has no price */
+    struct notes notes;
+};
+
+struct size_curve {
+    struct full_name type;
+    const struct object *model;
+    int64_t present;               /* how many the pool has */
+    VEC(struct size_trial) trials; /* by nodes */
+    const struct size_trial *best; /* or NULL */
+};
+
+struct sizing {
+    struct full_name pool;
+    int64_t most_nodes;
+    VEC(struct size_curve) curves;
+    /* The least that any trial left unserved.  No trial that leaves more meets the target, unless that speaks
+     * of pods.unserved itself. */
+    int64_t tolerated;
+    const struct size_curve *best; /* the cheapest, or without prices that with the fewest CPUs; or NULL */
+    bool priced;
+};
+
+/* Return 0, or -1 with err set.  Release the sizing either way. */
+int size_pool(const struct size_request *request, struct sizing *out, struct error *err);
+void sizing_release(struct sizing *sizing);
+
+/* In such a metric, a pod that is stuck at the end of a run counts with a wait of LONGEST. */
+bool size_target_is_wait(const struct rule *target);
+
+static inline bool size_trial_meets(const struct sizing *sizing, const struct size_trial *trial)
+{
+    return trial->holds && trial->unserved <= sizing->tolerated;
+}
+
+#endif

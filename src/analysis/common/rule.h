@@ -1,0 +1,27 @@
+/* rule.h - a condition on a metric, as `--fail-if` takes it: "pending.p99 > 30s", or against a baseline,
+ * "pending.p99 > +10%" */
+#ifndef ANALYSIS_COMMON_RULE_H
+#define ANALYSIS_COMMON_RULE_H
+
+#include "results/metrics/metrics.h"
+
+struct rule {
+    char metric[128];
+    bool if_below, if_equal, if_above;
+    enum { LIMIT_OF_VALUE, LIMIT_OF_DIFFERENCE, LIMIT_OF_PERCENT } limit_of;
+    double limit; /* a duration is in seconds */
+};
+
+/* Each returns 0, or -1 with err set.  In the second, a limit with a sign is one of the change from a
+ * baseline. */
+int rule_parse(const char *text, struct rule *rule, struct error *err);
+int rule_parse_relative(const char *text, struct rule *rule, struct error *err);
+
+/* Return 1 if the rule holds and 0 if not, with the metric's value in *value; or -1, with err set, if there
+ * is no such metric. */
+int rule_holds(const struct rule *rule, const struct metrics *metrics, double *value, struct error *err);
+
+/* Any change from a baseline of 0 is beyond every percentage. */
+bool rule_holds_against(const struct rule *rule, double baseline, double difference);
+
+#endif

@@ -1,0 +1,278 @@
+#include "analysis/lesson/lesson.h"
+
+#include <errno.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/suggest.h"
+#include "base/whole_file.h"
+#include "format/documents.h"
+#include "input/load.h"
+#include "results/store.h"
+
+enum { MOST_NODES_DRAWN = 20, MOST_PODS_DRAWN = 200 };
+
+/* clang-format off */
+static const struct field lesson_fields[] = {
+    TEXT("title"), TEXT("policy"), TEXTS("settings"), TEXT("until"), TEXTS("story"), TEXT("question"),
+    TEXT("predict"), TEXT("answer"),
+    OBJECTS("claims", (FIELDS(TEXT("says"), TEXT("policy"), TEXT("holds"), DROP("")))),
+    TEXT("exercise"), TEXT("goal"), TEXT("solution"), TEXTS("commands"), DROP("")
+};
+/* clang-format on */
+
+static const char *keep(struct arena *arena, const char *text)
+{
+    return arena_copy(arena, text, strlen(text));
+}
+
+static const char *path_in(struct arena *arena, const char *folder, const char *file)
+{
+    size_t size = strlen(folder) + strlen(file) + 2;
+    char *path = arena_alloc(arena, size);
+    snprintf(path, size, "%s%s%s", folder, *folder && folder[strlen(folder) - 1] == '/' ? "" : "/", file);
+    return path;
+}
+
+/* Line breaks are the file's layout, and not the text's. */
+static const char *keep_scalar(struct lesson *lesson, struct value value)
+{
+    struct brief room;
+    const char *text = value_exists(value) ? value_scalar(value, &room) : "";
+    char *copy = arena_copy(&lesson->arena, text, strlen(text));
+    for (char *at = copy; (at = strchr(at, '\n'));)
+        *at = at[1] ? ' ' : '\0';
+    return copy;
+}
+
+static text_list keep_list(struct lesson *lesson, struct value list)
+{
+    const char **texts = ARENA_NEW(&lesson->arena, const char *, value_length(list));
+    size_t count = 0;
+    EACH_CHILD (item, list)
+        texts[count++] = keep_scalar(lesson, item.value);
+    return (text_list){ texts, count };
+}
+
+static void keep_texts(struct lesson *lesson, struct value document)
+{
+    lesson->title = keep_scalar(lesson, value_at(document, "title"));
+    lesson->question = keep_scalar(lesson, value_at(document, "question"));
+    lesson->predict = keep_scalar(lesson, value_at(document, "predict"));
+    lesson->answer = keep_scalar(lesson, value_at(document, "answer"));
+    lesson->exercise = keep_scalar(lesson, value_at(document, "exercise"));
+    lesson->goal = keep_scalar(lesson, value_at(document, "goal"));
+    lesson->solution = keep_scalar(lesson, value_at(document, "solution"));
+    lesson->policy = keep_scalar(lesson, value_at(document, "policy"));
+    lesson->policy = *lesson->policy ? lesson->policy : "default";
+}
+
+static int read_lesson(void *context, struct value document, const char *implied_kind, struct error *err)
+{
+    (void)implied_kind;
+    struct lesson *lesson = context;
+    uint64_t digest = 0;
+    if (*lesson->title)
+        return error_set(err, "this is a second document; keep one, and put manifests in scenario.yaml");
+    if (schema_check(document, &(struct field)OBJECT("", lesson_fields), &digest, NULL, err))
+        return -1;
+    keep_texts(lesson, document);
+    lesson->story = keep_list(lesson, value_at(document, "story"));
+    lesson->settings = keep_list(lesson, value_at(document, "settings"));
+    lesson->commands = keep_list(lesson, value_at(document, "commands"));
+    EACH_CHILD (claim, value_at(document, "claims")) {
+        vec_push(lesson->claims, (struct claim){ keep_scalar(lesson, value_at(claim.value, "says")),
+                                                 keep_scalar(lesson, value_at(claim.value, "policy")),
+                                                 keep_scalar(lesson, value_at(claim.value, "holds")) });
+        if (!*vec_last(lesson->claims).says || !*vec_last(lesson->claims).holds)
+            return error_set(err, "claim %zu is incomplete; give it both `says` and `holds`",
+                             lesson->claims.len);
+    }
+    if (!*lesson->predict != !*lesson->answer || !*lesson->exercise != !*lesson->goal)
+        return error_set(err, "`predict` needs an `answer`, and `exercise` a `goal`; give both or neither");
+    const char *until = keep_scalar(lesson, value_at(document, "until"));
+    return *until && duration_parse(until, &lesson->until, err) ? error_blame(err, until) : 0;
+}
+
+static void take_bundled(struct lesson *lesson, const char *numbered_name)
+{
+    char *hyphen = NULL;
+    lesson->folder = path_in(&lesson->arena, LESSON_FOLDER, numbered_name);
+    lesson->number = (int)strtol(numbered_name, &hyphen, 10);
+    lesson->name = keep(&lesson->arena, hyphen + 1);
+}
+
+static bool find_bundled(struct lesson *lesson, const char *typed, struct suggestion *nearest)
+{
+    for (struct embedded_walk walk = BUNDLED_LESSONS; embedded_next(&walk);) {
+        int64_t number = 0;
+        take_bundled(lesson, walk.name);
+        suggestion_consider(nearest, typed, lesson->name);
+        if (parse_integer(typed, &number) ? number == lesson->number
+                                          : !strcasecmp(typed, lesson->name) || same(typed, walk.name))
+            return true;
+    }
+    lesson->folder = lesson->name = NULL;
+    lesson->number = 0;
+    return false;
+}
+
+/* A lesson's folder goes before a bundled lesson of its name, so that edits are never passed over. */
+static int find(struct lesson *lesson, const char *typed, struct error *err)
+{
+    struct suggestion nearest = { 0 };
+    size_t stem = strlen(typed) - MIN(strlen(typed), strlen("lesson.yaml"));
+    if (same(typed + stem, "lesson.yaml") && (stem == 0 || typed[stem - 1] == '/'))
+        lesson->folder = stem ? arena_copy(&lesson->arena, typed, stem) : ".";
+    else if (access(path_in(&lesson->arena, typed, "lesson.yaml"), F_OK) == 0)
+        lesson->folder = typed;
+    else if (!find_bundled(lesson, typed, &nearest) && !same(typed, "-") && access(typed, F_OK))
+        return error_set(err, "\"%s\" is neither a lesson nor a file; %s`podsim lesson` lists them", typed,
+                         suggestion_text(&nearest).text);
+    return 0;
+}
+
+static int read_folder(struct lesson *lesson, struct error *err)
+{
+    const char *path = path_in(&lesson->arena, lesson->folder, "lesson.yaml");
+    if (lesson->number ? documents_read_text(path, embedded_text(path), read_lesson, lesson, err)
+                       : documents_read_file(path, read_lesson, lesson, err))
+        return -1;
+    return *lesson->title ? 0
+                          : error_set(err, "%s: it has no title; add one, as podsim-lesson(1) shows", path);
+}
+
+static void begin(struct lesson *lesson, text_list inputs)
+{
+    *lesson = (struct lesson){ .inputs = inputs, .until = NEVER };
+    keep_texts(lesson, (struct value){ 0 });
+}
+
+int lesson_load(struct lesson *lesson, text_list inputs, struct error *err)
+{
+    begin(lesson, inputs);
+    if (inputs.len == 1 && find(lesson, inputs.at[0], err))
+        return -1;
+    return lesson->folder ? read_folder(lesson, err) : 0;
+}
+
+int lesson_load_bundled(struct lesson *lesson, const char *name, struct error *err)
+{
+    begin(lesson, (text_list){ 0 });
+    take_bundled(lesson, name);
+    return read_folder(lesson, err);
+}
+
+void lesson_release(struct lesson *lesson)
+{
+    vec_release(lesson->claims);
+    arena_release(&lesson->arena);
+}
+
+int lesson_copy(const struct lesson *lesson, const char *folder, struct error *err)
+{
+    static const char *const files[] = { "scenario.yaml", "lesson.yaml" };
+    if (mkdir(folder, 0777))
+        return error_set(err, "%s: the folder cannot be made: %s; name a new one", folder, strerror(errno));
+    struct arena arena = { 0 };
+    int status = 0;
+    for (size_t i = 0; i < ARRAY_LEN(files) && status == 0; i++) {
+        const char *path = path_in(&arena, folder, files[i]);
+        FILE *file = whole_file_open(path, err);
+        if (file)
+            fputs(embedded_text(path_in(&arena, lesson->folder, files[i])), file);
+        status = file ? whole_file_close(file, path, err) : -1;
+    }
+    arena_release(&arena);
+    return status;
+}
+
+static struct trace *load_scenario(const struct lesson *lesson, usec until, struct arena *arena,
+                                   struct error *err)
+{
+    struct load_options options = { .until = until };
+    if (!lesson->folder)
+        return trace_load_with(lesson->inputs.at, lesson->inputs.len, &options, err);
+    const char *path = path_in(arena, lesson->folder, "scenario.yaml");
+    return lesson->number
+               ? trace_load_bytes(path, embedded_text(path), strlen(embedded_text(path)), &options, err)
+               : trace_load_with(&path, 1, &options, err);
+}
+
+/* A file that a lesson names is looked for in its folder. */
+static struct policy *load_policy(const struct lesson *lesson, const struct variation *variation,
+                                  struct trace *trace, struct arena *arena, struct error *err)
+{
+    struct text spec = { 0 };
+    VEC(const char *) overrides = { 0 };
+    const char *parts = variation->policy ? variation->policy : lesson->policy;
+    text_format(&spec, "%s", variation->realistic ? "" : "ideal,");
+    for (char *rest = arena_copy(arena, parts, strlen(parts)); rest;) {
+        const char *part = strsep(&rest, ",");
+        const char *beside = lesson->folder && !lesson->number ? path_in(arena, lesson->folder, part) : "";
+        bool is_beside = *part && !policy_bundled_text(part) && access(beside, F_OK) == 0;
+        text_format(&spec, "%s%s", is_beside ? beside : part, rest ? "," : "");
+    }
+    EACH (setting, lesson->settings)
+        vec_push(overrides, *setting);
+    EACH (setting, variation->overrides)
+        vec_push(overrides, *setting);
+    struct policy *policy =
+        policy_load(text_string(&spec), overrides.at, overrides.len, variation->grants, trace, err);
+    vec_release(overrides);
+    text_release(&spec);
+    return policy;
+}
+
+static int check_size(size_t count, size_t most, const char *things, const char *cure, struct error *err)
+{
+    if (count <= most)
+        return 0;
+    return error_set(
+        err, "it has %s %s, and at most %zu can be stepped; %suse `podsim replay` and `podsim explain`",
+        count_text((double)count).text, things, most, cure);
+}
+
+static int run_and_store(struct playing *playing, usec until, struct error *err)
+{
+    if (check_size(catalog_count(&playing->trace->catalog, KIND_NODE), MOST_NODES_DRAWN, "nodes", "", err))
+        return -1;
+    playing->run = policy_run(playing->policy, playing->trace,
+                              &(struct replay_options){ .seed = 1, .until = until }, err);
+    if (!playing->run ||
+        check_size(playing->run->pods.len, MOST_PODS_DRAWN, "pods", "end it sooner with --until, or ", err))
+        return -1;
+    struct metrics metrics = metrics_of(playing->run);
+    struct run_heading heading = { playing->policy_name, playing->policy_name, playing->policy->resolved, "",
+                                   NULL };
+    database_open(&playing->database, NULL, ACCESS_WRITE, err);
+    playing->run_id =
+        results_store(&playing->database, playing->run, &metrics, &heading, false, &(struct progress){ 0 });
+    metrics_release(&metrics);
+    return playing->run_id ? 0 : -1;
+}
+
+int lesson_play(const struct lesson *lesson, const struct variation *variation, struct playing *out,
+                struct error *err)
+{
+    struct arena arena = { 0 };
+    usec until = variation->until != NEVER ? variation->until : lesson->until;
+    *out = (struct playing){ .policy_name = variation->policy ? variation->policy : lesson->policy,
+                             .trace = load_scenario(lesson, until, &arena, err) };
+    if (out->trace)
+        out->policy = load_policy(lesson, variation, out->trace, &arena, err);
+    arena_release(&arena);
+    if (!out->trace || !out->policy)
+        return -1;
+    plugins_warn_of_idle(&out->policy, 1);
+    return run_and_store(out, until, err) ? error_place(err, "%s", lesson->inputs.at[0]) : 0;
+}
+
+void playing_release(struct playing *playing)
+{
+    database_close(&playing->database);
+    run_destroy(playing->run);
+    policy_destroy(playing->policy);
+    trace_destroy(playing->trace);
+}

@@ -1,0 +1,28 @@
+/* marking.h - a lesson's answer, goal and claims, worked out from runs of it */
+#ifndef ANALYSIS_LESSON_MARKING_H
+#define ANALYSIS_LESSON_MARKING_H
+
+#include "analysis/lesson/lesson.h"
+
+struct marks {
+    struct text answer; /* to the prediction: a number to two decimals, a name, or "never"; empty if none */
+    bool solved;        /* the exercise's goal holds */
+    VEC(bool) claims;   /* whether each holds; empty if they were not tried */
+};
+
+/* Claims are about the lesson as its files have it, so each gets a run of its own, and none is tried for a
+ * variation.  Return 0, or -1 with err set; release the marks either way. */
+int lesson_mark(const struct lesson *lesson, const struct variation *variation, struct playing *playing,
+                struct marks *out, struct error *err);
+void marks_release(struct marks *marks);
+
+/* Letter case and spaces do not matter, and a number of seconds may be written as a duration. */
+bool answer_is_right(const struct marks *marks, const char *typed);
+
+static inline bool variation_is_none(const struct variation *variation)
+{
+    return !variation->policy && !variation->overrides.len && variation->until == NEVER &&
+           !variation->realistic;
+}
+
+#endif

@@ -1,0 +1,219 @@
+/* shards.c - the files of one sweep's shards, checked and joined
+ *
+ * Rows are gathered in temporary tables under their run's number in the sweep, and then written in that
+ * order, so the result does not depend on how the sweep was divided or on the order of the files. */
+#include <stdio.h>
+
+#include "analysis/sweep/sweep.h"
+
+enum { MOST_NAMED = 20 };
+
+struct roll {
+    const char *first; /* the file that says which sweep it is */
+    struct text command;
+    struct brief digest;
+    int64_t runs, shards;
+    bool counts_from_one;
+    struct map present; /* by the run's number */
+};
+
+static int read_sweep(struct roll *roll, struct database *shard, int64_t id)
+{
+    sqlite3_stmt *query = database_query(
+        shard,
+        "SELECT digest, command, points * seeds, shards, shard = shards FROM sweeps WHERE sweep_id = ?1", id);
+    int status = 0;
+    while (database_step(shard, query)) {
+        if (!*roll->digest.text) {
+            snprintf(roll->digest.text, sizeof roll->digest.text, "%s", column_text(query, 0));
+            text_format(&roll->command, "%s", column_text(query, 1));
+            roll->runs = sqlite3_column_int64(query, 2);
+        }
+        roll->shards = MAX(roll->shards, sqlite3_column_int64(query, 3));
+        roll->counts_from_one |= sqlite3_column_int(query, 4);
+        if (same(roll->digest.text, column_text(query, 0)))
+            continue;
+        if (same(text_string(&roll->command), column_text(query, 1)))
+            status =
+                error_set(shard->err,
+                          "%s and %s are of different sweeps: the command is the same, but the inputs, the "
+                          "policy's files or podsim's version are not; run the shards again on the same ones",
+                          roll->first, shard->path);
+        else
+            status =
+                error_set(shard->err,
+                          "%s and %s are of different sweeps, `%.350s` and `%.350s`; give the shards of one",
+                          roll->first, shard->path, text_string(&roll->command), column_text(query, 1));
+    }
+    return status;
+}
+
+static int call_shard(struct roll *roll, struct database *shard)
+{
+    int64_t id = sweep_find(shard, roll->digest.text);
+    id = id ? id : database_number(shard, "SELECT max(sweep_id) FROM sweeps", 0);
+    if (!id && !shard->failed)
+        return error_set(shard->err,
+                         "%s: it holds no sweep; give the files that `podsim sweep --shard` wrote",
+                         shard->path);
+    if (read_sweep(roll, shard, id))
+        return -1;
+    sqlite3_stmt *query = database_query(
+        shard,
+        "SELECT point * seeds + seed - 1 FROM sweeps JOIN sweep_runs USING (sweep_id) WHERE sweep_id = ?1",
+        id);
+    while (database_step(shard, query))
+        map_set(&roll->present, (uint64_t)sqlite3_column_int64(query, 0), 1);
+    return 0;
+}
+
+static int name_the_missing(const struct roll *roll, struct error *err)
+{
+    int64_t shards = MAX(roll->shards, 1);
+    int64_t wanting = 0;
+    struct text names = { 0 };
+    for (int64_t shard = roll->counts_from_one; shard < shards + roll->counts_from_one; shard++) {
+        int64_t due = 0;
+        int64_t there = 0;
+        for (int64_t number = shard % shards; number < roll->runs; number += shards, due++)
+            there += map_get(&roll->present, (uint64_t)number);
+        if (there == due || ++wanting > MOST_NAMED)
+            continue;
+        text_format(&names, "%s%lld/%lld", names.len ? ", " : "", (long long)shard, (long long)shards);
+        if (shard == 0 && shards > 1)
+            text_format(&names, " (or %lld/%lld)", (long long)shards, (long long)shards);
+        if (there)
+            text_format(&names, " (stopped after %lld of %lld runs)", (long long)there, (long long)due);
+    }
+    if (wanting > MOST_NAMED)
+        text_format(&names, " and %lld more", (long long)wanting - MOST_NAMED);
+    if (wanting)
+        error_format(err, "%s missing: %s; run or resume %s with `podsim sweep --shard`, and give every file",
+                     wanting > 1 ? "shards are" : "a shard is", text_string(&names),
+                     wanting > 1 ? "them" : "it");
+    text_release(&names);
+    return wanting ? -1 : 0;
+}
+
+int shards_check(const char *const *paths, size_t count, struct brief *digest, struct error *err)
+{
+    struct roll roll = { .first = paths[0] };
+    int status = 0;
+    for (size_t i = 0; i < count && status == 0; i++) {
+        struct database shard;
+        status = database_open(&shard, paths[i], ACCESS_READ, err) ? -1 : call_shard(&roll, &shard);
+        status |= database_close(&shard);
+    }
+    status = status ? -1 : name_the_missing(&roll, err);
+    *digest = roll.digest;
+    text_release(&roll.command);
+    map_release(&roll.present);
+    return status;
+}
+
+/* With SQLite's formats. */
+static void run_formatted(struct database *database, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *sql = sqlite3_vmprintf(format, args);
+    va_end(args);
+    database_run(database, sql);
+    sqlite3_free(sql);
+}
+
+/* One whose rows belong to a run or to a sweep, as its first column says. */
+struct table {
+    char *name, *rest; /* the other columns, each after a comma */
+    bool of_runs;
+};
+typedef VEC(struct table) tables;
+
+static tables stage_tables(struct database *database)
+{
+    tables found = { 0 };
+    sqlite3_stmt *query = database_query(
+        database,
+        "SELECT t.name, (SELECT group_concat(format(', t.\"%w\"', name), '') FROM pragma_table_info(t.name, "
+        "'shard') "
+        "  WHERE cid), c.name = 'run_id' FROM shard.sqlite_schema t, pragma_table_info(t.name, 'shard') c "
+        "WHERE t.type = 'table' AND cid = 0 AND c.name IN ('run_id', 'sweep_id') "
+        "  AND t.name NOT IN ('sweep_runs', 'sweep_scores')",
+        0);
+    while (database_step(database, query))
+        vec_push(found, (struct table){ mem_string(column_text(query, 0)), mem_string(column_text(query, 1)),
+                                        sqlite3_column_int(query, 2) });
+    EACH (table, found)
+        run_formatted(database, "CREATE TEMP TABLE \"staged_%w\" AS SELECT * FROM shard.\"%w\" WHERE 0",
+                      table->name, table->name);
+    return found;
+}
+
+/* A run that an earlier file had is passed over: the two are equal. */
+static void stage_shard(struct database *database, const tables *staged, const char *digest, bool first)
+{
+    run_formatted(
+        database,
+        "CREATE TEMP TABLE fresh AS SELECT run_id, point * seeds + seed AS number FROM shard.sweeps "
+        "JOIN shard.sweep_runs USING (sweep_id) WHERE digest = %Q AND number NOT IN "
+        "(SELECT run_id FROM staged_runs)",
+        digest);
+    EACH (table, *staged) {
+        if (table->of_runs)
+            run_formatted(
+                database,
+                "INSERT INTO \"staged_%w\" SELECT number%s FROM shard.\"%w\" t JOIN fresh USING (run_id) "
+                "ORDER BY t.rowid",
+                table->name, table->rest, table->name);
+        else if (first)
+            run_formatted(database,
+                          "INSERT INTO \"staged_%w\" SELECT 1%s FROM shard.\"%w\" t WHERE sweep_id = "
+                          "(SELECT sweep_id FROM shard.sweeps WHERE digest = %Q) ORDER BY t.rowid",
+                          table->name, table->rest, table->name, digest);
+    }
+    database_run(database, "DROP TABLE fresh");
+}
+
+static int64_t commit_staged(struct database *database, const tables *staged, const char *digest)
+{
+    database_begin(database);
+    long long last_run = database_number(database, "SELECT max(run_id) FROM runs", 0);
+    long long last_sweep = database_number(database, "SELECT max(sweep_id) FROM sweeps", 0);
+    if (sweep_find(database, digest)) {
+        error_format(database->err, "%s: it has this sweep already, and is left alone; choose another name",
+                     database->path);
+        database->failed = true;
+    }
+    database_run(database, "UPDATE staged_sweeps SET shard = NULL, shards = NULL");
+    EACH (table, *staged)
+        run_formatted(database,
+                      "INSERT INTO main.\"%w\" SELECT %s + %lld%s FROM \"staged_%w\" t ORDER BY 1, t.rowid",
+                      table->name, table->of_runs ? "run_id" : "sweep_id",
+                      table->of_runs ? last_run : last_sweep, table->rest, table->name);
+    run_formatted(database,
+                  "INSERT INTO sweep_runs SELECT %lld, (run_id - 1) / seeds, seed, run_id + %lld "
+                  "FROM staged_runs, staged_sweeps ORDER BY run_id",
+                  last_sweep + 1, last_run);
+    sweep_rank(database, last_sweep + 1);
+    database_run(database, "COMMIT");
+    return database->failed ? 0 : last_sweep + 1;
+}
+
+int64_t shards_merge(const char *const *paths, size_t count, const char *digest, struct database *database)
+{
+    tables staged = { 0 };
+    for (size_t i = 0; i < count; i++) {
+        run_formatted(database, "ATTACH %Q AS shard", paths[i]);
+        if (i == 0)
+            staged = stage_tables(database);
+        stage_shard(database, &staged, digest, i == 0);
+        database_run(database, "DETACH shard");
+    }
+    int64_t id = commit_staged(database, &staged, digest);
+    EACH (table, staged) {
+        free(table->name);
+        free(table->rest);
+    }
+    vec_release(staged);
+    return id;
+}

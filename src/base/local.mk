@@ -1,0 +1,22 @@
+libpodsim_a_SOURCES += \
+	%D%/arena.c %D%/arena.h \
+	%D%/bits.h \
+	%D%/bucket.h \
+	%D%/duration.c %D%/duration.h \
+	%D%/embedded.c %D%/embedded.h \
+	%D%/error.c %D%/error.h \
+	%D%/hash.c %D%/hash.h \
+	%D%/heap.c %D%/heap.h \
+	%D%/map.c %D%/map.h \
+	%D%/mem.c %D%/mem.h \
+	%D%/notes.c %D%/notes.h \
+	%D%/parallel.c %D%/parallel.h \
+	%D%/prefault.c %D%/prefault.h \
+	%D%/progress.h \
+	%D%/samples.c %D%/samples.h \
+	%D%/slots.c %D%/slots.h \
+	%D%/suggest.c %D%/suggest.h \
+	%D%/symbols.c %D%/symbols.h \
+	%D%/text.c %D%/text.h \
+	%D%/vec.c %D%/vec.h \
+	%D%/whole_file.c %D%/whole_file.h

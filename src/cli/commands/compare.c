@@ -1,0 +1,241 @@
+/* compare.c - podsim compare */
+#include <math.h>
+
+#include "analysis/common/rule.h"
+#include "analysis/compare/heats.h"
+#include "base/suggest.h"
+#include "cli/batch.h"
+#include "cli/command_line.h"
+#include "cli/progress_bar.h"
+#include "cli/report_output.h"
+#include "cli/study.h"
+#include "cli/what_ifs.h"
+
+enum { DEFAULT_SEEDS = 5 };
+
+/* What is to be run, and all that it owns. */
+struct field_of_entrants {
+    struct study studies[2]; /* the second is for --after */
+    VEC(struct entrant) entrants;
+    VEC(struct policy *) policies;
+    VEC(char *) names;
+};
+
+static int check_rule(struct invocation *call, const char *text, const struct contest *contest)
+{
+    struct rule rule;
+    int status = EXIT_DONE;
+    if (rule_parse_relative(text, &rule, &call->err))
+        return -1;
+    for (size_t position = 1; position < contest->contenders.len; position++) {
+        const struct contender *contender = &contest->contenders.at[position];
+        const struct difference *difference = contender_difference(contender, rule.metric);
+        if (!difference) {
+            struct suggestion nearest = { 0 };
+            EACH (other, contender->differences)
+                suggestion_consider(&nearest, rule.metric, other->metric);
+            return error_set(
+                &call->err, "%s and %s do not both have a metric \"%s\"; %spodsim-results(5) names them",
+                contest->contenders.at[0].name, contender->name, rule.metric, suggestion_text(&nearest).text);
+        }
+        const struct paired *paired = &difference->paired;
+        const char *unit = measure_of(rule.metric).unit;
+        if (!rule_holds_against(&rule, paired->baseline, paired->difference))
+            continue;
+        fflush(stdout);
+        fprintf(stderr, "podsim: failed, as %s: it is %s under %s and %s under %s (%s%s)\n", text,
+                amount_text(paired->value, unit).text, contender->name,
+                amount_text(paired->baseline, unit).text, contest->contenders.at[0].name,
+                change_text(paired->difference, paired->baseline, unit).text,
+                paired_sign(paired) || paired->difference == 0 ? "" : ", which noise may explain");
+        status = EXIT_CONDITION;
+    }
+    return status;
+}
+
+/* Only their form, while the contest is empty. */
+static int check_relative_rules(struct invocation *call, const struct contest *contest)
+{
+    int worst = EXIT_DONE;
+    const arguments *rules = flag_values(call, "fail-if");
+    EACH (text, *rules) {
+        int status = check_rule(call, *text, contest);
+        if (status < 0)
+            return error_place(&call->err, "--fail-if");
+        worst = MAX(worst, status);
+    }
+    return worst;
+}
+
+static int judge_and_print(struct invocation *call, struct contest *contest, struct database *database,
+                           bool lasts)
+{
+    contest_judge(contest, database, lasts);
+    progress_bar_clear(&call->progress);
+    if (database->failed || write_reports(call, database, (struct subject){ .comparison_id = contest->id }))
+        return -1;
+    return check_relative_rules(call, contest);
+}
+
+static int compare_stored(struct invocation *call, struct contest *contest)
+{
+    static const char *const allowed = "run output html format json fail-if jobs";
+    const arguments *runs = flag_values(call, "run");
+    const char *path = call->operands.at[0];
+    const char *output = flag_text(call, "output", NULL);
+    for (const struct flag *flag = call->command->flags; flag->name; flag++)
+        if (flag_given(call, flag->name) && !is_one_of(flag->name, allowed))
+            return error_set(&call->err, "--run compares stored runs as they are; leave out --%s",
+                             flag->name);
+    if (runs->len < 2 || call->operands.len > 1)
+        return error_set(&call->err, "to compare stored runs, give one results file and --run twice or more");
+    if (output && !same(output, path))
+        return error_set(&call->err, "a comparison is kept beside its runs; write -o %s, or leave -o out",
+                         path);
+    struct database database;
+    database_open(&database, path, ACCESS_READ, &call->err);
+    if (output && !database.failed) {
+        database_close(&database);
+        database_open(&database, path, ACCESS_WRITE, &call->err);
+    }
+    EACH (run, *runs)
+        contest_enter_stored(contest, &database, *run);
+    int status = database.failed ? -1 : judge_and_print(call, contest, &database, output);
+    return database_close(&database) ? -1 : status;
+}
+
+/* A name that is taken gets a number, so that a policy can be held against a copy of itself. */
+static int enter(struct field_of_entrants *field, struct invocation *call, const struct study *study,
+                 const char *name, const char *spec, const char *command)
+{
+    struct policy *policy = study_policy(study, call, spec, flag_values(call, "set"));
+    struct text unique = { 0 };
+    if (!policy)
+        return -1;
+    text_format(&unique, "%s", name);
+    EACH (taken, field->names) {
+        if (same(*taken, text_string(&unique))) {
+            text_format(&unique, " (%zu)", field->names.len + 1);
+            break;
+        }
+    }
+    vec_push(field->names, unique.at);
+    vec_push(field->policies, policy);
+    vec_push(field->entrants, (struct entrant){ { unique.at, spec, policy->resolved, study->inputs, command },
+                                                policy,
+                                                study->trace });
+    return 0;
+}
+
+static int enter_recordings(struct field_of_entrants *field, struct invocation *call, const char *command)
+{
+    struct invocation later = *call;
+    later.operands = *flag_values(call, "after");
+    if (flag_given(call, "policy") && !same(flag_text(call, "policy", ""), "recorded"))
+        return error_set(&call->err, "--after compares two recordings as they happened; leave out -p");
+    if (check_output(&later, flag_text(call, "output", NULL)) ||
+        study_load_trace(&field->studies[1], &later)) {
+        call->err = later.err;
+        return -1;
+    }
+    if (study_load_trace(&field->studies[0], call) ||
+        enter(field, call, &field->studies[0], "before", "recorded", command))
+        return -1;
+    return enter(field, call, &field->studies[1], "after", "recorded", command);
+}
+
+static int enter_policies(struct field_of_entrants *field, struct invocation *call, const char *command)
+{
+    const arguments *specs = flag_values(call, "policy");
+    if (specs->len < 2)
+        return error_set(&call->err, "there is nothing to compare; give -p twice or more, as in -p default "
+                                     "-p mine.yaml, --run twice or more for "
+                                     "stored runs, or --after for a second recording");
+    if (study_load_trace(&field->studies[0], call))
+        return -1;
+    EACH (spec, *specs)
+        if (enter(field, call, &field->studies[0], *spec, *spec, command))
+            return -1;
+    plugins_warn_of_idle(field->policies.at, field->policies.len);
+    return 0;
+}
+
+static int run_heats(struct invocation *call, const struct batch_options *options,
+                     const struct field_of_entrants *field, struct contest *contest)
+{
+    const char *path = flag_text(call, "output", NULL);
+    struct heats heats = { { field->entrants.at, field->entrants.len },
+                           options->replay,
+                           options->seeds,
+                           options->threads,
+                           !path,
+                           call->progress };
+    struct database database;
+    int status =
+        database_open(&database, path, ACCESS_WRITE, &call->err) || heats_run(&heats, &database, contest)
+            ? -1
+            : judge_and_print(call, contest, &database, true);
+    return database_close(&database) ? -1 : status;
+}
+
+static int compare_afresh(struct invocation *call, struct contest *contest)
+{
+    struct batch_options options;
+    struct field_of_entrants field = { 0 };
+    if (batch_options_read(call, DEFAULT_SEEDS, &options) ||
+        check_results_file(call, flag_text(call, "output", NULL)))
+        return -1;
+    int status =
+        (flag_given(call, "after") ? enter_recordings : enter_policies)(&field, call, contest->command);
+    if (status == 0)
+        status = run_heats(call, &options, &field, contest);
+    EACH (policy, field.policies)
+        policy_destroy(*policy);
+    EACH (name, field.names)
+        free(*name);
+    vec_release(field.policies);
+    vec_release(field.names);
+    vec_release(field.entrants);
+    study_release(&field.studies[0]);
+    study_release(&field.studies[1]);
+    return status;
+}
+
+static int run_compare(struct invocation *call)
+{
+    char *command = command_line(call);
+    struct contest contest = { .command = command, .history = NAN };
+    int status = check_report_flags(call) ? -1 : check_relative_rules(call, &contest);
+    if (status == 0)
+        status = (flag_given(call, "run") ? compare_stored : compare_afresh)(call, &contest);
+    contest_release(&contest);
+    free(command);
+    return status;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "INPUT...",
+    .purpose = "Say which policy is better on what, and by how much; the first -p is the baseline",
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags =
+        (const struct flag[]){
+            POLICY_FLAGS,
+            WHAT_IF_FLAGS,
+            { "seeds", 0, "N", "runs of each policy (5)" },
+            BATCH_FLAGS,
+            { "run", 0, "RUN", "in place of -p: a run that is stored in INPUT, by name or number" },
+            { "after", 0, "INPUT", "in place of -p: a later recording, to hold against the first" },
+            { "output", 'o', "FILE", "add the runs and the comparison to this SQLite file" },
+            REPORT_FLAGS,
+            { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'pending.p99 > +10%' holds" },
+            { 0 },
+        },
+    .examples = "  podsim compare audit.log.gz -p default -p binpack --html report.html\n"
+                "  podsim compare audit.log.gz -p old.yaml -p new.yaml --fail-if 'pending.p99 > +10%'\n"
+                "  podsim compare audit.log.gz -p default -p default,scheduler.qps=200\n"
+                "  podsim compare results.db --run default --run binpack\n"
+                "  podsim compare monday.log.gz --after tuesday.log.gz\n",
+    .run = run_compare,
+};

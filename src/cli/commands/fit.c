@@ -1,0 +1,83 @@
+/* fit.c - podsim fit */
+#include "report/text/fit.h"
+
+#include "cli/progress_bar.h"
+#include "cli/study.h"
+#include "input/load.h"
+
+static int answer(struct invocation *call, const struct fit_request *request, int64_t copies)
+{
+    struct fit fit;
+    int status = fit_manifests(request, &fit, &call->err);
+    progress_bar_clear(&call->progress);
+    if (status == 0 && flag_given(call, "json"))
+        print_fit_json(stdout, &fit, copies);
+    else if (status == 0)
+        print_fit(stdout, &fit, copies, flag_given(call, "all-nodes"));
+    if (status == 0 && !fit_suffices(&fit, copies))
+        status = EXIT_CONDITION;
+    fit_release(&fit);
+    return status;
+}
+
+static int fit_into(struct invocation *call, struct study *study, struct fit_request request, int64_t copies)
+{
+    wanted_list wanted = wanted_by_workloads(request.manifests, NEVER);
+    wanted_add_pods(request.manifests, &wanted);
+    if (wanted_transplant(&wanted, request.manifests, study->trace, &call->err) == 0)
+        study->policy = study_policy(study, call, study->policy_name, flag_values(call, "set"));
+    request.cluster = study->trace;
+    request.wanted = &wanted;
+    request.policy = study->policy;
+    int status = study->policy ? answer(call, &request, copies) : -1;
+    vec_release(wanted);
+    return status;
+}
+
+static int run_fit(struct invocation *call)
+{
+    struct fit_request request = { .time = NEVER };
+    int64_t copies = 1;
+    int64_t seed = 1;
+    if (flag_integer(call, "copies", 1, MOST_FITTED_PODS, &copies) ||
+        flag_integer(call, "seed", 0, INT64_MAX, &seed) || flag_duration(call, "at", &request.time))
+        return -1;
+    arguments files = *flag_values(call, "filename");
+    if (files.len == 0 && call->operands.len == 1)
+        return error_set(&call->err,
+                         "fit needs a cluster and manifests; write `podsim fit cluster.yaml app.yaml`");
+    if (files.len == 0)
+        files = (arguments){ .at = &call->operands.at[--call->operands.len], .len = 1 };
+    struct study study = { 0 };
+    struct trace *manifests = trace_load(files.at, files.len, &call->progress, &call->err);
+    request.manifests = manifests;
+    request.seed = (uint64_t)seed;
+    int status =
+        manifests && study_load_trace(&study, call) == 0 ? fit_into(call, &study, request, copies) : -1;
+    study_release(&study);
+    trace_destroy(manifests);
+    return status;
+}
+
+const struct command fit_command = {
+    .name = "fit",
+    .operands = "CLUSTER... MANIFESTS",
+    .purpose = "Tell whether manifests fit a cluster, how many times, and if not, why",
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags =
+        (const struct flag[]){
+            POLICY_FLAGS,
+            { "filename", 'f', "FILE", "manifests; every operand is then part of the cluster" },
+            { "copies", 0, "N", "exit with 1 unless this many copies fit (1)" },
+            { "at", 0, "TIME", "the cluster as it was then in a log (at its end)" },
+            { "seed", 0, "N", "for breaking ties (1)" },
+            { "all-nodes", 0, NULL, "list every node's reason" },
+            { "json", 0, NULL, "print one JSON object" },
+            { 0 },
+        },
+    .examples = "  kubectl get nodes,pods -A -o yaml > cluster.yaml\n"
+                "  podsim fit cluster.yaml app.yaml\n"
+                "  helm template app | podsim fit cluster.yaml -f - --copies 2\n",
+    .run = run_fit,
+};

@@ -1,0 +1,124 @@
+/* generate.c - podsim generate */
+#include "analysis/generate/generate.h"
+
+#include "cli/output_file.h"
+#include "input/load.h"
+#include "input/readers/trace_file.h"
+
+#define SIGNATURE "# A scenario from podsim generate\n"
+
+enum { MOST = 5000000 };
+
+static int flag_quantity(struct invocation *call, const char *name, int64_t *out)
+{
+    const char *text = flag_text(call, name, NULL);
+    return text && quantity_parse(text, out, &call->err) ? error_place(&call->err, "--%s", name) : 0;
+}
+
+static int flag_distribution(struct invocation *call, const char *name, struct distribution *out)
+{
+    const char *text = flag_text(call, name, NULL);
+    return text && distribution_parse(text, out, &call->err) ? error_place(&call->err, "--%s", name) : 0;
+}
+
+static int flag_load(struct invocation *call, double *load)
+{
+    const char *text = flag_text(call, "load", NULL);
+    char *end;
+    if (!text)
+        return 0;
+    if (flag_given(call, "arrival"))
+        return error_set(&call->err, "--load and --arrival both set the arrivals; give one");
+    *load = strtod(text, &end);
+    *load /= same(end, "%") ? 100 : 1;
+    if ((*end && !same(end, "%")) || !(*load >= 0.001 && *load <= 20))
+        return error_set(&call->err,
+                         "--load is \"%s\"; write a share of the cluster up to 20, as in 0.85 or 85%%", text);
+    return 0;
+}
+
+static int read_recipe(struct invocation *call, struct recipe *recipe)
+{
+    const char *preset = flag_text(call, "preset", NULL);
+    int64_t seed = 1;
+    if ((preset && recipe_preset(preset, recipe, &call->err)) ||
+        flag_integer(call, "nodes", 1, MOST, &recipe->nodes) ||
+        flag_integer(call, "zones", 0, 1000, &recipe->zones) ||
+        flag_integer(call, "queues", 1, MOST, &recipe->queues) ||
+        flag_integer(call, "jobs", 1, MOST, &recipe->jobs) ||
+        flag_integer(call, "pods-per-job", 1, MOST, &recipe->pods_per_job) ||
+        flag_integer(call, "sizes", 1, MOST, &recipe->sizes) ||
+        flag_integer(call, "seed", 0, INT64_MAX, &seed) ||
+        flag_quantity(call, "node-cpu", &recipe->node_cpu) ||
+        flag_quantity(call, "node-memory", &recipe->node_memory) ||
+        flag_quantity(call, "pod-cpu", &recipe->pod_cpu) ||
+        flag_quantity(call, "pod-memory", &recipe->pod_memory) ||
+        flag_distribution(call, "arrival", &recipe->gap) ||
+        flag_distribution(call, "duration", &recipe->duration) || flag_load(call, &recipe->load))
+        return -1;
+    recipe->seed = (uint64_t)seed;
+    recipe->gangs |= flag_given(call, "gangs");
+    return recipe->queues * recipe->jobs > MOST
+               ? error_set(&call->err, "that makes over %d Jobs; ask for fewer, larger ones", MOST)
+               : 0;
+}
+
+static int write_scenario(struct invocation *call, const char *path, const char *manifests)
+{
+    const char *suffix = strrchr(path, '.');
+    if (suffix && is_one_of(suffix, ".h5 .hdf5")) {
+        struct trace *trace = trace_load_text("the generated scenario", manifests, &call->err);
+        int status = trace ? trace_file_write(trace, path, &call->err) : -1;
+        trace_destroy(trace);
+        return status;
+    }
+    FILE *file = output_open(call, path, SIGNATURE);
+    if (file)
+        fputs(manifests, file);
+    return file ? output_close(call, path, file) : -1;
+}
+
+static int run_generate(struct invocation *call)
+{
+    struct recipe recipe = recipe_default();
+    struct text manifests = { 0 };
+    if (read_recipe(call, &recipe))
+        return -1;
+    text_format(&manifests, SIGNATURE);
+    generate(&recipe, &manifests);
+    int status = write_scenario(call, flag_text(call, "output", "-"), text_string(&manifests));
+    text_release(&manifests);
+    return status;
+}
+
+const struct command generate_command = {
+    .name = "generate",
+    .operands = "",
+    .purpose = "Make a synthetic scenario of nodes and Jobs",
+    .flags =
+        (const struct flag[]){
+            { "output", 'o', "FILE", "manifests, or a trace file if it ends in .h5 (standard output)" },
+            { "preset", 0, "NAME", "10000x1, 500x20, 20x500 or 1x10000, with or without -gang" },
+            { "nodes", 0, "N", "(10)" },
+            { "zones", 0, "N", "share the nodes among this many zones (none)" },
+            { "node-cpu", 0, "QUANTITY", "(32)" },
+            { "node-memory", 0, "QUANTITY", "(256Gi)" },
+            { "queues", 0, "N", "(1)" },
+            { "jobs", 0, "N", "in each queue (50)" },
+            { "pods-per-job", 0, "N", "(20)" },
+            { "gangs", 0, NULL, "give each Job a PodGroup of all its pods" },
+            { "pod-cpu", 0, "QUANTITY", "(1)" },
+            { "pod-memory", 0, "QUANTITY", "(1Gi)" },
+            { "sizes", 0, "N", "different requests, spread around those two (1)" },
+            { "arrival", 0, "DISTRIBUTION", "the time between Jobs (exp:2s)" },
+            { "load", 0, "SHARE", "instead: Poisson arrivals that ask for this share of the CPUs" },
+            { "duration", 0, "DISTRIBUTION",
+              "30s, exp:MEAN, uniform:LEAST,MOST or lognormal:MEDIAN,SIGMA (30s)" },
+            { "seed", 0, "N", "(1)" },
+            { 0 },
+        },
+    .examples =
+        "  podsim generate --preset 500x20 | podsim replay -\n"
+        "  podsim generate --nodes 100 --jobs 2000 --sizes 50 --load 90% --duration exp:5m -o load.h5\n",
+    .run = run_generate,
+};

@@ -1,0 +1,73 @@
+/* import.c - podsim import */
+#include "base/embedded.h"
+#include "cli/inputs.h"
+#include "cli/progress_bar.h"
+#include "input/readers/trace_file.h"
+#include "report/text/inspection.h"
+
+/* A file in a folder that is given is an input too. */
+static int check_folders(struct invocation *call, const char *path)
+{
+    char *output = realpath(path, NULL);
+    bool inside = false;
+    EACH (operand, call->operands) {
+        char *folder = output ? realpath(*operand, NULL) : NULL;
+        inside |= folder && starts_with(output, folder) && output[strlen(folder)] == '/';
+        free(folder);
+    }
+    free(output);
+    return inside ? error_set(&call->err,
+                              "%s: it is also an input, through its folder, and is left alone; "
+                              "choose a name outside that",
+                              path)
+                  : 0;
+}
+
+static int run_import(struct invocation *call)
+{
+    const char *path = flag_text(call, "output", NULL);
+    if (flag_given(call, "audit-policy")) {
+        fputs(embedded_text("traces/audit-policy.yaml"), stdout);
+        return EXIT_DONE;
+    }
+    if (call->operands.len == 0)
+        return error_set(&call->err, "import takes INPUT...; see `podsim import --help`");
+    if (!path)
+        return error_set(&call->err, "import needs a file to write; add -o trace.h5");
+    struct trace *trace =
+        check_output(call, path) || check_folders(call, path) ? NULL : inputs_load(call, true);
+    int status = trace ? 0 : -1;
+    if (trace && trace->writes.len == 0)
+        status = error_set(
+            &call->err,
+            "%s: the input has no pods, nodes or workloads; `podsim inspect` says what it does hold",
+            call->operands.at[0]);
+    if (status == 0)
+        status = trace_file_write(trace, path, &call->err);
+    progress_bar_clear(&call->progress);
+    if (status == 0) {
+        print_inspection(stdout, trace);
+        print_labelled(stdout, "Stored", "in %s", path);
+    }
+    trace_destroy(trace);
+    return status;
+}
+
+const struct command import_command = {
+    .name = "import",
+    .operands = "INPUT...",
+    .purpose = "Store a trace as a compact HDF5 file that every command accepts",
+    .most_operands = SIZE_MAX,
+    .flags =
+        (const struct flag[]){
+            { "output", 'o', "FILE", "the trace file to write" },
+            WINDOW_FLAGS,
+            { "anonymize", 0, NULL, "replace names, so that the trace can be shared" },
+            { "audit-policy", 0, NULL, "only print the smallest audit policy that gives a full trace" },
+            { 0 },
+        },
+    .examples = "  podsim import logs/ cluster.yaml -o trace.h5\n"
+                "  podsim import logs/ --from 2026-01-31T09:00:00Z --until 2h --anonymize -o incident.h5\n"
+                "  podsim import --audit-policy >audit-policy.yaml\n",
+    .run = run_import,
+};

@@ -1,0 +1,274 @@
+/* lesson.c - podsim lesson */
+#include <unistd.h>
+
+#include "cli/output_file.h"
+#include "cli/study.h"
+#include "report/lesson/lesson.h"
+#include "report/render/document.h"
+#include "report/render/escape.h"
+#include "report/render/format.h"
+#include "report/text/inspection.h"
+
+static int list_lessons(struct invocation *call)
+{
+    for (const struct flag *flag = call->command->flags; flag->name; flag++)
+        if (flag_given(call, flag->name) && !same(flag->name, "json"))
+            return error_set(&call->err,
+                             "--%s needs a lesson or a scenario; `podsim lesson` lists the lessons",
+                             flag->name);
+    json_t *list = json_array();
+    int status = 0;
+    for (struct embedded_walk walk = BUNDLED_LESSONS; status == 0 && embedded_next(&walk);) {
+        struct lesson lesson;
+        status = lesson_load_bundled(&lesson, walk.name, &call->err);
+        json_array_append_new(list, json_pack("{si ss ss ss}", "number", lesson.number, "name", lesson.name,
+                                              "title", lesson.title, "question", lesson.question));
+        if (!flag_given(call, "json"))
+            printf("%2d  %-18s %s\n", lesson.number, lesson.name, lesson.question);
+        lesson_release(&lesson);
+    }
+    if (flag_given(call, "json"))
+        print_json(stdout, json_incref(list), true);
+    else
+        puts("\nStart with `podsim lesson 1`.");
+    json_decref(list);
+    return status;
+}
+
+/* A command that can be pasted, and what it is for. */
+static void suggest(const char *label, const char *subject, const char *options, const char *purpose)
+{
+    struct text line = { 0 };
+    text_format(&line, "podsim lesson");
+    add_shell_word(&line, subject);
+    text_format(&line, "%s%s", *options ? " " : "", options);
+    print_cell(stdout, label, LABEL_WIDTH);
+    print_cell(stdout, text_string(&line), 50);
+    printf("  # %s\n", purpose);
+    text_release(&line);
+}
+
+static void suggest_ways_on(const struct lesson *lesson)
+{
+    const char *typed = lesson->inputs.at[0];
+    putchar('\n');
+    if (*lesson->predict)
+        suggest("Next", typed, "--answer ANSWER", "check your prediction");
+    suggest(*lesson->predict ? "" : "Next", typed, "--step", "watch each decision");
+    suggest("", typed, "--run", "go straight to the end");
+}
+
+static void set_exercise(const struct lesson *lesson)
+{
+    const char *typed = lesson->inputs.at[0];
+    if (!*lesson->exercise)
+        return;
+    putchar('\n');
+    print_prose(stdout, "Exercise", lesson->exercise);
+    putchar('\n');
+    suggest("Next", typed, "--check", "with your -p or --set");
+    if (lesson->number)
+        suggest("", typed, "--copy my-lesson", "to edit the scenario");
+    if (*lesson->solution)
+        suggest("", typed, "--solution", "if you are stuck");
+}
+
+static int copy_out(struct invocation *call, const struct lesson *lesson, const char *folder)
+{
+    if (!lesson->number)
+        return error_set(&call->err, "%s is in files already; edit those, or copy them with cp",
+                         lesson->inputs.at[0]);
+    if (lesson_copy(lesson, folder, &call->err))
+        return -1;
+    print_labelled(stdout, "Copied",
+                   "edit %s/scenario.yaml; lesson.yaml beside it has the policy and the answers", folder);
+    suggest("Next", folder, "--run", "see what happens");
+    suggest("", folder, "--check", "is the exercise solved?");
+    return EXIT_DONE;
+}
+
+static void print_solution(const struct lesson *lesson)
+{
+    print_prose(stdout, "Solution", lesson->solution);
+    EACH (command, lesson->commands) {
+        fputs(command == lesson->commands.at ? "\n" : "", stdout);
+        print_cell(stdout, "", LABEL_WIDTH);
+        print_cell(stdout, *command, 0);
+        putchar('\n');
+    }
+}
+
+/* Only a person at a terminal is waited for.  False if they want to stop. */
+static bool walk_through(const struct showing *showing)
+{
+    const struct steps *steps = &showing->telling->steps;
+    struct board board = board_make(steps);
+    bool pauses = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    bool goes_on = true;
+    for (size_t index = 0; index < steps->list.len && goes_on; index++) {
+        print_lesson_step(showing, index, &board);
+        if (!pauses)
+            continue;
+        char reply[256];
+        fputs(index ? "> " : "\nEnter for the next step, a for all the rest, q to quit > ", stdout);
+        fflush(stdout);
+        goes_on = fgets(reply, sizeof reply, stdin) && !strchr("qQ", *reply);
+        pauses = goes_on && !strchr("aA", *reply);
+    }
+    board_release(&board);
+    return goes_on;
+}
+
+static int save_page(struct invocation *call, const struct showing *showing, const char *path)
+{
+    FILE *file = output_open(call, path, PAGE_SIGNATURE);
+    if (!file)
+        return -1;
+    write_lesson_page(file, showing);
+    return output_close(call, path, file);
+}
+
+/* A wrong answer shows nothing more, so that it can be tried again. */
+static void print_for_terminal(const struct invocation *call, const struct showing *showing, bool is_right)
+{
+    const struct lesson *lesson = showing->lesson;
+    const char *answer = flag_text(call, "answer", NULL);
+    bool runs = flag_given(call, "run") || flag_given(call, "step") || flag_given(call, "check") ||
+                (answer ? is_right : !lesson->folder || !variation_is_none(showing->variation));
+    if (runs || !answer)
+        print_lesson_heading(showing);
+    if (answer)
+        print_labelled(stdout, is_right ? "Right" : "Not so", is_right ? "%s" : "The answer is not %s.",
+                       answer);
+    if (!runs && !answer)
+        print_lesson_opening(showing);
+    if (!runs)
+        suggest_ways_on(lesson);
+    if (!runs || (flag_given(call, "step") && !walk_through(showing)))
+        return;
+    print_lesson_outcome(showing);
+    if (flag_given(call, "check")) {
+        putchar('\n');
+        print_prose(stdout, showing->marks->solved ? "Solved" : "Not yet", lesson->exercise);
+        return;
+    }
+    print_lesson_morals(showing);
+    set_exercise(lesson);
+}
+
+static int show(struct invocation *call, const struct showing *showing)
+{
+    const char *page = flag_text(call, "html", NULL);
+    const char *answer = flag_text(call, "answer", NULL);
+    bool is_right = !answer || answer_is_right(showing->marks, answer);
+    bool asks_more =
+        answer || flag_given(call, "run") || flag_given(call, "step") || flag_given(call, "check");
+    if (page && same(page, "-") && (asks_more || flag_given(call, "json")))
+        return error_set(&call->err,
+                         "the page and the lesson cannot both go to standard output; give --html a file");
+    if (page && save_page(call, showing, page))
+        return -1;
+    if (flag_given(call, "json"))
+        print_lesson_json(showing);
+    else if (!page || asks_more)
+        print_for_terminal(call, showing, is_right);
+    if (page && !same(page, "-") && !flag_given(call, "json"))
+        print_labelled(stdout, "Page", "%s", page);
+    return is_right && (!flag_given(call, "check") || showing->marks->solved) ? EXIT_DONE : EXIT_CONDITION;
+}
+
+static bool wants_colour(void)
+{
+    const char *refusal = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return isatty(STDOUT_FILENO) && !(refusal && *refusal) && terminal && !same(terminal, "dumb");
+}
+
+static int play(struct invocation *call, const struct lesson *lesson)
+{
+    const arguments *overrides = flag_values(call, "set");
+    struct variation variation = { flag_text(call, "policy", NULL),
+                                   { overrides->at, overrides->len },
+                                   grants_of(call),
+                                   NEVER,
+                                   flag_given(call, "realistic") };
+    if (check_one_policy(call) || flag_duration(call, "until", &variation.until))
+        return -1;
+    struct playing playing;
+    struct marks marks = { 0 };
+    int status = lesson_play(lesson, &variation, &playing, &call->err) ||
+                         lesson_mark(lesson, &variation, &playing, &marks, &call->err)
+                     ? -1
+                     : 0;
+    if (status == 0) {
+        struct telling telling;
+        telling_open(&telling, &playing, variation.grants);
+        if (!playing.database.failed)
+            status = show(
+                call, &(struct showing){ { stdout, wants_colour() }, lesson, &variation, &marks, &telling });
+        telling_close(&telling);
+    }
+    status = playing.database.failed ? -1 : status;
+    marks_release(&marks);
+    playing_release(&playing);
+    return status;
+}
+
+static int teach(struct invocation *call, const struct lesson *lesson)
+{
+    const struct {
+        const char *flag, *part, *text;
+    } needs[] = { { "answer", "prediction", lesson->predict },
+                  { "check", "exercise", lesson->exercise },
+                  { "solution", "solution", lesson->solution } };
+    for (size_t i = 0; i < ARRAY_LEN(needs); i++)
+        if (flag_given(call, needs[i].flag) && !*needs[i].text)
+            return error_set(&call->err, "%s has no %s; leave out --%s, or name a lesson or its folder",
+                             lesson->inputs.at[0], needs[i].part, needs[i].flag);
+    if (flag_given(call, "copy"))
+        return copy_out(call, lesson, flag_text(call, "copy", ""));
+    if (!flag_given(call, "solution"))
+        return play(call, lesson);
+    print_solution(lesson);
+    return EXIT_DONE;
+}
+
+static int run_lesson(struct invocation *call)
+{
+    if (call->operands.len == 0)
+        return list_lessons(call);
+    struct lesson lesson;
+    int status = lesson_load(&lesson, (text_list){ call->operands.at, call->operands.len }, &call->err)
+                     ? -1
+                     : teach(call, &lesson);
+    lesson_release(&lesson);
+    return status;
+}
+
+const struct command lesson_command = {
+    .name = "lesson",
+    .operands = "[LESSON | INPUT...]",
+    .purpose = "Learn scheduling by example, or step through any small scenario",
+    .most_operands = SIZE_MAX,
+    .flags =
+        (const struct flag[]){
+            { "answer", 0, "ANSWER", "check your prediction; exit with 1 if it is wrong" },
+            { "step", 0, NULL, "go decision by decision, with the reasons" },
+            { "run", 0, NULL, "draw what happens, and tell what it shows" },
+            { "check", 0, NULL, "exit with 1 unless the exercise is solved" },
+            { "solution", 0, NULL, "print one way to solve it" },
+            { "copy", 0, "FOLDER", "copy the lesson's files out, to edit them" },
+            { "html", 0, "FILE", "write a page that steps in a browser" },
+            { "json", 0, NULL, "print the list, or the answer, claims and steps, as JSON" },
+            POLICY_FLAGS,
+            { "until", 0, "DURATION", "last exactly this long" },
+            { "realistic", 0, NULL, "keep a replay's control-plane costs and random ties" },
+            { 0 },
+        },
+    .examples = "  podsim lesson\n"
+                "  podsim lesson packing\n"
+                "  podsim lesson packing --step\n"
+                "  podsim lesson deadlock -p gang --check\n"
+                "  podsim lesson scenario.yaml -p binpack --html steps.html\n",
+    .run = run_lesson,
+};

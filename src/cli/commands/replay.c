@@ -1,0 +1,118 @@
+/* replay.c - podsim replay */
+#include "base/parallel.h"
+#include "cli/command_line.h"
+#include "cli/inputs.h"
+#include "cli/progress_bar.h"
+#include "cli/study.h"
+#include "cli/what_ifs.h"
+#include "report/export/export.h"
+#include "report/render/format.h"
+#include "report/text/summary.h"
+#include "results/scribe.h"
+
+/* Without a scribe, the database is in memory and gets only the totals that the summary needs. */
+static int64_t store(struct invocation *call, const struct study *study, struct database *database,
+                     struct scribe *scribe, const struct run *run, const struct metrics *metrics)
+{
+    char *command = command_line(call);
+    struct run_heading heading = { flag_text(call, "name", study->policy_name), study->policy_name,
+                                   study->policy->resolved, study->inputs, command };
+    if (!scribe)
+        database_open(database, NULL, ACCESS_WRITE, &call->err);
+    int64_t run_id = scribe ? scribe_commit(scribe, metrics, &heading, &call->err)
+                            : results_store(database, run, metrics, &heading, true, &call->progress);
+    free(command);
+    return run_id;
+}
+
+static void print_run(const struct invocation *call, struct database *database, int64_t run_id)
+{
+    if (flag_given(call, "json")) {
+        struct subject subject = { 0 };
+        subject_add_run(&subject, database, run_id);
+        export_json(stdout, database, &subject);
+        subject_release(&subject);
+        return;
+    }
+    print_summary(stdout, database, run_id);
+    if (flag_given(call, "output"))
+        print_labelled(stdout, "Stored", "as run %lld in %s", (long long)run_id, database->path);
+    else
+        print_labelled(stdout, "Stored",
+                       "nowhere; -o FILE keeps every pod's row, for SQL and `podsim explain`");
+}
+
+static int conclude(struct invocation *call, const struct study *study, struct database *database,
+                    struct scribe *scribe, const struct run *run)
+{
+    if (scribe)
+        scribe_catch_up(scribe, run);
+    struct metrics metrics = metrics_on_threads(run, parallel_processors());
+    int64_t run_id = store(call, study, database, scribe, run, &metrics);
+    progress_bar_clear(&call->progress);
+    if (run_id)
+        print_run(call, database, run_id);
+    int status = database->failed ? -1 : check_rules(call, &metrics);
+    metrics_release(&metrics);
+    return status;
+}
+
+static int replay(struct invocation *call, const struct study *study, struct replay_options *options)
+{
+    const char *path = flag_text(call, "output", NULL);
+    struct database database = { 0 };
+    struct scribe *scribe = path ? scribe_create(&database, path) : NULL;
+    if (scribe)
+        options->watcher = scribe_watcher(scribe);
+    struct run *run = policy_run(study->policy, study->trace, options, &call->err);
+    int status =
+        run ? conclude(call, study, &database, scribe, run) : error_place(&call->err, "%s", study->inputs);
+    scribe_destroy(scribe);
+    database_close(&database);
+    run_destroy(run);
+    return status;
+}
+
+static int run_replay(struct invocation *call)
+{
+    struct replay_options options = { .until = NEVER,
+                                      .reference = flag_given(call, "reference"),
+                                      .reschedule = flag_given(call, "reschedule"),
+                                      .has_spare_processor = parallel_processors() > 1,
+                                      .progress = call->progress };
+    int64_t seed = 1;
+    if (flag_integer(call, "seed", 0, INT64_MAX, &seed) || flag_duration(call, "until", &options.until) ||
+        check_rules(call, NULL) || check_results_file(call, flag_text(call, "output", NULL)))
+        return -1;
+    options.seed = (uint64_t)seed;
+    struct study study;
+    int status = study_load(&study, call) ? -1 : replay(call, &study, &options);
+    study_release(&study);
+    return status;
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .operands = "INPUT...",
+    .purpose = "Run a trace under a policy, and sum up what happened",
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags =
+        (const struct flag[]){
+            POLICY_FLAGS,
+            FROM_FLAG,
+            WHAT_IF_FLAGS,
+            { "output", 'o', "FILE", "add the run to this SQLite file" },
+            { "name", 0, "RUN", "the run's name there (the policy's)" },
+            { "seed", 0, "N", "for breaking ties (1)" },
+            { "until", 0, "DURATION", "last exactly this long" },
+            { "reschedule", 0, NULL, "place afresh the pods that are found on a node" },
+            { "reference", 0, NULL, "use no cache or shortcut: slower, and the same rows" },
+            { "json", 0, NULL, "print the summary as one JSON object" },
+            { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'pending.p99 > 30s' holds" },
+            { 0 },
+        },
+    .examples = "  podsim replay audit.log.gz -p recorded -o results.db\n"
+                "  podsim replay audit.log.gz nodes.yaml -p binpack --set scheduler.qps=200 -o results.db\n",
+    .run = run_replay,
+};

@@ -1,0 +1,114 @@
+/* size.c - podsim size */
+#include "cli/progress_bar.h"
+#include "cli/study.h"
+#include "cli/what_ifs.h"
+#include "input/load.h"
+#include "report/text/sizing.h"
+
+enum { LARGEST_SIZE = 100000 };
+
+struct loader {
+    const struct study *study;
+    struct invocation *call;
+};
+
+static struct policy *load_policy(void *context)
+{
+    const struct loader *loader = context;
+    return study_policy(loader->study, loader->call, loader->study->policy_name,
+                        flag_values(loader->call, "set"));
+}
+
+static int read_request(struct invocation *call, struct size_request *request)
+{
+    const arguments *targets = flag_values(call, "target");
+    int64_t seed = 1;
+    if (targets->len == 0 || targets->len > MOST_TARGETS)
+        return error_set(&call->err,
+                         "size needs from 1 to %d targets; write one as in --target 'pending.p95 < 10m'",
+                         MOST_TARGETS);
+    EACH (text, *targets)
+        if (rule_parse(*text, &request->targets[request->target_count++], &call->err))
+            return error_place(&call->err, "--target");
+    if (flag_integer(call, "max", 1, LARGEST_SIZE, &request->most_nodes) ||
+        flag_integer(call, "seed", 0, INT64_MAX, &seed) ||
+        flag_duration(call, "until", &request->options.until))
+        return -1;
+    request->options.seed = (uint64_t)seed;
+    return 0;
+}
+
+static int answer(struct invocation *call, const struct size_request *request)
+{
+    const arguments *targets = flag_values(call, "target");
+    struct text target = { 0 };
+    struct sizing sizing;
+    EACH (text, *targets)
+        text_format(&target, "%s%s", target.len ? " and " : "", *text);
+    int status = size_pool(request, &sizing, &call->err);
+    progress_bar_clear(&call->progress);
+    if (status == 0 && flag_given(call, "json"))
+        print_sizing_json(stdout, request, &sizing);
+    else if (status == 0)
+        print_sizing(stdout, request, &sizing, text_string(&target));
+    if (status == 0 && !sizing.best)
+        status = EXIT_CONDITION;
+    sizing_release(&sizing);
+    text_release(&target);
+    return status;
+}
+
+static int run_size(struct invocation *call)
+{
+    const arguments *files = flag_values(call, "types");
+    struct study study = { 0 };
+    struct trace *types = NULL;
+    struct size_request request = {
+        .pool = flag_text(call, "pool", NULL),
+        .options = { .until = NEVER,
+                     .reschedule = flag_given(call, "reschedule"),
+                     .progress = call->progress },
+        .load_policy = load_policy,
+        .context = &(struct loader){ &study, call },
+    };
+    int status = read_request(call, &request);
+    if (status == 0 && files->len) {
+        request.types = types = trace_load(files->at, files->len, &call->progress, &call->err);
+        status = types ? 0 : -1;
+    }
+    if (status == 0)
+        status = study_load_trace(&study, call);
+    request.trace = study.trace;
+    if (status == 0)
+        status = answer(call, &request);
+    study_release(&study);
+    trace_destroy(types);
+    return status;
+}
+
+const struct command size_command = {
+    .name = "size",
+    .operands = "INPUT...",
+    .purpose = "Find the smallest or cheapest pool that meets a target",
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags =
+        (const struct flag[]){
+            { "target", 't', "RULE", "what must hold, such as 'pending.p95 < 10m'" },
+            { "pool", 0, "NODES", "the pool to resize: a name or a selector (the only one)" },
+            { "types", 0, "FILE", "Node manifests of other types to try" },
+            PRICES_FLAG,
+            SCALE_LOAD_FLAG,
+            POLICY_FLAGS,
+            { "max", 0, "N", "try no more nodes than this (1,000, or four times the pool)" },
+            { "seed", 0, "N", "for breaking ties (1)" },
+            { "until", 0, "DURATION", "every run lasts exactly this long" },
+            { "reschedule", 0, NULL, "place afresh the pods that are found on a node" },
+            { "json", 0, NULL, "print one JSON object" },
+            { 0 },
+        },
+    .examples = "  podsim size audit.log.gz --target 'pending.p95 < 10m'\n"
+                "  podsim size audit.log.gz -t 'pending.p99 < 1m' --pool batch --types types.yaml --prices "
+                "prices.csv\n",
+    .run = run_size,
+};

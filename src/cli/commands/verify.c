@@ -1,0 +1,79 @@
+/* verify.c - podsim verify */
+#include "cli/inputs.h"
+#include "cli/output_file.h"
+#include "cli/progress_bar.h"
+#include "cli/study.h"
+#include "report/text/inspection.h"
+#include "report/text/verification.h"
+
+static void write_decision(void *file, json_t *decision)
+{
+    print_json(file, decision, false);
+}
+
+static int print_and_check(struct invocation *call, const struct study *study,
+                           const struct verification *verification)
+{
+    bool output_is_taken = same(flag_text(call, "decisions", ""), "-");
+    progress_bar_clear(&call->progress);
+    if (flag_given(call, "json"))
+        print_verification_json(output_is_taken ? stderr : stdout, verification);
+    else
+        print_verification(output_is_taken ? stderr : stdout, verification, study->policy_name);
+    struct metrics metrics = verification_metrics(verification);
+    int status = check_rules(call, &metrics);
+    metrics_release(&metrics);
+    return status;
+}
+
+static int verify_study(struct invocation *call, const struct study *study, struct verify_options *options)
+{
+    const char *path = flag_text(call, "decisions", NULL);
+    FILE *decisions = path ? output_open(call, path, "{\"pod\": ") : NULL;
+    if (path && !decisions)
+        return -1;
+    options->on_decision = decisions ? write_decision : NULL;
+    options->context = decisions;
+    struct verification verification;
+    int status = verify(study->policy, study->trace, options, &verification, &call->err)
+                     ? error_place(&call->err, "%s", study->inputs)
+                     : 0;
+    if (decisions && output_close(call, path, decisions))
+        status = -1;
+    if (status == 0)
+        status = print_and_check(call, study, &verification);
+    verification_release(&verification);
+    return status;
+}
+
+static int run_verify(struct invocation *call)
+{
+    struct verify_options options = { .seeds = 5, .progress = call->progress };
+    if (flag_integer(call, "seeds", 0, 10000, &options.seeds) || check_rules(call, NULL))
+        return -1;
+    struct study study;
+    int status = study_load(&study, call) ? -1 : verify_study(call, &study, &options);
+    study_release(&study);
+    return status;
+}
+
+const struct command verify_command = {
+    .name = "verify",
+    .operands = "INPUT...",
+    .purpose = "Hold a policy against a recording's decisions, and find avoidable waits",
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags =
+        (const struct flag[]){
+            POLICY_FLAGS,
+            FROM_FLAG,
+            { "decisions", 0, "FILE", "write podsim's scores and messages, a line for each decision" },
+            { "seeds", 0, "N", "free replays to compare with history (5)" },
+            { "json", 0, NULL, "print one JSON object" },
+            { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'avoidable > 0' holds" },
+            { 0 },
+        },
+    .examples = "  podsim verify audit.log.gz -p scheduler.yaml\n"
+                "  podsim verify audit.log.gz --fail-if 'avoidable > 0'\n",
+    .run = run_verify,
+};

@@ -1,0 +1,25 @@
+podsim_SOURCES += \
+	%D%/batch.c %D%/batch.h \
+	%D%/command.c %D%/command.h \
+	%D%/command_line.c %D%/command_line.h \
+	%D%/inputs.c %D%/inputs.h \
+	%D%/main.c \
+	%D%/output_file.c %D%/output_file.h \
+	%D%/progress_bar.c %D%/progress_bar.h \
+	%D%/report_output.c %D%/report_output.h \
+	%D%/study.c %D%/study.h \
+	%D%/what_ifs.c %D%/what_ifs.h \
+	%D%/commands/compare.c \
+	%D%/commands/explain.c \
+	%D%/commands/fit.c \
+	%D%/commands/generate.c \
+	%D%/commands/import.c \
+	%D%/commands/inspect.c \
+	%D%/commands/lesson.c \
+	%D%/commands/merge.c \
+	%D%/commands/policies.c \
+	%D%/commands/replay.c \
+	%D%/commands/report.c \
+	%D%/commands/size.c \
+	%D%/commands/sweep.c \
+	%D%/commands/verify.c

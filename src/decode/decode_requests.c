@@ -1,0 +1,201 @@
+/* decode_requests.c - what a pod requests in all, from its containers, sidecars, pod-level resources and
+ * overhead
+ *
+ * Sums are exact in thousandths and are rounded once, for the whole pod, as upstream does. */
+#include "base/hash.h"
+#include "base/text.h"
+#include "decode/decode.h"
+
+enum { UNSTATED = -1 };
+
+/* What the NodeResourcesFit score assumes for a container that states no CPU, or no memory. */
+static const int64_t stand_in[2] = { 100, (int64_t)209715200 * 1000 };
+
+struct summing {
+    struct decoder *decoder;
+    struct value spec;
+    const char *resource;
+};
+
+static int64_t add(int64_t a, int64_t b)
+{
+    return MIN(MAX(a, 0) + MAX(b, 0), LARGEST_QUANTITY);
+}
+
+static int64_t stated(const struct summing *summing, struct value from, const char *path)
+{
+    struct value value = value_get(value_at(from, path), summing->resource);
+    return value_exists(value) ? decode_quantity(summing->decoder, summing->resource, value_text(value))
+                               : UNSTATED;
+}
+
+static int64_t container_request(const struct summing *summing, struct value container, int64_t fallback)
+{
+    int64_t limit = stated(summing, container, "resources.limits");
+    int64_t request = stated(summing, container, "resources.requests");
+    if (request != UNSTATED)
+        return request;
+    return limit != UNSTATED ? limit : fallback;
+}
+
+/* The larger of the running pod and its hungriest moment while starting; UNSTATED if no container names it.
+ */
+static int64_t containers_request(const struct summing *summing, int64_t fallback)
+{
+    int64_t running = 0;
+    int64_t peak = 0;
+    bool named = false;
+    EACH_CHILD (init, value_at(summing->spec, "initContainers")) {
+        int64_t request = container_request(summing, init.value, fallback);
+        int64_t with_sidecars = add(running, request);
+        named |= request != UNSTATED;
+        if (same(text_at(init.value, "restartPolicy"), "Always"))
+            running = with_sidecars;
+        peak = MAX(peak, with_sidecars);
+    }
+    EACH_CHILD (container, value_at(summing->spec, "containers")) {
+        int64_t request = container_request(summing, container.value, fallback);
+        named |= request != UNSTATED;
+        running = add(running, request);
+    }
+    return named ? MAX(running, peak) : UNSTATED;
+}
+
+static int64_t pod_level_request(const struct summing *summing)
+{
+    bool hugepages = starts_with(summing->resource, "hugepages-");
+    if (!hugepages && !is_one_of(summing->resource, "cpu memory"))
+        return UNSTATED;
+    int64_t request = stated(summing, summing->spec, "resources.requests");
+    if (request != UNSTATED || value_length(value_at(summing->spec, "resources.limits")) == 0)
+        return request;
+    int64_t containers = hugepages ? UNSTATED : containers_request(summing, UNSTATED);
+    return containers != UNSTATED ? containers : stated(summing, summing->spec, "resources.limits");
+}
+
+static int64_t with_overhead(const struct summing *summing, uint32_t resource, int64_t milli)
+{
+    return quantity_scale(resource, add(milli, stated(summing, summing->spec, "overhead")));
+}
+
+static void note_names(struct decoder *decoder, index_vec *resources, struct value map)
+{
+    EACH_CHILD (entry, map) {
+        const char *name = entry.key;
+        if (!strchr(name, '/') && !is_one_of(name, "cpu memory ephemeral-storage") &&
+            !starts_with(name, "hugepages-") && !starts_with(name, "attachable-volumes-"))
+            decode_fail(decoder, name,
+                        "\"%s\" is not a resource; write cpu, memory, ephemeral-storage, hugepages-SIZE, or "
+                        "a name with a domain such as nvidia.com/gpu",
+                        name);
+        uint32_t resource = decode_resource(decoder, name);
+        index_vec_remove(resources, resource);
+        vec_push(*resources, resource);
+    }
+}
+
+static void note_holder(struct decoder *decoder, index_vec *resources, struct value holder)
+{
+    note_names(decoder, resources, value_at(holder, "resources.requests"));
+    note_names(decoder, resources, value_at(holder, "resources.limits"));
+}
+
+static int by_name(const void *a, const void *b, void *catalog)
+{
+    return strcmp(catalog_resource_name(catalog, *(const uint32_t *)a),
+                  catalog_resource_name(catalog, *(const uint32_t *)b));
+}
+
+static index_vec named_resources(struct decoder *decoder, struct value spec)
+{
+    index_vec resources = { 0 };
+    EACH_CHILD (container, value_at(spec, "containers"))
+        note_holder(decoder, &resources, container.value);
+    EACH_CHILD (container, value_at(spec, "initContainers"))
+        note_holder(decoder, &resources, container.value);
+    note_holder(decoder, &resources, spec);
+    note_names(decoder, &resources, value_at(spec, "overhead"));
+    if (resources.len >= MOST_RESOURCES_IN_POD) {
+        decode_fail(decoder, "resources", "the pod names %zu resources; podsim takes up to %d", resources.len,
+                    MOST_RESOURCES_IN_POD - 1);
+        resources.len = 0;
+    }
+    vec_sort_with(resources, by_name, decoder->catalog);
+    return resources;
+}
+
+/* A pod with pod-level requests is scored in one way while it is being placed, and in another once it is. */
+static void decode_scored(struct decoder *decoder, struct value spec, struct requests *requests)
+{
+    bool pod_level = value_length(value_at(spec, "resources.requests")) ||
+                     value_length(value_at(spec, "resources.limits"));
+    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++) {
+        struct summing summing = { decoder, spec, catalog_resource_name(decoder->catalog, resource) };
+        int64_t incoming =
+            with_overhead(&summing, resource, containers_request(&summing, stand_in[resource]));
+        bool named = pod_level_request(&summing) != UNSTATED ||
+                     containers_request(&summing, UNSTATED) != UNSTATED ||
+                     stated(&summing, spec, "overhead") != UNSTATED;
+        requests->scored_incoming[resource] = incoming;
+        requests->scored_resident[resource] =
+            pod_level && named ? amount_of(requests->needs, resource) : incoming;
+    }
+}
+
+const struct requests *decode_requests(struct decoder *decoder, struct value spec)
+{
+    struct catalog *catalog = decoder->catalog;
+    struct amount needs[MOST_RESOURCES_IN_POD];
+    struct requests requests = { .needs = { needs, 0 } };
+    index_vec resources = named_resources(decoder, spec);
+    EACH (resource, resources) {
+        struct summing summing = { decoder, spec, catalog_resource_name(catalog, *resource) };
+        int64_t containers = containers_request(&summing, UNSTATED);
+        int64_t pod_level = pod_level_request(&summing);
+        int64_t value = with_overhead(&summing, *resource, pod_level != UNSTATED ? pod_level : containers);
+        if (same(summing.resource, GPU_MILLI))
+            requests.gpu_milli = value =
+                value < WHOLE_GPU ? value : (value + WHOLE_GPU - 1) / WHOLE_GPU * WHOLE_GPU;
+        if (value > 0)
+            needs[requests.needs.len++] = (struct amount){ *resource, value };
+    }
+    vec_release(resources);
+    needs[requests.needs.len++] = (struct amount){ RESOURCE_PODS, 1 };
+    decode_scored(decoder, spec, &requests);
+
+    uint64_t key = MEMO_REQUESTS;
+    EACH (need, requests.needs)
+        key = hash_mix(hash_mix(key, need->resource), (uint64_t)need->value);
+    for (size_t i = 0; i < 2; i++)
+        key = hash_mix(hash_mix(key, (uint64_t)requests.scored_incoming[i]),
+                       (uint64_t)requests.scored_resident[i]);
+    if (!map_pointer(&catalog->decoded, key)) {
+        requests.id = catalog->requests_count++;
+        requests.needs.at = arena_copy(&catalog->arena, needs, requests.needs.len * sizeof *needs);
+        map_set_pointer(&catalog->decoded, key, arena_copy(&catalog->arena, &requests, sizeof requests));
+    }
+    return map_pointer(&catalog->decoded, key);
+}
+
+/* Of the running pod.  Beside a container with a limit, one without counts at its request. */
+void decode_limits(struct decoder *decoder, struct value spec, int64_t limits[2])
+{
+    static const char *const lists[] = { "containers", "initContainers" };
+    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++) {
+        struct summing summing = { decoder, spec, catalog_resource_name(decoder->catalog, resource) };
+        int64_t sum = 0;
+        bool limited = false;
+        for (size_t list = 0; list < ARRAY_LEN(lists); list++) {
+            EACH_CHILD (container, value_at(spec, lists[list])) {
+                if (list > 0 && !same(text_at(container.value, "restartPolicy"), "Always"))
+                    continue;
+                int64_t limit = stated(&summing, container.value, "resources.limits");
+                limited |= limit != UNSTATED;
+                sum = add(sum, MAX(limit, stated(&summing, container.value, "resources.requests")));
+            }
+        }
+        int64_t pod_level = stated(&summing, spec, "resources.limits");
+        if (limited || pod_level != UNSTATED)
+            limits[resource] = with_overhead(&summing, resource, pod_level != UNSTATED ? pod_level : sum);
+    }
+}

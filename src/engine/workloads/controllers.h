@@ -1,0 +1,29 @@
+/* controllers.h - the workload controllers, as the rest of the engine sees them */
+#ifndef ENGINE_WORKLOADS_CONTROLLERS_H
+#define ENGINE_WORKLOADS_CONTROLLERS_H
+
+#include "engine/engine_internal.h"
+
+struct controllers *controllers_create(struct engine *engine);
+
+/* Add the jobs to the run, and free the controllers. */
+void controllers_finish(struct engine *engine);
+
+void controllers_take_step(struct engine *engine, const struct step *step);
+void controllers_handle(struct engine *engine, struct event event);
+
+/* These only take note and plan: no pod is created or removed inside them. */
+void controllers_observe(struct engine *engine, uint32_t pod, enum pod_news news);
+void controllers_observe_nodes(struct engine *engine);
+
+/* Its gang has been admitted or suspended. */
+void controllers_reconsider(struct engine *engine, uint32_t workload);
+
+bool controllers_may_make_pods(const struct engine *engine, uint32_t workload);
+
+usec controllers_min_ready(const struct engine *engine, uint32_t pod);
+
+/* -1 while the workload has no modelled controller. */
+int32_t controllers_replicas(const struct engine *engine, uint32_t workload);
+
+#endif

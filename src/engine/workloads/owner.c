@@ -1,0 +1,149 @@
+/* owner.c - which pod an owner makes next, and which it gives up first */
+#include "engine/workloads/owner.h"
+
+#include "base/hash.h"
+
+static bool is_cancelled(const struct owner *owner, uint32_t task)
+{
+    return task != NONE && owner->engine->task_pods[task] == TASK_CANCELLED;
+}
+
+static uint32_t next_task_in_place(struct owner *owner, uint32_t place)
+{
+    const struct task *tasks = owner->engine->trace->demand.tasks.at;
+    struct map *placed = &owner->placed_tasks;
+    /* Key (place, 0) counts the place's tasks, (place, NONE) those taken, and (place, n) holds the nth. */
+    if (placed->count == 0)
+        EACH (task, owner->workload->revisions.at[0].tasks)
+            map_set_index(
+                placed,
+                key_pair(tasks[*task].place, (uint32_t)map_add(placed, key_pair(tasks[*task].place, 0), 1)),
+                *task);
+    if (map_get(placed, key_pair(place, NONE)) == map_get(placed, key_pair(place, 0)))
+        return NONE;
+    return map_index(placed, key_pair(place, (uint32_t)map_add(placed, key_pair(place, NONE), 1)));
+}
+
+static uint32_t next_task(struct owner *owner, uint32_t revision, uint32_t place)
+{
+    if (place != NONE)
+        return next_task_in_place(owner, place);
+    uint32_t list = owner->workload->kind == KIND_DEPLOYMENT ? revision : 0;
+    const index_vec *tasks = &owner->workload->revisions.at[list].tasks;
+    return owner->sets[list].tasks_taken < tasks->len ? tasks->at[owner->sets[list].tasks_taken++] : NONE;
+}
+
+static bool take_unfinished(struct owner *owner, struct birth *birth)
+{
+    for (size_t i = owner->unfinished.len; i-- > 0;) {
+        struct birth work = owner->unfinished.at[i];
+        if (work.place != birth->place ||
+            (owner->workload->kind == KIND_DEPLOYMENT && work.revision != birth->revision))
+            continue;
+        vec_swap_out(owner->unfinished, i);
+        if (!is_cancelled(owner, work.task)) {
+            birth->task = work.task;
+            birth->replaces = work.replaces;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The next pod of a revision: an evicted pod's replacement, else the next recorded task, else a new one. */
+static struct birth next_birth(struct owner *owner, uint32_t revision, uint32_t place)
+{
+    const struct revision *template = &owner->workload->revisions.at[revision];
+    struct birth birth = { NONE, owner->id, revision, place, NONE, template->shape, template->prefix, 0 };
+    if (!take_unfinished(owner, &birth)) {
+        do
+            birth.task = next_task(owner, revision, place);
+        while (is_cancelled(owner, birth.task));
+    }
+    const struct task *task = birth.task == NONE ? NULL : &owner->engine->trace->demand.tasks.at[birth.task];
+    if (task && task->revision == revision && place == NONE)
+        birth.shape = task->shape;
+    if (owner->workload->kind == KIND_STATEFUL_SET) {
+        const struct catalog *catalog = &owner->engine->trace->catalog;
+        birth.shape = template->by_ordinal.at[place];
+        birth.name = labels_get(birth.shape->labels, symbols_find(&catalog->symbols, POD_NAME_LABEL));
+    } else if (task && birth.replaces == NONE) {
+        birth.name = task->name;
+    } else {
+        birth.serial = ++owner->eldest->serial;
+    }
+    return birth;
+}
+
+void owner_keep_work(struct owner *owner, uint32_t pod)
+{
+    const struct life *life = &owner->engine->lives.at[pod];
+    vec_push(owner->unfinished,
+             (struct birth){
+                 .task = life->task, .revision = life->revision, .place = life->place, .replaces = pod });
+}
+
+void owner_order_creation(struct owner *owner, uint32_t revision, uint32_t place)
+{
+    if (owner->frozen)
+        return;
+    if (owner->creations.len == MOST_CREATIONS)
+        owner->stale = true;
+    else
+        vec_push(owner->creations, next_birth(owner, revision, place));
+}
+
+void owner_order_creations(struct owner *owner, uint32_t revision, int32_t count)
+{
+    for (int32_t i = 0; i < MIN(count, MOST_CREATIONS + 1); i++)
+        owner_order_creation(owner, revision, NONE);
+}
+
+struct candidate {
+    uint32_t pod;
+    int stage;        /* unplaced, placed, running */
+    int64_t siblings; /* on its node */
+};
+
+/* Upstream's order: the least far along, then the most crowded, then the newest. */
+static int by_dispensability(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+    if (a->stage != b->stage)
+        return COMPARE(a->stage, b->stage);
+    return a->siblings != b->siblings ? COMPARE(b->siblings, a->siblings) : COMPARE(b->pod, a->pod);
+}
+
+void owner_order_scale_down(struct owner *owner, uint32_t revision, int32_t count)
+{
+    if (count <= 0)
+        return;
+    struct engine *engine = owner->engine;
+    VEC(struct candidate) candidates = { 0 };
+    struct map crowding = { 0 };
+    EACH (pod, owner->pods)
+        if (pod_is_active(engine, *pod) && owner->workload->kind != KIND_JOB)
+            map_add(&crowding, pod_row(engine, *pod)->node, 1);
+    EACH (pod, owner->pods) {
+        const struct run_pod *row = pod_row(engine, *pod);
+        if (pod_is_active(engine, *pod) && (revision == NONE || engine->lives.at[*pod].revision == revision))
+            vec_push(candidates, (struct candidate){ *pod,
+                                                     (row->scheduled != NEVER) + (row->started != NEVER) +
+                                                         engine->lives.at[*pod].available,
+                                                     map_get(&crowding, row->node) });
+    }
+    vec_sort(candidates, by_dispensability);
+    for (size_t i = 0; i < MIN((size_t)count, candidates.len); i++)
+        vec_push(owner->deletions, candidates.at[i].pod);
+    vec_release(candidates);
+    map_release(&crowding);
+}
+
+int32_t owner_active_pods(const struct owner *owner)
+{
+    int32_t active = 0;
+    for (size_t set = 0; set < owner->workload->revisions.len; set++)
+        active += owner->sets[set].active;
+    return active;
+}

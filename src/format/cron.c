@@ -1,0 +1,129 @@
+#include "format/cron.h"
+
+#include <ctype.h>
+#include <strings.h>
+#include <time.h>
+
+#include "base/bits.h"
+#include "base/text.h"
+
+#define DAY (24 * HOUR)
+#define MONDAY_1_JANUARY 1704067200 /* of 2024 */
+
+static const struct range {
+    unsigned long least, most;
+    const char *names; /* of three letters each */
+} ranges[CRON_FIELDS] = { { 0, 59, "" },
+                          { 0, 23, "" },
+                          { 1, 31, "" },
+                          { 1, 12, "janfebmaraprmayjunjulaugsepoctnovdec" },
+                          { 0, 6, "sunmontuewedthufrisat" } };
+
+/* Out of every range if there is no value. */
+static unsigned long take_value(const char **text, const struct range *range)
+{
+    for (size_t i = 0; range->names[3 * i]; i++) {
+        if (strncasecmp(*text, range->names + 3 * i, 3) == 0) {
+            *text += 3;
+            return range->least + i;
+        }
+    }
+    char *end;
+    unsigned long value = strtoul(*text, &end, 10);
+    if (!isdigit((unsigned char)**text))
+        return UINT32_MAX;
+    *text = end;
+    return value;
+}
+
+static bool take(const char **text, const char *signs)
+{
+    bool found = **text && strchr(signs, **text);
+    *text += found;
+    return found;
+}
+
+/* 0 if it is malformed. */
+static uint64_t take_field(const char **text, const struct range *range, bool *unrestricted)
+{
+    uint64_t allowed = 0;
+    *text += strspn(*text, " \t");
+    do {
+        bool any = take(text, "*?");
+        unsigned long first = any ? range->least : take_value(text, range);
+        bool bounded = !any && take(text, "-");
+        unsigned long last = bounded ? take_value(text, range) : range->most;
+        bool stepped = take(text, "/");
+        unsigned long step = stepped ? take_value(text, &ranges[CRON_MINUTE]) : 1;
+        last = any || bounded || stepped ? last : first;
+        if (first < range->least || last > range->most || first > last || step == 0 || step >= UINT32_MAX)
+            return 0;
+        *unrestricted |= any && step == 1;
+        for (; first <= last && first < 64; first += step)
+            allowed |= BIT(first);
+    } while (take(text, ","));
+    return strchr(" \t", **text) ? allowed : 0;
+}
+
+int cron_parse(const char *text, struct cron *cron, struct error *err)
+{
+    static const char *const words[][2] = { { "@yearly", "0 0 1 1 *" },  { "@annually", "0 0 1 1 *" },
+                                            { "@monthly", "0 0 1 * *" }, { "@weekly", "0 0 * * 0" },
+                                            { "@daily", "0 0 * * *" },   { "@midnight", "0 0 * * *" },
+                                            { "@hourly", "0 * * * *" } };
+    const char *rest = text;
+    *cron = (struct cron){ .either_day = true };
+    if (starts_with(text, "@every ")) {
+        int status = duration_parse(text + strlen("@every "), &cron->period, err);
+        cron->period = MAX(cron->period, SECOND);
+        return status;
+    }
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        rest = same(text, words[i][0]) ? words[i][1] : rest;
+    bool sound = true;
+    for (enum cron_field field = 0; sound && field < CRON_FIELDS; field++) {
+        bool unrestricted = false;
+        cron->allowed[field] = take_field(&rest, &ranges[field], &unrestricted);
+        cron->either_day &= !unrestricted || (field != CRON_DAY && field != CRON_WEEKDAY);
+        sound = cron->allowed[field];
+    }
+    if (sound && !rest[strspn(rest, " \t")])
+        return 0;
+    return error_set(err,
+                     "\"%.60s\" is not a schedule; write minute, hour, day, month and weekday, as in "
+                     "\"*/5 * * * *\"",
+                     text);
+}
+
+static bool allows(const struct cron *cron, enum cron_field field, int64_t value)
+{
+    return cron->allowed[field] & BIT(value);
+}
+
+static bool allows_day(const struct cron *cron, usec time)
+{
+    time_t whole = MONDAY_1_JANUARY + time / SECOND;
+    struct tm civil;
+    gmtime_r(&whole, &civil);
+    bool by_date = allows(cron, CRON_DAY, civil.tm_mday);
+    bool by_weekday = allows(cron, CRON_WEEKDAY, civil.tm_wday);
+    return allows(cron, CRON_MONTH, civil.tm_mon + 1) &&
+           (cron->either_day ? by_date || by_weekday : by_date && by_weekday);
+}
+
+usec cron_next(const struct cron *cron, usec after, usec end)
+{
+    if (cron->period)
+        return after + cron->period < end ? after + cron->period : NEVER;
+    for (usec time = round_down(after, MINUTE) + MINUTE; time < end;) {
+        if (!allows_day(cron, time))
+            time = round_down(time, DAY) + DAY;
+        else if (!allows(cron, CRON_HOUR, time % DAY / HOUR))
+            time = round_down(time, HOUR) + HOUR;
+        else if (!allows(cron, CRON_MINUTE, time % HOUR / MINUTE))
+            time += MINUTE;
+        else
+            return time;
+    }
+    return NEVER;
+}

@@ -1,0 +1,393 @@
+#include "format/json_records.h"
+
+#include <ctype.h>
+#include <jansson.h>
+
+#include "format/bounds.h"
+#include "format/lines.h"
+
+#define BLANKS " \t\r\n"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define EVENT_START "{\"kind\":\"Event\","
+
+enum { LOOK_AHEAD = 64 * 1024, SPLIT_ABOVE = 4 << 20, LONGEST_KEY = 512 };
+
+struct framing {
+    struct stream *stream;
+    struct parser *parser;
+    record_visitor *visit;
+    void *context;
+    struct error *err;
+    const char *at; /* the stream's window */
+    size_t size, line;
+    bool ended;                      /* the window reaches the end of the file */
+    bool touched, framed, has_value; /* of this line: by anything, by other text, by a record */
+    size_t open_lists;
+    bool in_envelope; /* the outermost open list lies within an object */
+    char implied_kind[LONGEST_KIND];
+    struct text pieces; /* of a line that a container runtime has split */
+};
+
+/* How far a value reaches, by its brackets alone. */
+struct extent {
+    enum { OPEN, CLOSED, BROKEN } state;
+    size_t size, depth;
+    size_t list_start; /* just after the bracket of the list that is open at depth 1, or 0 */
+    bool in_string, escaped;
+    char last; /* outside strings and blanks */
+};
+
+/* Have at least `size` bytes in the window, or all that are left. */
+static int want(struct framing *framing, size_t size)
+{
+    while (framing->size < size && !framing->ended) {
+        int status = stream_fill(framing->stream, framing->err);
+        if (status < 0)
+            return -1;
+        framing->ended = status == 0;
+        framing->at = stream_window(framing->stream, &framing->size);
+    }
+    return 0;
+}
+
+/* The bytes must not end a line. */
+static void advance(struct framing *framing, size_t size)
+{
+    stream_consume(framing->stream, size);
+    framing->at += size;
+    framing->size -= size;
+}
+
+static void advance_over_lines(struct framing *framing, size_t size)
+{
+    framing->line += count_lines(framing->at, framing->at + size);
+    advance(framing, size);
+}
+
+static size_t rest_of_line(const struct framing *framing)
+{
+    const char *newline = memchr(framing->at, '\n', framing->size);
+    return newline ? (size_t)(newline - framing->at) : framing->size;
+}
+
+/* Up to its newline. */
+static int skip_line(struct framing *framing)
+{
+    do {
+        advance(framing, rest_of_line(framing));
+        if (want(framing, 1))
+            return -1;
+    } while (framing->size && *framing->at != '\n');
+    return 0;
+}
+
+static int emit(struct framing *framing, struct record record)
+{
+    record.implied_kind = framing->implied_kind;
+    record.line = framing->line;
+    record.framed |= framing->framed;
+    framing->has_value = true;
+    if (framing->visit(framing->context, &record, framing->err) == 0)
+        return 0;
+    framing->line = record.line + lines_before_word(record.text, record.size, framing->err->culprit);
+    return -1;
+}
+
+static int end_line(struct framing *framing)
+{
+    if (framing->framed && !framing->has_value &&
+        emit(framing, (struct record){ .type = RECORD_TEXT, .text = "" }))
+        return -1;
+    framing->touched = framing->framed = framing->has_value = false;
+    return 0;
+}
+
+static void measure_string(struct extent *extent, char byte)
+{
+    if (extent->escaped)
+        extent->escaped = false;
+    else if (byte == '\\')
+        extent->escaped = true;
+    else if (byte == '"')
+        extent->in_string = false;
+}
+
+static void measure_structure(struct extent *extent, char byte)
+{
+    if (byte == '"') {
+        extent->in_string = true;
+    } else if (byte == '{' || byte == '[') {
+        if (extent->depth++ == 1)
+            extent->list_start = byte == '[' ? extent->size + 1 : 0;
+    } else if ((byte == '}' || byte == ']') && --extent->depth == 1) {
+        extent->list_start = 0;
+    }
+    if (byte > ' ')
+        extent->last = byte;
+}
+
+/* Go on through the window.  A value breaks at a NUL, at the end of a line that it must not outlast, and
+ * where the next line starts an object that it has no place for. */
+static void measure(const struct framing *framing, struct extent *extent)
+{
+    while (extent->size < framing->size && extent->depth <= DEEPEST_NESTING) {
+        char byte = framing->at[extent->size];
+        bool starts_line = byte == '{' && extent->size && framing->at[extent->size - 1] == '\n';
+        if (!byte || (byte == '\n' && (extent->in_string || framing->framed)) ||
+            (starts_line && !strchr("[,:", extent->last))) {
+            extent->state = BROKEN;
+            return;
+        }
+        (extent->in_string ? measure_string : measure_structure)(extent, byte);
+        extent->size++;
+        if (extent->depth == 0 && !extent->in_string) {
+            extent->state = CLOSED;
+            return;
+        }
+    }
+}
+
+/* Step into the list that is open, if the object around it is only an envelope. */
+static bool enter_envelope(struct framing *framing, size_t list_start)
+{
+    struct text head = { 0 };
+    struct value root;
+    text_append(&head, framing->at, list_start);
+    text_format(&head, "]}");
+    bool parsed = !parser_parse(framing->parser, text_string(&head), &root);
+    text_release(&head);
+    const char *kind = text_at(root, "kind");
+    const char *items = framing->at + list_start;
+    size_t sample = MIN(framing->size - list_start, 1024);
+    /* Items that do not say what they are must wait for the kind that follows them. */
+    bool unnamed = !*kind && value_exists(value_at(root, "items")) &&
+                   !memmem(items, sample, "\"apiVersion\"", strlen("\"apiVersion\""));
+    if (!parsed || unnamed || (*kind && !list_item_kind(kind, framing->implied_kind)))
+        return false;
+    advance_over_lines(framing, list_start);
+    framing->open_lists = 1;
+    framing->in_envelope = true;
+    return true;
+}
+
+/* Return 0 with the extent complete or the file at its end, 1 if its list was entered instead, or -1. */
+static int find_extent(struct framing *framing, struct extent *extent, bool may_enter)
+{
+    for (size_t tried = 0;;) {
+        measure(framing, extent);
+        if (extent->depth > DEEPEST_NESTING)
+            return error_set(framing->err,
+                             "the record nests over %d deep; look for brackets that are not closed",
+                             DEEPEST_NESTING);
+        if (extent->state != OPEN)
+            return 0;
+        if (may_enter && extent->list_start > tried && extent->list_start < SPLIT_ABOVE &&
+            (extent->size > SPLIT_ABOVE || framing->ended)) {
+            tried = extent->list_start;
+            if (enter_envelope(framing, extent->list_start))
+                return 1;
+        }
+        if (extent->size > LARGEST_RECORD)
+            return error_set(framing->err, "the record is over %d MiB; delete it, or export it in parts",
+                             LARGEST_RECORD_MIB);
+        if (framing->ended)
+            return 0;
+        if (want(framing, framing->size + 1))
+            return -1;
+    }
+}
+
+/* Reading goes on at the next line, or at an event that a later writer has put on this one. */
+static int take_broken(struct framing *framing, struct record record)
+{
+    size_t length = rest_of_line(framing);
+    const char *next = length ? memmem(framing->at + 1, length - 1, EVENT_START, strlen(EVENT_START)) : NULL;
+    bool is_last = framing->ended && record.size + strspn(record.text + record.size, BLANKS) >= framing->size;
+    if (record.type == RECORD_CUT_OFF && !next && !is_last && record.text[record.size] != '\0')
+        record.type = RECORD_DAMAGED;
+    else if (next)
+        record.type = RECORD_CUT_OFF;
+    if (emit(framing, record))
+        return -1;
+    if (!next && !is_last)
+        return skip_line(framing);
+    advance_over_lines(framing, next ? (size_t)(next - framing->at) : record.size);
+    return 0;
+}
+
+static int take_value(struct framing *framing, bool first_on_line)
+{
+    struct record record = { .text = framing->at, .size = first_on_line ? rest_of_line(framing) : 0 };
+    /* Nearly every record of a log is the rest of its line, and then it needs no measuring. */
+    bool is_line = record.size && record.size < framing->size &&
+                   !parser_parse_padded(framing->parser, record.text, record.size, &record.value);
+    struct extent extent = { .state = is_line ? CLOSED : OPEN, .size = record.size * is_line };
+    int status = is_line ? 0 : find_extent(framing, &extent, framing->open_lists == 0);
+    if (status)
+        return MIN(status, 0);
+    record.text = framing->at;
+    record.size = extent.size;
+    if (!is_line)
+        record.problem = parser_parse_padded(framing->parser, record.text, record.size, &record.value);
+    if (record.problem) {
+        record.type = extent.state == CLOSED ? RECORD_DAMAGED : RECORD_CUT_OFF;
+        return take_broken(framing, record);
+    }
+    if (emit(framing, record))
+        return -1;
+    (is_line ? advance : advance_over_lines)(framing, record.size);
+    return 0;
+}
+
+static int close_list(struct framing *framing)
+{
+    advance(framing, 1);
+    if (--framing->open_lists || !framing->in_envelope)
+        return 0;
+    struct extent rest = { .depth = 1, .last = ']' };
+    if (find_extent(framing, &rest, false))
+        return -1;
+    advance_over_lines(framing, rest.size);
+    framing->in_envelope = false;
+    framing->implied_kind[0] = '\0';
+    return 0;
+}
+
+/* A runtime writes "TIME stdout P" before each piece of a long line, and F before the last.
+ * Return 1 if the line was such a piece, 0 if not, or -1. */
+static int take_piece(struct framing *framing)
+{
+    const char *mark =
+        isdigit((unsigned char)*framing->at) ? memchr(framing->at, ' ', MIN(framing->size, 40)) : NULL;
+    bool last = mark && framing->pieces.len && starts_with(mark, " stdout F ");
+    if (!last && !(mark && starts_with(mark, " stdout P ")))
+        return 0;
+    advance(framing, (size_t)(mark - framing->at) + strlen(" stdout P "));
+    size_t size = rest_of_line(framing);
+    if (framing->pieces.len < LARGEST_RECORD)
+        text_append(&framing->pieces, framing->at, size - (size && framing->at[size - 1] == '\r'));
+    advance(framing, size);
+    if (!last)
+        return 1;
+    struct record record = { .text = text_string(&framing->pieces), .framed = true };
+    if (parser_parse(framing->parser, record.text, &record.value))
+        record.type = RECORD_TEXT;
+    text_reset(&framing->pieces);
+    return emit(framing, record) ? -1 : 1;
+}
+
+/* `kubectl cluster-info dump` puts containers' output, which may be JSON too, between two marks. */
+static int skip_container_log(struct framing *framing)
+{
+    for (;;) {
+        if (want(framing, LOOK_AHEAD))
+            return -1;
+        const char *mark = "==== END logs for";
+        bool last = framing->size == 0 || memmem(framing->at, rest_of_line(framing), mark, strlen(mark));
+        if (skip_line(framing))
+            return -1;
+        if (last || framing->size == 0)
+            return 0;
+        advance_over_lines(framing, 1);
+    }
+}
+
+/* Amid other text, a value is known by a key and its colon: Loki's labels and Fluent Bit's maps have none. */
+static bool opens_value(const char *text, bool framed)
+{
+    if (*text != '{')
+        return starts_with(text, "\"{\\\"");
+    if (!framed)
+        return true;
+    const char *key = text + 1 + strspn(text + 1, " \t");
+    const char *end = *key == '"' ? memchr(key + 1, '"', strnlen(key + 1, LONGEST_KEY)) : NULL;
+    return end && end[1 + strspn(end + 1, " \t")] == ':';
+}
+
+static size_t filler_size(const struct framing *framing)
+{
+    size_t size = 0;
+    if (starts_with(framing->at, BYTE_ORDER_MARK))
+        return strlen(BYTE_ORDER_MARK);
+    for (char byte; size < framing->size && (byte = framing->at[size]) != '\n'; size++)
+        if (byte && byte != ' ' && byte != '\t' && byte != '\r' && byte != '\x1e' &&
+            !(byte == ',' && framing->open_lists))
+            break;
+    return size;
+}
+
+static int step(struct framing *framing)
+{
+    const char *at = framing->at;
+    size_t filler = filler_size(framing);
+    if (filler || *at == '\n') {
+        int status = filler ? 0 : end_line(framing);
+        framing->line += status == 0 && !filler;
+        advance(framing, MAX(filler, 1));
+        return status;
+    }
+    bool first = !framing->touched;
+    framing->touched = true;
+    if (opens_value(at, framing->framed))
+        return take_value(framing, first || (framing->framed && !framing->has_value));
+    if (first && starts_with(at, "==== START logs for"))
+        return skip_container_log(framing);
+    int status = first ? take_piece(framing) : 0;
+    if (status)
+        return MIN(status, 0);
+    if (*at == ']' && framing->open_lists && !framing->framed)
+        return close_list(framing);
+    if (*at == '[' && !framing->framed && strchr("{[]\"", at[1 + strspn(at + 1, BLANKS)])) {
+        advance(framing, 1);
+        return ++framing->open_lists <= DEEPEST_NESTING
+                   ? 0
+                   : error_set(framing->err, "lists nest over %d deep; look for brackets that are not closed",
+                               DEEPEST_NESTING);
+    }
+    framing->has_value &= framing->framed; /* text after a bare value is reported too */
+    framing->framed = true;
+    advance(framing, 1 + strcspn(at + 1, "{\"\n"));
+    return 0;
+}
+
+size_t json_records_read(struct stream *stream, record_visitor *visit, void *context, struct error *err)
+{
+    struct framing framing = { stream, parser_create(), visit, context, err, .line = 1 };
+    framing.at = stream_window(stream, &framing.size);
+    int status;
+    while ((status = want(&framing, LOOK_AHEAD)) == 0 && framing.size && (status = step(&framing)) == 0)
+        continue;
+    status = status ? status : end_line(&framing);
+    if (status == 0 && (framing.open_lists || framing.pieces.len))
+        status =
+            emit(&framing, (struct record){ RECORD_CUT_OFF, .text = "", .problem = "the file is cut off" });
+    parser_destroy(framing.parser);
+    text_release(&framing.pieces);
+    return status ? framing.line : 0;
+}
+
+/* simdjson says what is wrong but not where, so ask Jansson. */
+int record_refuse(struct record *record, struct error *err)
+{
+    if (record->type == RECORD_TEXT || !record->problem)
+        return error_set(
+            err, "not valid JSON: this text is no part of an object; check the brackets, or delete it");
+    json_error_t found;
+    json_t *tree = json_loadb(record->text, record->size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &found);
+    json_decref(tree);
+    if (!tree && json_error_code(&found) == json_error_invalid_utf8)
+        error_format(err, "not UTF-8 text; convert it with iconv, and pipe it in as -");
+    else
+        error_format(err, "not valid JSON: %s; correct it, or save the file again",
+                     tree || !record->size ? record->problem : found.text);
+    record->line += tree ? 0 : (size_t)MAX(found.line, 1) - 1;
+    return -1;
+}
+
+bool starts_json(const char *text)
+{
+    text += starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    const char *inside = text + strspn(text, BLANKS "{[]}");
+    return (*inside == '"' || !*inside) && strcspn(text, "{[") < (size_t)(inside - text) &&
+           !strstr(text, "\n---");
+}

@@ -1,0 +1,198 @@
+#include "format/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/vec.h"
+#include "format/bounds.h"
+#include "format/value.h"
+
+enum { CHUNK_BYTES = 512 * 1024, CHUNKS = 4 };
+
+struct chunk {
+    char *bytes;
+    int size;     /* 0 or less ends the file */
+    off_t offset; /* how much of the file lay before its end */
+};
+
+struct stream {
+    gzFile file; /* NULL if the window has held everything from the start */
+    off_t file_size;
+    const struct progress *progress;
+
+    bool has_thread;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t moved;
+    struct chunk chunks[CHUNKS];
+    size_t filled, taken; /* chunks so far */
+    bool closing;
+
+    struct text window;
+    size_t consumed;
+};
+
+static struct chunk *read_chunk(struct stream *stream)
+{
+    struct chunk *chunk = &stream->chunks[stream->filled % CHUNKS];
+    chunk->size = gzread(stream->file, chunk->bytes, CHUNK_BYTES);
+    chunk->offset = gzoffset(stream->file);
+    return chunk;
+}
+
+static void *decompress(void *argument)
+{
+    struct stream *stream = argument;
+    for (bool more = true; more;) {
+        const struct chunk *chunk = read_chunk(stream);
+        pthread_mutex_lock(&stream->lock);
+        stream->filled++;
+        pthread_cond_signal(&stream->moved);
+        while (stream->filled - stream->taken == CHUNKS && !stream->closing)
+            pthread_cond_wait(&stream->moved, &stream->lock);
+        more = chunk->size > 0 && !stream->closing;
+        pthread_mutex_unlock(&stream->lock);
+    }
+    return NULL;
+}
+
+static void release(struct stream *stream)
+{
+    for (size_t i = 0; i < CHUNKS; i++)
+        free(stream->chunks[i].bytes);
+    if (stream->file)
+        gzclose(stream->file);
+    text_release(&stream->window);
+    free(stream);
+}
+
+static void extend(struct text *window, const char *bytes, size_t size)
+{
+    vec_reserve(*window, window->len + size + PARSER_PADDING + 1);
+    text_append(window, bytes, size);
+    memset(window->at + window->len, 0, PARSER_PADDING + 1);
+}
+
+struct stream *stream_of_bytes(const char *bytes, size_t size)
+{
+    struct stream *stream = NEW(struct stream, 1);
+    extend(&stream->window, bytes, size);
+    return stream;
+}
+
+struct stream *stream_open(const char *path, bool with_thread, const struct progress *progress,
+                           struct error *err)
+{
+    int descriptor = same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    gzFile file = descriptor < 0 || fstat(descriptor, &status) ? NULL : gzdopen(descriptor, "rb");
+    if (!file) {
+        error_format(err, "cannot be read: %s; check the path and its permissions", strerror(errno));
+        return NULL;
+    }
+    gzbuffer(file, CHUNK_BYTES / 4);
+    struct stream *stream = NEW(struct stream, 1);
+    *stream = (struct stream){ .file = file,
+                               .file_size = status.st_size,
+                               .progress = progress,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .moved = PTHREAD_COND_INITIALIZER };
+    for (size_t i = 0; i < CHUNKS; i++)
+        stream->chunks[i].bytes = mem_resize(NULL, CHUNK_BYTES, 1);
+    extend(&stream->window, "", 0);
+    stream->has_thread = with_thread && pthread_create(&stream->thread, NULL, decompress, stream) == 0;
+    return stream;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (stream && stream->has_thread) {
+        pthread_mutex_lock(&stream->lock);
+        stream->closing = true;
+        pthread_cond_signal(&stream->moved);
+        pthread_mutex_unlock(&stream->lock);
+        pthread_join(stream->thread, NULL);
+    }
+    if (stream)
+        release(stream);
+}
+
+/* A cut-off gzip file reads as a clean end until zlib is asked. */
+static int check_end(struct stream *stream, struct error *err)
+{
+    int code;
+    const char *message = gzerror(stream->file, &code);
+    const char *cause = strstr(message, ": ");
+    cause = cause ? cause + 2 : message;
+    if (code == Z_ERRNO)
+        return error_set(err, "cannot be read: %s; check the path and the disk", cause);
+    return code == Z_OK
+               ? 0
+               : error_set(err, "the gzip data is damaged or cut off (%s); copy the file again", cause);
+}
+
+int stream_fill(struct stream *stream, struct error *err)
+{
+    if (!stream->file)
+        return 0;
+    if (!stream->has_thread && stream->filled == stream->taken) {
+        read_chunk(stream);
+        stream->filled++;
+    }
+    pthread_mutex_lock(&stream->lock);
+    while (stream->filled == stream->taken)
+        pthread_cond_wait(&stream->moved, &stream->lock);
+    pthread_mutex_unlock(&stream->lock);
+    const struct chunk *chunk = &stream->chunks[stream->taken % CHUNKS];
+    if (chunk->size <= 0)
+        return check_end(stream, err);
+
+    struct text *window = &stream->window;
+    window->len -= stream->consumed;
+    if (stream->consumed)
+        memmove(window->at, window->at + stream->consumed, window->len);
+    stream->consumed = 0;
+    extend(window, chunk->bytes, (size_t)chunk->size);
+    if (stream->file_size > 0)
+        progress_report(stream->progress, "reading", (double)chunk->offset / (double)stream->file_size);
+
+    pthread_mutex_lock(&stream->lock);
+    stream->taken++;
+    pthread_cond_signal(&stream->moved);
+    pthread_mutex_unlock(&stream->lock);
+    return 1;
+}
+
+int stream_fill_all(struct stream *stream, struct error *err)
+{
+    int status = 1;
+    while (status > 0 && stream->window.len <= (size_t)LARGEST_TABLE_MIB << 20)
+        status = stream_fill(stream, err);
+    return status > 0 ? error_set(err, "the file is over %d MiB; split it", LARGEST_TABLE_MIB) : status;
+}
+
+struct stream *stream_open_whole(const char *path, struct error *err)
+{
+    static const struct progress unwatched = { 0 };
+    struct stream *stream = stream_open(path, false, &unwatched, err);
+    if (stream && stream_fill_all(stream, err) == 0)
+        return stream;
+    stream_close(stream);
+    error_prepend(err, "%s", path);
+    return NULL;
+}
+
+const char *stream_window(const struct stream *stream, size_t *size)
+{
+    *size = stream->window.len - stream->consumed;
+    return stream->window.at + stream->consumed;
+}
+
+void stream_consume(struct stream *stream, size_t size)
+{
+    stream->consumed += size;
+}

@@ -1,0 +1,96 @@
+#include "input/history/admission.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+void admission_init(struct admission *admission, struct trace *trace, struct decoder *decoder)
+{
+    static const struct priority_class cluster_critical = { .value = 2000000000 };
+    static const struct priority_class node_critical = { .value = 2000001000 };
+    *admission = (struct admission){ .trace = trace, .decoder = decoder };
+    map_set_pointer(&admission->classes, catalog_intern(&trace->catalog, "system-cluster-critical"),
+                    &cluster_critical);
+    map_set_pointer(&admission->classes, catalog_intern(&trace->catalog, "system-node-critical"),
+                    &node_critical);
+    EACH (version, trace->history.versions) {
+        const struct object *object = version->object;
+        if (kind_is_workload(object->kind))
+            map_set_pointer(&admission->latest, key_pair(object->kind, object->id), version);
+        if (object->kind == KIND_OTHER &&
+            is_one_of(catalog_text(&trace->catalog, version->write->type), DEFAULTING_TYPES))
+            admission_note_defaults(admission, version);
+        if (object->kind != KIND_PRIORITY_CLASS)
+            continue;
+        map_set_pointer(&admission->classes, object->name, object->priority_class);
+        if (object->priority_class->global_default)
+            map_set_pointer(&admission->classes, 0, object->priority_class);
+    }
+}
+
+void admission_release(struct admission *admission)
+{
+    map_release(&admission->classes);
+    map_release(&admission->latest);
+    map_release(&admission->defaulted);
+    vec_release(admission->defaults);
+}
+
+const struct version *admission_workload(const struct admission *admission, enum kind kind, sym namespace,
+                                         sym name)
+{
+    return map_pointer(&admission->latest,
+                       key_pair(kind, catalog_find(&admission->trace->catalog, kind, namespace, name)));
+}
+
+const struct shape *admit(struct admission *admission, struct shape_parts parts)
+{
+    const struct pod_spec *spec = decode_pod_spec(admission->decoder, parts.spec);
+    if (!spec->has_priority) /* a server has not seen it */
+        parts.spec = admission_with_defaults(admission, parts.namespace, parts.spec);
+    const struct priority_class *class =
+        spec->has_priority ? NULL : map_pointer(&admission->classes, spec->priority_class);
+    parts.priority = class ? class->value : spec->priority;
+    parts.never_preempts = spec->never_preempts || (class && class->never_preempts);
+    if (!class && !spec->has_priority && spec->priority_class)
+        notes_count(&admission->trace->history_notes, NOTE_WARNING,
+                    catalog_text(&admission->trace->catalog, spec->priority_class),
+                    "pods or templates name a PriorityClass that is not in the input, and get priority 0; "
+                    "give the class beside them");
+    return decode_shape(admission->decoder, &parts);
+}
+
+/* Without the owner's body, its selector is taken to be the labels that all its pods share. */
+static sym guess_selector(struct admission *admission, const struct write *pod)
+{
+    struct catalog *catalog = &admission->trace->catalog;
+    uint64_t key = key_pair(MEMO_GUESSED_SELECTOR, pod->pod_labels);
+    if (map_get(&catalog->decoded, key))
+        return (sym)map_get(&catalog->decoded, key);
+    json_t *shared = json_object();
+    const struct labels *labels = catalog_labels(catalog, pod->pod_labels);
+    EACH (label, *labels)
+        if (!is_one_of(catalog_text(catalog, label->key),
+                       POD_NAME_LABEL " apps.kubernetes.io/pod-index controller-revision-hash"))
+            json_object_set_new(shared, catalog_text(catalog, label->key),
+                                json_string(catalog_text(catalog, label->value)));
+    sym selector = decode_intern(admission->decoder, json_pack("{so}", "matchLabels", shared));
+    map_set(&catalog->decoded, key, selector);
+    notes_add(&admission->trace->history_notes, NOTE_GUESS, 1,
+              catalog_full_name(catalog, pod->namespace, pod->owner_name).text,
+              "owners' selectors, which default spreading uses, are taken from their pods' labels");
+    return selector;
+}
+
+const struct shape *admit_pod(struct admission *admission, const struct write *pod)
+{
+    struct shape_parts parts = { .namespace = pod->namespace,
+                                 .labels = pod->pod_labels,
+                                 .spec = pod->pod_spec };
+    const char *owner_kind = catalog_text(&admission->trace->catalog, pod->owner_kind);
+    if (is_one_of(owner_kind, "ReplicaSet StatefulSet ReplicationController")) {
+        const struct version *owner =
+            admission_workload(admission, kind_named(owner_kind), pod->namespace, pod->owner_name);
+        parts.owner_selector = owner ? owner->object->workload->selector : guess_selector(admission, pod);
+    }
+    return admit(admission, parts);
+}

@@ -1,0 +1,308 @@
+/* capture.c - what podsim keeps of a Kubernetes object */
+#include "base/hash.h"
+#include "decode/gpu_annotations.h"
+#include "input/objects/reader.h"
+
+struct pair {
+    const char *key;
+    struct value value;
+};
+
+/* The canonical JSON of what the schema keeps.  A log shows one spec again and again, so a value that was
+ * seen before is not checked again, unless it has unknown fields to count.  Jansson is slower still, and sees
+ * only what differs in the kept part. */
+static sym keep(struct reader *reader, struct value value, const struct field *field)
+{
+    struct decoder *decoder = &reader->decoder;
+    struct map *memo = &decoder->catalog->decoded;
+    struct notes unknown = { 0 };
+    uint64_t digest = 0;
+    uint64_t as_written = hash_mix((uintptr_t)field->fields, value_fingerprint(value));
+    sym kept = (sym)map_get(&reader->seen, as_written);
+    if (kept || decoder->failed)
+        return kept;
+    decoder->failed = schema_check(value, field, &digest, &unknown, decoder->err) != 0;
+    uint64_t key = hash_mix(MEMO_CANONICAL, digest);
+    if (!decoder->failed && !map_get(memo, key))
+        map_set(memo, key, decode_intern(decoder, schema_copy(value, field)));
+    kept = decoder->failed ? 0 : (sym)map_get(memo, key);
+    if (unknown.len == 0)
+        map_set(&reader->seen, as_written, kept);
+    notes_merge(&reader->trace->reading_notes, &unknown);
+    notes_release(&unknown);
+    return kept;
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp(((const struct pair *)a)->key, ((const struct pair *)b)->key);
+}
+
+static sym write_labels(struct decoder *decoder, struct value labels)
+{
+    VEC(struct pair) pairs = { 0 };
+    struct text text = { 0 };
+    EACH_CHILD (label, labels)
+        vec_push(pairs, (struct pair){ label.key, label.value });
+    vec_sort(pairs, by_key);
+    EACH (pair, pairs) {
+        struct brief room;
+        const char *value = value_scalar(pair->value, &room);
+        if (!*pair->key || strpbrk(pair->key, ",=") || strchr(value, ',') ||
+            value_type(pair->value) >= VALUE_LIST)
+            decode_fail(decoder, pair->key,
+                        "the label \"%s\" is not valid; use letters, digits, -, _ and . in its key and value",
+                        pair->key);
+        text_format(&text, "%s%s=%s", text.len ? "," : "", pair->key, value);
+    }
+    sym symbol = catalog_intern(decoder->catalog, text_string(&text));
+    text_release(&text);
+    vec_release(pairs);
+    return symbol;
+}
+
+static sym keep_labels(struct decoder *decoder, struct value metadata)
+{
+    struct value labels = value_at(metadata, "labels");
+    if (value_type(labels) != VALUE_OBJECT) {
+        if (value_exists(labels))
+            decode_fail(decoder, "labels", "metadata.labels has the wrong form; write it as keys and values");
+        return 0;
+    }
+    uint64_t key = hash_mix(MEMO_LABELS, value_fingerprint(labels));
+    if (!map_get(&decoder->catalog->decoded, key))
+        map_set(&decoder->catalog->decoded, key, write_labels(decoder, labels));
+    return (sym)map_get(&decoder->catalog->decoded, key);
+}
+
+bool annotation_is_kept(const char *key)
+{
+    static const char *const marks[] = { "podsim/",
+                                         "scheduling.",
+                                         "sla-waiting-time",
+                                         "alibabacloud.com/gpu-",
+                                         "volcano.sh/",
+                                         "kueue.x-k8s.io/",
+                                         "yunikorn.apache.org/",
+                                         "descheduler.",
+                                         "cluster-autoscaler.",
+                                         "karpenter.sh/do-not",
+                                         "koordinator.sh/",
+                                         "pod-deletion-cost",
+                                         "kubernetes.io/config.mirror",
+                                         "kubernetes.io/selected-node" };
+    for (size_t i = 0; i < ARRAY_LEN(marks); i++)
+        if (strstr(key, marks[i]))
+            return true;
+    return false;
+}
+
+static sym write_annotations(struct decoder *decoder, struct value annotations)
+{
+    json_t *kept = NULL;
+    EACH_CHILD (annotation, annotations) {
+        const char *key = annotation.key;
+        struct brief room;
+        if (starts_with(key, "podsim/") && !is_one_of(key + strlen("podsim/"), OUR_ANNOTATIONS))
+            decode_fail(decoder, key, UNKNOWN_ANNOTATION, key);
+        if (annotation_is_kept(key)) {
+            kept = kept ? kept : json_object();
+            json_object_set_new(kept, key, json_string(value_scalar(annotation.value, &room)));
+        }
+    }
+    return kept ? decode_intern(decoder, kept) : 0;
+}
+
+static sym keep_annotations(struct reader *reader, struct value metadata)
+{
+    struct value annotations = value_at(metadata, "annotations");
+    uint64_t as_written = value_fingerprint(annotations);
+    if (value_exists(annotations) && value_type(annotations) != VALUE_OBJECT)
+        decode_fail(&reader->decoder, "annotations",
+                    "metadata.annotations has the wrong form; write it as keys and values");
+    if (map_index(&reader->seen, as_written) == NONE)
+        map_set_index(&reader->seen, as_written, write_annotations(&reader->decoder, annotations));
+    return map_index(&reader->seen, as_written);
+}
+
+int capture_duration(struct reader *reader, struct value annotations, const char *key, usec *out)
+{
+    struct value value = value_get(annotations, key);
+    struct brief room;
+    struct error err;
+    if (value_exists(value) && duration_parse(value_scalar(value, &room), out, &err))
+        decode_fail(&reader->decoder, key, "%s: %s", key, err.message);
+    return reader->decoder.failed ? -1 : 0;
+}
+
+static usec time_at(struct value from, const char *path)
+{
+    usec time;
+    return timestamp_parse(text_at(from, path), &time) ? time : NEVER;
+}
+
+static void capture_run_time(struct reader *reader, struct write *write, struct value metadata)
+{
+    struct value annotations = value_at(metadata, "annotations");
+    capture_duration(reader, annotations, KWOK_DELAY, &write->duration);
+    capture_duration(reader, annotations, "podsim/duration", &write->duration);
+}
+
+static void capture_template(struct reader *reader, struct write *write, struct value template,
+                             const char *place)
+{
+    struct decoder *decoder = &reader->decoder;
+    struct value metadata = value_at(template, "metadata");
+    write->pod_labels = keep_labels(decoder, metadata);
+    write->pod_annotations = keep_annotations(reader, metadata);
+    write->pod_spec = keep(reader, value_at(template, "spec"), &(struct field)OBJECT(place, pod_spec_fields));
+    write->pod_spec = spec_with_gpus(decoder, write->pod_spec, write->pod_annotations);
+    write->node = decode_symbol(decoder, template, "spec.nodeName");
+    capture_run_time(reader, write, metadata);
+    if (!decoder->failed)
+        decode_pod_spec(decoder, write->pod_spec);
+}
+
+static void capture_owner(struct decoder *decoder, struct write *write, struct value metadata)
+{
+    EACH_CHILD (owner, value_at(metadata, "ownerReferences")) {
+        const char *kind = text_at(owner.value, "kind");
+        const char *version = text_at(owner.value, "apiVersion");
+        int group_size = (int)strcspn(version, "/");
+        if (write->owner_kind && !value_flag(value_at(owner.value, "controller")))
+            continue;
+        write->owner_name = decode_symbol(decoder, owner.value, "name");
+        if (memchr(version, '.', (size_t)group_size))
+            write->owner_kind =
+                symbols_format(&decoder->catalog->symbols, "%s.%.*s", kind, group_size, version);
+        else
+            write->owner_kind = catalog_intern(decoder->catalog, kind);
+    }
+}
+
+static void capture_condition(struct reader *reader, struct write *write, struct value condition)
+{
+    const char *type = text_at(condition, "type");
+    const char *reason = text_at(condition, "reason");
+    bool holds = same(text_at(condition, "status"), "True");
+    if (same(type, "PodScheduled") && holds)
+        write->scheduled = time_at(condition, "lastTransitionTime");
+    else if (same(type, "PodScheduled"))
+        write->message = decode_symbol(&reader->decoder, condition, "message");
+    else if (same(type, "DisruptionTarget") && holds &&
+             is_one_of(reason, "PreemptionByScheduler PreemptionByKubeScheduler"))
+        write->flags |= WRITE_PREEMPTED;
+    else if (same(type, "DisruptionTarget") && holds &&
+             is_one_of(reason, "DeletionByTaintManager DeletionByPodGC"))
+        write->flags |= WRITE_NODE_LOST;
+}
+
+static void capture_containers(struct reader *reader, struct write *write, struct value statuses)
+{
+    EACH_CHILD (container, statuses) {
+        struct value state = value_at(container.value, "state");
+        usec finished = time_at(state, "terminated.finishedAt");
+        usec started = MIN(time_at(state, "running.startedAt"), time_at(state, "terminated.startedAt"));
+        if (finished != NEVER && finished > 0 && (write->finished == NEVER || finished > write->finished))
+            write->finished = finished;
+        if (started > 0 && value_integer(value_at(container.value, "restartCount"), 0) == 0)
+            write->started = MIN(write->started, started);
+        if (!write->reason)
+            write->reason = decode_symbol(&reader->decoder, state, "waiting.reason");
+    }
+}
+
+void capture_pod_status(struct reader *reader, struct write *write, struct value pod)
+{
+    struct value status = value_at(pod, "status");
+    write->phase = (uint8_t)(1 + word_index("Pending Running Succeeded Failed", text_at(status, "phase")));
+    write->nominated = decode_symbol(&reader->decoder, status, "nominatedNodeName");
+    write->reason = decode_symbol(&reader->decoder, status, "reason");
+    capture_containers(reader, write, value_at(status, "containerStatuses"));
+    if (write->started == NEVER)
+        write->started = time_at(status, "startTime");
+    EACH_CHILD (condition, value_at(status, "conditions")) {
+        capture_condition(reader, write, condition.value);
+        bool ready = same(text_at(condition.value, "type"), "Ready");
+        if (ready && write->phase >= PHASE_SUCCEEDED && write->finished == NEVER)
+            write->finished = time_at(condition.value, "lastTransitionTime");
+    }
+}
+
+static void capture_deletion(struct write *write, struct value metadata)
+{
+    usec deadline = time_at(metadata, "deletionTimestamp");
+    if (deadline == NEVER)
+        return;
+    int64_t grace = value_integer(value_at(metadata, "deletionGracePeriodSeconds"), 0);
+    write->deleted = deadline - MAX(0, MIN(grace, LONGEST / SECOND)) * SECOND;
+    if (grace == 0 && value_length(value_at(metadata, "finalizers")) == 0)
+        write->flags |= WRITE_GONE;
+}
+
+static void capture_workload(struct reader *reader, struct write *write, struct value object)
+{
+    struct value template = value_at(object, "spec.template");
+    capture_run_time(reader, write, value_at(object, "metadata"));
+    capture_template(reader, write, template, "spec.template.spec");
+    /* Leaving the hash out gives a Deployment and its ReplicaSet the same revision. */
+    write->revision = value_digest(template, "pod-template-hash");
+    EACH_CHILD (condition, value_at(object, "status.conditions"))
+        if (write->kind == KIND_JOB && is_one_of(text_at(condition.value, "type"), "Complete Failed") &&
+            same(text_at(condition.value, "status"), "True"))
+            write->phase =
+                same(text_at(condition.value, "type"), "Complete") ? PHASE_SUCCEEDED : PHASE_FAILED;
+}
+
+int capture_object(struct reader *reader, struct write *write, const struct api_kind *kind,
+                   struct value object)
+{
+    struct decoder *decoder = &reader->decoder;
+    struct value metadata = value_at(object, "metadata");
+    struct brief room;
+    const char *uid = text_at(metadata, "uid");
+    write->flags |= WRITE_WHOLE;
+    write->uid = *uid ? hash_text(uid) : 0;
+    write->version = strtoull(value_scalar(value_at(metadata, "resourceVersion"), &room), NULL, 10);
+    write->created = time_at(metadata, "creationTimestamp");
+    const char *name = value_scalar(value_at(metadata, "name"), &room);
+    if (*name && !same(name, catalog_text(decoder->catalog, write->name)))
+        write->name = catalog_intern(decoder->catalog, name);
+    if (kind->namespaced && !write->namespace) {
+        const char *namespace = value_scalar(value_at(metadata, "namespace"), &room);
+        write->namespace = catalog_intern(decoder->catalog, *namespace ? namespace : "default");
+    }
+    capture_owner(decoder, write, metadata);
+    capture_deletion(write, metadata);
+    if (kind->kind == KIND_POD) {
+        capture_template(reader, write, object, "spec");
+        capture_pod_status(reader, write, object);
+    } else {
+        write->labels = keep_labels(decoder, metadata);
+        write->annotations = keep_annotations(reader, metadata);
+        write->body = keep(reader, object, &(struct field)OBJECT("", kind->fields));
+        decode_body(decoder, kind->kind, write->body);
+        if (kind_is_workload(kind->kind))
+            capture_workload(reader, write, object);
+    }
+    if (!decoder->failed)
+        return 0;
+    return error_place(decoder->err, "%s %s", kind->name,
+                       catalog_full_name(decoder->catalog, write->namespace, write->name).text);
+}
+
+struct write capture_blank(struct reader *reader, const struct api_kind *kind, enum source source)
+{
+    struct write write = write_blank(source);
+    write.kind = (uint8_t)kind->kind;
+    if (kind->kind == KIND_OTHER)
+        write.type =
+            symbols_format(&reader->trace->catalog.symbols, "%s%s%s", kind->name,
+                           strchr(kind->group, '.') ? "." : "", strchr(kind->group, '.') ? kind->group : "");
+    return write;
+}
+
+void reader_note(struct reader *reader, enum note_kind kind, const char *example, const char *text)
+{
+    notes_add(&reader->trace->reading_notes, kind, 1, example, text);
+}

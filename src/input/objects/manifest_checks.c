@@ -1,0 +1,125 @@
+/* manifest_checks.c - the slips of people who write manifests, which would otherwise pass in silence */
+#include <strings.h>
+
+#include "decode/batch_objects.h"
+#include "input/objects/reader.h"
+
+#define METADATA_KEYS                                                                                        \
+    "name generateName namespace labels annotations uid resourceVersion generation creationTimestamp "       \
+    "deletionTimestamp deletionGracePeriodSeconds ownerReferences finalizers managedFields selfLink "        \
+    "clusterName"
+#define NODE_STATUS_KEYS                                                                                     \
+    "allocatable capacity images conditions addresses daemonEndpoints nodeInfo phase volumesInUse "          \
+    "volumesAttached config runtimeHandlers features declaredFeatures"
+
+/* The schemas look only inside the parts that they keep, so a field that is indented too little escapes them.
+ */
+static void check_keys(struct reader *reader, struct value object, const char *place, const char *keys)
+{
+    EACH_CHILD (member, object)
+        if (!is_one_of(member.key, keys) && !starts_with(member.key, "x-"))
+            notes_count(&reader->trace->reading_notes, NOTE_WARNING, "", UNKNOWN_FIELD_NOTE("%s%s"), place,
+                        member.key);
+}
+
+static void check_metadata(struct reader *reader, struct value holder, const char *place)
+{
+    check_keys(reader, value_at(holder, "metadata"), place, METADATA_KEYS);
+    EACH_CHILD (label, value_at(holder, "metadata.labels"))
+        if (starts_with(label.key, "podsim/") && is_one_of(label.key + strlen("podsim/"), OUR_ANNOTATIONS))
+            decode_fail(&reader->decoder, label.key, "%s is a label here; move it to the annotations",
+                        label.key);
+    EACH_CHILD (annotation, value_at(holder, "metadata.annotations"))
+        if (strncasecmp(annotation.key, "podsim", strlen("podsim")) == 0 &&
+            !starts_with(annotation.key, "podsim/"))
+            decode_fail(&reader->decoder, annotation.key, UNKNOWN_ANNOTATION, annotation.key);
+}
+
+static void check_outline(struct reader *reader, enum kind kind, struct value object)
+{
+    struct value template = value_at(object, "spec.template");
+    check_metadata(reader, object, "metadata.");
+    if (kind != KIND_OTHER && kind != KIND_PRIORITY_CLASS)
+        check_keys(reader, object, "", "apiVersion kind metadata spec status");
+    if (kind == KIND_NODE)
+        check_keys(reader, value_at(object, "status"), "status.", NODE_STATUS_KEYS);
+    if (kind_is_workload(kind)) {
+        check_keys(reader, template, "spec.template.", "metadata spec");
+        check_metadata(reader, template, "spec.template.metadata.");
+    }
+}
+
+static void check_template(struct reader *reader, struct value object)
+{
+    EACH_CHILD (annotation, value_at(object, "spec.template.metadata.annotations"))
+        if (starts_with(annotation.key, "podsim/") && !same(annotation.key, "podsim/duration") &&
+            is_one_of(annotation.key + strlen("podsim/"), TIMING_ANNOTATIONS))
+            decode_fail(&reader->decoder, annotation.key,
+                        "%s is on the pod template; move it to the workload's own annotations",
+                        annotation.key);
+}
+
+static void check_gang(struct reader *reader, const struct write *write, struct value annotations)
+{
+    struct decoder *decoder = &reader->decoder;
+    struct value minimum = value_get(annotations, "podsim/gang-minimum");
+    const struct workload_spec *job =
+        write->kind == KIND_JOB ? decode_body(decoder, KIND_JOB, write->body) : NULL;
+    int32_t most = job && job->replicas ? job->replicas : MOST_REPLICAS;
+    most = job && job->completions > 0 ? MIN(most, job->completions) : most;
+    struct brief room;
+    int64_t count;
+    usec estimate;
+    if (value_exists(minimum) &&
+        (!parse_integer(value_scalar(minimum, &room), &count) || count < 1 || count > most))
+        decode_fail(decoder, "podsim/gang-minimum",
+                    "podsim/gang-minimum is \"%s\"; write a whole number from 1 to %d%s",
+                    value_scalar(minimum, &room), most,
+                    job ? ", or raise the Job's parallelism and completions" : "");
+    capture_duration(reader, annotations, "podsim/estimate", &estimate);
+}
+
+static void check_selector(struct reader *reader, const struct write *write)
+{
+    struct decoder *decoder = &reader->decoder;
+    const struct workload_spec *spec =
+        kind_is_workload(write->kind) ? decode_body(decoder, write->kind, write->body) : NULL;
+    if (!spec || !spec->selector)
+        return;
+    struct selector selector = decode_selector(decoder, decode_json(decoder, spec->selector));
+    notes_add(&reader->trace->reading_notes, NOTE_WARNING,
+              !selector_matches(&selector, catalog_labels(decoder->catalog, write->pod_labels)),
+              catalog_text(decoder->catalog, write->name),
+              "workloads' selectors do not match their templates' labels, which a cluster would refuse");
+}
+
+/* A scheduler reads only taints, and the node controller that would add one is not modelled. */
+static void check_readiness(struct reader *reader, const struct write *write, struct value node)
+{
+    bool unready = false;
+    EACH_CHILD (condition, value_at(node, "status.conditions"))
+        unready |= same(text_at(condition.value, "type"), "Ready") &&
+                   !value_flag(value_at(condition.value, "status")) &&
+                   !same(text_at(condition.value, "status"), "True");
+    EACH_CHILD (taint, value_at(node, "spec.taints"))
+        unready &= !is_one_of(text_at(taint.value, "key"),
+                              "node.kubernetes.io/not-ready node.kubernetes.io/unreachable");
+    notes_add(&reader->trace->reading_notes, NOTE_WARNING, unready,
+              catalog_text(&reader->trace->catalog, write->name),
+              "nodes are not Ready and yet take pods; give them the taint node.kubernetes.io/not-ready");
+}
+
+int check_manifest(struct reader *reader, const struct write *write, struct value object)
+{
+    if (write->created == NEVER) { /* a server has not seen it */
+        check_outline(reader, write->kind, object);
+        check_batch_object(&reader->decoder, write);
+    }
+    if (write->kind == KIND_NODE)
+        check_readiness(reader, write, object);
+    check_selector(reader, write);
+    check_template(reader, object);
+    check_gang(reader, write, value_at(object, "metadata.annotations"));
+    check_gang(reader, write, value_at(object, "spec.template.metadata.annotations"));
+    return reader->decoder.failed ? -1 : 0;
+}

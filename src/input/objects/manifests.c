@@ -1,0 +1,178 @@
+/* manifests.c - objects that stand alone: scenarios with podsim's annotations, and inventories
+ *
+ * What has a creationTimestamp was found in a cluster, unless podsim/at gives it a time of its own. */
+#include <ctype.h>
+#include <strings.h>
+
+#include "format/bounds.h"
+#include "input/objects/reader.h"
+
+struct schedule {
+    usec at, until, drain;
+    int64_t copies; /* -1 without podsim/count: one, under its own name */
+};
+
+static int read_schedule(struct reader *reader, struct value annotations, enum kind kind,
+                         struct schedule *schedule)
+{
+    struct decoder *decoder = &reader->decoder;
+    struct value count = value_get(annotations, "podsim/count");
+    struct brief room;
+    *schedule = (struct schedule){ NEVER, NEVER, NEVER, -1 };
+    capture_duration(reader, annotations, "podsim/at", &schedule->at);
+    capture_duration(reader, annotations, "podsim/until", &schedule->until);
+    capture_duration(reader, annotations, "podsim/drain", &schedule->drain);
+    if (value_exists(count) && (!parse_integer(value_scalar(count, &room), &schedule->copies) ||
+                                schedule->copies < 0 || schedule->copies > MOST_COPIES))
+        decode_fail(decoder, "podsim/count", "podsim/count is \"%s\"; write a whole number from 0 to %d",
+                    value_scalar(count, &room), MOST_COPIES);
+    if (!decoder->failed && schedule->copies > 0 && (reader->copies += schedule->copies) > MOST_COPIES)
+        decode_fail(decoder, "podsim/count",
+                    "with podsim/count the input has over %d copies; ask for the pods "
+                    "through Jobs, which make them as they are needed",
+                    MOST_COPIES);
+    if (schedule->at != NEVER && MIN(schedule->until, schedule->drain) < schedule->at)
+        decode_fail(decoder, "podsim/at",
+                    "podsim/until or podsim/drain is before podsim/at; all count from the trace's start, so "
+                    "write a later time");
+    if (schedule->drain != NEVER && kind != KIND_NODE)
+        decode_fail(decoder, "podsim/drain",
+                    "podsim/drain is for nodes; to delete this object, write podsim/until");
+    return decoder->failed ? -1 : 0;
+}
+
+void add_later(struct reader *reader, const struct write *object, enum verb verb, usec time)
+{
+    if (time == NEVER)
+        return;
+    struct write write = write_blank(SOURCE_MANIFEST);
+    write.time = write.received = time;
+    write.created = object->time;
+    write.id = ++reader->position;
+    write.verb = (uint8_t)verb;
+    write.flags = verb == VERB_DELETE ? WRITE_GONE : 0;
+    write.kind = object->kind;
+    write.type = object->type;
+    write.namespace = object->namespace;
+    write.name = object->name;
+    vec_push(reader->trace->writes, write);
+}
+
+static int add_copies(struct reader *reader, const struct write *original, const struct schedule *schedule,
+                      struct value object)
+{
+    struct catalog *catalog = &reader->trace->catalog;
+    for (int64_t copy = 0; copy < (schedule->copies < 0 ? 1 : schedule->copies); copy++) {
+        struct write write = *original;
+        if (schedule->copies >= 0) {
+            write.name = symbols_format(&catalog->symbols, "%s-%lld", catalog_text(catalog, write.name),
+                                        (long long)copy);
+            write.uid = 0;
+        }
+        if (write.source == SOURCE_MANIFEST && same(catalog_text(catalog, write.type), "CronJob")) {
+            if (read_cron_job(reader, &write, object))
+                return error_place(reader->decoder.err, "CronJob %s", catalog_text(catalog, write.name));
+            continue;
+        }
+        /* Every kubelet sets this label, and rules about hosts would pass in silence without it. */
+        if (write.kind == KIND_NODE &&
+            (schedule->copies >= 0 ||
+             labels_get(catalog_labels(catalog, write.labels), catalog->hostname_key) == NONE))
+            write.labels =
+                catalog_labels_with(catalog, write.labels, HOSTNAME_LABEL, catalog_text(catalog, write.name));
+        if (write.source == SOURCE_MANIFEST)
+            write.id = ++reader->position;
+        vec_push(reader->trace->writes, write);
+        add_later(reader, &write, VERB_DRAIN, schedule->drain);
+        add_later(reader, &write, VERB_DELETE, schedule->until);
+    }
+    return 0;
+}
+
+static int skip(struct reader *reader, struct value object, const char *kind)
+{
+    const struct api_kind *alike = api_kind_like(kind);
+    const char *name = text_at(object, "metadata.name");
+    /* Somebody else's kind may be spelt almost as one of ours. */
+    if (alike && !same(alike->name, kind) && strchr(text_at(object, "apiVersion"), '.') &&
+        !kind_of_object(object, alike->name))
+        alike = NULL;
+    const char *ending = kind + strlen(kind) - MIN(strlen(kind), strlen("List"));
+    if (strcasecmp(ending, "List") == 0 && value_exists(value_at(object, "items"))) {
+        error_format(reader->decoder.err, "the kind \"%s\" is unknown; write it as in List or NodeList",
+                     kind);
+        return error_blame(reader->decoder.err, kind);
+    }
+    bool well_formed = true;
+    for (const char *letter = kind; *letter; letter++)
+        well_formed &= isalnum((unsigned char)*letter) || *letter == '-';
+    if (alike ? !same(alike->name, kind) : !well_formed) {
+        error_format(reader->decoder.err, "the kind \"%s\" is unknown; write %s", kind,
+                     alike ? alike->name : "it in ASCII letters, without spaces");
+        return error_blame(reader->decoder.err, kind);
+    }
+    if (same(kind, "KubeSchedulerConfiguration") ||
+        (same(kind, "Policy") && !strchr(text_at(object, "apiVersion"), '.')))
+        notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
+                  "policies are among the input, where they have no effect; give one with -p");
+    else if (alike || value_exists(value_at(object, "spec.template")))
+        notes_count(&reader->trace->reading_notes, NOTE_WARNING, name,
+                    "objects of kind %s (%s) are not modelled, and make no pods", kind,
+                    text_at(object, "apiVersion"));
+    else
+        notes_count(&reader->trace->reading_notes, NOTE_SKIPPED, name,
+                    "objects of kind %s, which a trace does not need", kind);
+    return 0;
+}
+
+const struct api_kind *kind_of_object(struct value object, const char *kind)
+{
+    const char *version = text_at(object, "apiVersion");
+    char group[128];
+    snprintf(group, sizeof group, "%.*s", (int)strcspn(version, "/"), version);
+    /* Only a group with a domain is somebody else's; a built-in kind is known by its name alone. */
+    return api_kind_named(kind, strchr(group, '.') ? group : NULL);
+}
+
+int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
+{
+    struct error *err = reader->decoder.err;
+    const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
+    reader->recognised++;
+    const struct api_kind *kind = kind_of_object(object, kind_text);
+    if (!kind)
+        return skip(reader, object, kind_text);
+
+    struct write write = capture_blank(reader, kind, SOURCE_MANIFEST);
+    struct schedule schedule;
+    if (capture_object(reader, &write, kind, object))
+        return -1;
+    if (!write.name && *text_at(object, "metadata.generateName"))
+        write.name =
+            symbols_format(&reader->trace->catalog.symbols, "%s%llu",
+                           text_at(object, "metadata.generateName"), (unsigned long long)reader->position);
+    if (!write.name)
+        return error_set(err, "this %s has no name; give it metadata.name", kind->name);
+    if (check_manifest(reader, &write, object) ||
+        read_schedule(reader, value_at(object, "metadata.annotations"), kind->kind, &schedule))
+        return error_place(err, "%s %s", kind->name, catalog_text(&reader->trace->catalog, write.name));
+
+    const char *created = text_at(object, "metadata.creationTimestamp");
+    if (*created && write.created == NEVER) {
+        error_format(err, "creationTimestamp is \"%.60s\"; write it as in 2026-01-31T12:00:00Z", created);
+        return error_blame(err, created);
+    }
+    if (write.created != NEVER && schedule.at == NEVER) {
+        write.source = SOURCE_INVENTORY;
+        write.time = write.created;
+        write.id = write.version;
+    } else {
+        write.time = schedule.at == NEVER ? 0 : schedule.at;
+        write.created = write.scheduled = write.started = write.finished = NEVER;
+        write.deleted = schedule.until;
+        write.uid = 0;
+    }
+    write.received = write.time;
+    write.flags &= (uint8_t)~WRITE_GONE;
+    return add_copies(reader, &write, &schedule, object);
+}

@@ -1,0 +1,139 @@
+/* patch_keep.c - a patch goes through the same list of allowed fields as an object, so no secret is stored */
+#include "base/hash.h"
+#include "input/objects/patch.h"
+
+static const struct field metadata_field =
+    OBJECT("metadata", FIELDS(MAP("labels"), MAP("annotations"), DROP("*")));
+static const struct field pod_spec_field = OBJECT("spec", pod_spec_fields);
+static const struct field template_field = OBJECT("template", FIELDS(DROP("*")));
+static const struct field scalar_field = TEXT("");
+
+static bool is_list(const struct field *field)
+{
+    return field->type == FIELD_TEXTS || field->type == FIELD_OBJECTS || field->type == FIELD_SOME_OBJECTS;
+}
+
+/* The field under `key`, which in a list is any.  Its type is FIELD_END if it is not kept. */
+static struct field field_below(const struct api_kind *kind, const struct field *parent, const char *key)
+{
+    static const struct field dropped = DROP("");
+    bool is_root = parent->fields == kind->fields && !*parent->name;
+    bool is_pod = parent->fields == template_field.fields || (is_root && kind->kind == KIND_POD);
+    if (is_list(parent))
+        return parent->fields ? (struct field)OBJECT("item", parent->fields) : scalar_field;
+    if (parent->type == FIELD_MAP)
+        return !same(parent->name, "annotations") || annotation_is_kept(key) ? scalar_field : dropped;
+    if (parent->type != FIELD_OBJECT)
+        return dropped;
+    if ((is_root || is_pod) && same(key, "metadata"))
+        return metadata_field;
+    if (is_pod && same(key, "spec"))
+        return pod_spec_field;
+    if (kind_is_workload(kind->kind) && same(parent->name, "spec") && same(key, "template"))
+        return template_field;
+    const struct field *field = parent->fields;
+    while (field->type != FIELD_END && !same(field->name, key))
+        field++;
+    return *field;
+}
+
+/* NULL if nothing of it is kept. */
+static json_t *filter(const struct api_kind *kind, const struct field *field, struct value value)
+{
+    enum value_type type = value_type(value);
+    if (field->type == FIELD_END)
+        return NULL;
+    if (type == VALUE_ABSENT)
+        return json_null();
+    if (field->type == FIELD_ANY || (type < VALUE_LIST && field->type <= FIELD_FLAG))
+        return schema_copy(value, &(struct field)ANY(""));
+    if (type < VALUE_LIST || (type == VALUE_LIST) != is_list(field))
+        return NULL;
+    json_t *kept = type == VALUE_LIST ? json_array() : json_object();
+    EACH_CHILD (child, value) {
+        struct field below = same(child.key, "$patch") ? scalar_field : field_below(kind, field, child.key);
+        if (type == VALUE_LIST)
+            json_array_append_new(kept, filter(kind, &below, child.value));
+        else
+            json_object_set_new(kept, child.key, filter(kind, &below, child.value));
+    }
+    if (type == VALUE_LIST || json_object_size(kept) || value_length(value) == 0)
+        return kept;
+    json_decref(kept);
+    return NULL;
+}
+
+/* Follow a JSON Pointer through the fields, adding its steps to `steps`. */
+static struct field follow(const struct api_kind *kind, const char *pointer, json_t *steps)
+{
+    struct field field = OBJECT("", kind->fields);
+    struct text key = { 0 };
+    while (*pointer == '/' && field.type != FIELD_END) {
+        text_reset(&key);
+        for (pointer++; *pointer && *pointer != '/'; pointer++) {
+            bool escaped = pointer[0] == '~' && (pointer[1] == '0' || pointer[1] == '1');
+            text_append(&key, escaped && pointer[1] == '1' ? "/" : pointer, 1);
+            pointer += escaped;
+        }
+        json_array_append_new(steps, json_string(text_string(&key)));
+        /* Within a field that is kept as it is, nothing says what a text is, so only numbers and flags pass.
+         */
+        if (field.type == FIELD_ANY || field.type == FIELD_FLAG)
+            field = (struct field)FLAG("unknown");
+        else
+            field = field_below(kind, &field, text_string(&key));
+    }
+    text_release(&key);
+    return field;
+}
+
+/* {"op", "path", "from", "value"} with each pointer as a list of keys, or NULL. */
+static json_t *filter_operation(const struct api_kind *kind, struct value operation)
+{
+    const char *name = text_at(operation, "op");
+    json_t *path = json_array();
+    json_t *from = json_array();
+    struct value value = value_at(operation, "value");
+    struct field field = follow(kind, text_at(operation, "path"), path);
+    bool kept = is_one_of(name, "add replace remove move copy") && field.type != FIELD_END &&
+                json_array_size(path) && follow(kind, text_at(operation, "from"), from).type != FIELD_END &&
+                !(field.type == FIELD_FLAG && value_type(value) == VALUE_TEXT);
+    json_t *result = kept ? json_pack("{sssOsOso}", "op", name, "path", path, "from", from, "value",
+                                      filter(kind, &field, value))
+                          : NULL;
+    json_decref(path);
+    json_decref(from);
+    return result;
+}
+
+/* Any change of a template starts a rollout, even one of a field that is not kept.  A server-side apply
+ * repeats the template whether it changed or not. */
+static uint64_t template_change(struct value patch)
+{
+    uint64_t digest = 0;
+    struct value template = value_at(patch, "spec.template");
+    if (value_exists(template) && !value_exists(value_at(patch, "kind")))
+        digest = value_digest(template, NULL);
+    EACH_CHILD (operation, patch)
+        if (starts_with(text_at(operation.value, "path"), "/spec/template") &&
+            !same(text_at(operation.value, "op"), "test"))
+            digest = hash_mix(digest, value_digest(operation.value, NULL));
+    return digest;
+}
+
+void patch_keep(struct decoder *decoder, struct write *write, const struct api_kind *kind, struct value patch)
+{
+    json_t *kept = value_type(patch) == VALUE_LIST
+                       ? json_array()
+                       : filter(kind, &(struct field)OBJECT("", kind->fields), patch);
+    if (json_is_array(kept))
+        EACH_CHILD (operation, patch)
+            json_array_append_new(kept, filter_operation(kind, operation.value));
+    uint64_t rollout = kind_is_workload(kind->kind) ? template_change(patch) : 0;
+    if (rollout)
+        write->revision = rollout;
+    if (json_array_size(kept) + json_object_size(kept) || rollout)
+        write->patch = decode_intern(decoder, kept ? kept : json_object());
+    else
+        json_decref(kept);
+}

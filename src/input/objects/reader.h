@@ -1,0 +1,83 @@
+/* reader.h - Kubernetes objects, audit events and batch jobs into writes
+ *
+ * An object is captured in the same way whether it came from a log, an inventory or a manifest.  It is
+ * decoded at once, so that a mistake in it is reported with its file and line.
+ * Every function here that gives an int returns 0, or -1 with the decoder's error set. */
+#ifndef INPUT_OBJECTS_READER_H
+#define INPUT_OBJECTS_READER_H
+
+#include "decode/decode.h"
+#include "format/stream.h"
+#include "input/objects/places.h"
+#include "model/trace.h"
+
+/* The writes and the extent of one file's events, which one server's clock has stamped. */
+struct log_part {
+    size_t first, end;
+    usec from, to;
+};
+
+struct reader {
+    struct trace *trace;
+    struct decoder decoder;
+    uint64_t position; /* objects so far, which orders manifests of equal time */
+    size_t recognised; /* objects and events so far, kept or not */
+    struct map seen;   /* what was kept of values, by their fingerprints */
+    sym cluster;       /* the first that a cloud's export names */
+    int64_t copies;    /* that podsim/count and CronJobs have asked for */
+    usec horizon;      /* up to which CronJobs make Jobs, or NEVER */
+    struct places places;
+    VEC(struct log_part) parts; /* the last is the file in hand */
+};
+
+/* Count an event of the file in hand. */
+void reader_count_event(struct reader *reader, usec time);
+
+void reader_note(struct reader *reader, enum note_kind kind, const char *example, const char *text);
+
+/* Once every file is read: shift the logs whose clocks disagree, and give the trace its extent. */
+void align_clocks(struct reader *reader);
+
+/* Objects. */
+
+/* A write of this kind that says nothing yet. */
+struct write capture_blank(struct reader *reader, const struct api_kind *kind, enum source source);
+
+/* Fill in all that the object itself says.  The caller sets the times and the verb, and stores the write. */
+int capture_object(struct reader *reader, struct write *write, const struct api_kind *kind,
+                   struct value object);
+
+/* The part of that which a pod's status patch can also give. */
+void capture_pod_status(struct reader *reader, struct write *write, struct value pod);
+
+/* The duration in an annotation, leaving *out alone if there is none. */
+int capture_duration(struct reader *reader, struct value annotations, const char *key, usec *out);
+
+bool annotation_is_kept(const char *key);
+
+/* NULL for a kind that a trace does not need. */
+const struct api_kind *kind_of_object(struct value object, const char *kind);
+
+/* An object from a manifest or an inventory. */
+int read_manifest(struct reader *reader, struct value object, const char *implied_kind);
+
+/* Refuse, or warn of, what a manifest's author cannot have meant. */
+int check_manifest(struct reader *reader, const struct write *write, struct value object);
+
+/* Add the deletion or the drain of a manifest's object, unless the time is NEVER. */
+void add_later(struct reader *reader, const struct write *object, enum verb verb, usec time);
+
+/* The Jobs of a manifest's CronJob, whose own write has its name and times. */
+int read_cron_job(struct reader *reader, const struct write *cron_job, struct value object);
+
+/* Whole files, whose errors start with "NAME:LINE". */
+
+/* Audit events in any wrapping, watch events and objects, as JSON amid any other text or as YAML. */
+int read_json_file(struct reader *reader, const char *name, struct stream *stream);
+int read_yaml_file(struct reader *reader, const char *name, struct stream *stream);
+
+/* A table with an audit event in each row. */
+bool starts_event_table(const char *text, size_t size);
+int read_event_table(struct reader *reader, const char *name, const char *text, size_t size);
+
+#endif

@@ -1,0 +1,354 @@
+/* audit.c - audit events into writes: only successful writes that are not dry runs change anything
+ *
+ * Below level RequestResponse a write says less: a patch, a name, or only a prefix.  It is stored as it is,
+ * and fold.h makes what it can of it once every file is read. */
+#include "input/readers/audit.h"
+
+#include <curl/curl.h>
+
+#include "base/hash.h"
+#include "decode/selector_text.h"
+#include "input/objects/patch.h"
+
+struct request {
+    struct reader *reader;
+    const struct audit_event *event;
+    const struct api_kind *kind;
+    const char *subresource;
+    struct write write;
+};
+
+static int skip(struct reader *reader, const char *why)
+{
+    reader_note(reader, NOTE_SKIPPED, "", why);
+    return 0;
+}
+
+static int store(struct request *request)
+{
+    vec_push(request->reader->trace->writes, request->write);
+    return 0;
+}
+
+static int lost(struct request *request, const char *what)
+{
+    struct trace *trace = request->reader->trace;
+    notes_count(
+        &trace->reading_notes, NOTE_WARNING,
+        catalog_full_name(&trace->catalog, request->write.namespace, request->write.name).text,
+        "%s of %s were logged without the object, and are left out; log them at level RequestResponse", what,
+        request->kind->resource);
+    return 0;
+}
+
+static bool is_whole(const struct request *request, struct value body)
+{
+    return same(text_at(body, "kind"), request->kind->name) && value_exists(value_at(body, "metadata"));
+}
+
+/* Names come back, so a request that says which object it means is held to that. */
+static void take_uid(struct request *request, const char *path)
+{
+    const char *uid = text_at(request->event->request, path);
+    if (*uid)
+        request->write.uid = hash_text(uid);
+}
+
+/* "user program/component": a controller manager names the controller at the end of its user agent. */
+static sym client_of(struct catalog *catalog, const struct audit_event *event)
+{
+    uint64_t key = hash_mix(hash_text(event->user), hash_text(event->agent));
+    if (!map_get(&catalog->decoded, key)) {
+        const char *agent = event->agent;
+        const char *component = starts_with(agent, "kube-controller-manager/") ? strrchr(agent, '/') : "";
+        map_set(&catalog->decoded, key,
+                symbols_format(&catalog->symbols, "%s %.*s%s", event->user, (int)strcspn(agent, "/ "), agent,
+                               component));
+    }
+    return (sym)map_get(&catalog->decoded, key);
+}
+
+static int read_binding(struct request *request)
+{
+    struct decoder *decoder = &request->reader->decoder;
+    struct write *write = &request->write;
+    write->verb = VERB_BIND;
+    write->node = decode_symbol(decoder, request->event->request, "target.name");
+    take_uid(request, "metadata.uid");
+    if (!write->name)
+        write->name = decode_symbol(decoder, request->event->request, "metadata.name");
+    return write->name ? store(request) : lost(request, "bindings");
+}
+
+static int read_scale(struct request *request)
+{
+    const struct audit_event *event = request->event;
+    struct value scale = value_exists(value_at(event->response, "spec")) ? event->response : event->request;
+    int64_t replicas =
+        value_integer(value_at(scale, "spec.replicas"), same(text_at(scale, "kind"), "Scale") ? 0 : -1);
+    EACH_CHILD (operation, scale)
+        if (same(text_at(operation.value, "path"), "/spec/replicas") &&
+            !same(text_at(operation.value, "op"), "test"))
+            replicas = value_integer(value_at(operation.value, "value"), -1);
+    request->write.verb = VERB_SCALE;
+    request->write.replicas = (int32_t)MAX(0, MIN(replicas, MOST_REPLICAS));
+    return replicas >= 0 ? store(request) : lost(request, "scalings");
+}
+
+static int read_deletion(struct request *request, struct value object, bool whole)
+{
+    struct write *write = &request->write;
+    struct value options = request->event->request;
+    write->verb = VERB_DELETE;
+    take_uid(request, "preconditions.uid");
+    if (whole && capture_object(request->reader, write, request->kind, object))
+        return -1;
+    bool at_once = value_integer(value_at(options, "gracePeriodSeconds"), -1) == 0;
+    if (whole ? write->deleted == NEVER : at_once || write->kind != KIND_POD)
+        write->flags |= WRITE_GONE;
+    if (same(text_at(options, "propagationPolicy"), "Orphan"))
+        write->flags |= WRITE_ORPHANS;
+    return write->name ? store(request) : lost(request, "deletions");
+}
+
+/* A selector in the query, as in ?labelSelector=app%3Dweb; false if it is malformed. */
+static bool take_selector(struct request *request, const char *name, sym *selector)
+{
+    struct decoder *decoder = &request->reader->decoder;
+    const char *query = request->event->uri + strcspn(request->event->uri, "?");
+    while (*query && !starts_with(query + 1, name))
+        query += 1 + strcspn(query + 1, "&");
+    query += *query ? 1 + strlen(name) : 0;
+    struct text escaped = { 0 };
+    for (; *query && *query != '&'; query++)
+        text_append(&escaped, *query == '+' ? " " : query, 1);
+    char *text = curl_easy_unescape(NULL, text_string(&escaped), 0, NULL);
+    *selector = catalog_intern(decoder->catalog, text ? text : "");
+    decode_selector_text(decoder, name, catalog_text(decoder->catalog, *selector));
+    bool sound = text && !decoder->failed;
+    decoder->failed = false;
+    curl_free(text);
+    text_release(&escaped);
+    return sound;
+}
+
+/* Without the list of what went, the selectors say it.  Only the namespace controller is known to use none.
+ */
+static int read_selection(struct request *request)
+{
+    const struct audit_event *event = request->event;
+    bool known = *event->uri || strstr(event->user, "namespace-controller") ||
+                 strstr(event->agent, "namespace-controller");
+    if (!known || !take_selector(request, "labelSelector=", &request->write.labels) ||
+        !take_selector(request, "fieldSelector=", &request->write.body))
+        return lost(request, "deletions by selector");
+    request->write.verb = VERB_DELETE_MATCHING;
+    request->write.name = 0;
+    if (request->write.kind != KIND_POD ||
+        value_integer(value_at(event->request, "gracePeriodSeconds"), -1) == 0)
+        request->write.flags |= WRITE_GONE;
+    return store(request);
+}
+
+static int read_collection_deletion(struct request *request)
+{
+    struct value response = request->event->response;
+    if (!strstr(text_at(response, "kind"), "List"))
+        return read_selection(request);
+    EACH_CHILD (item, value_at(response, "items")) {
+        struct request one = *request;
+        one.write.id = hash_mix(one.write.id, hash_text(text_at(item.value, "metadata.name")));
+        if (read_deletion(&one, item.value, true))
+            return -1;
+        /* The list shows the pods as they were before: each still has its grace period to come. */
+        if (one.write.name && one.write.kind == KIND_POD && one.write.node &&
+            one.write.phase < PHASE_SUCCEEDED)
+            vec_last(request->reader->trace->writes).flags &= (uint8_t)~WRITE_GONE;
+    }
+    return 0;
+}
+
+/* After a pod's first refusal the patch holds only what changed. */
+static bool is_refusal(struct value patch)
+{
+    struct value status = value_at(patch, "status");
+    if (value_exists(value_at(status, "phase")))
+        return false;
+    EACH_CHILD (condition, value_at(status, "conditions"))
+        if (same(text_at(condition.value, "type"), "PodScheduled") &&
+            !same(text_at(condition.value, "status"), "True"))
+            return true;
+    return *text_at(status, "nominatedNodeName");
+}
+
+static int read_pod_status(struct request *request, bool is_patch)
+{
+    const struct audit_event *event = request->event;
+    struct write *write = &request->write;
+    struct value object = is_whole(request, event->response) || is_patch ? event->response : event->request;
+    write->verb = VERB_UPDATE;
+    if (is_refusal(event->request))
+        write->flags |= WRITE_REFUSAL;
+    if (is_patch && value_exists(value_at(event->request, "status.phase")))
+        write->flags |= WRITE_NEW_PHASE;
+    if (is_whole(request, object))
+        return capture_object(request->reader, write, request->kind, object) ? -1 : store(request);
+    take_uid(request, "metadata.uid");
+    capture_pod_status(request->reader, write, event->request);
+    if (value_type(event->request) != VALUE_OBJECT)
+        reader_note(
+            request->reader, NOTE_WARNING,
+            catalog_full_name(&request->reader->trace->catalog, write->namespace, write->name).text,
+            "changes of pods' status were logged without a body, so refusals, starts and ends are missing; "
+            "log pods/status at level Request");
+    return store(request);
+}
+
+static int read_creation(struct request *request)
+{
+    const struct audit_event *event = request->event;
+    struct write *write = &request->write;
+    struct value object = is_whole(request, event->response) ? event->response : event->request;
+    write->verb = VERB_CREATE;
+    if (is_whole(request, object) && capture_object(request->reader, write, request->kind, object))
+        return -1;
+    if (write->name)
+        return store(request);
+    if (write->kind != KIND_POD)
+        return lost(request, "creations under a generated name");
+    write->flags |= WRITE_UNNAMED;
+    write->name = decode_symbol(&request->reader->decoder, object, "metadata.generateName");
+    return store(request);
+}
+
+static int read_change(struct request *request, bool is_patch)
+{
+    const struct audit_event *event = request->event;
+    struct write *write = &request->write;
+    struct value object = is_whole(request, event->response) || is_patch ? event->response : event->request;
+    bool whole = is_whole(request, object);
+    bool is_status = same(request->subresource, "status");
+    bool has_patch = is_patch && value_type(event->request) >= VALUE_LIST;
+    write->verb = VERB_UPDATE;
+    if (whole && capture_object(request->reader, write, request->kind, object))
+        return -1;
+    /* With the whole node at hand, its patch still tells how it was before. */
+    if (has_patch &&
+        (!whole || (write->kind == KIND_NODE && !is_status && !is_whole(request, event->request))))
+        patch_keep(&request->reader->decoder, write, request->kind, event->request);
+    if (!whole && has_patch && !write->patch)
+        return skip(request->reader, "patches of fields that a trace does not need");
+    if (!whole && !has_patch && is_status)
+        return skip(request->reader, "status updates that were logged without the object");
+    return write->name && (whole || has_patch || write->kind != KIND_POD) ? store(request)
+                                                                          : lost(request, "changes");
+}
+
+static int read_write(struct request *request)
+{
+    const char *verb = request->event->verb;
+    const char *subresource = request->subresource;
+    bool is_pod = request->kind->kind == KIND_POD;
+    if (is_pod && same(subresource, "binding"))
+        return read_binding(request);
+    if (*subresource && !request->write.name)
+        return lost(request, "changes");
+    if (is_pod && same(subresource, "eviction")) {
+        request->write.verb = VERB_EVICT;
+        take_uid(request, "deleteOptions.preconditions.uid");
+        return store(request);
+    }
+    if (is_pod && same(subresource, "status"))
+        return read_pod_status(request, same(verb, "patch"));
+    if (same(subresource, "scale"))
+        return read_scale(request);
+    if (*subresource && !is_one_of(subresource, "status resize finalize"))
+        return skip(request->reader, "requests that change no object, such as exec");
+    if (same(verb, "delete"))
+        return read_deletion(request, request->event->response, is_whole(request, request->event->response));
+    if (same(verb, "deletecollection"))
+        return read_collection_deletion(request);
+    if (same(verb, "create") || request->event->code == 201)
+        return read_creation(request);
+    return read_change(request, same(verb, "patch"));
+}
+
+static bool is_dry_run(const struct audit_event *event)
+{
+    const char *query = strchr(event->uri, '?');
+    return event->dry_run || (query && (strstr(query, "?dryRun=") || strstr(query, "&dryRun="))) ||
+           value_length(value_at(event->request, "dryRun")) ||
+           value_length(value_at(event->request, "deleteOptions.dryRun"));
+}
+
+/* Why a write changed nothing, or NULL if it did. */
+static const char *failure_of(const struct request *request)
+{
+    const struct audit_event *event = request->event;
+    if (event->code >= 200 && event->code <= 299)
+        return is_dry_run(event) ? "dry runs" : NULL;
+    bool makes_pod = same(event->verb, "create") && request->kind->kind == KIND_POD && !*request->subresource;
+    return makes_pod ? "failed pod creations" : "failed requests";
+}
+
+/* A request for no object, such as /healthz, has its HTTP method as its verb. */
+static int skip_read(struct reader *reader, const struct audit_event *event)
+{
+    if (is_one_of(event->verb, "get list watch proxy") ||
+        (*event->verb && !api_kind_served_as(event->resource, event->group)))
+        return skip(reader, "reads");
+    reader_note(reader, NOTE_WARNING, event->id,
+                "events are left out, as their verb is missing or unknown; export them unchanged");
+    return 0;
+}
+
+int read_audit_event(struct reader *reader, const struct audit_event *event)
+{
+    struct catalog *catalog = &reader->trace->catalog;
+    usec time;
+    if (!timestamp_parse(event->time, &time))
+        return error_set(
+            reader->decoder.err,
+            "the event's stageTimestamp is \"%.60s\"; write it as in 2026-01-31T12:00:00.000000Z",
+            event->time);
+    reader_count_event(reader, time);
+    if (!is_one_of(event->verb, "create update patch delete deletecollection"))
+        return skip_read(reader, event);
+    if (*event->stage && !same(event->stage, "ResponseComplete"))
+        return skip(reader, "early stages of a request");
+
+    bool old_binding = same(event->resource, "bindings");
+    struct request request = { .reader = reader,
+                               .event = event,
+                               .kind =
+                                   api_kind_served_as(old_binding ? "pods" : event->resource, event->group),
+                               .subresource = old_binding ? "binding" : event->subresource };
+    if (!*event->resource && (!*event->uri || starts_with(event->uri, "/api"))) {
+        reader_note(
+            reader, NOTE_WARNING, event->id,
+            "writes are left out, as they have no objectRef; export the events with all their fields");
+        return 0;
+    }
+    if (!request.kind)
+        return skip(reader, "writes to kinds that a trace does not need");
+    if (event->code == 0) {
+        reader_note(reader, NOTE_WARNING, event->id,
+                    "writes are left out, as their responseStatus.code is missing or no whole number");
+        return 0;
+    }
+    const char *failure = failure_of(&request);
+    if (failure)
+        return skip(reader, failure);
+
+    struct write *write = &request.write;
+    *write = capture_blank(reader, request.kind, SOURCE_LOG);
+    write->time = time;
+    if (!timestamp_parse(event->received, &write->received) || write->received > time ||
+        write->received < time - 24 * HOUR)
+        write->received = time;
+    write->id = *event->id ? hash_text(event->id) : value_digest(event->whole, NULL);
+    write->namespace = request.kind->namespaced ? catalog_intern(catalog, event->namespace) : 0;
+    write->name = catalog_intern(catalog, event->name);
+    write->client = client_of(catalog, event);
+    return read_write(&request);
+}

@@ -1,0 +1,184 @@
+/* clocks.c - one clock for the logs of several API servers
+ *
+ * A pod is created before it is bound, bound before it starts, and starts before it ends.  Where two of those
+ * stand in different files, they bound the difference between the files' clocks.  Nothing is shifted unless
+ * some effect is logged clearly before its cause.  Then each file moves to the middle of what the bounds
+ * allow, or just far enough where they hold on one side only. */
+#include "base/hash.h"
+#include "input/objects/reader.h"
+
+enum stage { CREATION, BINDING, START, END, STAGES };
+
+#define TOLERANCE (20 * MILLISECOND)
+#define UNBOUNDED INT64_MIN
+
+/* The file `later` must move by at least `lead` more than the file `earlier`. */
+struct bound {
+    uint32_t earlier, later;
+    usec lead;
+};
+
+struct sighting {
+    const struct write *write;
+    uint32_t part;
+};
+
+struct pod_stages {
+    struct sighting at[STAGES];
+};
+
+typedef VEC(struct bound) bounds;
+
+void reader_count_event(struct reader *reader, usec time)
+{
+    struct log_part *part = vec_address(reader->parts, reader->parts.len - 1);
+    reader->trace->log_events++;
+    part->from = MIN(part->from, time);
+    part->to = MAX(part->to, time);
+}
+
+static enum stage stage_of(const struct write *write)
+{
+    if (write->source != SOURCE_LOG || write->kind != KIND_POD || !write->uid)
+        return STAGES;
+    if (write->verb == VERB_CREATE || write->verb == VERB_BIND)
+        return write->verb == VERB_CREATE ? CREATION : BINDING;
+    if (!(write->flags & WRITE_NEW_PHASE) || write->phase < PHASE_RUNNING)
+        return STAGES;
+    return write->phase == PHASE_RUNNING ? START : END;
+}
+
+static void add_bound(bounds *list, struct map *by_parts, struct sighting cause, struct sighting effect)
+{
+    if (!cause.write || !effect.write || cause.part == effect.part)
+        return;
+    struct bound bound = { cause.part, effect.part, cause.write->received - effect.write->received };
+    uint32_t index = map_index(by_parts, key_pair(cause.part, effect.part));
+    if (index != NONE) {
+        struct bound *known = vec_address(*list, index);
+        known->lead = MAX(known->lead, bound.lead);
+        return;
+    }
+    map_set_index(by_parts, key_pair(cause.part, effect.part), list->len);
+    vec_push(*list, bound);
+}
+
+static bounds find_bounds(const struct reader *reader)
+{
+    VEC(struct pod_stages) pods = { 0 };
+    struct map indices = { 0 };
+    EACH (part, reader->parts) {
+        for (size_t i = part->first; i < part->end; i++) {
+            const struct write *write = vec_address(reader->trace->writes, i);
+            enum stage stage = stage_of(write);
+            if (stage == STAGES)
+                continue;
+            if (map_index(&indices, write->uid) == NONE) {
+                map_set_index(&indices, write->uid, pods.len);
+                vec_push(pods, (struct pod_stages){ 0 });
+            }
+            struct sighting *sighting = &vec_address(pods, map_index(&indices, write->uid))->at[stage];
+            if (!sighting->write || write->received < sighting->write->received)
+                *sighting = (struct sighting){ write, (uint32_t)(part - reader->parts.at) };
+        }
+    }
+    bounds list = { 0 };
+    map_reset(&indices);
+    EACH (pod, pods)
+        for (enum stage stage = BINDING; stage < STAGES; stage++)
+            add_bound(&list, &indices, pod->at[stage - 1], pod->at[stage]);
+    vec_release(pods);
+    map_release(&indices);
+    return list;
+}
+
+/* Raise the shifts until every bound holds, or with `backwards` do the same for their negatives.  False if
+ * the bounds contradict one another. */
+static bool raise_shifts(const bounds *list, usec *shifts, size_t count, bool backwards)
+{
+    bool moved = true;
+    for (size_t round = 0; moved && round <= count; round++) {
+        moved = false;
+        EACH (bound, *list) {
+            usec from = shifts[backwards ? bound->later : bound->earlier];
+            usec *to = &shifts[backwards ? bound->earlier : bound->later];
+            if (from == UNBOUNDED || from + bound->lead <= *to)
+                continue;
+            *to = from + bound->lead;
+            moved = true;
+            if (*to > LONGEST)
+                return false;
+        }
+    }
+    return !moved;
+}
+
+/* Against the file with the most writes, whatever the order in which the files were given. */
+static bool find_shifts(const struct reader *reader, const bounds *list, usec *shifts)
+{
+    size_t count = reader->parts.len;
+    usec *least = NEW(usec, 2 * count);
+    usec *most_negated = least + count;
+    const struct log_part *anchor = reader->parts.at;
+    EACH (part, reader->parts) {
+        int order = COMPARE(part->end - part->first, anchor->end - anchor->first);
+        if (order > 0 || (order == 0 && part->from < anchor->from))
+            anchor = part;
+    }
+    for (size_t i = 0; i < count; i++)
+        least[i] = most_negated[i] = reader->parts.at + i == anchor ? 0 : UNBOUNDED;
+    bool agreed = raise_shifts(list, least, count, false) && raise_shifts(list, most_negated, count, true);
+    for (size_t i = 0; i < count; i++) {
+        shifts[i] = MAX(0, least[i]) - MAX(0, most_negated[i]);
+        if (least[i] != UNBOUNDED && most_negated[i] != UNBOUNDED && -most_negated[i] - least[i] < SECOND)
+            shifts[i] = (least[i] - most_negated[i]) / 2;
+    }
+    free(least);
+    return agreed && raise_shifts(list, shifts, count, false);
+}
+
+static void shift_parts(struct reader *reader, const usec *shifts)
+{
+    usec largest = 0;
+    for (size_t i = 0; i < reader->parts.len; i++)
+        largest = MAX(largest, llabs(shifts[i]));
+    EACH (part, reader->parts) {
+        usec shift = shifts[part - reader->parts.at];
+        if (shift == 0 || part->from == NEVER)
+            continue;
+        part->from += shift;
+        part->to += shift;
+        for (size_t i = part->first; i < part->end; i++) {
+            struct write *write = vec_address(reader->trace->writes, i);
+            write->time += write->source == SOURCE_LOG ? shift : 0;
+            write->received += write->source == SOURCE_LOG ? shift : 0;
+        }
+        notes_count(&reader->trace->reading_notes, NOTE_GUESS, "",
+                    "logs' clocks are shifted, by up to %s, so that no effect precedes its cause",
+                    duration_text(largest).text);
+    }
+}
+
+void align_clocks(struct reader *reader)
+{
+    struct trace *trace = reader->trace;
+    size_t logs = 0;
+    EACH (part, reader->parts)
+        logs += part->from != NEVER;
+    bounds list = logs > 1 ? find_bounds(reader) : (bounds){ 0 };
+    bool skewed = false;
+    EACH (bound, list)
+        skewed |= bound->lead > TOLERANCE;
+    usec *shifts = NEW(usec, reader->parts.len + 1);
+    if (skewed && find_shifts(reader, &list, shifts))
+        shift_parts(reader, shifts);
+    else if (skewed)
+        reader_note(reader, NOTE_WARNING, "",
+                    "sets of logs have clocks that drift apart, so short waits are unreliable");
+    free(shifts);
+    vec_release(list);
+    EACH (part, reader->parts) {
+        trace->log_from = MIN(trace->log_from, part->from);
+        trace->log_to = MAX(trace->log_to, part->to);
+    }
+}

@@ -1,0 +1,242 @@
+#include "input/readers/trace_file.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/whole_file.h"
+#include "format/columns.h"
+
+#define VERSION_ATTRIBUTE "podsim_trace_version"
+
+struct note_row {
+    uint8_t kind;
+    sym text, example;
+    int64_t count;
+};
+
+struct pod_row {
+    sym namespace, name, node, outcome;
+    usec created, bound, started, ended;
+};
+
+/* clang-format off */
+#define WRITE(field, type) { #field, COLUMN_##type, offsetof(struct write, field) }
+static const struct column write_columns[] = {
+    WRITE(time, I64), WRITE(received, I64), WRITE(id, HASH), WRITE(uid, HASH),
+    WRITE(source, U8), WRITE(verb, U8), WRITE(kind, U8), WRITE(phase, U8), WRITE(flags, U8), WRITE(replicas, I32),
+    WRITE(type, TEXT), WRITE(namespace, TEXT), WRITE(name, TEXT), WRITE(owner_kind, TEXT), WRITE(owner_name, TEXT),
+    WRITE(client, TEXT), WRITE(labels, TEXT), WRITE(annotations, TEXT), WRITE(body, TEXT),
+    WRITE(pod_labels, TEXT), WRITE(pod_annotations, TEXT), WRITE(pod_spec, TEXT), WRITE(revision, U64),
+    WRITE(duration, I64), WRITE(node, TEXT), WRITE(nominated, TEXT), WRITE(message, TEXT), WRITE(reason, TEXT),
+    WRITE(created, I64), WRITE(scheduled, I64), WRITE(started, I64), WRITE(finished, I64), WRITE(deleted, I64),
+    WRITE(version, U64), WRITE(patch, TEXT), /* from format 2 */
+};
+
+#define NOTE(field, type) { #field, COLUMN_##type, offsetof(struct note_row, field) }
+static const struct column note_columns[] = { NOTE(kind, U8), NOTE(text, TEXT), NOTE(example, TEXT), NOTE(count, I64) };
+
+#define POD(field, type) { #field, COLUMN_##type, offsetof(struct pod_row, field) }
+static const struct column pod_columns[] = {
+    POD(namespace, TEXT), POD(name, TEXT), POD(node, TEXT), POD(outcome, TEXT),
+    POD(created, I64), POD(bound, I64), POD(started, I64), POD(ended, I64),
+};
+/* clang-format on */
+
+static const struct table writes_table = { "writes", sizeof(struct write), write_columns,
+                                           ARRAY_LEN(write_columns) };
+static const struct table notes_table = { "notes", sizeof(struct note_row), note_columns,
+                                          ARRAY_LEN(note_columns) };
+static const struct table pods_table = { "pods", sizeof(struct pod_row), pod_columns,
+                                         ARRAY_LEN(pod_columns) };
+
+bool starts_trace_file(const char *bytes, size_t size)
+{
+    return size >= 8 && memcmp(bytes, "\x89HDF\r\n\x1a\n", 8) == 0;
+}
+
+/* The library prints its errors unless told not to, and its clean-up at exit crashes after a failed write. */
+static void silence_library(void)
+{
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+static bool is_instant(usec time)
+{
+    return time > -100 * LONGEST && time < 100 * LONGEST;
+}
+
+static bool is_sound(const struct write *write)
+{
+    const usec stated[] = { write->duration, write->created,  write->scheduled,
+                            write->started,  write->finished, write->deleted };
+    bool sound = is_instant(write->time) && is_instant(write->received) && write->duration >= 0;
+    for (size_t i = 0; i < ARRAY_LEN(stated); i++)
+        sound &= stated[i] == NEVER || is_instant(stated[i]);
+    return sound && write->source < SOURCES && write->verb < VERBS && write->kind < KINDS &&
+           write->phase < PHASES && write->replicas >= 0 && write->replicas <= MOST_REPLICAS;
+}
+
+static bool read_writes(struct reader *reader, struct column_file *file, int64_t version)
+{
+    struct table table = writes_table;
+    table.column_count -= version < 2 ? 2 : 0;
+    struct trace *trace = reader->trace;
+    void *rows;
+    size_t count;
+    bool sound = columns_read(file, &table, &rows, &count);
+    uint64_t earlier_manifests = reader->position;
+    vec_reserve(trace->writes, trace->writes.len + count);
+    for (size_t row = 0; sound && row < count; row++) {
+        struct write write = ((struct write *)rows)[row];
+        sound = is_sound(&write);
+        if (write.source == SOURCE_MANIFEST) {
+            write.id += earlier_manifests;
+            reader->position = MAX(reader->position, write.id);
+        }
+        vec_push(trace->writes, write);
+    }
+    free(rows);
+    return sound;
+}
+
+static bool read_notes(struct trace *trace, struct column_file *file)
+{
+    void *rows;
+    size_t count;
+    bool sound = columns_read(file, &notes_table, &rows, &count);
+    for (size_t row = 0; sound && row < count; row++) {
+        const struct note_row *note = (struct note_row *)rows + row;
+        sound = note->kind < NOTE_KINDS;
+        if (sound)
+            notes_add(&trace->reading_notes, note->kind, note->count,
+                      catalog_text(&trace->catalog, note->example),
+                      catalog_text(&trace->catalog, note->text));
+    }
+    free(rows);
+    return sound;
+}
+
+static bool read_extent(struct trace *trace, struct column_file *file)
+{
+    int64_t events = 0;
+    usec from = 0;
+    usec to = 0;
+    if (!columns_read_number(file, "log_events", &events) || !columns_read_number(file, "log_from", &from) ||
+        !columns_read_number(file, "log_to", &to))
+        return false;
+    trace->log_events += events;
+    trace->log_from = MIN(trace->log_from, from);
+    trace->log_to = MAX(trace->log_to, to);
+    return events == 0 || (is_instant(from) && is_instant(to));
+}
+
+int trace_file_read(struct reader *reader, const char *path)
+{
+    struct error *err = reader->decoder.err;
+    silence_library();
+    struct column_file file = { .file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) };
+    int64_t version = 0;
+    int status = 0;
+    bool versioned = columns_read_number(&file, VERSION_ATTRIBUTE, &version);
+    if (file.file >= 0 && H5Aexists(file.file, VERSION_ATTRIBUTE) == 0)
+        status =
+            error_set(err, "%s: this HDF5 file is not a podsim trace; make one with `podsim import`", path);
+    else if (version > TRACE_FORMAT_VERSION)
+        status = error_set(
+            err, "%s: the trace has format version %lld, and this podsim reads up to %d; use a newer podsim",
+            path, (long long)version, TRACE_FORMAT_VERSION);
+    else if (!versioned || !columns_read_strings(&file, &reader->trace->catalog.symbols) ||
+             !read_writes(reader, &file, version) || !read_notes(reader->trace, &file) ||
+             !read_extent(reader->trace, &file))
+        status = error_set(err,
+                           "%s: the trace file is damaged, cut off, compressed or piped; give it by its "
+                           "path, or import it again",
+                           path);
+    columns_close(&file);
+    reader->recognised++;
+    return status;
+}
+
+static bool write_notes(struct trace *trace, struct column_file *file)
+{
+    VEC(struct note_row) rows = { 0 };
+    EACH (note, trace->reading_notes)
+        vec_push(rows, (struct note_row){ (uint8_t)note->kind, catalog_intern(&trace->catalog, note->text),
+                                          catalog_intern(&trace->catalog, note->example), note->count });
+    bool written = columns_write(file, &notes_table, rows.at, rows.len);
+    vec_release(rows);
+    return written;
+}
+
+/* For people with h5py: podsim itself folds the writes again. */
+static bool write_pods(struct trace *trace, struct column_file *file)
+{
+    VEC(struct pod_row) rows = { 0 };
+    EACH (pod, trace->history.pods)
+        vec_push(rows,
+                 (struct pod_row){ pod->namespace, pod->name,
+                                   pod->node == NONE ? 0 : trace->catalog.names[KIND_NODE].at[pod->node].name,
+                                   catalog_intern(&trace->catalog, outcome_name(pod->outcome)), pod->created,
+                                   pod->bound, pod->started, pod->ended });
+    bool written = columns_write(file, &pods_table, rows.at, rows.len);
+    vec_release(rows);
+    return written;
+}
+
+/* HDF5 needs a name to create a file, so the draft has one for a moment.  NULL on failure. */
+static FILE *write_draft(struct trace *trace, const char *path)
+{
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110); /* checksums on the metadata too */
+    struct column_file file = { .file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access) };
+    FILE *draft = file.file >= 0 ? fopen(path, "r") : NULL;
+    int cause = errno;
+    unlink(path);
+    H5Pclose(access);
+    errno = cause;
+    bool written = draft && columns_write_number(&file, VERSION_ATTRIBUTE, TRACE_FORMAT_VERSION) &&
+                   columns_write_number(&file, "log_events", trace->log_events) &&
+                   columns_write_number(&file, "log_from", trace->log_from) &&
+                   columns_write_number(&file, "log_to", trace->log_to) &&
+                   columns_write_number(&file, "origin", trace->origin) &&
+                   columns_write(&file, &writes_table, trace->writes.at, trace->writes.len) &&
+                   write_notes(trace, &file) && write_pods(trace, &file) &&
+                   columns_write_strings(&file, &trace->catalog.symbols);
+    if (columns_close(&file) && written)
+        return draft;
+    if (draft)
+        fclose(draft);
+    return NULL;
+}
+
+static bool may_replace(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) || (S_ISREG(status.st_mode) && status.st_size == 0))
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return false;
+    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    bool ours = H5Aexists(file, VERSION_ATTRIBUTE) > 0;
+    H5Fclose(file);
+    return ours;
+}
+
+int trace_file_write(struct trace *trace, const char *path, struct error *err)
+{
+    silence_library();
+    if (!may_replace(path))
+        return error_set(
+            err, "%s: it exists and is not a podsim trace, so it is left alone; choose another name", path);
+    struct text name = { 0 };
+    text_format(&name, "%s.%ld.partial", path, (long)getpid());
+    errno = 0;
+    FILE *draft = write_draft(trace, text_string(&name));
+    int status = draft ? whole_file_copy(draft, path, err) : whole_file_refuse(path, err);
+    if (draft)
+        fclose(draft);
+    text_release(&name);
+    return status;
+}

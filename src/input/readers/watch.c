@@ -1,0 +1,100 @@
+#include "input/readers/watch.h"
+
+#include "base/hash.h"
+
+bool is_watch_event(struct value document)
+{
+    return is_one_of(text_at(document, "type"), "ADDED MODIFIED DELETED BOOKMARK ERROR") &&
+           value_type(value_at(document, "object")) == VALUE_OBJECT;
+}
+
+static usec latest_condition(struct value object, usec latest)
+{
+    static const char *const keys[] = { "lastTransitionTime", "lastHeartbeatTime", "lastUpdateTime" };
+    usec time;
+    EACH_CHILD (condition, value_at(object, "status.conditions"))
+        for (size_t i = 0; i < ARRAY_LEN(keys); i++)
+            if (timestamp_parse(text_at(condition.value, keys[i]), &time))
+                latest = MAX(latest, time);
+    return latest;
+}
+
+static void store(struct reader *reader, struct write write, enum verb verb, usec time)
+{
+    write.verb = (uint8_t)verb;
+    write.time = write.received = time;
+    write.id = 2 * write.version + (verb != VERB_BIND);
+    vec_push(reader->trace->writes, write);
+}
+
+static void store_pod(struct reader *reader, struct watch *watch, struct write pod, bool added, usec time)
+{
+    uint64_t name = key_pair(pod.namespace, pod.name);
+    if (pod.node && map_get(&watch->unbound, name)) {
+        struct write binding = write_blank(SOURCE_LOG);
+        binding.uid = pod.uid;
+        binding.version = pod.version;
+        binding.namespace = pod.namespace;
+        binding.name = pod.name;
+        binding.node = pod.node;
+        store(reader, binding, VERB_BIND, MIN(pod.scheduled, time));
+    }
+    map_set(&watch->unbound, name, !pod.node);
+    if (pod.message)
+        pod.flags |= WRITE_REFUSAL;
+    if (added)
+        store(reader, pod, VERB_CREATE, pod.created);
+    else if (pod.deleted != NEVER)
+        store(reader, pod, VERB_DELETE, (pod.flags & WRITE_GONE) ? time : pod.deleted);
+    else
+        store(reader, pod, (pod.flags & WRITE_GONE) ? VERB_DELETE : VERB_UPDATE, time);
+}
+
+int read_watch_event(struct reader *reader, struct watch *watch, struct value event)
+{
+    const char *type = text_at(event, "type");
+    struct value object = value_at(event, "object");
+    const struct api_kind *kind = kind_of_object(object, text_at(object, "kind"));
+    watch->events++;
+    reader->recognised++;
+    if (same(type, "ERROR"))
+        reader_note(reader, NOTE_WARNING, "", "watches broke off, so changes after that may be missing");
+    if (is_one_of(type, "ERROR BOOKMARK"))
+        return 0;
+    if (!*text_at(object, "kind"))
+        return error_set(reader->decoder.err,
+                         "the watched object has no kind; save the output of `kubectl get -w` unchanged");
+    if (!kind)
+        return read_manifest(reader, object, "");
+    struct write write = capture_blank(reader, kind, SOURCE_LOG);
+    if (capture_object(reader, &write, kind, object))
+        return -1;
+    if (write.created == NEVER || !write.name)
+        return error_set(reader->decoder.err,
+                         "the watched %s has no name or no creationTimestamp; save the "
+                         "output of `kubectl get -w` unchanged",
+                         kind->name);
+    usec time = latest_condition(object, write_latest_stated(&write));
+    bool added = same(type, "ADDED");
+    watch->clock = MAX(watch->clock, time);
+    if (added && (kind->kind != KIND_POD || write.node || write.phase > PHASE_PENDING))
+        return read_manifest(reader, object, "");
+    if (kind->kind != KIND_POD || (same(type, "DELETED") && write.deleted == NEVER)) {
+        time = watch->clock;
+        reader_note(reader, NOTE_GUESS, "", "watch events state no time, and get the latest one before them");
+    }
+    if (!write.version)
+        write.version = watch->events;
+    write.flags = (uint8_t)((write.flags & ~WRITE_GONE) | (same(type, "DELETED") ? WRITE_GONE : 0));
+    reader_count_event(reader, added ? write.created : time);
+    if (kind->kind == KIND_POD)
+        store_pod(reader, watch, write, added, time);
+    else
+        store(reader, write, (write.flags & WRITE_GONE) ? VERB_DELETE : VERB_UPDATE, time);
+    return 0;
+}
+
+void watch_release(struct watch *watch)
+{
+    map_release(&watch->unbound);
+}

@@ -1,0 +1,19 @@
+libpodsim_a_SOURCES += \
+	%D%/catalog.c %D%/catalog.h \
+	%D%/census.c %D%/census.h \
+	%D%/change.h \
+	%D%/clients.c %D%/clients.h \
+	%D%/cluster.c %D%/cluster.h \
+	%D%/demand.c %D%/demand.h \
+	%D%/gang.c %D%/gang.h \
+	%D%/gpus.c %D%/gpus.h \
+	%D%/history.c %D%/history.h \
+	%D%/labels.c %D%/labels.h \
+	%D%/node.c %D%/node.h \
+	%D%/object.c %D%/object.h \
+	%D%/pools.c %D%/pools.h \
+	%D%/quantity.c %D%/quantity.h \
+	%D%/shape.c %D%/shape.h \
+	%D%/trace.c %D%/trace.h \
+	%D%/typical_pods.c %D%/typical_pods.h \
+	%D%/write.h

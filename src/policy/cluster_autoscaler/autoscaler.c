@@ -1,0 +1,218 @@
+/* autoscaler.c - the loop: what it watches, when it scans, and which of the trace's steps it overrules */
+#include "policy/cluster_autoscaler/autoscaler.h"
+
+enum { MOST_REVERSALS = 3 };
+
+static struct autoscaler *autoscaler_of(struct scheduler *base)
+{
+    return (struct autoscaler *)base;
+}
+
+static bool takes(const struct scheduler *self, const struct shape *shape)
+{
+    (void)self;
+    (void)shape;
+    return false;
+}
+
+void autoscaler_set_timer(struct autoscaler *autoscaler, usec time, bool acts)
+{
+    autoscaler->next_timer = MIN(autoscaler->next_timer, time);
+    autoscaler->timer_acts |= acts;
+}
+
+void autoscaler_count_reversal(struct autoscaler *autoscaler)
+{
+    if (!autoscaler->open_ended || engine_now(autoscaler->engine) <= autoscaler->run->trace->end ||
+        ++autoscaler->reversals != MOST_REVERSALS)
+        return;
+    notes_add(
+        &autoscaler->run->notes, NOTE_WARNING, 1, "",
+        "autoscalers kept undoing their own removals, and stopped making them after the trace's end; give "
+        "--until to follow them further");
+}
+
+/* Inventories tell what happened before they were taken, and nothing can be decided afresh about that. */
+static void plan_wake(struct autoscaler *autoscaler)
+{
+    usec interval = setting_duration(&autoscaler->run->settings, SET_SCAN_INTERVAL);
+    usec now = engine_now(autoscaler->engine);
+    usec start = autoscaler->run->trace->snapshot;
+    usec wanted = autoscaler->reference || autoscaler->epoch != autoscaler->scanned_epoch
+                      ? now
+                      : autoscaler->next_timer;
+    wanted = MAX(MAX(wanted, start), MAX(now, autoscaler->last_scan + 1));
+    autoscaler->base.wake_at =
+        wanted == NEVER ? NEVER : start + round_down(wanted - start + interval - 1, interval);
+    EACH (node, autoscaler->booting)
+        autoscaler->base.wake_at = MIN(autoscaler->base.wake_at, autoscaler->members[*node].due);
+}
+
+static void follow_node(struct autoscaler *autoscaler, uint32_t node, bool present)
+{
+    struct member *member = &autoscaler->members[node];
+    uint32_t pool = autoscaler_pool(autoscaler, node);
+    if (pool == NONE || (present && member->standing >= NODE_SERVING))
+        return;
+    autoscaler->sizes[pool] +=
+        present - (member->standing == NODE_BOOTING || member->standing == NODE_SERVING);
+    index_vec_remove(&autoscaler->leaving, node);
+    *member = (struct member){ .standing = present ? NODE_SERVING : NODE_ABSENT, .unneeded_since = NEVER };
+}
+
+static void observe(struct scheduler *self, const struct change *change)
+{
+    struct autoscaler *autoscaler = autoscaler_of(self);
+    bool was_current = autoscaler->epoch++ == autoscaler->scanned_epoch;
+    cluster_apply(autoscaler->sandbox.cluster, change);
+    if (change->type <= CHANGE_DROP && change->object->kind == KIND_NODE)
+        follow_node(autoscaler, change->object->id, change->type == CHANGE_PUT);
+    if (change->type == CHANGE_POD_CREATED && change->node == NONE)
+        vec_push(autoscaler->waiting, change->id);
+    if (change->type == CHANGE_POD_STOPPING && change->value)
+        vec_push(autoscaler->victims, change->id);
+    if (change->type == CHANGE_POD_GONE && autoscaler->run->pods.at[change->id].outcome == OUTCOME_SUCCEEDED)
+        autoscaler->reversals = 0;
+    if (was_current)
+        plan_wake(autoscaler);
+}
+
+static void fall_behind(struct scheduler *self, usec lag)
+{
+    (void)self; /* faults do not apply to it */
+    (void)lag;
+}
+
+static void scan(struct autoscaler *autoscaler)
+{
+    autoscaler->last_scan = engine_now(autoscaler->engine);
+    autoscaler->scanned_epoch = autoscaler->epoch;
+    autoscaler->next_timer = NEVER;
+    autoscaler->timer_acts = false;
+    follow_drains(autoscaler);
+    grow_to_minimum(autoscaler);
+
+    autoscaler->sandbox.next_ghost = (uint32_t)autoscaler->run->pods.len;
+    index_vec unplaced = place_waiting_pods(autoscaler);
+    bool may_shrink = !grow_for_pods(autoscaler, &unplaced) && autoscaler->reversals < MOST_REVERSALS;
+    if (may_shrink)
+        find_unneeded(autoscaler);
+    sandbox_undo_to(&autoscaler->sandbox, 0);
+    if (may_shrink)
+        remove_unneeded(autoscaler);
+    vec_release(unplaced);
+}
+
+static void wake(struct scheduler *self)
+{
+    struct autoscaler *autoscaler = autoscaler_of(self);
+    usec since_start = engine_now(autoscaler->engine) - autoscaler->run->trace->snapshot;
+    finish_booting(autoscaler);
+    if (since_start % setting_duration(&autoscaler->run->settings, SET_SCAN_INTERVAL) == 0 &&
+        engine_now(autoscaler->engine) > autoscaler->last_scan)
+        scan(autoscaler);
+    plan_wake(autoscaler);
+}
+
+static bool has_work(struct scheduler *self)
+{
+    const struct autoscaler *autoscaler = autoscaler_of(self);
+    return autoscaler->epoch != autoscaler->scanned_epoch || autoscaler->timer_acts ||
+           autoscaler->booting.len;
+}
+
+static bool overrules_arrival(struct autoscaler *autoscaler, const struct task *task)
+{
+    const struct trace *trace = autoscaler->run->trace;
+    bool daemon =
+        task->workload != NONE && trace->demand.workloads.at[task->workload].kind == KIND_DAEMON_SET;
+    uint32_t node = daemon ? task->place : task->node;
+    if (node == NONE || !autoscaler->members[node].disowned)
+        return false;
+    notes_add(&autoscaler->run->notes, NOTE_WARNING, !daemon && !task->is_static,
+              catalog_full_name(&trace->catalog, task->shape->namespace, task->name).text,
+              "pods name a node that the autoscaler has removed or never added, and are left out");
+    return true;
+}
+
+/* In its pools, a recorded autoscaler's actions give way to its own, and a node that it has removed stays
+ * away. */
+static bool overrules(struct scheduler *self, const struct step *step)
+{
+    struct autoscaler *autoscaler = autoscaler_of(self);
+    if (step->type == STEP_ARRIVE)
+        return overrules_arrival(autoscaler, &autoscaler->run->trace->demand.tasks.at[step->subject]);
+    if (step->type == STEP_DRAIN)
+        return step->by_autoscaler && autoscaler_pool(autoscaler, step->subject) != NONE;
+    if ((step->type != STEP_PUT && step->type != STEP_DROP) || step->object->kind != KIND_NODE ||
+        autoscaler_pool(autoscaler, step->object->id) == NONE)
+        return false;
+    struct member *member = &autoscaler->members[step->object->id];
+    bool overruled = step->by_autoscaler || member->disowned;
+    member->disowned = overruled && step->type == STEP_PUT && member->standing == NODE_ABSENT;
+    return overruled;
+}
+
+static void finish(struct scheduler *self)
+{
+    const struct autoscaler *autoscaler = autoscaler_of(self);
+    const struct catalog *catalog = &autoscaler->run->trace->catalog;
+    for (uint32_t node = 0; node < autoscaler->pools->pool_of.len; node++)
+        if (autoscaler->members[node].obstacle)
+            notes_count(&autoscaler->run->notes, NOTE_WARNING, catalog_node_name(catalog, node),
+                        "nodes are underused at the end, and stay because a pod on them %s",
+                        autoscaler->members[node].obstacle);
+    for (size_t pool = 0; pool < autoscaler->pools->plans.len; pool++)
+        notes_add(&autoscaler->run->notes, NOTE_WARNING, autoscaler->exhausted[pool],
+                  catalog_text(catalog, autoscaler->tariff->pools.at[pool].name),
+                  "pools were at their max while pods waited for a node like theirs");
+}
+
+static void destroy(struct scheduler *self)
+{
+    struct autoscaler *autoscaler = autoscaler_of(self);
+    sandbox_release(&autoscaler->sandbox);
+    vec_release(autoscaler->booting);
+    vec_release(autoscaler->leaving);
+    vec_release(autoscaler->waiting);
+    vec_release(autoscaler->victims);
+    free(autoscaler->members);
+    free(autoscaler->sizes);
+    free(autoscaler->exhausted);
+    free(autoscaler);
+}
+
+void autoscaler_join(const void *part, const struct policy *policy, struct engine *engine,
+                     const struct replay_options *options)
+{
+    static const struct scheduler_ops ops = { .takes = takes,
+                                              .overrules = overrules,
+                                              .observe = observe,
+                                              .fall_behind = fall_behind,
+                                              .wake = wake,
+                                              .has_work = has_work,
+                                              .finish = finish,
+                                              .destroy = destroy };
+    const struct node_pools *pools = part;
+    struct run *run = engine_run(engine);
+    EACH (plan, pools->plans)
+        run->ledger.scales |= plan->scales;
+    if (!run->ledger.scales)
+        return;
+    struct autoscaler *autoscaler = NEW(struct autoscaler, 1);
+    *autoscaler =
+        (struct autoscaler){ .base = { .ops = &ops, .wake_at = run->trace->snapshot },
+                             .engine = engine,
+                             .run = run,
+                             .pools = pools,
+                             .tariff = &policy->tariff,
+                             .reference = options->reference,
+                             .open_ended = options->until == NEVER,
+                             .members = NEW(struct member, catalog_count(&run->trace->catalog, KIND_NODE)),
+                             .sizes = NEW(int32_t, pools->plans.len),
+                             .exhausted = NEW(bool, pools->plans.len),
+                             .epoch = 1,
+                             .last_scan = -1 };
+    sandbox_init(&autoscaler->sandbox, run->trace, policy->fallback, options->reference);
+    engine_add_scheduler(engine, &autoscaler->base);
+}

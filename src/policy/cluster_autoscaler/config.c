@@ -1,0 +1,199 @@
+/* config.c - reading `kind: NodePools`; several such documents add up */
+#include <strings.h>
+
+#include "base/text.h"
+#include "decode/prices.h"
+#include "policy/cluster_autoscaler/pools.h"
+
+/* clang-format off */
+static const struct field template_fields[] = {
+    MAP("labels"), MAP("allocatable"), OBJECTS("taints", FIELDS(TEXT("key"), TEXT("value"), TEXT("effect"), DROP(""))),
+    DROP(""),
+};
+
+static const struct field pool_fields[] = {
+    TEXT("name"), MAP("labels"), TEXT("perHour"), INTEGER("min"), INTEGER("max"), TEXT("bootDelay"),
+    OBJECT("template", template_fields), DROP(""),
+};
+
+static const struct field document_fields[] = {
+    OBJECTS("pools", pool_fields),
+    OBJECT("inferredPools", FIELDS(INTEGER("min"), INTEGER("max"), TEXT("bootDelay"), DROP(""))),
+    OBJECTS("prices", price_fields), TEXT("pricesFile"), TEXT("expander"), TEXT("apiVersion"), TEXT("kind"),
+    DROP("metadata"),
+};
+/* clang-format on */
+
+/* Make a SPAN one longer, in the arena. */
+#define APPEND(arena, span, ...)                                                                             \
+    do {                                                                                                     \
+        __typeof__(__VA_ARGS__) item = __VA_ARGS__;                                                          \
+        (span).at = appended(arena, (span).at, (span).len++ * sizeof item, &item, sizeof item);              \
+    } while (0)
+
+static void *appended(struct arena *arena, const void *items, size_t size, const void *more, size_t more_size)
+{
+    char *joined = arena_alloc(arena, size + more_size);
+    if (size)
+        memcpy(joined, items, size);
+    if (more_size)
+        memcpy(joined + size, more, more_size);
+    return joined;
+}
+
+static bool recognises(struct value document)
+{
+    return !strcasecmp(text_at(document, "kind"), "NodePools");
+}
+
+static struct pool_plan decode_bounds(struct decoder *decoder, struct value entry)
+{
+    struct pool_plan plan = { .scales = value_exists(value_at(entry, "max")), .boot_delay = NEVER };
+    const char *delay = text_at(entry, "bootDelay");
+    struct error err;
+    plan.max = decode_integer(decoder, entry, "max", 0, 0, LARGEST_POOL);
+    plan.min = decode_integer(decoder, entry, "min", 0, 0, plan.scales ? plan.max : LARGEST_POOL);
+    if (*delay && duration_parse(delay, &plan.boot_delay, &err))
+        decode_fail(decoder, delay, "bootDelay: %s", err.message);
+    return plan;
+}
+
+static sym with_labels(struct decoder *decoder, sym labels, struct value map)
+{
+    EACH_CHILD (label, map) {
+        if (!*label.key || strpbrk(label.key, ",=") || strchr(value_text(label.value), ','))
+            decode_fail(decoder, label.key,
+                        "the label \"%s\" is not valid; use letters, digits, -, _ and . in its key and value",
+                        label.key);
+        labels = catalog_labels_with(decoder->catalog, labels, label.key, value_text(label.value));
+    }
+    return labels;
+}
+
+/* It is no node of the cluster, so it gets no id.  Decoding its body needs a parser of its own, as the entry
+ * is still being read. */
+static const struct object *decode_template(struct decoder *decoder, struct value entry)
+{
+    struct catalog *catalog = decoder->catalog;
+    struct value template = value_at(entry, "template");
+    if (!value_length(value_at(template, "allocatable"))) {
+        decode_fail(decoder, "template",
+                    "the template has no allocatable; write as in {cpu: 8, memory: 32Gi}");
+        return NULL;
+    }
+    sym labels = catalog_intern(catalog, "kubernetes.io/os=linux");
+    labels = with_labels(decoder, labels, value_at(template, "labels"));
+    labels = with_labels(decoder, labels, value_at(entry, "labels"));
+    if (!value_length(value_at(entry, "labels")))
+        labels = catalog_labels_with(catalog, labels, "node-pool", text_at(entry, "name"));
+
+    json_t *fields = schema_copy(template, &(struct field)OBJECT("", template_fields));
+    json_t *allocatable = json_pack("{ss}", "pods", "110");
+    json_object_update(allocatable, json_object_get(fields, "allocatable"));
+    sym body =
+        decode_intern(decoder, json_pack("{s{sO*}s{so}}", "spec", "taints", json_object_get(fields, "taints"),
+                                         "status", "allocatable", allocatable));
+    json_decref(fields);
+    struct decoder inner;
+    decoder_init(&inner, catalog, decoder->err);
+    inner.failed = decoder->failed;
+    struct object node = { .kind = KIND_NODE,
+                           .id = NONE,
+                           .name = decode_symbol(decoder, entry, "name"),
+                           .labels = catalog_labels(catalog, labels),
+                           .body = body,
+                           .decoded = decode_body(&inner, KIND_NODE, body) };
+    decoder->failed = inner.failed;
+    decoder_release(&inner);
+    return arena_copy(&catalog->arena, &node, sizeof node);
+}
+
+static void read_pool(const struct part_reading *reading, struct node_pools *pools, struct value entry)
+{
+    struct decoder *decoder = reading->decoder;
+    struct arena *arena = &decoder->catalog->arena;
+    struct tariff *tariff = &reading->policy->tariff;
+    const char *name = text_at(entry, "name");
+    struct pool pool = { decode_symbol(decoder, entry, "name"),
+                         decode_label_map(decoder, value_at(entry, "labels")) };
+    struct pool_plan plan = decode_bounds(decoder, entry);
+    if (!*name || strpbrk(name, ",= "))
+        decode_fail(decoder, *name ? name : "pools",
+                    "a pool's name is \"%s\"; write one word, as in name: spot", name);
+    EACH (earlier, tariff->pools)
+        if (earlier->name == pool.name)
+            decode_fail(decoder, name, "two pools are named %s; rename one", name);
+    EACH_CHILD (field, entry)
+        if (!plan.scales && is_one_of(field.key, "min bootDelay template"))
+            decode_fail(decoder, field.key,
+                        "the pool %s has %s and no max, so it would not scale; give it a max", name,
+                        field.key);
+    if (value_exists(value_at(entry, "template")))
+        plan.template = decode_template(decoder, entry);
+    if (value_exists(value_at(entry, "perHour")))
+        APPEND(
+            arena, tariff->prices[1],
+            (struct price){ .traits[TRAIT_POOL] = pool.name, .per_hour = decode_per_hour(decoder, entry) });
+    APPEND(arena, tariff->pools, pool);
+    APPEND(arena, pools->plans, plan);
+}
+
+/* The file is looked for beside the policy. */
+static void read_prices_file(const struct part_reading *reading, const char *file)
+{
+    struct decoder *decoder = reading->decoder;
+    price_list *prices = &reading->policy->tariff.prices[1];
+    const char *slash = reading->file && *file != '/' ? strrchr(reading->file, '/') : NULL;
+    struct text path = { 0 };
+    price_list more = { 0 };
+    struct error err;
+    text_format(&path, "%.*s%s", slash ? (int)(slash - reading->file) + 1 : 0, slash ? reading->file : "",
+                file);
+    if (prices_read_file(decoder->catalog, text_string(&path), &more, &err))
+        decode_fail(decoder, "pricesFile", "%s", err.message);
+    prices->at = appended(&decoder->catalog->arena, prices->at, prices->len * sizeof(struct price), more.at,
+                          more.len * sizeof(struct price));
+    prices->len += more.len;
+    text_release(&path);
+}
+
+static void *read_document(const struct part_reading *reading, void *part, struct value original)
+{
+    static const struct field schema = OBJECT("", document_fields);
+    struct decoder *decoder = reading->decoder;
+    struct arena *arena = &decoder->catalog->arena;
+    struct node_pools *pools = part ? part : ARENA_NEW(arena, struct node_pools, 1);
+    struct value document = decode_strictly(decoder, original, &schema);
+    if (decoder->failed)
+        return pools;
+    EACH_CHILD (entry, value_at(document, "pools"))
+        read_pool(reading, pools, entry.value);
+    EACH_CHILD (entry, value_at(document, "prices"))
+        APPEND(arena, reading->policy->tariff.prices[1], decode_price(decoder, entry.value));
+    if (*text_at(document, "pricesFile"))
+        read_prices_file(reading, text_at(document, "pricesFile"));
+    if (value_exists(value_at(document, "inferredPools"))) {
+        pools->infers = true;
+        pools->inferred = decode_bounds(decoder, value_at(document, "inferredPools"));
+    }
+    pools->expander = (enum expander)decode_choice(
+        decoder, document, "expander", "least-waste most-pods price priority", (int)pools->expander);
+    json_t *resolved = schema_copy(document, &schema);
+    json_object_del(resolved, "pricesFile"); /* a stored run is explained without it */
+    json_array_append_new(reading->resolved, resolved);
+    return pools;
+}
+
+const struct part_kind node_pools_kind = {
+    .name = "node pools",
+    .recognises = recognises,
+    .read = read_document,
+    .prepare = pools_prepare,
+    .join = autoscaler_join,
+};
+
+bool policy_scales_node(const struct policy *policy, uint32_t node)
+{
+    const struct node_pools *pools = policy_part(policy, &node_pools_kind);
+    return pools && node < pools->pool_of.len && pools->pool_of.at[node] != NONE;
+}

@@ -1,0 +1,52 @@
+/* pools.h - `kind: NodePools`: pools, their prices, and the bounds within which an autoscaler sizes them */
+#ifndef POLICY_CLUSTER_AUTOSCALER_POOLS_H
+#define POLICY_CLUSTER_AUTOSCALER_POOLS_H
+
+#include "model/pools.h"
+#include "policy/component/policy.h"
+
+enum { LARGEST_POOL = 10000 };
+
+enum expander { EXPAND_LEAST_WASTE, EXPAND_MOST_PODS, EXPAND_PRICE, EXPAND_PRIORITY };
+
+/* One kind of node that a pool can add: a type in a zone. */
+struct design {
+    /* As many as the pool's maximum.  A pool's designs share their names, so one slot holds one node. */
+    const struct object **slots;
+    SPAN(uint32_t) daemons; /* tasks, of static pods and of DaemonSets without a modelled controller */
+    double per_hour;
+};
+
+/* The same index as in the tariff's pools. */
+struct pool_plan {
+    bool scales;
+    int32_t min, max;
+    usec boot_delay;               /* NEVER for the setting's */
+    const struct object *template; /* or NULL: new nodes are like those that it has */
+    SPAN(struct design) designs;
+    usec complete_at; /* when the last of the trace's own nodes has joined it */
+};
+
+struct node_pools {
+    SPAN(struct pool_plan) plans;
+    bool infers;
+    struct pool_plan inferred; /* a max of 0 follows from the trace */
+    enum expander expander;
+
+    /* From the trace. */
+    SPAN(uint32_t) pool_of;      /* by node id, for the ids that there were; NONE outside those that scale */
+    const bool *protected_nodes; /* likewise: those annotated against removal */
+    SPAN(struct step) daemon_steps; /* of the modelled DaemonSets */
+};
+
+extern const struct part_kind node_pools_kind;
+
+/* Whether the policy's autoscaler decides on this node. */
+bool policy_scales_node(const struct policy *policy, uint32_t node);
+
+/* For that kind. */
+void pools_prepare(const struct part_reading *reading, void *part, struct trace *trace);
+void autoscaler_join(const void *part, const struct policy *policy, struct engine *engine,
+                     const struct replay_options *options);
+
+#endif

@@ -1,0 +1,244 @@
+/* scale_down.c - which nodes are unneeded, and their removal
+ *
+ * A node is unneeded while it is underused and its pods could all go elsewhere.  Each such node's pods stay
+ * moved in the sandbox while the next is judged, so two nodes never count on the same room or on each other.
+ */
+#include "base/text.h"
+#include "policy/cluster_autoscaler/autoscaler.h"
+
+/* Upstream's defaults. */
+#define RECHECK_DELAY (5 * MINUTE)
+#define REST_AFTER_FAILURE (3 * MINUTE)
+#define LONGEST_EVICTING (2 * MINUTE)
+#define LONGEST_STOPPING (10 * MINUTE)
+enum { MOST_UNNEEDED_WITH_PODS = 30 };
+
+struct candidate {
+    uint32_t node;
+    bool has_pods; /* to move */
+    usec since;
+};
+
+typedef VEC(struct candidate) candidates;
+
+/* A node with GPUs is judged by those alone. */
+static double utilisation(const struct cluster *cluster, uint32_t node)
+{
+    double shares[2] = { 0, -1 };
+    EACH (amount, cluster->nodes[node]->node->allocatable) {
+        bool is_gpu = amount->resource >= FIRST_SCALAR &&
+                      strstr(catalog_resource_name(cluster->catalog, amount->resource), "/gpu");
+        if (amount->value > 0 && (is_gpu || amount->resource <= RESOURCE_MEMORY))
+            shares[is_gpu] =
+                MAX(shares[is_gpu], (double)cluster->used[amount->resource][node] / (double)amount->value);
+    }
+    return shares[shares[1] >= 0];
+}
+
+static bool must_move(const struct autoscaler *autoscaler, uint32_t pod)
+{
+    const struct pod *state = &autoscaler->sandbox.cluster->pods.at[pod];
+    return !state->terminating && !is_expendable(state->shape) &&
+           !engine_stays_on_node(autoscaler->engine, pod);
+}
+
+static index_vec pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
+{
+    index_vec pods = { 0 };
+    EACH (pod, autoscaler->sandbox.cluster->residents[node])
+        if (must_move(autoscaler, *pod))
+            vec_push(pods, *pod);
+    index_vec_sort(&pods);
+    return pods;
+}
+
+static bool has_pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
+{
+    EACH (pod, autoscaler->sandbox.cluster->residents[node])
+        if (must_move(autoscaler, *pod))
+            return true;
+    return false;
+}
+
+static void set_unneeded(struct autoscaler *autoscaler, uint32_t node, bool unneeded)
+{
+    struct member *member = &autoscaler->members[node];
+    if (unneeded == (member->unneeded_since != NEVER))
+        return;
+    member->unneeded_since = unneeded ? engine_now(autoscaler->engine) : NEVER;
+    autoscaler->scanned_epoch = 0; /* the next scan takes the nodes in another order */
+}
+
+/* Empty nodes first, and then those that have been unneeded longest. */
+static int by_readiness(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+    if (a->has_pods != b->has_pods)
+        return COMPARE(a->has_pods, b->has_pods);
+    return a->since != b->since ? COMPARE(a->since, b->since) : COMPARE(a->node, b->node);
+}
+
+static candidates underused_nodes(struct autoscaler *autoscaler)
+{
+    const struct node_pools *pools = autoscaler->pools;
+    candidates list = { 0 };
+    for (uint32_t node = 0; node < pools->pool_of.len; node++) {
+        struct member *member = &autoscaler->members[node];
+        if (member->standing != NODE_SERVING)
+            continue;
+        if (!pools->protected_nodes[node] && utilisation(autoscaler->sandbox.cluster, node) <
+                                                 autoscaler_setting(autoscaler, SET_UNDERUSED_BELOW)) {
+            vec_push(list,
+                     (struct candidate){ node, has_pods_to_move(autoscaler, node), member->unneeded_since });
+        } else {
+            set_unneeded(autoscaler, node, false);
+            member->obstacle = NULL;
+        }
+    }
+    vec_sort(list, by_readiness);
+    return list;
+}
+
+/* NULL if it can go; the sandbox is then left without it. */
+static const char *try_removing(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
+{
+    struct sandbox *sandbox = &autoscaler->sandbox;
+    size_t mark = sandbox->undo.len;
+    index_vec pods = pods_to_move(autoscaler, node);
+    const char *obstacle = NULL;
+    EACH (pod, pods)
+        obstacle = obstacle ? obstacle : pod_obstacle(autoscaler, *pod);
+    if (!obstacle)
+        sandbox_remove_node(sandbox, node);
+    EACH (pod, pods)
+        if (!obstacle && sandbox_place(sandbox, *pod, targets, 0) == NONE)
+            obstacle = "fits on no other node";
+    if (obstacle)
+        sandbox_undo_to(sandbox, mark);
+    vec_release(pods);
+    return obstacle;
+}
+
+static bool judge(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
+{
+    struct member *member = &autoscaler->members[node];
+    usec now = engine_now(autoscaler->engine);
+    if (member->recheck_at <= now) {
+        member->obstacle = try_removing(autoscaler, node, targets);
+        member->checked_epoch = autoscaler->epoch;
+        member->recheck_at = member->obstacle ? now + RECHECK_DELAY : 0;
+    }
+    if (member->recheck_at)
+        autoscaler_set_timer(autoscaler, member->recheck_at, member->checked_epoch != autoscaler->epoch);
+    return !member->recheck_at;
+}
+
+void find_unneeded(struct autoscaler *autoscaler)
+{
+    const struct cluster *cluster = autoscaler->sandbox.cluster;
+    candidates list = underused_nodes(autoscaler);
+    int32_t *going = NEW(int32_t, autoscaler->pools->plans.len);
+    index_vec targets = { 0 };
+    int with_pods = 0;
+    for (uint32_t node = 0; node < cluster->node_slots && list.len; node++)
+        if (cluster->nodes[node] && autoscaler->members[node].standing != NODE_BOOTING)
+            vec_push(targets, node);
+    EACH (candidate, list) {
+        uint32_t pool = autoscaler_pool(autoscaler, candidate->node);
+        bool spare = autoscaler->sizes[pool] - going[pool] > autoscaler->pools->plans.at[pool].min;
+        bool unneeded = spare && (!candidate->has_pods || with_pods < MOST_UNNEEDED_WITH_PODS) &&
+                        judge(autoscaler, candidate->node, &targets);
+        if (!spare)
+            autoscaler->members[candidate->node].obstacle = NULL;
+        set_unneeded(autoscaler, candidate->node, unneeded);
+        going[pool] += unneeded;
+        with_pods += unneeded && candidate->has_pods;
+    }
+    free(going);
+    vec_release(list);
+    vec_release(targets);
+}
+
+/* Of the pods that a drain would evict. */
+static void count_residents(const struct autoscaler *autoscaler, uint32_t node, int *active, int *stopping)
+{
+    const struct cluster *cluster = autoscaler->sandbox.cluster;
+    *active = *stopping = 0;
+    EACH (pod, cluster->residents[node])
+        if (!engine_stays_on_node(autoscaler->engine, *pod))
+            ++*(cluster->pods.at[*pod].terminating ? stopping : active);
+}
+
+static void follow_drain(struct autoscaler *autoscaler, uint32_t node)
+{
+    struct member *member = &autoscaler->members[node];
+    usec now = engine_now(autoscaler->engine);
+    int active = 0;
+    int stopping = 0;
+    count_residents(autoscaler, node, &active, &stopping);
+    usec deadline = member->due + (active ? LONGEST_EVICTING : LONGEST_STOPPING);
+    if (active + stopping > 0 && now < deadline) {
+        autoscaler_set_timer(autoscaler, deadline, true);
+    } else if (active == 0) {
+        engine_drop_node(autoscaler->engine, node);
+        member->disowned = true;
+        autoscaler->run->ledger.removed++;
+        autoscaler->shrank = true;
+    } else {
+        bool was_cordoned = member->was_cordoned;
+        *member = (struct member){ .standing = NODE_SERVING,
+                                   .unneeded_since = NEVER,
+                                   .recheck_at = now + RECHECK_DELAY };
+        index_vec_remove(&autoscaler->leaving, node);
+        autoscaler->sizes[autoscaler_pool(autoscaler, node)]++;
+        autoscaler->resting_until = MAX(autoscaler->resting_until, now + REST_AFTER_FAILURE);
+        autoscaler_count_reversal(autoscaler);
+        engine_cordon(autoscaler->engine, node, was_cordoned, "autoscaler");
+    }
+}
+
+void follow_drains(struct autoscaler *autoscaler)
+{
+    for (size_t i = autoscaler->leaving.len; i-- > 0;)
+        follow_drain(autoscaler, autoscaler->leaving.at[i]);
+}
+
+static void retire(struct autoscaler *autoscaler, uint32_t node)
+{
+    int active = 0;
+    int stopping = 0;
+    count_residents(autoscaler, node, &active, &stopping);
+    autoscaler->members[node] =
+        (struct member){ .standing = NODE_LEAVING,
+                         .due = engine_now(autoscaler->engine),
+                         .was_cordoned = autoscaler->sandbox.cluster->nodes[node]->node->unschedulable,
+                         .unneeded_since = NEVER };
+    autoscaler->sizes[autoscaler_pool(autoscaler, node)]--;
+    vec_push(autoscaler->leaving, node);
+    if (active + stopping)
+        engine_drain(autoscaler->engine, node, NULL);
+    follow_drain(autoscaler, node);
+}
+
+/* Empty nodes go in bulk; the others one at a time, and only when there is no empty one to take. */
+void remove_unneeded(struct autoscaler *autoscaler)
+{
+    usec wait = setting_duration(&autoscaler->run->settings, SET_UNNEEDED_TIME);
+    candidates ripe = { 0 };
+    for (uint32_t node = 0; node < autoscaler->pools->pool_of.len; node++) {
+        const struct member *member = &autoscaler->members[node];
+        if (member->standing != NODE_SERVING || member->unneeded_since == NEVER)
+            continue;
+        usec due = MAX(member->unneeded_since + wait, autoscaler->resting_until);
+        autoscaler_set_timer(autoscaler, due, true);
+        if (due <= engine_now(autoscaler->engine))
+            vec_push(ripe,
+                     (struct candidate){ node, has_pods_to_move(autoscaler, node), member->unneeded_since });
+    }
+    vec_sort(ripe, by_readiness);
+    for (size_t i = 0; i < ripe.len && (double)i < autoscaler_setting(autoscaler, SET_EMPTY_BULK); i++)
+        if (!ripe.at[i].has_pods || (i == 0 && autoscaler->leaving.len == 0))
+            retire(autoscaler, ripe.at[i].node);
+    vec_release(ripe);
+}

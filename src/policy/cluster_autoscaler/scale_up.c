@@ -1,0 +1,306 @@
+/* scale_up.c - which pool grows for the Pending pods, and by how much
+ *
+ * For each kind of node that could be added, the pods are packed onto new ones, largest first, beside the
+ * DaemonSets that those would run.  The expander then picks one of these offers. */
+#include "policy/cluster_autoscaler/autoscaler.h"
+
+/* Upstream waits for more while pods are this new. */
+#define POD_SETTLING (2 * SECOND)
+
+struct offer {
+    uint32_t pool;
+    const struct design *design;
+    int32_t nodes, pods;
+    double waste;  /* the shares of CPU and of memory that would stay idle, added */
+    int32_t crowd; /* the nodes that its zone has already */
+};
+
+/* A pod's place in a list of nodes only moves on, as they fill.  Keyed by shape: that place, plus 1. */
+static bool place_on_from(struct sandbox *sandbox, struct map *places, uint32_t pod, const index_vec *nodes)
+{
+    uint32_t shape = sandbox->cluster->pods.at[pod].shape->id;
+    uint32_t position = sandbox_place(sandbox, pod, nodes, (size_t)map_get(places, shape));
+    map_set(places, shape, position == NONE ? (int64_t)nodes->len : position);
+    return position != NONE;
+}
+
+static void add_with_daemons(struct autoscaler *autoscaler, const struct design *design, uint32_t slot)
+{
+    const struct demand *demand = &autoscaler->run->trace->demand;
+    const struct object *node = design->slots[slot];
+    struct map seen = { 0 };
+    sandbox_add_node(&autoscaler->sandbox, node);
+    EACH (task, design->daemons)
+        sandbox_add_ghost(&autoscaler->sandbox, demand->tasks.at[*task].shape, node->id);
+    for (size_t i = autoscaler->pools->daemon_steps.len; i-- > 0;) {
+        const struct step *step = &autoscaler->pools->daemon_steps.at[i];
+        if (step->time > engine_now(autoscaler->engine) || map_add(&seen, step->subject, 1) > 1 ||
+            step->type == STEP_WORKLOAD_GONE)
+            continue;
+        const struct shape *shape =
+            demand->workloads.at[step->subject].revisions.at[step->workload.revision].shape;
+        if (node_rules_select(shape->spec->node_rules, node) &&
+            node_rules_tolerate_node(shape->spec->node_rules, node))
+            sandbox_add_ghost(&autoscaler->sandbox, shape, node->id);
+    }
+    map_release(&seen);
+}
+
+/* The pods whose victims are still stopping: room is being made for them. */
+static struct map preemptors(struct autoscaler *autoscaler)
+{
+    struct map pods = { 0 };
+    size_t kept = 0;
+    EACH (victim, autoscaler->victims) {
+        const struct run_pod *row = &autoscaler->run->pods.at[*victim];
+        if (row->ended != NEVER)
+            continue;
+        map_set(&pods, row->evictor, 1);
+        autoscaler->victims.at[kept++] = *victim;
+    }
+    autoscaler->victims.len = kept;
+    return pods;
+}
+
+static bool wants_node(struct autoscaler *autoscaler, uint32_t pod, const struct map *preempting)
+{
+    const struct shape *shape = autoscaler->sandbox.cluster->pods.at[pod].shape;
+    return !shape->spec->gated && !is_expendable(shape) && !map_get(preempting, pod) &&
+           engine_schedules(autoscaler->engine, shape);
+}
+
+index_vec place_waiting_pods(struct autoscaler *autoscaler)
+{
+    const struct cluster *cluster = autoscaler->sandbox.cluster;
+    struct map preempting = preemptors(autoscaler);
+    struct map places = { 0 };
+    index_vec nodes = { 0 };
+    index_vec unplaced = { 0 };
+    size_t kept = 0;
+    EACH (node, autoscaler->booting)
+        add_with_daemons(autoscaler, autoscaler->members[*node].design, autoscaler->members[*node].slot);
+    for (uint32_t node = 0; node < cluster->node_slots && autoscaler->waiting.len; node++)
+        if (cluster->nodes[node])
+            vec_push(nodes, node);
+    EACH (each, autoscaler->waiting) {
+        uint32_t pod = *each;
+        if (!cluster->pods.at[pod].shape || cluster->pods.at[pod].node != NONE)
+            continue;
+        autoscaler->waiting.at[kept++] = pod;
+        usec settled = autoscaler->run->pods.at[pod].created + POD_SETTLING;
+        if (!wants_node(autoscaler, pod, &preempting) ||
+            place_on_from(&autoscaler->sandbox, &places, pod, &nodes))
+            continue;
+        if (settled > engine_now(autoscaler->engine))
+            autoscaler_set_timer(autoscaler, settled, true);
+        else
+            vec_push(unplaced, pod);
+    }
+    autoscaler->waiting.len = kept;
+    map_release(&preempting);
+    map_release(&places);
+    vec_release(nodes);
+    return unplaced;
+}
+
+/* The first slot from this one on that holds no node; the pool's maximum if there is none. */
+static uint32_t free_slot(const struct autoscaler *autoscaler, const struct pool_plan *plan, uint32_t slot)
+{
+    while (slot < (uint32_t)plan->max &&
+           autoscaler->members[plan->designs.at[0].slots[slot]->id].standing != NODE_ABSENT)
+        slot++;
+    return slot;
+}
+
+struct sized_pod {
+    uint32_t pod;
+    double size;
+};
+
+typedef VEC(struct sized_pod) sized_pods;
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct sized_pod *a = left;
+    const struct sized_pod *b = right;
+    return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->pod, b->pod);
+}
+
+/* A pod's size is its share of the node's CPU and of its memory, added. */
+static sized_pods by_size(const struct cluster *cluster, const index_vec *pods, const struct object *node)
+{
+    sized_pods sized = { 0 };
+    EACH (pod, *pods) {
+        double size = 0;
+        for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++)
+            size += (double)amount_of(cluster->pods.at[*pod].shape->spec->requests->needs, resource) /
+                    (double)MAX(1, amount_of(node->node->allocatable, resource));
+        vec_push(sized, (struct sized_pod){ *pod, size });
+    }
+    vec_sort(sized, largest_first);
+    return sized;
+}
+
+static int32_t nodes_in_zone(const struct cluster *cluster, const struct object *node)
+{
+    sym zone = labels_get(node->labels, cluster->catalog->zone_key);
+    int32_t count = 0;
+    for (uint32_t other = 0; other < cluster->node_slots; other++)
+        count += cluster->nodes[other] &&
+                 labels_get(cluster->nodes[other]->labels, cluster->catalog->zone_key) == zone;
+    return count;
+}
+
+static struct offer make_offer(struct autoscaler *autoscaler, uint32_t pool, const struct design *design,
+                               const index_vec *pods)
+{
+    struct sandbox *sandbox = &autoscaler->sandbox;
+    const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
+    struct offer offer = { .pool = pool,
+                           .design = design,
+                           .crowd = nodes_in_zone(sandbox->cluster, design->slots[0]) };
+    sized_pods sized = by_size(sandbox->cluster, pods, design->slots[0]);
+    struct map places = { 0 };
+    struct map hopeless = { 0 }; /* shapes that a new node does not take */
+    index_vec nodes = { 0 };
+    size_t start = sandbox->undo.len;
+    uint32_t slot = free_slot(autoscaler, plan, 0);
+    double filled = 0;
+    EACH (each, sized) {
+        uint32_t shape = sandbox->cluster->pods.at[each->pod].shape->id;
+        bool placed = place_on_from(sandbox, &places, each->pod, &nodes);
+        if (!placed && autoscaler->sizes[pool] + (int32_t)nodes.len < plan->max &&
+            slot < (uint32_t)plan->max && !map_get(&hopeless, shape)) {
+            size_t mark = sandbox->undo.len;
+            add_with_daemons(autoscaler, design, slot);
+            vec_push(nodes, design->slots[slot]->id);
+            placed = sandbox_place(sandbox, each->pod, &nodes, nodes.len - 1) != NONE;
+            slot = free_slot(autoscaler, plan, slot + placed);
+            nodes.len -= !placed;
+            map_set(&hopeless, shape, !placed);
+            sandbox_undo_to(sandbox, placed ? sandbox->undo.len : mark);
+        }
+        offer.pods += placed;
+        filled += placed ? each->size : 0;
+    }
+    offer.nodes = (int32_t)nodes.len;
+    offer.waste = 2 - filled / (double)MAX(1, nodes.len);
+    sandbox_undo_to(sandbox, start);
+    map_release(&places);
+    map_release(&hopeless);
+    vec_release(nodes);
+    vec_release(sized);
+    return offer;
+}
+
+/* Lower is better. */
+static double demerit(enum expander expander, const struct offer *offer)
+{
+    switch (expander) {
+    case EXPAND_MOST_PODS:
+        return -offer->pods;
+    case EXPAND_PRICE:
+        return offer->design->per_hour * offer->nodes / offer->pods;
+    case EXPAND_PRIORITY:
+        return offer->pool;
+    default:
+        return offer->waste;
+    }
+}
+
+/* Upstream settles ties by chance.  Here the less wasteful wins, and then the emptier zone. */
+static bool is_better(enum expander expander, const struct offer *a, const struct offer *b)
+{
+    if (demerit(expander, a) != demerit(expander, b))
+        return demerit(expander, a) < demerit(expander, b);
+    return a->waste != b->waste ? a->waste < b->waste : a->crowd < b->crowd;
+}
+
+static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct design *design)
+{
+    const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
+    const struct settings *settings = &autoscaler->run->settings;
+    usec now = engine_now(autoscaler->engine);
+    uint32_t slot = free_slot(autoscaler, plan, 0);
+    if (slot == (uint32_t)plan->max) /* nodes that are leaving hold the rest */
+        return;
+    uint32_t node = design->slots[slot]->id;
+    usec delay = plan->boot_delay == NEVER || settings->origin[SET_BOOT_DELAY] == FROM_COMMAND_LINE
+                     ? setting_duration(settings, SET_BOOT_DELAY)
+                     : plan->boot_delay;
+    autoscaler->members[node] = (struct member){
+        .standing = NODE_BOOTING, .due = now + delay, .design = design, .slot = slot, .unneeded_since = NEVER
+    };
+    vec_push(autoscaler->booting, node);
+    autoscaler->sizes[pool]++;
+    autoscaler->epoch++;
+    autoscaler->resting_until =
+        MAX(autoscaler->resting_until, now + setting_duration(settings, SET_DELAY_AFTER_ADD));
+}
+
+/* It is the cloud's own group that does this, and not the autoscaler. */
+void grow_to_minimum(struct autoscaler *autoscaler)
+{
+    for (uint32_t pool = 0; pool < autoscaler->pools->plans.len; pool++) {
+        const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
+        if (engine_now(autoscaler->engine) < plan->complete_at)
+            continue;
+        for (int32_t size = autoscaler->sizes[pool]; size < plan->min; size++)
+            launch(autoscaler, pool, &plan->designs.at[(size_t)size % plan->designs.len]);
+    }
+}
+
+static bool would_take_any(const struct cluster *cluster, const struct design *design, const index_vec *pods)
+{
+    EACH (pod, *pods) {
+        const struct pod_spec *spec = cluster->pods.at[*pod].shape->spec;
+        bool fits = node_rules_select(spec->node_rules, design->slots[0]) &&
+                    node_rules_tolerate_node(spec->node_rules, design->slots[0]);
+        EACH (need, spec->requests->needs)
+            fits &= need->value <= amount_of(design->slots[0]->node->allocatable, need->resource);
+        if (fits)
+            return true;
+    }
+    return false;
+}
+
+bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods)
+{
+    struct offer best = { 0 };
+    for (uint32_t pool = 0; pool < autoscaler->pools->plans.len && pods->len; pool++) {
+        const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
+        EACH (design, plan->designs) {
+            if (autoscaler->sizes[pool] >= plan->max) {
+                autoscaler->exhausted[pool] =
+                    autoscaler->exhausted[pool] || would_take_any(autoscaler->sandbox.cluster, design, pods);
+                continue;
+            }
+            struct offer offer = make_offer(autoscaler, pool, design, pods);
+            if (offer.nodes && (!best.nodes || is_better(autoscaler->pools->expander, &offer, &best)))
+                best = offer;
+        }
+    }
+    for (int32_t i = 0; i < best.nodes; i++)
+        launch(autoscaler, best.pool, best.design);
+    if (best.nodes && autoscaler->shrank)
+        autoscaler_count_reversal(autoscaler);
+    autoscaler->shrank &= !best.nodes;
+    return best.nodes;
+}
+
+void finish_booting(struct autoscaler *autoscaler)
+{
+    for (size_t i = 0; i < autoscaler->booting.len;) {
+        uint32_t node = autoscaler->booting.at[i];
+        struct member member = autoscaler->members[node];
+        if (member.due > engine_now(autoscaler->engine)) {
+            i++;
+            continue;
+        }
+        index_vec_remove(&autoscaler->booting, node);
+        engine_put_node(autoscaler->engine, member.design->slots[member.slot]);
+        EACH (task, member.design->daemons)
+            engine_add_daemon(autoscaler->engine, *task, node);
+        autoscaler->run->ledger.added++;
+    }
+}

@@ -1,0 +1,60 @@
+/* config.h - a DeschedulerPolicy or Koordinator's DeschedulerConfiguration, with upstream's defaults applied
+ *
+ * A configuration lives in the catalog's arena, and is immutable once it has been prepared. */
+#ifndef POLICY_DESCHEDULER_CONFIG_H
+#define POLICY_DESCHEDULER_CONFIG_H
+
+#include "engine/actions.h"
+#include "policy/component/part.h"
+#include "policy/descheduler/arguments.h"
+
+/* Every profile's first round runs before any profile's second. */
+enum round { ROUND_DESCHEDULE, ROUND_BALANCE, ROUNDS };
+
+struct pass;
+
+struct deschedule_plugin {
+    const char *name;
+    enum round round;
+    const struct field *fields;
+
+    /* `args` has been through `fields`, and may be absent. */
+    const void *(*configure)(const struct args_reading *reading, struct value args);
+
+    /* NULL for a plugin that upstream has and podsim does not model. */
+    void (*run)(struct pass *pass, const void *args);
+
+    /* Optional.  The run has ended. */
+    void (*conclude)(struct pass *pass, const void *args);
+};
+
+struct strategy {
+    const struct deschedule_plugin *plugin;
+    const char *name; /* the cause of its evictions */
+    const void *args;
+};
+
+struct deschedule_profile {
+    struct selector nodes;
+    SPAN(struct strategy) strategies[ROUNDS];
+    struct default_evictor *default_filter;         /* or NULL */
+    const struct migration_rules *migration_filter; /* or NULL */
+    const struct migration_rules *migration;        /* NULL to evict at once */
+};
+
+struct descheduler_config {
+    struct descheduler_config *next; /* of the same policy */
+    usec interval;                   /* NEVER in a DeschedulerPolicy, which cannot state one */
+    bool dry_run;
+    struct selector nodes;
+    int32_t most_in_all, most_per_node, most_per_namespace; /* evictions in one pass, or UNLIMITED */
+    struct eviction eviction;                               /* all but the cause */
+    SPAN(struct deschedule_profile) profiles;
+};
+
+/* Either document.  Failure is the decoder's. */
+struct descheduler_config *descheduler_config_read(const struct part_reading *reading, struct value document);
+
+extern const struct part_kind descheduler_part;
+
+#endif

@@ -1,0 +1,281 @@
+/* descheduler.c - a descheduler as a part of a policy: when it makes its passes, and when it stops
+ *
+ * Evicted pods may come back and be evicted for ever, so without --until a descheduler has a deadline.  Only
+ * the trace's own work moves that on: never anything that the descheduler has caused. */
+#include <strings.h>
+
+#include "policy/component/policy.h"
+#include "policy/descheduler/koordinator/migrations.h"
+
+/* A pass takes no virtual time here, which would be far from true at a shorter interval. */
+#define SHORTEST_INTERVAL (10 * MILLISECOND)
+
+/* Jobs that are under way at the deadline have this long to end. */
+#define LAST_JOBS (5 * MINUTE)
+
+/* The default time to settle grows to allow this many. */
+enum { FEWEST_LATE_PASSES = 5 };
+
+struct descheduler {
+    struct scheduler base;
+    struct pass pass;
+    usec start, interval, settle, until;
+    usec next_pass;  /* NEVER after a single pass */
+    usec busy_until; /* the end of the trace, or of its work so far as that is known */
+    bool stale;      /* the cluster has changed since the last pass began */
+    uint64_t jobs_seen;
+};
+
+static usec deadline(const struct descheduler *descheduler)
+{
+    if (descheduler->until != NEVER)
+        return descheduler->until;
+    return MAX(descheduler->busy_until, descheduler->start) + descheduler->settle;
+}
+
+/* The first pass that is still to be made and is not before `time`. */
+static usec pass_from(const struct descheduler *descheduler, usec time)
+{
+    if (time <= descheduler->next_pass)
+        return descheduler->next_pass;
+    if (time == NEVER || descheduler->interval == 0)
+        return NEVER;
+    return descheduler->start + round_down(time - descheduler->start - 1, descheduler->interval) +
+           descheduler->interval;
+}
+
+static bool has_news(const struct descheduler *descheduler)
+{
+    const struct migrations *migrations = descheduler->pass.migrations;
+    return descheduler->stale || (migrations && migrations_revision(migrations) != descheduler->jobs_seen);
+}
+
+static usec jobs_due(const struct descheduler *descheduler)
+{
+    const struct migrations *migrations = descheduler->pass.migrations;
+    return migrations ? MAX(migrations_due(migrations), engine_now(descheduler->pass.engine)) : NEVER;
+}
+
+/* The earlier of that pass and the jobs' next step; NEVER if both come too late. */
+static usec next_in_time(const struct descheduler *descheduler, usec pass)
+{
+    usec jobs = jobs_due(descheduler);
+    return MIN(pass <= deadline(descheduler) ? pass : NEVER,
+               jobs <= deadline(descheduler) + LAST_JOBS ? jobs : NEVER);
+}
+
+/* It is woken for every pass, even one that it skips, so that skipping changes no order of events. */
+static void plan_wake(struct descheduler *descheduler)
+{
+    descheduler->base.wake_at =
+        next_in_time(descheduler, pass_from(descheduler, engine_now(descheduler->pass.engine)));
+}
+
+static bool takes(const struct scheduler *self, const struct shape *shape)
+{
+    (void)self;
+    (void)shape;
+    return false;
+}
+
+static void follow_work(struct descheduler *descheduler, const struct change *change)
+{
+    struct engine *engine = descheduler->pass.engine;
+    const struct run_pod *pod = &descheduler->pass.run->pods.at[change->id];
+    usec work = change->type == CHANGE_POD_STARTED && pod->replaces == NONE
+                    ? engine_pod_work(engine, change->id)
+                    : NEVER;
+    if (change->type == CHANGE_POD_GONE && pod->outcome == OUTCOME_SUCCEEDED)
+        work = 0;
+    if (work != NEVER && engine_now(engine) + work > descheduler->busy_until) {
+        descheduler->busy_until = engine_now(engine) + work;
+        plan_wake(descheduler);
+    }
+}
+
+static void observe(struct scheduler *self, const struct change *change)
+{
+    struct descheduler *descheduler = (struct descheduler *)self;
+    roster_observe(&descheduler->pass.roster, change);
+    if (descheduler->pass.migrations)
+        migrations_observe(descheduler->pass.migrations, change);
+    descheduler->stale = true;
+    if (change->type >= CHANGE_POD_CREATED)
+        follow_work(descheduler, change);
+}
+
+static void make_pass(struct descheduler *descheduler, usec now)
+{
+    struct pass *pass = &descheduler->pass;
+    descheduler->next_pass = descheduler->interval ? now + descheduler->interval : NEVER;
+    /* A loaded plugin may remember things, so no pass of its own is like the last. */
+    if (!pass->reference && pass->plugin_states.count == 0 && !has_news(descheduler) &&
+        now < pass->recheck_at)
+        return;
+    descheduler->stale = false;
+    descheduler->jobs_seen = pass->migrations ? migrations_revision(pass->migrations) : 0;
+    pass_run(pass);
+}
+
+static void wake(struct scheduler *self)
+{
+    struct descheduler *descheduler = (struct descheduler *)self;
+    usec now = engine_now(descheduler->pass.engine);
+    if (jobs_due(descheduler) == now)
+        migrations_advance(descheduler->pass.migrations);
+    else
+        make_pass(descheduler, now);
+    plan_wake(descheduler);
+}
+
+static bool has_work(struct scheduler *self)
+{
+    const struct descheduler *descheduler = (struct descheduler *)self;
+    usec now = engine_now(descheduler->pass.engine);
+    usec needed =
+        pass_from(descheduler, has_news(descheduler) ? now : MAX(now, descheduler->pass.recheck_at));
+    return next_in_time(descheduler, needed) != NEVER;
+}
+
+static void finish(struct scheduler *self)
+{
+    struct descheduler *descheduler = (struct descheduler *)self;
+    struct run *run = descheduler->pass.run;
+    bool had_more = (has_news(descheduler) && descheduler->next_pass != NEVER) ||
+                    jobs_due(descheduler) != NEVER ||
+                    (descheduler->pass.recheck_at != NEVER && descheduler->next_pass != NEVER);
+    if (had_more && descheduler->until == NEVER)
+        notes_add(&run->notes, NOTE_WARNING, 1, "",
+                  "deschedulers were stopped at the end, and may have had more to do; give --until or "
+                  "descheduler.settle to follow them further");
+    EACH (profile, descheduler->pass.config->profiles)
+        for (enum round round = 0; round < ROUNDS; round++)
+            EACH (strategy, profile->strategies[round])
+                if (strategy->plugin->conclude)
+                    strategy->plugin->conclude(&descheduler->pass, strategy->args);
+}
+
+static void destroy(struct scheduler *self)
+{
+    struct descheduler *descheduler = (struct descheduler *)self;
+    if (descheduler->pass.migrations)
+        migrations_destroy(descheduler->pass.migrations);
+    pass_release(&descheduler->pass);
+    free(descheduler);
+}
+
+static usec interval_of(const struct descheduler_config *config, const struct settings *settings)
+{
+    bool overridden = settings->origin[SET_DESCHEDULER_INTERVAL] != FROM_DEFAULT;
+    return overridden || config->interval == NEVER ? setting_duration(settings, SET_DESCHEDULER_INTERVAL)
+                                                   : config->interval;
+}
+
+/* Before a snapshot was taken, it shows only the pods that survived until then. */
+static usec first_pass(const struct settings *settings, const struct trace *trace)
+{
+    bool stated = settings->origin[SET_DESCHEDULER_START] != FROM_DEFAULT;
+    return stated ? setting_duration(settings, SET_DESCHEDULER_START) : trace->snapshot;
+}
+
+/* What was asked of a cluster after its log ends is unknown, whereas a scenario or a snapshot tells all. */
+static usec time_to_settle(const struct settings *settings, const struct trace *trace, usec interval)
+{
+    usec settle = setting_duration(settings, SET_DESCHEDULER_SETTLE);
+    if (settings->origin[SET_DESCHEDULER_SETTLE] != FROM_DEFAULT)
+        return settle;
+    return trace->log_events ? 0 : MAX(settle, FEWEST_LATE_PASSES * interval);
+}
+
+static void start_migrations(struct pass *pass, const struct policy *policy)
+{
+    bool migrates = false;
+    bool reserves = false;
+    EACH (profile, pass->config->profiles) {
+        migrates |= profile->migration || profile->migration_filter;
+        reserves |= profile->migration && profile->migration->reserves;
+    }
+    if (migrates)
+        pass->migrations = migrations_create(&pass->roster, policy, reserves, pass->reference);
+}
+
+static void join(const void *part, const struct policy *policy, struct engine *engine,
+                 const struct replay_options *options)
+{
+    static const struct scheduler_ops ops = { .takes = takes,
+                                              .observe = observe,
+                                              .wake = wake,
+                                              .has_work = has_work,
+                                              .finish = finish,
+                                              .destroy = destroy };
+    struct run *run = engine_run(engine);
+    for (const struct descheduler_config *config = part; config; config = config->next) {
+        struct descheduler *descheduler = NEW(struct descheduler, 1);
+        usec start = first_pass(&policy->settings, run->trace);
+        *descheduler = (struct descheduler){ .base = { .ops = &ops },
+                                             .start = start,
+                                             .interval = interval_of(config, &policy->settings),
+                                             .until = options->until,
+                                             .next_pass = start,
+                                             .busy_until = run->trace->end };
+        descheduler->settle = time_to_settle(&policy->settings, run->trace, descheduler->interval);
+        pass_init(&descheduler->pass, config, engine, options->reference);
+        start_migrations(&descheduler->pass, policy);
+        plan_wake(descheduler);
+        if (config->interval != NEVER)
+            settings_put(&run->settings, SET_DESCHEDULER_INTERVAL, (double)descheduler->interval,
+                         FROM_POLICY);
+        engine_add_scheduler(engine, &descheduler->base);
+    }
+}
+
+static void check_interval(const struct part_reading *reading, const struct descheduler_config *config)
+{
+    const struct settings *settings = &reading->policy->settings;
+    usec interval = interval_of(config, settings);
+    if (interval && interval < SHORTEST_INTERVAL)
+        decode_fail(reading->decoder, "",
+                    "the descheduler's interval is %s; write 10ms or more, or 0 for a single pass",
+                    duration_text(interval).text);
+    if (interval == 0 && settings->origin[SET_DESCHEDULER_START] == FROM_DEFAULT)
+        notes_add(&reading->policy->notes, NOTE_WARNING, 1, "",
+                  "deschedulers have no interval, so they make one pass at the very start; set "
+                  "deschedulingInterval, descheduler.interval or descheduler.start");
+    if (config->interval == NEVER && settings->origin[SET_DESCHEDULER_INTERVAL] == FROM_DEFAULT)
+        notes_count(&reading->policy->notes, NOTE_GUESS, "",
+                    "deschedulers run every %s, as the Helm chart's does; a DeschedulerPolicy cannot say, so "
+                    "give --set descheduler.interval",
+                    duration_text(interval).text);
+}
+
+static void prepare(const struct part_reading *reading, void *part, struct trace *trace)
+{
+    for (const struct descheduler_config *config = part; config; config = config->next) {
+        check_interval(reading, config);
+        EACH (profile, config->profiles)
+            if (profile->default_filter)
+                default_evictor_prepare(profile->default_filter, reading->decoder, trace);
+    }
+}
+
+/* A mistyped kind is recognised too, so that it is refused and not passed over. */
+static bool recognises(struct value document)
+{
+    const char *kind = text_at(document, "kind");
+    return starts_with(text_at(document, "apiVersion"), "descheduler/") ||
+           !strcasecmp(kind, "DeschedulerPolicy") || !strcasecmp(kind, "DeschedulerConfiguration");
+}
+
+static void *read_document(const struct part_reading *reading, void *part, struct value document)
+{
+    struct descheduler_config *first = part;
+    struct descheduler_config **last = &first;
+    while (*last)
+        last = &(*last)->next;
+    *last = descheduler_config_read(reading, document);
+    return first;
+}
+
+const struct part_kind descheduler_part = {
+    .name = "descheduler", .recognises = recognises, .read = read_document, .prepare = prepare, .join = join
+};

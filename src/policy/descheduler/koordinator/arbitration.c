@@ -1,0 +1,77 @@
+/* arbitration.c - the order in which Koordinator judges new jobs: the pod that matters least goes first */
+#include "policy/descheduler/koordinator/migrations_internal.h"
+
+enum { RANKS = 9 };
+
+/* The two that concern a batch Job come first, and are 0 until the others have been sorted by. */
+enum { RANK_JOB_MIGRATING, RANK_JOB_POSITION };
+
+struct ranked {
+    struct migration *job;
+    int64_t ranks[RANKS];
+};
+
+/* The position of a label's value among `values`, or -1. */
+static int label_index(const struct catalog *catalog, const struct shape *shape, sym key, const char *values)
+{
+    sym value = labels_get(shape->labels, key);
+    return value == NONE ? -1 : word_index(values, catalog_text(catalog, value));
+}
+
+/* Free, batch, mid and prod are the priorities from 3000, 5000, 7000 and 9000, a thousand each. */
+static int priority_class(const struct catalog *catalog, const struct migration *job)
+{
+    enum { UNCLASSED = 4 };
+    const struct shape *shape = job->resident->shape;
+    int named =
+        label_index(catalog, shape, job->rules->class_key, "koord-free koord-batch koord-mid koord-prod");
+    int thousands = shape->priority / 1000;
+    if (named >= 0)
+        return named;
+    return thousands >= 3 && thousands <= 9 && thousands % 2 ? (thousands - 3) / 2 : UNCLASSED;
+}
+
+static struct ranked rank(const struct catalog *catalog, struct migration *job)
+{
+    const struct resident *resident = job->resident;
+    int qos = label_index(catalog, resident->shape, job->rules->qos_key, "BE LS LSR LSE SYSTEM");
+    return (struct ranked){ job,
+                            { 0, 0, priority_class(catalog, job), resident->shape->priority,
+                              resident->facts->qos, qos < 0 ? INT32_MAX : qos, resident->facts->deletion_cost,
+                              resident->facts->eviction_cost, -resident->created } };
+}
+
+static int by_ranks(const void *left, const void *right)
+{
+    const struct ranked *a = left;
+    const struct ranked *b = right;
+    for (size_t i = 0; i < RANKS; i++)
+        if (a->ranks[i] != b->ranks[i])
+            return COMPARE(a->ranks[i], b->ranks[i]);
+    return COMPARE(a->job->row, b->job->row);
+}
+
+void arbitration_sort(struct migrations *migrations)
+{
+    const struct trace *trace = migrations->run->trace;
+    VEC(struct ranked) list = { 0 };
+    struct map first_positions = { 0 };
+    EACH (job, migrations->waiting)
+        vec_push(list, rank(&trace->catalog, *job));
+    vec_sort(list, by_ranks);
+    EACH (item, list) {
+        const struct resident *resident = item->job->resident;
+        item->ranks[RANK_JOB_POSITION] = item - list.at;
+        if (resident->workload == NONE || trace->demand.workloads.at[resident->workload].kind != KIND_JOB)
+            continue;
+        if (map_index(&first_positions, resident->workload) == NONE)
+            map_set_index(&first_positions, resident->workload, (size_t)(item - list.at));
+        item->ranks[RANK_JOB_POSITION] = map_index(&first_positions, resident->workload);
+        item->ranks[RANK_JOB_MIGRATING] = -map_get(&migrations->admitted.by_controller, resident->controller);
+    }
+    vec_sort(list, by_ranks);
+    EACH (item, list)
+        migrations->waiting.at[item - list.at] = item->job;
+    vec_release(list);
+    map_release(&first_positions);
+}

@@ -1,0 +1,354 @@
+/* custom_priority.c - Koordinator's CustomPriority: empty each tier of nodes into the tiers after it
+ *
+ * It only picks victims.  Nothing here steers their replacements, which may come straight back. */
+#include "policy/descheduler/pass.h"
+#include "policy/descheduler/registry.h"
+
+enum { MOST_MISSES_IN_ROW = 5 };
+
+struct node_tier {
+    sym name;
+    struct selector nodes;
+};
+
+struct args {
+    SPAN(struct node_tier) tiers;
+    struct selector nodes;
+    struct choice_lists namespaces;
+    SPAN(struct selector) pods; /* any one must match, if there are any */
+    bool drains, cordons, node_fit, paused, dry_run;
+};
+
+/* clang-format off */
+static const struct field fields[] = {
+    OBJECTS("evictionOrder", FIELDS(TEXT("name"), OBJECT("nodeSelector", selector_fields), MAP("keepThreshold"),
+                                    MAP("rejectThreshold"), DROP(""))),
+    TEXT("mode"), FLAG("nodeFit"), FLAG("autoCordon"), OBJECT("evictableNamespaces", choice_list_fields),
+    OBJECTS("podSelectors", FIELDS(TEXT("name"), OBJECT("selector", selector_fields), DROP(""))),
+    OBJECT("nodeSelector", selector_fields), FLAG("paused"), FLAG("dryRun"), ARGS_END,
+};
+/* clang-format on */
+
+static struct node_tier read_tier(const struct args_reading *reading, struct value value)
+{
+    struct node_tier tier = { .name = decode_symbol(reading->decoder, value, "name") };
+    const char *name = text_at(value, "name");
+    if (!tier.name)
+        decode_fail(reading->decoder, "evictionOrder", "a tier in evictionOrder has no name; name each");
+    if (!value_exists(value_at(value, "nodeSelector")))
+        decode_fail(reading->decoder, name,
+                    "the tier %s in evictionOrder has no nodeSelector; write one, or {} for every node",
+                    name);
+    if (value_exists(value_at(value, "keepThreshold")) || value_exists(value_at(value, "rejectThreshold")))
+        args_warn(reading, "evictionOrder",
+                  "have a keepThreshold or a rejectThreshold, which Koordinator reads and never uses");
+    struct error malformed;
+    struct decoder lenient = { .catalog = reading->decoder->catalog, .err = &malformed };
+    tier.nodes = decode_selector(&lenient, value_at(value, "nodeSelector"));
+    tier.nodes.matches_nothing |= lenient.failed;
+    if (lenient.failed)
+        notes_count(
+            reading->notes, NOTE_WARNING, name,
+            "CustomPriority tiers have a malformed selector, which Koordinator takes to match no node: %s",
+            malformed.message);
+    return tier;
+}
+
+static void read_tiers(const struct args_reading *reading, struct args *args, struct value list)
+{
+    VEC(struct node_tier) tiers = { 0 };
+    if (value_length(list) < 2)
+        decode_fail(reading->decoder, value_exists(list) ? "evictionOrder" : reading->name,
+                    "evictionOrder has fewer than 2 tiers, and Koordinator does not start with that; list "
+                    "the nodes to empty, and then where their pods should go");
+    EACH_CHILD (item, list) {
+        struct node_tier tier = read_tier(reading, item.value);
+        EACH (earlier, tiers)
+            if (earlier->name == tier.name)
+                decode_fail(reading->decoder, "evictionOrder",
+                            "two tiers in evictionOrder are named %s; rename one",
+                            text_at(item.value, "name"));
+        vec_push(tiers, tier);
+    }
+    arena_keep(&reading->decoder->catalog->arena, args->tiers, tiers);
+}
+
+static const void *configure(const struct args_reading *reading, struct value value)
+{
+    struct args *args = ARGS_NEW(reading, struct args);
+    const char *mode = text_at(value, "mode");
+    read_tiers(reading, args, value_at(value, "evictionOrder"));
+    args->nodes = args_selector(reading, value, "nodeSelector");
+    args->namespaces = args_choice_lists(reading, value, "evictableNamespaces", true);
+    VEC(struct selector) pods = { 0 };
+    EACH_CHILD (item, value_at(value, "podSelectors"))
+        if (value_exists(value_at(item.value, "selector")))
+            vec_push(pods, args_selector(reading, item.value, "selector"));
+    arena_keep(&reading->decoder->catalog->arena, args->pods, pods);
+    args->drains = same(mode, "DrainNode");
+    args->cordons = args_flag(value, "autoCordon", false);
+    args->node_fit = args_flag(value, "nodeFit", true);
+    args->paused = args_flag(value, "paused", false);
+    args->dry_run = args_flag(value, "dryRun", false);
+    if (*mode && !args->drains && !same(mode, "BestEffort"))
+        args_warn(reading, "mode",
+                  "name a mode other than BestEffort and DrainNode, which Koordinator runs as BestEffort");
+    if (args->cordons && !args->drains)
+        args_warn(reading, "autoCordon", "have no effect without mode: DrainNode");
+    if (args->drains && !args->node_fit)
+        args_warn(reading, "nodeFit",
+                  "switch nodeFit off, and DrainNode still checks CPU and memory, counting cordoned and "
+                  "tainted nodes as room");
+    return args;
+}
+
+/* NONE for a node that is neither a source nor a target. */
+static uint32_t tier_of_node(const struct args *args, const struct object *node)
+{
+    for (uint32_t tier = 0; tier < args->tiers.len && selector_matches(&args->nodes, node->labels); tier++)
+        if (selector_matches(&args->tiers.at[tier].nodes, node->labels))
+            return tier;
+    return NONE;
+}
+
+static enum objection objection_to(struct pass *pass, const struct args *args,
+                                   const struct resident *resident)
+{
+    bool selected = args->pods.len == 0;
+    EACH (selector, args->pods)
+        selected |= selector_matches(selector, resident->shape->labels);
+    selected = selected && choice_lists_allow(&args->namespaces, resident->shape->namespace);
+    return selected ? pass_filter(pass, resident) : NOT_A_CANDIDATE;
+}
+
+static int smallest_first(const void *left, const void *right, void *context)
+{
+    struct roster *roster = context;
+    const struct catalog *catalog = roster->cluster->catalog;
+    struct resident *a = *(struct resident *const *)left;
+    struct resident *b = *(struct resident *const *)right;
+    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++)
+        if (a->facts->containers[resource] != b->facts->containers[resource])
+            return COMPARE(a->facts->containers[resource], b->facts->containers[resource]);
+    if (a->shape->namespace != b->shape->namespace)
+        return strcmp(catalog_text(catalog, a->shape->namespace), catalog_text(catalog, b->shape->namespace));
+    int by_name = strcmp(roster_name(roster, a), roster_name(roster, b));
+    return by_name ? by_name : COMPARE(a->pod, b->pod);
+}
+
+/* What a target has left, on paper. */
+struct room {
+    int64_t left[2];
+};
+
+/* One source tier's turn. */
+struct turn {
+    struct pass *pass;
+    const struct args *args;
+    struct destinations targets; /* the nearest tier's first */
+    VEC(struct room) ledger;     /* in the same order */
+    resident_list candidates;
+};
+
+static void list_candidates(struct turn *turn, uint32_t node)
+{
+    struct pass *pass = turn->pass;
+    resident_list *list = &turn->candidates;
+    list->len = 0;
+    if (pass_is_clean(pass, node, pass->roster.residents_touch[node]))
+        return;
+    /* With two filters, a passing objection of the first could come to hide a lasting one of the second. */
+    bool settled = !pass->profile->migration_filter || !pass->profile->default_filter;
+    size_t kept = 0;
+    roster_on_node(&pass->roster, node, list);
+    EACH (resident, *list) {
+        enum objection objection = objection_to(pass, turn->args, *resident);
+        settled &= objection_lasts(objection);
+        if (pass_allows(pass, *resident, objection))
+            list->at[kept++] = *resident;
+    }
+    list->len = kept;
+    if (settled)
+        pass_mark_clean(pass, node);
+    if (kept > 1)
+        qsort_r(list->at, kept, vec_item_size(*list), smallest_first, &pass->roster);
+}
+
+/* False if it is refused. */
+static bool submit(const struct turn *turn, struct resident *resident)
+{
+    if (turn->args->dry_run)
+        pass_allows(turn->pass, resident, DRY_RUN);
+    return turn->args->dry_run || pass_evict(turn->pass, resident) == EVICTED;
+}
+
+static void move_what_fits(struct turn *turn)
+{
+    struct pass *pass = turn->pass;
+    int misses = 0;
+    EACH (resident, turn->candidates) {
+        if (misses == MOST_MISSES_IN_ROW) {
+            pass_allows(pass, *resident, AFTER_FIVE_MISSES);
+        } else if (turn->args->node_fit &&
+                   !destinations_take(&turn->targets, pass->cluster, *resident, pass->reference)) {
+            pass_allows(pass, *resident, FITS_NOWHERE);
+            misses++;
+        } else {
+            submit(turn, *resident);
+            misses = 0;
+        }
+    }
+}
+
+static void charge(struct room *room, const struct resident *resident, int64_t sign)
+{
+    room->left[RESOURCE_CPU] -= sign * resident->facts->containers[RESOURCE_CPU];
+    room->left[RESOURCE_MEMORY] -= sign * resident->facts->containers[RESOURCE_MEMORY];
+}
+
+/* The position of the first target that takes the pod, or NONE. */
+static uint32_t first_fit(const struct turn *turn, const struct resident *resident)
+{
+    const int64_t *asks = resident->facts->containers;
+    for (uint32_t target = 0; target < turn->ledger.len; target++) {
+        const int64_t *left = turn->ledger.at[target].left;
+        if ((asks[RESOURCE_CPU] == 0 || asks[RESOURCE_CPU] <= left[RESOURCE_CPU]) &&
+            (asks[RESOURCE_MEMORY] == 0 || asks[RESOURCE_MEMORY] <= left[RESOURCE_MEMORY]) &&
+            (!turn->args->node_fit ||
+             node_fits(turn->pass->cluster, resident, turn->targets.nodes.at[target], FIT_KOORDINATOR)))
+            return target;
+    }
+    return NONE;
+}
+
+/* Enter every candidate in the ledger, or none. */
+static bool book_all(struct turn *turn)
+{
+    index_vec booked = { 0 };
+    EACH (resident, turn->candidates) {
+        uint32_t target = first_fit(turn, *resident);
+        if (target == NONE)
+            break;
+        charge(&turn->ledger.at[target], *resident, 1);
+        vec_push(booked, target);
+    }
+    bool all = booked.len == turn->candidates.len;
+    for (size_t i = 0; !all && i < booked.len; i++)
+        charge(&turn->ledger.at[booked.at[i]], turn->candidates.at[i], -1);
+    for (size_t i = 0; !all && i < turn->candidates.len; i++)
+        pass_allows(turn->pass, turn->candidates.at[i], i == booked.len ? FITS_NOWHERE : NODE_CANNOT_EMPTY);
+    vec_release(booked);
+    return all;
+}
+
+static bool was_cordoned_by(const struct run *run, uint32_t node, const char *cause)
+{
+    for (size_t i = run->cordons.len; i-- > 0;)
+        if (run->cordons.at[i].node == node)
+            return run->cordons.at[i].cause == cause;
+    return false;
+}
+
+static void drain(struct turn *turn, uint32_t node)
+{
+    struct pass *pass = turn->pass;
+    const char *cause = pass->strategy->name;
+    const char *name = catalog_node_name(pass->cluster->catalog, node);
+    if (!book_all(turn))
+        return;
+    bool was_open = !pass->cluster->nodes[node]->node->unschedulable;
+    bool dry = turn->args->dry_run || pass_is_dry(pass);
+    if (turn->args->cordons && was_open && dry)
+        notes_add(&pass->run->notes, NOTE_WARNING, 1, name,
+                  "nodes were cordoned in a dry run, which does not hold back autoCordon");
+    if (turn->args->cordons)
+        engine_cordon(pass->engine, node, true, cause);
+    EACH (resident, turn->candidates) {
+        if (!pass_allows(pass, *resident, objection_to(pass, turn->args, *resident)) ||
+            submit(turn, *resident))
+            continue;
+        if (turn->args->cordons && !was_open && !was_cordoned_by(pass->run, node, cause))
+            notes_add(&pass->run->notes, NOTE_WARNING, 1, name,
+                      "cordons that CustomPriority had not made were lifted by it after a refusal");
+        if (turn->args->cordons)
+            engine_cordon(pass->engine, node, false, cause);
+        return;
+    }
+}
+
+static void empty_tier(struct turn *turn, const index_vec *tiers, size_t source)
+{
+    const struct cluster *cluster = turn->pass->cluster;
+    destinations_reset(&turn->targets);
+    turn->ledger.len = 0;
+    for (size_t later = source + 1; later < turn->args->tiers.len; later++) {
+        EACH (node, tiers[later]) {
+            vec_push(turn->targets.nodes, *node);
+            vec_push(turn->ledger, (struct room){ { cluster_spare(cluster, RESOURCE_CPU, *node),
+                                                    cluster_spare(cluster, RESOURCE_MEMORY, *node) } });
+        }
+    }
+    for (size_t i = 0; turn->ledger.len && i < tiers[source].len; i++) {
+        list_candidates(turn, tiers[source].at[i]);
+        if (!turn->args->drains)
+            move_what_fits(turn);
+        else if (turn->candidates.len)
+            drain(turn, tiers[source].at[i]);
+    }
+}
+
+static void run_pass(struct pass *pass, const void *given)
+{
+    const struct args *args = given;
+    if (args->paused)
+        return;
+    index_vec *tiers = NEW(index_vec, args->tiers.len);
+    EACH (node, pass->nodes) {
+        uint32_t tier = tier_of_node(args, pass->cluster->nodes[*node]);
+        if (tier != NONE)
+            vec_push(tiers[tier], *node);
+    }
+    struct turn turn = { .pass = pass, .args = args, .targets.rules = FIT_KOORDINATOR };
+    for (size_t source = 0; source < args->tiers.len; source++) {
+        empty_tier(&turn, tiers, source);
+        vec_release(tiers[source]);
+    }
+    destinations_release(&turn.targets);
+    vec_release(turn.ledger);
+    vec_release(turn.candidates);
+    free(tiers);
+}
+
+/* The tiers are the pools by which the results tell whether a pod came back. */
+static void conclude(struct pass *pass, const void *given)
+{
+    struct run *run = pass->run;
+    const struct args *args = given;
+    const struct catalog *catalog = &run->trace->catalog;
+    bool *has_nodes = NEW(bool, args->tiers.len);
+    vec_extend(run->node_tiers, catalog_count(catalog, KIND_NODE));
+    EACH (logged, run->changes) {
+        const struct object *node = logged->change.object;
+        uint32_t tier =
+            logged->change.type == CHANGE_PUT && node->kind == KIND_NODE ? tier_of_node(args, node) : NONE;
+        if (tier != NONE) {
+            has_nodes[tier] = true;
+            run->node_tiers.at[node->id] = args->tiers.at[tier].name;
+        }
+    }
+    for (size_t tier = 0; tier < args->tiers.len; tier++)
+        notes_add(&run->notes, NOTE_WARNING, !has_nodes[tier],
+                  catalog_text(catalog, args->tiers.at[tier].name),
+                  "CustomPriority tiers never had a node, and nothing moves unless two have; check their "
+                  "nodeSelector");
+    free(has_nodes);
+}
+
+const struct deschedule_plugin custom_priority_plugin = {
+    .name = "CustomPriority",
+    .round = ROUND_BALANCE,
+    .fields = fields,
+    .configure = configure,
+    .run = run_pass,
+    .conclude = conclude,
+};

@@ -1,0 +1,187 @@
+/* migration_filter.c - which pods MigrationController never moves, and which it holds back for now */
+#include "base/hash.h"
+#include "policy/descheduler/koordinator/migrations_internal.h"
+
+static void count(struct job_tally *tally, const struct migration *job, int delta)
+{
+    const struct resident *resident = job->resident;
+    tally->all += delta;
+    map_add(&tally->by_namespace, resident->shape->namespace, delta);
+    if (job->counted.exists) {
+        map_add(&tally->by_node, resident->node, delta);
+        map_add(&tally->by_controller, resident->controller, delta);
+    }
+    if (job->counted.ready)
+        map_add(&tally->ready_by_workload, resident->workload, delta);
+}
+
+static void count_in_both(struct migrations *migrations, const struct migration *job, int delta)
+{
+    if (job->counted.submitted)
+        count(&migrations->submitted, job, delta);
+    if (job->counted.admitted)
+        count(&migrations->admitted, job, delta);
+}
+
+void migration_recount(struct migrations *migrations, struct migration *job)
+{
+    count_in_both(migrations, job, -1);
+    job->counted.submitted = migration_row(migrations, job)->ended == NEVER;
+    job->counted.admitted = job->counted.submitted && job->admitted;
+    job->counted.exists = !job->resident->gone;
+    job->counted.ready = job->resident->ready;
+    count_in_both(migrations, job, 1);
+}
+
+void job_tally_release(struct job_tally *tally)
+{
+    map_release(&tally->by_namespace);
+    map_release(&tally->by_node);
+    map_release(&tally->by_controller);
+    map_release(&tally->ready_by_workload);
+}
+
+static bool can_be_scaled(const struct catalog *catalog, const struct workload *workload)
+{
+    if (workload->kind != KIND_OTHER)
+        return workload->kind != KIND_JOB && workload->kind != KIND_DAEMON_SET;
+    return is_one_of(catalog_text(catalog, workload->kind_name),
+                     "ReplicationController CloneSet.apps.kruise.io StatefulSet.apps.kruise.io");
+}
+
+/* What the owner's scale subresource would say; 0 if it has none. */
+static int32_t expected_replicas(struct migrations *migrations, uint32_t id)
+{
+    const struct trace *trace = migrations->run->trace;
+    const struct workload *workload = id == NONE ? NULL : &trace->demand.workloads.at[id];
+    if (!workload || !can_be_scaled(&trace->catalog, workload))
+        return 0;
+    int32_t replicas = engine_replicas(migrations->engine, id);
+    if (replicas >= 0)
+        return replicas;
+    if (!migrations->guessed[id])
+        notes_add(&migrations->run->notes, NOTE_GUESS, 1,
+                  catalog_full_name(&trace->catalog, workload->namespace, workload->name).text,
+                  "owners' replicas, on which Koordinator's limits rest, are taken to be their pods");
+    migrations->guessed[id] = true;
+    return migrations->roster->present[id];
+}
+
+enum objection migration_forbidden(struct migrations *migrations, const struct migration_rules *rules,
+                                   const struct resident *resident)
+{
+    if (has_trait(resident, TRAIT_ALWAYS_EVICTABLE))
+        return NO_OBJECTION;
+    if (resident->leaving || !choice_lists_allow(&rules->namespaces, resident->shape->namespace))
+        return NOT_A_CANDIDATE;
+    enum objection objection = protections_check(&rules->protections, resident);
+    if (!objection && resident->facts->eviction_cost == INT32_MAX)
+        objection = HIGHEST_EVICTION_COST;
+    if (objection || !rules->checks_replicas || resident->workload == NONE)
+        return objection;
+    int32_t replicas = expected_replicas(migrations, resident->workload);
+    if (replicas == 0)
+        return OWNER_WITHOUT_SCALE;
+    bool would_move_all = replicas == workload_limit_of(rules->migrating, replicas) ||
+                          replicas == workload_limit_of(rules->unavailable, replicas);
+    return would_move_all ? EXPECTED_REPLICAS : NO_OBJECTION;
+}
+
+static enum objection held_for_workload(struct migrations *migrations, const struct migration_rules *rules,
+                                        const struct resident *resident, const struct job_tally *tally)
+{
+    int32_t replicas = expected_replicas(migrations, resident->workload);
+    int64_t migrating = map_get(&tally->by_controller, resident->controller);
+    if (rules->limits_migrating && migrating > 0 &&
+        migrating >= workload_limit_of(rules->migrating, replicas))
+        return MIGRATING_PER_WORKLOAD;
+    int64_t unavailable = migrations->roster->unready[resident->workload] +
+                          map_get(&tally->ready_by_workload, resident->workload);
+    if (!rules->limits_unavailable || unavailable < workload_limit_of(rules->unavailable, replicas))
+        return NO_OBJECTION;
+    return replicas ? UNAVAILABLE_PER_WORKLOAD : OWNER_WITHOUT_SCALE;
+}
+
+enum objection migration_held(struct migrations *migrations, const struct migration_rules *rules,
+                              const struct resident *resident, const struct job_tally *tally)
+{
+    if (has_trait(resident, TRAIT_ALWAYS_EVICTABLE))
+        return NO_OBJECTION;
+    if (rules->most_in_all && tally->all >= rules->most_in_all)
+        return MIGRATING_GLOBALLY;
+    if (rules->most_per_node && map_get(&tally->by_node, resident->node) >= rules->most_per_node)
+        return MIGRATING_PER_NODE;
+    if (rules->most_per_namespace &&
+        map_get(&tally->by_namespace, resident->shape->namespace) >= rules->most_per_namespace)
+        return MIGRATING_PER_NAMESPACE;
+    return resident->workload == NONE ? NO_OBJECTION : held_for_workload(migrations, rules, resident, tally);
+}
+
+/* Upstream asks about the scheduler first.  Here a pod that is protected anyway is not blamed on that. */
+enum objection migrations_filter(struct migrations *migrations, const struct migration_rules *rules,
+                                 const struct resident *resident)
+{
+    if (map_get(&migrations->by_pod, resident->pod))
+        return ALREADY_MIGRATING;
+    enum objection objection = migration_forbidden(migrations, rules, resident);
+    bool other_scheduler =
+        rules->reserves && !symbol_list_has(rules->schedulers, resident->shape->spec->scheduler);
+    if (other_scheduler && !objection_lasts(objection))
+        return OTHER_SCHEDULER;
+    return objection ? objection : migration_held(migrations, rules, resident, &migrations->submitted);
+}
+
+struct bucket *migration_bucket(struct migrations *migrations, const void *rule, uint64_t subject,
+                                struct bucket fresh)
+{
+    uint64_t key = hash_mix((uintptr_t)rule, subject);
+    if (!map_get(&migrations->buckets, key))
+        map_set_pointer(&migrations->buckets, key, arena_copy(&migrations->arena, &fresh, sizeof fresh));
+    return map_pointer(&migrations->buckets, key);
+}
+
+static struct bucket *limiter_bucket(struct migrations *migrations, const struct migration_rules *rules,
+                                     const struct resident *resident, int kind)
+{
+    const struct limiter *limiter = &rules->limiters[kind];
+    return migration_bucket(migrations, limiter,
+                            kind == PER_WORKLOAD ? resident->controller : resident->shape->namespace,
+                            bucket_make(1, limiter->burst));
+}
+
+enum objection migration_limited(struct migrations *migrations, const struct migration_rules *rules,
+                                 const struct resident *resident, usec *token_at)
+{
+    enum objection objection = NO_OBJECTION;
+    *token_at = engine_now(migrations->engine);
+    for (int kind = 0; kind < LIMITERS; kind++) {
+        if (!rules->limiters[kind].duration)
+            continue;
+        const struct bucket *bucket = limiter_bucket(migrations, rules, resident, kind);
+        double due = bucket->full_at - (bucket->burst - 1) * bucket->interval;
+        if (due > (double)*token_at) {
+            *token_at = (usec)ceil(due);
+            objection = kind == PER_WORKLOAD ? WORKLOAD_LIMITER : NAMESPACE_LIMITER;
+        }
+    }
+    return objection;
+}
+
+void migration_take_tokens(struct migrations *migrations, const struct migration *job)
+{
+    migrations->revision++;
+    for (int kind = 0; kind < LIMITERS; kind++) {
+        const struct limiter *limiter = &job->rules->limiters[kind];
+        if (!limiter->duration)
+            continue;
+        int32_t rate =
+            kind == PER_NAMESPACE
+                ? limiter->rate.share.value
+                : workload_limit_of(limiter->rate, expected_replicas(migrations, job->resident->workload));
+        if (rate == 0)
+            continue;
+        struct bucket *bucket = limiter_bucket(migrations, job->rules, job->resident, kind);
+        bucket->interval = (double)limiter->duration / rate;
+        bucket_take(bucket, engine_now(migrations->engine));
+    }
+}

@@ -1,0 +1,339 @@
+/* migrations.c - a PodMigrationJob's life, a step at a time */
+#include "engine/reservations.h"
+#include "policy/descheduler/koordinator/migrations_internal.h"
+#include "policy/descheduler/koordinator/reserver.h"
+
+#define POLL_PERIOD (3 * SECOND)
+
+/* A controller's retries after an error. */
+#define FIRST_BACKOFF (5 * MILLISECOND)
+#define LONGEST_BACKOFF (1000 * SECOND)
+
+struct migrations *migrations_create(const struct roster *roster, const struct policy *policy, bool reserves,
+                                     bool reference)
+{
+    struct migrations *migrations = NEW(struct migrations, 1);
+    *migrations =
+        (struct migrations){ .engine = roster->engine,
+                             .run = engine_run(roster->engine),
+                             .roster = roster,
+                             .reserver = reserves ? reserver_create(policy, roster->engine, reference) : NULL,
+                             .arbitration_at = NEVER };
+    migrations->guessed = ARENA_NEW(&migrations->arena, bool, roster->run->trace->demand.workloads.len);
+    return migrations;
+}
+
+void migrations_destroy(struct migrations *migrations)
+{
+    reserver_destroy(migrations->reserver);
+    vec_release(migrations->jobs);
+    vec_release(migrations->waiting);
+    vec_release(migrations->holding);
+    vec_release(migrations->steps);
+    job_tally_release(&migrations->submitted);
+    job_tally_release(&migrations->admitted);
+    map_release(&migrations->by_pod);
+    map_release(&migrations->buckets);
+    arena_release(&migrations->arena);
+    free(migrations);
+}
+
+uint64_t migrations_revision(const struct migrations *migrations)
+{
+    return migrations->revision;
+}
+
+static usec latency(const struct migrations *migrations)
+{
+    return setting_duration(&migrations->run->settings, SET_API_LATENCY);
+}
+
+static usec expiry(const struct migrations *migrations, const struct migration *job)
+{
+    usec time_to_live = job->rules->time_to_live;
+    return time_to_live == NEVER ? NEVER : migration_row(migrations, job)->created + time_to_live;
+}
+
+/* Its reservation has been claimed, or is being given up. */
+static void stop_holding(struct migrations *migrations, const struct migration *job)
+{
+    for (size_t i = 0; i < migrations->holding.len; i++) {
+        if (migrations->holding.at[i] == job) {
+            vec_swap_out(migrations->holding, i);
+            reserver_remove(migrations->reserver, job->resident);
+            return;
+        }
+    }
+}
+
+static void notice_claim(struct migrations *migrations, uint32_t pod)
+{
+    EACH (job, migrations->holding) {
+        if (engine_claimant(migrations->engine, (*job)->reservation) == pod) {
+            migration_row(migrations, *job)->claimant = pod;
+            stop_holding(migrations, *job);
+            return;
+        }
+    }
+}
+
+/* A job names its pod, so a StatefulSet's replacement passes for the same one. */
+static void notice_namesake(struct migrations *migrations, uint32_t pod)
+{
+    const struct run_pod *pods = migrations->run->pods.at;
+    struct migration *job = map_pointer(&migrations->by_pod, pods[pod].replaces);
+    if (job && job->namesake == NONE && pods[pod].identity == pods[job->resident->pod].identity) {
+        job->namesake = pod;
+        map_set_pointer(&migrations->by_pod, pod, job);
+    }
+}
+
+void migrations_observe(struct migrations *migrations, const struct change *change)
+{
+    if (migrations->reserver)
+        reserver_observe(migrations->reserver, change);
+    if (change->type == CHANGE_POD_NOMINATED)
+        notice_claim(migrations, change->id);
+    if (change->type == CHANGE_POD_CREATED)
+        notice_namesake(migrations, change->id);
+    if (change->type > CHANGE_POD_CREATED && map_get(&migrations->by_pod, change->id))
+        migration_recount(migrations, map_pointer(&migrations->by_pod, change->id));
+}
+
+static void plan_arbitration(struct migrations *migrations, const struct migration *job)
+{
+    usec period = job->rules->arbitration_period;
+    migrations->arbitration_at =
+        MIN(migrations->arbitration_at, round_down(engine_now(migrations->engine), period) + period);
+}
+
+enum objection migrations_submit(struct migrations *migrations, const struct migration_rules *rules,
+                                 struct resident *resident, const char *cause, usec *retry_at)
+{
+    usec token_at = NEVER;
+    enum objection objection = migrations_filter(migrations, rules, resident);
+    if (!objection)
+        objection = migration_limited(migrations, rules, resident, &token_at);
+    if (objection) {
+        *retry_at = MIN(*retry_at, token_at);
+        return objection;
+    }
+    struct migration *job = ARENA_NEW(&migrations->arena, struct migration, 1);
+    *job = (struct migration){ .rules = rules,
+                               .resident = resident,
+                               .index = (uint32_t)migrations->jobs.len,
+                               .row = (uint32_t)migrations->run->migrations.len,
+                               .namesake = NONE,
+                               .reservation = NONE };
+    vec_push(migrations->run->migrations, (struct run_migration){ .pod = resident->pod,
+                                                                  .cause = cause,
+                                                                  .reserves = rules->reserves,
+                                                                  .reserved_node = NONE,
+                                                                  .claimant = NONE,
+                                                                  .created = engine_now(migrations->engine),
+                                                                  .started = NEVER,
+                                                                  .reserved = NEVER,
+                                                                  .evicted = NEVER,
+                                                                  .ended = NEVER });
+    vec_push(migrations->jobs, job);
+    vec_push(migrations->waiting, job);
+    map_set_pointer(&migrations->by_pod, resident->pod, job);
+    migration_recount(migrations, job);
+    plan_arbitration(migrations, job);
+    migrations->revision++;
+    return NO_OBJECTION;
+}
+
+/* The steps below each return when the job is next looked at. */
+
+/* `failure` is NULL for success. */
+static usec end_job(struct migrations *migrations, struct migration *job, const char *failure)
+{
+    migration_row(migrations, job)->ended = engine_now(migrations->engine);
+    migration_row(migrations, job)->failure = failure;
+    map_set(&migrations->by_pod, job->resident->pod, 0);
+    if (job->namesake != NONE)
+        map_set(&migrations->by_pod, job->namesake, 0);
+    migration_recount(migrations, job);
+    if (job->reservation != NONE && migration_row(migrations, job)->claimant == NONE) {
+        stop_holding(migrations, job);
+        engine_unreserve(migrations->engine, job->reservation);
+    }
+    migrations->revision++;
+    return NEVER;
+}
+
+/* The first poll that is not before `time`; those until then would find nothing new. */
+static usec poll_from(const struct migrations *migrations, usec time)
+{
+    usec now = engine_now(migrations->engine);
+    usec period = POLL_PERIOD + latency(migrations);
+    return now + MAX(1, (time - now + period - 1) / period) * period;
+}
+
+static usec next_poll(const struct migrations *migrations)
+{
+    return poll_from(migrations, engine_now(migrations->engine));
+}
+
+static void try_reserving(struct migrations *migrations, struct migration *job)
+{
+    if (job->tried_at == reserver_revision(migrations->reserver))
+        return;
+    job->tried_at = reserver_revision(migrations->reserver);
+    uint32_t node = reserver_place(migrations->reserver, job->resident);
+    if (node == NONE)
+        return;
+    migration_row(migrations, job)->reserved_node = node;
+    migration_row(migrations, job)->reserved = engine_now(migrations->engine);
+    job->reservation = engine_reserve(migrations->engine, job->resident->pod, node);
+    vec_push(migrations->holding, job);
+}
+
+static enum eviction_method method_for(const struct migrations *migrations, const struct migration *job)
+{
+    sym label = labels_get(job->resident->shape->labels, job->rules->method_key);
+    int named = label == NONE
+                    ? -1
+                    : word_index(EVICTION_METHODS, catalog_text(&migrations->run->trace->catalog, label));
+    return named < 0 ? job->rules->method : (enum eviction_method)named;
+}
+
+static usec evict(struct migrations *migrations, struct migration *job, bool has_turn)
+{
+    const struct migration_rules *rules = job->rules;
+    usec now = engine_now(migrations->engine);
+    usec turn =
+        has_turn
+            ? now
+            : bucket_take(migration_bucket(migrations, rules, 0, bucket_make(rules->qps, rules->burst)), now);
+    job->has_turn = turn > now;
+    if (job->has_turn)
+        return turn;
+    struct eviction eviction = rules->eviction;
+    eviction.cause = migration_row(migrations, job)->cause;
+    eviction.deletes = method_for(migrations, job) == METHOD_DELETE;
+    if (method_for(migrations, job) == METHOD_SOFT) {
+        engine_refuse(migrations->engine, job->resident->pod, eviction.cause, "SoftEviction");
+    } else if (!engine_evict(migrations->engine, job->resident->pod, &eviction)) {
+        job->refusals++;
+        return now + MIN(FIRST_BACKOFF << MIN(job->refusals - 1, 30), LONGEST_BACKOFF);
+    }
+    migration_row(migrations, job)->evicted = now;
+    migration_take_tokens(migrations, job);
+    return now + latency(migrations);
+}
+
+static usec await_replacement(struct migrations *migrations, struct migration *job)
+{
+    const struct run_migration *row = migration_row(migrations, job);
+    if (!job->resident->gone || (row->reserves && row->claimant == NONE))
+        return next_poll(migrations);
+    if (!row->reserves)
+        return end_job(migrations, job, NULL);
+    const struct run_pod *claimant = &migrations->run->pods.at[row->claimant];
+    if (claimant->started == NEVER && claimant->ended == NEVER)
+        return next_poll(migrations);
+    if (claimant->node != NONE && claimant->node != row->reserved_node)
+        notes_add(&migrations->run->notes, NOTE_WARNING, 1,
+                  catalog_node_name(&migrations->run->trace->catalog, row->reserved_node),
+                  "replacements were not placed on the node that was reserved for them, and their jobs count "
+                  "as done");
+    return end_job(migrations, job, NULL);
+}
+
+/* Why the job cannot go on, in upstream's word; or NULL. */
+static const char *failure_of(const struct migrations *migrations, const struct migration *job)
+{
+    const struct run_migration *row = migration_row(migrations, job);
+    if (engine_now(migrations->engine) >= expiry(migrations, job))
+        return "Timeout";
+    if (row->evicted == NEVER && job->resident->gone)
+        return "MissingPod";
+    if (row->evicted == NEVER && (row->claimant != NONE || row->reserved_node == job->resident->node))
+        return "ForbiddenMigratePod";
+    bool lost_its_node = job->reservation != NONE && row->claimant == NONE &&
+                         !migrations->roster->cluster->nodes[row->reserved_node];
+    return lost_its_node ? "ReservationExpired" : NULL;
+}
+
+static usec step(struct migrations *migrations, struct migration *job)
+{
+    const struct run_migration *row = migration_row(migrations, job);
+    bool has_turn = job->has_turn;
+    job->has_turn = false;
+    if (failure_of(migrations, job))
+        return end_job(migrations, job, failure_of(migrations, job));
+    /* Once a reservation has been asked for, the scheduler goes on with it whatever the job does. */
+    usec token_at;
+    bool name_exists = !job->resident->gone ||
+                       (job->namesake != NONE && migrations->run->pods.at[job->namesake].ended == NEVER);
+    if (!job->tried_at || job->reservation != NONE)
+        if (name_exists && migration_limited(migrations, job->rules, job->resident, &token_at))
+            return poll_from(migrations, token_at);
+    if (row->reserves && job->reservation == NONE) {
+        try_reserving(migrations, job);
+        return job->reservation == NONE ? next_poll(migrations)
+                                        : engine_now(migrations->engine) + latency(migrations);
+    }
+    return row->evicted == NEVER ? evict(migrations, job, has_turn) : await_replacement(migrations, job);
+}
+
+static void plan_step(struct migrations *migrations, uint32_t index, usec time)
+{
+    time = MIN(time, expiry(migrations, migrations->jobs.at[index]));
+    heap_push(&migrations->steps, (struct heap_entry){ .first = MAX(time, engine_now(migrations->engine)),
+                                                       .second = migrations->planned++,
+                                                       .id = index });
+}
+
+/* False if the job must wait. */
+static bool judge(struct migrations *migrations, struct migration *job)
+{
+    usec now = engine_now(migrations->engine);
+    const char *failure = failure_of(migrations, job);
+    if (!failure && migration_forbidden(migrations, job->rules, job->resident))
+        failure = "ForbiddenMigratePod";
+    if (failure) {
+        end_job(migrations, job, failure);
+        return true;
+    }
+    if (migration_held(migrations, job->rules, job->resident, &migrations->admitted))
+        return false;
+    job->admitted = true;
+    migration_row(migrations, job)->started = now;
+    migration_recount(migrations, job);
+    plan_step(migrations, job->index, now + latency(migrations));
+    return true;
+}
+
+static void arbitrate(struct migrations *migrations)
+{
+    size_t kept = 0;
+    migrations->arbitration_at = NEVER;
+    arbitration_sort(migrations);
+    EACH (job, migrations->waiting) {
+        if (!judge(migrations, *job)) {
+            plan_arbitration(migrations, *job);
+            migrations->waiting.at[kept++] = *job;
+        }
+    }
+    migrations->waiting.len = kept;
+}
+
+usec migrations_due(const struct migrations *migrations)
+{
+    return MIN(migrations->arbitration_at, migrations->steps.len ? migrations->steps.at[0].first : NEVER);
+}
+
+void migrations_advance(struct migrations *migrations)
+{
+    if (migrations->arbitration_at <= engine_now(migrations->engine)) {
+        arbitrate(migrations);
+        return;
+    }
+    uint32_t index = heap_pop(&migrations->steps).id;
+    usec next = step(migrations, migrations->jobs.at[index]);
+    if (next != NEVER)
+        plan_step(migrations, index, next);
+}

@@ -1,0 +1,81 @@
+/* migrations_internal.h - the state that MigrationController's files share */
+#ifndef POLICY_DESCHEDULER_KOORDINATOR_MIGRATIONS_INTERNAL_H
+#define POLICY_DESCHEDULER_KOORDINATOR_MIGRATIONS_INTERNAL_H
+
+#include "base/bucket.h"
+#include "base/heap.h"
+#include "policy/descheduler/koordinator/migrations.h"
+
+/* Of unfinished jobs.  The last three count only those whose pod still exists, and the last only ready pods.
+ */
+struct job_tally {
+    int64_t all;
+    struct map by_namespace, by_node, by_controller, ready_by_workload;
+};
+
+struct migration {
+    const struct migration_rules *rules;
+    struct resident *resident;
+    uint32_t index, row;  /* among the jobs, and in the run */
+    uint32_t namesake;    /* a StatefulSet's replacement, or NONE */
+    uint32_t reservation; /* the engine's, or NONE */
+    uint64_t tried_at;    /* the reserver's revision when it found no room; 0 before the first try */
+    unsigned refusals;    /* by disruption budgets, for the back-off */
+    bool has_turn;        /* under evictQPS */
+    bool admitted;
+    struct {
+        bool submitted, admitted, exists, ready;
+    } counted;
+};
+
+typedef VEC(struct migration *) migration_list;
+
+struct migrations {
+    struct engine *engine;
+    struct run *run;
+    const struct roster *roster;
+    struct reserver *reserver; /* or NULL */
+    uint64_t revision;
+
+    migration_list jobs;    /* all, in order of submission */
+    struct map by_pod;      /* the unfinished job for each pod of its name */
+    migration_list waiting; /* for arbitration */
+    migration_list holding; /* those whose reservation is on a node and unclaimed */
+    usec arbitration_at;
+    heap steps; /* by time, and then in the order planned */
+    int64_t planned;
+
+    struct job_tally submitted, admitted;
+    struct map buckets; /* in the arena */
+    struct arena arena;
+    bool *guessed; /* by workload: its replicas have been guessed, and that has been noted */
+};
+
+static inline struct run_migration *migration_row(const struct migrations *migrations,
+                                                  const struct migration *job)
+{
+    return &migrations->run->migrations.at[job->row];
+}
+
+/* migration_filter.c */
+void migration_recount(struct migrations *migrations,
+                       struct migration *job); /* after any change to it or its pod */
+void job_tally_release(struct job_tally *tally);
+enum objection migration_forbidden(struct migrations *migrations, const struct migration_rules *rules,
+                                   const struct resident *resident);
+enum objection migration_held(struct migrations *migrations, const struct migration_rules *rules,
+                              const struct resident *resident, const struct job_tally *tally);
+
+/* The limiter that has no token for the pod, if any, with *token_at set to when all will have. */
+enum objection migration_limited(struct migrations *migrations, const struct migration_rules *rules,
+                                 const struct resident *resident, usec *token_at);
+void migration_take_tokens(struct migrations *migrations, const struct migration *job);
+
+/* The bucket of one subject under something in the rules, made on first use. */
+struct bucket *migration_bucket(struct migrations *migrations, const void *rule, uint64_t subject,
+                                struct bucket fresh);
+
+/* arbitration.c: put the waiting jobs in the order in which they are judged. */
+void arbitration_sort(struct migrations *migrations);
+
+#endif

@@ -1,0 +1,140 @@
+#include "policy/descheduler/koordinator/reserver.h"
+
+#include "policy/kube/framework/decider.h"
+#include "policy/plugin_host/plugins.h"
+
+struct reserver {
+    const struct policy *policy;
+    const struct run *run;
+    struct cluster *view;
+    VEC(struct decider *) deciders; /* by scheduler */
+    struct map unowned;             /* by shape id: the shape without its owner, in the view's arena */
+    uint32_t scan_start;
+    uint64_t revision;
+};
+
+/* In the view, each pod's id is followed by that of its reservation. */
+static uint32_t pod_id(uint32_t pod)
+{
+    return 2 * pod;
+}
+
+static uint32_t reservation_id(uint32_t pod)
+{
+    return 2 * pod + 1;
+}
+
+static bool is_extended(const struct policy *policy)
+{
+    bool extended = policy_part(policy, &plugins_part);
+    EACH (config, policy->schedulers)
+        extended |= (*config)->profiles[0].sifters.len + (*config)->profiles[0].reviewers.len > 0;
+    return extended;
+}
+
+struct reserver *reserver_create(const struct policy *policy, struct engine *engine, bool reference)
+{
+    struct reserver *reserver = NEW(struct reserver, 1);
+    const struct trace *trace = engine_run(engine)->trace;
+    *reserver = (struct reserver){ .policy = policy, .run = engine_run(engine), .revision = 1 };
+    reserver->view =
+        cluster_create(&trace->catalog, trace->demand.claims.at, reference ? CENSUS_RECOUNTED : CENSUS_KEPT);
+    EACH (config, policy->schedulers)
+        vec_push(reserver->deciders,
+                 decider_create(*config, reserver->view, reference ? DECIDE_REFERENCE : DECIDE_FAST));
+    notes_add(&engine_run(engine)->notes, NOTE_GUESS, !policy->places_by_kube || is_extended(policy), "",
+              "deschedulers' reservations are placed by kube-scheduler's own plugins alone");
+    return reserver;
+}
+
+void reserver_destroy(struct reserver *reserver)
+{
+    if (!reserver)
+        return;
+    EACH (decider, reserver->deciders)
+        decider_destroy(*decider);
+    vec_release(reserver->deciders);
+    map_release(&reserver->unowned);
+    cluster_destroy(reserver->view);
+    free(reserver);
+}
+
+static void apply(struct reserver *reserver, struct change change)
+{
+    cluster_apply(reserver->view, &change);
+    if (change.type == CHANGE_POD_CREATED || change.type == CHANGE_POD_FOUND)
+        tiers_rank(reserver->policy->schedulers.at[0]->tiers, reserver->view, change.id);
+}
+
+void reserver_observe(struct reserver *reserver, const struct change *change)
+{
+    struct change own = *change;
+    if (change->type >= CHANGE_POD_CREATED)
+        own.id = pod_id(change->id);
+    if (change->type != CHANGE_RESERVED)
+        apply(reserver, own);
+    reserver->revision++;
+}
+
+uint64_t reserver_revision(const struct reserver *reserver)
+{
+    return reserver->revision;
+}
+
+/* Taking every pod slot of a node rules it out, and leaves its pods in the counts of spread and affinity. */
+static void take_slots(struct reserver *reserver, uint32_t node, int64_t count)
+{
+    static const struct amount slot = { RESOURCE_PODS, 1 };
+    static const struct requests requests = { .needs = { &slot, 1 } };
+    static const struct pod_spec spec = { .requests = &requests };
+    static const struct shape shape = { .spec = &spec };
+    apply(reserver,
+          (struct change){ .type = CHANGE_RESERVED, .node = node, .shape = &shape, .value = count });
+}
+
+/* A Reservation is made from a pod's spec and is no replica of its owner, so the scheduler's default
+ * spreading of replicas passes it by.  The copy can keep the shape's id, since these deciders are asked about
+ * nothing else. */
+static const struct shape *shape_to_reserve(struct reserver *reserver, const struct shape *shape)
+{
+    if (setting_flag(&reserver->run->settings, SET_SPREAD_RESERVATIONS))
+        return shape;
+    if (!map_get(&reserver->unowned, shape->id)) {
+        struct shape *copy = arena_copy(&reserver->view->arena, shape, sizeof *shape);
+        copy->owner_selector = (struct selector){ 0 };
+        map_set_pointer(&reserver->unowned, shape->id, copy);
+    }
+    return map_pointer(&reserver->unowned, shape->id);
+}
+
+uint32_t reserver_place(struct reserver *reserver, const struct resident *resident)
+{
+    struct question question = { .pod = reservation_id(resident->pod),
+                                 .scan_start = reserver->scan_start,
+                                 .sample_percent =
+                                     setting_or(&reserver->run->settings, SET_SAMPLE_PERCENT, -1),
+                                 .seed = reserver->run->seed };
+    size_t scheduler = policy_scheduler_for(reserver->policy, resident->shape, &question.profile);
+    if (question.profile == NONE)
+        return NONE;
+    struct decision decision;
+    int64_t slots = reserver->view->allocatable[RESOURCE_PODS][resident->node];
+    apply(reserver, (struct change){ .type = CHANGE_POD_CREATED,
+                                     .id = question.pod,
+                                     .node = NONE,
+                                     .shape = shape_to_reserve(reserver, resident->shape),
+                                     .identity = resident->draw });
+    take_slots(reserver, resident->node, slots);
+    decide(reserver->deciders.at[scheduler], &question, false, &decision);
+    take_slots(reserver, resident->node, -slots);
+    reserver->scan_start = decision.next_start;
+    apply(reserver, (struct change){ .type = decision.node == NONE ? CHANGE_POD_GONE : CHANGE_POD_BOUND,
+                                     .id = question.pod,
+                                     .node = decision.node });
+    return decision.node;
+}
+
+void reserver_remove(struct reserver *reserver, const struct resident *resident)
+{
+    apply(reserver, (struct change){ .type = CHANGE_POD_GONE, .id = reservation_id(resident->pod) });
+}

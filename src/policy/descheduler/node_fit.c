@@ -1,0 +1,89 @@
+#include "policy/descheduler/node_fit.h"
+
+#include "base/hash.h"
+#include "model/gpus.h"
+
+bool term_repels(const struct affinity_term *term, const struct shape *owner, const struct shape *other)
+{
+    bool covered = term->pods.namespaces.len == 0 && other->namespace == owner->namespace;
+    EACH (namespace, term->pods.namespaces)
+        covered |= *namespace == other->namespace;
+    return term->kind == TERM_FORBIDDEN && covered && selector_matches(&term->pods.labels, other->labels);
+}
+
+static bool has_room(const struct cluster *cluster, const struct shape *shape, uint32_t node,
+                     enum fit_rules rules)
+{
+    EACH (need, shape->spec->requests->needs)
+        if (need->value > cluster_spare(cluster, need->resource, node) &&
+            (need->resource != RESOURCE_PODS || rules == FIT_KUBERNETES))
+            return false;
+    return !shape->spec->requests->gpu_milli || gpus_fit(cluster, shape->spec->requests, node);
+}
+
+static bool is_repelled(const struct cluster *cluster, const struct resident *resident, uint32_t node)
+{
+    EACH (term, resident->shape->terms)
+        if (labels_get(cluster->nodes[node]->labels, term->topology) != NONE)
+            EACH (other, cluster->residents[node])
+                if (*other != resident->pod &&
+                    term_repels(term, resident->shape, cluster->pods.at[*other].shape))
+                    return true;
+    return false;
+}
+
+bool node_fits(const struct cluster *cluster, const struct resident *resident, uint32_t node,
+               enum fit_rules rules)
+{
+    const struct object *object = cluster->nodes[node];
+    const struct node_rules *asked = resident->shape->spec->node_rules;
+    return (node == resident->node || has_room(cluster, resident->shape, node, rules)) &&
+           !object->node->unschedulable && node_rules_select(asked, object) &&
+           node_rules_tolerate_node(asked, object) &&
+           (rules == FIT_KOORDINATOR || !is_repelled(cluster, resident, node));
+}
+
+/* Equal for pods that fit the same nodes. */
+static uint64_t fit_key(const struct shape *shape)
+{
+    return shape->terms.len ? key_pair(NONE, shape->id)
+                            : key_pair(shape->spec->requests->id, shape->spec->node_rules->id);
+}
+
+bool destinations_take(struct destinations *destinations, const struct cluster *cluster,
+                       const struct resident *resident, bool plainly)
+{
+    if (destinations->misses.count && (plainly || destinations->revision != cluster->revision))
+        map_reset(&destinations->misses);
+    destinations->revision = cluster->revision;
+    if (map_get(&destinations->misses, fit_key(resident->shape)))
+        return false;
+    size_t count = destinations->nodes.len;
+    bool own_has_room = false;
+    for (size_t i = 0, slot = plainly ? 0 : destinations->last_hit; i < count; i++, slot++) {
+        slot = slot < count ? slot : 0;
+        uint32_t node = destinations->nodes.at[slot];
+        if (!node_fits(cluster, resident, node, destinations->rules))
+            continue;
+        destinations->last_hit = slot;
+        if (node != resident->node)
+            return true;
+        own_has_room = has_room(cluster, resident->shape, node, destinations->rules);
+    }
+    /* A like pod from elsewhere could still come to this one's node. */
+    if (!own_has_room)
+        map_set(&destinations->misses, fit_key(resident->shape), 1);
+    return false;
+}
+
+void destinations_reset(struct destinations *destinations)
+{
+    destinations->nodes.len = destinations->last_hit = 0;
+    map_reset(&destinations->misses);
+}
+
+void destinations_release(struct destinations *destinations)
+{
+    vec_release(destinations->nodes);
+    map_release(&destinations->misses);
+}

@@ -1,0 +1,41 @@
+/* high_node_utilization.c - pack: empty the under-used nodes while the others have room
+ *
+ * It presumes a scheduler that prefers full nodes.  The default one sends the pods back. */
+#include "policy/descheduler/plugins/utilization.h"
+#include "policy/descheduler/registry.h"
+
+static const struct field fields[] = { UTILIZATION_FIELDS, TEXTS("evictionModes"), ARGS_END };
+
+static const void *configure(const struct args_reading *reading, struct value value)
+{
+    struct utilization *rules = ARGS_NEW(reading, struct utilization);
+    *rules = utilization_read(reading, value);
+    rules->empties = true;
+    rules->only_named = args_choices(reading, value, "evictionModes", "OnlyThresholdingResources");
+    return rules;
+}
+
+static void run_pass(struct pass *pass, const void *args)
+{
+    const struct utilization *rules = args;
+    index_vec low = { 0 };
+    index_vec others = { 0 };
+    EACH (node, pass->nodes) {
+        if (utilization_is_low(rules, pass->cluster, *node))
+            vec_push(low, *node);
+        else if (!pass->cluster->nodes[*node]->node->unschedulable)
+            vec_push(others, *node);
+    }
+    if (low.len > (size_t)rules->fewest_nodes && others.len)
+        utilization_move(pass, rules, &low, &others);
+    vec_release(low);
+    vec_release(others);
+}
+
+const struct deschedule_plugin high_node_utilization_plugin = {
+    .name = "HighNodeUtilization",
+    .round = ROUND_BALANCE,
+    .fields = fields,
+    .configure = configure,
+    .run = run_pass,
+};

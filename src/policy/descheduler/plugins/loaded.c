@@ -1,0 +1,36 @@
+/* loaded.c - a user's own plugin, which picks pods and leaves the filters, limits and budgets to the pass */
+#include "policy/descheduler/pass.h"
+#include "policy/descheduler/registry.h"
+
+static bool evict(void *context, uint32_t pod)
+{
+    struct pass *pass = context;
+    struct resident *resident = pod < pass->roster.residents.len ? pass->roster.residents.at[pod] : NULL;
+    return resident && pass_covers(pass, resident->node) && pass_may_evict(pass, resident) &&
+           pass_evict(pass, resident) == EVICTED;
+}
+
+static void run_pass(struct pass *pass, const void *given)
+{
+    const struct loaded_args *args = given;
+    if (!args->hooks->deschedule) {
+        run_fail(
+            pass->run,
+            "the plugin %s has no deschedule stage; give it one, or take it out of the descheduler's plugins",
+            args->hooks->name);
+        return;
+    }
+    if (!map_get(&pass->plugin_states, (uintptr_t)args))
+        map_set_pointer(&pass->plugin_states, (uintptr_t)args,
+                        args->hooks->start(args->hooks, args->json, engine_truth(pass->engine), pass->run));
+    args->hooks->deschedule(map_pointer(&pass->plugin_states, (uintptr_t)args), evict, pass);
+}
+
+static void conclude(struct pass *pass, const void *given)
+{
+    const struct loaded_args *args = given;
+    if (map_get(&pass->plugin_states, (uintptr_t)args))
+        args->hooks->stop(map_pointer(&pass->plugin_states, (uintptr_t)args));
+}
+
+const struct deschedule_plugin loaded_deschedule_plugin = { .run = run_pass, .conclude = conclude };

@@ -1,0 +1,146 @@
+/* pod_life_time.c - evict pods that are too old, or in some state, the oldest first
+ *
+ * A pod on a node is either starting or running here: podsim has no crashes, and keeps no finished pods. */
+#include "policy/descheduler/pass.h"
+#include "policy/descheduler/registry.h"
+
+/* clang-format off */
+#define STATES "Running Pending ContainerCreating PodInitializing Succeeded Failed Unknown NodeAffinity NodeLost " \
+    "Shutdown UnexpectedAdmissionError ImagePullBackOff CrashLoopBackOff CreateContainerConfigError ErrImagePull " \
+    "CreateContainerError InvalidImageName OOMKilled Error Completed DeadlineExceeded Evicted ContainerCannotRun StartError"
+enum { WHILE_RUNNING = 1, WHILE_STARTING = 2 | 4 | 8 };
+
+static const struct field fields[] = {
+    SCOPE_FIELDS, OBJECT("ownerKinds", choice_list_fields), INTEGER("maxPodLifeTimeSeconds"), TEXTS("states"),
+    OBJECTS("conditions", FIELDS(TEXT("type"), TEXT("status"), TEXT("reason"),
+                                 INTEGER("minTimeSinceLastTransitionSeconds"), DROP(""))),
+    TEXTS("exitCodes"), FLAG("includingInitContainers"), FLAG("includingEphemeralContainers"), ARGS_END,
+};
+/* clang-format on */
+
+/* Which of a pod's conditions one entry of `conditions` matches, and how long that must have stood. */
+struct condition_test {
+    bool scheduled; /* those that are true from its binding */
+    bool unready, ready;
+    usec age;
+};
+
+struct args {
+    struct scope scope;
+    struct choice_lists owners;
+    usec age; /* from which a pod is too old; 0 for any */
+    uint64_t states;
+    SPAN(struct condition_test) conditions;
+};
+
+static struct condition_test read_condition(const struct args_reading *reading, struct value value)
+{
+    const char *type = text_at(value, "type");
+    const char *status = text_at(value, "status");
+    const char *reason = text_at(value, "reason");
+    bool readiness = !*type || is_one_of(type, "Ready ContainersReady PodReadyToStartContainers");
+    bool holds = (!*status || same(status, "True")) && !*reason;
+    struct condition_test test = {
+        .scheduled = holds && (!*type || is_one_of(type, "PodScheduled Initialized")),
+        .unready = readiness && (!*status || same(status, "False")) &&
+                   (!*reason || same(reason, "ContainersNotReady")),
+        .ready = readiness && holds,
+        .age = decode_seconds(reading->decoder, value, "minTimeSinceLastTransitionSeconds", 0),
+    };
+    if (value_length(value) == 0)
+        decode_fail(reading->decoder, "conditions",
+                    "an entry in conditions is empty; give a type, a status, a reason or "
+                    "minTimeSinceLastTransitionSeconds");
+    if (!test.scheduled && !test.unready && !test.ready)
+        args_warn(reading, "conditions", "name a condition that no pod has in podsim");
+    return test;
+}
+
+static const void *configure(const struct args_reading *reading, struct value value)
+{
+    struct args *args = ARGS_NEW(reading, struct args);
+    usec longest = decode_seconds(reading->decoder, value, "maxPodLifeTimeSeconds", NEVER);
+    args->scope = args_scope(reading, value);
+    args->owners = args_choice_lists(reading, value, "ownerKinds", false);
+    args->age = longest == NEVER ? 0 : longest + SECOND; /* whole seconds, strictly more */
+    args->states = args_choices(reading, value, "states", STATES);
+    VEC(struct condition_test) conditions = { 0 };
+    EACH_CHILD (item, value_at(value, "conditions"))
+        vec_push(conditions, read_condition(reading, item.value));
+    arena_keep(&reading->decoder->catalog->arena, args->conditions, conditions);
+    if (args->states > (WHILE_RUNNING | WHILE_STARTING))
+        args_warn(reading, "states",
+                  "name a state that no pod has in podsim, where a pod on a node is starting or running");
+    if (value_length(value_at(value, "exitCodes"))) {
+        args_warn(reading, "exitCodes",
+                  "name exit codes, which no pod has in podsim, so the plugin evicts nothing");
+        args->scope.labels.matches_nothing = true;
+    } else if (!args->age && !args->states && !args->conditions.len) {
+        decode_fail(reading->decoder, reading->name,
+                    "it has no criterion; give maxPodLifeTimeSeconds, states, conditions or exitCodes");
+    }
+    return args;
+}
+
+/* From when the pod, as it stands, meets every criterion; NEVER if it does not. */
+static usec due_at(const struct pass *pass, const struct args *args, const struct resident *resident)
+{
+    if (args->states && !(args->states & (resident->ready ? WHILE_RUNNING : WHILE_STARTING)))
+        return NEVER;
+    if (args->owners.include.len + args->owners.exclude.len &&
+        !choice_lists_allow(&args->owners, symbols_find(&pass->cluster->catalog->symbols,
+                                                        roster_owner_kind(&pass->roster, resident).text)))
+        return NEVER;
+    usec met = args->conditions.len ? NEVER : resident->created;
+    EACH (test, args->conditions) {
+        if (test->scheduled || (test->unready && !resident->ready))
+            met = MIN(met, resident->bound + test->age);
+        if (test->ready && resident->ready)
+            met = MIN(met,
+                      pass->cluster->pods.at[resident->pod].started - pass->run->trace->origin + test->age);
+    }
+    return MAX(met, resident->created + args->age);
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+    const struct resident *a = *(struct resident *const *)left;
+    const struct resident *b = *(struct resident *const *)right;
+    return a->created != b->created ? COMPARE(a->created, b->created) : residents_by_draw(left, right);
+}
+
+static void find_due(struct pass *pass, const struct args *args, struct group *group, resident_list *due)
+{
+    if (roster_oldest(group) + args->age > pass->now) {
+        pass_recheck_at(pass, roster_oldest(group) + args->age);
+        return;
+    }
+    EACH (member, group->members) {
+        usec time =
+            pass_covers(pass, (*member)->node) && !(*member)->leaving ? due_at(pass, args, *member) : NEVER;
+        if (time > pass->now)
+            pass_recheck_at(pass, time);
+        else if (pass_may_evict(pass, *member))
+            vec_push(*due, *member);
+    }
+}
+
+static void run_pass(struct pass *pass, const void *given)
+{
+    const struct args *args = given;
+    resident_list due = { 0 };
+    EACH (group, pass->roster.live[BY_SHAPE])
+        if (scope_has(&args->scope, group_shape(*group)))
+            find_due(pass, args, *group, &due);
+    vec_sort(due, oldest_first);
+    pass_evict_each(pass, &due);
+    vec_release(due);
+}
+
+const struct deschedule_plugin pod_life_time_plugin = {
+    .name = "PodLifeTime",
+    .round = ROUND_DESCHEDULE,
+    .fields = fields,
+    .configure = configure,
+    .run = run_pass,
+};

@@ -1,0 +1,144 @@
+/* remove_duplicates.c - evict the pods of one owner that a node has beyond its even share of them */
+#include "policy/descheduler/pass.h"
+#include "policy/descheduler/registry.h"
+
+struct args {
+    struct choice_lists namespaces;
+    symbol_list excluded_kinds;
+};
+
+static const struct field fields[] = { OBJECT("namespaces", choice_list_fields), TEXTS("excludeOwnerKinds"),
+                                       ARGS_END };
+
+static const void *configure(const struct args_reading *reading, struct value value)
+{
+    struct args *args = ARGS_NEW(reading, struct args);
+    args->namespaces = args_choice_lists(reading, value, "namespaces", false);
+    args->excluded_kinds = args_symbols(reading, value_at(value, "excludeOwnerKinds"));
+    return args;
+}
+
+static int by_kinship(const struct resident *a, const struct resident *b)
+{
+    return a->controller != b->controller ? COMPARE(a->controller, b->controller)
+                                          : COMPARE(a->facts->images, b->facts->images);
+}
+
+static int by_kinship_and_node(const void *left, const void *right, void *context)
+{
+    const uint32_t *position = context;
+    const struct resident *a = *(struct resident *const *)left;
+    const struct resident *b = *(struct resident *const *)right;
+    if (by_kinship(a, b))
+        return by_kinship(a, b);
+    return a->node != b->node ? COMPARE(position[a->node], position[b->node])
+                              : residents_by_draw(left, right);
+}
+
+/* Neither cordons nor free room count. */
+static bool could_use(const struct pass *pass, const struct node_rules *rules, uint32_t node)
+{
+    return node_rules_select(rules, pass->cluster->nodes[node]) &&
+           node_rules_tolerate_node(rules, pass->cluster->nodes[node]);
+}
+
+/* The nodes that any of the duplicates could use, counted no further than there are pods. */
+static size_t count_targets(const struct pass *pass, struct resident *const *kin, size_t count)
+{
+    VEC(const struct node_rules *) distinct = { 0 };
+    for (size_t i = 1; i < count; i++)
+        if (kin[i]->node == kin[i - 1]->node &&
+            (distinct.len == 0 || vec_last(distinct) != kin[i]->shape->spec->node_rules))
+            vec_push(distinct, kin[i]->shape->spec->node_rules);
+    size_t targets = 0;
+    for (size_t i = 0; distinct.len && i < pass->nodes.len && targets < count; i++) {
+        bool usable = false;
+        EACH (rules, distinct)
+            usable = usable || could_use(pass, *rules, pass->nodes.at[i]);
+        targets += usable;
+    }
+    vec_release(distinct);
+    return targets;
+}
+
+/* `kin` are alike, and in order of their nodes. */
+static void find_surplus(const struct pass *pass, struct resident *const *kin, size_t count,
+                         resident_list *surplus)
+{
+    size_t targets = count_targets(pass, kin, count);
+    if (targets < 2)
+        return;
+    size_t share = (count + targets - 1) / targets;
+    for (size_t i = share; i < count; i++)
+        if (kin[i]->node == kin[i - share]->node)
+            vec_push(*surplus, kin[i]);
+}
+
+/* The surplus among `pods`, which are of one workload. */
+static void examine(const struct pass *pass, resident_list *pods, resident_list *surplus)
+{
+    if (pods->len < 2)
+        return;
+    vec_sort_with(*pods, by_kinship_and_node, pass->position);
+    for (size_t first = 0, end = 1; first < pods->len; first = end++) {
+        while (end < pods->len && !by_kinship(pods->at[first], pods->at[end]))
+            end++;
+        find_surplus(pass, pods->at + first, end - first, surplus);
+    }
+}
+
+static bool shares_a_node(const struct group *group, uint64_t *marks, uint64_t mark)
+{
+    EACH (member, group->members) {
+        if (marks[(*member)->node] == mark)
+            return true;
+        marks[(*member)->node] = mark;
+    }
+    return false;
+}
+
+static bool is_in_scope(const struct pass *pass, const struct args *args, const struct resident *resident)
+{
+    return choice_lists_allow(&args->namespaces, resident->shape->namespace) &&
+           !symbol_list_has_text(pass->cluster->catalog, args->excluded_kinds,
+                                 roster_owner_kind(&pass->roster, resident).text);
+}
+
+static void run_pass(struct pass *pass, const void *args)
+{
+    resident_list pods = { 0 };
+    resident_list surplus = { 0 };
+    uint64_t *marks = NEW(uint64_t, pass->cluster->node_slots);
+    EACH (live, pass->roster.live[BY_WORKLOAD]) {
+        const struct group *group = *live;
+        uint64_t workload = group->id;
+        if (group->members.len < 2 || pass_is_clean(pass, workload, group->touch))
+            continue;
+        if (!shares_a_node(group, marks, workload + 1) || !is_in_scope(pass, args, group->members.at[0])) {
+            pass_mark_clean(pass, workload);
+            continue;
+        }
+        size_t found = surplus.len;
+        pods.len = 0;
+        EACH (member, group->members)
+            if (pass_covers(pass, (*member)->node) && !pass_filter(pass, *member) &&
+                !pass_prefilter(pass, *member))
+                vec_push(pods, *member);
+        examine(pass, &pods, &surplus);
+        if (surplus.len == found && pass_filter_is_fixed(pass) && pass_prefilter_is_fixed(pass))
+            pass_mark_clean(pass, workload);
+    }
+    pass_sort_by_node(pass, &surplus, residents_by_draw);
+    pass_evict_each(pass, &surplus);
+    vec_release(pods);
+    vec_release(surplus);
+    free(marks);
+}
+
+const struct deschedule_plugin remove_duplicates_plugin = {
+    .name = "RemoveDuplicates",
+    .round = ROUND_BALANCE,
+    .fields = fields,
+    .configure = configure,
+    .run = run_pass,
+};

@@ -1,0 +1,188 @@
+#include "policy/descheduler/plugins/utilization.h"
+
+double utilization_read_percent(const struct args_reading *reading, const char *field, struct child entry)
+{
+    double percent = 0;
+    if (parse_real(value_text(entry.value), &percent) && percent >= 0 && percent <= 100)
+        return percent;
+    decode_fail(reading->decoder, field, "%s.%s is \"%s\"; write a number from 0 to 100", field, entry.key,
+                value_text(entry.value));
+    return 0;
+}
+
+struct utilization utilization_read(const struct args_reading *reading, struct value args)
+{
+    struct decoder *decoder = reading->decoder;
+    struct utilization rules = { .gauges = { { .resource = RESOURCE_CPU },
+                                             { .resource = RESOURCE_MEMORY },
+                                             { .resource = RESOURCE_PODS } },
+                                 .gauge_count = 3,
+                                 .most_per_node = UNLIMITED };
+    size_t count = value_length(value_at(args, "thresholds"));
+    if (count == 0 || count > MOST_GAUGES - rules.gauge_count) {
+        decode_fail(decoder, reading->name,
+                    "thresholds names %zu resources; give from 1 to %zu, as in cpu: 20", count,
+                    MOST_GAUGES - rules.gauge_count);
+        return rules;
+    }
+    EACH_CHILD (entry, value_at(args, "thresholds")) {
+        size_t known = decoder->catalog->resources.len;
+        uint32_t resource = catalog_resource(decoder->catalog, entry.key);
+        struct gauge *gauge = rules.gauges;
+        while (gauge < rules.gauges + rules.gauge_count && gauge->resource != resource)
+            gauge++;
+        rules.gauge_count += gauge == rules.gauges + rules.gauge_count;
+        *gauge = (struct gauge){ resource, true, utilization_read_percent(reading, "thresholds", entry), 0 };
+        if (resource >= known)
+            args_warn(reading, entry.key,
+                      "name a resource that no node has, so there is no room to move pods to");
+    }
+    for (size_t i = 0; i < rules.gauge_count; i++)
+        rules.gauges[i].high = 100;
+    rules.fewest_nodes = decode_integer(decoder, args, "numberOfNodes", 0, 0, INT32_MAX);
+    rules.namespaces = args_choice_lists(reading, args, "evictableNamespaces", false);
+    if (rules.namespaces.include.len)
+        decode_fail(decoder, "include", "evictableNamespaces.include is not supported here; write exclude");
+    return rules;
+}
+
+double utilization_percent(const struct cluster *cluster, uint32_t resource, uint32_t node)
+{
+    int64_t allocatable = cluster->allocatable[resource][node];
+    return allocatable ? 100 * (double)cluster->used[resource][node] / (double)allocatable : 0;
+}
+
+bool utilization_is_low(const struct utilization *rules, const struct cluster *cluster, uint32_t node)
+{
+    for (const struct gauge *gauge = rules->gauges; gauge < rules->gauges + rules->gauge_count; gauge++)
+        if (gauge->named && utilization_percent(cluster, gauge->resource, node) > gauge->low)
+            return false;
+    return true;
+}
+
+struct moving {
+    struct pass *pass;
+    const struct utilization *rules;
+    const index_vec *destinations;
+    double room[MOST_GAUGES];    /* on all the destinations */
+    int64_t excess[MOST_GAUGES]; /* on the present source */
+};
+
+/* How much more a node may be given; negative above its high threshold. */
+static int64_t headroom(const struct cluster *cluster, const struct gauge *gauge, uint32_t node)
+{
+    int64_t cap = (int64_t)(gauge->high * (double)cluster->allocatable[gauge->resource][node] / 100);
+    return cap - cluster->used[gauge->resource][node];
+}
+
+static bool should_go_on(const struct moving *moving)
+{
+    bool overfull = moving->rules->empties;
+    for (size_t i = 0; i < moving->rules->gauge_count; i++) {
+        if (moving->room[i] <= 0)
+            return false;
+        overfull |= moving->excess[i] > 0;
+    }
+    return overfull;
+}
+
+/* Stricter than a scheduler: every effect counts, and there must be as many tolerations as taints. */
+static bool tolerates_a_destination(const struct moving *moving, const struct node_rules *rules)
+{
+    EACH (node, *moving->destinations) {
+        const struct node_spec *spec = moving->pass->cluster->nodes[*node]->node;
+        bool tolerated = rules->tolerations.len >= spec->taints.len;
+        EACH (taint, spec->taints)
+            tolerated &= node_rules_tolerate(rules, taint);
+        if (tolerated)
+            return true;
+    }
+    return false;
+}
+
+static bool is_candidate(const struct moving *moving, struct resident *resident)
+{
+    const struct utilization *rules = moving->rules;
+    bool concerned = !rules->only_named;
+    for (size_t i = 0; i < rules->gauge_count && !concerned; i++)
+        concerned = rules->gauges[i].named &&
+                    amount_of(resident->shape->spec->requests->needs, rules->gauges[i].resource);
+    return concerned && choice_lists_allow(&rules->namespaces, resident->shape->namespace) &&
+           pass_allows(moving->pass, resident, pass_filter(moving->pass, resident));
+}
+
+static enum answer move_pod(struct moving *moving, struct resident *resident)
+{
+    struct pass *pass = moving->pass;
+    const struct pod_spec *spec = resident->shape->spec;
+    if (!pass_allows(pass, resident,
+                     tolerates_a_destination(moving, spec->node_rules) ? pass_prefilter(pass, resident)
+                                                                       : FITS_NOWHERE))
+        return SPARED;
+    enum answer answer = pass_evict(pass, resident);
+    for (size_t i = 0; answer == EVICTED && i < moving->rules->gauge_count; i++) {
+        int64_t amount = amount_of(spec->requests->needs, moving->rules->gauges[i].resource);
+        moving->room[i] -= (double)amount;
+        moving->excess[i] -= amount;
+    }
+    return answer;
+}
+
+/* False once the pass's total limit is reached. */
+static bool relieve(struct moving *moving, uint32_t node, resident_list *pods)
+{
+    const struct utilization *rules = moving->rules;
+    for (size_t i = 0; i < rules->gauge_count; i++)
+        moving->excess[i] = -headroom(moving->pass->cluster, &rules->gauges[i], node);
+    if (!should_go_on(moving))
+        return true;
+    size_t kept = 0;
+    roster_on_node(&moving->pass->roster, node, pods);
+    EACH (resident, *pods)
+        if (is_candidate(moving, *resident))
+            pods->at[kept++] = *resident;
+    pods->len = kept;
+    vec_sort(*pods, residents_by_importance);
+    enum answer answer = SPARED;
+    int32_t moved = 0;
+    for (size_t i = 0;
+         i < kept && answer < NODE_IS_DONE && moved != rules->most_per_node && should_go_on(moving); i++) {
+        answer = move_pod(moving, pods->at[i]);
+        moved += answer == EVICTED;
+    }
+    return answer != PASS_IS_DONE;
+}
+
+/* Upstream adds millicores to bytes to pods, so memory decides. */
+static int by_size(const void *left, const void *right, void *context)
+{
+    const struct moving *moving = context;
+    const struct pass *pass = moving->pass;
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    int64_t larger_by = 0;
+    for (size_t i = 0; i < moving->rules->gauge_count; i++) {
+        const int64_t *used = pass->cluster->used[moving->rules->gauges[i].resource];
+        larger_by += used[a] - used[b];
+    }
+    if (larger_by == 0)
+        return COMPARE(pass->position[a], pass->position[b]);
+    return moving->rules->empties ? COMPARE(larger_by, 0) : COMPARE(0, larger_by);
+}
+
+void utilization_move(struct pass *pass, const struct utilization *rules, index_vec *sources,
+                      const index_vec *destinations)
+{
+    struct moving moving = { .pass = pass, .rules = rules, .destinations = destinations };
+    resident_list pods = { 0 };
+    if (sources->len == 0)
+        return;
+    for (size_t i = 0; i < rules->gauge_count; i++)
+        EACH (node, *destinations)
+            moving.room[i] += (double)headroom(pass->cluster, &rules->gauges[i], *node);
+    vec_sort_with(*sources, by_size, &moving);
+    EACH (node, *sources)
+        if (!relieve(&moving, *node, &pods))
+            break;
+    vec_release(pods);
+}

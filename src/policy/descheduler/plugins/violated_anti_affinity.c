@@ -1,0 +1,125 @@
+/* violated_anti_affinity.c - evict pods that share a domain with a pod which their own anti-affinity forbids
+ *
+ * A pod that has been evicted in this pass no longer counts, so a mutual conflict costs one pod. */
+#include "base/hash.h"
+#include "policy/descheduler/pass.h"
+#include "policy/descheduler/registry.h"
+
+static const struct field fields[] = { SCOPE_FIELDS, ARGS_END };
+
+static const void *configure(const struct args_reading *reading, struct value value)
+{
+    struct scope *scope = ARGS_NEW(reading, struct scope);
+    *scope = args_scope(reading, value);
+    return scope;
+}
+
+struct search {
+    struct pass *pass;
+    const struct scope *scope;
+    struct map evicted; /* by pod; under Koordinator or in a dry run they are not leaving yet */
+    struct map counts;  /* by domain */
+};
+
+/* NONE if the pod's node is not in the pass, or lacks the label. */
+static sym domain_of(const struct pass *pass, const struct affinity_term *term,
+                     const struct resident *resident)
+{
+    return pass_covers(pass, resident->node)
+               ? labels_get(pass->cluster->nodes[resident->node]->labels, term->topology)
+               : NONE;
+}
+
+/* Count, in each domain, the pods that the term forbids. */
+static void count_forbidden(struct search *search, const struct shape *shape,
+                            const struct affinity_term *term)
+{
+    struct roster *roster = &search->pass->roster;
+    shape_ids matching = roster_shapes_matching(roster, &term->pods.labels);
+    map_reset(&search->counts);
+    EACH (id, matching) {
+        const struct shape *other = roster->cluster->catalog->shapes.at[*id];
+        if (!term_repels(term, shape, other) || !scope_has(search->scope, other))
+            continue;
+        EACH (member, roster->groups[BY_SHAPE][*id].members)
+            if (!map_get(&search->evicted, (*member)->pod))
+                map_add(&search->counts, domain_of(search->pass, term, *member), 1);
+    }
+}
+
+static bool meets_another(const struct search *search, const struct affinity_term *term,
+                          const struct resident *resident)
+{
+    sym domain = domain_of(search->pass, term, resident);
+    return domain != NONE &&
+           map_get(&search->counts, domain) > term_repels(term, resident->shape, resident->shape);
+}
+
+static bool violates(struct search *search, const struct resident *resident)
+{
+    EACH (term, resident->shape->terms) {
+        count_forbidden(search, resident->shape, term);
+        if (meets_another(search, term, resident))
+            return true;
+    }
+    return false;
+}
+
+static uint64_t latest_touch(struct roster *roster, const struct shape *shape,
+                             const struct affinity_term *term)
+{
+    uint64_t touch = roster->groups[BY_SHAPE][shape->id].touch;
+    shape_ids matching = roster_shapes_matching(roster, &term->pods.labels);
+    EACH (id, matching)
+        touch = MAX(touch, roster->groups[BY_SHAPE][*id].touch);
+    return touch;
+}
+
+static void find_suspects(struct search *search, const struct shape *shape, resident_list *suspects)
+{
+    struct pass *pass = search->pass;
+    EACH (term, shape->terms) {
+        uint64_t subject = key_pair(shape->id, (uint32_t)(term - shape->terms.at));
+        if (term->kind != TERM_FORBIDDEN ||
+            pass_is_clean(pass, subject, latest_touch(&pass->roster, shape, term)))
+            continue;
+        size_t found = suspects->len;
+        count_forbidden(search, shape, term);
+        EACH (member, pass->roster.groups[BY_SHAPE][shape->id].members)
+            if (meets_another(search, term, *member))
+                vec_push(*suspects, *member);
+        if (suspects->len == found)
+            pass_mark_clean(pass, subject);
+    }
+}
+
+static void run_pass(struct pass *pass, const void *args)
+{
+    struct search search = { .pass = pass, .scope = args };
+    resident_list suspects = { 0 };
+    EACH (group, pass->roster.live[BY_SHAPE])
+        if (group_shape(*group)->terms.len && scope_has(search.scope, group_shape(*group)))
+            find_suspects(&search, group_shape(*group), &suspects);
+    pass_sort_by_node(pass, &suspects, residents_by_importance);
+    EACH (suspect, suspects) {
+        bool repeated = suspect > suspects.at && suspect[-1] == *suspect;
+        if (repeated || (search.evicted.count && !violates(&search, *suspect)) ||
+            !pass_may_evict(pass, *suspect))
+            continue;
+        enum answer answer = pass_evict(pass, *suspect);
+        if (answer == PASS_IS_DONE)
+            break;
+        map_set(&search.evicted, (*suspect)->pod, answer == EVICTED);
+    }
+    vec_release(suspects);
+    map_release(&search.evicted);
+    map_release(&search.counts);
+}
+
+const struct deschedule_plugin violated_anti_affinity_plugin = {
+    .name = "RemovePodsViolatingInterPodAntiAffinity",
+    .round = ROUND_DESCHEDULE,
+    .fields = fields,
+    .configure = configure,
+    .run = run_pass,
+};

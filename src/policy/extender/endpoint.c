@@ -1,0 +1,237 @@
+#include "policy/extender/endpoint.h"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+#include <resolv.h>
+#include <strings.h>
+
+enum { LONGEST_REPLY = 256 << 20 };
+
+struct connection {
+    const struct endpoint *endpoint;
+    CURL *curl;
+    struct curl_slist *headers, *route;
+};
+
+static const char *kept(struct decoder *decoder, const char *text)
+{
+    return catalog_text(decoder->catalog, catalog_intern(decoder->catalog, text));
+}
+
+/* Empty if the URL lacks the part. */
+static const char *url_part(struct decoder *decoder, CURLU *url, CURLUPart part)
+{
+    char *text = NULL;
+    curl_url_get(url, part, &text, 0);
+    for (size_t end = text ? strlen(text) : 0; end && text[end - 1] == '/'; end--)
+        text[end - 1] = '\0';
+    const char *copy = kept(decoder, text ? text : "");
+    curl_free(text);
+    return copy;
+}
+
+static void decode_url(struct decoder *decoder, struct endpoint *endpoint, const char *typed)
+{
+    CURLU *url = curl_url();
+    if (curl_url_set(url, CURLUPART_URL, typed, 0) ||
+        !is_one_of(url_part(decoder, url, CURLUPART_SCHEME), "http https"))
+        decode_fail(decoder, *typed ? typed : "extenders",
+                    "an extender's urlPrefix is \"%s\"; write one such as http://localhost:8888", typed);
+    endpoint->host = url_part(decoder, url, CURLUPART_HOST);
+    if (*endpoint->server_name && same(url_part(decoder, url, CURLUPART_SCHEME), "https") &&
+        curl_url_set(url, CURLUPART_HOST, endpoint->server_name, 0))
+        decode_fail(decoder, "serverName", "tlsConfig.serverName is \"%s\"; write a host name",
+                    endpoint->server_name);
+    endpoint->url = url_part(decoder, url, CURLUPART_URL);
+    curl_url_set(url, CURLUPART_HOST, endpoint->host, 0);
+    curl_url_set(url, CURLUPART_USER, NULL, 0);
+    curl_url_set(url, CURLUPART_PASSWORD, NULL, 0);
+    endpoint->prefix = url_part(decoder, url, CURLUPART_URL);
+    curl_url_cleanup(url);
+}
+
+static struct credential decode_credential(struct decoder *decoder, struct value tls, const char *file_key,
+                                           const char *data_key)
+{
+    const char *encoded = text_at(tls, data_key);
+    unsigned char *pem = ARENA_NEW(&decoder->catalog->arena, unsigned char, strlen(encoded) + 1);
+    if (*encoded && b64_pton(encoded, pem, strlen(encoded)) < 0)
+        decode_fail(decoder, data_key, "tlsConfig.%s is not base64; encode the PEM file, or use %s", data_key,
+                    file_key);
+    return (struct credential){ kept(decoder, text_at(tls, file_key)), (const char *)pem };
+}
+
+struct endpoint endpoint_decode(struct decoder *decoder, struct value extender)
+{
+    const struct field tls_fields[] = { FLAG("insecure"), TEXT("serverName"), TEXT("certFile"),
+                                        TEXT("keyFile"),  TEXT("caFile"),     TEXT("certData"),
+                                        TEXT("keyData"),  TEXT("caData"),     DROP("") };
+    struct value tls = decode_strictly(decoder, value_at(extender, "tlsConfig"),
+                                       &(struct field)OBJECT("tlsConfig", tls_fields));
+    struct endpoint endpoint = { .server_name = kept(decoder, text_at(tls, "serverName")),
+                                 .authority = decode_credential(decoder, tls, "caFile", "caData"),
+                                 .certificate = decode_credential(decoder, tls, "certFile", "certData"),
+                                 .key = decode_credential(decoder, tls, "keyFile", "keyData") };
+    /* As upstream, enableHTTPS leaves the scheme alone, and without an authority turns the checks off. */
+    endpoint.insecure =
+        value_flag(value_at(tls, "insecure")) || (value_flag(value_at(extender, "enableHTTPS")) &&
+                                                  !*endpoint.authority.file && !*endpoint.authority.pem);
+    struct brief room;
+    struct error problem;
+    const char *timeout = value_scalar(value_at(extender, "httpTimeout"), &room);
+    if (*timeout && duration_parse(timeout, &endpoint.timeout, &problem))
+        decode_fail(decoder, "httpTimeout", "httpTimeout: %s", problem.message);
+    endpoint.timeout = endpoint.timeout ? endpoint.timeout : 5 * SECOND;
+    decode_url(decoder, &endpoint, text_at(extender, "urlPrefix"));
+    return endpoint;
+}
+
+static bool is_loopback_v4(struct in_addr address)
+{
+    return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
+/* libcurl has written any numeric address in its usual form, and answers for localhost itself. */
+static bool is_loopback(const char *host)
+{
+    struct in_addr address;
+    return !strcasecmp(host, "localhost") || same(host, "[::1]") ||
+           (inet_pton(AF_INET, host, &address) == 1 && is_loopback_v4(address));
+}
+
+int endpoint_permit(struct endpoint *endpoint, const struct grants *grants, struct error *err)
+{
+    endpoint->reach = is_loopback(endpoint->host) ? REACH_LOOPBACK : REACH_NOTHING;
+    EACH (host, grants->hosts)
+        if (!strcasecmp(*host, endpoint->host))
+            endpoint->reach = REACH_HOST;
+    if (endpoint->reach == REACH_NOTHING)
+        return error_set(
+            err,
+            "the extender %s is not on loopback, and would be sent the trace's pods and nodes; run "
+            "a copy on localhost, allow it with --allow-host %s, or go without it with --set "
+            "extenders.skip=true",
+            endpoint->prefix, endpoint->host);
+    /* Here, because runs may be on several threads. */
+    return curl_global_init(CURL_GLOBAL_DEFAULT) ? error_set(err, "libcurl cannot start") : 0;
+}
+
+/* An older libcurl asks the resolver about localhost, and could be told anything. */
+static curl_socket_t open_loopback(void *context, curlsocktype purpose, struct curl_sockaddr *peer)
+{
+    (void)context, (void)purpose;
+    const void *address = &peer->addr;
+    bool local = peer->family == AF_INET
+                     ? is_loopback_v4(((const struct sockaddr_in *)address)->sin_addr)
+                     : IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+    return local ? socket(peer->family, peer->socktype, peer->protocol) : CURL_SOCKET_BAD;
+}
+
+static size_t receive(char *bytes, size_t size, size_t count, void *context)
+{
+    struct text *reply = context;
+    if (reply->len > LONGEST_REPLY)
+        return 0;
+    text_append(reply, bytes, size * count);
+    return size * count;
+}
+
+static void present(CURL *curl, struct credential credential, CURLoption file_option, CURLoption blob_option)
+{
+    struct curl_blob blob = { (void *)credential.pem, strlen(credential.pem), CURL_BLOB_COPY };
+    if (*credential.pem)
+        curl_easy_setopt(curl, blob_option, &blob);
+    else if (*credential.file)
+        curl_easy_setopt(curl, file_option, credential.file);
+}
+
+static void set_up_tls(struct connection *connection)
+{
+    const struct endpoint *endpoint = connection->endpoint;
+    CURL *curl = connection->curl;
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, endpoint->insecure ? 0L : 1L);
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, endpoint->insecure ? 0L : 2L);
+    present(curl, endpoint->authority, CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
+    present(curl, endpoint->certificate, CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
+    present(curl, endpoint->key, CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
+
+    /* The URL may bear the server's name in place of the host; the connection goes to the host regardless. */
+    struct text route = { 0 };
+    text_format(&route, "::%s:", endpoint->host);
+    connection->route = curl_slist_append(NULL, text_string(&route));
+    curl_easy_setopt(curl, CURLOPT_CONNECT_TO, connection->route);
+    text_release(&route);
+}
+
+struct connection *connection_create(const struct endpoint *endpoint)
+{
+    struct connection *connection = NEW(struct connection, 1);
+    CURL *curl = curl_easy_init();
+    *connection = (struct connection){
+        .endpoint = endpoint,
+        .curl = curl,
+        .headers = curl_slist_append(curl_slist_append(NULL, "Content-Type: application/json"), "Expect:"),
+    };
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, connection->headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "podsim/" PACKAGE_VERSION);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)MAX(1, endpoint->timeout / MILLISECOND));
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    if (endpoint->reach != REACH_HOST)
+        curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_loopback);
+    set_up_tls(connection);
+    return connection;
+}
+
+void connection_destroy(struct connection *connection)
+{
+    if (!connection)
+        return;
+    curl_easy_cleanup(connection->curl);
+    curl_slist_free_all(connection->headers);
+    curl_slist_free_all(connection->route);
+    free(connection);
+}
+
+/* libcurl's longer messages hold timings, which would differ between runs. */
+static enum delivery describe_failure(const struct connection *connection, CURLcode code, struct text *out)
+{
+    long status = 0;
+    curl_off_t sent = 0;
+    curl_easy_getinfo(connection->curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(connection->curl, CURLINFO_PRETRANSFER_TIME_T, &sent);
+    if (code == CURLE_OK && status == 200)
+        return DELIVERED;
+    text_reset(out);
+    if (code == CURLE_OPERATION_TIMEDOUT) {
+        text_format(out, "it did not answer within its httpTimeout of %s",
+                    duration_text(connection->endpoint->timeout).text);
+        return DELIVERY_LATE;
+    }
+    if (code == CURLE_OK)
+        text_format(out, "it answered with HTTP status %ld%s", status,
+                    status / 100 == 3 ? ", and redirects are not followed" : "");
+    else
+        text_format(out, "%s (%s)", sent ? "the exchange broke off" : "it cannot be reached",
+                    curl_easy_strerror(code));
+    return code == CURLE_OK || sent ? DELIVERY_FAILED : DELIVERY_IMPOSSIBLE;
+}
+
+enum delivery connection_post(struct connection *connection, const char *verb, const char *body,
+                              struct text *reply)
+{
+    text_reset(reply);
+    if (connection->endpoint->reach == REACH_NOTHING) {
+        text_format(reply, "its host has not been allowed");
+        return DELIVERY_IMPOSSIBLE;
+    }
+    struct text url = { 0 };
+    text_format(&url, "%s/%s", connection->endpoint->url, verb);
+    curl_easy_setopt(connection->curl, CURLOPT_URL, text_string(&url));
+    curl_easy_setopt(connection->curl, CURLOPT_POSTFIELDS, body);
+    curl_easy_setopt(connection->curl, CURLOPT_WRITEDATA, reply);
+    text_release(&url);
+    return describe_failure(connection, curl_easy_perform(connection->curl), reply);
+}

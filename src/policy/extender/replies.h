@@ -1,0 +1,31 @@
+/* replies.h - an extender's replies, read as kube-scheduler reads them
+ *
+ * Keys match in any letter case, unknown ones are ignored, and null stands for anything that is empty.  Each
+ * function boils a reply down to an answer, which the caller owns; or returns NULL with `problem` set. */
+#ifndef POLICY_EXTENDER_REPLIES_H
+#define POLICY_EXTENDER_REPLIES_H
+
+#include "format/value.h"
+#include "policy/extender/wire.h"
+
+struct inquiry {
+    const struct wire *wire;
+    const uint32_t *nodes; /* that were sent */
+    size_t count;
+    bool by_name; /* nodeCacheCapable */
+    struct error problem;
+};
+
+/* {"refused": {NODE: REASON}, "unresolvable": {NODE: REASON}, "returnedNodes": BOOLEAN} */
+json_t *filter_answer(struct inquiry *inquiry, struct value reply);
+
+/* {NODE: SCORE}, without the nodes that score 0 */
+json_t *prioritize_answer(struct inquiry *inquiry, struct value reply);
+
+/* {NODE: {"victims": [POD ID], "violations": INTEGER}} */
+json_t *preempt_answer(struct inquiry *inquiry, struct value reply);
+
+/* The id of a node that is present, or NONE. */
+uint32_t node_named(const struct cluster *cluster, const char *name);
+
+#endif

@@ -1,0 +1,29 @@
+/* block.h - 64 values and a word of bits: the steps of a scan that compilers do not vectorise well by
+ * themselves */
+#ifndef POLICY_KUBE_FRAMEWORK_BLOCK_H
+#define POLICY_KUBE_FRAMEWORK_BLOCK_H
+
+#include <stdint.h>
+
+enum { BLOCK = 64 };
+
+/* Compile a function for each instruction set, to be chosen when the program starts. */
+#ifdef HAVE_TARGET_CLONES
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VECTORISED
+#endif
+
+/* Copy to `out`, in order, the values whose bits are set.  It must have room for a whole block. */
+void block_select(uint32_t *restrict out, const uint32_t *restrict values, uint64_t mask);
+
+/* Of the values whose bits are set, none of which is negative; -1 if there are none. */
+int32_t block_highest(const int32_t *values, uint64_t mask);
+
+/* A bit for each place where `used` and `request` together are more than `allocatable`. */
+uint64_t block_exceeds(const double *used, double request, const double *allocatable);
+
+/* A bit for each value that equals `wanted`. */
+uint64_t block_equal(const int32_t *values, int32_t wanted);
+
+#endif

@@ -1,0 +1,169 @@
+#include "policy/kube/framework/message.h"
+
+#include "base/hash.h"
+#include "policy/kube/framework/decider_internal.h"
+
+typedef VEC(struct text) clauses;
+
+static void add_clause(clauses *list, uint32_t count, const char *reason)
+{
+    if (count == 0)
+        return;
+    vec_push(*list, (struct text){ 0 });
+    text_format(&vec_last(*list), "%u %s", count, reason);
+}
+
+/* Where only named nodes are examined, upstream's reason for the rest also names the plugin that refused the
+ * pod's nominated node.  NULL if there is none. */
+static const char *also_blamed(const struct decider *decider)
+{
+    uint32_t node = decider->cycle.pod->nominated;
+    verdict refused = decider->cycle.outside && node != NONE ? decider->diagnosis->refusal.verdicts[node] : 0;
+    return refused && verdict_plugin(refused) != decider->narrowed_by
+               ? decider->call[verdict_plugin(refused)].plugin->name
+               : NULL;
+}
+
+static void describe(struct decider *decider, verdict marked, struct text *out)
+{
+    const char *first = decider->call[verdict_plugin(marked)].plugin->name;
+    const char *second = also_blamed(decider);
+    if (!second || verdict_plugin(marked) != decider->narrowed_by || !(marked & decider->cycle.outside)) {
+        decider_describe(decider, marked, out);
+        return;
+    }
+    bool sorted = strcmp(first, second) < 0;
+    text_format(out, "node(s) didn't satisfy plugin(s) [%s %s]", sorted ? first : second,
+                sorted ? second : first);
+}
+
+static void add_rejections(struct decider *decider, clauses *list, const struct rejections *rejections)
+{
+    for (verdict plugin = 0; plugin < decider->profile->plugin_count; plugin++) {
+        for (size_t reason = 0; reason < MOST_REASONS; reason++) {
+            if (rejections->by_reason[plugin][reason] == 0)
+                continue;
+            add_clause(list, rejections->by_reason[plugin][reason], "");
+            describe(decider, plugin << VERDICT_PLUGIN_SHIFT | REASON(reason), &vec_last(*list));
+        }
+    }
+}
+
+static int bytewise(const void *a, const void *b)
+{
+    return strcmp(text_string(a), text_string(b));
+}
+
+/* Upstream sorts the clauses as strings, so "10 x" comes before "2 y".  Releases the list. */
+static void write_sentence(const struct decider *decider, clauses *list, struct text *out)
+{
+    vec_sort(*list, bytewise);
+    text_format(out, "0/%zu nodes are available:", decider->cluster->node_count);
+    EACH (clause, *list) {
+        text_format(out, " %s%s", text_string(clause), clause == &vec_last(*list) ? "." : ",");
+        text_release(clause);
+    }
+    vec_release(*list);
+}
+
+static void write_preemption(struct decider *decider, const struct preemption *preemption, struct text *out)
+{
+    const struct rejections *filtered = &decider->diagnosis->refusal.rejections;
+    clauses list = { 0 };
+    text_format(out, "preemption: ");
+    if (preemption->result == PREEMPTION_FORBIDDEN) {
+        text_format(out, "not eligible due to preemptionPolicy=Never.");
+    } else if (preemption->result == PREEMPTION_UNDER_WAY) {
+        text_format(out, "not eligible due to a terminating pod on the nominated node.");
+    } else {
+        add_clause(&list, filtered->total - filtered->resolvable, "Preemption is not helpful for scheduling");
+        add_clause(&list, preemption->without_victims, "No preemption victims found for incoming pod");
+        add_rejections(decider, &list, preemption->rejections);
+        write_sentence(decider, &list, out);
+    }
+}
+
+static bool pre_filter_ran(const struct decider *decider, const struct kube_plugin *plugin)
+{
+    EACH (index, decider->profile->order[AT_PRE_FILTER])
+        if (decider->call[*index].plugin == plugin || *index == decider->narrowed_by)
+            return decider->call[*index].plugin == plugin;
+    return false;
+}
+
+void refusal_message(struct decider *decider, const struct preemption *preemption, struct text *out)
+{
+    if (decider->config->word_refusal) {
+        decider->config->word_refusal(decider, decider->cycle.pod_id, out);
+        return;
+    }
+    const struct refusal *refusal = &decider->diagnosis->refusal;
+    bool has_claims_plugin = profile_plugin(decider->profile, &dynamic_resources_plugin, AT_POST_FILTER);
+    clauses list = { 0 };
+    if (decider->cluster->node_count == 0) {
+        text_format(out, "no nodes available to schedule pods");
+        return;
+    }
+    add_rejections(decider, &list, &refusal->rejections);
+    write_sentence(decider, &list, out);
+    if (refusal->outright)
+        text_format(out, " %s.", refusal->outright);
+    if (refusal->outright && has_claims_plugin && !pre_filter_ran(decider, &dynamic_resources_plugin)) {
+        text_format(out, " not found"); /* its post-filter fails, as its pre-filter never ran */
+    } else if (preemption->result != PREEMPTION_FOUND) {
+        if (has_claims_plugin)
+            text_format(out, " no new claims to deallocate%s",
+                        preemption->result == PREEMPTION_OFF ? "" : ",");
+        if (preemption->result != PREEMPTION_OFF) {
+            text_format(out, " ");
+            write_preemption(decider, preemption, out);
+        }
+    }
+}
+
+static uint64_t mix_rejections(uint64_t digest, const struct rejections *rejections, uint64_t plugins)
+{
+    EACH_BIT (plugin, rejections->total ? plugins : 0)
+        if (rejections->nodes[plugin])
+            digest = hash_mix(digest + plugin, hash_bytes(rejections->by_reason[plugin],
+                                                          sizeof rejections->by_reason[plugin]));
+    return digest;
+}
+
+uint64_t refusal_digest(const struct decider *decider, const struct preemption *preemption)
+{
+    const struct refusal *refusal = &decider->diagnosis->refusal;
+    uint64_t digest =
+        hash_mix(decider->cluster->node_count, key_pair(preemption->result, also_blamed(decider) != NULL));
+    digest = mix_rejections(digest, &refusal->rejections, refusal->rejectors);
+    if (preemption->result != PREEMPTION_FUTILE)
+        return digest;
+    digest = hash_mix(digest, key_pair(refusal->rejections.resolvable, preemption->without_victims));
+    return mix_rejections(digest, preemption->rejections, bits_below(decider->profile->plugin_count));
+}
+
+static bool is_known_reason(const char *reason)
+{
+    /* Older releases name the taint, and the plugins that the other nodes did not satisfy vary. */
+    if (starts_with(reason, "Insufficient ") || starts_with(reason, "Too many pods") ||
+        starts_with(reason, "node(s) didn't satisfy plugin(s) [NodeAffinity ") ||
+        starts_with(reason, "node(s) had untolerated taint"))
+        return true;
+    for (const struct kube_plugin *const *plugin = default_plugins; *plugin; plugin++)
+        for (const char *const *known = (*plugin)->reasons; known && *known; known++)
+            if (starts_with(reason, *known))
+                return true;
+    return false;
+}
+
+bool message_is_modelled(const char *message)
+{
+    const char *clause = starts_with(message, "0/") ? strstr(message, "nodes are available: ") : NULL;
+    if (!clause)
+        return !*message || starts_with(message, "no nodes available");
+    const char *end = strstr(clause, ". ");
+    for (clause = strchr(clause, ':'); clause && (!end || clause < end); clause = strstr(clause + 1, ", "))
+        if (!is_known_reason(clause + 2 + strspn(clause + 2, "0123456789 ")))
+            return false;
+    return true;
+}

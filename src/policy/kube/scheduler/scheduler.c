@@ -1,0 +1,157 @@
+/* scheduler.c - the loop: when it runs, and whether it has anything left to do */
+#include "policy/kube/scheduler/scheduler_internal.h"
+
+static struct kube_scheduler *kube(struct scheduler *base)
+{
+    return (struct kube_scheduler *)base;
+}
+
+static bool takes(const struct scheduler *self, const struct shape *shape)
+{
+    return kube_config_profile_for(((const struct kube_scheduler *)self)->config, shape) != NONE;
+}
+
+static void plan_wake(struct kube_scheduler *scheduler)
+{
+    usec now = engine_now(scheduler->engine);
+    usec turn = queue_ready_at(&scheduler->queue, MAX(now, scheduler->busy_until));
+    if (turn >= scheduler->outage_from && turn < scheduler->outage_to)
+        turn = scheduler->outage_to;
+    scheduler->base.wake_at = MIN(turn, scheduler->next_flush);
+    if (scheduler->stages)
+        scheduler->base.wake_at = MIN(scheduler->base.wake_at, stages_next_deadline(scheduler->stages));
+}
+
+static void observe(struct scheduler *self, const struct change *change)
+{
+    observe_change(kube(self), change);
+    plan_wake(kube(self));
+}
+
+static void fall_behind(struct scheduler *self, usec lag)
+{
+    account_stale_view(kube(self), lag);
+}
+
+static void wake(struct scheduler *self)
+{
+    struct kube_scheduler *scheduler = kube(self);
+    usec now = engine_now(scheduler->engine);
+    if (scheduler->stages)
+        stages_expire(scheduler);
+    if (now >= scheduler->next_flush)
+        flush_pool(scheduler);
+    bool can_work =
+        now >= scheduler->busy_until && (now < scheduler->outage_from || now >= scheduler->outage_to);
+    struct waiter *waiter = can_work ? queue_take(&scheduler->queue, now) : NULL;
+    if (waiter)
+        attempt(scheduler, waiter);
+    plan_wake(scheduler);
+}
+
+static bool is_waiting(const struct waiter *waiter)
+{
+    return waiter->station != STATION_GATED && waiter->station != STATION_TAKEN;
+}
+
+static bool would_act(struct kube_scheduler *scheduler, const struct waiter *waiter)
+{
+    enum prospect prospect = scheduler->stages ? circles_prospect(scheduler, waiter) : PROSPECT_UNKNOWN;
+    return prospect == PROSPECT_UNKNOWN ? attempt_would_act(scheduler, waiter) : prospect == PROSPECT_SOME;
+}
+
+static bool has_work(struct scheduler *self)
+{
+    struct kube_scheduler *scheduler = kube(self);
+    const struct queue *queue = &scheduler->queue;
+    if (queue->untried || (scheduler->hopeful_revision == scheduler->view->revision &&
+                           is_waiting(&queue->waiters.at[scheduler->hopeful])))
+        return true;
+    for (size_t i = 0; i < queue->waiters.len; i++) {
+        size_t slot = (scheduler->hopeful + i) % queue->waiters.len;
+        if (is_waiting(&queue->waiters.at[slot]) && would_act(scheduler, &queue->waiters.at[slot])) {
+            scheduler->hopeful = (uint32_t)slot;
+            scheduler->hopeful_revision = scheduler->view->revision;
+            return true;
+        }
+    }
+    return scheduler->stages && circles_holders_obstruct(scheduler);
+}
+
+static void finish(struct scheduler *self)
+{
+    struct kube_scheduler *scheduler = kube(self);
+    EACH (waiter, scheduler->queue.waiters)
+        if (queue_find(&scheduler->queue, waiter->pod) == waiter)
+            account_until_now(scheduler, waiter, false);
+    if (scheduler->stages)
+        stages_finish(scheduler);
+}
+
+static void destroy(struct scheduler *self)
+{
+    struct kube_scheduler *scheduler = kube(self);
+    decider_destroy(scheduler->decider);
+    decider_destroy(scheduler->fallback);
+    decider_destroy(scheduler->clear_eye);
+    cluster_destroy(scheduler->view);
+    queue_release(&scheduler->queue);
+    stages_destroy(scheduler->stages);
+    preemption_release(&scheduler->preemption);
+    free(scheduler);
+}
+
+static void add_faults(struct kube_scheduler *scheduler, const struct kube_scheduler_options *options,
+                       enum decider_mode mode)
+{
+    const struct settings *settings = &scheduler->run->settings;
+    struct cluster *truth = engine_truth(scheduler->engine);
+    scheduler->outage_from = setting_duration(settings, SET_OUTAGE_FROM);
+    scheduler->outage_to = scheduler->outage_from + setting_duration(settings, SET_OUTAGE_FOR);
+    scheduler->refuses_zero_scores = setting_flag(settings, SET_ZERO_SCORES_REFUSE);
+    if (setting_flag(settings, SET_FALLBACK))
+        scheduler->fallback = decider_create(options->fallback, scheduler->view, mode);
+    if (truth->census) {
+        scheduler->clear_eye = decider_create(options->config, truth, mode);
+        decider_report_to(scheduler->clear_eye, scheduler->run);
+        decider_rehearse(scheduler->clear_eye, true);
+    }
+}
+
+struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube_scheduler_options *options)
+{
+    static const struct scheduler_ops ops = { .takes = takes,
+                                              .observe = observe,
+                                              .fall_behind = fall_behind,
+                                              .wake = wake,
+                                              .has_work = has_work,
+                                              .finish = finish,
+                                              .destroy = destroy };
+    struct kube_scheduler *scheduler = NEW(struct kube_scheduler, 1);
+    struct run *run = engine_run(engine);
+    const struct trace *trace = run->trace;
+    enum decider_mode mode = options->reference ? DECIDE_REFERENCE : DECIDE_FAST;
+    struct cluster *view = cluster_create(&trace->catalog, trace->demand.claims.at,
+                                          options->reference ? CENSUS_RECOUNTED : CENSUS_KEPT);
+    *scheduler = (struct kube_scheduler){
+        .base = { &ops, NEVER, options->faulty, options->lag, view },
+        .engine = engine,
+        .run = run,
+        .config = options->config,
+        .view = view,
+        .decider = decider_create(options->config, view, mode),
+        .queue = { .config = options->config,
+                   .view = view,
+                   .origin = trace->origin,
+                   .ageing = setting_duration(&run->settings, SET_AGEING) },
+        .stages = stages_create(options->config),
+        .bucket = bucket_make(options->qps, options->burst),
+        .next_flush = NEVER,
+        .hopeful_revision = UINT64_MAX,
+    };
+    decider_serve(scheduler->decider, scheduler);
+    decider_report_to(scheduler->decider, run);
+    if (options->faulty)
+        add_faults(scheduler, options, mode);
+    return &scheduler->base;
+}

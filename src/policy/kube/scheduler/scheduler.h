@@ -1,0 +1,19 @@
+/* scheduler.h - kube-scheduler v1.34 as the engine sees it */
+#ifndef POLICY_KUBE_SCHEDULER_SCHEDULER_H
+#define POLICY_KUBE_SCHEDULER_SCHEDULER_H
+
+#include "engine/scheduler.h"
+#include "policy/kube/framework/config.h"
+
+struct kube_scheduler_options {
+    const struct kube_config *config;
+    const struct kube_config *fallback; /* the default configuration, for cures.fallback */
+    double qps, burst;
+    bool reference, faulty;
+    usec lag;
+};
+
+/* The engine destroys it. */
+struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube_scheduler_options *options);
+
+#endif

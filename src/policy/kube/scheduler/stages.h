@@ -1,0 +1,79 @@
+/* stages.h - the plugins' stages that act on the loop, and the pods that wait at Permit
+ *
+ * A pod that waits at Permit is on its node in the scheduler's view and nowhere else.  A scheduler has a
+ * `struct stages` only if some profile enables such a stage, so the others pay one test for all this. */
+#ifndef POLICY_KUBE_SCHEDULER_STAGES_H
+#define POLICY_KUBE_SCHEDULER_STAGES_H
+
+#include "policy/kube/framework/loop.h"
+#include "policy/kube/scheduler/queue.h"
+
+enum request_type { REQUEST_ALLOW, REQUEST_REJECT, REQUEST_ACTIVATE };
+
+struct request {
+    enum request_type type;
+    uint32_t pod;
+    uint64_t plugin; /* its bit */
+    struct setback setback;
+};
+
+/* What the stages keep for a pod; the same index. */
+struct passage {
+    uint64_t awaits; /* the plugins at whose Permit it waits */
+    usec since, timeout, deadline;
+    struct choice choice;
+    bool reserved;
+
+    /* What tells a retry that may work from one that goes round in circles: see circles.c. */
+    usec rejected_at, preempted_at;
+    uint32_t rejections, preemptions;
+};
+
+struct stages {
+    VEC(struct passage) passages;
+    heap deadlines;
+    index_vec untimed; /* pods whose time-outs are put off until the next change */
+    size_t holders;
+    VEC(struct request) requests;
+    usec last_change;   /* that the scheduler was shown */
+    usec last_progress; /* the same for those that free room, and were not its own doing */
+};
+
+/* stages.c */
+struct stages *stages_create(const struct kube_config *config); /* NULL if no profile needs them */
+void stages_destroy(struct stages *stages);                     /* accepts NULL */
+
+/* False if a plugin keeps the pod out of the queue.  Otherwise it has its place in the order. */
+bool stages_admit(struct kube_scheduler *scheduler, struct waiter *waiter);
+
+/* Assume the pod on the node, reserve, and ask for permits: it is then bound, waits or is refused. */
+void stages_place(struct kube_scheduler *scheduler, struct waiter *waiter, uint32_t node,
+                  struct choice choice);
+
+/* The pod has been refused and put back.  Post-filters run unless it preempts. */
+void stages_refused(struct kube_scheduler *scheduler, struct waiter *waiter, bool preempts);
+
+/* Request the rejection of a pod that waits at Permit.  False for any other pod. */
+bool stages_turn_out(struct kube_scheduler *scheduler, uint32_t pod);
+
+/* Before the view takes a change from the cluster. */
+void stages_observe(struct kube_scheduler *scheduler, const struct change *change);
+
+/* Carry out the requests that have been made. */
+void stages_settle(struct kube_scheduler *scheduler);
+
+usec stages_next_deadline(struct stages *stages); /* or NEVER */
+void stages_expire(struct kube_scheduler *scheduler);
+void stages_finish(struct kube_scheduler *scheduler);
+
+/* circles.c */
+enum prospect { PROSPECT_NONE, PROSPECT_SOME, PROSPECT_UNKNOWN /* it takes an attempt to tell */ };
+enum prospect circles_prospect(const struct kube_scheduler *scheduler, const struct waiter *waiter);
+bool circles_have_caught(const struct stages *stages, uint32_t pod);
+bool circles_holders_obstruct(const struct kube_scheduler *scheduler);
+bool circles_may_preempt(const struct kube_scheduler *scheduler, uint32_t pod);
+void circles_count_preemption(struct kube_scheduler *scheduler, uint32_t pod);
+void circles_count_rejection(struct kube_scheduler *scheduler, uint32_t pod);
+void circles_observe(struct kube_scheduler *scheduler, const struct change *change);
+
+#endif

@@ -1,0 +1,170 @@
+libpodsim_a_SOURCES += \
+	%D%/loading.c %D%/loading.h \
+	%D%/old_layouts.c %D%/old_layouts.h \
+	%D%/part.c \
+	%D%/policy_load.c \
+	%D%/policy_run.c \
+	%D%/backfill/backfill.c %D%/backfill/backfill.h \
+	%D%/backfill/fitting.c \
+	%D%/backfill/line.c %D%/backfill/line.h \
+	%D%/backfill/pass.c \
+	%D%/cluster_autoscaler/autoscaler.c %D%/cluster_autoscaler/autoscaler.h \
+	%D%/cluster_autoscaler/config.c \
+	%D%/cluster_autoscaler/obstacles.c \
+	%D%/cluster_autoscaler/pools.h \
+	%D%/cluster_autoscaler/prepare.c \
+	%D%/cluster_autoscaler/sandbox.c %D%/cluster_autoscaler/sandbox.h \
+	%D%/cluster_autoscaler/scale_down.c \
+	%D%/cluster_autoscaler/scale_up.c \
+	%D%/common/grants.h \
+	%D%/common/misfit.c %D%/common/misfit.h \
+	%D%/common/routing.c %D%/common/routing.h \
+	%D%/component/part.h \
+	%D%/component/policy.h \
+	%D%/descheduler/arguments.c %D%/descheduler/arguments.h \
+	%D%/descheduler/config.c %D%/descheduler/config.h \
+	%D%/descheduler/default_evictor.c %D%/descheduler/default_evictor.h \
+	%D%/descheduler/descheduler.c \
+	%D%/descheduler/node_fit.c %D%/descheduler/node_fit.h \
+	%D%/descheduler/objection.c %D%/descheduler/objection.h \
+	%D%/descheduler/pass.c %D%/descheduler/pass.h \
+	%D%/descheduler/pod_facts.c %D%/descheduler/pod_facts.h \
+	%D%/descheduler/registry.c %D%/descheduler/registry.h \
+	%D%/descheduler/roster.c %D%/descheduler/roster.h \
+	%D%/descheduler/koordinator/arbitration.c \
+	%D%/descheduler/koordinator/custom_priority.c \
+	%D%/descheduler/koordinator/migration_filter.c \
+	%D%/descheduler/koordinator/migration_rules.c %D%/descheduler/koordinator/migration_rules.h \
+	%D%/descheduler/koordinator/migrations.c %D%/descheduler/koordinator/migrations.h \
+	%D%/descheduler/koordinator/migrations_internal.h \
+	%D%/descheduler/koordinator/reserver.c %D%/descheduler/koordinator/reserver.h \
+	%D%/descheduler/plugins/high_node_utilization.c \
+	%D%/descheduler/plugins/loaded.c \
+	%D%/descheduler/plugins/low_node_utilization.c \
+	%D%/descheduler/plugins/pod_life_time.c \
+	%D%/descheduler/plugins/remove_duplicates.c \
+	%D%/descheduler/plugins/utilization.c %D%/descheduler/plugins/utilization.h \
+	%D%/descheduler/plugins/violated_anti_affinity.c \
+	%D%/descheduler/plugins/violated_node_affinity.c \
+	%D%/descheduler/plugins/violated_spread.c \
+	%D%/descheduler/plugins/violated_taints.c \
+	%D%/extender/consult.c %D%/extender/consult.h \
+	%D%/extender/endpoint.c %D%/extender/endpoint.h \
+	%D%/extender/extender.c %D%/extender/extender.h \
+	%D%/extender/extender_calls.c \
+	%D%/extender/replies.c %D%/extender/replies.h \
+	%D%/extender/wire.c %D%/extender/wire.h \
+	%D%/kube/framework/block.c %D%/kube/framework/block.h \
+	%D%/kube/framework/cause.c \
+	%D%/kube/framework/config.c %D%/kube/framework/config.h \
+	%D%/kube/framework/decider.c %D%/kube/framework/decider.h \
+	%D%/kube/framework/decider_internal.h \
+	%D%/kube/framework/diagnosis.c \
+	%D%/kube/framework/filtering.c \
+	%D%/kube/framework/lineup.c %D%/kube/framework/lineup.h \
+	%D%/kube/framework/loop.h \
+	%D%/kube/framework/message.c %D%/kube/framework/message.h \
+	%D%/kube/framework/plugin.h \
+	%D%/kube/framework/preemption.c %D%/kube/framework/preemption.h \
+	%D%/kube/framework/profile.c \
+	%D%/kube/framework/reasons.c %D%/kube/framework/reasons.h \
+	%D%/kube/framework/scoring.c \
+	%D%/kube/framework/sieve.c \
+	%D%/kube/framework/sifting.c \
+	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
+	%D%/kube/plugins/balanced_allocation.c \
+	%D%/kube/plugins/best_fit.c \
+	%D%/kube/plugins/coscheduling.c \
+	%D%/kube/plugins/dot_product.c \
+	%D%/kube/plugins/fgd.c \
+	%D%/kube/plugins/gpu_clustering.c \
+	%D%/kube/plugins/gpu_packing.c \
+	%D%/kube/plugins/gpu_scores.c %D%/kube/plugins/gpu_scores.h \
+	%D%/kube/plugins/image_locality.c \
+	%D%/kube/plugins/node_affinity.c \
+	%D%/kube/plugins/node_ports.c \
+	%D%/kube/plugins/node_unschedulable.c \
+	%D%/kube/plugins/pod_affinity.c \
+	%D%/kube/plugins/random.c \
+	%D%/kube/plugins/registry.c \
+	%D%/kube/plugins/resource_weights.c %D%/kube/plugins/resource_weights.h \
+	%D%/kube/plugins/resources_fit.c \
+	%D%/kube/plugins/spread_domains.c %D%/kube/plugins/spread_domains.h \
+	%D%/kube/plugins/taint_toleration.c \
+	%D%/kube/plugins/tier_reservation.c \
+	%D%/kube/plugins/topology_spread.c \
+	%D%/kube/plugins/volume_binding.c \
+	%D%/kube/scheduler/accounting.c \
+	%D%/kube/scheduler/attempt.c \
+	%D%/kube/scheduler/circles.c \
+	%D%/kube/scheduler/queue.c %D%/kube/scheduler/queue.h \
+	%D%/kube/scheduler/scheduler.c %D%/kube/scheduler/scheduler.h \
+	%D%/kube/scheduler/scheduler_internal.h \
+	%D%/kube/scheduler/stages.c %D%/kube/scheduler/stages.h \
+	%D%/kube/scheduler/wakeups.c \
+	%D%/kueue/cluster_queues.c \
+	%D%/kueue/configuration.c \
+	%D%/kueue/controller.c %D%/kueue/controller.h \
+	%D%/kueue/cycle.c \
+	%D%/kueue/flavors.c \
+	%D%/kueue/job_plans.c \
+	%D%/kueue/jobs.c \
+	%D%/kueue/kueue.h \
+	%D%/kueue/lanes.c \
+	%D%/kueue/ledger.c %D%/kueue/ledger.h \
+	%D%/kueue/readiness.c \
+	%D%/kueue/setup.h \
+	%D%/kueue/variants.c \
+	%D%/kueue/verdicts.c \
+	%D%/kueue/victims.c \
+	%D%/plugin_host/accessors.c \
+	%D%/plugin_host/hooks.c %D%/plugin_host/hooks.h \
+	%D%/plugin_host/instance.c %D%/plugin_host/instance.h \
+	%D%/plugin_host/kube_stages.c \
+	%D%/plugin_host/plugins.c %D%/plugin_host/plugins.h \
+	%D%/queues/queue_plan.h \
+	%D%/queues/queue_settings.c \
+	%D%/queues/queue_translation.c \
+	%D%/queues/queues.c %D%/queues/queues.h \
+	%D%/recorded/panel.c %D%/recorded/panel.h \
+	%D%/recorded/recorded.c %D%/recorded/recorded.h \
+	%D%/recorded/timeline.c %D%/recorded/timeline.h \
+	%D%/recorded/waits.c \
+	%D%/volcano/arguments.c %D%/volcano/arguments.h \
+	%D%/volcano/cache.c \
+	%D%/volcano/conf.c %D%/volcano/conf.h \
+	%D%/volcano/groups.c \
+	%D%/volcano/messages.c %D%/volcano/messages.h \
+	%D%/volcano/plugin.h \
+	%D%/volcano/profiles.c %D%/volcano/profiles.h \
+	%D%/volcano/queue_tree.c %D%/volcano/queue_tree.h \
+	%D%/volcano/room.c %D%/volcano/room.h \
+	%D%/volcano/scheduler.c \
+	%D%/volcano/session.c %D%/volcano/session.h \
+	%D%/volcano/statement.c %D%/volcano/statement.h \
+	%D%/volcano/tiers.c %D%/volcano/tiers.h \
+	%D%/volcano/twins.c %D%/volcano/twins.h \
+	%D%/volcano/verdicts.c %D%/volcano/verdicts.h \
+	%D%/volcano/volcano.c %D%/volcano/volcano.h \
+	%D%/volcano/actions/actions.h \
+	%D%/volcano/actions/allocate.c \
+	%D%/volcano/actions/backfill.c \
+	%D%/volcano/actions/enqueue.c \
+	%D%/volcano/actions/placing.c \
+	%D%/volcano/actions/preempt.c \
+	%D%/volcano/actions/reclaim.c \
+	%D%/volcano/actions/turns.c \
+	%D%/volcano/plugins/binpack.c %D%/volcano/plugins/binpack.h \
+	%D%/volcano/plugins/capacity.c \
+	%D%/volcano/plugins/conformance.c \
+	%D%/volcano/plugins/drf.c %D%/volcano/plugins/drf.h \
+	%D%/volcano/plugins/drf_tree.c \
+	%D%/volcano/plugins/gang.c \
+	%D%/volcano/plugins/loaded.c %D%/volcano/plugins/loaded.h \
+	%D%/volcano/plugins/nodeorder.c \
+	%D%/volcano/plugins/overcommit.c \
+	%D%/volcano/plugins/predicates.c \
+	%D%/volcano/plugins/priority.c \
+	%D%/volcano/plugins/proportion.c \
+	%D%/volcano/plugins/quota.c %D%/volcano/plugins/quota.h \
+	%D%/volcano/plugins/sla.c

@@ -1,0 +1,40 @@
+/* lesson.h - the parts of a lesson, for a terminal, as JSON, and as a page that steps */
+#ifndef REPORT_LESSON_LESSON_H
+#define REPORT_LESSON_LESSON_H
+
+#include "analysis/lesson/marking.h"
+#include "report/lesson/board.h"
+#include "report/lesson/step_words.h"
+
+struct showing {
+    struct easel easel;
+    const struct lesson *lesson;
+    const struct variation *variation;
+    const struct marks *marks;
+    struct telling *telling;
+};
+
+/* The title, and the policy and conditions of the run. */
+void print_lesson_heading(const struct showing *showing);
+
+/* The story, the nodes, what arrives and the questions: nothing that gives the answer away. */
+void print_lesson_opening(const struct showing *showing);
+
+/* `board` is as the step before left it, and is moved on. */
+void print_lesson_step(const struct showing *showing, size_t index, struct board *board);
+
+/* The nodes at the busiest moment, the timeline, and what was guessed. */
+void print_lesson_outcome(const struct showing *showing);
+
+/* The answer, and what the lesson shows. */
+void print_lesson_morals(const struct showing *showing);
+
+void print_lesson_json(const struct showing *showing);
+void write_lesson_page(FILE *out, const struct showing *showing);
+
+/* For the page: pieces that it words as the terminal does. */
+const char *lesson_title(const struct lesson *lesson);
+void lesson_conditions(const struct showing *showing, struct text *out);
+#define BROKEN_CLAIM "No longer true of this scenario"
+
+#endif

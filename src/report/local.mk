@@ -1,0 +1,36 @@
+libpodsim_a_SOURCES += \
+	%D%/export/export.c %D%/export/export.h \
+	%D%/export/prometheus.c \
+	%D%/lesson/board.c %D%/lesson/board.h \
+	%D%/lesson/cues.c %D%/lesson/cues.h \
+	%D%/lesson/lesson.c %D%/lesson/lesson.h \
+	%D%/lesson/lesson_page.c \
+	%D%/lesson/step_words.c %D%/lesson/step_words.h \
+	%D%/page/curves.c \
+	%D%/page/lanes.c \
+	%D%/page/page.c %D%/page/page.h \
+	%D%/page/run_tables.c \
+	%D%/page/sections.h \
+	%D%/page/sweep_section.c \
+	%D%/page/verdict_tables.c \
+	%D%/render/capture.h \
+	%D%/render/document.c %D%/render/document.h \
+	%D%/render/escape.c %D%/render/escape.h \
+	%D%/render/format.c %D%/render/format.h \
+	%D%/render/subject.c %D%/render/subject.h \
+	%D%/render/svg_chart.c %D%/render/svg_chart.h \
+	%D%/text/batch.c %D%/text/batch.h \
+	%D%/text/capacity.c %D%/text/capacity.h \
+	%D%/text/charts.c \
+	%D%/text/comparison.c %D%/text/comparison.h \
+	%D%/text/disruptions.c \
+	%D%/text/explanation.c %D%/text/explanation.h \
+	%D%/text/fit.c %D%/text/fit.h \
+	%D%/text/inspection.c %D%/text/inspection.h \
+	%D%/text/node_table.c \
+	%D%/text/sizing.c %D%/text/sizing.h \
+	%D%/text/story.c \
+	%D%/text/summary.c %D%/text/summary.h \
+	%D%/text/summary_internal.h \
+	%D%/text/sweep.c %D%/text/sweep.h \
+	%D%/text/verification.c %D%/text/verification.h

@@ -1,0 +1,328 @@
+/* curves.c - charts of the tables that follow a run over time, and of its waits
+ *
+ * A new curve is a `struct curve`: a query, and how to lay out what it gives. */
+#include <math.h>
+
+#include "report/page/sections.h"
+#include "report/render/format.h"
+#include "report/render/svg_chart.h"
+
+enum { MOST_COLUMNS = 300, MOST_CHARTS = 8 };
+
+/* The query gives a chart's title, a series' name, a time and a value, with each series' rows together and in
+ * order of time.  A value holds until the next. */
+struct curve {
+    const char *sql;
+    struct axis y;
+    /* Each run has a chart of its own, all to one scale, with series in these colours.  If NULL, the runs
+     * share each chart, in their own colours, and a series that has a name is dashed. */
+    const enum colour *colours;
+    bool peaks;    /* a column shows the highest value since the column before, so that no spike is lost */
+    struct axis x; /* if it has an end, in place of time; its columns are 1 apart */
+};
+
+struct drawing {
+    struct report *report;
+    const struct curve *curve;
+    struct chart blank;
+    VEC(struct chart) charts;
+    size_t first_open; /* the charts before it belong to other runs */
+};
+
+/* A series that is being filled from the left. */
+struct pen {
+    double *values; /* NULL if there was no room for its chart */
+    size_t column;
+    double held, peak;
+};
+
+static struct chart *chart_for(struct drawing *drawing, const char *title)
+{
+    EACH (chart, drawing->charts)
+        if (chart >= drawing->charts.at + drawing->first_open && same(chart->title, title))
+            return chart;
+    if (drawing->charts.len == MOST_CHARTS)
+        return NULL;
+    vec_push(drawing->charts, drawing->blank);
+    vec_last(drawing->charts).title = mem_string(title);
+    return &vec_last(drawing->charts);
+}
+
+static struct pen start_series(struct drawing *drawing, const struct shown_run *run, const char *title,
+                               const char *name)
+{
+    const enum colour *colours = drawing->curve->colours;
+    struct chart *chart = chart_for(drawing, colours && drawing->report->runs.len > 1 ? run->name : title);
+    if (!chart)
+        return (struct pen){ 0 };
+    if (colours)
+        return (struct pen){ .values = chart_add_series(chart, name, colours[chart->series.len]) };
+    struct text full_name = { 0 };
+    text_format(&full_name, "%s%s%s", run->name, *name ? ", " : "", name);
+    double *values = chart_add_series(chart, full_name.at, colour_of(drawing->report, run));
+    vec_last(chart->series).dashed = *name;
+    text_release(&full_name);
+    return (struct pen){ .values = values };
+}
+
+/* Fill the columns that lie before `time`.  Those past the first that reaches the run's end have no value. */
+static void advance(const struct drawing *drawing, const struct shown_run *run, struct pen *pen, double time)
+{
+    double step = drawing->blank.step;
+    for (; pen->values && pen->column < drawing->blank.columns && (double)pen->column * step < time;
+         pen->column++) {
+        bool ended =
+            pen->column && !(drawing->curve->x.end > 0) && (double)(pen->column - 1) * step >= run->end_s;
+        pen->values[pen->column] = ended                   ? NAN
+                                   : drawing->curve->peaks ? fmax(pen->peak, pen->held)
+                                                           : pen->held;
+        pen->peak = 0;
+    }
+}
+
+static void read_run(struct drawing *drawing, const struct shown_run *run)
+{
+    struct database *database = drawing->report->database;
+    struct text title = { 0 };
+    struct text name = { 0 };
+    struct pen pen = { 0 };
+    drawing->first_open = drawing->curve->colours ? drawing->charts.len : 0;
+    for (sqlite3_stmt *query = database_query(database, drawing->curve->sql, run->id);
+         database_step(database, query);) {
+        if (!same(column_text(query, 0), text_string(&title)) ||
+            !same(column_text(query, 1), text_string(&name))) {
+            advance(drawing, run, &pen, INFINITY);
+            text_reset(&title);
+            text_reset(&name);
+            text_format(&title, "%s", column_text(query, 0));
+            text_format(&name, "%s", column_text(query, 1));
+            pen = start_series(drawing, run, text_string(&title), text_string(&name));
+        }
+        advance(drawing, run, &pen, sqlite3_column_double(query, 2));
+        pen.held = sqlite3_column_double(query, 3);
+        pen.peak = fmax(pen.peak, pen.held);
+    }
+    advance(drawing, run, &pen, INFINITY);
+    text_release(&title);
+    text_release(&name);
+}
+
+/* Columns fall on round times, at least a second apart as the stored rows are, so that hovering shows those
+ * rows. */
+static struct chart blank_chart(const struct report *report, const struct curve *curve)
+{
+    struct chart chart = { .style = curve->colours ? CHART_AREAS : CHART_LINES,
+                           .x = { "time since the trace's start", "s", fmax(report->end_s, 1e-6) },
+                           .y = curve->y };
+    chart.step = fmax(1, axis_step(chart.x, MOST_COLUMNS));
+    if (curve->x.end > 0) {
+        chart.x = curve->x;
+        chart.step = 1;
+    }
+    chart.columns = (size_t)ceil(chart.x.end / chart.step) + 1;
+    return chart;
+}
+
+/* Charts in which everything is 0 are left out. */
+static void draw_curves(struct report *report, const struct curve *curves, size_t count)
+{
+    FILE *out = NULL;
+    for (const struct curve *curve = curves; curve < curves + count; curve++) {
+        struct drawing drawing = { .report = report, .curve = curve, .blank = blank_chart(report, curve) };
+        EACH (run, report->runs)
+            read_run(&drawing, run);
+        double highest = 0;
+        EACH (chart, drawing.charts)
+            highest = fmax(highest, chart_highest(chart));
+        EACH (chart, drawing.charts) {
+            if (chart_highest(chart) > 0) {
+                if (!out)
+                    charts_open(out = document_content(&report->document));
+                chart->y.end = curve->colours ? highest : chart->y.end;
+                chart_draw(out, chart);
+            }
+            chart_release(chart);
+        }
+        vec_release(drawing.charts);
+    }
+    if (out)
+        charts_close(out);
+}
+
+void draw_throughput(struct report *report)
+{
+    static const enum colour colours[] = { COLOUR_CREATED, COLOUR_SCHEDULED, COLOUR_RUNNING };
+    static const struct curve curve = {
+        "WITH t AS (SELECT * FROM throughput WHERE run_id = ?1) SELECT 'Curves', name, time_s, value FROM ("
+        "  SELECT 1 AS rank, 'CREATED' AS name, time_s, sum(created) OVER (ORDER BY time_s) AS value FROM t"
+        "  UNION ALL SELECT 2, 'SCHEDULED', time_s, sum(scheduled) OVER (ORDER BY time_s) FROM t"
+        "  UNION ALL SELECT 3, 'RUNNING', time_s, running FROM t) ORDER BY rank, time_s",
+        { "pods", "", 0 },
+        .colours = colours,
+    };
+    draw_curves(report, &curve, 1);
+}
+
+void draw_queue(struct report *report)
+{
+    static const struct curve curve = {
+        "SELECT 'Pending pods', '', time_s, pending FROM throughput WHERE run_id = ?1 ORDER BY time_s",
+        { "waiting for a node", "", 0 },
+        .peaks = true,
+    };
+    draw_curves(report, &curve, 1);
+}
+
+void draw_utilisation(struct report *report)
+{
+    static const struct curve curves[] = {
+        { .sql = "SELECT resource, '', from_s, coalesce(100 * requested / allocatable, 0) FROM utilisation "
+                 "WHERE run_id = ?1 AND resource <> 'pods' ORDER BY resource <> 'cpu', resource, from_s",
+          .y = { "requested, of what the nodes offer", "%", 100 } },
+    };
+    draw_curves(report, curves, ARRAY_LEN(curves));
+}
+
+#define BY_ARRIVALS(title, value)                                                                            \
+    "SELECT '" title "', '', arrived_percent, " value " FROM gpu_curve WHERE run_id = ?1 AND "               \
+    "arrived_percent NOT NULL"
+#define BY_TIME(title, value) "SELECT '" title "', '', time_s, " value " FROM gpu_curve WHERE run_id = ?1"
+
+void draw_gpus(struct report *report)
+{
+    struct axis x = { "asked for so far, of all GPUs", "%", 0 };
+    struct axis y = { "of all GPUs", "%", 0 };
+    EACH (run, report->runs)
+        x.end = fmax(x.end, round(stored_metric(report->database, run->id, "gpu_arrived_percent")));
+    const struct curve inflated[] = {
+        { BY_ARRIVALS("Allocated", "allocated_percent"), y, .x = x },
+        { BY_ARRIVALS("Idle, though asked for", "max(0, min(arrived_percent, 100) - allocated_percent)"), y,
+          .x = x },
+        { BY_ARRIVALS("Fragmented", "fragmented_percent"), y, .x = x },
+    };
+    const struct curve timed[] = {
+        { .sql = BY_TIME("Allocated", "allocated_percent"), .y = y },
+        { .sql = BY_TIME("Fragmented", "fragmented_percent"), .y = y },
+    };
+    draw_curves(report, x.end > 0 ? inflated : timed, x.end > 0 ? ARRAY_LEN(inflated) : ARRAY_LEN(timed));
+}
+
+/* The table has each pool's levels, so their total is the running sum of their changes. */
+#define TOTAL_OF_POOLS(title, column)                                                                        \
+    "SELECT '" title "', '', time_s, sum(sum(change)) OVER (ORDER BY time_s) FROM (SELECT time_s, " column   \
+    " - lag(" column ", 1, 0) OVER (PARTITION BY pool ORDER BY time_s, rowid) AS change FROM cost "          \
+    "WHERE run_id = ?1 AND " column " NOT NULL) GROUP BY time_s"
+
+void draw_cost(struct report *report)
+{
+    static const struct curve curves[] = {
+        { .sql = TOTAL_OF_POOLS("Cost", "cost_per_hour"), .y = { "an hour", "", 0 } },
+        { .sql = TOTAL_OF_POOLS("Nodes", "nodes"), .y = { "in the cluster", "", 0 } },
+    };
+    bool priced_or_scaled = false;
+    EACH (run, report->runs)
+        priced_or_scaled |= !isnan(stored_metric(report->database, run->id, "cost")) ||
+                            stored_metric(report->database, run->id, "autoscaler.added") >= 0;
+    if (priced_or_scaled)
+        draw_curves(report, curves, ARRAY_LEN(curves));
+}
+
+void draw_shares(struct report *report)
+{
+    static const struct curve curve = {
+        .sql = "WITH ours AS (SELECT * FROM queue_shares WHERE run_id = ?1), "
+               "fullest AS (SELECT resource FROM (SELECT DISTINCT resource FROM ours) JOIN summary"
+               "  ON run_id = ?1 AND metric = 'utilisation.' || resource ORDER BY value DESC LIMIT 1), "
+               "busiest AS (SELECT queue, resource FROM ours JOIN fullest USING (resource) GROUP BY queue"
+               "  ORDER BY sum(used) DESC LIMIT 6), "
+               "shares AS (SELECT iif(queue = '', 'no queue', 'queue ' || queue) || ': ' || resource ||"
+               "      iif(resource = 'memory', ', GiB', '') AS title, iif(resource = 'memory', 1 << 30, 1) "
+               "AS unit,"
+               "    lag(time_s, 1, 0) OVER (PARTITION BY queue ORDER BY time_s) AS from_s, used, entitled"
+               "  FROM ours JOIN busiest USING (queue, resource)) "
+               "SELECT title, '', from_s, used / unit FROM shares UNION ALL "
+               "SELECT title, 'entitled', from_s, entitled / unit FROM shares WHERE entitled NOT NULL ORDER "
+               "BY 1, 2, 3",
+        .y = { "requested", "", 0 },
+    };
+    draw_curves(report, &curve, 1);
+}
+
+void draw_evictions(struct report *report)
+{
+    static const struct curve curve = {
+        .sql = "SELECT 'Pods evicted', '', time_s, sum(count(*)) OVER (ORDER BY time_s) FROM evictions "
+               "WHERE run_id = ?1 GROUP BY time_s UNION ALL SELECT 'Pods evicted', '', 0, 0 "
+               "WHERE NOT EXISTS (SELECT 1 FROM evictions WHERE run_id = ?1) ORDER BY 3",
+        .y = { "so far", "", 0 },
+    };
+    draw_curves(report, &curve, 1);
+}
+
+/* Every run's buckets start at the same limit and go the same way, so a bucket's position names it. */
+enum { MOST_BUCKETS = 64, PER_DECADE = 3 };
+
+struct buckets {
+    struct brief limits[MOST_BUCKETS];
+    double counts[MOST_RUNS_DRAWN][MOST_BUCKETS], totals[MOST_RUNS_DRAWN];
+    size_t first, end; /* of those in which some run has a pod */
+};
+
+static void read_buckets(const struct report *report, struct buckets *buckets)
+{
+    buckets->first = MOST_BUCKETS;
+    for (size_t run = 0; run < report->runs.len; run++) {
+        sqlite3_stmt *query = database_query(
+            report->database,
+            "SELECT le_s, count FROM pending_histogram WHERE run_id = ?1 ORDER BY le_s LIMIT ?2",
+            report->runs.at[run].id);
+        sqlite3_bind_int(query, 2, MOST_BUCKETS);
+        for (size_t i = 0; database_step(report->database, query); i++) {
+            buckets->limits[i] = seconds_text(sqlite3_column_double(query, 0));
+            buckets->totals[run] += buckets->counts[run][i] = sqlite3_column_double(query, 1);
+            if (buckets->counts[run][i] > 0) {
+                buckets->first = MIN(buckets->first, i);
+                buckets->end = MAX(buckets->end, i + 1);
+            }
+        }
+    }
+}
+
+void draw_waits(struct report *report)
+{
+    struct buckets buckets = { 0 };
+    read_buckets(report, &buckets);
+    if (!buckets.end)
+        return;
+    /* An empty bucket in front shows where the waits begin. */
+    size_t first = buckets.first ? buckets.first - 1 : 0;
+    struct chart histogram = { .title = mem_string("Histogram"),
+                               .style = CHART_BARS,
+                               .x = { "Pending time, up to", "s", 0 },
+                               .y = { "pods in each bucket", "", 0 },
+                               .columns = buckets.end - first,
+                               .labels = buckets.limits + first };
+    /* A long axis names only the powers of ten, or every other one. */
+    histogram.tick_every = histogram.columns <= 6 ? 1 : histogram.columns <= 21 ? PER_DECADE : 2 * PER_DECADE;
+    histogram.first_tick = (histogram.tick_every - first % histogram.tick_every) % histogram.tick_every;
+    struct chart cumulative = histogram;
+    cumulative.title = mem_string("Cumulative");
+    cumulative.style = CHART_LINES;
+    cumulative.y = (struct axis){ "share of the pods that waited no longer", "%", 100 };
+    for (size_t run = 0; run < report->runs.len; run++) {
+        double *counts = chart_add_series(&histogram, report->runs.at[run].name, run_colour(run));
+        double *shares = chart_add_series(&cumulative, report->runs.at[run].name, run_colour(run));
+        double so_far = 0;
+        for (size_t column = 0; column < histogram.columns; column++) {
+            so_far += counts[column] = buckets.counts[run][first + column];
+            shares[column] = 100 * so_far / fmax(1, buckets.totals[run]);
+        }
+    }
+    FILE *out = document_content(&report->document);
+    charts_open(out);
+    chart_draw(out, &histogram);
+    chart_draw(out, &cumulative);
+    charts_close(out);
+    chart_release(&histogram);
+    chart_release(&cumulative);
+}

@@ -1,0 +1,118 @@
+#include "report/page/page.h"
+
+#include <math.h>
+
+#include "report/page/sections.h"
+#include "report/render/format.h"
+
+enum { MOST_NAMED = 4 };
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): some leads run over two lines */
+static const struct section {
+    const char *id, *heading;
+    void (*draw)(struct report *report);
+    void (*write)(struct report *report);
+    const char *lead;
+} sections[] = {
+    { "what-if",     "What if",      NULL,             write_what_ifs,    NULL },
+    { "verdict",     "Verdict",      NULL,             write_verdict,     NULL },
+    { "sweep",       "Trade-offs",   NULL,             write_sweep_front,
+      "A point is on the front if no other is as good on every goal and better on one." },
+    { "figures",     "Figures",      NULL,             write_figures,     NULL },
+    { "gpus",        "GPUs",         draw_gpus,        write_gpus,
+      "A free part of a GPU is fragmented for a pod that could not use it. This is the mean over the commonest pods." },
+    { "throughput",  "Throughput",   draw_throughput,  NULL,
+      "CREATED and SCHEDULED are totals so far; RUNNING is the number at that instant." },
+    { "pending",     "Pending time", draw_waits,       NULL,
+      "From creation to binding. A pod that was never placed counts too, up to its deletion or the run's end." },
+    { "queue",       "Queue length", draw_queue,       NULL,              NULL },
+    { "causes",      "Causes",       NULL,             write_causes,
+      "Waiting time, added up by cause. Every instant of a wait has one. Only batch policies judge whole jobs." },
+    { "groups",      "Who gained and lost", NULL,      write_groups,
+      "The mean wait of the groups of pods that gained or lost most time, where tie-breaking does not explain it." },
+    { "utilisation", "Utilisation",  draw_utilisation, NULL,
+      "What bound pods request, not what they use." },
+    { "cost",        "Cost",         draw_cost,        NULL,              NULL },
+    { "shares",      "Queue shares", draw_shares,      NULL,
+      "What the busiest queues used of the cluster's fullest resource. A dashed line is what it was entitled to." },
+    { "nodes",       "Nodes",        draw_node_load,   NULL,
+      "How much of each node's fullest resource was requested. A gap is a time when the node was not there." },
+    { "jobs",        "Jobs",         draw_jobs,        write_stuck_jobs,
+      "A job waits from its submission until its last pod is bound." },
+    { "evictions",   "Evictions",    draw_evictions,   write_evictions,   NULL },
+    { "worst",       "Worst waits",  NULL,             write_worst_waits,
+      "For any pod's whole story, run podsim explain on the results file." },
+    { "parting",     "First difference", NULL,         write_first_differences, NULL },
+    { "guesses",     "Guesses",      NULL,             write_assumptions, NULL },
+    { "reproduce",   "Reproduce",    NULL,             write_commands,    NULL },
+};
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
+/* clang-format on */
+
+static void compose_title(const struct report *report, struct text *title)
+{
+    sqlite3_stmt *query = database_query(report->database, "SELECT policy FROM sweeps WHERE sweep_id = ?1",
+                                         report->subject->sweep_id);
+    while (database_step(report->database, query))
+        text_format(title, "A sweep of %s", column_text(query, 0));
+    size_t runs = report->subject->runs.len;
+    for (size_t i = 0; i < (runs > MOST_NAMED ? 1 : runs); i++)
+        text_format(title, "%s%s", i ? " vs " : "", report->runs.at[i].name);
+    if (runs > MOST_NAMED)
+        text_format(title, " vs %zu others", runs - 1);
+}
+
+static void compose_subtitle(const struct report *report, struct text *subtitle)
+{
+    const struct subject *subject = report->subject;
+    sqlite3_stmt *query =
+        database_query(report->database,
+                       "SELECT inputs, seeds FROM comparisons WHERE comparison_id = ?2 UNION ALL "
+                       "SELECT inputs, seeds FROM sweeps WHERE sweep_id = ?3 UNION ALL "
+                       "SELECT inputs, 1 FROM runs WHERE run_id = ?1 LIMIT 1",
+                       report->runs.len ? report->runs.at[0].id : 0);
+    sqlite3_bind_int64(query, 2, subject->comparison_id);
+    sqlite3_bind_int64(query, 3, subject->sweep_id);
+    int64_t seeds = 1;
+    while (database_step(report->database, query)) {
+        text_format(subtitle, "%s", column_text(query, 0));
+        seeds = sqlite3_column_int64(query, 1);
+    }
+    if (report->runs.len) {
+        double nodes = stored_metric(report->database, report->runs.at[0].id, "nodes");
+        text_format(subtitle, " · %s node%s · %s", count_text(nodes).text, nodes == 1 ? "" : "s",
+                    seconds_text(report->end_s).text);
+    }
+    if (seeds > 1)
+        text_format(subtitle, " · %lld seeds", (long long)seeds);
+    int64_t stored = database_number(report->database, "SELECT count(*) FROM runs", 0);
+    if (!subject->comparison_id && !subject->sweep_id && stored > (int64_t)report->runs.len)
+        text_format(subtitle, " · %zu of the file's %lld runs", report->runs.len, (long long)stored);
+    else if (subject->runs.len > report->runs.len)
+        text_format(subtitle, " · %zu more runs are not drawn", subject->runs.len - report->runs.len);
+}
+
+void write_page(FILE *out, enum markup markup, struct database *database, const struct subject *subject)
+{
+    struct report report = { .database = database,
+                             .subject = subject,
+                             .runs = { subject->runs.at, MIN(subject->runs.len, MOST_RUNS_DRAWN) } };
+    EACH (run, report.runs)
+        report.end_s = fmax(report.end_s, run->end_s);
+    struct text title = { 0 };
+    struct text subtitle = { 0 };
+    compose_title(&report, &title);
+    compose_subtitle(&report, &subtitle);
+    report.document = document_open(out, markup, text_string(&title), text_string(&subtitle));
+    for (const struct section *section = sections; section < sections + ARRAY_LEN(sections); section++) {
+        document_section(&report.document, section->id, section->heading, section->lead);
+        if (section->draw && markup == MARKUP_HTML && report.runs.len)
+            section->draw(&report);
+        if (section->write)
+            section->write(&report);
+    }
+    document_close(&report.document, NULL);
+    text_release(&title);
+    text_release(&subtitle);
+}

@@ -1,0 +1,57 @@
+/* sections.h - the parts of a report, for report/page/page.c to put in order
+ *
+ * Each writes into the document's current section, and nothing if it has nothing to say.  Those named draw_
+ * are for HTML alone. */
+#ifndef REPORT_PAGE_SECTIONS_H
+#define REPORT_PAGE_SECTIONS_H
+
+#include "report/render/document.h"
+#include "report/render/subject.h"
+
+struct report {
+    struct document document;
+    struct database *database;
+    const struct subject *subject;
+    SPAN(struct shown_run) runs; /* the subject's, as far as there are colours */
+    double end_s;                /* of the longest, so that all share one time axis */
+};
+
+static inline enum colour colour_of(const struct report *report, const struct shown_run *run)
+{
+    return run_colour((size_t)(run - report->runs.at));
+}
+
+/* verdict_tables.c */
+void write_verdict(struct report *report);
+void write_groups(struct report *report);
+void write_first_differences(struct report *report);
+
+/* sweep_section.c */
+void write_sweep_front(struct report *report);
+
+/* run_tables.c */
+void write_what_ifs(struct report *report);
+void write_figures(struct report *report);
+void write_causes(struct report *report);
+void write_gpus(struct report *report);
+void write_evictions(struct report *report);
+void write_stuck_jobs(struct report *report);
+void write_worst_waits(struct report *report);
+void write_assumptions(struct report *report);
+void write_commands(struct report *report);
+
+/* curves.c */
+void draw_throughput(struct report *report);
+void draw_waits(struct report *report);
+void draw_queue(struct report *report);
+void draw_utilisation(struct report *report);
+void draw_gpus(struct report *report);
+void draw_cost(struct report *report);
+void draw_shares(struct report *report);
+void draw_evictions(struct report *report);
+
+/* lanes.c */
+void draw_node_load(struct report *report);
+void draw_jobs(struct report *report);
+
+#endif

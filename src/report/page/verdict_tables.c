@@ -1,0 +1,177 @@
+/* verdict_tables.c - a stored comparison: the answer first, then the figures that it rests on */
+#include "report/page/sections.h"
+#include "report/render/format.h"
+#include "results/metrics/measures.h"
+
+enum { MOST_GROUPS = 5 };
+
+/* Both tables of differences are read as these columns, and then any others. */
+#define DIFFERENCE "unit, baseline, value, difference, low, high, verdict"
+enum { UNIT, BASELINE, VALUE, CHANGE, LOW, HIGH, VERDICT, OTHERS };
+
+static sqlite3_stmt *comparison_query(const struct report *report, const char *sql)
+{
+    return database_query(report->database, sql, report->subject->comparison_id);
+}
+
+/* An interval may reach below 0, which no measure does. */
+static struct brief change_of(sqlite3_stmt *row, int column)
+{
+    double baseline = sqlite3_column_double(row, BASELINE);
+    return change_text(MAX(sqlite3_column_double(row, column), -baseline), baseline, column_text(row, UNIT));
+}
+
+static void add_amount(struct table *table, sqlite3_stmt *row, int column)
+{
+    table_add(table, "%s",
+              *column_text(row, column)
+                  ? amount_text(sqlite3_column_double(row, column), column_text(row, UNIT)).text
+                  : "–");
+}
+
+/* Two cells: the value, and its change with the interval of that. */
+static void add_difference(struct table *table, sqlite3_stmt *row)
+{
+    const char *verdict = column_text(row, VERDICT);
+    add_amount(table, row, VALUE);
+    struct table_cell *cell =
+        same(verdict, "same") ? table_add(table, "no measurable difference")
+                              : table_add(table, "%s, %s", same(verdict, "withheld") ? "not judged" : verdict,
+                                          change_of(row, CHANGE).text);
+    cell->tone = same(verdict, "better") ? TONE_GOOD : same(verdict, "worse") ? TONE_BAD : TONE_QUIET;
+    if (sqlite3_column_double(row, LOW) != sqlite3_column_double(row, HIGH))
+        text_format(&cell->detail, "%s to %s", change_of(row, LOW).text, change_of(row, HIGH).text);
+    else if (*column_text(row, LOW))
+        text_format(&cell->detail, "at every seed");
+}
+
+static void add_contender_headings(const struct report *report, struct table *table, size_t position)
+{
+    table_heading(table, report->subject->runs.at[position].name, true)->colour =
+        position < report->runs.len ? run_colour(position) : COLOUR_NONE;
+    if (position)
+        table_heading(table, "Change", false);
+}
+
+static void add_measure_row(const struct report *report, struct table *table, sqlite3_stmt *measure)
+{
+    table_add(table, "%s", column_text(measure, OTHERS + 1));
+    add_amount(table, measure, BASELINE);
+    for (size_t position = 1; position < report->subject->runs.len; position++) {
+        size_t cells = table->cells.len;
+        sqlite3_stmt *query =
+            comparison_query(report, "SELECT " DIFFERENCE " FROM differences WHERE comparison_id "
+                                     "= ?1 AND position = ?2 AND metric = ?3 LIMIT 1");
+        sqlite3_bind_int64(query, 2, (int64_t)position);
+        sqlite3_bind_text(query, 3, column_text(measure, OTHERS), -1, SQLITE_STATIC);
+        while (database_step(report->database, query))
+            add_difference(table, query);
+        while (table->cells.len < cells + 2)
+            table_add(table, "–");
+    }
+}
+
+/* The headline measures are shown, with any other that got better or worse, and the rest are folded away. One
+ * that is 0 under every policy is not worth a row. */
+static void write_differences(struct report *report, enum table_look look)
+{
+    struct table table = { 0 };
+    table_heading(&table, "Measure", false);
+    for (size_t position = 0; position < report->subject->runs.len; position++)
+        add_contender_headings(report, &table, position);
+    sqlite3_stmt *query =
+        comparison_query(report, "SELECT " DIFFERENCE
+                                 ", metric, label, total(verdict IN ('better', 'worse')) FROM differences "
+                                 "WHERE comparison_id = ?1 GROUP BY metric HAVING total(baseline <> 0 OR "
+                                 "value <> 0) ORDER BY min(rowid)");
+    while (database_step(report->database, query)) {
+        bool shown = measure_of(column_text(query, OTHERS)).traits & MEASURE_HEADLINE ||
+                     sqlite3_column_int(query, OTHERS + 2);
+        if (shown == (look == TABLE_SHOWN))
+            add_measure_row(report, &table, query);
+    }
+    document_table(&report->document, look == TABLE_SHOWN ? NULL : "The other measures", &table, look);
+}
+
+/* The query gives a contender's position, its name and a sentence. */
+static void write_sentences(struct report *report, const char *sql, bool labelled)
+{
+    for (sqlite3_stmt *query = comparison_query(report, sql); database_step(report->database, query);)
+        document_paragraph(&report->document, run_colour(column_index(query, 0)),
+                           labelled ? column_text(query, 1) : NULL, "%s", column_text(query, 2));
+}
+
+/* Rankings are part of the answer, and go before the figures.  A label that repeats is shown once. */
+static void write_notes(struct report *report, bool rankings)
+{
+    sqlite3_stmt *query = comparison_query(
+        report, "SELECT nullif(label, lag(label) OVER (ORDER BY rowid)), text FROM comparison_notes "
+                "WHERE comparison_id = ?1 AND (label = 'Ranking') = ?2 ORDER BY rowid");
+    sqlite3_bind_int(query, 2, rankings);
+    while (database_step(report->database, query))
+        document_paragraph(&report->document, COLOUR_NONE,
+                           *column_text(query, 0) ? column_text(query, 0) : NULL, "%s",
+                           column_text(query, 1));
+}
+
+void write_verdict(struct report *report)
+{
+    if (!report->subject->comparison_id || !report->runs.len)
+        return;
+    write_sentences(
+        report,
+        "SELECT position, name, verdict FROM contenders WHERE comparison_id = ?1 AND position > 0 "
+        "ORDER BY position",
+        false);
+    write_notes(report, true);
+    write_differences(report, TABLE_SHOWN);
+    write_differences(report, TABLE_FOLDED);
+    if (database_number(report->database, "SELECT count(low) FROM differences WHERE comparison_id = ?1",
+                        report->subject->comparison_id))
+        document_paragraph(
+            &report->document, COLOUR_NONE, "Figures",
+            "Means over the seeds, each with its change from %s and the interval of that. The charts and "
+            "tables of single runs, below, are of the first seed.",
+            report->subject->runs.at[0].name);
+    write_notes(report, false);
+}
+
+/* A dimension with one group is everybody, and says nothing new. */
+void write_groups(struct report *report)
+{
+    const struct subject *subject = report->subject;
+    for (size_t position = 1; subject->comparison_id && position < subject->runs.len; position++) {
+        struct table table = { 0 };
+        table_heading(&table, "Group", false);
+        table_heading(&table, "Pods", true);
+        add_contender_headings(report, &table, 0);
+        add_contender_headings(report, &table, position);
+        sqlite3_stmt *query = comparison_query(
+            report,
+            "SELECT " DIFFERENCE ", dimension, name, pods FROM (SELECT *, 's' AS unit,"
+            "    row_number() OVER (PARTITION BY difference > 0 ORDER BY abs(difference) * pods DESC) AS rank"
+            "  FROM group_differences WHERE comparison_id = ?1 AND position = ?2 AND verdict <> 'same'"
+            "    AND dimension IN (SELECT dimension FROM group_differences WHERE comparison_id = ?1 AND "
+            "position = ?2"
+            "                      GROUP BY 1 HAVING count(*) > 1)) "
+            "WHERE rank <= ?3 ORDER BY difference");
+        sqlite3_bind_int64(query, 2, (int64_t)position);
+        sqlite3_bind_int(query, 3, MOST_GROUPS);
+        while (database_step(report->database, query)) {
+            table_add(&table, "%s %s", column_text(query, OTHERS), column_text(query, OTHERS + 1));
+            table_add(&table, "%s", count_text(sqlite3_column_double(query, OTHERS + 2)).text);
+            add_amount(&table, query, BASELINE);
+            add_difference(&table, query);
+        }
+        document_table(&report->document, subject->runs.len > 2 ? subject->runs.at[position].name : NULL,
+                       &table, TABLE_SHOWN);
+    }
+}
+
+void write_first_differences(struct report *report)
+{
+    write_sentences(report,
+                    "SELECT position, name, first_difference FROM contenders WHERE comparison_id = ?1 AND "
+                    "first_difference <> '' ORDER BY position",
+                    true);
+}

@@ -1,0 +1,195 @@
+#include "report/render/document.h"
+
+#include "base/embedded.h"
+#include "report/render/escape.h"
+
+static bool is_html(const struct document *document)
+{
+    return document->markup == MARKUP_HTML;
+}
+
+/* Plain text between two pieces of markup. */
+static void enclose(const struct document *document, const char *before, const char *text, const char *after)
+{
+    fputs(before, document->out);
+    (is_html(document) ? put_html : put_markdown)(document->out, text);
+    fputs(after, document->out);
+}
+
+struct document document_open(FILE *out, enum markup markup, const char *title, const char *subtitle)
+{
+    struct document document = { .out = out, .markup = markup };
+    if (markup == MARKUP_MARKDOWN) {
+        enclose(&document, "# ", title, "\n\n");
+        enclose(&document, "*", subtitle, "*\n");
+        return document;
+    }
+    fprintf(out, PAGE_SIGNATURE "\n<html lang=\"en\">\n<head>\n%s", embedded_text("reports/page/head.html"));
+    enclose(&document, "<title>", title, " · podsim</title>\n");
+    fprintf(out, "<style>\n%s</style>\n</head>\n<body>\n", embedded_text("reports/page/page.css"));
+    enclose(&document, "<header><p class=\"brand\">podsim</p><h1>", title, "</h1>");
+    enclose(&document, "<p>", subtitle, "</p></header>\n<main>\n");
+    return document;
+}
+
+void document_close(struct document *document, const char *script)
+{
+    document_section(document, NULL, NULL, NULL);
+    if (is_html(document))
+        fprintf(document->out, "</main>\n<script>\n%s%s</script>\n</body>\n</html>\n",
+                embedded_text("reports/page/page.js"), script ? embedded_text(script) : "");
+}
+
+void document_section(struct document *document, const char *id, const char *heading, const char *lead)
+{
+    if (document->in_section && is_html(document))
+        fputs("</section>\n", document->out);
+    *document = (struct document){ document->out, document->markup, id, heading, lead, false };
+}
+
+FILE *document_content(struct document *document)
+{
+    if (document->in_section || !document->heading)
+        return document->out;
+    document->in_section = true;
+    if (is_html(document)) {
+        enclose(document, "<section id=\"", document->id, "\">");
+        enclose(document, "<h2>", document->heading, "</h2>\n");
+        if (document->lead)
+            enclose(document, "<p class=\"lead\">", document->lead, "</p>\n");
+    } else {
+        enclose(document, "\n## ", document->heading, "\n");
+        if (document->lead)
+            enclose(document, "\n", document->lead, "\n");
+    }
+    return document->out;
+}
+
+void put_swatch(FILE *out, enum colour colour)
+{
+    if (colour != COLOUR_NONE)
+        fprintf(out, "<i class=\"swatch c%d\"></i>", colour);
+}
+
+void document_paragraph(struct document *document, enum colour colour, const char *label, const char *format,
+                        ...)
+{
+    FILE *out = document_content(document);
+    struct text text = { 0 };
+    va_list args;
+    va_start(args, format);
+    text_vformat(&text, format, args);
+    va_end(args);
+    if (is_html(document)) {
+        fprintf(out, colour == COLOUR_NONE ? "<p>" : "<p class=\"keyed c%d\">", colour);
+        if (label)
+            enclose(document, "<strong>", label, ":</strong> ");
+        enclose(document, "", text_string(&text), "</p>\n");
+    } else {
+        fputc('\n', out);
+        if (label)
+            enclose(document, "**", label, "**: ");
+        enclose(document, "", text_string(&text), "\n");
+    }
+    text_release(&text);
+}
+
+void document_command(struct document *document, const char *command)
+{
+    FILE *out = document_content(document);
+    if (is_html(document))
+        enclose(document, "<pre><code>", command, "</code></pre>\n");
+    else
+        put_markdown_code(out, command);
+}
+
+struct table_cell *table_add(struct table *table, const char *format, ...)
+{
+    struct table_cell cell = { 0 };
+    va_list args;
+    va_start(args, format);
+    text_vformat(&cell.text, format, args);
+    va_end(args);
+    vec_push(table->cells, cell);
+    return &vec_last(table->cells);
+}
+
+struct table_cell *table_heading(struct table *table, const char *text, bool is_number)
+{
+    struct table_cell *cell = table_add(table, "%s", text);
+    cell->is_number = is_number;
+    table->columns++;
+    return cell;
+}
+
+static void put_html_cell(const struct document *document, const struct table *table, size_t index)
+{
+    static const char *const tones[] = { "", "<span class=\"quiet\">", "<span class=\"good\">",
+                                         "<span class=\"bad\">" };
+    const struct table_cell *cell = &table->cells.at[index];
+    const char *tag = index < table->columns ? "th" : "td";
+    FILE *out = document->out;
+    fprintf(out, "<%s%s>", tag, table->cells.at[index % table->columns].is_number ? " class=\"number\"" : "");
+    if (!cell->has_bar)
+        put_swatch(out, cell->colour);
+    enclose(document, tones[cell->tone], text_string(&cell->text), cell->tone == TONE_PLAIN ? "" : "</span>");
+    if (cell->detail.len)
+        enclose(document, " <small>", text_string(&cell->detail), "</small>");
+    if (cell->has_bar)
+        fprintf(out,
+                "<svg class=\"bar c%d\" aria-hidden=\"true\"><rect width=\"%.1f%%\" height=\"100%%\"/></svg>",
+                cell->colour, 100 * cell->bar);
+    fprintf(out, "</%s>", tag);
+}
+
+static void put_html_rows(const struct document *document, const struct table *table)
+{
+    fputs("<div class=\"table\"><table><thead>\n", document->out);
+    for (size_t first = 0; first < table->cells.len; first += table->columns) {
+        fputs("<tr>", document->out);
+        for (size_t column = 0; column < table->columns; column++)
+            put_html_cell(document, table, first + column);
+        fputs(first ? "</tr>\n" : "</tr></thead><tbody>\n", document->out);
+    }
+    fputs("</tbody></table></div>\n", document->out);
+}
+
+static void put_markdown_rows(const struct document *document, const struct table *table)
+{
+    for (size_t first = 0; first < table->cells.len; first += table->columns) {
+        fputs(first ? "|" : "\n|", document->out);
+        for (size_t column = 0; column < table->columns; column++) {
+            const struct table_cell *cell = &table->cells.at[first + column];
+            bool bold = cell->tone == TONE_GOOD || cell->tone == TONE_BAD;
+            enclose(document, bold ? " **" : " ", text_string(&cell->text), bold ? "**" : "");
+            if (cell->detail.len)
+                enclose(document, " (", text_string(&cell->detail), ")");
+            fputs(" |", document->out);
+        }
+        for (size_t column = 0; first == 0 && column < table->columns; column++)
+            fprintf(document->out, "%s%s|", column ? "" : "\n|",
+                    table->cells.at[column].is_number ? "--:" : "---");
+        fputc('\n', document->out);
+    }
+}
+
+void document_table(struct document *document, const char *caption, struct table *table, enum table_look look)
+{
+    bool html = is_html(document);
+    bool folded = html && look == TABLE_FOLDED;
+    if (table->cells.len > table->columns) {
+        FILE *out = document_content(document);
+        if (folded)
+            enclose(document, "<details><summary>", caption, "</summary>\n");
+        else if (caption)
+            enclose(document, html ? "<h3>" : "\n### ", caption, html ? "</h3>\n" : "\n");
+        (html ? put_html_rows : put_markdown_rows)(document, table);
+        fputs(folded ? "</details>\n" : "", out);
+    }
+    EACH (cell, table->cells) {
+        text_release(&cell->text);
+        text_release(&cell->detail);
+    }
+    vec_release(table->cells);
+    table->columns = 0;
+}

@@ -1,0 +1,36 @@
+/* escape.h - users' text, written so that it stays text
+ *
+ * Names come from traces and command lines, and may hold anything.  Each function writes valid UTF-8: in a
+ * text that is not, every byte beyond ASCII becomes "?".  So does a control character that the format cannot
+ * carry. */
+#ifndef REPORT_RENDER_ESCAPE_H
+#define REPORT_RENDER_ESCAPE_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+/* For an element's content or a quoted attribute.  Line breaks are kept. */
+void put_html(FILE *out, const char *text);
+
+/* For a paragraph, a heading or a table's cell.  Spaces at its start are dropped. */
+void put_markdown(FILE *out, const char *text);
+
+/* A block of code, after an empty line. */
+void put_markdown_code(FILE *out, const char *text);
+
+/* One quoted field.  Text that a spreadsheet would take for a formula gets an apostrophe in front, so write
+ * numbers some other way. */
+void put_csv(FILE *out, const char *text);
+
+/* What goes between the quotes of a Prometheus label's value. */
+void put_label(FILE *out, const char *text);
+
+/* A new JSON string; never NULL. */
+json_t *json_text(const char *text);
+
+/* Append a space and one word of a shell's command, quoted if need be, and otherwise byte for byte. */
+void add_shell_word(struct text *line, const char *word);
+
+#endif

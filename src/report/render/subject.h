@@ -1,0 +1,38 @@
+/* subject.h - what a report is about: some runs, a comparison or a sweep */
+#ifndef REPORT_RENDER_SUBJECT_H
+#define REPORT_RENDER_SUBJECT_H
+
+#include "base/vec.h"
+#include "results/db/database.h"
+
+/* As many as there are colours that can be told apart. */
+enum { MOST_RUNS_DRAWN = 8 };
+
+struct shown_run {
+    int64_t id;
+    char *name; /* with its number, if another run of the subject has the same name */
+    double end_s;
+};
+
+/* Set an id or add runs, or neither for whatever the file got last; then complete it. */
+struct subject {
+    int64_t comparison_id, sweep_id; /* or 0 */
+    VEC(struct shown_run) runs;      /* to show side by side: of a comparison, each policy's first seed */
+    bool whole_file;                 /* nothing was asked for, so exports take every run */
+};
+
+void subject_add_run(struct subject *subject, struct database *database, int64_t run_id);
+
+/* With nothing asked for, the subject is the comparison or sweep that has the file's latest run, or else the
+ * latest runs of the same inputs.  Failure is the database's. */
+void subject_complete(struct subject *subject, struct database *database);
+
+/* Append what goes in the brackets of `run_id IN (...)` to take every run of the subject, of every seed. */
+void subject_run_ids(const struct subject *subject, struct text *sql);
+
+void subject_release(struct subject *subject);
+
+/* A value of the `summary` table; NaN if the run has none. */
+double stored_metric(struct database *database, int64_t run_id, const char *metric);
+
+#endif

@@ -1,0 +1,267 @@
+#include "report/render/svg_chart.h"
+
+#include <math.h>
+
+#include "report/render/escape.h"
+#include "results/metrics/measures.h"
+
+enum { PLOT_HEIGHT_PX = 190, X_TICKS = 6, Y_TICKS = 5, LONGEST_ROW_LABEL = 15 };
+
+static const double minute = 60, hour = 3600, day = 86400;
+
+/* 1, 2 or 5 times a power of ten. */
+static double round_up(double value)
+{
+    double power = pow(10, floor(log10(value)));
+    double leading = value / power * (1 - 1e-9);
+    return power * (leading <= 1 ? 1 : leading <= 2 ? 2 : leading <= 5 ? 5 : 10);
+}
+
+double axis_step(struct axis axis, double most)
+{
+    static const double clock_steps[] = { 15,   30,   60,   120,   300,   600,  900,
+                                          1800, 3600, 7200, 10800, 21600, 43200 };
+    double least = axis.end > 0 ? axis.end / most : 1;
+    if (!same(axis.unit, "s") || least <= 10)
+        return round_up(least);
+    for (size_t i = 0; i < ARRAY_LEN(clock_steps); i++)
+        if (clock_steps[i] >= least)
+            return clock_steps[i];
+    return day * fmax(1, round_up(least / day));
+}
+
+/* All the ticks of an axis have one unit, which suits its step. */
+static struct brief tick_text(struct axis axis, double value, double step)
+{
+    double size = 1;
+    const char *suffix = axis.unit;
+    if (same(axis.unit, "s") && axis.end < 1000) {
+        suffix = " s"; /* as far as duration_text keeps to seconds */
+    } else if (same(axis.unit, "s")) {
+        size = step >= day ? day : step >= hour ? hour : step >= minute ? minute : 1;
+        suffix = step >= day ? " d" : step >= hour ? " h" : step >= minute ? " min" : " s";
+    } else if (!*axis.unit && axis.end >= 1e4) {
+        size = axis.end >= 1e12 ? 1e12 : axis.end >= 1e9 ? 1e9 : axis.end >= 1e6 ? 1e6 : 1e3;
+        suffix = axis.end >= 1e12 ? "T" : axis.end >= 1e9 ? "G" : axis.end >= 1e6 ? "M" : "k";
+    }
+    struct brief brief;
+    snprintf(brief.text, sizeof brief.text, "%g%s", value / size, value > 0 ? suffix : "");
+    return brief;
+}
+
+void charts_open(FILE *out)
+{
+    fputs("<div class=\"charts\">\n", out);
+}
+
+void charts_close(FILE *out)
+{
+    fputs("</div>\n", out);
+}
+
+void figure_open(FILE *out, const char *title, const char *remark)
+{
+    fputs("<figure><figcaption>", out);
+    put_html(out, title);
+    fputs(" <small>", out);
+    put_html(out, remark);
+    fputs("</small></figcaption><div class=\"legend\">", out);
+}
+
+void figure_key(FILE *out, enum colour colour, const char *name)
+{
+    fputs("<span>", out);
+    put_swatch(out, colour);
+    put_html(out, name);
+    fputs("</span>", out);
+}
+
+void plot_open(FILE *out, const char *title, int height_px, enum margin margin)
+{
+    fprintf(out, "</div><div class=\"plot%s\"><svg width=\"100%%\" height=\"%d\" role=\"img\" aria-label=\"",
+            margin == MARGIN_NAMES ? " named" : "", height_px);
+    put_html(out, title);
+    fputs("\">\n", out);
+}
+
+static void draw_x_tick(FILE *out, double fraction, const char *text)
+{
+    fprintf(out, "<text class=\"x\" x=\"%.2f%%\" y=\"100%%\" dy=\"16\">", 100 * fraction);
+    put_html(out, text);
+    fputs("</text>", out);
+}
+
+static void draw_x_title(FILE *out, const char *title)
+{
+    fputs("<text class=\"x\" x=\"50%\" y=\"100%\" dy=\"33\">", out);
+    put_html(out, title);
+    fputs("</text>\n", out);
+}
+
+void draw_x_axis(FILE *out, struct axis axis)
+{
+    double step = axis_step(axis, X_TICKS);
+    for (int tick = 0; axis.end > 0 && tick * step <= axis.end; tick++) {
+        double fraction = tick * step / axis.end;
+        fprintf(out, "<line class=\"grid\" x1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"100%%\"/>", 100 * fraction,
+                100 * fraction);
+        draw_x_tick(out, fraction, tick_text(axis, tick * step, step).text);
+    }
+    draw_x_title(out, axis.title);
+}
+
+double draw_y_axis(FILE *out, struct axis axis)
+{
+    double step = axis_step(axis, Y_TICKS);
+    if (!*axis.unit && axis.end == floor(axis.end))
+        step = fmax(1, step);
+    int ticks = (int)fmax(1, ceil(axis.end / step - 1e-6));
+    for (int tick = 0; tick <= ticks; tick++) {
+        double y = 100 - 100.0 * tick / ticks;
+        fprintf(out, "<line class=\"%s\" x2=\"100%%\" y1=\"%.2f%%\" y2=\"%.2f%%\"/>", tick ? "grid" : "base",
+                y, y);
+        fprintf(out, "<text class=\"y\" x=\"-7\" y=\"%.2f%%\">", y);
+        put_html(out, tick_text(axis, tick * step, step).text);
+        fputs("</text>", out);
+    }
+    return ticks * step;
+}
+
+/* A long name keeps its end, which is where names of one family differ. */
+void draw_row_label(FILE *out, size_t row, size_t rows, const char *name)
+{
+    const char *kept = strlen(name) > LONGEST_ROW_LABEL ? name + strlen(name) - LONGEST_ROW_LABEL + 1 : name;
+    while ((*kept & 0xc0) == 0x80)
+        kept++;
+    fprintf(out, "<text class=\"y row\" x=\"-7\" y=\"%.2f%%\">%s", 100 * ((double)row + 0.5) / (double)rows,
+            kept == name ? "" : "…");
+    put_html(out, kept);
+    fputs("</text>", out);
+}
+
+void canvas_open(FILE *out)
+{
+    fprintf(out, "<svg class=\"canvas\" viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\">\n", CANVAS,
+            CANVAS);
+}
+
+void figure_close(FILE *out)
+{
+    fputs("</svg></svg></div></figure>\n", out);
+}
+
+double *chart_add_series(struct chart *chart, const char *name, enum colour colour)
+{
+    vec_push(chart->series, (struct series){ mem_string(name), colour, false, NEW(double, chart->columns) });
+    return vec_last(chart->series).values;
+}
+
+double chart_highest(const struct chart *chart)
+{
+    double highest = 0;
+    EACH (series, chart->series)
+        for (size_t column = 0; column < chart->columns; column++)
+            highest = fmax(highest, series->values[column]);
+    return highest;
+}
+
+/* From 0 at the left to 1 at the right. */
+static double column_place(const struct chart *chart, size_t column)
+{
+    return chart->labels ? ((double)column + 0.5) / (double)chart->columns
+                         : fmin(1, (double)column * chart->step / chart->x.end);
+}
+
+static void draw_labels(FILE *out, const struct chart *chart)
+{
+    for (size_t column = chart->first_tick; column < chart->columns; column += MAX(1, chart->tick_every))
+        draw_x_tick(out, column_place(chart, column), chart->labels[column].text);
+    draw_x_title(out, chart->x.title);
+}
+
+static void draw_bars(FILE *out, const struct chart *chart, const struct series *series, double top)
+{
+    double group = 0.8 * CANVAS / (double)chart->columns;
+    double width = group / (double)chart->series.len;
+    fputs("<path class=\"solid\" d=\"", out);
+    for (size_t column = 0; column < chart->columns; column++)
+        if (series->values[column] > 0)
+            fprintf(out, "M%.1f %dv-%.0fh%.1fV%dz",
+                    CANVAS * column_place(chart, column) - group / 2 +
+                        width * (double)(series - chart->series.at),
+                    CANVAS, fmax(5, CANVAS * series->values[column] / top), width, CANVAS);
+    fputs("\"/>", out);
+}
+
+static void draw_line(FILE *out, const struct chart *chart, const struct series *series, double top)
+{
+    struct text points = { 0 };
+    for (size_t column = 0; column < chart->columns && !isnan(series->values[column]); column++)
+        text_format(&points, " %.1f %.0f", CANVAS * column_place(chart, column),
+                    CANVAS * (1 - series->values[column] / top));
+    if (points.len && chart->style == CHART_AREAS)
+        fprintf(out, "<path class=\"area\" d=\"M0 %d%sV%dz\"/>", CANVAS, points.at, CANVAS);
+    if (points.len)
+        fprintf(out, "<path class=\"line%s\" d=\"M%s\"/>", series->dashed ? " dashed" : "", points.at);
+    text_release(&points);
+}
+
+static void draw_series(FILE *out, const struct chart *chart, const struct series *series, double top)
+{
+    fprintf(out, "<g class=\"c%d\" data-name=\"", series->colour);
+    put_html(out, series->name);
+    fputs("\" data-values=\"", out);
+    for (size_t column = 0; column < chart->columns; column++)
+        fprintf(out, "%s%s", column ? "|" : "",
+                isnan(series->values[column]) ? "" : amount_text(series->values[column], chart->y.unit).text);
+    fputs("\">", out);
+    (chart->style == CHART_BARS ? draw_bars : draw_line)(out, chart, series, top);
+    fputs("</g>\n", out);
+}
+
+/* The script takes the column nearest to the pointer, from the first one's place and the distance to the
+ * next. */
+static void open_columns(FILE *out, const struct chart *chart)
+{
+    fprintf(out, "<g data-first=\"%g\" data-pitch=\"%g\" data-columns=\"", column_place(chart, 0),
+            chart->labels ? 1 / (double)chart->columns : chart->step / chart->x.end);
+    for (size_t column = 0; column < chart->columns; column++) {
+        fprintf(out, "%s%s ", column ? "|" : "", chart->labels ? "up to" : "at");
+        put_html(out, chart->labels
+                          ? chart->labels[column].text
+                          : amount_text(column_place(chart, column) * chart->x.end, chart->x.unit).text);
+    }
+    fputs("\">\n", out);
+}
+
+void chart_draw(FILE *out, const struct chart *chart)
+{
+    struct axis y = chart->y;
+    y.end = fmax(y.end, chart_highest(chart));
+    figure_open(out, chart->title, y.title);
+    EACH (series, chart->series)
+        if (!series->dashed && chart->series.len > 1)
+            figure_key(out, series->colour, series->name);
+    plot_open(out, chart->title, PLOT_HEIGHT_PX, MARGIN_NUMBERS);
+    if (chart->labels)
+        draw_labels(out, chart);
+    else
+        draw_x_axis(out, chart->x);
+    double top = draw_y_axis(out, y);
+    canvas_open(out);
+    open_columns(out, chart);
+    EACH (series, chart->series)
+        draw_series(out, chart, series, top);
+    fputs("</g>", out);
+    figure_close(out);
+}
+
+void chart_release(struct chart *chart)
+{
+    EACH (series, chart->series) {
+        free(series->name);
+        free(series->values);
+    }
+    vec_release(chart->series);
+    free(chart->title);
+}

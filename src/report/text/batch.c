@@ -1,0 +1,158 @@
+#include "report/text/batch.h"
+
+#include "report/render/format.h"
+
+enum { MOST_GROUPS = 12 };
+
+static void print_waste(FILE *out, struct database *database, int64_t run_id, const char *label,
+                        const char *prefix, const char *remark)
+{
+    struct text line = { 0 };
+    sqlite3_stmt *query =
+        database_query(database,
+                       "SELECT replace(substr(metric, length(?2) + 1), '_seconds', ''), value FROM "
+                       "summary WHERE run_id = ?1 AND instr(metric, ?2) = 1 AND value >= 1",
+                       run_id);
+    sqlite3_bind_text(query, 2, prefix, -1, SQLITE_STATIC);
+    while (database_step(database, query))
+        text_format(&line, "%s%s of one %s", line.len ? " and " : "",
+                    seconds_text(sqlite3_column_double(query, 1)).text,
+                    same(column_text(query, 0), "cpu") ? "CPU" : column_text(query, 0));
+    if (line.len)
+        print_labelled(out, label, "%s, %s", text_string(&line), remark);
+    text_release(&line);
+}
+
+static void print_groups(FILE *out, struct database *database, int64_t run_id)
+{
+    const char *label = "Jobs by";
+    sqlite3_stmt *query =
+        database_query(database,
+                       "SELECT dimension || ' ' || name, jobs, mean_wait_s, p90_wait_s, max_wait_s, "
+                       "mean_slowdown FROM (SELECT *, "
+                       "rowid r, count(*) OVER (PARTITION BY dimension) n, rank() OVER (PARTITION BY "
+                       "dimension ORDER BY jobs DESC, "
+                       "name) place FROM job_waits WHERE run_id = ?1) WHERE n > 1 AND place <= ?2 ORDER BY r",
+                       run_id);
+    sqlite3_bind_int(query, 2, MOST_GROUPS);
+    for (; database_step(database, query); label = "") {
+        if (*label)
+            print_labelled(out, label, "%-26s %7s %10s %10s %10s %9s", "", "jobs", "mean wait", "p90", "max",
+                           "slowdown");
+        print_labelled(out, "", "%-26.26s %7s %10s %10s %10s %9.1f", column_text(query, 0),
+                       count_text(sqlite3_column_double(query, 1)).text,
+                       duration_text(column_time(query, 2)).text, duration_text(column_time(query, 3)).text,
+                       duration_text(column_time(query, 4)).text, sqlite3_column_double(query, 5));
+    }
+}
+
+void print_batch_summary(FILE *out, struct database *database, int64_t run_id)
+{
+    print_waste(out, database, run_id, "Held idle", "gangs.idle.", "by incomplete gangs");
+    print_waste(out, database, run_id, "Work lost", "work_lost.", "to evictions");
+    if (database_number(
+            database,
+            "SELECT (SELECT value FROM summary WHERE run_id = ?1 AND metric = 'gangs') > 0 OR (SELECT "
+            "count(*) FROM job_waits WHERE run_id = ?1 AND dimension = 'queue') > 1",
+            run_id))
+        print_groups(out, database, run_id);
+}
+
+/* `query` gives a cause, its seconds, when it was last seen and its message. */
+static void print_verdicts(FILE *out, struct database *database, sqlite3_stmt *query, const char *label)
+{
+    for (; database_step(database, query); label = "") {
+        print_labelled(out, label, "%-9s %s", duration_text(column_time(query, 1)).text,
+                       column_text(query, 0));
+        if (*column_text(query, 3))
+            print_labelled(out, "", "  at %s: %s", instant_text(column_time(query, 2)).text,
+                           column_text(query, 3));
+    }
+}
+
+#define VERDICTS                                                                                             \
+    "SELECT cause || coalesce(': ' || detail, ''), seconds, seen_s, message FROM job_causes c WHERE "        \
+    "c.run_id = ?1 AND "
+
+void print_gang_of_pod(FILE *out, struct database *database, int64_t run_id, int64_t pod_id)
+{
+    sqlite3_stmt *query = database_query(database,
+                                         VERDICTS "(c.namespace, c.name) IN (SELECT p.namespace, "
+                                                  "coalesce(j.gang, p.owner, p.name) FROM pods p LEFT JOIN "
+                                                  "jobs j ON (j.run_id, j.namespace, j.name) = (?1, "
+                                                  "p.namespace, p.job) WHERE p.run_id = ?1 AND pod_id = "
+                                                  "?2) ORDER BY seconds DESC LIMIT 1",
+                                         run_id);
+    sqlite3_bind_int64(query, 2, pod_id);
+    print_verdicts(out, database, query, "Its gang");
+}
+
+enum { QUEUE, SIZE, MINIMUM, PRIORITY, OUTCOME, STARVED, STUCK, IDLE, LOST, GANG, WAIT, FIRST_INSTANT };
+
+static void print_course(FILE *out, sqlite3_stmt *job)
+{
+    static const char *const stages[] = { "submitted", "admitted", "started", "placed whole", "finished" };
+    struct text line = { 0 };
+    for (int stage = 0; stage < (int)ARRAY_LEN(stages); stage++) {
+        usec time = column_time(job, FIRST_INSTANT + stage);
+        bool says_nothing = stage == 1 && time == column_time(job, FIRST_INSTANT);
+        if (time != NEVER && !says_nothing)
+            text_format(&line, "%s%s at %s", line.len ? ", " : "",
+                        stage + 1 == ARRAY_LEN(stages) ? column_text(job, OUTCOME) : stages[stage],
+                        instant_text(time).text);
+    }
+    bool never_admitted = column_time(job, FIRST_INSTANT + 1) == NEVER;
+    if (column_time(job, FIRST_INSTANT + 2) == NEVER)
+        text_format(&line, ", and never %s", never_admitted ? "admitted" : "started");
+    print_labelled(out, "Course", "%s; it waited %s%s", text_string(&line),
+                   duration_text(column_time(job, WAIT)).text,
+                   sqlite3_column_int(job, STARVED) ? ", starved by later jobs" : "");
+    text_release(&line);
+}
+
+static void print_job_row(FILE *out, sqlite3_stmt *job, const char *namespace, const char *name)
+{
+    struct text gang = { 0 };
+    if (sqlite3_column_int(job, MINIMUM) > 1)
+        text_format(&gang, ", in a gang that needs %d together", sqlite3_column_int(job, MINIMUM));
+    print_labelled(out, "Job", "%s/%s: %s pod%s%s; queue %s, priority %d", namespace, name,
+                   count_text(sqlite3_column_double(job, SIZE)).text,
+                   sqlite3_column_int(job, SIZE) == 1 ? "" : "s", text_string(&gang), column_text(job, QUEUE),
+                   sqlite3_column_int(job, PRIORITY));
+    text_release(&gang);
+    print_course(out, job);
+    if (sqlite3_column_int(job, STUCK))
+        print_labelled(out, "Deadlock",
+                       "some members hold room and do no work, and the rest can never start");
+    if (sqlite3_column_double(job, IDLE) >= 1)
+        print_labelled(out, "Held idle", "%s of one CPU, while the gang was incomplete",
+                       seconds_text(sqlite3_column_double(job, IDLE)).text);
+    if (sqlite3_column_double(job, LOST) >= 1)
+        print_labelled(out, "Work lost", "%s of one CPU",
+                       seconds_text(sqlite3_column_double(job, LOST)).text);
+}
+
+/* A name may be a gang's, and a Job's may be used again: the one that waited longest is told. */
+bool print_job(FILE *out, struct database *database, int64_t run_id, const char *namespace, const char *name)
+{
+    bool found = false;
+    sqlite3_stmt *job =
+        database_query(database,
+                       "SELECT queue, size, minimum, priority, outcome, starved, deadlocked, idle_cpu_s, "
+                       "lost_cpu_s, gang, wait_s, "
+                       "submitted_s, admitted_s, started_s, placed_s, finished_s, name FROM jobs WHERE "
+                       "run_id = ?1 AND namespace = ?2 AND "
+                       "?3 IN (name, gang) AND gang IS NOT NULL ORDER BY name = ?3 DESC, wait_s DESC LIMIT 1",
+                       run_id);
+    sqlite3_bind_text(job, 2, namespace, -1, SQLITE_STATIC);
+    sqlite3_bind_text(job, 3, name, -1, SQLITE_STATIC);
+    for (; database_step(database, job); found = true) {
+        print_job_row(out, job, namespace, column_text(job, sqlite3_column_count(job) - 1));
+        sqlite3_stmt *query = database_query(
+            database, VERDICTS "namespace = ?2 AND name = ?3 ORDER BY seconds DESC LIMIT 6", run_id);
+        sqlite3_bind_text(query, 2, namespace, -1, SQLITE_STATIC);
+        sqlite3_bind_text(query, 3, column_text(job, GANG), -1, SQLITE_STATIC);
+        print_verdicts(out, database, query, "Root cause");
+    }
+    return found;
+}

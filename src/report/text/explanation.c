@@ -1,0 +1,222 @@
+/* explanation.c - which pods a subject names, and the account of a whole workload or namespace */
+#include "report/text/explanation.h"
+
+#include "report/export/export.h"
+#include "report/text/batch.h"
+#include "report/text/inspection.h"
+
+/* The pods of namespace ?2, and of the owner ?3 unless that is NULL. */
+#define GROUP "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR owner = ?3)"
+
+struct topic {
+    const char *namespace, *name;
+};
+
+static sqlite3_stmt *ask(const struct explanation *explanation, const char *sql, struct topic subject)
+{
+    sqlite3_stmt *query = database_query(explanation->database, sql, explanation->run_id);
+    sqlite3_bind_text(query, 2, subject.namespace, -1, SQLITE_STATIC);
+    sqlite3_bind_text(query, 3, subject.name, -1, SQLITE_STATIC);
+    return query;
+}
+
+/* A StatefulSet uses a name again: take the pod that was there at the time asked, else the one that waited
+ * longest. */
+static int64_t find_pod(const struct explanation *explanation, struct topic subject)
+{
+    int64_t id = -1;
+    sqlite3_stmt *query =
+        ask(explanation,
+            "SELECT pod_id FROM pods WHERE run_id = ?1 AND namespace = ?2 AND name = ?3 ORDER BY created_s "
+            "<= ?4 AND coalesce(ended_s >= ?4, 1) DESC, pending_s DESC LIMIT 1",
+            subject);
+    sqlite3_bind_double(query, 4, explanation->at == NEVER ? -1e18 : seconds(explanation->at));
+    while (database_step(explanation->database, query))
+        id = sqlite3_column_int64(query, 0);
+    return id;
+}
+
+static bool print_group_totals(const struct explanation *explanation, struct topic subject, bool is_named)
+{
+    bool found = false;
+    sqlite3_stmt *query =
+        ask(explanation,
+            "SELECT count(*), count(scheduled_s), avg(pending_s), max(pending_s), "
+            "sum(outcome = 'evicted'), avg(held_s), max(held_s) FROM pods WHERE " GROUP " GROUP BY namespace",
+            subject);
+    for (; database_step(explanation->database, query); found = true) {
+        double pods = sqlite3_column_double(query, 0);
+        double placed = sqlite3_column_double(query, 1);
+        if (!is_named)
+            print_labelled(explanation->out, subject.name ? "Workload" : "Namespace", "%s%s%s",
+                           subject.namespace, subject.name ? "/" : "", subject.name ? subject.name : "");
+        print_labelled(explanation->out, "Pods", "%s: %s placed, %s never placed, %s evicted",
+                       count_text(pods).text, count_text(placed).text, count_text(pods - placed).text,
+                       count_text(sqlite3_column_double(query, 4)).text);
+        print_labelled(explanation->out, "Pending", "mean %s   max %s",
+                       duration_text(column_time(query, 2)).text, duration_text(column_time(query, 3)).text);
+        if (sqlite3_column_double(query, 6) > 0)
+            print_labelled(
+                explanation->out, "Held", "mean %s   max %s   (for admission, before the pods existed)",
+                duration_text(column_time(query, 5)).text, duration_text(column_time(query, 6)).text);
+    }
+    return found;
+}
+
+static bool print_group(const struct explanation *explanation, struct topic subject, bool is_named)
+{
+    if (!print_group_totals(explanation, subject, is_named))
+        return false;
+    const char *label = "Waiting on";
+    sqlite3_stmt *query =
+        ask(explanation,
+            "SELECT cause || coalesce(': ' || detail, ''), sum(seconds), count(*) FROM causes WHERE run_id = "
+            "?1 AND pod_id IN (SELECT pod_id FROM pods WHERE " GROUP ") GROUP BY 1 ORDER BY 2 DESC",
+            subject);
+    for (; database_step(explanation->database, query); label = "")
+        print_labelled(explanation->out, label, "%-9s %s (pods: %s)",
+                       seconds_text(sqlite3_column_double(query, 1)).text, column_text(query, 0),
+                       count_text(sqlite3_column_double(query, 2)).text);
+    int64_t worst = -1;
+    query =
+        ask(explanation,
+            "SELECT pod_id, name, pending_s + coalesce(held_s, 0), coalesce('then on ' || node, 'never "
+            "placed') FROM pods WHERE " GROUP " ORDER BY outcome = 'pending' DESC, 3 DESC, pod_id LIMIT 5",
+            subject);
+    while (database_step(explanation->database, query)) {
+        print_labelled(explanation->out, worst < 0 ? "Longest" : "", "%-9s %s, %s",
+                       duration_text(column_time(query, 2)).text, column_text(query, 1),
+                       column_text(query, 3));
+        worst = worst < 0 ? sqlite3_column_int64(query, 0) : worst;
+    }
+    fputc('\n', explanation->out);
+    print_story(explanation, worst);
+    return true;
+}
+
+static json_t *rows_json(const struct explanation *explanation, sqlite3_stmt *query)
+{
+    json_t *rows = json_array();
+    while (database_step(explanation->database, query))
+        json_array_append_new(rows, row_json(query, 0));
+    return rows;
+}
+
+#define NAMED "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR ?3 IN (name, owner))"
+
+static bool print_subject_as_json(const struct explanation *explanation, struct topic subject)
+{
+    static const char *const members[][2] = {
+        { "pods",
+          "SELECT pod_id, namespace, name, owner, priority, created_s, scheduled_s, ended_s, pending_s, "
+          "attempts, node, outcome, held_s, decided_s FROM pods WHERE " NAMED },
+        { "causes",
+          "SELECT pod_id, name, cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND pod_id IN "
+          "(SELECT pod_id FROM pods WHERE " NAMED ") ORDER BY seconds DESC" },
+        { "job_causes",
+          "SELECT name, cause, detail, seconds, seen_s, message FROM job_causes WHERE run_id = ?1 AND "
+          "namespace = ?2 AND (?3 IS NULL OR name = ?3 OR name IN (SELECT gang FROM jobs WHERE run_id = "
+          "?1 AND namespace = ?2 AND name = ?3)) ORDER BY seconds DESC" },
+    };
+    json_t *tree = json_object();
+    bool found = false;
+    for (size_t i = 0; i < ARRAY_LEN(members); i++) {
+        json_t *rows = rows_json(explanation, ask(explanation, members[i][1], subject));
+        found |= json_array_size(rows) > 0;
+        json_object_set_new(tree, members[i][0], rows);
+    }
+    if (found && !explanation->database->failed)
+        print_json(explanation->out, json_incref(tree), true);
+    json_decref(tree);
+    return found;
+}
+
+static bool print_subject(const struct explanation *explanation, struct topic subject)
+{
+    if (explanation->as_json)
+        return print_subject_as_json(explanation, subject);
+    int64_t pod = find_pod(explanation, subject);
+    if (pod >= 0) {
+        print_story(explanation, pod);
+        return true;
+    }
+    bool is_job = print_job(explanation->out, explanation->database, explanation->run_id, subject.namespace,
+                            subject.name);
+    return print_group(explanation, subject, is_job) || is_job;
+}
+
+static void fail_to_find(const struct explanation *explanation, const char *typed)
+{
+    struct database *database = explanation->database;
+    struct text alike = { 0 };
+    const char *name = strchr(typed, '/') ? strchr(typed, '/') + 1 : typed;
+    sqlite3_stmt *query = ask(explanation,
+                              "SELECT namespace || '/' || name FROM pods WHERE run_id = ?1 ORDER BY "
+                              "instr(name, ?3) > 0 DESC, pending_s DESC LIMIT 3",
+                              (struct topic){ NULL, name });
+    while (database_step(database, query))
+        text_format(&alike, "%s%s", alike.len ? ", " : "", column_text(query, 0));
+    if (!database->failed && !alike.len)
+        error_format(database->err,
+                     "%s: the run has no rows for pods, as is so in a sweep; replay it with -o, or choose "
+                     "another with --run",
+                     database->path);
+    else if (!database->failed)
+        error_format(database->err,
+                     "%s: the run has no pod, workload or namespace \"%s\"; write NAMESPACE/NAME, as in %s",
+                     database->path, typed, text_string(&alike));
+    database->failed = true;
+    text_release(&alike);
+}
+
+/* A name from `kubectl get pods` comes without its namespace.  In several, it is refused with their names. */
+static bool print_namesake(const struct explanation *explanation, const char *name)
+{
+    bool found = false;
+    sqlite3_stmt *query = ask(
+        explanation,
+        "SELECT min(namespace) FROM (SELECT namespace FROM pods WHERE run_id = ?1 AND ?3 IN (name, owner) "
+        "UNION SELECT namespace FROM jobs WHERE run_id = ?1 AND name = ?3) HAVING count(*) = 1",
+        (struct topic){ NULL, name });
+    while (database_step(explanation->database, query))
+        found = print_subject(explanation, (struct topic){ column_text(query, 0), name });
+    return found;
+}
+
+static void print_worst(const struct explanation *explanation)
+{
+    struct database *database = explanation->database;
+    bool found = false;
+    sqlite3_stmt *query = database_query(
+        database,
+        "SELECT namespace, name, pod_id FROM pods WHERE run_id = ?1 ORDER BY outcome = 'pending' DESC, "
+        "pending_s + coalesce(held_s, 0) DESC, pod_id LIMIT 1",
+        explanation->run_id);
+    for (; database_step(database, query); found = true) {
+        if (explanation->as_json)
+            print_subject_as_json(explanation,
+                                  (struct topic){ column_text(query, 0), column_text(query, 1) });
+        else
+            print_story(explanation, sqlite3_column_int64(query, 2));
+    }
+    if (!found)
+        fail_to_find(explanation, "");
+}
+
+void print_explanation(const struct explanation *explanation, const char *subject)
+{
+    if (!subject) {
+        print_worst(explanation);
+        return;
+    }
+    char *copy = mem_string(subject);
+    char *name = copy;
+    const char *namespace = strsep(&name, "/");
+    bool found = print_subject(explanation, (struct topic){ namespace, name && *name ? name : NULL });
+    if (!found && !name)
+        found = print_subject(explanation, (struct topic){ "default", subject }) ||
+                print_namesake(explanation, subject);
+    if (!found)
+        fail_to_find(explanation, subject);
+    free(copy);
+}

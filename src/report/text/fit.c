@@ -1,0 +1,131 @@
+#include "report/text/fit.h"
+
+#include "report/text/capacity.h"
+#include "report/text/explanation.h"
+#include "report/text/inspection.h"
+
+static struct brief counted(int64_t count, const char *one, const char *many)
+{
+    struct brief brief;
+    snprintf(brief.text, sizeof brief.text, "%.26s %s", count_text((double)count).text,
+             count == 1 ? one : many);
+    return brief;
+}
+
+static struct brief pods_text(int64_t count)
+{
+    return counted(count, "pod", "pods");
+}
+
+static void print_answer(FILE *out, const struct fit *fit, int64_t copies)
+{
+    if (fit->copies == 0)
+        print_labelled(out, "Fits", "no: there is room for %s of %s", count_text((double)fit->placed).text,
+                       pods_text(fit->wanted).text);
+    else if (fit->copy_size == 0)
+        print_labelled(out, "Fits", "yes: %s, of DaemonSets alone", pods_text(fit->wanted).text);
+    else
+        print_labelled(out, "Fits", "%s: there is room for %s%s of %s",
+                       fit_suffices(fit, copies) ? "yes" : "no", fit->unbounded ? "at least " : "",
+                       counted(fit->copies, "copy", "copies").text, pods_text(fit->copy_size).text);
+    print_labelled(out, "Cluster", "%s with %s", counted((int64_t)fit->nodes, "node", "nodes").text,
+                   pods_text((int64_t)fit->pods).text);
+    if (fit->waiting)
+        print_labelled(out, "", "%s still to be placed had the first turn, and %s found room",
+                       pods_text(fit->waiting).text, count_text((double)fit->ahead).text);
+    if (fit->replaced)
+        print_labelled(out, "", "the manifests replace objects of the same name, which frees the room of %s",
+                       pods_text(fit->replaced).text);
+}
+
+static void print_misfit(FILE *out, const char *label, const struct fit_item *item)
+{
+    const struct misfit *misfit = item->misfit;
+    print_labelled(
+        out, label, "%s %s: %s%s%s; %s", item->kind, item->name.text, cause_name(misfit->reason.cause),
+        misfit->reason.detail ? (misfit->reason.cause == CAUSE_CONSTRAINT ? " " : " of ") : "",
+        misfit->reason.detail ? misfit->reason.detail : "", text_string(&misfit->examination.amounts));
+    print_labelled(out, "", "%s", text_string(&misfit->examination.message));
+    if (misfit->victims)
+        print_labelled(out, "", "The next pod would get in by preempting %s of lower priority.",
+                       pods_text((int64_t)misfit->victims).text);
+}
+
+static bool is_refused_alike(const struct fit_item *a, const struct fit_item *b)
+{
+    return a->misfit && b->misfit && a->misfit->victims == b->misfit->victims &&
+           same(text_string(&a->misfit->examination.amounts), text_string(&b->misfit->examination.amounts)) &&
+           same(text_string(&a->misfit->examination.message), text_string(&b->misfit->examination.message));
+}
+
+/* Once a cluster is full, every later manifest gets the same answer, which is worth giving once. */
+static void print_misfits(const struct explanation *table, const struct fit *fit)
+{
+    bool *told = NEW(bool, fit->items.len + 1);
+    bool first = true;
+    struct text others = { 0 };
+    EACH (item, fit->items) {
+        if (!item->misfit || told[item - fit->items.at])
+            continue;
+        fputc('\n', table->out);
+        print_misfit(table->out, "Why not", item);
+        if (first || table->all_nodes)
+            print_examination(table, &item->misfit->examination, NULL);
+        first = false;
+        text_reset(&others);
+        for (size_t i = (size_t)(item - fit->items.at) + 1; i < fit->items.len && !table->all_nodes; i++) {
+            if (!is_refused_alike(item, &fit->items.at[i]))
+                continue;
+            told[i] = true;
+            text_format(&others, "%s%s", others.len ? ", " : "", fit->items.at[i].name.text);
+        }
+        print_labelled(table->out, "Likewise", "%s", text_string(&others));
+    }
+    text_release(&others);
+    free(told);
+}
+
+void print_fit(FILE *out, const struct fit *fit, int64_t copies, bool all_nodes)
+{
+    struct explanation table = { .out = out, .all_nodes = all_nodes };
+    print_answer(out, fit, copies);
+    EACH (item, fit->items)
+        print_labelled(out, item == fit->items.at ? "Manifests" : "", "%s %s: %s of %s", item->kind,
+                       item->name.text, count_text((double)item->placed).text, pods_text(item->pods).text);
+    print_misfits(&table, fit);
+    if (fit->limit.misfit) {
+        fputc('\n', out);
+        print_labelled(out, "One more", "has room for %s of %s", count_text((double)fit->further).text,
+                       pods_text(fit->copy_size).text);
+        print_misfit(out, "Limited by", &fit->limit);
+        if (all_nodes || fit->copies < copies)
+            print_examination(&table, &fit->limit.misfit->examination, NULL);
+    }
+    print_closing_notes(out, &fit->notes);
+}
+
+static json_t *refusal_json(const struct fit_item *item)
+{
+    const struct misfit *misfit = item->misfit;
+    if (!misfit)
+        return json_null();
+    return json_pack("{ssssssss?sssssI}", "kind", item->kind, "name", item->name.text, "cause",
+                     cause_name(misfit->reason.cause), "detail", misfit->reason.detail, "amounts",
+                     text_string(&misfit->examination.amounts), "message",
+                     text_string(&misfit->examination.message), "would_preempt", (json_int_t)misfit->victims);
+}
+
+void print_fit_json(FILE *out, const struct fit *fit, int64_t copies)
+{
+    json_t *items = json_array();
+    EACH (item, fit->items)
+        json_array_append_new(items, json_pack("{sssssIsIso}", "kind", item->kind, "name", item->name.text,
+                                               "pods", (json_int_t)item->pods, "placed",
+                                               (json_int_t)item->placed, "refusal", refusal_json(item)));
+    json_t *tree = json_pack(
+        "{sbsIsbsIsIsIsoso}", "fits", fit_suffices(fit, copies), "copies", (json_int_t)fit->copies,
+        "unbounded", fit->unbounded, "pods", (json_int_t)fit->wanted, "placed", (json_int_t)fit->placed,
+        "replaced", (json_int_t)fit->replaced, "manifests", items, "limit", refusal_json(&fit->limit));
+    add_notes_json(tree, &fit->notes);
+    print_json(out, tree, true);
+}

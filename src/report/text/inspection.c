@@ -1,0 +1,192 @@
+#include "report/text/inspection.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "run/calibration.h"
+
+enum total { ALLOCATABLE, REQUESTED, UNFINISHED };
+
+struct contents {
+    int64_t objects[KINDS]; /* distinct names; for pods, distinct pods */
+    int64_t outcomes[OUTCOMES];
+    int64_t in_place, refusals, preempted;
+    struct settings measured;
+    struct notes notes;
+};
+
+static struct contents contents_of(const struct trace *trace)
+{
+    struct contents contents = { .objects[KIND_POD] = (int64_t)trace->history.pods.len,
+                                 .measured = settings_default() };
+    struct map seen = { 0 };
+    EACH (version, trace->history.versions)
+        contents.objects[version->object->kind] +=
+            map_add(&seen, key_pair(version->object->kind, version->object->id), 1) == 1;
+    map_release(&seen);
+    EACH (pod, trace->history.pods) {
+        contents.outcomes[pod->outcome]++;
+        contents.in_place += pod->in_place;
+        contents.preempted += pod->removal == REMOVAL_PREEMPTION;
+    }
+    EACH (event, trace->history.events)
+        contents.refusals += event->type == POD_REFUSED;
+    calibrate(trace, &contents.measured);
+    notes_merge(&contents.notes, &trace->reading_notes);
+    notes_merge(&contents.notes, &trace->history_notes);
+    notes_merge(&contents.notes, &trace->demand_notes);
+    return contents;
+}
+
+/* What the nodes offer as each was last seen, and what the pods ask for, by resource. */
+static double *totals_of(const struct trace *trace, enum total total)
+{
+    double *sums = NEW(double, trace->catalog.resources.len);
+    struct map last = { 0 };
+    EACH (version, trace->history.versions)
+        if (total == ALLOCATABLE && version->object->kind == KIND_NODE)
+            map_set_pointer(&last, version->object->id, version);
+    EACH (version, trace->history.versions)
+        if (version == map_pointer(&last, version->object->id) && !version->gone)
+            EACH (amount, version->object->node->allocatable)
+                sums[amount->resource] += (double)amount->value;
+    EACH (pod, trace->history.pods)
+        if (pod->shape && (total == REQUESTED || (total == UNFINISHED && pod->outcome <= OUTCOME_RUNNING)))
+            EACH (amount, pod->shape->spec->requests->needs)
+                sums[amount->resource] += (double)amount->value;
+    map_release(&last);
+    return sums;
+}
+
+static void add_totals(struct text *line, const struct trace *trace, enum total total)
+{
+    double *sums = totals_of(trace, total);
+    for (uint32_t resource = 0; resource < trace->catalog.resources.len; resource++)
+        if (sums[resource] > 0 && resource != RESOURCE_PODS)
+            text_format(line, "%s%s %s", line->len ? ", " : "", quantity_text(resource, sums[resource]).text,
+                        catalog_resource_name(&trace->catalog, resource));
+    free(sums);
+}
+
+static json_t *totals_json(const struct trace *trace, enum total total)
+{
+    double *sums = totals_of(trace, total);
+    json_t *totals = json_object();
+    for (uint32_t resource = 0; resource < trace->catalog.resources.len; resource++)
+        if (sums[resource] > 0)
+            json_object_set_new(totals, catalog_resource_name(&trace->catalog, resource),
+                                json_integer((json_int_t)MIN(sums[resource], 9e18)));
+    free(sums);
+    return totals;
+}
+
+static void add_count(struct text *line, int64_t count, const char *what)
+{
+    if (count)
+        text_format(line, "%s%s %s", line->len ? ", " : "", count_text((double)count).text, what);
+}
+
+static void print_line(FILE *out, const char *label, struct text *line)
+{
+    print_labelled(out, label, "%s", text_string(line));
+    text_reset(line);
+}
+
+void print_inspection(FILE *out, const struct trace *trace)
+{
+    struct contents contents = contents_of(trace);
+    struct text line = { 0 };
+    struct brief room;
+    print_labelled(out, "Span", "%s%s%s", duration_text(trace->end).text, trace->origin ? " from " : "",
+                   trace->origin ? timestamp_text(trace->origin).text : "");
+    if (trace->log_events)
+        print_labelled(out, "Log", "%s events", count_text((double)trace->log_events).text);
+    print_labelled(out, "Nodes", "%s", count_text((double)contents.objects[KIND_NODE]).text);
+    for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
+        add_count(&line, contents.outcomes[outcome], outcome_name(outcome));
+    print_labelled(out, "Pods", "%s%s%s", count_text((double)contents.objects[KIND_POD]).text,
+                   line.len ? ": " : "", text_string(&line));
+    text_reset(&line);
+    for (enum kind kind = KIND_NAMESPACE; kind < KINDS; kind++)
+        add_count(&line, contents.objects[kind], kind_name(kind));
+    print_line(out, "Objects", &line);
+    add_totals(&line, trace, ALLOCATABLE);
+    print_line(out, "Allocatable", &line);
+    add_totals(&line, trace, REQUESTED);
+    print_line(out, "Requested", &line);
+    add_count(&line, (int64_t)trace->history.bindings, "bindings");
+    add_count(&line, contents.in_place, "pods found on a node");
+    add_count(&line, contents.refusals, "refusals");
+    add_count(&line, contents.preempted, "pods preempted");
+    add_count(&line, (int64_t)trace->history.eviction_calls, "eviction calls");
+    add_count(&line, (int64_t)trace->history.drains.len, "drains");
+    print_line(out, "Recorded", &line);
+    for (enum setting setting = 0; setting < COST_SETTINGS; setting++)
+        if (contents.measured.origin[setting] == FROM_TRACE)
+            text_format(&line, "%s%s=%s", line.len ? " " : "", setting_key(setting),
+                        setting_text(&contents.measured, setting, &room));
+    print_line(out, "Measured", &line);
+    EACH (note, contents.notes)
+        print_note(out, note, note == contents.notes.at || note[-1].kind != note->kind);
+    text_release(&line);
+    notes_release(&contents.notes);
+}
+
+void add_notes_json(json_t *object, const struct notes *notes)
+{
+    static const char *const keys[NOTE_KINDS] = { "warnings", "guesses", "skipped" };
+    for (size_t kind = 0; kind < NOTE_KINDS; kind++)
+        json_object_set_new(object, keys[kind], json_array());
+    EACH (note, *notes)
+        json_array_append_new(json_object_get(object, keys[note->kind]),
+                              json_pack("{sIso?so?}", "count", (json_int_t)note->count, "text",
+                                        json_string(note->text), "example", json_string(note->example)));
+}
+
+void print_json(FILE *out, json_t *tree, bool indented)
+{
+    json_dumpf(tree, out, JSON_REAL_PRECISION(15) | (indented ? JSON_INDENT(2) : 0));
+    fputc('\n', out);
+    json_decref(tree);
+}
+
+void print_inspection_json(FILE *out, const struct trace *trace)
+{
+    struct contents contents = contents_of(trace);
+    json_t *root = json_object();
+    json_t *objects = json_object();
+    json_t *outcomes = json_object();
+    json_t *measured = json_object();
+    struct brief room;
+    const struct {
+        const char *key;
+        int64_t count;
+    } counts[] = { { "nodes", contents.objects[KIND_NODE] },
+                   { "pods", contents.objects[KIND_POD] },
+                   { "bindings", (int64_t)trace->history.bindings },
+                   { "events", trace->log_events },
+                   { "found_in_place", contents.in_place },
+                   { "refusals", contents.refusals },
+                   { "preempted", contents.preempted },
+                   { "eviction_calls", (int64_t)trace->history.eviction_calls },
+                   { "drains", (int64_t)trace->history.drains.len } };
+    for (size_t i = 0; i < ARRAY_LEN(counts); i++)
+        json_object_set_new(root, counts[i].key, json_integer(counts[i].count));
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        json_object_set_new(objects, kind_name(kind), json_integer(contents.objects[kind]));
+    for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
+        json_object_set_new(outcomes, outcome_name(outcome), json_integer(contents.outcomes[outcome]));
+    for (enum setting setting = 0; setting < COST_SETTINGS; setting++)
+        if (contents.measured.origin[setting] == FROM_TRACE)
+            json_object_set_new(measured, setting_key(setting),
+                                json_string(setting_text(&contents.measured, setting, &room)));
+    json_object_update_new(root, json_pack("{ss?sfsososo}", "start",
+                                           trace->origin ? timestamp_text(trace->origin).text : NULL,
+                                           "span_s", seconds(trace->end), "objects", objects, "outcomes",
+                                           outcomes, "measured", measured));
+    json_object_set_new(root, "allocatable", totals_json(trace, ALLOCATABLE));
+    json_object_set_new(root, "requested", totals_json(trace, REQUESTED));
+    json_object_set_new(root, "requested_unfinished", totals_json(trace, UNFINISHED));
+    add_notes_json(root, &contents.notes);
+    print_json(out, root, true);
+    notes_release(&contents.notes);
+}

@@ -1,0 +1,130 @@
+#include "report/text/verification.h"
+
+#include "report/text/inspection.h"
+
+enum { MOST_LISTED = 20 };
+
+static const char *const act_names[ACTS] = { "binding", "refusal", "preemption" };
+
+static struct full_name pod_name(const struct verification *verification, uint32_t pod)
+{
+    const struct recorded_pod *recorded = &verification->trace->history.pods.at[pod];
+    return catalog_full_name(&verification->trace->catalog, recorded->namespace, recorded->name);
+}
+
+static const char *scheduler_of(const struct verification *verification, uint32_t pod)
+{
+    return catalog_text(&verification->trace->catalog,
+                        verification->trace->history.pods.at[pod].shape->spec->scheduler);
+}
+
+static void print_findings(FILE *out, const struct verification *verification, enum act act)
+{
+    static const char *const words[ACTS][4] = {
+        { "Bindings", "are on a node that the policy could have chosen", "outscored", "infeasible" },
+        { "Refusals", "have the message that podsim computes", "with another message",
+          "with room on some node" },
+        { "Preemptions", "have a node and victims that the policy allows", "with other victims", "needless" },
+    };
+    const int64_t *counts = verification->findings[act];
+    double all = (double)verification_count(verification, act, FINDING_EXACT, FINDING_IMPOSSIBLE);
+    double agreed = (double)verification_count(verification, act, FINDING_EXACT, FINDING_LAGGED);
+    if (all == 0) {
+        print_labelled(out, words[act][0], "none recorded");
+        return;
+    }
+    print_labelled(out, words[act][0], "%s of %s (%.1f%%) %s", count_text(agreed).text, count_text(all).text,
+                   100 * agreed / all, words[act][1]);
+    if (agreed < all)
+        print_labelled(out, "", "%s %s, %s %s", count_text((double)counts[FINDING_DIFFERENT]).text,
+                       words[act][2], count_text((double)counts[FINDING_IMPOSSIBLE]).text, words[act][3]);
+    if (agreed > (double)counts[FINDING_EXACT])
+        print_labelled(out, "", "allowed for: %s by node sampling, %s by lag (%s, and any wait for a token)",
+                       count_text((double)counts[FINDING_SAMPLED]).text,
+                       count_text((double)counts[FINDING_LAGGED]).text,
+                       duration_text(verification->lag).text);
+}
+
+static void print_avoidable(FILE *out, const struct verification *verification)
+{
+    const struct avoidable *end = verification->avoidable.at + verification->avoidable.len;
+    if (verification->avoidable.len == 0)
+        print_labelled(
+            out, "Avoidable",
+            "no pod stayed Pending while a node could take it, beyond back-off and request limits");
+    for (const struct avoidable *first = verification->avoidable.at, *next = first; first && first < end;
+         first = next) {
+        const char *scheduler = scheduler_of(verification, first->pod);
+        while (next < end && same(scheduler, scheduler_of(verification, next->pod)))
+            next++;
+        print_labelled(out, "Avoidable",
+                       "%s left pods Pending while a node could take them, %s in all:", scheduler,
+                       count_text((double)(next - first)).text);
+        for (const struct avoidable *wait = first; wait < next && wait < first + MOST_LISTED; wait++) {
+            if (wait == first || wait->from != wait[-1].from)
+                print_labelled(out, "", "unnoticed at %s: %s", instant_text(wait->from).text,
+                               wait->unnoticed);
+            print_labelled(out, "", "  %-9s %s", duration_text(wait->duration).text,
+                           pod_name(verification, wait->pod).text);
+        }
+        if (next - first > MOST_LISTED)
+            print_labelled(out, "", "and more, which --json lists");
+    }
+}
+
+void print_verification(FILE *out, const struct verification *verification, const char *policy)
+{
+    print_labelled(out, "Policy", "%s", policy);
+    for (enum act act = 0; act < ACTS; act++)
+        print_findings(out, verification, act);
+    EACH (found, verification->disagreements)
+        print_labelled(out, found == verification->disagreements.at ? "Differences" : "", "at %s %s %s",
+                       instant_text(found->time).text, pod_name(verification, found->pod).text,
+                       found->account);
+    fputc('\n', out);
+    print_avoidable(out, verification);
+    if (verification->comparisons.len)
+        fprintf(out, "\n%-*s%-14s %10s %10s %10s   (mean of %lld seeds)\n", LABEL_WIDTH, "Free replay", "",
+                "recorded", "model", "error", (long long)verification->seeds);
+    EACH (figure, verification->comparisons) {
+        fprintf(out, "%-*s%-14s %10s %10s", LABEL_WIDTH, "", figure->metric,
+                seconds_text(figure->recorded).text, seconds_text(figure->modelled).text);
+        if (figure->recorded > 0)
+            fprintf(out, " %+9.1f%%", 100 * (figure->modelled / figure->recorded - 1));
+        fputc('\n', out);
+    }
+    EACH (note, verification->notes)
+        if (note->kind != NOTE_SKIPPED)
+            print_note(out, note, note == verification->notes.at || note[-1].kind != note->kind);
+}
+
+void print_verification_json(FILE *out, const struct verification *verification)
+{
+    json_t *root = json_object();
+    json_t *avoidable = json_array();
+    json_t *differences = json_array();
+    json_t *replay = json_object();
+    struct metrics metrics = verification_metrics(verification);
+    EACH (metric, metrics.summary)
+        json_object_set_new(root, metric->name, json_integer((json_int_t)metric->value));
+    metrics_release(&metrics);
+    EACH (wait, verification->avoidable)
+        json_array_append_new(
+            avoidable,
+            json_pack("{sosfsssfss}", "pod", json_string_nocheck(pod_name(verification, wait->pod).text),
+                      "seconds", seconds(wait->duration), "scheduler", scheduler_of(verification, wait->pod),
+                      "from_s", seconds(wait->from), "unnoticed", wait->unnoticed));
+    EACH (found, verification->disagreements)
+        json_array_append_new(
+            differences, json_pack("{sssosfss?ss}", "act", act_names[found->act], "pod",
+                                   json_string_nocheck(pod_name(verification, found->pod).text), "time_s",
+                                   seconds(found->time), "plugin", found->plugin, "account", found->account));
+    EACH (figure, verification->comparisons)
+        json_object_set_new(replay, figure->metric,
+                            json_pack("{sfsf}", "recorded", figure->recorded, "model", figure->modelled));
+    json_object_update_new(root,
+                           json_pack("{sososfso}", "avoidable", avoidable, "first_disagreements", differences,
+                                     "lag_allowed_s", seconds(verification->lag), "free_replay", replay));
+    add_notes_json(root, &verification->notes);
+    print_json(out, root, true);
+}

@@ -1,0 +1,173 @@
+#include "results/db/database.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "results/db/schema.h"
+
+enum { APPLICATION_ID = 0x706f6473 /* "pods" */, PATIENCE_MS = 60000 };
+
+static void fail(struct database *database)
+{
+    int code = sqlite3_errcode(database->handle);
+    const char *cure = "check the path, its permissions and the free space";
+    if (database->failed)
+        return;
+    if (code == SQLITE_BUSY)
+        cure = "wait for the other program that has it open";
+    else if (code == SQLITE_CORRUPT || code == SQLITE_ERROR)
+        cure = "the file is damaged or was altered: restore it, or use another";
+    else if (code == SQLITE_NOTADB && database->only_reads)
+        cure = "it is not a podsim results file; if it is a trace, make one with `podsim replay TRACE -o "
+               "results.db`";
+    else if (code == SQLITE_CANTOPEN && database->only_reads &&
+             sqlite3_system_errno(database->handle) == ENOENT)
+        cure = "there is no such file; check the path, or store a run there with -o";
+    else if (code == SQLITE_NOTADB)
+        cure = "it is not a podsim results file, and is left alone: name another";
+    error_format(database->err, "%s: %s; %s", database->path, sqlite3_errmsg(database->handle), cure);
+    database->failed = true;
+}
+
+void database_run(struct database *database, const char *sql)
+{
+    if (!database->failed && sqlite3_exec(database->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
+        fail(database);
+}
+
+sqlite3_stmt *database_query(struct database *database, const char *sql, int64_t run_id)
+{
+    sqlite3_stmt *query = NULL;
+    if (!database->failed && sqlite3_prepare_v2(database->handle, sql, -1, &query, NULL) != SQLITE_OK)
+        fail(database);
+    if (sqlite3_bind_parameter_count(query))
+        sqlite3_bind_int64(query, 1, run_id);
+    return query;
+}
+
+bool database_step(struct database *database, sqlite3_stmt *query)
+{
+    int status = database->failed ? SQLITE_DONE : sqlite3_step(query);
+    if (status == SQLITE_ROW)
+        return true;
+    if (status != SQLITE_DONE)
+        fail(database);
+    sqlite3_finalize(query);
+    return false;
+}
+
+void database_repeat(struct database *database, sqlite3_stmt *statement)
+{
+    if (!database->failed &&
+        (sqlite3_step(statement) != SQLITE_DONE || sqlite3_reset(statement) != SQLITE_OK))
+        fail(database);
+}
+
+int64_t database_number(struct database *database, const char *sql, int64_t run_id)
+{
+    int64_t number = 0;
+    for (sqlite3_stmt *query = database_query(database, sql, run_id); database_step(database, query);)
+        number = sqlite3_column_int64(query, 0);
+    return number;
+}
+
+static bool is_blank(struct database *database)
+{
+    return database_number(database, "SELECT count(*) FROM sqlite_schema", 0) == 0;
+}
+
+int database_open(struct database *database, const char *path, enum access access, struct error *err)
+{
+    *database = (struct database){
+        .path = path ? path : ":memory:", .err = err, .only_reads = access == ACCESS_READ
+    };
+    /* Reading asks for write access too, where it can be had, so that a killed writer's journal is rolled
+     * back. */
+    int flags =
+        SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE | (access == ACCESS_WRITE ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(database->path, &database->handle, flags, NULL) != SQLITE_OK)
+        fail(database);
+    else
+        sqlite3_busy_timeout(database->handle, PATIENCE_MS);
+    bool ours = (access == ACCESS_WRITE && is_blank(database)) ||
+                database_number(database, "PRAGMA application_id", 0) == APPLICATION_ID;
+    int64_t version = database_number(database, "PRAGMA user_version", 0);
+    if (database->failed)
+        return -1;
+    if (!ours)
+        error_format(err, "%s: it is not a podsim results file, and is left alone; name another",
+                     database->path);
+    else if (version > RESULTS_FORMAT_VERSION)
+        error_format(
+            err,
+            "%s: the results have format version %lld, and this podsim reads up to %d; use a newer podsim",
+            database->path, (long long)version, RESULTS_FORMAT_VERSION);
+    database->failed = !ours || version > RESULTS_FORMAT_VERSION;
+    if (access == ACCESS_READ && version < RESULTS_FORMAT_VERSION)
+        schema_complete(database, SCHEMA_IN_APPEARANCE);
+    return database->failed ? -1 : 0;
+}
+
+void database_begin(struct database *database)
+{
+    if (is_blank(database))
+        database_run(database, "PRAGMA page_size = 16384");
+    database_run(database, "BEGIN IMMEDIATE");
+    if (database_number(database, "PRAGMA user_version", 0) >= RESULTS_FORMAT_VERSION)
+        return;
+    char *stamp = sqlite3_mprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
+                                  RESULTS_FORMAT_VERSION);
+    database_run(database, stamp);
+    sqlite3_free(stamp);
+    schema_complete(database, SCHEMA_IN_FILE);
+}
+
+int database_close(struct database *database)
+{
+    sqlite3_close(database->handle);
+    database->handle = NULL;
+    return database->failed ? -1 : 0;
+}
+
+const char *column_text(sqlite3_stmt *query, int column)
+{
+    const unsigned char *text = sqlite3_column_text(query, column);
+    return text ? (const char *)text : "";
+}
+
+usec column_time(sqlite3_stmt *query, int column)
+{
+    return sqlite3_column_type(query, column) == SQLITE_NULL
+               ? NEVER
+               : llround(sqlite3_column_double(query, column) * (double)SECOND);
+}
+
+uint32_t column_index(sqlite3_stmt *query, int column)
+{
+    return sqlite3_column_type(query, column) == SQLITE_NULL ? NONE
+                                                             : (uint32_t)sqlite3_column_int64(query, column);
+}
+
+int64_t database_find_run(struct database *database, const char *run)
+{
+    int64_t id = 0;
+    sqlite3_stmt *query =
+        database_query(database,
+                       "SELECT run_id FROM runs WHERE ?2 IS NULL OR name = ?2 OR CAST(run_id AS TEXT) = ?2 "
+                       "ORDER BY name IS ?2 DESC, run_id DESC LIMIT 1",
+                       0);
+    sqlite3_bind_text(query, 2, run, -1, SQLITE_STATIC);
+    while (database_step(database, query))
+        id = sqlite3_column_int64(query, 0);
+    if (id || database->failed)
+        return id;
+    struct text known = { 0 };
+    for (query = database_query(database, "SELECT run_id, name FROM runs LIMIT 20", 0);
+         database_step(database, query);)
+        text_format(&known, "%s%s (%s)", known.len ? ", " : "", column_text(query, 1), column_text(query, 0));
+    error_format(database->err, "%s: there is no run \"%s\"; give --run one of: %s", database->path,
+                 run ? run : "", text_string(&known));
+    text_release(&known);
+    database->failed = true;
+    return 0;
+}

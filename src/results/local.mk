@@ -1,0 +1,24 @@
+libpodsim_a_SOURCES += \
+	%D%/scribe.c %D%/scribe.h \
+	%D%/store.c %D%/store.h \
+	%D%/store_pods.c %D%/store_pods.h \
+	%D%/store_state.c \
+	%D%/db/database.c %D%/db/database.h \
+	%D%/db/rows.c %D%/db/rows.h \
+	%D%/db/schema.c %D%/db/schema.h \
+	%D%/db/upgrade.c \
+	%D%/metrics/cost.c %D%/metrics/cost.h \
+	%D%/metrics/disruption.c %D%/metrics/disruption.h \
+	%D%/metrics/disruption_metrics.c \
+	%D%/metrics/gpus.c %D%/metrics/gpus.h \
+	%D%/metrics/job_metrics.c \
+	%D%/metrics/jobs.h \
+	%D%/metrics/level.h \
+	%D%/metrics/measures.c %D%/metrics/measures.h \
+	%D%/metrics/metrics.c %D%/metrics/metrics.h \
+	%D%/metrics/packing.c %D%/metrics/packing.h \
+	%D%/metrics/service.c %D%/metrics/service.h \
+	%D%/metrics/shares.c %D%/metrics/shares.h \
+	%D%/metrics/store_disruption.c \
+	%D%/metrics/store_jobs.c \
+	%D%/metrics/usage.c %D%/metrics/usage.h

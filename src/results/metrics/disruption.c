@@ -1,0 +1,191 @@
+#include "results/metrics/disruption.h"
+
+#include "base/hash.h"
+
+/* Members that go within this of one another were evicted together, as by a scheduler that knows of gangs. */
+#define TOGETHER SECOND
+
+/* With a single pool, every pod would come back to it. */
+static void infer_pools(struct disruption *disruption, const struct run *run)
+{
+    const struct catalog *catalog = &run->trace->catalog;
+    EACH (logged, run->changes) {
+        const struct object *node = logged->change.object;
+        if (logged->change.type == CHANGE_PUT && node->kind == KIND_NODE &&
+            !node_is_control_plane(catalog, node))
+            disruption->pools[node->id] =
+                symbols_intern(&disruption->pool_names, inferred_pool(catalog, node).text);
+    }
+    if (disruption->pool_names.texts.len < 2)
+        memset(disruption->pools, 0, catalog_count(catalog, KIND_NODE) * sizeof(sym));
+}
+
+static void find_pools(struct disruption *disruption, const struct run *run)
+{
+    const struct catalog *catalog = &run->trace->catalog;
+    disruption->pools = NEW(sym, catalog_count(catalog, KIND_NODE));
+    if (run->node_tiers.len == 0 && disruption->displacements.len)
+        infer_pools(disruption, run);
+    for (size_t node = 0; node < run->node_tiers.len; node++)
+        if (run->node_tiers.at[node])
+            disruption->pools[node] =
+                symbols_intern(&disruption->pool_names, catalog_text(catalog, run->node_tiers.at[node]));
+}
+
+static bool same_node_or_tier(const struct run *run, uint32_t a, uint32_t b)
+{
+    return a == b ||
+           (run->node_tiers.len && run->node_tiers.at[a] && run->node_tiers.at[a] == run->node_tiers.at[b]);
+}
+
+/* PodLifeTime evicts each replacement in turn because that is what it is for. */
+static bool may_loop(const struct run_pod *pod)
+{
+    return pod->removal == REMOVAL_EVICTION && pod->node != NONE &&
+           !same(run_eviction_cause(pod), "PodLifeTime");
+}
+
+static bool closes_loop(const struct disruption *disruption, const struct run *run,
+                        const struct displacement *last)
+{
+    const struct run_pod *pod = &run->pods.at[last->pod];
+    int earlier = 0;
+    for (uint32_t index = last->before; may_loop(pod) && index != NONE;
+         index = disruption->displacements.at[index].before) {
+        const struct run_pod *forebear = &run->pods.at[disruption->displacements.at[index].pod];
+        if (may_loop(forebear) && (++earlier == 2 || same_node_or_tier(run, forebear->node, pod->node)))
+            return true;
+    }
+    return false;
+}
+
+static void follow_chains(struct disruption *disruption, const struct run *run)
+{
+    struct map positions = { 0 };
+    for (uint32_t id = 0; id < run->pods.len; id++) {
+        const struct run_pod *pod = &run->pods.at[id];
+        uint32_t before = pod->replaces == NONE ? NONE : map_index(&positions, pod->replaces);
+        struct displacement own = { .pod = id, .chain = id, .step = 1, .next = NONE, .before = before };
+        if (before != NONE) {
+            struct displacement *previous = vec_address(disruption->displacements, before);
+            previous->next = id;
+            own.chain = previous->chain;
+            own.step = previous->step + 1;
+        }
+        if (!removal_is_eviction(pod->removal))
+            continue;
+        own.loops = closes_loop(disruption, run, &own);
+        map_set_index(&positions, id, disruption->displacements.len);
+        vec_push(disruption->displacements, own);
+    }
+    for (size_t index = disruption->displacements.len; index-- > 0;) {
+        struct displacement *own = &disruption->displacements.at[index];
+        const struct run_pod *next = own->next == NONE ? NULL : &run->pods.at[own->next];
+        uint32_t later = map_index(&positions, own->next);
+        usec stopping = run->pods.at[own->pod].stopping;
+        own->recovered = next && next->started != NEVER;
+        if (own->recovered) {
+            own->recovery = MAX(0, next->started - stopping);
+        } else if (next && later != NONE) {
+            own->recovered = disruption->displacements.at[later].recovered;
+            own->recovery = next->stopping - stopping + disruption->displacements.at[later].recovery;
+        } else {
+            own->recovery = MAX(0, MIN(next ? next->ended : NEVER, run->end) - stopping);
+        }
+    }
+    map_release(&positions);
+}
+
+static bool breaks(const struct run *run, const index_vec *members, uint32_t victim)
+{
+    const struct run_pod *evicted = &run->pods.at[victim];
+    usec time = evicted->stopping;
+    int32_t standing = 0;
+    bool outlived = false;
+    EACH (id, *members) {
+        const struct run_pod *pod = &run->pods.at[*id];
+        usec leaves = MIN(pod->stopping, pod->ended);
+        bool remains = leaves > time || (leaves == time && *id >= victim);
+        standing += pod->started <= time && (remains || pod->outcome == OUTCOME_SUCCEEDED);
+        outlived |= pod->started <= time && leaves > time + TOGETHER;
+    }
+    return evicted->started <= time && outlived && standing == run->gangs[evicted->member.gang].minimum;
+}
+
+static void find_broken_gangs(struct disruption *disruption, const struct run *run)
+{
+    size_t count = disruption->displacements.len ? run->trace->demand.gangs.len : 0;
+    index_vec *members = NEW(index_vec, count);
+    for (uint32_t id = 0; count && id < run->pods.len; id++) {
+        uint32_t gang = run->pods.at[id].member.gang;
+        if (gang != NONE && run->gangs[gang].minimum > 1)
+            vec_push(members[gang], id);
+    }
+    EACH (own, disruption->displacements) {
+        uint32_t gang = run->pods.at[own->pod].member.gang;
+        own->breaks_gang = gang != NONE && breaks(run, &members[gang], own->pod);
+    }
+    for (size_t gang = 0; gang < count; gang++)
+        vec_release(members[gang]);
+    free(members);
+}
+
+static void count_pods_left(struct disruption *disruption, const struct run *run, const struct map *standing)
+{
+    struct map static_pods = { 0 };
+    EACH (task, run->trace->demand.tasks)
+        if (task->is_static)
+            map_set(&static_pods, key_pair(task->shape->namespace, task->name), 1);
+    EACH (pod, run->pods) {
+        uint32_t index = map_index(standing, pod->node);
+        if (index != NONE && pod->ended == NEVER && pod->only_node == NONE &&
+            !map_get(&static_pods, key_pair(pod->namespace, pod->name)))
+            vec_address(disruption->cordons, index)->pods_left++;
+    }
+    map_release(&static_pods);
+}
+
+static void find_cordons(struct disruption *disruption, const struct run *run)
+{
+    struct map standing = { 0 }; /* by node */
+    struct map causes = { 0 };
+    EACH (cordon, run->cordons)
+        map_set_pointer(&causes, hash_mix(cordon->node, (uint64_t)cordon->time), cordon->cause);
+    EACH (logged, run->changes) {
+        const struct object *node = logged->change.object;
+        if (logged->change.type > CHANGE_DROP || node->kind != KIND_NODE)
+            continue;
+        bool cordoned = logged->change.type == CHANGE_PUT && node->node->unschedulable;
+        uint32_t index = map_index(&standing, node->id);
+        if (cordoned && index == NONE) {
+            const char *cause = map_pointer(&causes, hash_mix(node->id, (uint64_t)logged->time));
+            map_set_index(&standing, node->id, disruption->cordons.len);
+            vec_push(disruption->cordons, (struct cordon){ logged->time, NEVER, node->id, cause, 0 });
+        } else if (!cordoned && index != NONE) {
+            vec_address(disruption->cordons, index)->lifted = logged->time;
+            map_set(&standing, node->id, 0);
+        }
+    }
+    if (standing.count)
+        count_pods_left(disruption, run, &standing);
+    map_release(&standing);
+    map_release(&causes);
+}
+
+struct disruption disruption_of(const struct run *run)
+{
+    struct disruption disruption = { 0 };
+    follow_chains(&disruption, run);
+    find_pools(&disruption, run);
+    find_broken_gangs(&disruption, run);
+    find_cordons(&disruption, run);
+    return disruption;
+}
+
+void disruption_release(struct disruption *disruption)
+{
+    vec_release(disruption->displacements);
+    vec_release(disruption->cordons);
+    symbols_release(&disruption->pool_names);
+    free(disruption->pools);
+}

@@ -1,0 +1,205 @@
+#include "results/metrics/gpus.h"
+
+#include <math.h>
+
+#include "engine/dealer.h"
+#include "model/typical_pods.h"
+#include "results/db/rows.h"
+
+enum { TIMED_LOOKS = 100 };
+
+/* The cluster is built again, from one point of the curve to the next. */
+struct gpu_survey {
+    const struct run *run;
+    struct cluster *cluster;
+    size_t next_change;
+    double *fragments; /* by node */
+    uint64_t cursor;
+    index_vec touched;
+};
+
+static int64_t need_of(const struct run *run, const struct run_pod *pod)
+{
+    return pod->shape ? gpu_need(&run->trace->catalog, pod->shape->spec->requests) : 0;
+}
+
+static bool is_of_node(const struct change *change)
+{
+    return change->type <= CHANGE_DROP && change->object->kind == KIND_NODE;
+}
+
+/* Each in thousandths. */
+static void totals_at_end(const struct run *run, double *offered, double *allocated)
+{
+    const struct catalog *catalog = &run->trace->catalog;
+    int64_t *sizes = NEW(int64_t, catalog_count(catalog, KIND_NODE));
+    EACH (logged, run->changes) {
+        const struct object *node = logged->change.object;
+        if (is_of_node(&logged->change))
+            sizes[node->id] =
+                logged->change.type == CHANGE_PUT
+                    ? amount_of(node->node->allocatable, catalog->gpus.resource) * catalog->gpus.unit
+                    : 0;
+    }
+    for (size_t node = 0; node < catalog_count(catalog, KIND_NODE); node++)
+        *offered += (double)sizes[node];
+    EACH (pod, run->pods)
+        if (pod->node != NONE && pod->ended == NEVER && sizes[pod->node])
+            *allocated += (double)need_of(run, pod);
+    free(sizes);
+}
+
+/* A point for each percent, once the pod that reaches it has had its turn.  Returns the percent in all. */
+static double plan_by_arrivals(struct metrics *metrics, const struct run *run, double offered)
+{
+    double asked = 0;
+    vec_push(metrics->gpu_curve, (struct gpu_point){ 0 });
+    EACH (pod, run->pods) {
+        asked += (double)need_of(run, pod);
+        while ((double)metrics->gpu_curve.len <= 100 * asked / offered)
+            vec_push(metrics->gpu_curve,
+                     (struct gpu_point){ .time = MIN(pod->created + DEALING_INTERVAL - 1, run->end),
+                                         .arrived = (uint32_t)metrics->gpu_curve.len });
+    }
+    double percent = 100 * asked / offered;
+    if (round(percent) > vec_last(metrics->gpu_curve).arrived)
+        vec_push(metrics->gpu_curve, (struct gpu_point){ .arrived = (uint32_t)metrics->gpu_curve.len });
+    vec_last(metrics->gpu_curve).time = run->end;
+    return percent;
+}
+
+static void plan_by_time(struct metrics *metrics, const struct run *run)
+{
+    for (int look = 0; look <= TIMED_LOOKS; look++)
+        vec_push(metrics->gpu_curve,
+                 (struct gpu_point){ .time = look < TIMED_LOOKS ? run->end / TIMED_LOOKS * look : run->end,
+                                     .arrived = NONE });
+}
+
+/* The first point that is not before `time`, or their number. */
+static size_t point_from(const struct metrics *metrics, usec time)
+{
+    size_t low = 0;
+    for (size_t high = metrics->gpu_curve.len; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (metrics->gpu_curve.at[middle].time < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void advance(struct gpu_survey *survey, usec time, const index_vec *leaving, const index_vec *arriving)
+{
+    const struct run *run = survey->run;
+    for (; survey->next_change < run->changes.len && run->changes.at[survey->next_change].time <= time;
+         survey->next_change++)
+        if (is_of_node(&run->changes.at[survey->next_change].change))
+            cluster_apply(survey->cluster, &run->changes.at[survey->next_change].change);
+    EACH (id, *leaving)
+        cluster_apply(survey->cluster, &(struct change){ .type = CHANGE_POD_GONE, .id = *id });
+    EACH (id, *arriving) {
+        const struct run_pod *pod = &run->pods.at[*id];
+        cluster_apply(survey->cluster, &(struct change){ .type = CHANGE_POD_FOUND,
+                                                         .id = *id,
+                                                         .node = pod->node,
+                                                         .gpu = pod->gpu,
+                                                         .shape = pod->shape });
+    }
+}
+
+static double fragments_on(const struct cluster *cluster, uint32_t node)
+{
+    struct gpu_takers takers;
+    struct gpu_room room;
+    if (!cluster->nodes[node])
+        return 0;
+    gpu_takers_of(cluster->catalog, cluster->nodes[node], &takers);
+    gpu_room_of(cluster, node, &room);
+    return (double)gpu_fragments(&takers, &room, cluster_spare(cluster, RESOURCE_CPU, node)) /
+           (double)MAX(1, takers.all_pods);
+}
+
+static void measure(struct gpu_survey *survey, struct gpu_point *point)
+{
+    const struct cluster *cluster = survey->cluster;
+    const struct gpu_kind *gpus = &cluster->catalog->gpus;
+    double offered = fmax(1, cluster->capacity[gpus->resource]);
+    cluster_touched_since(cluster, &survey->cursor, &survey->touched);
+    EACH (node, survey->touched)
+        survey->fragments[*node] = fragments_on(cluster, *node);
+    for (size_t node = 0; node < cluster->node_slots; node++)
+        point->fragmented += survey->fragments[node];
+    point->fragmented *= 100 / (offered * (double)gpus->unit);
+    point->allocated = 100 * cluster->usage[gpus->resource] / offered;
+}
+
+static void follow_curve(struct metrics *metrics, const struct run *run)
+{
+    const struct trace *trace = run->trace;
+    size_t points = metrics->gpu_curve.len;
+    struct gpu_survey survey = { .run = run,
+                                 .cluster =
+                                     cluster_create(&trace->catalog, trace->demand.claims.at, CENSUS_NONE),
+                                 .fragments = NEW(double, catalog_count(&trace->catalog, KIND_NODE)) };
+    index_vec *arriving = NEW(index_vec, points + 1);
+    index_vec *leaving = NEW(index_vec, points + 1);
+    for (uint32_t id = 0; id < run->pods.len; id++) {
+        const struct run_pod *pod = &run->pods.at[id];
+        size_t from = point_from(metrics, pod->scheduled);
+        size_t to = point_from(metrics, pod->ended);
+        if (pod->shape && pod->node != NONE && from < to) {
+            vec_push(arriving[from], id);
+            vec_push(leaving[to], id);
+        }
+    }
+    for (size_t i = 0; i < points; i++) {
+        advance(&survey, metrics->gpu_curve.at[i].time, &leaving[i], &arriving[i]);
+        measure(&survey, &metrics->gpu_curve.at[i]);
+    }
+    for (size_t i = 0; i <= points; i++) {
+        vec_release(arriving[i]);
+        vec_release(leaving[i]);
+    }
+    free(arriving);
+    free(leaving);
+    free(survey.fragments);
+    vec_release(survey.touched);
+    cluster_destroy(survey.cluster);
+}
+
+void metrics_add_gpus(struct metrics *metrics, const struct run *run)
+{
+    const struct trace *trace = run->trace;
+    double offered = 0;
+    double allocated = 0;
+    if (trace->catalog.gpus.resource != NONE)
+        totals_at_end(run, &offered, &allocated);
+    if (offered == 0)
+        return;
+    metrics_add(metrics, 100 * allocated / offered, "gpu_allocation_percent");
+    if (trace->demand.inflation > 0)
+        metrics_add(metrics, plan_by_arrivals(metrics, run, offered), "gpu_arrived_percent");
+    else if (catalog_shares_gpus(&trace->catalog))
+        plan_by_time(metrics, run);
+    else
+        return;
+    follow_curve(metrics, run);
+    metrics_add(metrics, vec_last(metrics->gpu_curve).fragmented, "gpu_fragmentation_percent");
+}
+
+void store_gpus(struct database *database, int64_t run_id, const struct run *run,
+                const struct metrics *metrics)
+{
+    struct rows rows = rows_open(database, "gpu_curve", run_id);
+    EACH (point, metrics->gpu_curve)
+        rows_add(&rows, time_cell(point->time), index_cell(point->arrived), real_cell(point->allocated),
+                 real_cell(point->fragmented));
+    rows_close(&rows);
+    rows = rows_open(database, "typical_pods", run_id);
+    EACH (kind, run->trace->catalog.typical_pods)
+        rows_add(&rows, integer_cell(kind->shape->id), integer_cell(kind->cpu), integer_cell(kind->gpu),
+                 integer_cell(kind->pods));
+    rows_close(&rows);
+}

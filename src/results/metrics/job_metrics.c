@@ -1,0 +1,187 @@
+/* job_metrics.c - waits, slowdown, starvation and waste, for each job and in all */
+#include "results/metrics/jobs.h"
+
+/* The usual bound, which keeps very short jobs from ruling the mean slowdown. */
+#define SHORTEST_COUNTED (10 * SECOND)
+
+enum { STARVED_SLOWDOWN = 10 };
+
+/* By workload. */
+struct tally {
+    samples starts;
+    usec longest, total; /* of its pods' useful work */
+    double idle, lost;   /* CPU seconds */
+};
+
+static double cpus_of(const struct run_pod *pod)
+{
+    return pod->shape ? (double)amount_of(pod->shape->spec->requests->needs, RESOURCE_CPU) / 1000 : 0;
+}
+
+static int32_t minimum_of(const struct run *run, const struct workload *workload)
+{
+    return workload->gang == NONE ? 1 : MAX(1, run->gangs[workload->gang].minimum);
+}
+
+static void count_pod(struct tally *tally, const struct run *run, const struct run_pod *pod)
+{
+    const struct workload *workload = &run->trace->demand.workloads.at[pod->workload];
+    usec useful =
+        MAX(0, MIN(MIN(pod->stopping, pod->ended), run->end) - pod->started - pod->idle - pod->lost);
+    tally->longest = MAX(tally->longest, useful);
+    tally->total += useful;
+    if (tally->starts.len == 0 || minimum_of(run, workload) > 1)
+        vec_push(tally->starts, pod->started);
+    tally->starts.at[0] =
+        minimum_of(run, workload) > 1 ? tally->starts.at[0] : MIN(tally->starts.at[0], pod->started);
+}
+
+static struct tally *tally_pods(const struct run *run)
+{
+    struct tally *tallies = NEW(struct tally, run->trace->demand.workloads.len);
+    EACH (pod, run->pods) {
+        if (pod->workload == NONE || !run->trace->demand.workloads.at[pod->workload].batch)
+            continue;
+        struct tally *tally = &tallies[pod->workload];
+        if (pod->idle || pod->lost) {
+            tally->idle += cpus_of(pod) * seconds(pod->idle);
+            tally->lost += cpus_of(pod) * seconds(pod->lost);
+        }
+        if (pod->started != NEVER)
+            count_pod(tally, run, pod);
+    }
+    return tallies;
+}
+
+/* Slowdown is against the time that the job's work takes at its full width, which no policy can change. */
+static struct job_figures figures_of(const struct run *run, const struct run_job *job, struct tally *tally)
+{
+    const struct workload *workload = job->workload;
+    int32_t width = workload->gang == NONE ? 1 : run->trace->demand.gangs.at[workload->gang].size;
+    size_t needed = (size_t)MAX(1, MIN(minimum_of(run, workload), workload->size));
+    usec alone =
+        MAX(SHORTEST_COUNTED, MAX(tally->longest, tally->total / MAX(1, MIN(width, workload->size))));
+    usec end = MIN(job->finished, run->end);
+    samples_sort(&tally->starts);
+    struct job_figures figures = {
+        .wait = (job->placed != NEVER ? job->placed : end) - workload->submitted,
+        .started = tally->starts.len >= needed ? tally->starts.at[needed - 1] : NEVER,
+        .slowdown = MAX(1, (double)(end - workload->submitted) / (double)alone),
+        .idle = tally->idle,
+        .lost = tally->lost,
+    };
+    vec_release(tally->starts);
+    return figures;
+}
+
+struct arrival {
+    usec submitted;
+    struct job_figures *figures;
+};
+
+static int latest_first(const void *left, const void *right)
+{
+    const struct arrival *a = left;
+    const struct arrival *b = right;
+    return COMPARE(b->submitted, a->submitted);
+}
+
+static void find_starved(struct metrics *metrics, const struct run *run)
+{
+    VEC(struct arrival) arrivals = { 0 };
+    for (size_t i = 0; i < run->jobs.len; i++)
+        vec_push(arrivals, (struct arrival){ run->jobs.at[i].workload->submitted, &metrics->jobs.at[i] });
+    vec_sort(arrivals, latest_first);
+    usec first_start_of_later = NEVER;
+    size_t later = 0;
+    EACH (arrival, arrivals) {
+        for (; arrivals.at[later].submitted > arrival->submitted; later++)
+            first_start_of_later = MIN(first_start_of_later, arrivals.at[later].figures->started);
+        struct job_figures *job = arrival->figures;
+        job->starved = first_start_of_later < MIN(job->started, arrival->submitted + job->wait) &&
+                       (job->started == NEVER || job->slowdown >= STARVED_SLOWDOWN);
+    }
+    vec_release(arrivals);
+}
+
+/* GPUs and the like are what a batch cluster is short of, so waste is given in every resource that has some.
+ */
+static void add_waste(struct metrics *metrics, const struct run *run)
+{
+    const struct catalog *catalog = &run->trace->catalog;
+    double *idle = NEW(double, catalog->resources.len);
+    double *lost = NEW(double, catalog->resources.len);
+    EACH (pod, run->pods) {
+        if (!pod->idle && !pod->lost)
+            continue;
+        EACH (need, pod->shape->spec->requests->needs) {
+            idle[need->resource] += (double)need->value * seconds(pod->idle);
+            lost[need->resource] += (double)need->value * seconds(pod->lost);
+        }
+    }
+    size_t first = metrics->summary.len;
+    for (uint32_t resource = 0; resource < catalog->resources.len && !run->recorded; resource++) {
+        double unit = resource == RESOURCE_CPU ? 1000 : 1;
+        if (resource != RESOURCE_CPU && (resource < FIRST_SCALAR || idle[resource] + lost[resource] == 0))
+            continue;
+        metrics_add(metrics, idle[resource] / unit, "gangs.idle.%s_seconds",
+                    catalog_resource_name(catalog, resource));
+        metrics_add(metrics, lost[resource] / unit, "work_lost.%s_seconds",
+                    catalog_resource_name(catalog, resource));
+    }
+    metrics_sort_from(metrics, first);
+    free(idle);
+    free(lost);
+}
+
+static void add_gangs(struct metrics *metrics, const struct run *run)
+{
+    int64_t gangs = 0;
+    int64_t stuck = 0;
+    for (size_t gang = 0; gang < run->trace->demand.gangs.len; gang++) {
+        gangs += run->gangs[gang].minimum > 1 && run->trace->demand.gangs.at[gang].submitted <= run->end;
+        stuck += run->gangs[gang].stuck;
+    }
+    metrics_add(metrics, (double)gangs, "gangs");
+    metrics_add(metrics, (double)stuck, "gangs.deadlocked");
+    add_waste(metrics, run);
+}
+
+void metrics_add_jobs(struct metrics *metrics, const struct run *run)
+{
+    struct tally *tallies = tally_pods(run);
+    EACH (job, run->jobs)
+        vec_push(metrics->jobs,
+                 figures_of(run, job, &tallies[job->workload - run->trace->demand.workloads.at]));
+    for (size_t i = 0; i < run->trace->demand.workloads.len; i++)
+        vec_release(tallies[i].starts);
+    free(tallies);
+    find_starved(metrics, run);
+
+    samples waits = { 0 };
+    int64_t unfinished = 0;
+    int64_t failed = 0;
+    int64_t starved = 0;
+    double slowdown = 0;
+    double worst = 0;
+    EACH (job, run->jobs) {
+        const struct job_figures *figures = vec_address(metrics->jobs, (size_t)(job - run->jobs.at));
+        vec_push(waits, figures->wait);
+        unfinished += job->finished == NEVER;
+        failed += job->finished != NEVER && job->failed;
+        starved += figures->starved;
+        slowdown += figures->slowdown;
+        worst = MAX(worst, figures->slowdown);
+    }
+    metrics_add(metrics, (double)run->jobs.len, "jobs");
+    metrics_add(metrics, (double)failed, "jobs.failed");
+    metrics_add(metrics, (double)unfinished, "jobs.unfinished");
+    metrics_add(metrics, (double)starved, "jobs.starved");
+    metrics_add_spread(metrics, "job_wait", &waits);
+    if (run->jobs.len) {
+        metrics_add(metrics, slowdown / (double)run->jobs.len, "slowdown.mean");
+        metrics_add(metrics, worst, "slowdown.max");
+    }
+    vec_release(waits);
+    add_gangs(metrics, run);
+}

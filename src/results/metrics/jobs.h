@@ -1,0 +1,17 @@
+/* jobs.h - how each job fared: its metrics, and the tables `jobs`, `job_waits` and `job_causes` */
+#ifndef RESULTS_METRICS_JOBS_H
+#define RESULTS_METRICS_JOBS_H
+
+#include "results/db/database.h"
+#include "results/metrics/metrics.h"
+
+/* Fill in metrics->jobs, and add the summary's figures for jobs and gangs. */
+void metrics_add_jobs(struct metrics *metrics, const struct run *run);
+
+/* The first is small, and the second has rows for each job. */
+void store_job_waits(struct database *database, int64_t run_id, const struct run *run,
+                     const struct metrics *metrics);
+void store_jobs(struct database *database, int64_t run_id, const struct run *run,
+                const struct metrics *metrics);
+
+#endif

@@ -1,0 +1,188 @@
+#include "results/metrics/usage.h"
+
+#include <math.h>
+
+#include "results/db/rows.h"
+#include "results/metrics/level.h"
+
+struct stock {
+    struct level requested, allocatable;
+};
+
+struct ranked_node {
+    const char *name; /* NULL if the run never had it */
+    amounts allocatable;
+    uint32_t id;
+    double work; /* its pods' time, each weighted by its largest share of the node */
+};
+
+struct usage {
+    const struct run *run;
+    size_t resources, bands;
+    VEC(struct ranked_node) nodes; /* in the order of the bands */
+    uint32_t *band_of;             /* by node id; NONE for one that the run never had */
+    struct stock *stocks;          /* by band, then by resource */
+};
+
+static bool changes_a_node(const struct change *change)
+{
+    return change->type <= CHANGE_DROP && change->object->kind == KIND_NODE;
+}
+
+static bool took_room(const struct run_pod *pod)
+{
+    return pod->shape && pod->scheduled != NEVER && pod->node != NONE;
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+    const struct ranked_node *a = left;
+    const struct ranked_node *b = right;
+    return a->work != b->work ? COMPARE(b->work, a->work) : strverscmp(a->name, b->name);
+}
+
+static void weigh_nodes(const struct run *run, struct ranked_node *nodes)
+{
+    EACH (pod, run->pods) {
+        if (!took_room(pod))
+            continue;
+        double share = 0;
+        EACH (need, pod->shape->spec->requests->needs) {
+            int64_t offered = amount_of(nodes[pod->node].allocatable, need->resource);
+            share = offered ? MAX(share, (double)need->value / (double)offered) : share;
+        }
+        nodes[pod->node].work += share * seconds(MIN(pod->ended, run->end) - MAX(0, pod->scheduled));
+    }
+}
+
+/* Averaging neighbours by name would make packing look like spreading, so bands hold nodes of like load. */
+static void make_bands(struct usage *usage)
+{
+    const struct catalog *catalog = &usage->run->trace->catalog;
+    size_t count = catalog_count(catalog, KIND_NODE);
+    struct ranked_node *by_id = NEW(struct ranked_node, count);
+    size_t present = 0;
+    EACH (logged, usage->run->changes) {
+        const struct object *node = logged->change.object;
+        if (changes_a_node(&logged->change) && logged->change.type == CHANGE_PUT) {
+            present += !by_id[node->id].name;
+            by_id[node->id] = (struct ranked_node){ catalog_node_name(catalog, node->id),
+                                                    node->node->allocatable, node->id, 0 };
+        }
+    }
+    if (present > USAGE_BANDS)
+        weigh_nodes(usage->run, by_id);
+    usage->band_of = NEW(uint32_t, count);
+    for (size_t id = 0; id < count; id++) {
+        usage->band_of[id] = NONE;
+        if (by_id[id].name)
+            vec_push(usage->nodes, by_id[id]);
+    }
+    vec_sort(usage->nodes, busiest_first);
+    usage->bands = MIN(usage->nodes.len, USAGE_BANDS);
+    for (size_t rank = 0; rank < usage->nodes.len; rank++)
+        usage->band_of[usage->nodes.at[rank].id] = (uint32_t)(rank * usage->bands / usage->nodes.len);
+    free(by_id);
+}
+
+enum side { REQUESTED, ALLOCATABLE };
+
+static void add_change(struct usage *usage, uint32_t node, enum side side, amounts list, usec time,
+                       double sign)
+{
+    if (usage->band_of[node] == NONE)
+        return;
+    EACH (amount, list) {
+        struct stock *stock = &usage->stocks[usage->band_of[node] * usage->resources + amount->resource];
+        level_change(side == REQUESTED ? &stock->requested : &stock->allocatable, time, usage->run->end,
+                     sign * (double)amount->value);
+    }
+}
+
+static void fill_stocks(struct usage *usage)
+{
+    amounts *offered = NEW(amounts, catalog_count(&usage->run->trace->catalog, KIND_NODE));
+    usage->stocks = NEW(struct stock, usage->bands * usage->resources);
+    EACH (logged, usage->run->changes) {
+        if (!changes_a_node(&logged->change))
+            continue;
+        const struct object *node = logged->change.object;
+        add_change(usage, node->id, ALLOCATABLE, offered[node->id], logged->time, -1);
+        offered[node->id] = logged->change.type == CHANGE_PUT ? node->node->allocatable : (amounts){ 0 };
+        add_change(usage, node->id, ALLOCATABLE, offered[node->id], logged->time, 1);
+    }
+    EACH (pod, usage->run->pods) {
+        if (took_room(pod)) {
+            add_change(usage, pod->node, REQUESTED, pod->shape->spec->requests->needs, pod->scheduled, 1);
+            add_change(usage, pod->node, REQUESTED, pod->shape->spec->requests->needs, pod->ended, -1);
+        }
+    }
+    for (size_t i = 0; i < usage->bands * usage->resources; i++) {
+        level_settle(&usage->stocks[i].requested);
+        level_settle(&usage->stocks[i].allocatable);
+    }
+    free(offered);
+}
+
+static struct cell edge_cell(const struct usage *usage, size_t interval)
+{
+    return real_cell(seconds(usage->run->end) * (double)interval / LEVEL_INTERVALS);
+}
+
+static void add_resource_rows(const struct usage *usage, struct rows *rows, uint32_t resource)
+{
+    double requested[LEVEL_INTERVALS] = { 0 };
+    double allocatable[LEVEL_INTERVALS] = { 0 };
+    bool wanted = false;
+    for (size_t band = 0; band < usage->bands; band++) {
+        const struct stock *stock = &usage->stocks[band * usage->resources + resource];
+        for (size_t i = 0; i < LEVEL_INTERVALS; i++) {
+            requested[i] += stock->requested.mean[i];
+            allocatable[i] += stock->allocatable.mean[i];
+            wanted |= requested[i] > 0;
+        }
+    }
+    double unit = resource == RESOURCE_CPU ? 1000 : 1;
+    for (size_t i = 0; wanted && i < LEVEL_INTERVALS; i++)
+        rows_add(rows, edge_cell(usage, i), edge_cell(usage, i + 1),
+                 text_cell(catalog_resource_name(&usage->run->trace->catalog, resource)),
+                 real_cell(requested[i] / unit), real_cell(allocatable[i] / unit));
+}
+
+/* An interval in which the band had no node has no row. */
+static void add_band_rows(const struct usage *usage, struct rows *rows, size_t band)
+{
+    size_t first = (band * usage->nodes.len + usage->bands - 1) / usage->bands;
+    size_t next = ((band + 1) * usage->nodes.len + usage->bands - 1) / usage->bands;
+    const struct stock *stocks = &usage->stocks[band * usage->resources];
+    for (size_t i = 0; i < LEVEL_INTERVALS; i++) {
+        double fullest = -1;
+        for (const struct stock *stock = stocks; stock < stocks + usage->resources; stock++)
+            if (stock->allocatable.mean[i] > 0)
+                fullest = fmax(fullest, stock->requested.mean[i] / stock->allocatable.mean[i]);
+        if (fullest >= 0)
+            rows_add(rows, integer_cell((int64_t)band), text_cell(vec_address(usage->nodes, first)->name),
+                     integer_cell((int64_t)(next - first)), edge_cell(usage, i), edge_cell(usage, i + 1),
+                     real_cell(round(1e4 * fullest) / 100));
+    }
+}
+
+void store_usage(struct database *database, int64_t run_id, const struct run *run)
+{
+    if (run->end <= 0)
+        return;
+    struct usage usage = { .run = run, .resources = run->trace->catalog.resources.len };
+    make_bands(&usage);
+    fill_stocks(&usage);
+    struct rows rows = rows_open(database, "utilisation", run_id);
+    for (uint32_t resource = 0; resource < usage.resources; resource++)
+        add_resource_rows(&usage, &rows, resource);
+    rows_close(&rows);
+    rows = rows_open(database, "node_load", run_id);
+    for (size_t band = 0; band < usage.bands; band++)
+        add_band_rows(&usage, &rows, band);
+    rows_close(&rows);
+    vec_release(usage.nodes);
+    free(usage.band_of);
+    free(usage.stocks);
+}

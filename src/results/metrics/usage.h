@@ -1,0 +1,15 @@
+/* usage.h - how full the cluster and its nodes were over time: the tables `utilisation` and `node_load`
+ *
+ * They are stored, at a size that does not grow with the run, because a query would have to read every pod
+ * and decode its spec. */
+#ifndef RESULTS_METRICS_USAGE_H
+#define RESULTS_METRICS_USAGE_H
+
+#include "results/db/database.h"
+#include "run/run.h"
+
+enum { USAGE_BANDS = 40 };
+
+void store_usage(struct database *database, int64_t run_id, const struct run *run);
+
+#endif

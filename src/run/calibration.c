@@ -1,0 +1,142 @@
+#include "run/calibration.h"
+
+#include "base/bucket.h"
+#include "base/samples.h"
+#include "model/clients.h"
+
+enum { FEWEST_CYCLES = 5, RUN_OF_BINDINGS = 50 };
+
+static void put_median(struct settings *settings, enum setting setting, samples *list)
+{
+    if (list->len)
+        settings_put(settings, setting, (double)samples_median(list), FROM_TRACE);
+    vec_release(*list);
+}
+
+static bool is_logged(const struct pod_event *event)
+{
+    return event->write && event->write->source == SOURCE_LOG;
+}
+
+static bool by_kube_scheduler(const struct trace *trace, const struct write *write)
+{
+    return client_is_kube_scheduler(catalog_text(&trace->catalog, write->client));
+}
+
+static void measure_delays(const struct trace *trace, struct settings *settings)
+{
+    samples starts = { 0 };
+    samples stops = { 0 };
+    samples requests = { 0 };
+    EACH (event, trace->history.events) {
+        const struct recorded_pod *pod = &trace->history.pods.at[event->pod];
+        if (!is_logged(event))
+            continue;
+        if (event->type == POD_STARTED && pod->bound > 0)
+            vec_push(starts, pod->started - pod->bound);
+        if (event->type == POD_ENDED && pod->bound != NEVER && pod->deleted < pod->ended)
+            vec_push(stops, pod->ended - pod->deleted);
+        if (event->type <= POD_BOUND && event->write->received < event->write->time)
+            vec_push(requests, event->write->time - event->write->received);
+    }
+    put_median(settings, SET_START_DELAY, &starts);
+    put_median(settings, SET_STOP_DELAY, &stops);
+    put_median(settings, SET_API_LATENCY, &requests);
+}
+
+/* A cycle shows where a pod meets an idle scheduler: from its creation to the request that answers it.  That
+ * takes in the watch's lag too, so it is capped by the fastest run of answers that the scheduler is seen to
+ * give. */
+static void measure_cycle(const struct trace *trace, struct settings *settings)
+{
+    samples cycles = { 0 };
+    samples answers = { 0 };
+    struct map unanswered = { 0 };
+    uint32_t alone = NONE;
+    usec fastest = NEVER;
+    EACH (event, trace->history.events) {
+        const struct recorded_pod *pod = &trace->history.pods.at[event->pod];
+        if (event->type == POD_CREATED && is_logged(event) && !pod->in_place) {
+            alone = unanswered.count == 0 ? event->pod : alone;
+            map_set(&unanswered, event->pod, pod->shape && !pod->shape->spec->gated);
+        }
+        bool answer = (event->type == POD_BOUND || event->type == POD_REFUSED) && is_logged(event) &&
+                      by_kube_scheduler(trace, event->write);
+        if (answer && event->pod == alone && map_get(&unanswered, event->pod))
+            vec_push(cycles, MAX(event->received - pod->created, 0));
+        if (answer)
+            vec_push(answers, event->received);
+        if (answer && answers.len > RUN_OF_BINDINGS)
+            fastest = MIN(fastest, (event->received - answers.at[answers.len - 1 - RUN_OF_BINDINGS]) /
+                                       RUN_OF_BINDINGS);
+        if (event->type >= POD_REFUSED)
+            map_set(&unanswered, event->pod, 0);
+    }
+    usec cycle = cycles.len >= FEWEST_CYCLES ? samples_median(&cycles) : NEVER;
+    if (cycle != NEVER || (double)fastest < settings_default().value[SET_CYCLE])
+        settings_put(settings, SET_CYCLE, (double)MAX(MIN(cycle, fastest), MILLISECOND / 10), FROM_TRACE);
+    vec_release(cycles);
+    vec_release(answers);
+    map_release(&unanswered);
+}
+
+static bool lets_through(const samples *requests, double qps, double burst)
+{
+    struct bucket bucket = bucket_make(qps, burst);
+    EACH (time, *requests)
+        if (bucket_take(&bucket, *time) > *time)
+            return false;
+    return true;
+}
+
+/* A log shows only what a limit was not: the least that would have let its requests through.  The default
+ * stands unless the log rules it out by more than requests can bunch up on their way. */
+static void measure_limit(const samples *requests, struct settings *settings, enum setting qps,
+                          enum setting burst)
+{
+    const double leeway = 1.5;
+    struct settings defaults = settings_default();
+    double factor = 1;
+    while (!lets_through(requests, factor * defaults.value[qps], factor * defaults.value[burst] * leeway))
+        factor *= 1.05;
+    if (factor > 1 && round(factor * defaults.value[qps]) > settings->value[qps] &&
+        settings->origin[qps] <= FROM_TRACE) {
+        settings_put(settings, qps, round(factor * defaults.value[qps]), FROM_TRACE);
+        settings_put(settings, burst, round(factor * defaults.value[burst]), FROM_TRACE);
+    }
+}
+
+static void measure_limits(const struct trace *trace, struct settings *settings)
+{
+    struct map clients = { 0 };
+    VEC(samples) requests = { 0 };
+    VEC(const char *) names = { 0 };
+    EACH (write, trace->writes) {
+        if (write->source != SOURCE_LOG)
+            continue;
+        if (map_index(&clients, write->client) == NONE) {
+            map_set_index(&clients, write->client, requests.len);
+            vec_push(requests, (samples){ 0 });
+            vec_push(names, catalog_text(&trace->catalog, write->client));
+        }
+        samples *list = vec_address(requests, map_index(&clients, write->client));
+        vec_push(*list, write->received - trace->origin);
+    }
+    for (size_t i = 0; i < requests.len; i++) {
+        if (client_is_kube_scheduler(names.at[i]))
+            measure_limit(&requests.at[i], settings, SET_SCHEDULER_QPS, SET_SCHEDULER_BURST);
+        else if (strstr(names.at[i], "kube-controller-manager"))
+            measure_limit(&requests.at[i], settings, SET_CONTROLLERS_QPS, SET_CONTROLLERS_BURST);
+        vec_release(requests.at[i]);
+    }
+    vec_release(requests);
+    vec_release(names);
+    map_release(&clients);
+}
+
+void calibrate(const struct trace *trace, struct settings *settings)
+{
+    measure_delays(trace, settings);
+    measure_cycle(trace, settings);
+    measure_limits(trace, settings);
+}

@@ -1,0 +1,180 @@
+#include "run/run.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+
+struct run *run_create(const struct trace *trace, const struct settings *settings)
+{
+    struct run *run = NEW(struct run, 1);
+    run->trace = trace;
+    run->settings = *settings;
+    run->end = NEVER;
+    run->gangs = NEW(struct run_gang, trace->demand.gangs.len);
+    sym unnamed = symbols_find(&trace->catalog.symbols, "default");
+    EACH (gang, trace->demand.gangs) {
+        bool is_whole =
+            gang->source == GANG_PLAIN && gang->batch && setting_flag(settings, SET_EVERY_JOB_A_GANG);
+        run->gangs[gang - trace->demand.gangs.at] = (struct run_gang){
+            .queue = gang->queue ? gang->queue : unnamed,
+            .minimum = is_whole ? gang->size : gang->minimum,
+            .admitted = NEVER,
+        };
+    }
+    return run;
+}
+
+void run_destroy(struct run *run)
+{
+    if (!run)
+        return;
+    vec_release(run->pods);
+    vec_release(run->blocks);
+    vec_release(run->jobs);
+    EACH (verdict, run->verdicts)
+        free(verdict->message);
+    vec_release(run->verdicts);
+    vec_release(run->entitlements);
+    free(run->gangs);
+    vec_release(run->changes);
+    vec_release(run->refusals);
+    vec_release(run->cordons);
+    vec_release(run->migrations);
+    vec_release(run->node_tiers);
+    arena_release(&run->arena);
+    cost_ledger_release(&run->ledger);
+    EACH (answer, run->answers)
+        free(answer->json);
+    vec_release(run->answers);
+    notes_release(&run->notes);
+    free(run);
+}
+
+void run_fail(struct run *run, const char *format, ...)
+{
+    if (run->failed)
+        return;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(run->failure.message, sizeof run->failure.message, format, args);
+    va_end(args);
+    run->failed = true;
+}
+
+uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, usec created)
+{
+    const struct catalog *catalog = &run->trace->catalog;
+    uint64_t identity =
+        hash_mix(hash_text(catalog_text(catalog, namespace)), hash_text(catalog_text(catalog, name)));
+    vec_push(run->pods, (struct run_pod){
+                            .identity = hash_mix(identity, serial),
+                            .namespace = namespace,
+                            .name = name,
+                            .serial = serial,
+                            .workload = NONE,
+                            .node = NONE,
+                            .only_node = NONE,
+                            .replaces = NONE,
+                            .evictor = NONE,
+                            .member = { NONE, 0 },
+                            .first_block = NONE,
+                            .created = created,
+                            .scheduled = NEVER,
+                            .started = NEVER,
+                            .stopping = NEVER,
+                            .ended = NEVER,
+                            .freed = NEVER,
+                            .choice = { NEVER, NONE, 0 },
+                            .accounted_to = created,
+                        });
+    return (uint32_t)run->pods.len - 1;
+}
+
+/* Five characters that look like the API server's.  The multiplier shares no factor with 27, so no two serial
+ * numbers give the same name. */
+const char *run_pod_name(const struct run *run, const struct run_pod *pod, struct full_name *room)
+{
+    static const char alphabet[] = "bcdfghjklmnpqrstvwxz2456789";
+    const uint64_t base = sizeof alphabet - 1;
+    const char *name = catalog_text(&run->trace->catalog, pod->name);
+    if (!pod->serial)
+        return name;
+    size_t size = strnlen(name, sizeof room->text - 8);
+    uint64_t code = (hash_bytes(name, size) >> 8) + (uint64_t)pod->serial * 8868121;
+    memcpy(room->text, name, size);
+    room->text[size++] = '-';
+    for (int i = 0; i < 5 + (pod->serial >= base * base * base * base * base); i++, code /= base)
+        room->text[size++] = alphabet[code % base];
+    room->text[size] = '\0';
+    return room->text;
+}
+
+void run_charge_block(struct run *run, struct run_pod *pod, struct reason reason, usec duration)
+{
+    for (uint32_t index = pod->first_block; index != NONE; index = run->blocks.at[index].next) {
+        struct run_block *block = &run->blocks.at[index];
+        if (block->reason.cause == reason.cause && block->reason.detail == reason.detail) {
+            block->reason.seen = reason.seen;
+            block->duration += duration;
+            return;
+        }
+    }
+    vec_push(run->blocks,
+             (struct run_block){ reason, duration, pod->accounted_to - duration, pod->first_block });
+    pod->first_block = (uint32_t)run->blocks.len - 1;
+}
+
+void run_add_jobs(struct run *run, const bool *unfinished)
+{
+    const struct demand *demand = &run->trace->demand;
+    struct sums {
+        usec last_binding, last_end;
+        int32_t bound, succeeded, pending;
+        bool lost_some;
+    } *sums = NEW(struct sums, demand->workloads.len);
+    EACH (pod, run->pods) {
+        if (pod->workload == NONE)
+            continue;
+        struct sums *job = &sums[pod->workload];
+        job->last_binding =
+            pod->scheduled == NEVER ? job->last_binding : MAX(job->last_binding, pod->scheduled);
+        job->last_end = MAX(job->last_end, pod->ended);
+        job->bound += pod->scheduled != NEVER;
+        job->bound -=
+            pod->replaces != NONE && run->pods.at[pod->replaces].scheduled != NEVER; /* one member */
+        job->succeeded += pod->outcome == OUTCOME_SUCCEEDED;
+        job->pending += pod->outcome == OUTCOME_PENDING;
+        job->lost_some |=
+            pod->outcome == OUTCOME_FAILED || pod->outcome == OUTCOME_EVICTED || pod->scheduled == NEVER;
+    }
+    for (size_t index = 0; index < demand->workloads.len; index++) {
+        const struct workload *workload = &demand->workloads.at[index];
+        const struct sums *job = &sums[index];
+        if (!workload->batch || workload->submitted > run->end)
+            continue;
+        bool complete = job->succeeded >= (workload->needed ? workload->needed : workload->size);
+        bool over = unfinished ? !unfinished[index] : complete || job->bound > 0;
+        vec_push(run->jobs, (struct run_job){
+                                .workload = workload,
+                                .placed = job->bound >= workload->size && !job->pending
+                                              ? MAX(job->last_binding, workload->submitted)
+                                              : NEVER,
+                                .finished = over ? MAX(job->last_end, workload->submitted) : NEVER,
+                                .failed = !complete && (workload->kind == KIND_JOB || job->lost_some),
+                            });
+    }
+    free(sums);
+}
+
+const char *cause_name(enum cause cause)
+{
+    static const char *const names[CAUSES] = {
+        "being scheduled", "behind other pods", "back-off",    "request limit",
+        "shortage",        "fragmentation",     "constraint",  "waiting for victims",
+        "gated",           "gang incomplete",   "queue quota", "next session",
+        "reserved",        "no such scheduler", "stale cache", "scheduler outage",
+        "unobserved"
+    };
+    return names[cause];
+}

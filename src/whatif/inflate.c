@@ -1,0 +1,58 @@
+/* inflate.c - a trace as the packing experiment that engine/dealer.h runs */
+#include "model/gpus.h"
+#include "whatif/fleet.h"
+#include "whatif/what_if.h"
+
+static int check_inflatable(const struct trace *trace, double ratio, struct error *err)
+{
+    const struct catalog *catalog = &trace->catalog;
+    const struct demand *demand = &trace->demand;
+    double offered = 0;
+    double asked = 0;
+    node_list nodes = fleet_at(trace, 0);
+    EACH (node, nodes)
+        offered +=
+            (double)(amount_of((*node)->node->allocatable, catalog->gpus.resource) * catalog->gpus.unit);
+    vec_release(nodes);
+    EACH (task, demand->tasks)
+        asked += (double)gpu_need(catalog, task->shape->spec->requests);
+    if (demand->inflation > 0)
+        return error_set(err, "it is given twice; give one ratio");
+    if (demand->workloads.len)
+        return error_set(
+            err,
+            "it deals single pods, and the input has the workload %s; give only Pods without owners, or "
+            "a pod list as in podsim-gpus(7), or use --scale-load",
+            catalog_full_name(catalog, demand->workloads.at[0].namespace, demand->workloads.at[0].name).text);
+    if (offered == 0 || asked == 0)
+        return error_set(err, "%s; give nodes and pods with GPUs, as in podsim-gpus(7), or use --scale-load",
+                         offered == 0 ? "no node has GPUs" : "no pod asks for GPUs");
+    if (ratio * offered / asked * (double)demand->tasks.len > MOST_REPLICAS)
+        return error_set(err, "that makes over %d pods; write a smaller ratio", MOST_REPLICAS);
+    return 0;
+}
+
+int inflate_demand(struct trace *trace, double ratio, struct error *err)
+{
+    struct demand *demand = &trace->demand;
+    size_t kept = 0;
+    EACH (step, demand->steps) {
+        if (step->type != STEP_PUT && step->type != STEP_DROP)
+            continue;
+        step->time = 0;
+        step->order = (uint32_t)kept;
+        demand->steps.at[kept++] = *step;
+    }
+    demand->steps.len = kept;
+    if (check_inflatable(trace, ratio, err))
+        return -1;
+    EACH (task, demand->tasks)
+        task->run_time = NEVER;
+    trace->end = 0;
+    demand->inflation = ratio;
+    vec_push(demand->what_ifs,
+             symbols_format(&trace->catalog.symbols,
+                            "pods come in random order and never leave, until they ask for %g%% of the GPUs",
+                            100 * ratio));
+    return 0;
+}

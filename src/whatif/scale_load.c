@@ -1,0 +1,305 @@
+/* scale_load.c - a multiple of a trace's load
+ *
+ * Work is copied or dropped in whole units: a job with its gang, or a lone pod.  Units of a kind are taken in
+ * order and share a running remainder, so 1.5 copies every second one and the total is right to within one.
+ */
+#include <math.h>
+
+#include "base/text.h"
+#include "whatif/what_if.h"
+
+/* When dropped work is submitted.  Unlike NEVER, it is safe to add to. */
+#define AFTER_EVERY_RUN (20 * LONGEST)
+
+struct scaling {
+    struct trace *trace;
+    struct demand *demand;
+    struct decoder *decoder;
+    double factor;
+    size_t steps, tasks, workloads, gangs; /* how many there were */
+    uint32_t *leader;                      /* by gang: of those that share workloads, and so go together */
+    uint32_t *gang_times, *task_times;     /* how often each is to appear; a leader speaks for its gangs */
+};
+
+/* A service whose pods need not come together: it grows by pods, not by copies. */
+static bool is_elastic(const struct demand *demand, uint32_t index)
+{
+    const struct workload *workload = index == NONE ? NULL : &demand->workloads.at[index];
+    return workload && !workload->batch && workload->gang != NONE &&
+           demand->gangs.at[workload->gang].source == GANG_PLAIN;
+}
+
+static bool follows_nodes(const struct demand *demand, const struct task *task)
+{
+    return task->is_static ||
+           (task->workload != NONE && demand->workloads.at[task->workload].kind == KIND_DAEMON_SET);
+}
+
+static uint32_t leader_of(const struct scaling *scaling, uint32_t gang)
+{
+    while (scaling->leader[gang] != gang)
+        gang = scaling->leader[gang];
+    return gang;
+}
+
+static uint32_t workload_times(const struct scaling *scaling, size_t workload)
+{
+    uint32_t gang = scaling->demand->workloads.at[workload].gang;
+    return gang == NONE ? 1 : scaling->gang_times[gang];
+}
+
+static uint32_t next_share(const struct scaling *scaling, int64_t *seen)
+{
+    double before = (double)(*seen)++;
+    return (uint32_t)(llround((before + 1) * scaling->factor) - llround(before * scaling->factor));
+}
+
+static void share_out(struct scaling *scaling)
+{
+    const struct demand *demand = scaling->demand;
+    bool *fixed = NEW(bool, scaling->gangs);
+    int64_t seen[3] = { 0 }; /* lone pods, jobs, and pods of services */
+    for (uint32_t gang = 0; gang < scaling->gangs; gang++) {
+        uint32_t workload = demand->gangs.at[gang].workload;
+        scaling->leader[gang] = gang;
+        fixed[gang] = is_elastic(demand, workload);
+    }
+    EACH (task, demand->tasks) {
+        if (task->workload != NONE) {
+            uint32_t a = leader_of(scaling, task->member.gang);
+            uint32_t b = leader_of(scaling, demand->workloads.at[task->workload].gang);
+            scaling->leader[MAX(a, b)] = MIN(a, b);
+            fixed[MIN(a, b)] = fixed[a] || fixed[b];
+        }
+        fixed[leader_of(scaling, task->member.gang)] |= follows_nodes(demand, task);
+    }
+    for (uint32_t gang = 0; gang < scaling->gangs; gang++) {
+        if (scaling->leader[gang] != gang)
+            scaling->gang_times[gang] = scaling->gang_times[leader_of(scaling, gang)];
+        else
+            scaling->gang_times[gang] =
+                fixed[gang] ? 1 : next_share(scaling, &seen[demand->gangs.at[gang].batch]);
+    }
+    EACH (task, demand->tasks) {
+        bool alone = is_elastic(demand, task->workload) && !demand->workloads.at[task->workload].modelled &&
+                     !follows_nodes(demand, task);
+        scaling->task_times[task - demand->tasks.at] =
+            alone ? next_share(scaling, &seen[2]) : scaling->gang_times[task->member.gang];
+    }
+    free(fixed);
+}
+
+static sym copy_name(const struct scaling *scaling, sym name, uint32_t round)
+{
+    struct catalog *catalog = &scaling->trace->catalog;
+    return symbols_format(&catalog->symbols, "%s-x%u", catalog_text(catalog, name), round + 1);
+}
+
+static const struct shape *relabelled(const struct scaling *scaling, const struct shape *shape, sym labels)
+{
+    struct shape_parts parts = { shape->namespace,           labels,          shape->spec->text,
+                                 shape->owner_selector_text, shape->priority, shape->never_preempts };
+    return decode_shape(scaling->decoder, &parts);
+}
+
+/* A StatefulSet's pods take their names from their shapes.  Further ordinals go where earlier ones' volumes
+ * reach. */
+static void name_ordinals(const struct scaling *scaling, const struct workload *workload,
+                          struct revision *revision, size_t count)
+{
+    struct catalog *catalog = &scaling->trace->catalog;
+    const struct shape **shapes = ARENA_NEW(&catalog->arena, const struct shape *, count);
+    size_t known = revision->by_ordinal.len;
+    for (size_t ordinal = 0; known && ordinal < count; ordinal++) {
+        const struct shape *model = revision->by_ordinal.at[ordinal % known];
+        model = model ? model : revision->by_ordinal.at[known - 1];
+        sym name =
+            symbols_format(&catalog->symbols, "%s-%zu", catalog_text(catalog, workload->name), ordinal);
+        if (model)
+            shapes[ordinal] = relabelled(scaling, model,
+                                         catalog_labels_with(catalog, model->labels->text, POD_NAME_LABEL,
+                                                             catalog_text(catalog, name)));
+    }
+    revision->by_ordinal.at = shapes;
+    revision->by_ordinal.len = known ? count : 0;
+}
+
+/* One round's copies: the index of each, by that of its original; NONE where there is none. */
+struct copies {
+    uint32_t round;
+    uint32_t *gangs, *workloads, *tasks;
+};
+
+static uint32_t copy_or_original(const uint32_t *copies, uint32_t index)
+{
+    return index != NONE && copies[index] != NONE ? copies[index] : index;
+}
+
+static void copy_workload(const struct scaling *scaling, const struct copies *copies, uint32_t index)
+{
+    struct workload workload = scaling->demand->workloads.at[index];
+    const struct workload *original = &scaling->demand->workloads.at[index];
+    workload.name = copy_name(scaling, workload.name, copies->round);
+    workload.gang = copies->gangs[workload.gang];
+    workload.eldest = copy_or_original(copies->workloads, workload.eldest);
+    memset(&workload.revisions, 0, sizeof workload.revisions);
+    EACH (each, original->revisions) {
+        struct revision revision = *each;
+        revision.prefix = copy_name(scaling, revision.prefix, copies->round);
+        revision.tasks = (index_vec){ 0 };
+        EACH (task, each->tasks)
+            vec_push(revision.tasks, copies->tasks[*task]);
+        name_ordinals(scaling, &workload, &revision, revision.by_ordinal.len);
+        vec_push(workload.revisions, revision);
+    }
+    vec_push(scaling->demand->workloads, workload);
+}
+
+static void copy_task(const struct scaling *scaling, const struct copies *copies, uint32_t index)
+{
+    struct task task = scaling->demand->tasks.at[index];
+    task.name = copy_name(scaling, task.name, copies->round);
+    task.workload = copy_or_original(copies->workloads, task.workload);
+    task.member.gang = copy_or_original(copies->gangs, task.member.gang);
+    task.node = NONE;
+    vec_push(scaling->demand->tasks, task);
+}
+
+static bool is_task_step(const struct step *step)
+{
+    return step->type == STEP_ARRIVE || step->type == STEP_UPDATE || step->type == STEP_DELETE;
+}
+
+static bool is_workload_step(const struct step *step)
+{
+    return step->type == STEP_WORKLOAD || step->type == STEP_WORKLOAD_GONE;
+}
+
+static void copy_steps(const struct scaling *scaling, const struct copies *copies)
+{
+    struct demand *demand = scaling->demand;
+    for (size_t index = 0; index < scaling->steps; index++) {
+        struct step step = demand->steps.at[index];
+        if (!is_task_step(&step) && !is_workload_step(&step))
+            continue;
+        step.subject = (is_task_step(&step) ? copies->tasks : copies->workloads)[step.subject];
+        if (step.subject == NONE)
+            continue;
+        /* A copy's wait cannot have begun before it arrives, as that of a pod from before the trace did. */
+        if (step.type == STEP_ARRIVE)
+            demand->tasks.at[step.subject].created = step.time;
+        demand_add_step(demand, step);
+    }
+}
+
+static void copy_round(const struct scaling *scaling, const struct copies *copies)
+{
+    struct demand *demand = scaling->demand;
+    uint32_t next[3] = { (uint32_t)demand->gangs.len, (uint32_t)demand->workloads.len,
+                         (uint32_t)demand->tasks.len };
+    for (size_t i = 0; i < scaling->gangs; i++)
+        copies->gangs[i] = scaling->gang_times[i] > copies->round ? next[0]++ : NONE;
+    for (size_t i = 0; i < scaling->workloads; i++)
+        copies->workloads[i] = workload_times(scaling, i) > copies->round ? next[1]++ : NONE;
+    for (size_t i = 0; i < scaling->tasks; i++)
+        copies->tasks[i] = scaling->task_times[i] > copies->round ? next[2]++ : NONE;
+
+    for (uint32_t i = 0; i < scaling->gangs; i++) {
+        struct gang gang = demand->gangs.at[i];
+        if (copies->gangs[i] == NONE)
+            continue;
+        gang.name = copy_name(scaling, gang.name, copies->round);
+        gang.workload = copy_or_original(copies->workloads, gang.workload);
+        vec_push(demand->gangs, gang);
+    }
+    for (uint32_t i = 0; i < scaling->workloads; i++)
+        if (copies->workloads[i] != NONE)
+            copy_workload(scaling, copies, i);
+    for (uint32_t i = 0; i < scaling->tasks; i++)
+        if (copies->tasks[i] != NONE)
+            copy_task(scaling, copies, i);
+    copy_steps(scaling, copies);
+}
+
+static bool is_dropped(const struct scaling *scaling, const struct step *step)
+{
+    if (is_task_step(step))
+        return step->subject < scaling->tasks && scaling->task_times[step->subject] == 0;
+    return is_workload_step(step) && step->subject < scaling->workloads &&
+           workload_times(scaling, step->subject) == 0;
+}
+
+/* What is dropped keeps its index, and never arrives. */
+static void drop_the_rest(const struct scaling *scaling)
+{
+    struct demand *demand = scaling->demand;
+    size_t kept = 0;
+    EACH (step, demand->steps) {
+        if (!is_dropped(scaling, step)) {
+            step->order = (uint32_t)kept;
+            demand->steps.at[kept++] = *step;
+        }
+    }
+    demand->steps.len = kept;
+    for (size_t i = 0; i < scaling->workloads; i++)
+        if (workload_times(scaling, i) == 0)
+            demand->workloads.at[i].submitted = AFTER_EVERY_RUN;
+    for (size_t i = 0; i < scaling->gangs; i++)
+        if (scaling->gang_times[i] == 0)
+            demand->gangs.at[i].submitted = AFTER_EVERY_RUN;
+}
+
+/* Each service is rounded on from where the one before left off, so that many of one replica grow too. */
+static void scale_replicas(const struct scaling *scaling)
+{
+    struct demand *demand = scaling->demand;
+    struct map offsets = { 0 }; /* by workload: the replicas of the services before it, plus 1 */
+    int64_t total = 0;
+    EACH (step, demand->steps) {
+        struct workload *workload = step->type == STEP_WORKLOAD ? &demand->workloads.at[step->subject] : NULL;
+        if (!workload || !is_elastic(demand, step->subject) || workload->kind == KIND_DAEMON_SET)
+            continue;
+        if (!map_get(&offsets, step->subject)) {
+            map_set(&offsets, step->subject, total + 1);
+            total += step->workload.replicas;
+        }
+        double before = (double)(map_get(&offsets, step->subject) - 1);
+        int64_t replicas =
+            llround((before + step->workload.replicas) * scaling->factor) - llround(before * scaling->factor);
+        step->workload.replicas = (int32_t)MIN(replicas, MOST_REPLICAS);
+        size_t ordinals = (size_t)step->workload.spec->first_ordinal + (size_t)step->workload.replicas;
+        EACH (revision, workload->revisions)
+            if (revision->by_ordinal.len && revision->by_ordinal.len < ordinals)
+                name_ordinals(scaling, workload, revision, ordinals);
+    }
+    map_release(&offsets);
+}
+
+void scale_load(struct trace *trace, struct decoder *decoder, double factor)
+{
+    struct demand *demand = &trace->demand;
+    struct scaling scaling = { .trace = trace,
+                               .demand = demand,
+                               .decoder = decoder,
+                               .factor = factor,
+                               .steps = demand->steps.len,
+                               .tasks = demand->tasks.len,
+                               .workloads = demand->workloads.len,
+                               .gangs = demand->gangs.len,
+                               .leader = NEW(uint32_t, demand->gangs.len),
+                               .gang_times = NEW(uint32_t, demand->gangs.len),
+                               .task_times = NEW(uint32_t, demand->tasks.len) };
+    struct copies copies = { 1, NEW(uint32_t, scaling.gangs), NEW(uint32_t, scaling.workloads),
+                             NEW(uint32_t, scaling.tasks) };
+    share_out(&scaling);
+    for (; copies.round < ceil(factor); copies.round++)
+        copy_round(&scaling, &copies);
+    drop_the_rest(&scaling);
+    scale_replicas(&scaling);
+    free(copies.gangs);
+    free(copies.workloads);
+    free(copies.tasks);
+    free(scaling.leader);
+    free(scaling.gang_times);
+    free(scaling.task_times);
+}

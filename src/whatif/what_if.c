@@ -1,0 +1,184 @@
+#include "whatif/what_if.h"
+
+#include "base/text.h"
+#include "whatif/fleet.h"
+
+enum { MOST_NODES = 100000, LARGEST_FACTOR = 1000 };
+
+struct request {
+    int64_t count; /* 0 if none is given */
+    char *nodes;
+    bool timed;
+    usec time;
+};
+
+const char *what_if_name(enum what_if kind)
+{
+    static const char *const names[WHAT_IFS] = { "scale-load", "add-nodes", "drain", "lose", "inflate" };
+    return names[kind];
+}
+
+/* Cuts `text` up.  A count alone is of any nodes. */
+static int parse_request(const struct trace *trace, char *text, struct request *request, struct error *err)
+{
+    char *time = text;
+    char *head = strsep(&time, "@");
+    *request = (struct request){ .nodes = head, .timed = time };
+    if (time && duration_parse(time, &request->time, err))
+        return -1;
+    request->time += trace->snapshot;
+    if (!strchr(head, ':') && !parse_integer(head, &request->count))
+        return 0;
+    const char *count = strsep(&request->nodes, ":");
+    if (!parse_integer(count, &request->count) || request->count < 1 || request->count > MOST_NODES)
+        return error_set(err,
+                         "\"%s\" is not a count from 1 to %d; write COUNT:NODES@TIME, as in 2:workers@10m",
+                         count, MOST_NODES);
+    return 0;
+}
+
+static void describe(struct trace *trace, size_t count, const char *what, const struct request *request)
+{
+    struct text text = { 0 };
+    text_format(&text, "%zu node%s %s", count, count == 1 ? "" : "s", what);
+    if (request->time > trace->snapshot)
+        text_format(&text, " %s %s", trace->snapshot ? "after" : "at",
+                    duration_text(request->time - trace->snapshot).text);
+    vec_push(trace->demand.what_ifs, catalog_intern(&trace->catalog, text_string(&text)));
+    text_release(&text);
+}
+
+/* New nodes take after the matching ones in turn, so that they spread over zones as those do. */
+static void add_nodes(struct trace *trace, struct decoder *decoder, const node_list *models,
+                      const struct request *request)
+{
+    struct catalog *catalog = &trace->catalog;
+    size_t count = (size_t)MAX(request->count, 1);
+    struct map taken = fleet_names(trace);
+    node_list turns = fleet_across_zones(catalog, models);
+    task_list *daemons = NEW(task_list, turns.len);
+    uint32_t serial = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct object *model = turns.at[i % turns.len];
+        if (i < turns.len)
+            daemons[i] = fleet_daemons(trace, decoder, model);
+        fleet_add(trace, fleet_copy(decoder, model, fleet_new_name(trace, &taken, "added", &serial)),
+                  &daemons[i % turns.len], request->time);
+    }
+    struct full_name what;
+    snprintf(what.text, sizeof what.text, "added like %.250s%s", catalog_text(catalog, turns.at[0]->name),
+             MIN(count, turns.len) > 1 ? " and others" : "");
+    describe(trace, count, what.text, request);
+    for (size_t i = 0; i < turns.len; i++)
+        vec_release(daemons[i]);
+    free(daemons);
+    vec_release(turns);
+    map_release(&taken);
+}
+
+static int remove_nodes(struct trace *trace, const node_list *nodes, enum what_if kind,
+                        const struct request *request, struct error *err)
+{
+    size_t count = request->count ? (size_t)request->count : nodes->len;
+    struct map chosen = { 0 };
+    if (count > nodes->len)
+        return error_set(err, "only %zu of the nodes that are there at that time match; ask for fewer",
+                         nodes->len);
+    for (size_t i = 0; i < count; i++)
+        map_set(&chosen, nodes->at[i]->id, 1);
+    if (kind == WHAT_IF_DRAIN)
+        fleet_drain(trace, &chosen, request->time);
+    else
+        fleet_lose(trace, &chosen, request->time);
+    struct full_name what;
+    snprintf(what.text, sizeof what.text, "(%.250s%s) %s", catalog_text(&trace->catalog, nodes->at[0]->name),
+             count > 1 ? " and others" : "", kind == WHAT_IF_DRAIN ? "drained" : "lost");
+    describe(trace, count, what.text, request);
+    map_release(&chosen);
+    return 0;
+}
+
+/* In a log, nodes may join after its start. */
+static usec last_to_join(const struct trace *trace, const node_list *nodes)
+{
+    struct map awaited = { 0 };
+    usec time = trace->snapshot;
+    EACH (node, *nodes)
+        map_set(&awaited, (*node)->id, 1);
+    EACH (step, trace->demand.steps) {
+        if (step->type == STEP_PUT && step->object->kind == KIND_NODE &&
+            map_get(&awaited, step->object->id)) {
+            map_set(&awaited, step->object->id, 0);
+            time = MAX(time, step->time);
+        }
+    }
+    map_release(&awaited);
+    return time;
+}
+
+static int select_nodes(struct trace *trace, node_list *nodes, enum what_if kind,
+                        const struct request *request, struct error *err)
+{
+    if (request->nodes)
+        return fleet_select(&trace->catalog, nodes, request->nodes, err);
+    if (kind == WHAT_IF_ADD_NODES)
+        return fleet_select_only_pool(&trace->catalog, nodes, err);
+    return fleet_select(&trace->catalog, nodes, WORKERS, err);
+}
+
+static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_if kind,
+                        struct request *request)
+{
+    node_list nodes = fleet_ever(trace);
+    int status = select_nodes(trace, &nodes, kind, request, decoder->err);
+    if (status == 0 && kind == WHAT_IF_ADD_NODES) {
+        add_nodes(trace, decoder, &nodes, request);
+    } else if (status == 0) {
+        nodes.len = request->count ? MIN(nodes.len, (size_t)request->count) : nodes.len;
+        request->time = request->timed ? request->time : last_to_join(trace, &nodes);
+        vec_release(nodes);
+        nodes = fleet_at(trace, request->time);
+        status = select_nodes(trace, &nodes, kind, request, decoder->err)
+                     ? error_place(decoder->err, "at %s", duration_text(request->time - trace->snapshot).text)
+                     : remove_nodes(trace, &nodes, kind, request, decoder->err);
+    }
+    vec_release(nodes);
+    return status;
+}
+
+/* 1.5, 1.5x or 150%. */
+static int change_load(struct trace *trace, struct decoder *decoder, enum what_if kind, const char *text)
+{
+    char *unit = NULL;
+    double factor = strtod(text, &unit);
+    factor /= same(unit, "%") ? 100 : 1;
+    if (!(factor > 0 && factor <= LARGEST_FACTOR) || (*unit && !is_one_of(unit, "x %")) || *text == '+')
+        return error_set(decoder->err,
+                         "it is not a factor above 0 and up to %d; write one such as 1.5 or 150%%",
+                         LARGEST_FACTOR);
+    if (kind == WHAT_IF_INFLATE)
+        return inflate_demand(trace, factor, decoder->err);
+    if ((double)trace->demand.tasks.len * factor > MOST_REPLICAS)
+        return error_set(decoder->err, "that makes over %d pods; write a smaller factor", MOST_REPLICAS);
+    scale_load(trace, decoder, factor);
+    vec_push(trace->demand.what_ifs, symbols_format(&trace->catalog.symbols, "%g times the load", factor));
+    return 0;
+}
+
+int what_if_apply(struct trace *trace, enum what_if kind, const char *text, struct error *err)
+{
+    struct decoder decoder;
+    struct request request;
+    char *pieces = mem_string(text);
+    int status = 0;
+    decoder_init(&decoder, &trace->catalog, err);
+    if (kind == WHAT_IF_SCALE_LOAD || kind == WHAT_IF_INFLATE)
+        status = change_load(trace, &decoder, kind, text);
+    else
+        status =
+            parse_request(trace, pieces, &request, err) ? -1 : change_nodes(trace, &decoder, kind, &request);
+    demand_sort_steps(&trace->demand);
+    decoder_release(&decoder);
+    free(pieces);
+    return status || decoder.failed ? error_place(err, "--%s %s", what_if_name(kind), text) : 0;
+}
