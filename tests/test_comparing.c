@@ -4,7 +4,7 @@
 #include "analysis/common/paired.h"
 #include "analysis/common/rule.h"
 #include "base/parallel.h"
-#include "results/metrics/measures.h"
+#include "results/metrics/metric_info.h"
 #include "tests/scenario.h"
 
 #define METRICS(names) "SELECT metric, round(value, 1) FROM summary WHERE metric GLOB '" names "' ORDER BY 1"

@@ -3,7 +3,7 @@
 #include "base/bucket.h"
 #include "base/hash.h"
 #include "base/samples.h"
-#include "engine/agenda.h"
+#include "engine/event_queue.h"
 #include "policy/kube/framework/block.h"
 #include "tests/unit.h"
 
@@ -30,42 +30,43 @@ static void map_agrees_with_an_array(void **state)
 static void events_leave_by_time_then_in_order_added(void **state)
 {
     (void)state;
-    struct agenda agenda = { 0 };
+    struct event_queue event_queue = { 0 };
     for (uint32_t i = 0; i < 3000; i++) {
-        ticket held = agenda_add(&agenda, (usec)(hash_mix(3, i) % 40), (struct event){ EVENT_START, i, 0 });
+        event_handle held =
+            event_queue_add(&event_queue, (usec)(hash_mix(3, i) % 40), (struct event){ EVENT_START, i, 0 });
         if (i % 3 == 0)
-            agenda_cancel(&agenda, &held);
+            event_queue_cancel(&event_queue, &held);
     }
     size_t count = 0;
-    for (int64_t last = -1; agenda_next(&agenda) != NEVER; count++) {
-        usec time = agenda_next(&agenda);
-        struct event event = agenda_pop(&agenda);
+    for (int64_t last = -1; event_queue_next(&event_queue) != NEVER; count++) {
+        usec time = event_queue_next(&event_queue);
+        struct event event = event_queue_pop(&event_queue);
         assert_true(event.subject % 3 != 0 && time * 3000 + event.subject > last);
         last = time * 3000 + event.subject;
     }
     assert_int_equal(count, 2000);
-    agenda_release(&agenda);
+    event_queue_release(&event_queue);
 }
 
 /* Delays run from microseconds to years, and the next time is asked for before earlier events are added. */
-static void the_agenda_agrees_with_one_heap(void **state)
+static void the_event_queue_agrees_with_one_heap(void **state)
 {
     (void)state;
-    struct agenda agenda = { 0 };
+    struct event_queue event_queue = { 0 };
     heap plain = { 0 };
     usec now = 0;
     for (uint32_t step = 0; step < 20000 || plain.len; step++) {
-        assert_int_equal(agenda_next(&agenda), plain.len ? plain.at[0].first : NEVER);
+        assert_int_equal(event_queue_next(&event_queue), plain.len ? plain.at[0].first : NEVER);
         if (step < 20000 && (!plain.len || hash_mix(4, step) % 5 < 3)) {
             usec time = now + (usec)(hash_mix(5, step) >> (16 + hash_mix(6, step) % 48));
-            agenda_add(&agenda, time, (struct event){ EVENT_START, step, 0 });
+            event_queue_add(&event_queue, time, (struct event){ EVENT_START, step, 0 });
             heap_push(&plain, (struct heap_entry){ .first = time, .id = step });
         } else {
             now = plain.at[0].first;
-            assert_int_equal(agenda_pop(&agenda).subject, heap_pop(&plain).id);
+            assert_int_equal(event_queue_pop(&event_queue).subject, heap_pop(&plain).id);
         }
     }
-    agenda_release(&agenda);
+    event_queue_release(&event_queue);
     vec_release(plain);
 }
 
@@ -125,7 +126,7 @@ int main(void)
     const struct CMUnitTest tests[] = { cmocka_unit_test(map_agrees_with_an_array),
                                         cmocka_unit_test(events_leave_by_time_then_in_order_added),
                                         cmocka_unit_test(long_lists_of_samples_are_sorted),
-                                        cmocka_unit_test(the_agenda_agrees_with_one_heap),
+                                        cmocka_unit_test(the_event_queue_agrees_with_one_heap),
                                         cmocka_unit_test(blocks_agree_with_a_loop),
                                         cmocka_unit_test(a_bucket_gives_its_burst_and_then_its_rate) };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -119,7 +119,7 @@ static const struct scenario readiness[] = {
     { "it breaks a deadlock", NODE("n", "4", "", "") FLAVOR("f", "") QUEUE("q", "9", "") JOB("a", "q", "3", "0s") JOB("b", "q", "3", "0s"), WAITING(", blockAdmission: false"), "SELECT sum(outcome = 'succeeded') FROM jobs", "2" },
 };
 
-static const struct scenario verdicts[] = {
+static const struct scenario gang_waits[] = {
     { "a queue that has run out", BACKLOG(""), KUEUE, VERDICT("b"),
       "queue quota q queue q has run out of cpu in flavor f: the job needs 4, and 1 is available (3 in use, nominal quota 4)" },
     { "one that is too small", ROOMY MEMBER("q", "2", "") MEMBER("r", "1", "") JOB("a", "q", "5", "0s") JOB("b", "q", "1", "0s"), KUEUE, VERDICT("a"),
@@ -174,6 +174,6 @@ int main(void)
     return RUN_TABLE(quotas, check_scenario) | RUN_TABLE(order, check_scenario) |
            RUN_TABLE(cohorts, check_scenario) | RUN_TABLE(flavors, check_scenario) |
            RUN_TABLE(preemption, check_scenario) | RUN_TABLE(readiness, check_scenario) |
-           RUN_TABLE(verdicts, check_scenario) | RUN_TABLE(warnings, check_scenario) |
+           RUN_TABLE(gang_waits, check_scenario) | RUN_TABLE(warnings, check_scenario) |
            RUN_TABLE(refusals, check_refusal);
 }

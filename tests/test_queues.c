@@ -51,7 +51,7 @@ static void check_row(void **state)
     const struct catalog *catalog = &trace->catalog;
     decoder_init(&decoder, &trace->catalog, &err);
     struct queue_design design = queue_design_for(
-        &(struct part_reading){ .policy = policy, .decoder = &decoder }, trace, row->dialect);
+        &(struct component_reading){ .policy = policy, .decoder = &decoder }, trace, row->dialect);
     text_format(&out, "%s\ngang in %s\n", err.message, catalog_text(catalog, design.queue_of[0]));
     EACH (object, design.objects)
         text_format(&out, "%s %s %s\n", object->kind, catalog_text(catalog, object->name),

@@ -190,8 +190,8 @@ static void check_binpack(void **state)
     struct trace *trace = trace_of(binpack_cluster);
     struct policy *policy = policy_of(binpack_conf, trace);
     struct catalog *catalog = &trace->catalog;
-    const struct volcano *volcano = policy_part(policy, &volcano_part);
-    struct cluster *cluster = cluster_create(catalog, trace->demand.claims.at, CENSUS_NONE);
+    const struct volcano *volcano = policy_component(policy, &volcano_component);
+    struct cluster *cluster = cluster_create(catalog, trace->demand.pvcs.at, TOPOLOGY_COUNTS_NONE);
     amounts needs = { 0 };
     EACH (step, trace->demand.steps)
         if (step->type == STEP_PUT)

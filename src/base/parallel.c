@@ -5,7 +5,7 @@
 
 #include "base/mem.h"
 
-struct crew {
+struct thread_pool {
     const struct parallel_work *work;
     size_t window;
     pthread_mutex_t lock; /* over all that follows */
@@ -16,62 +16,62 @@ struct crew {
 };
 
 /* Each of the two is called, and returns, with the lock held. */
-static void take_next(struct crew *crew)
+static void take_next(struct thread_pool *thread_pool)
 {
-    size_t index = crew->taken;
-    crew->taking = true;
-    pthread_mutex_unlock(&crew->lock);
-    bool goes_on = crew->work->take(crew->work->context, index);
-    pthread_mutex_lock(&crew->lock);
-    crew->taking = false;
-    crew->stopped = !goes_on;
-    crew->taken++;
-    pthread_cond_broadcast(&crew->progressed);
+    size_t index = thread_pool->taken;
+    thread_pool->taking = true;
+    pthread_mutex_unlock(&thread_pool->lock);
+    bool goes_on = thread_pool->work->take(thread_pool->work->context, index);
+    pthread_mutex_lock(&thread_pool->lock);
+    thread_pool->taking = false;
+    thread_pool->stopped = !goes_on;
+    thread_pool->taken++;
+    pthread_cond_broadcast(&thread_pool->progressed);
 }
 
-static void make_next(struct crew *crew)
+static void make_next(struct thread_pool *thread_pool)
 {
-    size_t index = crew->begun++;
-    pthread_mutex_unlock(&crew->lock);
-    crew->work->make(crew->work->context, index);
-    pthread_mutex_lock(&crew->lock);
-    crew->made[index] = true;
+    size_t index = thread_pool->begun++;
+    pthread_mutex_unlock(&thread_pool->lock);
+    thread_pool->work->make(thread_pool->work->context, index);
+    pthread_mutex_lock(&thread_pool->lock);
+    thread_pool->made[index] = true;
 }
 
 static void *labour(void *argument)
 {
-    struct crew *crew = argument;
-    pthread_mutex_lock(&crew->lock);
-    while (!crew->stopped && crew->taken < crew->work->count) {
-        if (!crew->taking && crew->made[crew->taken])
-            take_next(crew);
-        else if (crew->begun < MIN(crew->work->count, crew->taken + crew->window))
-            make_next(crew);
+    struct thread_pool *thread_pool = argument;
+    pthread_mutex_lock(&thread_pool->lock);
+    while (!thread_pool->stopped && thread_pool->taken < thread_pool->work->count) {
+        if (!thread_pool->taking && thread_pool->made[thread_pool->taken])
+            take_next(thread_pool);
+        else if (thread_pool->begun < MIN(thread_pool->work->count, thread_pool->taken + thread_pool->window))
+            make_next(thread_pool);
         else
-            pthread_cond_wait(&crew->progressed, &crew->lock);
+            pthread_cond_wait(&thread_pool->progressed, &thread_pool->lock);
     }
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&thread_pool->lock);
     return NULL;
 }
 
 bool parallel_run(const struct parallel_work *work, size_t threads)
 {
-    struct crew crew = { .work = work,
-                         .window = 2 * threads,
-                         .lock = PTHREAD_MUTEX_INITIALIZER,
-                         .progressed = PTHREAD_COND_INITIALIZER,
-                         .made = NEW(bool, work->count) };
+    struct thread_pool thread_pool = { .work = work,
+                                       .window = 2 * threads,
+                                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                                       .progressed = PTHREAD_COND_INITIALIZER,
+                                       .made = NEW(bool, work->count) };
     pthread_t *others = NEW(pthread_t, threads);
     size_t started = 0;
     while (started + 1 < MIN(threads, work->count) &&
-           pthread_create(&others[started], NULL, labour, &crew) == 0)
+           pthread_create(&others[started], NULL, labour, &thread_pool) == 0)
         started++;
-    labour(&crew);
+    labour(&thread_pool);
     while (started)
         pthread_join(others[--started], NULL);
     free(others);
-    free(crew.made);
-    return !crew.stopped;
+    free(thread_pool.made);
+    return !thread_pool.stopped;
 }
 
 size_t parallel_processors(void)

@@ -2,7 +2,7 @@
 #ifndef CLI_BATCH_H
 #define CLI_BATCH_H
 
-#include "analysis/common/trials.h"
+#include "analysis/common/run_batch.h"
 #include "cli/command.h"
 
 /* clang-format off */

@@ -3,11 +3,11 @@ podsim_SOURCES += \
 	%D%/command.c %D%/command.h \
 	%D%/command_line.c %D%/command_line.h \
 	%D%/inputs.c %D%/inputs.h \
+	%D%/loaded_inputs.c %D%/loaded_inputs.h \
 	%D%/main.c \
 	%D%/output_file.c %D%/output_file.h \
 	%D%/progress_bar.c %D%/progress_bar.h \
 	%D%/report_output.c %D%/report_output.h \
-	%D%/study.c %D%/study.h \
 	%D%/what_ifs.c %D%/what_ifs.h \
 	%D%/commands/compare.c \
 	%D%/commands/explain.c \

@@ -49,8 +49,9 @@ static void check_volcano_job(struct decoder *decoder, struct value spec)
                 "the task \"%s\" has minAvailable above its %d replicas, so it could never start; lower "
                 "the one or raise the other",
                 text_at(task.value, "name"), replicas);
-        vec_push(templates, decode_intern(decoder, schema_copy(value_at(task.value, "template.spec"),
-                                                               &(struct field)OBJECT("", pod_spec_fields))));
+        vec_push(templates,
+                 decode_intern(decoder, field_filter_copy(value_at(task.value, "template.spec"),
+                                                          &(struct field)OBJECT("", pod_spec_fields))));
     }
     int64_t size = volcano_job_size(spec);
     if (size == 0 || size > MOST_REPLICAS)

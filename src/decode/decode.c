@@ -50,10 +50,10 @@ sym decode_intern(struct decoder *decoder, json_t *tree)
 struct value decode_strictly(struct decoder *decoder, struct value value, const struct field *field)
 {
     uint64_t digest = 0;
-    decoder->failed = decoder->failed || schema_check(value, field, &digest, NULL, decoder->err);
+    decoder->failed = decoder->failed || field_filter_check(value, field, &digest, NULL, decoder->err);
     return decode_json(decoder, decoder->failed || !value_exists(value)
                                     ? 0
-                                    : decode_intern(decoder, schema_copy(value, field)));
+                                    : decode_intern(decoder, field_filter_copy(value, field)));
 }
 
 static const char *last_key(const char *path)

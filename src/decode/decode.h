@@ -78,7 +78,8 @@ int decode_choice(struct decoder *decoder, struct value from, const char *path, 
                   int fallback);
 
 /* A number of pods, or a percentage. */
-struct share decode_share(struct decoder *decoder, struct value from, const char *key, struct share fallback);
+struct int_or_percent decode_int_or_percent(struct decoder *decoder, struct value from, const char *key,
+                                            struct int_or_percent fallback);
 
 enum taint_effect decode_effect(struct decoder *decoder, struct value from, bool required);
 

@@ -52,7 +52,8 @@ static const void *decode_priority_class(struct decoder *decoder, struct value v
     return class;
 }
 
-struct share decode_share(struct decoder *decoder, struct value from, const char *key, struct share fallback)
+struct int_or_percent decode_int_or_percent(struct decoder *decoder, struct value from, const char *key,
+                                            struct int_or_percent fallback)
 {
     const char *text = text_at(from, key);
     if (!*text)
@@ -64,40 +65,41 @@ struct share decode_share(struct decoder *decoder, struct value from, const char
                     key, text);
         return fallback;
     }
-    return (struct share){ (int32_t)number, *end == '%' };
+    return (struct int_or_percent){ (int32_t)number, *end == '%' };
 }
 
-static const void *decode_budget(struct decoder *decoder, struct value value)
+static const void *decode_pdb(struct decoder *decoder, struct value value)
 {
-    struct budget_spec *budget = ARENA_NEW(&decoder->catalog->arena, struct budget_spec, 1);
+    struct pdb_spec *pdb = ARENA_NEW(&decoder->catalog->arena, struct pdb_spec, 1);
     struct value spec = value_at(value, "spec");
-    budget->selector = decode_selector(decoder, value_at(spec, "selector"));
-    budget->limits_unavailable = value_exists(value_at(spec, "maxUnavailable"));
-    if (budget->limits_unavailable && value_exists(value_at(spec, "minAvailable")))
+    pdb->selector = decode_selector(decoder, value_at(spec, "selector"));
+    pdb->limits_unavailable = value_exists(value_at(spec, "maxUnavailable"));
+    if (pdb->limits_unavailable && value_exists(value_at(spec, "minAvailable")))
         decode_fail(decoder, "maxUnavailable", "minAvailable and maxUnavailable are both set; keep one");
-    budget->limit = decode_share(
-        decoder, spec, budget->limits_unavailable ? "maxUnavailable" : "minAvailable", (struct share){ 0 });
-    budget->recorded_allowance =
+    pdb->limit =
+        decode_int_or_percent(decoder, spec, pdb->limits_unavailable ? "maxUnavailable" : "minAvailable",
+                              (struct int_or_percent){ 0 });
+    pdb->recorded_allowance =
         decode_integer(decoder, value, "status.disruptionsAllowed", 0, INT32_MIN, INT32_MAX);
-    return budget;
+    return pdb;
 }
 
 static const void *decode_volume(struct decoder *decoder, struct value value)
 {
     struct volume_spec *volume = ARENA_NEW(&decoder->catalog->arena, struct volume_spec, 1);
     volume->reach = decode_node_selector(decoder, value_at(value, "spec.nodeAffinity.required"));
-    volume->claim_namespace = decode_symbol(decoder, value, "spec.claimRef.namespace");
-    volume->claim_name = decode_symbol(decoder, value, "spec.claimRef.name");
+    volume->pvc_namespace = decode_symbol(decoder, value, "spec.claimRef.namespace");
+    volume->pvc_name = decode_symbol(decoder, value, "spec.claimRef.name");
     return volume;
 }
 
-static const void *decode_claim(struct decoder *decoder, struct value value)
+static const void *decode_pvc(struct decoder *decoder, struct value value)
 {
-    struct claim_spec *claim = ARENA_NEW(&decoder->catalog->arena, struct claim_spec, 1);
-    claim->volume = decode_symbol(decoder, value, "spec.volumeName");
+    struct pvc_spec *pvc = ARENA_NEW(&decoder->catalog->arena, struct pvc_spec, 1);
+    pvc->volume = decode_symbol(decoder, value, "spec.volumeName");
     EACH_CHILD (mode, value_at(value, "spec.accessModes"))
-        claim->single_pod |= same(value_text(mode.value), "ReadWriteOncePod");
-    return claim;
+        pvc->single_pod |= same(value_text(mode.value), "ReadWriteOncePod");
+    return pvc;
 }
 
 static void decode_strategy(struct decoder *decoder, struct workload_spec *workload, enum kind kind,
@@ -106,14 +108,14 @@ static void decode_strategy(struct decoder *decoder, struct workload_spec *workl
     bool deployment = kind == KIND_DEPLOYMENT;
     struct value strategy = value_at(spec, deployment ? "strategy" : "updateStrategy");
     struct value rolling = value_at(strategy, "rollingUpdate");
-    const struct share quarter = { 25, true };
+    const struct int_or_percent quarter = { 25, true };
     if (decode_choice(decoder, strategy, "type",
                       deployment ? "RollingUpdate Recreate" : "RollingUpdate OnDelete", 0))
         workload->strategy = deployment ? UPDATE_RECREATE : UPDATE_ON_DELETE;
-    workload->max_surge =
-        decode_share(decoder, rolling, "maxSurge", deployment ? quarter : (struct share){ 0 });
-    workload->max_unavailable =
-        decode_share(decoder, rolling, "maxUnavailable", deployment ? quarter : (struct share){ 1, false });
+    workload->max_surge = decode_int_or_percent(decoder, rolling, "maxSurge",
+                                                deployment ? quarter : (struct int_or_percent){ 0 });
+    workload->max_unavailable = decode_int_or_percent(
+        decoder, rolling, "maxUnavailable", deployment ? quarter : (struct int_or_percent){ 1, false });
     workload->partition = decode_integer(decoder, rolling, "partition", 0, 0, INT32_MAX);
 }
 
@@ -124,17 +126,17 @@ static void decode_replicated(struct decoder *decoder, struct workload_spec *wor
     decode_selector(decoder, selector); /* for its mistakes */
     if (value_exists(selector))
         workload->selector =
-            decode_intern(decoder, schema_copy(selector, &(struct field)OBJECT("", selector_fields)));
+            decode_intern(decoder, field_filter_copy(selector, &(struct field)OBJECT("", selector_fields)));
     workload->replicas = decode_integer(decoder, spec, "replicas", 1, 0, MOST_REPLICAS);
     workload->min_ready = decode_seconds(decoder, spec, "minReadySeconds", 0);
     workload->paused = value_flag(value_at(spec, "paused"));
     decode_strategy(decoder, workload, kind, spec);
     workload->ordered = decode_choice(decoder, spec, "podManagementPolicy", "Parallel OrderedReady", 1);
     workload->first_ordinal = decode_integer(decoder, spec, "ordinals.start", 0, 0, MOST_REPLICAS);
-    VEC(sym) claims = { 0 };
-    EACH_CHILD (claim, value_at(spec, "volumeClaimTemplates"))
-        vec_push(claims, decode_symbol(decoder, claim.value, "metadata.name"));
-    arena_keep(&decoder->catalog->arena, workload->claim_templates, claims);
+    VEC(sym) pvcs = { 0 };
+    EACH_CHILD (pvc, value_at(spec, "volumeClaimTemplates"))
+        vec_push(pvcs, decode_symbol(decoder, pvc.value, "metadata.name"));
+    arena_keep(&decoder->catalog->arena, workload->pvc_templates, pvcs);
 }
 
 static bool ignores_disruption(struct value rule)
@@ -186,9 +188,9 @@ const void *decode_body(struct decoder *decoder, enum kind kind, sym text)
         [KIND_NODE] = decode_node,
         [KIND_SERVICE] = decode_service,
         [KIND_PRIORITY_CLASS] = decode_priority_class,
-        [KIND_BUDGET] = decode_budget,
+        [KIND_PDB] = decode_pdb,
         [KIND_VOLUME] = decode_volume,
-        [KIND_CLAIM] = decode_claim,
+        [KIND_PVC] = decode_pvc,
     };
     uint64_t key = key_pair(kind, text);
     const void *body = map_pointer(&decoder->catalog->decoded, key);

@@ -46,18 +46,18 @@ static void decode_containers(struct decoder *decoder, struct pod_spec *spec, st
 
 static void decode_volumes(struct decoder *decoder, struct pod_spec *spec, struct value volumes)
 {
-    VEC(sym) claims = { 0 };
+    VEC(sym) pvcs = { 0 };
     EACH_CHILD (volume, volumes) {
         EACH_CHILD (source, volume.value) {
             if (same(source.key, "persistentVolumeClaim"))
-                vec_push(claims, decode_symbol(decoder, source.value, "claimName"));
+                vec_push(pvcs, decode_symbol(decoder, source.value, "claimName"));
             else if (is_one_of(source.key, "emptyDir hostPath"))
                 spec->local_storage = true;
             else if (!same(source.key, "name"))
                 spec->unmodelled = "inline or ephemeral disks";
         }
     }
-    arena_keep(&decoder->catalog->arena, spec->claim_names, claims);
+    arena_keep(&decoder->catalog->arena, spec->pvc_names, pvcs);
 }
 
 /* Admission's merging of matchLabelKeys and mismatchLabelKeys.  Doing it twice changes nothing. */
@@ -212,10 +212,10 @@ const struct shape *decode_shape(struct decoder *decoder, const struct shape_par
         decode_pod_rules(decoder, &shape, decode_json(decoder, parts->spec));
     if (parts->owner_selector)
         shape.owner_selector = decode_selector(decoder, decode_json(decoder, parts->owner_selector));
-    index_vec claims = { 0 };
-    EACH (name, shape.spec->claim_names)
-        vec_push(claims, catalog_id(catalog, KIND_CLAIM, shape.namespace, *name));
-    arena_keep(&catalog->arena, shape.claims, claims);
+    index_vec pvcs = { 0 };
+    EACH (name, shape.spec->pvc_names)
+        vec_push(pvcs, catalog_id(catalog, KIND_PVC, shape.namespace, *name));
+    arena_keep(&catalog->arena, shape.pvcs, pvcs);
     known = catalog_add_shape(catalog, &shape);
     map_set_pointer(&catalog->decoded, key, known);
     return known;

@@ -89,7 +89,7 @@ static const struct field priority_class[] = {
     INTEGER("value"), FLAG("globalDefault"), TEXT("preemptionPolicy"), DROP("apiVersion kind metadata description"),
 };
 
-static const struct field budget[] = {
+static const struct field pdb[] = {
     OBJECT("spec", FIELDS(OBJECT("selector", selector_fields), TEXT("minAvailable"), TEXT("maxUnavailable"),
                           TEXT("unhealthyPodEvictionPolicy"), DROP(""))),
     OBJECT("status", FIELDS(INTEGER("disruptionsAllowed"), DROP("*"))),
@@ -102,7 +102,7 @@ static const struct field persistent_volume[] = {
     DROP("*"),
 };
 
-static const struct field claim[] = {
+static const struct field pvc[] = {
     OBJECT("spec", FIELDS(TEXT("volumeName"), TEXT("storageClassName"), TEXTS("accessModes"), DROP("*"))), DROP("*"),
 };
 
@@ -170,9 +170,9 @@ static const struct api_kind kinds[] = {
     { "Namespace",             "namespaces",             "",                        KIND_NAMESPACE,      false, nothing },
     { "Service",               "services",               "",                        KIND_SERVICE,        true,  service },
     { "PersistentVolume",      "persistentvolumes",      "",                        KIND_VOLUME,         false, persistent_volume },
-    { "PersistentVolumeClaim", "persistentvolumeclaims", "",                        KIND_CLAIM,          true,  claim },
+    { "PersistentVolumeClaim", "persistentvolumeclaims", "",                        KIND_PVC,          true,  pvc },
     { "PriorityClass",         "priorityclasses",        "scheduling.k8s.io",       KIND_PRIORITY_CLASS, false, priority_class },
-    { "PodDisruptionBudget",   "poddisruptionbudgets",   "policy",                  KIND_BUDGET,         true,  budget },
+    { "PodDisruptionBudget",   "poddisruptionbudgets",   "policy",                  KIND_PDB,         true,  pdb },
     { "Deployment",            "deployments",            "apps",                    KIND_DEPLOYMENT,     true,  replicated },
     { "ReplicaSet",            "replicasets",            "apps",                    KIND_REPLICA_SET,    true,  replicated },
     { "StatefulSet",           "statefulsets",           "apps",                    KIND_STATEFUL_SET,   true,  replicated },

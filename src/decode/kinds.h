@@ -2,7 +2,7 @@
 #ifndef DECODE_KINDS_H
 #define DECODE_KINDS_H
 
-#include "format/schema.h"
+#include "format/field_filter.h"
 #include "model/object.h"
 
 #define REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"

@@ -22,7 +22,7 @@ struct eviction {
 bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *eviction);
 
 /* Whether a budget would refuse that eviction now. */
-bool engine_budgets_object(const struct engine *engine, uint32_t pod);
+bool engine_pdb_would_refuse(const struct engine *engine, uint32_t pod);
 
 /* Record that an actor wanted to evict a pod and held back, as for a limit of its own.  Only the first time
  * for each pod, cause and reason is kept, so passes that would repeat it may be skipped. */

@@ -17,19 +17,19 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
     engine->options = *options;
     engine->run = run_create(trace, settings);
     engine->run->seed = setting_flag(settings, SET_TIES_BY_NAME) ? SEED_BY_NAME : options->seed;
-    engine->cluster =
-        cluster_create(&trace->catalog, trace->demand.claims.at, stale ? CENSUS_KEPT : CENSUS_NONE);
+    engine->cluster = cluster_create(&trace->catalog, trace->demand.pvcs.at,
+                                     stale ? TOPOLOGY_COUNTS_KEPT : TOPOLOGY_COUNTS_NONE);
     engine->task_pods = NEW(uint32_t, trace->demand.tasks.len);
     memset(engine->task_pods, 0xff, trace->demand.tasks.len * sizeof(uint32_t));
     engine->controllers = controllers_create(engine);
     gangs_create(engine);
-    engine->budgets = budgets_create(&trace->catalog);
+    engine->pdbs = pdbs_create(&trace->catalog);
     return engine;
 }
 
 void engine_add_scheduler(struct engine *engine, struct scheduler *scheduler)
 {
-    vec_push(engine->feeds, (struct feed){ .scheduler = scheduler });
+    vec_push(engine->informers, (struct informer){ .scheduler = scheduler });
 }
 
 usec engine_now(const struct engine *engine)
@@ -51,23 +51,23 @@ static void change_object(struct engine *engine, const struct object *object, bo
 {
     if (object->kind == KIND_NODE)
         (put ? node_put : node_drop)(engine, object);
-    else if (object->kind == KIND_BUDGET && put)
-        budget_put(engine, object);
+    else if (object->kind == KIND_PDB && put)
+        pdb_put(engine, object);
     else
         engine_publish(engine, (struct change){ .type = put ? CHANGE_PUT : CHANGE_DROP, .object = object });
-    if (object->kind == KIND_BUDGET)
+    if (object->kind == KIND_PDB)
         node_retry_drains(engine);
 }
 
 static void change_task(struct engine *engine, const struct step *step)
 {
     uint32_t pod = engine->task_pods[step->subject];
-    bool lives = pod < TASK_CANCELLED && pod_row(engine, pod)->ended == NEVER;
+    bool pod_states = pod < TASK_CANCELLED && pod_row(engine, pod)->ended == NEVER;
     if (step->type == STEP_UPDATE)
         map_set_pointer(&engine->task_shapes, step->subject, step->shape);
-    if (step->type == STEP_UPDATE && lives)
+    if (step->type == STEP_UPDATE && pod_states)
         pod_update(engine, pod, step->shape);
-    if (step->type == STEP_DELETE && lives)
+    if (step->type == STEP_DELETE && pod_states)
         pod_remove_at(engine, pod, REMOVAL_USER, step->gone);
     if (step->type == STEP_DELETE)
         engine->task_pods[step->subject] = TASK_CANCELLED;
@@ -75,10 +75,11 @@ static void change_task(struct engine *engine, const struct step *step)
 
 static void take_step(struct engine *engine, const struct step *step)
 {
-    EACH (feed, engine->feeds)
-        if (feed->scheduler->ops->overrules && feed->scheduler->ops->overrules(feed->scheduler, step))
+    EACH (informer, engine->informers)
+        if (informer->scheduler->ops->overrules &&
+            informer->scheduler->ops->overrules(informer->scheduler, step))
             return;
-    engine->run->ledger.recorded_actions += step->by_autoscaler;
+    engine->run->node_costs.recorded_actions += step->by_autoscaler;
     switch (step->type) {
     case STEP_PUT:
     case STEP_DROP:
@@ -111,22 +112,22 @@ static void handle(struct engine *engine, struct event event)
     else if (event.type <= EVENT_SUSPEND)
         gang_handle(engine, event);
     else
-        feed_handle(engine, event);
+        informer_handle(engine, event);
 }
 
 static struct scheduler *first_to_wake(const struct engine *engine)
 {
-    struct scheduler *first = engine->feeds.at[0].scheduler;
-    EACH (feed, engine->feeds)
-        if (feed->scheduler->wake_at < first->wake_at)
-            first = feed->scheduler;
+    struct scheduler *first = engine->informers.at[0].scheduler;
+    EACH (informer, engine->informers)
+        if (informer->scheduler->wake_at < first->wake_at)
+            first = informer->scheduler;
     return first;
 }
 
 static bool any_has_work(const struct engine *engine)
 {
-    EACH (feed, engine->feeds)
-        if (feed->scheduler->ops->has_work(feed->scheduler))
+    EACH (informer, engine->informers)
+        if (informer->scheduler->ops->has_work(informer->scheduler))
             return true;
     return false;
 }
@@ -151,8 +152,8 @@ static bool run_clock(struct engine *engine)
     for (size_t turns = 1; !engine->run->failed; turns++) {
         struct scheduler *scheduler = first_to_wake(engine);
         usec step_at = step < demand->steps.len ? demand->steps.at[step].time : NEVER;
-        usec event_at = agenda_next(&engine->agenda);
-        if (engine->agenda.is_new)
+        usec event_at = event_queue_next(&engine->event_queue);
+        if (engine->event_queue.is_new)
             prefetch_for_nearing_events(engine);
         usec next = MIN(MIN(step_at, event_at), scheduler->wake_at);
         if (MIN(step_at, event_at) != NEVER)
@@ -171,7 +172,7 @@ static bool run_clock(struct engine *engine)
         if (step_at == next)
             take_step(engine, &demand->steps.at[step++]);
         else if (event_at == next)
-            handle(engine, agenda_pop(&engine->agenda));
+            handle(engine, event_queue_pop(&engine->event_queue));
         else
             scheduler->ops->wake(scheduler);
         if (turns % PROGRESS_EVERY == 0)
@@ -190,8 +191,8 @@ static void account_for_the_unseen(struct engine *engine)
         if (row->accounted_to == run_wait_end(engine->run, row))
             continue;
         bool taken = false;
-        EACH (feed, engine->feeds)
-            taken |= feed->scheduler->ops->takes(feed->scheduler, row->shape);
+        EACH (informer, engine->informers)
+            taken |= informer->scheduler->ops->takes(informer->scheduler, row->shape);
         run_charge(engine->run, pod, because(taken ? CAUSE_STALE_CACHE : CAUSE_NO_SCHEDULER), NEVER);
     }
 }
@@ -204,23 +205,23 @@ struct run *engine_replay(struct engine *engine)
     prefault_stop(prefault);
     node_report_drains(engine);
     controllers_finish(engine);
-    EACH (feed, engine->feeds)
-        feed->scheduler->ops->finish(feed->scheduler);
+    EACH (informer, engine->informers)
+        informer->scheduler->ops->finish(informer->scheduler);
     account_for_the_unseen(engine);
-    EACH (feed, engine->feeds)
-        feed_release(feed);
-    vec_release(engine->feeds);
-    budgets_destroy(engine->budgets);
+    EACH (informer, engine->informers)
+        informer_release(informer);
+    vec_release(engine->informers);
+    pdbs_destroy(engine->pdbs);
     reservations_destroy(engine->reservations);
     cluster_destroy(engine->cluster);
-    agenda_release(&engine->agenda);
-    vec_release(engine->lives);
+    event_queue_release(&engine->event_queue);
+    vec_release(engine->pod_states);
     map_release(&engine->drains);
     map_release(&engine->last_drained);
     map_release(&engine->drain_causes);
     map_release(&engine->cordons);
     map_release(&engine->task_shapes);
-    map_release(&engine->verdicts);
+    map_release(&engine->wait_reasons);
     map_release(&engine->entitlements);
     free(engine->gangs);
     free(engine->task_pods);

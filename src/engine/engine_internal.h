@@ -3,8 +3,8 @@
 #define ENGINE_ENGINE_INTERNAL_H
 
 #include "base/prefault.h"
-#include "engine/agenda.h"
 #include "engine/engine.h"
+#include "engine/event_queue.h"
 
 struct work {
     usec started; /* the pod, which may be before the trace */
@@ -16,14 +16,14 @@ struct work {
 };
 
 /* What the engine knows of a pod beyond its row in the run; the same index. */
-struct life {
-    uint32_t task;       /* or NONE for a pod that the recording did not have */
-    uint32_t revision;   /* of its workload */
-    uint32_t place;      /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
-    uint32_t owner_slot; /* in its owner's list */
-    uint32_t gang_slot;  /* in its gang's */
-    ticket next_stage;   /* its start, its finish or its end: moving this moves the pod's finish */
-    ticket availability, taint;
+struct pod_state {
+    uint32_t task;           /* or NONE for a pod that the recording did not have */
+    uint32_t revision;       /* of its workload */
+    uint32_t place;          /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
+    uint32_t workload_slot;  /* in its owner's list */
+    uint32_t gang_slot;      /* in its gang's */
+    event_handle next_stage; /* its start, its finish or its end: moving this moves the pod's finish */
+    event_handle availability, taint;
     struct work work;
     bool available;
     bool withheld; /* from every scheduler, until its gang is admitted */
@@ -37,12 +37,12 @@ enum pod_news {
 };
 
 /* The way from the true cluster to one scheduler's view. */
-struct feed {
+struct informer {
     struct scheduler *scheduler;
     VEC(struct change) delayed;
     size_t delivered;
     index_vec missed; /* nodes whose changes it has not been shown */
-    ticket resync;
+    event_handle resync;
 };
 
 /* In engine.task_pods, for a task that was deleted before it had a pod. */
@@ -53,16 +53,16 @@ struct engine {
     struct replay_options options;
     struct run *run;
     usec now;
-    struct agenda agenda;
+    struct event_queue event_queue;
     struct cluster *cluster;
-    VEC(struct life) lives;
+    VEC(struct pod_state) pod_states;
     uint32_t *task_pods;    /* each task's latest pod, or NONE */
     struct map task_shapes; /* of tasks whose pods have been updated, such as by lifting a gate */
-    VEC(struct feed) feeds;
+    VEC(struct informer) informers;
     struct controllers *controllers;
-    struct gang_life *gangs;
-    struct map verdicts, entitlements; /* to their places in the run */
-    struct budgets *budgets;
+    struct gang_lifecycle *gangs;
+    struct map wait_reasons, entitlements; /* to their places in the run */
+    struct pdbs *pdbs;
     struct reservations *reservations; /* NULL until the first is made */
     struct map drains;       /* node to the ticket of its next attempt, or -1 while it waits for a budget */
     struct map last_drained; /* node to when, plus 1 */
@@ -81,17 +81,19 @@ static inline bool pod_is_active(const struct engine *engine, uint32_t pod)
     return pod_row(engine, pod)->stopping == NEVER && pod_row(engine, pod)->ended == NEVER;
 }
 
-static inline ticket engine_plan(struct engine *engine, usec time, enum event_type type, uint32_t subject,
-                                 uint32_t detail)
+static inline event_handle engine_plan(struct engine *engine, usec time, enum event_type type,
+                                       uint32_t subject, uint32_t detail)
 {
-    return agenda_add(&engine->agenda, MAX(time, engine->now), (struct event){ type, subject, detail });
+    return event_queue_add(&engine->event_queue, MAX(time, engine->now),
+                           (struct event){ type, subject, detail });
 }
 
 /* feeds.c: apply a change to the true cluster and pass it on to the schedulers' views. */
-void feed_release(struct feed *feed);
-void feed_handle(struct engine *engine, struct event event);
+void informer_release(struct informer *informer);
+void informer_handle(struct engine *engine, struct event event);
 void engine_publish(struct engine *engine, struct change change);
-void feeds_show(struct engine *engine, const struct change *change); /* one that the true cluster has had */
+void informers_notify(struct engine *engine,
+                      const struct change *change); /* one that the true cluster has had */
 
 /* gangs.c and verdicts.c.  gang_is_held and gang_review accept NONE. */
 void gangs_create(struct engine *engine);
@@ -103,17 +105,17 @@ void gang_welcome(struct engine *engine, uint32_t pod); /* before anyone else he
 void gang_count_placed(struct engine *engine, uint32_t pod);
 void gang_observe(struct engine *engine, uint32_t pod, enum pod_news news);
 void gang_handle(struct engine *engine, struct event event);
-void verdict_charge(struct engine *engine, uint32_t pod);
+void wait_reason_charge(struct engine *engine, uint32_t pod);
 
 /* pods.c: the life cycle. */
-struct birth {
+struct pod_order {
     uint32_t task, workload, revision, place, replaces; /* NONE where there is none */
     const struct shape *shape;
     sym name;
     uint32_t serial;
 };
-void pod_create(struct engine *engine, const struct birth *birth);
-void pod_create_on(struct engine *engine, uint32_t node, const struct birth *birth); /* and start it */
+void pod_create(struct engine *engine, const struct pod_order *order);
+void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order *order); /* and start it */
 void pod_arrive(struct engine *engine, uint32_t task);
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape);
 void pod_remove(struct engine *engine, uint32_t pod, enum removal removal);
@@ -138,11 +140,11 @@ void reservations_offer(struct engine *engine, uint32_t pod); /* to a pod that h
 void reservations_destroy(struct reservations *reservations); /* accepts NULL */
 
 /* budgets.c: the disruption controller and the eviction API. */
-struct budgets *budgets_create(const struct catalog *catalog);
-void budgets_destroy(struct budgets *budgets);
-void budget_put(struct engine *engine, const struct object *budget);
-void budgets_count(struct engine *engine, uint32_t pod, int delta); /* around each change to a pod */
-void budgets_publish(struct engine *engine);
-void budgets_rescale(struct engine *engine);
+struct pdbs *pdbs_create(const struct catalog *catalog);
+void pdbs_destroy(struct pdbs *pdbs);
+void pdb_put(struct engine *engine, const struct object *pdb);
+void pdbs_count(struct engine *engine, uint32_t pod, int delta); /* around each change to a pod */
+void pdbs_publish(struct engine *engine);
+void pdbs_rescale(struct engine *engine);
 
 #endif

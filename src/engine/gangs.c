@@ -1,10 +1,10 @@
 /* gangs.c - a gang's life: offered, held, admitted, suspended and dismissed */
-#include "engine/gang_life.h"
+#include "engine/gang_lifecycle.h"
 
 void gangs_create(struct engine *engine)
 {
     const struct demand *demand = &engine->trace->demand;
-    engine->gangs = NEW(struct gang_life, demand->gangs.len);
+    engine->gangs = NEW(struct gang_lifecycle, demand->gangs.len);
     for (size_t gang = 0; gang < demand->gangs.len; gang++)
         engine->gangs[gang].coupled =
             engine->run->gangs[gang].minimum > 1 && !demand->gangs.at[gang].independent;
@@ -20,7 +20,7 @@ bool gang_is_held(const struct engine *engine, uint32_t gang)
     return gang != NONE && engine->gangs[gang].state.held;
 }
 
-static void hold(struct engine *engine, struct gang_life *gang, int32_t holders)
+static void hold(struct engine *engine, struct gang_lifecycle *gang, int32_t holders)
 {
     gang->holders = holders;
     gang->state.held = holders > 0;
@@ -29,15 +29,16 @@ static void hold(struct engine *engine, struct gang_life *gang, int32_t holders)
 
 void gang_offer(struct engine *engine, uint32_t id, uint32_t workload)
 {
-    struct gang_life *gang = &engine->gangs[id];
+    struct gang_lifecycle *gang = &engine->gangs[id];
     if (workload != NONE && !index_vec_has(&gang->workloads, workload))
         vec_push(gang->workloads, workload);
     if (gang->offered)
         return;
     int32_t holders = 0;
     gang->offered = true;
-    EACH (feed, engine->feeds)
-        holders += feed->scheduler->ops->offer && feed->scheduler->ops->offer(feed->scheduler, id);
+    EACH (informer, engine->informers)
+        holders +=
+            informer->scheduler->ops->offer && informer->scheduler->ops->offer(informer->scheduler, id);
     hold(engine, gang, holders);
     if (holders == 0)
         engine->run->gangs[id].admitted = MIN(engine->run->gangs[id].admitted, engine->now);
@@ -46,8 +47,8 @@ void gang_offer(struct engine *engine, uint32_t id, uint32_t workload)
 /* A gang that is never let in counts as waiting, with the pods that it never got. */
 static void close_hold(struct engine *engine, uint32_t id)
 {
-    struct gang_life *gang = &engine->gangs[id];
-    verdict_close(engine, id);
+    struct gang_lifecycle *gang = &engine->gangs[id];
+    wait_reason_close(engine, id);
     if (gang->state.held && gang->state.pending == 0 && engine->trace->demand.gangs.at[id].workload != NONE)
         engine->run->gangs[id].unserved = engine->now - gang->held_since;
     hold(engine, gang, 0);
@@ -55,7 +56,7 @@ static void close_hold(struct engine *engine, uint32_t id)
 
 void gang_review(struct engine *engine, uint32_t id)
 {
-    struct gang_life *gang = id == NONE ? NULL : &engine->gangs[id];
+    struct gang_lifecycle *gang = id == NONE ? NULL : &engine->gangs[id];
     if (!gang || !gang->offered || gang->state.pods.len)
         return;
     EACH (workload, gang->workloads)
@@ -64,12 +65,12 @@ void gang_review(struct engine *engine, uint32_t id)
     close_hold(engine, id);
     gang->offered = false;
     vec_release(gang->state.pods);
-    EACH (feed, engine->feeds)
-        if (feed->scheduler->ops->dismiss)
-            feed->scheduler->ops->dismiss(feed->scheduler, id);
+    EACH (informer, engine->informers)
+        if (informer->scheduler->ops->dismiss)
+            informer->scheduler->ops->dismiss(informer->scheduler, id);
 }
 
-static const struct shape *variant_of(const struct gang_life *gang, const struct shape *shape)
+static const struct shape *variant_of(const struct gang_lifecycle *gang, const struct shape *shape)
 {
     const struct shape *variant = gang->variants ? map_pointer(gang->variants, shape->id) : NULL;
     return variant ? variant : shape;
@@ -78,16 +79,16 @@ static const struct shape *variant_of(const struct gang_life *gang, const struct
 void gang_welcome(struct engine *engine, uint32_t pod)
 {
     struct run_pod *row = pod_row(engine, pod);
-    struct life *life = &engine->lives.at[pod];
-    struct gang_life *gang = gang_of_pod(engine, pod);
-    life->gang_slot = (uint32_t)gang->state.pods.len;
+    struct pod_state *state = &engine->pod_states.at[pod];
+    struct gang_lifecycle *gang = gang_of_pod(engine, pod);
+    state->gang_slot = (uint32_t)gang->state.pods.len;
     vec_push(gang->state.pods, pod);
     work_inherit(engine, pod);
     if (row->in_place)
         return;
     gang->state.pending++;
-    life->withheld = gang->state.held;
-    if (life->withheld)
+    state->withheld = gang->state.held;
+    if (state->withheld)
         return;
     row->shape = variant_of(gang, row->shape);
     row->held = gang->delayed > 0 ? gang->last_hold : 0;
@@ -96,25 +97,25 @@ void gang_welcome(struct engine *engine, uint32_t pod)
 
 void gang_count_placed(struct engine *engine, uint32_t pod)
 {
-    struct gang_life *gang = gang_of_pod(engine, pod);
-    if (engine->lives.at[pod].withheld)
-        verdict_charge(engine, pod);
+    struct gang_lifecycle *gang = gang_of_pod(engine, pod);
+    if (engine->pod_states.at[pod].withheld)
+        wait_reason_charge(engine, pod);
     if (--gang->state.pending == 0 && !gang->state.held)
-        verdict_close(engine, pod_row(engine, pod)->member.gang);
+        wait_reason_close(engine, pod_row(engine, pod)->member.gang);
 }
 
 void gang_observe(struct engine *engine, uint32_t pod, enum pod_news news)
 {
     const struct run_pod *row = pod_row(engine, pod);
-    struct gang_life *gang = gang_of_pod(engine, pod);
+    struct gang_lifecycle *gang = gang_of_pod(engine, pod);
     if (news == NEWS_LEAVING && row->scheduled == NEVER)
         gang_count_placed(engine, pod);
     else if (news == NEWS_LEAVING && row->started != NEVER)
         work_stop(engine, pod);
     if (news != NEWS_GONE)
         return;
-    uint32_t slot = engine->lives.at[pod].gang_slot;
-    engine->lives.at[vec_last(gang->state.pods)].gang_slot = slot;
+    uint32_t slot = engine->pod_states.at[pod].gang_slot;
+    engine->pod_states.at[vec_last(gang->state.pods)].gang_slot = slot;
     vec_swap_out(gang->state.pods, slot);
 }
 
@@ -131,7 +132,7 @@ void engine_suspend(struct engine *engine, uint32_t gang, enum removal removal, 
 }
 
 /* A copy, oldest first, since removing pods rearranges the gang's own list. */
-static index_vec members_of(const struct gang_life *gang)
+static index_vec members_of(const struct gang_lifecycle *gang)
 {
     index_vec pods = { 0 };
     EACH (pod, gang->state.pods)
@@ -140,32 +141,32 @@ static index_vec members_of(const struct gang_life *gang)
     return pods;
 }
 
-static void release(struct engine *engine, const struct gang_life *gang, uint32_t pod)
+static void release(struct engine *engine, const struct gang_lifecycle *gang, uint32_t pod)
 {
     struct run_pod *row = pod_row(engine, pod);
     row->shape = variant_of(gang, engine->cluster->pods.at[pod].shape);
     pod_update(engine, pod, row->shape);
-    engine->lives.at[pod].withheld = false;
-    feeds_show(engine, &(struct change){ .type = CHANGE_POD_CREATED,
-                                         .id = pod,
-                                         .node = row->only_node,
-                                         .shape = row->shape,
-                                         .identity = row->identity });
+    engine->pod_states.at[pod].withheld = false;
+    informers_notify(engine, &(struct change){ .type = CHANGE_POD_CREATED,
+                                               .id = pod,
+                                               .node = row->only_node,
+                                               .shape = row->shape,
+                                               .identity = row->identity });
 }
 
 static void admit(struct engine *engine, uint32_t id)
 {
-    struct gang_life *gang = &engine->gangs[id];
+    struct gang_lifecycle *gang = &engine->gangs[id];
     if (!gang->state.held || --gang->holders > 0)
         return;
-    verdict_close(engine, id);
+    wait_reason_close(engine, id);
     gang->state.held = false;
     gang->last_hold = engine->now - gang->held_since;
     gang->delayed = engine->trace->demand.gangs.at[id].size - gang->state.pending;
     engine->run->gangs[id].admitted = MIN(engine->run->gangs[id].admitted, engine->now);
     index_vec pods = members_of(gang);
     EACH (pod, pods)
-        if (engine->lives.at[*pod].withheld)
+        if (engine->pod_states.at[*pod].withheld)
             release(engine, gang, *pod);
     vec_release(pods);
     EACH (workload, gang->workloads)
@@ -174,15 +175,15 @@ static void admit(struct engine *engine, uint32_t id)
 
 static void suspend(struct engine *engine, uint32_t id, enum removal removal)
 {
-    struct gang_life *gang = &engine->gangs[id];
+    struct gang_lifecycle *gang = &engine->gangs[id];
     if (!gang->offered)
         return;
-    verdict_close(engine, id);
+    wait_reason_close(engine, id);
     hold(engine, gang, gang->holders + 1);
     gang->variants = NULL;
     index_vec pods = members_of(gang);
     EACH (pod, pods)
-        if (pod_is_active(engine, *pod) && !engine->lives.at[*pod].withheld)
+        if (pod_is_active(engine, *pod) && !engine->pod_states.at[*pod].withheld)
             pod_remove(engine, *pod, removal);
     vec_release(pods);
     EACH (workload, gang->workloads)

@@ -28,7 +28,8 @@ void engine_suspend(struct engine *engine, uint32_t gang, enum removal removal, 
 /* Why the gang waits, from now until the next verdict or until it is admitted or has no pod left to place.
  * `message` gives the amounts, and is copied; `explain` prints it.  The waits of its pods are the scheduler's
  * to account for, except while it is held. */
-void engine_judge_gang(struct engine *engine, uint32_t gang, struct reason reason, const char *message);
+void engine_set_gang_wait_reason(struct engine *engine, uint32_t gang, struct reason reason,
+                                 const char *message);
 
 /* What a queue is entitled to from now on, in the resource's own units.  Saying the same again costs little.
  */

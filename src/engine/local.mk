@@ -1,25 +1,25 @@
 libpodsim_a_SOURCES += \
 	%D%/actions.c %D%/actions.h \
-	%D%/agenda.c %D%/agenda.h \
-	%D%/budgets.c \
-	%D%/dealer.c %D%/dealer.h \
 	%D%/engine.c %D%/engine.h \
 	%D%/engine_internal.h \
-	%D%/feeds.c \
-	%D%/gang_life.h \
+	%D%/event_queue.c %D%/event_queue.h \
+	%D%/gang_lifecycle.h \
 	%D%/gangs.c %D%/gangs.h \
+	%D%/inflate_arrivals.c %D%/inflate_arrivals.h \
+	%D%/informers.c \
 	%D%/nodes.c \
+	%D%/pdbs.c \
 	%D%/pods.c \
 	%D%/prefetch.c \
 	%D%/reservations.c %D%/reservations.h \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/scheduler.h \
-	%D%/verdicts.c \
+	%D%/wait_reasons.c \
 	%D%/work.c \
 	%D%/workloads/controllers.c %D%/workloads/controllers.h \
 	%D%/workloads/daemon_set.c \
 	%D%/workloads/deployment.c \
 	%D%/workloads/job.c \
-	%D%/workloads/owner.c %D%/workloads/owner.h \
-	%D%/workloads/roster.c \
-	%D%/workloads/stateful_set.c
+	%D%/workloads/stateful_set.c \
+	%D%/workloads/volcano_job.c \
+	%D%/workloads/workload_state.c %D%/workloads/workload_state.h

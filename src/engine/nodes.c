@@ -14,14 +14,14 @@ void node_watch_taints(struct engine *engine, uint32_t pod)
 {
     const struct pod *placed = &engine->cluster->pods.at[pod];
     const struct object *node = engine->cluster->nodes[placed->node];
-    struct life *life = &engine->lives.at[pod];
+    struct pod_state *state = &engine->pod_states.at[pod];
     if (!node || !pod_is_active(engine, pod))
         return;
     usec patience = node_rules_patience(placed->shape->spec->node_rules, node);
     if (patience == NEVER || patience == 0)
-        agenda_cancel(&engine->agenda, &life->taint);
-    if (patience != NEVER && !life->taint)
-        life->taint = engine_plan(engine, engine->now + patience, EVENT_TAINTED, pod, 0);
+        event_queue_cancel(&engine->event_queue, &state->taint);
+    if (patience != NEVER && !state->taint)
+        state->taint = engine_plan(engine, engine->now + patience, EVENT_TAINTED, pod, 0);
 }
 
 /* A copy, oldest first, since removing pods rearranges the cluster's own list. */
@@ -36,8 +36,8 @@ static index_vec pods_on(const struct engine *engine, uint32_t node)
 
 static void call_off_drain(struct engine *engine, uint32_t node)
 {
-    ticket attempt = MAX(0, map_get(&engine->drains, node));
-    agenda_cancel(&engine->agenda, &attempt);
+    event_handle attempt = MAX(0, map_get(&engine->drains, node));
+    event_queue_cancel(&engine->event_queue, &attempt);
     map_set(&engine->last_drained, node, 0);
     map_set(&engine->drain_causes, node, 0);
     map_set(&engine->drains, node, 0);

@@ -1,7 +1,7 @@
 /* pods.c - a pod's life: created, bound, started, stopping, ended
  *
  * A pod holds its node's room from its binding to its end.  work.c says when it finishes. */
-#include "engine/gang_life.h"
+#include "engine/gang_lifecycle.h"
 #include "model/gpus.h"
 
 static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
@@ -11,36 +11,36 @@ static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
 
 static void become_available(struct engine *engine, uint32_t pod)
 {
-    engine->lives.at[pod].availability = 0;
-    engine->lives.at[pod].available = true;
+    engine->pod_states.at[pod].availability = 0;
+    engine->pod_states.at[pod].available = true;
     controllers_observe(engine, pod, NEWS_AVAILABLE);
 }
 
 /* `since` is earlier than now for a pod that is found running. */
 static void start(struct engine *engine, uint32_t pod, usec since)
 {
-    struct life *life = &engine->lives.at[pod];
+    struct pod_state *state = &engine->pod_states.at[pod];
     usec ready_after = controllers_min_ready(engine, pod);
-    budgets_count(engine, pod, -1);
+    pdbs_count(engine, pod, -1);
     pod_row(engine, pod)->started = engine->now;
-    budgets_count(engine, pod, 1);
+    pdbs_count(engine, pod, 1);
     work_start(engine, pod, since);
     engine_publish(engine, (struct change){ .type = CHANGE_POD_STARTED,
                                             .id = pod,
                                             .value = round_down(engine->trace->origin + since, SECOND) });
-    budgets_publish(engine);
+    pdbs_publish(engine);
     if (since + ready_after <= engine->now)
         become_available(engine, pod);
     else
-        life->availability = engine_plan(engine, since + ready_after, EVENT_AVAILABLE, pod, 0);
+        state->availability = engine_plan(engine, since + ready_after, EVENT_AVAILABLE, pod, 0);
 }
 
 static void cancel_plans(struct engine *engine, uint32_t pod)
 {
-    struct life *life = &engine->lives.at[pod];
-    agenda_cancel(&engine->agenda, &life->next_stage);
-    agenda_cancel(&engine->agenda, &life->availability);
-    agenda_cancel(&engine->agenda, &life->taint);
+    struct pod_state *state = &engine->pod_states.at[pod];
+    event_queue_cancel(&engine->event_queue, &state->next_stage);
+    event_queue_cancel(&engine->event_queue, &state->availability);
+    event_queue_cancel(&engine->event_queue, &state->taint);
 }
 
 static void announce(struct engine *engine, uint32_t pod, enum pod_news news)
@@ -53,11 +53,11 @@ static void end(struct engine *engine, uint32_t pod, enum outcome outcome)
 {
     bool was_active = pod_is_active(engine, pod);
     cancel_plans(engine, pod);
-    budgets_count(engine, pod, -1);
+    pdbs_count(engine, pod, -1);
     pod_row(engine, pod)->ended = engine->now;
     pod_row(engine, pod)->outcome = outcome;
     engine_publish(engine, (struct change){ .type = CHANGE_POD_GONE, .id = pod });
-    budgets_publish(engine);
+    pdbs_publish(engine);
     if (was_active)
         announce(engine, pod, NEWS_LEAVING);
     announce(engine, pod, NEWS_GONE);
@@ -78,10 +78,10 @@ void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, us
     bool at_once = gone <= engine->now || row->scheduled == NEVER;
     if (was_active) {
         cancel_plans(engine, pod);
-        budgets_count(engine, pod, -1);
+        pdbs_count(engine, pod, -1);
         row->stopping = engine->now;
         row->removal = removal;
-        budgets_count(engine, pod, 1);
+        pdbs_count(engine, pod, 1);
         announce(engine, pod, NEWS_LEAVING);
     }
     if (at_once) {
@@ -89,11 +89,11 @@ void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, us
         return;
     }
     if (was_active)
-        engine->lives.at[pod].next_stage = engine_plan(engine, gone, EVENT_GONE, pod, 0);
+        engine->pod_states.at[pod].next_stage = engine_plan(engine, gone, EVENT_GONE, pod, 0);
     engine_publish(
         engine,
         (struct change){ .type = CHANGE_POD_STOPPING, .id = pod, .value = removal == REMOVAL_PREEMPTION });
-    budgets_publish(engine);
+    pdbs_publish(engine);
 }
 
 void pod_remove(struct engine *engine, uint32_t pod, enum removal removal)
@@ -111,16 +111,16 @@ static void settle_on(struct engine *engine, uint32_t pod, uint32_t node)
     struct run_pod *row = pod_row(engine, pod);
     const struct object *object = engine->cluster->nodes[node];
     sym zone =
-        object && row->shape->claims.len ? labels_get(object->labels, engine->trace->catalog.zone_key) : NONE;
+        object && row->shape->pvcs.len ? labels_get(object->labels, engine->trace->catalog.zone_key) : NONE;
     if (requests_share_gpu(row->shape->spec->requests) && !row->gpu)
         row->gpu = gpu_by_default(engine->cluster, node, row->shape->spec->requests->gpu_milli);
     row->node = node;
     row->scheduled = engine->now;
     row->outcome = OUTCOME_RUNNING;
-    EACH (claim, row->shape->claims) {
-        const struct claim_reach *reach = &engine->cluster->claims[*claim];
+    EACH (pvc, row->shape->pvcs) {
+        const struct pvc_topology *reach = &engine->cluster->pvcs[*pvc];
         if (reach->follows_first_pod && !reach->zone && zone != NONE)
-            engine_publish(engine, (struct change){ .type = CHANGE_CLAIM_ZONE, .id = *claim, .value = zone });
+            engine_publish(engine, (struct change){ .type = CHANGE_PVC_ZONE, .id = *pvc, .value = zone });
     }
 }
 
@@ -175,7 +175,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
     if (map_get(&engine->last_drained, node) > pod_row(engine, pod)->choice.decided + 1)
         engine_plan(engine, engine->now, EVENT_DRAIN, node, 0);
     if (delay)
-        engine->lives.at[pod].next_stage = engine_plan(engine, engine->now + delay, EVENT_START, pod, 0);
+        engine->pod_states.at[pod].next_stage = engine_plan(engine, engine->now + delay, EVENT_START, pod, 0);
     else
         start(engine, pod, engine->now);
 }
@@ -197,41 +197,41 @@ void engine_reclaim(struct engine *engine, uint32_t victim, uint32_t reclaimer, 
     engine_plan(engine, when, EVENT_RECLAIM, victim, reclaimer);
 }
 
-static struct membership membership_of(const struct demand *demand, const struct birth *birth)
+static struct membership membership_of(const struct demand *demand, const struct pod_order *order)
 {
-    if (birth->task != NONE)
-        return demand->tasks.at[birth->task].member;
-    const struct workload *workload = &demand->workloads.at[birth->workload];
-    return (struct membership){ workload->gang, workload->revisions.at[birth->revision].part };
+    if (order->task != NONE)
+        return demand->tasks.at[order->task].member;
+    const struct workload *workload = &demand->workloads.at[order->workload];
+    return (struct membership){ workload->gang, workload->revisions.at[order->revision].part };
 }
 
 /* `found_on` is NONE for a pod that needs a scheduler. */
-static uint32_t add(struct engine *engine, const struct birth *birth, usec created, uint32_t found_on)
+static uint32_t add(struct engine *engine, const struct pod_order *order, usec created, uint32_t found_on)
 {
-    struct membership member = membership_of(&engine->trace->demand, birth);
-    gang_offer(engine, member.gang, birth->workload);
-    uint32_t pod = run_add_pod(engine->run, birth->shape->namespace, birth->name, birth->serial, created);
+    struct membership member = membership_of(&engine->trace->demand, order);
+    gang_offer(engine, member.gang, order->workload);
+    uint32_t pod = run_add_pod(engine->run, order->shape->namespace, order->name, order->serial, created);
     struct run_pod *row = pod_row(engine, pod);
-    const struct shape *updated = map_pointer(&engine->task_shapes, birth->task);
+    const struct shape *updated = map_pointer(&engine->task_shapes, order->task);
     row->shape =
-        updated && birth->shape == engine->trace->demand.tasks.at[birth->task].shape ? updated : birth->shape;
-    row->workload = birth->workload;
+        updated && order->shape == engine->trace->demand.tasks.at[order->task].shape ? updated : order->shape;
+    row->workload = order->workload;
     row->member = member;
-    row->replaces = birth->replaces;
+    row->replaces = order->replaces;
     row->in_place = found_on != NONE;
-    if (birth->workload != NONE &&
-        engine->trace->demand.workloads.at[birth->workload].kind == KIND_DAEMON_SET)
-        row->only_node = birth->place;
-    vec_push(engine->lives,
-             (struct life){ .task = birth->task, .revision = birth->revision, .place = birth->place });
-    if (birth->task != NONE)
-        engine->task_pods[birth->task] = pod;
+    if (order->workload != NONE &&
+        engine->trace->demand.workloads.at[order->workload].kind == KIND_DAEMON_SET)
+        row->only_node = order->place;
+    vec_push(engine->pod_states,
+             (struct pod_state){ .task = order->task, .revision = order->revision, .place = order->place });
+    if (order->task != NONE)
+        engine->task_pods[order->task] = pod;
     run_charge(engine->run, pod, because(CAUSE_UNOBSERVED), engine->now);
     gang_welcome(engine, pod);
     if (row->in_place)
         settle_on(engine, pod, found_on);
     if (row->gpu)
-        notes_add(&engine->run->notes, NOTE_GUESS, 1, catalog_text(&engine->trace->catalog, birth->name),
+        notes_add(&engine->run->notes, NOTE_GUESS, 1, catalog_text(&engine->trace->catalog, order->name),
                   "pods that are found on a node share a GPU, and are put on the fullest that has room");
     engine_publish(engine, (struct change){ .type = row->in_place ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
                                             .id = pod,
@@ -239,55 +239,55 @@ static uint32_t add(struct engine *engine, const struct birth *birth, usec creat
                                             .gpu = row->gpu,
                                             .shape = row->shape,
                                             .identity = row->identity });
-    budgets_count(engine, pod, 1);
-    budgets_publish(engine);
+    pdbs_count(engine, pod, 1);
+    pdbs_publish(engine);
     controllers_observe(engine, pod, NEWS_CREATED);
     reservations_offer(engine, pod);
     return pod;
 }
 
-void pod_create(struct engine *engine, const struct birth *birth)
+void pod_create(struct engine *engine, const struct pod_order *order)
 {
-    add(engine, birth, engine->now, NONE);
+    add(engine, order, engine->now, NONE);
 }
 
-void pod_create_on(struct engine *engine, uint32_t node, const struct birth *birth)
+void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order *order)
 {
-    start(engine, add(engine, birth, engine->now, node), engine->now);
+    start(engine, add(engine, order, engine->now, node), engine->now);
 }
 
 void pod_arrive(struct engine *engine, uint32_t index)
 {
     const struct task *task = &engine->trace->demand.tasks.at[index];
-    struct birth birth = { index, task->workload, task->revision, task->place,
-                           NONE,  task->shape,    task->name,     0 };
+    struct pod_order order = { index, task->workload, task->revision, task->place,
+                               NONE,  task->shape,    task->name,     0 };
     if (task->node == NONE || (engine->options.reschedule && !task->is_static)) {
-        add(engine, &birth, task->node == NONE ? task->created : engine->now, NONE);
+        add(engine, &order, task->node == NONE ? task->created : engine->now, NONE);
         return;
     }
-    uint32_t pod = add(engine, &birth, task->bound <= 0 && task->created < 0 ? 0 : task->created, task->node);
+    uint32_t pod = add(engine, &order, task->bound <= 0 && task->created < 0 ? 0 : task->created, task->node);
     node_watch_taints(engine, pod);
     if (task->started <= engine->now) {
         start(engine, pod, task->started);
     } else {
         usec usual = engine->now + setting_duration(&engine->run->settings, SET_START_DELAY);
-        engine->lives.at[pod].next_stage =
+        engine->pod_states.at[pod].next_stage =
             engine_plan(engine, task->started != NEVER ? task->started : usual, EVENT_START, pod, 0);
     }
 }
 
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape)
 {
-    budgets_count(engine, pod, -1);
+    pdbs_count(engine, pod, -1);
     engine_publish(engine, (struct change){ .type = CHANGE_POD_UPDATED, .id = pod, .shape = shape });
-    budgets_count(engine, pod, 1);
-    budgets_publish(engine);
+    pdbs_count(engine, pod, 1);
+    pdbs_publish(engine);
 }
 
 static void finish(struct engine *engine, uint32_t pod)
 {
-    uint32_t task = engine->lives.at[pod].task;
-    if (engine->now < engine->lives.at[pod].work.ends)
+    uint32_t task = engine->pod_states.at[pod].task;
+    if (engine->now < engine->pod_states.at[pod].work.ends)
         end(engine, pod, OUTCOME_FAILED);
     else
         end(engine, pod, task == NONE ? OUTCOME_SUCCEEDED : engine->trace->demand.tasks.at[task].ending);
@@ -296,9 +296,9 @@ static void finish(struct engine *engine, uint32_t pod)
 void pod_handle(struct engine *engine, struct event event)
 {
     uint32_t pod = event.subject;
-    struct life *life = &engine->lives.at[pod];
+    struct pod_state *state = &engine->pod_states.at[pod];
     if (event.type == EVENT_START || event.type == EVENT_FINISH || event.type == EVENT_GONE)
-        life->next_stage = 0;
+        state->next_stage = 0;
     switch (event.type) {
     case EVENT_BIND:
         bind(engine, pod, event.detail);
@@ -325,7 +325,7 @@ void pod_handle(struct engine *engine, struct event event)
         pod_remove(engine, pod, event.type == EVENT_PREEMPT ? REMOVAL_PREEMPTION : REMOVAL_RECLAIM);
         break;
     default:
-        life->taint = 0;
+        state->taint = 0;
         pod_remove(engine, pod, REMOVAL_NODE_LOST);
     }
 }

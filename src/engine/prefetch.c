@@ -3,8 +3,8 @@
  * A pod finishes long after it was last touched, and in a large run each of the dozen records that its end
  * changes is then a miss in every cache.  Fetched for several pods at once, a level of pointers at a time,
  * the misses overlap. */
-#include "engine/gang_life.h"
-#include "engine/workloads/owner.h"
+#include "engine/gang_lifecycle.h"
+#include "engine/workloads/workload_state.h"
 
 enum depth { DEPTH_POD, DEPTH_HOLDERS, DEPTH_LISTS, DEPTHS };
 
@@ -39,29 +39,29 @@ static void fetch_for_pod(const struct engine *engine, uint32_t pod, enum depth 
     uint32_t node = depth == DEPTH_POD ? 0 : row->node;
     if (node == NONE)
         return;
-    const struct owner *owner =
-        depth == DEPTH_POD || row->workload == NONE ? NULL : controllers_owner(engine, row->workload);
+    const struct workload_state *controlled =
+        depth == DEPTH_POD || row->workload == NONE ? NULL : controllers_workload(engine, row->workload);
     fetch_in_cluster(engine->cluster, pod, node, depth);
-    EACH (feed, engine->feeds)
-        fetch_in_cluster(feed->scheduler->watched_view, pod, node, depth);
+    EACH (informer, engine->informers)
+        fetch_in_cluster(informer->scheduler->watched_view, pod, node, depth);
     if (depth == DEPTH_POD) {
         PREFETCH(row);
-        PREFETCH(&engine->lives.at[pod]);
+        PREFETCH(&engine->pod_states.at[pod]);
     } else if (depth == DEPTH_HOLDERS) {
         PREFETCH(row->shape);
-        if (engine->lives.at[pod].task != NONE)
-            PREFETCH(&engine->trace->demand.tasks.at[engine->lives.at[pod].task]);
+        if (engine->pod_states.at[pod].task != NONE)
+            PREFETCH(&engine->trace->demand.tasks.at[engine->pod_states.at[pod].task]);
         PREFETCH(gang_of_pod(engine, pod));
-        if (owner)
-            PREFETCH(owner);
+        if (controlled)
+            PREFETCH(controlled);
     } else {
         PREFETCH(row->shape->spec->requests);
         mem_prefetch(gang_of_pod(engine, pod)->state.pods.at, 1);
-        if (owner) {
-            PREFETCH(owner->workload);
-            mem_prefetch(owner->spec, 1);
-            mem_prefetch(owner->sets, 1);
-            mem_prefetch(owner->pods.at, 1);
+        if (controlled) {
+            PREFETCH(controlled->workload);
+            mem_prefetch(controlled->spec, 1);
+            mem_prefetch(controlled->revisions, 1);
+            mem_prefetch(controlled->pods.at, 1);
         }
     }
 }
@@ -71,15 +71,15 @@ static void fetch_for_event(const struct engine *engine, struct event event, enu
     if (event.type == EVENT_FINISH || event.type == EVENT_START)
         fetch_for_pod(engine, event.subject, depth);
     else if (event.type == EVENT_SYNC && depth == DEPTH_POD)
-        PREFETCH(controllers_owner(engine, event.subject));
+        PREFETCH(controllers_workload(engine, event.subject));
 }
 
 void prefetch_for_nearing_events(struct engine *engine)
 {
     for (enum depth depth = 0; depth < DEPTHS; depth++)
-        EACH (entry, engine->agenda.soon)
-            fetch_for_event(engine, agenda_event(entry), depth);
-    engine->agenda.is_new = false;
+        EACH (entry, engine->event_queue.soon)
+            fetch_for_event(engine, event_queue_event(entry), depth);
+    engine->event_queue.is_new = false;
 }
 
 void prefetch_for_binding(const struct engine *engine, uint32_t node)
@@ -107,11 +107,11 @@ struct prefault *prefault_arrays_by_pod(struct engine *engine)
     extents arrays = { 0 };
 #define PREPARE(array) (vec_reserve(array, pods), vec_push(arrays, vec_extent(array)))
     PREPARE(engine->run->pods);
-    PREPARE(engine->lives);
+    PREPARE(engine->pod_states);
     PREPARE(engine->cluster->pods);
-    EACH (feed, engine->feeds)
-        if (feed->scheduler->watched_view)
-            PREPARE(feed->scheduler->watched_view->pods);
+    EACH (informer, engine->informers)
+        if (informer->scheduler->watched_view)
+            PREPARE(informer->scheduler->watched_view->pods);
 #undef PREPARE
     return prefault_start(arrays);
 }

@@ -4,8 +4,8 @@
 
 bool engine_schedules(const struct engine *engine, const struct shape *shape)
 {
-    EACH (feed, engine->feeds)
-        if (feed->scheduler->ops->takes(feed->scheduler, shape))
+    EACH (informer, engine->informers)
+        if (informer->scheduler->ops->takes(informer->scheduler, shape))
             return true;
     return false;
 }
@@ -15,12 +15,12 @@ void engine_add_daemon(struct engine *engine, uint32_t task, uint32_t node)
     const struct task *daemon = &engine->trace->demand.tasks.at[task];
     /* The pod's own id is a serial number that no other has. */
     pod_create_on(engine, node,
-                  &(struct birth){ .task = task,
-                                   .workload = daemon->workload,
-                                   .revision = daemon->revision,
-                                   .place = daemon->is_static ? NONE : node,
-                                   .replaces = NONE,
-                                   .shape = daemon->shape,
-                                   .name = daemon->name,
-                                   .serial = (uint32_t)engine->run->pods.len + 1 });
+                  &(struct pod_order){ .task = task,
+                                       .workload = daemon->workload,
+                                       .revision = daemon->revision,
+                                       .place = daemon->is_static ? NONE : node,
+                                       .replaces = NONE,
+                                       .shape = daemon->shape,
+                                       .name = daemon->name,
+                                       .serial = (uint32_t)engine->run->pods.len + 1 });
 }

@@ -3,7 +3,7 @@
  * The members of a gang work in step: none advances until the minimum is running, and when an eviction takes
  * the gang below it, all go back to the last checkpoint.  Without checkpoints that is the beginning. */
 #include "engine/actions.h"
-#include "engine/gang_life.h"
+#include "engine/gang_lifecycle.h"
 
 static usec setting(const struct engine *engine, enum setting key)
 {
@@ -13,16 +13,16 @@ static usec setting(const struct engine *engine, enum setting key)
 /* It ends when its work is done, or at its deadline. */
 static void plan_end(struct engine *engine, uint32_t pod)
 {
-    struct life *life = &engine->lives.at[pod];
+    struct pod_state *state = &engine->pod_states.at[pod];
     usec deadline = engine->cluster->pods.at[pod].shape->spec->deadline;
-    usec end = MIN(life->work.ends, deadline == NEVER ? NEVER : life->work.started + deadline);
-    agenda_cancel(&engine->agenda, &life->next_stage);
-    life->next_stage = engine_plan(engine, end, EVENT_FINISH, pod, 0);
+    usec end = MIN(state->work.ends, deadline == NEVER ? NEVER : state->work.started + deadline);
+    event_queue_cancel(&engine->event_queue, &state->next_stage);
+    state->next_stage = engine_plan(engine, end, EVENT_FINISH, pod, 0);
 }
 
 static void resume(struct engine *engine, uint32_t pod, usec since)
 {
-    struct work *work = &engine->lives.at[pod].work;
+    struct work *work = &engine->pod_states.at[pod].work;
     usec total = engine_pod_work(engine, pod);
     if (!work->advancing)
         pod_row(engine, pod)->idle += MAX(0, since - MAX(work->since, 0));
@@ -35,7 +35,7 @@ static void resume(struct engine *engine, uint32_t pod, usec since)
 static void roll_back(struct engine *engine, uint32_t pod, bool is_loss)
 {
     struct run_pod *row = pod_row(engine, pod);
-    struct work *work = &engine->lives.at[pod].work;
+    struct work *work = &engine->pod_states.at[pod].work;
     usec spent = engine->now - work->since;
     usec interval = setting(engine, SET_CHECKPOINT_INTERVAL);
     usec kept = interval ? round_down(MAX(0, spent - work->restart), interval) : 0;
@@ -65,14 +65,14 @@ void work_inherit(struct engine *engine, uint32_t pod)
     uint32_t replaced = pod_row(engine, pod)->replaces;
     if (replaced == NONE)
         return;
-    engine->lives.at[pod].work.saved = engine->lives.at[replaced].work.saved;
-    engine->lives.at[pod].work.restart = engine->lives.at[replaced].work.restart;
+    engine->pod_states.at[pod].work.saved = engine->pod_states.at[replaced].work.saved;
+    engine->pod_states.at[pod].work.restart = engine->pod_states.at[replaced].work.restart;
 }
 
 void work_start(struct engine *engine, uint32_t pod, usec since)
 {
-    struct work *work = &engine->lives.at[pod].work;
-    struct gang_life *gang = gang_of_pod(engine, pod);
+    struct work *work = &engine->pod_states.at[pod].work;
+    struct gang_lifecycle *gang = gang_of_pod(engine, pod);
     gang->state.running++;
     work->started = work->since = since;
     work->ends = NEVER;
@@ -87,7 +87,7 @@ void work_start(struct engine *engine, uint32_t pod, usec since)
     }
     /* Members that are found running have been assembled since the last of them started. */
     EACH (member, gang->state.pods)
-        since = is_running(engine, *member) ? MAX(since, engine->lives.at[*member].work.since) : since;
+        since = is_running(engine, *member) ? MAX(since, engine->pod_states.at[*member].work.since) : since;
     EACH (member, gang->state.pods)
         if (is_running(engine, *member))
             resume(engine, *member, since);
@@ -95,7 +95,7 @@ void work_start(struct engine *engine, uint32_t pod, usec since)
 
 static void count_idleness(struct engine *engine, uint32_t pod)
 {
-    struct work *work = &engine->lives.at[pod].work;
+    struct work *work = &engine->pod_states.at[pod].work;
     if (!work->advancing)
         pod_row(engine, pod)->idle += engine->now - MAX(work->since, 0);
 }
@@ -103,7 +103,7 @@ static void count_idleness(struct engine *engine, uint32_t pod)
 void work_stop(struct engine *engine, uint32_t pod)
 {
     const struct run_pod *row = pod_row(engine, pod);
-    struct gang_life *gang = gang_of_pod(engine, pod);
+    struct gang_lifecycle *gang = gang_of_pod(engine, pod);
     bool is_loss = removal_is_eviction(row->removal);
     gang->state.running--;
     gang->state.succeeded += row->outcome == OUTCOME_SUCCEEDED;
@@ -113,7 +113,7 @@ void work_stop(struct engine *engine, uint32_t pod)
         gang->departed++;
         return;
     }
-    if (engine->lives.at[pod].work.advancing)
+    if (engine->pod_states.at[pod].work.advancing)
         roll_back(engine, pod, is_loss);
     if (!gang->assembled || has_minimum(engine, row->member.gang))
         return;
@@ -144,7 +144,7 @@ void work_finish_run(struct engine *engine, bool settled)
 {
     index_vec stuck = { 0 };
     for (uint32_t id = 0; id < engine->trace->demand.gangs.len; id++) {
-        const struct gang_life *gang = &engine->gangs[id];
+        const struct gang_lifecycle *gang = &engine->gangs[id];
         if (!gang->coupled || gang->assembled || gang->state.running == 0)
             continue;
         EACH (pod, gang->state.pods)

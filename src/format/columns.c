@@ -112,7 +112,7 @@ static bool write_dataset(hid_t parent, const struct column *column, const struc
     return written;
 }
 
-static bool write_datasets(const struct column_file *file, hid_t parent, const struct table *table,
+static bool write_datasets(const struct column_file *file, hid_t parent, const struct column_table *table,
                            const void *rows, size_t count)
 {
     const struct column *end = table->columns + table->column_count;
@@ -143,7 +143,7 @@ static void list_text(struct column_file *file, sym symbol)
     }
 }
 
-bool columns_write(struct column_file *file, const struct table *table, const void *rows, size_t count)
+bool columns_write(struct column_file *file, const struct column_table *table, const void *rows, size_t count)
 {
     for (const char *row = rows; count && row < (const char *)rows + count * table->row_size;
          row += table->row_size)
@@ -163,7 +163,7 @@ bool columns_write_strings(struct column_file *file, const struct symbols *symbo
     EACH (symbol, file->symbols)
         text_append(&bytes, symbols_text(symbols, *symbol), strlen(symbols_text(symbols, *symbol)) + 1);
     bool written =
-        write_datasets(file, file->file, &(struct table){ "", 1, &column, 1 }, bytes.at, bytes.len);
+        write_datasets(file, file->file, &(struct column_table){ "", 1, &column, 1 }, bytes.at, bytes.len);
     text_release(&bytes);
     return written;
 }
@@ -234,7 +234,7 @@ static void scatter(char *fields, size_t row_size, const char *values, size_t wi
     }
 }
 
-bool columns_read(struct column_file *file, const struct table *table, void **rows, size_t *count)
+bool columns_read(struct column_file *file, const struct column_table *table, void **rows, size_t *count)
 {
     bool whole = true;
     *rows = NULL;

@@ -18,7 +18,7 @@ struct column {
     size_t offset;
 };
 
-struct table {
+struct column_table {
     const char *name;
     size_t row_size;
     const struct column *columns;
@@ -34,12 +34,13 @@ struct column_file {
 
 /* Each returns false on failure. */
 
-bool columns_write(struct column_file *file, const struct table *table, const void *rows, size_t count);
+bool columns_write(struct column_file *file, const struct column_table *table, const void *rows,
+                   size_t count);
 bool columns_write_strings(struct column_file *file, const struct symbols *symbols); /* after every table */
 bool columns_write_number(struct column_file *file, const char *name, int64_t number);
 
 bool columns_read_strings(struct column_file *file, struct symbols *symbols); /* before any table */
-bool columns_read(struct column_file *file, const struct table *table, void **rows,
+bool columns_read(struct column_file *file, const struct column_table *table, void **rows,
                   size_t *count); /* caller frees */
 bool columns_read_number(struct column_file *file, const char *name, int64_t *number);
 

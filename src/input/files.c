@@ -8,21 +8,22 @@
 #include "input/readers/trace_file.h"
 #include "input/sniff.h"
 
-static int read_whole(struct intake *intake, const char *name, struct stream *stream, enum format format)
+static int read_whole(struct trace_loader *loader, const char *name, struct stream *stream,
+                      enum format format)
 {
-    struct reader *reader = &intake->reader;
+    struct reader *reader = &loader->reader;
     size_t size;
     if (stream_fill_all(stream, reader->decoder.err))
         return error_place(reader->decoder.err, "%s", name);
     const char *text = stream_window(stream, &size);
     if (format == FORMAT_SWF || format == FORMAT_SACCT)
-        return (format == FORMAT_SWF ? read_swf : read_sacct)(reader, &intake->jobs, name, text, size);
+        return (format == FORMAT_SWF ? read_swf : read_sacct)(reader, &loader->jobs, name, text, size);
     return (format == FORMAT_OPENB ? read_openb : read_event_table)(reader, name, text, size);
 }
 
-static int read_as(struct intake *intake, const char *name, struct stream *stream, enum format format)
+static int read_as(struct trace_loader *loader, const char *name, struct stream *stream, enum format format)
 {
-    struct reader *reader = &intake->reader;
+    struct reader *reader = &loader->reader;
     switch (format) {
     case FORMAT_TRACE:
         return trace_file_read(reader, name);
@@ -36,20 +37,20 @@ static int read_as(struct intake *intake, const char *name, struct stream *strea
                          "objects; start the API server with --audit-log-format=json",
                          name);
     default:
-        return read_whole(intake, name, stream, format);
+        return read_whole(loader, name, stream, format);
     }
 }
 
 /* In a folder, a failure is the user's concern only if the file is plainly meant for us. */
-static int read_stream(struct intake *intake, const char *name, struct stream *stream, bool in_folder)
+static int read_stream(struct trace_loader *loader, const char *name, struct stream *stream, bool in_folder)
 {
-    struct reader *reader = &intake->reader;
+    struct reader *reader = &loader->reader;
     struct guess guess;
     if (sniff(stream, &guess, reader->decoder.err))
         return error_place(reader->decoder.err, "%s", name);
     size_t before = reader->recognised;
     vec_push(reader->parts, (struct log_part){ .first = reader->trace->writes.len, .from = NEVER });
-    int status = read_as(intake, name, stream, guess.format);
+    int status = read_as(loader, name, stream, guess.format);
     vec_last(reader->parts).end = reader->trace->writes.len;
     if (reader->recognised > before || (status && (guess.certain || !in_folder)))
         return status;
@@ -65,9 +66,9 @@ static int read_stream(struct intake *intake, const char *name, struct stream *s
     return 0;
 }
 
-static int read_file(struct intake *intake, const char *path, bool in_folder)
+static int read_file(struct trace_loader *loader, const char *path, bool in_folder)
 {
-    struct reader *reader = &intake->reader;
+    struct reader *reader = &loader->reader;
     const char *name = same(path, "-") ? "standard input" : path;
     /* `kubectl cluster-info dump` saves containers' output under this name, and that can be anything. */
     if (in_folder && same(strrchr(path, '/'), "/logs.txt")) {
@@ -76,9 +77,9 @@ static int read_file(struct intake *intake, const char *path, bool in_folder)
         return 0;
     }
     struct stream *stream =
-        stream_open(path, !intake->options->one_thread, &intake->options->progress, reader->decoder.err);
+        stream_open(path, !loader->options->one_thread, &loader->options->progress, reader->decoder.err);
     int status =
-        stream ? read_stream(intake, name, stream, in_folder) : error_place(reader->decoder.err, "%s", name);
+        stream ? read_stream(loader, name, stream, in_folder) : error_place(reader->decoder.err, "%s", name);
     stream_close(stream);
     return status;
 }
@@ -88,13 +89,13 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static int read_tree(struct intake *intake, const char *path, int depth)
+static int read_tree(struct trace_loader *loader, const char *path, int depth)
 {
-    struct reader *reader = &intake->reader;
+    struct reader *reader = &loader->reader;
     struct stat status;
     bool found = !same(path, "-") && stat(path, &status) == 0;
     if (!found || !S_ISDIR(status.st_mode))
-        return depth && found && !S_ISREG(status.st_mode) ? 0 : read_file(intake, path, depth > 0);
+        return depth && found && !S_ISREG(status.st_mode) ? 0 : read_file(loader, path, depth > 0);
     if (depth == DEEPEST_FOLDER)
         return error_set(reader->decoder.err, "%s: folders nest over %d deep; look for a link that loops",
                          path, DEEPEST_FOLDER);
@@ -107,7 +108,7 @@ static int read_tree(struct intake *intake, const char *path, int depth)
     for (int i = 0; i < count; i++) {
         struct text inner = { 0 };
         text_format(&inner, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
-        result = result ? result : read_tree(intake, text_string(&inner), depth + 1);
+        result = result ? result : read_tree(loader, text_string(&inner), depth + 1);
         text_release(&inner);
         free(entries[i]);
     }
@@ -115,15 +116,15 @@ static int read_tree(struct intake *intake, const char *path, int depth)
     return result;
 }
 
-int read_path(struct intake *intake, const char *path)
+int read_path(struct trace_loader *loader, const char *path)
 {
-    return read_tree(intake, path, 0);
+    return read_tree(loader, path, 0);
 }
 
-int read_bytes(struct intake *intake, const char *name, const char *bytes, size_t size)
+int read_bytes(struct trace_loader *loader, const char *name, const char *bytes, size_t size)
 {
     struct stream *stream = stream_of_bytes(bytes, size);
-    int status = read_stream(intake, name, stream, false);
+    int status = read_stream(loader, name, stream, false);
     stream_close(stream);
     return status;
 }

@@ -5,14 +5,14 @@
 #include "input/load.h"
 #include "input/readers/job_log.h"
 
-struct intake {
+struct trace_loader {
     struct reader reader;
     struct job_log jobs;
     const struct load_options *options;
 };
 
 /* Each returns 0, or -1 with the decoder's error set. */
-int read_path(struct intake *intake, const char *path);
-int read_bytes(struct intake *intake, const char *name, const char *bytes, size_t size);
+int read_path(struct trace_loader *loader, const char *path);
+int read_bytes(struct trace_loader *loader, const char *name, const char *bytes, size_t size);
 
 #endif

@@ -1,7 +1,7 @@
 #include "input/load.h"
 
 #include "input/files.h"
-#include "input/history/retell.h"
+#include "input/history/rewrite.h"
 #include "model/typical_pods.h"
 
 static struct reader reader_make(usec horizon, struct error *err)
@@ -23,30 +23,30 @@ static struct trace *reader_finish(struct reader *reader, int status)
     return status ? NULL : reader->trace;
 }
 
-static int write_script(struct reader *reader, script *lines)
+static int write_script(struct reader *reader, sorted_writes *lines)
 {
-    if (fold_timeline(reader->trace, lines, reader->decoder.err))
+    if (history_sort_writes(reader->trace, lines, reader->decoder.err))
         return -1;
-    fold_names(reader->trace, lines);
-    fold_changes(reader, lines);
-    fold_selections(reader, lines);
+    history_name_pods(reader->trace, lines);
+    history_apply_changes(reader, lines);
+    history_expand_selections(reader, lines);
     return reader->decoder.failed ? -1 : 0;
 }
 
-static int fold(struct reader *reader, const script *lines)
+static int fold(struct reader *reader, const sorted_writes *lines)
 {
     struct admission admission;
-    fold_objects(reader->trace, lines, &reader->decoder);
+    history_add_objects(reader->trace, lines, &reader->decoder);
     admission_init(&admission, reader->trace, &reader->decoder);
-    fold_pods(&admission, lines);
-    distil_demand(&admission, &reader->places);
+    history_add_pods(&admission, lines);
+    demand_build(&admission, &reader->places);
     typical_pods_choose(&reader->trace->catalog, &reader->trace->demand);
     admission_release(&admission);
     return reader->decoder.failed ? -1 : 0;
 }
 
 /* Give the new trace the window's extent, and the window its writes. */
-static int cut(struct reader *reader, const script *lines, const struct load_options *options,
+static int cut(struct reader *reader, const sorted_writes *lines, const struct load_options *options,
                struct trace *retold, write_list *writes)
 {
     const struct trace *trace = reader->trace;
@@ -65,7 +65,7 @@ static int cut(struct reader *reader, const script *lines, const struct load_opt
     usec until = options->cuts && options->until != NEVER ? from + options->until : NEVER;
     if (fold(reader, lines))
         return -1;
-    *writes = retell_window(reader, lines, from, until);
+    *writes = window_writes(reader, lines, from, until);
     if (trace->log_events) {
         retold->log_from = trace->origin + from;
         retold->log_to = MAX(retold->log_from, trace->origin + MIN(until, trace->log_to - trace->origin));
@@ -104,7 +104,8 @@ static void carry_notes(const struct notes *notes, bool anonymous, struct trace 
 }
 
 /* Replace the reader and the script by those of the trace as the options want it. */
-static int retell(struct reader *reader, script *lines, const struct load_options *options, bool windowed)
+static int rewrite(struct reader *reader, sorted_writes *lines, const struct load_options *options,
+                   bool windowed)
 {
     struct reader next = reader_make(NEVER, reader->decoder.err);
     struct notes notes = { 0 };
@@ -118,7 +119,7 @@ static int retell(struct reader *reader, script *lines, const struct load_option
     for (size_t i = 0; !windowed && i < lines->len; i++)
         vec_push(writes, *lines->at[i]);
     if (options->anonymize) {
-        retell_anonymously(&reader->decoder, &writes);
+        anonymize_writes(&reader->decoder, &writes);
     } else {
         next.places = reader->places;
         reader->places = (struct places){ 0 };
@@ -134,27 +135,27 @@ static int retell(struct reader *reader, script *lines, const struct load_option
     return status;
 }
 
-static struct intake begin(const struct load_options *options, struct error *err)
+static struct trace_loader begin(const struct load_options *options, struct error *err)
 {
     usec horizon =
         options->until == NEVER || options->dated ? options->until : options->from + options->until;
-    return (struct intake){ .reader = reader_make(horizon, err), .options = options };
+    return (struct trace_loader){ .reader = reader_make(horizon, err), .options = options };
 }
 
-static struct trace *finish(struct intake *intake, const char *name, int status)
+static struct trace *finish(struct trace_loader *loader, const char *name, int status)
 {
-    const struct load_options *options = intake->options;
-    struct reader *reader = &intake->reader;
+    const struct load_options *options = loader->options;
+    struct reader *reader = &loader->reader;
     bool windowed = options->from || options->dated || (options->cuts && options->until != NEVER);
-    script lines = { 0 };
+    sorted_writes lines = { 0 };
     if (status) {
-        vec_release(intake->jobs.jobs);
+        vec_release(loader->jobs.jobs);
         return reader_finish(reader, status);
     }
-    job_log_finish(reader, &intake->jobs);
+    job_log_finish(reader, &loader->jobs);
     align_clocks(reader);
     if (write_script(reader, &lines) ||
-        ((windowed || options->anonymize) && retell(reader, &lines, options, windowed)) ||
+        ((windowed || options->anonymize) && rewrite(reader, &lines, options, windowed)) ||
         fold(reader, &lines))
         status = error_place(reader->decoder.err, "%s", name);
     vec_release(lines);
@@ -164,11 +165,11 @@ static struct trace *finish(struct intake *intake, const char *name, int status)
 struct trace *trace_load_with(const char *const *paths, size_t count, const struct load_options *options,
                               struct error *err)
 {
-    struct intake intake = begin(options, err);
+    struct trace_loader loader = begin(options, err);
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++)
-        status = read_path(&intake, paths[i]);
-    return finish(&intake, count ? paths[0] : "", status);
+        status = read_path(&loader, paths[i]);
+    return finish(&loader, count ? paths[0] : "", status);
 }
 
 struct trace *trace_load(const char *const *paths, size_t count, const struct progress *progress,
@@ -181,8 +182,8 @@ struct trace *trace_load(const char *const *paths, size_t count, const struct pr
 struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err)
 {
-    struct intake intake = begin(options, err);
-    return finish(&intake, name, read_bytes(&intake, name, bytes, size));
+    struct trace_loader loader = begin(options, err);
+    return finish(&loader, name, read_bytes(&loader, name, bytes, size));
 }
 
 struct trace *trace_load_text(const char *name, const char *text, struct error *err)

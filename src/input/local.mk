@@ -2,31 +2,31 @@ libpodsim_a_SOURCES += \
 	%D%/files.c %D%/files.h \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
-	%D%/demand/distil.c %D%/demand/distil.h \
-	%D%/demand/distil_admissions.c \
-	%D%/demand/distil_autoscaling.c \
-	%D%/demand/distil_claims.c \
-	%D%/demand/distil_cordons.c \
-	%D%/demand/distil_gangs.c \
-	%D%/demand/distil_owners.c \
-	%D%/demand/distil_revisions.c \
-	%D%/demand/distil_rosters.c \
-	%D%/demand/distil_tasks.c \
+	%D%/demand/demand_admissions.c \
+	%D%/demand/demand_autoscaling.c \
+	%D%/demand/demand_builder.c %D%/demand/demand_builder.h \
+	%D%/demand/demand_cordons.c \
+	%D%/demand/demand_gangs.c \
+	%D%/demand/demand_owners.c \
+	%D%/demand/demand_pvcs.c \
+	%D%/demand/demand_revisions.c \
+	%D%/demand/demand_tasks.c \
+	%D%/demand/demand_volcano_jobs.c \
 	%D%/demand/gang_terms.c \
 	%D%/demand/gang_work.c \
 	%D%/history/admission.c %D%/history/admission.h \
 	%D%/history/admission_defaults.c \
-	%D%/history/fold.h \
-	%D%/history/fold_changes.c \
-	%D%/history/fold_lives.c %D%/history/fold_lives.h \
-	%D%/history/fold_names.c \
-	%D%/history/fold_objects.c \
-	%D%/history/fold_pods.c \
-	%D%/history/fold_selections.c \
-	%D%/history/fold_timeline.c \
-	%D%/history/retell.h \
-	%D%/history/retell_anonymously.c \
-	%D%/history/retell_window.c \
+	%D%/history/anonymize.c \
+	%D%/history/history_builder.h \
+	%D%/history/history_changes.c \
+	%D%/history/history_names.c \
+	%D%/history/history_objects.c \
+	%D%/history/history_pods.c \
+	%D%/history/history_selections.c \
+	%D%/history/history_timeline.c \
+	%D%/history/pod_records.c %D%/history/pod_records.h \
+	%D%/history/rewrite.h \
+	%D%/history/window.c \
 	%D%/objects/capture.c \
 	%D%/objects/cron_jobs.c \
 	%D%/objects/manifest_checks.c \

@@ -12,7 +12,7 @@ enum change_type {
     CHANGE_PUT,           /* object */
     CHANGE_DROP,          /* object */
     CHANGE_ALLOWANCE,     /* id of a budget, value: the disruptions that it now allows */
-    CHANGE_CLAIM_ZONE,    /* id of a claim, value: the symbol of the zone that its volume now has */
+    CHANGE_PVC_ZONE,      /* id of a claim, value: the symbol of the zone that its volume now has */
     CHANGE_RESERVED,      /* node, shape, value: 1 if room for such a pod is now kept there, -1 if given up */
     CHANGE_POD_CREATED,   /* id, shape, identity, node: the only one that it may go to, or NONE */
     CHANGE_POD_FOUND,     /* id, shape, identity, node: created on a node, so never scheduled */

@@ -1,22 +1,22 @@
 #include "model/cluster.h"
 
-#include "model/census.h"
 #include "model/gpus.h"
+#include "model/topology_counts.h"
 
-struct cluster *cluster_create(const struct catalog *catalog, const struct claim_reach *claims,
-                               enum census_mode mode)
+struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_topology *pvcs,
+                               enum topology_counts_mode mode)
 {
     struct cluster *cluster = NEW(struct cluster, 1);
     struct arena *arena = &cluster->arena;
     size_t slots = catalog_count(catalog, KIND_NODE);
     size_t resources = catalog->resources.len;
     cluster->catalog = catalog;
-    for (enum kind kind = KIND_NODE; kind <= KIND_BUDGET; kind++)
+    for (enum kind kind = KIND_NODE; kind <= KIND_PDB; kind++)
         cluster->objects[kind] = ARENA_NEW(arena, const struct object *, catalog_count(catalog, kind));
     cluster->nodes = cluster->objects[KIND_NODE];
     cluster->node_slots = slots;
-    cluster->allowance = ARENA_NEW(arena, int32_t, catalog_count(catalog, KIND_BUDGET));
-    cluster->claims = arena_copy(arena, claims, catalog_count(catalog, KIND_CLAIM) * sizeof *claims);
+    cluster->allowance = ARENA_NEW(arena, int32_t, catalog_count(catalog, KIND_PDB));
+    cluster->pvcs = arena_copy(arena, pvcs, catalog_count(catalog, KIND_PVC) * sizeof *pvcs);
     cluster->residents = ARENA_NEW(arena, index_vec, slots);
     cluster->nominees = ARENA_NEW(arena, index_vec, slots);
     cluster->allocatable = ARENA_NEW(arena, int64_t *, resources);
@@ -35,8 +35,8 @@ struct cluster *cluster_create(const struct catalog *catalog, const struct claim
         cluster->ring_size *= 2;
     cluster->touch_ring = ARENA_NEW(arena, uint32_t, cluster->ring_size);
     cluster->last_touch = ARENA_NEW(arena, uint64_t, slots);
-    if (mode != CENSUS_NONE)
-        cluster->census = census_create(cluster, mode == CENSUS_RECOUNTED);
+    if (mode != TOPOLOGY_COUNTS_NONE)
+        cluster->topology_counts = topology_counts_create(cluster, mode == TOPOLOGY_COUNTS_RECOUNTED);
     return cluster;
 }
 
@@ -44,7 +44,7 @@ void cluster_destroy(struct cluster *cluster)
 {
     if (!cluster)
         return;
-    census_destroy(cluster->census);
+    topology_counts_destroy(cluster->topology_counts);
     for (size_t node = 0; node < cluster->node_slots; node++) {
         vec_release(cluster->residents[node]);
         vec_release(cluster->nominees[node]);
@@ -117,8 +117,8 @@ static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial
     }
     cluster->scored[RESOURCE_CPU][pod->node] += delta * requests->scored_resident[RESOURCE_CPU];
     cluster->scored[RESOURCE_MEMORY][pod->node] += delta * requests->scored_resident[RESOURCE_MEMORY];
-    if (cluster->census)
-        census_count(cluster->census, id, delta, in_trial);
+    if (cluster->topology_counts)
+        topology_counts_count(cluster->topology_counts, id, delta, in_trial);
     if (!in_trial) {
         count_level(cluster, pod->priority, delta);
         if (delta > 0)
@@ -127,7 +127,7 @@ static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial
 }
 
 /* A pod that shares a GPU is on one for as long as it is on a node.  It must be out of the sums. */
-static void seat(struct cluster *cluster, struct pod *pod, uint32_t node)
+static void assign_gpu(struct cluster *cluster, struct pod *pod, uint32_t node)
 {
     const struct requests *requests = pod->shape->spec->requests;
     if (!requests_share_gpu(requests))
@@ -139,7 +139,7 @@ static void seat(struct cluster *cluster, struct pod *pod, uint32_t node)
 static void attach(struct cluster *cluster, uint32_t id, uint32_t node, bool in_trial)
 {
     struct pod *pod = &cluster->pods.at[id];
-    seat(cluster, pod, node);
+    assign_gpu(cluster, pod, node);
     pod->node = node;
     vec_push(cluster->residents[node], id);
     count(cluster, id, 1, in_trial);
@@ -209,8 +209,8 @@ static void set_object(struct cluster *cluster, const struct object *object, boo
         cluster->services_revision++;
     } else if (object->kind == KIND_NAMESPACE) {
         map_set_pointer(&cluster->namespace_labels, object->name, present ? object->labels : NULL);
-        if (cluster->census)
-            census_forget_matches(cluster->census);
+        if (cluster->topology_counts)
+            topology_counts_forget_matches(cluster->topology_counts);
     }
 }
 
@@ -249,7 +249,7 @@ static void change_pod(struct cluster *cluster, const struct change *change)
         count(cluster, id, -1, false);
         pod->shape = change->shape;
         if (pod->node != NONE)
-            seat(cluster, pod, pod->node);
+            assign_gpu(cluster, pod, pod->node);
         cluster->revision++;
         count(cluster, id, 1, false);
         if (pod->nominated != NONE)
@@ -295,8 +295,8 @@ void cluster_apply(struct cluster *cluster, const struct change *change)
     case CHANGE_ALLOWANCE:
         cluster->allowance[change->id] = (int32_t)change->value;
         break;
-    case CHANGE_CLAIM_ZONE:
-        cluster->claims[change->id].zone = (sym)change->value;
+    case CHANGE_PVC_ZONE:
+        cluster->pvcs[change->id].zone = (sym)change->value;
         cluster->revision++;
         break;
     case CHANGE_RESERVED:
@@ -360,12 +360,11 @@ bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *ma
     return pod_matcher_matches(matcher, shape, namespace_labels(cluster, shape->namespace));
 }
 
-bool cluster_has_budget_for(const struct cluster *cluster, const struct shape *shape)
+bool cluster_has_pdb_for(const struct cluster *cluster, const struct shape *shape)
 {
-    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_BUDGET); id++) {
-        const struct object *budget = cluster->objects[KIND_BUDGET][id];
-        if (budget && budget->namespace == shape->namespace &&
-            selector_matches(&budget->budget->selector, shape->labels))
+    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_PDB); id++) {
+        const struct object *pdb = cluster->objects[KIND_PDB][id];
+        if (pdb && pdb->namespace == shape->namespace && selector_matches(&pdb->pdb->selector, shape->labels))
             return true;
     }
     return false;

@@ -42,8 +42,8 @@ struct cluster {
     const struct object **nodes;          /* objects[KIND_NODE] */
     size_t node_slots, node_count;        /* ids given out, and nodes present */
     struct map namespace_labels;
-    int32_t *allowance;         /* by budget id */
-    struct claim_reach *claims; /* by claim id */
+    int32_t *allowance;        /* by budget id */
+    struct pvc_topology *pvcs; /* by claim id */
 
     VEC(struct pod) pods;
     index_vec *residents, *nominees; /* by node, in no set order */
@@ -67,14 +67,14 @@ struct cluster {
     size_t ring_size;
 
     VEC(struct trial_step) trial;
-    struct census *census; /* NULL in a cluster that no scheduler looks at */
+    struct topology_counts *topology_counts; /* NULL in a cluster that no scheduler looks at */
 };
 
-enum census_mode { CENSUS_NONE, CENSUS_KEPT, CENSUS_RECOUNTED };
+enum topology_counts_mode { TOPOLOGY_COUNTS_NONE, TOPOLOGY_COUNTS_KEPT, TOPOLOGY_COUNTS_RECOUNTED };
 
 /* An empty cluster.  `claims` has an entry for each claim in the catalog. */
-struct cluster *cluster_create(const struct catalog *catalog, const struct claim_reach *claims,
-                               enum census_mode mode);
+struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_topology *pvcs,
+                               enum topology_counts_mode mode);
 void cluster_destroy(struct cluster *cluster); /* accepts NULL */
 
 /* Changes to a pod that is not there are ignored, and so is binding a pod to the node that it is on. */
@@ -84,7 +84,7 @@ void cluster_apply(struct cluster *cluster, const struct change *change);
 void cluster_rank(struct cluster *cluster, uint32_t pod, int32_t priority, uint16_t group);
 
 /* Say which GPU a pod is to share, just before it is bound. */
-static inline void cluster_seat(struct cluster *cluster, uint32_t pod, uint8_t gpu)
+static inline void cluster_assign_gpu(struct cluster *cluster, uint32_t pod, uint8_t gpu)
 {
     cluster->pods.at[pod].gpu = gpu;
 }
@@ -122,6 +122,6 @@ bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *ma
                      const struct shape *shape);
 
 /* Whether some disruption budget covers pods of this shape. */
-bool cluster_has_budget_for(const struct cluster *cluster, const struct shape *shape);
+bool cluster_has_pdb_for(const struct cluster *cluster, const struct shape *shape);
 
 #endif

@@ -53,12 +53,13 @@ struct workload {
     /* Without a body, or seen only in part, a workload has no modelled controller.  Its pods then arrive as
      * recorded, and one that is evicted is replaced by a copy. */
     bool modelled;
-    bool batch;      /* it has a row in the jobs table */
-    uint32_t eldest; /* the first workload of this kind and name, which may be this one */
-    bool roster; /* a Volcano Job: it has a task for every pod that it will make, and a revision for each role
-                  */
-    bool bare;   /* pods without an owner that name one group: nothing replaces them */
-    uint32_t gang; /* of its templates, else of its first pod; NONE if it has neither */
+    bool batch;          /* it has a row in the jobs table */
+    uint32_t eldest;     /* the first workload of this kind and name, which may be this one */
+    bool is_volcano_job; /* a Volcano Job: it has a task for every pod that it will make, and a revision for
+                          * each role
+                          */
+    bool bare;           /* pods without an owner that name one group: nothing replaces them */
+    uint32_t gang;       /* of its templates, else of its first pod; NONE if it has neither */
     usec submitted;
     usec since;     /* when its modelled controller takes over */
     int32_t size;   /* of a batch workload: the pods that must succeed */
@@ -67,7 +68,7 @@ struct workload {
 };
 
 /* Where a claim's volume can be attached. */
-struct claim_reach {
+struct pvc_topology {
     const struct node_selector *nodes; /* NULL if its volume is not known */
     sym volume;                        /* the JSON that `nodes` comes from */
     sym zone;                          /* or empty for any */
@@ -110,9 +111,10 @@ struct demand {
     VEC(struct task) tasks;
     VEC(struct workload) workloads;
     VEC(struct gang) gangs;
-    VEC(struct claim_reach) claims; /* by object id */
-    VEC(sym) what_ifs;              /* how it has been changed from what was recorded, in words */
-    double inflation; /* if not 0, tasks have no steps, and each run deals them: see engine/dealer.h */
+    VEC(struct pvc_topology) pvcs; /* by object id */
+    VEC(sym) what_ifs;             /* how it has been changed from what was recorded, in words */
+    double
+        inflation; /* if not 0, tasks have no steps, and each run deals them: see engine/inflate_arrivals.h */
 };
 
 /* Append a step; of equal times, it follows those already added. */

@@ -1,6 +1,5 @@
 libpodsim_a_SOURCES += \
 	%D%/catalog.c %D%/catalog.h \
-	%D%/census.c %D%/census.h \
 	%D%/change.h \
 	%D%/clients.c %D%/clients.h \
 	%D%/cluster.c %D%/cluster.h \
@@ -14,6 +13,7 @@ libpodsim_a_SOURCES += \
 	%D%/pools.c %D%/pools.h \
 	%D%/quantity.c %D%/quantity.h \
 	%D%/shape.c %D%/shape.h \
+	%D%/topology_counts.c %D%/topology_counts.h \
 	%D%/trace.c %D%/trace.h \
 	%D%/typical_pods.c %D%/typical_pods.h \
 	%D%/write.h

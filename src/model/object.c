@@ -29,7 +29,7 @@ enum kind kind_named(const char *name)
     return kind;
 }
 
-int32_t share_of(struct share share, int32_t total, bool round_up)
+int32_t int_or_percent_of(struct int_or_percent share, int32_t total, bool round_up)
 {
     if (!share.percent)
         return share.value;

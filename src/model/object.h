@@ -13,9 +13,9 @@ enum kind {
     KIND_NAMESPACE,
     KIND_SERVICE,
     KIND_PRIORITY_CLASS,
-    KIND_BUDGET,
+    KIND_PDB,
     KIND_VOLUME,
-    KIND_CLAIM,
+    KIND_PVC,
     KIND_DEPLOYMENT,
     KIND_REPLICA_SET,
     KIND_STATEFUL_SET,
@@ -26,7 +26,7 @@ enum kind {
 };
 
 /* A number of pods, or a percentage of them. */
-struct share {
+struct int_or_percent {
     int32_t value;
     bool percent;
 };
@@ -36,19 +36,19 @@ struct priority_class {
     bool global_default, never_preempts;
 };
 
-struct budget_spec {
+struct pdb_spec {
     struct selector selector;
-    struct share limit;
+    struct int_or_percent limit;
     bool limits_unavailable;    /* `limit` is maxUnavailable, not minAvailable */
     int32_t recorded_allowance; /* status.disruptionsAllowed: an outcome */
 };
 
 struct volume_spec {
     struct node_selector reach;
-    sym claim_namespace, claim_name;
+    sym pvc_namespace, pvc_name;
 };
 
-struct claim_spec {
+struct pvc_spec {
     sym volume;      /* empty while unbound */
     bool single_pod; /* ReadWriteOncePod */
 };
@@ -65,11 +65,11 @@ struct workload_spec {
     bool paused; /* a Job's `suspend` */
 
     enum update_strategy strategy;
-    struct share max_surge, max_unavailable;
+    struct int_or_percent max_surge, max_unavailable;
 
     bool ordered; /* StatefulSet: one pod at a time */
     int32_t partition, first_ordinal;
-    SPAN(sym) claim_templates;
+    SPAN(sym) pvc_templates;
 
     int32_t completions; /* Job: -1 for a work queue */
     int32_t backoff_limit;
@@ -90,9 +90,9 @@ struct object {
         const struct node_spec *node;
         const struct selector *service;
         const struct priority_class *priority_class;
-        const struct budget_spec *budget;
+        const struct pdb_spec *pdb;
         const struct volume_spec *volume;
-        const struct claim_spec *claim;
+        const struct pvc_spec *pvc;
         const struct workload_spec *workload;
     };
 };
@@ -109,6 +109,6 @@ static inline bool kind_is_workload(enum kind kind)
 }
 
 /* The number of pods that `share` stands for, out of `total`. */
-int32_t share_of(struct share share, int32_t total, bool round_up);
+int32_t int_or_percent_of(struct int_or_percent share, int32_t total, bool round_up);
 
 #endif

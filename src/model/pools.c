@@ -125,10 +125,10 @@ static int closeness(const struct catalog *catalog, const struct price *price, c
     return selector_matches(&price->labels, node->labels) ? stated : -1;
 }
 
-struct quote tariff_quote(const struct catalog *catalog, const struct tariff *tariff,
-                          const struct object *node)
+struct quote pricing_quote(const struct catalog *catalog, const struct pricing *pricing,
+                           const struct object *node)
 {
-    struct full_name pool = pool_name(catalog, tariff->pools, node);
+    struct full_name pool = pool_name(catalog, pricing->pools, node);
     struct full_name type = node_type(catalog, node);
     const char *const traits[TRAITS] = {
         [TRAIT_NODE] = catalog_text(catalog, node->name),
@@ -140,8 +140,8 @@ struct quote tariff_quote(const struct catalog *catalog, const struct tariff *ta
     };
     struct quote quote = { 0 };
     int closest = -1;
-    for (size_t list = 0; list < ARRAY_LEN(tariff->prices) && !quote.found; list++) {
-        EACH (price, tariff->prices[list]) {
+    for (size_t list = 0; list < ARRAY_LEN(pricing->prices) && !quote.found; list++) {
+        EACH (price, pricing->prices[list]) {
             int stated = closeness(catalog, price, traits, node);
             if (stated > closest)
                 quote = (struct quote){ .found = true, .per_hour = price->per_hour };

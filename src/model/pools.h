@@ -26,7 +26,7 @@ struct price {
 typedef SPAN(struct price) price_list;
 
 /* A zeroed tariff has inferred pools and no prices. */
-struct tariff {
+struct pricing {
     pool_list pools;
     price_list prices[2]; /* the second serves for nodes that the first does not price */
 };
@@ -57,12 +57,12 @@ struct quote {
 };
 
 /* The price that states the most about the node; of equals, the first. */
-struct quote tariff_quote(const struct catalog *catalog, const struct tariff *tariff,
-                          const struct object *node);
+struct quote pricing_quote(const struct catalog *catalog, const struct pricing *pricing,
+                           const struct object *node);
 
-static inline bool tariff_has_prices(const struct tariff *tariff)
+static inline bool pricing_has_prices(const struct pricing *pricing)
 {
-    return tariff->prices[0].len || tariff->prices[1].len;
+    return pricing->prices[0].len || pricing->prices[1].len;
 }
 
 #endif

@@ -63,7 +63,7 @@ struct pod_spec {
     const struct node_rules *node_rules;
     SPAN(struct host_port) ports;
     SPAN(sym) images; /* one a container, with its tag */
-    SPAN(sym) claim_names;
+    SPAN(sym) pvc_names;
     sym scheduler, priority_class;
     bool has_priority, never_preempts, gated;
     bool local_storage; /* an emptyDir or a hostPath volume */
@@ -82,7 +82,7 @@ struct shape {
     bool never_preempts;
     SPAN(struct affinity_term) terms;
     SPAN(struct spread_rule) spread;
-    SPAN(uint32_t) claims;   /* object ids */
+    SPAN(uint32_t) pvcs;     /* object ids */
     sym owner_selector_text; /* JSON; the selector of its ReplicaSet or StatefulSet, or empty */
     struct selector owner_selector;
 };

@@ -6,7 +6,7 @@
 
 #include "base/suggest.h"
 #include "format/documents.h"
-#include "policy/old_layouts.h"
+#include "policy/config_conversion.h"
 
 enum { DEEPEST_USE = 8 };
 
@@ -69,7 +69,7 @@ static void read_scheduler(struct loading *loading, struct decoder *decoder, str
     vec_push(loading->policy->schedulers, config);
     if (decoder->failed)
         return;
-    json_t *copy = schema_copy(document, &(struct field)OBJECT("", kube_config_fields));
+    json_t *copy = field_filter_copy(document, &(struct field)OBJECT("", kube_config_fields));
     if (loading->new_name && json_array_size(json_object_get(copy, "profiles")) == 0)
         json_object_set_new(copy, "profiles", json_pack("[{}]"));
     if (loading->new_name)
@@ -79,7 +79,7 @@ static void read_scheduler(struct loading *loading, struct decoder *decoder, str
 }
 
 /* Earlier releases had plugins that have gone since, so an unknown one need be no mistake. */
-static int read_old_layout(struct loading *loading, struct value document, struct error *err)
+static int read_converted(struct loading *loading, struct value document, struct error *err)
 {
     struct decoder decoder;
     decoder_init(&decoder, loading->catalog, err);
@@ -141,9 +141,9 @@ static sym newcomer(const struct loading *loading, const struct policy *before)
     const struct policy *policy = loading->policy;
     size_t count = policy->schedulers.len - before->schedulers.len;
     sym name = count ? vec_last(policy->schedulers)->profiles->name : 0;
-    for (size_t kind = 0; part_kinds[kind]; kind++) {
-        if (policy->parts[kind] && !before->parts[kind] && part_kinds[kind]->scheduler_name) {
-            name = catalog_intern(loading->catalog, part_kinds[kind]->scheduler_name);
+    for (size_t kind = 0; component_types[kind]; kind++) {
+        if (policy->parts[kind] && !before->parts[kind] && component_types[kind]->scheduler_name) {
+            name = catalog_intern(loading->catalog, component_types[kind]->scheduler_name);
             count++;
         }
     }
@@ -171,7 +171,7 @@ static void read_route(struct loading *loading, struct decoder *decoder, struct 
                     catalog_text(loading->catalog, name));
     route.scheduler = name;
     vec_push(loading->policy->routing, route);
-    json_t *copy = schema_copy(entry, &(struct field)OBJECT("", route_fields));
+    json_t *copy = field_filter_copy(entry, &(struct field)OBJECT("", route_fields));
     json_object_del(copy, "use");
     json_object_set_new(copy, "name", json_string(catalog_text(loading->catalog, name)));
     keep_resolved(loading, json_pack("{s[o]}", "schedulers", copy), "podsim/v1", "Policy");
@@ -195,9 +195,10 @@ static int read_policy(struct loading *loading, struct decoder *decoder, struct 
     struct value tiers = value_at(document, "tiers");
     if (value_exists(tiers)) {
         loading->tiers = decode_tiers(decoder, tiers);
-        keep_resolved(loading,
-                      json_pack("{so}", "tiers", schema_copy(tiers, &(struct field)OBJECTS("", tier_fields))),
-                      "podsim/v1", "Policy");
+        keep_resolved(
+            loading,
+            json_pack("{so}", "tiers", field_filter_copy(tiers, &(struct field)OBJECTS("", tier_fields))),
+            "podsim/v1", "Policy");
     }
     return read_settings(&policy->settings, "", value_at(document, "settings"), decoder->err);
 }
@@ -232,10 +233,11 @@ static int pass_over(struct value document, const char *kind, struct error *err)
 static int read_part(struct loading *loading, size_t kind, struct value document, struct error *err)
 {
     struct decoder decoder;
-    struct part_reading reading = { loading->policy, &decoder, loading->file, loading->resolved };
+    struct component_reading reading = { loading->policy, &decoder, loading->file, loading->resolved };
     decoder_init(&decoder, loading->catalog, err);
     loading->documents++;
-    loading->policy->parts[kind] = part_kinds[kind]->read(&reading, loading->policy->parts[kind], document);
+    loading->policy->parts[kind] =
+        component_types[kind]->read(&reading, loading->policy->parts[kind], document);
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }
@@ -248,10 +250,10 @@ static int read_document(void *context, struct value document, const char *impli
         return read_config_map(loading, document, err);
     if (deployed_scheduler_name(document))
         loading->deployed = catalog_intern(loading->catalog, deployed_scheduler_name(document));
-    if (is_old_layout(document))
-        return read_old_layout(loading, document, err);
-    for (size_t index = 0; part_kinds[index]; index++)
-        if (part_kinds[index]->recognises(document))
+    if (needs_conversion(document))
+        return read_converted(loading, document, err);
+    for (size_t index = 0; component_types[index]; index++)
+        if (component_types[index]->recognises(document))
             return read_part(loading, index, document, err);
     bool is_policy = same(kind, "Policy") && !starts_with(text_at(document, "apiVersion"), "audit.k8s.io/");
     if (!is_policy && !same(kind, "KubeSchedulerConfiguration"))

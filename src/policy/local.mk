@@ -1,36 +1,36 @@
 libpodsim_a_SOURCES += \
+	%D%/components.c \
+	%D%/config_conversion.c %D%/config_conversion.h \
 	%D%/loading.c %D%/loading.h \
-	%D%/old_layouts.c %D%/old_layouts.h \
-	%D%/part.c \
 	%D%/policy_load.c \
 	%D%/policy_run.c \
 	%D%/backfill/backfill.c %D%/backfill/backfill.h \
 	%D%/backfill/fitting.c \
-	%D%/backfill/line.c %D%/backfill/line.h \
+	%D%/backfill/job_queue.c %D%/backfill/job_queue.h \
 	%D%/backfill/pass.c \
 	%D%/cluster_autoscaler/autoscaler.c %D%/cluster_autoscaler/autoscaler.h \
+	%D%/cluster_autoscaler/blocking_pods.c \
+	%D%/cluster_autoscaler/cluster_snapshot.c %D%/cluster_autoscaler/cluster_snapshot.h \
 	%D%/cluster_autoscaler/config.c \
-	%D%/cluster_autoscaler/obstacles.c \
 	%D%/cluster_autoscaler/pools.h \
 	%D%/cluster_autoscaler/prepare.c \
-	%D%/cluster_autoscaler/sandbox.c %D%/cluster_autoscaler/sandbox.h \
 	%D%/cluster_autoscaler/scale_down.c \
 	%D%/cluster_autoscaler/scale_up.c \
+	%D%/common/gang_fit_error.c %D%/common/gang_fit_error.h \
 	%D%/common/grants.h \
-	%D%/common/misfit.c %D%/common/misfit.h \
 	%D%/common/routing.c %D%/common/routing.h \
-	%D%/component/part.h \
+	%D%/component/component.h \
 	%D%/component/policy.h \
 	%D%/descheduler/arguments.c %D%/descheduler/arguments.h \
 	%D%/descheduler/config.c %D%/descheduler/config.h \
 	%D%/descheduler/default_evictor.c %D%/descheduler/default_evictor.h \
 	%D%/descheduler/descheduler.c \
 	%D%/descheduler/node_fit.c %D%/descheduler/node_fit.h \
-	%D%/descheduler/objection.c %D%/descheduler/objection.h \
 	%D%/descheduler/pass.c %D%/descheduler/pass.h \
 	%D%/descheduler/pod_facts.c %D%/descheduler/pod_facts.h \
+	%D%/descheduler/pod_index.c %D%/descheduler/pod_index.h \
 	%D%/descheduler/registry.c %D%/descheduler/registry.h \
-	%D%/descheduler/roster.c %D%/descheduler/roster.h \
+	%D%/descheduler/skip_reason.c %D%/descheduler/skip_reason.h \
 	%D%/descheduler/koordinator/arbitration.c \
 	%D%/descheduler/koordinator/custom_priority.c \
 	%D%/descheduler/koordinator/migration_filter.c \
@@ -48,29 +48,29 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/plugins/violated_node_affinity.c \
 	%D%/descheduler/plugins/violated_spread.c \
 	%D%/descheduler/plugins/violated_taints.c \
-	%D%/extender/consult.c %D%/extender/consult.h \
 	%D%/extender/endpoint.c %D%/extender/endpoint.h \
 	%D%/extender/extender.c %D%/extender/extender.h \
 	%D%/extender/extender_calls.c \
+	%D%/extender/extender_client.c %D%/extender/extender_client.h \
 	%D%/extender/replies.c %D%/extender/replies.h \
 	%D%/extender/wire.c %D%/extender/wire.h \
 	%D%/kube/framework/block.c %D%/kube/framework/block.h \
 	%D%/kube/framework/cause.c \
 	%D%/kube/framework/config.c %D%/kube/framework/config.h \
-	%D%/kube/framework/decider.c %D%/kube/framework/decider.h \
-	%D%/kube/framework/decider_internal.h \
 	%D%/kube/framework/diagnosis.c \
+	%D%/kube/framework/extender_filter.c \
 	%D%/kube/framework/filtering.c \
-	%D%/kube/framework/lineup.c %D%/kube/framework/lineup.h \
+	%D%/kube/framework/framework.c %D%/kube/framework/framework.h \
+	%D%/kube/framework/framework_internal.h \
 	%D%/kube/framework/loop.h \
 	%D%/kube/framework/message.c %D%/kube/framework/message.h \
+	%D%/kube/framework/node_snapshot.c %D%/kube/framework/node_snapshot.h \
 	%D%/kube/framework/plugin.h \
+	%D%/kube/framework/plugin_cache.c \
 	%D%/kube/framework/preemption.c %D%/kube/framework/preemption.h \
 	%D%/kube/framework/profile.c \
 	%D%/kube/framework/reasons.c %D%/kube/framework/reasons.h \
 	%D%/kube/framework/scoring.c \
-	%D%/kube/framework/sieve.c \
-	%D%/kube/framework/sifting.c \
 	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
 	%D%/kube/plugins/balanced_allocation.c \
 	%D%/kube/plugins/best_fit.c \
@@ -96,12 +96,12 @@ libpodsim_a_SOURCES += \
 	%D%/kube/plugins/volume_binding.c \
 	%D%/kube/scheduler/accounting.c \
 	%D%/kube/scheduler/attempt.c \
-	%D%/kube/scheduler/circles.c \
+	%D%/kube/scheduler/event_handlers.c \
 	%D%/kube/scheduler/queue.c %D%/kube/scheduler/queue.h \
+	%D%/kube/scheduler/retry_limit.c \
 	%D%/kube/scheduler/scheduler.c %D%/kube/scheduler/scheduler.h \
 	%D%/kube/scheduler/scheduler_internal.h \
 	%D%/kube/scheduler/stages.c %D%/kube/scheduler/stages.h \
-	%D%/kube/scheduler/wakeups.c \
 	%D%/kueue/cluster_queues.c \
 	%D%/kueue/configuration.c \
 	%D%/kueue/controller.c %D%/kueue/controller.h \
@@ -110,13 +110,13 @@ libpodsim_a_SOURCES += \
 	%D%/kueue/job_plans.c \
 	%D%/kueue/jobs.c \
 	%D%/kueue/kueue.h \
-	%D%/kueue/lanes.c \
-	%D%/kueue/ledger.c %D%/kueue/ledger.h \
+	%D%/kueue/pending_classes.c \
+	%D%/kueue/quota_usage.c %D%/kueue/quota_usage.h \
 	%D%/kueue/readiness.c \
 	%D%/kueue/setup.h \
 	%D%/kueue/variants.c \
-	%D%/kueue/verdicts.c \
 	%D%/kueue/victims.c \
+	%D%/kueue/wait_reasons.c \
 	%D%/plugin_host/accessors.c \
 	%D%/plugin_host/hooks.c %D%/plugin_host/hooks.h \
 	%D%/plugin_host/instance.c %D%/plugin_host/instance.h \
@@ -126,13 +126,14 @@ libpodsim_a_SOURCES += \
 	%D%/queues/queue_settings.c \
 	%D%/queues/queue_translation.c \
 	%D%/queues/queues.c %D%/queues/queues.h \
-	%D%/recorded/panel.c %D%/recorded/panel.h \
+	%D%/recorded/rebuilt_cluster.c %D%/recorded/rebuilt_cluster.h \
 	%D%/recorded/recorded.c %D%/recorded/recorded.h \
 	%D%/recorded/timeline.c %D%/recorded/timeline.h \
 	%D%/recorded/waits.c \
 	%D%/volcano/arguments.c %D%/volcano/arguments.h \
 	%D%/volcano/cache.c \
 	%D%/volcano/conf.c %D%/volcano/conf.h \
+	%D%/volcano/equivalent_jobs.c %D%/volcano/equivalent_jobs.h \
 	%D%/volcano/groups.c \
 	%D%/volcano/messages.c %D%/volcano/messages.h \
 	%D%/volcano/plugin.h \
@@ -143,9 +144,8 @@ libpodsim_a_SOURCES += \
 	%D%/volcano/session.c %D%/volcano/session.h \
 	%D%/volcano/statement.c %D%/volcano/statement.h \
 	%D%/volcano/tiers.c %D%/volcano/tiers.h \
-	%D%/volcano/twins.c %D%/volcano/twins.h \
-	%D%/volcano/verdicts.c %D%/volcano/verdicts.h \
 	%D%/volcano/volcano.c %D%/volcano/volcano.h \
+	%D%/volcano/wait_reasons.c %D%/volcano/wait_reasons.h \
 	%D%/volcano/actions/actions.h \
 	%D%/volcano/actions/allocate.c \
 	%D%/volcano/actions/backfill.c \

@@ -10,9 +10,9 @@ static bool has_scheduler(const struct loading *loading, const char *name)
     EACH (config, loading->policy->schedulers)
         for (size_t i = 0; i < (*config)->profile_count; i++)
             found |= same(catalog_text(loading->catalog, (*config)->profiles[i].name), name);
-    for (size_t kind = 0; part_kinds[kind]; kind++)
-        found |= loading->policy->parts[kind] && part_kinds[kind]->scheduler_name &&
-                 same(part_kinds[kind]->scheduler_name, name);
+    for (size_t kind = 0; component_types[kind]; kind++)
+        found |= loading->policy->parts[kind] && component_types[kind]->scheduler_name &&
+                 same(component_types[kind]->scheduler_name, name);
     return found;
 }
 
@@ -67,13 +67,13 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     status = status || add_default_for_the_rest(loading, err);
     routing_check(&policy->routing, loading->catalog, &policy->notes);
     policy->fallback = loading_read_config(loading, &decoder, (struct value){ 0 });
-    bool placed_by_part = false;
-    for (size_t kind = 0; part_kinds[kind]; kind++)
-        placed_by_part |= policy->parts[kind] && part_kinds[kind]->places_pods;
-    policy->places_by_kube = policy->schedulers.len || !placed_by_part;
-    for (size_t kind = 0; part_kinds[kind]; kind++)
-        if (policy->parts[kind] && part_kinds[kind]->judges_by)
-            vec_push(policy->schedulers, part_kinds[kind]->judges_by(policy->parts[kind]));
+    bool placed_by_component = false;
+    for (size_t kind = 0; component_types[kind]; kind++)
+        placed_by_component |= policy->parts[kind] && component_types[kind]->places_pods;
+    policy->places_by_kube = policy->schedulers.len || !placed_by_component;
+    for (size_t kind = 0; component_types[kind]; kind++)
+        if (policy->parts[kind] && component_types[kind]->judges_by)
+            vec_push(policy->schedulers, component_types[kind]->judges_by(policy->parts[kind]));
     if (policy->schedulers.len == 0)
         vec_push(policy->schedulers, loading_read_config(loading, &decoder, (struct value){ 0 }));
     if (!loading->tiers && setting_duration(&policy->settings, SET_AGEING))
@@ -123,17 +123,18 @@ static int apply_override(struct settings *settings, const char *override, struc
 int policy_prepare(struct policy *policy, struct trace *trace, struct error *err)
 {
     struct decoder decoder;
-    struct part_reading reading = { .policy = policy, .decoder = &decoder };
+    struct component_reading reading = { .policy = policy, .decoder = &decoder };
     EACH (extender, policy->extenders)
         if (endpoint_permit(&(*extender)->endpoint, &policy->grants, err))
             return -1;
     decoder_init(&decoder, &trace->catalog, err);
-    for (size_t kind = 0; part_kinds[kind] && !decoder.failed; kind++)
-        if (policy->parts[kind] && part_kinds[kind]->prepare)
-            part_kinds[kind]->prepare(&reading, policy->parts[kind], trace);
+    for (size_t kind = 0; component_types[kind] && !decoder.failed; kind++)
+        if (policy->parts[kind] && component_types[kind]->prepare)
+            component_types[kind]->prepare(&reading, policy->parts[kind], trace);
     notes_add(&policy->notes, NOTE_WARNING,
-              !policy->has_queues && (policy->settings.queue_count || policy_part(policy, &queues_part)), "",
-              "policies define or set queues, which have no effect without Volcano or Kueue");
+              !policy->has_queues &&
+                  (policy->settings.queue_count || policy_component(policy, &queues_component)),
+              "", "policies define or set queues, which have no effect without Volcano or Kueue");
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }

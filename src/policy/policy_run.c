@@ -1,5 +1,5 @@
 /* policy_run.c - a policy's schedulers and an engine, put together for one run */
-#include "engine/dealer.h"
+#include "engine/inflate_arrivals.h"
 #include "policy/component/policy.h"
 #include "policy/kube/scheduler/scheduler.h"
 #include "policy/recorded/recorded.h"
@@ -76,11 +76,11 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     struct engine *engine = engine_create(trace, &settings, &own);
     if (policy->places_by_kube)
         add_kube_schedulers(policy, engine, options);
-    for (size_t kind = 0; part_kinds[kind]; kind++)
-        if (policy->parts[kind] && part_kinds[kind]->join)
-            part_kinds[kind]->join(policy->parts[kind], policy, engine, options);
+    for (size_t kind = 0; component_types[kind]; kind++)
+        if (policy->parts[kind] && component_types[kind]->join)
+            component_types[kind]->join(policy->parts[kind], policy, engine, options);
     if (trace->demand.inflation > 0)
-        engine_add_scheduler(engine, dealer_create(engine));
+        engine_add_scheduler(engine, inflate_arrivals_create(engine));
     struct run *run = engine_replay(engine);
     notes_merge(&run->notes, &trace->demand_notes);
     return run;
@@ -112,7 +112,7 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
         return NULL;
     struct run *run = policy->recorded ? recorded_run(policy, trace, options->until, NULL)
                                        : simulate(policy, trace, options);
-    if (run->pods.len == 0 && run->verdicts.len == 0)
+    if (run->pods.len == 0 && run->gang_waits.len == 0)
         run_fail(run, options->until != NEVER ? "no pods were created before --until; give a later one"
                                               : "the input's workloads make no pods; give `kubectl get "
                                                 "pods -A -o yaml` beside it, or raise their replicas");
@@ -123,7 +123,7 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
     }
     run->seed = options->seed;
     notes_merge(&run->notes, &policy->notes);
-    struct tariff tariff = policy_tariff(policy, trace);
-    ledger_draw_up(run, &tariff);
+    struct pricing pricing = policy_pricing(policy, trace);
+    node_costs_compute(run, &pricing);
     return run;
 }

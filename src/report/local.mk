@@ -1,17 +1,17 @@
 libpodsim_a_SOURCES += \
 	%D%/export/export.c %D%/export/export.h \
 	%D%/export/prometheus.c \
-	%D%/lesson/board.c %D%/lesson/board.h \
-	%D%/lesson/cues.c %D%/lesson/cues.h \
+	%D%/lesson/arrivals.c %D%/lesson/arrivals.h \
+	%D%/lesson/frame_text.c %D%/lesson/frame_text.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
 	%D%/lesson/lesson_page.c \
-	%D%/lesson/step_words.c %D%/lesson/step_words.h \
+	%D%/lesson/node_diagram.c %D%/lesson/node_diagram.h \
 	%D%/page/curves.c \
-	%D%/page/lanes.c \
 	%D%/page/page.c %D%/page/page.h \
 	%D%/page/run_tables.c \
 	%D%/page/sections.h \
 	%D%/page/sweep_section.c \
+	%D%/page/timeline_charts.c \
 	%D%/page/verdict_tables.c \
 	%D%/render/capture.h \
 	%D%/render/document.c %D%/render/document.h \
@@ -28,8 +28,8 @@ libpodsim_a_SOURCES += \
 	%D%/text/fit.c %D%/text/fit.h \
 	%D%/text/inspection.c %D%/text/inspection.h \
 	%D%/text/node_table.c \
+	%D%/text/pod_history.c \
 	%D%/text/sizing.c %D%/text/sizing.h \
-	%D%/text/story.c \
 	%D%/text/summary.c %D%/text/summary.h \
 	%D%/text/summary_internal.h \
 	%D%/text/sweep.c %D%/text/sweep.h \

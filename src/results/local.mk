@@ -1,5 +1,5 @@
 libpodsim_a_SOURCES += \
-	%D%/scribe.c %D%/scribe.h \
+	%D%/background_writer.c %D%/background_writer.h \
 	%D%/store.c %D%/store.h \
 	%D%/store_pods.c %D%/store_pods.h \
 	%D%/store_state.c \
@@ -14,7 +14,7 @@ libpodsim_a_SOURCES += \
 	%D%/metrics/job_metrics.c \
 	%D%/metrics/jobs.h \
 	%D%/metrics/level.h \
-	%D%/metrics/measures.c %D%/metrics/measures.h \
+	%D%/metrics/metric_info.c %D%/metrics/metric_info.h \
 	%D%/metrics/metrics.c %D%/metrics/metrics.h \
 	%D%/metrics/packing.c %D%/metrics/packing.h \
 	%D%/metrics/service.c %D%/metrics/service.h \

@@ -31,13 +31,13 @@ static void store_shapes(struct database *database, int64_t run_id, const struct
     map_release(&spec_ids);
 }
 
-static void store_claims(struct database *database, int64_t run_id, const struct trace *trace)
+static void store_pvcs(struct database *database, int64_t run_id, const struct trace *trace)
 {
     const struct catalog *catalog = &trace->catalog;
     struct rows rows = rows_open(database, "claims", run_id);
-    for (size_t id = 0; id < trace->demand.claims.len; id++) {
-        const struct claim_reach *reach = &trace->demand.claims.at[id];
-        struct object_name name = catalog->names[KIND_CLAIM].at[id];
+    for (size_t id = 0; id < trace->demand.pvcs.len; id++) {
+        const struct pvc_topology *reach = &trace->demand.pvcs.at[id];
+        struct object_name name = catalog->names[KIND_PVC].at[id];
         rows_add(&rows, optional_cell(catalog, name.namespace), optional_cell(catalog, name.name),
                  optional_cell(catalog, reach->volume), optional_cell(catalog, reach->zone),
                  integer_cell(reach->unbound));
@@ -67,15 +67,10 @@ static struct change_row row_of(const struct catalog *catalog, const struct chan
                                     NONE,
                                     object->kind == KIND_NODE ? object->node->unschedulable : NONE };
     case CHANGE_ALLOWANCE:
-        return (struct change_row){ "allowance",
-                                    KIND_BUDGET,
-                                    catalog->names[KIND_BUDGET].at[change->id],
-                                    0,
-                                    0,
-                                    NONE,
-                                    (uint32_t)MAX(0, change->value) };
-    case CHANGE_CLAIM_ZONE:
-        return (struct change_row){ "zone", KIND_CLAIM,         catalog->names[KIND_CLAIM].at[change->id],
+        return (struct change_row){ "allowance", KIND_PDB, catalog->names[KIND_PDB].at[change->id], 0,
+                                    0,           NONE,     (uint32_t)MAX(0, change->value) };
+    case CHANGE_PVC_ZONE:
+        return (struct change_row){ "zone", KIND_PVC,           catalog->names[KIND_PVC].at[change->id],
                                     0,      (sym)change->value, NONE,
                                     NONE };
     case CHANGE_RESERVED:
@@ -104,7 +99,7 @@ void store_state(struct database *database, int64_t run_id, const struct run *ru
 {
     const struct catalog *catalog = &run->trace->catalog;
     store_shapes(database, run_id, catalog);
-    store_claims(database, run_id, run->trace);
+    store_pvcs(database, run_id, run->trace);
     struct rows rows = rows_open(database, "changes", run_id);
     EACH (logged, run->changes) {
         struct change_row row = row_of(catalog, &logged->change);

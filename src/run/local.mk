@@ -1,6 +1,6 @@
 libpodsim_a_SOURCES += \
 	%D%/calibration.c %D%/calibration.h \
-	%D%/ledger.c %D%/ledger.h \
+	%D%/node_costs.c %D%/node_costs.h \
 	%D%/queue_setting.c %D%/queue_setting.h \
 	%D%/run.c %D%/run.h \
 	%D%/settings.c %D%/settings.h

@@ -32,9 +32,9 @@ void run_destroy(struct run *run)
     vec_release(run->pods);
     vec_release(run->blocks);
     vec_release(run->jobs);
-    EACH (verdict, run->verdicts)
-        free(verdict->message);
-    vec_release(run->verdicts);
+    EACH (gang_wait, run->gang_waits)
+        free(gang_wait->message);
+    vec_release(run->gang_waits);
     vec_release(run->entitlements);
     free(run->gangs);
     vec_release(run->changes);
@@ -43,7 +43,7 @@ void run_destroy(struct run *run)
     vec_release(run->migrations);
     vec_release(run->node_tiers);
     arena_release(&run->arena);
-    cost_ledger_release(&run->ledger);
+    node_costs_release(&run->node_costs);
     EACH (answer, run->answers)
         free(answer->json);
     vec_release(run->answers);
@@ -110,10 +110,10 @@ const char *run_pod_name(const struct run *run, const struct run_pod *pod, struc
     return room->text;
 }
 
-void run_charge_block(struct run *run, struct run_pod *pod, struct reason reason, usec duration)
+void run_charge_wait(struct run *run, struct run_pod *pod, struct reason reason, usec duration)
 {
     for (uint32_t index = pod->first_block; index != NONE; index = run->blocks.at[index].next) {
-        struct run_block *block = &run->blocks.at[index];
+        struct run_wait *block = &run->blocks.at[index];
         if (block->reason.cause == reason.cause && block->reason.detail == reason.detail) {
             block->reason.seen = reason.seen;
             block->duration += duration;
@@ -121,7 +121,7 @@ void run_charge_block(struct run *run, struct run_pod *pod, struct reason reason
         }
     }
     vec_push(run->blocks,
-             (struct run_block){ reason, duration, pod->accounted_to - duration, pod->first_block });
+             (struct run_wait){ reason, duration, pod->accounted_to - duration, pod->first_block });
     pod->first_block = (uint32_t)run->blocks.len - 1;
 }
 

@@ -6,7 +6,7 @@
 
 #include "model/change.h"
 #include "model/trace.h"
-#include "run/ledger.h"
+#include "run/node_costs.h"
 #include "run/settings.h"
 
 /* Why a pod waited.  Every microsecond of a wait has exactly one. */
@@ -40,7 +40,7 @@ struct reason {
 };
 
 /* One pod's time on one cause that is not among the queue's. */
-struct run_block {
+struct run_wait {
     struct reason reason;
     usec duration;
     usec began;    /* for the first time */
@@ -91,7 +91,7 @@ struct run_gang {
 };
 
 /* One gang's time on one cause, in the words of the last verdict. */
-struct run_verdict {
+struct run_gang_wait {
     uint32_t gang;
     struct reason reason;
     usec duration;
@@ -156,10 +156,10 @@ struct run {
     struct settings settings;
     usec now, end;
     VEC(struct run_pod) pods;
-    VEC(struct run_block) blocks;
+    VEC(struct run_wait) blocks;
     VEC(struct run_job) jobs;
     struct run_gang *gangs;
-    VEC(struct run_verdict) verdicts;
+    VEC(struct run_gang_wait) gang_waits;
     VEC(struct run_entitlement) entitlements;
     VEC(struct run_change) changes;
     VEC(struct run_refusal) refusals;
@@ -167,7 +167,7 @@ struct run {
     VEC(struct run_migration) migrations;
     VEC(sym) node_tiers; /* by node: the tier that a descheduler puts it in, or empty */
     struct arena arena;  /* for the versions of nodes that the run made */
-    struct cost_ledger ledger;
+    struct node_costs node_costs;
     VEC(struct run_answer) answers;
     int64_t zero_score_cycles;
     int64_t conflicts;  /* pods that failed at their node, for room that their scheduler took to be free */
@@ -208,7 +208,7 @@ static inline usec run_wait_end(const struct run *run, const struct run_pod *pod
 }
 
 /* For run_charge alone. */
-void run_charge_block(struct run *run, struct run_pod *pod, struct reason reason, usec duration);
+void run_charge_wait(struct run *run, struct run_pod *pod, struct reason reason, usec duration);
 
 /* Give `reason` to the part of the pod's wait, up to `until`, that has no cause yet. */
 static inline void run_charge(struct run *run, uint32_t id, struct reason reason, usec until)
@@ -221,7 +221,7 @@ static inline void run_charge(struct run *run, uint32_t id, struct reason reason
     if (reason.cause < QUEUE_CAUSES)
         pod->waits[reason.cause] += duration;
     else
-        run_charge_block(run, pod, reason, duration);
+        run_charge_wait(run, pod, reason, duration);
 }
 
 /* Make the jobs from the pods, once the run has ended.  `unfinished`, by workload, marks those whose

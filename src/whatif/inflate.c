@@ -1,6 +1,6 @@
-/* inflate.c - a trace as the packing experiment that engine/dealer.h runs */
+/* inflate.c - a trace as the packing experiment that engine/inflate_arrivals.h runs */
 #include "model/gpus.h"
-#include "whatif/fleet.h"
+#include "whatif/node_edits.h"
 #include "whatif/what_if.h"
 
 static int check_inflatable(const struct trace *trace, double ratio, struct error *err)
@@ -9,7 +9,7 @@ static int check_inflatable(const struct trace *trace, double ratio, struct erro
     const struct demand *demand = &trace->demand;
     double offered = 0;
     double asked = 0;
-    node_list nodes = fleet_at(trace, 0);
+    node_list nodes = node_edits_at(trace, 0);
     EACH (node, nodes)
         offered +=
             (double)(amount_of((*node)->node->allocatable, catalog->gpus.resource) * catalog->gpus.unit);

@@ -1,5 +1,5 @@
 libpodsim_a_SOURCES += \
-	%D%/fleet.c %D%/fleet.h \
 	%D%/inflate.c \
+	%D%/node_edits.c %D%/node_edits.h \
 	%D%/scale_load.c \
 	%D%/what_if.c %D%/what_if.h

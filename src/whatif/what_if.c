@@ -1,7 +1,7 @@
 #include "whatif/what_if.h"
 
 #include "base/text.h"
-#include "whatif/fleet.h"
+#include "whatif/node_edits.h"
 
 enum { MOST_NODES = 100000, LARGEST_FACTOR = 1000 };
 
@@ -54,16 +54,17 @@ static void add_nodes(struct trace *trace, struct decoder *decoder, const node_l
 {
     struct catalog *catalog = &trace->catalog;
     size_t count = (size_t)MAX(request->count, 1);
-    struct map taken = fleet_names(trace);
-    node_list turns = fleet_across_zones(catalog, models);
+    struct map taken = node_edits_names(trace);
+    node_list turns = node_edits_across_zones(catalog, models);
     task_list *daemons = NEW(task_list, turns.len);
     uint32_t serial = 0;
     for (size_t i = 0; i < count; i++) {
         const struct object *model = turns.at[i % turns.len];
         if (i < turns.len)
-            daemons[i] = fleet_daemons(trace, decoder, model);
-        fleet_add(trace, fleet_copy(decoder, model, fleet_new_name(trace, &taken, "added", &serial)),
-                  &daemons[i % turns.len], request->time);
+            daemons[i] = node_edits_daemons(trace, decoder, model);
+        node_edits_add(trace,
+                       node_edits_copy(decoder, model, node_edits_new_name(trace, &taken, "added", &serial)),
+                       &daemons[i % turns.len], request->time);
     }
     struct full_name what;
     snprintf(what.text, sizeof what.text, "added like %.250s%s", catalog_text(catalog, turns.at[0]->name),
@@ -87,9 +88,9 @@ static int remove_nodes(struct trace *trace, const node_list *nodes, enum what_i
     for (size_t i = 0; i < count; i++)
         map_set(&chosen, nodes->at[i]->id, 1);
     if (kind == WHAT_IF_DRAIN)
-        fleet_drain(trace, &chosen, request->time);
+        node_edits_drain(trace, &chosen, request->time);
     else
-        fleet_lose(trace, &chosen, request->time);
+        node_edits_lose(trace, &chosen, request->time);
     struct full_name what;
     snprintf(what.text, sizeof what.text, "(%.250s%s) %s", catalog_text(&trace->catalog, nodes->at[0]->name),
              count > 1 ? " and others" : "", kind == WHAT_IF_DRAIN ? "drained" : "lost");
@@ -120,16 +121,16 @@ static int select_nodes(struct trace *trace, node_list *nodes, enum what_if kind
                         const struct request *request, struct error *err)
 {
     if (request->nodes)
-        return fleet_select(&trace->catalog, nodes, request->nodes, err);
+        return node_edits_select(&trace->catalog, nodes, request->nodes, err);
     if (kind == WHAT_IF_ADD_NODES)
-        return fleet_select_only_pool(&trace->catalog, nodes, err);
-    return fleet_select(&trace->catalog, nodes, WORKERS, err);
+        return node_edits_select_only_pool(&trace->catalog, nodes, err);
+    return node_edits_select(&trace->catalog, nodes, WORKERS, err);
 }
 
 static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_if kind,
                         struct request *request)
 {
-    node_list nodes = fleet_ever(trace);
+    node_list nodes = node_edits_ever(trace);
     int status = select_nodes(trace, &nodes, kind, request, decoder->err);
     if (status == 0 && kind == WHAT_IF_ADD_NODES) {
         add_nodes(trace, decoder, &nodes, request);
@@ -137,7 +138,7 @@ static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_
         nodes.len = request->count ? MIN(nodes.len, (size_t)request->count) : nodes.len;
         request->time = request->timed ? request->time : last_to_join(trace, &nodes);
         vec_release(nodes);
-        nodes = fleet_at(trace, request->time);
+        nodes = node_edits_at(trace, request->time);
         status = select_nodes(trace, &nodes, kind, request, decoder->err)
                      ? error_place(decoder->err, "at %s", duration_text(request->time - trace->snapshot).text)
                      : remove_nodes(trace, &nodes, kind, request, decoder->err);

@@ -19,8 +19,8 @@ typedef VEC(struct batch) batches;
 
 struct fitting {
     const struct fit_request *request;
-    struct fit *out;
-    struct panel panel;
+    struct fit_result *out;
+    struct rebuilt_cluster rebuilt;
     struct run *run; /* it names the cluster's pods to extenders and plugins, and takes their notes */
     uint32_t scan_start;
     struct map replaced; /* by replacement_key */
@@ -54,10 +54,11 @@ static bool is_replaced(const struct fitting *fitting, uint32_t workload, sym na
                                                        symbols_find(&trace->catalog.symbols, stem.text)));
 }
 
-static struct question question_for(const struct fitting *fitting, uint32_t pod, const struct seat *seat)
+static struct question question_for(const struct fitting *fitting, uint32_t pod,
+                                    const struct profile_ref *profile_ref)
 {
     return (struct question){ .pod = pod,
-                              .profile = seat->profile_index,
+                              .profile = profile_ref->profile_index,
                               .scan_start = fitting->scan_start,
                               .sample_percent = setting_or(&fitting->run->settings, SET_SAMPLE_PERCENT, -1),
                               .seed = fitting->request->seed };
@@ -69,22 +70,24 @@ static bool place_next(struct fitting *fitting, struct batch *batch)
         struct run *run = fitting->run;
         batch->pod = run_add_pod(run, batch->shape->namespace, batch->name, (uint32_t)run->pods.len + 1, 0);
         run->pods.at[batch->pod].shape = batch->shape;
-        panel_apply(&fitting->panel, &(struct change){ .type = CHANGE_POD_CREATED,
-                                                       .id = batch->pod,
-                                                       .node = batch->only_node,
-                                                       .shape = batch->shape,
-                                                       .identity = run->pods.at[batch->pod].identity });
+        rebuilt_cluster_apply(&fitting->rebuilt,
+                              &(struct change){ .type = CHANGE_POD_CREATED,
+                                                .id = batch->pod,
+                                                .node = batch->only_node,
+                                                .shape = batch->shape,
+                                                .identity = run->pods.at[batch->pod].identity });
     }
-    struct seat seat = panel_seat(&fitting->panel, batch->shape);
-    struct question question = question_for(fitting, batch->pod, &seat);
+    struct profile_ref profile_ref = rebuilt_cluster_profile(&fitting->rebuilt, batch->shape);
+    struct question question = question_for(fitting, batch->pod, &profile_ref);
     struct decision decision;
-    decide(seat.decider, &question, false, &decision);
+    decide(profile_ref.framework, &question, false, &decision);
     if (decision.node == NONE || fitting->run->failed)
         return false;
     fitting->scan_start = decision.next_start;
-    panel_apply(&fitting->panel,
-                &(struct change){
-                    .type = CHANGE_POD_BOUND, .id = batch->pod, .node = decision.node, .gpu = decision.gpu });
+    rebuilt_cluster_apply(&fitting->rebuilt, &(struct change){ .type = CHANGE_POD_BOUND,
+                                                               .id = batch->pod,
+                                                               .node = decision.node,
+                                                               .gpu = decision.gpu });
     batch->pod = NONE;
     batch->placed++;
     return true;
@@ -116,17 +119,17 @@ static int64_t place_all(struct fitting *fitting, batches *list)
 static bool hosts(const struct fitting *fitting, uint32_t node, uint32_t workload)
 {
     const struct history *history = &fitting->request->cluster->history;
-    EACH (pod, fitting->panel.cluster->residents[node])
+    EACH (pod, fitting->rebuilt.cluster->residents[node])
         if (*pod < history->pods.len && history->pods.at[*pod].workload == workload)
             return true;
     return false;
 }
 
 /* `own` is for a workload of the cluster's, some of whose pods may be there already. */
-static void add_batches(const struct fitting *fitting, const struct wanted *wanted, bool own, size_t item,
-                        batches *list)
+static void add_batches(const struct fitting *fitting, const struct desired_pods *wanted, bool own,
+                        size_t item, batches *list)
 {
-    const struct cluster *cluster = fitting->panel.cluster;
+    const struct cluster *cluster = fitting->rebuilt.cluster;
     const struct node_rules *rules = wanted->shape->spec->node_rules;
     struct batch batch = {
         .item = item, .order = list->len, .name = wanted->name, .shape = wanted->shape, .pod = NONE
@@ -152,11 +155,11 @@ static void add_batches(const struct fitting *fitting, const struct wanted *want
 static void rebuild_cluster(struct fitting *fitting)
 {
     const struct trace *trace = fitting->request->cluster;
-    const struct cluster *cluster = fitting->panel.cluster;
+    const struct cluster *cluster = fitting->rebuilt.cluster;
     timeline moments = timeline_of(trace);
     EACH (moment, moments)
         if (moment->time <= fitting->request->time && moment->change.type != CHANGE_POD_NOMINATED)
-            panel_apply(&fitting->panel, &moment->change);
+            rebuilt_cluster_apply(&fitting->rebuilt, &moment->change);
     vec_release(moments);
     for (uint32_t id = 0; id < cluster->pods.len; id++) {
         const struct pod *pod = &cluster->pods.at[id];
@@ -168,7 +171,7 @@ static void rebuild_cluster(struct fitting *fitting)
         fitting->out->pods += !pod->terminating && pod->node != NONE;
         fitting->out->replaced += replaced;
         if (replaced || pod->terminating)
-            panel_apply(&fitting->panel, &(struct change){ .type = CHANGE_POD_GONE, .id = id });
+            rebuilt_cluster_apply(&fitting->rebuilt, &(struct change){ .type = CHANGE_POD_GONE, .id = id });
     }
     fitting->out->nodes = cluster->node_count;
     EACH (pod, trace->history.pods) {
@@ -183,8 +186,8 @@ static void rebuild_cluster(struct fitting *fitting)
 static void place_backlog(struct fitting *fitting)
 {
     const struct trace *trace = fitting->request->cluster;
-    const struct cluster *cluster = fitting->panel.cluster;
-    wanted_list wanted = wanted_by_workloads(trace, fitting->request->time);
+    const struct cluster *cluster = fitting->rebuilt.cluster;
+    desired_pods_list wanted = desired_pods_of_workloads(trace, fitting->request->time);
     struct map has_pods = { 0 };
     batches list = { 0 };
     EACH (pod, trace->history.pods)
@@ -207,35 +210,35 @@ static void place_backlog(struct fitting *fitting)
     vec_release(list);
 }
 
-static struct misfit *diagnose_misfit(struct fitting *fitting, const struct batch *batch)
+static struct unplaced_workload *diagnose_misfit(struct fitting *fitting, const struct batch *batch)
 {
     const struct trace *trace = fitting->request->cluster;
-    struct misfit *misfit = NEW(struct misfit, 1);
-    struct seat seat = panel_seat(&fitting->panel, batch->shape);
-    struct question question = question_for(fitting, batch->pod, &seat);
+    struct unplaced_workload *misfit = NEW(struct unplaced_workload, 1);
+    struct profile_ref profile_ref = rebuilt_cluster_profile(&fitting->rebuilt, batch->shape);
+    struct question question = question_for(fitting, batch->pod, &profile_ref);
     struct decision decision;
     struct preemption preemption = { 0 };
     usec now = trace->origin + MIN(fitting->request->time, trace->end);
-    decide(seat.decider, &question, false, &decision);
+    decide(profile_ref.framework, &question, false, &decision);
     /* An extender may answer differently when it is asked again. */
-    misfit->reason =
-        decision.refusal ? decider_cause(seat.decider, decision.refusal) : because(CAUSE_UNOBSERVED);
+    misfit->reason = decision.refusal ? framework_cause(profile_ref.framework, decision.refusal)
+                                      : because(CAUSE_UNOBSERVED);
     if (decision.refusal)
-        preempt(seat.decider, &question, &(struct preemption_options){ .now = now }, &preemption);
+        preempt(profile_ref.framework, &question, &(struct preemption_options){ .now = now }, &preemption);
     misfit->victims = preemption.result == PREEMPTION_FOUND ? preemption.chosen->victim_count : 0;
     preemption_release(&preemption);
-    struct examination_request request = { .pod = batch->pod,
-                                           .winner = "",
-                                           .runner_up = "",
-                                           .detail = misfit->reason.detail ? misfit->reason.detail : "" };
-    examine_panel(&fitting->panel, &fitting->run->settings, now, &request, &misfit->examination);
+    struct node_diagnosis_request request = { .pod = batch->pod,
+                                              .winner = "",
+                                              .runner_up = "",
+                                              .detail = misfit->reason.detail ? misfit->reason.detail : "" };
+    diagnose_in_cluster(&fitting->rebuilt, &fitting->run->settings, now, &request, &misfit->node_diagnosis);
     return misfit;
 }
 
 static batches list_items(struct fitting *fitting)
 {
     const struct fit_request *request = fitting->request;
-    const struct wanted *previous = NULL;
+    const struct desired_pods *previous = NULL;
     batches list = { 0 };
     EACH (wanted, *request->wanted) {
         const struct workload *owner =
@@ -248,7 +251,8 @@ static batches list_items(struct fitting *fitting)
                     .kind = owner ? catalog_text(&request->manifests->catalog, owner->kind_name) : "Pod",
                     .name = catalog_full_name(&request->cluster->catalog, wanted->namespace, wanted->name) });
         add_batches(fitting, wanted, false, fitting->out->items.len - 1, &list);
-        notes_add(&fitting->out->notes, NOTE_WARNING, !panel_seat(&fitting->panel, wanted->shape).is_named,
+        notes_add(&fitting->out->notes, NOTE_WARNING,
+                  !rebuilt_cluster_profile(&fitting->rebuilt, wanted->shape).is_named,
                   vec_last(fitting->out->items).name.text,
                   "pods or templates name a scheduler that the policy lacks, and are judged by its first");
         previous = wanted;
@@ -259,7 +263,7 @@ static batches list_items(struct fitting *fitting)
 
 static void place_first_copy(struct fitting *fitting, batches *list)
 {
-    struct fit *out = fitting->out;
+    struct fit_result *out = fitting->out;
     out->placed = place_all(fitting, list);
     EACH (batch, *list) {
         struct fit_item *item = vec_address(out->items, batch->item);
@@ -275,7 +279,7 @@ static void place_first_copy(struct fitting *fitting, batches *list)
 
 static void place_further_copies(struct fitting *fitting, batches *list)
 {
-    struct fit *out = fitting->out;
+    struct fit_result *out = fitting->out;
     for (; out->copy_size && out->copies * out->copy_size < MOST_FITTED_PODS; out->copies++) {
         EACH (batch, *list)
             batch->placed = batch->daemon ? batch->count : 0;
@@ -311,25 +315,26 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
                 notes_add(notes, note->kind, note->count, note->example, note->text);
     notes_add(notes, NOTE_WARNING, (int64_t)trace_node_count(manifests), "",
               "nodes are among the manifests, and are not added; give them with the cluster");
-    for (size_t kind = 0; part_kinds[kind]; kind++)
-        notes_add(notes, NOTE_WARNING, request->policy->parts[kind] != NULL, part_kinds[kind]->name,
+    for (size_t kind = 0; component_types[kind]; kind++)
+        notes_add(notes, NOTE_WARNING, request->policy->parts[kind] != NULL, component_types[kind]->name,
                   "parts of the policy have no say, as fit asks only kube-scheduler; use replay for them");
 }
 
-int fit_manifests(const struct fit_request *request, struct fit *out, struct error *err)
+int fit_manifests(const struct fit_request *request, struct fit_result *out, struct error *err)
 {
     const struct trace *trace = request->cluster;
     struct fitting fitting = { .request = request,
                                .out = out,
                                .run = run_create(trace, &request->policy->settings) };
-    *out = (struct fit){ 0 };
+    *out = (struct fit_result){ 0 };
     EACH (wanted, *request->wanted)
         map_set(
             &fitting.replaced,
             replacement_key(kind_of(request->manifests, wanted->workload), wanted->namespace, wanted->name),
             1);
-    panel_init(&fitting.panel, request->policy, &trace->catalog, trace->demand.claims.at, DECIDE_FAST);
-    panel_report_to(&fitting.panel, fitting.run);
+    rebuilt_cluster_init(&fitting.rebuilt, request->policy, &trace->catalog, trace->demand.pvcs.at,
+                         DECIDE_FAST);
+    rebuilt_cluster_report_to(&fitting.rebuilt, fitting.run);
     rebuild_cluster(&fitting);
     place_backlog(&fitting);
     batches list = list_items(&fitting);
@@ -339,7 +344,7 @@ int fit_manifests(const struct fit_request *request, struct fit *out, struct err
     gather_notes(request, &out->notes);
     vec_release(list);
     map_release(&fitting.replaced);
-    panel_release(&fitting.panel);
+    rebuilt_cluster_release(&fitting.rebuilt);
     notes_merge(&out->notes, &fitting.run->notes);
     int status = fitting.run->failed ? error_set(err, "%s", fitting.run->failure.message) : 0;
     run_destroy(fitting.run);
@@ -357,11 +362,11 @@ int fit_manifests(const struct fit_request *request, struct fit *out, struct err
 static void release_item(struct fit_item *item)
 {
     if (item->misfit)
-        examination_release(&item->misfit->examination);
+        node_diagnosis_release(&item->misfit->node_diagnosis);
     free(item->misfit);
 }
 
-void fit_release(struct fit *fit)
+void fit_release(struct fit_result *fit)
 {
     EACH (item, fit->items)
         release_item(item);

@@ -5,24 +5,24 @@
 #ifndef ANALYSIS_CAPACITY_FIT_H
 #define ANALYSIS_CAPACITY_FIT_H
 
-#include "analysis/capacity/wanted.h"
-#include "analysis/explain/examine.h"
+#include "analysis/capacity/desired_pods.h"
+#include "analysis/explain/node_diagnosis.h"
 
 /* Copies are not counted beyond this many pods. */
 enum { MOST_FITTED_PODS = 1000000 };
 
 struct fit_request {
     const struct trace *cluster, *manifests;
-    const wanted_list *wanted; /* of the manifests, transplanted into the cluster's catalog */
+    const desired_pods_list *wanted; /* of the manifests, transplanted into the cluster's catalog */
     const struct policy *policy;
     usec time; /* of the cluster's state; NEVER for its end */
     uint64_t seed;
 };
 
 /* Why a pod was refused. */
-struct misfit {
+struct unplaced_workload {
     struct reason reason;
-    struct examination examination;
+    struct node_diagnosis node_diagnosis;
     size_t victims; /* that it would preempt, or 0 */
 };
 
@@ -31,10 +31,10 @@ struct fit_item {
     const char *kind;
     struct full_name name;
     int64_t pods, placed;
-    struct misfit *misfit; /* of the first pod that was not placed, or NULL */
+    struct unplaced_workload *misfit; /* of the first pod that was not placed, or NULL */
 };
 
-struct fit {
+struct fit_result {
     size_t nodes, pods;     /* of the cluster */
     int64_t waiting, ahead; /* its pods that are still to be placed; and those of them that were, first */
     int64_t replaced;       /* its pods that the manifests take the place of */
@@ -50,10 +50,10 @@ struct fit {
 
 /* Return 0, or -1 with err set if there are no nodes or no pods, or an extender or a plugin fails.  Release
  * the fit either way. */
-int fit_manifests(const struct fit_request *request, struct fit *out, struct error *err);
-void fit_release(struct fit *fit);
+int fit_manifests(const struct fit_request *request, struct fit_result *out, struct error *err);
+void fit_release(struct fit_result *fit);
 
-static inline bool fit_suffices(const struct fit *fit, int64_t copies)
+static inline bool fit_suffices(const struct fit_result *fit, int64_t copies)
 {
     return fit->copies >= (fit->copy_size ? copies : 1);
 }

@@ -45,7 +45,7 @@ static void add_own_types(struct resizing *resizing)
     }
     EACH (type, resizing->types) {
         node_list by_name = type->standing;
-        type->standing = fleet_across_zones(catalog, &by_name);
+        type->standing = node_edits_across_zones(catalog, &by_name);
         vec_release(by_name);
     }
     map_release(&passing);
@@ -76,7 +76,7 @@ static const struct object *recast(struct resizing *resizing, const struct objec
 
 static int add_other_types(struct resizing *resizing, const struct trace *types, struct error *err)
 {
-    node_list others = fleet_ever(types);
+    node_list others = node_edits_ever(types);
     node_list zones = { 0 };
     int status =
         others.len ? 0 : error_set(err, "--types holds no nodes; give a Node manifest for each type");
@@ -100,13 +100,13 @@ static int add_other_types(struct resizing *resizing, const struct trace *types,
 int resizing_begin(struct resizing *resizing, struct trace *trace, const char *pool,
                    const struct trace *types, struct error *err)
 {
-    *resizing = (struct resizing){ .trace = trace, .members = fleet_ever(trace) };
+    *resizing = (struct resizing){ .trace = trace, .members = node_edits_ever(trace) };
     size_t all = resizing->members.len;
     decoder_init(&resizing->decoder, &trace->catalog, err);
     COPY_VEC(resizing->steps, trace->demand.steps);
     COPY_VEC(resizing->tasks, trace->demand.tasks);
-    if (pool ? fleet_select(&trace->catalog, &resizing->members, pool, err)
-             : fleet_select_only_pool(&trace->catalog, &resizing->members, err))
+    if (pool ? node_edits_select(&trace->catalog, &resizing->members, pool, err)
+             : node_edits_select_only_pool(&trace->catalog, &resizing->members, err))
         return error_place(err, "--pool");
     resizing->others = resizing->members.len < all;
     resizing->pool = inferred_pool(&trace->catalog, resizing->members.at[0]);
@@ -131,10 +131,10 @@ node_list resizing_apply(struct resizing *resizing, size_t index, size_t count)
     uint32_t serial = 0;
     assert(type->models.len > 0);
     restore(resizing);
-    struct map taken = fleet_names(trace);
+    struct map taken = node_edits_names(trace);
     task_list *daemons = NEW(task_list, type->models.len);
     for (size_t zone = 0; zone < type->models.len; zone++)
-        daemons[zone] = fleet_daemons(trace, &resizing->decoder, type->models.at[zone]);
+        daemons[zone] = node_edits_daemons(trace, &resizing->decoder, type->models.at[zone]);
     EACH (node, resizing->members)
         map_set(&erased, (*node)->id, 1);
     while (nodes.len < MIN(count, type->standing.len)) {
@@ -142,12 +142,12 @@ node_list resizing_apply(struct resizing *resizing, size_t index, size_t count)
         map_set(&erased, kept->id, 0);
         vec_push(nodes, kept);
     }
-    fleet_erase(trace, &erased);
+    node_edits_erase(trace, &erased);
     while (nodes.len < count) {
         size_t zone = nodes.len % type->models.len;
-        const struct object *added = fleet_copy(&resizing->decoder, type->models.at[zone],
-                                                fleet_new_name(trace, &taken, "added", &serial));
-        fleet_add(trace, added, &daemons[zone], trace->snapshot);
+        const struct object *added = node_edits_copy(&resizing->decoder, type->models.at[zone],
+                                                     node_edits_new_name(trace, &taken, "added", &serial));
+        node_edits_add(trace, added, &daemons[zone], trace->snapshot);
         vec_push(nodes, added);
     }
     demand_sort_steps(&trace->demand);

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_CAPACITY_RESIZING_H
 #define ANALYSIS_CAPACITY_RESIZING_H
 
-#include "whatif/fleet.h"
+#include "whatif/node_edits.h"
 
 struct pool_type {
     node_list models;   /* one for each zone */
@@ -21,7 +21,8 @@ struct resizing {
 };
 
 /* The types are the pool's own, and then those of the nodes in `types`, which may be NULL.  `pool` is a query
- * for fleet_select, or NULL for the only pool.  Return 0, or -1 with err set; end the resizing either way. */
+ * for node_edits_select, or NULL for the only pool.  Return 0, or -1 with err set; end the resizing either
+ * way. */
 int resizing_begin(struct resizing *resizing, struct trace *trace, const char *pool,
                    const struct trace *types, struct error *err);
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/capacity/resizing.h"
-#include "analysis/common/trials.h"
+#include "analysis/common/run_batch.h"
 #include "base/text.h"
 #include "policy/cluster_autoscaler/pools.h"
 
@@ -27,10 +27,10 @@ bool size_target_is_wait(const struct rule *target)
 static double price_of(const struct search *search, const struct policy *policy, const node_list *nodes)
 {
     const struct trace *trace = search->request->trace;
-    struct tariff tariff = policy_tariff(policy, trace);
-    double sum = tariff_has_prices(&tariff) ? 0 : NAN;
+    struct pricing pricing = policy_pricing(policy, trace);
+    double sum = pricing_has_prices(&pricing) ? 0 : NAN;
     EACH (node, *nodes) {
-        struct quote quote = tariff_quote(&trace->catalog, &tariff, *node);
+        struct quote quote = pricing_quote(&trace->catalog, &pricing, *node);
         sum += quote.found ? quote.per_hour : NAN;
     }
     return sum;
@@ -67,7 +67,7 @@ static void judge(struct search *search, size_t target, const struct metrics *me
     search->measured[target] |= holds >= 0;
 }
 
-static int measure(struct search *search, struct run *run, struct size_trial *trial)
+static int info(struct search *search, struct run *run, struct size_trial *trial)
 {
     const struct size_request *request = search->request;
     bool stuck = request->options.until == NEVER && run_leaves_work(run);
@@ -97,7 +97,7 @@ static int replay(struct search *search, const struct policy *policy, const node
         return error_set(search->err,
                          "the policy's autoscaler sizes this pool itself; leave the pool's max out");
     struct run *run = policy_run(policy, request->trace, &request->options, search->err);
-    int status = run ? measure(search, run, trial) : -1;
+    int status = run ? info(search, run, trial) : -1;
     trial->per_hour = price_of(search, policy, nodes);
     run_destroy(run);
     return status;

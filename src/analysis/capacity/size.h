@@ -7,13 +7,13 @@
 
 #include "analysis/common/rule.h"
 #include "policy/component/policy.h"
-#include "whatif/fleet.h"
+#include "whatif/node_edits.h"
 
 enum { MOST_TARGETS = 8 };
 
 struct size_request {
     struct trace *trace;       /* its demand is changed for each trial, and put back */
-    const char *pool;          /* a query for fleet_select, or NULL for the only pool */
+    const char *pool;          /* a query for node_edits_select, or NULL for the only pool */
     const struct trace *types; /* nodes of other types to try, or NULL */
     struct rule targets[MOST_TARGETS];
     size_t target_count;

@@ -1,5 +1,5 @@
 /* divergence.c - the first decision at which two stored runs differ */
-#include "analysis/compare/contest.h"
+#include "analysis/compare/comparison.h"
 
 enum { FIRST_FEW = 200 };
 

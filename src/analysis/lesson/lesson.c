@@ -75,7 +75,7 @@ static int read_lesson(void *context, struct value document, const char *implied
     uint64_t digest = 0;
     if (*lesson->title)
         return error_set(err, "this is a second document; keep one, and put manifests in scenario.yaml");
-    if (schema_check(document, &(struct field)OBJECT("", lesson_fields), &digest, NULL, err))
+    if (field_filter_check(document, &(struct field)OBJECT("", lesson_fields), &digest, NULL, err))
         return -1;
     keep_texts(lesson, document);
     lesson->story = keep_list(lesson, value_at(document, "story"));

@@ -13,8 +13,8 @@ static char *copy_trimmed(const char *text, size_t size)
 
 static int check_last_axis(struct grid *grid, struct error *err)
 {
-    const struct axis *axis = &vec_last(grid->axes);
-    for (const struct axis *earlier = grid->axes.at; earlier < axis; earlier++)
+    const struct sweep_axis *axis = &vec_last(grid->axes);
+    for (const struct sweep_axis *earlier = grid->axes.at; earlier < axis; earlier++)
         if (same(earlier->key, axis->key))
             return error_set(err, "%s is given twice; write its values in one list, as in --set %s=A,B",
                              axis->key, axis->key);
@@ -35,7 +35,7 @@ static int add_setting(struct grid *grid, const char *setting, struct error *err
     if (!separator)
         return error_set(err, "--set %s has no values; write KEY=VALUE,VALUE, as in scheduler.qps=50,200",
                          setting);
-    struct axis axis = { .key = copy_trimmed(setting, (size_t)(separator - setting)) };
+    struct sweep_axis axis = { .key = copy_trimmed(setting, (size_t)(separator - setting)) };
     for (; separator; separator = strchr(separator + 1, ','))
         vec_push(axis.values, copy_trimmed(separator + 1, strcspn(separator + 1, ",")));
     vec_push(grid->axes, axis);
@@ -45,7 +45,7 @@ static int add_setting(struct grid *grid, const char *setting, struct error *err
 int grid_parse(struct grid *grid, const char *const *policies, size_t policy_count,
                const char *const *settings, size_t setting_count, struct error *err)
 {
-    struct axis first = { .key = mem_string("policy") };
+    struct sweep_axis first = { .key = mem_string("policy") };
     for (size_t i = 0; i < MAX(policy_count, 1); i++)
         vec_push(first.values, mem_string(policy_count ? policies[i] : "default"));
     *grid = (struct grid){ .points = 1 };
@@ -71,9 +71,9 @@ void grid_release(struct grid *grid)
     vec_release(grid->axes);
 }
 
-const char *grid_value(const struct grid *grid, size_t point, const struct axis *axis)
+const char *grid_value(const struct grid *grid, size_t point, const struct sweep_axis *axis)
 {
-    for (const struct axis *later = &vec_last(grid->axes); later > axis; later--)
+    for (const struct sweep_axis *later = &vec_last(grid->axes); later > axis; later--)
         point /= later->values.len;
     return axis->values.at[point % axis->values.len];
 }

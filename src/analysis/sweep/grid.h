@@ -9,14 +9,14 @@
 
 enum { MOST_POINTS = 10000 };
 
-struct axis {
+struct sweep_axis {
     char *key;
     VEC(char *) values; /* at least one */
 };
 
 /* The first axis is that of the policies. */
 struct grid {
-    VEC(struct axis) axes;
+    VEC(struct sweep_axis) axes;
     size_t points;
 };
 
@@ -25,7 +25,7 @@ int grid_parse(struct grid *grid, const char *const *policies, size_t policy_cou
                const char *const *settings, size_t setting_count, struct error *err);
 void grid_release(struct grid *grid);
 
-const char *grid_value(const struct grid *grid, size_t point, const struct axis *axis);
+const char *grid_value(const struct grid *grid, size_t point, const struct sweep_axis *axis);
 
 /* What varies, as in "scheduler.qps=50 scheduler.burst=10"; and the whole point as policy_load takes it.  The
  * caller frees each. */

@@ -123,11 +123,11 @@ static void run_formatted(struct database *database, const char *format, ...)
 }
 
 /* One whose rows belong to a run or to a sweep, as its first column says. */
-struct table {
+struct copied_table {
     char *name, *rest; /* the other columns, each after a comma */
     bool of_runs;
 };
-typedef VEC(struct table) tables;
+typedef VEC(struct copied_table) tables;
 
 static tables stage_tables(struct database *database)
 {
@@ -141,7 +141,8 @@ static tables stage_tables(struct database *database)
         "  AND t.name NOT IN ('sweep_runs', 'sweep_scores')",
         0);
     while (database_step(database, query))
-        vec_push(found, (struct table){ mem_string(column_text(query, 0)), mem_string(column_text(query, 1)),
+        vec_push(found,
+                 (struct copied_table){ mem_string(column_text(query, 0)), mem_string(column_text(query, 1)),
                                         sqlite3_column_int(query, 2) });
     EACH (table, found)
         run_formatted(database, "CREATE TEMP TABLE \"staged_%w\" AS SELECT * FROM shard.\"%w\" WHERE 0",

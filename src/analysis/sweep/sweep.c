@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/suggest.h"
 #include "results/db/rows.h"
-#include "results/metrics/measures.h"
+#include "results/metrics/metric_info.h"
 #include "results/store.h"
 
 /* Other seeds and the grid's inner points may end a little after its corners. */
@@ -68,7 +68,8 @@ static struct brief digest_of(const struct sweep *sweep)
     }
     for (size_t point = 0; point < sweep->grid->points; point++)
         hash = hash_mix(hash, hash_policy(sweep->policies[point]));
-    for (const struct axis *axis = sweep->grid->axes.at + 1; axis <= &vec_last(sweep->grid->axes); axis++)
+    for (const struct sweep_axis *axis = sweep->grid->axes.at + 1; axis <= &vec_last(sweep->grid->axes);
+         axis++)
         EACH (value, axis->values)
             hash = hash_mix(hash_mix(hash, hash_text(axis->key)), hash_text(*value));
     hash = hash_mix(hash_mix(hash, (uint64_t)sweep->seeds), (uint64_t)sweep->replay.until);
@@ -88,12 +89,13 @@ int64_t sweep_find(struct database *database, const char *digest)
     return id;
 }
 
-static struct trial trial_at(const struct sweep *sweep, size_t point, int64_t seed, usec until)
+static struct batch_run batch_run_at(const struct sweep *sweep, size_t point, int64_t seed, usec until)
 {
-    struct trial trial = { sweep->inputs, sweep->policies[point], sweep->trace, sweep->replay, point };
-    trial.options.seed = (uint64_t)seed;
-    trial.options.until = until;
-    return trial;
+    struct batch_run batch_run = { sweep->inputs, sweep->policies[point], sweep->trace, sweep->replay,
+                                   point };
+    batch_run.options.seed = (uint64_t)seed;
+    batch_run.options.until = until;
+    return batch_run;
 }
 
 /* From the corners alone, so that every shard comes to the same horizon without running the others' points.
@@ -101,15 +103,15 @@ static struct trial trial_at(const struct sweep *sweep, size_t point, int64_t se
 static int find_horizon(struct sweeping *sweeping)
 {
     const struct sweep *sweep = sweeping->sweep;
-    struct trials scouts = { .threads = sweep->threads, .progress = sweep->progress };
+    struct run_batch scouts = { .threads = sweep->threads, .progress = sweep->progress };
     index_vec corners = { 0 };
     for (unsigned corner = 0; corner < GRID_CORNERS; corner++) {
         uint32_t point = (uint32_t)grid_corner(sweep->grid, corner);
         if (!index_vec_has(&corners, point))
-            vec_push(scouts, trial_at(sweep, point, 1, NEVER));
+            vec_push(scouts, batch_run_at(sweep, point, 1, NEVER));
         vec_push(corners, point);
     }
-    int status = trials_find_horizon(&scouts, &sweeping->horizon, sweeping->database->err);
+    int status = run_batch_find_horizon(&scouts, &sweeping->horizon, sweeping->database->err);
     if (sweeping->horizon > sweep->trace->end)
         sweeping->horizon =
             round_down(sweeping->horizon + sweeping->horizon / 100 * MARGIN_PERCENT + SECOND, SECOND);
@@ -145,11 +147,11 @@ static void store_goals(const struct sweeping *sweeping)
 {
     struct rows rows = rows_open(sweeping->database, "sweep_goals", sweeping->id);
     EACH (goal, sweeping->sweep->goals) {
-        struct measure measure = measure_of(goal_name(*goal));
+        struct metric_info info = metric_info_of(goal_name(*goal));
         bool maximise =
-            goal_name(*goal) == *goal ? measure.direction != LESS_IS_BETTER : starts_with(*goal, "max:");
+            goal_name(*goal) == *goal ? info.direction != LESS_IS_BETTER : starts_with(*goal, "max:");
         rows_add(&rows, integer_cell(goal - sweeping->sweep->goals.at), text_cell(goal_name(*goal)),
-                 text_cell(measure.unit), integer_cell(maximise));
+                 text_cell(info.unit), integer_cell(maximise));
     }
     rows_close(&rows);
 }
@@ -168,7 +170,7 @@ static void store_plan(struct sweeping *sweeping)
     database_number(database, "DELETE FROM sweeps WHERE sweep_id = ?1", sweeping->id);
     database_number(database, "DELETE FROM sweep_goals WHERE sweep_id = ?1", sweeping->id);
     struct rows rows = rows_open(database, "sweeps", sweeping->id);
-    const struct axis *policies = sweep->grid->axes.at;
+    const struct sweep_axis *policies = sweep->grid->axes.at;
     rows_add(&rows, text_cell(sweeping->digest.text), text_cell(sweep->inputs),
              text_cell(policies->values.len == 1 ? policies->values.at[0] : NULL), text_cell(sweep->command),
              integer_cell((int64_t)sweep->grid->points), integer_cell(sweep->seeds),
@@ -200,7 +202,7 @@ static int check_goals(const struct sweep *sweep, const struct metrics *metrics,
     return 0;
 }
 
-static int keep_run(void *context, const struct trial *trial, const struct run *run,
+static int keep_run(void *context, const struct batch_run *batch_run, const struct run *run,
                     const struct metrics *metrics)
 {
     struct sweeping *sweeping = context;
@@ -209,13 +211,13 @@ static int keep_run(void *context, const struct trial *trial, const struct run *
     if (!sweeping->goals_checked && check_goals(sweep, metrics, database->err))
         return -1;
     sweeping->goals_checked = true;
-    char *name = grid_name(sweep->grid, trial->owner);
-    char *spec = grid_spec(sweep->grid, trial->owner);
-    struct run_heading heading = { name, spec, trial->policy->resolved, sweep->inputs, sweep->command };
+    char *name = grid_name(sweep->grid, batch_run->owner);
+    char *spec = grid_spec(sweep->grid, batch_run->owner);
+    struct run_heading heading = { name, spec, batch_run->policy->resolved, sweep->inputs, sweep->command };
     database_begin(database);
     int64_t run_id = results_add(database, run, metrics, &heading, true, &(struct progress){ 0 });
     struct rows rows = rows_open(database, "sweep_runs", sweeping->id);
-    rows_add(&rows, integer_cell((int64_t)trial->owner), integer_cell((int64_t)run->seed),
+    rows_add(&rows, integer_cell((int64_t)batch_run->owner), integer_cell((int64_t)run->seed),
              integer_cell(run_id));
     rows_close(&rows);
     /* Another process may be resuming the same sweep in the same file. */
@@ -229,10 +231,10 @@ static int keep_run(void *context, const struct trial *trial, const struct run *
     return database->failed ? -1 : 0;
 }
 
-static struct trials missing_trials(const struct sweeping *sweeping, int64_t *found)
+static struct run_batch missing_runs(const struct sweeping *sweeping, int64_t *found)
 {
     const struct sweep *sweep = sweeping->sweep;
-    struct trials trials = { .threads = sweep->threads, .progress = sweep->progress };
+    struct run_batch batch = { .threads = sweep->threads, .progress = sweep->progress };
     struct map stored = { 0 };
     sqlite3_stmt *query = database_query(
         sweeping->database, "SELECT point, seed FROM sweep_runs WHERE sweep_id = ?1", sweeping->id);
@@ -246,10 +248,10 @@ static struct trials missing_trials(const struct sweeping *sweeping, int64_t *fo
         if (map_get(&stored, key_pair(point, seed)))
             ++*found;
         else
-            vec_push(trials, trial_at(sweep, point, seed, sweeping->horizon));
+            vec_push(batch, batch_run_at(sweep, point, seed, sweeping->horizon));
     }
     map_release(&stored);
-    return trials;
+    return batch;
 }
 
 static void recall_horizon(struct sweeping *sweeping)
@@ -271,13 +273,13 @@ int64_t sweep_run(const struct sweep *sweep, struct database *database, int64_t 
     if (sweeping.horizon == NEVER && find_horizon(&sweeping))
         return 0;
     store_plan(&sweeping);
-    struct trials trials = missing_trials(&sweeping, found);
-    if (trials.len && !database->failed) {
-        database->failed = trials_run(&trials, keep_run, &sweeping, database->err);
+    struct run_batch batch = missing_runs(&sweeping, found);
+    if (batch.len && !database->failed) {
+        database->failed = run_batch_execute(&batch, keep_run, &sweeping, database->err);
         database_begin(database);
         sweep_rank(database, sweeping.id);
         database_run(database, "COMMIT");
     }
-    vec_release(trials);
+    vec_release(batch);
     return database->failed ? 0 : sweeping.id;
 }

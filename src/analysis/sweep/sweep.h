@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_SWEEP_SWEEP_H
 #define ANALYSIS_SWEEP_SWEEP_H
 
-#include "analysis/common/trials.h"
+#include "analysis/common/run_batch.h"
 #include "analysis/sweep/grid.h"
 #include "results/db/database.h"
 

@@ -1,49 +1,49 @@
 /* nominations.c - which victims go with which nomination
  *
  * The mark on a victim does not name its preemptor, so it goes with the nearest nomination to its node. */
-#include "analysis/verify/judge.h"
+#include "analysis/verify/verifier.h"
 #include "base/samples.h"
 
 /* Marks wait for the scheduler's tokens, so they can trail their nomination by much more than a view lags. */
 #define LATEST_MARK (30 * SECOND)
 
-static void assign_mark(struct judge *judge, const struct pod_event *mark)
+static void assign_mark(struct verifier *verifier, const struct pod_event *mark)
 {
-    uint32_t node = judge->trace->history.pods.at[mark->pod].node;
+    uint32_t node = verifier->trace->history.pods.at[mark->pod].node;
     struct nomination *nearest = NULL;
-    EACH (nomination, judge->nominations)
+    EACH (nomination, verifier->nominations)
         if (nomination->node == node && (!nearest || llabs(nomination->received - mark->received) <
                                                          llabs(nearest->received - mark->received)))
             nearest = nomination;
-    if (nearest && llabs(nearest->received - mark->received) <= judge->lag)
+    if (nearest && llabs(nearest->received - mark->received) <= verifier->lag)
         vec_push(nearest->marked, mark->pod);
-    map_set_pointer(&judge->marked_at, mark->pod, mark);
+    map_set_pointer(&verifier->marked_at, mark->pod, mark);
 }
 
-static void note_contests(struct judge *judge)
+static void note_contests(struct verifier *verifier)
 {
-    EACH (nomination, judge->nominations)
+    EACH (nomination, verifier->nominations)
         for (struct nomination *later = nomination + 1;
-             later < judge->nominations.at + judge->nominations.len &&
-             later->received - nomination->received <= 2 * judge->lag;
+             later < verifier->nominations.at + verifier->nominations.len &&
+             later->received - nomination->received <= 2 * verifier->lag;
              later++)
             if (later->node == nomination->node)
                 nomination->contested = later->contested = true;
 }
 
-void find_nominations(struct judge *judge)
+void find_nominations(struct verifier *verifier)
 {
     struct map nominated = { 0 };
     VEC(struct moment *) moments = { 0 };
     samples earliest = { 0 };
     struct map last_seen = { 0 }; /* pod to its latest moment */
-    EACH (moment, judge->moments) {
+    EACH (moment, verifier->moments) {
         const struct change *change = &moment->change;
         if (change->type == CHANGE_POD_NOMINATED && change->node != NONE &&
             change->node != map_index(&nominated, change->id)) {
             const struct moment *before = map_pointer(&last_seen, change->id);
             vec_push(
-                judge->nominations,
+                verifier->nominations,
                 (struct nomination){ .pod = change->id, .node = change->node, .received = moment->received });
             vec_push(moments, moment);
             vec_push(earliest, before ? before->received : moment->received);
@@ -53,42 +53,42 @@ void find_nominations(struct judge *judge)
         if (moment->event)
             map_set_pointer(&last_seen, change->id, moment);
     }
-    EACH (event, judge->trace->history.events)
+    EACH (event, verifier->trace->history.events)
         if (event->type == POD_MARKED)
-            assign_mark(judge, event);
-    note_contests(judge);
+            assign_mark(verifier, event);
+    note_contests(verifier);
     for (size_t i = 0; i < moments.len; i++) {
         struct moment *moment = moments.at[i];
-        EACH (victim, judge->nominations.at[i].marked) {
-            const struct pod_event *mark = map_pointer(&judge->marked_at, *victim);
+        EACH (victim, verifier->nominations.at[i].marked) {
+            const struct pod_event *mark = map_pointer(&verifier->marked_at, *victim);
             moment->received = MAX(earliest.at[i], MIN(moment->received, mark->received));
         }
-        map_set_pointer(&judge->nomination_of, (uintptr_t)moment->event, &judge->nominations.at[i]);
+        map_set_pointer(&verifier->nomination_of, (uintptr_t)moment->event, &verifier->nominations.at[i]);
     }
-    timeline_sort(&judge->moments);
+    timeline_sort(&verifier->moments);
     vec_release(moments);
     vec_release(earliest);
     map_release(&nominated);
     map_release(&last_seen);
 }
 
-void release_nominations(struct judge *judge)
+void release_nominations(struct verifier *verifier)
 {
-    EACH (nomination, judge->nominations)
+    EACH (nomination, verifier->nominations)
         vec_release(nomination->marked);
-    vec_release(judge->nominations);
-    map_release(&judge->nomination_of);
-    map_release(&judge->marked_at);
+    vec_release(verifier->nominations);
+    map_release(&verifier->nomination_of);
+    map_release(&verifier->marked_at);
 }
 
 /* A victim that ends by itself before its mark arrives never gets one. */
-bool may_be_victim(const struct judge *judge, const struct nomination *nomination, uint32_t pod)
+bool may_be_victim(const struct verifier *verifier, const struct nomination *nomination, uint32_t pod)
 {
-    const struct pod_event *mark = map_pointer(&judge->marked_at, pod);
-    const struct recorded_pod *recorded = &judge->trace->history.pods.at[pod];
+    const struct pod_event *mark = map_pointer(&verifier->marked_at, pod);
+    const struct recorded_pod *recorded = &verifier->trace->history.pods.at[pod];
     if (mark)
         return mark->received <= nomination->received + LATEST_MARK;
-    return recorded->ended <= nomination->received + judge->lag ||
+    return recorded->ended <= nomination->received + verifier->lag ||
            (recorded->removal == REMOVAL_PREEMPTION &&
             recorded->deleted <= nomination->received + LATEST_MARK);
 }

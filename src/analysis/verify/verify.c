@@ -1,7 +1,7 @@
 /* verify.c - the three parts of a verification: decisions, avoidable waits, and free replays */
 #include "analysis/verify/verify.h"
 
-#include "analysis/verify/judge.h"
+#include "analysis/verify/verifier.h"
 
 static void describe_labels(const struct catalog *catalog, const struct labels *before,
                             const struct labels *after, struct text *out)
@@ -99,7 +99,7 @@ static int replay_freely(const struct policy *policy, const struct metrics *hist
     out->seeds = out->trace->demand.steps.len && out->trace->history.bindings ? options->seeds : 0;
     for (size_t i = 0; out->seeds && i < ARRAY_LEN(compared) - !held; i++)
         vec_push(out->comparisons,
-                 (struct comparison){ compared[i], metric_or_zero(history, compared[i]), 0 });
+                 (struct prediction_error){ compared[i], metric_or_zero(history, compared[i]), 0 });
     /* Work that the log leaves unfinished would go on in a replay, so both stop where the log does. */
     bool cut_short =
         metric_or_zero(history, "jobs.unfinished") > 0 || metric_or_zero(history, "outcome.succeeded") == 0;
@@ -134,7 +134,7 @@ int verify(const struct policy *policy, const struct trace *trace, const struct 
     notes_merge(&out->notes, &policy->notes);
     struct run *run = find_avoidable(policy, out);
     struct metrics history = metrics_of(run);
-    judge_decisions(policy, run, options, out);
+    verify_decisions(policy, run, options, out);
     notes_merge(&out->notes, &run->notes);
     int status = run->failed ? error_set(err, "%s", run->failure.message)
                              : replay_freely(policy, &history, options, out, err);

@@ -37,7 +37,7 @@ struct avoidable {
 };
 
 /* A figure of the recording, and its mean over free replays. */
-struct comparison {
+struct prediction_error {
     const char *metric;
     double recorded, modelled;
 };
@@ -47,7 +47,7 @@ struct verification {
     int64_t findings[ACTS][FINDINGS];
     VEC(struct disagreement) disagreements; /* the first few */
     VEC(struct avoidable) avoidable;        /* by scheduler name, then time */
-    VEC(struct comparison) comparisons;
+    VEC(struct prediction_error) comparisons;
     int64_t seeds;
     usec lag; /* that was allowed for */
     struct settings settings;

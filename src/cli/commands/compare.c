@@ -2,50 +2,51 @@
 #include <math.h>
 
 #include "analysis/common/rule.h"
-#include "analysis/compare/heats.h"
+#include "analysis/compare/comparison_runs.h"
 #include "base/suggest.h"
 #include "cli/batch.h"
 #include "cli/command_line.h"
+#include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
 #include "cli/report_output.h"
-#include "cli/study.h"
 #include "cli/what_ifs.h"
 
 enum { DEFAULT_SEEDS = 5 };
 
 /* What is to be run, and all that it owns. */
-struct field_of_entrants {
-    struct study studies[2]; /* the second is for --after */
-    VEC(struct entrant) entrants;
+struct compared_policies {
+    struct loaded_inputs studies[2]; /* the second is for --after */
+    VEC(struct compared_policy) compared;
     VEC(struct policy *) policies;
     VEC(char *) names;
 };
 
-static int check_rule(struct invocation *call, const char *text, const struct contest *contest)
+static int check_rule(struct invocation *call, const char *text, const struct comparison *comparison)
 {
     struct rule rule;
     int status = EXIT_DONE;
     if (rule_parse_relative(text, &rule, &call->err))
         return -1;
-    for (size_t position = 1; position < contest->contenders.len; position++) {
-        const struct contender *contender = &contest->contenders.at[position];
+    for (size_t position = 1; position < comparison->contenders.len; position++) {
+        const struct contender *contender = &comparison->contenders.at[position];
         const struct difference *difference = contender_difference(contender, rule.metric);
         if (!difference) {
             struct suggestion nearest = { 0 };
             EACH (other, contender->differences)
                 suggestion_consider(&nearest, rule.metric, other->metric);
-            return error_set(
-                &call->err, "%s and %s do not both have a metric \"%s\"; %spodsim-results(5) names them",
-                contest->contenders.at[0].name, contender->name, rule.metric, suggestion_text(&nearest).text);
+            return error_set(&call->err,
+                             "%s and %s do not both have a metric \"%s\"; %spodsim-results(5) names them",
+                             comparison->contenders.at[0].name, contender->name, rule.metric,
+                             suggestion_text(&nearest).text);
         }
         const struct paired *paired = &difference->paired;
-        const char *unit = measure_of(rule.metric).unit;
+        const char *unit = metric_info_of(rule.metric).unit;
         if (!rule_holds_against(&rule, paired->baseline, paired->difference))
             continue;
         fflush(stdout);
         fprintf(stderr, "podsim: failed, as %s: it is %s under %s and %s under %s (%s%s)\n", text,
                 amount_text(paired->value, unit).text, contender->name,
-                amount_text(paired->baseline, unit).text, contest->contenders.at[0].name,
+                amount_text(paired->baseline, unit).text, comparison->contenders.at[0].name,
                 change_text(paired->difference, paired->baseline, unit).text,
                 paired_sign(paired) || paired->difference == 0 ? "" : ", which noise may explain");
         status = EXIT_CONDITION;
@@ -54,12 +55,12 @@ static int check_rule(struct invocation *call, const char *text, const struct co
 }
 
 /* Only their form, while the contest is empty. */
-static int check_relative_rules(struct invocation *call, const struct contest *contest)
+static int check_relative_rules(struct invocation *call, const struct comparison *comparison)
 {
     int worst = EXIT_DONE;
     const arguments *rules = flag_values(call, "fail-if");
     EACH (text, *rules) {
-        int status = check_rule(call, *text, contest);
+        int status = check_rule(call, *text, comparison);
         if (status < 0)
             return error_place(&call->err, "--fail-if");
         worst = MAX(worst, status);
@@ -67,17 +68,18 @@ static int check_relative_rules(struct invocation *call, const struct contest *c
     return worst;
 }
 
-static int judge_and_print(struct invocation *call, struct contest *contest, struct database *database,
+static int judge_and_print(struct invocation *call, struct comparison *comparison, struct database *database,
                            bool lasts)
 {
-    contest_judge(contest, database, lasts);
+    comparison_evaluate(comparison, database, lasts);
     progress_bar_clear(&call->progress);
-    if (database->failed || write_reports(call, database, (struct subject){ .comparison_id = contest->id }))
+    if (database->failed ||
+        write_reports(call, database, (struct subject){ .comparison_id = comparison->id }))
         return -1;
-    return check_relative_rules(call, contest);
+    return check_relative_rules(call, comparison);
 }
 
-static int compare_stored(struct invocation *call, struct contest *contest)
+static int compare_stored(struct invocation *call, struct comparison *comparison)
 {
     static const char *const allowed = "run output html format json fail-if jobs";
     const arguments *runs = flag_values(call, "run");
@@ -99,16 +101,16 @@ static int compare_stored(struct invocation *call, struct contest *contest)
         database_open(&database, path, ACCESS_WRITE, &call->err);
     }
     EACH (run, *runs)
-        contest_enter_stored(contest, &database, *run);
-    int status = database.failed ? -1 : judge_and_print(call, contest, &database, output);
+        comparison_enter_stored(comparison, &database, *run);
+    int status = database.failed ? -1 : judge_and_print(call, comparison, &database, output);
     return database_close(&database) ? -1 : status;
 }
 
 /* A name that is taken gets a number, so that a policy can be held against a copy of itself. */
-static int enter(struct field_of_entrants *field, struct invocation *call, const struct study *study,
+static int enter(struct compared_policies *field, struct invocation *call, const struct loaded_inputs *loaded,
                  const char *name, const char *spec, const char *command)
 {
-    struct policy *policy = study_policy(study, call, spec, flag_values(call, "set"));
+    struct policy *policy = loaded_inputs_policy(loaded, call, spec, flag_values(call, "set"));
     struct text unique = { 0 };
     if (!policy)
         return -1;
@@ -121,37 +123,37 @@ static int enter(struct field_of_entrants *field, struct invocation *call, const
     }
     vec_push(field->names, unique.at);
     vec_push(field->policies, policy);
-    vec_push(field->entrants, (struct entrant){ { unique.at, spec, policy->resolved, study->inputs, command },
-                                                policy,
-                                                study->trace });
+    vec_push(field->compared,
+             (struct compared_policy){
+                 { unique.at, spec, policy->resolved, loaded->inputs, command }, policy, loaded->trace });
     return 0;
 }
 
-static int enter_recordings(struct field_of_entrants *field, struct invocation *call, const char *command)
+static int enter_recordings(struct compared_policies *field, struct invocation *call, const char *command)
 {
     struct invocation later = *call;
     later.operands = *flag_values(call, "after");
     if (flag_given(call, "policy") && !same(flag_text(call, "policy", ""), "recorded"))
         return error_set(&call->err, "--after compares two recordings as they happened; leave out -p");
     if (check_output(&later, flag_text(call, "output", NULL)) ||
-        study_load_trace(&field->studies[1], &later)) {
+        loaded_inputs_load_trace(&field->studies[1], &later)) {
         call->err = later.err;
         return -1;
     }
-    if (study_load_trace(&field->studies[0], call) ||
+    if (loaded_inputs_load_trace(&field->studies[0], call) ||
         enter(field, call, &field->studies[0], "before", "recorded", command))
         return -1;
     return enter(field, call, &field->studies[1], "after", "recorded", command);
 }
 
-static int enter_policies(struct field_of_entrants *field, struct invocation *call, const char *command)
+static int enter_policies(struct compared_policies *field, struct invocation *call, const char *command)
 {
     const arguments *specs = flag_values(call, "policy");
     if (specs->len < 2)
         return error_set(&call->err, "there is nothing to compare; give -p twice or more, as in -p default "
                                      "-p mine.yaml, --run twice or more for "
                                      "stored runs, or --after for a second recording");
-    if (study_load_trace(&field->studies[0], call))
+    if (loaded_inputs_load_trace(&field->studies[0], call))
         return -1;
     EACH (spec, *specs)
         if (enter(field, call, &field->studies[0], *spec, *spec, command))
@@ -160,55 +162,55 @@ static int enter_policies(struct field_of_entrants *field, struct invocation *ca
     return 0;
 }
 
-static int run_heats(struct invocation *call, const struct batch_options *options,
-                     const struct field_of_entrants *field, struct contest *contest)
+static int make_runs(struct invocation *call, const struct batch_options *options,
+                     const struct compared_policies *field, struct comparison *comparison)
 {
     const char *path = flag_text(call, "output", NULL);
-    struct heats heats = { { field->entrants.at, field->entrants.len },
-                           options->replay,
-                           options->seeds,
-                           options->threads,
-                           !path,
-                           call->progress };
+    struct comparison_runs runs = { { field->compared.at, field->compared.len },
+                                    options->replay,
+                                    options->seeds,
+                                    options->threads,
+                                    !path,
+                                    call->progress };
     struct database database;
-    int status =
-        database_open(&database, path, ACCESS_WRITE, &call->err) || heats_run(&heats, &database, contest)
-            ? -1
-            : judge_and_print(call, contest, &database, true);
+    int status = database_open(&database, path, ACCESS_WRITE, &call->err) ||
+                         comparison_runs_make(&runs, &database, comparison)
+                     ? -1
+                     : judge_and_print(call, comparison, &database, true);
     return database_close(&database) ? -1 : status;
 }
 
-static int compare_afresh(struct invocation *call, struct contest *contest)
+static int compare_afresh(struct invocation *call, struct comparison *comparison)
 {
     struct batch_options options;
-    struct field_of_entrants field = { 0 };
+    struct compared_policies field = { 0 };
     if (batch_options_read(call, DEFAULT_SEEDS, &options) ||
         check_results_file(call, flag_text(call, "output", NULL)))
         return -1;
     int status =
-        (flag_given(call, "after") ? enter_recordings : enter_policies)(&field, call, contest->command);
+        (flag_given(call, "after") ? enter_recordings : enter_policies)(&field, call, comparison->command);
     if (status == 0)
-        status = run_heats(call, &options, &field, contest);
+        status = make_runs(call, &options, &field, comparison);
     EACH (policy, field.policies)
         policy_destroy(*policy);
     EACH (name, field.names)
         free(*name);
     vec_release(field.policies);
     vec_release(field.names);
-    vec_release(field.entrants);
-    study_release(&field.studies[0]);
-    study_release(&field.studies[1]);
+    vec_release(field.compared);
+    loaded_inputs_release(&field.studies[0]);
+    loaded_inputs_release(&field.studies[1]);
     return status;
 }
 
 static int run_compare(struct invocation *call)
 {
     char *command = command_line(call);
-    struct contest contest = { .command = command, .history = NAN };
-    int status = check_report_flags(call) ? -1 : check_relative_rules(call, &contest);
+    struct comparison comparison = { .command = command, .history = NAN };
+    int status = check_report_flags(call) ? -1 : check_relative_rules(call, &comparison);
     if (status == 0)
-        status = (flag_given(call, "run") ? compare_stored : compare_afresh)(call, &contest);
-    contest_release(&contest);
+        status = (flag_given(call, "run") ? compare_stored : compare_afresh)(call, &comparison);
+    comparison_release(&comparison);
     free(command);
     return status;
 }

@@ -1,7 +1,7 @@
 /* explain.c - podsim explain */
 #include <math.h>
 
-#include "cli/study.h"
+#include "cli/loaded_inputs.h"
 #include "report/text/explanation.h"
 
 /* A duration or a number of seconds from the trace's start, or a time of day as the log gives it. */

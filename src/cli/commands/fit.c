@@ -1,13 +1,13 @@
 /* fit.c - podsim fit */
 #include "report/text/fit.h"
 
+#include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
-#include "cli/study.h"
 #include "input/load.h"
 
 static int answer(struct invocation *call, const struct fit_request *request, int64_t copies)
 {
-    struct fit fit;
+    struct fit_result fit;
     int status = fit_manifests(request, &fit, &call->err);
     progress_bar_clear(&call->progress);
     if (status == 0 && flag_given(call, "json"))
@@ -20,16 +20,17 @@ static int answer(struct invocation *call, const struct fit_request *request, in
     return status;
 }
 
-static int fit_into(struct invocation *call, struct study *study, struct fit_request request, int64_t copies)
+static int fit_into(struct invocation *call, struct loaded_inputs *loaded, struct fit_request request,
+                    int64_t copies)
 {
-    wanted_list wanted = wanted_by_workloads(request.manifests, NEVER);
-    wanted_add_pods(request.manifests, &wanted);
-    if (wanted_transplant(&wanted, request.manifests, study->trace, &call->err) == 0)
-        study->policy = study_policy(study, call, study->policy_name, flag_values(call, "set"));
-    request.cluster = study->trace;
+    desired_pods_list wanted = desired_pods_of_workloads(request.manifests, NEVER);
+    desired_pods_add_bare(request.manifests, &wanted);
+    if (desired_pods_move(&wanted, request.manifests, loaded->trace, &call->err) == 0)
+        loaded->policy = loaded_inputs_policy(loaded, call, loaded->policy_name, flag_values(call, "set"));
+    request.cluster = loaded->trace;
     request.wanted = &wanted;
-    request.policy = study->policy;
-    int status = study->policy ? answer(call, &request, copies) : -1;
+    request.policy = loaded->policy;
+    int status = loaded->policy ? answer(call, &request, copies) : -1;
     vec_release(wanted);
     return status;
 }
@@ -48,13 +49,14 @@ static int run_fit(struct invocation *call)
                          "fit needs a cluster and manifests; write `podsim fit cluster.yaml app.yaml`");
     if (files.len == 0)
         files = (arguments){ .at = &call->operands.at[--call->operands.len], .len = 1 };
-    struct study study = { 0 };
+    struct loaded_inputs loaded = { 0 };
     struct trace *manifests = trace_load(files.at, files.len, &call->progress, &call->err);
     request.manifests = manifests;
     request.seed = (uint64_t)seed;
-    int status =
-        manifests && study_load_trace(&study, call) == 0 ? fit_into(call, &study, request, copies) : -1;
-    study_release(&study);
+    int status = manifests && loaded_inputs_load_trace(&loaded, call) == 0
+                     ? fit_into(call, &loaded, request, copies)
+                     : -1;
+    loaded_inputs_release(&loaded);
     trace_destroy(manifests);
     return status;
 }

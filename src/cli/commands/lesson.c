@@ -1,8 +1,8 @@
 /* lesson.c - podsim lesson */
 #include <unistd.h>
 
+#include "cli/loaded_inputs.h"
 #include "cli/output_file.h"
-#include "cli/study.h"
 #include "report/lesson/lesson.h"
 #include "report/render/document.h"
 #include "report/render/escape.h"
@@ -101,12 +101,12 @@ static void print_solution(const struct lesson *lesson)
 /* Only a person at a terminal is waited for.  False if they want to stop. */
 static bool walk_through(const struct showing *showing)
 {
-    const struct steps *steps = &showing->telling->steps;
-    struct board board = board_make(steps);
+    const struct frames *frames = &showing->telling->frames;
+    struct node_diagram node_diagram = node_diagram_make(frames);
     bool pauses = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     bool goes_on = true;
-    for (size_t index = 0; index < steps->list.len && goes_on; index++) {
-        print_lesson_step(showing, index, &board);
+    for (size_t index = 0; index < frames->list.len && goes_on; index++) {
+        print_lesson_frame(showing, index, &node_diagram);
         if (!pauses)
             continue;
         char reply[256];
@@ -115,7 +115,7 @@ static bool walk_through(const struct showing *showing)
         goes_on = fgets(reply, sizeof reply, stdin) && !strchr("qQ", *reply);
         pauses = goes_on && !strchr("aA", *reply);
     }
-    board_release(&board);
+    node_diagram_release(&node_diagram);
     return goes_on;
 }
 
@@ -149,7 +149,7 @@ static void print_for_terminal(const struct invocation *call, const struct showi
     print_lesson_outcome(showing);
     if (flag_given(call, "check")) {
         putchar('\n');
-        print_prose(stdout, showing->marks->solved ? "Solved" : "Not yet", lesson->exercise);
+        print_prose(stdout, showing->grades->solved ? "Solved" : "Not yet", lesson->exercise);
         return;
     }
     print_lesson_morals(showing);
@@ -160,7 +160,7 @@ static int show(struct invocation *call, const struct showing *showing)
 {
     const char *page = flag_text(call, "html", NULL);
     const char *answer = flag_text(call, "answer", NULL);
-    bool is_right = !answer || answer_is_right(showing->marks, answer);
+    bool is_right = !answer || answer_is_right(showing->grades, answer);
     bool asks_more =
         answer || flag_given(call, "run") || flag_given(call, "step") || flag_given(call, "check");
     if (page && same(page, "-") && (asks_more || flag_given(call, "json")))
@@ -174,7 +174,7 @@ static int show(struct invocation *call, const struct showing *showing)
         print_for_terminal(call, showing, is_right);
     if (page && !same(page, "-") && !flag_given(call, "json"))
         print_labelled(stdout, "Page", "%s", page);
-    return is_right && (!flag_given(call, "check") || showing->marks->solved) ? EXIT_DONE : EXIT_CONDITION;
+    return is_right && (!flag_given(call, "check") || showing->grades->solved) ? EXIT_DONE : EXIT_CONDITION;
 }
 
 static bool wants_colour(void)
@@ -195,9 +195,9 @@ static int play(struct invocation *call, const struct lesson *lesson)
     if (check_one_policy(call) || flag_duration(call, "until", &variation.until))
         return -1;
     struct playing playing;
-    struct marks marks = { 0 };
+    struct grades grades = { 0 };
     int status = lesson_play(lesson, &variation, &playing, &call->err) ||
-                         lesson_mark(lesson, &variation, &playing, &marks, &call->err)
+                         lesson_grade(lesson, &variation, &playing, &grades, &call->err)
                      ? -1
                      : 0;
     if (status == 0) {
@@ -205,11 +205,11 @@ static int play(struct invocation *call, const struct lesson *lesson)
         telling_open(&telling, &playing, variation.grants);
         if (!playing.database.failed)
             status = show(
-                call, &(struct showing){ { stdout, wants_colour() }, lesson, &variation, &marks, &telling });
+                call, &(struct showing){ { stdout, wants_colour() }, lesson, &variation, &grades, &telling });
         telling_close(&telling);
     }
     status = playing.database.failed ? -1 : status;
-    marks_release(&marks);
+    grades_release(&grades);
     playing_release(&playing);
     return status;
 }

@@ -2,24 +2,24 @@
 #include "base/parallel.h"
 #include "cli/command_line.h"
 #include "cli/inputs.h"
+#include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
-#include "cli/study.h"
 #include "cli/what_ifs.h"
 #include "report/export/export.h"
 #include "report/render/format.h"
 #include "report/text/summary.h"
-#include "results/scribe.h"
+#include "results/background_writer.h"
 
 /* Without a scribe, the database is in memory and gets only the totals that the summary needs. */
-static int64_t store(struct invocation *call, const struct study *study, struct database *database,
-                     struct scribe *scribe, const struct run *run, const struct metrics *metrics)
+static int64_t store(struct invocation *call, const struct loaded_inputs *loaded, struct database *database,
+                     struct background_writer *writer, const struct run *run, const struct metrics *metrics)
 {
     char *command = command_line(call);
-    struct run_heading heading = { flag_text(call, "name", study->policy_name), study->policy_name,
-                                   study->policy->resolved, study->inputs, command };
-    if (!scribe)
+    struct run_heading heading = { flag_text(call, "name", loaded->policy_name), loaded->policy_name,
+                                   loaded->policy->resolved, loaded->inputs, command };
+    if (!writer)
         database_open(database, NULL, ACCESS_WRITE, &call->err);
-    int64_t run_id = scribe ? scribe_commit(scribe, metrics, &heading, &call->err)
+    int64_t run_id = writer ? background_writer_commit(writer, metrics, &heading, &call->err)
                             : results_store(database, run, metrics, &heading, true, &call->progress);
     free(command);
     return run_id;
@@ -42,13 +42,13 @@ static void print_run(const struct invocation *call, struct database *database, 
                        "nowhere; -o FILE keeps every pod's row, for SQL and `podsim explain`");
 }
 
-static int conclude(struct invocation *call, const struct study *study, struct database *database,
-                    struct scribe *scribe, const struct run *run)
+static int conclude(struct invocation *call, const struct loaded_inputs *loaded, struct database *database,
+                    struct background_writer *writer, const struct run *run)
 {
-    if (scribe)
-        scribe_catch_up(scribe, run);
+    if (writer)
+        background_writer_catch_up(writer, run);
     struct metrics metrics = metrics_on_threads(run, parallel_processors());
-    int64_t run_id = store(call, study, database, scribe, run, &metrics);
+    int64_t run_id = store(call, loaded, database, writer, run, &metrics);
     progress_bar_clear(&call->progress);
     if (run_id)
         print_run(call, database, run_id);
@@ -57,17 +57,17 @@ static int conclude(struct invocation *call, const struct study *study, struct d
     return status;
 }
 
-static int replay(struct invocation *call, const struct study *study, struct replay_options *options)
+static int replay(struct invocation *call, const struct loaded_inputs *loaded, struct replay_options *options)
 {
     const char *path = flag_text(call, "output", NULL);
     struct database database = { 0 };
-    struct scribe *scribe = path ? scribe_create(&database, path) : NULL;
-    if (scribe)
-        options->watcher = scribe_watcher(scribe);
-    struct run *run = policy_run(study->policy, study->trace, options, &call->err);
+    struct background_writer *writer = path ? background_writer_create(&database, path) : NULL;
+    if (writer)
+        options->watcher = background_writer_watcher(writer);
+    struct run *run = policy_run(loaded->policy, loaded->trace, options, &call->err);
     int status =
-        run ? conclude(call, study, &database, scribe, run) : error_place(&call->err, "%s", study->inputs);
-    scribe_destroy(scribe);
+        run ? conclude(call, loaded, &database, writer, run) : error_place(&call->err, "%s", loaded->inputs);
+    background_writer_destroy(writer);
     database_close(&database);
     run_destroy(run);
     return status;
@@ -85,9 +85,9 @@ static int run_replay(struct invocation *call)
         check_rules(call, NULL) || check_results_file(call, flag_text(call, "output", NULL)))
         return -1;
     options.seed = (uint64_t)seed;
-    struct study study;
-    int status = study_load(&study, call) ? -1 : replay(call, &study, &options);
-    study_release(&study);
+    struct loaded_inputs loaded;
+    int status = loaded_inputs_load(&loaded, call) ? -1 : replay(call, &loaded, &options);
+    loaded_inputs_release(&loaded);
     return status;
 }
 

@@ -1,6 +1,6 @@
 /* size.c - podsim size */
+#include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
-#include "cli/study.h"
 #include "cli/what_ifs.h"
 #include "input/load.h"
 #include "report/text/sizing.h"
@@ -8,15 +8,15 @@
 enum { LARGEST_SIZE = 100000 };
 
 struct loader {
-    const struct study *study;
+    const struct loaded_inputs *loaded;
     struct invocation *call;
 };
 
 static struct policy *load_policy(void *context)
 {
     const struct loader *loader = context;
-    return study_policy(loader->study, loader->call, loader->study->policy_name,
-                        flag_values(loader->call, "set"));
+    return loaded_inputs_policy(loader->loaded, loader->call, loader->loaded->policy_name,
+                                flag_values(loader->call, "set"));
 }
 
 static int read_request(struct invocation *call, struct size_request *request)
@@ -61,7 +61,7 @@ static int answer(struct invocation *call, const struct size_request *request)
 static int run_size(struct invocation *call)
 {
     const arguments *files = flag_values(call, "types");
-    struct study study = { 0 };
+    struct loaded_inputs loaded = { 0 };
     struct trace *types = NULL;
     struct size_request request = {
         .pool = flag_text(call, "pool", NULL),
@@ -69,7 +69,7 @@ static int run_size(struct invocation *call)
                      .reschedule = flag_given(call, "reschedule"),
                      .progress = call->progress },
         .load_policy = load_policy,
-        .context = &(struct loader){ &study, call },
+        .context = &(struct loader){ &loaded, call },
     };
     int status = read_request(call, &request);
     if (status == 0 && files->len) {
@@ -77,11 +77,11 @@ static int run_size(struct invocation *call)
         status = types ? 0 : -1;
     }
     if (status == 0)
-        status = study_load_trace(&study, call);
-    request.trace = study.trace;
+        status = loaded_inputs_load_trace(&loaded, call);
+    request.trace = loaded.trace;
     if (status == 0)
         status = answer(call, &request);
-    study_release(&study);
+    loaded_inputs_release(&loaded);
     trace_destroy(types);
     return status;
 }

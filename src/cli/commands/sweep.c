@@ -3,9 +3,9 @@
 
 #include "cli/batch.h"
 #include "cli/command_line.h"
+#include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
 #include "cli/report_output.h"
-#include "cli/study.h"
 #include "cli/what_ifs.h"
 
 enum { DEFAULT_SEEDS = 3, MOST_SHARDS = 100000, MOST_RUNS = 1000000 };
@@ -50,28 +50,28 @@ static int run_and_print(struct invocation *call, const struct sweep *sweep)
 /* Every shard loads every point, so that all of them refuse a bad value and agree on what the sweep is. */
 static int load_and_run(struct invocation *call, struct sweep sweep)
 {
-    struct study study;
+    struct loaded_inputs loaded;
     struct policy **policies = NEW(struct policy *, sweep.grid->points);
     char *command = command_line(call);
-    int status = study_load_trace(&study, call);
+    int status = loaded_inputs_load_trace(&loaded, call);
     for (size_t point = 0; point < sweep.grid->points && status == 0; point++) {
         char *spec = grid_spec(sweep.grid, point);
-        policies[point] = study_policy(&study, call, spec, &(arguments){ 0 });
+        policies[point] = loaded_inputs_policy(&loaded, call, spec, &(arguments){ 0 });
         status = policies[point] ? 0 : -1;
         free(spec);
     }
     if (status == 0)
         plugins_warn_of_idle(policies, sweep.grid->points);
     sweep.policies = policies;
-    sweep.trace = study.trace;
-    sweep.inputs = study.inputs;
+    sweep.trace = loaded.trace;
+    sweep.inputs = loaded.inputs;
     sweep.command = command;
     status = status ? -1 : run_and_print(call, &sweep);
     for (size_t point = 0; point < sweep.grid->points; point++)
         policy_destroy(policies[point]);
     free(policies);
     free(command);
-    study_release(&study);
+    loaded_inputs_release(&loaded);
     return status;
 }
 

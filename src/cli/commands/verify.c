@@ -1,8 +1,8 @@
 /* verify.c - podsim verify */
 #include "cli/inputs.h"
+#include "cli/loaded_inputs.h"
 #include "cli/output_file.h"
 #include "cli/progress_bar.h"
-#include "cli/study.h"
 #include "report/text/inspection.h"
 #include "report/text/verification.h"
 
@@ -11,7 +11,7 @@ static void write_decision(void *file, json_t *decision)
     print_json(file, decision, false);
 }
 
-static int print_and_check(struct invocation *call, const struct study *study,
+static int print_and_check(struct invocation *call, const struct loaded_inputs *loaded,
                            const struct verification *verification)
 {
     bool output_is_taken = same(flag_text(call, "decisions", ""), "-");
@@ -19,14 +19,15 @@ static int print_and_check(struct invocation *call, const struct study *study,
     if (flag_given(call, "json"))
         print_verification_json(output_is_taken ? stderr : stdout, verification);
     else
-        print_verification(output_is_taken ? stderr : stdout, verification, study->policy_name);
+        print_verification(output_is_taken ? stderr : stdout, verification, loaded->policy_name);
     struct metrics metrics = verification_metrics(verification);
     int status = check_rules(call, &metrics);
     metrics_release(&metrics);
     return status;
 }
 
-static int verify_study(struct invocation *call, const struct study *study, struct verify_options *options)
+static int verify_loaded(struct invocation *call, const struct loaded_inputs *loaded,
+                         struct verify_options *options)
 {
     const char *path = flag_text(call, "decisions", NULL);
     FILE *decisions = path ? output_open(call, path, "{\"pod\": ") : NULL;
@@ -35,13 +36,13 @@ static int verify_study(struct invocation *call, const struct study *study, stru
     options->on_decision = decisions ? write_decision : NULL;
     options->context = decisions;
     struct verification verification;
-    int status = verify(study->policy, study->trace, options, &verification, &call->err)
-                     ? error_place(&call->err, "%s", study->inputs)
+    int status = verify(loaded->policy, loaded->trace, options, &verification, &call->err)
+                     ? error_place(&call->err, "%s", loaded->inputs)
                      : 0;
     if (decisions && output_close(call, path, decisions))
         status = -1;
     if (status == 0)
-        status = print_and_check(call, study, &verification);
+        status = print_and_check(call, loaded, &verification);
     verification_release(&verification);
     return status;
 }
@@ -51,9 +52,9 @@ static int run_verify(struct invocation *call)
     struct verify_options options = { .seeds = 5, .progress = call->progress };
     if (flag_integer(call, "seeds", 0, 10000, &options.seeds) || check_rules(call, NULL))
         return -1;
-    struct study study;
-    int status = study_load(&study, call) ? -1 : verify_study(call, &study, &options);
-    study_release(&study);
+    struct loaded_inputs loaded;
+    int status = loaded_inputs_load(&loaded, call) ? -1 : verify_loaded(call, &loaded, &options);
+    loaded_inputs_release(&loaded);
     return status;
 }
 

@@ -1,6 +1,6 @@
 /* controllers.c - what all controllers share: a work queue, a few workers, a token bucket and slow start */
 #include "base/bucket.h"
-#include "engine/workloads/owner.h"
+#include "engine/workloads/workload_state.h"
 
 /* After the recording's end, an owner whose pods keep being removed replaces each this often at most. */
 enum { MOST_LATE_RESTARTS = 100 };
@@ -15,28 +15,28 @@ struct controller {
 };
 
 struct controllers {
-    struct owner *owners; /* by workload */
+    struct workload_state *owners; /* by workload */
     struct controller by_kind[KINDS], volcano;
     index_vec daemon_sets;
 };
 
-static const struct controller_ops *ops_of(const struct owner *owner)
+static const struct controller_ops *ops_of(const struct workload_state *controlled)
 {
     static const struct controller_ops *const ops[KINDS] = { [KIND_DEPLOYMENT] = &deployment_ops,
                                                              [KIND_REPLICA_SET] = &replica_set_ops,
                                                              [KIND_STATEFUL_SET] = &stateful_set_ops,
                                                              [KIND_DAEMON_SET] = &daemon_set_ops,
                                                              [KIND_JOB] = &job_ops,
-                                                             [KIND_OTHER] = &roster_ops };
-    return ops[owner->workload->kind];
+                                                             [KIND_OTHER] = &volcano_job_ops };
+    return ops[controlled->workload->kind];
 }
 
-static struct controller *controller_of(const struct owner *owner)
+static struct controller *controller_of(const struct workload_state *controlled)
 {
-    enum kind kind = owner->workload->kind;
-    if (owner->workload->roster)
-        return &owner->engine->controllers->volcano;
-    return &owner->engine->controllers->by_kind[kind == KIND_DEPLOYMENT ? KIND_REPLICA_SET : kind];
+    enum kind kind = controlled->workload->kind;
+    if (controlled->workload->is_volcano_job)
+        return &controlled->engine->controllers->volcano;
+    return &controlled->engine->controllers->by_kind[kind == KIND_DEPLOYMENT ? KIND_REPLICA_SET : kind];
 }
 
 struct controllers *controllers_create(struct engine *engine)
@@ -44,16 +44,17 @@ struct controllers *controllers_create(struct engine *engine)
     const struct demand *demand = &engine->trace->demand;
     const double *settings = engine->run->settings.value;
     struct controllers *controllers = NEW(struct controllers, 1);
-    controllers->owners = NEW(struct owner, demand->workloads.len);
+    controllers->owners = NEW(struct workload_state, demand->workloads.len);
     for (uint32_t id = 0; id < demand->workloads.len; id++) {
         const struct workload *workload = &demand->workloads.at[id];
-        controllers->owners[id] = (struct owner){ .engine = engine,
-                                                  .id = id,
-                                                  .workload = workload,
-                                                  .sets = NEW(struct set, workload->revisions.len),
-                                                  .eldest = &controllers->owners[workload->eldest],
-                                                  .scaled_for = -1,
-                                                  .settled_revision = NONE };
+        controllers->owners[id] =
+            (struct workload_state){ .engine = engine,
+                                     .id = id,
+                                     .workload = workload,
+                                     .revisions = NEW(struct revision_status, workload->revisions.len),
+                                     .eldest = &controllers->owners[workload->eldest],
+                                     .scaled_for = -1,
+                                     .settled_revision = NONE };
         if (workload->kind == KIND_DAEMON_SET)
             vec_push(controllers->daemon_sets, id);
     }
@@ -76,14 +77,14 @@ void controllers_finish(struct engine *engine)
     size_t count = engine->trace->demand.workloads.len;
     bool *unfinished = NEW(bool, count);
     for (size_t id = 0; id < count; id++) {
-        struct owner *owner = &controllers->owners[id];
-        unfinished[id] = owner->spec && !owner->job.finished;
-        free(owner->sets);
-        vec_release(owner->pods);
-        vec_release(owner->unfinished);
-        vec_release(owner->creations);
-        vec_release(owner->deletions);
-        map_release(&owner->placed_tasks);
+        struct workload_state *controlled = &controllers->owners[id];
+        unfinished[id] = controlled->spec && !controlled->job.finished;
+        free(controlled->revisions);
+        vec_release(controlled->pods);
+        vec_release(controlled->unfinished);
+        vec_release(controlled->creations);
+        vec_release(controlled->deletions);
+        map_release(&controlled->placed_tasks);
     }
     EACH (task, engine->trace->demand.tasks)
         if (task->workload != NONE && !controllers->owners[task->workload].workload->modelled)
@@ -98,120 +99,122 @@ void controllers_finish(struct engine *engine)
     free(controllers);
 }
 
-void owner_sync_at(struct owner *owner, usec when)
+void workload_sync_at(struct workload_state *controlled, usec when)
 {
-    struct engine *engine = owner->engine;
-    if (owner->sync && owner->sync_at <= when)
+    struct engine *engine = controlled->engine;
+    if (controlled->sync && controlled->sync_at <= when)
         return;
-    agenda_cancel(&engine->agenda, &owner->sync);
-    owner->sync = engine_plan(engine, when, EVENT_SYNC, owner->id, 0);
-    owner->sync_at = when;
+    event_queue_cancel(&engine->event_queue, &controlled->sync);
+    controlled->sync = engine_plan(engine, when, EVENT_SYNC, controlled->id, 0);
+    controlled->sync_at = when;
 }
 
-void owner_sync_now(struct owner *owner, uint32_t pod, enum pod_news news)
+void workload_sync_now(struct workload_state *controlled, uint32_t pod, enum pod_news news)
 {
     (void)pod;
     if (news != NEWS_CREATED)
-        owner_sync_at(owner, owner->engine->now);
+        workload_sync_at(controlled, controlled->engine->now);
 }
 
 /* When a request that is made now has been answered. */
-static usec request(struct owner *owner)
+static usec request(struct workload_state *controlled)
 {
-    struct engine *engine = owner->engine;
-    return bucket_take(&controller_of(owner)->bucket, engine->now) +
+    struct engine *engine = controlled->engine;
+    return bucket_take(&controller_of(controlled)->bucket, engine->now) +
            setting_duration(&engine->run->settings, SET_API_LATENCY);
 }
 
 /* Creations go in batches of 1, 2, 4 and so on, each after the last is answered.  Deletions and bookkeeping
  * go together.  False when nothing is left. */
-static bool send_batch(struct owner *owner)
+static bool send_batch(struct workload_state *controlled)
 {
-    struct engine *engine = owner->engine;
-    size_t count = MIN(owner->batch_size, owner->creations.len - owner->created);
+    struct engine *engine = controlled->engine;
+    size_t count = MIN(controlled->batch_size, controlled->creations.len - controlled->created);
     usec done = NEVER;
     for (size_t i = 0; i < count; i++)
-        engine_plan(engine, done = request(owner), EVENT_CREATE, owner->id, (uint32_t)owner->created++);
-    owner->batch_size *= 2;
-    EACH (pod, owner->deletions)
-        engine_plan(engine, done = request(owner), EVENT_DELETE, *pod, 0);
-    owner->deletions.len = 0;
-    for (; count == 0 && owner->other_requests > 0; owner->other_requests--)
-        done = request(owner);
-    return engine_plan(engine, done, EVENT_BATCH, owner->id, 0);
+        engine_plan(engine, done = request(controlled), EVENT_CREATE, controlled->id,
+                    (uint32_t)controlled->created++);
+    controlled->batch_size *= 2;
+    EACH (pod, controlled->deletions)
+        engine_plan(engine, done = request(controlled), EVENT_DELETE, *pod, 0);
+    controlled->deletions.len = 0;
+    for (; count == 0 && controlled->other_requests > 0; controlled->other_requests--)
+        done = request(controlled);
+    return engine_plan(engine, done, EVENT_BATCH, controlled->id, 0);
 }
 
 /* Without a modelled controller, an evicted pod is replaced by a copy and nothing else is done. */
-static void order_copies(struct owner *owner)
+static void order_copies(struct workload_state *controlled)
 {
-    struct engine *engine = owner->engine;
-    EACH (work, owner->unfinished) {
-        if (owner->frozen || work->task == NONE || engine->task_pods[work->task] == TASK_CANCELLED)
+    struct engine *engine = controlled->engine;
+    EACH (work, controlled->unfinished) {
+        if (controlled->frozen || work->task == NONE || engine->task_pods[work->task] == TASK_CANCELLED)
             continue;
         const struct run_pod *victim = pod_row(engine, work->replaces);
         if (victim->only_node != NONE && !engine->cluster->nodes[victim->only_node])
             continue;
-        bool keeps_name = owner->workload->kind == KIND_STATEFUL_SET;
-        vec_push(owner->creations,
-                 (struct birth){ work->task, owner->id, work->revision, work->place, work->replaces,
-                                 engine->trace->demand.tasks.at[work->task].shape,
-                                 keeps_name ? victim->name : owner->workload->name,
-                                 keeps_name ? 0 : ++owner->eldest->serial });
+        bool keeps_name = controlled->workload->kind == KIND_STATEFUL_SET;
+        vec_push(controlled->creations,
+                 (struct pod_order){ work->task, controlled->id, work->revision, work->place, work->replaces,
+                                     engine->trace->demand.tasks.at[work->task].shape,
+                                     keeps_name ? victim->name : controlled->workload->name,
+                                     keeps_name ? 0 : ++controlled->eldest->serial });
     }
-    owner->unfinished.len = 0;
+    controlled->unfinished.len = 0;
 }
 
-static void start_work(struct controller *controller, struct owner *owners)
+static void start_work(struct controller *controller, struct workload_state *owners)
 {
     while (controller->idle_workers > 0 && controller->dequeued < controller->queue.len) {
-        struct owner *owner = &owners[controller->queue.at[controller->dequeued++]];
-        owner->queued = owner->stale = false;
-        owner->created = 0;
-        owner->batch_size = 1;
-        if (owner->spec && !gang_is_held(owner->engine, owner->workload->gang))
-            ops_of(owner)->sync(owner);
-        else if (!owner->spec && !owner->deleted)
-            order_copies(owner);
-        owner->other_requests += owner->creations.len + owner->deletions.len > 0; /* its status */
-        owner->busy = send_batch(owner);
-        controller->idle_workers -= owner->busy;
-        gang_review(owner->engine, owner->workload->gang);
+        struct workload_state *controlled = &owners[controller->queue.at[controller->dequeued++]];
+        controlled->queued = controlled->stale = false;
+        controlled->created = 0;
+        controlled->batch_size = 1;
+        if (controlled->spec && !gang_is_held(controlled->engine, controlled->workload->gang))
+            ops_of(controlled)->sync(controlled);
+        else if (!controlled->spec && !controlled->deleted)
+            order_copies(controlled);
+        controlled->other_requests +=
+            controlled->creations.len + controlled->deletions.len > 0; /* its status */
+        controlled->busy = send_batch(controlled);
+        controller->idle_workers -= controlled->busy;
+        gang_review(controlled->engine, controlled->workload->gang);
     }
     if (controller->dequeued == controller->queue.len)
         controller->dequeued = controller->queue.len = 0;
 }
 
-static void enqueue(struct owner *owner)
+static void enqueue(struct workload_state *controlled)
 {
-    owner->stale = true;
-    if (!owner->busy && !owner->queued) {
-        owner->queued = true;
-        vec_push(controller_of(owner)->queue, owner->id);
+    controlled->stale = true;
+    if (!controlled->busy && !controlled->queued) {
+        controlled->queued = true;
+        vec_push(controller_of(controlled)->queue, controlled->id);
     }
 }
 
-static void continue_work(struct owner *owner)
+static void continue_work(struct workload_state *controlled)
 {
-    owner->busy = send_batch(owner);
-    if (owner->busy)
+    controlled->busy = send_batch(controlled);
+    if (controlled->busy)
         return;
-    vec_release(owner->creations);
-    controller_of(owner)->idle_workers++;
-    if (owner->stale)
-        enqueue(owner);
-    gang_review(owner->engine, owner->workload->gang);
+    vec_release(controlled->creations);
+    controller_of(controlled)->idle_workers++;
+    if (controlled->stale)
+        enqueue(controlled);
+    gang_review(controlled->engine, controlled->workload->gang);
 }
 
-static void create(struct owner *owner, const struct birth *birth)
+static void create(struct workload_state *controlled, const struct pod_order *order)
 {
-    struct engine *engine = owner->engine;
-    bool cancelled = birth->task != NONE && engine->task_pods[birth->task] == TASK_CANCELLED;
-    owner->stale |= cancelled;
-    if (cancelled || owner->deleted || owner->job.finished)
+    struct engine *engine = controlled->engine;
+    bool cancelled = order->task != NONE && engine->task_pods[order->task] == TASK_CANCELLED;
+    controlled->stale |= cancelled;
+    if (cancelled || controlled->deleted || controlled->job.finished)
         return;
-    pod_create(engine, birth);
-    const struct workload *workload = owner->workload;
-    if (birth->task == NONE && birth->replaces == NONE && workload->batch &&
+    pod_create(engine, order);
+    const struct workload *workload = controlled->workload;
+    if (order->task == NONE && order->replaces == NONE && workload->batch &&
         workload->revisions.at[0].tasks.len)
         notes_add(&engine->run->notes, NOTE_GUESS, 1,
                   catalog_full_name(&engine->trace->catalog, workload->namespace, workload->name).text,
@@ -221,95 +224,97 @@ static void create(struct owner *owner, const struct birth *birth)
 
 void controllers_handle(struct engine *engine, struct event event)
 {
-    struct owner *owner = &engine->controllers->owners[event.subject];
+    struct workload_state *controlled = &engine->controllers->owners[event.subject];
     if (event.type == EVENT_SYNC) {
-        owner->sync = 0;
-        enqueue(owner);
+        controlled->sync = 0;
+        enqueue(controlled);
     } else if (event.type == EVENT_BATCH) {
-        continue_work(owner);
+        continue_work(controlled);
     } else if (event.type == EVENT_CREATE) {
-        create(owner, &owner->creations.at[event.detail]);
+        create(controlled, &controlled->creations.at[event.detail]);
     } else {
-        job_handle(owner, event);
+        job_handle(controlled, event);
     }
-    start_work(controller_of(owner), engine->controllers->owners);
+    start_work(controller_of(controlled), engine->controllers->owners);
 }
 
 void controllers_take_step(struct engine *engine, const struct step *step)
 {
-    struct owner *owner = &engine->controllers->owners[step->subject];
+    struct workload_state *controlled = &engine->controllers->owners[step->subject];
     if (step->type == STEP_WORKLOAD_GONE) {
-        owner->spec = NULL;
-        owner->deleted = true;
-        agenda_cancel(&engine->agenda, &owner->job.deadline);
-        agenda_cancel(&engine->agenda, &owner->sync);
+        controlled->spec = NULL;
+        controlled->deleted = true;
+        event_queue_cancel(&engine->event_queue, &controlled->job.deadline);
+        event_queue_cancel(&engine->event_queue, &controlled->sync);
         if (!step->orphans)
-            EACH (pod, owner->pods)
+            EACH (pod, controlled->pods)
                 engine_plan(engine, engine->now, EVENT_DELETE, *pod, 0);
-        gang_review(engine, owner->workload->gang);
+        gang_review(engine, controlled->workload->gang);
         return;
     }
-    bool rescaled = owner->spec && owner->replicas != step->workload.replicas;
-    owner->deleted = false; /* one that was deleted without its pods may come back for them */
-    owner->spec = step->workload.spec;
-    owner->replicas = step->workload.replicas;
-    owner->revision = step->workload.revision;
-    if (owner->workload->gang != NONE && !owner->job.finished)
-        gang_offer(engine, owner->workload->gang, owner->id);
-    if (rescaled || owner->pods.len)
-        budgets_rescale(engine);
-    controllers_reconsider(engine, owner->id);
+    bool rescaled = controlled->spec && controlled->replicas != step->workload.replicas;
+    controlled->deleted = false; /* one that was deleted without its pods may come back for them */
+    controlled->spec = step->workload.spec;
+    controlled->replicas = step->workload.replicas;
+    controlled->revision = step->workload.revision;
+    if (controlled->workload->gang != NONE && !controlled->job.finished)
+        gang_offer(engine, controlled->workload->gang, controlled->id);
+    if (rescaled || controlled->pods.len)
+        pdbs_rescale(engine);
+    controllers_reconsider(engine, controlled->id);
 }
 
 void controllers_reconsider(struct engine *engine, uint32_t workload)
 {
-    struct owner *owner = &engine->controllers->owners[workload];
-    if (!owner->spec)
+    struct workload_state *controlled = &engine->controllers->owners[workload];
+    if (!controlled->spec)
         return;
-    if (ops_of(owner)->reconfigure)
-        ops_of(owner)->reconfigure(owner);
-    owner_sync_at(owner, engine->now);
+    if (ops_of(controlled)->reconfigure)
+        ops_of(controlled)->reconfigure(controlled);
+    workload_sync_at(controlled, engine->now);
 }
 
 bool controllers_may_make_pods(const struct engine *engine, uint32_t workload)
 {
-    const struct owner *owner = &engine->controllers->owners[workload];
-    if (owner->deleted || owner->frozen || owner->job.finished)
+    const struct workload_state *controlled = &engine->controllers->owners[workload];
+    if (controlled->deleted || controlled->frozen || controlled->job.finished)
         return false;
-    return owner->spec || owner->unfinished.len || owner->busy;
+    return controlled->spec || controlled->unfinished.len || controlled->busy;
 }
 
 /* A service whose pods finish, or a pod that is evicted wherever it lands, would be replaced for ever.  An
  * actor that evicts pods sets its own bound. */
-static void guard_against_loops(struct owner *owner, const struct run_pod *pod)
+static void guard_against_loops(struct workload_state *controlled, const struct run_pod *pod)
 {
-    struct engine *engine = owner->engine;
-    if (owner->frozen || engine->options.until != NEVER || engine->now <= engine->trace->end ||
+    struct engine *engine = controlled->engine;
+    if (controlled->frozen || engine->options.until != NEVER || engine->now <= engine->trace->end ||
         pod->removal == REMOVAL_CONTROLLER || pod->removal == REMOVAL_EVICTION)
         return;
     bool finished = pod->removal == REMOVAL_NONE && pod->started != NEVER;
     if (finished)
-        owner->frozen = owner->spec && !owner->workload->batch;
+        controlled->frozen = controlled->spec && !controlled->workload->batch;
     else
-        owner->frozen = ++owner->late_restarts > MOST_LATE_RESTARTS * (int64_t)MAX(owner->most_pods, 1);
-    if (owner->frozen)
+        controlled->frozen =
+            ++controlled->late_restarts > MOST_LATE_RESTARTS * (int64_t)MAX(controlled->most_pods, 1);
+    if (controlled->frozen)
         notes_add(
             &engine->run->notes, NOTE_WARNING, 1,
-            catalog_full_name(&engine->trace->catalog, owner->workload->namespace, owner->workload->name)
+            catalog_full_name(&engine->trace->catalog, controlled->workload->namespace,
+                              controlled->workload->name)
                 .text,
             "workloads would replace their pods for ever, and stop doing so after the trace's end; give "
             "--until to follow them further");
 }
 
-static void count_pod(struct owner *owner, uint32_t pod, enum pod_news news)
+static void count_pod(struct workload_state *controlled, uint32_t pod, enum pod_news news)
 {
-    struct life *lives = owner->engine->lives.at;
-    struct set *set = &owner->sets[lives[pod].revision];
+    struct pod_state *pod_states = controlled->engine->pod_states.at;
+    struct revision_status *set = &controlled->revisions[pod_states[pod].revision];
     switch (news) {
     case NEWS_CREATED:
-        lives[pod].owner_slot = (uint32_t)owner->pods.len;
-        vec_push(owner->pods, pod);
-        owner->most_pods = MAX(owner->most_pods, owner->pods.len);
+        pod_states[pod].workload_slot = (uint32_t)controlled->pods.len;
+        vec_push(controlled->pods, pod);
+        controlled->most_pods = MAX(controlled->most_pods, controlled->pods.len);
         set->present++;
         set->active++;
         break;
@@ -318,12 +323,12 @@ static void count_pod(struct owner *owner, uint32_t pod, enum pod_news news)
         break;
     case NEWS_LEAVING:
         set->active--;
-        set->available -= lives[pod].available;
-        lives[pod].available = false;
+        set->available -= pod_states[pod].available;
+        pod_states[pod].available = false;
         break;
     case NEWS_GONE:
-        lives[vec_last(owner->pods)].owner_slot = lives[pod].owner_slot;
-        vec_swap_out(owner->pods, lives[pod].owner_slot);
+        pod_states[vec_last(controlled->pods)].workload_slot = pod_states[pod].workload_slot;
+        vec_swap_out(controlled->pods, pod_states[pod].workload_slot);
         set->present--;
     }
 }
@@ -333,29 +338,31 @@ void controllers_observe(struct engine *engine, uint32_t pod, enum pod_news news
     const struct run_pod *row = pod_row(engine, pod);
     if (row->workload == NONE)
         return;
-    struct owner *owner = &engine->controllers->owners[row->workload];
-    count_pod(owner, pod, news);
-    bool cut_short = !owner->workload->bare && (removal_is_eviction(row->removal) ||
-                                                (row->outcome == OUTCOME_FAILED && row->started == NEVER));
+    struct workload_state *controlled = &engine->controllers->owners[row->workload];
+    count_pod(controlled, pod, news);
+    bool cut_short =
+        !controlled->workload->bare &&
+        (removal_is_eviction(row->removal) || (row->outcome == OUTCOME_FAILED && row->started == NEVER));
     if (news == NEWS_LEAVING) {
-        guard_against_loops(owner, row);
+        guard_against_loops(controlled, row);
         if (cut_short)
-            owner_keep_work(owner, pod);
+            workload_keep_work(controlled, pod);
     }
-    if (owner->spec)
-        ops_of(owner)->observe(owner, pod, news);
-    else if (cut_short && news == (owner->workload->kind == KIND_STATEFUL_SET ? NEWS_GONE : NEWS_LEAVING))
-        owner_sync_at(owner, engine->now);
+    if (controlled->spec)
+        ops_of(controlled)->observe(controlled, pod, news);
+    else if (cut_short &&
+             news == (controlled->workload->kind == KIND_STATEFUL_SET ? NEWS_GONE : NEWS_LEAVING))
+        workload_sync_at(controlled, engine->now);
 }
 
 void controllers_observe_nodes(struct engine *engine)
 {
     EACH (id, engine->controllers->daemon_sets)
         if (engine->controllers->owners[*id].spec)
-            owner_sync_at(&engine->controllers->owners[*id], engine->now);
+            workload_sync_at(&engine->controllers->owners[*id], engine->now);
 }
 
-const struct owner *controllers_owner(const struct engine *engine, uint32_t workload)
+const struct workload_state *controllers_workload(const struct engine *engine, uint32_t workload)
 {
     return &engine->controllers->owners[workload];
 }
@@ -369,6 +376,6 @@ usec controllers_min_ready(const struct engine *engine, uint32_t pod)
 
 int32_t controllers_replicas(const struct engine *engine, uint32_t workload)
 {
-    const struct owner *owner = &engine->controllers->owners[workload];
-    return owner->spec ? owner->replicas : -1;
+    const struct workload_state *controlled = &engine->controllers->owners[workload];
+    return controlled->spec ? controlled->replicas : -1;
 }

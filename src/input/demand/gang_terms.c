@@ -1,9 +1,9 @@
 /* gang_terms.c - a gang's minimum, queue, priority and limits, from whichever objects state them */
 #include "base/text.h"
-#include "input/demand/distil.h"
+#include "input/demand/demand_builder.h"
 
 struct terms {
-    struct distiller *distiller;
+    struct demand_builder *builder;
     struct decoder *decoder;
     struct gang *gang;
     struct gang_draft *draft;
@@ -11,7 +11,7 @@ struct terms {
 
 static void note(const struct terms *terms, enum note_kind kind, const char *text)
 {
-    struct trace *trace = terms->distiller->trace;
+    struct trace *trace = terms->builder->trace;
     notes_add(&trace->demand_notes, kind, 1,
               catalog_full_name(&trace->catalog, terms->gang->namespace, terms->gang->name).text, text);
 }
@@ -31,7 +31,7 @@ static void set_role_minimum(const struct terms *terms, const char *role, int64_
 static void read_queue_and_class(const struct terms *terms, struct value spec)
 {
     const struct priority_class *class = map_pointer(
-        &terms->distiller->admission->classes, decode_symbol(terms->decoder, spec, "priorityClassName"));
+        &terms->builder->admission->classes, decode_symbol(terms->decoder, spec, "priorityClassName"));
     if (*text_at(spec, "queue") && !terms->gang->local_queue)
         terms->gang->queue = decode_symbol(terms->decoder, spec, "queue");
     if (class && *text_at(spec, "priorityClassName"))
@@ -77,7 +77,7 @@ static void read_min_resources(const struct terms *terms, struct value list)
 static void read_pod_group(const struct terms *terms, const char *type)
 {
     struct gang *gang = terms->gang;
-    const struct version *group = batch_object(&terms->distiller->batch, type, gang->namespace, gang->name);
+    const struct version *group = batch_object(&terms->builder->batch, type, gang->namespace, gang->name);
     if (!group) {
         gang->minimum = gang->size;
         note(terms, NOTE_GUESS,
@@ -87,8 +87,7 @@ static void read_pod_group(const struct terms *terms, const char *type)
         return;
     }
     const struct write *write = terms->draft->declaration = group->write;
-    gang->sla =
-        MIN(gang->sla, gang_tags_of(&terms->distiller->batch, write->labels, write->annotations)->sla);
+    gang->sla = MIN(gang->sla, gang_tags_of(&terms->builder->batch, write->labels, write->annotations)->sla);
     struct value spec = spec_of(terms, write);
     gang->minimum = decode_integer(terms->decoder, spec, "minMember", 0, 0, MOST_REPLICAS);
     gang->timeout = decode_seconds(terms->decoder, spec, "scheduleTimeoutSeconds", NEVER);
@@ -133,7 +132,7 @@ static void read_kueue_workload(const struct terms *terms, const struct version 
 
 static void read_kueue_class(const struct terms *terms, sym name)
 {
-    const struct version *class = batch_object(&terms->distiller->batch, KUEUE_PRIORITY, 0, name);
+    const struct version *class = batch_object(&terms->builder->batch, KUEUE_PRIORITY, 0, name);
     if (class)
         terms->gang->priority =
             decode_integer(terms->decoder, decode_json(terms->decoder, class->write->body), "value", 0,
@@ -159,7 +158,7 @@ static void read_tags(const struct terms *terms, const struct gang_tags *tags)
     if (tags->priority_class)
         read_kueue_class(terms, tags->priority_class);
     if (tags->unmodelled)
-        notes_count(&terms->distiller->trace->demand_notes, NOTE_WARNING,
+        notes_count(&terms->builder->trace->demand_notes, NOTE_WARNING,
                     catalog_full_name(terms->decoder->catalog, gang->namespace, gang->name).text,
                     "gangs ask for %s, which podsim does not model", tags->unmodelled);
 }
@@ -225,13 +224,13 @@ static void check_minimum(const struct terms *terms, bool found_running)
         note(terms, NOTE_GUESS,
              "gangs are older than the input and have fewer pods than their minimum, which is lowered");
     } else {
-        const struct place *place = places_find(terms->distiller->places, terms->draft->declaration);
+        const struct place *place = places_find(terms->builder->places, terms->draft->declaration);
         struct text example = { 0 };
         text_format(&example, "%s",
                     catalog_full_name(terms->decoder->catalog, gang->namespace, gang->name).text);
         if (place)
             text_format(&example, " at %s:%zu", place->file, place->line);
-        notes_count(&terms->distiller->trace->demand_notes, NOTE_WARNING, text_string(&example),
+        notes_count(&terms->builder->trace->demand_notes, NOTE_WARNING, text_string(&example),
                     "gangs have a minimum above their size (%d of %d pods), and can never start; lower it, "
                     "or add pods",
                     gang->minimum, gang->size);
@@ -239,10 +238,10 @@ static void check_minimum(const struct terms *terms, bool found_running)
     }
 }
 
-void declare_gang(struct distiller *distiller, struct gang *gang, struct gang_draft *draft)
+void declare_gang(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft)
 {
-    struct terms terms = { distiller, distiller->admission->decoder, gang, draft };
-    struct catalog *catalog = &distiller->trace->catalog;
+    struct terms terms = { builder, builder->admission->decoder, gang, draft };
+    struct catalog *catalog = &builder->trace->catalog;
     start_from_pods(&terms);
     read_tags(&terms, draft->pod_tags);
     read_tags(&terms, draft->owner_tags);

@@ -3,7 +3,7 @@
  * Members that wait for each other end together, however far apart they started, and their work began only
  * when the minimum was running.  Members that ended before then, or as far apart as they started, ran
  * independently. */
-#include "input/demand/distil.h"
+#include "input/demand/demand_builder.h"
 
 /* Starts that are closer than this show nothing either way. */
 #define NOTICEABLE_STAGGER (2 * SECOND)

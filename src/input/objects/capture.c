@@ -21,10 +21,10 @@ static sym keep(struct reader *reader, struct value value, const struct field *f
     sym kept = (sym)map_get(&reader->seen, as_written);
     if (kept || decoder->failed)
         return kept;
-    decoder->failed = schema_check(value, field, &digest, &unknown, decoder->err) != 0;
+    decoder->failed = field_filter_check(value, field, &digest, &unknown, decoder->err) != 0;
     uint64_t key = hash_mix(MEMO_CANONICAL, digest);
     if (!decoder->failed && !map_get(memo, key))
-        map_set(memo, key, decode_intern(decoder, schema_copy(value, field)));
+        map_set(memo, key, decode_intern(decoder, field_filter_copy(value, field)));
     kept = decoder->failed ? 0 : (sym)map_get(memo, key);
     if (unknown.len == 0)
         map_set(&reader->seen, as_written, kept);

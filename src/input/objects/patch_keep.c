@@ -46,7 +46,7 @@ static json_t *filter(const struct api_kind *kind, const struct field *field, st
     if (type == VALUE_ABSENT)
         return json_null();
     if (field->type == FIELD_ANY || (type < VALUE_LIST && field->type <= FIELD_FLAG))
-        return schema_copy(value, &(struct field)ANY(""));
+        return field_filter_copy(value, &(struct field)ANY(""));
     if (type < VALUE_LIST || (type == VALUE_LIST) != is_list(field))
         return NULL;
     json_t *kept = type == VALUE_LIST ? json_array() : json_object();

@@ -43,12 +43,12 @@ static const struct column pod_columns[] = {
 };
 /* clang-format on */
 
-static const struct table writes_table = { "writes", sizeof(struct write), write_columns,
-                                           ARRAY_LEN(write_columns) };
-static const struct table notes_table = { "notes", sizeof(struct note_row), note_columns,
-                                          ARRAY_LEN(note_columns) };
-static const struct table pods_table = { "pods", sizeof(struct pod_row), pod_columns,
-                                         ARRAY_LEN(pod_columns) };
+static const struct column_table writes_table = { "writes", sizeof(struct write), write_columns,
+                                                  ARRAY_LEN(write_columns) };
+static const struct column_table notes_table = { "notes", sizeof(struct note_row), note_columns,
+                                                 ARRAY_LEN(note_columns) };
+static const struct column_table pods_table = { "pods", sizeof(struct pod_row), pod_columns,
+                                                ARRAY_LEN(pod_columns) };
 
 bool starts_trace_file(const char *bytes, size_t size)
 {
@@ -80,7 +80,7 @@ static bool is_sound(const struct write *write)
 
 static bool read_writes(struct reader *reader, struct column_file *file, int64_t version)
 {
-    struct table table = writes_table;
+    struct column_table table = writes_table;
     table.column_count -= version < 2 ? 2 : 0;
     struct trace *trace = reader->trace;
     void *rows;

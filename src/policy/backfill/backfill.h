@@ -3,10 +3,10 @@
 #ifndef POLICY_BACKFILL_BACKFILL_H
 #define POLICY_BACKFILL_BACKFILL_H
 
-#include "policy/component/part.h"
+#include "policy/component/component.h"
 
 /* Reads `kind: BatchQueue`.  It places every pod, on the node that the policy's kube-scheduler would choose.
  */
-extern const struct part_kind backfill_part;
+extern const struct component_type backfill_component;
 
 #endif

@@ -1,142 +1,142 @@
 /* pass.c - one walk down the line */
-#include "policy/backfill/line.h"
+#include "policy/backfill/job_queue.h"
 
 struct pass {
-    struct line *line;
+    struct job_queue *queue;
     usec now;
     uint32_t head; /* the gang that has the reservation, or NONE */
     placements chosen;
     struct text message;
 };
 
-static bool is_complete(const struct line *line, uint32_t gang)
+static bool is_complete(const struct job_queue *queue, uint32_t gang)
 {
-    return line->applicants[gang].pods.len >= line_batch(line, gang);
+    return queue->queued_gangs[gang].pods.len >= job_queue_batch(queue, gang);
 }
 
 /* `fifo` needs no reservation, only to know that the head is worth waiting for. */
 static bool can_ever_fit(struct pass *pass, uint32_t gang)
 {
-    struct line *line = pass->line;
-    struct applicant *applicant = &line->applicants[gang];
-    if (applicant->judged_in != line->epoch || (line->backfills && !applicant->hopeless))
-        applicant->hopeless = !batch_reserve(line, gang, pass->now, NEVER);
-    applicant->judged_in = line->epoch;
-    return !applicant->hopeless;
+    struct job_queue *queue = pass->queue;
+    struct queued_gang *queued_gang = &queue->queued_gangs[gang];
+    if (queued_gang->judged_in != queue->epoch || (queue->backfills && !queued_gang->hopeless))
+        queued_gang->hopeless = !batch_reserve(queue, gang, pass->now, NEVER);
+    queued_gang->judged_in = queue->epoch;
+    return !queued_gang->hopeless;
 }
 
 /* A gang that can never fit is passed over, as a batch system would have refused it. */
 static void serve_in_turn(struct pass *pass, uint32_t gang)
 {
-    struct line *line = pass->line;
-    const struct applicant *applicant = &line->applicants[gang];
+    struct job_queue *queue = pass->queue;
+    const struct queued_gang *queued_gang = &queue->queued_gangs[gang];
     struct reason why;
-    if (applicant->hopeless && applicant->judged_in == line->epoch)
+    if (queued_gang->hopeless && queued_gang->judged_in == queue->epoch)
         return;
-    while (is_complete(line, gang)) {
+    while (is_complete(queue, gang)) {
         text_reset(&pass->message);
-        if (batch_place(line, gang, NULL, &pass->chosen, &why, &pass->message)) {
-            line_start(line, gang, &pass->chosen);
+        if (batch_place(queue, gang, NULL, &pass->chosen, &why, &pass->message)) {
+            job_queue_start(queue, gang, &pass->chosen);
             continue;
         }
         if (!can_ever_fit(pass, gang))
             text_format(&pass->message, "; it would not fit even if every job ended, so others go past it");
         else
             pass->head = gang;
-        line_judge(line, gang, why, text_string(&pass->message));
+        job_queue_set_wait_reason(queue, gang, why, text_string(&pass->message));
         return;
     }
 }
 
 static void judge_reserved(struct pass *pass, uint32_t gang)
 {
-    struct line *line = pass->line;
-    const struct gang *head = &line->run->trace->demand.gangs.at[pass->head];
-    if (line->applicants[gang].reason.cause == CAUSE_RESERVED)
+    struct job_queue *queue = pass->queue;
+    const struct gang *head = &queue->run->trace->demand.gangs.at[pass->head];
+    if (queue->queued_gangs[gang].reason.cause == CAUSE_RESERVED)
         return;
     text_reset(&pass->message);
     text_format(&pass->message,
                 "there is room, but by its estimate it would delay %s, which is to start in %s",
-                catalog_full_name(line->view->catalog, head->namespace, head->name).text,
-                duration_text(line->reservation.shadow - pass->now).text);
-    line_judge(line, gang, because(CAUSE_RESERVED), text_string(&pass->message));
+                catalog_full_name(queue->view->catalog, head->namespace, head->name).text,
+                duration_text(queue->reservation.shadow - pass->now).text);
+    job_queue_set_wait_reason(queue, gang, because(CAUSE_RESERVED), text_string(&pass->message));
 }
 
 /* True if a batch has started. */
 static bool backfill(struct pass *pass, uint32_t gang)
 {
-    struct line *line = pass->line;
-    usec shadow = line->reservation.shadow;
-    bool has_room = batch_is_within(line, gang, NULL);
-    bool outlasts = has_room && line_expected_end(line, gang) > shadow;
-    if (outlasts && !batch_is_within(line, gang, line->reservation.extra)) {
+    struct job_queue *queue = pass->queue;
+    usec shadow = queue->reservation.shadow;
+    bool has_room = batch_is_within(queue, gang, NULL);
+    bool outlasts = has_room && job_queue_expected_end(queue, gang) > shadow;
+    if (outlasts && !batch_is_within(queue, gang, queue->reservation.extra)) {
         judge_reserved(pass, gang);
         return false;
     }
     if (!has_room ||
-        !batch_place(line, gang, outlasts ? line->reservation.wanted : NULL, &pass->chosen, NULL, NULL)) {
-        if (line->applicants[gang].reason.cause == CAUSE_RESERVED)
-            line_judge(line, gang, because(CAUSE_BEHIND), "an earlier job has not started");
+        !batch_place(queue, gang, outlasts ? queue->reservation.wanted : NULL, &pass->chosen, NULL, NULL)) {
+        if (queue->queued_gangs[gang].reason.cause == CAUSE_RESERVED)
+            job_queue_set_wait_reason(queue, gang, because(CAUSE_BEHIND), "an earlier job has not started");
         return false;
     }
-    if (outlasts && !batch_reserve(line, pass->head, shadow, shadow)) {
-        batch_withdraw(line, &pass->chosen);
+    if (outlasts && !batch_reserve(queue, pass->head, shadow, shadow)) {
+        batch_withdraw(queue, &pass->chosen);
         judge_reserved(pass, gang);
         return false;
     }
-    line_start(line, gang, &pass->chosen);
+    job_queue_start(queue, gang, &pass->chosen);
     return true;
 }
 
 static void judge_incomplete(struct pass *pass, uint32_t gang)
 {
-    const struct applicant *applicant = &pass->line->applicants[gang];
+    const struct queued_gang *queued_gang = &pass->queue->queued_gangs[gang];
     text_reset(&pass->message);
     text_format(&pass->message, "only %zu of its %d members exist",
-                applicant->pods.len + (size_t)applicant->placed, pass->line->run->gangs[gang].minimum);
-    line_judge(pass->line, gang, because(CAUSE_GANG), text_string(&pass->message));
+                queued_gang->pods.len + (size_t)queued_gang->placed, pass->queue->run->gangs[gang].minimum);
+    job_queue_set_wait_reason(pass->queue, gang, because(CAUSE_GANG), text_string(&pass->message));
 }
 
 /* False if nothing behind it may start. */
 static bool serve(struct pass *pass, uint32_t gang, usec *again)
 {
-    struct line *line = pass->line;
-    const struct applicant *applicant = &line->applicants[gang];
-    if (!is_complete(line, gang)) {
+    struct job_queue *queue = pass->queue;
+    const struct queued_gang *queued_gang = &queue->queued_gangs[gang];
+    if (!is_complete(queue, gang)) {
         judge_incomplete(pass, gang);
-        if (applicant->expected > pass->now)
-            *again = applicant->expected;
-        return applicant->expected <= pass->now;
+        if (queued_gang->expected > pass->now)
+            *again = queued_gang->expected;
+        return queued_gang->expected <= pass->now;
     }
-    if (applicant->reason.cause == CAUSE_GANG)
-        line_judge(line, gang, because(CAUSE_BEHIND), "an earlier job has not started");
+    if (queued_gang->reason.cause == CAUSE_GANG)
+        job_queue_set_wait_reason(queue, gang, because(CAUSE_BEHIND), "an earlier job has not started");
     if (pass->head == NONE)
         serve_in_turn(pass, gang);
     else
-        while (is_complete(line, gang) && backfill(pass, gang))
+        while (is_complete(queue, gang) && backfill(pass, gang))
             continue;
-    return pass->head == NONE || line->backfills;
+    return pass->head == NONE || queue->backfills;
 }
 
-usec line_pass(struct line *line)
+usec job_queue_pass(struct job_queue *queue)
 {
-    struct pass pass = { .line = line, .now = engine_now(line->engine), .head = NONE };
+    struct pass pass = { .queue = queue, .now = engine_now(queue->engine), .head = NONE };
     usec again = NEVER;
     size_t kept = 0;
     size_t next = 0;
-    for (bool goes_on = true; goes_on && next < line->order.len; next++) {
-        uint32_t gang = line->order.at[next];
-        struct applicant *applicant = &line->applicants[gang];
+    for (bool goes_on = true; goes_on && next < queue->order.len; next++) {
+        uint32_t gang = queue->order.at[next];
+        struct queued_gang *queued_gang = &queue->queued_gangs[gang];
         goes_on = serve(&pass, gang, &again);
-        applicant->in_line = applicant->pods.len || applicant->expected > pass.now;
-        if (applicant->in_line)
-            line->order.at[kept++] = gang;
+        queued_gang->in_line = queued_gang->pods.len || queued_gang->expected > pass.now;
+        if (queued_gang->in_line)
+            queue->order.at[kept++] = gang;
         else
-            vec_release(applicant->pods);
+            vec_release(queued_gang->pods);
     }
     if (kept < next)
-        memmove(line->order.at + kept, line->order.at + next, (line->order.len - next) * sizeof(uint32_t));
-    line->order.len -= next - kept;
+        memmove(queue->order.at + kept, queue->order.at + next, (queue->order.len - next) * sizeof(uint32_t));
+    queue->order.len -= next - kept;
     vec_release(pass.chosen);
     text_release(&pass.message);
     return again;

@@ -64,7 +64,7 @@ static void observe(struct scheduler *self, const struct change *change)
 {
     struct autoscaler *autoscaler = autoscaler_of(self);
     bool was_current = autoscaler->epoch++ == autoscaler->scanned_epoch;
-    cluster_apply(autoscaler->sandbox.cluster, change);
+    cluster_apply(autoscaler->snapshot.cluster, change);
     if (change->type <= CHANGE_DROP && change->object->kind == KIND_NODE)
         follow_node(autoscaler, change->object->id, change->type == CHANGE_PUT);
     if (change->type == CHANGE_POD_CREATED && change->node == NONE)
@@ -92,12 +92,12 @@ static void scan(struct autoscaler *autoscaler)
     follow_drains(autoscaler);
     grow_to_minimum(autoscaler);
 
-    autoscaler->sandbox.next_ghost = (uint32_t)autoscaler->run->pods.len;
+    autoscaler->snapshot.next_ghost = (uint32_t)autoscaler->run->pods.len;
     index_vec unplaced = place_waiting_pods(autoscaler);
     bool may_shrink = !grow_for_pods(autoscaler, &unplaced) && autoscaler->reversals < MOST_REVERSALS;
     if (may_shrink)
         find_unneeded(autoscaler);
-    sandbox_undo_to(&autoscaler->sandbox, 0);
+    cluster_snapshot_undo_to(&autoscaler->snapshot, 0);
     if (may_shrink)
         remove_unneeded(autoscaler);
     vec_release(unplaced);
@@ -158,20 +158,20 @@ static void finish(struct scheduler *self)
     const struct autoscaler *autoscaler = autoscaler_of(self);
     const struct catalog *catalog = &autoscaler->run->trace->catalog;
     for (uint32_t node = 0; node < autoscaler->pools->pool_of.len; node++)
-        if (autoscaler->members[node].obstacle)
+        if (autoscaler->members[node].blocking_reason)
             notes_count(&autoscaler->run->notes, NOTE_WARNING, catalog_node_name(catalog, node),
                         "nodes are underused at the end, and stay because a pod on them %s",
-                        autoscaler->members[node].obstacle);
+                        autoscaler->members[node].blocking_reason);
     for (size_t pool = 0; pool < autoscaler->pools->plans.len; pool++)
         notes_add(&autoscaler->run->notes, NOTE_WARNING, autoscaler->exhausted[pool],
-                  catalog_text(catalog, autoscaler->tariff->pools.at[pool].name),
+                  catalog_text(catalog, autoscaler->pricing->pools.at[pool].name),
                   "pools were at their max while pods waited for a node like theirs");
 }
 
 static void destroy(struct scheduler *self)
 {
     struct autoscaler *autoscaler = autoscaler_of(self);
-    sandbox_release(&autoscaler->sandbox);
+    cluster_snapshot_release(&autoscaler->snapshot);
     vec_release(autoscaler->booting);
     vec_release(autoscaler->leaving);
     vec_release(autoscaler->waiting);
@@ -196,8 +196,8 @@ void autoscaler_join(const void *part, const struct policy *policy, struct engin
     const struct node_pools *pools = part;
     struct run *run = engine_run(engine);
     EACH (plan, pools->plans)
-        run->ledger.scales |= plan->scales;
-    if (!run->ledger.scales)
+        run->node_costs.scales |= plan->scales;
+    if (!run->node_costs.scales)
         return;
     struct autoscaler *autoscaler = NEW(struct autoscaler, 1);
     *autoscaler =
@@ -205,7 +205,7 @@ void autoscaler_join(const void *part, const struct policy *policy, struct engin
                              .engine = engine,
                              .run = run,
                              .pools = pools,
-                             .tariff = &policy->tariff,
+                             .pricing = &policy->pricing,
                              .reference = options->reference,
                              .open_ended = options->until == NEVER,
                              .members = NEW(struct member, catalog_count(&run->trace->catalog, KIND_NODE)),
@@ -213,6 +213,6 @@ void autoscaler_join(const void *part, const struct policy *policy, struct engin
                              .exhausted = NEW(bool, pools->plans.len),
                              .epoch = 1,
                              .last_scan = -1 };
-    sandbox_init(&autoscaler->sandbox, run->trace, policy->fallback, options->reference);
+    cluster_snapshot_init(&autoscaler->snapshot, run->trace, policy->fallback, options->reference);
     engine_add_scheduler(engine, &autoscaler->base);
 }

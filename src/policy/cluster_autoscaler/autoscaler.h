@@ -7,15 +7,15 @@
 #define POLICY_CLUSTER_AUTOSCALER_AUTOSCALER_H
 
 #include "engine/scaling.h"
+#include "policy/cluster_autoscaler/cluster_snapshot.h"
 #include "policy/cluster_autoscaler/pools.h"
-#include "policy/cluster_autoscaler/sandbox.h"
 
 enum standing { NODE_ABSENT, NODE_BOOTING, NODE_SERVING, NODE_LEAVING };
 
 struct member {
     enum standing standing;
-    usec due;                    /* booting: when it joins; leaving: when its drain began */
-    const struct design *design; /* while booting, with its slot */
+    usec due;                                  /* booting: when it joins; leaving: when its drain began */
+    const struct node_template *node_template; /* while booting, with its slot */
     uint32_t slot;
     bool was_cordoned; /* before its drain */
     bool disowned;     /* the trace has it, and the autoscaler has decided otherwise */
@@ -23,7 +23,7 @@ struct member {
     usec unneeded_since; /* or NEVER */
     usec recheck_at;     /* after it was found unremovable */
     uint64_t checked_epoch;
-    const char *obstacle; /* why it stays although it is underused, or NULL */
+    const char *blocking_reason; /* why it stays although it is underused, or NULL */
 };
 
 struct autoscaler {
@@ -31,9 +31,9 @@ struct autoscaler {
     struct engine *engine;
     struct run *run;
     const struct node_pools *pools;
-    const struct tariff *tariff;
+    const struct pricing *pricing;
     bool reference, open_ended;
-    struct sandbox sandbox;
+    struct cluster_snapshot snapshot;
     struct member *members; /* by node */
     int32_t *sizes;         /* by pool: its nodes that are booting or serving */
     index_vec booting, leaving;
@@ -87,6 +87,6 @@ void remove_unneeded(struct autoscaler *autoscaler);
 void follow_drains(struct autoscaler *autoscaler);
 
 /* obstacles.c: why this pod keeps its node, to follow "a pod on them"; or NULL. */
-const char *pod_obstacle(const struct autoscaler *autoscaler, uint32_t pod);
+const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t pod);
 
 #endif

@@ -87,7 +87,7 @@ static const struct object *decode_template(struct decoder *decoder, struct valu
     if (!value_length(value_at(entry, "labels")))
         labels = catalog_labels_with(catalog, labels, "node-pool", text_at(entry, "name"));
 
-    json_t *fields = schema_copy(template, &(struct field)OBJECT("", template_fields));
+    json_t *fields = field_filter_copy(template, &(struct field)OBJECT("", template_fields));
     json_t *allocatable = json_pack("{ss}", "pods", "110");
     json_object_update(allocatable, json_object_get(fields, "allocatable"));
     sym body =
@@ -108,11 +108,11 @@ static const struct object *decode_template(struct decoder *decoder, struct valu
     return arena_copy(&catalog->arena, &node, sizeof node);
 }
 
-static void read_pool(const struct part_reading *reading, struct node_pools *pools, struct value entry)
+static void read_pool(const struct component_reading *reading, struct node_pools *pools, struct value entry)
 {
     struct decoder *decoder = reading->decoder;
     struct arena *arena = &decoder->catalog->arena;
-    struct tariff *tariff = &reading->policy->tariff;
+    struct pricing *pricing = &reading->policy->pricing;
     const char *name = text_at(entry, "name");
     struct pool pool = { decode_symbol(decoder, entry, "name"),
                          decode_label_map(decoder, value_at(entry, "labels")) };
@@ -120,7 +120,7 @@ static void read_pool(const struct part_reading *reading, struct node_pools *poo
     if (!*name || strpbrk(name, ",= "))
         decode_fail(decoder, *name ? name : "pools",
                     "a pool's name is \"%s\"; write one word, as in name: spot", name);
-    EACH (earlier, tariff->pools)
+    EACH (earlier, pricing->pools)
         if (earlier->name == pool.name)
             decode_fail(decoder, name, "two pools are named %s; rename one", name);
     EACH_CHILD (field, entry)
@@ -132,17 +132,17 @@ static void read_pool(const struct part_reading *reading, struct node_pools *poo
         plan.template = decode_template(decoder, entry);
     if (value_exists(value_at(entry, "perHour")))
         APPEND(
-            arena, tariff->prices[1],
+            arena, pricing->prices[1],
             (struct price){ .traits[TRAIT_POOL] = pool.name, .per_hour = decode_per_hour(decoder, entry) });
-    APPEND(arena, tariff->pools, pool);
+    APPEND(arena, pricing->pools, pool);
     APPEND(arena, pools->plans, plan);
 }
 
 /* The file is looked for beside the policy. */
-static void read_prices_file(const struct part_reading *reading, const char *file)
+static void read_prices_file(const struct component_reading *reading, const char *file)
 {
     struct decoder *decoder = reading->decoder;
-    price_list *prices = &reading->policy->tariff.prices[1];
+    price_list *prices = &reading->policy->pricing.prices[1];
     const char *slash = reading->file && *file != '/' ? strrchr(reading->file, '/') : NULL;
     struct text path = { 0 };
     price_list more = { 0 };
@@ -157,7 +157,7 @@ static void read_prices_file(const struct part_reading *reading, const char *fil
     text_release(&path);
 }
 
-static void *read_document(const struct part_reading *reading, void *part, struct value original)
+static void *read_document(const struct component_reading *reading, void *part, struct value original)
 {
     static const struct field schema = OBJECT("", document_fields);
     struct decoder *decoder = reading->decoder;
@@ -169,7 +169,7 @@ static void *read_document(const struct part_reading *reading, void *part, struc
     EACH_CHILD (entry, value_at(document, "pools"))
         read_pool(reading, pools, entry.value);
     EACH_CHILD (entry, value_at(document, "prices"))
-        APPEND(arena, reading->policy->tariff.prices[1], decode_price(decoder, entry.value));
+        APPEND(arena, reading->policy->pricing.prices[1], decode_price(decoder, entry.value));
     if (*text_at(document, "pricesFile"))
         read_prices_file(reading, text_at(document, "pricesFile"));
     if (value_exists(value_at(document, "inferredPools"))) {
@@ -178,13 +178,13 @@ static void *read_document(const struct part_reading *reading, void *part, struc
     }
     pools->expander = (enum expander)decode_choice(
         decoder, document, "expander", "least-waste most-pods price priority", (int)pools->expander);
-    json_t *resolved = schema_copy(document, &schema);
+    json_t *resolved = field_filter_copy(document, &schema);
     json_object_del(resolved, "pricesFile"); /* a stored run is explained without it */
     json_array_append_new(reading->resolved, resolved);
     return pools;
 }
 
-const struct part_kind node_pools_kind = {
+const struct component_type cluster_autoscaler_component = {
     .name = "node pools",
     .recognises = recognises,
     .read = read_document,
@@ -194,6 +194,6 @@ const struct part_kind node_pools_kind = {
 
 bool policy_scales_node(const struct policy *policy, uint32_t node)
 {
-    const struct node_pools *pools = policy_part(policy, &node_pools_kind);
+    const struct node_pools *pools = policy_component(policy, &cluster_autoscaler_component);
     return pools && node < pools->pool_of.len && pools->pool_of.at[node] != NONE;
 }

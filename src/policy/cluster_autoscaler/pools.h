@@ -10,7 +10,7 @@ enum { LARGEST_POOL = 10000 };
 enum expander { EXPAND_LEAST_WASTE, EXPAND_MOST_PODS, EXPAND_PRICE, EXPAND_PRIORITY };
 
 /* One kind of node that a pool can add: a type in a zone. */
-struct design {
+struct node_template {
     /* As many as the pool's maximum.  A pool's designs share their names, so one slot holds one node. */
     const struct object **slots;
     SPAN(uint32_t) daemons; /* tasks, of static pods and of DaemonSets without a modelled controller */
@@ -23,7 +23,7 @@ struct pool_plan {
     int32_t min, max;
     usec boot_delay;               /* NEVER for the setting's */
     const struct object *template; /* or NULL: new nodes are like those that it has */
-    SPAN(struct design) designs;
+    SPAN(struct node_template) node_templates;
     usec complete_at; /* when the last of the trace's own nodes has joined it */
 };
 
@@ -39,13 +39,13 @@ struct node_pools {
     SPAN(struct step) daemon_steps; /* of the modelled DaemonSets */
 };
 
-extern const struct part_kind node_pools_kind;
+extern const struct component_type cluster_autoscaler_component;
 
 /* Whether the policy's autoscaler decides on this node. */
 bool policy_scales_node(const struct policy *policy, uint32_t node);
 
 /* For that kind. */
-void pools_prepare(const struct part_reading *reading, void *part, struct trace *trace);
+void pools_prepare(const struct component_reading *reading, void *part, struct trace *trace);
 void autoscaler_join(const void *part, const struct policy *policy, struct engine *engine,
                      const struct replay_options *options);
 

@@ -4,15 +4,15 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "policy/cluster_autoscaler/pools.h"
-#include "whatif/fleet.h"
+#include "whatif/node_edits.h"
 
 enum { LEAST_INFERRED_MAX = 100 };
 
 struct preparing {
-    const struct part_reading *reading;
+    const struct component_reading *reading;
     struct trace *trace;
     struct catalog *catalog;
-    struct tariff tariff;
+    struct pricing pricing;
     node_list nodes; /* the trace's */
     struct map taken;
     VEC(struct pool) pools;
@@ -55,45 +55,47 @@ static void infer_pools(struct preparing *preparing, const struct pool_plan *bou
     }
 }
 
-static struct design make_design(struct preparing *preparing, const struct object *model, sym pool,
-                                 int32_t max)
+static struct node_template make_node_template(struct preparing *preparing, const struct object *model,
+                                               sym pool, int32_t max)
 {
     struct trace *trace = preparing->trace;
     struct decoder *decoder = preparing->reading->decoder;
-    struct design design = { .slots = ARENA_NEW(&trace->catalog.arena, const struct object *, (size_t)max) };
+    struct node_template node_template = { .slots = ARENA_NEW(&trace->catalog.arena, const struct object *,
+                                                              (size_t)max) };
     sym stem = symbols_format(&trace->catalog.symbols, "%s-new", catalog_text(&trace->catalog, pool));
     uint32_t serial = 0;
     for (int32_t slot = 0; slot < max; slot++)
-        design.slots[slot] = fleet_copy(
+        node_template.slots[slot] = node_edits_copy(
             decoder, model,
-            fleet_new_name(trace, &preparing->taken, catalog_text(&trace->catalog, stem), &serial));
-    task_list daemons = fleet_daemons(trace, decoder, model);
+            node_edits_new_name(trace, &preparing->taken, catalog_text(&trace->catalog, stem), &serial));
+    task_list daemons = node_edits_daemons(trace, decoder, model);
     index_vec tasks = { 0 };
     EACH (daemon, daemons) {
         vec_push(tasks, (uint32_t)trace->demand.tasks.len);
         vec_push(trace->demand.tasks, *daemon);
     }
-    arena_keep(&trace->catalog.arena, design.daemons, tasks);
+    arena_keep(&trace->catalog.arena, node_template.daemons, tasks);
     vec_release(daemons);
-    design.per_hour = tariff_quote(&trace->catalog, &preparing->tariff, design.slots[0]).per_hour;
-    return design;
+    node_template.per_hour =
+        pricing_quote(&trace->catalog, &preparing->pricing, node_template.slots[0]).per_hour;
+    return node_template;
 }
 
-static void add_designs(struct preparing *preparing, size_t pool, const node_list *members)
+static void add_node_templates(struct preparing *preparing, size_t pool, const node_list *members)
 {
     struct pool_plan *plan = &preparing->plans.at[pool];
     sym name = preparing->pools.at[pool].name;
-    VEC(struct design) designs = { 0 };
+    VEC(struct node_template) node_templates = { 0 };
     struct map kinds = { 0 };
     if (plan->template)
-        vec_push(designs, make_design(preparing, plan->template, name, plan->max));
+        vec_push(node_templates, make_node_template(preparing, plan->template, name, plan->max));
     EACH (node, *members) {
         uint64_t kind = hash_mix(hash_text(node_type(preparing->catalog, *node).text),
                                  labels_get((*node)->labels, preparing->catalog->zone_key));
         if (!plan->template && map_add(&kinds, kind, 1) == 1)
-            vec_push(designs, make_design(preparing, *node, name, plan->max));
+            vec_push(node_templates, make_node_template(preparing, *node, name, plan->max));
     }
-    arena_keep(&preparing->catalog->arena, plan->designs, designs);
+    arena_keep(&preparing->catalog->arena, plan->node_templates, node_templates);
     map_release(&kinds);
 }
 
@@ -111,7 +113,7 @@ static void fit_pool(struct preparing *preparing, size_t pool)
     notes_add(&preparing->reading->policy->notes, NOTE_WARNING, members.len == 0 && !plan->scales, name,
               "pools match no node in the trace; check their labels");
     if (plan->max > 0)
-        add_designs(preparing, pool, &members);
+        add_node_templates(preparing, pool, &members);
     vec_release(members);
 }
 
@@ -126,8 +128,8 @@ static void assign_nodes(struct preparing *preparing, struct node_pools *pools)
             pool != NONE && vec_address(preparing->plans, pool)->scales ? pool : NONE;
     }
     EACH (plan, preparing->plans)
-        for (int32_t slot = 0; slot < plan->max && plan->designs.len; slot++)
-            *vec_address(pool_of, plan->designs.at[0].slots[slot]->id) =
+        for (int32_t slot = 0; slot < plan->max && plan->node_templates.len; slot++)
+            *vec_address(pool_of, plan->node_templates.at[0].slots[slot]->id) =
                 (uint32_t)(plan - preparing->plans.at);
     arena_keep(&preparing->catalog->arena, pools->pool_of, pool_of);
 }
@@ -168,23 +170,23 @@ static void find_protected(const struct preparing *preparing, struct node_pools 
     pools->protected_nodes = marked;
 }
 
-void pools_prepare(const struct part_reading *reading, void *part, struct trace *trace)
+void pools_prepare(const struct component_reading *reading, void *part, struct trace *trace)
 {
     struct node_pools *pools = part;
-    struct tariff *tariff = &reading->policy->tariff;
+    struct pricing *pricing = &reading->policy->pricing;
     struct preparing preparing = { .reading = reading,
                                    .trace = trace,
                                    .catalog = &trace->catalog,
-                                   .nodes = fleet_ever(trace),
-                                   .taken = fleet_names(trace) };
+                                   .nodes = node_edits_ever(trace),
+                                   .taken = node_edits_names(trace) };
     for (size_t pool = 0; pool < pools->plans.len; pool++) {
-        vec_push(preparing.pools, tariff->pools.at[pool]);
+        vec_push(preparing.pools, pricing->pools.at[pool]);
         vec_push(preparing.plans, pools->plans.at[pool]);
     }
     if (pools->infers)
         infer_pools(&preparing, &pools->inferred);
-    preparing.tariff = (struct tariff){ pools_so_far(&preparing), { trace->prices, tariff->prices[1] } };
-    if (pools->expander == EXPAND_PRICE && !tariff_has_prices(&preparing.tariff))
+    preparing.pricing = (struct pricing){ pools_so_far(&preparing), { trace->prices, pricing->prices[1] } };
+    if (pools->expander == EXPAND_PRICE && !pricing_has_prices(&preparing.pricing))
         decode_fail(reading->decoder, "",
                     "the expander is price, and there are no prices; give some with --prices");
     for (size_t pool = 0; pool < preparing.plans.len; pool++)
@@ -192,7 +194,7 @@ void pools_prepare(const struct part_reading *reading, void *part, struct trace 
     assign_nodes(&preparing, pools);
     follow_steps(&preparing, pools);
     find_protected(&preparing, pools);
-    arena_keep(&trace->catalog.arena, tariff->pools, preparing.pools);
+    arena_keep(&trace->catalog.arena, pricing->pools, preparing.pools);
     arena_keep(&trace->catalog.arena, pools->plans, preparing.plans);
     vec_release(preparing.nodes);
     map_release(&preparing.taken);

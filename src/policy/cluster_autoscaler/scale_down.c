@@ -37,7 +37,7 @@ static double utilisation(const struct cluster *cluster, uint32_t node)
 
 static bool must_move(const struct autoscaler *autoscaler, uint32_t pod)
 {
-    const struct pod *state = &autoscaler->sandbox.cluster->pods.at[pod];
+    const struct pod *state = &autoscaler->snapshot.cluster->pods.at[pod];
     return !state->terminating && !is_expendable(state->shape) &&
            !engine_stays_on_node(autoscaler->engine, pod);
 }
@@ -45,7 +45,7 @@ static bool must_move(const struct autoscaler *autoscaler, uint32_t pod)
 static index_vec pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
 {
     index_vec pods = { 0 };
-    EACH (pod, autoscaler->sandbox.cluster->residents[node])
+    EACH (pod, autoscaler->snapshot.cluster->residents[node])
         if (must_move(autoscaler, *pod))
             vec_push(pods, *pod);
     index_vec_sort(&pods);
@@ -54,7 +54,7 @@ static index_vec pods_to_move(const struct autoscaler *autoscaler, uint32_t node
 
 static bool has_pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
 {
-    EACH (pod, autoscaler->sandbox.cluster->residents[node])
+    EACH (pod, autoscaler->snapshot.cluster->residents[node])
         if (must_move(autoscaler, *pod))
             return true;
     return false;
@@ -87,13 +87,13 @@ static candidates underused_nodes(struct autoscaler *autoscaler)
         struct member *member = &autoscaler->members[node];
         if (member->standing != NODE_SERVING)
             continue;
-        if (!pools->protected_nodes[node] && utilisation(autoscaler->sandbox.cluster, node) <
+        if (!pools->protected_nodes[node] && utilisation(autoscaler->snapshot.cluster, node) <
                                                  autoscaler_setting(autoscaler, SET_UNDERUSED_BELOW)) {
             vec_push(list,
                      (struct candidate){ node, has_pods_to_move(autoscaler, node), member->unneeded_since });
         } else {
             set_unneeded(autoscaler, node, false);
-            member->obstacle = NULL;
+            member->blocking_reason = NULL;
         }
     }
     vec_sort(list, by_readiness);
@@ -103,21 +103,21 @@ static candidates underused_nodes(struct autoscaler *autoscaler)
 /* NULL if it can go; the sandbox is then left without it. */
 static const char *try_removing(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
 {
-    struct sandbox *sandbox = &autoscaler->sandbox;
-    size_t mark = sandbox->undo.len;
+    struct cluster_snapshot *snapshot = &autoscaler->snapshot;
+    size_t mark = snapshot->undo.len;
     index_vec pods = pods_to_move(autoscaler, node);
-    const char *obstacle = NULL;
+    const char *blocking_reason = NULL;
     EACH (pod, pods)
-        obstacle = obstacle ? obstacle : pod_obstacle(autoscaler, *pod);
-    if (!obstacle)
-        sandbox_remove_node(sandbox, node);
+        blocking_reason = blocking_reason ? blocking_reason : pod_blocks_scale_down(autoscaler, *pod);
+    if (!blocking_reason)
+        cluster_snapshot_remove_node(snapshot, node);
     EACH (pod, pods)
-        if (!obstacle && sandbox_place(sandbox, *pod, targets, 0) == NONE)
-            obstacle = "fits on no other node";
-    if (obstacle)
-        sandbox_undo_to(sandbox, mark);
+        if (!blocking_reason && cluster_snapshot_place(snapshot, *pod, targets, 0) == NONE)
+            blocking_reason = "fits on no other node";
+    if (blocking_reason)
+        cluster_snapshot_undo_to(snapshot, mark);
     vec_release(pods);
-    return obstacle;
+    return blocking_reason;
 }
 
 static bool judge(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
@@ -125,9 +125,9 @@ static bool judge(struct autoscaler *autoscaler, uint32_t node, index_vec *targe
     struct member *member = &autoscaler->members[node];
     usec now = engine_now(autoscaler->engine);
     if (member->recheck_at <= now) {
-        member->obstacle = try_removing(autoscaler, node, targets);
+        member->blocking_reason = try_removing(autoscaler, node, targets);
         member->checked_epoch = autoscaler->epoch;
-        member->recheck_at = member->obstacle ? now + RECHECK_DELAY : 0;
+        member->recheck_at = member->blocking_reason ? now + RECHECK_DELAY : 0;
     }
     if (member->recheck_at)
         autoscaler_set_timer(autoscaler, member->recheck_at, member->checked_epoch != autoscaler->epoch);
@@ -136,7 +136,7 @@ static bool judge(struct autoscaler *autoscaler, uint32_t node, index_vec *targe
 
 void find_unneeded(struct autoscaler *autoscaler)
 {
-    const struct cluster *cluster = autoscaler->sandbox.cluster;
+    const struct cluster *cluster = autoscaler->snapshot.cluster;
     candidates list = underused_nodes(autoscaler);
     int32_t *going = NEW(int32_t, autoscaler->pools->plans.len);
     index_vec targets = { 0 };
@@ -150,7 +150,7 @@ void find_unneeded(struct autoscaler *autoscaler)
         bool unneeded = spare && (!candidate->has_pods || with_pods < MOST_UNNEEDED_WITH_PODS) &&
                         judge(autoscaler, candidate->node, &targets);
         if (!spare)
-            autoscaler->members[candidate->node].obstacle = NULL;
+            autoscaler->members[candidate->node].blocking_reason = NULL;
         set_unneeded(autoscaler, candidate->node, unneeded);
         going[pool] += unneeded;
         with_pods += unneeded && candidate->has_pods;
@@ -163,7 +163,7 @@ void find_unneeded(struct autoscaler *autoscaler)
 /* Of the pods that a drain would evict. */
 static void count_residents(const struct autoscaler *autoscaler, uint32_t node, int *active, int *stopping)
 {
-    const struct cluster *cluster = autoscaler->sandbox.cluster;
+    const struct cluster *cluster = autoscaler->snapshot.cluster;
     *active = *stopping = 0;
     EACH (pod, cluster->residents[node])
         if (!engine_stays_on_node(autoscaler->engine, *pod))
@@ -183,7 +183,7 @@ static void follow_drain(struct autoscaler *autoscaler, uint32_t node)
     } else if (active == 0) {
         engine_drop_node(autoscaler->engine, node);
         member->disowned = true;
-        autoscaler->run->ledger.removed++;
+        autoscaler->run->node_costs.removed++;
         autoscaler->shrank = true;
     } else {
         bool was_cordoned = member->was_cordoned;
@@ -212,7 +212,7 @@ static void retire(struct autoscaler *autoscaler, uint32_t node)
     autoscaler->members[node] =
         (struct member){ .standing = NODE_LEAVING,
                          .due = engine_now(autoscaler->engine),
-                         .was_cordoned = autoscaler->sandbox.cluster->nodes[node]->node->unschedulable,
+                         .was_cordoned = autoscaler->snapshot.cluster->nodes[node]->node->unschedulable,
                          .unneeded_since = NEVER };
     autoscaler->sizes[autoscaler_pool(autoscaler, node)]--;
     vec_push(autoscaler->leaving, node);

@@ -9,29 +9,31 @@
 
 struct offer {
     uint32_t pool;
-    const struct design *design;
+    const struct node_template *node_template;
     int32_t nodes, pods;
     double waste;  /* the shares of CPU and of memory that would stay idle, added */
     int32_t crowd; /* the nodes that its zone has already */
 };
 
 /* A pod's place in a list of nodes only moves on, as they fill.  Keyed by shape: that place, plus 1. */
-static bool place_on_from(struct sandbox *sandbox, struct map *places, uint32_t pod, const index_vec *nodes)
+static bool place_on_from(struct cluster_snapshot *snapshot, struct map *places, uint32_t pod,
+                          const index_vec *nodes)
 {
-    uint32_t shape = sandbox->cluster->pods.at[pod].shape->id;
-    uint32_t position = sandbox_place(sandbox, pod, nodes, (size_t)map_get(places, shape));
+    uint32_t shape = snapshot->cluster->pods.at[pod].shape->id;
+    uint32_t position = cluster_snapshot_place(snapshot, pod, nodes, (size_t)map_get(places, shape));
     map_set(places, shape, position == NONE ? (int64_t)nodes->len : position);
     return position != NONE;
 }
 
-static void add_with_daemons(struct autoscaler *autoscaler, const struct design *design, uint32_t slot)
+static void add_with_daemons(struct autoscaler *autoscaler, const struct node_template *node_template,
+                             uint32_t slot)
 {
     const struct demand *demand = &autoscaler->run->trace->demand;
-    const struct object *node = design->slots[slot];
+    const struct object *node = node_template->slots[slot];
     struct map seen = { 0 };
-    sandbox_add_node(&autoscaler->sandbox, node);
-    EACH (task, design->daemons)
-        sandbox_add_ghost(&autoscaler->sandbox, demand->tasks.at[*task].shape, node->id);
+    cluster_snapshot_add_node(&autoscaler->snapshot, node);
+    EACH (task, node_template->daemons)
+        cluster_snapshot_add_ghost(&autoscaler->snapshot, demand->tasks.at[*task].shape, node->id);
     for (size_t i = autoscaler->pools->daemon_steps.len; i-- > 0;) {
         const struct step *step = &autoscaler->pools->daemon_steps.at[i];
         if (step->time > engine_now(autoscaler->engine) || map_add(&seen, step->subject, 1) > 1 ||
@@ -41,7 +43,7 @@ static void add_with_daemons(struct autoscaler *autoscaler, const struct design 
             demand->workloads.at[step->subject].revisions.at[step->workload.revision].shape;
         if (node_rules_select(shape->spec->node_rules, node) &&
             node_rules_tolerate_node(shape->spec->node_rules, node))
-            sandbox_add_ghost(&autoscaler->sandbox, shape, node->id);
+            cluster_snapshot_add_ghost(&autoscaler->snapshot, shape, node->id);
     }
     map_release(&seen);
 }
@@ -64,21 +66,22 @@ static struct map preemptors(struct autoscaler *autoscaler)
 
 static bool wants_node(struct autoscaler *autoscaler, uint32_t pod, const struct map *preempting)
 {
-    const struct shape *shape = autoscaler->sandbox.cluster->pods.at[pod].shape;
+    const struct shape *shape = autoscaler->snapshot.cluster->pods.at[pod].shape;
     return !shape->spec->gated && !is_expendable(shape) && !map_get(preempting, pod) &&
            engine_schedules(autoscaler->engine, shape);
 }
 
 index_vec place_waiting_pods(struct autoscaler *autoscaler)
 {
-    const struct cluster *cluster = autoscaler->sandbox.cluster;
+    const struct cluster *cluster = autoscaler->snapshot.cluster;
     struct map preempting = preemptors(autoscaler);
     struct map places = { 0 };
     index_vec nodes = { 0 };
     index_vec unplaced = { 0 };
     size_t kept = 0;
     EACH (node, autoscaler->booting)
-        add_with_daemons(autoscaler, autoscaler->members[*node].design, autoscaler->members[*node].slot);
+        add_with_daemons(autoscaler, autoscaler->members[*node].node_template,
+                         autoscaler->members[*node].slot);
     for (uint32_t node = 0; node < cluster->node_slots && autoscaler->waiting.len; node++)
         if (cluster->nodes[node])
             vec_push(nodes, node);
@@ -89,7 +92,7 @@ index_vec place_waiting_pods(struct autoscaler *autoscaler)
         autoscaler->waiting.at[kept++] = pod;
         usec settled = autoscaler->run->pods.at[pod].created + POD_SETTLING;
         if (!wants_node(autoscaler, pod, &preempting) ||
-            place_on_from(&autoscaler->sandbox, &places, pod, &nodes))
+            place_on_from(&autoscaler->snapshot, &places, pod, &nodes))
             continue;
         if (settled > engine_now(autoscaler->engine))
             autoscaler_set_timer(autoscaler, settled, true);
@@ -107,7 +110,7 @@ index_vec place_waiting_pods(struct autoscaler *autoscaler)
 static uint32_t free_slot(const struct autoscaler *autoscaler, const struct pool_plan *plan, uint32_t slot)
 {
     while (slot < (uint32_t)plan->max &&
-           autoscaler->members[plan->designs.at[0].slots[slot]->id].standing != NODE_ABSENT)
+           autoscaler->members[plan->node_templates.at[0].slots[slot]->id].standing != NODE_ABSENT)
         slot++;
     return slot;
 }
@@ -151,41 +154,41 @@ static int32_t nodes_in_zone(const struct cluster *cluster, const struct object 
     return count;
 }
 
-static struct offer make_offer(struct autoscaler *autoscaler, uint32_t pool, const struct design *design,
-                               const index_vec *pods)
+static struct offer make_offer(struct autoscaler *autoscaler, uint32_t pool,
+                               const struct node_template *node_template, const index_vec *pods)
 {
-    struct sandbox *sandbox = &autoscaler->sandbox;
+    struct cluster_snapshot *snapshot = &autoscaler->snapshot;
     const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
     struct offer offer = { .pool = pool,
-                           .design = design,
-                           .crowd = nodes_in_zone(sandbox->cluster, design->slots[0]) };
-    sized_pods sized = by_size(sandbox->cluster, pods, design->slots[0]);
+                           .node_template = node_template,
+                           .crowd = nodes_in_zone(snapshot->cluster, node_template->slots[0]) };
+    sized_pods sized = by_size(snapshot->cluster, pods, node_template->slots[0]);
     struct map places = { 0 };
     struct map hopeless = { 0 }; /* shapes that a new node does not take */
     index_vec nodes = { 0 };
-    size_t start = sandbox->undo.len;
+    size_t start = snapshot->undo.len;
     uint32_t slot = free_slot(autoscaler, plan, 0);
     double filled = 0;
     EACH (each, sized) {
-        uint32_t shape = sandbox->cluster->pods.at[each->pod].shape->id;
-        bool placed = place_on_from(sandbox, &places, each->pod, &nodes);
+        uint32_t shape = snapshot->cluster->pods.at[each->pod].shape->id;
+        bool placed = place_on_from(snapshot, &places, each->pod, &nodes);
         if (!placed && autoscaler->sizes[pool] + (int32_t)nodes.len < plan->max &&
             slot < (uint32_t)plan->max && !map_get(&hopeless, shape)) {
-            size_t mark = sandbox->undo.len;
-            add_with_daemons(autoscaler, design, slot);
-            vec_push(nodes, design->slots[slot]->id);
-            placed = sandbox_place(sandbox, each->pod, &nodes, nodes.len - 1) != NONE;
+            size_t mark = snapshot->undo.len;
+            add_with_daemons(autoscaler, node_template, slot);
+            vec_push(nodes, node_template->slots[slot]->id);
+            placed = cluster_snapshot_place(snapshot, each->pod, &nodes, nodes.len - 1) != NONE;
             slot = free_slot(autoscaler, plan, slot + placed);
             nodes.len -= !placed;
             map_set(&hopeless, shape, !placed);
-            sandbox_undo_to(sandbox, placed ? sandbox->undo.len : mark);
+            cluster_snapshot_undo_to(snapshot, placed ? snapshot->undo.len : mark);
         }
         offer.pods += placed;
         filled += placed ? each->size : 0;
     }
     offer.nodes = (int32_t)nodes.len;
     offer.waste = 2 - filled / (double)MAX(1, nodes.len);
-    sandbox_undo_to(sandbox, start);
+    cluster_snapshot_undo_to(snapshot, start);
     map_release(&places);
     map_release(&hopeless);
     vec_release(nodes);
@@ -200,7 +203,7 @@ static double demerit(enum expander expander, const struct offer *offer)
     case EXPAND_MOST_PODS:
         return -offer->pods;
     case EXPAND_PRICE:
-        return offer->design->per_hour * offer->nodes / offer->pods;
+        return offer->node_template->per_hour * offer->nodes / offer->pods;
     case EXPAND_PRIORITY:
         return offer->pool;
     default:
@@ -216,7 +219,7 @@ static bool is_better(enum expander expander, const struct offer *a, const struc
     return a->waste != b->waste ? a->waste < b->waste : a->crowd < b->crowd;
 }
 
-static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct design *design)
+static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct node_template *node_template)
 {
     const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
     const struct settings *settings = &autoscaler->run->settings;
@@ -224,13 +227,15 @@ static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct de
     uint32_t slot = free_slot(autoscaler, plan, 0);
     if (slot == (uint32_t)plan->max) /* nodes that are leaving hold the rest */
         return;
-    uint32_t node = design->slots[slot]->id;
+    uint32_t node = node_template->slots[slot]->id;
     usec delay = plan->boot_delay == NEVER || settings->origin[SET_BOOT_DELAY] == FROM_COMMAND_LINE
                      ? setting_duration(settings, SET_BOOT_DELAY)
                      : plan->boot_delay;
-    autoscaler->members[node] = (struct member){
-        .standing = NODE_BOOTING, .due = now + delay, .design = design, .slot = slot, .unneeded_since = NEVER
-    };
+    autoscaler->members[node] = (struct member){ .standing = NODE_BOOTING,
+                                                 .due = now + delay,
+                                                 .node_template = node_template,
+                                                 .slot = slot,
+                                                 .unneeded_since = NEVER };
     vec_push(autoscaler->booting, node);
     autoscaler->sizes[pool]++;
     autoscaler->epoch++;
@@ -246,18 +251,19 @@ void grow_to_minimum(struct autoscaler *autoscaler)
         if (engine_now(autoscaler->engine) < plan->complete_at)
             continue;
         for (int32_t size = autoscaler->sizes[pool]; size < plan->min; size++)
-            launch(autoscaler, pool, &plan->designs.at[(size_t)size % plan->designs.len]);
+            launch(autoscaler, pool, &plan->node_templates.at[(size_t)size % plan->node_templates.len]);
     }
 }
 
-static bool would_take_any(const struct cluster *cluster, const struct design *design, const index_vec *pods)
+static bool would_take_any(const struct cluster *cluster, const struct node_template *node_template,
+                           const index_vec *pods)
 {
     EACH (pod, *pods) {
         const struct pod_spec *spec = cluster->pods.at[*pod].shape->spec;
-        bool fits = node_rules_select(spec->node_rules, design->slots[0]) &&
-                    node_rules_tolerate_node(spec->node_rules, design->slots[0]);
+        bool fits = node_rules_select(spec->node_rules, node_template->slots[0]) &&
+                    node_rules_tolerate_node(spec->node_rules, node_template->slots[0]);
         EACH (need, spec->requests->needs)
-            fits &= need->value <= amount_of(design->slots[0]->node->allocatable, need->resource);
+            fits &= need->value <= amount_of(node_template->slots[0]->node->allocatable, need->resource);
         if (fits)
             return true;
     }
@@ -269,19 +275,20 @@ bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods)
     struct offer best = { 0 };
     for (uint32_t pool = 0; pool < autoscaler->pools->plans.len && pods->len; pool++) {
         const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
-        EACH (design, plan->designs) {
+        EACH (node_template, plan->node_templates) {
             if (autoscaler->sizes[pool] >= plan->max) {
                 autoscaler->exhausted[pool] =
-                    autoscaler->exhausted[pool] || would_take_any(autoscaler->sandbox.cluster, design, pods);
+                    autoscaler->exhausted[pool] ||
+                    would_take_any(autoscaler->snapshot.cluster, node_template, pods);
                 continue;
             }
-            struct offer offer = make_offer(autoscaler, pool, design, pods);
+            struct offer offer = make_offer(autoscaler, pool, node_template, pods);
             if (offer.nodes && (!best.nodes || is_better(autoscaler->pools->expander, &offer, &best)))
                 best = offer;
         }
     }
     for (int32_t i = 0; i < best.nodes; i++)
-        launch(autoscaler, best.pool, best.design);
+        launch(autoscaler, best.pool, best.node_template);
     if (best.nodes && autoscaler->shrank)
         autoscaler_count_reversal(autoscaler);
     autoscaler->shrank &= !best.nodes;
@@ -298,9 +305,9 @@ void finish_booting(struct autoscaler *autoscaler)
             continue;
         }
         index_vec_remove(&autoscaler->booting, node);
-        engine_put_node(autoscaler->engine, member.design->slots[member.slot]);
-        EACH (task, member.design->daemons)
+        engine_put_node(autoscaler->engine, member.node_template->slots[member.slot]);
+        EACH (task, member.node_template->daemons)
             engine_add_daemon(autoscaler->engine, *task, node);
-        autoscaler->run->ledger.added++;
+        autoscaler->run->node_costs.added++;
     }
 }

@@ -3,7 +3,7 @@
 #define POLICY_COMPONENT_POLICY_H
 
 #include "base/embedded.h"
-#include "policy/component/part.h"
+#include "policy/component/component.h"
 #include "policy/extender/extender.h"
 #include "policy/kube/framework/config.h"
 #include "policy/plugin_host/plugins.h"
@@ -12,11 +12,11 @@ struct policy {
     bool recorded; /* history as it happened; the schedulers then serve only to explain it */
     VEC(struct kube_config *) schedulers; /* at least one, to explain by, even if none runs */
     bool places_by_kube;                  /* those run; otherwise a part places every pod */
-    void *parts[MOST_PART_KINDS];         /* in the order of part_kinds; NULL where it has none */
+    void *parts[MOST_COMPONENT_TYPES];    /* in the order of component_types; NULL where it has none */
     bool has_queues;                      /* some part has asked for them */
     struct kube_config *fallback;         /* the default configuration */
     struct settings settings;             /* those that are stated */
-    struct tariff tariff;                 /* its pools, and as the second list its prices */
+    struct pricing pricing;               /* its pools, and as the second list its prices */
     struct routing routing;
     struct grants grants;
     plugin_list plugins;
@@ -57,9 +57,9 @@ size_t policy_scheduler_for(const struct policy *policy, const struct shape *sha
 struct settings policy_settings(const struct policy *policy, const struct trace *trace);
 
 /* Its pools and prices, under the prices that were given beside the trace. */
-static inline struct tariff policy_tariff(const struct policy *policy, const struct trace *trace)
+static inline struct pricing policy_pricing(const struct policy *policy, const struct trace *trace)
 {
-    return (struct tariff){ policy->tariff.pools, { trace->prices, policy->tariff.prices[1] } };
+    return (struct pricing){ policy->pricing.pools, { trace->prices, policy->pricing.prices[1] } };
 }
 
 /* NULL on failure, with err set: the trace has no pods or no nodes, or something called run_fail. */

@@ -59,12 +59,12 @@ static struct value canonical(const struct reading *reading, struct value value,
 {
     struct decoder *decoder = reading->args.decoder;
     uint64_t digest = 0;
-    decoder->failed =
-        decoder->failed ||
-        schema_check(value, field, &digest, reading->koordinator ? NULL : reading->args.notes, decoder->err);
+    decoder->failed = decoder->failed ||
+                      field_filter_check(value, field, &digest,
+                                         reading->koordinator ? NULL : reading->args.notes, decoder->err);
     return decode_json(decoder, decoder->failed || !value_exists(value)
                                     ? 0
-                                    : decode_intern(decoder, schema_copy(value, field)));
+                                    : decode_intern(decoder, field_filter_copy(value, field)));
 }
 
 static const char *name_of(struct value entry)
@@ -116,7 +116,7 @@ static struct value open_args(const struct reading *reading, const char *name, c
     if (value_exists(value))
         json_object_set_new(
             json_array_get(json_object_get(reading->resolved, "pluginConfig"), (size_t)position), "args",
-            schema_copy(value, &field));
+            field_filter_copy(value, &field));
     *args = reading->args;
     args->name = name;
     return value;
@@ -147,7 +147,8 @@ static struct strategy read_loaded(const struct reading *reading, const struct p
     struct decoder *decoder = reading->args.decoder;
     struct value value = open_args(reading, hooks->name, NULL, &args);
     struct loaded_args *loaded = ARGS_NEW(&args, struct loaded_args);
-    sym json = value_exists(value) ? decode_intern(decoder, schema_copy(value, &(struct field)ANY(""))) : 0;
+    sym json =
+        value_exists(value) ? decode_intern(decoder, field_filter_copy(value, &(struct field)ANY(""))) : 0;
     *loaded = (struct loaded_args){ hooks, catalog_text(decoder->catalog, json) };
     return (struct strategy){ &loaded_deschedule_plugin,
                               catalog_text(decoder->catalog, catalog_intern(decoder->catalog, hooks->name)),
@@ -301,7 +302,8 @@ static void read_top(const struct reading *reading, struct descheduler_config *c
                         : decode_selector_text(args->decoder, "nodeSelector", text_at(top, "nodeSelector"));
 }
 
-struct descheduler_config *descheduler_config_read(const struct part_reading *part, struct value document)
+struct descheduler_config *descheduler_config_read(const struct component_reading *part,
+                                                   struct value document)
 {
     struct decoder *decoder = part->decoder;
     const char *kind = text_at(document, "kind");
@@ -321,7 +323,7 @@ struct descheduler_config *descheduler_config_read(const struct part_reading *pa
     read_top(&reading, config, canonical(&reading, document, &layout));
     if (decoder->failed)
         return config;
-    json_t *resolved = schema_copy(document, &layout);
+    json_t *resolved = field_filter_copy(document, &layout);
     read_profiles(&reading, config, value_at(document, "profiles"), json_object_get(resolved, "profiles"));
     json_array_append_new(part->resolved, resolved);
     return config;

@@ -5,7 +5,7 @@
 #define POLICY_DESCHEDULER_CONFIG_H
 
 #include "engine/actions.h"
-#include "policy/component/part.h"
+#include "policy/component/component.h"
 #include "policy/descheduler/arguments.h"
 
 /* Every profile's first round runs before any profile's second. */
@@ -53,8 +53,9 @@ struct descheduler_config {
 };
 
 /* Either document.  Failure is the decoder's. */
-struct descheduler_config *descheduler_config_read(const struct part_reading *reading, struct value document);
+struct descheduler_config *descheduler_config_read(const struct component_reading *reading,
+                                                   struct value document);
 
-extern const struct part_kind descheduler_part;
+extern const struct component_type descheduler_component;
 
 #endif

@@ -6,7 +6,7 @@
 struct default_evictor {
     struct protections protections;
     sym threshold_class; /* or empty */
-    bool needs_budget, node_fit;
+    bool needs_pdb, node_fit;
     int32_t min_replicas;
     usec min_age;
     struct selector fit_nodes, namespaces;
@@ -43,9 +43,9 @@ struct protections protections_read(const struct args_reading *reading, struct v
                                  args_selector(reading, args, "labelSelector") };
 }
 
-enum objection protections_check(const struct protections *protections, const struct resident *resident)
+enum skip_reason protections_check(const struct protections *protections, const struct pod_info *info)
 {
-    static const enum objection by_trait[] = {
+    static const enum skip_reason by_trait[] = {
         [TRAIT_DAEMON] = NOT_A_CANDIDATE,
         [TRAIT_STATIC] = NOT_A_CANDIDATE,
         [TRAIT_BARE] = NO_OWNER,
@@ -54,12 +54,12 @@ enum objection protections_check(const struct protections *protections, const st
         [TRAIT_DEVICE_CLAIM] = DEVICE_CLAIM,
         [TRAIT_PREFERS_TO_STAY] = PREFERS_TO_STAY,
     };
-    if (!selector_matches(&protections->labels, resident->shape->labels))
+    if (!selector_matches(&protections->labels, info->shape->labels))
         return NOT_A_CANDIDATE;
-    uint64_t protected = resident->traits & protections->traits;
+    uint64_t protected = info->traits & protections->traits;
     if (protected)
         return by_trait[bits_lowest(protected)];
-    return resident->shape->priority >= protections->priority ? HIGH_PRIORITY : NO_OBJECTION;
+    return info->shape->priority >= protections->priority ? HIGH_PRIORITY : NO_SKIP_REASON;
 }
 
 /* The older flags, as the bits of the protections that they stand for. */
@@ -93,7 +93,7 @@ static void read_protections(const struct args_reading *reading, struct default_
     protections->traits &= ~(lifted & BIT(LIFT_DAEMONS) ? BIT(TRAIT_DAEMON) : 0);
     protections->traits |= added & BIT(ADD_VOLUME_CLAIMS) ? BIT(TRAIT_VOLUME_CLAIM) : 0;
     protections->traits |= added & BIT(ADD_DEVICE_CLAIMS) ? BIT(TRAIT_DEVICE_CLAIM) : 0;
-    evictor->needs_budget = added & BIT(ADD_UNBUDGETED);
+    evictor->needs_pdb = added & BIT(ADD_UNBUDGETED);
     if (!(lifted & BIT(LIFT_CRITICAL)))
         evictor->threshold_class = decode_symbol(reading->decoder, args, "priorityThreshold.name");
     if (value_exists(value_at(args, "podProtections.config")))
@@ -138,22 +138,22 @@ void default_evictor_prepare(struct default_evictor *evictor, struct decoder *de
                     name);
 }
 
-enum objection default_evictor_filter(const struct default_evictor *evictor, struct pass *pass,
-                                      const struct resident *resident)
+enum skip_reason default_evictor_filter(const struct default_evictor *evictor, struct pass *pass,
+                                        const struct pod_info *info)
 {
-    if (has_trait(resident, TRAIT_ALWAYS_EVICTABLE))
-        return NO_OBJECTION;
-    enum objection objection = protections_check(&evictor->protections, resident);
-    if (objection)
-        return objection;
-    if (evictor->needs_budget && !cluster_has_budget_for(pass->cluster, resident->shape))
+    if (has_trait(info, TRAIT_ALWAYS_EVICTABLE))
+        return NO_SKIP_REASON;
+    enum skip_reason skip_reason = protections_check(&evictor->protections, info);
+    if (skip_reason)
+        return skip_reason;
+    if (evictor->needs_pdb && !cluster_has_pdb_for(pass->cluster, info->shape))
         return NO_DISRUPTION_BUDGET;
     if (evictor->min_replicas > 1 &&
-        map_get(&pass->roster.controlled, resident->controller) < evictor->min_replicas)
+        map_get(&pass->pod_index.controlled, info->controller) < evictor->min_replicas)
         return TOO_FEW_REPLICAS;
-    if (pass->now >= resident->bound + evictor->min_age)
-        return NO_OBJECTION;
-    pass_recheck_at(pass, resident->bound + evictor->min_age);
+    if (pass->now >= info->bound + evictor->min_age)
+        return NO_SKIP_REASON;
+    pass_recheck_at(pass, info->bound + evictor->min_age);
     return TOO_YOUNG;
 }
 
@@ -171,18 +171,18 @@ static bool selects_namespace(const struct default_evictor *evictor, const struc
     return true;
 }
 
-enum objection default_evictor_prefilter(const struct default_evictor *evictor, struct pass *pass,
-                                         const struct resident *resident)
+enum skip_reason default_evictor_prefilter(const struct default_evictor *evictor, struct pass *pass,
+                                           const struct pod_info *info)
 {
-    if (!selects_namespace(evictor, pass->cluster, resident->shape->namespace))
+    if (!selects_namespace(evictor, pass->cluster, info->shape->namespace))
         return NOT_A_CANDIDATE;
     const struct selector *nodes = pass->config->nodes.len ? &pass->config->nodes : &evictor->fit_nodes;
-    return evictor->node_fit && !pass_fits_elsewhere(pass, resident, nodes) ? FITS_NOWHERE : NO_OBJECTION;
+    return evictor->node_fit && !pass_fits_elsewhere(pass, info, nodes) ? FITS_NOWHERE : NO_SKIP_REASON;
 }
 
 bool default_evictor_filter_is_fixed(const struct default_evictor *evictor)
 {
-    return !evictor->needs_budget && evictor->min_replicas <= 1 && evictor->min_age == 0;
+    return !evictor->needs_pdb && evictor->min_replicas <= 1 && evictor->min_age == 0;
 }
 
 bool default_evictor_prefilter_is_fixed(const struct default_evictor *evictor)

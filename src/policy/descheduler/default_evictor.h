@@ -11,7 +11,7 @@ struct protections {
     struct selector labels;
 };
 
-enum objection protections_check(const struct protections *protections, const struct resident *resident);
+enum skip_reason protections_check(const struct protections *protections, const struct pod_info *info);
 
 /* From `priorityThreshold.value` and `labelSelector`, with the traits that are protected unless lifted. */
 struct protections protections_read(const struct args_reading *reading, struct value args,
@@ -25,10 +25,10 @@ struct default_evictor *default_evictor_read(const struct args_reading *reading,
 void default_evictor_prepare(struct default_evictor *evictor, struct decoder *decoder,
                              const struct trace *trace);
 
-enum objection default_evictor_filter(const struct default_evictor *evictor, struct pass *pass,
-                                      const struct resident *resident);
-enum objection default_evictor_prefilter(const struct default_evictor *evictor, struct pass *pass,
-                                         const struct resident *resident);
+enum skip_reason default_evictor_filter(const struct default_evictor *evictor, struct pass *pass,
+                                        const struct pod_info *info);
+enum skip_reason default_evictor_prefilter(const struct default_evictor *evictor, struct pass *pass,
+                                           const struct pod_info *info);
 
 /* See pass_filter_is_fixed. */
 bool default_evictor_filter_is_fixed(const struct default_evictor *evictor);

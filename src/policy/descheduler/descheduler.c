@@ -96,7 +96,7 @@ static void follow_work(struct descheduler *descheduler, const struct change *ch
 static void observe(struct scheduler *self, const struct change *change)
 {
     struct descheduler *descheduler = (struct descheduler *)self;
-    roster_observe(&descheduler->pass.roster, change);
+    pod_index_observe(&descheduler->pass.pod_index, change);
     if (descheduler->pass.migrations)
         migrations_observe(descheduler->pass.migrations, change);
     descheduler->stale = true;
@@ -196,7 +196,7 @@ static void start_migrations(struct pass *pass, const struct policy *policy)
         reserves |= profile->migration && profile->migration->reserves;
     }
     if (migrates)
-        pass->migrations = migrations_create(&pass->roster, policy, reserves, pass->reference);
+        pass->migrations = migrations_create(&pass->pod_index, policy, reserves, pass->reference);
 }
 
 static void join(const void *part, const struct policy *policy, struct engine *engine,
@@ -229,7 +229,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
     }
 }
 
-static void check_interval(const struct part_reading *reading, const struct descheduler_config *config)
+static void check_interval(const struct component_reading *reading, const struct descheduler_config *config)
 {
     const struct settings *settings = &reading->policy->settings;
     usec interval = interval_of(config, settings);
@@ -248,7 +248,7 @@ static void check_interval(const struct part_reading *reading, const struct desc
                     duration_text(interval).text);
 }
 
-static void prepare(const struct part_reading *reading, void *part, struct trace *trace)
+static void prepare(const struct component_reading *reading, void *part, struct trace *trace)
 {
     for (const struct descheduler_config *config = part; config; config = config->next) {
         check_interval(reading, config);
@@ -266,7 +266,7 @@ static bool recognises(struct value document)
            !strcasecmp(kind, "DeschedulerPolicy") || !strcasecmp(kind, "DeschedulerConfiguration");
 }
 
-static void *read_document(const struct part_reading *reading, void *part, struct value document)
+static void *read_document(const struct component_reading *reading, void *part, struct value document)
 {
     struct descheduler_config *first = part;
     struct descheduler_config **last = &first;
@@ -276,6 +276,6 @@ static void *read_document(const struct part_reading *reading, void *part, struc
     return first;
 }
 
-const struct part_kind descheduler_part = {
+const struct component_type descheduler_component = {
     .name = "descheduler", .recognises = recognises, .read = read_document, .prepare = prepare, .join = join
 };

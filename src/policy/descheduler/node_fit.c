@@ -21,26 +21,25 @@ static bool has_room(const struct cluster *cluster, const struct shape *shape, u
     return !shape->spec->requests->gpu_milli || gpus_fit(cluster, shape->spec->requests, node);
 }
 
-static bool is_repelled(const struct cluster *cluster, const struct resident *resident, uint32_t node)
+static bool is_repelled(const struct cluster *cluster, const struct pod_info *info, uint32_t node)
 {
-    EACH (term, resident->shape->terms)
+    EACH (term, info->shape->terms)
         if (labels_get(cluster->nodes[node]->labels, term->topology) != NONE)
             EACH (other, cluster->residents[node])
-                if (*other != resident->pod &&
-                    term_repels(term, resident->shape, cluster->pods.at[*other].shape))
+                if (*other != info->pod && term_repels(term, info->shape, cluster->pods.at[*other].shape))
                     return true;
     return false;
 }
 
-bool node_fits(const struct cluster *cluster, const struct resident *resident, uint32_t node,
+bool node_fits(const struct cluster *cluster, const struct pod_info *info, uint32_t node,
                enum fit_rules rules)
 {
     const struct object *object = cluster->nodes[node];
-    const struct node_rules *asked = resident->shape->spec->node_rules;
-    return (node == resident->node || has_room(cluster, resident->shape, node, rules)) &&
+    const struct node_rules *asked = info->shape->spec->node_rules;
+    return (node == info->node || has_room(cluster, info->shape, node, rules)) &&
            !object->node->unschedulable && node_rules_select(asked, object) &&
            node_rules_tolerate_node(asked, object) &&
-           (rules == FIT_KOORDINATOR || !is_repelled(cluster, resident, node));
+           (rules == FIT_KOORDINATOR || !is_repelled(cluster, info, node));
 }
 
 /* Equal for pods that fit the same nodes. */
@@ -51,28 +50,28 @@ static uint64_t fit_key(const struct shape *shape)
 }
 
 bool destinations_take(struct destinations *destinations, const struct cluster *cluster,
-                       const struct resident *resident, bool plainly)
+                       const struct pod_info *info, bool plainly)
 {
     if (destinations->misses.count && (plainly || destinations->revision != cluster->revision))
         map_reset(&destinations->misses);
     destinations->revision = cluster->revision;
-    if (map_get(&destinations->misses, fit_key(resident->shape)))
+    if (map_get(&destinations->misses, fit_key(info->shape)))
         return false;
     size_t count = destinations->nodes.len;
     bool own_has_room = false;
     for (size_t i = 0, slot = plainly ? 0 : destinations->last_hit; i < count; i++, slot++) {
         slot = slot < count ? slot : 0;
         uint32_t node = destinations->nodes.at[slot];
-        if (!node_fits(cluster, resident, node, destinations->rules))
+        if (!node_fits(cluster, info, node, destinations->rules))
             continue;
         destinations->last_hit = slot;
-        if (node != resident->node)
+        if (node != info->node)
             return true;
-        own_has_room = has_room(cluster, resident->shape, node, destinations->rules);
+        own_has_room = has_room(cluster, info->shape, node, destinations->rules);
     }
     /* A like pod from elsewhere could still come to this one's node. */
     if (!own_has_room)
-        map_set(&destinations->misses, fit_key(resident->shape), 1);
+        map_set(&destinations->misses, fit_key(info->shape), 1);
     return false;
 }
 

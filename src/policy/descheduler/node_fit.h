@@ -5,7 +5,7 @@
 #ifndef POLICY_DESCHEDULER_NODE_FIT_H
 #define POLICY_DESCHEDULER_NODE_FIT_H
 
-#include "policy/descheduler/roster.h"
+#include "policy/descheduler/pod_index.h"
 
 enum fit_rules {
     FIT_KOORDINATOR, /* selectors, taints, cordons and requests */
@@ -13,7 +13,7 @@ enum fit_rules {
 };
 
 /* On the pod's own node, room is not asked for. */
-bool node_fits(const struct cluster *cluster, const struct resident *resident, uint32_t node,
+bool node_fits(const struct cluster *cluster, const struct pod_info *info, uint32_t node,
                enum fit_rules rules);
 
 /* Nodes to search, with what earlier searches found.  Zero it, set `rules`, and fill `nodes`. */
@@ -27,7 +27,7 @@ struct destinations {
 
 /* Whether some node other than its own would take the pod.  With `plainly`, nothing is remembered. */
 bool destinations_take(struct destinations *destinations, const struct cluster *cluster,
-                       const struct resident *resident, bool plainly);
+                       const struct pod_info *info, bool plainly);
 
 /* Empty it, keeping its rules. */
 void destinations_reset(struct destinations *destinations);

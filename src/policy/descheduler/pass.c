@@ -25,7 +25,7 @@ void pass_init(struct pass *pass, const struct descheduler_config *config, struc
                            .unready_taints = { symbols_find(symbols, "node.kubernetes.io/not-ready"),
                                                symbols_find(symbols, "node.kubernetes.io/unreachable") },
                            .other_nodes.rules = FIT_KUBERNETES };
-    roster_init(&pass->roster, engine);
+    pod_index_init(&pass->pod_index, engine);
     for (uint32_t node = 0; node < cluster->node_slots; node++)
         vec_push(pass->by_name, node);
     vec_sort_with(pass->by_name, nodes_by_name, cluster->catalog);
@@ -33,7 +33,7 @@ void pass_init(struct pass *pass, const struct descheduler_config *config, struc
 
 void pass_release(struct pass *pass)
 {
-    roster_release(&pass->roster);
+    pod_index_release(&pass->pod_index);
     destinations_release(&pass->other_nodes);
     vec_release(pass->nodes);
     vec_release(pass->by_name);
@@ -100,24 +100,24 @@ void pass_run(struct pass *pass)
     vec_release(nodes);
 }
 
-enum objection pass_filter(struct pass *pass, const struct resident *resident)
+enum skip_reason pass_filter(struct pass *pass, const struct pod_info *info)
 {
     const struct deschedule_profile *profile = pass->profile;
-    enum objection objection = resident->leaving ? NOT_A_CANDIDATE : NO_OBJECTION;
-    if (!objection && profile->migration_filter)
-        objection = migrations_filter(pass->migrations, profile->migration_filter, resident);
-    if (!objection && profile->default_filter)
-        objection = default_evictor_filter(profile->default_filter, pass, resident);
-    return objection;
+    enum skip_reason skip_reason = info->leaving ? NOT_A_CANDIDATE : NO_SKIP_REASON;
+    if (!skip_reason && profile->migration_filter)
+        skip_reason = migrations_filter(pass->migrations, profile->migration_filter, info);
+    if (!skip_reason && profile->default_filter)
+        skip_reason = default_evictor_filter(profile->default_filter, pass, info);
+    return skip_reason;
 }
 
-enum objection pass_prefilter(struct pass *pass, const struct resident *resident)
+enum skip_reason pass_prefilter(struct pass *pass, const struct pod_info *info)
 {
     const struct migration_rules *rules = pass->profile->migration_filter;
-    if (rules && rules->node_fit && !pass_fits_elsewhere(pass, resident, &rules->fit_nodes))
+    if (rules && rules->node_fit && !pass_fits_elsewhere(pass, info, &rules->fit_nodes))
         return FITS_NOWHERE;
     const struct default_evictor *evictor = pass->profile->default_filter;
-    return evictor ? default_evictor_prefilter(evictor, pass, resident) : NO_OBJECTION;
+    return evictor ? default_evictor_prefilter(evictor, pass, info) : NO_SKIP_REASON;
 }
 
 bool pass_filter_is_fixed(const struct pass *pass)
@@ -138,37 +138,37 @@ bool pass_is_dry(const struct pass *pass)
     return pass->config->dry_run || (pass->profile->migration && pass->profile->migration->dry_run);
 }
 
-bool pass_fits_elsewhere(struct pass *pass, const struct resident *resident, const struct selector *nodes)
+bool pass_fits_elsewhere(struct pass *pass, const struct pod_info *info, const struct selector *nodes)
 {
     if (pass->other_nodes_selector != nodes) {
         pass->other_nodes_selector = nodes;
         destinations_reset(&pass->other_nodes);
         list_nodes(pass, nodes, &pass->other_nodes.nodes);
     }
-    return destinations_take(&pass->other_nodes, pass->cluster, resident, pass->reference);
+    return destinations_take(&pass->other_nodes, pass->cluster, info, pass->reference);
 }
 
-bool pass_allows(struct pass *pass, struct resident *resident, enum objection objection)
+bool pass_allows(struct pass *pass, struct pod_info *info, enum skip_reason skip_reason)
 {
-    if (objection <= NOT_A_CANDIDATE)
-        return objection == NO_OBJECTION;
+    if (skip_reason <= NOT_A_CANDIDATE)
+        return skip_reason == NO_SKIP_REASON;
     const char *cause = pass->strategy->name;
-    bool known = resident->objections & BIT(objection);
-    if (!known || resident->refused_by != cause)
-        engine_refuse(pass->engine, resident->pod, cause, objection_name(objection));
-    if (!known && objection_warning(objection))
-        notes_add(&pass->run->notes, NOTE_WARNING, 1, roster_name(&pass->roster, resident),
-                  objection_warning(objection));
+    bool known = info->skip_reasons & BIT(skip_reason);
+    if (!known || info->refused_by != cause)
+        engine_refuse(pass->engine, info->pod, cause, skip_reason_name(skip_reason));
+    if (!known && skip_reason_warning(skip_reason))
+        notes_add(&pass->run->notes, NOTE_WARNING, 1, pod_index_name(&pass->pod_index, info),
+                  skip_reason_warning(skip_reason));
     /* With a second cause, the bits no longer say which of them each objection was recorded for. */
-    resident->refused_by = !resident->objections || resident->refused_by == cause ? cause : NULL;
-    resident->objections |= BIT(objection);
+    info->refused_by = !info->skip_reasons || info->refused_by == cause ? cause : NULL;
+    info->skip_reasons |= BIT(skip_reason);
     return false;
 }
 
-bool pass_may_evict(struct pass *pass, struct resident *resident)
+bool pass_may_evict(struct pass *pass, struct pod_info *info)
 {
-    return pass_allows(pass, resident, pass_filter(pass, resident)) &&
-           pass_allows(pass, resident, pass_prefilter(pass, resident));
+    return pass_allows(pass, info, pass_filter(pass, info)) &&
+           pass_allows(pass, info, pass_prefilter(pass, info));
 }
 
 static bool has_reached(int64_t count, int32_t limit)
@@ -176,40 +176,40 @@ static bool has_reached(int64_t count, int32_t limit)
     return limit != UNLIMITED && count >= limit;
 }
 
-static enum objection check_limits(const struct pass *pass, const struct resident *resident)
+static enum skip_reason check_limits(const struct pass *pass, const struct pod_info *info)
 {
     const struct descheduler_config *config = pass->config;
     if (has_reached(pass->evicted, config->most_in_all))
         return TOTAL_LIMIT;
-    if (has_reached(map_get(&pass->evicted_from_node, resident->node), config->most_per_node))
+    if (has_reached(map_get(&pass->evicted_from_node, info->node), config->most_per_node))
         return NODE_LIMIT;
-    int64_t from_namespace = map_get(&pass->evicted_from_namespace, resident->shape->namespace);
-    return has_reached(from_namespace, config->most_per_namespace) ? NAMESPACE_LIMIT : NO_OBJECTION;
+    int64_t from_namespace = map_get(&pass->evicted_from_namespace, info->shape->namespace);
+    return has_reached(from_namespace, config->most_per_namespace) ? NAMESPACE_LIMIT : NO_SKIP_REASON;
 }
 
-static bool hand_over(struct pass *pass, struct resident *resident)
+static bool hand_over(struct pass *pass, struct pod_info *info)
 {
     const struct migration_rules *rules = pass->profile->migration;
     if (pass_is_dry(pass)) {
-        pass_allows(pass, resident, DRY_RUN);
+        pass_allows(pass, info, DRY_RUN);
         return true;
     }
     if (rules)
         return pass_allows(
-            pass, resident,
-            migrations_submit(pass->migrations, rules, resident, pass->strategy->name, &pass->recheck_at));
+            pass, info,
+            migrations_submit(pass->migrations, rules, info, pass->strategy->name, &pass->recheck_at));
     struct eviction eviction = pass->config->eviction;
     eviction.cause = pass->strategy->name;
-    return engine_evict(pass->engine, resident->pod, &eviction);
+    return engine_evict(pass->engine, info->pod, &eviction);
 }
 
-enum answer pass_evict(struct pass *pass, struct resident *resident)
+enum answer pass_evict(struct pass *pass, struct pod_info *info)
 {
-    enum objection limit = resident->leaving ? NOT_A_CANDIDATE : check_limits(pass, resident);
-    if (pass_allows(pass, resident, limit) && hand_over(pass, resident)) {
+    enum skip_reason limit = info->leaving ? NOT_A_CANDIDATE : check_limits(pass, info);
+    if (pass_allows(pass, info, limit) && hand_over(pass, info)) {
         pass->evicted++;
-        map_add(&pass->evicted_from_node, resident->node, 1);
-        map_add(&pass->evicted_from_namespace, resident->shape->namespace, 1);
+        map_add(&pass->evicted_from_node, info->node, 1);
+        map_add(&pass->evicted_from_namespace, info->shape->namespace, 1);
         return EVICTED;
     }
     /* Koordinator tells a plugin only that it was refused. */
@@ -218,10 +218,10 @@ enum answer pass_evict(struct pass *pass, struct resident *resident)
     return limit == TOTAL_LIMIT ? PASS_IS_DONE : NODE_IS_DONE;
 }
 
-bool pass_evict_each(struct pass *pass, const resident_list *list)
+bool pass_evict_each(struct pass *pass, const pod_info_list *list)
 {
-    EACH (resident, *list)
-        if (pass_evict(pass, *resident) == PASS_IS_DONE)
+    EACH (info, *list)
+        if (pass_evict(pass, *info) == PASS_IS_DONE)
             return false;
     return true;
 }
@@ -231,17 +231,17 @@ struct node_order {
     int (*within)(const void *, const void *);
 };
 
-static int residents_by_node(const void *left, const void *right, void *context)
+static int pods_by_node(const void *left, const void *right, void *context)
 {
     const struct node_order *order = context;
-    uint32_t a = order->position[(*(struct resident *const *)left)->node];
-    uint32_t b = order->position[(*(struct resident *const *)right)->node];
+    uint32_t a = order->position[(*(struct pod_info *const *)left)->node];
+    uint32_t b = order->position[(*(struct pod_info *const *)right)->node];
     return a != b ? COMPARE(a, b) : order->within(left, right);
 }
 
-void pass_sort_by_node(const struct pass *pass, resident_list *list, int (*order)(const void *, const void *))
+void pass_sort_by_node(const struct pass *pass, pod_info_list *list, int (*order)(const void *, const void *))
 {
-    vec_sort_with(*list, residents_by_node, &(struct node_order){ pass->position, order });
+    vec_sort_with(*list, pods_by_node, &(struct node_order){ pass->position, order });
 }
 
 static uint64_t clean_key(const struct pass *pass, uint64_t subject)
@@ -252,10 +252,11 @@ static uint64_t clean_key(const struct pass *pass, uint64_t subject)
 void pass_mark_clean(struct pass *pass, uint64_t subject)
 {
     if (!pass->reference)
-        map_set(&pass->clean, clean_key(pass, subject), (int64_t)pass->roster.touches);
+        map_set(&pass->clean, clean_key(pass, subject), (int64_t)pass->pod_index.touches);
 }
 
 bool pass_is_clean(const struct pass *pass, uint64_t subject, uint64_t touch)
 {
-    return (uint64_t)map_get(&pass->clean, clean_key(pass, subject)) >= MAX(touch, pass->roster.nodes_touch);
+    return (uint64_t)map_get(&pass->clean, clean_key(pass, subject)) >=
+           MAX(touch, pass->pod_index.nodes_touch);
 }

@@ -7,14 +7,14 @@
 
 #include "policy/descheduler/config.h"
 #include "policy/descheduler/node_fit.h"
-#include "policy/descheduler/objection.h"
+#include "policy/descheduler/skip_reason.h"
 
 struct pass {
     const struct descheduler_config *config;
     struct engine *engine;
     struct run *run;
     const struct cluster *cluster;
-    struct roster roster;
+    struct pod_index pod_index;
     struct migrations *migrations;
     bool reference;
     usec now;
@@ -55,8 +55,8 @@ static inline bool pass_covers(const struct pass *pass, uint32_t node)
 }
 
 /* The profile's filters, and then those that it asks just before an eviction. */
-enum objection pass_filter(struct pass *pass, const struct resident *resident);
-enum objection pass_prefilter(struct pass *pass, const struct resident *resident);
+enum skip_reason pass_filter(struct pass *pass, const struct pod_info *info);
+enum skip_reason pass_prefilter(struct pass *pass, const struct pod_info *info);
 
 /* Whether the answer of each depends on nothing but the pod's own spec, labels and annotations. */
 bool pass_filter_is_fixed(const struct pass *pass);
@@ -66,25 +66,25 @@ bool pass_prefilter_is_fixed(const struct pass *pass);
 bool pass_is_dry(const struct pass *pass);
 
 /* Whether some other ready node that the selector matches would take the pod. */
-bool pass_fits_elsewhere(struct pass *pass, const struct resident *resident, const struct selector *nodes);
+bool pass_fits_elsewhere(struct pass *pass, const struct pod_info *info, const struct selector *nodes);
 
 /* Record the objection, if there is one, as a refusal to evict the pod.  True if there is none. */
-bool pass_allows(struct pass *pass, struct resident *resident, enum objection objection);
+bool pass_allows(struct pass *pass, struct pod_info *info, enum skip_reason skip_reason);
 
 /* Both filters, with their objections recorded. */
-bool pass_may_evict(struct pass *pass, struct resident *resident);
+bool pass_may_evict(struct pass *pass, struct pod_info *info);
 
 enum answer { EVICTED, SPARED, NODE_IS_DONE, PASS_IS_DONE };
 
 /* Apply the limits and evict, or under MigrationController submit a job.  The filters are the plugin's to
  * ask. */
-enum answer pass_evict(struct pass *pass, struct resident *resident);
+enum answer pass_evict(struct pass *pass, struct pod_info *info);
 
 /* Evict each in turn; false once the total limit has ended the plugin's turn. */
-bool pass_evict_each(struct pass *pass, const resident_list *list);
+bool pass_evict_each(struct pass *pass, const pod_info_list *list);
 
 /* Sort by node, and within a node by `order`. */
-void pass_sort_by_node(const struct pass *pass, resident_list *list,
+void pass_sort_by_node(const struct pass *pass, pod_info_list *list,
                        int (*order)(const void *, const void *));
 
 /* A plugin marks a `subject` of its own choosing in which it found nothing to do.  That stands until the

@@ -98,7 +98,7 @@ struct pod_facts pod_facts_read(struct parser *parser, const struct catalog *cat
                                 const struct pod_spec *spec, sym annotations)
 {
     struct pod_facts facts = { .traits = (spec->local_storage ? BIT(TRAIT_LOCAL_STORAGE) : 0) |
-                                         (spec->claim_names.len ? BIT(TRAIT_VOLUME_CLAIM) : 0) };
+                                         (spec->pvc_names.len ? BIT(TRAIT_VOLUME_CLAIM) : 0) };
     read_spec(&facts, parse(parser, catalog, spec->text));
     read_annotations(&facts, parse(parser, catalog, annotations));
     return facts;

@@ -3,7 +3,7 @@
 #define POLICY_DESCHEDULER_POD_FACTS_H
 
 #include "format/value.h"
-#include "policy/descheduler/roster.h"
+#include "policy/descheduler/pod_index.h"
 
 /* The catalog is only read.  `annotations` is JSON, or empty. */
 struct pod_facts pod_facts_read(struct parser *parser, const struct catalog *catalog,

@@ -95,9 +95,9 @@ static void join_profile(struct decoder *decoder, struct profile *profile, const
     profile->plugins[profile->plugin_count++] = (struct configured_plugin){ .plugin = &extender->plugin,
                                                                             .args = extender,
                                                                             .weight = extender->weight };
-    enlist(&profile->sifters, extender->verbs[EXTENDER_FILTER], index);
+    enlist(&profile->filter_extenders, extender->verbs[EXTENDER_FILTER], index);
     enlist(&profile->order[AT_SCORE], extender->verbs[EXTENDER_PRIORITIZE], index);
-    enlist(&profile->reviewers, extender->verbs[EXTENDER_PREEMPT], index);
+    enlist(&profile->preemption_extenders, extender->verbs[EXTENDER_PREEMPT], index);
 }
 
 static void extend_profile(const struct extenders_reading *state, struct profile *profile, bool skip)

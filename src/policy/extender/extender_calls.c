@@ -1,6 +1,6 @@
 /* extender_calls.c - an extender's three verbs as the hooks of a plugin: what is sent, and what the answer
  * does */
-#include "policy/extender/consult.h"
+#include "policy/extender/extender_client.h"
 #include "policy/kube/framework/preemption.h"
 
 enum {
@@ -13,27 +13,30 @@ static const char *name_of(const struct call *call, uint32_t node)
     return catalog_node_name(call->cycle->cluster->catalog, node);
 }
 
-static json_t *consult_on_nodes(const struct call *call, enum extender_verb verb, const uint32_t *nodes,
-                                size_t count)
+static json_t *extender_client_on_nodes(const struct call *call, enum extender_verb verb,
+                                        const uint32_t *nodes, size_t count)
 {
     bool by_name = ((const struct extender *)call->args)->caches_nodes;
-    struct liaison *liaison = call->state;
-    if (!consult_is_live(call))
-        return consult(call, verb, NULL, nodes, count);
+    struct extender_client *extender_client = call->state;
+    if (!extender_client_is_live(call))
+        return extender_client_call(call, verb, NULL, nodes, count);
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(list, by_name ? json_string_nocheck(name_of(call, nodes[i]))
-                                            : wire_node(&liaison->wire, nodes[i]));
-    return consult(call, verb,
-                   by_name ? json_pack("{snso}", "Nodes", "NodeNames", list)
-                           : json_pack("{s{s{}so}sn}", "Nodes", "metadata", "items", list, "NodeNames"),
-                   nodes, count);
+                                            : wire_node(&extender_client->wire, nodes[i]));
+    return extender_client_call(
+        call, verb,
+        by_name ? json_pack("{snso}", "Nodes", "NodeNames", list)
+                : json_pack("{s{s{}so}sn}", "Nodes", "metadata", "items", list, "NodeNames"),
+        nodes, count);
 }
 
-static void sift(const struct call *call, const uint32_t *nodes, verdict *verdicts, size_t count)
+static void filter_nodes(const struct call *call, const uint32_t *nodes, filter_status *statuses,
+                         size_t count)
 {
-    struct reasons *reasons = &((struct liaison *)call->state)->reasons;
-    json_t *answer = consult_applies(call) ? consult_on_nodes(call, EXTENDER_FILTER, nodes, count) : NULL;
+    struct reasons *reasons = &((struct extender_client *)call->state)->reasons;
+    json_t *answer =
+        extender_client_applies(call) ? extender_client_on_nodes(call, EXTENDER_FILTER, nodes, count) : NULL;
     if (reasons->len > MOST_REASONS / 2) /* no verdict outlasts its cycle */
         reasons_release(reasons);
     for (size_t i = 0; answer && i < count; i++) {
@@ -41,13 +44,13 @@ static void sift(const struct call *call, const uint32_t *nodes, verdict *verdic
         json_t *reason =
             firm ? firm : json_object_get(json_object_get(answer, "refused"), name_of(call, nodes[i]));
         if (json_string_length(reason) || (json_is_string(reason) && !firm))
-            verdicts[i] = reasons_verdict(reasons, json_string_value(reason));
-        verdicts[i] |= firm ? UNRESOLVABLE : 0;
+            statuses[i] = reasons_status(reasons, json_string_value(reason));
+        statuses[i] |= firm ? UNRESOLVABLE : 0;
     }
     if (json_is_true(json_object_get(answer, "returnedNodes"))) {
         call->cycle->bare_nodes = true;
         notes_count(&call->cycle->run->notes, NOTE_WARNING, "", "%s",
-                    consult_is_live(call)
+                    extender_client_is_live(call)
                         ? "extenders' replies hold whole nodes, which kube-scheduler then scores as if "
                           "they were empty; nodeCacheCapable avoids that"
                         : "the extender sent whole nodes back, so they are scored as if they were empty");
@@ -57,13 +60,13 @@ static void sift(const struct call *call, const uint32_t *nodes, verdict *verdic
 
 static void describe(const struct call *call, unsigned reason, struct text *out)
 {
-    reasons_describe(&((const struct liaison *)call->state)->reasons, reason, out);
+    reasons_describe(&((const struct extender_client *)call->state)->reasons, reason, out);
 }
 
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
 {
     (void)nodes, (void)count;
-    return consult_applies(call) ? STAGE_RUN : STAGE_SKIP;
+    return extender_client_applies(call) ? STAGE_RUN : STAGE_SKIP;
 }
 
 /* The scores come all together, in `prioritize`. */
@@ -76,7 +79,7 @@ static int64_t no_score_yet(const struct call *call, uint32_t node)
 static void prioritize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
 {
     const struct extender *extender = call->args;
-    json_t *answer = consult_on_nodes(call, EXTENDER_PRIORITIZE, nodes, count);
+    json_t *answer = extender_client_on_nodes(call, EXTENDER_PRIORITIZE, nodes, count);
     int64_t lowest = 0;
     int64_t highest = 0;
     for (size_t i = 0; i < count; i++) {
@@ -86,9 +89,9 @@ static void prioritize(const struct call *call, const uint32_t *nodes, int64_t *
     }
     json_decref(answer);
     bool absurd = highest - lowest > MOST_POINTS / (100 / HIGHEST_SCORE) / extender->weight;
-    if (absurd && consult_is_live(call))
-        consult_fail(call, EXTENDER_PRIORITIZE, "a score is far out of the range 0 to 10");
-    else if ((lowest < 0 || highest > HIGHEST_SCORE) && consult_is_live(call))
+    if (absurd && extender_client_is_live(call))
+        extender_client_fail(call, EXTENDER_PRIORITIZE, "a score is far out of the range 0 to 10");
+    else if ((lowest < 0 || highest > HIGHEST_SCORE) && extender_client_is_live(call))
         notes_count(
             &call->cycle->run->notes, NOTE_WARNING, "",
             "replies of the extender %s have a score out of the range 0 to 10, which counts in full, as "
@@ -102,7 +105,7 @@ static void prioritize(const struct call *call, const uint32_t *nodes, int64_t *
 static json_t *preempt_request(const struct call *call, const struct preemption *preemption)
 {
     bool by_name = ((const struct extender *)call->args)->caches_nodes;
-    struct wire *wire = &((struct liaison *)call->state)->wire;
+    struct wire *wire = &((struct extender_client *)call->state)->wire;
     json_t *nodes = json_object();
     EACH (candidate, preemption->candidates) {
         json_t *pods = json_array();
@@ -133,15 +136,15 @@ static void add_candidate(const struct call *call, struct preemption *preemption
     if (candidate.victim_count)
         vec_push(preemption->candidates, candidate);
     else if (!extender->ignorable)
-        consult_fail(call, EXTENDER_PREEMPT, "it named a node with no victims");
+        extender_client_fail(call, EXTENDER_PREEMPT, "it named a node with no victims");
 }
 
 /* The candidates that stay keep their order, which is the random one that settles ties. */
-static void review(const struct call *call, struct preemption *preemption)
+static void process_preemption(const struct call *call, struct preemption *preemption)
 {
-    if (!consult_applies(call) || !consult_is_live(call))
+    if (!extender_client_applies(call) || !extender_client_is_live(call))
         return;
-    json_t *answer = consult(call, EXTENDER_PREEMPT, preempt_request(call, preemption), NULL, 0);
+    json_t *answer = extender_client_call(call, EXTENDER_PREEMPT, preempt_request(call, preemption), NULL, 0);
     if (!answer)
         return;
     size_t offered = preemption->candidates.len;
@@ -164,13 +167,13 @@ static void review(const struct call *call, struct preemption *preemption)
 struct kube_plugin extender_plugin(const char *name)
 {
     return (struct kube_plugin){ .name = name,
-                                 .state_size = sizeof(struct liaison),
-                                 .release = liaison_release,
-                                 .sift = sift,
+                                 .state_size = sizeof(struct extender_client),
+                                 .release = extender_client_release,
+                                 .filter_nodes = filter_nodes,
                                  .describe = describe,
                                  .pre_score = pre_score,
                                  .score = no_score_yet,
                                  .normalize = prioritize,
-                                 .review = review,
-                                 .wakes_on = bits_below(WAKE_NODE_OPENED + 1) };
+                                 .process_preemption = process_preemption,
+                                 .retry_events = bits_below(CLUSTER_EVENT_NODE_OPENED + 1) };
 }

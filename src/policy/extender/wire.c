@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "format/schema.h"
+#include "format/field_filter.h"
 
 static const char *const container_lists[] = { "containers", "initContainers" };
 

@@ -35,7 +35,7 @@ static const struct field queue_fields[] = {
 /* clang-format on */
 
 struct reader {
-    const struct part_reading *reading;
+    const struct component_reading *reading;
     struct decoder *decoder;
     struct catalog *catalog;
     struct map flavors, cohorts; /* by name */
@@ -69,7 +69,7 @@ static struct flavor *add_flavor(struct reader *reader, sym name, struct value s
     arena_keep(&reader->catalog->arena, flavor->taints, taints);
     if (labels || value_length(value_at(spec, "tolerations")))
         flavor->additions =
-            decode_intern(reader->decoder, schema_copy(spec, &(struct field)OBJECT("", flavor_fields)));
+            decode_intern(reader->decoder, field_filter_copy(spec, &(struct field)OBJECT("", flavor_fields)));
     map_set_pointer(&reader->flavors, name, flavor);
     return flavor;
 }
@@ -236,7 +236,7 @@ static void read_each(struct reader *reader, const struct queue_design *design, 
     }
 }
 
-void read_cluster_queues(const struct part_reading *reading, struct kueue_setup *setup,
+void read_cluster_queues(const struct component_reading *reading, struct kueue_setup *setup,
                          const struct queue_design *design)
 {
     struct reader reader = { reading, reading->decoder, .catalog = reading->decoder->catalog };

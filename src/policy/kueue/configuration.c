@@ -40,19 +40,19 @@ static void count_unknown_fields(struct notes *notes, struct value value, const 
     }
 }
 
-struct value decode_leniently(const struct part_reading *reading, struct value value,
+struct value decode_leniently(const struct component_reading *reading, struct value value,
                               const struct field *fields, const char *what, const char *example)
 {
     struct decoder *decoder = reading->decoder;
     struct field whole = OBJECT("", fields);
     struct notes unknown = { 0 };
     uint64_t digest = 0;
-    decoder->failed = decoder->failed || schema_check(value, &whole, &digest, &unknown, decoder->err);
+    decoder->failed = decoder->failed || field_filter_check(value, &whole, &digest, &unknown, decoder->err);
     notes_release(&unknown);
     if (decoder->failed || !value_exists(value))
         return (struct value){ 0 };
     count_unknown_fields(&reading->policy->notes, value, fields, what, example);
-    return decode_json(decoder, decode_intern(decoder, schema_copy(value, &whole)));
+    return decode_json(decoder, decode_intern(decoder, field_filter_copy(value, &whole)));
 }
 
 static bool recognises(struct value document)
@@ -100,7 +100,7 @@ static void read_client(struct decoder *decoder, struct kueue_setup *setup, stru
 }
 
 /* A later Configuration takes the place of an earlier one, so that -p kueue,mine.yaml works. */
-static void *read_configuration(const struct part_reading *reading, void *earlier, struct value original)
+static void *read_configuration(const struct component_reading *reading, void *earlier, struct value original)
 {
     struct decoder *decoder = reading->decoder;
     struct kueue_setup *setup = ARENA_NEW(&decoder->catalog->arena, struct kueue_setup, 1);
@@ -118,11 +118,11 @@ static void *read_configuration(const struct part_reading *reading, void *earlie
     arena_keep(&decoder->catalog->arena, setup->excluded_prefixes, prefixes);
     if (!decoder->failed)
         json_array_append_new(reading->resolved,
-                              schema_copy(document, &(struct field)OBJECT("", configuration_fields)));
+                              field_filter_copy(document, &(struct field)OBJECT("", configuration_fields)));
     return setup;
 }
 
-static void prepare(const struct part_reading *reading, void *part, struct trace *trace)
+static void prepare(const struct component_reading *reading, void *part, struct trace *trace)
 {
     struct queue_design design = queue_design_for(reading, trace, DIALECT_KUEUE);
     if (!reading->decoder->failed)
@@ -139,6 +139,6 @@ static void join(const void *part, const struct policy *policy, struct engine *e
     engine_add_scheduler(engine, kueue_create(engine, part));
 }
 
-const struct part_kind kueue_part = {
+const struct component_type kueue_component = {
     .name = "Kueue", .recognises = recognises, .read = read_configuration, .prepare = prepare, .join = join
 };

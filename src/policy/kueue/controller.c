@@ -39,7 +39,7 @@ static void bar(struct kueue *kueue, uint32_t id)
                 queue_of(kueue, id)->stopped ? "admits nothing, because of its stopPolicy"
                                              : "has a namespaceSelector that leaves out the job's namespace");
     job_enter(kueue, id, JOB_BARRED);
-    engine_judge_gang(kueue->engine, id, reason, text_string(&why));
+    engine_set_gang_wait_reason(kueue->engine, id, reason, text_string(&why));
     text_release(&why);
 }
 
@@ -193,20 +193,20 @@ static void destroy(struct scheduler *self)
         vec_release(kueue->queues[index].heads);
         vec_release(kueue->queues[index].closed);
         vec_release(kueue->queues[index].admitted);
-        vec_release(kueue->nominees[index].request);
-        vec_release(kueue->nominees[index].victims);
+        vec_release(kueue->entries[index].request);
+        vec_release(kueue->entries[index].victims);
     }
-    EACH (lane, kueue->lanes) {
-        vec_release(lane->jobs);
-        vec_release(lane->unjudged);
+    EACH (pending_class, kueue->pending_classes) {
+        vec_release(pending_class->jobs);
+        vec_release(pending_class->unjudged);
     }
-    vec_release(kueue->lanes);
+    vec_release(kueue->pending_classes);
     vec_release(kueue->timers);
     vec_release(kueue->touched);
     vec_release(kueue->unready);
     vec_release(kueue->shelved);
-    map_release(&kueue->lane_by_key);
-    ledger_release(&kueue->ledger);
+    map_release(&kueue->pending_class_by_key);
+    quota_usage_release(&kueue->quota_usage);
     arena_release(&kueue->arena);
     free(kueue);
 }
@@ -246,13 +246,13 @@ struct scheduler *kueue_create(struct engine *engine, const struct kueue_setup *
                              .engine = engine,
                              .run = engine_run(engine),
                              .setup = setup,
-                             .ledger = ledger_make(setup),
+                             .quota_usage = quota_usage_make(setup),
                              .bucket = bucket_make(setup->qps, setup->burst) };
     kueue->jobs = ARENA_NEW(&kueue->arena, struct job, kueue->run->trace->demand.gangs.len);
     kueue->queues = ARENA_NEW(&kueue->arena, struct queue_state, setup->queues.len);
-    kueue->nominees = ARENA_NEW(&kueue->arena, struct nominee, setup->queues.len);
+    kueue->entries = ARENA_NEW(&kueue->arena, struct cycle_entry, setup->queues.len);
     for (size_t queue = 0; queue < setup->queues.len; queue++)
-        kueue->queues[queue].strict_lane = NONE;
+        kueue->queues[queue].strict_class = NONE;
     report_queues(kueue);
     return &kueue->base;
 }

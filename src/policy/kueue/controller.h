@@ -9,7 +9,7 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "engine/gangs.h"
-#include "policy/kueue/ledger.h"
+#include "policy/kueue/quota_usage.h"
 
 enum job_phase {
     JOB_ABSENT,
@@ -28,9 +28,9 @@ struct set_state {
 
 struct job {
     enum job_phase phase;
-    uint32_t stamp; /* of its live entries in heaps */
-    uint32_t lane;  /* while it is pending */
-    uint32_t slot;  /* in its queue's `admitted` */
+    uint32_t stamp;         /* of its live entries in heaps */
+    uint32_t pending_class; /* while it is pending */
+    uint32_t slot;          /* in its queue's `admitted` */
     int32_t priority;
     usec queued, admitted;
     usec due; /* when its admission or eviction takes effect, or its back-off ends */
@@ -51,7 +51,7 @@ struct job {
 /* Pending jobs that stand or fall with the first of them: a whole StrictFIFO queue, or those in a
  * BestEffortFIFO queue that have one priority and ask for the same.  A backlog thus costs one refusal for
  * each kind of job in it. */
-struct lane {
+struct pending_class {
     heap jobs;
     bool closed;          /* set aside, until quota changes or a job joins it */
     uint32_t judged_head; /* the last to be given a verdict as its first */
@@ -63,15 +63,15 @@ struct queue_state {
     heap heads; /* of its open lanes */
     index_vec closed;
     index_vec admitted; /* and evicted */
-    uint32_t strict_lane;
+    uint32_t strict_class;
 };
 
-enum fit { FIT_NEVER, FIT_AFTER_WAITING, FIT_BY_PREEMPTION, FIT_BY_RECLAIM, FIT_NOW };
+enum flavor_fit { FIT_NEVER, FIT_AFTER_WAITING, FIT_BY_PREEMPTION, FIT_BY_RECLAIM, FIT_NOW };
 
 /* A queue's head in one cycle. */
-struct nominee {
+struct cycle_entry {
     uint32_t job;
-    enum fit fit;
+    enum flavor_fit fit;
     bool borrows;
     charges request;
     index_vec victims;
@@ -83,13 +83,13 @@ struct kueue {
     struct run *run;
     const struct kueue_setup *setup;
     struct arena arena;
-    struct ledger ledger;
+    struct quota_usage quota_usage;
     struct bucket bucket;
     struct job *jobs;
     struct queue_state *queues;
-    struct nominee *nominees; /* room for one a queue */
-    VEC(struct lane) lanes;
-    struct map lane_by_key;
+    struct cycle_entry *entries; /* room for one a queue */
+    VEC(struct pending_class) pending_classes;
+    struct map pending_class_by_key;
 
     bool wants_cycle;
     usec busy_until;
@@ -130,16 +130,16 @@ struct job *job_with_recent_counts(struct kueue *kueue, uint32_t job); /* zeroed
 usec request_done_at(struct kueue *kueue);                             /* of one that is made now */
 
 /* lanes.c */
-void lanes_add(struct kueue *kueue, uint32_t job);
-void lanes_advance(struct kueue *kueue, uint32_t job);    /* it has just ceased to be pending */
-uint32_t lanes_head(struct kueue *kueue, uint32_t queue); /* NONE if every job is set aside */
-uint32_t lane_head(struct kueue *kueue, uint32_t lane);   /* NONE if it is empty */
-void lanes_close(struct kueue *kueue, uint32_t job);
-void lanes_reopen_cohort(struct kueue *kueue, uint32_t cohort);
+void pending_classes_add(struct kueue *kueue, uint32_t job);
+void pending_classes_advance(struct kueue *kueue, uint32_t job);    /* it has just ceased to be pending */
+uint32_t pending_classes_head(struct kueue *kueue, uint32_t queue); /* NONE if every job is set aside */
+uint32_t pending_class_head(struct kueue *kueue, uint32_t pending_class); /* NONE if it is empty */
+void pending_classes_close(struct kueue *kueue, uint32_t job);
+void pending_classes_reopen_cohort(struct kueue *kueue, uint32_t cohort);
 
 /* flavors.c: choose the job's flavors, and fill in the rest of the nominee.  `why` may be NULL; it gets what
  * the job lacks, with amounts. */
-void nominee_assign(struct kueue *kueue, struct nominee *nominee, struct text *why);
+void cycle_entry_assign(struct kueue *kueue, struct cycle_entry *entry, struct text *why);
 void flavors_from_node(struct kueue *kueue, uint32_t job, const struct object *node); /* which may be NULL */
 void flavors_charge(const struct kueue *kueue, uint32_t job, charges *out);
 
@@ -151,10 +151,10 @@ void admission_cycle(struct kueue *kueue);
 
 /* verdicts.c: why a job waits, for `explain`. */
 struct reason quota_reason(const struct kueue *kueue, uint32_t job);
-void judge_lane_short(struct kueue *kueue, uint32_t head);
-void judge_lane_blocked(struct kueue *kueue, uint32_t head);
-void judge_lane_passed_over(struct kueue *kueue, uint32_t head);
-void judge_timed_out(struct kueue *kueue, uint32_t job);
+void explain_class_short(struct kueue *kueue, uint32_t head);
+void explain_class_blocked(struct kueue *kueue, uint32_t head);
+void explain_class_passed_over(struct kueue *kueue, uint32_t head);
+void explain_timed_out(struct kueue *kueue, uint32_t job);
 
 /* readiness.c: waitForPodsReady. */
 void readiness_await(struct kueue *kueue, uint32_t job);

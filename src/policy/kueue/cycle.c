@@ -14,30 +14,31 @@ struct round {
 };
 
 /* False if the queue has no head that has anything to do in this cycle. */
-static bool nominate_head(struct kueue *kueue, uint32_t queue, struct nominee *nominee)
+static bool nominate_head(struct kueue *kueue, uint32_t queue, struct cycle_entry *entry)
 {
-    uint32_t strict_lane = kueue->queues[queue].strict_lane;
+    uint32_t strict_class = kueue->queues[queue].strict_class;
     for (;;) {
-        nominee->job = strict_lane != NONE ? lane_head(kueue, strict_lane) : lanes_head(kueue, queue);
-        if (nominee->job == NONE)
+        entry->job = strict_class != NONE ? pending_class_head(kueue, strict_class)
+                                          : pending_classes_head(kueue, queue);
+        if (entry->job == NONE)
             return false;
-        nominee_assign(kueue, nominee, NULL);
-        if (nominee->fit == FIT_NOW)
+        cycle_entry_assign(kueue, entry, NULL);
+        if (entry->fit == FIT_NOW)
             return true;
-        judge_lane_short(kueue, nominee->job);
-        if (nominee->fit == FIT_BY_PREEMPTION)
+        explain_class_short(kueue, entry->job);
+        if (entry->fit == FIT_BY_PREEMPTION)
             return true;
-        lanes_close(kueue, nominee->job);
-        if (strict_lane != NONE)
-            return nominee->fit == FIT_AFTER_WAITING;
+        pending_classes_close(kueue, entry->job);
+        if (strict_class != NONE)
+            return entry->fit == FIT_AFTER_WAITING;
     }
 }
 
 static int by_precedence(const void *left, const void *right, void *context)
 {
     const struct kueue *kueue = context;
-    const struct nominee *a = left;
-    const struct nominee *b = right;
+    const struct cycle_entry *a = left;
+    const struct cycle_entry *b = right;
     int order = COMPARE(a->borrows, b->borrows);
     order = order ? order : COMPARE(kueue->jobs[b->job].priority, kueue->jobs[a->job].priority);
     order = order ? order : COMPARE(kueue->jobs[a->job].queued, kueue->jobs[b->job].queued);
@@ -46,68 +47,69 @@ static int by_precedence(const void *left, const void *right, void *context)
 
 static void reserve(struct round *round, const charges *list)
 {
-    ledger_post(&round->kueue->ledger, list, 1);
+    quota_usage_post(&round->kueue->quota_usage, list, 1);
     EACH (charge, *list)
         charges_entry(&round->reserved, charge->quota)->amount += charge->amount;
 }
 
-static void reserve_own_quota(struct round *round, struct nominee *nominee)
+static void reserve_own_quota(struct round *round, struct cycle_entry *entry)
 {
-    const struct ledger *ledger = &round->kueue->ledger;
-    EACH (charge, nominee->request) {
+    const struct quota_usage *quota_usage = &round->kueue->quota_usage;
+    EACH (charge, entry->request) {
         const struct quota *quota = &round->kueue->setup->quotas.at[charge->quota];
-        double limit = quota->nominal + (nominee->borrows ? quota->borrowing_limit : 0);
-        charge->amount = MAX(0, MIN(charge->amount, limit - ledger->used[charge->quota]));
+        double limit = quota->nominal + (entry->borrows ? quota->borrowing_limit : 0);
+        charge->amount = MAX(0, MIN(charge->amount, limit - quota_usage->used[charge->quota]));
     }
-    reserve(round, &nominee->request);
+    reserve(round, &entry->request);
 }
 
 /* Leave in the request what the victims will not free.  False if an earlier nominee counts on one of them. */
-static bool deduct_victims(const struct round *round, struct nominee *nominee)
+static bool deduct_victims(const struct round *round, struct cycle_entry *entry)
 {
     const struct quota *quotas = round->kueue->setup->quotas.at;
-    EACH (victim, nominee->victims) {
+    EACH (victim, entry->victims) {
         if (index_vec_has(&round->victims, *victim))
             return false;
         EACH (freed, round->kueue->jobs[*victim].usage)
-            EACH (charge, nominee->request)
+            EACH (charge, entry->request)
                 if (quotas[charge->quota].pool == quotas[freed->quota].pool)
                     charge->amount = MAX(0, charge->amount - freed->amount);
     }
     return true;
 }
 
-static void evict_victims(struct round *round, const struct nominee *nominee)
+static void evict_victims(struct round *round, const struct cycle_entry *entry)
 {
     struct kueue *kueue = round->kueue;
     bool evicts = false;
-    reserve(round, &nominee->request);
-    EACH (victim, nominee->victims) {
-        bool is_own = queue_of(kueue, *victim) == queue_of(kueue, nominee->job);
+    reserve(round, &entry->request);
+    EACH (victim, entry->victims) {
+        bool is_own = queue_of(kueue, *victim) == queue_of(kueue, entry->job);
         vec_push(round->victims, *victim);
         if (kueue->jobs[*victim].phase == JOB_EVICTED)
             continue;
         job_evict(kueue, *victim, is_own ? REMOVAL_PREEMPTION : REMOVAL_RECLAIM);
         evicts = true;
     }
-    job_with_recent_counts(kueue, nominee->job)->recent_preemptions += evicts;
+    job_with_recent_counts(kueue, entry->job)->recent_preemptions += evicts;
 }
 
-static void handle(struct round *round, struct nominee *nominee)
+static void handle(struct round *round, struct cycle_entry *entry)
 {
     struct kueue *kueue = round->kueue;
-    if (nominee->fit == FIT_AFTER_WAITING) {
-        reserve_own_quota(round, nominee);
-    } else if (!deduct_victims(round, nominee) || !ledger_fits(&kueue->ledger, &nominee->request, true)) {
-        vec_push(round->passed_over, nominee->job);
-    } else if (nominee->fit == FIT_BY_PREEMPTION) {
-        evict_victims(round, nominee);
+    if (entry->fit == FIT_AFTER_WAITING) {
+        reserve_own_quota(round, entry);
+    } else if (!deduct_victims(round, entry) ||
+               !quota_usage_fits(&kueue->quota_usage, &entry->request, true)) {
+        vec_push(round->passed_over, entry->job);
+    } else if (entry->fit == FIT_BY_PREEMPTION) {
+        evict_victims(round, entry);
     } else if (kueue->setup->readiness.blocks_admission && kueue->unready.len) {
-        reserve(round, &nominee->request);
-        judge_lane_blocked(kueue, nominee->job);
+        reserve(round, &entry->request);
+        explain_class_blocked(kueue, entry->job);
     } else {
-        job_admit(kueue, nominee->job, request_done_at(kueue));
-        readiness_await(kueue, nominee->job);
+        job_admit(kueue, entry->job, request_done_at(kueue));
+        readiness_await(kueue, entry->job);
         round->admitted = true;
     }
 }
@@ -118,13 +120,13 @@ void admission_cycle(struct kueue *kueue)
     struct round round = { .kueue = kueue };
     kueue->wants_cycle = false;
     for (uint32_t queue = 0; queue < kueue->setup->queues.len; queue++)
-        round.count += nominate_head(kueue, queue, &kueue->nominees[round.count]);
-    qsort_r(kueue->nominees, round.count, sizeof *kueue->nominees, by_precedence, kueue);
+        round.count += nominate_head(kueue, queue, &kueue->entries[round.count]);
+    qsort_r(kueue->entries, round.count, sizeof *kueue->entries, by_precedence, kueue);
     for (size_t i = 0; i < round.count; i++)
-        handle(&round, &kueue->nominees[i]);
-    ledger_post(&kueue->ledger, &round.reserved, -1);
+        handle(&round, &kueue->entries[i]);
+    quota_usage_post(&kueue->quota_usage, &round.reserved, -1);
     for (size_t i = 0; i < round.passed_over.len && !round.admitted; i++)
-        judge_lane_passed_over(kueue, round.passed_over.at[i]);
+        explain_class_passed_over(kueue, round.passed_over.at[i]);
     vec_release(round.reserved);
     vec_release(round.victims);
     vec_release(round.passed_over);

@@ -7,7 +7,7 @@
 
 struct search {
     struct kueue *kueue;
-    struct nominee *nominee;
+    struct cycle_entry *entry;
     const struct cluster_queue *queue;
     struct text *why; /* or NULL */
 };
@@ -20,7 +20,7 @@ struct want {
 };
 
 struct offer {
-    enum fit fit;
+    enum flavor_fit fit;
     bool borrows;
 };
 
@@ -36,11 +36,11 @@ static void begin_clause(const struct search *search)
 
 static void describe_lack(const struct search *search, uint32_t index, double amount)
 {
-    const struct ledger *ledger = &search->kueue->ledger;
+    const struct quota_usage *quota_usage = &search->kueue->quota_usage;
     const struct catalog *catalog = &search->kueue->run->trace->catalog;
     const struct quota *quota = &search->kueue->setup->quotas.at[index];
     uint32_t resource = quota->resource;
-    bool never = amount > ledger_ceiling(ledger, index);
+    bool never = amount > quota_usage_ceiling(quota_usage, index);
     begin_clause(search);
     text_format(search->why, "queue %s %s %s in flavor %s: the job needs %s, and ",
                 catalog_text(catalog, search->queue->name),
@@ -48,26 +48,26 @@ static void describe_lack(const struct search *search, uint32_t index, double am
                 catalog_text(catalog, quota->flavor->name), quantity_text(resource, amount).text);
     if (never) {
         text_format(search->why, "the most that the queue can get is %s",
-                    quantity_text(resource, ledger_ceiling(ledger, index)).text);
+                    quantity_text(resource, quota_usage_ceiling(quota_usage, index)).text);
         return;
     }
     text_format(search->why, "%s is available (%s in use, nominal quota %s",
-                quantity_text(resource, MAX(0, ledger_available(ledger, index))).text,
-                quantity_text(resource, ledger->used[index]).text,
+                quantity_text(resource, MAX(0, quota_usage_available(quota_usage, index))).text,
+                quantity_text(resource, quota_usage->used[index]).text,
                 quantity_text(resource, quota->nominal).text);
     if (search->queue->has_cohort)
         text_format(search->why, ", at most %s with its cohort's",
-                    quantity_text(resource, ledger_ceiling(ledger, index)).text);
+                    quantity_text(resource, quota_usage_ceiling(quota_usage, index)).text);
     text_format(search->why, ")");
 }
 
 /* What victims could do about this one quota. */
-static enum fit fit_with_victims(const struct search *search, uint32_t quota, double amount)
+static enum flavor_fit fit_with_victims(const struct search *search, uint32_t quota, double amount)
 {
     struct charge charge = { quota, amount, true };
     index_vec victims = { 0 };
-    find_kueue_victims(search->kueue, search->nominee->job, &(charges){ &charge, 1, 1 }, &victims);
-    enum fit fit = victims.len ? FIT_BY_RECLAIM : FIT_AFTER_WAITING;
+    find_kueue_victims(search->kueue, search->entry->job, &(charges){ &charge, 1, 1 }, &victims);
+    enum flavor_fit fit = victims.len ? FIT_BY_RECLAIM : FIT_AFTER_WAITING;
     EACH (victim, victims)
         if (queue_of(search->kueue, *victim) == search->queue)
             fit = FIT_BY_PREEMPTION;
@@ -75,14 +75,15 @@ static enum fit fit_with_victims(const struct search *search, uint32_t quota, do
     return fit;
 }
 
-static enum fit fit_of_quota(const struct search *search, struct want want, uint32_t quota, double amount)
+static enum flavor_fit fit_of_quota(const struct search *search, struct want want, uint32_t quota,
+                                    double amount)
 {
-    const struct ledger *ledger = &search->kueue->ledger;
-    if (amount <= ledger_available(ledger, quota))
+    const struct quota_usage *quota_usage = &search->kueue->quota_usage;
+    if (amount <= quota_usage_available(quota_usage, quota))
         return FIT_NOW;
     if (search->why)
         describe_lack(search, quota, amount);
-    if (amount > ledger_ceiling(ledger, quota) ||
+    if (amount > quota_usage_ceiling(quota_usage, quota) ||
         (amount > search->kueue->setup->quotas.at[quota].nominal && !search->queue->preempts_to_borrow))
         return FIT_NEVER;
     return want.group->flavors.len > 1 ? fit_with_victims(search, quota, amount) : FIT_AFTER_WAITING;
@@ -96,11 +97,11 @@ static struct offer try_flavor(const struct search *search, struct want want, si
         uint32_t quota = group_quota(want.group, flavor, resource);
         if (amount_wanted(want, resource) == 0)
             continue;
-        double amount = amount_wanted(want, resource) + charges_amount(&search->nominee->request, quota);
-        enum fit fit = fit_of_quota(search, want, quota, amount);
+        double amount = amount_wanted(want, resource) + charges_amount(&search->entry->request, quota);
+        enum flavor_fit fit = fit_of_quota(search, want, quota, amount);
         offer.fit = MIN(offer.fit, fit);
         offer.borrows |=
-            search->queue->has_cohort && ledger_would_borrow(&search->kueue->ledger, quota, amount);
+            search->queue->has_cohort && quota_usage_would_borrow(&search->kueue->quota_usage, quota, amount);
     }
     return offer;
 }
@@ -121,7 +122,7 @@ static void add_charges(charges *list, struct want want, size_t flavor)
 
 static uint8_t choose_flavor(const struct search *search, struct want want, uint64_t suitable)
 {
-    struct nominee *nominee = search->nominee;
+    struct cycle_entry *entry = search->entry;
     struct offer best = { FIT_NEVER, false };
     uint8_t chosen = NO_FLAVOR;
     size_t said = search->why ? search->why->len : 0;
@@ -136,10 +137,10 @@ static uint8_t choose_flavor(const struct search *search, struct want want, uint
     }
     if (search->why && best.fit == FIT_NOW && search->why->len > said)
         search->why->at[search->why->len = said] = '\0';
-    nominee->fit = MIN(nominee->fit, best.fit);
-    nominee->borrows |= best.borrows;
+    entry->fit = MIN(entry->fit, best.fit);
+    entry->borrows |= best.borrows;
     if (chosen != NO_FLAVOR)
-        add_charges(&nominee->request, want, chosen);
+        add_charges(&entry->request, want, chosen);
     return chosen;
 }
 
@@ -147,7 +148,7 @@ static void refuse_outright(const struct search *search, const char *words, uint
                             const char *more)
 {
     const struct catalog *catalog = &search->kueue->run->trace->catalog;
-    search->nominee->fit = FIT_NEVER;
+    search->entry->fit = FIT_NEVER;
     if (!search->why)
         return;
     begin_clause(search);
@@ -157,7 +158,7 @@ static void refuse_outright(const struct search *search, const char *words, uint
 
 static void assign_set(const struct search *search, size_t index)
 {
-    uint32_t job = search->nominee->job;
+    uint32_t job = search->entry->job;
     const struct pod_set *set = &plan_of(search->kueue, job)->sets.at[index];
     struct flavor_choice *choice = &search->kueue->jobs[job].sets[index].flavors;
     if (set->uncovered != NONE)
@@ -174,20 +175,20 @@ static void assign_set(const struct search *search, size_t index)
     }
 }
 
-void nominee_assign(struct kueue *kueue, struct nominee *nominee, struct text *why)
+void cycle_entry_assign(struct kueue *kueue, struct cycle_entry *entry, struct text *why)
 {
-    struct search search = { kueue, nominee, queue_of(kueue, nominee->job), why };
-    nominee->fit = FIT_NOW;
-    nominee->borrows = false;
-    nominee->request.len = nominee->victims.len = 0;
-    for (size_t set = 0; set < plan_of(kueue, nominee->job)->sets.len && nominee->fit != FIT_NEVER; set++)
+    struct search search = { kueue, entry, queue_of(kueue, entry->job), why };
+    entry->fit = FIT_NOW;
+    entry->borrows = false;
+    entry->request.len = entry->victims.len = 0;
+    for (size_t set = 0; set < plan_of(kueue, entry->job)->sets.len && entry->fit != FIT_NEVER; set++)
         assign_set(&search, set);
-    if (nominee->fit == FIT_NEVER || nominee->fit == FIT_NOW)
+    if (entry->fit == FIT_NEVER || entry->fit == FIT_NOW)
         return;
-    EACH (charge, nominee->request)
-        charge->lacking = charge->amount > ledger_available(&kueue->ledger, charge->quota);
-    find_kueue_victims(kueue, nominee->job, &nominee->request, &nominee->victims);
-    nominee->fit = nominee->victims.len ? FIT_BY_PREEMPTION : FIT_AFTER_WAITING;
+    EACH (charge, entry->request)
+        charge->lacking = charge->amount > quota_usage_available(&kueue->quota_usage, charge->quota);
+    find_kueue_victims(kueue, entry->job, &entry->request, &entry->victims);
+    entry->fit = entry->victims.len ? FIT_BY_PREEMPTION : FIT_AFTER_WAITING;
 }
 
 static bool has_labels_of(const struct object *node, const struct flavor *flavor)

@@ -132,7 +132,7 @@ static bool admits(struct planner *planner, const struct cluster_queue *queue, s
     return selector_matches(&queue->namespaces, catalog_labels(planner->catalog, labels));
 }
 
-void plan_jobs(const struct part_reading *reading, struct kueue_setup *setup, const struct trace *trace,
+void plan_jobs(const struct component_reading *reading, struct kueue_setup *setup, const struct trace *trace,
                const sym *queue_of)
 {
     const struct demand *demand = &trace->demand;

@@ -16,9 +16,9 @@ void job_enter(struct kueue *kueue, uint32_t id, enum job_phase phase)
     job->phase = phase;
     job->stamp++;
     if (was_pending)
-        lanes_advance(kueue, id);
+        pending_classes_advance(kueue, id);
     if (phase == JOB_PENDING)
-        lanes_add(kueue, id);
+        pending_classes_add(kueue, id);
 }
 
 void job_set_timer(struct kueue *kueue, uint32_t id, usec when)
@@ -56,7 +56,7 @@ void job_admit(struct kueue *kueue, uint32_t id, usec when)
     job->slot = (uint32_t)queue->admitted.len;
     vec_push(queue->admitted, id);
     flavors_charge(kueue, id, &job->usage);
-    ledger_post(&kueue->ledger, &job->usage, 1);
+    quota_usage_post(&kueue->quota_usage, &job->usage, 1);
     choose_variants(kueue, id);
     engine_admit(kueue->engine, id, &job->variants, when);
 }
@@ -64,10 +64,10 @@ void job_admit(struct kueue *kueue, uint32_t id, usec when)
 void job_recharge(struct kueue *kueue, uint32_t id)
 {
     struct job *job = &kueue->jobs[id];
-    ledger_post(&kueue->ledger, &job->usage, -1);
+    quota_usage_post(&kueue->quota_usage, &job->usage, -1);
     flavors_charge(kueue, id, &job->usage);
-    ledger_post(&kueue->ledger, &job->usage, 1);
-    lanes_reopen_cohort(kueue, queue_of(kueue, id)->cohort);
+    quota_usage_post(&kueue->quota_usage, &job->usage, 1);
+    pending_classes_reopen_cohort(kueue, queue_of(kueue, id)->cohort);
 }
 
 void job_evict(struct kueue *kueue, uint32_t id, enum removal removal)
@@ -87,7 +87,7 @@ void job_release(struct kueue *kueue, uint32_t id)
     index_vec *admitted = &kueue->queues[plan_of(kueue, id)->queue].admitted;
     kueue->jobs[vec_last(*admitted)].slot = job->slot;
     vec_swap_out(*admitted, job->slot);
-    ledger_post(&kueue->ledger, &job->usage, -1);
+    quota_usage_post(&kueue->quota_usage, &job->usage, -1);
     vec_release(job->usage);
-    lanes_reopen_cohort(kueue, queue_of(kueue, id)->cohort);
+    pending_classes_reopen_cohort(kueue, queue_of(kueue, id)->cohort);
 }

@@ -2,9 +2,9 @@
 #ifndef POLICY_KUEUE_KUEUE_H
 #define POLICY_KUEUE_KUEUE_H
 
-#include "policy/component/part.h"
+#include "policy/component/component.h"
 
 /* Reads Kueue's own Configuration. */
-extern const struct part_kind kueue_part;
+extern const struct component_type kueue_component;
 
 #endif

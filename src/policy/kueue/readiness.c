@@ -77,7 +77,7 @@ void readiness_back_off(struct kueue *kueue, uint32_t id)
     } else {
         wait_out_backoff(kueue, id);
     }
-    judge_timed_out(kueue, id);
+    explain_timed_out(kueue, id);
 }
 
 void readiness_unshelve(struct kueue *kueue)

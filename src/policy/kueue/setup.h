@@ -97,23 +97,23 @@ struct flavor_choice {
 };
 
 /* cluster_queues.c */
-void read_cluster_queues(const struct part_reading *reading, struct kueue_setup *setup,
+void read_cluster_queues(const struct component_reading *reading, struct kueue_setup *setup,
                          const struct queue_design *design);
 
 /* job_plans.c */
-void plan_jobs(const struct part_reading *reading, struct kueue_setup *setup, const struct trace *trace,
+void plan_jobs(const struct component_reading *reading, struct kueue_setup *setup, const struct trace *trace,
                const sym *queue_of);
 bool pod_set_asks_of(const struct pod_set *set, const struct resource_group *group);
 
 /* variants.c: the shapes that admitted pods get, with their flavors' node labels and tolerations. */
-void make_variants(const struct part_reading *reading, struct kueue_setup *setup, const struct trace *trace,
-                   struct pod_set *const *sets_by_gang);
+void make_variants(const struct component_reading *reading, struct kueue_setup *setup,
+                   const struct trace *trace, struct pod_set *const *sets_by_gang);
 const struct shape *variant_of(const struct kueue_setup *setup, uint32_t queue, const struct shape *shape,
                                const struct flavor_choice *choice); /* NULL if it stays as it is */
 
 /* configuration.c: check a value against a schema, and return its canonical form.  The fields that the schema
  * does not know are counted as not modelled; `what` is a plural, as in "ClusterQueues". */
-struct value decode_leniently(const struct part_reading *reading, struct value value,
+struct value decode_leniently(const struct component_reading *reading, struct value value,
                               const struct field *fields, const char *what, const char *example);
 
 #endif

@@ -155,8 +155,8 @@ static use_list list_uses(const struct demand *demand, const struct job_plan *pl
     return uses;
 }
 
-void make_variants(const struct part_reading *reading, struct kueue_setup *setup, const struct trace *trace,
-                   struct pod_set *const *sets_by_gang)
+void make_variants(const struct component_reading *reading, struct kueue_setup *setup,
+                   const struct trace *trace, struct pod_set *const *sets_by_gang)
 {
     struct maker maker = { reading->decoder, .setup = setup };
     struct arena *arena = &reading->decoder->catalog->arena;

@@ -29,7 +29,7 @@ static bool borrows_what_is_lacking(const struct hunt *hunt, uint32_t queue)
 {
     EACH (group, hunt->kueue->setup->queues.at[queue].groups)
         for (uint32_t quota = group->first_quota; quota < group_quota(group, group->flavors.len, 0); quota++)
-            if (ledger_would_borrow(&hunt->kueue->ledger, quota, 0) && is_lacking(hunt, quota))
+            if (quota_usage_would_borrow(&hunt->kueue->quota_usage, quota, 0) && is_lacking(hunt, quota))
                 return true;
     return false;
 }
@@ -89,14 +89,14 @@ static bool list_candidates(struct hunt *hunt)
 
 static void post(const struct hunt *hunt, uint32_t job, int sign)
 {
-    ledger_post(&hunt->kueue->ledger, &hunt->kueue->jobs[job].usage, sign);
+    quota_usage_post(&hunt->kueue->quota_usage, &hunt->kueue->jobs[job].usage, sign);
 }
 
 static void spare_the_needless(const struct hunt *hunt, bool may_borrow, index_vec *victims)
 {
     for (size_t i = victims->len - 1; i-- > 0;) {
         post(hunt, victims->at[i], 1);
-        if (ledger_fits(&hunt->kueue->ledger, hunt->request, may_borrow))
+        if (quota_usage_fits(&hunt->kueue->quota_usage, hunt->request, may_borrow))
             vec_swap_out(*victims, i);
         else
             post(hunt, victims->at[i], -1);
@@ -121,7 +121,7 @@ static void take_fewest(const struct hunt *hunt, bool may_borrow, struct bounds 
         may_borrow &= is_own(hunt, job) || priority < bounds.borrowing_below;
         post(hunt, job, -1);
         vec_push(*victims, job);
-        fits = ledger_fits(&hunt->kueue->ledger, hunt->request, may_borrow);
+        fits = quota_usage_fits(&hunt->kueue->quota_usage, hunt->request, may_borrow);
     }
     if (fits)
         spare_the_needless(hunt, may_borrow, victims);
@@ -133,8 +133,8 @@ static void take_fewest(const struct hunt *hunt, bool may_borrow, struct bounds 
 static bool is_below_nominal(const struct hunt *hunt)
 {
     EACH (charge, *hunt->request)
-        if (charge->lacking &&
-            hunt->kueue->ledger.used[charge->quota] >= hunt->kueue->setup->quotas.at[charge->quota].nominal)
+        if (charge->lacking && hunt->kueue->quota_usage.used[charge->quota] >=
+                                   hunt->kueue->setup->quotas.at[charge->quota].nominal)
             return false;
     return true;
 }

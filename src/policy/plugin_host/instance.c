@@ -158,7 +158,7 @@ void podsim_reject(podsim_call *call, podsim_pod pod)
 {
     if (may_act(call, call->loop, __func__))
         loop_reject(call->loop, pod.id,
-                    (struct setback){ .reason = { CAUSE_CONSTRAINT, call->plugin->stages.name, NEVER } });
+                    (struct rejection){ .reason = { CAUSE_CONSTRAINT, call->plugin->stages.name, NEVER } });
 }
 
 bool podsim_evict(podsim_call *call, podsim_pod pod)

@@ -58,21 +58,21 @@ static inline bool refuses(podsim_call *instance, podsim_status status, const ch
     return status == PODSIM_UNSCHEDULABLE || status == PODSIM_UNRESOLVABLE;
 }
 
-static verdict take_reason(podsim_call *instance)
+static filter_status take_reason(podsim_call *instance)
 {
     if (instance->reason.len == 0)
         text_format(&instance->reason, "node(s) didn't satisfy plugin(s) [%s]",
                     instance->plugin->stages.name);
-    verdict reason = reasons_verdict(&instance->reasons, text_string(&instance->reason));
+    filter_status reason = reasons_status(&instance->reasons, text_string(&instance->reason));
     text_reset(&instance->reason);
     return reason;
 }
 
 static const void *configure(struct decoder *decoder, struct value args)
 {
-    return catalog_text(decoder->catalog,
-                        value_exists(args) ? decode_intern(decoder, schema_copy(args, &(struct field)ANY("")))
-                                           : 0);
+    return catalog_text(
+        decoder->catalog,
+        value_exists(args) ? decode_intern(decoder, field_filter_copy(args, &(struct field)ANY(""))) : 0);
 }
 
 static enum stage pre_filter(const struct call *call)
@@ -89,7 +89,7 @@ static enum stage pre_filter(const struct call *call)
     return status == PODSIM_SKIP ? STAGE_SKIP : STAGE_RUN;
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     podsim_call *instance = judging(call);
     podsim_status status =
@@ -318,7 +318,7 @@ void adapt_to_kube(struct loaded_plugin *plugin)
         .normalize = normalize,
         .check_scores = dependence_of(stages) == DEPENDS_ON_USAGE ? check_scores : NULL,
         .choose_gpu = stages->choose_gpu ? choose_gpu : NULL,
-        .wakes_on = bits_below(WAKE_NODE_OPENED + 1),
+        .retry_events = bits_below(CLUSTER_EVENT_NODE_OPENED + 1),
         .pre_enqueue = stages->pre_enqueue ? pre_enqueue : NULL,
         .queue_sort = stages->queue_sort ? queue_sort : NULL,
         .post_filter = stages->post_filter ? post_filter : NULL,

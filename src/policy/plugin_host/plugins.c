@@ -174,7 +174,7 @@ static bool recognises(struct value document)
            same(text_at(document, "apiVersion"), "podsim/v1");
 }
 
-static void *read_record(const struct part_reading *reading, void *part, struct value document)
+static void *read_record(const struct component_reading *reading, void *part, struct value document)
 {
     struct catalog *catalog = reading->decoder->catalog;
     const char *name = kept(catalog, text_at(document, "name"));
@@ -190,4 +190,6 @@ static void *read_record(const struct part_reading *reading, void *part, struct 
     return part;
 }
 
-const struct part_kind plugins_part = { .name = "plugins", .recognises = recognises, .read = read_record };
+const struct component_type plugin_host_component = { .name = "plugins",
+                                                      .recognises = recognises,
+                                                      .read = read_record };

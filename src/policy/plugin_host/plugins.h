@@ -4,7 +4,7 @@
 
 #include "include/podsim/plugin.h"
 #include "policy/common/grants.h"
-#include "policy/component/part.h"
+#include "policy/component/component.h"
 #include "policy/kube/framework/plugin.h"
 #include "policy/plugin_host/hooks.h"
 
@@ -38,7 +38,7 @@ void plugins_unload(plugin_list *list);
 void plugins_warn_of_idle(struct policy *const *policies, size_t count);
 
 /* Reads that record, which loads nothing: a plugin that is missing gets a stand-in that fails when asked. */
-extern const struct part_kind plugins_part;
+extern const struct component_type plugin_host_component;
 
 /* kube_stages.c and hooks.c: fill in `kube` and `hooks` from `stages`. */
 void adapt_to_kube(struct loaded_plugin *plugin);

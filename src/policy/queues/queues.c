@@ -34,13 +34,14 @@ static bool recognises(struct value document)
     return kind_of(document) < QUEUE_KINDS;
 }
 
-static void *read_manifest(const struct part_reading *reading, void *earlier, struct value document)
+static void *read_manifest(const struct component_reading *reading, void *earlier, struct value document)
 {
     struct decoder *decoder = reading->decoder;
     struct manifest *manifest = ARENA_NEW(&decoder->catalog->arena, struct manifest, 1);
     const char *namespace = text_at(document, "metadata.namespace");
-    json_t *body = schema_copy(document, &(struct field)OBJECT("", FIELDS(ANY("spec"), DROP("*"))));
-    json_t *annotations = schema_copy(value_at(document, "metadata.annotations"), &(struct field)MAP(""));
+    json_t *body = field_filter_copy(document, &(struct field)OBJECT("", FIELDS(ANY("spec"), DROP("*"))));
+    json_t *annotations =
+        field_filter_copy(value_at(document, "metadata.annotations"), &(struct field)MAP(""));
     *manifest = (struct manifest){ .kind = kind_of(document),
                                    .name = decode_symbol(decoder, document, "metadata.name"),
                                    .body = decode_intern(decoder, body),
@@ -53,7 +54,9 @@ static void *read_manifest(const struct part_reading *reading, void *earlier, st
     return manifest;
 }
 
-const struct part_kind queues_part = { .name = "queues", .recognises = recognises, .read = read_manifest };
+const struct component_type queues_component = { .name = "queues",
+                                                 .recognises = recognises,
+                                                 .read = read_manifest };
 
 static struct planned_queue *find(const struct queue_plan *plan, enum queue_kind kind, sym namespace,
                                   sym name)
@@ -80,7 +83,8 @@ static void add(struct queue_plan *plan, const struct manifest *manifest)
 
 static bool policy_defines(const struct queue_plan *plan, enum queue_kind kind, sym name)
 {
-    for (const struct manifest *each = policy_part(plan->policy, &queues_part); each; each = each->earlier)
+    for (const struct manifest *each = policy_component(plan->policy, &queues_component); each;
+         each = each->earlier)
         if (each->name == name && (each->kind == kind || MAX(each->kind, kind) <= QUEUE_CLUSTER))
             return true;
     return false;
@@ -90,7 +94,8 @@ static void collect(struct queue_plan *plan)
 {
     const struct history *history = &plan->trace->history;
     const struct catalog *catalog = plan->decoder->catalog;
-    for (const struct manifest *each = policy_part(plan->policy, &queues_part); each; each = each->earlier)
+    for (const struct manifest *each = policy_component(plan->policy, &queues_component); each;
+         each = each->earlier)
         add(plan, each);
     struct map bodies = { 0 };
     for (size_t i = history->versions.len; i-- > 0;) {
@@ -194,7 +199,8 @@ static void warn_of_idle_queues(const struct queue_plan *plan, sym fallback)
     EACH (queue, plan->queues)
         if (queue->used && (queue->name != fallback || !queue->assumed))
             return;
-    for (const struct manifest *each = policy_part(plan->policy, &queues_part); each; each = each->earlier)
+    for (const struct manifest *each = policy_component(plan->policy, &queues_component); each;
+         each = each->earlier)
         notes_add(&plan->policy->notes, NOTE_WARNING, each->kind <= QUEUE_CLUSTER,
                   catalog_text(plan->decoder->catalog, each->name),
                   "queues of the policy get no job, as every job is in the queue default; name one of them "
@@ -214,7 +220,7 @@ static void sort(struct queue_plan *plan)
     vec_sort_with(plan->queues, by_kind_and_name, plan->decoder->catalog);
 }
 
-struct queue_design queue_design_for(const struct part_reading *reading, struct trace *trace,
+struct queue_design queue_design_for(const struct component_reading *reading, struct trace *trace,
                                      enum queue_dialect dialect)
 {
     struct queue_plan plan = { reading->decoder, reading->policy, trace, { 0 } };

@@ -5,7 +5,7 @@
 #ifndef POLICY_QUEUES_QUEUES_H
 #define POLICY_QUEUES_QUEUES_H
 
-#include "policy/component/part.h"
+#include "policy/component/component.h"
 
 enum queue_dialect {
     DIALECT_VOLCANO, /* Queues, among them `default` */
@@ -25,10 +25,10 @@ struct queue_design {
 };
 
 /* For a part's `prepare`.  The design lives in the catalog's arena; failure is the decoder's. */
-struct queue_design queue_design_for(const struct part_reading *reading, struct trace *trace,
+struct queue_design queue_design_for(const struct component_reading *reading, struct trace *trace,
                                      enum queue_dialect dialect);
 
 /* Reads the queue manifests in a policy. */
-extern const struct part_kind queues_part;
+extern const struct component_type queues_component;
 
 #endif

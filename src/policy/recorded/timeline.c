@@ -12,16 +12,16 @@ static void add_versions(timeline *moments, const struct trace *trace, sym *zone
 {
     EACH (version, trace->history.versions) {
         const struct object *object = version->object;
-        if (object->kind > KIND_BUDGET || object->kind == KIND_PRIORITY_CLASS)
+        if (object->kind > KIND_PDB || object->kind == KIND_PRIORITY_CLASS)
             continue;
         /* What was there from the start is there before any pod, however old. */
         usec received = version->time == 0 ? INT64_MIN : version->received;
         add(moments, received, version->time,
             (struct change){ .type = version->gone ? CHANGE_DROP : CHANGE_PUT, .object = object }, NULL);
-        if (object->kind == KIND_BUDGET)
+        if (object->kind == KIND_PDB)
             add(moments, received, version->time,
                 (struct change){
-                    .type = CHANGE_ALLOWANCE, .id = object->id, .value = object->budget->recorded_allowance },
+                    .type = CHANGE_ALLOWANCE, .id = object->id, .value = object->pdb->recorded_allowance },
                 NULL);
         if (object->kind == KIND_NODE)
             zones[object->id] = labels_get(object->labels, trace->catalog.zone_key);
@@ -115,12 +115,11 @@ timeline timeline_of(const struct trace *trace)
         if (!pod->shape || !change_of(trace, event, &change))
             continue;
         add(&moments, event->received, event->time, change, event);
-        EACH (claim, pod->shape->claims)
-            if (event->type == POD_BOUND && trace->demand.claims.at[*claim].follows_first_pod &&
+        EACH (pvc, pod->shape->pvcs)
+            if (event->type == POD_BOUND && trace->demand.pvcs.at[*pvc].follows_first_pod &&
                 zones[pod->node] != NONE)
                 add(&moments, event->received, event->time,
-                    (struct change){ .type = CHANGE_CLAIM_ZONE, .id = *claim, .value = zones[pod->node] },
-                    NULL);
+                    (struct change){ .type = CHANGE_PVC_ZONE, .id = *pvc, .value = zones[pod->node] }, NULL);
     }
     free(zones);
     timeline_sort(&moments);

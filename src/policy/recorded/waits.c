@@ -5,7 +5,7 @@
  * made meanwhile, then to back-off; a stretch that outlasts both was avoidable. */
 #include "base/hash.h"
 #include "policy/kube/framework/message.h"
-#include "policy/recorded/panel.h"
+#include "policy/recorded/rebuilt_cluster.h"
 #include "policy/recorded/recorded.h"
 
 /* Waiting pods that the filters cannot tell apart. */
@@ -30,7 +30,7 @@ struct watched {
 struct watch {
     struct run *run;
     const struct trace *trace;
-    struct panel panel;
+    struct rebuilt_cluster rebuilt;
     usec now, per_answer, longest_backoff;
     struct watched *pods;
     bool has_anti_affinity; /* anywhere in the trace */
@@ -55,10 +55,10 @@ static bool is_unmodelled(const struct watch *watch, uint32_t id)
     bool in_gang =
         strstr(labels, "pod-group") || strstr(annotations, "group-name") || strstr(annotations, "task-group");
     bool guessed_volume = false;
-    EACH (claim, pod->shape->claims)
-        guessed_volume |= !watch->trace->demand.claims.at[*claim].nodes;
+    EACH (pvc, pod->shape->pvcs)
+        guessed_volume |= !watch->trace->demand.pvcs.at[*pvc].nodes;
     return pod->source == SOURCE_MANIFEST || watch->trace->lacks_older_pods || in_gang || guessed_volume ||
-           pod->shape->spec->unmodelled || watch->pods[id].unmodelled || watch->panel.policy->notes.len;
+           pod->shape->spec->unmodelled || watch->pods[id].unmodelled || watch->rebuilt.policy->notes.len;
 }
 
 static void note_avoidable(struct watch *watch, uint32_t pod, usec duration)
@@ -111,7 +111,7 @@ static void account_for_room(struct watch *watch, uint32_t pod)
 static void account(struct watch *watch, uint32_t pod)
 {
     struct watched *watched = &watch->pods[pod];
-    const struct pod *state = &watch->panel.cluster->pods.at[pod];
+    const struct pod *state = &watch->rebuilt.cluster->pods.at[pod];
     if (!watched->crowd)
         run_charge(watch->run, pod, because(state->shape->spec->gated ? CAUSE_GATED : CAUSE_UNOBSERVED),
                    watch->now);
@@ -132,11 +132,13 @@ static void account(struct watch *watch, uint32_t pod)
 static void probe(struct watch *watch, struct crowd *crowd, const struct change *change,
                   const struct object *node_before)
 {
-    const struct cluster *cluster = watch->panel.cluster;
-    struct seat seat = panel_seat(&watch->panel, cluster->pods.at[crowd->pods.at[0]].shape);
+    const struct cluster *cluster = watch->rebuilt.cluster;
+    struct profile_ref profile_ref =
+        rebuilt_cluster_profile(&watch->rebuilt, cluster->pods.at[crowd->pods.at[0]].shape);
     uint32_t room;
-    const struct refusal *refusal = decider_probe(seat.decider, crowd->pods.at[0], seat.profile_index, &room);
-    struct reason reason = refusal ? decider_cause(seat.decider, refusal) : crowd->reason;
+    const struct refusal *refusal =
+        framework_probe(profile_ref.framework, crowd->pods.at[0], profile_ref.profile_index, &room);
+    struct reason reason = refusal ? framework_cause(profile_ref.framework, refusal) : crowd->reason;
     if (cluster->node_count == 0)
         reason = because(CAUSE_UNOBSERVED);
     if ((room == NONE) != (crowd->room == NONE) || reason.cause != crowd->reason.cause ||
@@ -150,13 +152,13 @@ static void probe(struct watch *watch, struct crowd *crowd, const struct change 
     crowd->reason = reason;
     crowd->room = room;
     crowd->touches = cluster->touches;
-    crowd->looks_afar = decider_looked_afar(seat.decider);
+    crowd->looks_afar = framework_looked_afar(profile_ref.framework);
 }
 
 static void probe_all(struct watch *watch, const struct change *change, const struct object *node_before,
                       const struct shape *moved)
 {
-    const struct cluster *cluster = watch->panel.cluster;
+    const struct cluster *cluster = watch->rebuilt.cluster;
     for (size_t i = watch->crowds.len; i-- > 0;) {
         struct crowd *crowd = watch->crowds.at[i];
         bool room_holds = crowd->room != NONE && cluster->last_touch[crowd->room] <= crowd->touches;
@@ -169,16 +171,16 @@ static void probe_all(struct watch *watch, const struct change *change, const st
  * to Job, divide crowds only where some filter might read them. */
 static uint64_t crowd_key(struct watch *watch, uint32_t id)
 {
-    const struct pod *pod = &watch->panel.cluster->pods.at[id];
+    const struct pod *pod = &watch->rebuilt.cluster->pods.at[id];
     const struct pod_spec *spec = pod->shape->spec;
     if (pod->nominated != NONE)
         return ~(uint64_t)id;
-    struct seat seat = panel_seat(&watch->panel, pod->shape);
+    struct profile_ref profile_ref = rebuilt_cluster_profile(&watch->rebuilt, pod->shape);
     uint32_t room;
-    decider_probe(seat.decider, id, seat.profile_index, &room);
-    if (watch->has_anti_affinity || decider_looked_afar(seat.decider))
+    framework_probe(profile_ref.framework, id, profile_ref.profile_index, &room);
+    if (watch->has_anti_affinity || framework_looked_afar(profile_ref.framework))
         return pod->shape->id;
-    return hash_mix(hash_mix(seat.profile->name, key_pair(spec->requests->id, spec->node_rules->id)),
+    return hash_mix(hash_mix(profile_ref.profile->name, key_pair(spec->requests->id, spec->node_rules->id)),
                     key_pair(spec->scheduler, (uint32_t)pod->priority));
 }
 
@@ -212,7 +214,7 @@ static void join(struct watch *watch, const struct change *change)
 {
     uint32_t pod = change->id;
     account(watch, pod);
-    if (watch->panel.cluster->pods.at[pod].shape->spec->gated || watch->run->pods.at[pod].in_place)
+    if (watch->rebuilt.cluster->pods.at[pod].shape->spec->gated || watch->run->pods.at[pod].in_place)
         return;
     uint64_t key = crowd_key(watch, pod);
     struct crowd *crowd = map_pointer(&watch->crowds_by_key, key);
@@ -232,7 +234,7 @@ static void join(struct watch *watch, const struct change *change)
 
 static bool is_waiting(const struct watch *watch, uint32_t id)
 {
-    const struct cluster *cluster = watch->panel.cluster;
+    const struct cluster *cluster = watch->rebuilt.cluster;
     return id < cluster->pods.len && cluster->pods.at[id].shape && cluster->pods.at[id].node == NONE;
 }
 
@@ -242,7 +244,7 @@ static void follow_pod(struct watch *watch, const struct moment *moment)
     uint32_t id = change->id;
     bool was_waiting = is_waiting(watch, id);
     bool regroups = !was_waiting || change->type != CHANGE_POD_NOMINATED ||
-                    change->node != watch->panel.cluster->pods.at[id].nominated;
+                    change->node != watch->rebuilt.cluster->pods.at[id].nominated;
     if (moment->event->type == POD_REFUSED) {
         watch->pods[id].refused = true;
         if (moment->event->write->message)
@@ -251,7 +253,7 @@ static void follow_pod(struct watch *watch, const struct moment *moment)
     }
     if (was_waiting && regroups)
         leave(watch, id);
-    panel_apply(&watch->panel, change);
+    rebuilt_cluster_apply(&watch->rebuilt, change);
     if (is_waiting(watch, id) && regroups)
         join(watch, change);
     if (moment_is_answer(moment))
@@ -261,7 +263,7 @@ static void follow_pod(struct watch *watch, const struct moment *moment)
 static void follow(struct watch *watch, const struct moment *moment)
 {
     const struct change *change = &moment->change;
-    const struct cluster *cluster = watch->panel.cluster;
+    const struct cluster *cluster = watch->rebuilt.cluster;
     uint64_t revision = cluster->revision;
     const struct object *node_before = change->type == CHANGE_PUT && change->object->kind == KIND_NODE
                                            ? cluster->nodes[change->object->id]
@@ -270,7 +272,7 @@ static void follow(struct watch *watch, const struct moment *moment)
     if (moment->event)
         follow_pod(watch, moment);
     else
-        panel_apply(&watch->panel, change);
+        rebuilt_cluster_apply(&watch->rebuilt, change);
     if (cluster->revision != revision && change->type != CHANGE_POD_STARTED)
         probe_all(watch, change, node_before, moment->event ? watch->run->pods.at[change->id].shape : NULL);
 }
@@ -293,8 +295,9 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
     EACH (shape, run->trace->catalog.shapes)
         EACH (term, (*shape)->terms)
             watch.has_anti_affinity |= term->kind == TERM_FORBIDDEN;
-    panel_init(&watch.panel, policy, &run->trace->catalog, run->trace->demand.claims.at, DECIDE_FAST);
-    panel_report_to(&watch.panel, run);
+    rebuilt_cluster_init(&watch.rebuilt, policy, &run->trace->catalog, run->trace->demand.pvcs.at,
+                         DECIDE_FAST);
+    rebuilt_cluster_report_to(&watch.rebuilt, run);
     EACH (moment, *moments)
         if (moment->received <= run->end && (!moment->event || moment->change.id < run->pods.len))
             follow(&watch, moment);
@@ -305,7 +308,7 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
         /* What remains is the binding request itself, unless the pod's spec was never seen. */
         run_charge(run, pod, because(run->pods.at[pod].shape ? CAUSE_SCHEDULING : CAUSE_UNOBSERVED), NEVER);
     }
-    panel_release(&watch.panel);
+    rebuilt_cluster_release(&watch.rebuilt);
     vec_release(watch.crowds);
     map_release(&watch.crowds_by_key);
     map_release(&watch.answers);

@@ -1,5 +1,5 @@
 /* cache.c - pods as Volcano's tasks, and the sums that follow from their states */
-#include "policy/volcano/verdicts.h"
+#include "policy/volcano/wait_reasons.h"
 
 static void add_needs(double *sums, amounts needs, int sign)
 {
@@ -13,7 +13,7 @@ static void count(struct session *session, uint32_t id, int sign)
     const struct volcano_task *task = &session->tasks.at[id];
     if (task->state == TASK_ABSENT)
         return;
-    struct volcano_job *job = session->jobs[task->job];
+    struct job_info *job = session->jobs[task->job];
     struct task_counts *role = &job->roles[task->role].counts;
     int best_effort = task->state == TASK_PENDING && task_is_best_effort(session, id) ? sign : 0;
     job->counts.in[task->state] += sign;
@@ -56,13 +56,13 @@ static void make_pending(struct session *session, uint32_t id)
     if (!task->listed)
         vec_push(job_of(session, id)->pending, id);
     task->listed = true;
-    verdict_await_session(session, id);
+    wait_reason_await_session(session, id);
 }
 
 static void add_task(struct session *session, const struct change *change)
 {
     const struct run_pod *row = &session->run->pods.at[change->id];
-    struct volcano_job *job = group_get(session, row->member.gang);
+    struct job_info *job = group_get(session, row->member.gang);
     const struct gang_part *part =
         row->member.part < job->gang->parts.len ? &job->gang->parts.at[row->member.part] : NULL;
     bool has_own_priority = part && part->shape && part->priority != part->shape->priority;
@@ -88,10 +88,10 @@ static void add_task(struct session *session, const struct change *change)
 
 static void end_task(struct session *session, uint32_t id)
 {
-    struct volcano_job *job = job_of(session, id);
+    struct job_info *job = job_of(session, id);
     struct task_counts *role = &job->roles[session->tasks.at[id].role].counts;
     enum outcome outcome = session->run->pods.at[id].outcome;
-    verdict_account(session, id);
+    wait_reason_account(session, id);
     cache_move_task(session, id, TASK_ABSENT);
     job->counts.succeeded += outcome == OUTCOME_SUCCEEDED;
     job->counts.failed += outcome == OUTCOME_FAILED;
@@ -110,12 +110,12 @@ static void change_task(struct session *session, const struct change *change)
         count(session, id, 1);
         job_of(session, id)->mixed = true;
     } else if (change->type == CHANGE_POD_UNBOUND) {
-        verdict_account(session, id);
+        wait_reason_account(session, id);
         make_pending(session, id);
     } else if (change->type == CHANGE_POD_STOPPING) {
         cache_move_task(session, id, TASK_RELEASING);
     } else if (change->type == CHANGE_POD_BOUND && task->state != TASK_RELEASING) {
-        verdict_account(session, id);
+        wait_reason_account(session, id);
         cache_move_task(session, id, TASK_BOUND);
     } else if (change->type == CHANGE_POD_STARTED && task->state != TASK_RELEASING) {
         cache_move_task(session, id, TASK_RUNNING);

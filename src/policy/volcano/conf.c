@@ -230,7 +230,7 @@ static void warn_of_the_rest(struct reading *reading, struct value document)
                             text_at(action.value, "name"));
 }
 
-struct volcano_conf volcano_conf_read(const struct part_reading *part, struct value document)
+struct volcano_conf volcano_conf_read(const struct component_reading *part, struct value document)
 {
     struct decoder *decoder = part->decoder;
     struct reading reading = { .policy = part->policy, .decoder = decoder, .notes = &part->policy->notes };

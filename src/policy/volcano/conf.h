@@ -4,7 +4,7 @@
 #ifndef POLICY_VOLCANO_CONF_H
 #define POLICY_VOLCANO_CONF_H
 
-#include "policy/component/part.h"
+#include "policy/component/component.h"
 #include "policy/volcano/plugin.h"
 
 typedef void volcano_action(struct session *session);
@@ -28,6 +28,6 @@ struct volcano_conf {
 bool volcano_conf_recognises(struct value document);
 
 /* Failure is the decoder's.  What is not modelled goes into the policy's notes. */
-struct volcano_conf volcano_conf_read(const struct part_reading *part, struct value document);
+struct volcano_conf volcano_conf_read(const struct component_reading *part, struct value document);
 
 #endif

@@ -1,8 +1,8 @@
 /* groups.c - gangs as Volcano's PodGroups: their phases, and what they count for in their queues */
+#include "policy/volcano/equivalent_jobs.h"
 #include "policy/volcano/tiers.h"
-#include "policy/volcano/twins.h"
 
-uint32_t group_role(const struct volcano_job *job, sym name)
+uint32_t group_role(const struct job_info *job, sym name)
 {
     uint32_t role = 0;
     while (role < job->role_count && job->roles[role].name != name)
@@ -11,7 +11,7 @@ uint32_t group_role(const struct volcano_job *job, sym name)
 }
 
 /* The first role is that of tasks which name none. */
-static void list_roles(struct session *session, struct volcano_job *job)
+static void list_roles(struct session *session, struct job_info *job)
 {
     size_t named = 0;
     int64_t minimums = 0;
@@ -30,7 +30,7 @@ static void list_roles(struct session *session, struct volcano_job *job)
 }
 
 /* A PodGroup of the user's own may state none.  For anything else, Volcano's controllers work them out. */
-static void find_min_resources(struct volcano_job *job)
+static void find_min_resources(struct job_info *job)
 {
     const struct gang *gang = job->gang;
     job->has_min_resources = gang->min_resources.len || gang->source != GANG_VOLCANO_GROUP;
@@ -41,11 +41,11 @@ static void find_min_resources(struct volcano_job *job)
         gang_add_requests(gang, job->minimum, job->min_resources);
 }
 
-struct volcano_job *group_get(struct session *session, uint32_t gang)
+struct job_info *group_get(struct session *session, uint32_t gang)
 {
     if (session->jobs[gang])
         return session->jobs[gang];
-    struct volcano_job *job = session->jobs[gang] = ARENA_NEW(&session->arena, struct volcano_job, 1);
+    struct job_info *job = session->jobs[gang] = ARENA_NEW(&session->arena, struct job_info, 1);
     job->gang = &session->run->trace->demand.gangs.at[gang];
     job->queue = &session->queues[session->volcano->tree.queue_of[gang]];
     job->id = gang;
@@ -65,23 +65,23 @@ struct volcano_job *group_get(struct session *session, uint32_t gang)
     return job;
 }
 
-void group_release(struct volcano_job *job)
+void group_release(struct job_info *job)
 {
     if (!job)
         return;
     vec_release(job->pending);
-    text_release(&job->verdict.cause);
-    text_release(&job->verdict.refusal);
+    text_release(&job->wait_reason.cause);
+    text_release(&job->wait_reason.refusal);
 }
 
-void group_mark_changed(struct session *session, struct volcano_job *job)
+void group_mark_changed(struct session *session, struct job_info *job)
 {
     if (!job->changed)
         vec_push(session->changed, job->id);
     job->changed = true;
 }
 
-static void set_present(struct session *session, struct volcano_job *job, bool present)
+static void set_present(struct session *session, struct job_info *job, bool present)
 {
     if (present == job->present)
         return;
@@ -97,7 +97,7 @@ static void set_present(struct session *session, struct volcano_job *job, bool p
     }
 }
 
-static void list_pending(struct session *session, struct volcano_job *job)
+static void list_pending(struct session *session, struct job_info *job)
 {
     size_t kept = 0;
     memcpy(job->claim, job->min_resources, session->resources * sizeof *job->claim);
@@ -112,10 +112,10 @@ static void list_pending(struct session *session, struct volcano_job *job)
     }
     job->pending.len = kept;
     sort_tasks(session, &job->pending);
-    job->likeness = twins_likeness(session, job);
+    job->likeness = equivalent_jobs_likeness(session, job);
 }
 
-static void count_in_queue(struct session *session, struct volcano_job *job)
+static void count_in_queue(struct session *session, struct job_info *job)
 {
     bool waits = job->present && job->phase == GROUP_INQUEUE;
     bool runs = job->present && job->phase == GROUP_RUNNING && count_holding(&job->counts) >= job->minimum;
@@ -134,7 +134,7 @@ static void count_in_queue(struct session *session, struct volcano_job *job)
 }
 
 /* Jobs leave a list only when the queue is tidied, since they leave it by the thousand. */
-static void list_in_queue(struct volcano_job *job)
+static void list_in_queue(struct job_info *job)
 {
     bool outside = job->present && job->phase == GROUP_PENDING;
     bool inside = job->phase != GROUP_PENDING && job->pending.len;
@@ -147,7 +147,7 @@ static void list_in_queue(struct volcano_job *job)
     job->listed_inside = inside;
 }
 
-static void admit(struct session *session, struct volcano_job *job)
+static void admit(struct session *session, struct job_info *job)
 {
     if (!job->held || job->phase == GROUP_PENDING)
         return;
@@ -158,7 +158,7 @@ static void admit(struct session *session, struct volcano_job *job)
 }
 
 /* Volcano makes the PodGroup of any other workload when its first pod comes. */
-void group_refresh(struct session *session, struct volcano_job *job)
+void group_refresh(struct session *session, struct job_info *job)
 {
     bool has_own_group = job->gang->source == GANG_VOLCANO_JOB || job->gang->source == GANG_VOLCANO_GROUP;
     list_pending(session, job);
@@ -170,7 +170,7 @@ void group_refresh(struct session *session, struct volcano_job *job)
     list_in_queue(job);
 }
 
-void group_enqueue(struct session *session, struct volcano_job *job)
+void group_enqueue(struct session *session, struct job_info *job)
 {
     job->phase = GROUP_INQUEUE;
     job->enqueued_in = session->number;
@@ -180,7 +180,7 @@ void group_enqueue(struct session *session, struct volcano_job *job)
     group_mark_changed(session, job);
 }
 
-void group_update_phase(struct session *session, struct volcano_job *job)
+void group_update_phase(struct session *session, struct job_info *job)
 {
     const struct task_counts *counts = &job->counts;
     if (counts->in[TASK_RUNNING] && !job_has_minimum(job) && session->asked[ASK_VALID].len)

@@ -30,9 +30,9 @@ static void write_list(clauses *list, struct text *out)
     vec_release(*list);
 }
 
-void volcano_word_refusal(struct decider *decider, uint32_t pod, struct text *out)
+void volcano_word_refusal(struct framework *framework, uint32_t pod, struct text *out)
 {
-    const struct refusal *refusal = decider_examine(decider, pod, PROFILE_WORDING);
+    const struct refusal *refusal = framework_examine(framework, pod, PROFILE_WORDING);
     clauses list = { 0 };
     if (refusal->outright)
         add_clause(&list, refusal->rejections.total, refusal->outright);
@@ -40,7 +40,8 @@ void volcano_word_refusal(struct decider *decider, uint32_t pod, struct text *ou
         for (size_t reason = 0; reason < MOST_REASONS; reason++) {
             struct text *clause = add_clause(&list, refusal->rejections.by_reason[plugin][reason], "");
             if (clause)
-                decider_describe(decider, (verdict)plugin << VERDICT_PLUGIN_SHIFT | REASON(reason), clause);
+                framework_describe(framework, (filter_status)plugin << STATUS_PLUGIN_SHIFT | REASON(reason),
+                                   clause);
         }
     }
     bool any = list.len;
@@ -49,10 +50,10 @@ void volcano_word_refusal(struct decider *decider, uint32_t pod, struct text *ou
     text_format(out, "%s", any ? "." : "");
 }
 
-void volcano_word_job(const struct session *session, const struct volcano_job *job, struct text *out)
+void volcano_word_job(const struct session *session, const struct job_info *job, struct text *out)
 {
     const struct task_counts *counts = &job->counts;
-    const struct job_verdict *found = &job->verdict;
+    const struct job_wait_reason *found = &job->wait_reason;
     int32_t pending = counts->in[TASK_PENDING];
     clauses list = { 0 };
     if (!job_has_minimum(job))
@@ -73,10 +74,10 @@ void volcano_word_job(const struct session *session, const struct volcano_job *j
     add_clause(&list, pending - found->schedulable, "Unschedulable");
     text_format(out, "%s", pending ? "; Pending: " : "");
     write_list(&list, out);
-    if (found->misfit == NONE)
+    if (found->fit_error == NONE)
         return;
     struct full_name room;
-    const struct run_pod *misfit = &session->run->pods.at[job->pending.at[found->misfit]];
-    text_format(out, ". Origin reason is %s: %s", run_pod_name(session->run, misfit, &room),
+    const struct run_pod *fit_error = &session->run->pods.at[job->pending.at[found->fit_error]];
+    text_format(out, ". Origin reason is %s: %s", run_pod_name(session->run, fit_error, &room),
                 text_string(&found->refusal));
 }

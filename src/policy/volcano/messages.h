@@ -2,15 +2,15 @@
 #ifndef POLICY_VOLCANO_MESSAGES_H
 #define POLICY_VOLCANO_MESSAGES_H
 
-#include "policy/kube/framework/decider.h"
+#include "policy/kube/framework/framework.h"
 
 struct session;
-struct volcano_job;
+struct job_info;
 
 /* Of a pod that fits on no node.  The decider is one of the profiles in profiles.h. */
-void volcano_word_refusal(struct decider *decider, uint32_t pod, struct text *out);
+void volcano_word_refusal(struct framework *framework, uint32_t pod, struct text *out);
 
 /* Of a job, from its tasks and its verdict. */
-void volcano_word_job(const struct session *session, const struct volcano_job *job, struct text *out);
+void volcano_word_job(const struct session *session, const struct job_info *job, struct text *out);
 
 #endif

@@ -10,7 +10,7 @@
 #include "policy/volcano/profiles.h"
 
 struct session;
-struct volcano_job;
+struct job_info;
 struct volcano_queue;
 
 enum volcano_function {
@@ -64,23 +64,22 @@ struct volcano_plugin {
     void (*open)(const struct volcano_call *call); /* at the start of each session */
 
     /* Negative if `a` goes first; 0 to leave it to the next plugin. */
-    int (*job_order)(const struct volcano_call *call, const struct volcano_job *a,
-                     const struct volcano_job *b);
+    int (*job_order)(const struct volcano_call *call, const struct job_info *a, const struct job_info *b);
     int (*task_order)(const struct volcano_call *call, uint32_t a, uint32_t b);
     int (*queue_order)(const struct volcano_call *call, const struct volcano_queue *a,
                        const struct volcano_queue *b);
     int (*victim_queue_order)(const struct volcano_call *call, const struct volcano_queue *a,
                               const struct volcano_queue *b, const struct volcano_queue *reclaimer);
 
-    bool (*valid)(const struct volcano_call *call, const struct volcano_job *job);
-    bool (*ready)(const struct volcano_call *call, const struct volcano_job *job);
-    bool (*starving)(const struct volcano_call *call, const struct volcano_job *job);
-    enum vote (*pipelined)(const struct volcano_call *call, const struct volcano_job *job);
+    bool (*valid)(const struct volcano_call *call, const struct job_info *job);
+    bool (*ready)(const struct volcano_call *call, const struct job_info *job);
+    bool (*starving)(const struct volcano_call *call, const struct job_info *job);
+    enum vote (*pipelined)(const struct volcano_call *call, const struct job_info *job);
 
     /* A refusal fills in `overrun`. */
-    enum vote (*enqueueable)(const struct volcano_call *call, const struct volcano_job *job,
+    enum vote (*enqueueable)(const struct volcano_call *call, const struct job_info *job,
                              struct overrun *overrun);
-    void (*enqueued)(const struct volcano_call *call, const struct volcano_job *job);
+    void (*enqueued)(const struct volcano_call *call, const struct job_info *job);
     bool (*allocatable)(const struct volcano_call *call, uint32_t task, struct overrun *overrun);
     bool (*preemptive)(const struct volcano_call *call, uint32_t task);
     bool (*overused)(const struct volcano_call *call, const struct volcano_queue *queue);
@@ -89,7 +88,7 @@ struct volcano_plugin {
     bool judges_victims_singly; /* so the order of the candidates cannot matter to it */
 
     /* When time alone next changes its answers about a waiting job; NEVER if it does not. */
-    usec (*changes_mind)(const struct volcano_call *call, const struct volcano_job *job);
+    usec (*changes_mind)(const struct volcano_call *call, const struct job_info *job);
 
     void (*add_filters)(struct node_judges *judges, const void *args);
     void (*add_scores)(struct node_judges *judges, const void *args);

@@ -77,10 +77,10 @@ static void decode_queue(struct growing *growing, const struct queue_object *obj
     const struct field schema = OBJECT("spec", spec_fields);
     struct value spec = value_at(decode_json(decoder, object->body), "spec");
     uint64_t digest;
-    if (value_exists(spec) && schema_check(spec, &schema, &digest, growing->notes, decoder->err))
+    if (value_exists(spec) && field_filter_check(spec, &schema, &digest, growing->notes, decoder->err))
         decoder->failed = true;
     else if (value_exists(spec))
-        spec = decode_json(decoder, decode_intern(decoder, schema_copy(spec, &schema)));
+        spec = decode_json(decoder, decode_intern(decoder, field_filter_copy(spec, &schema)));
     queue.weight = MAX(1, decode_integer(decoder, spec, "weight", 1, 0, INT32_MAX));
     queue.priority = decode_integer(decoder, spec, "priority", 0, INT32_MIN, INT32_MAX);
     queue.reclaimable =
@@ -198,7 +198,7 @@ static void check_tree(struct growing *growing, uint32_t root)
     }
 }
 
-struct queue_tree queue_tree_for(const struct part_reading *reading, struct trace *trace, bool nested)
+struct queue_tree queue_tree_for(const struct component_reading *reading, struct trace *trace, bool nested)
 {
     struct decoder *decoder = reading->decoder;
     struct growing growing = { .decoder = decoder, .notes = &reading->policy->notes, .nested = nested };

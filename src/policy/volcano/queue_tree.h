@@ -29,7 +29,7 @@ struct queue_tree {
 };
 
 /* With `nested`, the tree is going to be scheduled by.  A bad tree is the decoder's failure. */
-struct queue_tree queue_tree_for(const struct part_reading *reading, struct trace *trace, bool nested);
+struct queue_tree queue_tree_for(const struct component_reading *reading, struct trace *trace, bool nested);
 
 /* The most that the queue may hold, by its own capability: INFINITY where that sets no limit. */
 double queue_capability(const struct queue_spec *queue, uint32_t resource);

@@ -2,26 +2,27 @@
 
 #include "model/gpus.h"
 
-static struct room_ledger make_ledger(struct cluster *view)
+static struct room_adjustment make_adjustment(struct cluster *view)
 {
-    struct room_ledger ledger = { ARENA_NEW(&view->arena, int64_t *, view->catalog->resources.len), 0 };
+    struct room_adjustment adjustment = { ARENA_NEW(&view->arena, int64_t *, view->catalog->resources.len),
+                                          0 };
     for (size_t resource = 0; resource < view->catalog->resources.len; resource++)
-        ledger.amounts[resource] = ARENA_NEW(&view->arena, int64_t, view->node_slots);
-    return ledger;
+        adjustment.amounts[resource] = ARENA_NEW(&view->arena, int64_t, view->node_slots);
+    return adjustment;
 }
 
 void room_init(struct room *room, struct cluster *view)
 {
-    room->unreal = make_ledger(view);
-    room->stopping = make_ledger(view);
+    room->unreal = make_adjustment(view);
+    room->stopping = make_adjustment(view);
 }
 
-void room_enter(struct room_ledger *ledger, const struct requests *requests, uint32_t node, int sign,
+void room_enter(struct room_adjustment *adjustment, const struct requests *requests, uint32_t node, int sign,
                 int entries)
 {
     EACH (need, requests->needs)
-        ledger->amounts[need->resource][node] += need->value * sign * entries;
-    ledger->entries += (size_t)entries;
+        adjustment->amounts[need->resource][node] += need->value * sign * entries;
+    adjustment->entries += (size_t)entries;
 }
 
 struct kube_config *room_configure(const struct room *room, const struct kube_config *config,
@@ -44,7 +45,7 @@ static bool has_entries(const struct room *room)
 
 /* Which GPU a stopping pod will free is not followed: a task that counts on one is judged again once it has.
  */
-static verdict lacks_devices(const struct call *call, uint32_t node)
+static filter_status lacks_devices(const struct call *call, uint32_t node)
 {
     const struct cluster *view = call->cycle->cluster;
     const struct requests *requests = call->cycle->shape->spec->requests;
@@ -55,11 +56,11 @@ static verdict lacks_devices(const struct call *call, uint32_t node)
 }
 
 /* A stopping pod keeps its slot: the predicate that counts pods looks at the view alone. */
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct room *room = call->args;
     amounts needs = call->cycle->shape->spec->requests->needs;
-    verdict lacking = 0;
+    filter_status lacking = 0;
     for (size_t i = 0; i < needs.len; i++) {
         uint32_t resource = needs.at[i].resource;
         int64_t extra =
@@ -72,17 +73,18 @@ static verdict filter(const struct call *call, uint32_t node)
     return lacking | (call->cycle->shape->spec->requests->gpu_milli ? lacks_devices(call, node) : 0);
 }
 
-VECTORISED static uint64_t filter_block(const struct call *call, const struct lineup *lineup, size_t first)
+VECTORISED static uint64_t filter_block(const struct call *call, const struct node_snapshot *node_snapshot,
+                                        size_t first)
 {
     uint64_t lacking = 0;
     if (has_entries(call->args) || call->cycle->shape->spec->requests->gpu_milli) {
-        for (size_t i = 0; i < BLOCK && first + i < lineup->order.len; i++)
-            lacking |= filter(call, lineup->order.at[first + i]) ? BIT(i) : 0;
+        for (size_t i = 0; i < BLOCK && first + i < node_snapshot->order.len; i++)
+            lacking |= filter(call, node_snapshot->order.at[first + i]) ? BIT(i) : 0;
         return ~lacking;
     }
     EACH (need, call->cycle->shape->spec->requests->needs) {
-        const double *allocatable = lineup->allocatable[need->resource] + first;
-        const double *used = lineup->used[need->resource] + first;
+        const double *allocatable = node_snapshot->allocatable[need->resource] + first;
+        const double *used = node_snapshot->used[need->resource] + first;
         double request = (double)need->value;
         for (uint64_t i = 0; i < BLOCK; i++)
             lacking |= (uint64_t)(used[i] + request > allocatable[i]) << i;
@@ -90,10 +92,10 @@ VECTORISED static uint64_t filter_block(const struct call *call, const struct li
     return ~lacking;
 }
 
-static verdict first_lack(const struct call *call, uint32_t node)
+static filter_status first_lack(const struct call *call, uint32_t node)
 {
     amounts needs = call->cycle->shape->spec->requests->needs;
-    verdict lacking = filter(call, node);
+    filter_status lacking = filter(call, node);
     for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++)
         EACH_BIT (i, lacking)
             if (needs.at[i].resource == resource)

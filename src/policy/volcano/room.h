@@ -13,19 +13,19 @@
 
 #include "policy/kube/framework/config.h"
 
-struct room_ledger {
+struct room_adjustment {
     int64_t **amounts; /* [resource][node] */
     size_t entries;    /* while there are none, every amount is 0 */
 };
 
 struct room {
-    struct room_ledger unreal, stopping;
+    struct room_adjustment unreal, stopping;
 };
 
 void room_init(struct room *room, struct cluster *view);
 
 /* Enter `sign` times a pod's requests, or with a negative `entries`, strike that entry out. */
-void room_enter(struct room_ledger *ledger, const struct requests *requests, uint32_t node, int sign,
+void room_enter(struct room_adjustment *adjustment, const struct requests *requests, uint32_t node, int sign,
                 int entries);
 
 static inline int64_t room_future_idle(const struct room *room, const struct cluster *view, uint32_t resource,

@@ -4,7 +4,7 @@
  * therefore held until something changes or a plugin's deadline passes, and then at the instant that it would
  * have had anyway.  The reference path holds them all while anything waits. */
 #include "policy/component/policy.h"
-#include "policy/volcano/verdicts.h"
+#include "policy/volcano/wait_reasons.h"
 
 struct volcano_scheduler {
     struct scheduler base;
@@ -66,12 +66,12 @@ static bool offer(struct scheduler *self, uint32_t gang)
     struct session *session = &volcano_of(self)->session;
     if (!takes_gang(self, &session->run->trace->demand.gangs.at[gang]))
         return false;
-    struct volcano_job *job = group_get(session, gang);
+    struct job_info *job = group_get(session, gang);
     job->offered = true;
     job->held = job->gang->source == GANG_VOLCANO_JOB && job->phase == GROUP_PENDING;
     group_mark_changed(session, job);
     if (job->held)
-        verdict_await_offer(session, job);
+        wait_reason_await_offer(session, job);
     stir(volcano_of(self));
     return job->held;
 }
@@ -79,7 +79,7 @@ static bool offer(struct scheduler *self, uint32_t gang)
 static void dismiss(struct scheduler *self, uint32_t gang)
 {
     struct session *session = &volcano_of(self)->session;
-    struct volcano_job *job = session->jobs[gang];
+    struct job_info *job = session->jobs[gang];
     if (!job)
         return;
     job->offered = job->held = false;
@@ -109,7 +109,7 @@ static void wake(struct scheduler *self)
     session_run(session);
     scheduler->next = session->clock + scheduler->period;
     /* A new verdict lasts for a period at least, so that a run which can go no further still shows why. */
-    scheduler->stirred = session->acted || session->gave_verdict;
+    scheduler->stirred = session->acted || session->gave_wait_reason;
     scheduler->deadline = session_next_deadline(session);
     plan_wake(scheduler);
 }
@@ -125,7 +125,7 @@ static void finish(struct scheduler *self)
     struct session *session = &volcano_of(self)->session;
     for (uint32_t task = 0; task < session->tasks.len; task++)
         if (session->tasks.at[task].state == TASK_PENDING || session->tasks.at[task].state == TASK_ALLOCATED)
-            verdict_account(session, task);
+            wait_reason_account(session, task);
 }
 
 static void destroy(struct scheduler *self)

@@ -1,5 +1,5 @@
 #include "policy/volcano/statement.h"
-#include "policy/volcano/verdicts.h"
+#include "policy/volcano/wait_reasons.h"
 
 static void start_queues(struct session *session)
 {
@@ -40,16 +40,16 @@ void session_init(struct session *session, const struct volcano *volcano, struct
     const struct trace *trace = run->trace;
     *session = (struct session){ .volcano = volcano, .engine = engine, .run = run, .reference = reference };
     session->resources = trace->catalog.resources.len;
-    session->view =
-        cluster_create(&trace->catalog, trace->demand.claims.at, reference ? CENSUS_RECOUNTED : CENSUS_KEPT);
+    session->view = cluster_create(&trace->catalog, trace->demand.pvcs.at,
+                                   reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     room_init(&session->room, session->view);
     session->profiles = room_configure(&session->room, volcano->conf.nodes, session->view);
     session->trusts_likeness = !reference;
-    session->jobs = ARENA_NEW(&session->arena, struct volcano_job *, trace->demand.gangs.len);
+    session->jobs = ARENA_NEW(&session->arena, struct job_info *, trace->demand.gangs.len);
     start_queues(session);
     start_plugins(session);
-    session->decider =
-        decider_create(session->profiles, session->view, reference ? DECIDE_REFERENCE : DECIDE_FAST);
+    session->framework =
+        framework_create(session->profiles, session->view, reference ? DECIDE_REFERENCE : DECIDE_FAST);
 }
 
 void session_release(struct session *session)
@@ -75,9 +75,9 @@ void session_release(struct session *session)
     vec_release(session->tasks);
     vec_release(session->calls);
     vec_release(session->steps);
-    map_release(&session->twins);
+    map_release(&session->equivalent_jobs);
     text_release(&session->words);
-    decider_destroy(session->decider);
+    framework_destroy(session->framework);
     cluster_destroy(session->view);
     arena_release(&session->arena);
 }
@@ -108,8 +108,8 @@ static void open_session(struct session *session)
     session->number++;
     session->revision++;
     session->now = session->clock = engine_now(session->engine);
-    session->acted = session->gave_verdict = false;
-    decider_snapshot(session->decider);
+    session->acted = session->gave_wait_reason = false;
+    framework_snapshot(session->framework);
     EACH (id, session->changed)
         group_refresh(session, session->jobs[*id]);
     tidy_queues(session);
@@ -120,13 +120,13 @@ static void open_session(struct session *session)
 
 static void close_session(struct session *session)
 {
-    verdicts_note_pipelines(session);
+    wait_reasons_note_pipelines(session);
     statements_close(session);
     EACH_QUEUE(queue, session)
     EACH (id, queue->inside)
-        verdict_deliver(session, session->jobs[*id]);
+        wait_reason_deliver(session, session->jobs[*id]);
     EACH (id, session->changed) {
-        struct volcano_job *job = session->jobs[*id];
+        struct job_info *job = session->jobs[*id];
         enum group_phase before = job->phase;
         group_update_phase(session, job);
         group_refresh(session, job);
@@ -142,7 +142,7 @@ void session_run(struct session *session)
     uint32_t scan_start = session->scan_start;
     open_session(session);
     EACH (action, session->volcano->conf.actions) {
-        map_reset(&session->twins);
+        map_reset(&session->equivalent_jobs);
         (*action)(session);
         tidy_queues(session);
     }

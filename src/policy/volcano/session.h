@@ -8,7 +8,7 @@
 
 #include "base/bucket.h"
 #include "engine/gangs.h"
-#include "policy/kube/framework/decider.h"
+#include "policy/kube/framework/framework.h"
 #include "policy/volcano/room.h"
 #include "policy/volcano/volcano.h"
 
@@ -56,16 +56,16 @@ struct volcano_role {
 enum group_phase { GROUP_PENDING, GROUP_INQUEUE, GROUP_RUNNING, GROUP_UNKNOWN, GROUP_COMPLETED };
 
 /* Why a job waits, as the session in hand found: see verdicts.h. */
-struct job_verdict {
+struct job_wait_reason {
     uint32_t session;
     struct reason reason;
     int32_t schedulable; /* tasks that found a node, and gave it back */
-    uint32_t misfit;     /* the position in `pending` of the task that found none, or NONE */
+    uint32_t fit_error;  /* the position in `pending` of the task that found none, or NONE */
     bool has_words;
     struct text cause, refusal; /* ours, with amounts; and Volcano's about that task */
 };
 
-struct volcano_job {
+struct job_info {
     const struct gang *gang;
     struct volcano_queue *queue;
     uint32_t id, seniority;
@@ -94,7 +94,7 @@ struct volcano_job {
     size_t next;       /* how far the action in hand has come through those */
     uint64_t likeness; /* see twins.h */
 
-    struct job_verdict verdict;
+    struct job_wait_reason wait_reason;
     struct reason told;    /* to the engine; its cause is CAUSES while no verdict stands */
     struct reason charged; /* to each of its pending tasks, unless `mixed` */
     bool mixed;
@@ -144,11 +144,11 @@ struct session {
     struct cluster *view;
     struct room room;
     struct kube_config *profiles; /* this run's own copy */
-    struct decider *decider;
+    struct framework *framework;
     uint32_t scan_start;
 
     VEC(struct volcano_task) tasks;
-    struct volcano_job **jobs; /* NULL until one is first met */
+    struct job_info **jobs; /* NULL until one is first met */
     struct volcano_queue *queues;
     size_t queue_count;
     index_vec present, changed; /* jobs */
@@ -163,13 +163,13 @@ struct session {
     usec clock;        /* how far its decisions have taken it */
     struct bucket bucket;
     bool acted; /* so the next session may act too, though nothing else happens */
-    bool gave_verdict;
+    bool gave_wait_reason;
     VEC(struct volcano_step) steps;
     size_t statement; /* the first step of the one that is open */
     uint32_t statement_scan_start;
     size_t evicted;    /* victims so far */
     uint64_t revision; /* counts the steps, their undoing, and the sessions */
-    struct map twins;
+    struct map equivalent_jobs;
     index_vec turn_order, nodes, candidates, victims, answer; /* for the actions' own use */
     struct text words;
 };
@@ -196,17 +196,17 @@ void cache_move_task(struct session *session, uint32_t task, enum task_state sta
 
 /* groups.c */
 
-struct volcano_job *group_get(struct session *session, uint32_t gang);
-void group_release(struct volcano_job *job); /* accepts NULL */
-uint32_t group_role(const struct volcano_job *job, sym name);
-void group_mark_changed(struct session *session, struct volcano_job *job);
+struct job_info *group_get(struct session *session, uint32_t gang);
+void group_release(struct job_info *job); /* accepts NULL */
+uint32_t group_role(const struct job_info *job, sym name);
+void group_mark_changed(struct session *session, struct job_info *job);
 
 /* Bring a changed job's lists, and its part in its queue's sums, up to date. */
-void group_refresh(struct session *session, struct volcano_job *job);
-void group_enqueue(struct session *session, struct volcano_job *job);
+void group_refresh(struct session *session, struct job_info *job);
+void group_enqueue(struct session *session, struct job_info *job);
 
 /* Give a changed job the phase that a session's end gives it. */
-void group_update_phase(struct session *session, struct volcano_job *job);
+void group_update_phase(struct session *session, struct job_info *job);
 
 #define EACH_RESOURCE(resource, session)                                                                     \
     for (uint32_t resource = 0; (resource) < (session)->resources; (resource)++)
@@ -222,7 +222,7 @@ static inline double *session_amounts(struct session *session)
     return ARENA_NEW(&session->arena, double, session->resources);
 }
 
-static inline struct volcano_job *job_of(const struct session *session, uint32_t task)
+static inline struct job_info *job_of(const struct session *session, uint32_t task)
 {
     return session->jobs[session->tasks.at[task].job];
 }
@@ -265,7 +265,7 @@ static inline int32_t count_all(const struct task_counts *counts)
 }
 
 /* Whether its minimum has nodes; a pending task that asks for nothing is taken to have one. */
-static inline bool job_has_minimum(const struct volcano_job *job)
+static inline bool job_has_minimum(const struct job_info *job)
 {
     return count_ready(&job->counts) + job->counts.best_effort >= job->minimum;
 }

@@ -124,8 +124,8 @@ void statement_commit(struct session *session)
 
 void statement_keep(struct session *session)
 {
-    if (!statement_is_empty(session) && session->twins.count)
-        map_reset(&session->twins);
+    if (!statement_is_empty(session) && session->equivalent_jobs.count)
+        map_reset(&session->equivalent_jobs);
     session->statement = session->steps.len;
 }
 

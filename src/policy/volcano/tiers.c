@@ -56,8 +56,8 @@ static int by_queue(const struct session *session, uint32_t a, uint32_t b, uint3
 
 static int by_victim(const struct session *session, uint32_t a, uint32_t b, uint32_t evictor)
 {
-    const struct volcano_job *left = job_of(session, a);
-    const struct volcano_job *right = job_of(session, b);
+    const struct job_info *left = job_of(session, a);
+    const struct job_info *right = job_of(session, b);
     if (left == right)
         return by_task(session, b, a, 0);
     if (left->queue == right->queue)
@@ -105,7 +105,7 @@ void sort_queues(const struct session *session, index_vec *queues)
     sort(session, queues, by_queue, 0);
 }
 
-bool ask_valid(const struct session *session, const struct volcano_job *job)
+bool ask_valid(const struct session *session, const struct job_info *job)
 {
     EACH (call, session->asked[ASK_VALID])
         if (!(*call)->plugin->valid(*call, job))
@@ -113,7 +113,7 @@ bool ask_valid(const struct session *session, const struct volcano_job *job)
     return true;
 }
 
-bool ask_ready(const struct session *session, const struct volcano_job *job)
+bool ask_ready(const struct session *session, const struct job_info *job)
 {
     EACH (call, session->asked[ASK_READY])
         if (!(*call)->plugin->ready(*call, job))
@@ -146,7 +146,7 @@ bool ask_overused(const struct session *session, const struct volcano_queue *que
 }
 
 static bool hold_vote(const struct session *session, enum volcano_function function,
-                      const struct volcano_job *job, struct overrun *overrun)
+                      const struct job_info *job, struct overrun *overrun)
 {
     size_t permitted_in = SIZE_MAX;
     EACH (call, session->asked[function]) {
@@ -161,17 +161,17 @@ static bool hold_vote(const struct session *session, enum volcano_function funct
     return true;
 }
 
-bool ask_enqueueable(const struct session *session, const struct volcano_job *job, struct overrun *overrun)
+bool ask_enqueueable(const struct session *session, const struct job_info *job, struct overrun *overrun)
 {
     return hold_vote(session, ASK_ENQUEUEABLE, job, overrun);
 }
 
-bool ask_pipelined(const struct session *session, const struct volcano_job *job)
+bool ask_pipelined(const struct session *session, const struct job_info *job)
 {
     return hold_vote(session, ASK_PIPELINED, job, NULL);
 }
 
-bool ask_starving(const struct session *session, const struct volcano_job *job)
+bool ask_starving(const struct session *session, const struct job_info *job)
 {
     const volcano_calls *calls = &session->asked[ASK_STARVING];
     EACH (call, *calls)

@@ -15,8 +15,8 @@ void sort_tasks(const struct session *session, index_vec *tasks);
 void sort_queues(const struct session *session, index_vec *queues);
 
 /* Every plugin must agree. */
-bool ask_valid(const struct session *session, const struct volcano_job *job);
-bool ask_ready(const struct session *session, const struct volcano_job *job);
+bool ask_valid(const struct session *session, const struct job_info *job);
+bool ask_ready(const struct session *session, const struct job_info *job);
 bool ask_allocatable(const struct session *session, uint32_t task, struct overrun *overrun);
 bool ask_preemptive(const struct session *session, uint32_t task);
 
@@ -24,11 +24,11 @@ bool ask_preemptive(const struct session *session, uint32_t task);
 bool ask_overused(const struct session *session, const struct volcano_queue *queue);
 
 /* The first tier in which somebody votes decides, and a rejection outweighs any permit. */
-bool ask_enqueueable(const struct session *session, const struct volcano_job *job, struct overrun *overrun);
-bool ask_pipelined(const struct session *session, const struct volcano_job *job);
+bool ask_enqueueable(const struct session *session, const struct job_info *job, struct overrun *overrun);
+bool ask_pipelined(const struct session *session, const struct job_info *job);
 
 /* Every plugin of the first tier that has an opinion must agree. */
-bool ask_starving(const struct session *session, const struct volcano_job *job);
+bool ask_starving(const struct session *session, const struct job_info *job);
 
 /* From the session's `candidates` to its `victims`, the first to go first.  `function` is ASK_PREEMPTABLE or
  * ASK_RECLAIMABLE. */

@@ -2,7 +2,7 @@
 
 #include "policy/component/policy.h"
 
-static void *read_conf(const struct part_reading *reading, void *part, struct value document)
+static void *read_conf(const struct component_reading *reading, void *part, struct value document)
 {
     struct decoder *decoder = reading->decoder;
     struct volcano *volcano = ARENA_NEW(&decoder->catalog->arena, struct volcano, 1);
@@ -10,7 +10,7 @@ static void *read_conf(const struct part_reading *reading, void *part, struct va
         decode_fail(decoder, "actions", "two parts of the policy configure Volcano; keep one");
     volcano->conf = volcano_conf_read(reading, document);
     if (!decoder->failed)
-        json_array_append_new(reading->resolved, schema_copy(document, &(struct field)ANY("")));
+        json_array_append_new(reading->resolved, field_filter_copy(document, &(struct field)ANY("")));
     return volcano;
 }
 
@@ -46,7 +46,7 @@ static const uint32_t *rank_gangs(struct trace *trace)
     return seniority;
 }
 
-static void prepare(const struct part_reading *reading, void *part, struct trace *trace)
+static void prepare(const struct component_reading *reading, void *part, struct trace *trace)
 {
     struct volcano *volcano = part;
     struct policy *policy = reading->policy;
@@ -69,7 +69,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
     engine_add_scheduler(engine, volcano_scheduler_create(part, policy, engine, options->reference));
 }
 
-const struct part_kind volcano_part = {
+const struct component_type volcano_component = {
     .name = "Volcano",
     .places_pods = true,
     .scheduler_name = VOLCANO_SCHEDULER,

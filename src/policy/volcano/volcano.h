@@ -17,7 +17,7 @@ struct volcano {
     bool has_affinity;         /* some pod of the trace has a term of pod affinity or anti-affinity */
 };
 
-extern const struct part_kind volcano_part;
+extern const struct component_type volcano_component;
 
 /* The engine destroys it. */
 struct scheduler *volcano_scheduler_create(const struct volcano *volcano, const struct policy *policy,

@@ -1,6 +1,6 @@
 #include "report/lesson/lesson.h"
 
-#include "report/lesson/cues.h"
+#include "report/lesson/arrivals.h"
 #include "report/render/capture.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
@@ -14,7 +14,7 @@ const char *lesson_title(const struct lesson *lesson)
 
 void lesson_conditions(const struct showing *showing, struct text *out)
 {
-    const struct run *run = showing->telling->steps.run;
+    const struct run *run = showing->telling->frames.run;
     struct brief room;
     bool has_settings = false;
     text_format(out, "%s", showing->telling->playing->policy_name);
@@ -43,10 +43,10 @@ void print_lesson_heading(const struct showing *showing)
     if (lesson->number)
         snprintf(label, sizeof label, "Lesson %d", lesson->number);
     bool is_edited = lesson->folder && !lesson->number;
-    print_labelled(showing->easel.out, lesson->folder ? label : "Scenario", "%s%s%s", lesson_title(lesson),
+    print_labelled(showing->terminal.out, lesson->folder ? label : "Scenario", "%s%s%s", lesson_title(lesson),
                    is_edited ? ", from " : "", is_edited ? lesson->folder : "");
     lesson_conditions(showing, &conditions);
-    print_labelled(showing->easel.out, "Policy", "%s", text_string(&conditions));
+    print_labelled(showing->terminal.out, "Policy", "%s", text_string(&conditions));
     text_release(&conditions);
 }
 
@@ -58,111 +58,111 @@ static void print_paragraph(FILE *out, const char *label, const char *text)
 
 void print_lesson_opening(const struct showing *showing)
 {
-    FILE *out = showing->easel.out;
-    const struct steps *steps = &showing->telling->steps;
+    FILE *out = showing->terminal.out;
+    const struct frames *frames = &showing->telling->frames;
     EACH (paragraph, showing->lesson->story)
         print_paragraph(out, "", *paragraph);
-    struct board board = opening_board(steps);
+    struct node_diagram node_diagram = opening_node_diagram(frames);
     fputs("\nNodes\n", out);
-    print_board(showing->easel, steps, &board);
-    board_release(&board);
-    cue_list cues = cues_of(steps);
+    print_node_diagram(showing->terminal, frames, &node_diagram);
+    node_diagram_release(&node_diagram);
+    arrival_list arrivals = arrivals_of(frames);
     fputs("\nTimeline\n", out);
-    EACH (cue, cues) {
+    EACH (arrival, arrivals) {
         struct text label = { 0 };
-        text_format(&label, "%10s", step_time_text(cue->time).text);
-        print_labelled(out, text_string(&label), "%s", text_string(&cue->text));
+        text_format(&label, "%10s", frame_time_text(arrival->time).text);
+        print_labelled(out, text_string(&label), "%s", text_string(&arrival->text));
         text_release(&label);
     }
-    cues_release(&cues);
+    arrivals_release(&arrivals);
     print_paragraph(out, "Question", showing->lesson->question);
     print_paragraph(out, "Predict", showing->lesson->predict);
 }
 
-void print_lesson_step(const struct showing *showing, size_t index, struct board *board)
+void print_lesson_frame(const struct showing *showing, size_t index, struct node_diagram *node_diagram)
 {
-    FILE *out = showing->easel.out;
-    const struct steps *steps = &showing->telling->steps;
-    moment told = steps->list.at[index];
+    FILE *out = showing->terminal.out;
+    const struct frames *frames = &showing->telling->frames;
+    frame told = frames->list.at[index];
     struct text headline = { 0 };
     char label[48];
-    snprintf(label, sizeof label, "Step %zu/%zu", index + 1, steps->list.len);
-    step_headline(steps, told, &headline);
+    snprintf(label, sizeof label, "Step %zu/%zu", index + 1, frames->list.len);
+    frame_headline(frames, told, &headline);
     fputc('\n', out);
-    print_labelled(out, label, "At %s, %s.", step_time_text(told.at->time).text, text_string(&headline));
+    print_labelled(out, label, "At %s, %s.", frame_time_text(told.at->time).text, text_string(&headline));
     text_release(&headline);
-    board_advance(board, steps, told);
-    if (told.at->kind < TOLD_POD_WAITS)
-        print_board(showing->easel, steps, board);
-    print_step_reasons(out, showing->telling, told);
+    node_diagram_advance(node_diagram, frames, told);
+    if (told.at->kind < FRAME_POD_WAITS)
+        print_node_diagram(showing->terminal, frames, node_diagram);
+    print_frame_reasons(out, showing->telling, told);
 }
 
 /* The first lasting state in which the most pods wait and, of those, the most is placed. */
-static size_t busiest_step(const struct steps *steps)
+static size_t busiest_step(const struct frames *frames)
 {
-    struct board board = board_make(steps);
+    struct node_diagram node_diagram = node_diagram_make(frames);
     size_t busiest = 0;
     double most[2] = { -1, -1 };
-    for (size_t i = 0; i < steps->list.len; i++) {
-        board_advance(&board, steps, steps->list.at[i]);
-        if (i + 1 < steps->list.len &&
-            steps->list.at[i + 1].at->time - steps->list.at[i].at->time < STEP_RESOLUTION)
+    for (size_t i = 0; i < frames->list.len; i++) {
+        node_diagram_advance(&node_diagram, frames, frames->list.at[i]);
+        if (i + 1 < frames->list.len &&
+            frames->list.at[i + 1].at->time - frames->list.at[i].at->time < FRAME_RESOLUTION)
             continue;
         double placed = 0;
-        EACH (pod, board.placed)
-            placed += (double)steps_need(steps, *pod);
-        double waiting = (double)board.waiting.len;
+        EACH (pod, node_diagram.placed)
+            placed += (double)frames_need(frames, *pod);
+        double waiting = (double)node_diagram.waiting.len;
         if (waiting > most[0] || (waiting == most[0] && placed > most[1])) {
             most[0] = waiting;
             most[1] = placed;
             busiest = i;
         }
     }
-    board_release(&board);
+    node_diagram_release(&node_diagram);
     return busiest;
 }
 
 void print_lesson_outcome(const struct showing *showing)
 {
-    FILE *out = showing->easel.out;
-    const struct steps *steps = &showing->telling->steps;
+    FILE *out = showing->terminal.out;
+    const struct frames *frames = &showing->telling->frames;
     struct playing *playing = showing->telling->playing;
-    struct board board = board_make(steps);
-    size_t busiest = busiest_step(steps);
-    for (size_t i = 0; i <= busiest && i < steps->list.len; i++)
-        board_advance(&board, steps, steps->list.at[i]);
+    struct node_diagram node_diagram = node_diagram_make(frames);
+    size_t busiest = busiest_step(frames);
+    for (size_t i = 0; i <= busiest && i < frames->list.len; i++)
+        node_diagram_advance(&node_diagram, frames, frames->list.at[i]);
     fputc('\n', out);
-    if (steps->list.len)
+    if (frames->list.len)
         print_labelled(out, "Nodes", "at %s, the busiest moment",
-                       step_time_text(steps->list.at[busiest].at->time).text);
-    print_board(showing->easel, steps, &board);
-    board_release(&board);
+                       frame_time_text(frames->list.at[busiest].at->time).text);
+    print_node_diagram(showing->terminal, frames, &node_diagram);
+    node_diagram_release(&node_diagram);
     fputc('\n', out);
-    print_timeline(showing->easel, steps);
+    print_timeline(showing->terminal, frames);
     print_stored_notes(out, &playing->database, playing->run_id, 0);
 }
 
 void print_lesson_morals(const struct showing *showing)
 {
-    FILE *out = showing->easel.out;
-    const struct marks *marks = showing->marks;
+    FILE *out = showing->terminal.out;
+    const struct grades *grades = showing->grades;
     print_paragraph(out, "Predict", showing->lesson->predict);
-    print_labelled(out, "Answer", "%s", text_string(&marks->answer));
-    for (size_t i = 0; i < marks->claims.len; i++) {
+    print_labelled(out, "Answer", "%s", text_string(&grades->answer));
+    for (size_t i = 0; i < grades->claims.len; i++) {
         struct text says = { 0 };
-        text_format(&says, "%s%s", marks->claims.at[i] ? "" : BROKEN_CLAIM ": ",
+        text_format(&says, "%s%s", grades->claims.at[i] ? "" : BROKEN_CLAIM ": ",
                     showing->lesson->claims.at[i].says);
         print_paragraph(out, i ? "" : "It shows", text_string(&says));
         text_release(&says);
     }
 }
 
-static json_t *step_json(struct telling *telling, moment told)
+static json_t *step_json(struct telling *telling, frame told)
 {
     struct text headline = { 0 };
     struct capture reasons;
-    step_headline(&telling->steps, told, &headline);
-    print_step_reasons(capture_open(&reasons), telling, told);
+    frame_headline(&telling->frames, told, &headline);
+    print_frame_reasons(capture_open(&reasons), telling, told);
     char *why = capture_close(&reasons);
     json_t *tree = json_pack("{sf so so}", "time_s", seconds(told.at->time), "what",
                              json_text(text_string(&headline)), "why", json_text(why));
@@ -174,19 +174,19 @@ static json_t *step_json(struct telling *telling, moment told)
 void print_lesson_json(const struct showing *showing)
 {
     const struct lesson *lesson = showing->lesson;
-    const struct marks *marks = showing->marks;
+    const struct grades *grades = showing->grades;
     json_t *claims = json_array();
-    json_t *steps = json_array();
-    for (size_t i = 0; i < marks->claims.len; i++)
+    json_t *frames = json_array();
+    for (size_t i = 0; i < grades->claims.len; i++)
         json_array_append_new(claims, json_pack("{so sb}", "says", json_text(lesson->claims.at[i].says),
-                                                "holds", marks->claims.at[i]));
-    EACH (told, showing->telling->steps.list)
-        json_array_append_new(steps, step_json(showing->telling, *told));
-    print_json(showing->easel.out,
+                                                "holds", grades->claims.at[i]));
+    EACH (told, showing->telling->frames.list)
+        json_array_append_new(frames, step_json(showing->telling, *told));
+    print_json(showing->terminal.out,
                json_pack("{so so so so so so}", "title", json_text(lesson_title(lesson)), "policy",
                          json_text(showing->telling->playing->policy_name), "answer",
-                         *lesson->answer ? json_text(text_string(&marks->answer)) : json_null(), "solved",
-                         *lesson->goal ? json_boolean(marks->solved) : json_null(), "claims", claims, "steps",
-                         steps),
+                         *lesson->answer ? json_text(text_string(&grades->answer)) : json_null(), "solved",
+                         *lesson->goal ? json_boolean(grades->solved) : json_null(), "claims", claims,
+                         "steps", frames),
                true);
 }

@@ -2,15 +2,15 @@
 #ifndef REPORT_LESSON_LESSON_H
 #define REPORT_LESSON_LESSON_H
 
-#include "analysis/lesson/marking.h"
-#include "report/lesson/board.h"
-#include "report/lesson/step_words.h"
+#include "analysis/lesson/grading.h"
+#include "report/lesson/frame_text.h"
+#include "report/lesson/node_diagram.h"
 
 struct showing {
-    struct easel easel;
+    struct terminal terminal;
     const struct lesson *lesson;
     const struct variation *variation;
-    const struct marks *marks;
+    const struct grades *grades;
     struct telling *telling;
 };
 
@@ -21,7 +21,7 @@ void print_lesson_heading(const struct showing *showing);
 void print_lesson_opening(const struct showing *showing);
 
 /* `board` is as the step before left it, and is moved on. */
-void print_lesson_step(const struct showing *showing, size_t index, struct board *board);
+void print_lesson_frame(const struct showing *showing, size_t index, struct node_diagram *node_diagram);
 
 /* The nodes at the busiest moment, the timeline, and what was guessed. */
 void print_lesson_outcome(const struct showing *showing);

@@ -4,7 +4,7 @@
 #include "report/page/sections.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
-#include "results/metrics/measures.h"
+#include "results/metrics/metric_info.h"
 
 enum { MOST_CAUSES = 10 };
 
@@ -36,7 +36,7 @@ static void add_metric_row(const struct report *report, struct table *table, con
     table_add(table, "%s", label);
     EACH (run, report->runs) {
         double value = stored_metric(report->database, run->id, metric);
-        table_add(table, "%s", isnan(value) ? "–" : amount_text(value, measure_of(metric).unit).text);
+        table_add(table, "%s", isnan(value) ? "–" : amount_text(value, metric_info_of(metric).unit).text);
     }
 }
 
@@ -59,7 +59,7 @@ static void write_tiles(struct report *report)
         double value = stored_metric(report->database, report->runs.at[0].id, tiles[i][1]);
         if (!isnan(value))
             fprintf(out, "<div><dt>%s</dt><dd>%s</dd></div>", tiles[i][0],
-                    amount_text(value, measure_of(tiles[i][1]).unit).text);
+                    amount_text(value, metric_info_of(tiles[i][1]).unit).text);
     }
     fputs("</dl>\n", out);
 }
@@ -72,16 +72,16 @@ static void write_measures(struct report *report, unsigned traits, enum table_lo
     table_heading(&table, "Measure", false);
     add_run_headings(report, &table, "Value", true);
     add_metric_row(report, &table, "pods", "pods");
-    for (const struct measure *measure = measures; measure->topic; measure++) {
+    for (const struct metric_info *info = metric_infos; info->topic; info++) {
         sqlite3_stmt *query = query_of_runs(
             report, "SELECT metric FROM summary WHERE run_id IN (%s) GROUP BY metric HAVING max(value <> 0)");
         while (database_step(report->database, query)) {
             const char *metric = column_text(query, 0);
-            if (!measure_covers(measure, metric) || (measure->traits & traits) != traits)
+            if (!metric_info_covers(info, metric) || (info->traits & traits) != traits)
                 continue;
-            const char *resource = metric + strlen(measure->metric);
+            const char *resource = metric + strlen(info->metric);
             struct text label = { 0 };
-            text_format(&label, "%s%s%s", resource, *resource ? " " : "", measure->label);
+            text_format(&label, "%s%s%s", resource, *resource ? " " : "", info->label);
             add_metric_row(report, &table, label.at, metric);
             text_release(&label);
         }
@@ -110,7 +110,7 @@ void write_figures(struct report *report)
     if (html && report->runs.len == 1)
         write_tiles(report);
     else if (html)
-        write_measures(report, MEASURE_HEADLINE, TABLE_SHOWN);
+        write_measures(report, METRIC_HEADLINE, TABLE_SHOWN);
     write_measures(report, 0, html ? TABLE_FOLDED : TABLE_SHOWN);
     if (report->runs.len > 1)
         document_paragraph(&report->document, COLOUR_NONE, NULL,

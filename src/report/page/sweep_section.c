@@ -5,7 +5,7 @@
 #include "report/render/escape.h"
 #include "report/render/format.h"
 #include "report/render/svg_chart.h"
-#include "results/metrics/measures.h"
+#include "results/metrics/metric_info.h"
 
 enum { MOST_DOTS = 2000, MOST_ROWS = 100, PLOT_HEIGHT_PX = 280 };
 

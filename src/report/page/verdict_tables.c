@@ -1,7 +1,7 @@
 /* verdict_tables.c - a stored comparison: the answer first, then the figures that it rests on */
 #include "report/page/sections.h"
 #include "report/render/format.h"
-#include "results/metrics/measures.h"
+#include "results/metrics/metric_info.h"
 
 enum { MOST_GROUPS = 5 };
 
@@ -53,17 +53,17 @@ static void add_contender_headings(const struct report *report, struct table *ta
         table_heading(table, "Change", false);
 }
 
-static void add_measure_row(const struct report *report, struct table *table, sqlite3_stmt *measure)
+static void add_measure_row(const struct report *report, struct table *table, sqlite3_stmt *info)
 {
-    table_add(table, "%s", column_text(measure, OTHERS + 1));
-    add_amount(table, measure, BASELINE);
+    table_add(table, "%s", column_text(info, OTHERS + 1));
+    add_amount(table, info, BASELINE);
     for (size_t position = 1; position < report->subject->runs.len; position++) {
         size_t cells = table->cells.len;
         sqlite3_stmt *query =
             comparison_query(report, "SELECT " DIFFERENCE " FROM differences WHERE comparison_id "
                                      "= ?1 AND position = ?2 AND metric = ?3 LIMIT 1");
         sqlite3_bind_int64(query, 2, (int64_t)position);
-        sqlite3_bind_text(query, 3, column_text(measure, OTHERS), -1, SQLITE_STATIC);
+        sqlite3_bind_text(query, 3, column_text(info, OTHERS), -1, SQLITE_STATIC);
         while (database_step(report->database, query))
             add_difference(table, query);
         while (table->cells.len < cells + 2)
@@ -85,7 +85,7 @@ static void write_differences(struct report *report, enum table_look look)
                                  "WHERE comparison_id = ?1 GROUP BY metric HAVING total(baseline <> 0 OR "
                                  "value <> 0) ORDER BY min(rowid)");
     while (database_step(report->database, query)) {
-        bool shown = measure_of(column_text(query, OTHERS)).traits & MEASURE_HEADLINE ||
+        bool shown = metric_info_of(column_text(query, OTHERS)).traits & METRIC_HEADLINE ||
                      sqlite3_column_int(query, OTHERS + 2);
         if (shown == (look == TABLE_SHOWN))
             add_measure_row(report, &table, query);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "report/render/escape.h"
-#include "results/metrics/measures.h"
+#include "results/metrics/metric_info.h"
 
 enum { PLOT_HEIGHT_PX = 190, X_TICKS = 6, Y_TICKS = 5, LONGEST_ROW_LABEL = 15 };
 

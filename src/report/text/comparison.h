@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "results/db/database.h"
-#include "results/metrics/measures.h"
+#include "results/metrics/metric_info.h"
 
 /* Failure is the database's. */
 void print_comparison(FILE *out, struct database *database, int64_t comparison_id);

@@ -90,7 +90,7 @@ static bool print_group(const struct explanation *explanation, struct topic subj
         worst = worst < 0 ? sqlite3_column_int64(query, 0) : worst;
     }
     fputc('\n', explanation->out);
-    print_story(explanation, worst);
+    print_pod_history(explanation, worst);
     return true;
 }
 
@@ -137,7 +137,7 @@ static bool print_subject(const struct explanation *explanation, struct topic su
         return print_subject_as_json(explanation, subject);
     int64_t pod = find_pod(explanation, subject);
     if (pod >= 0) {
-        print_story(explanation, pod);
+        print_pod_history(explanation, pod);
         return true;
     }
     bool is_job = print_job(explanation->out, explanation->database, explanation->run_id, subject.namespace,
@@ -197,7 +197,7 @@ static void print_worst(const struct explanation *explanation)
             print_subject_as_json(explanation,
                                   (struct topic){ column_text(query, 0), column_text(query, 1) });
         else
-            print_story(explanation, sqlite3_column_int64(query, 2));
+            print_pod_history(explanation, sqlite3_column_int64(query, 2));
     }
     if (!found)
         fail_to_find(explanation, "");

@@ -2,7 +2,7 @@
 #ifndef REPORT_TEXT_EXPLANATION_H
 #define REPORT_TEXT_EXPLANATION_H
 
-#include "analysis/explain/examine.h"
+#include "analysis/explain/node_diagnosis.h"
 #include "report/render/format.h"
 
 struct explanation {
@@ -20,8 +20,8 @@ struct explanation {
 void print_explanation(const struct explanation *explanation, const char *subject);
 
 /* Its parts. */
-void print_story(const struct explanation *explanation, int64_t pod_id);
-void print_examination(const struct explanation *explanation, const struct examination *examination,
-                       const char *chosen);
+void print_pod_history(const struct explanation *explanation, int64_t pod_id);
+void print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
+                          const char *chosen);
 
 #endif

@@ -17,7 +17,7 @@ static struct brief pods_text(int64_t count)
     return counted(count, "pod", "pods");
 }
 
-static void print_answer(FILE *out, const struct fit *fit, int64_t copies)
+static void print_answer(FILE *out, const struct fit_result *fit, int64_t copies)
 {
     if (fit->copies == 0)
         print_labelled(out, "Fits", "no: there is room for %s of %s", count_text((double)fit->placed).text,
@@ -40,12 +40,12 @@ static void print_answer(FILE *out, const struct fit *fit, int64_t copies)
 
 static void print_misfit(FILE *out, const char *label, const struct fit_item *item)
 {
-    const struct misfit *misfit = item->misfit;
+    const struct unplaced_workload *misfit = item->misfit;
     print_labelled(
         out, label, "%s %s: %s%s%s; %s", item->kind, item->name.text, cause_name(misfit->reason.cause),
         misfit->reason.detail ? (misfit->reason.cause == CAUSE_CONSTRAINT ? " " : " of ") : "",
-        misfit->reason.detail ? misfit->reason.detail : "", text_string(&misfit->examination.amounts));
-    print_labelled(out, "", "%s", text_string(&misfit->examination.message));
+        misfit->reason.detail ? misfit->reason.detail : "", text_string(&misfit->node_diagnosis.amounts));
+    print_labelled(out, "", "%s", text_string(&misfit->node_diagnosis.message));
     if (misfit->victims)
         print_labelled(out, "", "The next pod would get in by preempting %s of lower priority.",
                        pods_text((int64_t)misfit->victims).text);
@@ -54,12 +54,14 @@ static void print_misfit(FILE *out, const char *label, const struct fit_item *it
 static bool is_refused_alike(const struct fit_item *a, const struct fit_item *b)
 {
     return a->misfit && b->misfit && a->misfit->victims == b->misfit->victims &&
-           same(text_string(&a->misfit->examination.amounts), text_string(&b->misfit->examination.amounts)) &&
-           same(text_string(&a->misfit->examination.message), text_string(&b->misfit->examination.message));
+           same(text_string(&a->misfit->node_diagnosis.amounts),
+                text_string(&b->misfit->node_diagnosis.amounts)) &&
+           same(text_string(&a->misfit->node_diagnosis.message),
+                text_string(&b->misfit->node_diagnosis.message));
 }
 
 /* Once a cluster is full, every later manifest gets the same answer, which is worth giving once. */
-static void print_misfits(const struct explanation *table, const struct fit *fit)
+static void print_misfits(const struct explanation *table, const struct fit_result *fit)
 {
     bool *told = NEW(bool, fit->items.len + 1);
     bool first = true;
@@ -70,7 +72,7 @@ static void print_misfits(const struct explanation *table, const struct fit *fit
         fputc('\n', table->out);
         print_misfit(table->out, "Why not", item);
         if (first || table->all_nodes)
-            print_examination(table, &item->misfit->examination, NULL);
+            print_node_diagnosis(table, &item->misfit->node_diagnosis, NULL);
         first = false;
         text_reset(&others);
         for (size_t i = (size_t)(item - fit->items.at) + 1; i < fit->items.len && !table->all_nodes; i++) {
@@ -85,7 +87,7 @@ static void print_misfits(const struct explanation *table, const struct fit *fit
     free(told);
 }
 
-void print_fit(FILE *out, const struct fit *fit, int64_t copies, bool all_nodes)
+void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all_nodes)
 {
     struct explanation table = { .out = out, .all_nodes = all_nodes };
     print_answer(out, fit, copies);
@@ -99,23 +101,24 @@ void print_fit(FILE *out, const struct fit *fit, int64_t copies, bool all_nodes)
                        pods_text(fit->copy_size).text);
         print_misfit(out, "Limited by", &fit->limit);
         if (all_nodes || fit->copies < copies)
-            print_examination(&table, &fit->limit.misfit->examination, NULL);
+            print_node_diagnosis(&table, &fit->limit.misfit->node_diagnosis, NULL);
     }
     print_closing_notes(out, &fit->notes);
 }
 
 static json_t *refusal_json(const struct fit_item *item)
 {
-    const struct misfit *misfit = item->misfit;
+    const struct unplaced_workload *misfit = item->misfit;
     if (!misfit)
         return json_null();
     return json_pack("{ssssssss?sssssI}", "kind", item->kind, "name", item->name.text, "cause",
                      cause_name(misfit->reason.cause), "detail", misfit->reason.detail, "amounts",
-                     text_string(&misfit->examination.amounts), "message",
-                     text_string(&misfit->examination.message), "would_preempt", (json_int_t)misfit->victims);
+                     text_string(&misfit->node_diagnosis.amounts), "message",
+                     text_string(&misfit->node_diagnosis.message), "would_preempt",
+                     (json_int_t)misfit->victims);
 }
 
-void print_fit_json(FILE *out, const struct fit *fit, int64_t copies)
+void print_fit_json(FILE *out, const struct fit_result *fit, int64_t copies)
 {
     json_t *items = json_array();
     EACH (item, fit->items)

@@ -7,7 +7,7 @@
 #include "analysis/capacity/fit.h"
 
 /* `copies` is how many were asked for. */
-void print_fit(FILE *out, const struct fit *fit, int64_t copies, bool all_nodes);
-void print_fit_json(FILE *out, const struct fit *fit, int64_t copies);
+void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all_nodes);
+void print_fit_json(FILE *out, const struct fit_result *fit, int64_t copies);
 
 #endif

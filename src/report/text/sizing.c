@@ -4,7 +4,7 @@
 
 #include "report/text/capacity.h"
 #include "report/text/inspection.h"
-#include "results/metrics/measures.h"
+#include "results/metrics/metric_info.h"
 
 enum { BAR_WIDTH = 20, VALUE_WIDTH = 9 };
 
@@ -21,7 +21,7 @@ static struct brief value_text_of(const struct rule *target, double value)
     if (is_endless(target, value))
         return (struct brief){ "for ever" };
     return size_target_is_wait(target) ? seconds_text(value)
-                                       : amount_text(value, measure_of(target->metric).unit);
+                                       : amount_text(value, metric_info_of(target->metric).unit);
 }
 
 static int column_width(const struct rule *target)

@@ -4,7 +4,7 @@
 #include "report/render/format.h"
 #include "report/text/capacity.h"
 #include "report/text/summary.h"
-#include "results/metrics/measures.h"
+#include "results/metrics/metric_info.h"
 
 enum { MOST_OFF_FRONT = 12, NARROWEST_COLUMN = 9 };
 

@@ -3,66 +3,66 @@
 #include "results/db/rows.h"
 
 /* Prices that match no node give no cost, and not a cost of 0 that would pass any gate. */
-static bool has_cost(const struct cost_ledger *ledger)
+static bool has_cost(const struct node_costs *node_costs)
 {
-    EACH (entry, ledger->entries)
+    EACH (entry, node_costs->entries)
         if (entry->per_hour > 0)
             return true;
-    return ledger->priced && ledger->nodes == 0;
+    return node_costs->priced && node_costs->nodes == 0;
 }
 
 void add_cost_metrics(struct metrics *metrics, const struct run *run)
 {
-    const struct cost_ledger *ledger = &run->ledger;
-    struct ledger_entry *pools = NEW(struct ledger_entry, ledger->names.texts.len + 1);
-    struct ledger_entry now = { 0 };
+    const struct node_costs *node_costs = &run->node_costs;
+    struct pool_cost *pools = NEW(struct pool_cost, node_costs->names.texts.len + 1);
+    struct pool_cost now = { 0 };
     double node_hours = 0;
     double cost = 0;
-    EACH (entry, ledger->entries) {
-        struct ledger_entry *before = &pools[entry->pool];
+    EACH (entry, node_costs->entries) {
+        struct pool_cost *before = &pools[entry->pool];
         double hours_left = (double)(run->end - MIN(entry->time, run->end)) / (double)HOUR;
         node_hours += (double)(entry->nodes - before->nodes) * hours_left;
         cost += (entry->per_hour - before->per_hour) * hours_left;
         *before = *entry;
     }
-    for (sym pool = 1; pool <= ledger->names.texts.len; pool++) {
+    for (sym pool = 1; pool <= node_costs->names.texts.len; pool++) {
         now.nodes += pools[pool].nodes;
         now.per_hour += pools[pool].per_hour;
     }
     free(pools);
     metrics_add(metrics, node_hours, "node_hours");
     metrics_add(metrics, (double)now.nodes, "nodes.at_end");
-    if (has_cost(ledger)) {
+    if (has_cost(node_costs)) {
         metrics_add(metrics, cost, "cost");
         metrics_add(metrics, now.per_hour, "cost.per_hour_at_end");
     }
-    if (ledger->scales) {
-        metrics_add(metrics, (double)ledger->added, "autoscaler.added");
-        metrics_add(metrics, (double)ledger->removed, "autoscaler.removed");
+    if (node_costs->scales) {
+        metrics_add(metrics, (double)node_costs->added, "autoscaler.added");
+        metrics_add(metrics, (double)node_costs->removed, "autoscaler.removed");
     }
-    metrics_add(metrics, (double)ledger->recorded_actions, "autoscaler.recorded");
+    metrics_add(metrics, (double)node_costs->recorded_actions, "autoscaler.recorded");
 }
 
-static void store_entry(struct rows *rows, const struct cost_ledger *ledger, const struct ledger_entry *entry,
+static void store_entry(struct rows *rows, const struct node_costs *node_costs, const struct pool_cost *entry,
                         usec time, bool priced)
 {
-    rows_add(rows, time_cell(time), text_cell(symbols_text(&ledger->names, entry->pool)),
+    rows_add(rows, time_cell(time), text_cell(symbols_text(&node_costs->names, entry->pool)),
              integer_cell(entry->nodes), priced ? real_cell(entry->per_hour) : text_cell(NULL));
 }
 
 void store_cost(struct database *database, int64_t run_id, const struct run *run)
 {
-    const struct cost_ledger *ledger = &run->ledger;
-    const struct ledger_entry **last = NEW(const struct ledger_entry *, ledger->names.texts.len + 1);
-    bool priced = has_cost(ledger);
+    const struct node_costs *node_costs = &run->node_costs;
+    const struct pool_cost **last = NEW(const struct pool_cost *, node_costs->names.texts.len + 1);
+    bool priced = has_cost(node_costs);
     struct rows rows = rows_open(database, "cost", run_id);
-    EACH (entry, ledger->entries) {
-        store_entry(&rows, ledger, entry, entry->time, priced);
+    EACH (entry, node_costs->entries) {
+        store_entry(&rows, node_costs, entry, entry->time, priced);
         last[entry->pool] = entry;
     }
-    for (sym pool = 1; pool <= ledger->names.texts.len; pool++)
+    for (sym pool = 1; pool <= node_costs->names.texts.len; pool++)
         if (last[pool] && last[pool]->time < run->end)
-            store_entry(&rows, ledger, last[pool], run->end, priced);
+            store_entry(&rows, node_costs, last[pool], run->end, priced);
     rows_close(&rows);
     free(last);
 

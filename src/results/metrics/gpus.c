@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "engine/dealer.h"
+#include "engine/inflate_arrivals.h"
 #include "model/typical_pods.h"
 #include "results/db/rows.h"
 
@@ -58,7 +58,7 @@ static double plan_by_arrivals(struct metrics *metrics, const struct run *run, d
         asked += (double)need_of(run, pod);
         while ((double)metrics->gpu_curve.len <= 100 * asked / offered)
             vec_push(metrics->gpu_curve,
-                     (struct gpu_point){ .time = MIN(pod->created + DEALING_INTERVAL - 1, run->end),
+                     (struct gpu_point){ .time = MIN(pod->created + INFLATE_INTERVAL - 1, run->end),
                                          .arrived = (uint32_t)metrics->gpu_curve.len });
     }
     double percent = 100 * asked / offered;
@@ -140,8 +140,8 @@ static void follow_curve(struct metrics *metrics, const struct run *run)
     const struct trace *trace = run->trace;
     size_t points = metrics->gpu_curve.len;
     struct gpu_survey survey = { .run = run,
-                                 .cluster =
-                                     cluster_create(&trace->catalog, trace->demand.claims.at, CENSUS_NONE),
+                                 .cluster = cluster_create(&trace->catalog, trace->demand.pvcs.at,
+                                                           TOPOLOGY_COUNTS_NONE),
                                  .fragments = NEW(double, catalog_count(&trace->catalog, KIND_NODE)) };
     index_vec *arriving = NEW(index_vec, points + 1);
     index_vec *leaving = NEW(index_vec, points + 1);

@@ -113,7 +113,7 @@ static void add_counts(struct metrics *metrics, const struct run *run)
         last_binding = pod->scheduled == NEVER ? last_binding : MAX(last_binding, pod->scheduled);
         last_success = pod->outcome == OUTCOME_SUCCEEDED ? MAX(last_success, pod->ended) : last_success;
     }
-    metrics_add(metrics, (double)MAX(trace_node_count(run->trace), run->ledger.nodes), "nodes");
+    metrics_add(metrics, (double)MAX(trace_node_count(run->trace), run->node_costs.nodes), "nodes");
     metrics_add(metrics, (double)run->pods.len, "pods");
     metrics_add(metrics, (double)placed, "pods.placed");
     metrics_add(metrics, (double)in_place, "pods.found_in_place");

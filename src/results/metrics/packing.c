@@ -65,12 +65,12 @@ static int smallest_first(const void *left, const void *right, void *resource)
 
 /* The pods at evenly spaced quantiles of the demand for a resource.  `census` has a count of pods in `share`.
  */
-static probes probes_for(const probes *census, uint32_t resource)
+static probes probes_for(const probes *topology_counts, uint32_t resource)
 {
     probes asking = { 0 };
     probes chosen = { 0 };
     double total = 0;
-    EACH (kind, *census) {
+    EACH (kind, *topology_counts) {
         double demand = kind->requests ? kind->share * (double)amount_of(kind->requests->needs, resource) : 0;
         if (demand > 0)
             vec_push(asking, (struct probe){ kind->requests, demand });
@@ -92,24 +92,25 @@ static probes probes_for(const probes *census, uint32_t resource)
 
 static void choose_probes(struct survey *survey)
 {
-    probes census = { 0 };
+    probes topology_counts = { 0 };
     EACH (pod, survey->run->pods) {
         if (!pod->shape || pod->replaces != NONE || pod->only_node != NONE)
             continue;
         const struct requests *requests = pod->shape->spec->requests;
-        vec_extend(census, (size_t)requests->id + 1);
-        census.at[requests->id] = (struct probe){ requests, census.at[requests->id].share + 1 };
+        vec_extend(topology_counts, (size_t)requests->id + 1);
+        topology_counts.at[requests->id] =
+            (struct probe){ requests, topology_counts.at[requests->id].share + 1 };
     }
     for (uint32_t resource = 0; resource < survey->resources; resource++) {
         struct supply *supply = &survey->supplies[resource];
         supply->envelope = NEW(double, survey->resources);
         if (resource != RESOURCE_PODS)
-            supply->probes = probes_for(&census, resource);
+            supply->probes = probes_for(&topology_counts, resource);
         EACH (probe, supply->probes)
             EACH (need, probe->requests->needs)
                 supply->envelope[need->resource] = MAX(supply->envelope[need->resource], (double)need->value);
     }
-    vec_release(census);
+    vec_release(topology_counts);
 }
 
 static int by_workload(const void *left, const void *right, void *context)

@@ -24,14 +24,14 @@ static void store_causes(struct database *database, int64_t run_id, const struct
 {
     const struct catalog *catalog = &run->trace->catalog;
     struct rows rows = rows_open(database, "job_causes", run_id);
-    EACH (verdict, run->verdicts) {
-        const struct gang *gang = &run->trace->demand.gangs.at[verdict->gang];
-        if (verdict->duration > 0)
+    EACH (gang_wait, run->gang_waits) {
+        const struct gang *gang = &run->trace->demand.gangs.at[gang_wait->gang];
+        if (gang_wait->duration > 0)
             rows_add(&rows, text_cell(catalog_text(catalog, gang->namespace)),
                      text_cell(catalog_text(catalog, gang->name)),
-                     text_cell(cause_name(verdict->reason.cause)), text_cell(verdict->reason.detail),
-                     time_cell(verdict->duration), time_cell(verdict->reason.seen),
-                     text_cell(verdict->message));
+                     text_cell(cause_name(gang_wait->reason.cause)), text_cell(gang_wait->reason.detail),
+                     time_cell(gang_wait->duration), time_cell(gang_wait->reason.seen),
+                     text_cell(gang_wait->message));
     }
     rows_close(&rows);
 }

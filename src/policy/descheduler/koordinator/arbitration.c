@@ -22,7 +22,7 @@ static int label_index(const struct catalog *catalog, const struct shape *shape,
 static int priority_class(const struct catalog *catalog, const struct migration *job)
 {
     enum { UNCLASSED = 4 };
-    const struct shape *shape = job->resident->shape;
+    const struct shape *shape = job->info->shape;
     int named =
         label_index(catalog, shape, job->rules->class_key, "koord-free koord-batch koord-mid koord-prod");
     int thousands = shape->priority / 1000;
@@ -33,12 +33,12 @@ static int priority_class(const struct catalog *catalog, const struct migration 
 
 static struct ranked rank(const struct catalog *catalog, struct migration *job)
 {
-    const struct resident *resident = job->resident;
-    int qos = label_index(catalog, resident->shape, job->rules->qos_key, "BE LS LSR LSE SYSTEM");
+    const struct pod_info *info = job->info;
+    int qos = label_index(catalog, info->shape, job->rules->qos_key, "BE LS LSR LSE SYSTEM");
     return (struct ranked){ job,
-                            { 0, 0, priority_class(catalog, job), resident->shape->priority,
-                              resident->facts->qos, qos < 0 ? INT32_MAX : qos, resident->facts->deletion_cost,
-                              resident->facts->eviction_cost, -resident->created } };
+                            { 0, 0, priority_class(catalog, job), info->shape->priority, info->facts->qos,
+                              qos < 0 ? INT32_MAX : qos, info->facts->deletion_cost,
+                              info->facts->eviction_cost, -info->created } };
 }
 
 static int by_ranks(const void *left, const void *right)
@@ -60,14 +60,14 @@ void arbitration_sort(struct migrations *migrations)
         vec_push(list, rank(&trace->catalog, *job));
     vec_sort(list, by_ranks);
     EACH (item, list) {
-        const struct resident *resident = item->job->resident;
+        const struct pod_info *info = item->job->info;
         item->ranks[RANK_JOB_POSITION] = item - list.at;
-        if (resident->workload == NONE || trace->demand.workloads.at[resident->workload].kind != KIND_JOB)
+        if (info->workload == NONE || trace->demand.workloads.at[info->workload].kind != KIND_JOB)
             continue;
-        if (map_index(&first_positions, resident->workload) == NONE)
-            map_set_index(&first_positions, resident->workload, (size_t)(item - list.at));
-        item->ranks[RANK_JOB_POSITION] = map_index(&first_positions, resident->workload);
-        item->ranks[RANK_JOB_MIGRATING] = -map_get(&migrations->admitted.by_controller, resident->controller);
+        if (map_index(&first_positions, info->workload) == NONE)
+            map_set_index(&first_positions, info->workload, (size_t)(item - list.at));
+        item->ranks[RANK_JOB_POSITION] = map_index(&first_positions, info->workload);
+        item->ranks[RANK_JOB_MIGRATING] = -map_get(&migrations->admitted.by_controller, info->controller);
     }
     vec_sort(list, by_ranks);
     EACH (item, list)

@@ -111,28 +111,28 @@ static uint32_t tier_of_node(const struct args *args, const struct object *node)
     return NONE;
 }
 
-static enum objection objection_to(struct pass *pass, const struct args *args,
-                                   const struct resident *resident)
+static enum skip_reason skip_reason_to(struct pass *pass, const struct args *args,
+                                       const struct pod_info *info)
 {
     bool selected = args->pods.len == 0;
     EACH (selector, args->pods)
-        selected |= selector_matches(selector, resident->shape->labels);
-    selected = selected && choice_lists_allow(&args->namespaces, resident->shape->namespace);
-    return selected ? pass_filter(pass, resident) : NOT_A_CANDIDATE;
+        selected |= selector_matches(selector, info->shape->labels);
+    selected = selected && choice_lists_allow(&args->namespaces, info->shape->namespace);
+    return selected ? pass_filter(pass, info) : NOT_A_CANDIDATE;
 }
 
 static int smallest_first(const void *left, const void *right, void *context)
 {
-    struct roster *roster = context;
-    const struct catalog *catalog = roster->cluster->catalog;
-    struct resident *a = *(struct resident *const *)left;
-    struct resident *b = *(struct resident *const *)right;
+    struct pod_index *pod_index = context;
+    const struct catalog *catalog = pod_index->cluster->catalog;
+    struct pod_info *a = *(struct pod_info *const *)left;
+    struct pod_info *b = *(struct pod_info *const *)right;
     for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++)
         if (a->facts->containers[resource] != b->facts->containers[resource])
             return COMPARE(a->facts->containers[resource], b->facts->containers[resource]);
     if (a->shape->namespace != b->shape->namespace)
         return strcmp(catalog_text(catalog, a->shape->namespace), catalog_text(catalog, b->shape->namespace));
-    int by_name = strcmp(roster_name(roster, a), roster_name(roster, b));
+    int by_name = strcmp(pod_index_name(pod_index, a), pod_index_name(pod_index, b));
     return by_name ? by_name : COMPARE(a->pod, b->pod);
 }
 
@@ -146,76 +146,76 @@ struct turn {
     struct pass *pass;
     const struct args *args;
     struct destinations targets; /* the nearest tier's first */
-    VEC(struct room) ledger;     /* in the same order */
-    resident_list candidates;
+    VEC(struct room) spare_room; /* in the same order */
+    pod_info_list candidates;
 };
 
 static void list_candidates(struct turn *turn, uint32_t node)
 {
     struct pass *pass = turn->pass;
-    resident_list *list = &turn->candidates;
+    pod_info_list *list = &turn->candidates;
     list->len = 0;
-    if (pass_is_clean(pass, node, pass->roster.residents_touch[node]))
+    if (pass_is_clean(pass, node, pass->pod_index.residents_touch[node]))
         return;
     /* With two filters, a passing objection of the first could come to hide a lasting one of the second. */
     bool settled = !pass->profile->migration_filter || !pass->profile->default_filter;
     size_t kept = 0;
-    roster_on_node(&pass->roster, node, list);
-    EACH (resident, *list) {
-        enum objection objection = objection_to(pass, turn->args, *resident);
-        settled &= objection_lasts(objection);
-        if (pass_allows(pass, *resident, objection))
-            list->at[kept++] = *resident;
+    pod_index_on_node(&pass->pod_index, node, list);
+    EACH (info, *list) {
+        enum skip_reason skip_reason = skip_reason_to(pass, turn->args, *info);
+        settled &= skip_reason_lasts(skip_reason);
+        if (pass_allows(pass, *info, skip_reason))
+            list->at[kept++] = *info;
     }
     list->len = kept;
     if (settled)
         pass_mark_clean(pass, node);
     if (kept > 1)
-        qsort_r(list->at, kept, vec_item_size(*list), smallest_first, &pass->roster);
+        qsort_r(list->at, kept, vec_item_size(*list), smallest_first, &pass->pod_index);
 }
 
 /* False if it is refused. */
-static bool submit(const struct turn *turn, struct resident *resident)
+static bool submit(const struct turn *turn, struct pod_info *info)
 {
     if (turn->args->dry_run)
-        pass_allows(turn->pass, resident, DRY_RUN);
-    return turn->args->dry_run || pass_evict(turn->pass, resident) == EVICTED;
+        pass_allows(turn->pass, info, DRY_RUN);
+    return turn->args->dry_run || pass_evict(turn->pass, info) == EVICTED;
 }
 
 static void move_what_fits(struct turn *turn)
 {
     struct pass *pass = turn->pass;
     int misses = 0;
-    EACH (resident, turn->candidates) {
+    EACH (info, turn->candidates) {
         if (misses == MOST_MISSES_IN_ROW) {
-            pass_allows(pass, *resident, AFTER_FIVE_MISSES);
+            pass_allows(pass, *info, AFTER_FIVE_MISSES);
         } else if (turn->args->node_fit &&
-                   !destinations_take(&turn->targets, pass->cluster, *resident, pass->reference)) {
-            pass_allows(pass, *resident, FITS_NOWHERE);
+                   !destinations_take(&turn->targets, pass->cluster, *info, pass->reference)) {
+            pass_allows(pass, *info, FITS_NOWHERE);
             misses++;
         } else {
-            submit(turn, *resident);
+            submit(turn, *info);
             misses = 0;
         }
     }
 }
 
-static void charge(struct room *room, const struct resident *resident, int64_t sign)
+static void charge(struct room *room, const struct pod_info *info, int64_t sign)
 {
-    room->left[RESOURCE_CPU] -= sign * resident->facts->containers[RESOURCE_CPU];
-    room->left[RESOURCE_MEMORY] -= sign * resident->facts->containers[RESOURCE_MEMORY];
+    room->left[RESOURCE_CPU] -= sign * info->facts->containers[RESOURCE_CPU];
+    room->left[RESOURCE_MEMORY] -= sign * info->facts->containers[RESOURCE_MEMORY];
 }
 
 /* The position of the first target that takes the pod, or NONE. */
-static uint32_t first_fit(const struct turn *turn, const struct resident *resident)
+static uint32_t first_fit(const struct turn *turn, const struct pod_info *info)
 {
-    const int64_t *asks = resident->facts->containers;
-    for (uint32_t target = 0; target < turn->ledger.len; target++) {
-        const int64_t *left = turn->ledger.at[target].left;
+    const int64_t *asks = info->facts->containers;
+    for (uint32_t target = 0; target < turn->spare_room.len; target++) {
+        const int64_t *left = turn->spare_room.at[target].left;
         if ((asks[RESOURCE_CPU] == 0 || asks[RESOURCE_CPU] <= left[RESOURCE_CPU]) &&
             (asks[RESOURCE_MEMORY] == 0 || asks[RESOURCE_MEMORY] <= left[RESOURCE_MEMORY]) &&
             (!turn->args->node_fit ||
-             node_fits(turn->pass->cluster, resident, turn->targets.nodes.at[target], FIT_KOORDINATOR)))
+             node_fits(turn->pass->cluster, info, turn->targets.nodes.at[target], FIT_KOORDINATOR)))
             return target;
     }
     return NONE;
@@ -225,16 +225,16 @@ static uint32_t first_fit(const struct turn *turn, const struct resident *reside
 static bool book_all(struct turn *turn)
 {
     index_vec booked = { 0 };
-    EACH (resident, turn->candidates) {
-        uint32_t target = first_fit(turn, *resident);
+    EACH (info, turn->candidates) {
+        uint32_t target = first_fit(turn, *info);
         if (target == NONE)
             break;
-        charge(&turn->ledger.at[target], *resident, 1);
+        charge(&turn->spare_room.at[target], *info, 1);
         vec_push(booked, target);
     }
     bool all = booked.len == turn->candidates.len;
     for (size_t i = 0; !all && i < booked.len; i++)
-        charge(&turn->ledger.at[booked.at[i]], turn->candidates.at[i], -1);
+        charge(&turn->spare_room.at[booked.at[i]], turn->candidates.at[i], -1);
     for (size_t i = 0; !all && i < turn->candidates.len; i++)
         pass_allows(turn->pass, turn->candidates.at[i], i == booked.len ? FITS_NOWHERE : NODE_CANNOT_EMPTY);
     vec_release(booked);
@@ -263,9 +263,8 @@ static void drain(struct turn *turn, uint32_t node)
                   "nodes were cordoned in a dry run, which does not hold back autoCordon");
     if (turn->args->cordons)
         engine_cordon(pass->engine, node, true, cause);
-    EACH (resident, turn->candidates) {
-        if (!pass_allows(pass, *resident, objection_to(pass, turn->args, *resident)) ||
-            submit(turn, *resident))
+    EACH (info, turn->candidates) {
+        if (!pass_allows(pass, *info, skip_reason_to(pass, turn->args, *info)) || submit(turn, *info))
             continue;
         if (turn->args->cordons && !was_open && !was_cordoned_by(pass->run, node, cause))
             notes_add(&pass->run->notes, NOTE_WARNING, 1, name,
@@ -280,15 +279,15 @@ static void empty_tier(struct turn *turn, const index_vec *tiers, size_t source)
 {
     const struct cluster *cluster = turn->pass->cluster;
     destinations_reset(&turn->targets);
-    turn->ledger.len = 0;
+    turn->spare_room.len = 0;
     for (size_t later = source + 1; later < turn->args->tiers.len; later++) {
         EACH (node, tiers[later]) {
             vec_push(turn->targets.nodes, *node);
-            vec_push(turn->ledger, (struct room){ { cluster_spare(cluster, RESOURCE_CPU, *node),
-                                                    cluster_spare(cluster, RESOURCE_MEMORY, *node) } });
+            vec_push(turn->spare_room, (struct room){ { cluster_spare(cluster, RESOURCE_CPU, *node),
+                                                        cluster_spare(cluster, RESOURCE_MEMORY, *node) } });
         }
     }
-    for (size_t i = 0; turn->ledger.len && i < tiers[source].len; i++) {
+    for (size_t i = 0; turn->spare_room.len && i < tiers[source].len; i++) {
         list_candidates(turn, tiers[source].at[i]);
         if (!turn->args->drains)
             move_what_fits(turn);
@@ -314,7 +313,7 @@ static void run_pass(struct pass *pass, const void *given)
         vec_release(tiers[source]);
     }
     destinations_release(&turn.targets);
-    vec_release(turn.ledger);
+    vec_release(turn.spare_room);
     vec_release(turn.candidates);
     free(tiers);
 }

@@ -4,15 +4,15 @@
 
 static void count(struct job_tally *tally, const struct migration *job, int delta)
 {
-    const struct resident *resident = job->resident;
+    const struct pod_info *info = job->info;
     tally->all += delta;
-    map_add(&tally->by_namespace, resident->shape->namespace, delta);
+    map_add(&tally->by_namespace, info->shape->namespace, delta);
     if (job->counted.exists) {
-        map_add(&tally->by_node, resident->node, delta);
-        map_add(&tally->by_controller, resident->controller, delta);
+        map_add(&tally->by_node, info->node, delta);
+        map_add(&tally->by_controller, info->controller, delta);
     }
     if (job->counted.ready)
-        map_add(&tally->ready_by_workload, resident->workload, delta);
+        map_add(&tally->ready_by_workload, info->workload, delta);
 }
 
 static void count_in_both(struct migrations *migrations, const struct migration *job, int delta)
@@ -28,8 +28,8 @@ void migration_recount(struct migrations *migrations, struct migration *job)
     count_in_both(migrations, job, -1);
     job->counted.submitted = migration_row(migrations, job)->ended == NEVER;
     job->counted.admitted = job->counted.submitted && job->admitted;
-    job->counted.exists = !job->resident->gone;
-    job->counted.ready = job->resident->ready;
+    job->counted.exists = !job->info->gone;
+    job->counted.ready = job->info->ready;
     count_in_both(migrations, job, 1);
 }
 
@@ -64,71 +64,71 @@ static int32_t expected_replicas(struct migrations *migrations, uint32_t id)
                   catalog_full_name(&trace->catalog, workload->namespace, workload->name).text,
                   "owners' replicas, on which Koordinator's limits rest, are taken to be their pods");
     migrations->guessed[id] = true;
-    return migrations->roster->present[id];
+    return migrations->pod_index->present[id];
 }
 
-enum objection migration_forbidden(struct migrations *migrations, const struct migration_rules *rules,
-                                   const struct resident *resident)
+enum skip_reason migration_forbidden(struct migrations *migrations, const struct migration_rules *rules,
+                                     const struct pod_info *info)
 {
-    if (has_trait(resident, TRAIT_ALWAYS_EVICTABLE))
-        return NO_OBJECTION;
-    if (resident->leaving || !choice_lists_allow(&rules->namespaces, resident->shape->namespace))
+    if (has_trait(info, TRAIT_ALWAYS_EVICTABLE))
+        return NO_SKIP_REASON;
+    if (info->leaving || !choice_lists_allow(&rules->namespaces, info->shape->namespace))
         return NOT_A_CANDIDATE;
-    enum objection objection = protections_check(&rules->protections, resident);
-    if (!objection && resident->facts->eviction_cost == INT32_MAX)
-        objection = HIGHEST_EVICTION_COST;
-    if (objection || !rules->checks_replicas || resident->workload == NONE)
-        return objection;
-    int32_t replicas = expected_replicas(migrations, resident->workload);
+    enum skip_reason skip_reason = protections_check(&rules->protections, info);
+    if (!skip_reason && info->facts->eviction_cost == INT32_MAX)
+        skip_reason = HIGHEST_EVICTION_COST;
+    if (skip_reason || !rules->checks_replicas || info->workload == NONE)
+        return skip_reason;
+    int32_t replicas = expected_replicas(migrations, info->workload);
     if (replicas == 0)
         return OWNER_WITHOUT_SCALE;
     bool would_move_all = replicas == workload_limit_of(rules->migrating, replicas) ||
                           replicas == workload_limit_of(rules->unavailable, replicas);
-    return would_move_all ? EXPECTED_REPLICAS : NO_OBJECTION;
+    return would_move_all ? EXPECTED_REPLICAS : NO_SKIP_REASON;
 }
 
-static enum objection held_for_workload(struct migrations *migrations, const struct migration_rules *rules,
-                                        const struct resident *resident, const struct job_tally *tally)
+static enum skip_reason held_for_workload(struct migrations *migrations, const struct migration_rules *rules,
+                                          const struct pod_info *info, const struct job_tally *tally)
 {
-    int32_t replicas = expected_replicas(migrations, resident->workload);
-    int64_t migrating = map_get(&tally->by_controller, resident->controller);
+    int32_t replicas = expected_replicas(migrations, info->workload);
+    int64_t migrating = map_get(&tally->by_controller, info->controller);
     if (rules->limits_migrating && migrating > 0 &&
         migrating >= workload_limit_of(rules->migrating, replicas))
         return MIGRATING_PER_WORKLOAD;
-    int64_t unavailable = migrations->roster->unready[resident->workload] +
-                          map_get(&tally->ready_by_workload, resident->workload);
+    int64_t unavailable =
+        migrations->pod_index->unready[info->workload] + map_get(&tally->ready_by_workload, info->workload);
     if (!rules->limits_unavailable || unavailable < workload_limit_of(rules->unavailable, replicas))
-        return NO_OBJECTION;
+        return NO_SKIP_REASON;
     return replicas ? UNAVAILABLE_PER_WORKLOAD : OWNER_WITHOUT_SCALE;
 }
 
-enum objection migration_held(struct migrations *migrations, const struct migration_rules *rules,
-                              const struct resident *resident, const struct job_tally *tally)
+enum skip_reason migration_held(struct migrations *migrations, const struct migration_rules *rules,
+                                const struct pod_info *info, const struct job_tally *tally)
 {
-    if (has_trait(resident, TRAIT_ALWAYS_EVICTABLE))
-        return NO_OBJECTION;
+    if (has_trait(info, TRAIT_ALWAYS_EVICTABLE))
+        return NO_SKIP_REASON;
     if (rules->most_in_all && tally->all >= rules->most_in_all)
         return MIGRATING_GLOBALLY;
-    if (rules->most_per_node && map_get(&tally->by_node, resident->node) >= rules->most_per_node)
+    if (rules->most_per_node && map_get(&tally->by_node, info->node) >= rules->most_per_node)
         return MIGRATING_PER_NODE;
     if (rules->most_per_namespace &&
-        map_get(&tally->by_namespace, resident->shape->namespace) >= rules->most_per_namespace)
+        map_get(&tally->by_namespace, info->shape->namespace) >= rules->most_per_namespace)
         return MIGRATING_PER_NAMESPACE;
-    return resident->workload == NONE ? NO_OBJECTION : held_for_workload(migrations, rules, resident, tally);
+    return info->workload == NONE ? NO_SKIP_REASON : held_for_workload(migrations, rules, info, tally);
 }
 
 /* Upstream asks about the scheduler first.  Here a pod that is protected anyway is not blamed on that. */
-enum objection migrations_filter(struct migrations *migrations, const struct migration_rules *rules,
-                                 const struct resident *resident)
+enum skip_reason migrations_filter(struct migrations *migrations, const struct migration_rules *rules,
+                                   const struct pod_info *info)
 {
-    if (map_get(&migrations->by_pod, resident->pod))
+    if (map_get(&migrations->by_pod, info->pod))
         return ALREADY_MIGRATING;
-    enum objection objection = migration_forbidden(migrations, rules, resident);
+    enum skip_reason skip_reason = migration_forbidden(migrations, rules, info);
     bool other_scheduler =
-        rules->reserves && !symbol_list_has(rules->schedulers, resident->shape->spec->scheduler);
-    if (other_scheduler && !objection_lasts(objection))
+        rules->reserves && !symbol_list_has(rules->schedulers, info->shape->spec->scheduler);
+    if (other_scheduler && !skip_reason_lasts(skip_reason))
         return OTHER_SCHEDULER;
-    return objection ? objection : migration_held(migrations, rules, resident, &migrations->submitted);
+    return skip_reason ? skip_reason : migration_held(migrations, rules, info, &migrations->submitted);
 }
 
 struct bucket *migration_bucket(struct migrations *migrations, const void *rule, uint64_t subject,
@@ -141,30 +141,30 @@ struct bucket *migration_bucket(struct migrations *migrations, const void *rule,
 }
 
 static struct bucket *limiter_bucket(struct migrations *migrations, const struct migration_rules *rules,
-                                     const struct resident *resident, int kind)
+                                     const struct pod_info *info, int kind)
 {
     const struct limiter *limiter = &rules->limiters[kind];
     return migration_bucket(migrations, limiter,
-                            kind == PER_WORKLOAD ? resident->controller : resident->shape->namespace,
+                            kind == PER_WORKLOAD ? info->controller : info->shape->namespace,
                             bucket_make(1, limiter->burst));
 }
 
-enum objection migration_limited(struct migrations *migrations, const struct migration_rules *rules,
-                                 const struct resident *resident, usec *token_at)
+enum skip_reason migration_limited(struct migrations *migrations, const struct migration_rules *rules,
+                                   const struct pod_info *info, usec *token_at)
 {
-    enum objection objection = NO_OBJECTION;
+    enum skip_reason skip_reason = NO_SKIP_REASON;
     *token_at = engine_now(migrations->engine);
     for (int kind = 0; kind < LIMITERS; kind++) {
         if (!rules->limiters[kind].duration)
             continue;
-        const struct bucket *bucket = limiter_bucket(migrations, rules, resident, kind);
+        const struct bucket *bucket = limiter_bucket(migrations, rules, info, kind);
         double due = bucket->full_at - (bucket->burst - 1) * bucket->interval;
         if (due > (double)*token_at) {
             *token_at = (usec)ceil(due);
-            objection = kind == PER_WORKLOAD ? WORKLOAD_LIMITER : NAMESPACE_LIMITER;
+            skip_reason = kind == PER_WORKLOAD ? WORKLOAD_LIMITER : NAMESPACE_LIMITER;
         }
     }
-    return objection;
+    return skip_reason;
 }
 
 void migration_take_tokens(struct migrations *migrations, const struct migration *job)
@@ -177,10 +177,10 @@ void migration_take_tokens(struct migrations *migrations, const struct migration
         int32_t rate =
             kind == PER_NAMESPACE
                 ? limiter->rate.share.value
-                : workload_limit_of(limiter->rate, expected_replicas(migrations, job->resident->workload));
+                : workload_limit_of(limiter->rate, expected_replicas(migrations, job->info->workload));
         if (rate == 0)
             continue;
-        struct bucket *bucket = limiter_bucket(migrations, job->rules, job->resident, kind);
+        struct bucket *bucket = limiter_bucket(migrations, job->rules, job->info, kind);
         bucket->interval = (double)limiter->duration / rate;
         bucket_take(bucket, engine_now(migrations->engine));
     }

@@ -34,7 +34,7 @@ int32_t workload_limit_of(struct workload_limit limit, int32_t replicas)
 {
     int32_t pods = replicas > 3 ? 2 : 1;
     if (limit.set)
-        pods = MAX(1, share_of(limit.share, replicas, false));
+        pods = MAX(1, int_or_percent_of(limit.share, replicas, false));
     else if (replicas > 10)
         pods = replicas / 10;
     return MIN(pods, replicas);
@@ -45,7 +45,8 @@ static struct workload_limit read_limit(const struct args_reading *reading, stru
 {
     if (!*text_at(from, key))
         return fallback;
-    return (struct workload_limit){ true, decode_share(reading->decoder, from, key, fallback.share) };
+    return (struct workload_limit){ true,
+                                    decode_int_or_percent(reading->decoder, from, key, fallback.share) };
 }
 
 static void read_filters(const struct args_reading *reading, struct migration_rules *rules, struct value args,

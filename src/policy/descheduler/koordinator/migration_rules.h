@@ -11,7 +11,7 @@ enum eviction_method { METHOD_EVICTION, METHOD_DELETE, METHOD_SOFT };
 /* A number of pods or a percentage of the replicas; unset, it follows from their number. */
 struct workload_limit {
     bool set;
-    struct share share;
+    struct int_or_percent share;
 };
 
 /* One token bucket for each controller, or for each namespace. */

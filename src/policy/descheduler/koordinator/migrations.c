@@ -9,17 +9,18 @@
 #define FIRST_BACKOFF (5 * MILLISECOND)
 #define LONGEST_BACKOFF (1000 * SECOND)
 
-struct migrations *migrations_create(const struct roster *roster, const struct policy *policy, bool reserves,
-                                     bool reference)
+struct migrations *migrations_create(const struct pod_index *pod_index, const struct policy *policy,
+                                     bool reserves, bool reference)
 {
     struct migrations *migrations = NEW(struct migrations, 1);
     *migrations =
-        (struct migrations){ .engine = roster->engine,
-                             .run = engine_run(roster->engine),
-                             .roster = roster,
-                             .reserver = reserves ? reserver_create(policy, roster->engine, reference) : NULL,
+        (struct migrations){ .engine = pod_index->engine,
+                             .run = engine_run(pod_index->engine),
+                             .pod_index = pod_index,
+                             .reserver =
+                                 reserves ? reserver_create(policy, pod_index->engine, reference) : NULL,
                              .arbitration_at = NEVER };
-    migrations->guessed = ARENA_NEW(&migrations->arena, bool, roster->run->trace->demand.workloads.len);
+    migrations->guessed = ARENA_NEW(&migrations->arena, bool, pod_index->run->trace->demand.workloads.len);
     return migrations;
 }
 
@@ -60,7 +61,7 @@ static void stop_holding(struct migrations *migrations, const struct migration *
     for (size_t i = 0; i < migrations->holding.len; i++) {
         if (migrations->holding.at[i] == job) {
             vec_swap_out(migrations->holding, i);
-            reserver_remove(migrations->reserver, job->resident);
+            reserver_remove(migrations->reserver, job->info);
             return;
         }
     }
@@ -82,7 +83,7 @@ static void notice_namesake(struct migrations *migrations, uint32_t pod)
 {
     const struct run_pod *pods = migrations->run->pods.at;
     struct migration *job = map_pointer(&migrations->by_pod, pods[pod].replaces);
-    if (job && job->namesake == NONE && pods[pod].identity == pods[job->resident->pod].identity) {
+    if (job && job->namesake == NONE && pods[pod].identity == pods[job->info->pod].identity) {
         job->namesake = pod;
         map_set_pointer(&migrations->by_pod, pod, job);
     }
@@ -107,25 +108,25 @@ static void plan_arbitration(struct migrations *migrations, const struct migrati
         MIN(migrations->arbitration_at, round_down(engine_now(migrations->engine), period) + period);
 }
 
-enum objection migrations_submit(struct migrations *migrations, const struct migration_rules *rules,
-                                 struct resident *resident, const char *cause, usec *retry_at)
+enum skip_reason migrations_submit(struct migrations *migrations, const struct migration_rules *rules,
+                                   struct pod_info *info, const char *cause, usec *retry_at)
 {
     usec token_at = NEVER;
-    enum objection objection = migrations_filter(migrations, rules, resident);
-    if (!objection)
-        objection = migration_limited(migrations, rules, resident, &token_at);
-    if (objection) {
+    enum skip_reason skip_reason = migrations_filter(migrations, rules, info);
+    if (!skip_reason)
+        skip_reason = migration_limited(migrations, rules, info, &token_at);
+    if (skip_reason) {
         *retry_at = MIN(*retry_at, token_at);
-        return objection;
+        return skip_reason;
     }
     struct migration *job = ARENA_NEW(&migrations->arena, struct migration, 1);
     *job = (struct migration){ .rules = rules,
-                               .resident = resident,
+                               .info = info,
                                .index = (uint32_t)migrations->jobs.len,
                                .row = (uint32_t)migrations->run->migrations.len,
                                .namesake = NONE,
                                .reservation = NONE };
-    vec_push(migrations->run->migrations, (struct run_migration){ .pod = resident->pod,
+    vec_push(migrations->run->migrations, (struct run_migration){ .pod = info->pod,
                                                                   .cause = cause,
                                                                   .reserves = rules->reserves,
                                                                   .reserved_node = NONE,
@@ -137,11 +138,11 @@ enum objection migrations_submit(struct migrations *migrations, const struct mig
                                                                   .ended = NEVER });
     vec_push(migrations->jobs, job);
     vec_push(migrations->waiting, job);
-    map_set_pointer(&migrations->by_pod, resident->pod, job);
+    map_set_pointer(&migrations->by_pod, info->pod, job);
     migration_recount(migrations, job);
     plan_arbitration(migrations, job);
     migrations->revision++;
-    return NO_OBJECTION;
+    return NO_SKIP_REASON;
 }
 
 /* The steps below each return when the job is next looked at. */
@@ -151,7 +152,7 @@ static usec end_job(struct migrations *migrations, struct migration *job, const 
 {
     migration_row(migrations, job)->ended = engine_now(migrations->engine);
     migration_row(migrations, job)->failure = failure;
-    map_set(&migrations->by_pod, job->resident->pod, 0);
+    map_set(&migrations->by_pod, job->info->pod, 0);
     if (job->namesake != NONE)
         map_set(&migrations->by_pod, job->namesake, 0);
     migration_recount(migrations, job);
@@ -181,18 +182,18 @@ static void try_reserving(struct migrations *migrations, struct migration *job)
     if (job->tried_at == reserver_revision(migrations->reserver))
         return;
     job->tried_at = reserver_revision(migrations->reserver);
-    uint32_t node = reserver_place(migrations->reserver, job->resident);
+    uint32_t node = reserver_place(migrations->reserver, job->info);
     if (node == NONE)
         return;
     migration_row(migrations, job)->reserved_node = node;
     migration_row(migrations, job)->reserved = engine_now(migrations->engine);
-    job->reservation = engine_reserve(migrations->engine, job->resident->pod, node);
+    job->reservation = engine_reserve(migrations->engine, job->info->pod, node);
     vec_push(migrations->holding, job);
 }
 
 static enum eviction_method method_for(const struct migrations *migrations, const struct migration *job)
 {
-    sym label = labels_get(job->resident->shape->labels, job->rules->method_key);
+    sym label = labels_get(job->info->shape->labels, job->rules->method_key);
     int named = label == NONE
                     ? -1
                     : word_index(EVICTION_METHODS, catalog_text(&migrations->run->trace->catalog, label));
@@ -214,8 +215,8 @@ static usec evict(struct migrations *migrations, struct migration *job, bool has
     eviction.cause = migration_row(migrations, job)->cause;
     eviction.deletes = method_for(migrations, job) == METHOD_DELETE;
     if (method_for(migrations, job) == METHOD_SOFT) {
-        engine_refuse(migrations->engine, job->resident->pod, eviction.cause, "SoftEviction");
-    } else if (!engine_evict(migrations->engine, job->resident->pod, &eviction)) {
+        engine_refuse(migrations->engine, job->info->pod, eviction.cause, "SoftEviction");
+    } else if (!engine_evict(migrations->engine, job->info->pod, &eviction)) {
         job->refusals++;
         return now + MIN(FIRST_BACKOFF << MIN(job->refusals - 1, 30), LONGEST_BACKOFF);
     }
@@ -227,7 +228,7 @@ static usec evict(struct migrations *migrations, struct migration *job, bool has
 static usec await_replacement(struct migrations *migrations, struct migration *job)
 {
     const struct run_migration *row = migration_row(migrations, job);
-    if (!job->resident->gone || (row->reserves && row->claimant == NONE))
+    if (!job->info->gone || (row->reserves && row->claimant == NONE))
         return next_poll(migrations);
     if (!row->reserves)
         return end_job(migrations, job, NULL);
@@ -248,12 +249,12 @@ static const char *failure_of(const struct migrations *migrations, const struct 
     const struct run_migration *row = migration_row(migrations, job);
     if (engine_now(migrations->engine) >= expiry(migrations, job))
         return "Timeout";
-    if (row->evicted == NEVER && job->resident->gone)
+    if (row->evicted == NEVER && job->info->gone)
         return "MissingPod";
-    if (row->evicted == NEVER && (row->claimant != NONE || row->reserved_node == job->resident->node))
+    if (row->evicted == NEVER && (row->claimant != NONE || row->reserved_node == job->info->node))
         return "ForbiddenMigratePod";
     bool lost_its_node = job->reservation != NONE && row->claimant == NONE &&
-                         !migrations->roster->cluster->nodes[row->reserved_node];
+                         !migrations->pod_index->cluster->nodes[row->reserved_node];
     return lost_its_node ? "ReservationExpired" : NULL;
 }
 
@@ -266,10 +267,10 @@ static usec step(struct migrations *migrations, struct migration *job)
         return end_job(migrations, job, failure_of(migrations, job));
     /* Once a reservation has been asked for, the scheduler goes on with it whatever the job does. */
     usec token_at;
-    bool name_exists = !job->resident->gone ||
-                       (job->namesake != NONE && migrations->run->pods.at[job->namesake].ended == NEVER);
+    bool name_exists =
+        !job->info->gone || (job->namesake != NONE && migrations->run->pods.at[job->namesake].ended == NEVER);
     if (!job->tried_at || job->reservation != NONE)
-        if (name_exists && migration_limited(migrations, job->rules, job->resident, &token_at))
+        if (name_exists && migration_limited(migrations, job->rules, job->info, &token_at))
             return poll_from(migrations, token_at);
     if (row->reserves && job->reservation == NONE) {
         try_reserving(migrations, job);
@@ -292,13 +293,13 @@ static bool judge(struct migrations *migrations, struct migration *job)
 {
     usec now = engine_now(migrations->engine);
     const char *failure = failure_of(migrations, job);
-    if (!failure && migration_forbidden(migrations, job->rules, job->resident))
+    if (!failure && migration_forbidden(migrations, job->rules, job->info))
         failure = "ForbiddenMigratePod";
     if (failure) {
         end_job(migrations, job, failure);
         return true;
     }
-    if (migration_held(migrations, job->rules, job->resident, &migrations->admitted))
+    if (migration_held(migrations, job->rules, job->info, &migrations->admitted))
         return false;
     job->admitted = true;
     migration_row(migrations, job)->started = now;

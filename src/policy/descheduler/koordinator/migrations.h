@@ -8,20 +8,20 @@
 #include "policy/descheduler/koordinator/migration_rules.h"
 
 /* `reserves` is whether any job will.  The roster and the policy must outlive it. */
-struct migrations *migrations_create(const struct roster *roster, const struct policy *policy, bool reserves,
-                                     bool reference);
+struct migrations *migrations_create(const struct pod_index *pod_index, const struct policy *policy,
+                                     bool reserves, bool reference);
 void migrations_destroy(struct migrations *migrations);
 
 /* After the roster has. */
 void migrations_observe(struct migrations *migrations, const struct change *change);
 
 /* The controller's filter, concurrency limits included. */
-enum objection migrations_filter(struct migrations *migrations, const struct migration_rules *rules,
-                                 const struct resident *resident);
+enum skip_reason migrations_filter(struct migrations *migrations, const struct migration_rules *rules,
+                                   const struct pod_info *info);
 
 /* Make a job, unless the filter or a limiter objects.  A limiter lowers *retry_at to its next token. */
-enum objection migrations_submit(struct migrations *migrations, const struct migration_rules *rules,
-                                 struct resident *resident, const char *cause, usec *retry_at);
+enum skip_reason migrations_submit(struct migrations *migrations, const struct migration_rules *rules,
+                                   struct pod_info *info, const char *cause, usec *retry_at);
 
 /* When migrations_advance is next due; NEVER without jobs. */
 usec migrations_due(const struct migrations *migrations);

@@ -15,7 +15,7 @@ struct job_tally {
 
 struct migration {
     const struct migration_rules *rules;
-    struct resident *resident;
+    struct pod_info *info;
     uint32_t index, row;  /* among the jobs, and in the run */
     uint32_t namesake;    /* a StatefulSet's replacement, or NONE */
     uint32_t reservation; /* the engine's, or NONE */
@@ -33,7 +33,7 @@ typedef VEC(struct migration *) migration_list;
 struct migrations {
     struct engine *engine;
     struct run *run;
-    const struct roster *roster;
+    const struct pod_index *pod_index;
     struct reserver *reserver; /* or NULL */
     uint64_t revision;
 
@@ -61,14 +61,14 @@ static inline struct run_migration *migration_row(const struct migrations *migra
 void migration_recount(struct migrations *migrations,
                        struct migration *job); /* after any change to it or its pod */
 void job_tally_release(struct job_tally *tally);
-enum objection migration_forbidden(struct migrations *migrations, const struct migration_rules *rules,
-                                   const struct resident *resident);
-enum objection migration_held(struct migrations *migrations, const struct migration_rules *rules,
-                              const struct resident *resident, const struct job_tally *tally);
+enum skip_reason migration_forbidden(struct migrations *migrations, const struct migration_rules *rules,
+                                     const struct pod_info *info);
+enum skip_reason migration_held(struct migrations *migrations, const struct migration_rules *rules,
+                                const struct pod_info *info, const struct job_tally *tally);
 
 /* The limiter that has no token for the pod, if any, with *token_at set to when all will have. */
-enum objection migration_limited(struct migrations *migrations, const struct migration_rules *rules,
-                                 const struct resident *resident, usec *token_at);
+enum skip_reason migration_limited(struct migrations *migrations, const struct migration_rules *rules,
+                                   const struct pod_info *info, usec *token_at);
 void migration_take_tokens(struct migrations *migrations, const struct migration *job);
 
 /* The bucket of one subject under something in the rules, made on first use. */

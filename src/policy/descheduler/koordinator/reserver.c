@@ -1,14 +1,14 @@
 #include "policy/descheduler/koordinator/reserver.h"
 
-#include "policy/kube/framework/decider.h"
+#include "policy/kube/framework/framework.h"
 #include "policy/plugin_host/plugins.h"
 
 struct reserver {
     const struct policy *policy;
     const struct run *run;
     struct cluster *view;
-    VEC(struct decider *) deciders; /* by scheduler */
-    struct map unowned;             /* by shape id: the shape without its owner, in the view's arena */
+    VEC(struct framework *) frameworks; /* by scheduler */
+    struct map unowned;                 /* by shape id: the shape without its owner, in the view's arena */
     uint32_t scan_start;
     uint64_t revision;
 };
@@ -26,9 +26,10 @@ static uint32_t reservation_id(uint32_t pod)
 
 static bool is_extended(const struct policy *policy)
 {
-    bool extended = policy_part(policy, &plugins_part);
+    bool extended = policy_component(policy, &plugin_host_component);
     EACH (config, policy->schedulers)
-        extended |= (*config)->profiles[0].sifters.len + (*config)->profiles[0].reviewers.len > 0;
+        extended |=
+            (*config)->profiles[0].filter_extenders.len + (*config)->profiles[0].preemption_extenders.len > 0;
     return extended;
 }
 
@@ -37,11 +38,11 @@ struct reserver *reserver_create(const struct policy *policy, struct engine *eng
     struct reserver *reserver = NEW(struct reserver, 1);
     const struct trace *trace = engine_run(engine)->trace;
     *reserver = (struct reserver){ .policy = policy, .run = engine_run(engine), .revision = 1 };
-    reserver->view =
-        cluster_create(&trace->catalog, trace->demand.claims.at, reference ? CENSUS_RECOUNTED : CENSUS_KEPT);
+    reserver->view = cluster_create(&trace->catalog, trace->demand.pvcs.at,
+                                    reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     EACH (config, policy->schedulers)
-        vec_push(reserver->deciders,
-                 decider_create(*config, reserver->view, reference ? DECIDE_REFERENCE : DECIDE_FAST));
+        vec_push(reserver->frameworks,
+                 framework_create(*config, reserver->view, reference ? DECIDE_REFERENCE : DECIDE_FAST));
     notes_add(&engine_run(engine)->notes, NOTE_GUESS, !policy->places_by_kube || is_extended(policy), "",
               "deschedulers' reservations are placed by kube-scheduler's own plugins alone");
     return reserver;
@@ -51,9 +52,9 @@ void reserver_destroy(struct reserver *reserver)
 {
     if (!reserver)
         return;
-    EACH (decider, reserver->deciders)
-        decider_destroy(*decider);
-    vec_release(reserver->deciders);
+    EACH (framework, reserver->frameworks)
+        framework_destroy(*framework);
+    vec_release(reserver->frameworks);
     map_release(&reserver->unowned);
     cluster_destroy(reserver->view);
     free(reserver);
@@ -107,26 +108,26 @@ static const struct shape *shape_to_reserve(struct reserver *reserver, const str
     return map_pointer(&reserver->unowned, shape->id);
 }
 
-uint32_t reserver_place(struct reserver *reserver, const struct resident *resident)
+uint32_t reserver_place(struct reserver *reserver, const struct pod_info *info)
 {
-    struct question question = { .pod = reservation_id(resident->pod),
+    struct question question = { .pod = reservation_id(info->pod),
                                  .scan_start = reserver->scan_start,
                                  .sample_percent =
                                      setting_or(&reserver->run->settings, SET_SAMPLE_PERCENT, -1),
                                  .seed = reserver->run->seed };
-    size_t scheduler = policy_scheduler_for(reserver->policy, resident->shape, &question.profile);
+    size_t scheduler = policy_scheduler_for(reserver->policy, info->shape, &question.profile);
     if (question.profile == NONE)
         return NONE;
     struct decision decision;
-    int64_t slots = reserver->view->allocatable[RESOURCE_PODS][resident->node];
+    int64_t slots = reserver->view->allocatable[RESOURCE_PODS][info->node];
     apply(reserver, (struct change){ .type = CHANGE_POD_CREATED,
                                      .id = question.pod,
                                      .node = NONE,
-                                     .shape = shape_to_reserve(reserver, resident->shape),
-                                     .identity = resident->draw });
-    take_slots(reserver, resident->node, slots);
-    decide(reserver->deciders.at[scheduler], &question, false, &decision);
-    take_slots(reserver, resident->node, -slots);
+                                     .shape = shape_to_reserve(reserver, info->shape),
+                                     .identity = info->draw });
+    take_slots(reserver, info->node, slots);
+    decide(reserver->frameworks.at[scheduler], &question, false, &decision);
+    take_slots(reserver, info->node, -slots);
     reserver->scan_start = decision.next_start;
     apply(reserver, (struct change){ .type = decision.node == NONE ? CHANGE_POD_GONE : CHANGE_POD_BOUND,
                                      .id = question.pod,
@@ -134,7 +135,7 @@ uint32_t reserver_place(struct reserver *reserver, const struct resident *reside
     return decision.node;
 }
 
-void reserver_remove(struct reserver *reserver, const struct resident *resident)
+void reserver_remove(struct reserver *reserver, const struct pod_info *info)
 {
-    apply(reserver, (struct change){ .type = CHANGE_POD_GONE, .id = reservation_id(resident->pod) });
+    apply(reserver, (struct change){ .type = CHANGE_POD_GONE, .id = reservation_id(info->pod) });
 }

@@ -6,7 +6,7 @@
 #define POLICY_DESCHEDULER_KOORDINATOR_RESERVER_H
 
 #include "policy/component/policy.h"
-#include "policy/descheduler/roster.h"
+#include "policy/descheduler/pod_index.h"
 
 struct reserver *reserver_create(const struct policy *policy, struct engine *engine, bool reference);
 void reserver_destroy(struct reserver *reserver); /* accepts NULL */
@@ -18,7 +18,7 @@ uint64_t reserver_revision(const struct reserver *reserver);
 
 /* Place a reservation for a copy of the pod, away from its own node, and return where; NONE if there is no
  * room. A pod has one reservation at most. */
-uint32_t reserver_place(struct reserver *reserver, const struct resident *resident);
-void reserver_remove(struct reserver *reserver, const struct resident *resident);
+uint32_t reserver_place(struct reserver *reserver, const struct pod_info *info);
+void reserver_remove(struct reserver *reserver, const struct pod_info *info);
 
 #endif

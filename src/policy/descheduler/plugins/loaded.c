@@ -5,9 +5,9 @@
 static bool evict(void *context, uint32_t pod)
 {
     struct pass *pass = context;
-    struct resident *resident = pod < pass->roster.residents.len ? pass->roster.residents.at[pod] : NULL;
-    return resident && pass_covers(pass, resident->node) && pass_may_evict(pass, resident) &&
-           pass_evict(pass, resident) == EVICTED;
+    struct pod_info *info = pod < pass->pod_index.residents.len ? pass->pod_index.residents.at[pod] : NULL;
+    return info && pass_covers(pass, info->node) && pass_may_evict(pass, info) &&
+           pass_evict(pass, info) == EVICTED;
 }
 
 static void run_pass(struct pass *pass, const void *given)

@@ -83,36 +83,35 @@ static const void *configure(const struct args_reading *reading, struct value va
 }
 
 /* From when the pod, as it stands, meets every criterion; NEVER if it does not. */
-static usec due_at(const struct pass *pass, const struct args *args, const struct resident *resident)
+static usec due_at(const struct pass *pass, const struct args *args, const struct pod_info *info)
 {
-    if (args->states && !(args->states & (resident->ready ? WHILE_RUNNING : WHILE_STARTING)))
+    if (args->states && !(args->states & (info->ready ? WHILE_RUNNING : WHILE_STARTING)))
         return NEVER;
     if (args->owners.include.len + args->owners.exclude.len &&
         !choice_lists_allow(&args->owners, symbols_find(&pass->cluster->catalog->symbols,
-                                                        roster_owner_kind(&pass->roster, resident).text)))
+                                                        pod_index_owner_kind(&pass->pod_index, info).text)))
         return NEVER;
-    usec met = args->conditions.len ? NEVER : resident->created;
+    usec met = args->conditions.len ? NEVER : info->created;
     EACH (test, args->conditions) {
-        if (test->scheduled || (test->unready && !resident->ready))
-            met = MIN(met, resident->bound + test->age);
-        if (test->ready && resident->ready)
-            met = MIN(met,
-                      pass->cluster->pods.at[resident->pod].started - pass->run->trace->origin + test->age);
+        if (test->scheduled || (test->unready && !info->ready))
+            met = MIN(met, info->bound + test->age);
+        if (test->ready && info->ready)
+            met = MIN(met, pass->cluster->pods.at[info->pod].started - pass->run->trace->origin + test->age);
     }
-    return MAX(met, resident->created + args->age);
+    return MAX(met, info->created + args->age);
 }
 
 static int oldest_first(const void *left, const void *right)
 {
-    const struct resident *a = *(struct resident *const *)left;
-    const struct resident *b = *(struct resident *const *)right;
-    return a->created != b->created ? COMPARE(a->created, b->created) : residents_by_draw(left, right);
+    const struct pod_info *a = *(struct pod_info *const *)left;
+    const struct pod_info *b = *(struct pod_info *const *)right;
+    return a->created != b->created ? COMPARE(a->created, b->created) : pods_by_draw(left, right);
 }
 
-static void find_due(struct pass *pass, const struct args *args, struct group *group, resident_list *due)
+static void find_due(struct pass *pass, const struct args *args, struct group *group, pod_info_list *due)
 {
-    if (roster_oldest(group) + args->age > pass->now) {
-        pass_recheck_at(pass, roster_oldest(group) + args->age);
+    if (pod_index_oldest(group) + args->age > pass->now) {
+        pass_recheck_at(pass, pod_index_oldest(group) + args->age);
         return;
     }
     EACH (member, group->members) {
@@ -128,8 +127,8 @@ static void find_due(struct pass *pass, const struct args *args, struct group *g
 static void run_pass(struct pass *pass, const void *given)
 {
     const struct args *args = given;
-    resident_list due = { 0 };
-    EACH (group, pass->roster.live[BY_SHAPE])
+    pod_info_list due = { 0 };
+    EACH (group, pass->pod_index.live[BY_SHAPE])
         if (scope_has(&args->scope, group_shape(*group)))
             find_due(pass, args, *group, &due);
     vec_sort(due, oldest_first);

@@ -18,7 +18,7 @@ static const void *configure(const struct args_reading *reading, struct value va
     return args;
 }
 
-static int by_kinship(const struct resident *a, const struct resident *b)
+static int by_kinship(const struct pod_info *a, const struct pod_info *b)
 {
     return a->controller != b->controller ? COMPARE(a->controller, b->controller)
                                           : COMPARE(a->facts->images, b->facts->images);
@@ -27,12 +27,11 @@ static int by_kinship(const struct resident *a, const struct resident *b)
 static int by_kinship_and_node(const void *left, const void *right, void *context)
 {
     const uint32_t *position = context;
-    const struct resident *a = *(struct resident *const *)left;
-    const struct resident *b = *(struct resident *const *)right;
+    const struct pod_info *a = *(struct pod_info *const *)left;
+    const struct pod_info *b = *(struct pod_info *const *)right;
     if (by_kinship(a, b))
         return by_kinship(a, b);
-    return a->node != b->node ? COMPARE(position[a->node], position[b->node])
-                              : residents_by_draw(left, right);
+    return a->node != b->node ? COMPARE(position[a->node], position[b->node]) : pods_by_draw(left, right);
 }
 
 /* Neither cordons nor free room count. */
@@ -43,7 +42,7 @@ static bool could_use(const struct pass *pass, const struct node_rules *rules, u
 }
 
 /* The nodes that any of the duplicates could use, counted no further than there are pods. */
-static size_t count_targets(const struct pass *pass, struct resident *const *kin, size_t count)
+static size_t count_targets(const struct pass *pass, struct pod_info *const *kin, size_t count)
 {
     VEC(const struct node_rules *) distinct = { 0 };
     for (size_t i = 1; i < count; i++)
@@ -62,8 +61,8 @@ static size_t count_targets(const struct pass *pass, struct resident *const *kin
 }
 
 /* `kin` are alike, and in order of their nodes. */
-static void find_surplus(const struct pass *pass, struct resident *const *kin, size_t count,
-                         resident_list *surplus)
+static void find_surplus(const struct pass *pass, struct pod_info *const *kin, size_t count,
+                         pod_info_list *surplus)
 {
     size_t targets = count_targets(pass, kin, count);
     if (targets < 2)
@@ -75,7 +74,7 @@ static void find_surplus(const struct pass *pass, struct resident *const *kin, s
 }
 
 /* The surplus among `pods`, which are of one workload. */
-static void examine(const struct pass *pass, resident_list *pods, resident_list *surplus)
+static void examine(const struct pass *pass, pod_info_list *pods, pod_info_list *surplus)
 {
     if (pods->len < 2)
         return;
@@ -97,19 +96,19 @@ static bool shares_a_node(const struct group *group, uint64_t *marks, uint64_t m
     return false;
 }
 
-static bool is_in_scope(const struct pass *pass, const struct args *args, const struct resident *resident)
+static bool is_in_scope(const struct pass *pass, const struct args *args, const struct pod_info *info)
 {
-    return choice_lists_allow(&args->namespaces, resident->shape->namespace) &&
+    return choice_lists_allow(&args->namespaces, info->shape->namespace) &&
            !symbol_list_has_text(pass->cluster->catalog, args->excluded_kinds,
-                                 roster_owner_kind(&pass->roster, resident).text);
+                                 pod_index_owner_kind(&pass->pod_index, info).text);
 }
 
 static void run_pass(struct pass *pass, const void *args)
 {
-    resident_list pods = { 0 };
-    resident_list surplus = { 0 };
+    pod_info_list pods = { 0 };
+    pod_info_list surplus = { 0 };
     uint64_t *marks = NEW(uint64_t, pass->cluster->node_slots);
-    EACH (live, pass->roster.live[BY_WORKLOAD]) {
+    EACH (live, pass->pod_index.live[BY_WORKLOAD]) {
         const struct group *group = *live;
         uint64_t workload = group->id;
         if (group->members.len < 2 || pass_is_clean(pass, workload, group->touch))
@@ -128,7 +127,7 @@ static void run_pass(struct pass *pass, const void *args)
         if (surplus.len == found && pass_filter_is_fixed(pass) && pass_prefilter_is_fixed(pass))
             pass_mark_clean(pass, workload);
     }
-    pass_sort_by_node(pass, &surplus, residents_by_draw);
+    pass_sort_by_node(pass, &surplus, pods_by_draw);
     pass_evict_each(pass, &surplus);
     vec_release(pods);
     vec_release(surplus);

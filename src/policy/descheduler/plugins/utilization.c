@@ -100,26 +100,26 @@ static bool tolerates_a_destination(const struct moving *moving, const struct no
     return false;
 }
 
-static bool is_candidate(const struct moving *moving, struct resident *resident)
+static bool is_candidate(const struct moving *moving, struct pod_info *info)
 {
     const struct utilization *rules = moving->rules;
     bool concerned = !rules->only_named;
     for (size_t i = 0; i < rules->gauge_count && !concerned; i++)
         concerned = rules->gauges[i].named &&
-                    amount_of(resident->shape->spec->requests->needs, rules->gauges[i].resource);
-    return concerned && choice_lists_allow(&rules->namespaces, resident->shape->namespace) &&
-           pass_allows(moving->pass, resident, pass_filter(moving->pass, resident));
+                    amount_of(info->shape->spec->requests->needs, rules->gauges[i].resource);
+    return concerned && choice_lists_allow(&rules->namespaces, info->shape->namespace) &&
+           pass_allows(moving->pass, info, pass_filter(moving->pass, info));
 }
 
-static enum answer move_pod(struct moving *moving, struct resident *resident)
+static enum answer move_pod(struct moving *moving, struct pod_info *info)
 {
     struct pass *pass = moving->pass;
-    const struct pod_spec *spec = resident->shape->spec;
-    if (!pass_allows(pass, resident,
-                     tolerates_a_destination(moving, spec->node_rules) ? pass_prefilter(pass, resident)
+    const struct pod_spec *spec = info->shape->spec;
+    if (!pass_allows(pass, info,
+                     tolerates_a_destination(moving, spec->node_rules) ? pass_prefilter(pass, info)
                                                                        : FITS_NOWHERE))
         return SPARED;
-    enum answer answer = pass_evict(pass, resident);
+    enum answer answer = pass_evict(pass, info);
     for (size_t i = 0; answer == EVICTED && i < moving->rules->gauge_count; i++) {
         int64_t amount = amount_of(spec->requests->needs, moving->rules->gauges[i].resource);
         moving->room[i] -= (double)amount;
@@ -129,7 +129,7 @@ static enum answer move_pod(struct moving *moving, struct resident *resident)
 }
 
 /* False once the pass's total limit is reached. */
-static bool relieve(struct moving *moving, uint32_t node, resident_list *pods)
+static bool relieve(struct moving *moving, uint32_t node, pod_info_list *pods)
 {
     const struct utilization *rules = moving->rules;
     for (size_t i = 0; i < rules->gauge_count; i++)
@@ -137,12 +137,12 @@ static bool relieve(struct moving *moving, uint32_t node, resident_list *pods)
     if (!should_go_on(moving))
         return true;
     size_t kept = 0;
-    roster_on_node(&moving->pass->roster, node, pods);
-    EACH (resident, *pods)
-        if (is_candidate(moving, *resident))
-            pods->at[kept++] = *resident;
+    pod_index_on_node(&moving->pass->pod_index, node, pods);
+    EACH (info, *pods)
+        if (is_candidate(moving, *info))
+            pods->at[kept++] = *info;
     pods->len = kept;
-    vec_sort(*pods, residents_by_importance);
+    vec_sort(*pods, pods_by_importance);
     enum answer answer = SPARED;
     int32_t moved = 0;
     for (size_t i = 0;
@@ -174,7 +174,7 @@ void utilization_move(struct pass *pass, const struct utilization *rules, index_
                       const index_vec *destinations)
 {
     struct moving moving = { .pass = pass, .rules = rules, .destinations = destinations };
-    resident_list pods = { 0 };
+    pod_info_list pods = { 0 };
     if (sources->len == 0)
         return;
     for (size_t i = 0; i < rules->gauge_count; i++)

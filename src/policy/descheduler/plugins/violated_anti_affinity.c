@@ -22,11 +22,10 @@ struct search {
 };
 
 /* NONE if the pod's node is not in the pass, or lacks the label. */
-static sym domain_of(const struct pass *pass, const struct affinity_term *term,
-                     const struct resident *resident)
+static sym domain_of(const struct pass *pass, const struct affinity_term *term, const struct pod_info *info)
 {
-    return pass_covers(pass, resident->node)
-               ? labels_get(pass->cluster->nodes[resident->node]->labels, term->topology)
+    return pass_covers(pass, info->node)
+               ? labels_get(pass->cluster->nodes[info->node]->labels, term->topology)
                : NONE;
 }
 
@@ -34,58 +33,57 @@ static sym domain_of(const struct pass *pass, const struct affinity_term *term,
 static void count_forbidden(struct search *search, const struct shape *shape,
                             const struct affinity_term *term)
 {
-    struct roster *roster = &search->pass->roster;
-    shape_ids matching = roster_shapes_matching(roster, &term->pods.labels);
+    struct pod_index *pod_index = &search->pass->pod_index;
+    shape_ids matching = pod_index_shapes_matching(pod_index, &term->pods.labels);
     map_reset(&search->counts);
     EACH (id, matching) {
-        const struct shape *other = roster->cluster->catalog->shapes.at[*id];
+        const struct shape *other = pod_index->cluster->catalog->shapes.at[*id];
         if (!term_repels(term, shape, other) || !scope_has(search->scope, other))
             continue;
-        EACH (member, roster->groups[BY_SHAPE][*id].members)
+        EACH (member, pod_index->groups[BY_SHAPE][*id].members)
             if (!map_get(&search->evicted, (*member)->pod))
                 map_add(&search->counts, domain_of(search->pass, term, *member), 1);
     }
 }
 
 static bool meets_another(const struct search *search, const struct affinity_term *term,
-                          const struct resident *resident)
+                          const struct pod_info *info)
 {
-    sym domain = domain_of(search->pass, term, resident);
-    return domain != NONE &&
-           map_get(&search->counts, domain) > term_repels(term, resident->shape, resident->shape);
+    sym domain = domain_of(search->pass, term, info);
+    return domain != NONE && map_get(&search->counts, domain) > term_repels(term, info->shape, info->shape);
 }
 
-static bool violates(struct search *search, const struct resident *resident)
+static bool violates(struct search *search, const struct pod_info *info)
 {
-    EACH (term, resident->shape->terms) {
-        count_forbidden(search, resident->shape, term);
-        if (meets_another(search, term, resident))
+    EACH (term, info->shape->terms) {
+        count_forbidden(search, info->shape, term);
+        if (meets_another(search, term, info))
             return true;
     }
     return false;
 }
 
-static uint64_t latest_touch(struct roster *roster, const struct shape *shape,
+static uint64_t latest_touch(struct pod_index *pod_index, const struct shape *shape,
                              const struct affinity_term *term)
 {
-    uint64_t touch = roster->groups[BY_SHAPE][shape->id].touch;
-    shape_ids matching = roster_shapes_matching(roster, &term->pods.labels);
+    uint64_t touch = pod_index->groups[BY_SHAPE][shape->id].touch;
+    shape_ids matching = pod_index_shapes_matching(pod_index, &term->pods.labels);
     EACH (id, matching)
-        touch = MAX(touch, roster->groups[BY_SHAPE][*id].touch);
+        touch = MAX(touch, pod_index->groups[BY_SHAPE][*id].touch);
     return touch;
 }
 
-static void find_suspects(struct search *search, const struct shape *shape, resident_list *suspects)
+static void find_suspects(struct search *search, const struct shape *shape, pod_info_list *suspects)
 {
     struct pass *pass = search->pass;
     EACH (term, shape->terms) {
         uint64_t subject = key_pair(shape->id, (uint32_t)(term - shape->terms.at));
         if (term->kind != TERM_FORBIDDEN ||
-            pass_is_clean(pass, subject, latest_touch(&pass->roster, shape, term)))
+            pass_is_clean(pass, subject, latest_touch(&pass->pod_index, shape, term)))
             continue;
         size_t found = suspects->len;
         count_forbidden(search, shape, term);
-        EACH (member, pass->roster.groups[BY_SHAPE][shape->id].members)
+        EACH (member, pass->pod_index.groups[BY_SHAPE][shape->id].members)
             if (meets_another(search, term, *member))
                 vec_push(*suspects, *member);
         if (suspects->len == found)
@@ -96,11 +94,11 @@ static void find_suspects(struct search *search, const struct shape *shape, resi
 static void run_pass(struct pass *pass, const void *args)
 {
     struct search search = { .pass = pass, .scope = args };
-    resident_list suspects = { 0 };
-    EACH (group, pass->roster.live[BY_SHAPE])
+    pod_info_list suspects = { 0 };
+    EACH (group, pass->pod_index.live[BY_SHAPE])
         if (group_shape(*group)->terms.len && scope_has(search.scope, group_shape(*group)))
             find_suspects(&search, group_shape(*group), &suspects);
-    pass_sort_by_node(pass, &suspects, residents_by_importance);
+    pass_sort_by_node(pass, &suspects, pods_by_importance);
     EACH (suspect, suspects) {
         bool repeated = suspect > suspects.at && suspect[-1] == *suspect;
         if (repeated || (search.evicted.count && !violates(&search, *suspect)) ||

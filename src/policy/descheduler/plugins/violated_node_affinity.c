@@ -45,7 +45,7 @@ struct search {
     bool preferred;
     struct map best_weights; /* by the id of the rules, plus 1 */
     struct destinations nodes;
-    resident_list violators;
+    pod_info_list violators;
 };
 
 static int64_t best_weight(struct search *search, const struct node_rules *rules)
@@ -59,10 +59,10 @@ static int64_t best_weight(struct search *search, const struct node_rules *rules
     return best;
 }
 
-static bool violates(struct search *search, const struct resident *resident)
+static bool violates(struct search *search, const struct pod_info *info)
 {
-    const struct node_rules *rules = resident->shape->spec->node_rules;
-    const struct object *node = search->pass->cluster->nodes[resident->node];
+    const struct node_rules *rules = info->shape->spec->node_rules;
+    const struct object *node = search->pass->cluster->nodes[info->node];
     return search->preferred ? weight_of(rules, node) < best_weight(search, rules)
                              : !node_rules_select(rules, node);
 }
@@ -75,17 +75,17 @@ static void examine(struct search *search, const struct group *group)
         return;
     bool clean = true;
     EACH (member, group->members) {
-        struct resident *resident = *member;
-        if (!pass_covers(pass, resident->node) || !violates(search, resident))
+        struct pod_info *info = *member;
+        if (!pass_covers(pass, info->node) || !violates(search, info))
             continue;
         clean = false;
-        if (!pass_may_evict(pass, resident))
+        if (!pass_may_evict(pass, info))
             continue;
-        if (node_fits(pass->cluster, resident, resident->node, FIT_KUBERNETES) ||
-            destinations_take(&search->nodes, pass->cluster, resident, pass->reference))
-            vec_push(search->violators, resident);
+        if (node_fits(pass->cluster, info, info->node, FIT_KUBERNETES) ||
+            destinations_take(&search->nodes, pass->cluster, info, pass->reference))
+            vec_push(search->violators, info);
         else
-            pass_allows(pass, resident, FITS_NOWHERE);
+            pass_allows(pass, info, FITS_NOWHERE);
     }
     if (clean)
         pass_mark_clean(pass, subject);
@@ -100,14 +100,14 @@ static void run_pass(struct pass *pass, const void *given)
     EACH (preferred, args->preferred) {
         search.preferred = *preferred;
         search.violators.len = 0;
-        EACH (group, pass->roster.live[BY_SHAPE]) {
+        EACH (group, pass->pod_index.live[BY_SHAPE]) {
             const struct shape *shape = group_shape(*group);
             const struct node_affinity *affinity = &shape->spec->node_rules->affinity;
             if ((*preferred ? affinity->preferred.len > 0 : affinity->required.present) &&
                 scope_has(&args->scope, shape))
                 examine(&search, *group);
         }
-        pass_sort_by_node(pass, &search.violators, residents_by_draw);
+        pass_sort_by_node(pass, &search.violators, pods_by_draw);
         pass_evict_each(pass, &search.violators);
     }
     map_release(&search.best_weights);

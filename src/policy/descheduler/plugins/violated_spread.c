@@ -30,7 +30,7 @@ static const void *configure(const struct args_reading *reading, struct value va
 }
 
 struct member {
-    struct resident *resident;
+    struct pod_info *info;
     bool fits; /* on a node of a domain that is below the average */
 };
 
@@ -51,7 +51,7 @@ struct balancing {
     double average;
     struct destinations sparse;
     struct map seen; /* the constraints of this pass */
-    resident_list chosen;
+    pod_info_list chosen;
 };
 
 static bool is_eligible(const struct balancing *balancing, const struct object *node)
@@ -76,9 +76,9 @@ static struct domain *domain_of(struct balancing *balancing, uint32_t node)
     return vec_address(balancing->domains, map_index(&balancing->by_value, value));
 }
 
-static bool is_counted(const struct balancing *balancing, struct resident *resident)
+static bool is_counted(const struct balancing *balancing, struct pod_info *info)
 {
-    return pass_covers(balancing->pass, resident->node) && !pass_filter(balancing->pass, resident);
+    return pass_covers(balancing->pass, info->node) && !pass_filter(balancing->pass, info);
 }
 
 /* Return the skew. */
@@ -92,7 +92,7 @@ static int64_t fill_domains(struct balancing *balancing, shape_ids matching)
         const struct shape *shape = pass->cluster->catalog->shapes.at[*id];
         if (shape->namespace != balancing->shape->namespace || !scope_has(&balancing->args->scope, shape))
             continue;
-        EACH (member, pass->roster.groups[BY_SHAPE][*id].members) {
+        EACH (member, pass->pod_index.groups[BY_SHAPE][*id].members) {
             struct domain *domain =
                 is_counted(balancing, *member) ? domain_of(balancing, (*member)->node) : NULL;
             if (domain)
@@ -111,9 +111,9 @@ static int64_t fill_domains(struct balancing *balancing, shape_ids matching)
     return most - least;
 }
 
-static bool picks_nodes(const struct resident *resident)
+static bool picks_nodes(const struct pod_info *info)
 {
-    const struct node_rules *rules = resident->shape->spec->node_rules;
+    const struct node_rules *rules = info->shape->spec->node_rules;
     return rules->selector.len || rules->affinity.required.present || rules->affinity.preferred.len;
 }
 
@@ -125,10 +125,10 @@ static int last_to_go_first(const void *left, const void *right)
     const struct member *b = right;
     if (a->fits != b->fits)
         return COMPARE(a->fits, b->fits);
-    if (picks_nodes(a->resident) != picks_nodes(b->resident))
-        return COMPARE(picks_nodes(b->resident), picks_nodes(a->resident));
-    int by_priority = COMPARE(a->resident->shape->priority, b->resident->shape->priority);
-    return by_priority ? by_priority : residents_by_draw(&a->resident, &b->resident);
+    if (picks_nodes(a->info) != picks_nodes(b->info))
+        return COMPARE(picks_nodes(b->info), picks_nodes(a->info));
+    int by_priority = COMPARE(a->info->shape->priority, b->info->shape->priority);
+    return by_priority ? by_priority : pods_by_draw(&a->info, &b->info);
 }
 
 static int smallest_first(const void *left, const void *right)
@@ -142,16 +142,15 @@ static void move(struct balancing *balancing, struct domain *from, struct domain
 {
     struct pass *pass = balancing->pass;
     EACH (member, from->members)
-        member->fits =
-            destinations_take(&balancing->sparse, pass->cluster, member->resident, pass->reference);
+        member->fits = destinations_take(&balancing->sparse, pass->cluster, member->info, pass->reference);
     vec_sort(from->members, last_to_go_first);
     from->size -= count;
     to->size += count;
     for (; count > 0 && from->members.len; count--) {
         struct member member = from->members.at[--from->members.len];
-        if (pass_allows(pass, member.resident,
-                        member.fits || !balancing->args->node_fit ? NO_OBJECTION : FITS_NOWHERE))
-            vec_push(balancing->chosen, member.resident);
+        if (pass_allows(pass, member.info,
+                        member.fits || !balancing->args->node_fit ? NO_SKIP_REASON : FITS_NOWHERE))
+            vec_push(balancing->chosen, member.info);
     }
 }
 
@@ -191,7 +190,7 @@ static uint64_t constraint_key(const struct shape *shape, const struct spread_ru
 
 static bool has_counted_pod(const struct balancing *balancing, const struct shape *shape)
 {
-    EACH (member, balancing->pass->roster.groups[BY_SHAPE][shape->id].members)
+    EACH (member, balancing->pass->pod_index.groups[BY_SHAPE][shape->id].members)
         if (is_counted(balancing, *member))
             return true;
     return false;
@@ -201,10 +200,10 @@ static void examine(struct balancing *balancing, const struct shape *shape, cons
 {
     struct pass *pass = balancing->pass;
     uint64_t key = constraint_key(shape, rule);
-    shape_ids matching = roster_shapes_matching(&pass->roster, &rule->pods.labels);
+    shape_ids matching = pod_index_shapes_matching(&pass->pod_index, &rule->pods.labels);
     uint64_t touch = 0;
     EACH (id, matching)
-        touch = MAX(touch, pass->roster.groups[BY_SHAPE][*id].touch);
+        touch = MAX(touch, pass->pod_index.groups[BY_SHAPE][*id].touch);
     if (pass_is_clean(pass, key, touch) || map_get(&balancing->seen, key) ||
         !has_counted_pod(balancing, shape))
         return;
@@ -224,16 +223,16 @@ static void examine(struct balancing *balancing, const struct shape *shape, cons
 static void run_pass(struct pass *pass, const void *args)
 {
     struct balancing balancing = { .pass = pass, .args = args, .sparse.rules = FIT_KUBERNETES };
-    EACH (group, pass->roster.live[BY_SHAPE]) {
+    EACH (group, pass->pod_index.live[BY_SHAPE]) {
         const struct shape *shape = group_shape(*group);
         EACH (rule, shape->spread)
             if ((balancing.args->actions & BIT(rule->hard)) && scope_has(&balancing.args->scope, shape))
                 examine(&balancing, shape, rule);
     }
-    vec_sort(balancing.chosen, residents_by_draw);
-    EACH (resident, balancing.chosen) {
-        bool repeated = resident > balancing.chosen.at && resident[-1] == *resident;
-        if (!repeated && pass_may_evict(pass, *resident) && pass_evict(pass, *resident) == PASS_IS_DONE)
+    vec_sort(balancing.chosen, pods_by_draw);
+    EACH (info, balancing.chosen) {
+        bool repeated = info > balancing.chosen.at && info[-1] == *info;
+        if (!repeated && pass_may_evict(pass, *info) && pass_evict(pass, *info) == PASS_IS_DONE)
             break;
     }
     vec_release(balancing.domains);

@@ -41,10 +41,10 @@ static bool counts(const struct catalog *catalog, const struct args *args, const
            !is_listed(catalog, args->excluded, taint);
 }
 
-static bool violates(const struct pass *pass, const struct args *args, const struct resident *resident)
+static bool violates(const struct pass *pass, const struct args *args, const struct pod_info *info)
 {
-    EACH (taint, pass->cluster->nodes[resident->node]->node->taints)
-        if (!node_rules_tolerate(resident->shape->spec->node_rules, taint) &&
+    EACH (taint, pass->cluster->nodes[info->node]->node->taints)
+        if (!node_rules_tolerate(info->shape->spec->node_rules, taint) &&
             counts(pass->cluster->catalog, args, taint))
             return true;
     return false;
@@ -53,8 +53,8 @@ static bool violates(const struct pass *pass, const struct args *args, const str
 static void run_pass(struct pass *pass, const void *given)
 {
     const struct args *args = given;
-    resident_list violators = { 0 };
-    EACH (live, pass->roster.live[BY_SHAPE]) {
+    pod_info_list violators = { 0 };
+    EACH (live, pass->pod_index.live[BY_SHAPE]) {
         const struct group *group = *live;
         if (pass_is_clean(pass, group->id, group->touch))
             continue;
@@ -70,7 +70,7 @@ static void run_pass(struct pass *pass, const void *given)
         if (clean)
             pass_mark_clean(pass, group->id);
     }
-    pass_sort_by_node(pass, &violators, residents_by_draw);
+    pass_sort_by_node(pass, &violators, pods_by_draw);
     pass_evict_each(pass, &violators);
     vec_release(violators);
 }

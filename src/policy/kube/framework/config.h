@@ -29,11 +29,11 @@ struct profile {
     struct configured_plugin plugins[MOST_PLUGINS];
     size_t plugin_count;
     struct plugin_order order[POINTS];
-    struct plugin_order sifters, reviewers; /* its extenders */
-    bool packs_gpus;                        /* one of its scores does */
+    struct plugin_order filter_extenders, preemption_extenders; /* its extenders */
+    bool packs_gpus;                                            /* one of its scores does */
 };
 
-struct decider;
+struct framework;
 
 struct kube_config {
     struct profile *profiles;
@@ -49,7 +49,7 @@ struct kube_config {
      * profile is the one to ask. */
     bool stands_in;
     int32_t score_unit; /* what its totals count as one point; 0 for 1 */
-    void (*word_refusal)(struct decider *decider, uint32_t pod, struct text *out);
+    void (*word_refusal)(struct framework *framework, uint32_t pod, struct text *out);
 };
 
 struct config_reading {

@@ -4,142 +4,144 @@
  * holds for every pod with those requests and node rules, and only the nodes that changed are judged again.
  */
 #include "base/hash.h"
-#include "policy/kube/framework/decider_internal.h"
+#include "policy/kube/framework/framework_internal.h"
 
 enum { BUDGET = 64 << 20, CHEAP_TOUCHES = 64 };
 
-void diagnoses_init(struct decider *decider)
+void diagnoses_init(struct framework *framework)
 {
-    slots_init(&decider->diagnosis_slots, BUDGET,
-               sizeof(struct diagnosis) + 2 * decider->lineup.capacity * sizeof(verdict));
-    decider->diagnoses = NEW(struct diagnosis, decider->diagnosis_slots.count);
+    slots_init(&framework->diagnosis_slots, BUDGET,
+               sizeof(struct diagnosis) + 2 * framework->node_snapshot.capacity * sizeof(filter_status));
+    framework->diagnoses = NEW(struct diagnosis, framework->diagnosis_slots.count);
 }
 
 static void release(struct diagnosis *diagnosis)
 {
-    free(diagnosis->refusal.verdicts);
-    free(diagnosis->futility.verdicts);
+    free(diagnosis->refusal.statuses);
+    free(diagnosis->preemption_cache.statuses);
 }
 
-void diagnoses_release(struct decider *decider)
+void diagnoses_release(struct framework *framework)
 {
-    for (size_t slot = 0; slot < MIN(decider->diagnosis_slots.next, decider->diagnosis_slots.count); slot++)
-        release(&decider->diagnoses[slot]);
-    free(decider->diagnoses);
-    release(&decider->uncached);
-    slots_release(&decider->diagnosis_slots);
+    for (size_t slot = 0; slot < MIN(framework->diagnosis_slots.next, framework->diagnosis_slots.count);
+         slot++)
+        release(&framework->diagnoses[slot]);
+    free(framework->diagnoses);
+    release(&framework->uncached);
+    slots_release(&framework->diagnosis_slots);
 }
 
-void rejections_count(struct rejections *rejections, verdict marked, int delta)
+void rejections_count(struct rejections *rejections, filter_status marked, int delta)
 {
     if (!marked)
         return;
     rejections->total += (uint32_t)delta;
     rejections->resolvable += marked & UNRESOLVABLE ? 0 : (uint32_t)delta;
-    rejections->nodes[verdict_plugin(marked)] += (uint32_t)delta;
-    EACH_BIT (reason, verdict_reasons(marked))
-        rejections->by_reason[verdict_plugin(marked)][reason] += (uint32_t)delta;
+    rejections->nodes[filter_status_plugin(marked)] += (uint32_t)delta;
+    EACH_BIT (reason, filter_status_reasons(marked))
+        rejections->by_reason[filter_status_plugin(marked)][reason] += (uint32_t)delta;
 }
 
-static bool may_be_kept(const struct decider *decider)
+static bool may_be_kept(const struct framework *framework)
 {
-    const struct cycle *cycle = &decider->cycle;
-    bool is_personal =
-        cycle->outside || cycle->pod->nominated != NONE || decider->has_opaque_filter || decider->sifted.len;
-    return decider->mode != DECIDE_REFERENCE && (cycle->refusal || !is_personal);
+    const struct cycle *cycle = &framework->cycle;
+    bool is_personal = cycle->outside || cycle->pod->nominated != NONE || framework->has_opaque_filter ||
+                       framework->filtered.len;
+    return framework->mode != DECIDE_REFERENCE && (cycle->refusal || !is_personal);
 }
 
-static uint64_t class_key(const struct decider *decider)
+static uint64_t class_key(const struct framework *framework)
 {
-    const struct shape *shape = decider->cycle.shape;
-    uint64_t key = key_pair(decider->profile_index, (uint32_t)decider->cycle.pod->priority);
-    if (decider->cycle.refusal) /* every node gets the same verdict, whatever the pod */
-        return hash_mix(hash_mix(key, UINT64_MAX), decider->narrowed_by);
-    if (decider->has_live_filter)
+    const struct shape *shape = framework->cycle.shape;
+    uint64_t key = key_pair(framework->profile_index, (uint32_t)framework->cycle.pod->priority);
+    if (framework->cycle.refusal) /* every node gets the same verdict, whatever the pod */
+        return hash_mix(hash_mix(key, UINT64_MAX), framework->narrowed_by);
+    if (framework->has_live_filter)
         return hash_mix(hash_mix(key, NONE), shape->id);
     return hash_mix(key, key_pair(shape->spec->requests->id, shape->spec->node_rules->id));
 }
 
-static void clear(const struct decider *decider, struct diagnosis *diagnosis)
+static void clear(const struct framework *framework, struct diagnosis *diagnosis)
 {
-    verdict *verdicts =
-        diagnosis->refusal.verdicts ? diagnosis->refusal.verdicts : NEW(verdict, decider->lineup.capacity);
-    *diagnosis = (struct diagnosis){ .refusal.verdicts =
-                                         memset(verdicts, 0, decider->lineup.capacity * sizeof *verdicts),
+    filter_status *statuses = diagnosis->refusal.statuses
+                                  ? diagnosis->refusal.statuses
+                                  : NEW(filter_status, framework->node_snapshot.capacity);
+    *diagnosis = (struct diagnosis){ .refusal.statuses = memset(
+                                         statuses, 0, framework->node_snapshot.capacity * sizeof *statuses),
                                      .revision = UINT64_MAX,
-                                     .futility.verdicts = diagnosis->futility.verdicts };
+                                     .preemption_cache.statuses = diagnosis->preemption_cache.statuses };
 }
 
-static verdict judge(struct decider *decider, uint32_t node)
+static filter_status judge(struct framework *framework, uint32_t node)
 {
-    const struct cycle *cycle = &decider->cycle;
-    verdict narrowed = (verdict)decider->narrowed_by << VERDICT_PLUGIN_SHIFT;
-    if (!decider->cluster->nodes[node])
+    const struct cycle *cycle = &framework->cycle;
+    filter_status narrowed = (filter_status)framework->narrowed_by << STATUS_PLUGIN_SHIFT;
+    if (!framework->cluster->nodes[node])
         return 0;
     if (cycle->refusal)
         return narrowed | UNRESOLVABLE;
     return cycle->outside && !index_vec_has(&cycle->named, node) ? narrowed | cycle->outside
-                                                                 : cycle_filter(decider, node);
+                                                                 : cycle_filter(framework, node);
 }
 
-static const struct refusal *bring_up_to_date(struct decider *decider, struct diagnosis *diagnosis)
+static const struct refusal *bring_up_to_date(struct framework *framework, struct diagnosis *diagnosis)
 {
     struct refusal *refusal = &diagnosis->refusal;
-    decider->diagnosis = diagnosis;
-    refusal->outright = decider->cycle.refusal;
-    if (diagnosis->revision == decider->cluster->revision)
+    framework->diagnosis = diagnosis;
+    refusal->outright = framework->cycle.refusal;
+    if (diagnosis->revision == framework->cluster->revision)
         return refusal;
-    diagnosis->revision = decider->cluster->revision;
-    diagnosis->has_cause = diagnosis->futility.is_current = false;
-    if (decider->has_live_filter && !refusal->outright)
+    diagnosis->revision = framework->cluster->revision;
+    diagnosis->has_cause = diagnosis->preemption_cache.is_current = false;
+    if (framework->has_live_filter && !refusal->outright)
         diagnosis->cursor = 0;
-    cluster_touched_since(decider->cluster, &diagnosis->cursor, &decider->touched);
-    EACH (node, decider->touched)
-        PREFETCH(&refusal->verdicts[*node]);
-    EACH (node, decider->touched) {
-        verdict found = judge(decider, *node);
-        if (found == refusal->verdicts[*node])
+    cluster_touched_since(framework->cluster, &diagnosis->cursor, &framework->touched);
+    EACH (node, framework->touched)
+        PREFETCH(&refusal->statuses[*node]);
+    EACH (node, framework->touched) {
+        filter_status found = judge(framework, *node);
+        if (found == refusal->statuses[*node])
             continue;
-        rejections_count(&refusal->rejections, refusal->verdicts[*node], -1);
+        rejections_count(&refusal->rejections, refusal->statuses[*node], -1);
         rejections_count(&refusal->rejections, found, 1);
-        refusal->verdicts[*node] = found;
+        refusal->statuses[*node] = found;
     }
-    EACH (sifted, decider->sifted) {
-        refusal->verdicts[sifted->node] = sifted->marked;
-        rejections_count(&refusal->rejections, sifted->marked, 1);
+    EACH (filtered, framework->filtered) {
+        refusal->statuses[filtered->node] = filtered->marked;
+        rejections_count(&refusal->rejections, filtered->marked, 1);
     }
     refusal->rejectors = 0;
-    for (size_t plugin = 0; plugin < decider->profile->plugin_count; plugin++)
+    for (size_t plugin = 0; plugin < framework->profile->plugin_count; plugin++)
         refusal->rejectors |= refusal->rejections.nodes[plugin] ? BIT(plugin) : 0;
     return refusal;
 }
 
-const struct refusal *diagnose(struct decider *decider)
+const struct refusal *diagnose(struct framework *framework)
 {
-    if (!may_be_kept(decider)) {
-        clear(decider, &decider->uncached);
-        return bring_up_to_date(decider, &decider->uncached);
+    if (!may_be_kept(framework)) {
+        clear(framework, &framework->uncached);
+        return bring_up_to_date(framework, &framework->uncached);
     }
-    uint32_t slot = slots_find(&decider->diagnosis_slots, class_key(decider));
+    uint32_t slot = slots_find(&framework->diagnosis_slots, class_key(framework));
     if (slot == NONE) {
-        slot = slots_claim(&decider->diagnosis_slots, class_key(decider));
-        clear(decider, &decider->diagnoses[slot]);
+        slot = slots_claim(&framework->diagnosis_slots, class_key(framework));
+        clear(framework, &framework->diagnoses[slot]);
     }
-    return bring_up_to_date(decider, &decider->diagnoses[slot]);
+    return bring_up_to_date(framework, &framework->diagnoses[slot]);
 }
 
-const struct refusal *diagnose_if_cheap(struct decider *decider)
+const struct refusal *diagnose_if_cheap(struct framework *framework)
 {
-    const struct cluster *cluster = decider->cluster;
-    uint32_t slot = decider->diagnosis_slots.next && may_be_kept(decider)
-                        ? slots_find(&decider->diagnosis_slots, class_key(decider))
+    const struct cluster *cluster = framework->cluster;
+    uint32_t slot = framework->diagnosis_slots.next && may_be_kept(framework)
+                        ? slots_find(&framework->diagnosis_slots, class_key(framework))
                         : NONE;
     if (slot == NONE)
         return NULL;
-    struct diagnosis *diagnosis = &decider->diagnoses[slot];
-    if (decider->has_live_filter ? diagnosis->revision != cluster->revision
-                                 : cluster->touches - diagnosis->cursor > CHEAP_TOUCHES)
+    struct diagnosis *diagnosis = &framework->diagnoses[slot];
+    if (framework->has_live_filter ? diagnosis->revision != cluster->revision
+                                   : cluster->touches - diagnosis->cursor > CHEAP_TOUCHES)
         return NULL;
-    const struct refusal *refusal = bring_up_to_date(decider, diagnosis);
+    const struct refusal *refusal = bring_up_to_date(framework, diagnosis);
     return refusal->rejections.total == cluster->node_count ? refusal : NULL;
 }

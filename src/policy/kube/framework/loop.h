@@ -8,7 +8,7 @@
 #include "engine/scheduler.h"
 #include "policy/kube/framework/plugin.h"
 
-struct setback {
+struct rejection {
     struct reason reason; /* of the pod's wait from now on */
     usec not_before;      /* no attempt is made before this instant */
     /* From a post-filter only: it waits for whatever would help the pod that was just refused.  Otherwise it
@@ -23,7 +23,7 @@ struct engine *loop_engine(const struct call *call);
 void loop_allow(const struct call *call, uint32_t pod);
 
 /* Send a pod back to the queue, wherever it waits.  One that waits at Permit gives up its node. */
-void loop_reject(const struct call *call, uint32_t pod, struct setback setback);
+void loop_reject(const struct call *call, uint32_t pod, struct rejection rejection);
 
 /* Move a pod to the active queue, whatever is left of its back-off. */
 void loop_activate(const struct call *call, uint32_t pod);

@@ -1,7 +1,7 @@
 #include "policy/kube/framework/message.h"
 
 #include "base/hash.h"
-#include "policy/kube/framework/decider_internal.h"
+#include "policy/kube/framework/framework_internal.h"
 
 typedef VEC(struct text) clauses;
 
@@ -15,21 +15,23 @@ static void add_clause(clauses *list, uint32_t count, const char *reason)
 
 /* Where only named nodes are examined, upstream's reason for the rest also names the plugin that refused the
  * pod's nominated node.  NULL if there is none. */
-static const char *also_blamed(const struct decider *decider)
+static const char *also_blamed(const struct framework *framework)
 {
-    uint32_t node = decider->cycle.pod->nominated;
-    verdict refused = decider->cycle.outside && node != NONE ? decider->diagnosis->refusal.verdicts[node] : 0;
-    return refused && verdict_plugin(refused) != decider->narrowed_by
-               ? decider->call[verdict_plugin(refused)].plugin->name
+    uint32_t node = framework->cycle.pod->nominated;
+    filter_status refused =
+        framework->cycle.outside && node != NONE ? framework->diagnosis->refusal.statuses[node] : 0;
+    return refused && filter_status_plugin(refused) != framework->narrowed_by
+               ? framework->call[filter_status_plugin(refused)].plugin->name
                : NULL;
 }
 
-static void describe(struct decider *decider, verdict marked, struct text *out)
+static void describe(struct framework *framework, filter_status marked, struct text *out)
 {
-    const char *first = decider->call[verdict_plugin(marked)].plugin->name;
-    const char *second = also_blamed(decider);
-    if (!second || verdict_plugin(marked) != decider->narrowed_by || !(marked & decider->cycle.outside)) {
-        decider_describe(decider, marked, out);
+    const char *first = framework->call[filter_status_plugin(marked)].plugin->name;
+    const char *second = also_blamed(framework);
+    if (!second || filter_status_plugin(marked) != framework->narrowed_by ||
+        !(marked & framework->cycle.outside)) {
+        framework_describe(framework, marked, out);
         return;
     }
     bool sorted = strcmp(first, second) < 0;
@@ -37,14 +39,14 @@ static void describe(struct decider *decider, verdict marked, struct text *out)
                 sorted ? second : first);
 }
 
-static void add_rejections(struct decider *decider, clauses *list, const struct rejections *rejections)
+static void add_rejections(struct framework *framework, clauses *list, const struct rejections *rejections)
 {
-    for (verdict plugin = 0; plugin < decider->profile->plugin_count; plugin++) {
+    for (filter_status plugin = 0; plugin < framework->profile->plugin_count; plugin++) {
         for (size_t reason = 0; reason < MOST_REASONS; reason++) {
             if (rejections->by_reason[plugin][reason] == 0)
                 continue;
             add_clause(list, rejections->by_reason[plugin][reason], "");
-            describe(decider, plugin << VERDICT_PLUGIN_SHIFT | REASON(reason), &vec_last(*list));
+            describe(framework, plugin << STATUS_PLUGIN_SHIFT | REASON(reason), &vec_last(*list));
         }
     }
 }
@@ -55,10 +57,10 @@ static int bytewise(const void *a, const void *b)
 }
 
 /* Upstream sorts the clauses as strings, so "10 x" comes before "2 y".  Releases the list. */
-static void write_sentence(const struct decider *decider, clauses *list, struct text *out)
+static void write_sentence(const struct framework *framework, clauses *list, struct text *out)
 {
     vec_sort(*list, bytewise);
-    text_format(out, "0/%zu nodes are available:", decider->cluster->node_count);
+    text_format(out, "0/%zu nodes are available:", framework->cluster->node_count);
     EACH (clause, *list) {
         text_format(out, " %s%s", text_string(clause), clause == &vec_last(*list) ? "." : ",");
         text_release(clause);
@@ -66,9 +68,10 @@ static void write_sentence(const struct decider *decider, clauses *list, struct 
     vec_release(*list);
 }
 
-static void write_preemption(struct decider *decider, const struct preemption *preemption, struct text *out)
+static void write_preemption(struct framework *framework, const struct preemption *preemption,
+                             struct text *out)
 {
-    const struct rejections *filtered = &decider->diagnosis->refusal.rejections;
+    const struct rejections *filtered = &framework->diagnosis->refusal.rejections;
     clauses list = { 0 };
     text_format(out, "preemption: ");
     if (preemption->result == PREEMPTION_FORBIDDEN) {
@@ -78,37 +81,37 @@ static void write_preemption(struct decider *decider, const struct preemption *p
     } else {
         add_clause(&list, filtered->total - filtered->resolvable, "Preemption is not helpful for scheduling");
         add_clause(&list, preemption->without_victims, "No preemption victims found for incoming pod");
-        add_rejections(decider, &list, preemption->rejections);
-        write_sentence(decider, &list, out);
+        add_rejections(framework, &list, preemption->rejections);
+        write_sentence(framework, &list, out);
     }
 }
 
-static bool pre_filter_ran(const struct decider *decider, const struct kube_plugin *plugin)
+static bool pre_filter_ran(const struct framework *framework, const struct kube_plugin *plugin)
 {
-    EACH (index, decider->profile->order[AT_PRE_FILTER])
-        if (decider->call[*index].plugin == plugin || *index == decider->narrowed_by)
-            return decider->call[*index].plugin == plugin;
+    EACH (index, framework->profile->order[AT_PRE_FILTER])
+        if (framework->call[*index].plugin == plugin || *index == framework->narrowed_by)
+            return framework->call[*index].plugin == plugin;
     return false;
 }
 
-void refusal_message(struct decider *decider, const struct preemption *preemption, struct text *out)
+void refusal_message(struct framework *framework, const struct preemption *preemption, struct text *out)
 {
-    if (decider->config->word_refusal) {
-        decider->config->word_refusal(decider, decider->cycle.pod_id, out);
+    if (framework->config->word_refusal) {
+        framework->config->word_refusal(framework, framework->cycle.pod_id, out);
         return;
     }
-    const struct refusal *refusal = &decider->diagnosis->refusal;
-    bool has_claims_plugin = profile_plugin(decider->profile, &dynamic_resources_plugin, AT_POST_FILTER);
+    const struct refusal *refusal = &framework->diagnosis->refusal;
+    bool has_claims_plugin = profile_plugin(framework->profile, &dynamic_resources_plugin, AT_POST_FILTER);
     clauses list = { 0 };
-    if (decider->cluster->node_count == 0) {
+    if (framework->cluster->node_count == 0) {
         text_format(out, "no nodes available to schedule pods");
         return;
     }
-    add_rejections(decider, &list, &refusal->rejections);
-    write_sentence(decider, &list, out);
+    add_rejections(framework, &list, &refusal->rejections);
+    write_sentence(framework, &list, out);
     if (refusal->outright)
         text_format(out, " %s.", refusal->outright);
-    if (refusal->outright && has_claims_plugin && !pre_filter_ran(decider, &dynamic_resources_plugin)) {
+    if (refusal->outright && has_claims_plugin && !pre_filter_ran(framework, &dynamic_resources_plugin)) {
         text_format(out, " not found"); /* its post-filter fails, as its pre-filter never ran */
     } else if (preemption->result != PREEMPTION_FOUND) {
         if (has_claims_plugin)
@@ -116,7 +119,7 @@ void refusal_message(struct decider *decider, const struct preemption *preemptio
                         preemption->result == PREEMPTION_OFF ? "" : ",");
         if (preemption->result != PREEMPTION_OFF) {
             text_format(out, " ");
-            write_preemption(decider, preemption, out);
+            write_preemption(framework, preemption, out);
         }
     }
 }
@@ -130,16 +133,16 @@ static uint64_t mix_rejections(uint64_t digest, const struct rejections *rejecti
     return digest;
 }
 
-uint64_t refusal_digest(const struct decider *decider, const struct preemption *preemption)
+uint64_t refusal_digest(const struct framework *framework, const struct preemption *preemption)
 {
-    const struct refusal *refusal = &decider->diagnosis->refusal;
-    uint64_t digest =
-        hash_mix(decider->cluster->node_count, key_pair(preemption->result, also_blamed(decider) != NULL));
+    const struct refusal *refusal = &framework->diagnosis->refusal;
+    uint64_t digest = hash_mix(framework->cluster->node_count,
+                               key_pair(preemption->result, also_blamed(framework) != NULL));
     digest = mix_rejections(digest, &refusal->rejections, refusal->rejectors);
     if (preemption->result != PREEMPTION_FUTILE)
         return digest;
     digest = hash_mix(digest, key_pair(refusal->rejections.resolvable, preemption->without_victims));
-    return mix_rejections(digest, preemption->rejections, bits_below(decider->profile->plugin_count));
+    return mix_rejections(digest, preemption->rejections, bits_below(framework->profile->plugin_count));
 }
 
 static bool is_known_reason(const char *reason)

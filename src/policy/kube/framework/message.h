@@ -6,11 +6,11 @@
 
 #include "policy/kube/framework/preemption.h"
 
-void refusal_message(struct decider *decider, const struct preemption *preemption, struct text *out);
+void refusal_message(struct framework *framework, const struct preemption *preemption, struct text *out);
 
 /* For one pod, equal when the messages are, and far cheaper: a replay needs to know only whether it changed.
  */
-uint64_t refusal_digest(const struct decider *decider, const struct preemption *preemption);
+uint64_t refusal_digest(const struct framework *framework, const struct preemption *preemption);
 
 /* Whether a recorded message gives only reasons that the model can give.  It needs no decider. */
 bool message_is_modelled(const char *message);

@@ -9,7 +9,7 @@
 #include "base/bits.h"
 #include "base/text.h"
 #include "decode/decode.h"
-#include "policy/kube/framework/lineup.h"
+#include "policy/kube/framework/node_snapshot.h"
 #include "run/run.h"
 
 enum point {
@@ -33,11 +33,11 @@ enum point {
 
 /* 0 to pass.  Otherwise a bit for each of the plugin's reasons, with UNRESOLVABLE if no preemption could
  * help. */
-typedef uint32_t verdict;
+typedef uint32_t filter_status;
 enum { MOST_REASONS = 24 };
-#define REASON(index) ((verdict)1 << (index))
+#define REASON(index) ((filter_status)1 << (index))
 #define REASONS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-#define UNRESOLVABLE ((verdict)1 << 31)
+#define UNRESOLVABLE ((filter_status)1 << 31)
 
 enum dependence {
     DEPENDS_ON_ANYTHING,
@@ -61,12 +61,12 @@ struct cycle {
     struct kube_scheduler *scheduler; /* for loop.h; NULL outside a replay's own cycles */
 
     /* A pre-filter may set one of these. */
-    const char *refusal; /* refuse the pod outright */
-    verdict outside;     /* examine only `named`, and give the other nodes this verdict */
+    const char *refusal;   /* refuse the pod outright */
+    filter_status outside; /* examine only `named`, and give the other nodes this verdict */
     index_vec named;
 
     /* For plugins that are not podsim's own. */
-    struct run *run;  /* for pods' names, notes and failure; see decider_report_to */
+    struct run *run;  /* for pods' names, notes and failure; see framework_report_to */
     bool rehearsal;   /* no real scheduler would make this attempt, so nobody outside is to hear of it */
     bool bare_nodes;  /* an extender sent the nodes back, and upstream scores those as if they held nothing */
     usec filter_time; /* spent in waiting for answers that come one after another, */
@@ -83,21 +83,21 @@ struct call {
     void *state;      /* `state_size` zeroed bytes that last for the run */
 };
 
-enum wake_type {
-    WAKE_POD_BOUND,
-    WAKE_POD_CHANGED,
-    WAKE_POD_GONE,
-    WAKE_SELF_CHANGED,
-    WAKE_NODE_ADDED,
-    WAKE_NODE_CHANGED,
-    WAKE_NODE_GONE,
-    WAKE_NODE_OPENED, /* its taints changed or it was uncordoned; the hint is not asked */
+enum cluster_event_type {
+    CLUSTER_EVENT_POD_BOUND,
+    CLUSTER_EVENT_POD_CHANGED,
+    CLUSTER_EVENT_POD_GONE,
+    CLUSTER_EVENT_SELF_CHANGED,
+    CLUSTER_EVENT_NODE_ADDED,
+    CLUSTER_EVENT_NODE_CHANGED,
+    CLUSTER_EVENT_NODE_GONE,
+    CLUSTER_EVENT_NODE_OPENED, /* its taints changed or it was uncordoned; the hint is not asked */
 };
 
 /* Something that may be worth another attempt.  Each side is NULL where the pod or the node was not, or is
  * not. */
-struct wake {
-    enum wake_type type;
+struct cluster_event {
+    enum cluster_event_type type;
     const struct shape *pod_before, *pod_after;
     const struct object *node_before, *node_after;
 };
@@ -137,7 +137,7 @@ struct kube_plugin {
 
     /* Called again whenever a trial has changed the cluster.  NULL is STAGE_RUN. */
     enum stage (*pre_filter)(const struct call *call);
-    verdict (*filter)(const struct call *call, uint32_t node);
+    filter_status (*filter)(const struct call *call, uint32_t node);
     const char *const *reasons; /* upstream's words, by bit */
     void (*describe)(const struct call *call, unsigned reason, struct text *out); /* instead of `reasons` */
 
@@ -156,16 +156,20 @@ struct kube_plugin {
     bool (*check_scores)(const struct call *call, const uint32_t *nodes, size_t count);
 
     /* An extender's: judge together the nodes that a scan has found, and edit a preemption's candidates. */
-    void (*sift)(const struct call *call, const uint32_t *nodes, verdict *verdicts, size_t count);
-    void (*review)(const struct call *call, struct preemption *preemption);
+    void (*filter_nodes)(const struct call *call, const uint32_t *nodes, filter_status *statuses,
+                         size_t count);
+    void (*process_preemption)(const struct call *call, struct preemption *preemption);
 
     /* For DEPENDS_ON_USAGE, optional: the same answers for the BLOCK nodes from `first` in the lineup. */
-    uint64_t (*filter_block)(const struct call *call, const struct lineup *lineup, size_t first);
-    void (*score_block)(const struct call *call, const struct lineup *lineup, size_t first, int32_t *scores);
+    uint64_t (*filter_block)(const struct call *call, const struct node_snapshot *node_snapshot,
+                             size_t first);
+    void (*score_block)(const struct call *call, const struct node_snapshot *node_snapshot, size_t first,
+                        int32_t *scores);
 
-    /* Whether an event of a type in `wakes_on` could help a pod that this plugin refused.  NULL is yes. */
-    uint64_t wakes_on;
-    bool (*hint)(const struct call *call, const struct wake *wake);
+    /* Whether an event of a type in `retry_events` could help a pod that this plugin refused.  NULL is yes.
+     */
+    uint64_t retry_events;
+    bool (*queueing_hint)(const struct call *call, const struct cluster_event *event);
 
     /* The rest run only in a replay, and may make the requests in loop.h. */
 

@@ -1,7 +1,7 @@
 #include "policy/kube/framework/preemption.h"
 
 #include "base/hash.h"
-#include "policy/kube/framework/decider_internal.h"
+#include "policy/kube/framework/framework_internal.h"
 
 struct args {
     int32_t percent, least;
@@ -31,11 +31,11 @@ struct lower_pod {
     usec started;
     uint64_t tie;
     const struct shape *shape;
-    bool breaks_budget, evicted;
+    bool breaks_pdb, evicted;
 };
 
 struct search {
-    struct decider *decider;
+    struct framework *framework;
     struct cluster *cluster;
     const struct question *question;
     const struct preemption_options *options;
@@ -53,7 +53,7 @@ void preemption_release(struct preemption *preemption)
 
 static uint64_t drawn(const struct search *search, enum draw_purpose purpose, uint64_t object)
 {
-    return draw(search->question->seed, purpose, hash_mix(search->decider->cycle.pod->identity, object),
+    return draw(search->question->seed, purpose, hash_mix(search->framework->cycle.pod->identity, object),
                 search->question->attempt);
 }
 
@@ -74,7 +74,7 @@ static void list_lower_pods(struct search *search, uint32_t node)
     search->lower.len = 0;
     EACH (id, search->cluster->residents[node]) {
         const struct pod *pod = &search->cluster->pods.at[*id];
-        if (pod->priority >= search->decider->cycle.pod->priority)
+        if (pod->priority >= search->framework->cycle.pod->priority)
             continue;
         vec_push(search->lower,
                  (struct lower_pod){ .id = *id,
@@ -84,24 +84,24 @@ static void list_lower_pods(struct search *search, uint32_t node)
     }
 }
 
-static bool spend_budgets(struct search *search, const struct shape *shape)
+static bool spend_pdbs(struct search *search, const struct shape *shape)
 {
     const struct cluster *cluster = search->cluster;
     bool overdrawn = false;
-    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_BUDGET) && shape->labels->len; id++) {
-        const struct object *budget = cluster->objects[KIND_BUDGET][id];
-        if (budget && budget->namespace == shape->namespace && budget->budget->selector.len &&
-            selector_matches(&budget->budget->selector, shape->labels))
+    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_PDB) && shape->labels->len; id++) {
+        const struct object *pdb = cluster->objects[KIND_PDB][id];
+        if (pdb && pdb->namespace == shape->namespace && pdb->pdb->selector.len &&
+            selector_matches(&pdb->pdb->selector, shape->labels))
             overdrawn |= map_add(&search->spent, id, 1) > cluster->allowance[id];
     }
     return overdrawn;
 }
 
-static verdict judge(const struct search *search, uint32_t node)
+static filter_status judge(const struct search *search, uint32_t node)
 {
     if (!search->by_sums)
-        cycle_refresh(search->decider);
-    return cycle_filter(search->decider, node);
+        cycle_refresh(search->framework);
+    return cycle_filter(search->framework, node);
 }
 
 static void set_evicted(const struct search *search, struct lower_pod *pod, uint32_t node, bool evicted)
@@ -126,10 +126,10 @@ static void reprieve(struct search *search, uint32_t node)
     vec_sort(search->lower, by_importance);
     map_reset(&search->spent);
     EACH (pod, search->lower)
-        pod->breaks_budget = spend_budgets(search, pod->shape);
+        pod->breaks_pdb = spend_pdbs(search, pod->shape);
     for (int protected = 1; protected >= 0; protected --) {
         EACH (pod, search->lower) {
-            if (pod->breaks_budget != protected)
+            if (pod->breaks_pdb != protected)
                 continue;
             set_evicted(search, pod, node, false);
             if (judge(search, node))
@@ -146,7 +146,7 @@ static void add_candidate(struct search *search, uint32_t node)
         if (!pod->evicted)
             continue;
         candidate.victim_count++;
-        candidate.violations += pod->breaks_budget;
+        candidate.violations += pod->breaks_pdb;
         vec_push(out->victims, pod->id);
     }
     if (candidate.victim_count)
@@ -170,19 +170,19 @@ static void price(const struct search *search, struct candidate *candidate)
     }
 }
 
-static void count_futile(struct futility *futility, verdict marked, int delta)
+static void count_futile(struct preemption_cache *preemption_cache, filter_status marked, int delta)
 {
     if (marked == NO_VICTIMS)
-        futility->without_victims += (uint32_t)delta;
+        preemption_cache->without_victims += (uint32_t)delta;
     else
-        rejections_count(&futility->rejections, marked, delta);
+        rejections_count(&preemption_cache->rejections, marked, delta);
 }
 
-static void note_futile(const struct search *search, uint32_t node, verdict marked)
+static void note_futile(const struct search *search, uint32_t node, filter_status marked)
 {
-    struct futility *futility = &search->decider->diagnosis->futility;
-    count_futile(futility, futility->verdicts[node], -1);
-    count_futile(futility, futility->verdicts[node] = marked, 1);
+    struct preemption_cache *preemption_cache = &search->framework->diagnosis->preemption_cache;
+    count_futile(preemption_cache, preemption_cache->statuses[node], -1);
+    count_futile(preemption_cache, preemption_cache->statuses[node] = marked, 1);
 }
 
 static void try_node(struct search *search, uint32_t node)
@@ -194,7 +194,7 @@ static void try_node(struct search *search, uint32_t node)
     }
     EACH (pod, search->lower)
         set_evicted(search, pod, node, true);
-    verdict remaining = judge(search, node);
+    filter_status remaining = judge(search, node);
     note_futile(search, node, remaining);
     if (!remaining) {
         reprieve(search, node);
@@ -208,29 +208,31 @@ static void try_node(struct search *search, uint32_t node)
 
 static bool is_resolvable(const struct refusal *refusal, uint32_t node)
 {
-    return refusal->verdicts[node] && !(refusal->verdicts[node] & UNRESOLVABLE);
+    return refusal->statuses[node] && !(refusal->statuses[node] & UNRESOLVABLE);
 }
 
 /* Where no filter looks at other nodes, a node that was hopeless stays so until it changes.  Leaves the nodes
  * that have in `touched`. */
-static void forget_changed_nodes(const struct search *search, struct futility *futility)
+static void forget_changed_nodes(const struct search *search, struct preemption_cache *preemption_cache)
 {
     const struct cluster *cluster = search->cluster;
-    if (futility->cursor && !search->decider->has_live_filter) {
-        cluster_touched_since(cluster, &futility->cursor, &search->decider->touched);
-        EACH (node, search->decider->touched)
+    if (preemption_cache->cursor && !search->framework->has_live_filter) {
+        cluster_touched_since(cluster, &preemption_cache->cursor, &search->framework->touched);
+        EACH (node, search->framework->touched)
             note_futile(search, *node, 0);
         return;
     }
-    verdict *verdicts = futility->verdicts ? futility->verdicts : NEW(verdict, cluster->node_slots);
-    *futility = (struct futility){ .cursor = cluster->touches,
-                                   .verdicts = memset(verdicts, 0, cluster->node_slots * sizeof *verdicts) };
+    filter_status *statuses =
+        preemption_cache->statuses ? preemption_cache->statuses : NEW(filter_status, cluster->node_slots);
+    *preemption_cache =
+        (struct preemption_cache){ .cursor = cluster->touches,
+                                   .statuses = memset(statuses, 0, cluster->node_slots * sizeof *statuses) };
 }
 
 static bool changed_node_helps(struct search *search, const struct refusal *refusal)
 {
     struct preemption *out = search->out;
-    EACH (node, search->decider->touched)
+    EACH (node, search->framework->touched)
         if (out->candidates.len == 0 && is_resolvable(refusal, *node))
             try_node(search, *node);
     bool helps = out->candidates.len;
@@ -242,7 +244,7 @@ static bool changed_node_helps(struct search *search, const struct refusal *refu
 static void try_nodes(struct search *search, const struct refusal *refusal, const struct args *args)
 {
     struct preemption *out = search->out;
-    index_vec *nodes = &search->decider->touched;
+    index_vec *nodes = &search->framework->touched;
     nodes->len = 0;
     for (uint32_t node = 0; node < search->cluster->node_slots; node++)
         if (is_resolvable(refusal, node))
@@ -252,12 +254,12 @@ static void try_nodes(struct search *search, const struct refusal *refusal, cons
     out->sample = wanted;
     while (nodes->len && (search->options->every_node || !has_harmless || out->candidates.len < wanted)) {
         size_t pick = drawn(search, DRAW_PREEMPTION_ORDER, nodes->len) % nodes->len;
-        if (!search->decider->diagnosis->futility.verdicts[nodes->at[pick]])
+        if (!search->framework->diagnosis->preemption_cache.statuses[nodes->at[pick]])
             try_node(search, nodes->at[pick]);
         vec_swap_out(*nodes, pick);
         has_harmless |= out->candidates.len && vec_last(out->candidates).violations == 0;
     }
-    cycle_refresh(search->decider);
+    cycle_refresh(search->framework);
 }
 
 int candidate_compare(const struct candidate *a, const struct candidate *b)
@@ -268,24 +270,24 @@ int candidate_compare(const struct candidate *a, const struct candidate *b)
     return 0;
 }
 
-static bool awaits_victims(const struct decider *decider, const struct refusal *refusal)
+static bool awaits_victims(const struct framework *framework, const struct refusal *refusal)
 {
-    const struct pod *preemptor = decider->cycle.pod;
+    const struct pod *preemptor = framework->cycle.pod;
     uint32_t node = preemptor->nominated;
-    if (node == NONE || !decider->cluster->nodes[node] || (refusal->verdicts[node] & UNRESOLVABLE))
+    if (node == NONE || !framework->cluster->nodes[node] || (refusal->statuses[node] & UNRESOLVABLE))
         return false;
-    EACH (id, decider->cluster->residents[node]) {
-        const struct pod *pod = &decider->cluster->pods.at[*id];
+    EACH (id, framework->cluster->residents[node]) {
+        const struct pod *pod = &framework->cluster->pods.at[*id];
         if (pod->priority < preemptor->priority && pod->terminating && pod->preempted)
             return true;
     }
     return false;
 }
 
-static bool may_preempt(const struct decider *decider)
+static bool may_preempt(const struct framework *framework)
 {
-    const struct tiers *tiers = decider->config->tiers;
-    const struct pod *pod = decider->cycle.pod;
+    const struct tiers *tiers = framework->config->tiers;
+    const struct pod *pod = framework->cycle.pod;
     return !pod->shape->never_preempts &&
            (!tiers || pod->group >= tiers->len || tiers->at[pod->group].preempts);
 }
@@ -293,28 +295,28 @@ static bool may_preempt(const struct decider *decider)
 static void find_victims(struct search *search, const struct args *args)
 {
     static const struct rejections none = { 0 };
-    struct decider *decider = search->decider;
-    struct diagnosis *diagnosis = decider->diagnosis;
-    struct futility *futility = &diagnosis->futility;
+    struct framework *framework = search->framework;
+    struct diagnosis *diagnosis = framework->diagnosis;
+    struct preemption_cache *preemption_cache = &diagnosis->preemption_cache;
     struct preemption *out = search->out;
     out->result = PREEMPTION_FUTILE;
-    if (decider->mode != DECIDE_REFERENCE &&
-        !cluster_has_lower(search->cluster, decider->cycle.pod->priority)) {
+    if (framework->mode != DECIDE_REFERENCE &&
+        !cluster_has_lower(search->cluster, framework->cycle.pod->priority)) {
         out->rejections = &none;
         out->without_victims = diagnosis->refusal.rejections.resolvable;
         return;
     }
-    if (!futility->is_current) {
-        forget_changed_nodes(search, futility);
-        if (!futility->is_complete || changed_node_helps(search, &diagnosis->refusal))
+    if (!preemption_cache->is_current) {
+        forget_changed_nodes(search, preemption_cache);
+        if (!preemption_cache->is_complete || changed_node_helps(search, &diagnosis->refusal))
             try_nodes(search, &diagnosis->refusal, args);
-        futility->is_complete = futility->is_current = out->candidates.len == 0;
+        preemption_cache->is_complete = preemption_cache->is_current = out->candidates.len == 0;
     }
-    out->rejections = &futility->rejections;
-    out->without_victims = futility->without_victims;
-    EACH (index, decider->profile->reviewers)
+    out->rejections = &preemption_cache->rejections;
+    out->without_victims = preemption_cache->without_victims;
+    EACH (index, framework->profile->preemption_extenders)
         if (out->candidates.len)
-            decider->call[*index].plugin->review(&decider->call[*index], out);
+            framework->call[*index].plugin->process_preemption(&framework->call[*index], out);
     /* They were tried in a random order, so the first of equals is a random one. */
     EACH (candidate, out->candidates) {
         price(search, candidate);
@@ -327,27 +329,27 @@ static void find_victims(struct search *search, const struct args *args)
     out->result = out->chosen ? PREEMPTION_FOUND : PREEMPTION_FUTILE;
 }
 
-void preempt(struct decider *decider, const struct question *question,
+void preempt(struct framework *framework, const struct question *question,
              const struct preemption_options *options, struct preemption *preemption)
 {
     const struct configured_plugin *configured =
-        profile_plugin(decider->profile, &preemption_plugin, AT_POST_FILTER);
+        profile_plugin(framework->profile, &preemption_plugin, AT_POST_FILTER);
     preemption->chosen = NULL;
     preemption->candidates.len = preemption->victims.len = 0;
-    if (!configured || decider->cluster->node_count == 0) {
+    if (!configured || framework->cluster->node_count == 0) {
         preemption->result = PREEMPTION_OFF;
-    } else if (!may_preempt(decider)) {
+    } else if (!may_preempt(framework)) {
         preemption->result = PREEMPTION_FORBIDDEN;
-    } else if (awaits_victims(decider, &decider->diagnosis->refusal)) {
+    } else if (awaits_victims(framework, &framework->diagnosis->refusal)) {
         preemption->result = PREEMPTION_UNDER_WAY;
     } else {
-        struct search search = { .decider = decider,
-                                 .cluster = decider->cluster,
+        struct search search = { .framework = framework,
+                                 .cluster = framework->cluster,
                                  .question = question,
                                  .options = options,
                                  .out = preemption,
-                                 .by_sums = decider->mode == DECIDE_FAST && !decider->has_live_filter &&
-                                            !catalog_shares_gpus(decider->cluster->catalog) };
+                                 .by_sums = framework->mode == DECIDE_FAST && !framework->has_live_filter &&
+                                            !catalog_shares_gpus(framework->cluster->catalog) };
         find_victims(&search, configured->args);
         vec_release(search.lower);
         map_release(&search.spent);

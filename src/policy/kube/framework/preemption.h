@@ -4,7 +4,7 @@
 #ifndef POLICY_KUBE_FRAMEWORK_PREEMPTION_H
 #define POLICY_KUBE_FRAMEWORK_PREEMPTION_H
 
-#include "policy/kube/framework/decider.h"
+#include "policy/kube/framework/framework.h"
 
 enum preemption_result {
     PREEMPTION_OFF,       /* the profile has none, or there are no nodes */
@@ -41,7 +41,7 @@ struct preemption_options {
 };
 
 /* Call it straight after `decide` has refused the pod. */
-void preempt(struct decider *decider, const struct question *question,
+void preempt(struct framework *framework, const struct question *question,
              const struct preemption_options *options, struct preemption *preemption);
 
 /* Below, at or above 0, as `a` is a better, equal or worse choice than `b`. */

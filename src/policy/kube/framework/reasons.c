@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-verdict reasons_verdict(struct reasons *reasons, const char *text)
+filter_status reasons_status(struct reasons *reasons, const char *text)
 {
     size_t index = 0;
     while (index < reasons->len && !same(reasons->at[index], text))

@@ -12,7 +12,7 @@ struct reasons {
 };
 
 /* The text is copied. */
-verdict reasons_verdict(struct reasons *reasons, const char *text);
+filter_status reasons_status(struct reasons *reasons, const char *text);
 
 /* Control characters are written as "?". */
 void reasons_describe(const struct reasons *reasons, unsigned reason, struct text *out);

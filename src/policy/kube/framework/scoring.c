@@ -1,15 +1,15 @@
 /* scoring.c - the feasible nodes' totals, and the choice among the best */
 #include "base/hash.h"
-#include "policy/kube/framework/decider_internal.h"
+#include "policy/kube/framework/framework_internal.h"
 
 /* Put a plugin's raw scores in `raw`, and return how many: 0 if it gives none, 1 if it gives all nodes the
  * same. */
-static size_t raw_scores(struct decider *decider, size_t index)
+static size_t raw_scores(struct framework *framework, size_t index)
 {
-    const struct call *call = &decider->call[index];
+    const struct call *call = &framework->call[index];
     const struct kube_plugin *plugin = call->plugin;
-    const index_vec *nodes = &decider->feasible;
-    bool cached = decider->rules_sieve && plugin->dependence != DEPENDS_ON_ANYTHING;
+    const index_vec *nodes = &framework->feasible;
+    bool cached = framework->rules_cache && plugin->dependence != DEPENDS_ON_ANYTHING;
     if (cached && plugin->check_scores)
         plugin->check_scores(call, nodes->at, nodes->len);
     if (!plugin->score || (cached && plugin->dependence == DEPENDS_ON_USAGE))
@@ -17,30 +17,30 @@ static size_t raw_scores(struct decider *decider, size_t index)
     enum stage stage = plugin->pre_score ? plugin->pre_score(call, nodes->at, nodes->len) : STAGE_RUN;
     if (stage == STAGE_SKIP)
         return 0;
-    const int32_t *kept = cached ? decider->rules_sieve->raw[index] : NULL;
+    const int32_t *kept = cached ? framework->rules_cache->raw[index] : NULL;
     if (stage == STAGE_ZERO || (cached && !kept)) {
-        decider->raw.at[0] = 0;
+        framework->raw.at[0] = 0;
         return 1;
     }
     for (size_t i = 0; i < nodes->len; i++)
-        decider->raw.at[i] =
-            kept ? kept[decider->lineup.position[nodes->at[i]]] : plugin->score(call, nodes->at[i]);
+        framework->raw.at[i] =
+            kept ? kept[framework->node_snapshot.position[nodes->at[i]]] : plugin->score(call, nodes->at[i]);
     return nodes->len;
 }
 
-bool cycle_ranks_by_usage_alone(const struct decider *decider)
+bool cycle_ranks_by_usage_alone(const struct framework *framework)
 {
-    EACH (index, decider->profile->order[AT_SCORE]) {
-        const struct call *call = &decider->call[*index];
+    EACH (index, framework->profile->order[AT_SCORE]) {
+        const struct call *call = &framework->call[*index];
         const struct kube_plugin *plugin = call->plugin;
         if ((plugin->check_scores && plugin->check_scores(call, NULL, 0)) ||
-            decider->rules_sieve->raw[*index])
+            framework->rules_cache->raw[*index])
             return false;
         if (plugin->score && plugin->dependence == DEPENDS_ON_ANYTHING &&
             (!plugin->skips_by_pod || plugin->pre_score(call, NULL, 0) == STAGE_RUN))
             return false;
     }
-    return decider->profile->sifters.len == 0;
+    return framework->profile->filter_extenders.len == 0;
 }
 
 VECTORISED static void add_to_all(int32_t *totals, size_t count, int32_t points)
@@ -49,30 +49,30 @@ VECTORISED static void add_to_all(int32_t *totals, size_t count, int32_t points)
         totals[i] += points;
 }
 
-void cycle_score(struct decider *decider, struct decision *decision)
+void cycle_score(struct framework *framework, struct decision *decision)
 {
-    size_t count = decider->feasible.len;
-    int32_t *totals = decider->totals.at;
+    size_t count = framework->feasible.len;
+    int32_t *totals = framework->totals.at;
     int32_t common = 0;
     decision->totals = totals;
-    if (decider->has_only_best)
+    if (framework->has_only_best)
         return;
-    if (!decider->rules_sieve)
+    if (!framework->rules_cache)
         memset(totals, 0, count * sizeof *totals);
-    EACH (index, decider->profile->order[AT_SCORE]) {
-        const struct call *call = &decider->call[*index];
-        int32_t weight = decider->profile->plugins[*index].weight;
-        size_t given = raw_scores(decider, *index);
+    EACH (index, framework->profile->order[AT_SCORE]) {
+        const struct call *call = &framework->call[*index];
+        int32_t weight = framework->profile->plugins[*index].weight;
+        size_t given = raw_scores(framework, *index);
         if (given && call->plugin->normalize)
-            call->plugin->normalize(call, decider->feasible.at, decider->raw.at, given);
-        common += given == 1 ? (int32_t)decider->raw.at[0] * weight : 0;
+            call->plugin->normalize(call, framework->feasible.at, framework->raw.at, given);
+        common += given == 1 ? (int32_t)framework->raw.at[0] * weight : 0;
         for (size_t i = 0; given > 1 && i < count; i++)
-            totals[i] += (int32_t)decider->raw.at[i] * weight;
-        if (given && decider->mode == DECIDE_IN_DETAIL) {
-            decider->detail[*index].len = 0;
+            totals[i] += (int32_t)framework->raw.at[i] * weight;
+        if (given && framework->mode == DECIDE_IN_DETAIL) {
+            framework->detail[*index].len = 0;
             for (size_t i = 0; i < count; i++)
-                vec_push(decider->detail[*index], (int32_t)decider->raw.at[given > 1 ? i : 0] * weight);
-            decision->scores[*index] = decider->detail[*index].at;
+                vec_push(framework->detail[*index], (int32_t)framework->raw.at[given > 1 ? i : 0] * weight);
+            decision->scores[*index] = framework->detail[*index].at;
         }
     }
     add_to_all(totals, count, common);
@@ -106,19 +106,19 @@ static inline uint32_t nth_with_total(const struct decision *decision, int32_t t
 }
 
 /* Which of the ties is first in the seed's order of the nodes. */
-static uint64_t earliest_tie(struct decider *decider, uint64_t seed, const struct decision *decision,
+static uint64_t earliest_tie(struct framework *framework, uint64_t seed, const struct decision *decision,
                              int32_t best)
 {
-    const struct cluster *cluster = decider->cluster;
-    for (uint32_t node = (uint32_t)decider->name_hashes.len; node < cluster->node_slots; node++)
-        vec_push(decider->name_hashes, hash_text(catalog_node_name(cluster->catalog, node)));
+    const struct cluster *cluster = framework->cluster;
+    for (uint32_t node = (uint32_t)framework->name_hashes.len; node < cluster->node_slots; node++)
+        vec_push(framework->name_hashes, hash_text(catalog_node_name(cluster->catalog, node)));
     uint64_t order = draw(seed, DRAW_NODE_ORDER, 0, 0);
     uint64_t lowest = UINT64_MAX;
     uint64_t earliest = 0;
     for (size_t i = 0, tie = 0; i < decision->feasible_count; i++) {
         if (decision->totals[i] != best)
             continue;
-        uint64_t rank = hash_mix(order, *vec_address(decider->name_hashes, decision->feasible[i]));
+        uint64_t rank = hash_mix(order, *vec_address(framework->name_hashes, decision->feasible[i]));
         earliest = rank < lowest ? tie : earliest;
         lowest = MIN(lowest, rank);
         tie++;
@@ -126,15 +126,15 @@ static uint64_t earliest_tie(struct decider *decider, uint64_t seed, const struc
     return earliest;
 }
 
-uint8_t cycle_choose_gpu(const struct decider *decider, uint32_t node)
+uint8_t cycle_choose_gpu(const struct framework *framework, uint32_t node)
 {
-    EACH (index, decider->profile->order[AT_SCORE])
-        if (decider->call[*index].plugin->choose_gpu)
-            return decider->call[*index].plugin->choose_gpu(&decider->call[*index], node);
+    EACH (index, framework->profile->order[AT_SCORE])
+        if (framework->call[*index].plugin->choose_gpu)
+            return framework->call[*index].plugin->choose_gpu(&framework->call[*index], node);
     return 0;
 }
 
-VECTORISED void cycle_choose(struct decider *decider, const struct question *question,
+VECTORISED void cycle_choose(struct framework *framework, const struct question *question,
                              struct decision *decision)
 {
     size_t count = decision->feasible_count;
@@ -144,9 +144,9 @@ VECTORISED void cycle_choose(struct decider *decider, const struct question *que
         ties += bits_count(equal_from(decision, first, best));
     assert(ties > 0);
     uint64_t drawn =
-        decider->profile->packs_gpus
-            ? earliest_tie(decider, question->seed, decision, best)
-            : draw(question->seed, DRAW_NODE_TIE, decider->cycle.pod->identity, question->attempt) % ties;
+        framework->profile->packs_gpus
+            ? earliest_tie(framework, question->seed, decision, best)
+            : draw(question->seed, DRAW_NODE_TIE, framework->cycle.pod->identity, question->attempt) % ties;
     decision->node = nth_with_total(decision, best, drawn);
     if (ties > 1)
         decision->runner_up = nth_with_total(decision, best, drawn == 0);

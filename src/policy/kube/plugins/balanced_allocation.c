@@ -52,19 +52,21 @@ static int64_t score(const struct call *call, uint32_t node)
     return (int64_t)((1 - deviation(fractions, count)) * 100);
 }
 
-VECTORISED static void score_block(const struct call *call, const struct lineup *lineup, size_t first,
-                                   int32_t *scores)
+VECTORISED static void score_block(const struct call *call, const struct node_snapshot *node_snapshot,
+                                   size_t first, int32_t *scores)
 {
     const struct resource_weights *wanted = call->state;
     if (wanted->len != 2) {
         for (size_t i = 0; i < BLOCK; i++)
-            scores[i] = first + i < lineup->order.len ? (int32_t)score(call, lineup->order.at[first + i]) : 0;
+            scores[i] = first + i < node_snapshot->order.len
+                            ? (int32_t)score(call, node_snapshot->order.at[first + i])
+                            : 0;
         return;
     }
-    const double *has_a = lineup->allocatable[wanted->at[0].resource] + first;
-    const double *has_b = lineup->allocatable[wanted->at[1].resource] + first;
-    const double *uses_a = lineup->used[wanted->at[0].resource] + first;
-    const double *uses_b = lineup->used[wanted->at[1].resource] + first;
+    const double *has_a = node_snapshot->allocatable[wanted->at[0].resource] + first;
+    const double *has_b = node_snapshot->allocatable[wanted->at[1].resource] + first;
+    const double *uses_a = node_snapshot->used[wanted->at[0].resource] + first;
+    const double *uses_b = node_snapshot->used[wanted->at[1].resource] + first;
     double wants_a = (double)wanted->at[0].request;
     double wants_b = (double)wanted->at[1].request;
     for (size_t i = 0; i < BLOCK; i++) {

@@ -4,7 +4,7 @@
  * than a tenth of the minimum is missing, all ten are rejected.  With room for eleven they would hold it
  * until their time-out.  Any gang with a minimum above one is a PodGroup. */
 #include "engine/gangs.h"
-#include "policy/common/misfit.h"
+#include "policy/common/gang_fit_error.h"
 #include "policy/kube/framework/loop.h"
 
 #define DEFAULT_TIMEOUT MINUTE
@@ -193,23 +193,23 @@ static enum stage pre_filter(const struct call *call)
 }
 
 /* Too few members are woken by the arrival of the last, when it becomes the first to wait. */
-static bool hint(const struct call *call, const struct wake *wake)
+static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
     struct party party = party_of(call, call->cycle->pod_id);
-    (void)wake;
+    (void)event;
     return !party.group || party.group->present >= party.minimum;
 }
 
 /* Upstream rejects only the waiters, and the next member to find a node starts the same round again.  Here
  * the rest are set aside with them, except those who have preempted and have yet to claim their room. */
-static void reject_all(const struct call *call, struct group *group, struct setback setback)
+static void reject_all(const struct call *call, struct group *group, struct rejection rejection)
 {
     group->has_waiters = false;
     group->room_is_trusted_until = 0;
     forget_the_gone(call, group);
     EACH (member, group->members)
         if (call->cycle->cluster->pods.at[*member].nominated == NONE)
-            loop_reject(call, *member, setback);
+            loop_reject(call, *member, rejection);
 }
 
 static struct reason judge_too_few(const struct call *call, struct party party, struct text *message)
@@ -236,13 +236,13 @@ static struct reason judge(const struct call *call, struct party party, enum obs
                            struct reason own)
 {
     struct text message = { 0 };
-    struct misfit misfit = { call->cycle->shape, own, party.group->placed, party.minimum };
+    struct gang_fit_error fit_error = { call->cycle->shape, own, party.group->placed, party.minimum };
     struct reason reason = obstacle == OBSTACLE_TOO_FEW ? judge_too_few(call, party, &message)
                            : obstacle == OBSTACLE_RESOURCES
                                ? judge_gap(call, party, &message)
-                               : misfit_judge(call->cycle->cluster, &misfit, &message);
+                               : gang_fit_error_reason(call->cycle->cluster, &fit_error, &message);
     reason.seen = NEVER;
-    engine_judge_gang(loop_engine(call), party.id, reason, text_string(&message));
+    engine_set_gang_wait_reason(loop_engine(call), party.id, reason, text_string(&message));
     text_release(&message);
     return reason;
 }
@@ -257,7 +257,7 @@ static void post_filter(const struct call *call, struct reason *reason)
     enum obstacle obstacle = call->cycle->refusal ? obstacle_of(call, party) : OBSTACLE_NONE;
     if (obstacle == OBSTACLE_BACKOFF) {
         loop_reject(call, call->cycle->pod_id,
-                    (struct setback){ because(CAUSE_GANG), group->backoff_end, false });
+                    (struct rejection){ because(CAUSE_GANG), group->backoff_end, false });
         return;
     }
     *reason = judge(call, party, obstacle, *reason);
@@ -267,7 +267,7 @@ static void post_filter(const struct call *call, struct reason *reason)
         return;
     if (obstacle != OBSTACLE_TOO_FEW)
         group->backoff_end = now_of(call) + args->backoff;
-    reject_all(call, group, (struct setback){ *reason, group->backoff_end, true });
+    reject_all(call, group, (struct rejection){ *reason, group->backoff_end, true });
 }
 
 static struct permit permit(const struct call *call, uint32_t node)
@@ -297,7 +297,7 @@ static void unreserve(const struct call *call, uint32_t node)
     struct group *group = party_of(call, call->cycle->pod_id).group;
     (void)node;
     if (group && group->has_waiters)
-        reject_all(call, group, (struct setback){ .reason = because(CAUSE_GANG) });
+        reject_all(call, group, (struct rejection){ .reason = because(CAUSE_GANG) });
 }
 
 const struct kube_plugin coscheduling_plugin = {
@@ -310,8 +310,9 @@ const struct kube_plugin coscheduling_plugin = {
     .state_size = sizeof(struct state),
     .release = release,
     .pre_filter = pre_filter,
-    .wakes_on = BIT(WAKE_POD_GONE) | BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_CHANGED),
-    .hint = hint,
+    .retry_events =
+        BIT(CLUSTER_EVENT_POD_GONE) | BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED),
+    .queueing_hint = queueing_hint,
     .observe = observe,
     .queue_sort = queue_sort,
     .post_filter = post_filter,

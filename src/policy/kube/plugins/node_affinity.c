@@ -55,7 +55,7 @@ static enum stage pre_filter(const struct call *call)
                                                                                               : STAGE_SKIP;
 }
 
-static verdict judge(const struct call *call, const struct object *node)
+static filter_status judge(const struct call *call, const struct object *node)
 {
     const struct node_affinity *added = call->args;
     if (!node_selector_matches(&added->required, node))
@@ -65,7 +65,7 @@ static verdict judge(const struct call *call, const struct object *node)
                : REASON(NOT_AS_ASKED) | UNRESOLVABLE;
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     return judge(call, call->cycle->cluster->nodes[node]);
 }
@@ -99,11 +99,11 @@ static void normalize(const struct call *call, const uint32_t *nodes, int64_t *s
     normalize_to_highest(scores, count, false);
 }
 
-static bool hint(const struct call *call, const struct wake *wake)
+static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
     uint32_t only = call->cycle->pod->only_node;
-    return (only == NONE || only == wake->node_after->id) && !judge(call, wake->node_after) &&
-           (!wake->node_before || judge(call, wake->node_before));
+    return (only == NONE || only == event->node_after->id) && !judge(call, event->node_after) &&
+           (!event->node_before || judge(call, event->node_before));
 }
 
 const struct kube_plugin node_affinity_plugin = {
@@ -121,6 +121,7 @@ const struct kube_plugin node_affinity_plugin = {
     .pre_score = pre_score,
     .score = score,
     .normalize = normalize,
-    .wakes_on = BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_CHANGED) | BIT(WAKE_NODE_OPENED),
-    .hint = hint,
+    .retry_events =
+        BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED) | BIT(CLUSTER_EVENT_NODE_OPENED),
+    .queueing_hint = queueing_hint,
 };

@@ -6,7 +6,7 @@ static enum stage pre_filter(const struct call *call)
     return call->cycle->shape->spec->ports.len ? STAGE_RUN : STAGE_SKIP;
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct cluster *cluster = call->cycle->cluster;
     EACH (pod, cluster->residents[node])
@@ -15,10 +15,10 @@ static verdict filter(const struct call *call, uint32_t node)
     return 0;
 }
 
-static bool hint(const struct call *call, const struct wake *wake)
+static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
-    return wake->type == WAKE_NODE_ADDED ||
-           host_ports_conflict(wake->pod_before->spec, call->cycle->shape->spec);
+    return event->type == CLUSTER_EVENT_NODE_ADDED ||
+           host_ports_conflict(event->pod_before->spec, call->cycle->shape->spec);
 }
 
 const struct kube_plugin node_ports_plugin = {
@@ -28,6 +28,7 @@ const struct kube_plugin node_ports_plugin = {
     .pre_filter = pre_filter,
     .filter = filter,
     .reasons = REASONS("node(s) didn't have free ports for the requested pod ports"),
-    .wakes_on = BIT(WAKE_POD_GONE) | BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_OPENED),
-    .hint = hint,
+    .retry_events =
+        BIT(CLUSTER_EVENT_POD_GONE) | BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_OPENED),
+    .queueing_hint = queueing_hint,
 };

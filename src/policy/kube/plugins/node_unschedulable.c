@@ -13,19 +13,19 @@ static bool tolerates_cordon(const struct call *call)
     return node_rules_tolerate(call->cycle->shape->spec->node_rules, call->args);
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     return call->cycle->cluster->nodes[node]->node->unschedulable && !tolerates_cordon(call)
                ? REASON(0) | UNRESOLVABLE
                : 0;
 }
 
-static bool hint(const struct call *call, const struct wake *wake)
+static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
-    if (wake->type == WAKE_SELF_CHANGED)
+    if (event->type == CLUSTER_EVENT_SELF_CHANGED)
         return tolerates_cordon(call);
-    return !wake->node_after->node->unschedulable &&
-           (!wake->node_before || wake->node_before->node->unschedulable);
+    return !event->node_after->node->unschedulable &&
+           (!event->node_before || event->node_before->node->unschedulable);
 }
 
 const struct kube_plugin node_unschedulable_plugin = {
@@ -35,6 +35,7 @@ const struct kube_plugin node_unschedulable_plugin = {
     .configure = configure,
     .filter = filter,
     .reasons = REASONS("node(s) were unschedulable"),
-    .wakes_on = BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_CHANGED) | BIT(WAKE_SELF_CHANGED),
-    .hint = hint,
+    .retry_events =
+        BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED) | BIT(CLUSTER_EVENT_SELF_CHANGED),
+    .queueing_hint = queueing_hint,
 };

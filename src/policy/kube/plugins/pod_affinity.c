@@ -1,5 +1,5 @@
 /* pod_affinity.c - InterPodAffinity: the pod's own terms, and those of placed pods that are about it */
-#include "model/census.h"
+#include "model/topology_counts.h"
 #include "policy/kube/framework/plugin.h"
 
 enum { LACKS_COMPANY, HAS_UNWANTED_COMPANY, IS_UNWANTED };
@@ -40,8 +40,8 @@ static void release(void *argument)
 static const struct map *matching(const struct call *call, const struct affinity_term *term)
 {
     const struct pod_matcher *matcher = &term->incoming;
-    return census_matching(call->cycle->cluster->census,
-                           &(struct census_query){ &matcher, 1, term->topology, false });
+    return topology_counts_matching(call->cycle->cluster->topology_counts,
+                                    &(struct topology_counts_query){ &matcher, 1, term->topology, false });
 }
 
 /* Whether the pod in hand has terms of this kind, and `shape` matches them all. */
@@ -60,7 +60,7 @@ static enum stage pre_filter(const struct call *call)
 {
     struct state *state = call->state;
     const struct shape *shape = call->cycle->shape;
-    struct census *census = call->cycle->cluster->census;
+    struct topology_counts *topology_counts = call->cycle->cluster->topology_counts;
     state->required.len = state->rules.len = 0;
     EACH (term, shape->terms)
         if (term->kind == TERM_REQUIRED)
@@ -69,25 +69,28 @@ static enum stage pre_filter(const struct call *call)
     EACH (term, shape->terms) {
         if (term->kind != TERM_REQUIRED)
             continue;
-        const struct map *counts = census_matching(
-            census, &(struct census_query){ state->required.at, state->required.len, term->topology, false });
-        vec_push(state->rules,
-                 (struct presence){ census_domains(census, term->topology), counts, LACKS_COMPANY });
+        const struct map *counts = topology_counts_matching(
+            topology_counts, &(struct topology_counts_query){ state->required.at, state->required.len,
+                                                              term->topology, false });
+        vec_push(state->rules, (struct presence){ topology_counts_domains(topology_counts, term->topology),
+                                                  counts, LACKS_COMPANY });
         state->is_first &= counts->count == 0;
     }
     EACH (term, shape->terms)
         if (term->kind == TERM_FORBIDDEN)
-            vec_push(state->rules, (struct presence){ census_domains(census, term->topology),
-                                                      matching(call, term), HAS_UNWANTED_COMPANY });
-    const held_terms *felt = census_terms_on(census, shape);
+            vec_push(state->rules,
+                     (struct presence){ topology_counts_domains(topology_counts, term->topology),
+                                        matching(call, term), HAS_UNWANTED_COMPANY });
+    const held_terms *felt = topology_counts_terms_on(topology_counts, shape);
     EACH (held, *felt)
         if ((*held)->term->kind == TERM_FORBIDDEN && (*held)->holders.count)
-            vec_push(state->rules, (struct presence){ census_domains(census, (*held)->term->topology),
-                                                      &(*held)->holders, IS_UNWANTED });
+            vec_push(state->rules,
+                     (struct presence){ topology_counts_domains(topology_counts, (*held)->term->topology),
+                                        &(*held)->holders, IS_UNWANTED });
     return state->rules.len ? STAGE_RUN : STAGE_SKIP;
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct state *state = call->state;
 
@@ -107,7 +110,8 @@ static void credit(const struct call *call, sym topology, const struct map *coun
     struct state *state = call->state;
     if (counts->count && weight)
         vec_push(state->credits,
-                 (struct presence){ census_domains(call->cycle->cluster->census, topology), counts, weight });
+                 (struct presence){ topology_counts_domains(call->cycle->cluster->topology_counts, topology),
+                                    counts, weight });
 }
 
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
@@ -124,7 +128,8 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     }
     if (args->ignores_others_preferences && !has_preferences)
         return STAGE_SKIP;
-    const held_terms *felt = census_terms_on(call->cycle->cluster->census, call->cycle->shape);
+    const held_terms *felt =
+        topology_counts_terms_on(call->cycle->cluster->topology_counts, call->cycle->shape);
     EACH (held, *felt) {
         const struct affinity_term *term = (*held)->term;
         credit(call, term->topology, &(*held)->holders,
@@ -155,27 +160,27 @@ static void normalize(const struct call *call, const uint32_t *nodes, int64_t *s
         scores[i] = high > low ? (int64_t)(100 * ((double)(scores[i] - low) / (double)(high - low))) : 0;
 }
 
-static bool node_helps(const struct shape *shape, const struct wake *wake)
+static bool node_helps(const struct shape *shape, const struct cluster_event *event)
 {
     EACH (term, shape->terms) {
-        sym before = wake->node_before ? labels_get(wake->node_before->labels, term->topology) : NONE;
-        sym after = labels_get(wake->node_after->labels, term->topology);
+        sym before = event->node_before ? labels_get(event->node_before->labels, term->topology) : NONE;
+        sym after = labels_get(event->node_after->labels, term->topology);
         if (term->kind == TERM_REQUIRED && after != NONE && after != before)
             return true;
-        if (term->kind == TERM_FORBIDDEN && (!wake->node_before || (before != NONE && after != before)))
+        if (term->kind == TERM_FORBIDDEN && (!event->node_before || (before != NONE && after != before)))
             return true;
     }
     return false;
 }
 
-static bool hint(const struct call *call, const struct wake *wake)
+static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
-    if (wake->node_after)
-        return node_helps(call->cycle->shape, wake);
-    return (matches_all(call, TERM_REQUIRED, wake->pod_after) &&
-            !matches_all(call, TERM_REQUIRED, wake->pod_before)) ||
-           (matches_all(call, TERM_FORBIDDEN, wake->pod_before) &&
-            !matches_all(call, TERM_FORBIDDEN, wake->pod_after));
+    if (event->node_after)
+        return node_helps(call->cycle->shape, event);
+    return (matches_all(call, TERM_REQUIRED, event->pod_after) &&
+            !matches_all(call, TERM_REQUIRED, event->pod_before)) ||
+           (matches_all(call, TERM_FORBIDDEN, event->pod_before) &&
+            !matches_all(call, TERM_FORBIDDEN, event->pod_after));
 }
 
 const struct kube_plugin pod_affinity_plugin = {
@@ -198,7 +203,8 @@ const struct kube_plugin pod_affinity_plugin = {
     .skips_by_pod = true,
     .score = score,
     .normalize = normalize,
-    .wakes_on = BIT(WAKE_POD_BOUND) | BIT(WAKE_POD_CHANGED) | BIT(WAKE_POD_GONE) | BIT(WAKE_NODE_ADDED) |
-                BIT(WAKE_NODE_CHANGED) | BIT(WAKE_NODE_OPENED),
-    .hint = hint,
+    .retry_events = BIT(CLUSTER_EVENT_POD_BOUND) | BIT(CLUSTER_EVENT_POD_CHANGED) |
+                    BIT(CLUSTER_EVENT_POD_GONE) | BIT(CLUSTER_EVENT_NODE_ADDED) |
+                    BIT(CLUSTER_EVENT_NODE_CHANGED) | BIT(CLUSTER_EVENT_NODE_OPENED),
+    .queueing_hint = queueing_hint,
 };

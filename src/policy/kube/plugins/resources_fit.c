@@ -22,7 +22,7 @@ struct args {
 struct state {
     const struct requests *filtered, *scored; /* whose the two below are */
     uint64_t checked;                         /* a bit for each need that is not ignored */
-    verdict of_devices; /* that of GPU_MILLI among them, which must also fit the GPUs one by one */
+    filter_status of_devices; /* that of GPU_MILLI among them, which must also fit the GPUs one by one */
     struct resource_weights weights;
 };
 
@@ -98,15 +98,15 @@ static enum stage pre_filter(const struct call *call)
         state->checked |=
             is_ignored(call->args, call->cycle->cluster->catalog, requests->needs.at[i].resource) ? 0
                                                                                                   : BIT(i);
-    state->of_devices = (verdict)state->checked & gpu_need_bit(call->cycle->cluster->catalog, requests);
+    state->of_devices = (filter_status)state->checked & gpu_need_bit(call->cycle->cluster->catalog, requests);
     return STAGE_RUN;
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct state *state = call->state;
     const struct cluster *cluster = call->cycle->cluster;
-    verdict result = 0;
+    filter_status result = 0;
     EACH_BIT (i, state->checked) {
         struct amount need = state->filtered->needs.at[i];
         if (need.value > cluster_spare(cluster, need.resource, node))
@@ -119,17 +119,18 @@ static verdict filter(const struct call *call, uint32_t node)
     return result;
 }
 
-static uint64_t filter_block(const struct call *call, const struct lineup *lineup, size_t first)
+static uint64_t filter_block(const struct call *call, const struct node_snapshot *node_snapshot, size_t first)
 {
     const struct state *state = call->state;
     uint64_t lacking = 0;
     EACH_BIT (i, state->checked) {
         struct amount need = state->filtered->needs.at[i];
-        lacking |= block_exceeds(lineup->used[need.resource] + first, (double)need.value,
-                                 lineup->allocatable[need.resource] + first);
+        lacking |= block_exceeds(node_snapshot->used[need.resource] + first, (double)need.value,
+                                 node_snapshot->allocatable[need.resource] + first);
     }
-    EACH_BIT (i, state->of_devices ? ~lacking & bits_below(lineup->order.len - first) : 0)
-        lacking |= gpus_fit(call->cycle->cluster, state->filtered, lineup->order.at[first + i]) ? 0 : BIT(i);
+    EACH_BIT (i, state->of_devices ? ~lacking & bits_below(node_snapshot->order.len - first) : 0)
+        lacking |=
+            gpus_fit(call->cycle->cluster, state->filtered, node_snapshot->order.at[first + i]) ? 0 : BIT(i);
     return ~lacking;
 }
 
@@ -183,9 +184,9 @@ static int64_t score(const struct call *call, uint32_t node)
     return args->strategy == SHAPED ? llround((double)sum / (double)weights) : sum / weights;
 }
 
-static const double *scored_use(const struct lineup *lineup, uint32_t resource)
+static const double *scored_use(const struct node_snapshot *node_snapshot, uint32_t resource)
 {
-    return (resource <= RESOURCE_MEMORY ? lineup->scored : lineup->used)[resource];
+    return (resource <= RESOURCE_MEMORY ? node_snapshot->scored : node_snapshot->used)[resource];
 }
 
 static inline int32_t percent(double allocatable, double wanted, bool by_spare)
@@ -195,13 +196,14 @@ static inline int32_t percent(double allocatable, double wanted, bool by_spare)
 }
 
 /* Two resources of equal weight, as by default, need no second division.  One that a node lacks scores 0. */
-VECTORISED static void score_pair(const struct weighted *pair, bool by_spare, const struct lineup *lineup,
-                                  size_t first, int32_t *restrict scores)
+VECTORISED static void score_pair(const struct weighted *pair, bool by_spare,
+                                  const struct node_snapshot *node_snapshot, size_t first,
+                                  int32_t *restrict scores)
 {
-    const double *has_a = lineup->allocatable[pair[0].resource] + first;
-    const double *has_b = lineup->allocatable[pair[1].resource] + first;
-    const double *uses_a = scored_use(lineup, pair[0].resource) + first;
-    const double *uses_b = scored_use(lineup, pair[1].resource) + first;
+    const double *has_a = node_snapshot->allocatable[pair[0].resource] + first;
+    const double *has_b = node_snapshot->allocatable[pair[1].resource] + first;
+    const double *uses_a = scored_use(node_snapshot, pair[0].resource) + first;
+    const double *uses_b = scored_use(node_snapshot, pair[1].resource) + first;
     for (size_t i = 0; i < BLOCK; i++) {
         int32_t sum = percent(has_a[i], uses_a[i] + (double)pair[0].request, by_spare) +
                       percent(has_b[i], uses_b[i] + (double)pair[1].request, by_spare);
@@ -209,15 +211,15 @@ VECTORISED static void score_pair(const struct weighted *pair, bool by_spare, co
     }
 }
 
-VECTORISED static void score_block(const struct call *call, const struct lineup *lineup, size_t first,
-                                   int32_t *restrict scores)
+VECTORISED static void score_block(const struct call *call, const struct node_snapshot *node_snapshot,
+                                   size_t first, int32_t *restrict scores)
 {
     const struct args *args = call->args;
     const struct state *state = call->state;
     bool by_spare = args->strategy == LEAST_ALLOCATED;
     if (args->strategy != SHAPED && state->weights.len == 2 &&
         state->weights.at[0].weight == state->weights.at[1].weight) {
-        score_pair(state->weights.at, by_spare, lineup, first, scores);
+        score_pair(state->weights.at, by_spare, node_snapshot, first, scores);
         return;
     }
     /* Small whole numbers, which floats hold and divide exactly enough.  Each starts at a speck that any such
@@ -230,8 +232,8 @@ VECTORISED static void score_block(const struct call *call, const struct lineup 
     }
     EACH (weighted, state->weights) {
         uint32_t resource = weighted->resource;
-        const double *allocatable = lineup->allocatable[resource] + first;
-        const double *used = scored_use(lineup, resource) + first;
+        const double *allocatable = node_snapshot->allocatable[resource] + first;
+        const double *used = scored_use(node_snapshot, resource) + first;
         double request = (double)weighted->request;
         float weight = (float)weighted->weight;
         int32_t points[BLOCK];
@@ -254,30 +256,31 @@ VECTORISED static void score_block(const struct call *call, const struct lineup 
         scores[i] = (int32_t)((sums[i] + half * weights[i]) / weights[i]);
 }
 
-static bool shrank(const struct wake *wake, amounts needs)
+static bool shrank(const struct cluster_event *event, amounts needs)
 {
     EACH (need, needs)
-        if (amount_of(wake->pod_after->spec->requests->needs, need->resource) <
-            amount_of(wake->pod_before->spec->requests->needs, need->resource))
+        if (amount_of(event->pod_after->spec->requests->needs, need->resource) <
+            amount_of(event->pod_before->spec->requests->needs, need->resource))
             return true;
     return false;
 }
 
-static bool hint(const struct call *call, const struct wake *wake)
+static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
     amounts needs = call->cycle->shape->spec->requests->needs;
-    if (wake->type == WAKE_POD_GONE)
+    if (event->type == CLUSTER_EVENT_POD_GONE)
         return true;
-    if (wake->pod_after)
-        return shrank(wake,
-                      wake->type == WAKE_SELF_CHANGED ? wake->pod_before->spec->requests->needs : needs);
-    bool grew = !wake->node_before;
+    if (event->pod_after)
+        return shrank(event, event->type == CLUSTER_EVENT_SELF_CHANGED
+                                 ? event->pod_before->spec->requests->needs
+                                 : needs);
+    bool grew = !event->node_before;
     EACH (need, needs) {
-        int64_t allocatable = amount_of(wake->node_after->node->allocatable, need->resource);
+        int64_t allocatable = amount_of(event->node_after->node->allocatable, need->resource);
         if (need->value > allocatable &&
             !is_ignored(call->args, call->cycle->cluster->catalog, need->resource))
             return false;
-        grew = grew || allocatable > amount_of(wake->node_before->node->allocatable, need->resource);
+        grew = grew || allocatable > amount_of(event->node_before->node->allocatable, need->resource);
     }
     return grew;
 }
@@ -305,7 +308,8 @@ const struct kube_plugin resources_fit_plugin = {
     .score = score,
     .filter_block = filter_block,
     .score_block = score_block,
-    .wakes_on = BIT(WAKE_POD_GONE) | BIT(WAKE_POD_CHANGED) | BIT(WAKE_SELF_CHANGED) | BIT(WAKE_NODE_ADDED) |
-                BIT(WAKE_NODE_CHANGED) | BIT(WAKE_NODE_OPENED),
-    .hint = hint,
+    .retry_events = BIT(CLUSTER_EVENT_POD_GONE) | BIT(CLUSTER_EVENT_POD_CHANGED) |
+                    BIT(CLUSTER_EVENT_SELF_CHANGED) | BIT(CLUSTER_EVENT_NODE_ADDED) |
+                    BIT(CLUSTER_EVENT_NODE_CHANGED) | BIT(CLUSTER_EVENT_NODE_OPENED),
+    .queueing_hint = queueing_hint,
 };

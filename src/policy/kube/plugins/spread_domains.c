@@ -1,7 +1,7 @@
 #include "policy/kube/plugins/spread_domains.h"
 
 #include "base/hash.h"
-#include "model/census.h"
+#include "model/topology_counts.h"
 
 enum { PARTITION_BUDGET = 32 << 20 };
 
@@ -101,7 +101,7 @@ static const struct partition *partition_for(struct spread_domains *domains, con
     if (partition)
         return partition;
     partition = ARENA_NEW(&domains->arena, struct partition, 1);
-    *partition = (struct partition){ census_domains(cluster->census, rule->topology),
+    *partition = (struct partition){ topology_counts_domains(cluster->topology_counts, rule->topology),
                                      ARENA_NEW(&domains->arena, bool, cluster->node_slots), 0, true };
     struct map seen = { 0 };
     for (size_t id = 0; id < cluster->node_slots; id++) {
@@ -134,9 +134,9 @@ void spread_count(struct spread_domains *domains, const struct cycle *cycle, spr
     count->pods = &count->summed;
     if (matcher->labels.len == 0) /* upstream counts nothing for the selector that matches everything */
         return;
-    const struct map *found =
-        census_matching(cycle->cluster->census,
-                        &(struct census_query){ &matcher, 1, direct ? rule->topology : BY_NODE, true });
+    const struct map *found = topology_counts_matching(
+        cycle->cluster->topology_counts,
+        &(struct topology_counts_query){ &matcher, 1, direct ? rule->topology : BY_NODE, true });
     if (direct || by_node)
         count->pods = found;
     else

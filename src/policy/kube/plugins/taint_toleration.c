@@ -6,7 +6,7 @@ static bool tolerates(const struct call *call, const struct object *node)
     return node && node_rules_tolerate_node(call->cycle->shape->spec->node_rules, node);
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     return tolerates(call, call->cycle->cluster->nodes[node]) ? 0 : REASON(0) | UNRESOLVABLE;
 }
@@ -26,11 +26,11 @@ static void normalize(const struct call *call, const uint32_t *nodes, int64_t *s
     normalize_to_highest(scores, count, true);
 }
 
-static bool hint(const struct call *call, const struct wake *wake)
+static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
-    if (wake->type == WAKE_SELF_CHANGED)
-        return wake->pod_after->spec->node_rules != wake->pod_before->spec->node_rules;
-    return tolerates(call, wake->node_after) && !tolerates(call, wake->node_before);
+    if (event->type == CLUSTER_EVENT_SELF_CHANGED)
+        return event->pod_after->spec->node_rules != event->pod_before->spec->node_rules;
+    return tolerates(call, event->node_after) && !tolerates(call, event->node_before);
 }
 
 const struct kube_plugin taint_toleration_plugin = {
@@ -43,6 +43,7 @@ const struct kube_plugin taint_toleration_plugin = {
     .reasons = REASONS("node(s) had untolerated taint(s)"),
     .score = score,
     .normalize = normalize,
-    .wakes_on = BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_CHANGED) | BIT(WAKE_SELF_CHANGED),
-    .hint = hint,
+    .retry_events =
+        BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED) | BIT(CLUSTER_EVENT_SELF_CHANGED),
+    .queueing_hint = queueing_hint,
 };

@@ -42,7 +42,7 @@ static enum stage pre_filter(const struct call *call)
     return STAGE_RUN;
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     (void)node;
     return *(const bool *)call->state ? REASON(0) : 0;
@@ -55,5 +55,6 @@ const struct kube_plugin tier_reservation_plugin = {
     .pre_filter = pre_filter,
     .filter = filter,
     .reasons = REASONS("node(s) had only capacity that is reserved for another tier"),
-    .wakes_on = BIT(WAKE_POD_GONE) | BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_CHANGED),
+    .retry_events =
+        BIT(CLUSTER_EVENT_POD_GONE) | BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED),
 };

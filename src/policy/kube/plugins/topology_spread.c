@@ -121,7 +121,7 @@ static enum stage pre_filter(const struct call *call)
     return state->hard.len ? STAGE_RUN : STAGE_SKIP;
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct state *state = call->state;
     for (size_t i = 0; i < state->hard.len; i++) {
@@ -211,28 +211,29 @@ static bool is_counted(const struct call *call, const struct spread_rule *rule, 
     return shape && cluster_matches(call->cycle->cluster, &rule->pods, shape);
 }
 
-static bool node_helps(spread_rules rules, const struct wake *wake)
+static bool node_helps(spread_rules rules, const struct cluster_event *event)
 {
-    bool had = wake->node_before && has_every_topology(rules, true, wake->node_before->labels);
-    bool has = wake->node_after && has_every_topology(rules, true, wake->node_after->labels);
+    bool had = event->node_before && has_every_topology(rules, true, event->node_before->labels);
+    bool has = event->node_after && has_every_topology(rules, true, event->node_after->labels);
     if (!had || !has)
         return had != has;
     EACH (rule, rules)
-        if (rule->hard && labels_get(wake->node_before->labels, rule->topology) !=
-                              labels_get(wake->node_after->labels, rule->topology))
+        if (rule->hard && labels_get(event->node_before->labels, rule->topology) !=
+                              labels_get(event->node_after->labels, rule->topology))
             return true;
-    return !node_taints_equal(wake->node_before, wake->node_after);
+    return !node_taints_equal(event->node_before, event->node_after);
 }
 
-static bool hint(const struct call *call, const struct wake *wake)
+static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
     spread_rules rules = rules_of(call);
-    if (wake->node_before || wake->node_after)
-        return node_helps(rules, wake);
+    if (event->node_before || event->node_after)
+        return node_helps(rules, event);
     EACH (rule, rules) {
-        if (rule->hard && is_counted(call, rule, wake->pod_before) != is_counted(call, rule, wake->pod_after))
+        if (rule->hard &&
+            is_counted(call, rule, event->pod_before) != is_counted(call, rule, event->pod_after))
             return true;
-        if (rule->hard && rule->honours_taints && wake->type == WAKE_SELF_CHANGED)
+        if (rule->hard && rule->honours_taints && event->type == CLUSTER_EVENT_SELF_CHANGED)
             return true;
     }
     return false;
@@ -257,6 +258,6 @@ const struct kube_plugin topology_spread_plugin = {
     .skips_by_pod = true,
     .score = score,
     .normalize = normalize,
-    .wakes_on = BIT(WAKE_NODE_OPENED) - 1,
-    .hint = hint,
+    .retry_events = BIT(CLUSTER_EVENT_NODE_OPENED) - 1,
+    .queueing_hint = queueing_hint,
 };

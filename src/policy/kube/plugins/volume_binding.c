@@ -4,18 +4,18 @@
 static enum stage pre_filter(const struct call *call)
 {
     struct cycle *cycle = call->cycle;
-    EACH (claim, cycle->shape->claims)
-        if (cycle->cluster->claims[*claim].unbound)
+    EACH (pvc, cycle->shape->pvcs)
+        if (cycle->cluster->pvcs[*pvc].unbound)
             cycle->refusal = "pod has unbound immediate PersistentVolumeClaims";
-    return cycle->shape->claims.len ? STAGE_RUN : STAGE_SKIP;
+    return cycle->shape->pvcs.len ? STAGE_RUN : STAGE_SKIP;
 }
 
-static verdict filter(const struct call *call, uint32_t node)
+static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct cluster *cluster = call->cycle->cluster;
     const struct object *object = cluster->nodes[node];
-    EACH (claim, call->cycle->shape->claims) {
-        const struct claim_reach *reach = &cluster->claims[*claim];
+    EACH (pvc, call->cycle->shape->pvcs) {
+        const struct pvc_topology *reach = &cluster->pvcs[*pvc];
         if ((reach->nodes && !node_selector_matches(reach->nodes, object)) ||
             (reach->zone && labels_get(object->labels, cluster->catalog->zone_key) != reach->zone))
             return REASON(0) | UNRESOLVABLE;
@@ -23,10 +23,10 @@ static verdict filter(const struct call *call, uint32_t node)
     return 0;
 }
 
-static bool hint(const struct call *call, const struct wake *wake)
+static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
     (void)call;
-    return !wake->node_before || wake->node_before->labels != wake->node_after->labels;
+    return !event->node_before || event->node_before->labels != event->node_after->labels;
 }
 
 const struct kube_plugin volume_binding_plugin = {
@@ -36,6 +36,6 @@ const struct kube_plugin volume_binding_plugin = {
     .pre_filter = pre_filter,
     .filter = filter,
     .reasons = REASONS("node(s) didn't match PersistentVolume's node affinity"),
-    .wakes_on = BIT(WAKE_NODE_ADDED) | BIT(WAKE_NODE_CHANGED),
-    .hint = hint,
+    .retry_events = BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED),
+    .queueing_hint = queueing_hint,
 };

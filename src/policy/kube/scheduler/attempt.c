@@ -14,16 +14,16 @@ static usec cost(const struct kube_scheduler *scheduler, enum setting setting)
 static usec end_cycle(struct kube_scheduler *scheduler)
 {
     scheduler->busy_until =
-        engine_now(scheduler->engine) + cost(scheduler, SET_CYCLE) + decider_delay(scheduler->decider);
+        engine_now(scheduler->engine) + cost(scheduler, SET_CYCLE) + framework_delay(scheduler->framework);
     return scheduler->busy_until;
 }
 
-static struct question question_for(const struct kube_scheduler *scheduler, const struct waiter *waiter)
+static struct question question_for(const struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
     int32_t percent = setting_or(&scheduler->run->settings, SET_SAMPLE_PERCENT, -1);
     /* The attempt's number is left out of the draw for a node, so that seeds pair across policies. */
-    return (struct question){ .pod = waiter->pod,
-                              .profile = waiter->profile,
+    return (struct question){ .pod = queued->pod,
+                              .profile = queued->profile,
                               .scan_start = scheduler->scan_start,
                               .sample_percent = percent,
                               .seed = scheduler->run->seed,
@@ -39,10 +39,11 @@ static bool scores_all_zero(const struct decision *decision)
 }
 
 /* True if every score was 0.  The node is then NONE if the fault takes that for a refusal. */
-static bool choose(struct kube_scheduler *scheduler, const struct waiter *waiter, struct decision *decision)
+static bool choose(struct kube_scheduler *scheduler, const struct queued_pod *queued,
+                   struct decision *decision)
 {
-    struct question question = question_for(scheduler, waiter);
-    decide(scheduler->decider, &question, scheduler->refuses_zero_scores, decision);
+    struct question question = question_for(scheduler, queued);
+    decide(scheduler->framework, &question, scheduler->refuses_zero_scores, decision);
     if (!scores_all_zero(decision))
         return false;
     question.profile = 0;
@@ -56,78 +57,79 @@ static bool choose(struct kube_scheduler *scheduler, const struct waiter *waiter
     return true;
 }
 
-static void find_victims(struct kube_scheduler *scheduler, const struct waiter *waiter)
+static void find_victims(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
-    struct question question = question_for(scheduler, waiter);
-    question.attempt = waiter->attempts;
+    struct question question = question_for(scheduler, queued);
+    question.attempt = queued->attempts;
     struct preemption_options options = { .now = scheduler->queue.origin + engine_now(scheduler->engine) };
-    preempt(scheduler->decider, &question, &options, &scheduler->preemption);
-    if (scheduler->preemption.chosen && scheduler->stages && !circles_may_preempt(scheduler, waiter->pod)) {
+    preempt(scheduler->framework, &question, &options, &scheduler->preemption);
+    if (scheduler->preemption.chosen && scheduler->stages &&
+        !retry_limit_may_preempt(scheduler, queued->pod)) {
         scheduler->preemption.result = PREEMPTION_FORBIDDEN;
         scheduler->preemption.chosen = NULL;
     }
 }
 
-static bool finds_room(struct kube_scheduler *scheduler, const struct waiter *waiter)
+static bool finds_room(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
     struct decision decision;
-    choose(scheduler, waiter, &decision);
+    choose(scheduler, queued, &decision);
     if (!decision.refusal)
         return decision.node != NONE;
-    find_victims(scheduler, waiter);
+    find_victims(scheduler, queued);
     return scheduler->preemption.result == PREEMPTION_FOUND;
 }
 
-void send_binding(struct kube_scheduler *scheduler, struct waiter *waiter, uint32_t node,
+void send_binding(struct kube_scheduler *scheduler, struct queued_pod *queued, uint32_t node,
                   struct choice choice)
 {
-    account_until_now(scheduler, waiter, true);
-    waiter->cycle_end = MAX(scheduler->busy_until, engine_now(scheduler->engine));
-    waiter->sent_at = bucket_take(&scheduler->bucket, waiter->cycle_end);
-    EACH (index, scheduler->config->profiles[waiter->profile].order[AT_BIND]) {
-        if (node == NONE || !scheduler->config->profiles[waiter->profile].plugins[*index].plugin->bind)
+    account_until_now(scheduler, queued, true);
+    queued->cycle_end = MAX(scheduler->busy_until, engine_now(scheduler->engine));
+    queued->sent_at = bucket_take(&scheduler->bucket, queued->cycle_end);
+    EACH (index, scheduler->config->profiles[queued->profile].order[AT_BIND]) {
+        if (node == NONE || !scheduler->config->profiles[queued->profile].plugins[*index].plugin->bind)
             continue;
-        const struct call *call = decider_call(scheduler->decider, waiter->pod, waiter->profile, *index);
+        const struct call *call = framework_call(scheduler->framework, queued->pod, queued->profile, *index);
         node = call->plugin->bind(call, node) ? node : NONE;
     }
-    scheduler->run->pods.at[waiter->pod].gpu = scheduler->view->pods.at[waiter->pod].gpu;
-    engine_bind(scheduler->engine, waiter->pod, node, choice,
-                waiter->sent_at + cost(scheduler, SET_API_LATENCY));
+    scheduler->run->pods.at[queued->pod].gpu = scheduler->view->pods.at[queued->pod].gpu;
+    engine_bind(scheduler->engine, queued->pod, node, choice,
+                queued->sent_at + cost(scheduler, SET_API_LATENCY));
 }
 
 /* Extenders are not asked, and are taken to stand by their last answer until something changes. */
-bool attempt_would_act(struct kube_scheduler *scheduler, const struct waiter *waiter)
+bool attempt_would_act(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
-    if (waiter->refused_outside && waiter->seen_revision == scheduler->view->revision)
+    if (queued->refused_outside && queued->seen_revision == scheduler->view->revision)
         return false;
-    decider_rehearse(scheduler->decider, true);
-    bool acts = finds_room(scheduler, waiter);
-    decider_rehearse(scheduler->decider, false);
+    framework_rehearse(scheduler->framework, true);
+    bool acts = finds_room(scheduler, queued);
+    framework_rehearse(scheduler->framework, false);
     return acts;
 }
 
-static void bind(struct kube_scheduler *scheduler, struct waiter *waiter, const struct decision *decision)
+static void bind(struct kube_scheduler *scheduler, struct queued_pod *queued, const struct decision *decision)
 {
     struct cluster *view = scheduler->view;
     struct choice choice = { engine_now(scheduler->engine), decision->runner_up, scheduler->scan_start };
     /* A pod that has aged keeps the rank that it reached, or it would be preempted as soon as it was placed.
      */
-    cluster_rank(view, waiter->pod, waiter->rank, view->pods.at[waiter->pod].group);
-    cluster_seat(view, waiter->pod, decision->gpu);
+    cluster_rank(view, queued->pod, queued->rank, view->pods.at[queued->pod].group);
+    cluster_assign_gpu(view, queued->pod, decision->gpu);
     if (scheduler->stages) {
-        stages_place(scheduler, waiter, decision->node, choice);
+        stages_place(scheduler, queued, decision->node, choice);
         return;
     }
     cluster_apply(view,
-                  &(struct change){ .type = CHANGE_POD_BOUND, .id = waiter->pod, .node = decision->node });
-    send_binding(scheduler, waiter, decision->node, choice);
+                  &(struct change){ .type = CHANGE_POD_BOUND, .id = queued->pod, .node = decision->node });
+    send_binding(scheduler, queued, decision->node, choice);
 }
 
-static void patch_status(struct kube_scheduler *scheduler, struct waiter *waiter, uint64_t status)
+static void patch_status(struct kube_scheduler *scheduler, struct queued_pod *queued, uint64_t status)
 {
-    if (status == waiter->status)
+    if (status == queued->status)
         return;
-    waiter->status = status;
+    queued->status = status;
     scheduler->limited_total += scheduler->limited_to - scheduler->limited_from;
     scheduler->limited_from = scheduler->busy_until;
     scheduler->limited_to = bucket_take(&scheduler->bucket, scheduler->busy_until);
@@ -135,7 +137,7 @@ static void patch_status(struct kube_scheduler *scheduler, struct waiter *waiter
 }
 
 /* Each victim is marked and then deleted: two requests.  The least important goes last, after the others. */
-static void evict_victims(struct kube_scheduler *scheduler, struct waiter *waiter, usec from)
+static void evict_victims(struct kube_scheduler *scheduler, struct queued_pod *queued, usec from)
 {
     const struct candidate *chosen = scheduler->preemption.chosen;
     usec latency = cost(scheduler, SET_API_LATENCY);
@@ -148,77 +150,77 @@ static void evict_victims(struct kube_scheduler *scheduler, struct waiter *waite
             MAX(bucket_take(&scheduler->bucket, from), i + 1 == chosen->victim_count ? others_done : from) +
             latency;
         usec deleted = MAX(bucket_take(&scheduler->bucket, from), marked) + latency;
-        engine_preempt(scheduler->engine, victim, waiter->pod, deleted);
-        waiter->held_until = others_done = MAX(others_done, deleted);
+        engine_preempt(scheduler->engine, victim, queued->pod, deleted);
+        queued->held_until = others_done = MAX(others_done, deleted);
     }
     const struct cluster *view = scheduler->view;
     for (size_t i = view->nominees[chosen->node].len; i-- > 0;) {
         uint32_t rival = view->nominees[chosen->node].at[i];
-        if (view->pods.at[rival].priority < view->pods.at[waiter->pod].priority)
+        if (view->pods.at[rival].priority < view->pods.at[queued->pod].priority)
             nominate(scheduler, rival, NONE);
     }
 }
 
-static void refuse(struct kube_scheduler *scheduler, struct waiter *waiter, const struct refusal *refusal)
+static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, const struct refusal *refusal)
 {
     const struct preemption *preemption = &scheduler->preemption;
-    const struct profile *profile = &scheduler->config->profiles[waiter->profile];
-    struct reason reason = decider_cause(scheduler->decider, refusal);
-    uint64_t status = waiter->status;
-    find_victims(scheduler, waiter);
+    const struct profile *profile = &scheduler->config->profiles[queued->profile];
+    struct reason reason = framework_cause(scheduler->framework, refusal);
+    uint64_t status = queued->status;
+    find_victims(scheduler, queued);
     usec failed_at = end_cycle(scheduler);
-    uint32_t nominated = scheduler->view->pods.at[waiter->pod].nominated;
+    uint32_t nominated = scheduler->view->pods.at[queued->pod].nominated;
     if (preemption->result == PREEMPTION_FOUND || preemption->result == PREEMPTION_FUTILE)
         nominated = preemption->chosen ? preemption->chosen->node : NONE;
-    waiter->rejectors = refusal->rejectors;
-    waiter->wakes_on = 0;
+    queued->rejectors = refusal->rejectors;
+    queued->retry_events = 0;
     EACH_BIT (plugin, refusal->rejectors)
-        waiter->wakes_on |= profile->plugins[plugin].plugin->wakes_on;
-    waiter->refused_outside = decider_delay(scheduler->decider) > 0;
-    patch_status(scheduler, waiter, hash_mix(refusal_digest(scheduler->decider, preemption), nominated));
-    account_refusal(scheduler, waiter, nominated != NONE ? because(CAUSE_VICTIMS) : reason);
+        queued->retry_events |= profile->plugins[plugin].plugin->retry_events;
+    queued->refused_outside = framework_delay(scheduler->framework) > 0;
+    patch_status(scheduler, queued, hash_mix(refusal_digest(scheduler->framework, preemption), nominated));
+    account_refusal(scheduler, queued, nominated != NONE ? because(CAUSE_VICTIMS) : reason);
     if (preemption->result == PREEMPTION_FOUND)
-        evict_victims(scheduler, waiter, failed_at);
-    nominate(scheduler, waiter->pod, nominated);
-    queue_put_back(&scheduler->queue, waiter, failed_at);
+        evict_victims(scheduler, queued, failed_at);
+    nominate(scheduler, queued->pod, nominated);
+    queue_put_back(&scheduler->queue, queued, failed_at);
     /* Any event wakes a pod that an extender refused, even the patch of its own status. */
-    EACH (sifter, profile->sifters) {
-        if ((waiter->rejectors & BIT(*sifter)) && waiter->status != status &&
-            waiter->station == STATION_POOL) {
-            account_queued(scheduler, waiter);
-            queue_wake(&scheduler->queue, waiter, failed_at);
+    EACH (extender_call, profile->filter_extenders) {
+        if ((queued->rejectors & BIT(*extender_call)) && queued->status != status &&
+            queued->subqueue == SUBQUEUE_UNSCHEDULABLE) {
+            account_queued(scheduler, queued);
+            queue_wake(&scheduler->queue, queued, failed_at);
         }
     }
-    if (waiter->refused_outside)
+    if (queued->refused_outside)
         scheduler->hopeful_revision = UINT64_MAX;
     if (scheduler->stages)
-        stages_refused(scheduler, waiter, preemption->result == PREEMPTION_FOUND);
+        stages_refused(scheduler, queued, preemption->result == PREEMPTION_FOUND);
 }
 
 /* No plugin refused it, so there is no hint to ask, and any event is worth another try. */
-static void refuse_for_zero_scores(struct kube_scheduler *scheduler, struct waiter *waiter)
+static void refuse_for_zero_scores(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
     usec failed_at = scheduler->busy_until;
-    waiter->rejectors = NO_PLUGIN;
-    waiter->wakes_on = bits_below(WAKE_NODE_OPENED + 1);
-    patch_status(scheduler, waiter, 1);
-    account_refusal(scheduler, waiter, (struct reason){ CAUSE_STALE_CACHE, "every score is 0", NEVER });
-    queue_put_back(&scheduler->queue, waiter, failed_at);
+    queued->rejectors = NO_PLUGIN;
+    queued->retry_events = bits_below(CLUSTER_EVENT_NODE_OPENED + 1);
+    patch_status(scheduler, queued, 1);
+    account_refusal(scheduler, queued, (struct reason){ CAUSE_STALE_CACHE, "every score is 0", NEVER });
+    queue_put_back(&scheduler->queue, queued, failed_at);
 }
 
-void attempt(struct kube_scheduler *scheduler, struct waiter *waiter)
+void attempt(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
     struct decision decision;
-    scheduler->run->zero_score_cycles += choose(scheduler, waiter, &decision);
-    scheduler->run->pods.at[waiter->pod].attempts++;
+    scheduler->run->zero_score_cycles += choose(scheduler, queued, &decision);
+    scheduler->run->pods.at[queued->pod].attempts++;
     end_cycle(scheduler);
     if (decision.node != NONE)
-        bind(scheduler, waiter, &decision);
+        bind(scheduler, queued, &decision);
     else if (decision.refusal)
-        refuse(scheduler, waiter, decision.refusal);
+        refuse(scheduler, queued, decision.refusal);
     else
-        refuse_for_zero_scores(scheduler, waiter);
+        refuse_for_zero_scores(scheduler, queued);
     scheduler->scan_start = decision.next_start;
-    waiter->seen_revision = scheduler->view->revision;
+    queued->seen_revision = scheduler->view->revision;
     plan_flush(scheduler);
 }

@@ -40,24 +40,24 @@ static void wake(struct scheduler *self)
     if (scheduler->stages)
         stages_expire(scheduler);
     if (now >= scheduler->next_flush)
-        flush_pool(scheduler);
+        flush_unschedulable(scheduler);
     bool can_work =
         now >= scheduler->busy_until && (now < scheduler->outage_from || now >= scheduler->outage_to);
-    struct waiter *waiter = can_work ? queue_take(&scheduler->queue, now) : NULL;
-    if (waiter)
-        attempt(scheduler, waiter);
+    struct queued_pod *queued = can_work ? queue_take(&scheduler->queue, now) : NULL;
+    if (queued)
+        attempt(scheduler, queued);
     plan_wake(scheduler);
 }
 
-static bool is_waiting(const struct waiter *waiter)
+static bool is_waiting(const struct queued_pod *queued)
 {
-    return waiter->station != STATION_GATED && waiter->station != STATION_TAKEN;
+    return queued->subqueue != SUBQUEUE_GATED && queued->subqueue != SUBQUEUE_TAKEN;
 }
 
-static bool would_act(struct kube_scheduler *scheduler, const struct waiter *waiter)
+static bool would_act(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
-    enum prospect prospect = scheduler->stages ? circles_prospect(scheduler, waiter) : PROSPECT_UNKNOWN;
-    return prospect == PROSPECT_UNKNOWN ? attempt_would_act(scheduler, waiter) : prospect == PROSPECT_SOME;
+    enum prospect prospect = scheduler->stages ? retry_limit_prospect(scheduler, queued) : PROSPECT_UNKNOWN;
+    return prospect == PROSPECT_UNKNOWN ? attempt_would_act(scheduler, queued) : prospect == PROSPECT_SOME;
 }
 
 static bool has_work(struct scheduler *self)
@@ -65,25 +65,25 @@ static bool has_work(struct scheduler *self)
     struct kube_scheduler *scheduler = kube(self);
     const struct queue *queue = &scheduler->queue;
     if (queue->untried || (scheduler->hopeful_revision == scheduler->view->revision &&
-                           is_waiting(&queue->waiters.at[scheduler->hopeful])))
+                           is_waiting(&queue->queued_pods.at[scheduler->hopeful])))
         return true;
-    for (size_t i = 0; i < queue->waiters.len; i++) {
-        size_t slot = (scheduler->hopeful + i) % queue->waiters.len;
-        if (is_waiting(&queue->waiters.at[slot]) && would_act(scheduler, &queue->waiters.at[slot])) {
+    for (size_t i = 0; i < queue->queued_pods.len; i++) {
+        size_t slot = (scheduler->hopeful + i) % queue->queued_pods.len;
+        if (is_waiting(&queue->queued_pods.at[slot]) && would_act(scheduler, &queue->queued_pods.at[slot])) {
             scheduler->hopeful = (uint32_t)slot;
             scheduler->hopeful_revision = scheduler->view->revision;
             return true;
         }
     }
-    return scheduler->stages && circles_holders_obstruct(scheduler);
+    return scheduler->stages && retry_limit_holders_obstruct(scheduler);
 }
 
 static void finish(struct scheduler *self)
 {
     struct kube_scheduler *scheduler = kube(self);
-    EACH (waiter, scheduler->queue.waiters)
-        if (queue_find(&scheduler->queue, waiter->pod) == waiter)
-            account_until_now(scheduler, waiter, false);
+    EACH (queued, scheduler->queue.queued_pods)
+        if (queue_find(&scheduler->queue, queued->pod) == queued)
+            account_until_now(scheduler, queued, false);
     if (scheduler->stages)
         stages_finish(scheduler);
 }
@@ -91,9 +91,9 @@ static void finish(struct scheduler *self)
 static void destroy(struct scheduler *self)
 {
     struct kube_scheduler *scheduler = kube(self);
-    decider_destroy(scheduler->decider);
-    decider_destroy(scheduler->fallback);
-    decider_destroy(scheduler->clear_eye);
+    framework_destroy(scheduler->framework);
+    framework_destroy(scheduler->fallback);
+    framework_destroy(scheduler->truth_framework);
     cluster_destroy(scheduler->view);
     queue_release(&scheduler->queue);
     stages_destroy(scheduler->stages);
@@ -102,7 +102,7 @@ static void destroy(struct scheduler *self)
 }
 
 static void add_faults(struct kube_scheduler *scheduler, const struct kube_scheduler_options *options,
-                       enum decider_mode mode)
+                       enum framework_mode mode)
 {
     const struct settings *settings = &scheduler->run->settings;
     struct cluster *truth = engine_truth(scheduler->engine);
@@ -110,11 +110,11 @@ static void add_faults(struct kube_scheduler *scheduler, const struct kube_sched
     scheduler->outage_to = scheduler->outage_from + setting_duration(settings, SET_OUTAGE_FOR);
     scheduler->refuses_zero_scores = setting_flag(settings, SET_ZERO_SCORES_REFUSE);
     if (setting_flag(settings, SET_FALLBACK))
-        scheduler->fallback = decider_create(options->fallback, scheduler->view, mode);
-    if (truth->census) {
-        scheduler->clear_eye = decider_create(options->config, truth, mode);
-        decider_report_to(scheduler->clear_eye, scheduler->run);
-        decider_rehearse(scheduler->clear_eye, true);
+        scheduler->fallback = framework_create(options->fallback, scheduler->view, mode);
+    if (truth->topology_counts) {
+        scheduler->truth_framework = framework_create(options->config, truth, mode);
+        framework_report_to(scheduler->truth_framework, scheduler->run);
+        framework_rehearse(scheduler->truth_framework, true);
     }
 }
 
@@ -130,16 +130,17 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
     struct kube_scheduler *scheduler = NEW(struct kube_scheduler, 1);
     struct run *run = engine_run(engine);
     const struct trace *trace = run->trace;
-    enum decider_mode mode = options->reference ? DECIDE_REFERENCE : DECIDE_FAST;
-    struct cluster *view = cluster_create(&trace->catalog, trace->demand.claims.at,
-                                          options->reference ? CENSUS_RECOUNTED : CENSUS_KEPT);
+    enum framework_mode mode = options->reference ? DECIDE_REFERENCE : DECIDE_FAST;
+    struct cluster *view =
+        cluster_create(&trace->catalog, trace->demand.pvcs.at,
+                       options->reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     *scheduler = (struct kube_scheduler){
         .base = { &ops, NEVER, options->faulty, options->lag, view },
         .engine = engine,
         .run = run,
         .config = options->config,
         .view = view,
-        .decider = decider_create(options->config, view, mode),
+        .framework = framework_create(options->config, view, mode),
         .queue = { .config = options->config,
                    .view = view,
                    .origin = trace->origin,
@@ -149,8 +150,8 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
         .next_flush = NEVER,
         .hopeful_revision = UINT64_MAX,
     };
-    decider_serve(scheduler->decider, scheduler);
-    decider_report_to(scheduler->decider, run);
+    framework_serve(scheduler->framework, scheduler);
+    framework_report_to(scheduler->framework, run);
     if (options->faulty)
         add_faults(scheduler, options, mode);
     return &scheduler->base;

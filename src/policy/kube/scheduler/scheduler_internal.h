@@ -17,9 +17,9 @@ struct kube_scheduler {
     struct run *run;
     const struct kube_config *config;
     struct cluster *view;
-    struct decider *decider;
-    struct decider *fallback;  /* or NULL */
-    struct decider *clear_eye; /* on the true cluster, if the view can be stale; else NULL */
+    struct framework *framework;
+    struct framework *fallback;        /* or NULL */
+    struct framework *truth_framework; /* on the true cluster, if the view can be stale; else NULL */
     struct queue queue;
     struct stages *stages; /* or NULL */
     struct preemption preemption;
@@ -39,23 +39,23 @@ struct kube_scheduler {
 };
 
 /* attempt.c: one scheduling cycle, and the same without its effects. */
-void attempt(struct kube_scheduler *scheduler, struct waiter *waiter);
-bool attempt_would_act(struct kube_scheduler *scheduler, const struct waiter *waiter);
-void send_binding(struct kube_scheduler *scheduler, struct waiter *waiter, uint32_t node,
+void attempt(struct kube_scheduler *scheduler, struct queued_pod *queued);
+bool attempt_would_act(struct kube_scheduler *scheduler, const struct queued_pod *queued);
+void send_binding(struct kube_scheduler *scheduler, struct queued_pod *queued, uint32_t node,
                   struct choice choice);
 
 /* wakeups.c */
 void wake_for_freed_room(struct kube_scheduler *scheduler, const struct shape *holder, usec held_since);
 void observe_change(struct kube_scheduler *scheduler, const struct change *change);
 void nominate(struct kube_scheduler *scheduler, uint32_t pod, uint32_t node);
-void flush_pool(struct kube_scheduler *scheduler);
+void flush_unschedulable(struct kube_scheduler *scheduler);
 void plan_flush(struct kube_scheduler *scheduler);
 
 /* accounting.c: give each stretch of a wait its cause. */
-void account_queued(struct kube_scheduler *scheduler, struct waiter *waiter);
-void account_until_now(struct kube_scheduler *scheduler, struct waiter *waiter, bool will_bind);
-void account_refusal(struct kube_scheduler *scheduler, struct waiter *waiter, struct reason reason);
-void account_setback(struct kube_scheduler *scheduler, struct waiter *waiter, struct reason reason);
+void account_queued(struct kube_scheduler *scheduler, struct queued_pod *queued);
+void account_until_now(struct kube_scheduler *scheduler, struct queued_pod *queued, bool will_bind);
+void account_refusal(struct kube_scheduler *scheduler, struct queued_pod *queued, struct reason reason);
+void account_rejection(struct kube_scheduler *scheduler, struct queued_pod *queued, struct reason reason);
 void account_stale_view(struct kube_scheduler *scheduler, usec lag);
 
 #endif

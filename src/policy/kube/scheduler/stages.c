@@ -20,28 +20,28 @@ void stages_destroy(struct stages *stages)
 {
     if (!stages)
         return;
-    vec_release(stages->passages);
+    vec_release(stages->waiting_pods);
     vec_release(stages->deadlines);
     vec_release(stages->untimed);
     vec_release(stages->requests);
     free(stages);
 }
 
-static struct passage *passage_of(const struct kube_scheduler *scheduler, uint32_t pod)
+static struct waiting_pod *waiting_pod_of(const struct kube_scheduler *scheduler, uint32_t pod)
 {
-    return vec_address(scheduler->stages->passages, pod);
+    return vec_address(scheduler->stages->waiting_pods, pod);
 }
 
 static const struct plugin_order *order_at(const struct kube_scheduler *scheduler,
-                                           const struct waiter *waiter, enum point point)
+                                           const struct queued_pod *queued, enum point point)
 {
-    return &scheduler->config->profiles[waiter->profile].order[point];
+    return &scheduler->config->profiles[queued->profile].order[point];
 }
 
-static const struct call *call_for(const struct kube_scheduler *scheduler, const struct waiter *waiter,
+static const struct call *call_for(const struct kube_scheduler *scheduler, const struct queued_pod *queued,
                                    size_t plugin)
 {
-    return decider_call(scheduler->decider, waiter->pod, waiter->profile, plugin);
+    return framework_call(scheduler->framework, queued->pod, queued->profile, plugin);
 }
 
 struct engine *loop_engine(const struct call *call)
@@ -52,23 +52,23 @@ struct engine *loop_engine(const struct call *call)
 void loop_allow(const struct call *call, uint32_t pod)
 {
     struct kube_scheduler *scheduler = call->cycle->scheduler;
-    const struct waiter *waiter = queue_find(&scheduler->queue, pod);
+    const struct queued_pod *queued = queue_find(&scheduler->queue, pod);
     uint64_t plugin = 0;
-    EACH_BIT (index, waiter ? passage_of(scheduler, pod)->awaits : 0)
-        if (scheduler->config->profiles[waiter->profile].plugins[index].plugin == call->plugin)
+    EACH_BIT (index, queued ? waiting_pod_of(scheduler, pod)->awaits : 0)
+        if (scheduler->config->profiles[queued->profile].plugins[index].plugin == call->plugin)
             plugin = BIT(index);
     if (plugin)
         vec_push(scheduler->stages->requests, (struct request){ REQUEST_ALLOW, pod, .plugin = plugin });
 }
 
-static void request_rejection(struct kube_scheduler *scheduler, uint32_t pod, struct setback setback)
+static void request_rejection(struct kube_scheduler *scheduler, uint32_t pod, struct rejection rejection)
 {
-    vec_push(scheduler->stages->requests, (struct request){ REQUEST_REJECT, pod, .setback = setback });
+    vec_push(scheduler->stages->requests, (struct request){ REQUEST_REJECT, pod, .rejection = rejection });
 }
 
-void loop_reject(const struct call *call, uint32_t pod, struct setback setback)
+void loop_reject(const struct call *call, uint32_t pod, struct rejection rejection)
 {
-    request_rejection(call->cycle->scheduler, pod, setback);
+    request_rejection(call->cycle->scheduler, pod, rejection);
 }
 
 void loop_activate(const struct call *call, uint32_t pod)
@@ -82,8 +82,8 @@ static void show(struct kube_scheduler *scheduler, const struct change *change)
         const struct profile *listed = &scheduler->config->profiles[profile];
         for (size_t index = 0; index < listed->plugin_count; index++)
             if (listed->plugins[index].plugin->observe && listed->plugins[index].points)
-                listed->plugins[index].plugin->observe(decider_call(scheduler->decider, NONE, profile, index),
-                                                       change);
+                listed->plugins[index].plugin->observe(
+                    framework_call(scheduler->framework, NONE, profile, index), change);
     }
 }
 
@@ -93,18 +93,18 @@ static void change_view(struct kube_scheduler *scheduler, struct change change)
     cluster_apply(scheduler->view, &change);
 }
 
-bool stages_admit(struct kube_scheduler *scheduler, struct waiter *waiter)
+bool stages_admit(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
-    EACH (index, *order_at(scheduler, waiter, AT_PRE_ENQUEUE)) {
-        const struct call *call = call_for(scheduler, waiter, *index);
+    EACH (index, *order_at(scheduler, queued, AT_PRE_ENQUEUE)) {
+        const struct call *call = call_for(scheduler, queued, *index);
         if (call->plugin->pre_enqueue && !call->plugin->pre_enqueue(call))
             return false;
     }
-    EACH (index, *order_at(scheduler, waiter, AT_QUEUE_SORT)) {
-        const struct call *call = call_for(scheduler, waiter, *index);
+    EACH (index, *order_at(scheduler, queued, AT_QUEUE_SORT)) {
+        const struct call *call = call_for(scheduler, queued, *index);
         if (call->plugin->queue_sort) {
-            waiter->place = call->plugin->queue_sort(call, waiter->arrived);
-            waiter->has_place = true;
+            queued->place = call->plugin->queue_sort(call, queued->arrived);
+            queued->has_place = true;
         }
     }
     return true;
@@ -112,44 +112,44 @@ bool stages_admit(struct kube_scheduler *scheduler, struct waiter *waiter)
 
 static void stop_waiting(struct kube_scheduler *scheduler, uint32_t pod)
 {
-    struct passage *passage = passage_of(scheduler, pod);
+    struct waiting_pod *waiting_pod = waiting_pod_of(scheduler, pod);
     struct run_pod *row = &scheduler->run->pods.at[pod];
-    row->idle += MAX(0, MIN(engine_now(scheduler->engine), row->ended) - passage->since);
-    passage->awaits = 0;
+    row->idle += MAX(0, MIN(engine_now(scheduler->engine), row->ended) - waiting_pod->since);
+    waiting_pod->awaits = 0;
     scheduler->stages->holders--;
 }
 
-static void unreserve(struct kube_scheduler *scheduler, const struct waiter *waiter)
+static void unreserve(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
-    struct passage *passage = passage_of(scheduler, waiter->pod);
-    const struct plugin_order *order = order_at(scheduler, waiter, AT_RESERVE);
-    if (passage->awaits)
-        stop_waiting(scheduler, waiter->pod);
-    passage->reserved = false;
+    struct waiting_pod *waiting_pod = waiting_pod_of(scheduler, queued->pod);
+    const struct plugin_order *order = order_at(scheduler, queued, AT_RESERVE);
+    if (waiting_pod->awaits)
+        stop_waiting(scheduler, queued->pod);
+    waiting_pod->reserved = false;
     for (size_t i = order->len; i-- > 0;) {
-        const struct call *call = call_for(scheduler, waiter, order->at[i]);
+        const struct call *call = call_for(scheduler, queued, order->at[i]);
         if (call->plugin->unreserve)
             call->plugin->unreserve(call, call->cycle->pod->node);
     }
 }
 
-static void give_up_node(struct kube_scheduler *scheduler, const struct waiter *waiter)
+static void give_up_node(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
-    unreserve(scheduler, waiter);
-    change_view(scheduler, (struct change){ .type = CHANGE_POD_UNBOUND, .id = waiter->pod });
+    unreserve(scheduler, queued);
+    change_view(scheduler, (struct change){ .type = CHANGE_POD_UNBOUND, .id = queued->pod });
 }
 
 /* The plugin that refuses, or NONE. */
-static uint32_t reserve_and_permit(struct kube_scheduler *scheduler, const struct waiter *waiter,
+static uint32_t reserve_and_permit(struct kube_scheduler *scheduler, const struct queued_pod *queued,
                                    uint32_t node, uint64_t *awaits, struct permit *shortest)
 {
-    EACH (index, *order_at(scheduler, waiter, AT_RESERVE)) {
-        const struct call *call = call_for(scheduler, waiter, *index);
+    EACH (index, *order_at(scheduler, queued, AT_RESERVE)) {
+        const struct call *call = call_for(scheduler, queued, *index);
         if (call->plugin->reserve && !call->plugin->reserve(call, node))
             return *index;
     }
-    EACH (index, *order_at(scheduler, waiter, AT_PERMIT)) {
-        const struct call *call = call_for(scheduler, waiter, *index);
+    EACH (index, *order_at(scheduler, queued, AT_PERMIT)) {
+        const struct call *call = call_for(scheduler, queued, *index);
         struct permit permit = call->plugin->permit ? call->plugin->permit(call, node) : (struct permit){ 0 };
         if (permit.answer == PERMIT_REFUSE)
             return *index;
@@ -160,85 +160,86 @@ static uint32_t reserve_and_permit(struct kube_scheduler *scheduler, const struc
     return NONE;
 }
 
-static void refuse_late(struct kube_scheduler *scheduler, struct waiter *waiter, uint32_t refuser)
+static void refuse_late(struct kube_scheduler *scheduler, struct queued_pod *queued, uint32_t refuser)
 {
-    const struct kube_plugin *plugin = scheduler->config->profiles[waiter->profile].plugins[refuser].plugin;
-    give_up_node(scheduler, waiter);
-    account_setback(scheduler, waiter, (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER });
-    circles_count_rejection(scheduler, waiter->pod);
-    waiter->rejectors = BIT(refuser);
-    waiter->wakes_on = plugin->wakes_on;
-    queue_put_back(&scheduler->queue, waiter, scheduler->busy_until);
+    const struct kube_plugin *plugin = scheduler->config->profiles[queued->profile].plugins[refuser].plugin;
+    give_up_node(scheduler, queued);
+    account_rejection(scheduler, queued, (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER });
+    retry_limit_count_rejection(scheduler, queued->pod);
+    queued->rejectors = BIT(refuser);
+    queued->retry_events = plugin->retry_events;
+    queue_put_back(&scheduler->queue, queued, scheduler->busy_until);
 }
 
 static void start_timer(struct stages *stages, uint32_t pod)
 {
     heap_push(&stages->deadlines,
-              (struct heap_entry){ .first = stages->passages.at[pod].deadline, .id = pod });
+              (struct heap_entry){ .first = stages->waiting_pods.at[pod].deadline, .id = pod });
 }
 
 /* Each would have timed out and taken the same room again, round after round. */
 static void resume_timers(struct stages *stages, usec now)
 {
     EACH (pod, stages->untimed) {
-        struct passage *passage = &stages->passages.at[*pod];
-        if (passage->deadline < now)
-            passage->deadline += round_down(now - passage->deadline, passage->timeout) + passage->timeout;
+        struct waiting_pod *waiting_pod = &stages->waiting_pods.at[*pod];
+        if (waiting_pod->deadline < now)
+            waiting_pod->deadline +=
+                round_down(now - waiting_pod->deadline, waiting_pod->timeout) + waiting_pod->timeout;
         start_timer(stages, *pod);
     }
     stages->untimed.len = 0;
 }
 
-void stages_place(struct kube_scheduler *scheduler, struct waiter *waiter, uint32_t node,
+void stages_place(struct kube_scheduler *scheduler, struct queued_pod *queued, uint32_t node,
                   struct choice choice)
 {
-    struct passage *passage = passage_of(scheduler, waiter->pod);
+    struct waiting_pod *waiting_pod = waiting_pod_of(scheduler, queued->pod);
     struct permit wait = { 0 };
     uint64_t awaits = 0;
-    change_view(scheduler, (struct change){ .type = CHANGE_POD_BOUND, .id = waiter->pod, .node = node });
-    passage->reserved = true;
-    uint32_t refuser = reserve_and_permit(scheduler, waiter, node, &awaits, &wait);
+    change_view(scheduler, (struct change){ .type = CHANGE_POD_BOUND, .id = queued->pod, .node = node });
+    waiting_pod->reserved = true;
+    uint32_t refuser = reserve_and_permit(scheduler, queued, node, &awaits, &wait);
     if (refuser != NONE) {
-        refuse_late(scheduler, waiter, refuser);
+        refuse_late(scheduler, queued, refuser);
     } else if (awaits) {
-        account_setback(scheduler, waiter, wait.reason);
-        passage->awaits = awaits;
-        passage->choice = choice;
-        passage->since = choice.decided;
-        passage->timeout = MAX(1, MIN(wait.timeout, LONGEST));
-        passage->deadline = scheduler->busy_until + passage->timeout;
+        account_rejection(scheduler, queued, wait.reason);
+        waiting_pod->awaits = awaits;
+        waiting_pod->choice = choice;
+        waiting_pod->since = choice.decided;
+        waiting_pod->timeout = MAX(1, MIN(wait.timeout, LONGEST));
+        waiting_pod->deadline = scheduler->busy_until + waiting_pod->timeout;
         scheduler->stages->holders++;
-        if (circles_have_caught(scheduler->stages, waiter->pod))
-            vec_push(scheduler->stages->untimed, waiter->pod);
+        if (retry_limit_have_caught(scheduler->stages, queued->pod))
+            vec_push(scheduler->stages->untimed, queued->pod);
         else
-            start_timer(scheduler->stages, waiter->pod);
+            start_timer(scheduler->stages, queued->pod);
     } else {
         /* Those whom it lets go have waited longer, and take their tokens first. */
         stages_settle(scheduler);
-        send_binding(scheduler, waiter, node, choice);
+        send_binding(scheduler, queued, node, choice);
     }
     stages_settle(scheduler);
 }
 
-static void allow(struct kube_scheduler *scheduler, struct waiter *waiter, uint64_t plugin)
+static void allow(struct kube_scheduler *scheduler, struct queued_pod *queued, uint64_t plugin)
 {
-    struct passage *passage = passage_of(scheduler, waiter->pod);
-    if (passage->awaits != plugin) {
-        passage->awaits &= ~plugin;
+    struct waiting_pod *waiting_pod = waiting_pod_of(scheduler, queued->pod);
+    if (waiting_pod->awaits != plugin) {
+        waiting_pod->awaits &= ~plugin;
         return;
     }
-    stop_waiting(scheduler, waiter->pod);
-    account_until_now(scheduler, waiter, false);
-    send_binding(scheduler, waiter, scheduler->view->pods.at[waiter->pod].node, passage->choice);
+    stop_waiting(scheduler, queued->pod);
+    account_until_now(scheduler, queued, false);
+    send_binding(scheduler, queued, scheduler->view->pods.at[queued->pod].node, waiting_pod->choice);
 }
 
-static void activate(struct kube_scheduler *scheduler, struct waiter *waiter)
+static void activate(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
-    if (waiter->station == STATION_POOL)
-        account_queued(scheduler, waiter);
-    if (waiter->station == STATION_POOL || waiter->station == STATION_BACKOFF ||
-        waiter->station == STATION_HELD)
-        queue_activate(&scheduler->queue, waiter, engine_now(scheduler->engine));
+    if (queued->subqueue == SUBQUEUE_UNSCHEDULABLE)
+        account_queued(scheduler, queued);
+    if (queued->subqueue == SUBQUEUE_UNSCHEDULABLE || queued->subqueue == SUBQUEUE_BACKOFF ||
+        queued->subqueue == SUBQUEUE_HELD)
+        queue_activate(&scheduler->queue, queued, engine_now(scheduler->engine));
 }
 
 /* The room that rejected pods have given up: a pod of each shape, and when the first of them took its own. */
@@ -248,58 +249,59 @@ struct freed {
 };
 
 /* Take the pod off its node or out of the queue.  False if it is in no position to be rejected. */
-static bool withdraw(struct kube_scheduler *scheduler, struct waiter *waiter, struct freed *freed)
+static bool withdraw(struct kube_scheduler *scheduler, struct queued_pod *queued, struct freed *freed)
 {
-    struct passage *passage = passage_of(scheduler, waiter->pod);
-    const struct shape *shape = scheduler->view->pods.at[waiter->pod].shape;
-    if (!passage->awaits && (waiter->station == STATION_GATED || waiter->station == STATION_TAKEN))
+    struct waiting_pod *waiting_pod = waiting_pod_of(scheduler, queued->pod);
+    const struct shape *shape = scheduler->view->pods.at[queued->pod].shape;
+    if (!waiting_pod->awaits && (queued->subqueue == SUBQUEUE_GATED || queued->subqueue == SUBQUEUE_TAKEN))
         return false;
-    if (passage->awaits) {
+    if (waiting_pod->awaits) {
         if (freed->shapes.len == 0 || vec_last(freed->shapes) != shape)
             vec_push(freed->shapes, shape);
-        freed->since = MIN(freed->since, passage->since);
-        give_up_node(scheduler, waiter);
+        freed->since = MIN(freed->since, waiting_pod->since);
+        give_up_node(scheduler, queued);
     }
-    waiter->rejections -= waiter->station == STATION_POOL && waiter->rejections; /* it is one failure still */
-    queue_withdraw(&scheduler->queue, waiter);
+    queued->rejections -=
+        queued->subqueue == SUBQUEUE_UNSCHEDULABLE && queued->rejections; /* it is one failure still */
+    queue_withdraw(&scheduler->queue, queued);
     return true;
 }
 
-static void put_back(struct kube_scheduler *scheduler, struct waiter *waiter, const struct setback *setback,
-                     const struct waiter *refused)
+static void put_back(struct kube_scheduler *scheduler, struct queued_pod *queued,
+                     const struct rejection *rejection, const struct queued_pod *refused)
 {
-    bool shares = setback->shares_refusal && refused && refused->profile == waiter->profile;
-    circles_count_rejection(scheduler, waiter->pod);
-    account_setback(scheduler, waiter, setback->reason);
-    account_queued(scheduler, waiter);
-    waiter->rejectors = shares ? refused->rejectors : 0;
-    waiter->wakes_on = shares ? refused->wakes_on : 0;
-    waiter->held_until = MAX(waiter->held_until, setback->not_before);
-    waiter->seen_revision = scheduler->view->revision;
-    queue_put_back(&scheduler->queue, waiter, MAX(engine_now(scheduler->engine), scheduler->busy_until));
+    bool shares = rejection->shares_refusal && refused && refused->profile == queued->profile;
+    retry_limit_count_rejection(scheduler, queued->pod);
+    account_rejection(scheduler, queued, rejection->reason);
+    account_queued(scheduler, queued);
+    queued->rejectors = shares ? refused->rejectors : 0;
+    queued->retry_events = shares ? refused->retry_events : 0;
+    queued->held_until = MAX(queued->held_until, rejection->not_before);
+    queued->seen_revision = scheduler->view->revision;
+    queue_put_back(&scheduler->queue, queued, MAX(engine_now(scheduler->engine), scheduler->busy_until));
 }
 
 /* Rejected pods go back only after the room that they held has been announced, or they would wake one another
  * without end.  A rejection may lead to further requests. */
-static void settle(struct kube_scheduler *scheduler, const struct waiter *refused)
+static void settle(struct kube_scheduler *scheduler, const struct queued_pod *refused)
 {
     struct stages *stages = scheduler->stages;
     struct freed freed = { .since = NEVER };
     for (size_t i = 0; i < stages->requests.len; i++) {
         struct request request = stages->requests.at[i];
-        struct waiter *waiter = queue_find(&scheduler->queue, request.pod);
-        if (waiter && request.type == REQUEST_ALLOW)
-            allow(scheduler, waiter, request.plugin);
-        else if (waiter && request.type == REQUEST_ACTIVATE)
-            activate(scheduler, waiter);
-        else if (!waiter || !withdraw(scheduler, waiter, &freed))
+        struct queued_pod *queued = queue_find(&scheduler->queue, request.pod);
+        if (queued && request.type == REQUEST_ALLOW)
+            allow(scheduler, queued, request.plugin);
+        else if (queued && request.type == REQUEST_ACTIVATE)
+            activate(scheduler, queued);
+        else if (!queued || !withdraw(scheduler, queued, &freed))
             stages->requests.at[i].pod = NONE;
     }
     EACH (shape, freed.shapes)
         wake_for_freed_room(scheduler, *shape, freed.since);
     EACH (request, stages->requests)
         if (request->type == REQUEST_REJECT && request->pod != NONE)
-            put_back(scheduler, queue_find(&scheduler->queue, request->pod), &request->setback, refused);
+            put_back(scheduler, queue_find(&scheduler->queue, request->pod), &request->rejection, refused);
     if (stages->requests.len)
         scheduler->hopeful_revision = UINT64_MAX;
     stages->requests.len = 0;
@@ -313,44 +315,44 @@ void stages_settle(struct kube_scheduler *scheduler)
         settle(scheduler, NULL);
 }
 
-void stages_refused(struct kube_scheduler *scheduler, struct waiter *waiter, bool preempts)
+void stages_refused(struct kube_scheduler *scheduler, struct queued_pod *queued, bool preempts)
 {
-    struct waiter refused = *waiter;
-    struct reason reason = waiter->reason;
+    struct queued_pod refused = *queued;
+    struct reason reason = queued->reason;
     if (preempts)
-        circles_count_preemption(scheduler, waiter->pod);
-    EACH (index, *order_at(scheduler, waiter, AT_POST_FILTER)) {
-        const struct call *call = call_for(scheduler, waiter, *index);
+        retry_limit_count_preemption(scheduler, queued->pod);
+    EACH (index, *order_at(scheduler, queued, AT_POST_FILTER)) {
+        const struct call *call = call_for(scheduler, queued, *index);
         if (call->plugin->post_filter && !preempts)
             call->plugin->post_filter(call, &reason);
     }
     if (reason.cause != refused.reason.cause || reason.detail != refused.reason.detail ||
         reason.seen != refused.reason.seen)
-        account_setback(scheduler, waiter, reason);
+        account_rejection(scheduler, queued, reason);
     settle(scheduler, &refused);
 }
 
 bool stages_turn_out(struct kube_scheduler *scheduler, uint32_t pod)
 {
-    if (!passage_of(scheduler, pod)->awaits)
+    if (!waiting_pod_of(scheduler, pod)->awaits)
         return false;
     request_rejection(scheduler, pod,
-                      (struct setback){ .reason = queue_find(&scheduler->queue, pod)->reason });
+                      (struct rejection){ .reason = queue_find(&scheduler->queue, pod)->reason });
     return true;
 }
 
 void stages_observe(struct kube_scheduler *scheduler, const struct change *change)
 {
     if (change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND)
-        vec_extend(scheduler->stages->passages, (size_t)change->id + 1);
+        vec_extend(scheduler->stages->waiting_pods, (size_t)change->id + 1);
     if (change->type == CHANGE_DROP && change->object->kind == KIND_NODE)
         EACH (pod, scheduler->view->residents[change->object->id])
             stages_turn_out(scheduler, *pod);
     bool fails = change->type == CHANGE_POD_UNBOUND || change->type == CHANGE_POD_GONE;
-    const struct waiter *waiter = fails ? queue_find(&scheduler->queue, change->id) : NULL;
-    if (waiter && passage_of(scheduler, change->id)->reserved)
-        unreserve(scheduler, waiter);
-    circles_observe(scheduler, change);
+    const struct queued_pod *queued = fails ? queue_find(&scheduler->queue, change->id) : NULL;
+    if (queued && waiting_pod_of(scheduler, change->id)->reserved)
+        unreserve(scheduler, queued);
+    retry_limit_observe(scheduler, change);
     resume_timers(scheduler->stages, engine_now(scheduler->engine));
     show(scheduler, change);
 }
@@ -358,9 +360,9 @@ void stages_observe(struct kube_scheduler *scheduler, const struct change *chang
 usec stages_next_deadline(struct stages *stages)
 {
     for (; stages->deadlines.len; heap_pop(&stages->deadlines)) {
-        const struct passage *passage = &stages->passages.at[stages->deadlines.at[0].id];
-        if (passage->awaits && passage->deadline == stages->deadlines.at[0].first)
-            return passage->deadline;
+        const struct waiting_pod *waiting_pod = &stages->waiting_pods.at[stages->deadlines.at[0].id];
+        if (waiting_pod->awaits && waiting_pod->deadline == stages->deadlines.at[0].first)
+            return waiting_pod->deadline;
     }
     return NEVER;
 }
@@ -376,6 +378,6 @@ void stages_expire(struct kube_scheduler *scheduler)
 void stages_finish(struct kube_scheduler *scheduler)
 {
     for (uint32_t pod = 0; scheduler->stages->holders; pod++)
-        if (passage_of(scheduler, pod)->awaits)
+        if (waiting_pod_of(scheduler, pod)->awaits)
             stop_waiting(scheduler, pod);
 }

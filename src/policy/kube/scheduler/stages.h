@@ -14,11 +14,11 @@ struct request {
     enum request_type type;
     uint32_t pod;
     uint64_t plugin; /* its bit */
-    struct setback setback;
+    struct rejection rejection;
 };
 
 /* What the stages keep for a pod; the same index. */
-struct passage {
+struct waiting_pod {
     uint64_t awaits; /* the plugins at whose Permit it waits */
     usec since, timeout, deadline;
     struct choice choice;
@@ -30,7 +30,7 @@ struct passage {
 };
 
 struct stages {
-    VEC(struct passage) passages;
+    VEC(struct waiting_pod) waiting_pods;
     heap deadlines;
     index_vec untimed; /* pods whose time-outs are put off until the next change */
     size_t holders;
@@ -44,14 +44,14 @@ struct stages *stages_create(const struct kube_config *config); /* NULL if no pr
 void stages_destroy(struct stages *stages);                     /* accepts NULL */
 
 /* False if a plugin keeps the pod out of the queue.  Otherwise it has its place in the order. */
-bool stages_admit(struct kube_scheduler *scheduler, struct waiter *waiter);
+bool stages_admit(struct kube_scheduler *scheduler, struct queued_pod *queued);
 
 /* Assume the pod on the node, reserve, and ask for permits: it is then bound, waits or is refused. */
-void stages_place(struct kube_scheduler *scheduler, struct waiter *waiter, uint32_t node,
+void stages_place(struct kube_scheduler *scheduler, struct queued_pod *queued, uint32_t node,
                   struct choice choice);
 
 /* The pod has been refused and put back.  Post-filters run unless it preempts. */
-void stages_refused(struct kube_scheduler *scheduler, struct waiter *waiter, bool preempts);
+void stages_refused(struct kube_scheduler *scheduler, struct queued_pod *queued, bool preempts);
 
 /* Request the rejection of a pod that waits at Permit.  False for any other pod. */
 bool stages_turn_out(struct kube_scheduler *scheduler, uint32_t pod);
@@ -68,12 +68,12 @@ void stages_finish(struct kube_scheduler *scheduler);
 
 /* circles.c */
 enum prospect { PROSPECT_NONE, PROSPECT_SOME, PROSPECT_UNKNOWN /* it takes an attempt to tell */ };
-enum prospect circles_prospect(const struct kube_scheduler *scheduler, const struct waiter *waiter);
-bool circles_have_caught(const struct stages *stages, uint32_t pod);
-bool circles_holders_obstruct(const struct kube_scheduler *scheduler);
-bool circles_may_preempt(const struct kube_scheduler *scheduler, uint32_t pod);
-void circles_count_preemption(struct kube_scheduler *scheduler, uint32_t pod);
-void circles_count_rejection(struct kube_scheduler *scheduler, uint32_t pod);
-void circles_observe(struct kube_scheduler *scheduler, const struct change *change);
+enum prospect retry_limit_prospect(const struct kube_scheduler *scheduler, const struct queued_pod *queued);
+bool retry_limit_have_caught(const struct stages *stages, uint32_t pod);
+bool retry_limit_holders_obstruct(const struct kube_scheduler *scheduler);
+bool retry_limit_may_preempt(const struct kube_scheduler *scheduler, uint32_t pod);
+void retry_limit_count_preemption(struct kube_scheduler *scheduler, uint32_t pod);
+void retry_limit_count_rejection(struct kube_scheduler *scheduler, uint32_t pod);
+void retry_limit_observe(struct kube_scheduler *scheduler, const struct change *change);
 
 #endif

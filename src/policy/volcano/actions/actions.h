@@ -2,16 +2,16 @@
 #ifndef POLICY_VOLCANO_ACTIONS_ACTIONS_H
 #define POLICY_VOLCANO_ACTIONS_ACTIONS_H
 
+#include "policy/volcano/equivalent_jobs.h"
 #include "policy/volcano/statement.h"
 #include "policy/volcano/tiers.h"
-#include "policy/volcano/twins.h"
-#include "policy/volcano/verdicts.h"
+#include "policy/volcano/wait_reasons.h"
 
 volcano_action action_enqueue, action_allocate, action_backfill, action_preempt, action_reclaim;
 
 /* turns.c: whose turn it is */
 
-typedef bool job_test(const struct session *session, const struct volcano_job *job);
+typedef bool job_test(const struct session *session, const struct job_info *job);
 
 /* Line up in each queue the enqueued and valid jobs that have pending tasks and pass the test, and list in
  * the session's `turn_order`, in queue order, the queues that have any. */
@@ -22,14 +22,14 @@ struct volcano_queue *turns_first_queue(struct session *session);
 void turns_drop_first_queue(struct session *session);
 
 /* Take the queue's first job out of its line; NULL if none is left. */
-struct volcano_job *turns_take_job(struct session *session, struct volcano_queue *queue);
-void turns_return_job(struct session *session, struct volcano_job *job);
+struct job_info *turns_take_job(struct session *session, struct volcano_queue *queue);
+void turns_return_job(struct session *session, struct job_info *job);
 
 enum task_choice { TASKS_WITH_REQUESTS, TASKS_BEST_EFFORT, TASKS_ALL };
 
 /* The job's next such task that is pending and has no gate, or NONE.  It is at `next` in the job's `pending`,
  * and stays there until the caller moves on. */
-uint32_t turns_peek_task(const struct session *session, struct volcano_job *job, enum task_choice choice);
+uint32_t turns_peek_task(const struct session *session, struct job_info *job, enum task_choice choice);
 
 /* placing.c: where a task goes */
 

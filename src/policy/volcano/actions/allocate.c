@@ -4,7 +4,7 @@
  * a task in each.  A job that does not fit reserves nothing. */
 #include "policy/volcano/actions/actions.h"
 
-static bool has_requests_pending(const struct session *session, const struct volcano_job *job)
+static bool has_requests_pending(const struct session *session, const struct job_info *job)
 {
     (void)session;
     return job->counts.in[TASK_PENDING] > job->counts.best_effort;
@@ -16,7 +16,7 @@ static bool has_failed(const struct session *session, const struct volcano_role 
 }
 
 /* After a task has found no node. */
-static bool can_still_succeed(const struct session *session, const struct volcano_job *job)
+static bool can_still_succeed(const struct session *session, const struct job_info *job)
 {
     int32_t hopeful = count_ready(&job->counts);
     bool failed_have_enough = true;
@@ -31,13 +31,13 @@ static bool can_still_succeed(const struct session *session, const struct volcan
 }
 
 /* The last task that found no node, which speaks for those of its shape until the session changes. */
-struct last_misfit {
+struct last_fit_error {
     const struct shape *shape;
     uint64_t revision;
     struct reason reason;
 };
 
-static bool find_node(struct session *session, uint32_t task, struct last_misfit *last)
+static bool find_node(struct session *session, uint32_t task, struct last_fit_error *last)
 {
     const struct pod *pod = &session->view->pods.at[task];
     if (session->trusts_likeness && pod->only_node == NONE && pod->shape == last->shape &&
@@ -50,20 +50,20 @@ static bool find_node(struct session *session, uint32_t task, struct last_misfit
     return false;
 }
 
-static void try_tasks(struct session *session, struct volcano_job *job)
+static void try_tasks(struct session *session, struct job_info *job)
 {
-    struct last_misfit last = { 0 };
+    struct last_fit_error last = { 0 };
     for (uint32_t task; (task = turns_peek_task(session, job, TASKS_WITH_REQUESTS)) != NONE;) {
         size_t position = job->next++;
         struct volcano_role *role = &job->roles[session->tasks.at[task].role];
         struct overrun overrun;
         if (!ask_allocatable(session, task, &overrun)) {
-            verdict_over_limit(session, job, position, &overrun);
+            wait_reason_over_limit(session, job, position, &overrun);
         } else if (role->name && has_failed(session, role)) {
             continue;
         } else if (!find_node(session, task, &last)) {
             role->failed_in = session->number;
-            verdict_no_node(session, job, position, last.reason);
+            wait_reason_no_node(session, job, position, last.reason);
             if (!can_still_succeed(session, job))
                 return;
         } else if (ask_ready(session, job) && turns_peek_task(session, job, TASKS_WITH_REQUESTS) != NONE) {
@@ -74,11 +74,11 @@ static void try_tasks(struct session *session, struct volcano_job *job)
 }
 
 /* False if the turn left everything as it was. */
-static bool take_turn(struct session *session, struct volcano_job *job)
+static bool take_turn(struct session *session, struct job_info *job)
 {
-    const struct volcano_job *twin = twins_find_failure(session, job);
+    const struct job_info *equivalent = equivalent_jobs_find_failure(session, job);
     size_t steps = session->steps.len;
-    if (twin && verdict_copy(session, job, twin))
+    if (equivalent && wait_reason_copy(session, job, equivalent))
         return false;
     statement_begin(session);
     try_tasks(session, job);
@@ -89,22 +89,23 @@ static bool take_turn(struct session *session, struct volcano_job *job)
     else
         statement_discard(session);
     if (session->steps.len == steps)
-        twins_note_failure(session, job);
+        equivalent_jobs_note_failure(session, job);
     return session->steps.len > steps;
 }
 
 static void turn_away(struct session *session, struct volcano_queue *queue)
 {
-    for (struct volcano_job *job; (job = turns_take_job(session, queue));) {
+    for (struct job_info *job; (job = turns_take_job(session, queue));) {
         uint32_t task = turns_peek_task(session, job, TASKS_WITH_REQUESTS);
         struct overrun overrun;
         if (task != NONE && !ask_allocatable(session, task, &overrun))
-            verdict_over_limit(session, job, job->next, &overrun);
+            wait_reason_over_limit(session, job, job->next, &overrun);
         else if (task != NONE)
-            verdict_plain(session, job,
-                          (struct reason){ CAUSE_QUOTA,
-                                           catalog_text(session->view->catalog, queue->spec->name), NEVER },
-                          "its queue holds all that it deserves of every resource");
+            wait_reason_plain(session, job,
+                              (struct reason){ CAUSE_QUOTA,
+                                               catalog_text(session->view->catalog, queue->spec->name),
+                                               NEVER },
+                              "its queue holds all that it deserves of every resource");
     }
 }
 
@@ -113,7 +114,7 @@ static bool serve(struct session *session, struct volcano_queue *queue)
 {
     if (ask_overused(session, queue))
         turn_away(session, queue);
-    for (struct volcano_job *job; (job = turns_take_job(session, queue));)
+    for (struct job_info *job; (job = turns_take_job(session, queue));)
         if (take_turn(session, job))
             return true;
     return false;

@@ -4,19 +4,19 @@
  * ends the action, and a gang of such tasks counts as ready before any has a node. */
 #include "policy/volcano/actions/actions.h"
 
-static bool has_best_effort_pending(const struct session *session, const struct volcano_job *job)
+static bool has_best_effort_pending(const struct session *session, const struct job_info *job)
 {
     (void)session;
     return job->counts.best_effort > 0;
 }
 
-static bool place_tasks(struct session *session, struct volcano_job *job)
+static bool place_tasks(struct session *session, struct job_info *job)
 {
     for (uint32_t task; (task = turns_peek_task(session, job, TASKS_BEST_EFFORT)) != NONE; job->next++) {
         struct reason reason;
         statement_begin(session);
         if (!place_task(session, task, false, &reason)) {
-            verdict_no_node(session, job, job->next, reason);
+            wait_reason_no_node(session, job, job->next, reason);
             return false;
         }
         if (ask_ready(session, job))
@@ -37,8 +37,9 @@ void action_backfill(struct session *session)
             if (going)
                 going = place_tasks(session, session->jobs[*id]);
             else
-                verdict_plain(session, session->jobs[*id], because(CAUSE_BEHIND),
-                              "backfill stopped at an earlier pod that requests nothing and found no node");
+                wait_reason_plain(
+                    session, session->jobs[*id], because(CAUSE_BEHIND),
+                    "backfill stopped at an earlier pod that requests nothing and found no node");
         }
     }
 }

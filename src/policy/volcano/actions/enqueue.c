@@ -3,11 +3,11 @@
  * A refusal blocks no later job.  Nothing here moves a share, so each queue is served to its end. */
 #include "policy/volcano/actions/actions.h"
 
-static void try_job(struct session *session, struct volcano_job *job)
+static void try_job(struct session *session, struct job_info *job)
 {
     struct overrun overrun;
     if (job->has_min_resources && !ask_enqueueable(session, job, &overrun)) {
-        verdict_not_enqueued(session, job, &overrun);
+        wait_reason_not_enqueued(session, job, &overrun);
         return;
     }
     EACH (call, session->asked[ASK_ENQUEUEABLE])

@@ -16,13 +16,13 @@ bool place_task(struct session *session, uint32_t task, bool may_pipeline, struc
 {
     struct question question = question_for(session, task, PROFILE_IDLE);
     struct decision decision;
-    decide(session->decider, &question, false, &decision);
+    decide(session->framework, &question, false, &decision);
     if (decision.node == NONE && may_pipeline && session->evicted + session->room.stopping.entries > 0) {
         question.profile = PROFILE_FUTURE;
-        decide(session->decider, &question, false, &decision);
+        decide(session->framework, &question, false, &decision);
     }
     if (decision.node == NONE) {
-        *reason = decider_cause(session->decider, decision.refusal);
+        *reason = framework_cause(session->framework, decision.refusal);
         return false;
     }
     if (question.profile == PROFILE_IDLE)
@@ -63,13 +63,13 @@ void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_f
     struct question question = question_for(session, task, PROFILE_EVICTION);
     struct decision decision;
     struct ranking ranking = { &decision,
-                               decider_sample_size(session->volcano->conf.nodes->profiles,
-                                                   question.sample_percent, session->view->node_count),
+                               framework_sample_size(session->volcano->conf.nodes->profiles,
+                                                     question.sample_percent, session->view->node_count),
                                session->run->seed, session->view->catalog };
     index_vec *nodes = &session->nodes;
     question.sample_percent = 100;
     question.scan_start = best_first ? question.scan_start : 0;
-    decide(session->decider, &question, true, &decision);
+    decide(session->framework, &question, true, &decision);
     nodes->len = 0;
     for (uint32_t position = 0; position < decision.feasible_count; position++)
         vec_push(*nodes, position);

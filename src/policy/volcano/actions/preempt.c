@@ -6,7 +6,7 @@
 
 static void list_candidates(struct session *session, uint32_t task, uint32_t node, bool own_job)
 {
-    const struct volcano_job *job = job_of(session, task);
+    const struct job_info *job = job_of(session, task);
     session->candidates.len = 0;
     EACH (id, session->view->residents[node]) {
         const struct volcano_task *other = &session->tasks.at[*id];
@@ -56,11 +56,11 @@ static bool are_alike(const struct session *session, uint32_t a, uint32_t b)
            session->view->pods.at[a].only_node == session->view->pods.at[b].only_node;
 }
 
-static void preempt_other_jobs(struct session *session, struct volcano_job *job)
+static void preempt_other_jobs(struct session *session, struct job_info *job)
 {
     size_t steps = session->steps.len;
     uint32_t in_vain = NONE; /* a task that changed nothing, and nothing has changed since */
-    if (twins_find_failure(session, job))
+    if (equivalent_jobs_find_failure(session, job))
         return;
     statement_begin(session);
     for (uint32_t task;
@@ -76,14 +76,14 @@ static void preempt_other_jobs(struct session *session, struct volcano_job *job)
     else
         statement_discard(session);
     if (session->steps.len == steps)
-        twins_note_failure(session, job);
+        equivalent_jobs_note_failure(session, job);
 }
 
-static void preempt_own_tasks(struct session *session, struct volcano_job *job)
+static void preempt_own_tasks(struct session *session, struct job_info *job)
 {
     size_t steps = session->steps.len;
     bool going = true;
-    if (twins_find_failure(session, job))
+    if (equivalent_jobs_find_failure(session, job))
         return;
     job->next = 0;
     for (uint32_t task; going && (task = turns_peek_task(session, job, TASKS_ALL)) != NONE; job->next++) {
@@ -92,7 +92,7 @@ static void preempt_own_tasks(struct session *session, struct volcano_job *job)
         statement_commit(session);
     }
     if (session->steps.len == steps)
-        twins_note_failure(session, job);
+        equivalent_jobs_note_failure(session, job);
 }
 
 void action_preempt(struct session *session)
@@ -101,7 +101,7 @@ void action_preempt(struct session *session)
     EACH (queue, session->turn_order)
         EACH (id, session->queues[*queue].line)
             preempt_other_jobs(session, session->jobs[*id]);
-    map_reset(&session->twins);
+    map_reset(&session->equivalent_jobs);
     EACH (queue, session->turn_order)
         EACH (id, session->queues[*queue].line)
             preempt_own_tasks(session, session->jobs[*id]);

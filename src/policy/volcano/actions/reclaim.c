@@ -53,11 +53,11 @@ static bool another_queue_holds_room(const struct session *session, const struct
     return false;
 }
 
-static bool reclaim_for(struct session *session, struct volcano_job *job, uint32_t task)
+static bool reclaim_for(struct session *session, struct job_info *job, uint32_t task)
 {
     size_t steps = session->steps.len;
     bool pipelined = false;
-    if (twins_find_failure(session, job))
+    if (equivalent_jobs_find_failure(session, job))
         return false;
     statement_begin(session);
     if (another_queue_holds_room(session, job->queue)) {
@@ -67,14 +67,14 @@ static bool reclaim_for(struct session *session, struct volcano_job *job, uint32
     }
     statement_commit(session);
     if (session->steps.len == steps)
-        twins_note_failure(session, job);
+        equivalent_jobs_note_failure(session, job);
     return pipelined;
 }
 
 /* False if that is the queue's last turn.  As upstream, it is once its first job has been satisfied. */
 static bool take_turn(struct session *session, struct volcano_queue *queue)
 {
-    struct volcano_job *job = ask_overused(session, queue) ? NULL : turns_take_job(session, queue);
+    struct job_info *job = ask_overused(session, queue) ? NULL : turns_take_job(session, queue);
     uint32_t task = job && ask_starving(session, job) ? turns_peek_task(session, job, TASKS_ALL) : NONE;
     if (task == NONE)
         return false;

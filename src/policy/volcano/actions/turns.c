@@ -12,7 +12,7 @@ void turns_begin(struct session *session, job_test *test)
         queue->line.len = queue->returned.len = queue->next = 0;
         sort_jobs(session, &queue->inside);
         EACH (id, queue->inside) {
-            struct volcano_job *job = session->jobs[*id];
+            struct job_info *job = session->jobs[*id];
             job->next = 0;
             if (test(session, job) && ask_valid(session, job))
                 vec_push(queue->line, *id);
@@ -44,7 +44,7 @@ void turns_drop_first_queue(struct session *session)
     vec_swap_out(session->turn_order, 0);
 }
 
-void turns_return_job(struct session *session, struct volcano_job *job)
+void turns_return_job(struct session *session, struct job_info *job)
 {
     index_vec *jobs = &job->queue->returned;
     vec_push(*jobs, job->id);
@@ -66,7 +66,7 @@ static uint32_t take_returned(const struct session *session, index_vec *jobs)
     return first;
 }
 
-struct volcano_job *turns_take_job(struct session *session, struct volcano_queue *queue)
+struct job_info *turns_take_job(struct session *session, struct volcano_queue *queue)
 {
     bool has_fresh = queue->next < queue->line.len;
     if (queue->returned.len &&
@@ -75,7 +75,7 @@ struct volcano_job *turns_take_job(struct session *session, struct volcano_queue
     return has_fresh ? session->jobs[queue->line.at[queue->next++]] : NULL;
 }
 
-uint32_t turns_peek_task(const struct session *session, struct volcano_job *job, enum task_choice choice)
+uint32_t turns_peek_task(const struct session *session, struct job_info *job, enum task_choice choice)
 {
     for (; job->next < job->pending.len; job->next++) {
         uint32_t task = job->pending.at[job->next];

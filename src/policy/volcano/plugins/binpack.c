@@ -85,8 +85,8 @@ static int64_t score(const struct call *call, uint32_t node)
     return (int64_t)(fullness(call->args, call->cycle->cluster, needs, node) * full_marks(call) + 0.5);
 }
 
-VECTORISED static void score_block(const struct call *call, const struct lineup *lineup, size_t first,
-                                   int32_t *restrict scores)
+VECTORISED static void score_block(const struct call *call, const struct node_snapshot *node_snapshot,
+                                   size_t first, int32_t *restrict scores)
 {
     double sums[BLOCK] = { 0 };
     double fits[BLOCK];
@@ -94,8 +94,8 @@ VECTORISED static void score_block(const struct call *call, const struct lineup 
     for (size_t i = 0; i < BLOCK; i++)
         fits[i] = full_marks(call);
     EACH (weight, ((const struct args *)call->args)->resources) {
-        const double *allocatable = lineup->allocatable[weight->resource] + first;
-        const double *used = lineup->used[weight->resource] + first;
+        const double *allocatable = node_snapshot->allocatable[weight->resource] + first;
+        const double *used = node_snapshot->used[weight->resource] + first;
         double request = (double)amount_of(call->cycle->shape->spec->requests->needs, weight->resource);
         double value = weight->value;
         if (request == 0 || value == 0)

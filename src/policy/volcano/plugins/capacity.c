@@ -7,7 +7,7 @@
 static void check_against_cluster(const struct volcano_call *call, const struct volcano_queue *root)
 {
     const struct session *session = call->session;
-    struct quota *root_quota = quota_of(call, root);
+    struct queue_quota *root_quota = quota_of(call, root);
     EACH_RESOURCE(resource, session)
     {
         double total = session->view->capacity[resource];
@@ -35,7 +35,7 @@ static void open_session(const struct volcano_call *call)
     quota_open(call);
     EACH_QUEUE(queue, session)
     {
-        struct quota *quota = quota_of(call, queue);
+        struct queue_quota *quota = quota_of(call, queue);
         EACH_RESOURCE(resource, session)
         {
             double stated = (double)amount_of(queue->spec->deserved, resource);
@@ -110,7 +110,7 @@ static bool preemptive(const struct volcano_call *call, uint32_t task)
 }
 
 /* Of anything but CPU and memory, a queue that deserves none may hold any amount. */
-static bool has_surplus(const struct volcano_call *call, const struct quota *quota, const double *held,
+static bool has_surplus(const struct volcano_call *call, const struct queue_quota *quota, const double *held,
                         uint32_t candidate)
 {
     bool over = false;

@@ -26,15 +26,14 @@ static void *start(const struct volcano_call *call)
     return state;
 }
 
-static double share_of_job(const struct session *session, const struct volcano_job *job)
+static double share_of_job(const struct session *session, const struct job_info *job)
 {
     return count_holding(&job->counts) + job->counts.in[TASK_PIPELINED]
                ? dominant_share(session, job->allocated)
                : 0;
 }
 
-static int job_order(const struct volcano_call *call, const struct volcano_job *a,
-                     const struct volcano_job *b)
+static int job_order(const struct volcano_call *call, const struct job_info *a, const struct job_info *b)
 {
     double left = share_of_job(call->session, a);
     double right = share_of_job(call->session, b);
@@ -45,7 +44,7 @@ static int job_order(const struct volcano_call *call, const struct volcano_job *
 static double share_after(const struct volcano_call *call, const uint32_t *tasks, size_t count, int sign)
 {
     const struct session *session = call->session;
-    const struct volcano_job *job = job_of(session, tasks[count - 1]);
+    const struct job_info *job = job_of(session, tasks[count - 1]);
     double *held =
         memcpy(((struct state *)call->state)->held, job->allocated, session->resources * sizeof *held);
     for (size_t i = 0; i < count; i++)

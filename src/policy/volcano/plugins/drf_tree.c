@@ -69,7 +69,7 @@ static void add_child(const struct drf_tree *tree, struct branch *branch, const 
     (saturated ? branch->settled : branch->growing)[resource] += held[resource] / (saturated ? 1 : share);
 }
 
-static void add_trial(const struct session *session, const struct volcano_job *job, uint32_t task, int sign,
+static void add_trial(const struct session *session, const struct job_info *job, uint32_t task, int sign,
                       double *held)
 {
     if (task != NONE && (!job || job == job_of(session, task)))
@@ -78,8 +78,7 @@ static void add_trial(const struct session *session, const struct volcano_job *j
 }
 
 /* A job is saturated if it has all that it asks of some resource, or holds one that is used up. */
-static void add_job(const struct drf_tree *tree, const struct volcano_job *job, uint32_t gainer,
-                    uint32_t loser)
+static void add_job(const struct drf_tree *tree, const struct job_info *job, uint32_t gainer, uint32_t loser)
 {
     const struct session *session = tree->session;
     double *held = memcpy(tree->held, job->allocated, session->resources * sizeof *held);

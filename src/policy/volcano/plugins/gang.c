@@ -18,7 +18,7 @@ static int32_t count_promised(const struct task_counts *counts)
     return count_placed(counts) + counts->in[TASK_PIPELINED];
 }
 
-static bool reaches_minimums(const struct volcano_job *job, task_count *count)
+static bool reaches_minimums(const struct job_info *job, task_count *count)
 {
     if (count(&job->counts) < job->minimum)
         return false;
@@ -28,32 +28,31 @@ static bool reaches_minimums(const struct volcano_job *job, task_count *count)
     return true;
 }
 
-static bool valid(const struct volcano_call *call, const struct volcano_job *job)
+static bool valid(const struct volcano_call *call, const struct job_info *job)
 {
     (void)call;
     return reaches_minimums(job, count_valid);
 }
 
-static bool ready(const struct volcano_call *call, const struct volcano_job *job)
+static bool ready(const struct volcano_call *call, const struct job_info *job)
 {
     (void)call;
     return reaches_minimums(job, count_placed);
 }
 
-static enum vote pipelined(const struct volcano_call *call, const struct volcano_job *job)
+static enum vote pipelined(const struct volcano_call *call, const struct job_info *job)
 {
     (void)call;
     return reaches_minimums(job, count_promised) ? VOTE_PERMIT : VOTE_REJECT;
 }
 
-static bool starving(const struct volcano_call *call, const struct volcano_job *job)
+static bool starving(const struct volcano_call *call, const struct job_info *job)
 {
     (void)call;
     return count_ready(&job->counts) + job->counts.in[TASK_PIPELINED] < job->minimum;
 }
 
-static int job_order(const struct volcano_call *call, const struct volcano_job *a,
-                     const struct volcano_job *b)
+static int job_order(const struct volcano_call *call, const struct job_info *a, const struct job_info *b)
 {
     (void)call;
     return COMPARE(job_has_minimum(a), job_has_minimum(b));
@@ -64,7 +63,7 @@ static void surplus(const struct volcano_call *call, uint32_t task, const index_
 {
     (void)task;
     EACH (candidate, *candidates) {
-        const struct volcano_job *job = job_of(call->session, *candidate);
+        const struct job_info *job = job_of(call->session, *candidate);
         int32_t left = count_ready(&job->counts);
         EACH (victim, *victims)
             left -= job_of(call->session, *victim) == job;

@@ -96,7 +96,7 @@ static void stop(const struct volcano_call *call)
     hooks_of(call)->stop(call->state);
 }
 
-static struct job_facts job_facts(const struct session *session, const struct volcano_job *job)
+static struct job_facts job_facts(const struct session *session, const struct job_info *job)
 {
     const struct catalog *catalog = session->view->catalog;
     return (struct job_facts){ .namespace = catalog_text(catalog, job->gang->namespace),
@@ -109,8 +109,7 @@ static struct job_facts job_facts(const struct session *session, const struct vo
                                .placed = count_holding(&job->counts) };
 }
 
-static int job_order(const struct volcano_call *call, const struct volcano_job *a,
-                     const struct volcano_job *b)
+static int job_order(const struct volcano_call *call, const struct job_info *a, const struct job_info *b)
 {
     struct job_facts left = job_facts(call->session, a);
     struct job_facts right = job_facts(call->session, b);
@@ -137,8 +136,9 @@ struct volcano_entry loaded_entry(struct decoder *decoder, const struct plugin_h
 {
     struct args *args = ARENA_NEW(&decoder->catalog->arena, struct args, 1);
     struct volcano_plugin *plugin = ARENA_NEW(&decoder->catalog->arena, struct volcano_plugin, 1);
-    sym json =
-        value_exists(arguments) ? decode_intern(decoder, schema_copy(arguments, &(struct field)ANY(""))) : 0;
+    sym json = value_exists(arguments)
+                   ? decode_intern(decoder, field_filter_copy(arguments, &(struct field)ANY("")))
+                   : 0;
     *args = (struct args){ hooks, catalog_text(decoder->catalog, json) };
     *plugin = (struct volcano_plugin){ .name = hooks->name,
                                        .start = start,

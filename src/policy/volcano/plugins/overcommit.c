@@ -30,7 +30,7 @@ static void open_session(const struct volcano_call *call)
     taken[resource] += queue->inqueue[resource];
 }
 
-static enum vote enqueueable(const struct volcano_call *call, const struct volcano_job *job,
+static enum vote enqueueable(const struct volcano_call *call, const struct job_info *job,
                              struct overrun *overrun)
 {
     const double *taken = call->state;
@@ -45,7 +45,7 @@ static enum vote enqueueable(const struct volcano_call *call, const struct volca
     return VOTE_PERMIT;
 }
 
-static void enqueued(const struct volcano_call *call, const struct volcano_job *job)
+static void enqueued(const struct volcano_call *call, const struct job_info *job)
 {
     double *taken = call->state;
     EACH_RESOURCE(resource, call->session)

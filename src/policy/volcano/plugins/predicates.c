@@ -23,9 +23,9 @@ static const void *configure(struct arguments *arguments)
     return args;
 }
 
-static verdict lacks_topology_label(const struct call *call, uint32_t node)
+static filter_status lacks_topology_label(const struct call *call, uint32_t node)
 {
-    verdict found = topology_spread_plugin.filter(call, node);
+    filter_status found = topology_spread_plugin.filter(call, node);
     return found & UNRESOLVABLE ? found : 0;
 }
 

@@ -2,8 +2,7 @@
  */
 #include "policy/volcano/session.h"
 
-static int job_order(const struct volcano_call *call, const struct volcano_job *a,
-                     const struct volcano_job *b)
+static int job_order(const struct volcano_call *call, const struct job_info *a, const struct job_info *b)
 {
     (void)call;
     return COMPARE(b->priority, a->priority);
@@ -14,7 +13,7 @@ static int task_order(const struct volcano_call *call, uint32_t a, uint32_t b)
     return COMPARE(call->session->tasks.at[b].priority, call->session->tasks.at[a].priority);
 }
 
-static bool starving(const struct volcano_call *call, const struct volcano_job *job)
+static bool starving(const struct volcano_call *call, const struct job_info *job)
 {
     (void)call;
     return count_ready(&job->counts) + job->counts.in[TASK_PIPELINED] < count_all(&job->counts);
@@ -23,9 +22,9 @@ static bool starving(const struct volcano_call *call, const struct volcano_job *
 static void preemptable(const struct volcano_call *call, uint32_t task, const index_vec *candidates,
                         index_vec *victims)
 {
-    const struct volcano_job *job = job_of(call->session, task);
+    const struct job_info *job = job_of(call->session, task);
     EACH (candidate, *candidates) {
-        const struct volcano_job *other = job_of(call->session, *candidate);
+        const struct job_info *other = job_of(call->session, *candidate);
         if ((other == job ? task_order(call, task, *candidate) : job_order(call, job, other)) < 0)
             vec_push(*victims, *candidate);
     }

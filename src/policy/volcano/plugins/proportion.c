@@ -8,7 +8,7 @@
 static void pour(const struct volcano_call *call, const struct volcano_queue *queue, double part,
                  const double *remaining, double *taken)
 {
-    struct quota *quota = quota_of(call, queue);
+    struct queue_quota *quota = quota_of(call, queue);
     bool satisfied = true;
     bool moved = false;
     EACH_RESOURCE(resource, call->session)
@@ -50,7 +50,7 @@ static bool run_round(const struct volcano_call *call, double *remaining, double
 static void open_session(const struct volcano_call *call)
 {
     const struct session *session = call->session;
-    const struct quota *scratch = (struct quota *)call->state + session->queue_count;
+    const struct queue_quota *scratch = (struct queue_quota *)call->state + session->queue_count;
     quota_open(call);
     EACH_QUEUE(queue, session)
     {
@@ -82,7 +82,7 @@ static bool overused(const struct volcano_call *call, const struct volcano_queue
     return true;
 }
 
-static bool has_surplus(const struct volcano_call *call, const struct quota *quota, const double *held,
+static bool has_surplus(const struct volcano_call *call, const struct queue_quota *quota, const double *held,
                         uint32_t candidate)
 {
     (void)candidate;

@@ -4,8 +4,8 @@
 void *quota_start(const struct volcano_call *call)
 {
     struct session *session = call->session;
-    struct quota *quotas = ARENA_NEW(&session->arena, struct quota, session->queue_count + 1);
-    for (struct quota *quota = quotas; quota <= quotas + session->queue_count; quota++) {
+    struct queue_quota *quotas = ARENA_NEW(&session->arena, struct queue_quota, session->queue_count + 1);
+    for (struct queue_quota *quota = quotas; quota <= quotas + session->queue_count; quota++) {
         quota->limit = session_amounts(session);
         quota->deserved = session_amounts(session);
         quota->guarantee = session_amounts(session);
@@ -28,7 +28,7 @@ static void limit_children(const struct volcano_call *call, const struct volcano
         shared -= queue->parent == parent ? quota_of(call, queue)->guarantee[resource] : 0;
         EACH_QUEUE(queue, session)
         {
-            struct quota *quota = quota_of(call, queue);
+            struct queue_quota *quota = quota_of(call, queue);
             double capability = queue_capability(queue->spec, resource);
             if (queue->parent == parent)
                 quota->limit[resource] = MIN(capability, MAX(shared, 0) + quota->guarantee[resource]);
@@ -69,7 +69,7 @@ void quota_publish(const struct volcano_call *call)
     const struct session *session = call->session;
     EACH_QUEUE(queue, session)
     {
-        struct quota *quota = quota_of(call, queue);
+        struct queue_quota *quota = quota_of(call, queue);
         quota->share = quota_share(call, queue);
         EACH_RESOURCE(resource, session)
         if (resource != RESOURCE_PODS && (queue->spec->is_leaf || queue->jobs))
@@ -88,10 +88,10 @@ int quota_queue_order(const struct volcano_call *call, const struct volcano_queu
 }
 
 /* As upstream, a permit counts against the queue even if a later plugin rejects the job. */
-enum vote quota_enqueueable(const struct volcano_call *call, const struct volcano_job *job,
+enum vote quota_enqueueable(const struct volcano_call *call, const struct job_info *job,
                             struct overrun *overrun)
 {
-    const struct quota *quota = quota_of(call, job->queue);
+    const struct queue_quota *quota = quota_of(call, job->queue);
     EACH_RESOURCE(resource, call->session)
     {
         double taken = job->queue->allocated[resource] + quota->committed[resource];
@@ -124,7 +124,7 @@ void quota_reclaim(const struct volcano_call *call, quota_surplus *surplus, uint
                    const index_vec *candidates, index_vec *victims)
 {
     const struct session *session = call->session;
-    double *held = ((struct quota *)call->state)[session->queue_count].committed;
+    double *held = ((struct queue_quota *)call->state)[session->queue_count].committed;
     EACH (candidate, *candidates) {
         const struct volcano_queue *queue = job_of(session, *candidate)->queue;
         bool holds_enough = true;

@@ -5,7 +5,7 @@
 #include "policy/volcano/session.h"
 
 /* A plugin's state is one of these for each queue. */
-struct quota {
+struct queue_quota {
     double *limit; /* upstream's realCapability: its capability, within what others' guarantees leave */
     double *deserved;
     double *guarantee;
@@ -16,9 +16,9 @@ struct quota {
 
 void *quota_start(const struct volcano_call *call);
 
-static inline struct quota *quota_of(const struct volcano_call *call, const struct volcano_queue *queue)
+static inline struct queue_quota *quota_of(const struct volcano_call *call, const struct volcano_queue *queue)
 {
-    return (struct quota *)call->state + queue->id;
+    return (struct queue_quota *)call->state + queue->id;
 }
 
 /* Set every queue's limit and commitments. */
@@ -32,7 +32,7 @@ double quota_share(const struct volcano_call *call, const struct volcano_queue *
 
 int quota_queue_order(const struct volcano_call *call, const struct volcano_queue *a,
                       const struct volcano_queue *b);
-enum vote quota_enqueueable(const struct volcano_call *call, const struct volcano_job *job,
+enum vote quota_enqueueable(const struct volcano_call *call, const struct job_info *job,
                             struct overrun *overrun);
 
 /* Whether the queue stays within `bound` if the task is added.  `overrun` may be NULL. */
@@ -40,8 +40,8 @@ bool quota_has_room(const struct session *session, const struct volcano_queue *q
                     uint32_t task, struct overrun *overrun);
 
 /* Whether a queue that holds `held` may be made to give up the candidate. */
-typedef bool quota_surplus(const struct volcano_call *call, const struct quota *quota, const double *held,
-                           uint32_t candidate);
+typedef bool quota_surplus(const struct volcano_call *call, const struct queue_quota *quota,
+                           const double *held, uint32_t candidate);
 
 void quota_reclaim(const struct volcano_call *call, quota_surplus *surplus, uint32_t task,
                    const index_vec *candidates, index_vec *victims);

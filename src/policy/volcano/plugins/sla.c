@@ -17,32 +17,31 @@ static const void *configure(struct arguments *arguments)
 }
 
 /* A creation's time stamp is in whole seconds. */
-static usec deadline(const struct volcano_call *call, const struct volcano_job *job)
+static usec deadline(const struct volcano_call *call, const struct job_info *job)
 {
     usec wait = job->gang->sla != NEVER ? job->gang->sla : *(const usec *)call->args;
     usec origin = call->session->run->trace->origin;
     return wait == NEVER ? NEVER : round_down(origin + job->gang->submitted, SECOND) - origin + wait;
 }
 
-static int job_order(const struct volcano_call *call, const struct volcano_job *a,
-                     const struct volcano_job *b)
+static int job_order(const struct volcano_call *call, const struct job_info *a, const struct job_info *b)
 {
     return COMPARE(deadline(call, a), deadline(call, b));
 }
 
-static enum vote permit_overdue(const struct volcano_call *call, const struct volcano_job *job)
+static enum vote permit_overdue(const struct volcano_call *call, const struct job_info *job)
 {
     return call->session->now >= deadline(call, job) ? VOTE_PERMIT : VOTE_ABSTAIN;
 }
 
-static enum vote enqueueable(const struct volcano_call *call, const struct volcano_job *job,
+static enum vote enqueueable(const struct volcano_call *call, const struct job_info *job,
                              struct overrun *overrun)
 {
     (void)overrun;
     return permit_overdue(call, job);
 }
 
-static usec changes_mind(const struct volcano_call *call, const struct volcano_job *job)
+static usec changes_mind(const struct volcano_call *call, const struct job_info *job)
 {
     return permit_overdue(call, job) == VOTE_PERMIT ? NEVER : deadline(call, job);
 }

@@ -1,0 +1,104 @@
+#include "analysis/capacity/desired_pods.h"
+
+#include "input/history/admission.h"
+
+static void add_workload(const struct trace *trace, const struct step *step, desired_pods_list *list)
+{
+    const struct workload *workload = &trace->demand.workloads.at[step->subject];
+    const struct workload_spec *spec = step->workload.spec;
+    const struct revision *current = &workload->revisions.at[step->workload.revision];
+    struct desired_pods wanted = { .workload = step->subject,
+                                   .namespace = workload->namespace,
+                                   .name = workload->name,
+                                   .shape = current->shape,
+                                   .count = step->workload.replicas,
+                                   .on_every_node = workload->kind == KIND_DAEMON_SET,
+                                   .suspended = workload->batch && spec->paused };
+    if (workload->is_volcano_job) {
+        EACH (role, workload->revisions) {
+            wanted.shape = role->shape;
+            wanted.count = role->role.replicas;
+            vec_push(*list, wanted);
+        }
+    } else if (workload->kind == KIND_STATEFUL_SET) {
+        wanted.count = 1;
+        for (int32_t i = 0; i < step->workload.replicas; i++) {
+            wanted.shape = current->by_ordinal.at[spec->first_ordinal + i];
+            vec_push(*list, wanted);
+        }
+    } else {
+        if (workload->kind == KIND_JOB && spec->completions >= 0)
+            wanted.count = MIN(wanted.count, spec->completions);
+        vec_push(*list, wanted);
+    }
+}
+
+desired_pods_list desired_pods_of_workloads(const struct trace *trace, usec time)
+{
+    const struct demand *demand = &trace->demand;
+    const struct step **latest = NEW(const struct step *, demand->workloads.len);
+    desired_pods_list list = { 0 };
+    EACH (step, demand->steps)
+        if (step->time <= time && (step->type == STEP_WORKLOAD || step->type == STEP_WORKLOAD_GONE))
+            latest[step->subject] = step->type == STEP_WORKLOAD ? step : NULL;
+    for (size_t workload = 0; workload < demand->workloads.len; workload++)
+        if (latest[workload])
+            add_workload(trace, latest[workload], &list);
+    free(latest);
+    return list;
+}
+
+void desired_pods_add_bare(const struct trace *trace, desired_pods_list *list)
+{
+    EACH (pod, trace->history.pods) {
+        const struct workload *owner =
+            pod->workload == NONE ? NULL : &trace->demand.workloads.at[pod->workload];
+        if (!pod->shape || (owner && owner->modelled))
+            continue;
+        /* Where a pod from a cluster happened to run is no part of what it asks for. */
+        vec_push(*list,
+                 (struct desired_pods){ .workload = pod->workload,
+                                        .namespace = pod->namespace,
+                                        .name = owner ? owner->name : pod->name,
+                                        .shape = pod->shape,
+                                        .count = 1,
+                                        .node = pod->source == SOURCE_MANIFEST ? pod->first->node : 0 });
+    }
+}
+
+static sym restate(const struct trace *from, struct trace *into, sym symbol)
+{
+    return catalog_intern(&into->catalog, catalog_text(&from->catalog, symbol));
+}
+
+int desired_pods_move(desired_pods_list *list, const struct trace *from, struct trace *into,
+                      struct error *err)
+{
+    struct decoder decoder;
+    struct admission admission;
+    decoder_init(&decoder, &into->catalog, err);
+    admission_init(&admission, into, &decoder);
+    EACH (version, from->history.versions)
+        if (version->object->kind == KIND_PRIORITY_CLASS)
+            map_set_pointer(&admission.classes, restate(from, into, version->object->name),
+                            version->object->priority_class);
+    EACH (wanted, *list) {
+        const struct shape *shape = wanted->shape;
+        struct shape_parts parts = { .namespace = restate(from, into, shape->namespace) };
+        parts.labels = restate(from, into, shape->labels->text);
+        parts.spec = restate(from, into, shape->spec->text);
+        parts.owner_selector = restate(from, into, shape->owner_selector_text);
+        wanted->shape = admit(&admission, parts);
+        wanted->namespace = restate(from, into, wanted->namespace);
+        wanted->name = restate(from, into, wanted->name);
+        wanted->node = restate(from, into, wanted->node);
+        if (wanted->node)
+            catalog_id(&into->catalog, KIND_NODE, 0, wanted->node);
+    }
+    /* A new claim gets a volume wherever its pod goes. */
+    while (into->demand.pvcs.len < catalog_count(&into->catalog, KIND_PVC))
+        vec_push(into->demand.pvcs, (struct pvc_topology){ .follows_first_pod = true });
+    admission_release(&admission);
+    decoder_release(&decoder);
+    return decoder.failed ? -1 : 0;
+}

@@ -1,0 +1,102 @@
+#include "analysis/common/run_batch.h"
+
+#include "base/parallel.h"
+
+struct result {
+    struct run *run;
+    struct metrics metrics;
+    struct error *failure;
+};
+
+struct batch {
+    const struct run_batch *batch;
+    const char *activity;
+    bool metric_infos; /* the keeper wants metrics */
+    batch_run_keeper *keep;
+    void *context;
+    struct error *err;
+    struct result *results;
+};
+
+static void make(void *context, size_t index)
+{
+    const struct batch *batch = context;
+    const struct batch_run *batch_run = &batch->batch->at[index];
+    struct result *result = &batch->results[index];
+    result->failure = NEW(struct error, 1);
+    result->run = policy_run(batch_run->policy, batch_run->trace, &batch_run->options, result->failure);
+    if (result->run && batch->metric_infos)
+        result->metrics = metrics_of(result->run);
+}
+
+static void result_release(struct result *result)
+{
+    metrics_release(&result->metrics);
+    run_destroy(result->run);
+    free(result->failure);
+    *result = (struct result){ 0 };
+}
+
+static bool take(void *context, size_t index)
+{
+    const struct batch *batch = context;
+    const struct batch_run *batch_run = &batch->batch->at[index];
+    struct result *result = &batch->results[index];
+    int status = result->run ? batch->keep(batch->context, batch_run, result->run, &result->metrics)
+                             : error_set(batch->err, "%s: %s", batch_run->name, result->failure->message);
+    result_release(result);
+    progress_report(&batch->batch->progress, batch->activity,
+                    (double)(index + 1) / (double)batch->batch->len);
+    return status == 0;
+}
+
+static int run_batch(struct batch batch)
+{
+    batch.results = NEW(struct result, batch.batch->len);
+    bool whole =
+        parallel_run(&(struct parallel_work){ batch.batch->len, &batch, make, take }, batch.batch->threads);
+    for (size_t i = 0; i < batch.batch->len; i++)
+        result_release(&batch.results[i]);
+    free(batch.results);
+    return whole ? 0 : -1;
+}
+
+int run_batch_execute(const struct run_batch *batch, batch_run_keeper *keep, void *context, struct error *err)
+{
+    return run_batch((struct batch){ batch, "replaying", true, keep, context, err, NULL });
+}
+
+bool run_leaves_work(const struct run *run)
+{
+    EACH (job, run->jobs)
+        if (job->finished == NEVER)
+            return true;
+    EACH (pod, run->pods)
+        if (pod->outcome == OUTCOME_PENDING)
+            return true;
+    return false;
+}
+
+struct bounds {
+    usec latest, known_to;
+};
+
+static int note_end(void *context, const struct batch_run *batch_run, const struct run *run,
+                    const struct metrics *metrics)
+{
+    struct bounds *bounds = context;
+    (void)batch_run;
+    (void)metrics;
+    bounds->latest = MAX(bounds->latest, run->end);
+    if (run->recorded && run_leaves_work(run))
+        bounds->known_to = MIN(bounds->known_to, run->end);
+    return 0;
+}
+
+int run_batch_find_horizon(const struct run_batch *batch, usec *horizon, struct error *err)
+{
+    struct bounds bounds = { 0, NEVER };
+    int status = run_batch((struct batch){ batch, "scouting", false, note_end, &bounds, err, NULL });
+    *horizon = MIN(bounds.latest, bounds.known_to);
+    return status;
+}

@@ -1,0 +1,79 @@
+/* comparison.h - stored runs held against one another, and the comparison that is stored for it
+ *
+ * Everything is worked out from the results file, so fresh runs, stored runs and recordings take one path.
+ * The first contender is the baseline.  Runs pair by seed; a recording pairs with every seed. */
+#ifndef ANALYSIS_COMPARE_COMPARISON_H
+#define ANALYSIS_COMPARE_COMPARISON_H
+
+#include "analysis/common/paired.h"
+#include "results/db/database.h"
+#include "results/metrics/metric_info.h"
+
+enum verdict { VERDICT_SAME, VERDICT_BETTER, VERDICT_WORSE, VERDICT_HIGHER, VERDICT_LOWER, VERDICT_WITHHELD };
+
+/* A metric that all the paired runs have. */
+struct difference {
+    char *metric;
+    struct paired paired;
+};
+
+/* One that is shown. */
+struct metric_verdict {
+    const struct difference *difference;
+    struct metric_info info;
+    char *label;
+    enum verdict verdict;
+};
+
+/* Why one side of a pair may win on nothing. */
+struct withheld_reason {
+    const struct difference *undone; /* the measure of work done that it is worse on, or NULL */
+    bool cut_short;                  /* it ends sooner than the other, with work still waiting */
+};
+
+struct contender {
+    const char *name;
+    VEC(int64_t) runs; /* at least one; the first has all its rows */
+    double replayed;   /* its mean wait up to the recording's end; NaN if its runs' own will do */
+
+    /* Against the baseline, from comparison_evaluate. */
+    VEC(struct difference) differences; /* by metric */
+    VEC(struct metric_verdict) metric_verdicts;
+    struct withheld_reason withheld_reason, baseline_withheld_reason;
+    size_t pairs;
+    bool other_inputs, other_length, nodes_recorded;
+    bool judged_on_wait; /* admission holds jobs back under some policy of the contest */
+};
+
+struct comparison {
+    const char *command;
+    VEC(struct contender) contenders;
+    double history; /* the recording's mean wait; NaN if there is none */
+    int64_t id;
+};
+
+/* Add a contender from the file: the run of that number; or the latest of that name, with those that differ
+ * from it only in their seed.  Failure is the database's. */
+void comparison_enter_stored(struct comparison *comparison, struct database *database, const char *run);
+
+/* Work out the comparison and store it.  Unless `lasts`, it is gone when the database is closed, and the file
+ * is not written.  Failure is the database's. */
+void comparison_evaluate(struct comparison *comparison, struct database *database, bool lasts);
+
+void comparison_release(struct comparison *comparison);
+
+/* NULL if some run lacks the metric. */
+const struct difference *contender_difference(const struct contender *contender, const char *metric);
+
+/* For contest.c: the words.  Each appends to `out`, or stores. */
+void describe_verdict(const struct contender *baseline, const struct contender *contender, struct text *out);
+void store_comparison_notes(const struct comparison *comparison, struct database *database);
+
+/* "By mean wait: gang 87 s; kueue 90 s; fifo 2 h."; nothing if the contenders cannot be ranked on it. */
+void describe_ranking(const struct comparison *comparison, const char *metric, struct text *out);
+
+/* Return when it was, or NEVER if the two made the same decisions. */
+usec describe_first_difference(struct database *database, const struct contender *baseline,
+                               const struct contender *contender, struct text *out);
+
+#endif

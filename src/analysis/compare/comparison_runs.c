@@ -1,0 +1,114 @@
+#include "analysis/compare/comparison_runs.h"
+
+#include <math.h>
+
+#define HISTORY SIZE_MAX /* the owner of the trial that reads the recording, to hold the model against */
+
+struct running {
+    const struct comparison_runs *comparison_runs;
+    struct database *database;
+    struct comparison *comparison;
+    bool history_leaves_work;
+};
+
+/* Seed by seed, so that the runs which are read again lie at the start of the file. */
+static struct run_batch batch_of(const struct comparison_runs *comparison_runs, int64_t seeds, usec until)
+{
+    struct run_batch batch = { .threads = comparison_runs->threads, .progress = comparison_runs->progress };
+    for (int64_t seed = 1; seed <= seeds; seed++) {
+        EACH (compared_policy, comparison_runs->policies) {
+            struct batch_run batch_run = { compared_policy->heading.name, compared_policy->policy,
+                                           compared_policy->trace, comparison_runs->replay,
+                                           (size_t)(compared_policy - comparison_runs->policies.at) };
+            batch_run.options.seed = (uint64_t)seed;
+            batch_run.options.until = until;
+            if (seed == 1 || !compared_policy->policy->recorded)
+                vec_push(batch, batch_run);
+        }
+    }
+    return batch;
+}
+
+static double mean_wait(const struct metrics *metrics)
+{
+    const struct metric *mean = metrics_find(metrics, "wait.mean");
+    return mean ? mean->value : NAN;
+}
+
+static int keep_run(void *context, const struct batch_run *batch_run, const struct run *run,
+                    const struct metrics *metrics)
+{
+    struct running *running = context;
+    if (batch_run->owner == HISTORY) {
+        running->comparison->history = mean_wait(metrics);
+        running->history_leaves_work = run_leaves_work(run);
+        return 0;
+    }
+    int64_t run_id = results_store(
+        running->database, run, metrics, &running->comparison_runs->policies.at[batch_run->owner].heading,
+        running->comparison_runs->first_seed_in_full && run->seed > 1, &(struct progress){ 0 });
+    vec_push(running->comparison->contenders.at[batch_run->owner].runs, run_id);
+    return run_id ? 0 : -1;
+}
+
+static int keep_replayed(void *context, const struct batch_run *batch_run, const struct run *run,
+                         const struct metrics *metrics)
+{
+    const struct running *running = context;
+    (void)run;
+    running->comparison->contenders.at[batch_run->owner].replayed = mean_wait(metrics);
+    return 0;
+}
+
+/* Whether a model is run, on a trace in which a real scheduler is seen to bind pods before the horizon. */
+static bool has_history(const struct comparison_runs *comparison_runs, usec horizon)
+{
+    const struct trace *trace = comparison_runs->policies.at[0].trace;
+    bool modelled = false;
+    if (trace->demand.what_ifs.len)
+        return false; /* it is no longer the trace that was recorded */
+    EACH (compared_policy, comparison_runs->policies)
+        modelled |= !compared_policy->policy->recorded;
+    EACH (pod, trace->history.pods)
+        if (modelled && !pod->in_place && pod->bound <= horizon && trace_records_pods(trace))
+            return true;
+    return false;
+}
+
+static int run_to_horizon(struct running *running, usec horizon)
+{
+    const struct comparison_runs *comparison_runs = running->comparison_runs;
+    const struct trace *trace = comparison_runs->policies.at[0].trace;
+    struct policy stored_cluster = *comparison_runs->policies.at[0].policy;
+    struct run_batch batch = batch_of(comparison_runs, comparison_runs->seeds, horizon);
+    stored_cluster.recorded = true;
+    if (has_history(comparison_runs, horizon))
+        vec_push(batch,
+                 (struct batch_run){
+                     "recorded", &stored_cluster, trace, { .until = MIN(horizon, trace->end) }, HISTORY });
+    int status = run_batch_execute(&batch, keep_run, running, running->database->err);
+    vec_release(batch);
+    if (status || !running->history_leaves_work || horizon <= trace->end)
+        return status;
+    /* The log's end cuts its waits short, so the replays that are held against it must end there too. */
+    batch = batch_of(comparison_runs, 1, trace->end);
+    status = run_batch_execute(&batch, keep_replayed, running, running->database->err);
+    vec_release(batch);
+    return status;
+}
+
+int comparison_runs_make(const struct comparison_runs *comparison_runs, struct database *database,
+                         struct comparison *comparison)
+{
+    struct running running = { comparison_runs, database, comparison, false };
+    usec horizon = comparison_runs->replay.until;
+    EACH (compared_policy, comparison_runs->policies)
+        vec_push(comparison->contenders,
+                 (struct contender){ .name = compared_policy->heading.name, .replayed = NAN });
+    struct run_batch scouts = batch_of(comparison_runs, comparison_runs->seeds, NEVER);
+    /* An inflated run ends with its last pod, whatever the policy. */
+    bool needs_horizon = horizon == NEVER && !(comparison_runs->policies.at[0].trace->demand.inflation > 0);
+    int status = needs_horizon ? run_batch_find_horizon(&scouts, &horizon, database->err) : 0;
+    vec_release(scouts);
+    return status ? -1 : run_to_horizon(&running, horizon);
+}

@@ -1,0 +1,254 @@
+#include "analysis/explain/node_diagnosis.h"
+
+#include "model/gpus.h"
+#include "policy/kube/framework/message.h"
+
+struct diagnosing {
+    const struct node_diagnosis_request *request;
+    const struct cluster *cluster;
+    struct profile_ref profile_ref;
+    amounts needs;
+    struct node_diagnosis *out;
+};
+
+static const struct kube_plugin *refuser(const struct diagnosing *diagnosing, filter_status refused)
+{
+    return refused ? diagnosing->profile_ref.profile->plugins[filter_status_plugin(refused)].plugin : NULL;
+}
+
+/* What is free for this pod: a nominated pod of its priority or more holds its room already. */
+static int64_t spare_for_pod(const struct diagnosing *diagnosing, uint32_t resource, uint32_t node)
+{
+    const struct cluster *cluster = diagnosing->cluster;
+    const struct pod *pod = &cluster->pods.at[diagnosing->request->pod];
+    int64_t spare = cluster_spare(cluster, resource, node);
+    EACH (id, cluster->nominees[node]) {
+        const struct pod *nominee = &cluster->pods.at[*id];
+        if (nominee != pod && nominee->priority >= pod->priority)
+            spare -= amount_of(nominee->shape->spec->requests->needs, resource);
+    }
+    return MAX(spare, 0);
+}
+
+/* For a node that has enough in all. */
+static void describe_gpus(const struct cluster *cluster, uint32_t node, struct text *out)
+{
+    struct gpu_room room;
+    gpu_room_of(cluster, node, &room);
+    text_format(out, "; %lld idle GPU%s", (long long)MAX(0, room.idle), room.idle == 1 ? "" : "s");
+    const char *separator = ", and shared ones with ";
+    for (uint8_t gpu = 1; gpu <= room.last; gpu++) {
+        if (room.taken[gpu]) {
+            text_format(out, "%s%d", separator, MAX(0, gpu_free(&room, gpu)));
+            separator = ", ";
+        }
+    }
+    text_format(out, "%s", room.last ? " free" : "");
+}
+
+static void describe_shortfall(const struct diagnosing *diagnosing, uint32_t node, filter_status refused,
+                               struct text *out)
+{
+    const struct cluster *cluster = diagnosing->cluster;
+    EACH_BIT (index, filter_status_reasons(refused)) {
+        struct amount need = diagnosing->needs.at[index];
+        int64_t spare = spare_for_pod(diagnosing, need.resource, node);
+        if (spare >= need.value && need.resource == cluster->catalog->gpus.resource) {
+            describe_gpus(cluster, node, out);
+            continue;
+        }
+        text_format(out, "; %s %s free, %s short", quantity_text(need.resource, (double)spare).text,
+                    catalog_resource_name(cluster->catalog, need.resource),
+                    quantity_text(need.resource, (double)(need.value - spare)).text);
+    }
+    if (cluster->nominees[node].len > (cluster->pods.at[diagnosing->request->pod].nominated == node))
+        text_format(out, "; a pod is nominated to it");
+}
+
+static void list_nodes(const struct diagnosing *diagnosing, const struct refusal *refusal, uint32_t *row_of)
+{
+    struct node_diagnosis *out = diagnosing->out;
+    for (uint32_t node = 0; node < diagnosing->cluster->node_slots; node++) {
+        if (!diagnosing->cluster->nodes[node])
+            continue;
+        filter_status refused = refusal->statuses[node];
+        struct node_finding finding = { .node = catalog_node_name(diagnosing->cluster->catalog, node),
+                                        .plugin = refused ? refuser(diagnosing, refused)->name : NULL };
+        if (refused && refusal->outright)
+            text_format(&finding.reasons, "%s", refusal->outright);
+        if (refused)
+            framework_describe(diagnosing->profile_ref.framework, refused, &finding.reasons);
+        if (refused && finding.reasons.len == 0)
+            text_format(&finding.reasons, "it gave no reason");
+        if (refused && refuser(diagnosing, refused)->judges_room)
+            describe_shortfall(diagnosing, node, refused, &finding.reasons);
+        out->passing += !refused;
+        row_of[node] = (uint32_t)out->nodes.len;
+        vec_push(out->nodes, finding);
+    }
+}
+
+static void describe_room(const struct diagnosing *diagnosing, const struct refusal *refusal,
+                          struct amount need)
+{
+    const struct cluster *cluster = diagnosing->cluster;
+    double total = 0;
+    int64_t most = 0;
+    size_t eligible = 0;
+    bool offered = false;
+    for (uint32_t node = 0; node < cluster->node_slots; node++) {
+        offered |=
+            cluster->nodes[node] && amount_of(cluster->nodes[node]->node->allocatable, need.resource) > 0;
+        if (!cluster->nodes[node] ||
+            (refusal->statuses[node] && !refuser(diagnosing, refusal->statuses[node])->judges_room))
+            continue;
+        total += (double)spare_for_pod(diagnosing, need.resource, node);
+        most = MAX(most, spare_for_pod(diagnosing, need.resource, node));
+        eligible++;
+    }
+    struct text *out = &diagnosing->out->amounts;
+    if (!offered && most == 0) {
+        text_format(out, "no node has any %s, needs %s",
+                    catalog_resource_name(cluster->catalog, need.resource),
+                    quantity_text(need.resource, (double)need.value).text);
+        return;
+    }
+    text_format(out, "%s %s free", quantity_text(need.resource, total).text,
+                need.resource == RESOURCE_CPU ? "CPUs"
+                                              : catalog_resource_name(cluster->catalog, need.resource));
+    if (eligible < cluster->node_count)
+        text_format(out, " on the %zu nodes that it may use", eligible);
+    text_format(out, ", at most %s on a node, needs %s", quantity_text(need.resource, (double)most).text,
+                quantity_text(need.resource, (double)need.value).text);
+}
+
+/* Upstream's message does not say which label is at fault, and one that no node has is usually a slip. */
+static void describe_unmet_selector(const struct diagnosing *diagnosing)
+{
+    const struct cluster *cluster = diagnosing->cluster;
+    const struct selector *selector =
+        &cluster->pods.at[diagnosing->request->pod].shape->spec->node_rules->selector;
+    for (const struct requirement *wanted = selector->at; wanted < selector->at + selector->len; wanted++) {
+        bool met = false;
+        for (uint32_t node = 0; node < cluster->node_slots && !met; node++)
+            met = cluster->nodes[node] && selector_matches(&(struct selector){ .at = wanted, .len = 1 },
+                                                           cluster->nodes[node]->labels);
+        if (!met && wanted->values.len == 1)
+            text_format(&diagnosing->out->amounts, "; no node has the label %s=%s",
+                        catalog_text(cluster->catalog, wanted->key),
+                        catalog_text(cluster->catalog, wanted->values.at[0]));
+    }
+}
+
+static void describe_amounts(const struct diagnosing *diagnosing, const struct refusal *refusal)
+{
+    const char *detail = diagnosing->request->detail;
+    struct node_diagnosis *out = diagnosing->out;
+    EACH (need, diagnosing->needs)
+        if (same(detail, catalog_resource_name(diagnosing->cluster->catalog, need->resource)))
+            describe_room(diagnosing, refusal, *need);
+    size_t refused = 0;
+    const struct node_finding *example = NULL;
+    EACH (finding, out->nodes) {
+        if (finding->plugin && same(finding->plugin, detail)) {
+            refused++;
+            example = example ? example : finding;
+        }
+    }
+    if (example)
+        text_format(&out->amounts, "%zu of %zu nodes: %s", refused, out->nodes.len,
+                    text_string(&example->reasons));
+    if (example && same(detail, "NodeAffinity"))
+        describe_unmet_selector(diagnosing);
+    if (!out->amounts.len && out->passing)
+        text_format(&out->amounts, "%zu of %zu nodes could take it", out->passing, out->nodes.len);
+}
+
+static void add_scores(const struct diagnosing *diagnosing, const struct decision *decision,
+                       const uint32_t *row_of)
+{
+    struct node_diagnosis *out = diagnosing->out;
+    for (size_t i = 0; decision->totals && i < decision->feasible_count; i++) {
+        out->nodes.at[row_of[decision->feasible[i]]].scored = true;
+        out->nodes.at[row_of[decision->feasible[i]]].total =
+            kube_config_points(diagnosing->profile_ref.config, decision->totals[i]);
+    }
+    EACH (plugin, diagnosing->profile_ref.profile->order[AT_SCORE]) {
+        if (!decision->scores[*plugin])
+            continue;
+        for (size_t i = 0; i < decision->feasible_count; i++)
+            out->nodes.at[row_of[decision->feasible[i]]].scores[out->scorers.len] =
+                kube_config_points(diagnosing->profile_ref.config, decision->scores[*plugin][i]);
+        vec_push(out->scorers, diagnosing->profile_ref.profile->plugins[*plugin].plugin->name);
+    }
+}
+
+static int by_merit(const void *left, const void *right, void *context)
+{
+    const struct node_diagnosis_request *request = context;
+    const struct node_finding *a = left;
+    const struct node_finding *b = right;
+    int order = COMPARE(a->plugin != NULL, b->plugin != NULL);
+    order = order ? order : COMPARE(b->scored, a->scored);
+    order = order ? order : COMPARE(b->total, a->total);
+    order = order ? order : COMPARE(same(b->node, request->winner), same(a->node, request->winner));
+    order = order ? order : COMPARE(same(b->node, request->runner_up), same(a->node, request->runner_up));
+    return order ? order : strverscmp(a->node, b->node);
+}
+
+bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct settings *settings, usec now,
+                         const struct node_diagnosis_request *request, struct node_diagnosis *out)
+{
+    *out = (struct node_diagnosis){ .ties_by_name = setting_flag(settings, SET_TIES_BY_NAME) };
+    const struct cluster *cluster = rebuilt->cluster;
+    const struct pod *pod = request->pod < cluster->pods.len ? &cluster->pods.at[request->pod] : NULL;
+    if (!pod || !pod->shape || pod->node != NONE)
+        return false;
+    struct diagnosing diagnosing = { request, cluster, rebuilt_cluster_profile(rebuilt, pod->shape),
+                                     pod->shape->spec->requests->needs, out };
+    struct framework *framework = diagnosing.profile_ref.framework;
+    uint32_t *row_of = NEW(uint32_t, cluster->node_slots);
+    const struct refusal *refusal =
+        framework_examine(framework, request->pod, diagnosing.profile_ref.profile_index);
+    list_nodes(&diagnosing, refusal, row_of);
+    describe_amounts(&diagnosing, refusal);
+
+    struct question question = { .pod = request->pod,
+                                 .profile = diagnosing.profile_ref.profile_index,
+                                 .scan_start = request->scan_start,
+                                 .sample_percent = setting_or(settings, SET_SAMPLE_PERCENT, -1) };
+    struct decision decision;
+    decide(framework, &question, true, &decision);
+    add_scores(&diagnosing, &decision, row_of);
+    out->nominated = decision.node != NONE && decision.node == pod->nominated;
+    if (decision.refusal) {
+        struct preemption preemption = { 0 };
+        preempt(framework, &question, &(struct preemption_options){ .now = now }, &preemption);
+        refusal_message(framework, &preemption, &out->message);
+        preemption_release(&preemption);
+    }
+    vec_sort_with(out->nodes, by_merit, request);
+    free(row_of);
+    return true;
+}
+
+bool diagnose_nodes(struct stored_cluster *stored_cluster, const struct node_diagnosis_request *request,
+                    struct node_diagnosis *out)
+{
+    stored_cluster_seek(stored_cluster, request->time);
+    stored_cluster_seek_turn(stored_cluster, request->pod);
+    stored_cluster_recall(stored_cluster, request->pod);
+    return diagnose_in_cluster(&stored_cluster->rebuilt, &stored_cluster->settings,
+                               stored_cluster->origin + request->time, request, out) &&
+           !stored_cluster->run->failed;
+}
+
+void node_diagnosis_release(struct node_diagnosis *node_diagnosis)
+{
+    EACH (finding, node_diagnosis->nodes)
+        text_release(&finding->reasons);
+    vec_release(node_diagnosis->nodes);
+    vec_release(node_diagnosis->scorers);
+    text_release(&node_diagnosis->message);
+    text_release(&node_diagnosis->amounts);
+}

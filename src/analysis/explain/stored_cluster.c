@@ -1,0 +1,332 @@
+#include "analysis/explain/stored_cluster.h"
+
+#include "base/hash.h"
+#include "model/typical_pods.h"
+
+struct loading {
+    struct stored_cluster *stored_cluster;
+    struct database *database;
+    int64_t run_id;
+    struct grants grants;
+    struct decoder decoder;
+};
+
+static sqlite3_stmt *ask(const struct loading *loading, const char *sql)
+{
+    return database_query(loading->database, sql, loading->run_id);
+}
+
+static sym symbol_in(const struct loading *loading, sqlite3_stmt *query, int column)
+{
+    return catalog_intern(&loading->stored_cluster->catalog, column_text(query, column));
+}
+
+static uint32_t node_in(const struct loading *loading, sqlite3_stmt *query, int column)
+{
+    sym name = symbol_in(loading, query, column);
+    return name ? catalog_id(&loading->stored_cluster->catalog, KIND_NODE, 0, name) : NONE;
+}
+
+static const struct shape *shape_in(const struct loading *loading, sqlite3_stmt *query, int column)
+{
+    uint32_t id = column_index(query, column);
+    return id < loading->stored_cluster->shapes.len ? loading->stored_cluster->shapes.at[id] : NULL;
+}
+
+static void add(struct stored_cluster *stored_cluster, usec time, bool decided, struct change change)
+{
+    if (time != NEVER)
+        vec_push(stored_cluster->changes,
+                 (struct stored_cluster_change){ time, (uint32_t)stored_cluster->changes.len, decided, change,
+                                                 0, 0 });
+}
+
+static void load_shapes(struct loading *loading)
+{
+    sqlite3_stmt *query =
+        ask(loading, "SELECT namespace, labels, json, owner_selector, priority, never_preempts FROM shapes "
+                     "JOIN specs USING (run_id, spec_id) WHERE run_id = ?1 ORDER BY shape_id");
+    while (database_step(loading->database, query)) {
+        struct shape_parts parts = { symbol_in(loading, query, 0), symbol_in(loading, query, 1),
+                                     symbol_in(loading, query, 2), symbol_in(loading, query, 3),
+                                     sqlite3_column_int(query, 4), sqlite3_column_int(query, 5) };
+        vec_push(loading->stored_cluster->shapes, decode_shape(&loading->decoder, &parts));
+    }
+    query = ask(loading, "SELECT shape_id, pods FROM typical_pods WHERE run_id = ?1");
+    while (database_step(loading->database, query))
+        if (shape_in(loading, query, 0))
+            typical_pods_add(&loading->stored_cluster->catalog, shape_in(loading, query, 0),
+                             sqlite3_column_int(query, 1));
+}
+
+static void load_pvcs(struct loading *loading)
+{
+    struct stored_cluster *stored_cluster = loading->stored_cluster;
+    sqlite3_stmt *query =
+        ask(loading, "SELECT namespace, name, volume, zone, unbound FROM claims WHERE run_id = ?1");
+    while (database_step(loading->database, query)) {
+        uint32_t id = catalog_id(&stored_cluster->catalog, KIND_PVC, symbol_in(loading, query, 0),
+                                 symbol_in(loading, query, 1));
+        sym body = symbol_in(loading, query, 2);
+        const struct volume_spec *volume = body ? decode_body(&loading->decoder, KIND_VOLUME, body) : NULL;
+        vec_extend(stored_cluster->pvcs, (size_t)id + 1);
+        stored_cluster->pvcs.at[id] = (struct pvc_topology){ .nodes = volume ? &volume->reach : NULL,
+                                                             .zone = symbol_in(loading, query, 3),
+                                                             .unbound = sqlite3_column_int(query, 4) };
+    }
+}
+
+/* A cordon that the run made or lifted shows in a node's value, and not in its body. */
+static const struct object *object_in(struct loading *loading, sqlite3_stmt *query, enum kind kind,
+                                      struct object_name name)
+{
+    struct catalog *catalog = &loading->stored_cluster->catalog;
+    const struct object *object = decode_object(&loading->decoder, kind, name, symbol_in(loading, query, 5),
+                                                symbol_in(loading, query, 6));
+    uint32_t cordoned = column_index(query, 8);
+    if (kind != KIND_NODE || cordoned == NONE || cordoned == object->node->unschedulable)
+        return object;
+    return node_with_cordon(&catalog->arena, object, catalog->cordon_key, cordoned);
+}
+
+static void load_changes(struct loading *loading)
+{
+    enum { PUT, DROP, ALLOWANCE, ZONE, UPDATE, NOMINATE, RESERVE, RELEASE };
+    struct stored_cluster *stored_cluster = loading->stored_cluster;
+    sqlite3_stmt *query = ask(loading, "SELECT time_s, change, kind, namespace, name, labels, body, pod_id, "
+                                       "value FROM changes WHERE run_id = ?1");
+    while (database_step(loading->database, query)) {
+        int what =
+            word_index("put drop allowance zone update nominate reserve release", column_text(query, 1));
+        usec time = column_time(query, 0);
+        enum kind kind = kind_named(column_text(query, 2));
+        sym namespace = symbol_in(loading, query, 3);
+        sym name = symbol_in(loading, query, 4);
+        sym body = symbol_in(loading, query, 6);
+        if ((what == PUT || what == DROP) && kind >= KIND_NODE && kind <= KIND_PDB)
+            add(stored_cluster, time, false,
+                (struct change){
+                    .type = what == PUT ? CHANGE_PUT : CHANGE_DROP,
+                    .object = object_in(loading, query, kind, (struct object_name){ namespace, name }) });
+        else if (what == ALLOWANCE)
+            add(stored_cluster, time, false,
+                (struct change){ .type = CHANGE_ALLOWANCE,
+                                 .id = catalog_id(&stored_cluster->catalog, KIND_PDB, namespace, name),
+                                 .value = sqlite3_column_int(query, 8) });
+        else if (what == ZONE)
+            add(stored_cluster, time, false,
+                (struct change){ .type = CHANGE_PVC_ZONE,
+                                 .id = catalog_id(&stored_cluster->catalog, KIND_PVC, namespace, name),
+                                 .value = body });
+        else if (what == UPDATE && shape_in(loading, query, 8))
+            add(stored_cluster, time, false,
+                (struct change){ .type = CHANGE_POD_UPDATED,
+                                 .id = column_index(query, 7),
+                                 .shape = shape_in(loading, query, 8) });
+        else if (what >= RESERVE && shape_in(loading, query, 8))
+            add(stored_cluster, time, false,
+                (struct change){ .type = CHANGE_RESERVED,
+                                 .node = node_in(loading, query, 4),
+                                 .shape = shape_in(loading, query, 8),
+                                 .value = what == RESERVE ? 1 : -1 });
+        else if (what == NOMINATE)
+            add(stored_cluster, time, true,
+                (struct change){ .type = CHANGE_POD_NOMINATED,
+                                 .id = column_index(query, 7),
+                                 .node = node_in(loading, query, 4) });
+    }
+}
+
+static void load_pods(struct loading *loading)
+{
+    struct stored_cluster *stored_cluster = loading->stored_cluster;
+    sqlite3_stmt *query =
+        ask(loading,
+            "SELECT p.pod_id, shape_id, only_node, p.node, min(created_s, coalesce(decided_s, created_s)), "
+            "decided_s, scheduled_s, started_s, stopping_s, coalesce(freed_s, ended_s), p.pod_id IN (SELECT "
+            "pod_id FROM evictions WHERE run_id = ?1 AND cause = 'preemption'), p.namespace, p.name, "
+            "created_s, gpu FROM pods p WHERE run_id = ?1");
+    for (uint32_t id = 0; database_step(loading->database, query); id++) {
+        const struct shape *shape = shape_in(loading, query, 1);
+        uint32_t node = node_in(loading, query, 3);
+        usec created = column_time(query, 4);
+        usec decided = column_time(query, 5);
+        usec started = column_time(query, 7);
+        vec_push(stored_cluster->run->pods, (struct run_pod){ .shape = shape,
+                                                              .namespace = symbol_in(loading, query, 11),
+                                                              .name = symbol_in(loading, query, 12),
+                                                              .created = column_time(query, 13) });
+        if (!shape || column_index(query, 0) != id)
+            continue;
+        add(stored_cluster, created, false,
+            (struct change){ .type = CHANGE_POD_CREATED,
+                             .id = id,
+                             .node = node_in(loading, query, 2),
+                             .shape = shape,
+                             .identity = hash_mix(id, 0) });
+        if (node != NONE) {
+            add(stored_cluster, decided != NEVER ? decided : column_time(query, 6), decided != NEVER,
+                (struct change){
+                    .type = CHANGE_POD_BOUND,
+                    .id = id,
+                    .node = node,
+                    .gpu = (uint8_t)MIN(MOST_SHARED_GPUS, (unsigned)sqlite3_column_int(query, 14)) });
+            vec_last(stored_cluster->changes).waited = vec_last(stored_cluster->changes).time - created;
+            vec_last(stored_cluster->changes).bound = decided != NEVER ? column_time(query, 6) : 0;
+        }
+        if (started != NEVER)
+            add(stored_cluster, started, false,
+                (struct change){ .type = CHANGE_POD_STARTED,
+                                 .id = id,
+                                 .value = round_down(stored_cluster->origin + started, SECOND) });
+        add(stored_cluster, column_time(query, 8), false,
+            (struct change){ .type = CHANGE_POD_STOPPING, .id = id, .value = sqlite3_column_int(query, 10) });
+        add(stored_cluster, column_time(query, 9), false,
+            (struct change){ .type = CHANGE_POD_GONE, .id = id });
+    }
+}
+
+static void load_policy(struct loading *loading)
+{
+    struct stored_cluster *stored_cluster = loading->stored_cluster;
+    sqlite3_stmt *query = ask(loading, "SELECT resolved_policy FROM runs WHERE run_id = ?1");
+    while (database_step(loading->database, query))
+        stored_cluster->policy = policy_load_stored(column_text(query, 0), loading->grants,
+                                                    &stored_cluster->catalog, loading->decoder.err);
+    loading->decoder.failed |= !stored_cluster->policy;
+    for (query = ask(loading, "SELECT key, value FROM settings WHERE run_id = ?1");
+         database_step(loading->database, query);)
+        loading->decoder.failed = loading->decoder.failed ||
+                                  settings_parse(&stored_cluster->settings, column_text(query, 0),
+                                                 column_text(query, 1), FROM_POLICY, loading->decoder.err);
+}
+
+static int in_order(const void *left, const void *right)
+{
+    const struct stored_cluster_change *a = left;
+    const struct stored_cluster_change *b = right;
+    if (a->time != b->time)
+        return COMPARE(a->time, b->time);
+    if (a->decided != b->decided)
+        return COMPARE(a->decided, b->decided);
+    return a->bound != b->bound ? COMPARE(a->bound, b->bound) : COMPARE(a->order, b->order);
+}
+
+void stored_cluster_load(struct stored_cluster *stored_cluster, struct database *database, int64_t run_id,
+                         struct grants grants)
+{
+    struct error err;
+    struct loading loading = {
+        .stored_cluster = stored_cluster, .database = database, .run_id = run_id, .grants = grants
+    };
+    *stored_cluster = (struct stored_cluster){
+        .settings = settings_default(),
+        .database = database,
+        .run_id = run_id,
+        .run = NEW(struct run, 1),
+        .origin = database_number(database, "SELECT origin_us FROM runs WHERE run_id = ?1", run_id)
+    };
+    catalog_init(&stored_cluster->catalog);
+    decoder_init(&loading.decoder, &stored_cluster->catalog, &err);
+    load_shapes(&loading);
+    load_pvcs(&loading);
+    load_changes(&loading);
+    load_pods(&loading);
+    load_policy(&loading);
+    vec_extend(stored_cluster->pvcs, catalog_count(&stored_cluster->catalog, KIND_PVC));
+    vec_sort(stored_cluster->changes, in_order);
+    decoder_release(&loading.decoder);
+    if (loading.decoder.failed && !database->failed)
+        error_format(database->err, "%s: the run cannot be rebuilt (%.600s); replay it again", database->path,
+                     err.message);
+    database->failed |= loading.decoder.failed;
+}
+
+void stored_cluster_release(struct stored_cluster *stored_cluster)
+{
+    rebuilt_cluster_release(&stored_cluster->rebuilt);
+    policy_destroy(stored_cluster->policy);
+    run_destroy(stored_cluster->run);
+    vec_release(stored_cluster->shapes);
+    vec_release(stored_cluster->pvcs);
+    vec_release(stored_cluster->changes);
+    catalog_release(&stored_cluster->catalog);
+}
+
+static bool is_due(const struct stored_cluster_change *change, usec time)
+{
+    return change->time < time || (change->time == time && !change->decided);
+}
+
+static void prepare_binding(struct stored_cluster *stored_cluster,
+                            const struct stored_cluster_change *binding)
+{
+    const struct tiers *tiers = stored_cluster->policy->schedulers.at[0]->tiers;
+    const struct pod *pod = &stored_cluster->rebuilt.cluster->pods.at[binding->change.id];
+    usec ageing = setting_duration(&stored_cluster->settings, SET_AGEING);
+    if (!pod->shape)
+        return;
+    framework_snapshot(rebuilt_cluster_profile(&stored_cluster->rebuilt, pod->shape).framework);
+    if (tiers && ageing)
+        cluster_rank(stored_cluster->rebuilt.cluster, binding->change.id,
+                     tier_priority(tiers, pod->shape, pod->group, binding->waited / ageing), pod->group);
+}
+
+static void apply_next(struct stored_cluster *stored_cluster)
+{
+    const struct stored_cluster_change *next = &stored_cluster->changes.at[stored_cluster->applied++];
+    if (next->decided && next->change.type == CHANGE_POD_BOUND)
+        prepare_binding(stored_cluster, next);
+    rebuilt_cluster_apply(&stored_cluster->rebuilt, &next->change);
+}
+
+void stored_cluster_seek(struct stored_cluster *stored_cluster, usec time)
+{
+    if (!stored_cluster->rebuilt.cluster ||
+        (stored_cluster->applied &&
+         !is_due(&stored_cluster->changes.at[stored_cluster->applied - 1], time))) {
+        rebuilt_cluster_release(&stored_cluster->rebuilt);
+        rebuilt_cluster_init(&stored_cluster->rebuilt, stored_cluster->policy, &stored_cluster->catalog,
+                             stored_cluster->pvcs.at, DECIDE_IN_DETAIL);
+        rebuilt_cluster_report_to(&stored_cluster->rebuilt, stored_cluster->run);
+        stored_cluster->applied = 0;
+    }
+    stored_cluster->run->now = time;
+    while (stored_cluster->applied < stored_cluster->changes.len &&
+           is_due(&stored_cluster->changes.at[stored_cluster->applied], time))
+        apply_next(stored_cluster);
+}
+
+void stored_cluster_seek_turn(struct stored_cluster *stored_cluster, uint32_t pod)
+{
+    for (size_t turn = stored_cluster->applied;
+         turn < stored_cluster->changes.len &&
+         stored_cluster->changes.at[turn].time == stored_cluster->run->now;
+         turn++) {
+        const struct change *change = &stored_cluster->changes.at[turn].change;
+        while (change->type == CHANGE_POD_BOUND && change->id == pod && stored_cluster->applied < turn)
+            apply_next(stored_cluster);
+    }
+}
+
+void stored_cluster_recall(struct stored_cluster *stored_cluster, uint32_t pod)
+{
+    struct run *run = stored_cluster->run;
+    if (stored_cluster->policy->extenders.len == 0 || (run->answers.len && run->answers.at[0].pod == pod))
+        return;
+    while (run->answers.len)
+        free(run->answers.at[--run->answers.len].json);
+    sqlite3_stmt *query = database_query(
+        stored_cluster->database,
+        "SELECT time_s, extender, verb, answer FROM extender_answers WHERE run_id = ?1 AND pod_id = ?2",
+        stored_cluster->run_id);
+    sqlite3_bind_int64(query, 2, pod);
+    while (database_step(stored_cluster->database, query)) {
+        sym extender = catalog_intern(&stored_cluster->catalog, column_text(query, 1));
+        sym verb = catalog_intern(&stored_cluster->catalog, column_text(query, 2));
+        vec_push(run->answers, (struct run_answer){ pod, column_time(query, 0),
+                                                    catalog_text(&stored_cluster->catalog, extender),
+                                                    catalog_text(&stored_cluster->catalog, verb),
+                                                    mem_string(column_text(query, 3)) });
+    }
+}

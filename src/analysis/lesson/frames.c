@@ -1,0 +1,241 @@
+#include "analysis/lesson/frames.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+static void add(struct frames *frames, struct frame_event frame_event)
+{
+    if (frame_event.time != NEVER)
+        vec_push(frames->events, frame_event);
+}
+
+static int by_node_name(const void *left, const void *right, void *catalog)
+{
+    return catalog_node_order(catalog, *(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static void add_nodes(struct frames *frames)
+{
+    const struct catalog *catalog = &frames->run->trace->catalog;
+    index_vec present = { 0 };
+    EACH (logged, frames->run->changes) {
+        enum change_type type = logged->change.type;
+        const struct object *node = logged->change.object;
+        if ((type != CHANGE_PUT && type != CHANGE_DROP) || node->kind != KIND_NODE)
+            continue;
+        enum frame_event_kind kind =
+            index_vec_remove(&present, node->id) ? FRAME_NODE_CHANGES : FRAME_NODE_JOINS;
+        if (type == CHANGE_PUT)
+            vec_push(present, node->id);
+        if (!index_vec_has(&frames->nodes, node->id))
+            vec_push(frames->nodes, node->id);
+        add(frames, (struct frame_event){ logged->time, type == CHANGE_PUT ? kind : FRAME_NODE_LEAVES,
+                                          node->id, .node = node });
+    }
+    vec_release(present);
+    vec_sort_with(frames->nodes, by_node_name, catalog);
+}
+
+static bool is_told_of_its_gang(const struct run *run, const struct run_pod *pod, struct reason reason)
+{
+    EACH (gang_wait, run->gang_waits)
+        if (gang_wait->gang == pod->member.gang && gang_wait->reason.cause == reason.cause)
+            return true;
+    return false;
+}
+
+static void add_pod(struct frames *frames, uint32_t id)
+{
+    const struct run *run = frames->run;
+    const struct run_pod *pod = &run->pods.at[id];
+    usec latest = pod->scheduled == NEVER ? pod->created : MAX(pod->created, pod->scheduled);
+    usec evicted = pod->outcome == OUTCOME_EVICTED ? MIN(pod->stopping, pod->ended) : NEVER;
+    add(frames, (struct frame_event){ pod->created, pod->in_place ? FRAME_POD_FOUND : FRAME_POD_ARRIVES,
+                                      .subject = id });
+    if (!pod->in_place)
+        add(frames, (struct frame_event){ pod->scheduled, FRAME_POD_BOUND, .subject = id });
+    add(frames, (struct frame_event){ evicted, FRAME_POD_EVICTED, id, .last = evicted <= latest });
+    if (pod->ended != evicted)
+        add(frames, (struct frame_event){ pod->ended, FRAME_POD_ENDED, id, .last = pod->ended <= latest });
+    for (uint32_t index = pod->first_block; index != NONE; index = run->blocks.at[index].next) {
+        const struct run_wait *block = &run->blocks.at[index];
+        if ((block->duration >= FRAME_RESOLUTION || block->reason.cause == CAUSE_VICTIMS) &&
+            !is_told_of_its_gang(run, pod, block->reason))
+            add(frames, (struct frame_event){ block->began, FRAME_POD_WAITS, id, .reason = block->reason });
+    }
+}
+
+/* It is told after the bindings that were decided with it. */
+static void add_gang_wait(struct frames *frames, const struct run_gang_wait *gang_wait)
+{
+    struct frame_event wait = { gang_wait->reason.seen, FRAME_JOB_WAITS, gang_wait->gang,
+                                .reason = gang_wait->reason, .message = gang_wait->message };
+    EACH (pod, frames->run->pods) {
+        if (pod->choice.decided == gang_wait->reason.seen && pod->scheduled != NEVER)
+            wait.time = MAX(wait.time, pod->scheduled);
+        wait.partly |= pod->member.gang == gang_wait->gang && pod->choice.decided <= gang_wait->reason.seen;
+    }
+    add(frames, wait);
+}
+
+static int in_order(const void *left, const void *right)
+{
+    const struct frame_event *a = left;
+    const struct frame_event *b = right;
+    int order = COMPARE(a->time, b->time);
+    order = order ? order : COMPARE(a->last, b->last);
+    order = order ? order : COMPARE(a->kind, b->kind);
+    order = order ? order : COMPARE(a->subject, b->subject);
+    return order ? order : COMPARE(a->reason.cause, b->reason.cause);
+}
+
+static bool go_together(const struct run *run, const struct frame_event *a, const struct frame_event *b)
+{
+    if (a->kind != b->kind || b->time - a->time >= FRAME_RESOLUTION || a->kind == FRAME_POD_BOUND)
+        return false;
+    if (a->kind <= FRAME_NODE_LEAVES || a->kind == FRAME_POD_FOUND || a->kind == FRAME_POD_ARRIVES)
+        return true;
+    if (a->kind == FRAME_JOB_WAITS)
+        return same(a->message, b->message);
+    const struct run_pod *first = &run->pods.at[a->subject];
+    const struct run_pod *second = &run->pods.at[b->subject];
+    if (a->kind == FRAME_POD_WAITS)
+        return first->shape == second->shape && a->reason.cause == b->reason.cause &&
+               a->reason.detail == b->reason.detail;
+    return first->outcome == second->outcome &&
+           (a->kind == FRAME_POD_ENDED || (first->evictor == second->evictor &&
+                                           same(run_eviction_cause(first), run_eviction_cause(second))));
+}
+
+static void name_pods(struct frames *frames)
+{
+    const struct run *run = frames->run;
+    const struct catalog *catalog = &run->trace->catalog;
+    struct map families = { 0 };
+    struct map made = { 0 };
+    bool one_namespace = true;
+    EACH (pod, run->pods)
+        one_namespace &= pod->namespace == run->pods.at[0].namespace;
+    EACH (pod, run->pods) {
+        struct text name = { 0 };
+        struct full_name room;
+        if (!one_namespace)
+            text_format(&name, "%s/", catalog_text(catalog, pod->namespace));
+        if (pod->serial && pod->workload != NONE) {
+            text_format(&name, "%s#%d",
+                        catalog_text(catalog, run->trace->demand.workloads.at[pod->workload].name),
+                        (int)map_add(&made, pod->workload, 1));
+        } else {
+            text_format(&name, "%s", run_pod_name(run, pod, &room));
+        }
+        vec_push(frames->pod_names, name);
+        uint64_t family = key_pair(pod->member.gang, pod->member.gang == NONE ? pod->workload : 0);
+        if (map_index(&families, family) == NONE)
+            map_set_index(&families, family, families.count);
+        vec_push(frames->families, map_index(&families, family));
+    }
+    for (uint32_t family = 0; family < families.count; family++)
+        for (uint32_t id = 0; id < frames->families.len; id++)
+            if (frames->families.at[id] == family)
+                vec_push(frames->lanes, id);
+    map_release(&families);
+    map_release(&made);
+}
+
+static int64_t need_of(const struct run_pod *pod, uint32_t resource)
+{
+    return pod->shape ? amount_of(pod->shape->spec->requests->needs, resource) : 0;
+}
+
+static void choose_resource(struct frames *frames)
+{
+    double highest = -1;
+    for (uint32_t resource = 0; resource < frames->run->trace->catalog.resources.len; resource++) {
+        double asked = 0;
+        double offered = 0;
+        int64_t largest = 0;
+        EACH (pod, frames->run->pods)
+            asked += (double)need_of(pod, resource);
+        EACH (frame_event, frames->events) {
+            int64_t amount =
+                frame_event->node ? amount_of(frame_event->node->node->allocatable, resource) : 0;
+            offered += frame_event->kind == FRAME_NODE_JOINS ? (double)amount : 0;
+            largest = MAX(largest, amount);
+        }
+        if (offered > 0 && asked / offered > highest * 1.001) {
+            highest = asked / offered;
+            frames->resource = resource;
+            frames->largest = largest;
+        }
+    }
+}
+
+struct frames frames_of(const struct run *run)
+{
+    struct frames frames = { .run = run, .largest = 1 };
+    add_nodes(&frames);
+    for (uint32_t id = 0; id < run->pods.len; id++)
+        add_pod(&frames, id);
+    EACH (gang_wait, run->gang_waits)
+        if (gang_wait->duration >= FRAME_RESOLUTION)
+            add_gang_wait(&frames, gang_wait);
+    vec_sort(frames.events, in_order);
+    EACH (frame_event, frames.events) {
+        if (frames.list.len && go_together(run, vec_last(frames.list).at, frame_event))
+            vec_last(frames.list).len++;
+        else
+            vec_push(frames.list, (frame){ frame_event, 1 });
+    }
+    name_pods(&frames);
+    choose_resource(&frames);
+    return frames;
+}
+
+void frames_release(struct frames *frames)
+{
+    EACH (name, frames->pod_names)
+        text_release(name);
+    vec_release(frames->pod_names);
+    vec_release(frames->events);
+    vec_release(frames->list);
+    vec_release(frames->families);
+    vec_release(frames->lanes);
+    vec_release(frames->nodes);
+}
+
+int64_t frames_need(const struct frames *frames, uint32_t pod)
+{
+    return need_of(&frames->run->pods.at[pod], frames->resource);
+}
+
+struct node_diagram node_diagram_make(const struct frames *frames)
+{
+    return (struct node_diagram){ .nodes = NEW(const struct object *,
+                                               catalog_count(&frames->run->trace->catalog, KIND_NODE)) };
+}
+
+void node_diagram_advance(struct node_diagram *node_diagram, const struct frames *frames, frame next)
+{
+    EACH (frame_event, next) {
+        enum frame_event_kind kind = frame_event->kind;
+        uint32_t id = frame_event->subject;
+        if (kind <= FRAME_NODE_LEAVES) {
+            node_diagram->nodes[id] = kind == FRAME_NODE_LEAVES ? NULL : frame_event->node;
+        } else if (kind == FRAME_POD_ARRIVES) {
+            vec_push(node_diagram->waiting, id);
+        } else if (kind == FRAME_POD_FOUND || kind == FRAME_POD_BOUND) {
+            index_vec_remove(&node_diagram->waiting, id);
+            vec_push(node_diagram->placed, id);
+        } else if (kind <= FRAME_POD_ENDED && frame_event->time == frames->run->pods.at[id].ended) {
+            index_vec_remove(&node_diagram->waiting, id);
+            index_vec_remove(&node_diagram->placed, id);
+        }
+    }
+}
+
+void node_diagram_release(struct node_diagram *node_diagram)
+{
+    free(node_diagram->nodes);
+    vec_release(node_diagram->placed);
+    vec_release(node_diagram->waiting);
+}

@@ -1,0 +1,215 @@
+/* lagged_view.c - the states that a scheduler could have been looking at when it acted
+ *
+ * Its view trails the cluster, so the latest changes by others are taken back one by one.  And it binds in
+ * the background, so bindings that are logged close together may have been decided in either order: each of
+ * the nearest few is tried as made and as not.  When requests queue for tokens, a decision can be as old as
+ * that queue. */
+#include "analysis/verify/verifier.h"
+
+/* A write may have taken effect at any time until its request was answered. */
+#define SLOWEST_REQUEST (10 * SECOND)
+
+enum {
+    MOST_RIVALS = 6,
+    EACH_OF_THE_LATEST = 32, /* older states are tried at growing intervals */
+};
+
+/* A pod that has gone is only taken off its node here, so that it can be put back. */
+static struct change reversible(struct change change)
+{
+    change.type = change.type == CHANGE_POD_GONE ? CHANGE_POD_UNBOUND : change.type;
+    return change;
+}
+
+static struct change inverse_of(const struct cluster *cluster, struct change change)
+{
+    const struct change none = { .type = CHANGE_POD_CREATED };
+    if (change.type <= CHANGE_DROP) {
+        const struct object *before = cluster->objects[change.object->kind][change.object->id];
+        return (struct change){ .type = before ? CHANGE_PUT : CHANGE_DROP,
+                                .object = before ? before : change.object };
+    }
+    if (change.type == CHANGE_ALLOWANCE)
+        return (struct change){ .type = CHANGE_ALLOWANCE,
+                                .id = change.id,
+                                .value = cluster->allowance[change.id] };
+    if (change.type <= CHANGE_POD_FOUND || change.id >= cluster->pods.len)
+        return none;
+    const struct pod *pod = &cluster->pods.at[change.id];
+    if (change.type == CHANGE_POD_STOPPING)
+        return pod->terminating || pod->node == NONE ? none
+                                                     : (struct change){ CHANGE_POD_FOUND,
+                                                                        change.id,
+                                                                        pod->node,
+                                                                        pod->gpu,
+                                                                        { .shape = pod->shape },
+                                                                        { .identity = pod->identity } };
+    if (change.type == CHANGE_POD_STARTED || change.type == CHANGE_POD_UPDATED)
+        return (struct change){
+            .type = change.type, .id = change.id, .shape = pod->shape, .value = pod->started
+        };
+    if (change.type == CHANGE_POD_BOUND)
+        return (struct change){ .type = CHANGE_POD_UNBOUND, .id = change.id, .node = pod->nominated };
+    if (pod->node != NONE)
+        return (
+            struct change){ .type = CHANGE_POD_BOUND, .id = change.id, .node = pod->node, .gpu = pod->gpu };
+    bool stays = pod->nominated == (change.type == CHANGE_POD_NOMINATED ? change.node : NONE);
+    return stays ? none
+                 : (struct change){ .type = CHANGE_POD_NOMINATED, .id = change.id, .node = pod->nominated };
+}
+
+static void apply(struct lagged_view *lagged_view, struct change change)
+{
+    rebuilt_cluster_apply(&lagged_view->rebuilt, &change);
+}
+
+/* Taking a binding back gives the pod its nomination again.  A pod that was not yet stopping is made anew. */
+static void take_back(struct lagged_view *lagged_view, struct change inverse)
+{
+    usec started =
+        inverse.type == CHANGE_POD_FOUND ? lagged_view->rebuilt.cluster->pods.at[inverse.id].started : NEVER;
+    if (inverse.type == CHANGE_POD_FOUND)
+        apply(lagged_view, (struct change){ .type = CHANGE_POD_GONE, .id = inverse.id });
+    apply(lagged_view, inverse);
+    if (started != NEVER)
+        apply(lagged_view, (struct change){ .type = CHANGE_POD_STARTED, .id = inverse.id, .value = started });
+    if (inverse.type == CHANGE_POD_UNBOUND)
+        apply(lagged_view,
+              (struct change){ .type = CHANGE_POD_NOMINATED, .id = inverse.id, .node = inverse.node });
+}
+
+void lagged_view_follow(struct lagged_view *lagged_view, const struct moment *moment)
+{
+    vec_push(lagged_view->inverses, inverse_of(lagged_view->rebuilt.cluster, moment->change));
+    apply(lagged_view, reversible(moment->change));
+}
+
+struct rival {
+    struct change made, unmade;
+    bool logged_earlier;
+};
+
+struct retrial {
+    struct lagged_view *lagged_view;
+    struct verifier *verifier;
+    const struct recorded_decision *recorded_decision;
+    struct rival rivals[MOST_RIVALS];
+    size_t rival_count;
+};
+
+static void consider_rival(struct retrial *retrial, size_t index)
+{
+    const struct verifier *verifier = retrial->verifier;
+    const struct cluster *cluster = retrial->lagged_view->rebuilt.cluster;
+    const struct moment *own = retrial->recorded_decision->moment;
+    const struct moment *other = &verifier->moments.at[index];
+    uint32_t pod = other->change.id;
+    if (retrial->rival_count == MOST_RIVALS || !moment_is_answer(other) || pod == own->change.id ||
+        pod >= cluster->pods.len || !cluster->pods.at[pod].shape)
+        return;
+    for (size_t i = 0; i < retrial->rival_count; i++)
+        if (retrial->rivals[i].made.id == pod)
+            return;
+    bool earlier = other < own;
+    const struct recorded_pod *pods = verifier->trace->history.pods.at;
+    struct change unmade =
+        earlier ? retrial->lagged_view->inverses.at[index] : inverse_of(cluster, other->change);
+    /* What was logged before this pod existed was decided before it, and a pod that has gone since is no
+     * rival. */
+    if (unmade.type != CHANGE_POD_CREATED && other->time >= pods[own->change.id].created &&
+        pods[pod].ended > own->time)
+        retrial->rivals[retrial->rival_count++] = (struct rival){ other->change, unmade, earlier };
+}
+
+static void set_rival(struct lagged_view *lagged_view, const struct rival *rival, bool made)
+{
+    if (made)
+        apply(lagged_view, rival->made);
+    else
+        take_back(lagged_view, rival->unmade);
+}
+
+static bool allows_in_some_order(struct retrial *retrial, size_t rival)
+{
+    if (rival == retrial->rival_count) {
+        struct check_result result = { 0 };
+        check_decision(retrial->verifier, &retrial->lagged_view->rebuilt, retrial->recorded_decision,
+                       &result);
+        text_release(&result.account);
+        return result.finding < FINDING_DIFFERENT;
+    }
+    if (allows_in_some_order(retrial, rival + 1))
+        return true;
+    const struct rival *other = &retrial->rivals[rival];
+    set_rival(retrial->lagged_view, other, !other->logged_earlier);
+    bool allowed = allows_in_some_order(retrial, rival + 1);
+    set_rival(retrial->lagged_view, other, other->logged_earlier);
+    return allowed;
+}
+
+static void find_rivals(struct retrial *retrial, size_t now)
+{
+    const timeline *moments = &retrial->verifier->moments;
+    usec received = moments->at[now].received;
+    bool behind = true;
+    bool ahead = true;
+    for (size_t distance = 1; (behind || ahead) && retrial->rival_count < MOST_RIVALS; distance++) {
+        behind = distance <= now && moments->at[now - distance].received >= received - retrial->verifier->lag;
+        ahead = now + distance < moments->len &&
+                moments->at[now + distance].received <= received + retrial->verifier->lag;
+        if (behind)
+            consider_rival(retrial, now - distance);
+        if (ahead)
+            consider_rival(retrial, now + distance);
+    }
+}
+
+/* The earliest that the act can have been decided: now, or back through requests that left as fast as the
+ * limit lets them, but not before its pod existed. */
+static usec earliest_decision(const struct verifier *verifier, size_t now)
+{
+    const struct moment *own = &verifier->moments.at[now];
+    usec created = verifier->trace->history.pods.at[own->change.id].created;
+    usec earliest = own->received;
+    double per_request = (double)SECOND / verifier->settings->value[SET_SCHEDULER_QPS];
+    double queued = 0;
+    for (const struct moment *moment = own; moment-- > verifier->moments.at && moment->received >= created;) {
+        if (0.9 * (double)(own->received - moment->received - verifier->lag) > queued)
+            return earliest;
+        queued += moment_is_answer(moment) ? per_request : 0;
+        earliest = moment_is_answer(moment) ? moment->received : earliest;
+    }
+    return earliest;
+}
+
+bool lagged_view_allows(struct lagged_view *lagged_view, struct verifier *verifier,
+                        const struct recorded_decision *recorded_decision)
+{
+    const struct moment *moments = verifier->moments.at;
+    size_t now = (size_t)(recorded_decision->moment - moments);
+    usec horizon = earliest_decision(verifier, now) - verifier->lag;
+    struct retrial retrial = { .lagged_view = lagged_view,
+                               .verifier = verifier,
+                               .recorded_decision = recorded_decision };
+    find_rivals(&retrial, now);
+    bool allowed = retrial.rival_count && allows_in_some_order(&retrial, 0);
+    index_vec unseen = { 0 };
+    size_t tried = 0;
+    for (size_t index = now;
+         !allowed && index-- > 0 && moments[index].received >= horizon - SLOWEST_REQUEST;) {
+        if (moments[index].time < horizon || moment_is_answer(&moments[index]) ||
+            lagged_view->inverses.at[index].type == CHANGE_POD_CREATED)
+            continue;
+        take_back(lagged_view, lagged_view->inverses.at[index]);
+        vec_push(unseen, (uint32_t)index);
+        if (unseen.len > tried + tried / EACH_OF_THE_LATEST) {
+            tried = unseen.len;
+            allowed = allows_in_some_order(&retrial, 0);
+        }
+    }
+    allowed = allowed || (unseen.len > tried && allows_in_some_order(&retrial, 0));
+    while (unseen.len)
+        apply(lagged_view, reversible(moments[unseen.at[--unseen.len]].change));
+    vec_release(unseen);
+    return allowed;
+}

@@ -1,0 +1,103 @@
+/* verifier.c - walk the recording, and put each act to the policy before applying it */
+#include "analysis/verify/verifier.h"
+
+enum { MOST_DISAGREEMENTS = 10, PROGRESS_EVERY = 1 << 12 };
+
+struct walk {
+    struct verifier verifier;
+    struct rebuilt_cluster rebuilt;
+    struct lagged_view lagged_view;
+    uint32_t *scan_starts; /* by scheduler */
+    const struct verify_options *options;
+    struct verification *out;
+};
+
+static void hear(struct walk *walk, const struct recorded_decision *recorded_decision)
+{
+    struct verification *out = walk->out;
+    struct check_result result = { .explains = out->disagreements.len < MOST_DISAGREEMENTS };
+    check_decision(&walk->verifier, &walk->rebuilt, recorded_decision, &result);
+    if (result.finding >= FINDING_DIFFERENT &&
+        lagged_view_allows(&walk->lagged_view, &walk->verifier, recorded_decision))
+        result.finding = FINDING_LAGGED;
+    out->findings[recorded_decision->act][result.finding]++;
+    if (result.finding >= FINDING_DIFFERENT && result.explains)
+        vec_push(out->disagreements,
+                 (struct disagreement){ recorded_decision->act, recorded_decision->moment->change.id,
+                                        recorded_decision->moment->time, result.plugin,
+                                        mem_string(text_string(&result.account)) });
+    text_release(&result.account);
+}
+
+static void judge_answer(struct walk *walk, const struct moment *moment)
+{
+    const struct cluster *cluster = walk->rebuilt.cluster;
+    const struct recorded_pod *recorded = &walk->verifier.trace->history.pods.at[moment->change.id];
+    const struct pod *pod =
+        moment->change.id < cluster->pods.len ? &cluster->pods.at[moment->change.id] : NULL;
+    struct full_name name = catalog_full_name(cluster->catalog, recorded->namespace, recorded->name);
+    if (!pod || !pod->shape || pod->node != NONE) {
+        notes_add(&walk->out->notes, NOTE_SKIPPED, 1, name.text,
+                  "refusals that were logged after their pod's binding or deletion");
+        return;
+    }
+    struct profile_ref profile_ref = rebuilt_cluster_profile(&walk->rebuilt, pod->shape);
+    if (!profile_ref.is_named)
+        notes_count(&walk->out->notes, NOTE_WARNING, name.text,
+                    "decisions are by %s, which the policy lacks, and are judged by its first profile",
+                    catalog_text(cluster->catalog, pod->shape->spec->scheduler));
+    struct recorded_decision recorded_decision = { .act = moment->change.type == CHANGE_POD_BOUND
+                                                              ? ACT_BINDING
+                                                              : ACT_REFUSAL,
+                                                   .moment = moment,
+                                                   .scan_start = walk->scan_starts[profile_ref.scheduler] };
+    struct decision decision;
+    decide_as_recorded(&walk->verifier, &walk->rebuilt, &recorded_decision, &decision);
+    walk->scan_starts[profile_ref.scheduler] = decision.next_start;
+    if (walk->options->on_decision)
+        walk->options->on_decision(walk->options->context, decision_json(&walk->verifier, &walk->rebuilt,
+                                                                         &recorded_decision, &decision));
+    hear(walk, &recorded_decision);
+    recorded_decision.nomination = map_pointer(&walk->verifier.nomination_of, (uintptr_t)moment->event);
+    recorded_decision.act = ACT_PREEMPTION;
+    if (recorded_decision.nomination)
+        hear(walk, &recorded_decision);
+}
+
+void verify_decisions(const struct policy *policy, struct run *history, const struct verify_options *options,
+                      struct verification *out)
+{
+    const struct trace *trace = out->trace;
+    struct walk walk = {
+        .verifier = { .trace = trace, .settings = &out->settings, .moments = timeline_of(trace) },
+        .scan_starts = NEW(uint32_t, policy->schedulers.len),
+        .options = options,
+        .out = out
+    };
+    /* Some tens of milliseconds on an idle server, and more on a loaded one, whose requests are slower too.
+     */
+    walk.verifier.lag = 100 * MILLISECOND + 20 * setting_duration(&out->settings, SET_API_LATENCY);
+    out->lag = walk.verifier.lag;
+    find_nominations(&walk.verifier);
+    rebuilt_cluster_init(&walk.rebuilt, policy, &trace->catalog, trace->demand.pvcs.at, DECIDE_IN_DETAIL);
+    rebuilt_cluster_init(&walk.lagged_view.rebuilt, policy, &trace->catalog, trace->demand.pvcs.at,
+                         DECIDE_FAST);
+    rebuilt_cluster_report_to(&walk.rebuilt, history);
+    rebuilt_cluster_report_to(&walk.lagged_view.rebuilt, history);
+    EACH (moment, walk.verifier.moments) {
+        if (moment_is_answer(moment))
+            judge_answer(&walk, moment);
+        rebuilt_cluster_apply(&walk.rebuilt, &moment->change);
+        lagged_view_follow(&walk.lagged_view, moment);
+        if (walk.lagged_view.inverses.len % PROGRESS_EVERY == 0)
+            progress_report(&options->progress, "verifying",
+                            (double)walk.lagged_view.inverses.len / (double)walk.verifier.moments.len);
+    }
+    rebuilt_cluster_release(&walk.rebuilt);
+    rebuilt_cluster_release(&walk.lagged_view.rebuilt);
+    vec_release(walk.lagged_view.inverses);
+    release_nominations(&walk.verifier);
+    preemption_release(&walk.verifier.preemption);
+    vec_release(walk.verifier.moments);
+    free(walk.scan_starts);
+}

@@ -1,0 +1,52 @@
+#include "cli/loaded_inputs.h"
+
+#include "cli/inputs.h"
+#include "cli/what_ifs.h"
+
+struct grants grants_of(const struct invocation *call)
+{
+    const arguments *files = flag_values(call, "plugin");
+    const arguments *hosts = flag_values(call, "allow-host");
+    return (struct grants){ { files->at, files->len }, { hosts->at, hosts->len } };
+}
+
+int loaded_inputs_load_trace(struct loaded_inputs *loaded, struct invocation *call)
+{
+    struct text inputs = { 0 };
+    EACH (operand, call->operands)
+        text_format(&inputs, "%s%s", inputs.len ? " " : "", *operand);
+    *loaded =
+        (struct loaded_inputs){ .policy_name = flag_text(call, "policy", "default"), .inputs = inputs.at };
+    loaded->trace = inputs_load(call, false);
+    return loaded->trace ? what_ifs_apply(call, loaded->trace) : -1;
+}
+
+struct policy *loaded_inputs_policy(const struct loaded_inputs *loaded, struct invocation *call,
+                                    const char *spec, const arguments *overrides)
+{
+    return policy_load(spec, overrides->at, overrides->len, grants_of(call), loaded->trace, &call->err);
+}
+
+int check_one_policy(struct invocation *call)
+{
+    if (flag_values(call, "policy")->len <= 1)
+        return 0;
+    return error_set(&call->err, "-p is given twice; to have policies act together, join them with a comma");
+}
+
+int loaded_inputs_load(struct loaded_inputs *loaded, struct invocation *call)
+{
+    *loaded = (struct loaded_inputs){ 0 };
+    if (check_one_policy(call) == 0 && loaded_inputs_load_trace(loaded, call) == 0)
+        loaded->policy = loaded_inputs_policy(loaded, call, loaded->policy_name, flag_values(call, "set"));
+    if (loaded->policy)
+        plugins_warn_of_idle(&loaded->policy, 1);
+    return loaded->policy ? 0 : -1;
+}
+
+void loaded_inputs_release(struct loaded_inputs *loaded)
+{
+    policy_destroy(loaded->policy);
+    trace_destroy(loaded->trace);
+    free(loaded->inputs);
+}

@@ -1,0 +1,40 @@
+/* loaded_inputs.h - the trace and the policy that a command's arguments name */
+#ifndef CLI_LOADED_INPUTS_H
+#define CLI_LOADED_INPUTS_H
+
+#include "cli/command.h"
+#include "policy/component/policy.h"
+
+/* clang-format off */
+#define PLUGIN_FLAG { "plugin", 0, "FILE", "load a plugin, built as podsim-plugins(7) shows" }
+#define POLICY_FLAGS \
+    { "policy", 'p', "POLICY", "bundled names or files, joined by commas (default)" }, \
+    { "set", 0, "KEY=VALUE", "override a setting; `podsim policies --settings` lists them" }, \
+    PLUGIN_FLAG, \
+    { "allow-host", 0, "HOST", "let extenders on this host be called, as those on loopback are" }
+/* clang-format on */
+
+struct loaded_inputs {
+    struct trace *trace;
+    struct policy *policy;
+    const char *policy_name;
+    char *inputs; /* the operands, for messages */
+};
+
+/* What --plugin and --allow-host allow. */
+struct grants grants_of(const struct invocation *call);
+
+/* Refuse a second -p.  Return 0, or -1 with the invocation's error set. */
+int check_one_policy(struct invocation *call);
+
+/* Return 0, or -1 with the invocation's error set; release the study either way. */
+int loaded_inputs_load(struct loaded_inputs *loaded, struct invocation *call);
+void loaded_inputs_release(struct loaded_inputs *loaded);
+
+/* loaded_inputs_load in two steps, for commands that run several policies on one trace.  The caller destroys
+ * each policy; NULL is failure. */
+int loaded_inputs_load_trace(struct loaded_inputs *loaded, struct invocation *call);
+struct policy *loaded_inputs_policy(const struct loaded_inputs *loaded, struct invocation *call,
+                                    const char *spec, const arguments *overrides);
+
+#endif

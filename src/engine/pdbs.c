@@ -1,0 +1,172 @@
+/* pdbs.c - how many disruptions each PodDisruptionBudget allows, and the evictions that ask it first */
+#include "base/hash.h"
+#include "engine/actions.h"
+#include "engine/workloads/controllers.h"
+
+struct tally {
+    int32_t pods, healthy;
+    struct map owners; /* workload to its pods that the budget selects */
+};
+
+struct pdbs {
+    struct tally *tallies;
+    size_t count;
+    index_vec changed;
+    struct map refused; /* the pods, causes and reasons that the run has a refusal for */
+};
+
+struct pdbs *pdbs_create(const struct catalog *catalog)
+{
+    struct pdbs *pdbs = NEW(struct pdbs, 1);
+    pdbs->count = catalog_count(catalog, KIND_PDB);
+    pdbs->tallies = NEW(struct tally, pdbs->count);
+    return pdbs;
+}
+
+void pdbs_destroy(struct pdbs *pdbs)
+{
+    for (size_t id = 0; id < pdbs->count; id++)
+        map_release(&pdbs->tallies[id].owners);
+    vec_release(pdbs->changed);
+    map_release(&pdbs->refused);
+    free(pdbs->tallies);
+    free(pdbs);
+}
+
+static bool selects(const struct engine *engine, uint32_t id, uint32_t pod)
+{
+    const struct object *pdb = engine->cluster->objects[KIND_PDB][id];
+    const struct shape *shape = engine->cluster->pods.at[pod].shape;
+    return pdb && shape && pdb->namespace == shape->namespace &&
+           selector_matches(&pdb->pdb->selector, shape->labels);
+}
+
+static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
+{
+    struct tally *tally = &engine->pdbs->tallies[id];
+    const struct run_pod *row = pod_row(engine, pod);
+    tally->pods += delta;
+    if (row->started != NEVER && row->stopping == NEVER)
+        tally->healthy += delta;
+    if (row->workload != NONE)
+        map_add(&tally->owners, row->workload, delta);
+}
+
+void pdbs_count(struct engine *engine, uint32_t pod, int delta)
+{
+    for (uint32_t id = 0; id < engine->pdbs->count; id++) {
+        if (selects(engine, id, pod)) {
+            count(engine, id, pod, delta);
+            vec_push(engine->pdbs->changed, id);
+        }
+    }
+}
+
+/* What the owners want in all.  As upstream, an owner that cannot be scaled leaves the budget with no answer.
+ */
+static int32_t expected_pods(const struct engine *engine, const struct tally *tally)
+{
+    int64_t expected = 0;
+    EACH (slot, tally->owners) {
+        if (!slot->value)
+            continue;
+        const struct workload *workload = &engine->trace->demand.workloads.at[slot->key];
+        if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
+            return 0;
+        int32_t replicas = controllers_replicas(engine, (uint32_t)slot->key);
+        expected += replicas >= 0 ? replicas : slot->value;
+    }
+    return (int32_t)MIN(expected, INT32_MAX);
+}
+
+static int32_t allowance(const struct engine *engine, const struct pdb_spec *spec, const struct tally *tally)
+{
+    int32_t expected =
+        spec->limits_unavailable || spec->limit.percent ? expected_pods(engine, tally) : tally->pods;
+    int32_t limit = int_or_percent_of(spec->limit, expected, true);
+    int32_t needed = spec->limits_unavailable ? MAX(0, expected - limit) : limit;
+    return expected > 0 ? MAX(0, tally->healthy - needed) : 0;
+}
+
+void pdbs_publish(struct engine *engine)
+{
+    struct pdbs *pdbs = engine->pdbs;
+    EACH (id, pdbs->changed) {
+        const struct object *pdb = engine->cluster->objects[KIND_PDB][*id];
+        int32_t before = engine->cluster->allowance[*id];
+        int32_t allowed = pdb ? allowance(engine, pdb->pdb, &pdbs->tallies[*id]) : before;
+        if (allowed != before)
+            engine_publish(engine, (struct change){ .type = CHANGE_ALLOWANCE, .id = *id, .value = allowed });
+        if (allowed > before)
+            node_retry_drains(engine);
+    }
+    pdbs->changed.len = 0;
+}
+
+void pdbs_rescale(struct engine *engine)
+{
+    for (uint32_t id = 0; id < engine->pdbs->count; id++)
+        vec_push(engine->pdbs->changed, id);
+    pdbs_publish(engine);
+}
+
+void pdb_put(struct engine *engine, const struct object *pdb)
+{
+    const struct object *before = engine->cluster->objects[KIND_PDB][pdb->id];
+    engine_publish(engine, (struct change){ .type = CHANGE_PUT, .object = pdb });
+    if (!before || selector_digest(&before->pdb->selector) != selector_digest(&pdb->pdb->selector)) {
+        struct tally *tally = &engine->pdbs->tallies[pdb->id];
+        map_release(&tally->owners);
+        *tally = (struct tally){ 0 };
+        for (uint32_t pod = 0; pod < engine->cluster->pods.len; pod++)
+            if (selects(engine, pdb->id, pod))
+                count(engine, pdb->id, pod, 1);
+    }
+    vec_push(engine->pdbs->changed, pdb->id);
+    pdbs_publish(engine);
+}
+
+void engine_refuse(struct engine *engine, uint32_t pod, const char *cause, const char *reason)
+{
+    uint64_t key = hash_mix(hash_mix(hash_text(cause), hash_text(reason)), pod);
+    if (map_add(&engine->pdbs->refused, key, 1) == 1)
+        vec_push(engine->run->refusals, (struct run_refusal){ engine->now, pod, cause, reason });
+}
+
+/* NULL if the budgets let the pod go.  They have no say in a pod that has not started. */
+static const char *objection(const struct engine *engine, uint32_t pod)
+{
+    size_t covering = 0;
+    bool spent = false;
+    for (uint32_t id = 0; id < engine->pdbs->count && pod_row(engine, pod)->started != NEVER; id++) {
+        if (selects(engine, id, pod)) {
+            covering++;
+            spent |= engine->cluster->allowance[id] <= 0;
+        }
+    }
+    if (covering > 1)
+        return "several disruption budgets";
+    return spent ? "disruption budget" : NULL;
+}
+
+bool engine_pdb_would_refuse(const struct engine *engine, uint32_t pod)
+{
+    return objection(engine, pod);
+}
+
+bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *eviction)
+{
+    if (!pod_is_active(engine, pod))
+        return true;
+    enum removal removal = eviction->cause ? REMOVAL_EVICTION : REMOVAL_DRAIN;
+    const char *reason = eviction->deletes ? NULL : objection(engine, pod);
+    if (reason) {
+        engine_refuse(engine, pod, eviction->cause ? eviction->cause : removal_name(removal), reason);
+        return false;
+    }
+    usec grace = eviction->sets_grace ? eviction->grace : engine->cluster->pods.at[pod].shape->spec->grace;
+    usec delay = MIN(setting_duration(&engine->run->settings, SET_STOP_DELAY), grace);
+    pod_row(engine, pod)->eviction_cause = eviction->cause;
+    pod_remove_at(engine, pod, removal, engine->now + delay);
+    return true;
+}

@@ -1,0 +1,154 @@
+/* workload_state.c - which pod an owner makes next, and which it gives up first */
+#include "engine/workloads/workload_state.h"
+
+#include "base/hash.h"
+
+static bool is_cancelled(const struct workload_state *controlled, uint32_t task)
+{
+    return task != NONE && controlled->engine->task_pods[task] == TASK_CANCELLED;
+}
+
+static uint32_t next_task_in_place(struct workload_state *controlled, uint32_t place)
+{
+    const struct task *tasks = controlled->engine->trace->demand.tasks.at;
+    struct map *placed = &controlled->placed_tasks;
+    /* Key (place, 0) counts the place's tasks, (place, NONE) those taken, and (place, n) holds the nth. */
+    if (placed->count == 0)
+        EACH (task, controlled->workload->revisions.at[0].tasks)
+            map_set_index(
+                placed,
+                key_pair(tasks[*task].place, (uint32_t)map_add(placed, key_pair(tasks[*task].place, 0), 1)),
+                *task);
+    if (map_get(placed, key_pair(place, NONE)) == map_get(placed, key_pair(place, 0)))
+        return NONE;
+    return map_index(placed, key_pair(place, (uint32_t)map_add(placed, key_pair(place, NONE), 1)));
+}
+
+static uint32_t next_task(struct workload_state *controlled, uint32_t revision, uint32_t place)
+{
+    if (place != NONE)
+        return next_task_in_place(controlled, place);
+    uint32_t list = controlled->workload->kind == KIND_DEPLOYMENT ? revision : 0;
+    const index_vec *tasks = &controlled->workload->revisions.at[list].tasks;
+    return controlled->revisions[list].tasks_taken < tasks->len
+               ? tasks->at[controlled->revisions[list].tasks_taken++]
+               : NONE;
+}
+
+static bool take_unfinished(struct workload_state *controlled, struct pod_order *order)
+{
+    for (size_t i = controlled->unfinished.len; i-- > 0;) {
+        struct pod_order work = controlled->unfinished.at[i];
+        if (work.place != order->place ||
+            (controlled->workload->kind == KIND_DEPLOYMENT && work.revision != order->revision))
+            continue;
+        vec_swap_out(controlled->unfinished, i);
+        if (!is_cancelled(controlled, work.task)) {
+            order->task = work.task;
+            order->replaces = work.replaces;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The next pod of a revision: an evicted pod's replacement, else the next recorded task, else a new one. */
+static struct pod_order next_order(struct workload_state *controlled, uint32_t revision, uint32_t place)
+{
+    const struct revision *template = &controlled->workload->revisions.at[revision];
+    struct pod_order order = { NONE, controlled->id,  revision,         place,
+                               NONE, template->shape, template->prefix, 0 };
+    if (!take_unfinished(controlled, &order)) {
+        do
+            order.task = next_task(controlled, revision, place);
+        while (is_cancelled(controlled, order.task));
+    }
+    const struct task *task =
+        order.task == NONE ? NULL : &controlled->engine->trace->demand.tasks.at[order.task];
+    if (task && task->revision == revision && place == NONE)
+        order.shape = task->shape;
+    if (controlled->workload->kind == KIND_STATEFUL_SET) {
+        const struct catalog *catalog = &controlled->engine->trace->catalog;
+        order.shape = template->by_ordinal.at[place];
+        order.name = labels_get(order.shape->labels, symbols_find(&catalog->symbols, POD_NAME_LABEL));
+    } else if (task && order.replaces == NONE) {
+        order.name = task->name;
+    } else {
+        order.serial = ++controlled->eldest->serial;
+    }
+    return order;
+}
+
+void workload_keep_work(struct workload_state *controlled, uint32_t pod)
+{
+    const struct pod_state *state = &controlled->engine->pod_states.at[pod];
+    vec_push(controlled->unfinished,
+             (struct pod_order){
+                 .task = state->task, .revision = state->revision, .place = state->place, .replaces = pod });
+}
+
+void workload_order_creation(struct workload_state *controlled, uint32_t revision, uint32_t place)
+{
+    if (controlled->frozen)
+        return;
+    if (controlled->creations.len == MOST_CREATIONS)
+        controlled->stale = true;
+    else
+        vec_push(controlled->creations, next_order(controlled, revision, place));
+}
+
+void workload_order_creations(struct workload_state *controlled, uint32_t revision, int32_t count)
+{
+    for (int32_t i = 0; i < MIN(count, MOST_CREATIONS + 1); i++)
+        workload_order_creation(controlled, revision, NONE);
+}
+
+struct candidate {
+    uint32_t pod;
+    int stage;        /* unplaced, placed, running */
+    int64_t siblings; /* on its node */
+};
+
+/* Upstream's order: the least far along, then the most crowded, then the newest. */
+static int by_dispensability(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+    if (a->stage != b->stage)
+        return COMPARE(a->stage, b->stage);
+    return a->siblings != b->siblings ? COMPARE(b->siblings, a->siblings) : COMPARE(b->pod, a->pod);
+}
+
+void workload_order_scale_down(struct workload_state *controlled, uint32_t revision, int32_t count)
+{
+    if (count <= 0)
+        return;
+    struct engine *engine = controlled->engine;
+    VEC(struct candidate) candidates = { 0 };
+    struct map crowding = { 0 };
+    EACH (pod, controlled->pods)
+        if (pod_is_active(engine, *pod) && controlled->workload->kind != KIND_JOB)
+            map_add(&crowding, pod_row(engine, *pod)->node, 1);
+    EACH (pod, controlled->pods) {
+        const struct run_pod *row = pod_row(engine, *pod);
+        if (pod_is_active(engine, *pod) &&
+            (revision == NONE || engine->pod_states.at[*pod].revision == revision))
+            vec_push(candidates, (struct candidate){ *pod,
+                                                     (row->scheduled != NEVER) + (row->started != NEVER) +
+                                                         engine->pod_states.at[*pod].available,
+                                                     map_get(&crowding, row->node) });
+    }
+    vec_sort(candidates, by_dispensability);
+    for (size_t i = 0; i < MIN((size_t)count, candidates.len); i++)
+        vec_push(controlled->deletions, candidates.at[i].pod);
+    vec_release(candidates);
+    map_release(&crowding);
+}
+
+int32_t workload_active_pods(const struct workload_state *controlled)
+{
+    int32_t active = 0;
+    for (size_t set = 0; set < controlled->workload->revisions.len; set++)
+        active += controlled->revisions[set].active;
+    return active;
+}

@@ -1,0 +1,127 @@
+/* demand_autoscaling.c - which of the steps on nodes were a recorded autoscaler's doing
+ *
+ * Its name is on few of them.  Kubelets register the nodes that it orders, and the cloud's controller deletes
+ * those that it has tainted and ended. */
+#include "base/hash.h"
+#include "input/demand/demand_builder.h"
+#include "model/clients.h"
+#include "model/pools.h"
+
+struct evidence {
+    struct trace *trace;
+    struct map own_writes; /* (node's name, verb), for what an autoscaler itself did to it */
+    struct map condemned;  /* nodes that it has on their way out */
+    struct map seen;
+    bool at_work;    /* the log shows one */
+    usec first_work; /* nodes from before it cannot have come for pods' sake */
+};
+
+static void gather(struct evidence *evidence)
+{
+    const struct trace *trace = evidence->trace;
+    EACH (write, trace->writes) {
+        if (write->source != SOURCE_LOG || (write->kind != KIND_NODE && write->verb != VERB_EVICT) ||
+            !client_is_autoscaler(catalog_text(&trace->catalog, write->client)))
+            continue;
+        evidence->at_work = true;
+        if (write->kind == KIND_NODE)
+            map_set(&evidence->own_writes, key_pair(write->name, write->verb), 1);
+    }
+    EACH (version, trace->history.versions)
+        evidence->at_work |=
+            version->object->kind == KIND_NODE && node_is_condemned(&trace->catalog, version->object);
+    evidence->first_work = trace->history.pods.len ? MAX(0, trace->history.pods.at[0].created) : NEVER;
+}
+
+static bool did(const struct evidence *evidence, const struct object *node, enum verb verb)
+{
+    return map_get(&evidence->own_writes, key_pair(node->name, verb));
+}
+
+static bool is_karpenters(const struct catalog *catalog, const struct object *node)
+{
+    return labels_get(node->labels, symbols_find(&catalog->symbols, "karpenter.sh/nodepool")) != NONE ||
+           labels_get(node->labels, symbols_find(&catalog->symbols, "karpenter.sh/provisioner-name")) != NONE;
+}
+
+static bool was_ordered(const struct evidence *evidence, const struct version *first,
+                        const struct object *last)
+{
+    struct trace *trace = evidence->trace;
+    if (first->write->source == SOURCE_MANIFEST || first->time == 0)
+        return false;
+    if (did(evidence, last, VERB_CREATE) || is_karpenters(&trace->catalog, last))
+        return true;
+    bool likely = evidence->at_work && first->time > evidence->first_work &&
+                  !node_is_control_plane(&trace->catalog, last);
+    notes_add(&trace->demand_notes, NOTE_GUESS, likely, catalog_text(&trace->catalog, last->name),
+              "nodes joined while an autoscaler was at work, and are taken to be its doing");
+    return likely;
+}
+
+enum action { NO_ACTION, ORDERS, CONDEMNS, REMOVES };
+
+static enum action judge(struct evidence *evidence, const struct version *version, const struct object *last)
+{
+    const struct catalog *catalog = &evidence->trace->catalog;
+    const struct object *node = version->object;
+    bool was_condemned = map_get(&evidence->condemned, node->id);
+    if (version->gone) {
+        map_set(&evidence->seen, node->id, 0);
+        map_set(&evidence->condemned, node->id, 0);
+        return version->write->source != SOURCE_MANIFEST &&
+                       (was_condemned || did(evidence, node, VERB_DELETE))
+                   ? REMOVES
+                   : NO_ACTION;
+    }
+    bool cordoned_by_it =
+        node->node->unschedulable &&
+        (was_condemned || client_is_autoscaler(catalog_text(catalog, version->write->client)));
+    bool condemned = node_is_condemned(catalog, node) || cordoned_by_it;
+    map_set(&evidence->condemned, node->id, condemned);
+    if (map_add(&evidence->seen, node->id, 1) == 1)
+        return was_ordered(evidence, version, last) ? ORDERS : NO_ACTION;
+    return condemned && version->write->source == SOURCE_LOG ? CONDEMNS : NO_ACTION;
+}
+
+/* The maps hold actions, by the address of the object in the step.  A drain is the autoscaler's while the
+ * node is condemned. */
+static void mark_steps(struct demand *demand, const struct map *puts, const struct map *drops)
+{
+    struct map latest = { 0 }; /* action, by node */
+    EACH (step, demand->steps) {
+        if (step->type == STEP_DRAIN)
+            step->by_autoscaler = map_get(&latest, step->subject) == CONDEMNS;
+        if ((step->type != STEP_PUT && step->type != STEP_DROP) || step->object->kind != KIND_NODE)
+            continue;
+        int64_t action = map_get(step->type == STEP_PUT ? puts : drops, (uintptr_t)step->object);
+        step->by_autoscaler = action != NO_ACTION;
+        map_set(&latest, step->object->id, action);
+    }
+    map_release(&latest);
+}
+
+void demand_build_autoscaling(struct trace *trace)
+{
+    struct evidence evidence = { .trace = trace };
+    struct map last = { 0 }; /* version, by node */
+    struct map puts = { 0 };
+    struct map drops = { 0 };
+    if (trace->log_events == 0)
+        return;
+    gather(&evidence);
+    EACH (version, trace->history.versions)
+        if (version->object->kind == KIND_NODE)
+            map_set_pointer(&last, version->object->id, version->object);
+    EACH (version, trace->history.versions)
+        if (version->object->kind == KIND_NODE)
+            map_set(version->gone ? &drops : &puts, (uintptr_t)version->object,
+                    judge(&evidence, version, map_pointer(&last, version->object->id)));
+    mark_steps(&trace->demand, &puts, &drops);
+    map_release(&evidence.own_writes);
+    map_release(&evidence.condemned);
+    map_release(&evidence.seen);
+    map_release(&last);
+    map_release(&puts);
+    map_release(&drops);
+}

@@ -1,0 +1,105 @@
+/* demand_builder.c - demand from history: the order of the steps, and the objects that pass through unchanged
+ */
+#include "input/demand/demand_builder.h"
+
+static void demand_build_objects(struct trace *trace)
+{
+    EACH (version, trace->history.versions) {
+        enum kind kind = version->object->kind;
+        if (kind == KIND_NODE || kind == KIND_NAMESPACE || kind == KIND_SERVICE || kind == KIND_PDB)
+            demand_add_step(&trace->demand, (struct step){ .time = version->time,
+                                                           .type = version->gone ? STEP_DROP : STEP_PUT,
+                                                           .object = version->object });
+    }
+}
+
+static void demand_build_updates(struct demand_builder *builder)
+{
+    struct trace *trace = builder->trace;
+    EACH (event, trace->history.events)
+        if (event->type == POD_UPDATED && builder->task_of[event->pod] != NONE)
+            demand_add_step(
+                &trace->demand,
+                (struct step){ .time = MAX(event->time, trace->history.pods.at[event->pod].created),
+                               .type = STEP_UPDATE,
+                               .subject = builder->task_of[event->pod],
+                               .shape = event->shape });
+}
+
+static void warn_of_unmodelled(struct trace *trace, sym name, const struct shape *shape)
+{
+    if (shape && shape->spec->unmodelled)
+        notes_count(&trace->demand_notes, NOTE_WARNING,
+                    catalog_full_name(&trace->catalog, shape->namespace, name).text,
+                    "pods or templates use %s, which podsim does not model", shape->spec->unmodelled);
+}
+
+static void add_warnings(struct trace *trace)
+{
+    struct map nodes = { 0 };
+    EACH (version, trace->history.versions)
+        if (version->object->kind == KIND_NODE)
+            map_set(&nodes, version->object->id, 1);
+    EACH (task, trace->demand.tasks) {
+        warn_of_unmodelled(trace, task->name, task->shape);
+        if (task->node != NONE && !map_get(&nodes, task->node))
+            notes_add(
+                &trace->demand_notes, NOTE_WARNING, 1, catalog_node_name(&trace->catalog, task->node),
+                "pods are on a node that is not in the input; give `kubectl get nodes -o yaml` beside it");
+    }
+    EACH (workload, trace->demand.workloads)
+        EACH (revision, workload->revisions)
+            if (revision->tasks.len == 0)
+                warn_of_unmodelled(trace, workload->name, revision->shape);
+    map_release(&nodes);
+}
+
+void demand_build(struct admission *admission, const struct places *places)
+{
+    struct trace *trace = admission->trace;
+    size_t pods = trace->history.pods.len;
+    struct demand_builder builder = { .trace = trace,
+                                      .admission = admission,
+                                      .places = places,
+                                      .task_of = NEW(uint32_t, pods),
+                                      .revision_of = NEW(uint32_t, pods) };
+    memset(builder.task_of, 0xff, pods * sizeof(uint32_t));
+    batch_objects_init(&builder.batch, trace, admission->decoder);
+    demand_build_objects(trace);
+    demand_build_cordons(trace);
+    demand_build_owners(&builder);
+
+    index_vec ownerless = { 0 };
+    for (uint32_t pod = 0; pod < pods; pod++)
+        if (trace->history.pods.at[pod].workload == NONE && trace->history.pods.at[pod].shape &&
+            !is_placeholder(&builder, &trace->history.pods.at[pod]))
+            vec_push(ownerless, pod);
+    demand_build_tasks(&builder, NONE, &ownerless);
+    vec_release(ownerless);
+    for (uint32_t workload = 0; workload < builder.workload_histories.len; workload++) {
+        struct workload_history *workload_history = &builder.workload_histories.at[workload];
+        bool is_volcano_job = trace->demand.workloads.at[workload].is_volcano_job;
+        if (trace->demand.workloads.at[workload].modelled)
+            (is_volcano_job ? demand_build_roles : demand_build_revisions)(&builder, workload);
+        demand_build_tasks(&builder, workload, &workload_history->pods);
+        if (is_volcano_job)
+            demand_build_volcano_job(&builder, workload);
+    }
+    demand_build_updates(&builder);
+    demand_build_gangs(&builder);
+    EACH (drain, trace->history.drains)
+        demand_add_step(&trace->demand,
+                        (struct step){ .time = drain->time, .type = STEP_DRAIN, .subject = drain->node });
+    demand_sort_steps(&trace->demand);
+    demand_build_autoscaling(trace);
+    demand_build_pvcs(trace);
+    add_warnings(trace);
+    EACH (workload_history, builder.workload_histories) {
+        vec_release(workload_history->versions);
+        vec_release(workload_history->pods);
+    }
+    batch_objects_release(&builder.batch);
+    vec_release(builder.workload_histories);
+    free(builder.task_of);
+    free(builder.revision_of);
+}

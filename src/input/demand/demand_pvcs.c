@@ -1,0 +1,111 @@
+/* demand_pvcs.c - where each claim's volume can go
+ *
+ * A volume that was provisioned for a pod is an outcome of that pod's placement, so a replay decides it
+ * afresh. One that was there beforehand is demand. */
+#include "input/history/history_builder.h"
+
+struct evidence {
+    const struct pvc_spec *pvc; /* its last version; NULL without a body */
+    const struct object *volume;
+    usec bound;                       /* when a log first shows it with a volume; 0 if it always had one */
+    const struct recorded_pod *first; /* the first pod to use it */
+    sym zone;                         /* of the first pod that was placed */
+    bool used, refused_as_unbound;
+};
+
+static void gather_objects(const struct trace *trace, struct evidence *evidence, sym *zones)
+{
+    const struct catalog *catalog = &trace->catalog;
+    struct map volumes = { 0 };
+    EACH (version, trace->history.versions) {
+        const struct object *object = version->object;
+        if (object->kind == KIND_NODE && labels_get(object->labels, catalog->zone_key) != NONE)
+            zones[object->id] = labels_get(object->labels, catalog->zone_key);
+        if (object->kind == KIND_VOLUME) {
+            map_set_pointer(&volumes, object->name, object);
+            uint32_t reserved =
+                catalog_find(catalog, KIND_PVC, object->volume->pvc_namespace, object->volume->pvc_name);
+            if (reserved != NONE)
+                evidence[reserved].volume = object;
+        }
+        if (object->kind == KIND_PVC) {
+            struct evidence *pvc = &evidence[object->id];
+            if (object->pvc->volume && !(pvc->pvc && pvc->pvc->volume) &&
+                version->write->source == SOURCE_LOG)
+                pvc->bound = version->time;
+            pvc->pvc = object->pvc;
+        }
+    }
+    for (size_t id = 0; id < catalog_count(catalog, KIND_PVC); id++)
+        if (evidence[id].pvc && evidence[id].pvc->volume)
+            evidence[id].volume = map_pointer(&volumes, evidence[id].pvc->volume);
+    map_release(&volumes);
+}
+
+static void gather_pods(const struct trace *trace, struct evidence *evidence, const sym *zones)
+{
+    EACH (shape, trace->catalog.shapes)
+        EACH (id, (*shape)->pvcs)
+            evidence[*id].used = true;
+    EACH (event, trace->history.events) {
+        const struct recorded_pod *pod = &trace->history.pods.at[event->pod];
+        if (!pod->shape)
+            continue;
+        EACH (id, pod->shape->pvcs) {
+            struct evidence *pvc = &evidence[*id];
+            if (!pvc->first)
+                pvc->first = pod;
+            if (event->type == POD_BOUND && !pvc->zone && pod->node != NONE)
+                pvc->zone = zones[pod->node];
+            if (event->type == POD_REFUSED)
+                pvc->refused_as_unbound =
+                    strstr(catalog_text(&trace->catalog, event->write->message), "unbound immediate");
+            if (event->type == POD_BOUND)
+                pvc->refused_as_unbound = false;
+        }
+    }
+}
+
+static struct pvc_topology judge(const struct evidence *pvc, const char **guess)
+{
+    if (pvc->first && !pvc->first->in_place && pvc->bound > MAX(0, pvc->first->created))
+        return (struct pvc_topology){ .follows_first_pod = true };
+    if (pvc->volume)
+        return (struct pvc_topology){ .nodes = &pvc->volume->volume->reach, .volume = pvc->volume->body };
+    if (pvc->refused_as_unbound)
+        return (struct pvc_topology){ .unbound = true };
+    if (pvc->zone) {
+        *guess = "claims' volumes are not in the input, and are kept to their pods' recorded zone";
+        return (struct pvc_topology){ .zone = pvc->zone };
+    }
+    *guess = "claims have no volume in the input, and take the zone of their first pod";
+    return (struct pvc_topology){ .follows_first_pod = true };
+}
+
+void demand_build_pvcs(struct trace *trace)
+{
+    const struct catalog *catalog = &trace->catalog;
+    size_t pvcs = catalog_count(catalog, KIND_PVC);
+    struct evidence *evidence = NEW(struct evidence, pvcs);
+    sym *zones = NEW(sym, catalog_count(catalog, KIND_NODE));
+    gather_objects(trace, evidence, zones);
+    gather_pods(trace, evidence, zones);
+    for (size_t id = 0; id < pvcs; id++) {
+        const char *guess = NULL;
+        vec_push(trace->demand.pvcs, judge(&evidence[id], &guess));
+        if (!evidence[id].used)
+            continue;
+        struct full_name name = catalog_full_name(catalog, catalog->names[KIND_PVC].at[id].namespace,
+                                                  catalog->names[KIND_PVC].at[id].name);
+        if (guess)
+            notes_add(&trace->demand_notes, NOTE_GUESS, 1, name.text, guess);
+        if (evidence[id].pvc && evidence[id].pvc->single_pod)
+            notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
+                      "claims are ReadWriteOncePod, which podsim does not model");
+        notes_add(
+            &trace->demand_notes, NOTE_WARNING, 1, name.text,
+            "claims are placed without regard to nodes' volume attach limits, which podsim does not model");
+    }
+    free(zones);
+    free(evidence);
+}

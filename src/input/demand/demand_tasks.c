@@ -1,0 +1,232 @@
+/* demand_tasks.c - recorded pods into tasks: victims joined with their replacements, and run times measured
+ *
+ * A task starts as the first pod of a chain of evictions, and ends as the last one did. */
+#include "base/samples.h"
+#include "base/text.h"
+#include "input/demand/demand_builder.h"
+
+struct chain {
+    uint32_t task;
+    const struct recorded_pod *first, *last;
+};
+
+struct tasking {
+    struct demand_builder *builder;
+    struct trace *trace;
+    struct workload *workload; /* or NULL */
+    VEC(struct chain) chains;
+    index_vec bereft;     /* chains whose last pod was evicted */
+    usec first_departure; /* of any of the workload's pods */
+};
+
+/* The node that a DaemonSet's pod is tied to, or NONE. */
+static uint32_t daemon_node(const struct catalog *catalog, const struct recorded_pod *pod)
+{
+    const struct node_selector *required = &pod->shape->spec->node_rules->affinity.required;
+    if (pod->node != NONE || required->len == 0 || required->at[0].name.len == 0)
+        return pod->node;
+    return catalog_find(catalog, KIND_NODE, 0, required->at[0].name.at[0].values.at[0]);
+}
+
+static uint32_t name_ordinal(const char *name)
+{
+    const char *dash = strrchr(name, '-');
+    int64_t ordinal;
+    return dash && parse_integer(dash + 1, &ordinal) && ordinal < NONE ? (uint32_t)ordinal : NONE;
+}
+
+static uint32_t place_of(const struct tasking *tasking, const struct recorded_pod *pod)
+{
+    enum kind kind = tasking->workload ? tasking->workload->kind : KIND_POD;
+    if (kind == KIND_DAEMON_SET)
+        return daemon_node(&tasking->trace->catalog, pod);
+    return kind == KIND_STATEFUL_SET ? name_ordinal(catalog_text(&tasking->trace->catalog, pod->name)) : NONE;
+}
+
+static bool replaces(const struct tasking *tasking, const struct recorded_pod *pod,
+                     const struct recorded_pod *victim)
+{
+    if (tasking->workload->is_volcano_job)
+        return victim->name == pod->name;
+    return victim->deletion_asked <= pod->created && victim->first->owner_name == pod->first->owner_name &&
+           victim->shape->spec->requests == pod->shape->spec->requests &&
+           place_of(tasking, victim) == place_of(tasking, pod);
+}
+
+static uint32_t start_chain(struct tasking *tasking, const struct recorded_pod *pod, uint32_t revision)
+{
+    struct demand *demand = &tasking->trace->demand;
+    vec_push(demand->tasks,
+             (struct task){
+                 .name = pod->name,
+                 .shape = pod->shape,
+                 .annotations = pod->first->pod_annotations,
+                 .workload = pod->workload,
+                 .created = pod->created,
+                 .node = pod->in_place ? pod->node : NONE,
+                 .bound = pod->bound,
+                 .started = pod->started,
+                 .place = place_of(tasking, pod),
+                 .revision = revision,
+                 .is_static = same(catalog_text(&tasking->trace->catalog, pod->first->owner_kind), "Node"),
+                 .prompt = pod->created <= tasking->first_departure,
+             });
+    vec_push(tasking->chains, (struct chain){ (uint32_t)demand->tasks.len - 1, pod, pod });
+    return (uint32_t)tasking->chains.len - 1;
+}
+
+static bool may_be_replaced(const struct workload *workload, const struct recorded_pod *pod)
+{
+    bool suspended = workload->kind == KIND_JOB && workload->modelled && pod->removal == REMOVAL_CONTROLLER;
+    bool restarted = workload->is_volcano_job && pod->deleted != NEVER;
+    return suspended || restarted || removal_is_eviction(pod->removal);
+}
+
+static void add_pod(struct tasking *tasking, uint32_t index)
+{
+    struct recorded_pod *pod = &tasking->trace->history.pods.at[index];
+    uint32_t chain = NONE;
+    for (size_t i = 0; i < tasking->bereft.len && chain == NONE; i++)
+        if (replaces(tasking, pod, tasking->chains.at[tasking->bereft.at[i]].last))
+            chain = tasking->bereft.at[i];
+    if (chain == NONE) {
+        chain = start_chain(tasking, pod, tasking->builder->revision_of[index]);
+    } else {
+        index_vec_remove(&tasking->bereft, chain);
+        pod->replaces = (uint32_t)(tasking->chains.at[chain].last - tasking->trace->history.pods.at);
+    }
+    tasking->chains.at[chain].last = pod;
+    tasking->builder->task_of[index] = tasking->chains.at[chain].task;
+    if (tasking->workload && may_be_replaced(tasking->workload, pod))
+        vec_push(tasking->bereft, chain);
+    tasking->first_departure = MIN(tasking->first_departure, MIN(pod->deleted, pod->ended));
+}
+
+/* A batch operator deletes its workers when the job ends, so the deletion marks the end of the work. */
+static bool ended_with_its_job(const struct tasking *tasking, const struct recorded_pod *pod)
+{
+    bool by_operator = pod->removal == REMOVAL_CONTROLLER ||
+                       (pod->removal == REMOVAL_USER && pod->remover && pod->remover == pod->first->client);
+    return tasking->workload && tasking->workload->kind == KIND_OTHER && tasking->workload->batch &&
+           !tasking->workload->bare && by_operator && pod->started < pod->deleted;
+}
+
+static usec measured_run_time(const struct tasking *tasking, const struct recorded_pod *pod)
+{
+    if (pod->bound != NEVER && (pod->outcome == OUTCOME_SUCCEEDED || pod->outcome == OUTCOME_FAILED))
+        return pod->ended - (pod->started != NEVER ? pod->started : pod->bound);
+    return ended_with_its_job(tasking, pod) ? pod->deleted - pod->started : NEVER;
+}
+
+/* A modelled controller makes its own deletions, and the policy under test its own evictions. */
+static bool deletion_is_demand(const struct tasking *tasking, const struct recorded_pod *pod)
+{
+    if (ended_with_its_job(tasking, pod))
+        return false;
+    bool controlled = tasking->workload && pod->deleted >= tasking->workload->since;
+    return pod->removal == REMOVAL_USER || (pod->removal == REMOVAL_CONTROLLER && !controlled);
+}
+
+static void guess_run_time(struct tasking *tasking, struct task *task, const struct recorded_pod *pod,
+                           usec typical)
+{
+    struct trace *trace = tasking->trace;
+    bool finite_work = !tasking->workload || tasking->workload->batch;
+    const char *guess = NULL;
+    task->ending = OUTCOME_SUCCEEDED;
+    if (pod->first->duration != NEVER) {
+        task->run_time = pod->first->duration;
+        guess = "pods' ends are not recorded, and they run for the time in their annotation";
+    } else if (typical != NEVER && finite_work) {
+        usec seen_running = pod->started == NEVER ? 0 : MIN(trace->end, pod->deleted) - pod->started;
+        task->run_time = MAX(typical, seen_running);
+        guess = "pods' ends are not recorded, and they run as long as their siblings did";
+    } else if (finite_work && !deletion_is_demand(tasking, pod)) {
+        guess = "pods' ends are not recorded, and they run to the end";
+    }
+    if (guess && pod->source != SOURCE_MANIFEST)
+        notes_add(&trace->demand_notes, NOTE_GUESS, 1,
+                  catalog_full_name(&trace->catalog, pod->namespace, pod->name).text, guess);
+}
+
+/* A pod that is still stopping at the end goes when its grace is up, unless it has already outstayed that. */
+static usec gone_at(const struct trace *trace, const struct recorded_pod *pod)
+{
+    usec deadline = pod->deleted + pod->shape->spec->grace;
+    return pod->ended == NEVER && deadline > trace->end ? deadline : pod->ended;
+}
+
+static bool is_controllers_to_make(const struct tasking *tasking, const struct recorded_pod *pod)
+{
+    if (!tasking->workload || !tasking->workload->modelled || pod->source != SOURCE_LOG || pod->in_place)
+        return false;
+    bool older_than_input = tasking->builder->workload_histories.at[pod->workload].versions.at[0]->found;
+    return !older_than_input || pod->created > tasking->workload->since;
+}
+
+static void add_steps(struct tasking *tasking, const struct chain *chain)
+{
+    struct trace *trace = tasking->trace;
+    struct workload *workload = tasking->workload;
+    const struct recorded_pod *first = chain->first;
+    const struct recorded_pod *last = chain->last;
+    /* A pod that an inventory shows waiting was still waiting when the inventory was taken. */
+    usec arrives = first->in_place
+                       ? first->bound
+                       : MAX(first->created, first->source == SOURCE_INVENTORY ? trace->snapshot : 0);
+    arrives = MAX(arrives, 0);
+    if (is_controllers_to_make(tasking, first)) {
+        uint32_t revision =
+            workload->kind == KIND_DEPLOYMENT ? trace->demand.tasks.at[chain->task].revision : 0;
+        vec_push(workload->revisions.at[revision].tasks, chain->task);
+    } else {
+        demand_add_step(&trace->demand,
+                        (struct step){ .time = arrives, .type = STEP_ARRIVE, .subject = chain->task });
+    }
+    if (deletion_is_demand(tasking, last))
+        demand_add_step(&trace->demand, (struct step){ .time = MAX(last->deleted, arrives),
+                                                       .type = STEP_DELETE,
+                                                       .subject = chain->task,
+                                                       .gone = gone_at(trace, last) });
+    if (last->removal == REMOVAL_EVICTION)
+        notes_add(&trace->demand_notes, NOTE_GUESS, 1,
+                  catalog_full_name(&trace->catalog, last->namespace, last->name).text,
+                  "pods were evicted outside a drain and not replaced; a replay leaves them running");
+}
+
+void demand_build_tasks(struct demand_builder *builder, uint32_t workload, const index_vec *pods)
+{
+    struct trace *trace = builder->trace;
+    struct tasking tasking = { .builder = builder,
+                               .trace = trace,
+                               .workload = workload == NONE ? NULL : &trace->demand.workloads.at[workload],
+                               .first_departure = NEVER };
+    EACH (pod, *pods)
+        add_pod(&tasking, *pod);
+
+    samples siblings = { 0 };
+    EACH (chain, tasking.chains) {
+        struct task *task = &trace->demand.tasks.at[chain->task];
+        task->run_time = measured_run_time(&tasking, chain->last);
+        task->ending = chain->last->outcome == OUTCOME_RUNNING ? OUTCOME_DELETED : chain->last->outcome;
+        if (tasking.workload && task->run_time != NEVER && task->ending != OUTCOME_FAILED)
+            vec_push(siblings, task->run_time);
+    }
+    usec typical = samples_median(&siblings);
+    int32_t needed = 0; /* a pod that failed was an attempt at another's work */
+    EACH (chain, tasking.chains) {
+        struct task *task = &trace->demand.tasks.at[chain->task];
+        if (task->run_time == NEVER)
+            guess_run_time(&tasking, task, chain->last, typical);
+        add_steps(&tasking, chain);
+        needed += task->ending != OUTCOME_FAILED;
+    }
+    if (tasking.workload && !tasking.workload->modelled)
+        tasking.workload->size = MAX(needed, 1);
+    if (tasking.workload && tasking.workload->batch)
+        EACH (revision, tasking.workload->revisions)
+            revision->run_time = revision->run_time == NEVER ? typical : revision->run_time;
+    vec_release(siblings);
+    vec_release(tasking.chains);
+    vec_release(tasking.bereft);
+}

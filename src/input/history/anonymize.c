@@ -1,0 +1,259 @@
+/* anonymize.c - names replaced word by word, so that whatever matched before still matches
+ *
+ * A selector names a label, a label a node, a pod's name starts with its owner's and ends with its ordinal.
+ * All that survives if each word gets one stand-in wherever it occurs.  Stand-ins are numbered, not hashed,
+ * so they cannot be guessed back.  Whatever is not known to be Kubernetes' own vocabulary is taken for a
+ * name. */
+#include <ctype.h>
+
+#include "base/hash.h"
+#include "input/history/rewrite.h"
+#include "model/clients.h"
+
+#define PLAIN_WORDS "default kube system latest true false"
+#define PLAIN_TEXTS                                                                                          \
+    "system-cluster-critical system-node-critical metadata.name pod-template-hash controller-revision-hash " \
+    "job-name controller-uid sla-waiting-time cpu memory pods ephemeral-storage CriticalAddonsOnly "         \
+    "ToBeDeletedByClusterAutoscaler DeletionCandidateOfClusterAutoscaler 0.0.0.0"
+#define PUBLIC_DOMAINS                                                                                       \
+    "kubernetes.io k8s.io x-k8s.io volcano.sh podsim nvidia.com amd.com alibabacloud.com karpenter.sh "      \
+    "karpenter.k8s.aws yunikorn.apache.org koordinator.sh kubeflow.org ray.io"
+/* Fields whose values are the API's constants or amounts, or are what a policy file names. */
+#define PLAIN_FIELDS                                                                                         \
+    "operator effect whenUnsatisfiable nodeAffinityPolicy nodeTaintsPolicy restartPolicy preemptionPolicy "  \
+    "protocol type action event events status phase accessModes podManagementPolicy podReplacementPolicy "   \
+    "unhealthyPodEvictionPolicy volumeBindingMode maxSurge maxUnavailable minAvailable schedulerName kind "  \
+    "schedule concurrencyPolicy runningEstimate nominalQuota borrowingLimit lendingLimit coveredResources "  \
+    "queueingStrategy reclaimWithinCohort withinClusterQueue policy stopPolicy whenCanBorrow "               \
+    "whenCanPreempt "                                                                                        \
+    "weight iteration"
+#define AMOUNT_FIELDS                                                                                        \
+    "requests limits allocatable capacity overhead podFixed minResources capability deserved resource "      \
+    "default defaultRequest min max hard"
+#define LABEL_FIELDS "matchLabels nodeSelector labels nodeLabels selector minTaskMember minResource"
+
+struct masking {
+    struct decoder *decoder;
+    struct catalog *catalog;
+    struct map numbers; /* of words, by their hashes */
+    struct map masked;  /* symbols, by the function that masked them */
+    struct map revisions;
+    struct text scratch;
+};
+
+typedef sym masker(struct masking *masking, const char *text);
+
+/* Ordinals and counts, but not the parts of an address or an account's number. */
+static bool is_plain_word(const char *word, size_t size, bool in_address)
+{
+    char copy[16];
+    snprintf(copy, sizeof copy, "%.*s", (int)MIN(size, sizeof copy - 1), word);
+    size_t digits = strspn(copy, "0123456789");
+    return is_one_of(copy, PLAIN_WORDS) || (digits && digits == size && digits <= 7 && !in_address);
+}
+
+static size_t numbers_in_a_row(const char *text)
+{
+    size_t count = 0;
+    for (size_t digits; (digits = strspn(text, "0123456789")) && !isalpha((unsigned char)text[digits]);
+         count++)
+        text += digits + (text[digits] != '\0');
+    return count;
+}
+
+static void append_words(struct masking *masking, const char *text, size_t size)
+{
+    size_t address_left = 0;
+    for (const char *end = text + size; text < end;) {
+        size_t length = 0;
+        while (text + length < end &&
+               (isalnum((unsigned char)text[length]) || (unsigned char)text[length] > 127))
+            length++;
+        if (length && !address_left && numbers_in_a_row(text) >= 4)
+            address_left = 4;
+        if (!length || is_plain_word(text, length, address_left)) {
+            text_append(&masking->scratch, text, MAX(length, 1));
+        } else {
+            uint64_t key = hash_bytes(text, length);
+            if (!map_get(&masking->numbers, key))
+                map_set(&masking->numbers, key, (int64_t)masking->numbers.count + 1);
+            text_format(&masking->scratch, "x%lld", (long long)map_get(&masking->numbers, key));
+        }
+        address_left -= length && address_left;
+        text += MAX(length, 1);
+    }
+}
+
+static bool is_public_domain(const char *domain, size_t size)
+{
+    char copy[128];
+    snprintf(copy, sizeof copy, "%.*s", (int)MIN(size, sizeof copy - 1), domain);
+    for (const char *dot = strchr(copy, '.'); dot; dot = strchr(dot + 1, '.'))
+        if (is_one_of(dot + 1, PUBLIC_DOMAINS))
+            return true;
+    return is_one_of(copy, PUBLIC_DOMAINS);
+}
+
+/* A key such as topology.kubernetes.io/zone, and not an image from a public registry or a node's own role. */
+static bool is_public_key(const char *text)
+{
+    const char *slash = strchr(text, '/');
+    return slash && !strpbrk(slash + 1, "/:@") && is_public_domain(text, (size_t)(slash - text)) &&
+           (!strstr(text, "role.") || is_one_of(slash + 1, "control-plane master")) &&
+           !starts_with(text, "node-restriction.");
+}
+
+static sym mask_name(struct masking *masking, const char *text)
+{
+    if (is_one_of(text, PLAIN_TEXTS) || is_public_key(text))
+        return catalog_intern(masking->catalog, text);
+    text_reset(&masking->scratch);
+    append_words(masking, text, strlen(text));
+    return catalog_intern(masking->catalog, text_string(&masking->scratch));
+}
+
+static const char *masked_text(struct masking *masking, const char *text)
+{
+    return catalog_text(masking->catalog, mask_name(masking, text));
+}
+
+static sym mask_labels(struct masking *masking, const char *text)
+{
+    const struct labels *labels = catalog_labels(masking->catalog, catalog_intern(masking->catalog, text));
+    sym masked = 0;
+    EACH (label, *labels) {
+        const char *key = masked_text(masking, catalog_text(masking->catalog, label->key));
+        masked = catalog_labels_with(masking->catalog, masked, key,
+                                     masked_text(masking, catalog_text(masking->catalog, label->value)));
+    }
+    return masked;
+}
+
+/* `field` is the key that the value stands under. */
+static json_t *mask_tree(struct masking *masking, json_t *tree, const char *field, bool keys_are_names)
+{
+    const char *key;
+    json_t *member;
+    if (json_is_string(tree))
+        return json_string(is_one_of(field, PLAIN_FIELDS) ? json_string_value(tree)
+                                                          : masked_text(masking, json_string_value(tree)));
+    if (!json_is_object(tree) && !json_is_array(tree))
+        return json_incref(tree);
+    json_t *masked = json_is_array(tree) ? json_array() : json_object();
+    for (size_t i = 0; i < json_array_size(tree); i++)
+        json_array_append_new(masked, mask_tree(masking, json_array_get(tree, i), field, false));
+    json_object_foreach(tree, key, member)
+    {
+        bool is_leaf = !json_is_object(member) && !json_is_array(member);
+        bool is_resource = same(field, "resources") && same(key, "name"); /* as Kueue lists them */
+        /* Of a Volcano task's annotations, only times and ranks were kept. */
+        if (is_leaf && (is_resource || is_one_of(field, AMOUNT_FIELDS " annotations")))
+            json_object_set(masked, key, member);
+        else if (is_leaf && keys_are_names)
+            json_object_set_new(masked, masked_text(masking, key), mask_tree(masking, member, "", false));
+        else
+            json_object_set_new(masked, key, mask_tree(masking, member, key, is_one_of(key, LABEL_FIELDS)));
+    }
+    return masked;
+}
+
+static sym mask_json(struct masking *masking, const char *text)
+{
+    json_t *tree = json_loads(text, 0, NULL);
+    sym masked = tree ? decode_intern(masking->decoder, mask_tree(masking, tree, "", false)) : 0;
+    json_decref(tree);
+    return masked;
+}
+
+/* An annotation's value is a duration, a number, JSON or a name. */
+static sym mask_annotations(struct masking *masking, const char *text)
+{
+    json_t *annotations = json_loads(text, 0, NULL);
+    json_t *masked = json_object();
+    const char *key;
+    json_t *member;
+    json_object_foreach(annotations, key, member)
+    {
+        const char *value = json_is_string(member) ? json_string_value(member) : "";
+        struct error err;
+        usec duration;
+        int64_t number;
+        if (*value == '[' || *value == '{')
+            value = catalog_text(masking->catalog, mask_json(masking, value));
+        else if (duration_parse(value, &duration, &err) && !parse_integer(value, &number) &&
+                 !strstr(key, "schedulingPolicyParameters"))
+            value = masked_text(masking, value);
+        json_object_set_new(masked, masked_text(masking, key), json_string(value));
+    }
+    json_decref(annotations);
+    return decode_intern(masking->decoder, masked);
+}
+
+/* "Kind.group": an operator of the user's own gives itself away by both. */
+static sym mask_kind(struct masking *masking, const char *text)
+{
+    const char *group = strchr(text, '.');
+    return !group || is_public_domain(group + 1, strlen(group + 1)) ? catalog_intern(masking->catalog, text)
+                                                                    : mask_name(masking, text);
+}
+
+/* Only what sort of client it is bears on a replay. */
+static sym mask_client(struct masking *masking, const char *client)
+{
+    static const char node[] = "system:node:";
+    const char *sort = client_is_autoscaler(client)                ? "cluster-autoscaler"
+                       : client_is_descheduler(client)             ? "descheduler"
+                       : client_is_kube_scheduler(client)          ? "kube-scheduler"
+                       : client_is_scheduler(client)               ? "scheduler"
+                       : client_clears_lost_nodes(client)          ? "kube-controller-manager/node-controller"
+                       : strstr(client, "kube-controller-manager") ? "kube-controller-manager"
+                                                                   : "client";
+    bool is_kubelet = starts_with(client, node);
+    const char *kept = is_kubelet                     ? node
+                       : client_is_controller(client) ? "system:serviceaccount:kube-system:"
+                                                      : "";
+    const char *rest = client + (is_kubelet ? strlen(node) : 0);
+    text_reset(&masking->scratch);
+    append_words(masking, rest, strlen(rest));
+    return symbols_format(&masking->catalog->symbols, "%s%s %s", kept, text_string(&masking->scratch), sort);
+}
+
+static void mask(struct masking *masking, sym *symbol, masker *how)
+{
+    uint64_t key = hash_mix((uintptr_t)how, *symbol);
+    if (*symbol && !map_get(&masking->masked, key))
+        map_set(&masking->masked, key, how(masking, catalog_text(masking->catalog, *symbol)));
+    *symbol = (sym)map_get(&masking->masked, key);
+}
+
+static void mask_write(struct masking *masking, struct write *write)
+{
+    sym *const names[] = { &write->namespace, &write->name, &write->owner_name, &write->node,
+                           &write->nominated };
+    for (size_t i = 0; i < ARRAY_LEN(names); i++)
+        mask(masking, names[i], mask_name);
+    mask(masking, &write->owner_kind, mask_kind);
+    mask(masking, &write->client, mask_client);
+    mask(masking, &write->labels, mask_labels);
+    mask(masking, &write->pod_labels, mask_labels);
+    mask(masking, &write->annotations, mask_annotations);
+    mask(masking, &write->pod_annotations, mask_annotations);
+    mask(masking, &write->body, mask_json);
+    mask(masking, &write->pod_spec, mask_json);
+    write->message = write->patch =
+        0; /* a refusal quotes taints and claims, and patches are applied by now */
+    if (write->revision && !map_get(&masking->revisions, write->revision))
+        map_set(&masking->revisions, write->revision, (int64_t)masking->revisions.count + 1);
+    write->revision = (uint64_t)map_get(&masking->revisions, write->revision);
+}
+
+void anonymize_writes(struct decoder *decoder, write_list *writes)
+{
+    struct masking masking = { .decoder = decoder, .catalog = decoder->catalog };
+    EACH (write, *writes)
+        mask_write(&masking, write);
+    map_release(&masking.numbers);
+    map_release(&masking.masked);
+    map_release(&masking.revisions);
+    text_release(&masking.scratch);
+}

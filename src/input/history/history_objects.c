@@ -1,0 +1,177 @@
+/* history_objects.c - the versions of everything but pods
+ *
+ * A write that changes nothing that podsim keeps, such as a status update, makes no version. */
+#include "decode/batch_objects.h"
+#include "input/history/history_builder.h"
+
+struct building {
+    struct trace *trace;
+    struct decoder *decoder;
+    struct map current; /* identity to the index of its last version */
+};
+
+static bool makes_pods(const struct building *building, const struct write *write)
+{
+    return kind_is_workload(write->kind) ||
+           same(catalog_text(&building->trace->catalog, write->type), VOLCANO_JOB);
+}
+
+static void add_version(struct building *building, const struct write *write, struct version version)
+{
+    struct history *history = &building->trace->history;
+    map_set_index(&building->current, write_identity(write), history->versions.len);
+    vec_push(history->versions, version);
+}
+
+static const struct object *make_object(struct building *building, const struct write *write)
+{
+    return decode_object(building->decoder, write->kind,
+                         (struct object_name){ write->namespace, write->name }, write->labels, write->body);
+}
+
+static const struct object *cordoned(struct building *building, const struct write *node)
+{
+    json_t *body = json_loads(catalog_text(&building->trace->catalog, node->body), 0, NULL);
+    json_t *patch = json_pack("{s{sb}}", "spec", "unschedulable", true);
+    json_object_update_recursive(body, patch);
+    json_decref(patch);
+    struct write changed = *node;
+    changed.body = decode_intern(building->decoder, body);
+    return make_object(building, &changed);
+}
+
+static bool changes_nothing(const struct version *last, const struct write *write)
+{
+    const struct write *before = last->write;
+    return last->object->body == write->body && before->labels == write->labels &&
+           before->revision == write->revision && before->phase == write->phase &&
+           before->duration == write->duration &&
+           (write->source != SOURCE_MANIFEST || before->deleted == write->deleted) &&
+           (!kind_is_workload(write->kind) || last->replicas == last->object->workload->replicas);
+}
+
+static void warn_of_first_version(struct building *building, const struct write *write,
+                                  const struct object *object)
+{
+    const struct catalog *catalog = &building->trace->catalog;
+    if (write->kind == KIND_OTHER && !is_batch_type(catalog_text(catalog, write->type)) &&
+        !is_one_of(catalog_text(catalog, write->type), DEFAULTING_TYPES))
+        notes_count(&building->trace->history_notes, NOTE_WARNING,
+                    catalog_full_name(catalog, write->namespace, write->name).text,
+                    "objects of kind %s are kept in the trace, but not modelled",
+                    catalog_text(catalog, write->type));
+    if (write->kind == KIND_NODE && amount_of(object->node->allocatable, RESOURCE_PODS) == 0)
+        history_note(building->trace, NOTE_WARNING, write,
+                     "nodes have no `pods` in status.allocatable, so nothing fits on them; add pods: 110");
+}
+
+/* A scenario that gives a Job again means another Job, unless it is suspending, resuming or scaling this one.
+ */
+static bool is_another_job(struct building *building, const struct version *last, const struct write *write)
+{
+    if (write->source != SOURCE_MANIFEST || write->time == last->time)
+        return false;
+    if (write->kind != KIND_JOB)
+        return write->kind == KIND_OTHER && makes_pods(building, write);
+    const struct workload_spec *before = last->object->workload;
+    const struct workload_spec *after = decode_body(building->decoder, KIND_JOB, write->body);
+    return !before->paused && !after->paused &&
+           (before->replicas == after->replicas || last->write->revision != write->revision);
+}
+
+static void put(struct building *building, const struct write *write, const struct version *last)
+{
+    struct trace *trace = building->trace;
+    bool present = last && !last->gone;
+    if (present && is_another_job(building, last, write)) {
+        struct version end = *last;
+        end.time = end.received = write->time;
+        end.gone = true;
+        add_version(building, write, end);
+        last = &vec_last(trace->history.versions);
+        present = false;
+    }
+    if (present && changes_nothing(last, write))
+        return;
+    struct version version = {
+        .time = MAX(0, trace_time(trace, write, write->time)),
+        .received = trace_time(trace, write, write->received),
+        .object = make_object(building, write),
+        .write = write,
+        .found = !present && (write->verb != VERB_CREATE || write->source == SOURCE_INVENTORY),
+    };
+    if (present && write->source == SOURCE_MANIFEST && last->time == version.time)
+        history_note(building->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
+    if (present)
+        version.time = MAX(version.time, last->time);
+    if (kind_is_workload(write->kind))
+        version.replicas = version.object->workload->replicas;
+    if (!last)
+        warn_of_first_version(building, write, version.object);
+    if (!last && write->source == SOURCE_LOG && version.found && !makes_pods(building, write)) {
+        usec created = trace_time(trace, write, write->created);
+        version.time = version.received = created == NEVER ? 0 : MAX(0, MIN(created, version.time));
+        history_note(building->trace, NOTE_GUESS, write,
+                     "objects older than the log are taken to have been as it first shows them");
+    }
+    add_version(building, write, version);
+}
+
+static void apply_found(struct building *building, const struct write *write, const struct version *last)
+{
+    const struct trace *trace = building->trace;
+    if (last)
+        history_note(building->trace, NOTE_SKIPPED, write,
+                     "objects in an inventory that the other input already shows");
+    else if (trace->log_events && write->created > trace->log_to)
+        history_note(
+            building->trace, NOTE_WARNING, write,
+            "objects in an inventory were created after the log ends, and are left out; to add one, give it "
+            "podsim/at");
+    else
+        put(building, write, NULL);
+}
+
+static void apply_write(struct building *building, const struct write *write)
+{
+    struct history *history = &building->trace->history;
+    uint32_t index = map_index(&building->current, write_identity(write));
+    const struct version *last = index == NONE ? NULL : vec_address(history->versions, index);
+    if (write->source == SOURCE_INVENTORY) {
+        apply_found(building, write, last);
+        return;
+    }
+    /* A straggling update must not bring back what has been deleted. */
+    if ((write->flags & WRITE_WHOLE) && (!last || write->verb == VERB_CREATE || !last->gone))
+        put(building, write, last);
+    index = map_index(&building->current, write_identity(write));
+    if (index == NONE || history->versions.at[index].gone ||
+        write_is_superseded(write, history->versions.at[index].write))
+        return;
+
+    struct version next = history->versions.at[index];
+    next.time = MAX(next.time, trace_time(building->trace, write, write->time));
+    next.received = trace_time(building->trace, write, write->received);
+    next.found = false;
+    if (write->verb == VERB_DRAIN && write->kind == KIND_NODE) {
+        vec_push(history->drains, (struct drain){ next.time, next.object->id });
+        next.object = cordoned(building, next.write);
+        add_version(building, write, next);
+    } else if (write->verb == VERB_SCALE && kind_is_workload(write->kind)) {
+        next.replicas = write->replicas;
+        add_version(building, write, next);
+    } else if ((write->flags & WRITE_GONE) || (write->verb == VERB_DELETE && makes_pods(building, write))) {
+        next.gone = true;
+        next.orphans = write->flags & WRITE_ORPHANS;
+        add_version(building, write, next);
+    }
+}
+
+void history_add_objects(struct trace *trace, const sorted_writes *lines, struct decoder *decoder)
+{
+    struct building building = { .trace = trace, .decoder = decoder };
+    EACH (line, *lines)
+        if ((*line)->kind != KIND_POD)
+            apply_write(&building, *line);
+    map_release(&building.current);
+}

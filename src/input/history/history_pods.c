@@ -1,0 +1,392 @@
+/* history_pods.c - each pod's life, from the writes about it
+ *
+ * Pods are known by UID where a write has one, because names come back.  A log's own times win over the whole
+ * seconds stated inside an object, which serve for what the log did not see. */
+#include "base/hash.h"
+#include "base/text.h"
+#include "input/history/pod_records.h"
+#include "model/clients.h"
+
+struct building {
+    struct trace *trace;
+    struct admission *admission;
+    pod_records pod_records;
+    struct map by_uid, by_name;
+    struct map cordons; /* node name to its state */
+    usec horizon;       /* stated times beyond it are not taken */
+};
+
+enum cordon { UNCORDONED, CORDONED, DRAINED };
+
+/* A scenario that gives a pod again replaces it, unless all that it can mean is to lift a gate or to relabel.
+ */
+static bool only_updates(const struct pod_record_builder *record, const struct write *write)
+{
+    const struct write *last = record->last_whole;
+    return !last || record->gated ||
+           (last->pod_spec == write->pod_spec && last->duration == NEVER && write->duration == NEVER) ||
+           (last->source == SOURCE_MANIFEST && last->time == write->time);
+}
+
+static bool is_same_pod(const struct pod_record_builder *record, const struct write *write)
+{
+    if (record->uid && write->uid)
+        return record->uid == write->uid;
+    if (write->source == SOURCE_MANIFEST)
+        return write->verb != VERB_CREATE || (record->pod.deleted == NEVER && only_updates(record, write));
+    return write->source == SOURCE_INVENTORY || write->verb != VERB_CREATE ||
+           (!record->seen[CREATED] && record->pod.deleted == NEVER);
+}
+
+static struct pod_record_builder *find_record(struct building *building, const struct write *write)
+{
+    uint64_t name = key_pair(write->namespace, write->name);
+    uint32_t index = write->uid ? map_index(&building->by_uid, hash_mix(write->uid, name)) : NONE;
+    uint32_t namesake = map_index(&building->by_name, name);
+    if (index == NONE && namesake != NONE && is_same_pod(vec_address(building->pod_records, namesake), write))
+        index = namesake;
+    if (index == NONE) {
+        index = (uint32_t)building->pod_records.len;
+        vec_push(building->pod_records, pod_record_blank(write));
+        map_set_index(&building->by_name, name, index);
+    }
+    struct pod_record_builder *record = vec_address(building->pod_records, index);
+    if (write->uid && !record->uid) {
+        record->uid = write->uid;
+        map_set_index(&building->by_uid, hash_mix(write->uid, name), index);
+    }
+    return record;
+}
+
+static void witness(struct building *building, struct pod_record_builder *record, enum milestone milestone,
+                    const struct write *write)
+{
+    if (record->seen[milestone])
+        return;
+    record->seen[milestone] = write;
+    *time_of(&record->pod, milestone) = trace_time(building->trace, write, write->time);
+}
+
+/* Take a stated time, unless one is known or it lies beyond the horizon. */
+static void infer(struct building *building, struct pod_record_builder *record, enum milestone milestone,
+                  const struct write *write, usec stated)
+{
+    usec *time = time_of(&record->pod, milestone);
+    usec relative = trace_time(building->trace, write, stated);
+    if (*time == NEVER && relative <= building->horizon)
+        *time = relative;
+}
+
+static usec first_known(usec a, usec b)
+{
+    return a != NEVER ? a : b;
+}
+
+static void add_event(struct building *building, const struct pod_record_builder *record,
+                      enum pod_event_type type, const struct write *write)
+{
+    struct trace *trace = building->trace;
+    vec_push(
+        trace->history.events,
+        (struct pod_event){ .time = trace_time(trace, write, write->time),
+                            .received = trace_time(trace, write, write->received),
+                            .pod = (uint32_t)(record - building->pod_records.at),
+                            .type = type,
+                            .write = write,
+                            .shape = type == POD_UPDATED ? admit_pod(building->admission, write) : NULL });
+}
+
+static void set_node(struct building *building, struct pod_record_builder *record, sym name)
+{
+    if (name)
+        record->pod.node = catalog_id(&building->trace->catalog, KIND_NODE, 0, name);
+}
+
+/* What the object says of its past, when that is the first that the input shows of it. */
+static void apply_stated(struct building *building, struct pod_record_builder *record,
+                         const struct write *write)
+{
+    usec bound = first_known(write->scheduled, first_known(write->created, write->time));
+    infer(building, record, CREATED, write, first_known(write->created, write->time));
+    if (write->node)
+        infer(building, record, BOUND, write, bound);
+    if (write->node && write->phase >= PHASE_RUNNING)
+        infer(building, record, STARTED, write, first_known(write->started, bound));
+    bool is_the_end = write->source == SOURCE_LOG && write->verb == VERB_UPDATE && write->finished == NEVER;
+    if (write->phase >= PHASE_SUCCEEDED && record->pod.ended == NEVER && !is_the_end) {
+        infer(building, record, ENDED, write,
+              first_known(write->finished, first_known(write->started, bound)));
+        record->final_phase = record->pod.ended != NEVER ? write->phase : PHASE_UNKNOWN;
+    }
+    infer(building, record, DELETED, write, write->deleted);
+}
+
+static void apply_whole(struct building *building, struct pod_record_builder *record,
+                        const struct write *write)
+{
+    const struct write *last = record->last_whole;
+    if (!last) {
+        record->pod.first = write;
+        record->pod.shape = admit_pod(building->admission, write);
+        record->pod.in_place = write->node && !record->seen[BOUND] && record->pod.node == NONE;
+    } else if (write->source != SOURCE_INVENTORY && record->pod.ended == NEVER &&
+               (last->pod_spec != write->pod_spec || last->pod_labels != write->pod_labels)) {
+        add_event(building, record, POD_UPDATED, write);
+    }
+    if (write->source == SOURCE_INVENTORY ? !record->seen[CREATED] || !record->has_status
+                                          : !record->seen[CREATED] && record->pod.first == write)
+        apply_stated(building, record, write);
+    if (write->node && (!last || write->source != SOURCE_MANIFEST) && record->pod.node == NONE) {
+        usec created = record->seen[CREATED] == write ? write->time : NEVER;
+        infer(building, record, BOUND, write,
+              first_known(created, first_known(write->scheduled, write->time)));
+        set_node(building, record, write->node);
+    }
+    record->last_whole = write;
+    record->gated = decode_pod_spec(building->admission->decoder, write->pod_spec)->gated;
+    if (!record->gated && !record->pod.ungated)
+        record->pod.ungated = admit_pod(building->admission, write);
+}
+
+static void apply_status(struct building *building, struct pod_record_builder *record,
+                         const struct write *write)
+{
+    struct recorded_pod *pod = &record->pod;
+    record->has_status |= write->phase >= PHASE_RUNNING;
+    /* The log's own time for a change of phase replaces a stated one. */
+    enum milestone reached = write->phase == PHASE_RUNNING ? STARTED : ENDED;
+    if ((write->flags & WRITE_NEW_PHASE) && write->phase >= PHASE_RUNNING && !record->seen[reached] &&
+        pod->deleted == NEVER &&
+        *time_of(pod, reached) > trace_time(building->trace, write, write->time) - MINUTE)
+        *time_of(pod, reached) = NEVER;
+    if (pod->ended != NEVER)
+        return;
+    if (write->flags & WRITE_REFUSAL)
+        add_event(building, record, POD_REFUSED, write);
+    if (write->flags & ~record->marks & WRITE_PREEMPTED)
+        add_event(building, record, POD_MARKED, write);
+    record->marks |= write->flags;
+    if (write->reason && pod->started == NEVER &&
+        (!pod->reason || !is_one_of(catalog_text(&building->trace->catalog, write->reason),
+                                    "ContainerCreating PodInitializing")))
+        pod->reason = write->reason;
+    if (write->phase == PHASE_RUNNING && pod->started == NEVER)
+        witness(building, record, STARTED, write);
+    if (write->phase >= PHASE_SUCCEEDED) {
+        witness(building, record, ENDED, write);
+        record->final_phase = write->phase;
+        if (pod->bound != NEVER) /* a short pod can end before it is ever reported running */
+            infer(building, record, STARTED, write, write->started);
+    }
+}
+
+/* An eviction from a cordoned node is part of a drain, which is demand, unless a descheduler made it. */
+static enum removal apply_eviction(struct building *building, const struct pod_record_builder *record,
+                                   const struct write *write)
+{
+    struct trace *trace = building->trace;
+    trace->history.eviction_calls++;
+    if (record->pod.node == NONE || client_is_descheduler(catalog_text(&trace->catalog, write->client)))
+        return REMOVAL_EVICTION;
+    sym node = trace->catalog.names[KIND_NODE].at[record->pod.node].name;
+    if (map_get(&building->cordons, node) == UNCORDONED)
+        return REMOVAL_EVICTION;
+    if (map_get(&building->cordons, node) == CORDONED)
+        vec_push(trace->history.drains,
+                 (struct drain){ trace_time(trace, write, write->time), record->pod.node });
+    map_set(&building->cordons, node, DRAINED);
+    return REMOVAL_DRAIN;
+}
+
+static enum removal deleter(const char *client)
+{
+    if (client_is_descheduler(client))
+        return REMOVAL_EVICTION;
+    if (client_is_scheduler(client))
+        return REMOVAL_PREEMPTION;
+    if (client_clears_lost_nodes(client))
+        return REMOVAL_NODE_LOST;
+    return client_is_controller(client) ? REMOVAL_CONTROLLER : REMOVAL_USER;
+}
+
+static void apply_removal(struct building *building, struct pod_record_builder *record,
+                          const struct write *write)
+{
+    struct recorded_pod *pod = &record->pod;
+    enum removal removal = write->verb == VERB_EVICT
+                               ? apply_eviction(building, record, write)
+                               : deleter(catalog_text(&building->trace->catalog, write->client));
+    if (pod->ended != NEVER)
+        return;
+    if (!record->seen[DELETED]) {
+        witness(building, record, DELETED, write);
+        pod->removal = removal;
+        pod->remover = write->client;
+    }
+    bool graceless = write->verb == VERB_EVICT && pod->shape && pod->shape->spec->grace == 0;
+    bool confirmed =
+        !(write->flags & WRITE_WHOLE) && write->verb == VERB_DELETE && record->seen[DELETED] != write;
+    if ((pod->bound == NEVER && pod->node == NONE) || graceless || confirmed)
+        witness(building, record, ENDED, write);
+}
+
+static void retire_replaced(struct building *building, uint32_t index, const struct write *replacement)
+{
+    struct pod_record_builder *record = vec_address(building->pod_records, index);
+    if (record->pod.ended != NEVER)
+        return;
+    witness(building, record, DELETED, replacement);
+    witness(building, record, ENDED, replacement);
+}
+
+/* A kubelet writes only to its own pods, as system:node:NAME. */
+static void infer_node(struct building *building, struct pod_record_builder *record,
+                       const struct write *write)
+{
+    struct catalog *catalog = &building->trace->catalog;
+    const char *client = catalog_text(catalog, write->client);
+    if (!starts_with(client, "system:node:"))
+        return;
+    const char *name = client + strlen("system:node:");
+    set_node(building, record, symbols_intern_bytes(&catalog->symbols, name, strcspn(name, " ")));
+    if (record->seen[CREATED])
+        infer(building, record, BOUND, write, write->time);
+    history_note(building->trace, NOTE_GUESS, write,
+                 "pods' nodes are known only from the kubelet that wrote to them");
+}
+
+/* A batch trace says when a pod started and ended, and not where. */
+static void apply_tabulated(struct pod_record_builder *record, const struct write *write)
+{
+    record->tabulated = true;
+    record->pod.bound = record->pod.started = write->scheduled;
+    record->pod.ended = write->finished;
+    record->final_phase = write->finished == NEVER ? PHASE_UNKNOWN : write->phase;
+}
+
+/* A pod's shape is that of its first write, so the later of two for one instant must start its life afresh.
+ */
+static void apply_repeat(struct building *building, struct pod_record_builder *record,
+                         const struct write *write)
+{
+    const struct write *last = record->last_whole;
+    if (!last || last->source != SOURCE_MANIFEST || last->time != write->time)
+        return;
+    if (last->pod_spec != write->pod_spec || last->pod_labels != write->pod_labels ||
+        last->pod_annotations != write->pod_annotations || last->duration != write->duration ||
+        last->node != write->node || last->finished != write->finished || last->deleted != write->deleted)
+        history_note(building->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
+    if (last == record->pod.first)
+        *record = pod_record_blank(write);
+}
+
+static void apply_write(struct building *building, const struct write *write)
+{
+    uint32_t namesake = map_index(&building->by_name, key_pair(write->namespace, write->name));
+    struct pod_record_builder *record = find_record(building, write);
+    if (write_is_superseded(write, record->last_whole))
+        return;
+    if (write->source == SOURCE_MANIFEST && namesake != NONE && record != building->pod_records.at + namesake)
+        retire_replaced(building, namesake, write);
+    if (write->verb == VERB_CREATE && write->source == SOURCE_MANIFEST)
+        apply_repeat(building, record, write);
+    if (write->verb == VERB_CREATE && write->source != SOURCE_INVENTORY)
+        witness(building, record, CREATED, write);
+    if (write->verb == VERB_BIND) {
+        building->trace->history.bindings += !record->seen[BOUND];
+        witness(building, record, BOUND, write);
+        set_node(building, record, write->node);
+        record->pod.in_place = false;
+    }
+    if (write->flags & WRITE_WHOLE)
+        apply_whole(building, record, write);
+    if (write->source == SOURCE_INVENTORY)
+        return;
+    if (write->source == SOURCE_MANIFEST && write->scheduled != NEVER) {
+        apply_tabulated(record, write);
+        return;
+    }
+    if (record->pod.node == NONE)
+        infer_node(building, record, write);
+    apply_status(building, record, write);
+    if (write->verb == VERB_DELETE || write->verb == VERB_EVICT)
+        apply_removal(building, record, write);
+    if ((write->flags & WRITE_GONE) && record->pod.ended == NEVER)
+        witness(building, record, ENDED, write);
+}
+
+static void follow_cordon(struct building *building, const struct write *write)
+{
+    const struct node_spec *node = decode_body(building->admission->decoder, KIND_NODE, write->body);
+    bool cordoned = node->unschedulable;
+    EACH (taint, node->taints)
+        cordoned |=
+            is_one_of(catalog_text(&building->trace->catalog, taint->key),
+                      "ToBeDeletedByClusterAutoscaler karpenter.sh/disrupted karpenter.sh/disruption");
+    if (!cordoned || map_get(&building->cordons, write->name) == UNCORDONED)
+        map_set(&building->cordons, write->name, cordoned ? CORDONED : UNCORDONED);
+}
+
+/* Whether the pod was there when the log began.  A stated time is rounded down. */
+static bool is_older_than_log(const struct trace *trace, const struct map *created, const struct write *write)
+{
+    return trace->log_events && write->kind == KIND_POD && write->source != SOURCE_MANIFEST &&
+           (write->flags & WRITE_WHOLE) && write->created <= trace->origin && !map_get(created, write->uid) &&
+           (write->created < trace->origin - SECOND ||
+            !map_get(created, key_pair(write->namespace, write->name)));
+}
+
+/* Such a pod may first be shown whole long after the log has begun to name it, or only in a later inventory.
+ */
+static void apply_past(struct building *building, const sorted_writes *lines)
+{
+    struct map created = { 0 }; /* by UID and by name */
+    EACH (line, *lines) {
+        if ((*line)->kind != KIND_POD || (*line)->source != SOURCE_LOG || (*line)->verb != VERB_CREATE)
+            continue;
+        map_set(&created, key_pair((*line)->namespace, (*line)->name), 1);
+        map_set(&created, (*line)->uid, (*line)->uid != 0);
+    }
+    EACH (line, *lines) {
+        struct pod_record_builder *record =
+            is_older_than_log(building->trace, &created, *line) ? find_record(building, *line) : NULL;
+        if (record && !record->last_whole)
+            apply_whole(building, record, *line);
+    }
+    map_release(&created);
+}
+
+void history_add_pods(struct admission *admission, const sorted_writes *lines)
+{
+    struct trace *trace = admission->trace;
+    struct building building = { .trace = trace, .admission = admission };
+    bool has_inventory = false;
+    apply_past(&building, lines);
+    building.horizon = trace->end;
+    EACH (line, *lines) {
+        const struct write *write = *line;
+        if (write->kind == KIND_NODE && (write->flags & WRITE_WHOLE))
+            follow_cordon(&building, write);
+        if (write->kind == KIND_JOB && write->source == SOURCE_MANIFEST && write->scheduled != NEVER)
+            pod_records_add_job(&building.pod_records, admission, write);
+        if (write->kind == KIND_POD && write->source != SOURCE_INVENTORY)
+            apply_write(&building, write);
+    }
+    /* An inventory comes last, for what the log lacks. */
+    EACH (line, *lines) {
+        if ((*line)->kind == KIND_POD && (*line)->source == SOURCE_INVENTORY) {
+            apply_write(&building, *line);
+            has_inventory = true;
+        }
+    }
+    pod_records_publish(&building.pod_records, trace);
+    trace->lacks_older_pods &= !has_inventory;
+    if (trace->lacks_older_pods)
+        notes_add(&trace->history_notes, NOTE_WARNING, 1, "",
+                  "logs begin in mid-life, so nodes look emptier than they were and no wait is called "
+                  "avoidable; give `kubectl get pods -A -o yaml` beside the log");
+    vec_release(building.pod_records);
+    map_release(&building.by_uid);
+    map_release(&building.by_name);
+    map_release(&building.cordons);
+}

@@ -1,0 +1,129 @@
+/* history_selections.c - a deletion by selector, logged without its list, as a deletion of each object that
+ * it met */
+#include "base/hash.h"
+#include "decode/selector_text.h"
+#include "input/history/history_builder.h"
+
+struct candidate {
+    const struct write *shown; /* its last whole write */
+    sym node;
+    uint8_t phase;
+    bool listed, deleted;
+};
+
+struct selecting {
+    struct reader *reader;
+    VEC(struct candidate) candidates;
+    VEC(index_vec) collections; /* the candidates of each kind and namespace that some deletion names */
+    struct map candidate_of, collection_of;
+    sorted_writes result;
+};
+
+static uint64_t collection_key(const struct write *write)
+{
+    return hash_mix(key_pair(write->kind, write->type), write->namespace);
+}
+
+static void follow(struct selecting *selecting, index_vec *collection, const struct write *write)
+{
+    uint32_t index = map_index(&selecting->candidate_of, write_identity(write));
+    if (index == NONE) {
+        index = (uint32_t)selecting->candidates.len;
+        map_set_index(&selecting->candidate_of, write_identity(write), index);
+        vec_push(selecting->candidates, (struct candidate){ .shown = write });
+    }
+    struct candidate *candidate = vec_address(selecting->candidates, index);
+    if (write->verb == VERB_CREATE)
+        *candidate =
+            (struct candidate){ .shown = write, .phase = PHASE_PENDING, .listed = candidate->listed };
+    if (write->flags & WRITE_WHOLE)
+        candidate->shown = write;
+    candidate->node = write->node ? write->node : candidate->node;
+    candidate->phase = write->phase ? write->phase : candidate->phase;
+    candidate->deleted |= write->verb == VERB_DELETE;
+    if (!candidate->listed && !candidate->deleted)
+        vec_push(*collection, index);
+    candidate->listed |= !candidate->deleted;
+}
+
+static bool has_fields(struct catalog *catalog, const struct candidate *candidate,
+                       const struct selector *fields)
+{
+    static const char *const phases[PHASES] = { "Unknown", "Pending", "Running", "Succeeded", "Failed" };
+    struct label values[] = {
+        { catalog_intern(catalog, "metadata.name"), candidate->shown->name, false, 0 },
+        { catalog_intern(catalog, "metadata.namespace"), candidate->shown->namespace, false, 0 },
+        { catalog_intern(catalog, "spec.nodeName"), candidate->node, false, 0 },
+        { catalog_intern(catalog, "status.phase"), catalog_intern(catalog, phases[candidate->phase]), false,
+          0 },
+    };
+    struct labels known = { 0, values, ARRAY_LEN(values) };
+    EACH (requirement, *fields)
+        if (labels_get(&known, requirement->key) == NONE)
+            return false;
+    return selector_matches(fields, &known);
+}
+
+static void expand(struct selecting *selecting, index_vec *collection, const struct write *deletion)
+{
+    struct trace *trace = selecting->reader->trace;
+    struct decoder *decoder = &selecting->reader->decoder;
+    struct catalog *catalog = &trace->catalog;
+    struct selector labels =
+        decode_selector_text(decoder, "labelSelector", catalog_text(catalog, deletion->labels));
+    struct selector fields =
+        decode_selector_text(decoder, "fieldSelector", catalog_text(catalog, deletion->body));
+    size_t kept = 0;
+    EACH (index, *collection) {
+        struct candidate *candidate = vec_address(selecting->candidates, *index);
+        const struct write *shown = candidate->shown;
+        if (!candidate->deleted && has_fields(catalog, candidate, &fields) &&
+            selector_matches(&labels, catalog_labels(catalog, shown->kind == KIND_POD ? shown->pod_labels
+                                                                                      : shown->labels))) {
+            struct write *one = write_copy(trace, deletion);
+            one->verb = VERB_DELETE;
+            one->name = shown->name;
+            one->labels = one->body = 0;
+            vec_push(selecting->result, one);
+            history_note(trace, NOTE_GUESS, one,
+                         "objects are taken as deleted because a request's selector matches them");
+            candidate->deleted = true;
+        }
+        candidate->listed = !candidate->deleted;
+        if (candidate->listed)
+            collection->at[kept++] = *index;
+    }
+    collection->len = kept;
+}
+
+void history_expand_selections(struct reader *reader, sorted_writes *lines)
+{
+    struct selecting selecting = { .reader = reader };
+    EACH (line, *lines) {
+        if ((*line)->verb == VERB_DELETE_MATCHING &&
+            map_index(&selecting.collection_of, collection_key(*line)) == NONE) {
+            map_set_index(&selecting.collection_of, collection_key(*line), selecting.collections.len);
+            vec_push(selecting.collections, (index_vec){ 0 });
+        }
+    }
+    if (selecting.collections.len == 0)
+        return;
+    EACH (line, *lines) {
+        uint32_t index = map_index(&selecting.collection_of, collection_key(*line));
+        if ((*line)->verb == VERB_DELETE_MATCHING) {
+            expand(&selecting, vec_address(selecting.collections, index), *line);
+            continue;
+        }
+        if (index != NONE && (*line)->source != SOURCE_MANIFEST)
+            follow(&selecting, vec_address(selecting.collections, index), *line);
+        vec_push(selecting.result, *line);
+    }
+    vec_release(*lines);
+    *lines = selecting.result;
+    EACH (collection, selecting.collections)
+        vec_release(*collection);
+    vec_release(selecting.collections);
+    vec_release(selecting.candidates);
+    map_release(&selecting.candidate_of);
+    map_release(&selecting.collection_of);
+}

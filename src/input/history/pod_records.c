@@ -1,0 +1,183 @@
+#include "input/history/pod_records.h"
+
+struct pod_record_builder pod_record_blank(const struct write *write)
+{
+    return (struct pod_record_builder){ .pod = { .namespace = write->namespace,
+                                                 .name = write->name,
+                                                 .source = write->source,
+                                                 .created = NEVER,
+                                                 .bound = NEVER,
+                                                 .started = NEVER,
+                                                 .deleted = NEVER,
+                                                 .ended = NEVER,
+                                                 .node = NONE,
+                                                 .replaces = NONE } };
+}
+
+void pod_records_add_job(pod_records *all, struct admission *admission, const struct write *job)
+{
+    struct catalog *catalog = &admission->trace->catalog;
+    const struct workload_spec *spec = decode_body(admission->decoder, KIND_JOB, job->body);
+    struct write *member = write_copy(admission->trace, job);
+    member->kind = KIND_POD;
+    member->owner_kind = catalog_intern(catalog, kind_name(KIND_JOB));
+    member->owner_name = job->name;
+    struct pod_record_builder record = pod_record_blank(member);
+    record.pod.source = SOURCE_LOG; /* its controller makes it, as it would a logged one */
+    record.pod.first = member;
+    record.pod.shape = record.pod.ungated = admit_pod(admission, member);
+    record.pod.created = job->time;
+    record.pod.bound = record.pod.started = job->scheduled;
+    record.pod.ended = job->finished;
+    record.final_phase = PHASE_SUCCEEDED;
+    record.tabulated = true;
+    for (int32_t index = 0; index < spec->replicas; index++) {
+        record.pod.name = symbols_format(&catalog->symbols, "%s-%d", catalog_text(catalog, job->name), index);
+        vec_push(*all, record);
+    }
+}
+
+static void note(struct trace *trace, enum note_kind kind, const struct recorded_pod *pod, const char *text)
+{
+    notes_add(&trace->history_notes, kind, 1,
+              catalog_full_name(&trace->catalog, pod->namespace, pod->name).text, text);
+}
+
+/* Clocks differ and lines race, so a later milestone can carry an earlier time. */
+static void put_in_order(struct recorded_pod *pod)
+{
+    if (pod->created == NEVER)
+        pod->created = MIN(0, pod->bound);
+    if (pod->bound == NEVER && pod->started != NEVER)
+        pod->bound = pod->created;
+    pod->bound = MAX(pod->bound, pod->created);
+    pod->started = MAX(pod->started, pod->bound);
+    pod->deleted = MAX(pod->deleted, pod->created);
+    pod->ended = MAX(pod->ended, pod->created);
+    if (pod->bound != NEVER)
+        pod->ended = MAX(pod->ended, pod->started == NEVER ? pod->bound : pod->started);
+    else
+        pod->ended = MIN(pod->ended, pod->deleted);
+}
+
+static void settle(struct trace *trace, struct pod_record_builder *record)
+{
+    struct recorded_pod *pod = &record->pod;
+    put_in_order(pod);
+    /* The pod collector fails a lost node's pods before it deletes them. */
+    bool collected = (record->marks & WRITE_NODE_LOST) && record->final_phase == PHASE_FAILED;
+    bool removed = collected || (record->seen[DELETED] && record->seen[ENDED]) ||
+                   (pod->deleted != NEVER && pod->deleted <= pod->ended) ||
+                   (pod->ended != NEVER && !record->final_phase);
+    pod->deleted = removed ? MIN(pod->deleted, pod->ended) : NEVER;
+    const struct write *deletion = record->seen[DELETED];
+    pod->deletion_asked = deletion ? trace_time(trace, deletion, deletion->received) : pod->deleted;
+    if (removed && (record->marks & WRITE_PREEMPTED))
+        pod->removal = REMOVAL_PREEMPTION;
+    else if (removed && (record->marks & WRITE_NODE_LOST))
+        pod->removal = REMOVAL_NODE_LOST;
+    else if (removed && pod->removal == REMOVAL_NONE)
+        pod->removal = REMOVAL_USER;
+
+    if (pod->ended == NEVER)
+        pod->outcome = pod->bound == NEVER ? OUTCOME_PENDING : OUTCOME_RUNNING;
+    else if (removed)
+        pod->outcome = removal_is_eviction(pod->removal) ? OUTCOME_EVICTED : OUTCOME_DELETED;
+    else
+        pod->outcome = record->final_phase == PHASE_SUCCEEDED ? OUTCOME_SUCCEEDED : OUTCOME_FAILED;
+    if (pod->bound == NEVER)
+        pod->node = NONE;
+    pod->in_place &= pod->node != NONE;
+    if (record->seen[BOUND] && pod->node == NONE)
+        note(trace, NOTE_WARNING, pod,
+             "pods are bound to a node that the log does not name; log pods/binding at level Request");
+    if (pod->bound != NEVER && !record->seen[BOUND] && !pod->in_place && !record->tabulated)
+        note(trace, NOTE_GUESS, pod,
+             "pods' bindings are not in the log, and are timed from their status; log pods/binding too");
+}
+
+static bool belongs(struct trace *trace, const struct pod_record_builder *record)
+{
+    const struct recorded_pod *pod = &record->pod;
+    trace->lacks_older_pods |=
+        pod->source == SOURCE_LOG && !record->seen[CREATED] && !record->tabulated && pod->created <= 0;
+    if (!pod->first && !record->seen[CREATED] && !record->seen[BOUND])
+        note(trace, NOTE_WARNING, pod,
+             "pods are named in the log but never shown, and are left out; give `kubectl get pods -A -o "
+             "yaml` beside it");
+    else if (pod->source == SOURCE_INVENTORY && pod->first &&
+             trace_time(trace, pod->first, pod->first->created) > trace->end)
+        note(trace, NOTE_SKIPPED, pod, "pods in an inventory that were created after the log ends");
+    else if (pod->ended < 0)
+        note(trace, NOTE_SKIPPED, pod, "pods that had ended before the trace's start");
+    else
+        return true;
+    return false;
+}
+
+static void add_milestones(struct trace *trace, struct pod_record_builder *record, uint32_t index)
+{
+    static const enum pod_event_type types[MILESTONES] = { POD_CREATED, POD_BOUND, POD_STARTED, POD_DELETED,
+                                                           POD_ENDED };
+    usec received = INT64_MIN;
+    for (enum milestone milestone = CREATED; milestone < MILESTONES; milestone++) {
+        const struct write *write = record->seen[milestone];
+        usec time = *time_of(&record->pod, milestone);
+        if (time == NEVER)
+            continue;
+        received = MAX(received, write ? trace_time(trace, write, write->received) : time);
+        vec_push(trace->history.events,
+                 (struct pod_event){ time, received, index, types[milestone], write, NULL });
+    }
+}
+
+static int by_receipt(const void *left, const void *right)
+{
+    const struct pod_event *a = left;
+    const struct pod_event *b = right;
+    if (a->received != b->received)
+        return COMPARE(a->received, b->received);
+    if (a->pod != b->pod)
+        return COMPARE(a->pod, b->pod);
+    if (a->type != b->type || !a->write || !b->write)
+        return COMPARE(a->type, b->type);
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->write->id, b->write->id);
+}
+
+static int by_creation(const void *left, const void *right)
+{
+    const struct pod_record_builder *a = *(const struct pod_record_builder *const *)left;
+    const struct pod_record_builder *b = *(const struct pod_record_builder *const *)right;
+    return a->pod.created != b->pod.created ? COMPARE(a->pod.created, b->pod.created) : COMPARE(a, b);
+}
+
+void pod_records_publish(pod_records *all, struct trace *trace)
+{
+    struct history *history = &trace->history;
+    uint32_t *index = NEW(uint32_t, all->len);
+    VEC(struct pod_record_builder *) ordered = { 0 };
+    EACH (record, *all) {
+        settle(trace, record);
+        index[record - all->at] = NONE;
+        if (belongs(trace, record))
+            vec_push(ordered, record);
+    }
+    vec_sort(ordered, by_creation);
+    EACH (record, ordered) {
+        index[*record - all->at] = (uint32_t)history->pods.len;
+        vec_push(history->pods, (*record)->pod);
+    }
+    vec_release(ordered);
+    size_t kept = 0;
+    EACH (event, history->events) {
+        event->pod = index[event->pod];
+        if (event->pod != NONE)
+            history->events.at[kept++] = *event;
+    }
+    history->events.len = kept;
+    for (size_t i = 0; i < all->len; i++)
+        if (index[i] != NONE)
+            add_milestones(trace, &all->at[i], index[i]);
+    vec_sort(history->events, by_receipt);
+    free(index);
+}

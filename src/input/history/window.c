@@ -1,0 +1,127 @@
+/* window.c - a window of a trace is a log that starts in mid-life, with a perfect inventory */
+#include "base/hash.h"
+#include "input/history/rewrite.h"
+#include "input/objects/patch.h"
+
+struct window {
+    struct reader *reader;
+    const struct trace *trace;
+    usec from, until;
+    struct map alive; /* recorded pods at the start, by namespace and name; kept manifests, by identity */
+    write_list writes;
+};
+
+static struct write as_found(const struct window *window, const struct write *last, usec created)
+{
+    struct write found = *last;
+    found.source = SOURCE_INVENTORY;
+    found.verb = VERB_CREATE;
+    found.flags = WRITE_WHOLE;
+    found.client = found.patch = 0;
+    found.id = 0;
+    found.time = found.received = found.created = window->trace->origin + created;
+    return found;
+}
+
+static void add_objects(struct window *window)
+{
+    const struct history *history = &window->trace->history;
+    struct map latest = { 0 };
+    EACH (version, history->versions)
+        if (version->time < window->from || version->time == 0)
+            map_set_pointer(&latest, write_identity(version->write), version);
+    EACH (version, history->versions) {
+        if (version != map_pointer(&latest, write_identity(version->write)) || version->gone ||
+            version->write->source == SOURCE_MANIFEST || (version->time == window->from && !version->found))
+            continue;
+        struct write found = as_found(window, version->write, MIN(version->time, window->from - SECOND));
+        if (kind_is_workload(found.kind) && version->replicas != version->object->workload->replicas)
+            patch_apply(window->reader, &found, &(struct write){ 0 }, version->replicas);
+        vec_push(window->writes, found);
+    }
+    map_release(&latest);
+}
+
+static usec stated(const struct window *window, usec time)
+{
+    return time < window->from ? window->trace->origin + time : NEVER;
+}
+
+static void add_pods(struct window *window)
+{
+    const struct trace *trace = window->trace;
+    struct map updates = { 0 };
+    EACH (event, trace->history.events)
+        if (event->type == POD_UPDATED && event->time < window->from)
+            map_set_pointer(&updates, event->pod, event->write);
+    EACH (pod, trace->history.pods) {
+        if (!pod->first || pod->first->source == SOURCE_MANIFEST || pod->created >= window->from ||
+            pod->ended < window->from)
+            continue;
+        const struct write *update = map_pointer(&updates, (uint64_t)(pod - trace->history.pods.at));
+        struct write found = as_found(window, update ? update : pod->first, pod->created);
+        found.scheduled = stated(window, pod->bound);
+        found.started = stated(window, pod->started);
+        found.deleted = stated(window, pod->deleted);
+        found.finished = NEVER;
+        found.phase = found.started == NEVER ? PHASE_PENDING : PHASE_RUNNING;
+        found.node = found.scheduled == NEVER || pod->node == NONE
+                         ? 0
+                         : trace->catalog.names[KIND_NODE].at[pod->node].name;
+        map_set(&window->alive, key_pair(pod->namespace, pod->name), 1);
+        vec_push(window->writes, found);
+    }
+    map_release(&updates);
+}
+
+static usec shifted(const struct window *window, usec time)
+{
+    return time == NEVER ? NEVER : MAX(0, time - window->from);
+}
+
+/* Of what a scenario has before the window, only the last version of what lasts is kept.  Work with an end
+ * has no recorded state to start from. */
+static void add_manifest(struct window *window, const struct write *write, const struct map *latest)
+{
+    bool early = write->time < window->from;
+    bool finite = write->kind == KIND_JOB ||
+                  (write->kind == KIND_POD && (write->duration != NEVER || write->scheduled != NEVER));
+    if (write->time > window->until ||
+        (early &&
+         (finite || write != map_pointer(latest, write_identity(write)) || write->verb == VERB_DELETE)))
+        return;
+    if (write->verb != VERB_CREATE && !map_get(&window->alive, write_identity(write)))
+        return;
+    struct write moved = *write;
+    moved.time = moved.received = shifted(window, write->time);
+    moved.created = shifted(window, write->created);
+    moved.scheduled = shifted(window, write->scheduled);
+    moved.finished = shifted(window, write->finished);
+    moved.deleted = shifted(window, write->deleted);
+    map_set(&window->alive, write_identity(write), 1);
+    vec_push(window->writes, moved);
+}
+
+write_list window_writes(struct reader *reader, const sorted_writes *lines, usec from, usec until)
+{
+    struct window window = { .reader = reader, .trace = reader->trace, .from = from, .until = until };
+    struct map latest = { 0 };
+    add_objects(&window);
+    add_pods(&window);
+    EACH (line, *lines)
+        if ((*line)->source == SOURCE_MANIFEST && (*line)->time < from && (*line)->verb != VERB_DRAIN)
+            map_set_pointer(&latest, write_identity(*line), *line);
+    EACH (line, *lines) {
+        const struct write *write = *line;
+        usec time = trace_time(window.trace, write, write->time);
+        bool completes = write->source == SOURCE_INVENTORY && write->kind == KIND_POD &&
+                         map_get(&window.alive, key_pair(write->namespace, write->name));
+        if (write->source == SOURCE_MANIFEST)
+            add_manifest(&window, write, &latest);
+        else if (completes || (time >= from && time <= until))
+            vec_push(window.writes, *write);
+    }
+    map_release(&latest);
+    map_release(&window.alive);
+    return window.writes;
+}

@@ -1,0 +1,247 @@
+/* job_queue.c - the gangs that wait, the pods that are expected to end, and the causes of waits */
+#include "policy/backfill/job_queue.h"
+
+#include "engine/actions.h"
+
+/* A gang's pods are made one after another.  The line waits this long for each, so that a later gang does not
+ * overtake one that is still being made. */
+#define PATIENCE (5 * SECOND)
+
+static const struct gang *gang_at(const struct job_queue *queue, uint32_t gang)
+{
+    return &queue->run->trace->demand.gangs.at[gang];
+}
+
+static uint32_t gang_of(const struct job_queue *queue, uint32_t pod)
+{
+    return queue->run->pods.at[pod].member.gang;
+}
+
+static usec cost(const struct job_queue *queue, enum setting setting)
+{
+    return setting_duration(&queue->run->settings, setting);
+}
+
+size_t job_queue_batch(const struct job_queue *queue, uint32_t gang)
+{
+    return (size_t)MAX(1, queue->run->gangs[gang].minimum - queue->queued_gangs[gang].placed);
+}
+
+static bool is_service(const struct gang *gang)
+{
+    return !gang->batch && gang->workload != NONE;
+}
+
+/* The one place that reads a true run time, and only when asked to. */
+static usec estimate_of(const struct job_queue *queue, uint32_t pod)
+{
+    const struct gang *gang = gang_at(queue, gang_of(queue, pod));
+    double factor = queue->run->settings.value[SET_RUN_TIME_FACTOR];
+    if (factor > 0) {
+        usec work = engine_pod_work(queue->engine, pod);
+        return work == NEVER ? NEVER : (usec)MIN(factor * (double)work, (double)LONGEST);
+    }
+    return gang->estimate != NEVER || is_service(gang) ? gang->estimate : cost(queue, SET_DEFAULT_ESTIMATE);
+}
+
+static usec end_after(const struct job_queue *queue, usec sent, usec estimate)
+{
+    return estimate == NEVER ? NEVER
+                             : sent + cost(queue, SET_API_LATENCY) + cost(queue, SET_START_DELAY) + estimate;
+}
+
+/* When the last of `count` bindings leaves. */
+static usec send(const struct job_queue *queue, struct bucket *bucket, usec *busy_until, size_t count)
+{
+    usec sent = *busy_until =
+        MAX(*busy_until, engine_now(queue->engine)) + (usec)count * cost(queue, SET_CYCLE);
+    for (size_t i = 0; i < count; i++)
+        sent = bucket_take(bucket, *busy_until);
+    return sent;
+}
+
+usec job_queue_expected_end(const struct job_queue *queue, uint32_t gang)
+{
+    struct bucket bucket = queue->bucket;
+    usec busy_until = queue->busy_until;
+    size_t count = job_queue_batch(queue, gang);
+    usec longest = 0;
+    for (size_t i = 0; i < count; i++)
+        longest = MAX(longest, estimate_of(queue, queue->queued_gangs[gang].pods.at[i]));
+    return end_after(queue, send(queue, &bucket, &busy_until, count), longest);
+}
+
+static size_t expected_end_position(const struct job_queue *queue, usec ends, uint32_t pod)
+{
+    size_t low = 0;
+    for (size_t high = queue->expected_ends.len; low < high;) {
+        const struct expected_end *middle = &queue->expected_ends.at[(low + high) / 2];
+        if (middle->ends < ends || (middle->ends == ends && middle->pod < pod))
+            low = (low + high) / 2 + 1;
+        else
+            high = (low + high) / 2;
+    }
+    return low;
+}
+
+static void add_expected_end(struct job_queue *queue, uint32_t pod, usec ends)
+{
+    queue->epoch += ends == NEVER;
+    if (ends == NEVER)
+        return;
+    vec_insert(queue->expected_ends, expected_end_position(queue, ends, pod),
+               { ends, pod, queue->view->pods.at[pod].node });
+    map_set(&queue->expected_end_times, pod, ends + 1);
+}
+
+static void drop_expected_end(struct job_queue *queue, uint32_t pod)
+{
+    usec ends = map_get(&queue->expected_end_times, pod) - 1;
+    queue->epoch += ends < 0;
+    if (ends >= 0)
+        vec_remove(queue->expected_ends, expected_end_position(queue, ends, pod));
+    map_set(&queue->expected_end_times, pod, 0);
+}
+
+static void charge(struct job_queue *queue, uint32_t pod)
+{
+    usec sent = map_get(&queue->sent, pod) - 1;
+    usec now = engine_now(queue->engine);
+    struct reason reason = queue->queued_gangs[gang_of(queue, pod)].reason;
+    if (!job_queue_takes(queue, queue->view->pods.at[pod].shape))
+        return;
+    if (sent >= 0) {
+        run_charge(queue->run, pod, because(CAUSE_SCHEDULING),
+                   MIN(now, queue->run->pods.at[pod].choice.decided + cost(queue, SET_CYCLE)));
+        run_charge(queue->run, pod, because(CAUSE_REQUEST_LIMIT), MIN(now, sent));
+        reason = because(CAUSE_SCHEDULING);
+    }
+    run_charge(queue->run, pod, queue->view->pods.at[pod].shape->spec->gated ? because(CAUSE_GATED) : reason,
+               now);
+}
+
+void job_queue_set_wait_reason(struct job_queue *queue, uint32_t gang, struct reason reason,
+                               const char *message)
+{
+    struct queued_gang *queued_gang = &queue->queued_gangs[gang];
+    if (queued_gang->pods.len == 0)
+        return;
+    if (reason.cause != queued_gang->reason.cause || reason.detail != queued_gang->reason.detail)
+        EACH (pod, queued_gang->pods)
+            charge(queue, *pod);
+    queued_gang->reason = reason;
+    queued_gang->reason.seen = engine_now(queue->engine);
+    engine_set_gang_wait_reason(queue->engine, gang, reason, message);
+}
+
+void job_queue_expect(struct job_queue *queue, uint32_t id)
+{
+    struct queued_gang *queued_gang = &queue->queued_gangs[id];
+    usec now = engine_now(queue->engine);
+    queued_gang->expected = now + PATIENCE;
+    queued_gang->judged_in = 0;
+    if (queued_gang->in_line)
+        return;
+    queued_gang->in_line = true;
+    queued_gang->rank = gang_at(queue, id)->batch ? gang_at(queue, id)->submitted : now;
+    queued_gang->reason = because(CAUSE_BEHIND);
+    size_t place = queue->order.len;
+    while (place > 0 && queue->queued_gangs[queue->order.at[place - 1]].rank > queued_gang->rank)
+        place--;
+    vec_insert(queue->order, place, id);
+}
+
+static void count_guess(struct job_queue *queue, uint32_t id)
+{
+    const struct gang *gang = gang_at(queue, id);
+    if (queue->queued_gangs[id].guessed || !queue->backfills || gang->estimate != NEVER || is_service(gang) ||
+        queue->run->settings.value[SET_RUN_TIME_FACTOR] > 0)
+        return;
+    queue->queued_gangs[id].guessed = true;
+    notes_add(&queue->run->notes, NOTE_GUESS, 1,
+              catalog_full_name(queue->view->catalog, gang->namespace, gang->name).text,
+              "jobs state no time limit, so backfill expects backfill.defaultEstimate of them; give "
+              "podsim/estimate, or "
+              "set backfill.runTimeFactor");
+}
+
+static void join(struct job_queue *queue, uint32_t pod)
+{
+    uint32_t gang = gang_of(queue, pod);
+    struct queued_gang *queued_gang = &queue->queued_gangs[gang];
+    if (queue->view->pods.at[pod].shape->spec->gated ||
+        !job_queue_takes(queue, queue->view->pods.at[pod].shape))
+        return;
+    job_queue_expect(queue, gang);
+    count_guess(queue, gang);
+    vec_push(queued_gang->pods, pod);
+    if (queued_gang->pods.len == 1)
+        job_queue_set_wait_reason(queue, gang, because(CAUSE_BEHIND), "an earlier job has not started");
+}
+
+void job_queue_start(struct job_queue *queue, uint32_t gang, const placements *chosen)
+{
+    struct queued_gang *queued_gang = &queue->queued_gangs[gang];
+    usec now = engine_now(queue->engine);
+    usec sent = send(queue, &queue->bucket, &queue->busy_until, chosen->len);
+    EACH (each, *chosen) {
+        charge(queue, each->pod);
+        queue->run->pods.at[each->pod].attempts++;
+        map_set(&queue->sent, each->pod, sent + 1);
+        add_expected_end(queue, each->pod, end_after(queue, sent, estimate_of(queue, each->pod)));
+        queue->run->pods.at[each->pod].gpu = queue->view->pods.at[each->pod].gpu;
+        engine_bind(queue->engine, each->pod, each->node, (struct choice){ now, each->runner_up, 0 },
+                    sent + cost(queue, SET_API_LATENCY));
+    }
+    queued_gang->pods.len -= chosen->len;
+    memmove(queued_gang->pods.at, queued_gang->pods.at + chosen->len,
+            queued_gang->pods.len * sizeof(uint32_t));
+    queued_gang->placed += (int32_t)chosen->len;
+    queued_gang->expected = 0;
+    queued_gang->judged_in = 0;
+}
+
+/* Before the view takes the change. */
+static void let_go(struct job_queue *queue, const struct change *change)
+{
+    const struct pod *pod = &queue->view->pods.at[change->id];
+    struct queued_gang *queued_gang = &queue->queued_gangs[gang_of(queue, change->id)];
+    bool has_finished =
+        change->type == CHANGE_POD_GONE && queue->run->pods.at[change->id].removal == REMOVAL_NONE;
+    charge(queue, change->id);
+    map_set(&queue->sent, change->id, 0);
+    queued_gang->judged_in = change->type == CHANGE_POD_BOUND ? queued_gang->judged_in : 0;
+    if (pod->node == NONE)
+        index_vec_remove(&queued_gang->pods, change->id);
+    if (pod->node == NONE || change->type == CHANGE_POD_BOUND || change->type == CHANGE_POD_UPDATED)
+        return;
+    queued_gang->placed -= !pod->terminating && !has_finished;
+    drop_expected_end(queue, change->id);
+    if (change->type == CHANGE_POD_STOPPING)
+        add_expected_end(queue, change->id, engine_now(queue->engine) + cost(queue, SET_STOP_DELAY));
+}
+
+void job_queue_observe(struct job_queue *queue, const struct change *change)
+{
+    enum change_type type = change->type;
+    queue->epoch += type < CHANGE_POD_CREATED && type != CHANGE_ALLOWANCE;
+    if (type > CHANGE_POD_FOUND && type != CHANGE_POD_STARTED && type != CHANGE_POD_NOMINATED)
+        let_go(queue, change);
+    cluster_apply(queue->view, change);
+    if (type == CHANGE_POD_FOUND) {
+        usec estimate = estimate_of(queue, change->id);
+        queue->queued_gangs[gang_of(queue, change->id)].placed++;
+        queue->queued_gangs[gang_of(queue, change->id)].expected = 0;
+        add_expected_end(queue, change->id, estimate == NEVER ? NEVER : engine_now(queue->engine) + estimate);
+    } else if (type == CHANGE_POD_CREATED || type == CHANGE_POD_UNBOUND ||
+               (type == CHANGE_POD_UPDATED && queue->view->pods.at[change->id].node == NONE)) {
+        join(queue, change->id);
+    }
+}
+
+void job_queue_finish(struct job_queue *queue)
+{
+    for (uint32_t pod = 0; pod < queue->view->pods.len; pod++)
+        if (queue->view->pods.at[pod].shape)
+            charge(queue, pod);
+}

@@ -1,0 +1,263 @@
+#include "policy/descheduler/pod_index.h"
+
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "policy/descheduler/pod_facts.h"
+
+enum state { ABSENT, UNREADY, READY };
+
+static size_t group_count(const struct pod_index *pod_index, enum grouping grouping)
+{
+    const struct trace *trace = pod_index->run->trace;
+    return grouping == BY_SHAPE ? trace->catalog.shapes.len : trace->demand.workloads.len;
+}
+
+void pod_index_init(struct pod_index *pod_index, struct engine *engine)
+{
+    *pod_index = (struct pod_index){ .engine = engine,
+                                     .run = engine_run(engine),
+                                     .cluster = engine_truth(engine),
+                                     .parser = parser_create() };
+    for (enum grouping grouping = 0; grouping < GROUPINGS; grouping++)
+        pod_index->groups[grouping] =
+            ARENA_NEW(&pod_index->arena, struct group, group_count(pod_index, grouping));
+    pod_index->residents_touch = ARENA_NEW(&pod_index->arena, uint64_t, pod_index->cluster->node_slots);
+    pod_index->present = ARENA_NEW(&pod_index->arena, int32_t, group_count(pod_index, BY_WORKLOAD));
+    pod_index->unready = ARENA_NEW(&pod_index->arena, int32_t, group_count(pod_index, BY_WORKLOAD));
+}
+
+void pod_index_release(struct pod_index *pod_index)
+{
+    for (enum grouping grouping = 0; grouping < GROUPINGS; grouping++) {
+        for (size_t id = 0; id < group_count(pod_index, grouping); id++)
+            vec_release(pod_index->groups[grouping][id].members);
+        vec_release(pod_index->live[grouping]);
+    }
+    vec_release(pod_index->residents);
+    vec_release(pod_index->states);
+    map_release(&pod_index->facts);
+    map_release(&pod_index->matches);
+    map_release(&pod_index->controlled);
+    parser_destroy(pod_index->parser);
+    arena_release(&pod_index->arena);
+}
+
+static uint32_t group_id(const struct pod_info *info, enum grouping grouping)
+{
+    return grouping == BY_SHAPE ? info->shape->id : info->workload;
+}
+
+static void join_groups(struct pod_index *pod_index, struct pod_info *info)
+{
+    for (enum grouping grouping = 0; grouping < GROUPINGS && group_id(info, grouping) != NONE; grouping++) {
+        struct group *group = &pod_index->groups[grouping][group_id(info, grouping)];
+        if (group->members.len == 0) {
+            group->id = group_id(info, grouping);
+            group->slot = (uint32_t)pod_index->live[grouping].len;
+            vec_push(pod_index->live[grouping], group);
+        }
+        group->touch = ++pod_index->touches;
+        info->slots[grouping] = (uint32_t)group->members.len;
+        vec_push(group->members, info);
+    }
+}
+
+static void leave_groups(struct pod_index *pod_index, const struct pod_info *info)
+{
+    for (enum grouping grouping = 0; grouping < GROUPINGS && group_id(info, grouping) != NONE; grouping++) {
+        struct group *group = &pod_index->groups[grouping][group_id(info, grouping)];
+        group->touch = ++pod_index->touches;
+        vec_last(group->members)->slots[grouping] = info->slots[grouping];
+        vec_swap_out(group->members, info->slots[grouping]);
+        if (group->members.len == 0) {
+            vec_last(pod_index->live[grouping])->slot = group->slot;
+            vec_swap_out(pod_index->live[grouping], group->slot);
+        }
+    }
+}
+
+static void take_shape(struct pod_index *pod_index, struct pod_info *info, const struct shape *shape)
+{
+    const struct task *task = engine_pod_task(pod_index->engine, info->pod);
+    sym annotations = engine_pod_annotations(pod_index->engine, info->pod);
+    uint64_t key = key_pair(shape->spec->text, annotations);
+    if (!map_get(&pod_index->facts, key)) {
+        struct pod_facts facts =
+            pod_facts_read(pod_index->parser, pod_index->cluster->catalog, shape->spec, annotations);
+        map_set_pointer(&pod_index->facts, key, arena_copy(&pod_index->arena, &facts, sizeof facts));
+    }
+    info->shape = shape;
+    info->facts = map_pointer(&pod_index->facts, key);
+    info->traits = info->facts->traits;
+    if (task && task->is_static)
+        info->traits |= BIT(TRAIT_STATIC);
+    else if (info->workload == NONE)
+        info->traits |= BIT(TRAIT_BARE);
+    else if (pod_index->run->trace->demand.workloads.at[info->workload].kind == KIND_DAEMON_SET)
+        info->traits |= BIT(TRAIT_DAEMON);
+}
+
+static usec to_the_second(const struct pod_index *pod_index, usec time)
+{
+    usec origin = pod_index->run->trace->origin;
+    return round_down(origin + time, SECOND) - origin;
+}
+
+static struct pod_info *enrol(struct pod_index *pod_index, uint32_t pod)
+{
+    const struct run_pod *row = &pod_index->run->pods.at[pod];
+    const struct task *found = row->in_place ? engine_pod_task(pod_index->engine, pod) : NULL;
+    struct pod_info *info = ARENA_NEW(&pod_index->arena, struct pod_info, 1);
+    *info = (struct pod_info){
+        .pod = pod,
+        .node = row->node,
+        .workload = row->workload,
+        .controller = engine_pod_controller(pod_index->engine, pod),
+        .draw = draw(pod_index->run->seed, DRAW_VICTIM_TIE, row->identity, 0),
+        .created = to_the_second(pod_index, found ? MIN(found->created, row->created) : row->created),
+        .bound = to_the_second(pod_index, found ? MIN(found->bound, row->scheduled) : row->scheduled),
+    };
+    vec_extend(pod_index->residents, (size_t)pod + 1);
+    return pod_index->residents.at[pod] = info;
+}
+
+static void count_state(struct pod_index *pod_index, uint32_t pod, enum state state)
+{
+    vec_extend(pod_index->states, (size_t)pod + 1);
+    enum state before = pod_index->states.at[pod];
+    uint32_t workload = pod_index->run->pods.at[pod].workload;
+    pod_index->states.at[pod] = (uint8_t)state;
+    if (workload == NONE)
+        return;
+    int arrived = (state != ABSENT) - (before != ABSENT);
+    pod_index->unready[workload] += (state == UNREADY) - (before == UNREADY);
+    pod_index->present[workload] += arrived;
+    if (arrived)
+        map_add(&pod_index->controlled, engine_pod_controller(pod_index->engine, pod), arrived);
+}
+
+void pod_index_observe(struct pod_index *pod_index, const struct change *change)
+{
+    if (change->type <= CHANGE_DROP && change->object->kind == KIND_NODE)
+        pod_index->nodes_touch = ++pod_index->touches;
+    if (change->type < CHANGE_POD_CREATED)
+        return;
+    const struct pod *pod = &pod_index->cluster->pods.at[change->id];
+    bool ready = pod->shape && pod->started != NEVER && !pod->terminating;
+    count_state(pod_index, change->id, pod->shape ? UNREADY + ready : ABSENT);
+    struct pod_info *info =
+        change->id < pod_index->residents.len ? pod_index->residents.at[change->id] : NULL;
+    if (info && !info->gone)
+        leave_groups(pod_index, info);
+    if (!info && pod->node != NONE)
+        info = enrol(pod_index, change->id);
+    if (!info)
+        return;
+    pod_index->residents_touch[info->node] = ++pod_index->touches;
+    info->ready = ready;
+    info->gone = !pod->shape;
+    info->leaving = pod->terminating || info->gone;
+    if (info->gone)
+        return;
+    if (info->shape != pod->shape)
+        take_shape(pod_index, info, pod->shape);
+    join_groups(pod_index, info);
+}
+
+void pod_index_on_node(const struct pod_index *pod_index, uint32_t node, pod_info_list *list)
+{
+    list->len = 0;
+    EACH (pod, pod_index->cluster->residents[node])
+        vec_push(*list, pod_index->residents.at[*pod]);
+}
+
+/* The shortest list of shapes that a requirement for one value narrows the search to; false if none does. */
+static bool narrow(const struct catalog *catalog, const struct selector *selector, index_vec *candidates)
+{
+    bool narrowed = false;
+    EACH (requirement, *selector) {
+        if (requirement->op != OP_IN || requirement->values.len != 1)
+            continue;
+        const index_vec *holders = catalog_shapes_with(catalog, requirement->key, requirement->values.at[0]);
+        if (!holders || !narrowed || holders->len < candidates->len)
+            *candidates = holders ? *holders : (index_vec){ 0 };
+        narrowed = true;
+    }
+    return narrowed;
+}
+
+shape_ids pod_index_shapes_matching(struct pod_index *pod_index, const struct selector *selector)
+{
+    const struct catalog *catalog = pod_index->cluster->catalog;
+    uint64_t key = selector_digest(selector);
+    shape_ids *known = map_pointer(&pod_index->matches, key);
+    if (known)
+        return *known;
+    index_vec candidates = { 0 };
+    index_vec matching = { 0 };
+    bool narrowed = narrow(catalog, selector, &candidates);
+    for (uint32_t i = 0; i < (narrowed ? candidates.len : catalog->shapes.len); i++) {
+        uint32_t id = narrowed ? candidates.at[i] : i;
+        if (selector_matches(selector, catalog->shapes.at[id]->labels))
+            vec_push(matching, id);
+    }
+    known = ARENA_NEW(&pod_index->arena, shape_ids, 1);
+    arena_keep(&pod_index->arena, *known, matching);
+    map_set_pointer(&pod_index->matches, key, known);
+    return *known;
+}
+
+usec pod_index_oldest(struct group *group)
+{
+    if (group->oldest_at != group->touch) {
+        group->oldest = NEVER;
+        group->oldest_at = group->touch;
+        EACH (member, group->members)
+            group->oldest = MIN(group->oldest, (*member)->created);
+    }
+    return group->oldest;
+}
+
+const char *pod_index_name(struct pod_index *pod_index, struct pod_info *info)
+{
+    if (!info->name) {
+        struct full_name room;
+        const char *name = run_pod_name(pod_index->run, &pod_index->run->pods.at[info->pod], &room);
+        info->name = arena_copy(&pod_index->arena, name, strlen(name));
+    }
+    return info->name;
+}
+
+struct brief pod_index_owner_kind(const struct pod_index *pod_index, const struct pod_info *info)
+{
+    struct brief kind = { "" };
+    const char *name = has_trait(info, TRAIT_STATIC) ? "Node" : "";
+    if (info->workload != NONE) {
+        const struct workload *workload = &pod_index->run->trace->demand.workloads.at[info->workload];
+        name = workload->kind == KIND_DEPLOYMENT
+                   ? kind_name(KIND_REPLICA_SET)
+                   : catalog_text(pod_index->cluster->catalog, workload->kind_name);
+    }
+    snprintf(kind.text, sizeof kind.text, "%.*s", (int)strcspn(name, "."), name);
+    return kind;
+}
+
+int pods_by_draw(const void *left, const void *right)
+{
+    const struct pod_info *a = *(struct pod_info *const *)left;
+    const struct pod_info *b = *(struct pod_info *const *)right;
+    return a->draw != b->draw ? COMPARE(a->draw, b->draw) : COMPARE(a->pod, b->pod);
+}
+
+int pods_by_importance(const void *left, const void *right)
+{
+    const struct pod_info *a = *(struct pod_info *const *)left;
+    const struct pod_info *b = *(struct pod_info *const *)right;
+    if (a->shape->priority != b->shape->priority)
+        return COMPARE(a->shape->priority, b->shape->priority);
+    if (a->facts->qos != b->facts->qos)
+        return COMPARE(a->facts->qos, b->facts->qos);
+    int reluctance = has_trait(a, TRAIT_PREFERS_TO_STAY) - has_trait(b, TRAIT_PREFERS_TO_STAY);
+    return reluctance ? reluctance : pods_by_draw(left, right);
+}

@@ -1,0 +1,178 @@
+#include "policy/extender/extender_client.h"
+
+#include "base/hash.h"
+
+/* Each wait is real time, and a run may make a great many calls. */
+enum { MOST_LATE_IN_A_ROW = 3 };
+
+static const char *const verb_names[EXTENDER_VERBS] = { "filter", "prioritize", "preempt" };
+
+void extender_client_release(void *state)
+{
+    struct extender_client *extender_client = state;
+    wire_release(&extender_client->wire);
+    connection_destroy(extender_client->connection);
+    parser_destroy(extender_client->parser);
+    text_release(&extender_client->reply);
+    reasons_release(&extender_client->reasons);
+    map_release(&extender_client->last_answers);
+}
+
+bool extender_client_applies(const struct call *call)
+{
+    const struct extender *extender = call->args;
+    const struct cycle *cycle = call->cycle;
+    struct extender_client *extender_client = call->state;
+    if (!cycle->run || cycle->run->failed || cycle->rehearsal)
+        return false;
+    extender_client->wire.cluster = cycle->cluster;
+    extender_client->wire.run = cycle->run;
+    EACH (resource, extender->managed)
+        if (wire_pod_names(&extender_client->wire, cycle->pod_id,
+                           catalog_text(cycle->cluster->catalog, *resource)))
+            return true;
+    return extender->managed.len == 0;
+}
+
+bool extender_client_is_live(const struct call *call)
+{
+    return call->cycle->run->trace;
+}
+
+void extender_client_fail(const struct call *call, enum extender_verb verb, const char *problem)
+{
+    const struct extender *extender = call->args;
+    struct run *run = call->cycle->run;
+    const struct run_pod *pod = &run->pods.at[call->cycle->pod_id];
+    struct full_name room;
+    run_fail(run,
+             "the extender %s/%s failed for the pod %s/%s: %s; start or mend it, or go without it with --set "
+             "extenders.skip=true",
+             extender->endpoint.prefix, extender->verbs[verb],
+             catalog_text(call->cycle->cluster->catalog, pod->namespace), run_pod_name(run, pod, &room),
+             problem);
+}
+
+/* Upstream ignores every failure to prioritize.  An extender that is not there at all is not the policy that
+ * the user meant to try, though. */
+static void handle_failure(const struct call *call, enum extender_verb verb, enum delivery delivery,
+                           const char *problem)
+{
+    const struct extender *extender = call->args;
+    if (extender->ignorable || (verb == EXTENDER_PRIORITIZE && delivery != DELIVERY_IMPOSSIBLE))
+        notes_count(&call->cycle->run->notes, NOTE_WARNING, problem,
+                    "calls to the extender %s/%s failed, and were ignored as kube-scheduler would",
+                    extender->endpoint.prefix, extender->verbs[verb]);
+    else
+        extender_client_fail(call, verb, problem);
+}
+
+static void charge(const struct call *call, enum extender_verb verb)
+{
+    struct cycle *cycle = call->cycle;
+    const struct settings *settings = &cycle->run->settings;
+    usec latency = setting_duration(settings, SET_EXTENDER_LATENCY);
+    if (verb == EXTENDER_PRIORITIZE)
+        cycle->score_time = latency;
+    else
+        cycle->filter_time += latency;
+    if (settings->origin[SET_EXTENDER_LATENCY] == FROM_DEFAULT && !cycle->run->recorded)
+        notes_count(&cycle->run->notes, NOTE_GUESS, "",
+                    "calls to extenders are taken to last %s each; extenders.latency sets that",
+                    duration_text(latency).text);
+}
+
+static enum delivery deliver(const struct call *call, enum extender_verb verb, json_t *request)
+{
+    const struct extender *extender = call->args;
+    struct extender_client *extender_client = call->state;
+    if (!extender_client->connection) {
+        extender_client->connection = connection_create(&extender->endpoint);
+        extender_client->parser = parser_create();
+    }
+    json_object_set_new(request, "Pod", wire_pod(&extender_client->wire, call->cycle->pod_id));
+    char *body = canonical_json(request);
+    enum delivery delivery =
+        connection_post(extender_client->connection, extender->verbs[verb], body, &extender_client->reply);
+    extender_client->late_in_a_row[verb] =
+        delivery == DELIVERY_LATE ? extender_client->late_in_a_row[verb] + 1 : 0;
+    free(body);
+    return delivery;
+}
+
+static json_t *ask(const struct call *call, enum extender_verb verb, json_t *request, struct inquiry *inquiry)
+{
+    static json_t *(*const readers[EXTENDER_VERBS])(
+        struct inquiry *, struct value) = { filter_answer, prioritize_answer, preempt_answer };
+    struct extender_client *extender_client = call->state;
+    if (extender_client->late_in_a_row[verb] == MOST_LATE_IN_A_ROW) {
+        json_decref(request);
+        handle_failure(call, verb, DELIVERY_LATE,
+                       "it timed out three times running, and is no longer waited for");
+        return NULL;
+    }
+    enum delivery delivery = deliver(call, verb, request);
+    if (delivery != DELIVERED) {
+        handle_failure(call, verb, delivery, text_string(&extender_client->reply));
+        return NULL;
+    }
+    struct value reply;
+    const char *malformed =
+        parser_parse(extender_client->parser, text_string(&extender_client->reply), &reply);
+    json_t *answer = malformed ? NULL : readers[verb](inquiry, reply);
+    if (malformed)
+        error_format(&inquiry->problem, "its reply is not JSON (%s)", malformed);
+    if (!answer)
+        handle_failure(call, verb, DELIVERY_FAILED, inquiry->problem.message);
+    return answer;
+}
+
+/* A pod that is tried again and again mostly gets the same answer, which is kept once. */
+static void keep(const struct call *call, enum extender_verb verb, json_t *answer)
+{
+    struct extender_client *extender_client = call->state;
+    const struct cycle *cycle = call->cycle;
+    char *json = canonical_json(json_incref(answer));
+    int64_t digest = (int64_t)(hash_text(json) >> 1 | 1);
+    uint64_t key = key_pair(cycle->pod_id, verb);
+    if (map_get(&extender_client->last_answers, key) == digest) {
+        free(json);
+        return;
+    }
+    map_set(&extender_client->last_answers, key, digest);
+    vec_push(cycle->run->answers, (struct run_answer){ cycle->pod_id, cycle->run->now, call->plugin->name,
+                                                       verb_names[verb], json });
+}
+
+static json_t *recall(const struct call *call, enum extender_verb verb)
+{
+    const struct extender *extender = call->args;
+    struct run *run = call->cycle->run;
+    const struct run_answer *latest = NULL;
+    EACH (answer, run->answers)
+        if (answer->pod == call->cycle->pod_id && answer->time <= run->now &&
+            same(answer->extender, call->plugin->name) && same(answer->verb, verb_names[verb]))
+            latest = answer;
+    if (!latest)
+        notes_count(&run->notes, NOTE_WARNING, "",
+                    "no answer of %s/%s on this pod is stored for that time, so it is left out",
+                    extender->endpoint.prefix, extender->verbs[verb]);
+    return latest ? json_loads(latest->json, 0, NULL) : NULL;
+}
+
+json_t *extender_client_call(const struct call *call, enum extender_verb verb, json_t *request,
+                             const uint32_t *nodes, size_t count)
+{
+    const struct extender *extender = call->args;
+    const struct extender_client *extender_client = call->state;
+    if (!extender_client_is_live(call))
+        return recall(call, verb);
+    struct inquiry inquiry = {
+        .wire = &extender_client->wire, .nodes = nodes, .count = count, .by_name = extender->caches_nodes
+    };
+    charge(call, verb);
+    json_t *answer = ask(call, verb, request, &inquiry);
+    if (!call->cycle->run->recorded)
+        keep(call, verb, answer ? answer : json_null());
+    return answer;
+}

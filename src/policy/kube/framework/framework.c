@@ -1,0 +1,285 @@
+/* framework.c - the cycle: pre-filter, the nominated node, a sampled scan, scores, a choice */
+#include "base/hash.h"
+#include "policy/kube/framework/framework_internal.h"
+
+enum { SMALLEST_SAMPLE = 100 };
+
+struct framework *framework_create(const struct kube_config *config, struct cluster *cluster,
+                                   enum framework_mode mode)
+{
+    struct framework *framework = NEW(struct framework, 1);
+    framework->config = config;
+    framework->cluster = framework->cycle.cluster = cluster;
+    framework->mode = mode;
+    framework->cycle.reference = mode == DECIDE_REFERENCE;
+    framework->calls = mem_alloc(config->profile_count, sizeof *framework->calls);
+    for (size_t profile = 0; profile < config->profile_count; profile++) {
+        for (size_t index = 0; index < config->profiles[profile].plugin_count; index++) {
+            const struct configured_plugin *configured = &config->profiles[profile].plugins[index];
+            struct call *call = &framework->calls[profile][index];
+            *call = (struct call){ configured->plugin, &framework->cycle, configured->args,
+                                   NEW(char, configured->plugin->state_size) };
+            if (configured->plugin->follow && configured->points)
+                vec_push(framework->followers, call);
+        }
+    }
+    node_snapshot_init(&framework->node_snapshot, cluster);
+    vec_reserve(framework->feasible, framework->node_snapshot.capacity + BLOCK);
+    vec_extend(framework->totals, framework->node_snapshot.capacity + BLOCK);
+    vec_reserve(framework->raw, framework->node_snapshot.capacity);
+    plugin_caches_init(framework);
+    diagnoses_init(framework);
+    return framework;
+}
+
+void framework_destroy(struct framework *framework)
+{
+    if (!framework)
+        return;
+    for (size_t profile = 0; profile < framework->config->profile_count; profile++) {
+        for (struct call *call = framework->calls[profile];
+             call < framework->calls[profile] + framework->config->profiles[profile].plugin_count; call++) {
+            if (call->plugin->release)
+                call->plugin->release(call->state);
+            free(call->state);
+        }
+    }
+    for (size_t plugin = 0; plugin < MOST_PLUGINS; plugin++)
+        vec_release(framework->detail[plugin]);
+    plugin_caches_release(framework);
+    diagnoses_release(framework);
+    node_snapshot_release(&framework->node_snapshot);
+    vec_release(framework->followers);
+    vec_release(framework->cycle.named);
+    vec_release(framework->feasible);
+    vec_release(framework->totals);
+    vec_release(framework->raw);
+    vec_release(framework->touched);
+    vec_release(framework->filtered);
+    vec_release(framework->name_hashes);
+    free(framework->calls);
+    free(framework);
+}
+
+void framework_report_to(struct framework *framework, struct run *run)
+{
+    framework->cycle.run = run;
+}
+
+void framework_rehearse(struct framework *framework, bool rehearsal)
+{
+    framework->cycle.rehearsal = rehearsal;
+}
+
+usec framework_delay(const struct framework *framework)
+{
+    return framework->cycle.filter_time + framework->cycle.score_time;
+}
+
+size_t framework_sample_size(const struct profile *profile, int32_t sample_percent, size_t nodes)
+{
+    int64_t percent = sample_percent < 0 ? profile->sample_percent : sample_percent;
+    if (profile->order[AT_SCORE].len == 0 && profile->filter_extenders.len == 0)
+        return 1;
+    if (percent == 0)
+        percent = MAX(5, 50 - (int64_t)nodes / 125);
+    return MIN(nodes, MAX(SMALLEST_SAMPLE, nodes * (size_t)percent / 100));
+}
+
+/* The scan ends on meeting one feasible node more than is wanted, and the next begins with that one. */
+static size_t plain_scan(struct framework *framework, const index_vec *nodes, size_t start, size_t wanted)
+{
+    for (size_t examined = 0; examined < nodes->len; examined++) {
+        uint32_t node = nodes->at[(start + examined) % nodes->len];
+        if (cycle_filter(framework, node))
+            continue;
+        if (framework->feasible.len == wanted)
+            return examined;
+        vec_push(framework->feasible, node);
+    }
+    return nodes->len;
+}
+
+static const index_vec *candidates(struct framework *framework)
+{
+    index_vec *named = &framework->cycle.named;
+    if (!framework->cycle.outside)
+        return &framework->node_snapshot.order;
+    for (size_t i = named->len; i-- > 0;)
+        if (!framework->cluster->nodes[named->at[i]])
+            vec_swap_out(*named, i);
+    return named;
+}
+
+/* Fill `feasible` with up to `wanted` nodes, and return how many were examined. */
+static size_t scan(struct framework *framework, const index_vec *nodes, size_t start, size_t wanted,
+                   bool only_best)
+{
+    if (nodes != &framework->node_snapshot.order || framework->mode != DECIDE_FAST ||
+        !framework->node_snapshot.exact)
+        return plain_scan(framework, nodes, start, wanted);
+    return diagnose_if_cheap(framework) ? nodes->len
+                                        : plugin_cache_scan(framework, start % nodes->len, wanted, only_best);
+}
+
+/* False if there is nothing to scan. */
+static bool open_cycle(struct framework *framework, uint32_t pod, uint32_t profile)
+{
+    cycle_begin(framework, pod, profile);
+    node_snapshot_follow(&framework->node_snapshot);
+    cycle_pre_filter(framework);
+    framework->feasible.len = framework->filtered.len = 0;
+    framework->rules_cache = NULL;
+    framework->has_only_best = false;
+    return !framework->cycle.refusal && framework->cluster->node_count;
+}
+
+static void search(struct framework *framework, const struct question *question, struct decision *decision)
+{
+    uint32_t nominated = framework->cycle.pod->nominated;
+    bool has_nomination = nominated != NONE && framework->cluster->nodes[nominated];
+    if (has_nomination && !cycle_filter(framework, nominated)) {
+        vec_push(framework->feasible, nominated);
+        cycle_run_extender_filters(framework);
+        if (framework->feasible.len)
+            return;
+        framework->filtered.len = 0;
+    }
+    size_t all = framework->cluster->node_count;
+    const index_vec *nodes = candidates(framework);
+    size_t examined = scan(framework, nodes, question->scan_start,
+                           framework_sample_size(framework->profile, question->sample_percent, nodes->len),
+                           question->only_best);
+    if (has_nomination &&
+        !framework->cycle.outside) /* its rejection counts, even outside the scanned range */
+        examined += (framework->node_snapshot.position[nominated] + all - question->scan_start % all) % all >=
+                    examined;
+    decision->next_start = (uint32_t)((question->scan_start + examined) % all);
+    cycle_run_extender_filters(framework);
+}
+
+void framework_snapshot(struct framework *framework)
+{
+    EACH (call, framework->followers)
+        (*call)->plugin->follow(*call);
+    node_snapshot_follow(&framework->node_snapshot);
+}
+
+static uint32_t best_by_name(const struct catalog *catalog, const struct decision *decision, uint32_t except)
+{
+    uint32_t best = NONE;
+    int32_t highest = INT32_MIN;
+    for (size_t i = 0; i < decision->feasible_count; i++) {
+        uint32_t node = decision->feasible[i];
+        int32_t total = decision->totals[i];
+        if (node != except &&
+            (total > highest || (total == highest && catalog_node_order(catalog, node, best) < 0))) {
+            best = node;
+            highest = total;
+        }
+    }
+    return best;
+}
+
+void decide(struct framework *framework, const struct question *question, bool score_lone_node,
+            struct decision *decision)
+{
+    *decision = (struct decision){ .node = NONE, .runner_up = NONE, .next_start = question->scan_start };
+    framework_snapshot(framework);
+    if (open_cycle(framework, question->pod, question->profile))
+        search(framework, question, decision);
+    decision->feasible = framework->feasible.at;
+    decision->feasible_count = framework->feasible.len;
+    if (decision->feasible_count == 0) {
+        decision->refusal = diagnose(framework);
+    } else if (decision->feasible_count == 1 && !score_lone_node) {
+        decision->node = decision->feasible[0];
+    } else {
+        cycle_score(framework, decision);
+        cycle_choose(framework, question, decision);
+        if (question->seed == SEED_BY_NAME) {
+            decision->node = best_by_name(framework->cluster->catalog, decision, NONE);
+            decision->runner_up = best_by_name(framework->cluster->catalog, decision, decision->node);
+        }
+    }
+    if (decision->node != NONE && requests_share_gpu(framework->cycle.shape->spec->requests))
+        decision->gpu = cycle_choose_gpu(framework, decision->node);
+}
+
+/* An extender may refuse any node, so it is shown them all. */
+static void find_room(struct framework *framework)
+{
+    scan(framework, candidates(framework), 0,
+         framework->profile->filter_extenders.len ? framework->cluster->node_count : 1, false);
+    cycle_run_extender_filters(framework);
+}
+
+const struct refusal *framework_examine(struct framework *framework, uint32_t pod, uint32_t profile)
+{
+    if (open_cycle(framework, pod, profile) && framework->profile->filter_extenders.len)
+        find_room(framework);
+    return diagnose(framework);
+}
+
+const struct refusal *framework_probe(struct framework *framework, uint32_t pod, uint32_t profile,
+                                      uint32_t *room)
+{
+    if (open_cycle(framework, pod, profile))
+        find_room(framework);
+    *room = framework->feasible.len ? framework->feasible.at[0] : NONE;
+    return framework->feasible.len ? NULL : diagnose(framework);
+}
+
+uint32_t framework_first_fit(struct framework *framework, uint32_t pod, uint32_t profile,
+                             const index_vec *nodes, size_t from)
+{
+    cycle_begin(framework, pod, profile);
+    cycle_pre_filter(framework);
+    for (size_t position = from; position < nodes->len && !framework->cycle.refusal; position++)
+        if (framework->cluster->nodes[nodes->at[position]] && !cycle_filter(framework, nodes->at[position]))
+            return (uint32_t)position;
+    return NONE;
+}
+
+bool framework_queueing_hint(struct framework *framework, uint32_t pod, uint32_t profile, uint64_t rejectors,
+                             const struct cluster_event *event)
+{
+    cycle_begin(framework, pod, profile);
+    EACH_BIT (index, rejectors) {
+        const struct call *call = &framework->call[index];
+        if ((call->plugin->retry_events & BIT(event->type)) &&
+            (event->type == CLUSTER_EVENT_NODE_OPENED || !call->plugin->queueing_hint ||
+             call->plugin->queueing_hint(call, event)))
+            return true;
+    }
+    return false;
+}
+
+void framework_serve(struct framework *framework, struct kube_scheduler *scheduler)
+{
+    framework->cycle.scheduler = scheduler;
+}
+
+const struct call *framework_call(struct framework *framework, uint32_t pod, uint32_t profile, size_t plugin)
+{
+    if (pod != NONE)
+        cycle_begin(framework, pod, profile);
+    return &framework->calls[profile][plugin];
+}
+
+bool framework_looked_afar(const struct framework *framework)
+{
+    return framework->has_live_filter || framework->profile->filter_extenders.len;
+}
+
+void framework_describe(struct framework *framework, filter_status marked, struct text *out)
+{
+    const struct call *call = &framework->call[filter_status_plugin(marked)];
+    const char *separator = "";
+    EACH_BIT (reason, filter_status_reasons(marked)) {
+        text_format(out, "%s%s", separator, call->plugin->reasons ? call->plugin->reasons[reason] : "");
+        if (call->plugin->describe)
+            call->plugin->describe(call, (unsigned)reason, out);
+        separator = ", ";
+    }
+}

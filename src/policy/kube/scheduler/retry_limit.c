@@ -1,0 +1,83 @@
+/* retry_limit.c - tell the retries that may work from those that go round in circles
+ *
+ * A pod that finds a node is as good as bound, unless a plugin can reject it later.  A gang that never fits
+ * finds nodes, holds them and gives them up for ever, and may evict the same pods' replacements each time.
+ * So a pod gets a few such rounds for each change in the cluster, and after that it keeps no run alive and is
+ * left where it is until the next. */
+#include "policy/kube/scheduler/scheduler_internal.h"
+
+enum { MOST_ROUNDS = 3 };
+
+bool retry_limit_have_caught(const struct stages *stages, uint32_t pod)
+{
+    const struct waiting_pod *waiting_pod = &stages->waiting_pods.at[pod];
+    return waiting_pod->rejections >= MOST_ROUNDS && waiting_pod->rejected_at >= stages->last_change;
+}
+
+enum prospect retry_limit_prospect(const struct kube_scheduler *scheduler, const struct queued_pod *queued)
+{
+    const struct stages *stages = scheduler->stages;
+    const struct waiting_pod *waiting_pod = &stages->waiting_pods.at[queued->pod];
+    if (waiting_pod->rejections == 0)
+        return PROSPECT_UNKNOWN;
+    if (retry_limit_have_caught(stages, queued->pod))
+        return PROSPECT_NONE;
+    if (queued->subqueue != SUBQUEUE_UNSCHEDULABLE)
+        return PROSPECT_SOME;
+    return queued->reason_is_given && waiting_pod->rejected_at >= stages->last_progress ? PROSPECT_NONE
+                                                                                        : PROSPECT_UNKNOWN;
+}
+
+/* A time-out matters only to a pod of another gang that was refused while the room was held. */
+bool retry_limit_holders_obstruct(const struct kube_scheduler *scheduler)
+{
+    const struct stages *stages = scheduler->stages;
+    const struct run_pod *rows = scheduler->run->pods.at;
+    uint32_t gang_seen = NONE;
+    for (size_t slot = 0; stages->holders && slot < scheduler->queue.queued_pods.len; slot++) {
+        const struct queued_pod *holder = &scheduler->queue.queued_pods.at[slot];
+        const struct waiting_pod *waiting_pod = &stages->waiting_pods.at[holder->pod];
+        if (!waiting_pod->awaits || retry_limit_have_caught(stages, holder->pod) ||
+            rows[holder->pod].member.gang == gang_seen)
+            continue;
+        gang_seen = rows[holder->pod].member.gang;
+        EACH (pod, scheduler->queue.unschedulable_pods)
+            if (rows[*pod].member.gang != gang_seen &&
+                queue_find(&scheduler->queue, *pod)->timestamp > waiting_pod->since)
+                return true;
+    }
+    return false;
+}
+
+bool retry_limit_may_preempt(const struct kube_scheduler *scheduler, uint32_t pod)
+{
+    const struct waiting_pod *waiting_pod = &scheduler->stages->waiting_pods.at[pod];
+    return waiting_pod->preemptions < MOST_ROUNDS ||
+           waiting_pod->preempted_at < scheduler->stages->last_progress;
+}
+
+void retry_limit_count_preemption(struct kube_scheduler *scheduler, uint32_t pod)
+{
+    struct waiting_pod *waiting_pod = &scheduler->stages->waiting_pods.at[pod];
+    if (waiting_pod->preempted_at < scheduler->stages->last_progress)
+        waiting_pod->preemptions = 0;
+    waiting_pod->preemptions += waiting_pod->rejections > 0;
+    waiting_pod->preempted_at = engine_now(scheduler->engine);
+}
+
+void retry_limit_count_rejection(struct kube_scheduler *scheduler, uint32_t pod)
+{
+    struct waiting_pod *waiting_pod = &scheduler->stages->waiting_pods.at[pod];
+    waiting_pod->rejections =
+        waiting_pod->rejected_at < scheduler->stages->last_change ? 1 : waiting_pod->rejections + 1;
+    waiting_pod->rejected_at = engine_now(scheduler->engine);
+}
+
+void retry_limit_observe(struct kube_scheduler *scheduler, const struct change *change)
+{
+    struct stages *stages = scheduler->stages;
+    stages->last_change = engine_now(scheduler->engine);
+    if (change->type <= CHANGE_DROP || change->type == CHANGE_POD_UPDATED ||
+        (change->type == CHANGE_POD_GONE && !scheduler->view->pods.at[change->id].preempted))
+        stages->last_progress = stages->last_change;
+}

@@ -1,0 +1,110 @@
+/* wait_reasons.c - why a job is held, with the amounts as they were when it was refused */
+#include "policy/kueue/controller.h"
+
+static struct full_name name_of(const struct kueue *kueue, uint32_t job)
+{
+    const struct trace *trace = kueue->run->trace;
+    return catalog_full_name(&trace->catalog, trace->demand.gangs.at[job].namespace,
+                             trace->demand.gangs.at[job].name);
+}
+
+struct reason quota_reason(const struct kueue *kueue, uint32_t job)
+{
+    return (struct reason){ CAUSE_QUOTA,
+                            catalog_text(&kueue->run->trace->catalog, queue_of(kueue, job)->name), NEVER };
+}
+
+static struct pending_class *pending_class_of(struct kueue *kueue, uint32_t job)
+{
+    return &kueue->pending_classes.at[kueue->jobs[job].pending_class];
+}
+
+/* The head, and the lane's unjudged jobs from `first` on. */
+static void explain_class(struct kueue *kueue, uint32_t head, size_t first, struct reason reason,
+                          const char *message)
+{
+    const struct pending_class *pending_class = pending_class_of(kueue, head);
+    struct text behind = { 0 };
+    if (queue_of(kueue, head)->strict)
+        text_format(&behind, "it is behind %s in a StrictFIFO queue, and for that job, ",
+                    name_of(kueue, head).text);
+    text_format(&behind, "%s", message);
+    for (size_t i = first; i < pending_class->unjudged.len; i++)
+        if (kueue->jobs[pending_class->unjudged.at[i]].phase == JOB_PENDING &&
+            pending_class->unjudged.at[i] != head)
+            engine_set_gang_wait_reason(kueue->engine, pending_class->unjudged.at[i], reason,
+                                        text_string(&behind));
+    engine_set_gang_wait_reason(kueue->engine, head, reason, message);
+    text_release(&behind);
+}
+
+static void judge_on_quota(struct kueue *kueue, uint32_t head, const char *message)
+{
+    struct pending_class *pending_class = pending_class_of(kueue, head);
+    explain_class(kueue, head, 0, quota_reason(kueue, head), message);
+    pending_class->unjudged.len = pending_class->told_to_wait = 0;
+}
+
+void explain_class_short(struct kueue *kueue, uint32_t head)
+{
+    if (pending_class_of(kueue, head)->judged_head == head)
+        return;
+    struct cycle_entry entry = { .job = head };
+    struct text why = { 0 };
+    cycle_entry_assign(kueue, &entry, &why);
+    if (entry.victims.len)
+        text_format(&why, "; it preempts %s%s", name_of(kueue, entry.victims.at[0]).text,
+                    entry.victims.len > 1 ? " and others" : "");
+    judge_on_quota(kueue, head, text_string(&why));
+    pending_class_of(kueue, head)->judged_head = head;
+    text_release(&why);
+    vec_release(entry.request);
+    vec_release(entry.victims);
+}
+
+void explain_class_passed_over(struct kueue *kueue, uint32_t head)
+{
+    if (pending_class_of(kueue, head)->judged_head != head)
+        judge_on_quota(kueue, head, "the quota that it would take is kept for the head of another queue");
+}
+
+void explain_class_blocked(struct kueue *kueue, uint32_t head)
+{
+    struct pending_class *pending_class = pending_class_of(kueue, head);
+    struct text why = { 0 };
+    text_format(&why, "waitForPodsReady blocks admission until every pod of %s is running",
+                name_of(kueue, kueue->unready.at[0]).text);
+    explain_class(kueue, head, pending_class->told_to_wait, because(CAUSE_RESERVED), text_string(&why));
+    pending_class->told_to_wait = pending_class->unjudged.len;
+    pending_class->judged_head = NONE;
+    text_release(&why);
+}
+
+/* What kept the pod waiting longest. */
+static struct reason main_cause(const struct run *run, uint32_t pod)
+{
+    const struct run_wait *longest = NULL;
+    for (uint32_t block = pod == NONE ? NONE : run->pods.at[pod].first_block; block != NONE;
+         block = run->blocks.at[block].next)
+        if (run->blocks.at[block].reason.cause != CAUSE_QUOTA &&
+            (!longest || run->blocks.at[block].duration > longest->duration))
+            longest = &run->blocks.at[block];
+    return longest ? longest->reason : because(CAUSE_GANG);
+}
+
+void explain_timed_out(struct kueue *kueue, uint32_t id)
+{
+    const struct job *job = &kueue->jobs[id];
+    struct text why = { 0 };
+    text_format(&why, "only %d of its %d pods were running after waitForPodsReady's %s; ", job->running_then,
+                kueue->run->trace->demand.gangs.at[id].size,
+                duration_text(kueue->setup->readiness.timeout).text);
+    if (job->phase == JOB_BARRED)
+        text_format(&why, "it is deactivated, as backoffLimitCount is %d",
+                    kueue->setup->readiness.most_requeues);
+    else
+        text_format(&why, "it has been evicted for that %d time%s", job->timeouts,
+                    job->timeouts == 1 ? "" : "s");
+    engine_set_gang_wait_reason(kueue->engine, id, main_cause(kueue->run, job->unplaced), text_string(&why));
+    text_release(&why);
+}

@@ -1,0 +1,309 @@
+#include "policy/volcano/wait_reasons.h"
+
+#include "policy/common/gang_fit_error.h"
+#include "policy/volcano/messages.h"
+#include "policy/volcano/tiers.h"
+
+static bool alike(struct reason a, struct reason b)
+{
+    return a.cause == b.cause && a.detail == b.detail;
+}
+
+static bool is_judged(const struct session *session, const struct job_info *job)
+{
+    return job->wait_reason.session == session->number;
+}
+
+/* Return where its words go, or NULL if the engine has words for that cause already. */
+static struct text *begin_wait_reason(const struct session *session, struct job_info *job,
+                                      struct reason reason)
+{
+    struct job_wait_reason *found = &job->wait_reason;
+    found->session = session->number;
+    found->reason = reason;
+    found->schedulable = 0;
+    found->fit_error = NONE;
+    found->has_words = !alike(reason, job->told);
+    if (!found->has_words)
+        return NULL;
+    text_reset(&found->cause);
+    text_reset(&found->refusal);
+    return &found->cause;
+}
+
+static void give_own_reason(struct session *session, uint32_t id, struct reason reason)
+{
+    session->tasks.at[id].own_reason = reason;
+    session->tasks.at[id].own_reason_in = session->number;
+    job_of(session, id)->mixed = true;
+}
+
+/* False if the job has its verdict already. */
+static bool is_first_rejection(struct session *session, struct job_info *job, size_t position,
+                               struct reason reason)
+{
+    if (!is_judged(session, job))
+        return true;
+    if (job_has_minimum(job) && !alike(reason, job->wait_reason.reason))
+        give_own_reason(session, job->pending.at[position], reason);
+    return false;
+}
+
+/* Tasks that the open statement has given nodes, if it is going to be undone. */
+static int32_t count_schedulable(const struct session *session, const struct job_info *job)
+{
+    int32_t count = 0;
+    for (size_t i = session->statement; i < session->steps.len && !ask_ready(session, job); i++)
+        count += session->steps.at[i].kind == STEP_ALLOCATE;
+    return count;
+}
+
+/* A queue that may have the whole cluster is not what holds its jobs back. */
+static struct reason reason_for(const struct session *session, const struct overrun *overrun)
+{
+    const struct catalog *catalog = session->view->catalog;
+    if (overrun->queue && overrun->limit < session->view->capacity[overrun->resource] * (1 - 1e-9))
+        return (struct reason){ CAUSE_QUOTA, catalog_text(catalog, overrun->queue->spec->name), NEVER };
+    return (struct reason){ CAUSE_SHORTAGE, catalog_resource_name(catalog, overrun->resource), NEVER };
+}
+
+static void word_overrun(const struct session *session, const struct overrun *overrun, double needed,
+                         struct text *out)
+{
+    const struct catalog *catalog = session->view->catalog;
+    uint32_t resource = overrun->resource;
+    const char *name = catalog_resource_name(catalog, resource);
+    if (reason_for(session, overrun).cause == CAUSE_QUOTA)
+        text_format(out, "the queue %s ran out of %s: it may have %s",
+                    catalog_text(catalog, overrun->queue->spec->name), name,
+                    quantity_text(resource, overrun->limit).text);
+    else
+        text_format(out, "the cluster ran out of %s: it has %s", name,
+                    quantity_text(resource, session->view->capacity[resource]).text);
+    if (!overrun->queue)
+        text_format(out, " and admits jobs up to %s", quantity_text(resource, overrun->limit).text);
+    text_format(out, ", other jobs take %s, and this one needs %s",
+                quantity_text(resource, overrun->taken).text, quantity_text(resource, needed).text);
+}
+
+void wait_reason_not_enqueued(struct session *session, struct job_info *job, const struct overrun *overrun)
+{
+    struct text *words = begin_wait_reason(session, job, reason_for(session, overrun));
+    if (words) {
+        word_overrun(session, overrun, job->min_resources[overrun->resource], words);
+        text_format(&job->wait_reason.refusal, "%s",
+                    overrun->queue ? "queue resource quota insufficient" : "resource in cluster is overused");
+    }
+    wait_reason_deliver(session, job);
+}
+
+void wait_reason_over_limit(struct session *session, struct job_info *job, size_t position,
+                            const struct overrun *overrun)
+{
+    struct reason reason = reason_for(session, overrun);
+    struct text *words =
+        is_first_rejection(session, job, position, reason) ? begin_wait_reason(session, job, reason) : NULL;
+    if (!words)
+        return;
+    struct overrun by_others = *overrun;
+    double own = job->allocated[overrun->resource];
+    double each = (double)amount_of(task_needs(session, job->pending.at[position]), overrun->resource);
+    int32_t missing = job->minimum - count_ready(&job->counts) - job->counts.in[TASK_PIPELINED];
+    by_others.taken -= own;
+    word_overrun(session, &by_others, own + each * MAX(missing, 1), words);
+    job->wait_reason.schedulable = count_schedulable(session, job);
+}
+
+void wait_reason_no_node(struct session *session, struct job_info *job, size_t position, struct reason reason)
+{
+    if (!is_first_rejection(session, job, position, reason))
+        return;
+    uint32_t task = job->pending.at[position];
+    int32_t fitted = count_ready(&job->counts) + job->counts.in[TASK_PIPELINED];
+    struct gang_fit_error fit_error = { task_shape(session, task), reason, fitted,
+                                        MAX(job->minimum, fitted + 1) };
+    struct text *words =
+        begin_wait_reason(session, job, gang_fit_error_reason(session->view, &fit_error, NULL));
+    if (!words)
+        return;
+    gang_fit_error_reason(session->view, &fit_error, words);
+    volcano_word_refusal(session->framework, task, &job->wait_reason.refusal);
+    job->wait_reason.schedulable = count_schedulable(session, job);
+    job->wait_reason.fit_error = (uint32_t)position;
+}
+
+void wait_reason_plain(struct session *session, struct job_info *job, struct reason reason, const char *words)
+{
+    struct text *out = is_judged(session, job) ? NULL : begin_wait_reason(session, job, reason);
+    if (out)
+        text_format(out, "%s", words);
+}
+
+bool wait_reason_copy(struct session *session, struct job_info *job, const struct job_info *equivalent)
+{
+    const struct job_wait_reason *theirs = &equivalent->wait_reason;
+    if (is_judged(session, job) || !is_judged(session, equivalent) ||
+        !(theirs->has_words || alike(theirs->reason, job->told)))
+        return false;
+    struct text *words = begin_wait_reason(session, job, theirs->reason);
+    if (words) {
+        text_append(words, text_string(&theirs->cause), theirs->cause.len);
+        text_append(&job->wait_reason.refusal, text_string(&theirs->refusal), theirs->refusal.len);
+        job->wait_reason.schedulable = theirs->schedulable;
+        job->wait_reason.fit_error = theirs->fit_error;
+    }
+    return true;
+}
+
+static void await_victims(struct session *session, struct job_info *job, const struct volcano_step *step)
+{
+    struct text *words = begin_wait_reason(session, job, because(CAUSE_VICTIMS));
+    const struct run_pod *row = &session->run->pods.at[step->task];
+    struct full_name room;
+    if (!words)
+        return;
+    text_format(words, "%d of its pods will have room once others have stopped",
+                job->counts.in[TASK_PIPELINED]);
+    text_format(&job->wait_reason.refusal,
+                "Pod %s/%s can possibly be assigned to %s, once resource is released",
+                catalog_text(session->view->catalog, row->namespace), run_pod_name(session->run, row, &room),
+                catalog_node_name(session->view->catalog, step->node));
+}
+
+void wait_reasons_note_pipelines(struct session *session)
+{
+    if (session->evicted + session->room.stopping.entries == 0)
+        return;
+    EACH (step, session->steps) {
+        struct job_info *job = job_of(session, step->task);
+        const struct task_counts *counts = &job->counts;
+        if (step->kind != STEP_PIPELINE ||
+            (is_judged(session, job) && job->wait_reason.reason.cause == CAUSE_VICTIMS) ||
+            count_ready(counts) + counts->best_effort + counts->in[TASK_PIPELINED] < job->minimum)
+            continue;
+        if (is_judged(session, job) && job_has_minimum(job) && counts->in[TASK_PENDING])
+            give_own_reason(session, step->task, because(CAUSE_VICTIMS));
+        else
+            await_victims(session, job, step);
+    }
+}
+
+/* No action came to any of its pending tasks. */
+static void judge_untried(struct session *session, struct job_info *job)
+{
+    const struct task_counts *counts = &job->counts;
+    bool gated = false;
+    EACH (id, job->pending)
+        gated |= task_shape(session, *id)->spec->gated;
+    if (!ask_valid(session, job)) {
+        struct text *words = begin_wait_reason(session, job, because(CAUSE_GANG));
+        if (words)
+            text_format(words, "it has %d pods, and needs %d%s",
+                        count_ready(counts) + counts->in[TASK_PENDING], job->minimum,
+                        job->role_count > 1 ? " with each task's minimum among them" : "");
+    } else if (gated) {
+        wait_reason_plain(session, job, because(CAUSE_GATED), "some of its pods have scheduling gates");
+    } else if (job->enqueued_in == session->number) {
+        wait_reason_plain(session, job, because(CAUSE_SESSION), "it has only just been enqueued");
+    } else {
+        wait_reason_plain(session, job, (struct reason){ CAUSE_CONSTRAINT, "actions", NEVER },
+                          counts->best_effort
+                              ? "its pods request nothing, and only the action backfill places such pods"
+                              : "no action binds its pods: allocate is missing, or comes after preempt");
+    }
+}
+
+static void tell(struct session *session, struct job_info *job)
+{
+    const struct job_wait_reason *found = &job->wait_reason;
+    struct text *words = &session->words;
+    text_reset(words);
+    text_format(words, "%s. Volcano says: ", text_string(&found->cause));
+    if (found->fit_error == NONE && found->refusal.len)
+        text_format(words, "%s", text_string(&found->refusal));
+    else
+        volcano_word_job(session, job, words);
+    session->gave_wait_reason = true;
+    job->told = found->reason;
+    job->told.seen = session->now;
+    engine_set_gang_wait_reason(session->engine, job->id, job->told, text_string(words));
+}
+
+static void charge_tasks(struct session *session, struct job_info *job)
+{
+    job->charged = job->wait_reason.reason;
+    job->mixed = false;
+    EACH (id, job->pending) {
+        struct volcano_task *task = &session->tasks.at[*id];
+        if (task->state != TASK_PENDING)
+            continue;
+        struct reason reason = task->own_reason_in == session->number ? task->own_reason : job->charged;
+        if (task_shape(session, *id)->spec->gated)
+            reason = because(CAUSE_GATED);
+        job->mixed |= !alike(reason, job->charged);
+        if (alike(reason, task->reason))
+            continue;
+        wait_reason_account(session, *id);
+        task->reason = reason;
+        /* The nodes alone do not show why a gang, or a queue, had no room. */
+        bool shows_on_nodes = job->minimum <= count_ready(&job->counts) + 1 &&
+                              reason.cause >= CAUSE_SHORTAGE && reason.cause <= CAUSE_VICTIMS;
+        task->reason.seen = shows_on_nodes ? session->now : NEVER;
+    }
+}
+
+void wait_reason_deliver(struct session *session, struct job_info *job)
+{
+    if (job->counts.in[TASK_PENDING] == 0 && !job->held) {
+        job->told.cause = CAUSES;
+        return;
+    }
+    if (!is_judged(session, job))
+        judge_untried(session, job);
+    if (!alike(job->wait_reason.reason, job->told))
+        tell(session, job);
+    if (job->mixed || !alike(job->wait_reason.reason, job->charged))
+        charge_tasks(session, job);
+}
+
+void wait_reason_await_offer(struct session *session, struct job_info *job)
+{
+    job->told = because(CAUSE_SESSION);
+    engine_set_gang_wait_reason(session->engine, job->id, job->told, "Volcano had not looked at it yet");
+}
+
+void wait_reason_await_session(struct session *session, uint32_t task)
+{
+    struct job_info *job = job_of(session, task);
+    session->tasks.at[task].reason = because(CAUSE_SESSION);
+    session->tasks.at[task].decided = NEVER;
+    job->mixed = true;
+    if (job->counts.in[TASK_PENDING] > 1)
+        return;
+    job->told.cause = CAUSES;
+    if (job->gang->batch)
+        wait_reason_await_offer(session, job);
+}
+
+static void charge(struct session *session, uint32_t task, struct reason reason, usec until)
+{
+    run_charge(session->run, task, reason, MIN(until, engine_now(session->engine)));
+}
+
+void wait_reason_account(struct session *session, uint32_t id)
+{
+    const struct volcano_task *task = &session->tasks.at[id];
+    if (task->state == TASK_PENDING)
+        session->run->pods.at[id].attempts = session->eventful - task->sessions_before;
+    if (task->reason.cause == CAUSE_SESSION && session->run->pods.at[id].accounted_to < session->outage_to) {
+        charge(session, id, task->reason, MIN(session->outage_from, task->decided));
+        charge(session, id, because(CAUSE_OUTAGE), MIN(session->outage_to, task->decided));
+    }
+    charge(session, id, task->reason, task->decided);
+    if (task->decided == NEVER)
+        return;
+    charge(session, id, because(CAUSE_BEHIND), task->turn);
+    charge(session, id, because(CAUSE_SCHEDULING), task->committed);
+    charge(session, id, because(CAUSE_REQUEST_LIMIT), task->sent);
+    charge(session, id, because(CAUSE_SCHEDULING), NEVER);
+}

@@ -1,0 +1,108 @@
+#include "report/lesson/arrivals.h"
+
+#include "report/lesson/frame_text.h"
+
+static struct text *add_arrival(arrival_list *arrivals, usec time)
+{
+    vec_push(*arrivals, (struct arrival){ time, arrivals->len, { 0 } });
+    return &vec_last(*arrivals).text;
+}
+
+static void describe_work(const struct trace *trace, const struct shape *shape, usec run_time,
+                          uint32_t gang_id, struct text *out)
+{
+    const struct catalog *catalog = &trace->catalog;
+    const char *separator = ": ";
+    EACH (need, shape->spec->requests->needs) {
+        if (need->resource == RESOURCE_PODS)
+            continue;
+        text_format(out, "%s%s %s", separator, quantity_text(need->resource, (double)need->value).text,
+                    catalog_resource_name(catalog, need->resource));
+        separator = " and ";
+    }
+    text_format(out, ", for %s", run_time == NEVER ? "ever" : frame_time_text(run_time).text);
+    if (shape->priority)
+        text_format(out, "; priority %d", shape->priority);
+    if (gang_id == NONE)
+        return;
+    const struct gang *gang = &trace->demand.gangs.at[gang_id];
+    if (gang->estimate != NEVER)
+        text_format(out, "; estimated at %s", frame_time_text(gang->estimate).text);
+    if (gang->minimum > 1)
+        text_format(out, "; gang %s needs %d", catalog_text(catalog, gang->name), gang->minimum);
+    if (gang->queue)
+        text_format(out, "; queue %s", catalog_text(catalog, gang->queue));
+}
+
+static bool are_alike(const struct task *a, const struct task *b)
+{
+    return a->created == b->created && a->shape == b->shape && a->run_time == b->run_time &&
+           a->workload == b->workload;
+}
+
+static void add_lone_pods(arrival_list *arrivals, const struct trace *trace)
+{
+    const struct demand *demand = &trace->demand;
+    for (size_t first = 0, end = 0; first < demand->tasks.len; first = end) {
+        const struct task *task = &demand->tasks.at[first];
+        while (end < demand->tasks.len && are_alike(task, &demand->tasks.at[end]))
+            end++;
+        if (task->workload != NONE && demand->workloads.at[task->workload].modelled)
+            continue;
+        struct text *line = add_arrival(arrivals, task->created);
+        text_format(line, "%s", catalog_text(&trace->catalog, task->name));
+        if (end - first > 1)
+            text_format(line, " and %zu like it", end - first - 1);
+        describe_work(trace, task->shape, task->run_time, task->member.gang, line);
+    }
+}
+
+static void add_workloads(arrival_list *arrivals, const struct trace *trace)
+{
+    EACH (workload, trace->demand.workloads) {
+        if (!workload->modelled || workload->gang == NONE || !workload->revisions.len)
+            continue;
+        struct text *line = add_arrival(arrivals, workload->submitted);
+        int32_t size = workload->batch ? workload->size : trace->demand.gangs.at[workload->gang].size;
+        text_format(line, "%s %s, with %d pod%s", catalog_text(&trace->catalog, workload->kind_name),
+                    catalog_text(&trace->catalog, workload->name), size, size == 1 ? "" : "s");
+        describe_work(trace, workload->revisions.at->shape, workload->revisions.at->run_time, workload->gang,
+                      line);
+    }
+}
+
+static int in_order(const void *left, const void *right)
+{
+    const struct arrival *a = left;
+    const struct arrival *b = right;
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->order, b->order);
+}
+
+arrival_list arrivals_of(const struct frames *frames)
+{
+    arrival_list arrivals = { 0 };
+    EACH (each, frames->list) {
+        const struct frame_event *first = each->at;
+        if (first->kind > FRAME_NODE_LEAVES || first->time <= 0)
+            continue;
+        struct text *line = add_arrival(&arrivals, first->time);
+        frame_headline(frames, *each, line);
+        if (first->kind == FRAME_NODE_JOINS)
+            text_format(line, ", with %s %s",
+                        quantity_text(frames->resource,
+                                      (double)amount_of(first->node->node->allocatable, frames->resource))
+                            .text,
+                        catalog_resource_name(&frames->run->trace->catalog, frames->resource));
+    }
+    add_lone_pods(&arrivals, frames->run->trace);
+    add_workloads(&arrivals, frames->run->trace);
+    vec_sort(arrivals, in_order);
+    return arrivals;
+}
+
+void arrivals_release(arrival_list *arrivals)
+{
+    EACH (arrival, *arrivals)
+        text_release(&arrival->text);
+    vec_release(*arrivals);
+}

@@ -1,0 +1,216 @@
+#include "report/lesson/frame_text.h"
+
+#include "report/text/explanation.h"
+
+enum { MOST_NAMED = 4 };
+
+/* clang-format off */
+static const char *const meanings[CAUSES] = {
+    [CAUSE_SHORTAGE]      = "even all that is free, added up, is too little",
+    [CAUSE_FRAGMENTATION] = "enough is free, but not on any one node",
+    [CAUSE_CONSTRAINT]    = "this rule refuses the nodes that have room",
+    [CAUSE_VICTIMS]       = "pods of lower priority are being evicted to make room",
+    [CAUSE_GATED]         = "the scheduler may not try it yet",
+    [CAUSE_GANG]          = "there is room for it, but too few of its gang can go",
+    [CAUSE_QUOTA]         = "its queue has had its share",
+    [CAUSE_SESSION]       = "the scheduler looks only now and then",
+    [CAUSE_RESERVED]      = "the room is kept for an earlier job",
+    [CAUSE_NO_SCHEDULER]  = "no scheduler of the policy has the name that it asks for",
+    [CAUSE_STALE_CACHE]   = "a node could take it, but the scheduler's copy of the cluster does not show that",
+    [CAUSE_OUTAGE]        = "the scheduler is down",
+    [CAUSE_UNOBSERVED]    = "the trace does not show why",
+};
+/* clang-format on */
+
+void telling_open(struct telling *telling, struct playing *playing, struct grants grants)
+{
+    *telling = (struct telling){ .playing = playing, .frames = frames_of(playing->run) };
+    stored_cluster_load(&telling->stored_cluster, &playing->database, playing->run_id, grants);
+}
+
+void telling_close(struct telling *telling)
+{
+    frames_release(&telling->frames);
+    stored_cluster_release(&telling->stored_cluster);
+}
+
+struct brief frame_time_text(usec time)
+{
+    struct brief brief;
+    snprintf(brief.text, sizeof brief.text, "%.12g s",
+             seconds(round_down(time + FRAME_RESOLUTION / 2, FRAME_RESOLUTION)));
+    return brief;
+}
+
+static const char *subject_name(const struct frames *frames, const struct frame_event *frame_event)
+{
+    const struct trace *trace = frames->run->trace;
+    if (frame_event->kind <= FRAME_NODE_LEAVES)
+        return catalog_node_name(&trace->catalog, frame_event->subject);
+    if (frame_event->kind == FRAME_JOB_WAITS)
+        return catalog_text(&trace->catalog, trace->demand.gangs.at[frame_event->subject].name);
+    return frames_pod_name(frames, frame_event->subject);
+}
+
+static void name_subjects(const struct frames *frames, frame told, struct text *out)
+{
+    size_t named = told.len > MOST_NAMED + 1 ? MOST_NAMED : told.len;
+    for (size_t i = 0; i < named; i++)
+        text_format(out, "%s%s", i == 0 ? "" : (i + 1 == told.len ? " and " : ", "),
+                    subject_name(frames, &told.at[i]));
+    if (named < told.len)
+        text_format(out, " and %zu more", told.len - named);
+}
+
+static void tell_of_pods(const struct frames *frames, frame told, struct text *out)
+{
+    const struct run_pod *pod = &frames->run->pods.at[told.at->subject];
+    const char *is = told.len > 1 ? "are" : "is";
+    const char *ending = told.len > 1 ? "" : "s";
+    if (told.at->kind == FRAME_POD_ARRIVES && told.len == 1 && pod->replaces != NONE)
+        text_format(out, " is made to replace %s", frames_pod_name(frames, pod->replaces));
+    else if (told.at->kind == FRAME_POD_ARRIVES)
+        text_format(out, " arrive%s", ending);
+    else if (told.at->kind == FRAME_POD_FOUND)
+        text_format(out, " %s on a node already", is);
+    else if (told.at->kind == FRAME_POD_BOUND)
+        text_format(out, " goes to %s", catalog_node_name(&frames->run->trace->catalog, pod->node));
+    else if (told.at->kind == FRAME_POD_EVICTED && pod->evictor != NONE)
+        text_format(out, " %s evicted for %s", is, frames_pod_name(frames, pod->evictor));
+    else if (told.at->kind == FRAME_POD_EVICTED)
+        text_format(out, " %s evicted", is);
+    else if (pod->outcome == OUTCOME_SUCCEEDED)
+        text_format(out, told.len > 1 ? " finish" : " finishes");
+    else if (pod->outcome == OUTCOME_FAILED)
+        text_format(out, " fail%s", ending);
+    else
+        text_format(out, " %s %s", is, pod->outcome == OUTCOME_DELETED ? "deleted" : "gone");
+}
+
+void frame_headline(const struct frames *frames, frame told, struct text *out)
+{
+    enum frame_event_kind kind = told.at->kind;
+    text_format(out, "%s", told.at->partly ? "the rest of " : "");
+    name_subjects(frames, told, out);
+    if (kind <= FRAME_NODE_LEAVES)
+        text_format(out, " %s%s",
+                    kind == FRAME_NODE_JOINS ? "join" : (kind == FRAME_NODE_LEAVES ? "leave" : "change"),
+                    told.len > 1 ? "" : "s");
+    else if (kind >= FRAME_POD_WAITS)
+        text_format(out, " must wait");
+    else
+        tell_of_pods(frames, told, out);
+}
+
+/* A plugin that gives every node nothing is left out of the table. */
+static void drop_idle_scorers(struct node_diagnosis *node_diagnosis)
+{
+    for (size_t plugin = node_diagnosis->scorers.len; plugin-- > 0 && node_diagnosis->scorers.len > 1;) {
+        bool is_idle = true;
+        EACH (finding, node_diagnosis->nodes)
+            is_idle &= finding->scores[plugin] == 0;
+        if (!is_idle)
+            continue;
+        vec_remove(node_diagnosis->scorers, plugin);
+        EACH (finding, node_diagnosis->nodes)
+            memmove(finding->scores + plugin, finding->scores + plugin + 1,
+                    (node_diagnosis->scorers.len - plugin) * sizeof *finding->scores);
+    }
+}
+
+static void print_nodes(FILE *out, struct telling *telling, const struct node_diagnosis_request *request)
+{
+    struct node_diagnosis node_diagnosis;
+    bool is_binding = *request->winner;
+    if (diagnose_nodes(&telling->stored_cluster, request, &node_diagnosis) &&
+        (is_binding || !node_diagnosis.passing)) {
+        if (*request->detail)
+            print_labelled(out, "", "%s", text_string(&node_diagnosis.amounts));
+        drop_idle_scorers(&node_diagnosis);
+        print_node_diagnosis(&(struct explanation){ .out = out, .all_nodes = true }, &node_diagnosis,
+                             is_binding ? request->winner : NULL);
+    }
+    node_diagnosis_release(&node_diagnosis);
+}
+
+static void add_wait(struct text *line, usec duration, struct reason reason)
+{
+    if (duration >= FRAME_RESOLUTION)
+        text_format(line, "%s%s %s%s%s", line->len ? ", " : "", frame_time_text(duration).text,
+                    cause_name(reason.cause), reason.detail ? ": " : "", reason.detail ? reason.detail : "");
+}
+
+static void print_binding(FILE *out, struct telling *telling, uint32_t id)
+{
+    const struct run *run = telling->frames.run;
+    const struct catalog *catalog = &run->trace->catalog;
+    const struct run_pod *pod = &run->pods.at[id];
+    struct text waits = { 0 };
+    for (uint32_t index = pod->first_block; index != NONE; index = run->blocks.at[index].next)
+        add_wait(&waits, run->blocks.at[index].duration, run->blocks.at[index].reason);
+    for (enum cause cause = 0; cause < QUEUE_CAUSES; cause++)
+        add_wait(&waits, pod->waits[cause], because(cause));
+    print_labelled(out, "Waited", "%s", text_string(&waits));
+    text_release(&waits);
+    if (pod->choice.decided == NEVER)
+        return;
+    if (pod->scheduled - pod->choice.decided >= FRAME_RESOLUTION)
+        print_labelled(out, "Chosen", "at %s, and only now bound", frame_time_text(pod->choice.decided).text);
+    const char *runner_up =
+        pod->choice.runner_up == NONE ? "" : catalog_node_name(catalog, pod->choice.runner_up);
+    print_nodes(out, telling,
+                &(struct node_diagnosis_request){ id, pod->choice.decided, pod->choice.scan_start,
+                                                  catalog_node_name(catalog, pod->node), runner_up, "" });
+}
+
+static void print_wait(FILE *out, struct telling *telling, const struct frame_event *wait)
+{
+    enum cause cause = wait->reason.cause;
+    const char *detail = wait->reason.detail ? wait->reason.detail : "";
+    const char *words = wait->message && *wait->message ? wait->message : meanings[cause];
+    const char *quotation = words ? strstr(words, ". Volcano says") : NULL;
+    print_labelled(out, "Because of", "%s%s%s%s%s%.*s", cause_name(cause), *detail ? " (" : "", detail,
+                   *detail ? ")" : "", words ? ": " : "", quotation ? (int)(quotation - words) : -1,
+                   words ? words : "");
+    if (wait->kind == FRAME_POD_WAITS && cause <= CAUSE_VICTIMS)
+        print_nodes(out, telling,
+                    &(struct node_diagnosis_request){ wait->subject, wait->time, 0, "", "", detail });
+}
+
+static void print_eviction(FILE *out, const struct run *run, const struct run_pod *pod)
+{
+    if (pod->evictor != NONE && pod->shape && run->pods.at[pod->evictor].shape)
+        print_labelled(out, "Because of", "%s: priority %d against %d", run_eviction_cause(pod),
+                       pod->shape->priority, run->pods.at[pod->evictor].shape->priority);
+    else
+        print_labelled(out, "Because of", "%s", run_eviction_cause(pod));
+}
+
+void print_frame_reasons(FILE *out, struct telling *telling, frame told)
+{
+    const struct run *run = telling->frames.run;
+    if (told.at->kind == FRAME_POD_BOUND)
+        print_binding(out, telling, told.at->subject);
+    else if (told.at->kind >= FRAME_POD_WAITS)
+        print_wait(out, telling, told.at);
+    else if (told.at->kind == FRAME_POD_EVICTED)
+        print_eviction(out, run, &run->pods.at[told.at->subject]);
+    for (size_t i = 0; told.at->kind == FRAME_NODE_CHANGES && i < told.len; i++)
+        print_labelled(out, i ? "" : "Now", "%s%s", told.at[i].node->node->unschedulable ? "cordoned; " : "",
+                       catalog_text(&run->trace->catalog, told.at[i].node->labels->text));
+}
+
+void pod_course(const struct frames *frames, uint32_t id, struct text *out)
+{
+    const struct run *run = frames->run;
+    const struct run_pod *pod = &run->pods.at[id];
+    usec waited = run_wait_end(run, pod) - pod->created;
+    if (pod->node == NONE)
+        text_format(out, "never placed");
+    else
+        text_format(out, "%s", catalog_node_name(&run->trace->catalog, pod->node));
+    if (pod->node != NONE && waited >= FRAME_RESOLUTION && !pod->in_place)
+        text_format(out, " after %s", frame_time_text(waited).text);
+    if (pod->ended != NEVER && pod->outcome != OUTCOME_SUCCEEDED)
+        text_format(out, ", %s at %s", outcome_name(pod->outcome), frame_time_text(pod->ended).text);
+}

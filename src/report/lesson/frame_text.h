@@ -1,0 +1,34 @@
+/* frame_text.h - a step in words: what happened, and why */
+#ifndef REPORT_LESSON_FRAME_TEXT_H
+#define REPORT_LESSON_FRAME_TEXT_H
+
+#include <stdio.h>
+
+#include "analysis/explain/stored_cluster.h"
+#include "analysis/lesson/frames.h"
+#include "analysis/lesson/lesson.h"
+
+/* A run, ready to be told.  It must not move once it is open. */
+struct telling {
+    struct playing *playing;
+    struct frames frames;
+    struct stored_cluster stored_cluster;
+};
+
+/* Failure is the playing's database's; close the telling either way. */
+void telling_open(struct telling *telling, struct playing *playing, struct grants grants);
+void telling_close(struct telling *telling);
+
+/* Seconds, to FRAME_RESOLUTION and with no idle zeros: "70 s", "0.5 s". */
+struct brief frame_time_text(usec time);
+
+/* One sentence, without its time or a full stop. */
+void frame_headline(const struct frames *frames, frame told, struct text *out);
+
+/* Labelled lines, and each node's scores or refusal; nothing for a step that is no decision. */
+void print_frame_reasons(FILE *out, struct telling *telling, frame told);
+
+/* What became of a pod: "node-1 after 40 s". */
+void pod_course(const struct frames *frames, uint32_t pod, struct text *out);
+
+#endif

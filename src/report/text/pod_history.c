@@ -1,0 +1,294 @@
+/* pod_history.c - one pod, from its creation to its end */
+#include "analysis/common/message_compare.h"
+#include "report/text/batch.h"
+#include "report/text/explanation.h"
+
+enum { MOST_NAMED = 4 };
+
+struct pod_history {
+    const struct explanation *explanation;
+    FILE *out;
+    struct stored_cluster stored_cluster;
+    uint32_t pod;
+    bool recorded;
+    usec created, decided, wait_end, last_refusal;
+    uint32_t scan_start;
+    char *node, *runner_up;
+};
+
+/* ?2 is the pod's id. */
+static sqlite3_stmt *ask(const struct pod_history *history, const char *sql)
+{
+    sqlite3_stmt *query = database_query(history->explanation->database, sql, history->explanation->run_id);
+    sqlite3_bind_int64(query, 2, history->pod);
+    return query;
+}
+
+static bool step(const struct pod_history *history, sqlite3_stmt *query)
+{
+    return database_step(history->explanation->database, query);
+}
+
+static bool diagnose_at(struct pod_history *history, usec time, const char *detail,
+                        struct node_diagnosis *node_diagnosis)
+{
+    struct node_diagnosis_request request = {
+        history->pod,       time,  time == history->decided ? history->scan_start : 0, history->node,
+        history->runner_up, detail
+    };
+    return diagnose_nodes(&history->stored_cluster, &request, node_diagnosis);
+}
+
+static void print_heading(const struct pod_history *history, sqlite3_stmt *row)
+{
+    struct text line = { 0 };
+    uint32_t shape = column_index(row, 3);
+    text_format(&line, "%s", column_text(row, 0));
+    if (*column_text(row, 1))
+        text_format(&line, " of %s", column_text(row, 1));
+    text_format(&line, "; priority %s", column_text(row, 2));
+    const char *separator = "; requests ";
+    for (size_t i = 0; shape < history->stored_cluster.shapes.len &&
+                       i + 1 < history->stored_cluster.shapes.at[shape]->spec->requests->needs.len;
+         i++, separator = ", ") {
+        struct amount need = history->stored_cluster.shapes.at[shape]->spec->requests->needs.at[i];
+        text_format(&line, "%s%s %s", separator,
+                    catalog_resource_name(&history->stored_cluster.catalog, need.resource),
+                    quantity_text(need.resource, (double)need.value).text);
+        if (need.resource == RESOURCE_MEMORY && need.value < 1024)
+            text_format(&line, " (in bytes; was Mi meant?)");
+    }
+    print_labelled(history->out, "Pod", "%s", text_string(&line));
+    text_release(&line);
+}
+
+/* No table has the stay at Permit.  It shows as more time from the choice of a node to the binding than all
+ * of the pod's cycles, requests and queueing explain. */
+static void print_permit(const struct pod_history *history)
+{
+    sqlite3_stmt *row =
+        ask(history, "SELECT scheduled_s - decided_s FROM pods WHERE run_id = ?1 AND pod_id = ?2 "
+                     "AND scheduled_s - decided_s > scheduling_s + request_limit_s + behind_s + 1e-6");
+    while (step(history, row))
+        if (!history->recorded)
+            print_labelled(history->out, "At Permit", "from %s: it held its room on %s for %s, unbound",
+                           instant_text(history->decided).text, history->node,
+                           duration_text(column_time(row, 0)).text);
+}
+
+static void print_life(struct pod_history *history)
+{
+    sqlite3_stmt *row = ask(
+        history,
+        "SELECT namespace || '/' || p.name, owner, priority, shape_id, created_s, scheduled_s, started_s, "
+        "ended_s, pending_s, attempts, node, outcome, in_place, decided_s, scan_start, runner_up, r.name, "
+        "recorded, coalesce(', on its shared GPU ' || gpu, ''), held_s FROM pods p JOIN runs r USING "
+        "(run_id) WHERE run_id = ?1 AND pod_id = ?2");
+    while (step(history, row)) {
+        usec scheduled = column_time(row, 5);
+        usec pending = column_time(row, 8);
+        int attempts = sqlite3_column_int(row, 9);
+        history->recorded = sqlite3_column_int(row, 17);
+        history->created = column_time(row, 4);
+        history->wait_end = history->created + pending;
+        history->decided = scheduled == NEVER ? NEVER : column_time(row, 13);
+        history->scan_start = column_index(row, 14);
+        free(history->node);
+        free(history->runner_up);
+        history->node = mem_string(column_text(row, 10));
+        history->runner_up = mem_string(column_text(row, 15));
+        print_heading(history, row);
+        print_labelled(history->out, "Run", "%s", column_text(row, 16));
+        usec held = column_time(row, 19);
+        if (held != NEVER && held > 0)
+            print_labelled(history->out, "Held",
+                           "for %s from %s, before it existed: its job was not yet admitted",
+                           duration_text(held).text, instant_text(history->created - held).text);
+        print_labelled(history->out, "Created", "at %s", instant_text(history->created).text);
+        print_permit(history);
+        if (sqlite3_column_int(row, 12))
+            print_labelled(history->out, "Found", "on %s, where no scheduler is seen to put it",
+                           history->node);
+        else if (scheduled != NEVER)
+            print_labelled(history->out, "Bound", "at %s to %s%s, after %s and %d attempt%s",
+                           instant_text(scheduled).text, history->node, column_text(row, 18),
+                           duration_text(pending).text, attempts, attempts == 1 ? "" : "s");
+        else
+            print_labelled(history->out, "Never placed", "in %s and %d attempt%s%s",
+                           duration_text(pending).text, attempts, attempts == 1 ? "" : "s",
+                           same(column_text(row, 11), "pending") ? "; it was still Pending when the run ended"
+                                                                 : "");
+        if (column_time(row, 6) != NEVER)
+            print_labelled(history->out, "Started", "at %s, %s later", instant_text(column_time(row, 6)).text,
+                           duration_text(column_time(row, 6) - scheduled).text);
+        if (column_time(row, 7) != NEVER)
+            print_labelled(history->out, "Ended", "at %s: %s", instant_text(column_time(row, 7)).text,
+                           column_text(row, 11));
+    }
+}
+
+static void print_waits(struct pod_history *history)
+{
+    const char *label = "Waited";
+    sqlite3_stmt *row =
+        ask(history, "SELECT cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND "
+                     "pod_id = ?2 ORDER BY seconds DESC");
+    for (; step(history, row); label = "") {
+        const char *detail = column_text(row, 1);
+        usec seen = column_time(row, 3);
+        struct node_diagnosis node_diagnosis = { 0 };
+        print_labelled(history->out, label, "%-9s %s%s%s", duration_text(column_time(row, 2)).text,
+                       column_text(row, 0), *detail ? ": " : "", detail);
+        if (seen != NEVER && diagnose_at(history, seen, detail, &node_diagnosis) &&
+            node_diagnosis.amounts.len && !node_diagnosis.passing)
+            print_labelled(history->out, "", "%9s at %s: %s", "", instant_text(seen).text,
+                           text_string(&node_diagnosis.amounts));
+        if (seen != NEVER)
+            history->last_refusal = history->last_refusal == NEVER ? seen : MAX(history->last_refusal, seen);
+        node_diagnosis_release(&node_diagnosis);
+    }
+}
+
+/* One line for a query whose rows are names, with how many there are if some are left out. */
+static void print_names(const struct pod_history *history, const char *label, const char *sql)
+{
+    struct text line = { 0 };
+    int64_t count = 0;
+    for (sqlite3_stmt *row = ask(history, sql); step(history, row); count++)
+        if (count < MOST_NAMED)
+            text_format(&line, "%s%s", count ? ", " : "", column_text(row, 0));
+    if (count > MOST_NAMED)
+        text_format(&line, " and %s more", count_text((double)count - MOST_NAMED).text);
+    print_labelled(history->out, label, "%s", text_string(&line));
+    text_release(&line);
+}
+
+static void print_others(const struct pod_history *history)
+{
+    print_names(
+        history, "Overtaken by",
+        "SELECT o.name || iif(o.priority > p.priority, ' (higher priority)', '') FROM pods p CROSS JOIN pods "
+        "o WHERE p.run_id = ?1 AND p.pod_id = ?2 AND o.run_id = ?1 AND o.created_s > p.created_s AND NOT "
+        "o.in_place AND o.scheduled_s < p.created_s + p.pending_s ORDER BY o.scheduled_s");
+    print_names(
+        history, "Victims",
+        "SELECT name || coalesce(' on ' || node, '') FROM evictions WHERE run_id = ?1 AND by_pod_id = ?2");
+    print_names(history, "Evicted",
+                "SELECT printf('at %.3f s: ', time_s) || cause || coalesce(' by ' || (SELECT namespace || "
+                "'/' || name FROM pods WHERE run_id = ?1 AND pod_id = by_pod_id), '') FROM evictions WHERE "
+                "run_id = ?1 AND pod_id = ?2");
+    print_names(history, "Replaces",
+                "SELECT name FROM pods WHERE run_id = ?1 AND pod_id = (SELECT replaces FROM pods WHERE "
+                "run_id = ?1 AND pod_id = ?2)");
+    print_names(history, "Replaced by",
+                "WITH RECURSIVE chain (pod_id, story) AS (SELECT ?2, NULL UNION ALL SELECT p.pod_id, p.name "
+                "|| ' (' || p.outcome || coalesce(' on ' || p.node, '') || ')' FROM chain JOIN pods p ON "
+                "p.run_id = ?1 AND p.replaces = chain.pod_id AND p.pod_id > chain.pod_id) SELECT story FROM "
+                "chain WHERE story IS NOT NULL");
+}
+
+static void print_own_refusal(struct pod_history *history, usec time, const char *recorded)
+{
+    struct node_diagnosis node_diagnosis = { 0 };
+    if (time != NEVER && diagnose_at(history, time, "", &node_diagnosis)) {
+        const char *own = text_string(&node_diagnosis.message);
+        if (*own)
+            print_labelled(history->out, "Refusal", "at %s, by podsim: %s", instant_text(time).text, own);
+        if (recorded && !*own)
+            print_labelled(history->out, "DISAGREEMENT",
+                           "podsim finds room on %s at that time: the scheduler's cache was stale, or it "
+                           "applied something that is not modelled",
+                           node_diagnosis.nodes.at[0].node);
+        else if (recorded && !refusals_agree(own, recorded))
+            print_labelled(history->out, "DISAGREEMENT",
+                           "the two differ; `podsim verify` tells whether a moment's lag explains that");
+    }
+    node_diagnosis_release(&node_diagnosis);
+}
+
+static void print_remarks(struct pod_history *history)
+{
+    bool compared = false;
+    /* A name can come back, so a recorded run takes only the remarks from this pod's own lifetime. */
+    sqlite3_stmt *row = ask(
+        history, "SELECT source, max(time_s), text FROM remarks JOIN pods USING (run_id, namespace, name) "
+                 "JOIN runs USING (run_id) WHERE run_id = ?1 AND pod_id = ?2 AND (NOT recorded OR time_s "
+                 "BETWEEN created_s - 1 AND coalesce(ended_s, time_s)) GROUP BY source");
+    while (step(history, row)) {
+        usec time = column_time(row, 1);
+        if (same(column_text(row, 0), "kubelet")) {
+            print_labelled(history->out, "Kubelet", "before it started%s: %s",
+                           history->recorded ? "" : " in the recording", column_text(row, 2));
+            continue;
+        }
+        print_labelled(history->out, "Recorded", "at %s%s: %s", instant_text(time).text,
+                       history->recorded ? "" : " of the real history", column_text(row, 2));
+        compared = history->recorded;
+        if (compared)
+            print_own_refusal(history, time, column_text(row, 2));
+    }
+    if (!compared)
+        print_own_refusal(history, history->last_refusal, NULL);
+}
+
+static void print_nodes(struct pod_history *history)
+{
+    usec asked = history->explanation->at;
+    bool while_waiting = asked >= history->created && asked < MIN(history->decided, history->wait_end + 1);
+    usec time = history->decided != NEVER ? history->decided : history->last_refusal;
+    struct node_diagnosis node_diagnosis = { 0 };
+    fputc('\n', history->out);
+    if (while_waiting)
+        time = asked;
+    else if (asked >= history->decided && asked < history->wait_end)
+        print_labelled(history->out, "Not queued", "at %s; it had been given %s, and was waiting to be bound",
+                       instant_text(asked).text, history->node);
+    else if (asked != NEVER)
+        print_labelled(history->out, "Not waiting", "at %s; it waited from %s to %s",
+                       instant_text(asked).text, instant_text(history->created).text,
+                       instant_text(history->wait_end).text);
+    if (time == NEVER && !*history->node)
+        time = history->created;
+    if (time != NEVER && diagnose_at(history, time, "", &node_diagnosis)) {
+        print_labelled(history->out, time == history->decided ? "Its binding" : "Nodes",
+                       "at %s, %zu of %zu nodes could take it", instant_text(time).text,
+                       node_diagnosis.passing, node_diagnosis.nodes.len);
+        print_node_diagnosis(history->explanation, &node_diagnosis,
+                             time == history->decided ? history->node : NULL);
+    }
+    node_diagnosis_release(&node_diagnosis);
+}
+
+/* What the run's plugins and extenders could not say again. */
+static void print_caveats(const struct pod_history *history)
+{
+    const struct run *run = history->stored_cluster.run;
+    if (run->failed)
+        print_labelled(history->out, "Nodes", "are not judged: %s", run->failure.message);
+    EACH (note, run->notes)
+        print_labelled(history->out, note == run->notes.at ? "Caveat" : "", "%s", note->text);
+}
+
+void print_pod_history(const struct explanation *explanation, int64_t pod_id)
+{
+    struct pod_history history = { .explanation = explanation,
+                                   .out = explanation->out,
+                                   .pod = (uint32_t)pod_id,
+                                   .last_refusal = NEVER,
+                                   .node = mem_string(""),
+                                   .runner_up = mem_string("") };
+    stored_cluster_load(&history.stored_cluster, explanation->database, explanation->run_id,
+                        explanation->grants);
+    print_life(&history);
+    print_waits(&history);
+    print_gang_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
+    print_others(&history);
+    if (!explanation->database->failed) {
+        print_remarks(&history);
+        print_nodes(&history);
+        print_caveats(&history);
+    }
+    stored_cluster_release(&history.stored_cluster);
+    free(history.node);
+    free(history.runner_up);
+}

@@ -1,0 +1,143 @@
+#include "results/background_writer.h"
+
+#include <pthread.h>
+
+#include "results/store_pods.h"
+
+enum {
+    SMALLEST_BATCH = 1 << 14,
+    LONGEST_LAG = 1 << 18, /* a pod that outlives this many later ones is left for the end */
+};
+
+struct background_writer {
+    struct database *database;
+    const char *path;
+    struct error err;
+    struct pod_rows rows;
+    pthread_t thread;
+    bool is_busy;
+
+    uint32_t next; /* every pod before it has been taken, or is a straggler */
+    index_vec stragglers;
+
+    /* The thread's work: copies, since the run's own array moves as it grows; or at the end, the run itself.
+     */
+    VEC(struct run_pod) copies;
+    index_vec ids;
+    struct run ongoing; /* stands in for the run, of which an ended pod's row needs only the trace */
+    const struct run *ended;
+};
+
+struct background_writer *background_writer_create(struct database *database, const char *path)
+{
+    struct background_writer *writer = NEW(struct background_writer, 1);
+    writer->database = database;
+    writer->path = path;
+    writer->ongoing.end = NEVER;
+    return writer;
+}
+
+static void *write_batch(void *context)
+{
+    struct background_writer *writer = context;
+    const struct run *run = writer->ended;
+    if (!writer->database->path) {
+        database_open(writer->database, writer->path, ACCESS_WRITE, &writer->err);
+        database_begin(writer->database);
+        pod_rows_open(&writer->rows, writer->database, results_next_id(writer->database));
+    }
+    for (size_t i = 0; i < writer->ids.len; i++)
+        pod_rows_add(&writer->rows, &writer->ongoing, &writer->copies.at[i], writer->ids.at[i]);
+    if (!run)
+        return NULL;
+    EACH (id, writer->stragglers)
+        pod_rows_add(&writer->rows, run, &run->pods.at[*id], *id);
+    for (uint32_t id = writer->next; id < run->pods.len; id++)
+        pod_rows_add(&writer->rows, run, &run->pods.at[id], id);
+    pod_rows_close(&writer->rows);
+    results_add_details(writer->database, results_next_id(writer->database), run);
+    return NULL;
+}
+
+static void start_batch(struct background_writer *writer)
+{
+    writer->is_busy = pthread_create(&writer->thread, NULL, write_batch, writer) == 0;
+    if (!writer->is_busy)
+        write_batch(writer);
+}
+
+static void await_batch(struct background_writer *writer)
+{
+    if (writer->is_busy)
+        pthread_join(writer->thread, NULL);
+    writer->is_busy = false;
+    writer->copies.len = writer->ids.len = 0;
+}
+
+/* A scheduler with a stale view accounts for a wait after the pod has gone. */
+static bool is_final(const struct run *run, const struct run_pod *pod)
+{
+    return pod->ended != NEVER && pod->accounted_to == run_wait_end(run, pod);
+}
+
+static void look(void *context, const struct run *run)
+{
+    struct background_writer *writer = context;
+    if (run->pods.len < writer->next + (size_t)SMALLEST_BATCH ||
+        (writer->is_busy && pthread_tryjoin_np(writer->thread, NULL)))
+        return;
+    writer->is_busy = false;
+    await_batch(writer);
+    for (; writer->next < run->pods.len; writer->next++) {
+        const struct run_pod *pod = &run->pods.at[writer->next];
+        if (is_final(run, pod)) {
+            vec_push(writer->copies, *pod);
+            vec_push(writer->ids, writer->next);
+        } else if (run->pods.len - writer->next > LONGEST_LAG) {
+            vec_push(writer->stragglers, writer->next);
+        } else {
+            break;
+        }
+    }
+    writer->ongoing.trace = run->trace;
+    if (writer->ids.len)
+        start_batch(writer);
+}
+
+struct run_watcher background_writer_watcher(struct background_writer *writer)
+{
+    return (struct run_watcher){ look, writer };
+}
+
+void background_writer_catch_up(struct background_writer *writer, const struct run *run)
+{
+    await_batch(writer);
+    writer->ended = run;
+    start_batch(writer);
+}
+
+int64_t background_writer_commit(struct background_writer *writer, const struct metrics *metrics,
+                                 const struct run_heading *heading, struct error *err)
+{
+    struct database *database = writer->database;
+    await_batch(writer);
+    if (database->failed)
+        *err = writer->err;
+    database->err = err;
+    int64_t run_id = results_next_id(database);
+    results_add_measured(database, run_id, writer->ended, metrics, heading, false);
+    database_run(database, "COMMIT");
+    return database->failed ? 0 : run_id;
+}
+
+void background_writer_destroy(struct background_writer *writer)
+{
+    if (!writer)
+        return;
+    await_batch(writer);
+    pod_rows_close(&writer->rows);
+    vec_release(writer->stragglers);
+    vec_release(writer->copies);
+    vec_release(writer->ids);
+    free(writer);
+}

@@ -1,0 +1,378 @@
+#include "whatif/node_edits.h"
+
+#include <fnmatch.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "decode/selector_text.h"
+
+enum { MOST_POOLS_NAMED = 12 };
+
+static bool is_node_step(const struct step *step)
+{
+    return (step->type == STEP_PUT || step->type == STEP_DROP) && step->object->kind == KIND_NODE;
+}
+
+static int by_name(const void *left, const void *right, void *context)
+{
+    return strverscmp(catalog_text(context, (*(const struct object *const *)left)->name),
+                      catalog_text(context, (*(const struct object *const *)right)->name));
+}
+
+static node_list latest_nodes(const struct trace *trace, usec time, bool with_the_gone)
+{
+    size_t slots = catalog_count(&trace->catalog, KIND_NODE);
+    const struct object **latest = NEW(const struct object *, slots);
+    node_list nodes = { 0 };
+    EACH (step, trace->demand.steps)
+        if (step->time <= time && is_node_step(step))
+            latest[step->object->id] = step->type == STEP_PUT || with_the_gone ? step->object : NULL;
+    for (size_t node = 0; node < slots; node++)
+        if (latest[node])
+            vec_push(nodes, latest[node]);
+    free(latest);
+    vec_sort_with(nodes, by_name, &trace->catalog);
+    return nodes;
+}
+
+node_list node_edits_ever(const struct trace *trace)
+{
+    return latest_nodes(trace, NEVER, true);
+}
+
+node_list node_edits_at(const struct trace *trace, usec time)
+{
+    return latest_nodes(trace, time, false);
+}
+
+/* Write the names of the first few pools, and return how many there are. */
+static size_t list_pools(struct catalog *catalog, const node_list *nodes, struct text *out)
+{
+    struct map named = { 0 };
+    EACH (node, *nodes) {
+        sym pool = catalog_intern(catalog, inferred_pool(catalog, *node).text);
+        if (map_add(&named, pool, 1) == 1 && named.count <= MOST_POOLS_NAMED)
+            text_format(out, "%s%s", out->len ? ", " : "", catalog_text(catalog, pool));
+    }
+    size_t count = named.count;
+    map_release(&named);
+    return count;
+}
+
+static int refuse_query(struct catalog *catalog, const node_list *nodes, const char *query, struct error *err)
+{
+    struct suggestion nearest = { 0 };
+    struct text pools = { 0 };
+    EACH (node, *nodes)
+        suggestion_consider(&nearest, query, catalog_text(catalog, (*node)->name));
+    list_pools(catalog, nodes, &pools);
+    error_format(err, "no node matches \"%s\"; %swrite a label selector, a node's name or a pool: %s", query,
+                 suggestion_text(&nearest).text, text_string(&pools));
+    text_release(&pools);
+    return -1;
+}
+
+static bool is_named(const struct catalog *catalog, const char *query, const struct object *node)
+{
+    struct full_name pool = inferred_pool(catalog, node);
+    struct full_name type = node_type(catalog, node);
+    const char *const names[] = { catalog_text(catalog, node->name), pool.text, type.text };
+    char *patterns = mem_string(query);
+    char *place = NULL;
+    bool found = false;
+    for (const char *pattern = strtok_r(patterns, ", ", &place); pattern;
+         pattern = strtok_r(NULL, ", ", &place))
+        for (size_t i = 0; i < ARRAY_LEN(names); i++)
+            found |= fnmatch(pattern, names[i], FNM_CASEFOLD) == 0;
+    free(patterns);
+    return found;
+}
+
+int node_edits_select(struct catalog *catalog, node_list *nodes, const char *query, struct error *err)
+{
+    bool by_labels = strpbrk(query, "=!(");
+    struct decoder decoder;
+    decoder_init(&decoder, catalog, err);
+    struct selector selector = decode_selector_text(&decoder, "the selector", by_labels ? query : "");
+    decoder_release(&decoder);
+    if (decoder.failed)
+        return -1;
+    if (nodes->len == 0)
+        return error_set(err, "there are no nodes then; give a later time, or `kubectl get nodes -o yaml`");
+    size_t kept = 0;
+    EACH (node, *nodes)
+        if (by_labels ? selector_matches(&selector, (*node)->labels) : is_named(catalog, query, *node))
+            nodes->at[kept++] = *node;
+    if (kept == 0)
+        return refuse_query(catalog, nodes, query, err);
+    nodes->len = kept;
+    return 0;
+}
+
+int node_edits_select_only_pool(struct catalog *catalog, node_list *nodes, struct error *err)
+{
+    struct text pools = { 0 };
+    int status = node_edits_select(catalog, nodes, WORKERS, err);
+    if (status == 0 && list_pools(catalog, nodes, &pools) > 1)
+        status = error_set(err, "there are several pools; name one: %s", text_string(&pools));
+    text_release(&pools);
+    return status;
+}
+
+node_list node_edits_across_zones(const struct catalog *catalog, const node_list *nodes)
+{
+    VEC(node_list) turns = { 0 };
+    struct map seen = { 0 };
+    node_list ordered = { 0 };
+    EACH (node, *nodes) {
+        size_t turn = (size_t)map_add(&seen, labels_get((*node)->labels, catalog->zone_key), 1);
+        vec_extend(turns, turn);
+        node_list *list = vec_address(turns, turn - 1);
+        vec_push(*list, *node);
+    }
+    EACH (turn, turns) {
+        EACH (node, *turn)
+            vec_push(ordered, *node);
+        vec_release(*turn);
+    }
+    vec_release(turns);
+    map_release(&seen);
+    return ordered;
+}
+
+static json_t *load(const struct catalog *catalog, sym text)
+{
+    json_t *tree = json_loads(catalog_text(catalog, text), 0, NULL);
+    return tree ? tree : json_object();
+}
+
+static bool is_passing_taint(const char *key)
+{
+    return starts_with(key, "node.kubernetes.io/") || starts_with(key, "node.cloudprovider.kubernetes.io/") ||
+           same(key, "karpenter.sh/unregistered") || taint_is_autoscalers(key);
+}
+
+static sym fresh_body(struct decoder *decoder, const struct object *model)
+{
+    bool passing = model->node->unschedulable;
+    EACH (taint, model->node->taints)
+        passing |= is_passing_taint(catalog_text(decoder->catalog, taint->key));
+    if (!passing && model->node->images.len == 0)
+        return model->body;
+    json_t *body = load(decoder->catalog, model->body);
+    json_t *taints = json_object_get(json_object_get(body, "spec"), "taints");
+    json_object_del(json_object_get(body, "spec"), "unschedulable");
+    json_object_del(json_object_get(body, "status"), "images"); /* it has pulled none yet */
+    for (size_t i = json_array_size(taints); i-- > 0;) {
+        const char *key = json_string_value(json_object_get(json_array_get(taints, i), "key"));
+        if (key && is_passing_taint(key))
+            json_array_remove(taints, i);
+    }
+    return decode_intern(decoder, body);
+}
+
+const struct object *node_edits_copy(struct decoder *decoder, const struct object *model, sym name)
+{
+    struct catalog *catalog = decoder->catalog;
+    sym host = labels_get(model->labels, catalog->hostname_key);
+    sym labels =
+        catalog_labels_with(catalog, model->labels->text, HOSTNAME_LABEL, catalog_text(catalog, name));
+    struct full_name pool = inferred_pool(catalog, model);
+    EACH (label, *model->labels)
+        if ((label->value == model->name || label->value == host) &&
+            !same(catalog_text(catalog, label->value), pool.text))
+            labels = catalog_labels_with(catalog, labels, catalog_text(catalog, label->key),
+                                         catalog_text(catalog, name));
+    return decode_object(decoder, KIND_NODE, (struct object_name){ 0, name }, labels,
+                         fresh_body(decoder, model));
+}
+
+struct map node_edits_names(const struct trace *trace)
+{
+    struct map names = { 0 };
+    EACH (step, trace->demand.steps)
+        if (is_node_step(step))
+            map_set(&names, step->object->name, 1);
+    return names;
+}
+
+sym node_edits_new_name(struct trace *trace, const struct map *taken, const char *stem, uint32_t *serial)
+{
+    sym name = 0;
+    do
+        name = symbols_format(&trace->catalog.symbols, "%s-%u", stem, ++*serial);
+    while (map_get(taken, name));
+    return name;
+}
+
+static bool is_unmodelled_daemon(const struct demand *demand, const struct task *task)
+{
+    return task->workload != NONE && demand->workloads.at[task->workload].kind == KIND_DAEMON_SET &&
+           !demand->workloads.at[task->workload].modelled;
+}
+
+/* Its controller tied the pod to its node by required affinity. */
+static const struct shape *untied(struct decoder *decoder, const struct shape *shape)
+{
+    json_t *spec = load(decoder->catalog, shape->spec->text);
+    json_object_del(json_object_get(json_object_get(spec, "affinity"), "nodeAffinity"), REQUIRED);
+    struct shape_parts parts = { .namespace = shape->namespace,
+                                 .labels = shape->labels->text,
+                                 .spec = decode_intern(decoder, spec),
+                                 .priority = shape->priority,
+                                 .never_preempts = shape->never_preempts };
+    return decode_shape(decoder, &parts);
+}
+
+/* A mirror pod's name ends in its node's. */
+static void add_static_pods(struct trace *trace, const struct object *model, task_list *out)
+{
+    struct map seen = { 0 };
+    size_t suffix = strlen(catalog_text(&trace->catalog, model->name)) + 1;
+    EACH (task, trace->demand.tasks) {
+        if (!task->is_static || task->node == NONE || task->node != model->id ||
+            map_add(&seen, task->name, 1) > 1)
+            continue;
+        const char *name = catalog_text(&trace->catalog, task->name);
+        vec_push(*out, *task);
+        if (strlen(name) > suffix)
+            vec_last(*out).name = symbols_intern_bytes(&trace->catalog.symbols, name, strlen(name) - suffix);
+        vec_last(*out).node = NONE;
+        vec_last(*out).run_time = NEVER;
+    }
+    map_release(&seen);
+}
+
+/* The pods on the model are the best evidence.  A model that has none is judged by the pods' own rules. */
+task_list node_edits_daemons(struct trace *trace, struct decoder *decoder, const struct object *model)
+{
+    const struct demand *demand = &trace->demand;
+    const struct task **witnesses = NEW(const struct task *, demand->workloads.len);
+    bool has_some = false;
+    EACH (task, demand->tasks)
+        has_some |= is_unmodelled_daemon(demand, task) && task->place == model->id;
+    EACH (task, demand->tasks)
+        if (is_unmodelled_daemon(demand, task) && task->place != NONE &&
+            (task->place == model->id || !has_some))
+            witnesses[task->workload] = task;
+    task_list daemons = { 0 };
+    for (size_t workload = 0; workload < demand->workloads.len; workload++) {
+        if (!witnesses[workload])
+            continue;
+        struct task daemon = *witnesses[workload];
+        daemon.name = demand->workloads.at[workload].name;
+        daemon.shape = untied(decoder, daemon.shape);
+        daemon.node = daemon.place = NONE;
+        daemon.run_time = NEVER;
+        const struct node_rules *rules = daemon.shape->spec->node_rules;
+        if (has_some || (node_rules_select(rules, model) && node_rules_tolerate_node(rules, model)))
+            vec_push(daemons, daemon);
+    }
+    free(witnesses);
+    add_static_pods(trace, model, &daemons);
+    return daemons;
+}
+
+void node_edits_add(struct trace *trace, const struct object *node, const task_list *daemons, usec time)
+{
+    struct demand *demand = &trace->demand;
+    demand_add_step(demand, (struct step){ .time = time, .type = STEP_PUT, .object = node });
+    EACH (daemon, *daemons) {
+        struct task task = *daemon;
+        task.name = symbols_format(&trace->catalog.symbols, "%s-%s", catalog_text(&trace->catalog, task.name),
+                                   catalog_text(&trace->catalog, node->name));
+        task.node = node->id;
+        task.place = task.is_static ? NONE : node->id;
+        task.created = task.bound = task.started = time;
+        demand_add_step(
+            demand,
+            (struct step){ .time = time, .type = STEP_ARRIVE, .subject = (uint32_t)demand->tasks.len });
+        vec_push(demand->tasks, task);
+    }
+}
+
+static const struct object *cordoned(struct catalog *catalog, const struct object *node)
+{
+    return node_with_cordon(&catalog->arena, node, catalog->cordon_key, true);
+}
+
+void node_edits_drain(struct trace *trace, const struct map *nodes, usec time)
+{
+    node_list present = node_edits_at(trace, time);
+    EACH (step, trace->demand.steps)
+        if (step->time > time && step->type == STEP_PUT && is_node_step(step) &&
+            map_get(nodes, step->object->id))
+            step->object = cordoned(&trace->catalog, step->object);
+    /* All are cordoned before any is drained, or pods would move from one of them to the next. */
+    EACH (node, present)
+        if (map_get(nodes, (*node)->id))
+            demand_add_step(
+                &trace->demand,
+                (struct step){ .time = time, .type = STEP_PUT, .object = cordoned(&trace->catalog, *node) });
+    EACH (node, present)
+        if (map_get(nodes, (*node)->id))
+            demand_add_step(&trace->demand,
+                            (struct step){ .time = time, .type = STEP_DRAIN, .subject = (*node)->id });
+    vec_release(present);
+}
+
+static bool is_tied_to(const struct demand *demand, const struct step *step, const struct map *nodes)
+{
+    if (is_node_step(step))
+        return map_get(nodes, step->object->id);
+    if (step->type != STEP_ARRIVE)
+        return step->type == STEP_DRAIN && map_get(nodes, step->subject);
+    const struct task *task = &demand->tasks.at[step->subject];
+    if (task->workload != NONE && demand->workloads.at[task->workload].kind == KIND_DAEMON_SET)
+        return map_get(nodes, task->place);
+    return task->is_static && map_get(nodes, task->node);
+}
+
+/* A pod that was to be found on a node needs a scheduler instead.  In an inventory it comes when that was
+ * taken, or it would get room that is not free then; false if it had ended by that time. */
+static bool set_free(struct trace *trace, struct step *arrival, const struct map *deleted)
+{
+    struct task *task = &trace->demand.tasks.at[arrival->subject];
+    if (arrival->time < trace->snapshot &&
+        (map_get(deleted, arrival->subject) || task->run_time <= trace->snapshot - arrival->time))
+        return false;
+    task->node = NONE;
+    task->created = arrival->time = MAX(arrival->time, trace->snapshot);
+    return true;
+}
+
+static void forget_after(struct trace *trace, const struct map *nodes, usec time)
+{
+    struct demand *demand = &trace->demand;
+    struct map deleted = { 0 }; /* tasks, by the time of the inventory */
+    size_t kept = 0;
+    EACH (step, demand->steps)
+        if (step->type == STEP_DELETE && step->time <= trace->snapshot)
+            map_set(&deleted, step->subject, 1);
+    EACH (step, demand->steps) {
+        bool found = step->type == STEP_ARRIVE && map_get(nodes, demand->tasks.at[step->subject].node);
+        if (step->time > time &&
+            (is_tied_to(demand, step, nodes) || (found && !set_free(trace, step, &deleted))))
+            continue;
+        step->order = (uint32_t)kept;
+        demand->steps.at[kept++] = *step;
+    }
+    demand->steps.len = kept;
+    map_release(&deleted);
+}
+
+void node_edits_lose(struct trace *trace, const struct map *nodes, usec time)
+{
+    node_list present = node_edits_at(trace, time);
+    forget_after(trace, nodes, time);
+    EACH (node, present)
+        if (map_get(nodes, (*node)->id))
+            demand_add_step(&trace->demand,
+                            (struct step){ .time = time, .type = STEP_DROP, .object = *node });
+    vec_release(present);
+}
+
+void node_edits_erase(struct trace *trace, const struct map *nodes)
+{
+    forget_after(trace, nodes, INT64_MIN);
+}
