@@ -1,77 +1,78 @@
 tests_libsupport_a_SOURCES = \
-	%D%/audit_scenario.h \
-	%D%/descheduler_scenario.h \
-	%D%/gang_scenario.h \
-	%D%/properties.c \
-	%D%/properties.h \
-	%D%/random_scenario.c \
-	%D%/random_scenario.h \
-	%D%/scenario.c \
-	%D%/scenario.h \
-	%D%/unit.c \
-	%D%/unit.h
+	%D%/support/audit_scenario.h \
+	%D%/support/descheduler_scenario.h \
+	%D%/support/gang_scenario.h \
+	%D%/support/properties.c \
+	%D%/support/properties.h \
+	%D%/support/random_scenario.c \
+	%D%/support/random_scenario.h \
+	%D%/support/scenario.c \
+	%D%/support/scenario.h \
+	%D%/support/unit.c \
+	%D%/support/unit.h
 
 check_PROGRAMS = \
-	%D%/test_admission_properties \
-	%D%/test_backfill \
-	%D%/test_comparing \
-	%D%/test_containers \
-	%D%/test_controllers \
-	%D%/test_coscheduling \
-	%D%/test_csv \
-	%D%/test_decoding \
-	%D%/test_demand \
-	%D%/test_descheduling \
-	%D%/test_descheduling_properties \
-	%D%/test_escape \
-	%D%/test_gangs \
-	%D%/test_gpus \
-	%D%/test_kueue \
-	%D%/test_pools \
-	%D%/test_pools_properties \
-	%D%/test_pools_recorded \
-	%D%/test_properties \
-	%D%/test_queues \
-	%D%/test_scheduler \
-	%D%/test_schedulers \
-	%D%/test_values \
-	%D%/test_volcano \
-	%D%/test_volcano_properties \
-	%D%/test_volcano_upstream
+	%D%/property/test_admission \
+	%D%/property/test_cluster_autoscaler \
+	%D%/property/test_descheduler \
+	%D%/property/test_scheduler \
+	%D%/property/test_volcano \
+	%D%/unit/analysis/test_comparison \
+	%D%/unit/base/test_containers \
+	%D%/unit/decode/test_decoding \
+	%D%/unit/engine/test_gangs \
+	%D%/unit/engine/test_workloads \
+	%D%/unit/format/test_csv \
+	%D%/unit/input/test_demand \
+	%D%/unit/model/test_quantity \
+	%D%/unit/policy/backfill/test_backfill \
+	%D%/unit/policy/cluster_autoscaler/test_autoscaler \
+	%D%/unit/policy/cluster_autoscaler/test_recorded_autoscaler \
+	%D%/unit/policy/descheduler/test_descheduling \
+	%D%/unit/policy/kube/test_coscheduling \
+	%D%/unit/policy/kube/test_gpus \
+	%D%/unit/policy/kube/test_scheduler \
+	%D%/unit/policy/kueue/test_kueue \
+	%D%/unit/policy/queues/test_queues \
+	%D%/unit/policy/test_several_schedulers \
+	%D%/unit/policy/volcano/test_upstream_cases \
+	%D%/unit/policy/volcano/test_volcano \
+	%D%/unit/report/test_escape
 
 command_tests = \
-	%D%/commands.test \
-	%D%/compare.test \
-	%D%/descheduling.test \
-	%D%/explain.test \
-	%D%/extender.test \
-	%D%/fit.test \
-	%D%/formats.test \
-	%D%/gpus.test \
-	%D%/inputs.test \
-	%D%/lesson.test \
-	%D%/limits.test \
-	%D%/page.test \
-	%D%/perf.test \
-	%D%/plugin.test \
-	%D%/pools.test \
-	%D%/promtool.test \
-	%D%/readme.test \
-	%D%/replay.test \
-	%D%/report.test \
-	%D%/size.test \
-	%D%/sweep.test \
-	%D%/verify.test \
-	%D%/volcano.test \
-	%D%/what_if.test \
-	%D%/wrappings.test
+	%D%/cli/commands.test \
+	%D%/cli/compare.test \
+	%D%/cli/descheduling.test \
+	%D%/cli/explain.test \
+	%D%/cli/extender.test \
+	%D%/cli/fit.test \
+	%D%/cli/gpus.test \
+	%D%/cli/inputs.test \
+	%D%/cli/lesson.test \
+	%D%/cli/limits.test \
+	%D%/cli/log_formats.test \
+	%D%/cli/page.test \
+	%D%/cli/plugin.test \
+	%D%/cli/pools.test \
+	%D%/cli/promtool.test \
+	%D%/cli/readme.test \
+	%D%/cli/replay.test \
+	%D%/cli/report.test \
+	%D%/cli/size.test \
+	%D%/cli/stored_formats.test \
+	%D%/cli/sweep.test \
+	%D%/cli/volcano.test \
+	%D%/cli/what_if.test \
+	%D%/fidelity/kube_scheduler.test \
+	%D%/fidelity/large_recording.test
 
 check_LIBRARIES = tests/libsupport.a
 LDADD = tests/libsupport.a $(podsim_LDADD) $(CMOCKA_LIBS)
 TESTS = $(check_PROGRAMS) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
-EXTRA_DIST += $(command_tests) tests/lib.sh tests/capacity_lib.sh tests/browser.sh tests/samples tests/bench tests/fuzz
+EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
+	tests/samples tests/bench tests/fuzz
 
 bench: podsim$(EXEEXT)
 	$(srcdir)/tests/bench/run ./podsim$(EXEEXT) $(ONLY)

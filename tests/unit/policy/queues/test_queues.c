@@ -1,0 +1,73 @@
+/* Where a run's queues come from, their settings, and their translation between Volcano and Kueue. */
+#include "policy/queues/queues.h"
+#include "tests/support/gang_scenario.h"
+
+struct row {
+    const char *name;
+    const char *input, *policy;
+    enum queue_dialect dialect;
+    const char *expected; /* part of the design, its notes or the error, with ' for " */
+};
+
+/* clang-format off */
+#define CLUSTER NODES("n", "2", "5", "0s")
+#define IN_QUEUE(name, queue) GANG(name, "1", "1", "1s", "", ", queue: " queue)
+#define TWO_QUEUES(a, b) CLUSTER VOLCANO_QUEUE_OF("a", a) VOLCANO_QUEUE_OF("b", b) IN_QUEUE("x", "a") IN_QUEUE("y", "b")
+#define CLUSTER_QUEUE(name, quota, more) KUEUE_OBJECT("ClusterQueue", name, "", "resourceGroups: [{flavors: [{name: f, resources: [{name: cpu, " quota "}]}]}]" more)
+#define KUEUE(quota, more) CLUSTER CLUSTER_QUEUE("cq", quota, more) CLUSTER_QUEUE("other", "nominalQuota: 6", ", cohort: c") \
+    KUEUE_OBJECT("LocalQueue", "lq", "", "clusterQueue: cq") PLAIN_JOB("x", "1", "1", "1s", LABELS("kueue.x-k8s.io/queue-name: lq"))
+
+static const struct row rows[] = {
+    { "default always exists", TWO_QUEUES("", ""), NULL, DIALECT_VOLCANO, "Queue default {'spec':{}}" },
+    { "the policy's manifest goes before the trace's", TWO_QUEUES("weight: 2", ""), VOLCANO_QUEUE_OF("a", "weight: 5"), DIALECT_VOLCANO, "Queue a {'spec':{'weight':5}}" },
+    { "and a setting before both", TWO_QUEUES("weight: 2", ""), SETTINGS("queues.a.weight: 7, queues.a.quota.nvidia.com/gpu: 8"), DIALECT_VOLCANO,
+      "Queue a {'spec':{'capability':{'nvidia.com/gpu':'8'},'weight':7}}" },
+    { "a queue that nothing defines is a guess", CLUSTER IN_QUEUE("x", "a"), NULL, DIALECT_VOLCANO, "unknown queue, 'a', is taken to have weight 1" },
+    { "but an error beside queues that are defined", TWO_QUEUES("", "") IN_QUEUE("z", "c"), NULL, DIALECT_VOLCANO, "default/z is for the unknown queue 'c'" },
+    { "a setting of an unknown queue", TWO_QUEUES("", ""), SETTINGS("queues.c.weight: 7"), DIALECT_VOLCANO, "queues.c.weight: there is no such queue" },
+    { "weights share the cluster, and the remainder is not lost", TWO_QUEUES("weight: 2", "weight: 1"), NULL, DIALECT_KUEUE, "'nominalQuota':'6667m'" },
+    { "a weight can be set before that", TWO_QUEUES("", ""), SETTINGS("queues.b.weight: 4"), DIALECT_KUEUE,
+      "queue, b, is translated from Volcano's to a ClusterQueue in the cohort 'translated' with cpu 8" },
+    { "a capability limits borrowing, and a guarantee lending", TWO_QUEUES("capability: {cpu: 7}, guarantee: {resource: {cpu: 1}}", ""), NULL, DIALECT_KUEUE,
+      "{'borrowingLimit':'2000m','lendingLimit':'4000m','name':'cpu','nominalQuota':'5000m'}" },
+    { "a LocalQueue leads to its ClusterQueue", KUEUE("nominalQuota: 2", ""), NULL, DIALECT_KUEUE, "gang in cq" },
+    { "whose quota can be set", KUEUE("nominalQuota: 2", ""), SETTINGS("queues.cq.quota.cpu: 3"), DIALECT_KUEUE, "{'name':'cpu','nominalQuota':'3'}" },
+    { "but not its weight", KUEUE("nominalQuota: 2", ""), SETTINGS("queues.cq.weight: 3"), DIALECT_KUEUE, "a ClusterQueue has no weight" },
+    { "alone, its quota is its capability", KUEUE("nominalQuota: 2", ""), NULL, DIALECT_VOLCANO,
+      "Queue cq {'spec':{'capability':{'cpu':'2000m'},'deserved':{'cpu':'2000m'},'guarantee':{'resource':{}},'weight':25}}" },
+    { "in a cohort it may borrow", KUEUE("nominalQuota: 2, lendingLimit: 500m", ", cohort: c"), NULL, DIALECT_VOLCANO,
+      "{'capability':{'cpu':'8000m'},'deserved':{'cpu':'2000m'},'guarantee':{'resource':{'cpu':'1500m'}}" },
+};
+/* clang-format on */
+
+static void check_row(void **state)
+{
+    const struct row *row = *state;
+    struct error err = { "", "" };
+    struct decoder decoder;
+    struct text out = { 0 };
+    struct trace *trace = trace_of(row->input);
+    struct policy *policy = policy_of(row->policy, trace);
+    const struct catalog *catalog = &trace->catalog;
+    decoder_init(&decoder, &trace->catalog, &err);
+    struct queue_design design = queue_design_for(
+        &(struct component_reading){ .policy = policy, .decoder = &decoder }, trace, row->dialect);
+    text_format(&out, "%s\ngang in %s\n", err.message, catalog_text(catalog, design.queue_of[0]));
+    EACH (object, design.objects)
+        text_format(&out, "%s %s %s\n", object->kind, catalog_text(catalog, object->name),
+                    catalog_text(catalog, object->body));
+    EACH (note, policy->notes)
+        text_format(&out, "%s\n", note->text);
+    for (char *quote = out.at; (quote = strchr(quote, '"'));)
+        *quote = '\'';
+    assert_contains(text_string(&out), row->expected);
+    text_release(&out);
+    decoder_release(&decoder);
+    policy_destroy(policy);
+    trace_destroy(trace);
+}
+
+int main(void)
+{
+    return RUN_TABLE(rows, check_row) != 0;
+}

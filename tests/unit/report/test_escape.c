@@ -1,0 +1,86 @@
+/* Users' text stays text in every format, and axes fall on round values. */
+#include "report/render/capture.h"
+#include "report/render/escape.h"
+#include "report/render/svg_chart.h"
+#include "tests/support/unit.h"
+
+static void put_shell_word(FILE *out, const char *word)
+{
+    struct text line = { 0 };
+    add_shell_word(&line, word);
+    fputs(line.at + 1, out);
+    text_release(&line);
+}
+
+static void put_json(FILE *out, const char *text)
+{
+    json_t *string = json_text(text);
+    json_dumpf(string, out, JSON_ENCODE_ANY);
+    json_decref(string);
+}
+
+/* clang-format off */
+static const struct escaping {
+    const char *name;
+    void (*put)(FILE *out, const char *text);
+    const char *text, *written;
+} escapings[] = {
+    { "HTML: tags",                put_html,     "<b>x</b>",      "&lt;b&gt;x&lt;/b&gt;" },
+    { "HTML: an attribute's end",  put_html,     "\"' &amp;",     "&quot;&#39; &amp;amp;" },
+    { "HTML: other scripts stay",  put_html,     "größe 节点",    "größe 节点" },
+    { "HTML: bad UTF-8",           put_html,     "a\xff\x1b",     "a??" },
+    { "Markdown: a cell's end",    put_markdown, "a|b\nc",        "a\\|b?c" },
+    { "Markdown: marks",           put_markdown, "*[x](y)_`\\",   "\\*\\[x\\](y)\\_\\`\\\\" },
+    { "Markdown: tags",            put_markdown, "<b>",           "&lt;b&gt;" },
+    { "Markdown: bare links",      put_markdown, "@a x://b www.c", "\\@a x\\://b www\\.c" },
+    { "Markdown: a plain name",    put_markdown, "kube-system/a.b", "kube-system/a.b" },
+    { "Markdown: a list",          put_markdown, "    - a",       "\\- a" },
+    { "Markdown: a numbered list", put_markdown, "12. a",         "12\\. a" },
+    { "Markdown: a number",        put_markdown, "-1.5 s",        "-1.5 s" },
+    { "Markdown: code",            put_markdown_code, "a\n```",   "\n    a\n    ```\n" },
+    { "CSV: quotes and commas",    put_csv,      "a,\"b\"",       "\"a,\"\"b\"\"\"" },
+    { "CSV: a formula",            put_csv,      "=1+1",          "\"'=1+1\"" },
+    { "CSV: one after a space",    put_csv,      " @SUM(A1)",     "\"' @SUM(A1)\"" },
+    { "CSV: one after a tab",      put_csv,      "\t-1",          "\"?-1\"" },
+    { "CSV: empty",                put_csv,      "",              "\"\"" },
+    { "label",                     put_label,    "a\"}\\\n",      "a\\\"}\\\\\\n" },
+    { "JSON: bad UTF-8",           put_json,     "a\xff",         "\"a?\"" },
+    { "shell: plain",              put_shell_word, "a/b.yaml,c=1", "a/b.yaml,c=1" },
+    { "shell: quoted",             put_shell_word, "it's $x",     "'it'\\''s $x'" },
+    { "shell: empty",              put_shell_word, "",            "''" },
+};
+
+static const struct stepping {
+    const char *name, *unit;
+    double end, most, step;
+} steppings[] = {
+    { "a count",               "",  662,     5, 200 },
+    { "exactly full",          "%", 100,     5, 20 },
+    { "a fraction",            "",  0.4,     5, 0.1 },
+    { "nothing",               "",  0,       5, 1 },
+    { "minutes",               "s", 277,     6, 60 },
+    { "hours",                 "s", 86400,   6, 21600 },
+    { "days",                  "s", 2592000, 6, 432000 },
+};
+/* clang-format on */
+
+static void check_escaping(void **state)
+{
+    const struct escaping *row = *state;
+    struct capture capture;
+    row->put(capture_open(&capture), row->text);
+    char *written = capture_close(&capture);
+    assert_string_equal(written, row->written);
+    free(written);
+}
+
+static void check_stepping(void **state)
+{
+    const struct stepping *row = *state;
+    assert_float_equal(axis_step((struct axis){ "", row->unit, row->end }, row->most), row->step, 1e-9);
+}
+
+int main(void)
+{
+    return RUN_TABLE(escapings, check_escaping) + RUN_TABLE(steppings, check_stepping);
+}
