@@ -7,7 +7,7 @@
 #include "results/db/database.h"
 
 /* Asked only once loading has failed, as the readers would call a database binary rubbish. */
-static void blame_results(struct invocation *call)
+static void explain_results_as_input(struct invocation *call)
 {
     EACH (path, call->operands) {
         struct database database;
@@ -45,6 +45,6 @@ struct trace *inputs_load(struct invocation *call, bool cuts)
         return NULL;
     struct trace *trace = trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
     if (!trace)
-        blame_results(call);
+        explain_results_as_input(call);
     return trace;
 }

@@ -17,16 +17,16 @@
     "  WHERE a.position = 0 AND b.position = ?2 HAVING min(a.run_id) AND NOT EXISTS (SELECT 1 FROM "         \
     "matched)) "
 
-struct judging {
+struct pairing {
     struct database *database;
     int64_t id, position;
     struct contender *contender;
 };
 
-static sqlite3_stmt *query_pairs(const struct judging *judging, const char *sql)
+static sqlite3_stmt *query_pairs(const struct pairing *pairing, const char *sql)
 {
-    sqlite3_stmt *query = database_query(judging->database, sql, judging->id);
-    sqlite3_bind_int64(query, 2, judging->position);
+    sqlite3_stmt *query = database_query(pairing->database, sql, pairing->id);
+    sqlite3_bind_int64(query, 2, pairing->position);
     return query;
 }
 
@@ -38,11 +38,11 @@ const struct difference *contender_difference(const struct contender *contender,
     return NULL;
 }
 
-static void read_circumstances(const struct judging *judging)
+static void read_run_conditions(const struct pairing *pairing)
 {
-    struct contender *contender = judging->contender;
+    struct contender *contender = pairing->contender;
     sqlite3_stmt *query = query_pairs(
-        judging,
+        pairing,
         WITH_PAIRS ", waiting AS (SELECT run_id FROM summary WHERE value > 0 AND "
                    "  metric IN ('outcome.pending', 'jobs.unfinished')), "
                    "scaled AS (SELECT run_id FROM summary WHERE value > 0 AND metric = 'autoscaler.recorded' "
@@ -52,7 +52,7 @@ static void read_circumstances(const struct judging *judging)
                    "  max(a.end_s < b.end_s AND x IN waiting), max(b.end_s < a.end_s AND y IN waiting), "
                    "  max(x IN scaled OR y IN scaled) "
                    "FROM pairs JOIN runs a ON a.run_id = x JOIN runs b ON b.run_id = y");
-    while (database_step(judging->database, query)) {
+    while (database_step(pairing->database, query)) {
         contender->pairs = (size_t)sqlite3_column_int64(query, 0);
         contender->other_inputs = sqlite3_column_int(query, 1);
         contender->other_length = sqlite3_column_int(query, 2);
@@ -62,15 +62,15 @@ static void read_circumstances(const struct judging *judging)
     }
 }
 
-static void read_differences(const struct judging *judging)
+static void read_differences(const struct pairing *pairing)
 {
-    struct contender *contender = judging->contender;
+    struct contender *contender = pairing->contender;
     struct paired paired = { 0 };
     struct text metric = { 0 };
     sqlite3_stmt *query = query_pairs(
-        judging, WITH_PAIRS "SELECT a.metric, a.value, b.value FROM pairs JOIN summary a ON a.run_id = x "
+        pairing, WITH_PAIRS "SELECT a.metric, a.value, b.value FROM pairs JOIN summary a ON a.run_id = x "
                             "JOIN summary b ON b.run_id = y AND b.metric = a.metric ORDER BY 1, x, y");
-    while (database_step(judging->database, query)) {
+    while (database_step(pairing->database, query)) {
         if (!same(text_string(&metric), column_text(query, 0))) {
             paired = (struct paired){ 0 };
             text_reset(&metric);
@@ -184,13 +184,13 @@ static struct cell verdict_cell(enum verdict verdict)
     real_cell((paired)->baseline), real_cell((paired)->value), real_cell((paired)->difference),              \
         bound_cell(paired, -1), bound_cell(paired, 1)
 
-static void store_metric_verdicts(const struct judging *judging)
+static void store_metric_verdicts(const struct pairing *pairing)
 {
-    struct rows rows = rows_open(judging->database, "differences", judging->id);
-    EACH (metric_verdict, judging->contender->metric_verdicts) {
+    struct rows rows = rows_open(pairing->database, "differences", pairing->id);
+    EACH (metric_verdict, pairing->contender->metric_verdicts) {
         metric_verdict->verdict =
-            verdict_on(&metric_verdict->difference->paired, &metric_verdict->info, judging->contender);
-        rows_add(&rows, integer_cell(judging->position), text_cell(metric_verdict->info.topic),
+            verdict_on(&metric_verdict->difference->paired, &metric_verdict->info, pairing->contender);
+        rows_add(&rows, integer_cell(pairing->position), text_cell(metric_verdict->info.topic),
                  text_cell(metric_verdict->difference->metric), text_cell(metric_verdict->label),
                  text_cell(metric_verdict->info.unit), PAIRED_CELLS(&metric_verdict->difference->paired),
                  verdict_cell(metric_verdict->verdict));
@@ -205,15 +205,15 @@ struct group {
 };
 
 /* A group's gain stands whatever became of the others, unless its own waits were cut short. */
-static void store_groups(const struct judging *judging)
+static void store_groups(const struct pairing *pairing)
 {
     const struct metric_info wait = { .direction = LESS_IS_BETTER, .traits = METRIC_OF_WORK_DONE };
     VEC(struct group) groups = { 0 };
     sqlite3_stmt *query = query_pairs(
-        judging, WITH_PAIRS "SELECT a.dimension, a.name, a.pods, a.mean_wait_s, b.mean_wait_s FROM pairs "
+        pairing, WITH_PAIRS "SELECT a.dimension, a.name, a.pods, a.mean_wait_s, b.mean_wait_s FROM pairs "
                             "JOIN wait_groups a ON a.run_id = x JOIN wait_groups b ON b.run_id = y AND "
                             "b.dimension = a.dimension AND b.name = a.name ORDER BY 1, 2, x, y");
-    while (database_step(judging->database, query)) {
+    while (database_step(pairing->database, query)) {
         if (!groups.len || !same(vec_last(groups).name, column_text(query, 1)) ||
             !same(vec_last(groups).dimension, column_text(query, 0)))
             vec_push(groups, (struct group){ .dimension = mem_string(column_text(query, 0)),
@@ -222,11 +222,11 @@ static void store_groups(const struct judging *judging)
         paired_add(&vec_last(groups).paired, sqlite3_column_double(query, 3),
                    sqlite3_column_double(query, 4));
     }
-    struct rows rows = rows_open(judging->database, "group_differences", judging->id);
+    struct rows rows = rows_open(pairing->database, "group_differences", pairing->id);
     EACH (group, groups)
-        rows_add(&rows, integer_cell(judging->position), text_cell(group->dimension), text_cell(group->name),
+        rows_add(&rows, integer_cell(pairing->position), text_cell(group->dimension), text_cell(group->name),
                  integer_cell(group->pods), PAIRED_CELLS(&group->paired),
-                 verdict_cell(verdict_on(&group->paired, &wait, judging->contender)));
+                 verdict_cell(verdict_on(&group->paired, &wait, pairing->contender)));
     rows_close(&rows);
     EACH (group, groups) {
         free(group->dimension);
@@ -235,23 +235,23 @@ static void store_groups(const struct judging *judging)
     vec_release(groups);
 }
 
-static void judge_contender(const struct judging *judging, const struct contender *baseline)
+static void evaluate_contender(const struct pairing *pairing, const struct contender *baseline)
 {
-    struct contender *contender = judging->contender;
+    struct contender *contender = pairing->contender;
     struct text verdict = { 0 };
     struct text difference = { 0 };
     usec when = NEVER;
     if (contender != baseline) {
         choose_metrics(contender);
-        store_metric_verdicts(judging);
+        store_metric_verdicts(pairing);
         if (!is_inflated(contender))
-            store_groups(judging);
+            store_groups(pairing);
         describe_verdict(baseline, contender, &verdict);
     }
     if (contender != baseline && !contender->other_inputs)
-        when = describe_first_difference(judging->database, baseline, contender, &difference);
-    struct rows rows = rows_open(judging->database, "contenders", judging->id);
-    rows_add(&rows, integer_cell(judging->position), text_cell(contender->name),
+        when = describe_first_difference(pairing->database, baseline, contender, &difference);
+    struct rows rows = rows_open(pairing->database, "contenders", pairing->id);
+    rows_add(&rows, integer_cell(pairing->position), text_cell(contender->name),
              integer_cell(contender->runs.at[0]), text_cell(verdict.at), text_cell(difference.at),
              time_cell(when));
     rows_close(&rows);
@@ -259,7 +259,7 @@ static void judge_contender(const struct judging *judging, const struct contende
     text_release(&difference);
 }
 
-static void store_entries(const struct comparison *comparison, struct database *database)
+static void store_contender_runs(const struct comparison *comparison, struct database *database)
 {
     sqlite3_stmt *insert = database_query(
         database, "INSERT INTO contender_runs SELECT ?1, ?2, seed, run_id FROM runs WHERE run_id = ?3",
@@ -288,20 +288,20 @@ static void read_contenders(struct comparison *comparison, struct database *data
 {
     bool held = false;
     EACH (contender, comparison->contenders) {
-        struct judging judging = { database, comparison->id, contender - comparison->contenders.at,
+        struct pairing pairing = { database, comparison->id, contender - comparison->contenders.at,
                                    contender };
-        if (judging.position == 0)
+        if (pairing.position == 0)
             continue;
-        read_circumstances(&judging);
-        read_differences(&judging);
-        held |= admission_holds(judging.contender);
+        read_run_conditions(&pairing);
+        read_differences(&pairing);
+        held |= admission_holds(pairing.contender);
     }
     EACH (contender, comparison->contenders)
         contender->judged_on_wait = held && contender_difference(contender, "wait.mean");
 }
 
 /* Temporary tables hide the file's own of the same name. */
-static void begin_apart(struct database *database)
+static void begin_in_temporary_tables(struct database *database)
 {
     static const char *const tables[] = { "comparisons", "contenders",        "contender_runs",
                                           "differences", "group_differences", "comparison_notes" };
@@ -314,21 +314,21 @@ static void begin_apart(struct database *database)
     }
 }
 
-void comparison_evaluate(struct comparison *comparison, struct database *database, bool lasts)
+void comparison_evaluate(struct comparison *comparison, struct database *database, bool persists)
 {
-    (lasts ? database_begin : begin_apart)(database);
+    (persists ? database_begin : begin_in_temporary_tables)(database);
     comparison->id = 1 + database_number(database, "SELECT max(comparison_id) FROM comparisons", 0);
-    store_entries(comparison, database);
+    store_contender_runs(comparison, database);
     read_contenders(comparison, database);
     EACH (contender, comparison->contenders)
-        judge_contender(
-            &(struct judging){ database, comparison->id, contender - comparison->contenders.at, contender },
+        evaluate_contender(
+            &(struct pairing){ database, comparison->id, contender - comparison->contenders.at, contender },
             comparison->contenders.at);
     store_comparison_notes(comparison, database);
     database_run(database, "COMMIT");
 }
 
-void comparison_enter_stored(struct comparison *comparison, struct database *database, const char *run)
+void comparison_add_stored(struct comparison *comparison, struct database *database, const char *run)
 {
     struct contender contender = { .name = run, .replayed = NAN };
     int64_t latest = database_find_run(database, run);

@@ -54,11 +54,11 @@ struct comparison {
 
 /* Add a contender from the file: the run of that number; or the latest of that name, with those that differ
  * from it only in their seed.  Failure is the database's. */
-void comparison_enter_stored(struct comparison *comparison, struct database *database, const char *run);
+void comparison_add_stored(struct comparison *comparison, struct database *database, const char *run);
 
-/* Work out the comparison and store it.  Unless `lasts`, it is gone when the database is closed, and the file
- * is not written.  Failure is the database's. */
-void comparison_evaluate(struct comparison *comparison, struct database *database, bool lasts);
+/* Work out the comparison and store it.  Unless `persists`, it is gone when the database is closed, and the
+ * file is not written.  Failure is the database's. */
+void comparison_evaluate(struct comparison *comparison, struct database *database, bool persists);
 
 void comparison_release(struct comparison *comparison);
 

@@ -4,7 +4,7 @@
 
 #define HISTORY SIZE_MAX /* the owner of the trial that reads the recording, to hold the model against */
 
-struct running {
+struct run_collector {
     const struct comparison_runs *comparison_runs;
     struct database *database;
     struct comparison *comparison;
@@ -38,25 +38,25 @@ static double mean_wait(const struct metrics *metrics)
 static int keep_run(void *context, const struct batch_run *batch_run, const struct run *run,
                     const struct metrics *metrics)
 {
-    struct running *running = context;
+    struct run_collector *collector = context;
     if (batch_run->owner == HISTORY) {
-        running->comparison->history = mean_wait(metrics);
-        running->history_leaves_work = run_leaves_work(run);
+        collector->comparison->history = mean_wait(metrics);
+        collector->history_leaves_work = run_leaves_work(run);
         return 0;
     }
     int64_t run_id = results_store(
-        running->database, run, metrics, &running->comparison_runs->policies.at[batch_run->owner].heading,
-        running->comparison_runs->first_seed_in_full && run->seed > 1, &(struct progress){ 0 });
-    vec_push(running->comparison->contenders.at[batch_run->owner].runs, run_id);
+        collector->database, run, metrics, &collector->comparison_runs->policies.at[batch_run->owner].heading,
+        collector->comparison_runs->first_seed_in_full && run->seed > 1, &(struct progress){ 0 });
+    vec_push(collector->comparison->contenders.at[batch_run->owner].runs, run_id);
     return run_id ? 0 : -1;
 }
 
 static int keep_replayed(void *context, const struct batch_run *batch_run, const struct run *run,
                          const struct metrics *metrics)
 {
-    const struct running *running = context;
+    const struct run_collector *collector = context;
     (void)run;
-    running->comparison->contenders.at[batch_run->owner].replayed = mean_wait(metrics);
+    collector->comparison->contenders.at[batch_run->owner].replayed = mean_wait(metrics);
     return 0;
 }
 
@@ -75,24 +75,24 @@ static bool has_history(const struct comparison_runs *comparison_runs, usec hori
     return false;
 }
 
-static int run_to_horizon(struct running *running, usec horizon)
+static int run_to_horizon(struct run_collector *collector, usec horizon)
 {
-    const struct comparison_runs *comparison_runs = running->comparison_runs;
+    const struct comparison_runs *comparison_runs = collector->comparison_runs;
     const struct trace *trace = comparison_runs->policies.at[0].trace;
-    struct policy stored_cluster = *comparison_runs->policies.at[0].policy;
+    struct policy recorded_policy = *comparison_runs->policies.at[0].policy;
     struct run_batch batch = batch_of(comparison_runs, comparison_runs->seeds, horizon);
-    stored_cluster.recorded = true;
+    recorded_policy.recorded = true;
     if (has_history(comparison_runs, horizon))
         vec_push(batch,
                  (struct batch_run){
-                     "recorded", &stored_cluster, trace, { .until = MIN(horizon, trace->end) }, HISTORY });
-    int status = run_batch_execute(&batch, keep_run, running, running->database->err);
+                     "recorded", &recorded_policy, trace, { .until = MIN(horizon, trace->end) }, HISTORY });
+    int status = run_batch_execute(&batch, keep_run, collector, collector->database->err);
     vec_release(batch);
-    if (status || !running->history_leaves_work || horizon <= trace->end)
+    if (status || !collector->history_leaves_work || horizon <= trace->end)
         return status;
     /* The log's end cuts its waits short, so the replays that are held against it must end there too. */
     batch = batch_of(comparison_runs, 1, trace->end);
-    status = run_batch_execute(&batch, keep_replayed, running, running->database->err);
+    status = run_batch_execute(&batch, keep_replayed, collector, collector->database->err);
     vec_release(batch);
     return status;
 }
@@ -100,15 +100,15 @@ static int run_to_horizon(struct running *running, usec horizon)
 int comparison_runs_make(const struct comparison_runs *comparison_runs, struct database *database,
                          struct comparison *comparison)
 {
-    struct running running = { comparison_runs, database, comparison, false };
+    struct run_collector collector = { comparison_runs, database, comparison, false };
     usec horizon = comparison_runs->replay.until;
     EACH (compared_policy, comparison_runs->policies)
         vec_push(comparison->contenders,
                  (struct contender){ .name = compared_policy->heading.name, .replayed = NAN });
-    struct run_batch scouts = batch_of(comparison_runs, comparison_runs->seeds, NEVER);
+    struct run_batch horizon_runs = batch_of(comparison_runs, comparison_runs->seeds, NEVER);
     /* An inflated run ends with its last pod, whatever the policy. */
     bool needs_horizon = horizon == NEVER && !(comparison_runs->policies.at[0].trace->demand.inflation > 0);
-    int status = needs_horizon ? run_batch_find_horizon(&scouts, &horizon, database->err) : 0;
-    vec_release(scouts);
-    return status ? -1 : run_to_horizon(&running, horizon);
+    int status = needs_horizon ? run_batch_find_horizon(&horizon_runs, &horizon, database->err) : 0;
+    vec_release(horizon_runs);
+    return status ? -1 : run_to_horizon(&collector, horizon);
 }

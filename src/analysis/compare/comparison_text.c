@@ -115,111 +115,111 @@ void describe_verdict(const struct contender *baseline, const struct contender *
     describe_unjudged_risks(contender, out);
 }
 
-struct noting {
+struct note_writer {
     const struct comparison *comparison;
     struct database *database;
     struct text text;
 };
 
 /* Store the text, if there is any, and empty it. */
-static void note(struct noting *noting, const char *label)
+static void note(struct note_writer *writer, const char *label)
 {
-    struct rows rows = rows_open(noting->database, "comparison_notes", noting->comparison->id);
-    if (noting->text.len)
-        rows_add(&rows, text_cell(label), text_cell(text_string(&noting->text)));
+    struct rows rows = rows_open(writer->database, "comparison_notes", writer->comparison->id);
+    if (writer->text.len)
+        rows_add(&rows, text_cell(label), text_cell(text_string(&writer->text)));
     rows_close(&rows);
-    text_reset(&noting->text);
+    text_reset(&writer->text);
 }
 
 /* Over a contender's runs; NaN if they lack it. */
-static double mean_of(const struct noting *noting, const struct contender *contender, const char *metric)
+static double mean_of(const struct note_writer *writer, const struct contender *contender, const char *metric)
 {
     double mean = NAN;
     sqlite3_stmt *query =
-        database_query(noting->database,
+        database_query(writer->database,
                        "SELECT avg(value) FROM contender_runs JOIN summary USING (run_id) WHERE "
                        "comparison_id = ?1 AND position = ?2 AND metric = ?3 GROUP BY metric",
-                       noting->comparison->id);
-    sqlite3_bind_int64(query, 2, contender - noting->comparison->contenders.at);
+                       writer->comparison->id);
+    sqlite3_bind_int64(query, 2, contender - writer->comparison->contenders.at);
     sqlite3_bind_text(query, 3, metric, -1, SQLITE_STATIC);
-    while (database_step(noting->database, query))
+    while (database_step(writer->database, query))
         mean = sqlite3_column_double(query, 0);
     return mean;
 }
 
-static bool is_recorded(const struct noting *noting, const struct contender *contender)
+static bool is_recorded(const struct note_writer *writer, const struct contender *contender)
 {
-    return database_number(noting->database, "SELECT recorded FROM runs WHERE run_id = ?1",
+    return database_number(writer->database, "SELECT recorded FROM runs WHERE run_id = ?1",
                            contender->runs.at[0]);
 }
 
-static void note_interval(struct noting *noting)
+static void note_interval(struct note_writer *writer)
 {
     size_t pairs = 0;
     bool replays = false;
-    EACH (contender, noting->comparison->contenders) {
+    EACH (contender, writer->comparison->contenders) {
         pairs = MAX(pairs, contender->pairs);
-        replays |= !is_recorded(noting, contender);
+        replays |= !is_recorded(writer, contender);
     }
     if (pairs > 1)
         text_format(
-            &noting->text,
+            &writer->text,
             "Intervals are 95%%, from %zu paired seeds. They cover the noise of breaking ties, not the "
             "model's error.",
             pairs);
     else if (replays)
-        text_format(&noting->text, "There is none: with one seed, the noise of breaking ties may explain any "
+        text_format(&writer->text, "There is none: with one seed, the noise of breaking ties may explain any "
                                    "difference. Compare several seeds to know.");
     else
-        text_format(&noting->text, "There is none: each recording happened once, and chance or a change in "
+        text_format(&writer->text, "There is none: each recording happened once, and chance or a change in "
                                    "demand may explain any difference.");
-    note(noting, "Interval");
+    note(writer, "Interval");
 }
 
-static void note_history(struct noting *noting)
+static void note_history(struct note_writer *writer)
 {
-    double history = noting->comparison->history;
+    double history = writer->comparison->history;
     struct text replays = { 0 };
-    EACH (contender, noting->comparison->contenders) {
+    EACH (contender, writer->comparison->contenders) {
         double mean =
-            isnan(contender->replayed) ? mean_of(noting, contender, "wait.mean") : contender->replayed;
+            isnan(contender->replayed) ? mean_of(writer, contender, "wait.mean") : contender->replayed;
         if (isnan(mean))
-            mean = mean_of(noting, contender, "pending.mean"); /* in runs from before that metric */
-        if (!isnan(history) && !isnan(mean) && !is_recorded(noting, contender))
+            mean = mean_of(writer, contender, "pending.mean"); /* in runs from before that metric */
+        if (!isnan(history) && !isnan(mean) && !is_recorded(writer, contender))
             text_format(&replays, "%s%s %s (%s)", replays.len ? ", " : "", contender->name,
                         seconds_text(mean).text, change_text(mean - history, history, "s").text);
     }
     if (replays.len)
         text_format(
-            &noting->text,
+            &writer->text,
             "The mean wait was %s in the recording, and replays as: %s. For the policy that the cluster "
             "ran, that is the model's error.",
             seconds_text(history).text, text_string(&replays));
     text_release(&replays);
-    note(noting, "History");
+    note(writer, "History");
 }
 
-static void note_share_placed(struct noting *noting)
+static void note_share_placed(struct note_writer *writer)
 {
     double most_found = 0;
-    EACH (contender, noting->comparison->contenders) {
-        double found = mean_of(noting, contender, "pods.found_in_place");
-        double pods = mean_of(noting, contender, "pods");
+    EACH (contender, writer->comparison->contenders) {
+        double found = mean_of(writer, contender, "pods.found_in_place");
+        double pods = mean_of(writer, contender, "pods");
         most_found = fmax(most_found, found);
-        text_format(&noting->text, "%s%s%s %s of %s pods", noting->text.len ? ", " : "", contender->name,
-                    noting->text.len ? "" : " placed",
-                    amount_text(100 * (mean_of(noting, contender, "pods.placed") - found) / pods, "%").text,
+        text_format(&writer->text, "%s%s%s %s of %s pods", writer->text.len ? ", " : "", contender->name,
+                    writer->text.len ? "" : " placed",
+                    amount_text(100 * (mean_of(writer, contender, "pods.placed") - found) / pods, "%").text,
                     count_text(pods).text);
     }
     if (most_found > 0)
-        text_format(&noting->text, "; %s %s found in place, where only --reschedule gives a policy a say.",
+        text_format(&writer->text, "; %s %s found in place, where only --reschedule gives a policy a say.",
                     count_text(most_found).text, most_found == 1 ? "was" : "were");
     else
-        text_format(&noting->text, "; none was found in place.");
-    note(noting, "Placed");
+        text_format(&writer->text, "; none was found in place.");
+    note(writer, "Placed");
 }
 
-static void note_rankings(struct noting *noting)
+static void note_rankings(struct note_writer *writer)
 {
     static const char *const metrics[] = {
         "gpu_allocation_percent", "pods.unserved", "outcome.succeeded", "cost", "wait.mean",
@@ -227,74 +227,74 @@ static void note_rankings(struct noting *noting)
     };
     bool ranked = false;
     for (size_t i = 0; i < ARRAY_LEN(metrics); i++) {
-        describe_ranking(noting->comparison, metrics[i], &noting->text);
-        ranked |= noting->text.len > 0;
-        note(noting, "Ranking");
+        describe_ranking(writer->comparison, metrics[i], &writer->text);
+        ranked |= writer->text.len > 0;
+        note(writer, "Ranking");
     }
     if (ranked)
-        text_format(&noting->text,
+        text_format(&writer->text,
                     "Best first, by the means. Only the differences from %s are tested for noise; to test "
                     "two others, name one of them first.",
-                    noting->comparison->contenders.at[0].name);
-    note(noting, "Ranking");
+                    writer->comparison->contenders.at[0].name);
+    note(writer, "Ranking");
 }
 
 /* Packing looks as if it saved nothing, where nothing takes the emptied nodes away. */
-static void note_saving(struct noting *noting)
+static void note_saving(struct note_writer *writer)
 {
-    EACH (contender, noting->comparison->contenders) {
+    EACH (contender, writer->comparison->contenders) {
         const struct difference *occupied = contender_difference(contender, "nodes.occupied");
         const struct difference *hours = contender_difference(contender, "node_hours");
-        if (noting->text.len || !occupied || !hours || hours->paired.difference != 0 ||
+        if (writer->text.len || !occupied || !hours || hours->paired.difference != 0 ||
             paired_sign(&occupied->paired) >= 0 ||
             occupied->paired.difference > -0.1 * occupied->paired.baseline ||
-            is_recorded(noting, contender) || !isnan(mean_of(noting, contender, "autoscaler.removed")))
+            is_recorded(writer, contender) || !isnan(mean_of(writer, contender, "autoscaler.removed")))
             continue;
         text_format(
-            &noting->text,
+            &writer->text,
             "%s occupies fewer nodes (%s, against %s), but empty nodes are paid for too. To see what it "
             "would "
             "save, join autoscale to each policy, as in -p %s,autoscale, and give --until and --prices.",
             contender->name, amount_text(occupied->paired.value, "").text,
             amount_text(occupied->paired.baseline, "").text, contender->name);
     }
-    note(noting, "Saving");
+    note(writer, "Saving");
 }
 
-static void note_limits(struct noting *noting, const struct contender *contender)
+static void note_limits(struct note_writer *writer, const struct contender *contender)
 {
-    const char *baseline = noting->comparison->contenders.at[0].name;
+    const char *baseline = writer->comparison->contenders.at[0].name;
     if (contender->other_inputs)
-        text_format(&noting->text, "%s and %s are of different traces, so their demand may differ too.",
+        text_format(&writer->text, "%s and %s are of different traces, so their demand may differ too.",
                     baseline, contender->name);
-    note(noting, "Inputs");
+    note(writer, "Inputs");
     if (contender->other_length)
         text_format(
-            &noting->text,
+            &writer->text,
             "%s and %s did not last equally long, so there is no verdict on what is summed over time. "
             "Replay both with one --until, or let compare run them.",
             baseline, contender->name);
-    note(noting, "Withheld");
+    note(writer, "Withheld");
 }
 
 void store_comparison_notes(const struct comparison *comparison, struct database *database)
 {
-    struct noting noting = { comparison, database, { 0 } };
+    struct note_writer writer = { comparison, database, { 0 } };
     bool nodes_recorded = false;
-    note_rankings(&noting);
-    note_saving(&noting);
-    note_interval(&noting);
-    note_history(&noting);
-    note_share_placed(&noting);
+    note_rankings(&writer);
+    note_saving(&writer);
+    note_interval(&writer);
+    note_history(&writer);
+    note_share_placed(&writer);
     EACH (contender, comparison->contenders) {
-        note_limits(&noting, contender);
+        note_limits(&writer, contender);
         nodes_recorded |= contender->nodes_recorded;
     }
     if (nodes_recorded)
-        text_format(&noting.text,
+        text_format(&writer.text,
                     "An autoscaler added or removed nodes in the recording, and a replay follows it "
                     "whatever the policy, so there is no verdict on cost or evictions. Give the "
                     "policies node pools to have them decide afresh.");
-    note(&noting, "Withheld");
-    text_release(&noting.text);
+    note(&writer, "Withheld");
+    text_release(&writer.text);
 }

@@ -48,7 +48,7 @@ static struct cursor open_decisions(struct database *database, int64_t run_id, i
 }
 
 /* A moment's difference in time is the control plane's doing, not another decision. */
-static bool alike(const struct decision *a, const struct decision *b)
+static bool is_same_decision(const struct decision *a, const struct decision *b)
 {
     return a->evicts == b->evicts && same(a->pod, b->pod) && same(a->node, b->node) &&
            llabs(a->time - b->time) < SECOND;
@@ -74,13 +74,14 @@ static bool has_pods(struct database *database, int64_t run_id)
 
 /* Open the two at their first difference within `most` decisions, or all if that is negative.  Return how
  * many come before it. */
-static double pass_alike(struct database *database, const struct contender *baseline,
-                         const struct contender *contender, int64_t most, struct cursor *a, struct cursor *b)
+static double skip_same_decisions(struct database *database, const struct contender *baseline,
+                                  const struct contender *contender, int64_t most, struct cursor *a,
+                                  struct cursor *b)
 {
     double agreed = 0;
     *a = open_decisions(database, baseline->runs.at[0], most);
     *b = open_decisions(database, contender->runs.at[0], most);
-    for (; a->query && b->query && alike(&a->now, &b->now); agreed++) {
+    for (; a->query && b->query && is_same_decision(&a->now, &b->now); agreed++) {
         advance(a);
         advance(b);
     }
@@ -95,9 +96,9 @@ usec describe_first_difference(struct database *database, const struct contender
     struct cursor a;
     struct cursor b;
     /* Most runs part early, and their first few decisions are found far sooner than all are sorted. */
-    double agreed = pass_alike(database, baseline, contender, FIRST_FEW, &a, &b);
+    double agreed = skip_same_decisions(database, baseline, contender, FIRST_FEW, &a, &b);
     if (agreed == FIRST_FEW)
-        agreed = pass_alike(database, baseline, contender, -1, &a, &b);
+        agreed = skip_same_decisions(database, baseline, contender, -1, &a, &b);
     if (a.query || b.query) {
         if (agreed > 0)
             text_format(out, "After %s decision%s alike, ", count_text(agreed).text, agreed > 1 ? "s" : "");

@@ -5,9 +5,9 @@
 
 #include "analysis/compare/comparison.h"
 
-struct standing {
+struct ranked_policy {
     size_t position;
-    double value, badness;
+    double value, sort_key;
 };
 
 static const struct metric_verdict *verdict_on_metric(const struct contender *contender, const char *metric)
@@ -61,9 +61,9 @@ static bool leaves_work_undone(const struct comparison *comparison, size_t posit
 
 static int best_first(const void *left, const void *right)
 {
-    const struct standing *a = left;
-    const struct standing *b = right;
-    return a->badness != b->badness ? COMPARE(a->badness, b->badness) : COMPARE(a->position, b->position);
+    const struct ranked_policy *a = left;
+    const struct ranked_policy *b = right;
+    return a->sort_key != b->sort_key ? COMPARE(a->sort_key, b->sort_key) : COMPARE(a->position, b->position);
 }
 
 void describe_ranking(const struct comparison *comparison, const char *metric, struct text *out)
@@ -71,21 +71,21 @@ void describe_ranking(const struct comparison *comparison, const char *metric, s
     if (!can_rank(comparison, metric))
         return;
     const struct metric_verdict *metric_verdict = verdict_on_metric(&comparison->contenders.at[1], metric);
-    VEC(struct standing) standings = { 0 };
+    VEC(struct ranked_policy) entries = { 0 };
     for (size_t position = 0; position < comparison->contenders.len; position++) {
         double value = mean_at(comparison, position, metric);
         if (metric_verdict->info.traits & METRIC_OF_WORK_DONE || !leaves_work_undone(comparison, position))
-            vec_push(standings,
-                     (struct standing){ position, value, -value * metric_verdict->info.direction });
+            vec_push(entries,
+                     (struct ranked_policy){ position, value, -value * metric_verdict->info.direction });
     }
-    vec_sort(standings, best_first);
-    if (standings.len > 1) {
+    vec_sort(entries, best_first);
+    if (entries.len > 1) {
         text_format(out, "By %s%s:", metric_verdict->label,
-                    standings.len < comparison->contenders.len ? ", of those that do the most work" : "");
-        EACH (standing, standings)
-            text_format(out, " %s %s%s", comparison->contenders.at[standing->position].name,
-                        amount_text(standing->value, metric_verdict->info.unit).text,
-                        standing == &vec_last(standings) ? "." : ";");
+                    entries.len < comparison->contenders.len ? ", of those that do the most work" : "");
+        EACH (entry, entries)
+            text_format(out, " %s %s%s", comparison->contenders.at[entry->position].name,
+                        amount_text(entry->value, metric_verdict->info.unit).text,
+                        entry == &vec_last(entries) ? "." : ";");
     }
-    vec_release(standings);
+    vec_release(entries);
 }

@@ -15,7 +15,7 @@ enum { DEFAULT_SEEDS = 5 };
 
 /* What is to be run, and all that it owns. */
 struct compared_policies {
-    struct loaded_inputs studies[2]; /* the second is for --after */
+    struct loaded_inputs inputs[2]; /* the second is for --after */
     VEC(struct compared_policy) compared;
     VEC(struct policy *) policies;
     VEC(char *) names;
@@ -68,10 +68,10 @@ static int check_relative_rules(struct invocation *call, const struct comparison
     return worst;
 }
 
-static int judge_and_print(struct invocation *call, struct comparison *comparison, struct database *database,
-                           bool lasts)
+static int evaluate_and_print(struct invocation *call, struct comparison *comparison,
+                              struct database *database, bool persists)
 {
-    comparison_evaluate(comparison, database, lasts);
+    comparison_evaluate(comparison, database, persists);
     progress_bar_clear(&call->progress);
     if (database->failed ||
         write_reports(call, database, (struct subject){ .comparison_id = comparison->id }))
@@ -101,72 +101,73 @@ static int compare_stored(struct invocation *call, struct comparison *comparison
         database_open(&database, path, ACCESS_WRITE, &call->err);
     }
     EACH (run, *runs)
-        comparison_enter_stored(comparison, &database, *run);
-    int status = database.failed ? -1 : judge_and_print(call, comparison, &database, output);
+        comparison_add_stored(comparison, &database, *run);
+    int status = database.failed ? -1 : evaluate_and_print(call, comparison, &database, output);
     return database_close(&database) ? -1 : status;
 }
 
 /* A name that is taken gets a number, so that a policy can be held against a copy of itself. */
-static int enter(struct compared_policies *field, struct invocation *call, const struct loaded_inputs *loaded,
-                 const char *name, const char *spec, const char *command)
+static int add_policy(struct compared_policies *set, struct invocation *call,
+                      const struct loaded_inputs *loaded, const char *name, const char *spec,
+                      const char *command)
 {
     struct policy *policy = loaded_inputs_policy(loaded, call, spec, flag_values(call, "set"));
     struct text unique = { 0 };
     if (!policy)
         return -1;
     text_format(&unique, "%s", name);
-    EACH (taken, field->names) {
+    EACH (taken, set->names) {
         if (same(*taken, text_string(&unique))) {
-            text_format(&unique, " (%zu)", field->names.len + 1);
+            text_format(&unique, " (%zu)", set->names.len + 1);
             break;
         }
     }
-    vec_push(field->names, unique.at);
-    vec_push(field->policies, policy);
-    vec_push(field->compared,
+    vec_push(set->names, unique.at);
+    vec_push(set->policies, policy);
+    vec_push(set->compared,
              (struct compared_policy){
                  { unique.at, spec, policy->resolved, loaded->inputs, command }, policy, loaded->trace });
     return 0;
 }
 
-static int enter_recordings(struct compared_policies *field, struct invocation *call, const char *command)
+static int add_recordings(struct compared_policies *set, struct invocation *call, const char *command)
 {
     struct invocation later = *call;
     later.operands = *flag_values(call, "after");
     if (flag_given(call, "policy") && !same(flag_text(call, "policy", ""), "recorded"))
         return error_set(&call->err, "--after compares two recordings as they happened; leave out -p");
     if (check_output(&later, flag_text(call, "output", NULL)) ||
-        loaded_inputs_load_trace(&field->studies[1], &later)) {
+        loaded_inputs_load_trace(&set->inputs[1], &later)) {
         call->err = later.err;
         return -1;
     }
-    if (loaded_inputs_load_trace(&field->studies[0], call) ||
-        enter(field, call, &field->studies[0], "before", "recorded", command))
+    if (loaded_inputs_load_trace(&set->inputs[0], call) ||
+        add_policy(set, call, &set->inputs[0], "before", "recorded", command))
         return -1;
-    return enter(field, call, &field->studies[1], "after", "recorded", command);
+    return add_policy(set, call, &set->inputs[1], "after", "recorded", command);
 }
 
-static int enter_policies(struct compared_policies *field, struct invocation *call, const char *command)
+static int add_policies(struct compared_policies *set, struct invocation *call, const char *command)
 {
     const arguments *specs = flag_values(call, "policy");
     if (specs->len < 2)
         return error_set(&call->err, "there is nothing to compare; give -p twice or more, as in -p default "
                                      "-p mine.yaml, --run twice or more for "
                                      "stored runs, or --after for a second recording");
-    if (loaded_inputs_load_trace(&field->studies[0], call))
+    if (loaded_inputs_load_trace(&set->inputs[0], call))
         return -1;
     EACH (spec, *specs)
-        if (enter(field, call, &field->studies[0], *spec, *spec, command))
+        if (add_policy(set, call, &set->inputs[0], *spec, *spec, command))
             return -1;
-    plugins_warn_of_idle(field->policies.at, field->policies.len);
+    plugins_warn_of_idle(set->policies.at, set->policies.len);
     return 0;
 }
 
 static int make_runs(struct invocation *call, const struct batch_options *options,
-                     const struct compared_policies *field, struct comparison *comparison)
+                     const struct compared_policies *set, struct comparison *comparison)
 {
     const char *path = flag_text(call, "output", NULL);
-    struct comparison_runs runs = { { field->compared.at, field->compared.len },
+    struct comparison_runs runs = { { set->compared.at, set->compared.len },
                                     options->replay,
                                     options->seeds,
                                     options->threads,
@@ -176,30 +177,29 @@ static int make_runs(struct invocation *call, const struct batch_options *option
     int status = database_open(&database, path, ACCESS_WRITE, &call->err) ||
                          comparison_runs_make(&runs, &database, comparison)
                      ? -1
-                     : judge_and_print(call, comparison, &database, true);
+                     : evaluate_and_print(call, comparison, &database, true);
     return database_close(&database) ? -1 : status;
 }
 
-static int compare_afresh(struct invocation *call, struct comparison *comparison)
+static int compare_new_runs(struct invocation *call, struct comparison *comparison)
 {
     struct batch_options options;
-    struct compared_policies field = { 0 };
+    struct compared_policies set = { 0 };
     if (batch_options_read(call, DEFAULT_SEEDS, &options) ||
         check_results_file(call, flag_text(call, "output", NULL)))
         return -1;
-    int status =
-        (flag_given(call, "after") ? enter_recordings : enter_policies)(&field, call, comparison->command);
+    int status = (flag_given(call, "after") ? add_recordings : add_policies)(&set, call, comparison->command);
     if (status == 0)
-        status = make_runs(call, &options, &field, comparison);
-    EACH (policy, field.policies)
+        status = make_runs(call, &options, &set, comparison);
+    EACH (policy, set.policies)
         policy_destroy(*policy);
-    EACH (name, field.names)
+    EACH (name, set.names)
         free(*name);
-    vec_release(field.policies);
-    vec_release(field.names);
-    vec_release(field.compared);
-    loaded_inputs_release(&field.studies[0]);
-    loaded_inputs_release(&field.studies[1]);
+    vec_release(set.policies);
+    vec_release(set.names);
+    vec_release(set.compared);
+    loaded_inputs_release(&set.inputs[0]);
+    loaded_inputs_release(&set.inputs[1]);
     return status;
 }
 
@@ -209,7 +209,7 @@ static int run_compare(struct invocation *call)
     struct comparison comparison = { .command = command, .history = NAN };
     int status = check_report_flags(call) ? -1 : check_relative_rules(call, &comparison);
     if (status == 0)
-        status = (flag_given(call, "run") ? compare_stored : compare_afresh)(call, &comparison);
+        status = (flag_given(call, "run") ? compare_stored : compare_new_runs)(call, &comparison);
     comparison_release(&comparison);
     free(command);
     return status;

@@ -48,7 +48,7 @@ static void suggest(const char *label, const char *subject, const char *options,
     text_release(&line);
 }
 
-static void suggest_ways_on(const struct lesson *lesson)
+static void suggest_next_commands(const struct lesson *lesson)
 {
     const char *typed = lesson->inputs.at[0];
     putchar('\n');
@@ -58,7 +58,7 @@ static void suggest_ways_on(const struct lesson *lesson)
     suggest("", typed, "--run", "go straight to the end");
 }
 
-static void set_exercise(const struct lesson *lesson)
+static void print_exercise(const struct lesson *lesson)
 {
     const char *typed = lesson->inputs.at[0];
     if (!*lesson->exercise)
@@ -99,14 +99,14 @@ static void print_solution(const struct lesson *lesson)
 }
 
 /* Only a person at a terminal is waited for.  False if they want to stop. */
-static bool walk_through(const struct showing *showing)
+static bool walk_through(const struct lesson_view *view)
 {
-    const struct frames *frames = &showing->telling->frames;
+    const struct frames *frames = &view->narration->frames;
     struct node_diagram node_diagram = node_diagram_make(frames);
     bool pauses = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     bool goes_on = true;
     for (size_t index = 0; index < frames->list.len && goes_on; index++) {
-        print_lesson_frame(showing, index, &node_diagram);
+        print_lesson_frame(view, index, &node_diagram);
         if (!pauses)
             continue;
         char reply[256];
@@ -119,62 +119,62 @@ static bool walk_through(const struct showing *showing)
     return goes_on;
 }
 
-static int save_page(struct invocation *call, const struct showing *showing, const char *path)
+static int save_page(struct invocation *call, const struct lesson_view *view, const char *path)
 {
     FILE *file = output_open(call, path, PAGE_SIGNATURE);
     if (!file)
         return -1;
-    write_lesson_page(file, showing);
+    write_lesson_page(file, view);
     return output_close(call, path, file);
 }
 
 /* A wrong answer shows nothing more, so that it can be tried again. */
-static void print_for_terminal(const struct invocation *call, const struct showing *showing, bool is_right)
+static void print_for_terminal(const struct invocation *call, const struct lesson_view *view, bool is_right)
 {
-    const struct lesson *lesson = showing->lesson;
+    const struct lesson *lesson = view->lesson;
     const char *answer = flag_text(call, "answer", NULL);
     bool runs = flag_given(call, "run") || flag_given(call, "step") || flag_given(call, "check") ||
-                (answer ? is_right : !lesson->folder || !variation_is_none(showing->variation));
+                (answer ? is_right : !lesson->folder || !variation_is_none(view->variation));
     if (runs || !answer)
-        print_lesson_heading(showing);
+        print_lesson_heading(view);
     if (answer)
         print_labelled(stdout, is_right ? "Right" : "Not so", is_right ? "%s" : "The answer is not %s.",
                        answer);
     if (!runs && !answer)
-        print_lesson_opening(showing);
+        print_lesson_opening(view);
     if (!runs)
-        suggest_ways_on(lesson);
-    if (!runs || (flag_given(call, "step") && !walk_through(showing)))
+        suggest_next_commands(lesson);
+    if (!runs || (flag_given(call, "step") && !walk_through(view)))
         return;
-    print_lesson_outcome(showing);
+    print_lesson_outcome(view);
     if (flag_given(call, "check")) {
         putchar('\n');
-        print_prose(stdout, showing->grades->solved ? "Solved" : "Not yet", lesson->exercise);
+        print_prose(stdout, view->grades->solved ? "Solved" : "Not yet", lesson->exercise);
         return;
     }
-    print_lesson_morals(showing);
-    set_exercise(lesson);
+    print_lesson_conclusions(view);
+    print_exercise(lesson);
 }
 
-static int show(struct invocation *call, const struct showing *showing)
+static int show(struct invocation *call, const struct lesson_view *view)
 {
     const char *page = flag_text(call, "html", NULL);
     const char *answer = flag_text(call, "answer", NULL);
-    bool is_right = !answer || answer_is_right(showing->grades, answer);
+    bool is_right = !answer || answer_is_right(view->grades, answer);
     bool asks_more =
         answer || flag_given(call, "run") || flag_given(call, "step") || flag_given(call, "check");
     if (page && same(page, "-") && (asks_more || flag_given(call, "json")))
         return error_set(&call->err,
                          "the page and the lesson cannot both go to standard output; give --html a file");
-    if (page && save_page(call, showing, page))
+    if (page && save_page(call, view, page))
         return -1;
     if (flag_given(call, "json"))
-        print_lesson_json(showing);
+        print_lesson_json(view);
     else if (!page || asks_more)
-        print_for_terminal(call, showing, is_right);
+        print_for_terminal(call, view, is_right);
     if (page && !same(page, "-") && !flag_given(call, "json"))
         print_labelled(stdout, "Page", "%s", page);
-    return is_right && (!flag_given(call, "check") || showing->grades->solved) ? EXIT_DONE : EXIT_CONDITION;
+    return is_right && (!flag_given(call, "check") || view->grades->solved) ? EXIT_DONE : EXIT_CONDITION;
 }
 
 static bool wants_colour(void)
@@ -201,12 +201,12 @@ static int play(struct invocation *call, const struct lesson *lesson)
                      ? -1
                      : 0;
     if (status == 0) {
-        struct telling telling;
-        telling_open(&telling, &playing, variation.grants);
+        struct narration narration;
+        narration_open(&narration, &playing, variation.grants);
         if (!playing.database.failed)
-            status = show(
-                call, &(struct showing){ { stdout, wants_colour() }, lesson, &variation, &grades, &telling });
-        telling_close(&telling);
+            status = show(call, &(struct lesson_view){
+                                    { stdout, wants_colour() }, lesson, &variation, &grades, &narration });
+        narration_close(&narration);
     }
     status = playing.database.failed ? -1 : status;
     grades_release(&grades);
@@ -214,7 +214,7 @@ static int play(struct invocation *call, const struct lesson *lesson)
     return status;
 }
 
-static int teach(struct invocation *call, const struct lesson *lesson)
+static int run_loaded_lesson(struct invocation *call, const struct lesson *lesson)
 {
     const struct {
         const char *flag, *part, *text;
@@ -240,7 +240,7 @@ static int run_lesson(struct invocation *call)
     struct lesson lesson;
     int status = lesson_load(&lesson, (text_list){ call->operands.at, call->operands.len }, &call->err)
                      ? -1
-                     : teach(call, &lesson);
+                     : run_loaded_lesson(call, &lesson);
     lesson_release(&lesson);
     return status;
 }

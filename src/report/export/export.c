@@ -111,7 +111,8 @@ json_t *row_json(sqlite3_stmt *query, int first_column)
 
 /* Give each parent the rows of `table` whose first column is its id: as a list, or the summary as one object.
  * The table is read once, since a sweep can have thousands of runs. */
-static void share_out(struct database *database, const char *table, json_t *parents, const struct map *by_id)
+static void attach_rows(struct database *database, const char *table, json_t *parents,
+                        const struct map *by_id)
 {
     bool keyed = same(table, "summary");
     for (size_t i = 0; i < json_array_size(parents); i++)
@@ -139,7 +140,7 @@ static json_t *nested_json(struct database *database, sqlite3_stmt *query, const
         json_array_append_new(parents, parent);
     }
     for (const char *const *table = tables; *table; table++)
-        share_out(database, *table, parents, &by_id);
+        attach_rows(database, *table, parents, &by_id);
     map_release(&by_id);
     return parents;
 }

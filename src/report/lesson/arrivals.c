@@ -40,7 +40,7 @@ static bool are_alike(const struct task *a, const struct task *b)
            a->workload == b->workload;
 }
 
-static void add_lone_pods(arrival_list *arrivals, const struct trace *trace)
+static void add_bare_pods(arrival_list *arrivals, const struct trace *trace)
 {
     const struct demand *demand = &trace->demand;
     for (size_t first = 0, end = 0; first < demand->tasks.len; first = end) {
@@ -94,7 +94,7 @@ arrival_list arrivals_of(const struct frames *frames)
                             .text,
                         catalog_resource_name(&frames->run->trace->catalog, frames->resource));
     }
-    add_lone_pods(&arrivals, frames->run->trace);
+    add_bare_pods(&arrivals, frames->run->trace);
     add_workloads(&arrivals, frames->run->trace);
     vec_sort(arrivals, in_order);
     return arrivals;

@@ -22,16 +22,16 @@ static const char *const meanings[CAUSES] = {
 };
 /* clang-format on */
 
-void telling_open(struct telling *telling, struct playing *playing, struct grants grants)
+void narration_open(struct narration *narration, struct playing *playing, struct grants grants)
 {
-    *telling = (struct telling){ .playing = playing, .frames = frames_of(playing->run) };
-    stored_cluster_load(&telling->stored_cluster, &playing->database, playing->run_id, grants);
+    *narration = (struct narration){ .playing = playing, .frames = frames_of(playing->run) };
+    stored_cluster_load(&narration->stored_cluster, &playing->database, playing->run_id, grants);
 }
 
-void telling_close(struct telling *telling)
+void narration_close(struct narration *narration)
 {
-    frames_release(&telling->frames);
-    stored_cluster_release(&telling->stored_cluster);
+    frames_release(&narration->frames);
+    stored_cluster_release(&narration->stored_cluster);
 }
 
 struct brief frame_time_text(usec time)
@@ -52,54 +52,54 @@ static const char *subject_name(const struct frames *frames, const struct frame_
     return frames_pod_name(frames, frame_event->subject);
 }
 
-static void name_subjects(const struct frames *frames, frame told, struct text *out)
+static void name_subjects(const struct frames *frames, frame step, struct text *out)
 {
-    size_t named = told.len > MOST_NAMED + 1 ? MOST_NAMED : told.len;
+    size_t named = step.len > MOST_NAMED + 1 ? MOST_NAMED : step.len;
     for (size_t i = 0; i < named; i++)
-        text_format(out, "%s%s", i == 0 ? "" : (i + 1 == told.len ? " and " : ", "),
-                    subject_name(frames, &told.at[i]));
-    if (named < told.len)
-        text_format(out, " and %zu more", told.len - named);
+        text_format(out, "%s%s", i == 0 ? "" : (i + 1 == step.len ? " and " : ", "),
+                    subject_name(frames, &step.at[i]));
+    if (named < step.len)
+        text_format(out, " and %zu more", step.len - named);
 }
 
-static void tell_of_pods(const struct frames *frames, frame told, struct text *out)
+static void describe_pod_event(const struct frames *frames, frame step, struct text *out)
 {
-    const struct run_pod *pod = &frames->run->pods.at[told.at->subject];
-    const char *is = told.len > 1 ? "are" : "is";
-    const char *ending = told.len > 1 ? "" : "s";
-    if (told.at->kind == FRAME_POD_ARRIVES && told.len == 1 && pod->replaces != NONE)
+    const struct run_pod *pod = &frames->run->pods.at[step.at->subject];
+    const char *is = step.len > 1 ? "are" : "is";
+    const char *ending = step.len > 1 ? "" : "s";
+    if (step.at->kind == FRAME_POD_ARRIVES && step.len == 1 && pod->replaces != NONE)
         text_format(out, " is made to replace %s", frames_pod_name(frames, pod->replaces));
-    else if (told.at->kind == FRAME_POD_ARRIVES)
+    else if (step.at->kind == FRAME_POD_ARRIVES)
         text_format(out, " arrive%s", ending);
-    else if (told.at->kind == FRAME_POD_FOUND)
+    else if (step.at->kind == FRAME_POD_FOUND)
         text_format(out, " %s on a node already", is);
-    else if (told.at->kind == FRAME_POD_BOUND)
+    else if (step.at->kind == FRAME_POD_BOUND)
         text_format(out, " goes to %s", catalog_node_name(&frames->run->trace->catalog, pod->node));
-    else if (told.at->kind == FRAME_POD_EVICTED && pod->evictor != NONE)
+    else if (step.at->kind == FRAME_POD_EVICTED && pod->evictor != NONE)
         text_format(out, " %s evicted for %s", is, frames_pod_name(frames, pod->evictor));
-    else if (told.at->kind == FRAME_POD_EVICTED)
+    else if (step.at->kind == FRAME_POD_EVICTED)
         text_format(out, " %s evicted", is);
     else if (pod->outcome == OUTCOME_SUCCEEDED)
-        text_format(out, told.len > 1 ? " finish" : " finishes");
+        text_format(out, step.len > 1 ? " finish" : " finishes");
     else if (pod->outcome == OUTCOME_FAILED)
         text_format(out, " fail%s", ending);
     else
         text_format(out, " %s %s", is, pod->outcome == OUTCOME_DELETED ? "deleted" : "gone");
 }
 
-void frame_headline(const struct frames *frames, frame told, struct text *out)
+void frame_headline(const struct frames *frames, frame step, struct text *out)
 {
-    enum frame_event_kind kind = told.at->kind;
-    text_format(out, "%s", told.at->partly ? "the rest of " : "");
-    name_subjects(frames, told, out);
+    enum frame_event_kind kind = step.at->kind;
+    text_format(out, "%s", step.at->partly ? "the rest of " : "");
+    name_subjects(frames, step, out);
     if (kind <= FRAME_NODE_LEAVES)
         text_format(out, " %s%s",
                     kind == FRAME_NODE_JOINS ? "join" : (kind == FRAME_NODE_LEAVES ? "leave" : "change"),
-                    told.len > 1 ? "" : "s");
+                    step.len > 1 ? "" : "s");
     else if (kind >= FRAME_POD_WAITS)
         text_format(out, " must wait");
     else
-        tell_of_pods(frames, told, out);
+        describe_pod_event(frames, step, out);
 }
 
 /* A plugin that gives every node nothing is left out of the table. */
@@ -118,11 +118,11 @@ static void drop_idle_scorers(struct node_diagnosis *node_diagnosis)
     }
 }
 
-static void print_nodes(FILE *out, struct telling *telling, const struct node_diagnosis_request *request)
+static void print_nodes(FILE *out, struct narration *narration, const struct node_diagnosis_request *request)
 {
     struct node_diagnosis node_diagnosis;
     bool is_binding = *request->winner;
-    if (diagnose_nodes(&telling->stored_cluster, request, &node_diagnosis) &&
+    if (diagnose_nodes(&narration->stored_cluster, request, &node_diagnosis) &&
         (is_binding || !node_diagnosis.passing)) {
         if (*request->detail)
             print_labelled(out, "", "%s", text_string(&node_diagnosis.amounts));
@@ -140,9 +140,9 @@ static void add_wait(struct text *line, usec duration, struct reason reason)
                     cause_name(reason.cause), reason.detail ? ": " : "", reason.detail ? reason.detail : "");
 }
 
-static void print_binding(FILE *out, struct telling *telling, uint32_t id)
+static void print_binding(FILE *out, struct narration *narration, uint32_t id)
 {
-    const struct run *run = telling->frames.run;
+    const struct run *run = narration->frames.run;
     const struct catalog *catalog = &run->trace->catalog;
     const struct run_pod *pod = &run->pods.at[id];
     struct text waits = { 0 };
@@ -158,12 +158,12 @@ static void print_binding(FILE *out, struct telling *telling, uint32_t id)
         print_labelled(out, "Chosen", "at %s, and only now bound", frame_time_text(pod->choice.decided).text);
     const char *runner_up =
         pod->choice.runner_up == NONE ? "" : catalog_node_name(catalog, pod->choice.runner_up);
-    print_nodes(out, telling,
+    print_nodes(out, narration,
                 &(struct node_diagnosis_request){ id, pod->choice.decided, pod->choice.scan_start,
                                                   catalog_node_name(catalog, pod->node), runner_up, "" });
 }
 
-static void print_wait(FILE *out, struct telling *telling, const struct frame_event *wait)
+static void print_wait(FILE *out, struct narration *narration, const struct frame_event *wait)
 {
     enum cause cause = wait->reason.cause;
     const char *detail = wait->reason.detail ? wait->reason.detail : "";
@@ -173,7 +173,7 @@ static void print_wait(FILE *out, struct telling *telling, const struct frame_ev
                    *detail ? ")" : "", words ? ": " : "", quotation ? (int)(quotation - words) : -1,
                    words ? words : "");
     if (wait->kind == FRAME_POD_WAITS && cause <= CAUSE_VICTIMS)
-        print_nodes(out, telling,
+        print_nodes(out, narration,
                     &(struct node_diagnosis_request){ wait->subject, wait->time, 0, "", "", detail });
 }
 
@@ -186,21 +186,21 @@ static void print_eviction(FILE *out, const struct run *run, const struct run_po
         print_labelled(out, "Because of", "%s", run_eviction_cause(pod));
 }
 
-void print_frame_reasons(FILE *out, struct telling *telling, frame told)
+void print_frame_reasons(FILE *out, struct narration *narration, frame step)
 {
-    const struct run *run = telling->frames.run;
-    if (told.at->kind == FRAME_POD_BOUND)
-        print_binding(out, telling, told.at->subject);
-    else if (told.at->kind >= FRAME_POD_WAITS)
-        print_wait(out, telling, told.at);
-    else if (told.at->kind == FRAME_POD_EVICTED)
-        print_eviction(out, run, &run->pods.at[told.at->subject]);
-    for (size_t i = 0; told.at->kind == FRAME_NODE_CHANGES && i < told.len; i++)
-        print_labelled(out, i ? "" : "Now", "%s%s", told.at[i].node->node->unschedulable ? "cordoned; " : "",
-                       catalog_text(&run->trace->catalog, told.at[i].node->labels->text));
+    const struct run *run = narration->frames.run;
+    if (step.at->kind == FRAME_POD_BOUND)
+        print_binding(out, narration, step.at->subject);
+    else if (step.at->kind >= FRAME_POD_WAITS)
+        print_wait(out, narration, step.at);
+    else if (step.at->kind == FRAME_POD_EVICTED)
+        print_eviction(out, run, &run->pods.at[step.at->subject]);
+    for (size_t i = 0; step.at->kind == FRAME_NODE_CHANGES && i < step.len; i++)
+        print_labelled(out, i ? "" : "Now", "%s%s", step.at[i].node->node->unschedulable ? "cordoned; " : "",
+                       catalog_text(&run->trace->catalog, step.at[i].node->labels->text));
 }
 
-void pod_course(const struct frames *frames, uint32_t id, struct text *out)
+void pod_result_text(const struct frames *frames, uint32_t id, struct text *out)
 {
     const struct run *run = frames->run;
     const struct run_pod *pod = &run->pods.at[id];

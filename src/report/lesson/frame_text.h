@@ -8,27 +8,27 @@
 #include "analysis/lesson/frames.h"
 #include "analysis/lesson/lesson.h"
 
-/* A run, ready to be told.  It must not move once it is open. */
-struct telling {
+/* A run, ready to be step.  It must not move once it is open. */
+struct narration {
     struct playing *playing;
     struct frames frames;
     struct stored_cluster stored_cluster;
 };
 
-/* Failure is the playing's database's; close the telling either way. */
-void telling_open(struct telling *telling, struct playing *playing, struct grants grants);
-void telling_close(struct telling *telling);
+/* Failure is the playing's database's; close the narration either way. */
+void narration_open(struct narration *narration, struct playing *playing, struct grants grants);
+void narration_close(struct narration *narration);
 
 /* Seconds, to FRAME_RESOLUTION and with no idle zeros: "70 s", "0.5 s". */
 struct brief frame_time_text(usec time);
 
 /* One sentence, without its time or a full stop. */
-void frame_headline(const struct frames *frames, frame told, struct text *out);
+void frame_headline(const struct frames *frames, frame step, struct text *out);
 
 /* Labelled lines, and each node's scores or refusal; nothing for a step that is no decision. */
-void print_frame_reasons(FILE *out, struct telling *telling, frame told);
+void print_frame_reasons(FILE *out, struct narration *narration, frame step);
 
 /* What became of a pod: "node-1 after 40 s". */
-void pod_course(const struct frames *frames, uint32_t pod, struct text *out);
+void pod_result_text(const struct frames *frames, uint32_t pod, struct text *out);
 
 #endif

@@ -12,41 +12,41 @@ const char *lesson_title(const struct lesson *lesson)
     return *lesson->title ? lesson->title : lesson->inputs.at[0];
 }
 
-void lesson_conditions(const struct showing *showing, struct text *out)
+void lesson_conditions(const struct lesson_view *view, struct text *out)
 {
-    const struct run *run = showing->telling->frames.run;
+    const struct run *run = view->narration->frames.run;
     struct brief room;
     bool has_settings = false;
-    text_format(out, "%s", showing->telling->playing->policy_name);
-    for (size_t i = 0; i < showing->lesson->settings.len + showing->variation->overrides.len; i++) {
-        text_list own = showing->lesson->settings;
-        const char *setting = i < own.len ? own.at[i] : showing->variation->overrides.at[i - own.len];
+    text_format(out, "%s", view->narration->playing->policy_name);
+    for (size_t i = 0; i < view->lesson->settings.len + view->variation->overrides.len; i++) {
+        text_list own = view->lesson->settings;
+        const char *setting = i < own.len ? own.at[i] : view->variation->overrides.at[i - own.len];
         bool overridden = false;
-        EACH (override, showing->variation->overrides)
+        EACH (override, view->variation->overrides)
             overridden |= i < own.len && !strncmp(*override, setting, strcspn(setting, "=") + 1);
         if (!overridden)
             text_format(out, "%s%s", has_settings ? ", " : " with ", setting);
         has_settings |= !overridden;
     }
-    if (showing->variation->realistic)
+    if (view->variation->realistic)
         text_format(out, "; costs and ties are as in a replay, with scheduler.cycle=%s",
                     setting_text(&run->settings, SET_CYCLE, &room));
     else if (!run->recorded)
         text_format(out, "; %sdecisions take no time, and ties go by name", has_settings ? "otherwise " : "");
 }
 
-void print_lesson_heading(const struct showing *showing)
+void print_lesson_heading(const struct lesson_view *view)
 {
-    const struct lesson *lesson = showing->lesson;
+    const struct lesson *lesson = view->lesson;
     struct text conditions = { 0 };
     char label[32] = "Lesson";
     if (lesson->number)
         snprintf(label, sizeof label, "Lesson %d", lesson->number);
     bool is_edited = lesson->folder && !lesson->number;
-    print_labelled(showing->terminal.out, lesson->folder ? label : "Scenario", "%s%s%s", lesson_title(lesson),
+    print_labelled(view->terminal.out, lesson->folder ? label : "Scenario", "%s%s%s", lesson_title(lesson),
                    is_edited ? ", from " : "", is_edited ? lesson->folder : "");
-    lesson_conditions(showing, &conditions);
-    print_labelled(showing->terminal.out, "Policy", "%s", text_string(&conditions));
+    lesson_conditions(view, &conditions);
+    print_labelled(view->terminal.out, "Policy", "%s", text_string(&conditions));
     text_release(&conditions);
 }
 
@@ -56,15 +56,15 @@ static void print_paragraph(FILE *out, const char *label, const char *text)
     print_prose(out, label, text);
 }
 
-void print_lesson_opening(const struct showing *showing)
+void print_lesson_opening(const struct lesson_view *view)
 {
-    FILE *out = showing->terminal.out;
-    const struct frames *frames = &showing->telling->frames;
-    EACH (paragraph, showing->lesson->story)
+    FILE *out = view->terminal.out;
+    const struct frames *frames = &view->narration->frames;
+    EACH (paragraph, view->lesson->story)
         print_paragraph(out, "", *paragraph);
     struct node_diagram node_diagram = opening_node_diagram(frames);
     fputs("\nNodes\n", out);
-    print_node_diagram(showing->terminal, frames, &node_diagram);
+    print_node_diagram(view->terminal, frames, &node_diagram);
     node_diagram_release(&node_diagram);
     arrival_list arrivals = arrivals_of(frames);
     fputs("\nTimeline\n", out);
@@ -75,26 +75,26 @@ void print_lesson_opening(const struct showing *showing)
         text_release(&label);
     }
     arrivals_release(&arrivals);
-    print_paragraph(out, "Question", showing->lesson->question);
-    print_paragraph(out, "Predict", showing->lesson->predict);
+    print_paragraph(out, "Question", view->lesson->question);
+    print_paragraph(out, "Predict", view->lesson->predict);
 }
 
-void print_lesson_frame(const struct showing *showing, size_t index, struct node_diagram *node_diagram)
+void print_lesson_frame(const struct lesson_view *view, size_t index, struct node_diagram *node_diagram)
 {
-    FILE *out = showing->terminal.out;
-    const struct frames *frames = &showing->telling->frames;
-    frame told = frames->list.at[index];
+    FILE *out = view->terminal.out;
+    const struct frames *frames = &view->narration->frames;
+    frame step = frames->list.at[index];
     struct text headline = { 0 };
     char label[48];
     snprintf(label, sizeof label, "Step %zu/%zu", index + 1, frames->list.len);
-    frame_headline(frames, told, &headline);
+    frame_headline(frames, step, &headline);
     fputc('\n', out);
-    print_labelled(out, label, "At %s, %s.", frame_time_text(told.at->time).text, text_string(&headline));
+    print_labelled(out, label, "At %s, %s.", frame_time_text(step.at->time).text, text_string(&headline));
     text_release(&headline);
-    node_diagram_advance(node_diagram, frames, told);
-    if (told.at->kind < FRAME_POD_WAITS)
-        print_node_diagram(showing->terminal, frames, node_diagram);
-    print_frame_reasons(out, showing->telling, told);
+    node_diagram_advance(node_diagram, frames, step);
+    if (step.at->kind < FRAME_POD_WAITS)
+        print_node_diagram(view->terminal, frames, node_diagram);
+    print_frame_reasons(out, view->narration, step);
 }
 
 /* The first lasting state in which the most pods wait and, of those, the most is placed. */
@@ -122,11 +122,11 @@ static size_t busiest_step(const struct frames *frames)
     return busiest;
 }
 
-void print_lesson_outcome(const struct showing *showing)
+void print_lesson_outcome(const struct lesson_view *view)
 {
-    FILE *out = showing->terminal.out;
-    const struct frames *frames = &showing->telling->frames;
-    struct playing *playing = showing->telling->playing;
+    FILE *out = view->terminal.out;
+    const struct frames *frames = &view->narration->frames;
+    struct playing *playing = view->narration->playing;
     struct node_diagram node_diagram = node_diagram_make(frames);
     size_t busiest = busiest_step(frames);
     for (size_t i = 0; i <= busiest && i < frames->list.len; i++)
@@ -135,56 +135,56 @@ void print_lesson_outcome(const struct showing *showing)
     if (frames->list.len)
         print_labelled(out, "Nodes", "at %s, the busiest moment",
                        frame_time_text(frames->list.at[busiest].at->time).text);
-    print_node_diagram(showing->terminal, frames, &node_diagram);
+    print_node_diagram(view->terminal, frames, &node_diagram);
     node_diagram_release(&node_diagram);
     fputc('\n', out);
-    print_timeline(showing->terminal, frames);
+    print_timeline(view->terminal, frames);
     print_stored_notes(out, &playing->database, playing->run_id, 0);
 }
 
-void print_lesson_morals(const struct showing *showing)
+void print_lesson_conclusions(const struct lesson_view *view)
 {
-    FILE *out = showing->terminal.out;
-    const struct grades *grades = showing->grades;
-    print_paragraph(out, "Predict", showing->lesson->predict);
+    FILE *out = view->terminal.out;
+    const struct grades *grades = view->grades;
+    print_paragraph(out, "Predict", view->lesson->predict);
     print_labelled(out, "Answer", "%s", text_string(&grades->answer));
     for (size_t i = 0; i < grades->claims.len; i++) {
         struct text says = { 0 };
         text_format(&says, "%s%s", grades->claims.at[i] ? "" : BROKEN_CLAIM ": ",
-                    showing->lesson->claims.at[i].says);
+                    view->lesson->claims.at[i].says);
         print_paragraph(out, i ? "" : "It shows", text_string(&says));
         text_release(&says);
     }
 }
 
-static json_t *step_json(struct telling *telling, frame told)
+static json_t *step_json(struct narration *narration, frame step)
 {
     struct text headline = { 0 };
     struct capture reasons;
-    frame_headline(&telling->frames, told, &headline);
-    print_frame_reasons(capture_open(&reasons), telling, told);
+    frame_headline(&narration->frames, step, &headline);
+    print_frame_reasons(capture_open(&reasons), narration, step);
     char *why = capture_close(&reasons);
-    json_t *tree = json_pack("{sf so so}", "time_s", seconds(told.at->time), "what",
+    json_t *tree = json_pack("{sf so so}", "time_s", seconds(step.at->time), "what",
                              json_text(text_string(&headline)), "why", json_text(why));
     free(why);
     text_release(&headline);
     return tree;
 }
 
-void print_lesson_json(const struct showing *showing)
+void print_lesson_json(const struct lesson_view *view)
 {
-    const struct lesson *lesson = showing->lesson;
-    const struct grades *grades = showing->grades;
+    const struct lesson *lesson = view->lesson;
+    const struct grades *grades = view->grades;
     json_t *claims = json_array();
     json_t *frames = json_array();
     for (size_t i = 0; i < grades->claims.len; i++)
         json_array_append_new(claims, json_pack("{so sb}", "says", json_text(lesson->claims.at[i].says),
                                                 "holds", grades->claims.at[i]));
-    EACH (told, showing->telling->frames.list)
-        json_array_append_new(frames, step_json(showing->telling, *told));
-    print_json(showing->terminal.out,
+    EACH (step, view->narration->frames.list)
+        json_array_append_new(frames, step_json(view->narration, *step));
+    print_json(view->terminal.out,
                json_pack("{so so so so so so}", "title", json_text(lesson_title(lesson)), "policy",
-                         json_text(showing->telling->playing->policy_name), "answer",
+                         json_text(view->narration->playing->policy_name), "answer",
                          *lesson->answer ? json_text(text_string(&grades->answer)) : json_null(), "solved",
                          *lesson->goal ? json_boolean(grades->solved) : json_null(), "claims", claims,
                          "steps", frames),

@@ -6,35 +6,35 @@
 #include "report/lesson/frame_text.h"
 #include "report/lesson/node_diagram.h"
 
-struct showing {
+struct lesson_view {
     struct terminal terminal;
     const struct lesson *lesson;
     const struct variation *variation;
     const struct grades *grades;
-    struct telling *telling;
+    struct narration *narration;
 };
 
 /* The title, and the policy and conditions of the run. */
-void print_lesson_heading(const struct showing *showing);
+void print_lesson_heading(const struct lesson_view *view);
 
 /* The story, the nodes, what arrives and the questions: nothing that gives the answer away. */
-void print_lesson_opening(const struct showing *showing);
+void print_lesson_opening(const struct lesson_view *view);
 
 /* `board` is as the step before left it, and is moved on. */
-void print_lesson_frame(const struct showing *showing, size_t index, struct node_diagram *node_diagram);
+void print_lesson_frame(const struct lesson_view *view, size_t index, struct node_diagram *node_diagram);
 
 /* The nodes at the busiest moment, the timeline, and what was guessed. */
-void print_lesson_outcome(const struct showing *showing);
+void print_lesson_outcome(const struct lesson_view *view);
 
 /* The answer, and what the lesson shows. */
-void print_lesson_morals(const struct showing *showing);
+void print_lesson_conclusions(const struct lesson_view *view);
 
-void print_lesson_json(const struct showing *showing);
-void write_lesson_page(FILE *out, const struct showing *showing);
+void print_lesson_json(const struct lesson_view *view);
+void write_lesson_page(FILE *out, const struct lesson_view *view);
 
 /* For the page: pieces that it words as the terminal does. */
 const char *lesson_title(const struct lesson *lesson);
-void lesson_conditions(const struct showing *showing, struct text *out);
+void lesson_conditions(const struct lesson_view *view, struct text *out);
 #define BROKEN_CLAIM "No longer true of this scenario"
 
 #endif

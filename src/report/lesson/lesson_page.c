@@ -20,9 +20,9 @@ static double percent(double part, double whole)
     return 100 * part / (whole > 0 ? whole : 1);
 }
 
-static bool is_about(frame told, uint32_t pod)
+static bool is_about(frame step, uint32_t pod)
 {
-    EACH (frame_event, told)
+    EACH (frame_event, step)
         if (frame_event->subject == pod && frame_event->kind > FRAME_NODE_LEAVES &&
             frame_event->kind != FRAME_JOB_WAITS)
             return true;
@@ -30,10 +30,10 @@ static bool is_about(frame told, uint32_t pod)
 }
 
 /* `whole` is what the width stands for; with 0 the pod is as wide as its name. */
-static void put_pod(FILE *out, const struct frames *frames, uint32_t pod, frame told, int64_t whole)
+static void put_pod(FILE *out, const struct frames *frames, uint32_t pod, frame step, int64_t whole)
 {
     fprintf(out, "<span class=\"pod c%d%s\"", run_colour(frames->families.at[pod]),
-            is_about(told, pod) ? " now" : "");
+            is_about(step, pod) ? " now" : "");
     if (whole)
         fprintf(out, " style=\"width:%.2f%%\"", percent((double)frames_need(frames, pod), (double)whole));
     put_between(out, " data-tip=\"", frames_pod_name(frames, pod), "\">");
@@ -41,10 +41,10 @@ static void put_pod(FILE *out, const struct frames *frames, uint32_t pod, frame 
 }
 
 static void put_node_diagram(FILE *out, const struct frames *frames, const struct node_diagram *node_diagram,
-                             frame told)
+                             frame step)
 {
     struct text load = { 0 };
-    fputs("<div class=\"board\">\n", out);
+    fputs("<div class=\"nodes\">\n", out);
     EACH (node, frames->nodes) {
         if (!node_diagram->nodes[*node])
             continue;
@@ -54,34 +54,34 @@ static void put_node_diagram(FILE *out, const struct frames *frames, const struc
                 percent((double)capacity, (double)frames->largest));
         EACH (pod, node_diagram->placed)
             if (frames->run->pods.at[*pod].node == *node)
-                put_pod(out, frames, *pod, told, MAX(capacity, 1));
+                put_pod(out, frames, *pod, step, MAX(capacity, 1));
         text_reset(&load);
         node_diagram_load_text(frames, node_diagram, *node, &load);
         put_between(out, "</div><small>", text_string(&load), "</small>\n");
     }
     fputs("<b>waiting</b><div class=\"queue\">", out);
     EACH (pod, node_diagram->waiting)
-        put_pod(out, frames, *pod, told, 0);
+        put_pod(out, frames, *pod, step, 0);
     fputs("</div></div>\n", out);
     text_release(&load);
 }
 
-static void put_steps(FILE *out, struct telling *telling)
+static void put_steps(FILE *out, struct narration *narration)
 {
-    const struct frames *frames = &telling->frames;
+    const struct frames *frames = &narration->frames;
     struct node_diagram node_diagram = node_diagram_make(frames);
     struct text headline = { 0 };
-    EACH (told, frames->list) {
+    EACH (step, frames->list) {
         struct capture reasons;
-        node_diagram_advance(&node_diagram, frames, *told);
+        node_diagram_advance(&node_diagram, frames, *step);
         text_reset(&headline);
-        frame_headline(frames, *told, &headline);
+        frame_headline(frames, *step, &headline);
         fprintf(out, "<article data-reached=\"%.2f%%\"><h3>At %s, ",
-                percent((double)MAX(told->at->time, 0), (double)time_axis_of(frames->run).end),
-                frame_time_text(told->at->time).text);
+                percent((double)MAX(step->at->time, 0), (double)time_axis_of(frames->run).end),
+                frame_time_text(step->at->time).text);
         put_between(out, "", text_string(&headline), ".</h3>\n");
-        put_node_diagram(out, frames, &node_diagram, *told);
-        print_frame_reasons(capture_open(&reasons), telling, *told);
+        put_node_diagram(out, frames, &node_diagram, *step);
+        print_frame_reasons(capture_open(&reasons), narration, *step);
         char *why = capture_close(&reasons);
         if (*why) /* A table of scores cannot be wrapped on a phone, as sentences can. */
             put_between(out, strstr(why, "  total  ") ? "<pre class=\"columns\">" : "<pre>", why, "</pre>");
@@ -94,28 +94,28 @@ static void put_steps(FILE *out, struct telling *telling)
 
 static void put_timeline(FILE *out, const struct frames *frames)
 {
-    static const char *const classes[SPELLS] = { "waiting", "idle", "running" };
+    static const char *const classes[POD_STAGES] = { "waiting", "idle", "running" };
     struct time_axis axis = time_axis_of(frames->run);
     bool some_idle = false;
     fputs("<div class=\"timeline\"><b></b><div class=\"ticks\">", out);
     for (usec time = 0; time < axis.end; time += axis.tick)
         fprintf(out, "<small>%s</small>", frame_time_text(time).text);
     fputs("</div>\n", out);
-    EACH (lane, frames->lanes) {
-        uint32_t id = *lane;
-        usec bounds[SPELLS + 1];
-        pod_spells(frames->run, &frames->run->pods.at[id], bounds);
+    EACH (row, frames->lanes) {
+        uint32_t id = *row;
+        usec bounds[POD_STAGES + 1];
+        pod_stage_bounds(frames->run, &frames->run->pods.at[id], bounds);
         some_idle |= frames->run->pods.at[id].idle >= FRAME_RESOLUTION;
         put_between(out, "<b>", frames_pod_name(frames, id), "</b>");
         fprintf(out, "<div class=\"life c%d\">", run_colour(frames->families.at[id]));
-        for (enum spell spell = 0; spell < SPELLS; spell++)
-            if (bounds[spell + 1] - bounds[spell] >= FRAME_RESOLUTION)
+        for (enum pod_stage stage = 0; stage < POD_STAGES; stage++)
+            if (bounds[stage + 1] - bounds[stage] >= FRAME_RESOLUTION)
                 fprintf(
                     out,
                     "<i class=\"%s\" style=\"left:%.2f%%;width:%.2f%%\" data-tip=\"%s\nfrom %s to %s\"></i>",
-                    classes[spell], percent((double)bounds[spell], (double)axis.end),
-                    percent((double)(bounds[spell + 1] - bounds[spell]), (double)axis.end), classes[spell],
-                    frame_time_text(bounds[spell]).text, frame_time_text(bounds[spell + 1]).text);
+                    classes[stage], percent((double)bounds[stage], (double)axis.end),
+                    percent((double)(bounds[stage + 1] - bounds[stage]), (double)axis.end), classes[stage],
+                    frame_time_text(bounds[stage]).text, frame_time_text(bounds[stage + 1]).text);
         fputs("</div>\n", out);
     }
     fprintf(out,
@@ -124,14 +124,14 @@ static void put_timeline(FILE *out, const struct frames *frames)
             some_idle ? " <i class=\"idle\"></i>placed, but idle until its gang is whole" : "");
 }
 
-static void write_opening(struct document *document, const struct showing *showing)
+static void write_opening(struct document *document, const struct lesson_view *view)
 {
-    const struct lesson *lesson = showing->lesson;
+    const struct lesson *lesson = view->lesson;
     struct table table = { 0 };
     document_section(document, "story", "The scenario", NULL);
     EACH (paragraph, lesson->story)
         document_paragraph(document, COLOUR_NONE, NULL, "%s", *paragraph);
-    arrival_list arrivals = arrivals_of(&showing->telling->frames);
+    arrival_list arrivals = arrivals_of(&view->narration->frames);
     table_heading(&table, "At", true);
     table_heading(&table, "What comes", false);
     EACH (arrival, arrivals) {
@@ -146,10 +146,10 @@ static void write_opening(struct document *document, const struct showing *showi
         document_paragraph(document, COLOUR_FIRST_RUN, "Predict", "%s", lesson->predict);
 }
 
-static void write_morals(struct document *document, const struct showing *showing)
+static void write_conclusions(struct document *document, const struct lesson_view *view)
 {
-    const struct grades *grades = showing->grades;
-    document_section(document, "morals", "What it shows", NULL);
+    const struct grades *grades = view->grades;
+    document_section(document, "conclusions", "What it shows", NULL);
     if (grades->answer.len || grades->claims.len) {
         fputs("<details><summary>Open this once you have made your prediction</summary>\n",
               document_content(document));
@@ -157,13 +157,13 @@ static void write_morals(struct document *document, const struct showing *showin
             document_paragraph(document, COLOUR_FIRST_RUN, "Answer", "%s", text_string(&grades->answer));
         for (size_t i = 0; i < grades->claims.len; i++)
             document_paragraph(document, COLOUR_NONE, grades->claims.at[i] ? NULL : BROKEN_CLAIM, "%s",
-                               showing->lesson->claims.at[i].says);
+                               view->lesson->claims.at[i].says);
         fputs("</details>\n", document->out);
     }
-    if (*showing->lesson->exercise)
-        document_paragraph(document, COLOUR_FIRST_RUN, "Exercise", "%s", showing->lesson->exercise);
+    if (*view->lesson->exercise)
+        document_paragraph(document, COLOUR_FIRST_RUN, "Exercise", "%s", view->lesson->exercise);
     struct capture capture;
-    struct playing *playing = showing->telling->playing;
+    struct playing *playing = view->narration->playing;
     print_stored_notes(capture_open(&capture), &playing->database, playing->run_id, 0);
     char *notes = capture_close(&capture);
     document_section(document, "guesses", "Warnings and guesses", NULL);
@@ -176,18 +176,18 @@ static void write_morals(struct document *document, const struct showing *showin
     free(notes);
 }
 
-void write_lesson_page(FILE *out, const struct showing *showing)
+void write_lesson_page(FILE *out, const struct lesson_view *view)
 {
     struct text subtitle = { 0 };
     text_format(&subtitle, "Policy ");
-    lesson_conditions(showing, &subtitle);
+    lesson_conditions(view, &subtitle);
     struct document document =
-        document_open(out, MARKUP_HTML, lesson_title(showing->lesson), text_string(&subtitle));
+        document_open(out, MARKUP_HTML, lesson_title(view->lesson), text_string(&subtitle));
     text_release(&subtitle);
-    write_opening(&document, showing);
+    write_opening(&document, view);
     document_section(&document, "steps", "Step by step", NULL);
-    put_steps(document_content(&document), showing->telling);
-    put_timeline(out, &showing->telling->frames);
-    write_morals(&document, showing);
+    put_steps(document_content(&document), view->narration);
+    put_timeline(out, &view->narration->frames);
+    write_conclusions(&document, view);
     document_close(&document, "reports/page/steps.js");
 }

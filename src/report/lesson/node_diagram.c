@@ -35,13 +35,13 @@ void node_diagram_load_text(const struct frames *frames, const struct node_diagr
         node_diagram->nodes[node]->node->unschedulable ? ", cordoned" : "");
 }
 
-void pod_spells(const struct run *run, const struct run_pod *pod, usec bounds[SPELLS + 1])
+void pod_stage_bounds(const struct run *run, const struct run_pod *pod, usec bounds[POD_STAGES + 1])
 {
     usec end = MAX(0, MIN(pod->ended, run->end));
-    bounds[SPELL_WAITING] = MIN(end, MAX(0, pod->created));
-    bounds[SPELL_IDLE] = MIN(end, MAX(bounds[SPELL_WAITING], pod->scheduled));
-    bounds[SPELL_RUNNING] = MIN(end, bounds[SPELL_IDLE] + pod->idle);
-    bounds[SPELLS] = end;
+    bounds[STAGE_WAITING] = MIN(end, MAX(0, pod->created));
+    bounds[STAGE_IDLE] = MIN(end, MAX(bounds[STAGE_WAITING], pod->scheduled));
+    bounds[STAGE_RUNNING] = MIN(end, bounds[STAGE_IDLE] + pod->idle);
+    bounds[POD_STAGES] = end;
 }
 
 struct time_axis time_axis_of(const struct run *run)
@@ -138,29 +138,29 @@ static long column_of(struct time_axis axis, usec time)
     return lround((double)time / (double)axis.end * TIMELINE_CELLS);
 }
 
-/* Returns a bit for each spell that shows. */
-static unsigned print_lane(struct terminal terminal, const struct frames *frames, uint32_t id,
-                           struct time_axis axis)
+/* Returns a bit for each stage that shows. */
+static unsigned print_timeline_row(struct terminal terminal, const struct frames *frames, uint32_t id,
+                                   struct time_axis axis)
 {
-    static const char *const cells[SPELLS] = { "·", "░", "█" };
+    static const char *const cells[POD_STAGES] = { "·", "░", "█" };
     const struct run_pod *pod = &frames->run->pods.at[id];
-    usec bounds[SPELLS + 1];
-    pod_spells(frames->run, pod, bounds);
+    usec bounds[POD_STAGES + 1];
+    pod_stage_bounds(frames->run, pod, bounds);
     long column = column_of(axis, bounds[0]);
     unsigned shown = 0;
     repeat(terminal.out, " ", column);
     set_colour(terminal, frames, id);
-    for (enum spell spell = 0; spell < SPELLS; spell++) {
-        bool must_show = !shown && spell == (pod->node == NONE ? SPELL_WAITING : SPELL_RUNNING);
-        long count = MAX(column_of(axis, bounds[spell + 1]) - column, (long)must_show);
-        repeat(terminal.out, cells[spell], count);
-        shown |= (unsigned)(count > 0) << spell;
+    for (enum pod_stage stage = 0; stage < POD_STAGES; stage++) {
+        bool must_show = !shown && stage == (pod->node == NONE ? STAGE_WAITING : STAGE_RUNNING);
+        long count = MAX(column_of(axis, bounds[stage + 1]) - column, (long)must_show);
+        repeat(terminal.out, cells[stage], count);
+        shown |= (unsigned)(count > 0) << stage;
         column += count;
     }
     repeat(terminal.out, "×", pod->outcome == OUTCOME_EVICTED);
     set_colour(terminal, frames, NONE);
     repeat(terminal.out, " ", TIMELINE_CELLS + 2 - column - (pod->outcome == OUTCOME_EVICTED));
-    return shown | (unsigned)(pod->outcome == OUTCOME_EVICTED) << SPELLS;
+    return shown | (unsigned)(pod->outcome == OUTCOME_EVICTED) << POD_STAGES;
 }
 
 void print_timeline(struct terminal terminal, const struct frames *frames)
@@ -177,13 +177,13 @@ void print_timeline(struct terminal terminal, const struct frames *frames)
     int cells_a_tick = (int)(TIMELINE_CELLS * axis.tick / MAX(axis.end, 1));
     for (usec time = 0; time <= axis.end; time += axis.tick)
         fprintf(terminal.out, "%-*s", time < axis.end ? cells_a_tick : 0, frame_time_text(time).text);
-    EACH (lane, frames->lanes) {
-        uint32_t id = *lane;
+    EACH (row, frames->lanes) {
+        uint32_t id = *row;
         fputs("\n  ", terminal.out);
         print_cell(terminal.out, frames_pod_name(frames, id), width + 1);
-        shown |= print_lane(terminal, frames, id, axis);
+        shown |= print_timeline_row(terminal, frames, id, axis);
         text_reset(&text);
-        pod_course(frames, id, &text);
+        pod_result_text(frames, id, &text);
         print_cell(terminal.out, text_string(&text), 0);
     }
     fprintf(terminal.out, "\n%*s", width, "");

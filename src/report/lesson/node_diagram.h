@@ -27,10 +27,10 @@ int64_t node_diagram_capacity(const struct frames *frames, const struct node_dia
 void node_diagram_load_text(const struct frames *frames, const struct node_diagram *node_diagram,
                             uint32_t node, struct text *out);
 
-enum spell { SPELL_WAITING, SPELL_IDLE, SPELL_RUNNING, SPELLS };
+enum pod_stage { STAGE_WAITING, STAGE_IDLE, STAGE_RUNNING, POD_STAGES };
 
-/* When each spell of a pod's life begins, and then when the last ends; in order, and within the run. */
-void pod_spells(const struct run *run, const struct run_pod *pod, usec bounds[SPELLS + 1]);
+/* When each stage of a pod's life begins, and then when the last ends; in order, and within the run. */
+void pod_stage_bounds(const struct run *run, const struct run_pod *pod, usec bounds[POD_STAGES + 1]);
 
 /* A timeline runs from 0 to a whole number of ticks. */
 struct time_axis {

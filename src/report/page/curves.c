@@ -30,7 +30,7 @@ struct drawing {
 };
 
 /* A series that is being filled from the left. */
-struct pen {
+struct series_cursor {
     double *values; /* NULL if there was no room for its chart */
     size_t column;
     double held, peak;
@@ -48,35 +48,36 @@ static struct chart *chart_for(struct drawing *drawing, const char *title)
     return &vec_last(drawing->charts);
 }
 
-static struct pen start_series(struct drawing *drawing, const struct shown_run *run, const char *title,
-                               const char *name)
+static struct series_cursor start_series(struct drawing *drawing, const struct shown_run *run,
+                                         const char *title, const char *name)
 {
     const enum colour *colours = drawing->curve->colours;
     struct chart *chart = chart_for(drawing, colours && drawing->report->runs.len > 1 ? run->name : title);
     if (!chart)
-        return (struct pen){ 0 };
+        return (struct series_cursor){ 0 };
     if (colours)
-        return (struct pen){ .values = chart_add_series(chart, name, colours[chart->series.len]) };
+        return (struct series_cursor){ .values = chart_add_series(chart, name, colours[chart->series.len]) };
     struct text full_name = { 0 };
     text_format(&full_name, "%s%s%s", run->name, *name ? ", " : "", name);
     double *values = chart_add_series(chart, full_name.at, colour_of(drawing->report, run));
     vec_last(chart->series).dashed = *name;
     text_release(&full_name);
-    return (struct pen){ .values = values };
+    return (struct series_cursor){ .values = values };
 }
 
 /* Fill the columns that lie before `time`.  Those past the first that reaches the run's end have no value. */
-static void advance(const struct drawing *drawing, const struct shown_run *run, struct pen *pen, double time)
+static void advance(const struct drawing *drawing, const struct shown_run *run, struct series_cursor *cursor,
+                    double time)
 {
     double step = drawing->blank.step;
-    for (; pen->values && pen->column < drawing->blank.columns && (double)pen->column * step < time;
-         pen->column++) {
-        bool ended =
-            pen->column && !(drawing->curve->x.end > 0) && (double)(pen->column - 1) * step >= run->end_s;
-        pen->values[pen->column] = ended                   ? NAN
-                                   : drawing->curve->peaks ? fmax(pen->peak, pen->held)
-                                                           : pen->held;
-        pen->peak = 0;
+    for (; cursor->values && cursor->column < drawing->blank.columns && (double)cursor->column * step < time;
+         cursor->column++) {
+        bool ended = cursor->column && !(drawing->curve->x.end > 0) &&
+                     (double)(cursor->column - 1) * step >= run->end_s;
+        cursor->values[cursor->column] = ended                   ? NAN
+                                         : drawing->curve->peaks ? fmax(cursor->peak, cursor->held)
+                                                                 : cursor->held;
+        cursor->peak = 0;
     }
 }
 
@@ -85,24 +86,24 @@ static void read_run(struct drawing *drawing, const struct shown_run *run)
     struct database *database = drawing->report->database;
     struct text title = { 0 };
     struct text name = { 0 };
-    struct pen pen = { 0 };
+    struct series_cursor cursor = { 0 };
     drawing->first_open = drawing->curve->colours ? drawing->charts.len : 0;
     for (sqlite3_stmt *query = database_query(database, drawing->curve->sql, run->id);
          database_step(database, query);) {
         if (!same(column_text(query, 0), text_string(&title)) ||
             !same(column_text(query, 1), text_string(&name))) {
-            advance(drawing, run, &pen, INFINITY);
+            advance(drawing, run, &cursor, INFINITY);
             text_reset(&title);
             text_reset(&name);
             text_format(&title, "%s", column_text(query, 0));
             text_format(&name, "%s", column_text(query, 1));
-            pen = start_series(drawing, run, text_string(&title), text_string(&name));
+            cursor = start_series(drawing, run, text_string(&title), text_string(&name));
         }
-        advance(drawing, run, &pen, sqlite3_column_double(query, 2));
-        pen.held = sqlite3_column_double(query, 3);
-        pen.peak = fmax(pen.peak, pen.held);
+        advance(drawing, run, &cursor, sqlite3_column_double(query, 2));
+        cursor.held = sqlite3_column_double(query, 3);
+        cursor.peak = fmax(cursor.peak, cursor.held);
     }
-    advance(drawing, run, &pen, INFINITY);
+    advance(drawing, run, &cursor, INFINITY);
     text_release(&title);
     text_release(&name);
 }

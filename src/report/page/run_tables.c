@@ -66,7 +66,7 @@ static void write_tiles(struct report *report)
 
 /* The measures that runs are compared on and that have all the `traits`, but for those that are 0 in every
  * run. */
-static void write_measures(struct report *report, unsigned traits, enum table_look look)
+static void write_metrics(struct report *report, unsigned traits, enum table_look look)
 {
     struct table table = { 0 };
     table_heading(&table, "Measure", false);
@@ -110,8 +110,8 @@ void write_figures(struct report *report)
     if (html && report->runs.len == 1)
         write_tiles(report);
     else if (html)
-        write_measures(report, METRIC_HEADLINE, TABLE_SHOWN);
-    write_measures(report, 0, html ? TABLE_FOLDED : TABLE_SHOWN);
+        write_metrics(report, METRIC_HEADLINE, TABLE_SHOWN);
+    write_metrics(report, 0, html ? TABLE_FOLDED : TABLE_SHOWN);
     if (report->runs.len > 1)
         document_paragraph(&report->document, COLOUR_NONE, NULL,
                            "These runs were made one by one. To tell a real difference from the noise of "

@@ -53,7 +53,7 @@ static void add_contender_headings(const struct report *report, struct table *ta
         table_heading(table, "Change", false);
 }
 
-static void add_measure_row(const struct report *report, struct table *table, sqlite3_stmt *info)
+static void add_metric_row(const struct report *report, struct table *table, sqlite3_stmt *info)
 {
     table_add(table, "%s", column_text(info, OTHERS + 1));
     add_amount(table, info, BASELINE);
@@ -88,7 +88,7 @@ static void write_differences(struct report *report, enum table_look look)
         bool shown = metric_info_of(column_text(query, OTHERS)).traits & METRIC_HEADLINE ||
                      sqlite3_column_int(query, OTHERS + 2);
         if (shown == (look == TABLE_SHOWN))
-            add_measure_row(report, &table, query);
+            add_metric_row(report, &table, query);
     }
     document_table(&report->document, look == TABLE_SHOWN ? NULL : "The other measures", &table, look);
 }

@@ -49,7 +49,7 @@ static void add_contenders(struct subject *subject, struct database *database)
                                      sqlite3_column_double(query, 2) });
 }
 
-static void tell_namesakes_apart(struct subject *subject)
+static void number_duplicate_names(struct subject *subject)
 {
     bool *shared = NEW(bool, subject->runs.len);
     EACH (run, subject->runs)
@@ -72,7 +72,7 @@ void subject_complete(struct subject *subject, struct database *database)
         choose_latest(subject, database);
     if (subject->comparison_id)
         add_contenders(subject, database);
-    tell_namesakes_apart(subject);
+    number_duplicate_names(subject);
 }
 
 void subject_run_ids(const struct subject *subject, struct text *sql)

@@ -4,8 +4,8 @@
 
 enum { MOST_GROUPS = 12 };
 
-static void print_waste(FILE *out, struct database *database, int64_t run_id, const char *label,
-                        const char *prefix, const char *remark)
+static void print_resource_time(FILE *out, struct database *database, int64_t run_id, const char *label,
+                                const char *prefix, const char *remark)
 {
     struct text line = { 0 };
     sqlite3_stmt *query =
@@ -48,8 +48,8 @@ static void print_groups(FILE *out, struct database *database, int64_t run_id)
 
 void print_batch_summary(FILE *out, struct database *database, int64_t run_id)
 {
-    print_waste(out, database, run_id, "Held idle", "gangs.idle.", "by incomplete gangs");
-    print_waste(out, database, run_id, "Work lost", "work_lost.", "to evictions");
+    print_resource_time(out, database, run_id, "Held idle", "gangs.idle.", "by incomplete gangs");
+    print_resource_time(out, database, run_id, "Work lost", "work_lost.", "to evictions");
     if (database_number(
             database,
             "SELECT (SELECT value FROM summary WHERE run_id = ?1 AND metric = 'gangs') > 0 OR (SELECT "
@@ -59,7 +59,7 @@ void print_batch_summary(FILE *out, struct database *database, int64_t run_id)
 }
 
 /* `query` gives a cause, its seconds, when it was last seen and its message. */
-static void print_verdicts(FILE *out, struct database *database, sqlite3_stmt *query, const char *label)
+static void print_gang_causes(FILE *out, struct database *database, sqlite3_stmt *query, const char *label)
 {
     for (; database_step(database, query); label = "") {
         print_labelled(out, label, "%-9s %s", duration_text(column_time(query, 1)).text,
@@ -70,26 +70,27 @@ static void print_verdicts(FILE *out, struct database *database, sqlite3_stmt *q
     }
 }
 
-#define VERDICTS                                                                                             \
+#define GANG_CAUSES                                                                                          \
     "SELECT cause || coalesce(': ' || detail, ''), seconds, seen_s, message FROM job_causes c WHERE "        \
     "c.run_id = ?1 AND "
 
 void print_gang_of_pod(FILE *out, struct database *database, int64_t run_id, int64_t pod_id)
 {
-    sqlite3_stmt *query = database_query(database,
-                                         VERDICTS "(c.namespace, c.name) IN (SELECT p.namespace, "
-                                                  "coalesce(j.gang, p.owner, p.name) FROM pods p LEFT JOIN "
-                                                  "jobs j ON (j.run_id, j.namespace, j.name) = (?1, "
-                                                  "p.namespace, p.job) WHERE p.run_id = ?1 AND pod_id = "
-                                                  "?2) ORDER BY seconds DESC LIMIT 1",
-                                         run_id);
+    sqlite3_stmt *query =
+        database_query(database,
+                       GANG_CAUSES "(c.namespace, c.name) IN (SELECT p.namespace, "
+                                   "coalesce(j.gang, p.owner, p.name) FROM pods p LEFT JOIN "
+                                   "jobs j ON (j.run_id, j.namespace, j.name) = (?1, "
+                                   "p.namespace, p.job) WHERE p.run_id = ?1 AND pod_id = "
+                                   "?2) ORDER BY seconds DESC LIMIT 1",
+                       run_id);
     sqlite3_bind_int64(query, 2, pod_id);
-    print_verdicts(out, database, query, "Its gang");
+    print_gang_causes(out, database, query, "Its gang");
 }
 
 enum { QUEUE, SIZE, MINIMUM, PRIORITY, OUTCOME, STARVED, STUCK, IDLE, LOST, GANG, WAIT, FIRST_INSTANT };
 
-static void print_course(FILE *out, sqlite3_stmt *job)
+static void print_job_times(FILE *out, sqlite3_stmt *job)
 {
     static const char *const stages[] = { "submitted", "admitted", "started", "placed whole", "finished" };
     struct text line = { 0 };
@@ -120,7 +121,7 @@ static void print_job_row(FILE *out, sqlite3_stmt *job, const char *namespace, c
                    sqlite3_column_int(job, SIZE) == 1 ? "" : "s", text_string(&gang), column_text(job, QUEUE),
                    sqlite3_column_int(job, PRIORITY));
     text_release(&gang);
-    print_course(out, job);
+    print_job_times(out, job);
     if (sqlite3_column_int(job, STUCK))
         print_labelled(out, "Deadlock",
                        "some members hold room and do no work, and the rest can never start");
@@ -149,10 +150,10 @@ bool print_job(FILE *out, struct database *database, int64_t run_id, const char 
     for (; database_step(database, job); found = true) {
         print_job_row(out, job, namespace, column_text(job, sqlite3_column_count(job) - 1));
         sqlite3_stmt *query = database_query(
-            database, VERDICTS "namespace = ?2 AND name = ?3 ORDER BY seconds DESC LIMIT 6", run_id);
+            database, GANG_CAUSES "namespace = ?2 AND name = ?3 ORDER BY seconds DESC LIMIT 6", run_id);
         sqlite3_bind_text(query, 2, namespace, -1, SQLITE_STATIC);
         sqlite3_bind_text(query, 3, column_text(job, GANG), -1, SQLITE_STATIC);
-        print_verdicts(out, database, query, "Root cause");
+        print_gang_causes(out, database, query, "Root cause");
     }
     return found;
 }

@@ -189,7 +189,7 @@ void print_comparison(FILE *out, struct database *database, int64_t comparison_i
     while (database_step(database, query)) {
         print_what_ifs(out, database, sqlite3_column_int64(query, 2));
         print_labelled(out, "Horizon", "%s", duration_text(column_time(query, 0)).text);
-        print_costs(out, database, sqlite3_column_int64(query, 2), 0);
+        print_timing_assumptions(out, database, sqlite3_column_int64(query, 2), 0);
         print_baseline_notes(&printing);
         print_command(out, column_text(query, 1));
     }

@@ -8,11 +8,12 @@
 /* The pods of namespace ?2, and of the owner ?3 unless that is NULL. */
 #define GROUP "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR owner = ?3)"
 
-struct topic {
+struct subject_name {
     const char *namespace, *name;
 };
 
-static sqlite3_stmt *ask(const struct explanation *explanation, const char *sql, struct topic subject)
+static sqlite3_stmt *query_about(const struct explanation *explanation, const char *sql,
+                                 struct subject_name subject)
 {
     sqlite3_stmt *query = database_query(explanation->database, sql, explanation->run_id);
     sqlite3_bind_text(query, 2, subject.namespace, -1, SQLITE_STATIC);
@@ -22,28 +23,29 @@ static sqlite3_stmt *ask(const struct explanation *explanation, const char *sql,
 
 /* A StatefulSet uses a name again: take the pod that was there at the time asked, else the one that waited
  * longest. */
-static int64_t find_pod(const struct explanation *explanation, struct topic subject)
+static int64_t find_pod(const struct explanation *explanation, struct subject_name subject)
 {
     int64_t id = -1;
-    sqlite3_stmt *query =
-        ask(explanation,
-            "SELECT pod_id FROM pods WHERE run_id = ?1 AND namespace = ?2 AND name = ?3 ORDER BY created_s "
-            "<= ?4 AND coalesce(ended_s >= ?4, 1) DESC, pending_s DESC LIMIT 1",
-            subject);
+    sqlite3_stmt *query = query_about(
+        explanation,
+        "SELECT pod_id FROM pods WHERE run_id = ?1 AND namespace = ?2 AND name = ?3 ORDER BY created_s "
+        "<= ?4 AND coalesce(ended_s >= ?4, 1) DESC, pending_s DESC LIMIT 1",
+        subject);
     sqlite3_bind_double(query, 4, explanation->at == NEVER ? -1e18 : seconds(explanation->at));
     while (database_step(explanation->database, query))
         id = sqlite3_column_int64(query, 0);
     return id;
 }
 
-static bool print_group_totals(const struct explanation *explanation, struct topic subject, bool is_named)
+static bool print_group_totals(const struct explanation *explanation, struct subject_name subject,
+                               bool is_named)
 {
     bool found = false;
-    sqlite3_stmt *query =
-        ask(explanation,
-            "SELECT count(*), count(scheduled_s), avg(pending_s), max(pending_s), "
-            "sum(outcome = 'evicted'), avg(held_s), max(held_s) FROM pods WHERE " GROUP " GROUP BY namespace",
-            subject);
+    sqlite3_stmt *query = query_about(
+        explanation,
+        "SELECT count(*), count(scheduled_s), avg(pending_s), max(pending_s), "
+        "sum(outcome = 'evicted'), avg(held_s), max(held_s) FROM pods WHERE " GROUP " GROUP BY namespace",
+        subject);
     for (; database_step(explanation->database, query); found = true) {
         double pods = sqlite3_column_double(query, 0);
         double placed = sqlite3_column_double(query, 1);
@@ -63,26 +65,26 @@ static bool print_group_totals(const struct explanation *explanation, struct top
     return found;
 }
 
-static bool print_group(const struct explanation *explanation, struct topic subject, bool is_named)
+static bool print_group(const struct explanation *explanation, struct subject_name subject, bool is_named)
 {
     if (!print_group_totals(explanation, subject, is_named))
         return false;
     const char *label = "Waiting on";
-    sqlite3_stmt *query =
-        ask(explanation,
-            "SELECT cause || coalesce(': ' || detail, ''), sum(seconds), count(*) FROM causes WHERE run_id = "
-            "?1 AND pod_id IN (SELECT pod_id FROM pods WHERE " GROUP ") GROUP BY 1 ORDER BY 2 DESC",
-            subject);
+    sqlite3_stmt *query = query_about(
+        explanation,
+        "SELECT cause || coalesce(': ' || detail, ''), sum(seconds), count(*) FROM causes WHERE run_id = "
+        "?1 AND pod_id IN (SELECT pod_id FROM pods WHERE " GROUP ") GROUP BY 1 ORDER BY 2 DESC",
+        subject);
     for (; database_step(explanation->database, query); label = "")
         print_labelled(explanation->out, label, "%-9s %s (pods: %s)",
                        seconds_text(sqlite3_column_double(query, 1)).text, column_text(query, 0),
                        count_text(sqlite3_column_double(query, 2)).text);
     int64_t worst = -1;
-    query =
-        ask(explanation,
-            "SELECT pod_id, name, pending_s + coalesce(held_s, 0), coalesce('then on ' || node, 'never "
-            "placed') FROM pods WHERE " GROUP " ORDER BY outcome = 'pending' DESC, 3 DESC, pod_id LIMIT 5",
-            subject);
+    query = query_about(
+        explanation,
+        "SELECT pod_id, name, pending_s + coalesce(held_s, 0), coalesce('then on ' || node, 'never "
+        "placed') FROM pods WHERE " GROUP " ORDER BY outcome = 'pending' DESC, 3 DESC, pod_id LIMIT 5",
+        subject);
     while (database_step(explanation->database, query)) {
         print_labelled(explanation->out, worst < 0 ? "Longest" : "", "%-9s %s, %s",
                        duration_text(column_time(query, 2)).text, column_text(query, 1),
@@ -104,7 +106,7 @@ static json_t *rows_json(const struct explanation *explanation, sqlite3_stmt *qu
 
 #define NAMED "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR ?3 IN (name, owner))"
 
-static bool print_subject_as_json(const struct explanation *explanation, struct topic subject)
+static bool print_subject_as_json(const struct explanation *explanation, struct subject_name subject)
 {
     static const char *const members[][2] = {
         { "pods",
@@ -121,7 +123,7 @@ static bool print_subject_as_json(const struct explanation *explanation, struct 
     json_t *tree = json_object();
     bool found = false;
     for (size_t i = 0; i < ARRAY_LEN(members); i++) {
-        json_t *rows = rows_json(explanation, ask(explanation, members[i][1], subject));
+        json_t *rows = rows_json(explanation, query_about(explanation, members[i][1], subject));
         found |= json_array_size(rows) > 0;
         json_object_set_new(tree, members[i][0], rows);
     }
@@ -131,7 +133,7 @@ static bool print_subject_as_json(const struct explanation *explanation, struct 
     return found;
 }
 
-static bool print_subject(const struct explanation *explanation, struct topic subject)
+static bool print_subject(const struct explanation *explanation, struct subject_name subject)
 {
     if (explanation->as_json)
         return print_subject_as_json(explanation, subject);
@@ -150,10 +152,10 @@ static void fail_to_find(const struct explanation *explanation, const char *type
     struct database *database = explanation->database;
     struct text alike = { 0 };
     const char *name = strchr(typed, '/') ? strchr(typed, '/') + 1 : typed;
-    sqlite3_stmt *query = ask(explanation,
-                              "SELECT namespace || '/' || name FROM pods WHERE run_id = ?1 ORDER BY "
-                              "instr(name, ?3) > 0 DESC, pending_s DESC LIMIT 3",
-                              (struct topic){ NULL, name });
+    sqlite3_stmt *query = query_about(explanation,
+                                      "SELECT namespace || '/' || name FROM pods WHERE run_id = ?1 ORDER BY "
+                                      "instr(name, ?3) > 0 DESC, pending_s DESC LIMIT 3",
+                                      (struct subject_name){ NULL, name });
     while (database_step(database, query))
         text_format(&alike, "%s%s", alike.len ? ", " : "", column_text(query, 0));
     if (!database->failed && !alike.len)
@@ -170,16 +172,16 @@ static void fail_to_find(const struct explanation *explanation, const char *type
 }
 
 /* A name from `kubectl get pods` comes without its namespace.  In several, it is refused with their names. */
-static bool print_namesake(const struct explanation *explanation, const char *name)
+static bool print_in_only_namespace(const struct explanation *explanation, const char *name)
 {
     bool found = false;
-    sqlite3_stmt *query = ask(
+    sqlite3_stmt *query = query_about(
         explanation,
         "SELECT min(namespace) FROM (SELECT namespace FROM pods WHERE run_id = ?1 AND ?3 IN (name, owner) "
         "UNION SELECT namespace FROM jobs WHERE run_id = ?1 AND name = ?3) HAVING count(*) = 1",
-        (struct topic){ NULL, name });
+        (struct subject_name){ NULL, name });
     while (database_step(explanation->database, query))
-        found = print_subject(explanation, (struct topic){ column_text(query, 0), name });
+        found = print_subject(explanation, (struct subject_name){ column_text(query, 0), name });
     return found;
 }
 
@@ -195,7 +197,7 @@ static void print_worst(const struct explanation *explanation)
     for (; database_step(database, query); found = true) {
         if (explanation->as_json)
             print_subject_as_json(explanation,
-                                  (struct topic){ column_text(query, 0), column_text(query, 1) });
+                                  (struct subject_name){ column_text(query, 0), column_text(query, 1) });
         else
             print_pod_history(explanation, sqlite3_column_int64(query, 2));
     }
@@ -212,10 +214,10 @@ void print_explanation(const struct explanation *explanation, const char *subjec
     char *copy = mem_string(subject);
     char *name = copy;
     const char *namespace = strsep(&name, "/");
-    bool found = print_subject(explanation, (struct topic){ namespace, name && *name ? name : NULL });
+    bool found = print_subject(explanation, (struct subject_name){ namespace, name && *name ? name : NULL });
     if (!found && !name)
-        found = print_subject(explanation, (struct topic){ "default", subject }) ||
-                print_namesake(explanation, subject);
+        found = print_subject(explanation, (struct subject_name){ "default", subject }) ||
+                print_in_only_namespace(explanation, subject);
     if (!found)
         fail_to_find(explanation, subject);
     free(copy);

@@ -38,17 +38,18 @@ static void print_answer(FILE *out, const struct fit_result *fit, int64_t copies
                        pods_text(fit->replaced).text);
 }
 
-static void print_misfit(FILE *out, const char *label, const struct fit_item *item)
+static void print_unplaced(FILE *out, const char *label, const struct fit_item *item)
 {
-    const struct unplaced_workload *misfit = item->misfit;
-    print_labelled(
-        out, label, "%s %s: %s%s%s; %s", item->kind, item->name.text, cause_name(misfit->reason.cause),
-        misfit->reason.detail ? (misfit->reason.cause == CAUSE_CONSTRAINT ? " " : " of ") : "",
-        misfit->reason.detail ? misfit->reason.detail : "", text_string(&misfit->node_diagnosis.amounts));
-    print_labelled(out, "", "%s", text_string(&misfit->node_diagnosis.message));
-    if (misfit->victims)
+    const struct unplaced_workload *unplaced = item->misfit;
+    print_labelled(out, label, "%s %s: %s%s%s; %s", item->kind, item->name.text,
+                   cause_name(unplaced->reason.cause),
+                   unplaced->reason.detail ? (unplaced->reason.cause == CAUSE_CONSTRAINT ? " " : " of ") : "",
+                   unplaced->reason.detail ? unplaced->reason.detail : "",
+                   text_string(&unplaced->node_diagnosis.amounts));
+    print_labelled(out, "", "%s", text_string(&unplaced->node_diagnosis.message));
+    if (unplaced->victims)
         print_labelled(out, "", "The next pod would get in by preempting %s of lower priority.",
-                       pods_text((int64_t)misfit->victims).text);
+                       pods_text((int64_t)unplaced->victims).text);
 }
 
 static bool is_refused_alike(const struct fit_item *a, const struct fit_item *b)
@@ -61,16 +62,16 @@ static bool is_refused_alike(const struct fit_item *a, const struct fit_item *b)
 }
 
 /* Once a cluster is full, every later manifest gets the same answer, which is worth giving once. */
-static void print_misfits(const struct explanation *table, const struct fit_result *fit)
+static void print_all_unplaced(const struct explanation *table, const struct fit_result *fit)
 {
-    bool *told = NEW(bool, fit->items.len + 1);
+    bool *printed = NEW(bool, fit->items.len + 1);
     bool first = true;
     struct text others = { 0 };
     EACH (item, fit->items) {
-        if (!item->misfit || told[item - fit->items.at])
+        if (!item->misfit || printed[item - fit->items.at])
             continue;
         fputc('\n', table->out);
-        print_misfit(table->out, "Why not", item);
+        print_unplaced(table->out, "Why not", item);
         if (first || table->all_nodes)
             print_node_diagnosis(table, &item->misfit->node_diagnosis, NULL);
         first = false;
@@ -78,13 +79,13 @@ static void print_misfits(const struct explanation *table, const struct fit_resu
         for (size_t i = (size_t)(item - fit->items.at) + 1; i < fit->items.len && !table->all_nodes; i++) {
             if (!is_refused_alike(item, &fit->items.at[i]))
                 continue;
-            told[i] = true;
+            printed[i] = true;
             text_format(&others, "%s%s", others.len ? ", " : "", fit->items.at[i].name.text);
         }
         print_labelled(table->out, "Likewise", "%s", text_string(&others));
     }
     text_release(&others);
-    free(told);
+    free(printed);
 }
 
 void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all_nodes)
@@ -94,12 +95,12 @@ void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all
     EACH (item, fit->items)
         print_labelled(out, item == fit->items.at ? "Manifests" : "", "%s %s: %s of %s", item->kind,
                        item->name.text, count_text((double)item->placed).text, pods_text(item->pods).text);
-    print_misfits(&table, fit);
+    print_all_unplaced(&table, fit);
     if (fit->limit.misfit) {
         fputc('\n', out);
         print_labelled(out, "One more", "has room for %s of %s", count_text((double)fit->further).text,
                        pods_text(fit->copy_size).text);
-        print_misfit(out, "Limited by", &fit->limit);
+        print_unplaced(out, "Limited by", &fit->limit);
         if (all_nodes || fit->copies < copies)
             print_node_diagnosis(&table, &fit->limit.misfit->node_diagnosis, NULL);
     }
@@ -108,14 +109,14 @@ void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all
 
 static json_t *refusal_json(const struct fit_item *item)
 {
-    const struct unplaced_workload *misfit = item->misfit;
-    if (!misfit)
+    const struct unplaced_workload *unplaced = item->misfit;
+    if (!unplaced)
         return json_null();
     return json_pack("{ssssssss?sssssI}", "kind", item->kind, "name", item->name.text, "cause",
-                     cause_name(misfit->reason.cause), "detail", misfit->reason.detail, "amounts",
-                     text_string(&misfit->node_diagnosis.amounts), "message",
-                     text_string(&misfit->node_diagnosis.message), "would_preempt",
-                     (json_int_t)misfit->victims);
+                     cause_name(unplaced->reason.cause), "detail", unplaced->reason.detail, "amounts",
+                     text_string(&unplaced->node_diagnosis.amounts), "message",
+                     text_string(&unplaced->node_diagnosis.message), "would_preempt",
+                     (json_int_t)unplaced->victims);
 }
 
 void print_fit_json(FILE *out, const struct fit_result *fit, int64_t copies)

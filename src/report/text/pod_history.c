@@ -17,7 +17,7 @@ struct pod_history {
 };
 
 /* ?2 is the pod's id. */
-static sqlite3_stmt *ask(const struct pod_history *history, const char *sql)
+static sqlite3_stmt *query_pod(const struct pod_history *history, const char *sql)
 {
     sqlite3_stmt *query = database_query(history->explanation->database, sql, history->explanation->run_id);
     sqlite3_bind_int64(query, 2, history->pod);
@@ -67,8 +67,8 @@ static void print_heading(const struct pod_history *history, sqlite3_stmt *row)
 static void print_permit(const struct pod_history *history)
 {
     sqlite3_stmt *row =
-        ask(history, "SELECT scheduled_s - decided_s FROM pods WHERE run_id = ?1 AND pod_id = ?2 "
-                     "AND scheduled_s - decided_s > scheduling_s + request_limit_s + behind_s + 1e-6");
+        query_pod(history, "SELECT scheduled_s - decided_s FROM pods WHERE run_id = ?1 AND pod_id = ?2 "
+                           "AND scheduled_s - decided_s > scheduling_s + request_limit_s + behind_s + 1e-6");
     while (step(history, row))
         if (!history->recorded)
             print_labelled(history->out, "At Permit", "from %s: it held its room on %s for %s, unbound",
@@ -76,9 +76,9 @@ static void print_permit(const struct pod_history *history)
                            duration_text(column_time(row, 0)).text);
 }
 
-static void print_life(struct pod_history *history)
+static void print_timestamps(struct pod_history *history)
 {
-    sqlite3_stmt *row = ask(
+    sqlite3_stmt *row = query_pod(
         history,
         "SELECT namespace || '/' || p.name, owner, priority, shape_id, created_s, scheduled_s, started_s, "
         "ended_s, pending_s, attempts, node, outcome, in_place, decided_s, scan_start, runner_up, r.name, "
@@ -131,8 +131,8 @@ static void print_waits(struct pod_history *history)
 {
     const char *label = "Waited";
     sqlite3_stmt *row =
-        ask(history, "SELECT cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND "
-                     "pod_id = ?2 ORDER BY seconds DESC");
+        query_pod(history, "SELECT cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND "
+                           "pod_id = ?2 ORDER BY seconds DESC");
     for (; step(history, row); label = "") {
         const char *detail = column_text(row, 1);
         usec seen = column_time(row, 3);
@@ -154,7 +154,7 @@ static void print_names(const struct pod_history *history, const char *label, co
 {
     struct text line = { 0 };
     int64_t count = 0;
-    for (sqlite3_stmt *row = ask(history, sql); step(history, row); count++)
+    for (sqlite3_stmt *row = query_pod(history, sql); step(history, row); count++)
         if (count < MOST_NAMED)
             text_format(&line, "%s%s", count ? ", " : "", column_text(row, 0));
     if (count > MOST_NAMED)
@@ -181,10 +181,10 @@ static void print_others(const struct pod_history *history)
                 "SELECT name FROM pods WHERE run_id = ?1 AND pod_id = (SELECT replaces FROM pods WHERE "
                 "run_id = ?1 AND pod_id = ?2)");
     print_names(history, "Replaced by",
-                "WITH RECURSIVE chain (pod_id, story) AS (SELECT ?2, NULL UNION ALL SELECT p.pod_id, p.name "
+                "WITH RECURSIVE chain (pod_id, entry) AS (SELECT ?2, NULL UNION ALL SELECT p.pod_id, p.name "
                 "|| ' (' || p.outcome || coalesce(' on ' || p.node, '') || ')' FROM chain JOIN pods p ON "
-                "p.run_id = ?1 AND p.replaces = chain.pod_id AND p.pod_id > chain.pod_id) SELECT story FROM "
-                "chain WHERE story IS NOT NULL");
+                "p.run_id = ?1 AND p.replaces = chain.pod_id AND p.pod_id > chain.pod_id) SELECT entry FROM "
+                "chain WHERE entry IS NOT NULL");
 }
 
 static void print_own_refusal(struct pod_history *history, usec time, const char *recorded)
@@ -206,11 +206,11 @@ static void print_own_refusal(struct pod_history *history, usec time, const char
     node_diagnosis_release(&node_diagnosis);
 }
 
-static void print_remarks(struct pod_history *history)
+static void print_recorded_messages(struct pod_history *history)
 {
     bool compared = false;
     /* A name can come back, so a recorded run takes only the remarks from this pod's own lifetime. */
-    sqlite3_stmt *row = ask(
+    sqlite3_stmt *row = query_pod(
         history, "SELECT source, max(time_s), text FROM remarks JOIN pods USING (run_id, namespace, name) "
                  "JOIN runs USING (run_id) WHERE run_id = ?1 AND pod_id = ?2 AND (NOT recorded OR time_s "
                  "BETWEEN created_s - 1 AND coalesce(ended_s, time_s)) GROUP BY source");
@@ -279,12 +279,12 @@ void print_pod_history(const struct explanation *explanation, int64_t pod_id)
                                    .runner_up = mem_string("") };
     stored_cluster_load(&history.stored_cluster, explanation->database, explanation->run_id,
                         explanation->grants);
-    print_life(&history);
+    print_timestamps(&history);
     print_waits(&history);
     print_gang_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
     print_others(&history);
     if (!explanation->database->failed) {
-        print_remarks(&history);
+        print_recorded_messages(&history);
         print_nodes(&history);
         print_caveats(&history);
     }

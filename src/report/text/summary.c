@@ -142,7 +142,7 @@ bool print_stored_notes(FILE *out, struct database *database, int64_t run_id, in
     return last == NOTE_GUESS;
 }
 
-void print_costs(FILE *out, struct database *database, int64_t run_id, int64_t known_run)
+void print_timing_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t known_run)
 {
     const char *label = "Costs";
     sqlite3_stmt *query = database_query(
@@ -161,7 +161,7 @@ void print_costs(FILE *out, struct database *database, int64_t run_id, int64_t k
 
 void print_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t known_run)
 {
-    print_costs(out, database, run_id, known_run);
+    print_timing_assumptions(out, database, run_id, known_run);
     if (!print_stored_notes(out, database, run_id, known_run) && !known_run)
         print_labelled(out, "Guesses", "none");
 }

@@ -18,7 +18,7 @@ void print_histogram(FILE *out, struct database *database, int64_t run_id);
 void print_causes(FILE *out, struct database *database, int64_t run_id);
 
 /* The two halves of print_assumptions.  The second returns whether there were guesses. */
-void print_costs(FILE *out, struct database *database, int64_t run_id, int64_t known_run);
+void print_timing_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t known_run);
 bool print_stored_notes(FILE *out, struct database *database, int64_t run_id, int64_t known_run);
 
 #endif
