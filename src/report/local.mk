@@ -14,6 +14,7 @@ libpodsim_a_SOURCES += \
 	%D%/page/timeline_charts.c \
 	%D%/page/verdict_tables.c \
 	%D%/render/capture.h \
+	%D%/render/comparison_notes.c %D%/render/comparison_notes.h \
 	%D%/render/document.c %D%/render/document.h \
 	%D%/render/escape.c %D%/render/escape.h \
 	%D%/render/format.c %D%/render/format.h \

@@ -66,14 +66,21 @@ static void describe_withheld_reason(const char *name, const struct withheld_rea
     }
 }
 
-/* A baseline that does less is not called better for it, but whoever adopts the change still takes the risk.
- */
+static bool measures_risk(const char *metric)
+{
+    return starts_with(metric, "limits.") || starts_with(metric, "replicas_lost.") ||
+           starts_with(metric, "services_lost.");
+}
+
+/* A baseline that does less work is not called better for its lower risk.  Whoever adopts the other policy
+ * still takes on that risk, so it is named. */
 static void describe_unjudged_risks(const struct contender *contender, struct text *out)
 {
     size_t named = 0;
     EACH (metric_verdict, contender->metric_verdicts) {
-        if (metric_verdict->verdict != VERDICT_WITHHELD || !same(metric_verdict->info.topic, "Risk") ||
-            contender->other_length || metric_verdict->difference->paired.difference <= 0)
+        if (metric_verdict->verdict != VERDICT_WITHHELD ||
+            !measures_risk(metric_verdict->difference->metric) || contender->other_length ||
+            metric_verdict->difference->paired.difference <= 0)
             continue;
         if (named++ == 0)
             text_format(out, " Even so, %s carries more risk:", contender->name);
@@ -121,12 +128,13 @@ struct note_writer {
     struct text text;
 };
 
-/* Store the text, if there is any, and empty it. */
-static void note(struct note_writer *writer, const char *label)
+/* Store the text, if there is any, and empty it.  `code` goes in the column `label`, where reports and users'
+ * queries look for it, so it must never be reworded: report/render/comparison_notes.c has the headings. */
+static void note(struct note_writer *writer, const char *code)
 {
     struct rows rows = rows_open(writer->database, "comparison_notes", writer->comparison->id);
     if (writer->text.len)
-        rows_add(&rows, text_cell(label), text_cell(text_string(&writer->text)));
+        rows_add(&rows, text_cell(code), text_cell(text_string(&writer->text)));
     rows_close(&rows);
     text_reset(&writer->text);
 }

@@ -83,7 +83,7 @@ arrival_list arrivals_of(const struct frames *frames)
     arrival_list arrivals = { 0 };
     EACH (each, frames->list) {
         const struct frame_event *first = each->at;
-        if (first->kind > FRAME_NODE_LEAVES || first->time <= 0)
+        if (!is_node_event(first->kind) || first->time <= 0)
             continue;
         struct text *line = add_arrival(&arrivals, first->time);
         frame_headline(frames, *each, line);

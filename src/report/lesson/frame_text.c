@@ -45,7 +45,7 @@ struct brief frame_time_text(usec time)
 static const char *subject_name(const struct frames *frames, const struct frame_event *frame_event)
 {
     const struct trace *trace = frames->run->trace;
-    if (frame_event->kind <= FRAME_NODE_LEAVES)
+    if (is_node_event(frame_event->kind))
         return catalog_node_name(&trace->catalog, frame_event->subject);
     if (frame_event->kind == FRAME_JOB_WAITS)
         return catalog_text(&trace->catalog, trace->demand.gangs.at[frame_event->subject].name);
@@ -92,11 +92,11 @@ void frame_headline(const struct frames *frames, frame step, struct text *out)
     enum frame_event_kind kind = step.at->kind;
     text_format(out, "%s", step.at->partly ? "the rest of " : "");
     name_subjects(frames, step, out);
-    if (kind <= FRAME_NODE_LEAVES)
+    if (is_node_event(kind))
         text_format(out, " %s%s",
                     kind == FRAME_NODE_JOINS ? "join" : (kind == FRAME_NODE_LEAVES ? "leave" : "change"),
                     step.len > 1 ? "" : "s");
-    else if (kind >= FRAME_POD_WAITS)
+    else if (is_wait_event(kind))
         text_format(out, " must wait");
     else
         describe_pod_event(frames, step, out);
@@ -118,19 +118,21 @@ static void drop_idle_scorers(struct node_diagnosis *node_diagnosis)
     }
 }
 
-static void print_nodes(FILE *out, struct narration *narration, const struct node_diagnosis_request *request)
+static bool print_nodes(FILE *out, struct narration *narration, const struct node_diagnosis_request *request)
 {
     struct node_diagnosis node_diagnosis;
     bool is_binding = *request->winner;
+    bool has_scores = false;
     if (diagnose_nodes(&narration->stored_cluster, request, &node_diagnosis) &&
         (is_binding || !node_diagnosis.passing)) {
         if (*request->detail)
             print_labelled(out, "", "%s", text_string(&node_diagnosis.amounts));
         drop_idle_scorers(&node_diagnosis);
-        print_node_diagnosis(&(struct explanation){ .out = out, .all_nodes = true }, &node_diagnosis,
-                             is_binding ? request->winner : NULL);
+        has_scores = print_node_diagnosis(&(struct explanation){ .out = out, .all_nodes = true },
+                                          &node_diagnosis, is_binding ? request->winner : NULL);
     }
     node_diagnosis_release(&node_diagnosis);
+    return has_scores;
 }
 
 static void add_wait(struct text *line, usec duration, struct reason reason)
@@ -140,7 +142,7 @@ static void add_wait(struct text *line, usec duration, struct reason reason)
                     cause_name(reason.cause), reason.detail ? ": " : "", reason.detail ? reason.detail : "");
 }
 
-static void print_binding(FILE *out, struct narration *narration, uint32_t id)
+static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
 {
     const struct run *run = narration->frames.run;
     const struct catalog *catalog = &run->trace->catalog;
@@ -153,28 +155,33 @@ static void print_binding(FILE *out, struct narration *narration, uint32_t id)
     print_labelled(out, "Waited", "%s", text_string(&waits));
     text_release(&waits);
     if (pod->choice.decided == NEVER)
-        return;
+        return false;
     if (pod->scheduled - pod->choice.decided >= FRAME_RESOLUTION)
         print_labelled(out, "Chosen", "at %s, and only now bound", frame_time_text(pod->choice.decided).text);
     const char *runner_up =
         pod->choice.runner_up == NONE ? "" : catalog_node_name(catalog, pod->choice.runner_up);
-    print_nodes(out, narration,
-                &(struct node_diagnosis_request){ id, pod->choice.decided, pod->choice.scan_start,
-                                                  catalog_node_name(catalog, pod->node), runner_up, "" });
+    return print_nodes(out, narration,
+                       &(struct node_diagnosis_request){ id, pod->choice.decided, pod->choice.scan_start,
+                                                         catalog_node_name(catalog, pod->node), runner_up,
+                                                         "" });
 }
 
-static void print_wait(FILE *out, struct narration *narration, const struct frame_event *wait)
+static bool shows_on_nodes(enum cause cause)
+{
+    return cause == CAUSE_SHORTAGE || cause == CAUSE_FRAGMENTATION || cause == CAUSE_CONSTRAINT ||
+           cause == CAUSE_VICTIMS;
+}
+
+static bool print_wait(FILE *out, struct narration *narration, const struct frame_event *wait)
 {
     enum cause cause = wait->reason.cause;
     const char *detail = wait->reason.detail ? wait->reason.detail : "";
     const char *words = wait->message && *wait->message ? wait->message : meanings[cause];
-    const char *quotation = words ? strstr(words, ". Volcano says") : NULL;
-    print_labelled(out, "Because of", "%s%s%s%s%s%.*s", cause_name(cause), *detail ? " (" : "", detail,
-                   *detail ? ")" : "", words ? ": " : "", quotation ? (int)(quotation - words) : -1,
-                   words ? words : "");
-    if (wait->kind == FRAME_POD_WAITS && cause <= CAUSE_VICTIMS)
-        print_nodes(out, narration,
-                    &(struct node_diagnosis_request){ wait->subject, wait->time, 0, "", "", detail });
+    print_labelled(out, "Because of", "%s%s%s%s%s%s", cause_name(cause), *detail ? " (" : "", detail,
+                   *detail ? ")" : "", words ? ": " : "", words ? words : "");
+    return wait->kind == FRAME_POD_WAITS && shows_on_nodes(cause) &&
+           print_nodes(out, narration,
+                       &(struct node_diagnosis_request){ wait->subject, wait->time, 0, "", "", detail });
 }
 
 static void print_eviction(FILE *out, const struct run *run, const struct run_pod *pod)
@@ -186,18 +193,19 @@ static void print_eviction(FILE *out, const struct run *run, const struct run_po
         print_labelled(out, "Because of", "%s", run_eviction_cause(pod));
 }
 
-void print_frame_reasons(FILE *out, struct narration *narration, frame step)
+bool print_frame_reasons(FILE *out, struct narration *narration, frame step)
 {
     const struct run *run = narration->frames.run;
     if (step.at->kind == FRAME_POD_BOUND)
-        print_binding(out, narration, step.at->subject);
-    else if (step.at->kind >= FRAME_POD_WAITS)
-        print_wait(out, narration, step.at);
-    else if (step.at->kind == FRAME_POD_EVICTED)
+        return print_binding(out, narration, step.at->subject);
+    if (is_wait_event(step.at->kind))
+        return print_wait(out, narration, step.at);
+    if (step.at->kind == FRAME_POD_EVICTED)
         print_eviction(out, run, &run->pods.at[step.at->subject]);
     for (size_t i = 0; step.at->kind == FRAME_NODE_CHANGES && i < step.len; i++)
         print_labelled(out, i ? "" : "Now", "%s%s", step.at[i].node->node->unschedulable ? "cordoned; " : "",
                        catalog_text(&run->trace->catalog, step.at[i].node->labels->text));
+    return false;
 }
 
 void pod_result_text(const struct frames *frames, uint32_t id, struct text *out)

@@ -19,14 +19,25 @@ struct narration {
 void narration_open(struct narration *narration, struct playing *playing, struct grants grants);
 void narration_close(struct narration *narration);
 
+static inline bool is_node_event(enum frame_event_kind kind)
+{
+    return kind == FRAME_NODE_JOINS || kind == FRAME_NODE_CHANGES || kind == FRAME_NODE_LEAVES;
+}
+
+static inline bool is_wait_event(enum frame_event_kind kind)
+{
+    return kind == FRAME_POD_WAITS || kind == FRAME_JOB_WAITS;
+}
+
 /* Seconds, to FRAME_RESOLUTION and with no idle zeros: "70 s", "0.5 s". */
 struct brief frame_time_text(usec time);
 
 /* One sentence, without its time or a full stop. */
 void frame_headline(const struct frames *frames, frame step, struct text *out);
 
-/* Labelled lines, and each node's scores or refusal; nothing for a step that is no decision. */
-void print_frame_reasons(FILE *out, struct narration *narration, frame step);
+/* Labelled lines, and each node's scores or refusal; nothing for a step that is not a decision.  Return
+ * whether a table of scores was printed, since its lines must not be wrapped. */
+bool print_frame_reasons(FILE *out, struct narration *narration, frame step);
 
 /* What became of a pod: "node-1 after 40 s". */
 void pod_result_text(const struct frames *frames, uint32_t pod, struct text *out);

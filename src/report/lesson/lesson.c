@@ -92,7 +92,7 @@ void print_lesson_frame(const struct lesson_view *view, size_t index, struct nod
     print_labelled(out, label, "At %s, %s.", frame_time_text(step.at->time).text, text_string(&headline));
     text_release(&headline);
     node_diagram_advance(node_diagram, frames, step);
-    if (step.at->kind < FRAME_POD_WAITS)
+    if (!is_wait_event(step.at->kind))
         print_node_diagram(view->terminal, frames, node_diagram);
     print_frame_reasons(out, view->narration, step);
 }

@@ -23,7 +23,7 @@ static double percent(double part, double whole)
 static bool is_about(frame step, uint32_t pod)
 {
     EACH (frame_event, step)
-        if (frame_event->subject == pod && frame_event->kind > FRAME_NODE_LEAVES &&
+        if (frame_event->subject == pod && !is_node_event(frame_event->kind) &&
             frame_event->kind != FRAME_JOB_WAITS)
             return true;
     return false;
@@ -81,10 +81,10 @@ static void put_steps(FILE *out, struct narration *narration)
                 frame_time_text(step->at->time).text);
         put_between(out, "", text_string(&headline), ".</h3>\n");
         put_node_diagram(out, frames, &node_diagram, *step);
-        print_frame_reasons(capture_open(&reasons), narration, *step);
+        bool has_scores = print_frame_reasons(capture_open(&reasons), narration, *step);
         char *why = capture_close(&reasons);
         if (*why) /* A table of scores cannot be wrapped on a phone, as sentences can. */
-            put_between(out, strstr(why, "  total  ") ? "<pre class=\"columns\">" : "<pre>", why, "</pre>");
+            put_between(out, has_scores ? "<pre class=\"columns\">" : "<pre>", why, "</pre>");
         free(why);
         fputs("</article>\n", out);
     }

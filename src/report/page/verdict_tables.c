@@ -1,5 +1,6 @@
 /* verdict_tables.c - a stored comparison: the answer first, then the figures that it rests on */
 #include "report/page/sections.h"
+#include "report/render/comparison_notes.h"
 #include "report/render/format.h"
 #include "results/metrics/metric_info.h"
 
@@ -101,17 +102,15 @@ static void write_sentences(struct report *report, const char *sql, bool labelle
                            labelled ? column_text(query, 1) : NULL, "%s", column_text(query, 2));
 }
 
-/* Rankings are part of the answer, and go before the figures.  A label that repeats is shown once. */
-static void write_notes(struct report *report, bool rankings)
+static void write_note(void *document, const char *heading, const char *text)
 {
-    sqlite3_stmt *query = comparison_query(
-        report, "SELECT nullif(label, lag(label) OVER (ORDER BY rowid)), text FROM comparison_notes "
-                "WHERE comparison_id = ?1 AND (label = 'Ranking') = ?2 ORDER BY rowid");
-    sqlite3_bind_int(query, 2, rankings);
-    while (database_step(report->database, query))
-        document_paragraph(&report->document, COLOUR_NONE,
-                           *column_text(query, 0) ? column_text(query, 0) : NULL, "%s",
-                           column_text(query, 1));
+    document_paragraph(document, COLOUR_NONE, *heading ? heading : NULL, "%s", text);
+}
+
+static void write_notes(struct report *report, enum note_role role)
+{
+    visit_comparison_notes(report->database, report->subject->comparison_id, role, write_note,
+                           &report->document);
 }
 
 void write_verdict(struct report *report)
@@ -123,7 +122,7 @@ void write_verdict(struct report *report)
         "SELECT position, name, verdict FROM contenders WHERE comparison_id = ?1 AND position > 0 "
         "ORDER BY position",
         false);
-    write_notes(report, true);
+    write_notes(report, ROLE_ANSWER);
     write_differences(report, TABLE_SHOWN);
     write_differences(report, TABLE_FOLDED);
     if (database_number(report->database, "SELECT count(low) FROM differences WHERE comparison_id = ?1",
@@ -133,7 +132,8 @@ void write_verdict(struct report *report)
             "Means over the seeds, each with its change from %s and the interval of that. The charts and "
             "tables of single runs, below, are of the first seed.",
             report->subject->runs.at[0].name);
-    write_notes(report, false);
+    write_notes(report, ROLE_CAVEAT);
+    write_notes(report, ROLE_DETAIL);
 }
 
 /* A dimension with one group is everybody, and says nothing new. */

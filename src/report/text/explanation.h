@@ -21,7 +21,9 @@ void print_explanation(const struct explanation *explanation, const char *subjec
 
 /* Its parts. */
 void print_pod_history(const struct explanation *explanation, int64_t pod_id);
-void print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
+
+/* `chosen` is the node that the pod went to, or NULL.  Return whether a table of scores was printed. */
+bool print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
                           const char *chosen);
 
 #endif

@@ -75,7 +75,7 @@ static void print_scores(FILE *out, const struct node_diagnosis *node_diagnosis,
     fprintf(out, "%s\n", mark);
 }
 
-void print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
+bool print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
                           const char *chosen)
 {
     FILE *out = explanation->out;
@@ -86,7 +86,8 @@ void print_node_diagnosis(const struct explanation *explanation, const struct no
         width = MAX(width, (int)strlen(finding->node));
     if (winner)
         print_deciding_plugin(out, node_diagnosis, winner);
-    if (node_diagnosis->nodes.len && node_diagnosis->nodes.at[0].scored) {
+    bool has_scores = node_diagnosis->nodes.len && node_diagnosis->nodes.at[0].scored;
+    if (has_scores) {
         fprintf(out, "  %-*s  total", width, "node");
         EACH (plugin, node_diagnosis->scorers)
             fprintf(out, "  %s", without_prefix(*plugin));
@@ -111,4 +112,5 @@ void print_node_diagnosis(const struct explanation *explanation, const struct no
     if (shown[0] + shown[1] < node_diagnosis->nodes.len)
         fprintf(out, "  and %s more, which --all-nodes lists\n",
                 count_text((double)(node_diagnosis->nodes.len - shown[0] - shown[1])).text);
+    return has_scores;
 }

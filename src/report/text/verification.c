@@ -27,8 +27,8 @@ static void print_findings(FILE *out, const struct verification *verification, e
         { "Preemptions", "have a node and victims that the policy allows", "with other victims", "needless" },
     };
     const int64_t *counts = verification->findings[act];
-    double all = (double)verification_count(verification, act, FINDING_EXACT, FINDING_IMPOSSIBLE);
-    double agreed = (double)verification_count(verification, act, FINDING_EXACT, FINDING_LAGGED);
+    double agreed = (double)(counts[FINDING_EXACT] + counts[FINDING_SAMPLED] + counts[FINDING_LAGGED]);
+    double all = agreed + (double)(counts[FINDING_DIFFERENT] + counts[FINDING_IMPOSSIBLE]);
     if (all == 0) {
         print_labelled(out, words[act][0], "none recorded");
         return;
