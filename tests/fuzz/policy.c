@@ -31,16 +31,20 @@ static void parse_small_things(const char *text, struct catalog *catalog)
     decoder_release(&decoder);
 }
 
-static void parse_prices(const uint8_t *data, size_t size, struct catalog *catalog)
+/* The readers take paths, so the bytes go into a file in memory. */
+static void read_as_file(const uint8_t *data, size_t size, bool may_hold_prices, struct trace *trace)
 {
     struct error err;
     price_list prices;
     char path[32];
-    int file = memfd_create("prices", 0);
-    snprintf(path, sizeof path, "/dev/fd/%d", file);
+    int file = memfd_create("fuzz", 0);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     if (write(file, data, size) < 0)
         abort();
-    prices_read_file(catalog, path, &prices, &err);
+    if (may_hold_prices)
+        prices_read_file(&trace->catalog, path, &prices, &err);
+    /* No plugin is granted, and only a run calls an extender. */
+    policy_destroy(policy_load(path, NULL, 0, (struct grants){ 0 }, trace, &err));
     close(file);
 }
 
@@ -48,12 +52,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
     struct trace *trace = trace_create();
-    struct error err;
     parse_small_things(text, &trace->catalog);
-    if (strcasestr(text, "price"))
-        parse_prices(data, size, &trace->catalog);
-    /* Reading a policy loads no plugin and calls no extender: only a run does, and none is made. */
-    policy_destroy(policy_load_text("fuzz", text, &trace->catalog, &err));
+    read_as_file(data, size, strcasestr(text, "price"), trace);
     trace_destroy(trace);
     free(text);
     return 0;

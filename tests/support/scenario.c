@@ -1,5 +1,8 @@
 #include "tests/support/scenario.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 #include "input/load.h"
 #include "results/store.h"
 
@@ -14,12 +17,25 @@ struct trace *trace_of(const char *text)
     return trace;
 }
 
+struct policy *try_policy(const char *text, struct trace *trace, struct error *err)
+{
+    char folder[] = P_tmpdir "/podsim-test-XXXXXX";
+    char path[sizeof folder + sizeof "/policy"];
+    assert_non_null(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/policy", folder);
+    FILE *file = fopen(path, "w");
+    assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
+    struct policy *policy = policy_load(path, NULL, 0, (struct grants){ 0 }, trace, err);
+    unlink(path);
+    rmdir(folder);
+    return policy;
+}
+
 struct policy *policy_of(const char *text, struct trace *trace)
 {
     struct error err;
-    struct policy *policy = policy_load_text("policy", text ? text : "", &trace->catalog, &err);
-    if (policy && policy_prepare(policy, trace, &err))
-        fail_msg("%s", err.message);
+    struct policy *policy = text ? try_policy(text, trace, &err)
+                                 : policy_load("default", NULL, 0, (struct grants){ 0 }, trace, &err);
     if (!policy) {
         fail_msg("%s", err.message);
         abort();
@@ -71,5 +87,15 @@ void check_scenario(void **state)
         run_destroy(run);
     }
     policy_destroy(policy);
+    trace_destroy(trace);
+}
+
+void check_policy_mistake(void **state)
+{
+    const struct policy_mistake *row = *state;
+    struct trace *trace = trace_of(NODE("n", "64", "", "") POD("p", "1", "", ""));
+    struct error err = { "", "" };
+    assert_null(try_policy(row->policy, trace, &err));
+    assert_contains(err.message, row->message);
     trace_destroy(trace);
 }

@@ -34,6 +34,18 @@ struct scenario {
 /* For RUN_TABLE.  Both the fast and the reference path must give what is expected. */
 void check_scenario(void **state);
 
+struct policy_mistake {
+    const char *name;
+    const char *policy;
+    const char *message; /* part of the error */
+};
+
+/* For RUN_TABLE.  The policy must be refused. */
+void check_policy_mistake(void **state);
+
+/* Load the text as `-p` would, from a temporary file named "policy".  NULL on failure, with err set. */
+struct policy *try_policy(const char *text, struct trace *trace, struct error *err);
+
 /* Each fails the test if the text is refused. */
 struct trace *trace_of(const char *text);
 struct policy *policy_of(const char *text, struct trace *trace);

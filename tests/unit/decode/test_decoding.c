@@ -103,7 +103,7 @@ static void check_policy(void **state)
     const struct mistake *row = *state;
     struct error err;
     struct trace *trace = trace_create();
-    assert_null(policy_load_text("policy", row->text, &trace->catalog, &err));
+    assert_null(try_policy(row->text, trace, &err));
     assert_contains(err.message, row->place);
     assert_contains(err.message, row->cause);
     trace_destroy(trace);

@@ -117,12 +117,11 @@ static void check_loading(void **state)
     const struct loading *row = *state;
     struct error err = { "", "" };
     struct trace *trace = trace_create();
-    struct policy *policy = policy_load_text("policy", row->policy, &trace->catalog, &err);
-    bool loads = policy && policy_prepare(policy, trace, &err) == 0;
+    struct policy *policy = try_policy(row->policy, trace, &err);
     if (row->message)
-        assert_contains(loads ? "it loads" : err.message, row->message);
+        assert_contains(policy ? "it loads" : err.message, row->message);
     else
-        assert_string_equal(loads ? "" : err.message, "");
+        assert_string_equal(policy ? "" : err.message, "");
     policy_destroy(policy);
     trace_destroy(trace);
 }

@@ -262,7 +262,7 @@ static const struct limit_row { const char *name; struct workload_limit limit; i
 
 #define USAGE(args) DESCHEDULER("", "", "balance", "LowNodeUtilization", args)
 
-static const struct mistake { const char *name, *policy, *message; } mistakes[] = {
+static const struct policy_mistake mistakes[] = {
     { "1: no evictionOrder", KOORDINATOR("", "", ""), "policy:2: CustomPriority: evictionOrder has fewer than 2 tiers" },
     { "1: one tier", KOORDINATOR("", "", "evictionOrder: [" NODES_OF("gold") "]"), "fewer than 2 tiers" },
     { "2: two tiers share a name", KOORDINATOR("", "", "evictionOrder: [" NODES_OF("gold") ", " NODES_OF("gold") "]"), "are named gold" },
@@ -299,20 +299,10 @@ static void check_limit(void **state)
     assert_int_equal(workload_limit_of(row->limit, row->replicas), row->pods);
 }
 
-static void check_mistake(void **state)
-{
-    const struct mistake *row = *state;
-    struct trace *trace = trace_of(GOLD SMALL_POD);
-    struct error err = { "", "" };
-    assert_null(policy_load_text("policy", row->policy, &trace->catalog, &err));
-    assert_contains(err.message, row->message);
-    trace_destroy(trace);
-}
-
 int main(void)
 {
     return RUN_TABLE(custom_priority, check_scenario) + RUN_TABLE(kubernetes, check_scenario) +
                RUN_TABLE(evictor, check_scenario) + RUN_TABLE(migrations, check_scenario) +
-               RUN_TABLE(limits, check_limit) + RUN_TABLE(mistakes, check_mistake) !=
+               RUN_TABLE(limits, check_limit) + RUN_TABLE(mistakes, check_policy_mistake) !=
            0;
 }

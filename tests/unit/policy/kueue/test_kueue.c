@@ -142,9 +142,7 @@ static const struct scenario warnings[] = {
       "1 Kueue Configurations have the field fairSharing, which is not modelled" },
 };
 
-static const struct refusal_row {
-    const char *name, *policy, *message;
-} refusals[] = {
+static const struct policy_mistake refusals[] = {
     { "a mistyped strategy", KUEUE QUEUE("q", "4", ", queueingStrategy: FIFO"), "ClusterQueue q: queueingStrategy is \"FIFO\"; write one of: BestEffortFIFO StrictFIFO" },
     { "a quota that is no quantity", KUEUE QUEUE("q", "lots", ""), "ClusterQueue q: nominalQuota: " },
     { "a limit without a cohort", KUEUE QUEUE("q", "4, borrowingLimit: 1", ""), "the queue has no cohort" },
@@ -157,23 +155,11 @@ static const struct refusal_row {
 };
 /* clang-format on */
 
-static void check_refusal(void **state)
-{
-    const struct refusal_row *row = *state;
-    struct trace *trace = trace_of(ROOMY POD("p", "1", "", ""));
-    struct error err;
-    struct policy *policy = policy_load_text("policy", row->policy, &trace->catalog, &err);
-    assert_true(!policy || policy_prepare(policy, trace, &err));
-    assert_contains(err.message, row->message);
-    policy_destroy(policy);
-    trace_destroy(trace);
-}
-
 int main(void)
 {
     return RUN_TABLE(quotas, check_scenario) | RUN_TABLE(order, check_scenario) |
            RUN_TABLE(cohorts, check_scenario) | RUN_TABLE(flavors, check_scenario) |
            RUN_TABLE(preemption, check_scenario) | RUN_TABLE(readiness, check_scenario) |
            RUN_TABLE(gang_waits, check_scenario) | RUN_TABLE(warnings, check_scenario) |
-           RUN_TABLE(refusals, check_refusal);
+           RUN_TABLE(refusals, check_policy_mistake);
 }

@@ -2,8 +2,7 @@
  * evicts. */
 #include <math.h>
 
-#include "policy/volcano/plugins/binpack.h"
-#include "policy/volcano/volcano.h"
+#include "policy/kube/framework/config.h"
 #include "tests/support/gang_scenario.h"
 
 /* clang-format off */
@@ -184,15 +183,28 @@ static const struct binpack_row {
 };
 /* clang-format on */
 
+/* The weighted score that the scheduler uses, in Volcano's points.  Upstream's cases also score nodes that
+ * the pod does not fit, which a replay would filter out first. */
+static double binpack_points(const struct kube_config *config, struct cycle *cycle, uint32_t node)
+{
+    for (size_t i = 0; i < config->profiles->plugin_count; i++) {
+        const struct configured_plugin *entry = &config->profiles->plugins[i];
+        struct call call = { .plugin = entry->plugin, .cycle = cycle, .args = entry->args };
+        if (same(entry->plugin->name, "binpack"))
+            return (double)entry->plugin->score(&call, node) * entry->weight / config->score_unit;
+    }
+    fail_msg("the policy has no binpack score");
+    return 0;
+}
+
 static void check_binpack(void **state)
 {
     const struct binpack_row *row = *state;
     struct trace *trace = trace_of(binpack_cluster);
     struct policy *policy = policy_of(binpack_conf, trace);
     struct catalog *catalog = &trace->catalog;
-    const struct volcano *volcano = policy_component(policy, &volcano_component);
     struct cluster *cluster = cluster_create(catalog, trace->demand.pvcs.at, TOPOLOGY_COUNTS_NONE);
-    amounts needs = { 0 };
+    struct cycle cycle = { .cluster = cluster };
     EACH (step, trace->demand.steps)
         if (step->type == STEP_PUT)
             cluster_apply(cluster, &(struct change){ .type = CHANGE_PUT, .object = step->object });
@@ -203,12 +215,13 @@ static void check_binpack(void **state)
                           &(struct change){
                               .type = CHANGE_POD_FOUND, .id = id, .node = task->node, .shape = task->shape });
         if (same(catalog_text(catalog, task->name), row->pod))
-            needs = task->shape->spec->requests->needs;
+            cycle.shape = task->shape;
     }
     for (size_t i = 0; i < ARRAY_LEN(row->scores); i++) {
         uint32_t node = catalog_find(catalog, KIND_NODE, 0, symbols_format(&catalog->symbols, "n%zu", i + 1));
-        double score = binpack_score(volcano->conf.entries.at[0].args, cluster, needs, node);
-        if (fabs(score - row->scores[i]) > 1e-8)
+        double score = binpack_points(policy->schedulers.at[0], &cycle, node);
+        /* A score is rounded to 1e-5 points, and then multiplied by the weight of 10. */
+        if (fabs(score - row->scores[i]) > 5e-5)
             fail_msg("n%zu scores %.10f, not %.10f", i + 1, score, row->scores[i]);
     }
     cluster_destroy(cluster);
