@@ -9,7 +9,8 @@ tests_libsupport_a_SOURCES = \
 	%D%/support/scenario.c \
 	%D%/support/scenario.h \
 	%D%/support/unit.c \
-	%D%/support/unit.h
+	%D%/support/unit.h \
+	%D%/unit/policy/descheduler/clusters.h
 
 check_PROGRAMS = \
 	%D%/property/test_admission \
@@ -28,7 +29,18 @@ check_PROGRAMS = \
 	%D%/unit/policy/backfill/test_backfill \
 	%D%/unit/policy/cluster_autoscaler/test_autoscaler \
 	%D%/unit/policy/cluster_autoscaler/test_recorded_autoscaler \
-	%D%/unit/policy/descheduler/test_descheduling \
+	%D%/unit/policy/descheduler/test_configuration \
+	%D%/unit/policy/descheduler/test_custom_priority \
+	%D%/unit/policy/descheduler/test_default_evictor \
+	%D%/unit/policy/descheduler/test_high_node_utilization \
+	%D%/unit/policy/descheduler/test_low_node_utilization \
+	%D%/unit/policy/descheduler/test_migration_controller \
+	%D%/unit/policy/descheduler/test_node_affinity \
+	%D%/unit/policy/descheduler/test_node_taints \
+	%D%/unit/policy/descheduler/test_pod_anti_affinity \
+	%D%/unit/policy/descheduler/test_pod_life_time \
+	%D%/unit/policy/descheduler/test_remove_duplicates \
+	%D%/unit/policy/descheduler/test_topology_spread \
 	%D%/unit/policy/kube/test_coscheduling \
 	%D%/unit/policy/kube/test_gpus \
 	%D%/unit/policy/kube/test_scheduler \

@@ -6,19 +6,24 @@
 #include "tests/support/unit.h"
 
 /* clang-format off */
-/* Arguments are pieces of YAML's flow style.  `meta` and `more` may be empty, and otherwise start with a comma. */
+/* Arguments are pieces of YAML's flow style.  `meta` and `more` may be empty, and otherwise start with
+ * a comma. */
 #define OBJ(kind, name, meta, more) "---\n{kind: " kind ", metadata: {name: " name meta "}" more "}\n"
-#define NODE(name, cpu, meta, more) OBJ("Node", name, meta, ", status: {allocatable: {cpu: " cpu ", memory: 64Gi, pods: 110}}" more)
+#define NODE(name, cpu, meta, more) \
+    OBJ("Node", name, meta, ", status: {allocatable: {cpu: " cpu ", memory: 64Gi, pods: 110}}" more)
 #define CPU(cpu) "containers: [{name: c, resources: {requests: {cpu: " cpu "}}}]"
 #define POD(name, cpu, meta, more) OBJ("Pod", name, meta, ", spec: {" CPU(cpu) more "}")
-#define TEMPLATE(cpu, meta, more) "template: {metadata: {labels: {app: a}" meta "}, spec: {" CPU(cpu) more "}}"
-#define WORKLOAD(kind, meta, spec) OBJ(kind, "a", meta, ", spec: {selector: {matchLabels: {app: a}}, " spec "}")
+#define TEMPLATE(cpu, meta, more) \
+    "template: {metadata: {labels: {app: a}" meta "}, spec: {" CPU(cpu) more "}}"
+#define WORKLOAD(kind, meta, spec) \
+    OBJ(kind, "a", meta, ", spec: {selector: {matchLabels: {app: a}}, " spec "}")
 #define WITH(annotations) ", annotations: {" annotations "}"
 #define AT(time) WITH("podsim/at: " time)
 #define LASTS(time) WITH("podsim/duration: " time)
 #define LABELS(labels) ", labels: {" labels "}"
 #define IN_ZONE(zone) LABELS("topology.kubernetes.io/zone: " zone)
-#define SCHEDULER(body) "---\n{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, " body "}\n"
+#define SCHEDULER(body) \
+    "---\n{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, " body "}\n"
 #define POLICY(body) "---\n{kind: Policy, " body "}\n"
 #define SETTINGS(pairs) POLICY("settings: {" pairs "}")
 /* clang-format on */

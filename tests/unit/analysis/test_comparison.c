@@ -16,54 +16,81 @@
 
 /* clang-format off */
 static struct scenario scenarios[] = {
-    { "a CPU left on each node is of no use to pods of three",
-      NODE("n1", "4", "", "") NODE("n2", "4", "", "") POD("a", "3", "", "") POD("b", "3", "", "") FOR_AN_HOUR,
-      NULL, METRICS("fragmentation.cpu"), "fragmentation.cpu 25" },
-    { "room that any pod fits is not fragmented",
-      NODE("n1", "4", "", "") NODE("n2", "4", "", "") POD("a", "1", "", "") FOR_AN_HOUR,
-      NULL, METRICS("[fn]*.[co]*"), "fragmentation.cpu 0; nodes.occupied 1" },
-    { "a pod counts only while it is there",
-      NODE("n1", "4", "", "") POD("a", "3", LASTS("30m"), "") FOR_AN_HOUR,
-      NULL, METRICS("[fn]*.[co]*"), "fragmentation.cpu 12.5; nodes.occupied 0.5" },
-    { "limits add up, and a container without one counts at its request",
-      NODE("n1", "4", "", "") POD("a", "1", "", "") FOR_AN_HOUR
-      LIMITED("b", "{name: c, resources: {requests: {cpu: 1}, limits: {cpu: 6}}}, {name: d, resources: {requests: {cpu: 1}}}", ""),
-      NULL, METRICS("limits.*"), "limits.cpu 200" },
-    { "a pod's own limit overrides its containers'",
-      NODE("n1", "4", "", "") FOR_AN_HOUR
-      LIMITED("b", "{name: c, resources: {requests: {cpu: 1}, limits: {cpu: 2}}}", "resources: {limits: {cpu: 3}}, "),
-      NULL, METRICS("limits.*"), "limits.cpu 75" },
-    { "one replica a node, two of three in a zone",
-      PAIR_OF_ZONES WORKLOAD("Deployment", "", "replicas: 3, " TEMPLATE("3", "", "")) FOR_AN_HOUR,
-      NULL, METRICS("*s_lost.*"),
-      "replicas_lost.node 33.3; replicas_lost.zone 66.7; services_lost.node 0; services_lost.zone 0" },
-    { "every replica on one node, and no zones",
-      NODE("n1", "4", "", "") WORKLOAD("Deployment", "", "replicas: 2, " TEMPLATE("1", "", "")) FOR_AN_HOUR,
-      NULL, METRICS("*s_lost.*"), "replicas_lost.node 100; services_lost.node 1" },
-    { "a job that is half placed is unserved whole",
-      NODE("n1", "2", "", "") OBJ("Job", "a", "", ", spec: {parallelism: 4, completions: 4, " TEMPLATE("1", "", "") "}"),
-      NULL, METRICS("pods.[un]*"), "pods.never_placed 2; pods.unserved 4" },
-    { "a victim that nothing replaces is unserved",
-      NODE("n1", "1", "", "") POD("a", "1", "", "") POD("b", "1", AT("1m"), ", priority: 9"),
-      NULL, METRICS("pods.[un]*"), "pods.never_placed 0; pods.unserved 1" },
-    { "groups leave out pods found in place",
-      NODE("n1", "8", "", "") POD("a", "1", "", ON("n1")) POD("b", "1", "", "") POD("c", "9", "", "") FOR_AN_HOUR, NULL,
-      "SELECT name, pods, never_placed, round(mean_wait_s, -2) > 0 FROM wait_groups WHERE dimension = 'pod size'",
-      "over 0.25 to 1 CPUs 1 0 0; over 4 to 16 CPUs 1 1 1; up to 0.25 CPUs 1 0 0" },
-};
-
-static struct gate { const char *name; double baseline, difference; int holds; } gates[] = {
-    { "m > +10%", 50, 5, 0 },   { "m >= +10%", 50, 5, 1 },  { "m > +9.9%", 50, 5, 1 },  { "m < -5%", 50, -3, 1 },
-    { "m < -7%", 50, -3, 0 },   { "m > +900%", 0, 1, 1 },   { "m > +0%", 0, 0, 0 },     { "m > +1m", 50, 61, 1 },
-    { "m < -1m", 70, -59, 0 },  { "m > 1m", 50, 11, 1 },    { "m > +0", 3, 0, 0 },      { "m > 10%", 0, 0, -1 },
-    { "m > +", 0, 0, -1 },      { "m > +%", 0, 0, -1 },     { "m > +5s%", 0, 0, -1 },   { "m >", 0, 0, -1 },
-};
-
-static struct change_row { const char *name; double difference, baseline; const char *unit; } changes[] = {
-    { "+12%", 6, 50, "s" },  { "-99.9%", -999, 1000, "s" }, { "x38", 37, 1, "s" },   { "+2.5 pt", 2.5, 40, "%" },
-    { "+3", 3, 0, "" },      { "+0.05%", 1, 2000, "" },     { "-100%", -4, 4, "" },
+    { .name = "a CPU left on each node is of no use to pods of three",
+      .input = NODE("n1", "4", "", "") NODE("n2", "4", "", "") POD("a", "3", "", "") POD("b", "3", "", "")
+               FOR_AN_HOUR,
+      .sql = METRICS("fragmentation.cpu"),
+      .expected = "fragmentation.cpu 25" },
+    { .name = "room that any pod fits is not fragmented",
+      .input = NODE("n1", "4", "", "") NODE("n2", "4", "", "") POD("a", "1", "", "") FOR_AN_HOUR,
+      .sql = METRICS("[fn]*.[co]*"),
+      .expected = "fragmentation.cpu 0; nodes.occupied 1" },
+    { .name = "a pod counts only while it is there",
+      .input = NODE("n1", "4", "", "") POD("a", "3", LASTS("30m"), "") FOR_AN_HOUR,
+      .sql = METRICS("[fn]*.[co]*"),
+      .expected = "fragmentation.cpu 12.5; nodes.occupied 0.5" },
+    { .name = "limits add up, and a container without one counts at its request",
+      .input = NODE("n1", "4", "", "") POD("a", "1", "", "") FOR_AN_HOUR
+               LIMITED("b",
+                       "{name: c, resources: {requests: {cpu: 1}, limits: {cpu: 6}}}, "
+                       "{name: d, resources: {requests: {cpu: 1}}}", ""),
+      .sql = METRICS("limits.*"),
+      .expected = "limits.cpu 200" },
+    { .name = "a pod's own limit overrides its containers'",
+      .input = NODE("n1", "4", "", "") FOR_AN_HOUR
+               LIMITED("b", "{name: c, resources: {requests: {cpu: 1}, limits: {cpu: 2}}}",
+                       "resources: {limits: {cpu: 3}}, "),
+      .sql = METRICS("limits.*"),
+      .expected = "limits.cpu 75" },
+    { .name = "one replica a node, two of three in a zone",
+      .input = PAIR_OF_ZONES WORKLOAD("Deployment", "", "replicas: 3, " TEMPLATE("3", "", "")) FOR_AN_HOUR,
+      .sql = METRICS("*s_lost.*"),
+      .expected = "replicas_lost.node 33.3; replicas_lost.zone 66.7; services_lost.node 0; "
+                  "services_lost.zone 0" },
+    { .name = "every replica on one node, and no zones",
+      .input = NODE("n1", "4", "", "") WORKLOAD("Deployment", "", "replicas: 2, " TEMPLATE("1", "", ""))
+               FOR_AN_HOUR,
+      .sql = METRICS("*s_lost.*"),
+      .expected = "replicas_lost.node 100; services_lost.node 1" },
+    { .name = "a job that is half placed is unserved whole",
+      .input = NODE("n1", "2", "", "")
+               OBJ("Job", "a", "", ", spec: {parallelism: 4, completions: 4, " TEMPLATE("1", "", "") "}"),
+      .sql = METRICS("pods.[un]*"),
+      .expected = "pods.never_placed 2; pods.unserved 4" },
+    { .name = "a victim that nothing replaces is unserved",
+      .input = NODE("n1", "1", "", "") POD("a", "1", "", "") POD("b", "1", AT("1m"), ", priority: 9"),
+      .sql = METRICS("pods.[un]*"),
+      .expected = "pods.never_placed 0; pods.unserved 1" },
+    { .name = "groups leave out pods found in place",
+      .input = NODE("n1", "8", "", "") POD("a", "1", "", ON("n1")) POD("b", "1", "", "") POD("c", "9", "", "")
+               FOR_AN_HOUR,
+      .sql = "SELECT name, pods, never_placed, round(mean_wait_s, -2) > 0 FROM wait_groups "
+             "WHERE dimension = 'pod size'",
+      .expected = "over 0.25 to 1 CPUs 1 0 0; over 4 to 16 CPUs 1 1 1; up to 0.25 CPUs 1 0 0" },
 };
 /* clang-format on */
+
+static struct gate {
+    const char *name;
+    double baseline, difference;
+    int holds;
+} gates[] = {
+    { "m > +10%", 50, 5, 0 },  { "m >= +10%", 50, 5, 1 }, { "m > +9.9%", 50, 5, 1 }, { "m < -5%", 50, -3, 1 },
+    { "m < -7%", 50, -3, 0 },  { "m > +900%", 0, 1, 1 },  { "m > +0%", 0, 0, 0 },    { "m > +1m", 50, 61, 1 },
+    { "m < -1m", 70, -59, 0 }, { "m > 1m", 50, 11, 1 },   { "m > +0", 3, 0, 0 },     { "m > 10%", 0, 0, -1 },
+    { "m > +", 0, 0, -1 },     { "m > +%", 0, 0, -1 },    { "m > +5s%", 0, 0, -1 },  { "m >", 0, 0, -1 },
+};
+
+static struct change_row {
+    const char *name;
+    double difference, baseline;
+    const char *unit;
+} changes[] = {
+    { "+12%", 6, 50, "s" }, { "-99.9%", -999, 1000, "s" },
+    { "x38", 37, 1, "s" },  { "+2.5 pt", 2.5, 40, "%" },
+    { "+3", 3, 0, "" },     { "+0.05%", 1, 2000, "" },
+    { "-100%", -4, 4, "" },
+};
 
 static void check_gate(void **state)
 {

@@ -8,38 +8,102 @@
 #define FIFO POLICY("use: [fifo]")
 #define BACKFILL POLICY("use: [backfill]")
 #define EXACT POLICY("use: [backfill], settings: {backfill.runTimeFactor: 1}")
-#define JOB_OF(name, at, size, time, estimate) GANG(name, size, "1", time, AT(at), ", runningEstimate: " estimate)
-#define BLOCKED NODES("n", "4", "1", "0s") JOB_OF("a", "0s", "2", "100s", "100s") JOB_OF("head", "1s", "3", "50s", "50s")
+#define JOB_OF(name, at, size, time, estimate) \
+    GANG(name, size, "1", time, AT(at), ", runningEstimate: " estimate)
+#define BLOCKED \
+    NODES("n", "4", "1", "0s") JOB_OF("a", "0s", "2", "100s", "100s") \
+    JOB_OF("head", "1s", "3", "50s", "50s")
 #define STARTS "SELECT name, round(placed_s) FROM jobs"
 #define TWELVE NODES("n", "10", "6", "0s") NODES("late", "2", "6", "100s") GANG("a", "12", "4", "60s", "", "")
 
 static const struct scenario cases[] = {
-    { "fifo lets nobody past", BLOCKED JOB_OF("short", "2s", "1", "10s", "10s"), FIFO, STARTS, "a 0; head 100; short 100" },
-    { "backfill starts what ends in time", BLOCKED JOB_OF("short", "2s", "2", "10s", "90s"), BACKFILL, STARTS, "a 0; head 100; short 2" },
-    { "it goes by the estimate, not the truth", BLOCKED JOB_OF("short", "2s", "2", "10s", "200s"), BACKFILL, STARTS, "a 0; head 100; short 150" },
-    { "unless it is asked to", BLOCKED JOB_OF("short", "2s", "2", "10s", "200s"), EXACT, STARTS, "a 0; head 100; short 2" },
-    { "a long job takes only what the head will not need", BLOCKED JOB_OF("b", "2s", "1", "1h", "1h") JOB_OF("c", "3s", "1", "1h", "1h"), BACKFILL,
-      STARTS, "a 0; head 100; b 2; c 150" },
-    { "and the one that waits is told for whom", BLOCKED JOB_OF("c", "3s", "2", "1h", "1h"), BACKFILL,
-      "SELECT message FROM job_causes WHERE cause = 'reserved'", "there is room, but by its estimate it would delay default/head, which is to start in 97 s" },
-    { "a job that outlives its estimate delays the head, and is not killed", BLOCKED JOB_OF("liar", "2s", "2", "200s", "10s"), BACKFILL,
-      STARTS, "a 0; head 202; liar 2" },
-    { "a long job keeps off the node that the head is promised", NODE("big", "4", "", "") NODE("small", "2", AT("1s"), "")
-      GANG("a", "1", "1", "100s", "", ", runningEstimate: 100s") GANG("head", "1", "4", "5s", AT("2s"), "") GANG("b", "1", "1", "1h", AT("3s"), ""), BACKFILL,
-      "SELECT job, node, round(scheduled_s) FROM pods", "a big 0; head big 100; b small 3" },
-    { "a deadline is an estimate", BLOCKED OBJ("Job", "j", AT("2s"), ", spec: {activeDeadlineSeconds: 20, " TEMPLATE("2", LASTS("5s"), "") "}") NODE("m", "2", WITH("podsim/at: 2s"), ""),
-      BACKFILL, "SELECT count(*) FROM notes WHERE text LIKE '%no time limit%'", "0" },
-    { "no member binds until all twelve fit", TWELVE, BACKFILL, "SELECT round(min(scheduled_s)), round(max(scheduled_s)), count(node) FROM pods", "100 100 12" },
-    { "which is fragmentation", TWELVE, FIFO, "SELECT cause, detail, substr(message, 1, 91) FROM job_causes WHERE seconds > 1",
-      "fragmentation cpu 10 of its 12 members fit; 2 more need 8 cpu, and 20 is free, but at most 2 on one node, whe" },
-    { "a gang that can never fit holds nobody up", NODES("n", "2", "1", "0s") JOB_OF("huge", "0s", "3", "5s", "5s") JOB_OF("b", "1s", "2", "5s", "5s"), FIFO,
-      "SELECT name, round(placed_s), (SELECT cause FROM job_causes c WHERE c.name = j.name AND seconds > 1) FROM jobs j", "huge - shortage; b 1 -" },
-    { "nor does one that only a service is in the way of", NODES("n", "2", "1", "0s") WORKLOAD("Deployment", "", TEMPLATE("1", "", ""))
-      JOB_OF("big", "1s", "2", "5s", "5s") JOB_OF("b", "2s", "1", "5s", "5s"), FIFO, STARTS, "big -; b 2" },
-    { "a gang whose pods are still being made keeps its turn", NODES("n", "4", "1", "0s") PLAIN_JOB("a", "4", "1", "10s", WITH("podsim/gang-minimum: 4")) POD("p", "1", AT("1s"), ""),
-      FIFO SETTINGS("controllers: {qps: 1, burst: 1}"), "SELECT round(scheduled_s) FROM pods WHERE name = 'p'", "13" },
-    { "overtaken for long, a job is starved", NODES("n", "2", "1", "0s") JOB_OF("a", "0s", "1", "1h", "2h") JOB_OF("head", "1s", "2", "5s", "5s") JOB_OF("b", "2s", "1", "5s", "5s"),
-      BACKFILL, "SELECT name, starved, round(slowdown) FROM jobs", "a 0 1; head 1 360; b 0 1" },
+    { .name = "fifo lets nobody past",
+      .input = BLOCKED JOB_OF("short", "2s", "1", "10s", "10s"),
+      .policy = FIFO,
+      .sql = STARTS,
+      .expected = "a 0; head 100; short 100" },
+    { .name = "backfill starts what ends in time",
+      .input = BLOCKED JOB_OF("short", "2s", "2", "10s", "90s"),
+      .policy = BACKFILL,
+      .sql = STARTS,
+      .expected = "a 0; head 100; short 2" },
+    { .name = "it goes by the estimate, not the truth",
+      .input = BLOCKED JOB_OF("short", "2s", "2", "10s", "200s"),
+      .policy = BACKFILL,
+      .sql = STARTS,
+      .expected = "a 0; head 100; short 150" },
+    { .name = "unless it is asked to",
+      .input = BLOCKED JOB_OF("short", "2s", "2", "10s", "200s"),
+      .policy = EXACT,
+      .sql = STARTS,
+      .expected = "a 0; head 100; short 2" },
+    { .name = "a long job takes only what the head will not need",
+      .input = BLOCKED JOB_OF("b", "2s", "1", "1h", "1h") JOB_OF("c", "3s", "1", "1h", "1h"),
+      .policy = BACKFILL,
+      .sql = STARTS,
+      .expected = "a 0; head 100; b 2; c 150" },
+    { .name = "and the one that waits is told for whom",
+      .input = BLOCKED JOB_OF("c", "3s", "2", "1h", "1h"),
+      .policy = BACKFILL,
+      .sql = "SELECT message FROM job_causes WHERE cause = 'reserved'",
+      .expected = "there is room, but by its estimate it would delay default/head, "
+                  "which is to start in 97 s" },
+    { .name = "a job that outlives its estimate delays the head, and is not killed",
+      .input = BLOCKED JOB_OF("liar", "2s", "2", "200s", "10s"),
+      .policy = BACKFILL,
+      .sql = STARTS,
+      .expected = "a 0; head 202; liar 2" },
+    { .name = "a long job keeps off the node that the head is promised",
+      .input = NODE("big", "4", "", "") NODE("small", "2", AT("1s"), "")
+               GANG("a", "1", "1", "100s", "", ", runningEstimate: 100s")
+               GANG("head", "1", "4", "5s", AT("2s"), "") GANG("b", "1", "1", "1h", AT("3s"), ""),
+      .policy = BACKFILL,
+      .sql = "SELECT job, node, round(scheduled_s) FROM pods",
+      .expected = "a big 0; head big 100; b small 3" },
+    { .name = "a deadline is an estimate",
+      .input = BLOCKED
+               OBJ("Job", "j", AT("2s"),
+                   ", spec: {activeDeadlineSeconds: 20, " TEMPLATE("2", LASTS("5s"), "") "}")
+               NODE("m", "2", WITH("podsim/at: 2s"), ""),
+      .policy = BACKFILL,
+      .sql = "SELECT count(*) FROM notes WHERE text LIKE '%no time limit%'",
+      .expected = "0" },
+    { .name = "no member binds until all twelve fit",
+      .input = TWELVE,
+      .policy = BACKFILL,
+      .sql = "SELECT round(min(scheduled_s)), round(max(scheduled_s)), count(node) FROM pods",
+      .expected = "100 100 12" },
+    { .name = "which is fragmentation",
+      .input = TWELVE,
+      .policy = FIFO,
+      .sql = "SELECT cause, detail, substr(message, 1, 91) FROM job_causes WHERE seconds > 1",
+      .expected = "fragmentation cpu 10 of its 12 members fit; "
+                  "2 more need 8 cpu, and 20 is free, but at most 2 on one node, whe" },
+    { .name = "a gang that can never fit holds nobody up",
+      .input = NODES("n", "2", "1", "0s") JOB_OF("huge", "0s", "3", "5s", "5s")
+               JOB_OF("b", "1s", "2", "5s", "5s"),
+      .policy = FIFO,
+      .sql = "SELECT name, round(placed_s), (SELECT cause FROM job_causes c WHERE c.name = j.name "
+             "AND seconds > 1) FROM jobs j",
+      .expected = "huge - shortage; b 1 -" },
+    { .name = "nor does one that only a service is in the way of",
+      .input = NODES("n", "2", "1", "0s") WORKLOAD("Deployment", "", TEMPLATE("1", "", ""))
+               JOB_OF("big", "1s", "2", "5s", "5s") JOB_OF("b", "2s", "1", "5s", "5s"),
+      .policy = FIFO,
+      .sql = STARTS,
+      .expected = "big -; b 2" },
+    { .name = "a gang whose pods are still being made keeps its turn",
+      .input = NODES("n", "4", "1", "0s") PLAIN_JOB("a", "4", "1", "10s", WITH("podsim/gang-minimum: 4"))
+               POD("p", "1", AT("1s"), ""),
+      .policy = FIFO SETTINGS("controllers: {qps: 1, burst: 1}"),
+      .sql = "SELECT round(scheduled_s) FROM pods WHERE name = 'p'",
+      .expected = "13" },
+    { .name = "overtaken for long, a job is starved",
+      .input = NODES("n", "2", "1", "0s") JOB_OF("a", "0s", "1", "1h", "2h")
+               JOB_OF("head", "1s", "2", "5s", "5s") JOB_OF("b", "2s", "1", "5s", "5s"),
+      .policy = BACKFILL,
+      .sql = "SELECT name, starved, round(slowdown) FROM jobs",
+      .expected = "a 0 1; head 1 360; b 0 1" },
 };
 /* clang-format on */
 

@@ -2,8 +2,10 @@
 #include "tests/support/audit_scenario.h"
 
 /* clang-format off */
-#define A_NODE(time, user, verb, name, labels, spec) EVENT(time, user, verb, "resource: nodes, name: " name, "200", \
-    ", responseObject: {kind: Node, metadata: {name: " name ", labels: {" labels "}}, spec: {" spec "}, status: {allocatable: {cpu: 1, pods: 9}}}")
+#define A_NODE(time, user, verb, name, labels, spec) \
+    EVENT(time, user, verb, "resource: nodes, name: " name, "200", \
+          ", responseObject: {kind: Node, metadata: {name: " name ", labels: {" labels "}}, spec: {" spec \
+          "}, status: {allocatable: {cpu: 1, pods: 9}}}")
 #define JOINS(time, name, labels) A_NODE(time, "kubelet", "create", name, labels, "")
 #define GOES(time, user, name) EVENT(time, user, "delete", "resource: nodes, name: " name, "200", "")
 #define TAINT(key) "taints: [{key: " key ", effect: NoSchedule}]"
@@ -13,28 +15,69 @@
 #define STORY(labels, autoscaler, taint, deleter) \
     JOINS("00", "n", labels) CREATE("01", "a", "") BIND("01", "a", "n") CREATE("02", "b", OF_SET) \
     JOINS("10", "m", labels) BIND("11", "b", "m") PHASE("20", "a", "Succeeded") \
-    A_NODE("30", autoscaler, "update", "m", labels, taint) EVICT("31", autoscaler, "b") CREATE("32", "c", OF_SET) BIND("32", "c", "n") \
-    GOES("40", deleter, "m")
-#define BY_CLUSTER_AUTOSCALER STORY("pool: p", "cluster-autoscaler", TAINT("ToBeDeletedByClusterAutoscaler"), "cloud-controller")
-#define BY_KARPENTER STORY("karpenter.sh/nodepool: p", "karpenter", TAINT("karpenter.sh/disrupted"), "karpenter")
+    A_NODE("30", autoscaler, "update", "m", labels, taint) EVICT("31", autoscaler, "b") \
+    CREATE("32", "c", OF_SET) BIND("32", "c", "n") GOES("40", deleter, "m")
+#define BY_CLUSTER_AUTOSCALER \
+    STORY("pool: p", "cluster-autoscaler", TAINT("ToBeDeletedByClusterAutoscaler"), "cloud-controller")
+#define BY_KARPENTER \
+    STORY("karpenter.sh/nodepool: p", "karpenter", TAINT("karpenter.sh/disrupted"), "karpenter")
 #define BY_HAND STORY("pool: p", "admin", "unschedulable: true", "admin")
 #define SCALING(more) "---\n{kind: NodePools, pools: [{name: p, max: 5, " more "}]}\n"
-#define COUNTS "SELECT value FROM summary WHERE metric IN ('autoscaler.recorded', 'evictions') ORDER BY metric"
+#define COUNTS \
+    "SELECT value FROM summary WHERE metric IN ('autoscaler.recorded', 'evictions') ORDER BY metric"
 #define NODES_SEEN "SELECT name, round(min(time_s)) FROM changes WHERE kind = 'Node' GROUP BY 1"
 #define GUESSED "SELECT count(*) FROM notes WHERE kind = 'guess' AND text LIKE '%autoscaler%'"
 
 static const struct scenario recorded[] = {
-    { "Cluster Autoscaler's are followed: a joining, a taint, a drain and a removal", BY_CLUSTER_AUTOSCALER, NULL, COUNTS, "4; 1" },
-    { "with a warning", BY_CLUSTER_AUTOSCALER, NULL, "SELECT count FROM notes WHERE text LIKE '%draw no conclusions%'", "4" },
-    { "and its joining is a guess", BY_CLUSTER_AUTOSCALER, NULL, GUESSED, "1" },
-    { "Karpenter's too", BY_KARPENTER, NULL, COUNTS, "4; 1" },
-    { "whose nodes say so", BY_KARPENTER, NULL, GUESSED, "0" },
-    { "history's cost is its own", BY_KARPENTER, RECORDED, COUNTS, "0; 1" },
-    { "a pool that scales decides afresh", BY_CLUSTER_AUTOSCALER, SCALING("bootDelay: 5s"), NODES_SEEN, "n 0; p-new-1 15" },
-    { "so nothing is followed, and nothing evicted", BY_KARPENTER, SCALING("bootDelay: 5s"), COUNTS, "0; 0" },
-    { "a pool that only has a price follows the record", BY_KARPENTER, "{kind: NodePools, pools: [{name: p, perHour: 1}]}", COUNTS, "4; 1" },
-    { "an operator's are demand", BY_HAND, NULL, COUNTS, "0; 1" },
-    { "even in a pool that scales", BY_HAND, SCALING(""), COUNTS, "0; 1" },
+    { .name = "Cluster Autoscaler's are followed: a joining, a taint, a drain and a removal",
+      .input = BY_CLUSTER_AUTOSCALER,
+      .sql = COUNTS,
+      .expected = "4; 1" },
+    { .name = "with a warning",
+      .input = BY_CLUSTER_AUTOSCALER,
+      .sql = "SELECT count FROM notes WHERE text LIKE '%draw no conclusions%'",
+      .expected = "4" },
+    { .name = "and its joining is a guess",
+      .input = BY_CLUSTER_AUTOSCALER,
+      .sql = GUESSED,
+      .expected = "1" },
+    { .name = "Karpenter's too",
+      .input = BY_KARPENTER,
+      .sql = COUNTS,
+      .expected = "4; 1" },
+    { .name = "whose nodes say so",
+      .input = BY_KARPENTER,
+      .sql = GUESSED,
+      .expected = "0" },
+    { .name = "history's cost is its own",
+      .input = BY_KARPENTER,
+      .policy = RECORDED,
+      .sql = COUNTS,
+      .expected = "0; 1" },
+    { .name = "a pool that scales decides afresh",
+      .input = BY_CLUSTER_AUTOSCALER,
+      .policy = SCALING("bootDelay: 5s"),
+      .sql = NODES_SEEN,
+      .expected = "n 0; p-new-1 15" },
+    { .name = "so nothing is followed, and nothing evicted",
+      .input = BY_KARPENTER,
+      .policy = SCALING("bootDelay: 5s"),
+      .sql = COUNTS,
+      .expected = "0; 0" },
+    { .name = "a pool that only has a price follows the record",
+      .input = BY_KARPENTER,
+      .policy = "{kind: NodePools, pools: [{name: p, perHour: 1}]}",
+      .sql = COUNTS,
+      .expected = "4; 1" },
+    { .name = "an operator's are demand",
+      .input = BY_HAND,
+      .sql = COUNTS,
+      .expected = "0; 1" },
+    { .name = "even in a pool that scales",
+      .input = BY_HAND,
+      .policy = SCALING(""),
+      .sql = COUNTS,
+      .expected = "0; 1" },
 };
 /* clang-format on */
 

@@ -4,7 +4,8 @@
 
 /* clang-format off */
 #define GPU "alibabacloud.com/gpu-"
-#define GPU_NODE(name, cpu, milli, meta) OBJ("Node", name, meta, ", status: {allocatable: {cpu: " cpu ", pods: 110, " GPU "milli: " milli "}}")
+#define GPU_NODE(name, cpu, milli, meta) \
+    OBJ("Node", name, meta, ", status: {allocatable: {cpu: " cpu ", pods: 110, " GPU "milli: " milli "}}")
 #define SHARE(milli, at) WITH(GPU "milli: " milli ", podsim/at: " at)
 #define SHARES(count, milli, at) WITH(GPU "milli: " milli ", podsim/count: " count ", podsim/at: " at)
 #define WHOLE(count, at) WITH(GPU "count: " count ", podsim/at: " at)
@@ -17,66 +18,157 @@
 #define TWO_THIRDS_FULL TWO_GPUS POD("old", "1", SHARES("2", "700", "0s"), "")
 
 static const struct scenario devices[] = {
-    { "shares add up on one GPU", TWO_GPUS POD("p", "1", SHARES("3", "500", "0s"), ""), NULL, PLACES, "p-0 a 1; p-1 a 1; p-2 a 2" },
-    { "a share does not span two", TWO_THIRDS_FULL POD("p", "1", SHARE("500", "1s"), "") POD("later", "1", AT("9s"), ""), NULL,
-      "SELECT name, cause, detail FROM causes WHERE seconds > 0 AND name = 'p' AND detail NOT NULL", "p fragmentation " GPU "milli" },
-    { "nor under Volcano", TWO_THIRDS_FULL POD("p", "1", SHARE("500", "2s"), ""), USE("gang"), PLACES, "old-0 a 1; old-1 a 2; p - -" },
-    { "nor in a batch queue", TWO_THIRDS_FULL POD("p", "1", SHARE("500", "1s"), ""), USE("backfill"), PLACES, "old-0 a 1; old-1 a 2; p - -" },
-    { "a whole GPU must be idle", TWO_GPUS POD("x", "1", WITH(GPU "milli: 900, podsim/duration: 5s"), "") POD("y", "1", SHARE("200", "1s"), "")
-      POD("z", "1", SHARE("100", "2s"), "") POD("p", "1", WHOLE("1", "9s"), ""), NULL, PLACES, "p - -; x a 1; y a 2; z a 1" },
-    { "a GPU that empties is idle again", TWO_GPUS POD("x", "1", WITH(GPU "milli: 100, podsim/duration: 5s"), "") POD("p", "1", WHOLE("2", "1s"), ""),
-      NULL, "SELECT round(scheduled_s) FROM pods WHERE name = 'p'", "5" },
-    { "several GPUs are taken whole", GPU_NODE("a", "8", "3000", "") POD("p", "1", WITH(GPU "count: 2, " GPU "milli: 400, podsim/count: 2"), ""),
-      NULL, PLACES, "p-0 a -; p-1 - -" },
-    { "a container may ask for the resource itself", TWO_THIRDS_FULL POD("p", "1, " GPU "milli: 400", AT("1s"), "") POD("q", "1, " GPU "milli: 300", AT("1s"), ""),
-      NULL, PLACES, "old-0 a 1; old-1 a 2; p - -; q a 1" },
-    { "only the listed models will do", GPU_NODE("a", "8", "8000", MODEL("T4")) GPU_NODE("b", "8", "1000", MODEL("A10"))
-      POD("p", "1", WITH(GPU "count: 1, " GPU "card-model: V100|A10, podsim/count: 2"), ""), NULL, PLACES, "p-0 b -; p-1 - -" },
-    { "a template's annotations count", TWO_GPUS WORKLOAD("Deployment", "", "replicas: 3, " TEMPLATE("1", WITH(GPU "milli: 600"), "")), NULL,
-      "SELECT count(node), count(DISTINCT gpu) FROM pods", "2 2" },
-    { "and a Volcano task's", TWO_GPUS OBJ("Job, apiVersion: batch.volcano.sh/v1alpha1", "j", "",
-      ", spec: {minAvailable: 1, tasks: [{name: t, replicas: 3, " TEMPLATE("1", WITH(GPU "milli: '600'"), "") "}]}"), USE("gang"),
-      "SELECT count(node), count(DISTINCT gpu) FROM pods", "2 2" },
-    { "preemption frees one GPU, and not so much in all",
-      TWO_GPUS POD("big", "1", SHARE("700", "0s"), ", priority: 5") POD("x", "1", SHARE("400", "1s"), ", priority: 1")
-      POD("y", "1", SHARE("400", "2s"), ", priority: 2") POD("small", "1", SHARE("300", "3s"), ", priority: 3") POD("p", "1", SHARE("700", "4s"), ", priority: 4"),
-      NULL, "SELECT name FROM evictions UNION ALL SELECT gpu FROM pods WHERE name = 'p' ORDER BY 1", "2; x; y" },
-    { "two schedulers that pick one GPU conflict", TWO_GPUS POD("p", "1", SHARE("600", "0s"), "") POD("q", "1", SHARE("600", "0s"), ", schedulerName: second"),
-      POLICY("schedulers: [{use: default}, {name: second, use: default}]"), "SELECT outcome FROM pods ORDER BY name", "running; failed" },
-    { "the GPU of a pod that is found in place is a guess", TWO_GPUS POD("p", "1", SHARES("2", "600", "0s"), ON("a")), NULL,
-      "SELECT count, (SELECT count(DISTINCT gpu) FROM pods) FROM notes WHERE kind = 'guess' AND text LIKE '%share a GPU%'", "2 2" },
-    { "the metrics: 300 is left, which three of the four pods could not use",
-      TWO_THIRDS_FULL POD("p", "1", SHARE("300", "1s"), "") POD("q", "9", SHARE("300", "1s"), ""), NULL,
-      "SELECT round(value, 2) FROM summary WHERE metric LIKE 'gpu%' ORDER BY metric", "85; 11.25" },
+    { .name = "shares add up on one GPU",
+      .input = TWO_GPUS POD("p", "1", SHARES("3", "500", "0s"), ""),
+      .sql = PLACES,
+      .expected = "p-0 a 1; p-1 a 1; p-2 a 2" },
+    { .name = "a share does not span two",
+      .input = TWO_THIRDS_FULL POD("p", "1", SHARE("500", "1s"), "") POD("later", "1", AT("9s"), ""),
+      .sql = "SELECT name, cause, detail FROM causes WHERE seconds > 0 AND name = 'p' AND detail NOT NULL",
+      .expected = "p fragmentation " GPU "milli" },
+    { .name = "nor under Volcano",
+      .input = TWO_THIRDS_FULL POD("p", "1", SHARE("500", "2s"), ""),
+      .policy = USE("gang"),
+      .sql = PLACES,
+      .expected = "old-0 a 1; old-1 a 2; p - -" },
+    { .name = "nor in a batch queue",
+      .input = TWO_THIRDS_FULL POD("p", "1", SHARE("500", "1s"), ""),
+      .policy = USE("backfill"),
+      .sql = PLACES,
+      .expected = "old-0 a 1; old-1 a 2; p - -" },
+    { .name = "a whole GPU must be idle",
+      .input = TWO_GPUS POD("x", "1", WITH(GPU "milli: 900, podsim/duration: 5s"), "")
+               POD("y", "1", SHARE("200", "1s"), "") POD("z", "1", SHARE("100", "2s"), "")
+               POD("p", "1", WHOLE("1", "9s"), ""),
+      .sql = PLACES,
+      .expected = "p - -; x a 1; y a 2; z a 1" },
+    { .name = "a GPU that empties is idle again",
+      .input = TWO_GPUS POD("x", "1", WITH(GPU "milli: 100, podsim/duration: 5s"), "")
+               POD("p", "1", WHOLE("2", "1s"), ""),
+      .sql = "SELECT round(scheduled_s) FROM pods WHERE name = 'p'",
+      .expected = "5" },
+    { .name = "several GPUs are taken whole",
+      .input = GPU_NODE("a", "8", "3000", "")
+               POD("p", "1", WITH(GPU "count: 2, " GPU "milli: 400, podsim/count: 2"), ""),
+      .sql = PLACES,
+      .expected = "p-0 a -; p-1 - -" },
+    { .name = "a container may ask for the resource itself",
+      .input = TWO_THIRDS_FULL POD("p", "1, " GPU "milli: 400", AT("1s"), "")
+               POD("q", "1, " GPU "milli: 300", AT("1s"), ""),
+      .sql = PLACES,
+      .expected = "old-0 a 1; old-1 a 2; p - -; q a 1" },
+    { .name = "only the listed models will do",
+      .input = GPU_NODE("a", "8", "8000", MODEL("T4")) GPU_NODE("b", "8", "1000", MODEL("A10"))
+               POD("p", "1", WITH(GPU "count: 1, " GPU "card-model: V100|A10, podsim/count: 2"), ""),
+      .sql = PLACES,
+      .expected = "p-0 b -; p-1 - -" },
+    { .name = "a template's annotations count",
+      .input = TWO_GPUS WORKLOAD("Deployment", "", "replicas: 3, " TEMPLATE("1", WITH(GPU "milli: 600"), "")),
+      .sql = "SELECT count(node), count(DISTINCT gpu) FROM pods",
+      .expected = "2 2" },
+    { .name = "and a Volcano task's",
+      .input = TWO_GPUS
+               OBJ("Job, apiVersion: batch.volcano.sh/v1alpha1", "j", "",
+                   ", spec: {minAvailable: 1, tasks: [{name: t, replicas: 3, "
+                   TEMPLATE("1", WITH(GPU "milli: '600'"), "") "}]}"),
+      .policy = USE("gang"),
+      .sql = "SELECT count(node), count(DISTINCT gpu) FROM pods",
+      .expected = "2 2" },
+    { .name = "preemption frees one GPU, and not so much in all",
+      .input = TWO_GPUS POD("big", "1", SHARE("700", "0s"), ", priority: 5")
+               POD("x", "1", SHARE("400", "1s"), ", priority: 1")
+               POD("y", "1", SHARE("400", "2s"), ", priority: 2")
+               POD("small", "1", SHARE("300", "3s"), ", priority: 3")
+               POD("p", "1", SHARE("700", "4s"), ", priority: 4"),
+      .sql = "SELECT name FROM evictions UNION ALL SELECT gpu FROM pods WHERE name = 'p' ORDER BY 1",
+      .expected = "2; x; y" },
+    { .name = "two schedulers that pick one GPU conflict",
+      .input = TWO_GPUS POD("p", "1", SHARE("600", "0s"), "")
+               POD("q", "1", SHARE("600", "0s"), ", schedulerName: second"),
+      .policy = POLICY("schedulers: [{use: default}, {name: second, use: default}]"),
+      .sql = "SELECT outcome FROM pods ORDER BY name",
+      .expected = "running; failed" },
+    { .name = "the GPU of a pod that is found in place is a guess",
+      .input = TWO_GPUS POD("p", "1", SHARES("2", "600", "0s"), ON("a")),
+      .sql = "SELECT count, (SELECT count(DISTINCT gpu) FROM pods) FROM notes WHERE kind = 'guess' "
+             "AND text LIKE '%share a GPU%'",
+      .expected = "2 2" },
+    { .name = "the metrics: 300 is left, which three of the four pods could not use",
+      .input = TWO_THIRDS_FULL POD("p", "1", SHARE("300", "1s"), "") POD("q", "9", SHARE("300", "1s"), ""),
+      .sql = "SELECT round(value, 2) FROM summary WHERE metric LIKE 'gpu%' ORDER BY metric",
+      .expected = "85; 11.25" },
 };
 
-#define BUSY_AND_IDLE GPU_NODE("a", "8", "4000", "") GPU_NODE("b", "8", "4000", "") GPU_NODE("c", "8", "1000", "")
+#define BUSY_AND_IDLE \
+    GPU_NODE("a", "8", "4000", "") GPU_NODE("b", "8", "4000", "") GPU_NODE("c", "8", "1000", "")
 static const struct scenario scores[] = {
-    { "FGD leaves room that typical pods can use", TWO_GPUS POD("x", "0", SHARE("600", "0s"), ON("a")) POD("y", "0", SHARE("500", "0s"), ON("a"))
-      POD("p", "0", SHARE("100", "1s"), "") POD("later", "0", SHARES("20", "400", "9s"), ""), USE("fgd"), PLACE_OF_P, "a 2" },
-    { "best fit takes the tighter GPU", TWO_GPUS POD("x", "0", SHARE("600", "0s"), ON("a")) POD("y", "0", SHARE("500", "0s"), ON("a"))
-      POD("p", "0", SHARE("100", "1s"), ""), USE("best-fit"), PLACE_OF_P, "a 1" },
-    { "FGD does not strand GPUs for want of CPU", GPU_NODE("a", "9", "2000", "") GPU_NODE("b", "64", "2000", "") POD("p", "8", "", "")
-      POD("later", "4", SHARES("20", "1000", "9s"), ""), USE("fgd"), PLACE_OF_P, "b -" },
-    { "best fit takes the node with least left", BUSY_AND_IDLE POD("x", "1", WHOLE("1", "0s"), ON("a")) POD("p", "1", WHOLE("1", "1s"), ""),
-      USE("best-fit"), PLACE_OF_P, "c -" },
-    { "the dot product weighs what the pod needs", GPU_NODE("a", "64", "8000", "") GPU_NODE("b", "128", "1000", "") POD("p", "60", "", ""),
-      USE("dot-product"), PLACE_OF_P, "a -" },
-    { "packing prefers a node in use to a small one", BUSY_AND_IDLE POD("x", "1", WHOLE("1", "0s"), ON("a")) POD("p", "1", WHOLE("1", "1s"), ""),
-      USE("gpu-packing"), PLACE_OF_P, "a -" },
-    { "and a GPU in use to both", BUSY_AND_IDLE POD("x", "1", WHOLE("3", "0s"), ON("a")) POD("y", "1", SHARE("100", "0s"), ON("b"))
-      POD("p", "1", SHARE("100", "1s"), ""), USE("gpu-packing"), PLACE_OF_P, "b 1" },
-    { "clustering keeps like with like", BUSY_AND_IDLE POD("x", "1", WHOLE("2", "0s"), ON("a")) POD("y", "1", WHOLE("1", "0s"), ON("b"))
-      POD("p", "1", WHOLE("1", "1s"), ""), USE("gpu-clustering"), PLACE_OF_P, "b -" },
-    { "ties follow one order of the nodes", GPU_NODE("n", "8", "1000", WITH("podsim/count: 9")) POD("p", "1m", WITH("podsim/count: 20"), ""),
-      USE("gpu-packing"), "SELECT count(DISTINCT node) FROM pods", "1" },
-    { "random uses any GPU", GPU_NODE("a", "8", "4000", "") POD("p", "1m", SHARES("40", "10", "0s"), ""), USE("random"),
-      "SELECT count(DISTINCT gpu) FROM pods", "4" },
-    { "whole GPUs of any vendor are scored", NODE("a", "8, nvidia.com/gpu: 8", "", "") NODE("b", "8, nvidia.com/gpu: 2", "", "")
-      POD("p", "1, nvidia.com/gpu: 1", "", ""), USE("best-fit"),
-      "SELECT node, value FROM pods, summary WHERE metric = 'gpu_allocation_percent'", "b 10" },
-    { "scoring by GPUs without any is counted", NODE("a", "8", "", "") POD("p", "1", "", ""), USE("fgd"),
-      "SELECT count(*) FROM notes WHERE text LIKE 'profiles score by GPUs%'", "1" },
+    { .name = "FGD leaves room that typical pods can use",
+      .input = TWO_GPUS POD("x", "0", SHARE("600", "0s"), ON("a")) POD("y", "0", SHARE("500", "0s"), ON("a"))
+               POD("p", "0", SHARE("100", "1s"), "") POD("later", "0", SHARES("20", "400", "9s"), ""),
+      .policy = USE("fgd"),
+      .sql = PLACE_OF_P,
+      .expected = "a 2" },
+    { .name = "best fit takes the tighter GPU",
+      .input = TWO_GPUS POD("x", "0", SHARE("600", "0s"), ON("a")) POD("y", "0", SHARE("500", "0s"), ON("a"))
+               POD("p", "0", SHARE("100", "1s"), ""),
+      .policy = USE("best-fit"),
+      .sql = PLACE_OF_P,
+      .expected = "a 1" },
+    { .name = "FGD does not strand GPUs for want of CPU",
+      .input = GPU_NODE("a", "9", "2000", "") GPU_NODE("b", "64", "2000", "") POD("p", "8", "", "")
+               POD("later", "4", SHARES("20", "1000", "9s"), ""),
+      .policy = USE("fgd"),
+      .sql = PLACE_OF_P,
+      .expected = "b -" },
+    { .name = "best fit takes the node with least left",
+      .input = BUSY_AND_IDLE POD("x", "1", WHOLE("1", "0s"), ON("a")) POD("p", "1", WHOLE("1", "1s"), ""),
+      .policy = USE("best-fit"),
+      .sql = PLACE_OF_P,
+      .expected = "c -" },
+    { .name = "the dot product weighs what the pod needs",
+      .input = GPU_NODE("a", "64", "8000", "") GPU_NODE("b", "128", "1000", "") POD("p", "60", "", ""),
+      .policy = USE("dot-product"),
+      .sql = PLACE_OF_P,
+      .expected = "a -" },
+    { .name = "packing prefers a node in use to a small one",
+      .input = BUSY_AND_IDLE POD("x", "1", WHOLE("1", "0s"), ON("a")) POD("p", "1", WHOLE("1", "1s"), ""),
+      .policy = USE("gpu-packing"),
+      .sql = PLACE_OF_P,
+      .expected = "a -" },
+    { .name = "and a GPU in use to both",
+      .input = BUSY_AND_IDLE POD("x", "1", WHOLE("3", "0s"), ON("a"))
+               POD("y", "1", SHARE("100", "0s"), ON("b")) POD("p", "1", SHARE("100", "1s"), ""),
+      .policy = USE("gpu-packing"),
+      .sql = PLACE_OF_P,
+      .expected = "b 1" },
+    { .name = "clustering keeps like with like",
+      .input = BUSY_AND_IDLE POD("x", "1", WHOLE("2", "0s"), ON("a")) POD("y", "1", WHOLE("1", "0s"), ON("b"))
+               POD("p", "1", WHOLE("1", "1s"), ""),
+      .policy = USE("gpu-clustering"),
+      .sql = PLACE_OF_P,
+      .expected = "b -" },
+    { .name = "ties follow one order of the nodes",
+      .input = GPU_NODE("n", "8", "1000", WITH("podsim/count: 9"))
+               POD("p", "1m", WITH("podsim/count: 20"), ""),
+      .policy = USE("gpu-packing"),
+      .sql = "SELECT count(DISTINCT node) FROM pods",
+      .expected = "1" },
+    { .name = "random uses any GPU",
+      .input = GPU_NODE("a", "8", "4000", "") POD("p", "1m", SHARES("40", "10", "0s"), ""),
+      .policy = USE("random"),
+      .sql = "SELECT count(DISTINCT gpu) FROM pods",
+      .expected = "4" },
+    { .name = "whole GPUs of any vendor are scored",
+      .input = NODE("a", "8, nvidia.com/gpu: 8", "", "") NODE("b", "8, nvidia.com/gpu: 2", "", "")
+               POD("p", "1, nvidia.com/gpu: 1", "", ""),
+      .policy = USE("best-fit"),
+      .sql = "SELECT node, value FROM pods, summary WHERE metric = 'gpu_allocation_percent'",
+      .expected = "b 10" },
+    { .name = "scoring by GPUs without any is counted",
+      .input = NODE("a", "8", "", "") POD("p", "1", "", ""),
+      .policy = USE("fgd"),
+      .sql = "SELECT count(*) FROM notes WHERE text LIKE 'profiles score by GPUs%'",
+      .expected = "1" },
 };
 /* clang-format on */
 
@@ -131,10 +223,11 @@ static void check_churn(uint64_t seed)
     /* clang-format off */
     static const char *const policies[] = {
         USE("fgd") SETTINGS("faults.cacheLag: 2s"), /* the only one that may conflict */
-        USE("fgd") SLOW_TO_STOP, USE("best-fit"), USE("dot-product"), USE("gpu-packing"), USE("gpu-clustering"),
-        USE("random") SLOW_TO_STOP, USE("default"), USE("coscheduling"), USE("gang"),
+        USE("fgd") SLOW_TO_STOP, USE("best-fit"), USE("dot-product"), USE("gpu-packing"),
+        USE("gpu-clustering"), USE("random") SLOW_TO_STOP, USE("default"), USE("coscheduling"), USE("gang"),
         POLICY("use: [backfill, fgd]"),
-        "{actions: 'allocate, preempt, backfill', tiers: [{plugins: [{name: priority}, {name: predicates}]}]}\n" SLOW_TO_STOP,
+        "{actions: 'allocate, preempt, backfill', tiers: [{plugins: [{name: priority}, {name: predicates}]}]}\n"
+        SLOW_TO_STOP,
     };
     /* clang-format on */
     struct text manifests = { 0 };

@@ -12,31 +12,83 @@ struct row {
 /* clang-format off */
 #define CLUSTER NODES("n", "2", "5", "0s")
 #define IN_QUEUE(name, queue) GANG(name, "1", "1", "1s", "", ", queue: " queue)
-#define TWO_QUEUES(a, b) CLUSTER VOLCANO_QUEUE_OF("a", a) VOLCANO_QUEUE_OF("b", b) IN_QUEUE("x", "a") IN_QUEUE("y", "b")
-#define CLUSTER_QUEUE(name, quota, more) KUEUE_OBJECT("ClusterQueue", name, "", "resourceGroups: [{flavors: [{name: f, resources: [{name: cpu, " quota "}]}]}]" more)
-#define KUEUE(quota, more) CLUSTER CLUSTER_QUEUE("cq", quota, more) CLUSTER_QUEUE("other", "nominalQuota: 6", ", cohort: c") \
-    KUEUE_OBJECT("LocalQueue", "lq", "", "clusterQueue: cq") PLAIN_JOB("x", "1", "1", "1s", LABELS("kueue.x-k8s.io/queue-name: lq"))
+#define TWO_QUEUES(a, b) \
+    CLUSTER VOLCANO_QUEUE_OF("a", a) VOLCANO_QUEUE_OF("b", b) IN_QUEUE("x", "a") IN_QUEUE("y", "b")
+#define CLUSTER_QUEUE(name, quota, more) \
+    KUEUE_OBJECT("ClusterQueue", name, "", \
+        "resourceGroups: [{flavors: [{name: f, resources: [{name: cpu, " quota "}]}]}]" more)
+#define KUEUE(quota, more) \
+    CLUSTER CLUSTER_QUEUE("cq", quota, more) CLUSTER_QUEUE("other", "nominalQuota: 6", ", cohort: c") \
+    KUEUE_OBJECT("LocalQueue", "lq", "", "clusterQueue: cq") \
+    PLAIN_JOB("x", "1", "1", "1s", LABELS("kueue.x-k8s.io/queue-name: lq"))
 
 static const struct row rows[] = {
-    { "default always exists", TWO_QUEUES("", ""), NULL, DIALECT_VOLCANO, "Queue default {'spec':{}}" },
-    { "the policy's manifest goes before the trace's", TWO_QUEUES("weight: 2", ""), VOLCANO_QUEUE_OF("a", "weight: 5"), DIALECT_VOLCANO, "Queue a {'spec':{'weight':5}}" },
-    { "and a setting before both", TWO_QUEUES("weight: 2", ""), SETTINGS("queues.a.weight: 7, queues.a.quota.nvidia.com/gpu: 8"), DIALECT_VOLCANO,
-      "Queue a {'spec':{'capability':{'nvidia.com/gpu':'8'},'weight':7}}" },
-    { "a queue that nothing defines is a guess", CLUSTER IN_QUEUE("x", "a"), NULL, DIALECT_VOLCANO, "unknown queue, 'a', is taken to have weight 1" },
-    { "but an error beside queues that are defined", TWO_QUEUES("", "") IN_QUEUE("z", "c"), NULL, DIALECT_VOLCANO, "default/z is for the unknown queue 'c'" },
-    { "a setting of an unknown queue", TWO_QUEUES("", ""), SETTINGS("queues.c.weight: 7"), DIALECT_VOLCANO, "queues.c.weight: there is no such queue" },
-    { "weights share the cluster, and the remainder is not lost", TWO_QUEUES("weight: 2", "weight: 1"), NULL, DIALECT_KUEUE, "'nominalQuota':'6667m'" },
-    { "a weight can be set before that", TWO_QUEUES("", ""), SETTINGS("queues.b.weight: 4"), DIALECT_KUEUE,
-      "queue, b, is translated from Volcano's to a ClusterQueue in the cohort 'translated' with cpu 8" },
-    { "a capability limits borrowing, and a guarantee lending", TWO_QUEUES("capability: {cpu: 7}, guarantee: {resource: {cpu: 1}}", ""), NULL, DIALECT_KUEUE,
-      "{'borrowingLimit':'2000m','lendingLimit':'4000m','name':'cpu','nominalQuota':'5000m'}" },
-    { "a LocalQueue leads to its ClusterQueue", KUEUE("nominalQuota: 2", ""), NULL, DIALECT_KUEUE, "gang in cq" },
-    { "whose quota can be set", KUEUE("nominalQuota: 2", ""), SETTINGS("queues.cq.quota.cpu: 3"), DIALECT_KUEUE, "{'name':'cpu','nominalQuota':'3'}" },
-    { "but not its weight", KUEUE("nominalQuota: 2", ""), SETTINGS("queues.cq.weight: 3"), DIALECT_KUEUE, "a ClusterQueue has no weight" },
-    { "alone, its quota is its capability", KUEUE("nominalQuota: 2", ""), NULL, DIALECT_VOLCANO,
-      "Queue cq {'spec':{'capability':{'cpu':'2000m'},'deserved':{'cpu':'2000m'},'guarantee':{'resource':{}},'weight':25}}" },
-    { "in a cohort it may borrow", KUEUE("nominalQuota: 2, lendingLimit: 500m", ", cohort: c"), NULL, DIALECT_VOLCANO,
-      "{'capability':{'cpu':'8000m'},'deserved':{'cpu':'2000m'},'guarantee':{'resource':{'cpu':'1500m'}}" },
+    { .name = "default always exists",
+      .input = TWO_QUEUES("", ""),
+      .dialect = DIALECT_VOLCANO,
+      .expected = "Queue default {'spec':{}}" },
+    { .name = "the policy's manifest goes before the trace's",
+      .input = TWO_QUEUES("weight: 2", ""),
+      .policy = VOLCANO_QUEUE_OF("a", "weight: 5"),
+      .dialect = DIALECT_VOLCANO,
+      .expected = "Queue a {'spec':{'weight':5}}" },
+    { .name = "and a setting before both",
+      .input = TWO_QUEUES("weight: 2", ""),
+      .policy = SETTINGS("queues.a.weight: 7, queues.a.quota.nvidia.com/gpu: 8"),
+      .dialect = DIALECT_VOLCANO,
+      .expected = "Queue a {'spec':{'capability':{'nvidia.com/gpu':'8'},'weight':7}}" },
+    { .name = "a queue that nothing defines is a guess",
+      .input = CLUSTER IN_QUEUE("x", "a"),
+      .dialect = DIALECT_VOLCANO,
+      .expected = "unknown queue, 'a', is taken to have weight 1" },
+    { .name = "but an error beside queues that are defined",
+      .input = TWO_QUEUES("", "") IN_QUEUE("z", "c"),
+      .dialect = DIALECT_VOLCANO,
+      .expected = "default/z is for the unknown queue 'c'" },
+    { .name = "a setting of an unknown queue",
+      .input = TWO_QUEUES("", ""),
+      .policy = SETTINGS("queues.c.weight: 7"),
+      .dialect = DIALECT_VOLCANO,
+      .expected = "queues.c.weight: there is no such queue" },
+    { .name = "weights share the cluster, and the remainder is not lost",
+      .input = TWO_QUEUES("weight: 2", "weight: 1"),
+      .dialect = DIALECT_KUEUE,
+      .expected = "'nominalQuota':'6667m'" },
+    { .name = "a weight can be set before that",
+      .input = TWO_QUEUES("", ""),
+      .policy = SETTINGS("queues.b.weight: 4"),
+      .dialect = DIALECT_KUEUE,
+      .expected = "queue, b, is translated from Volcano's to a ClusterQueue in the cohort 'translated' with "
+                  "cpu 8" },
+    { .name = "a capability limits borrowing, and a guarantee lending",
+      .input = TWO_QUEUES("capability: {cpu: 7}, guarantee: {resource: {cpu: 1}}", ""),
+      .dialect = DIALECT_KUEUE,
+      .expected = "{'borrowingLimit':'2000m','lendingLimit':'4000m','name':'cpu','nominalQuota':'5000m'}" },
+    { .name = "a LocalQueue leads to its ClusterQueue",
+      .input = KUEUE("nominalQuota: 2", ""),
+      .dialect = DIALECT_KUEUE,
+      .expected = "gang in cq" },
+    { .name = "whose quota can be set",
+      .input = KUEUE("nominalQuota: 2", ""),
+      .policy = SETTINGS("queues.cq.quota.cpu: 3"),
+      .dialect = DIALECT_KUEUE,
+      .expected = "{'name':'cpu','nominalQuota':'3'}" },
+    { .name = "but not its weight",
+      .input = KUEUE("nominalQuota: 2", ""),
+      .policy = SETTINGS("queues.cq.weight: 3"),
+      .dialect = DIALECT_KUEUE,
+      .expected = "a ClusterQueue has no weight" },
+    { .name = "alone, its quota is its capability",
+      .input = KUEUE("nominalQuota: 2", ""),
+      .dialect = DIALECT_VOLCANO,
+      .expected = "Queue cq "
+                  "{'spec':{'capability':{'cpu':'2000m'},'deserved':{'cpu':'2000m'},'guarantee':{'resource':{"
+                  "}},'weight':25}}" },
+    { .name = "in a cohort it may borrow",
+      .input = KUEUE("nominalQuota: 2, lendingLimit: 500m", ", cohort: c"),
+      .dialect = DIALECT_VOLCANO,
+      .expected = "{'capability':{'cpu':'8000m'},'deserved':{'cpu':'2000m'},'guarantee':{'resource':{"
+                  "'cpu':'1500m'}}" },
 };
 /* clang-format on */
 

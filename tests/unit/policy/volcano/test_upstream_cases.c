@@ -10,167 +10,286 @@
 #define N(name, cpu, memory) HOST(name, "cpu: " cpu ", memory: " memory ", pods: 10", "")
 #define QUEUE(name, spec) VOLCANO_QUEUE_OF(name, spec)
 #define UP_TO(cpu, memory) "capability: {cpu: " cpu ", memory: " memory "}"
-#define GROUP(name, queue, minimum, more) CUSTOM("scheduling.volcano.sh/v1beta1", "PodGroup", name, "", "queue: " queue ", minMember: " minimum more)
+#define GROUP(name, queue, minimum, more) \
+    CUSTOM("scheduling.volcano.sh/v1beta1", "PodGroup", name, "", \
+           "queue: " queue ", minMember: " minimum more)
 #define NEEDS(cpu, memory) ", minResources: {cpu: " cpu ", memory: " memory "}"
-#define CLASSES OBJ("PriorityClass", "low", "", ", value: 10") OBJ("PriorityClass", "high", "", ", value: 100000")
+#define CLASSES \
+    OBJ("PriorityClass", "low", "", ", value: 10") OBJ("PriorityClass", "high", "", ", value: 100000")
 #define LOW ", priorityClassName: low"
 #define HIGH ", priorityClassName: high"
-#define TASK(name, group, requests, notes, more) OBJ("Pod", name, LABELS("app: a") WITH("scheduling.k8s.io/group-name: " group notes), \
-    ", spec: {containers: [{name: c, resources: {requests: {" requests "}}}]" more "}")
+#define TASK(name, group, requests, notes, more) \
+    OBJ("Pod", name, LABELS("app: a") WITH("scheduling.k8s.io/group-name: " group notes), \
+        ", spec: {containers: [{name: c, resources: {requests: {" requests "}}}]" more "}")
 #define T(name, group, cpu, memory, more) TASK(name, group, "cpu: " cpu ", memory: " memory, "", more)
-#define SAFE(name, group, cpu, memory, more) TASK(name, group, "cpu: " cpu ", memory: " memory, ", volcano.sh/preemptable: 'false'", more)
-#define IN_ROLE(name, role) TASK(name, "g1", "cpu: 1, memory: 1G", ", volcano.sh/task-spec: " role, ", nodeSelector: {role: " role "}")
+#define SAFE(name, group, cpu, memory, more) \
+    TASK(name, group, "cpu: " cpu ", memory: " memory, ", volcano.sh/preemptable: 'false'", more)
+#define IN_ROLE(name, role) \
+    TASK(name, "g1", "cpu: 1, memory: 1G", ", volcano.sh/task-spec: " role, \
+         ", nodeSelector: {role: " role "}")
 #define ON(node) ", nodeName: " node
-#define APART ", affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: a}}}]}}"
-#define BRANCH(name, path, weights) CUSTOM("scheduling.volcano.sh/v1beta1", "Queue", name, WITH("volcano.sh/hierarchy: " path ", volcano.sh/hierarchy-weights: " weights), "") \
+#define APART \
+    ", affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{" \
+    "topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: a}}}]}}"
+#define BRANCH(name, path, weights) \
+    CUSTOM("scheduling.volcano.sh/v1beta1", "Queue", name, \
+           WITH("volcano.sh/hierarchy: " path ", volcano.sh/hierarchy-weights: " weights), "") \
     GROUP(name, name, "0", "")
 #define TEN(name, requests) TASK(name, name, requests, ", podsim/count: 10", "")
 
 /* One tier, in which only the functions that each test names are on. */
-#define CONF(actions, plugins) "{actions: '" actions "', tiers: [{plugins: [" plugins "]}]}\n" SETTINGS("volcano.period: 1h")
-#define ONLY_ORDER "enabledOverused: false, enabledAllocatable: false, enablePreemptive: false, enableReclaimable: false"
-#define SETUP_A CONF("allocate", "{name: gang}, {name: drf}, {name: proportion, enabledOverused: false}, {name: predicates}, {name: nodeorder}")
-#define SETUP_F CONF("allocate", "{name: drf}, {name: proportion, " ONLY_ORDER "}, {name: predicates}, {name: nodeorder}")
-#define SETUP_P CONF("preempt", "{name: conformance}, {name: gang, enableJobOrder: false}, {name: priority}, {name: proportion}")
-#define SETUP_R CONF("reclaim", "{name: conformance}, {name: gang, enableJobOrder: false}, {name: proportion, enabledOverused: false, enablePreemptive: false}")
+#define CONF(actions, plugins) \
+    "{actions: '" actions "', tiers: [{plugins: [" plugins "]}]}\n" SETTINGS("volcano.period: 1h")
+#define ONLY_ORDER \
+    "enabledOverused: false, enabledAllocatable: false, enablePreemptive: false, enableReclaimable: false"
+#define SETUP_A \
+    CONF("allocate", \
+         "{name: gang}, {name: drf}, {name: proportion, enabledOverused: false}, {name: predicates}, " \
+         "{name: nodeorder}")
+#define SETUP_F \
+    CONF("allocate", \
+         "{name: drf}, {name: proportion, " ONLY_ORDER "}, {name: predicates}, {name: nodeorder}")
+#define SETUP_P \
+    CONF("preempt", \
+         "{name: conformance}, {name: gang, enableJobOrder: false}, {name: priority}, {name: proportion}")
+#define SETUP_R \
+    CONF("reclaim", \
+         "{name: conformance}, {name: gang, enableJobOrder: false}, " \
+         "{name: proportion, enabledOverused: false, enablePreemptive: false}")
 #define SETUP_Q(switches) CONF("enqueue, allocate", "{name: proportion, enableQueueOrder: false" switches "}")
-#define SETUP_C CONF("allocate, reclaim", "{name: capacity}, {name: predicates}, " \
-    "{name: gang, enableJobOrder: false, enableJobReady: false, enableJobPipelined: false, enableReclaimable: false}")
+#define SETUP_C \
+    CONF("allocate, reclaim", \
+         "{name: capacity}, {name: predicates}, " \
+         "{name: gang, enableJobOrder: false, enableJobReady: false, enableJobPipelined: false, " \
+         "enableReclaimable: false}")
 
 #define ACTS "SELECT name, node FROM pods WHERE NOT in_place AND scheduled_s < 10 " \
     "UNION ALL SELECT 'evict', name FROM evictions WHERE time_s < 10 "
-#define AND_PIPELINED "UNION ALL SELECT 'pipelined', substr(message, instr(message, 'Pod default/') + 12, 1) || ' ' || " \
-    "substr(message, instr(message, 'assigned to ') + 12, 2) FROM job_causes WHERE cause = 'waiting for victims' "
-#define REFUSALS "SELECT name, substr(message, instr(message, 'says: ') + 6) FROM job_causes WHERE cause IN ('shortage', 'queue quota')"
+#define AND_PIPELINED \
+    "UNION ALL SELECT 'pipelined', substr(message, instr(message, 'Pod default/') + 12, 1) || ' ' || " \
+    "substr(message, instr(message, 'assigned to ') + 12, 2) FROM job_causes " \
+    "WHERE cause = 'waiting for victims' "
+#define REFUSALS \
+    "SELECT name, substr(message, instr(message, 'says: ') + 6) FROM job_causes " \
+    "WHERE cause IN ('shortage', 'queue quota')"
 #define SORTED "ORDER BY 1, 2"
 
-#define TWO_FULL_QUEUES(c_memory) N("n1", "2", "2G") N("n2", "2", "2G") QUEUE("q1", UP_TO("2", "2G")) QUEUE("q2", UP_TO("3", "3G")) \
-    GROUP("g1", "q1", "1", NEEDS("1", "2G")) T("a", "g1", "1", "2G", ON("n1")) GROUP("g2", "q2", "1", NEEDS("2", "1G")) T("b", "g2", "2", "1G", ON("n2")) \
+#define TWO_FULL_QUEUES(c_memory) \
+    N("n1", "2", "2G") N("n2", "2", "2G") QUEUE("q1", UP_TO("2", "2G")) QUEUE("q2", UP_TO("3", "3G")) \
+    GROUP("g1", "q1", "1", NEEDS("1", "2G")) T("a", "g1", "1", "2G", ON("n1")) \
+    GROUP("g2", "q2", "1", NEEDS("2", "1G")) T("b", "g2", "2", "1G", ON("n2")) \
     GROUP("g3", "q1", "1", NEEDS("1", c_memory)) T("c", "g3", "1", c_memory, "")
 #define TWO_HOSTS N("n1", "2", "4Gi") N("n2", "2", "4Gi")
 #define TWO_QUEUES QUEUE("q1", "") QUEUE("q2", "")
 
 static const struct scenario scenarios[] = {
-    { "1: one job's two tasks share a node",
-      N("n1", "2", "4Gi") GROUP("g1", "default", "0", "") T("a", "g1", "1", "1G", "") T("b", "g1", "1", "1G", ""),
-      SETUP_A, ACTS SORTED, "a n1; b n1" },
-    { "2: two queues take turns",
-      N("n1", "2", "4G") TWO_QUEUES GROUP("g1", "q1", "0", "") GROUP("g2", "q2", "0", "")
-      T("a1", "g1", "1", "1G", "") T("a2", "g1", "1", "1G", "") T("b1", "g2", "1", "1G", "") T("b2", "g2", "1", "1G", ""),
-      SETUP_A, ACTS SORTED, "a1 n1; b1 n1" },
-    { "3: a queue that cannot be served blocks no other",
-      N("n1", "2", "4G") TWO_QUEUES GROUP("g1", "q1", "0", "") GROUP("g2", "q2", "0", "") T("a", "g1", "3", "1G", "") T("b", "g2", "1", "1G", ""),
-      SETUP_A, ACTS SORTED, "b n1" },
-    { "4: another role can make up the minimum",
-      HOST("n1", "cpu: 2, memory: 4Gi, pods: 10", LABELS("role: worker")) GROUP("g1", "default", "1", "") IN_ROLE("a", "master") IN_ROLE("b", "worker"),
-      SETUP_A, ACTS SORTED, "b n1" },
-    { "5: but not a role's own minimum",
-      HOST("n1", "cpu: 1, memory: 2Gi, pods: 10", LABELS("role: master")) HOST("n2", "cpu: 2, memory: 2Gi, pods: 10", LABELS("role: worker"))
-      GROUP("g1", "default", "2", ", minTaskMember: {master: 2, worker: 0}")
-      IN_ROLE("a", "master") IN_ROLE("b", "master") IN_ROLE("c", "worker") IN_ROLE("d", "worker"),
-      SETUP_A, ACTS SORTED, "" },
-    { "6: the queue with the lower share goes first",
-      N("n1", "5", "5G") TWO_QUEUES GROUP("g0", "q1", "0", "") GROUP("g1", "q1", "0", "") GROUP("g2", "q2", "0", "")
-      T("r", "g0", "1", "1G", ON("n1")) T("a", "g1", "2", "2G", "") T("b", "g2", "3", "2G", ""),
-      SETUP_F, ACTS SORTED, "b n1" },
-    { "7: a job with nothing pending does not end its queue's turn",
-      N("n1", "5", "5G") GROUP("g1", "default", "0", "") GROUP("g2", "default", "0", "") T("r", "g1", "1", "1G", ON("n1")) T("a", "g2", "2", "2G", ""),
-      SETUP_F, ACTS SORTED, "a n1" },
-    { "8: a discarded gang leaves no anti-affinity behind",
-      HOST("n1", "cpu: 14, memory: 14k, pods: 10", LABELS("kubernetes.io/hostname: n1, kind: x")) HOST("n2", "cpu: 3, memory: 3k, pods: 10", LABELS("kubernetes.io/hostname: n2"))
-      CLASSES GROUP("g1", "default", "2", HIGH) GROUP("g2", "default", "1", LOW)
-      T("a", "g1", "3", "3k", APART ", nodeSelector: {kind: x}") T("b", "g1", "5", "5k", APART) T("c", "g2", "4", "4k", APART),
-      CONF("allocate", "{name: predicates}, {name: gang, enableJobOrder: false}, {name: priority, enableTaskOrder: false}"), ACTS SORTED, "c n1" },
-    { "9: backfill keeps to a node's pod slots",
-      HOST("n1", "cpu: 4, memory: 4k, pods: 2", "") GROUP("g1", "default", "2", "") GROUP("g2", "default", "1", "")
-      TASK("a", "g1", "", "", "") TASK("b", "g1", "", "", "") TASK("c", "g2", "", "", ""),
-      CONF("allocate, backfill", "{name: predicates}"), ACTS SORTED, "a n1; b n1" },
-    { "10: hierarchical drf rescales a branch's children",
-      HOST("n1", "cpu: 10, memory: 10G, pods: 50", "")
-      BRANCH("sci", "root/sci", "100/50") BRANCH("dev", "root/eng/dev", "100/50/50") BRANCH("prod", "root/eng/prod", "100/50/50")
-      TEN("sci", "cpu: 1, memory: 1G") TEN("dev", "cpu: 1") TEN("prod", "memory: 1G"),
-      "{actions: allocate, tiers: [{plugins: [{name: drf, enableHierarchy: true}]}, {plugins: [{name: proportion, " ONLY_ORDER "}]}]}\n" SETTINGS("volcano.period: 1h"),
-      "SELECT substr(name, 1, 3), count(*) FROM pods WHERE scheduled_s < 10 GROUP BY 1", "dev 5; pro 5; sci 5" },
-    { "11: nobody is preempted while there is room",
-      N("n1", "10", "10G") GROUP("g1", "default", "3", "") T("a", "g1", "1", "1G", ON("n1")) T("b", "g1", "1", "1G", ON("n1")) T("c", "g1", "1", "1G", ""),
-      SETUP_P, ACTS SORTED, "" },
-    { "12: nor for a job that has its minimum",
-      N("n1", "3", "3G") GROUP("g1", "default", "1", "") GROUP("g2", "default", "1", "")
-      T("a", "g1", "1", "1G", ON("n1")) T("b", "g1", "1", "1G", ON("n1")) T("c", "g2", "1", "1G", ON("n1")) T("d", "g2", "1", "1G", ""),
-      SETUP_P, ACTS SORTED, "" },
-    { "13: only a preemptable task is evicted",
-      N("n1", "2", "2G") CLASSES GROUP("g1", "default", "1", LOW) GROUP("g2", "default", "1", HIGH)
-      T("a", "g1", "1", "1G", ON("n1")) SAFE("b", "g1", "1", "1G", ON("n1")) T("c", "g2", "1", "1G", "") T("d", "g2", "1", "1G", ""),
-      SETUP_P, ACTS SORTED, "evict a" },
-    { "14: a task is evicted for the queue's limit",
-      N("n1", "12", "12G") QUEUE("q1", UP_TO("4", "4G")) CLASSES GROUP("g1", "q1", "0", LOW) GROUP("g2", "q1", "1", HIGH)
-      T("a", "g1", "3", "3G", ON("n1")) T("b", "g2", "3", "3G", ""),
-      SETUP_P, ACTS SORTED, "evict a" },
-    { "15: but not if the limit holds both",
-      N("n1", "12", "12G") QUEUE("q1", UP_TO("6", "6G")) CLASSES GROUP("g1", "q1", "1", LOW) GROUP("g2", "q1", "1", HIGH)
-      T("a", "g1", "3", "3G", ON("n1")) T("b", "g2", "3", "3G", ""),
-      SETUP_P, ACTS SORTED, "" },
-    { "16: a task is evicted for its slot",
-      HOST("n1", "cpu: 12, memory: 12G, pods: 1", "") QUEUE("q1", UP_TO("6", "6G")) CLASSES GROUP("g1", "q1", "0", LOW) GROUP("g2", "q1", "1", HIGH)
-      TASK("a", "g1", "", "", ON("n1")) T("b", "g2", "3", "3G", ""),
-      SETUP_P, ACTS SORTED, "evict a" },
-    { "17: a preemptionPolicy of Never is heeded",
-      HOST("n1", "cpu: 1, memory: 1Gi, pods: 1", "") CLASSES GROUP("g1", "default", "0", LOW) GROUP("g2", "default", "1", HIGH)
-      T("a", "g1", "1", "1G", ON("n1")) T("b", "g2", "1", "1G", ", preemptionPolicy: Never"),
-      SETUP_P, ACTS SORTED, "" },
-    { "18: a job's least important task goes first",
-      N("n1", "6", "6G") N("n2", "2", "2G") CLASSES GROUP("g1", "default", "1", LOW) GROUP("g2", "default", "1", HIGH)
-      T("a", "g1", "3", "3G", ON("n1")) T("b", "g1", "3", "3G", ON("n1") ", priority: 1000") T("c", "g2", "3", "3G", ""),
-      CONF("allocate, preempt", "{name: priority}"), ACTS AND_PIPELINED SORTED, "evict a; pipelined c n1" },
-    { "19: a queue reclaims from one that is over its share",
-      N("n1", "3", "3Gi") TWO_QUEUES GROUP("g1", "q1", "1", "") GROUP("g2", "q2", "1", "")
-      SAFE("a", "g1", "1", "1G", ON("n1")) T("b", "g1", "1", "1G", ON("n1")) SAFE("c", "g1", "1", "1G", ON("n1")) T("d", "g2", "1", "1G", ""),
-      SETUP_R, ACTS SORTED, "evict b" },
-    { "20: from the queue of the lower priority",
-      N("n1", "4", "4Gi") QUEUE("q1", "priority: 5") QUEUE("q2", "priority: 10") QUEUE("q3", "priority: 1")
-      GROUP("g1", "q1", "1", "") GROUP("g2", "q2", "1", "") GROUP("g3", "q3", "1", "")
-      T("a", "g1", "1", "1G", ON("n1")) SAFE("b", "g1", "1", "1G", ON("n1")) T("c", "g2", "1", "1G", ON("n1")) SAFE("d", "g2", "1", "1G", ON("n1")) T("e", "g3", "1", "1G", ""),
-      SETUP_R, ACTS SORTED, "evict a" },
+    { .name = "1: one job's two tasks share a node",
+      .input = N("n1", "2", "4Gi") GROUP("g1", "default", "0", "") T("a", "g1", "1", "1G", "")
+               T("b", "g1", "1", "1G", ""),
+      .policy = SETUP_A,
+      .sql = ACTS SORTED,
+      .expected = "a n1; b n1" },
+    { .name = "2: two queues take turns",
+      .input = N("n1", "2", "4G") TWO_QUEUES GROUP("g1", "q1", "0", "") GROUP("g2", "q2", "0", "")
+               T("a1", "g1", "1", "1G", "") T("a2", "g1", "1", "1G", "") T("b1", "g2", "1", "1G", "")
+               T("b2", "g2", "1", "1G", ""),
+      .policy = SETUP_A,
+      .sql = ACTS SORTED,
+      .expected = "a1 n1; b1 n1" },
+    { .name = "3: a queue that cannot be served blocks no other",
+      .input = N("n1", "2", "4G") TWO_QUEUES GROUP("g1", "q1", "0", "") GROUP("g2", "q2", "0", "")
+               T("a", "g1", "3", "1G", "") T("b", "g2", "1", "1G", ""),
+      .policy = SETUP_A,
+      .sql = ACTS SORTED,
+      .expected = "b n1" },
+    { .name = "4: another role can make up the minimum",
+      .input = HOST("n1", "cpu: 2, memory: 4Gi, pods: 10", LABELS("role: worker"))
+               GROUP("g1", "default", "1", "") IN_ROLE("a", "master") IN_ROLE("b", "worker"),
+      .policy = SETUP_A,
+      .sql = ACTS SORTED,
+      .expected = "b n1" },
+    { .name = "5: but not a role's own minimum",
+      .input = HOST("n1", "cpu: 1, memory: 2Gi, pods: 10", LABELS("role: master"))
+               HOST("n2", "cpu: 2, memory: 2Gi, pods: 10", LABELS("role: worker"))
+               GROUP("g1", "default", "2", ", minTaskMember: {master: 2, worker: 0}") IN_ROLE("a", "master")
+               IN_ROLE("b", "master") IN_ROLE("c", "worker") IN_ROLE("d", "worker"),
+      .policy = SETUP_A,
+      .sql = ACTS SORTED,
+      .expected = "" },
+    { .name = "6: the queue with the lower share goes first",
+      .input = N("n1", "5", "5G") TWO_QUEUES GROUP("g0", "q1", "0", "") GROUP("g1", "q1", "0", "")
+               GROUP("g2", "q2", "0", "") T("r", "g0", "1", "1G", ON("n1")) T("a", "g1", "2", "2G", "")
+               T("b", "g2", "3", "2G", ""),
+      .policy = SETUP_F,
+      .sql = ACTS SORTED,
+      .expected = "b n1" },
+    { .name = "7: a job with nothing pending does not end its queue's turn",
+      .input = N("n1", "5", "5G") GROUP("g1", "default", "0", "") GROUP("g2", "default", "0", "")
+               T("r", "g1", "1", "1G", ON("n1")) T("a", "g2", "2", "2G", ""),
+      .policy = SETUP_F,
+      .sql = ACTS SORTED,
+      .expected = "a n1" },
+    { .name = "8: a discarded gang leaves no anti-affinity behind",
+      .input = HOST("n1", "cpu: 14, memory: 14k, pods: 10", LABELS("kubernetes.io/hostname: n1, kind: x"))
+               HOST("n2", "cpu: 3, memory: 3k, pods: 10", LABELS("kubernetes.io/hostname: n2")) CLASSES
+               GROUP("g1", "default", "2", HIGH) GROUP("g2", "default", "1", LOW)
+               T("a", "g1", "3", "3k", APART ", nodeSelector: {kind: x}") T("b", "g1", "5", "5k", APART)
+               T("c", "g2", "4", "4k", APART),
+      .policy = CONF("allocate",
+                     "{name: predicates}, {name: gang, enableJobOrder: false}, "
+                     "{name: priority, enableTaskOrder: false}"),
+      .sql = ACTS SORTED,
+      .expected = "c n1" },
+    { .name = "9: backfill keeps to a node's pod slots",
+      .input = HOST("n1", "cpu: 4, memory: 4k, pods: 2", "") GROUP("g1", "default", "2", "")
+               GROUP("g2", "default", "1", "") TASK("a", "g1", "", "", "") TASK("b", "g1", "", "", "")
+               TASK("c", "g2", "", "", ""),
+      .policy = CONF("allocate, backfill", "{name: predicates}"),
+      .sql = ACTS SORTED,
+      .expected = "a n1; b n1" },
+    { .name = "10: hierarchical drf rescales a branch's children",
+      .input = HOST("n1", "cpu: 10, memory: 10G, pods: 50", "") BRANCH("sci", "root/sci", "100/50")
+               BRANCH("dev", "root/eng/dev", "100/50/50") BRANCH("prod", "root/eng/prod", "100/50/50")
+               TEN("sci", "cpu: 1, memory: 1G") TEN("dev", "cpu: 1") TEN("prod", "memory: 1G"),
+      .policy = "{actions: allocate, tiers: [{plugins: [{name: drf, enableHierarchy: true}]}, "
+                "{plugins: [{name: proportion, " ONLY_ORDER "}]}]}\n" SETTINGS("volcano.period: 1h"),
+      .sql = "SELECT substr(name, 1, 3), count(*) FROM pods WHERE scheduled_s < 10 GROUP BY 1",
+      .expected = "dev 5; pro 5; sci 5" },
+    { .name = "11: nobody is preempted while there is room",
+      .input = N("n1", "10", "10G") GROUP("g1", "default", "3", "") T("a", "g1", "1", "1G", ON("n1"))
+               T("b", "g1", "1", "1G", ON("n1")) T("c", "g1", "1", "1G", ""),
+      .policy = SETUP_P,
+      .sql = ACTS SORTED,
+      .expected = "" },
+    { .name = "12: nor for a job that has its minimum",
+      .input = N("n1", "3", "3G") GROUP("g1", "default", "1", "") GROUP("g2", "default", "1", "")
+               T("a", "g1", "1", "1G", ON("n1")) T("b", "g1", "1", "1G", ON("n1"))
+               T("c", "g2", "1", "1G", ON("n1")) T("d", "g2", "1", "1G", ""),
+      .policy = SETUP_P,
+      .sql = ACTS SORTED,
+      .expected = "" },
+    { .name = "13: only a preemptable task is evicted",
+      .input = N("n1", "2", "2G") CLASSES GROUP("g1", "default", "1", LOW) GROUP("g2", "default", "1", HIGH)
+               T("a", "g1", "1", "1G", ON("n1")) SAFE("b", "g1", "1", "1G", ON("n1"))
+               T("c", "g2", "1", "1G", "") T("d", "g2", "1", "1G", ""),
+      .policy = SETUP_P,
+      .sql = ACTS SORTED,
+      .expected = "evict a" },
+    { .name = "14: a task is evicted for the queue's limit",
+      .input = N("n1", "12", "12G") QUEUE("q1", UP_TO("4", "4G")) CLASSES GROUP("g1", "q1", "0", LOW)
+               GROUP("g2", "q1", "1", HIGH) T("a", "g1", "3", "3G", ON("n1")) T("b", "g2", "3", "3G", ""),
+      .policy = SETUP_P,
+      .sql = ACTS SORTED,
+      .expected = "evict a" },
+    { .name = "15: but not if the limit holds both",
+      .input = N("n1", "12", "12G") QUEUE("q1", UP_TO("6", "6G")) CLASSES GROUP("g1", "q1", "1", LOW)
+               GROUP("g2", "q1", "1", HIGH) T("a", "g1", "3", "3G", ON("n1")) T("b", "g2", "3", "3G", ""),
+      .policy = SETUP_P,
+      .sql = ACTS SORTED,
+      .expected = "" },
+    { .name = "16: a task is evicted for its slot",
+      .input = HOST("n1", "cpu: 12, memory: 12G, pods: 1", "") QUEUE("q1", UP_TO("6", "6G")) CLASSES
+               GROUP("g1", "q1", "0", LOW) GROUP("g2", "q1", "1", HIGH) TASK("a", "g1", "", "", ON("n1"))
+               T("b", "g2", "3", "3G", ""),
+      .policy = SETUP_P,
+      .sql = ACTS SORTED,
+      .expected = "evict a" },
+    { .name = "17: a preemptionPolicy of Never is heeded",
+      .input = HOST("n1", "cpu: 1, memory: 1Gi, pods: 1", "") CLASSES GROUP("g1", "default", "0", LOW)
+               GROUP("g2", "default", "1", HIGH) T("a", "g1", "1", "1G", ON("n1"))
+               T("b", "g2", "1", "1G", ", preemptionPolicy: Never"),
+      .policy = SETUP_P,
+      .sql = ACTS SORTED,
+      .expected = "" },
+    { .name = "18: a job's least important task goes first",
+      .input = N("n1", "6", "6G") N("n2", "2", "2G") CLASSES GROUP("g1", "default", "1", LOW)
+               GROUP("g2", "default", "1", HIGH) T("a", "g1", "3", "3G", ON("n1"))
+               T("b", "g1", "3", "3G", ON("n1") ", priority: 1000") T("c", "g2", "3", "3G", ""),
+      .policy = CONF("allocate, preempt", "{name: priority}"),
+      .sql = ACTS AND_PIPELINED SORTED,
+      .expected = "evict a; pipelined c n1" },
+    { .name = "19: a queue reclaims from one that is over its share",
+      .input = N("n1", "3", "3Gi") TWO_QUEUES GROUP("g1", "q1", "1", "") GROUP("g2", "q2", "1", "")
+               SAFE("a", "g1", "1", "1G", ON("n1")) T("b", "g1", "1", "1G", ON("n1"))
+               SAFE("c", "g1", "1", "1G", ON("n1")) T("d", "g2", "1", "1G", ""),
+      .policy = SETUP_R,
+      .sql = ACTS SORTED,
+      .expected = "evict b" },
+    { .name = "20: from the queue of the lower priority",
+      .input = N("n1", "4", "4Gi") QUEUE("q1", "priority: 5") QUEUE("q2", "priority: 10")
+               QUEUE("q3", "priority: 1") GROUP("g1", "q1", "1", "") GROUP("g2", "q2", "1", "")
+               GROUP("g3", "q3", "1", "") T("a", "g1", "1", "1G", ON("n1"))
+               SAFE("b", "g1", "1", "1G", ON("n1")) T("c", "g2", "1", "1G", ON("n1"))
+               SAFE("d", "g2", "1", "1G", ON("n1")) T("e", "g3", "1", "1G", ""),
+      .policy = SETUP_R,
+      .sql = ACTS SORTED,
+      .expected = "evict a" },
     /* Upstream has no nodes and no pods, without which there is no run. */
-    { "21: a group above its queue's capability is not enqueued",
-      N("n1", "16", "16G") QUEUE("q1", UP_TO("1", "1G")) GROUP("g1", "q1", "0", NEEDS("8", "8G")) T("a", "g1", "1", "1G", ""),
-      CONF("enqueue", "{name: proportion}, {name: sla, arguments: {sla-waiting-time: 3m}}"), REFUSALS, "g1 queue resource quota insufficient" },
-    { "22: overcommit rejects a large group, and permits one that states no minResources",
-      N("n1", "2", "4Gi") N("n2", "4", "16Gi") GROUP("g1", "default", "1", NEEDS("20", "20G")) GROUP("g2", "default", "1", "")
-      T("a", "g1", "1", "1G", "") T("b", "g2", "3", "1G", ""),
-      CONF("enqueue, allocate", "{name: overcommit, arguments: {overcommit-factor: 1.2}}"), ACTS "UNION ALL " REFUSALS SORTED,
-      "b n2; g1 resource in cluster is overused" },
-    { "23: a queue's limit counts only in the dimensions requested",
-      TWO_FULL_QUEUES("0"), SETUP_Q(""), ACTS SORTED, "c n1" },
-    { "24: and refuses the job that does request the full one",
-      TWO_FULL_QUEUES("1G"), SETUP_Q(", enabledAllocatable: false, enabledOverused: false"), ACTS "UNION ALL " REFUSALS SORTED,
-      "g3 queue resource quota insufficient" },
-    { "25: the queue of the highest priority goes first",
-      TWO_HOSTS QUEUE("q1", "priority: 5, " UP_TO("2", "4Gi")) QUEUE("q2", "priority: 1, " UP_TO("2", "4Gi")) QUEUE("q3", "priority: 10, " UP_TO("2", "4Gi"))
-      GROUP("g1", "q1", "1", "") GROUP("g2", "q2", "1", "") GROUP("g3", "q3", "1", "")
-      T("a", "g1", "2", "4Gi", ON("n1")) T("b", "g2", "2", "4Gi", "") T("c", "g3", "2", "4Gi", ""),
-      CONF("allocate, reclaim", "{name: proportion, " ONLY_ORDER "}"), ACTS SORTED, "c n2" },
-    { "26: capacity keeps a queue to its capability",
-      TWO_HOSTS QUEUE("q1", UP_TO("1.5", "1.5Gi")) GROUP("g1", "q1", "1", "") GROUP("g2", "q1", "1", "") T("a", "g1", "1", "1Gi", ON("n1")) T("b", "g2", "1", "1Gi", ""),
-      SETUP_C, ACTS SORTED, "" },
-    { "27: and lets it reclaim what it deserves",
-      TWO_HOSTS QUEUE("q1", "deserved: {cpu: 2, memory: 4Gi}") QUEUE("q2", "deserved: {cpu: 2, memory: 4Gi}") GROUP("g1", "q1", "1", "") GROUP("g2", "q2", "1", "")
-      SAFE("a", "g1", "2", "4Gi", ON("n1")) T("b", "g1", "2", "4Gi", ON("n2")) T("c", "g2", "2", "4Gi", ""),
-      SETUP_C, ACTS AND_PIPELINED SORTED, "evict b; pipelined c n2" },
-    { "28: but no more than that, in any resource",
-      N("n1", "2", "4Gi") QUEUE("q1", "deserved: {cpu: 2, memory: 2Gi}, " UP_TO("4", "4Gi")) QUEUE("q2", UP_TO("2", "2Gi"))
-      GROUP("g1", "q1", "1", "") GROUP("g2", "q1", "1", "") GROUP("g3", "q2", "1", "")
-      T("a", "g1", "1", "3Gi", ON("n1")) T("b", "g2", "1", "1Gi", "") T("c", "g3", "1", "1Gi", ON("n1")),
-      SETUP_C, ACTS SORTED, "" },
+    { .name = "21: a group above its queue's capability is not enqueued",
+      .input = N("n1", "16", "16G") QUEUE("q1", UP_TO("1", "1G")) GROUP("g1", "q1", "0", NEEDS("8", "8G"))
+               T("a", "g1", "1", "1G", ""),
+      .policy = CONF("enqueue", "{name: proportion}, {name: sla, arguments: {sla-waiting-time: 3m}}"),
+      .sql = REFUSALS,
+      .expected = "g1 queue resource quota insufficient" },
+    { .name = "22: overcommit rejects a large group, and permits one that states no minResources",
+      .input = N("n1", "2", "4Gi") N("n2", "4", "16Gi") GROUP("g1", "default", "1", NEEDS("20", "20G"))
+               GROUP("g2", "default", "1", "") T("a", "g1", "1", "1G", "") T("b", "g2", "3", "1G", ""),
+      .policy = CONF("enqueue, allocate", "{name: overcommit, arguments: {overcommit-factor: 1.2}}"),
+      .sql = ACTS "UNION ALL " REFUSALS SORTED,
+      .expected = "b n2; g1 resource in cluster is overused" },
+    { .name = "23: a queue's limit counts only in the dimensions requested",
+      .input = TWO_FULL_QUEUES("0"),
+      .policy = SETUP_Q(""),
+      .sql = ACTS SORTED,
+      .expected = "c n1" },
+    { .name = "24: and refuses the job that does request the full one",
+      .input = TWO_FULL_QUEUES("1G"),
+      .policy = SETUP_Q(", enabledAllocatable: false, enabledOverused: false"),
+      .sql = ACTS "UNION ALL " REFUSALS SORTED,
+      .expected = "g3 queue resource quota insufficient" },
+    { .name = "25: the queue of the highest priority goes first",
+      .input = TWO_HOSTS QUEUE("q1", "priority: 5, " UP_TO("2", "4Gi"))
+               QUEUE("q2", "priority: 1, " UP_TO("2", "4Gi")) QUEUE("q3", "priority: 10, " UP_TO("2", "4Gi"))
+               GROUP("g1", "q1", "1", "") GROUP("g2", "q2", "1", "") GROUP("g3", "q3", "1", "")
+               T("a", "g1", "2", "4Gi", ON("n1")) T("b", "g2", "2", "4Gi", "") T("c", "g3", "2", "4Gi", ""),
+      .policy = CONF("allocate, reclaim", "{name: proportion, " ONLY_ORDER "}"),
+      .sql = ACTS SORTED,
+      .expected = "c n2" },
+    { .name = "26: capacity keeps a queue to its capability",
+      .input = TWO_HOSTS QUEUE("q1", UP_TO("1.5", "1.5Gi")) GROUP("g1", "q1", "1", "")
+               GROUP("g2", "q1", "1", "") T("a", "g1", "1", "1Gi", ON("n1")) T("b", "g2", "1", "1Gi", ""),
+      .policy = SETUP_C,
+      .sql = ACTS SORTED,
+      .expected = "" },
+    { .name = "27: and lets it reclaim what it deserves",
+      .input = TWO_HOSTS QUEUE("q1", "deserved: {cpu: 2, memory: 4Gi}")
+               QUEUE("q2", "deserved: {cpu: 2, memory: 4Gi}") GROUP("g1", "q1", "1", "")
+               GROUP("g2", "q2", "1", "") SAFE("a", "g1", "2", "4Gi", ON("n1"))
+               T("b", "g1", "2", "4Gi", ON("n2")) T("c", "g2", "2", "4Gi", ""),
+      .policy = SETUP_C,
+      .sql = ACTS AND_PIPELINED SORTED,
+      .expected = "evict b; pipelined c n2" },
+    { .name = "28: but no more than that, in any resource",
+      .input = N("n1", "2", "4Gi") QUEUE("q1", "deserved: {cpu: 2, memory: 2Gi}, " UP_TO("4", "4Gi"))
+               QUEUE("q2", UP_TO("2", "2Gi")) GROUP("g1", "q1", "1", "") GROUP("g2", "q1", "1", "")
+               GROUP("g3", "q2", "1", "") T("a", "g1", "1", "3Gi", ON("n1")) T("b", "g2", "1", "1Gi", "")
+               T("c", "g3", "1", "1Gi", ON("n1")),
+      .policy = SETUP_C,
+      .sql = ACTS SORTED,
+      .expected = "" },
 };
 
 static const char binpack_cluster[] =
-    N("n1", "2", "4Gi") HOST("n2", "cpu: 4, memory: 16Gi, nvidia.com/gpu: 4, pods: 10", "") HOST("n3", "cpu: 2, memory: 4Gi, example.com/foo: 16, pods: 10", "")
+    N("n1", "2", "4Gi") HOST("n2", "cpu: 4, memory: 16Gi, nvidia.com/gpu: 4, pods: 10", "")
+    HOST("n3", "cpu: 2, memory: 4Gi, example.com/foo: 16, pods: 10", "")
     T("a", "g", "1", "1Gi", ON("n1")) T("b", "g", "1.5", "0", ON("n3"))
-    TASK("c", "g", "cpu: 2, memory: 10Gi, nvidia.com/gpu: 2", "", "") TASK("d", "g", "cpu: 3, memory: 4Gi, example.com/foo: 3", "", "");
+    TASK("c", "g", "cpu: 2, memory: 10Gi, nvidia.com/gpu: 2", "", "")
+    TASK("d", "g", "cpu: 3, memory: 4Gi, example.com/foo: 3", "", "");
 
-static const char binpack_conf[] = CONF("allocate", "{name: binpack, arguments: {binpack.weight: 10, binpack.cpu: 2, binpack.memory: 3, "
-    "binpack.resources: 'nvidia.com/gpu, example.com/foo', binpack.resources.nvidia.com/gpu: 7, binpack.resources.example.com/foo: 8}}");
+static const char binpack_conf[] = CONF("allocate",
+    "{name: binpack, arguments: {binpack.weight: 10, binpack.cpu: 2, binpack.memory: 3, "
+    "binpack.resources: 'nvidia.com/gpu, example.com/foo', "
+    "binpack.resources.nvidia.com/gpu: 7, binpack.resources.example.com/foo: 8}}");
 
 static const struct binpack_row {
     const char *name, *pod;
