@@ -1,4 +1,5 @@
-/* Any bytes as an input file, through every reader and the whole fold.  The size picks the options. */
+/* Any bytes as an input file, through every reader and the building of history and demand.  The size picks
+ * the options. */
 #include "base/text.h"
 #include "input/load.h"
 #include "input/readers/trace_file.h"

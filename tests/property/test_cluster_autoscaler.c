@@ -1,4 +1,4 @@
-/* Seeded clusters under an autoscaler: both paths agree, bounds hold, and the books balance. */
+/* Seeded clusters under an autoscaler: both paths agree, bounds hold, and the costs add up. */
 #include "tests/support/properties.h"
 #include "tests/support/random_scenario.h"
 

@@ -1,4 +1,4 @@
-/* On seeded random clusters, no descheduler breaks a budget or a limit, and skipping passes changes nothing.
+/* On seeded random clusters, no descheduler breaks a PDB or a limit, and skipping passes changes nothing.
  */
 #include "tests/support/descheduler_scenario.h"
 #include "tests/support/properties.h"

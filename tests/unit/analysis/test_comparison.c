@@ -61,7 +61,7 @@ static struct scenario scenarios[] = {
       .input = NODE("n1", "1", "", "") POD("a", "1", "", "") POD("b", "1", AT("1m"), ", priority: 9"),
       .sql = METRICS("pods.[un]*"),
       .expected = "pods.never_placed 0; pods.unserved 1" },
-    { .name = "groups leave out pods found in place",
+    { .name = "groups leave out pods that were already on a node",
       .input = NODE("n1", "8", "", "") POD("a", "1", "", ON("n1")) POD("b", "1", "", "") POD("c", "9", "", "")
                FOR_AN_HOUR,
       .sql = "SELECT name, pods, never_placed, round(mean_wait_s, -2) > 0 FROM wait_groups "

@@ -1,4 +1,5 @@
-/* The map, the heap, the agenda, blocks and the token bucket, against the plainest things that do the same.
+/* The map, the heap, the event queue, blocks and the token bucket, against the plainest things that do the
+ * same.
  */
 #include "base/bucket.h"
 #include "base/hash.h"

@@ -1,4 +1,4 @@
-/* Workloads under their controllers, and what nodes' fates do to them. */
+/* Workloads under their controllers, and what happens to them when nodes are drained or lost. */
 #include "tests/support/scenario.h"
 
 /* clang-format off */
@@ -12,7 +12,7 @@
 #define THE_JOB "SELECT size, round(placed_s), round(finished_s), outcome FROM jobs"
 #define REVISED(kind, time, spec, cpu) WORKLOAD(kind, AT(time), spec TEMPLATE(cpu, "", ""))
 #define DRAINED(name, time) NODE(name, "9", WITH("podsim/drain: " time), "")
-#define BUDGET(limit) \
+#define PDB(limit) \
     OBJ("PodDisruptionBudget", "a", "", ", spec: {" limit ", selector: {matchLabels: {app: a}}}")
 
 static const struct scenario jobs[] = {
@@ -146,7 +146,7 @@ static const struct scenario sets[] = {
       .policy = SLOW_START,
       .sql = "SELECT name, round(created_s) FROM pods WHERE created_s > 50",
       .expected = "a-2 60; a-1 70" },
-    { .name = "a claim keeps its first pod's zone",
+    { .name = "a PersistentVolumeClaim keeps its first pod's zone",
       .input = NODE("m", "9", IN_ZONE("a") WITH("podsim/until: 10s"), "")
                NODE("n", "9", IN_ZONE("b") AT("5s"), "") NODE("o", "9", IN_ZONE("a") AT("1m"), "")
                REVISED("StatefulSet", "0s", CLAIMS, "1"),
@@ -190,15 +190,14 @@ static const struct scenario nodes[] = {
       .input = NODE("n", "9", WITH("podsim/until: 5s"), "") POD("p", "1", "", ""),
       .sql = EVICTIONS,
       .expected = "5 node-lost" },
-    { .name = "a drain waits for its budget",
+    { .name = "a drain waits for its PDB",
       .input = DRAINED("m", "20s") NODE("n", "9", AT("15s"), "")
-               REVISED("Deployment", "0s", "replicas: 2, ", "1") BUDGET("maxUnavailable: 1"),
+               REVISED("Deployment", "0s", "replicas: 2, ", "1") PDB("maxUnavailable: 1"),
       .policy = SLOW_START,
       .sql = EVICTIONS,
       .expected = "20 drain; 35 drain" },
     { .name = "a stuck drain does not keep a run going",
-      .input = DRAINED("m", "20s") REVISED("Deployment", "0s", "replicas: 2, ", "1")
-               BUDGET("minAvailable: 2"),
+      .input = DRAINED("m", "20s") REVISED("Deployment", "0s", "replicas: 2, ", "1") PDB("minAvailable: 2"),
       .sql = "SELECT end_s, (SELECT count(*) FROM evictions) FROM runs",
       .expected = "20 0" },
     { .name = "an unreachable node is tolerated for five minutes",

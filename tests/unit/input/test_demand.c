@@ -1,4 +1,4 @@
-/* Audit events into history, and the line between demand and what the recorded scheduler did. */
+/* Audit events into history, and how demand is told from what the recorded scheduler did. */
 #include "tests/support/audit_scenario.h"
 
 /* clang-format off */
@@ -16,7 +16,7 @@
 #define LIVES "SELECT name, round(created_s), round(scheduled_s), round(ended_s), outcome FROM pods"
 
 static const struct scenario history[] = {
-    { .name = "a life",
+    { .name = "a pod from creation to end",
       .input = START CREATE("01", "p", "") RUN("05", "p", "n") PHASE("15", "p", "Succeeded"),
       .policy = RECORDED,
       .sql = LIVES,
@@ -222,7 +222,7 @@ static const struct scenario demand[] = {
                    ", spec: {" CPU("1") ", nodeName: m}, status: {phase: Running}"),
       .sql = "SELECT created_s, pending_s, node, in_place FROM pods",
       .expected = "0 0 m 1" },
-    { .name = "an inventory does not double what the log shows",
+    { .name = "a snapshot does not double what the log shows",
       .input = START CREATE("01", "p", ", uid: x") RUN("02", "p", "n") END
                NODE("n", "50", ", creationTimestamp: " STAMP("00"), "")
                OBJ("Pod", "p", ", uid: x, creationTimestamp: " STAMP("01"),

@@ -1,4 +1,4 @@
-/* test_schedulers.c - several schedulers in one run, older layouts, and which extenders may be contacted */
+/* Several schedulers in one run, old versions of their configuration, and which extenders may be contacted */
 #include "base/hash.h"
 #include "tests/support/properties.h"
 
@@ -55,7 +55,7 @@ static const struct scenario several[] = {
       .policy = SCHEDULERS("{use: default}, {name: second, use: default}"),
       .sql = "SELECT outcome, " CONFLICTS " FROM pods ORDER BY name",
       .expected = "running 0; pending 0" },
-    { .name = "a batch queue holds only its own pods in line",
+    { .name = "a batch queue keeps only its own pods in order",
       .input = NODE("a", "4", "", "") POD("first", "2", IS_CANARY LASTS("9s"), "")
                POD("wide", "3", IS_CANARY WITH("podsim/at: 1s, podsim/duration: 1s"), "")
                POD("behind", "1", IS_CANARY AT("2s"), "") POD("free", "1", AT("2s"), ""),
@@ -74,7 +74,7 @@ static const struct scenario several[] = {
       .expected = "idle" },
 };
 
-static const struct scenario old_layouts[] = {
+static const struct scenario old_versions[] = {
     { .name = "top-level plugins, and an old name for a strategy",
       .input = TWO_NODES POD("p", "1", COUNT("3"), ""),
       .policy = OLD("v1alpha1",
@@ -82,7 +82,7 @@ static const struct scenario old_layouts[] = {
                     "enabled: [{name: NodeResourcesMostAllocated}]}}"),
       .sql = SPREAD,
       .expected = "1" },
-    { .name = "each step is told",
+    { .name = "each conversion step gets a note",
       .input = TWO_NODES POD("p", "1", "", ""),
       .policy = OLD("v1alpha1",
                     "schedulerName: mine, plugins: {postFilter: {disabled: [{name: ImageLocality}]}, "
@@ -284,6 +284,6 @@ static void check_tight_cluster(uint64_t seed)
 
 int main(void)
 {
-    return RUN_TABLE(several, check_scenario) | RUN_TABLE(old_layouts, check_scenario) |
+    return RUN_TABLE(several, check_scenario) | RUN_TABLE(old_versions, check_scenario) |
            RUN_TABLE(loadings, check_loading) | run_seeds("a tight cluster", 12, check_tight_cluster);
 }

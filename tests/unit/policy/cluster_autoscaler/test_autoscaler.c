@@ -166,7 +166,7 @@ static const struct scenario growth[] = {
     POD("a", "1", meta, ", nodeName: m" more)
 #define MOVABLE OWNED("ReplicaSet")
 #define STAYS(why) "1 nodes are underused at the end, and stay because a pod on them " why
-#define BUDGET(limit) OBJ("PodDisruptionBudget", "a", "", ", spec: {" limit ", selector: {}}")
+#define PDB(limit) OBJ("PodDisruptionBudget", "a", "", ", spec: {" limit ", selector: {}}")
 
 static const struct scenario shrinking[] = {
     { .name = "an empty node goes after ten minutes",
@@ -257,8 +257,8 @@ static const struct scenario shrinking[] = {
       .policy = POOL("max: 9"),
       .sql = REMOVED,
       .expected = "1" },
-    { .name = "a spent budget",
-      .input = BESIDE(MOVABLE, "") BUDGET("minAvailable: 2"),
+    { .name = "a spent PDB",
+      .input = BESIDE(MOVABLE, "") PDB("minAvailable: 2"),
       .policy = POOL("max: 9"),
       .sql = WARNINGS,
       .expected = STAYS("is held by a disruption budget") },
@@ -269,14 +269,14 @@ static const struct scenario shrinking[] = {
       .policy = POOL("max: 9"),
       .sql = REMOVED,
       .expected = "0" },
-    { .name = "a drain that a budget holds up is given up after two minutes",
-      .input = BESIDE(MOVABLE, "") POD("b", "1", MOVABLE, ON("m")) BUDGET("minAvailable: 2"),
+    { .name = "a drain that a PDB holds up is given up after two minutes",
+      .input = BESIDE(MOVABLE, "") POD("b", "1", MOVABLE, ON("m")) PDB("minAvailable: 2"),
       .policy = POOL("max: 9") SETTINGS("pods.startDelay: 150s"),
       .sql = "SELECT round(time_s) FROM changes WHERE name = 'm' AND time_s > 0 LIMIT 2",
       .expected = "600; 720" },
     { .name = "and after three such, it stops trying",
       .input = BESIDE(MOVABLE, "") POD("b", "100m", MOVABLE WITH("podsim/count: 5"), ON("m"))
-               BUDGET("minAvailable: 6"),
+               PDB("minAvailable: 6"),
       .policy = POOL("max: 9") SETTINGS("pods.startDelay: 150s"),
       .sql = "SELECT count(*), (SELECT count FROM notes WHERE text LIKE '%undoing%') FROM evictions",
       .expected = "3 1" },

@@ -12,16 +12,16 @@
 #define OF_SET OWNER("apps/v1", "ReplicaSet")
 
 /* b waits for the node m, which is drained and removed once a has finished. */
-#define STORY(labels, autoscaler, taint, deleter) \
+#define UP_AND_DOWN(labels, autoscaler, taint, deleter) \
     JOINS("00", "n", labels) CREATE("01", "a", "") BIND("01", "a", "n") CREATE("02", "b", OF_SET) \
     JOINS("10", "m", labels) BIND("11", "b", "m") PHASE("20", "a", "Succeeded") \
     A_NODE("30", autoscaler, "update", "m", labels, taint) EVICT("31", autoscaler, "b") \
     CREATE("32", "c", OF_SET) BIND("32", "c", "n") GOES("40", deleter, "m")
 #define BY_CLUSTER_AUTOSCALER \
-    STORY("pool: p", "cluster-autoscaler", TAINT("ToBeDeletedByClusterAutoscaler"), "cloud-controller")
+    UP_AND_DOWN("pool: p", "cluster-autoscaler", TAINT("ToBeDeletedByClusterAutoscaler"), "cloud-controller")
 #define BY_KARPENTER \
-    STORY("karpenter.sh/nodepool: p", "karpenter", TAINT("karpenter.sh/disrupted"), "karpenter")
-#define BY_HAND STORY("pool: p", "admin", "unschedulable: true", "admin")
+    UP_AND_DOWN("karpenter.sh/nodepool: p", "karpenter", TAINT("karpenter.sh/disrupted"), "karpenter")
+#define BY_HAND UP_AND_DOWN("pool: p", "admin", "unschedulable: true", "admin")
 #define SCALING(more) "---\n{kind: NodePools, pools: [{name: p, max: 5, " more "}]}\n"
 #define COUNTS \
     "SELECT value FROM summary WHERE metric IN ('autoscaler.recorded', 'evictions') ORDER BY metric"

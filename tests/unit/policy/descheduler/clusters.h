@@ -21,7 +21,7 @@
     NODE("n", "1", "", TAINTED(effect)) NODE("other", "1", "", "") ON("n", "a", "1", "", "")
 #define LIFE_TIME(top, evictor, args) DESCHEDULER(top, evictor, "deschedule", "PodLifeTime", args)
 #define EVERYONE(top, evictor) ONE_PASS LIFE_TIME(top, evictor, "states: [Running]")
-#define BUDGET(name, spec) \
+#define PDB(name, spec) \
     OBJ("PodDisruptionBudget", name, "", ", spec: {selector: {matchLabels: {app: a}}, " spec "}")
 /* clang-format on */
 

@@ -5,7 +5,7 @@
 #define TWO_CONTAINERS \
     ASKING("gold", "a", CONTAINER("x", "250m", "128Mi") ", " CONTAINER("y", "250m", "256Mi"))
 #define TARGET(cpu, memory) SIZED("silver", cpu, memory, "9", TIER("silver"), "")
-#define LEDGER_ONLY CUSTOM(GOLD_TO_SILVER ", mode: DrainNode, nodeFit: false")
+#define BY_REQUESTS_ONLY CUSTOM(GOLD_TO_SILVER ", mode: DrainNode, nodeFit: false")
 #define TWO_SOURCES(cpu, memory) NODE("s", "9", TIER("gold") COPIES("2"), "") TARGET("500m", "1024") \
     ASKING("s-0", "a", CONTAINER("c", "200m", "512")) ASKING("s-1", "b", CONTAINER("c", cpu, memory))
 #define EMPTY_TIERS \
@@ -57,17 +57,17 @@ static const struct scenario scenarios[] = {
       .expected = "a; odd" },
     { .name = "6: containers' requests add up",
       .input = GOLD TARGET("500m", "384Mi") TWO_CONTAINERS,
-      .policy = LEDGER_ONLY,
+      .policy = BY_REQUESTS_ONLY,
       .sql = WHO_WENT,
       .expected = "a" },
     { .name = "6: to no less CPU",
       .input = GOLD TARGET("499m", "384Mi") TWO_CONTAINERS,
-      .policy = LEDGER_ONLY,
+      .policy = BY_REQUESTS_ONLY,
       .sql = WHO_WENT,
       .expected = "" },
     { .name = "6: and no less memory",
       .input = GOLD TARGET("500m", "383Mi") TWO_CONTAINERS,
-      .policy = LEDGER_ONLY,
+      .policy = BY_REQUESTS_ONLY,
       .sql = WHO_WENT,
       .expected = "" },
     { .name = "7: by CPU and then memory",
@@ -77,14 +77,14 @@ static const struct scenario scenarios[] = {
       .policy = CUSTOM(GOLD_TO_SILVER),
       .sql = "SELECT name FROM pod_migration_jobs",
       .expected = "c; b; a" },
-    { .name = "8: the ledger refuses what is over",
+    { .name = "8: a pod that exceeds the target's remaining room stays",
       .input = TWO_SOURCES("400m", "0"),
-      .policy = LEDGER_ONLY,
+      .policy = BY_REQUESTS_ONLY,
       .sql = WHO_WENT,
       .expected = "a" },
-    { .name = "8: and takes what is left",
+    { .name = "8: a pod that exactly fills the remaining room is evicted",
       .input = TWO_SOURCES("300m", "512"),
-      .policy = LEDGER_ONLY,
+      .policy = BY_REQUESTS_ONLY,
       .sql = WHO_WENT,
       .expected = "a; b" },
     { .name = "9: only pods that fit are selected",

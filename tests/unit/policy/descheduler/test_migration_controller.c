@@ -124,7 +124,7 @@ static const struct scenario scenarios[] = {
       .sql = "SELECT next_node, next_pool FROM replacements",
       .expected = "gold gold" },
     { .name = "a reservation keeps others out until its job times out",
-      .input = LATE_SILVER("1") PAIR("Deployment") BUDGET("b", "maxUnavailable: 0")
+      .input = LATE_SILVER("1") PAIR("Deployment") PDB("b", "maxUnavailable: 0")
                POD("rival", "1", AT("9s"), ", nodeSelector: {tier: silver}"),
       .policy = RESERVING("defaultJobTTL: 1m"),
       .sql = "SELECT reason, j.ended_s, round(scheduled_s) FROM pod_migration_jobs j, pods p "
@@ -147,12 +147,12 @@ static const struct scenario scenarios[] = {
       .expected = "Running - 0" },
     { .name = "the reserved node goes",
       .input = GOLD NODE("silver", "1", TIER("silver") WITH("podsim/at: 500ms, podsim/until: 9s"), "")
-               PAIR("Deployment") BUDGET("b", "maxUnavailable: 0"),
+               PAIR("Deployment") PDB("b", "maxUnavailable: 0"),
       .policy = RESERVING(""),
       .sql = JOBS,
       .expected = "Failed ReservationExpired 0" },
     { .name = "another pod takes the reservation",
-      .input = LATE_SILVER("1") PAIR("Deployment") BUDGET("b", "minAvailable: 9")
+      .input = LATE_SILVER("1") PAIR("Deployment") PDB("b", "minAvailable: 9")
                WORKLOAD("Deployment", AT("9s"), "replicas: 3, " TEMPLATE("1", "", "")),
       .policy = RESERVING(""),
       .sql = JOBS,
@@ -162,8 +162,8 @@ static const struct scenario scenarios[] = {
       .policy = CUSTOM(GOLD_TO_SILVER),
       .sql = JOBS,
       .expected = "Failed MissingPod 0" },
-    { .name = "Delete asks no budget",
-      .input = LATE_SILVER("1") PAIR("Deployment") BUDGET("b", "maxUnavailable: 0"),
+    { .name = "Delete asks no PDB",
+      .input = LATE_SILVER("1") PAIR("Deployment") PDB("b", "maxUnavailable: 0"),
       .policy = GATED("evictionPolicy: Delete"),
       .sql = JOBS,
       .expected = "Succeeded - 1" },

@@ -21,7 +21,7 @@
 #define MAIN_CAUSE \
     "SELECT cause, detail FROM causes WHERE name LIKE 'g-%' GROUP BY 1, 2 " \
     "ORDER BY sum(seconds) DESC LIMIT 1"
-#define VERDICT "SELECT cause, message FROM job_causes WHERE name = 'g' ORDER BY seconds DESC LIMIT 1"
+#define WAIT_REASON "SELECT cause, message FROM job_causes WHERE name = 'g' ORDER BY seconds DESC LIMIT 1"
 #define WARNINGS "SELECT count, text FROM notes WHERE kind = 'warning'"
 #define SPANS \
     "SELECT coalesce(job, name), count(node), round(min(scheduled_s)), round(max(scheduled_s)) FROM pods " \
@@ -49,7 +49,7 @@ static const struct scenario permit[] = {
     { .name = "with the amounts",
       .input = TWELVE TWO_MORE,
       .policy = COSCHEDULING,
-      .sql = VERDICT,
+      .sql = WAIT_REASON,
       .expected = "fragmentation 10 of its 12 members fit; 2 more need 8 cpu, and 20 is free, "
                   "but at most 2 on one node, where a member needs 4" },
     { .name = "so for a Volcano Job",
@@ -91,7 +91,7 @@ static const struct scenario permit[] = {
       .policy = WITH_ARGS("podGroupRejectPercentage: 0"),
       .sql = WHEN("p"),
       .expected = "10" },
-    { .name = "waiters bind when the last finds room",
+    { .name = "pods waiting at Permit bind when the last finds room",
       .input = NODES("n", "10", "1", "0s") NODE("m", "1", AT("30s"), "") GROUPED("g", "11", "1", "5s", ""),
       .policy = COSCHEDULING,
       .sql = "SELECT count(*), round(min(scheduled_s)), max(attempts) FROM pods",
@@ -147,7 +147,7 @@ static const struct scenario permit[] = {
       .policy = COSCHEDULING,
       .sql = SPANS,
       .expected = "g 2 0 3" },
-    { .name = "a waiter whose node goes does not count",
+    { .name = "a pod waiting at Permit whose node goes does not count",
       .input = NODES("n", "9", "1", "0s") NODE("x", "1", WITH("podsim/until: 10s"), "")
                NODE("y", "1", AT("20s"), "") NODE("z", "1", AT("30s"), "") GROUPED("g", "11", "1", "5s", ""),
       .policy = COSCHEDULING,
@@ -169,7 +169,7 @@ static const struct scenario preemption[] = {
       .policy = COSCHEDULING,
       .sql = "SELECT count(*) FROM pods WHERE job = 'g' AND scheduled_s < 11",
       .expected = "3" },
-    { .name = "a waiter is rejected and not evicted",
+    { .name = "a pod waiting at Permit is rejected and not evicted",
       .input = NODES("n", "10", "1", "0s") GROUPED("g", "11", "1", "60s", "")
                POD("p", "1", AT("10s"), ", priority: 5"),
       .policy = COSCHEDULING,
@@ -221,7 +221,7 @@ static const struct scenario endings[] = {
       .policy = COSCHEDULING,
       .sql = "SELECT pending_s BETWEEN 0.1 AND 61 FROM pods WHERE name = 'p' AND node IS NOT NULL",
       .expected = "1" },
-    { .name = "two do not wake each other all week",
+    { .name = "two gangs do not trigger each other's retries all week",
       .input = TWELVE GROUPED("h", "13", "4", "60s", "") POD("p", "1", LASTS("168h"), ""),
       .policy = COSCHEDULING,
       .sql = "SELECT max(attempts) < 12 FROM pods",

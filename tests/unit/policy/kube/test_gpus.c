@@ -88,7 +88,7 @@ static const struct scenario devices[] = {
       .policy = POLICY("schedulers: [{use: default}, {name: second, use: default}]"),
       .sql = "SELECT outcome FROM pods ORDER BY name",
       .expected = "running; failed" },
-    { .name = "the GPU of a pod that is found in place is a guess",
+    { .name = "the GPU of a pod that is already on a node is a guess",
       .input = TWO_GPUS POD("p", "1", SHARES("2", "600", "0s"), ON("a")),
       .sql = "SELECT count, (SELECT count(DISTINCT gpu) FROM pods) FROM notes WHERE kind = 'guess' "
              "AND text LIKE '%share a GPU%'",

@@ -1,5 +1,5 @@
-/* The queue, preemption, profiles, tiers and faults.  Scores and messages are held to recordings in
- * verify.test. */
+/* The queue, preemption, profiles, tiers and faults.  Scores and messages are compared with
+ * recordings in tests/fidelity. */
 #include "tests/support/scenario.h"
 
 /* clang-format off */
@@ -42,12 +42,12 @@ static const struct scenario queue[] = {
       .input = NODE("n", "1", "", "") POD("a", "1", LASTS("200ms"), "") POD("b", "1", "", ""),
       .sql = WHEN("b"),
       .expected = "0.2" },
-    { .name = "a missed hint waits for the flush",
+    { .name = "a missed queueing hint waits for the flush",
       .input = NODE("n", "9", "", "") POD("a", "1", LASTS("10s"), ON("n") RULE("podAntiAffinity", HOST))
                POD("b", "1", LABELS("app: a"), ""),
       .sql = WHEN("b"),
       .expected = "330" },
-    { .name = "the flush keeps its beat through a quiet year",
+    { .name = "the flush keeps its period through a quiet year",
       .input = NODE("n", "9", "", "") POD("a", "1", LASTS("8760h"), ON("n") RULE("podAntiAffinity", HOST))
                POD("b", "1", LABELS("app: a"), ""),
       .sql = "SELECT round(scheduled_s), attempts FROM pods WHERE name = 'b'",
@@ -107,7 +107,7 @@ static const struct scenario preemption[] = {
       .policy = SETTINGS("pods.stopDelay: 3s"),
       .sql = "SELECT name, outcome FROM pods WHERE name > 'b'",
       .expected = "c running; d pending" },
-    { .name = "a budget turns it to another node",
+    { .name = "a PDB turns it to another node",
       .input = NODE("m", "1", "", "") NODE("n", "1", "", "") POD("a", "1", LABELS("app: a"), ON("m"))
                POD("b", "1", "", ON("n") PRIORITY("5")) POD("c", "1", AT("5s"), PRIORITY("9"))
                OBJ("PodDisruptionBudget", "a", "",

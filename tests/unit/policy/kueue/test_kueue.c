@@ -25,7 +25,7 @@
 #define ROOMY NODE("n", "99", "", "") FLAVOR("f", "")
 #define PREEMPTS(rules) ", preemption: {" rules "}"
 #define WARNINGS "SELECT count, text FROM notes WHERE kind = 'warning'"
-#define VERDICT(job) \
+#define WAIT_REASON(job) \
     "SELECT cause, detail, message FROM job_causes WHERE name = '" job "' ORDER BY seconds DESC LIMIT 1"
 #define STARTS "SELECT job, round(min(scheduled_s)) FROM pods GROUP BY 1"
 #define EVICTED \
@@ -392,28 +392,28 @@ static const struct scenario gang_waits[] = {
     { .name = "a queue that has run out",
       .input = BACKLOG(""),
       .policy = KUEUE,
-      .sql = VERDICT("b"),
+      .sql = WAIT_REASON("b"),
       .expected = "queue quota q queue q has run out of cpu in flavor f: the job needs 4, "
                   "and 1 is available (3 in use, nominal quota 4)" },
     { .name = "one that is too small",
       .input = ROOMY MEMBER("q", "2", "") MEMBER("r", "1", "") JOB("a", "q", "5", "0s")
                JOB("b", "q", "1", "0s"),
       .policy = KUEUE,
-      .sql = VERDICT("a"),
+      .sql = WAIT_REASON("a"),
       .expected = "queue quota q queue q can never have enough cpu in flavor f: the job needs 5, "
                   "and the most that the queue can get is 3" },
     { .name = "behind a strict head",
       .input = ROOMY QUEUE("q", "4", ", queueingStrategy: StrictFIFO") JOB("a", "q", "5", "0s")
                JOB("b", "q", "1", "1s") POD("p", "1", LASTS("9s"), ""),
       .policy = KUEUE,
-      .sql = VERDICT("b"),
+      .sql = WAIT_REASON("b"),
       .expected = "queue quota q it is behind default/a in a StrictFIFO queue, and for that job, "
                   "queue q can never have enough cpu in flavor f: the job needs 5, "
                   "and the most that the queue can get is 4" },
     { .name = "a time-out keeps its pods' cause",
       .input = CRAMPED,
       .policy = WAITING(""),
-      .sql = VERDICT("a"),
+      .sql = WAIT_REASON("a"),
       .expected = "shortage cpu only 2 of its 3 pods were running after waitForPodsReady's 300 s; "
                   "it has been evicted for that 3 times" },
     { .name = "queues are entitled to their nominal quotas",

@@ -22,7 +22,7 @@
     "SELECT job, count(*) FROM pods WHERE scheduled_s < " time " AND coalesce(ended_s, 1e9) > " time \
     " GROUP BY 1"
 #define EVICTED "SELECT name, cause, CAST(time_s AS INTEGER) FROM evictions ORDER BY 3, 1"
-#define VERDICTS(job) \
+#define WAIT_REASONS(job) \
     "SELECT cause, detail, message FROM job_causes WHERE name = '" job "' AND cause <> 'next session'"
 #define POD_CAUSES "SELECT name, cause, detail FROM causes WHERE seconds >= 1 ORDER BY 1, 2"
 
@@ -150,7 +150,7 @@ static const struct scenario scenarios[] = {
     { .name = "a gang that can never fit says so, in Volcano's words too",
       .input = NODES("n", "2", "6", "0s") GANG("a", "3", "4", "1m", "", ""),
       .policy = INSTALLED,
-      .sql = VERDICTS("a"),
+      .sql = WAIT_REASONS("a"),
       .expected = "fragmentation cpu 2 of its 3 members fit; "
                   "1 more needs 4 cpu, and 4 is free, but at most 2 on one node, where a member needs 4. "
                   "Volcano says: 1/3 tasks in gang unschedulable: pod group is not ready, 3 Pending, "
@@ -159,7 +159,7 @@ static const struct scenario scenarios[] = {
     { .name = "one that is larger than the cluster is never enqueued",
       .input = NODE("n", "10", "", "") GANG("a", "4", "4", "1m", "", ""),
       .policy = INSTALLED,
-      .sql = VERDICTS("a"),
+      .sql = WAIT_REASONS("a"),
       .expected = "shortage cpu the cluster ran out of cpu: it has 10 and admits jobs up to 12, "
                   "other jobs take 0, and this one needs 16. "
                   "Volcano says: resource in cluster is overused" },
