@@ -208,6 +208,8 @@ static void under_both(uint64_t seed)
 
 int main(void)
 {
-    return (run_seeds("Coscheduling", USUAL_SEEDS, under_coscheduling) |
-            run_seeds("Kueue", USUAL_SEEDS, under_kueue) | run_seeds("both", USUAL_SEEDS, under_both)) != 0;
+    int failures = run_seeds("Coscheduling", USUAL_SEEDS, under_coscheduling);
+    failures += run_seeds("Kueue", USUAL_SEEDS, under_kueue);
+    failures += run_seeds("both", USUAL_SEEDS, under_both);
+    return failures != 0;
 }

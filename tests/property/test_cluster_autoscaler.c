@@ -40,5 +40,5 @@ static void check_seed(uint64_t seed)
 
 int main(void)
 {
-    return run_seeds("autoscaler", 7, check_seed);
+    return run_seeds("autoscaler", 7, check_seed) != 0;
 }

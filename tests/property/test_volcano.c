@@ -176,6 +176,7 @@ static void check_every_rule(uint64_t seed)
 
 int main(void)
 {
-    return run_seeds("gangs in queues", 24, check_gangs) +
-           run_seeds("services and every rule", 8, check_every_rule);
+    int failures = run_seeds("gangs in queues", 24, check_gangs);
+    failures += run_seeds("services and every rule", 8, check_every_rule);
+    return failures != 0;
 }

@@ -173,6 +173,9 @@ int main(void)
     const struct CMUnitTest tests[] = { cmocka_unit_test(intervals_are_students),
                                         cmocka_unit_test(scattered_losses_lean_without_being_measurable),
                                         cmocka_unit_test(pieces_are_taken_in_order_until_one_fails) };
-    return RUN_TABLE(scenarios, check_scenario) + RUN_TABLE(gates, check_gate) +
-           RUN_TABLE(changes, check_change) + cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = RUN_TABLE(scenarios, check_scenario);
+    failures += RUN_TABLE(gates, check_gate);
+    failures += RUN_TABLE(changes, check_change);
+    failures += cmocka_run_group_tests(tests, NULL, NULL);
+    return failures != 0;
 }

@@ -130,5 +130,5 @@ int main(void)
                                         cmocka_unit_test(the_event_queue_agrees_with_one_heap),
                                         cmocka_unit_test(blocks_agree_with_a_loop),
                                         cmocka_unit_test(a_bucket_gives_its_burst_and_then_its_rate) };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

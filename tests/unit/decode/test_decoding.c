@@ -288,6 +288,8 @@ static void check_policy(void **state)
 
 int main(void)
 {
-    return RUN_TABLE(requests, check_requests) | RUN_TABLE(manifests, check_manifest) |
-           RUN_TABLE(policies, check_policy);
+    int failures = RUN_TABLE(requests, check_requests);
+    failures += RUN_TABLE(manifests, check_manifest);
+    failures += RUN_TABLE(policies, check_policy);
+    return failures != 0;
 }

@@ -237,7 +237,9 @@ static const struct scenario recordings[] = {
 
 int main(void)
 {
-    return RUN_TABLE(sources, check_scenario) + RUN_TABLE(work, check_scenario) +
-               RUN_TABLE(controller, check_scenario) + RUN_TABLE(recordings, check_scenario) !=
-           0;
+    int failures = RUN_TABLE(sources, check_scenario);
+    failures += RUN_TABLE(work, check_scenario);
+    failures += RUN_TABLE(controller, check_scenario);
+    failures += RUN_TABLE(recordings, check_scenario);
+    return failures != 0;
 }

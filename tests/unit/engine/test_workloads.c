@@ -253,6 +253,9 @@ static const struct scenario nodes[] = {
 
 int main(void)
 {
-    return RUN_TABLE(jobs, check_scenario) | RUN_TABLE(deployments, check_scenario) |
-           RUN_TABLE(sets, check_scenario) | RUN_TABLE(nodes, check_scenario);
+    int failures = RUN_TABLE(jobs, check_scenario);
+    failures += RUN_TABLE(deployments, check_scenario);
+    failures += RUN_TABLE(sets, check_scenario);
+    failures += RUN_TABLE(nodes, check_scenario);
+    return failures != 0;
 }

@@ -59,5 +59,5 @@ static void check_row(void **state)
 
 int main(void)
 {
-    return RUN_TABLE(rows, check_row);
+    return RUN_TABLE(rows, check_row) != 0;
 }

@@ -242,5 +242,7 @@ static const struct scenario demand[] = {
 
 int main(void)
 {
-    return RUN_TABLE(history, check_scenario) | RUN_TABLE(demand, check_scenario);
+    int failures = RUN_TABLE(history, check_scenario);
+    failures += RUN_TABLE(demand, check_scenario);
+    return failures != 0;
 }

@@ -99,6 +99,8 @@ static void check_timestamp(void **state)
 
 int main(void)
 {
-    return RUN_TABLE(quantities, check_quantity) || RUN_TABLE(durations, check_duration) ||
-           RUN_TABLE(timestamps, check_timestamp);
+    int failures = RUN_TABLE(quantities, check_quantity);
+    failures += RUN_TABLE(durations, check_duration);
+    failures += RUN_TABLE(timestamps, check_timestamp);
+    return failures != 0;
 }

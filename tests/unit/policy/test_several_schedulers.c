@@ -284,6 +284,9 @@ static void check_tight_cluster(uint64_t seed)
 
 int main(void)
 {
-    return RUN_TABLE(several, check_scenario) | RUN_TABLE(old_versions, check_scenario) |
-           RUN_TABLE(loadings, check_loading) | run_seeds("a tight cluster", 12, check_tight_cluster);
+    int failures = RUN_TABLE(several, check_scenario);
+    failures += RUN_TABLE(old_versions, check_scenario);
+    failures += RUN_TABLE(loadings, check_loading);
+    failures += run_seeds("a tight cluster", 12, check_tight_cluster);
+    return failures != 0;
 }

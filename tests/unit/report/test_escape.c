@@ -82,5 +82,7 @@ static void check_stepping(void **state)
 
 int main(void)
 {
-    return RUN_TABLE(escapings, check_escaping) + RUN_TABLE(steppings, check_stepping);
+    int failures = RUN_TABLE(escapings, check_escaping);
+    failures += RUN_TABLE(steppings, check_stepping);
+    return failures != 0;
 }

@@ -191,7 +191,8 @@ static void check_any_cluster(uint64_t seed)
 
 int main(void)
 {
-    return RUN_TABLE(cases, check_scenario) + run_seeds("random loads", 20, check_load) +
-               run_seeds("random clusters", 8, check_any_cluster) !=
-           0;
+    int failures = RUN_TABLE(cases, check_scenario);
+    failures += run_seeds("random loads", 20, check_load);
+    failures += run_seeds("random clusters", 8, check_any_cluster);
+    return failures != 0;
 }

@@ -290,6 +290,8 @@ static const struct scenario shrinking[] = {
 
 int main(void)
 {
-    return RUN_TABLE(prices, check_scenario) + RUN_TABLE(growth, check_scenario) +
-           RUN_TABLE(shrinking, check_scenario);
+    int failures = RUN_TABLE(prices, check_scenario);
+    failures += RUN_TABLE(growth, check_scenario);
+    failures += RUN_TABLE(shrinking, check_scenario);
+    return failures != 0;
 }

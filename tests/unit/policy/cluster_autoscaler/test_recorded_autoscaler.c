@@ -83,5 +83,5 @@ static const struct scenario recorded[] = {
 
 int main(void)
 {
-    return RUN_TABLE(recorded, check_scenario);
+    return RUN_TABLE(recorded, check_scenario) != 0;
 }

@@ -39,5 +39,5 @@ static const struct policy_mistake mistakes[] = {
 
 int main(void)
 {
-    return RUN_TABLE(mistakes, check_policy_mistake);
+    return RUN_TABLE(mistakes, check_policy_mistake) != 0;
 }

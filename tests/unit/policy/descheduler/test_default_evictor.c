@@ -141,5 +141,7 @@ static const struct policy_mistake mistakes[] = {
 
 int main(void)
 {
-    return RUN_TABLE(scenarios, check_scenario) + RUN_TABLE(mistakes, check_policy_mistake);
+    int failures = RUN_TABLE(scenarios, check_scenario);
+    failures += RUN_TABLE(mistakes, check_policy_mistake);
+    return failures != 0;
 }

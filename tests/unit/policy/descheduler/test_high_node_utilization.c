@@ -32,5 +32,5 @@ static const struct scenario scenarios[] = {
 
 int main(void)
 {
-    return RUN_TABLE(scenarios, check_scenario);
+    return RUN_TABLE(scenarios, check_scenario) != 0;
 }

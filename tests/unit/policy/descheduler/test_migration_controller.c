@@ -239,6 +239,8 @@ static void check_limit(void **state)
 
 int main(void)
 {
-    return RUN_TABLE(scenarios, check_scenario) + RUN_TABLE(limits, check_limit) +
-           RUN_TABLE(mistakes, check_policy_mistake);
+    int failures = RUN_TABLE(scenarios, check_scenario);
+    failures += RUN_TABLE(limits, check_limit);
+    failures += RUN_TABLE(mistakes, check_policy_mistake);
+    return failures != 0;
 }

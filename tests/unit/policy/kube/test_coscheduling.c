@@ -286,7 +286,10 @@ static void held_nodes_count_as_idle(void **state)
 int main(void)
 {
     const struct CMUnitTest others[] = { cmocka_unit_test(held_nodes_count_as_idle) };
-    return RUN_TABLE(permit, check_scenario) | RUN_TABLE(preemption, check_scenario) |
-           RUN_TABLE(endings, check_scenario) | RUN_TABLE(configuration, check_scenario) |
-           cmocka_run_group_tests(others, NULL, NULL);
+    int failures = RUN_TABLE(permit, check_scenario);
+    failures += RUN_TABLE(preemption, check_scenario);
+    failures += RUN_TABLE(endings, check_scenario);
+    failures += RUN_TABLE(configuration, check_scenario);
+    failures += cmocka_run_group_tests(others, NULL, NULL);
+    return failures != 0;
 }

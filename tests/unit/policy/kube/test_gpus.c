@@ -240,6 +240,8 @@ static void check_churn(uint64_t seed)
 
 int main(void)
 {
-    return RUN_TABLE(devices, check_scenario) + RUN_TABLE(scores, check_scenario) +
-           run_seeds("pods that come and go", 24, check_churn);
+    int failures = RUN_TABLE(devices, check_scenario);
+    failures += RUN_TABLE(scores, check_scenario);
+    failures += run_seeds("pods that come and go", 24, check_churn);
+    return failures != 0;
 }

@@ -244,7 +244,10 @@ static const struct scenario faults[] = {
 
 int main(void)
 {
-    return RUN_TABLE(queue, check_scenario) | RUN_TABLE(preemption, check_scenario) |
-           RUN_TABLE(profiles, check_scenario) | RUN_TABLE(tiers, check_scenario) |
-           RUN_TABLE(faults, check_scenario);
+    int failures = RUN_TABLE(queue, check_scenario);
+    failures += RUN_TABLE(preemption, check_scenario);
+    failures += RUN_TABLE(profiles, check_scenario);
+    failures += RUN_TABLE(tiers, check_scenario);
+    failures += RUN_TABLE(faults, check_scenario);
+    return failures != 0;
 }

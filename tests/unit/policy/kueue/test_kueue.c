@@ -488,9 +488,14 @@ static const struct policy_mistake refusals[] = {
 
 int main(void)
 {
-    return RUN_TABLE(quotas, check_scenario) | RUN_TABLE(order, check_scenario) |
-           RUN_TABLE(cohorts, check_scenario) | RUN_TABLE(flavors, check_scenario) |
-           RUN_TABLE(preemption, check_scenario) | RUN_TABLE(readiness, check_scenario) |
-           RUN_TABLE(gang_waits, check_scenario) | RUN_TABLE(warnings, check_scenario) |
-           RUN_TABLE(refusals, check_policy_mistake);
+    int failures = RUN_TABLE(quotas, check_scenario);
+    failures += RUN_TABLE(order, check_scenario);
+    failures += RUN_TABLE(cohorts, check_scenario);
+    failures += RUN_TABLE(flavors, check_scenario);
+    failures += RUN_TABLE(preemption, check_scenario);
+    failures += RUN_TABLE(readiness, check_scenario);
+    failures += RUN_TABLE(gang_waits, check_scenario);
+    failures += RUN_TABLE(warnings, check_scenario);
+    failures += RUN_TABLE(refusals, check_policy_mistake);
+    return failures != 0;
 }

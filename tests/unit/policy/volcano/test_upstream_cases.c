@@ -350,5 +350,7 @@ static void check_binpack(void **state)
 
 int main(void)
 {
-    return RUN_TABLE(scenarios, check_scenario) + RUN_TABLE(binpack_rows, check_binpack);
+    int failures = RUN_TABLE(scenarios, check_scenario);
+    failures += RUN_TABLE(binpack_rows, check_binpack);
+    return failures != 0;
 }
