@@ -1,18 +1,19 @@
-# Cluster Autoscaler, on the pools that the nodes' labels show
+# Cluster Autoscaler, on the node pools that podsim infers from node labels
 #
-# It decides how many nodes there are and leaves placing to a scheduler, so it combines: -p autoscale,binpack
+# This policy only adds and removes nodes, so you can combine it with a scheduler: -p autoscale,binpack
 apiVersion: podsim/v1
 kind: NodePools
 
-# Every pool that is not listed under `pools` scales too.  Without a max, to twice its size, and at least 100.
+# This makes every pool scale that is not listed under `pools`.
+# The default max is twice the pool's number of nodes, and at least 100.
 inferredPools: {min: 0}
 
 # pools:
 # - name: spot
-#   labels: {node-pool: spot}     # without labels, the inferred pool of that name
+#   labels: {node-pool: spot}     # without labels: the nodes whose inferred pool has this name
 #   perHour: 0.07
 #   min: 0
-#   max: 20                       # without a max, the pool only has a name and a price
+#   max: 20                       # without a max, the pool does not scale
 #   bootDelay: 90s
 # - name: large                   # a pool that the trace does not have
 #   max: 4

@@ -1,4 +1,4 @@
-# EASY backfilling: in order, but a later job may start if by its estimate it does not delay the first
+# EASY backfilling: like fifo, but later jobs may start if the first is not delayed
 apiVersion: podsim/v1
 kind: BatchQueue
 backfill: true

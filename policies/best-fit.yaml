@@ -1,4 +1,4 @@
-# GPU sharing by best fit: the node on which least CPU and GPU would be left
+# GPU sharing: prefer the node with the least CPU and GPU left over
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 percentageOfNodesToScore: 100

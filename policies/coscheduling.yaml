@@ -1,4 +1,4 @@
-# kube-scheduler with the Coscheduling plugin: a gang's pods hold their nodes until all of its minimum have one
+# kube-scheduler with Coscheduling: a gang's pods are bound only once enough of them fit
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 profiles:

@@ -1,4 +1,4 @@
-# Koordinator's CustomPriority moving pods from node-pool=spot to node-pool=on-demand
+# Koordinator's descheduler, moving pods from node-pool=spot to node-pool=on-demand
 apiVersion: descheduler/v1alpha2
 kind: DeschedulerConfiguration
 deschedulingInterval: 60s
@@ -11,13 +11,13 @@ profiles:
   pluginConfig:
   - name: MigrationController
     args:
-      # Koordinator's default moves only the pods of koord-scheduler.
+      # By default, Koordinator moves only the pods that koord-scheduler schedules.
       schedulerNames: [koord-scheduler, default-scheduler]
       namespaces:
         exclude: [kube-system, koordinator-system]
   - name: CustomPriority
     args:
-      # Earlier tiers are emptied into later ones.
+      # Pods are moved from the nodes of earlier tiers to the nodes of later tiers.
       evictionOrder:
       - name: spot
         nodeSelector:

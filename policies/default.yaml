@@ -1,6 +1,6 @@
-# kube-scheduler v1.34 as it comes: spread pods over the emptiest nodes
+# kube-scheduler v1.34 with its default configuration, which prefers the emptiest nodes
 #
-# This is the real scheduler's own file format, so yours works unchanged: podsim replay TRACE -p scheduler.yaml
-# It sets no clientConnection, so the request limit is upstream's 50 a second, or more if the trace shows more.
+# This is kube-scheduler's own file format, so your file works unchanged: podsim replay TRACE -p scheduler.yaml
+# With no clientConnection, the limit is the default 50 requests a second, unless the trace shows faster requests.
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration

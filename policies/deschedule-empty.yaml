@@ -1,4 +1,4 @@
-# the Kubernetes descheduler emptying under-used nodes, to which the default scheduler sends the pods back
+# The descheduler empties underused nodes; the default scheduler sends the pods back
 apiVersion: podsim/v1
 kind: Policy
 settings:

@@ -1,4 +1,4 @@
-# the Kubernetes descheduler spreading load from over-used nodes, and replicas from shared ones
+# The descheduler moves pods off overused nodes, and spreads out replicas
 apiVersion: podsim/v1
 kind: Policy
 settings:
@@ -13,7 +13,7 @@ profiles:
   - name: DefaultEvictor
     args:
       nodeFit: true
-  # Distances from the cluster's mean, so that the policy suits a cluster of any fullness.
+  # The thresholds are distances from the cluster's mean utilisation, so they suit a cluster at any load.
   - name: LowNodeUtilization
     args:
       useDeviationThresholds: true

@@ -1,4 +1,4 @@
-# GPU sharing by the smallest product of a pod's needs and a node's free CPU and GPU
+# GPU sharing: prefer the smallest dot product of pod requests and free CPU and GPU
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 percentageOfNodesToScore: 100

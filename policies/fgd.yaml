@@ -1,4 +1,4 @@
-# GPU sharing by fragmentation gradient descent: leave the room that typical pods can use
+# GPU sharing by fragmentation gradient descent: leave room that typical pods can use
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 percentageOfNodesToScore: 100

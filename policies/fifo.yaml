@@ -1,4 +1,4 @@
-# Strict order of submission: a job starts whole, and not before every earlier one has
+# Jobs start whole, in strict order of submission
 apiVersion: podsim/v1
 kind: BatchQueue
 backfill: false

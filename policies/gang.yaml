@@ -1,4 +1,4 @@
-# Volcano as it is installed: gangs are placed whole, and queues share the cluster by their weights
+# Volcano's defaults: gangs are placed whole, and queues share the cluster by weight
 actions: enqueue, allocate, backfill
 tiers:
 - plugins:

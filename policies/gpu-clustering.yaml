@@ -1,4 +1,4 @@
-# GPU sharing that keeps together the pods that ask for the same number of GPUs
+# GPU sharing: keep together the pods that request the same number of GPUs
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 percentageOfNodesToScore: 100

@@ -1,4 +1,4 @@
-# GPU sharing that fills the GPUs in use, then the nodes in use
+# GPU sharing: prefer GPUs that are already in use, then nodes that are already in use
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 percentageOfNodesToScore: 100

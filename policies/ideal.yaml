@@ -1,6 +1,6 @@
-# No control-plane cost, and ties broken by name, so that a run can be worked out on paper
+# An instant control plane and ties broken by name, so you can work out a run on paper
 #
-# Lessons run under it.  It places nothing itself, so it combines: -p ideal,binpack
+# Lessons run under this policy.  It has only settings, so you can combine it with any other: -p ideal,binpack
 apiVersion: podsim/v1
 kind: Policy
 settings:

@@ -20,14 +20,14 @@ ZONE = "topology.kubernetes.io/zone"
 
 
 def refusal(pod: Json, node: Json) -> str | None:
-    """Why the pod may not go to the node, if it may not. Here, pods with a priority stay off spot nodes."""
+    """Return why the pod may not use the node, or None. Here, priority pods avoid spot nodes."""
     if pod["spec"].get("priority", 0) > 0 and label(node, CAPACITY_TYPE) == "spot":
         return "node(s) were spot instances"
     return None
 
 
 def score(pod: Json, node: Json, nodes: list[Json]) -> int:
-    """From 0 to 10, for one of the nodes that can take the pod. Here, zones fill in alphabetical order."""
+    """Score one of the feasible nodes from 0 to 10. Here, zones fill up in alphabetical order."""
     return 10 if label(node, ZONE) == min(label(other, ZONE) for other in nodes) else 0
 
 
@@ -50,7 +50,7 @@ def prioritize(pod: Json, nodes: list[Json]) -> list[Json]:
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"  # keeps the connection open
-    disable_nagle_algorithm = True  # or each reply waits 40 ms
+    disable_nagle_algorithm = True  # otherwise each reply waits 40 ms
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -66,7 +66,7 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply)
 
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """A replay makes thousands."""
+        """Log nothing, because a replay makes thousands of requests."""
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-# The default scheduler with extender.py, which must be running.
+# The default scheduler plus the extender in extender.py.  Start the extender first.
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 extenders:

@@ -24,7 +24,7 @@ static void *create(podsim_call *call)
     return settings;
 }
 
-/* How much of the node's CPU would be requested, with the pod on it. */
+/* How much of the node's CPU would be requested if the pod were placed on it. */
 static double percent_full(podsim_call *call, podsim_pod pod, podsim_node node)
 {
     int64_t size = podsim_node_allocatable(call, node, PODSIM_CPU);
@@ -33,13 +33,13 @@ static double percent_full(podsim_call *call, podsim_pod pod, podsim_node node)
     return wanted >= size ? 100 : 100 * (double)wanted / (double)size;
 }
 
-/* A pod that asks for no CPU takes no headroom, so the filter need not run. */
+/* A pod that requests no CPU uses no headroom, so skip the filter for it. */
 static podsim_status pre_filter(podsim_call *call, podsim_pod pod)
 {
     return podsim_pod_request(call, pod, PODSIM_CPU) ? PODSIM_SUCCESS : PODSIM_SKIP;
 }
 
-/* An empty node takes any pod, or the largest pods would fit nowhere. */
+/* An empty node accepts any pod.  Otherwise the largest pods would fit nowhere. */
 static podsim_status filter(podsim_call *call, podsim_pod pod, podsim_node node)
 {
     const struct settings *settings = podsim_state(call);
@@ -54,6 +54,6 @@ static int64_t score(podsim_call *call, podsim_pod pod, podsim_node node)
     return (int64_t)percent_full(call, pod, node);
 }
 
-/* The stages read only requests and what a node has and uses, so their answers can be cached. */
+/* The stages read only requested and allocatable resources, so podsim may cache their results. */
 PODSIM_PLUGIN(.name = "sample-plugin", .depends_on = PODSIM_DEPENDS_ON_USAGE, .create = create,
               .destroy = free, .pre_filter = pre_filter, .filter = filter, .score = score);

@@ -1,4 +1,4 @@
-# The default scheduler with sample-plugin.c, which --plugin must load.
+# The default scheduler plus sample-plugin.c.  Compile that file, and load it with --plugin.
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 profiles:

@@ -1,25 +1,25 @@
-# A sweep as a Kubernetes Indexed Job.  Edit the lines marked "yours", put the trace on the volume, and:
+# A sweep as a Kubernetes Indexed Job.  Edit the lines marked "yours", put the trace on the volume, and run:
 #
 #   kubectl apply -f indexed-job.yaml
 #   kubectl wait --for=condition=complete --timeout=24h job/podsim-sweep
 #   podsim merge shard-*.db -o sweep.db      # wherever the volume is mounted
 #
-# A pod that is evicted is replaced, and its shard goes on from where it was.
+# If a pod is evicted, its replacement resumes the shard where it stopped.
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: podsim-sweep
 spec:
   completionMode: Indexed
-  completions: 4 # the number of shards: keep --shard below in step
+  completions: 4 # the number of shards; must match the count in --shard below
   parallelism: 4
   backoffLimitPerIndex: 3
-  podReplacementPolicy: Failed # one writer for each file
+  podReplacementPolicy: Failed # so that two pods never write one file
   podFailurePolicy:
     rules:
       - action: Ignore
         onPodConditions: [{type: DisruptionTarget}]
-      - action: FailJob # bad usage or input, which no retry cures
+      - action: FailJob # bad usage or input, which a retry cannot fix
         onExitCodes: {operator: In, values: [2]}
   template:
     spec:
@@ -44,4 +44,4 @@ spec:
       volumes:
         - name: sweep
           persistentVolumeClaim:
-            claimName: podsim-sweep # yours: ReadWriteMany, with file locks that work
+            claimName: podsim-sweep # yours: ReadWriteMany, with working file locks
