@@ -5,7 +5,7 @@ kind: Policy
 omitStages: [RequestReceived, ResponseStarted]
 omitManagedFields: true
 rules:
-# These requests say all that is needed, and they are the most frequent.
+# These are the most frequent requests, and podsim does not need their responses.
 - level: Request
   verbs: [create, update, patch]
   resources:

@@ -1,4 +1,4 @@
-# The default scheduler, and beside it a custom one with two faults
+# The default scheduler, and a custom scheduler that has two faults
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 profiles:
@@ -14,5 +14,5 @@ use: [default]
 settings:
   faults:
     scheduler: custom-scheduler
-    missNodeChanges: true    # it reads each node's labels once
-    zeroScoresRefuse: true   # and takes a score of 0 everywhere to mean that no node fits
+    missNodeChanges: true    # the scheduler reads each node's labels only once
+    zeroScoresRefuse: true   # if every node scores 0, it concludes that no node fits

@@ -1,9 +1,9 @@
-# Pods stay Pending on a cluster with room, and only those of a custom scheduler.
+# The pods of a custom scheduler stay Pending although the cluster has room.  Other pods are not affected.
 #
 #   podsim replay scenario.yaml -p policy.yaml --until 3m -o results.db     six pods are never placed
 #   podsim explain results.db default/biz-app                               the cause is a stale cache
 #
-# Each of these clears it:
+# With any one of these options, the pods are placed:
 #
 #   --set cures.invalidate=true    --set cures.resync=30s    --set cures.fallback=true    -p default
 apiVersion: v1
@@ -26,7 +26,7 @@ items:
     annotations: {podsim/count: "4"}
   status: &size
     allocatable: {cpu: "8", memory: 32Gi, pods: "110"}
-# At the peak, an operator gives two of the spare nodes to the business.
+# For the peak load, an operator relabels two of the spare nodes for the business tier.
 - apiVersion: v1
   kind: Node
   metadata:
@@ -50,7 +50,7 @@ items:
         labels: {app: biz-app}
       spec:
         schedulerName: custom-scheduler
-        # A preference, so every node is feasible.  Only the score tells the tiers apart.
+        # This is only a preference, so every node is feasible.  Only the score distinguishes the tiers.
         affinity:
           nodeAffinity:
             preferredDuringSchedulingIgnoredDuringExecution:
@@ -62,7 +62,7 @@ items:
           image: app:1
           resources:
             requests: {cpu: "2", memory: 4Gi}
-# The peak: the two business nodes hold only eight.
+# The peak load.  The two original business nodes hold only eight pods.
 - apiVersion: apps/v1
   kind: Deployment
   metadata:
@@ -71,7 +71,7 @@ items:
   spec:
     <<: *app
     replicas: 14
-# The same pod under the default scheduler is placed at once, which is the tell-tale sign.
+# The default scheduler places an identical pod at once, which points to the custom scheduler as the cause.
 - apiVersion: v1
   kind: Pod
   metadata:

@@ -1,6 +1,6 @@
 # Pods on four large spot nodes, and two small on-demand nodes that join later.
 #   podsim replay scenario.yaml -p custom-priority                  evicted pods go back to spot, for ever
-#   podsim replay scenario.yaml -p custom-priority,scheduler.yaml   each moves once
+#   podsim replay scenario.yaml -p custom-priority,scheduler.yaml   each pod moves once
 # The default scheduler prefers the emptiest node, and a large spot node is emptier than a small on-demand one.
 apiVersion: v1
 kind: Node

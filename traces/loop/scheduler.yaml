@@ -1,4 +1,4 @@
-# kube-scheduler preferring on-demand nodes for every pod, which ends the loop in scenario.yaml
+# kube-scheduler with a preference for on-demand nodes, which ends the eviction loop in scenario.yaml
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 profiles:

@@ -16,7 +16,7 @@ kind: Pod
 metadata: {name: third, annotations: {podsim/at: 20s, podsim/duration: 90s}}
 spec: {containers: [{name: main, resources: {requests: {cpu: 2}}}]}
 ---
-# Half of the cluster is free when this arrives.
+# Half of the cluster is free when this pod arrives.
 kind: Pod
 metadata: {name: large, annotations: {podsim/at: 30s, podsim/duration: 50s}}
 spec: {containers: [{name: main, resources: {requests: {cpu: 3}}}]}

@@ -36,7 +36,7 @@ kind: Pod
 metadata: {name: index, annotations: {podsim/at: 15s, podsim/duration: 60s}}
 spec: {priorityClassName: low, containers: [{name: main, resources: {requests: {cpu: 2}}}]}
 ---
-# It needs a whole node.
+# This pod needs a whole node.
 kind: Pod
 metadata: {name: urgent, annotations: {podsim/at: 30s, podsim/duration: 30s}}
 spec: {priorityClassName: top, containers: [{name: main, resources: {requests: {cpu: 4}}}]}

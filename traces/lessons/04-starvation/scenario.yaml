@@ -19,7 +19,7 @@ kind: Pod
 metadata: {name: thesis, annotations: {podsim/at: 5s, podsim/duration: 30s}}
 spec: {priorityClassName: low, containers: [{name: main, resources: {requests: {cpu: 4}}}]}
 ---
-# Each of these arrives before the one before it has finished.
+# Each of these pods arrives before the previous one has finished.
 kind: Pod
 metadata: {name: rush-2, annotations: {podsim/at: 25s, podsim/duration: 30s}}
 spec: {priorityClassName: high, containers: [{name: main, resources: {requests: {cpu: 4}}}]}

@@ -1,4 +1,4 @@
-# Room for four pods, and two gangs of three whose pods arrive in turn.
+# Room for four pods, and two gangs of three whose pods arrive alternately.
 kind: Node
 metadata: {name: node, annotations: {podsim/count: "2"}}
 status: {allocatable: {cpu: 4, memory: 16Gi, pods: 110}}

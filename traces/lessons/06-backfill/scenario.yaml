@@ -1,5 +1,5 @@
 # One node, and five jobs of one pod each.
-# podsim/estimate is how long its owner says that it will take. The scheduler never sees podsim/duration.
+# podsim/estimate is the run time that the job's owner declares. The scheduler never sees podsim/duration.
 kind: Node
 metadata: {name: node-0}
 status: {allocatable: {cpu: 4, memory: 16Gi, pods: 110}}
@@ -8,7 +8,7 @@ kind: Pod
 metadata: {name: long, annotations: {podsim/at: 0s, podsim/duration: 60s, podsim/estimate: 60s}}
 spec: {containers: [{name: main, resources: {requests: {cpu: 3}}}]}
 ---
-# It needs the whole node.
+# This job needs the whole node.
 kind: Pod
 metadata: {name: wide, annotations: {podsim/at: 5s, podsim/duration: 30s, podsim/estimate: 30s}}
 spec: {containers: [{name: main, resources: {requests: {cpu: 4}}}]}

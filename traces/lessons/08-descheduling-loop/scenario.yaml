@@ -7,7 +7,7 @@ kind: Pod
 metadata: {name: db, annotations: {podsim/at: 5s}}
 spec: {containers: [{name: main, resources: {requests: {cpu: 5, memory: 5Gi}}}]}
 ---
-# A Deployment replaces each pod of its own that is evicted.
+# When one of a Deployment's pods is evicted, the Deployment creates a replacement.
 kind: Deployment
 metadata: {name: web, annotations: {podsim/at: 10s}}
 spec:

@@ -11,7 +11,7 @@ kind: Pod
 metadata: {name: cart, annotations: {podsim/at: 0s}}
 spec: {nodeSelector: {team: shop}, containers: [{name: main, resources: {requests: {cpu: 4}}}]}
 ---
-# An object that is given again replaces the first: an operator hands node-1 to the shop.
+# A second manifest for an object replaces the first. Here an operator relabels node-1 for the shop.
 kind: Node
 metadata: {name: node-1, labels: {team: shop}, annotations: {podsim/at: 20s}}
 status: {allocatable: {cpu: 4, memory: 16Gi, pods: 110}}
