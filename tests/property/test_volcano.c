@@ -47,7 +47,7 @@ static void write_role(uint64_t *dice, const char *name, int replicas, struct te
                 name, replicas, seconds, 1 + 2 * roll(dice, 2));
 }
 
-/* Of few kinds, so that many are twins. */
+/* Of few kinds, so that many are identical. */
 static void write_jobs(uint64_t *dice, struct text *out)
 {
     for (int job = 0; job < 40; job++) {

@@ -15,10 +15,21 @@ static void check_seed(void **state)
     row->check(row->seed);
 }
 
+/* 0 unless the text is a whole number. */
+static size_t count_in(const char *text)
+{
+    return text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
+}
+
 int run_seeds(const char *name, size_t usual, void (*check)(uint64_t seed))
 {
     const char *asked = getenv("PODSIM_SEEDS");
-    size_t count = asked ? strtoul(asked, NULL, 10) : usual;
+    size_t count = asked ? count_in(asked) : usual;
+    if (asked && count == 0) {
+        fprintf(stderr, "PODSIM_SEEDS is \"%s\", which would test nothing; write a number from 1 up\n",
+                asked);
+        return 1;
+    }
     struct seeded *rows = NEW(struct seeded, count);
     for (size_t i = 0; i < count; i++) {
         rows[i] = (struct seeded){ .name = rows[i].name_text, .seed = i + 1, .check = check };
@@ -59,25 +70,6 @@ static void check_accounts(const struct run *run)
              "replaces HAVING count(*) > 1");
 }
 
-static void check_same_rows(const struct run *fast, const struct run *reference)
-{
-    static const char *const tables[] = { "SELECT * FROM pods", "SELECT * FROM blocks",
-                                          "SELECT * FROM evictions", "SELECT * FROM summary",
-                                          "SELECT * FROM jobs" };
-    for (size_t i = 0; i < ARRAY_LEN(tables); i++) {
-        char *left = query_run(fast, tables[i]);
-        char *right = query_run(reference, tables[i]);
-        size_t common = 0;
-        while (left[common] && left[common] == right[common])
-            common++;
-        common -= MIN(common, 200);
-        if (!same(left, right))
-            fail_msg("%s differs:\n%.400s\n%.400s", tables[i], left + common, right + common);
-        free(left);
-        free(right);
-    }
-}
-
 void check_both_paths(const char *manifests, const char *policy_text, uint64_t seed,
                       void (*check)(const struct run *run))
 {
@@ -89,7 +81,7 @@ void check_both_paths(const char *manifests, const char *policy_text, uint64_t s
     struct run *reference = policy_run(
         policy, trace, &(struct replay_options){ .seed = seed, .until = NEVER, .reference = true }, &err);
     assert_true(fast && reference);
-    check_same_rows(fast, reference);
+    assert_same_tables(fast, reference);
     check_accounts(fast);
     check(fast);
     run_destroy(fast);

@@ -5,7 +5,7 @@
 #include "tests/support/scenario.h"
 
 /* Run `check` as a test of its own for each of `usual` seeds, or for PODSIM_SEEDS of them.  Return the number
- * of failures. */
+ * of failures; a PODSIM_SEEDS that asks for none is one. */
 int run_seeds(const char *name, size_t usual, void (*check)(uint64_t seed));
 
 /* Replay on the fast and the reference path, which must store the same rows, in which every wait has its

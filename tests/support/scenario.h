@@ -31,12 +31,12 @@
 struct scenario {
     const char *name;
     const char *input;    /* manifests, or audit events */
-    const char *policy;   /* NULL for the default */
+    const char *policy;   /* left out for the default */
     const char *sql;      /* on the stored run */
     const char *expected; /* its rows, joined by "; ", with spaces between their columns */
 };
 
-/* For RUN_TABLE.  Both the fast and the reference path must give what is expected. */
+/* For RUN_TABLE.  The fast path must give what is expected, and the reference path the same tables. */
 void check_scenario(void **state);
 
 struct policy_mistake {
@@ -57,5 +57,8 @@ struct policy *policy_of(const char *text, struct trace *trace);
 
 /* Store the run in memory and query it.  The caller frees the result. */
 char *query_run(const struct run *run, const char *sql);
+
+/* Store both runs, and compare every table that the database has. */
+void assert_same_tables(const struct run *fast_run, const struct run *reference_run);
 
 #endif
