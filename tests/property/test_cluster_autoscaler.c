@@ -2,8 +2,19 @@
 #include "tests/support/properties.h"
 #include "tests/support/random_scenario.h"
 
+/* Only a new node of the pool `reserved` can take this pod.  That node is tainted and tiny, to keep the
+ * random pods off it, and is unneeded once this pod has finished.  So every seed calls for a scale-up and a
+ * scale-down. */
+#define NEEDS_NEW_NODE                                                                                       \
+    POD("needs-new-node", "1m", LASTS("20s"),                                                                \
+        ", nodeSelector: {reserved: 'yes'}, tolerations: [{key: reserved, operator: Exists}]")
+
 static void check_run(const struct run *run)
 {
+    char *actions = query_run(run, "SELECT metric FROM summary WHERE metric IN ('autoscaler.added', "
+                                   "'autoscaler.removed') AND value > 0 ORDER BY 1");
+    assert_string_equal(actions, "autoscaler.added; autoscaler.removed");
+    free(actions);
     assert_no_rows(run, "SELECT * FROM cost WHERE pool = 'extra' AND nodes > 3");
     assert_no_rows(
         run, "SELECT * FROM summary WHERE metric = 'cost' AND abs(value - (SELECT total(cost_per_hour * "
@@ -25,11 +36,15 @@ static void check_seed(uint64_t seed)
     struct text manifests = { 0 };
     struct text policy = { 0 };
     random_manifests(seed, &manifests);
+    text_format(&manifests, "%s", NEEDS_NEW_NODE);
     random_policy(seed, false, &policy);
     text_format(
         &policy,
         "\n---\n{kind: NodePools, expander: %s, prices: [{perHour: 2}], inferredPools: {min: %d, max: 6},"
-        " pools: [{name: extra, max: 3, template: {allocatable: {cpu: 8, memory: 32Gi}}}]}\n"
+        " pools: [{name: extra, max: 3, template: {allocatable: {cpu: 8, memory: 32Gi}}},"
+        " {name: reserved, max: 1, template: {allocatable: {cpu: 1m, memory: 32Gi}, labels: {reserved: "
+        "'yes'},"
+        " taints: [{key: reserved, effect: NoSchedule}]}}]}\n"
         "---\n{kind: Policy, settings: {autoscaler: {scanInterval: 3s, bootDelay: 7s, "
         "scaleDownUnneededTime: %ds, scaleDownDelayAfterAdd: 10s}}}\n",
         expanders[seed % ARRAY_LEN(expanders)], (int)(seed / 4 % 2), (int)(seed % 3) * 10);
