@@ -12,7 +12,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/support/unit.h \
 	%D%/unit/policy/descheduler/clusters.h
 
-check_PROGRAMS = \
+c_tests = \
 	%D%/property/test_admission \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_descheduler \
@@ -49,7 +49,8 @@ check_PROGRAMS = \
 	%D%/unit/policy/test_several_schedulers \
 	%D%/unit/policy/volcano/test_upstream_cases \
 	%D%/unit/policy/volcano/test_volcano \
-	%D%/unit/report/test_escape
+	%D%/unit/report/test_escape \
+	%D%/unit/results/test_metrics
 
 command_tests = \
 	%D%/cli/commands.test \
@@ -80,7 +81,8 @@ command_tests = \
 
 check_LIBRARIES = tests/libsupport.a
 LDADD = tests/libsupport.a $(podsim_LDADD) $(CMOCKA_LIBS)
-TESTS = $(check_PROGRAMS) $(command_tests)
+check_PROGRAMS = $(c_tests)
+TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \

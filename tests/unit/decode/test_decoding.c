@@ -197,6 +197,11 @@ static const struct mistake policies[] = {
       .text = PLUGINS("score: {enabled: [{name: NodeResourceFit}]}"),
       .place = "policy:2",
       .cause = "did you mean NodeResourcesFit?" },
+    { .name = "an unknown plugin, without ignoreUnknownPlugins",
+      .text = SETTINGS("scheduler.ignoreUnknownPlugins: false")
+              PLUGINS("filter: {enabled: [{name: HomeMade}]}"),
+      .place = "policy:4",
+      .cause = "HomeMade" },
     { .name = "a point it lacks",
       .text = PLUGINS("filter: {enabled: [{name: ImageLocality}]}"),
       .place = "policy:2",

@@ -1,7 +1,18 @@
-/* Mistakes in a descheduler's configuration that belong to no one plugin. */
+/* The parts of a descheduler's configuration that belong to no one plugin. */
 #include "tests/unit/policy/descheduler/clusters.h"
 
 /* clang-format off */
+static const struct scenario scenarios[] = {
+    { .name = "ignoreUnknownPlugins warns of an unknown plugin, and runs the others",
+      .input = ON_TAINTED("NoSchedule"),
+      .policy = SETTINGS("scheduler.ignoreUnknownPlugins: true") ONE_PASS
+                DOCUMENT("DeschedulerPolicy",
+                         "profiles: [{plugins: {deschedule: {enabled: [HomeMade, "
+                         "RemovePodsViolatingNodeTaints]}}}]"),
+      .sql = "SELECT name, count FROM evictions, notes WHERE kind = 'warning' AND example = 'HomeMade'",
+      .expected = "a 1" },
+};
+
 static const struct policy_mistake mistakes[] = {
     { .name = "an unknown field",
       .policy = KOORDINATOR("interval: 1m, ", "", GOLD_TO_SILVER),
@@ -39,5 +50,7 @@ static const struct policy_mistake mistakes[] = {
 
 int main(void)
 {
-    return RUN_TABLE(mistakes, check_policy_mistake) != 0;
+    int failures = RUN_TABLE(scenarios, check_scenario);
+    failures += RUN_TABLE(mistakes, check_policy_mistake);
+    return failures != 0;
 }

@@ -171,6 +171,13 @@ static const struct scenario profiles[] = {
                           "args: {ignoredResourceGroups: [x.io]}}]}]"),
       .sql = "SELECT outcome FROM pods",
       .expected = "running" },
+    { .name = "ignoreUnknownPlugins warns of an unknown plugin, and schedules without it",
+      .input = NODE("n", "1", "", "") POD("p", "1", "", ""),
+      .policy = SETTINGS("scheduler.ignoreUnknownPlugins: true")
+                SCHEDULER("profiles: [{plugins: {filter: {enabled: [{name: HomeMade}]}}}]"),
+      .sql = "SELECT node, count FROM pods, notes WHERE kind = 'warning' "
+             "AND (text LIKE '%HomeMade%' OR example = 'HomeMade')",
+      .expected = "n 1" },
     { .name = "what is not modelled is counted",
       .input = NODE("n", "1", "", "")
                POD("p", "1", "", ", resourceClaims: [{name: g}], nodeSelecter: {a: b}"),
