@@ -69,6 +69,7 @@ command_tests = \
 	%D%/cli/pools.test \
 	%D%/cli/promtool.test \
 	%D%/cli/readme.test \
+	%D%/cli/reference.test \
 	%D%/cli/replay.test \
 	%D%/cli/report.test \
 	%D%/cli/size.test \
