@@ -47,7 +47,7 @@ dist_completion_DATA = completion/podsim
 
 # clang-tidy with the build's own flags, a file a target so that make -j shares them out.
 tidy_sources = $(filter %.c %.cpp, $(libpodsim_a_SOURCES) $(podsim_SOURCES) $(tests_libsupport_a_SOURCES)) \
-	$(check_PROGRAMS:=.c) policies/plugin/sample-plugin.c
+	$(check_PROGRAMS:=.c) tests/support/fuzz_main.c policies/plugin/sample-plugin.c
 tidy: $(tidy_sources:=.tidy)
 %.tidy: %
 	$(AM_V_GEN)clang-tidy --quiet $< -- $(if $(filter %.cpp, $<), -std=c++17, -std=c17) $(DEFS) $(AM_CPPFLAGS) \

@@ -52,6 +52,12 @@ c_tests = \
 	%D%/unit/report/test_escape \
 	%D%/unit/results/test_metrics
 
+# With the main function of fuzz_main.c, for seeds.test.  `make fuzz` links the same sources with libFuzzer.
+fuzz_targets = %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
+%C%_fuzz_extender_reply_SOURCES = %D%/fuzz/extender_reply.c %D%/support/fuzz_main.c
+%C%_fuzz_input_SOURCES = %D%/fuzz/input.c %D%/support/fuzz_main.c
+%C%_fuzz_policy_SOURCES = %D%/fuzz/policy.c %D%/support/fuzz_main.c
+
 command_tests = \
 	%D%/cli/commands.test \
 	%D%/cli/compare.test \
@@ -78,11 +84,12 @@ command_tests = \
 	%D%/cli/volcano.test \
 	%D%/cli/what_if.test \
 	%D%/fidelity/kube_scheduler.test \
-	%D%/fidelity/large_recording.test
+	%D%/fidelity/large_recording.test \
+	%D%/fuzz/seeds.test
 
 check_LIBRARIES = tests/libsupport.a
 LDADD = tests/libsupport.a $(podsim_LDADD) $(CMOCKA_LIBS)
-check_PROGRAMS = $(c_tests)
+check_PROGRAMS = $(c_tests) $(fuzz_targets)
 TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
