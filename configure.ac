@@ -41,9 +41,15 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka 
 AC_ARG_ENABLE([strict], [AS_HELP_STRING([--enable-strict], [treat compiler warnings as errors])])
 AS_IF([test "$enable_strict" = yes], [AC_SUBST([STRICT], [-Werror])])
 
-AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
-AS_IF([test "$enable_sanitizers" = yes],
-  [AC_SUBST([SANITIZE], ['-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'])])
+AC_ARG_ENABLE([sanitizers],
+  [AS_HELP_STRING([--enable-sanitizers@<:@=thread@:>@], [build with ASan and UBSan, or with ThreadSanitizer])])
+dnl The code that chooses scans runs before ThreadSanitizer has started, and would crash.
+AS_CASE([$enable_sanitizers],
+  [yes], [SANITIZE='-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'],
+  [thread], [SANITIZE=-fsanitize=thread enable_dispatch=no],
+  [no | ''], [SANITIZE=],
+  [AC_MSG_ERROR([--enable-sanitizers=$enable_sanitizers is unknown; write yes or thread])])
+AC_SUBST([SANITIZE])
 
 AC_ARG_ENABLE([dispatch],
   [AS_HELP_STRING([--disable-dispatch], [build only the portable scans, not AVX ones chosen at run time])])

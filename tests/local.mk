@@ -81,6 +81,7 @@ command_tests = \
 	%D%/cli/size.test \
 	%D%/cli/stored_formats.test \
 	%D%/cli/sweep.test \
+	%D%/cli/threads.test \
 	%D%/cli/volcano.test \
 	%D%/cli/what_if.test \
 	%D%/fidelity/kube_scheduler.test \
