@@ -86,7 +86,8 @@ command_tests = \
 	%D%/cli/what_if.test \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
-	%D%/fuzz/seeds.test
+	%D%/fuzz/seeds.test \
+	%D%/tools/check_layout.test
 
 check_LIBRARIES = tests/libsupport.a
 LDADD = tests/libsupport.a $(podsim_LDADD) $(CMOCKA_LIBS)
