@@ -76,6 +76,7 @@ command_tests = \
 	%D%/cli/promtool.test \
 	%D%/cli/readme.test \
 	%D%/cli/reference.test \
+	%D%/cli/released_plugin.test \
 	%D%/cli/replay.test \
 	%D%/cli/report.test \
 	%D%/cli/size.test \
