@@ -1,5 +1,5 @@
 /* Any text as a policy, as a table of prices, and as each of the small things that users type. */
-#include <sys/mman.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "analysis/common/rule.h"
@@ -31,21 +31,25 @@ static void parse_small_things(const char *text, struct catalog *catalog)
     decoder_release(&decoder);
 }
 
-/* The readers take paths, so the bytes go into a file in memory. */
+/* The readers take paths.  The file has a folder to itself, since `use` names files beside it. */
 static void read_as_file(const uint8_t *data, size_t size, bool may_hold_prices, struct trace *trace)
 {
     struct error err;
     price_list prices;
-    char path[32];
-    int file = memfd_create("fuzz", 0);
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    if (write(file, data, size) < 0)
+    char folder[] = P_tmpdir "/podsim-fuzz-XXXXXX";
+    char path[sizeof folder + sizeof "/fuzz"];
+    if (!mkdtemp(folder))
+        abort();
+    snprintf(path, sizeof path, "%s/fuzz", folder);
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file))
         abort();
     if (may_hold_prices)
         prices_read_file(&trace->catalog, path, &prices, &err);
     /* No plugin is granted, and only a run calls an extender. */
     policy_destroy(policy_load(path, NULL, 0, (struct grants){ 0 }, trace, &err));
-    close(file);
+    unlink(path);
+    rmdir(folder);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
