@@ -226,8 +226,8 @@ static void check_churn(uint64_t seed)
         USE("fgd") SLOW_TO_STOP, USE("best-fit"), USE("dot-product"), USE("gpu-packing"),
         USE("gpu-clustering"), USE("random") SLOW_TO_STOP, USE("default"), USE("coscheduling"), USE("gang"),
         POLICY("use: [backfill, fgd]"),
-        "{actions: 'allocate, preempt, backfill', tiers: [{plugins: [{name: priority}, {name: predicates}]}]}\n"
-        SLOW_TO_STOP,
+        "{actions: 'allocate, preempt, backfill', "
+        "tiers: [{plugins: [{name: priority}, {name: predicates}]}]}\n" SLOW_TO_STOP,
     };
     /* clang-format on */
     struct text manifests = { 0 };
