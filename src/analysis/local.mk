@@ -8,10 +8,11 @@ libpodsim_a_SOURCES += \
 	%D%/common/rule.c %D%/common/rule.h \
 	%D%/common/run_batch.c %D%/common/run_batch.h \
 	%D%/compare/comparison.c %D%/compare/comparison.h \
+	%D%/compare/comparison_notes.c \
 	%D%/compare/comparison_runs.c %D%/compare/comparison_runs.h \
-	%D%/compare/comparison_text.c \
 	%D%/compare/divergence.c \
 	%D%/compare/ranking.c \
+	%D%/compare/verdict_text.c \
 	%D%/explain/node_diagnosis.c %D%/explain/node_diagnosis.h \
 	%D%/explain/stored_cluster.c %D%/explain/stored_cluster.h \
 	%D%/generate/generate.c %D%/generate/generate.h \

@@ -9,7 +9,7 @@ char *command_line(const struct invocation *call)
     EACH (operand, call->operands)
         add_shell_word(&line, *operand);
     for (const struct flag *flag = call->command->flags; flag->name; flag++) {
-        if (is_one_of(flag->name, "output html format json jobs shard reference fail-if"))
+        if (is_one_of(flag->name, "output html format json jobs shard reference fail-if verbose"))
             continue;
         const arguments *values = flag_values(call, flag->name);
         EACH (value, *values) {

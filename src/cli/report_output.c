@@ -59,18 +59,18 @@ int check_report_flags(struct invocation *call)
 }
 
 /* Of several runs that were not asked for, a terminal gets only the latest. */
-static void print_text(struct database *database, const struct subject *subject)
+static void print_text(struct database *database, const struct subject *subject, bool verbose)
 {
     if (subject->comparison_id) {
-        print_comparison(stdout, database, subject->comparison_id);
+        print_comparison(stdout, database, subject, verbose);
     } else if (subject->sweep_id) {
-        print_sweep(stdout, database, subject->sweep_id);
+        print_sweep(stdout, database, subject->sweep_id, verbose);
     } else if (subject->whole_file) {
-        print_summary(stdout, database, database_find_run(database, NULL));
+        print_summary(stdout, database, database_find_run(database, NULL), verbose);
     } else {
         EACH (run, subject->runs) {
             fputs(run == subject->runs.at ? "" : "\n", stdout);
-            print_summary(stdout, database, run->id);
+            print_summary(stdout, database, run->id, verbose);
         }
     }
 }
@@ -92,7 +92,7 @@ static void print_report(const struct invocation *call, struct database *databas
         export_prometheus(stdout, database, subject);
         break;
     default:
-        print_text(database, subject);
+        print_text(database, subject, flag_given(call, "verbose"));
     }
 }
 

@@ -6,7 +6,9 @@
 #include "report/render/subject.h"
 
 /* clang-format off */
+#define VERBOSE_FLAG { "verbose", 0, NULL, "also print the details and the timing assumptions" }
 #define REPORT_FLAGS \
+    VERBOSE_FLAG, \
     { "format", 0, "FORMAT", "text, markdown, csv, json or prometheus (text)" }, \
     { "json", 0, NULL, "the same as --format json" }, \
     { "html", 0, "FILE", "also write a page with charts, which needs no network" }

@@ -14,24 +14,28 @@ libpodsim_a_SOURCES += \
 	%D%/page/timeline_charts.c \
 	%D%/page/verdict_tables.c \
 	%D%/render/capture.h \
+	%D%/render/causes.c %D%/render/causes.h \
 	%D%/render/comparison_notes.c %D%/render/comparison_notes.h \
 	%D%/render/document.c %D%/render/document.h \
 	%D%/render/escape.c %D%/render/escape.h \
 	%D%/render/format.c %D%/render/format.h \
+	%D%/render/opening.c %D%/render/opening.h \
 	%D%/render/subject.c %D%/render/subject.h \
 	%D%/render/svg_chart.c %D%/render/svg_chart.h \
+	%D%/text/assumptions.c %D%/text/assumptions.h \
 	%D%/text/batch.c %D%/text/batch.h \
 	%D%/text/capacity.c %D%/text/capacity.h \
-	%D%/text/charts.c \
+	%D%/text/charts.c %D%/text/charts.h \
 	%D%/text/comparison.c %D%/text/comparison.h \
-	%D%/text/disruptions.c \
+	%D%/text/difference_tables.c %D%/text/difference_tables.h \
+	%D%/text/disruptions.c %D%/text/disruptions.h \
 	%D%/text/explanation.c %D%/text/explanation.h \
 	%D%/text/fit.c %D%/text/fit.h \
 	%D%/text/inspection.c %D%/text/inspection.h \
+	%D%/text/metric_lines.c %D%/text/metric_lines.h \
 	%D%/text/node_table.c \
 	%D%/text/pod_history.c \
 	%D%/text/sizing.c %D%/text/sizing.h \
 	%D%/text/summary.c %D%/text/summary.h \
-	%D%/text/summary_internal.h \
 	%D%/text/sweep.c %D%/text/sweep.h \
 	%D%/text/verification.c %D%/text/verification.h

@@ -4,8 +4,8 @@
 
 #include "results/db/rows.h"
 
-/* The runs, x of the baseline and y of the contender at position ?2, that are held against each other. Stored
- * runs may share no seed, and then the first of each make the one pair. */
+/* The pairs of runs to compare: x is the baseline's run, and y is that of the contender at position ?2.  If
+ * stored runs share no seed, the first run of each makes the only pair. */
 #define WITH_PAIRS                                                                                           \
     "WITH entered AS (SELECT position, run_id, runs.seed, recorded FROM contender_runs JOIN runs USING "     \
     "(run_id) "                                                                                              \
@@ -83,8 +83,8 @@ static void read_differences(const struct pairing *pairing)
     text_release(&metric);
 }
 
-/* Where admission holds nothing back, the wait is the time Pending.  Where it does, Pending proves nothing.
- */
+/* If admission holds nothing back, the wait equals the time Pending.  Otherwise Pending leaves part of the
+ * wait out. */
 static bool admission_holds(const struct contender *contender)
 {
     const struct difference *wait = contender_difference(contender, "wait.mean");
@@ -93,7 +93,7 @@ static bool admission_holds(const struct contender *contender)
                     wait->paired.value != pending->paired.value);
 }
 
-static bool is_inflated(const struct contender *contender)
+bool contender_is_inflated(const struct contender *contender)
 {
     return contender_difference(contender, "gpu_arrived_percent");
 }
@@ -112,10 +112,10 @@ static bool adapt_to_inflation(struct metric_info *info)
     return is_one_of(info->metric, "gpu_allocation_percent gpu_fragmentation_percent pods.never_placed");
 }
 
-/* The measure as it applies to this pair; false if it is not shown. */
+/* Adjust how the metric is judged for this pair.  Return false if it is not reported. */
 static bool adapt(struct metric_info *info, const struct contender *contender)
 {
-    if (is_inflated(contender))
+    if (contender_is_inflated(contender))
         return adapt_to_inflation(info);
     if (starts_with(info->metric, "pending.") && contender->judged_on_wait)
         *info = (struct metric_info){ info->topic, info->metric, info->label, info->unit, 0, 0 };
@@ -204,7 +204,8 @@ struct group {
     struct paired paired;
 };
 
-/* A group's gain stands whatever became of the others, unless its own waits were cut short. */
+/* A group's shorter wait counts even if other groups were left unserved, unless the run's end cut it short.
+ */
 static void store_groups(const struct pairing *pairing)
 {
     const struct metric_info wait = { .direction = LESS_IS_BETTER, .traits = METRIC_OF_WORK_DONE };
@@ -244,7 +245,7 @@ static void evaluate_contender(const struct pairing *pairing, const struct conte
     if (contender != baseline) {
         choose_metrics(contender);
         store_metric_verdicts(pairing);
-        if (!is_inflated(contender))
+        if (!contender_is_inflated(contender))
             store_groups(pairing);
         describe_verdict(baseline, contender, &verdict);
     }
@@ -283,7 +284,7 @@ static void store_contender_runs(const struct comparison *comparison, struct dat
     sqlite3_finalize(insert);
 }
 
-/* All are judged on the same measure of waiting, so that they can be read side by side. */
+/* All contenders are judged on the same metric of waiting, so that they can be read side by side. */
 static void read_contenders(struct comparison *comparison, struct database *database)
 {
     bool held = false;

@@ -1,7 +1,8 @@
-/* comparison.h - stored runs held against one another, and the comparison that is stored for it
+/* comparison.h - compare stored runs, and store the comparison
  *
- * Everything is worked out from the results file, so fresh runs, stored runs and recordings take one path.
- * The first contender is the baseline.  Runs pair by seed; a recording pairs with every seed. */
+ * Everything is worked out from the results file, so new runs, stored runs and recordings are treated alike.
+ * A contender is one policy or recording, as in the table `contenders`.  The first is the baseline.  Runs are
+ * paired by seed, and a recording is paired with every seed. */
 #ifndef ANALYSIS_COMPARE_COMPARISON_H
 #define ANALYSIS_COMPARE_COMPARISON_H
 
@@ -17,7 +18,7 @@ struct difference {
     struct paired paired;
 };
 
-/* One that is shown. */
+/* A difference that the comparison reports, and its verdict. */
 struct metric_verdict {
     const struct difference *difference;
     struct metric_info info;
@@ -25,24 +26,24 @@ struct metric_verdict {
     enum verdict verdict;
 };
 
-/* Why one side of a pair may win on nothing. */
+/* Why one side of a pair may not be called better. */
 struct withheld_reason {
-    const struct difference *undone; /* the measure of work done that it is worse on, or NULL */
+    const struct difference *undone; /* the metric of work done that it is worse on, or NULL */
     bool cut_short;                  /* it ends sooner than the other, with work still waiting */
 };
 
 struct contender {
     const char *name;
     VEC(int64_t) runs; /* at least one; the first has all its rows */
-    double replayed;   /* its mean wait up to the recording's end; NaN if its runs' own will do */
+    double replayed;   /* its mean wait up to the recording's end; NaN to use its runs' own mean wait */
 
-    /* Against the baseline, from comparison_evaluate. */
+    /* How it compares with the baseline.  comparison_evaluate fills these in. */
     VEC(struct difference) differences; /* by metric */
     VEC(struct metric_verdict) metric_verdicts;
     struct withheld_reason withheld_reason, baseline_withheld_reason;
     size_t pairs;
     bool other_inputs, other_length, nodes_recorded;
-    bool judged_on_wait; /* admission holds jobs back under some policy of the contest */
+    bool judged_on_wait; /* admission holds jobs back under some policy of the comparison */
 };
 
 struct comparison {
@@ -53,11 +54,11 @@ struct comparison {
 };
 
 /* Add a contender from the file: the run of that number; or the latest of that name, with those that differ
- * from it only in their seed.  Failure is the database's. */
+ * from it only in their seed.  Errors are left in the database. */
 void comparison_add_stored(struct comparison *comparison, struct database *database, const char *run);
 
 /* Work out the comparison and store it.  Unless `persists`, it is gone when the database is closed, and the
- * file is not written.  Failure is the database's. */
+ * file is not written.  Errors are left in the database. */
 void comparison_evaluate(struct comparison *comparison, struct database *database, bool persists);
 
 void comparison_release(struct comparison *comparison);
@@ -65,14 +66,17 @@ void comparison_release(struct comparison *comparison);
 /* NULL if some run lacks the metric. */
 const struct difference *contender_difference(const struct contender *contender, const char *metric);
 
-/* For contest.c: the words.  Each appends to `out`, or stores. */
+/* Whether its runs were made with --inflate. */
+bool contender_is_inflated(const struct contender *contender);
+
+/* The sentences that comparison_evaluate stores.  Each describe_ function appends to `out`. */
 void describe_verdict(const struct contender *baseline, const struct contender *contender, struct text *out);
 void store_comparison_notes(const struct comparison *comparison, struct database *database);
 
 /* "By mean wait: gang 87 s; kueue 90 s; fifo 2 h."; nothing if the contenders cannot be ranked on it. */
 void describe_ranking(const struct comparison *comparison, const char *metric, struct text *out);
 
-/* Return when it was, or NEVER if the two made the same decisions. */
+/* Return the time of the first difference, or NEVER if the two made the same decisions. */
 usec describe_first_difference(struct database *database, const struct contender *baseline,
                                const struct contender *contender, struct text *out);
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define HISTORY SIZE_MAX /* the owner of the trial that reads the recording, to hold the model against */
+#define HISTORY SIZE_MAX /* the owner of the run of `recorded`, which shows the model's error */
 
 struct run_collector {
     const struct comparison_runs *comparison_runs;
@@ -60,7 +60,8 @@ static int keep_replayed(void *context, const struct batch_run *batch_run, const
     return 0;
 }
 
-/* Whether a model is run, on a trace in which a real scheduler is seen to bind pods before the horizon. */
+/* Whether some policy is simulated, on a trace that shows a real scheduler binding pods before the horizon.
+ */
 static bool has_history(const struct comparison_runs *comparison_runs, usec horizon)
 {
     const struct trace *trace = comparison_runs->policies.at[0].trace;
@@ -90,7 +91,7 @@ static int run_to_horizon(struct run_collector *collector, usec horizon)
     vec_release(batch);
     if (status || !collector->history_leaves_work || horizon <= trace->end)
         return status;
-    /* The log's end cuts its waits short, so the replays that are held against it must end there too. */
+    /* The log's end cuts its waits short, so the replays that are compared with it must end there too. */
     batch = batch_of(comparison_runs, 1, trace->end);
     status = run_batch_execute(&batch, keep_replayed, collector, collector->database->err);
     vec_release(batch);

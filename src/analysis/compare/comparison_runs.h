@@ -1,4 +1,4 @@
-/* comparison_runs.h - the runs of a comparison: every policy at every seed, to one horizon */
+/* comparison_runs.h - the runs of a comparison: every policy at every seed, all of the same length */
 #ifndef ANALYSIS_COMPARE_COMPARISON_RUNS_H
 #define ANALYSIS_COMPARE_COMPARISON_RUNS_H
 
@@ -14,14 +14,15 @@ struct compared_policy {
 
 struct comparison_runs {
     SPAN(struct compared_policy) policies;
-    struct replay_options replay; /* but for the seed */
+    struct replay_options replay; /* its seed is ignored */
     int64_t seeds;                /* from 1; a recording is run once */
     size_t threads;
-    bool first_seed_in_full; /* and of the others only the totals are stored */
+    bool first_seed_in_full; /* if set, only the totals of the other seeds are stored */
     struct progress progress;
 };
 
-/* Store the runs, and enter the entrants in the contest.  Return 0, or -1 with the database's error set. */
+/* Make and store the runs, and add each policy to the comparison.  Return 0, or -1 with the database's error
+ * set. */
 int comparison_runs_make(const struct comparison_runs *comparison_runs, struct database *database,
                          struct comparison *comparison);
 

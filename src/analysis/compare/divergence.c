@@ -47,24 +47,33 @@ static struct cursor open_decisions(struct database *database, int64_t run_id, i
     return cursor;
 }
 
-/* A moment's difference in time is the control plane's doing, not another decision. */
+/* A difference of under a second comes from the control plane's timing, not from another decision. */
 static bool is_same_decision(const struct decision *a, const struct decision *b)
 {
     return a->evicts == b->evicts && same(a->pod, b->pod) && same(a->node, b->node) &&
            llabs(a->time - b->time) < SECOND;
 }
 
-static void describe(const char *who, const struct decision *decision, const struct decision *before,
-                     struct text *out)
+/* `other` is the decision that the sentence has already described, or NULL.  A decision has no node if the
+ * pod was evicted while Pending, or if the input does not name nodes. */
+static void describe(const char *who, const struct decision *decision, const struct decision *other,
+                     usec origin, struct text *out)
 {
     if (decision->time == NEVER) {
-        text_format(out, "%s does nothing more", who);
+        text_format(out, "%s makes no further decision", who);
         return;
     }
-    text_format(out, "%s %s %s %s %s", who, decision->evicts ? "evicts" : "binds",
-                before && same(before->pod, decision->pod) ? "it" : decision->pod,
-                decision->evicts ? "from" : "to", decision->node);
+    text_format(out, "%s %s %s", who, decision->evicts ? "evicts" : "binds",
+                other && same(other->pod, decision->pod) ? "the same pod" : decision->pod);
+    if (*decision->node)
+        text_format(out, " %s %s", decision->evicts ? "from" : "to", decision->node);
+    if (other && other->time == decision->time) {
+        text_format(out, " at the same time");
+        return;
+    }
     text_format(out, " at %.3f s", seconds(decision->time));
+    if (origin)
+        text_format(out, " (%s)", timestamp_text(origin + decision->time).text);
 }
 
 static bool has_pods(struct database *database, int64_t run_id)
@@ -72,8 +81,8 @@ static bool has_pods(struct database *database, int64_t run_id)
     return database_number(database, "SELECT 1 FROM pods WHERE run_id = ?1 LIMIT 1", run_id);
 }
 
-/* Open the two at their first difference within `most` decisions, or all if that is negative.  Return how
- * many come before it. */
+/* Open both cursors and advance them to their first difference, looking at no more than `most` decisions
+ * unless that is negative.  Return how many decisions came before it. */
 static double skip_same_decisions(struct database *database, const struct contender *baseline,
                                   const struct contender *contender, int64_t most, struct cursor *a,
                                   struct cursor *b)
@@ -95,19 +104,27 @@ usec describe_first_difference(struct database *database, const struct contender
         return NEVER;
     struct cursor a;
     struct cursor b;
-    /* Most runs part early, and their first few decisions are found far sooner than all are sorted. */
+    /* Most runs differ early, and finding their first few decisions is far faster than sorting them all. */
     double agreed = skip_same_decisions(database, baseline, contender, FIRST_FEW, &a, &b);
     if (agreed == FIRST_FEW)
         agreed = skip_same_decisions(database, baseline, contender, -1, &a, &b);
     if (a.query || b.query) {
+        usec origin =
+            database_number(database, "SELECT origin_us FROM runs WHERE run_id = ?1", baseline->runs.at[0]);
         if (agreed > 0)
-            text_format(out, "After %s decision%s alike, ", count_text(agreed).text, agreed > 1 ? "s" : "");
-        describe(baseline->name, &a.now, NULL, out);
-        text_format(out, ", where ");
-        describe(contender->name, &b.now, &a.now, out);
+            text_format(out, "After %s identical decision%s, ", count_text(agreed).text,
+                        agreed > 1 ? "s" : "");
+        else
+            text_format(out, "The very first decisions differ: ");
+        describe(baseline->name, &a.now, NULL, origin, out);
+        text_format(out, ", but ");
+        describe(contender->name, &b.now, &a.now, origin, out);
         text_format(out, ".");
+    } else if (agreed > 0) {
+        text_format(out, "Every binding and eviction is the same in both runs (%s in all).",
+                    count_text(agreed).text);
     } else {
-        text_format(out, "All %s bindings and evictions are alike.", count_text(agreed).text);
+        text_format(out, "Neither run bound or evicted any pod.");
     }
     sqlite3_finalize(a.query);
     sqlite3_finalize(b.query);

@@ -1,6 +1,6 @@
-/* ranking.c - three or more contenders in order on one measure
+/* ranking.c - three or more contenders in order on one metric
  *
- * Verdicts hold each against the baseline, which does not say which of the others to choose. */
+ * A verdict compares a contender only with the baseline, which does not say which of the others to choose. */
 #include <math.h>
 
 #include "analysis/compare/comparison.h"
@@ -18,7 +18,7 @@ static const struct metric_verdict *verdict_on_metric(const struct contender *co
     return NULL;
 }
 
-/* The baseline has no rulings of its own.  NaN if the metric has none. */
+/* The baseline's mean is kept in the other contenders' verdicts.  NaN if the metric has no verdict. */
 static double mean_at(const struct comparison *comparison, size_t position, const char *metric)
 {
     const struct metric_verdict *metric_verdict =
@@ -81,7 +81,8 @@ void describe_ranking(const struct comparison *comparison, const char *metric, s
     vec_sort(entries, best_first);
     if (entries.len > 1) {
         text_format(out, "By %s%s:", metric_verdict->label,
-                    entries.len < comparison->contenders.len ? ", of those that do the most work" : "");
+                    entries.len < comparison->contenders.len ? ", among the policies that do the most work"
+                                                             : "");
         EACH (entry, entries)
             text_format(out, " %s %s%s", comparison->contenders.at[entry->position].name,
                         amount_text(entry->value, metric_verdict->info.unit).text,

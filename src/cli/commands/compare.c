@@ -81,7 +81,7 @@ static int evaluate_and_print(struct invocation *call, struct comparison *compar
 
 static int compare_stored(struct invocation *call, struct comparison *comparison)
 {
-    static const char *const allowed = "run output html format json fail-if jobs";
+    static const char *const allowed = "run output html format json fail-if jobs verbose";
     const arguments *runs = flag_values(call, "run");
     const char *path = call->operands.at[0];
     const char *output = flag_text(call, "output", NULL);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "cli/loaded_inputs.h"
+#include "report/render/subject.h"
 #include "report/text/explanation.h"
 
 /* A duration or a number of seconds from the trace's start, or a time of day as the log gives it. */
@@ -13,9 +14,7 @@ static int read_instant(struct invocation *call, struct explanation *explanation
     if (text && parse_real(text, &number) && fabs(number) < seconds(LONGEST))
         explanation->at = llround(number * (double)SECOND);
     else if (text && timestamp_parse(text, &wall_clock))
-        explanation->at =
-            wall_clock - database_number(explanation->database,
-                                         "SELECT origin_us FROM runs WHERE run_id = ?1", explanation->run_id);
+        explanation->at = wall_clock - stored_origin(explanation->database, explanation->run_id);
     else
         return flag_duration(call, "at", &explanation->at);
     return 0;

@@ -4,6 +4,7 @@
 #include "cli/inputs.h"
 #include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
+#include "cli/report_output.h"
 #include "cli/what_ifs.h"
 #include "report/export/export.h"
 #include "report/render/format.h"
@@ -34,12 +35,12 @@ static void print_run(const struct invocation *call, struct database *database, 
         subject_release(&subject);
         return;
     }
-    print_summary(stdout, database, run_id);
+    print_summary(stdout, database, run_id, flag_given(call, "verbose"));
     if (flag_given(call, "output"))
         print_labelled(stdout, "Stored", "as run %lld in %s", (long long)run_id, database->path);
     else
-        print_labelled(stdout, "Stored",
-                       "nowhere; -o FILE keeps every pod's row, for SQL and `podsim explain`");
+        print_labelled(stdout, "Not stored",
+                       "add -o FILE to keep the results for `podsim explain`, reports and SQL");
 }
 
 static int conclude(struct invocation *call, const struct loaded_inputs *loaded, struct database *database,
@@ -108,6 +109,7 @@ const struct command replay_command = {
             { "until", 0, "DURATION", "last exactly this long" },
             { "reschedule", 0, NULL, "place afresh the pods that are found on a node" },
             { "reference", 0, NULL, "use no cache or shortcut: slower, and the same rows" },
+            VERBOSE_FLAG,
             { "json", 0, NULL, "print the summary as one JSON object" },
             { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'pending.p99 > 30s' holds" },
             { 0 },

@@ -42,6 +42,14 @@ struct brief frame_time_text(usec time)
     return brief;
 }
 
+struct phrase frame_instant_text(const struct frames *frames, usec time)
+{
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%s%s", frame_time_text(time).text,
+             real_time_text(frames->run->trace->origin, time).text);
+    return phrase;
+}
+
 static const char *subject_name(const struct frames *frames, const struct frame_event *frame_event)
 {
     const struct trace *trace = frames->run->trace;
@@ -157,7 +165,8 @@ static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
     if (pod->choice.decided == NEVER)
         return false;
     if (pod->scheduled - pod->choice.decided >= FRAME_RESOLUTION)
-        print_labelled(out, "Chosen", "at %s, and only now bound", frame_time_text(pod->choice.decided).text);
+        print_labelled(out, "Chosen", "at %s, and only now bound",
+                       frame_instant_text(&narration->frames, pod->choice.decided).text);
     const char *runner_up =
         pod->choice.runner_up == NONE ? "" : catalog_node_name(catalog, pod->choice.runner_up);
     return print_nodes(out, narration,

@@ -7,6 +7,7 @@
 #include "analysis/explain/stored_cluster.h"
 #include "analysis/lesson/frames.h"
 #include "analysis/lesson/lesson.h"
+#include "report/render/format.h"
 
 /* A run, ready to be step.  It must not move once it is open. */
 struct narration {
@@ -31,6 +32,9 @@ static inline bool is_wait_event(enum frame_event_kind kind)
 
 /* Seconds, to FRAME_RESOLUTION and with no idle zeros: "70 s", "0.5 s". */
 struct brief frame_time_text(usec time);
+
+/* The same for an instant of the run, with the real time if the trace has real times. */
+struct phrase frame_instant_text(const struct frames *frames, usec time);
 
 /* One sentence, without its time or a full stop. */
 void frame_headline(const struct frames *frames, frame step, struct text *out);

@@ -4,8 +4,8 @@
 #include "report/render/capture.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
+#include "report/text/assumptions.h"
 #include "report/text/inspection.h"
-#include "report/text/summary.h"
 
 const char *lesson_title(const struct lesson *lesson)
 {
@@ -89,7 +89,8 @@ void print_lesson_frame(const struct lesson_view *view, size_t index, struct nod
     snprintf(label, sizeof label, "Step %zu/%zu", index + 1, frames->list.len);
     frame_headline(frames, step, &headline);
     fputc('\n', out);
-    print_labelled(out, label, "At %s, %s.", frame_time_text(step.at->time).text, text_string(&headline));
+    print_labelled(out, label, "At %s, %s.", frame_instant_text(frames, step.at->time).text,
+                   text_string(&headline));
     text_release(&headline);
     node_diagram_advance(node_diagram, frames, step);
     if (!is_wait_event(step.at->kind))
@@ -134,12 +135,12 @@ void print_lesson_outcome(const struct lesson_view *view)
     fputc('\n', out);
     if (frames->list.len)
         print_labelled(out, "Nodes", "at %s, the busiest moment",
-                       frame_time_text(frames->list.at[busiest].at->time).text);
+                       frame_instant_text(frames, frames->list.at[busiest].at->time).text);
     print_node_diagram(view->terminal, frames, &node_diagram);
     node_diagram_release(&node_diagram);
     fputc('\n', out);
     print_timeline(view->terminal, frames);
-    print_stored_notes(out, &playing->database, playing->run_id, 0);
+    print_stored_notes(out, &playing->database, playing->run_id);
 }
 
 void print_lesson_conclusions(const struct lesson_view *view)

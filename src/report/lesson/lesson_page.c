@@ -6,7 +6,7 @@
 #include "report/render/capture.h"
 #include "report/render/document.h"
 #include "report/render/escape.h"
-#include "report/text/summary.h"
+#include "report/text/assumptions.h"
 
 static void put_between(FILE *out, const char *before, const char *text, const char *after)
 {
@@ -78,7 +78,7 @@ static void put_steps(FILE *out, struct narration *narration)
         frame_headline(frames, *step, &headline);
         fprintf(out, "<article data-reached=\"%.2f%%\"><h3>At %s, ",
                 percent((double)MAX(step->at->time, 0), (double)time_axis_of(frames->run).end),
-                frame_time_text(step->at->time).text);
+                frame_instant_text(frames, step->at->time).text);
         put_between(out, "", text_string(&headline), ".</h3>\n");
         put_node_diagram(out, frames, &node_diagram, *step);
         bool has_scores = print_frame_reasons(capture_open(&reasons), narration, *step);
@@ -164,7 +164,7 @@ static void write_conclusions(struct document *document, const struct lesson_vie
         document_paragraph(document, COLOUR_FIRST_RUN, "Exercise", "%s", view->lesson->exercise);
     struct capture capture;
     struct playing *playing = view->narration->playing;
-    print_stored_notes(capture_open(&capture), &playing->database, playing->run_id, 0);
+    print_stored_notes(capture_open(&capture), &playing->database, playing->run_id);
     char *notes = capture_close(&capture);
     document_section(document, "guesses", "Warnings and guesses", NULL);
     if (*notes && grades->answer.len)

@@ -113,7 +113,7 @@ static void read_run(struct drawing *drawing, const struct shown_run *run)
 static struct chart blank_chart(const struct report *report, const struct curve *curve)
 {
     struct chart chart = { .style = curve->colours ? CHART_AREAS : CHART_LINES,
-                           .x = { "time since the trace's start", "s", fmax(report->end_s, 1e-6) },
+                           .x = time_axis(report),
                            .y = curve->y };
     chart.step = fmax(1, axis_step(chart.x, MOST_COLUMNS));
     if (curve->x.end > 0) {
@@ -158,7 +158,7 @@ void draw_throughput(struct report *report)
         "  SELECT 1 AS rank, 'CREATED' AS name, time_s, sum(created) OVER (ORDER BY time_s) AS value FROM t"
         "  UNION ALL SELECT 2, 'SCHEDULED', time_s, sum(scheduled) OVER (ORDER BY time_s) FROM t"
         "  UNION ALL SELECT 3, 'RUNNING', time_s, running FROM t) ORDER BY rank, time_s",
-        { "pods", "", 0 },
+        { "pods", "", 0, 0 },
         .colours = colours,
     };
     draw_curves(report, &curve, 1);
@@ -168,7 +168,7 @@ void draw_queue(struct report *report)
 {
     static const struct curve curve = {
         "SELECT 'Pending pods', '', time_s, pending FROM throughput WHERE run_id = ?1 ORDER BY time_s",
-        { "waiting for a node", "", 0 },
+        { "waiting for a node", "", 0, 0 },
         .peaks = true,
     };
     draw_curves(report, &curve, 1);
@@ -179,7 +179,7 @@ void draw_utilisation(struct report *report)
     static const struct curve curves[] = {
         { .sql = "SELECT resource, '', from_s, coalesce(100 * requested / allocatable, 0) FROM utilisation "
                  "WHERE run_id = ?1 AND resource <> 'pods' ORDER BY resource <> 'cpu', resource, from_s",
-          .y = { "requested, of what the nodes offer", "%", 100 } },
+          .y = { "requested, of what the nodes offer", "%", 100, 0 } },
     };
     draw_curves(report, curves, ARRAY_LEN(curves));
 }
@@ -191,8 +191,8 @@ void draw_utilisation(struct report *report)
 
 void draw_gpus(struct report *report)
 {
-    struct axis x = { "asked for so far, of all GPUs", "%", 0 };
-    struct axis y = { "of all GPUs", "%", 0 };
+    struct axis x = { "asked for so far, of all GPUs", "%", 0, 0 };
+    struct axis y = { "of all GPUs", "%", 0, 0 };
     EACH (run, report->runs)
         x.end = fmax(x.end, round(stored_metric(report->database, run->id, "gpu_arrived_percent")));
     const struct curve inflated[] = {
@@ -217,8 +217,8 @@ void draw_gpus(struct report *report)
 void draw_cost(struct report *report)
 {
     static const struct curve curves[] = {
-        { .sql = TOTAL_OF_POOLS("Cost", "cost_per_hour"), .y = { "an hour", "", 0 } },
-        { .sql = TOTAL_OF_POOLS("Nodes", "nodes"), .y = { "in the cluster", "", 0 } },
+        { .sql = TOTAL_OF_POOLS("Cost", "cost_per_hour"), .y = { "an hour", "", 0, 0 } },
+        { .sql = TOTAL_OF_POOLS("Nodes", "nodes"), .y = { "in the cluster", "", 0, 0 } },
     };
     bool priced_or_scaled = false;
     EACH (run, report->runs)
@@ -244,7 +244,7 @@ void draw_shares(struct report *report)
                "SELECT title, '', from_s, used / unit FROM shares UNION ALL "
                "SELECT title, 'entitled', from_s, entitled / unit FROM shares WHERE entitled NOT NULL ORDER "
                "BY 1, 2, 3",
-        .y = { "requested", "", 0 },
+        .y = { "requested", "", 0, 0 },
     };
     draw_curves(report, &curve, 1);
 }
@@ -255,7 +255,7 @@ void draw_evictions(struct report *report)
         .sql = "SELECT 'Pods evicted', '', time_s, sum(count(*)) OVER (ORDER BY time_s) FROM evictions "
                "WHERE run_id = ?1 GROUP BY time_s UNION ALL SELECT 'Pods evicted', '', 0, 0 "
                "WHERE NOT EXISTS (SELECT 1 FROM evictions WHERE run_id = ?1) ORDER BY 3",
-        .y = { "so far", "", 0 },
+        .y = { "so far", "", 0, 0 },
     };
     draw_curves(report, &curve, 1);
 }
@@ -299,8 +299,8 @@ void draw_waits(struct report *report)
     size_t first = buckets.first ? buckets.first - 1 : 0;
     struct chart histogram = { .title = mem_string("Histogram"),
                                .style = CHART_BARS,
-                               .x = { "Pending time, up to", "s", 0 },
-                               .y = { "pods in each bucket", "", 0 },
+                               .x = { "Pending time, up to", "s", 0, 0 },
+                               .y = { "pods in each bucket", "", 0, 0 },
                                .columns = buckets.end - first,
                                .labels = buckets.limits + first };
     /* A long axis names only the powers of ten, or every other one. */
@@ -309,7 +309,7 @@ void draw_waits(struct report *report)
     struct chart cumulative = histogram;
     cumulative.title = mem_string("Cumulative");
     cumulative.style = CHART_LINES;
-    cumulative.y = (struct axis){ "share of the pods that waited no longer", "%", 100 };
+    cumulative.y = (struct axis){ "share of the pods that waited no longer", "%", 100, 0 };
     for (size_t run = 0; run < report->runs.len; run++) {
         double *counts = chart_add_series(&histogram, report->runs.at[run].name, run_colour(run));
         double *shares = chart_add_series(&cumulative, report->runs.at[run].name, run_colour(run));

@@ -16,6 +16,7 @@ static const struct section {
     const char *lead;
 } sections[] = {
     { "what-if",     "What if",      NULL,             write_what_ifs,    NULL },
+    { "summary",     "Summary",      NULL,             write_openings,    NULL },
     { "verdict",     "Verdict",      NULL,             write_verdict,     NULL },
     { "sweep",       "Trade-offs",   NULL,             write_sweep_front,
       "A point is on the front if no other is as good on every goal and better on one." },
@@ -84,6 +85,8 @@ static void compose_subtitle(const struct report *report, struct text *subtitle)
         text_format(subtitle, " · %s node%s · %s", count_text(nodes).text, nodes == 1 ? "" : "s",
                     seconds_text(report->end_s).text);
     }
+    if (subject->origin)
+        text_format(subtitle, " from %s", timestamp_text(subject->origin).text);
     if (seeds > 1)
         text_format(subtitle, " · %lld seeds", (long long)seeds);
     int64_t stored = database_number(report->database, "SELECT count(*) FROM runs", 0);

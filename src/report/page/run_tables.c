@@ -4,6 +4,7 @@
 #include "report/page/sections.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
+#include "report/render/opening.h"
 #include "results/metrics/metric_info.h"
 
 enum { MOST_CAUSES = 10 };
@@ -99,6 +100,20 @@ void write_what_ifs(struct report *report)
         document_paragraph(&report->document, COLOUR_CREATED,
                            column_index(query, 1) < report->runs.len ? column_text(query, 2) : NULL, "%s",
                            column_text(query, 0));
+}
+
+/* A comparison opens with its verdicts instead. */
+void write_openings(struct report *report)
+{
+    struct text opening = { 0 };
+    for (size_t i = 0; i < report->runs.len && !report->subject->comparison_id; i++) {
+        text_reset(&opening);
+        describe_run(report->database, report->runs.at[i].id, &opening);
+        document_paragraph(&report->document, run_colour(i),
+                           report->runs.len > 1 ? report->runs.at[i].name : NULL, "%s",
+                           text_string(&opening));
+    }
+    text_release(&opening);
 }
 
 /* A comparison's verdict has the figures already. */
@@ -323,12 +338,11 @@ static void write_settings(struct report *report)
             sqlite3_bind_text(query, 2, column_text(keys, 0), -1, SQLITE_STATIC);
             while (database_step(report->database, query)) {
                 text_format(&cell->text, "%s", column_text(query, 0));
-                text_format(&cell->detail, "%s %s", same(column_text(query, 1), "default") ? "by" : "from",
-                            column_text(query, 1));
+                text_format(&cell->detail, "%s", setting_origin_text(column_text(query, 1)));
             }
         }
     }
-    document_table(&report->document, "Control-plane costs and other settings", &table, TABLE_SHOWN);
+    document_table(&report->document, "Timing assumptions and other settings", &table, TABLE_SHOWN);
 }
 
 void write_assumptions(struct report *report)

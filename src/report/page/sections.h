@@ -7,6 +7,7 @@
 
 #include "report/render/document.h"
 #include "report/render/subject.h"
+#include "report/render/svg_chart.h"
 
 struct report {
     struct document document;
@@ -15,6 +16,12 @@ struct report {
     SPAN(struct shown_run) runs; /* the subject's, as far as there are colours */
     double end_s;                /* of the longest, so that all share one time axis */
 };
+
+static inline struct axis time_axis(const struct report *report)
+{
+    return (struct axis){ "time since the trace's start", "s", MAX(report->end_s, 1e-6),
+                          report->subject->origin };
+}
 
 static inline enum colour colour_of(const struct report *report, const struct shown_run *run)
 {
@@ -31,6 +38,7 @@ void write_sweep_front(struct report *report);
 
 /* run_tables.c */
 void write_what_ifs(struct report *report);
+void write_openings(struct report *report);
 void write_figures(struct report *report);
 void write_causes(struct report *report);
 void write_gpus(struct report *report);
@@ -50,7 +58,7 @@ void draw_cost(struct report *report);
 void draw_shares(struct report *report);
 void draw_evictions(struct report *report);
 
-/* lanes.c */
+/* timeline_charts.c */
 void draw_node_load(struct report *report);
 void draw_jobs(struct report *report);
 

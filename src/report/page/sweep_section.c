@@ -59,8 +59,8 @@ static void draw_front(struct report *report, const struct goal *across, const s
 {
     FILE *out = document_content(&report->document);
     struct axis x = { across->title.at, text_string(&across->unit),
-                      across->highest > 0 ? 1.05 * across->highest : 1 };
-    struct axis y = { up->title.at, text_string(&up->unit), up->highest };
+                      across->highest > 0 ? 1.05 * across->highest : 1, 0 };
+    struct axis y = { up->title.at, text_string(&up->unit), up->highest, 0 };
     figure_open(out, "Points", y.title);
     figure_key(out, standing_colour("front"), "on the front");
     figure_key(out, standing_colour(""), "not on it");

@@ -10,11 +10,6 @@
 
 enum { SHADES = 10, MOST_JOBS = 30, NAMED_ROW_PX = 13, BAND_PX = 6 };
 
-static struct axis time_axis(const struct report *report)
-{
-    return (struct axis){ "time since the trace's start", "s", fmax(report->end_s, 1e-6) };
-}
-
 static double canvas_x(const struct report *report, double time)
 {
     return CANVAS * fmax(0, fmin(1, time / time_axis(report).end));
@@ -121,7 +116,8 @@ static void draw_heat_map(struct report *report, const struct shown_run *run, in
         "<g class=\"heat\" transform=\"scale(%g %g)\" data-first=\"%g\" data-pitch=\"%g\" data-columns=\"",
         pitch, CANVAS / (double)rows, pitch / CANVAS / 2, pitch / CANVAS);
     for (int i = 0; i < LEVEL_INTERVALS; i++)
-        fprintf(out, "%sfrom %s", i ? "|" : "", seconds_text(run->end_s * i / LEVEL_INTERVALS).text);
+        fprintf(out, "%sfrom %s", i ? "|" : "",
+                axis_value_text(time_axis(report), run->end_s * i / LEVEL_INTERVALS).text);
     fputs("\">\n", out);
     for (size_t row = 0; row < rows; row++) {
         draw_band(out, &bands[row], row);
@@ -163,8 +159,9 @@ static void draw_job(const struct report *report, FILE *out, sqlite3_stmt *job, 
     struct text tip = { 0 };
     text_format(&tip, "%s/%s\n%s pod%s, submitted at %s\nwaited %s, %s%s\n%s",
                 column_text(job, JOB_NAMESPACE), column_text(job, JOB_NAME), column_text(job, JOB_SIZE),
-                sqlite3_column_int(job, JOB_SIZE) == 1 ? "" : "s", seconds_text(submitted).text,
-                seconds_text(wait_end - submitted).text, placed ? "then ran " : "and was never placed whole",
+                sqlite3_column_int(job, JOB_SIZE) == 1 ? "" : "s",
+                axis_value_text(time_axis(report), submitted).text, seconds_text(wait_end - submitted).text,
+                placed ? "then ran " : "and was never placed whole",
                 placed ? seconds_text(end - wait_end).text : "", column_text(job, JOB_OUTCOME));
     draw_row_label(out, row, rows, column_text(job, JOB_NAME));
     canvas_open(out);

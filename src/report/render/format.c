@@ -5,11 +5,29 @@
 
 #include "base/text.h"
 
-struct brief instant_text(usec time)
+struct brief real_time_text(usec origin, usec offset)
 {
-    struct brief brief;
-    snprintf(brief.text, sizeof brief.text, "%.3f s", seconds(time));
+    struct brief brief = { "" };
+    usec time;
+    if (origin && !__builtin_add_overflow(origin, offset, &time))
+        snprintf(brief.text, sizeof brief.text, " (%.30s)", timestamp_text(time).text);
     return brief;
+}
+
+struct phrase instant_text(usec origin, usec offset)
+{
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.3f s%s", seconds(offset),
+             real_time_text(origin, offset).text);
+    return phrase;
+}
+
+struct phrase counted_text(double count, const char *noun)
+{
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%s %.50s%s", count_text(count).text, noun,
+             llround(count) == 1 ? "" : "s");
+    return phrase;
 }
 
 void print_bar(FILE *out, double fraction, int width)
@@ -20,13 +38,32 @@ void print_bar(FILE *out, double fraction, int width)
         fputs(eighths[MAX(0, MIN(left, 8))], out);
 }
 
-static void print_wrapped(FILE *out, const char *label, const char *rest, int hanging)
+static bool starts_with_unit(const char *text)
 {
-    for (int indent = 0; *rest; indent = MIN(hanging, LINE_WIDTH / 2), label = "") {
-        size_t room = (size_t)(LINE_WIDTH - LABEL_WIDTH - indent);
-        const char *space = strlen(rest) > room ? memrchr(rest, ' ', room + 1) : NULL;
-        const char *end = space && space > rest + strspn(rest, " ") ? space : rest + strlen(rest);
-        fprintf(out, "%-*s", LABEL_WIDTH + indent, label);
+    char word[8];
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(text, " ,.;:)"), text);
+    return is_one_of(word, "ms s min h d pt");
+}
+
+/* A line ends at the last space that fits, or else at the first one after.  A number stays with its unit. */
+static const char *line_end(const char *text, size_t room)
+{
+    const char *end = NULL;
+    for (const char *at = text + strspn(text, " "); !end || (size_t)(at - text) <= room; at++) {
+        if (!*at)
+            return at;
+        if (*at == ' ' && at[-1] != ' ' && !(isdigit((unsigned char)at[-1]) && starts_with_unit(at + 1)))
+            end = at;
+    }
+    return end;
+}
+
+/* The text starts at the column `margin`, and its later lines `hanging` columns further in. */
+static void print_wrapped(FILE *out, const char *label, const char *rest, int margin, int hanging)
+{
+    for (int indent = margin; *rest; indent = margin + MIN(hanging, LINE_WIDTH / 2), label = "") {
+        const char *end = line_end(rest, (size_t)(LINE_WIDTH - indent));
+        print_cell(out, label, indent);
         for (; rest < end; rest++)
             fputc(iscntrl((unsigned char)*rest) ? '?' : *rest, out);
         fputc('\n', out);
@@ -41,13 +78,18 @@ void print_labelled(FILE *out, const char *label, const char *format, ...)
     va_start(args, format);
     text_vformat(&text, format, args);
     va_end(args);
-    print_wrapped(out, label, text_string(&text), 2 + (int)strspn(text_string(&text), " "));
+    print_wrapped(out, label, text_string(&text), LABEL_WIDTH, 2 + (int)strspn(text_string(&text), " "));
     text_release(&text);
 }
 
 void print_prose(FILE *out, const char *label, const char *text)
 {
-    print_wrapped(out, label, text, 0);
+    print_wrapped(out, label, text, LABEL_WIDTH, 0);
+}
+
+void print_opening(FILE *out, const char *text)
+{
+    print_wrapped(out, "", text, 0, 0);
 }
 
 void print_cell(FILE *out, const char *text, int width)

@@ -1,4 +1,7 @@
-/* format.h - small pieces of text for a terminal */
+/* format.h - small pieces of text for a terminal
+ *
+ * Every function that prints text replaces control characters by "?", so that a name from a trace cannot
+ * send commands to the terminal. */
 #ifndef REPORT_RENDER_FORMAT_H
 #define REPORT_RENDER_FORMAT_H
 
@@ -9,26 +12,41 @@
 
 enum { LINE_WIDTH = 100, LABEL_WIDTH = 13 };
 
-/* Seconds from the trace's start, to the millisecond. */
-struct brief instant_text(usec time);
+/* Like `struct brief`, for longer text. */
+struct phrase {
+    char text[96];
+};
 
-/* A bar of `fraction` of `width` cells, padded to that width.  Anything above 0 shows. */
+/* `origin` is the trace's start in microseconds since 1970, or 0 if the trace has no real times.  Return
+ * " (2026-01-31T12:00:52Z)" for the instant that long after it, or "" if there are no real times. */
+struct brief real_time_text(usec origin, usec offset);
+
+/* The offset to the millisecond, and the real time if there is one: "52.992 s (2026-01-31T12:00:52Z)". */
+struct phrase instant_text(usec origin, usec offset);
+
+/* "1 pod" or "1,200 pods", for a noun whose plural adds an s. */
+struct phrase counted_text(double count, const char *noun);
+
+/* A bar that fills `fraction` of `width` cells, padded to that width.  Any fraction above 0 is visible. */
 void print_bar(FILE *out, double fraction, int width);
 
-/* A label, then text that is wrapped at spaces and indented under itself.  Control characters print as "?",
- * so that a name from a trace cannot drive the terminal. */
+/* A label, then text that is wrapped at spaces, with later lines indented further.  Empty text prints
+ * nothing. */
 PRINTF_LIKE(3) void print_labelled(FILE *out, const char *label, const char *format, ...);
 
 /* The same for a paragraph, whose lines all start in one column. */
 void print_prose(FILE *out, const char *label, const char *text);
 
-/* The same treatment of text, on one line, padded to `width` characters. */
+/* A paragraph with no label or indent, so that it can be pasted into a message. */
+void print_opening(FILE *out, const char *text);
+
+/* Text on one line, padded to `width` characters. */
 void print_cell(FILE *out, const char *text, int width);
 
-/* Labelled, and on one line however long, so that it can be pasted. */
+/* A labelled command on one line however long it is, so that it can be pasted into a shell. */
 void print_command(FILE *out, const char *command);
 
-/* One counted note, under a label for its kind if it is the first of that kind. */
+/* One counted note.  The first note of a kind gets that kind's label. */
 void print_note(FILE *out, const struct note *note, bool first_of_kind);
 
 #endif

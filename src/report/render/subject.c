@@ -66,6 +66,15 @@ static void number_duplicate_names(struct subject *subject)
     free(shared);
 }
 
+static usec shared_origin(const struct subject *subject, struct database *database)
+{
+    usec origin = subject->runs.len ? stored_origin(database, subject->runs.at[0].id) : 0;
+    EACH (run, subject->runs)
+        if (stored_origin(database, run->id) != origin)
+            return 0;
+    return origin;
+}
+
 void subject_complete(struct subject *subject, struct database *database)
 {
     if (!subject->comparison_id && !subject->sweep_id && !subject->runs.len)
@@ -73,6 +82,7 @@ void subject_complete(struct subject *subject, struct database *database)
     if (subject->comparison_id)
         add_contenders(subject, database);
     number_duplicate_names(subject);
+    subject->origin = shared_origin(subject, database);
 }
 
 void subject_run_ids(const struct subject *subject, struct text *sql)
@@ -105,4 +115,21 @@ double stored_metric(struct database *database, int64_t run_id, const char *metr
     while (database_step(database, query))
         value = sqlite3_column_double(query, 0);
     return value;
+}
+
+usec stored_origin(struct database *database, int64_t run_id)
+{
+    return database_number(database, "SELECT origin_us FROM runs WHERE run_id = ?1", run_id);
+}
+
+const char *setting_origin_text(const char *origin)
+{
+    static const char *const texts[][2] = { { "default", "assumed by default" },
+                                            { "trace", "measured from the trace" },
+                                            { "policy", "set by the policy" },
+                                            { "--set", "set with --set" } };
+    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+        if (same(origin, texts[i][0]))
+            return texts[i][1];
+    return origin;
 }

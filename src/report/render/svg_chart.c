@@ -30,6 +30,14 @@ double axis_step(struct axis axis, double most)
     return day * fmax(1, round_up(least / day));
 }
 
+struct phrase axis_value_text(struct axis axis, double value)
+{
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%s%s", amount_text(value, axis.unit).text,
+             real_time_text(axis.origin, llround(value * (double)SECOND)).text);
+    return phrase;
+}
+
 /* All the ticks of an axis have one unit, which suits its step. */
 static struct brief tick_text(struct axis axis, double value, double step)
 {
@@ -91,10 +99,11 @@ static void draw_x_tick(FILE *out, double fraction, const char *text)
     fputs("</text>", out);
 }
 
-static void draw_x_title(FILE *out, const char *title)
+static void draw_x_title(FILE *out, struct axis axis)
 {
     fputs("<text class=\"x\" x=\"50%\" y=\"100%\" dy=\"33\">", out);
-    put_html(out, title);
+    put_html(out, axis.title);
+    put_html(out, real_time_text(axis.origin, 0).text);
     fputs("</text>\n", out);
 }
 
@@ -107,7 +116,7 @@ void draw_x_axis(FILE *out, struct axis axis)
                 100 * fraction);
         draw_x_tick(out, fraction, tick_text(axis, tick * step, step).text);
     }
-    draw_x_title(out, axis.title);
+    draw_x_title(out, axis);
 }
 
 double draw_y_axis(FILE *out, struct axis axis)
@@ -176,7 +185,7 @@ static void draw_labels(FILE *out, const struct chart *chart)
 {
     for (size_t column = chart->first_tick; column < chart->columns; column += MAX(1, chart->tick_every))
         draw_x_tick(out, column_place(chart, column), chart->labels[column].text);
-    draw_x_title(out, chart->x.title);
+    draw_x_title(out, chart->x);
 }
 
 static void draw_bars(FILE *out, const struct chart *chart, const struct series *series, double top)
@@ -229,7 +238,7 @@ static void open_columns(FILE *out, const struct chart *chart)
         fprintf(out, "%s%s ", column ? "|" : "", chart->labels ? "up to" : "at");
         put_html(out, chart->labels
                           ? chart->labels[column].text
-                          : amount_text(column_place(chart, column) * chart->x.end, chart->x.unit).text);
+                          : axis_value_text(chart->x, column_place(chart, column) * chart->x.end).text);
     }
     fputs("\">\n", out);
 }

@@ -8,6 +8,7 @@
 
 #include "base/duration.h"
 #include "report/render/document.h"
+#include "report/render/format.h"
 
 enum { CANVAS = 1000 };
 
@@ -15,7 +16,11 @@ enum { CANVAS = 1000 };
 struct axis {
     const char *title, *unit;
     double end;
+    usec origin; /* for an axis of time, the real time at 0 if there is one */
 };
+
+/* A value with the axis's unit, and its real time if the axis has real times. */
+struct phrase axis_value_text(struct axis axis, double value);
 
 struct series {
     char *name;

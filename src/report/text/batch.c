@@ -1,6 +1,7 @@
 #include "report/text/batch.h"
 
 #include "report/render/format.h"
+#include "report/render/subject.h"
 
 enum { MOST_GROUPS = 12 };
 
@@ -59,13 +60,14 @@ void print_batch_summary(FILE *out, struct database *database, int64_t run_id)
 }
 
 /* `query` gives a cause, its seconds, when it was last seen and its message. */
-static void print_gang_causes(FILE *out, struct database *database, sqlite3_stmt *query, const char *label)
+static void print_gang_causes(FILE *out, struct database *database, usec origin, sqlite3_stmt *query,
+                              const char *label)
 {
     for (; database_step(database, query); label = "") {
         print_labelled(out, label, "%-9s %s", duration_text(column_time(query, 1)).text,
                        column_text(query, 0));
         if (*column_text(query, 3))
-            print_labelled(out, "", "  at %s: %s", instant_text(column_time(query, 2)).text,
+            print_labelled(out, "", "  at %s: %s", instant_text(origin, column_time(query, 2)).text,
                            column_text(query, 3));
     }
 }
@@ -85,33 +87,34 @@ void print_gang_of_pod(FILE *out, struct database *database, int64_t run_id, int
                                    "?2) ORDER BY seconds DESC LIMIT 1",
                        run_id);
     sqlite3_bind_int64(query, 2, pod_id);
-    print_gang_causes(out, database, query, "Its gang");
+    print_gang_causes(out, database, stored_origin(database, run_id), query, "Its gang");
 }
 
 enum { QUEUE, SIZE, MINIMUM, PRIORITY, OUTCOME, STARVED, STUCK, IDLE, LOST, GANG, WAIT, FIRST_INSTANT };
 
-static void print_job_times(FILE *out, sqlite3_stmt *job)
+enum stage { SUBMITTED, ADMITTED, STARTED, FULLY_PLACED, FINISHED, STAGES };
+
+static void print_job_times(FILE *out, sqlite3_stmt *job, usec origin)
 {
-    static const char *const stages[] = { "submitted", "admitted", "started", "placed whole", "finished" };
-    struct text line = { 0 };
-    for (int stage = 0; stage < (int)ARRAY_LEN(stages); stage++) {
-        usec time = column_time(job, FIRST_INSTANT + stage);
-        bool says_nothing = stage == 1 && time == column_time(job, FIRST_INSTANT);
-        if (time != NEVER && !says_nothing)
-            text_format(&line, "%s%s at %s", line.len ? ", " : "",
-                        stage + 1 == ARRAY_LEN(stages) ? column_text(job, OUTCOME) : stages[stage],
-                        instant_text(time).text);
+    static const char *const labels[STAGES] = { "Submitted", "Admitted", "Started", "Fully placed", "Ended" };
+    usec times[STAGES];
+    for (enum stage stage = 0; stage < STAGES; stage++) {
+        times[stage] = column_time(job, FIRST_INSTANT + (int)stage);
+        if (times[stage] != NEVER && !(stage == ADMITTED && times[stage] == times[SUBMITTED]))
+            print_labelled(out, labels[stage], "at %s%s%s", instant_text(origin, times[stage]).text,
+                           stage == FINISHED ? ": " : "", stage == FINISHED ? column_text(job, OUTCOME) : "");
     }
-    bool never_admitted = column_time(job, FIRST_INSTANT + 1) == NEVER;
-    if (column_time(job, FIRST_INSTANT + 2) == NEVER)
-        text_format(&line, ", and never %s", never_admitted ? "admitted" : "started");
-    print_labelled(out, "Course", "%s; it waited %s%s", text_string(&line),
-                   duration_text(column_time(job, WAIT)).text,
-                   sqlite3_column_int(job, STARVED) ? ", starved by later jobs" : "");
-    text_release(&line);
+    struct brief wait = duration_text(column_time(job, WAIT));
+    const char *starved = sqlite3_column_int(job, STARVED) ? "; it starved while later jobs started" : "";
+    if (times[STARTED] != NEVER)
+        print_labelled(out, "Job wait", "%s%s", wait.text, starved);
+    else
+        print_labelled(out, "Job wait", "it %s, and had waited %s when %s ended%s",
+                       times[ADMITTED] == NEVER ? "was never admitted" : "never started", wait.text,
+                       times[FINISHED] == NEVER ? "the run" : "it", starved);
 }
 
-static void print_job_row(FILE *out, sqlite3_stmt *job, const char *namespace, const char *name)
+static void print_job_row(FILE *out, sqlite3_stmt *job, usec origin, const char *namespace, const char *name)
 {
     struct text gang = { 0 };
     if (sqlite3_column_int(job, MINIMUM) > 1)
@@ -121,7 +124,7 @@ static void print_job_row(FILE *out, sqlite3_stmt *job, const char *namespace, c
                    sqlite3_column_int(job, SIZE) == 1 ? "" : "s", text_string(&gang), column_text(job, QUEUE),
                    sqlite3_column_int(job, PRIORITY));
     text_release(&gang);
-    print_job_times(out, job);
+    print_job_times(out, job, origin);
     if (sqlite3_column_int(job, STUCK))
         print_labelled(out, "Deadlock",
                        "some members hold room and do no work, and the rest can never start");
@@ -137,6 +140,7 @@ static void print_job_row(FILE *out, sqlite3_stmt *job, const char *namespace, c
 bool print_job(FILE *out, struct database *database, int64_t run_id, const char *namespace, const char *name)
 {
     bool found = false;
+    usec origin = stored_origin(database, run_id);
     sqlite3_stmt *job =
         database_query(database,
                        "SELECT queue, size, minimum, priority, outcome, starved, deadlocked, idle_cpu_s, "
@@ -148,12 +152,12 @@ bool print_job(FILE *out, struct database *database, int64_t run_id, const char 
     sqlite3_bind_text(job, 2, namespace, -1, SQLITE_STATIC);
     sqlite3_bind_text(job, 3, name, -1, SQLITE_STATIC);
     for (; database_step(database, job); found = true) {
-        print_job_row(out, job, namespace, column_text(job, sqlite3_column_count(job) - 1));
+        print_job_row(out, job, origin, namespace, column_text(job, sqlite3_column_count(job) - 1));
         sqlite3_stmt *query = database_query(
             database, GANG_CAUSES "namespace = ?2 AND name = ?3 ORDER BY seconds DESC LIMIT 6", run_id);
         sqlite3_bind_text(query, 2, namespace, -1, SQLITE_STATIC);
         sqlite3_bind_text(query, 3, column_text(job, GANG), -1, SQLITE_STATIC);
-        print_gang_causes(out, database, query, "Root cause");
+        print_gang_causes(out, database, origin, query, "Root cause");
     }
     return found;
 }

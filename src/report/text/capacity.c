@@ -51,35 +51,29 @@ static void list_pools(struct database *database, int64_t run_id, struct text *o
             continue;
         text_format(out, "%s%s in %s", out->len ? ", " : "", count_text(last).text, column_text(query, 0));
         if (last != most)
-            text_format(out, " (%s at most)", count_text(most).text);
+            text_format(out, " (%s at the peak)", count_text(most).text);
     }
     if (pools > MOST_POOLS_SHOWN)
         text_format(out, " and %zu more pools", pools - MOST_POOLS_SHOWN);
 }
 
-void print_pools(FILE *out, struct database *database, int64_t run_id)
+/* The pools are only detail, unless an autoscaler could change them. */
+void print_pools(const struct summary *summary)
 {
-    enum { NODE_HOURS, COST, LAST_RATE, ADDED, REMOVED };
+    double added = summary_metric(summary, "autoscaler.added");
+    double cost = summary_metric(summary, "cost");
     struct text pools = { 0 };
-    list_pools(database, run_id, &pools);
-    sqlite3_stmt *query = database_query(
-        database,
-        "SELECT max(iif(metric = 'node_hours', value, NULL)), max(iif(metric = 'cost', value, NULL)), "
-        "max(iif(metric = 'cost.per_hour_at_end', value, NULL)), max(iif(metric = 'autoscaler.added', value, "
-        "NULL)), max(iif(metric = 'autoscaler.removed', value, NULL)) FROM summary WHERE run_id = ?1",
-        run_id);
-    while (database_step(database, query)) {
-        if (pools.len)
-            print_labelled(out, "Nodes", "%s node-hours; at the end %s",
-                           cost_text(sqlite3_column_double(query, NODE_HOURS)).text, text_string(&pools));
-        if (sqlite3_column_type(query, ADDED) != SQLITE_NULL)
-            print_labelled(out, "Autoscaler", "added %s, removed %s",
-                           count_text(sqlite3_column_double(query, ADDED)).text,
-                           count_text(sqlite3_column_double(query, REMOVED)).text);
-        if (sqlite3_column_type(query, COST) != SQLITE_NULL)
-            print_labelled(out, "Node cost", "%s in all; %s an hour at the end",
-                           cost_text(sqlite3_column_double(query, COST)).text,
-                           cost_text(sqlite3_column_double(query, LAST_RATE)).text);
-    }
+    if (summary->verbose || !isnan(added))
+        list_pools(summary->database, summary->run_id, &pools);
+    if (pools.len)
+        print_labelled(summary->out, "Nodes", "%s node-hours; at the end %s",
+                       cost_text(summary_metric(summary, "node_hours")).text, text_string(&pools));
+    if (!isnan(added))
+        print_labelled(summary->out, "Autoscaler", "added %s and removed %s",
+                       counted_text(added, "node").text,
+                       count_text(summary_metric(summary, "autoscaler.removed")).text);
+    if (!isnan(cost))
+        print_labelled(summary->out, "Node cost", "%s over the whole run; %s an hour at the end",
+                       cost_text(cost).text, cost_text(summary_metric(summary, "cost.per_hour_at_end")).text);
     text_release(&pools);
 }

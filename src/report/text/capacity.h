@@ -3,16 +3,16 @@
 #define REPORT_TEXT_CAPACITY_H
 
 #include "report/render/format.h"
-#include "results/db/database.h"
+#include "report/text/metric_lines.h"
 
-/* Each prints nothing where the run has nothing to tell. */
+/* Each prints nothing if the run has nothing of the kind. */
 void print_what_ifs(FILE *out, struct database *database, int64_t run_id);
-void print_pools(FILE *out, struct database *database, int64_t run_id);
+void print_pools(const struct summary *summary);
 
 /* A blank line and the warnings and guesses, if there are any. */
 void print_closing_notes(FILE *out, const struct notes *notes);
 
-/* Money or hours: two decimals, or as many more as give three digits. */
+/* Money or hours, with two decimals.  An amount below 1 gets enough decimals to show three digits. */
 struct brief cost_text(double amount);
 
 #endif

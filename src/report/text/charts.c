@@ -1,66 +1,84 @@
-/* charts.c - curves and bars in text */
+#include "report/text/charts.h"
+
 #include <math.h>
 
 #include "report/render/format.h"
-#include "report/text/summary.h"
 
-enum { COLUMNS = 64, HEIGHT = 8, BAR_WIDTH = 36, MOST_CAUSES = 5 };
+enum { COLUMNS = 64, BAR_WIDTH = 36 };
 
-enum series { CREATED, SCHEDULED, RUNNING, SERIES };
+enum series { CREATED, SCHEDULED, RUNNING, PENDING, SERIES };
 
 struct curves {
     double values[COLUMNS][SERIES];
-    double highest;
-    usec end;
+    double highest[SERIES];
 };
 
-static void read_curves(struct curves *curves, struct database *database, int64_t run_id)
+/* A column has the values at its end, except that it has the peak of PENDING, so that no spike is lost. */
+static void read_curves(struct curves *curves, struct database *database, int64_t run_id, usec end)
 {
     double now[SERIES] = { 0 };
+    double pending = 0;
     size_t column = 0;
-    curves->end = database_number(database, "SELECT end_s * 1e6 FROM runs WHERE run_id = ?1", run_id);
-    sqlite3_stmt *query = database_query(
-        database,
-        "SELECT time_s, created, scheduled, running FROM throughput WHERE run_id = ?1 ORDER BY time_s",
-        run_id);
+    sqlite3_stmt *query = database_query(database,
+                                         "SELECT time_s, created, scheduled, running, pending FROM "
+                                         "throughput WHERE run_id = ?1 ORDER BY time_s",
+                                         run_id);
     while (database_step(database, query)) {
-        for (; column < COLUMNS - 1 &&
-               (double)curves->end * (double)(column + 1) / COLUMNS < (double)column_time(query, 0);
-             column++)
-            memcpy(curves->values[column], now, sizeof now);
+        while (column < COLUMNS - 1 &&
+               (double)end * (double)(column + 1) / COLUMNS < (double)column_time(query, 0)) {
+            memcpy(curves->values[column++], now, sizeof now);
+            now[PENDING] = pending;
+        }
+        pending = sqlite3_column_double(query, 4);
         now[CREATED] += sqlite3_column_double(query, 1);
         now[SCHEDULED] += sqlite3_column_double(query, 2);
         now[RUNNING] = sqlite3_column_double(query, 3);
+        now[PENDING] = fmax(now[PENDING], pending);
+        for (enum series series = 0; series < SERIES; series++)
+            curves->highest[series] = fmax(curves->highest[series], now[series]);
     }
-    for (; column < COLUMNS; column++)
+    if (column < COLUMNS)
         memcpy(curves->values[column], now, sizeof now);
-    curves->highest = fmax(1, now[CREATED]);
 }
 
-/* The three are nested, RUNNING within SCHEDULED within CREATED, so they are drawn as layers: the lightest is
+static void print_time_axis(FILE *out, usec origin, usec end)
+{
+    char left[64];
+    char right[96];
+    snprintf(left, sizeof left, "0%s", real_time_text(origin, 0).text);
+    snprintf(right, sizeof right, "%s%s", duration_text(end).text, real_time_text(origin, end).text);
+    fprintf(out, "%*s%s%*s\n", LABEL_WIDTH, "", left, COLUMNS - (int)strlen(left), right);
+}
+
+static void print_scale(FILE *out, bool is_top, double highest)
+{
+    fprintf(out, "%*s ┤", LABEL_WIDTH - 2, is_top ? counted_text(highest, "pod").text : "");
+}
+
+/* RUNNING lies within SCHEDULED, and that within CREATED, so they are drawn as layers.  The lightest layer is
  * then the pods that have not been placed. */
-void print_curves(FILE *out, struct database *database, int64_t run_id)
+void print_curves(FILE *out, struct database *database, int64_t run_id, int height)
 {
     static const char *const shades[] = { " ", "░", "▒", "█" };
-    static const char *const legend[HEIGHT] = { "░ CREATED", "▒ SCHEDULED", "█ RUNNING" };
+    static const char *const legend[] = { "  ░ CREATED so far", "  ▒ SCHEDULED so far", "  █ RUNNING" };
     struct curves curves = { 0 };
-    read_curves(&curves, database, run_id);
-    for (int row = 0; row < HEIGHT; row++) {
-        double level = curves.highest * (HEIGHT - row - 0.5) / HEIGHT;
-        fprintf(out, "%*s ┤", LABEL_WIDTH - 2, row == 0 ? count_text(curves.highest).text : "");
+    usec end = database_number(database, "SELECT round(end_s * 1e6) FROM runs WHERE run_id = ?1", run_id);
+    read_curves(&curves, database, run_id, end);
+    for (int row = 0; row < height; row++) {
+        double level = row == height - 1 ? 1 : curves.highest[CREATED] * (height - row - 0.5) / height;
+        print_scale(out, row == 0, curves.highest[CREATED]);
         for (size_t column = 0; column < COLUMNS; column++) {
             size_t layers = 0;
-            while (layers < SERIES && curves.values[column][layers] >= (row == HEIGHT - 1 ? 1 : level))
+            while (layers < ARRAY_LEN(legend) && curves.values[column][layers] >= level)
                 layers++;
             fputs(shades[layers], out);
         }
-        fprintf(out, "%s%s\n", legend[row] ? "  " : "", legend[row] ? legend[row] : "");
+        fprintf(out, "%s\n", row < (int)ARRAY_LEN(legend) ? legend[row] : "");
     }
-    fprintf(out, "%-*s0%*s%*s\n", LABEL_WIDTH, "", COLUMNS / 2 + 1, duration_text(curves.end / 2).text,
-            COLUMNS / 2 - 2, duration_text(curves.end).text);
+    print_time_axis(out, stored_origin(database, run_id), end);
 }
 
-/* The stored buckets go 1, 2, 5; a screen has room for one to each power of ten. */
+/* The stored buckets go 1, 2, 5, 10.  A screen has room for only one to each power of ten. */
 void print_histogram(FILE *out, struct database *database, int64_t run_id)
 {
     enum { DECADES = 16 };
@@ -78,27 +96,64 @@ void print_histogram(FILE *out, struct database *database, int64_t run_id)
         last = MAX(last, decade);
     }
     for (int decade = first; decade <= last; decade++) {
-        fprintf(out, "%-*sup to %-28s", LABEL_WIDTH, decade == first ? "Pending" : "",
+        fprintf(out, "%-*sup to %-10s", LABEL_WIDTH, decade == first ? "Pending for" : "",
                 seconds_text(pow(10, decade - 2)).text);
         print_bar(out, counts[decade] / most, BAR_WIDTH);
-        fprintf(out, " %s\n", count_text(counts[decade]).text);
+        fprintf(out, " %s\n", counted_text(counts[decade], "pod").text);
     }
 }
 
-void print_causes(FILE *out, struct database *database, int64_t run_id)
+struct small_chart {
+    enum series series;
+    double highest;
+    int height;
+};
+
+static void print_small_chart(FILE *out, struct small_chart chart, const struct curves *curves,
+                              const char *name)
 {
-    sqlite3_stmt *query =
-        database_query(database,
-                       "SELECT cause || coalesce(': ' || detail, ''), seconds, pods, seconds / sum(seconds) "
-                       "OVER () FROM cause_totals WHERE run_id = ?1 ORDER BY seconds DESC",
-                       run_id);
-    for (int shown = 0; database_step(database, query); shown++) {
-        double share = sqlite3_column_double(query, 3);
-        if (shown >= MOST_CAUSES || share < 0.001)
-            continue;
-        fprintf(out, "%s%-*s%-34.33s", shown ? "" : "\n", LABEL_WIDTH, shown ? "" : "Waiting on",
-                column_text(query, 0));
-        print_bar(out, share, BAR_WIDTH);
-        fprintf(out, " %4.1f%%  %s\n", 100 * share, seconds_text(sqlite3_column_double(query, 1)).text);
+    static const char *const eighths[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+    for (int row = 0; row < chart.height; row++) {
+        print_scale(out, row == 0, chart.highest);
+        for (size_t column = 0; column < COLUMNS; column++) {
+            double filled = ceil(8 * chart.height * curves->values[column][chart.series] / chart.highest);
+            fputs(eighths[(int)fmax(0, fmin(8, filled - 8 * (chart.height - 1 - row)))], out);
+        }
+        if (row == chart.height - 1) {
+            fputs("  ", out);
+            print_cell(out, name, 0);
+        }
+        fputc('\n', out);
     }
+}
+
+/* A job that waits for admission has no Pending pods, so a chart of those would flatter the policy that holds
+ * it back.  The running pods are drawn then, and also when no pod was Pending. */
+void print_compared_curves(FILE *out, struct database *database, const struct subject *comparison)
+{
+    size_t count = comparison->runs.len;
+    struct curves *curves = NEW(struct curves, count);
+    double highest[SERIES] = { 0 };
+    usec end = 0;
+    EACH (run, comparison->runs)
+        end = MAX(end, llround(fmin(run->end_s, seconds(LONGEST)) * (double)SECOND));
+    for (size_t i = 0; i < count; i++) {
+        read_curves(&curves[i], database, comparison->runs.at[i].id, end);
+        for (enum series series = 0; series < SERIES; series++)
+            highest[series] = fmax(highest[series], curves[i].highest[series]);
+    }
+    bool holds_jobs = database_number(
+        database, "SELECT count(*) FROM differences WHERE comparison_id = ?1 AND metric = 'wait.mean'",
+        comparison->comparison_id);
+    enum series series = holds_jobs || highest[PENDING] == 0 ? RUNNING : PENDING;
+    struct small_chart chart = { series, highest[series], count > 2 ? 1 : 2 };
+    if (chart.highest > 0) {
+        fputc('\n', out);
+        print_labelled(out, series == PENDING ? "Pending pods" : "Running pods",
+                       "over time, in each policy's first run");
+        for (size_t i = 0; i < count; i++)
+            print_small_chart(out, chart, &curves[i], comparison->runs.at[i].name);
+        print_time_axis(out, comparison->origin, end);
+    }
+    free(curves);
 }

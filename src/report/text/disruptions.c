@@ -1,81 +1,94 @@
-/* disruptions.c - the summary's lines on what came of evictions */
+#include "report/text/disruptions.h"
+
 #include <math.h>
 
 #include "report/render/format.h"
-#include "report/render/subject.h"
-#include "report/text/summary_internal.h"
 
-static double metric(const struct stored *run, const char *name)
-{
-    return stored_metric(run->database, run->run_id, name);
-}
-
-static const char *plural(double count)
-{
-    return count == 1 ? "" : "s";
-}
-
-static void print_returns(const struct stored *run)
+static void print_evictions(const struct summary *summary)
 {
     struct text line = { 0 };
-    double unrecovered = metric(run, "disruption.unrecovered");
-    double broken = metric(run, "disruption.broken_gangs");
-    if (!isnan(metric(run, "disruption.same_node")))
-        text_format(&line, "; %.0f%% came back to the same node", metric(run, "disruption.same_node"));
-    if (!isnan(metric(run, "disruption.same_pool")))
-        text_format(&line, ", %.0f%% to the same pool", metric(run, "disruption.same_pool"));
-    if (unrecovered > 0)
-        text_format(&line, "; %s never ran again", count_text(unrecovered).text);
+    double broken = summary_metric(summary, "disruption.broken_gangs");
+    list_counts(summary, "evictions.", &line);
     if (broken > 0)
-        text_format(&line, "; %s gang%s broken", count_text(broken).text, plural(broken));
-    if (line.len)
-        print_labelled(run->out, "", "%s", text_string(&line) + strlen("; "));
+        text_format(&line, "; they left %s with too few pods", counted_text(broken, "gang").text);
+    print_labelled(summary->out, "Evictions", "%s", line.len ? text_string(&line) : "none");
     text_release(&line);
-    print_spread(run, "Recovery", "recovery.", "");
 }
 
-/* The longest is the example.  A run that kept only its totals has none to give. */
-static void print_loops(const struct stored *run)
+static void print_destinations(const struct summary *summary)
 {
-    double loops = metric(run, "disruption.loops");
+    struct text line = { 0 };
+    double same_node = summary_metric(summary, "disruption.same_node");
+    double same_pool = summary_metric(summary, "disruption.same_pool");
+    if (!isnan(same_node))
+        text_format(&line, "%.0f%% of the placed replacements went back to the same node", same_node);
+    if (line.len && !isnan(same_pool))
+        text_format(&line, ", and %.0f%% to the same pool", same_pool);
+    print_labelled(summary->out, "", "%s", text_string(&line));
+    text_release(&line);
+}
+
+/* The stored recovery times count a pod that never ran again only up to the end of the run.  They would read
+ * as a quick recovery, so they are not shown then. */
+static void print_recovery(const struct summary *summary)
+{
+    double lost = summary_metric(summary, "disruption.unrecovered");
+    if (lost > 0)
+        print_labelled(summary->out, "Recovery", "%s of %s never ran again", count_text(lost).text,
+                       counted_text(summary_metric(summary, "evictions"), "evicted pod").text);
+    else
+        print_spread(summary, "Recovery", "recovery.", "to run again");
+}
+
+/* The longest loop is the example.  A run that stored only its totals has no example to give. */
+static void print_loops(const struct summary *summary)
+{
+    double loops = summary_metric(summary, "disruption.loops");
     if (!(loops > 0))
         return;
     struct text line = { 0 };
-    text_format(&line, "%s of %s chains of replacements went round in a loop", count_text(loops).text,
-                count_text(metric(run, "disruption.chains")).text);
+    text_format(&line, "%s of %s had replacements that were evicted in a loop", count_text(loops).text,
+                counted_text(summary_metric(summary, "disruption.chains"), "original pod").text);
     sqlite3_stmt *query = database_query(
-        run->database,
+        summary->database,
         "SELECT namespace || '/' || name, step FROM (SELECT chain_id, step FROM replacements WHERE "
         "run_id = ?1 AND loop ORDER BY step DESC, chain_id LIMIT 1) JOIN pods ON run_id = ?1 AND pod_id = "
         "chain_id",
-        run->run_id);
-    while (database_step(run->database, query))
-        text_format(&line, ": the work of %s was evicted %s times", column_text(query, 0),
-                    count_text(sqlite3_column_double(query, 1)).text);
-    print_labelled(run->out, "Loops",
-                   "%s. The scheduler sends pods back: make it prefer where they should go, by an affinity, "
-                   "a PreferNoSchedule taint or its scoring",
+        summary->run_id);
+    while (database_step(summary->database, query))
+        text_format(&line, " (%s evictions for %s)", count_text(sqlite3_column_double(query, 1)).text,
+                    column_text(query, 0));
+    print_labelled(summary->out, "Loops",
+                   "%s. If better nodes exist, make the scheduler prefer them: use node affinity, a "
+                   "PreferNoSchedule taint or other scoring.",
                    text_string(&line));
     text_release(&line);
 }
 
-static void print_counts(const struct stored *run, const char *label, const char *prefix)
+static void print_counts(const struct summary *summary, const char *label, const char *lead,
+                         const char *prefix)
 {
-    struct text line = { 0 };
-    list_counts(run, prefix, &line);
-    if (line.len)
-        print_labelled(run->out, label, "%s", text_string(&line));
-    text_release(&line);
+    struct text counts = { 0 };
+    list_counts(summary, prefix, &counts);
+    if (counts.len)
+        print_labelled(summary->out, label, "%s: %s", lead, text_string(&counts));
+    text_release(&counts);
 }
 
-void print_disruptions(const struct stored *run)
+void print_disruptions(const struct summary *summary)
 {
-    double cordoned = metric(run, "disruption.cordoned");
-    print_returns(run);
-    print_loops(run);
-    print_counts(run, "Refused", "refusals.");
-    print_counts(run, "Migrations", "migrations.");
+    double cordoned = summary_metric(summary, "disruption.cordoned");
+    print_evictions(summary);
+    if (summary->verbose || summary_metric(summary, "disruption.loops") > 0)
+        print_destinations(summary);
+    print_recovery(summary);
+    print_loops(summary);
+    print_counts(summary, "Refused", "evictions, by reason", "refusals.");
+    if (!summary->verbose)
+        return;
+    print_counts(summary, "Migrations", "PodMigrationJobs, by result", "migrations.");
     if (cordoned > 0)
-        print_labelled(run->out, "Cordoned", "%s node%s at the end, %s not empty", count_text(cordoned).text,
-                       plural(cordoned), count_text(metric(run, "disruption.cordoned_not_empty")).text);
+        print_labelled(summary->out, "Cordoned", "%s at the end, of which %s still had pods",
+                       counted_text(cordoned, "node").text,
+                       count_text(summary_metric(summary, "disruption.cordoned_not_empty")).text);
 }

@@ -1,5 +1,6 @@
 /* pod_history.c - one pod, from its creation to its end */
 #include "analysis/common/message_compare.h"
+#include "report/render/subject.h"
 #include "report/text/batch.h"
 #include "report/text/explanation.h"
 
@@ -11,6 +12,7 @@ struct pod_history {
     struct stored_cluster stored_cluster;
     uint32_t pod;
     bool recorded;
+    usec origin; /* the real time of the trace's start, or 0 */
     usec created, decided, wait_end, last_refusal;
     uint32_t scan_start;
     char *node, *runner_up;
@@ -72,7 +74,7 @@ static void print_permit(const struct pod_history *history)
     while (step(history, row))
         if (!history->recorded)
             print_labelled(history->out, "At Permit", "from %s: it held its room on %s for %s, unbound",
-                           instant_text(history->decided).text, history->node,
+                           instant_text(history->origin, history->decided).text, history->node,
                            duration_text(column_time(row, 0)).text);
 }
 
@@ -101,17 +103,18 @@ static void print_timestamps(struct pod_history *history)
         print_labelled(history->out, "Run", "%s", column_text(row, 16));
         usec held = column_time(row, 19);
         if (held != NEVER && held > 0)
-            print_labelled(history->out, "Held",
-                           "for %s from %s, before it existed: its job was not yet admitted",
-                           duration_text(held).text, instant_text(history->created - held).text);
-        print_labelled(history->out, "Created", "at %s", instant_text(history->created).text);
+            print_labelled(
+                history->out, "Held", "for %s from %s, before it existed: its job was not yet admitted",
+                duration_text(held).text, instant_text(history->origin, history->created - held).text);
+        print_labelled(history->out, "Created", "at %s",
+                       instant_text(history->origin, history->created).text);
         print_permit(history);
         if (sqlite3_column_int(row, 12))
             print_labelled(history->out, "Found", "on %s, where no scheduler is seen to put it",
                            history->node);
         else if (scheduled != NEVER)
             print_labelled(history->out, "Bound", "at %s to %s%s, after %s and %d attempt%s",
-                           instant_text(scheduled).text, history->node, column_text(row, 18),
+                           instant_text(history->origin, scheduled).text, history->node, column_text(row, 18),
                            duration_text(pending).text, attempts, attempts == 1 ? "" : "s");
         else
             print_labelled(history->out, "Never placed", "in %s and %d attempt%s%s",
@@ -119,11 +122,12 @@ static void print_timestamps(struct pod_history *history)
                            same(column_text(row, 11), "pending") ? "; it was still Pending when the run ended"
                                                                  : "");
         if (column_time(row, 6) != NEVER)
-            print_labelled(history->out, "Started", "at %s, %s later", instant_text(column_time(row, 6)).text,
+            print_labelled(history->out, "Started", "at %s, %s later",
+                           instant_text(history->origin, column_time(row, 6)).text,
                            duration_text(column_time(row, 6) - scheduled).text);
         if (column_time(row, 7) != NEVER)
-            print_labelled(history->out, "Ended", "at %s: %s", instant_text(column_time(row, 7)).text,
-                           column_text(row, 11));
+            print_labelled(history->out, "Ended", "at %s: %s",
+                           instant_text(history->origin, column_time(row, 7)).text, column_text(row, 11));
     }
 }
 
@@ -141,7 +145,7 @@ static void print_waits(struct pod_history *history)
                        column_text(row, 0), *detail ? ": " : "", detail);
         if (seen != NEVER && diagnose_at(history, seen, detail, &node_diagnosis) &&
             node_diagnosis.amounts.len && !node_diagnosis.passing)
-            print_labelled(history->out, "", "%9s at %s: %s", "", instant_text(seen).text,
+            print_labelled(history->out, "", "%9s at %s: %s", "", instant_text(history->origin, seen).text,
                            text_string(&node_diagnosis.amounts));
         if (seen != NEVER)
             history->last_refusal = history->last_refusal == NEVER ? seen : MAX(history->last_refusal, seen);
@@ -163,6 +167,17 @@ static void print_names(const struct pod_history *history, const char *label, co
     text_release(&line);
 }
 
+static void print_eviction(const struct pod_history *history)
+{
+    sqlite3_stmt *row =
+        query_pod(history, "SELECT time_s, cause || coalesce(' by ' || (SELECT namespace || '/' || name FROM "
+                           "pods WHERE run_id = ?1 AND "
+                           "pod_id = by_pod_id), '') FROM evictions WHERE run_id = ?1 AND pod_id = ?2");
+    while (step(history, row))
+        print_labelled(history->out, "Evicted", "at %s: %s",
+                       instant_text(history->origin, column_time(row, 0)).text, column_text(row, 1));
+}
+
 static void print_others(const struct pod_history *history)
 {
     print_names(
@@ -173,10 +188,7 @@ static void print_others(const struct pod_history *history)
     print_names(
         history, "Victims",
         "SELECT name || coalesce(' on ' || node, '') FROM evictions WHERE run_id = ?1 AND by_pod_id = ?2");
-    print_names(history, "Evicted",
-                "SELECT printf('at %.3f s: ', time_s) || cause || coalesce(' by ' || (SELECT namespace || "
-                "'/' || name FROM pods WHERE run_id = ?1 AND pod_id = by_pod_id), '') FROM evictions WHERE "
-                "run_id = ?1 AND pod_id = ?2");
+    print_eviction(history);
     print_names(history, "Replaces",
                 "SELECT name FROM pods WHERE run_id = ?1 AND pod_id = (SELECT replaces FROM pods WHERE "
                 "run_id = ?1 AND pod_id = ?2)");
@@ -193,7 +205,8 @@ static void print_own_refusal(struct pod_history *history, usec time, const char
     if (time != NEVER && diagnose_at(history, time, "", &node_diagnosis)) {
         const char *own = text_string(&node_diagnosis.message);
         if (*own)
-            print_labelled(history->out, "Refusal", "at %s, by podsim: %s", instant_text(time).text, own);
+            print_labelled(history->out, "Refusal", "at %s, by podsim: %s",
+                           instant_text(history->origin, time).text, own);
         if (recorded && !*own)
             print_labelled(history->out, "DISAGREEMENT",
                            "podsim finds room on %s at that time: the scheduler's cache was stale, or it "
@@ -221,7 +234,7 @@ static void print_recorded_messages(struct pod_history *history)
                            history->recorded ? "" : " in the recording", column_text(row, 2));
             continue;
         }
-        print_labelled(history->out, "Recorded", "at %s%s: %s", instant_text(time).text,
+        print_labelled(history->out, "Recorded", "at %s%s: %s", instant_text(history->origin, time).text,
                        history->recorded ? "" : " of the real history", column_text(row, 2));
         compared = history->recorded;
         if (compared)
@@ -242,16 +255,17 @@ static void print_nodes(struct pod_history *history)
         time = asked;
     else if (asked >= history->decided && asked < history->wait_end)
         print_labelled(history->out, "Not queued", "at %s; it had been given %s, and was waiting to be bound",
-                       instant_text(asked).text, history->node);
+                       instant_text(history->origin, asked).text, history->node);
     else if (asked != NEVER)
         print_labelled(history->out, "Not waiting", "at %s; it waited from %s to %s",
-                       instant_text(asked).text, instant_text(history->created).text,
-                       instant_text(history->wait_end).text);
+                       instant_text(history->origin, asked).text,
+                       instant_text(history->origin, history->created).text,
+                       instant_text(history->origin, history->wait_end).text);
     if (time == NEVER && !*history->node)
         time = history->created;
     if (time != NEVER && diagnose_at(history, time, "", &node_diagnosis)) {
         print_labelled(history->out, time == history->decided ? "Its binding" : "Nodes",
-                       "at %s, %zu of %zu nodes could take it", instant_text(time).text,
+                       "at %s, %zu of %zu nodes could take it", instant_text(history->origin, time).text,
                        node_diagnosis.passing, node_diagnosis.nodes.len);
         print_node_diagnosis(history->explanation, &node_diagnosis,
                              time == history->decided ? history->node : NULL);
@@ -274,6 +288,7 @@ void print_pod_history(const struct explanation *explanation, int64_t pod_id)
     struct pod_history history = { .explanation = explanation,
                                    .out = explanation->out,
                                    .pod = (uint32_t)pod_id,
+                                   .origin = stored_origin(explanation->database, explanation->run_id),
                                    .last_refusal = NEVER,
                                    .node = mem_string(""),
                                    .runner_up = mem_string("") };

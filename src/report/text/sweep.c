@@ -2,8 +2,8 @@
 
 #include "analysis/sweep/sweep.h"
 #include "report/render/format.h"
+#include "report/text/assumptions.h"
 #include "report/text/capacity.h"
-#include "report/text/summary.h"
 #include "results/metrics/metric_info.h"
 
 enum { MOST_OFF_FRONT = 12, NARROWEST_COLUMN = 9 };
@@ -13,6 +13,7 @@ struct printing {
     struct database *database;
     int64_t id;
     int name_width;
+    bool verbose;
 };
 
 /* A column for each goal: the headings for a `point` of -1. */
@@ -90,7 +91,9 @@ static void print_sweep_assumptions(const struct printing *printing)
     while (database_step(printing->database, query))
         print_labelled(printing->out, "First run", "%s", column_text(query, 0));
     print_what_ifs(printing->out, printing->database, first);
-    print_assumptions(printing->out, printing->database, first, 0);
+    if (printing->verbose)
+        print_timing_assumptions(printing->out, printing->database, first, 0);
+    print_warnings_and_guesses(printing->out, printing->database, first);
     query = database_query(
         printing->database,
         "SELECT kind, text, count(DISTINCT point) FROM sweep_runs JOIN notes USING (run_id) WHERE sweep_id = "
@@ -103,9 +106,9 @@ static void print_sweep_assumptions(const struct printing *printing)
                        column_text(query, 2), column_text(query, 1));
 }
 
-void print_sweep(FILE *out, struct database *database, int64_t sweep_id)
+void print_sweep(FILE *out, struct database *database, int64_t sweep_id, bool verbose)
 {
-    struct printing printing = { out, database, sweep_id, 0 };
+    struct printing printing = { out, database, sweep_id, 0, verbose };
     printing.name_width = (int)database_number(
         database, "SELECT max(length(name)) FROM sweep_points WHERE sweep_id = ?1", sweep_id);
     sqlite3_stmt *query = database_query(

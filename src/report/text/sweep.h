@@ -1,4 +1,4 @@
-/* sweep.h - a stored sweep as text: its trade-off front, and then the other points */
+/* sweep.h - a stored sweep as text: its Pareto front, and then the other points */
 #ifndef REPORT_TEXT_SWEEP_H
 #define REPORT_TEXT_SWEEP_H
 
@@ -6,7 +6,7 @@
 
 #include "results/db/database.h"
 
-/* Failure is the database's. */
-void print_sweep(FILE *out, struct database *database, int64_t sweep_id);
+/* `verbose` adds the timing assumptions.  Errors are left in the database. */
+void print_sweep(FILE *out, struct database *database, int64_t sweep_id, bool verbose);
 
 #endif

@@ -62,8 +62,8 @@ static void print_avoidable(FILE *out, const struct verification *verification)
                        count_text((double)(next - first)).text);
         for (const struct avoidable *wait = first; wait < next && wait < first + MOST_LISTED; wait++) {
             if (wait == first || wait->from != wait[-1].from)
-                print_labelled(out, "", "unnoticed at %s: %s", instant_text(wait->from).text,
-                               wait->unnoticed);
+                print_labelled(out, "", "unnoticed at %s: %s",
+                               instant_text(verification->trace->origin, wait->from).text, wait->unnoticed);
             print_labelled(out, "", "  %-9s %s", duration_text(wait->duration).text,
                            pod_name(verification, wait->pod).text);
         }
@@ -79,8 +79,8 @@ void print_verification(FILE *out, const struct verification *verification, cons
         print_findings(out, verification, act);
     EACH (found, verification->disagreements)
         print_labelled(out, found == verification->disagreements.at ? "Differences" : "", "at %s %s %s",
-                       instant_text(found->time).text, pod_name(verification, found->pod).text,
-                       found->account);
+                       instant_text(verification->trace->origin, found->time).text,
+                       pod_name(verification, found->pod).text, found->account);
     fputc('\n', out);
     print_avoidable(out, verification);
     if (verification->comparisons.len)

@@ -1,0 +1,60 @@
+#include "report/render/causes.h"
+
+enum effect { EXPLAINS_NOTHING, DELAYS, BLOCKS };
+
+struct cause_words {
+    const char *cause;
+    enum effect effect;
+    const char *clause; /* the detail follows it */
+    const char *without_detail;
+};
+
+/* clang-format off */
+static const struct cause_words all_words[] = {
+    { "being scheduled",     EXPLAINS_NOTHING, "scheduling and binding a pod takes time", "" },
+    { "unobserved",          EXPLAINS_NOTHING, "the input does not show why", "" },
+    { "behind other pods",   DELAYS, "other pods were ahead in the scheduler's queue", "" },
+    { "back-off",            DELAYS, "pods were backing off after a failed attempt", "" },
+    { "request limit",       DELAYS, "the scheduler had reached its limit on API requests", "" },
+    { "next session",        DELAYS, "the scheduler had not yet started its next session", "" },
+    { "shortage",            BLOCKS, "the nodes had too little free", " capacity" },
+    { "fragmentation",       BLOCKS, "no single node had enough free", " capacity" },
+    { "constraint",          BLOCKS, "nodes were ruled out by", " a constraint" },
+    { "waiting for victims", BLOCKS, "preempted pods had not yet stopped", "" },
+    { "gated",               BLOCKS, "pods had scheduling gates", "" },
+    { "gang incomplete",     BLOCKS, "too few pods of a gang could be placed together", "" },
+    { "queue quota",         BLOCKS, "too little quota was left in the queue", "" },
+    { "reserved",            BLOCKS, "the free capacity was reserved for an earlier job", "" },
+    { "no such scheduler",   BLOCKS, "no scheduler had the pods' schedulerName", "" },
+    { "stale cache",         BLOCKS, "the scheduler's cache did not show the free capacity", "" },
+    { "scheduler outage",    BLOCKS, "the scheduler was down", "" },
+};
+/* clang-format on */
+
+/* A cause from a later release is shown under its stored name. */
+static struct cause_words words_of(const char *cause)
+{
+    for (size_t i = 0; i < ARRAY_LEN(all_words); i++)
+        if (same(all_words[i].cause, cause))
+            return all_words[i];
+    return (struct cause_words){ cause, EXPLAINS_NOTHING, cause, "" };
+}
+
+void describe_cause(const char *cause, const char *detail, struct text *out)
+{
+    struct cause_words words = words_of(cause);
+    if (!*detail)
+        text_format(out, "%s%s", words.clause, words.without_detail);
+    else
+        text_format(out, *words.without_detail ? "%s %s" : "%s (%s)", words.clause, detail);
+}
+
+bool cause_blocks_pods(const char *cause)
+{
+    return words_of(cause).effect == BLOCKS;
+}
+
+bool cause_explains_delay(const char *cause)
+{
+    return words_of(cause).effect != EXPLAINS_NOTHING;
+}

@@ -1,0 +1,249 @@
+#include "report/render/opening.h"
+
+#include <math.h>
+
+#include "report/render/causes.h"
+#include "report/render/format.h"
+#include "report/render/subject.h"
+
+enum { MOST_OBSTACLES = 2 };
+
+struct totals {
+    struct database *database;
+    int64_t run_id;
+    bool recorded;
+    double found;         /* pods that were already on nodes */
+    double needed;        /* all other pods */
+    double never_placed;  /* of those */
+    bool jobs_left_short; /* unfinished jobs lack some of their pods */
+    double mean_wait_s, longest_wait_s;
+};
+
+/* 0 if the run has no such metric. */
+static double metric(const struct totals *run, const char *name)
+{
+    return fmax(0, stored_metric(run->database, run->run_id, name));
+}
+
+/* Results of format 1 have no wait from submission. */
+static struct totals totals_of(struct database *database, int64_t run_id)
+{
+    struct totals run = { .database = database, .run_id = run_id };
+    run.recorded = database_number(database, "SELECT recorded FROM runs WHERE run_id = ?1", run_id);
+    run.found = metric(&run, "pods.found_in_place");
+    run.needed = metric(&run, "pods") - run.found;
+    run.never_placed = metric(&run, "pods.never_placed");
+    run.jobs_left_short = metric(&run, "jobs.unfinished") > 0 && metric(&run, "pods.unserved") > 0;
+    run.mean_wait_s = fmax(metric(&run, "wait.mean"), metric(&run, "pending.mean"));
+    run.longest_wait_s = fmax(metric(&run, "wait.max"), metric(&run, "pending.max"));
+    return run;
+}
+
+static const char *was(double count)
+{
+    return count == 1 ? "was" : "were";
+}
+
+/* A reader who is given only the opening must know that the settings or the trace were changed. */
+static void describe_conditions(const struct totals *run, struct text *out)
+{
+    if (run->recorded) {
+        text_format(out, "In the recording, ");
+        return;
+    }
+    sqlite3_stmt *query =
+        database_query(run->database,
+                       "SELECT policy, (SELECT group_concat(key || '=' || value, ' and ') FROM settings "
+                       "WHERE run_id = ?1 AND "
+                       "origin = '--set' AND NOT instr(policy, key || '=')), "
+                       "EXISTS (SELECT 1 FROM what_ifs WHERE run_id = ?1) FROM runs WHERE run_id = ?1",
+                       run->run_id);
+    while (database_step(run->database, query))
+        text_format(out, "%s the policy %s%s%s, ",
+                    sqlite3_column_int(query, 2) ? "In a what-if under" : "Under", column_text(query, 0),
+                    *column_text(query, 1) ? " with " : "", column_text(query, 1));
+}
+
+static void describe_no_pods(const struct totals *run, struct text *out)
+{
+    double jobs = metric(run, "jobs.unfinished");
+    text_format(out, "no pod was created");
+    if (jobs > 0)
+        text_format(out, ", although %s %s submitted. A job has no pods until it is admitted",
+                    counted_text(jobs, "job").text, was(jobs));
+    text_format(out, ".");
+}
+
+static bool did_more_than_place(const struct totals *run)
+{
+    static const char *const actions[] = { "evictions",        "refusals",           "migrations",
+                                           "autoscaler.added", "autoscaler.removed", "jobs.unfinished" };
+    for (size_t i = 0; i < ARRAY_LEN(actions); i++)
+        if (metric(run, actions[i]) > 0)
+            return true;
+    return false;
+}
+
+static void describe_nothing_to_place(const struct totals *run, struct text *out)
+{
+    if (run->found == 1)
+        text_format(out, "the only pod was already on a node");
+    else
+        text_format(out, "all %s pods were already on nodes", count_text(run->found).text);
+    if (run->recorded)
+        text_format(out, ", so no scheduling decision is seen.");
+    else
+        text_format(out, ", so the policy %s. Add --reschedule to have it place %s.",
+                    did_more_than_place(run) ? "placed no pod" : "decided nothing",
+                    run->found == 1 ? "that pod" : "those pods");
+}
+
+/* A wait that the end of the run cut short would look better than it is, so then no figure is given. */
+static void describe_waits(const struct totals *run, struct text *out)
+{
+    if (run->never_placed > 0 || run->jobs_left_short)
+        return;
+    if (run->found > 0) /* those pods would dilute a mean */
+        text_format(out, ", and no pod waited longer than %s", seconds_text(run->longest_wait_s).text);
+    else if (run->needed == 1)
+        text_format(out, ", after %s", seconds_text(run->longest_wait_s).text);
+    else
+        text_format(out, ", after a mean wait of %s (the longest was %s)",
+                    seconds_text(run->mean_wait_s).text, seconds_text(run->longest_wait_s).text);
+}
+
+static void describe_placement(const struct totals *run, struct text *out)
+{
+    const char *which = run->found > 0                                   ? " that needed a node"
+                        : run->jobs_left_short && run->never_placed == 0 ? " created so far"
+                                                                         : "";
+    struct brief needed = count_text(run->needed);
+    if (run->needed == 1)
+        text_format(out, "the only pod%s was %splaced", which, run->never_placed > 0 ? "never " : "");
+    else if (run->needed == 2 && run->never_placed != 1)
+        text_format(out,
+                    run->never_placed == 0 ? "both pods%s were placed" : "neither of the 2 pods%s was placed",
+                    which);
+    else if (run->never_placed == 0)
+        text_format(out, "all %s pods%s were placed", needed.text, which);
+    else if (run->never_placed == run->needed)
+        text_format(out, "none of the %s pods%s was placed", needed.text, which);
+    else
+        text_format(out, "%s of the %s pods%s %s never placed", count_text(run->never_placed).text,
+                    needed.text, which, was(run->never_placed));
+    describe_waits(run, out);
+    text_format(out, ".");
+}
+
+/* A cause is named only if it accounts for over half of all the waiting, the wait for admission included.
+ * Return whether one was. */
+static bool describe_main_cause(const struct totals *run, struct text *out)
+{
+    if (run->longest_wait_s < NOTABLE_WAIT_S)
+        return false;
+    double share_pending = metric(run, "pending.mean") / run->mean_wait_s;
+    if (share_pending < 0.5) {
+        text_format(out, " Most of the waiting was for jobs to be admitted.");
+        return true;
+    }
+    size_t before = out->len;
+    sqlite3_stmt *query =
+        database_query(run->database,
+                       "SELECT cause, detail, seconds / sum(seconds) OVER () FROM cause_totals "
+                       "WHERE run_id = ?1 ORDER BY seconds DESC LIMIT 1",
+                       run->run_id);
+    while (database_step(run->database, query)) {
+        if (!cause_explains_delay(column_text(query, 0)) ||
+            share_pending * sqlite3_column_double(query, 2) <= 0.5)
+            continue;
+        text_format(out, " Most of the waiting was because ");
+        describe_cause(column_text(query, 0), column_text(query, 1), out);
+        text_format(out, ".");
+    }
+    return out->len > before;
+}
+
+/* A run can end a moment after a pod is refused, so what blocked the pod may be a tiny share of the waiting.
+ */
+static void describe_obstacles(const struct totals *run, struct text *out)
+{
+    int named = 0;
+    sqlite3_stmt *query = database_query(
+        run->database, "SELECT cause, detail FROM cause_totals WHERE run_id = ?1 ORDER BY seconds DESC",
+        run->run_id);
+    while (database_step(run->database, query)) {
+        if (named == MOST_OBSTACLES || !cause_blocks_pods(column_text(query, 0)))
+            continue;
+        text_format(out, named++ ? ", or because " : " Pods were blocked mainly because ");
+        describe_cause(column_text(query, 0), column_text(query, 1), out);
+    }
+    text_format(out, "%s", named ? "." : "");
+}
+
+static void describe_evictions(const struct totals *run, struct text *out)
+{
+    double evicted = metric(run, "evictions");
+    double lost = metric(run, "disruption.unrecovered");
+    if (evicted == 0)
+        return;
+    text_format(out, " %s %s evicted", counted_text(evicted, "pod").text, was(evicted));
+    if (lost == evicted)
+        text_format(out, " and never ran again");
+    else if (lost > 0)
+        text_format(out, ", and %s of them never ran again", count_text(lost).text);
+    text_format(out, ".");
+    if (metric(run, "disruption.loops") > 0)
+        text_format(out, " Some evictions form a loop, in which the replacement pods are evicted too.");
+}
+
+static void describe_other_trouble(const struct totals *run, struct text *out)
+{
+    static const struct {
+        const char *metric, *noun, *event;
+    } troubles[] = {
+        { "jobs.unfinished", "job", "had not finished when the run ended" },
+        { "jobs.failed", "job", "failed" },
+        { "gangs.deadlocked", "gang", "ended in deadlock" },
+        { "scheduler.conflicts", "pod", "failed after being bound to a node that was already full" },
+        { "disruption.cordoned_not_empty", "cordoned node", "still had pods at the end" },
+    };
+    size_t before = out->len;
+    for (size_t i = 0; i < ARRAY_LEN(troubles); i++) {
+        double count = metric(run, troubles[i].metric);
+        if (count > 0)
+            text_format(out, "%s %s %s", out->len > before ? ";" : "",
+                        counted_text(count, troubles[i].noun).text, troubles[i].event);
+    }
+    text_format(out, "%s", out->len > before ? "." : "");
+}
+
+void mention_warnings(int64_t count, struct text *out)
+{
+    if (count > 0)
+        text_format(out, " This result comes with %s.", counted_text((double)count, "warning").text);
+}
+
+void describe_run(struct database *database, int64_t run_id, struct text *out)
+{
+    struct totals run = totals_of(database, run_id);
+    describe_conditions(&run, out);
+    if (run.needed > 0)
+        describe_placement(&run, out);
+    else if (run.found > 0)
+        describe_nothing_to_place(&run, out);
+    else
+        describe_no_pods(&run, out);
+    if (metric(&run, "gpu_arrived_percent") >
+        0) /* --inflate asks how full the GPUs get, and time means nothing */
+        text_format(out, " At the end, %.1f%% of the GPUs were allocated.",
+                    metric(&run, "gpu_allocation_percent"));
+    else if (run.needed > 0 && !describe_main_cause(&run, out) && run.never_placed > 0)
+        describe_obstacles(&run, out);
+    describe_evictions(&run, out);
+    if (run.needed + run.found > 0)
+        describe_other_trouble(&run, out);
+    mention_warnings(database_number(database,
+                                     "SELECT count(*) FROM notes WHERE run_id = ?1 AND kind = 'warning'",
+                                     run_id),
+                     out);
+}

@@ -1,0 +1,15 @@
+/* opening.h - what happened in a stored run, in a few sentences that make sense on their own
+ *
+ * The sentences use only the run's totals, so they are the same whether or not its pods were stored. */
+#ifndef REPORT_RENDER_OPENING_H
+#define REPORT_RENDER_OPENING_H
+
+#include "results/db/database.h"
+
+/* Append them.  Errors are left in the database. */
+void describe_run(struct database *database, int64_t run_id, struct text *out);
+
+/* Append " This result comes with 2 warnings.", or nothing for a count of 0. */
+void mention_warnings(int64_t count, struct text *out);
+
+#endif
