@@ -1,4 +1,4 @@
--- The workloads that have pods which never got a node, and what those pods waited on.
+-- The workloads that have pods which never got a node, and why those pods waited.
 SELECT run_id, runs.name AS run, pods.namespace, coalesce(owner, pods.name) AS workload,
        cause || coalesce(': ' || detail, '') AS cause,
        count(*) AS pods, sum(seconds) AS waited_s

@@ -1,4 +1,4 @@
--- Each workload that took another's room, with the pods it evicted and the run time that they lost.
+-- Each workload that preempted another, with the pods it evicted and the run time that they lost.
 SELECT e.run_id, runs.name AS run,
        winner.namespace || '/' || coalesce(winner.owner, winner.name) AS preemptor,
        victim.namespace || '/' || coalesce(victim.owner, victim.name) AS victim,

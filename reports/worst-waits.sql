@@ -1,4 +1,4 @@
--- The ten pods of each run that waited longest, and the cause that each waited on most.
+-- The ten pods of each run that waited longest, and the main cause of each wait.
 WITH ranked AS (
     SELECT *, row_number() OVER (PARTITION BY run_id ORDER BY pending_s DESC, pod_id) AS rank FROM pods
 ),

@@ -1,4 +1,4 @@
-// Adds a list of the sections, and values on hover or touch.  The page is whole without it.
+// Adds a list of the sections, and values on hover or touch.  The page works without it.
 //
 // Every text comes ready from an attribute that src/report/render/svg_chart.c wrote, and is shown only as text.
 "use strict";

@@ -1,4 +1,4 @@
-// Shows one step of a lesson at a time, and the timeline only as far as that step.  Without it, all of them show.
+// Shows one step of a lesson at a time, and the timeline only as far as that step.  Without this script, all steps show.
 const stage = document.querySelector("#steps");
 const steps = [...stage.querySelectorAll("article")];
 const back = element("button", "", "← Back");

@@ -1,4 +1,4 @@
-/* batch.h - what the commands that make many runs share: seeds, threads and the horizon */
+/* batch.h - what the commands that make many runs share: seeds, threads and the length of the runs */
 #ifndef CLI_BATCH_H
 #define CLI_BATCH_H
 
@@ -7,13 +7,13 @@
 
 /* clang-format off */
 #define BATCH_FLAGS \
-    { "until", 0, "DURATION", "every run lasts exactly this long (until the slowest is done)" }, \
-    { "reschedule", 0, NULL, "place afresh the pods that are found on a node" }, \
-    { "jobs", 'j', "N", "threads (one a processor)" }
+    { "until", 0, "DURATION", "make every run last this long (default: as long as the slowest)" }, \
+    { "reschedule", 0, NULL, "also schedule the pods that are already on nodes" }, \
+    { "jobs", 'j', "N", "use this many threads (default: one for each processor)" }
 /* clang-format on */
 
 struct batch_options {
-    struct replay_options replay; /* but for the seed */
+    struct replay_options replay; /* its seed is ignored */
     int64_t seeds;
     size_t threads;
 };

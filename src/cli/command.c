@@ -65,7 +65,7 @@ int check_rules(struct invocation *call, const struct metrics *metrics)
             return error_place(&call->err, "--fail-if");
         if (holds) {
             fflush(stdout);
-            fprintf(stderr, "podsim: failed, as %s: it is %.10g\n", *text, value);
+            fprintf(stderr, "podsim: failed, as %s: the value is %.10g\n", *text, value);
             status = EXIT_CONDITION;
         }
     }
@@ -77,12 +77,13 @@ int check_output(struct invocation *call, const char *path)
     struct stat output;
     struct stat input;
     if (path && !*path)
-        return error_set(&call->err, "the output's name is empty; give a file");
+        return error_set(&call->err, "the name of the output file is empty; give a file name");
     EACH (operand, call->operands)
         if (path && !stat(path, &output) && !stat(*operand, &input) && output.st_dev == input.st_dev &&
             output.st_ino == input.st_ino)
-            return error_set(&call->err, "%s: it is also an input, and is left alone; choose another name",
-                             path);
+            return error_set(
+                &call->err,
+                "%s: this file is also an input, so podsim will not overwrite it; choose another name", path);
     return 0;
 }
 
@@ -123,7 +124,7 @@ static int bad_flag(struct invocation *call, const char *word, int code)
     const char *typed = name + strspn(name, "-");
     for (const struct flag *flag = call->command->flags; flag->name; flag++) {
         if (starts_with(name, "--") && same(typed, flag->name))
-            return error_set(&call->err, "%s takes no value; write it alone", name);
+            return error_set(&call->err, "%s takes no value; leave out the \"=\" and what follows it", name);
         suggestion_consider(&nearest, typed, flag->name);
     }
     suggestion_consider(&nearest, typed, "help");

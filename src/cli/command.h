@@ -55,14 +55,15 @@ static inline bool flag_given(const struct invocation *call, const char *name)
 int flag_integer(struct invocation *call, const char *name, int64_t least, int64_t most, int64_t *out);
 int flag_duration(struct invocation *call, const char *name, usec *out);
 
-/* Check every --fail-if: only its form if `metrics` is NULL.  Return an exit status, or -1 with the error
- * set. */
+/* Check every --fail-if.  If `metrics` is NULL, check only its syntax.  Return an exit status, or -1 with the
+ * error set. */
 int check_rules(struct invocation *call, const struct metrics *metrics);
 
 /* Refuse an output that is one of the inputs.  Return 0, or -1 with the error set. */
 int check_output(struct invocation *call, const char *path);
 
-/* The same, and refuse a file that is not podsim's results: before the work, not after it. */
+/* The same, and refuse a file that is not podsim's results.  Call it before the work starts, so that a
+ * mistake costs no time. */
 int check_results_file(struct invocation *call, const char *path);
 
 #endif

@@ -6,7 +6,8 @@
 #include "input/load.h"
 #include "results/db/database.h"
 
-/* Asked only once loading has failed, as the readers would call a database binary rubbish. */
+/* Called after loading has failed.  The readers can only say that a results file is not text, which does not
+ * help. */
 static void explain_results_as_input(struct invocation *call)
 {
     EACH (path, call->operands) {
@@ -18,7 +19,7 @@ static void explain_results_as_input(struct invocation *call)
         if (database_open(&database, *path, ACCESS_READ, &ignored) == 0)
             error_format(
                 &call->err,
-                "%s: it holds results, not a trace; give the trace, or read it with `podsim report`, "
+                "%s: this file holds results, not a trace; give the trace, or read it with `podsim report`, "
                 "`podsim explain` or `podsim compare --run`",
                 *path);
         database_close(&database);

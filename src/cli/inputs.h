@@ -6,11 +6,11 @@
 #include "model/trace.h"
 
 /* clang-format off */
-#define FROM_FLAG { "from", 0, "TIME", "start at this time, or this long into the input" }
-#define WINDOW_FLAGS FROM_FLAG, { "until", 0, "DURATION", "keep only this much of it" }
+#define FROM_FLAG { "from", 0, "TIME", "start at this RFC 3339 time, or this long into the input" }
+#define WINDOW_FLAGS FROM_FLAG, { "until", 0, "DURATION", "keep only this much of the input" }
 /* clang-format on */
 
-/* Heeds --from, --until, --anonymize and -j, where the command has them.  With `cuts`, --until ends the
+/* Applies --from, --until, --anonymize and -j, where the command has them.  With `cuts`, --until ends the
  * trace, and not just a run of it.  NULL on failure, with the invocation's error set. */
 struct trace *inputs_load(struct invocation *call, bool cuts);
 

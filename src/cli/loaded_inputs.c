@@ -31,7 +31,8 @@ int check_one_policy(struct invocation *call)
 {
     if (flag_values(call, "policy")->len <= 1)
         return 0;
-    return error_set(&call->err, "-p is given twice; to have policies act together, join them with a comma");
+    return error_set(&call->err, "-p is given twice; to use policies together, join them with a comma, and "
+                                 "to compare them, use `podsim compare`");
 }
 
 int loaded_inputs_load(struct loaded_inputs *loaded, struct invocation *call)

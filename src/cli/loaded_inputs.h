@@ -6,12 +6,12 @@
 #include "policy/component/policy.h"
 
 /* clang-format off */
-#define PLUGIN_FLAG { "plugin", 0, "FILE", "load a plugin, built as podsim-plugins(7) shows" }
+#define PLUGIN_FLAG { "plugin", 0, "FILE", "load a scheduling plugin; see podsim-plugins(7)" }
 #define POLICY_FLAGS \
-    { "policy", 'p', "POLICY", "bundled names or files, joined by commas (default)" }, \
+    { "policy", 'p', "POLICY", "bundled policies or files, joined by commas (default: default)" }, \
     { "set", 0, "KEY=VALUE", "override a setting; `podsim policies --settings` lists them" }, \
     PLUGIN_FLAG, \
-    { "allow-host", 0, "HOST", "let extenders on this host be called, as those on loopback are" }
+    { "allow-host", 0, "HOST", "allow calls to extenders on this host, besides localhost" }
 /* clang-format on */
 
 struct loaded_inputs {
@@ -27,7 +27,7 @@ struct grants grants_of(const struct invocation *call);
 /* Refuse a second -p.  Return 0, or -1 with the invocation's error set. */
 int check_one_policy(struct invocation *call);
 
-/* Return 0, or -1 with the invocation's error set; release the study either way. */
+/* Return 0, or -1 with the invocation's error set; release `loaded` either way. */
 int loaded_inputs_load(struct loaded_inputs *loaded, struct invocation *call);
 void loaded_inputs_release(struct loaded_inputs *loaded);
 

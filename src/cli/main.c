@@ -1,4 +1,4 @@
-/* main.c - find the command and hand over to it */
+/* main.c - find the command and run it */
 #include <signal.h>
 #include <stdio.h>
 

@@ -24,10 +24,10 @@ FILE *output_open(struct invocation *call, const char *path, const char *signatu
     if (check_output(call, path))
         return NULL;
     if (is_somebody_elses(path, signature)) {
-        error_format(
-            &call->err,
-            "%s: it exists and `podsim %s` did not write it, so it is left alone; choose another name", path,
-            call->command->name);
+        error_format(&call->err,
+                     "%s: this file was not written by `podsim %s`, so podsim will not overwrite it; choose "
+                     "another name",
+                     path, call->command->name);
         return NULL;
     }
     return whole_file_open(path, &call->err);

@@ -53,12 +53,12 @@ int check_report_flags(struct invocation *call)
         return error_set(&call->err,
                          "the page and the report cannot both go to standard output; give --html a file");
     if (flag_given(call, "output") && same(page, flag_text(call, "output", "")))
-        return error_set(&call->err, "%s: it is named for both the results and the page; choose another name",
-                         page);
+        return error_set(&call->err,
+                         "%s: -o and --html name the same file; choose another name for one of them", page);
     return same(page, "-") ? 0 : check_page_path(call, page);
 }
 
-/* Of several runs that were not asked for, a terminal gets only the latest. */
+/* If no run was asked for, text shows only the latest. */
 static void print_text(struct database *database, const struct subject *subject, bool verbose)
 {
     if (subject->comparison_id) {
@@ -96,7 +96,7 @@ static void print_report(const struct invocation *call, struct database *databas
     }
 }
 
-/* The page is made in memory, so that damaged results do not cost an earlier page. */
+/* The page is made in memory, so that damaged results do not overwrite an earlier page. */
 static int save_page(struct invocation *call, const char *path, struct database *database,
                      const struct subject *subject)
 {

@@ -9,13 +9,13 @@
 #define VERBOSE_FLAG { "verbose", 0, NULL, "also print the details and the timing assumptions" }
 #define REPORT_FLAGS \
     VERBOSE_FLAG, \
-    { "format", 0, "FORMAT", "text, markdown, csv, json or prometheus (text)" }, \
+    { "format", 0, "FORMAT", "text, markdown, csv, json or prometheus (default: text)" }, \
     { "json", 0, NULL, "the same as --format json" }, \
-    { "html", 0, "FILE", "also write a page with charts, which needs no network" }
+    { "html", 0, "FILE", "also write a self-contained HTML page with charts" }
 /* clang-format on */
 
-/* Refuse a format or a path that will not do before the work, not after it.  Return 0, or -1 with the
- * invocation's error set. */
+/* Refuse a bad format or path.  Call it before the work starts, so that a mistake costs no time.  Return 0,
+ * or -1 with the invocation's error set. */
 int check_report_flags(struct invocation *call);
 
 /* Print the subject in the format asked for, and write its page if that was asked for.  The subject is

@@ -6,17 +6,17 @@
 #include "model/trace.h"
 
 /* clang-format off */
-#define PRICES_FLAG     { "prices", 0, "FILE", "what nodes cost an hour, as CSV" }
-#define SCALE_LOAD_FLAG { "scale-load", 0, "FACTOR", "what if there were this many times the work?" }
+#define PRICES_FLAG     { "prices", 0, "FILE", "a CSV file of what nodes cost per hour" }
+#define SCALE_LOAD_FLAG { "scale-load", 0, "FACTOR", "multiply the number of pods and jobs by this factor" }
 #define WHAT_IF_FLAGS \
-    { "add-nodes", 0, "N:NODES[@TIME]", "what if N nodes like these were added?" }, \
-    { "drain", 0, "[N:]NODES[@TIME]", "what if these were drained? NODES is a name, pool or selector" }, \
-    { "lose", 0, "[N:]NODES[@TIME]", "what if these were lost?" }, \
-    { "inflate", 0, "RATIO", "what if pods came, and stayed, until they asked for this times the GPUs?" }, \
+    { "add-nodes", 0, "N:NODES[@TIME]", "add N copies of NODES: a node name, a pool or a selector" }, \
+    { "drain", 0, "[N:]NODES[@TIME]", "drain these nodes, or N of them" }, \
+    { "lose", 0, "[N:]NODES[@TIME]", "remove these nodes, or N of them, without warning" }, \
+    { "inflate", 0, "RATIO", "add pods until they request RATIO times the cluster's GPUs" }, \
     SCALE_LOAD_FLAG, PRICES_FLAG
 /* clang-format on */
 
-/* Act on those of them that the command has, before any policy is loaded.  Return 0, or -1 with the
+/* Apply those of the flags that were given.  Call it before any policy is loaded.  Return 0, or -1 with the
  * invocation's error set. */
 int what_ifs_apply(struct invocation *call, struct trace *trace);
 

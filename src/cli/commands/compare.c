@@ -44,7 +44,7 @@ static int check_rule(struct invocation *call, const char *text, const struct co
         if (!rule_holds_against(&rule, paired->baseline, paired->difference))
             continue;
         fflush(stdout);
-        fprintf(stderr, "podsim: failed, as %s: it is %s under %s and %s under %s (%s%s)\n", text,
+        fprintf(stderr, "podsim: failed, as %s: the value is %s under %s and %s under %s (%s%s)\n", text,
                 amount_text(paired->value, unit).text, contender->name,
                 amount_text(paired->baseline, unit).text, comparison->contenders.at[0].name,
                 change_text(paired->difference, paired->baseline, unit).text,
@@ -54,7 +54,7 @@ static int check_rule(struct invocation *call, const char *text, const struct co
     return status;
 }
 
-/* Only their form, while the contest is empty. */
+/* While the comparison is empty, this checks only the rules' syntax. */
 static int check_relative_rules(struct invocation *call, const struct comparison *comparison)
 {
     int worst = EXIT_DONE;
@@ -92,8 +92,10 @@ static int compare_stored(struct invocation *call, struct comparison *comparison
     if (runs->len < 2 || call->operands.len > 1)
         return error_set(&call->err, "to compare stored runs, give one results file and --run twice or more");
     if (output && !same(output, path))
-        return error_set(&call->err, "a comparison is kept beside its runs; write -o %s, or leave -o out",
-                         path);
+        return error_set(
+            &call->err,
+            "a comparison can be stored only in the file that has its runs; write -o %s, or leave -o out",
+            path);
     struct database database;
     database_open(&database, path, ACCESS_READ, &call->err);
     if (output && !database.failed) {
@@ -106,7 +108,7 @@ static int compare_stored(struct invocation *call, struct comparison *comparison
     return database_close(&database) ? -1 : status;
 }
 
-/* A name that is taken gets a number, so that a policy can be held against a copy of itself. */
+/* A name that is taken gets a number, so that a policy can be compared with a copy of itself. */
 static int add_policy(struct compared_policies *set, struct invocation *call,
                       const struct loaded_inputs *loaded, const char *name, const char *spec,
                       const char *command)
@@ -225,10 +227,10 @@ const struct command compare_command = {
         (const struct flag[]){
             POLICY_FLAGS,
             WHAT_IF_FLAGS,
-            { "seeds", 0, "N", "runs of each policy (5)" },
+            { "seeds", 0, "N", "run each policy with this many seeds (default: 5)" },
             BATCH_FLAGS,
-            { "run", 0, "RUN", "in place of -p: a run that is stored in INPUT, by name or number" },
-            { "after", 0, "INPUT", "in place of -p: a later recording, to hold against the first" },
+            { "run", 0, "RUN", "instead of -p: a run stored in INPUT, by name or number" },
+            { "after", 0, "INPUT", "instead of -p: a later recording, to compare with the first" },
             { "output", 'o', "FILE", "add the runs and the comparison to this SQLite file" },
             REPORT_FLAGS,
             { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'pending.p99 > +10%' holds" },

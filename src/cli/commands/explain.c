@@ -23,7 +23,7 @@ static int read_instant(struct invocation *call, struct explanation *explanation
 static int run_explain(struct invocation *call)
 {
     if (flag_given(call, "json") && (flag_given(call, "at") || flag_given(call, "all-nodes")))
-        return error_set(&call->err, "--json judges no nodes; leave out --at and --all-nodes");
+        return error_set(&call->err, "--json does not list nodes; leave out --at and --all-nodes");
     struct database database;
     database_open(&database, call->operands.at[0], ACCESS_READ, &call->err);
     struct explanation explanation = { stdout,
@@ -42,13 +42,13 @@ static int run_explain(struct invocation *call)
 const struct command explain_command = {
     .name = "explain",
     .operands = "RESULTS [NAMESPACE[/NAME]]",
-    .purpose = "Tell why a pod, a workload or a namespace waited",
+    .purpose = "Explain why a pod, a workload or a namespace waited",
     .fewest_operands = 1,
     .most_operands = 2,
     .flags =
         (const struct flag[]){
-            { "run", 0, "RUN", "by name or number (the latest)" },
-            { "at", 0, "TIME", "judge every node at this instant: 90s, or 2026-01-31T12:00:00Z" },
+            { "run", 0, "RUN", "a run's name or number (default: the latest)" },
+            { "at", 0, "TIME", "check the nodes at this instant: 90s, or 2026-01-31T12:00:00Z" },
             { "all-nodes", 0, NULL, "list every node, not the first few" },
             { "json", 0, NULL, "print the pods and the causes of their waits as one JSON object" },
             PLUGIN_FLAG,

@@ -64,17 +64,17 @@ static int run_fit(struct invocation *call)
 const struct command fit_command = {
     .name = "fit",
     .operands = "CLUSTER... MANIFESTS",
-    .purpose = "Tell whether manifests fit a cluster, how many times, and if not, why",
+    .purpose = "Check whether manifests fit a cluster, how many times, and if not, why",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
-            { "filename", 'f', "FILE", "manifests; every operand is then part of the cluster" },
-            { "copies", 0, "N", "exit with 1 unless this many copies fit (1)" },
-            { "at", 0, "TIME", "the cluster as it was then in a log (at its end)" },
-            { "seed", 0, "N", "for breaking ties (1)" },
-            { "all-nodes", 0, NULL, "list every node's reason" },
+            { "filename", 'f', "FILE", "the manifests; all other files then describe the cluster" },
+            { "copies", 0, "N", "exit with 1 unless this many copies fit (default: 1)" },
+            { "at", 0, "TIME", "use the cluster as it was this long into a log (default: its end)" },
+            { "seed", 0, "N", "the seed for random tie-breaking (default: 1)" },
+            { "all-nodes", 0, NULL, "list why each node rejects a pod" },
             { "json", 0, NULL, "print one JSON object" },
             { 0 },
         },

@@ -28,7 +28,8 @@ static int flag_load(struct invocation *call, double *load)
     if (!text)
         return 0;
     if (flag_given(call, "arrival"))
-        return error_set(&call->err, "--load and --arrival both set the arrivals; give one");
+        return error_set(&call->err,
+                         "--load and --arrival both set how often Jobs arrive; give only one of them");
     *load = strtod(text, &end);
     *load /= same(end, "%") ? 100 : 1;
     if ((*end && !same(end, "%")) || !(*load >= 0.001 && *load <= 20))
@@ -59,7 +60,8 @@ static int read_recipe(struct invocation *call, struct recipe *recipe)
     recipe->seed = (uint64_t)seed;
     recipe->gangs |= flag_given(call, "gangs");
     return recipe->queues * recipe->jobs > MOST
-               ? error_set(&call->err, "that makes over %d Jobs; ask for fewer, larger ones", MOST)
+               ? error_set(&call->err, "the scenario would have over %d Jobs; ask for fewer, larger ones",
+                           MOST)
                : 0;
 }
 
@@ -97,24 +99,24 @@ const struct command generate_command = {
     .purpose = "Make a synthetic scenario of nodes and Jobs",
     .flags =
         (const struct flag[]){
-            { "output", 'o', "FILE", "manifests, or a trace file if it ends in .h5 (standard output)" },
+            { "output", 'o', "FILE", "write manifests here, or a trace file if the name ends in .h5" },
             { "preset", 0, "NAME", "10000x1, 500x20, 20x500 or 1x10000, with or without -gang" },
-            { "nodes", 0, "N", "(10)" },
-            { "zones", 0, "N", "share the nodes among this many zones (none)" },
-            { "node-cpu", 0, "QUANTITY", "(32)" },
-            { "node-memory", 0, "QUANTITY", "(256Gi)" },
-            { "queues", 0, "N", "(1)" },
-            { "jobs", 0, "N", "in each queue (50)" },
-            { "pods-per-job", 0, "N", "(20)" },
+            { "nodes", 0, "N", "the number of nodes (default: 10)" },
+            { "zones", 0, "N", "spread the nodes over this many zones (default: none)" },
+            { "node-cpu", 0, "QUANTITY", "each node's allocatable CPU (default: 32)" },
+            { "node-memory", 0, "QUANTITY", "each node's allocatable memory (default: 256Gi)" },
+            { "queues", 0, "N", "the number of queues (default: 1)" },
+            { "jobs", 0, "N", "the number of Jobs in each queue (default: 50)" },
+            { "pods-per-job", 0, "N", "the number of pods in each Job (default: 20)" },
             { "gangs", 0, NULL, "give each Job a PodGroup of all its pods" },
-            { "pod-cpu", 0, "QUANTITY", "(1)" },
-            { "pod-memory", 0, "QUANTITY", "(1Gi)" },
-            { "sizes", 0, "N", "different requests, spread around those two (1)" },
-            { "arrival", 0, "DISTRIBUTION", "the time between Jobs (exp:2s)" },
-            { "load", 0, "SHARE", "instead: Poisson arrivals that ask for this share of the CPUs" },
+            { "pod-cpu", 0, "QUANTITY", "each pod's CPU request (default: 1)" },
+            { "pod-memory", 0, "QUANTITY", "each pod's memory request (default: 1Gi)" },
+            { "sizes", 0, "N", "use this many pod sizes, around those requests (default: 1)" },
+            { "arrival", 0, "DISTRIBUTION", "the time between Jobs (default: exp:2s)" },
+            { "load", 0, "SHARE", "instead of --arrival: request this share of the cluster's CPUs" },
             { "duration", 0, "DISTRIBUTION",
-              "30s, exp:MEAN, uniform:LEAST,MOST or lognormal:MEDIAN,SIGMA (30s)" },
-            { "seed", 0, "N", "(1)" },
+              "run time: 30s (default), exp:MEAN, uniform:A,B or lognormal:M,S" },
+            { "seed", 0, "N", "the seed for random choices (default: 1)" },
             { 0 },
         },
     .examples =

@@ -17,8 +17,8 @@ static int check_folders(struct invocation *call, const char *path)
     }
     free(output);
     return inside ? error_set(&call->err,
-                              "%s: it is also an input, through its folder, and is left alone; "
-                              "choose a name outside that",
+                              "%s: this file is also an input, because its folder is one, so podsim will not "
+                              "overwrite it; choose a name outside that folder",
                               path)
                   : 0;
 }
@@ -63,7 +63,7 @@ const struct command import_command = {
             { "output", 'o', "FILE", "the trace file to write" },
             WINDOW_FLAGS,
             { "anonymize", 0, NULL, "replace names, so that the trace can be shared" },
-            { "audit-policy", 0, NULL, "only print the smallest audit policy that gives a full trace" },
+            { "audit-policy", 0, NULL, "print the smallest audit policy that gives a full trace, and exit" },
             { 0 },
         },
     .examples = "  podsim import logs/ cluster.yaml -o trace.h5\n"

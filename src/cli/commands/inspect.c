@@ -17,7 +17,7 @@ static int run_inspect(struct invocation *call)
 const struct command inspect_command = {
     .name = "inspect",
     .operands = "INPUT...",
-    .purpose = "Say what a trace holds, what was skipped and what was guessed",
+    .purpose = "Show what a trace contains, what was skipped and what was guessed",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .flags = (const struct flag[]){ { "json", 0, NULL, "print one JSON object" }, WINDOW_FLAGS, { 0 } },

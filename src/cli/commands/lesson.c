@@ -66,18 +66,20 @@ static void print_exercise(const struct lesson *lesson)
     putchar('\n');
     print_prose(stdout, "Exercise", lesson->exercise);
     putchar('\n');
-    suggest("Next", typed, "--check", "with your -p or --set");
+    suggest("Next", typed, "--check", "check a solution; add your -p or --set");
     if (lesson->number)
-        suggest("", typed, "--copy my-lesson", "to edit the scenario");
+        suggest("", typed, "--copy my-lesson", "copy the scenario, to edit it");
     if (*lesson->solution)
-        suggest("", typed, "--solution", "if you are stuck");
+        suggest("", typed, "--solution", "see a solution");
 }
 
 static int copy_out(struct invocation *call, const struct lesson *lesson, const char *folder)
 {
     if (!lesson->number)
-        return error_set(&call->err, "%s is in files already; edit those, or copy them with cp",
-                         lesson->inputs.at[0]);
+        return error_set(
+            &call->err,
+            "--copy is for bundled lessons, and %s is not one; edit its files, or copy them with cp",
+            lesson->inputs.at[0]);
     if (lesson_copy(lesson, folder, &call->err))
         return -1;
     print_labelled(stdout, "Copied",
@@ -98,7 +100,7 @@ static void print_solution(const struct lesson *lesson)
     }
 }
 
-/* Only a person at a terminal is waited for.  False if they want to stop. */
+/* It pauses between steps only at a terminal.  Return false if the user quits. */
 static bool walk_through(const struct lesson_view *view)
 {
     const struct frames *frames = &view->narration->frames;
@@ -138,7 +140,7 @@ static void print_for_terminal(const struct invocation *call, const struct lesso
     if (runs || !answer)
         print_lesson_heading(view);
     if (answer)
-        print_labelled(stdout, is_right ? "Right" : "Not so", is_right ? "%s" : "The answer is not %s.",
+        print_labelled(stdout, is_right ? "Right" : "Wrong", is_right ? "%s" : "The answer is not %s.",
                        answer);
     if (!runs && !answer)
         print_lesson_opening(view);
@@ -254,15 +256,15 @@ const struct command lesson_command = {
         (const struct flag[]){
             { "answer", 0, "ANSWER", "check your prediction; exit with 1 if it is wrong" },
             { "step", 0, NULL, "go decision by decision, with the reasons" },
-            { "run", 0, NULL, "draw what happens, and tell what it shows" },
+            { "run", 0, NULL, "draw what happens, and explain it" },
             { "check", 0, NULL, "exit with 1 unless the exercise is solved" },
-            { "solution", 0, NULL, "print one way to solve it" },
+            { "solution", 0, NULL, "print one way to solve the exercise" },
             { "copy", 0, "FOLDER", "copy the lesson's files out, to edit them" },
-            { "html", 0, "FILE", "write a page that steps in a browser" },
+            { "html", 0, "FILE", "write an HTML page that shows one step at a time" },
             { "json", 0, NULL, "print the list, or the answer, claims and steps, as JSON" },
             POLICY_FLAGS,
-            { "until", 0, "DURATION", "last exactly this long" },
-            { "realistic", 0, NULL, "keep a replay's control-plane costs and random ties" },
+            { "until", 0, "DURATION", "simulate exactly this much time" },
+            { "realistic", 0, NULL, "use a replay's timing assumptions and random tie-breaking" },
             { 0 },
         },
     .examples = "  podsim lesson\n"

@@ -11,7 +11,7 @@
 #include "report/text/summary.h"
 #include "results/background_writer.h"
 
-/* Without a scribe, the database is in memory and gets only the totals that the summary needs. */
+/* Without a writer, the database is in memory and gets only the totals that the summary needs. */
 static int64_t store(struct invocation *call, const struct loaded_inputs *loaded, struct database *database,
                      struct background_writer *writer, const struct run *run, const struct metrics *metrics)
 {
@@ -95,7 +95,7 @@ static int run_replay(struct invocation *call)
 const struct command replay_command = {
     .name = "replay",
     .operands = "INPUT...",
-    .purpose = "Run a trace under a policy, and sum up what happened",
+    .purpose = "Simulate a trace under a scheduling policy, and summarise what happened",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .flags =
@@ -104,11 +104,11 @@ const struct command replay_command = {
             FROM_FLAG,
             WHAT_IF_FLAGS,
             { "output", 'o', "FILE", "add the run to this SQLite file" },
-            { "name", 0, "RUN", "the run's name there (the policy's)" },
-            { "seed", 0, "N", "for breaking ties (1)" },
-            { "until", 0, "DURATION", "last exactly this long" },
-            { "reschedule", 0, NULL, "place afresh the pods that are found on a node" },
-            { "reference", 0, NULL, "use no cache or shortcut: slower, and the same rows" },
+            { "name", 0, "RUN", "name the stored run (default: the policy's name)" },
+            { "seed", 0, "N", "the seed for random tie-breaking (default: 1)" },
+            { "until", 0, "DURATION", "simulate exactly this much time" },
+            { "reschedule", 0, NULL, "also schedule the pods that are already on nodes" },
+            { "reference", 0, NULL, "turn podsim's caches off: slower, with the same results" },
             VERBOSE_FLAG,
             { "json", 0, NULL, "print the summary as one JSON object" },
             { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'pending.p99 > 30s' holds" },

@@ -23,7 +23,7 @@ const struct command report_command = {
     .most_operands = 1,
     .flags =
         (const struct flag[]){
-            { "run", 0, "RUN", "by name or number; repeat it for several (what was stored last)" },
+            { "run", 0, "RUN", "a run's name or number; may be repeated (default: the latest)" },
             REPORT_FLAGS,
             { "table", 0, "TABLE", "print this table of the results as CSV" },
             { 0 },

@@ -29,7 +29,8 @@ static int flag_shard(struct invocation *call, struct sweep *sweep)
             text, MOST_SHARDS);
     return flag_given(call, "output")
                ? 0
-               : error_set(&call->err, "a shard is of use only to `podsim merge`; give -o FILE to keep it");
+               : error_set(&call->err,
+                           "--shard needs a file that `podsim merge` can read later; give -o FILE");
 }
 
 static int run_and_print(struct invocation *call, const struct sweep *sweep)
@@ -91,7 +92,8 @@ static int run_sweep(struct invocation *call)
     sweep.threads = options.threads;
     int status = grid_parse(&grid, policies->at, policies->len, settings->at, settings->len, &call->err);
     if (status == 0 && (int64_t)grid.points * sweep.seeds > MOST_RUNS)
-        status = error_set(&call->err, "that makes over %d runs; ask for fewer points or seeds", MOST_RUNS);
+        status =
+            error_set(&call->err, "the sweep would make over %d runs; give fewer values or seeds", MOST_RUNS);
     status = status ? -1 : load_and_run(call, sweep);
     grid_release(&grid);
     return status;
@@ -107,12 +109,11 @@ const struct command sweep_command = {
         (const struct flag[]){
             POLICY_FLAGS,
             WHAT_IF_FLAGS,
-            { "goal", 0, "[max:]METRIC",
-              "a metric or setting to rank by; repeat it (wait.p99 and its price)" },
-            { "seeds", 0, "N", "runs at each point (3)" },
+            { "goal", 0, "[max:]METRIC", "rank by this metric or setting; repeat it for several goals" },
+            { "seeds", 0, "N", "run each combination with this many seeds (default: 3)" },
             BATCH_FLAGS,
             { "output", 'o', "FILE", "keep the sweep in this SQLite file; the same command resumes it" },
-            { "shard", 0, "I/N", "run only this part, for `podsim merge`" },
+            { "shard", 0, "I/N", "run only part I of N; `podsim merge` joins the parts" },
             REPORT_FLAGS,
             { 0 },
         },

@@ -61,7 +61,7 @@ static int run_verify(struct invocation *call)
 const struct command verify_command = {
     .name = "verify",
     .operands = "INPUT...",
-    .purpose = "Hold a policy against a recording's decisions, and find avoidable waits",
+    .purpose = "Compare a policy's decisions with the recorded ones, and find avoidable waits",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .flags =
@@ -69,7 +69,7 @@ const struct command verify_command = {
             POLICY_FLAGS,
             FROM_FLAG,
             { "decisions", 0, "FILE", "write podsim's scores and messages, a line for each decision" },
-            { "seeds", 0, "N", "free replays to compare with history (5)" },
+            { "seeds", 0, "N", "replays whose waits are compared with the recording (default: 5)" },
             { "json", 0, NULL, "print one JSON object" },
             { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'avoidable > 0' holds" },
             { 0 },

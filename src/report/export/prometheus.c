@@ -1,8 +1,8 @@
 /* prometheus.c - the text exposition format
  *
  * The exporter labels everything by cluster, namespace and user.  Here the cluster is the run's name, and
- * `run` is added so that namesakes stay apart.  The results do not say which client made a request, so `user`
- * is constant. */
+ * `run` is added to tell runs of the same name apart.  The results do not say which client made a request, so
+ * `user` is constant. */
 #include <math.h>
 
 #include "report/export/export.h"

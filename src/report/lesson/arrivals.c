@@ -20,7 +20,10 @@ static void describe_work(const struct trace *trace, const struct shape *shape, 
                     catalog_resource_name(catalog, need->resource));
         separator = " and ";
     }
-    text_format(out, ", for %s", run_time == NEVER ? "ever" : frame_time_text(run_time).text);
+    if (run_time == NEVER)
+        text_format(out, ", never finishes");
+    else
+        text_format(out, ", runs for %s", frame_time_text(run_time).text);
     if (shape->priority)
         text_format(out, "; priority %d", shape->priority);
     if (gang_id == NONE)
@@ -52,7 +55,7 @@ static void add_bare_pods(arrival_list *arrivals, const struct trace *trace)
         struct text *line = add_arrival(arrivals, task->created);
         text_format(line, "%s", catalog_text(&trace->catalog, task->name));
         if (end - first > 1)
-            text_format(line, " and %zu like it", end - first - 1);
+            text_format(line, " and %zu more of the same", end - first - 1);
         describe_work(trace, task->shape, task->run_time, task->member.gang, line);
     }
 }

@@ -1,4 +1,5 @@
-/* arrivals.h - what a scenario asks for and when, which gives away nothing that the policy does */
+/* arrivals.h - the nodes and pods that arrive in a scenario, without revealing what the policy does with them
+ */
 #ifndef REPORT_LESSON_ARRIVALS_H
 #define REPORT_LESSON_ARRIVALS_H
 
@@ -13,7 +14,7 @@ struct arrival {
 
 typedef VEC(struct arrival) arrival_list;
 
-/* In order of time.  The nodes that are there from the start have none. */
+/* In order of time.  Nodes that are there from the start are left out. */
 arrival_list arrivals_of(const struct frames *frames);
 void arrivals_release(arrival_list *arrivals);
 

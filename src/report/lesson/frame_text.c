@@ -6,17 +6,17 @@ enum { MOST_NAMED = 4 };
 
 /* clang-format off */
 static const char *const meanings[CAUSES] = {
-    [CAUSE_SHORTAGE]      = "even all that is free, added up, is too little",
-    [CAUSE_FRAGMENTATION] = "enough is free, but not on any one node",
-    [CAUSE_CONSTRAINT]    = "this rule refuses the nodes that have room",
+    [CAUSE_SHORTAGE]      = "all the nodes together have too little free",
+    [CAUSE_FRAGMENTATION] = "the nodes have enough free in total, but no single node does",
+    [CAUSE_CONSTRAINT]    = "this rule rejects the nodes that have room",
     [CAUSE_VICTIMS]       = "pods of lower priority are being evicted to make room",
-    [CAUSE_GATED]         = "the scheduler may not try it yet",
-    [CAUSE_GANG]          = "there is room for it, but too few of its gang can go",
-    [CAUSE_QUOTA]         = "its queue has had its share",
-    [CAUSE_SESSION]       = "the scheduler looks only now and then",
-    [CAUSE_RESERVED]      = "the room is kept for an earlier job",
-    [CAUSE_NO_SCHEDULER]  = "no scheduler of the policy has the name that it asks for",
-    [CAUSE_STALE_CACHE]   = "a node could take it, but the scheduler's copy of the cluster does not show that",
+    [CAUSE_GATED]         = "the pod has a scheduling gate, so the scheduler does not try it yet",
+    [CAUSE_GANG]          = "there is room for the pod, but for too few of the others in its gang",
+    [CAUSE_QUOTA]         = "the pod's queue has used up its quota",
+    [CAUSE_SESSION]       = "the scheduler works in periodic sessions, and the next has not begun",
+    [CAUSE_RESERVED]      = "the free capacity is reserved for an earlier job",
+    [CAUSE_NO_SCHEDULER]  = "no scheduler of the policy has the pod's schedulerName",
+    [CAUSE_STALE_CACHE]   = "a node could take the pod, but the scheduler's cache does not show that",
     [CAUSE_OUTAGE]        = "the scheduler is down",
     [CAUSE_UNOBSERVED]    = "the trace does not show why",
 };
@@ -76,15 +76,17 @@ static void describe_pod_event(const struct frames *frames, frame step, struct t
     const char *is = step.len > 1 ? "are" : "is";
     const char *ending = step.len > 1 ? "" : "s";
     if (step.at->kind == FRAME_POD_ARRIVES && step.len == 1 && pod->replaces != NONE)
-        text_format(out, " is made to replace %s", frames_pod_name(frames, pod->replaces));
+        text_format(out, " is created to replace %s", frames_pod_name(frames, pod->replaces));
     else if (step.at->kind == FRAME_POD_ARRIVES)
         text_format(out, " arrive%s", ending);
     else if (step.at->kind == FRAME_POD_FOUND)
         text_format(out, " %s on a node already", is);
+    else if (step.at->kind == FRAME_POD_BOUND && pod->node == NONE)
+        text_format(out, " is placed");
     else if (step.at->kind == FRAME_POD_BOUND)
         text_format(out, " goes to %s", catalog_node_name(&frames->run->trace->catalog, pod->node));
     else if (step.at->kind == FRAME_POD_EVICTED && pod->evictor != NONE)
-        text_format(out, " %s evicted for %s", is, frames_pod_name(frames, pod->evictor));
+        text_format(out, " %s evicted to make room for %s", is, frames_pod_name(frames, pod->evictor));
     else if (step.at->kind == FRAME_POD_EVICTED)
         text_format(out, " %s evicted", is);
     else if (pod->outcome == OUTCOME_SUCCEEDED)
@@ -110,7 +112,7 @@ void frame_headline(const struct frames *frames, frame step, struct text *out)
         describe_pod_event(frames, step, out);
 }
 
-/* A plugin that gives every node nothing is left out of the table. */
+/* A plugin that scores every node 0 is left out of the table. */
 static void drop_idle_scorers(struct node_diagnosis *node_diagnosis)
 {
     for (size_t plugin = node_diagnosis->scorers.len; plugin-- > 0 && node_diagnosis->scorers.len > 1;) {
@@ -165,7 +167,7 @@ static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
     if (pod->choice.decided == NEVER)
         return false;
     if (pod->scheduled - pod->choice.decided >= FRAME_RESOLUTION)
-        print_labelled(out, "Chosen", "at %s, and only now bound",
+        print_labelled(out, "Chosen", "the node was chosen at %s, but the pod is bound only now",
                        frame_instant_text(&narration->frames, pod->choice.decided).text);
     const char *runner_up =
         pod->choice.runner_up == NONE ? "" : catalog_node_name(catalog, pod->choice.runner_up);
@@ -196,8 +198,9 @@ static bool print_wait(FILE *out, struct narration *narration, const struct fram
 static void print_eviction(FILE *out, const struct run *run, const struct run_pod *pod)
 {
     if (pod->evictor != NONE && pod->shape && run->pods.at[pod->evictor].shape)
-        print_labelled(out, "Because of", "%s: priority %d against %d", run_eviction_cause(pod),
-                       pod->shape->priority, run->pods.at[pod->evictor].shape->priority);
+        print_labelled(out, "Because of", "%s: its priority is %d, and the other pod's is %d",
+                       run_eviction_cause(pod), pod->shape->priority,
+                       run->pods.at[pod->evictor].shape->priority);
     else
         print_labelled(out, "Because of", "%s", run_eviction_cause(pod));
 }
@@ -223,7 +226,7 @@ void pod_result_text(const struct frames *frames, uint32_t id, struct text *out)
     const struct run_pod *pod = &run->pods.at[id];
     usec waited = run_wait_end(run, pod) - pod->created;
     if (pod->node == NONE)
-        text_format(out, "never placed");
+        text_format(out, pod->scheduled == NEVER ? "never placed" : "placed");
     else
         text_format(out, "%s", catalog_node_name(&run->trace->catalog, pod->node));
     if (pod->node != NONE && waited >= FRAME_RESOLUTION && !pod->in_place)

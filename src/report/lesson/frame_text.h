@@ -9,14 +9,14 @@
 #include "analysis/lesson/lesson.h"
 #include "report/render/format.h"
 
-/* A run, ready to be step.  It must not move once it is open. */
+/* A run, with what is needed to describe its steps.  It must not move once it is open. */
 struct narration {
     struct playing *playing;
     struct frames frames;
     struct stored_cluster stored_cluster;
 };
 
-/* Failure is the playing's database's; close the narration either way. */
+/* Errors are left in the playing's database.  Close the narration either way. */
 void narration_open(struct narration *narration, struct playing *playing, struct grants grants);
 void narration_close(struct narration *narration);
 
@@ -30,7 +30,7 @@ static inline bool is_wait_event(enum frame_event_kind kind)
     return kind == FRAME_POD_WAITS || kind == FRAME_JOB_WAITS;
 }
 
-/* Seconds, to FRAME_RESOLUTION and with no idle zeros: "70 s", "0.5 s". */
+/* Seconds, to FRAME_RESOLUTION and with no trailing zeros: "70 s", "0.5 s". */
 struct brief frame_time_text(usec time);
 
 /* The same for an instant of the run, with the real time if the trace has real times. */

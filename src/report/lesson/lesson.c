@@ -29,10 +29,11 @@ void lesson_conditions(const struct lesson_view *view, struct text *out)
         has_settings |= !overridden;
     }
     if (view->variation->realistic)
-        text_format(out, "; costs and ties are as in a replay, with scheduler.cycle=%s",
+        text_format(out, "; timing and tie-breaking are as in a replay, with scheduler.cycle=%s",
                     setting_text(&run->settings, SET_CYCLE, &room));
     else if (!run->recorded)
-        text_format(out, "; %sdecisions take no time, and ties go by name", has_settings ? "otherwise " : "");
+        text_format(out, "; %sdecisions take no time, and ties are broken by name",
+                    has_settings ? "otherwise " : "");
 }
 
 void print_lesson_heading(const struct lesson_view *view)
@@ -98,7 +99,8 @@ void print_lesson_frame(const struct lesson_view *view, size_t index, struct nod
     print_frame_reasons(out, view->narration, step);
 }
 
-/* The first lasting state in which the most pods wait and, of those, the most is placed. */
+/* The step after which the most pods wait.  Ties go to the fullest cluster, and then to the earliest step.
+ * States that last only an instant are passed over. */
 static size_t busiest_step(const struct frames *frames)
 {
     struct node_diagram node_diagram = node_diagram_make(frames);

@@ -1,4 +1,4 @@
-/* lesson.h - the parts of a lesson, for a terminal, as JSON, and as a page that steps */
+/* lesson.h - the parts of a lesson, for a terminal, as JSON, and as an interactive page */
 #ifndef REPORT_LESSON_LESSON_H
 #define REPORT_LESSON_LESSON_H
 
@@ -20,7 +20,7 @@ void print_lesson_heading(const struct lesson_view *view);
 /* The story, the nodes, what arrives and the questions: nothing that gives the answer away. */
 void print_lesson_opening(const struct lesson_view *view);
 
-/* `board` is as the step before left it, and is moved on. */
+/* `node_diagram` must show the cluster after the previous step.  It is advanced by this one. */
 void print_lesson_frame(const struct lesson_view *view, size_t index, struct node_diagram *node_diagram);
 
 /* The nodes at the busiest moment, the timeline, and what was guessed. */
@@ -32,7 +32,7 @@ void print_lesson_conclusions(const struct lesson_view *view);
 void print_lesson_json(const struct lesson_view *view);
 void write_lesson_page(FILE *out, const struct lesson_view *view);
 
-/* For the page: pieces that it words as the terminal does. */
+/* Text that the page and the terminal share. */
 const char *lesson_title(const struct lesson *lesson);
 void lesson_conditions(const struct lesson_view *view, struct text *out);
 #define BROKEN_CLAIM "No longer true of this scenario"

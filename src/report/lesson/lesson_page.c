@@ -1,4 +1,4 @@
-/* lesson_page.c - a lesson or any small scenario as a page that steps
+/* lesson_page.c - a lesson or any small scenario as a page that shows one step at a time
  *
  * Every step is written out whole; reports/page/steps.js only chooses the one that shows. */
 #include "report/lesson/arrivals.h"
@@ -29,7 +29,7 @@ static bool is_about(frame step, uint32_t pod)
     return false;
 }
 
-/* `whole` is what the width stands for; with 0 the pod is as wide as its name. */
+/* `whole` is the amount that the full width stands for.  If it is 0, the pod is as wide as its name. */
 static void put_pod(FILE *out, const struct frames *frames, uint32_t pod, frame step, int64_t whole)
 {
     fprintf(out, "<span class=\"pod c%d%s\"", run_colour(frames->families.at[pod]),
@@ -121,7 +121,7 @@ static void put_timeline(FILE *out, const struct frames *frames)
     fprintf(out,
             "</div>\n<p class=\"key c9\"><i class=\"waiting\"></i>waiting <i "
             "class=\"running\"></i>running%s</p>\n",
-            some_idle ? " <i class=\"idle\"></i>placed, but idle until its gang is whole" : "");
+            some_idle ? " <i class=\"idle\"></i>placed, but idle until its gang is complete" : "");
 }
 
 static void write_opening(struct document *document, const struct lesson_view *view)
@@ -133,7 +133,7 @@ static void write_opening(struct document *document, const struct lesson_view *v
         document_paragraph(document, COLOUR_NONE, NULL, "%s", *paragraph);
     arrival_list arrivals = arrivals_of(&view->narration->frames);
     table_heading(&table, "At", true);
-    table_heading(&table, "What comes", false);
+    table_heading(&table, "What arrives", false);
     EACH (arrival, arrivals) {
         table_add(&table, "%s", frame_time_text(arrival->time).text);
         table_add(&table, "%s", text_string(&arrival->text));

@@ -165,7 +165,7 @@ static unsigned print_timeline_row(struct terminal terminal, const struct frames
 
 void print_timeline(struct terminal terminal, const struct frames *frames)
 {
-    static const char *const keys[] = { "· waiting", "░ placed, but idle until its gang is whole",
+    static const char *const keys[] = { "· waiting", "░ placed, but idle until its gang is complete",
                                         "█ running", "× evicted" };
     struct time_axis axis = time_axis_of(frames->run);
     struct text text = { 0 };

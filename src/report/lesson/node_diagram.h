@@ -1,6 +1,6 @@
-/* node_diagram.h - nodes with their pods, and a timeline, drawn for a terminal; and the figures that a page
- * shares
- */
+/* node_diagram.h - nodes with their pods, and a timeline, drawn for a terminal
+ *
+ * The page of a lesson uses the same measurements. */
 #ifndef REPORT_LESSON_NODE_DIAGRAM_H
 #define REPORT_LESSON_NODE_DIAGRAM_H
 
@@ -21,7 +21,7 @@ void print_timeline(struct terminal terminal, const struct frames *frames);
 /* The cluster before any pod has come. */
 struct node_diagram opening_node_diagram(const struct frames *frames);
 
-/* Of the resource that is drawn: what a node has, and the words "3 of 4 cpu". */
+/* For the resource that is drawn: a node's allocatable amount, and its load in words such as "3 of 4 cpu". */
 int64_t node_diagram_capacity(const struct frames *frames, const struct node_diagram *node_diagram,
                               uint32_t node);
 void node_diagram_load_text(const struct frames *frames, const struct node_diagram *node_diagram,

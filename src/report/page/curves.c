@@ -179,7 +179,7 @@ void draw_utilisation(struct report *report)
     static const struct curve curves[] = {
         { .sql = "SELECT resource, '', from_s, coalesce(100 * requested / allocatable, 0) FROM utilisation "
                  "WHERE run_id = ?1 AND resource <> 'pods' ORDER BY resource <> 'cpu', resource, from_s",
-          .y = { "requested, of what the nodes offer", "%", 100, 0 } },
+          .y = { "requests as a share of allocatable", "%", 100, 0 } },
     };
     draw_curves(report, curves, ARRAY_LEN(curves));
 }
@@ -191,13 +191,13 @@ void draw_utilisation(struct report *report)
 
 void draw_gpus(struct report *report)
 {
-    struct axis x = { "asked for so far, of all GPUs", "%", 0, 0 };
-    struct axis y = { "of all GPUs", "%", 0, 0 };
+    struct axis x = { "GPUs requested so far, as a share of all GPUs", "%", 0, 0 };
+    struct axis y = { "share of all GPUs", "%", 0, 0 };
     EACH (run, report->runs)
         x.end = fmax(x.end, round(stored_metric(report->database, run->id, "gpu_arrived_percent")));
     const struct curve inflated[] = {
         { BY_ARRIVALS("Allocated", "allocated_percent"), y, .x = x },
-        { BY_ARRIVALS("Idle, though asked for", "max(0, min(arrived_percent, 100) - allocated_percent)"), y,
+        { BY_ARRIVALS("Idle although requested", "max(0, min(arrived_percent, 100) - allocated_percent)"), y,
           .x = x },
         { BY_ARRIVALS("Fragmented", "fragmented_percent"), y, .x = x },
     };
@@ -217,7 +217,7 @@ void draw_gpus(struct report *report)
 void draw_cost(struct report *report)
 {
     static const struct curve curves[] = {
-        { .sql = TOTAL_OF_POOLS("Cost", "cost_per_hour"), .y = { "an hour", "", 0, 0 } },
+        { .sql = TOTAL_OF_POOLS("Cost", "cost_per_hour"), .y = { "per hour", "", 0, 0 } },
         { .sql = TOTAL_OF_POOLS("Nodes", "nodes"), .y = { "in the cluster", "", 0, 0 } },
     };
     bool priced_or_scaled = false;
@@ -309,7 +309,7 @@ void draw_waits(struct report *report)
     struct chart cumulative = histogram;
     cumulative.title = mem_string("Cumulative");
     cumulative.style = CHART_LINES;
-    cumulative.y = (struct axis){ "share of the pods that waited no longer", "%", 100, 0 };
+    cumulative.y = (struct axis){ "share of pods that waited at most this long", "%", 100, 0 };
     for (size_t run = 0; run < report->runs.len; run++) {
         double *counts = chart_add_series(&histogram, report->runs.at[run].name, run_colour(run));
         double *shares = chart_add_series(&cumulative, report->runs.at[run].name, run_colour(run));

@@ -52,7 +52,7 @@ static void write_tiles(struct report *report)
         { "Makespan", "makespan" },
         { "CPU requested", "utilisation.cpu" },
         { "Evictions", "evictions" },
-        { "Cost", "cost" },
+        { "Node cost", "cost" },
     };
     FILE *out = document_content(&report->document);
     fputs("<dl class=\"tiles\">", out);
@@ -65,12 +65,11 @@ static void write_tiles(struct report *report)
     fputs("</dl>\n", out);
 }
 
-/* The measures that runs are compared on and that have all the `traits`, but for those that are 0 in every
- * run. */
+/* The compared metrics that have all the `traits`, except those that are 0 in every run. */
 static void write_metrics(struct report *report, unsigned traits, enum table_look look)
 {
     struct table table = { 0 };
-    table_heading(&table, "Measure", false);
+    table_heading(&table, "Metric", false);
     add_run_headings(report, &table, "Value", true);
     add_metric_row(report, &table, "pods", "pods");
     for (const struct metric_info *info = metric_infos; info->topic; info++) {
@@ -87,7 +86,7 @@ static void write_metrics(struct report *report, unsigned traits, enum table_loo
             text_release(&label);
         }
     }
-    document_table(&report->document, look == TABLE_FOLDED ? "All measures" : NULL, &table, look);
+    document_table(&report->document, look == TABLE_FOLDED ? "All metrics" : NULL, &table, look);
 }
 
 /* A change that all the runs share is said once. */
@@ -129,14 +128,14 @@ void write_figures(struct report *report)
     write_metrics(report, 0, html ? TABLE_FOLDED : TABLE_SHOWN);
     if (report->runs.len > 1)
         document_paragraph(&report->document, COLOUR_NONE, NULL,
-                           "These runs were made one by one. To tell a real difference from the noise of "
-                           "tie-breaking, use podsim compare.");
+                           "These are single runs, so random tie-breaking may explain their differences. To "
+                           "find out, use podsim compare.");
 }
 
 void write_gpus(struct report *report)
 {
     struct table table = { 0 };
-    table_heading(&table, "Asked for", false);
+    table_heading(&table, "Requested so far", false);
     add_run_headings(report, &table, "Allocated", true);
     sqlite3_stmt *query = query_of_runs(
         report, "SELECT arrived_percent, run_id, allocated_percent, fragmented_percent FROM gpu_curve WHERE "
@@ -154,13 +153,13 @@ void write_gpus(struct report *report)
             }
         }
     }
-    document_table(&report->document, "Allocated, as pods come", &table,
+    document_table(&report->document, "GPUs allocated as pods arrive", &table,
                    report->document.markup == MARKUP_HTML ? TABLE_FOLDED : TABLE_SHOWN);
 }
 
 enum cause_column { CAUSE_NAME, CAUSE_RUN, CAUSE_SECONDS, CAUSE_SHARE, CAUSE_BAR };
 
-/* A row of causes is made whole at its first figure, since some runs may have none. */
+/* A cause's whole row is added with its first figure, because some runs may have no figure for it. */
 static void add_cause_figure(const struct report *report, struct table *table, sqlite3_stmt *figure)
 {
     if (table->cells.len == table->columns ||
@@ -188,7 +187,7 @@ static void write_causes_in(struct report *report, const char *source, const cha
 {
     struct table table = { 0 };
     table_heading(&table, heading, false);
-    add_run_headings(report, &table, "Time in all", false);
+    add_run_headings(report, &table, "Total time", false);
     struct text sql = { 0 };
     text_format(
         &sql,
@@ -208,8 +207,8 @@ static void write_causes_in(struct report *report, const char *source, const cha
 
 void write_causes(struct report *report)
 {
-    write_causes_in(report, "cause_totals", "Pods waited on");
-    write_causes_in(report, "job_causes", "Jobs waited on");
+    write_causes_in(report, "cause_totals", "Why pods waited");
+    write_causes_in(report, "job_causes", "Why jobs waited");
 }
 
 /* A query's rows for each run in turn, under its own column names.  ?2 is a limit that suits the number of
@@ -254,21 +253,22 @@ void write_evictions(struct report *report)
         "= ?1"
         "  GROUP BY chain_id HAVING loops > 0 ORDER BY loops DESC, down DESC LIMIT ?2) "
         "SELECT namespace || '/' || name AS \"Pod and its replacements\", chains.evictions AS Evictions,"
-        "  causes AS Cause, down AS \"Time to run again\" "
+        "  causes AS Cause, down AS \"Time not running\" "
         "FROM chains JOIN evictions USING (pod_id) WHERE run_id = ?1 ORDER BY loops DESC, down DESC");
-    write_listing(
-        report, "Evictions that were refused", "ttn",
-        "SELECT cause AS \"Asked by\", reason AS \"Spared by\", count(*) AS Pods FROM eviction_refusals "
-        "WHERE run_id = ?1 GROUP BY 1, 2 ORDER BY 3 DESC LIMIT ?2");
+    write_listing(report, "Evictions that were refused", "ttn",
+                  "SELECT cause AS \"Requested by\", reason AS \"Refused because of\", count(*) AS Pods FROM "
+                  "eviction_refusals "
+                  "WHERE run_id = ?1 GROUP BY 1, 2 ORDER BY 3 DESC LIMIT ?2");
 }
 
 void write_stuck_jobs(struct report *report)
 {
-    write_listing(report, "Jobs that deadlocked or starved", "ttns",
-                  "SELECT namespace || '/' || name AS Job, iif(deadlocked, 'deadlocked', 'starved') AS Fate, "
-                  "size AS Pods,"
-                  "  wait_s AS Wait FROM jobs WHERE run_id = ?1 AND (deadlocked OR starved) "
-                  "ORDER BY deadlocked DESC, wait_s DESC LIMIT ?2");
+    write_listing(
+        report, "Jobs that deadlocked or starved", "ttns",
+        "SELECT namespace || '/' || name AS Job, iif(deadlocked, 'deadlocked', 'starved') AS Problem, "
+        "size AS Pods,"
+        "  wait_s AS Wait FROM jobs WHERE run_id = ?1 AND (deadlocked OR starved) "
+        "ORDER BY deadlocked DESC, wait_s DESC LIMIT ?2");
 }
 
 /* Only the ids are sorted, which takes a third of the time; and the view `causes` would read every pod five
@@ -285,8 +285,8 @@ void write_worst_waits(struct report *report)
         "  UNION ALL SELECT pod_id, 'behind other pods', behind_s FROM worst"
         "  UNION ALL SELECT pod_id, 'back-off', backoff_s FROM worst"
         "  UNION ALL SELECT pod_id, 'request limit', request_limit_s FROM worst) "
-        "SELECT namespace || '/' || name AS Pod, pending_s AS Pending, cause AS \"Mostly on\","
-        "  coalesce(node, 'never placed') AS Node "
+        "SELECT namespace || '/' || name AS Pod, pending_s AS Pending, cause AS \"Main cause\", "
+        "iif(scheduled_s IS NULL, 'never placed', coalesce(node, 'not named')) AS Node "
         "FROM worst JOIN (SELECT pod_id, cause, max(seconds) FROM waits GROUP BY pod_id) USING (pod_id) "
         "ORDER BY pending_s DESC, pod_id");
 }
@@ -318,7 +318,7 @@ static void write_notes(struct report *report)
     document_table(&report->document, NULL, &table, TABLE_SHOWN);
 }
 
-/* History has no settings but those measured from it. */
+/* A recording has no settings, apart from those that were measured from it. */
 static void write_settings(struct report *report)
 {
     struct table table = { 0 };
@@ -358,7 +358,8 @@ void write_assumptions(struct report *report)
     if (first.id) {
         shown.runs.at = &first;
         shown.runs.len = 1;
-        document_paragraph(&shown.document, COLOUR_NONE, NULL, "These are of the sweep's first run.");
+        document_paragraph(&shown.document, COLOUR_NONE, NULL,
+                           "This section describes the sweep's first run.");
     }
     if (shown.runs.len) {
         write_notes(&shown);
@@ -367,7 +368,7 @@ void write_assumptions(struct report *report)
     report->document = shown.document;
 }
 
-/* A run from before commands were stored has all but --until and --reschedule. */
+/* Results of format 1 do not store the command.  All of it can be rebuilt except --until and --reschedule. */
 static void rebuild_command(const struct report *report, sqlite3_stmt *run, struct text *command)
 {
     char *inputs = mem_string(column_text(run, 1));

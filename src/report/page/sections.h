@@ -13,7 +13,7 @@ struct report {
     struct document document;
     struct database *database;
     const struct subject *subject;
-    SPAN(struct shown_run) runs; /* the subject's, as far as there are colours */
+    SPAN(struct shown_run) runs; /* the subject's first runs, as many as there are colours */
     double end_s;                /* of the longest, so that all share one time axis */
 };
 

@@ -41,6 +41,11 @@ static enum colour standing_colour(const char *standing)
                                           : COLOUR_CREATED;
 }
 
+static const char *standing_text(const char *standing)
+{
+    return same(standing, "front") ? "Pareto front" : *standing ? standing : "not yet known";
+}
+
 static void draw_dot(FILE *out, sqlite3_stmt *point, struct axis x, struct axis y)
 {
     double across = sqlite3_column_double(point, 2);
@@ -61,11 +66,11 @@ static void draw_front(struct report *report, const struct goal *across, const s
     struct axis x = { across->title.at, text_string(&across->unit),
                       across->highest > 0 ? 1.05 * across->highest : 1, 0 };
     struct axis y = { up->title.at, text_string(&up->unit), up->highest, 0 };
-    figure_open(out, "Points", y.title);
-    figure_key(out, standing_colour("front"), "on the front");
-    figure_key(out, standing_colour(""), "not on it");
+    figure_open(out, "Combinations", y.title);
+    figure_key(out, standing_colour("front"), "on the Pareto front");
+    figure_key(out, standing_colour(""), "dominated");
     figure_key(out, standing_colour("unfinished"), "leaves more work undone");
-    plot_open(out, "The sweep's points", PLOT_HEIGHT_PX, MARGIN_NUMBERS);
+    plot_open(out, "The sweep's combinations of settings", PLOT_HEIGHT_PX, MARGIN_NUMBERS);
     draw_x_axis(out, x);
     y.end = draw_y_axis(out, y);
     canvas_open(out);
@@ -86,8 +91,8 @@ static void draw_front(struct report *report, const struct goal *across, const s
 static void write_points(struct report *report, const goals *list)
 {
     struct table table = { 0 };
-    table_heading(&table, "Point", false);
-    table_heading(&table, "Standing", false);
+    table_heading(&table, "Combination", false);
+    table_heading(&table, "Result", false);
     EACH (goal, *list)
         table_heading(&table, goal->title.at, true);
     sqlite3_stmt *query = database_query(
@@ -104,8 +109,8 @@ static void write_points(struct report *report, const goals *list)
     while (database_step(report->database, query)) {
         if (sqlite3_column_int(query, 4) == 0) {
             table_add(&table, "%s", column_text(query, 0));
-            table_add(&table, "%s", *column_text(query, 1) ? column_text(query, 1) : "not yet known")
-                ->colour = standing_colour(column_text(query, 1));
+            table_add(&table, "%s", standing_text(column_text(query, 1)))->colour =
+                standing_colour(column_text(query, 1));
         }
         table_add(&table, "%s",
                   *column_text(query, 3)
@@ -126,7 +131,7 @@ void write_sweep_front(struct report *report)
         report->database, "SELECT count(DISTINCT point) FROM sweep_runs WHERE sweep_id = ?1", sweep_id);
     if (done < planned)
         document_paragraph(&report->document, COLOUR_WAITING, NULL,
-                           "Only %s of %s points have run, so the front is not yet known.",
+                           "Only %s of %s combinations have run, so the Pareto front is not yet known.",
                            count_text((double)done).text, count_text((double)planned).text);
     goals list = read_goals(report);
     if (list.len >= 2 && report->document.markup == MARKUP_HTML)
@@ -134,8 +139,8 @@ void write_sweep_front(struct report *report)
     write_points(report, &list);
     if (done > MOST_ROWS)
         document_paragraph(&report->document, COLOUR_NONE, NULL,
-                           "These are the first %d of %s points; the results file has them all.", MOST_ROWS,
-                           count_text((double)done).text);
+                           "These are the first %d of %s combinations; the results file has them all.",
+                           MOST_ROWS, count_text((double)done).text);
     EACH (goal, list) {
         text_release(&goal->title);
         text_release(&goal->unit);

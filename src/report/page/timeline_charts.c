@@ -99,7 +99,7 @@ static void draw_heat_map(struct report *report, const struct shown_run *run, in
     size_t rows = read_bands(report, run, bands);
     bool named = widest_band == 1;
     figure_open(out, report->runs.len > 1 ? run->name : "Load",
-                named ? "by node" : "by bands of nodes of like load");
+                named ? "by node" : "by groups of nodes with a similar load");
     fputs("<span>0%<i class=\"ramp\"></i>100% requested</span>", out);
     plot_open(out, "Load by node and time", (int)rows * (named ? NAMED_ROW_PX : BAND_PX), MARGIN_NAMES);
     draw_x_axis(out, time_axis(report));
@@ -161,7 +161,7 @@ static void draw_job(const struct report *report, FILE *out, sqlite3_stmt *job, 
                 column_text(job, JOB_NAMESPACE), column_text(job, JOB_NAME), column_text(job, JOB_SIZE),
                 sqlite3_column_int(job, JOB_SIZE) == 1 ? "" : "s",
                 axis_value_text(time_axis(report), submitted).text, seconds_text(wait_end - submitted).text,
-                placed ? "then ran " : "and was never placed whole",
+                placed ? "then ran " : "and was never fully placed",
                 placed ? seconds_text(end - wait_end).text : "", column_text(job, JOB_OUTCOME));
     draw_row_label(out, row, rows, column_text(job, JOB_NAME));
     canvas_open(out);
@@ -176,7 +176,7 @@ static void draw_job(const struct report *report, FILE *out, sqlite3_stmt *job, 
     text_release(&tip);
 }
 
-/* Jobs are taken at even steps, not for their waits, so that runs side by side show the same ones. */
+/* Jobs are sampled at even steps, not chosen by their waits, so that runs side by side show the same ones. */
 static void draw_timeline(struct report *report, const struct shown_run *run, int64_t jobs)
 {
     FILE *out = report->document.out;

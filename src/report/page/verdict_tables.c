@@ -15,7 +15,7 @@ static sqlite3_stmt *comparison_query(const struct report *report, const char *s
     return database_query(report->database, sql, report->subject->comparison_id);
 }
 
-/* An interval may reach below 0, which no measure does. */
+/* An interval may reach below 0, which no metric does. */
 static struct brief change_of(sqlite3_stmt *row, int column)
 {
     double baseline = sqlite3_column_double(row, BASELINE);
@@ -72,12 +72,12 @@ static void add_metric_row(const struct report *report, struct table *table, sql
     }
 }
 
-/* The headline measures are shown, with any other that got better or worse, and the rest are folded away. One
- * that is 0 under every policy is not worth a row. */
+/* The headline metrics are shown, with any other that got better or worse.  The rest are folded away.  A
+ * metric that is 0 under every policy gets no row. */
 static void write_differences(struct report *report, enum table_look look)
 {
     struct table table = { 0 };
-    table_heading(&table, "Measure", false);
+    table_heading(&table, "Metric", false);
     for (size_t position = 0; position < report->subject->runs.len; position++)
         add_contender_headings(report, &table, position);
     sqlite3_stmt *query =
@@ -91,7 +91,7 @@ static void write_differences(struct report *report, enum table_look look)
         if (shown == (look == TABLE_SHOWN))
             add_metric_row(report, &table, query);
     }
-    document_table(&report->document, look == TABLE_SHOWN ? NULL : "The other measures", &table, look);
+    document_table(&report->document, look == TABLE_SHOWN ? NULL : "The other metrics", &table, look);
 }
 
 /* The query gives a contender's position, its name and a sentence. */
@@ -127,16 +127,15 @@ void write_verdict(struct report *report)
     write_differences(report, TABLE_FOLDED);
     if (database_number(report->database, "SELECT count(low) FROM differences WHERE comparison_id = ?1",
                         report->subject->comparison_id))
-        document_paragraph(
-            &report->document, COLOUR_NONE, "Figures",
-            "Means over the seeds, each with its change from %s and the interval of that. The charts and "
-            "tables of single runs, below, are of the first seed.",
-            report->subject->runs.at[0].name);
+        document_paragraph(&report->document, COLOUR_NONE, "Figures",
+                           "Each figure is a mean over the seeds. Beside it are its change from %s and the "
+                           "95%% interval of that change. The sections below show each policy's first run.",
+                           report->subject->runs.at[0].name);
     write_notes(report, ROLE_CAVEAT);
     write_notes(report, ROLE_DETAIL);
 }
 
-/* A dimension with one group is everybody, and says nothing new. */
+/* A dimension with only one group covers every pod, so it says nothing new. */
 void write_groups(struct report *report)
 {
     const struct subject *subject = report->subject;

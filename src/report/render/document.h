@@ -1,7 +1,7 @@
 /* document.h - sections, paragraphs and tables, written as HTML or as Markdown
  *
- * Every text given here is plain, and is escaped on its way out.  A section's heading waits for its first
- * content, so a section with nothing to say leaves no trace.  reports/page/page.css styles the HTML. */
+ * Every text given here is plain, and is escaped on its way out.  A section's heading is written with its
+ * first content, so an empty section does not appear.  reports/page/page.css styles the HTML. */
 #ifndef REPORT_RENDER_DOCUMENT_H
 #define REPORT_RENDER_DOCUMENT_H
 
@@ -35,7 +35,7 @@ struct document {
     bool in_section;
 };
 
-/* The start of a page that needs nothing but itself.  It begins with PAGE_SIGNATURE. */
+/* Start a self-contained page.  An HTML page begins with PAGE_SIGNATURE. */
 #define PAGE_SIGNATURE "<!DOCTYPE html><!-- podsim -->"
 struct document document_open(FILE *out, enum markup markup, const char *title, const char *subtitle);
 
@@ -45,7 +45,8 @@ void document_close(struct document *document, const char *script);
 /* End any section and start another.  The texts must last until the next; `lead` may be NULL. */
 void document_section(struct document *document, const char *id, const char *heading, const char *lead);
 
-/* The stream, once the section's heading is out, for content that the caller marks up itself. */
+/* Write the section's heading if it is due, and return the stream for content that the caller marks up
+ * itself. */
 FILE *document_content(struct document *document);
 
 /* A paragraph that starts with `label`, if not NULL, in bold beside a swatch of `colour`. */

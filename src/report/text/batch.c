@@ -16,7 +16,7 @@ static void print_resource_time(FILE *out, struct database *database, int64_t ru
                        run_id);
     sqlite3_bind_text(query, 2, prefix, -1, SQLITE_STATIC);
     while (database_step(database, query))
-        text_format(&line, "%s%s of one %s", line.len ? " and " : "",
+        text_format(&line, "%s%s of %s time", line.len ? " and " : "",
                     seconds_text(sqlite3_column_double(query, 1)).text,
                     same(column_text(query, 0), "cpu") ? "CPU" : column_text(query, 0));
     if (line.len)
@@ -26,7 +26,7 @@ static void print_resource_time(FILE *out, struct database *database, int64_t ru
 
 static void print_groups(FILE *out, struct database *database, int64_t run_id)
 {
-    const char *label = "Jobs by";
+    const char *label = "Job waits by";
     sqlite3_stmt *query =
         database_query(database,
                        "SELECT dimension || ' ' || name, jobs, mean_wait_s, p90_wait_s, max_wait_s, "
@@ -49,8 +49,9 @@ static void print_groups(FILE *out, struct database *database, int64_t run_id)
 
 void print_batch_summary(FILE *out, struct database *database, int64_t run_id)
 {
-    print_resource_time(out, database, run_id, "Held idle", "gangs.idle.", "by incomplete gangs");
-    print_resource_time(out, database, run_id, "Work lost", "work_lost.", "to evictions");
+    print_resource_time(out, database, run_id, "Held idle", "gangs.idle.",
+                        "reserved by gangs that were not yet complete");
+    print_resource_time(out, database, run_id, "Work lost", "work_lost.", "because pods were evicted");
     if (database_number(
             database,
             "SELECT (SELECT value FROM summary WHERE run_id = ?1 AND metric = 'gangs') > 0 OR (SELECT "
@@ -118,25 +119,27 @@ static void print_job_row(FILE *out, sqlite3_stmt *job, usec origin, const char 
 {
     struct text gang = { 0 };
     if (sqlite3_column_int(job, MINIMUM) > 1)
-        text_format(&gang, ", in a gang that needs %d together", sqlite3_column_int(job, MINIMUM));
-    print_labelled(out, "Job", "%s/%s: %s pod%s%s; queue %s, priority %d", namespace, name,
-                   count_text(sqlite3_column_double(job, SIZE)).text,
-                   sqlite3_column_int(job, SIZE) == 1 ? "" : "s", text_string(&gang), column_text(job, QUEUE),
+        text_format(&gang, ", in a gang that needs %d at once", sqlite3_column_int(job, MINIMUM));
+    if (*column_text(job, QUEUE))
+        text_format(&gang, "; queue %s", column_text(job, QUEUE));
+    print_labelled(out, "Job", "%s/%s: %s%s; priority %d", namespace, name,
+                   counted_text(sqlite3_column_double(job, SIZE), "pod").text, text_string(&gang),
                    sqlite3_column_int(job, PRIORITY));
     text_release(&gang);
     print_job_times(out, job, origin);
     if (sqlite3_column_int(job, STUCK))
-        print_labelled(out, "Deadlock",
-                       "some members hold room and do no work, and the rest can never start");
+        print_labelled(
+            out, "Deadlock",
+            "some of the gang's pods occupy nodes but cannot work, and the others can never start");
     if (sqlite3_column_double(job, IDLE) >= 1)
-        print_labelled(out, "Held idle", "%s of one CPU, while the gang was incomplete",
+        print_labelled(out, "Held idle", "%s of CPU time, while the gang was incomplete",
                        seconds_text(sqlite3_column_double(job, IDLE)).text);
     if (sqlite3_column_double(job, LOST) >= 1)
-        print_labelled(out, "Work lost", "%s of one CPU",
+        print_labelled(out, "Work lost", "%s of CPU time, because pods were evicted",
                        seconds_text(sqlite3_column_double(job, LOST)).text);
 }
 
-/* A name may be a gang's, and a Job's may be used again: the one that waited longest is told. */
+/* The name may be a gang's.  If several Jobs had it, the one that waited longest is shown. */
 bool print_job(FILE *out, struct database *database, int64_t run_id, const char *namespace, const char *name)
 {
     bool found = false;

@@ -10,10 +10,11 @@
  * queues or lost work. */
 void print_batch_summary(FILE *out, struct database *database, int64_t run_id);
 
-/* A job's life, and why it waited.  False if the run has no such job. */
+/* When a job was submitted, placed and finished, and why it waited.  Return false if the run has no such job.
+ */
 bool print_job(FILE *out, struct database *database, int64_t run_id, const char *namespace, const char *name);
 
-/* What the scheduler said of the gang of one pod, if anything. */
+/* What the scheduler said about one pod's gang, if anything. */
 void print_gang_of_pod(FILE *out, struct database *database, int64_t run_id, int64_t pod_id);
 
 #endif

@@ -54,7 +54,7 @@ static void list_pools(struct database *database, int64_t run_id, struct text *o
             text_format(out, " (%s at the peak)", count_text(most).text);
     }
     if (pools > MOST_POOLS_SHOWN)
-        text_format(out, " and %zu more pools", pools - MOST_POOLS_SHOWN);
+        text_format(out, ", and more in %zu other pools", pools - MOST_POOLS_SHOWN);
 }
 
 /* The pools are only detail, unless an autoscaler could change them. */

@@ -1,4 +1,4 @@
-/* explanation.c - which pods a subject names, and the account of a whole workload or namespace */
+/* explanation.c - find the pods that a name refers to, and sum up a whole workload or namespace */
 #include "report/text/explanation.h"
 
 #include "report/export/export.h"
@@ -37,30 +37,48 @@ static int64_t find_pod(const struct explanation *explanation, struct subject_na
     return id;
 }
 
+static void print_group_counts(FILE *out, sqlite3_stmt *totals)
+{
+    double pods = sqlite3_column_double(totals, 0);
+    double with_node = sqlite3_column_double(totals, 1);
+    double evicted = sqlite3_column_double(totals, 4);
+    double found = sqlite3_column_double(totals, 8);
+    struct text line = { 0 };
+    text_format(&line, "%s: %s placed, %s never placed", count_text(pods).text,
+                count_text(with_node - found).text, count_text(pods - with_node).text);
+    if (found > 0)
+        text_format(&line, ", %s already on a node", count_text(found).text);
+    if (evicted > 0)
+        text_format(&line, "; %s evicted", count_text(evicted).text);
+    print_labelled(out, "Pods", "%s", text_string(&line));
+    text_release(&line);
+}
+
 static bool print_group_totals(const struct explanation *explanation, struct subject_name subject,
                                bool is_named)
 {
     bool found = false;
-    sqlite3_stmt *query = query_about(
-        explanation,
-        "SELECT count(*), count(scheduled_s), avg(pending_s), max(pending_s), "
-        "sum(outcome = 'evicted'), avg(held_s), max(held_s) FROM pods WHERE " GROUP " GROUP BY namespace",
-        subject);
+    sqlite3_stmt *query =
+        query_about(explanation,
+                    "SELECT count(*), count(scheduled_s), avg(pending_s), max(pending_s), "
+                    "sum(outcome = 'evicted'), avg(held_s), max(held_s), sum(outcome = 'pending'), "
+                    "sum(in_place) FROM pods WHERE " GROUP " GROUP BY namespace",
+                    subject);
     for (; database_step(explanation->database, query); found = true) {
-        double pods = sqlite3_column_double(query, 0);
-        double placed = sqlite3_column_double(query, 1);
         if (!is_named)
             print_labelled(explanation->out, subject.name ? "Workload" : "Namespace", "%s%s%s",
                            subject.namespace, subject.name ? "/" : "", subject.name ? subject.name : "");
-        print_labelled(explanation->out, "Pods", "%s: %s placed, %s never placed, %s evicted",
-                       count_text(pods).text, count_text(placed).text, count_text(pods - placed).text,
-                       count_text(sqlite3_column_double(query, 4)).text);
+        print_group_counts(explanation->out, query);
         print_labelled(explanation->out, "Pending", "mean %s   max %s",
                        duration_text(column_time(query, 2)).text, duration_text(column_time(query, 3)).text);
+        if (sqlite3_column_int(query, 7))
+            print_labelled(explanation->out, "",
+                           "these are lower bounds: the run ended with %s still Pending",
+                           counted_text(sqlite3_column_double(query, 7), "pod").text);
         if (sqlite3_column_double(query, 6) > 0)
-            print_labelled(
-                explanation->out, "Held", "mean %s   max %s   (for admission, before the pods existed)",
-                duration_text(column_time(query, 5)).text, duration_text(column_time(query, 6)).text);
+            print_labelled(explanation->out, "Admission", "mean %s   max %s   (before the pods were created)",
+                           duration_text(column_time(query, 5)).text,
+                           duration_text(column_time(query, 6)).text);
     }
     return found;
 }
@@ -69,24 +87,25 @@ static bool print_group(const struct explanation *explanation, struct subject_na
 {
     if (!print_group_totals(explanation, subject, is_named))
         return false;
-    const char *label = "Waiting on";
+    const char *label = "Why Pending";
     sqlite3_stmt *query = query_about(
         explanation,
         "SELECT cause || coalesce(': ' || detail, ''), sum(seconds), count(*) FROM causes WHERE run_id = "
         "?1 AND pod_id IN (SELECT pod_id FROM pods WHERE " GROUP ") GROUP BY 1 ORDER BY 2 DESC",
         subject);
     for (; database_step(explanation->database, query); label = "")
-        print_labelled(explanation->out, label, "%-9s %s (pods: %s)",
+        print_labelled(explanation->out, label, "%-9s %s (%s)",
                        seconds_text(sqlite3_column_double(query, 1)).text, column_text(query, 0),
-                       count_text(sqlite3_column_double(query, 2)).text);
+                       counted_text(sqlite3_column_double(query, 2), "pod").text);
     int64_t worst = -1;
-    query = query_about(
-        explanation,
-        "SELECT pod_id, name, pending_s + coalesce(held_s, 0), coalesce('then on ' || node, 'never "
-        "placed') FROM pods WHERE " GROUP " ORDER BY outcome = 'pending' DESC, 3 DESC, pod_id LIMIT 5",
-        subject);
+    query =
+        query_about(explanation,
+                    "SELECT pod_id, name, pending_s + coalesce(held_s, 0), iif(scheduled_s IS NULL, 'never "
+                    "placed', 'then placed' || coalesce(' on ' || node, '')) FROM pods WHERE " GROUP
+                    " ORDER BY outcome = 'pending' DESC, 3 DESC, pod_id LIMIT 5",
+                    subject);
     while (database_step(explanation->database, query)) {
-        print_labelled(explanation->out, worst < 0 ? "Longest" : "", "%-9s %s, %s",
+        print_labelled(explanation->out, worst < 0 ? "Longest wait" : "", "%-9s %s, %s",
                        duration_text(column_time(query, 2)).text, column_text(query, 1),
                        column_text(query, 3));
         worst = worst < 0 ? sqlite3_column_int64(query, 0) : worst;
@@ -159,10 +178,11 @@ static void fail_to_find(const struct explanation *explanation, const char *type
     while (database_step(database, query))
         text_format(&alike, "%s%s", alike.len ? ", " : "", column_text(query, 0));
     if (!database->failed && !alike.len)
-        error_format(database->err,
-                     "%s: the run has no rows for pods, as is so in a sweep; replay it with -o, or choose "
-                     "another with --run",
-                     database->path);
+        error_format(
+            database->err,
+            "%s: the run has no pods to explain. Either no pod was created (name a job instead), or it is a "
+            "sweep's run, which stores only totals (replay it with -o). --run chooses another run",
+            database->path);
     else if (!database->failed)
         error_format(database->err,
                      "%s: the run has no pod, workload or namespace \"%s\"; write NAMESPACE/NAME, as in %s",
@@ -171,7 +191,8 @@ static void fail_to_find(const struct explanation *explanation, const char *type
     text_release(&alike);
 }
 
-/* A name from `kubectl get pods` comes without its namespace.  In several, it is refused with their names. */
+/* A name from `kubectl get pods` comes without its namespace.  Return false unless exactly one namespace has
+ * it. */
 static bool print_in_only_namespace(const struct explanation *explanation, const char *name)
 {
     bool found = false;

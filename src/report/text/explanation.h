@@ -12,14 +12,14 @@ struct explanation {
     usec at;        /* NEVER for the pod's binding, or else its last refusal */
     bool all_nodes; /* list every node, not the first few */
     struct grants grants;
-    bool as_json; /* the subject's rows; no node is judged */
+    bool as_json; /* print the subject's rows, and check no nodes */
 };
 
 /* `subject` is NAMESPACE/POD, NAMESPACE/WORKLOAD, NAMESPACE or a name that only one namespace has; NULL for
- * the pod that fared worst.  Failure is the database's. */
+ * the pod that waited longest.  Errors are left in the database. */
 void print_explanation(const struct explanation *explanation, const char *subject);
 
-/* Its parts. */
+/* One pod, from its creation to its end. */
 void print_pod_history(const struct explanation *explanation, int64_t pod_id);
 
 /* `chosen` is the node that the pod went to, or NULL.  Return whether a table of scores was printed. */

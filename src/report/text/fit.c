@@ -4,17 +4,9 @@
 #include "report/text/explanation.h"
 #include "report/text/inspection.h"
 
-static struct brief counted(int64_t count, const char *one, const char *many)
+static struct phrase pods_text(int64_t count)
 {
-    struct brief brief;
-    snprintf(brief.text, sizeof brief.text, "%.26s %s", count_text((double)count).text,
-             count == 1 ? one : many);
-    return brief;
-}
-
-static struct brief pods_text(int64_t count)
-{
-    return counted(count, "pod", "pods");
+    return counted_text((double)count, "pod");
 }
 
 static void print_answer(FILE *out, const struct fit_result *fit, int64_t copies)
@@ -23,18 +15,20 @@ static void print_answer(FILE *out, const struct fit_result *fit, int64_t copies
         print_labelled(out, "Fits", "no: there is room for %s of %s", count_text((double)fit->placed).text,
                        pods_text(fit->wanted).text);
     else if (fit->copy_size == 0)
-        print_labelled(out, "Fits", "yes: %s, of DaemonSets alone", pods_text(fit->wanted).text);
+        print_labelled(out, "Fits", "yes: there is room for %s, all of DaemonSets",
+                       pods_text(fit->wanted).text);
     else
-        print_labelled(out, "Fits", "%s: there is room for %s%s of %s",
+        print_labelled(out, "Fits", "%s: there is room for %s%s %s of %s",
                        fit_suffices(fit, copies) ? "yes" : "no", fit->unbounded ? "at least " : "",
-                       counted(fit->copies, "copy", "copies").text, pods_text(fit->copy_size).text);
-    print_labelled(out, "Cluster", "%s with %s", counted((int64_t)fit->nodes, "node", "nodes").text,
+                       count_text((double)fit->copies).text, fit->copies == 1 ? "copy" : "copies",
+                       pods_text(fit->copy_size).text);
+    print_labelled(out, "Cluster", "%s with %s", counted_text((double)fit->nodes, "node").text,
                    pods_text((int64_t)fit->pods).text);
     if (fit->waiting)
-        print_labelled(out, "", "%s still to be placed had the first turn, and %s found room",
+        print_labelled(out, "", "%s in the cluster had no node yet and went first; %s of them found room",
                        pods_text(fit->waiting).text, count_text((double)fit->ahead).text);
     if (fit->replaced)
-        print_labelled(out, "", "the manifests replace objects of the same name, which frees the room of %s",
+        print_labelled(out, "", "the manifests replace objects of the same name, which removes %s",
                        pods_text(fit->replaced).text);
 }
 
@@ -48,7 +42,7 @@ static void print_unplaced(FILE *out, const char *label, const struct fit_item *
                    text_string(&unplaced->node_diagnosis.amounts));
     print_labelled(out, "", "%s", text_string(&unplaced->node_diagnosis.message));
     if (unplaced->victims)
-        print_labelled(out, "", "The next pod would get in by preempting %s of lower priority.",
+        print_labelled(out, "", "The next pod would fit if it preempted %s of lower priority.",
                        pods_text((int64_t)unplaced->victims).text);
 }
 
@@ -82,7 +76,7 @@ static void print_all_unplaced(const struct explanation *table, const struct fit
             printed[i] = true;
             text_format(&others, "%s%s", others.len ? ", " : "", fit->items.at[i].name.text);
         }
-        print_labelled(table->out, "Likewise", "%s", text_string(&others));
+        print_labelled(table->out, "The same for", "%s", text_string(&others));
     }
     text_release(&others);
     free(printed);
@@ -93,13 +87,13 @@ void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all
     struct explanation table = { .out = out, .all_nodes = all_nodes };
     print_answer(out, fit, copies);
     EACH (item, fit->items)
-        print_labelled(out, item == fit->items.at ? "Manifests" : "", "%s %s: %s of %s", item->kind,
+        print_labelled(out, item == fit->items.at ? "Manifests" : "", "%s %s: room for %s of %s", item->kind,
                        item->name.text, count_text((double)item->placed).text, pods_text(item->pods).text);
     print_all_unplaced(&table, fit);
     if (fit->limit.misfit) {
         fputc('\n', out);
-        print_labelled(out, "One more", "has room for %s of %s", count_text((double)fit->further).text,
-                       pods_text(fit->copy_size).text);
+        print_labelled(out, "Next copy", "there is room for only %s of its %s",
+                       count_text((double)fit->further).text, pods_text(fit->copy_size).text);
         print_unplaced(out, "Limited by", &fit->limit);
         if (all_nodes || fit->copies < copies)
             print_node_diagnosis(&table, &fit->limit.misfit->node_diagnosis, NULL);

@@ -20,7 +20,7 @@ static void print_margin(FILE *out, const struct node_diagnosis *node_diagnosis,
         if (winner->scores[plugin] - loser->scores[plugin] >
             winner->scores[decisive] - loser->scores[decisive])
             decisive = plugin;
-    print_labelled(out, label, "%s, which gives %s %.9g more than %s; the totals are %.9g and %.9g",
+    print_labelled(out, label, "%s, which gives %s %.9g more points than %s; the totals are %.9g and %.9g",
                    node_diagnosis->scorers.at[decisive], winner->node,
                    winner->scores[decisive] - loser->scores[decisive], loser->node, winner->total,
                    loser->total);
@@ -34,23 +34,28 @@ static void print_deciding_plugin(FILE *out, const struct node_diagnosis *node_d
     EACH (finding, node_diagnosis->nodes)
         ties += finding->scored && finding->total == best->total;
     if (chosen->plugin)
-        print_labelled(out, "DISAGREEMENT", "it went to %s, which %s refuses", chosen->node, chosen->plugin);
+        print_labelled(out, "DISAGREEMENT", "the pod went to %s, which the filter %s rejects", chosen->node,
+                       chosen->plugin);
     else if (node_diagnosis->nominated && chosen == best)
-        print_labelled(out, "Decided by", "its nomination: %s was tried first, and passed", chosen->node);
+        print_labelled(out, "Decided by",
+                       "nomination: the pod's nominated node, %s, was tried first and passed the filters",
+                       chosen->node);
     else if (node_diagnosis->passing == 1)
         print_labelled(out, "Decided by", "the filters: only %s passed", chosen->node);
     else if (!chosen->scored || node_diagnosis->scorers.len == 0 || !best[1].scored)
-        print_labelled(out, "Decided by", "which nodes the scan reached: %s is not among those scored here",
-                       chosen->node);
+        print_labelled(
+            out, "Decided by",
+            "node sampling: the scheduler scores only some nodes, and %s is not among those scored here",
+            chosen->node);
     else if (chosen->total < best->total)
         print_margin(out, node_diagnosis, best, chosen, "Outscored on");
     else if (ties > 1 && node_diagnosis->ties_by_name)
-        print_labelled(out, "Decided by", "name: %zu nodes tie at %.9g, and %s is the first", ties,
-                       best->total, chosen->node);
+        print_labelled(out, "Decided by", "name: %zu nodes tie at %.9g points, and %s comes first by name",
+                       ties, best->total, chosen->node);
     else if (ties > 1)
         print_labelled(out, "Decided by",
-                       "chance: %zu nodes tie at %.9g; the winner is %s, and the runner-up %s", ties,
-                       best->total, chosen->node, best[1].node);
+                       "chance: %zu nodes tie at %.9g points; the winner is %s, and the runner-up is %s",
+                       ties, best->total, chosen->node, best[1].node);
     else
         print_margin(out, node_diagnosis, best, best + 1, "Decided by");
 }
@@ -65,14 +70,29 @@ static int decimals(double score)
     return score == (double)(int64_t)score ? 0 : 1;
 }
 
-static void print_scores(FILE *out, const struct node_diagnosis *node_diagnosis,
-                         const struct node_finding *finding, int width, const char *mark)
+static void print_column(FILE *out, const char *text, int width)
 {
-    fprintf(out, "  %-*s %6.*f", width, finding->node, decimals(finding->total), finding->total);
+    fputs("  ", out);
+    print_cell(out, text, width);
+}
+
+static void print_scores(FILE *out, const struct node_diagnosis *node_diagnosis,
+                         const struct node_finding *finding, const char *mark)
+{
+    fprintf(out, " %6.*f", decimals(finding->total), finding->total);
     for (size_t plugin = 0; plugin < node_diagnosis->scorers.len; plugin++)
         fprintf(out, "  %*.*f", (int)strlen(without_prefix(node_diagnosis->scorers.at[plugin])),
                 decimals(finding->scores[plugin]), finding->scores[plugin]);
     fprintf(out, "%s\n", mark);
+}
+
+static void print_rejection(FILE *out, const struct node_finding *finding)
+{
+    struct text line = { 0 };
+    text_format(&line, "  %s: %s", finding->plugin, text_string(&finding->reasons));
+    print_cell(out, text_string(&line), 0);
+    fputc('\n', out);
+    text_release(&line);
 }
 
 bool print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
@@ -80,7 +100,7 @@ bool print_node_diagnosis(const struct explanation *explanation, const struct no
 {
     FILE *out = explanation->out;
     const struct node_finding *winner = chosen ? find(node_diagnosis, chosen) : NULL;
-    size_t shown[2] = { 0, 0 }; /* that pass, and that do not */
+    size_t shown[2] = { 0, 0 }; /* nodes that pass the filters, and nodes that do not */
     int width = 4;
     EACH (finding, node_diagnosis->nodes)
         width = MAX(width, (int)strlen(finding->node));
@@ -90,7 +110,7 @@ bool print_node_diagnosis(const struct explanation *explanation, const struct no
     if (has_scores) {
         fprintf(out, "  %-*s  total", width, "node");
         EACH (plugin, node_diagnosis->scorers)
-            fprintf(out, "  %s", without_prefix(*plugin));
+            print_column(out, without_prefix(*plugin), 0);
         fputc('\n', out);
     }
     EACH (finding, node_diagnosis->nodes) {
@@ -100,14 +120,14 @@ bool print_node_diagnosis(const struct explanation *explanation, const struct no
             continue;
         ++*count;
         bool second = winner == node_diagnosis->nodes.at && finding == winner + 1;
+        print_column(out, finding->node, width);
         if (finding->plugin)
-            fprintf(out, "  %-*s  %s: %s\n", width, finding->node, finding->plugin,
-                    text_string(&finding->reasons));
+            print_rejection(out, finding);
         else if (finding->scored)
-            print_scores(out, node_diagnosis, finding, width,
+            print_scores(out, node_diagnosis, finding,
                          finding == winner ? "  winner" : (second ? "  runner-up" : ""));
         else
-            fprintf(out, "  %-*s  passes, but the scan did not reach it\n", width, finding->node);
+            fputs("  passes the filters, but was not among the nodes sampled\n", out);
     }
     if (shown[0] + shown[1] < node_diagnosis->nodes.len)
         fprintf(out, "  and %s more, which --all-nodes lists\n",

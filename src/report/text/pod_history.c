@@ -47,7 +47,7 @@ static void print_heading(const struct pod_history *history, sqlite3_stmt *row)
     uint32_t shape = column_index(row, 3);
     text_format(&line, "%s", column_text(row, 0));
     if (*column_text(row, 1))
-        text_format(&line, " of %s", column_text(row, 1));
+        text_format(&line, ", owned by %s", column_text(row, 1));
     text_format(&line, "; priority %s", column_text(row, 2));
     const char *separator = "; requests ";
     for (size_t i = 0; shape < history->stored_cluster.shapes.len &&
@@ -64,8 +64,8 @@ static void print_heading(const struct pod_history *history, sqlite3_stmt *row)
     text_release(&line);
 }
 
-/* No table has the stay at Permit.  It shows as more time from the choice of a node to the binding than all
- * of the pod's cycles, requests and queueing explain. */
+/* No table stores the time spent at Permit.  It shows as a gap between the choice of a node and the binding
+ * that the pod's cycles, requests and queueing do not account for. */
 static void print_permit(const struct pod_history *history)
 {
     sqlite3_stmt *row =
@@ -73,9 +73,16 @@ static void print_permit(const struct pod_history *history)
                            "AND scheduled_s - decided_s > scheduling_s + request_limit_s + behind_s + 1e-6");
     while (step(history, row))
         if (!history->recorded)
-            print_labelled(history->out, "At Permit", "from %s: it held its room on %s for %s, unbound",
+            print_labelled(history->out, "At Permit",
+                           "from %s: the pod reserved capacity on %s for %s before it was bound",
                            instant_text(history->origin, history->decided).text, history->node,
                            duration_text(column_time(row, 0)).text);
+}
+
+/* Some batch traces say when a pod was placed, but not where. */
+static const char *node_or_unnamed(const struct pod_history *history)
+{
+    return *history->node ? history->node : "a node that the input does not name";
 }
 
 static void print_timestamps(struct pod_history *history)
@@ -103,26 +110,28 @@ static void print_timestamps(struct pod_history *history)
         print_labelled(history->out, "Run", "%s", column_text(row, 16));
         usec held = column_time(row, 19);
         if (held != NEVER && held > 0)
-            print_labelled(
-                history->out, "Held", "for %s from %s, before it existed: its job was not yet admitted",
-                duration_text(held).text, instant_text(history->origin, history->created - held).text);
+            print_labelled(history->out, "Admission",
+                           "its job waited %s to be admitted, from %s, before the pod was created",
+                           duration_text(held).text,
+                           instant_text(history->origin, history->created - held).text);
         print_labelled(history->out, "Created", "at %s",
                        instant_text(history->origin, history->created).text);
         print_permit(history);
         if (sqlite3_column_int(row, 12))
-            print_labelled(history->out, "Found", "on %s, where no scheduler is seen to put it",
-                           history->node);
+            print_labelled(history->out, "Node", "already on %s; the input does not show it being scheduled",
+                           node_or_unnamed(history));
         else if (scheduled != NEVER)
-            print_labelled(history->out, "Bound", "at %s to %s%s, after %s and %d attempt%s",
-                           instant_text(history->origin, scheduled).text, history->node, column_text(row, 18),
-                           duration_text(pending).text, attempts, attempts == 1 ? "" : "s");
+            print_labelled(history->out, "Bound", "at %s to %s%s, after %s Pending and %d attempt%s",
+                           instant_text(history->origin, scheduled).text, node_or_unnamed(history),
+                           column_text(row, 18), duration_text(pending).text, attempts,
+                           attempts == 1 ? "" : "s");
         else
-            print_labelled(history->out, "Never placed", "in %s and %d attempt%s%s",
+            print_labelled(history->out, "Never placed", "after %s Pending and %d attempt%s%s",
                            duration_text(pending).text, attempts, attempts == 1 ? "" : "s",
                            same(column_text(row, 11), "pending") ? "; it was still Pending when the run ended"
                                                                  : "");
         if (column_time(row, 6) != NEVER)
-            print_labelled(history->out, "Started", "at %s, %s later",
+            print_labelled(history->out, "Started", "at %s, %s after it was bound",
                            instant_text(history->origin, column_time(row, 6)).text,
                            duration_text(column_time(row, 6) - scheduled).text);
         if (column_time(row, 7) != NEVER)
@@ -133,7 +142,7 @@ static void print_timestamps(struct pod_history *history)
 
 static void print_waits(struct pod_history *history)
 {
-    const char *label = "Waited";
+    const char *label = "Why Pending";
     sqlite3_stmt *row =
         query_pod(history, "SELECT cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND "
                            "pod_id = ?2 ORDER BY seconds DESC");
@@ -153,7 +162,7 @@ static void print_waits(struct pod_history *history)
     }
 }
 
-/* One line for a query whose rows are names, with how many there are if some are left out. */
+/* Print a query's names on one line.  Beyond the first few, only their number is given. */
 static void print_names(const struct pod_history *history, const char *label, const char *sql)
 {
     struct text line = { 0 };
@@ -186,7 +195,7 @@ static void print_others(const struct pod_history *history)
         "o WHERE p.run_id = ?1 AND p.pod_id = ?2 AND o.run_id = ?1 AND o.created_s > p.created_s AND NOT "
         "o.in_place AND o.scheduled_s < p.created_s + p.pending_s ORDER BY o.scheduled_s");
     print_names(
-        history, "Victims",
+        history, "Preempted",
         "SELECT name || coalesce(' on ' || node, '') FROM evictions WHERE run_id = ?1 AND by_pod_id = ?2");
     print_eviction(history);
     print_names(history, "Replaces",
@@ -205,16 +214,17 @@ static void print_own_refusal(struct pod_history *history, usec time, const char
     if (time != NEVER && diagnose_at(history, time, "", &node_diagnosis)) {
         const char *own = text_string(&node_diagnosis.message);
         if (*own)
-            print_labelled(history->out, "Refusal", "at %s, by podsim: %s",
+            print_labelled(history->out, "Refusal", "at %s, as podsim computes it: %s",
                            instant_text(history->origin, time).text, own);
         if (recorded && !*own)
             print_labelled(history->out, "DISAGREEMENT",
-                           "podsim finds room on %s at that time: the scheduler's cache was stale, or it "
-                           "applied something that is not modelled",
+                           "podsim finds room on %s at that time. Either the real scheduler's cache was "
+                           "stale, or it applied a rule that podsim does not model.",
                            node_diagnosis.nodes.at[0].node);
         else if (recorded && !refusals_agree(own, recorded))
             print_labelled(history->out, "DISAGREEMENT",
-                           "the two differ; `podsim verify` tells whether a moment's lag explains that");
+                           "the two messages differ. `podsim verify` checks whether a brief lag in the real "
+                           "scheduler's cache explains that.");
     }
     node_diagnosis_release(&node_diagnosis);
 }
@@ -222,7 +232,7 @@ static void print_own_refusal(struct pod_history *history, usec time, const char
 static void print_recorded_messages(struct pod_history *history)
 {
     bool compared = false;
-    /* A name can come back, so a recorded run takes only the remarks from this pod's own lifetime. */
+    /* A name can be used again, so a recorded run takes only the messages from this pod's own lifetime. */
     sqlite3_stmt *row = query_pod(
         history, "SELECT source, max(time_s), text FROM remarks JOIN pods USING (run_id, namespace, name) "
                  "JOIN runs USING (run_id) WHERE run_id = ?1 AND pod_id = ?2 AND (NOT recorded OR time_s "
@@ -230,12 +240,13 @@ static void print_recorded_messages(struct pod_history *history)
     while (step(history, row)) {
         usec time = column_time(row, 1);
         if (same(column_text(row, 0), "kubelet")) {
-            print_labelled(history->out, "Kubelet", "before it started%s: %s",
+            print_labelled(history->out, "Kubelet", "reported before the pod started%s: %s",
                            history->recorded ? "" : " in the recording", column_text(row, 2));
             continue;
         }
-        print_labelled(history->out, "Recorded", "at %s%s: %s", instant_text(history->origin, time).text,
-                       history->recorded ? "" : " of the real history", column_text(row, 2));
+        print_labelled(history->out, "Recorded", "at %s%s, the real scheduler said: %s",
+                       instant_text(history->origin, time).text, history->recorded ? "" : " in the recording",
+                       column_text(row, 2));
         compared = history->recorded;
         if (compared)
             print_own_refusal(history, time, column_text(row, 2));
@@ -254,18 +265,19 @@ static void print_nodes(struct pod_history *history)
     if (while_waiting)
         time = asked;
     else if (asked >= history->decided && asked < history->wait_end)
-        print_labelled(history->out, "Not queued", "at %s; it had been given %s, and was waiting to be bound",
+        print_labelled(history->out, "Not queued",
+                       "at %s, the scheduler had already chosen %s, and the pod was waiting to be bound",
                        instant_text(history->origin, asked).text, history->node);
     else if (asked != NEVER)
-        print_labelled(history->out, "Not waiting", "at %s; it waited from %s to %s",
+        print_labelled(history->out, "Not Pending", "at %s; the pod was Pending from %s to %s",
                        instant_text(history->origin, asked).text,
                        instant_text(history->origin, history->created).text,
                        instant_text(history->origin, history->wait_end).text);
     if (time == NEVER && !*history->node)
         time = history->created;
     if (time != NEVER && diagnose_at(history, time, "", &node_diagnosis)) {
-        print_labelled(history->out, time == history->decided ? "Its binding" : "Nodes",
-                       "at %s, %zu of %zu nodes could take it", instant_text(history->origin, time).text,
+        print_labelled(history->out, time == history->decided ? "Decision" : "Nodes",
+                       "at %s, %zu of %zu nodes could take the pod", instant_text(history->origin, time).text,
                        node_diagnosis.passing, node_diagnosis.nodes.len);
         print_node_diagnosis(history->explanation, &node_diagnosis,
                              time == history->decided ? history->node : NULL);
@@ -273,12 +285,12 @@ static void print_nodes(struct pod_history *history)
     node_diagnosis_release(&node_diagnosis);
 }
 
-/* What the run's plugins and extenders could not say again. */
+/* Say so if the run's plugins or extenders could not be asked about the nodes again. */
 static void print_caveats(const struct pod_history *history)
 {
     const struct run *run = history->stored_cluster.run;
     if (run->failed)
-        print_labelled(history->out, "Nodes", "are not judged: %s", run->failure.message);
+        print_labelled(history->out, "Nodes", "cannot be checked: %s", run->failure.message);
     EACH (note, run->notes)
         print_labelled(history->out, note == run->notes.at ? "Caveat" : "", "%s", note->text);
 }

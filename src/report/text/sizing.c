@@ -8,7 +8,7 @@
 
 enum { BAR_WIDTH = 20, VALUE_WIDTH = 9 };
 
-/* A mean, too, is beyond any real wait once a stuck pod is in it. */
+/* A stuck pod counts as waiting for LONGEST.  A mean that includes it is also far beyond any real wait. */
 static bool is_endless(const struct rule *target, double value)
 {
     return size_target_is_wait(target) && value > seconds(LONGEST) / 100;
@@ -33,10 +33,10 @@ static const char *verdict_of(const struct sizing *sizing, const struct size_cur
                               const struct size_trial *trial)
 {
     if (trial == curve->best)
-        return "meets it, with the fewest";
+        return "meets the target with the fewest nodes";
     if (size_trial_meets(sizing, trial))
-        return "meets it";
-    return trial->holds ? "leaves work undone" : "misses it";
+        return "meets the target";
+    return trial->holds ? "leaves more pods unserved" : "misses the target";
 }
 
 static void print_curve(FILE *out, const struct size_request *request, const struct sizing *sizing,
@@ -46,11 +46,11 @@ static void print_curve(FILE *out, const struct size_request *request, const str
     bool priced = !isnan(vec_last(curve->trials).per_hour);
     double highest = 0;
     fputc('\n', out);
-    print_labelled(out, "Type", "%s: %s CPUs, %s; the pool has %s", curve->type.text,
+    print_labelled(out, "Type", "%s: %s CPUs and %s a node; the pool now has %s", curve->type.text,
                    quantity_text(RESOURCE_CPU, (double)amount_of(size, RESOURCE_CPU)).text,
                    quantity_text(RESOURCE_MEMORY, (double)amount_of(size, RESOURCE_MEMORY)).text,
                    curve->present ? count_text((double)curve->present).text : "none");
-    fprintf(out, "  nodes%s  unserved", priced ? "   an hour" : "");
+    fprintf(out, "  nodes%s  unserved", priced ? "    cost/h" : "");
     for (size_t i = 0; i < request->target_count; i++)
         fprintf(out, "  %*s", column_width(&request->targets[i]), request->targets[i].metric);
     fputc('\n', out);
@@ -71,7 +71,7 @@ static void print_curve(FILE *out, const struct size_request *request, const str
     }
 }
 
-/* Those of the run that is the answer, or else of the first type's largest. */
+/* The notes of the run that is the answer, or else of the first type's largest pool. */
 static const struct notes *notes_of(const struct sizing *sizing)
 {
     return sizing->best ? &sizing->best->best->notes : &vec_last(sizing->curves.at[0].trials).notes;
@@ -91,22 +91,23 @@ void print_sizing(FILE *out, const struct size_request *request, const struct si
     if (best && sizing->priced)
         text_format(&answer, ", at %s an hour", cost_text(best->best->per_hour).text);
     if (best && sizing->curves.len > 1)
-        text_format(&answer, "; of %zu types, %s", sizing->curves.len,
-                    sizing->priced ? "the cheapest" : "that with the fewest CPUs, as not all have a price");
+        text_format(&answer, "; of the %zu types, this %s", sizing->curves.len,
+                    sizing->priced ? "is the cheapest"
+                                   : "needs the fewest CPUs (not every type has a price)");
     print_labelled(out, "Size", "%s", text_string(&answer));
     print_labelled(out, "Target", "%s, by resizing the pool %s", target, sizing->pool.text);
     EACH (text, request->trace->demand.what_ifs)
         print_labelled(out, "What if", "%s", catalog_text(&request->trace->catalog, *text));
     if (sizing->tolerated > 0 && sizing->tolerated < INT64_MAX)
-        print_labelled(out, "Unserved", "%s of the pods at every size tried; `podsim replay` tells why",
-                       count_text((double)sizing->tolerated).text);
+        print_labelled(out, "Unserved", "at least %s at every size that was tried; `podsim replay` shows why",
+                       counted_text((double)sizing->tolerated, "pod").text);
     EACH (curve, sizing->curves)
         print_curve(out, request, sizing, curve);
     print_closing_notes(out, notes_of(sizing));
     text_release(&answer);
 }
 
-/* Jansson makes no value of a NaN. */
+/* JSON cannot represent NaN. */
 static json_t *number_or_null(double value)
 {
     return isnan(value) ? json_null() : json_real(value);

@@ -16,7 +16,7 @@ struct printing {
     bool verbose;
 };
 
-/* A column for each goal: the headings for a `point` of -1. */
+/* Print a column for each goal.  A `point` of -1 prints the headings. */
 static void print_scores(const struct printing *printing, int64_t point)
 {
     sqlite3_stmt *query = database_query(
@@ -28,8 +28,10 @@ static void print_scores(const struct printing *printing, int64_t point)
     while (database_step(printing->database, query)) {
         struct brief score = amount_text(sqlite3_column_double(query, 2), column_text(query, 1));
         const char *text = sqlite3_column_type(query, 2) == SQLITE_NULL ? "-" : score.text;
-        fprintf(printing->out, "  %*s", MAX(NARROWEST_COLUMN, sqlite3_column_bytes(query, 0)),
-                point < 0 ? column_text(query, 0) : text);
+        text = point < 0 ? column_text(query, 0) : text;
+        fprintf(printing->out, "  %*s",
+                MAX(0, MAX(NARROWEST_COLUMN, sqlite3_column_bytes(query, 0)) - (int)strlen(text)), "");
+        print_cell(printing->out, text, 0);
     }
     fputc('\n', printing->out);
 }
@@ -53,7 +55,7 @@ static void print_points(const struct printing *printing, const char *label, con
         more = most < 0 ? 0 : sqlite3_column_double(query, 2) - most;
     }
     if (more > 0)
-        print_labelled(printing->out, "", "and %s more in the table sweep_points", count_text(more).text);
+        print_labelled(printing->out, "", "and %s more, in the table sweep_points", count_text(more).text);
 }
 
 static void print_standings(const struct printing *printing)
@@ -61,25 +63,29 @@ static void print_standings(const struct printing *printing)
     FILE *out = printing->out;
     fprintf(out, "\n%*s", LABEL_WIDTH + printing->name_width, "");
     print_scores(printing, -1);
-    print_points(printing, "Front", "front", -1);
-    print_points(printing, "Beaten", "dominated", MOST_OFF_FRONT);
+    print_points(printing, "Pareto front", "front", -1);
+    print_points(printing, "Dominated", "dominated", MOST_OFF_FRONT);
     print_points(printing, "Unfinished", "unfinished", MOST_OFF_FRONT);
     fputc('\n', out);
     bool some_unfinished = database_number(
         printing->database,
         "SELECT count(*) FROM sweep_points WHERE sweep_id = ?1 AND standing = 'unfinished'", printing->id);
     print_labelled(
-        out, "Reading",
-        "No point beats one on the front on every goal.%s Figures are means over the "
-        "seeds; `podsim compare FILE --run POINT --run POINT` says whether two differ by more than noise.",
-        some_unfinished ? " An unfinished point leaves more work undone than another, and cannot win." : "");
+        out, "Key",
+        "A combination is on the Pareto front if no other is as good on every goal and better on one.%s",
+        some_unfinished
+            ? " An unfinished one leaves more work undone than another, so it is never on the front."
+            : "");
+    print_labelled(out, "Confidence",
+                   "The figures are means over the seeds. To test whether two rows differ by more than "
+                   "noise, run `podsim compare FILE --run NAME --run NAME`.");
     if (sweep_follows_autoscaler(printing->database, printing->id))
-        print_labelled(out, "Withheld",
-                       "The nodes follow a recorded autoscaler whatever the settings, so cost and "
-                       "evictions prove nothing. Give the policy node pools to have it decide afresh.");
+        print_labelled(out, "Not judged",
+                       "The nodes follow a recorded autoscaler whatever the settings, so cost and evictions "
+                       "cannot be compared. To judge them, add autoscale or your node pools to the policy.");
 }
 
-/* The first run's, and what others add to them. */
+/* The first run's warnings and guesses, and then those that only other runs have. */
 static void print_sweep_assumptions(const struct printing *printing)
 {
     int64_t first = database_number(printing->database,
@@ -89,7 +95,8 @@ static void print_sweep_assumptions(const struct printing *printing)
     sqlite3_stmt *query =
         database_query(printing->database, "SELECT name FROM runs WHERE run_id = ?1", first);
     while (database_step(printing->database, query))
-        print_labelled(printing->out, "First run", "%s", column_text(query, 0));
+        print_labelled(printing->out, "First run", "%s, which the next lines describe",
+                       column_text(query, 0));
     print_what_ifs(printing->out, printing->database, first);
     if (printing->verbose)
         print_timing_assumptions(printing->out, printing->database, first, 0);
@@ -101,8 +108,8 @@ static void print_sweep_assumptions(const struct printing *printing)
         "kind <> 'skipped' AND text NOT IN (SELECT text FROM notes WHERE run_id = ?2) GROUP BY 1, 2",
         printing->id);
     sqlite3_bind_int64(query, 2, first);
-    for (const char *label = "Elsewhere"; database_step(printing->database, query); label = "")
-        print_labelled(printing->out, label, "a %s at %s of the points: %s", column_text(query, 0),
+    for (const char *label = "Other runs"; database_step(printing->database, query); label = "")
+        print_labelled(printing->out, label, "a %s in %s of the combinations: %s", column_text(query, 0),
                        column_text(query, 2), column_text(query, 1));
 }
 
@@ -121,16 +128,16 @@ void print_sweep(FILE *out, struct database *database, int64_t sweep_id, bool ve
         double points = sqlite3_column_double(query, 0);
         double seeds = sqlite3_column_double(query, 1);
         struct brief stored = count_text(sqlite3_column_double(query, 5));
-        print_labelled(out, "Sweep", "%s points at %s seed%s, each run lasting %s", count_text(points).text,
-                       count_text(seeds).text, seeds == 1 ? "" : "s",
+        print_labelled(out, "Sweep", "%s of settings, each with %s; every run lasts %s",
+                       counted_text(points, "combination").text, counted_text(seeds, "seed").text,
                        duration_text(column_time(query, 2)).text);
         if (sqlite3_column_int(query, 6))
             print_standings(&printing);
         else if (*column_text(query, 4))
-            print_labelled(out, "Shard",
-                           "%s, with %s of the %s runs; `podsim merge` joins the shards and gives the "
-                           "front",
-                           column_text(query, 4), stored.text, count_text(points * seeds).text);
+            print_labelled(
+                out, "Shard",
+                "%s, with %s of the %s runs; `podsim merge` joins the shards and ranks the results",
+                column_text(query, 4), stored.text, count_text(points * seeds).text);
         else
             print_labelled(out, "Interrupted", "after %s of the %s runs; the same command resumes it",
                            stored.text, count_text(points * seeds).text);

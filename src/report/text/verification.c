@@ -18,13 +18,26 @@ static const char *scheduler_of(const struct verification *verification, uint32_
                         verification->trace->history.pods.at[pod].shape->spec->scheduler);
 }
 
+static void print_allowances(FILE *out, const struct verification *verification, const int64_t *counts)
+{
+    if (counts[FINDING_SAMPLED])
+        print_labelled(out, "", "%s of them only if the scheduler looked at another sample of the nodes",
+                       count_text((double)counts[FINDING_SAMPLED]).text);
+    if (counts[FINDING_LAGGED])
+        print_labelled(
+            out, "", "%s of them only if the scheduler's cache lagged by up to %s, plus throttling",
+            count_text((double)counts[FINDING_LAGGED]).text, duration_text(verification->lag).text);
+}
+
 static void print_findings(FILE *out, const struct verification *verification, enum act act)
 {
     static const char *const words[ACTS][4] = {
-        { "Bindings", "are on a node that the policy could have chosen", "outscored", "infeasible" },
+        { "Bindings", "are on a node that the policy could have chosen",
+          "outscored (another node scores higher)", "infeasible (a filter rejects the node)" },
         { "Refusals", "have the message that podsim computes", "with another message",
-          "with room on some node" },
-        { "Preemptions", "have a node and victims that the policy allows", "with other victims", "needless" },
+          "although some node had room" },
+        { "Preemptions", "have a node and victims that the policy allows", "with other victims",
+          "where none was needed" },
     };
     const int64_t *counts = verification->findings[act];
     double agreed = (double)(counts[FINDING_EXACT] + counts[FINDING_SAMPLED] + counts[FINDING_LAGGED]);
@@ -39,30 +52,26 @@ static void print_findings(FILE *out, const struct verification *verification, e
         print_labelled(out, "", "%s %s, %s %s", count_text((double)counts[FINDING_DIFFERENT]).text,
                        words[act][2], count_text((double)counts[FINDING_IMPOSSIBLE]).text, words[act][3]);
     if (agreed > (double)counts[FINDING_EXACT])
-        print_labelled(out, "", "allowed for: %s by node sampling, %s by lag (%s, and any wait for a token)",
-                       count_text((double)counts[FINDING_SAMPLED]).text,
-                       count_text((double)counts[FINDING_LAGGED]).text,
-                       duration_text(verification->lag).text);
+        print_allowances(out, verification, counts);
 }
 
 static void print_avoidable(FILE *out, const struct verification *verification)
 {
     const struct avoidable *end = verification->avoidable.at + verification->avoidable.len;
     if (verification->avoidable.len == 0)
-        print_labelled(
-            out, "Avoidable",
-            "no pod stayed Pending while a node could take it, beyond back-off and request limits");
+        print_labelled(out, "Avoidable",
+                       "none found: no pod is shown to have stayed Pending while a node could take it, apart "
+                       "from back-off and request limits");
     for (const struct avoidable *first = verification->avoidable.at, *next = first; first && first < end;
          first = next) {
         const char *scheduler = scheduler_of(verification, first->pod);
         while (next < end && same(scheduler, scheduler_of(verification, next->pod)))
             next++;
-        print_labelled(out, "Avoidable",
-                       "%s left pods Pending while a node could take them, %s in all:", scheduler,
-                       count_text((double)(next - first)).text);
+        print_labelled(out, "Avoidable", "%s left %s Pending although a node had room:", scheduler,
+                       counted_text((double)(next - first), "pod").text);
         for (const struct avoidable *wait = first; wait < next && wait < first + MOST_LISTED; wait++) {
             if (wait == first || wait->from != wait[-1].from)
-                print_labelled(out, "", "unnoticed at %s: %s",
+                print_labelled(out, "", "at %s, it did not react to this: %s",
                                instant_text(verification->trace->origin, wait->from).text, wait->unnoticed);
             print_labelled(out, "", "  %-9s %s", duration_text(wait->duration).text,
                            pod_name(verification, wait->pod).text);
@@ -78,14 +87,14 @@ void print_verification(FILE *out, const struct verification *verification, cons
     for (enum act act = 0; act < ACTS; act++)
         print_findings(out, verification, act);
     EACH (found, verification->disagreements)
-        print_labelled(out, found == verification->disagreements.at ? "Differences" : "", "at %s %s %s",
+        print_labelled(out, found == verification->disagreements.at ? "Differences" : "", "at %s, %s %s",
                        instant_text(verification->trace->origin, found->time).text,
                        pod_name(verification, found->pod).text, found->account);
     fputc('\n', out);
     print_avoidable(out, verification);
     if (verification->comparisons.len)
-        fprintf(out, "\n%-*s%-14s %10s %10s %10s   (mean of %lld seeds)\n", LABEL_WIDTH, "Free replay", "",
-                "recorded", "model", "error", (long long)verification->seeds);
+        fprintf(out, "\n%-*s%-14s %10s %10s %10s   (mean of %s)\n", LABEL_WIDTH, "Prediction", "", "recorded",
+                "replayed", "error", counted_text((double)verification->seeds, "seed").text);
     EACH (figure, verification->comparisons) {
         fprintf(out, "%-*s%-14s %10s %10s", LABEL_WIDTH, "", figure->metric,
                 seconds_text(figure->recorded).text, seconds_text(figure->modelled).text);
