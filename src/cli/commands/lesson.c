@@ -66,11 +66,11 @@ static void print_exercise(const struct lesson *lesson)
     putchar('\n');
     print_prose(stdout, "Exercise", lesson->exercise);
     putchar('\n');
-    suggest("Next", typed, "--check", "check a solution; add your -p or --set");
+    suggest("Next", typed, "--check", "with your own -p or --set");
     if (lesson->number)
-        suggest("", typed, "--copy my-lesson", "copy the scenario, to edit it");
+        suggest("", typed, "--copy my-lesson", "to edit the scenario");
     if (*lesson->solution)
-        suggest("", typed, "--solution", "see a solution");
+        suggest("", typed, "--solution", "if you are stuck");
 }
 
 static int copy_out(struct invocation *call, const struct lesson *lesson, const char *folder)
