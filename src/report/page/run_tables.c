@@ -126,6 +126,13 @@ void write_figures(struct report *report)
     else if (html)
         write_metrics(report, METRIC_HEADLINE, TABLE_SHOWN);
     write_metrics(report, 0, html ? TABLE_FOLDED : TABLE_SHOWN);
+    EACH (run, report->runs) {
+        double pending = stored_metric(report->database, run->id, "outcome.pending");
+        if (pending > 0)
+            document_paragraph(&report->document, COLOUR_NONE, report->runs.len > 1 ? run->name : NULL,
+                               "The waits are lower bounds: the run ended with %s still Pending.",
+                               counted_text(pending, "pod").text);
+    }
     if (report->runs.len > 1)
         document_paragraph(&report->document, COLOUR_NONE, NULL,
                            "These are single runs, so random tie-breaking may explain their differences. To "

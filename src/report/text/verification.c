@@ -32,8 +32,8 @@ static void print_allowances(FILE *out, const struct verification *verification,
 static void print_findings(FILE *out, const struct verification *verification, enum act act)
 {
     static const char *const words[ACTS][4] = {
-        { "Bindings", "are on a node that the policy could have chosen",
-          "outscored (another node scores higher)", "infeasible (a filter rejects the node)" },
+        { "Bindings", "are on a node that the policy could have chosen", "outscored by another node",
+          "infeasible (a filter rejects the node)" },
         { "Refusals", "have the message that podsim computes", "with another message",
           "although some node had room" },
         { "Preemptions", "have a node and victims that the policy allows", "with other victims",
@@ -48,11 +48,11 @@ static void print_findings(FILE *out, const struct verification *verification, e
     }
     print_labelled(out, words[act][0], "%s of %s (%.1f%%) %s", count_text(agreed).text, count_text(all).text,
                    100 * agreed / all, words[act][1]);
+    print_allowances(out, verification, counts);
     if (agreed < all)
-        print_labelled(out, "", "%s %s, %s %s", count_text((double)counts[FINDING_DIFFERENT]).text,
-                       words[act][2], count_text((double)counts[FINDING_IMPOSSIBLE]).text, words[act][3]);
-    if (agreed > (double)counts[FINDING_EXACT])
-        print_allowances(out, verification, counts);
+        print_labelled(out, "", "the others: %s %s, %s %s",
+                       count_text((double)counts[FINDING_DIFFERENT]).text, words[act][2],
+                       count_text((double)counts[FINDING_IMPOSSIBLE]).text, words[act][3]);
 }
 
 static void print_avoidable(FILE *out, const struct verification *verification)
