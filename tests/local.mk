@@ -67,16 +67,20 @@ command_tests = \
 	%D%/cli/fit.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
+	%D%/cli/koordinator_guide.test \
 	%D%/cli/lesson.test \
 	%D%/cli/limits.test \
 	%D%/cli/log_formats.test \
+	%D%/cli/openings.test \
 	%D%/cli/page.test \
+	%D%/cli/partial_logs.test \
 	%D%/cli/plugin.test \
 	%D%/cli/pools.test \
 	%D%/cli/promtool.test \
 	%D%/cli/readme.test \
 	%D%/cli/reference.test \
 	%D%/cli/released_plugin.test \
+	%D%/cli/real_files.test \
 	%D%/cli/replay.test \
 	%D%/cli/report.test \
 	%D%/cli/size.test \
