@@ -203,6 +203,7 @@ static void describe_other_trouble(const struct totals *run, struct text *out)
     } troubles[] = {
         { "jobs.unfinished", "job", "had not finished when the run ended" },
         { "jobs.failed", "job", "failed" },
+        { "pods.failed_creates", "request", "to create a pod failed" },
         { "gangs.deadlocked", "gang", "ended in deadlock" },
         { "scheduler.conflicts", "pod", "failed after being bound to a node that was already full" },
         { "disruption.cordoned_not_empty", "cordoned node", "still had pods at the end" },
