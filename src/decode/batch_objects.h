@@ -5,24 +5,6 @@
 #include "decode/decode.h"
 #include "model/trace.h"
 
-/* As a write's `type` spells them. */
-#define VOLCANO_JOB "Job.batch.volcano.sh"
-#define VOLCANO_GROUP "PodGroup.scheduling.volcano.sh"
-#define VOLCANO_QUEUE "Queue.scheduling.volcano.sh"
-#define COSCHEDULING_GROUP "PodGroup.scheduling.x-k8s.io"
-#define KUEUE_WORKLOAD "Workload.kueue.x-k8s.io"
-#define KUEUE_PRIORITY "WorkloadPriorityClass.kueue.x-k8s.io"
-#define KUEUE_LOCAL_QUEUE "LocalQueue.kueue.x-k8s.io"
-#define KUEUE_CLUSTER_QUEUE "ClusterQueue.kueue.x-k8s.io"
-#define KUEUE_FLAVOR "ResourceFlavor.kueue.x-k8s.io"
-
-/* Whether objects of this type are read for gangs or queues. */
-bool is_batch_type(const char *type);
-
-/* Refuse what the object's own webhook would, such as a minimum above a Job's size.  Failure is the
- * decoder's. */
-void check_batch_object(struct decoder *decoder, const struct write *write);
-
 /* What the labels and annotations of a pod or a workload say.  Texts are empty where they say nothing. */
 struct gang_tags {
     enum gang_source source; /* of `group` */
@@ -40,7 +22,7 @@ struct gang_tags {
 
 struct batch_objects {
     struct decoder *decoder;
-    struct map latest;    /* by type, namespace and name */
+    struct map latest;    /* by kind, namespace and name */
     struct map workloads; /* Kueue's, by the kind, namespace and name of the owner: the first version */
     struct map tags;      /* by labels and annotations */
     struct arena arena;
@@ -51,7 +33,7 @@ void batch_objects_init(struct batch_objects *objects, const struct trace *trace
 void batch_objects_release(struct batch_objects *objects);
 
 /* Each is NULL if the input has none. */
-const struct version *batch_object(const struct batch_objects *objects, const char *type, sym namespace,
+const struct version *batch_object(const struct batch_objects *objects, enum kind kind, sym namespace,
                                    sym name);
 const struct version *kueue_workload_of(const struct batch_objects *objects, sym kind, sym namespace,
                                         sym name);

@@ -8,7 +8,7 @@
 #ifndef DECODE_DECODE_H
 #define DECODE_DECODE_H
 
-#include "decode/kinds.h"
+#include "decode/common_fields.h"
 #include "model/catalog.h"
 
 struct decoder {

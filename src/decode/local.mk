@@ -1,5 +1,6 @@
 libpodsim_a_SOURCES += \
 	%D%/batch_objects.c %D%/batch_objects.h \
+	%D%/common_fields.c %D%/common_fields.h \
 	%D%/decode.c %D%/decode.h \
 	%D%/decode_objects.c \
 	%D%/decode_pod.c \
@@ -7,6 +8,38 @@ libpodsim_a_SOURCES += \
 	%D%/decode_selectors.c \
 	%D%/gang_tags.c \
 	%D%/gpu_annotations.c %D%/gpu_annotations.h \
-	%D%/kinds.c %D%/kinds.h \
 	%D%/prices.c %D%/prices.h \
-	%D%/selector_text.c %D%/selector_text.h
+	%D%/selector_text.c %D%/selector_text.h \
+	%D%/kinds/cluster/namespace.c \
+	%D%/kinds/cluster/node.c \
+	%D%/kinds/cluster/service.c \
+	%D%/kinds/coscheduling/pod_group.c \
+	%D%/kinds/kueue/cluster_queue.c \
+	%D%/kinds/kueue/local_queue.c \
+	%D%/kinds/kueue/resource_flavor.c \
+	%D%/kinds/kueue/workload.c \
+	%D%/kinds/kueue/workload_priority_class.c \
+	%D%/kinds/scheduling/limit_range.c \
+	%D%/kinds/scheduling/pod_disruption_budget.c \
+	%D%/kinds/scheduling/pod_group.c %D%/kinds/scheduling/pod_group.h \
+	%D%/kinds/scheduling/priority_class.c %D%/kinds/scheduling/priority_class.h \
+	%D%/kinds/scheduling/resource_claim.c \
+	%D%/kinds/scheduling/resource_quota.c \
+	%D%/kinds/scheduling/runtime_class.c \
+	%D%/kinds/storage/csi_node.c \
+	%D%/kinds/storage/persistent_volume.c \
+	%D%/kinds/storage/persistent_volume_claim.c \
+	%D%/kinds/storage/storage_class.c \
+	%D%/kinds/volcano/job.c \
+	%D%/kinds/volcano/pod_group.c \
+	%D%/kinds/volcano/queue.c \
+	%D%/kinds/workloads/cron_job.c \
+	%D%/kinds/workloads/daemon_set.c \
+	%D%/kinds/workloads/deployment.c \
+	%D%/kinds/workloads/horizontal_pod_autoscaler.c \
+	%D%/kinds/workloads/job.c \
+	%D%/kinds/workloads/pod.c \
+	%D%/kinds/workloads/replica_set.c \
+	%D%/kinds/workloads/replicated.c %D%/kinds/workloads/replicated.h \
+	%D%/kinds/workloads/replication_controller.c \
+	%D%/kinds/workloads/stateful_set.c

@@ -77,11 +77,10 @@ static void transplant(const write_list *writes, const struct catalog *catalog, 
 {
     EACH (original, *writes) {
         struct write write = *original;
-        sym *const texts[] = { &write.type,       &write.namespace, &write.name,       &write.owner_kind,
-                               &write.owner_name, &write.client,    &write.labels,     &write.annotations,
-                               &write.body,       &write.patch,     &write.pod_labels, &write.pod_annotations,
-                               &write.pod_spec,   &write.node,      &write.nominated,  &write.message,
-                               &write.reason };
+        sym *const texts[] = { &write.namespace, &write.name,       &write.owner_kind,      &write.owner_name,
+                               &write.client,    &write.labels,     &write.annotations,     &write.body,
+                               &write.patch,     &write.pod_labels, &write.pod_annotations, &write.pod_spec,
+                               &write.node,      &write.nominated,  &write.message,         &write.reason };
         for (size_t i = 0; i < ARRAY_LEN(texts); i++)
             *texts[i] = catalog_intern(&retold->catalog, catalog_text(catalog, *texts[i]));
         vec_push(retold->writes, write);

@@ -11,8 +11,9 @@ struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_t
     size_t slots = catalog_count(catalog, KIND_NODE);
     size_t resources = catalog->resources.len;
     cluster->catalog = catalog;
-    for (enum kind kind = KIND_NODE; kind <= KIND_PDB; kind++)
-        cluster->objects[kind] = ARENA_NEW(arena, const struct object *, catalog_count(catalog, kind));
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        if (kind_has(kind, KIND_IN_VIEW))
+            cluster->objects[kind] = ARENA_NEW(arena, const struct object *, catalog_count(catalog, kind));
     cluster->nodes = cluster->objects[KIND_NODE];
     cluster->node_slots = slots;
     cluster->allowance = ARENA_NEW(arena, int32_t, catalog_count(catalog, KIND_PDB));

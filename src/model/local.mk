@@ -7,6 +7,8 @@ libpodsim_a_SOURCES += \
 	%D%/gang.c %D%/gang.h \
 	%D%/gpus.c %D%/gpus.h \
 	%D%/history.c %D%/history.h \
+	%D%/kind.c %D%/kind.h \
+	%D%/kinds.def \
 	%D%/labels.c %D%/labels.h \
 	%D%/node.c %D%/node.h \
 	%D%/object.c %D%/object.h \

@@ -4,26 +4,8 @@
 #ifndef MODEL_OBJECT_H
 #define MODEL_OBJECT_H
 
+#include "model/kind.h"
 #include "model/node.h"
-
-/* Append only: trace files store these numbers. */
-enum kind {
-    KIND_POD,
-    KIND_NODE,
-    KIND_NAMESPACE,
-    KIND_SERVICE,
-    KIND_PRIORITY_CLASS,
-    KIND_PDB,
-    KIND_VOLUME,
-    KIND_PVC,
-    KIND_DEPLOYMENT,
-    KIND_REPLICA_SET,
-    KIND_STATEFUL_SET,
-    KIND_DAEMON_SET,
-    KIND_JOB,
-    KIND_OTHER, /* bears on scheduling and is kept, but is not modelled */
-    KINDS
-};
 
 /* A number of pods, or a percentage of them. */
 struct int_or_percent {
@@ -86,7 +68,7 @@ struct object {
     const struct labels *labels;
     sym body; /* JSON */
     union {
-        const void *decoded;
+        const void *decoded; /* what the kind's `decode` made; the other members are shorthand for it */
         const struct node_spec *node;
         const struct selector *service;
         const struct priority_class *priority_class;
@@ -96,17 +78,6 @@ struct object {
         const struct workload_spec *workload;
     };
 };
-
-/* "Node", "PodDisruptionBudget" and so on. */
-const char *kind_name(enum kind kind);
-
-/* KIND_OTHER for a name that is not modelled. */
-enum kind kind_named(const char *name);
-
-static inline bool kind_is_workload(enum kind kind)
-{
-    return kind >= KIND_DEPLOYMENT && kind <= KIND_JOB;
-}
 
 /* The number of pods that `share` stands for, out of `total`. */
 int32_t int_or_percent_of(struct int_or_percent share, int32_t total, bool round_up);

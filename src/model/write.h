@@ -7,6 +7,7 @@
 
 #include "base/duration.h"
 #include "base/symbols.h"
+#include "model/kind.h"
 
 /* These enums are append only: trace files store their numbers. */
 
@@ -48,10 +49,10 @@ struct write {
     uint64_t id;      /* a hash of the audit id; an inventory's resource version; a manifest's position */
     uint64_t uid;     /* a hash of the object's UID, or 0 */
     uint64_t version; /* the object's resource version, or 0 */
-    uint8_t source, verb, kind, phase, flags;
+    uint8_t source, verb, kind, phase, flags, stored_code;
     int32_t replicas; /* of VERB_SCALE */
 
-    sym type; /* of KIND_OTHER, written as an owner_kind is */
+    sym stored_kind; /* with stored_code, `kind` as a trace file has it; only trace_file.c uses these two */
     sym namespace, name;
     sym owner_kind, owner_name; /* its controller; a kind outside the core groups is "Kind.group" */
     sym client;                 /* "user program/component" */
@@ -102,6 +103,13 @@ static inline struct write write_blank(enum source source)
                            .started = NEVER,
                            .finished = NEVER,
                            .deleted = NEVER };
+}
+
+static inline struct write write_of_kind(enum kind kind, enum source source)
+{
+    struct write write = write_blank(source);
+    write.kind = (uint8_t)kind;
+    return write;
 }
 
 #endif

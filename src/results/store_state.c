@@ -100,10 +100,13 @@ void store_state(struct database *database, int64_t run_id, const struct run *ru
     const struct catalog *catalog = &run->trace->catalog;
     store_shapes(database, run_id, catalog);
     store_pvcs(database, run_id, run->trace);
+    struct qualified_kind kinds[KINDS];
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        kinds[kind] = kind_qualified(kind);
     struct rows rows = rows_open(database, "changes", run_id);
     EACH (logged, run->changes) {
         struct change_row row = row_of(catalog, &logged->change);
-        rows_add(&rows, time_cell(logged->time), text_cell(row.change), text_cell(kind_name(row.kind)),
+        rows_add(&rows, time_cell(logged->time), text_cell(row.change), text_cell(kinds[row.kind].text),
                  optional_cell(catalog, row.name.namespace), optional_cell(catalog, row.name.name),
                  optional_cell(catalog, row.labels), optional_cell(catalog, row.body), index_cell(row.pod),
                  index_cell(row.value));

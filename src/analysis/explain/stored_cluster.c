@@ -99,11 +99,11 @@ static void load_changes(struct loading *loading)
         int what =
             word_index("put drop allowance zone update nominate reserve release", column_text(query, 1));
         usec time = column_time(query, 0);
-        enum kind kind = kind_named(column_text(query, 2));
+        enum kind kind = kind_qualified_as(column_text(query, 2));
         sym namespace = symbol_in(loading, query, 3);
         sym name = symbol_in(loading, query, 4);
         sym body = symbol_in(loading, query, 6);
-        if ((what == PUT || what == DROP) && kind >= KIND_NODE && kind <= KIND_PDB)
+        if ((what == PUT || what == DROP) && kind_has(kind, KIND_IN_VIEW))
             add(stored_cluster, time, false,
                 (struct change){
                     .type = what == PUT ? CHANGE_PUT : CHANGE_DROP,

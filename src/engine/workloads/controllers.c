@@ -27,7 +27,7 @@ static const struct controller_ops *ops_of(const struct workload_state *controll
                                                              [KIND_STATEFUL_SET] = &stateful_set_ops,
                                                              [KIND_DAEMON_SET] = &daemon_set_ops,
                                                              [KIND_JOB] = &job_ops,
-                                                             [KIND_OTHER] = &volcano_job_ops };
+                                                             [KIND_VOLCANO_JOB] = &volcano_job_ops };
     return ops[controlled->workload->kind];
 }
 
@@ -65,7 +65,7 @@ struct controllers *controllers_create(struct engine *engine)
                                  .idle_workers = (int64_t)settings[SET_CONTROLLERS_WORKERS] };
     /* Volcano's controller is a program of its own, with other defaults. */
     const struct settings *stated = &engine->run->settings;
-    controllers->volcano = controllers->by_kind[KIND_OTHER];
+    controllers->volcano = controllers->by_kind[KIND_VOLCANO_JOB];
     if (stated->origin[SET_CONTROLLERS_QPS] < FROM_POLICY)
         controllers->volcano.bucket = bucket_make(VOLCANO_QPS, VOLCANO_BURST);
     return controllers;

@@ -5,8 +5,7 @@
 static void demand_build_objects(struct trace *trace)
 {
     EACH (version, trace->history.versions) {
-        enum kind kind = version->object->kind;
-        if (kind == KIND_NODE || kind == KIND_NAMESPACE || kind == KIND_SERVICE || kind == KIND_PDB)
+        if (kind_has(version->object->kind, KIND_IN_VIEW))
             demand_add_step(&trace->demand, (struct step){ .time = version->time,
                                                            .type = version->gone ? STEP_DROP : STEP_PUT,
                                                            .object = version->object });

@@ -65,7 +65,7 @@ static uint32_t gang_of(struct grouping *grouping, uint32_t index, const struct 
     const struct version *admission = kueue_workload(grouping, index);
     struct gang gang = { .namespace = workload->namespace, .name = workload->name, .workload = index };
     uint64_t key = hash_mix(GANG_PLAIN, index);
-    if (body && body->kind == KIND_OTHER) {
+    if (body && body->kind == KIND_VOLCANO_JOB) {
         gang.source = GANG_VOLCANO_JOB;
     } else if (tags->group) {
         gang.source = tags->source;

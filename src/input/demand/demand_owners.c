@@ -1,14 +1,14 @@
 /* demand_owners.c - which workloads there are, whose each pod is, and which controllers can be modelled */
 #include "base/hash.h"
-#include "base/text.h"
 #include "input/demand/demand_builder.h"
 
 struct owners {
     struct demand_builder *builder;
     struct catalog *catalog;
-    struct map latest;    /* by kind name, namespace and name */
-    struct map submitted; /* the same key to the first version of an object that is not modelled */
-    sym deployment, replica_set, volcano_job, pod_group;
+    struct map latest;     /* by kind name, namespace and name */
+    struct map submitted;  /* the same key to the first version of an object that is not modelled */
+    sym kind_names[KINDS]; /* qualified, as owner references have them */
+    sym pod_group;
 };
 
 static uint64_t owner_key(sym kind_name, sym namespace, sym name)
@@ -19,24 +19,23 @@ static uint64_t owner_key(sym kind_name, sym namespace, sym name)
 static uint32_t add_workload(struct owners *owners, sym kind_name, sym namespace, sym name, usec submitted)
 {
     struct demand *demand = &owners->builder->trace->demand;
-    const char *kind_text = catalog_text(owners->catalog, kind_name);
-    enum kind kind = kind_named(kind_text);
+    enum kind kind = kind_qualified_as(catalog_text(owners->catalog, kind_name));
     uint64_t key = owner_key(kind_name, namespace, name);
     uint32_t index = (uint32_t)demand->workloads.len;
     uint32_t previous = map_index(&owners->latest, key);
-    vec_push(demand->workloads,
-             (struct workload){
-                 .kind = kind_is_workload(kind) ? kind : KIND_OTHER,
-                 .kind_name = kind_name,
-                 .namespace = namespace,
-                 .name = name,
-                 .batch = kind == KIND_JOB ||
-                          (!kind_is_workload(kind) && !same(kind_text, "ReplicationController")),
-                 .eldest = previous == NONE ? index : demand->workloads.at[previous].eldest,
-                 .submitted = submitted,
-                 .bare = kind_name == owners->pod_group,
-                 .gang = NONE,
-             });
+    vec_push(
+        demand->workloads,
+        (struct workload){
+            .kind = kind_makes_pods(kind) ? kind : KIND_OTHER,
+            .kind_name = kind_name,
+            .namespace = namespace,
+            .name = name,
+            .batch = kind == KIND_JOB || (!kind_is_workload(kind) && kind != KIND_REPLICATION_CONTROLLER),
+            .eldest = previous == NONE ? index : demand->workloads.at[previous].eldest,
+            .submitted = submitted,
+            .bare = kind_name == owners->pod_group,
+            .gang = NONE,
+        });
     vec_push(owners->builder->workload_histories, (struct workload_history){ .previous = previous });
     map_set_index(&owners->latest, key, index);
     return index;
@@ -45,26 +44,27 @@ static uint32_t add_workload(struct owners *owners, sym kind_name, sym namespace
 /* A Deployment's ReplicaSets are outcomes: the modelled controller makes its own. */
 static bool belongs_to_deployment(const struct owners *owners, const struct write *set)
 {
-    return set->owner_kind == owners->deployment &&
+    return set->owner_kind == owners->kind_names[KIND_DEPLOYMENT] &&
            admission_workload(owners->builder->admission, KIND_DEPLOYMENT, set->namespace, set->owner_name);
 }
 
 static void file_version(struct owners *owners, const struct version *version)
 {
     const struct write *write = version->write;
-    if (write->kind == KIND_OTHER &&
-        !map_get(&owners->submitted, owner_key(write->type, write->namespace, write->name)))
-        map_set_pointer(&owners->submitted, owner_key(write->type, write->namespace, write->name), version);
-    bool names_volcano_job = write->type == owners->volcano_job;
-    if ((!kind_is_workload(write->kind) && !names_volcano_job) ||
-        (write->kind == KIND_REPLICA_SET && belongs_to_deployment(owners, write)))
+    sym kind = owners->kind_names[write->kind];
+    if (!kind_makes_pods(write->kind)) {
+        if (!map_get(&owners->submitted, owner_key(kind, write->namespace, write->name)))
+            map_set_pointer(&owners->submitted, owner_key(kind, write->namespace, write->name), version);
         return;
-    sym kind = names_volcano_job ? write->type : catalog_intern(owners->catalog, kind_name(write->kind));
+    }
+    if (write->kind == KIND_REPLICA_SET && belongs_to_deployment(owners, write))
+        return;
     uint32_t index = map_index(&owners->latest, owner_key(kind, write->namespace, write->name));
     const struct version *last =
         index == NONE ? NULL : vec_last(owners->builder->workload_histories.at[index].versions);
     /* One that was deleted without its pods, and is made again, adopts them. */
-    if (!last || (last->gone && (!last->orphans || write->kind == KIND_JOB || names_volcano_job)))
+    if (!last ||
+        (last->gone && (!last->orphans || write->kind == KIND_JOB || write->kind == KIND_VOLCANO_JOB)))
         index = add_workload(owners, kind, write->namespace, write->name, version->time);
     vec_push(owners->builder->workload_histories.at[index].versions, version);
 }
@@ -110,8 +110,10 @@ static uint32_t find_owner(struct owners *owners, const struct recorded_pod *pod
         return NONE;
     if (!pod->first->owner_kind)
         return find_group(owners, pod);
-    sym deployment = pod->first->owner_kind == owners->replica_set ? deployment_of(owners, pod->first) : 0;
-    sym kind = deployment ? owners->deployment : pod->first->owner_kind;
+    sym deployment = pod->first->owner_kind == owners->kind_names[KIND_REPLICA_SET]
+                         ? deployment_of(owners, pod->first)
+                         : 0;
+    sym kind = deployment ? owners->kind_names[KIND_DEPLOYMENT] : pod->first->owner_kind;
     sym name = deployment ? deployment : pod->first->owner_name;
     uint32_t index = map_index(&owners->latest, owner_key(kind, pod->namespace, name));
     if (index == NONE) {
@@ -132,7 +134,7 @@ static bool is_shown_whole(struct demand_builder *builder, const struct workload
 {
     const struct trace *trace = builder->trace;
     const struct version *first = workload_history->versions.at[0];
-    if (workload->kind == KIND_OTHER) {
+    if (workload->kind == KIND_VOLCANO_JOB) {
         const char *phase =
             text_at(decode_json(builder->admission->decoder, first->write->body), "status.state.phase");
         return same(phase, "Pending") &&
@@ -173,10 +175,10 @@ static void decide_control(struct demand_builder *builder, struct workload *work
     bool places_its_own =
         first && first->write->node && workload_history->pods.len; /* by spec.nodeName in its template */
     bool in_name_only =
-        first && workload->kind != KIND_OTHER && is_owner_in_name_only(trace, workload_history);
+        first && kind_is_workload(workload->kind) && is_owner_in_name_only(trace, workload_history);
     workload->modelled = first && !places_its_own && !in_name_only &&
                          (!first->found || is_shown_whole(builder, workload, workload_history));
-    workload->is_volcano_job = workload->modelled && workload->kind == KIND_OTHER;
+    workload->is_volcano_job = workload->modelled && workload->kind == KIND_VOLCANO_JOB;
     if (workload->modelled)
         return;
     workload->since = NEVER;
@@ -188,7 +190,7 @@ static void decide_control(struct demand_builder *builder, struct workload *work
     if (workload->bare)
         return;
     struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
-    const char *why = (workload->kind == KIND_OTHER && !first) || places_its_own
+    const char *why = (!kind_is_workload(workload->kind) && !first) || places_its_own
                           ? ""
                           : ", as the input shows only part of them";
     if (workload_history->pods.len)
@@ -197,7 +199,7 @@ static void decide_control(struct demand_builder *builder, struct workload *work
                     "is copied",
                     catalog_text(&trace->catalog, workload->kind_name),
                     in_name_only ? ", as they asked for no pods" : why);
-    else if (first && workload->kind != KIND_OTHER && first->write->phase < PHASE_SUCCEEDED)
+    else if (first && kind_is_workload(workload->kind) && first->write->phase < PHASE_SUCCEEDED)
         notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
                   "workloads are older than the log and none of their pods is shown, so their load is "
                   "missing; give `kubectl get pods -A -o yaml` beside it");
@@ -207,9 +209,8 @@ void demand_build_owners(struct demand_builder *builder)
 {
     struct trace *trace = builder->trace;
     struct owners owners = { .builder = builder, .catalog = &trace->catalog };
-    owners.deployment = catalog_intern(owners.catalog, kind_name(KIND_DEPLOYMENT));
-    owners.replica_set = catalog_intern(owners.catalog, kind_name(KIND_REPLICA_SET));
-    owners.volcano_job = catalog_intern(owners.catalog, VOLCANO_JOB);
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        owners.kind_names[kind] = catalog_intern(owners.catalog, kind_qualified(kind).text);
     owners.pod_group = catalog_intern(owners.catalog, "PodGroup");
     EACH (version, trace->history.versions)
         file_version(&owners, version);

@@ -107,7 +107,7 @@ static bool ended_with_its_job(const struct tasking *tasking, const struct recor
 {
     bool by_operator = pod->removal == REMOVAL_CONTROLLER ||
                        (pod->removal == REMOVAL_USER && pod->remover && pod->remover == pod->first->client);
-    return tasking->workload && tasking->workload->kind == KIND_OTHER && tasking->workload->batch &&
+    return tasking->workload && !kind_is_workload(tasking->workload->kind) && tasking->workload->batch &&
            !tasking->workload->bare && by_operator && pod->started < pod->deleted;
 }
 

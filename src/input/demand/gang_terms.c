@@ -74,10 +74,10 @@ static void read_min_resources(const struct terms *terms, struct value list)
     arena_keep(&catalog->arena, terms->gang->min_resources, needs);
 }
 
-static void read_pod_group(const struct terms *terms, const char *type)
+static void read_pod_group(const struct terms *terms, enum kind kind)
 {
     struct gang *gang = terms->gang;
-    const struct version *group = batch_object(&terms->builder->batch, type, gang->namespace, gang->name);
+    const struct version *group = batch_object(&terms->builder->batch, kind, gang->namespace, gang->name);
     if (!group) {
         gang->minimum = gang->size;
         note(terms, NOTE_GUESS,
@@ -132,7 +132,7 @@ static void read_kueue_workload(const struct terms *terms, const struct version 
 
 static void read_kueue_class(const struct terms *terms, sym name)
 {
-    const struct version *class = batch_object(&terms->builder->batch, KUEUE_PRIORITY, 0, name);
+    const struct version *class = batch_object(&terms->builder->batch, KIND_KUEUE_PRIORITY_CLASS, 0, name);
     if (class)
         terms->gang->priority =
             decode_integer(terms->decoder, decode_json(terms->decoder, class->write->body), "value", 0,
@@ -194,7 +194,8 @@ static void read_source(const struct terms *terms)
     if (gang->source == GANG_VOLCANO_JOB)
         read_volcano_job(terms);
     else if (gang->source == GANG_VOLCANO_GROUP || gang->source == GANG_COSCHEDULING)
-        read_pod_group(terms, gang->source == GANG_COSCHEDULING ? COSCHEDULING_GROUP : VOLCANO_GROUP);
+        read_pod_group(terms, gang->source == GANG_COSCHEDULING ? KIND_COSCHEDULING_POD_GROUP
+                                                                : KIND_VOLCANO_POD_GROUP);
     else if (gang->source == GANG_YUNIKORN)
         read_task_groups(terms);
     else if (!gang->minimum)

@@ -16,8 +16,7 @@ void admission_init(struct admission *admission, struct trace *trace, struct dec
         const struct object *object = version->object;
         if (kind_is_workload(object->kind))
             map_set_pointer(&admission->latest, key_pair(object->kind, object->id), version);
-        if (object->kind == KIND_OTHER &&
-            is_one_of(catalog_text(&trace->catalog, version->write->type), DEFAULTING_TYPES))
+        if (object->kind == KIND_LIMIT_RANGE || object->kind == KIND_RUNTIME_CLASS)
             admission_note_defaults(admission, version);
         if (object->kind != KIND_PRIORITY_CLASS)
             continue;
@@ -89,7 +88,7 @@ const struct shape *admit_pod(struct admission *admission, const struct write *p
     const char *owner_kind = catalog_text(&admission->trace->catalog, pod->owner_kind);
     if (is_one_of(owner_kind, "ReplicaSet StatefulSet ReplicationController")) {
         const struct version *owner =
-            admission_workload(admission, kind_named(owner_kind), pod->namespace, pod->owner_name);
+            admission_workload(admission, kind_qualified_as(owner_kind), pod->namespace, pod->owner_name);
         parts.owner_selector = owner ? owner->object->workload->selector : guess_selector(admission, pod);
     }
     return admit(admission, parts);

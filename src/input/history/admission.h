@@ -6,10 +6,6 @@
 #include "decode/decode.h"
 #include "model/trace.h"
 
-/* As a write's `type` spells them. */
-#define LIMIT_RANGE "LimitRange"
-#define DEFAULTING_TYPES LIMIT_RANGE " RuntimeClass.node.k8s.io"
-
 struct admission {
     struct trace *trace;
     struct decoder *decoder;

@@ -67,7 +67,7 @@ void admission_note_defaults(struct admission *admission, const struct version *
     struct catalog *catalog = &admission->trace->catalog;
     const char *body = catalog_text(catalog, write->body);
     size_t index = 0;
-    while (index < admission->defaults.len && (admission->defaults.at[index]->type != write->type ||
+    while (index < admission->defaults.len && (admission->defaults.at[index]->kind != write->kind ||
                                                admission->defaults.at[index]->name != write->name ||
                                                admission->defaults.at[index]->namespace != write->namespace))
         index++;
@@ -95,7 +95,7 @@ sym admission_with_defaults(struct admission *admission, sym namespace, sym text
     const char *runtime = json_string_value(json_object_get(spec, "runtimeClassName"));
     EACH (each, admission->defaults) {
         const struct write *write = *each;
-        bool is_range = same(catalog_text(catalog, write->type), LIMIT_RANGE);
+        bool is_range = write->kind == KIND_LIMIT_RANGE;
         if (is_range ? write->namespace != namespace
                      : !runtime || !same(runtime, catalog_text(catalog, write->name)) ||
                            json_object_get(spec, "overhead"))

@@ -18,15 +18,6 @@
 #define PUBLIC_DOMAINS                                                                                       \
     "kubernetes.io k8s.io x-k8s.io volcano.sh podsim nvidia.com amd.com alibabacloud.com karpenter.sh "      \
     "karpenter.k8s.aws yunikorn.apache.org koordinator.sh kubeflow.org ray.io"
-/* Fields whose values are the API's constants or amounts, or are what a policy file names. */
-#define PLAIN_FIELDS                                                                                         \
-    "operator effect whenUnsatisfiable nodeAffinityPolicy nodeTaintsPolicy restartPolicy preemptionPolicy "  \
-    "protocol type action event events status phase accessModes podManagementPolicy podReplacementPolicy "   \
-    "unhealthyPodEvictionPolicy volumeBindingMode maxSurge maxUnavailable minAvailable schedulerName kind "  \
-    "schedule concurrencyPolicy runningEstimate nominalQuota borrowingLimit lendingLimit coveredResources "  \
-    "queueingStrategy reclaimWithinCohort withinClusterQueue policy stopPolicy whenCanBorrow "               \
-    "whenCanPreempt "                                                                                        \
-    "weight iteration"
 #define AMOUNT_FIELDS                                                                                        \
     "requests limits allocatable capacity overhead podFixed minResources capability deserved resource "      \
     "default defaultRequest min max hard"
@@ -39,6 +30,7 @@ struct masking {
     struct map masked;  /* symbols, by the function that masked them */
     struct map revisions;
     struct text scratch;
+    enum kind kind; /* of the object whose JSON is being masked */
 };
 
 typedef sym masker(struct masking *masking, const char *text);
@@ -129,13 +121,19 @@ static sym mask_labels(struct masking *masking, const char *text)
     return masked;
 }
 
+static bool is_plain_field(const struct masking *masking, const char *field)
+{
+    const char *own = kind_types[masking->kind]->plain_fields;
+    return is_one_of(field, pod_kind.plain_fields) || (own && is_one_of(field, own));
+}
+
 /* `field` is the key that the value stands under. */
 static json_t *mask_tree(struct masking *masking, json_t *tree, const char *field, bool keys_are_names)
 {
     const char *key;
     json_t *member;
     if (json_is_string(tree))
-        return json_string(is_one_of(field, PLAIN_FIELDS) ? json_string_value(tree)
+        return json_string(is_plain_field(masking, field) ? json_string_value(tree)
                                                           : masked_text(masking, json_string_value(tree)));
     if (!json_is_object(tree) && !json_is_array(tree))
         return json_incref(tree);
@@ -220,7 +218,7 @@ static sym mask_client(struct masking *masking, const char *client)
 
 static void mask(struct masking *masking, sym *symbol, masker *how)
 {
-    uint64_t key = hash_mix((uintptr_t)how, *symbol);
+    uint64_t key = hash_mix((uintptr_t)how, key_pair(masking->kind, *symbol));
     if (*symbol && !map_get(&masking->masked, key))
         map_set(&masking->masked, key, how(masking, catalog_text(masking->catalog, *symbol)));
     *symbol = (sym)map_get(&masking->masked, key);
@@ -238,8 +236,10 @@ static void mask_write(struct masking *masking, struct write *write)
     mask(masking, &write->pod_labels, mask_labels);
     mask(masking, &write->annotations, mask_annotations);
     mask(masking, &write->pod_annotations, mask_annotations);
-    mask(masking, &write->body, mask_json);
     mask(masking, &write->pod_spec, mask_json);
+    masking->kind = write->kind;
+    mask(masking, &write->body, mask_json);
+    masking->kind = KIND_POD;
     write->message = write->patch =
         0; /* a refusal quotes taints and claims, and patches are applied by now */
     if (write->revision && !map_get(&masking->revisions, write->revision))
@@ -249,7 +249,7 @@ static void mask_write(struct masking *masking, struct write *write)
 
 void anonymize_writes(struct decoder *decoder, write_list *writes)
 {
-    struct masking masking = { .decoder = decoder, .catalog = decoder->catalog };
+    struct masking masking = { .decoder = decoder, .catalog = decoder->catalog, .kind = KIND_POD };
     EACH (write, *writes)
         mask_write(&masking, write);
     map_release(&masking.numbers);

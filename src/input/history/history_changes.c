@@ -153,9 +153,7 @@ static void warn(struct changing *changing, const struct write *write, const cha
     struct catalog *catalog = &changing->trace->catalog;
     notes_count(&changing->trace->history_notes, NOTE_WARNING,
                 catalog_full_name(catalog, write->namespace, write->name).text,
-                "%s of objects of kind %s are left out, as %s", what,
-                write->kind == KIND_OTHER ? catalog_text(catalog, write->type) : kind_name(write->kind),
-                cure);
+                "%s of objects of kind %s are left out, as %s", what, kind_qualified(write->kind).text, cure);
 }
 
 /* NULL if nothing can be made of it. */

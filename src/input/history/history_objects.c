@@ -1,7 +1,6 @@
 /* history_objects.c - the versions of everything but pods
  *
  * A write that changes nothing that podsim keeps, such as a status update, makes no version. */
-#include "decode/batch_objects.h"
 #include "input/history/history_builder.h"
 
 struct building {
@@ -9,12 +8,6 @@ struct building {
     struct decoder *decoder;
     struct map current; /* identity to the index of its last version */
 };
-
-static bool makes_pods(const struct building *building, const struct write *write)
-{
-    return kind_is_workload(write->kind) ||
-           same(catalog_text(&building->trace->catalog, write->type), VOLCANO_JOB);
-}
 
 static void add_version(struct building *building, const struct write *write, struct version version)
 {
@@ -54,12 +47,11 @@ static void warn_of_first_version(struct building *building, const struct write 
                                   const struct object *object)
 {
     const struct catalog *catalog = &building->trace->catalog;
-    if (write->kind == KIND_OTHER && !is_batch_type(catalog_text(catalog, write->type)) &&
-        !is_one_of(catalog_text(catalog, write->type), DEFAULTING_TYPES))
+    if (kind_has(write->kind, KIND_NOT_MODELLED))
         notes_count(&building->trace->history_notes, NOTE_WARNING,
                     catalog_full_name(catalog, write->namespace, write->name).text,
                     "objects of kind %s are kept in the trace, but not modelled",
-                    catalog_text(catalog, write->type));
+                    kind_qualified(write->kind).text);
     if (write->kind == KIND_NODE && amount_of(object->node->allocatable, RESOURCE_PODS) == 0)
         history_note(building->trace, NOTE_WARNING, write,
                      "nodes have no `pods` in status.allocatable, so nothing fits on them; add pods: 110");
@@ -72,7 +64,7 @@ static bool is_another_job(struct building *building, const struct version *last
     if (write->source != SOURCE_MANIFEST || write->time == last->time)
         return false;
     if (write->kind != KIND_JOB)
-        return write->kind == KIND_OTHER && makes_pods(building, write);
+        return kind_has(write->kind, KIND_MAKES_PODS);
     const struct workload_spec *before = last->object->workload;
     const struct workload_spec *after = decode_body(building->decoder, KIND_JOB, write->body);
     return !before->paused && !after->paused &&
@@ -108,7 +100,7 @@ static void put(struct building *building, const struct write *write, const stru
         version.replicas = version.object->workload->replicas;
     if (!last)
         warn_of_first_version(building, write, version.object);
-    if (!last && write->source == SOURCE_LOG && version.found && !makes_pods(building, write)) {
+    if (!last && write->source == SOURCE_LOG && version.found && !kind_makes_pods(write->kind)) {
         usec created = trace_time(trace, write, write->created);
         version.time = version.received = created == NEVER ? 0 : MAX(0, MIN(created, version.time));
         history_note(building->trace, NOTE_GUESS, write,
@@ -160,7 +152,7 @@ static void apply_write(struct building *building, const struct write *write)
     } else if (write->verb == VERB_SCALE && kind_is_workload(write->kind)) {
         next.replicas = write->replicas;
         add_version(building, write, next);
-    } else if ((write->flags & WRITE_GONE) || (write->verb == VERB_DELETE && makes_pods(building, write))) {
+    } else if ((write->flags & WRITE_GONE) || (write->verb == VERB_DELETE && kind_makes_pods(write->kind))) {
         next.gone = true;
         next.orphans = write->flags & WRITE_ORPHANS;
         add_version(building, write, next);

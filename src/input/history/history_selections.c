@@ -21,7 +21,7 @@ struct selecting {
 
 static uint64_t collection_key(const struct write *write)
 {
-    return hash_mix(key_pair(write->kind, write->type), write->namespace);
+    return key_pair(write->kind, write->namespace);
 }
 
 static void follow(struct selecting *selecting, index_vec *collection, const struct write *write)

@@ -10,7 +10,7 @@ void history_note(struct trace *trace, enum note_kind kind, const struct write *
 
 uint64_t write_identity(const struct write *write)
 {
-    return hash_mix(key_pair(write->kind, write->type), key_pair(write->namespace, write->name));
+    return hash_mix(write->kind, key_pair(write->namespace, write->name));
 }
 
 static bool is_work(const struct write *write)

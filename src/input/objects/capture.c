@@ -254,10 +254,10 @@ static void capture_workload(struct reader *reader, struct write *write, struct 
                 same(text_at(condition.value, "type"), "Complete") ? PHASE_SUCCEEDED : PHASE_FAILED;
 }
 
-int capture_object(struct reader *reader, struct write *write, const struct api_kind *kind,
-                   struct value object)
+int capture_object(struct reader *reader, struct write *write, struct value object)
 {
     struct decoder *decoder = &reader->decoder;
+    enum kind kind = write->kind;
     struct value metadata = value_at(object, "metadata");
     struct brief room;
     const char *uid = text_at(metadata, "uid");
@@ -268,38 +268,27 @@ int capture_object(struct reader *reader, struct write *write, const struct api_
     const char *name = value_scalar(value_at(metadata, "name"), &room);
     if (*name && !same(name, catalog_text(decoder->catalog, write->name)))
         write->name = catalog_intern(decoder->catalog, name);
-    if (kind->namespaced && !write->namespace) {
+    if (kind_has(kind, KIND_NAMESPACED) && !write->namespace) {
         const char *namespace = value_scalar(value_at(metadata, "namespace"), &room);
         write->namespace = catalog_intern(decoder->catalog, *namespace ? namespace : "default");
     }
     capture_owner(decoder, write, metadata);
     capture_deletion(write, metadata);
-    if (kind->kind == KIND_POD) {
+    if (kind == KIND_POD) {
         capture_template(reader, write, object, "spec");
         capture_pod_status(reader, write, object);
     } else {
         write->labels = keep_labels(decoder, metadata);
         write->annotations = keep_annotations(reader, metadata);
-        write->body = keep(reader, object, &(struct field)OBJECT("", kind->fields));
-        decode_body(decoder, kind->kind, write->body);
-        if (kind_is_workload(kind->kind))
+        write->body = keep(reader, object, &(struct field)OBJECT("", kind_types[kind]->fields));
+        decode_body(decoder, kind, write->body);
+        if (kind_is_workload(kind))
             capture_workload(reader, write, object);
     }
     if (!decoder->failed)
         return 0;
-    return error_place(decoder->err, "%s %s", kind->name,
+    return error_place(decoder->err, "%s %s", kind_name(kind),
                        catalog_full_name(decoder->catalog, write->namespace, write->name).text);
-}
-
-struct write capture_blank(struct reader *reader, const struct api_kind *kind, enum source source)
-{
-    struct write write = write_blank(source);
-    write.kind = (uint8_t)kind->kind;
-    if (kind->kind == KIND_OTHER)
-        write.type =
-            symbols_format(&reader->trace->catalog.symbols, "%s%s%s", kind->name,
-                           strchr(kind->group, '.') ? "." : "", strchr(kind->group, '.') ? kind->group : "");
-    return write;
 }
 
 void reader_note(struct reader *reader, enum note_kind kind, const char *example, const char *text)

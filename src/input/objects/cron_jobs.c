@@ -32,10 +32,10 @@ static int add_jobs(struct reader *reader, const struct write *cron_job, struct 
 
 int read_cron_job(struct reader *reader, const struct write *cron_job, struct value object)
 {
-    const struct api_kind *kind = api_kind_named("Job", "batch");
+
     const char *name = catalog_text(&reader->trace->catalog, cron_job->name);
     struct value spec = value_at(object, "spec");
-    struct write job = capture_blank(reader, kind, SOURCE_MANIFEST);
+    struct write job = write_of_kind(KIND_JOB, SOURCE_MANIFEST);
     struct cron cron;
     if (cron_parse(text_at(spec, "schedule"), &cron, reader->decoder.err))
         return error_blame(reader->decoder.err, "schedule");
@@ -44,7 +44,7 @@ int read_cron_job(struct reader *reader, const struct write *cron_job, struct va
     capture_duration(reader, value_at(object, "metadata.annotations"), "podsim/duration", &job.duration);
     enum concurrency concurrency = (enum concurrency)decode_choice(
         &reader->decoder, spec, "concurrencyPolicy", "Allow Forbid Replace", ALLOW);
-    if (capture_object(reader, &job, kind, value_at(spec, "jobTemplate")))
+    if (capture_object(reader, &job, value_at(spec, "jobTemplate")))
         return -1;
     job.created = NEVER;
     if (value_flag(value_at(spec, "suspend")))

@@ -1,7 +1,6 @@
 /* manifest_checks.c - the slips of people who write manifests, which would otherwise pass in silence */
 #include <strings.h>
 
-#include "decode/batch_objects.h"
 #include "input/objects/reader.h"
 
 #define METADATA_KEYS                                                                                        \
@@ -39,7 +38,7 @@ static void check_outline(struct reader *reader, enum kind kind, struct value ob
 {
     struct value template = value_at(object, "spec.template");
     check_metadata(reader, object, "metadata.");
-    if (kind != KIND_OTHER && kind != KIND_PRIORITY_CLASS)
+    if (kind_has(kind, KIND_HAS_ONLY_SPEC_AND_STATUS))
         check_keys(reader, object, "", "apiVersion kind metadata spec status");
     if (kind == KIND_NODE)
         check_keys(reader, value_at(object, "status"), "status.", NODE_STATUS_KEYS);
@@ -113,7 +112,8 @@ int check_manifest(struct reader *reader, const struct write *write, struct valu
 {
     if (write->created == NEVER) { /* a server has not seen it */
         check_outline(reader, write->kind, object);
-        check_batch_object(&reader->decoder, write);
+        if (kind_types[write->kind]->check)
+            kind_types[write->kind]->check(&reader->decoder, decode_json(&reader->decoder, write->body));
     }
     if (write->kind == KIND_NODE)
         check_readiness(reader, write, object);

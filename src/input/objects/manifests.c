@@ -52,7 +52,7 @@ void add_later(struct reader *reader, const struct write *object, enum verb verb
     write.verb = (uint8_t)verb;
     write.flags = verb == VERB_DELETE ? WRITE_GONE : 0;
     write.kind = object->kind;
-    write.type = object->type;
+
     write.namespace = object->namespace;
     write.name = object->name;
     vec_push(reader->trace->writes, write);
@@ -69,7 +69,7 @@ static int add_copies(struct reader *reader, const struct write *original, const
                                         (long long)copy);
             write.uid = 0;
         }
-        if (write.source == SOURCE_MANIFEST && same(catalog_text(catalog, write.type), "CronJob")) {
+        if (write.source == SOURCE_MANIFEST && write.kind == KIND_CRON_JOB) {
             if (read_cron_job(reader, &write, object))
                 return error_place(reader->decoder.err, "CronJob %s", catalog_text(catalog, write.name));
             continue;
@@ -91,12 +91,12 @@ static int add_copies(struct reader *reader, const struct write *original, const
 
 static int skip(struct reader *reader, struct value object, const char *kind)
 {
-    const struct api_kind *alike = api_kind_like(kind);
+    enum kind alike = kind_spelt_like(kind);
     const char *name = text_at(object, "metadata.name");
     /* Somebody else's kind may be spelt almost as one of ours. */
-    if (alike && !same(alike->name, kind) && strchr(text_at(object, "apiVersion"), '.') &&
-        !kind_of_object(object, alike->name))
-        alike = NULL;
+    if (alike != KIND_OTHER && !same(kind_name(alike), kind) && strchr(text_at(object, "apiVersion"), '.') &&
+        kind_of_object(object, kind_name(alike)) == KIND_OTHER)
+        alike = KIND_OTHER;
     const char *ending = kind + strlen(kind) - MIN(strlen(kind), strlen("List"));
     if (strcasecmp(ending, "List") == 0 && value_exists(value_at(object, "items"))) {
         error_format(reader->decoder.err, "the kind \"%s\" is unknown; write it as in List or NodeList",
@@ -106,16 +106,16 @@ static int skip(struct reader *reader, struct value object, const char *kind)
     bool well_formed = true;
     for (const char *letter = kind; *letter; letter++)
         well_formed &= isalnum((unsigned char)*letter) || *letter == '-';
-    if (alike ? !same(alike->name, kind) : !well_formed) {
+    if (alike != KIND_OTHER ? !same(kind_name(alike), kind) : !well_formed) {
         error_format(reader->decoder.err, "the kind \"%s\" is unknown; write %s", kind,
-                     alike ? alike->name : "it in ASCII letters, without spaces");
+                     alike != KIND_OTHER ? kind_name(alike) : "it in ASCII letters, without spaces");
         return error_blame(reader->decoder.err, kind);
     }
     if (same(kind, "KubeSchedulerConfiguration") ||
         (same(kind, "Policy") && !strchr(text_at(object, "apiVersion"), '.')))
         notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
                   "policies are among the input, where they have no effect; give one with -p");
-    else if (alike || value_exists(value_at(object, "spec.template")))
+    else if (alike != KIND_OTHER || value_exists(value_at(object, "spec.template")))
         notes_count(&reader->trace->reading_notes, NOTE_WARNING, name,
                     "objects of kind %s (%s) are not modelled, and make no pods", kind,
                     text_at(object, "apiVersion"));
@@ -125,13 +125,13 @@ static int skip(struct reader *reader, struct value object, const char *kind)
     return 0;
 }
 
-const struct api_kind *kind_of_object(struct value object, const char *kind)
+enum kind kind_of_object(struct value object, const char *kind)
 {
     const char *version = text_at(object, "apiVersion");
     char group[128];
     snprintf(group, sizeof group, "%.*s", (int)strcspn(version, "/"), version);
     /* Only a group with a domain is somebody else's; a built-in kind is known by its name alone. */
-    return api_kind_named(kind, strchr(group, '.') ? group : NULL);
+    return kind_named(kind, strchr(group, '.') ? group : NULL);
 }
 
 int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
@@ -139,23 +139,23 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
     struct error *err = reader->decoder.err;
     const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
     reader->recognised++;
-    const struct api_kind *kind = kind_of_object(object, kind_text);
-    if (!kind)
+    enum kind kind = kind_of_object(object, kind_text);
+    if (kind == KIND_OTHER)
         return skip(reader, object, kind_text);
 
-    struct write write = capture_blank(reader, kind, SOURCE_MANIFEST);
+    struct write write = write_of_kind(kind, SOURCE_MANIFEST);
     struct schedule schedule;
-    if (capture_object(reader, &write, kind, object))
+    if (capture_object(reader, &write, object))
         return -1;
     if (!write.name && *text_at(object, "metadata.generateName"))
         write.name =
             symbols_format(&reader->trace->catalog.symbols, "%s%llu",
                            text_at(object, "metadata.generateName"), (unsigned long long)reader->position);
     if (!write.name)
-        return error_set(err, "this %s has no name; give it metadata.name", kind->name);
+        return error_set(err, "this %s has no name; give it metadata.name", kind_name(kind));
     if (check_manifest(reader, &write, object) ||
-        read_schedule(reader, value_at(object, "metadata.annotations"), kind->kind, &schedule))
-        return error_place(err, "%s %s", kind->name, catalog_text(&reader->trace->catalog, write.name));
+        read_schedule(reader, value_at(object, "metadata.annotations"), kind, &schedule))
+        return error_place(err, "%s %s", kind_name(kind), catalog_text(&reader->trace->catalog, write.name));
 
     const char *created = text_at(object, "metadata.creationTimestamp");
     if (*created && write.created == NEVER) {

@@ -8,8 +8,7 @@
 #include "input/objects/reader.h"
 
 /* Give the write the part of the patch that touches fields which podsim keeps, if any part does. */
-void patch_keep(struct decoder *decoder, struct write *write, const struct api_kind *kind,
-                struct value patch);
+void patch_keep(struct decoder *decoder, struct write *write, enum kind kind, struct value patch);
 
 /* Change a whole write into the object as a patch write leaves it.  `replicas` is a workload's since it was
  * last scaled, or -1.  False, with the object unchanged, if the patch does not fit it. */

@@ -36,30 +36,18 @@ static json_t *assemble(struct catalog *catalog, const struct write *write)
     return object;
 }
 
-static const struct api_kind *kind_of_write(const struct catalog *catalog, const struct write *write)
-{
-    if (write->kind != KIND_OTHER)
-        return api_kind_named(kind_name(write->kind), NULL);
-    char *name = mem_string(catalog_text(catalog, write->type));
-    char *group = name;
-    strsep(&group, ".");
-    const struct api_kind *kind = api_kind_named(name, group);
-    free(name);
-    return kind;
-}
-
 /* Takes the reference.  False, with the write unchanged, if the tree is no valid object. */
 static bool recapture(struct reader *reader, struct write *write, json_t *tree)
 {
-    const struct api_kind *kind = kind_of_write(&reader->trace->catalog, write);
+
     struct parser *parser = parser_create();
     char *text = canonical_json(tree);
     struct write fresh = write_blank(write->source);
     struct value object;
     bool failed_before = reader->decoder.failed;
     fresh.kind = write->kind;
-    bool sound = kind && !failed_before && !parser_parse(parser, text, &object) &&
-                 capture_object(reader, &fresh, kind, object) == 0;
+    bool sound =
+        !failed_before && !parser_parse(parser, text, &object) && capture_object(reader, &fresh, object) == 0;
     reader->decoder.failed = failed_before;
     parser_destroy(parser);
     free(text);

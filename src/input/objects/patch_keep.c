@@ -14,11 +14,11 @@ static bool is_list(const struct field *field)
 }
 
 /* The field under `key`, which in a list is any.  Its type is FIELD_END if it is not kept. */
-static struct field field_below(const struct api_kind *kind, const struct field *parent, const char *key)
+static struct field field_below(enum kind kind, const struct field *parent, const char *key)
 {
     static const struct field dropped = DROP("");
-    bool is_root = parent->fields == kind->fields && !*parent->name;
-    bool is_pod = parent->fields == template_field.fields || (is_root && kind->kind == KIND_POD);
+    bool is_root = parent->fields == kind_types[kind]->fields && !*parent->name;
+    bool is_pod = parent->fields == template_field.fields || (is_root && kind == KIND_POD);
     if (is_list(parent))
         return parent->fields ? (struct field)OBJECT("item", parent->fields) : scalar_field;
     if (parent->type == FIELD_MAP)
@@ -29,7 +29,7 @@ static struct field field_below(const struct api_kind *kind, const struct field 
         return metadata_field;
     if (is_pod && same(key, "spec"))
         return pod_spec_field;
-    if (kind_is_workload(kind->kind) && same(parent->name, "spec") && same(key, "template"))
+    if (kind_is_workload(kind) && same(parent->name, "spec") && same(key, "template"))
         return template_field;
     const struct field *field = parent->fields;
     while (field->type != FIELD_END && !same(field->name, key))
@@ -38,7 +38,7 @@ static struct field field_below(const struct api_kind *kind, const struct field 
 }
 
 /* NULL if nothing of it is kept. */
-static json_t *filter(const struct api_kind *kind, const struct field *field, struct value value)
+static json_t *filter(enum kind kind, const struct field *field, struct value value)
 {
     enum value_type type = value_type(value);
     if (field->type == FIELD_END)
@@ -64,9 +64,9 @@ static json_t *filter(const struct api_kind *kind, const struct field *field, st
 }
 
 /* Follow a JSON Pointer through the fields, adding its steps to `steps`. */
-static struct field follow(const struct api_kind *kind, const char *pointer, json_t *steps)
+static struct field follow(enum kind kind, const char *pointer, json_t *steps)
 {
-    struct field field = OBJECT("", kind->fields);
+    struct field field = OBJECT("", kind_types[kind]->fields);
     struct text key = { 0 };
     while (*pointer == '/' && field.type != FIELD_END) {
         text_reset(&key);
@@ -88,7 +88,7 @@ static struct field follow(const struct api_kind *kind, const char *pointer, jso
 }
 
 /* {"op", "path", "from", "value"} with each pointer as a list of keys, or NULL. */
-static json_t *filter_operation(const struct api_kind *kind, struct value operation)
+static json_t *filter_operation(enum kind kind, struct value operation)
 {
     const char *name = text_at(operation, "op");
     json_t *path = json_array();
@@ -121,15 +121,15 @@ static uint64_t template_change(struct value patch)
     return digest;
 }
 
-void patch_keep(struct decoder *decoder, struct write *write, const struct api_kind *kind, struct value patch)
+void patch_keep(struct decoder *decoder, struct write *write, enum kind kind, struct value patch)
 {
     json_t *kept = value_type(patch) == VALUE_LIST
                        ? json_array()
-                       : filter(kind, &(struct field)OBJECT("", kind->fields), patch);
+                       : filter(kind, &(struct field)OBJECT("", kind_types[kind]->fields), patch);
     if (json_is_array(kept))
         EACH_CHILD (operation, patch)
             json_array_append_new(kept, filter_operation(kind, operation.value));
-    uint64_t rollout = kind_is_workload(kind->kind) ? template_change(patch) : 0;
+    uint64_t rollout = kind_is_workload(kind) ? template_change(patch) : 0;
     if (rollout)
         write->revision = rollout;
     if (json_array_size(kept) + json_object_size(kept) || rollout)

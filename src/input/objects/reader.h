@@ -40,12 +40,9 @@ void align_clocks(struct reader *reader);
 
 /* Objects. */
 
-/* A write of this kind that says nothing yet. */
-struct write capture_blank(struct reader *reader, const struct api_kind *kind, enum source source);
-
-/* Fill in all that the object itself says.  The caller sets the times and the verb, and stores the write. */
-int capture_object(struct reader *reader, struct write *write, const struct api_kind *kind,
-                   struct value object);
+/* Fill in all that the object itself says.  The write already has its kind.  The caller sets the times and
+ * the verb, and stores the write. */
+int capture_object(struct reader *reader, struct write *write, struct value object);
 
 /* The part of that which a pod's status patch can also give. */
 void capture_pod_status(struct reader *reader, struct write *write, struct value pod);
@@ -55,8 +52,8 @@ int capture_duration(struct reader *reader, struct value annotations, const char
 
 bool annotation_is_kept(const char *key);
 
-/* NULL for a kind that a trace does not need. */
-const struct api_kind *kind_of_object(struct value object, const char *kind);
+/* KIND_OTHER for a kind that a trace does not need. */
+enum kind kind_of_object(struct value object, const char *kind);
 
 /* An object from a manifest or an inventory. */
 int read_manifest(struct reader *reader, struct value object, const char *implied_kind);

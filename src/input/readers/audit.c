@@ -13,7 +13,7 @@
 struct request {
     struct reader *reader;
     const struct audit_event *event;
-    const struct api_kind *kind;
+    enum kind kind;
     const char *subresource;
     struct write write;
 };
@@ -37,13 +37,13 @@ static int lost(struct request *request, const char *what)
         &trace->reading_notes, NOTE_WARNING,
         catalog_full_name(&trace->catalog, request->write.namespace, request->write.name).text,
         "%s of %s were logged without the object, and are left out; log them at level RequestResponse", what,
-        request->kind->resource);
+        kind_types[request->kind]->resource);
     return 0;
 }
 
 static bool is_whole(const struct request *request, struct value body)
 {
-    return same(text_at(body, "kind"), request->kind->name) && value_exists(value_at(body, "metadata"));
+    return same(text_at(body, "kind"), kind_name(request->kind)) && value_exists(value_at(body, "metadata"));
 }
 
 /* Names come back, so a request that says which object it means is held to that. */
@@ -101,7 +101,7 @@ static int read_deletion(struct request *request, struct value object, bool whol
     struct value options = request->event->request;
     write->verb = VERB_DELETE;
     take_uid(request, "preconditions.uid");
-    if (whole && capture_object(request->reader, write, request->kind, object))
+    if (whole && capture_object(request->reader, write, object))
         return -1;
     bool at_once = value_integer(value_at(options, "gracePeriodSeconds"), -1) == 0;
     if (whole ? write->deleted == NEVER : at_once || write->kind != KIND_POD)
@@ -192,7 +192,7 @@ static int read_pod_status(struct request *request, bool is_patch)
     if (is_patch && value_exists(value_at(event->request, "status.phase")))
         write->flags |= WRITE_NEW_PHASE;
     if (is_whole(request, object))
-        return capture_object(request->reader, write, request->kind, object) ? -1 : store(request);
+        return capture_object(request->reader, write, object) ? -1 : store(request);
     take_uid(request, "metadata.uid");
     capture_pod_status(request->reader, write, event->request);
     if (value_type(event->request) != VALUE_OBJECT)
@@ -210,7 +210,7 @@ static int read_creation(struct request *request)
     struct write *write = &request->write;
     struct value object = is_whole(request, event->response) ? event->response : event->request;
     write->verb = VERB_CREATE;
-    if (is_whole(request, object) && capture_object(request->reader, write, request->kind, object))
+    if (is_whole(request, object) && capture_object(request->reader, write, object))
         return -1;
     if (write->name)
         return store(request);
@@ -230,7 +230,7 @@ static int read_change(struct request *request, bool is_patch)
     bool is_status = same(request->subresource, "status");
     bool has_patch = is_patch && value_type(event->request) >= VALUE_LIST;
     write->verb = VERB_UPDATE;
-    if (whole && capture_object(request->reader, write, request->kind, object))
+    if (whole && capture_object(request->reader, write, object))
         return -1;
     /* With the whole node at hand, its patch still tells how it was before. */
     if (has_patch &&
@@ -248,7 +248,7 @@ static int read_write(struct request *request)
 {
     const char *verb = request->event->verb;
     const char *subresource = request->subresource;
-    bool is_pod = request->kind->kind == KIND_POD;
+    bool is_pod = request->kind == KIND_POD;
     if (is_pod && same(subresource, "binding"))
         return read_binding(request);
     if (*subresource && !request->write.name)
@@ -287,7 +287,7 @@ static const char *failure_of(const struct request *request)
     const struct audit_event *event = request->event;
     if (event->code >= 200 && event->code <= 299)
         return is_dry_run(event) ? "dry runs" : NULL;
-    bool makes_pod = same(event->verb, "create") && request->kind->kind == KIND_POD && !*request->subresource;
+    bool makes_pod = same(event->verb, "create") && request->kind == KIND_POD && !*request->subresource;
     return makes_pod ? "failed pod creations" : "failed requests";
 }
 
@@ -295,7 +295,7 @@ static const char *failure_of(const struct request *request)
 static int skip_read(struct reader *reader, const struct audit_event *event)
 {
     if (is_one_of(event->verb, "get list watch proxy") ||
-        (*event->verb && !api_kind_served_as(event->resource, event->group)))
+        (*event->verb && kind_served_as(event->resource, event->group) == KIND_OTHER))
         return skip(reader, "reads");
     reader_note(reader, NOTE_WARNING, event->id,
                 "events are left out, as their verb is missing or unknown; export them unchanged");
@@ -320,8 +320,7 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
     bool old_binding = same(event->resource, "bindings");
     struct request request = { .reader = reader,
                                .event = event,
-                               .kind =
-                                   api_kind_served_as(old_binding ? "pods" : event->resource, event->group),
+                               .kind = kind_served_as(old_binding ? "pods" : event->resource, event->group),
                                .subresource = old_binding ? "binding" : event->subresource };
     if (!*event->resource && (!*event->uri || starts_with(event->uri, "/api"))) {
         reader_note(
@@ -329,7 +328,7 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
             "writes are left out, as they have no objectRef; export the events with all their fields");
         return 0;
     }
-    if (!request.kind)
+    if (request.kind == KIND_OTHER)
         return skip(reader, "writes to kinds that a trace does not need");
     if (event->code == 0) {
         reader_note(reader, NOTE_WARNING, event->id,
@@ -341,13 +340,14 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
         return skip(reader, failure);
 
     struct write *write = &request.write;
-    *write = capture_blank(reader, request.kind, SOURCE_LOG);
+    *write = write_of_kind(request.kind, SOURCE_LOG);
     write->time = time;
     if (!timestamp_parse(event->received, &write->received) || write->received > time ||
         write->received < time - 24 * HOUR)
         write->received = time;
     write->id = *event->id ? hash_text(event->id) : value_digest(event->whole, NULL);
-    write->namespace = request.kind->namespaced ? catalog_intern(catalog, event->namespace) : 0;
+    write->namespace =
+        kind_has(request.kind, KIND_NAMESPACED) ? catalog_intern(catalog, event->namespace) : 0;
     write->name = catalog_intern(catalog, event->name);
     write->client = client_of(catalog, event);
     return read_write(&request);

@@ -21,11 +21,14 @@ struct pod_row {
 };
 
 /* clang-format off */
-#define WRITE(field, type) { #field, COLUMN_##type, offsetof(struct write, field) }
+#define WRITE_AS(name, field, type) { name, COLUMN_##type, offsetof(struct write, field) }
+#define WRITE(field, type) WRITE_AS(#field, field, type)
 static const struct column write_columns[] = {
     WRITE(time, I64), WRITE(received, I64), WRITE(id, HASH), WRITE(uid, HASH),
-    WRITE(source, U8), WRITE(verb, U8), WRITE(kind, U8), WRITE(phase, U8), WRITE(flags, U8), WRITE(replicas, I32),
-    WRITE(type, TEXT), WRITE(namespace, TEXT), WRITE(name, TEXT), WRITE(owner_kind, TEXT), WRITE(owner_name, TEXT),
+    WRITE(source, U8), WRITE(verb, U8), WRITE_AS("kind", stored_code, U8),
+    WRITE(phase, U8), WRITE(flags, U8), WRITE(replicas, I32),
+    WRITE_AS("type", stored_kind, TEXT),
+    WRITE(namespace, TEXT), WRITE(name, TEXT), WRITE(owner_kind, TEXT), WRITE(owner_name, TEXT),
     WRITE(client, TEXT), WRITE(labels, TEXT), WRITE(annotations, TEXT), WRITE(body, TEXT),
     WRITE(pod_labels, TEXT), WRITE(pod_annotations, TEXT), WRITE(pod_spec, TEXT), WRITE(revision, U64),
     WRITE(duration, I64), WRITE(node, TEXT), WRITE(nominated, TEXT), WRITE(message, TEXT), WRITE(reason, TEXT),
@@ -74,8 +77,21 @@ static bool is_sound(const struct write *write)
     bool sound = is_instant(write->time) && is_instant(write->received) && write->duration >= 0;
     for (size_t i = 0; i < ARRAY_LEN(stated); i++)
         sound &= stated[i] == NEVER || is_instant(stated[i]);
-    return sound && write->source < SOURCES && write->verb < VERBS && write->kind < KINDS &&
+    return sound && write->source < SOURCES && write->verb < VERBS && write->stored_code <= KIND_CODE_OTHER &&
            write->phase < PHASES && write->replicas >= 0 && write->replicas <= MOST_REPLICAS;
+}
+
+/* False for a kind that only a later release knows, which is counted. */
+static bool find_stored_kind(struct trace *trace, struct write *write)
+{
+    const char *name = catalog_text(&trace->catalog, write->stored_kind);
+    write->kind = (uint8_t)(write->stored_code == KIND_CODE_OTHER ? kind_qualified_as(name)
+                                                                  : kind_with_code(write->stored_code));
+    if (write->kind == KIND_OTHER)
+        notes_add(&trace->reading_notes, NOTE_WARNING, 1, name,
+                  "changes in the trace file are to kinds that this podsim does not know, and are left out; "
+                  "use a newer podsim");
+    return write->kind != KIND_OTHER;
 }
 
 static bool read_writes(struct reader *reader, struct column_file *file, int64_t version)
@@ -95,7 +111,8 @@ static bool read_writes(struct reader *reader, struct column_file *file, int64_t
             write.id += earlier_manifests;
             reader->position = MAX(reader->position, write.id);
         }
-        vec_push(trace->writes, write);
+        if (sound && find_stored_kind(trace, &write))
+            vec_push(trace->writes, write);
     }
     free(rows);
     return sound;
@@ -159,6 +176,17 @@ int trace_file_read(struct reader *reader, const char *path)
     return status;
 }
 
+static bool write_writes(struct trace *trace, struct column_file *file)
+{
+    EACH (write, trace->writes) {
+        write->stored_code = kind_code(write->kind);
+        write->stored_kind = write->stored_code == KIND_CODE_OTHER
+                                 ? catalog_intern(&trace->catalog, kind_qualified(write->kind).text)
+                                 : 0;
+    }
+    return columns_write(file, &writes_table, trace->writes.at, trace->writes.len);
+}
+
 static bool write_notes(struct trace *trace, struct column_file *file)
 {
     VEC(struct note_row) rows = { 0 };
@@ -200,8 +228,7 @@ static FILE *write_draft(struct trace *trace, const char *path)
                    columns_write_number(&file, "log_events", trace->log_events) &&
                    columns_write_number(&file, "log_from", trace->log_from) &&
                    columns_write_number(&file, "log_to", trace->log_to) &&
-                   columns_write_number(&file, "origin", trace->origin) &&
-                   columns_write(&file, &writes_table, trace->writes.at, trace->writes.len) &&
+                   columns_write_number(&file, "origin", trace->origin) && write_writes(trace, &file) &&
                    write_notes(trace, &file) && write_pods(trace, &file) &&
                    columns_write_strings(&file, &trace->catalog.symbols);
     if (columns_close(&file) && written)

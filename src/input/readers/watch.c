@@ -54,7 +54,7 @@ int read_watch_event(struct reader *reader, struct watch *watch, struct value ev
 {
     const char *type = text_at(event, "type");
     struct value object = value_at(event, "object");
-    const struct api_kind *kind = kind_of_object(object, text_at(object, "kind"));
+    enum kind kind = kind_of_object(object, text_at(object, "kind"));
     watch->events++;
     reader->recognised++;
     if (same(type, "ERROR"))
@@ -64,22 +64,22 @@ int read_watch_event(struct reader *reader, struct watch *watch, struct value ev
     if (!*text_at(object, "kind"))
         return error_set(reader->decoder.err,
                          "the watched object has no kind; save the output of `kubectl get -w` unchanged");
-    if (!kind)
+    if (kind == KIND_OTHER)
         return read_manifest(reader, object, "");
-    struct write write = capture_blank(reader, kind, SOURCE_LOG);
-    if (capture_object(reader, &write, kind, object))
+    struct write write = write_of_kind(kind, SOURCE_LOG);
+    if (capture_object(reader, &write, object))
         return -1;
     if (write.created == NEVER || !write.name)
         return error_set(reader->decoder.err,
                          "the watched %s has no name or no creationTimestamp; save the "
                          "output of `kubectl get -w` unchanged",
-                         kind->name);
+                         kind_name(kind));
     usec time = latest_condition(object, write_latest_stated(&write));
     bool added = same(type, "ADDED");
     watch->clock = MAX(watch->clock, time);
-    if (added && (kind->kind != KIND_POD || write.node || write.phase > PHASE_PENDING))
+    if (added && (kind != KIND_POD || write.node || write.phase > PHASE_PENDING))
         return read_manifest(reader, object, "");
-    if (kind->kind != KIND_POD || (same(type, "DELETED") && write.deleted == NEVER)) {
+    if (kind != KIND_POD || (same(type, "DELETED") && write.deleted == NEVER)) {
         time = watch->clock;
         reader_note(reader, NOTE_GUESS, "", "watch events state no time, and get the latest one before them");
     }
@@ -87,7 +87,7 @@ int read_watch_event(struct reader *reader, struct watch *watch, struct value ev
         write.version = watch->events;
     write.flags = (uint8_t)((write.flags & ~WRITE_GONE) | (same(type, "DELETED") ? WRITE_GONE : 0));
     reader_count_event(reader, added ? write.created : time);
-    if (kind->kind == KIND_POD)
+    if (kind == KIND_POD)
         store_pod(reader, watch, write, added, time);
     else
         store(reader, write, (write.flags & WRITE_GONE) ? VERB_DELETE : VERB_UPDATE, time);

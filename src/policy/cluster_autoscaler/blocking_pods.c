@@ -10,7 +10,8 @@
 static bool has_known_controller(const struct trace *trace, const struct run_pod *pod)
 {
     const struct workload *owner = &trace->demand.workloads.at[pod->workload];
-    return owner->kind != KIND_OTHER || !owner->batch; /* a ReplicationController is the one such service */
+    return kind_is_workload(owner->kind) ||
+           !owner->batch; /* a ReplicationController is the one such service */
 }
 
 /* Whether an annotation lists every local volume as one that may be lost. */

@@ -4,12 +4,13 @@
 #include "policy/queues/queue_plan.h"
 
 static const struct {
-    const char *kind, *group, *type;
+    const char *kind, *group;
+    enum kind object_kind;
 } kinds[QUEUE_KINDS] = {
-    [QUEUE_VOLCANO] = { "Queue", "scheduling.volcano.sh/", VOLCANO_QUEUE },
-    [QUEUE_CLUSTER] = { "ClusterQueue", "kueue.x-k8s.io/", KUEUE_CLUSTER_QUEUE },
-    [QUEUE_LOCAL] = { "LocalQueue", "kueue.x-k8s.io/", KUEUE_LOCAL_QUEUE },
-    [QUEUE_FLAVOR] = { "ResourceFlavor", "kueue.x-k8s.io/", KUEUE_FLAVOR },
+    [QUEUE_VOLCANO] = { "Queue", "scheduling.volcano.sh/", KIND_VOLCANO_QUEUE },
+    [QUEUE_CLUSTER] = { "ClusterQueue", "kueue.x-k8s.io/", KIND_KUEUE_CLUSTER_QUEUE },
+    [QUEUE_LOCAL] = { "LocalQueue", "kueue.x-k8s.io/", KIND_KUEUE_LOCAL_QUEUE },
+    [QUEUE_FLAVOR] = { "ResourceFlavor", "kueue.x-k8s.io/", KIND_KUEUE_FLAVOR },
 };
 
 /* One in a policy; the last that was read comes first. */
@@ -100,8 +101,8 @@ static void collect(struct queue_plan *plan)
     struct map bodies = { 0 };
     for (size_t i = history->versions.len; i-- > 0;) {
         const struct write *write = history->versions.at[i].write;
-        for (enum queue_kind kind = 0; kind < QUEUE_KINDS && write->kind == KIND_OTHER; kind++) {
-            if (!same(catalog_text(catalog, write->type), kinds[kind].type) ||
+        for (enum queue_kind kind = 0; kind < QUEUE_KINDS; kind++) {
+            if (write->kind != kinds[kind].object_kind ||
                 (kind != QUEUE_LOCAL && policy_defines(plan, kind, write->name)))
                 continue;
             add(plan, &(struct manifest){ kind, write->namespace, write->name, write->body,

@@ -12,7 +12,7 @@ static void add_versions(timeline *moments, const struct trace *trace, sym *zone
 {
     EACH (version, trace->history.versions) {
         const struct object *object = version->object;
-        if (object->kind > KIND_PDB || object->kind == KIND_PRIORITY_CLASS)
+        if (!kind_has(object->kind, KIND_IN_VIEW))
             continue;
         /* What was there from the start is there before any pod, however old. */
         usec received = version->time == 0 ? INT64_MIN : version->received;

@@ -106,8 +106,11 @@ void print_inspection(FILE *out, const struct trace *trace)
     print_labelled(out, "Pods", "%s%s%s", count_text((double)contents.objects[KIND_POD]).text,
                    line.len ? ": " : "", text_string(&line));
     text_reset(&line);
-    for (enum kind kind = KIND_NAMESPACE; kind < KINDS; kind++)
-        add_count(&line, contents.objects[kind], kind_name(kind));
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        if (kind != KIND_POD && kind != KIND_NODE)
+            add_count(&line, contents.objects[kind],
+                      kind_named(kind_name(kind), NULL) == kind ? kind_name(kind)
+                                                                : kind_qualified(kind).text);
     print_line(out, "Objects", &line);
     add_totals(&line, trace, ALLOCATABLE);
     print_line(out, "Allocatable", &line);
@@ -149,11 +152,31 @@ void print_json(FILE *out, json_t *tree, bool indented)
     json_decref(tree);
 }
 
+/* `objects` has a fixed set of keys, the last of which is `other`.  `other_objects` divides that one by kind.
+ */
+static void add_objects_json(json_t *root, const struct contents *contents)
+{
+    json_t *objects = json_object();
+    json_t *others = json_object();
+    int64_t other_count = 0;
+    for (enum kind kind = 0; kind < KINDS; kind++) {
+        int64_t count = contents->objects[kind];
+        if (kind_code(kind) != KIND_CODE_OTHER) {
+            json_object_set_new(objects, kind_name(kind), json_integer(count));
+        } else if (count) {
+            json_object_set_new(others, kind_qualified(kind).text, json_integer(count));
+            other_count += count;
+        }
+    }
+    json_object_set_new(objects, kind_name(KIND_OTHER), json_integer(other_count));
+    json_object_set_new(root, "objects", objects);
+    json_object_set_new(root, "other_objects", others);
+}
+
 void print_inspection_json(FILE *out, const struct trace *trace)
 {
     struct contents contents = contents_of(trace);
     json_t *root = json_object();
-    json_t *objects = json_object();
     json_t *outcomes = json_object();
     json_t *measured = json_object();
     struct brief room;
@@ -171,18 +194,16 @@ void print_inspection_json(FILE *out, const struct trace *trace)
                    { "drains", (int64_t)trace->history.drains.len } };
     for (size_t i = 0; i < ARRAY_LEN(counts); i++)
         json_object_set_new(root, counts[i].key, json_integer(counts[i].count));
-    for (enum kind kind = 0; kind < KINDS; kind++)
-        json_object_set_new(objects, kind_name(kind), json_integer(contents.objects[kind]));
+    add_objects_json(root, &contents);
     for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
         json_object_set_new(outcomes, outcome_name(outcome), json_integer(contents.outcomes[outcome]));
     for (enum setting setting = 0; setting < COST_SETTINGS; setting++)
         if (contents.measured.origin[setting] == FROM_TRACE)
             json_object_set_new(measured, setting_key(setting),
                                 json_string(setting_text(&contents.measured, setting, &room)));
-    json_object_update_new(root, json_pack("{ss?sfsososo}", "start",
-                                           trace->origin ? timestamp_text(trace->origin).text : NULL,
-                                           "span_s", seconds(trace->end), "objects", objects, "outcomes",
-                                           outcomes, "measured", measured));
+    json_object_update_new(
+        root, json_pack("{ss?sfsoso}", "start", trace->origin ? timestamp_text(trace->origin).text : NULL,
+                        "span_s", seconds(trace->end), "outcomes", outcomes, "measured", measured));
     json_object_set_new(root, "allocatable", totals_json(trace, ALLOCATABLE));
     json_object_set_new(root, "requested", totals_json(trace, REQUESTED));
     json_object_set_new(root, "requested_unfinished", totals_json(trace, UNFINISHED));

@@ -43,7 +43,7 @@ void job_tally_release(struct job_tally *tally)
 
 static bool can_be_scaled(const struct catalog *catalog, const struct workload *workload)
 {
-    if (workload->kind != KIND_OTHER)
+    if (kind_is_workload(workload->kind))
         return workload->kind != KIND_JOB && workload->kind != KIND_DAEMON_SET;
     return is_one_of(catalog_text(catalog, workload->kind_name),
                      "ReplicationController CloneSet.apps.kruise.io StatefulSet.apps.kruise.io");

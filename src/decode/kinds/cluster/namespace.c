@@ -1,0 +1,10 @@
+/* namespace.c - Namespace: only its labels are read, by namespace selectors */
+#include "decode/decode.h"
+
+const struct kind_type namespace_kind = {
+    .name = "Namespace",
+    .group = "",
+    .resource = "namespaces",
+    .flags = KIND_IN_VIEW | KIND_HAS_ONLY_SPEC_AND_STATUS,
+    .fields = no_fields,
+};

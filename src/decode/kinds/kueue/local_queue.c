@@ -1,0 +1,11 @@
+/* local_queue.c - Kueue's LocalQueue, which policy/queues reads */
+#include "decode/decode.h"
+
+const struct kind_type kueue_local_queue_kind = {
+    .name = "LocalQueue",
+    .group = "kueue.x-k8s.io",
+    .resource = "localqueues",
+    .flags = KIND_NAMESPACED,
+    .fields = whole_spec_fields,
+    .plain_fields = "stopPolicy weight",
+};

@@ -1,0 +1,18 @@
+#include "decode/kinds/scheduling/pod_group.h"
+
+/* clang-format off */
+const struct field pod_group_fields[] = {
+    OBJECT("spec", FIELDS(
+        INTEGER("minMember"), ANY("minTaskMember"), MAP("minResources"), TEXT("queue"), TEXT("priorityClassName"),
+        INTEGER("scheduleTimeoutSeconds"), ANY("networkTopology"), DROP(""))),
+    DROP("*"),
+};
+/* clang-format on */
+
+void check_pod_group(struct decoder *decoder, struct value object)
+{
+    struct value spec = value_at(object, "spec");
+    decode_integer(decoder, spec, "minMember", 0, 0, MOST_REPLICAS);
+    EACH_CHILD (amount, value_at(spec, "minResources"))
+        decode_quantity(decoder, amount.key, value_text(amount.value));
+}

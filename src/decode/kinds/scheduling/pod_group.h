@@ -1,0 +1,11 @@
+/* pod_group.h - what Volcano's PodGroup and the Coscheduling plugin's have in common */
+#ifndef DECODE_KINDS_SCHEDULING_POD_GROUP_H
+#define DECODE_KINDS_SCHEDULING_POD_GROUP_H
+
+#include "decode/decode.h"
+
+extern const struct field pod_group_fields[];
+
+void check_pod_group(struct decoder *decoder, struct value object);
+
+#endif

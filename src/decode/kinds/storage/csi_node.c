@@ -1,0 +1,10 @@
+/* csi_node.c - CSINode */
+#include "decode/decode.h"
+
+const struct kind_type csi_node_kind = {
+    .name = "CSINode",
+    .group = "storage.k8s.io",
+    .resource = "csinodes",
+    .flags = KIND_NOT_MODELLED,
+    .fields = whole_spec_fields,
+};

@@ -1,0 +1,13 @@
+/* storage_class.c - StorageClass */
+#include "decode/decode.h"
+
+static const struct field fields[] = { TEXT("volumeBindingMode"), DROP("*") };
+
+const struct kind_type storage_class_kind = {
+    .name = "StorageClass",
+    .group = "storage.k8s.io",
+    .resource = "storageclasses",
+    .flags = KIND_NOT_MODELLED,
+    .fields = fields,
+    .plain_fields = "volumeBindingMode",
+};

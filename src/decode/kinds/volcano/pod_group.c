@@ -1,0 +1,11 @@
+/* pod_group.c - Volcano's PodGroup */
+#include "decode/kinds/scheduling/pod_group.h"
+
+const struct kind_type volcano_pod_group_kind = {
+    .name = "PodGroup",
+    .group = "scheduling.volcano.sh",
+    .resource = "podgroups",
+    .flags = KIND_NAMESPACED,
+    .fields = pod_group_fields,
+    .check = check_pod_group,
+};

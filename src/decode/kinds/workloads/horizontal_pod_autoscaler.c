@@ -1,0 +1,11 @@
+/* horizontal_pod_autoscaler.c - HorizontalPodAutoscaler */
+#include "decode/decode.h"
+
+const struct kind_type horizontal_pod_autoscaler_kind = {
+    .name = "HorizontalPodAutoscaler",
+    .group = "autoscaling",
+    .resource = "horizontalpodautoscalers",
+    .flags = KIND_NAMESPACED | KIND_NOT_MODELLED,
+    .fields = whole_spec_fields,
+    .plain_fields = "kind type",
+};

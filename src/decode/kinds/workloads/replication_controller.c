@@ -1,0 +1,10 @@
+/* replication_controller.c - ReplicationController */
+#include "decode/decode.h"
+
+const struct kind_type replication_controller_kind = {
+    .name = "ReplicationController",
+    .group = "",
+    .resource = "replicationcontrollers",
+    .flags = KIND_NAMESPACED | KIND_NOT_MODELLED,
+    .fields = whole_spec_fields,
+};
