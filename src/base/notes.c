@@ -7,8 +7,24 @@
 enum { MOST_NOTES = 500 };
 #define OTHER_NOTES "more, of too many sorts to list"
 
-static struct note *find_or_insert(struct notes *notes, enum note_kind kind, const char *text)
+static enum note_kind kind_of(enum note_kind id)
 {
+    switch (id) {
+    case NOTE_GUESS:
+    case NOTE_GUESSED_VOLUME:
+        return NOTE_GUESS;
+    case NOTE_SKIPPED:
+    case NOTE_UNNEEDED_KIND:
+    case NOTE_FAILED_POD_CREATIONS:
+        return NOTE_SKIPPED;
+    default:
+        return NOTE_WARNING;
+    }
+}
+
+static struct note *find_or_insert(struct notes *notes, enum note_kind id, const char *text)
+{
+    enum note_kind kind = kind_of(id);
     size_t low = 0;
     for (size_t high = notes->len; low < high;) {
         size_t middle = (low + high) / 2;
@@ -25,15 +41,15 @@ static struct note *find_or_insert(struct notes *notes, enum note_kind kind, con
         return find_or_insert(notes, kind, OTHER_NOTES);
     vec_reserve(*notes, notes->len + 1);
     memmove(notes->at + low + 1, notes->at + low, (notes->len++ - low) * sizeof *notes->at);
-    notes->at[low] = (struct note){ kind, mem_string(text), mem_string(""), 0 };
+    notes->at[low] = (struct note){ kind, mem_string(text), mem_string(""), 0, id };
     return &notes->at[low];
 }
 
-void notes_add(struct notes *notes, enum note_kind kind, int64_t count, const char *example, const char *text)
+void notes_add(struct notes *notes, enum note_kind id, int64_t count, const char *example, const char *text)
 {
     if (count == 0)
         return;
-    struct note *note = find_or_insert(notes, kind, text);
+    struct note *note = find_or_insert(notes, id, text);
     note->count += count;
     if (*example && (!*note->example || strcmp(example, note->example) < 0)) {
         free(note->example);
@@ -41,20 +57,25 @@ void notes_add(struct notes *notes, enum note_kind kind, int64_t count, const ch
     }
 }
 
-void notes_count(struct notes *notes, enum note_kind kind, const char *example, const char *format, ...)
+void notes_count(struct notes *notes, enum note_kind id, const char *example, const char *format, ...)
 {
     char text[512];
     va_list args;
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    notes_add(notes, kind, 1, example, text);
+    notes_add(notes, id, 1, example, text);
+}
+
+void notes_copy(struct notes *into, const struct note *note)
+{
+    notes_add(into, note->id, note->count, note->example, note->text);
 }
 
 void notes_merge(struct notes *into, const struct notes *from)
 {
     EACH (note, *from)
-        notes_add(into, note->kind, note->count, note->example, note->text);
+        notes_copy(into, note);
 }
 
 void notes_release(struct notes *notes)

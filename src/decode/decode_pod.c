@@ -177,11 +177,13 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
     spec->gated = value_length(value_at(value, "schedulingGates")) > 0;
     spec->grace = decode_seconds(decoder, value, "terminationGracePeriodSeconds", 30 * SECOND);
     spec->deadline = decode_seconds(decoder, value, "activeDeadlineSeconds", NEVER);
-    if (value_length(value_at(value, "resourceClaims")))
+    if (value_length(value_at(value, "resourceClaims"))) {
         spec->unmodelled = "device claims";
-    else if (*text_at(value, "runtimeClassName") && !spec->has_priority &&
-             !value_exists(value_at(value, "overhead")))
+    } else if (*text_at(value, "runtimeClassName") && !spec->has_priority &&
+               !value_exists(value_at(value, "overhead"))) {
         spec->unmodelled = "the overhead of a RuntimeClass that is not in the input";
+        spec->unmodelled_note = NOTE_MISSING_OBJECT;
+    }
 
     /* The rules depend on the pod's labels, but their mistakes do not: find those while the file is open. */
     struct shape trial = { .labels = catalog_labels(catalog, 0) };

@@ -54,9 +54,9 @@ void engine_publish(struct engine *engine, struct change change)
                     !setting_flag(settings, SET_INVALIDATE);
     if (change.type != CHANGE_RESERVED)
         cluster_apply(engine->cluster, &change);
-    if (change.type >= CHANGE_POD_CREATED && engine->pod_states.at[change.id].withheld)
+    if (change_is_pod(&change) && engine->pod_states.at[change.id].withheld)
         return;
-    if (change.type < CHANGE_POD_CREATED || change.type == CHANGE_POD_UPDATED)
+    if (!change_is_pod(&change) || change.type == CHANGE_POD_UPDATED)
         engine_record(engine, &change);
     EACH (informer, engine->informers) {
         if (missable && informer->scheduler->faulty)

@@ -87,7 +87,7 @@ static int unknown_field(const struct check *check, const struct path *path, con
     struct text place = { 0 };
     write_path(&place, path);
     if (check->unknown) {
-        notes_count(check->unknown, NOTE_WARNING, "", UNKNOWN_FIELD_NOTE("%s"), text_string(&place));
+        notes_count(check->unknown, NOTE_UNKNOWN_FIELD, "", UNKNOWN_FIELD_NOTE("%s"), text_string(&place));
     } else {
         struct text known = { 0 };
         for (; fields->type != FIELD_END; fields++)

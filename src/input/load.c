@@ -94,10 +94,10 @@ static void carry_notes(const struct notes *notes, bool anonymous, struct trace 
         bool again = false;
         EACH (other, retold->history_notes)
             again |= same(other->text, note->text);
-        bool quotes = anonymous && (starts_with(note->text, "objects of kind") ||
-                                    starts_with(note->text, "objects have the field"));
+        bool quotes = anonymous && (note->id == NOTE_UNKNOWN_FIELD || note->id == NOTE_UNKNOWN_KIND ||
+                                    note->id == NOTE_UNNEEDED_KIND);
         if (!again)
-            notes_add(&retold->reading_notes, note->kind, note->count, anonymous ? "" : note->example,
+            notes_add(&retold->reading_notes, note->id, note->count, anonymous ? "" : note->example,
                       quotes ? "objects have a kind or a field that podsim does not read" : note->text);
     }
 }

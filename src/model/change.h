@@ -39,4 +39,50 @@ struct change {
     };
 };
 
+/* Classify changes with these, never by the order of the enum.  A new type then fails to compile until it is
+ * added here. */
+static inline bool change_is_pod(const struct change *change)
+{
+    switch (change->type) {
+    case CHANGE_PUT:
+    case CHANGE_DROP:
+    case CHANGE_ALLOWANCE:
+    case CHANGE_PVC_ZONE:
+    case CHANGE_RESERVED:
+        return false;
+    case CHANGE_POD_CREATED:
+    case CHANGE_POD_FOUND:
+    case CHANGE_POD_UPDATED:
+    case CHANGE_POD_NOMINATED:
+    case CHANGE_POD_BOUND:
+    case CHANGE_POD_UNBOUND:
+    case CHANGE_POD_STARTED:
+    case CHANGE_POD_STOPPING:
+    case CHANGE_POD_GONE:
+        break;
+    }
+    return true;
+}
+
+static inline bool change_adds_pod(const struct change *change)
+{
+    return change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND;
+}
+
+static inline bool change_alters_pod(const struct change *change)
+{
+    return change_is_pod(change) && !change_adds_pod(change);
+}
+
+static inline bool change_is_object(const struct change *change)
+{
+    return change->type == CHANGE_PUT || change->type == CHANGE_DROP;
+}
+
+/* The node that is added, changed or removed; NULL for any other change. */
+static inline const struct object *change_node(const struct change *change)
+{
+    return change_is_object(change) && change->object->kind == KIND_NODE ? change->object : NULL;
+}
+
 #endif

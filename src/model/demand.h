@@ -106,6 +106,13 @@ struct step {
     };
 };
 
+/* The node that the step adds, changes or removes; NULL for any other step. */
+static inline const struct object *step_node(const struct step *step)
+{
+    bool is_object = step->type == STEP_PUT || step->type == STEP_DROP;
+    return is_object && step->object->kind == KIND_NODE ? step->object : NULL;
+}
+
 struct demand {
     VEC(struct step) steps; /* by time */
     VEC(struct task) tasks;

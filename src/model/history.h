@@ -20,7 +20,7 @@ enum outcome {
     OUTCOMES
 };
 
-/* Who took a pod away.  From REMOVAL_PREEMPTION on, it is an eviction. */
+/* Who took a pod away. */
 enum removal {
     REMOVAL_NONE,
     REMOVAL_USER,
@@ -96,7 +96,7 @@ struct history {
 
 static inline bool removal_is_eviction(enum removal removal)
 {
-    return removal >= REMOVAL_PREEMPTION;
+    return removal != REMOVAL_NONE && removal != REMOVAL_USER && removal != REMOVAL_CONTROLLER;
 }
 
 /* The names that the results use. */

@@ -6,6 +6,7 @@
 #ifndef MODEL_SHAPE_H
 #define MODEL_SHAPE_H
 
+#include "base/notes.h"
 #include "model/node.h"
 
 enum { MOST_RESOURCES_IN_POD = 20 };
@@ -71,6 +72,7 @@ struct pod_spec {
     int32_t priority;
     usec grace, deadline;
     const char *unmodelled; /* something that it uses and podsim does not model, or NULL */
+    enum note_kind unmodelled_note;
 };
 
 struct shape {

@@ -6,6 +6,7 @@ libpodsim_a_SOURCES += \
 	%D%/db/database.c %D%/db/database.h \
 	%D%/db/rows.c %D%/db/rows.h \
 	%D%/db/schema.c %D%/db/schema.h \
+	%D%/db/stored_change.h \
 	%D%/db/upgrade.c \
 	%D%/metrics/cost.c %D%/metrics/cost.h \
 	%D%/metrics/disruption.c %D%/metrics/disruption.h \

@@ -1,6 +1,7 @@
 /* store_state.c - shapes, claims and changes: with the pods' own rows, enough to rebuild the cluster at any
  * instant */
 #include "results/db/rows.h"
+#include "results/db/stored_change.h"
 #include "results/store.h"
 
 static struct cell optional_cell(const struct catalog *catalog, sym symbol)
@@ -46,7 +47,7 @@ static void store_pvcs(struct database *database, int64_t run_id, const struct t
 }
 
 struct change_row {
-    const char *change;
+    enum stored_change change;
     enum kind kind;
     struct object_name name;
     sym labels, body;
@@ -59,7 +60,7 @@ static struct change_row row_of(const struct catalog *catalog, const struct chan
     switch (change->type) {
     case CHANGE_PUT:
     case CHANGE_DROP:
-        return (struct change_row){ change->type == CHANGE_PUT ? "put" : "drop",
+        return (struct change_row){ change->type == CHANGE_PUT ? STORED_PUT : STORED_DROP,
                                     object->kind,
                                     { object->namespace, object->name },
                                     object->labels->text,
@@ -67,14 +68,19 @@ static struct change_row row_of(const struct catalog *catalog, const struct chan
                                     NONE,
                                     object->kind == KIND_NODE ? object->node->unschedulable : NONE };
     case CHANGE_ALLOWANCE:
-        return (struct change_row){ "allowance", KIND_PDB, catalog->names[KIND_PDB].at[change->id], 0,
-                                    0,           NONE,     (uint32_t)MAX(0, change->value) };
+        return (struct change_row){ STORED_ALLOWANCE,
+                                    KIND_PDB,
+                                    catalog->names[KIND_PDB].at[change->id],
+                                    0,
+                                    0,
+                                    NONE,
+                                    (uint32_t)MAX(0, change->value) };
     case CHANGE_PVC_ZONE:
-        return (struct change_row){ "zone", KIND_PVC,           catalog->names[KIND_PVC].at[change->id],
-                                    0,      (sym)change->value, NONE,
+        return (struct change_row){ STORED_ZONE, KIND_PVC,           catalog->names[KIND_PVC].at[change->id],
+                                    0,           (sym)change->value, NONE,
                                     NONE };
     case CHANGE_RESERVED:
-        return (struct change_row){ change->value > 0 ? "reserve" : "release",
+        return (struct change_row){ change->value > 0 ? STORED_RESERVE : STORED_RELEASE,
                                     KIND_NODE,
                                     catalog->names[KIND_NODE].at[change->node],
                                     0,
@@ -82,9 +88,9 @@ static struct change_row row_of(const struct catalog *catalog, const struct chan
                                     NONE,
                                     change->shape->id };
     case CHANGE_POD_UPDATED:
-        return (struct change_row){ "update", KIND_POD, { 0, 0 }, 0, 0, change->id, change->shape->id };
+        return (struct change_row){ STORED_UPDATE, KIND_POD, { 0, 0 }, 0, 0, change->id, change->shape->id };
     default:
-        return (struct change_row){ "nominate",
+        return (struct change_row){ STORED_NOMINATE,
                                     KIND_NODE,
                                     change->node == NONE ? (struct object_name){ 0, 0 }
                                                          : catalog->names[KIND_NODE].at[change->node],
@@ -106,10 +112,10 @@ void store_state(struct database *database, int64_t run_id, const struct run *ru
     struct rows rows = rows_open(database, "changes", run_id);
     EACH (logged, run->changes) {
         struct change_row row = row_of(catalog, &logged->change);
-        rows_add(&rows, time_cell(logged->time), text_cell(row.change), text_cell(kinds[row.kind].text),
-                 optional_cell(catalog, row.name.namespace), optional_cell(catalog, row.name.name),
-                 optional_cell(catalog, row.labels), optional_cell(catalog, row.body), index_cell(row.pod),
-                 index_cell(row.value));
+        rows_add(&rows, time_cell(logged->time), text_cell(stored_change_name(row.change)),
+                 text_cell(kinds[row.kind].text), optional_cell(catalog, row.name.namespace),
+                 optional_cell(catalog, row.name.name), optional_cell(catalog, row.labels),
+                 optional_cell(catalog, row.body), index_cell(row.pod), index_cell(row.value));
     }
     rows_close(&rows);
 }

@@ -1,5 +1,6 @@
 #include "run/node_costs.h"
 
+#include "run/node_history.h"
 #include "run/run.h"
 
 /* A node's time in the cluster. */
@@ -23,20 +24,18 @@ static stays stays_of(const struct run *run)
 {
     stays all = { 0 };
     struct map open = { 0 };
-    EACH (logged, run->changes) {
-        const struct object *node = logged->change.object;
-        if (logged->change.type > CHANGE_DROP || node->kind != KIND_NODE)
-            continue;
-        if (map_index(&open, node->id) == NONE && logged->change.type == CHANGE_PUT) {
+    for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
+        const struct object *node = at.node;
+        if (map_index(&open, node->id) == NONE && at.present) {
             map_set_index(&open, node->id, all.len);
-            vec_push(all, (struct stay){ logged->time, NEVER, node });
+            vec_push(all, (struct stay){ at.time, NEVER, node });
         }
         if (map_index(&open, node->id) == NONE)
             continue;
         struct stay *stay = vec_address(all, map_index(&open, node->id));
         stay->node = node;
-        if (logged->change.type == CHANGE_DROP) {
-            stay->to = logged->time;
+        if (!at.present) {
+            stay->to = at.time;
             map_set(&open, node->id, 0);
         }
     }

@@ -306,13 +306,13 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
     notes_merge(notes, &request->cluster->reading_notes);
     notes_merge(notes, &request->cluster->history_notes);
     EACH (note, request->cluster->demand_notes)
-        if (note->kind != NOTE_GUESS || starts_with(note->text, "claims"))
-            notes_add(notes, note->kind, note->count, note->example, note->text);
+        if (note->kind != NOTE_GUESS || note->id == NOTE_GUESSED_VOLUME)
+            notes_copy(notes, note);
     notes_merge(notes, &request->policy->notes);
     for (size_t i = 0; i < ARRAY_LEN(theirs); i++)
         EACH (note, *theirs[i])
-            if (note->kind == NOTE_WARNING && !strstr(note->text, "not in the input"))
-                notes_add(notes, note->kind, note->count, note->example, note->text);
+            if (note->kind == NOTE_WARNING && note->id != NOTE_MISSING_OBJECT)
+                notes_copy(notes, note);
     notes_add(notes, NOTE_WARNING, (int64_t)trace_node_count(manifests), "",
               "nodes are among the manifests, and are not added; give them with the cluster");
     for (size_t kind = 0; component_types[kind]; kind++)

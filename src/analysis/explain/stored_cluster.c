@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "model/typical_pods.h"
+#include "results/db/stored_change.h"
 
 struct loading {
     struct stored_cluster *stored_cluster;
@@ -91,45 +92,44 @@ static const struct object *object_in(struct loading *loading, sqlite3_stmt *que
 
 static void load_changes(struct loading *loading)
 {
-    enum { PUT, DROP, ALLOWANCE, ZONE, UPDATE, NOMINATE, RESERVE, RELEASE };
+
     struct stored_cluster *stored_cluster = loading->stored_cluster;
     sqlite3_stmt *query = ask(loading, "SELECT time_s, change, kind, namespace, name, labels, body, pod_id, "
                                        "value FROM changes WHERE run_id = ?1");
     while (database_step(loading->database, query)) {
-        int what =
-            word_index("put drop allowance zone update nominate reserve release", column_text(query, 1));
+        enum stored_change what = stored_change_named(column_text(query, 1));
         usec time = column_time(query, 0);
         enum kind kind = kind_qualified_as(column_text(query, 2));
         sym namespace = symbol_in(loading, query, 3);
         sym name = symbol_in(loading, query, 4);
         sym body = symbol_in(loading, query, 6);
-        if ((what == PUT || what == DROP) && kind_has(kind, KIND_IN_VIEW))
+        if ((what == STORED_PUT || what == STORED_DROP) && kind_has(kind, KIND_IN_VIEW))
             add(stored_cluster, time, false,
                 (struct change){
-                    .type = what == PUT ? CHANGE_PUT : CHANGE_DROP,
+                    .type = what == STORED_PUT ? CHANGE_PUT : CHANGE_DROP,
                     .object = object_in(loading, query, kind, (struct object_name){ namespace, name }) });
-        else if (what == ALLOWANCE)
+        else if (what == STORED_ALLOWANCE)
             add(stored_cluster, time, false,
                 (struct change){ .type = CHANGE_ALLOWANCE,
                                  .id = catalog_id(&stored_cluster->catalog, KIND_PDB, namespace, name),
                                  .value = sqlite3_column_int(query, 8) });
-        else if (what == ZONE)
+        else if (what == STORED_ZONE)
             add(stored_cluster, time, false,
                 (struct change){ .type = CHANGE_PVC_ZONE,
                                  .id = catalog_id(&stored_cluster->catalog, KIND_PVC, namespace, name),
                                  .value = body });
-        else if (what == UPDATE && shape_in(loading, query, 8))
+        else if (what == STORED_UPDATE && shape_in(loading, query, 8))
             add(stored_cluster, time, false,
                 (struct change){ .type = CHANGE_POD_UPDATED,
                                  .id = column_index(query, 7),
                                  .shape = shape_in(loading, query, 8) });
-        else if (what >= RESERVE && shape_in(loading, query, 8))
+        else if ((what == STORED_RESERVE || what == STORED_RELEASE) && shape_in(loading, query, 8))
             add(stored_cluster, time, false,
                 (struct change){ .type = CHANGE_RESERVED,
                                  .node = node_in(loading, query, 4),
                                  .shape = shape_in(loading, query, 8),
-                                 .value = what == RESERVE ? 1 : -1 });
-        else if (what == NOMINATE)
+                                 .value = what == STORED_RESERVE ? 1 : -1 });
+        else if (what == STORED_NOMINATE)
             add(stored_cluster, time, true,
                 (struct change){ .type = CHANGE_POD_NOMINATED,
                                  .id = column_index(query, 7),

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "run/node_history.h"
 
 static void add(struct frames *frames, struct frame_event frame_event)
 {
@@ -18,19 +19,16 @@ static void add_nodes(struct frames *frames)
 {
     const struct catalog *catalog = &frames->run->trace->catalog;
     index_vec present = { 0 };
-    EACH (logged, frames->run->changes) {
-        enum change_type type = logged->change.type;
-        const struct object *node = logged->change.object;
-        if ((type != CHANGE_PUT && type != CHANGE_DROP) || node->kind != KIND_NODE)
-            continue;
+    for (struct node_history at = { .run = frames->run }; node_history_next(&at, NEVER);) {
+        const struct object *node = at.node;
         enum frame_event_kind kind =
             index_vec_remove(&present, node->id) ? FRAME_NODE_CHANGES : FRAME_NODE_JOINS;
-        if (type == CHANGE_PUT)
+        if (at.present)
             vec_push(present, node->id);
         if (!index_vec_has(&frames->nodes, node->id))
             vec_push(frames->nodes, node->id);
-        add(frames, (struct frame_event){ logged->time, type == CHANGE_PUT ? kind : FRAME_NODE_LEAVES,
-                                          node->id, .node = node });
+        add(frames,
+            (struct frame_event){ at.time, at.present ? kind : FRAME_NODE_LEAVES, node->id, .node = node });
     }
     vec_release(present);
     vec_sort_with(frames->nodes, by_node_name, catalog);

@@ -24,7 +24,7 @@ static struct change reversible(struct change change)
 static struct change inverse_of(const struct cluster *cluster, struct change change)
 {
     const struct change none = { .type = CHANGE_POD_CREATED };
-    if (change.type <= CHANGE_DROP) {
+    if (change_is_object(&change)) {
         const struct object *before = cluster->objects[change.object->kind][change.object->id];
         return (struct change){ .type = before ? CHANGE_PUT : CHANGE_DROP,
                                 .object = before ? before : change.object };
@@ -33,7 +33,7 @@ static struct change inverse_of(const struct cluster *cluster, struct change cha
         return (struct change){ .type = CHANGE_ALLOWANCE,
                                 .id = change.id,
                                 .value = cluster->allowance[change.id] };
-    if (change.type <= CHANGE_POD_FOUND || change.id >= cluster->pods.len)
+    if (!change_alters_pod(&change) || change.id >= cluster->pods.len)
         return none;
     const struct pod *pod = &cluster->pods.at[change.id];
     if (change.type == CHANGE_POD_STOPPING)

@@ -97,7 +97,8 @@ static bool is_complete(const struct workload_state *controlled)
 static void observe(struct workload_state *controlled, uint32_t pod, enum pod_news news)
 {
     struct job_state *job = &controlled->job;
-    if (job->finished || news < NEWS_LEAVING || (news == NEWS_GONE && !controlled->spec->replaces_when_gone))
+    if (job->finished || (news != NEWS_LEAVING && news != NEWS_GONE) ||
+        (news == NEWS_GONE && !controlled->spec->replaces_when_gone))
         return;
     if (news == NEWS_LEAVING) {
         count_departure(controlled, pod);

@@ -44,7 +44,7 @@ static void observe(struct workload_state *controlled, uint32_t pod, enum pod_ne
     const struct run_pod *row = pod_row(controlled->engine, pod);
     uint32_t revision = controlled->engine->pod_states.at[pod].revision;
     const struct role *role = &controlled->workload->revisions.at[revision].role;
-    if (news < NEWS_LEAVING)
+    if (news != NEWS_LEAVING && news != NEWS_GONE)
         return;
     workload_sync_at(controlled, controlled->engine->now);
     if (news == NEWS_GONE || job->finished)

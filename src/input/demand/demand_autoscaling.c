@@ -92,7 +92,7 @@ static void mark_steps(struct demand *demand, const struct map *puts, const stru
     EACH (step, demand->steps) {
         if (step->type == STEP_DRAIN)
             step->by_autoscaler = map_get(&latest, step->subject) == CONDEMNS;
-        if ((step->type != STEP_PUT && step->type != STEP_DROP) || step->object->kind != KIND_NODE)
+        if (!step_node(step))
             continue;
         int64_t action = map_get(step->type == STEP_PUT ? puts : drops, (uintptr_t)step->object);
         step->by_autoscaler = action != NO_ACTION;

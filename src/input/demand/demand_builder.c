@@ -28,7 +28,7 @@ static void demand_build_updates(struct demand_builder *builder)
 static void warn_of_unmodelled(struct trace *trace, sym name, const struct shape *shape)
 {
     if (shape && shape->spec->unmodelled)
-        notes_count(&trace->demand_notes, NOTE_WARNING,
+        notes_count(&trace->demand_notes, shape->spec->unmodelled_note,
                     catalog_full_name(&trace->catalog, shape->namespace, name).text,
                     "pods or templates use %s, which podsim does not model", shape->spec->unmodelled);
 }
@@ -43,7 +43,7 @@ static void add_warnings(struct trace *trace)
         warn_of_unmodelled(trace, task->name, task->shape);
         if (task->node != NONE && !map_get(&nodes, task->node))
             notes_add(
-                &trace->demand_notes, NOTE_WARNING, 1, catalog_node_name(&trace->catalog, task->node),
+                &trace->demand_notes, NOTE_MISSING_OBJECT, 1, catalog_node_name(&trace->catalog, task->node),
                 "pods are on a node that is not in the input; give `kubectl get nodes -o yaml` beside it");
     }
     EACH (workload, trace->demand.workloads)

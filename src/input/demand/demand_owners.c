@@ -224,7 +224,7 @@ void demand_build_owners(struct demand_builder *builder)
                       catalog_full_name(owners.catalog, pod->namespace, pod->name).text,
                       "pods are YuniKorn's placeholders, and only `-p recorded` counts them");
         if (!pod->shape)
-            notes_add(&trace->demand_notes, NOTE_WARNING, 1,
+            notes_add(&trace->demand_notes, NOTE_MISSING_OBJECT, 1,
                       catalog_full_name(owners.catalog, pod->namespace, pod->name).text,
                       "pods' specs are not in the input, so only `-p recorded` counts them; log pods at "
                       "level RequestResponse");

@@ -98,7 +98,7 @@ void demand_build_pvcs(struct trace *trace)
         struct full_name name = catalog_full_name(catalog, catalog->names[KIND_PVC].at[id].namespace,
                                                   catalog->names[KIND_PVC].at[id].name);
         if (guess)
-            notes_add(&trace->demand_notes, NOTE_GUESS, 1, name.text, guess);
+            notes_add(&trace->demand_notes, NOTE_GUESSED_VOLUME, 1, name.text, guess);
         if (evidence[id].pvc && evidence[id].pvc->single_pod)
             notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
                       "claims are ReadWriteOncePod, which podsim does not model");

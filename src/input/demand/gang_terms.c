@@ -37,7 +37,7 @@ static void read_queue_and_class(const struct terms *terms, struct value spec)
     if (class && *text_at(spec, "priorityClassName"))
         terms->gang->priority = class->value;
     else if (*text_at(spec, "priorityClassName"))
-        note(terms, NOTE_WARNING,
+        note(terms, NOTE_MISSING_OBJECT,
              "gangs name a PriorityClass that is not in the input, and get their pods' priority; give the "
              "class "
              "beside them");
@@ -138,7 +138,7 @@ static void read_kueue_class(const struct terms *terms, sym name)
             decode_integer(terms->decoder, decode_json(terms->decoder, class->write->body), "value", 0,
                            INT32_MIN, INT32_MAX);
     else if (!terms->draft->admission)
-        note(terms, NOTE_WARNING,
+        note(terms, NOTE_MISSING_OBJECT,
              "gangs name a WorkloadPriorityClass that is not in the input, and get their pods' priority; "
              "give the "
              "class beside them");

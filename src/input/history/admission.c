@@ -51,7 +51,7 @@ const struct shape *admit(struct admission *admission, struct shape_parts parts)
     parts.priority = class ? class->value : spec->priority;
     parts.never_preempts = spec->never_preempts || (class && class->never_preempts);
     if (!class && !spec->has_priority && spec->priority_class)
-        notes_count(&admission->trace->history_notes, NOTE_WARNING,
+        notes_count(&admission->trace->history_notes, NOTE_MISSING_OBJECT,
                     catalog_text(&admission->trace->catalog, spec->priority_class),
                     "pods or templates name a PriorityClass that is not in the input, and get priority 0; "
                     "give the class beside them");

@@ -17,8 +17,8 @@ static void check_keys(struct reader *reader, struct value object, const char *p
 {
     EACH_CHILD (member, object)
         if (!is_one_of(member.key, keys) && !starts_with(member.key, "x-"))
-            notes_count(&reader->trace->reading_notes, NOTE_WARNING, "", UNKNOWN_FIELD_NOTE("%s%s"), place,
-                        member.key);
+            notes_count(&reader->trace->reading_notes, NOTE_UNKNOWN_FIELD, "", UNKNOWN_FIELD_NOTE("%s%s"),
+                        place, member.key);
 }
 
 static void check_metadata(struct reader *reader, struct value holder, const char *place)

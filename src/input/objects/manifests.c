@@ -116,11 +116,11 @@ static int skip(struct reader *reader, struct value object, const char *kind)
         notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
                   "policies are among the input, where they have no effect; give one with -p");
     else if (alike != KIND_OTHER || value_exists(value_at(object, "spec.template")))
-        notes_count(&reader->trace->reading_notes, NOTE_WARNING, name,
+        notes_count(&reader->trace->reading_notes, NOTE_UNKNOWN_KIND, name,
                     "objects of kind %s (%s) are not modelled, and make no pods", kind,
                     text_at(object, "apiVersion"));
     else
-        notes_count(&reader->trace->reading_notes, NOTE_SKIPPED, name,
+        notes_count(&reader->trace->reading_notes, NOTE_UNNEEDED_KIND, name,
                     "objects of kind %s, which a trace does not need", kind);
     return 0;
 }

@@ -281,14 +281,14 @@ static bool is_dry_run(const struct audit_event *event)
            value_length(value_at(event->request, "deleteOptions.dryRun"));
 }
 
-/* Why a write changed nothing, or NULL if it did. */
-static const char *failure_of(const struct request *request)
+static int skip_failed(const struct request *request)
 {
-    const struct audit_event *event = request->event;
-    if (event->code >= 200 && event->code <= 299)
-        return is_dry_run(event) ? "dry runs" : NULL;
-    bool makes_pod = same(event->verb, "create") && request->kind == KIND_POD && !*request->subresource;
-    return makes_pod ? "failed pod creations" : "failed requests";
+    bool creates_pod =
+        same(request->event->verb, "create") && request->kind == KIND_POD && !*request->subresource;
+    if (!creates_pod)
+        return skip(request->reader, "failed requests");
+    reader_note(request->reader, NOTE_FAILED_POD_CREATIONS, "", "failed pod creations");
+    return 0;
 }
 
 /* A request for no object, such as /healthz, has its HTTP method as its verb. */
@@ -335,9 +335,10 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
                     "writes are left out, as their responseStatus.code is missing or no whole number");
         return 0;
     }
-    const char *failure = failure_of(&request);
-    if (failure)
-        return skip(reader, failure);
+    if (event->code < 200 || event->code > 299)
+        return skip_failed(&request);
+    if (is_dry_run(event))
+        return skip(reader, "dry runs");
 
     struct write *write = &request.write;
     *write = write_of_kind(request.kind, SOURCE_LOG);

@@ -10,7 +10,7 @@
 #define VERSION_ATTRIBUTE "podsim_trace_version"
 
 struct note_row {
-    uint8_t kind;
+    uint8_t kind, id;
     sym text, example;
     int64_t count;
 };
@@ -37,7 +37,10 @@ static const struct column write_columns[] = {
 };
 
 #define NOTE(field, type) { #field, COLUMN_##type, offsetof(struct note_row, field) }
-static const struct column note_columns[] = { NOTE(kind, U8), NOTE(text, TEXT), NOTE(example, TEXT), NOTE(count, I64) };
+static const struct column note_columns[] = {
+    NOTE(kind, U8), NOTE(text, TEXT), NOTE(example, TEXT), NOTE(count, I64),
+    NOTE(id, U8), /* optional */
+};
 
 #define POD(field, type) { #field, COLUMN_##type, offsetof(struct pod_row, field) }
 static const struct column pod_columns[] = {
@@ -118,18 +121,35 @@ static bool read_writes(struct reader *reader, struct column_file *file, int64_t
     return sound;
 }
 
+/* For a file that stores no identifiers.  These are the texts that such files have, whatever podsim says now.
+ */
+static enum note_kind id_from_text(enum note_kind kind, const char *text)
+{
+    if (starts_with(text, "objects have the field"))
+        return NOTE_UNKNOWN_FIELD;
+    if (starts_with(text, "objects of kind"))
+        return kind == NOTE_SKIPPED ? NOTE_UNNEEDED_KIND : NOTE_UNKNOWN_KIND;
+    return same(text, "failed pod creations") ? NOTE_FAILED_POD_CREATIONS : kind;
+}
+
 static bool read_notes(struct trace *trace, struct column_file *file)
 {
     void *rows;
     size_t count;
-    bool sound = columns_read(file, &notes_table, &rows, &count);
+    struct column_table table = notes_table;
+    bool has_ids = H5Lexists(file->file, "notes/id", H5P_DEFAULT) > 0;
+    table.column_count -= !has_ids;
+    bool sound = columns_read(file, &table, &rows, &count);
     for (size_t row = 0; sound && row < count; row++) {
         const struct note_row *note = (struct note_row *)rows + row;
         sound = note->kind < NOTE_KINDS;
+        const char *text = catalog_text(&trace->catalog, note->text);
+        enum note_kind id = !has_ids              ? id_from_text(note->kind, text)
+                            : note->id < NOTE_IDS ? note->id
+                                                  : note->kind;
         if (sound)
-            notes_add(&trace->reading_notes, note->kind, note->count,
-                      catalog_text(&trace->catalog, note->example),
-                      catalog_text(&trace->catalog, note->text));
+            notes_add(&trace->reading_notes, id, note->count, catalog_text(&trace->catalog, note->example),
+                      text);
     }
     free(rows);
     return sound;
@@ -191,7 +211,8 @@ static bool write_notes(struct trace *trace, struct column_file *file)
 {
     VEC(struct note_row) rows = { 0 };
     EACH (note, trace->reading_notes)
-        vec_push(rows, (struct note_row){ (uint8_t)note->kind, catalog_intern(&trace->catalog, note->text),
+        vec_push(rows, (struct note_row){ (uint8_t)note->kind, (uint8_t)note->id,
+                                          catalog_intern(&trace->catalog, note->text),
                                           catalog_intern(&trace->catalog, note->example), note->count });
     bool written = columns_write(file, &notes_table, rows.at, rows.len);
     vec_release(rows);

@@ -224,8 +224,8 @@ static void let_go(struct job_queue *queue, const struct change *change)
 void job_queue_observe(struct job_queue *queue, const struct change *change)
 {
     enum change_type type = change->type;
-    queue->epoch += type < CHANGE_POD_CREATED && type != CHANGE_ALLOWANCE;
-    if (type > CHANGE_POD_FOUND && type != CHANGE_POD_STARTED && type != CHANGE_POD_NOMINATED)
+    queue->epoch += !change_is_pod(change) && type != CHANGE_ALLOWANCE;
+    if (change_alters_pod(change) && type != CHANGE_POD_STARTED && type != CHANGE_POD_NOMINATED)
         let_go(queue, change);
     cluster_apply(queue->view, change);
     if (type == CHANGE_POD_FOUND) {

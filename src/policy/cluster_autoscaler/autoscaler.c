@@ -65,7 +65,7 @@ static void observe(struct scheduler *self, const struct change *change)
     struct autoscaler *autoscaler = autoscaler_of(self);
     bool was_current = autoscaler->epoch++ == autoscaler->scanned_epoch;
     cluster_apply(autoscaler->snapshot.cluster, change);
-    if (change->type <= CHANGE_DROP && change->object->kind == KIND_NODE)
+    if (change_node(change))
         follow_node(autoscaler, change->object->id, change->type == CHANGE_PUT);
     if (change->type == CHANGE_POD_CREATED && change->node == NONE)
         vec_push(autoscaler->waiting, change->id);
@@ -144,8 +144,7 @@ static bool overrules(struct scheduler *self, const struct step *step)
         return overrules_arrival(autoscaler, &autoscaler->run->trace->demand.tasks.at[step->subject]);
     if (step->type == STEP_DRAIN)
         return step->by_autoscaler && autoscaler_pool(autoscaler, step->subject) != NONE;
-    if ((step->type != STEP_PUT && step->type != STEP_DROP) || step->object->kind != KIND_NODE ||
-        autoscaler_pool(autoscaler, step->object->id) == NONE)
+    if (!step_node(step) || autoscaler_pool(autoscaler, step->object->id) == NONE)
         return false;
     struct member *member = &autoscaler->members[step->object->id];
     bool overruled = step->by_autoscaler || member->disowned;

@@ -100,7 +100,7 @@ static void observe(struct scheduler *self, const struct change *change)
     if (descheduler->pass.migrations)
         migrations_observe(descheduler->pass.migrations, change);
     descheduler->stale = true;
-    if (change->type >= CHANGE_POD_CREATED)
+    if (change_is_pod(change))
         follow_work(descheduler, change);
 }
 

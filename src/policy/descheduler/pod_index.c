@@ -139,9 +139,9 @@ static void count_state(struct pod_index *pod_index, uint32_t pod, enum state st
 
 void pod_index_observe(struct pod_index *pod_index, const struct change *change)
 {
-    if (change->type <= CHANGE_DROP && change->object->kind == KIND_NODE)
+    if (change_node(change))
         pod_index->nodes_touch = ++pod_index->touches;
-    if (change->type < CHANGE_POD_CREATED)
+    if (!change_is_pod(change))
         return;
     const struct pod *pod = &pod_index->cluster->pods.at[change->id];
     bool ready = pod->shape && pod->started != NEVER && !pod->terminating;

@@ -103,7 +103,9 @@ static void observe_pod(struct kueue *kueue, const struct change *change)
     const struct run_pod *pod = &kueue->run->pods.at[change->id];
     const struct job *job = &kueue->jobs[pod->member.gang];
     bool is_gone = change->type == CHANGE_POD_GONE;
-    if (is_gone && (pod->removal < REMOVAL_PREEMPTION || pod->removal > REMOVAL_NOT_READY))
+    bool was_displaced = pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM ||
+                         pod->removal == REMOVAL_NOT_READY;
+    if (is_gone && !was_displaced)
         count_progress(kueue);
     if (change->type == CHANGE_POD_FOUND && job->phase != JOB_ABSENT && !has_quota(job))
         adopt(kueue, pod->member.gang, change->node);
@@ -115,7 +117,7 @@ static void observe_pod(struct kueue *kueue, const struct change *change)
 
 static void observe(struct scheduler *self, const struct change *change)
 {
-    if (change->type >= CHANGE_POD_CREATED)
+    if (change_is_pod(change))
         observe_pod(kueue_of(self), change);
     else if (change->type == CHANGE_PUT && change->object->kind == KIND_NODE)
         count_progress(kueue_of(self));

@@ -66,7 +66,7 @@ static double peak_capacity(const struct trace *trace, uint32_t resource)
     double total = 0;
     double peak = 0;
     EACH (step, trace->demand.steps) {
-        if (step->type > STEP_DROP || step->object->kind != KIND_NODE)
+        if (!step_node(step))
             continue;
         total -= offered[step->object->id];
         offered[step->object->id] =

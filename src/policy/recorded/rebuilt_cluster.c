@@ -27,7 +27,7 @@ void rebuilt_cluster_report_to(struct rebuilt_cluster *rebuilt, struct run *run)
 void rebuilt_cluster_apply(struct rebuilt_cluster *rebuilt, const struct change *change)
 {
     cluster_apply(rebuilt->cluster, change);
-    if (change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND)
+    if (change_adds_pod(change))
         tiers_rank(rebuilt->policy->schedulers.at[0]->tiers, rebuilt->cluster, change->id);
 }
 

@@ -132,7 +132,7 @@ static void count_stopping(struct session *session, uint32_t id, int entries)
 
 void cache_observe(struct session *session, const struct change *change, bool ours)
 {
-    if (change->type < CHANGE_POD_CREATED) {
+    if (!change_is_pod(change)) {
         cluster_apply(session->view, change);
         return;
     }

@@ -9,9 +9,10 @@ static bool print_note_rows(FILE *out, struct database *database, sqlite3_stmt *
 {
     enum note_kind last = NOTE_KINDS;
     while (database_step(database, query)) {
-        struct note note = { sqlite3_column_int(query, 0) ? NOTE_GUESS : NOTE_WARNING,
-                             (char *)column_text(query, 2), (char *)column_text(query, 3),
-                             sqlite3_column_int64(query, 1) };
+        struct note note = { .kind = sqlite3_column_int(query, 0) ? NOTE_GUESS : NOTE_WARNING,
+                             .text = (char *)column_text(query, 2),
+                             .example = (char *)column_text(query, 3),
+                             .count = sqlite3_column_int64(query, 1) };
         print_note(out, &note, note.kind != last);
         last = note.kind;
     }

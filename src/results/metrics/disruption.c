@@ -1,6 +1,7 @@
 #include "results/metrics/disruption.h"
 
 #include "base/hash.h"
+#include "run/node_history.h"
 
 /* Members that go within this of one another were evicted together, as by a scheduler that knows of gangs. */
 #define TOGETHER SECOND
@@ -9,10 +10,9 @@
 static void infer_pools(struct disruption *disruption, const struct run *run)
 {
     const struct catalog *catalog = &run->trace->catalog;
-    EACH (logged, run->changes) {
-        const struct object *node = logged->change.object;
-        if (logged->change.type == CHANGE_PUT && node->kind == KIND_NODE &&
-            !node_is_control_plane(catalog, node))
+    for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
+        const struct object *node = at.node;
+        if (at.present && !node_is_control_plane(catalog, node))
             disruption->pools[node->id] =
                 symbols_intern(&disruption->pool_names, inferred_pool(catalog, node).text);
     }
@@ -151,18 +151,16 @@ static void find_cordons(struct disruption *disruption, const struct run *run)
     struct map causes = { 0 };
     EACH (cordon, run->cordons)
         map_set_pointer(&causes, hash_mix(cordon->node, (uint64_t)cordon->time), cordon->cause);
-    EACH (logged, run->changes) {
-        const struct object *node = logged->change.object;
-        if (logged->change.type > CHANGE_DROP || node->kind != KIND_NODE)
-            continue;
-        bool cordoned = logged->change.type == CHANGE_PUT && node->node->unschedulable;
+    for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
+        const struct object *node = at.node;
+        bool cordoned = at.present && node->node->unschedulable;
         uint32_t index = map_index(&standing, node->id);
         if (cordoned && index == NONE) {
-            const char *cause = map_pointer(&causes, hash_mix(node->id, (uint64_t)logged->time));
+            const char *cause = map_pointer(&causes, hash_mix(node->id, (uint64_t)at.time));
             map_set_index(&standing, node->id, disruption->cordons.len);
-            vec_push(disruption->cordons, (struct cordon){ logged->time, NEVER, node->id, cause, 0 });
+            vec_push(disruption->cordons, (struct cordon){ at.time, NEVER, node->id, cause, 0 });
         } else if (!cordoned && index != NONE) {
-            vec_address(disruption->cordons, index)->lifted = logged->time;
+            vec_address(disruption->cordons, index)->lifted = at.time;
             map_set(&standing, node->id, 0);
         }
     }

@@ -5,6 +5,7 @@
 #include "engine/inflate_arrivals.h"
 #include "model/typical_pods.h"
 #include "results/db/rows.h"
+#include "run/node_history.h"
 
 enum { TIMED_LOOKS = 100 };
 
@@ -12,7 +13,7 @@ enum { TIMED_LOOKS = 100 };
 struct gpu_survey {
     const struct run *run;
     struct cluster *cluster;
-    size_t next_change;
+    struct node_history nodes;
     double *fragments; /* by node */
     uint64_t cursor;
     index_vec touched;
@@ -23,23 +24,16 @@ static int64_t need_of(const struct run *run, const struct run_pod *pod)
     return pod->shape ? gpu_need(&run->trace->catalog, pod->shape->spec->requests) : 0;
 }
 
-static bool is_of_node(const struct change *change)
-{
-    return change->type <= CHANGE_DROP && change->object->kind == KIND_NODE;
-}
-
 /* Each in thousandths. */
 static void totals_at_end(const struct run *run, double *offered, double *allocated)
 {
     const struct catalog *catalog = &run->trace->catalog;
     int64_t *sizes = NEW(int64_t, catalog_count(catalog, KIND_NODE));
-    EACH (logged, run->changes) {
-        const struct object *node = logged->change.object;
-        if (is_of_node(&logged->change))
-            sizes[node->id] =
-                logged->change.type == CHANGE_PUT
-                    ? amount_of(node->node->allocatable, catalog->gpus.resource) * catalog->gpus.unit
-                    : 0;
+    for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
+        const struct object *node = at.node;
+
+        sizes[node->id] =
+            at.present ? amount_of(node->node->allocatable, catalog->gpus.resource) * catalog->gpus.unit : 0;
     }
     for (size_t node = 0; node < catalog_count(catalog, KIND_NODE); node++)
         *offered += (double)sizes[node];
@@ -93,10 +87,10 @@ static size_t point_from(const struct metrics *metrics, usec time)
 static void advance(struct gpu_survey *survey, usec time, const index_vec *leaving, const index_vec *arriving)
 {
     const struct run *run = survey->run;
-    for (; survey->next_change < run->changes.len && run->changes.at[survey->next_change].time <= time;
-         survey->next_change++)
-        if (is_of_node(&run->changes.at[survey->next_change].change))
-            cluster_apply(survey->cluster, &run->changes.at[survey->next_change].change);
+    while (node_history_next(&survey->nodes, time))
+        cluster_apply(survey->cluster,
+                      &(struct change){ .type = survey->nodes.present ? CHANGE_PUT : CHANGE_DROP,
+                                        .object = survey->nodes.node });
     EACH (id, *leaving)
         cluster_apply(survey->cluster, &(struct change){ .type = CHANGE_POD_GONE, .id = *id });
     EACH (id, *arriving) {
@@ -140,6 +134,7 @@ static void follow_curve(struct metrics *metrics, const struct run *run)
     const struct trace *trace = run->trace;
     size_t points = metrics->gpu_curve.len;
     struct gpu_survey survey = { .run = run,
+                                 .nodes.run = run,
                                  .cluster = cluster_create(&trace->catalog, trace->demand.pvcs.at,
                                                            TOPOLOGY_COUNTS_NONE),
                                  .fragments = NEW(double, catalog_count(&trace->catalog, KIND_NODE)) };

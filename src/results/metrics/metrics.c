@@ -9,6 +9,7 @@
 #include "results/metrics/jobs.h"
 #include "results/metrics/packing.h"
 #include "results/metrics/service.h"
+#include "run/node_history.h"
 
 enum { MOST_INTERVALS = 20000 };
 
@@ -157,13 +158,11 @@ static void add_utilisation(struct metrics *metrics, const struct run *run)
     double *offered = NEW(double, catalog->resources.len);
     double *requested = NEW(double, catalog->resources.len);
     amounts *nodes = NEW(amounts, catalog_count(catalog, KIND_NODE));
-    EACH (logged, run->changes) {
-        const struct object *node = logged->change.object;
-        if (logged->change.type > CHANGE_DROP || node->kind != KIND_NODE)
-            continue;
-        integrate(offered, nodes[node->id], logged->time, run, -1);
-        nodes[node->id] = logged->change.type == CHANGE_PUT ? node->node->allocatable : (amounts){ 0 };
-        integrate(offered, nodes[node->id], logged->time, run, 1);
+    for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
+        const struct object *node = at.node;
+        integrate(offered, nodes[node->id], at.time, run, -1);
+        nodes[node->id] = at.present ? node->node->allocatable : (amounts){ 0 };
+        integrate(offered, nodes[node->id], at.time, run, 1);
     }
     EACH (pod, run->pods) {
         if (pod->shape && pod->scheduled != NEVER) {

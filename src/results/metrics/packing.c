@@ -1,4 +1,5 @@
 #include "results/metrics/packing.h"
+#include "run/node_history.h"
 
 enum { LOOKS = 64, QUANTILES = 16, LIMITED = 2 /* CPU and memory */ };
 enum level { LEVEL_NODE, LEVEL_ZONE, LEVELS };
@@ -158,14 +159,12 @@ static void move_pods(struct survey *survey, const index_vec *pods, int sign)
     }
 }
 
-static void change_node(struct survey *survey, const struct change *change)
+static void update_node(struct survey *survey, const struct node_history *at)
 {
-    if (change->type > CHANGE_DROP || change->object->kind != KIND_NODE)
-        return;
-    struct site *site = &survey->sites[change->object->id];
+    struct site *site = &survey->sites[at->node->id];
     site->unchanged = false;
-    site->node = change->type == CHANGE_PUT ? change->object : NULL;
-    site->zone = labels_get(change->object->labels, survey->run->trace->catalog.zone_key);
+    site->node = at->present ? at->node : NULL;
+    site->zone = labels_get(at->node->labels, survey->run->trace->catalog.zone_key);
     survey->has_zones |= site->zone != NONE;
 }
 
@@ -326,11 +325,11 @@ void metrics_add_packing(struct metrics *metrics, const struct run *run)
         survey.sites[node].zone = NONE;
     choose_probes(&survey);
     sort_pods_into_looks(&survey);
-    size_t change = 0;
+    struct node_history nodes = { .run = run };
     for (int look = 0; look < LOOKS; look++) {
         usec now = look_time(run, look);
-        for (; change < run->changes.len && run->changes.at[change].time <= now; change++)
-            change_node(&survey, &run->changes.at[change].change);
+        while (node_history_next(&nodes, now))
+            update_node(&survey, &nodes);
         move_pods(&survey, &survey.leaving[look], -1);
         move_pods(&survey, &survey.arriving[look], 1);
         look_at_nodes(&survey, room);

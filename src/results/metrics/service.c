@@ -55,7 +55,7 @@ static void add_throughput(struct metrics *metrics, const struct run *run)
 static int64_t count_failed_creates(const struct trace *trace)
 {
     EACH (note, trace->reading_notes)
-        if (same(note->text, "failed pod creations"))
+        if (note->id == NOTE_FAILED_POD_CREATIONS)
             return note->count;
     return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "results/db/rows.h"
 #include "results/metrics/level.h"
+#include "run/node_history.h"
 
 struct stock {
     struct level requested, allocatable;
@@ -23,11 +24,6 @@ struct usage {
     uint32_t *band_of;             /* by node id; NONE for one that the run never had */
     struct stock *stocks;          /* by band, then by resource */
 };
-
-static bool changes_a_node(const struct change *change)
-{
-    return change->type <= CHANGE_DROP && change->object->kind == KIND_NODE;
-}
 
 static bool took_room(const struct run_pod *pod)
 {
@@ -62,9 +58,9 @@ static void make_bands(struct usage *usage)
     size_t count = catalog_count(catalog, KIND_NODE);
     struct ranked_node *by_id = NEW(struct ranked_node, count);
     size_t present = 0;
-    EACH (logged, usage->run->changes) {
-        const struct object *node = logged->change.object;
-        if (changes_a_node(&logged->change) && logged->change.type == CHANGE_PUT) {
+    for (struct node_history at = { .run = usage->run }; node_history_next(&at, NEVER);) {
+        const struct object *node = at.node;
+        if (at.present) {
             present += !by_id[node->id].name;
             by_id[node->id] = (struct ranked_node){ catalog_node_name(catalog, node->id),
                                                     node->node->allocatable, node->id, 0 };
@@ -103,13 +99,11 @@ static void fill_stocks(struct usage *usage)
 {
     amounts *offered = NEW(amounts, catalog_count(&usage->run->trace->catalog, KIND_NODE));
     usage->stocks = NEW(struct stock, usage->bands * usage->resources);
-    EACH (logged, usage->run->changes) {
-        if (!changes_a_node(&logged->change))
-            continue;
-        const struct object *node = logged->change.object;
-        add_change(usage, node->id, ALLOCATABLE, offered[node->id], logged->time, -1);
-        offered[node->id] = logged->change.type == CHANGE_PUT ? node->node->allocatable : (amounts){ 0 };
-        add_change(usage, node->id, ALLOCATABLE, offered[node->id], logged->time, 1);
+    for (struct node_history at = { .run = usage->run }; node_history_next(&at, NEVER);) {
+        const struct object *node = at.node;
+        add_change(usage, node->id, ALLOCATABLE, offered[node->id], at.time, -1);
+        offered[node->id] = at.present ? node->node->allocatable : (amounts){ 0 };
+        add_change(usage, node->id, ALLOCATABLE, offered[node->id], at.time, 1);
     }
     EACH (pod, usage->run->pods) {
         if (took_room(pod)) {

@@ -3,6 +3,7 @@
  * It only picks victims.  Nothing here steers their replacements, which may come straight back. */
 #include "policy/descheduler/pass.h"
 #include "policy/descheduler/registry.h"
+#include "run/node_history.h"
 
 enum { MOST_MISSES_IN_ROW = 5 };
 
@@ -326,10 +327,9 @@ static void conclude(struct pass *pass, const void *given)
     const struct catalog *catalog = &run->trace->catalog;
     bool *has_nodes = NEW(bool, args->tiers.len);
     vec_extend(run->node_tiers, catalog_count(catalog, KIND_NODE));
-    EACH (logged, run->changes) {
-        const struct object *node = logged->change.object;
-        uint32_t tier =
-            logged->change.type == CHANGE_PUT && node->kind == KIND_NODE ? tier_of_node(args, node) : NONE;
+    for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
+        const struct object *node = at.node;
+        uint32_t tier = at.present ? tier_of_node(args, node) : NONE;
         if (tier != NONE) {
             has_nodes[tier] = true;
             run->node_tiers.at[node->id] = args->tiers.at[tier].name;

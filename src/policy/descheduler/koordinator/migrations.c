@@ -97,7 +97,7 @@ void migrations_observe(struct migrations *migrations, const struct change *chan
         notice_claim(migrations, change->id);
     if (change->type == CHANGE_POD_CREATED)
         notice_namesake(migrations, change->id);
-    if (change->type > CHANGE_POD_CREATED && map_get(&migrations->by_pod, change->id))
+    if (change_alters_pod(change) && map_get(&migrations->by_pod, change->id))
         migration_recount(migrations, map_pointer(&migrations->by_pod, change->id));
 }
 

@@ -70,7 +70,7 @@ static void apply(struct reserver *reserver, struct change change)
 void reserver_observe(struct reserver *reserver, const struct change *change)
 {
     struct change own = *change;
-    if (change->type >= CHANGE_POD_CREATED)
+    if (change_is_pod(change))
         own.id = pod_id(change->id);
     if (change->type != CHANGE_RESERVED)
         apply(reserver, own);

@@ -114,10 +114,10 @@ static usec now_of(const struct call *call)
 
 static void observe(const struct call *call, const struct change *change)
 {
-    struct group *group = change->type >= CHANGE_POD_CREATED ? party_of(call, change->id).group : NULL;
+    struct group *group = change_is_pod(change) ? party_of(call, change->id).group : NULL;
     if (!group)
         return;
-    if (change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND) {
+    if (change_adds_pod(change)) {
         vec_push(group->members, change->id);
         group->present++;
         group->placed += change->type == CHANGE_POD_FOUND;

@@ -216,11 +216,11 @@ void observe_change(struct kube_scheduler *scheduler, const struct change *chang
         resume_flushing(scheduler);
     if (scheduler->stages)
         stages_observe(scheduler, change);
-    if (change->type <= CHANGE_DROP && change->object->kind == KIND_NODE)
+    if (change_node(change))
         observe_node(scheduler, change);
-    else if (change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND)
+    else if (change_adds_pod(change))
         observe_new_pod(scheduler, change);
-    else if (change->type > CHANGE_POD_FOUND)
+    else if (change_alters_pod(change))
         observe_pod(scheduler, change);
     else
         cluster_apply(scheduler->view, change);

@@ -343,7 +343,7 @@ bool stages_turn_out(struct kube_scheduler *scheduler, uint32_t pod)
 
 void stages_observe(struct kube_scheduler *scheduler, const struct change *change)
 {
-    if (change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND)
+    if (change_adds_pod(change))
         vec_extend(scheduler->stages->waiting_pods, (size_t)change->id + 1);
     if (change->type == CHANGE_DROP && change->object->kind == KIND_NODE)
         EACH (pod, scheduler->view->residents[change->object->id])
