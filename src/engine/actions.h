@@ -1,14 +1,14 @@
-/* actions.h - what an actor on the clock, such as a descheduler or an autoscaler, may do to pods and nodes
+/* actions.h - what a controller may do to the cluster, and ask about its pods
  *
- * An actor is a `struct scheduler` that takes no pod.  It reads engine_truth, and calls these from `wake`
- * only.  Each takes effect at once, so every scheduler, the caller included, has observed the changes before
- * it returns, and lists in the cluster, such as a node's residents, may have been rearranged.
+ * Call the functions that act only from `wake` or from a timer.  Each takes effect at once, so every
+ * controller, the caller included, has observed the changes before it returns.  Lists in the cluster, such as
+ * a node's residents, may have been rearranged by then.
  *
  * A cause or a reason is text that lasts as long as the trace. */
 #ifndef ENGINE_ACTIONS_H
 #define ENGINE_ACTIONS_H
 
-#include "engine/scheduler.h"
+#include "engine/controller.h"
 
 struct eviction {
     const char *cause; /* as the results name it; NULL for "drain" */
@@ -35,11 +35,27 @@ void engine_cordon(struct engine *engine, uint32_t node, bool cordoned, const ch
 /* As `kubectl drain`: cordon, evict all but DaemonSets' and static pods, and retry as budgets allow. */
 void engine_drain(struct engine *engine, uint32_t node, const char *cause);
 
-/* Add a node, or a new version of one; DaemonSets follow.  Its id must have been given out before the run. */
-void engine_put_node(struct engine *engine, const struct object *node);
+/* Add an object of a kind that has KIND_IN_VIEW, or replace it with a new version.  This is how a controller
+ * publishes state that changes in a run.  DaemonSets follow a new node. */
+void engine_put_object(struct engine *engine, const struct object *object);
 
-/* Pods that are still on it are lost. */
-void engine_drop_node(struct engine *engine, uint32_t node);
+/* Remove it, if it is there.  Pods that are still on a node are lost with it. */
+void engine_drop_object(struct engine *engine, enum kind kind, uint32_t id);
+
+/* Set a workload's replicas, or a Job's parallelism, until the trace next changes the workload.  Return the
+ * number that was set, or -1 if the workload has no modelled controller.  A StatefulSet cannot grow past its
+ * largest size in the trace, since each of its pods has claims of its own. */
+int32_t engine_scale(struct engine *engine, uint32_t workload, int32_t replicas);
+
+/* Ask admit_pod again about the pods that were refused, since the answer may have changed. */
+void engine_retry_creations(struct engine *engine);
+
+/* Start a pod on the node from the task of a static pod, or of a DaemonSet that has no modelled controller.
+ */
+void engine_add_daemon(struct engine *engine, uint32_t task, uint32_t node);
+
+/* Whether some scheduler would try to place pods of this shape. */
+bool engine_schedules(const struct engine *engine, const struct shape *shape);
 
 /* A DaemonSet's pod or a static one, which a drain leaves alone. */
 bool engine_stays_on_node(const struct engine *engine, uint32_t pod);

@@ -1,5 +1,7 @@
-/* engine.c - the clock: demand, events and schedulers, in that order at each instant */
+/* engine.c - the clock: demand, events and controllers, in that order at each instant */
+#include "engine/engine.h"
 #include "base/hash.h"
+#include "engine/actions.h"
 #include "engine/workloads/controllers.h"
 
 /* Once nothing can change, retries are followed this long, so that waits end on their true causes. */
@@ -29,7 +31,13 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
 
 void engine_add_scheduler(struct engine *engine, struct scheduler *scheduler)
 {
-    vec_push(engine->informers, (struct informer){ .scheduler = scheduler });
+    vec_push(engine->informers,
+             (struct informer){ .controller = &scheduler->controller, .scheduler = scheduler });
+}
+
+void engine_add_controller(struct engine *engine, struct controller *controller)
+{
+    vec_push(engine->informers, (struct informer){ .controller = controller });
 }
 
 usec engine_now(const struct engine *engine)
@@ -59,15 +67,26 @@ static void change_object(struct engine *engine, const struct object *object, bo
         node_retry_drains(engine);
 }
 
+void engine_put_object(struct engine *engine, const struct object *object)
+{
+    change_object(engine, object, true);
+}
+
+void engine_drop_object(struct engine *engine, enum kind kind, uint32_t id)
+{
+    if (engine->cluster->objects[kind][id])
+        change_object(engine, engine->cluster->objects[kind][id], false);
+}
+
 static void change_task(struct engine *engine, const struct step *step)
 {
     uint32_t pod = engine->task_pods[step->subject];
-    bool pod_states = pod < TASK_CANCELLED && pod_row(engine, pod)->ended == NEVER;
+    bool is_alive = pod < TASK_CANCELLED && pod_row(engine, pod)->ended == NEVER;
     if (step->type == STEP_UPDATE)
         map_set_pointer(&engine->task_shapes, step->subject, step->shape);
-    if (step->type == STEP_UPDATE && pod_states)
+    if (step->type == STEP_UPDATE && is_alive)
         pod_update(engine, pod, step->shape);
-    if (step->type == STEP_DELETE && pod_states)
+    if (step->type == STEP_DELETE && is_alive)
         pod_remove_at(engine, pod, REMOVAL_USER, step->gone);
     if (step->type == STEP_DELETE)
         engine->task_pods[step->subject] = TASK_CANCELLED;
@@ -76,8 +95,8 @@ static void change_task(struct engine *engine, const struct step *step)
 static void take_step(struct engine *engine, const struct step *step)
 {
     EACH (informer, engine->informers)
-        if (informer->scheduler->ops->overrules &&
-            informer->scheduler->ops->overrules(informer->scheduler, step))
+        if (informer->controller->ops->overrules &&
+            informer->controller->ops->overrules(informer->controller, step))
             return;
     engine->run->node_costs.recorded_actions += step->by_autoscaler;
     switch (step->type) {
@@ -103,31 +122,54 @@ static void take_step(struct engine *engine, const struct step *step)
 
 static void handle(struct engine *engine, struct event event)
 {
-    if (event.type <= EVENT_TAINTED)
+    switch (event.type) {
+    case EVENT_BIND:
+    case EVENT_START:
+    case EVENT_AVAILABLE:
+    case EVENT_FINISH:
+    case EVENT_GONE:
+    case EVENT_DELETE:
+    case EVENT_PREEMPT:
+    case EVENT_RECLAIM:
+    case EVENT_TAINTED:
         pod_handle(engine, event);
-    else if (event.type == EVENT_DRAIN)
+        break;
+    case EVENT_DRAIN:
         node_drain(engine, event.subject);
-    else if (event.type <= EVENT_DEADLINE)
+        break;
+    case EVENT_SYNC:
+    case EVENT_CREATE:
+    case EVENT_BATCH:
+    case EVENT_TASK_DUE:
+    case EVENT_DEADLINE:
         controllers_handle(engine, event);
-    else if (event.type <= EVENT_SUSPEND)
+        break;
+    case EVENT_ADMIT:
+    case EVENT_SUSPEND:
         gang_handle(engine, event);
-    else
+        break;
+    case EVENT_DELIVER:
+    case EVENT_RESYNC:
         informer_handle(engine, event);
+        break;
+    case EVENT_TIMER:
+        timer_handle_event(engine, event);
+    }
 }
 
-static struct scheduler *first_to_wake(const struct engine *engine)
+static struct controller *first_to_wake(const struct engine *engine)
 {
-    struct scheduler *first = engine->informers.at[0].scheduler;
+    struct controller *first = engine->informers.at[0].controller;
     EACH (informer, engine->informers)
-        if (informer->scheduler->wake_at < first->wake_at)
-            first = informer->scheduler;
+        if (informer->controller->wake_at < first->wake_at)
+            first = informer->controller;
     return first;
 }
 
 static bool any_has_work(const struct engine *engine)
 {
     EACH (informer, engine->informers)
-        if (informer->scheduler->ops->has_work(informer->scheduler))
+        if (informer->controller->ops->has_work && informer->controller->ops->has_work(informer->controller))
             return true;
     return false;
 }
@@ -150,12 +192,12 @@ static bool run_clock(struct engine *engine)
     usec settled_at = NEVER;
     size_t step = 0;
     for (size_t turns = 1; !engine->run->failed; turns++) {
-        struct scheduler *scheduler = first_to_wake(engine);
+        struct controller *controller = first_to_wake(engine);
         usec step_at = step < demand->steps.len ? demand->steps.at[step].time : NEVER;
         usec event_at = event_queue_next(&engine->event_queue);
         if (engine->event_queue.is_new)
             prefetch_for_nearing_events(engine);
-        usec next = MIN(MIN(step_at, event_at), scheduler->wake_at);
+        usec next = MIN(MIN(step_at, event_at), controller->wake_at);
         if (MIN(step_at, event_at) != NEVER)
             settled_at = NEVER;
         else if (settled_at == NEVER && !any_has_work(engine))
@@ -174,7 +216,7 @@ static bool run_clock(struct engine *engine)
         else if (event_at == next)
             handle(engine, event_queue_pop(&engine->event_queue));
         else
-            scheduler->ops->wake(scheduler);
+            controller->ops->wake(controller);
         if (turns % PROGRESS_EVERY == 0)
             show_progress(engine, horizon);
     }
@@ -190,9 +232,7 @@ static void account_for_the_unseen(struct engine *engine)
         const struct run_pod *row = pod_row(engine, pod);
         if (row->accounted_to == run_wait_end(engine->run, row))
             continue;
-        bool taken = false;
-        EACH (informer, engine->informers)
-            taken |= informer->scheduler->ops->takes(informer->scheduler, row->shape);
+        bool taken = engine_schedules(engine, row->shape);
         run_charge(engine->run, pod, because(taken ? CAUSE_STALE_CACHE : CAUSE_NO_SCHEDULER), NEVER);
     }
 }
@@ -206,7 +246,8 @@ struct run *engine_replay(struct engine *engine)
     node_report_drains(engine);
     controllers_finish(engine);
     EACH (informer, engine->informers)
-        informer->scheduler->ops->finish(informer->scheduler);
+        if (informer->controller->ops->finish)
+            informer->controller->ops->finish(informer->controller);
     account_for_the_unseen(engine);
     EACH (informer, engine->informers)
         informer_release(informer);
@@ -215,6 +256,8 @@ struct run *engine_replay(struct engine *engine)
     reservations_destroy(engine->reservations);
     cluster_destroy(engine->cluster);
     event_queue_release(&engine->event_queue);
+    timers_release(engine);
+    vec_release(engine->refused_tasks);
     vec_release(engine->pod_states);
     map_release(&engine->drains);
     map_release(&engine->last_drained);

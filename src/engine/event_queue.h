@@ -28,8 +28,9 @@ enum event_type {
     EVENT_DEADLINE,  /* workload */
     EVENT_ADMIT,     /* gang */
     EVENT_SUSPEND,   /* gang, removal */
-    EVENT_DELIVER,   /* feed */
-    EVENT_RESYNC,    /* feed */
+    EVENT_DELIVER,   /* informer */
+    EVENT_RESYNC,    /* informer */
+    EVENT_TIMER,     /* the two halves of its number */
 };
 
 struct event {

@@ -1,12 +1,12 @@
 /* gangs.h - what schedulers and admission systems ask of the engine about gangs
  *
- * A gang is offered to every scheduler before its first pod exists (see `offer` in scheduler.h).  While it is
- * held, its controller makes no pods, and pods that come anyway are kept from every scheduler's view. Its
- * members' work advances only while its minimum is running or has succeeded. */
+ * A gang is offered to every controller before its first pod exists (see `admit_gang` in controller.h). While
+ * it is held, its controller makes no pods, and pods that come anyway are kept from every scheduler's view.
+ * Its members' work advances only while its minimum is running or has succeeded. */
 #ifndef ENGINE_GANGS_H
 #define ENGINE_GANGS_H
 
-#include "engine/scheduler.h"
+#include "engine/controller.h"
 
 /* As it truly stands. */
 struct gang_state {

@@ -1,7 +1,7 @@
 #include "engine/inflate_arrivals.h"
 
 #include "base/hash.h"
-#include "engine/engine_internal.h"
+#include "engine/state_internal.h"
 #include "model/gpus.h"
 
 struct shuffled_task {
@@ -10,7 +10,7 @@ struct shuffled_task {
 };
 
 struct inflate_arrivals {
-    struct scheduler base;
+    struct controller base;
     struct engine *engine;
     VEC(struct shuffled_task) shuffled; /* every task, shuffled */
     uint32_t submitted;
@@ -50,7 +50,7 @@ static bool submit_next(struct inflate_arrivals *arrivals)
     return true;
 }
 
-static void wake(struct scheduler *self)
+static void wake(struct controller *self)
 {
     struct inflate_arrivals *arrivals = (struct inflate_arrivals *)self;
     struct engine *engine = arrivals->engine;
@@ -59,40 +59,23 @@ static void wake(struct scheduler *self)
     self->wake_at = submit_next(arrivals) ? engine->now + INFLATE_INTERVAL : NEVER;
 }
 
-static bool has_work(struct scheduler *self)
+static bool has_work(struct controller *self)
 {
     return self->wake_at != NEVER;
 }
 
-static bool takes(const struct scheduler *self, const struct shape *shape)
-{
-    (void)self, (void)shape;
-    return false;
-}
-
-static void observe(struct scheduler *self, const struct change *change)
-{
-    (void)self, (void)change;
-}
-
-static void finish(struct scheduler *self)
+static void destroy(struct controller *self)
 {
     vec_release(((struct inflate_arrivals *)self)->shuffled);
-}
-
-static void destroy(struct scheduler *self)
-{
     free(self);
 }
 
-struct scheduler *inflate_arrivals_create(struct engine *engine)
+struct controller *inflate_arrivals_create(struct engine *engine)
 {
-    static const struct scheduler_ops ops = { .takes = takes,
-                                              .observe = observe,
-                                              .wake = wake,
-                                              .has_work = has_work,
-                                              .finish = finish,
-                                              .destroy = destroy };
+    static const struct controller_ops ops = { .wake = wake,
+                                               .has_work = has_work,
+
+                                               .destroy = destroy };
     const struct trace *trace = engine->trace;
     struct inflate_arrivals *arrivals = NEW(struct inflate_arrivals, 1);
     *arrivals = (struct inflate_arrivals){ .base = { .ops = &ops }, .engine = engine };

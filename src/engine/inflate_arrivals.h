@@ -7,12 +7,12 @@
 #ifndef ENGINE_INFLATE_ARRIVALS_H
 #define ENGINE_INFLATE_ARRIVALS_H
 
-#include "engine/scheduler.h"
+#include "engine/controller.h"
 
 /* Longer than any scheduler takes over one pod at its usual settings. */
 #define INFLATE_INTERVAL (10 * SECOND)
 
-/* An actor that takes no pod, for engine_add_scheduler. */
-struct scheduler *inflate_arrivals_create(struct engine *engine);
+/* For engine_add_controller. */
+struct controller *inflate_arrivals_create(struct engine *engine);
 
 #endif

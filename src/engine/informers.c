@@ -1,10 +1,13 @@
 /* informers.c - changes on their way from the true cluster to each scheduler's view: lag and missed changes
  * live here */
-#include "engine/engine_internal.h"
+#include "engine/state_internal.h"
 
 void informer_release(struct informer *informer)
 {
-    informer->scheduler->ops->destroy(informer->scheduler);
+    if (informer->controller->ops->destroy)
+        informer->controller->ops->destroy(informer->controller);
+    else
+        free(informer->controller);
     vec_release(informer->delayed);
     vec_release(informer->missed);
 }
@@ -14,18 +17,35 @@ void engine_record(struct engine *engine, const struct change *change)
     vec_push(engine->run->changes, (struct run_change){ engine->now, *change });
 }
 
+static void deliver(const struct informer *informer, const struct change *change)
+{
+    if (informer->controller->ops->observe)
+        informer->controller->ops->observe(informer->controller, change);
+}
+
+static bool is_faulty(const struct informer *informer)
+{
+    return informer->scheduler && informer->scheduler->faulty;
+}
+
+static void fall_behind(const struct informer *informer, usec lag)
+{
+    if (informer->scheduler->fall_behind)
+        informer->scheduler->fall_behind(informer->scheduler, lag);
+}
+
 static void send(struct engine *engine, struct informer *informer, const struct change *change)
 {
-    usec lag = informer->scheduler->lag +
-               (informer->scheduler->faulty ? setting_duration(&engine->run->settings, SET_CACHE_LAG) : 0);
+    usec lag = (informer->scheduler ? informer->scheduler->lag : 0) +
+               (is_faulty(informer) ? setting_duration(&engine->run->settings, SET_CACHE_LAG) : 0);
     if (lag == 0) {
-        informer->scheduler->ops->observe(informer->scheduler, change);
+        deliver(informer, change);
         return;
     }
     vec_push(informer->delayed, *change);
     engine_plan(engine, engine->now + lag, EVENT_DELIVER, (uint32_t)(informer - engine->informers.at), 0);
-    if (informer->scheduler->ops->fall_behind)
-        informer->scheduler->ops->fall_behind(informer->scheduler, lag);
+
+    fall_behind(informer, lag);
 }
 
 static void miss(struct engine *engine, struct informer *informer, uint32_t node)
@@ -36,7 +56,7 @@ static void miss(struct engine *engine, struct informer *informer, uint32_t node
     if (period && !informer->resync)
         informer->resync = engine_plan(engine, round_down(engine->now, period) + period, EVENT_RESYNC,
                                        (uint32_t)(informer - engine->informers.at), 0);
-    informer->scheduler->ops->fall_behind(informer->scheduler, NEVER);
+    fall_behind(informer, NEVER);
 }
 
 void informers_notify(struct engine *engine, const struct change *change)
@@ -59,7 +79,7 @@ void engine_publish(struct engine *engine, struct change change)
     if (!change_is_pod(&change) || change.type == CHANGE_POD_UPDATED)
         engine_record(engine, &change);
     EACH (informer, engine->informers) {
-        if (missable && informer->scheduler->faulty)
+        if (missable && is_faulty(informer))
             miss(engine, informer, change.object->id);
         else
             send(engine, informer, &change);
@@ -78,7 +98,7 @@ void informer_handle(struct engine *engine, struct event event)
         informer->resync = 0;
         return;
     }
-    informer->scheduler->ops->observe(informer->scheduler, &informer->delayed.at[informer->delivered++]);
+    deliver(informer, &informer->delayed.at[informer->delivered++]);
     if (informer->delivered == informer->delayed.len)
         informer->delivered = informer->delayed.len = 0;
 }

@@ -1,19 +1,22 @@
 libpodsim_a_SOURCES += \
 	%D%/actions.c %D%/actions.h \
+	%D%/controller.h \
 	%D%/engine.c %D%/engine.h \
-	%D%/engine_internal.h \
 	%D%/event_queue.c %D%/event_queue.h \
-	%D%/gang_lifecycle.h \
-	%D%/gangs.c %D%/gangs.h \
+	%D%/gang_lifecycle.c %D%/gang_lifecycle.h \
+	%D%/gangs.h \
 	%D%/inflate_arrivals.c %D%/inflate_arrivals.h \
 	%D%/informers.c \
 	%D%/nodes.c \
 	%D%/pdbs.c \
+	%D%/pod_admission.c \
 	%D%/pods.c \
 	%D%/prefetch.c \
+	%D%/replay_options.h \
 	%D%/reservations.c %D%/reservations.h \
-	%D%/scaling.c %D%/scaling.h \
 	%D%/scheduler.h \
+	%D%/state_internal.h \
+	%D%/timers.c \
 	%D%/wait_reasons.c \
 	%D%/work.c \
 	%D%/workloads/controllers.c %D%/workloads/controllers.h \
@@ -22,4 +25,5 @@ libpodsim_a_SOURCES += \
 	%D%/workloads/job.c \
 	%D%/workloads/stateful_set.c \
 	%D%/workloads/volcano_job.c \
-	%D%/workloads/workload_state.c %D%/workloads/workload_state.h
+	%D%/workloads/workload_state.c %D%/workloads/workload_state.h \
+	%D%/workloads/workloads.def

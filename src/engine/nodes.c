@@ -85,11 +85,6 @@ void engine_cordon(struct engine *engine, uint32_t node, bool cordoned, const ch
     publish_version(engine, with_cordon(engine, before, cordoned));
 }
 
-void engine_put_node(struct engine *engine, const struct object *node)
-{
-    node_put(engine, node);
-}
-
 void node_drop(struct engine *engine, const struct object *node)
 {
     if (!engine->cluster->nodes[node->id])
@@ -105,12 +100,6 @@ void node_drop(struct engine *engine, const struct object *node)
     }
     vec_release(pods);
     controllers_observe_nodes(engine);
-}
-
-void engine_drop_node(struct engine *engine, uint32_t node)
-{
-    if (engine->cluster->nodes[node])
-        node_drop(engine, engine->cluster->nodes[node]);
 }
 
 void node_drain(struct engine *engine, uint32_t node)

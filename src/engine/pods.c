@@ -256,15 +256,34 @@ void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order 
     start(engine, add(engine, order, engine->now, node), engine->now);
 }
 
+static struct pod_order order_for_task(const struct task *task, uint32_t index)
+{
+    return (struct pod_order){ index, task->workload, task->revision, task->place,
+                               NONE,  task->shape,    task->name,     0 };
+}
+
+static void arrive_pending(struct engine *engine, uint32_t index, usec created)
+{
+    struct pod_order order = order_for_task(&engine->trace->demand.tasks.at[index], index);
+    if (pod_is_admitted(engine, order.shape, order.workload))
+        add(engine, &order, created, NONE);
+    else
+        vec_push(engine->refused_tasks, index);
+}
+
+void pod_arrive_again(struct engine *engine, uint32_t task)
+{
+    arrive_pending(engine, task, engine->now);
+}
+
 void pod_arrive(struct engine *engine, uint32_t index)
 {
     const struct task *task = &engine->trace->demand.tasks.at[index];
-    struct pod_order order = { index, task->workload, task->revision, task->place,
-                               NONE,  task->shape,    task->name,     0 };
     if (task->node == NONE || (engine->options.reschedule && !task->is_static)) {
-        add(engine, &order, task->node == NONE ? task->created : engine->now, NONE);
+        arrive_pending(engine, index, task->node == NONE ? task->created : engine->now);
         return;
     }
+    struct pod_order order = order_for_task(task, index);
     uint32_t pod = add(engine, &order, task->bound <= 0 && task->created < 0 ? 0 : task->created, task->node);
     node_watch_taints(engine, pod);
     if (task->started <= engine->now) {

@@ -39,11 +39,12 @@ static void fetch_for_pod(const struct engine *engine, uint32_t pod, enum depth 
     uint32_t node = depth == DEPTH_POD ? 0 : row->node;
     if (node == NONE)
         return;
-    const struct workload_state *controlled =
+    const struct workload_state *owner =
         depth == DEPTH_POD || row->workload == NONE ? NULL : controllers_workload(engine, row->workload);
     fetch_in_cluster(engine->cluster, pod, node, depth);
     EACH (informer, engine->informers)
-        fetch_in_cluster(informer->scheduler->watched_view, pod, node, depth);
+        if (informer->scheduler)
+            fetch_in_cluster(informer->scheduler->watched_view, pod, node, depth);
     if (depth == DEPTH_POD) {
         PREFETCH(row);
         PREFETCH(&engine->pod_states.at[pod]);
@@ -52,16 +53,17 @@ static void fetch_for_pod(const struct engine *engine, uint32_t pod, enum depth 
         if (engine->pod_states.at[pod].task != NONE)
             PREFETCH(&engine->trace->demand.tasks.at[engine->pod_states.at[pod].task]);
         PREFETCH(gang_of_pod(engine, pod));
-        if (controlled)
-            PREFETCH(controlled);
+        if (owner)
+            PREFETCH(owner);
     } else {
         PREFETCH(row->shape->spec->requests);
         mem_prefetch(gang_of_pod(engine, pod)->state.pods.at, 1);
-        if (controlled) {
-            PREFETCH(controlled->workload);
-            mem_prefetch(controlled->spec, 1);
-            mem_prefetch(controlled->revisions, 1);
-            mem_prefetch(controlled->pods.at, 1);
+        if (owner) {
+            PREFETCH(owner->workload);
+            mem_prefetch(owner->spec, 1);
+            mem_prefetch(owner->own_state, 1);
+            mem_prefetch(owner->revisions, 1);
+            mem_prefetch(owner->pods.at, 1);
         }
     }
 }
@@ -110,7 +112,7 @@ struct prefault *prefault_arrays_by_pod(struct engine *engine)
     PREPARE(engine->pod_states);
     PREPARE(engine->cluster->pods);
     EACH (informer, engine->informers)
-        if (informer->scheduler->watched_view)
+        if (informer->scheduler && informer->scheduler->watched_view)
             PREPARE(informer->scheduler->watched_view->pods);
 #undef PREPARE
     return prefault_start(arrays);

@@ -1,7 +1,7 @@
 #include "engine/reservations.h"
 
 #include "engine/actions.h"
-#include "engine/engine_internal.h"
+#include "engine/state_internal.h"
 
 struct reservation {
     const struct shape *shape;

@@ -6,7 +6,7 @@
 #ifndef ENGINE_RESERVATIONS_H
 #define ENGINE_RESERVATIONS_H
 
-#include "engine/scheduler.h"
+#include "engine/controller.h"
 
 /* Keep room for one more pod like `model`, and return the reservation's id.  From `wake` only. */
 uint32_t engine_reserve(struct engine *engine, uint32_t model, uint32_t node);

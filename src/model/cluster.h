@@ -80,6 +80,12 @@ void cluster_destroy(struct cluster *cluster); /* accepts NULL */
 /* Changes to a pod that is not there are ignored, and so is binding a pod to the node that it is on. */
 void cluster_apply(struct cluster *cluster, const struct change *change);
 
+/* The present version, or NULL. */
+static inline const struct object *cluster_object(const struct cluster *cluster, enum kind kind, uint32_t id)
+{
+    return cluster->objects[kind][id];
+}
+
 /* Give a pod the priority and group that a policy ranks it by. */
 void cluster_rank(struct cluster *cluster, uint32_t pod, int32_t priority, uint16_t group);
 

@@ -80,7 +80,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
         if (policy->parts[kind] && component_types[kind]->join)
             component_types[kind]->join(policy->parts[kind], policy, engine, options);
     if (trace->demand.inflation > 0)
-        engine_add_scheduler(engine, inflate_arrivals_create(engine));
+        engine_add_controller(engine, inflate_arrivals_create(engine));
     struct run *run = engine_replay(engine);
     notes_merge(&run->notes, &trace->demand_notes);
     return run;

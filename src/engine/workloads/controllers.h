@@ -2,7 +2,7 @@
 #ifndef ENGINE_WORKLOADS_CONTROLLERS_H
 #define ENGINE_WORKLOADS_CONTROLLERS_H
 
-#include "engine/engine_internal.h"
+#include "engine/state_internal.h"
 
 struct controllers *controllers_create(struct engine *engine);
 
@@ -18,6 +18,10 @@ void controllers_observe_nodes(struct engine *engine);
 
 /* Its gang has been admitted or suspended. */
 void controllers_reconsider(struct engine *engine, uint32_t workload);
+
+/* For engine_scale and engine_retry_creations. */
+int32_t controllers_scale(struct engine *engine, uint32_t workload, int32_t replicas);
+void controllers_retry_refused(struct engine *engine);
 
 bool controllers_may_make_pods(const struct engine *engine, uint32_t workload);
 

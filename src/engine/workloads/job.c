@@ -8,12 +8,31 @@
 #define FIRST_BACKOFF (10 * SECOND)
 #define LONGEST_BACKOFF (10 * MINUTE)
 
-static void conclude(struct workload_state *controlled)
+struct job_state {
+    int32_t succeeded, failed;
+    int32_t promised;        /* pods that will come at their recorded instants */
+    int32_t failures_in_row; /* since the last success */
+    int32_t unfinalized;     /* ended pods whose finalizer is still to be removed */
+    usec last_failure;
+    event_handle deadline;
+};
+
+static struct job_state *job_of(const struct workload_state *owner)
 {
-    controlled->job.finished = true;
-    event_queue_cancel(&controlled->engine->event_queue, &controlled->job.deadline);
-    if (workload_active_pods(controlled) == 0)
-        event_queue_cancel(&controlled->engine->event_queue, &controlled->sync);
+    return owner->own_state;
+}
+
+static void cancel_deadline(struct workload_state *owner)
+{
+    event_queue_cancel(&owner->engine->event_queue, &job_of(owner)->deadline);
+}
+
+static void conclude(struct workload_state *owner)
+{
+    owner->finished = true;
+    cancel_deadline(owner);
+    if (workload_active_pods(owner) == 0)
+        event_queue_cancel(&owner->engine->event_queue, &owner->sync);
 }
 
 static usec backoff_end(const struct job_state *job)
@@ -23,125 +42,131 @@ static usec backoff_end(const struct job_state *job)
     return job->last_failure + MIN(LONGEST_BACKOFF, FIRST_BACKOFF << MIN(job->failures_in_row - 1, 10));
 }
 
-static int32_t wanted(const struct workload_state *controlled, int32_t active)
+static int32_t wanted(const struct workload_state *owner, int32_t active)
 {
-    const struct job_state *job = &controlled->job;
-    if (job->finished || controlled->spec->paused)
+    const struct job_state *job = job_of(owner);
+    if (owner->finished || owner->spec->paused)
         return 0;
-    if (controlled->spec->completions < 0)
-        return job->succeeded ? active : controlled->replicas;
-    return MIN(controlled->replicas, controlled->spec->completions - job->succeeded);
+    if (owner->spec->completions < 0)
+        return job->succeeded ? active : owner->replicas;
+    return MIN(owner->replicas, owner->spec->completions - job->succeeded);
 }
 
 /* Promise the next task's pod for its recorded instant, if that is how it should come. */
-static bool promise_next(struct workload_state *controlled)
+static bool promise_next(struct workload_state *owner)
 {
-    struct engine *engine = controlled->engine;
-    const index_vec *tasks = &controlled->workload->revisions.at[0].tasks;
-    size_t *taken = &controlled->revisions[0].tasks_taken;
-    if (engine->run->settings.origin[SET_CONTROLLERS_QPS] >= FROM_POLICY || controlled->unfinished.len ||
+    struct engine *engine = owner->engine;
+    const index_vec *tasks = &owner->workload->revisions.at[0].tasks;
+    size_t *taken = &owner->revisions[0].tasks_taken;
+    if (engine->run->settings.origin[SET_CONTROLLERS_QPS] >= FROM_POLICY || owner->unfinished.len ||
         *taken == tasks->len)
         return false;
     const struct task *task = &engine->trace->demand.tasks.at[tasks->at[*taken]];
     if (!task->prompt)
         return false;
-    engine_plan(engine, task->created, EVENT_TASK_DUE, controlled->id, tasks->at[(*taken)++]);
-    controlled->job.promised++;
+    engine_plan(engine, task->created, EVENT_TASK_DUE, owner->id, tasks->at[(*taken)++]);
+    job_of(owner)->promised++;
     return true;
 }
 
-static void sync_job(struct workload_state *controlled)
+static void sync_job(struct workload_state *owner)
 {
-    struct job_state *job = &controlled->job;
-    int32_t active = workload_active_pods(controlled);
-    int32_t occupied =
-        job->promised + (controlled->spec->replaces_when_gone ? (int32_t)controlled->pods.len : active);
-    int32_t missing = wanted(controlled, active) - occupied;
-    controlled->other_requests += job->unfinalized + (job->unfinalized > 0);
+    struct job_state *job = job_of(owner);
+    int32_t active = workload_active_pods(owner);
+    int32_t occupied = job->promised + (owner->spec->replaces_when_gone ? (int32_t)owner->pods.len : active);
+    int32_t missing = wanted(owner, active) - occupied;
+    owner->other_requests += job->unfinalized + (job->unfinalized > 0);
     job->unfinalized = 0;
-    workload_order_scale_down(controlled, NONE, active - wanted(controlled, active));
-    if (missing > 0 && backoff_end(job) > controlled->engine->now) {
-        workload_sync_at(controlled, backoff_end(job));
+    workload_order_scale_down(owner, NONE, active - wanted(owner, active));
+    if (missing > 0 && backoff_end(job) > owner->engine->now) {
+        workload_sync_at(owner, backoff_end(job));
         return;
     }
-    while (missing > 0 && promise_next(controlled))
+    while (missing > 0 && promise_next(owner))
         missing--;
-    workload_order_creations(controlled, controlled->revision, missing);
+    workload_order_creations(owner, owner->revision, missing);
 }
 
-static void count_departure(struct workload_state *controlled, uint32_t pod)
+static void count_departure(struct workload_state *owner, uint32_t pod)
 {
-    struct job_state *job = &controlled->job;
-    const struct run_pod *row = pod_row(controlled->engine, pod);
+    struct job_state *job = job_of(owner);
+    const struct run_pod *row = pod_row(owner->engine, pod);
     if (row->outcome == OUTCOME_SUCCEEDED) {
         job->succeeded++;
         job->failures_in_row = 0;
     } else if (row->removal == REMOVAL_CONTROLLER) {
-        workload_keep_work(controlled, pod); /* suspended or scaled down */
-    } else if (!removal_is_eviction(row->removal) || !(controlled->spec->ignores_disruption ||
-                                                       gang_is_held(controlled->engine, row->member.gang))) {
+        workload_keep_work(owner, pod); /* suspended or scaled down */
+    } else if (!removal_is_eviction(row->removal) ||
+               !(owner->spec->ignores_disruption || gang_is_held(owner->engine, row->member.gang))) {
         job->failed++;
         job->failures_in_row++;
-        job->last_failure = controlled->engine->now;
+        job->last_failure = owner->engine->now;
     }
 }
 
-static bool is_complete(const struct workload_state *controlled)
+static bool is_complete(const struct workload_state *owner)
 {
-    if (controlled->spec->completions < 0)
-        return controlled->job.succeeded > 0 &&
-               workload_active_pods(controlled) + controlled->job.promised == 0;
-    return controlled->job.succeeded >= controlled->spec->completions;
+    if (owner->spec->completions < 0)
+        return job_of(owner)->succeeded > 0 && workload_active_pods(owner) + job_of(owner)->promised == 0;
+    return job_of(owner)->succeeded >= owner->spec->completions;
 }
 
-static void observe(struct workload_state *controlled, uint32_t pod, enum pod_news news)
+static void observe(struct workload_state *owner, uint32_t pod, enum pod_news news)
 {
-    struct job_state *job = &controlled->job;
-    if (job->finished || (news != NEWS_LEAVING && news != NEWS_GONE) ||
-        (news == NEWS_GONE && !controlled->spec->replaces_when_gone))
+    struct job_state *job = job_of(owner);
+    if (owner->finished || (news != NEWS_LEAVING && news != NEWS_GONE) ||
+        (news == NEWS_GONE && !owner->spec->replaces_when_gone))
         return;
     if (news == NEWS_LEAVING) {
-        count_departure(controlled, pod);
+        count_departure(owner, pod);
         job->unfinalized++;
     }
-    workload_sync_at(controlled, controlled->engine->now + SYNC_DELAY);
-    if (is_complete(controlled) || job->failed > controlled->spec->backoff_limit)
-        conclude(controlled);
+    workload_sync_at(owner, owner->engine->now + SYNC_DELAY);
+    if (is_complete(owner) || job->failed > owner->spec->backoff_limit)
+        conclude(owner);
 }
 
-static void reconfigure(struct workload_state *controlled)
+static void reconfigure(struct workload_state *owner)
 {
-    struct engine *engine = controlled->engine;
-    if (controlled->spec->paused || gang_is_held(engine, controlled->workload->gang))
-        event_queue_cancel(&engine->event_queue, &controlled->job.deadline);
-    else if (controlled->spec->deadline != NEVER && !controlled->job.deadline && !controlled->job.finished)
-        controlled->job.deadline =
-            engine_plan(engine, engine->now + controlled->spec->deadline, EVENT_DEADLINE, controlled->id, 0);
-    if (is_complete(controlled))
-        conclude(controlled);
+    struct engine *engine = owner->engine;
+    if (owner->spec->paused || gang_is_held(engine, owner->workload->gang))
+        cancel_deadline(owner);
+    else if (owner->spec->deadline != NEVER && !job_of(owner)->deadline && !owner->finished)
+        job_of(owner)->deadline =
+            engine_plan(engine, engine->now + owner->spec->deadline, EVENT_DEADLINE, owner->id, 0);
+    if (is_complete(owner))
+        conclude(owner);
 }
 
-void job_handle(struct workload_state *controlled, struct event event)
+static void handle(struct workload_state *owner, struct event event)
 {
-    struct engine *engine = controlled->engine;
+    struct engine *engine = owner->engine;
     if (event.type == EVENT_DEADLINE) {
-        controlled->job.deadline = 0;
-        conclude(controlled);
-        workload_sync_at(controlled, engine->now);
+        job_of(owner)->deadline = 0;
+        conclude(owner);
+        workload_sync_at(owner, engine->now);
         return;
     }
     const struct task *task = &engine->trace->demand.tasks.at[event.detail];
-    struct pod_order order = { event.detail, controlled->id, task->revision, NONE,
-                               NONE,         task->shape,    task->name,     0 };
-    controlled->job.promised--;
-    if (!controlled->spec || controlled->job.finished)
+    struct pod_order order = {
+        event.detail, owner->id, task->revision, NONE, NONE, task->shape, task->name, 0
+    };
+    job_of(owner)->promised--;
+    if (!owner->spec || owner->finished)
         return;
-    if (controlled->spec->paused)
-        vec_push(controlled->unfinished, order);
+    if (owner->spec->paused)
+        vec_push(owner->unfinished, order);
     else if (engine->task_pods[event.detail] != TASK_CANCELLED)
-        pod_create(engine, &order);
+        workload_create_pod(owner, &order);
     else
-        workload_sync_at(controlled, engine->now);
+        workload_sync_at(owner, engine->now);
 }
 
-const struct controller_ops job_ops = { .sync = sync_job, .observe = observe, .reconfigure = reconfigure };
+const struct workload_ops job_ops = {
+    .state_size = sizeof(struct job_state),
+    .sync = sync_job,
+    .observe = observe,
+    .reconfigure = reconfigure,
+    .forget = cancel_deadline,
+    .handle = handle,
+};

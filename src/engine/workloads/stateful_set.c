@@ -4,78 +4,98 @@
  * Each step returns false when an ordered set must wait before the next. */
 #include "engine/workloads/workload_state.h"
 
+struct stateful_set_state {
+    bool has_synced;
+    uint32_t current_revision; /* the last that every pod had */
+};
+
+static struct stateful_set_state *set_of(const struct workload_state *owner)
+{
+    return owner->own_state;
+}
+
 struct ordinals {
     uint32_t first, count;
     uint32_t *pods;      /* by ordinal less `first`; NONE where one is missing */
     index_vec condemned; /* pods beyond the range */
 };
 
-static uint32_t revision_for(const struct workload_state *controlled, uint32_t index)
+static uint32_t revision_for(const struct workload_state *owner, uint32_t index)
 {
-    bool held_back =
-        controlled->spec->strategy == UPDATE_ROLLING && index < (uint32_t)controlled->spec->partition;
-    return held_back ? controlled->settled_revision : controlled->revision;
+    bool held_back = owner->spec->strategy == UPDATE_ROLLING && index < (uint32_t)owner->spec->partition;
+    return held_back ? set_of(owner)->current_revision : owner->revision;
 }
 
-static bool create_missing(struct workload_state *controlled, const struct ordinals *ordinals)
+static bool create_missing(struct workload_state *owner, const struct ordinals *ordinals)
 {
     for (uint32_t index = 0; index < ordinals->count; index++) {
         uint32_t pod = ordinals->pods[index];
         if (pod == NONE)
-            workload_order_creation(controlled, revision_for(controlled, index), ordinals->first + index);
-        if (controlled->spec->ordered && (pod == NONE || !controlled->engine->pod_states.at[pod].available))
+            workload_order_creation(owner, revision_for(owner, index), ordinals->first + index);
+        if (owner->spec->ordered && (pod == NONE || !owner->engine->pod_states.at[pod].available))
             return false;
     }
     return true;
 }
 
-static bool remove_condemned(struct workload_state *controlled, const struct ordinals *ordinals)
+static bool remove_condemned(struct workload_state *owner, const struct ordinals *ordinals)
 {
-    const struct pod_state *pod_states = controlled->engine->pod_states.at;
+    const struct pod_state *pod_states = owner->engine->pod_states.at;
     uint32_t highest = NONE;
     EACH (pod, ordinals->condemned)
         if (highest == NONE || pod_states[*pod].place > pod_states[highest].place)
             highest = *pod;
     EACH (pod, ordinals->condemned)
-        if ((!controlled->spec->ordered || *pod == highest) && pod_is_active(controlled->engine, *pod))
-            vec_push(controlled->deletions, *pod);
-    return !controlled->spec->ordered || highest == NONE;
+        if ((!owner->spec->ordered || *pod == highest) && pod_is_active(owner->engine, *pod))
+            vec_push(owner->deletions, *pod);
+    return !owner->spec->ordered || highest == NONE;
 }
 
-static void update_one(struct workload_state *controlled, const struct ordinals *ordinals)
+static void update_one(struct workload_state *owner, const struct ordinals *ordinals)
 {
-    const struct pod_state *pod_states = controlled->engine->pod_states.at;
-    for (uint32_t index = ordinals->count; index-- > (uint32_t)controlled->spec->partition;) {
+    const struct pod_state *pod_states = owner->engine->pod_states.at;
+    for (uint32_t index = ordinals->count; index-- > (uint32_t)owner->spec->partition;) {
         uint32_t pod = ordinals->pods[index];
-        bool outdated = pod != NONE && pod_states[pod].revision != controlled->revision;
-        if (outdated && pod_is_active(controlled->engine, pod))
-            vec_push(controlled->deletions, pod);
+        bool outdated = pod != NONE && pod_states[pod].revision != owner->revision;
+        if (outdated && pod_is_active(owner->engine, pod))
+            vec_push(owner->deletions, pod);
         if (pod == NONE || outdated || !pod_states[pod].available)
             return;
     }
 }
 
-static void sync_ordinals(struct workload_state *controlled)
+static void sync_ordinals(struct workload_state *owner)
 {
     struct ordinals ordinals = {
-        (uint32_t)controlled->spec->first_ordinal, (uint32_t)controlled->replicas, NULL, { 0 }
+        (uint32_t)owner->spec->first_ordinal, (uint32_t)owner->replicas, NULL, { 0 }
     };
     ordinals.pods = memset(NEW(uint32_t, ordinals.count), 0xff, ordinals.count * sizeof(uint32_t));
-    EACH (pod, controlled->pods) {
-        uint32_t index = controlled->engine->pod_states.at[*pod].place - ordinals.first;
+    EACH (pod, owner->pods) {
+        uint32_t index = owner->engine->pod_states.at[*pod].place - ordinals.first;
         if (index < ordinals.count)
             ordinals.pods[index] = *pod;
         else
             vec_push(ordinals.condemned, *pod);
     }
-    if (controlled->settled_revision == NONE ||
-        controlled->revisions[controlled->revision].available >= controlled->replicas)
-        controlled->settled_revision = controlled->revision;
-    if (create_missing(controlled, &ordinals) && remove_condemned(controlled, &ordinals) &&
-        controlled->spec->strategy == UPDATE_ROLLING)
-        update_one(controlled, &ordinals);
+    if (!set_of(owner)->has_synced || owner->revisions[owner->revision].available >= owner->replicas)
+        *set_of(owner) = (struct stateful_set_state){ true, owner->revision };
+    if (create_missing(owner, &ordinals) && remove_condemned(owner, &ordinals) &&
+        owner->spec->strategy == UPDATE_ROLLING)
+        update_one(owner, &ordinals);
     free(ordinals.pods);
     vec_release(ordinals.condemned);
 }
 
-const struct controller_ops stateful_set_ops = { .sync = sync_ordinals, .observe = workload_sync_now };
+/* Each ordinal's shape is made with the trace, for every revision alike. */
+static int32_t most_replicas(const struct workload_state *owner)
+{
+    return (int32_t)owner->workload->revisions.at[owner->revision].by_ordinal.len -
+           owner->spec->first_ordinal;
+}
+
+const struct workload_ops stateful_set_ops = {
+    .state_size = sizeof(struct stateful_set_state),
+    .sync = sync_ordinals,
+    .observe = workload_sync_now,
+    .most_replicas = most_replicas,
+};

@@ -3,63 +3,73 @@
 #include "engine/gangs.h"
 #include "engine/workloads/workload_state.h"
 
-static struct pod_order order_for(const struct workload_state *controlled, uint32_t index, uint32_t replaces)
+struct job_state {
+    int32_t succeeded, failed;
+    bool restarting; /* all its pods go before any is made again */
+};
+
+static struct pod_order order_for(const struct workload_state *owner, uint32_t index, uint32_t replaces)
 {
-    const struct task *task = &controlled->engine->trace->demand.tasks.at[index];
-    return (struct pod_order){ index,    controlled->id, task->revision, NONE,
-                               replaces, task->shape,    task->name,     0 };
+    const struct task *task = &owner->engine->trace->demand.tasks.at[index];
+    return (struct pod_order){ index, owner->id, task->revision, NONE, replaces, task->shape, task->name, 0 };
 }
 
 /* A name is free again only when the pod that had it is gone. */
-static void order_pods(struct workload_state *controlled)
+static void order_pods(struct workload_state *owner)
 {
-    const index_vec *tasks = &controlled->workload->revisions.at[0].tasks;
+    const index_vec *tasks = &owner->workload->revisions.at[0].tasks;
     size_t waiting = 0;
-    for (size_t *taken = &controlled->revisions[0].tasks_taken; *taken < tasks->len; ++*taken)
-        vec_push(controlled->creations, order_for(controlled, tasks->at[*taken], NONE));
-    EACH (work, controlled->unfinished) {
-        if (pod_row(controlled->engine, work->replaces)->ended == NEVER)
-            controlled->unfinished.at[waiting++] = *work;
-        else if (!controlled->frozen)
-            vec_push(controlled->creations, order_for(controlled, work->task, work->replaces));
+    for (size_t *taken = &owner->revisions[0].tasks_taken; *taken < tasks->len; ++*taken)
+        vec_push(owner->creations, order_for(owner, tasks->at[*taken], NONE));
+    EACH (work, owner->unfinished) {
+        if (work->replaces != NONE && pod_row(owner->engine, work->replaces)->ended == NEVER)
+            owner->unfinished.at[waiting++] = *work;
+        else if (!owner->frozen)
+            vec_push(owner->creations, order_for(owner, work->task, work->replaces));
     }
-    controlled->unfinished.len = waiting;
-    controlled->batch_size = MAX(controlled->creations.len, 1);
+    owner->unfinished.len = waiting;
+    owner->batch_size = MAX(owner->creations.len, 1);
 }
 
-static void sync_volcano_job(struct workload_state *controlled)
+static void sync_volcano_job(struct workload_state *owner)
 {
-    struct job_state *job = &controlled->job;
-    job->restarting &= controlled->pods.len > 0;
-    if (job->finished || job->restarting)
-        workload_order_scale_down(controlled, NONE, workload_active_pods(controlled));
+    struct job_state *job = owner->own_state;
+    job->restarting &= owner->pods.len > 0;
+    if (owner->finished || job->restarting)
+        workload_order_scale_down(owner, NONE, workload_active_pods(owner));
     else
-        order_pods(controlled);
-    job->finished |= controlled->pods.len == 0 && controlled->creations.len == 0;
+        order_pods(owner);
+    owner->finished |= owner->pods.len == 0 && owner->creations.len == 0 && !owner->refused;
 }
 
-static void observe(struct workload_state *controlled, uint32_t pod, enum pod_news news)
+static void observe(struct workload_state *owner, uint32_t pod, enum pod_news news)
 {
-    struct job_state *job = &controlled->job;
-    const struct run_pod *row = pod_row(controlled->engine, pod);
-    uint32_t revision = controlled->engine->pod_states.at[pod].revision;
-    const struct role *role = &controlled->workload->revisions.at[revision].role;
+    struct job_state *job = owner->own_state;
+    const struct run_pod *row = pod_row(owner->engine, pod);
+    uint32_t revision = owner->engine->pod_states.at[pod].revision;
+    const struct role *role = &owner->workload->revisions.at[revision].role;
     if (news != NEWS_LEAVING && news != NEWS_GONE)
         return;
-    workload_sync_at(controlled, controlled->engine->now);
-    if (news == NEWS_GONE || job->finished)
+    workload_sync_at(owner, owner->engine->now);
+    if (news == NEWS_GONE || owner->finished)
         return;
     if (row->outcome == OUTCOME_SUCCEEDED) {
-        bool role_is_done = ++controlled->revisions[revision].succeeded == role->replicas;
-        job->finished =
-            ++job->succeeded == controlled->spec->completions || (role->completes_job && role_is_done);
+        bool role_is_done = ++owner->revisions[revision].succeeded == role->replicas;
+        owner->finished =
+            ++job->succeeded == owner->spec->completions || (role->completes_job && role_is_done);
     } else if (row->removal == REMOVAL_CONTROLLER) {
-        workload_keep_work(controlled, pod);
+        workload_keep_work(owner, pod);
     } else if (removal_is_eviction(row->removal) && role->restarts_job && !job->restarting &&
-               !gang_is_held(controlled->engine, row->member.gang)) {
+               !gang_is_held(owner->engine, row->member.gang)) {
         job->restarting = true;
-        job->finished = ++job->failed > controlled->spec->backoff_limit;
+        owner->finished = ++job->failed > owner->spec->backoff_limit;
     }
 }
 
-const struct controller_ops volcano_job_ops = { .sync = sync_volcano_job, .observe = observe };
+const struct workload_ops volcano_job_ops = {
+    .state_size = sizeof(struct job_state),
+    .sync = sync_volcano_job,
+    .observe = observe,
+    .qps = 50,
+    .burst = 100,
+};

@@ -3,18 +3,18 @@
 
 #include "base/hash.h"
 
-static bool is_cancelled(const struct workload_state *controlled, uint32_t task)
+static bool is_cancelled(const struct workload_state *owner, uint32_t task)
 {
-    return task != NONE && controlled->engine->task_pods[task] == TASK_CANCELLED;
+    return task != NONE && owner->engine->task_pods[task] == TASK_CANCELLED;
 }
 
-static uint32_t next_task_in_place(struct workload_state *controlled, uint32_t place)
+static uint32_t next_task_in_place(struct workload_state *owner, uint32_t place)
 {
-    const struct task *tasks = controlled->engine->trace->demand.tasks.at;
-    struct map *placed = &controlled->placed_tasks;
+    const struct task *tasks = owner->engine->trace->demand.tasks.at;
+    struct map *placed = &owner->placed_tasks;
     /* Key (place, 0) counts the place's tasks, (place, NONE) those taken, and (place, n) holds the nth. */
     if (placed->count == 0)
-        EACH (task, controlled->workload->revisions.at[0].tasks)
+        EACH (task, owner->workload->revisions.at[0].tasks)
             map_set_index(
                 placed,
                 key_pair(tasks[*task].place, (uint32_t)map_add(placed, key_pair(tasks[*task].place, 0), 1)),
@@ -24,26 +24,25 @@ static uint32_t next_task_in_place(struct workload_state *controlled, uint32_t p
     return map_index(placed, key_pair(place, (uint32_t)map_add(placed, key_pair(place, NONE), 1)));
 }
 
-static uint32_t next_task(struct workload_state *controlled, uint32_t revision, uint32_t place)
+static uint32_t next_task(struct workload_state *owner, uint32_t revision, uint32_t place)
 {
     if (place != NONE)
-        return next_task_in_place(controlled, place);
-    uint32_t list = controlled->workload->kind == KIND_DEPLOYMENT ? revision : 0;
-    const index_vec *tasks = &controlled->workload->revisions.at[list].tasks;
-    return controlled->revisions[list].tasks_taken < tasks->len
-               ? tasks->at[controlled->revisions[list].tasks_taken++]
-               : NONE;
+        return next_task_in_place(owner, place);
+    uint32_t list = owner->workload->kind == KIND_DEPLOYMENT ? revision : 0;
+    const index_vec *tasks = &owner->workload->revisions.at[list].tasks;
+    return owner->revisions[list].tasks_taken < tasks->len ? tasks->at[owner->revisions[list].tasks_taken++]
+                                                           : NONE;
 }
 
-static bool take_unfinished(struct workload_state *controlled, struct pod_order *order)
+static bool take_unfinished(struct workload_state *owner, struct pod_order *order)
 {
-    for (size_t i = controlled->unfinished.len; i-- > 0;) {
-        struct pod_order work = controlled->unfinished.at[i];
+    for (size_t i = owner->unfinished.len; i-- > 0;) {
+        struct pod_order work = owner->unfinished.at[i];
         if (work.place != order->place ||
-            (controlled->workload->kind == KIND_DEPLOYMENT && work.revision != order->revision))
+            (owner->workload->kind == KIND_DEPLOYMENT && work.revision != order->revision))
             continue;
-        vec_swap_out(controlled->unfinished, i);
-        if (!is_cancelled(controlled, work.task)) {
+        vec_swap_out(owner->unfinished, i);
+        if (!is_cancelled(owner, work.task)) {
             order->task = work.task;
             order->replaces = work.replaces;
             return true;
@@ -53,54 +52,52 @@ static bool take_unfinished(struct workload_state *controlled, struct pod_order 
 }
 
 /* The next pod of a revision: an evicted pod's replacement, else the next recorded task, else a new one. */
-static struct pod_order next_order(struct workload_state *controlled, uint32_t revision, uint32_t place)
+static struct pod_order next_order(struct workload_state *owner, uint32_t revision, uint32_t place)
 {
-    const struct revision *template = &controlled->workload->revisions.at[revision];
-    struct pod_order order = { NONE, controlled->id,  revision,         place,
-                               NONE, template->shape, template->prefix, 0 };
-    if (!take_unfinished(controlled, &order)) {
+    const struct revision *template = &owner->workload->revisions.at[revision];
+    struct pod_order order = { NONE, owner->id, revision, place, NONE, template->shape, template->prefix, 0 };
+    if (!take_unfinished(owner, &order)) {
         do
-            order.task = next_task(controlled, revision, place);
-        while (is_cancelled(controlled, order.task));
+            order.task = next_task(owner, revision, place);
+        while (is_cancelled(owner, order.task));
     }
-    const struct task *task =
-        order.task == NONE ? NULL : &controlled->engine->trace->demand.tasks.at[order.task];
+    const struct task *task = order.task == NONE ? NULL : &owner->engine->trace->demand.tasks.at[order.task];
     if (task && task->revision == revision && place == NONE)
         order.shape = task->shape;
-    if (controlled->workload->kind == KIND_STATEFUL_SET) {
-        const struct catalog *catalog = &controlled->engine->trace->catalog;
+    if (owner->workload->kind == KIND_STATEFUL_SET) {
+        const struct catalog *catalog = &owner->engine->trace->catalog;
         order.shape = template->by_ordinal.at[place];
         order.name = labels_get(order.shape->labels, symbols_find(&catalog->symbols, POD_NAME_LABEL));
     } else if (task && order.replaces == NONE) {
         order.name = task->name;
     } else {
-        order.serial = ++controlled->eldest->serial;
+        order.serial = ++owner->eldest->serial;
     }
     return order;
 }
 
-void workload_keep_work(struct workload_state *controlled, uint32_t pod)
+void workload_keep_work(struct workload_state *owner, uint32_t pod)
 {
-    const struct pod_state *state = &controlled->engine->pod_states.at[pod];
-    vec_push(controlled->unfinished,
+    const struct pod_state *state = &owner->engine->pod_states.at[pod];
+    vec_push(owner->unfinished,
              (struct pod_order){
                  .task = state->task, .revision = state->revision, .place = state->place, .replaces = pod });
 }
 
-void workload_order_creation(struct workload_state *controlled, uint32_t revision, uint32_t place)
+void workload_order_creation(struct workload_state *owner, uint32_t revision, uint32_t place)
 {
-    if (controlled->frozen)
+    if (owner->frozen)
         return;
-    if (controlled->creations.len == MOST_CREATIONS)
-        controlled->stale = true;
+    if (owner->creations.len == MOST_CREATIONS)
+        owner->stale = true;
     else
-        vec_push(controlled->creations, next_order(controlled, revision, place));
+        vec_push(owner->creations, next_order(owner, revision, place));
 }
 
-void workload_order_creations(struct workload_state *controlled, uint32_t revision, int32_t count)
+void workload_order_creations(struct workload_state *owner, uint32_t revision, int32_t count)
 {
     for (int32_t i = 0; i < MIN(count, MOST_CREATIONS + 1); i++)
-        workload_order_creation(controlled, revision, NONE);
+        workload_order_creation(owner, revision, NONE);
 }
 
 struct candidate {
@@ -119,17 +116,17 @@ static int by_dispensability(const void *left, const void *right)
     return a->siblings != b->siblings ? COMPARE(b->siblings, a->siblings) : COMPARE(b->pod, a->pod);
 }
 
-void workload_order_scale_down(struct workload_state *controlled, uint32_t revision, int32_t count)
+void workload_order_scale_down(struct workload_state *owner, uint32_t revision, int32_t count)
 {
     if (count <= 0)
         return;
-    struct engine *engine = controlled->engine;
+    struct engine *engine = owner->engine;
     VEC(struct candidate) candidates = { 0 };
     struct map crowding = { 0 };
-    EACH (pod, controlled->pods)
-        if (pod_is_active(engine, *pod) && controlled->workload->kind != KIND_JOB)
+    EACH (pod, owner->pods)
+        if (pod_is_active(engine, *pod) && owner->workload->kind != KIND_JOB)
             map_add(&crowding, pod_row(engine, *pod)->node, 1);
-    EACH (pod, controlled->pods) {
+    EACH (pod, owner->pods) {
         const struct run_pod *row = pod_row(engine, *pod);
         if (pod_is_active(engine, *pod) &&
             (revision == NONE || engine->pod_states.at[*pod].revision == revision))
@@ -140,15 +137,15 @@ void workload_order_scale_down(struct workload_state *controlled, uint32_t revis
     }
     vec_sort(candidates, by_dispensability);
     for (size_t i = 0; i < MIN((size_t)count, candidates.len); i++)
-        vec_push(controlled->deletions, candidates.at[i].pod);
+        vec_push(owner->deletions, candidates.at[i].pod);
     vec_release(candidates);
     map_release(&crowding);
 }
 
-int32_t workload_active_pods(const struct workload_state *controlled)
+int32_t workload_active_pods(const struct workload_state *owner)
 {
     int32_t active = 0;
-    for (size_t set = 0; set < controlled->workload->revisions.len; set++)
-        active += controlled->revisions[set].active;
+    for (size_t set = 0; set < owner->workload->revisions.len; set++)
+        active += owner->revisions[set].active;
     return active;
 }

@@ -6,24 +6,13 @@
 #ifndef ENGINE_WORKLOADS_WORKLOAD_STATE_H
 #define ENGINE_WORKLOADS_WORKLOAD_STATE_H
 
-#include "engine/workloads/controllers.h"
+#include "engine/state_internal.h"
 
 /* The pods of one revision; for a Deployment, a ReplicaSet. */
 struct revision_status {
     int32_t desired;
     int32_t present, active, available, succeeded;
     size_t tasks_taken;
-};
-
-struct job_state {
-    int32_t succeeded, failed;
-    int32_t promised;        /* pods that will come at their recorded instants */
-    int32_t failures_in_row; /* since the last success */
-    int32_t unfinalized;     /* ended pods whose finalizer is still to be removed */
-    usec last_failure;
-    event_handle deadline;
-    bool finished;
-    bool restarting; /* a roster: all its pods go before any is made again */
 };
 
 struct workload_state {
@@ -54,40 +43,56 @@ struct workload_state {
     int64_t late_restarts;
     bool frozen; /* it makes no more pods, so that the run can end */
 
-    int32_t scaled_for;        /* Deployment: the replicas that its sets were last sized for; -1 at first */
-    uint32_t settled_revision; /* StatefulSet: the last that every pod had */
-    struct job_state job;
+    bool refused;  /* admission refused one of its pods since the last retry */
+    bool finished; /* a batch workload that has succeeded or failed, and makes no more pods */
+
+    void *own_state; /* `state_size` bytes for its kind's controller, zeroed at first */
 };
 
-/* What each kind does; `reconfigure` may be NULL. */
-struct controller_ops {
-    void (*sync)(struct workload_state *controlled);
-    void (*observe)(struct workload_state *controlled, uint32_t pod, enum pod_news news);
-    void (*reconfigure)(struct workload_state *controlled);
+/* The controller of one kind of workload.  workloads.def lists them. */
+struct workload_ops {
+    size_t state_size;
+    void (*sync)(struct workload_state *owner);
+    void (*observe)(struct workload_state *owner, uint32_t pod, enum pod_news news);
+
+    /* The rest are optional. */
+    void (*reconfigure)(struct workload_state *owner); /* its spec has changed, or its gang's admission */
+    void (*forget)(struct workload_state *owner);      /* it has been deleted */
+    void (*handle)(struct workload_state *owner, struct event event); /* one that it planned itself */
+    int32_t (*most_replicas)(const struct workload_state *owner);     /* for engine_scale */
+    bool follows_nodes; /* it is synced when a node comes, goes, or changes its labels or taints */
+
+    /* The controller whose workers and request limit it uses, if that is not its own. */
+    const struct workload_ops *works_through;
+
+    /* For a program other than kube-controller-manager: its request limit, unless a setting states one. */
+    double qps, burst;
 };
 
-extern const struct controller_ops deployment_ops, replica_set_ops, stateful_set_ops, daemon_set_ops, job_ops,
-    volcano_job_ops;
+#define WORKLOAD(kind, ops) extern const struct workload_ops ops;
+#include "engine/workloads/workloads.def"
+#undef WORKLOAD
 
 /* Ask for a sync at `when`, unless an earlier one is already planned. */
-void workload_sync_at(struct workload_state *controlled, usec when);
+void workload_sync_at(struct workload_state *owner, usec when);
 
 /* Sync at once: the `observe` of a controller that reacts to everything. */
-void workload_sync_now(struct workload_state *controlled, uint32_t pod, enum pod_news news);
+void workload_sync_now(struct workload_state *owner, uint32_t pod, enum pod_news news);
 
 /* Keep what a pod was doing for its replacement. */
-void workload_keep_work(struct workload_state *controlled, uint32_t pod);
+void workload_keep_work(struct workload_state *owner, uint32_t pod);
 
 /* Orders beyond one sync's limit wait for the next.  A count of 0 or less orders nothing, here and below. */
-void workload_order_creation(struct workload_state *controlled, uint32_t revision, uint32_t place);
-void workload_order_creations(struct workload_state *controlled, uint32_t revision, int32_t count);
+void workload_order_creation(struct workload_state *owner, uint32_t revision, uint32_t place);
+void workload_order_creations(struct workload_state *owner, uint32_t revision, int32_t count);
 
 /* Order the deletion of the `count` least settled active pods of a revision, or of any if it is NONE. */
-void workload_order_scale_down(struct workload_state *controlled, uint32_t revision, int32_t count);
+void workload_order_scale_down(struct workload_state *owner, uint32_t revision, int32_t count);
 
-int32_t workload_active_pods(const struct workload_state *controlled);
+int32_t workload_active_pods(const struct workload_state *owner);
 
-void job_handle(struct workload_state *controlled, struct event event);
+/* Create the pod.  False if admission refuses it; its work is then kept for a later sync. */
+bool workload_create_pod(struct workload_state *owner, const struct pod_order *order);
 
 /* One sync creates at most this many pods. */
 enum { MOST_CREATIONS = 500 };

@@ -8,7 +8,7 @@ struct batch_queue {
     sym name; /* where it is one of several schedulers; else empty */
 };
 
-static struct job_queue *job_queue_of(struct scheduler *self)
+static struct job_queue *job_queue_of(struct controller *self)
 {
     return (struct job_queue *)self;
 }
@@ -18,38 +18,38 @@ static bool takes(const struct scheduler *self, const struct shape *shape)
     return job_queue_takes((const struct job_queue *)self, shape);
 }
 
-static bool offer(struct scheduler *self, uint32_t gang)
+static bool admit_gang(struct controller *self, uint32_t gang)
 {
     const struct gang *offered = &job_queue_of(self)->run->trace->demand.gangs.at[gang];
     const struct shape *member = offered->parts.len ? offered->parts.at[0].shape : NULL;
-    if (offered->batch && (!member || takes(self, member)))
+    if (offered->batch && (!member || job_queue_takes(job_queue_of(self), member)))
         job_queue_expect(job_queue_of(self), gang);
-    return false;
+    return true;
 }
 
-static void observe(struct scheduler *self, const struct change *change)
+static void observe(struct controller *self, const struct change *change)
 {
     job_queue_observe(job_queue_of(self), change);
     if (change->type != CHANGE_POD_BOUND && change->type != CHANGE_POD_STARTED)
         self->wake_at = engine_now(job_queue_of(self)->engine);
 }
 
-static void wake(struct scheduler *self)
+static void wake(struct controller *self)
 {
     self->wake_at = job_queue_pass(job_queue_of(self));
 }
 
-static bool has_work(struct scheduler *self)
+static bool has_work(struct controller *self)
 {
     return self->wake_at != NEVER;
 }
 
-static void finish(struct scheduler *self)
+static void finish(struct controller *self)
 {
     job_queue_finish(job_queue_of(self));
 }
 
-static void destroy(struct scheduler *self)
+static void destroy(struct controller *self)
 {
     struct job_queue *queue = job_queue_of(self);
     EACH (gang, queue->order)
@@ -67,13 +67,12 @@ static void destroy(struct scheduler *self)
 static void join(const void *part, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options)
 {
-    static const struct scheduler_ops ops = { .takes = takes,
-                                              .offer = offer,
-                                              .observe = observe,
-                                              .wake = wake,
-                                              .has_work = has_work,
-                                              .finish = finish,
-                                              .destroy = destroy };
+    static const struct controller_ops ops = { .admit_gang = admit_gang,
+                                               .observe = observe,
+                                               .wake = wake,
+                                               .has_work = has_work,
+                                               .finish = finish,
+                                               .destroy = destroy };
     struct run *run = engine_run(engine);
     const struct trace *trace = run->trace;
     struct cluster *view =
@@ -86,7 +85,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
                              symbols_find(&trace->catalog.symbols, backfill_component.scheduler_name), &own);
     struct job_queue *queue = NEW(struct job_queue, 1);
     *queue = (struct job_queue){
-        .base = { .ops = &ops, .wake_at = NEVER, .lag = lag },
+        .base = { .controller = { &ops, NEVER }, .takes = takes, .lag = lag },
         .engine = engine,
         .run = run,
         .config = config,

@@ -15,6 +15,7 @@
 
 #include "base/bucket.h"
 #include "engine/gangs.h"
+#include "engine/scheduler.h"
 #include "policy/kube/framework/framework.h"
 
 /* By gang. */

@@ -3,16 +3,9 @@
 
 enum { MOST_REVERSALS = 3 };
 
-static struct autoscaler *autoscaler_of(struct scheduler *base)
+static struct autoscaler *autoscaler_of(struct controller *base)
 {
     return (struct autoscaler *)base;
-}
-
-static bool takes(const struct scheduler *self, const struct shape *shape)
-{
-    (void)self;
-    (void)shape;
-    return false;
 }
 
 void autoscaler_set_timer(struct autoscaler *autoscaler, usec time, bool acts)
@@ -60,7 +53,7 @@ static void follow_node(struct autoscaler *autoscaler, uint32_t node, bool prese
     *member = (struct member){ .standing = present ? NODE_SERVING : NODE_ABSENT, .unneeded_since = NEVER };
 }
 
-static void observe(struct scheduler *self, const struct change *change)
+static void observe(struct controller *self, const struct change *change)
 {
     struct autoscaler *autoscaler = autoscaler_of(self);
     bool was_current = autoscaler->epoch++ == autoscaler->scanned_epoch;
@@ -75,12 +68,6 @@ static void observe(struct scheduler *self, const struct change *change)
         autoscaler->reversals = 0;
     if (was_current)
         plan_wake(autoscaler);
-}
-
-static void fall_behind(struct scheduler *self, usec lag)
-{
-    (void)self; /* faults do not apply to it */
-    (void)lag;
 }
 
 static void scan(struct autoscaler *autoscaler)
@@ -103,7 +90,7 @@ static void scan(struct autoscaler *autoscaler)
     vec_release(unplaced);
 }
 
-static void wake(struct scheduler *self)
+static void wake(struct controller *self)
 {
     struct autoscaler *autoscaler = autoscaler_of(self);
     usec since_start = engine_now(autoscaler->engine) - autoscaler->run->trace->snapshot;
@@ -114,7 +101,7 @@ static void wake(struct scheduler *self)
     plan_wake(autoscaler);
 }
 
-static bool has_work(struct scheduler *self)
+static bool has_work(struct controller *self)
 {
     const struct autoscaler *autoscaler = autoscaler_of(self);
     return autoscaler->epoch != autoscaler->scanned_epoch || autoscaler->timer_acts ||
@@ -137,7 +124,7 @@ static bool overrules_arrival(struct autoscaler *autoscaler, const struct task *
 
 /* In its pools, a recorded autoscaler's actions give way to its own, and a node that it has removed stays
  * away. */
-static bool overrules(struct scheduler *self, const struct step *step)
+static bool overrules(struct controller *self, const struct step *step)
 {
     struct autoscaler *autoscaler = autoscaler_of(self);
     if (step->type == STEP_ARRIVE)
@@ -152,7 +139,7 @@ static bool overrules(struct scheduler *self, const struct step *step)
     return overruled;
 }
 
-static void finish(struct scheduler *self)
+static void finish(struct controller *self)
 {
     const struct autoscaler *autoscaler = autoscaler_of(self);
     const struct catalog *catalog = &autoscaler->run->trace->catalog;
@@ -167,7 +154,7 @@ static void finish(struct scheduler *self)
                   "pools were at their max while pods waited for a node like theirs");
 }
 
-static void destroy(struct scheduler *self)
+static void destroy(struct controller *self)
 {
     struct autoscaler *autoscaler = autoscaler_of(self);
     cluster_snapshot_release(&autoscaler->snapshot);
@@ -184,14 +171,12 @@ static void destroy(struct scheduler *self)
 void autoscaler_join(const void *part, const struct policy *policy, struct engine *engine,
                      const struct replay_options *options)
 {
-    static const struct scheduler_ops ops = { .takes = takes,
-                                              .overrules = overrules,
-                                              .observe = observe,
-                                              .fall_behind = fall_behind,
-                                              .wake = wake,
-                                              .has_work = has_work,
-                                              .finish = finish,
-                                              .destroy = destroy };
+    static const struct controller_ops ops = { .overrules = overrules,
+                                               .observe = observe,
+                                               .wake = wake,
+                                               .has_work = has_work,
+                                               .finish = finish,
+                                               .destroy = destroy };
     const struct node_pools *pools = part;
     struct run *run = engine_run(engine);
     EACH (plan, pools->plans)
@@ -213,5 +198,5 @@ void autoscaler_join(const void *part, const struct policy *policy, struct engin
                              .epoch = 1,
                              .last_scan = -1 };
     cluster_snapshot_init(&autoscaler->snapshot, run->trace, policy->fallback, options->reference);
-    engine_add_scheduler(engine, &autoscaler->base);
+    engine_add_controller(engine, &autoscaler->base);
 }

@@ -6,7 +6,7 @@
 #ifndef POLICY_CLUSTER_AUTOSCALER_AUTOSCALER_H
 #define POLICY_CLUSTER_AUTOSCALER_AUTOSCALER_H
 
-#include "engine/scaling.h"
+#include "engine/actions.h"
 #include "policy/cluster_autoscaler/cluster_snapshot.h"
 #include "policy/cluster_autoscaler/pools.h"
 
@@ -27,7 +27,7 @@ struct member {
 };
 
 struct autoscaler {
-    struct scheduler base;
+    struct controller base;
     struct engine *engine;
     struct run *run;
     const struct node_pools *pools;

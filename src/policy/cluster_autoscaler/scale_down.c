@@ -181,7 +181,7 @@ static void follow_drain(struct autoscaler *autoscaler, uint32_t node)
     if (active + stopping > 0 && now < deadline) {
         autoscaler_set_timer(autoscaler, deadline, true);
     } else if (active == 0) {
-        engine_drop_node(autoscaler->engine, node);
+        engine_drop_object(autoscaler->engine, KIND_NODE, node);
         member->disowned = true;
         autoscaler->run->node_costs.removed++;
         autoscaler->shrank = true;

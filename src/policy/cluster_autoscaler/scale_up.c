@@ -305,7 +305,7 @@ void finish_booting(struct autoscaler *autoscaler)
             continue;
         }
         index_vec_remove(&autoscaler->booting, node);
-        engine_put_node(autoscaler->engine, member.node_template->slots[member.slot]);
+        engine_put_object(autoscaler->engine, member.node_template->slots[member.slot]);
         EACH (task, member.node_template->daemons)
             engine_add_daemon(autoscaler->engine, *task, node);
         autoscaler->run->node_costs.added++;

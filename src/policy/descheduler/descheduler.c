@@ -17,7 +17,7 @@
 enum { FEWEST_LATE_PASSES = 5 };
 
 struct descheduler {
-    struct scheduler base;
+    struct controller base;
     struct pass pass;
     usec start, interval, settle, until;
     usec next_pass;  /* NEVER after a single pass */
@@ -71,13 +71,6 @@ static void plan_wake(struct descheduler *descheduler)
         next_in_time(descheduler, pass_from(descheduler, engine_now(descheduler->pass.engine)));
 }
 
-static bool takes(const struct scheduler *self, const struct shape *shape)
-{
-    (void)self;
-    (void)shape;
-    return false;
-}
-
 static void follow_work(struct descheduler *descheduler, const struct change *change)
 {
     struct engine *engine = descheduler->pass.engine;
@@ -93,7 +86,7 @@ static void follow_work(struct descheduler *descheduler, const struct change *ch
     }
 }
 
-static void observe(struct scheduler *self, const struct change *change)
+static void observe(struct controller *self, const struct change *change)
 {
     struct descheduler *descheduler = (struct descheduler *)self;
     pod_index_observe(&descheduler->pass.pod_index, change);
@@ -117,7 +110,7 @@ static void make_pass(struct descheduler *descheduler, usec now)
     pass_run(pass);
 }
 
-static void wake(struct scheduler *self)
+static void wake(struct controller *self)
 {
     struct descheduler *descheduler = (struct descheduler *)self;
     usec now = engine_now(descheduler->pass.engine);
@@ -128,7 +121,7 @@ static void wake(struct scheduler *self)
     plan_wake(descheduler);
 }
 
-static bool has_work(struct scheduler *self)
+static bool has_work(struct controller *self)
 {
     const struct descheduler *descheduler = (struct descheduler *)self;
     usec now = engine_now(descheduler->pass.engine);
@@ -137,7 +130,7 @@ static bool has_work(struct scheduler *self)
     return next_in_time(descheduler, needed) != NEVER;
 }
 
-static void finish(struct scheduler *self)
+static void finish(struct controller *self)
 {
     struct descheduler *descheduler = (struct descheduler *)self;
     struct run *run = descheduler->pass.run;
@@ -155,7 +148,7 @@ static void finish(struct scheduler *self)
                     strategy->plugin->conclude(&descheduler->pass, strategy->args);
 }
 
-static void destroy(struct scheduler *self)
+static void destroy(struct controller *self)
 {
     struct descheduler *descheduler = (struct descheduler *)self;
     if (descheduler->pass.migrations)
@@ -202,12 +195,9 @@ static void start_migrations(struct pass *pass, const struct policy *policy)
 static void join(const void *part, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options)
 {
-    static const struct scheduler_ops ops = { .takes = takes,
-                                              .observe = observe,
-                                              .wake = wake,
-                                              .has_work = has_work,
-                                              .finish = finish,
-                                              .destroy = destroy };
+    static const struct controller_ops ops = {
+        .observe = observe, .wake = wake, .has_work = has_work, .finish = finish, .destroy = destroy
+    };
     struct run *run = engine_run(engine);
     for (const struct descheduler_config *config = part; config; config = config->next) {
         struct descheduler *descheduler = NEW(struct descheduler, 1);
@@ -225,7 +215,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
         if (config->interval != NEVER)
             settings_put(&run->settings, SET_DESCHEDULER_INTERVAL, (double)descheduler->interval,
                          FROM_POLICY);
-        engine_add_scheduler(engine, &descheduler->base);
+        engine_add_controller(engine, &descheduler->base);
     }
 }
 

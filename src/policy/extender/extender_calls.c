@@ -175,5 +175,5 @@ struct kube_plugin extender_plugin(const char *name)
                                  .score = no_score_yet,
                                  .normalize = prioritize,
                                  .process_preemption = process_preemption,
-                                 .retry_events = bits_below(CLUSTER_EVENT_NODE_OPENED + 1) };
+                                 .retry_events = POD_EVENTS | NODE_EVENTS };
 }

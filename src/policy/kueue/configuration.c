@@ -136,7 +136,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
 {
     (void)policy;
     (void)options;
-    engine_add_scheduler(engine, kueue_create(engine, part));
+    engine_add_controller(engine, kueue_create(engine, part));
 }
 
 const struct component_type kueue_component = {

@@ -1,16 +1,9 @@
 /* controller.c - Kueue as the engine sees it: it holds gangs, watches their pods, and places none */
 #include "policy/kueue/controller.h"
 
-static struct kueue *kueue_of(struct scheduler *base)
+static struct kueue *kueue_of(struct controller *base)
 {
     return (struct kueue *)base;
-}
-
-static bool takes(const struct scheduler *self, const struct shape *shape)
-{
-    (void)self;
-    (void)shape;
-    return false;
 }
 
 static usec next_timer(struct kueue *kueue)
@@ -43,13 +36,13 @@ static void bar(struct kueue *kueue, uint32_t id)
     text_release(&why);
 }
 
-static bool offer(struct scheduler *self, uint32_t id)
+static bool admit_gang(struct controller *self, uint32_t id)
 {
     struct kueue *kueue = kueue_of(self);
     const struct job_plan *plan = plan_of(kueue, id);
     struct job *job = &kueue->jobs[id];
     if (plan->queue == NONE)
-        return false;
+        return true;
     job->sets = job->sets ? memset(job->sets, 0, plan->sets.len * sizeof *job->sets)
                           : ARENA_NEW(&kueue->arena, struct set_state, plan->sets.len);
     job->priority = kueue->run->trace->demand.gangs.at[id].priority;
@@ -59,7 +52,7 @@ static bool offer(struct scheduler *self, uint32_t id)
     else
         job_enter(kueue, id, JOB_PENDING);
     plan_wake(kueue);
-    return true;
+    return false;
 }
 
 static bool has_quota(const struct job *job)
@@ -73,7 +66,7 @@ static void count_progress(struct kueue *kueue)
     readiness_unshelve(kueue);
 }
 
-static void dismiss(struct scheduler *self, uint32_t id)
+static void forget_gang(struct controller *self, uint32_t id)
 {
     struct kueue *kueue = kueue_of(self);
     if (has_quota(&kueue->jobs[id]))
@@ -115,19 +108,13 @@ static void observe_pod(struct kueue *kueue, const struct change *change)
         vec_push(kueue->touched, pod->member.gang);
 }
 
-static void observe(struct scheduler *self, const struct change *change)
+static void observe(struct controller *self, const struct change *change)
 {
     if (change_is_pod(change))
         observe_pod(kueue_of(self), change);
     else if (change->type == CHANGE_PUT && change->object->kind == KIND_NODE)
         count_progress(kueue_of(self));
     plan_wake(kueue_of(self));
-}
-
-static void fall_behind(struct scheduler *self, usec lag)
-{
-    (void)self;
-    (void)lag;
 }
 
 /* Pods that have been made since its suspension are pending, and hold nothing. */
@@ -157,7 +144,7 @@ static void ring(struct kueue *kueue, uint32_t id)
         look_at_pods(kueue, id);
 }
 
-static void wake(struct scheduler *self)
+static void wake(struct controller *self)
 {
     struct kueue *kueue = kueue_of(self);
     usec now = engine_now(kueue->engine);
@@ -174,17 +161,12 @@ static void wake(struct scheduler *self)
 }
 
 /* Every timer is work, since a job that only goes round in circles is soon left without one. */
-static bool has_work(struct scheduler *self)
+static bool has_work(struct controller *self)
 {
     return self->wake_at != NEVER;
 }
 
-static void finish(struct scheduler *self)
-{
-    (void)self;
-}
-
-static void destroy(struct scheduler *self)
+static void destroy(struct controller *self)
 {
     struct kueue *kueue = kueue_of(self);
     for (size_t id = 0; id < kueue->run->trace->demand.gangs.len; id++) {
@@ -232,17 +214,14 @@ static void report_queues(struct kueue *kueue)
     }
 }
 
-struct scheduler *kueue_create(struct engine *engine, const struct kueue_setup *setup)
+struct controller *kueue_create(struct engine *engine, const struct kueue_setup *setup)
 {
-    static const struct scheduler_ops ops = { .takes = takes,
-                                              .offer = offer,
-                                              .dismiss = dismiss,
-                                              .observe = observe,
-                                              .fall_behind = fall_behind,
-                                              .wake = wake,
-                                              .has_work = has_work,
-                                              .finish = finish,
-                                              .destroy = destroy };
+    static const struct controller_ops ops = { .admit_gang = admit_gang,
+                                               .forget_gang = forget_gang,
+                                               .observe = observe,
+                                               .wake = wake,
+                                               .has_work = has_work,
+                                               .destroy = destroy };
     struct kueue *kueue = NEW(struct kueue, 1);
     *kueue = (struct kueue){ .base = { .ops = &ops, .wake_at = NEVER },
                              .engine = engine,

@@ -78,7 +78,7 @@ struct cycle_entry {
 };
 
 struct kueue {
-    struct scheduler base;
+    struct controller base;
     struct engine *engine;
     struct run *run;
     const struct kueue_setup *setup;
@@ -100,7 +100,7 @@ struct kueue {
 };
 
 /* The engine destroys it. */
-struct scheduler *kueue_create(struct engine *engine, const struct kueue_setup *setup);
+struct controller *kueue_create(struct engine *engine, const struct kueue_setup *setup);
 
 static inline const struct job_plan *plan_of(const struct kueue *kueue, uint32_t job)
 {

@@ -318,7 +318,7 @@ void adapt_to_kube(struct loaded_plugin *plugin)
         .normalize = normalize,
         .check_scores = dependence_of(stages) == DEPENDS_ON_USAGE ? check_scores : NULL,
         .choose_gpu = stages->choose_gpu ? choose_gpu : NULL,
-        .retry_events = bits_below(CLUSTER_EVENT_NODE_OPENED + 1),
+        .retry_events = POD_EVENTS | NODE_EVENTS,
         .pre_enqueue = stages->pre_enqueue ? pre_enqueue : NULL,
         .queue_sort = stages->queue_sort ? queue_sort : NULL,
         .post_filter = stages->post_filter ? post_filter : NULL,

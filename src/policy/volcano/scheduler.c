@@ -16,7 +16,7 @@ struct volcano_scheduler {
     usec deadline; /* or NEVER */
 };
 
-static struct volcano_scheduler *volcano_of(struct scheduler *base)
+static struct volcano_scheduler *volcano_of(struct controller *base)
 {
     return (struct volcano_scheduler *)base;
 }
@@ -41,7 +41,7 @@ static void plan_wake(struct volcano_scheduler *scheduler)
     const struct session *session = &scheduler->session;
     bool at_once = scheduler->stirred || (session->reference && session_has_waiters(session));
     usec from = at_once ? engine_now(session->engine) : scheduler->deadline;
-    scheduler->base.wake_at = from == NEVER ? NEVER : first_session_from(scheduler, from);
+    scheduler->base.controller.wake_at = from == NEVER ? NEVER : first_session_from(scheduler, from);
 }
 
 static void stir(struct volcano_scheduler *scheduler)
@@ -61,11 +61,11 @@ static bool takes_gang(const struct scheduler *self, const struct gang *gang)
 }
 
 /* Only Volcano's own Job controller waits for a job to be enqueued before it makes pods. */
-static bool offer(struct scheduler *self, uint32_t gang)
+static bool admit_gang(struct controller *self, uint32_t gang)
 {
     struct session *session = &volcano_of(self)->session;
-    if (!takes_gang(self, &session->run->trace->demand.gangs.at[gang]))
-        return false;
+    if (!takes_gang(&volcano_of(self)->base, &session->run->trace->demand.gangs.at[gang]))
+        return true;
     struct job_info *job = group_get(session, gang);
     job->offered = true;
     job->held = job->gang->source == GANG_VOLCANO_JOB && job->phase == GROUP_PENDING;
@@ -73,10 +73,10 @@ static bool offer(struct scheduler *self, uint32_t gang)
     if (job->held)
         wait_reason_await_offer(session, job);
     stir(volcano_of(self));
-    return job->held;
+    return !job->held;
 }
 
-static void dismiss(struct scheduler *self, uint32_t gang)
+static void forget_gang(struct controller *self, uint32_t gang)
 {
     struct session *session = &volcano_of(self)->session;
     struct job_info *job = session->jobs[gang];
@@ -87,21 +87,16 @@ static void dismiss(struct scheduler *self, uint32_t gang)
     stir(volcano_of(self));
 }
 
-static void observe(struct scheduler *self, const struct change *change)
+static void observe(struct controller *self, const struct change *change)
 {
-    bool is_new = change->type == CHANGE_POD_CREATED || change->type == CHANGE_POD_FOUND;
-    cache_observe(&volcano_of(self)->session, change, is_new && takes(self, change->shape));
+    bool is_new = change_adds_pod(change);
+    cache_observe(&volcano_of(self)->session, change,
+                  is_new && takes(&volcano_of(self)->base, change->shape));
     if (change->type != CHANGE_ALLOWANCE) /* Volcano does not consult disruption budgets */
         stir(volcano_of(self));
 }
 
-/* A wait keeps the cause that the stale view gave it. */
-static void fall_behind(struct scheduler *self, usec lag)
-{
-    (void)self, (void)lag;
-}
-
-static void wake(struct scheduler *self)
+static void wake(struct controller *self)
 {
     struct volcano_scheduler *scheduler = volcano_of(self);
     struct session *session = &scheduler->session;
@@ -114,13 +109,13 @@ static void wake(struct scheduler *self)
     plan_wake(scheduler);
 }
 
-static bool has_work(struct scheduler *self)
+static bool has_work(struct controller *self)
 {
     const struct volcano_scheduler *scheduler = volcano_of(self);
     return (scheduler->stirred || scheduler->deadline != NEVER) && session_has_waiters(&scheduler->session);
 }
 
-static void finish(struct scheduler *self)
+static void finish(struct controller *self)
 {
     struct session *session = &volcano_of(self)->session;
     for (uint32_t task = 0; task < session->tasks.len; task++)
@@ -128,7 +123,7 @@ static void finish(struct scheduler *self)
             wait_reason_account(session, task);
 }
 
-static void destroy(struct scheduler *self)
+static void destroy(struct controller *self)
 {
     session_release(&volcano_of(self)->session);
     free(self);
@@ -142,22 +137,21 @@ static double request_limit(const struct settings *settings, enum setting settin
 struct scheduler *volcano_scheduler_create(const struct volcano *volcano, const struct policy *policy,
                                            struct engine *engine, bool reference)
 {
-    static const struct scheduler_ops ops = { .takes = takes,
-                                              .offer = offer,
-                                              .dismiss = dismiss,
-                                              .observe = observe,
-                                              .fall_behind = fall_behind,
-                                              .wake = wake,
-                                              .has_work = has_work,
-                                              .finish = finish,
-                                              .destroy = destroy };
+    static const struct controller_ops ops = { .admit_gang = admit_gang,
+                                               .forget_gang = forget_gang,
+                                               .observe = observe,
+                                               .wake = wake,
+                                               .has_work = has_work,
+                                               .finish = finish,
+                                               .destroy = destroy };
     struct volcano_scheduler *scheduler = NEW(struct volcano_scheduler, 1);
     struct session *session = &scheduler->session;
     const struct settings *settings = &engine_run(engine)->settings;
     bool faulty = !*settings->faulty_scheduler || same(settings->faulty_scheduler, VOLCANO_SCHEDULER);
     struct settings own = policy->settings;
     usec lag = routing_apply(&policy->routing, volcano->conf.nodes->profiles->name, &own);
-    scheduler->base = (struct scheduler){ .ops = &ops, .wake_at = NEVER, .faulty = faulty, .lag = lag };
+    scheduler->base =
+        (struct scheduler){ .controller = { &ops, NEVER }, .takes = takes, .faulty = faulty, .lag = lag };
 
     scheduler->period = setting_duration(settings, SET_VOLCANO_PERIOD);
     scheduler->deadline = NEVER;

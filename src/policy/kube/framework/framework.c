@@ -244,10 +244,12 @@ uint32_t framework_first_fit(struct framework *framework, uint32_t pod, uint32_t
 bool framework_queueing_hint(struct framework *framework, uint32_t pod, uint32_t profile, uint64_t rejectors,
                              const struct cluster_event *event)
 {
+    const struct object *object = event->object_after ? event->object_after : event->object_before;
     cycle_begin(framework, pod, profile);
     EACH_BIT (index, rejectors) {
         const struct call *call = &framework->call[index];
         if ((call->plugin->retry_events & BIT(event->type)) &&
+            (!object || call->plugin->retry_kinds[object->kind]) &&
             (event->type == CLUSTER_EVENT_NODE_OPENED || !call->plugin->queueing_hint ||
              call->plugin->queueing_hint(call, event)))
             return true;

@@ -92,7 +92,21 @@ enum cluster_event_type {
     CLUSTER_EVENT_NODE_CHANGED,
     CLUSTER_EVENT_NODE_GONE,
     CLUSTER_EVENT_NODE_OPENED, /* its taints changed or it was uncordoned; the hint is not asked */
+    /* Of any other kind in the view.  A plugin names the kinds in `retry_kinds`. */
+    CLUSTER_EVENT_OBJECT_ADDED,
+    CLUSTER_EVENT_OBJECT_CHANGED,
+    CLUSTER_EVENT_OBJECT_GONE,
+    CLUSTER_EVENT_TYPES
 };
+
+#define POD_EVENTS                                                                                           \
+    (BIT(CLUSTER_EVENT_POD_BOUND) | BIT(CLUSTER_EVENT_POD_CHANGED) | BIT(CLUSTER_EVENT_POD_GONE) |           \
+     BIT(CLUSTER_EVENT_SELF_CHANGED))
+#define NODE_EVENTS                                                                                          \
+    (BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED) | BIT(CLUSTER_EVENT_NODE_GONE) |        \
+     BIT(CLUSTER_EVENT_NODE_OPENED))
+#define OBJECT_EVENTS                                                                                        \
+    (BIT(CLUSTER_EVENT_OBJECT_ADDED) | BIT(CLUSTER_EVENT_OBJECT_CHANGED) | BIT(CLUSTER_EVENT_OBJECT_GONE))
 
 /* Something that may be worth another attempt.  Each side is NULL where the pod or the node was not, or is
  * not. */
@@ -100,6 +114,7 @@ struct cluster_event {
     enum cluster_event_type type;
     const struct shape *pod_before, *pod_after;
     const struct object *node_before, *node_after;
+    const struct object *object_before, *object_after;
 };
 
 /* Pods leave the queue by `first` and then `second`, lowest first, and then in order of creation. */
@@ -169,6 +184,7 @@ struct kube_plugin {
     /* Whether an event of a type in `retry_events` could help a pod that this plugin refused.  NULL is yes.
      */
     uint64_t retry_events;
+    bool retry_kinds[KINDS]; /* for OBJECT_EVENTS, as in { [KIND_SERVICE] = true } */
     bool (*queueing_hint)(const struct call *call, const struct cluster_event *event);
 
     /* The rest run only in a replay, and may make the requests in loop.h. */

@@ -258,6 +258,6 @@ const struct kube_plugin topology_spread_plugin = {
     .skips_by_pod = true,
     .score = score,
     .normalize = normalize,
-    .retry_events = BIT(CLUSTER_EVENT_NODE_OPENED) - 1,
+    .retry_events = POD_EVENTS | (NODE_EVENTS & ~BIT(CLUSTER_EVENT_NODE_OPENED)),
     .queueing_hint = queueing_hint,
 };

@@ -136,6 +136,20 @@ static void observe_node(struct kube_scheduler *scheduler, const struct change *
         requeue_unschedulable(scheduler, event, INT32_MAX);
 }
 
+static void observe_object(struct kube_scheduler *scheduler, const struct change *change)
+{
+    struct cluster_event event = { .object_before = cluster_object(scheduler->view, change->object->kind,
+                                                                   change->object->id),
+                                   .object_after = change->type == CHANGE_PUT ? change->object : NULL };
+    cluster_apply(scheduler->view, change);
+    if (event.object_before && event.object_after)
+        event.type = CLUSTER_EVENT_OBJECT_CHANGED;
+    else
+        event.type = event.object_after ? CLUSTER_EVENT_OBJECT_ADDED : CLUSTER_EVENT_OBJECT_GONE;
+    if (event.object_before || event.object_after)
+        requeue_unschedulable(scheduler, event, INT32_MAX);
+}
+
 static void open_gate(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
     const struct profile *profile = &scheduler->config->profiles[queued->profile];
@@ -218,6 +232,8 @@ void observe_change(struct kube_scheduler *scheduler, const struct change *chang
         stages_observe(scheduler, change);
     if (change_node(change))
         observe_node(scheduler, change);
+    else if (change_is_object(change))
+        observe_object(scheduler, change);
     else if (change_adds_pod(change))
         observe_new_pod(scheduler, change);
     else if (change_alters_pod(change))

@@ -57,7 +57,7 @@ struct queue {
     uint32_t stamps;
     size_t queued, untried;       /* active or backing off; and of those, never yet attempted */
     index_vec unschedulable_pods; /* pods */
-    uint32_t listeners[CLUSTER_EVENT_NODE_OPENED + 1];
+    uint32_t listeners[CLUSTER_EVENT_TYPES];
 };
 
 void queue_release(struct queue *queue);

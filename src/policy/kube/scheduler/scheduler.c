@@ -1,7 +1,7 @@
 /* scheduler.c - the loop: when it runs, and whether it has anything left to do */
 #include "policy/kube/scheduler/scheduler_internal.h"
 
-static struct kube_scheduler *kube(struct scheduler *base)
+static struct kube_scheduler *kube(struct controller *base)
 {
     return (struct kube_scheduler *)base;
 }
@@ -17,12 +17,13 @@ static void plan_wake(struct kube_scheduler *scheduler)
     usec turn = queue_ready_at(&scheduler->queue, MAX(now, scheduler->busy_until));
     if (turn >= scheduler->outage_from && turn < scheduler->outage_to)
         turn = scheduler->outage_to;
-    scheduler->base.wake_at = MIN(turn, scheduler->next_flush);
+    scheduler->base.controller.wake_at = MIN(turn, scheduler->next_flush);
     if (scheduler->stages)
-        scheduler->base.wake_at = MIN(scheduler->base.wake_at, stages_next_deadline(scheduler->stages));
+        scheduler->base.controller.wake_at =
+            MIN(scheduler->base.controller.wake_at, stages_next_deadline(scheduler->stages));
 }
 
-static void observe(struct scheduler *self, const struct change *change)
+static void observe(struct controller *self, const struct change *change)
 {
     observe_change(kube(self), change);
     plan_wake(kube(self));
@@ -30,10 +31,10 @@ static void observe(struct scheduler *self, const struct change *change)
 
 static void fall_behind(struct scheduler *self, usec lag)
 {
-    account_stale_view(kube(self), lag);
+    account_stale_view(kube(&self->controller), lag);
 }
 
-static void wake(struct scheduler *self)
+static void wake(struct controller *self)
 {
     struct kube_scheduler *scheduler = kube(self);
     usec now = engine_now(scheduler->engine);
@@ -60,7 +61,7 @@ static bool would_act(struct kube_scheduler *scheduler, const struct queued_pod 
     return prospect == PROSPECT_UNKNOWN ? attempt_would_act(scheduler, queued) : prospect == PROSPECT_SOME;
 }
 
-static bool has_work(struct scheduler *self)
+static bool has_work(struct controller *self)
 {
     struct kube_scheduler *scheduler = kube(self);
     const struct queue *queue = &scheduler->queue;
@@ -78,7 +79,7 @@ static bool has_work(struct scheduler *self)
     return scheduler->stages && retry_limit_holders_obstruct(scheduler);
 }
 
-static void finish(struct scheduler *self)
+static void finish(struct controller *self)
 {
     struct kube_scheduler *scheduler = kube(self);
     EACH (queued, scheduler->queue.queued_pods)
@@ -88,7 +89,7 @@ static void finish(struct scheduler *self)
         stages_finish(scheduler);
 }
 
-static void destroy(struct scheduler *self)
+static void destroy(struct controller *self)
 {
     struct kube_scheduler *scheduler = kube(self);
     framework_destroy(scheduler->framework);
@@ -120,13 +121,9 @@ static void add_faults(struct kube_scheduler *scheduler, const struct kube_sched
 
 struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube_scheduler_options *options)
 {
-    static const struct scheduler_ops ops = { .takes = takes,
-                                              .observe = observe,
-                                              .fall_behind = fall_behind,
-                                              .wake = wake,
-                                              .has_work = has_work,
-                                              .finish = finish,
-                                              .destroy = destroy };
+    static const struct controller_ops ops = {
+        .observe = observe, .wake = wake, .has_work = has_work, .finish = finish, .destroy = destroy
+    };
     struct kube_scheduler *scheduler = NEW(struct kube_scheduler, 1);
     struct run *run = engine_run(engine);
     const struct trace *trace = run->trace;
@@ -135,7 +132,12 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
         cluster_create(&trace->catalog, trace->demand.pvcs.at,
                        options->reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     *scheduler = (struct kube_scheduler){
-        .base = { &ops, NEVER, options->faulty, options->lag, view },
+        .base = { .controller = { &ops, NEVER },
+                  .takes = takes,
+                  .fall_behind = fall_behind,
+                  .faulty = options->faulty,
+                  .lag = options->lag,
+                  .watched_view = view },
         .engine = engine,
         .run = run,
         .config = options->config,

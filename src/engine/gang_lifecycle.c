@@ -1,4 +1,4 @@
-/* gangs.c - a gang's life: offered, held, admitted, suspended and dismissed */
+/* gang_lifecycle.c - a gang's life: offered, held, admitted, suspended and dismissed */
 #include "engine/gang_lifecycle.h"
 
 void gangs_create(struct engine *engine)
@@ -37,8 +37,8 @@ void gang_offer(struct engine *engine, uint32_t id, uint32_t workload)
     int32_t holders = 0;
     gang->offered = true;
     EACH (informer, engine->informers)
-        holders +=
-            informer->scheduler->ops->offer && informer->scheduler->ops->offer(informer->scheduler, id);
+        holders += informer->controller->ops->admit_gang &&
+                   !informer->controller->ops->admit_gang(informer->controller, id);
     hold(engine, gang, holders);
     if (holders == 0)
         engine->run->gangs[id].admitted = MIN(engine->run->gangs[id].admitted, engine->now);
@@ -66,8 +66,8 @@ void gang_review(struct engine *engine, uint32_t id)
     gang->offered = false;
     vec_release(gang->state.pods);
     EACH (informer, engine->informers)
-        if (informer->scheduler->ops->dismiss)
-            informer->scheduler->ops->dismiss(informer->scheduler, id);
+        if (informer->controller->ops->forget_gang)
+            informer->controller->ops->forget_gang(informer->controller, id);
 }
 
 static const struct shape *variant_of(const struct gang_lifecycle *gang, const struct shape *shape)

@@ -1,10 +1,11 @@
-/* engine_internal.h - the state of a replay, and how the engine's files call one another */
-#ifndef ENGINE_ENGINE_INTERNAL_H
-#define ENGINE_ENGINE_INTERNAL_H
+/* state_internal.h - the state of a replay, and how the engine's files call one another */
+#ifndef ENGINE_STATE_INTERNAL_H
+#define ENGINE_STATE_INTERNAL_H
 
 #include "base/prefault.h"
-#include "engine/engine.h"
 #include "engine/event_queue.h"
+#include "engine/replay_options.h"
+#include "engine/scheduler.h"
 
 struct work {
     usec started; /* the pod, which may be before the trace */
@@ -36,9 +37,10 @@ enum pod_news {
     NEWS_GONE,
 };
 
-/* The way from the true cluster to one scheduler's view. */
+/* The way from the true cluster to one controller. */
 struct informer {
-    struct scheduler *scheduler;
+    struct controller *controller;
+    struct scheduler *scheduler; /* the same, if it is one; else NULL */
     VEC(struct change) delayed;
     size_t delivered;
     index_vec missed; /* nodes whose changes it has not been shown */
@@ -59,6 +61,9 @@ struct engine {
     uint32_t *task_pods;    /* each task's latest pod, or NONE */
     struct map task_shapes; /* of tasks whose pods have been updated, such as by lifting a gate */
     VEC(struct informer) informers;
+    struct map timers; /* by number */
+    uint64_t timers_set;
+    index_vec refused_tasks; /* whose pods were to arrive as recorded, and were not admitted */
     struct controllers *controllers;
     struct gang_lifecycle *gangs;
     struct map wait_reasons, entitlements; /* to their places in the run */
@@ -107,6 +112,13 @@ void gang_observe(struct engine *engine, uint32_t pod, enum pod_news news);
 void gang_handle(struct engine *engine, struct event event);
 void wait_reason_charge(struct engine *engine, uint32_t pod);
 
+/* timers.c */
+void timer_handle_event(struct engine *engine, struct event event);
+void timers_release(struct engine *engine);
+
+/* pod_admission.c */
+bool pod_is_admitted(struct engine *engine, const struct shape *shape, uint32_t workload);
+
 /* pods.c: the life cycle. */
 struct pod_order {
     uint32_t task, workload, revision, place, replaces; /* NONE where there is none */
@@ -117,6 +129,7 @@ struct pod_order {
 void pod_create(struct engine *engine, const struct pod_order *order);
 void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order *order); /* and start it */
 void pod_arrive(struct engine *engine, uint32_t task);
+void pod_arrive_again(struct engine *engine, uint32_t task); /* after its creation was refused */
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape);
 void pod_remove(struct engine *engine, uint32_t pod, enum removal removal);
 void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, usec gone);

@@ -1,0 +1,30 @@
+/* pod_admission.c - controllers that refuse a pod's creation, and the retries that follow */
+#include "engine/actions.h"
+#include "engine/workloads/controllers.h"
+
+bool pod_is_admitted(struct engine *engine, const struct shape *shape, uint32_t workload)
+{
+    EACH (informer, engine->informers) {
+        struct controller *controller = informer->controller;
+        if (controller->ops->admit_pod &&
+            !controller->ops->admit_pod(controller, &(struct pod_request){ shape, workload })) {
+            notes_add(&engine->run->notes, NOTE_WARNING, 1,
+                      catalog_text(&engine->trace->catalog, shape->namespace),
+                      "requests to create a pod were refused at admission; those pods are in no count of "
+                      "waits until they are created");
+            return false;
+        }
+    }
+    return true;
+}
+
+void engine_retry_creations(struct engine *engine)
+{
+    index_vec tasks = engine->refused_tasks;
+    engine->refused_tasks = (index_vec){ 0 };
+    EACH (task, tasks)
+        if (engine->task_pods[*task] != TASK_CANCELLED)
+            pod_arrive_again(engine, *task);
+    vec_release(tasks);
+    controllers_retry_refused(engine);
+}
