@@ -1,26 +1,26 @@
-#include "policy/backfill/backfill.h"
-#include "policy/cluster_autoscaler/pools.h"
+/* components.c - the list of components */
 #include "policy/component/policy.h"
-#include "policy/descheduler/config.h"
-#include "policy/kueue/kueue.h"
-#include "policy/plugin_host/plugins.h"
-#include "policy/queues/queues.h"
-#include "policy/volcano/volcano.h"
 
-/* clang-format off */
+#define COMPONENT(type) extern const struct component_type type;
+#include "policy/components.def"
+#undef COMPONENT
+
 const struct component_type *const component_types[] = {
-    &plugin_host_component,
-    &queues_component,
-    &backfill_component,
-    &volcano_component,
-    &descheduler_component,
-    &kueue_component,
-    &cluster_autoscaler_component,
+#define COMPONENT(type) &(type),
+#include "policy/components.def"
+#undef COMPONENT
     NULL,
 };
-/* clang-format on */
 
-static_assert(ARRAY_LEN(component_types) <= MOST_COMPONENT_TYPES, "a policy has room for every kind of part");
+static_assert(ARRAY_LEN(component_types) <= MOST_COMPONENT_TYPES, "a policy has room for every component");
+
+const struct declaration *component_declaration(size_t index)
+{
+    static const struct declaration nothing = { 0 };
+    if (index + 1 >= ARRAY_LEN(component_types))
+        return NULL;
+    return component_types[index]->declaration ? component_types[index]->declaration : &nothing;
+}
 
 void *policy_component(const struct policy *policy, const struct component_type *kind)
 {

@@ -44,9 +44,11 @@ struct kube_config *loading_read_config(struct loading *loading, struct decoder 
                                           setting_flag(&policy->settings, SET_IGNORE_UNKNOWN_PLUGINS),
                                       { policy->plugins.at, policy->plugins.len } };
     struct kube_config *config = kube_config_read(&reading, document);
-    if (!decoder->failed)
-        extenders_read(&reading, config, document, setting_flag(&policy->settings, SET_SKIP_EXTENDERS),
-                       &policy->extenders);
+    struct component_reading own = { policy, decoder, loading->file, loading->resolved };
+    for (size_t kind = 0; component_types[kind] && !decoder->failed; kind++)
+        if (component_types[kind]->read_scheduler)
+            policy->parts[kind] =
+                component_types[kind]->read_scheduler(&own, policy->parts[kind], config, document);
     return config;
 }
 
@@ -253,7 +255,7 @@ static int read_document(void *context, struct value document, const char *impli
     if (needs_conversion(document))
         return read_converted(loading, document, err);
     for (size_t index = 0; component_types[index]; index++)
-        if (component_types[index]->recognises(document))
+        if (component_types[index]->recognises && component_types[index]->recognises(document))
             return read_part(loading, index, document, err);
     bool is_policy = same(kind, "Policy") && !starts_with(text_at(document, "apiVersion"), "audit.k8s.io/");
     if (!is_policy && !same(kind, "KubeSchedulerConfiguration"))

@@ -1,10 +1,11 @@
 libpodsim_a_SOURCES += \
-	%D%/components.c \
+	%D%/components.c %D%/components.def \
 	%D%/config_conversion.c %D%/config_conversion.h \
 	%D%/loading.c %D%/loading.h \
 	%D%/policy_load.c \
 	%D%/policy_run.c \
 	%D%/backfill/backfill.c %D%/backfill/backfill.h \
+	%D%/backfill/declaration.c %D%/backfill/declaration.h \
 	%D%/backfill/fitting.c \
 	%D%/backfill/job_queue.c %D%/backfill/job_queue.h \
 	%D%/backfill/pass.c \
@@ -12,6 +13,7 @@ libpodsim_a_SOURCES += \
 	%D%/cluster_autoscaler/blocking_pods.c \
 	%D%/cluster_autoscaler/cluster_snapshot.c %D%/cluster_autoscaler/cluster_snapshot.h \
 	%D%/cluster_autoscaler/config.c \
+	%D%/cluster_autoscaler/declaration.c %D%/cluster_autoscaler/declaration.h \
 	%D%/cluster_autoscaler/pools.h \
 	%D%/cluster_autoscaler/prepare.c \
 	%D%/cluster_autoscaler/scale_down.c \
@@ -23,6 +25,7 @@ libpodsim_a_SOURCES += \
 	%D%/component/policy.h \
 	%D%/descheduler/arguments.c %D%/descheduler/arguments.h \
 	%D%/descheduler/config.c %D%/descheduler/config.h \
+	%D%/descheduler/declaration.c %D%/descheduler/declaration.h \
 	%D%/descheduler/default_evictor.c %D%/descheduler/default_evictor.h \
 	%D%/descheduler/descheduler.c \
 	%D%/descheduler/node_fit.c %D%/descheduler/node_fit.h \
@@ -34,6 +37,7 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/koordinator/arbitration.c \
 	%D%/descheduler/koordinator/custom_priority.c \
 	%D%/descheduler/koordinator/migration_filter.c \
+	%D%/descheduler/koordinator/migration_log.c %D%/descheduler/koordinator/migration_log.h \
 	%D%/descheduler/koordinator/migration_rules.c %D%/descheduler/koordinator/migration_rules.h \
 	%D%/descheduler/koordinator/migrations.c %D%/descheduler/koordinator/migrations.h \
 	%D%/descheduler/koordinator/migrations_internal.h \
@@ -48,6 +52,7 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/plugins/violated_node_affinity.c \
 	%D%/descheduler/plugins/violated_spread.c \
 	%D%/descheduler/plugins/violated_taints.c \
+	%D%/extender/declaration.c %D%/extender/declaration.h \
 	%D%/extender/endpoint.c %D%/extender/endpoint.h \
 	%D%/extender/extender.c %D%/extender/extender.h \
 	%D%/extender/extender_calls.c \
@@ -84,6 +89,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/plugins/node_affinity.c \
 	%D%/kube/plugins/node_ports.c \
 	%D%/kube/plugins/node_unschedulable.c \
+	%D%/kube/plugins/plugins.def \
 	%D%/kube/plugins/pod_affinity.c \
 	%D%/kube/plugins/random.c \
 	%D%/kube/plugins/registry.c \
@@ -133,6 +139,7 @@ libpodsim_a_SOURCES += \
 	%D%/volcano/arguments.c %D%/volcano/arguments.h \
 	%D%/volcano/cache.c \
 	%D%/volcano/conf.c %D%/volcano/conf.h \
+	%D%/volcano/declaration.c %D%/volcano/declaration.h \
 	%D%/volcano/equivalent_jobs.c %D%/volcano/equivalent_jobs.h \
 	%D%/volcano/groups.c \
 	%D%/volcano/messages.c %D%/volcano/messages.h \
@@ -154,7 +161,7 @@ libpodsim_a_SOURCES += \
 	%D%/volcano/actions/preempt.c \
 	%D%/volcano/actions/reclaim.c \
 	%D%/volcano/actions/turns.c \
-	%D%/volcano/plugins/binpack.c %D%/volcano/plugins/binpack.h \
+	%D%/volcano/plugins/binpack.c \
 	%D%/volcano/plugins/capacity.c \
 	%D%/volcano/plugins/conformance.c \
 	%D%/volcano/plugins/drf.c %D%/volcano/plugins/drf.h \

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "policy/loading.h"
+#include "policy/plugin_host/plugins.h"
 #include "policy/queues/queues.h"
 
 static bool has_scheduler(const struct loading *loading, const char *name)
@@ -120,13 +121,11 @@ static int apply_override(struct settings *settings, const char *override, struc
                : 0;
 }
 
-int policy_prepare(struct policy *policy, struct trace *trace, struct error *err)
+static int prepare(struct policy *policy, struct trace *trace, struct error *err)
 {
     struct decoder decoder;
     struct component_reading reading = { .policy = policy, .decoder = &decoder };
-    EACH (extender, policy->extenders)
-        if (endpoint_permit(&(*extender)->endpoint, &policy->grants, err))
-            return -1;
+
     decoder_init(&decoder, &trace->catalog, err);
     for (size_t kind = 0; component_types[kind] && !decoder.failed; kind++)
         if (policy->parts[kind] && component_types[kind]->prepare)
@@ -160,17 +159,10 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
     vec_release(names);
     free(parts);
     struct policy *policy = finish(&loading, status, err);
-    if (!policy || policy_prepare(policy, trace, err) == 0)
+    if (!policy || prepare(policy, trace, err) == 0)
         return policy;
     policy_destroy(policy);
     return NULL;
-}
-
-struct policy *policy_load_text(const char *name, const char *text, struct catalog *catalog,
-                                struct error *err)
-{
-    struct loading loading = begin(catalog, (struct grants){ 0 });
-    return finish(&loading, loading_read_text(&loading, name, text, err), err);
 }
 
 struct policy *policy_load_stored(const char *text, struct grants grants, struct catalog *catalog,
@@ -188,7 +180,9 @@ void policy_destroy(struct policy *policy)
     if (!policy)
         return;
     vec_release(policy->schedulers);
-    vec_release(policy->extenders);
+    for (size_t kind = 0; component_types[kind]; kind++)
+        if (policy->parts[kind] && component_types[kind]->release)
+            component_types[kind]->release(policy->parts[kind]);
     vec_release(policy->routing);
     plugins_unload(&policy->plugins);
     notes_release(&policy->notes);

@@ -4,6 +4,7 @@
 #include "policy/kube/scheduler/scheduler.h"
 #include "policy/recorded/recorded.h"
 #include "run/calibration.h"
+#include "run/node_costs.h"
 
 size_t policy_scheduler_for(const struct policy *policy, const struct shape *shape, uint32_t *profile)
 {

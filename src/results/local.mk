@@ -4,11 +4,14 @@ libpodsim_a_SOURCES += \
 	%D%/store_pods.c %D%/store_pods.h \
 	%D%/store_state.c \
 	%D%/db/database.c %D%/db/database.h \
+	%D%/db/open.c \
+	%D%/db/pod_columns.def \
 	%D%/db/rows.c %D%/db/rows.h \
 	%D%/db/schema.c %D%/db/schema.h \
 	%D%/db/stored_change.h \
-	%D%/db/upgrade.c \
+	%D%/metrics/causes.c \
 	%D%/metrics/cost.c %D%/metrics/cost.h \
+	%D%/metrics/counts.c \
 	%D%/metrics/disruption.c %D%/metrics/disruption.h \
 	%D%/metrics/disruption_metrics.c \
 	%D%/metrics/gpus.c %D%/metrics/gpus.h \
@@ -16,10 +19,15 @@ libpodsim_a_SOURCES += \
 	%D%/metrics/jobs.h \
 	%D%/metrics/level.h \
 	%D%/metrics/metric_info.c %D%/metrics/metric_info.h \
-	%D%/metrics/metrics.c %D%/metrics/metrics.h \
-	%D%/metrics/packing.c %D%/metrics/packing.h \
-	%D%/metrics/service.c %D%/metrics/service.h \
+	%D%/metrics/metric_sets.c %D%/metrics/metric_sets.h \
+	%D%/metrics/metrics.c %D%/metrics/metrics.def %D%/metrics/metrics.h \
+	%D%/metrics/packing.c \
+	%D%/metrics/round_durations.h \
+	%D%/metrics/service.c \
 	%D%/metrics/shares.c %D%/metrics/shares.h \
 	%D%/metrics/store_disruption.c \
 	%D%/metrics/store_jobs.c \
-	%D%/metrics/usage.c %D%/metrics/usage.h
+	%D%/metrics/throughput.c \
+	%D%/metrics/usage.c %D%/metrics/usage.h \
+	%D%/metrics/utilisation.c \
+	%D%/metrics/waits.c

@@ -126,9 +126,9 @@ static void store_assumptions(const struct storing *storing)
 {
     const struct run *run = storing->run;
     struct rows rows = rows_open(storing->database, "settings", storing->run_id);
-    struct brief values[SETTINGS];
-    for (enum setting setting = 0; setting < SETTINGS; setting++) {
-        if (setting >= COST_SETTINGS && run->settings.origin[setting] == FROM_DEFAULT)
+    struct brief values[MOST_SETTINGS];
+    for (enum setting setting = 0; setting < run->settings.count; setting++) {
+        if (setting >= TIMING_SETTINGS && run->settings.origin[setting] == FROM_DEFAULT)
             continue;
         const char *value = setting_text(&run->settings, setting, &values[setting]);
         rows_add(&rows, text_cell(setting_key(setting)), text_cell(value),
@@ -152,13 +152,37 @@ static void store_assumptions(const struct storing *storing)
     notes_release(&notes);
 }
 
-static void store_answers(const struct storing *storing)
+/* A component's texts need not outlast its call, and rows wait for their batch, so the texts are copied. */
+struct component_rows {
+    struct table_writer writer;
+    struct rows rows;
+    struct arena texts;
+};
+
+static void add_component_row(struct table_writer *writer, const struct cell *cells, size_t count)
 {
-    struct rows rows = rows_open(storing->database, "extender_answers", storing->run_id);
-    EACH (answer, storing->run->answers)
-        rows_add(&rows, integer_cell(answer->pod), time_cell(answer->time), text_cell(answer->extender),
-                 text_cell(answer->verb), text_cell(answer->json));
-    rows_close(&rows);
+    struct component_rows *table = (struct component_rows *)writer;
+    struct cell *copies = arena_copy(&table->texts, cells, count * sizeof *cells);
+    for (size_t i = 0; i < count; i++)
+        if (cells[i].type == CELL_TEXT)
+            copies[i].text = arena_copy(&table->texts, cells[i].text, strlen(cells[i].text));
+    rows_add_cells(&table->rows, copies, count);
+    if (table->rows.cells.len == 0)
+        arena_release(&table->texts);
+}
+
+static void store_components(const struct storing *storing)
+{
+    EACH (component, storing->run->components) {
+        for (const struct table_type *type = component->declaration->tables; type && type->name; type++) {
+            struct component_rows table = { .writer = { add_component_row },
+                                            .rows =
+                                                rows_open(storing->database, type->name, storing->run_id) };
+            type->write(&table.writer, storing->run, component->state);
+            rows_close(&table.rows);
+            arena_release(&table.texts);
+        }
+    }
 }
 
 int64_t results_next_id(struct database *database)
@@ -194,7 +218,7 @@ void results_add_details(struct database *database, int64_t run_id, const struct
     store_shares(database, run_id, run);
     store_remarks(&storing);
     store_usage(database, run_id, run);
-    store_answers(&storing);
+    store_components(&storing);
     store_state(database, run_id, run);
 }
 

@@ -1,7 +1,6 @@
 #include "run/node_costs.h"
 
 #include "run/node_history.h"
-#include "run/run.h"
 
 /* A node's time in the cluster. */
 struct stay {
@@ -107,10 +106,4 @@ void node_costs_compute(struct run *run, const struct pricing *pricing)
     vec_release(list);
     vec_release(all);
     map_release(&nodes);
-}
-
-void node_costs_release(struct node_costs *node_costs)
-{
-    symbols_release(&node_costs->names);
-    vec_release(node_costs->entries);
 }

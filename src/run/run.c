@@ -40,15 +40,35 @@ void run_destroy(struct run *run)
     vec_release(run->changes);
     vec_release(run->refusals);
     vec_release(run->cordons);
-    vec_release(run->migrations);
-    vec_release(run->node_tiers);
+
+    vec_release(run->node_groups);
     arena_release(&run->arena);
-    node_costs_release(&run->node_costs);
-    EACH (answer, run->answers)
-        free(answer->json);
-    vec_release(run->answers);
+    symbols_release(&run->node_costs.names);
+    vec_release(run->node_costs.entries);
+    EACH (component, run->components) {
+        if (component->declaration->release_run_state)
+            component->declaration->release_run_state(component->state);
+        free(component->state);
+    }
+    vec_release(run->components);
     notes_release(&run->notes);
     free(run);
+}
+
+const void *run_find_state(const struct run *run, const struct declaration *component)
+{
+    EACH (each, run->components)
+        if (each->declaration == component)
+            return each->state;
+    return NULL;
+}
+
+void *run_state(struct run *run, const struct declaration *component)
+{
+    if (!run_find_state(run, component))
+        vec_push(run->components,
+                 (struct run_component){ component, NEW(char, MAX(component->run_state_size, 1)) });
+    return (void *)run_find_state(run, component);
 }
 
 void run_fail(struct run *run, const char *format, ...)

@@ -6,7 +6,7 @@
 
 #include "model/change.h"
 #include "model/trace.h"
-#include "run/node_costs.h"
+#include "run/declaration.h"
 #include "run/settings.h"
 
 /* Why a pod waited.  Every microsecond of a wait has exactly one. */
@@ -131,26 +131,29 @@ struct run_cordon {
     const char *cause;
 };
 
-/* A PodMigrationJob of Koordinator's. */
-struct run_migration {
-    uint32_t pod;
-    uint32_t reserved_node, claimant; /* or NONE */
-    bool reserves;
-    const char *cause;
-    const char *failure; /* upstream's reason, or NULL */
-    usec created, started, reserved, evicted, ended;
+/* A pool from this instant until its next entry, or the run's end. */
+struct pool_cost {
+    usec time;
+    sym pool; /* among the `names` below */
+    int64_t nodes;
+    double per_hour;
 };
 
-/* What an extender said of a pod, kept so that `explain` need not ask it again. */
-struct run_answer {
-    uint32_t pod;
-    usec time;
-    const char *extender, *verb; /* these last as long as the trace */
-    char *json;
+struct node_costs {
+    struct symbols names;          /* of the pools, numbered from 1 */
+    VEC(struct pool_cost) entries; /* by time */
+    bool priced;                   /* prices were given */
+    size_t nodes;                  /* distinct ones, of the trace and of the run */
+    int64_t recorded_actions;      /* of a recording's autoscaler, which the run followed */
+};
+
+struct run_component {
+    const struct declaration *declaration;
+    void *state;
 };
 
 struct run {
-    const struct trace *trace; /* NULL in one read back from results: it has pods' names, and answers */
+    const struct trace *trace; /* NULL in one read back from results: it has only pods' names */
     bool recorded;
     uint64_t seed;
     struct settings settings;
@@ -164,11 +167,11 @@ struct run {
     VEC(struct run_change) changes;
     VEC(struct run_refusal) refusals;
     VEC(struct run_cordon) cordons;
-    VEC(struct run_migration) migrations;
-    VEC(sym) node_tiers; /* by node: the tier that a descheduler puts it in, or empty */
-    struct arena arena;  /* for the versions of nodes that the run made */
+
+    VEC(sym) node_groups; /* by node, if a component groups them in its own way: the group's name, or empty */
+    struct arena arena;   /* for the versions of nodes that the run made */
     struct node_costs node_costs;
-    VEC(struct run_answer) answers;
+    VEC(struct run_component) components;
     int64_t zero_score_cycles;
     int64_t conflicts;  /* pods that failed at their node, for room that their scheduler took to be free */
     struct notes notes; /* the run's own; the trace has more */
@@ -178,6 +181,13 @@ struct run {
 
 struct run *run_create(const struct trace *trace, const struct settings *settings);
 void run_destroy(struct run *run); /* accepts NULL */
+
+/* What a component collects in this run, made at the first call: `run_state_size` zeroed bytes that last as
+ * long as the run. */
+void *run_state(struct run *run, const struct declaration *component);
+
+/* The same without making it; NULL if it was never asked for. */
+const void *run_find_state(const struct run *run, const struct declaration *component);
 
 /* The run cannot go on.  The first message is kept; the caller carries on harmlessly, the clock stops after
  * the present turn, and policy_run gives the message in place of the run, so nothing is stored. */
@@ -192,13 +202,6 @@ const char *run_pod_name(const struct run *run, const struct run_pod *pod, struc
 static inline const char *run_eviction_cause(const struct run_pod *pod)
 {
     return pod->eviction_cause ? pod->eviction_cause : removal_name(pod->removal);
-}
-
-static inline const char *run_migration_phase(const struct run_migration *job)
-{
-    if (job->ended != NEVER)
-        return job->failure ? "Failed" : "Succeeded";
-    return job->started != NEVER ? "Running" : "Pending";
 }
 
 /* When a pod's wait ends: at its binding, else its end, else the run's. */

@@ -5,8 +5,19 @@
 #include "base/duration.h"
 #include "run/queue_setting.h"
 
+enum setting_unit { SETTING_DURATION, SETTING_NUMBER, SETTING_COUNT, SETTING_FLAG, SETTING_NAME };
+
+/* Values are microseconds for a duration, and 0 or 1 for a flag.  Only faults.scheduler may be a name. */
+struct setting_type {
+    const char *key;
+    enum setting_unit unit;
+    double fallback, least, most;
+    const char *help;
+};
+
+/* The settings that the engine reads, or that several schedulers share.  A component declares its own. */
 enum setting {
-    /* What the control plane costs. */
+    /* Timing assumptions: how long the control plane takes. */
     SET_CYCLE,
     SET_SCHEDULER_QPS,
     SET_SCHEDULER_BURST,
@@ -16,34 +27,16 @@ enum setting {
     SET_CONTROLLERS_WORKERS,
     SET_START_DELAY,
     SET_STOP_DELAY,
-    COST_SETTINGS,
+    TIMING_SETTINGS,
 
-    SET_SAMPLE_PERCENT = COST_SETTINGS,
+    SET_SAMPLE_PERCENT = TIMING_SETTINGS,
     SET_IGNORE_UNKNOWN_PLUGINS,
     SET_AGEING,
     SET_TIES_BY_NAME,
-    SET_EXTENDER_LATENCY,
-    SET_SKIP_EXTENDERS,
-
-    SET_DESCHEDULER_INTERVAL,
-    SET_DESCHEDULER_START,
-    SET_DESCHEDULER_SETTLE,
-    SET_SPREAD_RESERVATIONS,
 
     SET_EVERY_JOB_A_GANG,
     SET_CHECKPOINT_INTERVAL,
     SET_RESTART_COST,
-    SET_VOLCANO_PERIOD,
-    SET_DEFAULT_ESTIMATE,
-    SET_RUN_TIME_FACTOR,
-    SET_SCAN_INTERVAL,
-    SET_BOOT_DELAY,
-    SET_UNDERUSED_BELOW,
-    SET_UNNEEDED_TIME,
-    SET_DELAY_AFTER_ADD,
-    SET_EMPTY_BULK,
-    SET_SKIP_SYSTEM_PODS,
-    SET_SKIP_LOCAL_STORAGE,
 
     SET_FAULTY_SCHEDULER,
     SET_CACHE_LAG,
@@ -54,7 +47,8 @@ enum setting {
     SET_INVALIDATE,
     SET_RESYNC,
     SET_FALLBACK,
-    SETTINGS
+    COMMON_SETTINGS, /* the components' own settings follow: see setting_of */
+    MOST_SETTINGS = 128
 };
 
 /* A later origin overrides an earlier one. */
@@ -63,8 +57,10 @@ enum origin { FROM_DEFAULT, FROM_TRACE, FROM_POLICY, FROM_COMMAND_LINE };
 enum { MOST_QUEUE_SETTINGS = 64 };
 
 struct settings {
-    double value[SETTINGS]; /* microseconds for a duration, 0 or 1 for a flag */
-    enum origin origin[SETTINGS];
+    size_t count;
+    const struct setting_type *types[MOST_SETTINGS];
+    double value[MOST_SETTINGS]; /* microseconds for a duration, 0 or 1 for a flag */
+    enum origin origin[MOST_SETTINGS];
     char faulty_scheduler[256]; /* the one setting that is text; empty for every scheduler */
     struct queue_setting queues[MOST_QUEUE_SETTINGS];
     size_t queue_count;
@@ -72,13 +68,18 @@ struct settings {
 
 struct settings settings_default(void);
 
+/* NULL past the last. */
+const struct setting_type *setting_type(enum setting setting);
+
+/* The position of a component's own setting, for the functions below. */
+enum setting setting_of(const struct settings *settings, const struct setting_type *type);
+
 /* Neither has any effect on a value from a later origin. */
 void settings_put(struct settings *settings, enum setting setting, double value, enum origin origin);
 int settings_parse(struct settings *settings, const char *key, const char *text, enum origin origin,
                    struct error *err);
 
 const char *setting_key(enum setting setting);
-const char *setting_help(enum setting setting);
 const char *origin_name(enum origin origin);
 
 /* As settings_parse reads it, without loss; `room` may hold the result. */
@@ -98,6 +99,28 @@ static inline int32_t setting_or(const struct settings *settings, enum setting s
 static inline bool setting_flag(const struct settings *settings, enum setting setting)
 {
     return settings->value[setting] != 0;
+}
+
+/* Shorthand for a component's own settings. */
+
+static inline double own_value(const struct settings *settings, const struct setting_type *type)
+{
+    return settings->value[setting_of(settings, type)];
+}
+
+static inline usec own_duration(const struct settings *settings, const struct setting_type *type)
+{
+    return (usec)own_value(settings, type);
+}
+
+static inline bool own_flag(const struct settings *settings, const struct setting_type *type)
+{
+    return own_value(settings, type) != 0;
+}
+
+static inline enum origin own_origin(const struct settings *settings, const struct setting_type *type)
+{
+    return settings->origin[setting_of(settings, type)];
 }
 
 #endif

@@ -316,7 +316,8 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
     notes_add(notes, NOTE_WARNING, (int64_t)trace_node_count(manifests), "",
               "nodes are among the manifests, and are not added; give them with the cluster");
     for (size_t kind = 0; component_types[kind]; kind++)
-        notes_add(notes, NOTE_WARNING, request->policy->parts[kind] != NULL, component_types[kind]->name,
+        notes_add(notes, NOTE_WARNING, request->policy->parts[kind] && !component_types[kind]->read_scheduler,
+                  component_types[kind]->name,
                   "parts of the policy have no say, as fit asks only kube-scheduler; use replay for them");
 }
 

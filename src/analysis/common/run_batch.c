@@ -11,7 +11,7 @@ struct result {
 struct batch {
     const struct run_batch *batch;
     const char *activity;
-    bool metric_infos; /* the keeper wants metrics */
+    bool measures; /* the keeper wants metrics */
     batch_run_keeper *keep;
     void *context;
     struct error *err;
@@ -25,7 +25,7 @@ static void make(void *context, size_t index)
     struct result *result = &batch->results[index];
     result->failure = NEW(struct error, 1);
     result->run = policy_run(batch_run->policy, batch_run->trace, &batch_run->options, result->failure);
-    if (result->run && batch->metric_infos)
+    if (result->run && batch->measures)
         result->metrics = metrics_of(result->run);
 }
 

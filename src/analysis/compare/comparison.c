@@ -118,9 +118,9 @@ static bool adapt(struct metric_info *info, const struct contender *contender)
     if (contender_is_inflated(contender))
         return adapt_to_inflation(info);
     if (starts_with(info->metric, "pending.") && contender->judged_on_wait)
-        *info = (struct metric_info){ info->topic, info->metric, info->label, info->unit, 0, 0 };
+        *info = (struct metric_info){ info->metric, info->label, info->unit, .topic = info->topic };
     if (same(info->metric, "outcome.succeeded") && contender->other_inputs)
-        *info = (struct metric_info){ info->topic, info->metric, info->label, info->unit, 0, 0 };
+        *info = (struct metric_info){ info->metric, info->label, info->unit, .topic = info->topic };
     if (same(info->metric, "pods.never_placed") && !contender_difference(contender, "pods.unserved"))
         info->traits |= METRIC_OF_WORK_DONE; /* in runs from before that metric */
     return !starts_with(info->metric, "wait.") || contender->judged_on_wait;
@@ -128,7 +128,8 @@ static bool adapt(struct metric_info *info, const struct contender *contender)
 
 static void choose_metrics(struct contender *contender)
 {
-    for (const struct metric_info *listed = metric_infos; listed->topic; listed++) {
+    struct compared_metrics compared = compared_metrics();
+    EACH (listed, compared) {
         struct metric_info info = *listed;
         if (!adapt(&info, contender))
             continue;

@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 #include "model/typical_pods.h"
+#include "policy/extender/declaration.h"
+#include "policy/extender/extender.h"
 #include "results/db/stored_change.h"
 
 struct loading {
@@ -311,11 +313,11 @@ void stored_cluster_seek_turn(struct stored_cluster *stored_cluster, uint32_t po
 
 void stored_cluster_recall(struct stored_cluster *stored_cluster, uint32_t pod)
 {
-    struct run *run = stored_cluster->run;
-    if (stored_cluster->policy->extenders.len == 0 || (run->answers.len && run->answers.at[0].pod == pod))
+    extender_answers *answers = run_state(stored_cluster->run, &extender_declaration);
+    if (!policy_component(stored_cluster->policy, &extender_component) ||
+        (answers->len && answers->at[0].pod == pod))
         return;
-    while (run->answers.len)
-        free(run->answers.at[--run->answers.len].json);
+    extender_answers_release(answers);
     sqlite3_stmt *query = database_query(
         stored_cluster->database,
         "SELECT time_s, extender, verb, answer FROM extender_answers WHERE run_id = ?1 AND pod_id = ?2",
@@ -324,9 +326,9 @@ void stored_cluster_recall(struct stored_cluster *stored_cluster, uint32_t pod)
     while (database_step(stored_cluster->database, query)) {
         sym extender = catalog_intern(&stored_cluster->catalog, column_text(query, 1));
         sym verb = catalog_intern(&stored_cluster->catalog, column_text(query, 2));
-        vec_push(run->answers, (struct run_answer){ pod, column_time(query, 0),
-                                                    catalog_text(&stored_cluster->catalog, extender),
-                                                    catalog_text(&stored_cluster->catalog, verb),
-                                                    mem_string(column_text(query, 3)) });
+        vec_push(*answers, (struct extender_answer){ pod, column_time(query, 0),
+                                                     catalog_text(&stored_cluster->catalog, extender),
+                                                     catalog_text(&stored_cluster->catalog, verb),
+                                                     mem_string(column_text(query, 3)) });
     }
 }

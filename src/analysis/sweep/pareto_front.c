@@ -212,7 +212,8 @@ void sweep_rank(struct database *database, int64_t sweep_id)
     while (database_step(database, query))
         score_goal(&ranking, column_text(query, 0), sqlite3_column_int(query, 1));
     ranking.unfinished = NEW(bool, ranking.points);
-    for (const struct metric_info *info = metric_infos; info->topic; info++)
+    struct compared_metrics compared = compared_metrics();
+    EACH (info, compared)
         if (info->traits & METRIC_OF_WORK_DONE && !is_inflated(&ranking)) /* which is meant to leave pods */
             mark_unfinished(&ranking, info);
     store_standings(&ranking);

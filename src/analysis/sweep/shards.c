@@ -111,17 +111,6 @@ int shards_check(const char *const *paths, size_t count, struct brief *digest, s
     return status;
 }
 
-/* With SQLite's formats. */
-static void run_formatted(struct database *database, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    char *sql = sqlite3_vmprintf(format, args);
-    va_end(args);
-    database_run(database, sql);
-    sqlite3_free(sql);
-}
-
 /* One whose rows belong to a run or to a sweep, as its first column says. */
 struct copied_table {
     char *name, *rest; /* the other columns, each after a comma */
@@ -145,7 +134,7 @@ static tables stage_tables(struct database *database)
                  (struct copied_table){ mem_string(column_text(query, 0)), mem_string(column_text(query, 1)),
                                         sqlite3_column_int(query, 2) });
     EACH (table, found)
-        run_formatted(database, "CREATE TEMP TABLE \"staged_%w\" AS SELECT * FROM shard.\"%w\" WHERE 0",
+        database_runf(database, "CREATE TEMP TABLE \"staged_%w\" AS SELECT * FROM shard.\"%w\" WHERE 0",
                       table->name, table->name);
     return found;
 }
@@ -153,7 +142,7 @@ static tables stage_tables(struct database *database)
 /* A run that an earlier file had is passed over: the two are equal. */
 static void stage_shard(struct database *database, const tables *staged, const char *digest, bool first)
 {
-    run_formatted(
+    database_runf(
         database,
         "CREATE TEMP TABLE fresh AS SELECT run_id, point * seeds + seed AS number FROM shard.sweeps "
         "JOIN shard.sweep_runs USING (sweep_id) WHERE digest = %Q AND number NOT IN "
@@ -161,13 +150,13 @@ static void stage_shard(struct database *database, const tables *staged, const c
         digest);
     EACH (table, *staged) {
         if (table->of_runs)
-            run_formatted(
+            database_runf(
                 database,
                 "INSERT INTO \"staged_%w\" SELECT number%s FROM shard.\"%w\" t JOIN fresh USING (run_id) "
                 "ORDER BY t.rowid",
                 table->name, table->rest, table->name);
         else if (first)
-            run_formatted(database,
+            database_runf(database,
                           "INSERT INTO \"staged_%w\" SELECT 1%s FROM shard.\"%w\" t WHERE sweep_id = "
                           "(SELECT sweep_id FROM shard.sweeps WHERE digest = %Q) ORDER BY t.rowid",
                           table->name, table->rest, table->name, digest);
@@ -187,11 +176,11 @@ static int64_t commit_staged(struct database *database, const tables *staged, co
     }
     database_run(database, "UPDATE staged_sweeps SET shard = NULL, shards = NULL");
     EACH (table, *staged)
-        run_formatted(database,
+        database_runf(database,
                       "INSERT INTO main.\"%w\" SELECT %s + %lld%s FROM \"staged_%w\" t ORDER BY 1, t.rowid",
                       table->name, table->of_runs ? "run_id" : "sweep_id",
                       table->of_runs ? last_run : last_sweep, table->rest, table->name);
-    run_formatted(database,
+    database_runf(database,
                   "INSERT INTO sweep_runs SELECT %lld, (run_id - 1) / seeds, seed, run_id + %lld "
                   "FROM staged_runs, staged_sweeps ORDER BY run_id",
                   last_sweep + 1, last_run);
@@ -204,7 +193,7 @@ int64_t shards_merge(const char *const *paths, size_t count, const char *digest,
 {
     tables staged = { 0 };
     for (size_t i = 0; i < count; i++) {
-        run_formatted(database, "ATTACH %Q AS shard", paths[i]);
+        database_runf(database, "ATTACH %Q AS shard", paths[i]);
         if (i == 0)
             staged = stage_tables(database);
         stage_shard(database, &staged, digest, i == 0);

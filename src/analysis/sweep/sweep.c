@@ -39,7 +39,7 @@ static uint64_t hash_write(const struct catalog *catalog, const struct write *wr
 static uint64_t hash_policy(const struct policy *policy)
 {
     uint64_t hash = hash_mix(hash_text(policy->resolved), policy->recorded);
-    for (enum setting setting = 0; setting < SETTINGS; setting++) {
+    for (enum setting setting = 0; setting < policy->settings.count; setting++) {
         struct brief room;
         hash = hash_mix(hash, hash_text(setting_text(&policy->settings, setting, &room)));
         hash = hash_mix(hash, policy->settings.origin[setting]);
@@ -143,13 +143,24 @@ static const char *goal_name(const char *goal)
     return starts_with(goal, "min:") || starts_with(goal, "max:") ? goal + strlen("min:") : goal;
 }
 
+static int check_directions(const struct sweep *sweep, struct error *err)
+{
+    EACH (goal, sweep->goals)
+        if (goal_name(*goal) == *goal && metric_info_of(*goal).direction == NEITHER_IS_BETTER)
+            return error_set(
+                err,
+                "--goal %s: podsim cannot tell whether more or less of it is better; write min:%s or max:%s",
+                *goal, *goal, *goal);
+    return 0;
+}
+
 static void store_goals(const struct sweeping *sweeping)
 {
     struct rows rows = rows_open(sweeping->database, "sweep_goals", sweeping->id);
     EACH (goal, sweeping->sweep->goals) {
         struct metric_info info = metric_info_of(goal_name(*goal));
         bool maximise =
-            goal_name(*goal) == *goal ? info.direction != LESS_IS_BETTER : starts_with(*goal, "max:");
+            goal_name(*goal) == *goal ? info.direction == MORE_IS_BETTER : starts_with(*goal, "max:");
         rows_add(&rows, integer_cell(goal - sweeping->sweep->goals.at), text_cell(goal_name(*goal)),
                  text_cell(info.unit), integer_cell(maximise));
     }
@@ -269,6 +280,10 @@ int64_t sweep_run(const struct sweep *sweep, struct database *database, int64_t 
 {
     struct sweeping sweeping = { sweep, database, digest_of(sweep), sweep->replay.until, 0, false };
     *found = 0;
+    if (check_directions(sweep, database->err)) {
+        database->failed = true;
+        return 0;
+    }
     recall_horizon(&sweeping);
     if (sweeping.horizon == NEVER && find_horizon(&sweeping))
         return 0;

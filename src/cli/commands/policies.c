@@ -19,9 +19,9 @@ static void list_settings(json_t *list)
 {
     struct settings defaults = settings_default();
     struct brief room;
-    for (enum setting setting = 0; setting < SETTINGS; setting++)
+    for (enum setting setting = 0; setting < defaults.count; setting++)
         show_setting(list, setting_key(setting), setting_text(&defaults, setting, &room),
-                     setting_help(setting));
+                     setting_type(setting)->help);
     show_setting(list, "queues.NAME.weight", "", "a Volcano queue's weight");
     show_setting(list, "queues.NAME.quota.RESOURCE", "", "its capability, or a ClusterQueue's nominal quota");
 }

@@ -1,5 +1,6 @@
 #include "policy/backfill/backfill.h"
 
+#include "policy/backfill/declaration.h"
 #include "policy/backfill/job_queue.h"
 #include "policy/component/policy.h"
 
@@ -133,10 +134,13 @@ static void prepare(const struct component_reading *reading, void *part, struct 
         policy->places_by_kube = false;
 }
 
-const struct component_type backfill_component = { .name = "backfill",
-                                                   .places_pods = true,
-                                                   .scheduler_name = "batch-queue",
-                                                   .recognises = recognises,
-                                                   .read = read_queue,
-                                                   .prepare = prepare,
-                                                   .join = join };
+const struct component_type backfill_component = {
+    .name = "backfill",
+    .declaration = &backfill_declaration,
+    .places_pods = true,
+    .scheduler_name = "batch-queue",
+    .recognises = recognises,
+    .read = read_queue,
+    .prepare = prepare,
+    .join = join,
+};

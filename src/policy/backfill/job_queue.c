@@ -2,6 +2,7 @@
 #include "policy/backfill/job_queue.h"
 
 #include "engine/actions.h"
+#include "policy/backfill/declaration.h"
 
 /* A gang's pods are made one after another.  The line waits this long for each, so that a later gang does not
  * overtake one that is still being made. */
@@ -36,12 +37,14 @@ static bool is_service(const struct gang *gang)
 static usec estimate_of(const struct job_queue *queue, uint32_t pod)
 {
     const struct gang *gang = gang_at(queue, gang_of(queue, pod));
-    double factor = queue->run->settings.value[SET_RUN_TIME_FACTOR];
+    double factor = own_value(&queue->run->settings, &run_time_factor_setting);
     if (factor > 0) {
         usec work = engine_pod_work(queue->engine, pod);
         return work == NEVER ? NEVER : (usec)MIN(factor * (double)work, (double)LONGEST);
     }
-    return gang->estimate != NEVER || is_service(gang) ? gang->estimate : cost(queue, SET_DEFAULT_ESTIMATE);
+    return gang->estimate != NEVER || is_service(gang)
+               ? gang->estimate
+               : own_duration(&queue->run->settings, &default_estimate_setting);
 }
 
 static usec end_after(const struct job_queue *queue, usec sent, usec estimate)
@@ -155,7 +158,7 @@ static void count_guess(struct job_queue *queue, uint32_t id)
 {
     const struct gang *gang = gang_at(queue, id);
     if (queue->queued_gangs[id].guessed || !queue->backfills || gang->estimate != NEVER || is_service(gang) ||
-        queue->run->settings.value[SET_RUN_TIME_FACTOR] > 0)
+        own_value(&queue->run->settings, &run_time_factor_setting) > 0)
         return;
     queue->queued_gangs[id].guessed = true;
     notes_add(&queue->run->notes, NOTE_GUESS, 1,

@@ -1,5 +1,6 @@
 /* autoscaler.c - the loop: what it watches, when it scans, and which of the trace's steps it overrules */
 #include "policy/cluster_autoscaler/autoscaler.h"
+#include "policy/cluster_autoscaler/declaration.h"
 
 enum { MOST_REVERSALS = 3 };
 
@@ -28,7 +29,7 @@ void autoscaler_count_reversal(struct autoscaler *autoscaler)
 /* Inventories tell what happened before they were taken, and nothing can be decided afresh about that. */
 static void plan_wake(struct autoscaler *autoscaler)
 {
-    usec interval = setting_duration(&autoscaler->run->settings, SET_SCAN_INTERVAL);
+    usec interval = own_duration(&autoscaler->run->settings, &scan_interval_setting);
     usec now = engine_now(autoscaler->engine);
     usec start = autoscaler->run->trace->snapshot;
     usec wanted = autoscaler->reference || autoscaler->epoch != autoscaler->scanned_epoch
@@ -95,7 +96,7 @@ static void wake(struct controller *self)
     struct autoscaler *autoscaler = autoscaler_of(self);
     usec since_start = engine_now(autoscaler->engine) - autoscaler->run->trace->snapshot;
     finish_booting(autoscaler);
-    if (since_start % setting_duration(&autoscaler->run->settings, SET_SCAN_INTERVAL) == 0 &&
+    if (since_start % own_duration(&autoscaler->run->settings, &scan_interval_setting) == 0 &&
         engine_now(autoscaler->engine) > autoscaler->last_scan)
         scan(autoscaler);
     plan_wake(autoscaler);
@@ -179,15 +180,17 @@ void autoscaler_join(const void *part, const struct policy *policy, struct engin
                                                .destroy = destroy };
     const struct node_pools *pools = part;
     struct run *run = engine_run(engine);
+    bool scales = false;
     EACH (plan, pools->plans)
-        run->node_costs.scales |= plan->scales;
-    if (!run->node_costs.scales)
+        scales |= plan->scales;
+    if (!scales)
         return;
     struct autoscaler *autoscaler = NEW(struct autoscaler, 1);
     *autoscaler =
         (struct autoscaler){ .base = { .ops = &ops, .wake_at = run->trace->snapshot },
                              .engine = engine,
                              .run = run,
+                             .counts = run_state(run, &cluster_autoscaler_declaration),
                              .pools = pools,
                              .pricing = &policy->pricing,
                              .reference = options->reference,

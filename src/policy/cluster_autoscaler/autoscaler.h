@@ -8,6 +8,7 @@
 
 #include "engine/actions.h"
 #include "policy/cluster_autoscaler/cluster_snapshot.h"
+#include "policy/cluster_autoscaler/declaration.h"
 #include "policy/cluster_autoscaler/pools.h"
 
 enum standing { NODE_ABSENT, NODE_BOOTING, NODE_SERVING, NODE_LEAVING };
@@ -30,6 +31,7 @@ struct autoscaler {
     struct controller base;
     struct engine *engine;
     struct run *run;
+    struct autoscaler_counts *counts;
     const struct node_pools *pools;
     const struct pricing *pricing;
     bool reference, open_ended;
@@ -55,11 +57,6 @@ struct autoscaler {
 static inline uint32_t autoscaler_pool(const struct autoscaler *autoscaler, uint32_t node)
 {
     return node < autoscaler->pools->pool_of.len ? autoscaler->pools->pool_of.at[node] : NONE;
-}
-
-static inline double autoscaler_setting(const struct autoscaler *autoscaler, enum setting setting)
-{
-    return autoscaler->run->settings.value[setting];
 }
 
 /* Such pods neither ask for a node nor keep one. */

@@ -1,6 +1,7 @@
 /* blocking_pods.c - the pods that an autoscaler will not evict, so that their nodes stay */
 #include "base/text.h"
 #include "policy/cluster_autoscaler/autoscaler.h"
+#include "policy/cluster_autoscaler/declaration.h"
 
 #define PREFIX "cluster-autoscaler.kubernetes.io/"
 
@@ -60,11 +61,11 @@ const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t 
         return "has no controller";
     if (!has_known_controller(trace, row))
         return "has a custom controller";
-    if (setting_flag(settings, SET_SKIP_SYSTEM_PODS) &&
+    if (own_flag(settings, &skip_system_pods_setting) &&
         same(catalog_text(&trace->catalog, shape->namespace), "kube-system") &&
         !cluster_has_pdb_for(cluster, shape))
         return "is in kube-system and has no disruption budget";
-    if (setting_flag(settings, SET_SKIP_LOCAL_STORAGE) && shape->spec->local_storage &&
+    if (own_flag(settings, &skip_local_storage_setting) && shape->spec->local_storage &&
         !waives_local_storage(&trace->catalog, shape, annotations))
         return "has local storage";
     return NULL;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "decode/prices.h"
+#include "policy/cluster_autoscaler/declaration.h"
 #include "policy/cluster_autoscaler/pools.h"
 
 /* clang-format off */
@@ -186,6 +187,7 @@ static void *read_document(const struct component_reading *reading, void *part, 
 
 const struct component_type cluster_autoscaler_component = {
     .name = "node pools",
+    .declaration = &cluster_autoscaler_declaration,
     .recognises = recognises,
     .read = read_document,
     .prepare = pools_prepare,

@@ -5,6 +5,7 @@
  */
 #include "base/text.h"
 #include "policy/cluster_autoscaler/autoscaler.h"
+#include "policy/cluster_autoscaler/declaration.h"
 
 /* Upstream's defaults. */
 #define RECHECK_DELAY (5 * MINUTE)
@@ -87,8 +88,9 @@ static candidates underused_nodes(struct autoscaler *autoscaler)
         struct member *member = &autoscaler->members[node];
         if (member->standing != NODE_SERVING)
             continue;
-        if (!pools->protected_nodes[node] && utilisation(autoscaler->snapshot.cluster, node) <
-                                                 autoscaler_setting(autoscaler, SET_UNDERUSED_BELOW)) {
+        if (!pools->protected_nodes[node] &&
+            utilisation(autoscaler->snapshot.cluster, node) <
+                own_value(&autoscaler->run->settings, &utilization_threshold_setting)) {
             vec_push(list,
                      (struct candidate){ node, has_pods_to_move(autoscaler, node), member->unneeded_since });
         } else {
@@ -183,7 +185,7 @@ static void follow_drain(struct autoscaler *autoscaler, uint32_t node)
     } else if (active == 0) {
         engine_drop_object(autoscaler->engine, KIND_NODE, node);
         member->disowned = true;
-        autoscaler->run->node_costs.removed++;
+        autoscaler->counts->removed++;
         autoscaler->shrank = true;
     } else {
         bool was_cordoned = member->was_cordoned;
@@ -224,7 +226,7 @@ static void retire(struct autoscaler *autoscaler, uint32_t node)
 /* Empty nodes go in bulk; the others one at a time, and only when there is no empty one to take. */
 void remove_unneeded(struct autoscaler *autoscaler)
 {
-    usec wait = setting_duration(&autoscaler->run->settings, SET_UNNEEDED_TIME);
+    usec wait = own_duration(&autoscaler->run->settings, &unneeded_time_setting);
     candidates ripe = { 0 };
     for (uint32_t node = 0; node < autoscaler->pools->pool_of.len; node++) {
         const struct member *member = &autoscaler->members[node];
@@ -237,7 +239,9 @@ void remove_unneeded(struct autoscaler *autoscaler)
                      (struct candidate){ node, has_pods_to_move(autoscaler, node), member->unneeded_since });
     }
     vec_sort(ripe, by_readiness);
-    for (size_t i = 0; i < ripe.len && (double)i < autoscaler_setting(autoscaler, SET_EMPTY_BULK); i++)
+    for (size_t i = 0;
+         i < ripe.len && (double)i < own_value(&autoscaler->run->settings, &max_empty_bulk_delete_setting);
+         i++)
         if (!ripe.at[i].has_pods || (i == 0 && autoscaler->leaving.len == 0))
             retire(autoscaler, ripe.at[i].node);
     vec_release(ripe);

@@ -3,6 +3,7 @@
  * For each kind of node that could be added, the pods are packed onto new ones, largest first, beside the
  * DaemonSets that those would run.  The expander then picks one of these offers. */
 #include "policy/cluster_autoscaler/autoscaler.h"
+#include "policy/cluster_autoscaler/declaration.h"
 
 /* Upstream waits for more while pods are this new. */
 #define POD_SETTLING (2 * SECOND)
@@ -228,8 +229,8 @@ static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct no
     if (slot == (uint32_t)plan->max) /* nodes that are leaving hold the rest */
         return;
     uint32_t node = node_template->slots[slot]->id;
-    usec delay = plan->boot_delay == NEVER || settings->origin[SET_BOOT_DELAY] == FROM_COMMAND_LINE
-                     ? setting_duration(settings, SET_BOOT_DELAY)
+    usec delay = plan->boot_delay == NEVER || own_origin(settings, &boot_delay_setting) == FROM_COMMAND_LINE
+                     ? own_duration(settings, &boot_delay_setting)
                      : plan->boot_delay;
     autoscaler->members[node] = (struct member){ .standing = NODE_BOOTING,
                                                  .due = now + delay,
@@ -240,7 +241,7 @@ static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct no
     autoscaler->sizes[pool]++;
     autoscaler->epoch++;
     autoscaler->resting_until =
-        MAX(autoscaler->resting_until, now + setting_duration(settings, SET_DELAY_AFTER_ADD));
+        MAX(autoscaler->resting_until, now + own_duration(settings, &delay_after_add_setting));
 }
 
 /* It is the cloud's own group that does this, and not the autoscaler. */
@@ -308,6 +309,6 @@ void finish_booting(struct autoscaler *autoscaler)
         engine_put_object(autoscaler->engine, member.node_template->slots[member.slot]);
         EACH (task, member.node_template->daemons)
             engine_add_daemon(autoscaler->engine, *task, node);
-        autoscaler->run->node_costs.added++;
+        autoscaler->counts->added++;
     }
 }

@@ -25,10 +25,18 @@ struct component_type {
     bool places_pods;           /* it takes the place of the default kube-scheduler */
     const char *scheduler_name; /* if it does: the schedulerName of its pods, where it is one of several */
 
+    const struct declaration *declaration; /* optional: its settings, tables and metrics */
+
+    /* Optional, together with `read`.  Whether a document of a policy is for this component. */
     bool (*recognises)(struct value document);
 
     /* `part` is what the call before returned, or NULL for the first document. */
     void *(*read)(const struct component_reading *reading, void *part, struct value document);
+
+    /* Optional, for a component that extends kube-scheduler: it is shown each KubeSchedulerConfiguration, and
+     * may add to what was read from it.  Its state is passed on as with `read`. */
+    void *(*read_scheduler)(const struct component_reading *reading, void *part, struct kube_config *config,
+                            struct value document);
 
     /* Optional.  The filters and scores by which its placements are explained and verified. */
     struct kube_config *(*judges_by)(const void *part);
@@ -36,15 +44,18 @@ struct component_type {
     /* Optional.  Every document has been read and no run has begun, so the catalog may still grow. */
     void (*prepare)(const struct component_reading *reading, void *part, struct trace *trace);
 
-    /* Optional.  Add its schedulers to a run. */
+    /* Optional.  Add its controllers or schedulers to a run. */
     void (*join)(const void *part, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options);
+
+    /* Optional.  Free what it keeps outside the arena. */
+    void (*release)(void *part);
 };
 
-/* In the order in which they are prepared and join; NULL ends the list. */
+/* As components.def lists them; NULL ends the list. */
 extern const struct component_type *const component_types[];
 
-enum { MOST_COMPONENT_TYPES = 16 };
+enum { MOST_COMPONENT_TYPES = 32 };
 
 /* NULL if the policy has no part of that kind. */
 void *policy_component(const struct policy *policy, const struct component_type *kind);

@@ -3,10 +3,9 @@
 #define POLICY_COMPONENT_POLICY_H
 
 #include "base/embedded.h"
+#include "policy/common/grants.h"
 #include "policy/component/component.h"
-#include "policy/extender/extender.h"
 #include "policy/kube/framework/config.h"
-#include "policy/plugin_host/plugins.h"
 
 struct policy {
     bool recorded; /* history as it happened; the schedulers then serve only to explain it */
@@ -19,10 +18,10 @@ struct policy {
     struct pricing pricing;               /* its pools, and as the second list its prices */
     struct routing routing;
     struct grants grants;
-    plugin_list plugins;
-    extender_list extenders; /* of all its schedulers */
+    plugin_list plugins; /* loaded with --plugin */
+
     struct notes notes;
-    char *resolved; /* the schedulers, tiers and parts as one JSON text, which policy_load_text reads */
+    char *resolved; /* the schedulers, tiers and parts as one JSON text, which policy_load_stored reads */
 };
 
 /* `spec` is bundled names, files and overrides, joined by commas; an override is KEY=VALUE.  The policy lives
@@ -32,14 +31,13 @@ struct policy {
 struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
                            struct grants grants, struct trace *trace, struct error *err);
 
-/* The same in two steps.  After the first, the policy can explain; it runs only after the second. */
-struct policy *policy_load_text(const char *name, const char *text, struct catalog *catalog,
-                                struct error *err);
-int policy_prepare(struct policy *policy, struct trace *trace, struct error *err);
-
 /* A stored run's `resolved`, to explain by. */
 struct policy *policy_load_stored(const char *text, struct grants grants, struct catalog *catalog,
                                   struct error *err);
+
+/* Count a warning in the policies, which were all granted the same files, for each plugin that none enables.
+ */
+void plugins_warn_of_idle(struct policy *const *policies, size_t count);
 
 void policy_destroy(struct policy *policy); /* accepts NULL */
 

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "policy/component/policy.h"
+#include "policy/descheduler/declaration.h"
 #include "policy/descheduler/koordinator/migrations.h"
 
 /* A pass takes no virtual time here, which would be far from true at a shorter interval. */
@@ -159,23 +160,23 @@ static void destroy(struct controller *self)
 
 static usec interval_of(const struct descheduler_config *config, const struct settings *settings)
 {
-    bool overridden = settings->origin[SET_DESCHEDULER_INTERVAL] != FROM_DEFAULT;
-    return overridden || config->interval == NEVER ? setting_duration(settings, SET_DESCHEDULER_INTERVAL)
+    bool overridden = own_origin(settings, &descheduler_interval_setting) != FROM_DEFAULT;
+    return overridden || config->interval == NEVER ? own_duration(settings, &descheduler_interval_setting)
                                                    : config->interval;
 }
 
 /* Before a snapshot was taken, it shows only the pods that survived until then. */
 static usec first_pass(const struct settings *settings, const struct trace *trace)
 {
-    bool stated = settings->origin[SET_DESCHEDULER_START] != FROM_DEFAULT;
-    return stated ? setting_duration(settings, SET_DESCHEDULER_START) : trace->snapshot;
+    bool stated = own_origin(settings, &descheduler_start_setting) != FROM_DEFAULT;
+    return stated ? own_duration(settings, &descheduler_start_setting) : trace->snapshot;
 }
 
 /* What was asked of a cluster after its log ends is unknown, whereas a scenario or a snapshot tells all. */
 static usec time_to_settle(const struct settings *settings, const struct trace *trace, usec interval)
 {
-    usec settle = setting_duration(settings, SET_DESCHEDULER_SETTLE);
-    if (settings->origin[SET_DESCHEDULER_SETTLE] != FROM_DEFAULT)
+    usec settle = own_duration(settings, &descheduler_settle_setting);
+    if (own_origin(settings, &descheduler_settle_setting) != FROM_DEFAULT)
         return settle;
     return trace->log_events ? 0 : MAX(settle, FEWEST_LATE_PASSES * interval);
 }
@@ -213,8 +214,8 @@ static void join(const void *part, const struct policy *policy, struct engine *e
         start_migrations(&descheduler->pass, policy);
         plan_wake(descheduler);
         if (config->interval != NEVER)
-            settings_put(&run->settings, SET_DESCHEDULER_INTERVAL, (double)descheduler->interval,
-                         FROM_POLICY);
+            settings_put(&run->settings, setting_of(&run->settings, &descheduler_interval_setting),
+                         (double)descheduler->interval, FROM_POLICY);
         engine_add_controller(engine, &descheduler->base);
     }
 }
@@ -227,11 +228,11 @@ static void check_interval(const struct component_reading *reading, const struct
         decode_fail(reading->decoder, "",
                     "the descheduler's interval is %s; write 10ms or more, or 0 for a single pass",
                     duration_text(interval).text);
-    if (interval == 0 && settings->origin[SET_DESCHEDULER_START] == FROM_DEFAULT)
+    if (interval == 0 && own_origin(settings, &descheduler_start_setting) == FROM_DEFAULT)
         notes_add(&reading->policy->notes, NOTE_WARNING, 1, "",
                   "deschedulers have no interval, so they make one pass at the very start; set "
                   "deschedulingInterval, descheduler.interval or descheduler.start");
-    if (config->interval == NEVER && settings->origin[SET_DESCHEDULER_INTERVAL] == FROM_DEFAULT)
+    if (config->interval == NEVER && own_origin(settings, &descheduler_interval_setting) == FROM_DEFAULT)
         notes_count(&reading->policy->notes, NOTE_GUESS, "",
                     "deschedulers run every %s, as the Helm chart's does; a DeschedulerPolicy cannot say, so "
                     "give --set descheduler.interval",
@@ -267,5 +268,10 @@ static void *read_document(const struct component_reading *reading, void *part, 
 }
 
 const struct component_type descheduler_component = {
-    .name = "descheduler", .recognises = recognises, .read = read_document, .prepare = prepare, .join = join
+    .name = "descheduler",
+    .declaration = &descheduler_declaration,
+    .recognises = recognises,
+    .read = read_document,
+    .prepare = prepare,
+    .join = join,
 };

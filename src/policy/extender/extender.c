@@ -1,24 +1,11 @@
 #include "policy/extender/extender.h"
-
-const struct field extender_fields[] = {
-    TEXT("urlPrefix"),
-    TEXT("filterVerb"),
-    TEXT("prioritizeVerb"),
-    TEXT("preemptVerb"),
-    TEXT("bindVerb"),
-    INTEGER("weight"),
-    FLAG("enableHTTPS"),
-    TEXT("httpTimeout"),
-    FLAG("nodeCacheCapable"),
-    FLAG("ignorable"),
-    OBJECTS("managedResources", FIELDS(TEXT("name"), FLAG("ignoredByScheduler"), DROP(""))),
-    DROP("tlsConfig"),
-};
+#include "policy/component/policy.h"
+#include "policy/extender/declaration.h"
 
 enum { HEAVIEST = 1000000 };
 
 struct extenders_reading {
-    const struct config_reading *reading;
+    const struct component_reading *reading;
     struct decoder *decoder;
     extender_list extenders;
     VEC(sym) managed;
@@ -73,7 +60,8 @@ static void read_extender(struct extenders_reading *state, struct value original
     if (*text_at(value, "bindVerb") && state->binders++)
         decode_fail(decoder, "bindVerb", "two extenders have a bindVerb; leave it to one");
     notes_add(
-        state->reading->notes, NOTE_WARNING, *text_at(value, "bindVerb") != '\0', extender->endpoint.prefix,
+        &state->reading->policy->notes, NOTE_WARNING, *text_at(value, "bindVerb") != '\0',
+        extender->endpoint.prefix,
         "extenders have a bindVerb, which would write to a real cluster and is never called; podsim binds");
     vec_push(state->extenders, extender);
 }
@@ -114,16 +102,18 @@ static void extend_profile(const struct extenders_reading *state, struct profile
                 join_profile(state->decoder, profile, *extender);
 }
 
-static void enrol(const struct config_reading *reading, extender_list *all, struct extender *extender)
+static void enrol(const struct component_reading *reading, extender_list *all, struct extender *extender)
 {
-    notes_add(reading->notes, NOTE_GUESS, 1, extender->endpoint.prefix,
+    notes_add(&reading->policy->notes, NOTE_GUESS, 1, extender->endpoint.prefix,
               "extenders are taken to need no annotations, which traces do not keep");
     vec_push(*all, extender);
 }
 
-void extenders_read(const struct config_reading *reading, struct kube_config *config, struct value document,
-                    bool skip, extender_list *all)
+static void *read_scheduler(const struct component_reading *reading, void *earlier,
+                            struct kube_config *config, struct value document)
 {
+    extender_list *all = earlier;
+    bool skip = own_flag(&reading->policy->settings, &skip_extenders_setting);
     struct catalog *catalog = reading->decoder->catalog;
     struct extenders_reading state = { .reading = reading, .decoder = reading->decoder };
     struct value list = value_at(document, "extenders");
@@ -136,8 +126,10 @@ void extenders_read(const struct config_reading *reading, struct kube_config *co
     for (size_t profile = 0; profile < config->profile_count; profile++)
         extend_profile(&state, &config->profiles[profile], skip);
     EACH (extender, state.extenders) {
+        if (!skip && !all)
+            all = ARENA_NEW(&catalog->arena, extender_list, 1);
         if (skip)
-            notes_add(reading->notes, NOTE_WARNING, 1, (*extender)->endpoint.prefix,
+            notes_add(&reading->policy->notes, NOTE_WARNING, 1, (*extender)->endpoint.prefix,
                       "extenders are skipped, and are never called");
         else
             enrol(reading, all, *extender);
@@ -145,4 +137,27 @@ void extenders_read(const struct config_reading *reading, struct kube_config *co
     vec_release(state.extenders);
     vec_release(state.managed);
     vec_release(state.ignored);
+    return all;
 }
+
+static void prepare(const struct component_reading *reading, void *all, struct trace *trace)
+{
+    (void)trace;
+    struct decoder *decoder = reading->decoder;
+    EACH (extender, *(extender_list *)all)
+        decoder->failed = decoder->failed ||
+                          endpoint_permit(&(*extender)->endpoint, &reading->policy->grants, decoder->err);
+}
+
+static void release(void *all)
+{
+    vec_release(*(extender_list *)all);
+}
+
+const struct component_type extender_component = {
+    .name = "extenders",
+    .declaration = &extender_declaration,
+    .read_scheduler = read_scheduler,
+    .prepare = prepare,
+    .release = release,
+};

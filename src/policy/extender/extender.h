@@ -5,6 +5,7 @@
 #ifndef POLICY_EXTENDER_EXTENDER_H
 #define POLICY_EXTENDER_EXTENDER_H
 
+#include "policy/component/component.h"
 #include "policy/extender/endpoint.h"
 #include "policy/kube/framework/config.h"
 
@@ -21,13 +22,8 @@ struct extender {
 
 typedef VEC(struct extender *) extender_list;
 
-/* tlsConfig, which may hold a key, is known and dropped, so that it is never stored. */
-extern const struct field extender_fields[];
-
-/* Add a document's extenders to the configuration that was read from it, and to `all`; or, with `skip`, only
- * warn of them.  `document` must not be the decoder's own.  Failure is the decoder's. */
-void extenders_read(const struct config_reading *reading, struct kube_config *config, struct value document,
-                    bool skip, extender_list *all);
+/* Its state is the list of every scheduler's extenders, or NULL if none is to be called. */
+extern const struct component_type extender_component;
 
 /* extender_calls.c: the hooks of an extender's plugin, whose arguments are the extender. */
 struct kube_plugin extender_plugin(const char *name);

@@ -1,6 +1,7 @@
 #include "policy/extender/extender_client.h"
 
 #include "base/hash.h"
+#include "policy/extender/declaration.h"
 
 /* Each wait is real time, and a run may make a great many calls. */
 enum { MOST_LATE_IN_A_ROW = 3 };
@@ -71,12 +72,12 @@ static void charge(const struct call *call, enum extender_verb verb)
 {
     struct cycle *cycle = call->cycle;
     const struct settings *settings = &cycle->run->settings;
-    usec latency = setting_duration(settings, SET_EXTENDER_LATENCY);
+    usec latency = own_duration(settings, &extender_latency_setting);
     if (verb == EXTENDER_PRIORITIZE)
         cycle->score_time = latency;
     else
         cycle->filter_time += latency;
-    if (settings->origin[SET_EXTENDER_LATENCY] == FROM_DEFAULT && !cycle->run->recorded)
+    if (own_origin(settings, &extender_latency_setting) == FROM_DEFAULT && !cycle->run->recorded)
         notes_count(&cycle->run->notes, NOTE_GUESS, "",
                     "calls to extenders are taken to last %s each; extenders.latency sets that",
                     duration_text(latency).text);
@@ -140,16 +141,18 @@ static void keep(const struct call *call, enum extender_verb verb, json_t *answe
         return;
     }
     map_set(&extender_client->last_answers, key, digest);
-    vec_push(cycle->run->answers, (struct run_answer){ cycle->pod_id, cycle->run->now, call->plugin->name,
-                                                       verb_names[verb], json });
+    extender_answers *answers = run_state(cycle->run, &extender_declaration);
+    vec_push(*answers, (struct extender_answer){ cycle->pod_id, cycle->run->now, call->plugin->name,
+                                                 verb_names[verb], json });
 }
 
 static json_t *recall(const struct call *call, enum extender_verb verb)
 {
     const struct extender *extender = call->args;
     struct run *run = call->cycle->run;
-    const struct run_answer *latest = NULL;
-    EACH (answer, run->answers)
+    const struct extender_answer *latest = NULL;
+    const extender_answers *answers = run_state(run, &extender_declaration);
+    EACH (answer, *answers)
         if (answer->pod == call->cycle->pod_id && answer->time <= run->now &&
             same(answer->extender, call->plugin->name) && same(answer->verb, verb_names[verb]))
             latest = answer;

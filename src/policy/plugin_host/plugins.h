@@ -5,7 +5,7 @@
 #include "include/podsim/plugin.h"
 #include "policy/common/grants.h"
 #include "policy/component/component.h"
-#include "policy/kube/framework/plugin.h"
+#include "policy/kube/framework/config.h"
 #include "policy/plugin_host/hooks.h"
 
 /* It lives in the catalog's arena, as its texts do. */
@@ -20,8 +20,6 @@ struct loaded_plugin {
     void *library;      /* NULL if it only stands in for one that a stored run used */
 };
 
-typedef VEC(const struct kube_plugin *) plugin_list; /* each is a struct loaded_plugin */
-
 static inline const struct loaded_plugin *as_loaded(const struct kube_plugin *plugin)
 {
     return (const struct loaded_plugin *)plugin;
@@ -32,10 +30,6 @@ static inline const struct loaded_plugin *as_loaded(const struct kube_plugin *pl
 int plugins_load(plugin_list *list, const struct grants *grants, struct catalog *catalog, json_t *resolved,
                  struct error *err);
 void plugins_unload(plugin_list *list);
-
-/* Count a warning in the policies, which were all granted the same files, for each plugin that none enables.
- */
-void plugins_warn_of_idle(struct policy *const *policies, size_t count);
 
 /* Reads that record, which loads nothing: a plugin that is missing gets a stand-in that fails when asked. */
 extern const struct component_type plugin_host_component;

@@ -4,6 +4,7 @@
  * therefore held until something changes or a plugin's deadline passes, and then at the instant that it would
  * have had anyway.  The reference path holds them all while anything waits. */
 #include "policy/component/policy.h"
+#include "policy/volcano/declaration.h"
 #include "policy/volcano/wait_reasons.h"
 
 struct volcano_scheduler {
@@ -153,7 +154,7 @@ struct scheduler *volcano_scheduler_create(const struct volcano *volcano, const 
     scheduler->base =
         (struct scheduler){ .controller = { &ops, NEVER }, .takes = takes, .faulty = faulty, .lag = lag };
 
-    scheduler->period = setting_duration(settings, SET_VOLCANO_PERIOD);
+    scheduler->period = own_duration(settings, &volcano_period_setting);
     scheduler->deadline = NEVER;
     session_init(session, volcano, engine, reference);
     session->bucket =

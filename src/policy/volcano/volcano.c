@@ -1,6 +1,7 @@
 #include "policy/volcano/volcano.h"
 
 #include "policy/component/policy.h"
+#include "policy/volcano/declaration.h"
 
 static void *read_conf(const struct component_reading *reading, void *part, struct value document)
 {
@@ -71,6 +72,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
 
 const struct component_type volcano_component = {
     .name = "Volcano",
+    .declaration = &volcano_declaration,
     .places_pods = true,
     .scheduler_name = VOLCANO_SCHEDULER,
     .recognises = volcano_conf_recognises,

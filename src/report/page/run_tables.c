@@ -72,7 +72,8 @@ static void write_metrics(struct report *report, unsigned traits, enum table_loo
     table_heading(&table, "Metric", false);
     add_run_headings(report, &table, "Value", true);
     add_metric_row(report, &table, "pods", "pods");
-    for (const struct metric_info *info = metric_infos; info->topic; info++) {
+    struct compared_metrics compared = compared_metrics();
+    EACH (info, compared) {
         sqlite3_stmt *query = query_of_runs(
             report, "SELECT metric FROM summary WHERE run_id IN (%s) GROUP BY metric HAVING max(value <> 0)");
         while (database_step(report->database, query)) {

@@ -123,7 +123,7 @@ void print_inspection(FILE *out, const struct trace *trace)
     add_count(&line, (int64_t)trace->history.eviction_calls, "eviction calls");
     add_count(&line, (int64_t)trace->history.drains.len, "drains");
     print_line(out, "Recorded", &line);
-    for (enum setting setting = 0; setting < COST_SETTINGS; setting++)
+    for (enum setting setting = 0; setting < TIMING_SETTINGS; setting++)
         if (contents.measured.origin[setting] == FROM_TRACE)
             text_format(&line, "%s%s=%s", line.len ? " " : "", setting_key(setting),
                         setting_text(&contents.measured, setting, &room));
@@ -197,7 +197,7 @@ void print_inspection_json(FILE *out, const struct trace *trace)
     add_objects_json(root, &contents);
     for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
         json_object_set_new(outcomes, outcome_name(outcome), json_integer(contents.outcomes[outcome]));
-    for (enum setting setting = 0; setting < COST_SETTINGS; setting++)
+    for (enum setting setting = 0; setting < TIMING_SETTINGS; setting++)
         if (contents.measured.origin[setting] == FROM_TRACE)
             json_object_set_new(measured, setting_key(setting),
                                 json_string(setting_text(&contents.measured, setting, &room)));

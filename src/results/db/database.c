@@ -3,9 +3,7 @@
 #include <errno.h>
 #include <math.h>
 
-#include "results/db/schema.h"
-
-enum { APPLICATION_ID = 0x706f6473 /* "pods" */, PATIENCE_MS = 60000 };
+enum { PATIENCE_MS = 60000 };
 
 static void fail(struct database *database)
 {
@@ -29,10 +27,35 @@ static void fail(struct database *database)
     database->failed = true;
 }
 
+void database_connect(struct database *database, const char *path, enum access access, struct error *err)
+{
+    *database = (struct database){
+        .path = path ? path : ":memory:", .err = err, .only_reads = access == ACCESS_READ
+    };
+    /* Reading asks for write access too, where it can be had, so that a killed writer's journal is rolled
+     * back. */
+    int flags =
+        SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE | (access == ACCESS_WRITE ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(database->path, &database->handle, flags, NULL) != SQLITE_OK)
+        fail(database);
+    else
+        sqlite3_busy_timeout(database->handle, PATIENCE_MS);
+}
+
 void database_run(struct database *database, const char *sql)
 {
     if (!database->failed && sqlite3_exec(database->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
         fail(database);
+}
+
+void database_runf(struct database *database, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *sql = sqlite3_vmprintf(format, args);
+    va_end(args);
+    database_run(database, sql);
+    sqlite3_free(sql);
 }
 
 sqlite3_stmt *database_query(struct database *database, const char *sql, int64_t run_id)
@@ -69,57 +92,6 @@ int64_t database_number(struct database *database, const char *sql, int64_t run_
     for (sqlite3_stmt *query = database_query(database, sql, run_id); database_step(database, query);)
         number = sqlite3_column_int64(query, 0);
     return number;
-}
-
-static bool is_blank(struct database *database)
-{
-    return database_number(database, "SELECT count(*) FROM sqlite_schema", 0) == 0;
-}
-
-int database_open(struct database *database, const char *path, enum access access, struct error *err)
-{
-    *database = (struct database){
-        .path = path ? path : ":memory:", .err = err, .only_reads = access == ACCESS_READ
-    };
-    /* Reading asks for write access too, where it can be had, so that a killed writer's journal is rolled
-     * back. */
-    int flags =
-        SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE | (access == ACCESS_WRITE ? SQLITE_OPEN_CREATE : 0);
-    if (sqlite3_open_v2(database->path, &database->handle, flags, NULL) != SQLITE_OK)
-        fail(database);
-    else
-        sqlite3_busy_timeout(database->handle, PATIENCE_MS);
-    bool ours = (access == ACCESS_WRITE && is_blank(database)) ||
-                database_number(database, "PRAGMA application_id", 0) == APPLICATION_ID;
-    int64_t version = database_number(database, "PRAGMA user_version", 0);
-    if (database->failed)
-        return -1;
-    if (!ours)
-        error_format(err, "%s: it is not a podsim results file, and is left alone; name another",
-                     database->path);
-    else if (version > RESULTS_FORMAT_VERSION)
-        error_format(
-            err,
-            "%s: the results have format version %lld, and this podsim reads up to %d; use a newer podsim",
-            database->path, (long long)version, RESULTS_FORMAT_VERSION);
-    database->failed = !ours || version > RESULTS_FORMAT_VERSION;
-    if (access == ACCESS_READ && version < RESULTS_FORMAT_VERSION)
-        schema_complete(database, SCHEMA_IN_APPEARANCE);
-    return database->failed ? -1 : 0;
-}
-
-void database_begin(struct database *database)
-{
-    if (is_blank(database))
-        database_run(database, "PRAGMA page_size = 16384");
-    database_run(database, "BEGIN IMMEDIATE");
-    if (database_number(database, "PRAGMA user_version", 0) >= RESULTS_FORMAT_VERSION)
-        return;
-    char *stamp = sqlite3_mprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
-                                  RESULTS_FORMAT_VERSION);
-    database_run(database, stamp);
-    sqlite3_free(stamp);
-    schema_complete(database, SCHEMA_IN_FILE);
 }
 
 int database_close(struct database *database)

@@ -18,6 +18,7 @@ struct database {
     struct error *err;
     bool failed;
     bool only_reads;
+    bool has_every_table;
 };
 
 enum access { ACCESS_READ, ACCESS_WRITE };
@@ -30,7 +31,12 @@ int database_open(struct database *database, const char *path, enum access acces
 /* An open transaction is rolled back.  Return 0, or -1 if anything failed since it was opened. */
 int database_close(struct database *database);
 
+/* For open.c: the connection alone, with no check of what the file holds. */
+void database_connect(struct database *database, const char *path, enum access access, struct error *err);
+
 void database_run(struct database *database, const char *sql);
+void database_runf(struct database *database, const char *format,
+                   ...); /* with SQLite's formats, such as %Q */
 
 /* Begin a transaction that writes, and make the tables and columns that are not there. */
 void database_begin(struct database *database);

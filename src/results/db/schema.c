@@ -9,12 +9,11 @@ const char *const results_schema[] = {
     "  recorded INTEGER, origin_us INTEGER, end_s REAL, resolved_policy TEXT, podsim_version TEXT,\n"
     "  command TEXT)",
 
-    "CREATE TABLE pods (run_id INTEGER, namespace TEXT, name TEXT, job TEXT, priority INTEGER, created_s REAL,\n"
-    "  scheduled_s REAL, ended_s REAL, pending_s REAL, node TEXT, outcome TEXT,\n"
-    "  pod_id INTEGER, owner TEXT, started_s REAL, stopping_s REAL, in_place INTEGER, replaces INTEGER,\n"
-    "  attempts INTEGER, scheduling_s REAL, behind_s REAL, backoff_s REAL, request_limit_s REAL,\n"
-    "  shape_id INTEGER, only_node TEXT, decided_s REAL, freed_s REAL, scan_start INTEGER, runner_up TEXT,\n"
-    "  held_s REAL, gpu INTEGER)",
+    "CREATE TABLE pods (run_id INTEGER"
+#define COLUMN(name, type, cell) ",\n  " #name " " #type
+#include "results/db/pod_columns.def"
+#undef COLUMN
+    ")",
 
     "CREATE TABLE jobs (run_id INTEGER, namespace TEXT, name TEXT, queue TEXT, size INTEGER, submitted_s REAL,\n"
     "  placed_s REAL, finished_s REAL, kind TEXT, outcome TEXT,\n"
@@ -38,9 +37,6 @@ const char *const results_schema[] = {
 
     "CREATE TABLE cordons (run_id INTEGER, time_s REAL, node TEXT, cause TEXT, lifted_s REAL, pods_left INTEGER)",
 
-    "CREATE TABLE pod_migration_jobs (run_id INTEGER, namespace TEXT, name TEXT, node TEXT, cause TEXT, mode TEXT,\n"
-    "  phase TEXT, reason TEXT, created_s REAL, started_s REAL, reserved_s REAL, reserved_node TEXT, evicted_s REAL,\n"
-    "  ended_s REAL, pod_id INTEGER, claimant_id INTEGER)",
 
     "CREATE TABLE throughput (run_id INTEGER, time_s REAL, created INTEGER, scheduled INTEGER, started INTEGER,\n"
     "  pending INTEGER, running INTEGER)",
@@ -107,8 +103,6 @@ const char *const results_schema[] = {
     "CREATE TABLE gpu_curve (run_id INTEGER, time_s REAL, arrived_percent INTEGER, allocated_percent REAL,\n"
     "  fragmented_percent REAL)",
     "CREATE TABLE typical_pods (run_id INTEGER, shape_id INTEGER, cpu_milli INTEGER, gpu_milli INTEGER, pods INTEGER)",
-    "CREATE TABLE extender_answers (run_id INTEGER, pod_id INTEGER, time_s REAL, extender TEXT, verb TEXT,\n"
-    "  answer TEXT)",
     NULL,
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

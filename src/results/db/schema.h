@@ -5,17 +5,7 @@
 #ifndef RESULTS_DB_SCHEMA_H
 #define RESULTS_DB_SCHEMA_H
 
-#include "results/db/database.h"
-
-/* NULL ends the statements. */
+/* NULL ends the statements.  Components declare further tables: see run/declaration.h. */
 extern const char *const results_schema[];
-
-enum schema_target {
-    SCHEMA_IN_FILE,       /* inside a transaction that writes */
-    SCHEMA_IN_APPEARANCE, /* through temporary tables and views, which leave the file as it is */
-};
-
-/* Add whatever the database lacks. */
-void schema_complete(struct database *database, enum schema_target target);
 
 #endif

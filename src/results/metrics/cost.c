@@ -11,7 +11,7 @@ static bool has_cost(const struct node_costs *node_costs)
     return node_costs->priced && node_costs->nodes == 0;
 }
 
-void add_cost_metrics(struct metrics *metrics, const struct run *run)
+static void measure(struct metrics *metrics, const struct run *run)
 {
     const struct node_costs *node_costs = &run->node_costs;
     struct pool_cost *pools = NEW(struct pool_cost, node_costs->names.texts.len + 1);
@@ -35,10 +35,6 @@ void add_cost_metrics(struct metrics *metrics, const struct run *run)
     if (has_cost(node_costs)) {
         metrics_add(metrics, cost, "cost");
         metrics_add(metrics, now.per_hour, "cost.per_hour_at_end");
-    }
-    if (node_costs->scales) {
-        metrics_add(metrics, (double)node_costs->added, "autoscaler.added");
-        metrics_add(metrics, (double)node_costs->removed, "autoscaler.removed");
     }
     metrics_add(metrics, (double)node_costs->recorded_actions, "autoscaler.recorded");
 }
@@ -71,3 +67,15 @@ void store_cost(struct database *database, int64_t run_id, const struct run *run
         rows_add(&rows, text_cell(catalog_text(&run->trace->catalog, *text)));
     rows_close(&rows);
 }
+
+static const struct metric_info infos[] = {
+    { "cost", "cost", "", LESS_IS_BETTER, METRIC_HEADLINE | METRIC_OVER_TIME | METRIC_OF_SCALING, "Cost",
+      260 },
+    { "node_hours", "node-hours", "", LESS_IS_BETTER, METRIC_OVER_TIME | METRIC_OF_SCALING, "Cost", 270 },
+    { "nodes.at_end", "nodes at the end", "", .direction = LESS_IS_BETTER },
+    { "cost.per_hour_at_end", "cost an hour at the end", "", .direction = LESS_IS_BETTER },
+    { "autoscaler.recorded", "changes by the recorded autoscaler", "", .direction = NEITHER_IS_BETTER },
+    { 0 },
+};
+
+const struct metric_set cost_metrics = { infos, measure };

@@ -3,9 +3,8 @@
 #define RESULTS_METRICS_COST_H
 
 #include "results/db/database.h"
-#include "results/metrics/metrics.h"
+#include "run/metric_set.h"
 
-void add_cost_metrics(struct metrics *metrics, const struct run *run);
 void store_cost(struct database *database, int64_t run_id, const struct run *run);
 
 #endif

@@ -24,18 +24,18 @@ static void find_pools(struct disruption *disruption, const struct run *run)
 {
     const struct catalog *catalog = &run->trace->catalog;
     disruption->pools = NEW(sym, catalog_count(catalog, KIND_NODE));
-    if (run->node_tiers.len == 0 && disruption->displacements.len)
+    if (run->node_groups.len == 0 && disruption->displacements.len)
         infer_pools(disruption, run);
-    for (size_t node = 0; node < run->node_tiers.len; node++)
-        if (run->node_tiers.at[node])
+    for (size_t node = 0; node < run->node_groups.len; node++)
+        if (run->node_groups.at[node])
             disruption->pools[node] =
-                symbols_intern(&disruption->pool_names, catalog_text(catalog, run->node_tiers.at[node]));
+                symbols_intern(&disruption->pool_names, catalog_text(catalog, run->node_groups.at[node]));
 }
 
 static bool same_node_or_tier(const struct run *run, uint32_t a, uint32_t b)
 {
-    return a == b ||
-           (run->node_tiers.len && run->node_tiers.at[a] && run->node_tiers.at[a] == run->node_tiers.at[b]);
+    return a == b || (run->node_groups.len && run->node_groups.at[a] &&
+                      run->node_groups.at[a] == run->node_groups.at[b]);
 }
 
 /* PodLifeTime evicts each replacement in turn because that is what it is for. */

@@ -5,7 +5,7 @@
 #define RESULTS_METRICS_DISRUPTION_H
 
 #include "results/db/database.h"
-#include "results/metrics/metrics.h"
+#include "run/metric_set.h"
 
 /* One eviction. */
 struct displacement {
@@ -36,7 +36,6 @@ struct disruption {
 struct disruption disruption_of(const struct run *run);
 void disruption_release(struct disruption *disruption);
 
-void metrics_add_disruption(struct metrics *metrics, const struct run *run);
 void store_disruption(struct database *database, int64_t run_id, const struct run *run);
 
 #endif

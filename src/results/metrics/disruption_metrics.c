@@ -1,34 +1,6 @@
 /* disruption_metrics.c - evictions by their named causes, and what they disturbed, in numbers */
 #include "results/metrics/disruption.h"
 
-/* Counts under names that only the run knows. */
-struct named_count {
-    const char *name;
-    int64_t count;
-};
-typedef VEC(struct named_count) named_counts;
-
-static void count_name(named_counts *counts, const char *name)
-{
-    EACH (known, *counts) {
-        if (same(known->name, name)) {
-            known->count++;
-            return;
-        }
-    }
-    vec_push(*counts, (struct named_count){ name, 1 });
-}
-
-/* Releases the counts. */
-static void add_named(struct metrics *metrics, const char *prefix, named_counts *counts)
-{
-    size_t first = metrics->summary.len;
-    EACH (known, *counts)
-        metrics_add(metrics, (double)known->count, "%s.%s", prefix, known->name);
-    metrics_sort_from(metrics, first);
-    vec_release(*counts);
-}
-
 static void add_chains(struct metrics *metrics, const struct run *run, const struct disruption *disruption)
 {
     named_counts causes = { 0 };
@@ -39,13 +11,13 @@ static void add_chains(struct metrics *metrics, const struct run *run, const str
     EACH (own, disruption->displacements) {
         const struct run_pod *pod = &run->pods.at[own->pod];
         if (pod->eviction_cause)
-            count_name(&causes, pod->eviction_cause);
+            named_counts_add(&causes, pod->eviction_cause);
         map_add(&loops, own->chain, own->loops);
         map_add(&broken_gangs, pod->member.gang, own->breaks_gang);
         chains += own->step == 1;
         longest = MAX(longest, own->step);
     }
-    add_named(metrics, "evictions", &causes);
+    metrics_add_named(metrics, "evictions", &causes);
     metrics_add(metrics, (double)chains, "disruption.chains");
     metrics_add(metrics, longest, "disruption.longest_chain");
     metrics_add(metrics, (double)loops.count, "disruption.loops");
@@ -96,7 +68,7 @@ static void add_cordons(struct metrics *metrics, const struct disruption *disrup
     metrics_add(metrics, occupied, "disruption.cordoned_not_empty");
 }
 
-void metrics_add_disruption(struct metrics *metrics, const struct run *run)
+static void measure(struct metrics *metrics, const struct run *run)
 {
     struct disruption disruption = disruption_of(run);
     named_counts counts = { 0 };
@@ -107,12 +79,26 @@ void metrics_add_disruption(struct metrics *metrics, const struct run *run)
 
     metrics_add(metrics, (double)run->refusals.len, "refusals");
     EACH (refusal, run->refusals)
-        count_name(&counts, refusal->reason);
-    add_named(metrics, "refusals", &counts);
-
-    if (run->migrations.len)
-        metrics_add(metrics, (double)run->migrations.len, "migrations");
-    EACH (job, run->migrations)
-        count_name(&counts, job->failure ? job->failure : run_migration_phase(job));
-    add_named(metrics, "migrations", &counts);
+        named_counts_add(&counts, refusal->reason);
+    metrics_add_named(metrics, "refusals", &counts);
 }
+
+static const struct metric_info infos[] = {
+    { "disruption.chains", "pods evicted at least once", "", .direction = LESS_IS_BETTER },
+    { "disruption.longest_chain", "most evictions of one pod and its replacements", "",
+      .direction = LESS_IS_BETTER },
+    { "disruption.loops", "eviction loops", "", .direction = LESS_IS_BETTER },
+    { "disruption.broken_gangs", "gangs broken by evictions", "", .direction = LESS_IS_BETTER },
+    { "disruption.unrecovered", "evicted pods that never ran again", "", .direction = LESS_IS_BETTER },
+    { "disruption.same_node", "replacements on the same node", "%", .direction = LESS_IS_BETTER },
+    { "disruption.same_pool", "replacements in the same pool", "%", .direction = LESS_IS_BETTER },
+    { "disruption.cordoned", "nodes cordoned at the end", "", .direction = NEITHER_IS_BETTER },
+    { "disruption.cordoned_not_empty", "cordoned nodes that still have pods", "",
+      .direction = LESS_IS_BETTER },
+    { "recovery.", "time from eviction to restart", "s", .direction = LESS_IS_BETTER },
+    { "refusals", "evictions refused", "", .direction = LESS_IS_BETTER },
+    { "refusals.", "evictions refused for this reason", "", .direction = LESS_IS_BETTER },
+    { 0 },
+};
+
+const struct metric_set disruption_metrics = { infos, measure };

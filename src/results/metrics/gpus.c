@@ -115,7 +115,7 @@ static double fragments_on(const struct cluster *cluster, uint32_t node)
            (double)MAX(1, takers.all_pods);
 }
 
-static void measure(struct gpu_survey *survey, struct gpu_point *point)
+static void measure_point(struct gpu_survey *survey, struct gpu_point *point)
 {
     const struct cluster *cluster = survey->cluster;
     const struct gpu_kind *gpus = &cluster->catalog->gpus;
@@ -151,7 +151,7 @@ static void follow_curve(struct metrics *metrics, const struct run *run)
     }
     for (size_t i = 0; i < points; i++) {
         advance(&survey, metrics->gpu_curve.at[i].time, &leaving[i], &arriving[i]);
-        measure(&survey, &metrics->gpu_curve.at[i]);
+        measure_point(&survey, &metrics->gpu_curve.at[i]);
     }
     for (size_t i = 0; i <= points; i++) {
         vec_release(arriving[i]);
@@ -164,7 +164,9 @@ static void follow_curve(struct metrics *metrics, const struct run *run)
     cluster_destroy(survey.cluster);
 }
 
-void metrics_add_gpus(struct metrics *metrics, const struct run *run)
+/* Nothing for a cluster that ends without GPUs.  Fragmentation and the curve are only for a run that shares
+ * GPUs or is inflated. */
+static void measure(struct metrics *metrics, const struct run *run)
 {
     const struct trace *trace = run->trace;
     double offered = 0;
@@ -198,3 +200,14 @@ void store_gpus(struct database *database, int64_t run_id, const struct run *run
                  integer_cell(kind->pods));
     rows_close(&rows);
 }
+
+static const struct metric_info infos[] = {
+    { "gpu_allocation_percent", "GPUs allocated at the end", "%", MORE_IS_BETTER, METRIC_NOT_JUDGED, "Work",
+      190 },
+    { "gpu_fragmentation_percent", "GPUs fragmented at the end", "%", LESS_IS_BETTER, METRIC_NOT_JUDGED,
+      "Use", 200 },
+    { "gpu_arrived_percent", "GPUs asked for", "%", .direction = NEITHER_IS_BETTER },
+    { 0 },
+};
+
+const struct metric_set gpu_metrics = { infos, measure };

@@ -1,5 +1,5 @@
 /* job_metrics.c - waits, slowdown, starvation and waste, for each job and in all */
-#include "results/metrics/jobs.h"
+#include "run/metric_set.h"
 
 /* The usual bound, which keeps very short jobs from ruling the mean slowdown. */
 #define SHORTEST_COUNTED (10 * SECOND)
@@ -147,7 +147,7 @@ static void add_gangs(struct metrics *metrics, const struct run *run)
     add_waste(metrics, run);
 }
 
-void metrics_add_jobs(struct metrics *metrics, const struct run *run)
+static void measure(struct metrics *metrics, const struct run *run)
 {
     struct tally *tallies = tally_pods(run);
     EACH (job, run->jobs)
@@ -185,3 +185,22 @@ void metrics_add_jobs(struct metrics *metrics, const struct run *run)
     vec_release(waits);
     add_gangs(metrics, run);
 }
+
+static const struct metric_info infos[] = {
+    { "jobs", "jobs", "", .direction = NEITHER_IS_BETTER },
+    { "jobs.unfinished", "jobs unfinished", "", LESS_IS_BETTER, 0, "Work", 50 },
+    { "jobs.failed", "jobs failed", "", LESS_IS_BETTER, 0, "Work", 60 },
+    { "jobs.starved", "jobs starved", "", .direction = LESS_IS_BETTER },
+    { "job_wait.", "job wait", "s", .direction = LESS_IS_BETTER },
+    { "job_wait.mean", "mean job wait", "s", LESS_IS_BETTER, METRIC_HEADLINE, "Waiting", 170 },
+    { "job_wait.p99", "p99 job wait", "s", LESS_IS_BETTER, 0, "Waiting", 180 },
+    { "slowdown.", "job slowdown", "", .direction = LESS_IS_BETTER },
+    { "gangs", "gangs", "", .direction = NEITHER_IS_BETTER },
+    { "gangs.deadlocked", "gangs deadlocked", "", .direction = LESS_IS_BETTER },
+    { "gangs.idle.", "resource-seconds held by incomplete gangs", "", .direction = LESS_IS_BETTER },
+    { "work_lost.", "resource-seconds lost", "", .direction = LESS_IS_BETTER },
+    { "work_lost.cpu_seconds", "CPU-seconds lost", "", LESS_IS_BETTER, METRIC_OF_SCALING, "Disruption", 250 },
+    { 0 },
+};
+
+const struct metric_set job_metrics = { infos, measure };

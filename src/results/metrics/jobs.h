@@ -3,10 +3,7 @@
 #define RESULTS_METRICS_JOBS_H
 
 #include "results/db/database.h"
-#include "results/metrics/metrics.h"
-
-/* Fill in metrics->jobs, and add the summary's figures for jobs and gangs. */
-void metrics_add_jobs(struct metrics *metrics, const struct run *run);
+#include "run/metric_set.h"
 
 /* The first is small, and the second has rows for each job. */
 void store_job_waits(struct database *database, int64_t run_id, const struct run *run,

@@ -4,65 +4,57 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "results/metrics/metric_sets.h"
 
-#define LESS LESS_IS_BETTER
-#define MORE MORE_IS_BETTER
-#define NEITHER NEITHER_IS_BETTER
+static int by_place(const void *left, const void *right)
+{
+    return COMPARE(((const struct metric_info *)left)->place, ((const struct metric_info *)right)->place);
+}
 
-/* clang-format off */
-const struct metric_info metric_infos[] = {
-    { "Work",       "pods.unserved",         "pods left unserved",        "",   LESS,    METRIC_OF_WORK_DONE | METRIC_HEADLINE },
-    { "Work",       "outcome.succeeded",     "pods succeeded",            "",   MORE,    METRIC_OF_WORK_DONE },
-    { "Work",       "pods.never_placed",     "pods never placed",         "",   LESS,    0 },
-    { "Work",       "pods.failed_creates",   "failed creates",            "",   LESS,    METRIC_HEADLINE },
-    { "Work",       "jobs.unfinished",       "jobs unfinished",           "",   LESS,    0 },
-    { "Work",       "jobs.failed",           "jobs failed",               "",   LESS,    0 },
-    { "Work",       "throughput",            "throughput",                "/s", MORE,    0 },
-    { "Work",       "makespan",              "makespan",                  "s",  LESS,    METRIC_HEADLINE },
-    { "Waiting",    "wait.mean",             "mean wait",                 "s",  LESS,    METRIC_HEADLINE },
-    { "Waiting",    "wait.p50",              "p50 wait",                  "s",  LESS,    0 },
-    { "Waiting",    "wait.p90",              "p90 wait",                  "s",  LESS,    0 },
-    { "Waiting",    "wait.p99",              "p99 wait",                  "s",  LESS,    METRIC_HEADLINE },
-    { "Waiting",    "pending.mean",          "mean Pending",              "s",  LESS,    METRIC_HEADLINE },
-    { "Waiting",    "pending.p50",           "p50 Pending",               "s",  LESS,    0 },
-    { "Waiting",    "pending.p90",           "p90 Pending",               "s",  LESS,    0 },
-    { "Waiting",    "pending.p99",           "p99 Pending",               "s",  LESS,    METRIC_HEADLINE },
-    { "Waiting",    "job_wait.mean",         "mean job wait",             "s",  LESS,    METRIC_HEADLINE },
-    { "Waiting",    "job_wait.p99",          "p99 job wait",              "s",  LESS,    0 },
-    { "Work",       "gpu_allocation_percent", "GPUs allocated at the end", "%",  NEITHER, 0 },
-    { "Use",        "gpu_fragmentation_percent", "GPUs fragmented at the end", "%", NEITHER, 0 },
-    { "Use",        "utilisation.",          "utilisation",               "%",  NEITHER, METRIC_OVER_TIME },
-    { "Use",        "fragmentation.",        "fragmentation",             "%",  LESS,    METRIC_OVER_TIME },
-    { "Use",        "nodes.occupied",        "nodes occupied",            "",   NEITHER, METRIC_OVER_TIME },
-    { "Disruption", "evictions",             "evictions",                 "",   LESS,    METRIC_HEADLINE | METRIC_OF_SCALING },
-    { "Disruption", "work_lost.cpu_seconds", "CPU-seconds lost",          "",   LESS,    METRIC_OF_SCALING },
-    { "Cost",       "cost",                  "cost",                      "",   LESS,    METRIC_HEADLINE | METRIC_OVER_TIME | METRIC_OF_SCALING },
-    { "Cost",       "node_hours",            "node-hours",                "",   LESS,    METRIC_OVER_TIME | METRIC_OF_SCALING },
-    { "Risk",       "limits.",               "limits, worst node",        "%",  LESS,    METRIC_OVER_TIME },
-    { "Risk",       "replicas_lost.node",    "replicas lost with a node", "%",  LESS,    METRIC_HEADLINE },
-    { "Risk",       "replicas_lost.zone",    "replicas lost with a zone", "%",  LESS,    0 },
-    { "Risk",       "services_lost.node",    "services on one node",      "",   LESS,    METRIC_OVER_TIME },
-    { "Risk",       "services_lost.zone",    "services in one zone",      "",   LESS,    METRIC_OVER_TIME },
-    { 0 },
-};
-/* clang-format on */
+struct compared_metrics compared_metrics(void)
+{
+    struct compared_metrics compared = { .len = 0 };
+    struct listed_metrics listed;
+    for (size_t index = 0; metric_set_at(index, &listed); index++) {
+        for (const struct metric_info *info = listed.set->infos; info->metric; info++) {
+            if (!info->topic)
+                continue;
+            assert(compared.len < MOST_COMPARED_METRICS);
+            compared.at[compared.len++] = *info;
+            if (info->traits & METRIC_NOT_JUDGED)
+                vec_last(compared).direction = NEITHER_IS_BETTER;
+        }
+    }
+    vec_sort(compared, by_place);
+    return compared;
+}
+
+static bool names(const struct metric_info *info, const char *metric)
+{
+    bool is_prefix = info->metric[strlen(info->metric) - 1] == '.';
+    return is_prefix ? starts_with(metric, info->metric) : same(metric, info->metric);
+}
+
+const struct metric_info *metric_info_find(const char *metric)
+{
+    const struct metric_info *found = NULL;
+    struct listed_metrics listed;
+    for (size_t index = 0; metric_set_at(index, &listed); index++)
+        for (const struct metric_info *info = listed.set->infos; info->metric; info++)
+            if (names(info, metric) && (!found || strlen(info->metric) > strlen(found->metric)))
+                found = info;
+    return found;
+}
 
 bool metric_info_covers(const struct metric_info *info, const char *metric)
 {
-    if (info->metric[strlen(info->metric) - 1] != '.')
-        return same(metric, info->metric);
-    return starts_with(metric, info->metric) && !same(metric, "utilisation.pods");
+    return names(info, metric) && same(metric_info_find(metric)->metric, info->metric);
 }
 
 struct metric_info metric_info_of(const char *metric)
 {
-    for (const struct metric_info *info = metric_infos; info->topic; info++)
-        if (metric_info_covers(info, metric))
-            return *info;
-    const char *statistic = strrchr(metric, '.');
-    bool is_time =
-        statistic && (is_one_of(statistic, ".mean .p50 .p90 .p95 .p99 .max") || starts_with(metric, "time."));
-    return (struct metric_info){ NULL, metric, metric, is_time ? "s" : "", LESS_IS_BETTER, 0 };
+    const struct metric_info *info = metric_info_find(metric);
+    return info ? *info : (struct metric_info){ metric, metric, "", .direction = LESS_IS_BETTER };
 }
 
 /* Not negative. */

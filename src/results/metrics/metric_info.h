@@ -1,36 +1,25 @@
-/* metric_info.h - the metrics that runs are compared on: their names for people, units, and which way is
- * better
- */
+/* metric_info.h - look up a metric's label, unit and direction, and write its values for people */
 #ifndef RESULTS_METRICS_METRIC_INFO_H
 #define RESULTS_METRICS_METRIC_INFO_H
 
-#include "base/duration.h"
-#include "base/vec.h"
+#include "run/metric_set.h"
 
-enum direction { LESS_IS_BETTER = -1, NEITHER_IS_BETTER, MORE_IS_BETTER };
-
-enum metric_trait {
-    METRIC_OF_WORK_DONE = 1, /* whoever is worse on it wins on nothing else */
-    METRIC_HEADLINE = 2,     /* a verdict's sentence names it before the others */
-    METRIC_OVER_TIME = 4,    /* it grows or thins with the length of the run */
-    METRIC_OF_SCALING = 8,   /* it depends on when nodes come and go */
+/* The metrics that comparisons show, in their order.  One that is not judged has no direction here. */
+enum { MOST_COMPARED_METRICS = 64 };
+struct compared_metrics {
+    struct metric_info at[MOST_COMPARED_METRICS];
+    size_t len;
 };
+struct compared_metrics compared_metrics(void);
 
-struct metric_info {
-    const char *topic;
-    const char *metric; /* ending in a dot, it stands for one metric a resource */
-    const char *label;  /* then follows the resource's name */
-    const char *unit;   /* "s", "%", "/s" or "" */
-    enum direction direction;
-    unsigned traits;
-};
-
-/* In the order in which they are shown; a NULL topic ends them. */
-extern const struct metric_info metric_infos[];
-
+/* Whether this is the declaration that holds for the metric. */
 bool metric_info_covers(const struct metric_info *info, const char *metric);
 
-/* Of any metric.  One that is not in the list has a NULL topic, and less of it is better. */
+/* The declaration of exactly that name, else of the longest prefix; NULL if there is none. */
+const struct metric_info *metric_info_find(const char *metric);
+
+/* The same for any name, such as a setting's.  One that is not declared has no unit, and less of it is
+ * better. */
 struct metric_info metric_info_of(const char *metric);
 
 /* Three or four digits and the unit, as in "34.6 s", "61.2%" or "1,204". */

@@ -1,4 +1,8 @@
-#include "results/metrics/packing.h"
+/* packing.c - how a run's pods lay on its nodes: the room left unusable, and the risks of lying close
+ *
+ * The cluster is looked at in the middle of each 64th of the run, so the cost does not grow with the number
+ * of changes.  podsim-results(5) defines the metrics. */
+#include "run/metric_set.h"
 #include "run/node_history.h"
 
 enum { LOOKS = 64, QUANTILES = 16, LIMITED = 2 /* CPU and memory */ };
@@ -308,7 +312,7 @@ static void survey_release(struct survey *survey)
     free(survey->supplies);
 }
 
-void metrics_add_packing(struct metrics *metrics, const struct run *run)
+static void measure(struct metrics *metrics, const struct run *run)
 {
     const struct catalog *catalog = &run->trace->catalog;
     if (trace_node_count(run->trace) == 0)
@@ -339,3 +343,17 @@ void metrics_add_packing(struct metrics *metrics, const struct run *run)
     survey_release(&survey);
     free(room);
 }
+
+static const struct metric_info infos[] = {
+    { "fragmentation.", "fragmentation", "%", LESS_IS_BETTER, METRIC_OVER_TIME, "Use", 220 },
+    { "nodes.occupied", "nodes occupied", "", LESS_IS_BETTER, METRIC_NOT_JUDGED | METRIC_OVER_TIME, "Use",
+      230 },
+    { "limits.", "limits, worst node", "%", LESS_IS_BETTER, METRIC_OVER_TIME, "Risk", 280 },
+    { "replicas_lost.node", "replicas lost with a node", "%", LESS_IS_BETTER, METRIC_HEADLINE, "Risk", 290 },
+    { "replicas_lost.zone", "replicas lost with a zone", "%", LESS_IS_BETTER, 0, "Risk", 300 },
+    { "services_lost.node", "services on one node", "", LESS_IS_BETTER, METRIC_OVER_TIME, "Risk", 310 },
+    { "services_lost.zone", "services in one zone", "", LESS_IS_BETTER, METRIC_OVER_TIME, "Risk", 320 },
+    { 0 },
+};
+
+const struct metric_set packing_metrics = { infos, measure };

@@ -1,4 +1,5 @@
-#include "results/metrics/service.h"
+/* service.c - whom a run served, and how well: the work that it left undone, and each group's wait */
+#include "run/metric_set.h"
 
 #include "base/text.h"
 
@@ -139,7 +140,7 @@ static void add_groups(struct metrics *metrics, const struct run *run)
     map_release(&indices);
 }
 
-void metrics_add_service(struct metrics *metrics, const struct run *run)
+static void measure(struct metrics *metrics, const struct run *run)
 {
     metrics_add(metrics, (double)count_unserved(run), "pods.unserved");
     if (run->recorded)
@@ -147,3 +148,13 @@ void metrics_add_service(struct metrics *metrics, const struct run *run)
     add_throughput(metrics, run);
     add_groups(metrics, run);
 }
+
+static const struct metric_info infos[] = {
+    { "pods.unserved", "pods left unserved", "", LESS_IS_BETTER, METRIC_OF_WORK_DONE | METRIC_HEADLINE,
+      "Work", 10 },
+    { "pods.failed_creates", "failed creates", "", LESS_IS_BETTER, METRIC_HEADLINE, "Work", 40 },
+    { "throughput", "throughput", "/s", MORE_IS_BETTER, 0, "Work", 70 },
+    { 0 },
+};
+
+const struct metric_set service_metrics = { infos, measure };

@@ -1,11 +1,6 @@
-/* store_disruption.c - the tables of replacements, refused evictions, cordons and PodMigrationJobs */
+/* store_disruption.c - the tables of replacements, refused evictions and cordons */
 #include "results/db/rows.h"
 #include "results/metrics/disruption.h"
-
-static struct cell node_name_cell(const struct run *run, uint32_t node)
-{
-    return text_cell(node == NONE ? NULL : catalog_node_name(&run->trace->catalog, node));
-}
 
 static struct cell pool_cell(const struct disruption *disruption, uint32_t node)
 {
@@ -24,8 +19,9 @@ static void store_replacements(struct rows rows, const struct run *run, const st
         const struct run_pod *pod = &run->pods.at[own->pod];
         uint32_t next_node = own->next == NONE ? NONE : run->pods.at[own->next].node;
         rows_add(&rows, integer_cell(own->pod), integer_cell(own->chain), integer_cell(own->step),
-                 time_cell(pod->stopping), text_cell(run_eviction_cause(pod)), node_name_cell(run, pod->node),
-                 pool_cell(disruption, pod->node), index_cell(own->next), node_name_cell(run, next_node),
+                 time_cell(pod->stopping), text_cell(run_eviction_cause(pod)),
+                 node_cell(&run->trace->catalog, pod->node), pool_cell(disruption, pod->node),
+                 index_cell(own->next), node_cell(&run->trace->catalog, next_node),
                  pool_cell(disruption, next_node), time_cell(own->recovered ? own->recovery : NEVER),
                  time_cell(pod->lost), integer_cell(own->loops), integer_cell(own->breaks_gang));
     }
@@ -35,8 +31,8 @@ static void store_replacements(struct rows rows, const struct run *run, const st
 static void store_cordons(struct rows rows, const struct run *run, const struct disruption *disruption)
 {
     EACH (cordon, disruption->cordons)
-        rows_add(&rows, time_cell(cordon->time), node_name_cell(run, cordon->node), text_cell(cordon->cause),
-                 time_cell(cordon->lifted),
+        rows_add(&rows, time_cell(cordon->time), node_cell(&run->trace->catalog, cordon->node),
+                 text_cell(cordon->cause), time_cell(cordon->lifted),
                  cordon->lifted == NEVER ? integer_cell(cordon->pods_left) : text_cell(NULL));
     rows_close(&rows);
 }
@@ -62,28 +58,11 @@ static void store_refusals(struct rows rows, const struct run *run)
         const struct run_pod *pod = &run->pods.at[refusal->pod];
         const char *name = run_pod_name(run, pod, &names[i % ROWS_IN_BATCH]);
         rows_add(&rows, time_cell(refusal->time), namespace_cell(run, pod), text_cell(name),
-                 node_name_cell(run, pod->node), text_cell(refusal->cause), text_cell(refusal->reason),
-                 integer_cell(refusal->pod));
+                 node_cell(&run->trace->catalog, pod->node), text_cell(refusal->cause),
+                 text_cell(refusal->reason), integer_cell(refusal->pod));
     }
     rows_close(&rows);
     vec_release(sorted);
-}
-
-static void store_migrations(struct rows rows, const struct run *run)
-{
-    struct full_name names[ROWS_IN_BATCH];
-    for (size_t i = 0; i < run->migrations.len; i++) {
-        const struct run_migration *job = &run->migrations.at[i];
-        const struct run_pod *pod = &run->pods.at[job->pod];
-        const char *name = run_pod_name(run, pod, &names[i % ROWS_IN_BATCH]);
-        rows_add(&rows, namespace_cell(run, pod), text_cell(name), node_name_cell(run, pod->node),
-                 text_cell(job->cause), text_cell(job->reserves ? "ReservationFirst" : "EvictDirectly"),
-                 text_cell(run_migration_phase(job)), text_cell(job->failure), time_cell(job->created),
-                 time_cell(job->started), time_cell(job->reserved), node_name_cell(run, job->reserved_node),
-                 time_cell(job->evicted), time_cell(job->ended), integer_cell(job->pod),
-                 index_cell(job->claimant));
-    }
-    rows_close(&rows);
 }
 
 void store_disruption(struct database *database, int64_t run_id, const struct run *run)
@@ -92,6 +71,6 @@ void store_disruption(struct database *database, int64_t run_id, const struct ru
     store_replacements(rows_open(database, "replacements", run_id), run, &disruption);
     store_cordons(rows_open(database, "cordons", run_id), run, &disruption);
     store_refusals(rows_open(database, "eviction_refusals", run_id), run);
-    store_migrations(rows_open(database, "pod_migration_jobs", run_id), run);
+
     disruption_release(&disruption);
 }

@@ -326,13 +326,13 @@ static void conclude(struct pass *pass, const void *given)
     const struct args *args = given;
     const struct catalog *catalog = &run->trace->catalog;
     bool *has_nodes = NEW(bool, args->tiers.len);
-    vec_extend(run->node_tiers, catalog_count(catalog, KIND_NODE));
+    vec_extend(run->node_groups, catalog_count(catalog, KIND_NODE));
     for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
         const struct object *node = at.node;
         uint32_t tier = at.present ? tier_of_node(args, node) : NONE;
         if (tier != NONE) {
             has_nodes[tier] = true;
-            run->node_tiers.at[node->id] = args->tiers.at[tier].name;
+            run->node_groups.at[node->id] = args->tiers.at[tier].name;
         }
     }
     for (size_t tier = 0; tier < args->tiers.len; tier++)

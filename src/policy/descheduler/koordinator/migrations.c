@@ -1,5 +1,6 @@
 /* migrations.c - a PodMigrationJob's life, a step at a time */
 #include "engine/reservations.h"
+#include "policy/descheduler/declaration.h"
 #include "policy/descheduler/koordinator/migrations_internal.h"
 #include "policy/descheduler/koordinator/reserver.h"
 
@@ -16,6 +17,7 @@ struct migrations *migrations_create(const struct pod_index *pod_index, const st
     *migrations =
         (struct migrations){ .engine = pod_index->engine,
                              .run = engine_run(pod_index->engine),
+                             .log = run_state(engine_run(pod_index->engine), &descheduler_declaration),
                              .pod_index = pod_index,
                              .reserver =
                                  reserves ? reserver_create(policy, pod_index->engine, reference) : NULL,
@@ -123,19 +125,19 @@ enum skip_reason migrations_submit(struct migrations *migrations, const struct m
     *job = (struct migration){ .rules = rules,
                                .info = info,
                                .index = (uint32_t)migrations->jobs.len,
-                               .row = (uint32_t)migrations->run->migrations.len,
+                               .row = (uint32_t)migrations->log->len,
                                .namesake = NONE,
                                .reservation = NONE };
-    vec_push(migrations->run->migrations, (struct run_migration){ .pod = info->pod,
-                                                                  .cause = cause,
-                                                                  .reserves = rules->reserves,
-                                                                  .reserved_node = NONE,
-                                                                  .claimant = NONE,
-                                                                  .created = engine_now(migrations->engine),
-                                                                  .started = NEVER,
-                                                                  .reserved = NEVER,
-                                                                  .evicted = NEVER,
-                                                                  .ended = NEVER });
+    vec_push(*migrations->log, (struct migration_record){ .pod = info->pod,
+                                                          .cause = cause,
+                                                          .reserves = rules->reserves,
+                                                          .reserved_node = NONE,
+                                                          .claimant = NONE,
+                                                          .created = engine_now(migrations->engine),
+                                                          .started = NEVER,
+                                                          .reserved = NEVER,
+                                                          .evicted = NEVER,
+                                                          .ended = NEVER });
     vec_push(migrations->jobs, job);
     vec_push(migrations->waiting, job);
     map_set_pointer(&migrations->by_pod, info->pod, job);
@@ -227,7 +229,7 @@ static usec evict(struct migrations *migrations, struct migration *job, bool has
 
 static usec await_replacement(struct migrations *migrations, struct migration *job)
 {
-    const struct run_migration *row = migration_row(migrations, job);
+    const struct migration_record *row = migration_row(migrations, job);
     if (!job->info->gone || (row->reserves && row->claimant == NONE))
         return next_poll(migrations);
     if (!row->reserves)
@@ -246,7 +248,7 @@ static usec await_replacement(struct migrations *migrations, struct migration *j
 /* Why the job cannot go on, in upstream's word; or NULL. */
 static const char *failure_of(const struct migrations *migrations, const struct migration *job)
 {
-    const struct run_migration *row = migration_row(migrations, job);
+    const struct migration_record *row = migration_row(migrations, job);
     if (engine_now(migrations->engine) >= expiry(migrations, job))
         return "Timeout";
     if (row->evicted == NEVER && job->info->gone)
@@ -260,7 +262,7 @@ static const char *failure_of(const struct migrations *migrations, const struct 
 
 static usec step(struct migrations *migrations, struct migration *job)
 {
-    const struct run_migration *row = migration_row(migrations, job);
+    const struct migration_record *row = migration_row(migrations, job);
     bool has_turn = job->has_turn;
     job->has_turn = false;
     if (failure_of(migrations, job))

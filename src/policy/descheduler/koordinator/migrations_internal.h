@@ -4,6 +4,7 @@
 
 #include "base/bucket.h"
 #include "base/heap.h"
+#include "policy/descheduler/koordinator/migration_log.h"
 #include "policy/descheduler/koordinator/migrations.h"
 
 /* Of unfinished jobs.  The last three count only those whose pod still exists, and the last only ready pods.
@@ -33,6 +34,7 @@ typedef VEC(struct migration *) migration_list;
 struct migrations {
     struct engine *engine;
     struct run *run;
+    migration_log *log;
     const struct pod_index *pod_index;
     struct reserver *reserver; /* or NULL */
     uint64_t revision;
@@ -51,10 +53,10 @@ struct migrations {
     bool *guessed; /* by workload: its replicas have been guessed, and that has been noted */
 };
 
-static inline struct run_migration *migration_row(const struct migrations *migrations,
-                                                  const struct migration *job)
+static inline struct migration_record *migration_row(const struct migrations *migrations,
+                                                     const struct migration *job)
 {
-    return &migrations->run->migrations.at[job->row];
+    return &migrations->log->at[job->row];
 }
 
 /* migration_filter.c */

@@ -1,7 +1,7 @@
 #include "policy/descheduler/koordinator/reserver.h"
 
+#include "policy/descheduler/declaration.h"
 #include "policy/kube/framework/framework.h"
-#include "policy/plugin_host/plugins.h"
 
 struct reserver {
     const struct policy *policy;
@@ -26,7 +26,7 @@ static uint32_t reservation_id(uint32_t pod)
 
 static bool is_extended(const struct policy *policy)
 {
-    bool extended = policy_component(policy, &plugin_host_component);
+    bool extended = policy->plugins.len > 0;
     EACH (config, policy->schedulers)
         extended |=
             (*config)->profiles[0].filter_extenders.len + (*config)->profiles[0].preemption_extenders.len > 0;
@@ -98,7 +98,7 @@ static void take_slots(struct reserver *reserver, uint32_t node, int64_t count)
  * nothing else. */
 static const struct shape *shape_to_reserve(struct reserver *reserver, const struct shape *shape)
 {
-    if (setting_flag(&reserver->run->settings, SET_SPREAD_RESERVATIONS))
+    if (own_flag(&reserver->run->settings, &spread_reservations_setting))
         return shape;
     if (!map_get(&reserver->unowned, shape->id)) {
         struct shape *copy = arena_copy(&reserver->view->arena, shape, sizeof *shape);

@@ -1,12 +1,25 @@
 #include "policy/kube/framework/config.h"
 
-#include "policy/extender/extender.h"
-
 #define API_GROUP "kubescheduler.config.k8s.io/"
 
 static const struct field entry_fields[] = { TEXT("name"), INTEGER("weight"), DROP("") };
 static const struct field set_fields[] = { OBJECTS("enabled", entry_fields),
                                            OBJECTS("disabled", entry_fields), DROP("") };
+
+const struct field extender_fields[] = {
+    TEXT("urlPrefix"),
+    TEXT("filterVerb"),
+    TEXT("prioritizeVerb"),
+    TEXT("preemptVerb"),
+    TEXT("bindVerb"),
+    INTEGER("weight"),
+    FLAG("enableHTTPS"),
+    TEXT("httpTimeout"),
+    FLAG("nodeCacheCapable"),
+    FLAG("ignorable"),
+    OBJECTS("managedResources", FIELDS(TEXT("name"), FLAG("ignoredByScheduler"), DROP(""))),
+    DROP("tlsConfig"),
+};
 
 /* clang-format off */
 static const struct field point_fields[] = {

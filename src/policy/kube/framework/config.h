@@ -52,6 +52,8 @@ struct kube_config {
     void (*word_refusal)(struct framework *framework, uint32_t pod, struct text *out);
 };
 
+typedef VEC(const struct kube_plugin *) plugin_list;
+
 struct config_reading {
     struct decoder *decoder;
     struct notes *notes; /* for what is not modelled */
@@ -60,6 +62,9 @@ struct config_reading {
 };
 
 extern const struct field kube_config_fields[];
+
+/* tlsConfig, which may hold a key, is known and dropped, so that it is never stored. */
+extern const struct field extender_fields[];
 
 /* An absent document gives the default configuration.  Failure is the decoder's. */
 struct kube_config *kube_config_read(const struct config_reading *reading, struct value document);

@@ -221,10 +221,10 @@ extern const struct kube_plugin *const default_plugins[];
 /* One of those, or of the built-in plugins that are off unless a profile enables them; else NULL. */
 const struct kube_plugin *builtin_plugin(const char *name);
 
+/* Those that other code names.  plugins.def lists them all. */
 extern const struct kube_plugin scheduling_gates_plugin, node_unschedulable_plugin, taint_toleration_plugin,
     node_affinity_plugin, node_ports_plugin, resources_fit_plugin, volume_binding_plugin,
     topology_spread_plugin, pod_affinity_plugin, dynamic_resources_plugin, preemption_plugin,
-    balanced_allocation_plugin, image_locality_plugin, tier_reservation_plugin, coscheduling_plugin,
-    fgd_plugin, best_fit_plugin, dot_product_plugin, gpu_packing_plugin, gpu_clustering_plugin, random_plugin;
+    balanced_allocation_plugin, image_locality_plugin, tier_reservation_plugin;
 
 #endif

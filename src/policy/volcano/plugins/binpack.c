@@ -2,7 +2,7 @@
  *
  * A resource that the node lacks adds nothing and still counts in the divisor.  A node that would overflow,
  * which preemption asks about, scores 0. */
-#include "policy/volcano/plugins/binpack.h"
+#include "policy/volcano/plugin.h"
 
 #include <stdio.h>
 
@@ -67,11 +67,6 @@ static double fullness(const struct args *args, const struct cluster *cluster, a
         weights += weight->value;
     }
     return weights > 0 ? sum / weights : 0;
-}
-
-double binpack_score(const void *args, const struct cluster *cluster, amounts needs, uint32_t node)
-{
-    return fullness(args, cluster, needs, node) * 100 * ((const struct args *)args)->weight;
 }
 
 static double full_marks(const struct call *call)

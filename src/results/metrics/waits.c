@@ -1,0 +1,71 @@
+/* waits.c - how long pods waited, as percentiles and as a histogram */
+#include "results/metrics/round_durations.h"
+#include "run/metric_set.h"
+
+static void add_histogram(struct metrics *metrics, const samples *sorted)
+{
+    vec_push(metrics->histogram, (struct wait_bucket){ MILLISECOND, 0 });
+    EACH (wait, *sorted) {
+        for (usec limit = vec_last(metrics->histogram).limit; *wait > limit;)
+            vec_push(metrics->histogram, (struct wait_bucket){ limit = next_round_duration(limit), 0 });
+        vec_last(metrics->histogram).count++;
+    }
+}
+
+/* Admission hides nothing: its time counts, and so do the pods that it never let exist. */
+static void add_waits_from_submission(struct metrics *metrics, const struct run *run, samples *pending)
+{
+    const struct demand *demand = &run->trace->demand;
+    samples waits = { 0 };
+    bool differs = false;
+    EACH (pod, run->pods)
+        differs |= pod->held > 0;
+    for (size_t gang = 0; gang < demand->gangs.len; gang++)
+        for (int32_t i = 0; run->gangs[gang].unserved && i < demand->gangs.at[gang].size; i++)
+            vec_push(waits, run->gangs[gang].unserved);
+    if (differs || waits.len)
+        EACH (pod, run->pods)
+            vec_push(waits, pod->held + run_wait_end(run, pod) - pod->created);
+    metrics_add_spread(metrics, "wait", waits.len ? &waits : pending);
+    vec_release(waits);
+}
+
+static void measure(struct metrics *metrics, const struct run *run)
+{
+    samples all = { 0 };
+    samples placed = { 0 };
+    samples starting = { 0 };
+    EACH (pod, run->pods) {
+        vec_push(all, run_wait_end(run, pod) - pod->created);
+        if (pod->scheduled != NEVER)
+            vec_push(placed, vec_last(all));
+        if (pod->started != NEVER && !pod->in_place)
+            vec_push(starting, pod->started - pod->scheduled);
+    }
+    metrics_add_spread(metrics, "pending", &all);
+    metrics_add_spread(metrics, "pending_of_placed", placed.len == all.len ? &all : &placed);
+    add_waits_from_submission(metrics, run, &all);
+    metrics_add_spread(metrics, "start_delay", &starting);
+    add_histogram(metrics, &all);
+    vec_release(all);
+    vec_release(placed);
+    vec_release(starting);
+}
+
+static const struct metric_info infos[] = {
+    { "wait.", "wait from submission", "s", .direction = LESS_IS_BETTER },
+    { "wait.mean", "mean wait", "s", LESS_IS_BETTER, METRIC_HEADLINE, "Waiting", 90 },
+    { "wait.p50", "p50 wait", "s", LESS_IS_BETTER, 0, "Waiting", 100 },
+    { "wait.p90", "p90 wait", "s", LESS_IS_BETTER, 0, "Waiting", 110 },
+    { "wait.p99", "p99 wait", "s", LESS_IS_BETTER, METRIC_HEADLINE, "Waiting", 120 },
+    { "pending.", "time Pending", "s", .direction = LESS_IS_BETTER },
+    { "pending.mean", "mean Pending", "s", LESS_IS_BETTER, METRIC_HEADLINE, "Waiting", 130 },
+    { "pending.p50", "p50 Pending", "s", LESS_IS_BETTER, 0, "Waiting", 140 },
+    { "pending.p90", "p90 Pending", "s", LESS_IS_BETTER, 0, "Waiting", 150 },
+    { "pending.p99", "p99 Pending", "s", LESS_IS_BETTER, METRIC_HEADLINE, "Waiting", 160 },
+    { "pending_of_placed.", "time Pending of placed pods", "s", .direction = LESS_IS_BETTER },
+    { "start_delay.", "time from binding to start", "s", .direction = LESS_IS_BETTER },
+    { 0 },
+};
+
+const struct metric_set wait_metrics = { infos, measure };
