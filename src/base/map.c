@@ -66,6 +66,13 @@ void map_set_pointer(struct map *map, uint64_t key, const void *pointer)
     map_set(map, key, (intptr_t)pointer);
 }
 
+struct map map_copy(const struct map *map)
+{
+    struct map copy = *map;
+    copy.at = map->len ? memcpy(NEW(struct map_slot, map->len), map->at, map->len * sizeof *map->at) : NULL;
+    return copy;
+}
+
 void map_reset(struct map *map)
 {
     if (map->count)

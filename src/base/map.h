@@ -53,6 +53,7 @@ static inline void map_set_index(struct map *map, uint64_t key, size_t index)
 void *map_pointer(const struct map *map, uint64_t key);
 void map_set_pointer(struct map *map, uint64_t key, const void *pointer);
 
+struct map map_copy(const struct map *map);
 void map_reset(struct map *map); /* empty it, keeping its memory */
 void map_release(struct map *map);
 

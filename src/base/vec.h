@@ -67,6 +67,12 @@ void vec_open_gap(void *items, size_t *count, size_t size, size_t index, const v
 #define vec_sort_with(v, compare, ...)                                                                       \
     ((v).len > 1 ? qsort_r((v).at, (v).len, vec_item_size(v), compare, (void *)(__VA_ARGS__)) : (void)0)
 
+/* Give a VEC that was copied by assignment an array of its own. */
+#define vec_unshare(v)                                                                                       \
+    ((v).cap = (v).len, (void)((v).at = (v).len ? memcpy(mem_alloc((v).len, vec_item_size(v)), (v).at,       \
+                                                         (v).len * vec_item_size(v))                         \
+                                                : NULL))
+
 #define vec_release(v) (free((v).at), (v).at = NULL, (void)((v).len = (v).cap = 0))
 
 /* Remove the first `value`, keeping the order of the rest.  False if it is not there. */

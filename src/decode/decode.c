@@ -92,6 +92,13 @@ usec decode_seconds(struct decoder *decoder, struct value from, const char *path
 uint32_t decode_resource(struct decoder *decoder, const char *name)
 {
     uint32_t resource = decoder->failed ? RESOURCE_CPU : catalog_resource(decoder->catalog, name);
+    if (resource == NONE) {
+        decode_fail(
+            decoder, name,
+            "the policy made a node or a pod with the resource %s, which it did not name before the run",
+            name);
+        return RESOURCE_CPU;
+    }
     if (resource >= MOST_RESOURCES)
         decode_fail(decoder, name, "the input names over %d resources; delete those that no pod asks for",
                     MOST_RESOURCES);

@@ -18,14 +18,15 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
     engine->trace = trace;
     engine->options = *options;
     engine->run = run_create(trace, settings);
+    run_open_catalog(engine->run);
     engine->run->seed = setting_flag(settings, SET_TIES_BY_NAME) ? SEED_BY_NAME : options->seed;
-    engine->cluster = cluster_create(&trace->catalog, trace->demand.pvcs.at,
+    engine->cluster = cluster_create(engine->run->catalog, trace->demand.pvcs.at,
                                      stale ? TOPOLOGY_COUNTS_KEPT : TOPOLOGY_COUNTS_NONE);
     engine->task_pods = NEW(uint32_t, trace->demand.tasks.len);
     memset(engine->task_pods, 0xff, trace->demand.tasks.len * sizeof(uint32_t));
     engine->controllers = controllers_create(engine);
     gangs_create(engine);
-    engine->pdbs = pdbs_create(&trace->catalog);
+    engine->pdbs = pdbs_create();
     return engine;
 }
 
@@ -74,8 +75,8 @@ void engine_put_object(struct engine *engine, const struct object *object)
 
 void engine_drop_object(struct engine *engine, enum kind kind, uint32_t id)
 {
-    if (engine->cluster->objects[kind][id])
-        change_object(engine, engine->cluster->objects[kind][id], false);
+    if (cluster_object(engine->cluster, kind, id))
+        change_object(engine, cluster_object(engine->cluster, kind, id), false);
 }
 
 static void change_task(struct engine *engine, const struct step *step)
@@ -269,5 +270,6 @@ struct run *engine_replay(struct engine *engine)
     free(engine->gangs);
     free(engine->task_pods);
     free(engine);
+    run_close_catalog(run);
     return run;
 }

@@ -69,7 +69,7 @@ void engine_publish(struct engine *engine, struct change change)
 {
     const struct settings *settings = &engine->run->settings;
     bool changes_node = change.type == CHANGE_PUT && change.object->kind == KIND_NODE &&
-                        engine->cluster->nodes[change.object->id];
+                        cluster_object(engine->cluster, KIND_NODE, change.object->id);
     bool missable = changes_node && setting_flag(settings, SET_MISS_NODE_CHANGES) &&
                     !setting_flag(settings, SET_INVALIDATE);
     if (change.type != CHANGE_RESERVED)

@@ -45,7 +45,7 @@ static void call_off_drain(struct engine *engine, uint32_t node)
 
 static void publish_version(struct engine *engine, const struct object *node)
 {
-    const struct object *before = engine->cluster->nodes[node->id];
+    const struct object *before = cluster_object(engine->cluster, KIND_NODE, node->id);
     bool taints_changed = !before || !node_taints_equal(before, node);
     engine_publish(engine, (struct change){ .type = CHANGE_PUT, .object = node });
     if (taints_changed)
@@ -59,7 +59,7 @@ static void publish_version(struct engine *engine, const struct object *node)
 
 static const struct object *with_cordon(struct engine *engine, const struct object *node, bool cordoned)
 {
-    return node_with_cordon(&engine->run->arena, node, engine->trace->catalog.cordon_key, cordoned);
+    return node_with_cordon(&engine->run->arena, node, engine->run->catalog->cordon_key, cordoned);
 }
 
 void node_put(struct engine *engine, const struct object *node)
@@ -148,6 +148,6 @@ void node_report_drains(struct engine *engine)
     EACH (slot, engine->drains)
         if (slot->value)
             notes_add(&engine->run->notes, NOTE_WARNING, 1,
-                      catalog_node_name(&engine->trace->catalog, (uint32_t)slot->key),
+                      catalog_node_name(engine->run->catalog, (uint32_t)slot->key),
                       "drains are still held up by a disruption budget at the end");
 }

@@ -9,27 +9,23 @@ struct tally {
 };
 
 struct pdbs {
-    struct tally *tallies;
-    size_t count;
+    VEC(struct tally) tallies; /* by id */
     index_vec changed;
     struct map refused; /* the pods, causes and reasons that the run has a refusal for */
 };
 
-struct pdbs *pdbs_create(const struct catalog *catalog)
+struct pdbs *pdbs_create(void)
 {
-    struct pdbs *pdbs = NEW(struct pdbs, 1);
-    pdbs->count = catalog_count(catalog, KIND_PDB);
-    pdbs->tallies = NEW(struct tally, pdbs->count);
-    return pdbs;
+    return NEW(struct pdbs, 1);
 }
 
 void pdbs_destroy(struct pdbs *pdbs)
 {
-    for (size_t id = 0; id < pdbs->count; id++)
-        map_release(&pdbs->tallies[id].owners);
+    for (size_t id = 0; id < pdbs->tallies.len; id++)
+        map_release(&pdbs->tallies.at[id].owners);
     vec_release(pdbs->changed);
     map_release(&pdbs->refused);
-    free(pdbs->tallies);
+    vec_release(pdbs->tallies);
     free(pdbs);
 }
 
@@ -43,7 +39,7 @@ static bool selects(const struct engine *engine, uint32_t id, uint32_t pod)
 
 static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
 {
-    struct tally *tally = &engine->pdbs->tallies[id];
+    struct tally *tally = &engine->pdbs->tallies.at[id];
     const struct run_pod *row = pod_row(engine, pod);
     tally->pods += delta;
     if (row->started != NEVER && row->stopping == NEVER)
@@ -54,7 +50,7 @@ static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
 
 void pdbs_count(struct engine *engine, uint32_t pod, int delta)
 {
-    for (uint32_t id = 0; id < engine->pdbs->count; id++) {
+    for (uint32_t id = 0; id < engine->pdbs->tallies.len; id++) {
         if (selects(engine, id, pod)) {
             count(engine, id, pod, delta);
             vec_push(engine->pdbs->changed, id);
@@ -94,7 +90,7 @@ void pdbs_publish(struct engine *engine)
     EACH (id, pdbs->changed) {
         const struct object *pdb = engine->cluster->objects[KIND_PDB][*id];
         int32_t before = engine->cluster->allowance[*id];
-        int32_t allowed = pdb ? allowance(engine, pdb->pdb, &pdbs->tallies[*id]) : before;
+        int32_t allowed = pdb ? allowance(engine, pdb->pdb, &pdbs->tallies.at[*id]) : before;
         if (allowed != before)
             engine_publish(engine, (struct change){ .type = CHANGE_ALLOWANCE, .id = *id, .value = allowed });
         if (allowed > before)
@@ -105,17 +101,18 @@ void pdbs_publish(struct engine *engine)
 
 void pdbs_rescale(struct engine *engine)
 {
-    for (uint32_t id = 0; id < engine->pdbs->count; id++)
+    for (uint32_t id = 0; id < engine->pdbs->tallies.len; id++)
         vec_push(engine->pdbs->changed, id);
     pdbs_publish(engine);
 }
 
 void pdb_put(struct engine *engine, const struct object *pdb)
 {
-    const struct object *before = engine->cluster->objects[KIND_PDB][pdb->id];
+    const struct object *before = cluster_object(engine->cluster, KIND_PDB, pdb->id);
+    vec_extend(engine->pdbs->tallies, (size_t)pdb->id + 1);
     engine_publish(engine, (struct change){ .type = CHANGE_PUT, .object = pdb });
     if (!before || selector_digest(&before->pdb->selector) != selector_digest(&pdb->pdb->selector)) {
-        struct tally *tally = &engine->pdbs->tallies[pdb->id];
+        struct tally *tally = &engine->pdbs->tallies.at[pdb->id];
         map_release(&tally->owners);
         *tally = (struct tally){ 0 };
         for (uint32_t pod = 0; pod < engine->cluster->pods.len; pod++)
@@ -138,7 +135,7 @@ static const char *objection(const struct engine *engine, uint32_t pod)
 {
     size_t covering = 0;
     bool spent = false;
-    for (uint32_t id = 0; id < engine->pdbs->count && pod_row(engine, pod)->started != NEVER; id++) {
+    for (uint32_t id = 0; id < engine->pdbs->tallies.len && pod_row(engine, pod)->started != NEVER; id++) {
         if (selects(engine, id, pod)) {
             covering++;
             spent |= engine->cluster->allowance[id] <= 0;

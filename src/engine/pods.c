@@ -111,7 +111,7 @@ static void settle_on(struct engine *engine, uint32_t pod, uint32_t node)
     struct run_pod *row = pod_row(engine, pod);
     const struct object *object = engine->cluster->nodes[node];
     sym zone =
-        object && row->shape->pvcs.len ? labels_get(object->labels, engine->trace->catalog.zone_key) : NONE;
+        object && row->shape->pvcs.len ? labels_get(object->labels, engine->run->catalog->zone_key) : NONE;
     if (requests_share_gpu(row->shape->spec->requests) && !row->gpu)
         row->gpu = gpu_by_default(engine->cluster, node, row->shape->spec->requests->gpu_milli);
     row->node = node;
@@ -165,7 +165,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
     if (overfills(engine->cluster, shape_of(engine, pod), node) ||
         takes_a_used_port(engine->cluster, pod, node)) {
         engine->run->conflicts++;
-        notes_add(&engine->run->notes, NOTE_WARNING, 1, catalog_node_name(&engine->trace->catalog, node),
+        notes_add(&engine->run->notes, NOTE_WARNING, 1, catalog_node_name(engine->run->catalog, node),
                   "pods failed at a node that had no room for them, which their scheduler did not see");
         end(engine, pod, OUTCOME_FAILED);
         return;
@@ -231,7 +231,7 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
     if (row->in_place)
         settle_on(engine, pod, found_on);
     if (row->gpu)
-        notes_add(&engine->run->notes, NOTE_GUESS, 1, catalog_text(&engine->trace->catalog, order->name),
+        notes_add(&engine->run->notes, NOTE_GUESS, 1, catalog_text(engine->run->catalog, order->name),
                   "pods that are found on a node share a GPU, and are put on the fullest that has room");
     engine_publish(engine, (struct change){ .type = row->in_place ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
                                             .id = pod,

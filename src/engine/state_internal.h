@@ -153,7 +153,7 @@ void reservations_offer(struct engine *engine, uint32_t pod); /* to a pod that h
 void reservations_destroy(struct reservations *reservations); /* accepts NULL */
 
 /* budgets.c: the disruption controller and the eviction API. */
-struct pdbs *pdbs_create(const struct catalog *catalog);
+struct pdbs *pdbs_create(void);
 void pdbs_destroy(struct pdbs *pdbs);
 void pdb_put(struct engine *engine, const struct object *pdb);
 void pdbs_count(struct engine *engine, uint32_t pod, int delta); /* around each change to a pod */

@@ -16,6 +16,29 @@ void catalog_init(struct catalog *catalog)
     catalog->cordon_key = catalog_intern(catalog, CORDON_TAINT);
 }
 
+struct catalog catalog_overlay(const struct catalog *base)
+{
+    struct catalog overlay = *base;
+    overlay.base = base;
+    overlay.arena = overlay.symbols.bytes = (struct arena){ 0 };
+    vec_unshare(overlay.symbols.texts);
+    overlay.symbols.by_hash = map_copy(&base->symbols.by_hash);
+    vec_unshare(overlay.resources);
+    for (size_t kind = 0; kind < KINDS; kind++) {
+        vec_unshare(overlay.names[kind]);
+        overlay.ids[kind] = map_copy(&base->ids[kind]);
+    }
+    vec_unshare(overlay.shapes);
+    vec_unshare(overlay.typical_pods);
+    overlay.labels_by_text = map_copy(&base->labels_by_text);
+    overlay.decoded = map_copy(&base->decoded);
+    vec_unshare(overlay.label_holders);
+    EACH (holders, overlay.label_holders)
+        vec_unshare(*holders);
+    overlay.holders_by_label = map_copy(&base->holders_by_label);
+    return overlay;
+}
+
 void catalog_release(struct catalog *catalog)
 {
     symbols_release(&catalog->symbols);
@@ -53,6 +76,8 @@ uint32_t catalog_resource(struct catalog *catalog, const char *name)
     for (uint32_t resource = 0; resource < catalog->resources.len; resource++)
         if (catalog->resources.at[resource] == symbol)
             return resource;
+    if (catalog->base)
+        return NONE;
     consider_as_gpus(catalog, (uint32_t)catalog->resources.len, catalog_text(catalog, symbol));
     vec_push(catalog->resources, symbol);
     return (uint32_t)catalog->resources.len - 1;

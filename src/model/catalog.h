@@ -1,9 +1,12 @@
 /* catalog.h - the interned vocabulary of a trace: strings, resources, names, labels and shapes
  *
- * Input fills a catalog; runs only read it, so any number of them can share one. */
+ * Input fills a trace's catalog; runs only read that, so any number of them can share it.  A run that creates
+ * nodes or shapes adds them to an overlay of its own, whose ids continue after the trace's: see
+ * run_edit_catalog. */
 #ifndef MODEL_CATALOG_H
 #define MODEL_CATALOG_H
 
+#include "model/node.h"
 #include "model/object.h"
 #include "model/shape.h"
 
@@ -26,6 +29,7 @@ struct typical_pod {
 };
 
 struct catalog {
+    const struct catalog *base; /* of an overlay; else NULL */
     struct symbols symbols;
     struct arena arena; /* holds everything decoded */
     sym hostname_key, zone_key, cordon_key;
@@ -48,6 +52,10 @@ struct catalog {
 void catalog_init(struct catalog *catalog);
 void catalog_release(struct catalog *catalog);
 
+/* A catalog that starts with all that `base` has, and can be added to.  It copies the indices, and shares the
+ * texts, objects and shapes, so `base` must outlive it.  It can name no new resource. */
+struct catalog catalog_overlay(const struct catalog *base);
+
 static inline sym catalog_intern(struct catalog *catalog, const char *text)
 {
     return symbols_intern(&catalog->symbols, text);
@@ -58,7 +66,7 @@ static inline const char *catalog_text(const struct catalog *catalog, sym symbol
     return symbols_text(&catalog->symbols, symbol);
 }
 
-/* The number of a resource, given out at first use. */
+/* The number of a resource, given out at first use.  An overlay gives NONE for a new one. */
 uint32_t catalog_resource(struct catalog *catalog, const char *name);
 const char *catalog_resource_name(const struct catalog *catalog, uint32_t resource);
 

@@ -3,39 +3,81 @@
 #include "model/gpus.h"
 #include "model/topology_counts.h"
 
+/* A copy with room for `count` items, in the arena.  The array may be NULL if `old_count` is 0. */
+static void *longer(struct cluster *cluster, const void *items, size_t old_count, size_t count, size_t size)
+{
+    void *copy = arena_alloc(&cluster->arena, count * size);
+    return old_count ? memcpy(copy, items, old_count * size) : copy;
+}
+
+#define LENGTHEN(cluster, array, old_count, count)                                                           \
+    ((array) = longer(cluster, array, old_count, count, sizeof(__typeof__(*(array)))))
+
+static void lengthen_touch_ring(struct cluster *cluster)
+{
+    cluster->ring_size = 16;
+    while (cluster->ring_size < cluster->object_slots[KIND_NODE])
+        cluster->ring_size *= 2;
+    cluster->touch_ring = ARENA_NEW(&cluster->arena, uint32_t, cluster->ring_size);
+    for (uint32_t node = 0; node < cluster->node_slots; node++)
+        if (cluster->last_touch[node] && cluster->touches - cluster->last_touch[node] < cluster->ring_size)
+            cluster->touch_ring[cluster->last_touch[node] & (cluster->ring_size - 1)] = node;
+}
+
+static void lengthen_node_arrays(struct cluster *cluster, size_t room)
+{
+    size_t old = cluster->node_slots;
+    LENGTHEN(cluster, cluster->residents, old, room);
+    LENGTHEN(cluster, cluster->nominees, old, room);
+    LENGTHEN(cluster, cluster->last_touch, old, room);
+    for (size_t resource = 0; resource < cluster->catalog->resources.len; resource++) {
+        LENGTHEN(cluster, cluster->allocatable[resource], old, room);
+        LENGTHEN(cluster, cluster->used[resource], old, room);
+    }
+    LENGTHEN(cluster, cluster->scored[RESOURCE_CPU], old, room);
+    LENGTHEN(cluster, cluster->scored[RESOURCE_MEMORY], old, room);
+    cluster->nodes = cluster->objects[KIND_NODE];
+
+    lengthen_touch_ring(cluster);
+}
+
+/* Make room for every object of this kind that the catalog has.  Room doubles, so growing costs little in
+ * all. */
+static void follow_catalog(struct cluster *cluster, enum kind kind)
+{
+    size_t count = catalog_count(cluster->catalog, kind);
+    size_t old = cluster->object_slots[kind];
+    if (count > old || !cluster->objects[kind]) {
+        size_t room = cluster->object_slots[kind] = MAX(count, 2 * old);
+        LENGTHEN(cluster, cluster->objects[kind], old, room);
+        if (kind == KIND_NODE)
+            lengthen_node_arrays(cluster, room);
+        else if (kind == KIND_PDB)
+            LENGTHEN(cluster, cluster->allowance, old, room);
+        else if (kind == KIND_PVC)
+            LENGTHEN(cluster, cluster->pvcs, old, room);
+    }
+    if (kind == KIND_NODE)
+        cluster->node_slots = count;
+}
+
 struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_topology *pvcs,
                                enum topology_counts_mode mode)
 {
     struct cluster *cluster = NEW(struct cluster, 1);
     struct arena *arena = &cluster->arena;
-    size_t slots = catalog_count(catalog, KIND_NODE);
     size_t resources = catalog->resources.len;
     cluster->catalog = catalog;
-    for (enum kind kind = 0; kind < KINDS; kind++)
-        if (kind_has(kind, KIND_IN_VIEW))
-            cluster->objects[kind] = ARENA_NEW(arena, const struct object *, catalog_count(catalog, kind));
-    cluster->nodes = cluster->objects[KIND_NODE];
-    cluster->node_slots = slots;
-    cluster->allowance = ARENA_NEW(arena, int32_t, catalog_count(catalog, KIND_PDB));
-    cluster->pvcs = arena_copy(arena, pvcs, catalog_count(catalog, KIND_PVC) * sizeof *pvcs);
-    cluster->residents = ARENA_NEW(arena, index_vec, slots);
-    cluster->nominees = ARENA_NEW(arena, index_vec, slots);
     cluster->allocatable = ARENA_NEW(arena, int64_t *, resources);
     cluster->used = ARENA_NEW(arena, int64_t *, resources);
-    for (size_t resource = 0; resource < resources; resource++) {
-        cluster->allocatable[resource] = ARENA_NEW(arena, int64_t, slots);
-        cluster->used[resource] = ARENA_NEW(arena, int64_t, slots);
-    }
-    cluster->scored[RESOURCE_CPU] = ARENA_NEW(arena, int64_t, slots);
-    cluster->scored[RESOURCE_MEMORY] = ARENA_NEW(arena, int64_t, slots);
     cluster->capacity = ARENA_NEW(arena, double, resources);
     cluster->usage = ARENA_NEW(arena, double, resources);
     vec_extend(cluster->group_usage, resources);
-    cluster->ring_size = 16;
-    while (cluster->ring_size < slots)
-        cluster->ring_size *= 2;
-    cluster->touch_ring = ARENA_NEW(arena, uint32_t, cluster->ring_size);
-    cluster->last_touch = ARENA_NEW(arena, uint64_t, slots);
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        if (kind_has(kind, KIND_IN_VIEW) || kind == KIND_PVC)
+            follow_catalog(cluster, kind);
+    for (size_t id = 0; id < catalog_count(catalog->base ? catalog->base : catalog, KIND_PVC); id++)
+        cluster->pvcs[id] = pvcs[id];
     if (mode != TOPOLOGY_COUNTS_NONE)
         cluster->topology_counts = topology_counts_create(cluster, mode == TOPOLOGY_COUNTS_RECOUNTED);
     return cluster;
@@ -198,6 +240,7 @@ static void count_node(struct cluster *cluster, uint32_t node, int delta)
 
 static void set_object(struct cluster *cluster, const struct object *object, bool present)
 {
+    follow_catalog(cluster, object->kind);
     if (object->kind == KIND_NODE)
         count_node(cluster, object->id, -1);
     cluster->objects[object->kind][object->id] = present ? object : NULL;
@@ -223,9 +266,17 @@ static void reserve(struct cluster *cluster, uint32_t node, const struct request
     touch(cluster, node);
 }
 
+/* A claim that the run itself has named can be attached anywhere. */
+static void follow_claims(struct cluster *cluster, const struct shape *shape)
+{
+    if (shape->pvcs.len)
+        follow_catalog(cluster, KIND_PVC);
+}
+
 static void create_pod(struct cluster *cluster, const struct change *change)
 {
     bool found = change->type == CHANGE_POD_FOUND;
+    follow_claims(cluster, change->shape);
     vec_extend(cluster->pods, (size_t)change->id + 1);
     cluster->pods.at[change->id] = (struct pod){
         .shape = change->shape,
@@ -247,6 +298,7 @@ static void change_pod(struct cluster *cluster, const struct change *change)
     struct pod *pod = &cluster->pods.at[id];
     switch (change->type) {
     case CHANGE_POD_UPDATED:
+        follow_claims(cluster, change->shape);
         count(cluster, id, -1, false);
         pod->shape = change->shape;
         if (pod->node != NONE)
@@ -345,28 +397,4 @@ void cluster_undo_to(struct cluster *cluster, size_t trial_length)
             attach(cluster, step.pod, step.node, true);
         cluster->pods.at[step.pod].gpu = step.gpu;
     }
-}
-
-/* Empty for a namespace that is not in the cluster. */
-static const struct labels *namespace_labels(const struct cluster *cluster, sym namespace)
-{
-    static const struct labels none = { 0 };
-    const struct labels *labels = map_pointer(&cluster->namespace_labels, namespace);
-    return labels ? labels : &none;
-}
-
-bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *matcher,
-                     const struct shape *shape)
-{
-    return pod_matcher_matches(matcher, shape, namespace_labels(cluster, shape->namespace));
-}
-
-bool cluster_has_pdb_for(const struct cluster *cluster, const struct shape *shape)
-{
-    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_PDB); id++) {
-        const struct object *pdb = cluster->objects[KIND_PDB][id];
-        if (pdb && pdb->namespace == shape->namespace && selector_matches(&pdb->pdb->selector, shape->labels))
-            return true;
-    }
-    return false;
 }

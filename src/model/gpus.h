@@ -6,7 +6,7 @@
 #ifndef MODEL_GPUS_H
 #define MODEL_GPUS_H
 
-#include "model/cluster.h"
+#include "model/cluster_state.h"
 
 enum { MOST_SHARED_GPUS = 64 }; /* on one node */
 

@@ -3,6 +3,7 @@ libpodsim_a_SOURCES += \
 	%D%/change.h \
 	%D%/clients.c %D%/clients.h \
 	%D%/cluster.c %D%/cluster.h \
+	%D%/cluster_state.c %D%/cluster_state.h \
 	%D%/demand.c %D%/demand.h \
 	%D%/gang.c %D%/gang.h \
 	%D%/gpus.c %D%/gpus.h \
@@ -11,6 +12,7 @@ libpodsim_a_SOURCES += \
 	%D%/kinds.def \
 	%D%/labels.c %D%/labels.h \
 	%D%/node.c %D%/node.h \
+	%D%/node_spec.h \
 	%D%/object.c %D%/object.h \
 	%D%/pools.c %D%/pools.h \
 	%D%/quantity.c %D%/quantity.h \

@@ -1,7 +1,5 @@
 #include "model/node.h"
 
-#include "model/object.h"
-
 bool node_term_matches(const struct node_term *term, const struct object *node)
 {
     EACH (requirement, term->name)

@@ -5,7 +5,7 @@
 #define MODEL_OBJECT_H
 
 #include "model/kind.h"
-#include "model/node.h"
+#include "model/node_spec.h"
 
 /* A number of pods, or a percentage of them. */
 struct int_or_percent {

@@ -15,14 +15,17 @@ struct subscriptions {
 
 struct domains {
     uint64_t nodes_revision;
+    size_t room;
     sym of_node[];
 };
 
 struct topology_counts {
     struct cluster *cluster;
     bool recounted;
-    bool lists_pods; /* only from the first tally on, since many runs ask for none */
-    struct subscriptions *shapes;
+    bool lists_pods;                  /* only from the first tally on, since many runs ask for none */
+    VEC(struct subscriptions) shapes; /* by shape id */
+    struct map
+        by_labels; /* a shape's id, by its namespace and labels; filled when the run first adds a shape */
     struct map tallies, terms; /* by digest */
     struct map domains;        /* by topology */
     bool felt_is_stale;
@@ -31,73 +34,120 @@ struct topology_counts {
 
 struct topology_counts *topology_counts_create(struct cluster *cluster, bool recounted)
 {
-    struct topology_counts *topology_counts = NEW(struct topology_counts, 1);
-    topology_counts->cluster = cluster;
-    topology_counts->recounted = recounted;
-    topology_counts->shapes = NEW(struct subscriptions, cluster->catalog->shapes.len);
-    return topology_counts;
+    struct topology_counts *counts = NEW(struct topology_counts, 1);
+    counts->cluster = cluster;
+    counts->recounted = recounted;
+    vec_extend(counts->shapes, cluster->catalog->shapes.len);
+    return counts;
 }
 
-static void release_tallies(struct topology_counts *topology_counts)
+static void release_tallies(struct topology_counts *counts)
 {
-    EACH (slot, topology_counts->tallies) {
-        struct tally *tally = slot->value ? map_pointer(&topology_counts->tallies, slot->key) : NULL;
+    EACH (slot, counts->tallies) {
+        struct tally *tally = slot->value ? map_pointer(&counts->tallies, slot->key) : NULL;
         if (tally)
             map_release(&tally->counts);
     }
-    map_release(&topology_counts->tallies);
+    map_release(&counts->tallies);
 }
 
-void topology_counts_destroy(struct topology_counts *topology_counts)
+void topology_counts_destroy(struct topology_counts *counts)
 {
-    if (!topology_counts)
+    if (!counts)
         return;
-    for (size_t shape = 0; shape < topology_counts->cluster->catalog->shapes.len; shape++) {
-        vec_release(topology_counts->shapes[shape].placed);
-        vec_release(topology_counts->shapes[shape].counted_in);
-        vec_release(topology_counts->shapes[shape].felt);
+    for (size_t shape = 0; shape < counts->shapes.len; shape++) {
+        vec_release(counts->shapes.at[shape].placed);
+        vec_release(counts->shapes.at[shape].counted_in);
+        vec_release(counts->shapes.at[shape].felt);
     }
-    release_tallies(topology_counts);
-    EACH (slot, topology_counts->terms) {
-        struct held_term *held = slot->value ? map_pointer(&topology_counts->terms, slot->key) : NULL;
+    release_tallies(counts);
+    EACH (slot, counts->terms) {
+        struct held_term *held = slot->value ? map_pointer(&counts->terms, slot->key) : NULL;
         if (held)
             map_release(&held->holders);
     }
-    map_release(&topology_counts->terms);
-    map_release(&topology_counts->domains);
-    vec_release(topology_counts->found);
-    free(topology_counts->shapes);
-    free(topology_counts);
+    map_release(&counts->terms);
+    map_release(&counts->domains);
+    vec_release(counts->found);
+    vec_release(counts->shapes);
+    map_release(&counts->by_labels);
+    free(counts);
 }
 
-void topology_counts_forget_matches(struct topology_counts *topology_counts)
+void topology_counts_forget_matches(struct topology_counts *counts)
 {
-    if (topology_counts->tallies.count == 0 && topology_counts->terms.count == 0)
+    if (counts->tallies.count == 0 && counts->terms.count == 0)
         return;
-    for (size_t shape = 0; shape < topology_counts->cluster->catalog->shapes.len; shape++)
-        topology_counts->shapes[shape].counted_in.len = 0;
-    release_tallies(topology_counts);
-    topology_counts->felt_is_stale = true;
+    for (size_t shape = 0; shape < counts->shapes.len; shape++)
+        counts->shapes.at[shape].counted_in.len = 0;
+    release_tallies(counts);
+    counts->felt_is_stale = true;
 }
 
-static void add_to_domain(const struct topology_counts *topology_counts, struct map *counts, sym topology,
+static void add_to_domain(const struct topology_counts *counts, struct map *by_domain, sym topology,
                           uint32_t node, int delta)
 {
-    const struct object *object = topology_counts->cluster->nodes[node];
+    const struct object *object = counts->cluster->nodes[node];
     if (!object)
         return;
     uint32_t domain = topology == BY_NODE ? node : labels_get(object->labels, topology);
     if (domain != NONE)
-        map_add(counts, domain, delta);
+        map_add(by_domain, domain, delta);
 }
 
-static bool matches_all(const struct topology_counts *topology_counts,
-                        const struct topology_counts_query *query, const struct shape *shape)
+static bool matches_all(const struct topology_counts *counts, const struct topology_counts_query *query,
+                        const struct shape *shape)
 {
     for (size_t i = 0; i < query->matcher_count; i++)
-        if (!cluster_matches(topology_counts->cluster, query->matchers[i], shape))
+        if (!cluster_matches(counts->cluster, query->matchers[i], shape))
             return false;
     return true;
+}
+
+static uint64_t labels_key(const struct shape *shape)
+{
+    return key_pair(shape->namespace, shape->labels->text);
+}
+
+static void subscribe_shape(struct topology_counts *counts, const struct shape *shape)
+{
+    struct subscriptions *own = &counts->shapes.at[shape->id];
+    /* Selectors see only a namespace and labels, and a new shape is usually an old one with another spec. */
+    uint32_t alike = map_index(&counts->by_labels, labels_key(shape));
+    if (alike < shape->id) {
+        EACH (tally, counts->shapes.at[alike].counted_in)
+            vec_push(own->counted_in, *tally);
+        EACH (held, counts->shapes.at[alike].felt)
+            vec_push(own->felt, *held);
+        return;
+    }
+    EACH (slot, counts->tallies) {
+        struct tally *tally = slot->value ? map_pointer(&counts->tallies, slot->key) : NULL;
+        if (tally && matches_all(counts, &tally->query, shape))
+            vec_push(own->counted_in, tally);
+    }
+    EACH (slot, counts->terms) {
+        struct held_term *held = slot->value ? map_pointer(&counts->terms, slot->key) : NULL;
+        if (held && cluster_matches(counts->cluster, &held->term->pods, shape))
+            vec_push(own->felt, held);
+    }
+}
+
+/* Take in the shapes that the run has added to its catalog. */
+static void follow_catalog(struct topology_counts *counts)
+{
+    const struct catalog *catalog = counts->cluster->catalog;
+    size_t known = counts->shapes.len;
+    if (known == catalog->shapes.len)
+        return;
+    vec_extend(counts->shapes, catalog->shapes.len);
+    for (size_t id = counts->by_labels.count ? known : 0; id < catalog->shapes.len && !counts->recounted;
+         id++) {
+        const struct shape *shape = catalog->shapes.at[id];
+        if (id >= known)
+            subscribe_shape(counts, shape);
+        map_set_index(&counts->by_labels, labels_key(shape), id);
+    }
 }
 
 /* The shapes that carry the rarest label that the selector demands; NULL if it demands none. */
@@ -117,31 +167,30 @@ static const index_vec *narrow(const struct catalog *catalog, const struct selec
     return fewest;
 }
 
-static const index_vec *find_shapes(struct topology_counts *topology_counts,
-                                    const struct topology_counts_query *query)
+static const index_vec *find_shapes(struct topology_counts *counts, const struct topology_counts_query *query)
 {
-    const struct catalog *catalog = topology_counts->cluster->catalog;
+    const struct catalog *catalog = counts->cluster->catalog;
     const index_vec *narrowed = narrow(catalog, &query->matchers[0]->labels);
-    topology_counts->found.len = 0;
+    counts->found.len = 0;
     for (uint32_t i = 0; i < (narrowed ? narrowed->len : catalog->shapes.len); i++) {
         uint32_t shape = narrowed ? narrowed->at[i] : i;
-        if (matches_all(topology_counts, query, catalog->shapes.at[shape]))
-            vec_push(topology_counts->found, shape);
+        if (matches_all(counts, query, catalog->shapes.at[shape]))
+            vec_push(counts->found, shape);
     }
-    return &topology_counts->found;
+    return &counts->found;
 }
 
-static void tally_pod(const struct topology_counts *topology_counts, struct tally *tally,
-                      const struct pod *pod, int delta, bool in_trial)
+static void tally_pod(const struct topology_counts *counts, struct tally *tally, const struct pod *pod,
+                      int delta, bool in_trial)
 {
     if (in_trial || !pod->terminating || !tally->query.only_active)
-        add_to_domain(topology_counts, &tally->counts, tally->query.topology, pod->node, delta);
+        add_to_domain(counts, &tally->counts, tally->query.topology, pod->node, delta);
 }
 
-static void list_pod(struct topology_counts *topology_counts, uint32_t id, int delta)
+static void list_pod(struct topology_counts *counts, uint32_t id, int delta)
 {
-    struct pod *pods = topology_counts->cluster->pods.at;
-    index_vec *placed = &topology_counts->shapes[pods[id].shape->id].placed;
+    struct pod *pods = counts->cluster->pods.at;
+    index_vec *placed = &counts->shapes.at[pods[id].shape->id].placed;
     if (delta > 0) {
         pods[id].shape_slot = (uint32_t)placed->len;
         vec_push(*placed, id);
@@ -151,93 +200,93 @@ static void list_pod(struct topology_counts *topology_counts, uint32_t id, int d
     }
 }
 
-static void begin_listing(struct topology_counts *topology_counts)
+static void begin_listing(struct topology_counts *counts)
 {
-    const struct cluster *cluster = topology_counts->cluster;
-    topology_counts->lists_pods = true;
+    const struct cluster *cluster = counts->cluster;
+    counts->lists_pods = true;
     for (size_t node = 0; node < cluster->node_slots; node++)
         if (cluster->nodes[node])
             EACH (id, cluster->residents[node])
-                list_pod(topology_counts, *id, 1);
+                list_pod(counts, *id, 1);
 }
 
-static void subscribe(struct topology_counts *topology_counts, struct tally *tally)
+static void subscribe(struct topology_counts *counts, struct tally *tally)
 {
-    if (!topology_counts->lists_pods)
-        begin_listing(topology_counts);
-    const index_vec *shapes = find_shapes(topology_counts, &tally->query);
+    if (!counts->lists_pods)
+        begin_listing(counts);
+    const index_vec *shapes = find_shapes(counts, &tally->query);
     EACH (shape, *shapes) {
-        vec_push(topology_counts->shapes[*shape].counted_in, tally);
-        EACH (pod, topology_counts->shapes[*shape].placed)
-            tally_pod(topology_counts, tally, &topology_counts->cluster->pods.at[*pod], 1, false);
+        vec_push(counts->shapes.at[*shape].counted_in, tally);
+        EACH (pod, counts->shapes.at[*shape].placed)
+            tally_pod(counts, tally, &counts->cluster->pods.at[*pod], 1, false);
     }
 }
 
-static void recount(const struct topology_counts *topology_counts, struct tally *tally)
+static void recount(const struct topology_counts *counts, struct tally *tally)
 {
-    const struct cluster *cluster = topology_counts->cluster;
+    const struct cluster *cluster = counts->cluster;
     map_reset(&tally->counts);
     for (size_t node = 0; node < cluster->node_slots; node++)
         EACH (id, cluster->residents[node])
-            if (matches_all(topology_counts, &tally->query, cluster->pods.at[*id].shape))
-                tally_pod(topology_counts, tally, &cluster->pods.at[*id], 1, false);
+            if (matches_all(counts, &tally->query, cluster->pods.at[*id].shape))
+                tally_pod(counts, tally, &cluster->pods.at[*id], 1, false);
     EACH (step, cluster->trial) {
         const struct pod *pod = &cluster->pods.at[step->pod];
-        if (pod->terminating && tally->query.only_active &&
-            matches_all(topology_counts, &tally->query, pod->shape))
-            add_to_domain(topology_counts, &tally->counts, tally->query.topology, step->node, step->delta);
+        if (pod->terminating && tally->query.only_active && matches_all(counts, &tally->query, pod->shape))
+            add_to_domain(counts, &tally->counts, tally->query.topology, step->node, step->delta);
     }
 }
 
-const struct map *topology_counts_matching(struct topology_counts *topology_counts,
+const struct map *topology_counts_matching(struct topology_counts *counts,
                                            const struct topology_counts_query *query)
 {
+    follow_catalog(counts);
     uint64_t digest = key_pair(query->topology, query->only_active);
     for (size_t i = 0; i < query->matcher_count; i++)
         digest = hash_mix(digest, query->matchers[i]->digest);
-    struct tally *tally = map_pointer(&topology_counts->tallies, digest);
+    struct tally *tally = map_pointer(&counts->tallies, digest);
     if (!tally) {
-        struct arena *arena = &topology_counts->cluster->arena;
+        struct arena *arena = &counts->cluster->arena;
         tally = ARENA_NEW(arena, struct tally, 1);
         tally->query = *query;
         tally->query.matchers = arena_copy(arena, query->matchers, query->matcher_count * sizeof(void *));
-        map_set_pointer(&topology_counts->tallies, digest, tally);
-        if (!topology_counts->recounted)
-            subscribe(topology_counts, tally);
+        map_set_pointer(&counts->tallies, digest, tally);
+        if (!counts->recounted)
+            subscribe(counts, tally);
     }
-    if (topology_counts->recounted)
-        recount(topology_counts, tally);
+    if (counts->recounted)
+        recount(counts, tally);
     return &tally->counts;
 }
 
-static void announce(struct topology_counts *topology_counts, struct held_term *held)
+static void announce(struct topology_counts *counts, struct held_term *held)
 {
     const struct pod_matcher *matcher = &held->term->pods;
-    const index_vec *shapes = find_shapes(
-        topology_counts, &(struct topology_counts_query){ .matchers = &matcher, .matcher_count = 1 });
+    const index_vec *shapes =
+        find_shapes(counts, &(struct topology_counts_query){ .matchers = &matcher, .matcher_count = 1 });
     EACH (shape, *shapes)
-        vec_push(topology_counts->shapes[*shape].felt, held);
+        vec_push(counts->shapes.at[*shape].felt, held);
 }
 
-static struct held_term *held_term(struct topology_counts *topology_counts, const struct affinity_term *term)
+static struct held_term *held_term(struct topology_counts *counts, const struct affinity_term *term)
 {
     uint64_t digest =
         hash_mix(hash_mix(term->pods.digest, (uint32_t)term->weight), key_pair(term->kind, term->topology));
-    struct held_term *held = map_pointer(&topology_counts->terms, digest);
+    struct held_term *held = map_pointer(&counts->terms, digest);
     if (!held) {
-        held = ARENA_NEW(&topology_counts->cluster->arena, struct held_term, 1);
+        held = ARENA_NEW(&counts->cluster->arena, struct held_term, 1);
         held->term = term;
-        map_set_pointer(&topology_counts->terms, digest, held);
-        if (!topology_counts->recounted)
-            announce(topology_counts, held);
+        map_set_pointer(&counts->terms, digest, held);
+        if (!counts->recounted)
+            announce(counts, held);
     }
     return held;
 }
 
-static void recount_terms(struct topology_counts *topology_counts, const struct shape *shape)
+static void recount_terms(struct topology_counts *counts, const struct shape *shape)
 {
-    const struct cluster *cluster = topology_counts->cluster;
-    held_terms *felt = &topology_counts->shapes[shape->id].felt;
+    const struct cluster *cluster = counts->cluster;
+    held_terms *felt = &counts->shapes.at[shape->id].felt;
     struct map listed = { 0 };
     felt->len = 0;
     for (uint32_t node = 0; node < cluster->node_slots; node++) {
@@ -245,57 +294,60 @@ static void recount_terms(struct topology_counts *topology_counts, const struct 
             EACH (term, cluster->pods.at[*id].shape->terms) {
                 if (!cluster_matches(cluster, &term->pods, shape))
                     continue;
-                struct held_term *held = held_term(topology_counts, term);
+                struct held_term *held = held_term(counts, term);
                 if (map_add(&listed, (uintptr_t)held, 1) == 1) {
                     map_reset(&held->holders);
                     vec_push(*felt, held);
                 }
-                add_to_domain(topology_counts, &held->holders, term->topology, node, 1);
+                add_to_domain(counts, &held->holders, term->topology, node, 1);
             }
         }
     }
     map_release(&listed);
 }
 
-const held_terms *topology_counts_terms_on(struct topology_counts *topology_counts, const struct shape *shape)
+const held_terms *topology_counts_terms_on(struct topology_counts *counts, const struct shape *shape)
 {
-    if (topology_counts->recounted) {
-        recount_terms(topology_counts, shape);
-    } else if (topology_counts->felt_is_stale) {
-        topology_counts->felt_is_stale = false;
-        for (size_t id = 0; id < topology_counts->cluster->catalog->shapes.len; id++)
-            topology_counts->shapes[id].felt.len = 0;
-        EACH (slot, topology_counts->terms)
+    follow_catalog(counts);
+    if (counts->recounted) {
+        recount_terms(counts, shape);
+    } else if (counts->felt_is_stale) {
+        counts->felt_is_stale = false;
+        for (size_t id = 0; id < counts->shapes.len; id++)
+            counts->shapes.at[id].felt.len = 0;
+        EACH (slot, counts->terms)
             if (slot->value)
-                announce(topology_counts, map_pointer(&topology_counts->terms, slot->key));
+                announce(counts, map_pointer(&counts->terms, slot->key));
     }
-    return &topology_counts->shapes[shape->id].felt;
+    return &counts->shapes.at[shape->id].felt;
 }
 
-void topology_counts_count(struct topology_counts *topology_counts, uint32_t id, int delta, bool in_trial)
+void topology_counts_count(struct topology_counts *counts, uint32_t id, int delta, bool in_trial)
 {
-    if (topology_counts->recounted)
+    if (counts->recounted)
         return;
-    const struct pod *pod = &topology_counts->cluster->pods.at[id];
-    if (topology_counts->lists_pods) {
-        list_pod(topology_counts, id, delta);
-        EACH (tally, topology_counts->shapes[pod->shape->id].counted_in)
-            tally_pod(topology_counts, *tally, pod, delta, in_trial);
+    follow_catalog(counts);
+    const struct pod *pod = &counts->cluster->pods.at[id];
+    if (counts->lists_pods) {
+        list_pod(counts, id, delta);
+        EACH (tally, counts->shapes.at[pod->shape->id].counted_in)
+            tally_pod(counts, *tally, pod, delta, in_trial);
     }
     EACH (term, pod->shape->terms)
-        add_to_domain(topology_counts, &held_term(topology_counts, term)->holders, term->topology, pod->node,
-                      delta);
+        add_to_domain(counts, &held_term(counts, term)->holders, term->topology, pod->node, delta);
 }
 
-const sym *topology_counts_domains(struct topology_counts *topology_counts, sym topology)
+const sym *topology_counts_domains(struct topology_counts *counts, sym topology)
 {
-    struct cluster *cluster = topology_counts->cluster;
-    struct domains *domains = map_pointer(&topology_counts->domains, topology);
-    if (domains && domains->nodes_revision == cluster->nodes_revision && !topology_counts->recounted)
+    struct cluster *cluster = counts->cluster;
+    struct domains *domains = map_pointer(&counts->domains, topology);
+    if (domains && domains->nodes_revision == cluster->nodes_revision && !counts->recounted)
         return domains->of_node;
-    if (!domains) {
-        domains = arena_alloc(&cluster->arena, sizeof *domains + cluster->node_slots * sizeof(sym));
-        map_set_pointer(&topology_counts->domains, topology, domains);
+    size_t room = cluster->object_slots[KIND_NODE];
+    if (!domains || domains->room < room) {
+        domains = arena_alloc(&cluster->arena, sizeof *domains + room * sizeof(sym));
+        domains->room = room;
+        map_set_pointer(&counts->domains, topology, domains);
     }
     domains->nodes_revision = cluster->nodes_revision;
     for (size_t node = 0; node < cluster->node_slots; node++)

@@ -9,7 +9,7 @@
 #ifndef MODEL_TOPOLOGY_COUNTS_H
 #define MODEL_TOPOLOGY_COUNTS_H
 
-#include "model/cluster.h"
+#include "model/cluster_state.h"
 
 /* As a topology: every node is a domain, known by its id. */
 #define BY_NODE NONE

@@ -14,6 +14,7 @@ libpodsim_a_SOURCES += \
 	%D%/cluster_autoscaler/cluster_snapshot.c %D%/cluster_autoscaler/cluster_snapshot.h \
 	%D%/cluster_autoscaler/config.c \
 	%D%/cluster_autoscaler/declaration.c %D%/cluster_autoscaler/declaration.h \
+	%D%/cluster_autoscaler/new_nodes.c %D%/cluster_autoscaler/new_nodes.h \
 	%D%/cluster_autoscaler/pools.h \
 	%D%/cluster_autoscaler/prepare.c \
 	%D%/cluster_autoscaler/scale_down.c \

@@ -24,7 +24,9 @@ struct background_writer {
      */
     VEC(struct run_pod) copies;
     index_vec ids;
-    struct run ongoing; /* stands in for the run, of which an ended pod's row needs only the trace */
+    struct catalog names; /* the texts and nodes of a catalog that grows, and so moves, during the run */
+    struct run
+        ongoing; /* stands in for the run, of which an ended pod's row needs only the trace and names */
     const struct run *ended;
 };
 
@@ -80,6 +82,15 @@ static bool is_final(const struct run *run, const struct run_pod *pod)
     return pod->ended != NEVER && pod->accounted_to == run_wait_end(run, pod);
 }
 
+static const struct catalog *copy_new_names(struct catalog *copy, const struct catalog *catalog)
+{
+    for (size_t text = copy->symbols.texts.len; text < catalog->symbols.texts.len; text++)
+        vec_push(copy->symbols.texts, catalog->symbols.texts.at[text]);
+    for (size_t node = catalog_count(copy, KIND_NODE); node < catalog_count(catalog, KIND_NODE); node++)
+        vec_push(copy->names[KIND_NODE], catalog->names[KIND_NODE].at[node]);
+    return copy;
+}
+
 static void look(void *context, const struct run *run)
 {
     struct background_writer *writer = context;
@@ -100,6 +111,8 @@ static void look(void *context, const struct run *run)
         }
     }
     writer->ongoing.trace = run->trace;
+    writer->ongoing.catalog =
+        run->catalog->base ? copy_new_names(&writer->names, run->catalog) : &run->trace->catalog;
     if (writer->ids.len)
         start_batch(writer);
 }
@@ -136,6 +149,7 @@ void background_writer_destroy(struct background_writer *writer)
         return;
     await_batch(writer);
     pod_rows_close(&writer->rows);
+    catalog_release(&writer->names);
     vec_release(writer->stragglers);
     vec_release(writer->copies);
     vec_release(writer->ids);

@@ -193,7 +193,7 @@ int64_t results_next_id(struct database *database)
 void results_add_measured(struct database *database, int64_t run_id, const struct run *run,
                           const struct metrics *metrics, const struct run_heading *heading, bool totals_only)
 {
-    struct storing storing = { database, run_id, run, &run->trace->catalog };
+    struct storing storing = { database, run_id, run, run->catalog };
     struct rows rows = rows_open(database, "runs", storing.run_id);
     rows_add(&rows, text_cell(heading->name), text_cell(heading->policy), integer_cell((int64_t)run->seed),
              text_cell(heading->inputs), integer_cell(run->recorded), integer_cell(run->trace->origin),
@@ -211,7 +211,7 @@ void results_add_measured(struct database *database, int64_t run_id, const struc
 
 void results_add_details(struct database *database, int64_t run_id, const struct run *run)
 {
-    struct storing storing = { database, run_id, run, &run->trace->catalog };
+    struct storing storing = { database, run_id, run, run->catalog };
     store_blocks(&storing);
     store_evictions(&storing);
     store_disruption(database, run_id, run);

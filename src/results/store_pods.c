@@ -10,7 +10,7 @@ void pod_rows_open(struct pod_rows *out, struct database *database, int64_t run_
 
 void pod_rows_add(struct pod_rows *out, const struct run *run, const struct run_pod *pod, uint32_t id)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     const struct workload *owner =
         pod->workload == NONE ? NULL : &run->trace->demand.workloads.at[pod->workload];
     const char *owner_name = owner ? catalog_text(catalog, owner->name) : NULL;

@@ -103,7 +103,7 @@ static struct change_row row_of(const struct catalog *catalog, const struct chan
 
 void store_state(struct database *database, int64_t run_id, const struct run *run)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     store_shapes(database, run_id, catalog);
     store_pvcs(database, run_id, run->trace);
     struct qualified_kind kinds[KINDS];

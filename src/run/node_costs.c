@@ -45,7 +45,7 @@ static stays stays_of(const struct run *run)
 static void add_movements(struct run *run, const struct pricing *pricing, const struct stay *stay,
                           movements *out)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     const char *name = catalog_text(catalog, stay->node->name);
     struct quote quote = pricing_quote(catalog, pricing, stay->node);
     sym pool = symbols_intern(&run->node_costs.names, pool_name(catalog, pricing->pools, stay->node).text);

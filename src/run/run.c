@@ -9,6 +9,7 @@ struct run *run_create(const struct trace *trace, const struct settings *setting
 {
     struct run *run = NEW(struct run, 1);
     run->trace = trace;
+    run->catalog = &trace->catalog;
     run->settings = *settings;
     run->end = NEVER;
     run->gangs = NEW(struct run_gang, trace->demand.gangs.len);
@@ -43,6 +44,8 @@ void run_destroy(struct run *run)
 
     vec_release(run->node_groups);
     arena_release(&run->arena);
+    if (run->overlay.base)
+        catalog_release(&run->overlay);
     symbols_release(&run->node_costs.names);
     vec_release(run->node_costs.entries);
     EACH (component, run->components) {
@@ -53,6 +56,27 @@ void run_destroy(struct run *run)
     vec_release(run->components);
     notes_release(&run->notes);
     free(run);
+}
+
+/* Until the first edit, the overlay shares every array with the trace's catalog. */
+void run_open_catalog(struct run *run)
+{
+    run->overlay = run->trace->catalog;
+    run->catalog = &run->overlay;
+}
+
+struct catalog *run_edit_catalog(struct run *run)
+{
+    assert(run->catalog == &run->overlay);
+    if (!run->overlay.base)
+        run->overlay = catalog_overlay(&run->trace->catalog);
+    return &run->overlay;
+}
+
+void run_close_catalog(struct run *run)
+{
+    if (!run->overlay.base)
+        run->catalog = &run->trace->catalog;
 }
 
 const void *run_find_state(const struct run *run, const struct declaration *component)
@@ -84,7 +108,7 @@ void run_fail(struct run *run, const char *format, ...)
 
 uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, usec created)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     uint64_t identity =
         hash_mix(hash_text(catalog_text(catalog, namespace)), hash_text(catalog_text(catalog, name)));
     vec_push(run->pods, (struct run_pod){
@@ -117,7 +141,7 @@ const char *run_pod_name(const struct run *run, const struct run_pod *pod, struc
 {
     static const char alphabet[] = "bcdfghjklmnpqrstvwxz2456789";
     const uint64_t base = sizeof alphabet - 1;
-    const char *name = catalog_text(&run->trace->catalog, pod->name);
+    const char *name = catalog_text(run->catalog, pod->name);
     if (!pod->serial)
         return name;
     size_t size = strnlen(name, sizeof room->text - 8);

@@ -153,7 +153,9 @@ struct run_component {
 };
 
 struct run {
-    const struct trace *trace; /* NULL in one read back from results: it has only pods' names */
+    const struct trace *trace;     /* NULL in one read back from results: it has only pods' names */
+    const struct catalog *catalog; /* the trace's, with whatever the run has added */
+    struct catalog overlay;        /* for run_edit_catalog alone */
     bool recorded;
     uint64_t seed;
     struct settings settings;
@@ -181,6 +183,15 @@ struct run {
 
 struct run *run_create(const struct trace *trace, const struct settings *settings);
 void run_destroy(struct run *run); /* accepts NULL */
+
+/* During a replay: the run's own catalog, in which a controller may decode new nodes, objects and shapes. The
+ * first call copies the indices of the trace's catalog.  Give a new object to engine_put_object. */
+struct catalog *run_edit_catalog(struct run *run);
+
+/* For the engine, around a replay.  In between, `catalog` keeps one address whether or not the run adds to
+ * it. */
+void run_open_catalog(struct run *run);
+void run_close_catalog(struct run *run);
 
 /* What a component collects in this run, made at the first call: `run_state_size` zeroed bytes that last as
  * long as the run. */

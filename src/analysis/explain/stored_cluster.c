@@ -229,6 +229,7 @@ void stored_cluster_load(struct stored_cluster *stored_cluster, struct database 
         .origin = database_number(database, "SELECT origin_us FROM runs WHERE run_id = ?1", run_id)
     };
     catalog_init(&stored_cluster->catalog);
+    stored_cluster->run->catalog = &stored_cluster->catalog;
     decoder_init(&loading.decoder, &stored_cluster->catalog, &err);
     load_shapes(&loading);
     load_pvcs(&loading);

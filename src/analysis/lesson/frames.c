@@ -17,7 +17,7 @@ static int by_node_name(const void *left, const void *right, void *catalog)
 
 static void add_nodes(struct frames *frames)
 {
-    const struct catalog *catalog = &frames->run->trace->catalog;
+    const struct catalog *catalog = frames->run->catalog;
     index_vec present = { 0 };
     for (struct node_history at = { .run = frames->run }; node_history_next(&at, NEVER);) {
         const struct object *node = at.node;
@@ -108,7 +108,7 @@ static bool go_together(const struct run *run, const struct frame_event *a, cons
 static void name_pods(struct frames *frames)
 {
     const struct run *run = frames->run;
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     struct map families = { 0 };
     struct map made = { 0 };
     bool one_namespace = true;
@@ -148,7 +148,7 @@ static int64_t need_of(const struct run_pod *pod, uint32_t resource)
 static void choose_resource(struct frames *frames)
 {
     double highest = -1;
-    for (uint32_t resource = 0; resource < frames->run->trace->catalog.resources.len; resource++) {
+    for (uint32_t resource = 0; resource < frames->run->catalog->resources.len; resource++) {
         double asked = 0;
         double offered = 0;
         int64_t largest = 0;
@@ -209,7 +209,7 @@ int64_t frames_need(const struct frames *frames, uint32_t pod)
 struct node_diagram node_diagram_make(const struct frames *frames)
 {
     return (struct node_diagram){ .nodes = NEW(const struct object *,
-                                               catalog_count(&frames->run->trace->catalog, KIND_NODE)) };
+                                               catalog_count(frames->run->catalog, KIND_NODE)) };
 }
 
 void node_diagram_advance(struct node_diagram *node_diagram, const struct frames *frames, frame next)

@@ -240,7 +240,7 @@ static int run_and_store(struct playing *playing, usec until, struct error *err)
         return -1;
     playing->run = policy_run(playing->policy, playing->trace,
                               &(struct replay_options){ .seed = 1, .until = until }, err);
-    if (!playing->run ||
+    if (!playing->run || check_size(playing->run->node_costs.nodes, MOST_NODES_DRAWN, "nodes", "", err) ||
         check_size(playing->run->pods.len, MOST_PODS_DRAWN, "pods", "end it sooner with --until, or ", err))
         return -1;
     struct metrics metrics = metrics_of(playing->run);

@@ -254,7 +254,7 @@ static void create(struct workload_state *owner, const struct pod_order *order)
     if (order->task == NONE && order->replaces == NONE && workload->batch &&
         workload->revisions.at[0].tasks.len)
         notes_add(&engine->run->notes, NOTE_GUESS, 1,
-                  catalog_full_name(&engine->trace->catalog, workload->namespace, workload->name).text,
+                  catalog_full_name(engine->run->catalog, workload->namespace, workload->name).text,
                   "pods of Jobs were never made in the recording, and run for their annotation's time or "
                   "their siblings'");
 }
@@ -348,8 +348,7 @@ static void guard_against_loops(struct workload_state *owner, const struct run_p
     if (owner->frozen)
         notes_add(
             &engine->run->notes, NOTE_WARNING, 1,
-            catalog_full_name(&engine->trace->catalog, owner->workload->namespace, owner->workload->name)
-                .text,
+            catalog_full_name(engine->run->catalog, owner->workload->namespace, owner->workload->name).text,
             "workloads would replace their pods for ever, and stop doing so after the trace's end; give "
             "--until to follow them further");
 }

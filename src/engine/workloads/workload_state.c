@@ -65,7 +65,7 @@ static struct pod_order next_order(struct workload_state *owner, uint32_t revisi
     if (task && task->revision == revision && place == NONE)
         order.shape = task->shape;
     if (owner->workload->kind == KIND_STATEFUL_SET) {
-        const struct catalog *catalog = &owner->engine->trace->catalog;
+        const struct catalog *catalog = owner->engine->run->catalog;
         order.shape = template->by_ordinal.at[place];
         order.name = labels_get(order.shape->labels, symbols_find(&catalog->symbols, POD_NAME_LABEL));
     } else if (task && order.replaces == NONE) {

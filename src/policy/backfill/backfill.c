@@ -56,6 +56,7 @@ static void destroy(struct controller *self)
     EACH (gang, queue->order)
         vec_release(queue->queued_gangs[*gang].pods);
     vec_release(queue->order);
+    vec_release(queue->reservation.wanted);
     vec_release(queue->expected_ends);
     map_release(&queue->expected_end_times);
     map_release(&queue->sent);
@@ -77,7 +78,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
     struct run *run = engine_run(engine);
     const struct trace *trace = run->trace;
     struct cluster *view =
-        cluster_create(&trace->catalog, trace->demand.pvcs.at,
+        cluster_create(run->catalog, trace->demand.pvcs.at,
                        options->reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     const struct batch_queue *stated = part;
     const struct kube_config *config = stated->name ? policy->fallback : policy->schedulers.at[0];
@@ -98,8 +99,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
         .bucket = bucket_make(own.value[SET_SCHEDULER_QPS], own.value[SET_SCHEDULER_BURST]),
         .queued_gangs = NEW(struct queued_gang, trace->demand.gangs.len),
         .epoch = 1,
-        .reservation = { .wanted = ARENA_NEW(&view->arena, bool, view->node_slots),
-                         .extra = ARENA_NEW(&view->arena, double, trace->catalog.resources.len) },
+        .reservation = { .extra = ARENA_NEW(&view->arena, double, trace->catalog.resources.len) },
     };
     framework_report_to(queue->framework, run);
     engine_add_scheduler(engine, &queue->base);

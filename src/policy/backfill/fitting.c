@@ -84,9 +84,10 @@ static void keep_reservation(struct job_queue *queue, usec shadow, const placeme
 {
     const struct cluster *view = queue->view;
     queue->reservation.shadow = shadow;
-    memset(queue->reservation.wanted, 0, view->node_slots * sizeof(bool));
+    queue->reservation.wanted.len = 0;
+    vec_extend(queue->reservation.wanted, view->node_slots);
     EACH (each, *chosen)
-        queue->reservation.wanted[each->node] = true;
+        queue->reservation.wanted.at[each->node] = true;
     for (size_t resource = 0; resource < view->catalog->resources.len; resource++)
         queue->reservation.extra[resource] = view->capacity[resource] - view->usage[resource];
 }

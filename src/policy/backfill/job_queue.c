@@ -231,6 +231,7 @@ void job_queue_observe(struct job_queue *queue, const struct change *change)
     if (change_alters_pod(change) && type != CHANGE_POD_STARTED && type != CHANGE_POD_NOMINATED)
         let_go(queue, change);
     cluster_apply(queue->view, change);
+    vec_extend(queue->reservation.wanted, queue->view->node_slots);
     if (type == CHANGE_POD_FOUND) {
         usec estimate = estimate_of(queue, change->id);
         queue->queued_gangs[gang_of(queue, change->id)].placed++;

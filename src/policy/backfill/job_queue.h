@@ -44,8 +44,8 @@ typedef VEC(struct placement) placements;
 
 struct reservation {
     usec shadow;
-    bool *wanted;  /* by node: the head would go there */
-    double *extra; /* by resource: what is free at the shadow time beside the head */
+    VEC(bool) wanted; /* by node: the head would go there */
+    double *extra;    /* by resource: what is free at the shadow time beside the head */
 };
 
 struct job_queue {

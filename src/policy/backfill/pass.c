@@ -73,8 +73,8 @@ static bool backfill(struct pass *pass, uint32_t gang)
         judge_reserved(pass, gang);
         return false;
     }
-    if (!has_room ||
-        !batch_place(queue, gang, outlasts ? queue->reservation.wanted : NULL, &pass->chosen, NULL, NULL)) {
+    if (!has_room || !batch_place(queue, gang, outlasts ? queue->reservation.wanted.at : NULL, &pass->chosen,
+                                  NULL, NULL)) {
         if (queue->queued_gangs[gang].reason.cause == CAUSE_RESERVED)
             job_queue_set_wait_reason(queue, gang, because(CAUSE_BEHIND), "an earlier job has not started");
         return false;

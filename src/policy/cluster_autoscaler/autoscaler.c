@@ -9,6 +9,32 @@ static struct autoscaler *autoscaler_of(struct controller *base)
     return (struct autoscaler *)base;
 }
 
+/* Other controllers may create nodes too, which are in no pool. */
+static void follow_catalog(struct autoscaler *autoscaler)
+{
+    size_t nodes = catalog_count(autoscaler->run->catalog, KIND_NODE);
+    vec_extend(autoscaler->members, nodes);
+    for (uint32_t node = (uint32_t)autoscaler->ranks.len; node < nodes; node++) {
+        uint64_t slot = (uint64_t)map_get(&autoscaler->new_nodes.slot_of, node);
+        vec_push(autoscaler->ranks, slot ? slot : node);
+        size_t place = autoscaler->in_order.len;
+        while (place && autoscaler->ranks.at[autoscaler->in_order.at[place - 1]] > autoscaler->ranks.at[node])
+            place--;
+        vec_insert(autoscaler->in_order, place, node);
+    }
+    while (autoscaler->pool_of.len < nodes)
+        vec_push(autoscaler->pool_of, NONE);
+}
+
+const struct object *autoscaler_new_node(struct autoscaler *autoscaler,
+                                         const struct node_template *node_template, uint32_t slot)
+{
+    const struct object *node = new_nodes_get(&autoscaler->new_nodes, node_template, slot);
+    follow_catalog(autoscaler);
+    autoscaler->pool_of.at[node->id] = node_template->pool;
+    return node;
+}
+
 void autoscaler_set_timer(struct autoscaler *autoscaler, usec time, bool acts)
 {
     autoscaler->next_timer = MIN(autoscaler->next_timer, time);
@@ -39,12 +65,13 @@ static void plan_wake(struct autoscaler *autoscaler)
     autoscaler->base.wake_at =
         wanted == NEVER ? NEVER : start + round_down(wanted - start + interval - 1, interval);
     EACH (node, autoscaler->booting)
-        autoscaler->base.wake_at = MIN(autoscaler->base.wake_at, autoscaler->members[*node].due);
+        autoscaler->base.wake_at = MIN(autoscaler->base.wake_at, autoscaler->members.at[*node].due);
 }
 
 static void follow_node(struct autoscaler *autoscaler, uint32_t node, bool present)
 {
-    struct member *member = &autoscaler->members[node];
+    follow_catalog(autoscaler);
+    struct member *member = &autoscaler->members.at[node];
     uint32_t pool = autoscaler_pool(autoscaler, node);
     if (pool == NONE || (present && member->standing >= NODE_SERVING))
         return;
@@ -115,7 +142,7 @@ static bool overrules_arrival(struct autoscaler *autoscaler, const struct task *
     bool daemon =
         task->workload != NONE && trace->demand.workloads.at[task->workload].kind == KIND_DAEMON_SET;
     uint32_t node = daemon ? task->place : task->node;
-    if (node == NONE || !autoscaler->members[node].disowned)
+    if (node == NONE || !autoscaler->members.at[node].disowned)
         return false;
     notes_add(&autoscaler->run->notes, NOTE_WARNING, !daemon && !task->is_static,
               catalog_full_name(&trace->catalog, task->shape->namespace, task->name).text,
@@ -134,7 +161,7 @@ static bool overrules(struct controller *self, const struct step *step)
         return step->by_autoscaler && autoscaler_pool(autoscaler, step->subject) != NONE;
     if (!step_node(step) || autoscaler_pool(autoscaler, step->object->id) == NONE)
         return false;
-    struct member *member = &autoscaler->members[step->object->id];
+    struct member *member = &autoscaler->members.at[step->object->id];
     bool overruled = step->by_autoscaler || member->disowned;
     member->disowned = overruled && step->type == STEP_PUT && member->standing == NODE_ABSENT;
     return overruled;
@@ -143,15 +170,15 @@ static bool overrules(struct controller *self, const struct step *step)
 static void finish(struct controller *self)
 {
     const struct autoscaler *autoscaler = autoscaler_of(self);
-    const struct catalog *catalog = &autoscaler->run->trace->catalog;
-    for (uint32_t node = 0; node < autoscaler->pools->pool_of.len; node++)
-        if (autoscaler->members[node].blocking_reason)
+    const struct catalog *catalog = autoscaler->run->catalog;
+    for (uint32_t node = 0; node < autoscaler->pool_of.len; node++)
+        if (autoscaler->members.at[node].blocking_reason)
             notes_count(&autoscaler->run->notes, NOTE_WARNING, catalog_node_name(catalog, node),
                         "nodes are underused at the end, and stay because a pod on them %s",
-                        autoscaler->members[node].blocking_reason);
+                        autoscaler->members.at[node].blocking_reason);
     for (size_t pool = 0; pool < autoscaler->pools->plans.len; pool++)
         notes_add(&autoscaler->run->notes, NOTE_WARNING, autoscaler->exhausted[pool],
-                  catalog_text(catalog, autoscaler->pricing->pools.at[pool].name),
+                  catalog_text(catalog, autoscaler->pricing.pools.at[pool].name),
                   "pools were at their max while pods waited for a node like theirs");
 }
 
@@ -163,7 +190,11 @@ static void destroy(struct controller *self)
     vec_release(autoscaler->leaving);
     vec_release(autoscaler->waiting);
     vec_release(autoscaler->victims);
-    free(autoscaler->members);
+    vec_release(autoscaler->members);
+    vec_release(autoscaler->pool_of);
+    vec_release(autoscaler->ranks);
+    vec_release(autoscaler->in_order);
+    new_nodes_release(&autoscaler->new_nodes);
     free(autoscaler->sizes);
     free(autoscaler->exhausted);
     free(autoscaler);
@@ -186,20 +217,22 @@ void autoscaler_join(const void *part, const struct policy *policy, struct engin
     if (!scales)
         return;
     struct autoscaler *autoscaler = NEW(struct autoscaler, 1);
-    *autoscaler =
-        (struct autoscaler){ .base = { .ops = &ops, .wake_at = run->trace->snapshot },
-                             .engine = engine,
-                             .run = run,
-                             .counts = run_state(run, &cluster_autoscaler_declaration),
-                             .pools = pools,
-                             .pricing = &policy->pricing,
-                             .reference = options->reference,
-                             .open_ended = options->until == NEVER,
-                             .members = NEW(struct member, catalog_count(&run->trace->catalog, KIND_NODE)),
-                             .sizes = NEW(int32_t, pools->plans.len),
-                             .exhausted = NEW(bool, pools->plans.len),
-                             .epoch = 1,
-                             .last_scan = -1 };
-    cluster_snapshot_init(&autoscaler->snapshot, run->trace, policy->fallback, options->reference);
+    *autoscaler = (struct autoscaler){ .base = { .ops = &ops, .wake_at = run->trace->snapshot },
+                                       .engine = engine,
+                                       .run = run,
+                                       .counts = run_state(run, &cluster_autoscaler_declaration),
+                                       .pools = pools,
+                                       .pricing = policy_pricing(policy, run->trace),
+                                       .reference = options->reference,
+                                       .open_ended = options->until == NEVER,
+                                       .new_nodes = { .run = run, .pools = policy->pricing.pools },
+                                       .sizes = NEW(int32_t, pools->plans.len),
+                                       .exhausted = NEW(bool, pools->plans.len),
+                                       .epoch = 1,
+                                       .last_scan = -1 };
+    EACH (pool, pools->pool_of)
+        vec_push(autoscaler->pool_of, *pool);
+    follow_catalog(autoscaler);
+    cluster_snapshot_init(&autoscaler->snapshot, run, policy->fallback, options->reference);
     engine_add_controller(engine, &autoscaler->base);
 }

@@ -9,6 +9,7 @@
 #include "engine/actions.h"
 #include "policy/cluster_autoscaler/cluster_snapshot.h"
 #include "policy/cluster_autoscaler/declaration.h"
+#include "policy/cluster_autoscaler/new_nodes.h"
 #include "policy/cluster_autoscaler/pools.h"
 
 enum standing { NODE_ABSENT, NODE_BOOTING, NODE_SERVING, NODE_LEAVING };
@@ -33,11 +34,17 @@ struct autoscaler {
     struct run *run;
     struct autoscaler_counts *counts;
     const struct node_pools *pools;
-    const struct pricing *pricing;
+    struct pricing pricing;
     bool reference, open_ended;
     struct cluster_snapshot snapshot;
-    struct member *members; /* by node */
-    int32_t *sizes;         /* by pool: its nodes that are booting or serving */
+    VEC(struct member) members; /* by node */
+    index_vec pool_of;          /* by node; NONE outside the pools that scale */
+    struct new_nodes new_nodes;
+    /* Ties go to the nodes that it did not make, and then by pool and slot: not by id, which follows the
+     * order in which it happened to try them. */
+    VEC(uint64_t) ranks; /* by node */
+    index_vec in_order;  /* every node, by rank */
+    int32_t *sizes;      /* by pool: its nodes that are booting or serving */
     index_vec booting, leaving;
     index_vec waiting; /* pods that may still be Pending, oldest first */
     index_vec victims; /* preempted pods that may still be stopping */
@@ -56,7 +63,7 @@ struct autoscaler {
 
 static inline uint32_t autoscaler_pool(const struct autoscaler *autoscaler, uint32_t node)
 {
-    return node < autoscaler->pools->pool_of.len ? autoscaler->pools->pool_of.at[node] : NONE;
+    return node < autoscaler->pool_of.len ? autoscaler->pool_of.at[node] : NONE;
 }
 
 /* Such pods neither ask for a node nor keep one. */
@@ -64,6 +71,10 @@ static inline bool is_expendable(const struct shape *shape)
 {
     return shape->priority < -10;
 }
+
+/* The node of this template in one of the pool's slots, which becomes a member of the pool. */
+const struct object *autoscaler_new_node(struct autoscaler *autoscaler,
+                                         const struct node_template *node_template, uint32_t slot);
 
 /* Ask for a scan at that time or soon after.  Timers are set afresh by every scan. */
 void autoscaler_set_timer(struct autoscaler *autoscaler, usec time, bool acts);

@@ -1,9 +1,9 @@
 #include "policy/cluster_autoscaler/cluster_snapshot.h"
 
-void cluster_snapshot_init(struct cluster_snapshot *snapshot, const struct trace *trace,
+void cluster_snapshot_init(struct cluster_snapshot *snapshot, const struct run *run,
                            const struct kube_config *config, bool reference)
 {
-    struct cluster *cluster = cluster_create(&trace->catalog, trace->demand.pvcs.at,
+    struct cluster *cluster = cluster_create(run->catalog, run->trace->demand.pvcs.at,
                                              reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     *snapshot = (struct cluster_snapshot){ .cluster = cluster,
                                            .framework = framework_create(

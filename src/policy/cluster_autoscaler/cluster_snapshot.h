@@ -14,7 +14,7 @@ struct cluster_snapshot {
     uint32_t next_ghost; /* the id for a pod that exists only here */
 };
 
-void cluster_snapshot_init(struct cluster_snapshot *snapshot, const struct trace *trace,
+void cluster_snapshot_init(struct cluster_snapshot *snapshot, const struct run *run,
                            const struct kube_config *config, bool reference);
 void cluster_snapshot_release(struct cluster_snapshot *snapshot);
 

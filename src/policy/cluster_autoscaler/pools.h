@@ -11,10 +11,9 @@ enum expander { EXPAND_LEAST_WASTE, EXPAND_MOST_PODS, EXPAND_PRICE, EXPAND_PRIOR
 
 /* One kind of node that a pool can add: a type in a zone. */
 struct node_template {
-    /* As many as the pool's maximum.  A pool's designs share their names, so one slot holds one node. */
-    const struct object **slots;
-    SPAN(uint32_t) daemons; /* tasks, of static pods and of DaemonSets without a modelled controller */
-    double per_hour;
+    uint32_t pool;
+    const struct object *model; /* that new nodes are copies of */
+    SPAN(uint32_t) daemons;     /* tasks, of static pods and of DaemonSets without a modelled controller */
 };
 
 /* The same index as in the tariff's pools. */
@@ -34,8 +33,8 @@ struct node_pools {
     enum expander expander;
 
     /* From the trace. */
-    SPAN(uint32_t) pool_of;      /* by node id, for the ids that there were; NONE outside those that scale */
-    const bool *protected_nodes; /* likewise: those annotated against removal */
+    SPAN(uint32_t) pool_of;         /* by node id, for the trace's nodes; NONE outside those that scale */
+    const bool *protected_nodes;    /* likewise: those annotated against removal */
     SPAN(struct step) daemon_steps; /* of the modelled DaemonSets */
 };
 

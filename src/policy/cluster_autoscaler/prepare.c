@@ -1,6 +1,4 @@
-/* prepare.c - pools fitted to a trace: whose each node is, and every node that a run might add
- *
- * Runs only read the catalog, so those nodes are all made here. */
+/* prepare.c - pools fitted to a trace: which pool each node is in, and what a pool's new nodes are like */
 #include "base/hash.h"
 #include "base/text.h"
 #include "policy/cluster_autoscaler/pools.h"
@@ -14,7 +12,7 @@ struct preparing {
     struct catalog *catalog;
     struct pricing pricing;
     node_list nodes; /* the trace's */
-    struct map taken;
+
     VEC(struct pool) pools;
     VEC(struct pool_plan) plans;
 };
@@ -55,19 +53,12 @@ static void infer_pools(struct preparing *preparing, const struct pool_plan *bou
     }
 }
 
-static struct node_template make_node_template(struct preparing *preparing, const struct object *model,
-                                               sym pool, int32_t max)
+static struct node_template make_node_template(struct preparing *preparing, size_t pool,
+                                               const struct object *model)
 {
     struct trace *trace = preparing->trace;
     struct decoder *decoder = preparing->reading->decoder;
-    struct node_template node_template = { .slots = ARENA_NEW(&trace->catalog.arena, const struct object *,
-                                                              (size_t)max) };
-    sym stem = symbols_format(&trace->catalog.symbols, "%s-new", catalog_text(&trace->catalog, pool));
-    uint32_t serial = 0;
-    for (int32_t slot = 0; slot < max; slot++)
-        node_template.slots[slot] = node_edits_copy(
-            decoder, model,
-            node_edits_new_name(trace, &preparing->taken, catalog_text(&trace->catalog, stem), &serial));
+    struct node_template node_template = { .pool = (uint32_t)pool, .model = model };
     task_list daemons = node_edits_daemons(trace, decoder, model);
     index_vec tasks = { 0 };
     EACH (daemon, daemons) {
@@ -76,24 +67,22 @@ static struct node_template make_node_template(struct preparing *preparing, cons
     }
     arena_keep(&trace->catalog.arena, node_template.daemons, tasks);
     vec_release(daemons);
-    node_template.per_hour =
-        pricing_quote(&trace->catalog, &preparing->pricing, node_template.slots[0]).per_hour;
     return node_template;
 }
 
 static void add_node_templates(struct preparing *preparing, size_t pool, const node_list *members)
 {
     struct pool_plan *plan = &preparing->plans.at[pool];
-    sym name = preparing->pools.at[pool].name;
+
     VEC(struct node_template) node_templates = { 0 };
     struct map kinds = { 0 };
     if (plan->template)
-        vec_push(node_templates, make_node_template(preparing, plan->template, name, plan->max));
+        vec_push(node_templates, make_node_template(preparing, pool, plan->template));
     EACH (node, *members) {
         uint64_t kind = hash_mix(hash_text(node_type(preparing->catalog, *node).text),
                                  labels_get((*node)->labels, preparing->catalog->zone_key));
         if (!plan->template && map_add(&kinds, kind, 1) == 1)
-            vec_push(node_templates, make_node_template(preparing, *node, name, plan->max));
+            vec_push(node_templates, make_node_template(preparing, pool, *node));
     }
     arena_keep(&preparing->catalog->arena, plan->node_templates, node_templates);
     map_release(&kinds);
@@ -127,10 +116,6 @@ static void assign_nodes(struct preparing *preparing, struct node_pools *pools)
         *vec_address(pool_of, (*node)->id) =
             pool != NONE && vec_address(preparing->plans, pool)->scales ? pool : NONE;
     }
-    EACH (plan, preparing->plans)
-        for (int32_t slot = 0; slot < plan->max && plan->node_templates.len; slot++)
-            *vec_address(pool_of, plan->node_templates.at[0].slots[slot]->id) =
-                (uint32_t)(plan - preparing->plans.at);
     arena_keep(&preparing->catalog->arena, pools->pool_of, pool_of);
 }
 
@@ -174,11 +159,9 @@ void pools_prepare(const struct component_reading *reading, void *part, struct t
 {
     struct node_pools *pools = part;
     struct pricing *pricing = &reading->policy->pricing;
-    struct preparing preparing = { .reading = reading,
-                                   .trace = trace,
-                                   .catalog = &trace->catalog,
-                                   .nodes = node_edits_ever(trace),
-                                   .taken = node_edits_names(trace) };
+    struct preparing preparing = {
+        .reading = reading, .trace = trace, .catalog = &trace->catalog, .nodes = node_edits_ever(trace)
+    };
     for (size_t pool = 0; pool < pools->plans.len; pool++) {
         vec_push(preparing.pools, pricing->pools.at[pool]);
         vec_push(preparing.plans, pools->plans.at[pool]);
@@ -197,5 +180,4 @@ void pools_prepare(const struct component_reading *reading, void *part, struct t
     arena_keep(&trace->catalog.arena, pricing->pools, preparing.pools);
     arena_keep(&trace->catalog.arena, pools->plans, preparing.plans);
     vec_release(preparing.nodes);
-    map_release(&preparing.taken);
 }

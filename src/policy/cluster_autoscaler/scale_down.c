@@ -18,6 +18,7 @@ struct candidate {
     uint32_t node;
     bool has_pods; /* to move */
     usec since;
+    uint64_t rank;
 };
 
 typedef VEC(struct candidate) candidates;
@@ -63,7 +64,7 @@ static bool has_pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
 
 static void set_unneeded(struct autoscaler *autoscaler, uint32_t node, bool unneeded)
 {
-    struct member *member = &autoscaler->members[node];
+    struct member *member = &autoscaler->members.at[node];
     if (unneeded == (member->unneeded_since != NEVER))
         return;
     member->unneeded_since = unneeded ? engine_now(autoscaler->engine) : NEVER;
@@ -77,22 +78,22 @@ static int by_readiness(const void *left, const void *right)
     const struct candidate *b = right;
     if (a->has_pods != b->has_pods)
         return COMPARE(a->has_pods, b->has_pods);
-    return a->since != b->since ? COMPARE(a->since, b->since) : COMPARE(a->node, b->node);
+    return a->since != b->since ? COMPARE(a->since, b->since) : COMPARE(a->rank, b->rank);
 }
 
 static candidates underused_nodes(struct autoscaler *autoscaler)
 {
     const struct node_pools *pools = autoscaler->pools;
     candidates list = { 0 };
-    for (uint32_t node = 0; node < pools->pool_of.len; node++) {
-        struct member *member = &autoscaler->members[node];
+    for (uint32_t node = 0; node < autoscaler->pool_of.len; node++) {
+        struct member *member = &autoscaler->members.at[node];
         if (member->standing != NODE_SERVING)
             continue;
-        if (!pools->protected_nodes[node] &&
+        if (!(node < pools->pool_of.len && pools->protected_nodes[node]) &&
             utilisation(autoscaler->snapshot.cluster, node) <
                 own_value(&autoscaler->run->settings, &utilization_threshold_setting)) {
-            vec_push(list,
-                     (struct candidate){ node, has_pods_to_move(autoscaler, node), member->unneeded_since });
+            vec_push(list, (struct candidate){ node, has_pods_to_move(autoscaler, node),
+                                               member->unneeded_since, autoscaler->ranks.at[node] });
         } else {
             set_unneeded(autoscaler, node, false);
             member->blocking_reason = NULL;
@@ -124,7 +125,7 @@ static const char *try_removing(struct autoscaler *autoscaler, uint32_t node, in
 
 static bool judge(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
 {
-    struct member *member = &autoscaler->members[node];
+    struct member *member = &autoscaler->members.at[node];
     usec now = engine_now(autoscaler->engine);
     if (member->recheck_at <= now) {
         member->blocking_reason = try_removing(autoscaler, node, targets);
@@ -143,16 +144,18 @@ void find_unneeded(struct autoscaler *autoscaler)
     int32_t *going = NEW(int32_t, autoscaler->pools->plans.len);
     index_vec targets = { 0 };
     int with_pods = 0;
-    for (uint32_t node = 0; node < cluster->node_slots && list.len; node++)
-        if (cluster->nodes[node] && autoscaler->members[node].standing != NODE_BOOTING)
-            vec_push(targets, node);
+    if (list.len)
+        EACH (node, autoscaler->in_order)
+            if (cluster_object(cluster, KIND_NODE, *node) &&
+                autoscaler->members.at[*node].standing != NODE_BOOTING)
+                vec_push(targets, *node);
     EACH (candidate, list) {
         uint32_t pool = autoscaler_pool(autoscaler, candidate->node);
         bool spare = autoscaler->sizes[pool] - going[pool] > autoscaler->pools->plans.at[pool].min;
         bool unneeded = spare && (!candidate->has_pods || with_pods < MOST_UNNEEDED_WITH_PODS) &&
                         judge(autoscaler, candidate->node, &targets);
         if (!spare)
-            autoscaler->members[candidate->node].blocking_reason = NULL;
+            autoscaler->members.at[candidate->node].blocking_reason = NULL;
         set_unneeded(autoscaler, candidate->node, unneeded);
         going[pool] += unneeded;
         with_pods += unneeded && candidate->has_pods;
@@ -174,7 +177,7 @@ static void count_residents(const struct autoscaler *autoscaler, uint32_t node, 
 
 static void follow_drain(struct autoscaler *autoscaler, uint32_t node)
 {
-    struct member *member = &autoscaler->members[node];
+    struct member *member = &autoscaler->members.at[node];
     usec now = engine_now(autoscaler->engine);
     int active = 0;
     int stopping = 0;
@@ -211,7 +214,7 @@ static void retire(struct autoscaler *autoscaler, uint32_t node)
     int active = 0;
     int stopping = 0;
     count_residents(autoscaler, node, &active, &stopping);
-    autoscaler->members[node] =
+    autoscaler->members.at[node] =
         (struct member){ .standing = NODE_LEAVING,
                          .due = engine_now(autoscaler->engine),
                          .was_cordoned = autoscaler->snapshot.cluster->nodes[node]->node->unschedulable,
@@ -228,15 +231,15 @@ void remove_unneeded(struct autoscaler *autoscaler)
 {
     usec wait = own_duration(&autoscaler->run->settings, &unneeded_time_setting);
     candidates ripe = { 0 };
-    for (uint32_t node = 0; node < autoscaler->pools->pool_of.len; node++) {
-        const struct member *member = &autoscaler->members[node];
+    for (uint32_t node = 0; node < autoscaler->pool_of.len; node++) {
+        const struct member *member = &autoscaler->members.at[node];
         if (member->standing != NODE_SERVING || member->unneeded_since == NEVER)
             continue;
         usec due = MAX(member->unneeded_since + wait, autoscaler->resting_until);
         autoscaler_set_timer(autoscaler, due, true);
         if (due <= engine_now(autoscaler->engine))
-            vec_push(ripe,
-                     (struct candidate){ node, has_pods_to_move(autoscaler, node), member->unneeded_since });
+            vec_push(ripe, (struct candidate){ node, has_pods_to_move(autoscaler, node),
+                                               member->unneeded_since, autoscaler->ranks.at[node] });
     }
     vec_sort(ripe, by_readiness);
     for (size_t i = 0;

@@ -12,8 +12,9 @@ struct offer {
     uint32_t pool;
     const struct node_template *node_template;
     int32_t nodes, pods;
-    double waste;  /* the shares of CPU and of memory that would stay idle, added */
-    int32_t crowd; /* the nodes that its zone has already */
+    double per_hour; /* of one node, for the price expander */
+    double waste;    /* the shares of CPU and of memory that would stay idle, added */
+    int32_t crowd;   /* the nodes that its zone has already */
 };
 
 /* A pod's place in a list of nodes only moves on, as they fill.  Keyed by shape: that place, plus 1. */
@@ -30,7 +31,7 @@ static void add_with_daemons(struct autoscaler *autoscaler, const struct node_te
                              uint32_t slot)
 {
     const struct demand *demand = &autoscaler->run->trace->demand;
-    const struct object *node = node_template->slots[slot];
+    const struct object *node = autoscaler_new_node(autoscaler, node_template, slot);
     struct map seen = { 0 };
     cluster_snapshot_add_node(&autoscaler->snapshot, node);
     EACH (task, node_template->daemons)
@@ -81,11 +82,12 @@ index_vec place_waiting_pods(struct autoscaler *autoscaler)
     index_vec unplaced = { 0 };
     size_t kept = 0;
     EACH (node, autoscaler->booting)
-        add_with_daemons(autoscaler, autoscaler->members[*node].node_template,
-                         autoscaler->members[*node].slot);
-    for (uint32_t node = 0; node < cluster->node_slots && autoscaler->waiting.len; node++)
-        if (cluster->nodes[node])
-            vec_push(nodes, node);
+        add_with_daemons(autoscaler, autoscaler->members.at[*node].node_template,
+                         autoscaler->members.at[*node].slot);
+    if (autoscaler->waiting.len)
+        EACH (node, autoscaler->in_order)
+            if (cluster_object(cluster, KIND_NODE, *node))
+                vec_push(nodes, *node);
     EACH (each, autoscaler->waiting) {
         uint32_t pod = *each;
         if (!cluster->pods.at[pod].shape || cluster->pods.at[pod].node != NONE)
@@ -108,11 +110,13 @@ index_vec place_waiting_pods(struct autoscaler *autoscaler)
 }
 
 /* The first slot from this one on that holds no node; the pool's maximum if there is none. */
-static uint32_t free_slot(const struct autoscaler *autoscaler, const struct pool_plan *plan, uint32_t slot)
+static uint32_t free_slot(const struct autoscaler *autoscaler, uint32_t pool, uint32_t slot)
 {
-    while (slot < (uint32_t)plan->max &&
-           autoscaler->members[plan->node_templates.at[0].slots[slot]->id].standing != NODE_ABSENT)
-        slot++;
+    for (; slot < (uint32_t)autoscaler->pools->plans.at[pool].max; slot++) {
+        uint32_t node = new_nodes_id(&autoscaler->new_nodes, pool, slot);
+        if (node == NONE || autoscaler->members.at[node].standing == NODE_ABSENT)
+            break;
+    }
     return slot;
 }
 
@@ -160,15 +164,21 @@ static struct offer make_offer(struct autoscaler *autoscaler, uint32_t pool,
 {
     struct cluster_snapshot *snapshot = &autoscaler->snapshot;
     const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
-    struct offer offer = { .pool = pool,
-                           .node_template = node_template,
-                           .crowd = nodes_in_zone(snapshot->cluster, node_template->slots[0]) };
-    sized_pods sized = by_size(snapshot->cluster, pods, node_template->slots[0]);
+    const struct object *example = autoscaler_new_node(autoscaler, node_template, 0);
+    struct offer offer = {
+        .pool = pool,
+        .per_hour = autoscaler->pools->expander == EXPAND_PRICE
+                        ? pricing_quote(autoscaler->run->catalog, &autoscaler->pricing, example).per_hour
+                        : 0,
+        .node_template = node_template,
+        .crowd = nodes_in_zone(snapshot->cluster, example)
+    };
+    sized_pods sized = by_size(snapshot->cluster, pods, example);
     struct map places = { 0 };
     struct map hopeless = { 0 }; /* shapes that a new node does not take */
     index_vec nodes = { 0 };
     size_t start = snapshot->undo.len;
-    uint32_t slot = free_slot(autoscaler, plan, 0);
+    uint32_t slot = free_slot(autoscaler, pool, 0);
     double filled = 0;
     EACH (each, sized) {
         uint32_t shape = snapshot->cluster->pods.at[each->pod].shape->id;
@@ -177,9 +187,9 @@ static struct offer make_offer(struct autoscaler *autoscaler, uint32_t pool,
             slot < (uint32_t)plan->max && !map_get(&hopeless, shape)) {
             size_t mark = snapshot->undo.len;
             add_with_daemons(autoscaler, node_template, slot);
-            vec_push(nodes, node_template->slots[slot]->id);
+            vec_push(nodes, autoscaler_new_node(autoscaler, node_template, slot)->id);
             placed = cluster_snapshot_place(snapshot, each->pod, &nodes, nodes.len - 1) != NONE;
-            slot = free_slot(autoscaler, plan, slot + placed);
+            slot = free_slot(autoscaler, pool, slot + placed);
             nodes.len -= !placed;
             map_set(&hopeless, shape, !placed);
             cluster_snapshot_undo_to(snapshot, placed ? snapshot->undo.len : mark);
@@ -204,7 +214,7 @@ static double demerit(enum expander expander, const struct offer *offer)
     case EXPAND_MOST_PODS:
         return -offer->pods;
     case EXPAND_PRICE:
-        return offer->node_template->per_hour * offer->nodes / offer->pods;
+        return offer->per_hour * offer->nodes / offer->pods;
     case EXPAND_PRIORITY:
         return offer->pool;
     default:
@@ -225,18 +235,18 @@ static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct no
     const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
     const struct settings *settings = &autoscaler->run->settings;
     usec now = engine_now(autoscaler->engine);
-    uint32_t slot = free_slot(autoscaler, plan, 0);
+    uint32_t slot = free_slot(autoscaler, pool, 0);
     if (slot == (uint32_t)plan->max) /* nodes that are leaving hold the rest */
         return;
-    uint32_t node = node_template->slots[slot]->id;
+    uint32_t node = autoscaler_new_node(autoscaler, node_template, slot)->id;
     usec delay = plan->boot_delay == NEVER || own_origin(settings, &boot_delay_setting) == FROM_COMMAND_LINE
                      ? own_duration(settings, &boot_delay_setting)
                      : plan->boot_delay;
-    autoscaler->members[node] = (struct member){ .standing = NODE_BOOTING,
-                                                 .due = now + delay,
-                                                 .node_template = node_template,
-                                                 .slot = slot,
-                                                 .unneeded_since = NEVER };
+    autoscaler->members.at[node] = (struct member){ .standing = NODE_BOOTING,
+                                                    .due = now + delay,
+                                                    .node_template = node_template,
+                                                    .slot = slot,
+                                                    .unneeded_since = NEVER };
     vec_push(autoscaler->booting, node);
     autoscaler->sizes[pool]++;
     autoscaler->epoch++;
@@ -256,15 +266,14 @@ void grow_to_minimum(struct autoscaler *autoscaler)
     }
 }
 
-static bool would_take_any(const struct cluster *cluster, const struct node_template *node_template,
-                           const index_vec *pods)
+static bool would_take_any(const struct cluster *cluster, const struct object *example, const index_vec *pods)
 {
     EACH (pod, *pods) {
         const struct pod_spec *spec = cluster->pods.at[*pod].shape->spec;
-        bool fits = node_rules_select(spec->node_rules, node_template->slots[0]) &&
-                    node_rules_tolerate_node(spec->node_rules, node_template->slots[0]);
+        bool fits = node_rules_select(spec->node_rules, example) &&
+                    node_rules_tolerate_node(spec->node_rules, example);
         EACH (need, spec->requests->needs)
-            fits &= need->value <= amount_of(node_template->slots[0]->node->allocatable, need->resource);
+            fits &= need->value <= amount_of(example->node->allocatable, need->resource);
         if (fits)
             return true;
     }
@@ -280,7 +289,8 @@ bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods)
             if (autoscaler->sizes[pool] >= plan->max) {
                 autoscaler->exhausted[pool] =
                     autoscaler->exhausted[pool] ||
-                    would_take_any(autoscaler->snapshot.cluster, node_template, pods);
+                    would_take_any(autoscaler->snapshot.cluster,
+                                   autoscaler_new_node(autoscaler, node_template, 0), pods);
                 continue;
             }
             struct offer offer = make_offer(autoscaler, pool, node_template, pods);
@@ -300,13 +310,14 @@ void finish_booting(struct autoscaler *autoscaler)
 {
     for (size_t i = 0; i < autoscaler->booting.len;) {
         uint32_t node = autoscaler->booting.at[i];
-        struct member member = autoscaler->members[node];
+        struct member member = autoscaler->members.at[node];
         if (member.due > engine_now(autoscaler->engine)) {
             i++;
             continue;
         }
         index_vec_remove(&autoscaler->booting, node);
-        engine_put_object(autoscaler->engine, member.node_template->slots[member.slot]);
+        engine_put_object(autoscaler->engine,
+                          autoscaler_new_node(autoscaler, member.node_template, member.slot));
         EACH (task, member.node_template->daemons)
             engine_add_daemon(autoscaler->engine, *task, node);
         autoscaler->counts->added++;

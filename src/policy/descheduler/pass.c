@@ -20,15 +20,23 @@ void pass_init(struct pass *pass, const struct descheduler_config *config, struc
                            .run = engine_run(engine),
                            .cluster = cluster,
                            .reference = reference,
-                           .position = NEW(uint32_t, cluster->node_slots),
+
                            .recheck_at = NEVER,
                            .unready_taints = { symbols_find(symbols, "node.kubernetes.io/not-ready"),
                                                symbols_find(symbols, "node.kubernetes.io/unreachable") },
                            .other_nodes.rules = FIT_KUBERNETES };
     pod_index_init(&pass->pod_index, engine);
-    for (uint32_t node = 0; node < cluster->node_slots; node++)
+}
+
+static void follow_new_nodes(struct pass *pass)
+{
+    const struct cluster *cluster = pass->cluster;
+    if (pass->by_name.len == cluster->node_slots)
+        return;
+    for (uint32_t node = (uint32_t)pass->by_name.len; node < cluster->node_slots; node++)
         vec_push(pass->by_name, node);
     vec_sort_with(pass->by_name, nodes_by_name, cluster->catalog);
+    pass->position = mem_resize(pass->position, cluster->node_slots, sizeof *pass->position);
 }
 
 void pass_release(struct pass *pass)
@@ -79,6 +87,8 @@ static void take_up(struct pass *pass, const struct deschedule_profile *profile,
 void pass_run(struct pass *pass)
 {
     index_vec nodes = { 0 };
+    follow_new_nodes(pass);
+    pod_index_follow_catalog(&pass->pod_index);
     pass->now = engine_now(pass->engine);
     pass->recheck_at = NEVER;
     pass->evicted = 0;

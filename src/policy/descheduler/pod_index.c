@@ -7,10 +7,30 @@
 
 enum state { ABSENT, UNREADY, READY };
 
-static size_t group_count(const struct pod_index *pod_index, enum grouping grouping)
+/* The live groups are listed by address, so that list follows the array when it moves. */
+static void lengthen_groups(struct pod_index *pod_index, enum grouping grouping, size_t count)
 {
-    const struct trace *trace = pod_index->run->trace;
-    return grouping == BY_SHAPE ? trace->catalog.shapes.len : trace->demand.workloads.len;
+    size_t old = pod_index->group_room[grouping];
+    if (count <= old)
+        return;
+    pod_index->group_room[grouping] = MAX(count, 2 * old);
+    struct group *groups = ARENA_NEW(&pod_index->arena, struct group, pod_index->group_room[grouping]);
+    for (size_t id = 0; id < old; id++)
+        groups[id] = pod_index->groups[grouping][id];
+    EACH (live, pod_index->live[grouping])
+        *live = &groups[(*live)->id];
+    pod_index->groups[grouping] = groups;
+}
+
+void pod_index_follow_catalog(struct pod_index *pod_index)
+{
+    size_t shapes = pod_index->cluster->catalog->shapes.len;
+    vec_extend(pod_index->residents_touch, pod_index->cluster->node_slots);
+    if (shapes == pod_index->known_shapes)
+        return;
+    pod_index->known_shapes = shapes;
+    lengthen_groups(pod_index, BY_SHAPE, shapes);
+    map_reset(&pod_index->matches);
 }
 
 void pod_index_init(struct pod_index *pod_index, struct engine *engine)
@@ -19,22 +39,22 @@ void pod_index_init(struct pod_index *pod_index, struct engine *engine)
                                      .run = engine_run(engine),
                                      .cluster = engine_truth(engine),
                                      .parser = parser_create() };
-    for (enum grouping grouping = 0; grouping < GROUPINGS; grouping++)
-        pod_index->groups[grouping] =
-            ARENA_NEW(&pod_index->arena, struct group, group_count(pod_index, grouping));
-    pod_index->residents_touch = ARENA_NEW(&pod_index->arena, uint64_t, pod_index->cluster->node_slots);
-    pod_index->present = ARENA_NEW(&pod_index->arena, int32_t, group_count(pod_index, BY_WORKLOAD));
-    pod_index->unready = ARENA_NEW(&pod_index->arena, int32_t, group_count(pod_index, BY_WORKLOAD));
+    size_t workloads = pod_index->run->trace->demand.workloads.len;
+    lengthen_groups(pod_index, BY_WORKLOAD, workloads);
+    pod_index_follow_catalog(pod_index);
+    pod_index->present = ARENA_NEW(&pod_index->arena, int32_t, workloads);
+    pod_index->unready = ARENA_NEW(&pod_index->arena, int32_t, workloads);
 }
 
 void pod_index_release(struct pod_index *pod_index)
 {
     for (enum grouping grouping = 0; grouping < GROUPINGS; grouping++) {
-        for (size_t id = 0; id < group_count(pod_index, grouping); id++)
+        for (size_t id = 0; id < pod_index->group_room[grouping]; id++)
             vec_release(pod_index->groups[grouping][id].members);
         vec_release(pod_index->live[grouping]);
     }
     vec_release(pod_index->residents);
+    vec_release(pod_index->residents_touch);
     vec_release(pod_index->states);
     map_release(&pod_index->facts);
     map_release(&pod_index->matches);
@@ -139,6 +159,7 @@ static void count_state(struct pod_index *pod_index, uint32_t pod, enum state st
 
 void pod_index_observe(struct pod_index *pod_index, const struct change *change)
 {
+    pod_index_follow_catalog(pod_index);
     if (change_node(change))
         pod_index->nodes_touch = ++pod_index->touches;
     if (!change_is_pod(change))
@@ -154,7 +175,7 @@ void pod_index_observe(struct pod_index *pod_index, const struct change *change)
         info = enrol(pod_index, change->id);
     if (!info)
         return;
-    pod_index->residents_touch[info->node] = ++pod_index->touches;
+    pod_index->residents_touch.at[info->node] = ++pod_index->touches;
     info->ready = ready;
     info->gone = !pod->shape;
     info->leaving = pod->terminating || info->gone;

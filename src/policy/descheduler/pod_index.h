@@ -71,7 +71,8 @@ struct pod_index {
     struct group *groups[GROUPINGS];     /* by shape id, and by workload */
     VEC(struct group *) live[GROUPINGS]; /* those that have members, in no set order */
     uint64_t touches, nodes_touch;
-    uint64_t *residents_touch; /* by node: when its pods last changed */
+    size_t group_room[GROUPINGS], known_shapes;
+    VEC(uint64_t) residents_touch; /* by node: when its pods last changed */
 
     /* These count pods that have no node as well. */
     VEC(uint8_t) states;
@@ -81,6 +82,10 @@ struct pod_index {
 
 void pod_index_init(struct pod_index *pod_index, struct engine *engine);
 void pod_index_release(struct pod_index *pod_index);
+
+/* Take in the nodes and shapes that the run has created.  Groups may move. */
+void pod_index_follow_catalog(struct pod_index *pod_index);
+
 void pod_index_observe(struct pod_index *pod_index, const struct change *change);
 
 /* Replace the contents of `list` with the pods on a node, in no set order. */

@@ -190,6 +190,8 @@ static void destroy(struct controller *self)
     vec_release(kueue->unready);
     vec_release(kueue->shelved);
     map_release(&kueue->pending_class_by_key);
+    decoder_release(&kueue->decoder);
+    map_release(&kueue->variant_specs);
     quota_usage_release(&kueue->quota_usage);
     arena_release(&kueue->arena);
     free(kueue);

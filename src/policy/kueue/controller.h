@@ -81,6 +81,9 @@ struct kueue {
     struct controller base;
     struct engine *engine;
     struct run *run;
+    struct decoder decoder; /* into the run's catalog, from the first variant on */
+    struct error decoding_error;
+    struct map variant_specs; /* by the original spec and the flavors */
     const struct kueue_setup *setup;
     struct arena arena;
     struct quota_usage quota_usage;
@@ -163,5 +166,10 @@ bool readiness_is_reached(const struct kueue *kueue, uint32_t job);
 void readiness_time_out(struct kueue *kueue, uint32_t job);
 void readiness_back_off(struct kueue *kueue, uint32_t job); /* its pods have gone */
 void readiness_unshelve(struct kueue *kueue);
+
+/* variants.c: the shape that an admitted pod gets, with its flavors' node labels and tolerations.  NULL if it
+ * stays as it is. */
+const struct shape *variant_of(struct kueue *kueue, uint32_t queue, const struct shape *shape,
+                               const struct flavor_choice *choice);
 
 #endif

@@ -37,7 +37,7 @@ static void begin_clause(const struct search *search)
 static void describe_lack(const struct search *search, uint32_t index, double amount)
 {
     const struct quota_usage *quota_usage = &search->kueue->quota_usage;
-    const struct catalog *catalog = &search->kueue->run->trace->catalog;
+    const struct catalog *catalog = search->kueue->run->catalog;
     const struct quota *quota = &search->kueue->setup->quotas.at[index];
     uint32_t resource = quota->resource;
     bool never = amount > quota_usage_ceiling(quota_usage, index);
@@ -147,7 +147,7 @@ static uint8_t choose_flavor(const struct search *search, struct want want, uint
 static void refuse_outright(const struct search *search, const char *words, uint32_t resource,
                             const char *more)
 {
-    const struct catalog *catalog = &search->kueue->run->trace->catalog;
+    const struct catalog *catalog = search->kueue->run->catalog;
     search->entry->fit = FIT_NEVER;
     if (!search->why)
         return;

@@ -158,7 +158,7 @@ void plan_jobs(const struct component_reading *reading, struct kueue_setup *setu
         sets[id] = plan_sets(&planner, gang, &plans[id]);
     }
     setup->plans = plans;
-    make_variants(reading, setup, trace, sets);
+    list_pod_set_shapes(reading, setup, trace, sets);
     free(sets);
     map_release(&planner.queue_by_name);
     map_release(&planner.namespace_labels);

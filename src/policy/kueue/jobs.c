@@ -43,7 +43,7 @@ static void choose_variants(struct kueue *kueue, uint32_t id)
     for (size_t set = 0; set < plan->sets.len; set++)
         EACH (shape, plan->sets.at[set].shapes)
             map_set_pointer(&job->variants, (*shape)->id,
-                            variant_of(kueue->setup, plan->queue, *shape, &job->sets[set].flavors));
+                            variant_of(kueue, plan->queue, *shape, &job->sets[set].flavors));
 }
 
 void job_admit(struct kueue *kueue, uint32_t id, usec when)

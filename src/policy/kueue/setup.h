@@ -82,7 +82,6 @@ struct kueue_setup {
     SPAN(struct quota) quotas;
     SPAN(double) pools;           /* what the cohort's members lend, in all */
     const struct job_plan *plans; /* by gang */
-    struct map variants;          /* by variant_key */
 };
 
 static inline uint32_t group_quota(const struct resource_group *group, size_t flavor, size_t resource)
@@ -105,11 +104,9 @@ void plan_jobs(const struct component_reading *reading, struct kueue_setup *setu
                const sym *queue_of);
 bool pod_set_asks_of(const struct pod_set *set, const struct resource_group *group);
 
-/* variants.c: the shapes that admitted pods get, with their flavors' node labels and tolerations. */
-void make_variants(const struct component_reading *reading, struct kueue_setup *setup,
-                   const struct trace *trace, struct pod_set *const *sets_by_gang);
-const struct shape *variant_of(const struct kueue_setup *setup, uint32_t queue, const struct shape *shape,
-                               const struct flavor_choice *choice); /* NULL if it stays as it is */
+/* variants.c: fill in each pod set's `shapes`. */
+void list_pod_set_shapes(const struct component_reading *reading, const struct kueue_setup *setup,
+                         const struct trace *trace, struct pod_set *const *sets_by_gang);
 
 /* configuration.c: check a value against a schema, and return its canonical form.  The fields that the schema
  * does not know are counted as not modelled; `what` is a plural, as in "ClusterQueues". */

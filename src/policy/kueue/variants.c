@@ -1,111 +1,68 @@
 /* variants.c - pods as admission leaves them: bound to their flavors' nodes, and tolerant of their taints
  *
- * A run may not add to the catalog, so a shape is made beforehand for each choice of flavors that it could
- * get. */
-#include "base/bits.h"
+ * A shape is made in the run's catalog when a pod set first gets that choice of flavors. */
 #include "base/hash.h"
-#include "policy/kueue/setup.h"
-
-enum { MOST_CHOICES = 4096 }; /* for one pod set */
-
-struct maker {
-    struct decoder *decoder;
-    struct kueue_setup *setup;
-    struct map specs; /* the text of a spec with one flavor's additions, by both */
-};
+#include "policy/kueue/controller.h"
 
 /* Flavors that add nothing make no difference.  0 if none adds anything. */
-static uint64_t variant_key(const struct cluster_queue *queue, const struct shape *shape,
-                            const struct flavor_choice *choice)
+static uint64_t variant_key(const struct cluster_queue *queue, sym spec, const struct flavor_choice *choice)
 {
     uint64_t key = 0;
     for (size_t group = 0; group < queue->groups.len; group++)
         if (choice->at[group] != NO_FLAVOR &&
             queue->groups.at[group].flavors.at[choice->at[group]]->additions)
             key = hash_mix(key + 1,
-                           key_pair(shape->id, queue->groups.at[group].flavors.at[choice->at[group]]->name));
+                           key_pair(spec, queue->groups.at[group].flavors.at[choice->at[group]]->name));
     return key;
 }
 
-const struct shape *variant_of(const struct kueue_setup *setup, uint32_t queue, const struct shape *shape,
-                               const struct flavor_choice *choice)
+static void add_flavor(json_t *spec, const struct catalog *catalog, const struct flavor *flavor)
 {
-    return map_pointer(&setup->variants, variant_key(&setup->queues.at[queue], shape, choice));
-}
-
-static json_t *member_or(json_t *object, const char *key, json_t *(*make)(void))
-{
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, make());
-    return json_object_get(object, key);
-}
-
-static sym spec_with(struct maker *maker, sym spec, const struct flavor *flavor)
-{
-    const struct catalog *catalog = maker->decoder->catalog;
-    uint64_t key = key_pair(spec, flavor->additions);
-    if (!flavor->additions || map_get(&maker->specs, key))
-        return flavor->additions ? (sym)map_get(&maker->specs, key) : spec;
-    json_t *tree = json_loads(spec ? catalog_text(catalog, spec) : "{}", 0, NULL);
     json_t *additions = json_loads(catalog_text(catalog, flavor->additions), 0, NULL);
     if (json_object_get(additions, "nodeLabels"))
-        json_object_update(member_or(tree, "nodeSelector", json_object),
+        json_object_update(member_made(spec, "nodeSelector", json_object),
                            json_object_get(additions, "nodeLabels"));
     if (json_object_get(additions, "tolerations"))
-        json_array_extend(member_or(tree, "tolerations", json_array),
+        json_array_extend(member_made(spec, "tolerations", json_array),
                           json_object_get(additions, "tolerations"));
     json_decref(additions);
-    sym made = decode_intern(maker->decoder, tree);
-    map_set(&maker->specs, key, made);
+}
+
+static sym spec_with_flavors(struct kueue *kueue, const struct cluster_queue *queue, sym spec,
+                             const struct flavor_choice *choice)
+{
+    const struct catalog *catalog = kueue->decoder.catalog;
+    uint64_t key = variant_key(queue, spec, choice);
+    if (map_get(&kueue->variant_specs, key))
+        return (sym)map_get(&kueue->variant_specs, key);
+    json_t *tree = json_loads(spec ? catalog_text(catalog, spec) : "{}", 0, NULL);
+    for (size_t group = 0; group < queue->groups.len; group++)
+        if (choice->at[group] != NO_FLAVOR)
+            add_flavor(tree, catalog, queue->groups.at[group].flavors.at[choice->at[group]]);
+    sym made = decode_intern(&kueue->decoder, tree);
+    map_set(&kueue->variant_specs, key, made);
     return made;
 }
 
-static void make_variant(struct maker *maker, const struct cluster_queue *queue, const struct shape *shape,
-                         const struct flavor_choice *choice)
+const struct shape *variant_of(struct kueue *kueue, uint32_t queue_index, const struct shape *shape,
+                               const struct flavor_choice *choice)
 {
-    uint64_t key = variant_key(queue, shape, choice);
-    struct shape_parts parts = { shape->namespace,           shape->labels->text, shape->spec->text,
-                                 shape->owner_selector_text, shape->priority,     shape->never_preempts };
-    if (!key || map_pointer(&maker->setup->variants, key))
-        return;
-    for (size_t group = 0; group < queue->groups.len; group++)
-        if (choice->at[group] != NO_FLAVOR)
-            parts.spec = spec_with(maker, parts.spec, queue->groups.at[group].flavors.at[choice->at[group]]);
-    map_set_pointer(&maker->setup->variants, key, decode_shape(maker->decoder, &parts));
-}
-
-/* Every choice for the groups from `group` on. */
-static void make_choices(struct maker *maker, const struct cluster_queue *queue, const struct pod_set *set,
-                         struct flavor_choice choice, size_t group)
-{
-    if (group == queue->groups.len) {
-        EACH (shape, set->shapes)
-            make_variant(maker, queue, *shape, &choice);
-    } else if (!pod_set_asks_of(set, &queue->groups.at[group])) {
-        choice.at[group] = NO_FLAVOR;
-        make_choices(maker, queue, set, choice, group + 1);
-    } else {
-        EACH_BIT (flavor, set->flavors[group]) {
-            choice.at[group] = (uint8_t)flavor;
-            make_choices(maker, queue, set, choice, group + 1);
-        }
-    }
-}
-
-static void make_for_set(struct maker *maker, const struct cluster_queue *queue, const struct pod_set *set)
-{
-    double choices = 1;
-    for (size_t group = 0; group < queue->groups.len; group++)
-        choices *=
-            pod_set_asks_of(set, &queue->groups.at[group]) ? MAX(1, bits_count(set->flavors[group])) : 1;
-    if (choices > MOST_CHOICES)
-        decode_fail(
-            maker->decoder, "",
-            "ClusterQueue %s: a job could get %.0f combinations of flavors, and podsim models up to %d; "
-            "merge resource groups or remove flavors",
-            catalog_text(maker->decoder->catalog, queue->name), choices, MOST_CHOICES);
-    else
-        make_choices(maker, queue, set, (struct flavor_choice){ 0 }, 0);
+    const struct cluster_queue *queue = &kueue->setup->queues.at[queue_index];
+    if (!variant_key(queue, shape->spec->text, choice))
+        return NULL;
+    if (!kueue->decoder.catalog)
+        decoder_init(&kueue->decoder, run_edit_catalog(kueue->run), &kueue->decoding_error);
+    struct shape_parts parts = { shape->namespace,
+                                 shape->labels->text,
+                                 spec_with_flavors(kueue, queue, shape->spec->text, choice),
+                                 shape->owner_selector_text,
+                                 shape->priority,
+                                 shape->never_preempts };
+    const struct shape *variant = decode_shape(&kueue->decoder, &parts);
+    if (kueue->decoder.failed)
+        run_fail(kueue->run, "ClusterQueue %s: with its flavors, %s",
+                 catalog_text(kueue->run->catalog, queue->name), kueue->decoding_error.message);
+    return variant;
 }
 
 struct use {
@@ -155,10 +112,10 @@ static use_list list_uses(const struct demand *demand, const struct job_plan *pl
     return uses;
 }
 
-void make_variants(const struct component_reading *reading, struct kueue_setup *setup,
-                   const struct trace *trace, struct pod_set *const *sets_by_gang)
+void list_pod_set_shapes(const struct component_reading *reading, const struct kueue_setup *setup,
+                         const struct trace *trace, struct pod_set *const *sets_by_gang)
 {
-    struct maker maker = { reading->decoder, .setup = setup };
+
     struct arena *arena = &reading->decoder->catalog->arena;
     bool some_flavor_adds = false;
     EACH (quota, setup->quotas)
@@ -173,13 +130,7 @@ void make_variants(const struct component_reading *reading, struct kueue_setup *
         if (use < &vec_last(uses) && use[1].set == use->set)
             continue;
         arena_keep(arena, use->set->shapes, shapes);
-        make_for_set(&maker, &setup->queues.at[setup->plans[use->gang].queue], use->set);
     }
     vec_release(uses);
     vec_release(shapes);
-    map_release(&maker.specs);
-    /* A part is never destroyed, so the table moves to the arena. */
-    struct map made = setup->variants;
-    setup->variants.at = arena_copy(arena, made.at, made.len * sizeof *made.at);
-    map_release(&made);
 }

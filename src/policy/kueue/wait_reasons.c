@@ -10,8 +10,8 @@ static struct full_name name_of(const struct kueue *kueue, uint32_t job)
 
 struct reason quota_reason(const struct kueue *kueue, uint32_t job)
 {
-    return (struct reason){ CAUSE_QUOTA,
-                            catalog_text(&kueue->run->trace->catalog, queue_of(kueue, job)->name), NEVER };
+    return (struct reason){ CAUSE_QUOTA, catalog_text(kueue->run->catalog, queue_of(kueue, job)->name),
+                            NEVER };
 }
 
 static struct pending_class *pending_class_of(struct kueue *kueue, uint32_t job)

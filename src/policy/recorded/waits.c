@@ -292,11 +292,10 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
         .pods = NEW(struct watched, run->pods.len),
         .avoidable = avoidable,
     };
-    EACH (shape, run->trace->catalog.shapes)
+    EACH (shape, run->catalog->shapes)
         EACH (term, (*shape)->terms)
             watch.has_anti_affinity |= term->kind == TERM_FORBIDDEN;
-    rebuilt_cluster_init(&watch.rebuilt, policy, &run->trace->catalog, run->trace->demand.pvcs.at,
-                         DECIDE_FAST);
+    rebuilt_cluster_init(&watch.rebuilt, policy, run->catalog, run->trace->demand.pvcs.at, DECIDE_FAST);
     rebuilt_cluster_report_to(&watch.rebuilt, run);
     EACH (moment, *moments)
         if (moment->received <= run->end && (!moment->event || moment->change.id < run->pods.len))

@@ -134,6 +134,7 @@ void cache_observe(struct session *session, const struct change *change, bool ou
 {
     if (!change_is_pod(change)) {
         cluster_apply(session->view, change);
+        room_follow_nodes(&session->room, session->view);
         return;
     }
     count_stopping(session, change->id, -1);

@@ -2,19 +2,32 @@
 
 #include "model/gpus.h"
 
-static struct room_adjustment make_adjustment(struct cluster *view)
+static void lengthen(struct room_adjustment *adjustment, struct cluster *view, size_t old_nodes, size_t nodes)
 {
-    struct room_adjustment adjustment = { ARENA_NEW(&view->arena, int64_t *, view->catalog->resources.len),
-                                          0 };
-    for (size_t resource = 0; resource < view->catalog->resources.len; resource++)
-        adjustment.amounts[resource] = ARENA_NEW(&view->arena, int64_t, view->node_slots);
-    return adjustment;
+    for (size_t resource = 0; resource < view->catalog->resources.len; resource++) {
+        int64_t *longer = ARENA_NEW(&view->arena, int64_t, nodes);
+        for (size_t node = 0; node < old_nodes; node++)
+            longer[node] = adjustment->amounts[resource][node];
+        adjustment->amounts[resource] = longer;
+    }
+}
+
+void room_follow_nodes(struct room *room, struct cluster *view)
+{
+    size_t nodes = view->object_slots[KIND_NODE];
+    if (nodes == room->nodes)
+        return;
+    lengthen(&room->unreal, view, room->nodes, nodes);
+    lengthen(&room->stopping, view, room->nodes, nodes);
+    room->nodes = nodes;
 }
 
 void room_init(struct room *room, struct cluster *view)
 {
-    room->unreal = make_adjustment(view);
-    room->stopping = make_adjustment(view);
+    size_t resources = view->catalog->resources.len;
+    *room = (struct room){ .unreal.amounts = ARENA_NEW(&view->arena, int64_t *, resources),
+                           .stopping.amounts = ARENA_NEW(&view->arena, int64_t *, resources) };
+    room_follow_nodes(room, view);
 }
 
 void room_enter(struct room_adjustment *adjustment, const struct requests *requests, uint32_t node, int sign,

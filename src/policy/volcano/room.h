@@ -20,9 +20,11 @@ struct room_adjustment {
 
 struct room {
     struct room_adjustment unreal, stopping;
+    size_t nodes; /* that the amounts have room for */
 };
 
 void room_init(struct room *room, struct cluster *view);
+void room_follow_nodes(struct room *room, struct cluster *view); /* after a node has joined the view */
 
 /* Enter `sign` times a pod's requests, or with a negative `entries`, strike that entry out. */
 void room_enter(struct room_adjustment *adjustment, const struct requests *requests, uint32_t node, int sign,

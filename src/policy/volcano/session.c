@@ -40,7 +40,7 @@ void session_init(struct session *session, const struct volcano *volcano, struct
     const struct trace *trace = run->trace;
     *session = (struct session){ .volcano = volcano, .engine = engine, .run = run, .reference = reference };
     session->resources = trace->catalog.resources.len;
-    session->view = cluster_create(&trace->catalog, trace->demand.pvcs.at,
+    session->view = cluster_create(engine_run(engine)->catalog, trace->demand.pvcs.at,
                                    reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     room_init(&session->room, session->view);
     session->profiles = room_configure(&session->room, volcano->conf.nodes, session->view);

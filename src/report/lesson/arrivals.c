@@ -95,7 +95,7 @@ arrival_list arrivals_of(const struct frames *frames)
                         quantity_text(frames->resource,
                                       (double)amount_of(first->node->node->allocatable, frames->resource))
                             .text,
-                        catalog_resource_name(&frames->run->trace->catalog, frames->resource));
+                        catalog_resource_name(frames->run->catalog, frames->resource));
     }
     add_bare_pods(&arrivals, frames->run->trace);
     add_workloads(&arrivals, frames->run->trace);

@@ -54,7 +54,7 @@ static const char *subject_name(const struct frames *frames, const struct frame_
 {
     const struct trace *trace = frames->run->trace;
     if (is_node_event(frame_event->kind))
-        return catalog_node_name(&trace->catalog, frame_event->subject);
+        return catalog_node_name(frames->run->catalog, frame_event->subject);
     if (frame_event->kind == FRAME_JOB_WAITS)
         return catalog_text(&trace->catalog, trace->demand.gangs.at[frame_event->subject].name);
     return frames_pod_name(frames, frame_event->subject);
@@ -84,7 +84,7 @@ static void describe_pod_event(const struct frames *frames, frame step, struct t
     else if (step.at->kind == FRAME_POD_BOUND && pod->node == NONE)
         text_format(out, " is placed");
     else if (step.at->kind == FRAME_POD_BOUND)
-        text_format(out, " goes to %s", catalog_node_name(&frames->run->trace->catalog, pod->node));
+        text_format(out, " goes to %s", catalog_node_name(frames->run->catalog, pod->node));
     else if (step.at->kind == FRAME_POD_EVICTED && pod->evictor != NONE)
         text_format(out, " %s evicted to make room for %s", is, frames_pod_name(frames, pod->evictor));
     else if (step.at->kind == FRAME_POD_EVICTED)
@@ -155,7 +155,7 @@ static void add_wait(struct text *line, usec duration, struct reason reason)
 static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
 {
     const struct run *run = narration->frames.run;
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     const struct run_pod *pod = &run->pods.at[id];
     struct text waits = { 0 };
     for (uint32_t index = pod->first_block; index != NONE; index = run->blocks.at[index].next)
@@ -216,7 +216,7 @@ bool print_frame_reasons(FILE *out, struct narration *narration, frame step)
         print_eviction(out, run, &run->pods.at[step.at->subject]);
     for (size_t i = 0; step.at->kind == FRAME_NODE_CHANGES && i < step.len; i++)
         print_labelled(out, i ? "" : "Now", "%s%s", step.at[i].node->node->unschedulable ? "cordoned; " : "",
-                       catalog_text(&run->trace->catalog, step.at[i].node->labels->text));
+                       catalog_text(run->catalog, step.at[i].node->labels->text));
     return false;
 }
 
@@ -228,7 +228,7 @@ void pod_result_text(const struct frames *frames, uint32_t id, struct text *out)
     if (pod->node == NONE)
         text_format(out, pod->scheduled == NEVER ? "never placed" : "placed");
     else
-        text_format(out, "%s", catalog_node_name(&run->trace->catalog, pod->node));
+        text_format(out, "%s", catalog_node_name(run->catalog, pod->node));
     if (pod->node != NONE && waited >= FRAME_RESOLUTION && !pod->in_place)
         text_format(out, " after %s", frame_time_text(waited).text);
     if (pod->ended != NEVER && pod->outcome != OUTCOME_SUCCEEDED)

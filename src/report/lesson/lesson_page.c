@@ -49,7 +49,7 @@ static void put_node_diagram(FILE *out, const struct frames *frames, const struc
         if (!node_diagram->nodes[*node])
             continue;
         int64_t capacity = node_diagram_capacity(frames, node_diagram, *node);
-        put_between(out, "<b>", catalog_node_name(&frames->run->trace->catalog, *node), "</b>");
+        put_between(out, "<b>", catalog_node_name(frames->run->catalog, *node), "</b>");
         fprintf(out, "<div class=\"room\" style=\"width:%.2f%%\">",
                 percent((double)capacity, (double)frames->largest));
         EACH (pod, node_diagram->placed)

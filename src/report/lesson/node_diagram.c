@@ -31,7 +31,7 @@ void node_diagram_load_text(const struct frames *frames, const struct node_diagr
     text_format(
         out, "%s of %s %s%s", quantity_text(frames->resource, used).text,
         quantity_text(frames->resource, (double)node_diagram_capacity(frames, node_diagram, node)).text,
-        catalog_resource_name(&frames->run->trace->catalog, frames->resource),
+        catalog_resource_name(frames->run->catalog, frames->resource),
         node_diagram->nodes[node]->node->unschedulable ? ", cordoned" : "");
 }
 
@@ -96,7 +96,7 @@ static void print_node(struct terminal terminal, const struct frames *frames,
     struct text load = { 0 };
     double used = 0;
     fputs("  ", terminal.out);
-    print_cell(terminal.out, catalog_node_name(&frames->run->trace->catalog, node), width + 1);
+    print_cell(terminal.out, catalog_node_name(frames->run->catalog, node), width + 1);
     EACH (pod, node_diagram->placed) {
         if (frames->run->pods.at[*pod].node != node)
             continue;
@@ -119,7 +119,7 @@ static void print_node(struct terminal terminal, const struct frames *frames,
 void print_node_diagram(struct terminal terminal, const struct frames *frames,
                         const struct node_diagram *node_diagram)
 {
-    const struct catalog *catalog = &frames->run->trace->catalog;
+    const struct catalog *catalog = frames->run->catalog;
     struct text waiting = { 0 };
     int width = NARROWEST_NAMES;
     EACH (node, frames->nodes)

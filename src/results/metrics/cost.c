@@ -64,7 +64,7 @@ void store_cost(struct database *database, int64_t run_id, const struct run *run
 
     rows = rows_open(database, "what_ifs", run_id);
     EACH (text, run->trace->demand.what_ifs)
-        rows_add(&rows, text_cell(catalog_text(&run->trace->catalog, *text)));
+        rows_add(&rows, text_cell(catalog_text(run->catalog, *text)));
     rows_close(&rows);
 }
 

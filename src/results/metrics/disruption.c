@@ -9,7 +9,7 @@
 /* With a single pool, every pod would come back to it. */
 static void infer_pools(struct disruption *disruption, const struct run *run)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
         const struct object *node = at.node;
         if (at.present && !node_is_control_plane(catalog, node))
@@ -22,7 +22,7 @@ static void infer_pools(struct disruption *disruption, const struct run *run)
 
 static void find_pools(struct disruption *disruption, const struct run *run)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     disruption->pools = NEW(sym, catalog_count(catalog, KIND_NODE));
     if (run->node_groups.len == 0 && disruption->displacements.len)
         infer_pools(disruption, run);

@@ -21,13 +21,13 @@ struct gpu_survey {
 
 static int64_t need_of(const struct run *run, const struct run_pod *pod)
 {
-    return pod->shape ? gpu_need(&run->trace->catalog, pod->shape->spec->requests) : 0;
+    return pod->shape ? gpu_need(run->catalog, pod->shape->spec->requests) : 0;
 }
 
 /* Each in thousandths. */
 static void totals_at_end(const struct run *run, double *offered, double *allocated)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     int64_t *sizes = NEW(int64_t, catalog_count(catalog, KIND_NODE));
     for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
         const struct object *node = at.node;
@@ -135,9 +135,9 @@ static void follow_curve(struct metrics *metrics, const struct run *run)
     size_t points = metrics->gpu_curve.len;
     struct gpu_survey survey = { .run = run,
                                  .nodes.run = run,
-                                 .cluster = cluster_create(&trace->catalog, trace->demand.pvcs.at,
+                                 .cluster = cluster_create(run->catalog, trace->demand.pvcs.at,
                                                            TOPOLOGY_COUNTS_NONE),
-                                 .fragments = NEW(double, catalog_count(&trace->catalog, KIND_NODE)) };
+                                 .fragments = NEW(double, catalog_count(run->catalog, KIND_NODE)) };
     index_vec *arriving = NEW(index_vec, points + 1);
     index_vec *leaving = NEW(index_vec, points + 1);
     for (uint32_t id = 0; id < run->pods.len; id++) {
@@ -195,7 +195,7 @@ void store_gpus(struct database *database, int64_t run_id, const struct run *run
                  real_cell(point->fragmented));
     rows_close(&rows);
     rows = rows_open(database, "typical_pods", run_id);
-    EACH (kind, run->trace->catalog.typical_pods)
+    EACH (kind, run->catalog->typical_pods)
         rows_add(&rows, integer_cell(kind->shape->id), integer_cell(kind->cpu), integer_cell(kind->gpu),
                  integer_cell(kind->pods));
     rows_close(&rows);

@@ -108,7 +108,7 @@ static void find_starved(struct metrics *metrics, const struct run *run)
  */
 static void add_waste(struct metrics *metrics, const struct run *run)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     double *idle = NEW(double, catalog->resources.len);
     double *lost = NEW(double, catalog->resources.len);
     EACH (pod, run->pods) {

@@ -168,7 +168,7 @@ static void update_node(struct survey *survey, const struct node_history *at)
     struct site *site = &survey->sites[at->node->id];
     site->unchanged = false;
     site->node = at->present ? at->node : NULL;
-    site->zone = labels_get(at->node->labels, survey->run->trace->catalog.zone_key);
+    site->zone = labels_get(at->node->labels, survey->run->catalog->zone_key);
     survey->has_zones |= site->zone != NONE;
 }
 
@@ -273,7 +273,7 @@ static void look_at_services(struct survey *survey, usec now)
 static void add_findings(struct metrics *metrics, const struct survey *survey)
 {
     static const char *const levels[LEVELS] = { "node", "zone" };
-    const struct catalog *catalog = &survey->run->trace->catalog;
+    const struct catalog *catalog = survey->run->catalog;
     metrics_add(metrics, survey->occupied / LOOKS, "nodes.occupied");
     size_t first = metrics->summary.len;
     for (uint32_t resource = 0; resource < survey->resources; resource++) {
@@ -314,7 +314,7 @@ static void survey_release(struct survey *survey)
 
 static void measure(struct metrics *metrics, const struct run *run)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     if (trace_node_count(run->trace) == 0)
         return;
     struct survey survey = { .run = run,

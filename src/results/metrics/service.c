@@ -93,7 +93,7 @@ static char *group_name(const struct run *run, enum dimension dimension, int64_t
 {
     struct text name = { 0 };
     if (dimension == BY_NAMESPACE || dimension == BY_QUEUE)
-        text_format(&name, "%s", catalog_text(&run->trace->catalog, (sym)key));
+        text_format(&name, "%s", catalog_text(run->catalog, (sym)key));
     else if (dimension == BY_PRIORITY)
         text_format(&name, "%lld", (long long)key);
     else if (dimension == BY_POD_SIZE && key == 250)

@@ -59,7 +59,7 @@ static int by_names(const void *left, const void *right)
 
 void store_shares(struct database *database, int64_t run_id, const struct run *run)
 {
-    struct shares shares = { .catalog = &run->trace->catalog };
+    struct shares shares = { .catalog = run->catalog };
     if (run->end <= 0 || !has_queues(run))
         return;
     EACH (pod, run->pods)

@@ -10,7 +10,7 @@ static struct cell pool_cell(const struct disruption *disruption, uint32_t node)
 
 static struct cell namespace_cell(const struct run *run, const struct run_pod *pod)
 {
-    return text_cell(catalog_text(&run->trace->catalog, pod->namespace));
+    return text_cell(catalog_text(run->catalog, pod->namespace));
 }
 
 static void store_replacements(struct rows rows, const struct run *run, const struct disruption *disruption)
@@ -20,10 +20,10 @@ static void store_replacements(struct rows rows, const struct run *run, const st
         uint32_t next_node = own->next == NONE ? NONE : run->pods.at[own->next].node;
         rows_add(&rows, integer_cell(own->pod), integer_cell(own->chain), integer_cell(own->step),
                  time_cell(pod->stopping), text_cell(run_eviction_cause(pod)),
-                 node_cell(&run->trace->catalog, pod->node), pool_cell(disruption, pod->node),
-                 index_cell(own->next), node_cell(&run->trace->catalog, next_node),
-                 pool_cell(disruption, next_node), time_cell(own->recovered ? own->recovery : NEVER),
-                 time_cell(pod->lost), integer_cell(own->loops), integer_cell(own->breaks_gang));
+                 node_cell(run->catalog, pod->node), pool_cell(disruption, pod->node), index_cell(own->next),
+                 node_cell(run->catalog, next_node), pool_cell(disruption, next_node),
+                 time_cell(own->recovered ? own->recovery : NEVER), time_cell(pod->lost),
+                 integer_cell(own->loops), integer_cell(own->breaks_gang));
     }
     rows_close(&rows);
 }
@@ -31,7 +31,7 @@ static void store_replacements(struct rows rows, const struct run *run, const st
 static void store_cordons(struct rows rows, const struct run *run, const struct disruption *disruption)
 {
     EACH (cordon, disruption->cordons)
-        rows_add(&rows, time_cell(cordon->time), node_cell(&run->trace->catalog, cordon->node),
+        rows_add(&rows, time_cell(cordon->time), node_cell(run->catalog, cordon->node),
                  text_cell(cordon->cause), time_cell(cordon->lifted),
                  cordon->lifted == NEVER ? integer_cell(cordon->pods_left) : text_cell(NULL));
     rows_close(&rows);
@@ -58,8 +58,8 @@ static void store_refusals(struct rows rows, const struct run *run)
         const struct run_pod *pod = &run->pods.at[refusal->pod];
         const char *name = run_pod_name(run, pod, &names[i % ROWS_IN_BATCH]);
         rows_add(&rows, time_cell(refusal->time), namespace_cell(run, pod), text_cell(name),
-                 node_cell(&run->trace->catalog, pod->node), text_cell(refusal->cause),
-                 text_cell(refusal->reason), integer_cell(refusal->pod));
+                 node_cell(run->catalog, pod->node), text_cell(refusal->cause), text_cell(refusal->reason),
+                 integer_cell(refusal->pod));
     }
     rows_close(&rows);
     vec_release(sorted);

@@ -11,7 +11,7 @@ static const struct run_gang *run_gang_of(const struct run *run, const struct wo
 
 static const char *queue_of(const struct run *run, const struct workload *workload)
 {
-    return run_gang_of(run, workload) ? catalog_text(&run->trace->catalog, run_gang_of(run, workload)->queue)
+    return run_gang_of(run, workload) ? catalog_text(run->catalog, run_gang_of(run, workload)->queue)
                                       : "default";
 }
 
@@ -22,7 +22,7 @@ static int32_t priority_of(const struct run *run, const struct workload *workloa
 
 static void store_causes(struct database *database, int64_t run_id, const struct run *run)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     struct rows rows = rows_open(database, "job_causes", run_id);
     EACH (gang_wait, run->gang_waits) {
         const struct gang *gang = &run->trace->demand.gangs.at[gang_wait->gang];
@@ -39,7 +39,7 @@ static void store_causes(struct database *database, int64_t run_id, const struct
 void store_jobs(struct database *database, int64_t run_id, const struct run *run,
                 const struct metrics *metrics)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     struct rows rows = rows_open(database, "jobs", run_id);
     EACH (job, run->jobs) {
         const struct workload *workload = job->workload;

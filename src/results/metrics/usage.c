@@ -54,7 +54,7 @@ static void weigh_nodes(const struct run *run, struct ranked_node *nodes)
 /* Averaging neighbours by name would make packing look like spreading, so bands hold nodes of like load. */
 static void make_bands(struct usage *usage)
 {
-    const struct catalog *catalog = &usage->run->trace->catalog;
+    const struct catalog *catalog = usage->run->catalog;
     size_t count = catalog_count(catalog, KIND_NODE);
     struct ranked_node *by_id = NEW(struct ranked_node, count);
     size_t present = 0;
@@ -97,7 +97,7 @@ static void add_change(struct usage *usage, uint32_t node, enum side side, amoun
 
 static void fill_stocks(struct usage *usage)
 {
-    amounts *offered = NEW(amounts, catalog_count(&usage->run->trace->catalog, KIND_NODE));
+    amounts *offered = NEW(amounts, catalog_count(usage->run->catalog, KIND_NODE));
     usage->stocks = NEW(struct stock, usage->bands * usage->resources);
     for (struct node_history at = { .run = usage->run }; node_history_next(&at, NEVER);) {
         const struct object *node = at.node;
@@ -139,7 +139,7 @@ static void add_resource_rows(const struct usage *usage, struct rows *rows, uint
     double unit = resource == RESOURCE_CPU ? 1000 : 1;
     for (size_t i = 0; wanted && i < LEVEL_INTERVALS; i++)
         rows_add(rows, edge_cell(usage, i), edge_cell(usage, i + 1),
-                 text_cell(catalog_resource_name(&usage->run->trace->catalog, resource)),
+                 text_cell(catalog_resource_name(usage->run->catalog, resource)),
                  real_cell(requested[i] / unit), real_cell(allocatable[i] / unit));
 }
 
@@ -165,7 +165,7 @@ void store_usage(struct database *database, int64_t run_id, const struct run *ru
 {
     if (run->end <= 0)
         return;
-    struct usage usage = { .run = run, .resources = run->trace->catalog.resources.len };
+    struct usage usage = { .run = run, .resources = run->catalog->resources.len };
     make_bands(&usage);
     fill_stocks(&usage);
     struct rows rows = rows_open(database, "utilisation", run_id);

@@ -11,7 +11,7 @@ static void integrate(double *sums, amounts list, usec from, const struct run *r
 
 static void measure(struct metrics *metrics, const struct run *run)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     double *offered = NEW(double, catalog->resources.len);
     double *requested = NEW(double, catalog->resources.len);
     amounts *nodes = NEW(amounts, catalog_count(catalog, KIND_NODE));

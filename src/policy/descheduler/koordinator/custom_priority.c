@@ -156,7 +156,7 @@ static void list_candidates(struct turn *turn, uint32_t node)
     struct pass *pass = turn->pass;
     pod_info_list *list = &turn->candidates;
     list->len = 0;
-    if (pass_is_clean(pass, node, pass->pod_index.residents_touch[node]))
+    if (pass_is_clean(pass, node, pass->pod_index.residents_touch.at[node]))
         return;
     /* With two filters, a passing objection of the first could come to hide a lasting one of the second. */
     bool settled = !pass->profile->migration_filter || !pass->profile->default_filter;
@@ -324,7 +324,7 @@ static void conclude(struct pass *pass, const void *given)
 {
     struct run *run = pass->run;
     const struct args *args = given;
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     bool *has_nodes = NEW(bool, args->tiers.len);
     vec_extend(run->node_groups, catalog_count(catalog, KIND_NODE));
     for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {

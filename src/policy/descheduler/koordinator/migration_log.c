@@ -14,7 +14,7 @@ void migration_log_release(void *log)
 
 void migration_log_write(struct table_writer *writer, const struct run *run, const void *log)
 {
-    const struct catalog *catalog = &run->trace->catalog;
+    const struct catalog *catalog = run->catalog;
     EACH (job, *(const migration_log *)log) {
         const struct run_pod *pod = &run->pods.at[job->pod];
         struct full_name room;

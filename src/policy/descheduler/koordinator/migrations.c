@@ -196,9 +196,8 @@ static void try_reserving(struct migrations *migrations, struct migration *job)
 static enum eviction_method method_for(const struct migrations *migrations, const struct migration *job)
 {
     sym label = labels_get(job->info->shape->labels, job->rules->method_key);
-    int named = label == NONE
-                    ? -1
-                    : word_index(EVICTION_METHODS, catalog_text(&migrations->run->trace->catalog, label));
+    int named =
+        label == NONE ? -1 : word_index(EVICTION_METHODS, catalog_text(migrations->run->catalog, label));
     return named < 0 ? job->rules->method : (enum eviction_method)named;
 }
 
@@ -239,7 +238,7 @@ static usec await_replacement(struct migrations *migrations, struct migration *j
         return next_poll(migrations);
     if (claimant->node != NONE && claimant->node != row->reserved_node)
         notes_add(&migrations->run->notes, NOTE_WARNING, 1,
-                  catalog_node_name(&migrations->run->trace->catalog, row->reserved_node),
+                  catalog_node_name(migrations->run->catalog, row->reserved_node),
                   "replacements were not placed on the node that was reserved for them, and their jobs count "
                   "as done");
     return end_job(migrations, job, NULL);

@@ -38,7 +38,7 @@ struct reserver *reserver_create(const struct policy *policy, struct engine *eng
     struct reserver *reserver = NEW(struct reserver, 1);
     const struct trace *trace = engine_run(engine)->trace;
     *reserver = (struct reserver){ .policy = policy, .run = engine_run(engine), .revision = 1 };
-    reserver->view = cluster_create(&trace->catalog, trace->demand.pvcs.at,
+    reserver->view = cluster_create(engine_run(engine)->catalog, trace->demand.pvcs.at,
                                     reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     EACH (config, policy->schedulers)
         vec_push(reserver->frameworks,

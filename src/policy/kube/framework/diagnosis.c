@@ -13,6 +13,8 @@ void diagnoses_init(struct framework *framework)
     slots_init(&framework->diagnosis_slots, BUDGET,
                sizeof(struct diagnosis) + 2 * framework->node_snapshot.capacity * sizeof(filter_status));
     framework->diagnoses = NEW(struct diagnosis, framework->diagnosis_slots.count);
+    framework->uncached = (struct diagnosis){ 0 };
+    framework->diagnosis = NULL;
 }
 
 static void release(struct diagnosis *diagnosis)

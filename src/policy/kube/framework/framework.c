@@ -4,6 +4,27 @@
 
 enum { SMALLEST_SAMPLE = 100 };
 
+static void allocate_by_node(struct framework *framework)
+{
+    vec_reserve(framework->feasible, framework->node_snapshot.capacity + BLOCK);
+    vec_extend(framework->totals, framework->node_snapshot.capacity + BLOCK);
+    vec_reserve(framework->raw, framework->node_snapshot.capacity);
+    plugin_caches_init(framework);
+    diagnoses_init(framework);
+}
+
+/* The caches are sized by the number of nodes, so they start afresh when that outgrows them. */
+static void follow_nodes(struct framework *framework)
+{
+    if (framework->cluster->node_slots >= framework->node_snapshot.capacity) {
+        node_snapshot_grow(&framework->node_snapshot);
+        plugin_caches_release(framework);
+        diagnoses_release(framework);
+        allocate_by_node(framework);
+    }
+    node_snapshot_follow(&framework->node_snapshot);
+}
+
 struct framework *framework_create(const struct kube_config *config, struct cluster *cluster,
                                    enum framework_mode mode)
 {
@@ -24,11 +45,7 @@ struct framework *framework_create(const struct kube_config *config, struct clus
         }
     }
     node_snapshot_init(&framework->node_snapshot, cluster);
-    vec_reserve(framework->feasible, framework->node_snapshot.capacity + BLOCK);
-    vec_extend(framework->totals, framework->node_snapshot.capacity + BLOCK);
-    vec_reserve(framework->raw, framework->node_snapshot.capacity);
-    plugin_caches_init(framework);
-    diagnoses_init(framework);
+    allocate_by_node(framework);
     return framework;
 }
 
@@ -126,7 +143,7 @@ static size_t scan(struct framework *framework, const index_vec *nodes, size_t s
 static bool open_cycle(struct framework *framework, uint32_t pod, uint32_t profile)
 {
     cycle_begin(framework, pod, profile);
-    node_snapshot_follow(&framework->node_snapshot);
+    follow_nodes(framework);
     cycle_pre_filter(framework);
     framework->feasible.len = framework->filtered.len = 0;
     framework->rules_cache = NULL;
@@ -162,7 +179,7 @@ void framework_snapshot(struct framework *framework)
 {
     EACH (call, framework->followers)
         (*call)->plugin->follow(*call);
-    node_snapshot_follow(&framework->node_snapshot);
+    follow_nodes(framework);
 }
 
 static uint32_t best_by_name(const struct catalog *catalog, const struct decision *decision, uint32_t except)

@@ -42,10 +42,13 @@ struct node_snapshot {
     bool started;
 };
 
-void node_snapshot_init(struct node_snapshot *node_snapshot, const struct cluster *cluster);
-void node_snapshot_release(struct node_snapshot *node_snapshot);
+void node_snapshot_init(struct node_snapshot *snapshot, const struct cluster *cluster);
+void node_snapshot_release(struct node_snapshot *snapshot);
+
+/* Make room, once the cluster's node_slots have reached the capacity. */
+void node_snapshot_grow(struct node_snapshot *snapshot);
 
 /* Catch up with the cluster, at a cost that follows what has changed. */
-void node_snapshot_follow(struct node_snapshot *node_snapshot);
+void node_snapshot_follow(struct node_snapshot *snapshot);
 
 #endif

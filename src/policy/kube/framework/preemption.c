@@ -88,7 +88,7 @@ static bool spend_pdbs(struct search *search, const struct shape *shape)
 {
     const struct cluster *cluster = search->cluster;
     bool overdrawn = false;
-    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_PDB) && shape->labels->len; id++) {
+    for (size_t id = 0; id < cluster->object_slots[KIND_PDB] && shape->labels->len; id++) {
         const struct object *pdb = cluster->objects[KIND_PDB][id];
         if (pdb && pdb->namespace == shape->namespace && pdb->pdb->selector.len &&
             selector_matches(&pdb->pdb->selector, shape->labels))
@@ -222,11 +222,12 @@ static void forget_changed_nodes(const struct search *search, struct preemption_
             note_futile(search, *node, 0);
         return;
     }
+    size_t capacity = search->framework->node_snapshot.capacity;
     filter_status *statuses =
-        preemption_cache->statuses ? preemption_cache->statuses : NEW(filter_status, cluster->node_slots);
+        preemption_cache->statuses ? preemption_cache->statuses : NEW(filter_status, capacity);
     *preemption_cache =
         (struct preemption_cache){ .cursor = cluster->touches,
-                                   .statuses = memset(statuses, 0, cluster->node_slots * sizeof *statuses) };
+                                   .statuses = memset(statuses, 0, capacity * sizeof *statuses) };
 }
 
 static bool changed_node_helps(struct search *search, const struct refusal *refusal)

@@ -15,7 +15,7 @@ void spread_domains_release(struct spread_domains *domains)
 static struct pod_matcher default_matcher(struct cluster *cluster, const struct shape *shape)
 {
     VEC(struct requirement) all = { 0 };
-    for (size_t id = 0; id < catalog_count(cluster->catalog, KIND_SERVICE); id++) {
+    for (size_t id = 0; id < cluster->object_slots[KIND_SERVICE]; id++) {
         const struct object *service = cluster->objects[KIND_SERVICE][id];
         if (service && service->namespace == shape->namespace &&
             selector_matches(service->service, shape->labels))

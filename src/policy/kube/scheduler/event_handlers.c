@@ -120,7 +120,8 @@ static void resume_flushing(struct kube_scheduler *scheduler)
 
 static void observe_node(struct kube_scheduler *scheduler, const struct change *change)
 {
-    struct cluster_event event = { .node_before = scheduler->view->nodes[change->object->id],
+    struct cluster_event event = { .node_before =
+                                       cluster_object(scheduler->view, KIND_NODE, change->object->id),
                                    .node_after = change->type == CHANGE_PUT ? change->object : NULL };
     cluster_apply(scheduler->view, change);
     if (!event.node_before || !event.node_after) {

@@ -129,7 +129,7 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
     const struct trace *trace = run->trace;
     enum framework_mode mode = options->reference ? DECIDE_REFERENCE : DECIDE_FAST;
     struct cluster *view =
-        cluster_create(&trace->catalog, trace->demand.pvcs.at,
+        cluster_create(run->catalog, trace->demand.pvcs.at,
                        options->reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     *scheduler = (struct kube_scheduler){
         .base = { .controller = { &ops, NEVER },

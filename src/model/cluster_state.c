@@ -1,0 +1,25 @@
+#include "model/cluster_state.h"
+
+/* Empty for a namespace that is not in the cluster. */
+static const struct labels *namespace_labels(const struct cluster *cluster, sym namespace)
+{
+    static const struct labels none = { 0 };
+    const struct labels *labels = map_pointer(&cluster->namespace_labels, namespace);
+    return labels ? labels : &none;
+}
+
+bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *matcher,
+                     const struct shape *shape)
+{
+    return pod_matcher_matches(matcher, shape, namespace_labels(cluster, shape->namespace));
+}
+
+bool cluster_has_pdb_for(const struct cluster *cluster, const struct shape *shape)
+{
+    for (size_t id = 0; id < cluster->object_slots[KIND_PDB]; id++) {
+        const struct object *pdb = cluster->objects[KIND_PDB][id];
+        if (pdb && pdb->namespace == shape->namespace && selector_matches(&pdb->pdb->selector, shape->labels))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,35 @@
+/* new_nodes.h - the nodes that an autoscaler tries or adds, made in the run's catalog when they are first
+ * needed
+ *
+ * A pool has a slot for each node that it may add, and a slot has a name: POOL-new-1, POOL-new-2 and so on.
+ * All of the pool's templates share those names, so one slot holds one node at a time. */
+#ifndef POLICY_CLUSTER_AUTOSCALER_NEW_NODES_H
+#define POLICY_CLUSTER_AUTOSCALER_NEW_NODES_H
+
+#include "policy/cluster_autoscaler/pools.h"
+
+struct pool_slots {
+    index_vec nodes; /* by slot: the node's id */
+    uint32_t serial; /* in the last name */
+};
+
+/* Set `run` and `pools`, and zero the rest. */
+struct new_nodes {
+    struct run *run;
+    pool_list pools;
+    VEC(struct pool_slots) slots; /* by pool */
+    struct map made;              /* by template and slot */
+    struct map slot_of;           /* by node: key_pair(1 + its pool, its slot) */
+    struct decoder decoder;
+    struct error error;
+};
+
+const struct object *new_nodes_get(struct new_nodes *nodes, const struct node_template *node_template,
+                                   uint32_t slot);
+
+/* NONE if the slot has never been used. */
+uint32_t new_nodes_id(const struct new_nodes *nodes, uint32_t pool, uint32_t slot);
+
+void new_nodes_release(struct new_nodes *nodes);
+
+#endif
