@@ -21,6 +21,7 @@ c_tests = \
 	%D%/unit/analysis/test_comparison \
 	%D%/unit/base/test_containers \
 	%D%/unit/decode/test_decoding \
+	%D%/unit/engine/test_controller_interface \
 	%D%/unit/engine/test_gangs \
 	%D%/unit/engine/test_workloads \
 	%D%/unit/format/test_csv \
@@ -46,6 +47,7 @@ c_tests = \
 	%D%/unit/policy/kube/test_scheduler \
 	%D%/unit/policy/kueue/test_kueue \
 	%D%/unit/policy/queues/test_queues \
+	%D%/unit/policy/test_growing_cluster \
 	%D%/unit/policy/test_several_schedulers \
 	%D%/unit/policy/volcano/test_upstream_cases \
 	%D%/unit/policy/volcano/test_volcano \

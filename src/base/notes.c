@@ -7,7 +7,7 @@
 enum { MOST_NOTES = 500 };
 #define OTHER_NOTES "more, of too many sorts to list"
 
-static enum note_kind kind_of(enum note_kind id)
+static enum note_id kind_of(enum note_id id)
 {
     switch (id) {
     case NOTE_GUESS:
@@ -22,9 +22,9 @@ static enum note_kind kind_of(enum note_kind id)
     }
 }
 
-static struct note *find_or_insert(struct notes *notes, enum note_kind id, const char *text)
+static struct note *find_or_insert(struct notes *notes, enum note_id id, const char *text)
 {
-    enum note_kind kind = kind_of(id);
+    enum note_id kind = kind_of(id);
     size_t low = 0;
     for (size_t high = notes->len; low < high;) {
         size_t middle = (low + high) / 2;
@@ -45,7 +45,7 @@ static struct note *find_or_insert(struct notes *notes, enum note_kind id, const
     return &notes->at[low];
 }
 
-void notes_add(struct notes *notes, enum note_kind id, int64_t count, const char *example, const char *text)
+void notes_add(struct notes *notes, enum note_id id, int64_t count, const char *example, const char *text)
 {
     if (count == 0)
         return;
@@ -57,7 +57,7 @@ void notes_add(struct notes *notes, enum note_kind id, int64_t count, const char
     }
 }
 
-void notes_count(struct notes *notes, enum note_kind id, const char *example, const char *format, ...)
+void notes_count(struct notes *notes, enum note_id id, const char *example, const char *format, ...)
 {
     char text[512];
     va_list args;
@@ -87,7 +87,7 @@ void notes_release(struct notes *notes)
     vec_release(*notes);
 }
 
-const char *note_kind_name(enum note_kind kind)
+const char *note_kind_name(enum note_id kind)
 {
     static const char *const names[NOTE_KINDS] = { "warning", "guess", "skipped" };
     return names[kind];

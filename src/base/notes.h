@@ -10,7 +10,7 @@
 
 /* Most notes need only one of the first three.  A note that code must recognise later has an identifier of
  * its own, so that its text can be reworded freely.  Append only: trace files store these numbers. */
-enum note_kind {
+enum note_id {
     NOTE_WARNING,
     NOTE_GUESS,
     NOTE_SKIPPED,
@@ -26,11 +26,11 @@ enum note_kind {
 #define NOTE_KINDS (NOTE_SKIPPED + 1)
 
 struct note {
-    enum note_kind kind; /* NOTE_WARNING, NOTE_GUESS or NOTE_SKIPPED: how it is shown */
-    char *text;          /* reads well after a count: "pods use device claims, which are not modelled" */
-    char *example;       /* one of the things counted, or empty */
+    enum note_id kind; /* NOTE_WARNING, NOTE_GUESS or NOTE_SKIPPED: how it is shown */
+    char *text;        /* reads well after a count: "pods use device claims, which are not modelled" */
+    char *example;     /* one of the things counted, or empty */
     int64_t count;
-    enum note_kind id; /* as it was counted */
+    enum note_id id; /* as it was counted */
 };
 
 struct notes {
@@ -38,17 +38,17 @@ struct notes {
     size_t len, cap;
 };
 
-void notes_add(struct notes *notes, enum note_kind id, int64_t count, const char *example, const char *text);
+void notes_add(struct notes *notes, enum note_id id, int64_t count, const char *example, const char *text);
 
 /* Count one more, with formatted text. */
 PRINTF_LIKE(4)
-void notes_count(struct notes *notes, enum note_kind id, const char *example, const char *format, ...);
+void notes_count(struct notes *notes, enum note_id id, const char *example, const char *format, ...);
 
 void notes_copy(struct notes *into, const struct note *note);
 void notes_merge(struct notes *into, const struct notes *from);
 void notes_release(struct notes *notes);
 
 /* "warning", "guess" or "skipped". */
-const char *note_kind_name(enum note_kind kind);
+const char *note_kind_name(enum note_id kind);
 
 #endif

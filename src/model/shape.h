@@ -72,7 +72,7 @@ struct pod_spec {
     int32_t priority;
     usec grace, deadline;
     const char *unmodelled; /* something that it uses and podsim does not model, or NULL */
-    enum note_kind unmodelled_note;
+    enum note_id unmodelled_note;
 };
 
 struct shape {

@@ -15,7 +15,8 @@ enum metric_trait {
     METRIC_HEADLINE = 2,     /* a verdict's sentence names it before the others */
     METRIC_OVER_TIME = 4,    /* it grows or thins with the length of the run */
     METRIC_OF_SCALING = 8,   /* it depends on when nodes come and go */
-    METRIC_NOT_JUDGED = 16,  /* a comparison shows it, and never calls it better or worse */
+    METRIC_OF_RISK = 16,     /* it measures what a failure or a burst of load would break */
+    METRIC_NOT_JUDGED = 32,  /* a comparison shows it, and never calls it better or worse */
 };
 
 struct metric_info {

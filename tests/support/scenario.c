@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "input/load.h"
+#include "results/metrics/metric_info.h"
 #include "results/store.h"
 
 struct trace *trace_of(const char *text)
@@ -45,6 +46,9 @@ struct policy *policy_of(const char *text, struct trace *trace)
 static void store_in_memory(struct database *database, const struct run *run, struct error *err)
 {
     struct metrics metrics = metrics_of(run);
+    EACH (metric, metrics.summary)
+        if (!metric_info_find(metric->name))
+            fail_msg("the metric %s is not declared; add it to the infos of its metric set", metric->name);
     database_open(database, NULL, ACCESS_WRITE, err);
     results_store(database, run, &metrics, &(struct run_heading){ "test", "test", "[]", "", NULL }, false,
                   &(struct progress){ 0 });

@@ -55,7 +55,8 @@ struct policy *try_policy(const char *text, struct trace *trace, struct error *e
 struct trace *trace_of(const char *text);
 struct policy *policy_of(const char *text, struct trace *trace);
 
-/* Store the run in memory and query it.  The caller frees the result. */
+/* Store the run in memory and query it.  Every metric must have been declared.  The caller frees the result.
+ */
 char *query_run(const struct run *run, const char *sql);
 
 /* Store both runs, and compare every table that the database has. */

@@ -118,12 +118,6 @@ static void describe_withheld_reason(const char *name, const struct withheld_rea
     }
 }
 
-static bool measures_risk(const char *metric)
-{
-    return starts_with(metric, "limits.") || starts_with(metric, "replicas_lost.") ||
-           starts_with(metric, "services_lost.");
-}
-
 /* A baseline that does less work is not called better for its lower risk.  Whoever adopts the other policy
  * still takes on that risk, so it is named. */
 static void describe_unjudged_risks(const struct contender *contender, struct text *out)
@@ -131,8 +125,8 @@ static void describe_unjudged_risks(const struct contender *contender, struct te
     size_t named = 0;
     EACH (metric_verdict, contender->metric_verdicts) {
         if (metric_verdict->verdict != VERDICT_WITHHELD ||
-            !measures_risk(metric_verdict->difference->metric) || contender->other_length ||
-            metric_verdict->difference->paired.difference <= 0)
+            !(metric_info_of(metric_verdict->difference->metric).traits & METRIC_OF_RISK) ||
+            contender->other_length || metric_verdict->difference->paired.difference <= 0)
             continue;
         if (named++ == 0)
             text_format(out, " Even so, %s carries more risk:", contender->name);

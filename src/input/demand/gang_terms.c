@@ -9,7 +9,7 @@ struct terms {
     struct gang_draft *draft;
 };
 
-static void note(const struct terms *terms, enum note_kind kind, const char *text)
+static void note(const struct terms *terms, enum note_id kind, const char *text)
 {
     struct trace *trace = terms->builder->trace;
     notes_add(&trace->demand_notes, kind, 1,

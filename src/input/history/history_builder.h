@@ -40,7 +40,7 @@ void demand_build_pvcs(struct trace *trace);
     "objects are given twice for one instant, and the later one counts; rename one, or give it podsim/at"
 
 /* Count a note on the object of a write, in the trace's history. */
-void history_note(struct trace *trace, enum note_kind kind, const struct write *write, const char *text);
+void history_note(struct trace *trace, enum note_id kind, const struct write *write, const char *text);
 
 /* Equal for writes to one kind, namespace and name. */
 uint64_t write_identity(const struct write *write);

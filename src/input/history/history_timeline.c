@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "input/history/history_builder.h"
 
-void history_note(struct trace *trace, enum note_kind kind, const struct write *write, const char *text)
+void history_note(struct trace *trace, enum note_id kind, const struct write *write, const char *text)
 {
     notes_add(&trace->history_notes, kind, 1,
               catalog_full_name(&trace->catalog, write->namespace, write->name).text, text);

@@ -37,7 +37,7 @@ void pod_records_add_job(pod_records *all, struct admission *admission, const st
     }
 }
 
-static void note(struct trace *trace, enum note_kind kind, const struct recorded_pod *pod, const char *text)
+static void note(struct trace *trace, enum note_id kind, const struct recorded_pod *pod, const char *text)
 {
     notes_add(&trace->history_notes, kind, 1,
               catalog_full_name(&trace->catalog, pod->namespace, pod->name).text, text);

@@ -291,7 +291,7 @@ int capture_object(struct reader *reader, struct write *write, struct value obje
                        catalog_full_name(decoder->catalog, write->namespace, write->name).text);
 }
 
-void reader_note(struct reader *reader, enum note_kind kind, const char *example, const char *text)
+void reader_note(struct reader *reader, enum note_id kind, const char *example, const char *text)
 {
     notes_add(&reader->trace->reading_notes, kind, 1, example, text);
 }

@@ -33,7 +33,7 @@ struct reader {
 /* Count an event of the file in hand. */
 void reader_count_event(struct reader *reader, usec time);
 
-void reader_note(struct reader *reader, enum note_kind kind, const char *example, const char *text);
+void reader_note(struct reader *reader, enum note_id kind, const char *example, const char *text);
 
 /* Once every file is read: shift the logs whose clocks disagree, and give the trace its extent. */
 void align_clocks(struct reader *reader);

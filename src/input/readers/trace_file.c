@@ -123,7 +123,7 @@ static bool read_writes(struct reader *reader, struct column_file *file, int64_t
 
 /* For a file that stores no identifiers.  These are the texts that such files have, whatever podsim says now.
  */
-static enum note_kind id_from_text(enum note_kind kind, const char *text)
+static enum note_id id_from_text(enum note_id kind, const char *text)
 {
     if (starts_with(text, "objects have the field"))
         return NOTE_UNKNOWN_FIELD;
@@ -144,9 +144,9 @@ static bool read_notes(struct trace *trace, struct column_file *file)
         const struct note_row *note = (struct note_row *)rows + row;
         sound = note->kind < NOTE_KINDS;
         const char *text = catalog_text(&trace->catalog, note->text);
-        enum note_kind id = !has_ids              ? id_from_text(note->kind, text)
-                            : note->id < NOTE_IDS ? note->id
-                                                  : note->kind;
+        enum note_id id = !has_ids              ? id_from_text(note->kind, text)
+                          : note->id < NOTE_IDS ? note->id
+                                                : note->kind;
         if (sound)
             notes_add(&trace->reading_notes, id, note->count, catalog_text(&trace->catalog, note->example),
                       text);

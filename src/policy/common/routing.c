@@ -11,7 +11,7 @@ const struct field route_fields[] = {
 /* Each has the form and the range of the setting that it stands in for.  0 if it is absent. */
 static double decode_as(struct decoder *decoder, struct value entry, const char *key, enum setting setting)
 {
-    struct settings settings = { 0 };
+    struct settings settings = settings_default();
     struct error problem;
     const char *text = text_at(entry, key);
     if (*text && settings_parse(&settings, setting_key(setting), text, FROM_POLICY, &problem))

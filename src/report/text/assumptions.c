@@ -7,7 +7,7 @@
  */
 static bool print_note_rows(FILE *out, struct database *database, sqlite3_stmt *query)
 {
-    enum note_kind last = NOTE_KINDS;
+    enum note_id last = NOTE_KINDS;
     while (database_step(database, query)) {
         struct note note = { .kind = sqlite3_column_int(query, 0) ? NOTE_GUESS : NOTE_WARNING,
                              .text = (char *)column_text(query, 2),

@@ -16,7 +16,7 @@ struct brief cost_text(double amount)
 
 void print_closing_notes(FILE *out, const struct notes *notes)
 {
-    enum note_kind last = NOTE_KINDS;
+    enum note_id last = NOTE_KINDS;
     EACH (note, *notes) {
         if (note->kind == NOTE_SKIPPED)
             continue;

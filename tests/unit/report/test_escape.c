@@ -77,7 +77,8 @@ static void check_escaping(void **state)
 static void check_stepping(void **state)
 {
     const struct stepping *row = *state;
-    assert_float_equal(axis_step((struct axis){ "", row->unit, row->end }, row->most), row->step, 1e-9);
+    assert_float_equal(axis_step((struct axis){ .unit = row->unit, .end = row->end }, row->most), row->step,
+                       1e-9);
 }
 
 int main(void)

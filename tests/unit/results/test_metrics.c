@@ -1,5 +1,6 @@
 /* Summary metrics, on scenarios whose values follow from their times.  Values are rounded to whole seconds,
  * since scheduling adds a few milliseconds to each. */
+#include "results/metrics/metric_info.h"
 #include "tests/support/audit_scenario.h"
 #include "tests/support/gang_scenario.h"
 
@@ -97,11 +98,27 @@ static const struct scenario waste[] = {
 };
 /* clang-format on */
 
+static const struct unit_row {
+    const char *metric;
+    double value;
+    const char *text;
+} units[] = {
+    { "slowdown.mean", 90, "90" }, { "slowdown.max", 90, "90" },          { "job_wait.max", 2.5, "2.5 s" },
+    { "time.end", 2.5, "2.5 s" },  { "disruption.same_node", 50, "50%" }, { "utilisation.pods", 50, "50%" },
+};
+
+static void check_unit(void **state)
+{
+    const struct unit_row *row = *state;
+    assert_string_equal(amount_text(row->value, metric_info_of(row->metric).unit).text, row->text);
+}
+
 int main(void)
 {
     int failures = RUN_TABLE(start_delay, check_scenario);
     failures += RUN_TABLE(starvation, check_scenario);
     failures += RUN_TABLE(recovery, check_scenario);
     failures += RUN_TABLE(waste, check_scenario);
+    failures += RUN_TABLE(units, check_unit);
     return failures != 0;
 }
