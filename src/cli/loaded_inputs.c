@@ -3,11 +3,11 @@
 #include "cli/inputs.h"
 #include "cli/what_ifs.h"
 
-struct grants grants_of(const struct invocation *call)
+struct permissions grants_of(const struct invocation *call)
 {
     const arguments *files = flag_values(call, "plugin");
     const arguments *hosts = flag_values(call, "allow-host");
-    return (struct grants){ { files->at, files->len }, { hosts->at, hosts->len } };
+    return (struct permissions){ { files->at, files->len }, { hosts->at, hosts->len } };
 }
 
 int loaded_inputs_load_trace(struct loaded_inputs *loaded, struct invocation *call)

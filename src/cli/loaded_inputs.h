@@ -22,7 +22,7 @@ struct loaded_inputs {
 };
 
 /* What --plugin and --allow-host allow. */
-struct grants grants_of(const struct invocation *call);
+struct permissions grants_of(const struct invocation *call);
 
 /* Refuse a second -p.  Return 0, or -1 with the invocation's error set. */
 int check_one_policy(struct invocation *call);

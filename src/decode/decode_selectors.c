@@ -114,7 +114,8 @@ static void decode_tolerations(struct decoder *decoder, struct node_rules *rules
         toleration.any_value = decode_choice(decoder, item.value, "operator", "Equal Exists", 0);
         toleration.effect = decode_effect(decoder, item.value, false);
         bool at_once = value_integer(value_at(item.value, "tolerationSeconds"), 0) < 0;
-        toleration.patience = at_once ? 0 : decode_seconds(decoder, item.value, "tolerationSeconds", NEVER);
+        toleration.toleration_time =
+            at_once ? 0 : decode_seconds(decoder, item.value, "tolerationSeconds", NEVER);
         vec_push(tolerations, toleration);
     }
     /* Admission's defaults.  They come last, so a pod's own tolerations win. */

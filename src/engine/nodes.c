@@ -17,11 +17,11 @@ void node_watch_taints(struct engine *engine, uint32_t pod)
     struct pod_state *state = &engine->pod_states.at[pod];
     if (!node || !pod_is_active(engine, pod))
         return;
-    usec patience = node_rules_patience(placed->shape->spec->node_rules, node);
-    if (patience == NEVER || patience == 0)
+    usec toleration_time = node_rules_toleration_time(placed->shape->spec->node_rules, node);
+    if (toleration_time == NEVER || toleration_time == 0)
         event_queue_cancel(&engine->event_queue, &state->taint);
-    if (patience != NEVER && !state->taint)
-        state->taint = engine_plan(engine, engine->now + patience, EVENT_TAINTED, pod, 0);
+    if (toleration_time != NEVER && !state->taint)
+        state->taint = engine_plan(engine, engine->now + toleration_time, EVENT_TAINTED, pod, 0);
 }
 
 /* A copy, oldest first, since removing pods rearranges the cluster's own list. */

@@ -45,16 +45,16 @@ bool node_rules_tolerate_node(const struct node_rules *rules, const struct objec
     return true;
 }
 
-usec node_rules_patience(const struct node_rules *rules, const struct object *node)
+usec node_rules_toleration_time(const struct node_rules *rules, const struct object *node)
 {
-    usec patience = NEVER;
+    usec toleration_time = NEVER;
     EACH (taint, node->node->taints) {
         if (taint->effect == EFFECT_NO_EXECUTE) {
             const struct toleration *toleration = find_toleration(rules, taint);
-            patience = toleration ? MIN(patience, toleration->patience) : 0;
+            toleration_time = toleration ? MIN(toleration_time, toleration->toleration_time) : 0;
         }
     }
-    return patience;
+    return toleration_time;
 }
 
 bool node_taints_equal(const struct object *a, const struct object *b)

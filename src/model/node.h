@@ -16,7 +16,7 @@ bool node_rules_tolerate(const struct node_rules *rules, const struct taint *tai
 bool node_rules_tolerate_node(const struct node_rules *rules, const struct object *node);
 
 /* How long the node's NoExecute taints let the pod stay; NEVER if for good. */
-usec node_rules_patience(const struct node_rules *rules, const struct object *node);
+usec node_rules_toleration_time(const struct node_rules *rules, const struct object *node);
 
 bool node_taints_equal(const struct object *a, const struct object *b);
 

@@ -21,7 +21,7 @@ struct toleration {
     sym key, value; /* an empty key stands for every key */
     bool any_value;
     enum taint_effect effect;
-    usec patience; /* under a NoExecute taint; NEVER for no limit */
+    usec toleration_time; /* under a NoExecute taint; NEVER for no limit */
 };
 
 struct image {

@@ -26,7 +26,7 @@ struct pdb_spec {
 };
 
 struct volume_spec {
-    struct node_selector reach;
+    struct node_selector node_affinity;
     sym pvc_namespace, pvc_name;
 };
 

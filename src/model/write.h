@@ -12,9 +12,9 @@
 /* These enums are append only: trace files store their numbers. */
 
 enum source {
-    SOURCE_LOG,       /* times count from 1970 */
-    SOURCE_INVENTORY, /* found by `kubectl get`; times count from 1970 */
-    SOURCE_MANIFEST,  /* times count from the trace's start */
+    SOURCE_LOG,      /* times count from 1970 */
+    SOURCE_SNAPSHOT, /* found by `kubectl get`; times count from 1970 */
+    SOURCE_MANIFEST, /* times count from the trace's start */
     SOURCES
 };
 

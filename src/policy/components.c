@@ -27,5 +27,5 @@ void *policy_component(const struct policy *policy, const struct component_type 
     size_t index = 0;
     while (component_types[index] && component_types[index] != kind)
         index++;
-    return policy->parts[index];
+    return policy->components[index];
 }

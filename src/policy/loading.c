@@ -47,8 +47,8 @@ struct kube_config *loading_read_config(struct loading *loading, struct decoder 
     struct component_reading own = { policy, decoder, loading->file, loading->resolved };
     for (size_t kind = 0; component_types[kind] && !decoder->failed; kind++)
         if (component_types[kind]->read_scheduler)
-            policy->parts[kind] =
-                component_types[kind]->read_scheduler(&own, policy->parts[kind], config, document);
+            policy->components[kind] =
+                component_types[kind]->read_scheduler(&own, policy->components[kind], config, document);
     return config;
 }
 
@@ -144,7 +144,7 @@ static sym newcomer(const struct loading *loading, const struct policy *before)
     size_t count = policy->schedulers.len - before->schedulers.len;
     sym name = count ? vec_last(policy->schedulers)->profiles->name : 0;
     for (size_t kind = 0; component_types[kind]; kind++) {
-        if (policy->parts[kind] && !before->parts[kind] && component_types[kind]->scheduler_name) {
+        if (policy->components[kind] && !before->components[kind] && component_types[kind]->scheduler_name) {
             name = catalog_intern(loading->catalog, component_types[kind]->scheduler_name);
             count++;
         }
@@ -238,8 +238,8 @@ static int read_part(struct loading *loading, size_t kind, struct value document
     struct component_reading reading = { loading->policy, &decoder, loading->file, loading->resolved };
     decoder_init(&decoder, loading->catalog, err);
     loading->documents++;
-    loading->policy->parts[kind] =
-        component_types[kind]->read(&reading, loading->policy->parts[kind], document);
+    loading->policy->components[kind] =
+        component_types[kind]->read(&reading, loading->policy->components[kind], document);
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }

@@ -20,7 +20,7 @@ libpodsim_a_SOURCES += \
 	%D%/cluster_autoscaler/scale_down.c \
 	%D%/cluster_autoscaler/scale_up.c \
 	%D%/common/gang_fit_error.c %D%/common/gang_fit_error.h \
-	%D%/common/grants.h \
+	%D%/common/permissions.h \
 	%D%/common/routing.c %D%/common/routing.h \
 	%D%/component/component.h \
 	%D%/component/policy.h \

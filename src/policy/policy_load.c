@@ -12,7 +12,7 @@ static bool has_scheduler(const struct loading *loading, const char *name)
         for (size_t i = 0; i < (*config)->profile_count; i++)
             found |= same(catalog_text(loading->catalog, (*config)->profiles[i].name), name);
     for (size_t kind = 0; component_types[kind]; kind++)
-        found |= loading->policy->parts[kind] && component_types[kind]->scheduler_name &&
+        found |= loading->policy->components[kind] && component_types[kind]->scheduler_name &&
                  same(component_types[kind]->scheduler_name, name);
     return found;
 }
@@ -70,11 +70,11 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     policy->fallback = loading_read_config(loading, &decoder, (struct value){ 0 });
     bool placed_by_component = false;
     for (size_t kind = 0; component_types[kind]; kind++)
-        placed_by_component |= policy->parts[kind] && component_types[kind]->places_pods;
+        placed_by_component |= policy->components[kind] && component_types[kind]->places_pods;
     policy->places_by_kube = policy->schedulers.len || !placed_by_component;
     for (size_t kind = 0; component_types[kind]; kind++)
-        if (policy->parts[kind] && component_types[kind]->judges_by)
-            vec_push(policy->schedulers, component_types[kind]->judges_by(policy->parts[kind]));
+        if (policy->components[kind] && component_types[kind]->explained_by)
+            vec_push(policy->schedulers, component_types[kind]->explained_by(policy->components[kind]));
     if (policy->schedulers.len == 0)
         vec_push(policy->schedulers, loading_read_config(loading, &decoder, (struct value){ 0 }));
     if (!loading->tiers && setting_duration(&policy->settings, SET_AGEING))
@@ -101,10 +101,10 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     return NULL;
 }
 
-static struct loading begin(struct catalog *catalog, struct grants grants)
+static struct loading begin(struct catalog *catalog, struct permissions permissions)
 {
     struct policy *policy = NEW(struct policy, 1);
-    policy->grants = grants;
+    policy->permissions = permissions;
     policy->settings = settings_default();
     return (struct loading){ .policy = policy, .catalog = catalog, .resolved = json_array() };
 }
@@ -128,8 +128,8 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
 
     decoder_init(&decoder, &trace->catalog, err);
     for (size_t kind = 0; component_types[kind] && !decoder.failed; kind++)
-        if (policy->parts[kind] && component_types[kind]->prepare)
-            component_types[kind]->prepare(&reading, policy->parts[kind], trace);
+        if (policy->components[kind] && component_types[kind]->prepare)
+            component_types[kind]->prepare(&reading, policy->components[kind], trace);
     notes_add(&policy->notes, NOTE_WARNING,
               !policy->has_queues &&
                   (policy->settings.queue_count || policy_component(policy, &queues_component)),
@@ -139,11 +139,11 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
 }
 
 struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
-                           struct grants grants, struct trace *trace, struct error *err)
+                           struct permissions permissions, struct trace *trace, struct error *err)
 {
-    struct loading loading = begin(&trace->catalog, grants);
+    struct loading loading = begin(&trace->catalog, permissions);
     char *parts = mem_string(spec);
-    int status = plugins_load(&loading.policy->plugins, &grants, &trace->catalog, loading.resolved, err);
+    int status = plugins_load(&loading.policy->plugins, &permissions, &trace->catalog, loading.resolved, err);
     for (size_t i = 0; i < override_count && status == 0; i++)
         status = apply_override(&loading.policy->settings, overrides[i], err);
     VEC(const char *) names = { 0 };
@@ -165,12 +165,12 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
     return NULL;
 }
 
-struct policy *policy_load_stored(const char *text, struct grants grants, struct catalog *catalog,
+struct policy *policy_load_stored(const char *text, struct permissions permissions, struct catalog *catalog,
                                   struct error *err)
 {
-    struct loading loading = begin(catalog, grants);
+    struct loading loading = begin(catalog, permissions);
     loading.lenient = true; /* the run went without whatever is unknown */
-    int status = plugins_load(&loading.policy->plugins, &grants, catalog, loading.resolved, err) ||
+    int status = plugins_load(&loading.policy->plugins, &permissions, catalog, loading.resolved, err) ||
                  loading_read_text(&loading, "the stored policy", text, err);
     return finish(&loading, status, err);
 }
@@ -181,8 +181,8 @@ void policy_destroy(struct policy *policy)
         return;
     vec_release(policy->schedulers);
     for (size_t kind = 0; component_types[kind]; kind++)
-        if (policy->parts[kind] && component_types[kind]->release)
-            component_types[kind]->release(policy->parts[kind]);
+        if (policy->components[kind] && component_types[kind]->release)
+            component_types[kind]->release(policy->components[kind]);
     vec_release(policy->routing);
     plugins_unload(&policy->plugins);
     notes_release(&policy->notes);

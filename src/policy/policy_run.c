@@ -78,8 +78,8 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     if (policy->places_by_kube)
         add_kube_schedulers(policy, engine, options);
     for (size_t kind = 0; component_types[kind]; kind++)
-        if (policy->parts[kind] && component_types[kind]->join)
-            component_types[kind]->join(policy->parts[kind], policy, engine, options);
+        if (policy->components[kind] && component_types[kind]->join)
+            component_types[kind]->join(policy->components[kind], policy, engine, options);
     if (trace->demand.inflation > 0)
         engine_add_controller(engine, inflate_arrivals_create(engine));
     struct run *run = engine_replay(engine);

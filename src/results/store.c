@@ -28,9 +28,8 @@ static void store_blocks(const struct storing *storing)
     const struct run *run = storing->run;
     struct rows rows = rows_open(storing->database, "blocks", storing->run_id);
     for (uint32_t id = 0; id < run->pods.len; id++) {
-        for (uint32_t index = run->pods.at[id].first_block; index != NONE;
-             index = run->blocks.at[index].next) {
-            const struct run_wait *block = &run->blocks.at[index];
+        for (uint32_t index = run->pods.at[id].first_wait; index != NONE; index = run->waits.at[index].next) {
+            const struct run_wait *block = &run->waits.at[index];
             rows_add(&rows, integer_cell(id), text_cell(cause_name(block->reason.cause)),
                      text_cell(block->reason.detail), time_cell(block->duration),
                      time_cell(block->reason.seen));

@@ -31,7 +31,7 @@ void run_destroy(struct run *run)
     if (!run)
         return;
     vec_release(run->pods);
-    vec_release(run->blocks);
+    vec_release(run->waits);
     vec_release(run->jobs);
     EACH (gang_wait, run->gang_waits)
         free(gang_wait->message);
@@ -122,7 +122,7 @@ uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, 
                             .replaces = NONE,
                             .evictor = NONE,
                             .member = { NONE, 0 },
-                            .first_block = NONE,
+                            .first_wait = NONE,
                             .created = created,
                             .scheduled = NEVER,
                             .started = NEVER,
@@ -156,17 +156,17 @@ const char *run_pod_name(const struct run *run, const struct run_pod *pod, struc
 
 void run_charge_wait(struct run *run, struct run_pod *pod, struct reason reason, usec duration)
 {
-    for (uint32_t index = pod->first_block; index != NONE; index = run->blocks.at[index].next) {
-        struct run_wait *block = &run->blocks.at[index];
+    for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next) {
+        struct run_wait *block = &run->waits.at[index];
         if (block->reason.cause == reason.cause && block->reason.detail == reason.detail) {
             block->reason.seen = reason.seen;
             block->duration += duration;
             return;
         }
     }
-    vec_push(run->blocks,
-             (struct run_wait){ reason, duration, pod->accounted_to - duration, pod->first_block });
-    pod->first_block = (uint32_t)run->blocks.len - 1;
+    vec_push(run->waits,
+             (struct run_wait){ reason, duration, pod->accounted_to - duration, pod->first_wait });
+    pod->first_wait = (uint32_t)run->waits.len - 1;
 }
 
 void run_add_jobs(struct run *run, const bool *unfinished)

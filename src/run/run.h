@@ -64,7 +64,7 @@ struct run_pod {
     uint32_t replaces, evictor;
     struct membership member; /* its gang is NONE only for a recorded pod that is no demand */
     uint32_t attempts;
-    uint32_t first_block;
+    uint32_t first_wait;
     usec created, scheduled, started, stopping, ended;
     usec freed; /* of a recorded pod: when its end was asked for, which is when others could first see it */
     struct choice choice;
@@ -161,7 +161,7 @@ struct run {
     struct settings settings;
     usec now, end;
     VEC(struct run_pod) pods;
-    VEC(struct run_wait) blocks;
+    VEC(struct run_wait) waits;
     VEC(struct run_job) jobs;
     struct run_gang *gangs;
     VEC(struct run_gang_wait) gang_waits;

@@ -19,7 +19,7 @@ static const struct setting_type common_settings[COMMON_SETTINGS] = {
     [SET_START_DELAY]         = { "pods.startDelay",     SETTING_DURATION, 0,    0, LONGEST, "from a pod's binding to its start" },
     [SET_STOP_DELAY]          = { "pods.stopDelay",      SETTING_DURATION, 0,    0, LONGEST, "from its deletion to its end, within its grace period" },
 
-    [SET_SAMPLE_PERCENT]         = { "scheduler.percentageOfNodesToScore", SETTING_COUNT, 0, 0, 100, "overrides every profile's" },
+    [SET_PERCENTAGE_OF_NODES]         = { "scheduler.percentageOfNodesToScore", SETTING_COUNT, 0, 0, 100, "overrides every profile's" },
     [SET_IGNORE_UNKNOWN_PLUGINS] = { "scheduler.ignoreUnknownPlugins",     SETTING_FLAG,  0, 0, 1,   "warn of an unknown plugin, and go on" },
     [SET_AGEING]                 = { "tiers.ageing", SETTING_DURATION, 0, 0, LONGEST, "the wait that lifts a pod by one tier; 0 for none" },
     [SET_TIES_BY_NAME]           = { "ties.byName",  SETTING_FLAG,     0, 0, 1,       "of equal nodes take the first by name, whatever the seed" },

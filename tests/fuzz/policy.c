@@ -47,7 +47,7 @@ static void read_as_file(const uint8_t *data, size_t size, bool may_hold_prices,
     if (may_hold_prices)
         prices_read_file(&trace->catalog, path, &prices, &err);
     /* No plugin is granted, and only a run calls an extender. */
-    policy_destroy(policy_load(path, NULL, 0, (struct grants){ 0 }, trace, &err));
+    policy_destroy(policy_load(path, NULL, 0, (struct permissions){ 0 }, trace, &err));
     unlink(path);
     rmdir(folder);
 }

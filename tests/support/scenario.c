@@ -26,7 +26,7 @@ struct policy *try_policy(const char *text, struct trace *trace, struct error *e
     snprintf(path, sizeof path, "%s/policy", folder);
     FILE *file = fopen(path, "w");
     assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
-    struct policy *policy = policy_load(path, NULL, 0, (struct grants){ 0 }, trace, err);
+    struct policy *policy = policy_load(path, NULL, 0, (struct permissions){ 0 }, trace, err);
     unlink(path);
     rmdir(folder);
     return policy;

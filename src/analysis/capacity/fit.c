@@ -60,7 +60,8 @@ static struct question question_for(const struct fitting *fitting, uint32_t pod,
     return (struct question){ .pod = pod,
                               .profile = profile_ref->profile_index,
                               .scan_start = fitting->scan_start,
-                              .sample_percent = setting_or(&fitting->run->settings, SET_SAMPLE_PERCENT, -1),
+                              .sample_percent =
+                                  setting_or(&fitting->run->settings, SET_PERCENTAGE_OF_NODES, -1),
                               .seed = fitting->request->seed };
 }
 
@@ -316,7 +317,8 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
     notes_add(notes, NOTE_WARNING, (int64_t)trace_node_count(manifests), "",
               "nodes are among the manifests, and are not added; give them with the cluster");
     for (size_t kind = 0; component_types[kind]; kind++)
-        notes_add(notes, NOTE_WARNING, request->policy->parts[kind] && !component_types[kind]->read_scheduler,
+        notes_add(notes, NOTE_WARNING,
+                  request->policy->components[kind] && !component_types[kind]->read_scheduler,
                   component_types[kind]->name,
                   "parts of the policy have no say, as fit asks only kube-scheduler; use replay for them");
 }

@@ -216,7 +216,7 @@ bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct set
     struct question question = { .pod = request->pod,
                                  .profile = diagnosing.profile_ref.profile_index,
                                  .scan_start = request->scan_start,
-                                 .sample_percent = setting_or(settings, SET_SAMPLE_PERCENT, -1) };
+                                 .sample_percent = setting_or(settings, SET_PERCENTAGE_OF_NODES, -1) };
     struct decision decision;
     decide(framework, &question, true, &decision);
     add_scores(&diagnosing, &decision, row_of);

@@ -10,7 +10,7 @@ struct loading {
     struct stored_cluster *stored_cluster;
     struct database *database;
     int64_t run_id;
-    struct grants grants;
+    struct permissions permissions;
     struct decoder decoder;
 };
 
@@ -73,7 +73,7 @@ static void load_pvcs(struct loading *loading)
         sym body = symbol_in(loading, query, 2);
         const struct volume_spec *volume = body ? decode_body(&loading->decoder, KIND_VOLUME, body) : NULL;
         vec_extend(stored_cluster->pvcs, (size_t)id + 1);
-        stored_cluster->pvcs.at[id] = (struct pvc_topology){ .nodes = volume ? &volume->reach : NULL,
+        stored_cluster->pvcs.at[id] = (struct pvc_topology){ .nodes = volume ? &volume->node_affinity : NULL,
                                                              .zone = symbol_in(loading, query, 3),
                                                              .unbound = sqlite3_column_int(query, 4) };
     }
@@ -193,7 +193,7 @@ static void load_policy(struct loading *loading)
     struct stored_cluster *stored_cluster = loading->stored_cluster;
     sqlite3_stmt *query = ask(loading, "SELECT resolved_policy FROM runs WHERE run_id = ?1");
     while (database_step(loading->database, query))
-        stored_cluster->policy = policy_load_stored(column_text(query, 0), loading->grants,
+        stored_cluster->policy = policy_load_stored(column_text(query, 0), loading->permissions,
                                                     &stored_cluster->catalog, loading->decoder.err);
     loading->decoder.failed |= !stored_cluster->policy;
     for (query = ask(loading, "SELECT key, value FROM settings WHERE run_id = ?1");
@@ -215,11 +215,11 @@ static int in_order(const void *left, const void *right)
 }
 
 void stored_cluster_load(struct stored_cluster *stored_cluster, struct database *database, int64_t run_id,
-                         struct grants grants)
+                         struct permissions permissions)
 {
     struct error err;
     struct loading loading = {
-        .stored_cluster = stored_cluster, .database = database, .run_id = run_id, .grants = grants
+        .stored_cluster = stored_cluster, .database = database, .run_id = run_id, .permissions = permissions
     };
     *stored_cluster = (struct stored_cluster){
         .settings = settings_default(),

@@ -32,7 +32,7 @@ struct stored_cluster {
 
 /* Failure is the database's; release the past either way. */
 void stored_cluster_load(struct stored_cluster *stored_cluster, struct database *database, int64_t run_id,
-                         struct grants grants);
+                         struct permissions permissions);
 void stored_cluster_release(struct stored_cluster *stored_cluster);
 
 /* Bring the panel to what a scheduler saw when it woke at that instant. */

@@ -55,8 +55,8 @@ static void add_pod(struct frames *frames, uint32_t id)
     add(frames, (struct frame_event){ evicted, FRAME_POD_EVICTED, id, .last = evicted <= latest });
     if (pod->ended != evicted)
         add(frames, (struct frame_event){ pod->ended, FRAME_POD_ENDED, id, .last = pod->ended <= latest });
-    for (uint32_t index = pod->first_block; index != NONE; index = run->blocks.at[index].next) {
-        const struct run_wait *block = &run->blocks.at[index];
+    for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next) {
+        const struct run_wait *block = &run->waits.at[index];
         if ((block->duration >= FRAME_RESOLUTION || block->reason.cause == CAUSE_VICTIMS) &&
             !is_told_of_its_gang(run, pod, block->reason))
             add(frames, (struct frame_event){ block->began, FRAME_POD_WAITS, id, .reason = block->reason });

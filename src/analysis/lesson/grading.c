@@ -32,11 +32,12 @@ static int test(struct playing *playing, const char *condition, bool *holds, str
     return status;
 }
 
-static int test_claim(const struct lesson *lesson, const struct claim *claim, struct grants grants,
+static int test_claim(const struct lesson *lesson, const struct claim *claim, struct permissions permissions,
                       bool *holds, struct error *err)
 {
     struct playing playing;
-    struct variation variation = { *claim->policy ? claim->policy : NULL, .grants = grants, .until = NEVER };
+    struct variation variation = { *claim->policy ? claim->policy : NULL, .permissions = permissions,
+                                   .until = NEVER };
     int status = lesson_play(lesson, &variation, &playing, err) || test(&playing, claim->holds, holds, err);
     playing_release(&playing);
     return status ? -1 : 0;
@@ -52,7 +53,7 @@ int lesson_grade(const struct lesson *lesson, const struct variation *variation,
         return error_place(err, "%s/lesson.yaml: goal", lesson->folder);
     for (size_t i = 0; variation_is_none(variation) && i < lesson->claims.len; i++) {
         vec_push(out->claims, false);
-        if (test_claim(lesson, &lesson->claims.at[i], variation->grants, &out->claims.at[i], err))
+        if (test_claim(lesson, &lesson->claims.at[i], variation->permissions, &out->claims.at[i], err))
             return error_place(err, "%s/lesson.yaml: claim %zu", lesson->folder, i + 1);
     }
     return 0;

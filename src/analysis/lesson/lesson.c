@@ -219,7 +219,7 @@ static struct policy *load_policy(const struct lesson *lesson, const struct vari
     EACH (setting, variation->overrides)
         vec_push(overrides, *setting);
     struct policy *policy =
-        policy_load(text_string(&spec), overrides.at, overrides.len, variation->grants, trace, err);
+        policy_load(text_string(&spec), overrides.at, overrides.len, variation->permissions, trace, err);
     vec_release(overrides);
     text_release(&spec);
     return policy;

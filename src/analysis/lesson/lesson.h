@@ -52,7 +52,7 @@ int lesson_copy(const struct lesson *lesson, const char *folder, struct error *e
 struct variation {
     const char *policy; /* NULL for the lesson's */
     text_list overrides;
-    struct grants grants;
+    struct permissions permissions;
     usec until;     /* NEVER for the lesson's */
     bool realistic; /* without the policy `ideal` */
 };

@@ -24,7 +24,8 @@ static struct sitting sit(struct verifier *verifier, struct rebuilt_cluster *reb
                              .catalog = &verifier->trace->catalog,
                              .profile_ref = profile_ref,
                              .question = { pod, profile_ref.profile_index, recorded_decision->scan_start,
-                                           setting_or(verifier->settings, SET_SAMPLE_PERCENT, -1), 0, 0 } };
+                                           setting_or(verifier->settings, SET_PERCENTAGE_OF_NODES, -1), 0,
+                                           0 } };
 }
 
 void decide_as_recorded(struct verifier *verifier, struct rebuilt_cluster *rebuilt,

@@ -204,7 +204,7 @@ static int play(struct invocation *call, const struct lesson *lesson)
                      : 0;
     if (status == 0) {
         struct narration narration;
-        narration_open(&narration, &playing, variation.grants);
+        narration_open(&narration, &playing, variation.permissions);
         if (!playing.database.failed)
             status = show(call, &(struct lesson_view){
                                     { stdout, wants_colour() }, lesson, &variation, &grades, &narration });

@@ -71,7 +71,8 @@ static struct pvc_topology judge(const struct evidence *pvc, const char **guess)
     if (pvc->first && !pvc->first->in_place && pvc->bound > MAX(0, pvc->first->created))
         return (struct pvc_topology){ .follows_first_pod = true };
     if (pvc->volume)
-        return (struct pvc_topology){ .nodes = &pvc->volume->volume->reach, .volume = pvc->volume->body };
+        return (struct pvc_topology){ .nodes = &pvc->volume->volume->node_affinity,
+                                      .volume = pvc->volume->body };
     if (pvc->refused_as_unbound)
         return (struct pvc_topology){ .unbound = true };
     if (pvc->zone) {

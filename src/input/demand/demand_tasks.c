@@ -173,7 +173,7 @@ static void add_steps(struct tasking *tasking, const struct chain *chain)
     /* A pod that an inventory shows waiting was still waiting when the inventory was taken. */
     usec arrives = first->in_place
                        ? first->bound
-                       : MAX(first->created, first->source == SOURCE_INVENTORY ? trace->snapshot : 0);
+                       : MAX(first->created, first->source == SOURCE_SNAPSHOT ? trace->snapshot : 0);
     arrives = MAX(arrives, 0);
     if (is_controllers_to_make(tasking, first)) {
         uint32_t revision =

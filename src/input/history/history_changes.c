@@ -47,7 +47,7 @@ static struct story *story_of(struct changing *changing, const struct write *wri
 
 static void gather(struct story *story, const struct write *write)
 {
-    if (write->source == SOURCE_INVENTORY) {
+    if (write->source == SOURCE_SNAPSHOT) {
         story->oldest = story->oldest ? story->oldest : write;
         story->newest = write;
         return;
@@ -189,7 +189,7 @@ static const struct write *completed(struct changing *changing, const struct sto
 
 static void add_found(struct changing *changing, const struct story *story, const struct write *write)
 {
-    if (write == story->oldest && story->opening && story->opening->source == SOURCE_INVENTORY)
+    if (write == story->oldest && story->opening && story->opening->source == SOURCE_SNAPSHOT)
         vec_push(changing->result, story->opening);
     else if (!story->first && !are_alike(write, story->oldest))
         history_note(changing->trace, NOTE_GUESS, write,

@@ -63,7 +63,7 @@ static void add_sighting(struct naming *naming, const struct write *write)
         vec_push(naming->sightings, (struct sighting){ .first = write });
     }
     struct sighting *sighting = vec_address(naming->sightings, map_index(&naming->sighting_of, key));
-    if (sighting->first->source == SOURCE_INVENTORY && write->source == SOURCE_LOG)
+    if (sighting->first->source == SOURCE_SNAPSHOT && write->source == SOURCE_LOG)
         sighting->first = write;
     if (!sighting->whole && (write->flags & WRITE_WHOLE) && write->created != NEVER)
         sighting->whole = write;

@@ -90,7 +90,7 @@ static void put(struct building *building, const struct write *write, const stru
         .received = trace_time(trace, write, write->received),
         .object = make_object(building, write),
         .write = write,
-        .found = !present && (write->verb != VERB_CREATE || write->source == SOURCE_INVENTORY),
+        .found = !present && (write->verb != VERB_CREATE || write->source == SOURCE_SNAPSHOT),
     };
     if (present && write->source == SOURCE_MANIFEST && last->time == version.time)
         history_note(building->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
@@ -129,7 +129,7 @@ static void apply_write(struct building *building, const struct write *write)
     struct history *history = &building->trace->history;
     uint32_t index = map_index(&building->current, write_identity(write));
     const struct version *last = index == NONE ? NULL : vec_address(history->versions, index);
-    if (write->source == SOURCE_INVENTORY) {
+    if (write->source == SOURCE_SNAPSHOT) {
         apply_found(building, write, last);
         return;
     }

@@ -34,7 +34,7 @@ static bool is_same_pod(const struct pod_record_builder *record, const struct wr
         return record->uid == write->uid;
     if (write->source == SOURCE_MANIFEST)
         return write->verb != VERB_CREATE || (record->pod.deleted == NEVER && only_updates(record, write));
-    return write->source == SOURCE_INVENTORY || write->verb != VERB_CREATE ||
+    return write->source == SOURCE_SNAPSHOT || write->verb != VERB_CREATE ||
            (!record->seen[CREATED] && record->pod.deleted == NEVER);
 }
 
@@ -129,12 +129,12 @@ static void apply_whole(struct building *building, struct pod_record_builder *re
         record->pod.first = write;
         record->pod.shape = admit_pod(building->admission, write);
         record->pod.in_place = write->node && !record->seen[BOUND] && record->pod.node == NONE;
-    } else if (write->source != SOURCE_INVENTORY && record->pod.ended == NEVER &&
+    } else if (write->source != SOURCE_SNAPSHOT && record->pod.ended == NEVER &&
                (last->pod_spec != write->pod_spec || last->pod_labels != write->pod_labels)) {
         add_event(building, record, POD_UPDATED, write);
     }
-    if (write->source == SOURCE_INVENTORY ? !record->seen[CREATED] || !record->has_status
-                                          : !record->seen[CREATED] && record->pod.first == write)
+    if (write->source == SOURCE_SNAPSHOT ? !record->seen[CREATED] || !record->has_status
+                                         : !record->seen[CREATED] && record->pod.first == write)
         apply_stated(building, record, write);
     if (write->node && (!last || write->source != SOURCE_MANIFEST) && record->pod.node == NONE) {
         usec created = record->seen[CREATED] == write ? write->time : NEVER;
@@ -290,7 +290,7 @@ static void apply_write(struct building *building, const struct write *write)
         retire_replaced(building, namesake, write);
     if (write->verb == VERB_CREATE && write->source == SOURCE_MANIFEST)
         apply_repeat(building, record, write);
-    if (write->verb == VERB_CREATE && write->source != SOURCE_INVENTORY)
+    if (write->verb == VERB_CREATE && write->source != SOURCE_SNAPSHOT)
         witness(building, record, CREATED, write);
     if (write->verb == VERB_BIND) {
         building->trace->history.bindings += !record->seen[BOUND];
@@ -300,7 +300,7 @@ static void apply_write(struct building *building, const struct write *write)
     }
     if (write->flags & WRITE_WHOLE)
         apply_whole(building, record, write);
-    if (write->source == SOURCE_INVENTORY)
+    if (write->source == SOURCE_SNAPSHOT)
         return;
     if (write->source == SOURCE_MANIFEST && write->scheduled != NEVER) {
         apply_tabulated(record, write);
@@ -369,12 +369,12 @@ void history_add_pods(struct admission *admission, const sorted_writes *lines)
             follow_cordon(&building, write);
         if (write->kind == KIND_JOB && write->source == SOURCE_MANIFEST && write->scheduled != NEVER)
             pod_records_add_job(&building.pod_records, admission, write);
-        if (write->kind == KIND_POD && write->source != SOURCE_INVENTORY)
+        if (write->kind == KIND_POD && write->source != SOURCE_SNAPSHOT)
             apply_write(&building, write);
     }
     /* An inventory comes last, for what the log lacks. */
     EACH (line, *lines) {
-        if ((*line)->kind == KIND_POD && (*line)->source == SOURCE_INVENTORY) {
+        if ((*line)->kind == KIND_POD && (*line)->source == SOURCE_SNAPSHOT) {
             apply_write(&building, *line);
             has_inventory = true;
         }

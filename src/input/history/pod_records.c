@@ -105,7 +105,7 @@ static bool belongs(struct trace *trace, const struct pod_record_builder *record
         note(trace, NOTE_WARNING, pod,
              "pods are named in the log but never shown, and are left out; give `kubectl get pods -A -o "
              "yaml` beside it");
-    else if (pod->source == SOURCE_INVENTORY && pod->first &&
+    else if (pod->source == SOURCE_SNAPSHOT && pod->first &&
              trace_time(trace, pod->first, pod->first->created) > trace->end)
         note(trace, NOTE_SKIPPED, pod, "pods in an inventory that were created after the log ends");
     else if (pod->ended < 0)

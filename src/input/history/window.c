@@ -14,7 +14,7 @@ struct window {
 static struct write as_found(const struct window *window, const struct write *last, usec created)
 {
     struct write found = *last;
-    found.source = SOURCE_INVENTORY;
+    found.source = SOURCE_SNAPSHOT;
     found.verb = VERB_CREATE;
     found.flags = WRITE_WHOLE;
     found.client = found.patch = 0;
@@ -114,7 +114,7 @@ write_list window_writes(struct reader *reader, const sorted_writes *lines, usec
     EACH (line, *lines) {
         const struct write *write = *line;
         usec time = trace_time(window.trace, write, write->time);
-        bool completes = write->source == SOURCE_INVENTORY && write->kind == KIND_POD &&
+        bool completes = write->source == SOURCE_SNAPSHOT && write->kind == KIND_POD &&
                          map_get(&window.alive, key_pair(write->namespace, write->name));
         if (write->source == SOURCE_MANIFEST)
             add_manifest(&window, write, &latest);

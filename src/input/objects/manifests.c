@@ -163,7 +163,7 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
         return error_blame(err, created);
     }
     if (write.created != NEVER && schedule.at == NEVER) {
-        write.source = SOURCE_INVENTORY;
+        write.source = SOURCE_SNAPSHOT;
         write.time = write.created;
         write.id = write.version;
     } else {

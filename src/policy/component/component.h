@@ -39,7 +39,7 @@ struct component_type {
                             struct value document);
 
     /* Optional.  The filters and scores by which its placements are explained and verified. */
-    struct kube_config *(*judges_by)(const void *part);
+    struct kube_config *(*explained_by)(const void *part);
 
     /* Optional.  Every document has been read and no run has begun, so the catalog may still grow. */
     void (*prepare)(const struct component_reading *reading, void *part, struct trace *trace);

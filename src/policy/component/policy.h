@@ -3,21 +3,21 @@
 #define POLICY_COMPONENT_POLICY_H
 
 #include "base/embedded.h"
-#include "policy/common/grants.h"
+#include "policy/common/permissions.h"
 #include "policy/component/component.h"
 #include "policy/kube/framework/config.h"
 
 struct policy {
     bool recorded; /* history as it happened; the schedulers then serve only to explain it */
-    VEC(struct kube_config *) schedulers; /* at least one, to explain by, even if none runs */
-    bool places_by_kube;                  /* those run; otherwise a part places every pod */
-    void *parts[MOST_COMPONENT_TYPES];    /* in the order of component_types; NULL where it has none */
-    bool has_queues;                      /* some part has asked for them */
-    struct kube_config *fallback;         /* the default configuration */
-    struct settings settings;             /* those that are stated */
-    struct pricing pricing;               /* its pools, and as the second list its prices */
+    VEC(struct kube_config *) schedulers;   /* at least one, to explain by, even if none runs */
+    bool places_by_kube;                    /* those run; otherwise a part places every pod */
+    void *components[MOST_COMPONENT_TYPES]; /* in the order of component_types; NULL where it has none */
+    bool has_queues;                        /* some part has asked for them */
+    struct kube_config *fallback;           /* the default configuration */
+    struct settings settings;               /* those that are stated */
+    struct pricing pricing;                 /* its pools, and as the second list its prices */
     struct routing routing;
-    struct grants grants;
+    struct permissions permissions;
     plugin_list plugins; /* loaded with --plugin */
 
     struct notes notes;
@@ -29,10 +29,10 @@ struct policy {
  * set.
  */
 struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
-                           struct grants grants, struct trace *trace, struct error *err);
+                           struct permissions permissions, struct trace *trace, struct error *err);
 
 /* A stored run's `resolved`, to explain by. */
-struct policy *policy_load_stored(const char *text, struct grants grants, struct catalog *catalog,
+struct policy *policy_load_stored(const char *text, struct permissions permissions, struct catalog *catalog,
                                   struct error *err);
 
 /* Count a warning in the policies, which were all granted the same files, for each plugin that none enables.

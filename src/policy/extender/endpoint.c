@@ -99,10 +99,10 @@ static bool is_loopback(const char *host)
            (inet_pton(AF_INET, host, &address) == 1 && is_loopback_v4(address));
 }
 
-int endpoint_permit(struct endpoint *endpoint, const struct grants *grants, struct error *err)
+int endpoint_permit(struct endpoint *endpoint, const struct permissions *permissions, struct error *err)
 {
     endpoint->reach = is_loopback(endpoint->host) ? REACH_LOOPBACK : REACH_NOTHING;
-    EACH (host, grants->hosts)
+    EACH (host, permissions->hosts)
         if (!strcasecmp(*host, endpoint->host))
             endpoint->reach = REACH_HOST;
     if (endpoint->reach == REACH_NOTHING)

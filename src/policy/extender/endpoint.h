@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "decode/decode.h"
-#include "policy/common/grants.h"
+#include "policy/common/permissions.h"
 
 /* PEM, in a file or in memory; both are empty if there is none. */
 struct credential {
@@ -30,7 +30,7 @@ struct endpoint {
 struct endpoint endpoint_decode(struct decoder *decoder, struct value extender);
 
 /* Return 0, or -1 with err set.  Until this has passed, every request fails. */
-int endpoint_permit(struct endpoint *endpoint, const struct grants *grants, struct error *err);
+int endpoint_permit(struct endpoint *endpoint, const struct permissions *permissions, struct error *err);
 
 enum delivery {
     DELIVERED,

@@ -145,8 +145,8 @@ static void prepare(const struct component_reading *reading, void *all, struct t
     (void)trace;
     struct decoder *decoder = reading->decoder;
     EACH (extender, *(extender_list *)all)
-        decoder->failed = decoder->failed ||
-                          endpoint_permit(&(*extender)->endpoint, &reading->policy->grants, decoder->err);
+        decoder->failed = decoder->failed || endpoint_permit(&(*extender)->endpoint,
+                                                             &reading->policy->permissions, decoder->err);
 }
 
 static void release(void *all)

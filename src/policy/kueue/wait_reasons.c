@@ -84,11 +84,11 @@ void explain_class_blocked(struct kueue *kueue, uint32_t head)
 static struct reason main_cause(const struct run *run, uint32_t pod)
 {
     const struct run_wait *longest = NULL;
-    for (uint32_t block = pod == NONE ? NONE : run->pods.at[pod].first_block; block != NONE;
-         block = run->blocks.at[block].next)
-        if (run->blocks.at[block].reason.cause != CAUSE_QUOTA &&
-            (!longest || run->blocks.at[block].duration > longest->duration))
-            longest = &run->blocks.at[block];
+    for (uint32_t block = pod == NONE ? NONE : run->pods.at[pod].first_wait; block != NONE;
+         block = run->waits.at[block].next)
+        if (run->waits.at[block].reason.cause != CAUSE_QUOTA &&
+            (!longest || run->waits.at[block].duration > longest->duration))
+            longest = &run->waits.at[block];
     return longest ? longest->reason : because(CAUSE_GANG);
 }
 

@@ -139,10 +139,10 @@ static void enlist(plugin_list *list, struct loaded_plugin *plugin)
     vec_push(*list, &plugin->kube);
 }
 
-int plugins_load(plugin_list *list, const struct grants *grants, struct catalog *catalog, json_t *resolved,
-                 struct error *err)
+int plugins_load(plugin_list *list, const struct permissions *permissions, struct catalog *catalog,
+                 json_t *resolved, struct error *err)
 {
-    EACH (file, grants->plugin_files) {
+    EACH (file, permissions->plugin_files) {
         struct loaded_plugin *plugin = ARENA_NEW(&catalog->arena, struct loaded_plugin, 1);
         if (open_library(plugin, *file, catalog, err) || read_export(plugin, err) ||
             check_name(list, plugin->stages.name, err)) {

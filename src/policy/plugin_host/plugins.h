@@ -3,7 +3,7 @@
 #define POLICY_PLUGIN_HOST_PLUGINS_H
 
 #include "include/podsim/plugin.h"
-#include "policy/common/grants.h"
+#include "policy/common/permissions.h"
 #include "policy/component/component.h"
 #include "policy/kube/framework/config.h"
 #include "policy/plugin_host/hooks.h"
@@ -27,8 +27,8 @@ static inline const struct loaded_plugin *as_loaded(const struct kube_plugin *pl
 
 /* Load the granted files, and append to `resolved` a record of them.  Return 0, or -1 with err set; unload
  * the list either way, after every run has ended. */
-int plugins_load(plugin_list *list, const struct grants *grants, struct catalog *catalog, json_t *resolved,
-                 struct error *err);
+int plugins_load(plugin_list *list, const struct permissions *permissions, struct catalog *catalog,
+                 json_t *resolved, struct error *err);
 void plugins_unload(plugin_list *list);
 
 /* Reads that record, which loads nothing: a plugin that is missing gets a stand-in that fails when asked. */

@@ -15,7 +15,7 @@ static void *read_conf(const struct component_reading *reading, void *part, stru
     return volcano;
 }
 
-static struct kube_config *judges_by(const void *part)
+static struct kube_config *explained_by(const void *part)
 {
     return ((const struct volcano *)part)->conf.nodes;
 }
@@ -77,7 +77,7 @@ const struct component_type volcano_component = {
     .scheduler_name = VOLCANO_SCHEDULER,
     .recognises = volcano_conf_recognises,
     .read = read_conf,
-    .judges_by = judges_by,
+    .explained_by = explained_by,
     .prepare = prepare,
     .join = join,
 };

@@ -22,10 +22,10 @@ static const char *const meanings[CAUSES] = {
 };
 /* clang-format on */
 
-void narration_open(struct narration *narration, struct playing *playing, struct grants grants)
+void narration_open(struct narration *narration, struct playing *playing, struct permissions permissions)
 {
     *narration = (struct narration){ .playing = playing, .frames = frames_of(playing->run) };
-    stored_cluster_load(&narration->stored_cluster, &playing->database, playing->run_id, grants);
+    stored_cluster_load(&narration->stored_cluster, &playing->database, playing->run_id, permissions);
 }
 
 void narration_close(struct narration *narration)
@@ -158,8 +158,8 @@ static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
     const struct catalog *catalog = run->catalog;
     const struct run_pod *pod = &run->pods.at[id];
     struct text waits = { 0 };
-    for (uint32_t index = pod->first_block; index != NONE; index = run->blocks.at[index].next)
-        add_wait(&waits, run->blocks.at[index].duration, run->blocks.at[index].reason);
+    for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next)
+        add_wait(&waits, run->waits.at[index].duration, run->waits.at[index].reason);
     for (enum cause cause = 0; cause < QUEUE_CAUSES; cause++)
         add_wait(&waits, pod->waits[cause], because(cause));
     print_labelled(out, "Waited", "%s", text_string(&waits));

@@ -17,7 +17,7 @@ struct narration {
 };
 
 /* Errors are left in the playing's database.  Close the narration either way. */
-void narration_open(struct narration *narration, struct playing *playing, struct grants grants);
+void narration_open(struct narration *narration, struct playing *playing, struct permissions permissions);
 void narration_close(struct narration *narration);
 
 static inline bool is_node_event(enum frame_event_kind kind)

@@ -11,7 +11,7 @@ struct explanation {
     int64_t run_id;
     usec at;        /* NEVER for the pod's binding, or else its last refusal */
     bool all_nodes; /* list every node, not the first few */
-    struct grants grants;
+    struct permissions permissions;
     bool as_json; /* print the subject's rows, and check no nodes */
 };
 

@@ -305,7 +305,7 @@ void print_pod_history(const struct explanation *explanation, int64_t pod_id)
                                    .node = mem_string(""),
                                    .runner_up = mem_string("") };
     stored_cluster_load(&history.stored_cluster, explanation->database, explanation->run_id,
-                        explanation->grants);
+                        explanation->permissions);
     print_timestamps(&history);
     print_waits(&history);
     print_gang_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);

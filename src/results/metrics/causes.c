@@ -28,7 +28,7 @@ static void measure(struct metrics *metrics, const struct run *run)
     EACH (pod, run->pods)
         for (enum cause cause = 0; cause < QUEUE_CAUSES; cause++)
             add_to_cause(metrics, because(cause), pod->waits[cause]);
-    EACH (block, run->blocks)
+    EACH (block, run->waits)
         add_to_cause(metrics, block->reason, block->duration);
     vec_sort(metrics->causes, longest_first);
 }

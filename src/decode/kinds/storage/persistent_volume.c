@@ -12,7 +12,7 @@ static const struct field fields[] = {
 static const void *decode(struct decoder *decoder, struct value value)
 {
     struct volume_spec *volume = ARENA_NEW(&decoder->catalog->arena, struct volume_spec, 1);
-    volume->reach = decode_node_selector(decoder, value_at(value, "spec.nodeAffinity.required"));
+    volume->node_affinity = decode_node_selector(decoder, value_at(value, "spec.nodeAffinity.required"));
     volume->pvc_namespace = decode_symbol(decoder, value, "spec.claimRef.namespace");
     volume->pvc_name = decode_symbol(decoder, value, "spec.claimRef.name");
     return volume;

@@ -113,7 +113,7 @@ uint32_t reserver_place(struct reserver *reserver, const struct pod_info *info)
     struct question question = { .pod = reservation_id(info->pod),
                                  .scan_start = reserver->scan_start,
                                  .sample_percent =
-                                     setting_or(&reserver->run->settings, SET_SAMPLE_PERCENT, -1),
+                                     setting_or(&reserver->run->settings, SET_PERCENTAGE_OF_NODES, -1),
                                  .seed = reserver->run->seed };
     size_t scheduler = policy_scheduler_for(reserver->policy, info->shape, &question.profile);
     if (question.profile == NONE)

@@ -20,7 +20,7 @@ static usec end_cycle(struct kube_scheduler *scheduler)
 
 static struct question question_for(const struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
-    int32_t percent = setting_or(&scheduler->run->settings, SET_SAMPLE_PERCENT, -1);
+    int32_t percent = setting_or(&scheduler->run->settings, SET_PERCENTAGE_OF_NODES, -1);
     /* The attempt's number is left out of the draw for a node, so that seeds pair across policies. */
     return (struct question){ .pod = queued->pod,
                               .profile = queued->profile,

@@ -8,7 +8,8 @@ static struct question question_for(const struct session *session, uint32_t task
     return (struct question){ .pod = task,
                               .profile = profile,
                               .scan_start = session->scan_start,
-                              .sample_percent = setting_or(&session->run->settings, SET_SAMPLE_PERCENT, -1),
+                              .sample_percent =
+                                  setting_or(&session->run->settings, SET_PERCENTAGE_OF_NODES, -1),
                               .seed = session->run->seed };
 }
 

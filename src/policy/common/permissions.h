@@ -1,11 +1,11 @@
-/* grants.h - what only a command line may allow, and never a file: code to load, and hosts to contact */
-#ifndef POLICY_COMMON_GRANTS_H
-#define POLICY_COMMON_GRANTS_H
+/* permissions.h - what only a command line may allow, and never a file: code to load, and hosts to contact */
+#ifndef POLICY_COMMON_PERMISSIONS_H
+#define POLICY_COMMON_PERMISSIONS_H
 
 #include "base/vec.h"
 
 /* A zeroed one grants nothing.  Its texts must last until the policy is prepared. */
-struct grants {
+struct permissions {
     SPAN(const char *) plugin_files;
     SPAN(const char *) hosts; /* beyond loopback */
 };
