@@ -13,7 +13,7 @@ libpodsim_a_SOURCES =
 podsim_SOURCES =
 embedded =
 nobase_dist_pkgdata_DATA =
-EXTRA_DIST = podsim.pc.in LICENSE README.md bootstrap build-aux/check-layout build-aux/embed-files policies reports \
+EXTRA_DIST = podsim.pc.in LICENSE NEWS README.md bootstrap build-aux/check-layout build-aux/embed-files policies reports \
 	traces
 
 include src/local.mk
