@@ -22,7 +22,7 @@ static enum note_id kind_of(enum note_id id)
     }
 }
 
-static struct note *find_or_insert(struct notes *notes, enum note_id id, const char *text)
+static struct note *find_or_insert(struct notes *notes, enum note_id id, const char *text, bool limited)
 {
     enum note_id kind = kind_of(id);
     size_t low = 0;
@@ -37,8 +37,8 @@ static struct note *find_or_insert(struct notes *notes, enum note_id id, const c
         else
             low = middle + 1;
     }
-    if (notes->len >= MOST_NOTES && strcmp(text, OTHER_NOTES) != 0)
-        return find_or_insert(notes, kind, OTHER_NOTES);
+    if (limited && notes->len >= MOST_NOTES)
+        return find_or_insert(notes, kind, OTHER_NOTES, false);
     vec_reserve(*notes, notes->len + 1);
     memmove(notes->at + low + 1, notes->at + low, (notes->len++ - low) * sizeof *notes->at);
     notes->at[low] = (struct note){ kind, mem_string(text), mem_string(""), 0, id };
@@ -49,7 +49,7 @@ void notes_add(struct notes *notes, enum note_id id, int64_t count, const char *
 {
     if (count == 0)
         return;
-    struct note *note = find_or_insert(notes, id, text);
+    struct note *note = find_or_insert(notes, id, text, true);
     note->count += count;
     if (*example && (!*note->example || strcmp(example, note->example) < 0)) {
         free(note->example);

@@ -32,10 +32,10 @@ static bool add_expressions(struct decoder *decoder, requirements *list, struct 
         VEC(sym) values = { 0 };
         EACH_CHILD (value, value_at(item.value, "values"))
             vec_push(values, catalog_intern(decoder->catalog, value_text(value.value)));
-        if (requirement.op >= OP_GT)
+        if (selector_op_is_numeric(requirement.op))
             possible &= values.len == 1 &&
                         parse_integer(catalog_text(decoder->catalog, values.at[0]), &requirement.number);
-        else if (requirement.op <= OP_NOT_IN && values.len == 0)
+        else if ((requirement.op == OP_IN || requirement.op == OP_NOT_IN) && values.len == 0)
             decode_fail(decoder, "operator", "the operator %s on %s has no values; list at least one",
                         text_at(item.value, "operator"), text_at(item.value, "key"));
         arena_keep(&decoder->catalog->arena, requirement.values, values);

@@ -52,7 +52,7 @@ static bool take_condition(struct scanner *scanner, struct requirement *requirem
             continue;
         requirement->op = operators[i].op;
         return take_values(scanner, requirement, operators[i].listed) &&
-               (requirement->op < OP_GT ||
+               (!selector_op_is_numeric(requirement->op) ||
                 parse_integer(catalog_text(scanner->catalog, requirement->values.at[0]),
                               &requirement->number));
     }

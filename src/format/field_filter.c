@@ -120,7 +120,7 @@ static int check_scalar(const struct check *check, const struct path *path, stru
         return wrong_type(check, path, value, "a whole number");
     if (type == FIELD_FLAG && flag_of(text) < 0)
         return wrong_type(check, path, value, "true or false");
-    if (value_type(value) >= VALUE_LIST)
+    if (value_is_container(value))
         return wrong_type(check, path, value, "a single value");
     *digest = hash_text(text);
     return 0;
@@ -217,7 +217,7 @@ static json_t *copy_any(struct value value, const char *dropped)
         return json_boolean(value_flag(value));
     if (type == VALUE_INTEGER)
         return json_integer(value_integer(value, 0));
-    if (type < VALUE_LIST)
+    if (!value_is_container(value))
         return json_string_nocheck(value_scalar(value, &room));
     json_t *copy = type == VALUE_LIST ? json_array() : json_object();
     EACH_CHILD (child, value) {

@@ -75,6 +75,12 @@ static inline bool value_exists(struct value value)
     return value_type(value) != VALUE_ABSENT;
 }
 
+static inline bool value_is_container(struct value value)
+{
+    enum value_type type = value_type(value);
+    return type == VALUE_LIST || type == VALUE_OBJECT;
+}
+
 static inline const char *text_at(struct value value, const char *path)
 {
     return value_text(value_at(value, path));

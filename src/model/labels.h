@@ -19,6 +19,11 @@ struct labels {
 
 enum selector_op { OP_IN, OP_NOT_IN, OP_EXISTS, OP_DOES_NOT_EXIST, OP_GT, OP_LT };
 
+static inline bool selector_op_is_numeric(enum selector_op op)
+{
+    return op == OP_GT || op == OP_LT;
+}
+
 struct requirement {
     sym key;
     enum selector_op op;
