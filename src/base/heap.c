@@ -25,12 +25,12 @@ struct heap_entry heap_pop(heap *entries)
     size_t end = --entries->len;
     struct heap_entry last = at[end];
     size_t hole = 0;
-    for (size_t eldest = 1; eldest < end; eldest = hole * CHILDREN + 1) {
-        if (eldest * CHILDREN + CHILDREN * CHILDREN < end)
-            mem_prefetch(&at[eldest * CHILDREN + 1], sizeof *at * CHILDREN * CHILDREN);
+    for (size_t first_child = 1; first_child < end; first_child = hole * CHILDREN + 1) {
+        if (first_child * CHILDREN + CHILDREN * CHILDREN < end)
+            mem_prefetch(&at[first_child * CHILDREN + 1], sizeof *at * CHILDREN * CHILDREN);
         /* The last entry is still in its place, and stands in for children that are missing. */
-        size_t least = earlier(at, earlier(at, eldest, MIN(eldest + 1, end)),
-                               earlier(at, MIN(eldest + 2, end), MIN(eldest + 3, end)));
+        size_t least = earlier(at, earlier(at, first_child, MIN(first_child + 1, end)),
+                               earlier(at, MIN(first_child + 2, end), MIN(first_child + 3, end)));
         if (!heap_before(&at[least], &last))
             break;
         at[hole] = at[least];

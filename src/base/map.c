@@ -5,7 +5,7 @@
 
 static size_t find(const struct map *map, uint64_t key)
 {
-    size_t slot = map_home(map, key);
+    size_t slot = map_first_slot(map, key);
     while (map->at[slot].value && map->at[slot].key != key)
         slot = (slot + 1) & (map->len - 1);
     return slot;
@@ -23,11 +23,11 @@ static void grow(struct map *map)
 }
 
 /* Pull later keys back over the gap, so that no probe ever stops short. */
-static void vacate(struct map *map, size_t gap)
+static void clear_slot(struct map *map, size_t gap)
 {
     size_t mask = map->len - 1;
     for (size_t next = (gap + 1) & mask; map->at[next].value; next = (next + 1) & mask) {
-        if (((next - map_home(map, map->at[next].key)) & mask) >= ((next - gap) & mask)) {
+        if (((next - map_first_slot(map, map->at[next].key)) & mask) >= ((next - gap) & mask)) {
             map->at[gap] = map->at[next];
             gap = next;
         }
@@ -45,7 +45,7 @@ void map_set(struct map *map, uint64_t key, int64_t value)
         map->count += !map->at[slot].value;
         map->at[slot] = (struct map_slot){ key, value };
     } else if (map->at[slot].value) {
-        vacate(map, slot);
+        clear_slot(map, slot);
     }
 }
 

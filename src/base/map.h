@@ -18,7 +18,7 @@ struct map {
     size_t count;        /* keys present */
 };
 
-static inline size_t map_home(const struct map *map, uint64_t key)
+static inline size_t map_first_slot(const struct map *map, uint64_t key)
 {
     return (size_t)(((key ^ key >> 29) * 0x9e3779b97f4a7c15) >> 32) & (map->len - 1);
 }
@@ -27,7 +27,7 @@ static inline int64_t map_get(const struct map *map, uint64_t key)
 {
     if (map->count == 0)
         return 0;
-    size_t slot = map_home(map, key);
+    size_t slot = map_first_slot(map, key);
     while (map->at[slot].value && map->at[slot].key != key)
         slot = (slot + 1) & (map->len - 1);
     return map->at[slot].value;

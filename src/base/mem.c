@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void *granted(void *memory)
+static void *abort_if_null(void *memory)
 {
     if (!memory) {
         fputs("podsim: out of memory; replay a shorter trace, or use a larger machine\n", stderr);
@@ -15,11 +15,11 @@ static void *granted(void *memory)
 }
 
 /* The arrays by pod are read all over, and large pages save most of the misses in translating addresses. */
-static void *in_large_pages(void *memory, size_t bytes)
+static void *advise_huge_pages(void *memory, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
-    enum { LARGE_PAGE = 2 << 20 };
-    if (bytes >= LARGE_PAGE) {
+    enum { HUGE_PAGE = 2 << 20 };
+    if (bytes >= HUGE_PAGE) {
         size_t offset = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
         madvise((char *)memory - offset, offset + bytes, MADV_HUGEPAGE); /* only advice: it may fail */
     }
@@ -31,15 +31,15 @@ static void *in_large_pages(void *memory, size_t bytes)
 
 void *mem_alloc(size_t count, size_t size)
 {
-    return in_large_pages(granted(calloc(MAX(count, 1), size)), count * size);
+    return advise_huge_pages(abort_if_null(calloc(MAX(count, 1), size)), count * size);
 }
 
 void *mem_resize(void *old, size_t count, size_t size)
 {
-    return in_large_pages(granted(reallocarray(old, MAX(count, 1), size)), count * size);
+    return advise_huge_pages(abort_if_null(reallocarray(old, MAX(count, 1), size)), count * size);
 }
 
 char *mem_string(const char *text)
 {
-    return granted(strdup(text));
+    return abort_if_null(strdup(text));
 }

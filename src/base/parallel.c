@@ -21,10 +21,10 @@ static void take_next(struct thread_pool *thread_pool)
     size_t index = thread_pool->taken;
     thread_pool->taking = true;
     pthread_mutex_unlock(&thread_pool->lock);
-    bool goes_on = thread_pool->work->take(thread_pool->work->context, index);
+    bool proceed = thread_pool->work->take(thread_pool->work->context, index);
     pthread_mutex_lock(&thread_pool->lock);
     thread_pool->taking = false;
-    thread_pool->stopped = !goes_on;
+    thread_pool->stopped = !proceed;
     thread_pool->taken++;
     pthread_cond_broadcast(&thread_pool->progressed);
 }
@@ -38,7 +38,7 @@ static void make_next(struct thread_pool *thread_pool)
     thread_pool->made[index] = true;
 }
 
-static void *labour(void *argument)
+static void *run_worker(void *argument)
 {
     struct thread_pool *thread_pool = argument;
     pthread_mutex_lock(&thread_pool->lock);
@@ -64,9 +64,9 @@ bool parallel_run(const struct parallel_work *work, size_t threads)
     pthread_t *others = NEW(pthread_t, threads);
     size_t started = 0;
     while (started + 1 < MIN(threads, work->count) &&
-           pthread_create(&others[started], NULL, labour, &thread_pool) == 0)
+           pthread_create(&others[started], NULL, run_worker, &thread_pool) == 0)
         started++;
-    labour(&thread_pool);
+    run_worker(&thread_pool);
     while (started)
         pthread_join(others[--started], NULL);
     free(others);

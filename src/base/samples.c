@@ -1,6 +1,6 @@
 #include "base/samples.h"
 
-static int by_length(const void *a, const void *b)
+static int ascending(const void *a, const void *b)
 {
     return COMPARE(*(const usec *)a, *(const usec *)b);
 }
@@ -16,7 +16,7 @@ static size_t digit(usec sample, usec least, unsigned shift)
 void samples_sort(samples *list)
 {
     if (list->len < DIGITS) {
-        vec_sort(*list, by_length);
+        vec_sort(*list, ascending);
         return;
     }
     usec least = list->at[0];

@@ -29,7 +29,7 @@ static char *target_of(const char *path)
     return target ? target : mem_string(path);
 }
 
-static FILE *open_nameless(const char *path)
+static FILE *open_unnamed(const char *path)
 {
     char *target = target_of(path);
     int descriptor = open(dirname(target), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
@@ -41,7 +41,7 @@ static FILE *open_nameless(const char *path)
 
 FILE *whole_file_open(const char *path, struct error *err)
 {
-    FILE *file = is_special(path) ? fopen(path, "w") : open_nameless(path);
+    FILE *file = is_special(path) ? fopen(path, "w") : open_unnamed(path);
     if (!file)
         whole_file_refuse(path, err);
     return file;
@@ -65,7 +65,7 @@ static bool copy_to(FILE *file, const char *path)
 }
 
 /* A link cannot replace a file, so it takes a second step, which no Ctrl-C may come before. */
-static bool give_name(FILE *file, const char *path)
+static bool link_into_place(FILE *file, const char *path)
 {
     char *target = target_of(path);
     struct text handle = { 0 };
@@ -94,7 +94,7 @@ static bool give_name(FILE *file, const char *path)
 int whole_file_close(FILE *file, const char *path, struct error *err)
 {
     bool written = !fflush(file) && !ferror(file) &&
-                   (is_special(path) || (!fsync(fileno(file)) && give_name(file, path)));
+                   (is_special(path) || (!fsync(fileno(file)) && link_into_place(file, path)));
     int status = written ? 0 : whole_file_refuse(path, err);
     fclose(file);
     return status;

@@ -9,9 +9,9 @@
 enum { UNSTATED = -1 };
 
 /* What the NodeResourcesFit score assumes for a container that states no CPU, or no memory. */
-static const int64_t stand_in[2] = { 100, (int64_t)209715200 * 1000 };
+static const int64_t default_request[2] = { 100, (int64_t)209715200 * 1000 };
 
-struct summing {
+struct resource_query {
     struct decoder *decoder;
     struct value spec;
     const char *resource;
@@ -22,17 +22,17 @@ static int64_t add(int64_t a, int64_t b)
     return MIN(MAX(a, 0) + MAX(b, 0), LARGEST_QUANTITY);
 }
 
-static int64_t stated(const struct summing *summing, struct value from, const char *path)
+static int64_t stated(const struct resource_query *query, struct value from, const char *path)
 {
-    struct value value = value_get(value_at(from, path), summing->resource);
-    return value_exists(value) ? decode_quantity(summing->decoder, summing->resource, value_text(value))
+    struct value value = value_get(value_at(from, path), query->resource);
+    return value_exists(value) ? decode_quantity(query->decoder, query->resource, value_text(value))
                                : UNSTATED;
 }
 
-static int64_t container_request(const struct summing *summing, struct value container, int64_t fallback)
+static int64_t container_request(const struct resource_query *query, struct value container, int64_t fallback)
 {
-    int64_t limit = stated(summing, container, "resources.limits");
-    int64_t request = stated(summing, container, "resources.requests");
+    int64_t limit = stated(query, container, "resources.limits");
+    int64_t request = stated(query, container, "resources.requests");
     if (request != UNSTATED)
         return request;
     return limit != UNSTATED ? limit : fallback;
@@ -40,45 +40,45 @@ static int64_t container_request(const struct summing *summing, struct value con
 
 /* The larger of the running pod and its hungriest moment while starting; UNSTATED if no container names it.
  */
-static int64_t containers_request(const struct summing *summing, int64_t fallback)
+static int64_t containers_request(const struct resource_query *query, int64_t fallback)
 {
     int64_t running = 0;
     int64_t peak = 0;
     bool named = false;
-    EACH_CHILD (init, value_at(summing->spec, "initContainers")) {
-        int64_t request = container_request(summing, init.value, fallback);
+    EACH_CHILD (init, value_at(query->spec, "initContainers")) {
+        int64_t request = container_request(query, init.value, fallback);
         int64_t with_sidecars = add(running, request);
         named |= request != UNSTATED;
         if (same(text_at(init.value, "restartPolicy"), "Always"))
             running = with_sidecars;
         peak = MAX(peak, with_sidecars);
     }
-    EACH_CHILD (container, value_at(summing->spec, "containers")) {
-        int64_t request = container_request(summing, container.value, fallback);
+    EACH_CHILD (container, value_at(query->spec, "containers")) {
+        int64_t request = container_request(query, container.value, fallback);
         named |= request != UNSTATED;
         running = add(running, request);
     }
     return named ? MAX(running, peak) : UNSTATED;
 }
 
-static int64_t pod_level_request(const struct summing *summing)
+static int64_t pod_level_request(const struct resource_query *query)
 {
-    bool hugepages = starts_with(summing->resource, "hugepages-");
-    if (!hugepages && !is_one_of(summing->resource, "cpu memory"))
+    bool hugepages = starts_with(query->resource, "hugepages-");
+    if (!hugepages && !is_one_of(query->resource, "cpu memory"))
         return UNSTATED;
-    int64_t request = stated(summing, summing->spec, "resources.requests");
-    if (request != UNSTATED || value_length(value_at(summing->spec, "resources.limits")) == 0)
+    int64_t request = stated(query, query->spec, "resources.requests");
+    if (request != UNSTATED || value_length(value_at(query->spec, "resources.limits")) == 0)
         return request;
-    int64_t containers = hugepages ? UNSTATED : containers_request(summing, UNSTATED);
-    return containers != UNSTATED ? containers : stated(summing, summing->spec, "resources.limits");
+    int64_t containers = hugepages ? UNSTATED : containers_request(query, UNSTATED);
+    return containers != UNSTATED ? containers : stated(query, query->spec, "resources.limits");
 }
 
-static int64_t with_overhead(const struct summing *summing, uint32_t resource, int64_t milli)
+static int64_t with_overhead(const struct resource_query *query, uint32_t resource, int64_t milli)
 {
-    return quantity_scale(resource, add(milli, stated(summing, summing->spec, "overhead")));
+    return quantity_scale(resource, add(milli, stated(query, query->spec, "overhead")));
 }
 
-static void note_names(struct decoder *decoder, index_vec *resources, struct value map)
+static void collect_names(struct decoder *decoder, index_vec *resources, struct value map)
 {
     EACH_CHILD (entry, map) {
         const char *name = entry.key;
@@ -94,10 +94,11 @@ static void note_names(struct decoder *decoder, index_vec *resources, struct val
     }
 }
 
-static void note_holder(struct decoder *decoder, index_vec *resources, struct value holder)
+static void collect_requests_and_limits(struct decoder *decoder, index_vec *resources,
+                                        struct value pod_or_container)
 {
-    note_names(decoder, resources, value_at(holder, "resources.requests"));
-    note_names(decoder, resources, value_at(holder, "resources.limits"));
+    collect_names(decoder, resources, value_at(pod_or_container, "resources.requests"));
+    collect_names(decoder, resources, value_at(pod_or_container, "resources.limits"));
 }
 
 static int by_name(const void *a, const void *b, void *catalog)
@@ -110,11 +111,11 @@ static index_vec named_resources(struct decoder *decoder, struct value spec)
 {
     index_vec resources = { 0 };
     EACH_CHILD (container, value_at(spec, "containers"))
-        note_holder(decoder, &resources, container.value);
+        collect_requests_and_limits(decoder, &resources, container.value);
     EACH_CHILD (container, value_at(spec, "initContainers"))
-        note_holder(decoder, &resources, container.value);
-    note_holder(decoder, &resources, spec);
-    note_names(decoder, &resources, value_at(spec, "overhead"));
+        collect_requests_and_limits(decoder, &resources, container.value);
+    collect_requests_and_limits(decoder, &resources, spec);
+    collect_names(decoder, &resources, value_at(spec, "overhead"));
     if (resources.len >= MOST_RESOURCES_IN_POD) {
         decode_fail(decoder, "resources", "the pod names %zu resources; podsim takes up to %d", resources.len,
                     MOST_RESOURCES_IN_POD - 1);
@@ -130,12 +131,12 @@ static void decode_scored(struct decoder *decoder, struct value spec, struct req
     bool pod_level = value_length(value_at(spec, "resources.requests")) ||
                      value_length(value_at(spec, "resources.limits"));
     for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++) {
-        struct summing summing = { decoder, spec, catalog_resource_name(decoder->catalog, resource) };
+        struct resource_query query = { decoder, spec, catalog_resource_name(decoder->catalog, resource) };
         int64_t incoming =
-            with_overhead(&summing, resource, containers_request(&summing, stand_in[resource]));
-        bool named = pod_level_request(&summing) != UNSTATED ||
-                     containers_request(&summing, UNSTATED) != UNSTATED ||
-                     stated(&summing, spec, "overhead") != UNSTATED;
+            with_overhead(&query, resource, containers_request(&query, default_request[resource]));
+        bool named = pod_level_request(&query) != UNSTATED ||
+                     containers_request(&query, UNSTATED) != UNSTATED ||
+                     stated(&query, spec, "overhead") != UNSTATED;
         requests->scored_incoming[resource] = incoming;
         requests->scored_resident[resource] =
             pod_level && named ? amount_of(requests->needs, resource) : incoming;
@@ -149,11 +150,11 @@ const struct requests *decode_requests(struct decoder *decoder, struct value spe
     struct requests requests = { .needs = { needs, 0 } };
     index_vec resources = named_resources(decoder, spec);
     EACH (resource, resources) {
-        struct summing summing = { decoder, spec, catalog_resource_name(catalog, *resource) };
-        int64_t containers = containers_request(&summing, UNSTATED);
-        int64_t pod_level = pod_level_request(&summing);
-        int64_t value = with_overhead(&summing, *resource, pod_level != UNSTATED ? pod_level : containers);
-        if (same(summing.resource, GPU_MILLI))
+        struct resource_query query = { decoder, spec, catalog_resource_name(catalog, *resource) };
+        int64_t containers = containers_request(&query, UNSTATED);
+        int64_t pod_level = pod_level_request(&query);
+        int64_t value = with_overhead(&query, *resource, pod_level != UNSTATED ? pod_level : containers);
+        if (same(query.resource, GPU_MILLI))
             requests.gpu_milli = value =
                 value < WHOLE_GPU ? value : (value + WHOLE_GPU - 1) / WHOLE_GPU * WHOLE_GPU;
         if (value > 0)
@@ -182,20 +183,20 @@ void decode_limits(struct decoder *decoder, struct value spec, int64_t limits[2]
 {
     static const char *const lists[] = { "containers", "initContainers" };
     for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++) {
-        struct summing summing = { decoder, spec, catalog_resource_name(decoder->catalog, resource) };
+        struct resource_query query = { decoder, spec, catalog_resource_name(decoder->catalog, resource) };
         int64_t sum = 0;
         bool limited = false;
         for (size_t list = 0; list < ARRAY_LEN(lists); list++) {
             EACH_CHILD (container, value_at(spec, lists[list])) {
                 if (list > 0 && !same(text_at(container.value, "restartPolicy"), "Always"))
                     continue;
-                int64_t limit = stated(&summing, container.value, "resources.limits");
+                int64_t limit = stated(&query, container.value, "resources.limits");
                 limited |= limit != UNSTATED;
-                sum = add(sum, MAX(limit, stated(&summing, container.value, "resources.requests")));
+                sum = add(sum, MAX(limit, stated(&query, container.value, "resources.requests")));
             }
         }
-        int64_t pod_level = stated(&summing, spec, "resources.limits");
+        int64_t pod_level = stated(&query, spec, "resources.limits");
         if (limited || pod_level != UNSTATED)
-            limits[resource] = with_overhead(&summing, resource, pod_level != UNSTATED ? pod_level : sum);
+            limits[resource] = with_overhead(&query, resource, pod_level != UNSTATED ? pod_level : sum);
     }
 }

@@ -8,38 +8,38 @@
 
 enum { UID_LENGTH = 36 };
 
-struct marks {
+struct metadata {
     struct decoder *decoder;
     const struct labels *labels;
     struct value annotations;
 };
 
 /* The annotation, else the label, else "". */
-static const char *mark(const struct marks *marks, const char *key)
+static const char *tag(const struct metadata *metadata, const char *key)
 {
-    const struct catalog *catalog = marks->decoder->catalog;
-    const char *annotation = value_text(value_get(marks->annotations, key));
+    const struct catalog *catalog = metadata->decoder->catalog;
+    const char *annotation = value_text(value_get(metadata->annotations, key));
     if (*annotation)
         return annotation;
-    EACH (label, *marks->labels)
+    EACH (label, *metadata->labels)
         if (same(catalog_text(catalog, label->key), key))
             return catalog_text(catalog, label->value);
     return "";
 }
 
 /* The first of several keys that is there; NULL ends them. */
-#define first_mark(marks, ...) first_of(marks, (const char *const[]){ __VA_ARGS__, NULL })
-static const char *first_of(const struct marks *marks, const char *const *keys)
+#define first_tag(metadata, ...) first_of(metadata, (const char *const[]){ __VA_ARGS__, NULL })
+static const char *first_of(const struct metadata *metadata, const char *const *keys)
 {
     const char *text = "";
     for (; *keys && !*text; keys++)
-        text = mark(marks, *keys);
+        text = tag(metadata, *keys);
     return text;
 }
 
-static sym symbol(const struct marks *marks, const char *text)
+static sym symbol(const struct metadata *metadata, const char *text)
 {
-    return catalog_intern(marks->decoder->catalog, text);
+    return catalog_intern(metadata->decoder->catalog, text);
 }
 
 /* As upstream, a system's own mark that is no number counts as absent. */
@@ -52,7 +52,7 @@ static bool whole_number(const char *text, int32_t *out)
     return true;
 }
 
-static void read_group(const struct marks *marks, struct gang_tags *tags)
+static void read_group(const struct metadata *metadata, struct gang_tags *tags)
 {
     static const struct {
         const char *key;
@@ -66,62 +66,64 @@ static void read_group(const struct marks *marks, struct gang_tags *tags)
     };
     for (size_t i = 0; i < ARRAY_LEN(keys) && !tags->group; i++) {
         /* Volcano gives any other pod a group of this name, which declares nothing. */
-        const char *name = mark(marks, keys[i].key);
+        const char *name = tag(metadata, keys[i].key);
         bool automatic = starts_with(name, "podgroup-") && strlen(name) == strlen("podgroup-") + UID_LENGTH;
-        tags->group = automatic ? 0 : symbol(marks, name);
+        tags->group = automatic ? 0 : symbol(metadata, name);
         tags->source = tags->group ? keys[i].source : GANG_PLAIN;
     }
-    tags->task_groups = symbol(marks, mark(marks, YUNIKORN "task-groups"));
-    if (!tags->group && (tags->task_groups || *mark(marks, YUNIKORN "task-group-name"))) {
+    tags->task_groups = symbol(metadata, tag(metadata, YUNIKORN "task-groups"));
+    if (!tags->group && (tags->task_groups || *tag(metadata, YUNIKORN "task-group-name"))) {
         tags->group =
-            symbol(marks, first_mark(marks, YUNIKORN "app-id", "applicationId", "spark-app-selector"));
+            symbol(metadata, first_tag(metadata, YUNIKORN "app-id", "applicationId", "spark-app-selector"));
         tags->source = GANG_YUNIKORN;
     }
-    whole_number(first_mark(marks, KUEUE "pod-group-total-count", "scheduling.volcano.sh/group-min-member"),
+    whole_number(first_tag(metadata, KUEUE "pod-group-total-count", "scheduling.volcano.sh/group-min-member"),
                  &tags->minimum);
-    const char *ours = mark(marks, "podsim/gang-minimum");
+    const char *ours = tag(metadata, "podsim/gang-minimum");
     if (*ours && (!whole_number(ours, &tags->minimum) || tags->minimum < 1))
-        decode_fail(marks->decoder, ours, "podsim/gang-minimum is \"%s\"; write a whole number from 1", ours);
+        decode_fail(metadata->decoder, ours, "podsim/gang-minimum is \"%s\"; write a whole number from 1",
+                    ours);
 }
 
-static void read_times(const struct marks *marks, struct gang_tags *tags)
+static void read_times(const struct metadata *metadata, struct gang_tags *tags)
 {
     static const char timeout_key[] = "placeholderTimeoutInSeconds=";
-    const char *timeout = strstr(mark(marks, YUNIKORN "schedulingPolicyParameters"), timeout_key);
-    const char *estimate = mark(marks, "podsim/estimate");
+    const char *timeout = strstr(tag(metadata, YUNIKORN "schedulingPolicyParameters"), timeout_key);
+    const char *estimate = tag(metadata, "podsim/estimate");
     struct error err;
     int32_t limit;
     if (timeout)
         tags->timeout = MAX(0, MIN(strtoll(timeout + strlen(timeout_key), NULL, 10), INT32_MAX)) * SECOND;
-    if (duration_parse(first_mark(marks, "volcano.sh/sla-waiting-time", "sla-waiting-time"), &tags->sla,
+    if (duration_parse(first_tag(metadata, "volcano.sh/sla-waiting-time", "sla-waiting-time"), &tags->sla,
                        &err))
         tags->sla = NEVER;
-    if (whole_number(mark(marks, KUEUE "max-exec-time-seconds"), &limit) && limit > 0)
+    if (whole_number(tag(metadata, KUEUE "max-exec-time-seconds"), &limit) && limit > 0)
         tags->estimate = limit * SECOND;
     if (*estimate && duration_parse(estimate, &tags->estimate, &err))
-        decode_fail(marks->decoder, estimate, "podsim/estimate: %s", err.message);
+        decode_fail(metadata->decoder, estimate, "podsim/estimate: %s", err.message);
 }
 
-static struct gang_tags read_tags(const struct marks *marks)
+static struct gang_tags read_tags(const struct metadata *metadata)
 {
     struct gang_tags tags = { .timeout = NEVER, .sla = NEVER, .estimate = NEVER };
-    read_group(marks, &tags);
-    read_times(marks, &tags);
-    tags.role = symbol(marks, first_mark(marks, "volcano.sh/task-spec", YUNIKORN "task-group-name"));
-    tags.local_queue = *mark(marks, KUEUE "queue-name");
-    tags.queue = symbol(marks, first_mark(marks, KUEUE "queue-name", "podsim/queue", "volcano.sh/queue-name",
-                                          "scheduling.volcano.sh/queue-name", YUNIKORN "queue"));
+    read_group(metadata, &tags);
+    read_times(metadata, &tags);
+    tags.role = symbol(metadata, first_tag(metadata, "volcano.sh/task-spec", YUNIKORN "task-group-name"));
+    tags.local_queue = *tag(metadata, KUEUE "queue-name");
+    tags.queue =
+        symbol(metadata, first_tag(metadata, KUEUE "queue-name", "podsim/queue", "volcano.sh/queue-name",
+                                   "scheduling.volcano.sh/queue-name", YUNIKORN "queue"));
     if (!tags.queue && tags.source == GANG_YUNIKORN)
-        tags.queue = symbol(marks, mark(marks, "queue"));
-    tags.priority_class = symbol(marks, mark(marks, KUEUE "priority-class"));
-    tags.has_task_priority = whole_number(mark(marks, "volcano.sh/task-priority"), &tags.task_priority);
-    tags.unpreemptable = is_one_of(mark(marks, "volcano.sh/preemptable"), "false False FALSE f F 0");
+        tags.queue = symbol(metadata, tag(metadata, "queue"));
+    tags.priority_class = symbol(metadata, tag(metadata, KUEUE "priority-class"));
+    tags.has_task_priority = whole_number(tag(metadata, "volcano.sh/task-priority"), &tags.task_priority);
+    tags.unpreemptable = is_one_of(tag(metadata, "volcano.sh/preemptable"), "false False FALSE f F 0");
     tags.placeholder =
-        same(first_mark(marks, YUNIKORN "placeholder", "internal." YUNIKORN "placeholder"), "true");
-    if (*first_mark(marks, KUEUE "podset-required-topology", KUEUE "podset-preferred-topology",
-                    KUEUE "podset-unconstrained-topology"))
+        same(first_tag(metadata, YUNIKORN "placeholder", "internal." YUNIKORN "placeholder"), "true");
+    if (*first_tag(metadata, KUEUE "podset-required-topology", KUEUE "podset-preferred-topology",
+                   KUEUE "podset-unconstrained-topology"))
         tags.unmodelled = "a topology (Kueue's topology-aware scheduling)";
-    if (*mark(marks, KUEUE "job-min-parallelism"))
+    if (*tag(metadata, KUEUE "job-min-parallelism"))
         tags.unmodelled = "partial admission";
     return tags;
 }
@@ -133,8 +135,8 @@ const struct gang_tags *gang_tags_of(struct batch_objects *objects, sym labels, 
         return tags;
     struct decoder *decoder = objects->decoder;
     tags = ARENA_NEW(&objects->arena, struct gang_tags, 1);
-    *tags = read_tags(&(struct marks){ decoder, catalog_labels(decoder->catalog, labels),
-                                       decode_json(decoder, annotations) });
+    *tags = read_tags(&(struct metadata){ decoder, catalog_labels(decoder->catalog, labels),
+                                          decode_json(decoder, annotations) });
     map_set_pointer(&objects->tags, key_pair(labels, annotations), tags);
     return tags;
 }

@@ -16,7 +16,7 @@ static int64_t number_in(struct decoder *decoder, const json_t *annotations, con
     return decoder->failed ? 0 : number;
 }
 
-static int64_t milli_asked(struct decoder *decoder, const json_t *annotations)
+static int64_t requested_milli(struct decoder *decoder, const json_t *annotations)
 {
     int64_t count = number_in(decoder, annotations, GPU_COUNT,
                               json_object_get(annotations, GPU_MILLI) != NULL, MOST_GPUS_IN_POD);
@@ -48,9 +48,9 @@ static void require_models(json_t *spec, const char *list)
     json_decref(wanted);
 }
 
-static sym restate(struct decoder *decoder, sym text, const json_t *annotations)
+static sym add_gpu_request(struct decoder *decoder, sym text, const json_t *annotations)
 {
-    int64_t milli = milli_asked(decoder, annotations);
+    int64_t milli = requested_milli(decoder, annotations);
     if (milli == 0)
         return text;
     const char *models = json_string_value(json_object_get(annotations, GPU_MODEL));
@@ -72,8 +72,8 @@ sym spec_with_gpus(struct decoder *decoder, sym spec, sym annotations)
     uint64_t key = hash_mix(MEMO_WITH_GPUS, key_pair(spec, annotations));
     if (!map_get(&catalog->decoded, key)) {
         json_t *tree = json_loads(catalog_text(catalog, annotations), 0, NULL);
-        sym restated = restate(decoder, spec, tree);
-        map_set(&catalog->decoded, key, decoder->failed ? 0 : restated);
+        sym with_gpus = add_gpu_request(decoder, spec, tree);
+        map_set(&catalog->decoded, key, decoder->failed ? 0 : with_gpus);
         json_decref(tree);
     }
     return decoder->failed ? spec : (sym)map_get(&catalog->decoded, key);

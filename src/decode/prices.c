@@ -31,7 +31,7 @@ const struct field price_fields[] = {
 /* clang-format on */
 
 /* Providers write on-demand, ON_DEMAND and OnDemand. */
-static int name_capacity(struct catalog *catalog, struct price *price, struct error *err)
+static int normalise_capacity_type(struct catalog *catalog, struct price *price, struct error *err)
 {
     const char *text = catalog_text(catalog, price->traits[TRAIT_CAPACITY]);
     if (!*text)
@@ -43,7 +43,7 @@ static int name_capacity(struct catalog *catalog, struct price *price, struct er
     return 0;
 }
 
-struct reading {
+struct price_reader {
     struct decoder decoder;
     VEC(struct price) prices;
 };
@@ -60,9 +60,9 @@ static struct selector read_labels(struct decoder *decoder, const struct csv_row
 
 static int read_row(void *context, const struct csv_row *row, struct error *err)
 {
-    struct reading *reading = context;
-    struct catalog *catalog = reading->decoder.catalog;
-    struct price price = { .labels = read_labels(&reading->decoder, row) };
+    struct price_reader *price_reader = context;
+    struct catalog *catalog = price_reader->decoder.catalog;
+    struct price price = { .labels = read_labels(&price_reader->decoder, row) };
     bool names_nodes = row->present[COLUMN_LABEL];
     for (enum trait trait = 0; trait < TRAITS; trait++) {
         price.traits[trait] = catalog_intern(catalog, row->cells[trait]);
@@ -72,22 +72,22 @@ static int read_row(void *context, const struct csv_row *row, struct error *err)
         return error_set(err,
                          "no column says which nodes a price is for; name one instance_type, pool, node, "
                          "capacity_type, zone, region or label");
-    if (reading->decoder.failed || csv_number(row, COLUMN_PRICE, &price.per_hour, err) ||
-        name_capacity(catalog, &price, err))
+    if (price_reader->decoder.failed || csv_number(row, COLUMN_PRICE, &price.per_hour, err) ||
+        normalise_capacity_type(catalog, &price, err))
         return -1;
     if (price.per_hour < 0)
         return error_set(err, "the price is %s; write 0 or more", row->cells[COLUMN_PRICE]);
-    vec_push(reading->prices, price);
+    vec_push(price_reader->prices, price);
     return 0;
 }
 
 int prices_read_file(struct catalog *catalog, const char *path, price_list *out, struct error *err)
 {
-    struct reading reading = { 0 };
-    decoder_init(&reading.decoder, catalog, err);
-    int status = csv_read_file(path, columns, read_row, &reading, err);
-    decoder_release(&reading.decoder);
-    arena_keep(&catalog->arena, *out, reading.prices);
+    struct price_reader price_reader = { 0 };
+    decoder_init(&price_reader.decoder, catalog, err);
+    int status = csv_read_file(path, columns, read_row, &price_reader, err);
+    decoder_release(&price_reader.decoder);
+    arena_keep(&catalog->arena, *out, price_reader.prices);
     if (status == 0 && out->len == 0)
         return error_set(err, "%s: it holds no prices; add a row for each type of node", path);
     return status;
@@ -109,7 +109,7 @@ struct price decode_price(struct decoder *decoder, struct value entry)
     struct error err;
     for (enum trait trait = 0; trait < TRAITS; trait++)
         price.traits[trait] = decode_symbol(decoder, entry, price_fields[trait].name);
-    if (name_capacity(decoder->catalog, &price, &err))
+    if (normalise_capacity_type(decoder->catalog, &price, &err))
         decode_fail(decoder, text_at(entry, "capacityType"), "%s", err.message);
     return price;
 }

@@ -63,15 +63,15 @@ struct selector decode_selector_text(struct decoder *decoder, const char *field,
 {
     struct scanner scanner = { decoder->catalog, text + strspn(text, " \t") };
     VEC(struct requirement) list = { 0 };
-    bool sound = true;
-    for (bool more = *scanner.rest; more && sound; more = take(&scanner, ",")) {
+    bool valid = true;
+    for (bool more = *scanner.rest; more && valid; more = take(&scanner, ",")) {
         struct requirement requirement = { .op = take(&scanner, "!") ? OP_DOES_NOT_EXIST : OP_EXISTS };
         requirement.key = take_word(&scanner);
-        sound = requirement.key &&
+        valid = requirement.key &&
                 (requirement.op == OP_DOES_NOT_EXIST || take_condition(&scanner, &requirement));
         vec_push(list, requirement);
     }
-    if (!sound || *scanner.rest)
+    if (!valid || *scanner.rest)
         decode_fail(decoder, field, "%s is \"%s\"; write a selector such as pool=spot,zone in (a,b)", field,
                     text);
     struct selector selector = { .matches_nothing = decoder->failed };

@@ -134,7 +134,7 @@ static bool write_datasets(const struct column_file *file, hid_t parent, const s
     return written;
 }
 
-static void list_text(struct column_file *file, sym symbol)
+static void register_string(struct column_file *file, sym symbol)
 {
     vec_extend(file->positions, (size_t)symbol + 1);
     if (symbol && !file->positions.at[symbol]) {
@@ -149,7 +149,7 @@ bool columns_write(struct column_file *file, const struct column_table *table, c
          row += table->row_size)
         for (size_t i = 0; i < table->column_count; i++)
             if (table->columns[i].type == COLUMN_TEXT)
-                list_text(file, (sym)number_at(row + table->columns[i].offset, sizeof(sym)));
+                register_string(file, (sym)number_at(row + table->columns[i].offset, sizeof(sym)));
     hid_t group = H5Gcreate2(file->file, table->name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     bool written = group >= 0 && write_datasets(file, group, table, rows, count);
     return H5Gclose(group) >= 0 && written;
@@ -211,7 +211,7 @@ bool columns_read_strings(struct column_file *file, struct symbols *symbols)
     return whole;
 }
 
-static bool name_texts(const struct column_file *file, uint32_t *positions, size_t count)
+static bool positions_to_symbols(const struct column_file *file, uint32_t *positions, size_t count)
 {
     for (size_t row = 0; row < count; row++) {
         if (positions[row] >= file->symbols.len)
@@ -249,8 +249,8 @@ bool columns_read(struct column_file *file, const struct column_table *table, vo
             *rows = mem_alloc(length, table->row_size);
             *count = length;
         }
-        whole =
-            values && length == *count && (column->type != COLUMN_TEXT || name_texts(file, values, length));
+        whole = values && length == *count &&
+                (column->type != COLUMN_TEXT || positions_to_symbols(file, values, length));
         if (whole)
             scatter((char *)*rows + column->offset, table->row_size, values, layout_of(column->type).width,
                     length);

@@ -80,14 +80,14 @@ int cron_parse(const char *text, struct cron *cron, struct error *err)
     }
     for (size_t i = 0; i < ARRAY_LEN(words); i++)
         rest = same(text, words[i][0]) ? words[i][1] : rest;
-    bool sound = true;
-    for (enum cron_field field = 0; sound && field < CRON_FIELDS; field++) {
+    bool valid = true;
+    for (enum cron_field field = 0; valid && field < CRON_FIELDS; field++) {
         bool unrestricted = false;
         cron->allowed[field] = take_field(&rest, &ranges[field], &unrestricted);
         cron->either_day &= !unrestricted || (field != CRON_DAY && field != CRON_WEEKDAY);
-        sound = cron->allowed[field];
+        valid = cron->allowed[field];
     }
-    if (sound && !rest[strspn(rest, " \t")])
+    if (valid && !rest[strspn(rest, " \t")])
         return 0;
     return error_set(err,
                      "\"%.60s\" is not a schedule; write minute, hour, day, month and weekday, as in "

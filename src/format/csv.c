@@ -18,7 +18,7 @@ struct header {
     struct dialect dialect;
     const char *start;
     size_t line, width, named;
-    size_t reach; /* the cells up to the last that is wanted */
+    size_t cells_needed; /* the cells up to the last that is wanted */
     uint32_t place[MOST_CSV_COLUMNS];
     const char *missing, *repeated; /* a column's name, or NULL */
 };
@@ -30,7 +30,7 @@ struct scan {
     VEC(size_t) offsets; /* into those */
     struct csv_row row;
     size_t line;
-    bool unended;                   /* the row is the last, and no line ending follows it */
+    bool lacks_line_ending;         /* the row is the last, and no line ending follows it */
     int (*take)(struct scan *scan); /* a row that is not empty; other than 0 ends the scan */
     int status;
     csv_visitor *visit;
@@ -59,7 +59,7 @@ static void end_cell(void *bytes, size_t size, void *context)
 static void end_row(int terminator, void *context)
 {
     struct scan *scan = context;
-    scan->unended = terminator < 0;
+    scan->lacks_line_ending = terminator < 0;
     if (scan->status == 0 && scan->bytes.len > scan->offsets.len)
         scan->status = scan->take(scan);
     text_reset(&scan->bytes);
@@ -85,18 +85,18 @@ static int scan_rows(struct scan *scan, const char *start, const char *end)
     csv_set_quote(&parser, scan->header->dialect.quote);
     scan->status = 0;
     scan->row.line = scan->line = scan->header->line;
-    bool sound = true;
-    for (size_t size; sound && scan->status == 0 && start < end; start += size, scan->line++) {
+    bool valid = true;
+    for (size_t size; valid && scan->status == 0 && start < end; start += size, scan->line++) {
         size = line_size(start, end);
         if (scan->offsets.len == 0 && !parser.quoted)
             scan->row.line = scan->line;
-        sound = csv_parse(&parser, start, size, end_cell, end_row, scan) == size;
+        valid = csv_parse(&parser, start, size, end_cell, end_row, scan) == size;
     }
-    sound = sound && csv_fini(&parser, end_cell, end_row, scan) == 0;
+    valid = valid && csv_fini(&parser, end_cell, end_row, scan) == 0;
     csv_free(&parser);
     text_release(&scan->bytes);
     vec_release(scan->offsets);
-    if (!sound && scan->status == 0)
+    if (!valid && scan->status == 0)
         return error_set(scan->err, "a quotation mark is unpaired; put the whole cell between two, and "
                                     "double any within it");
     return scan->status;
@@ -145,7 +145,7 @@ static int take_header(struct scan *scan)
             best = MIN(best, rank);
         }
         header->named += best != NONE;
-        header->reach = MAX(header->reach, best == NONE ? 0 : header->place[i] + 1);
+        header->cells_needed = MAX(header->cells_needed, best == NONE ? 0 : header->place[i] + 1);
         if (best == NONE && column->required && !header->missing)
             header->missing = column->name;
     }
@@ -185,7 +185,7 @@ size_t csv_columns_named(const char *text, size_t size, const struct csv_column 
 }
 
 /* Fill in the row; false if it is the header. */
-static bool gather(struct scan *scan)
+static bool fill_row(struct scan *scan)
 {
     bool is_header = true;
     for (size_t i = 0; scan->columns[i].name; i++) {
@@ -211,7 +211,7 @@ static int take_row(struct scan *scan)
 {
     if (is_total(scan))
         return 0;
-    if (scan->unended && scan->offsets.len < scan->header->reach)
+    if (scan->lacks_line_ending && scan->offsets.len < scan->header->cells_needed)
         return error_set(
             scan->err, "the file ends within a row, after %zu of %zu cells; copy it again, or delete the row",
             scan->offsets.len, scan->header->width);
@@ -222,7 +222,7 @@ static int take_row(struct scan *scan)
                 scan->offsets.len, scan->header->width,
                 scan->header->dialect.quote ? "put quotation marks around" : "leave out the column of",
                 scan->header->dialect.separator);
-    return gather(scan) ? scan->visit(scan->context, &scan->row, scan->err) : 0;
+    return fill_row(scan) ? scan->visit(scan->context, &scan->row, scan->err) : 0;
 }
 
 /* Copy a cell without its currency sign and the spaces or apostrophes that group digits. */
@@ -244,7 +244,7 @@ static bool strip_number(const char *cell, char digits[LONGEST_NUMBER])
 }
 
 /* The decimal mark that a number shows by itself; 0 for one such as 12 or 1,234. */
-static char mark_shown(const char *digits)
+static char evident_decimal_mark(const char *digits)
 {
     digits += *digits == '-' || *digits == '+';
     const char *first = strpbrk(digits, ".,");
@@ -265,10 +265,10 @@ static char mark_shown(const char *digits)
 static int take_decimal_mark(struct scan *scan)
 {
     char digits[LONGEST_NUMBER];
-    gather(scan);
+    fill_row(scan);
     for (size_t i = 0; scan->columns[i].name && !scan->row.decimal_mark; i++)
         if (strip_number(scan->row.cells[i], digits))
-            scan->row.decimal_mark = mark_shown(digits);
+            scan->row.decimal_mark = evident_decimal_mark(digits);
     return scan->row.decimal_mark != 0;
 }
 
@@ -299,7 +299,7 @@ int csv_number(const struct csv_row *row, size_t column, double *out, struct err
     if (!*cell)
         return error_set(err, "%s is empty; write a number", name);
     if (strip_number(cell, digits)) {
-        char mark = mark_shown(digits);
+        char mark = evident_decimal_mark(digits);
         if (!mark)
             mark = row->decimal_mark;
         if (!mark && strpbrk(digits, ".,"))

@@ -12,7 +12,7 @@
 
 enum { LOOK_AHEAD = 64 * 1024, SPLIT_ABOVE = 4 << 20, LONGEST_KEY = 512 };
 
-struct framing {
+struct scanner {
     struct stream *stream;
     struct parser *parser;
     record_visitor *visit;
@@ -38,67 +38,67 @@ struct extent {
 };
 
 /* Have at least `size` bytes in the window, or all that are left. */
-static int want(struct framing *framing, size_t size)
+static int want(struct scanner *scanner, size_t size)
 {
-    while (framing->size < size && !framing->ended) {
-        int status = stream_fill(framing->stream, framing->err);
+    while (scanner->size < size && !scanner->ended) {
+        int status = stream_fill(scanner->stream, scanner->err);
         if (status < 0)
             return -1;
-        framing->ended = status == 0;
-        framing->at = stream_window(framing->stream, &framing->size);
+        scanner->ended = status == 0;
+        scanner->at = stream_window(scanner->stream, &scanner->size);
     }
     return 0;
 }
 
 /* The bytes must not end a line. */
-static void advance(struct framing *framing, size_t size)
+static void advance(struct scanner *scanner, size_t size)
 {
-    stream_consume(framing->stream, size);
-    framing->at += size;
-    framing->size -= size;
+    stream_consume(scanner->stream, size);
+    scanner->at += size;
+    scanner->size -= size;
 }
 
-static void advance_over_lines(struct framing *framing, size_t size)
+static void advance_over_lines(struct scanner *scanner, size_t size)
 {
-    framing->line += count_lines(framing->at, framing->at + size);
-    advance(framing, size);
+    scanner->line += count_lines(scanner->at, scanner->at + size);
+    advance(scanner, size);
 }
 
-static size_t rest_of_line(const struct framing *framing)
+static size_t rest_of_line(const struct scanner *scanner)
 {
-    const char *newline = memchr(framing->at, '\n', framing->size);
-    return newline ? (size_t)(newline - framing->at) : framing->size;
+    const char *newline = memchr(scanner->at, '\n', scanner->size);
+    return newline ? (size_t)(newline - scanner->at) : scanner->size;
 }
 
 /* Up to its newline. */
-static int skip_line(struct framing *framing)
+static int skip_line(struct scanner *scanner)
 {
     do {
-        advance(framing, rest_of_line(framing));
-        if (want(framing, 1))
+        advance(scanner, rest_of_line(scanner));
+        if (want(scanner, 1))
             return -1;
-    } while (framing->size && *framing->at != '\n');
+    } while (scanner->size && *scanner->at != '\n');
     return 0;
 }
 
-static int emit(struct framing *framing, struct record record)
+static int emit(struct scanner *scanner, struct record record)
 {
-    record.implied_kind = framing->implied_kind;
-    record.line = framing->line;
-    record.framed |= framing->framed;
-    framing->has_value = true;
-    if (framing->visit(framing->context, &record, framing->err) == 0)
+    record.implied_kind = scanner->implied_kind;
+    record.line = scanner->line;
+    record.framed |= scanner->framed;
+    scanner->has_value = true;
+    if (scanner->visit(scanner->context, &record, scanner->err) == 0)
         return 0;
-    framing->line = record.line + lines_before_word(record.text, record.size, framing->err->culprit);
+    scanner->line = record.line + lines_before_word(record.text, record.size, scanner->err->culprit);
     return -1;
 }
 
-static int end_line(struct framing *framing)
+static int end_line(struct scanner *scanner)
 {
-    if (framing->framed && !framing->has_value &&
-        emit(framing, (struct record){ .type = RECORD_TEXT, .text = "" }))
+    if (scanner->framed && !scanner->has_value &&
+        emit(scanner, (struct record){ .type = RECORD_TEXT, .text = "" }))
         return -1;
-    framing->touched = framing->framed = framing->has_value = false;
+    scanner->touched = scanner->framed = scanner->has_value = false;
     return 0;
 }
 
@@ -128,12 +128,12 @@ static void measure_structure(struct extent *extent, char byte)
 
 /* Go on through the window.  A value breaks at a NUL, at the end of a line that it must not outlast, and
  * where the next line starts an object that it has no place for. */
-static void measure(const struct framing *framing, struct extent *extent)
+static void measure(const struct scanner *scanner, struct extent *extent)
 {
-    while (extent->size < framing->size && extent->depth <= DEEPEST_NESTING) {
-        char byte = framing->at[extent->size];
-        bool starts_line = byte == '{' && extent->size && framing->at[extent->size - 1] == '\n';
-        if (!byte || (byte == '\n' && (extent->in_string || framing->framed)) ||
+    while (extent->size < scanner->size && extent->depth <= DEEPEST_NESTING) {
+        char byte = scanner->at[extent->size];
+        bool starts_line = byte == '{' && extent->size && scanner->at[extent->size - 1] == '\n';
+        if (!byte || (byte == '\n' && (extent->in_string || scanner->framed)) ||
             (starts_line && !strchr("[,:", extent->last))) {
             extent->state = BROKEN;
             return;
@@ -148,147 +148,147 @@ static void measure(const struct framing *framing, struct extent *extent)
 }
 
 /* Step into the list that is open, if the object around it is only an envelope. */
-static bool enter_envelope(struct framing *framing, size_t list_start)
+static bool enter_envelope(struct scanner *scanner, size_t list_start)
 {
     struct text head = { 0 };
     struct value root;
-    text_append(&head, framing->at, list_start);
+    text_append(&head, scanner->at, list_start);
     text_format(&head, "]}");
-    bool parsed = !parser_parse(framing->parser, text_string(&head), &root);
+    bool parsed = !parser_parse(scanner->parser, text_string(&head), &root);
     text_release(&head);
     const char *kind = text_at(root, "kind");
-    const char *items = framing->at + list_start;
-    size_t sample = MIN(framing->size - list_start, 1024);
+    const char *items = scanner->at + list_start;
+    size_t sample = MIN(scanner->size - list_start, 1024);
     /* Items that do not say what they are must wait for the kind that follows them. */
     bool unnamed = !*kind && value_exists(value_at(root, "items")) &&
                    !memmem(items, sample, "\"apiVersion\"", strlen("\"apiVersion\""));
-    if (!parsed || unnamed || (*kind && !list_item_kind(kind, framing->implied_kind)))
+    if (!parsed || unnamed || (*kind && !list_item_kind(kind, scanner->implied_kind)))
         return false;
-    advance_over_lines(framing, list_start);
-    framing->open_lists = 1;
-    framing->in_envelope = true;
+    advance_over_lines(scanner, list_start);
+    scanner->open_lists = 1;
+    scanner->in_envelope = true;
     return true;
 }
 
 /* Return 0 with the extent complete or the file at its end, 1 if its list was entered instead, or -1. */
-static int find_extent(struct framing *framing, struct extent *extent, bool may_enter)
+static int find_extent(struct scanner *scanner, struct extent *extent, bool may_enter)
 {
     for (size_t tried = 0;;) {
-        measure(framing, extent);
+        measure(scanner, extent);
         if (extent->depth > DEEPEST_NESTING)
-            return error_set(framing->err,
+            return error_set(scanner->err,
                              "the record nests over %d deep; look for brackets that are not closed",
                              DEEPEST_NESTING);
         if (extent->state != OPEN)
             return 0;
         if (may_enter && extent->list_start > tried && extent->list_start < SPLIT_ABOVE &&
-            (extent->size > SPLIT_ABOVE || framing->ended)) {
+            (extent->size > SPLIT_ABOVE || scanner->ended)) {
             tried = extent->list_start;
-            if (enter_envelope(framing, extent->list_start))
+            if (enter_envelope(scanner, extent->list_start))
                 return 1;
         }
         if (extent->size > LARGEST_RECORD)
-            return error_set(framing->err, "the record is over %d MiB; delete it, or export it in parts",
+            return error_set(scanner->err, "the record is over %d MiB; delete it, or export it in parts",
                              LARGEST_RECORD_MIB);
-        if (framing->ended)
+        if (scanner->ended)
             return 0;
-        if (want(framing, framing->size + 1))
+        if (want(scanner, scanner->size + 1))
             return -1;
     }
 }
 
 /* Reading goes on at the next line, or at an event that a later writer has put on this one. */
-static int take_broken(struct framing *framing, struct record record)
+static int take_broken(struct scanner *scanner, struct record record)
 {
-    size_t length = rest_of_line(framing);
-    const char *next = length ? memmem(framing->at + 1, length - 1, EVENT_START, strlen(EVENT_START)) : NULL;
-    bool is_last = framing->ended && record.size + strspn(record.text + record.size, BLANKS) >= framing->size;
+    size_t length = rest_of_line(scanner);
+    const char *next = length ? memmem(scanner->at + 1, length - 1, EVENT_START, strlen(EVENT_START)) : NULL;
+    bool is_last = scanner->ended && record.size + strspn(record.text + record.size, BLANKS) >= scanner->size;
     if (record.type == RECORD_CUT_OFF && !next && !is_last && record.text[record.size] != '\0')
         record.type = RECORD_DAMAGED;
     else if (next)
         record.type = RECORD_CUT_OFF;
-    if (emit(framing, record))
+    if (emit(scanner, record))
         return -1;
     if (!next && !is_last)
-        return skip_line(framing);
-    advance_over_lines(framing, next ? (size_t)(next - framing->at) : record.size);
+        return skip_line(scanner);
+    advance_over_lines(scanner, next ? (size_t)(next - scanner->at) : record.size);
     return 0;
 }
 
-static int take_value(struct framing *framing, bool first_on_line)
+static int take_value(struct scanner *scanner, bool first_on_line)
 {
-    struct record record = { .text = framing->at, .size = first_on_line ? rest_of_line(framing) : 0 };
+    struct record record = { .text = scanner->at, .size = first_on_line ? rest_of_line(scanner) : 0 };
     /* Nearly every record of a log is the rest of its line, and then it needs no measuring. */
-    bool is_line = record.size && record.size < framing->size &&
-                   !parser_parse_padded(framing->parser, record.text, record.size, &record.value);
+    bool is_line = record.size && record.size < scanner->size &&
+                   !parser_parse_padded(scanner->parser, record.text, record.size, &record.value);
     struct extent extent = { .state = is_line ? CLOSED : OPEN, .size = record.size * is_line };
-    int status = is_line ? 0 : find_extent(framing, &extent, framing->open_lists == 0);
+    int status = is_line ? 0 : find_extent(scanner, &extent, scanner->open_lists == 0);
     if (status)
         return MIN(status, 0);
-    record.text = framing->at;
+    record.text = scanner->at;
     record.size = extent.size;
     if (!is_line)
-        record.problem = parser_parse_padded(framing->parser, record.text, record.size, &record.value);
+        record.problem = parser_parse_padded(scanner->parser, record.text, record.size, &record.value);
     if (record.problem) {
         record.type = extent.state == CLOSED ? RECORD_DAMAGED : RECORD_CUT_OFF;
-        return take_broken(framing, record);
+        return take_broken(scanner, record);
     }
-    if (emit(framing, record))
+    if (emit(scanner, record))
         return -1;
-    (is_line ? advance : advance_over_lines)(framing, record.size);
+    (is_line ? advance : advance_over_lines)(scanner, record.size);
     return 0;
 }
 
-static int close_list(struct framing *framing)
+static int close_list(struct scanner *scanner)
 {
-    advance(framing, 1);
-    if (--framing->open_lists || !framing->in_envelope)
+    advance(scanner, 1);
+    if (--scanner->open_lists || !scanner->in_envelope)
         return 0;
     struct extent rest = { .depth = 1, .last = ']' };
-    if (find_extent(framing, &rest, false))
+    if (find_extent(scanner, &rest, false))
         return -1;
-    advance_over_lines(framing, rest.size);
-    framing->in_envelope = false;
-    framing->implied_kind[0] = '\0';
+    advance_over_lines(scanner, rest.size);
+    scanner->in_envelope = false;
+    scanner->implied_kind[0] = '\0';
     return 0;
 }
 
 /* A runtime writes "TIME stdout P" before each piece of a long line, and F before the last.
  * Return 1 if the line was such a piece, 0 if not, or -1. */
-static int take_piece(struct framing *framing)
+static int take_piece(struct scanner *scanner)
 {
     const char *mark =
-        isdigit((unsigned char)*framing->at) ? memchr(framing->at, ' ', MIN(framing->size, 40)) : NULL;
-    bool last = mark && framing->pieces.len && starts_with(mark, " stdout F ");
+        isdigit((unsigned char)*scanner->at) ? memchr(scanner->at, ' ', MIN(scanner->size, 40)) : NULL;
+    bool last = mark && scanner->pieces.len && starts_with(mark, " stdout F ");
     if (!last && !(mark && starts_with(mark, " stdout P ")))
         return 0;
-    advance(framing, (size_t)(mark - framing->at) + strlen(" stdout P "));
-    size_t size = rest_of_line(framing);
-    if (framing->pieces.len < LARGEST_RECORD)
-        text_append(&framing->pieces, framing->at, size - (size && framing->at[size - 1] == '\r'));
-    advance(framing, size);
+    advance(scanner, (size_t)(mark - scanner->at) + strlen(" stdout P "));
+    size_t size = rest_of_line(scanner);
+    if (scanner->pieces.len < LARGEST_RECORD)
+        text_append(&scanner->pieces, scanner->at, size - (size && scanner->at[size - 1] == '\r'));
+    advance(scanner, size);
     if (!last)
         return 1;
-    struct record record = { .text = text_string(&framing->pieces), .framed = true };
-    if (parser_parse(framing->parser, record.text, &record.value))
+    struct record record = { .text = text_string(&scanner->pieces), .framed = true };
+    if (parser_parse(scanner->parser, record.text, &record.value))
         record.type = RECORD_TEXT;
-    text_reset(&framing->pieces);
-    return emit(framing, record) ? -1 : 1;
+    text_reset(&scanner->pieces);
+    return emit(scanner, record) ? -1 : 1;
 }
 
 /* `kubectl cluster-info dump` puts containers' output, which may be JSON too, between two marks. */
-static int skip_container_log(struct framing *framing)
+static int skip_container_log(struct scanner *scanner)
 {
     for (;;) {
-        if (want(framing, LOOK_AHEAD))
+        if (want(scanner, LOOK_AHEAD))
             return -1;
         const char *mark = "==== END logs for";
-        bool last = framing->size == 0 || memmem(framing->at, rest_of_line(framing), mark, strlen(mark));
-        if (skip_line(framing))
+        bool last = scanner->size == 0 || memmem(scanner->at, rest_of_line(scanner), mark, strlen(mark));
+        if (skip_line(scanner))
             return -1;
-        if (last || framing->size == 0)
+        if (last || scanner->size == 0)
             return 0;
-        advance_over_lines(framing, 1);
+        advance_over_lines(scanner, 1);
     }
 }
 
@@ -304,66 +304,66 @@ static bool opens_value(const char *text, bool framed)
     return end && end[1 + strspn(end + 1, " \t")] == ':';
 }
 
-static size_t filler_size(const struct framing *framing)
+static size_t filler_size(const struct scanner *scanner)
 {
     size_t size = 0;
-    if (starts_with(framing->at, BYTE_ORDER_MARK))
+    if (starts_with(scanner->at, BYTE_ORDER_MARK))
         return strlen(BYTE_ORDER_MARK);
-    for (char byte; size < framing->size && (byte = framing->at[size]) != '\n'; size++)
+    for (char byte; size < scanner->size && (byte = scanner->at[size]) != '\n'; size++)
         if (byte && byte != ' ' && byte != '\t' && byte != '\r' && byte != '\x1e' &&
-            !(byte == ',' && framing->open_lists))
+            !(byte == ',' && scanner->open_lists))
             break;
     return size;
 }
 
-static int step(struct framing *framing)
+static int step(struct scanner *scanner)
 {
-    const char *at = framing->at;
-    size_t filler = filler_size(framing);
+    const char *at = scanner->at;
+    size_t filler = filler_size(scanner);
     if (filler || *at == '\n') {
-        int status = filler ? 0 : end_line(framing);
-        framing->line += status == 0 && !filler;
-        advance(framing, MAX(filler, 1));
+        int status = filler ? 0 : end_line(scanner);
+        scanner->line += status == 0 && !filler;
+        advance(scanner, MAX(filler, 1));
         return status;
     }
-    bool first = !framing->touched;
-    framing->touched = true;
-    if (opens_value(at, framing->framed))
-        return take_value(framing, first || (framing->framed && !framing->has_value));
+    bool first = !scanner->touched;
+    scanner->touched = true;
+    if (opens_value(at, scanner->framed))
+        return take_value(scanner, first || (scanner->framed && !scanner->has_value));
     if (first && starts_with(at, "==== START logs for"))
-        return skip_container_log(framing);
-    int status = first ? take_piece(framing) : 0;
+        return skip_container_log(scanner);
+    int status = first ? take_piece(scanner) : 0;
     if (status)
         return MIN(status, 0);
-    if (*at == ']' && framing->open_lists && !framing->framed)
-        return close_list(framing);
-    if (*at == '[' && !framing->framed && strchr("{[]\"", at[1 + strspn(at + 1, BLANKS)])) {
-        advance(framing, 1);
-        return ++framing->open_lists <= DEEPEST_NESTING
+    if (*at == ']' && scanner->open_lists && !scanner->framed)
+        return close_list(scanner);
+    if (*at == '[' && !scanner->framed && strchr("{[]\"", at[1 + strspn(at + 1, BLANKS)])) {
+        advance(scanner, 1);
+        return ++scanner->open_lists <= DEEPEST_NESTING
                    ? 0
-                   : error_set(framing->err, "lists nest over %d deep; look for brackets that are not closed",
+                   : error_set(scanner->err, "lists nest over %d deep; look for brackets that are not closed",
                                DEEPEST_NESTING);
     }
-    framing->has_value &= framing->framed; /* text after a bare value is reported too */
-    framing->framed = true;
-    advance(framing, 1 + strcspn(at + 1, "{\"\n"));
+    scanner->has_value &= scanner->framed; /* text after a bare value is reported too */
+    scanner->framed = true;
+    advance(scanner, 1 + strcspn(at + 1, "{\"\n"));
     return 0;
 }
 
 size_t json_records_read(struct stream *stream, record_visitor *visit, void *context, struct error *err)
 {
-    struct framing framing = { stream, parser_create(), visit, context, err, .line = 1 };
-    framing.at = stream_window(stream, &framing.size);
+    struct scanner scanner = { stream, parser_create(), visit, context, err, .line = 1 };
+    scanner.at = stream_window(stream, &scanner.size);
     int status;
-    while ((status = want(&framing, LOOK_AHEAD)) == 0 && framing.size && (status = step(&framing)) == 0)
+    while ((status = want(&scanner, LOOK_AHEAD)) == 0 && scanner.size && (status = step(&scanner)) == 0)
         continue;
-    status = status ? status : end_line(&framing);
-    if (status == 0 && (framing.open_lists || framing.pieces.len))
+    status = status ? status : end_line(&scanner);
+    if (status == 0 && (scanner.open_lists || scanner.pieces.len))
         status =
-            emit(&framing, (struct record){ RECORD_CUT_OFF, .text = "", .problem = "the file is cut off" });
-    parser_destroy(framing.parser);
-    text_release(&framing.pieces);
-    return status ? framing.line : 0;
+            emit(&scanner, (struct record){ RECORD_CUT_OFF, .text = "", .problem = "the file is cut off" });
+    parser_destroy(scanner.parser);
+    text_release(&scanner.pieces);
+    return status ? scanner.line : 0;
 }
 
 /* simdjson says what is wrong but not where, so ask Jansson. */

@@ -4,16 +4,17 @@
 #include "model/topology_counts.h"
 
 /* A copy with room for `count` items, in the arena.  The array may be NULL if `old_count` is 0. */
-static void *longer(struct cluster *cluster, const void *items, size_t old_count, size_t count, size_t size)
+static void *grown_copy(struct cluster *cluster, const void *items, size_t old_count, size_t count,
+                        size_t size)
 {
     void *copy = arena_alloc(&cluster->arena, count * size);
     return old_count ? memcpy(copy, items, old_count * size) : copy;
 }
 
-#define LENGTHEN(cluster, array, old_count, count)                                                           \
-    ((array) = longer(cluster, array, old_count, count, sizeof(__typeof__(*(array)))))
+#define GROW(cluster, array, old_count, count)                                                               \
+    ((array) = grown_copy(cluster, array, old_count, count, sizeof(__typeof__(*(array)))))
 
-static void lengthen_touch_ring(struct cluster *cluster)
+static void grow_touch_ring(struct cluster *cluster)
 {
     cluster->ring_size = 16;
     while (cluster->ring_size < cluster->object_slots[KIND_NODE])
@@ -24,38 +25,38 @@ static void lengthen_touch_ring(struct cluster *cluster)
             cluster->touch_ring[cluster->last_touch[node] & (cluster->ring_size - 1)] = node;
 }
 
-static void lengthen_node_arrays(struct cluster *cluster, size_t room)
+static void grow_node_arrays(struct cluster *cluster, size_t room)
 {
     size_t old = cluster->node_slots;
-    LENGTHEN(cluster, cluster->residents, old, room);
-    LENGTHEN(cluster, cluster->nominees, old, room);
-    LENGTHEN(cluster, cluster->last_touch, old, room);
+    GROW(cluster, cluster->residents, old, room);
+    GROW(cluster, cluster->nominees, old, room);
+    GROW(cluster, cluster->last_touch, old, room);
     for (size_t resource = 0; resource < cluster->catalog->resources.len; resource++) {
-        LENGTHEN(cluster, cluster->allocatable[resource], old, room);
-        LENGTHEN(cluster, cluster->used[resource], old, room);
+        GROW(cluster, cluster->allocatable[resource], old, room);
+        GROW(cluster, cluster->used[resource], old, room);
     }
-    LENGTHEN(cluster, cluster->scored[RESOURCE_CPU], old, room);
-    LENGTHEN(cluster, cluster->scored[RESOURCE_MEMORY], old, room);
+    GROW(cluster, cluster->scored[RESOURCE_CPU], old, room);
+    GROW(cluster, cluster->scored[RESOURCE_MEMORY], old, room);
     cluster->nodes = cluster->objects[KIND_NODE];
 
-    lengthen_touch_ring(cluster);
+    grow_touch_ring(cluster);
 }
 
 /* Make room for every object of this kind that the catalog has.  Room doubles, so growing costs little in
  * all. */
-static void follow_catalog(struct cluster *cluster, enum kind kind)
+static void grow_to_catalog(struct cluster *cluster, enum kind kind)
 {
     size_t count = catalog_count(cluster->catalog, kind);
     size_t old = cluster->object_slots[kind];
     if (count > old || !cluster->objects[kind]) {
         size_t room = cluster->object_slots[kind] = MAX(count, 2 * old);
-        LENGTHEN(cluster, cluster->objects[kind], old, room);
+        GROW(cluster, cluster->objects[kind], old, room);
         if (kind == KIND_NODE)
-            lengthen_node_arrays(cluster, room);
+            grow_node_arrays(cluster, room);
         else if (kind == KIND_PDB)
-            LENGTHEN(cluster, cluster->allowance, old, room);
+            GROW(cluster, cluster->allowance, old, room);
         else if (kind == KIND_PVC)
-            LENGTHEN(cluster, cluster->pvcs, old, room);
+            GROW(cluster, cluster->pvcs, old, room);
     }
     if (kind == KIND_NODE)
         cluster->node_slots = count;
@@ -75,7 +76,7 @@ struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_t
     vec_extend(cluster->group_usage, resources);
     for (enum kind kind = 0; kind < KINDS; kind++)
         if (kind_has(kind, KIND_IN_VIEW) || kind == KIND_PVC)
-            follow_catalog(cluster, kind);
+            grow_to_catalog(cluster, kind);
     for (size_t id = 0; id < catalog_count(catalog->base ? catalog->base : catalog, KIND_PVC); id++)
         cluster->pvcs[id] = pvcs[id];
     if (mode != TOPOLOGY_COUNTS_NONE)
@@ -240,7 +241,7 @@ static void count_node(struct cluster *cluster, uint32_t node, int delta)
 
 static void set_object(struct cluster *cluster, const struct object *object, bool present)
 {
-    follow_catalog(cluster, object->kind);
+    grow_to_catalog(cluster, object->kind);
     if (object->kind == KIND_NODE)
         count_node(cluster, object->id, -1);
     cluster->objects[object->kind][object->id] = present ? object : NULL;
@@ -267,16 +268,16 @@ static void reserve(struct cluster *cluster, uint32_t node, const struct request
 }
 
 /* A claim that the run itself has named can be attached anywhere. */
-static void follow_claims(struct cluster *cluster, const struct shape *shape)
+static void grow_for_pvcs(struct cluster *cluster, const struct shape *shape)
 {
     if (shape->pvcs.len)
-        follow_catalog(cluster, KIND_PVC);
+        grow_to_catalog(cluster, KIND_PVC);
 }
 
 static void create_pod(struct cluster *cluster, const struct change *change)
 {
     bool found = change->type == CHANGE_POD_FOUND;
-    follow_claims(cluster, change->shape);
+    grow_for_pvcs(cluster, change->shape);
     vec_extend(cluster->pods, (size_t)change->id + 1);
     cluster->pods.at[change->id] = (struct pod){
         .shape = change->shape,
@@ -298,7 +299,7 @@ static void change_pod(struct cluster *cluster, const struct change *change)
     struct pod *pod = &cluster->pods.at[id];
     switch (change->type) {
     case CHANGE_POD_UPDATED:
-        follow_claims(cluster, change->shape);
+        grow_for_pvcs(cluster, change->shape);
         count(cluster, id, -1, false);
         pod->shape = change->shape;
         if (pod->node != NONE)

@@ -80,6 +80,6 @@ struct object {
 };
 
 /* The number of pods that `share` stands for, out of `total`. */
-int32_t int_or_percent_of(struct int_or_percent share, int32_t total, bool round_up);
+int32_t int_or_percent_of(struct int_or_percent amount, int32_t total, bool round_up);
 
 #endif

@@ -112,8 +112,8 @@ static bool is_spot(const struct catalog *catalog, const struct object *node)
 }
 
 /* How much the price states, or -1 if it is for other nodes.  A node's name says more than all the rest. */
-static int closeness(const struct catalog *catalog, const struct price *price, const char *const *traits,
-                     const struct object *node)
+static int specificity(const struct catalog *catalog, const struct price *price, const char *const *traits,
+                       const struct object *node)
 {
     int stated = (int)price->labels.len;
     for (enum trait trait = 0; trait < TRAITS; trait++) {
@@ -139,15 +139,15 @@ struct quote pricing_quote(const struct catalog *catalog, const struct pricing *
         [TRAIT_REGION] = FIRST_LABEL(catalog, node, "topology.kubernetes.io/region"),
     };
     struct quote quote = { 0 };
-    int closest = -1;
+    int most_specific = -1;
     for (size_t list = 0; list < ARRAY_LEN(pricing->prices) && !quote.found; list++) {
         EACH (price, pricing->prices[list]) {
-            int stated = closeness(catalog, price, traits, node);
-            if (stated > closest)
+            int stated = specificity(catalog, price, traits, node);
+            if (stated > most_specific)
                 quote = (struct quote){ .found = true, .per_hour = price->per_hour };
-            else if (stated == closest && quote.found)
+            else if (stated == most_specific && quote.found)
                 quote.disputed |= price->per_hour != quote.per_hour;
-            closest = MAX(closest, stated);
+            most_specific = MAX(most_specific, stated);
         }
     }
     return quote;

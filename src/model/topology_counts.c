@@ -2,15 +2,15 @@
 
 #include "base/hash.h"
 
-struct tally {
+struct counter {
     struct topology_counts_query query;
     struct map counts;
 };
 
 struct subscriptions {
     index_vec placed; /* the shape's pods */
-    VEC(struct tally *) counted_in;
-    held_terms felt;
+    VEC(struct counter *) counted_in;
+    held_terms matching_terms;
 };
 
 struct domains {
@@ -26,9 +26,9 @@ struct topology_counts {
     VEC(struct subscriptions) shapes; /* by shape id */
     struct map
         by_labels; /* a shape's id, by its namespace and labels; filled when the run first adds a shape */
-    struct map tallies, terms; /* by digest */
-    struct map domains;        /* by topology */
-    bool felt_is_stale;
+    struct map counters, terms; /* by digest */
+    struct map domains;         /* by topology */
+    bool terms_are_stale;
     index_vec found; /* scratch for find_shapes */
 };
 
@@ -41,14 +41,14 @@ struct topology_counts *topology_counts_create(struct cluster *cluster, bool rec
     return counts;
 }
 
-static void release_tallies(struct topology_counts *counts)
+static void release_counters(struct topology_counts *counts)
 {
-    EACH (slot, counts->tallies) {
-        struct tally *tally = slot->value ? map_pointer(&counts->tallies, slot->key) : NULL;
-        if (tally)
-            map_release(&tally->counts);
+    EACH (slot, counts->counters) {
+        struct counter *counter = slot->value ? map_pointer(&counts->counters, slot->key) : NULL;
+        if (counter)
+            map_release(&counter->counts);
     }
-    map_release(&counts->tallies);
+    map_release(&counts->counters);
 }
 
 void topology_counts_destroy(struct topology_counts *counts)
@@ -58,9 +58,9 @@ void topology_counts_destroy(struct topology_counts *counts)
     for (size_t shape = 0; shape < counts->shapes.len; shape++) {
         vec_release(counts->shapes.at[shape].placed);
         vec_release(counts->shapes.at[shape].counted_in);
-        vec_release(counts->shapes.at[shape].felt);
+        vec_release(counts->shapes.at[shape].matching_terms);
     }
-    release_tallies(counts);
+    release_counters(counts);
     EACH (slot, counts->terms) {
         struct held_term *held = slot->value ? map_pointer(&counts->terms, slot->key) : NULL;
         if (held)
@@ -76,12 +76,12 @@ void topology_counts_destroy(struct topology_counts *counts)
 
 void topology_counts_forget_matches(struct topology_counts *counts)
 {
-    if (counts->tallies.count == 0 && counts->terms.count == 0)
+    if (counts->counters.count == 0 && counts->terms.count == 0)
         return;
     for (size_t shape = 0; shape < counts->shapes.len; shape++)
         counts->shapes.at[shape].counted_in.len = 0;
-    release_tallies(counts);
-    counts->felt_is_stale = true;
+    release_counters(counts);
+    counts->terms_are_stale = true;
 }
 
 static void add_to_domain(const struct topology_counts *counts, struct map *by_domain, sym topology,
@@ -115,26 +115,26 @@ static void subscribe_shape(struct topology_counts *counts, const struct shape *
     /* Selectors see only a namespace and labels, and a new shape is usually an old one with another spec. */
     uint32_t alike = map_index(&counts->by_labels, labels_key(shape));
     if (alike < shape->id) {
-        EACH (tally, counts->shapes.at[alike].counted_in)
-            vec_push(own->counted_in, *tally);
-        EACH (held, counts->shapes.at[alike].felt)
-            vec_push(own->felt, *held);
+        EACH (counter, counts->shapes.at[alike].counted_in)
+            vec_push(own->counted_in, *counter);
+        EACH (held, counts->shapes.at[alike].matching_terms)
+            vec_push(own->matching_terms, *held);
         return;
     }
-    EACH (slot, counts->tallies) {
-        struct tally *tally = slot->value ? map_pointer(&counts->tallies, slot->key) : NULL;
-        if (tally && matches_all(counts, &tally->query, shape))
-            vec_push(own->counted_in, tally);
+    EACH (slot, counts->counters) {
+        struct counter *counter = slot->value ? map_pointer(&counts->counters, slot->key) : NULL;
+        if (counter && matches_all(counts, &counter->query, shape))
+            vec_push(own->counted_in, counter);
     }
     EACH (slot, counts->terms) {
         struct held_term *held = slot->value ? map_pointer(&counts->terms, slot->key) : NULL;
         if (held && cluster_matches(counts->cluster, &held->term->pods, shape))
-            vec_push(own->felt, held);
+            vec_push(own->matching_terms, held);
     }
 }
 
 /* Take in the shapes that the run has added to its catalog. */
-static void follow_catalog(struct topology_counts *counts)
+static void add_new_shapes(struct topology_counts *counts)
 {
     const struct catalog *catalog = counts->cluster->catalog;
     size_t known = counts->shapes.len;
@@ -151,16 +151,16 @@ static void follow_catalog(struct topology_counts *counts)
 }
 
 /* The shapes that carry the rarest label that the selector demands; NULL if it demands none. */
-static const index_vec *narrow(const struct catalog *catalog, const struct selector *selector)
+static const index_vec *candidate_shapes(const struct catalog *catalog, const struct selector *selector)
 {
-    static const index_vec nobody = { 0 };
-    const index_vec *fewest = selector->matches_nothing ? &nobody : NULL;
+    static const index_vec no_shapes = { 0 };
+    const index_vec *fewest = selector->matches_nothing ? &no_shapes : NULL;
     EACH (requirement, *selector) {
         if (requirement->op != OP_IN || requirement->values.len != 1)
             continue;
         const index_vec *holders = catalog_shapes_with(catalog, requirement->key, requirement->values.at[0]);
         if (!holders)
-            return &nobody;
+            return &no_shapes;
         if (!fewest || holders->len < fewest->len)
             fewest = holders;
     }
@@ -170,21 +170,21 @@ static const index_vec *narrow(const struct catalog *catalog, const struct selec
 static const index_vec *find_shapes(struct topology_counts *counts, const struct topology_counts_query *query)
 {
     const struct catalog *catalog = counts->cluster->catalog;
-    const index_vec *narrowed = narrow(catalog, &query->matchers[0]->labels);
+    const index_vec *candidates = candidate_shapes(catalog, &query->matchers[0]->labels);
     counts->found.len = 0;
-    for (uint32_t i = 0; i < (narrowed ? narrowed->len : catalog->shapes.len); i++) {
-        uint32_t shape = narrowed ? narrowed->at[i] : i;
+    for (uint32_t i = 0; i < (candidates ? candidates->len : catalog->shapes.len); i++) {
+        uint32_t shape = candidates ? candidates->at[i] : i;
         if (matches_all(counts, query, catalog->shapes.at[shape]))
             vec_push(counts->found, shape);
     }
     return &counts->found;
 }
 
-static void tally_pod(const struct topology_counts *counts, struct tally *tally, const struct pod *pod,
+static void count_pod(const struct topology_counts *counts, struct counter *counter, const struct pod *pod,
                       int delta, bool in_trial)
 {
-    if (in_trial || !pod->terminating || !tally->query.only_active)
-        add_to_domain(counts, &tally->counts, tally->query.topology, pod->node, delta);
+    if (in_trial || !pod->terminating || !counter->query.only_active)
+        add_to_domain(counts, &counter->counts, counter->query.topology, pod->node, delta);
 }
 
 static void list_pod(struct topology_counts *counts, uint32_t id, int delta)
@@ -210,62 +210,63 @@ static void begin_listing(struct topology_counts *counts)
                 list_pod(counts, *id, 1);
 }
 
-static void subscribe(struct topology_counts *counts, struct tally *tally)
+static void subscribe_counter(struct topology_counts *counts, struct counter *counter)
 {
     if (!counts->lists_pods)
         begin_listing(counts);
-    const index_vec *shapes = find_shapes(counts, &tally->query);
+    const index_vec *shapes = find_shapes(counts, &counter->query);
     EACH (shape, *shapes) {
-        vec_push(counts->shapes.at[*shape].counted_in, tally);
+        vec_push(counts->shapes.at[*shape].counted_in, counter);
         EACH (pod, counts->shapes.at[*shape].placed)
-            tally_pod(counts, tally, &counts->cluster->pods.at[*pod], 1, false);
+            count_pod(counts, counter, &counts->cluster->pods.at[*pod], 1, false);
     }
 }
 
-static void recount(const struct topology_counts *counts, struct tally *tally)
+static void recount(const struct topology_counts *counts, struct counter *counter)
 {
     const struct cluster *cluster = counts->cluster;
-    map_reset(&tally->counts);
+    map_reset(&counter->counts);
     for (size_t node = 0; node < cluster->node_slots; node++)
         EACH (id, cluster->residents[node])
-            if (matches_all(counts, &tally->query, cluster->pods.at[*id].shape))
-                tally_pod(counts, tally, &cluster->pods.at[*id], 1, false);
+            if (matches_all(counts, &counter->query, cluster->pods.at[*id].shape))
+                count_pod(counts, counter, &cluster->pods.at[*id], 1, false);
     EACH (step, cluster->trial) {
         const struct pod *pod = &cluster->pods.at[step->pod];
-        if (pod->terminating && tally->query.only_active && matches_all(counts, &tally->query, pod->shape))
-            add_to_domain(counts, &tally->counts, tally->query.topology, step->node, step->delta);
+        if (pod->terminating && counter->query.only_active &&
+            matches_all(counts, &counter->query, pod->shape))
+            add_to_domain(counts, &counter->counts, counter->query.topology, step->node, step->delta);
     }
 }
 
 const struct map *topology_counts_matching(struct topology_counts *counts,
                                            const struct topology_counts_query *query)
 {
-    follow_catalog(counts);
+    add_new_shapes(counts);
     uint64_t digest = key_pair(query->topology, query->only_active);
     for (size_t i = 0; i < query->matcher_count; i++)
         digest = hash_mix(digest, query->matchers[i]->digest);
-    struct tally *tally = map_pointer(&counts->tallies, digest);
-    if (!tally) {
+    struct counter *counter = map_pointer(&counts->counters, digest);
+    if (!counter) {
         struct arena *arena = &counts->cluster->arena;
-        tally = ARENA_NEW(arena, struct tally, 1);
-        tally->query = *query;
-        tally->query.matchers = arena_copy(arena, query->matchers, query->matcher_count * sizeof(void *));
-        map_set_pointer(&counts->tallies, digest, tally);
+        counter = ARENA_NEW(arena, struct counter, 1);
+        counter->query = *query;
+        counter->query.matchers = arena_copy(arena, query->matchers, query->matcher_count * sizeof(void *));
+        map_set_pointer(&counts->counters, digest, counter);
         if (!counts->recounted)
-            subscribe(counts, tally);
+            subscribe_counter(counts, counter);
     }
     if (counts->recounted)
-        recount(counts, tally);
-    return &tally->counts;
+        recount(counts, counter);
+    return &counter->counts;
 }
 
-static void announce(struct topology_counts *counts, struct held_term *held)
+static void subscribe_term(struct topology_counts *counts, struct held_term *held)
 {
     const struct pod_matcher *matcher = &held->term->pods;
     const index_vec *shapes =
         find_shapes(counts, &(struct topology_counts_query){ .matchers = &matcher, .matcher_count = 1 });
     EACH (shape, *shapes)
-        vec_push(counts->shapes.at[*shape].felt, held);
+        vec_push(counts->shapes.at[*shape].matching_terms, held);
 }
 
 static struct held_term *held_term(struct topology_counts *counts, const struct affinity_term *term)
@@ -278,7 +279,7 @@ static struct held_term *held_term(struct topology_counts *counts, const struct 
         held->term = term;
         map_set_pointer(&counts->terms, digest, held);
         if (!counts->recounted)
-            announce(counts, held);
+            subscribe_term(counts, held);
     }
     return held;
 }
@@ -286,9 +287,9 @@ static struct held_term *held_term(struct topology_counts *counts, const struct 
 static void recount_terms(struct topology_counts *counts, const struct shape *shape)
 {
     const struct cluster *cluster = counts->cluster;
-    held_terms *felt = &counts->shapes.at[shape->id].felt;
+    held_terms *matching_terms = &counts->shapes.at[shape->id].matching_terms;
     struct map listed = { 0 };
-    felt->len = 0;
+    matching_terms->len = 0;
     for (uint32_t node = 0; node < cluster->node_slots; node++) {
         EACH (id, cluster->residents[node]) {
             EACH (term, cluster->pods.at[*id].shape->terms) {
@@ -297,7 +298,7 @@ static void recount_terms(struct topology_counts *counts, const struct shape *sh
                 struct held_term *held = held_term(counts, term);
                 if (map_add(&listed, (uintptr_t)held, 1) == 1) {
                     map_reset(&held->holders);
-                    vec_push(*felt, held);
+                    vec_push(*matching_terms, held);
                 }
                 add_to_domain(counts, &held->holders, term->topology, node, 1);
             }
@@ -308,30 +309,30 @@ static void recount_terms(struct topology_counts *counts, const struct shape *sh
 
 const held_terms *topology_counts_terms_on(struct topology_counts *counts, const struct shape *shape)
 {
-    follow_catalog(counts);
+    add_new_shapes(counts);
     if (counts->recounted) {
         recount_terms(counts, shape);
-    } else if (counts->felt_is_stale) {
-        counts->felt_is_stale = false;
+    } else if (counts->terms_are_stale) {
+        counts->terms_are_stale = false;
         for (size_t id = 0; id < counts->shapes.len; id++)
-            counts->shapes.at[id].felt.len = 0;
+            counts->shapes.at[id].matching_terms.len = 0;
         EACH (slot, counts->terms)
             if (slot->value)
-                announce(counts, map_pointer(&counts->terms, slot->key));
+                subscribe_term(counts, map_pointer(&counts->terms, slot->key));
     }
-    return &counts->shapes.at[shape->id].felt;
+    return &counts->shapes.at[shape->id].matching_terms;
 }
 
 void topology_counts_count(struct topology_counts *counts, uint32_t id, int delta, bool in_trial)
 {
     if (counts->recounted)
         return;
-    follow_catalog(counts);
+    add_new_shapes(counts);
     const struct pod *pod = &counts->cluster->pods.at[id];
     if (counts->lists_pods) {
         list_pod(counts, id, delta);
-        EACH (tally, counts->shapes.at[pod->shape->id].counted_in)
-            tally_pod(counts, *tally, pod, delta, in_trial);
+        EACH (counter, counts->shapes.at[pod->shape->id].counted_in)
+            count_pod(counts, *counter, pod, delta, in_trial);
     }
     EACH (term, pod->shape->terms)
         add_to_domain(counts, &held_term(counts, term)->holders, term->topology, pod->node, delta);

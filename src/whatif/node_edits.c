@@ -19,14 +19,14 @@ static int by_name(const void *left, const void *right, void *context)
                       catalog_text(context, (*(const struct object *const *)right)->name));
 }
 
-static node_list latest_nodes(const struct trace *trace, usec time, bool with_the_gone)
+static node_list latest_nodes(const struct trace *trace, usec time, bool include_removed)
 {
     size_t slots = catalog_count(&trace->catalog, KIND_NODE);
     const struct object **latest = NEW(const struct object *, slots);
     node_list nodes = { 0 };
     EACH (step, trace->demand.steps)
         if (step->time <= time && is_node_step(step))
-            latest[step->object->id] = step->type == STEP_PUT || with_the_gone ? step->object : NULL;
+            latest[step->object->id] = step->type == STEP_PUT || include_removed ? step->object : NULL;
     for (size_t node = 0; node < slots; node++)
         if (latest[node])
             vec_push(nodes, latest[node]);
@@ -146,45 +146,45 @@ static json_t *load(const struct catalog *catalog, sym text)
     return tree ? tree : json_object();
 }
 
-static bool is_passing_taint(const char *key)
+static bool is_transient_taint(const char *key)
 {
     return starts_with(key, "node.kubernetes.io/") || starts_with(key, "node.cloudprovider.kubernetes.io/") ||
            same(key, "karpenter.sh/unregistered") || taint_is_autoscalers(key);
 }
 
-static sym fresh_body(struct decoder *decoder, const struct object *model)
+static sym new_node_body(struct decoder *decoder, const struct object *original)
 {
-    bool passing = model->node->unschedulable;
-    EACH (taint, model->node->taints)
-        passing |= is_passing_taint(catalog_text(decoder->catalog, taint->key));
-    if (!passing && model->node->images.len == 0)
-        return model->body;
-    json_t *body = load(decoder->catalog, model->body);
+    bool transient = original->node->unschedulable;
+    EACH (taint, original->node->taints)
+        transient |= is_transient_taint(catalog_text(decoder->catalog, taint->key));
+    if (!transient && original->node->images.len == 0)
+        return original->body;
+    json_t *body = load(decoder->catalog, original->body);
     json_t *taints = json_object_get(json_object_get(body, "spec"), "taints");
     json_object_del(json_object_get(body, "spec"), "unschedulable");
     json_object_del(json_object_get(body, "status"), "images"); /* it has pulled none yet */
     for (size_t i = json_array_size(taints); i-- > 0;) {
         const char *key = json_string_value(json_object_get(json_array_get(taints, i), "key"));
-        if (key && is_passing_taint(key))
+        if (key && is_transient_taint(key))
             json_array_remove(taints, i);
     }
     return decode_intern(decoder, body);
 }
 
-const struct object *node_edits_copy(struct decoder *decoder, const struct object *model, sym name)
+const struct object *node_edits_copy(struct decoder *decoder, const struct object *original, sym name)
 {
     struct catalog *catalog = decoder->catalog;
-    sym host = labels_get(model->labels, catalog->hostname_key);
+    sym host = labels_get(original->labels, catalog->hostname_key);
     sym labels =
-        catalog_labels_with(catalog, model->labels->text, HOSTNAME_LABEL, catalog_text(catalog, name));
-    struct full_name pool = inferred_pool(catalog, model);
-    EACH (label, *model->labels)
-        if ((label->value == model->name || label->value == host) &&
+        catalog_labels_with(catalog, original->labels->text, HOSTNAME_LABEL, catalog_text(catalog, name));
+    struct full_name pool = inferred_pool(catalog, original);
+    EACH (label, *original->labels)
+        if ((label->value == original->name || label->value == host) &&
             !same(catalog_text(catalog, label->value), pool.text))
             labels = catalog_labels_with(catalog, labels, catalog_text(catalog, label->key),
                                          catalog_text(catalog, name));
     return decode_object(decoder, KIND_NODE, (struct object_name){ 0, name }, labels,
-                         fresh_body(decoder, model));
+                         new_node_body(decoder, original));
 }
 
 struct map node_edits_names(const struct trace *trace)
@@ -212,7 +212,7 @@ static bool is_unmodelled_daemon(const struct demand *demand, const struct task 
 }
 
 /* Its controller tied the pod to its node by required affinity. */
-static const struct shape *untied(struct decoder *decoder, const struct shape *shape)
+static const struct shape *without_required_affinity(struct decoder *decoder, const struct shape *shape)
 {
     json_t *spec = load(decoder->catalog, shape->spec->text);
     json_object_del(json_object_get(json_object_get(spec, "affinity"), "nodeAffinity"), REQUIRED);
@@ -225,12 +225,12 @@ static const struct shape *untied(struct decoder *decoder, const struct shape *s
 }
 
 /* A mirror pod's name ends in its node's. */
-static void add_static_pods(struct trace *trace, const struct object *model, task_list *out)
+static void add_static_pods(struct trace *trace, const struct object *original, task_list *out)
 {
     struct map seen = { 0 };
-    size_t suffix = strlen(catalog_text(&trace->catalog, model->name)) + 1;
+    size_t suffix = strlen(catalog_text(&trace->catalog, original->name)) + 1;
     EACH (task, trace->demand.tasks) {
-        if (!task->is_static || task->node == NONE || task->node != model->id ||
+        if (!task->is_static || task->node == NONE || task->node != original->id ||
             map_add(&seen, task->name, 1) > 1)
             continue;
         const char *name = catalog_text(&trace->catalog, task->name);
@@ -244,32 +244,32 @@ static void add_static_pods(struct trace *trace, const struct object *model, tas
 }
 
 /* The pods on the model are the best evidence.  A model that has none is judged by the pods' own rules. */
-task_list node_edits_daemons(struct trace *trace, struct decoder *decoder, const struct object *model)
+task_list node_edits_daemons(struct trace *trace, struct decoder *decoder, const struct object *original)
 {
     const struct demand *demand = &trace->demand;
-    const struct task **witnesses = NEW(const struct task *, demand->workloads.len);
+    const struct task **examples = NEW(const struct task *, demand->workloads.len);
     bool has_some = false;
     EACH (task, demand->tasks)
-        has_some |= is_unmodelled_daemon(demand, task) && task->place == model->id;
+        has_some |= is_unmodelled_daemon(demand, task) && task->place == original->id;
     EACH (task, demand->tasks)
         if (is_unmodelled_daemon(demand, task) && task->place != NONE &&
-            (task->place == model->id || !has_some))
-            witnesses[task->workload] = task;
+            (task->place == original->id || !has_some))
+            examples[task->workload] = task;
     task_list daemons = { 0 };
     for (size_t workload = 0; workload < demand->workloads.len; workload++) {
-        if (!witnesses[workload])
+        if (!examples[workload])
             continue;
-        struct task daemon = *witnesses[workload];
+        struct task daemon = *examples[workload];
         daemon.name = demand->workloads.at[workload].name;
-        daemon.shape = untied(decoder, daemon.shape);
+        daemon.shape = without_required_affinity(decoder, daemon.shape);
         daemon.node = daemon.place = NONE;
         daemon.run_time = NEVER;
         const struct node_rules *rules = daemon.shape->spec->node_rules;
-        if (has_some || (node_rules_select(rules, model) && node_rules_tolerate_node(rules, model)))
+        if (has_some || (node_rules_select(rules, original) && node_rules_tolerate_node(rules, original)))
             vec_push(daemons, daemon);
     }
-    free(witnesses);
-    add_static_pods(trace, model, &daemons);
+    free(examples);
+    add_static_pods(trace, original, &daemons);
     return daemons;
 }
 
@@ -330,7 +330,7 @@ static bool is_tied_to(const struct demand *demand, const struct step *step, con
 
 /* A pod that was to be found on a node needs a scheduler instead.  In an inventory it comes when that was
  * taken, or it would get room that is not free then; false if it had ended by that time. */
-static bool set_free(struct trace *trace, struct step *arrival, const struct map *deleted)
+static bool make_pending(struct trace *trace, struct step *arrival, const struct map *deleted)
 {
     struct task *task = &trace->demand.tasks.at[arrival->subject];
     if (arrival->time < trace->snapshot &&
@@ -341,7 +341,7 @@ static bool set_free(struct trace *trace, struct step *arrival, const struct map
     return true;
 }
 
-static void forget_after(struct trace *trace, const struct map *nodes, usec time)
+static void remove_steps_after(struct trace *trace, const struct map *nodes, usec time)
 {
     struct demand *demand = &trace->demand;
     struct map deleted = { 0 }; /* tasks, by the time of the inventory */
@@ -352,7 +352,7 @@ static void forget_after(struct trace *trace, const struct map *nodes, usec time
     EACH (step, demand->steps) {
         bool found = step->type == STEP_ARRIVE && map_get(nodes, demand->tasks.at[step->subject].node);
         if (step->time > time &&
-            (is_tied_to(demand, step, nodes) || (found && !set_free(trace, step, &deleted))))
+            (is_tied_to(demand, step, nodes) || (found && !make_pending(trace, step, &deleted))))
             continue;
         step->order = (uint32_t)kept;
         demand->steps.at[kept++] = *step;
@@ -364,7 +364,7 @@ static void forget_after(struct trace *trace, const struct map *nodes, usec time
 void node_edits_lose(struct trace *trace, const struct map *nodes, usec time)
 {
     node_list present = node_edits_at(trace, time);
-    forget_after(trace, nodes, time);
+    remove_steps_after(trace, nodes, time);
     EACH (node, present)
         if (map_get(nodes, (*node)->id))
             demand_add_step(&trace->demand,
@@ -374,5 +374,5 @@ void node_edits_lose(struct trace *trace, const struct map *nodes, usec time)
 
 void node_edits_erase(struct trace *trace, const struct map *nodes)
 {
-    forget_after(trace, nodes, INT64_MIN);
+    remove_steps_after(trace, nodes, INT64_MIN);
 }

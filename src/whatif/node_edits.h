@@ -34,7 +34,7 @@ node_list node_edits_across_zones(const struct catalog *catalog, const node_list
 
 /* A node as its like would come up: under that name, and without the cordon and the taints of a passing
  * state.  Labels that hold the model's name get the new one. */
-const struct object *node_edits_copy(struct decoder *decoder, const struct object *model, sym name);
+const struct object *node_edits_copy(struct decoder *decoder, const struct object *original, sym name);
 
 /* "STEM-N", with the next N above *serial that no node of the demand has. */
 sym node_edits_new_name(struct trace *trace, const struct map *taken, const char *stem, uint32_t *serial);
@@ -42,7 +42,7 @@ struct map node_edits_names(const struct trace *trace); /* for `taken`; the call
 
 /* A task, tied to no node, for each DaemonSet that has no modelled controller and would run on a node like
  * `model`, and for each of its static pods.  Other DaemonSets' controllers see to new nodes themselves. */
-task_list node_edits_daemons(struct trace *trace, struct decoder *decoder, const struct object *model);
+task_list node_edits_daemons(struct trace *trace, struct decoder *decoder, const struct object *original);
 
 /* The node joins, with a pod for each of those tasks. */
 void node_edits_add(struct trace *trace, const struct object *node, const task_list *daemons, usec time);

@@ -17,12 +17,12 @@ struct scaling {
     struct decoder *decoder;
     double factor;
     size_t steps, tasks, workloads, gangs; /* how many there were */
-    uint32_t *leader;                      /* by gang: of those that share workloads, and so go together */
+    uint32_t *parent;                      /* by gang: of those that share workloads, and so go together */
     uint32_t *gang_times, *task_times;     /* how often each is to appear; a leader speaks for its gangs */
 };
 
 /* A service whose pods need not come together: it grows by pods, not by copies. */
-static bool is_elastic(const struct demand *demand, uint32_t index)
+static bool scales_by_replicas(const struct demand *demand, uint32_t index)
 {
     const struct workload *workload = index == NONE ? NULL : &demand->workloads.at[index];
     return workload && !workload->batch && workload->gang != NONE &&
@@ -35,10 +35,10 @@ static bool follows_nodes(const struct demand *demand, const struct task *task)
            (task->workload != NONE && demand->workloads.at[task->workload].kind == KIND_DAEMON_SET);
 }
 
-static uint32_t leader_of(const struct scaling *scaling, uint32_t gang)
+static uint32_t root_of(const struct scaling *scaling, uint32_t gang)
 {
-    while (scaling->leader[gang] != gang)
-        gang = scaling->leader[gang];
+    while (scaling->parent[gang] != gang)
+        gang = scaling->parent[gang];
     return gang;
 }
 
@@ -48,43 +48,43 @@ static uint32_t workload_times(const struct scaling *scaling, size_t workload)
     return gang == NONE ? 1 : scaling->gang_times[gang];
 }
 
-static uint32_t next_share(const struct scaling *scaling, int64_t *seen)
+static uint32_t next_copy_count(const struct scaling *scaling, int64_t *seen)
 {
     double before = (double)(*seen)++;
     return (uint32_t)(llround((before + 1) * scaling->factor) - llround(before * scaling->factor));
 }
 
-static void share_out(struct scaling *scaling)
+static void count_copies(struct scaling *scaling)
 {
     const struct demand *demand = scaling->demand;
     bool *fixed = NEW(bool, scaling->gangs);
     int64_t seen[3] = { 0 }; /* lone pods, jobs, and pods of services */
     for (uint32_t gang = 0; gang < scaling->gangs; gang++) {
         uint32_t workload = demand->gangs.at[gang].workload;
-        scaling->leader[gang] = gang;
-        fixed[gang] = is_elastic(demand, workload);
+        scaling->parent[gang] = gang;
+        fixed[gang] = scales_by_replicas(demand, workload);
     }
     EACH (task, demand->tasks) {
         if (task->workload != NONE) {
-            uint32_t a = leader_of(scaling, task->member.gang);
-            uint32_t b = leader_of(scaling, demand->workloads.at[task->workload].gang);
-            scaling->leader[MAX(a, b)] = MIN(a, b);
+            uint32_t a = root_of(scaling, task->member.gang);
+            uint32_t b = root_of(scaling, demand->workloads.at[task->workload].gang);
+            scaling->parent[MAX(a, b)] = MIN(a, b);
             fixed[MIN(a, b)] = fixed[a] || fixed[b];
         }
-        fixed[leader_of(scaling, task->member.gang)] |= follows_nodes(demand, task);
+        fixed[root_of(scaling, task->member.gang)] |= follows_nodes(demand, task);
     }
     for (uint32_t gang = 0; gang < scaling->gangs; gang++) {
-        if (scaling->leader[gang] != gang)
-            scaling->gang_times[gang] = scaling->gang_times[leader_of(scaling, gang)];
+        if (scaling->parent[gang] != gang)
+            scaling->gang_times[gang] = scaling->gang_times[root_of(scaling, gang)];
         else
             scaling->gang_times[gang] =
-                fixed[gang] ? 1 : next_share(scaling, &seen[demand->gangs.at[gang].batch]);
+                fixed[gang] ? 1 : next_copy_count(scaling, &seen[demand->gangs.at[gang].batch]);
     }
     EACH (task, demand->tasks) {
-        bool alone = is_elastic(demand, task->workload) && !demand->workloads.at[task->workload].modelled &&
-                     !follows_nodes(demand, task);
+        bool alone = scales_by_replicas(demand, task->workload) &&
+                     !demand->workloads.at[task->workload].modelled && !follows_nodes(demand, task);
         scaling->task_times[task - demand->tasks.at] =
-            alone ? next_share(scaling, &seen[2]) : scaling->gang_times[task->member.gang];
+            alone ? next_copy_count(scaling, &seen[2]) : scaling->gang_times[task->member.gang];
     }
     free(fixed);
 }
@@ -111,13 +111,13 @@ static void name_ordinals(const struct scaling *scaling, const struct workload *
     const struct shape **shapes = ARENA_NEW(&catalog->arena, const struct shape *, count);
     size_t known = revision->by_ordinal.len;
     for (size_t ordinal = 0; known && ordinal < count; ordinal++) {
-        const struct shape *model = revision->by_ordinal.at[ordinal % known];
-        model = model ? model : revision->by_ordinal.at[known - 1];
+        const struct shape *original = revision->by_ordinal.at[ordinal % known];
+        original = original ? original : revision->by_ordinal.at[known - 1];
         sym name =
             symbols_format(&catalog->symbols, "%s-%zu", catalog_text(catalog, workload->name), ordinal);
-        if (model)
-            shapes[ordinal] = relabelled(scaling, model,
-                                         catalog_labels_with(catalog, model->labels->text, POD_NAME_LABEL,
+        if (original)
+            shapes[ordinal] = relabelled(scaling, original,
+                                         catalog_labels_with(catalog, original->labels->text, POD_NAME_LABEL,
                                                              catalog_text(catalog, name)));
     }
     revision->by_ordinal.at = shapes;
@@ -257,7 +257,7 @@ static void scale_replicas(const struct scaling *scaling)
     int64_t total = 0;
     EACH (step, demand->steps) {
         struct workload *workload = step->type == STEP_WORKLOAD ? &demand->workloads.at[step->subject] : NULL;
-        if (!workload || !is_elastic(demand, step->subject) || workload->kind == KIND_DAEMON_SET)
+        if (!workload || !scales_by_replicas(demand, step->subject) || workload->kind == KIND_DAEMON_SET)
             continue;
         if (!map_get(&offsets, step->subject)) {
             map_set(&offsets, step->subject, total + 1);
@@ -286,12 +286,12 @@ void scale_load(struct trace *trace, struct decoder *decoder, double factor)
                                .tasks = demand->tasks.len,
                                .workloads = demand->workloads.len,
                                .gangs = demand->gangs.len,
-                               .leader = NEW(uint32_t, demand->gangs.len),
+                               .parent = NEW(uint32_t, demand->gangs.len),
                                .gang_times = NEW(uint32_t, demand->gangs.len),
                                .task_times = NEW(uint32_t, demand->tasks.len) };
     struct copies copies = { 1, NEW(uint32_t, scaling.gangs), NEW(uint32_t, scaling.workloads),
                              NEW(uint32_t, scaling.tasks) };
-    share_out(&scaling);
+    count_copies(&scaling);
     for (; copies.round < ceil(factor); copies.round++)
         copy_round(&scaling, &copies);
     drop_the_rest(&scaling);
@@ -299,7 +299,7 @@ void scale_load(struct trace *trace, struct decoder *decoder, double factor)
     free(copies.gangs);
     free(copies.workloads);
     free(copies.tasks);
-    free(scaling.leader);
+    free(scaling.parent);
     free(scaling.gang_times);
     free(scaling.task_times);
 }

@@ -49,22 +49,22 @@ static void describe(struct trace *trace, size_t count, const char *what, const 
 }
 
 /* New nodes take after the matching ones in turn, so that they spread over zones as those do. */
-static void add_nodes(struct trace *trace, struct decoder *decoder, const node_list *models,
+static void add_nodes(struct trace *trace, struct decoder *decoder, const node_list *originals,
                       const struct request *request)
 {
     struct catalog *catalog = &trace->catalog;
     size_t count = (size_t)MAX(request->count, 1);
     struct map taken = node_edits_names(trace);
-    node_list turns = node_edits_across_zones(catalog, models);
+    node_list turns = node_edits_across_zones(catalog, originals);
     task_list *daemons = NEW(task_list, turns.len);
     uint32_t serial = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct object *model = turns.at[i % turns.len];
+        const struct object *original = turns.at[i % turns.len];
         if (i < turns.len)
-            daemons[i] = node_edits_daemons(trace, decoder, model);
-        node_edits_add(trace,
-                       node_edits_copy(decoder, model, node_edits_new_name(trace, &taken, "added", &serial)),
-                       &daemons[i % turns.len], request->time);
+            daemons[i] = node_edits_daemons(trace, decoder, original);
+        node_edits_add(
+            trace, node_edits_copy(decoder, original, node_edits_new_name(trace, &taken, "added", &serial)),
+            &daemons[i % turns.len], request->time);
     }
     struct full_name what;
     snprintf(what.text, sizeof what.text, "added like %.250s%s", catalog_text(catalog, turns.at[0]->name),
