@@ -1,9 +1,9 @@
 #include "base/arena.h"
 
-/* Blocks double, so that a large arena comes to lie in large pages. */
+/* Each block is twice the size of the one before, so that a large arena ends up in huge pages. */
 enum { FIRST_BLOCK = 64 << 10, MOST_DOUBLINGS = 8 };
 
-/* Vector loads that straddle cache lines cost double, so arrays start on a line. */
+/* A vector load that straddles two cache lines costs double, so large arrays start on a cache line. */
 enum { ALIGNMENT = 8, LINE = 64, SMALLEST_ARRAY = 512 };
 
 void *arena_alloc(struct arena *arena, size_t size)

@@ -21,7 +21,7 @@ struct arena {
 /* Zeroed memory, aligned for pointers and 64-bit numbers. */
 __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t size);
 
-/* A copy of the bytes, followed by a NUL. */
+/* Return a copy of the bytes, followed by a NUL. */
 __attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const void *bytes, size_t size);
 
 void arena_release(struct arena *arena);

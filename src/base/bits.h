@@ -1,4 +1,4 @@
-/* bits.h - sets of up to 64 things in one word */
+/* bits.h - sets of the numbers 0 to 63, stored as the bits of one word */
 #ifndef BASE_BITS_H
 #define BASE_BITS_H
 
@@ -11,7 +11,7 @@
     for (uint64_t index##_left = (word), (index) = 0;                                                        \
          index##_left && ((index) = bits_lowest(index##_left), 1); index##_left &= index##_left - 1)
 
-/* For these two the word must not be 0. */
+/* bits_lowest and bits_highest need a word that is not 0. */
 static inline uint64_t bits_lowest(uint64_t word)
 {
     return (uint64_t)__builtin_ctzll(word);
@@ -27,7 +27,7 @@ static inline unsigned bits_count(uint64_t word)
     return (unsigned)__builtin_popcountll(word);
 }
 
-/* The lowest `count` bits, or all of them from 64 up. */
+/* A word with the lowest `count` bits set.  All bits are set if `count` is 64 or more. */
 static inline uint64_t bits_below(uint64_t count)
 {
     return count >= 64 ? UINT64_MAX : BIT(count) - 1;

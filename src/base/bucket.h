@@ -1,6 +1,7 @@
-/* bucket.h - a client's token bucket, full at first
+/* bucket.h - the token bucket that limits an API client's request rate
  *
- * With demand from time 0, request k leaves at max(0, (k - burst) / qps). */
+ * The bucket starts full.  If all requests are made at time 0, request k is sent at max(0, (k - burst) /
+ * qps). */
 #ifndef BASE_BUCKET_H
 #define BASE_BUCKET_H
 
@@ -10,7 +11,7 @@
 
 struct bucket {
     double interval, burst;
-    double full_at; /* when it would be full again if nothing more were taken */
+    double full_at; /* when the bucket will be full again if no more tokens are taken */
 };
 
 static inline struct bucket bucket_make(double qps, double burst)
@@ -18,7 +19,7 @@ static inline struct bucket bucket_make(double qps, double burst)
     return (struct bucket){ (double)SECOND / qps, burst, -INFINITY };
 }
 
-/* Ask for a token at `now`, and return when the request may leave. */
+/* Ask for a token at `now`, and return the time at which the request may be sent. */
 static inline usec bucket_take(struct bucket *bucket, usec now)
 {
     bucket->full_at = MAX(bucket->full_at, (double)now) + bucket->interval;

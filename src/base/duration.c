@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-/* Add one number and its unit to *total; return what follows them, or NULL. */
+/* Parse one number and its unit, and add them to *total.  Return the rest of the text, or NULL on failure. */
 static const char *add_term(const char *text, double *total)
 {
     static const struct {
@@ -62,7 +62,8 @@ struct brief duration_text(usec duration)
     return brief;
 }
 
-/* Digits, `most` at most, and then one of `marks`.  Return what follows, or NULL as for a NULL text. */
+/* Parse up to `most` digits, followed by one of the characters in `marks` unless `marks` is empty.  Return
+ * the rest of the text, or NULL if the text does not match or is NULL. */
 static inline const char *take_number(const char *text, int most, const char *marks, int64_t *number)
 {
     int size = 0;
@@ -75,7 +76,7 @@ static inline const char *take_number(const char *text, int most, const char *ma
     return *marks ? text + size + 1 : NULL;
 }
 
-/* Counting years from March puts the leap day last.  400 years more keep the year positive. */
+/* Counting years from March puts the leap day last.  Adding 400 years keeps the year positive. */
 static int64_t days_from_1970(int64_t year, int64_t month, int64_t day)
 {
     year += 400 - (month <= 2);
@@ -83,7 +84,8 @@ static int64_t days_from_1970(int64_t year, int64_t month, int64_t day)
            865566;
 }
 
-/* A log has a dozen timestamps a line, and strptime and timegm would take a tenth of its reading. */
+/* An audit log has a dozen timestamps on each line.  With strptime and timegm, parsing them would take a
+ * tenth of the time spent reading the log. */
 bool timestamp_parse(const char *text, usec *out)
 {
     static const struct {

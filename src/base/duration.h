@@ -1,4 +1,4 @@
-/* duration.h - time in whole microseconds, and its written forms */
+/* duration.h - time in whole microseconds: parsing and formatting */
 #ifndef BASE_DURATION_H
 #define BASE_DURATION_H
 
@@ -15,7 +15,8 @@ typedef int64_t usec;
 /* The longest duration accepted: a hundred years, so that sums of durations cannot overflow. */
 #define LONGEST (HOUR * 24 * 365 * 100)
 
-/* Later than every instant: what has not happened, and a run time without end. */
+/* A time later than every other.  It stands for an event that has not happened, or for an endless
+ * duration. */
 #define NEVER INT64_MAX
 
 /* Short text that can be passed straight to printf: `duration_text(t).text`. */
@@ -26,17 +27,17 @@ struct brief {
 /* Parse a Go duration such as 90s or 1h30m, from 0 to LONGEST.  Return 0, or -1 with err set. */
 int duration_parse(const char *text, usec *out, struct error *err);
 
-/* For people: three or four digits and a unit, as in "3 ms", "34.6 s" or "2.5 h". */
+/* Format a duration for people, with three or four digits and a unit: "3 ms", "34.6 s" or "2.5 h". */
 struct brief duration_text(usec duration);
 struct brief seconds_text(double amount);
 
-/* With thousands separated, as in 10,000. */
+/* Format a count with thousands separators, as in 10,000. */
 struct brief count_text(double count);
 
-/* Parse an RFC 3339 time into microseconds since 1970; false if it is anything else. */
+/* Parse an RFC 3339 time into microseconds since 1970.  Return false if the text is not such a time. */
 bool timestamp_parse(const char *text, usec *out);
 
-/* RFC 3339 in UTC, to the second. */
+/* Format a time as RFC 3339 in UTC, to the second. */
 struct brief timestamp_text(usec since_1970);
 
 static inline double seconds(usec time)

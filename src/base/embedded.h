@@ -1,4 +1,5 @@
-/* embedded.h - text files of the source tree, compiled in so that they are found from any folder */
+/* embedded.h - text files of the source tree that are compiled into podsim, so that they need no install
+ * path */
 #ifndef BASE_EMBEDDED_H
 #define BASE_EMBEDDED_H
 
@@ -9,20 +10,21 @@ struct embedded_file {
     const char *text;
 };
 
-/* In order of path; a NULL path ends the list. */
+/* Sorted by path.  An entry with a NULL path ends the list. */
 extern const struct embedded_file embedded_files[];
 
-/* NULL if there is no such file. */
+/* The content of an embedded file, or NULL if no file has this path. */
 const char *embedded_text(const char *path);
 
-/* A walk over the files whose paths have a prefix and a suffix.  Set those two, and zero the rest. */
+/* An iterator over the files whose paths have a given prefix and suffix.  Set `prefix` and `suffix`, and zero
+ * the other fields. */
 struct embedded_walk {
     const char *prefix, *suffix;
     const struct embedded_file *file;
-    char name[128]; /* what lies between them */
+    char name[128]; /* the current file's path, without the prefix and the suffix */
 };
 
-/* Move to the next such file; false after the last. */
+/* Move to the next matching file.  Return false if there is none. */
 bool embedded_next(struct embedded_walk *walk);
 
 #endif

@@ -1,7 +1,8 @@
 /* error.h - the message that a failing function leaves for its caller
  *
- * Failure is -1 or NULL with the caller's struct filled in.  A message gives the cause, then the cure;
- * each caller that knows more about the place puts that in front. */
+ * A function that fails returns -1 or NULL, and fills in the caller's `struct error`.  The message gives the
+ * cause, then the fix.  Each caller that knows more about the place, such as the file name, puts that in
+ * front. */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
@@ -9,20 +10,20 @@
 
 struct error {
     char message[1024];
-    char culprit[128]; /* the offending text, if any, by which a reader finds the line */
+    char culprit[128]; /* the offending text, if any; a file reader searches for it to find the line */
 };
 
-/* Replace the message and forget the culprit. */
+/* Replace the message and clear the culprit. */
 PRINTF_LIKE(2) void error_format(struct error *err, const char *format, ...);
 
 /* Put "PLACE: " in front of the message. */
 PRINTF_LIKE(2) void error_prepend(struct error *err, const char *format, ...);
 
-/* The same two as expressions worth -1, for `return error_set(...)`. */
+/* error_format and error_prepend as expressions whose value is -1, for `return error_set(...)`. */
 #define error_set(...) (error_format(__VA_ARGS__), -1)
 #define error_place(...) (error_prepend(__VA_ARGS__), -1)
 
-/* Name the offending text of the message just set.  Return -1. */
+/* Record the offending text for the message that was just set.  Return -1. */
 int error_blame(struct error *err, const char *culprit);
 
 #endif

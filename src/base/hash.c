@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define XXH_INLINE_ALL /* most keys are short, and then the call costs as much as the hash */
+#define XXH_INLINE_ALL /* most keys are short, and for those a call costs as much as the hash */
 #include <xxhash.h>
 
 uint64_t hash_bytes(const void *bytes, size_t size)

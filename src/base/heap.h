@@ -1,7 +1,8 @@
 /* heap.h - a priority queue of small entries
  *
- * Entries leave by `first`, `second`, `third` and then `id`.  Callers keep those unique, so that the order
- * never depends on the heap's shape.  A zeroed heap is empty and ready. */
+ * Entries are popped in ascending order of `first`, then `second`, `third` and `id`.  Callers keep that
+ * combination unique, so that the order never depends on the heap's layout.  A zeroed heap is empty and
+ * ready. */
 #ifndef BASE_HEAP_H
 #define BASE_HEAP_H
 
@@ -10,10 +11,10 @@
 struct heap_entry {
     int64_t first, second, third;
     uint32_t id;
-    uint32_t stamp; /* carried, never compared */
+    uint32_t stamp; /* for the caller's use; never compared */
 };
 
-typedef VEC(struct heap_entry) heap; /* at[0] is the next to leave */
+typedef VEC(struct heap_entry) heap; /* at[0] is the next entry to be popped */
 
 static inline bool heap_before(const struct heap_entry *a, const struct heap_entry *b)
 {

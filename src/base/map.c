@@ -22,7 +22,7 @@ static void grow(struct map *map)
     free(old.at);
 }
 
-/* Pull later keys back over the gap, so that no probe ever stops short. */
+/* Empty a slot.  Later keys move back into the gap, so that no lookup stops before it reaches its key. */
 static void clear_slot(struct map *map, size_t gap)
 {
     size_t mask = map->len - 1;

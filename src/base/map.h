@@ -1,7 +1,7 @@
-/* map.h - a sparse table from 64-bit keys to numbers
+/* map.h - a hash table from 64-bit keys to numbers
  *
- * A key that is absent has the value 0, and a value that becomes 0 is removed, so a map serves as a set of
- * counters and its size follows what is live.  A zeroed map is empty and ready. */
+ * An absent key has the value 0, and a key whose value becomes 0 is removed.  A map therefore works as a set
+ * of counters, and holds only those that are not 0.  A zeroed map is empty and ready. */
 #ifndef BASE_MAP_H
 #define BASE_MAP_H
 
@@ -13,9 +13,9 @@ struct map_slot {
 };
 
 struct map {
-    struct map_slot *at; /* EACH visits every slot, in no set order: pass over those of value 0 */
-    size_t len;          /* slots: 0 or a power of two */
-    size_t count;        /* keys present */
+    struct map_slot *at; /* EACH visits every slot, in no fixed order; skip those whose value is 0 */
+    size_t len;          /* the number of slots: 0 or a power of two */
+    size_t count;        /* the number of keys present */
 };
 
 static inline size_t map_first_slot(const struct map *map, uint64_t key)
@@ -38,7 +38,7 @@ void map_set(struct map *map, uint64_t key, int64_t value);
 /* Add to a key's value and return the sum. */
 int64_t map_add(struct map *map, uint64_t key, int64_t delta);
 
-/* The same table holding array indices; an absent key gives NONE. */
+/* Use the map to hold array indices.  An absent key gives NONE. */
 static inline uint32_t map_index(const struct map *map, uint64_t key)
 {
     return (uint32_t)(map_get(map, key) - 1);
@@ -49,12 +49,12 @@ static inline void map_set_index(struct map *map, uint64_t key, size_t index)
     map_set(map, key, index == NONE ? 0 : (int64_t)index + 1);
 }
 
-/* The same table holding pointers, which it does not own; an absent key gives NULL. */
+/* Use the map to hold pointers, which it does not own.  An absent key gives NULL. */
 void *map_pointer(const struct map *map, uint64_t key);
 void map_set_pointer(struct map *map, uint64_t key, const void *pointer);
 
 struct map map_copy(const struct map *map);
-void map_reset(struct map *map); /* empty it, keeping its memory */
+void map_reset(struct map *map); /* remove every key, but keep the memory */
 void map_release(struct map *map);
 
 #endif

@@ -14,14 +14,14 @@ static void *abort_if_null(void *memory)
     return memory;
 }
 
-/* The arrays by pod are read all over, and large pages save most of the misses in translating addresses. */
+/* Arrays indexed by pod are read at random, and huge pages avoid most of the TLB misses that this causes. */
 static void *advise_huge_pages(void *memory, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
     enum { HUGE_PAGE = 2 << 20 };
     if (bytes >= HUGE_PAGE) {
         size_t offset = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)memory - offset, offset + bytes, MADV_HUGEPAGE); /* only advice: it may fail */
+        madvise((char *)memory - offset, offset + bytes, MADV_HUGEPAGE); /* a failure does no harm */
     }
 #else
     (void)bytes;

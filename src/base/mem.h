@@ -1,7 +1,7 @@
-/* mem.h - allocation, and the small macros that every file wants
+/* mem.h - memory allocation, and small macros that most files use
  *
- * Allocation never fails: running out of memory aborts.  Nothing stored is lost by that, because results
- * and traces become visible only when they are complete. */
+ * Allocation never returns NULL: podsim aborts when it runs out of memory.  That damages no stored data,
+ * because results and traces become visible only when they are complete. */
 #ifndef BASE_MEM_H
 #define BASE_MEM_H
 
@@ -15,18 +15,19 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* The index that names nothing. */
+/* An index or id that refers to nothing. */
 #define NONE UINT32_MAX
 
-/* `count` zeroed values, which the caller frees. */
+/* Allocate `count` zeroed values, which the caller frees. */
 #define NEW(type, count) ((type *)mem_alloc(count, sizeof(type)))
 
 __attribute__((returns_nonnull)) void *mem_alloc(size_t count, size_t size);
 
-/* Like realloc: the added room is not zeroed. */
+/* Like realloc.  The added memory is not zeroed. */
 __attribute__((returns_nonnull)) void *mem_resize(void *old, size_t count, size_t size);
 
-/* Ask the processor to fetch what a pointer points at, which is soon to be read.  It changes nothing. */
+/* Ask the processor to load an object into its cache, because it will be read soon.  Only speed is
+ * affected. */
 #define PREFETCH(pointer) mem_prefetch(pointer, sizeof *(pointer))
 static inline void mem_prefetch(const void *memory, size_t bytes)
 {
@@ -35,7 +36,7 @@ static inline void mem_prefetch(const void *memory, size_t bytes)
         __builtin_prefetch((const char *)memory + offset);
     if (bytes > sizeof(void *))
         __builtin_prefetch((const char *)memory + bytes - 1);
-    __asm__ volatile(""); /* or GCC drops every call of a function that does nothing else */
+    __asm__ volatile(""); /* without this, GCC removes calls to a function that only prefetches */
 }
 
 /* A copy of `text`, which the caller frees. */

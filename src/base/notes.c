@@ -3,9 +3,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* Texts can quote the input, which can have any number of different ones. */
+/* A note can quote the input, so the number of different notes needs a limit.  Notes beyond the limit are
+ * counted together under OTHER_NOTES. */
 enum { MOST_NOTES = 500 };
-#define OTHER_NOTES "more, of too many sorts to list"
+#define OTHER_NOTES "other notes are left out, because there are too many different ones to list"
 
 static enum note_id kind_of(enum note_id id)
 {

@@ -8,14 +8,14 @@
 struct thread_pool {
     const struct parallel_work *work;
     size_t window;
-    pthread_mutex_t lock; /* over all that follows */
+    pthread_mutex_t lock; /* protects the fields below */
     pthread_cond_t progressed;
     bool *made;
     size_t begun, taken;
     bool taking, stopped;
 };
 
-/* Each of the two is called, and returns, with the lock held. */
+/* take_next and make_next are called with the lock held, and return with it held. */
 static void take_next(struct thread_pool *thread_pool)
 {
     size_t index = thread_pool->taken;

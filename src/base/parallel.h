@@ -1,7 +1,7 @@
-/* parallel.h - independent pieces of work on several threads, with their results taken in order
+/* parallel.h - run independent pieces of work on several threads, and take their results in order
  *
- * So what comes of the results does not depend on the number of threads.  At most two results a thread are
- * waiting to be taken at any time. */
+ * Because results are taken in order, the outcome does not depend on the number of threads.  At most two
+ * results for each thread are waiting to be taken at any time. */
 #ifndef BASE_PARALLEL_H
 #define BASE_PARALLEL_H
 
@@ -11,18 +11,20 @@
 struct parallel_work {
     size_t count;
     void *context;
-    /* On any thread, beside other calls of either function. */
+    /* Do one piece of work.  It is called on any thread, concurrently with other calls of `make` and
+     * `take`. */
     void (*make)(void *context, size_t index);
-    /* On any thread, for index 0, then 1 and so on, one call at a time.  After it returns false no more
-     * pieces are begun or taken; the caller releases those that were made. */
+    /* Use the result of one piece.  It is called on any thread, one call at a time, in order of index.  After
+     * it returns false, no more pieces are started or taken, and the caller releases the results that are
+     * left. */
     bool (*take)(void *context, size_t index);
 };
 
-/* The calling thread is one of the `threads`; fewer work if the system grants no more.  Return whether every
- * piece was taken. */
+/* The calling thread counts as one of the `threads`.  Fewer are used if the system cannot create that many.
+ * Return false if `take` stopped the work. */
 bool parallel_run(const struct parallel_work *work, size_t threads);
 
-/* The processors that this process may use. */
+/* The number of processors that this process may use. */
 size_t parallel_processors(void);
 
 #endif

@@ -18,7 +18,7 @@ static void populate(const char *start, size_t bytes)
 {
 #ifdef MADV_POPULATE_WRITE
     size_t offset = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((char *)start - offset, offset + bytes, MADV_POPULATE_WRITE); /* only advice: it may fail */
+    madvise((char *)start - offset, offset + bytes, MADV_POPULATE_WRITE); /* a failure does no harm */
 #else
     (void)start;
     (void)bytes;

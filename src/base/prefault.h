@@ -1,7 +1,7 @@
-/* prefault.h - have the system provide memory on another thread, ahead of its first use
+/* prefault.h - fault in memory pages on another thread, before they are first used
  *
- * Clearing fresh pages is a tenth of a large run, and more in a virtual machine.  No content is changed, so
- * the owner may fill the arrays meanwhile, and even move them. */
+ * The kernel's clearing of new pages takes a tenth of a large run, and more in a virtual machine.
+ * Prefaulting changes no content, so the arrays' owner may fill them meanwhile, and even reallocate them. */
 #ifndef BASE_PREFAULT_H
 #define BASE_PREFAULT_H
 
@@ -13,11 +13,11 @@ struct extent {
 };
 typedef VEC(struct extent) extents;
 
-/* All that a VEC has reserved. */
+/* All the memory that a VEC has reserved. */
 #define vec_extent(v) ((struct extent){ (v).at, (v).cap * vec_item_size(v) })
 
-/* Takes over `arrays`, and works through them side by side.  NULL if they are too small to be worth a thread.
- */
+/* Take ownership of the list `arrays`, and start prefaulting all the arrays, a slice of each in turn.  Return
+ * NULL if they are too small to be worth a thread. */
 struct prefault *prefault_start(extents arrays);
 
 void prefault_stop(struct prefault *prefault); /* accepts NULL */

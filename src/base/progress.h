@@ -1,8 +1,8 @@
-/* progress.h - how long work tells whoever is watching how far it has come */
+/* progress.h - a callback through which a slow operation reports its progress */
 #ifndef BASE_PROGRESS_H
 #define BASE_PROGRESS_H
 
-/* A zeroed struct reports to nobody. */
+/* A zeroed struct discards the reports. */
 struct progress {
     void (*report)(void *watcher, const char *activity, double fraction);
     void *watcher;

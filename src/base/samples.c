@@ -12,7 +12,7 @@ static size_t digit(usec sample, usec least, unsigned shift)
     return (size_t)(((uint64_t)sample - (uint64_t)least) >> shift) % DIGITS;
 }
 
-/* A long list goes by radix. */
+/* Long lists use a radix sort. */
 void samples_sort(samples *list)
 {
     if (list->len < DIGITS) {

@@ -15,7 +15,7 @@ usec samples_percentile(const samples *sorted, unsigned percent);
 /* Sort the list and return its median, or NEVER if it is empty. */
 usec samples_median(samples *list);
 
-/* In seconds; 0 for an empty list. */
+/* The mean in seconds, or 0 for an empty list. */
 double samples_mean(const samples *list);
 
 #endif

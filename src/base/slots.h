@@ -1,4 +1,4 @@
-/* slots.h - which of a fixed number of cache slots holds a key; the oldest gives way */
+/* slots.h - assign keys to a fixed number of cache slots; when all are in use, the oldest is reused */
 #ifndef BASE_SLOTS_H
 #define BASE_SLOTS_H
 
@@ -10,17 +10,17 @@ struct slots {
     size_t count, next;
 };
 
-/* As many slots of `slot_bytes` as fit in `budget_bytes`, and at least one. */
+/* Provide as many slots of `slot_bytes` as fit in `budget_bytes`: at least 1, and at most 4,096. */
 void slots_init(struct slots *slots, size_t budget_bytes, size_t slot_bytes);
 void slots_release(struct slots *slots);
 
-/* NONE if no slot holds the key. */
+/* The slot that holds the key, or NONE. */
 static inline uint32_t slots_find(const struct slots *slots, uint64_t key)
 {
     return map_index(&slots->by_key, key);
 }
 
-/* Give a slot to a key that has none.  What the slot held is the caller's to clear. */
+/* Give a slot to a key that has none.  The caller must clear whatever the slot held before. */
 uint32_t slots_claim(struct slots *slots, uint64_t key);
 
 #endif

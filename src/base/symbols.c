@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-/* The symbol of the bytes, or 0 with *key left at the free key for them.  Texts whose hashes collide take
- * successive keys. */
+/* Return the symbol of the bytes.  If they are not interned, return 0 and leave *key at the key to store them
+ * under.  Texts whose hashes collide take successive keys. */
 static sym probe(const struct symbols *symbols, const char *bytes, size_t size, uint64_t *key)
 {
     for (*key = hash_bytes(bytes, size);; ++*key) {

@@ -1,7 +1,8 @@
 /* symbols.h - interned strings: equal texts share one small number
  *
- * Symbol 0 is the empty string.  Symbols follow the order of interning, which follows the order of the
- * input, so no result may depend on their values: compare them for equality, and sort by their text. */
+ * Symbol 0 is the empty string.  Symbols are numbered in order of interning, which depends on the order of
+ * the input.  No result may therefore depend on a symbol's value: compare symbols for equality, and sort by
+ * their text. */
 #ifndef BASE_SYMBOLS_H
 #define BASE_SYMBOLS_H
 
@@ -14,7 +15,7 @@ typedef uint32_t sym;
 /* A zeroed table is empty and ready. */
 struct symbols {
     struct arena bytes;
-    VEC(const char *) texts; /* of symbols 1 and up */
+    VEC(const char *) texts; /* the text of symbol N is at index N - 1 */
     struct map by_hash;
 };
 
@@ -25,7 +26,7 @@ PRINTF_LIKE(2) sym symbols_format(struct symbols *symbols, const char *format, .
 /* The symbol of `text`, or NONE if it was never interned. */
 sym symbols_find(const struct symbols *symbols, const char *text);
 
-/* Valid until the table is released. */
+/* The text is valid until the table is released. */
 static inline const char *symbols_text(const struct symbols *symbols, sym symbol)
 {
     return symbol ? symbols->texts.at[symbol - 1] : "";

@@ -1,4 +1,4 @@
-/* text.h - a growing string, and tests on plain ones */
+/* text.h - a growable string, and helpers for C strings */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -39,7 +39,7 @@ static inline bool is_one_of(const char *word, const char *words)
     return word_index(words, word) >= 0;
 }
 
-/* Parse the whole of `text` as a decimal number; false if it is anything else. */
+/* Parse the whole of `text` as a decimal number.  Return false if it is not one. */
 bool parse_integer(const char *text, int64_t *out);
 bool parse_real(const char *text, double *out);
 

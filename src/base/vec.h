@@ -1,7 +1,7 @@
 /* vec.h - growable arrays and read-only spans
  *
- * A zeroed VEC is empty and ready.  Growing one moves it, so pointers into it do not survive a push.
- * The macros take the array itself and evaluate it more than once. */
+ * A zeroed VEC is empty and ready.  Growing a VEC may move its elements, so a push invalidates pointers into
+ * it.  The macros take the VEC itself, not a pointer, and evaluate it more than once. */
 #ifndef BASE_VEC_H
 #define BASE_VEC_H
 
@@ -23,7 +23,8 @@
 
 typedef VEC(uint32_t) index_vec;
 
-/* Loop with `item` pointing at each element of a VEC or SPAN.  The comma drops a const from the pointer. */
+/* Loop with `item` pointing at each element of a VEC or SPAN.  The comma operator removes any const from the
+ * pointer itself, so that it can be incremented. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
 #define EACH(item, v)                                                                                        \
     for (__typeof__(((void)0, (v).at)) item = (v).at; (item) && (item) < (v).at + (v).len; (item)++)
@@ -45,7 +46,7 @@ typedef VEC(uint32_t) index_vec;
                   memset((v).at + (v).len, 0, ((count) - (v).len) * vec_item_size(v)), (v).len = (count))    \
          : (void)0)
 
-/* The address of an element, for an index that comes from elsewhere and must be in range. */
+/* The address of an element, with an assertion that the index is in range. */
 #define vec_address(v, index) (assert((v).at && (index) < (v).len), &(v).at[index])
 
 #define vec_last(v) ((v).at[(v).len - 1])
@@ -53,7 +54,7 @@ typedef VEC(uint32_t) index_vec;
 /* Remove an element by moving the last one into its place. */
 #define vec_swap_out(v, index) ((v).at[index] = vec_last(v), (void)(v).len--)
 
-/* The same keeping the order, and its opposite; each evaluates `index` once. */
+/* Remove or insert an element, keeping the order of the others.  Both evaluate `index` only once. */
 #define vec_remove(v, index) vec_close_gap((v).at, &(v).len, vec_item_size(v), index)
 #define vec_insert(v, index, ...)                                                                            \
     (vec_reserve(v, (v).len + 1),                                                                            \
@@ -63,7 +64,8 @@ void vec_open_gap(void *items, size_t *count, size_t size, size_t index, const v
 
 #define vec_sort(v, compare) ((v).len > 1 ? qsort((v).at, (v).len, vec_item_size(v), compare) : (void)0)
 
-/* The last argument is handed to `compare` as its third.  An empty VEC has no array for qsort to be given. */
+/* The last argument is passed to `compare` as its third.  The length is tested because an empty VEC has a
+ * NULL array, which qsort must not be given. */
 #define vec_sort_with(v, compare, ...)                                                                       \
     ((v).len > 1 ? qsort_r((v).at, (v).len, vec_item_size(v), compare, (void *)(__VA_ARGS__)) : (void)0)
 
@@ -75,7 +77,8 @@ void vec_open_gap(void *items, size_t *count, size_t size, size_t index, const v
 
 #define vec_release(v) (free((v).at), (v).at = NULL, (void)((v).len = (v).cap = 0))
 
-/* Remove the first `value`, keeping the order of the rest.  False if it is not there. */
+/* Remove the first element equal to `value`, keeping the order of the rest.  Return false if there is
+ * none. */
 bool index_vec_remove(index_vec *v, uint32_t value);
 
 bool index_vec_has(const index_vec *v, uint32_t value);

@@ -22,7 +22,8 @@ static bool is_special(const char *path)
            (!S_ISREG(status.st_mode) || starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/"));
 }
 
-/* Through any symbolic link, which stays.  The caller frees it. */
+/* Resolve symbolic links, so that a link's target is replaced and the link is kept.  The caller frees the
+ * result. */
 static char *target_of(const char *path)
 {
     char *target = realpath(path, NULL);
@@ -36,7 +37,7 @@ static FILE *open_unnamed(const char *path)
     free(target);
     if (descriptor >= 0)
         return fdopen(descriptor, "w+");
-    return errno == EOPNOTSUPP ? tmpfile() : NULL; /* as on NFS */
+    return errno == EOPNOTSUPP ? tmpfile() : NULL; /* NFS, for example, lacks O_TMPFILE */
 }
 
 FILE *whole_file_open(const char *path, struct error *err)
@@ -64,7 +65,8 @@ static bool copy_to(FILE *file, const char *path)
     return copy && !fclose(copy) && copied;
 }
 
-/* A link cannot replace a file, so it takes a second step, which no Ctrl-C may come before. */
+/* linkat cannot replace an existing file.  In that case the file gets a temporary name, and is then renamed.
+ * Signals are blocked meanwhile, so that Ctrl-C cannot leave the temporary name behind. */
 static bool link_into_place(FILE *file, const char *path)
 {
     char *target = target_of(path);

@@ -1,7 +1,7 @@
-/* whole_file.h - a file that appears whole or not at all
+/* whole_file.h - write a file so that it appears complete or not at all
  *
- * It is written without a name, so a kill or a full disk leaves nothing behind and an earlier file as it was.
- */
+ * The file has no name until it is complete.  If podsim is killed or the disk fills up, nothing is left
+ * behind, and an earlier file at the same path is unchanged. */
 #ifndef BASE_WHOLE_FILE_H
 #define BASE_WHOLE_FILE_H
 
@@ -9,17 +9,17 @@
 
 #include "base/error.h"
 
-/* Something to write to.  A device or a pipe is opened as it is.  fclose abandons the file.
- * NULL on failure, with err set and naming the path. */
+/* Open a file to write to.  A device or a pipe is opened directly.  To discard the file, close it with
+ * fclose.  On failure, return NULL with a message in err that names the path. */
 FILE *whole_file_open(const char *path, struct error *err);
 
-/* Close the file and give it its path.  Return 0, or -1 with err set. */
+/* Close the file and make it appear at `path`.  Return 0, or -1 with err set. */
 int whole_file_close(FILE *file, const char *path, struct error *err);
 
-/* Both steps, for what another file holds from its start. */
+/* Write all of `content`, from its start, to `path` in the same way.  Return 0, or -1 with err set. */
 int whole_file_copy(FILE *content, const char *path, struct error *err);
 
-/* Say from errno why the path cannot be written.  Return -1. */
+/* Set err to say why the path cannot be written, according to errno.  Return -1. */
 int whole_file_refuse(const char *path, struct error *err);
 
 #endif

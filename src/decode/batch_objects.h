@@ -1,47 +1,49 @@
-/* batch_objects.h - what the batch systems' objects, labels and annotations say about gangs */
+/* batch_objects.h - read gang settings from the objects, labels and annotations of batch systems */
 #ifndef DECODE_BATCH_OBJECTS_H
 #define DECODE_BATCH_OBJECTS_H
 
 #include "decode/decode.h"
 #include "model/trace.h"
 
-/* What the labels and annotations of a pod or a workload say.  Texts are empty where they say nothing. */
+/* The gang settings in the labels and annotations of a pod or a workload.  A string that is not set is
+ * empty. */
 struct gang_tags {
-    enum gang_source source; /* of `group` */
+    enum gang_source source; /* the system whose label or annotation gave `group` */
     sym group, role, queue;
-    sym priority_class; /* Kueue's */
-    sym task_groups;    /* YuniKorn's JSON */
-    int32_t minimum;    /* or 0 */
+    sym priority_class; /* the name of a Kueue WorkloadPriorityClass */
+    sym task_groups;    /* YuniKorn's task-groups annotation, which is JSON */
+    int32_t minimum;    /* 0 if it is not set */
     int32_t task_priority;
     bool has_task_priority, unpreemptable;
-    bool local_queue; /* `queue` is Kueue's */
+    bool local_queue; /* `queue` names a Kueue LocalQueue */
     bool placeholder;
-    const char *unmodelled;      /* something that it asks for, or NULL */
-    usec timeout, sla, estimate; /* or NEVER */
+    const char *unmodelled;      /* a requested feature that podsim does not model, or NULL */
+    usec timeout, sla, estimate; /* NEVER if not set */
 };
 
 struct batch_objects {
     struct decoder *decoder;
-    struct map latest;    /* by kind, namespace and name */
-    struct map workloads; /* Kueue's, by the kind, namespace and name of the owner: the first version */
-    struct map tags;      /* by labels and annotations */
+    struct map latest;    /* each object's latest version, by kind, namespace and name */
+    struct map workloads; /* each Kueue Workload's first version, by its owner's kind, namespace and name */
+    struct map tags;      /* cached results of gang_tags_of, by labels and annotations */
     struct arena arena;
 };
 
-/* The trace's object versions must be folded already, and must not move afterwards. */
+/* The trace's history must already hold its object versions, and they must not move in memory afterwards. */
 void batch_objects_init(struct batch_objects *objects, const struct trace *trace, struct decoder *decoder);
 void batch_objects_release(struct batch_objects *objects);
 
-/* Each is NULL if the input has none. */
+/* Both lookups return NULL if the input has no such object. */
 const struct version *batch_object(const struct batch_objects *objects, enum kind kind, sym namespace,
                                    sym name);
 const struct version *kueue_workload_of(const struct batch_objects *objects, sym kind, sym namespace,
                                         sym name);
 
-/* It lasts until `objects` is released.  Values of the decoder's parser do not survive the call. */
+/* The result is valid until `objects` is released.  The call invalidates values from the decoder's parser. */
 const struct gang_tags *gang_tags_of(struct batch_objects *objects, sym labels, sym annotations);
 
-/* A Volcano Job's minAvailable and the sum of its replicas, with the webhook's defaults. */
+/* The minAvailable of a Volcano task or Job, and the Job's total replicas.  Missing fields get the defaults
+ * that Volcano's admission webhook would set. */
 int32_t volcano_task_minimum(struct value task);
 int64_t volcano_job_minimum(struct value spec);
 int64_t volcano_job_size(struct value spec);

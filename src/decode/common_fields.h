@@ -9,7 +9,8 @@
 
 #define KWOK_DELAY "pod-complete.stage.kwok.x-k8s.io/delay"
 
-/* What may follow "podsim/" in an annotation.  The first list puts a manifest in time. */
+/* The names that may follow "podsim/" in an annotation.  TIMING_ANNOTATIONS say when a manifest applies, for
+ * how long and how many times. */
 #define TIMING_ANNOTATIONS "at until duration count drain"
 #define OUR_ANNOTATIONS TIMING_ANNOTATIONS " gang-minimum estimate queue"
 #define UNKNOWN_ANNOTATION "the annotation %s is unknown; write podsim/ and one of: " OUR_ANNOTATIONS
@@ -20,10 +21,10 @@ extern const struct field node_affinity_fields[];
 extern const struct field node_selector_fields[];
 extern const struct field spread_fields[];
 
-/* Keeps nothing but the fact that the object is there. */
+/* Keeps none of an object's fields, only the fact that the object is present. */
 extern const struct field no_fields[];
 
-/* Keeps all of `spec`, for a kind that no code reads field by field. */
+/* Keeps `spec` without a list of its fields.  FIELD_ANY says what is still left out. */
 extern const struct field whole_spec_fields[];
 
 #endif

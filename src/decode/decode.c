@@ -1,4 +1,4 @@
-/* decode.c - the decoder itself, and scalars */
+/* decode.c - the decoder's state, and decoding of single values */
 #include "decode/decode.h"
 
 #include <inttypes.h>
@@ -35,7 +35,8 @@ struct value decode_json(struct decoder *decoder, sym text)
     const char *problem =
         text ? parser_parse(decoder->parser, catalog_text(decoder->catalog, text), &root) : NULL;
     if (problem)
-        decode_fail(decoder, "", "a stored object is damaged (%s); make the file again", problem);
+        decode_fail(decoder, "", "an object stored in the file is damaged (%s); create the file again",
+                    problem);
     return root;
 }
 
@@ -93,14 +94,15 @@ uint32_t decode_resource(struct decoder *decoder, const char *name)
 {
     uint32_t resource = decoder->failed ? RESOURCE_CPU : catalog_resource(decoder->catalog, name);
     if (resource == NONE) {
-        decode_fail(
-            decoder, name,
-            "the policy made a node or a pod with the resource %s, which it did not name before the run",
-            name);
+        decode_fail(decoder, name,
+                    "the policy created a node or a pod with the resource %s, which neither the input nor "
+                    "the policy named before the run",
+                    name);
         return RESOURCE_CPU;
     }
     if (resource >= MOST_RESOURCES)
-        decode_fail(decoder, name, "the input names over %d resources; delete those that no pod asks for",
+        decode_fail(decoder, name,
+                    "the input names over %d different resources; remove those that no pod requests",
                     MOST_RESOURCES);
     return resource;
 }

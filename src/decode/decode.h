@@ -1,10 +1,11 @@
-/* decode.h - canonical JSON into the model's types
+/* decode.h - decode canonical JSON into the model's types
  *
- * Each distinct text is decoded once and kept in the catalog.  Decoding applies the defaults that the API
- * server and admission would, so a template or a manifest gives the same shape as the pod made from it.
+ * Each distinct text is decoded once, and the result is kept in the catalog.  Decoding applies the defaults
+ * that the API server and admission would apply.  A template or a manifest therefore gives the same shape as
+ * a pod created from it.
  *
- * Errors are sticky: after the first, every function still returns something harmless, and the caller tests
- * `failed` once at the end. */
+ * The decoder keeps the first error.  After an error, every function still returns a harmless value, so the
+ * caller tests `failed` only once, at the end. */
 #ifndef DECODE_DECODE_H
 #define DECODE_DECODE_H
 
@@ -21,14 +22,15 @@ struct decoder {
 void decoder_init(struct decoder *decoder, struct catalog *catalog, struct error *err);
 void decoder_release(struct decoder *decoder);
 
-/* Whole things, from interned JSON.  Each call makes the values of the one before invalid. */
+/* The next functions decode interned JSON.  Each call invalidates every `struct value` that the decoder
+ * returned earlier. */
 
 const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text);
 
-/* What `struct object` points to for this kind; NULL for kinds that need nothing. */
+/* Return the `decoded` member for an object of this kind, or NULL if the kind has no decode function. */
 const void *decode_body(struct decoder *decoder, enum kind kind, sym text);
 
-/* A new version of an object. */
+/* Create a new version of an object. */
 const struct object *decode_object(struct decoder *decoder, enum kind kind, struct object_name name,
                                    sym labels, sym body);
 
@@ -40,17 +42,18 @@ struct shape_parts {
 };
 const struct shape *decode_shape(struct decoder *decoder, const struct shape_parts *parts);
 
-/* Parse interned JSON; absent for the empty text. */
+/* Parse interned JSON.  The empty text gives an absent value. */
 struct value decode_json(struct decoder *decoder, sym text);
 
-/* Check a value of another parser against a schema, refusing unknown fields, and return its canonical form.
- * Absent if it fails or is absent itself. */
+/* Check a value against `field`, treating unknown fields as errors, and return its canonical form.  `value`
+ * must come from a parser other than the decoder's.  The result is absent if the check fails or `value` is
+ * absent. */
 struct value decode_strictly(struct decoder *decoder, struct value value, const struct field *field);
 
-/* Intern a tree as canonical JSON, taking the reference. */
+/* Intern a tree as canonical JSON, and release the caller's reference to it. */
 sym decode_intern(struct decoder *decoder, json_t *tree);
 
-/* Pieces, from values that have been through a schema. */
+/* These decode parts of an object.  The value must have passed a field filter. */
 
 struct selector decode_selector(struct decoder *decoder, struct value value);
 struct selector decode_label_map(struct decoder *decoder, struct value value);
@@ -60,20 +63,20 @@ const struct node_rules *decode_node_rules(struct decoder *decoder, struct value
 const struct requests *decode_requests(struct decoder *decoder, struct value spec);
 void decode_limits(struct decoder *decoder, struct value spec, int64_t limits[2]);
 
-/* All but its matcher. */
+/* Decode a topology spread constraint, except for its `pods` matcher. */
 struct spread_rule decode_spread_rule(struct decoder *decoder, struct value value);
 
-/* Scalars.  `path` is followed from `from`, and names the field in messages. */
+/* These decode single values.  `path` is followed from `from`, and also names the field in error messages. */
 
 sym decode_symbol(struct decoder *decoder, struct value from, const char *path);
 int32_t decode_integer(struct decoder *decoder, struct value from, const char *path, int32_t fallback,
                        int32_t least, int32_t most);
 usec decode_seconds(struct decoder *decoder, struct value from, const char *path, usec fallback);
 uint32_t decode_resource(struct decoder *decoder, const char *name);
-int64_t decode_quantity(struct decoder *decoder, const char *resource, const char *text); /* thousandths */
+int64_t decode_quantity(struct decoder *decoder, const char *resource, const char *text); /* in thousandths */
 
-/* The position of the text among `choices`, which spaces separate.  A `fallback` of -1 makes the field
- * required. */
+/* Return the position of the field's text in `choices`, a list separated by spaces.  A `fallback` of -1 makes
+ * the field required. */
 int decode_choice(struct decoder *decoder, struct value from, const char *path, const char *choices,
                   int fallback);
 
@@ -83,10 +86,12 @@ struct int_or_percent decode_int_or_percent(struct decoder *decoder, struct valu
 
 enum taint_effect decode_effect(struct decoder *decoder, struct value from, bool required);
 
-/* Record an error unless there is one already.  `culprit` is the text by which to find its line. */
+/* Record an error, unless one is already recorded.  `culprit` is text to search the input for, to find the
+ * line to report. */
 PRINTF_LIKE(3) void decode_fail(struct decoder *decoder, const char *culprit, const char *format, ...);
 
-/* For the decoders themselves: the keys under which the catalog remembers their results. */
+/* Prefixes of the keys under which decode functions cache their results in the catalog's `decoded` map.
+ * Values below KINDS are used by decode_body. */
 enum memo {
     MEMO_POD_SPEC = KINDS,
     MEMO_REQUESTS,

@@ -1,4 +1,4 @@
-/* decode_objects.c - objects other than pods, each through its kind's descriptor */
+/* decode_objects.c - decode objects other than pods, each through its kind's descriptor */
 #include "base/hash.h"
 #include "base/text.h"
 #include "decode/decode.h"

@@ -1,4 +1,4 @@
-/* decode_pod.c - pod specs, and the shapes that they make with a namespace and labels */
+/* decode_pod.c - decode pod specs, and combine them with a namespace and labels into shapes */
 #include "base/hash.h"
 #include "base/text.h"
 #include "decode/decode.h"
@@ -60,7 +60,8 @@ static void decode_volumes(struct decoder *decoder, struct pod_spec *spec, struc
     arena_keep(&decoder->catalog->arena, spec->pvc_names, pvcs);
 }
 
-/* Admission's merging of matchLabelKeys and mismatchLabelKeys.  Doing it twice changes nothing. */
+/* Merge matchLabelKeys or mismatchLabelKeys into the selector, as the API server does.  It is harmless if the
+ * API server has already merged them. */
 static void narrow_by_own_labels(struct decoder *decoder, struct selector *selector,
                                  const struct shape *shape, struct value keys, enum selector_op op)
 {
@@ -98,7 +99,9 @@ static struct pod_matcher decode_matcher(struct decoder *decoder, const struct s
 static sym decode_topology(struct decoder *decoder, struct value rule)
 {
     if (!*text_at(rule, "topologyKey"))
-        decode_fail(decoder, "", "a rule has no topologyKey; name a node label, such as " HOSTNAME_LABEL);
+        decode_fail(decoder, "",
+                    "a pod affinity term or topology spread constraint has no topologyKey; name a node "
+                    "label, such as " HOSTNAME_LABEL);
     return decode_symbol(decoder, rule, "topologyKey");
 }
 
@@ -109,7 +112,8 @@ static struct affinity_term decode_term(struct decoder *decoder, const struct sh
                                   .weight = weight,
                                   .topology = decode_topology(decoder, value) };
     term.pods = term.incoming = decode_matcher(decoder, shape, value);
-    /* Upstream also tests the incoming pod's namespace selector against no labels at all. */
+    /* kube-scheduler also tests the incoming pod's namespace selector against an empty set of labels.  A
+     * selector that matches the empty set therefore selects every namespace. */
     if (selector_matches(&term.pods.namespace_labels, &(struct labels){ 0 })) {
         term.incoming.namespace_labels = (struct selector){ 0 };
         pod_matcher_seal(&term.incoming);
@@ -185,7 +189,8 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
         spec->unmodelled_note = NOTE_MISSING_OBJECT;
     }
 
-    /* The rules depend on the pod's labels, but their mistakes do not: find those while the file is open. */
+    /* Affinity terms and spread constraints depend on the pod's labels, so each shape decodes its own.
+     * Decode them here too, so that an error is found while its file and line are still known. */
     struct shape trial = { .labels = catalog_labels(catalog, 0) };
     decode_pod_rules(decoder, &trial, value);
     spec->has_pod_rules = trial.terms.len + trial.spread.len > 0;

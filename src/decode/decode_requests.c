@@ -1,14 +1,15 @@
-/* decode_requests.c - what a pod requests in all, from its containers, sidecars, pod-level resources and
- * overhead
+/* decode_requests.c - compute a pod's effective resource requests and limits
  *
- * Sums are exact in thousandths and are rounded once, for the whole pod, as upstream does. */
+ * They come from its containers, sidecars, pod-level resources and overhead.  Sums are exact in thousandths,
+ * and are rounded once for the whole pod, as in Kubernetes. */
 #include "base/hash.h"
 #include "base/text.h"
 #include "decode/decode.h"
 
 enum { UNSTATED = -1 };
 
-/* What the NodeResourcesFit score assumes for a container that states no CPU, or no memory. */
+/* The requests, in thousandths, that the NodeResourcesFit score assumes for a container that states no CPU or
+ * no memory. */
 static const int64_t default_request[2] = { 100, (int64_t)209715200 * 1000 };
 
 struct resource_query {
@@ -38,8 +39,8 @@ static int64_t container_request(const struct resource_query *query, struct valu
     return limit != UNSTATED ? limit : fallback;
 }
 
-/* The larger of the running pod and its hungriest moment while starting; UNSTATED if no container names it.
- */
+/* The larger of the running pod's request and its peak while init containers run.  UNSTATED if no container
+ * names the resource. */
 static int64_t containers_request(const struct resource_query *query, int64_t fallback)
 {
     int64_t running = 0;
@@ -117,7 +118,8 @@ static index_vec named_resources(struct decoder *decoder, struct value spec)
     collect_requests_and_limits(decoder, &resources, spec);
     collect_names(decoder, &resources, value_at(spec, "overhead"));
     if (resources.len >= MOST_RESOURCES_IN_POD) {
-        decode_fail(decoder, "resources", "the pod names %zu resources; podsim takes up to %d", resources.len,
+        decode_fail(decoder, "resources",
+                    "the pod names %zu resources, and podsim supports up to %d; remove some", resources.len,
                     MOST_RESOURCES_IN_POD - 1);
         resources.len = 0;
     }
@@ -125,7 +127,8 @@ static index_vec named_resources(struct decoder *decoder, struct value spec)
     return resources;
 }
 
-/* A pod with pod-level requests is scored in one way while it is being placed, and in another once it is. */
+/* NodeResourcesFit ignores pod-level requests when it scores the pod being scheduled, but counts them once
+ * that pod is on a node. */
 static void decode_scored(struct decoder *decoder, struct value spec, struct requests *requests)
 {
     bool pod_level = value_length(value_at(spec, "resources.requests")) ||
@@ -178,7 +181,8 @@ const struct requests *decode_requests(struct decoder *decoder, struct value spe
     return map_pointer(&catalog->decoded, key);
 }
 
-/* Of the running pod.  Beside a container with a limit, one without counts at its request. */
+/* The CPU and memory limits of the running pod.  If some container has a limit, a container without one
+ * counts with its request. */
 void decode_limits(struct decoder *decoder, struct value spec, int64_t limits[2])
 {
     static const char *const lists[] = { "containers", "initContainers" };

@@ -19,7 +19,7 @@ static void add_label_map(struct decoder *decoder, requirements *list, struct va
     }
 }
 
-/* False if one of them can never hold. */
+/* Return false if one of the expressions can never match. */
 static bool add_expressions(struct decoder *decoder, requirements *list, struct value expressions,
                             const char *operators)
 {
@@ -118,7 +118,8 @@ static void decode_tolerations(struct decoder *decoder, struct node_rules *rules
             at_once ? 0 : decode_seconds(decoder, item.value, "tolerationSeconds", NEVER);
         vec_push(tolerations, toleration);
     }
-    /* Admission's defaults.  They come last, so a pod's own tolerations win. */
+    /* The tolerations that the DefaultTolerationSeconds admission plugin adds.  They come last, so that a
+     * pod's own tolerations take precedence. */
     static const char *const conditions[] = { "node.kubernetes.io/not-ready",
                                               "node.kubernetes.io/unreachable" };
     for (size_t i = 0; i < ARRAY_LEN(conditions); i++)

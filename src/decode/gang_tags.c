@@ -1,4 +1,4 @@
-/* gang_tags.c - the labels and annotations by which each batch system marks its pods and jobs */
+/* gang_tags.c - read the labels and annotations that each batch system puts on its pods and jobs */
 #include "base/hash.h"
 #include "base/text.h"
 #include "decode/batch_objects.h"
@@ -14,7 +14,7 @@ struct metadata {
     struct value annotations;
 };
 
-/* The annotation, else the label, else "". */
+/* The value of the annotation with this key, or else of the label, or else "". */
 static const char *tag(const struct metadata *metadata, const char *key)
 {
     const struct catalog *catalog = metadata->decoder->catalog;
@@ -27,7 +27,7 @@ static const char *tag(const struct metadata *metadata, const char *key)
     return "";
 }
 
-/* The first of several keys that is there; NULL ends them. */
+/* The value of the first of several keys that is set, or "". */
 #define first_tag(metadata, ...) first_of(metadata, (const char *const[]){ __VA_ARGS__, NULL })
 static const char *first_of(const struct metadata *metadata, const char *const *keys)
 {
@@ -42,7 +42,8 @@ static sym symbol(const struct metadata *metadata, const char *text)
     return catalog_intern(metadata->decoder->catalog, text);
 }
 
-/* As upstream, a system's own mark that is no number counts as absent. */
+/* Return false if the text is not a 32-bit integer.  The batch systems ignore such a value, and so does
+ * podsim. */
 static bool whole_number(const char *text, int32_t *out)
 {
     int64_t number;
@@ -65,7 +66,8 @@ static void read_group(const struct metadata *metadata, struct gang_tags *tags)
         { "scheduling.volcano.sh/group-name", GANG_VOLCANO_GROUP },
     };
     for (size_t i = 0; i < ARRAY_LEN(keys) && !tags->group; i++) {
-        /* Volcano gives any other pod a group of this name, which declares nothing. */
+        /* Volcano puts each pod without a group in an automatic group named podgroup-UID.  That is not a
+         * gang. */
         const char *name = tag(metadata, keys[i].key);
         bool automatic = starts_with(name, "podgroup-") && strlen(name) == strlen("podgroup-") + UID_LENGTH;
         tags->group = automatic ? 0 : symbol(metadata, name);

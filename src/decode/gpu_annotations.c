@@ -21,7 +21,7 @@ static int64_t requested_milli(struct decoder *decoder, const json_t *annotation
     int64_t count = number_in(decoder, annotations, GPU_COUNT,
                               json_object_get(annotations, GPU_MILLI) != NULL, MOST_GPUS_IN_POD);
     int64_t each = number_in(decoder, annotations, GPU_MILLI, WHOLE_GPU, WHOLE_GPU);
-    return count * (count > 1 && each ? WHOLE_GPU : each); /* only a single GPU can be shared */
+    return count * (count > 1 && each ? WHOLE_GPU : each); /* only a pod with one GPU can share it */
 }
 
 static void require_models(json_t *spec, const char *list)

@@ -1,7 +1,7 @@
-/* gpu_annotations.h - the annotations by which pods share GPUs, restated in their specs
+/* gpu_annotations.h - convert a pod's GPU-sharing annotations into fields of its spec
  *
- * The count and the thousandths of each become a request for GPU_MILLI, and the models that will do become
- * required node affinity.  Every policy then honours them, and every stored spec has them. */
+ * The number of GPUs and the thousandths of each become a request for GPU_MILLI.  The acceptable GPU models
+ * become required node affinity.  Every policy then honours them, and every stored spec contains them. */
 #ifndef DECODE_GPU_ANNOTATIONS_H
 #define DECODE_GPU_ANNOTATIONS_H
 
@@ -10,7 +10,8 @@
 #define GPU_COUNT "alibabacloud.com/gpu-count"
 #define GPU_MODEL "alibabacloud.com/gpu-card-model"
 
-/* Both are interned JSON.  Doing it twice changes nothing. */
+/* Return the converted spec.  `spec`, `annotations` and the result are interned JSON.  Converting a spec a
+ * second time changes nothing. */
 sym spec_with_gpus(struct decoder *decoder, sym spec, sym annotations);
 
 #endif

@@ -30,7 +30,7 @@ const struct field price_fields[] = {
 };
 /* clang-format on */
 
-/* Providers write on-demand, ON_DEMAND and OnDemand. */
+/* Cloud providers spell the capacity type in different ways, such as on-demand, ON_DEMAND and OnDemand. */
 static int normalise_capacity_type(struct catalog *catalog, struct price *price, struct error *err)
 {
     const char *text = catalog_text(catalog, price->traits[TRAIT_CAPACITY]);
@@ -69,9 +69,9 @@ static int read_row(void *context, const struct csv_row *row, struct error *err)
         names_nodes |= row->present[trait];
     }
     if (!names_nodes)
-        return error_set(err,
-                         "no column says which nodes a price is for; name one instance_type, pool, node, "
-                         "capacity_type, zone, region or label");
+        return error_set(
+            err, "no column says which nodes a price is for; add a column named instance_type, pool, node, "
+                 "capacity_type, zone, region or label");
     if (price_reader->decoder.failed || csv_number(row, COLUMN_PRICE, &price.per_hour, err) ||
         normalise_capacity_type(catalog, &price, err))
         return -1;
@@ -89,7 +89,7 @@ int prices_read_file(struct catalog *catalog, const char *path, price_list *out,
     decoder_release(&price_reader.decoder);
     arena_keep(&catalog->arena, *out, price_reader.prices);
     if (status == 0 && out->len == 0)
-        return error_set(err, "%s: it holds no prices; add a row for each type of node", path);
+        return error_set(err, "%s: the file has no prices; add a row for each type of node", path);
     return status;
 }
 

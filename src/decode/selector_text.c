@@ -15,7 +15,7 @@ static bool take(struct scanner *scanner, const char *token)
     return found;
 }
 
-/* A key, a value or a named operator; empty if there is none. */
+/* Read a label's key or value.  Return the empty symbol if there is none. */
 static sym take_word(struct scanner *scanner)
 {
     const char *word = scanner->rest + strspn(scanner->rest, " \t");

@@ -4,7 +4,8 @@
 
 #include "decode/decode.h"
 
-/* The empty text selects everything.  `field` names the place in messages.  Failure is the decoder's. */
+/* The empty text selects everything.  `field` names the selector in error messages.  Errors are recorded in
+ * the decoder. */
 struct selector decode_selector_text(struct decoder *decoder, const char *field, const char *text);
 
 #endif

@@ -1,7 +1,7 @@
 /* bounds.h - the limits on input, as podsim-input(7) states them
  *
- * Each lies well above what a real cluster produces, and is there so that a mistaken or hostile file is
- * refused at once and does not use up the machine. */
+ * Each limit is well above what a real cluster produces.  The limits make podsim refuse a wrong or hostile
+ * file at once, before it exhausts the machine's memory. */
 #ifndef FORMAT_BOUNDS_H
 #define FORMAT_BOUNDS_H
 
@@ -11,11 +11,12 @@ enum {
     LARGEST_TABLE_MIB = 1024,
     DEEPEST_NESTING = 200,
     DEEPEST_FOLDER = 16,
-    MOST_RESOURCES = 1000,        /* distinct names */
-    MOST_COPIES = 5000000,        /* that podsim/count and CronJobs make in all */
-    MOST_RECORDED_PODS = 2000000, /* of a batch trace, for its recorded starts to be kept */
-    MOST_LISTED_HOSTS = 5000000,  /* in all of its jobs, for their nodes to be known by name */
-    MOST_MADE_NODES = 1000000,    /* for a batch trace */
+    MOST_RESOURCES = 1000,        /* distinct resource names */
+    MOST_COPIES = 5000000,        /* objects that podsim/count and CronJobs create in total */
+    MOST_RECORDED_PODS = 2000000, /* a batch trace with more pods loses its recorded start times */
+    /* Host names in all jobs of a batch trace; above this, the names are not used. */
+    MOST_LISTED_HOSTS = 5000000,
+    MOST_MADE_NODES = 1000000, /* nodes that podsim creates for a batch trace */
 };
 
 #endif

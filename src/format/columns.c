@@ -46,16 +46,18 @@ struct chunk {
     uLongf size;
 };
 
-/* HDF5 would run its filters on one thread, so they are run here, and it is given the finished chunks. */
+/* HDF5 would shuffle and compress on one thread.  podsim does both in parallel, and gives HDF5 the finished
+ * chunks. */
 struct packing {
     const struct column_file *file;
     const char *rows;
     size_t row_size, count;
-    size_t room; /* the rows in a chunk; the last is filled up with zeros */
+    size_t room; /* rows in a chunk; the last chunk is padded with zeros */
     VEC(struct chunk) chunks;
 };
 
-/* HDF5's shuffle puts the first byte of every value, then the second, and so on. */
+/* HDF5's shuffle filter stores the first byte of every value, then the second byte of every value, and so
+ * on. */
 static void pack_chunk(void *context, size_t index)
 {
     const struct packing *packing = context;
@@ -97,7 +99,7 @@ static bool write_dataset(hid_t parent, const struct column *column, const struc
     hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_chunk(properties, 1, &room);
     H5Pset_shuffle(properties);
-    H5Pset_deflate(properties, Z_BEST_SPEED); /* which brings its own checksum */
+    H5Pset_deflate(properties, Z_BEST_SPEED); /* deflate includes a checksum */
     H5Pset_obj_track_times(properties, false);
     hid_t dataset = H5Dcreate2(parent, column->name, layout_of(column->type).stored, space, H5P_DEFAULT,
                                properties, H5P_DEFAULT);
@@ -178,7 +180,7 @@ bool columns_write_number(struct column_file *file, const char *name, int64_t nu
     return written;
 }
 
-/* The caller frees the values; NULL on failure. */
+/* Return the dataset's values, which the caller frees, or NULL on failure. */
 static void *read_dataset(hid_t file, const char *name, enum column_type type, size_t *count)
 {
     enum { BEST_DEFLATE_RATIO = 1100 };
@@ -221,7 +223,7 @@ static bool positions_to_symbols(const struct column_file *file, uint32_t *posit
     return true;
 }
 
-/* Each width is spelled out, so that a copy is one instruction and not a call. */
+/* Each width has its own branch, so that the compiler turns each memcpy into one instruction. */
 static void scatter(char *fields, size_t row_size, const char *values, size_t width, size_t count)
 {
     for (size_t row = 0; row < count; row++, fields += row_size, values += width) {

@@ -12,14 +12,14 @@
 
 static const struct range {
     unsigned long least, most;
-    const char *names; /* of three letters each */
+    const char *names; /* three letters for each value, starting with `least` */
 } ranges[CRON_FIELDS] = { { 0, 59, "" },
                           { 0, 23, "" },
                           { 1, 31, "" },
                           { 1, 12, "janfebmaraprmayjunjulaugsepoctnovdec" },
                           { 0, 6, "sunmontuewedthufrisat" } };
 
-/* Out of every range if there is no value. */
+/* Parse a number or a name.  If there is neither, return a value that is out of range for every field. */
 static unsigned long take_value(const char **text, const struct range *range)
 {
     for (size_t i = 0; range->names[3 * i]; i++) {
@@ -43,7 +43,7 @@ static bool take(const char **text, const char *signs)
     return found;
 }
 
-/* 0 if it is malformed. */
+/* Parse one field, and return a bit for each value that it allows.  Return 0 if the field is malformed. */
 static uint64_t take_field(const char **text, const struct range *range, bool *unrestricted)
 {
     uint64_t allowed = 0;

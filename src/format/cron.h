@@ -1,4 +1,6 @@
-/* cron.h - a CronJob's schedule, on a clock whose 0 is midnight at the start of a Monday, 1 January */
+/* cron.h - parse a CronJob's schedule, and find the times at which it fires
+ *
+ * Time 0 is midnight at the start of a Monday, 1 January. */
 #ifndef FORMAT_CRON_H
 #define FORMAT_CRON_H
 
@@ -7,12 +9,12 @@
 enum cron_field { CRON_MINUTE, CRON_HOUR, CRON_DAY, CRON_MONTH, CRON_WEEKDAY, CRON_FIELDS };
 
 struct cron {
-    uint64_t allowed[CRON_FIELDS]; /* a bit for each value */
-    bool either_day;               /* both kinds of day are restricted, so either will do */
-    usec period;                   /* of @every; else 0 */
+    uint64_t allowed[CRON_FIELDS]; /* a bit for each allowed value */
+    bool either_day; /* day of month and weekday are both restricted, so a match of either is enough */
+    usec period;     /* the interval of an @every schedule, or 0 */
 };
 
-/* Five fields, or a word such as @hourly.  Return 0, or -1 with err set. */
+/* Parse five fields, or a word such as @hourly.  Return 0, or -1 with err set. */
 int cron_parse(const char *text, struct cron *cron, struct error *err);
 
 /* The first instant of the schedule that is after `after` and before `end`, or NEVER. */

@@ -13,25 +13,26 @@ struct dialect {
     unsigned char separator, quote;
 };
 
-/* Where the header is, and which cell of a row each wanted column is. */
+/* The position of the header row, and the position in a row of each wanted column. */
 struct header {
     struct dialect dialect;
     const char *start;
     size_t line, width, named;
-    size_t cells_needed; /* the cells up to the last that is wanted */
+    size_t cells_needed; /* the number of cells up to the last wanted column */
     uint32_t place[MOST_CSV_COLUMNS];
-    const char *missing, *repeated; /* a column's name, or NULL */
+    const char *missing, *repeated; /* the name of a missing or repeated column, or NULL */
 };
 
 struct scan {
     const struct csv_column *columns;
     struct header *header;
-    struct text bytes;   /* of the row's cells so far, each with its NUL */
-    VEC(size_t) offsets; /* into those */
+    struct text bytes;   /* the row's cells so far, each followed by a NUL */
+    VEC(size_t) offsets; /* where each cell starts in `bytes` */
     struct csv_row row;
     size_t line;
-    bool lacks_line_ending;         /* the row is the last, and no line ending follows it */
-    int (*take)(struct scan *scan); /* a row that is not empty; other than 0 ends the scan */
+    bool lacks_line_ending; /* the file ends within this row */
+    /* Called for each row that is not empty.  A result other than 0 ends the scan. */
+    int (*take)(struct scan *scan);
     int status;
     csv_visitor *visit;
     void *context;
@@ -66,7 +67,7 @@ static void end_row(int terminator, void *context)
     scan->offsets.len = 0;
 }
 
-/* With its ending, which is LF, CRLF or CR. */
+/* The size of a line, including its ending: LF, CRLF or CR. */
 static size_t line_size(const char *start, const char *end)
 {
     const char *stop = start;
@@ -76,7 +77,7 @@ static size_t line_size(const char *start, const char *end)
     return (size_t)(stop - start) + (stop < end);
 }
 
-/* The parser is fed a line at a time, so that each row knows the line on which it starts. */
+/* The parser gets one line at a time, so that the line on which each row starts is known. */
 static int scan_rows(struct scan *scan, const char *start, const char *end)
 {
     struct csv_parser parser;
@@ -97,12 +98,12 @@ static int scan_rows(struct scan *scan, const char *start, const char *end)
     text_release(&scan->bytes);
     vec_release(scan->offsets);
     if (!valid && scan->status == 0)
-        return error_set(scan->err, "a quotation mark is unpaired; put the whole cell between two, and "
-                                    "double any within it");
+        return error_set(scan->err, "a quotation mark is unpaired; put quotation marks around the whole "
+                                    "cell, and double any quotation mark inside it");
     return scan->status;
 }
 
-/* `name` ends at a space or a NUL. */
+/* Compare a cell with a column name, ignoring case and punctuation.  `name` ends at a space or a NUL. */
 static bool is_spelling_of(const char *cell, const char *name)
 {
     for (;; cell++, name++) {
@@ -115,7 +116,7 @@ static bool is_spelling_of(const char *cell, const char *name)
     }
 }
 
-/* 0 for the column's own name, then from 1 for its aliases; NONE for any other. */
+/* Return 0 if the cell is the column's own name, N if it is the column's Nth alias, and NONE otherwise. */
 static uint32_t rank_of_name(const char *cell, const struct csv_column *column)
 {
     if (is_spelling_of(cell, column->name))
@@ -152,7 +153,8 @@ static int take_header(struct scan *scan)
     return 1;
 }
 
-/* The first line that has every required column, or else the one that comes nearest. */
+/* The header is the first line that names every required column.  Failing that, return the line that names
+ * the most columns, for the error message. */
 static struct header find_header(const char *text, size_t size, const struct csv_column *columns)
 {
     struct header best = { .line = 1 };
@@ -161,7 +163,7 @@ static struct header find_header(const char *text, size_t size, const struct csv
     for (size_t line = 1; line <= MOST_TITLE_LINES && start < end && (!best.named || best.missing); line++) {
         size_t length = line_size(start, MIN(end, start + LONGEST_HEADER));
         for (const char *separator = ",;\t|"; *separator; separator++) {
-            /* Programs that separate with bars, as sacct does, quote nothing. */
+            /* Programs that separate cells with "|", such as sacct, do not quote them. */
             bool quotes = *separator != '|' || memchr(start, '"', length);
             struct header header = { { (unsigned char)*separator, quotes ? '"' : '\0' },
                                      start,
@@ -169,7 +171,7 @@ static struct header find_header(const char *text, size_t size, const struct csv
             struct error ignored;
             scan_rows(&(struct scan){ columns, &header, .take = take_header, .err = &ignored }, start,
                       start + length);
-            if (*start == '#') /* a comment can list any words */
+            if (*start == '#') /* a comment may mention column names, but is not the header */
                 continue;
             if (header.named > best.named || (header.named && !header.missing && best.missing))
                 best = header;
@@ -184,7 +186,7 @@ size_t csv_columns_named(const char *text, size_t size, const struct csv_column 
     return find_header(text, size, columns).named;
 }
 
-/* Fill in the row; false if it is the header. */
+/* Fill in scan->row.  Return false if the row is the header or a repeat of it. */
 static bool fill_row(struct scan *scan)
 {
     bool is_header = true;
@@ -197,7 +199,7 @@ static bool fill_row(struct scan *scan)
     return !is_header;
 }
 
-/* Read as data, a spreadsheet's sums would be one more node or job. */
+/* A spreadsheet's row of totals must be skipped, or it would be read as one more node or job. */
 static bool is_total(const struct scan *scan)
 {
     static const struct csv_column sums = { "total", "totals grand_total subtotal sum", false };
@@ -218,7 +220,7 @@ static int take_row(struct scan *scan)
     for (size_t place = scan->header->width; place < scan->offsets.len; place++)
         if (*cell_at(scan, place))
             return error_set(
-                scan->err, "the row has %zu cells and the header %zu; %s a cell that holds a \"%c\"",
+                scan->err, "the row has %zu cells and the header %zu; %s a cell that contains a \"%c\"",
                 scan->offsets.len, scan->header->width,
                 scan->header->dialect.quote ? "put quotation marks around" : "leave out the column of",
                 scan->header->dialect.separator);
@@ -243,7 +245,8 @@ static bool strip_number(const char *cell, char digits[LONGEST_NUMBER])
     return !*cell && size && strspn(digits, "0123456789+-.,eE") == size;
 }
 
-/* The decimal mark that a number shows by itself; 0 for one such as 12 or 1,234. */
+/* Return the decimal mark that this number must be using.  Return 0 if the number does not show it, as with
+ * 12 or 1,234. */
 static char evident_decimal_mark(const char *digits)
 {
     digits += *digits == '-' || *digits == '+';
@@ -272,7 +275,8 @@ static int take_decimal_mark(struct scan *scan)
     return scan->row.decimal_mark != 0;
 }
 
-/* Leave digits and a decimal point; false if a mark is out of place. */
+/* Remove thousands separators, and turn the decimal mark into a point.  Return false if a separator is
+ * misplaced. */
 static bool drop_grouping(char *digits, char decimal_mark)
 {
     char *kept = digits;
@@ -304,8 +308,8 @@ int csv_number(const struct csv_row *row, size_t column, double *out, struct err
             mark = row->decimal_mark;
         if (!mark && strpbrk(digits, ".,"))
             return error_set(err,
-                             "%s is \"%s\", which may be thousands or a fraction; write it without the mark, "
-                             "or with one more decimal",
+                             "%s is \"%s\", which may be thousands or a fraction; remove the thousands "
+                             "separator, or add a 0 after the last decimal",
                              name, cell);
         if (drop_grouping(digits, mark) && parse_real(digits, out))
             return 0;
@@ -343,7 +347,8 @@ int csv_read(const char *name, const char *text, size_t size, const struct csv_c
                          .err = err };
     scan.take = take_decimal_mark;
     scan_rows(&scan, header.start, text + size);
-    /* Where the comma is the decimal mark, spreadsheets separate with something else. */
+    /* Where the comma is the decimal mark, spreadsheets do not use it to separate cells.  A comma-separated
+     * file therefore has decimal points. */
     if (!scan.row.decimal_mark && header.dialect.separator == ',')
         scan.row.decimal_mark = '.';
     scan.take = take_row;

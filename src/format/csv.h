@@ -1,9 +1,9 @@
-/* csv.h - a table as a program or a spreadsheet saves it, read through libcsv
+/* csv.h - read a CSV table, as a program or a spreadsheet saves it, through libcsv
  *
- * The header is the first line that names every required column, so a title may stand above it.  Columns may
- * come in any order, and their names are compared without regard to case, spaces or punctuation.  Commas,
- * semicolons, tabs or bars separate them.  Other columns, empty rows, repeats of the header and rows
- * that start with "Total" are passed over. */
+ * The header is the first line that names every required column, so a title may come above it.  Columns may
+ * come in any order, and their names are compared without regard to case, spaces or punctuation.  The
+ * separator may be a comma, a semicolon, a tab or "|".  Unwanted columns, empty rows, repeats of the header
+ * and rows whose first cell is "Total" are skipped. */
 #ifndef FORMAT_CSV_H
 #define FORMAT_CSV_H
 
@@ -19,13 +19,13 @@ struct csv_column {
     bool required;
 };
 
-/* Valid during the visit. */
+/* A row is valid only during the call to the visitor. */
 struct csv_row {
     const struct csv_column *columns;
     const char *cells[MOST_CSV_COLUMNS]; /* by wanted column, trimmed; "" if it is empty or absent */
-    bool present[MOST_CSV_COLUMNS];      /* the table has that column */
+    bool present[MOST_CSV_COLUMNS];      /* whether the table has each wanted column */
     size_t line;
-    char decimal_mark; /* as the table's numbers show it; 0 if none does */
+    char decimal_mark; /* '.' or ',', as the table's numbers show; 0 if it is unknown */
 };
 
 /* Return 0, or -1 with err set. */
@@ -35,15 +35,15 @@ typedef int csv_visitor(void *context, const struct csv_row *row, struct error *
 int csv_read(const char *name, const char *text, size_t size, const struct csv_column *columns,
              csv_visitor *visit, void *context, struct error *err);
 
-/* The same for a plain or gzipped file, or "-". */
+/* Like csv_read, for a plain or gzipped file, or "-" for standard input. */
 int csv_read_file(const char *path, const struct csv_column *columns, csv_visitor *visit, void *context,
                   struct error *err);
 
-/* The most of these columns that any one of the text's first lines names. */
+/* Look for a header in the first lines of the text, and return how many of these columns it names. */
 size_t csv_columns_named(const char *text, size_t size, const struct csv_column *columns);
 
-/* A cell as a number, with a decimal point or comma, grouped digits or a currency sign.  An empty cell is an
- * error, and so is one such as 1,234 where nothing in the table tells which is meant.
+/* Parse a cell as a number, which may have a decimal point or comma, thousands separators or a currency sign.
+ * An empty cell is an error.  So is a cell such as 1,234 if nothing in the table shows what the comma means.
  * Return 0, or -1 with err set. */
 int csv_number(const struct csv_row *row, size_t column, double *out, struct error *err);
 

@@ -51,7 +51,8 @@ int documents_read(const char *name, struct stream *stream, size_t *line, docume
     if (stream_fill(stream, err) < 0)
         return error_place(err, "%s", name);
     struct reading reading = { parser_create(), visit, context, line };
-    /* YAML would take JSON too, but slowly, and not as documents back to back. */
+    /* The YAML parser accepts JSON too, but it is slow, and it refuses JSON documents that follow one another
+     * without a separator. */
     size_t failed_line = starts_json(stream_window(stream, &size))
                              ? json_records_read(stream, visit_json, &reading, err)
                              : yaml_each_as_json(stream, visit_yaml, &reading, err);

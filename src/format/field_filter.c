@@ -9,7 +9,7 @@
     "env envFrom command args annotations managedFields data stringData lifecycle livenessProbe "            \
     "readinessProbe startupProbe"
 
-/* The way down to a value, for messages. */
+/* The keys that lead to a value, for error messages. */
 struct path {
     const struct path *parent;
     const char *name;
@@ -102,7 +102,7 @@ static int unknown_field(const struct check *check, const struct path *path, con
     return check->unknown ? 0 : -1;
 }
 
-/* 1, 0, or -1 for text that is no flag. */
+/* Return 1 for a spelling of true, 0 for a spelling of false, and -1 for any other text. */
 static int flag_of(const char *text)
 {
     if (is_one_of(text, "true True TRUE yes Yes YES on On ON"))

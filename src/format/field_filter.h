@@ -1,8 +1,8 @@
 /* field_filter.h - keep the listed fields of a JSON value, check their types, and drop the rest
  *
- * What is kept is a list of allowed fields, so a secret in a field that nobody thought of stays out.  The
- * copy is canonical: keys sorted, nulls dropped, and each scalar in its declared type however it was quoted.
- */
+ * The filter lists the fields to keep, so a secret in an unforeseen field is never stored.  The copy is
+ * canonical: keys are sorted, nulls are dropped, and each scalar has its declared type, however it was
+ * quoted. */
 #ifndef FORMAT_FIELD_FILTER_H
 #define FORMAT_FIELD_FILTER_H
 
@@ -18,11 +18,12 @@ enum field_type {
     FIELD_FLAG,
     FIELD_TEXTS,        /* a list of scalars */
     FIELD_MAP,          /* any keys, with scalar values */
-    FIELD_OBJECT,       /* of `fields` */
+    FIELD_OBJECT,       /* an object with the members listed in `fields` */
     FIELD_OBJECTS,      /* a list of such objects */
-    FIELD_SOME_OBJECTS, /* the same, less those that have only a name left */
-    FIELD_ANY,          /* kept as it is, less environments, commands, annotations and managed fields */
-    FIELD_END, /* ends a table; its name lists the fields that are known and dropped, or is "*" for all */
+    FIELD_SOME_OBJECTS, /* like FIELD_OBJECTS, but drops each object of which only the name would be kept */
+    FIELD_ANY,          /* any value, kept without the members that may hold secrets, such as env and args */
+    /* Ends a table.  Its name lists the fields that are known but dropped, or is "*" to drop all others. */
+    FIELD_END,
 };
 
 struct field {
@@ -45,29 +46,33 @@ struct field {
 #define FIELDS(...)           (const struct field[]){ __VA_ARGS__ }
 /* clang-format on */
 
-#define UNKNOWN_FIELD_NOTE(place) "objects have the field " place ", which podsim does not know and ignores"
+#define UNKNOWN_FIELD_NOTE(place)                                                                            \
+    "objects have the field " place                                                                          \
+    ", which podsim does not know and ignores; check its spelling and indentation"
 
-/* Check `value` against `field` and hash what would be kept.  A field that is neither kept nor known is
- * counted in `unknown`, or is an error if that is NULL.  Return 0, or -1 with err set. */
+/* Check `value` against `field`, and hash what would be kept into *digest.  A field that is neither kept nor
+ * listed as dropped is counted in `unknown`, or is an error if `unknown` is NULL.  Return 0, or -1 with err
+ * set. */
 int field_filter_check(struct value value, const struct field *field, uint64_t *digest, struct notes *unknown,
                        struct error *err);
 
-/* What is kept of a value that has passed the check.  The caller owns it. */
+/* Copy the kept fields of a value that has passed field_filter_check.  The caller owns the copy. */
 json_t *field_filter_copy(struct value value, const struct field *field);
 
-/* All of a value but its nulls, for one that is to be rewritten and then checked.  The caller owns it. */
+/* Copy all of a value except its nulls, so that it can be edited and then checked.  The caller owns the
+ * copy. */
 json_t *field_filter_copy_whole(struct value value);
 
-/* An object's member, which is made if it is absent.  The reference is borrowed. */
+/* Return an object's member, first creating it with `make` if it is absent.  The reference is borrowed. */
 json_t *member_made(json_t *object, const char *key, json_t *(*make)(void));
 
-/* Compact text with sorted keys, which the caller frees.  Takes the reference to `tree`. */
+/* Return compact JSON with sorted keys, which the caller frees.  The reference to `tree` is released. */
 char *canonical_json(json_t *tree);
 
-/* A hash of all of a value that ignores the order of keys, nulls, and members named `except`. */
+/* Hash a whole value.  The hash ignores the order of keys, null members, and members named `except`. */
 uint64_t value_digest(struct value value, const char *except);
 
-/* Any scalar as text; `room` may hold the result. */
+/* Return any scalar as text.  The result may point into `room`. */
 const char *value_scalar(struct value value, struct brief *room);
 
 #endif

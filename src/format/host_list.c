@@ -5,8 +5,8 @@
 
 #define HOST_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
-/* One name of a list such as gpu[01-03,07],cpu9, from the point where `done` has got to; false if it is
- * malformed or too long. */
+/* Expand one entry of a list such as gpu[01-03,07],cpu9.  `prefix` is the part of the name that is already
+ * expanded, and `rest` is what follows it.  Return false if the entry is malformed or too long. */
 static bool expand_name(struct symbols *symbols, const char *rest, struct text *prefix, index_vec *all)
 {
     size_t plain = strcspn(rest, "[,");

@@ -1,10 +1,10 @@
-/* host_list.h - Slurm's short way of naming nodes, as in gpu[01-03,07],cpu9 */
+/* host_list.h - expand Slurm's host lists, such as gpu[01-03,07],cpu9 */
 #ifndef FORMAT_HOST_LIST_H
 #define FORMAT_HOST_LIST_H
 
 #include "base/symbols.h"
 
-/* Add each name's symbol.  False if the list is malformed or too long. */
+/* Append the symbol of each host name to `all`.  Return false if the list is malformed or too long. */
 bool host_list_expand(struct symbols *symbols, const char *list, index_vec *all);
 
 #endif

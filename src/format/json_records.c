@@ -20,24 +20,25 @@ struct scanner {
     struct error *err;
     const char *at; /* the stream's window */
     size_t size, line;
-    bool ended;                      /* the window reaches the end of the file */
-    bool touched, framed, has_value; /* of this line: by anything, by other text, by a record */
+    bool ended; /* the window reaches the end of the file */
+    /* Whether the current line has had, so far: anything but blanks; text that is not JSON; a record. */
+    bool touched, framed, has_value;
     size_t open_lists;
-    bool in_envelope; /* the outermost open list lies within an object */
+    bool in_envelope; /* the outermost open list is a member of a wrapper object, such as a List */
     char implied_kind[LONGEST_KIND];
-    struct text pieces; /* of a line that a container runtime has split */
+    struct text pieces; /* the pieces so far of a line that a container runtime has split */
 };
 
-/* How far a value reaches, by its brackets alone. */
+/* The extent of a value, found by matching brackets without parsing. */
 struct extent {
     enum { OPEN, CLOSED, BROKEN } state;
     size_t size, depth;
-    size_t list_start; /* just after the bracket of the list that is open at depth 1, or 0 */
+    size_t list_start; /* the offset just after the "[" of the list that is open at depth 1, or 0 */
     bool in_string, escaped;
-    char last; /* outside strings and blanks */
+    char last; /* the last character seen outside strings, apart from blanks */
 };
 
-/* Have at least `size` bytes in the window, or all that are left. */
+/* Fill the window until it has at least `size` bytes, or the file ends. */
 static int want(struct scanner *scanner, size_t size)
 {
     while (scanner->size < size && !scanner->ended) {
@@ -50,7 +51,7 @@ static int want(struct scanner *scanner, size_t size)
     return 0;
 }
 
-/* The bytes must not end a line. */
+/* Consume bytes that contain no newline. */
 static void advance(struct scanner *scanner, size_t size)
 {
     stream_consume(scanner->stream, size);
@@ -70,7 +71,7 @@ static size_t rest_of_line(const struct scanner *scanner)
     return newline ? (size_t)(newline - scanner->at) : scanner->size;
 }
 
-/* Up to its newline. */
+/* Skip the rest of the line, but not its newline. */
 static int skip_line(struct scanner *scanner)
 {
     do {
@@ -126,8 +127,9 @@ static void measure_structure(struct extent *extent, char byte)
         extent->last = byte;
 }
 
-/* Go on through the window.  A value breaks at a NUL, at the end of a line that it must not outlast, and
- * where the next line starts an object that it has no place for. */
+/* Continue to measure a value, as far as the window reaches.  The value is broken by a NUL; by a newline
+ * inside a string, or in a value that follows other text on its line; and by a line that starts with "{"
+ * where the value cannot contain an object. */
 static void measure(const struct scanner *scanner, struct extent *extent)
 {
     while (extent->size < scanner->size && extent->depth <= DEEPEST_NESTING) {
@@ -147,7 +149,8 @@ static void measure(const struct scanner *scanner, struct extent *extent)
     }
 }
 
-/* Step into the list that is open, if the object around it is only an envelope. */
+/* If the object being measured is only a wrapper around its open list, enter that list, so that its items are
+ * read one at a time.  Return whether the list was entered. */
 static bool enter_envelope(struct scanner *scanner, size_t list_start)
 {
     struct text head = { 0 };
@@ -159,7 +162,8 @@ static bool enter_envelope(struct scanner *scanner, size_t list_start)
     const char *kind = text_at(root, "kind");
     const char *items = scanner->at + list_start;
     size_t sample = MIN(scanner->size - list_start, 1024);
-    /* Items that do not say what they are must wait for the kind that follows them. */
+    /* If the items do not state their type, the List's own kind is needed.  When that comes after the items,
+     * the List must be read whole. */
     bool unnamed = !*kind && value_exists(value_at(root, "items")) &&
                    !memmem(items, sample, "\"apiVersion\"", strlen("\"apiVersion\""));
     if (!parsed || unnamed || (*kind && !list_item_kind(kind, scanner->implied_kind)))
@@ -170,14 +174,15 @@ static bool enter_envelope(struct scanner *scanner, size_t list_start)
     return true;
 }
 
-/* Return 0 with the extent complete or the file at its end, 1 if its list was entered instead, or -1. */
+/* Return 0 when the extent is complete or the file has ended, 1 if a list inside the value was entered
+ * instead, and -1 on failure. */
 static int find_extent(struct scanner *scanner, struct extent *extent, bool may_enter)
 {
     for (size_t tried = 0;;) {
         measure(scanner, extent);
         if (extent->depth > DEEPEST_NESTING)
             return error_set(scanner->err,
-                             "the record nests over %d deep; look for brackets that are not closed",
+                             "the JSON value nests over %d deep; look for brackets that are not closed",
                              DEEPEST_NESTING);
         if (extent->state != OPEN)
             return 0;
@@ -197,7 +202,8 @@ static int find_extent(struct scanner *scanner, struct extent *extent, bool may_
     }
 }
 
-/* Reading goes on at the next line, or at an event that a later writer has put on this one. */
+/* Report a broken record.  Reading resumes at the next line, or at an audit event that a later writer
+ * appended to the same line. */
 static int take_broken(struct scanner *scanner, struct record record)
 {
     size_t length = rest_of_line(scanner);
@@ -218,7 +224,8 @@ static int take_broken(struct scanner *scanner, struct record record)
 static int take_value(struct scanner *scanner, bool first_on_line)
 {
     struct record record = { .text = scanner->at, .size = first_on_line ? rest_of_line(scanner) : 0 };
-    /* Nearly every record of a log is the rest of its line, and then it needs no measuring. */
+    /* Nearly every record of a log fills the rest of its line.  Try that first, since it needs no
+     * measuring. */
     bool is_line = record.size && record.size < scanner->size &&
                    !parser_parse_padded(scanner->parser, record.text, record.size, &record.value);
     struct extent extent = { .state = is_line ? CLOSED : OPEN, .size = record.size * is_line };
@@ -253,8 +260,8 @@ static int close_list(struct scanner *scanner)
     return 0;
 }
 
-/* A runtime writes "TIME stdout P" before each piece of a long line, and F before the last.
- * Return 1 if the line was such a piece, 0 if not, or -1. */
+/* A container runtime splits a long line into pieces.  It writes "TIME stdout P" before each piece, and "TIME
+ * stdout F" before the last.  Return 1 if the line was such a piece, 0 if it was not, and -1 on failure. */
 static int take_piece(struct scanner *scanner)
 {
     const char *mark =
@@ -276,7 +283,8 @@ static int take_piece(struct scanner *scanner)
     return emit(scanner, record) ? -1 : 1;
 }
 
-/* `kubectl cluster-info dump` puts containers' output, which may be JSON too, between two marks. */
+/* `kubectl cluster-info dump` prints each container's log between two marker lines.  The log must be skipped,
+ * because it may be JSON too. */
 static int skip_container_log(struct scanner *scanner)
 {
     for (;;) {
@@ -292,7 +300,8 @@ static int skip_container_log(struct scanner *scanner)
     }
 }
 
-/* Amid other text, a value is known by a key and its colon: Loki's labels and Fluent Bit's maps have none. */
+/* After other text, "{" starts a JSON value only if a quoted key and a colon follow.  That rules out Loki's
+ * labels and Fluent Bit's maps. */
 static bool opens_value(const char *text, bool framed)
 {
     if (*text != '{')
@@ -344,7 +353,8 @@ static int step(struct scanner *scanner)
                    : error_set(scanner->err, "lists nest over %d deep; look for brackets that are not closed",
                                DEEPEST_NESTING);
     }
-    scanner->has_value &= scanner->framed; /* text after a bare value is reported too */
+    /* Text that follows a value at the start of a line is reported too. */
+    scanner->has_value &= scanner->framed;
     scanner->framed = true;
     advance(scanner, 1 + strcspn(at + 1, "{\"\n"));
     return 0;
@@ -370,8 +380,8 @@ size_t json_records_read(struct stream *stream, record_visitor *visit, void *con
 int record_refuse(struct record *record, struct error *err)
 {
     if (record->type == RECORD_TEXT || !record->problem)
-        return error_set(
-            err, "not valid JSON: this text is no part of an object; check the brackets, or delete it");
+        return error_set(err,
+                         "not valid JSON: this text is outside any object; check the brackets, or delete it");
     json_error_t found;
     json_t *tree = json_loadb(record->text, record->size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &found);
     json_decref(tree);

@@ -1,9 +1,9 @@
-/* json_records.h - the JSON values in a text, wherever they stand and however many there are
+/* json_records.h - find the JSON values in a text, wherever they are and however many there are
  *
- * A value may share its line with other text (a time, a node's name, a shipper's tag), abut the next, or
- * spread over lines.  The items of a list at the top, or of a huge list just inside an object, come one at a
- * time, so memory follows the largest item.  This only finds where values begin and end; simdjson parses
- * them. */
+ * A value may share its line with other text, such as a time, a node's name or a log shipper's tag.  It may
+ * also follow the previous value directly, or span several lines.  The items of a top-level list, or of a
+ * huge list directly inside an object, are delivered one at a time, so memory use depends on the largest
+ * item.  This module only finds where values begin and end; simdjson parses them. */
 #ifndef FORMAT_JSON_RECORDS_H
 #define FORMAT_JSON_RECORDS_H
 
@@ -13,32 +13,34 @@
 enum record_type {
     RECORD_VALUE,
     RECORD_TEXT,    /* a line with no value in it */
-    RECORD_DAMAGED, /* it starts as a value does, and is not one */
-    RECORD_CUT_OFF, /* the same, where the file ends or another writer took over */
+    RECORD_DAMAGED, /* text that starts like a JSON value, but is not valid */
+    RECORD_CUT_OFF, /* a value that is incomplete, because the file ends or another writer took over */
 };
 
-/* Valid during the visit. */
+/* A record is valid only during the call to the visitor. */
 struct record {
     enum record_type type;
     struct value value;
     const char *implied_kind; /* "Node" for an item of a NodeList, else "" */
     const char *text;
     size_t size, line;
-    bool framed;         /* other text stands before it on its line */
-    const char *problem; /* of one that is damaged or cut off */
+    bool framed;         /* other text comes before the value on its line */
+    const char *problem; /* what is wrong with a damaged or cut-off record */
 };
 
-/* Return 0, or -1 with err set and the record's line at the fault. */
+/* Return 0, or -1 with err set and record->line set to the line of the fault. */
 typedef int record_visitor(void *context, struct record *record, struct error *err);
 
-/* Visit each record.  Return 0, or the line of the failure with err set: that of the error's culprit, if the
- * record has it. */
+/* Visit each record.  Return 0 on success.  On failure, set err and return the line number, which is that of
+ * the error's culprit if the record contains it. */
 size_t json_records_read(struct stream *stream, record_visitor *visit, void *context, struct error *err);
 
-/* Say what is wrong with a record that is not a value, and move its line there.  Return -1. */
+/* Set err to say why a record is not a valid value, and set record->line to the line of the fault.  Return
+ * -1. */
 int record_refuse(struct record *record, struct error *err);
 
-/* Whether a text starts, after blanks and a byte order mark, as JSON and not as YAML's flow style does. */
+/* Whether a text starts like JSON, rather than like YAML's flow style.  Leading blanks and a byte order mark
+ * are ignored. */
 bool starts_json(const char *text);
 
 #endif

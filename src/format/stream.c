@@ -15,12 +15,12 @@ enum { CHUNK_BYTES = 512 * 1024, CHUNKS = 4 };
 
 struct chunk {
     char *bytes;
-    int size;     /* 0 or less ends the file */
-    off_t offset; /* how much of the file lay before its end */
+    int size;     /* 0 or less marks the end of the file */
+    off_t offset; /* the position in the file after this chunk was read */
 };
 
 struct stream {
-    gzFile file; /* NULL if the window has held everything from the start */
+    gzFile file; /* NULL for a stream made by stream_of_bytes */
     off_t file_size;
     const struct progress *progress;
 
@@ -29,7 +29,7 @@ struct stream {
     pthread_mutex_t lock;
     pthread_cond_t moved;
     struct chunk chunks[CHUNKS];
-    size_t filled, taken; /* chunks so far */
+    size_t filled, taken; /* the number of chunks read from the file, and moved to the window */
     bool closing;
 
     struct text window;
@@ -121,7 +121,7 @@ void stream_close(struct stream *stream)
         release(stream);
 }
 
-/* A cut-off gzip file reads as a clean end until zlib is asked. */
+/* A truncated gzip file seems to end normally.  Only gzerror reveals the truncation. */
 static int check_end(struct stream *stream, struct error *err)
 {
     int code;

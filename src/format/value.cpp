@@ -1,4 +1,4 @@
-// value.cpp - the only C++: simdjson's DOM, whose handles are two words, behind C structs of the same size
+// value.cpp - podsim's only C++ file: it wraps simdjson's two-word DOM handles in C structs of the same size
 #include "format/value.h"
 
 #include <charconv>
@@ -15,7 +15,7 @@ extern "C" {
 
 namespace dom = simdjson::dom;
 
-// Without [[gnu::flatten]] each of simdjson's small accessors stays a call, and a log takes a fifth longer.
+// Without [[gnu::flatten]], simdjson's small accessors are not inlined, and a log takes 20% longer to read.
 
 static_assert(PARSER_PADDING >= simdjson::SIMDJSON_PADDING);
 
@@ -172,8 +172,9 @@ double value_real(value value)
     return true;
 }
 
-// As simdjson's doc/tape.md lays it out, a value is a run of words, each with its type in the top byte.  A
-// number takes one word more, and the strings lie together in a buffer, each after its length.
+// This reads simdjson's internal layout, described in its doc/tape.md.  A value is a sequence of words, each
+// with its type in the top byte.  A number takes one more word.  Strings are stored together in a separate
+// buffer, each preceded by its length.
 uint64_t value_fingerprint(value value)
 {
     if (!value.document)

@@ -1,7 +1,8 @@
 /* value.h - parsed JSON, read through simdjson
  *
- * YAML is converted first, so every decoder is written once, against this.  Asking a value for something that
- * it lacks gives an absent value, never a failure, so paths can be followed without checks. */
+ * YAML is converted to JSON first, so every decoder is written only once, against this interface.  Asking a
+ * value for a member that it lacks gives an absent value, never a failure, so paths can be followed without
+ * checks. */
 #ifndef FORMAT_VALUE_H
 #define FORMAT_VALUE_H
 
@@ -14,17 +15,18 @@
 extern "C" {
 #endif
 
-/* Bytes that must be readable, whatever they hold, after the text given to a parser. */
+/* The number of bytes that must be readable after the text given to parser_parse_padded.  Their content does
+ * not matter. */
 enum { PARSER_PADDING = 64 };
 
-/* Valid until its parser parses again.  A zeroed value is absent. */
+/* A value is valid until its parser parses another document.  A zeroed value is absent. */
 struct value {
     const void *document;
     size_t index;
 };
 
 enum value_type {
-    VALUE_ABSENT /* null too */,
+    VALUE_ABSENT, /* also JSON's null */
     VALUE_FLAG,
     VALUE_INTEGER,
     VALUE_REAL,
@@ -36,14 +38,15 @@ enum value_type {
 struct parser *parser_create(void);
 void parser_destroy(struct parser *parser); /* accepts NULL */
 
-/* Parse one document.  Return NULL, or what is wrong with it.  The first needs padding; the second copies. */
+/* Parse one document.  Return NULL on success, or else a description of the error. parser_parse_padded needs
+ * PARSER_PADDING bytes after the text; parser_parse copies the text instead. */
 const char *parser_parse_padded(struct parser *parser, const char *text, size_t size, struct value *root);
 const char *parser_parse(struct parser *parser, const char *text, struct value *root);
 
 enum value_type value_type(struct value value);
 
-/* One key, taken literally.  The two after it are inline so that a literal is measured when it is compiled.
- */
+/* Look up one key, which may contain full stops. value_get and value_at are inline, so that the length of a
+ * literal key is computed at compile time. */
 struct value value_member(struct value from, const char *key, size_t size);
 
 static inline struct value value_get(struct value object, const char *key)
@@ -59,15 +62,15 @@ static inline struct value value_at(struct value value, const char *path)
     return value_get(value, path);
 }
 
-/* These give `fallback`, false or "" for a value of another type.  30.0 and "30" are integers, as
- * exports through protobuf write them. */
+/* For a value of another type, these return `fallback`, 0, false or "".  30.0 and "30" count as integers,
+ * because exports through protobuf write integers in those ways. */
 int64_t value_integer(struct value value, int64_t fallback);
 double value_real(struct value value);
 bool value_flag(struct value value);
 const char *value_text(struct value value);
 size_t value_length(struct value value); /* of a list or an object */
 
-/* A hash of a value as it is written, in which the order of keys counts.  Far quicker than a walk. */
+/* Hash a value as it is written, so the order of keys matters.  This is much faster than value_digest. */
 uint64_t value_fingerprint(struct value value);
 
 static inline bool value_exists(struct value value)

@@ -1,4 +1,4 @@
-/* yaml_json.c - trees are built from libyaml's events, so that only one document or item is held at a time */
+/* yaml_json.c - builds JSON trees from libyaml's events, holding only one document or List item at a time */
 #include "format/yaml_json.h"
 
 #include <jansson.h>
@@ -7,25 +7,26 @@
 #include "format/bounds.h"
 #include "format/lines.h"
 
-/* A value weighs its text and what it takes to hold it.  Aliases can make a small file stand for an endless
- * one, so they may add only so much for each byte of the file. */
+/* A value's weight estimates its memory: the length of its text, plus VALUE_WEIGHT.  Aliases can make a small
+ * file expand enormously, so the weight that they may add is limited in proportion to the size of the
+ * file. */
 enum { VALUE_WEIGHT = 48, ALIAS_WEIGHT_PER_BYTE = 200 };
 
 struct conversion {
     yaml_parser_t parser;
-    yaml_event_t event; /* the next to be converted */
+    yaml_event_t event; /* the next event to convert */
     struct stream *stream;
     yaml_visitor *visit;
     void *context;
     struct error *err;
     size_t failed_line;
 
-    json_t *anchors; /* by name: the value, its weight and its height */
+    json_t *anchors; /* by anchor name: [value, weight, depth of nesting] */
     size_t bytes_read, bytes_before_unit, alias_weight;
 
-    /* Of the unit in hand, which is a document or an item of a List. */
+    /* The remaining fields describe the current unit, which is a document or an item of a List. */
     size_t weight, deepest;
-    struct text scalars; /* each on its own line of the unit, for finding a culprit */
+    struct text scalars; /* the unit's scalars, each on its original line, to find the line of an error */
     size_t first_line, last_line;
 };
 
@@ -92,7 +93,8 @@ static bool next_event(struct conversion *conversion)
 static const char *take_text(struct conversion *conversion)
 {
     const char *text = (const char *)conversion->event.data.scalar.value;
-    /* A literal block starts below its bar and keeps its lines; any other scalar's are not the file's. */
+    /* A literal block starts on the line after its "|", and keeps its line breaks.  Newlines in any other
+     * scalar do not correspond to lines of the file. */
     bool literal = conversion->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
     size_t size = literal ? strlen(text) : strcspn(text, "\n");
     for (; conversion->last_line < event_line(conversion) + literal; conversion->last_line++)
@@ -134,7 +136,7 @@ static void begin_unit(struct conversion *conversion)
     text_reset(&conversion->scalars);
 }
 
-/* Takes the reference. */
+/* Pass the tree to the visitor, and release the reference to it. */
 static void visit_unit(struct conversion *conversion, json_t *tree, const char *implied_kind)
 {
     char *json = tree ? json_dumps(tree, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
@@ -154,8 +156,8 @@ static const char *kind_of(const json_t *object)
     return kind ? kind : "";
 }
 
-/* Visit a List's items as they come.  kubectl sorts keys, so the List's own kind may follow them: those that
- * cannot do without it are returned, to be visited with the document. */
+/* Visit a List's items as they are parsed.  kubectl sorts keys, so the List's own kind may come after its
+ * items.  Items that need that kind are returned instead, to be visited with the whole document. */
 static json_t *visit_items(struct conversion *conversion, const json_t *list)
 {
     char item_kind[LONGEST_KIND] = "";
@@ -174,7 +176,7 @@ static json_t *visit_items(struct conversion *conversion, const json_t *list)
     return waiting;
 }
 
-/* Text that is pasted from a web page is indented with no-break spaces, which YAML takes for letters. */
+/* Text pasted from a web page may be indented with no-break spaces, which YAML treats as part of the key. */
 static const char *key_problem(const yaml_event_t *key)
 {
     if (key->type != YAML_SCALAR_EVENT)
@@ -199,7 +201,8 @@ static void convert_member(struct conversion *conversion, json_t *object, size_t
         value = depth == 1 && same(key, "items") && conversion->event.type == YAML_SEQUENCE_START_EVENT
                     ? visit_items(conversion, object)
                     : convert(conversion, depth);
-    /* Helm's helpers often repeat a label, which is harmless; a repeat at the top means a missing ---. */
+    /* Helm templates often repeat a label with the same value, which is harmless.  A repeated top-level key
+     * means that a --- is missing. */
     json_t *earlier = json_object_get(object, key);
     if (value && earlier && (depth == 1 || !json_equal(earlier, value))) {
         error_format(conversion->err,
@@ -230,7 +233,8 @@ static json_t *convert_alias(struct conversion *conversion, size_t depth)
     json_t *anchor = json_object_get(conversion->anchors, name);
     if (!anchor) {
         error_format(conversion->err,
-                     "the alias *%.100s has no finished anchor before it; define &%.100s first", name, name);
+                     "the alias *%.100s comes before or inside its anchor; define &%.100s in full first",
+                     name, name);
         return fail_here(conversion, NULL);
     }
     size_t weight = (size_t)json_integer_value(json_array_get(anchor, 1));
@@ -239,7 +243,9 @@ static json_t *convert_alias(struct conversion *conversion, size_t depth)
     conversion->deepest =
         MAX(conversion->deepest, depth + (size_t)json_integer_value(json_array_get(anchor, 2)));
     if (conversion->alias_weight > LARGEST_RECORD + ALIAS_WEIGHT_PER_BYTE * conversion->bytes_read) {
-        error_format(conversion->err, "aliases expand to over %d MiB; for many copies, write podsim/count",
+        error_format(conversion->err,
+                     "aliases expand to over %d MiB; to make many copies of an object, use the annotation "
+                     "podsim/count",
                      LARGEST_RECORD_MIB);
         return fail_here(conversion, NULL);
     }
@@ -258,7 +264,7 @@ static char *copy_anchor(const yaml_event_t *event)
     return anchor ? mem_string((const char *)anchor) : NULL;
 }
 
-/* The value that starts with the event in hand; NULL on failure. */
+/* Convert the value that starts with the current event.  Return NULL on failure. */
 static json_t *convert(struct conversion *conversion, size_t depth)
 {
     yaml_event_type_t type = conversion->event.type;

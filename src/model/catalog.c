@@ -58,7 +58,8 @@ void catalog_release(struct catalog *catalog)
     map_release(&catalog->holders_by_label);
 }
 
-/* Of several vendors', the last by name, so that the order of the input does not matter. */
+/* Choose the resource that counts as GPUs.  If several vendors' resources qualify, the last by name is
+ * chosen, so that the order of the input does not matter. */
 static void consider_as_gpus(struct catalog *catalog, uint32_t resource, const char *name)
 {
     const char *slash = strrchr(name, '/');
@@ -136,7 +137,7 @@ const struct labels *catalog_labels(struct catalog *catalog, sym text)
     return labels;
 }
 
-/* Order the key of the pair that starts `pair` against a whole key. */
+/* Compare the key of the "key=value" pair at the start of `pair` with `key`, as strcmp would. */
 static int compare_key(const char *pair, const char *key)
 {
     size_t size = strcspn(pair, "=");

@@ -1,8 +1,8 @@
-/* catalog.h - the interned vocabulary of a trace: strings, resources, names, labels and shapes
+/* catalog.h - everything that a trace interns: strings, resources, object names, labels and shapes
  *
- * Input fills a trace's catalog; runs only read that, so any number of them can share it.  A run that creates
- * nodes or shapes adds them to an overlay of its own, whose ids continue after the trace's: see
- * run_edit_catalog. */
+ * Reading the input fills a trace's catalog.  Runs only read that catalog, so any number of runs can share
+ * it.  A run that creates nodes or shapes adds them to its own overlay catalog, whose ids continue after the
+ * trace's: see run_edit_catalog. */
 #ifndef MODEL_CATALOG_H
 #define MODEL_CATALOG_H
 
@@ -14,22 +14,23 @@ struct object_name {
     sym namespace, name;
 };
 
-/* The resource that counts as GPUs: GPU_MILLI if the trace names it, else one such as nvidia.com/gpu. */
+/* The resource that counts as GPUs: GPU_MILLI if the trace names it, or else a resource such as
+ * nvidia.com/gpu. */
 struct gpu_kind {
     uint32_t resource; /* or NONE */
-    int64_t unit;      /* the thousandths in one of it */
+    int64_t unit;      /* thousandths of a GPU in one unit of the resource */
 };
 
 /* See model/typical_pods.h. */
 struct typical_pod {
-    const struct shape *shape; /* of one such pod */
+    const struct shape *shape; /* the shape of one pod of this kind */
     const struct node_rules *rules;
-    int64_t cpu, gpu; /* thousandths */
+    int64_t cpu, gpu; /* requests, in thousandths */
     int64_t pods;
 };
 
 struct catalog {
-    const struct catalog *base; /* of an overlay; else NULL */
+    const struct catalog *base; /* the catalog that this overlay extends, or NULL */
     struct symbols symbols;
     struct arena arena; /* holds everything decoded */
     sym hostname_key, zone_key, cordon_key;
@@ -43,17 +44,18 @@ struct catalog {
     VEC(struct typical_pod) typical_pods;
 
     struct map labels_by_text;
-    struct map decoded; /* what the decoders have already made, under keys of their own */
+    struct map decoded; /* the decode functions' cache; see enum memo for its keys */
 
-    VEC(index_vec) label_holders; /* shape ids, for each label that some shape carries */
+    VEC(index_vec) label_holders; /* for each label that some shape has, the ids of those shapes */
     struct map holders_by_label;
 };
 
 void catalog_init(struct catalog *catalog);
 void catalog_release(struct catalog *catalog);
 
-/* A catalog that starts with all that `base` has, and can be added to.  It copies the indices, and shares the
- * texts, objects and shapes, so `base` must outlive it.  It can name no new resource. */
+/* Create a catalog that starts with everything in `base`, and can be added to.  It copies the indices but
+ * shares the texts, objects and shapes, so `base` must outlive it.  Resources cannot be added to an
+ * overlay. */
 struct catalog catalog_overlay(const struct catalog *base);
 
 static inline sym catalog_intern(struct catalog *catalog, const char *text)
@@ -66,7 +68,7 @@ static inline const char *catalog_text(const struct catalog *catalog, sym symbol
     return symbols_text(&catalog->symbols, symbol);
 }
 
-/* The number of a resource, given out at first use.  An overlay gives NONE for a new one. */
+/* Return a resource's number, assigning one at first use.  An overlay returns NONE for a new resource. */
 uint32_t catalog_resource(struct catalog *catalog, const char *name);
 const char *catalog_resource_name(const struct catalog *catalog, uint32_t resource);
 
@@ -75,10 +77,10 @@ static inline bool catalog_shares_gpus(const struct catalog *catalog)
     return catalog->gpus.unit == 1;
 }
 
-/* The id of an object, given out at first use. */
+/* Return an object's id, assigning one at first use. */
 uint32_t catalog_id(struct catalog *catalog, enum kind kind, sym namespace, sym name);
 
-/* NONE if no id has been given out. */
+/* Return an object's id, or NONE if it has none yet. */
 uint32_t catalog_find(const struct catalog *catalog, enum kind kind, sym namespace, sym name);
 
 static inline size_t catalog_count(const struct catalog *catalog, enum kind kind)
@@ -91,7 +93,7 @@ static inline const char *catalog_node_name(const struct catalog *catalog, uint3
     return catalog_text(catalog, catalog->names[KIND_NODE].at[node].name);
 }
 
-/* As people sort names: node-2 comes before node-10. */
+/* Compare two nodes by name in natural order, so that node-2 comes before node-10. */
 static inline int catalog_node_order(const struct catalog *catalog, uint32_t a, uint32_t b)
 {
     return strverscmp(catalog_node_name(catalog, a), catalog_node_name(catalog, b));
@@ -103,16 +105,16 @@ struct full_name {
 };
 struct full_name catalog_full_name(const struct catalog *catalog, sym namespace, sym name);
 
-/* The label set written as `text`, which must have the form of `struct labels`. */
+/* Return the label set for `text`, which must be "key=value,key=value", sorted by key. */
 const struct labels *catalog_labels(struct catalog *catalog, sym text);
 
 /* The text of a label set with one label added or replaced. */
 sym catalog_labels_with(struct catalog *catalog, sym text, const char *key, const char *value);
 
-/* Copy a shape in, giving it an id. */
+/* Copy a shape into the catalog, and give the copy an id. */
 const struct shape *catalog_add_shape(struct catalog *catalog, const struct shape *shape);
 
-/* The ids of the shapes that carry a label; NULL if none does. */
+/* The ids of the shapes that have this label, or NULL if there are none. */
 const index_vec *catalog_shapes_with(const struct catalog *catalog, sym key, sym value);
 
 #endif

@@ -3,7 +3,7 @@
 #include "model/gpus.h"
 #include "model/topology_counts.h"
 
-/* A copy with room for `count` items, in the arena.  The array may be NULL if `old_count` is 0. */
+/* Copy an array into the arena, with room for `count` items.  `items` may be NULL if `old_count` is 0. */
 static void *grown_copy(struct cluster *cluster, const void *items, size_t old_count, size_t count,
                         size_t size)
 {
@@ -42,8 +42,8 @@ static void grow_node_arrays(struct cluster *cluster, size_t room)
     grow_touch_ring(cluster);
 }
 
-/* Make room for every object of this kind that the catalog has.  Room doubles, so growing costs little in
- * all. */
+/* Make room for every object of this kind in the catalog.  The arrays at least double each time, which keeps
+ * the total cost of growing low. */
 static void grow_to_catalog(struct cluster *cluster, enum kind kind)
 {
     size_t count = catalog_count(cluster->catalog, kind);
@@ -146,7 +146,8 @@ static void count_level(struct cluster *cluster, int32_t priority, int delta)
     }
 }
 
-/* Add a pod to every sum, or take it out.  A pod's fields change only while it is out. */
+/* Add a pod to every sum (delta 1), or subtract it (delta -1).  Subtract a pod before changing its fields,
+ * and add it again afterwards. */
 static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial)
 {
     const struct pod *pod = &cluster->pods.at[id];
@@ -170,7 +171,8 @@ static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial
     }
 }
 
-/* A pod that shares a GPU is on one for as long as it is on a node.  It must be out of the sums. */
+/* A pod that shares a GPU must be assigned to one whenever it is on a node.  Call this while the pod is not
+ * counted in the sums. */
 static void assign_gpu(struct cluster *cluster, struct pod *pod, uint32_t node)
 {
     const struct requests *requests = pod->shape->spec->requests;
@@ -197,8 +199,8 @@ static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
     count(cluster, id, -1, in_trial);
     index_vec *residents = &cluster->residents[pod->node];
     size_t slot = residents->len - 1;
-    while (residents->at[slot] !=
-           id) /* a short list, and cheaper than keeping another pod's place up to date */
+    /* The list is short, so searching it is cheaper than storing each pod's position. */
+    while (residents->at[slot] != id)
         slot--;
     vec_swap_out(*residents, slot);
     if (!in_trial) {
@@ -267,7 +269,7 @@ static void reserve(struct cluster *cluster, uint32_t node, const struct request
     touch(cluster, node);
 }
 
-/* A claim that the run itself has named can be attached anywhere. */
+/* Make room for PVCs that were first named during the run.  Their volumes can be attached to any node. */
 static void grow_for_pvcs(struct cluster *cluster, const struct shape *shape)
 {
     if (shape->pvcs.len)
@@ -322,7 +324,8 @@ static void change_pod(struct cluster *cluster, const struct change *change)
         break;
     case CHANGE_POD_STARTED:
         pod->started = change->value;
-        if (pod->node != NONE) /* upstream's cache marks the node, which renews its snapshot */
+        /* kube-scheduler's cache also marks the node as changed, and updates its snapshot. */
+        if (pod->node != NONE)
             touch(cluster, pod->node);
         break;
     case CHANGE_POD_STOPPING:

@@ -1,6 +1,6 @@
 #include "model/cluster_state.h"
 
-/* Empty for a namespace that is not in the cluster. */
+/* A namespace that is not in the cluster has no labels. */
 static const struct labels *namespace_labels(const struct cluster *cluster, sym namespace)
 {
     static const struct labels none = { 0 };

@@ -1,11 +1,11 @@
-/* cluster_state.h - nodes, and the pods on them, at one instant: the fields, and questions about them
+/* cluster_state.h - the nodes and pods of a cluster at one instant, and queries on them
  *
- * The same type is the true cluster and each scheduler's view of it.  Read the fields freely, and change them
- * only through cluster.h.  Nodes and pods are known by their ids.  A pod may be on a node that is absent: it
- * then counts for nothing.
+ * The same type holds the true cluster and each scheduler's view of it.  Read the fields freely, but change
+ * them only through cluster.h.  Nodes and pods are identified by their ids.  A pod may be bound to a node
+ * that does not exist; such a pod is left out of every sum.
  *
- * A run may create nodes, so node_slots can grow with any change, and the arrays by node then move.  Code
- * that keeps an array by node must extend it. */
+ * A run may create nodes, so any change can increase node_slots and move the arrays that are indexed by node.
+ * Code that keeps its own array by node must extend it. */
 #ifndef MODEL_CLUSTER_STATE_H
 #define MODEL_CLUSTER_STATE_H
 
@@ -13,21 +13,21 @@
 #include "model/demand.h"
 
 struct pod {
-    const struct shape *shape;           /* NULL before its creation and after it is gone */
+    const struct shape *shape;           /* NULL before the pod is created and after it is gone */
     uint64_t identity;                   /* the same in every run, for seeded draws */
     usec started;                        /* or NEVER */
     uint32_t node, nominated, only_node; /* or NONE */
-    int32_t priority;                    /* its shape's, unless the policy ranks pods in its own way */
-    uint32_t shape_slot;                 /* its place in the census's list of its shape's pods */
+    int32_t priority;                    /* the shape's priority, unless the policy has set another */
+    uint32_t shape_slot;                 /* the pod's index in topology_counts' list for its shape */
     uint16_t group;                      /* a policy's tier or queue */
-    uint8_t gpu;                         /* the one that it shares on its node, from 1; else 0 */
+    uint8_t gpu;                         /* the GPU that the pod shares on its node, from 1; or 0 */
     bool terminating : 1, preempted : 1;
 };
 
 struct trial_step {
     uint32_t pod, node;
     int delta;   /* 1 if the trial added the pod, -1 if it removed it */
-    uint8_t gpu; /* the pod's, before */
+    uint8_t gpu; /* the pod's GPU before this step */
 };
 
 struct priority_level {
@@ -42,16 +42,16 @@ struct cluster {
     const struct object **objects[KINDS]; /* by id; NULL while absent */
     size_t object_slots[KINDS];           /* the ids that `objects` has room for */
     const struct object **nodes;          /* objects[KIND_NODE] */
-    size_t node_slots, node_count;        /* ids given out, and nodes present */
+    size_t node_slots, node_count;        /* the node ids assigned, and the nodes that exist now */
 
     struct map namespace_labels;
-    int32_t *allowance;        /* by budget id */
-    struct pvc_topology *pvcs; /* by claim id */
+    int32_t *allowance;        /* the disruptions allowed, by PDB id */
+    struct pvc_topology *pvcs; /* by PVC id */
 
     VEC(struct pod) pods;
-    index_vec *residents, *nominees; /* by node, in no set order */
+    index_vec *residents, *nominees; /* by node: the bound pods and the nominated pods, in no fixed order */
     size_t nominee_count;
-    VEC(struct priority_level) levels; /* of the pods on nodes, lowest first */
+    VEC(struct priority_level) levels; /* the priorities of the pods on nodes, lowest first */
 
     /* Parallel arrays: [resource][node]. */
     int64_t **allocatable, **used;
@@ -60,26 +60,26 @@ struct cluster {
     double *capacity, *usage;
     VEC(double) group_usage;
 
-    /* For caches.  Trials move none of these. */
+    /* These counters tell caches when they are out of date.  Trials do not change them. */
     uint64_t revision;          /* counts every change that could alter a decision */
     uint64_t services_revision; /* counts changes to Services */
     uint64_t nodes_revision;    /* counts changes to node objects */
     uint64_t touches;           /* counts changes to a node or its pods */
-    uint64_t *last_touch;       /* by node */
-    uint32_t *touch_ring;       /* the nodes of the latest touches */
+    uint64_t *last_touch;       /* by node: the value of `touches` at the node's last change */
+    uint32_t *touch_ring;       /* a ring buffer of the most recently changed nodes */
     size_t ring_size;
 
     VEC(struct trial_step) trial;
     struct topology_counts *topology_counts; /* NULL in a cluster that no scheduler looks at */
 };
 
-/* The present version, or NULL. */
+/* The current version of an object, or NULL if it does not exist. */
 static inline const struct object *cluster_object(const struct cluster *cluster, enum kind kind, uint32_t id)
 {
     return id < cluster->object_slots[kind] ? cluster->objects[kind][id] : NULL;
 }
 
-/* Negative on an overfull node. */
+/* Allocatable minus requested.  The result is negative on an overcommitted node. */
 static inline int64_t cluster_spare(const struct cluster *cluster, uint32_t resource, uint32_t node)
 {
     return cluster->allocatable[resource][node] - cluster->used[resource][node];
@@ -94,7 +94,7 @@ static inline bool cluster_has_lower(const struct cluster *cluster, int32_t prio
 bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *matcher,
                      const struct shape *shape);
 
-/* Whether some disruption budget covers pods of this shape. */
+/* Whether some PodDisruptionBudget covers pods of this shape. */
 bool cluster_has_pdb_for(const struct cluster *cluster, const struct shape *shape);
 
 #endif

@@ -1,79 +1,84 @@
-/* demand.h - what was asked of the cluster, with the recorded scheduler's doings taken out
+/* demand.h - what was asked of the cluster, without the recorded scheduler's decisions
  *
- * This is all that a replay sees.  It has no recorded placements except those of pods found in place, no
- * evictions, and no replacements for evicted pods: a victim and its replacement are one task. */
+ * A replay sees only the demand.  The demand has no recorded placements, except for pods that were already on
+ * a node.  It has no evictions and no replacements for evicted pods: an evicted pod and its replacement are
+ * one task. */
 #ifndef MODEL_DEMAND_H
 #define MODEL_DEMAND_H
 
 #include "model/gang.h"
 #include "model/history.h"
 
-/* The work of one pod, however many pods it takes to get it done. */
+/* The work that one pod is to do.  If the pod is evicted, its replacement has the same task. */
 struct task {
     sym name;
     const struct shape *shape;
     sym annotations;     /* JSON, or empty */
     uint32_t workload;   /* or NONE */
     usec created;        /* as recorded */
-    usec run_time;       /* from whenever it starts; NEVER if it runs until it is removed */
-    enum outcome ending; /* when that time is up */
-    uint32_t node;       /* where it is found in place, or NONE */
-    usec bound, started; /* of one found in place */
+    usec run_time;       /* counted from the pod's start; NEVER if the pod runs until it is removed */
+    enum outcome ending; /* how the pod ends once its run time is over */
+    uint32_t node;       /* the node that the pod is already on, or NONE */
+    usec bound, started; /* recorded times, for a pod that is already on a node */
     uint32_t place;      /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
-    uint32_t revision;   /* of its workload */
+    uint32_t revision;   /* an index into the workload's revisions */
     struct membership member;
-    bool is_static; /* a mirror pod: only its kubelet moves it */
-    bool prompt;    /* it was created before any sibling had left, so no policy had a say in when */
+    bool is_static; /* a static pod, which only its kubelet can start or stop */
+    /* The pod was created before any other pod of its workload had left, so its creation time does not depend
+     * on the policy. */
+    bool prompt;
 };
 
 /* One of a Volcano Job's tasks. */
 struct role {
     sym name;
     int32_t replicas, minimum;
-    bool completes_job; /* when all its pods have succeeded */
-    bool restarts_job;  /* when one of its pods is evicted */
+    bool completes_job; /* the Job completes when all of this task's pods have succeeded */
+    bool restarts_job;  /* the Job restarts when one of this task's pods is evicted */
 };
 
 /* One template of a workload. */
 struct revision {
     uint64_t digest;
-    sym prefix;      /* of its pods' names */
+    sym prefix;      /* how its pods' names start */
     sym annotations; /* JSON, or empty */
     const struct shape *shape;
-    struct role role;                      /* in a roster */
-    SPAN(const struct shape *) by_ordinal; /* StatefulSet: each pod has labels and claims of its own */
-    usec run_time;                         /* of a pod for which no task is left */
-    uint32_t part;                         /* of its workload's gang */
-    index_vec tasks; /* for its controller to hand out; only a Deployment uses any but the first */
+    struct role role;                      /* Volcano Job: the task that has this template */
+    SPAN(const struct shape *) by_ordinal; /* StatefulSet: each pod has its own labels and PVCs */
+    usec run_time;                         /* the run time of a pod created after `tasks` is used up */
+    uint32_t part;                         /* an index into the parts of the workload's gang */
+    /* The tasks that the controller assigns to the pods that it creates.  A Deployment has a list for each
+     * revision.  Every other workload keeps all its tasks in its first revision. */
+    index_vec tasks;
 };
 
 struct workload {
     enum kind kind;
     sym kind_name, namespace, name;
-    /* Without a body, or seen only in part, a workload has no modelled controller.  Its pods then arrive as
-     * recorded, and one that is evicted is replaced by a copy. */
+    /* Whether podsim models the workload's controller.  It cannot if the input lacks the workload object, or
+     * shows only part of its history.  The pods then arrive as recorded, and an evicted pod is replaced by a
+     * copy. */
     bool modelled;
-    bool batch;          /* it has a row in the jobs table */
-    uint32_t eldest;     /* the first workload of this kind and name, which may be this one */
-    bool is_volcano_job; /* a Volcano Job: it has a task for every pod that it will make, and a revision for
-                          * each role
-                          */
-    bool bare;           /* pods without an owner that name one group: nothing replaces them */
-    uint32_t gang;       /* of its templates, else of its first pod; NONE if it has neither */
+    bool batch;      /* the workload is a job, and has a row in the jobs table */
+    uint32_t eldest; /* the first workload of this kind and name, which may be this one */
+    /* A Volcano Job has a task for every pod that it will create, and a revision for each role. */
+    bool is_volcano_job;
+    bool bare;     /* pods that have no owner but name the same group; they are not replaced */
+    uint32_t gang; /* the gang of its templates, or else of its first pod, or else NONE */
     usec submitted;
     usec since;     /* when its modelled controller takes over */
-    int32_t size;   /* of a batch workload: the pods that must succeed */
-    int32_t needed; /* fewer, where that many complete it; else 0 */
+    int32_t size;   /* for a job: the number of pods that must succeed */
+    int32_t needed; /* a smaller number of successes that completes the job, or 0 */
     VEC(struct revision) revisions;
 };
 
-/* Where a claim's volume can be attached. */
+/* Where a PVC's volume can be attached. */
 struct pvc_topology {
-    const struct node_selector *nodes; /* NULL if its volume is not known */
+    const struct node_selector *nodes; /* NULL if the PersistentVolume is not known */
     sym volume;                        /* the JSON that `nodes` comes from */
-    sym zone;                          /* or empty for any */
-    bool follows_first_pod;            /* the replay decides its zone */
-    bool unbound;                      /* it never gets a volume */
+    sym zone;                          /* empty for any zone */
+    bool follows_first_pod;            /* the volume takes the zone of its first pod in the replay */
+    bool unbound;                      /* the PVC never gets a volume */
 };
 
 enum step_type {
@@ -90,13 +95,15 @@ enum step_type {
 struct step {
     usec time;
     enum step_type type;
-    uint32_t subject;   /* a workload, a task or a node */
-    uint32_t order;     /* among steps of equal time */
-    bool by_autoscaler; /* a recorded outcome, which holds only where the policy has no say */
+    uint32_t subject; /* the index of a workload, a task or a node */
+    uint32_t order;   /* orders steps that have the same time */
+    /* A recorded autoscaler caused this step.  It applies only if the policy makes no such decisions
+     * itself. */
+    bool by_autoscaler;
     union {
         const struct object *object; /* PUT, DROP */
         const struct shape *shape;   /* UPDATE */
-        usec gone;                   /* DELETE: when its room is free again */
+        usec gone;                   /* DELETE: when the pod's resources are free again */
         bool orphans;                /* WORKLOAD_GONE */
         struct {
             const struct workload_spec *spec;
@@ -114,20 +121,21 @@ static inline const struct object *step_node(const struct step *step)
 }
 
 struct demand {
-    VEC(struct step) steps; /* by time */
+    VEC(struct step) steps; /* sorted by time */
     VEC(struct task) tasks;
     VEC(struct workload) workloads;
     VEC(struct gang) gangs;
     VEC(struct pvc_topology) pvcs; /* by object id */
-    VEC(sym) what_ifs;             /* how it has been changed from what was recorded, in words */
-    double
-        inflation; /* if not 0, tasks have no steps, and each run deals them: see engine/inflate_arrivals.h */
+    VEC(sym) what_ifs;             /* a description of each what-if that was applied */
+    /* The ratio given to --inflate, or 0.  If it is set, tasks have no steps, and each run submits them as
+     * engine/inflate_arrivals.h describes. */
+    double inflation;
 };
 
-/* Append a step; of equal times, it follows those already added. */
+/* Append a step.  It comes after any step with the same time that was added earlier. */
 void demand_add_step(struct demand *demand, struct step step);
 
-/* Put the steps in order, once all are added. */
+/* Sort the steps by time.  Call this after adding the last step. */
 void demand_sort_steps(struct demand *demand);
 
 void demand_release(struct demand *demand);

@@ -1,7 +1,7 @@
-/* gang.h - pods that are queued, admitted and placed together, whichever system named them so
+/* gang.h - pods that are queued, admitted and placed together, whichever batch system groups them
  *
- * Every pod belongs to exactly one gang.  Where the input declares none, a workload is a plain gang with a
- * minimum of one, and so is a pod without an owner.  Everything here is immutable once distilled. */
+ * Every pod belongs to exactly one gang.  If the input declares no gang, a workload is a plain gang with a
+ * minimum of one pod, and so is a pod without an owner.  Gangs do not change once the demand is built. */
 #ifndef MODEL_GANG_H
 #define MODEL_GANG_H
 
@@ -17,12 +17,12 @@ enum gang_source {
     GANG_YUNIKORN,
 };
 
-/* The members that have one role and ask for the same. */
+/* The members of a gang that have the same role and the same requests. */
 struct gang_part {
     sym role;                  /* a Volcano task or a YuniKorn task group; or empty */
-    const struct shape *shape; /* of one of them */
-    int32_t count;             /* at one time */
-    int32_t role_minimum;      /* of the whole role, which may have several parts; 0 if none is stated */
+    const struct shape *shape; /* the shape of one of these members */
+    int32_t count;             /* how many of these members exist at one time */
+    int32_t role_minimum;      /* the minimum for all parts with this role; 0 if none is stated */
     int32_t priority;          /* volcano.sh/task-priority, else the shape's */
     bool preemptable;          /* volcano.sh/preemptable */
 };
@@ -30,37 +30,37 @@ struct gang_part {
 struct gang {
     enum gang_source source;
     sym namespace, name;
-    sym queue;         /* as its source names it; empty if it names none */
-    bool local_queue;  /* that name is of a LocalQueue: Kueue manages it */
-    uint32_t workload; /* its first, or NONE for a lone pod */
-    bool batch;        /* it is a job: finite work, and not a service or a lone pod */
+    sym queue;         /* the queue's name in the gang's own batch system, or empty */
+    bool local_queue;  /* `queue` names a LocalQueue, so Kueue manages the gang */
+    uint32_t workload; /* the gang's first workload, or NONE for a pod without an owner */
+    bool batch;        /* the gang is a job with finite work, not a service or a single pod */
     bool independent;  /* a recording shows that its pods did not wait for one another */
-    int32_t size;      /* its pods at one time: the sum of the parts */
-    int32_t minimum;   /* as declared; a run may ask for more: see struct run_gang */
+    int32_t size;      /* how many pods exist at one time: the sum of the parts' counts */
+    int32_t minimum;   /* as declared; a run may require more, as in struct run_gang */
     int32_t priority;
     usec submitted;
     SPAN(struct gang_part) parts;
-    amounts min_resources; /* as its PodGroup states them, or Volcano's controller would; else empty */
+    amounts min_resources; /* from the PodGroup, or as Volcano's controller would compute them; or empty */
 
-    /* Each is NEVER where nothing is stated. */
-    usec timeout;  /* for its members to assemble */
+    /* Each of these times is NEVER if the input does not state it. */
+    usec timeout;  /* how long the gang may wait for all its members */
     usec sla;      /* Volcano's sla-waiting-time */
-    usec estimate; /* of its run time, by its user: a time limit or a deadline */
+    usec estimate; /* the user's estimate of the run time: a time limit or a deadline */
 };
 
-/* Where a pod belongs. */
+/* The gang that a pod belongs to, and its part within that gang. */
 struct membership {
     uint32_t gang, part;
 };
 
-/* Whether, in its own system, its pods are made only once it is admitted. */
+/* Whether the gang's own batch system creates its pods only after admitting the gang. */
 static inline bool gang_awaits_admission(const struct gang *gang)
 {
     return gang->source == GANG_VOLCANO_JOB || gang->local_queue;
 }
 
-/* Add to `sums`, by resource, the requests of `count` members: each role's minimum first, and higher
- * priorities before lower. */
+/* Add the requests of `count` members to `sums`, which is indexed by resource.  Members are chosen to meet
+ * each role's minimum first, and in order of descending priority. */
 void gang_add_requests(const struct gang *gang, int32_t count, double *sums);
 
 #endif

@@ -27,7 +27,7 @@ void gpu_room_take(struct gpu_room *room, int64_t need, uint8_t gpu)
     room->idle += room->taken[gpu] == 0;
 }
 
-/* What is used and is no pod's share, such as a reservation, takes whole GPUs. */
+/* Usage that does not belong to a GPU-sharing pod, such as a reservation, is counted as whole GPUs. */
 void gpu_room_of(const struct cluster *cluster, uint32_t node, struct gpu_room *room)
 {
     const struct gpu_kind *kind = &cluster->catalog->gpus;

@@ -1,15 +1,15 @@
-/* history.h - what really happened: every object's versions and every pod's life
+/* history.h - what really happened: the versions of every object, and the lifecycle of every pod
  *
- * History holds demand and outcomes mixed, as they were recorded.  Only `recorded`, calibration and
- * verification read it; a replay is fed the demand that is distilled from it.
- * Times count from the trace's start, and are NEVER for what did not happen. */
+ * History mixes demand and outcomes, as they were recorded.  Only the `recorded` policy, calibration and
+ * verification read it.  A replay gets the demand, which is built from the history.  Times count from the
+ * trace's start.  The time of an event that did not happen is NEVER. */
 #ifndef MODEL_HISTORY_H
 #define MODEL_HISTORY_H
 
 #include "model/catalog.h"
 #include "model/write.h"
 
-/* How a pod's life ends, or stands at the end. */
+/* How a pod ended, or its state at the end of the run. */
 enum outcome {
     OUTCOME_PENDING,
     OUTCOME_RUNNING,
@@ -20,13 +20,13 @@ enum outcome {
     OUTCOMES
 };
 
-/* Who took a pod away. */
+/* Why a pod was removed. */
 enum removal {
     REMOVAL_NONE,
     REMOVAL_USER,
     REMOVAL_CONTROLLER,
     REMOVAL_PREEMPTION,
-    REMOVAL_RECLAIM,   /* for the sake of another queue */
+    REMOVAL_RECLAIM,   /* to give resources back to another queue */
     REMOVAL_NOT_READY, /* its gang did not assemble in time */
     REMOVAL_DRAIN,
     REMOVAL_NODE_LOST,
@@ -37,10 +37,11 @@ enum removal {
 struct version {
     usec time, received;
     const struct object *object;
-    const struct write *write; /* the last whole one: it holds a workload's template and owner */
-    int32_t replicas;          /* of a workload, scaling included */
+    /* The latest write of the whole object, which has a workload's template and owner. */
+    const struct write *write;
+    int32_t replicas; /* a workload's replicas, including changes through /scale */
     bool gone, orphans;
-    bool found; /* the object existed before this, its first version */
+    bool found; /* this is the object's first version in the input, but the object is older */
 };
 
 struct drain {
@@ -50,21 +51,21 @@ struct drain {
 
 struct recorded_pod {
     sym namespace, name;
-    const struct write *first;   /* its first whole write; NULL if the input never shows its spec */
-    const struct shape *shape;   /* from that write */
-    const struct shape *ungated; /* its first without gates, or NULL */
+    const struct write *first; /* the first write of the whole pod; NULL if the input never shows its spec */
+    const struct shape *shape; /* the shape in `first` */
+    const struct shape *ungated; /* the pod's first shape without scheduling gates, or NULL */
     enum source source;
     usec created, bound, started, deleted, ended;
-    usec deletion_asked; /* before `deleted`, which is when the request was answered */
+    usec deletion_asked; /* when deletion was requested; `deleted` is when the request was answered */
     uint32_t node;
-    bool in_place; /* no scheduler is seen to place it */
+    bool in_place; /* the pod was already on a node: the input does not show its binding */
     enum outcome outcome;
     enum removal removal;
-    sym remover;       /* the client */
-    sym reason;        /* the kubelet's, for a slow start */
-    uint32_t workload; /* in the demand, or NONE */
-    uint32_t task;     /* likewise */
-    uint32_t replaces; /* the evicted pod whose work it took up, or NONE */
+    sym remover;       /* the client that removed the pod */
+    sym reason;        /* the kubelet's reason for a slow start */
+    uint32_t workload; /* an index into the demand's workloads, or NONE */
+    uint32_t task;     /* an index into the demand's tasks, or NONE */
+    uint32_t replaces; /* the evicted pod that this pod replaces, or NONE */
 };
 
 enum pod_event_type {
@@ -83,11 +84,11 @@ struct pod_event {
     uint32_t pod;
     enum pod_event_type type;
     const struct write *write;
-    const struct shape *shape; /* of POD_UPDATED */
+    const struct shape *shape; /* POD_UPDATED: the new shape */
 };
 
 struct history {
-    VEC(struct version) versions;  /* each object's in order */
+    VEC(struct version) versions;  /* each object's versions are in order of time */
     VEC(struct recorded_pod) pods; /* in order of creation */
     VEC(struct pod_event) events;  /* in the order received */
     VEC(struct drain) drains;

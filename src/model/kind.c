@@ -16,7 +16,8 @@ const struct kind_type *const kind_types[KINDS] = {
     [KIND_OTHER] = &other_kind,
 };
 
-/* By code.  Released trace files depend on this list: never change it. */
+/* Indexed by the code that trace files store.  Released trace files depend on this list, so never change
+ * it. */
 static const enum kind coded_kinds[KIND_CODE_OTHER] = {
     KIND_POD,          KIND_NODE,       KIND_NAMESPACE, KIND_SERVICE,    KIND_PRIORITY_CLASS,
     KIND_PDB,          KIND_VOLUME,     KIND_PVC,       KIND_DEPLOYMENT, KIND_REPLICA_SET,
@@ -72,7 +73,7 @@ enum kind kind_spelt_like(const char *name)
     struct suggestion nearest = { 0 };
     for (enum kind kind = 0; kind < KIND_OTHER; kind++)
         suggestion_consider(&nearest, name, kind_name(kind));
-    /* Two real kinds can be two letters apart, as Role and Node are. */
+    /* Allow only one wrong letter, because two real kinds can differ by two, as Role and Node do. */
     return nearest.word && nearest.distance <= 1 ? kind_named(nearest.word, NULL) : KIND_OTHER;
 }
 

@@ -18,16 +18,19 @@ enum kind {
 
 enum kind_flag {
     KIND_NAMESPACED = 1 << 0,
-    /* It has a pod template in spec.template, and `decode` gives a `struct workload_spec`. */
+    /* The kind has a pod template in spec.template, and `decode` returns a `struct workload_spec`. */
     KIND_IS_WORKLOAD = 1 << 1,
-    /* Its controller makes pods, although it is not a workload of that form. */
+    /* The kind's controller creates pods, but the kind does not have the form that KIND_IS_WORKLOAD
+     * requires. */
     KIND_MAKES_PODS = 1 << 2,
-    /* A replay puts its objects in the cluster, where schedulers and controllers see them change.  Results
-     * store every version, so that `explain` sees them too. */
+    /* A replay puts objects of this kind in the cluster, where schedulers and controllers see them change.
+     * Results store every version, so that `explain` sees them too. */
     KIND_IN_VIEW = 1 << 3,
-    /* It bears on scheduling, so a trace keeps it, but nothing acts on it.  Users are warned. */
+    /* The kind affects scheduling, so a trace keeps its objects, but podsim does not act on them.  The user
+     * gets a warning. */
     KIND_NOT_MODELLED = 1 << 4,
-    /* Any other key at the top of a manifest is probably indented too little.  Users are warned. */
+    /* The kind's content is all under `spec` and `status`.  An unexpected top-level key in a manifest is
+     * probably indented too little, so the user gets a warning. */
     KIND_HAS_ONLY_SPEC_AND_STATUS = 1 << 5,
 };
 
@@ -42,11 +45,13 @@ struct kind_type {
     /* What a trace keeps of the object, apart from its metadata and its pod template. */
     const struct field *fields;
 
-    /* Optional.  The fields whose values are the API's own constants, separated by spaces.  `--anonymize`
-     * replaces every other text.  The Pod kind's list holds for every kind, since many embed a pod's spec. */
+    /* Optional.  The names of the fields whose values are API constants, separated by spaces.  `--anonymize`
+     * keeps these values, and replaces every other text.  The Pod kind's list applies to every kind, since
+     * many kinds embed a pod spec. */
     const char *plain_fields;
 
-    /* Optional.  Make what `struct object` points to, in the catalog's arena.  Failure is the decoder's. */
+    /* Optional.  Build the `decoded` member of `struct object`, in the catalog's arena.  Errors are recorded
+     * in the decoder. */
     const void *(*decode)(struct decoder *decoder, struct value object);
 
     /* Optional.  Refuse a manifest that the kind's admission webhook would refuse. */
@@ -80,14 +85,14 @@ static inline const char *kind_name(enum kind kind)
     return kind_types[kind]->name;
 }
 
-/* The name that tells kinds apart: "Job.batch.volcano.sh" where the group is a domain, else "Job".  A write's
- * owner_kind has the same form. */
+/* A name that is unique among kinds: "Job.batch.volcano.sh" if the API group is a domain name, or else "Job".
+ * A write's owner_kind has the same form. */
 struct qualified_kind {
     char text[128];
 };
 struct qualified_kind kind_qualified(enum kind kind);
 
-/* These lookups give KIND_OTHER when no kind matches.  A NULL `group` stands for any. */
+/* These lookups return KIND_OTHER if no kind matches. kind_named takes a NULL `group` to mean any group. */
 enum kind kind_qualified_as(const char *text);
 enum kind kind_named(const char *name, const char *group);
 enum kind kind_served_as(const char *resource, const char *group);

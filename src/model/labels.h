@@ -10,13 +10,14 @@ struct label {
     int64_t number;
 };
 
-/* Interned by the catalog: equal sets are one pointer. */
+/* The catalog interns label sets, so equal sets have the same address. */
 struct labels {
     sym text; /* "key=value,key=value", sorted by key */
     const struct label *at;
     size_t len;
 };
 
+/* decode_selectors.c lists the operators' names in this order. */
 enum selector_op { OP_IN, OP_NOT_IN, OP_EXISTS, OP_DOES_NOT_EXIST, OP_GT, OP_LT };
 
 static inline bool selector_op_is_numeric(enum selector_op op)
@@ -33,7 +34,7 @@ struct requirement {
 
 /* All requirements must hold, so a zeroed selector matches everything. */
 struct selector {
-    bool matches_nothing; /* it was absent, or is malformed in a way that upstream lets through */
+    bool matches_nothing; /* the selector is absent, or is malformed in a way that Kubernetes accepts */
     const struct requirement *at;
     size_t len;
 };
@@ -43,7 +44,7 @@ sym labels_get(const struct labels *labels, sym key);
 
 bool selector_matches(const struct selector *selector, const struct labels *labels);
 
-/* Equal for selectors that are written alike. */
+/* A hash that is equal for selectors with the same requirements in the same order. */
 uint64_t selector_digest(const struct selector *selector);
 
 #endif

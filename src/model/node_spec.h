@@ -10,6 +10,7 @@
 #define CORDON_TAINT "node.kubernetes.io/unschedulable"
 #define POD_NAME_LABEL "statefulset.kubernetes.io/pod-name"
 
+/* decode_effect lists the effects' names in this order. */
 enum taint_effect { EFFECT_ANY, EFFECT_NO_SCHEDULE, EFFECT_PREFER_NO_SCHEDULE, EFFECT_NO_EXECUTE };
 
 struct taint {
@@ -18,10 +19,10 @@ struct taint {
 };
 
 struct toleration {
-    sym key, value; /* an empty key stands for every key */
+    sym key, value; /* an empty key matches every taint */
     bool any_value;
     enum taint_effect effect;
-    usec toleration_time; /* under a NoExecute taint; NEVER for no limit */
+    usec toleration_time; /* tolerationSeconds, for a NoExecute taint; NEVER for no limit */
 };
 
 struct image {
@@ -36,14 +37,14 @@ struct node_spec {
     SPAN(struct image) images;
 };
 
-/* One term of a node selector: requirements on labels, and on the name. */
+/* One term of a node selector: its matchExpressions, and its matchFields on the node's name. */
 struct node_term {
     struct selector labels, name;
 };
 
-/* Some term must match. */
+/* A node matches the selector if it matches at least one term. */
 struct node_selector {
-    bool present; /* if not, every node matches */
+    bool present; /* if false, every node matches */
     const struct node_term *at;
     size_t len;
 };
@@ -58,7 +59,8 @@ struct node_affinity {
     SPAN(struct node_preference) preferred;
 };
 
-/* All that a pod asks of the node object itself.  Interned, so that pods of many owners share one. */
+/* A pod's nodeSelector, node affinity and tolerations.  They are interned, so pods of different workloads
+ * share one copy. */
 struct node_rules {
     uint32_t id;
     struct selector selector;

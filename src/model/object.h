@@ -22,7 +22,7 @@ struct pdb_spec {
     struct selector selector;
     struct int_or_percent limit;
     bool limits_unavailable;    /* `limit` is maxUnavailable, not minAvailable */
-    int32_t recorded_allowance; /* status.disruptionsAllowed: an outcome */
+    int32_t recorded_allowance; /* status.disruptionsAllowed, which is a recorded outcome, not demand */
 };
 
 struct volume_spec {
@@ -41,34 +41,34 @@ enum update_strategy { UPDATE_ROLLING, UPDATE_RECREATE, UPDATE_ON_DELETE };
 
 /* The settings of a Deployment, ReplicaSet, StatefulSet, DaemonSet or Job, with upstream's defaults. */
 struct workload_spec {
-    int32_t replicas; /* a Job's parallelism */
+    int32_t replicas; /* for a Job: its parallelism */
     sym selector;     /* JSON */
     usec min_ready;
-    bool paused; /* a Job's `suspend` */
+    bool paused; /* for a Job: `suspend` */
 
     enum update_strategy strategy;
     struct int_or_percent max_surge, max_unavailable;
 
-    bool ordered; /* StatefulSet: one pod at a time */
+    bool ordered; /* StatefulSet: OrderedReady, so pods are created one at a time */
     int32_t partition, first_ordinal;
     SPAN(sym) pvc_templates;
 
     int32_t completions; /* Job: -1 for a work queue */
     int32_t backoff_limit;
     usec deadline;
-    bool ignores_disruption; /* evictions do not count against the back-off limit */
-    bool replaces_when_gone; /* and not as soon as a pod begins to stop */
-    const char *unmodelled;  /* a field that is set and not acted on, or NULL */
+    bool ignores_disruption; /* Job: evictions do not count against backoffLimit */
+    bool replaces_when_gone; /* Job: a pod is replaced only when it is gone, not while it is terminating */
+    const char *unmodelled;  /* a field that is set but that podsim does not model, or NULL */
 };
 
 struct object {
     enum kind kind;
-    uint32_t id; /* shared by all versions of this name, and dense within the kind */
+    uint32_t id; /* the same for all versions of an object; ids count from 0 within each kind */
     sym namespace, name;
     const struct labels *labels;
     sym body; /* JSON */
     union {
-        const void *decoded; /* what the kind's `decode` made; the other members are shorthand for it */
+        const void *decoded; /* the result of the kind's `decode`; the other members are its typed forms */
         const struct node_spec *node;
         const struct selector *service;
         const struct priority_class *priority_class;
@@ -79,7 +79,7 @@ struct object {
     };
 };
 
-/* The number of pods that `share` stands for, out of `total`. */
+/* The number of pods that `amount` stands for.  A percentage is taken of `total`. */
 int32_t int_or_percent_of(struct int_or_percent amount, int32_t total, bool round_up);
 
 #endif

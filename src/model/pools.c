@@ -5,14 +5,14 @@
 
 #include "base/text.h"
 
-/* NULL if the node lacks the label. */
+/* The value of a node's label, or NULL if the node lacks the label. */
 static const char *label_text(const struct catalog *catalog, const struct object *node, const char *key)
 {
     sym value = labels_get(node->labels, symbols_find(&catalog->symbols, key));
     return value == NONE ? NULL : catalog_text(catalog, value);
 }
 
-/* The first value that is not empty among a list of labels that NULL ends; else "". */
+/* The value of the first label in `keys` that is set and not empty, or "".  A NULL ends `keys`. */
 static const char *first_label(const struct catalog *catalog, const struct object *node,
                                const char *const *keys)
 {
@@ -40,7 +40,8 @@ struct full_name node_type(const struct catalog *catalog, const struct object *n
     if (*type.text)
         return type;
     double devices = 0;
-    EACH (amount, node->node->allocatable) { /* one set of devices may be offered under several names */
+    /* The same GPUs may be offered under several resource names, so take the largest count, not the sum. */
+    EACH (amount, node->node->allocatable) {
         const char *name = catalog_resource_name(catalog, amount->resource);
         if (strstr(name, "/gpu"))
             devices = MAX(devices, (double)amount->value / (same(name, GPU_MILLI) ? WHOLE_GPU : 1));
@@ -111,7 +112,8 @@ static bool is_spot(const struct catalog *catalog, const struct object *node)
                 "true");
 }
 
-/* How much the price states, or -1 if it is for other nodes.  A node's name says more than all the rest. */
+/* Return the number of conditions that the price states, or -1 if the node does not meet them.  A condition
+ * on the node's name outweighs all others. */
 static int specificity(const struct catalog *catalog, const struct price *price, const char *const *traits,
                        const struct object *node)
 {

@@ -8,55 +8,57 @@
 
 struct pool {
     sym name;
-    struct selector nodes; /* if it is empty, the nodes whose inferred pool has this name */
+    struct selector nodes; /* if empty, the pool holds the nodes whose inferred pool has this name */
 };
 
 typedef SPAN(struct pool) pool_list;
 
-/* What a price can depend on, beside any labels. */
+/* The properties of a node that a price can depend on, besides its labels. */
 enum trait { TRAIT_NODE, TRAIT_POOL, TRAIT_TYPE, TRAIT_CAPACITY, TRAIT_ZONE, TRAIT_REGION, TRAITS };
 
-/* It applies to the nodes that meet all that it states.  Letter case does not matter to traits. */
+/* A price applies to the nodes that match all its traits and labels.  Traits are compared without regard to
+ * letter case. */
 struct price {
-    sym traits[TRAITS]; /* empty for any; a capacity is "spot" or "on-demand" */
+    sym traits[TRAITS]; /* empty matches any node; TRAIT_CAPACITY is "spot" or "on-demand" */
     struct selector labels;
     double per_hour;
 };
 
 typedef SPAN(struct price) price_list;
 
-/* A zeroed tariff has inferred pools and no prices. */
+/* A zeroed struct has no prices, and infers every node's pool. */
 struct pricing {
     pool_list pools;
-    price_list prices[2]; /* the second serves for nodes that the first does not price */
+    price_list prices[2]; /* prices[1] is used for nodes that have no price in prices[0] */
 };
 
-/* The value of the first of the labels that providers put on a pool's nodes; else the instance type; else the
- * node's size, as in "8cpu-32Gi".  Control-plane nodes without such a label are the pool "control-plane". */
+/* Infer a node's pool from the labels that cloud providers put on a pool's nodes.  A control-plane node
+ * without such a label is in the pool "control-plane".  For any other node without one, the pool's name is
+ * node_type's result. */
 struct full_name inferred_pool(const struct catalog *catalog, const struct object *node);
 
-/* The first of the pools that holds the node, or NONE. */
+/* The index of the first pool that contains the node, or NONE. */
 uint32_t pool_holding(const struct catalog *catalog, pool_list pools, const struct object *node);
 
-/* That pool's name, or else the inferred one. */
+/* The name of the first pool that contains the node, or else the node's inferred pool. */
 struct full_name pool_name(const struct catalog *catalog, pool_list pools, const struct object *node);
 
-/* The instance type, or else the size. */
+/* The node's instance type, or else its size, as in "8cpu-32Gi". */
 struct full_name node_type(const struct catalog *catalog, const struct object *node);
 
 bool node_is_control_plane(const struct catalog *catalog, const struct object *node);
 
-/* Whether an autoscaler has tainted the node, as one that it is removing or may remove. */
+/* Whether an autoscaler has tainted the node because it is removing the node, or may remove it. */
 bool node_is_condemned(const struct catalog *catalog, const struct object *node);
 bool taint_is_autoscalers(const char *key);
 
 struct quote {
     bool found;
-    bool disputed; /* another price applies just as closely, and differs */
+    bool disputed; /* an equally specific entry gives a different price */
     double per_hour;
 };
 
-/* The price that states the most about the node; of equals, the first. */
+/* Find the most specific price that applies to the node.  The first in the list wins a tie. */
 struct quote pricing_quote(const struct catalog *catalog, const struct pricing *pricing,
                            const struct object *node);
 

@@ -7,7 +7,7 @@
 
 __extension__ typedef unsigned __int128 wide;
 
-/* digits * 10^exponent * 2^shift, kept exact until the one rounding that upstream makes. */
+/* The number digits * 10^exponent * 2^shift.  It is kept exact, and rounded only once, as in Kubernetes. */
 struct decimal {
     wide digits;
     int64_t exponent;
@@ -16,7 +16,7 @@ struct decimal {
 
 static const char *read_digits(const char *text, struct decimal *number)
 {
-    const wide enough = (wide)1000000000 * 1000000000; /* later digits can only round up */
+    const wide enough = (wide)1000000000 * 1000000000; /* further digits only affect rounding up */
     bool point = false;
     bool any = false;
     bool dropped = false;
@@ -38,7 +38,7 @@ static const char *read_digits(const char *text, struct decimal *number)
 
 static bool read_suffix(const char *suffix, struct decimal *number)
 {
-    int64_t decimal = word_index("n u m  k M G T P E", suffix); /* the gap is the empty suffix */
+    int64_t decimal = word_index("n u m  k M G T P E", suffix); /* two spaces: the empty suffix */
     int binary = word_index("Ki Mi Gi Ti Pi Ei", suffix);
     int64_t exponent;
     if (decimal >= 0)

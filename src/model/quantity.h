@@ -5,14 +5,15 @@
 #include "base/duration.h"
 #include "base/vec.h"
 
-/* Resources are numbered as the input names them; these four come first in every trace. */
+/* Resources are numbered in the order in which the input names them.  These four come first in every
+ * trace. */
 enum { RESOURCE_CPU, RESOURCE_MEMORY, RESOURCE_STORAGE, RESOURCE_PODS, FIRST_SCALAR };
 
-/* Thousandths of GPUs that pods can share: see model/gpus.h. */
+/* The resource for GPUs that pods can share, in thousandths of a GPU: see model/gpus.h. */
 #define GPU_MILLI "alibabacloud.com/gpu-milli"
 enum { WHOLE_GPU = 1000 };
 
-/* Millicores for CPU; whole units for everything else. */
+/* An amount of a resource: millicores for CPU, and whole units for every other resource. */
 struct amount {
     uint32_t resource;
     int64_t value;
@@ -27,13 +28,14 @@ typedef SPAN(struct amount) amounts;
  * Return 0, or -1 with err set. */
 int quantity_parse(const char *text, int64_t *milli, struct error *err);
 
-/* Thousandths as the scheduler counts that resource. */
+/* Convert thousandths to the unit of `struct amount`, rounding up as the scheduler does. */
 int64_t quantity_scale(uint32_t resource, int64_t milli);
 
-/* For people: CPUs, binary units for memory and storage, plain numbers for the rest. */
+/* Format an amount for people: CPU in cores, memory and storage in binary units, and the rest as plain
+ * numbers. */
 struct brief quantity_text(uint32_t resource, double value);
 
-/* 0 if the list lacks the resource. */
+/* The amount of a resource in the list, or 0 if the list lacks it. */
 int64_t amount_of(amounts list, uint32_t resource);
 
 #endif

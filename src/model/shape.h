@@ -1,8 +1,8 @@
-/* shape.h - everything about a pod that bears on where it goes
+/* shape.h - everything about a pod that affects where it is scheduled
  *
- * Pods that differ only in name share one shape.  Nearly every Job has labels of its own, so a shape is made
- * of parts that are interned apart (requests, node rules, labels), and caches key on the parts.
- * Everything here is immutable once decoded. */
+ * Pods that differ only in name share one shape.  Nearly every Job has its own labels, and so its own shape.
+ * A shape is therefore made of parts that are interned separately (requests, node rules, labels), and caches
+ * use those parts as keys.  Nothing here changes after it is decoded. */
 #ifndef MODEL_SHAPE_H
 #define MODEL_SHAPE_H
 
@@ -13,10 +13,12 @@ enum { MOST_RESOURCES_IN_POD = 20 };
 
 struct requests {
     uint32_t id;
-    amounts needs; /* the effective request: positive amounts, one of RESOURCE_PODS among them */
-    /* CPU and memory as the NodeResourcesFit score counts them, with stand-ins for missing requests. */
+    amounts needs; /* the effective requests that are above 0, including 1 of RESOURCE_PODS */
+    /* CPU and memory as the NodeResourcesFit score counts them, with defaults for missing requests.
+     * `scored_incoming` applies while the pod is being scheduled, and `scored_resident` once it is on a
+     * node. */
     int64_t scored_incoming[2], scored_resident[2];
-    int64_t gpu_milli; /* its need of GPU_MILLI: a share of one GPU, or whole ones */
+    int64_t gpu_milli; /* the request for GPU_MILLI: a share of one GPU, or whole GPUs */
 };
 
 static inline bool requests_share_gpu(const struct requests *requests)
@@ -26,11 +28,11 @@ static inline bool requests_share_gpu(const struct requests *requests)
 
 struct host_port {
     sym address;  /* empty for every address */
-    int protocol; /* TCP, UDP or SCTP, from 0 */
+    int protocol; /* 0 for TCP, 1 for UDP, 2 for SCTP */
     int32_t port;
 };
 
-/* Which pods a rule is about. */
+/* The pods that an affinity term or a topology spread constraint selects. */
 struct pod_matcher {
     struct selector labels;
     SPAN(sym) namespaces;
@@ -45,8 +47,11 @@ struct affinity_term {
     enum term_kind kind;
     int32_t weight; /* of a preferred term; negative for anti-affinity */
     sym topology;
-    struct pod_matcher pods;     /* as others meet the term once its pod is placed */
-    struct pod_matcher incoming; /* as its own pod applies it: upstream reads namespace selectors apart */
+    /* The pods that the term selects once its own pod is on a node. */
+    struct pod_matcher pods;
+    /* The pods that the term selects while its own pod is being scheduled. kube-scheduler treats the
+     * namespace selector differently then: see decode_term. */
+    struct pod_matcher incoming;
 };
 
 struct spread_rule {
@@ -60,18 +65,18 @@ struct spread_rule {
 struct pod_spec {
     sym text; /* JSON */
     const struct requests *requests;
-    int64_t limits[2]; /* CPU and memory; 0 if it states none.  They bear on no decision */
+    int64_t limits[2]; /* CPU and memory, or 0 if not stated; limits affect no decision */
     const struct node_rules *node_rules;
     SPAN(struct host_port) ports;
-    SPAN(sym) images; /* one a container, with its tag */
+    SPAN(sym) images; /* one for each container, always with a tag */
     SPAN(sym) pvc_names;
     sym scheduler, priority_class;
     bool has_priority, never_preempts, gated;
     bool local_storage; /* an emptyDir or a hostPath volume */
-    bool has_pod_rules; /* affinity terms or spread rules, which each shape resolves for itself */
+    bool has_pod_rules; /* it has pod affinity terms or spread constraints, which each shape decodes */
     int32_t priority;
     usec grace, deadline;
-    const char *unmodelled; /* something that it uses and podsim does not model, or NULL */
+    const char *unmodelled; /* a feature that the pod uses and podsim does not model, or NULL */
     enum note_id unmodelled_note;
 };
 
@@ -85,7 +90,7 @@ struct shape {
     SPAN(struct affinity_term) terms;
     SPAN(struct spread_rule) spread;
     SPAN(uint32_t) pvcs;     /* object ids */
-    sym owner_selector_text; /* JSON; the selector of its ReplicaSet or StatefulSet, or empty */
+    sym owner_selector_text; /* the selector of the pod's ReplicaSet or StatefulSet as JSON, or empty */
     struct selector owner_selector;
 };
 

@@ -8,7 +8,7 @@ struct counter {
 };
 
 struct subscriptions {
-    index_vec placed; /* the shape's pods */
+    index_vec placed; /* the pods of this shape that are on nodes */
     VEC(struct counter *) counted_in;
     held_terms matching_terms;
 };
@@ -22,10 +22,10 @@ struct domains {
 struct topology_counts {
     struct cluster *cluster;
     bool recounted;
-    bool lists_pods;                  /* only from the first tally on, since many runs ask for none */
+    bool lists_pods; /* `placed` is maintained only after the first query, since many runs make none */
     VEC(struct subscriptions) shapes; /* by shape id */
-    struct map
-        by_labels; /* a shape's id, by its namespace and labels; filled when the run first adds a shape */
+    /* A shape's id, by its namespace and labels.  It is filled when the run first adds a shape. */
+    struct map by_labels;
     struct map counters, terms; /* by digest */
     struct map domains;         /* by topology */
     bool terms_are_stale;
@@ -112,7 +112,8 @@ static uint64_t labels_key(const struct shape *shape)
 static void subscribe_shape(struct topology_counts *counts, const struct shape *shape)
 {
     struct subscriptions *own = &counts->shapes.at[shape->id];
-    /* Selectors see only a namespace and labels, and a new shape is usually an old one with another spec. */
+    /* Selectors match only on namespace and labels.  A new shape usually has the same ones as an earlier
+     * shape, so it can copy that shape's subscriptions. */
     uint32_t alike = map_index(&counts->by_labels, labels_key(shape));
     if (alike < shape->id) {
         EACH (counter, counts->shapes.at[alike].counted_in)
@@ -133,7 +134,7 @@ static void subscribe_shape(struct topology_counts *counts, const struct shape *
     }
 }
 
-/* Take in the shapes that the run has added to its catalog. */
+/* Subscribe the shapes that the run has added to its catalog since the last call. */
 static void add_new_shapes(struct topology_counts *counts)
 {
     const struct catalog *catalog = counts->cluster->catalog;
@@ -150,7 +151,8 @@ static void add_new_shapes(struct topology_counts *counts)
     }
 }
 
-/* The shapes that carry the rarest label that the selector demands; NULL if it demands none. */
+/* Find the rarest label that the selector requires, and return the shapes that have it.  Return NULL if the
+ * selector requires no particular label. */
 static const index_vec *candidate_shapes(const struct catalog *catalog, const struct selector *selector)
 {
     static const index_vec no_shapes = { 0 };

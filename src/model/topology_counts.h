@@ -1,9 +1,10 @@
-/* topology_counts.h - how many pods of some description each topology domain holds
+/* topology_counts.h - how many matching pods each topology domain has
  *
- * Topology spread and pod affinity ask this for every decision.  A kept census counts each description once,
- * when it is first asked for, and then follows the pods as they come and go: the shapes that it matches are
- * found through the catalog's label index and subscribe to it, so placing a pod tests no selector.
- * A recounted census walks every pod for every question, and is what --reference uses.
+ * Topology spread and pod affinity need these counts for every decision.  Normally the pods that match a
+ * query are counted once, when the query is first made, and the counts are updated as pods come and go.  The
+ * shapes that match the query are found through the catalog's label index, and subscribe to its counts, so
+ * placing a pod tests no selector.  With `recounted`, which --reference uses, every query goes through every
+ * pod instead.
  *
  * Counts are maps from a domain (the symbol of a node's label value) to a number of pods. */
 #ifndef MODEL_TOPOLOGY_COUNTS_H
@@ -11,18 +12,20 @@
 
 #include "model/cluster_state.h"
 
-/* As a topology: every node is a domain, known by its id. */
+/* A topology in which every node is its own domain, identified by the node's id. */
 #define BY_NODE NONE
 
 struct topology_counts_query {
-    const struct pod_matcher *const *matchers; /* a pod must match all; each must outlive the cluster's use */
+    /* A pod must match all of these.  They must stay valid for as long as the cluster is used. */
+    const struct pod_matcher *const *matchers;
     size_t matcher_count;
     sym topology;
-    /* Leave terminating pods out.  As upstream, a trial still moves the count when it moves such a pod. */
+    /* Leave terminating pods out.  As in kube-scheduler, a trial that adds or removes such a pod still
+     * changes the count. */
     bool only_active;
 };
 
-/* A term of pod affinity, and how many pods in each domain hold it. */
+/* A pod affinity or anti-affinity term, and the number of pods in each domain that have the term. */
 struct held_term {
     const struct affinity_term *term;
     struct map holders;
@@ -33,18 +36,21 @@ typedef VEC(struct held_term *) held_terms;
 struct topology_counts *topology_counts_create(struct cluster *cluster, bool recounted);
 void topology_counts_destroy(struct topology_counts *topology_counts); /* accepts NULL */
 
-/* Answers are good until the cluster next changes, by a trial or otherwise. */
+/* Count the pods that match the query.  The result is valid until the cluster next changes, even by a
+ * trial. */
 const struct map *topology_counts_matching(struct topology_counts *topology_counts,
                                            const struct topology_counts_query *query);
 
-/* The terms of placed pods that are about pods of this shape, in no set order.  Some may have no holders. */
+/* The affinity terms of placed pods that select pods of this shape, in no fixed order.  The list may include
+ * terms that no placed pod has any longer. */
 const held_terms *topology_counts_terms_on(struct topology_counts *topology_counts,
                                            const struct shape *shape);
 
-/* Each node's domain, by id; NONE where it lacks the label.  Good until a node object next changes. */
+/* Each node's domain, indexed by node id, or NONE if the node lacks the label.  The result is valid until a
+ * node object next changes. */
 const sym *topology_counts_domains(struct topology_counts *topology_counts, sym topology);
 
-/* For the cluster alone. */
+/* Only cluster.c calls these. */
 void topology_counts_count(struct topology_counts *topology_counts, uint32_t pod, int delta, bool in_trial);
 void topology_counts_forget_matches(struct topology_counts *topology_counts);
 

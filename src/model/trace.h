@@ -1,4 +1,4 @@
-/* trace.h - everything that was read: the writes, the history that they tell, and the demand in it */
+/* trace.h - everything that was read: the writes, and the history and the demand that are built from them */
 #ifndef MODEL_TRACE_H
 #define MODEL_TRACE_H
 
@@ -11,32 +11,35 @@ struct trace {
 
     /* What the readers found; a trace file stores exactly this. */
     VEC(struct write) writes;
-    int64_t log_events;    /* audit events seen, kept or not */
-    usec log_from, log_to; /* their extent, from 1970 */
+    int64_t log_events;    /* the number of audit events read, including those that were skipped */
+    usec log_from, log_to; /* the times of the first and the last audit event, since 1970 */
     struct notes reading_notes;
 
-    /* What follows from it. */
-    usec origin;           /* the trace's start, from 1970; 0 for manifests alone */
-    usec end;              /* of the recording, from the origin */
-    usec snapshot;         /* when inventories without a log were taken, from the origin; else 0 */
-    bool lacks_older_pods; /* the log shows pods that are older than it, and no inventory shows the rest */
+    /* What podsim derives from the writes. */
+    usec origin; /* the trace's start, since 1970; 0 if the input has only manifests */
+    usec end;    /* the end of the recording, counted from `origin` */
+    /* When the snapshot was taken, counted from `origin`; 0 if there is a log or no snapshot. */
+    usec snapshot;
+    /* Some pods in the log were created before it began, and there is no snapshot to show the other pods of
+     * that age. */
+    bool lacks_older_pods;
     struct history history;
     struct demand demand;
     struct notes history_notes, demand_notes;
 
-    price_list prices; /* given beside the input, for every policy */
+    price_list prices; /* the prices from --prices, which apply to every policy */
 };
 
 struct trace *trace_create(void);
 void trace_destroy(struct trace *trace); /* accepts NULL */
 
-/* The instant of a write, from the origin. */
+/* Convert one of a write's times to an offset from the trace's origin. */
 usec trace_time(const struct trace *trace, const struct write *write, usec instant);
 
-/* Whether any pod was seen in a cluster, and not just written in a scenario. */
+/* Whether any pod was recorded in a real cluster, rather than only written in a manifest. */
 bool trace_records_pods(const struct trace *trace);
 
-/* Distinct nodes of which some version is known. */
+/* The number of distinct nodes that have at least one version in the history. */
 size_t trace_node_count(const struct trace *trace);
 
 #endif

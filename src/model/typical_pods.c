@@ -11,7 +11,8 @@ static struct typical_pod kind_of(const struct catalog *catalog, const struct sh
                                  gpu_need(catalog, requests), pods };
 }
 
-/* Kinds with equal node rules lie together, so that a node is held against those rules once. */
+/* Typical pods with the same node rules are kept next to one another, so that each node is tested against
+ * those rules only once. */
 void typical_pods_add(struct catalog *catalog, const struct shape *shape, int64_t pods)
 {
     size_t place = 0;
@@ -22,7 +23,8 @@ void typical_pods_add(struct catalog *catalog, const struct shape *shape, int64_
         vec_insert(catalog->typical_pods, place, kind_of(catalog, shape, pods));
 }
 
-/* By shape.  A workload of which no pod is recorded counts at its largest. */
+/* Count the pods of each shape.  A workload with fewer recorded pods than its largest size counts at that
+ * size. */
 static int64_t *count_pods(const struct catalog *catalog, const struct demand *demand)
 {
     int64_t *pods = NEW(int64_t, catalog->shapes.len);
@@ -106,7 +108,8 @@ void gpu_takers_of(const struct catalog *catalog, const struct object *node, str
     }
 }
 
-/* A pod that fits could use every GPU that has room for it, and one that does not fit could use none. */
+/* A pod that fits on the node could use every GPU that has room for it.  A pod that does not fit could use
+ * none. */
 int64_t gpu_fragments(const struct gpu_takers *takers, const struct gpu_room *room, int64_t spare_cpu)
 {
     int64_t idle = MAX(0, room->idle) * WHOLE_GPU;

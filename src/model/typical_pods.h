@@ -1,7 +1,7 @@
-/* typical_pods.h - the commonest kinds of pod in a trace, and the GPU room that they could not use
+/* typical_pods.h - the commonest kinds of pod in a trace, and the free GPU capacity that they could not use
  *
  * This is the measure of fragmentation of Weng et al., "Beware of Fragmentation", USENIX ATC 2023.  Pods are
- * of one kind if they ask for the same CPU, GPUs and nodes; memory plays no part. */
+ * of one kind if they have the same CPU request, GPU request and node rules.  Memory is ignored. */
 #ifndef MODEL_TYPICAL_PODS_H
 #define MODEL_TYPICAL_PODS_H
 
@@ -9,22 +9,24 @@
 
 enum { MOST_TYPICAL_PODS = 512 };
 
-/* Give a catalog that has GPUs the commonest kinds in the demand, until they cover 95% of its pods. */
+/* If the catalog has GPUs, add the commonest kinds of pod to it, until they cover 95% of the demand's
+ * pods. */
 void typical_pods_choose(struct catalog *catalog, const struct demand *demand);
 
-/* Add one such kind, as when reading them back.  Those beyond the limit are ignored. */
+/* Add one kind of pod, as when reading it from stored results.  Kinds beyond MOST_TYPICAL_PODS are
+ * ignored. */
 void typical_pods_add(struct catalog *catalog, const struct shape *shape, int64_t pods);
 
-/* The typical pods that ask for GPUs and may go to one node. */
+/* The typical pods that request GPUs, and whose node selector and affinity match a given node. */
 struct gpu_takers {
     const struct typical_pod *at[MOST_TYPICAL_PODS];
     size_t len;
-    int64_t all_pods; /* of every typical kind */
+    int64_t all_pods; /* the number of pods of all typical kinds, including those not listed in `at` */
 };
 void gpu_takers_of(const struct catalog *catalog, const struct object *node, struct gpu_takers *takers);
 
-/* The free thousandths that each typical pod could not use, with that much CPU spare, added up.  Divide by
- * `all_pods` for their mean. */
+/* For each typical pod, find the free thousandths of a GPU that it could not use on a node with `spare_cpu`
+ * free, and return the sum.  Divide by `all_pods` to get the mean. */
 int64_t gpu_fragments(const struct gpu_takers *takers, const struct gpu_room *room, int64_t spare_cpu);
 
 #endif

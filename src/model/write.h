@@ -1,7 +1,8 @@
-/* write.h - one change to one object, as compact as the input allows
+/* write.h - one change to one object, in a compact form
  *
- * Every reader turns its format into writes, and a trace file stores them as they are, so any mix of inputs
- * folds into history in one way.  A write states facts; what they mean is decided later. */
+ * Every reader turns its format into writes, and a trace file stores the writes unchanged.  The history is
+ * therefore built in the same way from any mix of inputs.  A write only states facts; later stages interpret
+ * them. */
 #ifndef MODEL_WRITE_H
 #define MODEL_WRITE_H
 
@@ -13,7 +14,7 @@
 
 enum source {
     SOURCE_LOG,      /* times count from 1970 */
-    SOURCE_SNAPSHOT, /* found by `kubectl get`; times count from 1970 */
+    SOURCE_SNAPSHOT, /* output of `kubectl get`; times count from 1970 */
     SOURCE_MANIFEST, /* times count from the trace's start */
     SOURCES
 };
@@ -26,55 +27,58 @@ enum verb {
     VERB_EVICT,
     VERB_SCALE,
     VERB_DRAIN,
-    VERB_DELETE_MATCHING, /* `labels` and `body` are its label and field selectors, as text */
+    VERB_DELETE_MATCHING, /* a deletecollection request; `labels` and `body` are its selectors, as text */
     VERBS
 };
 
 enum phase { PHASE_UNKNOWN, PHASE_PENDING, PHASE_RUNNING, PHASE_SUCCEEDED, PHASE_FAILED, PHASES };
 
 enum write_flag {
-    WRITE_WHOLE = 1,       /* it carries the whole object, not just a name or a patch */
-    WRITE_GONE = 2,        /* the object no longer exists after it */
+    WRITE_WHOLE = 1,       /* the write has the whole object, not just a name or a patch */
+    WRITE_GONE = 2,        /* the object no longer exists after the write */
     WRITE_REFUSAL = 4,     /* a scheduler reports a failed attempt */
-    WRITE_PREEMPTED = 8,   /* the pod is marked as a scheduler's victim */
-    WRITE_NODE_LOST = 16,  /* the pod is marked by the taint manager or the pod collector */
+    WRITE_PREEMPTED = 8,   /* the pod is marked as a victim of preemption */
+    WRITE_NODE_LOST = 16,  /* the taint manager or the pod garbage collector has marked the pod */
     WRITE_ORPHANS = 32,    /* a deletion that leaves dependents alone */
-    WRITE_UNNAMED = 64,    /* a pod's creation with no name: `name` is its generateName, or empty */
-    WRITE_NEW_PHASE = 128, /* it is the patch that set the pod's phase */
+    WRITE_UNNAMED = 64,    /* a pod is created without a name: `name` is its generateName, or empty */
+    WRITE_NEW_PHASE = 128, /* the write is the patch that set the pod's phase */
 };
 
 struct write {
-    usec time;        /* when it took effect */
-    usec received;    /* when it was asked for, which puts causes before effects */
-    uint64_t id;      /* a hash of the audit id; an inventory's resource version; a manifest's position */
+    usec time;        /* when the write took effect */
+    usec received;    /* when the request arrived; sorting by this puts causes before effects */
+    uint64_t id;      /* a hash of the audit ID, a snapshot's resource version, or a manifest's position */
     uint64_t uid;     /* a hash of the object's UID, or 0 */
     uint64_t version; /* the object's resource version, or 0 */
     uint8_t source, verb, kind, phase, flags, stored_code;
-    int32_t replicas; /* of VERB_SCALE */
+    int32_t replicas; /* for VERB_SCALE */
 
-    sym stored_kind; /* with stored_code, `kind` as a trace file has it; only trace_file.c uses these two */
+    /* stored_code and stored_kind are `kind` as a trace file stores it.  Only trace_file.c uses them. */
+    sym stored_kind;
     sym namespace, name;
-    sym owner_kind, owner_name; /* its controller; a kind outside the core groups is "Kind.group" */
-    sym client;                 /* "user program/component" */
+    /* The object's controller.  A kind outside the core API groups is written "Kind.group". */
+    sym owner_kind, owner_name;
+    sym client; /* "user program/component" */
     sym labels, annotations, body;
-    sym patch; /* JSON: what was asked for, where the whole object is missing or is a node */
+    sym patch; /* the requested change as JSON, if the whole object is missing or is a node */
 
-    /* A pod, or a workload's template. */
+    /* These describe a pod, or a workload's pod template. */
     sym pod_labels, pod_annotations, pod_spec;
     uint64_t revision; /* a hash of the whole template, dropped fields included */
-    usec duration;     /* from an annotation, or NEVER */
+    usec duration;     /* the run time that an annotation gives, or NEVER */
 
     /* A pod's status. */
     sym node, nominated;
-    sym message; /* the scheduler's, while it is refused */
-    sym reason;  /* the kubelet's, for not running it */
+    sym message; /* the scheduler's message, while the pod is unschedulable */
+    sym reason;  /* the kubelet's reason for not running the pod */
 
-    /* Times stated in the object itself, in whole seconds; NEVER where absent.  A manifest states only
-     * podsim/until, and a batch trace its recorded start and end. */
+    /* The times that the object itself states, in whole seconds, or NEVER if absent.  A manifest states only
+     * podsim/until.  A batch trace states a job's recorded start and end. */
     usec created, scheduled, started, finished, deleted;
 };
 
-/* Whether a scenario's podsim/until gives way to that of the version which has replaced its object. */
+/* Whether `write` is a deletion by podsim/until that no longer applies, because a later manifest, `current`,
+ * has replaced the object and has a different podsim/until. */
 static inline bool write_is_superseded(const struct write *write, const struct write *current)
 {
     return write->source == SOURCE_MANIFEST && write->verb == VERB_DELETE && current &&

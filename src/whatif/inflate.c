@@ -1,4 +1,4 @@
-/* inflate.c - a trace as the packing experiment that engine/inflate_arrivals.h runs */
+/* inflate.c - prepare a trace for the GPU packing experiment that engine/inflate_arrivals.h describes */
 #include "model/gpus.h"
 #include "whatif/node_edits.h"
 #include "whatif/what_if.h"
@@ -17,18 +17,18 @@ static int check_inflatable(const struct trace *trace, double ratio, struct erro
     EACH (task, demand->tasks)
         asked += (double)gpu_need(catalog, task->shape->spec->requests);
     if (demand->inflation > 0)
-        return error_set(err, "it is given twice; give one ratio");
+        return error_set(err, "the option is given twice; give one ratio");
     if (demand->workloads.len)
         return error_set(
             err,
-            "it deals single pods, and the input has the workload %s; give only Pods without owners, or "
-            "a pod list as in podsim-gpus(7), or use --scale-load",
+            "this option needs pods without owners, but the input has the workload %s; give only such Pods, "
+            "or a pod list as in podsim-gpus(7), or use --scale-load",
             catalog_full_name(catalog, demand->workloads.at[0].namespace, demand->workloads.at[0].name).text);
     if (offered == 0 || asked == 0)
         return error_set(err, "%s; give nodes and pods with GPUs, as in podsim-gpus(7), or use --scale-load",
                          offered == 0 ? "no node has GPUs" : "no pod asks for GPUs");
     if (ratio * offered / asked * (double)demand->tasks.len > MOST_REPLICAS)
-        return error_set(err, "that makes over %d pods; write a smaller ratio", MOST_REPLICAS);
+        return error_set(err, "this ratio would create over %d pods; write a smaller ratio", MOST_REPLICAS);
     return 0;
 }
 
@@ -50,9 +50,10 @@ int inflate_demand(struct trace *trace, double ratio, struct error *err)
         task->run_time = NEVER;
     trace->end = 0;
     demand->inflation = ratio;
-    vec_push(demand->what_ifs,
-             symbols_format(&trace->catalog.symbols,
-                            "pods come in random order and never leave, until they ask for %g%% of the GPUs",
-                            100 * ratio));
+    vec_push(
+        demand->what_ifs,
+        symbols_format(&trace->catalog.symbols,
+                       "pods arrive in random order and never finish, until they request %g%% of the GPUs",
+                       100 * ratio));
     return 0;
 }

@@ -98,7 +98,8 @@ int node_edits_select(struct catalog *catalog, node_list *nodes, const char *que
     if (decoder.failed)
         return -1;
     if (nodes->len == 0)
-        return error_set(err, "there are no nodes then; give a later time, or `kubectl get nodes -o yaml`");
+        return error_set(err, "the cluster has no nodes at that time; give a later time, or add the output "
+                              "of `kubectl get nodes -o yaml` to the input");
     size_t kept = 0;
     EACH (node, *nodes)
         if (by_labels ? selector_matches(&selector, (*node)->labels) : is_named(catalog, query, *node))
@@ -162,7 +163,7 @@ static sym new_node_body(struct decoder *decoder, const struct object *original)
     json_t *body = load(decoder->catalog, original->body);
     json_t *taints = json_object_get(json_object_get(body, "spec"), "taints");
     json_object_del(json_object_get(body, "spec"), "unschedulable");
-    json_object_del(json_object_get(body, "status"), "images"); /* it has pulled none yet */
+    json_object_del(json_object_get(body, "status"), "images"); /* a new node has no images yet */
     for (size_t i = json_array_size(taints); i-- > 0;) {
         const char *key = json_string_value(json_object_get(json_array_get(taints, i), "key"));
         if (key && is_transient_taint(key))
@@ -211,7 +212,8 @@ static bool is_unmodelled_daemon(const struct demand *demand, const struct task 
            !demand->workloads.at[task->workload].modelled;
 }
 
-/* Its controller tied the pod to its node by required affinity. */
+/* The DaemonSet controller ties each pod to its node with required node affinity.  Remove that affinity, so
+ * that the shape suits a new node. */
 static const struct shape *without_required_affinity(struct decoder *decoder, const struct shape *shape)
 {
     json_t *spec = load(decoder->catalog, shape->spec->text);
@@ -224,7 +226,8 @@ static const struct shape *without_required_affinity(struct decoder *decoder, co
     return decode_shape(decoder, &parts);
 }
 
-/* A mirror pod's name ends in its node's. */
+/* A mirror pod's name ends with its node's name.  That suffix is removed here, and node_edits_add appends the
+ * new node's name. */
 static void add_static_pods(struct trace *trace, const struct object *original, task_list *out)
 {
     struct map seen = { 0 };
@@ -243,7 +246,8 @@ static void add_static_pods(struct trace *trace, const struct object *original, 
     map_release(&seen);
 }
 
-/* The pods on the model are the best evidence.  A model that has none is judged by the pods' own rules. */
+/* The DaemonSet pods on the original node show best what a copy of it would run.  If the original has none,
+ * each DaemonSet's node selector, affinity and tolerations decide. */
 task_list node_edits_daemons(struct trace *trace, struct decoder *decoder, const struct object *original)
 {
     const struct demand *demand = &trace->demand;
@@ -303,7 +307,8 @@ void node_edits_drain(struct trace *trace, const struct map *nodes, usec time)
         if (step->time > time && step->type == STEP_PUT && is_node_step(step) &&
             map_get(nodes, step->object->id))
             step->object = cordoned(&trace->catalog, step->object);
-    /* All are cordoned before any is drained, or pods would move from one of them to the next. */
+    /* Cordon all the nodes before draining any.  Otherwise evicted pods would move to a node that is drained
+     * next. */
     EACH (node, present)
         if (map_get(nodes, (*node)->id))
             demand_add_step(
@@ -328,8 +333,9 @@ static bool is_tied_to(const struct demand *demand, const struct step *step, con
     return task->is_static && map_get(nodes, task->node);
 }
 
-/* A pod that was to be found on a node needs a scheduler instead.  In an inventory it comes when that was
- * taken, or it would get room that is not free then; false if it had ended by that time. */
+/* Turn a pod that was already on a removed node into a pod that must be scheduled.  A pod from a snapshot
+ * arrives at the time of the snapshot; arriving earlier, it could take room that the snapshot shows in use.
+ * Return false if the pod had ended by that time. */
 static bool make_pending(struct trace *trace, struct step *arrival, const struct map *deleted)
 {
     struct task *task = &trace->demand.tasks.at[arrival->subject];
@@ -344,7 +350,7 @@ static bool make_pending(struct trace *trace, struct step *arrival, const struct
 static void remove_steps_after(struct trace *trace, const struct map *nodes, usec time)
 {
     struct demand *demand = &trace->demand;
-    struct map deleted = { 0 }; /* tasks, by the time of the inventory */
+    struct map deleted = { 0 }; /* the tasks that were deleted by the time of the snapshot */
     size_t kept = 0;
     EACH (step, demand->steps)
         if (step->type == STEP_DELETE && step->time <= trace->snapshot)

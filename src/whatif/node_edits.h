@@ -1,7 +1,8 @@
-/* node_edits.h - add nodes to a demand, and take them out
+/* node_edits.h - add nodes to a trace's demand, and remove nodes from it
  *
- * These change a trace's demand and leave its history alone, so they come before any policy is fitted to it.
- * The caller sorts the steps when it is done.  Failure is the decoder's. */
+ * These functions change the demand, but not the history.  Call them before any policy is loaded for the
+ * trace, and call demand_sort_steps after the last one.  A function that takes a decoder records its errors
+ * there. */
 #ifndef WHATIF_NODE_EDITS_H
 #define WHATIF_NODE_EDITS_H
 
@@ -15,44 +16,47 @@
 typedef VEC(const struct object *) node_list;
 typedef VEC(struct task) task_list;
 
-/* The last version of every node that the demand ever has, by name. */
+/* The last version of every node that appears in the demand, sorted by name. */
 node_list node_edits_ever(const struct trace *trace);
 
-/* The nodes that are there once the steps of that instant are taken, by name. */
+/* The nodes that exist after all steps up to and including `time`, sorted by name. */
 node_list node_edits_at(const struct trace *trace, usec time);
 
-/* Keep those that match.  A query with "=", "!" or "(" in it is a label selector; any other is shell
- * patterns, joined by commas, for a node's name, its inferred pool or its type.
- * Return 0, or -1 if none does, with err set and naming what there was. */
+/* Keep only the nodes that match the query.  A query that contains "=", "!" or "(" is a label selector.  Any
+ * other query is a list of shell patterns, separated by commas, for a node's name, inferred pool or type.
+ * Return 0, or -1 if no node matches, with a message in err that lists the pools. */
 int node_edits_select(struct catalog *catalog, node_list *nodes, const char *query, struct error *err);
 
-/* The same for the one pool that there is, apart from the control plane; it is an error if there are more. */
+/* Keep only the nodes outside the control plane.  It is an error if they belong to more than one pool. */
 int node_edits_select_only_pool(struct catalog *catalog, node_list *nodes, struct error *err);
 
-/* A copy of the list in which the zones take turns. */
+/* Return a copy of the list, reordered to take one node from each zone in turn. */
 node_list node_edits_across_zones(const struct catalog *catalog, const node_list *nodes);
 
-/* A node as its like would come up: under that name, and without the cordon and the taints of a passing
- * state.  Labels that hold the model's name get the new one. */
+/* Create a node like `original`, as it would be when it first joins the cluster.  It has no cordon, no cached
+ * images and no transient taints, such as not-ready.  Labels whose value is the original's name get the new
+ * name. */
 const struct object *node_edits_copy(struct decoder *decoder, const struct object *original, sym name);
 
-/* "STEM-N", with the next N above *serial that no node of the demand has. */
+/* Return "STEM-N", with the first N above *serial that gives a name not in `taken`. *serial becomes N. */
 sym node_edits_new_name(struct trace *trace, const struct map *taken, const char *stem, uint32_t *serial);
-struct map node_edits_names(const struct trace *trace); /* for `taken`; the caller releases it */
+/* The names of all nodes in the demand, to pass as `taken`.  The caller releases the map. */
+struct map node_edits_names(const struct trace *trace);
 
-/* A task, tied to no node, for each DaemonSet that has no modelled controller and would run on a node like
- * `model`, and for each of its static pods.  Other DaemonSets' controllers see to new nodes themselves. */
+/* List the pods that a copy of `original` needs, as tasks without a node.  There is one for each static pod
+ * of `original`, and one for each DaemonSet that would run there and has no modelled controller.  A modelled
+ * DaemonSet controller creates pods for new nodes itself. */
 task_list node_edits_daemons(struct trace *trace, struct decoder *decoder, const struct object *original);
 
-/* The node joins, with a pod for each of those tasks. */
+/* Add the node at `time`, with a pod for each task in `daemons`. */
 void node_edits_add(struct trace *trace, const struct object *node, const task_list *daemons, usec time);
 
-/* Each takes a set of node ids.  From that time on the nodes are cordoned and drained, or gone, whatever the
- * record says of them later. */
+/* `nodes` is a set of node ids.  From `time` on, the nodes are cordoned and drained (node_edits_drain) or
+ * gone (node_edits_lose), whatever the trace records for them later. */
 void node_edits_drain(struct trace *trace, const struct map *nodes, usec time);
 void node_edits_lose(struct trace *trace, const struct map *nodes, usec time);
 
-/* The nodes were never there, and the pods that were found on them need a scheduler. */
+/* Remove the nodes from the whole trace.  Pods that were already on them must then be scheduled. */
 void node_edits_erase(struct trace *trace, const struct map *nodes);
 
 #endif

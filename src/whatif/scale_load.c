@@ -1,14 +1,14 @@
-/* scale_load.c - a multiple of a trace's load
+/* scale_load.c - multiply a trace's load by a factor
  *
- * Work is copied or dropped in whole units: a job with its gang, or a lone pod.  Units of a kind are taken in
- * order and share a running remainder, so 1.5 copies every second one and the total is right to within one.
- */
+ * Work is copied or dropped in whole units: a job with its gang, or a single pod.  Units of the same sort are
+ * taken in order, and the rounding remainder carries over from each to the next.  A factor of 1.5 therefore
+ * copies every second unit, and the total is correct to within one unit. */
 #include <math.h>
 
 #include "base/text.h"
 #include "whatif/what_if.h"
 
-/* When dropped work is submitted.  Unlike NEVER, it is safe to add to. */
+/* The submission time given to dropped work.  Unlike NEVER, it can be added to without overflow. */
 #define AFTER_EVERY_RUN (20 * LONGEST)
 
 struct scaling {
@@ -16,12 +16,17 @@ struct scaling {
     struct demand *demand;
     struct decoder *decoder;
     double factor;
-    size_t steps, tasks, workloads, gangs; /* how many there were */
-    uint32_t *parent;                      /* by gang: of those that share workloads, and so go together */
-    uint32_t *gang_times, *task_times;     /* how often each is to appear; a leader speaks for its gangs */
+    size_t steps, tasks, workloads, gangs; /* the counts before scaling */
+    /* By gang: a union-find forest.  Gangs that share a workload have the same root, and are copied or
+     * dropped together. */
+    uint32_t *parent;
+    /* How many times each gang and each task appears after scaling.  A gang has the same count as its
+     * root. */
+    uint32_t *gang_times, *task_times;
 };
 
-/* A service whose pods need not come together: it grows by pods, not by copies. */
+/* Whether the workload is a service whose pods are not a gang.  Such a workload is scaled by changing its
+ * number of pods, not by copying it. */
 static bool scales_by_replicas(const struct demand *demand, uint32_t index)
 {
     const struct workload *workload = index == NONE ? NULL : &demand->workloads.at[index];
@@ -58,7 +63,7 @@ static void count_copies(struct scaling *scaling)
 {
     const struct demand *demand = scaling->demand;
     bool *fixed = NEW(bool, scaling->gangs);
-    int64_t seen[3] = { 0 }; /* lone pods, jobs, and pods of services */
+    int64_t seen[3] = { 0 }; /* counts of single pods, jobs, and pods of services */
     for (uint32_t gang = 0; gang < scaling->gangs; gang++) {
         uint32_t workload = demand->gangs.at[gang].workload;
         scaling->parent[gang] = gang;
@@ -102,8 +107,9 @@ static const struct shape *relabelled(const struct scaling *scaling, const struc
     return decode_shape(scaling->decoder, &parts);
 }
 
-/* A StatefulSet's pods take their names from their shapes.  Further ordinals go where earlier ones' volumes
- * reach. */
+/* Give a revision `count` shapes, one for each ordinal, because a StatefulSet's pods take their names from
+ * their shapes.  Additional ordinals reuse the PVCs of existing ordinals, so they can run on the same
+ * nodes. */
 static void name_ordinals(const struct scaling *scaling, const struct workload *workload,
                           struct revision *revision, size_t count)
 {
@@ -124,7 +130,7 @@ static void name_ordinals(const struct scaling *scaling, const struct workload *
     revision->by_ordinal.len = known ? count : 0;
 }
 
-/* One round's copies: the index of each, by that of its original; NONE where there is none. */
+/* The copies made in one round.  Each array maps the index of an original to that of its copy, or to NONE. */
 struct copies {
     uint32_t round;
     uint32_t *gangs, *workloads, *tasks;
@@ -185,7 +191,8 @@ static void copy_steps(const struct scaling *scaling, const struct copies *copie
         step.subject = (is_task_step(&step) ? copies->tasks : copies->workloads)[step.subject];
         if (step.subject == NONE)
             continue;
-        /* A copy's wait cannot have begun before it arrives, as that of a pod from before the trace did. */
+        /* The original may have been Pending since before the trace began, but a copy waits only from its
+         * arrival. */
         if (step.type == STEP_ARRIVE)
             demand->tasks.at[step.subject].created = step.time;
         demand_add_step(demand, step);
@@ -229,7 +236,7 @@ static bool is_dropped(const struct scaling *scaling, const struct step *step)
            workload_times(scaling, step->subject) == 0;
 }
 
-/* What is dropped keeps its index, and never arrives. */
+/* Dropped work keeps its index, but never arrives. */
 static void drop_the_rest(const struct scaling *scaling)
 {
     struct demand *demand = scaling->demand;
@@ -249,7 +256,8 @@ static void drop_the_rest(const struct scaling *scaling)
             demand->gangs.at[i].submitted = AFTER_EVERY_RUN;
 }
 
-/* Each service is rounded on from where the one before left off, so that many of one replica grow too. */
+/* The rounding remainder carries over from each service to the next.  Otherwise a factor such as 1.2 would
+ * never add a pod to services that have one replica. */
 static void scale_replicas(const struct scaling *scaling)
 {
     struct demand *demand = scaling->demand;

@@ -18,7 +18,7 @@ const char *what_if_name(enum what_if kind)
     return names[kind];
 }
 
-/* Cuts `text` up.  A count alone is of any nodes. */
+/* Parse [COUNT:]NODES[@TIME], modifying `text`.  If only a count is given, request->nodes is NULL. */
 static int parse_request(const struct trace *trace, char *text, struct request *request, struct error *err)
 {
     char *time = text;
@@ -48,7 +48,7 @@ static void describe(struct trace *trace, size_t count, const char *what, const 
     text_release(&text);
 }
 
-/* New nodes take after the matching ones in turn, so that they spread over zones as those do. */
+/* The new nodes copy the matching nodes in turn, so that they are spread over the same zones. */
 static void add_nodes(struct trace *trace, struct decoder *decoder, const node_list *originals,
                       const struct request *request)
 {
@@ -83,8 +83,8 @@ static int remove_nodes(struct trace *trace, const node_list *nodes, enum what_i
     size_t count = request->count ? (size_t)request->count : nodes->len;
     struct map chosen = { 0 };
     if (count > nodes->len)
-        return error_set(err, "only %zu of the nodes that are there at that time match; ask for fewer",
-                         nodes->len);
+        return error_set(err, "only %zu of the nodes that exist at that time match%s; give a smaller count",
+                         nodes->len, nodes->len == 1 ? "es" : "");
     for (size_t i = 0; i < count; i++)
         map_set(&chosen, nodes->at[i]->id, 1);
     if (kind == WHAT_IF_DRAIN)
@@ -99,7 +99,7 @@ static int remove_nodes(struct trace *trace, const node_list *nodes, enum what_i
     return 0;
 }
 
-/* In a log, nodes may join after its start. */
+/* Return the time by which all these nodes have joined.  In a log, nodes may join after its start. */
 static usec last_to_join(const struct trace *trace, const node_list *nodes)
 {
     struct map awaited = { 0 };
@@ -147,20 +147,22 @@ static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_
     return status;
 }
 
-/* 1.5, 1.5x or 150%. */
+/* `text` is a factor, written as in 1.5, 1.5x or 150%. */
 static int change_load(struct trace *trace, struct decoder *decoder, enum what_if kind, const char *text)
 {
     char *unit = NULL;
     double factor = strtod(text, &unit);
     factor /= same(unit, "%") ? 100 : 1;
     if (!(factor > 0 && factor <= LARGEST_FACTOR) || (*unit && !is_one_of(unit, "x %")) || *text == '+')
-        return error_set(decoder->err,
-                         "it is not a factor above 0 and up to %d; write one such as 1.5 or 150%%",
-                         LARGEST_FACTOR);
+        return error_set(
+            decoder->err,
+            "the value is not a factor above 0 and up to %d; write a factor such as 1.5 or 150%%",
+            LARGEST_FACTOR);
     if (kind == WHAT_IF_INFLATE)
         return inflate_demand(trace, factor, decoder->err);
     if ((double)trace->demand.tasks.len * factor > MOST_REPLICAS)
-        return error_set(decoder->err, "that makes over %d pods; write a smaller factor", MOST_REPLICAS);
+        return error_set(decoder->err, "this factor would create over %d pods; write a smaller factor",
+                         MOST_REPLICAS);
     scale_load(trace, decoder, factor);
     vec_push(trace->demand.what_ifs, symbols_format(&trace->catalog.symbols, "%g times the load", factor));
     return 0;

@@ -1,6 +1,5 @@
-/* The map, the heap, the event queue, blocks and the token bucket, against the plainest things that do the
- * same.
- */
+/* Compare the map, the event queue, blocks, the token bucket and sample sorting with simple reference
+ * implementations. */
 #include "base/bucket.h"
 #include "base/hash.h"
 #include "base/samples.h"
@@ -49,7 +48,8 @@ static void events_leave_by_time_then_in_order_added(void **state)
     event_queue_release(&event_queue);
 }
 
-/* Delays run from microseconds to years, and the next time is asked for before earlier events are added. */
+/* Delays range from microseconds to years.  The test asks for the next event's time before it adds earlier
+ * events. */
 static void the_event_queue_agrees_with_one_heap(void **state)
 {
     (void)state;

@@ -1,4 +1,4 @@
-/* Tables as programs and spreadsheets save them. */
+/* Reading CSV tables in the forms that programs and spreadsheets save. */
 #include "base/text.h"
 #include "format/csv.h"
 #include "tests/support/unit.h"
@@ -17,14 +17,16 @@ static const struct row {
       BOTH },
     { "semicolons and decimal commas", "sep=;\ntype;price\na;0,5 €\nb;1.234\n", BOTH },
     { "tabs", "type\tprice\na\t0.5\nb\t1,234\n", BOTH },
-    { "bars quote nothing", "type|note|price|\na|\"x|0.5|\nb|y|1234|\n", BOTH },
+    { "quotation marks are literal in a table separated by bars", "type|note|price|\na|\"x|0.5|\nb|y|1234|\n",
+      BOTH },
     { "two tables joined", "type,price\na,0.5\ntype,price\nb,1234\n", BOTH },
     { "a row of sums", "type,price\na,0.5\nb,1234\nTOTAL:,1234.5\n", BOTH },
     { "a file that is cut off", "price|type|zone\n1|a|x\n2|b", "t:3: the file ends within a row" },
     { "thousands or a fraction", "type;price\na;1,234\n", "t:2: price is \"1,234\", which may be thousands" },
     { "an unquoted comma", "type,price\n\na,0,5\n", "t:3: the row has 3 cells and the header 2" },
     { "a cell of two lines", "type,price\n\"a\nb\",1\nc,x\n", "t:4: price is \"x\"; write a number" },
-    { "a misplaced mark", "type;price\na;1,23,4\n", "t:2: price is \"1,23,4\"; write a number" },
+    { "a misplaced thousands separator", "type;price\na;1,23,4\n",
+      "t:2: price is \"1,23,4\"; write a number" },
     { "an empty number", "type,price\na\n", "t:2: price is empty" },
     { "an unpaired quote", "type,price\n\"a,1\nb,2\n", "t:2: a quotation mark is unpaired" },
     { "a missing column", "Title\ntype,cost\na,1\n", "t:2: the header has no column price" },

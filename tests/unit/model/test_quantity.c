@@ -1,4 +1,4 @@
-/* Quantities, durations and times, as people and the API server write them. */
+/* Parsing quantities, durations and times, as people and the API server write them. */
 #include "model/quantity.h"
 #include "tests/support/unit.h"
 

@@ -1,4 +1,4 @@
-/* namespace.c - Namespace: only its labels are read, by namespace selectors */
+/* namespace.c - Namespace: podsim keeps only its metadata, because namespace selectors match its labels */
 #include "decode/decode.h"
 
 const struct kind_type namespace_kind = {

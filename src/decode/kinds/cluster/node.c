@@ -1,4 +1,4 @@
-/* node.c - Node: its taints, allocatable resources and images */
+/* node.c - Node: podsim keeps its cordon, taints, resources and images, which filters and scores read */
 #include "decode/decode.h"
 
 /* clang-format off */

@@ -1,4 +1,4 @@
-/* service.c - Service: its selector, by which the default topology spread rules group pods */
+/* service.c - Service: podsim keeps its selector, by which default topology spread constraints group pods */
 #include "decode/decode.h"
 
 static const struct field fields[] = { OBJECT("spec", FIELDS(MAP("selector"), DROP("*"))), DROP("*") };

@@ -1,4 +1,4 @@
-/* pod_group.c - the Coscheduling plugin's PodGroup */
+/* pod_group.c - Coscheduling's PodGroup: podsim keeps its spec, for a gang's minimum size and timeout */
 #include "decode/kinds/scheduling/pod_group.h"
 
 const struct kind_type coscheduling_pod_group_kind = {

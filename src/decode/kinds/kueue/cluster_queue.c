@@ -1,4 +1,5 @@
-/* cluster_queue.c - Kueue's ClusterQueue, which policy/queues reads */
+/* cluster_queue.c - Kueue's ClusterQueue: podsim keeps its spec, for its quotas, cohort and preemption
+ * rules */
 #include "decode/decode.h"
 
 const struct kind_type kueue_cluster_queue_kind = {

@@ -1,4 +1,4 @@
-/* local_queue.c - Kueue's LocalQueue, which policy/queues reads */
+/* local_queue.c - Kueue's LocalQueue: podsim keeps its spec, to find the ClusterQueue of each job */
 #include "decode/decode.h"
 
 const struct kind_type kueue_local_queue_kind = {

@@ -1,4 +1,4 @@
-/* resource_flavor.c - Kueue's ResourceFlavor, which policy/queues reads */
+/* resource_flavor.c - Kueue's ResourceFlavor: podsim keeps its spec, which ties a quota to a set of nodes */
 #include "decode/decode.h"
 
 const struct kind_type kueue_resource_flavor_kind = {

@@ -1,4 +1,6 @@
-/* limit_range.c - LimitRange: admission_defaults.c applies its defaults to pods */
+/* limit_range.c - LimitRange
+ *
+ * podsim keeps its spec, so that admission_defaults.c can give pods the default requests and limits. */
 #include "decode/decode.h"
 
 const struct kind_type limit_range_kind = {

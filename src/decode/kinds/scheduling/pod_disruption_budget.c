@@ -1,4 +1,7 @@
-/* pod_disruption_budget.c - PodDisruptionBudget */
+/* pod_disruption_budget.c - PodDisruptionBudget
+ *
+ * podsim keeps its selector and limit, which restrict evictions and guide preemption.  It also keeps
+ * status.disruptionsAllowed, to rebuild the cluster as it was recorded. */
 #include "decode/decode.h"
 
 /* clang-format off */

@@ -1,4 +1,4 @@
-/* pod_group.h - what Volcano's PodGroup and the Coscheduling plugin's have in common */
+/* pod_group.h - the fields and checks that Volcano's PodGroup shares with Coscheduling's PodGroup */
 #ifndef DECODE_KINDS_SCHEDULING_POD_GROUP_H
 #define DECODE_KINDS_SCHEDULING_POD_GROUP_H
 

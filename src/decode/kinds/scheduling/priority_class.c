@@ -1,4 +1,7 @@
-/* priority_class.c - PriorityClass: a priority, and whether its pods may preempt */
+/* priority_class.c - PriorityClass
+ *
+ * podsim keeps its value, globalDefault and preemptionPolicy, to set the priority of pods as admission
+ * does. */
 #include "decode/kinds/scheduling/priority_class.h"
 
 /* clang-format off */

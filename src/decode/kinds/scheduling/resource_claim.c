@@ -1,4 +1,7 @@
-/* resource_claim.c - ResourceClaim */
+/* resource_claim.c - ResourceClaim
+ *
+ * podsim does not model Dynamic Resource Allocation.  It keeps the spec because claims affect scheduling, and
+ * warns the user. */
 #include "decode/decode.h"
 
 const struct kind_type resource_claim_kind = {

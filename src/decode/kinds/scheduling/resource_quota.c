@@ -1,4 +1,7 @@
-/* resource_quota.c - ResourceQuota */
+/* resource_quota.c - ResourceQuota
+ *
+ * podsim does not enforce quotas.  It keeps the spec because a quota can stop pods from being created, and
+ * warns the user. */
 #include "decode/decode.h"
 
 const struct kind_type resource_quota_kind = {

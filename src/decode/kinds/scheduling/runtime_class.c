@@ -1,4 +1,6 @@
-/* runtime_class.c - RuntimeClass: admission_defaults.c applies its overhead and scheduling rules to pods */
+/* runtime_class.c - RuntimeClass
+ *
+ * podsim keeps its overhead and scheduling rules, so that admission_defaults.c can add them to pods. */
 #include "decode/decode.h"
 
 static const struct field fields[] = { ANY("overhead"), ANY("scheduling"), DROP("*") };

@@ -1,4 +1,7 @@
-/* csi_node.c - CSINode */
+/* csi_node.c - CSINode
+ *
+ * podsim does not model a node's limit on attached volumes.  It keeps the spec because that limit affects
+ * scheduling, and warns the user. */
 #include "decode/decode.h"
 
 const struct kind_type csi_node_kind = {

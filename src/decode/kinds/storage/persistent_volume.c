@@ -1,4 +1,7 @@
-/* persistent_volume.c - PersistentVolume: the nodes that can attach it, and its claim */
+/* persistent_volume.c - PersistentVolume
+ *
+ * podsim keeps its node affinity and its claimRef, to find the nodes on which pods that use the claim can
+ * run. */
 #include "decode/decode.h"
 
 /* clang-format off */

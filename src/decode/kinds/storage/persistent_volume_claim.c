@@ -1,4 +1,7 @@
-/* persistent_volume_claim.c - PersistentVolumeClaim: the volume that it is bound to */
+/* persistent_volume_claim.c - PersistentVolumeClaim
+ *
+ * podsim keeps the name of its volume, which decides where its pods can run, and its access modes, to detect
+ * ReadWriteOncePod.  The name of its storage class is kept but not decoded. */
 #include "base/text.h"
 #include "decode/decode.h"
 

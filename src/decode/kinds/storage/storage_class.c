@@ -1,4 +1,7 @@
-/* storage_class.c - StorageClass */
+/* storage_class.c - StorageClass
+ *
+ * podsim does not model storage classes.  It keeps volumeBindingMode because that affects scheduling, and
+ * warns the user. */
 #include "decode/decode.h"
 
 static const struct field fields[] = { TEXT("volumeBindingMode"), DROP("*") };

@@ -1,10 +1,13 @@
-/* job.c - Volcano's Job */
+/* job.c - Volcano's Job
+ *
+ * podsim keeps its tasks, minimums, queue and policies, to create its pods as Volcano's controller does.  It
+ * also keeps the phase that the Job had reached. */
 #include "decode/batch_objects.h"
 #include "decode/decode.h"
 #include "decode/gpu_annotations.h"
 
 /* clang-format off */
-/* The annotations are those that say how long a pod runs, which GPUs it needs and how Volcano ranks it. */
+/* The annotations that are kept say how long a pod runs, which GPUs it needs and how Volcano ranks it. */
 static const struct field task_fields[] = {
     TEXT("name"), INTEGER("replicas"), INTEGER("minAvailable"), ANY("policies"), ANY("dependsOn"),
     OBJECT("template", FIELDS(
@@ -38,8 +41,8 @@ static void check(struct decoder *decoder, struct value object)
         if (decode_integer(decoder, task.value, "minAvailable", 0, 0, MOST_REPLICAS) > replicas)
             decode_fail(
                 decoder, "minAvailable",
-                "the task \"%s\" has minAvailable above its %d replicas, so it could never start; lower "
-                "the one or raise the other",
+                "the task \"%s\" has a minAvailable above its replicas (%d), so it could never start; lower "
+                "minAvailable or raise replicas",
                 text_at(task.value, "name"), replicas);
         vec_push(templates,
                  decode_intern(decoder, field_filter_copy(value_at(task.value, "template.spec"),
@@ -47,14 +50,15 @@ static void check(struct decoder *decoder, struct value object)
     }
     int64_t size = volcano_job_size(spec);
     if (size == 0 || size > MOST_REPLICAS)
-        decode_fail(decoder, "tasks", "its tasks have %lld replicas in all; give spec.tasks from 1 to %d",
+        decode_fail(decoder, "tasks",
+                    "the replicas in spec.tasks add up to %lld; make their total from 1 to %d",
                     (long long)size, MOST_REPLICAS);
     if (minimum > size)
         decode_fail(
             decoder, "minAvailable",
-            "minAvailable is %d, above the job's size of %lld pods, so it could never start; lower it, or "
+            "minAvailable is %d, above the job's size of %lld pod%s, so it could never start; lower it, or "
             "raise the tasks' replicas",
-            minimum, (long long)size);
+            minimum, (long long)size, size == 1 ? "" : "s");
     EACH (template, templates)
         decode_pod_spec(decoder, *template);
     vec_release(templates);

@@ -1,4 +1,4 @@
-/* pod_group.c - Volcano's PodGroup */
+/* pod_group.c - Volcano's PodGroup: podsim keeps its spec, for a gang's minimums, queue and priority */
 #include "decode/kinds/scheduling/pod_group.h"
 
 const struct kind_type volcano_pod_group_kind = {

@@ -1,4 +1,5 @@
-/* queue.c - Volcano's Queue, which policy/queues reads */
+/* queue.c - Volcano's Queue: podsim keeps its spec, from which policy/queues reads its share and its
+ * limits */
 #include "decode/decode.h"
 
 const struct kind_type volcano_queue_kind = {

@@ -1,4 +1,7 @@
-/* cron_job.c - CronJob: one in a manifest becomes Jobs (see cron_jobs.c); a recorded one is only kept */
+/* cron_job.c - CronJob
+ *
+ * podsim keeps its spec. cron_jobs.c expands a CronJob in a manifest into Jobs.  A CronJob in a log or a
+ * snapshot is not modelled, and podsim warns the user. */
 #include "decode/decode.h"
 
 const struct kind_type cron_job_kind = {

@@ -1,4 +1,4 @@
-/* daemon_set.c - DaemonSet */
+/* daemon_set.c - DaemonSet: podsim keeps its selector and update strategy, to model its controller */
 #include "decode/kinds/workloads/replicated.h"
 
 const struct kind_type daemon_set_kind = {

@@ -1,4 +1,5 @@
-/* deployment.c - Deployment */
+/* deployment.c - Deployment: podsim keeps its replicas, selector and rollout settings, to model its
+ * controller */
 #include "decode/kinds/workloads/replicated.h"
 
 const struct kind_type deployment_kind = {

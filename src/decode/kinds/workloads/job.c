@@ -1,4 +1,5 @@
-/* job.c - Job */
+/* job.c - Job: podsim keeps its parallelism, completions, deadline and failure rules, to model its
+ * controller */
 #include "base/text.h"
 #include "decode/decode.h"
 

@@ -1,4 +1,7 @@
-/* pod.c - Pod: its spec is kept as a template's is, by pod_spec_fields, and its status by capture.c */
+/* pod.c - Pod
+ *
+ * This descriptor lists no fields. pod_spec_fields says what podsim keeps of a pod's spec, as it does for a
+ * template, and capture.c reads the pod's status. */
 #include "decode/decode.h"
 
 const struct kind_type pod_kind = {

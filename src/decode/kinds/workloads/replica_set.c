@@ -1,4 +1,4 @@
-/* replica_set.c - ReplicaSet */
+/* replica_set.c - ReplicaSet: podsim keeps its replicas and selector, to model its controller */
 #include "decode/kinds/workloads/replicated.h"
 
 const struct kind_type replica_set_kind = {

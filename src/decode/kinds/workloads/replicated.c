@@ -39,7 +39,7 @@ static const void *decode(struct decoder *decoder, struct value spec, bool deplo
 {
     struct workload_spec *workload = ARENA_NEW(&decoder->catalog->arena, struct workload_spec, 1);
     struct value selector = value_at(spec, "selector");
-    decode_selector(decoder, selector); /* for its mistakes */
+    decode_selector(decoder, selector); /* only to report errors in the selector */
     if (value_exists(selector))
         workload->selector =
             decode_intern(decoder, field_filter_copy(selector, &(struct field)OBJECT("", selector_fields)));

@@ -8,7 +8,8 @@
 
 extern const struct field replicated_fields[];
 
-/* Each gives a `struct workload_spec`.  A Deployment has other names and defaults for its update strategy. */
+/* Both return a `struct workload_spec`.  A Deployment has its own function because its update strategy has
+ * different field names and defaults. */
 const void *decode_deployment(struct decoder *decoder, struct value object);
 const void *decode_replicated(struct decoder *decoder, struct value object);
 

@@ -1,4 +1,7 @@
-/* stateful_set.c - StatefulSet */
+/* stateful_set.c - StatefulSet
+ *
+ * podsim keeps its replicas, selector, update and ordering rules, and the names of its volume claim
+ * templates, to model its controller. */
 #include "decode/kinds/workloads/replicated.h"
 
 const struct kind_type stateful_set_kind = {
