@@ -37,13 +37,26 @@ static int parse_request(const struct trace *trace, char *text, struct request *
     return 0;
 }
 
+/* `time` counts from the trace's origin.  Format it as the user gives it, counted from the snapshot if there
+ * is one, and add the real time if the trace has real times. */
+static struct full_name time_text(const struct trace *trace, usec time)
+{
+    struct full_name out;
+    struct brief offset = duration_text(time - trace->snapshot);
+    if (trace->origin)
+        snprintf(out.text, sizeof out.text, "%s (%s)", offset.text,
+                 timestamp_text(trace->origin + time).text);
+    else
+        snprintf(out.text, sizeof out.text, "%s", offset.text);
+    return out;
+}
+
 static void describe(struct trace *trace, size_t count, const char *what, const struct request *request)
 {
     struct text text = { 0 };
     text_format(&text, "%zu node%s %s", count, count == 1 ? "" : "s", what);
     if (request->time > trace->snapshot)
-        text_format(&text, " %s %s", trace->snapshot ? "after" : "at",
-                    duration_text(request->time - trace->snapshot).text);
+        text_format(&text, " %s %s", trace->snapshot ? "after" : "at", time_text(trace, request->time).text);
     vec_push(trace->demand.what_ifs, catalog_intern(&trace->catalog, text_string(&text)));
     text_release(&text);
 }
@@ -140,7 +153,7 @@ static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_
         vec_release(nodes);
         nodes = node_edits_at(trace, request->time);
         status = select_nodes(trace, &nodes, kind, request, decoder->err)
-                     ? error_place(decoder->err, "at %s", duration_text(request->time - trace->snapshot).text)
+                     ? error_place(decoder->err, "at %s", time_text(trace, request->time).text)
                      : remove_nodes(trace, &nodes, kind, request, decoder->err);
     }
     vec_release(nodes);
