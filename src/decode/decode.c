@@ -101,8 +101,7 @@ uint32_t decode_resource(struct decoder *decoder, const char *name)
         return RESOURCE_CPU;
     }
     if (resource >= MOST_RESOURCES)
-        decode_fail(decoder, name,
-                    "the input names over %d different resources; remove those that no pod requests",
+        decode_fail(decoder, name, "the input names over %d resources; remove those that no pod requests",
                     MOST_RESOURCES);
     return resource;
 }

@@ -53,7 +53,7 @@ int inflate_demand(struct trace *trace, double ratio, struct error *err)
     vec_push(
         demand->what_ifs,
         symbols_format(&trace->catalog.symbols,
-                       "pods arrive in random order and never finish, until they request %g%% of the GPUs",
+                       "pods arrive in random order and never finish, until they ask for %g%% of the GPUs",
                        100 * ratio));
     return 0;
 }

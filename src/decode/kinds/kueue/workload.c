@@ -1,4 +1,4 @@
-/* workload.c - Kueue's Workload: podsim keeps its spec, which supplies settings for its owner's gang */
+/* workload.c - Kueue's Workload: podsim keeps its spec, for a job's queue, priority and time limit */
 #include "decode/decode.h"
 
 const struct kind_type kueue_workload_kind = {
