@@ -138,23 +138,27 @@ libpodsim_a_SOURCES += \
 	%D%/recorded/timeline.c %D%/recorded/timeline.h \
 	%D%/recorded/waits.c \
 	%D%/volcano/arguments.c %D%/volcano/arguments.h \
-	%D%/volcano/cache.c \
+	%D%/volcano/cache.c %D%/volcano/cache.h \
+	%D%/volcano/clauses.c %D%/volcano/clauses.h \
 	%D%/volcano/conf.c %D%/volcano/conf.h \
 	%D%/volcano/declaration.c %D%/volcano/declaration.h \
 	%D%/volcano/equivalent_jobs.c %D%/volcano/equivalent_jobs.h \
-	%D%/volcano/groups.c \
-	%D%/volcano/messages.c %D%/volcano/messages.h \
+	%D%/volcano/groups.c %D%/volcano/groups.h \
+	%D%/volcano/job_message.c %D%/volcano/job_message.h \
 	%D%/volcano/plugin.h \
 	%D%/volcano/profiles.c %D%/volcano/profiles.h \
 	%D%/volcano/queue_tree.c %D%/volcano/queue_tree.h \
+	%D%/volcano/registry.c %D%/volcano/registry.h \
 	%D%/volcano/room.c %D%/volcano/room.h \
-	%D%/volcano/scheduler.c \
+	%D%/volcano/scheduler.c %D%/volcano/scheduler.h \
 	%D%/volcano/session.c %D%/volcano/session.h \
+	%D%/volcano/session_run.c %D%/volcano/session_run.h \
+	%D%/volcano/setup.h \
 	%D%/volcano/statement.c %D%/volcano/statement.h \
 	%D%/volcano/tiers.c %D%/volcano/tiers.h \
 	%D%/volcano/volcano.c %D%/volcano/volcano.h \
 	%D%/volcano/wait_reasons.c %D%/volcano/wait_reasons.h \
-	%D%/volcano/actions/actions.h \
+	%D%/volcano/actions/actions.def %D%/volcano/actions/actions.h \
 	%D%/volcano/actions/allocate.c \
 	%D%/volcano/actions/backfill.c \
 	%D%/volcano/actions/enqueue.c \
@@ -171,6 +175,7 @@ libpodsim_a_SOURCES += \
 	%D%/volcano/plugins/loaded.c %D%/volcano/plugins/loaded.h \
 	%D%/volcano/plugins/nodeorder.c \
 	%D%/volcano/plugins/overcommit.c \
+	%D%/volcano/plugins/plugins.def \
 	%D%/volcano/plugins/predicates.c \
 	%D%/volcano/plugins/priority.c \
 	%D%/volcano/plugins/proportion.c \

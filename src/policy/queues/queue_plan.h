@@ -2,8 +2,8 @@
 #ifndef POLICY_QUEUES_QUEUE_PLAN_H
 #define POLICY_QUEUES_QUEUE_PLAN_H
 
+#include "policy/component/component.h"
 #include "policy/component/policy.h"
-#include "policy/queues/queues.h"
 
 enum queue_kind { QUEUE_VOLCANO, QUEUE_CLUSTER, QUEUE_LOCAL, QUEUE_FLAVOR, QUEUE_KINDS };
 

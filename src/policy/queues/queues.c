@@ -1,4 +1,6 @@
 /* queues.c - collect the queues of the policy and the trace, and find each gang's */
+#include "policy/queues/queues.h"
+
 #include "base/hash.h"
 #include "decode/batch_objects.h"
 #include "policy/queues/queue_plan.h"

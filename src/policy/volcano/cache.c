@@ -1,4 +1,6 @@
-/* cache.c - pods as Volcano's tasks, and the sums that follow from their states */
+#include "policy/volcano/cache.h"
+
+#include "policy/volcano/groups.h"
 #include "policy/volcano/wait_reasons.h"
 
 static void add_needs(double *sums, amounts needs, int sign)

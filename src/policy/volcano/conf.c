@@ -4,28 +4,14 @@
 
 #include "base/suggest.h"
 #include "policy/component/policy.h"
-#include "policy/volcano/actions/actions.h"
 #include "policy/volcano/plugins/loaded.h"
+#include "policy/volcano/registry.h"
 
 /* Actions of some release of Volcano. */
 #define OTHER_ACTIONS "shuffle elect reserve gangpreempt gangreclaim"
 
 /* Switches of functions that none of the modelled plugins has. */
 #define OTHER_SWITCHES "enableBestNode enableTargetJob enableReservedNodes enabledVictim enableNamespaceOrder"
-
-static const struct {
-    const char *name;
-    volcano_action *run;
-} actions[] = {
-    { "enqueue", action_enqueue }, { "allocate", action_allocate }, { "backfill", action_backfill },
-    { "preempt", action_preempt }, { "reclaim", action_reclaim },
-};
-
-static const struct volcano_plugin *const plugins[] = {
-    &volcano_binpack,  &volcano_capacity,   &volcano_conformance, &volcano_drf,
-    &volcano_gang,     &volcano_nodeorder,  &volcano_overcommit,  &volcano_predicates,
-    &volcano_priority, &volcano_proportion, &volcano_sla,
-};
 
 static const char *const switches[ASK_VALID] = {
     [ASK_JOB_ORDER] = "enableJobOrder",      [ASK_TASK_ORDER] = "enableTaskOrder",
@@ -41,7 +27,7 @@ struct reading {
     const struct policy *policy;
     struct decoder *decoder;
     struct notes *notes;
-    VEC(volcano_action *) actions;
+    VEC(const struct volcano_action *) actions;
     VEC(struct volcano_entry) entries;
 };
 
@@ -53,25 +39,35 @@ bool volcano_conf_recognises(struct value document)
             (child_advance(&tier) && value_exists(value_at(tier.value, "plugins"))));
 }
 
-static void add_action(struct reading *reading, const char *name)
+static void fail_unknown_action(struct reading *reading, const char *name)
 {
     struct suggestion nearest = { 0 };
-    for (size_t i = 0; i < ARRAY_LEN(actions); i++) {
-        if (same(actions[i].name, name)) {
-            vec_push(reading->actions, actions[i].run);
+    struct text known = { 0 };
+    for (const struct volcano_action *const *action = volcano_actions; *action; action++) {
+        const char *separator = action[1] ? ", " : " and ";
+        suggestion_consider(&nearest, name, (*action)->name);
+        text_format(&known, "%s%s", known.len ? separator : "", (*action)->name);
+    }
+    decode_fail(reading->decoder, *name ? name : "actions",
+                "Volcano has no action \"%s\", and would reject the file; %swrite some of %s, with commas "
+                "between them",
+                name, suggestion_text(&nearest).text, text_string(&known));
+    text_release(&known);
+}
+
+static void add_action(struct reading *reading, const char *name)
+{
+    for (const struct volcano_action *const *action = volcano_actions; *action; action++) {
+        if (same((*action)->name, name)) {
+            vec_push(reading->actions, *action);
             return;
         }
-        suggestion_consider(&nearest, name, actions[i].name);
     }
     if (is_one_of(name, OTHER_ACTIONS))
         notes_count(reading->notes, NOTE_WARNING, "",
                     "configurations run Volcano's action %s, which is not modelled", name);
     else
-        decode_fail(
-            reading->decoder, *name ? name : "actions",
-            "Volcano has no action \"%s\", and would reject the file; %swrite some of enqueue, allocate, "
-            "backfill, preempt and reclaim, with commas between them",
-            name, suggestion_text(&nearest).text);
+        fail_unknown_action(reading, name);
 }
 
 static void read_actions(struct reading *reading, struct value list)
@@ -139,10 +135,10 @@ static void read_switch(struct reading *reading, struct volcano_entry *entry, co
 static const struct volcano_plugin *find_plugin(struct reading *reading, const char *name)
 {
     struct suggestion nearest = { 0 };
-    for (size_t i = 0; i < ARRAY_LEN(plugins); i++) {
-        if (same(plugins[i]->name, name))
-            return plugins[i];
-        suggestion_consider(&nearest, name, plugins[i]->name);
+    for (const struct volcano_plugin *const *plugin = volcano_plugins; *plugin; plugin++) {
+        if (same((*plugin)->name, name))
+            return *plugin;
+        suggestion_consider(&nearest, name, (*plugin)->name);
     }
     if (!*name)
         decode_fail(reading->decoder, "plugins", "a plugin has no name; write each as - name: gang");
@@ -242,7 +238,7 @@ struct volcano_conf volcano_conf_read(const struct component_reading *part, stru
     arena_keep(&decoder->catalog->arena, conf.actions, reading.actions);
     arena_keep(&decoder->catalog->arena, conf.entries, reading.entries);
     EACH (action, conf.actions)
-        conf.enqueues |= *action == action_enqueue;
+        conf.enqueues |= *action == &volcano_enqueue_action;
     node_judges_begin(&judges, decoder);
     EACH (entry, conf.entries) {
         conf.nests_queues |= entry->plugin == &volcano_capacity && entry->hierarchical;

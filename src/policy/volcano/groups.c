@@ -1,4 +1,5 @@
-/* groups.c - gangs as Volcano's PodGroups: their phases, and what they count for in their queues */
+#include "policy/volcano/groups.h"
+
 #include "policy/volcano/equivalent_jobs.h"
 #include "policy/volcano/tiers.h"
 
@@ -65,15 +66,6 @@ struct job_info *group_get(struct session *session, uint32_t gang)
     return job;
 }
 
-void group_release(struct job_info *job)
-{
-    if (!job)
-        return;
-    vec_release(job->pending);
-    text_release(&job->wait_reason.cause);
-    text_release(&job->wait_reason.refusal);
-}
-
 void group_mark_changed(struct session *session, struct job_info *job)
 {
     if (!job->changed)
@@ -93,7 +85,7 @@ static void set_present(struct session *session, struct job_info *job, bool pres
     } else {
         session->jobs[vec_last(session->present)]->slot = job->slot;
         vec_swap_out(session->present, job->slot);
-        group_release(job);
+        job_info_release(job);
     }
 }
 
@@ -119,8 +111,7 @@ static void count_in_queue(struct session *session, struct job_info *job)
 {
     bool waits = job->present && job->phase == GROUP_INQUEUE;
     bool runs = job->present && job->phase == GROUP_RUNNING && count_holding(&job->counts) >= job->minimum;
-    EACH_RESOURCE(resource, session)
-    {
+    EACH_RESOURCE (resource, session) {
         double inqueue =
             waits || runs ? MAX(0, job->claim[resource] - (runs ? job->allocated[resource] : 0)) : 0;
         double elastic = MAX(0, job->allocated[resource] - job->min_resources[resource]);

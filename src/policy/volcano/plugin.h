@@ -94,8 +94,13 @@ struct volcano_plugin {
     void (*add_scores)(struct node_judges *judges, const void *args);
 };
 
-extern const struct volcano_plugin volcano_binpack, volcano_capacity, volcano_conformance, volcano_drf,
-    volcano_gang, volcano_nodeorder, volcano_overcommit, volcano_predicates, volcano_priority,
-    volcano_proportion, volcano_sla;
+/* A plugin as one tier of the configuration lists it. */
+struct volcano_entry {
+    const struct volcano_plugin *plugin;
+    const void *args;
+    size_t tier;
+    uint64_t functions; /* that it has, and that are switched on */
+    bool hierarchical;
+};
 
 #endif

@@ -1,12 +1,32 @@
 #include "policy/volcano/profiles.h"
 
-#include "policy/volcano/messages.h"
+#include "policy/volcano/clauses.h"
 #include "policy/volcano/room.h"
 
 enum { FINEST_UNIT = 100000 };
 
 /* The decider takes the first node that it finds if a profile has no score.  Volcano draws among them. */
 static const struct kube_plugin chance = { .name = "chance" };
+
+void volcano_word_refusal(struct framework *framework, uint32_t pod, struct text *out)
+{
+    const struct refusal *refusal = framework_examine(framework, pod, PROFILE_WORDING);
+    clauses list = { 0 };
+    if (refusal->outright)
+        clauses_add(&list, refusal->rejections.total, refusal->outright);
+    EACH_BIT (plugin, refusal->rejectors) {
+        for (size_t reason = 0; reason < MOST_REASONS; reason++) {
+            struct text *clause = clauses_add(&list, refusal->rejections.by_reason[plugin][reason], "");
+            if (clause)
+                framework_describe(framework, (filter_status)plugin << STATUS_PLUGIN_SHIFT | REASON(reason),
+                                   clause);
+        }
+    }
+    bool any = list.len;
+    text_format(out, "0/%u nodes are unavailable%s", refusal->rejections.total, any ? ": " : "");
+    clauses_write(&list, out);
+    text_format(out, "%s", any ? "." : "");
+}
 
 static void add(struct node_judges *judges, size_t index, struct configured_plugin configured)
 {

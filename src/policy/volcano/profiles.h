@@ -7,6 +7,7 @@
 #define POLICY_VOLCANO_PROFILES_H
 
 #include "policy/kube/framework/config.h"
+#include "policy/kube/framework/framework.h"
 
 #define VOLCANO_SCHEDULER "volcano"
 
@@ -17,6 +18,9 @@ enum volcano_profile {
     PROFILE_WORDING,  /* as PROFILE_FUTURE, but refusing in Volcano's order, for its messages */
     VOLCANO_PROFILES
 };
+
+/* Append Volcano's message about a pod that fits on no node.  `framework` must run these profiles. */
+void volcano_word_refusal(struct framework *framework, uint32_t pod, struct text *out);
 
 /* The profiles while they are being put together. */
 struct node_judges {

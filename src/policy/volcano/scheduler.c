@@ -3,8 +3,13 @@
  * A session that changes nothing takes no time and leaves no trace, so the next would be the same.  None is
  * therefore held until something changes or a plugin's deadline passes, and then at the instant that it would
  * have had anyway.  The reference path holds them all while anything waits. */
+#include "policy/volcano/scheduler.h"
+
 #include "policy/component/policy.h"
+#include "policy/volcano/cache.h"
 #include "policy/volcano/declaration.h"
+#include "policy/volcano/groups.h"
+#include "policy/volcano/session_run.h"
 #include "policy/volcano/wait_reasons.h"
 
 struct volcano_scheduler {

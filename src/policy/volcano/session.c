@@ -1,13 +1,11 @@
-#include "policy/volcano/statement.h"
-#include "policy/volcano/wait_reasons.h"
+#include "policy/volcano/session.h"
 
 static void start_queues(struct session *session)
 {
     const struct queue_tree *tree = &session->volcano->tree;
     session->queue_count = tree->queues.len;
     session->queues = ARENA_NEW(&session->arena, struct volcano_queue, tree->queues.len);
-    EACH_QUEUE(queue, session)
-    {
+    EACH_QUEUE (queue, session) {
         queue->id = (uint32_t)(queue - session->queues);
         queue->spec = &tree->queues.at[queue->id];
         if (session->volcano->conf.nests_queues && queue->spec->parent != NONE)
@@ -52,15 +50,23 @@ void session_init(struct session *session, const struct volcano *volcano, struct
         framework_create(session->profiles, session->view, reference ? DECIDE_REFERENCE : DECIDE_FAST);
 }
 
+void job_info_release(struct job_info *job)
+{
+    if (!job)
+        return;
+    vec_release(job->pending);
+    text_release(&job->wait_reason.cause);
+    text_release(&job->wait_reason.refusal);
+}
+
 void session_release(struct session *session)
 {
     EACH (call, session->calls)
         if (call->plugin->stop)
             call->plugin->stop(call);
     for (size_t gang = 0; gang < session->run->trace->demand.gangs.len; gang++)
-        group_release(session->jobs[gang]);
-    EACH_QUEUE(queue, session)
-    {
+        job_info_release(session->jobs[gang]);
+    EACH_QUEUE (queue, session) {
         vec_release(queue->outside);
         vec_release(queue->inside);
         vec_release(queue->line);
@@ -82,80 +88,11 @@ void session_release(struct session *session)
     arena_release(&session->arena);
 }
 
-static void tidy_list(const struct session *session, index_vec *list, bool inside)
-{
-    size_t kept = 0;
-    EACH (id, *list)
-        if (inside ? session->jobs[*id]->listed_inside : session->jobs[*id]->listed_outside)
-            list->at[kept++] = *id;
-    list->len = kept;
-}
-
-static void tidy_queues(struct session *session)
-{
-    EACH_QUEUE(queue, session)
-    {
-        if (queue->untidy) {
-            tidy_list(session, &queue->outside, false);
-            tidy_list(session, &queue->inside, true);
-        }
-        queue->untidy = false;
-    }
-}
-
-static void open_session(struct session *session)
-{
-    session->number++;
-    session->revision++;
-    session->now = session->clock = engine_now(session->engine);
-    session->acted = session->gave_wait_reason = false;
-    framework_snapshot(session->framework);
-    EACH (id, session->changed)
-        group_refresh(session, session->jobs[*id]);
-    tidy_queues(session);
-    EACH (call, session->calls)
-        if (call->plugin->open)
-            call->plugin->open(call);
-}
-
-static void close_session(struct session *session)
-{
-    wait_reasons_note_pipelines(session);
-    statements_close(session);
-    EACH_QUEUE(queue, session)
-    EACH (id, queue->inside)
-        wait_reason_deliver(session, session->jobs[*id]);
-    EACH (id, session->changed) {
-        struct job_info *job = session->jobs[*id];
-        enum group_phase before = job->phase;
-        group_update_phase(session, job);
-        group_refresh(session, job);
-        job->changed = false;
-        session->acted |= job->phase != before;
-    }
-    session->changed.len = 0;
-    tidy_queues(session);
-}
-
-void session_run(struct session *session)
-{
-    uint32_t scan_start = session->scan_start;
-    open_session(session);
-    EACH (action, session->volcano->conf.actions) {
-        map_reset(&session->equivalent_jobs);
-        (*action)(session);
-        tidy_queues(session);
-    }
-    close_session(session);
-    if (!session->acted) /* so that a session which is skipped would have left no trace */
-        session->scan_start = scan_start;
-}
-
 bool session_has_waiters(const struct session *session)
 {
-    EACH_QUEUE(queue, session)
-    if (queue->outside.len || queue->inside.len)
-        return true;
+    EACH_QUEUE (queue, session)
+        if (queue->outside.len || queue->inside.len)
+            return true;
     EACH (id, session->changed)
         if (session->jobs[*id]->held || session->jobs[*id]->counts.in[TASK_PENDING])
             return true;
@@ -176,7 +113,7 @@ usec session_next_deadline(const struct session *session)
     usec first = NEVER;
     EACH (call, session->calls)
         if (call->plugin->changes_mind)
-            EACH_QUEUE(queue, session)
-    first = first_deadline(call, &queue->inside, first_deadline(call, &queue->outside, first));
+            EACH_QUEUE (queue, session)
+                first = first_deadline(call, &queue->inside, first_deadline(call, &queue->outside, first));
     return first;
 }

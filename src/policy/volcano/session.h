@@ -10,7 +10,7 @@
 #include "engine/gangs.h"
 #include "policy/kube/framework/framework.h"
 #include "policy/volcano/room.h"
-#include "policy/volcano/volcano.h"
+#include "policy/volcano/setup.h"
 
 enum task_state {
     TASK_ABSENT, /* it has ended, or is another scheduler's */
@@ -174,39 +174,18 @@ struct session {
     struct text words;
 };
 
-/* session.c */
 void session_init(struct session *session, const struct volcano *volcano, struct engine *engine,
                   bool reference);
 void session_release(struct session *session);
 
-/* Open a session, run the actions, and close it.  It ends at `clock`. */
-void session_run(struct session *session);
+/* Free the lists and texts of a job.  `job` may be NULL. */
+void job_info_release(struct job_info *job);
 
 /* Whether some job is not enqueued or has a pending task, or may have come to. */
 bool session_has_waiters(const struct session *session);
 
 /* The next instant at which time alone could change what a session does, or NEVER. */
 usec session_next_deadline(const struct session *session);
-
-/* cache.c */
-
-/* Take in a change.  `ours` says, of a new pod, whether it is Volcano's. */
-void cache_observe(struct session *session, const struct change *change, bool ours);
-void cache_move_task(struct session *session, uint32_t task, enum task_state state);
-
-/* groups.c */
-
-struct job_info *group_get(struct session *session, uint32_t gang);
-void group_release(struct job_info *job); /* accepts NULL */
-uint32_t group_role(const struct job_info *job, sym name);
-void group_mark_changed(struct session *session, struct job_info *job);
-
-/* Bring a changed job's lists, and its part in its queue's sums, up to date. */
-void group_refresh(struct session *session, struct job_info *job);
-void group_enqueue(struct session *session, struct job_info *job);
-
-/* Give a changed job the phase that a session's end gives it. */
-void group_update_phase(struct session *session, struct job_info *job);
 
 #define EACH_RESOURCE(resource, session)                                                                     \
     for (uint32_t resource = 0; (resource) < (session)->resources; (resource)++)

@@ -1,5 +1,8 @@
 #include "policy/volcano/statement.h"
 
+#include "policy/volcano/cache.h"
+#include "policy/volcano/groups.h"
+
 static void put_on(struct session *session, uint32_t task, uint32_t node)
 {
     cluster_apply(session->view, &(struct change){ .type = CHANGE_POD_BOUND,

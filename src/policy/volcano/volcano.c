@@ -1,7 +1,9 @@
 #include "policy/volcano/volcano.h"
 
 #include "policy/component/policy.h"
+#include "policy/volcano/conf.h"
 #include "policy/volcano/declaration.h"
+#include "policy/volcano/scheduler.h"
 
 static void *read_conf(const struct component_reading *reading, void *part, struct value document)
 {

@@ -1,7 +1,7 @@
 #include "policy/volcano/wait_reasons.h"
 
 #include "policy/common/gang_fit_error.h"
-#include "policy/volcano/messages.h"
+#include "policy/volcano/job_message.h"
 #include "policy/volcano/tiers.h"
 
 static bool alike(struct reason a, struct reason b)

@@ -7,8 +7,6 @@
 #include "policy/volcano/tiers.h"
 #include "policy/volcano/wait_reasons.h"
 
-volcano_action action_enqueue, action_allocate, action_backfill, action_preempt, action_reclaim;
-
 /* turns.c: whose turn it is */
 
 typedef bool job_test(const struct session *session, const struct job_info *job);

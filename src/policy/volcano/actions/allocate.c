@@ -120,10 +120,12 @@ static bool serve(struct session *session, struct volcano_queue *queue)
     return false;
 }
 
-void action_allocate(struct session *session)
+static void run_allocate(struct session *session)
 {
     turns_begin(session, has_requests_pending);
     for (struct volcano_queue *queue; (queue = turns_first_queue(session));)
         if (!serve(session, queue))
             turns_drop_first_queue(session);
 }
+
+const struct volcano_action volcano_allocate_action = { .name = "allocate", .run = run_allocate };

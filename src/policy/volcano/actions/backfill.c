@@ -27,7 +27,7 @@ static bool place_tasks(struct session *session, struct job_info *job)
     return true;
 }
 
-void action_backfill(struct session *session)
+static void run_backfill(struct session *session)
 {
     bool going = true;
     statements_unpipeline_best_effort(session);
@@ -43,3 +43,5 @@ void action_backfill(struct session *session)
         }
     }
 }
+
+const struct volcano_action volcano_backfill_action = { .name = "backfill", .run = run_backfill };

@@ -2,6 +2,7 @@
  *
  * A refusal blocks no later job.  Nothing here moves a share, so each queue is served to its end. */
 #include "policy/volcano/actions/actions.h"
+#include "policy/volcano/groups.h"
 
 static void try_job(struct session *session, struct job_info *job)
 {
@@ -16,12 +17,12 @@ static void try_job(struct session *session, struct job_info *job)
     group_enqueue(session, job);
 }
 
-void action_enqueue(struct session *session)
+static void run_enqueue(struct session *session)
 {
     session->turn_order.len = 0;
-    EACH_QUEUE(queue, session)
-    if (queue->outside.len)
-        vec_push(session->turn_order, queue->id);
+    EACH_QUEUE (queue, session)
+        if (queue->outside.len)
+            vec_push(session->turn_order, queue->id);
     sort_queues(session, &session->turn_order);
     EACH (queue, session->turn_order) {
         index_vec *jobs = &session->queues[*queue].outside;
@@ -30,3 +31,5 @@ void action_enqueue(struct session *session)
             try_job(session, session->jobs[*id]);
     }
 }
+
+const struct volcano_action volcano_enqueue_action = { .name = "enqueue", .run = run_enqueue };

@@ -95,7 +95,7 @@ static void preempt_own_tasks(struct session *session, struct job_info *job)
         equivalent_jobs_note_failure(session, job);
 }
 
-void action_preempt(struct session *session)
+static void run_preempt(struct session *session)
 {
     turns_begin(session, ask_starving);
     EACH (queue, session->turn_order)
@@ -106,3 +106,5 @@ void action_preempt(struct session *session)
         EACH (id, session->queues[*queue].line)
             preempt_own_tasks(session, session->jobs[*id]);
 }
+
+const struct volcano_action volcano_preempt_action = { .name = "preempt", .run = run_preempt };

@@ -47,9 +47,9 @@ static bool reclaim_on(struct session *session, uint32_t task, uint32_t node)
 
 static bool another_queue_holds_room(const struct session *session, const struct volcano_queue *own)
 {
-    EACH_QUEUE(queue, session)
-    if (queue != own && queue->jobs && queue->spec->reclaimable && queue->allocated[RESOURCE_PODS] > 0)
-        return true;
+    EACH_QUEUE (queue, session)
+        if (queue != own && queue->jobs && queue->spec->reclaimable && queue->allocated[RESOURCE_PODS] > 0)
+            return true;
     return false;
 }
 
@@ -87,7 +87,7 @@ static bool take_turn(struct session *session, struct volcano_queue *queue)
     return true;
 }
 
-void action_reclaim(struct session *session)
+static void run_reclaim(struct session *session)
 {
     turns_begin(session, ask_starving);
     for (struct volcano_queue *queue; (queue = turns_first_queue(session));) {
@@ -99,3 +99,5 @@ void action_reclaim(struct session *session)
             turns_drop_first_queue(session);
     }
 }
+
+const struct volcano_action volcano_reclaim_action = { .name = "reclaim", .run = run_reclaim };

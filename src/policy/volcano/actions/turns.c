@@ -7,8 +7,7 @@
 void turns_begin(struct session *session, job_test *test)
 {
     session->turn_order.len = 0;
-    EACH_QUEUE(queue, session)
-    {
+    EACH_QUEUE (queue, session) {
         queue->line.len = queue->returned.len = queue->next = 0;
         sort_jobs(session, &queue->inside);
         EACH (id, queue->inside) {

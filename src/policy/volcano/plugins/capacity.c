@@ -8,13 +8,11 @@ static void check_against_cluster(const struct volcano_call *call, const struct 
 {
     const struct session *session = call->session;
     struct queue_quota *root_quota = quota_of(call, root);
-    EACH_RESOURCE(resource, session)
-    {
+    EACH_RESOURCE (resource, session) {
         double total = session->view->capacity[resource];
         double deserved = 0;
         bool too_large = false;
-        EACH_QUEUE(queue, session)
-        {
+        EACH_QUEUE (queue, session) {
             double capability = queue_capability(queue->spec, resource);
             too_large |= queue->parent == root && isfinite(capability) && capability > total;
             deserved += queue->parent == root ? quota_of(call, queue)->deserved[resource] : 0;
@@ -33,11 +31,9 @@ static void open_session(const struct volcano_call *call)
 {
     const struct session *session = call->session;
     quota_open(call);
-    EACH_QUEUE(queue, session)
-    {
+    EACH_QUEUE (queue, session) {
         struct queue_quota *quota = quota_of(call, queue);
-        EACH_RESOURCE(resource, session)
-        {
+        EACH_RESOURCE (resource, session) {
             double stated = (double)amount_of(queue->spec->deserved, resource);
             double most = MIN(quota->limit[resource], queue->requested[resource]);
             quota->deserved[resource] = MAX(quota->guarantee[resource], MIN(stated, most));
@@ -114,8 +110,7 @@ static bool has_surplus(const struct volcano_call *call, const struct queue_quot
                         uint32_t candidate)
 {
     bool over = false;
-    EACH_RESOURCE(resource, call->session)
-    {
+    EACH_RESOURCE (resource, call->session) {
         double left = held[resource] - (double)amount_of(task_needs(call->session, candidate), resource);
         if (is_above(resource, quota->guarantee[resource], left))
             return false;

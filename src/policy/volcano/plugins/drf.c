@@ -12,9 +12,9 @@ struct state {
 double dominant_share(const struct session *session, const double *held)
 {
     double share = 0;
-    EACH_RESOURCE(resource, session)
-    if (held[resource] > 0 && session->view->capacity[resource] > 0)
-        share = MAX(share, held[resource] / session->view->capacity[resource]);
+    EACH_RESOURCE (resource, session)
+        if (held[resource] > 0 && session->view->capacity[resource] > 0)
+            share = MAX(share, held[resource] / session->view->capacity[resource]);
     return share;
 }
 

@@ -39,16 +39,15 @@ struct drf_tree *drf_tree_create(struct session *session)
 {
     struct drf_tree *tree = ARENA_NEW(&session->arena, struct drf_tree, 1);
     size_t levels = 1;
-    EACH_QUEUE(queue, session)
-    levels += queue->spec->drf_path.len;
+    EACH_QUEUE (queue, session)
+        levels += queue->spec->drf_path.len;
     tree->session = session;
     tree->branches = ARENA_NEW(&session->arena, struct branch, levels);
     tree->paths = ARENA_NEW(&session->arena, uint32_t *, session->queue_count);
     tree->held = session_amounts(session);
     tree->total = session_amounts(session);
     add_branch(tree, NONE, (struct drf_level){ 0, 1 });
-    EACH_QUEUE(queue, session)
-    {
+    EACH_QUEUE (queue, session) {
         uint32_t *path = tree->paths[queue->id] =
             ARENA_NEW(&session->arena, uint32_t, queue->spec->drf_path.len + 1);
         for (size_t depth = 0; depth < queue->spec->drf_path.len; depth++)
@@ -65,8 +64,8 @@ static void add_child(const struct drf_tree *tree, struct branch *branch, const 
     if (share == 0)
         return;
     branch->smallest_share = saturated ? branch->smallest_share : MIN(branch->smallest_share, share);
-    EACH_RESOURCE(resource, tree->session)
-    (saturated ? branch->settled : branch->growing)[resource] += held[resource] / (saturated ? 1 : share);
+    EACH_RESOURCE (resource, tree->session)
+        (saturated ? branch->settled : branch->growing)[resource] += held[resource] / (saturated ? 1 : share);
 }
 
 static void add_trial(const struct session *session, const struct job_info *job, uint32_t task, int sign,
@@ -85,9 +84,9 @@ static void add_job(const struct drf_tree *tree, const struct job_info *job, uin
     bool saturated = false;
     add_trial(session, job, gainer, 1, held);
     add_trial(session, job, loser, -1, held);
-    EACH_RESOURCE(resource, session)
-    saturated |= held[resource] > 0 && (held[resource] >= job->requested[resource] ||
-                                        tree->total[resource] >= session->view->capacity[resource]);
+    EACH_RESOURCE (resource, session)
+        saturated |= held[resource] > 0 && (held[resource] >= job->requested[resource] ||
+                                            tree->total[resource] >= session->view->capacity[resource]);
     add_child(tree, &tree->branches[tree->paths[job->queue->id][job->queue->spec->drf_path.len]], held,
               saturated);
 }
@@ -97,9 +96,9 @@ static void work_out_shares(struct drf_tree *tree, uint32_t gainer, uint32_t los
     const struct session *session = tree->session;
     size_t size = session->resources * sizeof(double);
     memset(tree->total, 0, size);
-    EACH_QUEUE(queue, session)
-    EACH_RESOURCE(resource, session)
-    tree->total[resource] += queue->jobs ? queue->allocated[resource] : 0;
+    EACH_QUEUE (queue, session)
+        EACH_RESOURCE (resource, session)
+            tree->total[resource] += queue->jobs ? queue->allocated[resource] : 0;
     add_trial(session, NULL, gainer, 1, tree->total);
     add_trial(session, NULL, loser, -1, tree->total);
     for (struct branch *branch = tree->branches; branch < tree->branches + tree->branch_count; branch++) {
@@ -112,8 +111,9 @@ static void work_out_shares(struct drf_tree *tree, uint32_t gainer, uint32_t los
     EACH (id, session->present)
         add_job(tree, session->jobs[*id], gainer, loser);
     for (struct branch *branch = tree->branches + tree->branch_count; branch-- > tree->branches + 1;) {
-        EACH_RESOURCE(resource, session)
-        tree->held[resource] = branch->settled[resource] + branch->growing[resource] * branch->smallest_share;
+        EACH_RESOURCE (resource, session)
+            tree->held[resource] =
+                branch->settled[resource] + branch->growing[resource] * branch->smallest_share;
         branch->share = dominant_share(session, tree->held);
         if (branch->has_jobs)
             add_child(tree, &tree->branches[branch->parent], tree->held, branch->saturated);

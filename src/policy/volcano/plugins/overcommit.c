@@ -24,18 +24,17 @@ static void open_session(const struct volcano_call *call)
 {
     double *taken = call->state;
     memcpy(taken, call->session->view->usage, call->session->resources * sizeof *taken);
-    EACH_QUEUE(queue, call->session)
-    if (queue->jobs)
-        EACH_RESOURCE(resource, call->session)
-    taken[resource] += queue->inqueue[resource];
+    EACH_QUEUE (queue, call->session)
+        if (queue->jobs)
+            EACH_RESOURCE (resource, call->session)
+                taken[resource] += queue->inqueue[resource];
 }
 
 static enum vote enqueueable(const struct volcano_call *call, const struct job_info *job,
                              struct overrun *overrun)
 {
     const double *taken = call->state;
-    EACH_RESOURCE(resource, call->session)
-    {
+    EACH_RESOURCE (resource, call->session) {
         double limit = call->session->view->capacity[resource] * *(const double *)call->args;
         if (exceeds(resource, taken[resource], job->min_resources[resource], limit)) {
             *overrun = (struct overrun){ NULL, resource, limit, taken[resource] };
@@ -48,8 +47,8 @@ static enum vote enqueueable(const struct volcano_call *call, const struct job_i
 static void enqueued(const struct volcano_call *call, const struct job_info *job)
 {
     double *taken = call->state;
-    EACH_RESOURCE(resource, call->session)
-    taken[resource] += job->claim[resource];
+    EACH_RESOURCE (resource, call->session)
+        taken[resource] += job->claim[resource];
 }
 
 const struct volcano_plugin volcano_overcommit = {

@@ -11,8 +11,7 @@ static void pour(const struct volcano_call *call, const struct volcano_queue *qu
     struct queue_quota *quota = quota_of(call, queue);
     bool satisfied = true;
     bool moved = false;
-    EACH_RESOURCE(resource, call->session)
-    {
+    EACH_RESOURCE (resource, call->session) {
         double before = quota->deserved[resource];
         double most = MIN(quota->limit[resource], queue->requested[resource]);
         double deserved = MAX(quota->guarantee[resource], MIN(before + remaining[resource] * part, most));
@@ -32,13 +31,12 @@ static bool run_round(const struct volcano_call *call, double *remaining, double
     bool any_left = false;
     bool moved = false;
     memset(taken, 0, session->resources * sizeof *taken);
-    EACH_QUEUE(queue, session)
-    weights += quota_of(call, queue)->settled ? 0 : queue->spec->weight;
-    EACH_QUEUE(queue, session)
-    if (!quota_of(call, queue)->settled)
-        pour(call, queue, queue->spec->weight / weights, remaining, taken);
-    EACH_RESOURCE(resource, session)
-    {
+    EACH_QUEUE (queue, session)
+        weights += quota_of(call, queue)->settled ? 0 : queue->spec->weight;
+    EACH_QUEUE (queue, session)
+        if (!quota_of(call, queue)->settled)
+            pour(call, queue, queue->spec->weight / weights, remaining, taken);
+    EACH_RESOURCE (resource, session) {
         double left = MAX(0, remaining[resource] - taken[resource]);
         moved |= left != remaining[resource];
         any_left |= resource != RESOURCE_PODS && is_above(resource, left, 0);
@@ -52,8 +50,7 @@ static void open_session(const struct volcano_call *call)
     const struct session *session = call->session;
     const struct queue_quota *scratch = (struct queue_quota *)call->state + session->queue_count;
     quota_open(call);
-    EACH_QUEUE(queue, session)
-    {
+    EACH_QUEUE (queue, session) {
         memset(quota_of(call, queue)->deserved, 0, session->resources * sizeof(double));
         quota_of(call, queue)->settled = queue->jobs == 0;
     }
@@ -76,9 +73,9 @@ static bool preemptive(const struct volcano_call *call, uint32_t task)
 
 static bool overused(const struct volcano_call *call, const struct volcano_queue *queue)
 {
-    EACH_RESOURCE(resource, call->session)
-    if (is_above(resource, quota_of(call, queue)->deserved[resource], queue->allocated[resource]))
-        return false;
+    EACH_RESOURCE (resource, call->session)
+        if (is_above(resource, quota_of(call, queue)->deserved[resource], queue->allocated[resource]))
+            return false;
     return true;
 }
 
@@ -86,9 +83,9 @@ static bool has_surplus(const struct volcano_call *call, const struct queue_quot
                         uint32_t candidate)
 {
     (void)candidate;
-    EACH_RESOURCE(resource, call->session)
-    if (is_above(resource, held[resource], quota->deserved[resource]))
-        return true;
+    EACH_RESOURCE (resource, call->session)
+        if (is_above(resource, held[resource], quota->deserved[resource]))
+            return true;
     return false;
 }
 

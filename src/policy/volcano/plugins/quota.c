@@ -11,9 +11,9 @@ void *quota_start(const struct volcano_call *call)
         quota->guarantee = session_amounts(session);
         quota->committed = session_amounts(session);
     }
-    EACH_QUEUE(queue, session)
-    EACH (amount, queue->spec->guarantee)
-        quotas[queue->id].guarantee[amount->resource] = (double)amount->value;
+    EACH_QUEUE (queue, session)
+        EACH (amount, queue->spec->guarantee)
+            quotas[queue->id].guarantee[amount->resource] = (double)amount->value;
     return quotas;
 }
 
@@ -21,13 +21,11 @@ static void limit_children(const struct volcano_call *call, const struct volcano
                            const double *whole)
 {
     const struct session *session = call->session;
-    EACH_RESOURCE(resource, session)
-    {
+    EACH_RESOURCE (resource, session) {
         double shared = whole[resource];
-        EACH_QUEUE(queue, session)
-        shared -= queue->parent == parent ? quota_of(call, queue)->guarantee[resource] : 0;
-        EACH_QUEUE(queue, session)
-        {
+        EACH_QUEUE (queue, session)
+            shared -= queue->parent == parent ? quota_of(call, queue)->guarantee[resource] : 0;
+        EACH_QUEUE (queue, session) {
             struct queue_quota *quota = quota_of(call, queue);
             double capability = queue_capability(queue->spec, resource);
             if (queue->parent == parent)
@@ -49,31 +47,30 @@ void quota_open(const struct volcano_call *call)
     } else {
         limit_children(call, NULL, session->view->capacity);
     }
-    EACH_QUEUE(queue, session)
-    EACH_RESOURCE(resource, session)
-    quota_of(call, queue)->committed[resource] = queue->inqueue[resource] - queue->elastic[resource];
+    EACH_QUEUE (queue, session)
+        EACH_RESOURCE (resource, session)
+            quota_of(call, queue)->committed[resource] = queue->inqueue[resource] - queue->elastic[resource];
 }
 
 double quota_share(const struct volcano_call *call, const struct volcano_queue *queue)
 {
     const double *deserved = quota_of(call, queue)->deserved;
     double share = 0;
-    EACH_RESOURCE(resource, call->session)
-    if (is_above(resource, deserved[resource], 0))
-        share = MAX(share, queue->allocated[resource] / deserved[resource]);
+    EACH_RESOURCE (resource, call->session)
+        if (is_above(resource, deserved[resource], 0))
+            share = MAX(share, queue->allocated[resource] / deserved[resource]);
     return share;
 }
 
 void quota_publish(const struct volcano_call *call)
 {
     const struct session *session = call->session;
-    EACH_QUEUE(queue, session)
-    {
+    EACH_QUEUE (queue, session) {
         struct queue_quota *quota = quota_of(call, queue);
         quota->share = quota_share(call, queue);
-        EACH_RESOURCE(resource, session)
-        if (resource != RESOURCE_PODS && (queue->spec->is_leaf || queue->jobs))
-            engine_entitle(session->engine, queue->spec->name, resource, quota->deserved[resource]);
+        EACH_RESOURCE (resource, session)
+            if (resource != RESOURCE_PODS && (queue->spec->is_leaf || queue->jobs))
+                engine_entitle(session->engine, queue->spec->name, resource, quota->deserved[resource]);
     }
 }
 
@@ -92,16 +89,15 @@ enum vote quota_enqueueable(const struct volcano_call *call, const struct job_in
                             struct overrun *overrun)
 {
     const struct queue_quota *quota = quota_of(call, job->queue);
-    EACH_RESOURCE(resource, call->session)
-    {
+    EACH_RESOURCE (resource, call->session) {
         double taken = job->queue->allocated[resource] + quota->committed[resource];
         if (exceeds(resource, taken, job->min_resources[resource], quota->limit[resource])) {
             *overrun = (struct overrun){ job->queue, resource, quota->limit[resource], taken };
             return VOTE_REJECT;
         }
     }
-    EACH_RESOURCE(resource, call->session)
-    quota->committed[resource] += job->claim[resource];
+    EACH_RESOURCE (resource, call->session)
+        quota->committed[resource] += job->claim[resource];
     return VOTE_PERMIT;
 }
 

@@ -1,0 +1,73 @@
+#include "policy/volcano/session_run.h"
+
+#include "policy/volcano/groups.h"
+#include "policy/volcano/statement.h"
+#include "policy/volcano/wait_reasons.h"
+
+static void tidy_list(const struct session *session, index_vec *list, bool inside)
+{
+    size_t kept = 0;
+    EACH (id, *list)
+        if (inside ? session->jobs[*id]->listed_inside : session->jobs[*id]->listed_outside)
+            list->at[kept++] = *id;
+    list->len = kept;
+}
+
+static void tidy_queues(struct session *session)
+{
+    EACH_QUEUE (queue, session) {
+        if (queue->untidy) {
+            tidy_list(session, &queue->outside, false);
+            tidy_list(session, &queue->inside, true);
+        }
+        queue->untidy = false;
+    }
+}
+
+static void open_session(struct session *session)
+{
+    session->number++;
+    session->revision++;
+    session->now = session->clock = engine_now(session->engine);
+    session->acted = session->gave_wait_reason = false;
+    framework_snapshot(session->framework);
+    EACH (id, session->changed)
+        group_refresh(session, session->jobs[*id]);
+    tidy_queues(session);
+    EACH (call, session->calls)
+        if (call->plugin->open)
+            call->plugin->open(call);
+}
+
+static void close_session(struct session *session)
+{
+    wait_reasons_note_pipelines(session);
+    statements_close(session);
+    EACH_QUEUE (queue, session)
+        EACH (id, queue->inside)
+            wait_reason_deliver(session, session->jobs[*id]);
+    EACH (id, session->changed) {
+        struct job_info *job = session->jobs[*id];
+        enum group_phase before = job->phase;
+        group_update_phase(session, job);
+        group_refresh(session, job);
+        job->changed = false;
+        session->acted |= job->phase != before;
+    }
+    session->changed.len = 0;
+    tidy_queues(session);
+}
+
+void session_run(struct session *session)
+{
+    uint32_t scan_start = session->scan_start;
+    open_session(session);
+    EACH (action, session->volcano->conf.actions) {
+        map_reset(&session->equivalent_jobs);
+        (*action)->run(session);
+        tidy_queues(session);
+    }
+    close_session(session);
+    if (!session->acted) /* so that a session which is skipped would have left no trace */
+        session->scan_start = scan_start;
+}
