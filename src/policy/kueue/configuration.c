@@ -32,8 +32,9 @@ static void count_unknown_fields(struct notes *notes, struct value value, const 
             count_unknown_fields(notes, member.value, field->fields, what, example);
         EACH_CHILD (item, field->type == FIELD_OBJECTS ? member.value : (struct value){ 0 })
             count_unknown_fields(notes, item.value, field->fields, what, example);
-        bool is_empty = value_type(member.value) >= VALUE_LIST ? value_length(member.value) == 0
-                                                               : !value_exists(member.value);
+        bool is_container =
+            value_type(member.value) == VALUE_LIST || value_type(member.value) == VALUE_OBJECT;
+        bool is_empty = is_container ? value_length(member.value) == 0 : !value_exists(member.value);
         if (field->type == FIELD_END && !is_empty && !is_one_of(member.key, field->name))
             notes_count(notes, NOTE_WARNING, example, "%s have the field %s, which is not modelled", what,
                         member.key);

@@ -7,6 +7,12 @@
 
 enum queue_kind { QUEUE_VOLCANO, QUEUE_CLUSTER, QUEUE_LOCAL, QUEUE_FLAVOR, QUEUE_KINDS };
 
+/* Whether objects of this kind have quotas: Volcano's Queues and Kueue's ClusterQueues do. */
+static inline bool queue_kind_has_quota(enum queue_kind kind)
+{
+    return kind == QUEUE_VOLCANO || kind == QUEUE_CLUSTER;
+}
+
 struct planned_queue {
     enum queue_kind kind;
     sym namespace, name, annotations;

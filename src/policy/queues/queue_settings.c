@@ -43,7 +43,7 @@ static const char *apply(struct queue_plan *plan, const struct queue_setting *se
 {
     const char *problem = "there is no such queue; check its spelling, or put its manifest in the policy";
     EACH (queue, plan->queues) {
-        if (queue->kind > QUEUE_CLUSTER ||
+        if (!queue_kind_has_quota(queue->kind) ||
             !same(catalog_text(plan->decoder->catalog, queue->name), setting->queue))
             continue;
         if (*setting->resource && queue->kind == native)

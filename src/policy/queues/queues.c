@@ -88,7 +88,8 @@ static bool policy_defines(const struct queue_plan *plan, enum queue_kind kind, 
 {
     for (const struct manifest *each = policy_component(plan->policy, &queues_component); each;
          each = each->earlier)
-        if (each->name == name && (each->kind == kind || MAX(each->kind, kind) <= QUEUE_CLUSTER))
+        if (each->name == name &&
+            (each->kind == kind || (queue_kind_has_quota(each->kind) && queue_kind_has_quota(kind))))
             return true;
     return false;
 }
@@ -123,7 +124,7 @@ static void collect(struct queue_plan *plan)
 static bool defines_any_queue(const struct queue_plan *plan)
 {
     EACH (queue, plan->queues)
-        if (queue->kind <= QUEUE_CLUSTER && !queue->assumed)
+        if (queue_kind_has_quota(queue->kind) && !queue->assumed)
             return true;
     return false;
 }
@@ -204,7 +205,7 @@ static void warn_of_idle_queues(const struct queue_plan *plan, sym fallback)
             return;
     for (const struct manifest *each = policy_component(plan->policy, &queues_component); each;
          each = each->earlier)
-        notes_add(&plan->policy->notes, NOTE_WARNING, each->kind <= QUEUE_CLUSTER,
+        notes_add(&plan->policy->notes, NOTE_WARNING, queue_kind_has_quota(each->kind),
                   catalog_text(plan->decoder->catalog, each->name),
                   "queues of the policy get no job, as every job is in the queue default; name one of them "
                   "default, or annotate jobs with podsim/queue");

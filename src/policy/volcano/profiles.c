@@ -5,6 +5,8 @@
 
 enum { FINEST_UNIT = 100000 };
 
+static const enum volcano_profile scoring_profiles[] = { PROFILE_IDLE, PROFILE_FUTURE, PROFILE_EVICTION };
+
 /* The decider takes the first node that it finds if a profile has no score.  Volcano draws among them. */
 static const struct kube_plugin chance = { .name = "chance" };
 
@@ -106,8 +108,9 @@ void node_judges_add_score(struct node_judges *judges, struct node_score score)
         return;
     judges->highest_total += (int64_t)score.weight * score.highest;
     judges->coarse |= score.fine ? 0 : BIT(judges->config->profiles->order[AT_SCORE].len);
-    for (size_t profile = 0; profile < PROFILE_WORDING; profile++)
-        add(judges, profile, (struct configured_plugin){ score.plugin, score.args, score.weight, SCORING });
+    for (size_t i = 0; i < ARRAY_LEN(scoring_profiles); i++)
+        add(judges, scoring_profiles[i],
+            (struct configured_plugin){ score.plugin, score.args, score.weight, SCORING });
 }
 
 struct kube_config *node_judges_finish(struct node_judges *judges)
@@ -119,9 +122,11 @@ struct kube_config *node_judges_finish(struct node_judges *judges)
     config->score_unit = FINEST_UNIT;
     while (config->score_unit > 1 && judges->highest_total * config->score_unit >= INT32_MAX)
         config->score_unit /= 10;
-    for (struct profile *profile = config->profiles; profile < config->profiles + PROFILE_WORDING; profile++)
+    for (size_t i = 0; i < ARRAY_LEN(scoring_profiles); i++) {
+        struct profile *profile = &config->profiles[scoring_profiles[i]];
         EACH_BIT (position, judges->coarse)
             profile->plugins[profile->order[AT_SCORE].at[position]].weight *= config->score_unit;
+    }
     decoder_release(&judges->decoder);
     return config;
 }

@@ -27,7 +27,7 @@ static const char *name_of(const struct growing *growing, const struct queue_spe
 double queue_capability(const struct queue_spec *queue, uint32_t resource)
 {
     EACH (amount, queue->capability)
-        if (amount->resource == resource && (amount->value > 0 || resource > RESOURCE_MEMORY))
+        if (amount->resource == resource && (amount->value > 0 || !is_cpu_or_memory(resource)))
             return (double)amount->value;
     return INFINITY;
 }

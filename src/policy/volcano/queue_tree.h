@@ -31,6 +31,12 @@ struct queue_tree {
 /* With `nested`, the tree is going to be scheduled by.  A bad tree is the decoder's failure. */
 struct queue_tree queue_tree_for(const struct component_reading *reading, struct trace *trace, bool nested);
 
+/* Volcano keeps CPU and memory apart from all other ("scalar") resources, and has other rules for them. */
+static inline bool is_cpu_or_memory(uint32_t resource)
+{
+    return resource == RESOURCE_CPU || resource == RESOURCE_MEMORY;
+}
+
 /* The most that the queue may hold, by its own capability: INFINITY where that sets no limit. */
 double queue_capability(const struct queue_spec *queue, uint32_t resource);
 

@@ -109,9 +109,10 @@ static filter_status first_lack(const struct call *call, uint32_t node)
 {
     amounts needs = call->cycle->shape->spec->requests->needs;
     filter_status lacking = filter(call, node);
-    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++)
+    static const uint32_t named_first[] = { RESOURCE_CPU, RESOURCE_MEMORY };
+    for (size_t rank = 0; rank < ARRAY_LEN(named_first); rank++)
         EACH_BIT (i, lacking)
-            if (needs.at[i].resource == resource)
+            if (needs.at[i].resource == named_first[rank])
                 return REASON(i);
     return lacking ? REASON(bits_lowest(lacking)) : 0;
 }

@@ -49,6 +49,12 @@ static const uint32_t *rank_gangs(struct trace *trace)
     return seniority;
 }
 
+static void default_request_limit(struct settings *settings, enum setting limit)
+{
+    if (settings->origin[limit] == FROM_DEFAULT)
+        settings_put(settings, limit, VOLCANO_REQUESTS, FROM_POLICY);
+}
+
 static void prepare(const struct component_reading *reading, void *part, struct trace *trace)
 {
     struct volcano *volcano = part;
@@ -58,9 +64,10 @@ static void prepare(const struct component_reading *reading, void *part, struct 
     EACH (shape, trace->catalog.shapes)
         volcano->has_affinity |= (*shape)->terms.len > 0;
     /* Beside a kube-scheduler the settings are that one's, unless they are stated. */
-    for (enum setting limit = SET_SCHEDULER_QPS; limit <= SET_SCHEDULER_BURST; limit++)
-        if (!policy->places_by_kube && policy->settings.origin[limit] == FROM_DEFAULT)
-            settings_put(&policy->settings, limit, VOLCANO_REQUESTS, FROM_POLICY);
+    if (!policy->places_by_kube) {
+        default_request_limit(&policy->settings, SET_SCHEDULER_QPS);
+        default_request_limit(&policy->settings, SET_SCHEDULER_BURST);
+    }
     notes_add(&policy->notes, NOTE_WARNING,
               !policy->places_by_kube && setting_flag(&policy->settings, SET_ZERO_SCORES_REFUSE), "",
               "policies set faults.zeroScoresRefuse, which is a fault of kube-scheduler and not of Volcano");

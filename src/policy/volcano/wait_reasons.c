@@ -229,6 +229,12 @@ static void tell(struct session *session, struct job_info *job)
     engine_set_gang_wait_reason(session->engine, job->id, job->told, text_string(words));
 }
 
+static bool is_about_nodes(enum cause cause)
+{
+    return cause == CAUSE_SHORTAGE || cause == CAUSE_FRAGMENTATION || cause == CAUSE_CONSTRAINT ||
+           cause == CAUSE_VICTIMS;
+}
+
 static void charge_tasks(struct session *session, struct job_info *job)
 {
     job->charged = job->wait_reason.reason;
@@ -246,8 +252,7 @@ static void charge_tasks(struct session *session, struct job_info *job)
         wait_reason_account(session, *id);
         task->reason = reason;
         /* The nodes alone do not show why a gang, or a queue, had no room. */
-        bool shows_on_nodes = job->minimum <= count_ready(&job->counts) + 1 &&
-                              reason.cause >= CAUSE_SHORTAGE && reason.cause <= CAUSE_VICTIMS;
+        bool shows_on_nodes = job->minimum <= count_ready(&job->counts) + 1 && is_about_nodes(reason.cause);
         task->reason.seen = shows_on_nodes ? session->now : NEVER;
     }
 }

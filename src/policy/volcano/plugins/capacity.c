@@ -114,7 +114,7 @@ static bool has_surplus(const struct volcano_call *call, const struct queue_quot
         double left = held[resource] - (double)amount_of(task_needs(call->session, candidate), resource);
         if (is_above(resource, quota->guarantee[resource], left))
             return false;
-        over |= (resource <= RESOURCE_MEMORY || quota->deserved[resource] > 0) &&
+        over |= (is_cpu_or_memory(resource) || quota->deserved[resource] > 0) &&
                 is_above(resource, held[resource], quota->deserved[resource]);
     }
     return over;

@@ -56,7 +56,7 @@ static inline bool exceeds(uint32_t resource, double taken, double wanted, doubl
 /* Its other comparisons allow a tenth of its unit, which for extended resources is a thousandth of ours. */
 static inline bool is_above(uint32_t resource, double amount, double limit)
 {
-    return amount - limit >= (resource <= RESOURCE_MEMORY || resource == RESOURCE_PODS ? 0.1 : 1e-4);
+    return amount - limit >= (is_cpu_or_memory(resource) || resource == RESOURCE_PODS ? 0.1 : 1e-4);
 }
 
 #endif
