@@ -66,7 +66,7 @@ static void destroy(struct controller *self)
     free(queue);
 }
 
-static void join(const void *part, const struct policy *policy, struct engine *engine,
+static void join(const void *state, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options)
 {
     static const struct controller_ops ops = { .admit_gang = admit_gang,
@@ -80,7 +80,7 @@ static void join(const void *part, const struct policy *policy, struct engine *e
     struct cluster *view =
         cluster_create(run->catalog, trace->demand.pvcs.at,
                        options->reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
-    const struct batch_queue *stated = part;
+    const struct batch_queue *stated = state;
     const struct kube_config *config = stated->name ? policy->fallback : policy->schedulers.at[0];
     struct settings own = run->settings;
     usec lag = routing_apply(&policy->routing,
@@ -124,12 +124,12 @@ static void *read_queue(const struct component_reading *reading, void *earlier, 
 
 /* A KubeSchedulerConfiguration beside it chooses its nodes, and is no second scheduler, unless the queue
  * is listed among a Policy's schedulers. */
-static void prepare(const struct component_reading *reading, void *part, struct trace *trace)
+static void prepare(const struct component_reading *reading, void *state, struct trace *trace)
 {
     struct policy *policy = reading->policy;
     sym name = catalog_intern(&trace->catalog, backfill_component.scheduler_name);
     if (routing_find(&policy->routing, name) && (policy->places_by_kube || policy->routing.len > 1))
-        ((struct batch_queue *)part)->name = name;
+        ((struct batch_queue *)state)->name = name;
     else
         policy->places_by_kube = false;
 }

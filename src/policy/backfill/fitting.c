@@ -28,13 +28,13 @@ bool batch_is_within(const struct job_queue *queue, uint32_t gang, const double 
     return true;
 }
 
-static uint32_t best_outside(const struct decision *decision, const bool *shunned)
+static uint32_t best_outside(const struct decision *decision, const bool *avoided)
 {
     size_t best = decision->feasible_count;
-    if (!shunned || !shunned[decision->node] || !decision->totals)
+    if (!avoided || !avoided[decision->node] || !decision->totals)
         return decision->node;
     for (size_t i = 0; i < decision->feasible_count; i++)
-        if (!shunned[decision->feasible[i]] &&
+        if (!avoided[decision->feasible[i]] &&
             (best == decision->feasible_count || decision->totals[i] > decision->totals[best]))
             best = i;
     return best < decision->feasible_count ? decision->feasible[best] : decision->node;
@@ -46,7 +46,7 @@ void batch_withdraw(struct job_queue *queue, placements *chosen)
         put(queue, vec_last(*chosen).pod, NONE);
 }
 
-bool batch_place(struct job_queue *queue, uint32_t gang, const bool *shunned, placements *chosen,
+bool batch_place(struct job_queue *queue, uint32_t gang, const bool *avoided, placements *chosen,
                  struct reason *why, struct text *message)
 {
     const struct queued_gang *queued_gang = &queue->queued_gangs[gang];
@@ -73,7 +73,7 @@ bool batch_place(struct job_queue *queue, uint32_t gang, const bool *shunned, pl
             batch_withdraw(queue, chosen);
             return false;
         }
-        vec_push(*chosen, (struct placement){ pod, best_outside(&decision, shunned), decision.runner_up });
+        vec_push(*chosen, (struct placement){ pod, best_outside(&decision, avoided), decision.runner_up });
         cluster_assign_gpu(queue->view, pod, vec_last(*chosen).node == decision.node ? decision.gpu : 0);
         put(queue, pod, vec_last(*chosen).node);
     }

@@ -6,7 +6,7 @@
 
 /* A gang's pods are made one after another.  The line waits this long for each, so that a later gang does not
  * overtake one that is still being made. */
-#define PATIENCE (5 * SECOND)
+#define POD_CREATION_WAIT (5 * SECOND)
 
 static const struct gang *gang_at(const struct job_queue *queue, uint32_t gang)
 {
@@ -141,11 +141,11 @@ void job_queue_expect(struct job_queue *queue, uint32_t id)
 {
     struct queued_gang *queued_gang = &queue->queued_gangs[id];
     usec now = engine_now(queue->engine);
-    queued_gang->expected = now + PATIENCE;
-    queued_gang->judged_in = 0;
-    if (queued_gang->in_line)
+    queued_gang->expected = now + POD_CREATION_WAIT;
+    queued_gang->checked_in_epoch = 0;
+    if (queued_gang->in_queue)
         return;
-    queued_gang->in_line = true;
+    queued_gang->in_queue = true;
     queued_gang->rank = gang_at(queue, id)->batch ? gang_at(queue, id)->submitted : now;
     queued_gang->reason = because(CAUSE_BEHIND);
     size_t place = queue->order.len;
@@ -201,11 +201,11 @@ void job_queue_start(struct job_queue *queue, uint32_t gang, const placements *c
             queued_gang->pods.len * sizeof(uint32_t));
     queued_gang->placed += (int32_t)chosen->len;
     queued_gang->expected = 0;
-    queued_gang->judged_in = 0;
+    queued_gang->checked_in_epoch = 0;
 }
 
 /* Before the view takes the change. */
-static void let_go(struct job_queue *queue, const struct change *change)
+static void account_before_change(struct job_queue *queue, const struct change *change)
 {
     const struct pod *pod = &queue->view->pods.at[change->id];
     struct queued_gang *queued_gang = &queue->queued_gangs[gang_of(queue, change->id)];
@@ -213,7 +213,7 @@ static void let_go(struct job_queue *queue, const struct change *change)
         change->type == CHANGE_POD_GONE && queue->run->pods.at[change->id].removal == REMOVAL_NONE;
     charge(queue, change->id);
     map_set(&queue->sent, change->id, 0);
-    queued_gang->judged_in = change->type == CHANGE_POD_BOUND ? queued_gang->judged_in : 0;
+    queued_gang->checked_in_epoch = change->type == CHANGE_POD_BOUND ? queued_gang->checked_in_epoch : 0;
     if (pod->node == NONE)
         index_vec_remove(&queued_gang->pods, change->id);
     if (pod->node == NONE || change->type == CHANGE_POD_BOUND || change->type == CHANGE_POD_UPDATED)
@@ -229,7 +229,7 @@ void job_queue_observe(struct job_queue *queue, const struct change *change)
     enum change_type type = change->type;
     queue->epoch += !change_is_pod(change) && type != CHANGE_ALLOWANCE;
     if (change_alters_pod(change) && type != CHANGE_POD_STARTED && type != CHANGE_POD_NOMINATED)
-        let_go(queue, change);
+        account_before_change(queue, change);
     cluster_apply(queue->view, change);
     vec_extend(queue->reservation.wanted, queue->view->node_slots);
     if (type == CHANGE_POD_FOUND) {

@@ -24,10 +24,10 @@ struct queued_gang {
     int32_t placed; /* members that have a node or have finished */
     usec rank;      /* its place in the line */
     usec expected;  /* until when the line waits for more of its pods */
-    bool in_line, guessed;
+    bool in_queue, guessed;
     struct reason reason;
-    uint64_t judged_in; /* the line's epoch in which `hopeless` was found */
-    bool hopeless;      /* it would not fit even if all finite work ended */
+    uint64_t checked_in_epoch; /* the line's epoch in which `hopeless` was found */
+    bool never_fits;           /* it would not fit even if all finite work ended */
 };
 
 /* A placed pod that is expected to end. */
@@ -96,7 +96,7 @@ bool batch_is_within(const struct job_queue *queue, uint32_t gang, const double 
 
 /* Put the next batch in the view, or leave the view as it was and return false, with the cause in *why and
  * `message` if those are given.  It keeps off the nodes in `shunned`, which may be NULL, where it can. */
-bool batch_place(struct job_queue *queue, uint32_t gang, const bool *shunned, placements *chosen,
+bool batch_place(struct job_queue *queue, uint32_t gang, const bool *avoided, placements *chosen,
                  struct reason *why, struct text *message);
 void batch_withdraw(struct job_queue *queue, placements *chosen);
 

@@ -19,10 +19,10 @@ static bool can_ever_fit(struct pass *pass, uint32_t gang)
 {
     struct job_queue *queue = pass->queue;
     struct queued_gang *queued_gang = &queue->queued_gangs[gang];
-    if (queued_gang->judged_in != queue->epoch || (queue->backfills && !queued_gang->hopeless))
-        queued_gang->hopeless = !batch_reserve(queue, gang, pass->now, NEVER);
-    queued_gang->judged_in = queue->epoch;
-    return !queued_gang->hopeless;
+    if (queued_gang->checked_in_epoch != queue->epoch || (queue->backfills && !queued_gang->never_fits))
+        queued_gang->never_fits = !batch_reserve(queue, gang, pass->now, NEVER);
+    queued_gang->checked_in_epoch = queue->epoch;
+    return !queued_gang->never_fits;
 }
 
 /* A gang that can never fit is passed over, as a batch system would have refused it. */
@@ -31,7 +31,7 @@ static void serve_in_turn(struct pass *pass, uint32_t gang)
     struct job_queue *queue = pass->queue;
     const struct queued_gang *queued_gang = &queue->queued_gangs[gang];
     struct reason why;
-    if (queued_gang->hopeless && queued_gang->judged_in == queue->epoch)
+    if (queued_gang->never_fits && queued_gang->checked_in_epoch == queue->epoch)
         return;
     while (is_complete(queue, gang)) {
         text_reset(&pass->message);
@@ -48,7 +48,7 @@ static void serve_in_turn(struct pass *pass, uint32_t gang)
     }
 }
 
-static void judge_reserved(struct pass *pass, uint32_t gang)
+static void explain_reserved(struct pass *pass, uint32_t gang)
 {
     struct job_queue *queue = pass->queue;
     const struct gang *head = &queue->run->trace->demand.gangs.at[pass->head];
@@ -70,7 +70,7 @@ static bool backfill(struct pass *pass, uint32_t gang)
     bool has_room = batch_is_within(queue, gang, NULL);
     bool outlasts = has_room && job_queue_expected_end(queue, gang) > shadow;
     if (outlasts && !batch_is_within(queue, gang, queue->reservation.extra)) {
-        judge_reserved(pass, gang);
+        explain_reserved(pass, gang);
         return false;
     }
     if (!has_room || !batch_place(queue, gang, outlasts ? queue->reservation.wanted.at : NULL, &pass->chosen,
@@ -81,14 +81,14 @@ static bool backfill(struct pass *pass, uint32_t gang)
     }
     if (outlasts && !batch_reserve(queue, pass->head, shadow, shadow)) {
         batch_withdraw(queue, &pass->chosen);
-        judge_reserved(pass, gang);
+        explain_reserved(pass, gang);
         return false;
     }
     job_queue_start(queue, gang, &pass->chosen);
     return true;
 }
 
-static void judge_incomplete(struct pass *pass, uint32_t gang)
+static void explain_incomplete(struct pass *pass, uint32_t gang)
 {
     const struct queued_gang *queued_gang = &pass->queue->queued_gangs[gang];
     text_reset(&pass->message);
@@ -103,7 +103,7 @@ static bool serve(struct pass *pass, uint32_t gang, usec *again)
     struct job_queue *queue = pass->queue;
     const struct queued_gang *queued_gang = &queue->queued_gangs[gang];
     if (!is_complete(queue, gang)) {
-        judge_incomplete(pass, gang);
+        explain_incomplete(pass, gang);
         if (queued_gang->expected > pass->now)
             *again = queued_gang->expected;
         return queued_gang->expected <= pass->now;
@@ -128,8 +128,8 @@ usec job_queue_pass(struct job_queue *queue)
         uint32_t gang = queue->order.at[next];
         struct queued_gang *queued_gang = &queue->queued_gangs[gang];
         goes_on = serve(&pass, gang, &again);
-        queued_gang->in_line = queued_gang->pods.len || queued_gang->expected > pass.now;
-        if (queued_gang->in_line)
+        queued_gang->in_queue = queued_gang->pods.len || queued_gang->expected > pass.now;
+        if (queued_gang->in_queue)
             queue->order.at[kept++] = gang;
         else
             vec_release(queued_gang->pods);

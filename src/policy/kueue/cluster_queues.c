@@ -222,9 +222,9 @@ static void add_queue(struct reader *reader, const struct queue_object *object)
     vec_push(reader->queues, queue);
 }
 
-static void read_each(struct reader *reader, const struct queue_design *design, const char *kind)
+static void read_each(struct reader *reader, const struct resolved_queues *resolved, const char *kind)
 {
-    EACH (object, design->objects) {
+    EACH (object, resolved->objects) {
         if (reader->decoder->failed || !same(object->kind, kind))
             continue;
         if (same(kind, "ClusterQueue"))
@@ -237,11 +237,11 @@ static void read_each(struct reader *reader, const struct queue_design *design, 
 }
 
 void read_cluster_queues(const struct component_reading *reading, struct kueue_setup *setup,
-                         const struct queue_design *design)
+                         const struct resolved_queues *resolved)
 {
     struct reader reader = { reading, reading->decoder, .catalog = reading->decoder->catalog };
-    read_each(&reader, design, "ResourceFlavor");
-    read_each(&reader, design, "ClusterQueue");
+    read_each(&reader, resolved, "ResourceFlavor");
+    read_each(&reader, resolved, "ClusterQueue");
     arena_keep(&reader.catalog->arena, setup->queues, reader.queues);
     arena_keep(&reader.catalog->arena, setup->quotas, reader.quotas);
     arena_keep(&reader.catalog->arena, setup->pools, reader.pools);

@@ -123,21 +123,21 @@ static void *read_configuration(const struct component_reading *reading, void *e
     return setup;
 }
 
-static void prepare(const struct component_reading *reading, void *part, struct trace *trace)
+static void prepare(const struct component_reading *reading, void *state, struct trace *trace)
 {
-    struct queue_design design = queue_design_for(reading, trace, DIALECT_KUEUE);
+    struct resolved_queues resolved = resolve_queues(reading, trace, DIALECT_KUEUE);
     if (!reading->decoder->failed)
-        read_cluster_queues(reading, part, &design);
+        read_cluster_queues(reading, state, &resolved);
     if (!reading->decoder->failed)
-        plan_jobs(reading, part, trace, design.queue_of);
+        plan_jobs(reading, state, trace, resolved.queue_of);
 }
 
-static void join(const void *part, const struct policy *policy, struct engine *engine,
+static void join(const void *state, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options)
 {
     (void)policy;
     (void)options;
-    engine_add_controller(engine, kueue_create(engine, part));
+    engine_add_controller(engine, kueue_create(engine, state));
 }
 
 const struct component_type kueue_component = {

@@ -24,14 +24,14 @@ static void plan_wake(struct kueue *kueue)
     kueue->base.wake_at = kueue->touched.len ? now : MIN(cycle, timer);
 }
 
-static void bar(struct kueue *kueue, uint32_t id)
+static void mark_inadmissible(struct kueue *kueue, uint32_t id)
 {
     struct reason reason = quota_reason(kueue, id);
     struct text why = { 0 };
     text_format(&why, "queue %s %s", reason.detail,
                 queue_of(kueue, id)->stopped ? "admits nothing, because of its stopPolicy"
                                              : "has a namespaceSelector that leaves out the job's namespace");
-    job_enter(kueue, id, JOB_BARRED);
+    job_enter(kueue, id, JOB_INACTIVE);
     engine_set_gang_wait_reason(kueue->engine, id, reason, text_string(&why));
     text_release(&why);
 }
@@ -47,8 +47,8 @@ static bool admit_gang(struct controller *self, uint32_t id)
                           : ARENA_NEW(&kueue->arena, struct set_state, plan->sets.len);
     job->priority = kueue->run->trace->demand.gangs.at[id].priority;
     job->queued = engine_now(kueue->engine);
-    if (plan->is_foreign || queue_of(kueue, id)->stopped)
-        bar(kueue, id);
+    if (plan->namespace_excluded || queue_of(kueue, id)->stopped)
+        mark_inadmissible(kueue, id);
     else
         job_enter(kueue, id, JOB_PENDING);
     plan_wake(kueue);
@@ -63,7 +63,7 @@ static bool has_quota(const struct job *job)
 static void count_progress(struct kueue *kueue)
 {
     kueue->progress++;
-    readiness_unshelve(kueue);
+    readiness_resume_paused(kueue);
 }
 
 static void forget_gang(struct controller *self, uint32_t id)
@@ -76,7 +76,7 @@ static void forget_gang(struct controller *self, uint32_t id)
 }
 
 /* A job that is running already was admitted before the trace began, whatever its queue now has. */
-static void adopt(struct kueue *kueue, uint32_t id, uint32_t node)
+static void admit_running_job(struct kueue *kueue, uint32_t id, uint32_t node)
 {
     flavors_from_node(kueue, id, engine_truth(kueue->engine)->nodes[node]);
     job_admit(kueue, id, engine_now(kueue->engine));
@@ -96,12 +96,12 @@ static void observe_pod(struct kueue *kueue, const struct change *change)
     const struct run_pod *pod = &kueue->run->pods.at[change->id];
     const struct job *job = &kueue->jobs[pod->member.gang];
     bool is_gone = change->type == CHANGE_POD_GONE;
-    bool was_displaced = pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM ||
-                         pod->removal == REMOVAL_NOT_READY;
-    if (is_gone && !was_displaced)
+    bool was_evicted_by_policy = pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM ||
+                                 pod->removal == REMOVAL_NOT_READY;
+    if (is_gone && !was_evicted_by_policy)
         count_progress(kueue);
     if (change->type == CHANGE_POD_FOUND && job->phase != JOB_ABSENT && !has_quota(job))
-        adopt(kueue, pod->member.gang, change->node);
+        admit_running_job(kueue, pod->member.gang, change->node);
     if (is_gone && pod->outcome == OUTCOME_SUCCEEDED && has_quota(job))
         count_success(kueue, pod->member);
     if (is_gone ? job->phase == JOB_EVICTED : change->type == CHANGE_POD_STARTED && job->awaits_pods)
@@ -134,7 +134,7 @@ static void look_at_pods(struct kueue *kueue, uint32_t id)
         job_enter(kueue, id, JOB_PENDING);
 }
 
-static void ring(struct kueue *kueue, uint32_t id)
+static void handle_timer(struct kueue *kueue, uint32_t id)
 {
     if (kueue->jobs[id].phase == JOB_BACKING_OFF)
         job_enter(kueue, id, JOB_PENDING);
@@ -152,7 +152,7 @@ static void wake(struct controller *self)
         look_at_pods(kueue, *id);
     kueue->touched.len = 0;
     while (next_timer(kueue) <= now)
-        ring(kueue, heap_pop(&kueue->timers).id);
+        handle_timer(kueue, heap_pop(&kueue->timers).id);
     if (kueue->wants_cycle && now >= kueue->busy_until) {
         kueue->busy_until = now + setting_duration(&kueue->run->settings, SET_CYCLE);
         admission_cycle(kueue);
@@ -182,13 +182,13 @@ static void destroy(struct controller *self)
     }
     EACH (pending_class, kueue->pending_classes) {
         vec_release(pending_class->jobs);
-        vec_release(pending_class->unjudged);
+        vec_release(pending_class->unexplained);
     }
     vec_release(kueue->pending_classes);
     vec_release(kueue->timers);
     vec_release(kueue->touched);
     vec_release(kueue->unready);
-    vec_release(kueue->shelved);
+    vec_release(kueue->paused);
     map_release(&kueue->pending_class_by_key);
     decoder_release(&kueue->decoder);
     map_release(&kueue->variant_specs);

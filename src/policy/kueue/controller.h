@@ -17,8 +17,8 @@ enum job_phase {
     JOB_ADMITTED,
     JOB_EVICTED,
     JOB_BACKING_OFF,
-    JOB_SHELVED, /* it keeps timing out, and is not tried again until something changes */
-    JOB_BARRED,  /* it will never be looked at again */
+    JOB_PAUSED,   /* it keeps timing out, and is not tried again until something changes */
+    JOB_INACTIVE, /* it will never be looked at again */
 };
 
 struct set_state {
@@ -53,10 +53,10 @@ struct job {
  * each kind of job in it. */
 struct pending_class {
     heap jobs;
-    bool closed;          /* set aside, until quota changes or a job joins it */
-    uint32_t judged_head; /* the last to be given a verdict as its first */
-    index_vec unjudged;   /* those that have had no verdict on quota */
-    size_t told_to_wait;  /* how many of them have had one on blocked admission */
+    bool closed;                 /* set aside, until quota changes or a job joins it */
+    uint32_t explained_head;     /* the last to be given a verdict as its first */
+    index_vec unexplained;       /* those that have had no verdict on quota */
+    size_t explained_as_blocked; /* how many of them have had one on blocked admission */
 };
 
 struct queue_state {
@@ -98,7 +98,7 @@ struct kueue {
     usec busy_until;
     heap timers;       /* a job's eviction taking effect, its time-out, or the end of its back-off */
     index_vec touched; /* jobs whose pods have started or gone since the last wake */
-    index_vec unready, shelved;
+    index_vec unready, paused;
     uint64_t progress; /* counts the changes after which a retry could end differently */
 };
 
@@ -165,7 +165,7 @@ void readiness_forget(struct kueue *kueue, uint32_t job);
 bool readiness_is_reached(const struct kueue *kueue, uint32_t job);
 void readiness_time_out(struct kueue *kueue, uint32_t job);
 void readiness_back_off(struct kueue *kueue, uint32_t job); /* its pods have gone */
-void readiness_unshelve(struct kueue *kueue);
+void readiness_resume_paused(struct kueue *kueue);
 
 /* variants.c: the shape that an admitted pod gets, with its flavors' node labels and tolerations.  NULL if it
  * stays as it is. */

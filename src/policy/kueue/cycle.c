@@ -47,7 +47,7 @@ static int by_precedence(const void *left, const void *right, void *context)
 
 static void reserve(struct round *round, const charges *list)
 {
-    quota_usage_post(&round->kueue->quota_usage, list, 1);
+    quota_usage_apply(&round->kueue->quota_usage, list, 1);
     EACH (charge, *list)
         charges_entry(&round->reserved, charge->quota)->amount += charge->amount;
 }
@@ -124,7 +124,7 @@ void admission_cycle(struct kueue *kueue)
     qsort_r(kueue->entries, round.count, sizeof *kueue->entries, by_precedence, kueue);
     for (size_t i = 0; i < round.count; i++)
         handle(&round, &kueue->entries[i]);
-    quota_usage_post(&kueue->quota_usage, &round.reserved, -1);
+    quota_usage_apply(&kueue->quota_usage, &round.reserved, -1);
     for (size_t i = 0; i < round.passed_over.len && !round.admitted; i++)
         explain_class_passed_over(kueue, round.passed_over.at[i]);
     vec_release(round.reserved);

@@ -19,7 +19,7 @@ struct want {
     int32_t pods;
 };
 
-struct offer {
+struct flavor_result {
     enum flavor_fit fit;
     bool borrows;
 };
@@ -90,26 +90,26 @@ static enum flavor_fit fit_of_quota(const struct search *search, struct want wan
 }
 
 /* It counts what the job's earlier pod sets have taken. */
-static struct offer try_flavor(const struct search *search, struct want want, size_t flavor)
+static struct flavor_result try_flavor(const struct search *search, struct want want, size_t flavor)
 {
-    struct offer offer = { FIT_NOW, false };
+    struct flavor_result result = { FIT_NOW, false };
     for (size_t resource = 0; resource < want.group->resources.len; resource++) {
         uint32_t quota = group_quota(want.group, flavor, resource);
         if (amount_wanted(want, resource) == 0)
             continue;
         double amount = amount_wanted(want, resource) + charges_amount(&search->entry->request, quota);
         enum flavor_fit fit = fit_of_quota(search, want, quota, amount);
-        offer.fit = MIN(offer.fit, fit);
-        offer.borrows |=
+        result.fit = MIN(result.fit, fit);
+        result.borrows |=
             search->queue->has_cohort && quota_usage_would_borrow(&search->kueue->quota_usage, quota, amount);
     }
-    return offer;
+    return result;
 }
 
-static bool ends_search(const struct cluster_queue *queue, struct offer offer)
+static bool ends_search(const struct cluster_queue *queue, struct flavor_result result)
 {
-    return offer.fit >= (queue->stops_at_preemption ? FIT_BY_PREEMPTION : FIT_NOW) &&
-           (!offer.borrows || queue->stops_at_borrowing);
+    return result.fit >= (queue->stops_at_preemption ? FIT_BY_PREEMPTION : FIT_NOW) &&
+           (!result.borrows || queue->stops_at_borrowing);
 }
 
 static void add_charges(charges *list, struct want want, size_t flavor)
@@ -123,16 +123,16 @@ static void add_charges(charges *list, struct want want, size_t flavor)
 static uint8_t choose_flavor(const struct search *search, struct want want, uint64_t suitable)
 {
     struct cycle_entry *entry = search->entry;
-    struct offer best = { FIT_NEVER, false };
+    struct flavor_result best = { FIT_NEVER, false };
     uint8_t chosen = NO_FLAVOR;
     size_t said = search->why ? search->why->len : 0;
     EACH_BIT (flavor, suitable) {
-        struct offer offer = try_flavor(search, want, flavor);
-        if (offer.fit > best.fit || ends_search(search->queue, offer)) {
-            best = offer;
+        struct flavor_result result = try_flavor(search, want, flavor);
+        if (result.fit > best.fit || ends_search(search->queue, result)) {
+            best = result;
             chosen = (uint8_t)flavor;
         }
-        if (ends_search(search->queue, offer))
+        if (ends_search(search->queue, result))
             break;
     }
     if (search->why && best.fit == FIT_NOW && search->why->len > said)
@@ -201,8 +201,8 @@ static bool has_labels_of(const struct object *node, const struct flavor *flavor
 
 /* The first that suits both the pod set and the node, else the first that suits the pod set, else the first.
  */
-static uint8_t flavor_in_place(const struct resource_group *group, uint64_t suitable,
-                               const struct object *node)
+static uint8_t flavor_of_node(const struct resource_group *group, uint64_t suitable,
+                              const struct object *node)
 {
     EACH_BIT (flavor, suitable)
         if (has_labels_of(node, group->flavors.at[flavor]))
@@ -218,7 +218,7 @@ void flavors_from_node(struct kueue *kueue, uint32_t job, const struct object *n
         for (size_t group = 0; group < queue->groups.len; group++)
             kueue->jobs[job].sets[index].flavors.at[group] =
                 pod_set_asks_of(set, &queue->groups.at[group])
-                    ? flavor_in_place(&queue->groups.at[group], set->flavors[group], node)
+                    ? flavor_of_node(&queue->groups.at[group], set->flavors[group], node)
                     : NO_FLAVOR;
     }
 }

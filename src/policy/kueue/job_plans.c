@@ -37,11 +37,11 @@ static bool meets(const struct selector *selector, const struct resource_group *
 {
     bool met = true;
     EACH (requirement, *selector) {
-        bool has_say = false;
+        bool is_flavor_label = false;
         EACH (sibling, group->flavors)
-            has_say |= labels_get((*sibling)->labels, requirement->key) != NONE;
-        met &=
-            !has_say || selector_matches(&(struct selector){ .at = requirement, .len = 1 }, flavor->labels);
+            is_flavor_label |= labels_get((*sibling)->labels, requirement->key) != NONE;
+        met &= !is_flavor_label ||
+               selector_matches(&(struct selector){ .at = requirement, .len = 1 }, flavor->labels);
     }
     return met;
 }
@@ -154,7 +154,7 @@ void plan_jobs(const struct component_reading *reading, struct kueue_setup *setu
                       catalog_full_name(planner.catalog, gang->namespace, gang->name).text,
                       "jobs name no LocalQueue and are managed all the same, though "
                       "manageJobsWithoutQueueName is false");
-        plans[id].is_foreign = !admits(&planner, &setup->queues.at[plans[id].queue], gang->namespace);
+        plans[id].namespace_excluded = !admits(&planner, &setup->queues.at[plans[id].queue], gang->namespace);
         sets[id] = plan_sets(&planner, gang, &plans[id]);
     }
     setup->plans = plans;

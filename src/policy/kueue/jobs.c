@@ -56,7 +56,7 @@ void job_admit(struct kueue *kueue, uint32_t id, usec when)
     job->slot = (uint32_t)queue->admitted.len;
     vec_push(queue->admitted, id);
     flavors_charge(kueue, id, &job->usage);
-    quota_usage_post(&kueue->quota_usage, &job->usage, 1);
+    quota_usage_apply(&kueue->quota_usage, &job->usage, 1);
     choose_variants(kueue, id);
     engine_admit(kueue->engine, id, &job->variants, when);
 }
@@ -64,9 +64,9 @@ void job_admit(struct kueue *kueue, uint32_t id, usec when)
 void job_recharge(struct kueue *kueue, uint32_t id)
 {
     struct job *job = &kueue->jobs[id];
-    quota_usage_post(&kueue->quota_usage, &job->usage, -1);
+    quota_usage_apply(&kueue->quota_usage, &job->usage, -1);
     flavors_charge(kueue, id, &job->usage);
-    quota_usage_post(&kueue->quota_usage, &job->usage, 1);
+    quota_usage_apply(&kueue->quota_usage, &job->usage, 1);
     pending_classes_reopen_cohort(kueue, queue_of(kueue, id)->cohort);
 }
 
@@ -87,7 +87,7 @@ void job_release(struct kueue *kueue, uint32_t id)
     index_vec *admitted = &kueue->queues[plan_of(kueue, id)->queue].admitted;
     kueue->jobs[vec_last(*admitted)].slot = job->slot;
     vec_swap_out(*admitted, job->slot);
-    quota_usage_post(&kueue->quota_usage, &job->usage, -1);
+    quota_usage_apply(&kueue->quota_usage, &job->usage, -1);
     vec_release(job->usage);
     pending_classes_reopen_cohort(kueue, queue_of(kueue, id)->cohort);
 }

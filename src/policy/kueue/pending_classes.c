@@ -49,8 +49,8 @@ void pending_classes_add(struct kueue *kueue, uint32_t id)
     struct pending_class *pending_class = vec_address(kueue->pending_classes, job->pending_class);
     heap_push(&pending_class->jobs,
               (struct heap_entry){ -(int64_t)job->priority, job->queued, 0, id, job->stamp });
-    vec_push(pending_class->unjudged, id);
-    pending_class->judged_head = NONE;
+    vec_push(pending_class->unexplained, id);
+    pending_class->explained_head = NONE;
     if (pending_class->closed)
         index_vec_remove(&queue->closed, job->pending_class);
     if (pending_class->closed || pending_class_head(kueue, job->pending_class) == id)
@@ -67,7 +67,7 @@ void pending_classes_advance(struct kueue *kueue, uint32_t job)
     pending_class->closed = false;
     offer_head(kueue, kueue->jobs[job].pending_class);
     if (pending_class->jobs.len == 0)
-        pending_class->unjudged.len = pending_class->told_to_wait = 0;
+        pending_class->unexplained.len = pending_class->explained_as_blocked = 0;
 }
 
 uint32_t pending_classes_head(struct kueue *kueue, uint32_t queue)

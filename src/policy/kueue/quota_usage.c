@@ -11,7 +11,7 @@ void quota_usage_release(struct quota_usage *quota_usage)
     free(quota_usage->drawn);
 }
 
-void quota_usage_post(struct quota_usage *quota_usage, const charges *list, int sign)
+void quota_usage_apply(struct quota_usage *quota_usage, const charges *list, int sign)
 {
     EACH (charge, *list) {
         const struct quota *quota = &quota_usage->setup->quotas.at[charge->quota];

@@ -26,7 +26,7 @@ struct quota_usage quota_usage_make(const struct kueue_setup *setup);
 void quota_usage_release(struct quota_usage *quota_usage);
 
 /* `sign` is 1 to take the charges and -1 to give them back. */
-void quota_usage_post(struct quota_usage *quota_usage, const charges *list, int sign);
+void quota_usage_apply(struct quota_usage *quota_usage, const charges *list, int sign);
 
 /* Negative if the queue is above its limit. */
 double quota_usage_available(const struct quota_usage *quota_usage, uint32_t quota);

@@ -69,21 +69,21 @@ void readiness_back_off(struct kueue *kueue, uint32_t id)
         backoff *= 2;
     job->due += MIN(backoff, readiness->longest_backoff);
     if (has_limit && job->timeouts > readiness->most_requeues) {
-        job_enter(kueue, id, JOB_BARRED);
+        job_enter(kueue, id, JOB_INACTIVE);
     } else if (job->recent_timeouts >= MOST_ROUNDS &&
                !(has_limit && readiness->most_requeues <= MOST_STATED_ROUNDS)) {
-        job_enter(kueue, id, JOB_SHELVED);
-        vec_push(kueue->shelved, id);
+        job_enter(kueue, id, JOB_PAUSED);
+        vec_push(kueue->paused, id);
     } else {
         wait_out_backoff(kueue, id);
     }
     explain_timed_out(kueue, id);
 }
 
-void readiness_unshelve(struct kueue *kueue)
+void readiness_resume_paused(struct kueue *kueue)
 {
-    EACH (id, kueue->shelved)
-        if (kueue->jobs[*id].phase == JOB_SHELVED)
+    EACH (id, kueue->paused)
+        if (kueue->jobs[*id].phase == JOB_PAUSED)
             wait_out_backoff(kueue, *id);
-    kueue->shelved.len = 0;
+    kueue->paused.len = 0;
 }

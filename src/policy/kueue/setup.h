@@ -66,8 +66,8 @@ struct pod_set {
 };
 
 struct job_plan {
-    uint32_t queue;  /* NONE if Kueue leaves the gang alone */
-    bool is_foreign; /* the queue's namespaceSelector leaves it out */
+    uint32_t queue;          /* NONE if Kueue leaves the gang alone */
+    bool namespace_excluded; /* the queue's namespaceSelector leaves it out */
     SPAN(struct pod_set) sets;
     const uint32_t *set_of; /* by part */
 };
@@ -97,7 +97,7 @@ struct flavor_choice {
 
 /* cluster_queues.c */
 void read_cluster_queues(const struct component_reading *reading, struct kueue_setup *setup,
-                         const struct queue_design *design);
+                         const struct resolved_queues *resolved);
 
 /* job_plans.c */
 void plan_jobs(const struct component_reading *reading, struct kueue_setup *setup, const struct trace *trace,

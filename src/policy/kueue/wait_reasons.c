@@ -29,25 +29,25 @@ static void explain_class(struct kueue *kueue, uint32_t head, size_t first, stru
         text_format(&behind, "it is behind %s in a StrictFIFO queue, and for that job, ",
                     name_of(kueue, head).text);
     text_format(&behind, "%s", message);
-    for (size_t i = first; i < pending_class->unjudged.len; i++)
-        if (kueue->jobs[pending_class->unjudged.at[i]].phase == JOB_PENDING &&
-            pending_class->unjudged.at[i] != head)
-            engine_set_gang_wait_reason(kueue->engine, pending_class->unjudged.at[i], reason,
+    for (size_t i = first; i < pending_class->unexplained.len; i++)
+        if (kueue->jobs[pending_class->unexplained.at[i]].phase == JOB_PENDING &&
+            pending_class->unexplained.at[i] != head)
+            engine_set_gang_wait_reason(kueue->engine, pending_class->unexplained.at[i], reason,
                                         text_string(&behind));
     engine_set_gang_wait_reason(kueue->engine, head, reason, message);
     text_release(&behind);
 }
 
-static void judge_on_quota(struct kueue *kueue, uint32_t head, const char *message)
+static void explain_quota_wait(struct kueue *kueue, uint32_t head, const char *message)
 {
     struct pending_class *pending_class = pending_class_of(kueue, head);
     explain_class(kueue, head, 0, quota_reason(kueue, head), message);
-    pending_class->unjudged.len = pending_class->told_to_wait = 0;
+    pending_class->unexplained.len = pending_class->explained_as_blocked = 0;
 }
 
 void explain_class_short(struct kueue *kueue, uint32_t head)
 {
-    if (pending_class_of(kueue, head)->judged_head == head)
+    if (pending_class_of(kueue, head)->explained_head == head)
         return;
     struct cycle_entry entry = { .job = head };
     struct text why = { 0 };
@@ -55,8 +55,8 @@ void explain_class_short(struct kueue *kueue, uint32_t head)
     if (entry.victims.len)
         text_format(&why, "; it preempts %s%s", name_of(kueue, entry.victims.at[0]).text,
                     entry.victims.len > 1 ? " and others" : "");
-    judge_on_quota(kueue, head, text_string(&why));
-    pending_class_of(kueue, head)->judged_head = head;
+    explain_quota_wait(kueue, head, text_string(&why));
+    pending_class_of(kueue, head)->explained_head = head;
     text_release(&why);
     vec_release(entry.request);
     vec_release(entry.victims);
@@ -64,8 +64,8 @@ void explain_class_short(struct kueue *kueue, uint32_t head)
 
 void explain_class_passed_over(struct kueue *kueue, uint32_t head)
 {
-    if (pending_class_of(kueue, head)->judged_head != head)
-        judge_on_quota(kueue, head, "the quota that it would take is kept for the head of another queue");
+    if (pending_class_of(kueue, head)->explained_head != head)
+        explain_quota_wait(kueue, head, "the quota that it would take is kept for the head of another queue");
 }
 
 void explain_class_blocked(struct kueue *kueue, uint32_t head)
@@ -74,9 +74,10 @@ void explain_class_blocked(struct kueue *kueue, uint32_t head)
     struct text why = { 0 };
     text_format(&why, "waitForPodsReady blocks admission until every pod of %s is running",
                 name_of(kueue, kueue->unready.at[0]).text);
-    explain_class(kueue, head, pending_class->told_to_wait, because(CAUSE_RESERVED), text_string(&why));
-    pending_class->told_to_wait = pending_class->unjudged.len;
-    pending_class->judged_head = NONE;
+    explain_class(kueue, head, pending_class->explained_as_blocked, because(CAUSE_RESERVED),
+                  text_string(&why));
+    pending_class->explained_as_blocked = pending_class->unexplained.len;
+    pending_class->explained_head = NONE;
     text_release(&why);
 }
 
@@ -99,7 +100,7 @@ void explain_timed_out(struct kueue *kueue, uint32_t id)
     text_format(&why, "only %d of its %d pods were running after waitForPodsReady's %s; ", job->running_then,
                 kueue->run->trace->demand.gangs.at[id].size,
                 duration_text(kueue->setup->readiness.timeout).text);
-    if (job->phase == JOB_BARRED)
+    if (job->phase == JOB_INACTIVE)
         text_format(&why, "it is deactivated, as backoffLimitCount is %d",
                     kueue->setup->readiness.most_requeues);
     else

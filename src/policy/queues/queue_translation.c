@@ -116,7 +116,7 @@ static void share_out(const struct queue_plan *plan, translations *all, uint32_t
     double *nominal = NEW(double, all->len);
     double weights = 0;
     double left = total;
-    size_t heir = all->len;
+    size_t remainder_owner = all->len;
     EACH (each, *all)
         weights += each->weight;
     for (size_t i = 0; i < all->len; i++) {
@@ -128,10 +128,10 @@ static void share_out(const struct queue_plan *plan, translations *all, uint32_t
         nominal[i] =
             fmin(limit, fmax(kept, stated(plan, json_object_get(spec, "deserved"), resource, share)));
         left -= nominal[i];
-        heir = heir == all->len && !isfinite(limit) ? i : heir;
+        remainder_owner = remainder_owner == all->len && !isfinite(limit) ? i : remainder_owner;
     }
     for (size_t i = 0; i < all->len; i++)
-        add_quota(plan, &all->at[i], resource, nominal[i] + (i == heir ? MAX(0, left) : 0));
+        add_quota(plan, &all->at[i], resource, nominal[i] + (i == remainder_owner ? MAX(0, left) : 0));
     free(nominal);
 }
 

@@ -224,15 +224,15 @@ static void sort(struct queue_plan *plan)
     vec_sort_with(plan->queues, by_kind_and_name, plan->decoder->catalog);
 }
 
-struct queue_design queue_design_for(const struct component_reading *reading, struct trace *trace,
-                                     enum queue_dialect dialect)
+struct resolved_queues resolve_queues(const struct component_reading *reading, struct trace *trace,
+                                      enum queue_dialect dialect)
 {
     struct queue_plan plan = { reading->decoder, reading->policy, trace, { 0 } };
     enum queue_kind native = dialect == DIALECT_VOLCANO ? QUEUE_VOLCANO : QUEUE_CLUSTER;
     sym fallback = catalog_intern(&trace->catalog, "default");
     reading->policy->has_queues = true;
     collect(&plan);
-    struct queue_design design = { .queue_of = resolve_all(&plan, native) };
+    struct resolved_queues resolved = { .queue_of = resolve_all(&plan, native) };
     warn_of_idle_queues(&plan, fallback);
     const struct planned_queue *foreign = find(&plan, QUEUE_CLUSTER, 0, fallback);
     if (!find(&plan, native, 0, fallback) && !(foreign && foreign->used))
@@ -251,7 +251,7 @@ struct queue_design queue_design_for(const struct component_reading *reading, st
                                   queue->annotations });
         json_decref(queue->spec);
     }
-    arena_keep(&trace->catalog.arena, design.objects, objects);
+    arena_keep(&trace->catalog.arena, resolved.objects, objects);
     vec_release(plan.queues);
-    return design;
+    return resolved;
 }

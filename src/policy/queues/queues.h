@@ -19,14 +19,14 @@ struct queue_object {
     sym annotations; /* JSON, or empty */
 };
 
-struct queue_design {
+struct resolved_queues {
     SPAN(struct queue_object) objects; /* by kind and then name */
     const sym *queue_of;               /* by gang: the name of one of the Queues or ClusterQueues */
 };
 
 /* For a part's `prepare`.  The design lives in the catalog's arena; failure is the decoder's. */
-struct queue_design queue_design_for(const struct component_reading *reading, struct trace *trace,
-                                     enum queue_dialect dialect);
+struct resolved_queues resolve_queues(const struct component_reading *reading, struct trace *trace,
+                                      enum queue_dialect dialect);
 
 /* Reads the queue manifests in a policy. */
 extern const struct component_type queues_component;

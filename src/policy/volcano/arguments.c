@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "base/suggest.h"
 
-enum { HEAVIEST = 100000 }; /* so that a node's total fits in 32 bits */
+enum { HIGHEST_WEIGHT = 100000 }; /* so that a node's total fits in 32 bits */
 
 /* Absent unless it has one of `types`. */
 static struct value typed(struct arguments *arguments, const char *key, uint64_t types, const char *wanted)
@@ -44,10 +44,10 @@ int32_t argument_integer(struct arguments *arguments, const char *key, int32_t f
 int32_t argument_weight(struct arguments *arguments, const char *key, int32_t fallback)
 {
     int32_t weight = argument_integer(arguments, key, fallback);
-    if (weight >= 0 && weight <= HEAVIEST)
+    if (weight >= 0 && weight <= HIGHEST_WEIGHT)
         return weight;
     decode_fail(arguments->decoder, key, "%s is %d, which podsim does not model; write from 0 to %d", key,
-                weight, HEAVIEST);
+                weight, HIGHEST_WEIGHT);
     return fallback;
 }
 

@@ -58,7 +58,7 @@ static void make_pending(struct session *session, uint32_t id)
     if (!task->listed)
         vec_push(job_of(session, id)->pending, id);
     task->listed = true;
-    wait_reason_await_session(session, id);
+    wait_reason_task_unseen(session, id);
 }
 
 static void add_task(struct session *session, const struct change *change)
@@ -75,7 +75,7 @@ static void add_task(struct session *session, const struct change *change)
         .index = index_in_name(session, row),
         .preemptable = !part || part->preemptable,
         .requests = change->shape->spec->requests,
-        .sessions_before = session->eventful,
+        .sessions_before = session->eventful_sessions,
         .decided = NEVER,
     };
     if (change->type == CHANGE_POD_CREATED) {
@@ -110,7 +110,7 @@ static void change_task(struct session *session, const struct change *change)
         count(session, id, -1);
         task->requests = change->shape->spec->requests;
         count(session, id, 1);
-        job_of(session, id)->mixed = true;
+        job_of(session, id)->task_reasons_differ = true;
     } else if (change->type == CHANGE_POD_UNBOUND) {
         wait_reason_account(session, id);
         make_pending(session, id);
@@ -129,7 +129,7 @@ static void count_stopping(struct session *session, uint32_t id, int entries)
 {
     const struct pod *pod = id < session->view->pods.len ? &session->view->pods.at[id] : NULL;
     if (pod && pod->shape && pod->terminating && pod->node != NONE)
-        room_enter(&session->room.stopping, pod->shape->spec->requests, pod->node, 1, entries);
+        room_adjust(&session->room.stopping, pod->shape->spec->requests, pod->node, 1, entries);
 }
 
 void cache_observe(struct session *session, const struct change *change, bool ours)

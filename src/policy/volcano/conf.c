@@ -147,7 +147,7 @@ static const struct volcano_plugin *find_plugin(struct reading *reading, const c
     return NULL;
 }
 
-static void check_company(struct reading *reading, const struct volcano_entry *entry)
+static void check_conflicts(struct reading *reading, const struct volcano_entry *entry)
 {
     EACH (earlier, reading->entries) {
         const struct volcano_entry *drf = earlier->plugin == &volcano_drf ? earlier : entry;
@@ -193,7 +193,7 @@ static void read_plugin(struct reading *reading, size_t tier, struct value value
         if (!is_one_of(field.key, "name arguments " OTHER_SWITCHES))
             read_switch(reading, &entry, field.key, field.value);
     entry.functions &= entry.hierarchical ? UINT64_MAX : ~entry.plugin->needs_hierarchy;
-    check_company(reading, &entry);
+    check_conflicts(reading, &entry);
     vec_push(reading->entries, entry);
 }
 
@@ -213,7 +213,7 @@ static void read_tiers(struct reading *reading, struct value tiers)
 }
 
 /* predicateErrorCacheEnable saves Volcano work, and changes nothing for tasks of one role that are alike. */
-static void warn_of_the_rest(struct reading *reading, struct value document)
+static void warn_of_unmodelled_keys(struct reading *reading, struct value document)
 {
     EACH_CHILD (field, document)
         if (!is_one_of(field.key, "actions tiers configurations metrics"))
@@ -226,28 +226,30 @@ static void warn_of_the_rest(struct reading *reading, struct value document)
                             text_at(action.value, "name"));
 }
 
-struct volcano_conf volcano_conf_read(const struct component_reading *part, struct value document)
+struct volcano_conf volcano_conf_read(const struct component_reading *source, struct value document)
 {
-    struct decoder *decoder = part->decoder;
-    struct reading reading = { .policy = part->policy, .decoder = decoder, .notes = &part->policy->notes };
+    struct decoder *decoder = source->decoder;
+    struct reading reading = { .policy = source->policy,
+                               .decoder = decoder,
+                               .notes = &source->policy->notes };
     struct volcano_conf conf = { 0 };
-    struct node_judges judges;
+    struct profile_builder builder;
     read_actions(&reading, value_at(document, "actions"));
     read_tiers(&reading, value_at(document, "tiers"));
-    warn_of_the_rest(&reading, document);
+    warn_of_unmodelled_keys(&reading, document);
     arena_keep(&decoder->catalog->arena, conf.actions, reading.actions);
     arena_keep(&decoder->catalog->arena, conf.entries, reading.entries);
     EACH (action, conf.actions)
         conf.enqueues |= *action == &volcano_enqueue_action;
-    node_judges_begin(&judges, decoder);
+    profile_builder_begin(&builder, decoder);
     EACH (entry, conf.entries) {
         conf.nests_queues |= entry->plugin == &volcano_capacity && entry->hierarchical;
         if ((entry->functions & BIT(ASK_FILTERS)) && !decoder->failed)
-            entry->plugin->add_filters(&judges, entry->args);
+            entry->plugin->add_filters(&builder, entry->args);
         if ((entry->functions & BIT(ASK_SCORES)) && !decoder->failed)
-            entry->plugin->add_scores(&judges, entry->args);
+            entry->plugin->add_scores(&builder, entry->args);
     }
-    conf.nodes = node_judges_finish(&judges);
-    decoder->failed |= judges.decoder.failed;
+    conf.nodes = profile_builder_finish(&builder);
+    decoder->failed |= builder.decoder.failed;
     return conf;
 }

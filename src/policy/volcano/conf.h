@@ -10,6 +10,6 @@
 bool volcano_conf_recognises(struct value document);
 
 /* Failure is the decoder's.  What is not modelled goes into the policy's notes. */
-struct volcano_conf volcano_conf_read(const struct component_reading *part, struct value document);
+struct volcano_conf volcano_conf_read(const struct component_reading *source, struct value document);
 
 #endif

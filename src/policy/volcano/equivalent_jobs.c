@@ -4,7 +4,7 @@
 #include "policy/volcano/tiers.h"
 
 /* 0 if where one such task goes could bear on where the next may. */
-static uint64_t task_likeness(const struct session *session, uint32_t id)
+static uint64_t task_equivalence_key(const struct session *session, uint32_t id)
 {
     const struct shape *shape = task_shape(session, id);
     const struct pod_spec *spec = shape->spec;
@@ -12,39 +12,40 @@ static uint64_t task_likeness(const struct session *session, uint32_t id)
     if (spec->has_pod_rules || spec->ports.len || shape->pvcs.len || spec->gated ||
         session->view->pods.at[id].only_node != NONE)
         return 0;
-    uint64_t likeness = hash_mix(key_pair(spec->requests->id, spec->node_rules->id), shape->never_preempts);
-    likeness = hash_mix(likeness, key_pair(task->role, (uint32_t)task->priority));
+    uint64_t equivalence_key =
+        hash_mix(key_pair(spec->requests->id, spec->node_rules->id), shape->never_preempts);
+    equivalence_key = hash_mix(equivalence_key, key_pair(task->role, (uint32_t)task->priority));
     EACH (image, spec->images)
-        likeness = hash_mix(likeness, *image);
+        equivalence_key = hash_mix(equivalence_key, *image);
     /* Other pods' terms can pick it out by its labels. */
     return session->volcano->has_affinity
-               ? hash_mix(likeness, key_pair(shape->namespace, shape->labels->text))
-               : likeness;
+               ? hash_mix(equivalence_key, key_pair(shape->namespace, shape->labels->text))
+               : equivalence_key;
 }
 
-uint64_t equivalent_jobs_likeness(const struct session *session, const struct job_info *job)
+uint64_t equivalent_jobs_key(const struct session *session, const struct job_info *job)
 {
-    if (!session->trusts_likeness || job->pending.len == 0 ||
+    if (!session->reuses_failures || job->pending.len == 0 ||
         (size_t)count_all(&job->counts) != job->pending.len)
         return 0;
     uint32_t first = job->pending.at[0];
-    uint64_t likeness = task_likeness(session, first);
+    uint64_t equivalence_key = task_equivalence_key(session, first);
     EACH (id, job->pending)
-        if (likeness == 0 || task_likeness(session, *id) != likeness)
+        if (equivalence_key == 0 || task_equivalence_key(session, *id) != equivalence_key)
             return 0;
-    likeness = hash_mix(likeness, key_pair(job->queue->id, (uint32_t)job->priority));
-    likeness = hash_mix(likeness, key_pair((uint32_t)job->minimum, (uint32_t)job->pending.len));
+    equivalence_key = hash_mix(equivalence_key, key_pair(job->queue->id, (uint32_t)job->priority));
+    equivalence_key = hash_mix(equivalence_key, key_pair((uint32_t)job->minimum, (uint32_t)job->pending.len));
     for (uint32_t role = 0; role < job->role_count; role++)
-        likeness = hash_mix(likeness, (uint32_t)job->roles[role].minimum);
-    return likeness;
+        equivalence_key = hash_mix(equivalence_key, (uint32_t)job->roles[role].minimum);
+    return equivalence_key;
 }
 
 /* An earlier action may have moved some of its tasks, and sla lets an overdue job keep what its twins give
  * back. */
 static uint64_t key_of(const struct session *session, const struct job_info *job)
 {
-    return job->likeness && (size_t)job->counts.in[TASK_PENDING] == job->pending.len
-               ? hash_mix(job->likeness, ask_pipelined(session, job))
+    return job->equivalence_key && (size_t)job->counts.in[TASK_PENDING] == job->pending.len
+               ? hash_mix(job->equivalence_key, ask_pipelined(session, job))
                : 0;
 }
 

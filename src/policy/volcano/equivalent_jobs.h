@@ -10,7 +10,7 @@
 #include "policy/volcano/session.h"
 
 /* Equal for twins; 0 for a job that has none, as is every job on the reference path. */
-uint64_t equivalent_jobs_likeness(const struct session *session, const struct job_info *job);
+uint64_t equivalent_jobs_key(const struct session *session, const struct job_info *job);
 
 /* The twin that failed in the action in hand, or NULL. */
 const struct job_info *equivalent_jobs_find_failure(const struct session *session,

@@ -27,7 +27,7 @@ static void list_roles(struct session *session, struct job_info *job)
             (struct volcano_role){ .name = part->role, .minimum = part->role_minimum };
         minimums += part->role_minimum;
     }
-    job->heeds_roles = job->minimum >= minimums;
+    job->checks_role_minimums = job->minimum >= minimums;
 }
 
 /* A PodGroup of the user's own may state none.  For anything else, Volcano's controllers work them out. */
@@ -50,14 +50,14 @@ struct job_info *group_get(struct session *session, uint32_t gang)
     job->gang = &session->run->trace->demand.gangs.at[gang];
     job->queue = &session->queues[session->volcano->tree.queue_of[gang]];
     job->id = gang;
-    job->seniority = session->volcano->seniority[gang];
+    job->creation_rank = session->volcano->creation_rank[gang];
     job->minimum = session->run->gangs[gang].minimum;
     job->priority = job->gang->priority;
-    job->told.cause = job->charged.cause = CAUSES;
+    job->reported.cause = job->charged.cause = CAUSES;
     job->min_resources = session_amounts(session);
     job->allocated = session_amounts(session);
     job->requested = session_amounts(session);
-    job->claim = session_amounts(session);
+    job->ungated_min_resources = session_amounts(session);
     job->inqueue = session_amounts(session);
     job->elastic = session_amounts(session);
     list_roles(session, job);
@@ -92,7 +92,8 @@ static void set_present(struct session *session, struct job_info *job, bool pres
 static void list_pending(struct session *session, struct job_info *job)
 {
     size_t kept = 0;
-    memcpy(job->claim, job->min_resources, session->resources * sizeof *job->claim);
+    memcpy(job->ungated_min_resources, job->min_resources,
+           session->resources * sizeof *job->ungated_min_resources);
     EACH (id, job->pending) {
         session->tasks.at[*id].listed = session->tasks.at[*id].state == TASK_PENDING;
         if (!session->tasks.at[*id].listed)
@@ -100,11 +101,12 @@ static void list_pending(struct session *session, struct job_info *job)
         job->pending.at[kept++] = *id;
         if (task_shape(session, *id)->spec->gated)
             EACH (need, task_needs(session, *id))
-                job->claim[need->resource] = MAX(0, job->claim[need->resource] - (double)need->value);
+                job->ungated_min_resources[need->resource] =
+                    MAX(0, job->ungated_min_resources[need->resource] - (double)need->value);
     }
     job->pending.len = kept;
     sort_tasks(session, &job->pending);
-    job->likeness = equivalent_jobs_likeness(session, job);
+    job->equivalence_key = equivalent_jobs_key(session, job);
 }
 
 static void count_in_queue(struct session *session, struct job_info *job)
@@ -113,7 +115,9 @@ static void count_in_queue(struct session *session, struct job_info *job)
     bool runs = job->present && job->phase == GROUP_RUNNING && count_holding(&job->counts) >= job->minimum;
     EACH_RESOURCE (resource, session) {
         double inqueue =
-            waits || runs ? MAX(0, job->claim[resource] - (runs ? job->allocated[resource] : 0)) : 0;
+            waits || runs
+                ? MAX(0, job->ungated_min_resources[resource] - (runs ? job->allocated[resource] : 0))
+                : 0;
         double elastic = MAX(0, job->allocated[resource] - job->min_resources[resource]);
         for (struct volcano_queue *queue = job->queue; queue; queue = queue->parent) {
             queue->inqueue[resource] += inqueue - job->inqueue[resource];
@@ -127,15 +131,16 @@ static void count_in_queue(struct session *session, struct job_info *job)
 /* Jobs leave a list only when the queue is tidied, since they leave it by the thousand. */
 static void list_in_queue(struct job_info *job)
 {
-    bool outside = job->present && job->phase == GROUP_PENDING;
-    bool inside = job->phase != GROUP_PENDING && job->pending.len;
-    if (outside && !job->listed_outside)
-        vec_push(job->queue->outside, job->id);
-    if (inside && !job->listed_inside)
-        vec_push(job->queue->inside, job->id);
-    job->queue->untidy |= (job->listed_outside && !outside) || (job->listed_inside && !inside);
-    job->listed_outside = outside;
-    job->listed_inside = inside;
+    bool awaiting_enqueue = job->present && job->phase == GROUP_PENDING;
+    bool awaiting_nodes = job->phase != GROUP_PENDING && job->pending.len;
+    if (awaiting_enqueue && !job->in_awaiting_enqueue)
+        vec_push(job->queue->awaiting_enqueue, job->id);
+    if (awaiting_nodes && !job->in_awaiting_nodes)
+        vec_push(job->queue->awaiting_nodes, job->id);
+    job->queue->has_stale_entries |=
+        (job->in_awaiting_enqueue && !awaiting_enqueue) || (job->in_awaiting_nodes && !awaiting_nodes);
+    job->in_awaiting_enqueue = awaiting_enqueue;
+    job->in_awaiting_nodes = awaiting_nodes;
 }
 
 static void admit(struct session *session, struct job_info *job)
@@ -143,7 +148,7 @@ static void admit(struct session *session, struct job_info *job)
     if (!job->held || job->phase == GROUP_PENDING)
         return;
     job->held = false;
-    job->told.cause = CAUSES;
+    job->reported.cause = CAUSES;
     engine_admit(session->engine, job->id, NULL,
                  session->clock + setting_duration(&session->run->settings, SET_API_LATENCY));
 }

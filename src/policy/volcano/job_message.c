@@ -2,7 +2,7 @@
 
 #include "policy/volcano/clauses.h"
 
-void volcano_word_job(const struct session *session, const struct job_info *job, struct text *out)
+void volcano_job_message(const struct session *session, const struct job_info *job, struct text *out)
 {
     const struct task_counts *counts = &job->counts;
     const struct job_wait_reason *found = &job->wait_reason;

@@ -5,6 +5,6 @@
 #include "policy/volcano/session.h"
 
 /* Append the message, which is made from the job's task counts and its wait reason. */
-void volcano_word_job(const struct session *session, const struct job_info *job, struct text *out);
+void volcano_job_message(const struct session *session, const struct job_info *job, struct text *out);
 
 #endif

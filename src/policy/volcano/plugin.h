@@ -85,13 +85,13 @@ struct volcano_plugin {
     bool (*overused)(const struct volcano_call *call, const struct volcano_queue *queue);
 
     victim_function *preemptable, *reclaimable;
-    bool judges_victims_singly; /* so the order of the candidates cannot matter to it */
+    bool checks_victims_separately; /* so the order of the candidates cannot matter to it */
 
     /* When time alone next changes its answers about a waiting job; NEVER if it does not. */
-    usec (*changes_mind)(const struct volcano_call *call, const struct job_info *job);
+    usec (*next_deadline)(const struct volcano_call *call, const struct job_info *job);
 
-    void (*add_filters)(struct node_judges *judges, const void *args);
-    void (*add_scores)(struct node_judges *judges, const void *args);
+    void (*add_filters)(struct profile_builder *builder, const void *args);
+    void (*add_scores)(struct profile_builder *builder, const void *args);
 };
 
 /* A plugin as one tier of the configuration lists it. */

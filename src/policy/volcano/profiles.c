@@ -8,11 +8,11 @@ enum { FINEST_UNIT = 100000 };
 static const enum volcano_profile scoring_profiles[] = { PROFILE_IDLE, PROFILE_FUTURE, PROFILE_EVICTION };
 
 /* The decider takes the first node that it finds if a profile has no score.  Volcano draws among them. */
-static const struct kube_plugin chance = { .name = "chance" };
+static const struct kube_plugin tie_for_all_nodes = { .name = "chance" };
 
-void volcano_word_refusal(struct framework *framework, uint32_t pod, struct text *out)
+void volcano_refusal_message(struct framework *framework, uint32_t pod, struct text *out)
 {
-    const struct refusal *refusal = framework_examine(framework, pod, PROFILE_WORDING);
+    const struct refusal *refusal = framework_examine(framework, pod, PROFILE_MESSAGE);
     clauses list = { 0 };
     if (refusal->outright)
         clauses_add(&list, refusal->rejections.total, refusal->outright);
@@ -30,11 +30,11 @@ void volcano_word_refusal(struct framework *framework, uint32_t pod, struct text
     text_format(out, "%s", any ? "." : "");
 }
 
-static void add(struct node_judges *judges, size_t index, struct configured_plugin configured)
+static void add(struct profile_builder *builder, size_t index, struct configured_plugin configured)
 {
-    struct profile *profile = &judges->config->profiles[index];
+    struct profile *profile = &builder->config->profiles[index];
     if (profile->plugin_count == MOST_PLUGINS) {
-        decode_fail(&judges->decoder, "tiers", "the tiers have more than %d filters and scores; remove some",
+        decode_fail(&builder->decoder, "tiers", "the tiers have more than %d filters and scores; remove some",
                     MOST_PLUGINS);
         return;
     }
@@ -44,89 +44,89 @@ static void add(struct node_judges *judges, size_t index, struct configured_plug
     profile->plugins[profile->plugin_count++] = configured;
 }
 
-static void add_filter(struct node_judges *judges, enum volcano_profile profile,
+static void add_filter(struct profile_builder *builder, enum volcano_profile profile,
                        const struct kube_plugin *plugin, const void *args)
 {
-    add(judges, profile, (struct configured_plugin){ plugin, args, 0, FILTERING });
+    add(builder, profile, (struct configured_plugin){ plugin, args, 0, FILTERING });
 }
 
 /* Where kube-scheduler has it, since the cause of a wait is taken from the last filter that refuses. */
-static void add_room(struct node_judges *judges)
+static void add_room(struct profile_builder *builder)
 {
-    if (judges->has_room)
+    if (builder->has_room)
         return;
-    judges->has_room = true;
-    add_filter(judges, PROFILE_IDLE, &idle_room_plugin, NULL);
-    add_filter(judges, PROFILE_FUTURE, &future_room_plugin, NULL);
+    builder->has_room = true;
+    add_filter(builder, PROFILE_IDLE, &idle_room_plugin, NULL);
+    add_filter(builder, PROFILE_FUTURE, &future_room_plugin, NULL);
 }
 
-void node_judges_begin(struct node_judges *judges, const struct decoder *decoder)
+void profile_builder_begin(struct profile_builder *builder, const struct decoder *decoder)
 {
     struct catalog *catalog = decoder->catalog;
     struct kube_config *config = ARENA_NEW(&catalog->arena, struct kube_config, 1);
-    *judges = (struct node_judges){ .config = config };
-    decoder_init(&judges->decoder, catalog, decoder->err);
+    *builder = (struct profile_builder){ .config = config };
+    decoder_init(&builder->decoder, catalog, decoder->err);
     *config = (struct kube_config){ .profiles = ARENA_NEW(&catalog->arena, struct profile, VOLCANO_PROFILES),
                                     .profile_count = VOLCANO_PROFILES,
                                     .parallelism = 1,
                                     .stands_in = true,
-                                    .word_refusal = volcano_word_refusal };
+                                    .word_refusal = volcano_refusal_message };
     for (size_t profile = 0; profile < VOLCANO_PROFILES; profile++)
         config->profiles[profile].name = catalog_intern(catalog, VOLCANO_SCHEDULER);
-    add_filter(judges, PROFILE_WORDING, &first_lack_plugin, NULL);
+    add_filter(builder, PROFILE_MESSAGE, &first_shortage_plugin, NULL);
 }
 
-struct kube_plugin *node_judges_adapt(struct node_judges *judges, const struct kube_plugin *plugin)
+struct kube_plugin *profile_builder_adapt(struct profile_builder *builder, const struct kube_plugin *plugin)
 {
-    return arena_copy(&judges->decoder.catalog->arena, plugin, sizeof *plugin);
+    return arena_copy(&builder->decoder.catalog->arena, plugin, sizeof *plugin);
 }
 
-const void *node_judges_configure(struct node_judges *judges, const struct kube_plugin *plugin,
-                                  const char *json)
+const void *profile_builder_configure(struct profile_builder *builder, const struct kube_plugin *plugin,
+                                      const char *json)
 {
-    struct decoder *decoder = &judges->decoder;
+    struct decoder *decoder = &builder->decoder;
     return plugin->configure
                ? plugin->configure(decoder, decode_json(decoder, catalog_intern(decoder->catalog, json)))
                : NULL;
 }
 
-void node_judges_add_filter(struct node_judges *judges, const struct kube_plugin *plugin,
-                            const struct kube_plugin *hopeless, const void *args)
+void profile_builder_add_filter(struct profile_builder *builder, const struct kube_plugin *plugin,
+                                const struct kube_plugin *unresolvable, const void *args)
 {
     if (plugin->dependence != DEPENDS_ON_NODE && plugin != &volume_binding_plugin)
-        add_room(judges);
-    add_filter(judges, PROFILE_IDLE, plugin, args);
-    add_filter(judges, PROFILE_FUTURE, plugin, args);
-    add_filter(judges, PROFILE_WORDING, plugin, args);
-    if (hopeless)
-        add_filter(judges, PROFILE_EVICTION, hopeless, args);
+        add_room(builder);
+    add_filter(builder, PROFILE_IDLE, plugin, args);
+    add_filter(builder, PROFILE_FUTURE, plugin, args);
+    add_filter(builder, PROFILE_MESSAGE, plugin, args);
+    if (unresolvable)
+        add_filter(builder, PROFILE_EVICTION, unresolvable, args);
 }
 
-void node_judges_add_score(struct node_judges *judges, struct node_score score)
+void profile_builder_add_score(struct profile_builder *builder, struct node_score score)
 {
     if (score.weight == 0)
         return;
-    judges->highest_total += (int64_t)score.weight * score.highest;
-    judges->coarse |= score.fine ? 0 : BIT(judges->config->profiles->order[AT_SCORE].len);
+    builder->highest_total += (int64_t)score.weight * score.highest;
+    builder->coarse |= score.fine ? 0 : BIT(builder->config->profiles->order[AT_SCORE].len);
     for (size_t i = 0; i < ARRAY_LEN(scoring_profiles); i++)
-        add(judges, scoring_profiles[i],
+        add(builder, scoring_profiles[i],
             (struct configured_plugin){ score.plugin, score.args, score.weight, SCORING });
 }
 
-struct kube_config *node_judges_finish(struct node_judges *judges)
+struct kube_config *profile_builder_finish(struct profile_builder *builder)
 {
-    struct kube_config *config = judges->config;
-    add_room(judges);
-    if (judges->highest_total == 0)
-        node_judges_add_score(judges, (struct node_score){ .plugin = &chance, .weight = 1 });
+    struct kube_config *config = builder->config;
+    add_room(builder);
+    if (builder->highest_total == 0)
+        profile_builder_add_score(builder, (struct node_score){ .plugin = &tie_for_all_nodes, .weight = 1 });
     config->score_unit = FINEST_UNIT;
-    while (config->score_unit > 1 && judges->highest_total * config->score_unit >= INT32_MAX)
+    while (config->score_unit > 1 && builder->highest_total * config->score_unit >= INT32_MAX)
         config->score_unit /= 10;
     for (size_t i = 0; i < ARRAY_LEN(scoring_profiles); i++) {
         struct profile *profile = &config->profiles[scoring_profiles[i]];
-        EACH_BIT (position, judges->coarse)
+        EACH_BIT (position, builder->coarse)
             profile->plugins[profile->order[AT_SCORE].at[position]].weight *= config->score_unit;
     }
-    decoder_release(&judges->decoder);
+    decoder_release(&builder->decoder);
     return config;
 }

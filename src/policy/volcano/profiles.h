@@ -15,15 +15,15 @@ enum volcano_profile {
     PROFILE_IDLE,     /* nodes with room now */
     PROFILE_FUTURE,   /* nodes with room once their stopping pods have gone */
     PROFILE_EVICTION, /* nodes that evictions might open */
-    PROFILE_WORDING,  /* as PROFILE_FUTURE, but refusing in Volcano's order, for its messages */
+    PROFILE_MESSAGE,  /* as PROFILE_FUTURE, but refusing in Volcano's order, for its messages */
     VOLCANO_PROFILES
 };
 
 /* Append Volcano's message about a pod that fits on no node.  `framework` must run these profiles. */
-void volcano_word_refusal(struct framework *framework, uint32_t pod, struct text *out);
+void volcano_refusal_message(struct framework *framework, uint32_t pod, struct text *out);
 
 /* The profiles while they are being put together. */
-struct node_judges {
+struct profile_builder {
     struct decoder decoder; /* of its own, since it parses while a document is still being read */
     struct kube_config *config;
     bool has_room;
@@ -31,20 +31,20 @@ struct node_judges {
     uint64_t coarse; /* a bit for each score that counts in whole points */
 };
 
-void node_judges_begin(struct node_judges *judges, const struct decoder *decoder);
-struct kube_config *node_judges_finish(struct node_judges *judges);
+void profile_builder_begin(struct profile_builder *builder, const struct decoder *decoder);
+struct kube_config *profile_builder_finish(struct profile_builder *builder);
 
 /* A copy of a kube plugin, to be altered.  It lives as long as the configuration. */
-struct kube_plugin *node_judges_adapt(struct node_judges *judges, const struct kube_plugin *plugin);
+struct kube_plugin *profile_builder_adapt(struct profile_builder *builder, const struct kube_plugin *plugin);
 
 /* The plugin's arguments, from JSON in kube-scheduler's terms. */
-const void *node_judges_configure(struct node_judges *judges, const struct kube_plugin *plugin,
-                                  const char *json);
+const void *profile_builder_configure(struct profile_builder *builder, const struct kube_plugin *plugin,
+                                      const char *json);
 
 /* `hopeless` gives those of the plugin's refusals that Volcano does not try to lift by evictions; it may be
  * the plugin itself, or NULL for none.  Filters that depend only on the node are to be added first. */
-void node_judges_add_filter(struct node_judges *judges, const struct kube_plugin *plugin,
-                            const struct kube_plugin *hopeless, const void *args);
+void profile_builder_add_filter(struct profile_builder *builder, const struct kube_plugin *plugin,
+                                const struct kube_plugin *unresolvable, const void *args);
 
 struct node_score {
     const struct kube_plugin *plugin;
@@ -53,6 +53,6 @@ struct node_score {
     int32_t highest; /* in points, before the weight */
     bool fine;       /* it counts in the configuration's score_unit already */
 };
-void node_judges_add_score(struct node_judges *judges, struct node_score score);
+void profile_builder_add_score(struct profile_builder *builder, struct node_score score);
 
 #endif

@@ -11,7 +11,7 @@ static const struct field spec_fields[] = {
 };
 /* clang-format on */
 
-struct growing {
+struct tree_builder {
     struct decoder *decoder;
     struct notes *notes;
     bool nested;
@@ -19,9 +19,9 @@ struct growing {
     struct map by_name;
 };
 
-static const char *name_of(const struct growing *growing, const struct queue_spec *queue)
+static const char *name_of(const struct tree_builder *builder, const struct queue_spec *queue)
 {
-    return catalog_text(growing->decoder->catalog, queue->name);
+    return catalog_text(builder->decoder->catalog, queue->name);
 }
 
 double queue_capability(const struct queue_spec *queue, uint32_t resource)
@@ -70,14 +70,14 @@ static void decode_drf_path(struct decoder *decoder, struct queue_spec *queue, s
 }
 
 /* `parent` is a symbol until the queues are linked. */
-static void decode_queue(struct growing *growing, const struct queue_object *object)
+static void decode_queue(struct tree_builder *builder, const struct queue_object *object)
 {
-    struct decoder *decoder = growing->decoder;
+    struct decoder *decoder = builder->decoder;
     struct queue_spec queue = { .name = object->name, .is_leaf = true };
     const struct field schema = OBJECT("spec", spec_fields);
     struct value spec = value_at(decode_json(decoder, object->body), "spec");
     uint64_t digest;
-    if (value_exists(spec) && field_filter_check(spec, &schema, &digest, growing->notes, decoder->err))
+    if (value_exists(spec) && field_filter_check(spec, &schema, &digest, builder->notes, decoder->err))
         decoder->failed = true;
     else if (value_exists(spec))
         spec = decode_json(decoder, decode_intern(decoder, field_filter_copy(spec, &schema)));
@@ -91,109 +91,110 @@ static void decode_queue(struct growing *growing, const struct queue_object *obj
     queue.guarantee = decode_amounts(decoder, value_at(spec, "guarantee.resource"));
     decode_drf_path(decoder, &queue, decode_json(decoder, object->annotations));
     if (decoder->failed)
-        error_prepend(decoder->err, "Queue %s", name_of(growing, &queue));
-    map_set_index(&growing->by_name, queue.name, growing->queues.len);
-    vec_push(growing->queues, queue);
+        error_prepend(decoder->err, "Queue %s", name_of(builder, &queue));
+    map_set_index(&builder->by_name, queue.name, builder->queues.len);
+    vec_push(builder->queues, queue);
 }
 
-static void link_parents(struct growing *growing, uint32_t root)
+static void link_parents(struct tree_builder *builder, uint32_t root)
 {
-    EACH (queue, growing->queues) {
-        const char *parent = catalog_text(growing->decoder->catalog, queue->parent);
-        queue->parent = *parent ? map_index(&growing->by_name, queue->parent) : root;
-        if (queue == &growing->queues.at[root])
+    EACH (queue, builder->queues) {
+        const char *parent = catalog_text(builder->decoder->catalog, queue->parent);
+        queue->parent = *parent ? map_index(&builder->by_name, queue->parent) : root;
+        if (queue == &builder->queues.at[root])
             queue->parent = NONE;
         else if (queue->parent == NONE)
             decode_fail(
-                growing->decoder, parent,
+                builder->decoder, parent,
                 "the queue %s has the parent %s, and there is no such queue; add it, or correct spec.parent",
-                name_of(growing, queue), parent);
+                name_of(builder, queue), parent);
         else
-            growing->queues.at[queue->parent].is_leaf = false;
+            builder->queues.at[queue->parent].is_leaf = false;
     }
 }
 
 /* A queue that cannot be reached from the root hangs from a cycle. */
-static index_vec list_downwards(struct growing *growing, uint32_t root)
+static index_vec list_downwards(struct tree_builder *builder, uint32_t root)
 {
     index_vec order = { 0 };
     vec_push(order, root);
     for (size_t next = 0; next < order.len; next++)
-        for (uint32_t child = 0; !growing->queues.at[order.at[next]].is_leaf && child < growing->queues.len;
+        for (uint32_t child = 0; !builder->queues.at[order.at[next]].is_leaf && child < builder->queues.len;
              child++)
-            if (growing->queues.at[child].parent == order.at[next])
+            if (builder->queues.at[child].parent == order.at[next])
                 vec_push(order, child);
-    for (uint32_t index = 0; order.len < growing->queues.len && index < growing->queues.len; index++)
+    for (uint32_t index = 0; order.len < builder->queues.len && index < builder->queues.len; index++)
         if (!index_vec_has(&order, index))
-            decode_fail(growing->decoder, "",
+            decode_fail(builder->decoder, "",
                         "the parents of the queue %s form a cycle and never reach root; correct spec.parent",
-                        name_of(growing, &growing->queues.at[index]));
+                        name_of(builder, &builder->queues.at[index]));
     return order;
 }
 
-static void check_sum(struct growing *growing, const struct queue_spec *parent, uint32_t resource,
+static void check_sum(struct tree_builder *builder, const struct queue_spec *parent, uint32_t resource,
                       bool guarantees)
 {
     double own = (double)amount_of(guarantees ? parent->guarantee : parent->deserved, resource);
     double sum = 0;
-    EACH (child, growing->queues)
-        if (child->parent == parent - growing->queues.at)
+    EACH (child, builder->queues)
+        if (child->parent == parent - builder->queues.at)
             sum += (double)amount_of(guarantees ? child->guarantee : child->deserved, resource);
-    if (sum > own && (own > 0 || growing->nested))
+    if (sum > own && (own > 0 || builder->nested))
         decode_fail(
-            growing->decoder, "",
+            builder->decoder, "",
             "the children of the queue %s have a %s of %s %s in all, and it has %s; raise its own or lower "
             "theirs",
-            name_of(growing, parent), guarantees ? "guarantee" : "deserved share",
-            quantity_text(resource, sum).text, catalog_resource_name(growing->decoder->catalog, resource),
+            name_of(builder, parent), guarantees ? "guarantee" : "deserved share",
+            quantity_text(resource, sum).text, catalog_resource_name(builder->decoder->catalog, resource),
             quantity_text(resource, own).text);
 }
 
 /* The root has the whole cluster, whatever it states. */
-static void check_limits(struct growing *growing, const struct queue_spec *queue, uint32_t resource)
+static void check_limits(struct tree_builder *builder, const struct queue_spec *queue, uint32_t resource)
 {
-    const struct queue_spec *parent = &growing->queues.at[queue->parent];
+    const struct queue_spec *parent = &builder->queues.at[queue->parent];
     double capability = queue_capability(queue, resource);
     if (parent->parent != NONE && isfinite(capability) && capability > queue_capability(parent, resource))
         decode_fail(
-            growing->decoder, "",
+            builder->decoder, "",
             "the queue %s has a capability of %s %s, and its parent %s only %s; lower the one or raise the "
             "other",
-            name_of(growing, queue), quantity_text(resource, capability).text,
-            catalog_resource_name(growing->decoder->catalog, resource), name_of(growing, parent),
+            name_of(builder, queue), quantity_text(resource, capability).text,
+            catalog_resource_name(builder->decoder->catalog, resource), name_of(builder, parent),
             quantity_text(resource, queue_capability(parent, resource)).text);
     if (!queue->is_leaf) {
-        check_sum(growing, queue, resource, false);
-        check_sum(growing, queue, resource, true);
+        check_sum(builder, queue, resource, false);
+        check_sum(builder, queue, resource, true);
     }
 }
 
-static const uint32_t *assign_gangs(struct growing *growing, const struct demand *demand, const sym *queue_of)
+static const uint32_t *assign_gangs(struct tree_builder *builder, const struct demand *demand,
+                                    const sym *queue_of)
 {
-    struct catalog *catalog = growing->decoder->catalog;
+    struct catalog *catalog = builder->decoder->catalog;
     uint32_t *indices = ARENA_NEW(&catalog->arena, uint32_t, demand->gangs.len);
     for (size_t index = 0; index < demand->gangs.len; index++) {
         const struct gang *gang = &demand->gangs.at[index];
-        indices[index] = map_index(&growing->by_name, queue_of[index]);
-        const struct queue_spec *queue = vec_address(growing->queues, indices[index]);
-        if (growing->nested && !queue->is_leaf)
+        indices[index] = map_index(&builder->by_name, queue_of[index]);
+        const struct queue_spec *queue = vec_address(builder->queues, indices[index]);
+        if (builder->nested && !queue->is_leaf)
             decode_fail(
-                growing->decoder, "",
+                builder->decoder, "",
                 "%s is in the queue %s, which has children, and that stops all of Volcano's scheduling; "
                 "move it to a leaf",
-                catalog_full_name(catalog, gang->namespace, gang->name).text, name_of(growing, queue));
+                catalog_full_name(catalog, gang->namespace, gang->name).text, name_of(builder, queue));
     }
     return indices;
 }
 
-static void check_tree(struct growing *growing, uint32_t root)
+static void check_tree(struct tree_builder *builder, uint32_t root)
 {
-    EACH (queue, growing->queues) {
+    EACH (queue, builder->queues) {
         for (uint32_t resource = 0;
-             queue->parent != NONE && resource < growing->decoder->catalog->resources.len; resource++)
-            check_limits(growing, queue, resource);
-        if (!growing->nested && queue->parent != NONE && queue->parent != root)
-            notes_add(growing->notes, NOTE_WARNING, 1, name_of(growing, queue),
+             queue->parent != NONE && resource < builder->decoder->catalog->resources.len; resource++)
+            check_limits(builder, queue, resource);
+        if (!builder->nested && queue->parent != NONE && queue->parent != root)
+            notes_add(builder->notes, NOTE_WARNING, 1, name_of(builder, queue),
                       "queues have a parent, which Volcano heeds only under capacity with enableHierarchy");
     }
 }
@@ -201,25 +202,25 @@ static void check_tree(struct growing *growing, uint32_t root)
 struct queue_tree queue_tree_for(const struct component_reading *reading, struct trace *trace, bool nested)
 {
     struct decoder *decoder = reading->decoder;
-    struct growing growing = { .decoder = decoder, .notes = &reading->policy->notes, .nested = nested };
-    struct queue_design design = queue_design_for(reading, trace, DIALECT_VOLCANO);
+    struct tree_builder builder = { .decoder = decoder, .notes = &reading->policy->notes, .nested = nested };
+    struct resolved_queues resolved = resolve_queues(reading, trace, DIALECT_VOLCANO);
     struct queue_object root = { .name = catalog_intern(decoder->catalog, "root") };
     struct queue_tree tree = { 0 };
-    EACH (object, design.objects)
+    EACH (object, resolved.objects)
         if (!decoder->failed)
-            decode_queue(&growing, object);
-    if (map_index(&growing.by_name, root.name) == NONE && !decoder->failed)
-        decode_queue(&growing, &root);
-    tree.root = map_index(&growing.by_name, root.name);
+            decode_queue(&builder, object);
+    if (map_index(&builder.by_name, root.name) == NONE && !decoder->failed)
+        decode_queue(&builder, &root);
+    tree.root = map_index(&builder.by_name, root.name);
     if (!decoder->failed)
-        link_parents(&growing, tree.root);
+        link_parents(&builder, tree.root);
     if (!decoder->failed) {
-        index_vec downwards = list_downwards(&growing, tree.root);
+        index_vec downwards = list_downwards(&builder, tree.root);
         arena_keep(&decoder->catalog->arena, tree.downwards, downwards);
-        check_tree(&growing, tree.root);
-        tree.queue_of = assign_gangs(&growing, &trace->demand, design.queue_of);
+        check_tree(&builder, tree.root);
+        tree.queue_of = assign_gangs(&builder, &trace->demand, resolved.queue_of);
     }
-    arena_keep(&decoder->catalog->arena, tree.queues, growing.queues);
-    map_release(&growing.by_name);
+    arena_keep(&decoder->catalog->arena, tree.queues, builder.queues);
+    map_release(&builder.by_name);
     return tree;
 }

@@ -17,7 +17,7 @@ void room_follow_nodes(struct room *room, struct cluster *view)
     size_t nodes = view->object_slots[KIND_NODE];
     if (nodes == room->nodes)
         return;
-    lengthen(&room->unreal, view, room->nodes, nodes);
+    lengthen(&room->tentative, view, room->nodes, nodes);
     lengthen(&room->stopping, view, room->nodes, nodes);
     room->nodes = nodes;
 }
@@ -25,13 +25,13 @@ void room_follow_nodes(struct room *room, struct cluster *view)
 void room_init(struct room *room, struct cluster *view)
 {
     size_t resources = view->catalog->resources.len;
-    *room = (struct room){ .unreal.amounts = ARENA_NEW(&view->arena, int64_t *, resources),
+    *room = (struct room){ .tentative.amounts = ARENA_NEW(&view->arena, int64_t *, resources),
                            .stopping.amounts = ARENA_NEW(&view->arena, int64_t *, resources) };
     room_follow_nodes(room, view);
 }
 
-void room_enter(struct room_adjustment *adjustment, const struct requests *requests, uint32_t node, int sign,
-                int entries)
+void room_adjust(struct room_adjustment *adjustment, const struct requests *requests, uint32_t node, int sign,
+                 int entries)
 {
     EACH (need, requests->needs)
         adjustment->amounts[need->resource][node] += need->value * sign * entries;
@@ -53,7 +53,7 @@ struct kube_config *room_configure(const struct room *room, const struct kube_co
 
 static bool has_entries(const struct room *room)
 {
-    return room && room->unreal.entries + room->stopping.entries > 0;
+    return room && room->tentative.entries + room->stopping.entries > 0;
 }
 
 /* Which GPU a stopping pod will free is not followed: a task that counts on one is judged again once it has.
@@ -79,7 +79,7 @@ static filter_status filter(const struct call *call, uint32_t node)
         int64_t extra =
             has_entries(room) && resource != RESOURCE_PODS ? room->stopping.amounts[resource][node] : 0;
         if (has_entries(room) && call->plugin == &idle_room_plugin)
-            extra = MIN(extra, room->unreal.amounts[resource][node]);
+            extra = MIN(extra, room->tentative.amounts[resource][node]);
         if (needs.at[i].value > cluster_spare(call->cycle->cluster, resource, node) + extra)
             lacking |= REASON(i);
     }
@@ -105,7 +105,7 @@ VECTORISED static uint64_t filter_block(const struct call *call, const struct no
     return ~lacking;
 }
 
-static filter_status first_lack(const struct call *call, uint32_t node)
+static filter_status first_shortage(const struct call *call, uint32_t node)
 {
     amounts needs = call->cycle->shape->spec->requests->needs;
     filter_status lacking = filter(call, node);
@@ -134,4 +134,4 @@ static void describe(const struct call *call, unsigned reason, struct text *out)
 
 const struct kube_plugin idle_room_plugin = { ROOM_PLUGIN, .filter = filter, .filter_block = filter_block };
 const struct kube_plugin future_room_plugin = { ROOM_PLUGIN, .filter = filter, .filter_block = filter_block };
-const struct kube_plugin first_lack_plugin = { ROOM_PLUGIN, .filter = first_lack };
+const struct kube_plugin first_shortage_plugin = { ROOM_PLUGIN, .filter = first_shortage };

@@ -19,7 +19,7 @@ struct room_adjustment {
 };
 
 struct room {
-    struct room_adjustment unreal, stopping;
+    struct room_adjustment tentative, stopping;
     size_t nodes; /* that the amounts have room for */
 };
 
@@ -27,8 +27,8 @@ void room_init(struct room *room, struct cluster *view);
 void room_follow_nodes(struct room *room, struct cluster *view); /* after a node has joined the view */
 
 /* Enter `sign` times a pod's requests, or with a negative `entries`, strike that entry out. */
-void room_enter(struct room_adjustment *adjustment, const struct requests *requests, uint32_t node, int sign,
-                int entries);
+void room_adjust(struct room_adjustment *adjustment, const struct requests *requests, uint32_t node, int sign,
+                 int entries);
 
 static inline int64_t room_future_idle(const struct room *room, const struct cluster *view, uint32_t resource,
                                        uint32_t node)
@@ -42,6 +42,6 @@ struct kube_config *room_configure(const struct room *room, const struct kube_co
                                    struct cluster *view);
 
 /* The last is as the second, but names only the first resource that is short. */
-extern const struct kube_plugin idle_room_plugin, future_room_plugin, first_lack_plugin;
+extern const struct kube_plugin idle_room_plugin, future_room_plugin, first_shortage_plugin;
 
 #endif

@@ -17,9 +17,9 @@ struct volcano_scheduler {
     struct session session;
 
     usec period;
-    usec next;     /* the earliest that a session can begin; later ones are whole periods after it */
-    bool stirred;  /* something has changed since the last one began */
-    usec deadline; /* or NEVER */
+    usec next;          /* the earliest that a session can begin; later ones are whole periods after it */
+    bool needs_session; /* something has changed since the last one began */
+    usec deadline;      /* or NEVER */
 };
 
 static struct volcano_scheduler *volcano_of(struct controller *base)
@@ -45,16 +45,16 @@ static usec first_session_from(const struct volcano_scheduler *scheduler, usec t
 static void plan_wake(struct volcano_scheduler *scheduler)
 {
     const struct session *session = &scheduler->session;
-    bool at_once = scheduler->stirred || (session->reference && session_has_waiters(session));
+    bool at_once = scheduler->needs_session || (session->reference && session_has_waiting_jobs(session));
     usec from = at_once ? engine_now(session->engine) : scheduler->deadline;
     scheduler->base.controller.wake_at = from == NEVER ? NEVER : first_session_from(scheduler, from);
 }
 
-static void stir(struct volcano_scheduler *scheduler)
+static void request_session(struct volcano_scheduler *scheduler)
 {
-    if (scheduler->stirred)
+    if (scheduler->needs_session)
         return;
-    scheduler->stirred = true;
+    scheduler->needs_session = true;
     plan_wake(scheduler);
 }
 
@@ -77,8 +77,8 @@ static bool admit_gang(struct controller *self, uint32_t gang)
     job->held = job->gang->source == GANG_VOLCANO_JOB && job->phase == GROUP_PENDING;
     group_mark_changed(session, job);
     if (job->held)
-        wait_reason_await_offer(session, job);
-    stir(volcano_of(self));
+        wait_reason_job_unseen(session, job);
+    request_session(volcano_of(self));
     return !job->held;
 }
 
@@ -90,7 +90,7 @@ static void forget_gang(struct controller *self, uint32_t gang)
         return;
     job->offered = job->held = false;
     group_mark_changed(session, job);
-    stir(volcano_of(self));
+    request_session(volcano_of(self));
 }
 
 static void observe(struct controller *self, const struct change *change)
@@ -99,18 +99,19 @@ static void observe(struct controller *self, const struct change *change)
     cache_observe(&volcano_of(self)->session, change,
                   is_new && takes(&volcano_of(self)->base, change->shape));
     if (change->type != CHANGE_ALLOWANCE) /* Volcano does not consult disruption budgets */
-        stir(volcano_of(self));
+        request_session(volcano_of(self));
 }
 
 static void wake(struct controller *self)
 {
     struct volcano_scheduler *scheduler = volcano_of(self);
     struct session *session = &scheduler->session;
-    session->eventful += scheduler->stirred || engine_now(session->engine) >= scheduler->deadline;
+    session->eventful_sessions +=
+        scheduler->needs_session || engine_now(session->engine) >= scheduler->deadline;
     session_run(session);
     scheduler->next = session->clock + scheduler->period;
     /* A new verdict lasts for a period at least, so that a run which can go no further still shows why. */
-    scheduler->stirred = session->acted || session->gave_wait_reason;
+    scheduler->needs_session = session->acted || session->gave_wait_reason;
     scheduler->deadline = session_next_deadline(session);
     plan_wake(scheduler);
 }
@@ -118,7 +119,8 @@ static void wake(struct controller *self)
 static bool has_work(struct controller *self)
 {
     const struct volcano_scheduler *scheduler = volcano_of(self);
-    return (scheduler->stirred || scheduler->deadline != NEVER) && session_has_waiters(&scheduler->session);
+    return (scheduler->needs_session || scheduler->deadline != NEVER) &&
+           session_has_waiting_jobs(&scheduler->session);
 }
 
 static void finish(struct controller *self)

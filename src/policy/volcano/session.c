@@ -42,7 +42,7 @@ void session_init(struct session *session, const struct volcano *volcano, struct
                                    reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     room_init(&session->room, session->view);
     session->profiles = room_configure(&session->room, volcano->conf.nodes, session->view);
-    session->trusts_likeness = !reference;
+    session->reuses_failures = !reference;
     session->jobs = ARENA_NEW(&session->arena, struct job_info *, trace->demand.gangs.len);
     start_queues(session);
     start_plugins(session);
@@ -67,10 +67,10 @@ void session_release(struct session *session)
     for (size_t gang = 0; gang < session->run->trace->demand.gangs.len; gang++)
         job_info_release(session->jobs[gang]);
     EACH_QUEUE (queue, session) {
-        vec_release(queue->outside);
-        vec_release(queue->inside);
-        vec_release(queue->line);
-        vec_release(queue->returned);
+        vec_release(queue->awaiting_enqueue);
+        vec_release(queue->awaiting_nodes);
+        vec_release(queue->action_jobs);
+        vec_release(queue->requeued);
     }
     for (size_t function = 0; function < VOLCANO_FUNCTIONS; function++)
         vec_release(session->asked[function]);
@@ -82,16 +82,16 @@ void session_release(struct session *session)
     vec_release(session->calls);
     vec_release(session->steps);
     map_release(&session->equivalent_jobs);
-    text_release(&session->words);
+    text_release(&session->message);
     framework_destroy(session->framework);
     cluster_destroy(session->view);
     arena_release(&session->arena);
 }
 
-bool session_has_waiters(const struct session *session)
+bool session_has_waiting_jobs(const struct session *session)
 {
     EACH_QUEUE (queue, session)
-        if (queue->outside.len || queue->inside.len)
+        if (queue->awaiting_enqueue.len || queue->awaiting_nodes.len)
             return true;
     EACH (id, session->changed)
         if (session->jobs[*id]->held || session->jobs[*id]->counts.in[TASK_PENDING])
@@ -102,7 +102,7 @@ bool session_has_waiters(const struct session *session)
 static usec first_deadline(const struct volcano_call *call, const index_vec *jobs, usec first)
 {
     EACH (id, *jobs) {
-        usec deadline = call->plugin->changes_mind(call, call->session->jobs[*id]);
+        usec deadline = call->plugin->next_deadline(call, call->session->jobs[*id]);
         first = MIN(first, deadline);
     }
     return first;
@@ -112,8 +112,9 @@ usec session_next_deadline(const struct session *session)
 {
     usec first = NEVER;
     EACH (call, session->calls)
-        if (call->plugin->changes_mind)
+        if (call->plugin->next_deadline)
             EACH_QUEUE (queue, session)
-                first = first_deadline(call, &queue->inside, first_deadline(call, &queue->outside, first));
+                first = first_deadline(call, &queue->awaiting_nodes,
+                                       first_deadline(call, &queue->awaiting_enqueue, first));
     return first;
 }

@@ -61,22 +61,22 @@ struct job_wait_reason {
     struct reason reason;
     int32_t schedulable; /* tasks that found a node, and gave it back */
     uint32_t fit_error;  /* the position in `pending` of the task that found none, or NONE */
-    bool has_words;
+    bool has_message;
     struct text cause, refusal; /* ours, with amounts; and Volcano's about that task */
 };
 
 struct job_info {
     const struct gang *gang;
     struct volcano_queue *queue;
-    uint32_t id, seniority;
+    uint32_t id, creation_rank;
     int32_t minimum, priority;
     enum group_phase phase;
     bool offered, held;
     bool present; /* its PodGroup exists */
     bool changed; /* it is in the session's list of such jobs */
-    bool listed_outside, listed_inside;
+    bool in_awaiting_enqueue, in_awaiting_nodes;
     bool has_min_resources;
-    bool heeds_roles; /* their minimums do not add up to more than its own */
+    bool checks_role_minimums; /* their minimums do not add up to more than its own */
 
     struct task_counts counts;
     struct volcano_role *roles;
@@ -85,19 +85,19 @@ struct job_info {
     uint32_t enqueued_in; /* the session that last let it in */
 
     double *min_resources;
-    double *allocated;         /* by its holding and pipelined tasks */
-    double *requested;         /* by those and the pending */
-    double *claim;             /* min_resources, less what its gated tasks ask for */
-    double *inqueue, *elastic; /* its parts of its queue's */
+    double *allocated;             /* by its holding and pipelined tasks */
+    double *requested;             /* by those and the pending */
+    double *ungated_min_resources; /* min_resources, less what its gated tasks ask for */
+    double *inqueue, *elastic;     /* its parts of its queue's */
 
-    index_vec pending; /* in task order, as the session opened */
-    size_t next;       /* how far the action in hand has come through those */
-    uint64_t likeness; /* see twins.h */
+    index_vec pending;        /* in task order, as the session opened */
+    size_t next;              /* how far the action in hand has come through those */
+    uint64_t equivalence_key; /* see twins.h */
 
     struct job_wait_reason wait_reason;
-    struct reason told;    /* to the engine; its cause is CAUSES while no verdict stands */
-    struct reason charged; /* to each of its pending tasks, unless `mixed` */
-    bool mixed;
+    struct reason reported; /* to the engine; its cause is CAUSES while no verdict stands */
+    struct reason charged;  /* to each of its pending tasks, unless `mixed` */
+    bool task_reasons_differ;
 };
 
 struct volcano_queue {
@@ -109,12 +109,12 @@ struct volcano_queue {
     /* Sums over its jobs, and its children's. */
     double *allocated, *requested, *inqueue, *elastic;
 
-    index_vec outside; /* jobs that are not enqueued yet */
-    index_vec inside;  /* the others, if they have pending tasks */
-    bool untidy;       /* a list holds a job that no longer belongs there */
+    index_vec awaiting_enqueue; /* jobs that are not enqueued yet */
+    index_vec awaiting_nodes;   /* the others, if they have pending tasks */
+    bool has_stale_entries;     /* a list holds a job that no longer belongs there */
 
     /* For the action in hand: see actions/turns.c. */
-    index_vec line, returned;
+    index_vec action_jobs, requeued;
     size_t next;
 };
 
@@ -136,7 +136,7 @@ struct session {
     struct engine *engine;
     struct run *run;
     bool reference;
-    bool trusts_likeness; /* what one task or job meets, one like it would */
+    bool reuses_failures; /* what one task or job meets, one like it would */
     usec outage_from, outage_to;
     struct arena arena;
     size_t resources;
@@ -157,10 +157,10 @@ struct session {
     volcano_calls asked[VOLCANO_FUNCTIONS];
 
     /* The session in hand. */
-    uint32_t number;   /* from 1 */
-    uint32_t eventful; /* sessions so far that began with something changed */
-    usec now;          /* its start */
-    usec clock;        /* how far its decisions have taken it */
+    uint32_t number;            /* from 1 */
+    uint32_t eventful_sessions; /* sessions so far that began with something changed */
+    usec now;                   /* its start */
+    usec clock;                 /* how far its decisions have taken it */
     struct bucket bucket;
     bool acted; /* so the next session may act too, though nothing else happens */
     bool gave_wait_reason;
@@ -171,7 +171,7 @@ struct session {
     uint64_t revision; /* counts the steps, their undoing, and the sessions */
     struct map equivalent_jobs;
     index_vec turn_order, nodes, candidates, victims, answer; /* for the actions' own use */
-    struct text words;
+    struct text message;
 };
 
 void session_init(struct session *session, const struct volcano *volcano, struct engine *engine,
@@ -182,7 +182,7 @@ void session_release(struct session *session);
 void job_info_release(struct job_info *job);
 
 /* Whether some job is not enqueued or has a pending task, or may have come to. */
-bool session_has_waiters(const struct session *session);
+bool session_has_waiting_jobs(const struct session *session);
 
 /* The next instant at which time alone could change what a session does, or NEVER. */
 usec session_next_deadline(const struct session *session);

@@ -4,23 +4,23 @@
 #include "policy/volcano/statement.h"
 #include "policy/volcano/wait_reasons.h"
 
-static void tidy_list(const struct session *session, index_vec *list, bool inside)
+static void prune_list(const struct session *session, index_vec *list, bool awaiting_nodes)
 {
     size_t kept = 0;
     EACH (id, *list)
-        if (inside ? session->jobs[*id]->listed_inside : session->jobs[*id]->listed_outside)
+        if (awaiting_nodes ? session->jobs[*id]->in_awaiting_nodes : session->jobs[*id]->in_awaiting_enqueue)
             list->at[kept++] = *id;
     list->len = kept;
 }
 
-static void tidy_queues(struct session *session)
+static void prune_queues(struct session *session)
 {
     EACH_QUEUE (queue, session) {
-        if (queue->untidy) {
-            tidy_list(session, &queue->outside, false);
-            tidy_list(session, &queue->inside, true);
+        if (queue->has_stale_entries) {
+            prune_list(session, &queue->awaiting_enqueue, false);
+            prune_list(session, &queue->awaiting_nodes, true);
         }
-        queue->untidy = false;
+        queue->has_stale_entries = false;
     }
 }
 
@@ -33,7 +33,7 @@ static void open_session(struct session *session)
     framework_snapshot(session->framework);
     EACH (id, session->changed)
         group_refresh(session, session->jobs[*id]);
-    tidy_queues(session);
+    prune_queues(session);
     EACH (call, session->calls)
         if (call->plugin->open)
             call->plugin->open(call);
@@ -44,8 +44,8 @@ static void close_session(struct session *session)
     wait_reasons_note_pipelines(session);
     statements_close(session);
     EACH_QUEUE (queue, session)
-        EACH (id, queue->inside)
-            wait_reason_deliver(session, session->jobs[*id]);
+        EACH (id, queue->awaiting_nodes)
+            wait_reason_publish(session, session->jobs[*id]);
     EACH (id, session->changed) {
         struct job_info *job = session->jobs[*id];
         enum group_phase before = job->phase;
@@ -55,7 +55,7 @@ static void close_session(struct session *session)
         session->acted |= job->phase != before;
     }
     session->changed.len = 0;
-    tidy_queues(session);
+    prune_queues(session);
 }
 
 void session_run(struct session *session)
@@ -65,7 +65,7 @@ void session_run(struct session *session)
     EACH (action, session->volcano->conf.actions) {
         map_reset(&session->equivalent_jobs);
         (*action)->run(session);
-        tidy_queues(session);
+        prune_queues(session);
     }
     close_session(session);
     if (!session->acted) /* so that a session which is skipped would have left no trace */

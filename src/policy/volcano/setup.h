@@ -27,8 +27,9 @@ struct volcano {
 
     /* Once it is prepared. */
     struct queue_tree tree;
-    const uint32_t *seniority; /* by gang: its place among all, by the second of its creation and its name */
-    bool has_affinity;         /* some pod of the trace has a term of pod affinity or anti-affinity */
+    const uint32_t
+        *creation_rank; /* by gang: its place among all, by the second of its creation and its name */
+    bool has_affinity;  /* some pod of the trace has a term of pod affinity or anti-affinity */
 };
 
 #endif

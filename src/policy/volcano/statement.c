@@ -29,8 +29,8 @@ static void change_view(struct session *session, const struct volcano_step *step
     else
         put_on(session, step->task, step->node);
     if (step->kind != STEP_ALLOCATE)
-        room_enter(&session->room.unreal, session->tasks.at[step->task].requests, step->node,
-                   is_eviction(step) ? -1 : 1, sign);
+        room_adjust(&session->room.tentative, session->tasks.at[step->task].requests, step->node,
+                    is_eviction(step) ? -1 : 1, sign);
     session->evicted += is_eviction(step) ? (size_t)sign : 0;
     session->revision++;
 }
@@ -88,7 +88,7 @@ static void send_binding(struct session *session, const struct volcano_step *ste
     task->turn = turn;
     task->committed = session->clock;
     task->sent = bucket_take(&session->bucket, session->clock);
-    session->run->pods.at[step->task].attempts = session->eventful - task->sessions_before;
+    session->run->pods.at[step->task].attempts = session->eventful_sessions - task->sessions_before;
     session->run->pods.at[step->task].gpu = session->view->pods.at[step->task].gpu;
     engine_bind(session->engine, step->task, step->node, step->choice,
                 task->sent + cost(session, SET_API_LATENCY));

@@ -10,7 +10,7 @@ int order_jobs(const struct session *session, uint32_t a, uint32_t b)
         if (order)
             return order;
     }
-    return COMPARE(session->jobs[a]->seniority, session->jobs[b]->seniority);
+    return COMPARE(session->jobs[a]->creation_rank, session->jobs[b]->creation_rank);
 }
 
 int order_queues(const struct session *session, uint32_t a, uint32_t b)
@@ -204,9 +204,9 @@ void ask_victims(struct session *session, enum volcano_function function, uint32
         if ((*call)->tier == tier && tier_is_over)
             continue;
         tier = (*call)->tier;
-        if (!sorted && !plugin->judges_victims_singly)
+        if (!sorted && !plugin->checks_victims_separately)
             sort(session, &session->candidates, by_victim, task);
-        sorted |= !plugin->judges_victims_singly;
+        sorted |= !plugin->checks_victims_separately;
         index_vec *answer = session->victims.len ? &session->answer : &session->victims;
         answer->len = 0;
         (function == ASK_PREEMPTABLE ? plugin->preemptable

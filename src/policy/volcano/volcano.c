@@ -5,11 +5,11 @@
 #include "policy/volcano/declaration.h"
 #include "policy/volcano/scheduler.h"
 
-static void *read_conf(const struct component_reading *reading, void *part, struct value document)
+static void *read_conf(const struct component_reading *reading, void *state, struct value document)
 {
     struct decoder *decoder = reading->decoder;
     struct volcano *volcano = ARENA_NEW(&decoder->catalog->arena, struct volcano, 1);
-    if (part)
+    if (state)
         decode_fail(decoder, "actions", "two parts of the policy configure Volcano; keep one");
     volcano->conf = volcano_conf_read(reading, document);
     if (!decoder->failed)
@@ -17,12 +17,12 @@ static void *read_conf(const struct component_reading *reading, void *part, stru
     return volcano;
 }
 
-static struct kube_config *explained_by(const void *part)
+static struct kube_config *explained_by(const void *state)
 {
-    return ((const struct volcano *)part)->conf.nodes;
+    return ((const struct volcano *)state)->conf.nodes;
 }
 
-static int by_seniority(const void *left, const void *right, void *context)
+static int by_creation(const void *left, const void *right, void *context)
 {
     const struct trace *trace = context;
     const struct catalog *catalog = &trace->catalog;
@@ -38,15 +38,15 @@ static int by_seniority(const void *left, const void *right, void *context)
 static const uint32_t *rank_gangs(struct trace *trace)
 {
     size_t count = trace->demand.gangs.len;
-    uint32_t *seniority = ARENA_NEW(&trace->catalog.arena, uint32_t, count);
+    uint32_t *creation_rank = ARENA_NEW(&trace->catalog.arena, uint32_t, count);
     uint32_t *order = NEW(uint32_t, count);
     for (uint32_t gang = 0; gang < count; gang++)
         order[gang] = gang;
-    qsort_r(order, count, sizeof *order, by_seniority, trace);
+    qsort_r(order, count, sizeof *order, by_creation, trace);
     for (uint32_t place = 0; place < count; place++)
-        seniority[order[place]] = place;
+        creation_rank[order[place]] = place;
     free(order);
-    return seniority;
+    return creation_rank;
 }
 
 static void default_request_limit(struct settings *settings, enum setting limit)
@@ -55,12 +55,12 @@ static void default_request_limit(struct settings *settings, enum setting limit)
         settings_put(settings, limit, VOLCANO_REQUESTS, FROM_POLICY);
 }
 
-static void prepare(const struct component_reading *reading, void *part, struct trace *trace)
+static void prepare(const struct component_reading *reading, void *state, struct trace *trace)
 {
-    struct volcano *volcano = part;
+    struct volcano *volcano = state;
     struct policy *policy = reading->policy;
     volcano->tree = queue_tree_for(reading, trace, volcano->conf.nests_queues);
-    volcano->seniority = rank_gangs(trace);
+    volcano->creation_rank = rank_gangs(trace);
     EACH (shape, trace->catalog.shapes)
         volcano->has_affinity |= (*shape)->terms.len > 0;
     /* Beside a kube-scheduler the settings are that one's, unless they are stated. */
@@ -73,10 +73,10 @@ static void prepare(const struct component_reading *reading, void *part, struct 
               "policies set faults.zeroScoresRefuse, which is a fault of kube-scheduler and not of Volcano");
 }
 
-static void join(const void *part, const struct policy *policy, struct engine *engine,
+static void join(const void *state, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options)
 {
-    engine_add_scheduler(engine, volcano_scheduler_create(part, policy, engine, options->reference));
+    engine_add_scheduler(engine, volcano_scheduler_create(state, policy, engine, options->reference));
 }
 
 const struct component_type volcano_component = {

@@ -9,7 +9,7 @@ static bool alike(struct reason a, struct reason b)
     return a.cause == b.cause && a.detail == b.detail;
 }
 
-static bool is_judged(const struct session *session, const struct job_info *job)
+static bool has_wait_reason(const struct session *session, const struct job_info *job)
 {
     return job->wait_reason.session == session->number;
 }
@@ -23,8 +23,8 @@ static struct text *begin_wait_reason(const struct session *session, struct job_
     found->reason = reason;
     found->schedulable = 0;
     found->fit_error = NONE;
-    found->has_words = !alike(reason, job->told);
-    if (!found->has_words)
+    found->has_message = !alike(reason, job->reported);
+    if (!found->has_message)
         return NULL;
     text_reset(&found->cause);
     text_reset(&found->refusal);
@@ -35,14 +35,14 @@ static void give_own_reason(struct session *session, uint32_t id, struct reason 
 {
     session->tasks.at[id].own_reason = reason;
     session->tasks.at[id].own_reason_in = session->number;
-    job_of(session, id)->mixed = true;
+    job_of(session, id)->task_reasons_differ = true;
 }
 
 /* False if the job has its verdict already. */
 static bool is_first_rejection(struct session *session, struct job_info *job, size_t position,
                                struct reason reason)
 {
-    if (!is_judged(session, job))
+    if (!has_wait_reason(session, job))
         return true;
     if (job_has_minimum(job) && !alike(reason, job->wait_reason.reason))
         give_own_reason(session, job->pending.at[position], reason);
@@ -67,8 +67,8 @@ static struct reason reason_for(const struct session *session, const struct over
     return (struct reason){ CAUSE_SHORTAGE, catalog_resource_name(catalog, overrun->resource), NEVER };
 }
 
-static void word_overrun(const struct session *session, const struct overrun *overrun, double needed,
-                         struct text *out)
+static void describe_overrun(const struct session *session, const struct overrun *overrun, double needed,
+                             struct text *out)
 {
     const struct catalog *catalog = session->view->catalog;
     uint32_t resource = overrun->resource;
@@ -88,29 +88,29 @@ static void word_overrun(const struct session *session, const struct overrun *ov
 
 void wait_reason_not_enqueued(struct session *session, struct job_info *job, const struct overrun *overrun)
 {
-    struct text *words = begin_wait_reason(session, job, reason_for(session, overrun));
-    if (words) {
-        word_overrun(session, overrun, job->min_resources[overrun->resource], words);
+    struct text *message = begin_wait_reason(session, job, reason_for(session, overrun));
+    if (message) {
+        describe_overrun(session, overrun, job->min_resources[overrun->resource], message);
         text_format(&job->wait_reason.refusal, "%s",
                     overrun->queue ? "queue resource quota insufficient" : "resource in cluster is overused");
     }
-    wait_reason_deliver(session, job);
+    wait_reason_publish(session, job);
 }
 
 void wait_reason_over_limit(struct session *session, struct job_info *job, size_t position,
                             const struct overrun *overrun)
 {
     struct reason reason = reason_for(session, overrun);
-    struct text *words =
+    struct text *message =
         is_first_rejection(session, job, position, reason) ? begin_wait_reason(session, job, reason) : NULL;
-    if (!words)
+    if (!message)
         return;
     struct overrun by_others = *overrun;
     double own = job->allocated[overrun->resource];
     double each = (double)amount_of(task_needs(session, job->pending.at[position]), overrun->resource);
     int32_t missing = job->minimum - count_ready(&job->counts) - job->counts.in[TASK_PIPELINED];
     by_others.taken -= own;
-    word_overrun(session, &by_others, own + each * MAX(missing, 1), words);
+    describe_overrun(session, &by_others, own + each * MAX(missing, 1), message);
     job->wait_reason.schedulable = count_schedulable(session, job);
 }
 
@@ -122,32 +122,33 @@ void wait_reason_no_node(struct session *session, struct job_info *job, size_t p
     int32_t fitted = count_ready(&job->counts) + job->counts.in[TASK_PIPELINED];
     struct gang_fit_error fit_error = { task_shape(session, task), reason, fitted,
                                         MAX(job->minimum, fitted + 1) };
-    struct text *words =
+    struct text *message =
         begin_wait_reason(session, job, gang_fit_error_reason(session->view, &fit_error, NULL));
-    if (!words)
+    if (!message)
         return;
-    gang_fit_error_reason(session->view, &fit_error, words);
-    volcano_word_refusal(session->framework, task, &job->wait_reason.refusal);
+    gang_fit_error_reason(session->view, &fit_error, message);
+    volcano_refusal_message(session->framework, task, &job->wait_reason.refusal);
     job->wait_reason.schedulable = count_schedulable(session, job);
     job->wait_reason.fit_error = (uint32_t)position;
 }
 
-void wait_reason_plain(struct session *session, struct job_info *job, struct reason reason, const char *words)
+void wait_reason_plain(struct session *session, struct job_info *job, struct reason reason,
+                       const char *message)
 {
-    struct text *out = is_judged(session, job) ? NULL : begin_wait_reason(session, job, reason);
+    struct text *out = has_wait_reason(session, job) ? NULL : begin_wait_reason(session, job, reason);
     if (out)
-        text_format(out, "%s", words);
+        text_format(out, "%s", message);
 }
 
 bool wait_reason_copy(struct session *session, struct job_info *job, const struct job_info *equivalent)
 {
     const struct job_wait_reason *theirs = &equivalent->wait_reason;
-    if (is_judged(session, job) || !is_judged(session, equivalent) ||
-        !(theirs->has_words || alike(theirs->reason, job->told)))
+    if (has_wait_reason(session, job) || !has_wait_reason(session, equivalent) ||
+        !(theirs->has_message || alike(theirs->reason, job->reported)))
         return false;
-    struct text *words = begin_wait_reason(session, job, theirs->reason);
-    if (words) {
-        text_append(words, text_string(&theirs->cause), theirs->cause.len);
+    struct text *message = begin_wait_reason(session, job, theirs->reason);
+    if (message) {
+        text_append(message, text_string(&theirs->cause), theirs->cause.len);
         text_append(&job->wait_reason.refusal, text_string(&theirs->refusal), theirs->refusal.len);
         job->wait_reason.schedulable = theirs->schedulable;
         job->wait_reason.fit_error = theirs->fit_error;
@@ -157,12 +158,12 @@ bool wait_reason_copy(struct session *session, struct job_info *job, const struc
 
 static void await_victims(struct session *session, struct job_info *job, const struct volcano_step *step)
 {
-    struct text *words = begin_wait_reason(session, job, because(CAUSE_VICTIMS));
+    struct text *message = begin_wait_reason(session, job, because(CAUSE_VICTIMS));
     const struct run_pod *row = &session->run->pods.at[step->task];
     struct full_name room;
-    if (!words)
+    if (!message)
         return;
-    text_format(words, "%d of its pods will have room once others have stopped",
+    text_format(message, "%d of its pods will have room once others have stopped",
                 job->counts.in[TASK_PIPELINED]);
     text_format(&job->wait_reason.refusal,
                 "Pod %s/%s can possibly be assigned to %s, once resource is released",
@@ -178,10 +179,10 @@ void wait_reasons_note_pipelines(struct session *session)
         struct job_info *job = job_of(session, step->task);
         const struct task_counts *counts = &job->counts;
         if (step->kind != STEP_PIPELINE ||
-            (is_judged(session, job) && job->wait_reason.reason.cause == CAUSE_VICTIMS) ||
+            (has_wait_reason(session, job) && job->wait_reason.reason.cause == CAUSE_VICTIMS) ||
             count_ready(counts) + counts->best_effort + counts->in[TASK_PIPELINED] < job->minimum)
             continue;
-        if (is_judged(session, job) && job_has_minimum(job) && counts->in[TASK_PENDING])
+        if (has_wait_reason(session, job) && job_has_minimum(job) && counts->in[TASK_PENDING])
             give_own_reason(session, step->task, because(CAUSE_VICTIMS));
         else
             await_victims(session, job, step);
@@ -189,16 +190,16 @@ void wait_reasons_note_pipelines(struct session *session)
 }
 
 /* No action came to any of its pending tasks. */
-static void judge_untried(struct session *session, struct job_info *job)
+static void explain_untried(struct session *session, struct job_info *job)
 {
     const struct task_counts *counts = &job->counts;
     bool gated = false;
     EACH (id, job->pending)
         gated |= task_shape(session, *id)->spec->gated;
     if (!ask_valid(session, job)) {
-        struct text *words = begin_wait_reason(session, job, because(CAUSE_GANG));
-        if (words)
-            text_format(words, "it has %d pods, and needs %d%s",
+        struct text *message = begin_wait_reason(session, job, because(CAUSE_GANG));
+        if (message)
+            text_format(message, "it has %d pods, and needs %d%s",
                         count_ready(counts) + counts->in[TASK_PENDING], job->minimum,
                         job->role_count > 1 ? " with each task's minimum among them" : "");
     } else if (gated) {
@@ -213,20 +214,20 @@ static void judge_untried(struct session *session, struct job_info *job)
     }
 }
 
-static void tell(struct session *session, struct job_info *job)
+static void report_wait_reason(struct session *session, struct job_info *job)
 {
     const struct job_wait_reason *found = &job->wait_reason;
-    struct text *words = &session->words;
-    text_reset(words);
-    text_format(words, "%s. Volcano says: ", text_string(&found->cause));
+    struct text *message = &session->message;
+    text_reset(message);
+    text_format(message, "%s. Volcano says: ", text_string(&found->cause));
     if (found->fit_error == NONE && found->refusal.len)
-        text_format(words, "%s", text_string(&found->refusal));
+        text_format(message, "%s", text_string(&found->refusal));
     else
-        volcano_word_job(session, job, words);
+        volcano_job_message(session, job, message);
     session->gave_wait_reason = true;
-    job->told = found->reason;
-    job->told.seen = session->now;
-    engine_set_gang_wait_reason(session->engine, job->id, job->told, text_string(words));
+    job->reported = found->reason;
+    job->reported.seen = session->now;
+    engine_set_gang_wait_reason(session->engine, job->id, job->reported, text_string(message));
 }
 
 static bool is_about_nodes(enum cause cause)
@@ -238,7 +239,7 @@ static bool is_about_nodes(enum cause cause)
 static void charge_tasks(struct session *session, struct job_info *job)
 {
     job->charged = job->wait_reason.reason;
-    job->mixed = false;
+    job->task_reasons_differ = false;
     EACH (id, job->pending) {
         struct volcano_task *task = &session->tasks.at[*id];
         if (task->state != TASK_PENDING)
@@ -246,7 +247,7 @@ static void charge_tasks(struct session *session, struct job_info *job)
         struct reason reason = task->own_reason_in == session->number ? task->own_reason : job->charged;
         if (task_shape(session, *id)->spec->gated)
             reason = because(CAUSE_GATED);
-        job->mixed |= !alike(reason, job->charged);
+        job->task_reasons_differ |= !alike(reason, job->charged);
         if (alike(reason, task->reason))
             continue;
         wait_reason_account(session, *id);
@@ -257,37 +258,37 @@ static void charge_tasks(struct session *session, struct job_info *job)
     }
 }
 
-void wait_reason_deliver(struct session *session, struct job_info *job)
+void wait_reason_publish(struct session *session, struct job_info *job)
 {
     if (job->counts.in[TASK_PENDING] == 0 && !job->held) {
-        job->told.cause = CAUSES;
+        job->reported.cause = CAUSES;
         return;
     }
-    if (!is_judged(session, job))
-        judge_untried(session, job);
-    if (!alike(job->wait_reason.reason, job->told))
-        tell(session, job);
-    if (job->mixed || !alike(job->wait_reason.reason, job->charged))
+    if (!has_wait_reason(session, job))
+        explain_untried(session, job);
+    if (!alike(job->wait_reason.reason, job->reported))
+        report_wait_reason(session, job);
+    if (job->task_reasons_differ || !alike(job->wait_reason.reason, job->charged))
         charge_tasks(session, job);
 }
 
-void wait_reason_await_offer(struct session *session, struct job_info *job)
+void wait_reason_job_unseen(struct session *session, struct job_info *job)
 {
-    job->told = because(CAUSE_SESSION);
-    engine_set_gang_wait_reason(session->engine, job->id, job->told, "Volcano had not looked at it yet");
+    job->reported = because(CAUSE_SESSION);
+    engine_set_gang_wait_reason(session->engine, job->id, job->reported, "Volcano had not looked at it yet");
 }
 
-void wait_reason_await_session(struct session *session, uint32_t task)
+void wait_reason_task_unseen(struct session *session, uint32_t task)
 {
     struct job_info *job = job_of(session, task);
     session->tasks.at[task].reason = because(CAUSE_SESSION);
     session->tasks.at[task].decided = NEVER;
-    job->mixed = true;
+    job->task_reasons_differ = true;
     if (job->counts.in[TASK_PENDING] > 1)
         return;
-    job->told.cause = CAUSES;
+    job->reported.cause = CAUSES;
     if (job->gang->batch)
-        wait_reason_await_offer(session, job);
+        wait_reason_job_unseen(session, job);
 }
 
 static void charge(struct session *session, uint32_t task, struct reason reason, usec until)
@@ -299,7 +300,7 @@ void wait_reason_account(struct session *session, uint32_t id)
 {
     const struct volcano_task *task = &session->tasks.at[id];
     if (task->state == TASK_PENDING)
-        session->run->pods.at[id].attempts = session->eventful - task->sessions_before;
+        session->run->pods.at[id].attempts = session->eventful_sessions - task->sessions_before;
     if (task->reason.cause == CAUSE_SESSION && session->run->pods.at[id].accounted_to < session->outage_to) {
         charge(session, id, task->reason, MIN(session->outage_from, task->decided));
         charge(session, id, because(CAUSE_OUTAGE), MIN(session->outage_to, task->decided));

@@ -16,7 +16,7 @@ void wait_reason_over_limit(struct session *session, struct job_info *job, size_
 void wait_reason_no_node(struct session *session, struct job_info *job, size_t position,
                          struct reason reason);
 void wait_reason_plain(struct session *session, struct job_info *job, struct reason reason,
-                       const char *words);
+                       const char *message);
 
 /* Give a job the verdict of its twin.  False if that would take words which were not made. */
 bool wait_reason_copy(struct session *session, struct job_info *job, const struct job_info *equivalent);
@@ -25,11 +25,11 @@ bool wait_reason_copy(struct session *session, struct job_info *job, const struc
 void wait_reasons_note_pipelines(struct session *session);
 
 /* Tell the engine of a waiting job's verdict, and let it hold for the job's tasks from now on. */
-void wait_reason_deliver(struct session *session, struct job_info *job);
+void wait_reason_publish(struct session *session, struct job_info *job);
 
 /* Until a session sees them, a job and a task wait for that. */
-void wait_reason_await_offer(struct session *session, struct job_info *job);
-void wait_reason_await_session(struct session *session, uint32_t task);
+void wait_reason_job_unseen(struct session *session, struct job_info *job);
+void wait_reason_task_unseen(struct session *session, uint32_t task);
 
 /* Give causes to all of a task's wait so far. */
 void wait_reason_account(struct session *session, uint32_t task);

@@ -21,7 +21,7 @@ void turns_drop_first_queue(struct session *session);
 
 /* Take the queue's first job out of its line; NULL if none is left. */
 struct job_info *turns_take_job(struct session *session, struct volcano_queue *queue);
-void turns_return_job(struct session *session, struct job_info *job);
+void turns_requeue_job(struct session *session, struct job_info *job);
 
 enum task_choice { TASKS_WITH_REQUESTS, TASKS_BEST_EFFORT, TASKS_ALL };
 

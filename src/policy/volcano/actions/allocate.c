@@ -18,16 +18,16 @@ static bool has_failed(const struct session *session, const struct volcano_role 
 /* After a task has found no node. */
 static bool can_still_succeed(const struct session *session, const struct job_info *job)
 {
-    int32_t hopeful = count_ready(&job->counts);
+    int32_t possible = count_ready(&job->counts);
     bool failed_have_enough = true;
     for (const struct volcano_role *role = job->roles; role < job->roles + job->role_count; role++) {
         if (has_failed(session, role))
             failed_have_enough &= count_ready(&role->counts) + role->counts.best_effort >= role->minimum;
         else
-            hopeful += role->counts.in[TASK_PENDING];
+            possible += role->counts.in[TASK_PENDING];
     }
     return job->minimum != count_all(&job->counts) &&
-           (job->heeds_roles ? failed_have_enough : hopeful >= job->minimum);
+           (job->checks_role_minimums ? failed_have_enough : possible >= job->minimum);
 }
 
 /* The last task that found no node, which speaks for those of its shape until the session changes. */
@@ -40,7 +40,7 @@ struct last_fit_error {
 static bool find_node(struct session *session, uint32_t task, struct last_fit_error *last)
 {
     const struct pod *pod = &session->view->pods.at[task];
-    if (session->trusts_likeness && pod->only_node == NONE && pod->shape == last->shape &&
+    if (session->reuses_failures && pod->only_node == NONE && pod->shape == last->shape &&
         session->revision == last->revision)
         return false;
     if (place_task(session, task, true, &last->reason))
@@ -67,7 +67,7 @@ static void try_tasks(struct session *session, struct job_info *job)
             if (!can_still_succeed(session, job))
                 return;
         } else if (ask_ready(session, job) && turns_peek_task(session, job, TASKS_WITH_REQUESTS) != NONE) {
-            turns_return_job(session, job);
+            turns_requeue_job(session, job);
             return;
         }
     }
@@ -93,7 +93,7 @@ static bool take_turn(struct session *session, struct job_info *job)
     return session->steps.len > steps;
 }
 
-static void turn_away(struct session *session, struct volcano_queue *queue)
+static void explain_overused_queue(struct session *session, struct volcano_queue *queue)
 {
     for (struct job_info *job; (job = turns_take_job(session, queue));) {
         uint32_t task = turns_peek_task(session, job, TASKS_WITH_REQUESTS);
@@ -113,7 +113,7 @@ static void turn_away(struct session *session, struct volcano_queue *queue)
 static bool serve(struct session *session, struct volcano_queue *queue)
 {
     if (ask_overused(session, queue))
-        turn_away(session, queue);
+        explain_overused_queue(session, queue);
     for (struct job_info *job; (job = turns_take_job(session, queue));)
         if (take_turn(session, job))
             return true;

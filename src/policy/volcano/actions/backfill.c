@@ -33,7 +33,7 @@ static void run_backfill(struct session *session)
     statements_unpipeline_best_effort(session);
     turns_begin(session, has_best_effort_pending);
     EACH (queue, session->turn_order) {
-        EACH (id, session->queues[*queue].line) {
+        EACH (id, session->queues[*queue].action_jobs) {
             if (going)
                 going = place_tasks(session, session->jobs[*id]);
             else

@@ -21,11 +21,11 @@ static void run_enqueue(struct session *session)
 {
     session->turn_order.len = 0;
     EACH_QUEUE (queue, session)
-        if (queue->outside.len)
+        if (queue->awaiting_enqueue.len)
             vec_push(session->turn_order, queue->id);
     sort_queues(session, &session->turn_order);
     EACH (queue, session->turn_order) {
-        index_vec *jobs = &session->queues[*queue].outside;
+        index_vec *jobs = &session->queues[*queue].awaiting_enqueue;
         sort_jobs(session, jobs);
         EACH (id, *jobs)
             try_job(session, session->jobs[*id]);

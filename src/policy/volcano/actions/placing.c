@@ -43,7 +43,7 @@ struct ranking {
 };
 
 /* Of positions among the feasible nodes.  Ties are drawn by the node alone, so that twins fare alike. */
-static int by_promise(const void *left, const void *right, void *context)
+static int by_sample_and_score(const void *left, const void *right, void *context)
 {
     const struct ranking *ranking = context;
     const struct decision *decision = ranking->decision;
@@ -75,7 +75,7 @@ void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_f
     for (uint32_t position = 0; position < decision.feasible_count; position++)
         vec_push(*nodes, position);
     if (best_first)
-        vec_sort_with(*nodes, by_promise, &ranking);
+        vec_sort_with(*nodes, by_sample_and_score, &ranking);
     EACH (node, *nodes)
         *node = decision.feasible[*node];
 }

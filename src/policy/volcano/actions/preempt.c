@@ -59,7 +59,7 @@ static bool are_alike(const struct session *session, uint32_t a, uint32_t b)
 static void preempt_other_jobs(struct session *session, struct job_info *job)
 {
     size_t steps = session->steps.len;
-    uint32_t in_vain = NONE; /* a task that changed nothing, and nothing has changed since */
+    uint32_t last_failed = NONE; /* a task that changed nothing, and nothing has changed since */
     if (equivalent_jobs_find_failure(session, job))
         return;
     statement_begin(session);
@@ -67,9 +67,9 @@ static void preempt_other_jobs(struct session *session, struct job_info *job)
          ask_starving(session, job) && (task = turns_peek_task(session, job, TASKS_ALL)) != NONE;
          job->next++) {
         uint64_t revision = session->revision;
-        if (!session->trusts_likeness || in_vain == NONE || !are_alike(session, task, in_vain))
+        if (!session->reuses_failures || last_failed == NONE || !are_alike(session, task, last_failed))
             preempt_for(session, task, false);
-        in_vain = session->revision == revision ? task : NONE;
+        last_failed = session->revision == revision ? task : NONE;
     }
     if (ask_pipelined(session, job))
         statement_commit(session);
@@ -99,11 +99,11 @@ static void run_preempt(struct session *session)
 {
     turns_begin(session, ask_starving);
     EACH (queue, session->turn_order)
-        EACH (id, session->queues[*queue].line)
+        EACH (id, session->queues[*queue].action_jobs)
             preempt_other_jobs(session, session->jobs[*id]);
     map_reset(&session->equivalent_jobs);
     EACH (queue, session->turn_order)
-        EACH (id, session->queues[*queue].line)
+        EACH (id, session->queues[*queue].action_jobs)
             preempt_own_tasks(session, session->jobs[*id]);
 }
 

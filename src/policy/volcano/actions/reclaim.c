@@ -83,7 +83,7 @@ static bool take_turn(struct session *session, struct volcano_queue *queue)
     if (!passes && !ask_preemptive(session, task))
         return false;
     if (passes || reclaim_for(session, job, task))
-        turns_return_job(session, job);
+        turns_requeue_job(session, job);
     return true;
 }
 

@@ -8,15 +8,15 @@ void turns_begin(struct session *session, job_test *test)
 {
     session->turn_order.len = 0;
     EACH_QUEUE (queue, session) {
-        queue->line.len = queue->returned.len = queue->next = 0;
-        sort_jobs(session, &queue->inside);
-        EACH (id, queue->inside) {
+        queue->action_jobs.len = queue->requeued.len = queue->next = 0;
+        sort_jobs(session, &queue->awaiting_nodes);
+        EACH (id, queue->awaiting_nodes) {
             struct job_info *job = session->jobs[*id];
             job->next = 0;
             if (test(session, job) && ask_valid(session, job))
-                vec_push(queue->line, *id);
+                vec_push(queue->action_jobs, *id);
         }
-        if (queue->line.len)
+        if (queue->action_jobs.len)
             vec_push(session->turn_order, queue->id);
     }
     sort_queues(session, &session->turn_order);
@@ -43,16 +43,16 @@ void turns_drop_first_queue(struct session *session)
     vec_swap_out(session->turn_order, 0);
 }
 
-void turns_return_job(struct session *session, struct job_info *job)
+void turns_requeue_job(struct session *session, struct job_info *job)
 {
-    index_vec *jobs = &job->queue->returned;
+    index_vec *jobs = &job->queue->requeued;
     vec_push(*jobs, job->id);
     for (size_t i = jobs->len - 1; i > 0 && order_jobs(session, jobs->at[i], jobs->at[(i - 1) / 2]) < 0;
          i = (i - 1) / 2)
         swap(&jobs->at[i], &jobs->at[(i - 1) / 2]);
 }
 
-static uint32_t take_returned(const struct session *session, index_vec *jobs)
+static uint32_t take_requeued(const struct session *session, index_vec *jobs)
 {
     uint32_t first = jobs->at[0];
     vec_swap_out(*jobs, 0);
@@ -67,11 +67,11 @@ static uint32_t take_returned(const struct session *session, index_vec *jobs)
 
 struct job_info *turns_take_job(struct session *session, struct volcano_queue *queue)
 {
-    bool has_fresh = queue->next < queue->line.len;
-    if (queue->returned.len &&
-        (!has_fresh || order_jobs(session, queue->returned.at[0], queue->line.at[queue->next]) < 0))
-        return session->jobs[take_returned(session, &queue->returned)];
-    return has_fresh ? session->jobs[queue->line.at[queue->next++]] : NULL;
+    bool has_fresh = queue->next < queue->action_jobs.len;
+    if (queue->requeued.len &&
+        (!has_fresh || order_jobs(session, queue->requeued.at[0], queue->action_jobs.at[queue->next]) < 0))
+        return session->jobs[take_requeued(session, &queue->requeued)];
+    return has_fresh ? session->jobs[queue->action_jobs.at[queue->next++]] : NULL;
 }
 
 uint32_t turns_peek_task(const struct session *session, struct job_info *job, enum task_choice choice)

@@ -69,7 +69,7 @@ static double fullness(const struct args *args, const struct cluster *cluster, a
     return weights > 0 ? sum / weights : 0;
 }
 
-static double full_marks(const struct call *call)
+static double highest_score(const struct call *call)
 {
     return 100.0 * ((const struct args *)call->args)->config->score_unit;
 }
@@ -77,7 +77,7 @@ static double full_marks(const struct call *call)
 static int64_t score(const struct call *call, uint32_t node)
 {
     amounts needs = call->cycle->shape->spec->requests->needs;
-    return (int64_t)(fullness(call->args, call->cycle->cluster, needs, node) * full_marks(call) + 0.5);
+    return (int64_t)(fullness(call->args, call->cycle->cluster, needs, node) * highest_score(call) + 0.5);
 }
 
 VECTORISED static void score_block(const struct call *call, const struct node_snapshot *node_snapshot,
@@ -87,7 +87,7 @@ VECTORISED static void score_block(const struct call *call, const struct node_sn
     double fits[BLOCK];
     double weights = 0;
     for (size_t i = 0; i < BLOCK; i++)
-        fits[i] = full_marks(call);
+        fits[i] = highest_score(call);
     EACH (weight, ((const struct args *)call->args)->resources) {
         const double *allocatable = node_snapshot->allocatable[weight->resource] + first;
         const double *used = node_snapshot->used[weight->resource] + first;
@@ -115,11 +115,11 @@ static const struct kube_plugin binpack_scorer = {
     .score_block = score_block,
 };
 
-static void add_scores(struct node_judges *judges, const void *configured)
+static void add_scores(struct profile_builder *builder, const void *configured)
 {
-    struct args *args = arena_copy(&judges->decoder.catalog->arena, configured, sizeof *args);
-    args->config = judges->config;
-    node_judges_add_score(judges, (struct node_score){ &binpack_scorer, args, args->weight, 100, true });
+    struct args *args = arena_copy(&builder->decoder.catalog->arena, configured, sizeof *args);
+    args->config = builder->config;
+    profile_builder_add_score(builder, (struct node_score){ &binpack_scorer, args, args->weight, 100, true });
 }
 
 const struct volcano_plugin volcano_binpack = {

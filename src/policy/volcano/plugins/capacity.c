@@ -78,7 +78,7 @@ static int queue_order(const struct volcano_call *call, const struct volcano_que
     return COMPARE(left, right);
 }
 
-static size_t kinship(const struct volcano_queue *a, const struct volcano_queue *b)
+static size_t common_depth(const struct volcano_queue *a, const struct volcano_queue *b)
 {
     climb_to_siblings(&a, &b);
     return depth_of(a);
@@ -88,7 +88,7 @@ static int victim_queue_order(const struct volcano_call *call, const struct volc
                               const struct volcano_queue *b, const struct volcano_queue *reclaimer)
 {
     (void)call;
-    return COMPARE(kinship(b, reclaimer), kinship(a, reclaimer));
+    return COMPARE(common_depth(b, reclaimer), common_depth(a, reclaimer));
 }
 
 static bool allocatable(const struct volcano_call *call, uint32_t task, struct overrun *overrun)

@@ -34,5 +34,5 @@ const struct volcano_plugin volcano_conformance = {
     .configure = configure,
     .preemptable = not_critical,
     .reclaimable = not_critical,
-    .judges_victims_singly = true,
+    .checks_victims_separately = true,
 };

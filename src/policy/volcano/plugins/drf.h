@@ -13,6 +13,6 @@ struct drf_tree *drf_tree_create(struct session *session);
 /* Negative if `a` is further from its due than `b`.  A `gainer` is counted as if it had a node, and a `loser`
  * as if it had none; both may be NONE. */
 int drf_tree_order(struct drf_tree *tree, const struct volcano_queue *a, const struct volcano_queue *b,
-                   uint32_t gainer, uint32_t loser);
+                   uint32_t added_task, uint32_t removed_task);
 
 #endif

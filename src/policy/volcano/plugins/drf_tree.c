@@ -7,8 +7,8 @@
 struct branch {
     uint32_t parent; /* which comes earlier; NONE for the root */
     struct drf_level level;
-    double *settled; /* what its saturated children hold */
-    double *growing; /* what the others would, each at a share of 1 */
+    double *saturated_sum;   /* what its saturated children hold */
+    double *unsaturated_sum; /* what the others would, each at a share of 1 */
     double smallest_share;
     double share;
     bool saturated, has_jobs;
@@ -30,8 +30,8 @@ static uint32_t add_branch(struct drf_tree *tree, uint32_t parent, struct drf_le
             return index;
     tree->branches[tree->branch_count] = (struct branch){ .parent = parent,
                                                           .level = level,
-                                                          .settled = session_amounts(tree->session),
-                                                          .growing = session_amounts(tree->session) };
+                                                          .saturated_sum = session_amounts(tree->session),
+                                                          .unsaturated_sum = session_amounts(tree->session) };
     return tree->branch_count++;
 }
 
@@ -65,7 +65,8 @@ static void add_child(const struct drf_tree *tree, struct branch *branch, const 
         return;
     branch->smallest_share = saturated ? branch->smallest_share : MIN(branch->smallest_share, share);
     EACH_RESOURCE (resource, tree->session)
-        (saturated ? branch->settled : branch->growing)[resource] += held[resource] / (saturated ? 1 : share);
+        (saturated ? branch->saturated_sum : branch->unsaturated_sum)[resource] +=
+            held[resource] / (saturated ? 1 : share);
 }
 
 static void add_trial(const struct session *session, const struct job_info *job, uint32_t task, int sign,
@@ -77,13 +78,14 @@ static void add_trial(const struct session *session, const struct job_info *job,
 }
 
 /* A job is saturated if it has all that it asks of some resource, or holds one that is used up. */
-static void add_job(const struct drf_tree *tree, const struct job_info *job, uint32_t gainer, uint32_t loser)
+static void add_job(const struct drf_tree *tree, const struct job_info *job, uint32_t added_task,
+                    uint32_t removed_task)
 {
     const struct session *session = tree->session;
     double *held = memcpy(tree->held, job->allocated, session->resources * sizeof *held);
     bool saturated = false;
-    add_trial(session, job, gainer, 1, held);
-    add_trial(session, job, loser, -1, held);
+    add_trial(session, job, added_task, 1, held);
+    add_trial(session, job, removed_task, -1, held);
     EACH_RESOURCE (resource, session)
         saturated |= held[resource] > 0 && (held[resource] >= job->requested[resource] ||
                                             tree->total[resource] >= session->view->capacity[resource]);
@@ -91,7 +93,7 @@ static void add_job(const struct drf_tree *tree, const struct job_info *job, uin
               saturated);
 }
 
-static void work_out_shares(struct drf_tree *tree, uint32_t gainer, uint32_t loser)
+static void work_out_shares(struct drf_tree *tree, uint32_t added_task, uint32_t removed_task)
 {
     const struct session *session = tree->session;
     size_t size = session->resources * sizeof(double);
@@ -99,21 +101,21 @@ static void work_out_shares(struct drf_tree *tree, uint32_t gainer, uint32_t los
     EACH_QUEUE (queue, session)
         EACH_RESOURCE (resource, session)
             tree->total[resource] += queue->jobs ? queue->allocated[resource] : 0;
-    add_trial(session, NULL, gainer, 1, tree->total);
-    add_trial(session, NULL, loser, -1, tree->total);
+    add_trial(session, NULL, added_task, 1, tree->total);
+    add_trial(session, NULL, removed_task, -1, tree->total);
     for (struct branch *branch = tree->branches; branch < tree->branches + tree->branch_count; branch++) {
-        memset(branch->settled, 0, size);
-        memset(branch->growing, 0, size);
+        memset(branch->saturated_sum, 0, size);
+        memset(branch->unsaturated_sum, 0, size);
         branch->smallest_share = 1;
         branch->saturated = true;
         branch->has_jobs = false;
     }
     EACH (id, session->present)
-        add_job(tree, session->jobs[*id], gainer, loser);
+        add_job(tree, session->jobs[*id], added_task, removed_task);
     for (struct branch *branch = tree->branches + tree->branch_count; branch-- > tree->branches + 1;) {
         EACH_RESOURCE (resource, session)
             tree->held[resource] =
-                branch->settled[resource] + branch->growing[resource] * branch->smallest_share;
+                branch->saturated_sum[resource] + branch->unsaturated_sum[resource] * branch->smallest_share;
         branch->share = dominant_share(session, tree->held);
         if (branch->has_jobs)
             add_child(tree, &tree->branches[branch->parent], tree->held, branch->saturated);
@@ -121,11 +123,11 @@ static void work_out_shares(struct drf_tree *tree, uint32_t gainer, uint32_t los
 }
 
 int drf_tree_order(struct drf_tree *tree, const struct volcano_queue *a, const struct volcano_queue *b,
-                   uint32_t gainer, uint32_t loser)
+                   uint32_t added_task, uint32_t removed_task)
 {
-    uint64_t revision = gainer == NONE && loser == NONE ? tree->session->revision : 0;
+    uint64_t revision = added_task == NONE && removed_task == NONE ? tree->session->revision : 0;
     if (revision == 0 || revision != tree->revision)
-        work_out_shares(tree, gainer, loser);
+        work_out_shares(tree, added_task, removed_task);
     tree->revision = revision;
     int order = 0;
     for (size_t depth = 1; order == 0 && depth <= MIN(a->spec->drf_path.len, b->spec->drf_path.len);

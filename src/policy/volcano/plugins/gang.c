@@ -22,7 +22,7 @@ static bool reaches_minimums(const struct job_info *job, task_count *count)
 {
     if (count(&job->counts) < job->minimum)
         return false;
-    for (uint32_t role = 0; job->heeds_roles && role < job->role_count; role++)
+    for (uint32_t role = 0; job->checks_role_minimums && role < job->role_count; role++)
         if (count(&job->roles[role].counts) < job->roles[role].minimum)
             return false;
     return true;

@@ -58,17 +58,18 @@ static int64_t score(const struct call *call, uint32_t node)
     return llround((points + FARTHEST_NODE_SCORE) * scorer->config->score_unit);
 }
 
-static void add_scores(struct node_judges *judges, const void *args)
+static void add_scores(struct profile_builder *builder, const void *args)
 {
-    struct kube_plugin *plugin =
-        node_judges_adapt(judges, &(struct kube_plugin){ .name = ((const struct args *)args)->hooks->name,
-                                                         .state_size = sizeof(struct lone_instance),
-                                                         .release = release_lone,
-                                                         .pre_score = pre_score,
-                                                         .score = score });
-    struct scorer *scorer = ARENA_NEW(&judges->decoder.catalog->arena, struct scorer, 1);
-    *scorer = (struct scorer){ args, judges->config, NULL };
-    node_judges_add_score(judges, (struct node_score){ plugin, scorer, 1, 2 * FARTHEST_NODE_SCORE, true });
+    struct kube_plugin *plugin = profile_builder_adapt(
+        builder, &(struct kube_plugin){ .name = ((const struct args *)args)->hooks->name,
+                                        .state_size = sizeof(struct lone_instance),
+                                        .release = release_lone,
+                                        .pre_score = pre_score,
+                                        .score = score });
+    struct scorer *scorer = ARENA_NEW(&builder->decoder.catalog->arena, struct scorer, 1);
+    *scorer = (struct scorer){ args, builder->config, NULL };
+    profile_builder_add_score(builder,
+                              (struct node_score){ plugin, scorer, 1, 2 * FARTHEST_NODE_SCORE, true });
 }
 
 static void *start(const struct volcano_call *call)
@@ -85,7 +86,7 @@ static void *start(const struct volcano_call *call)
             struct scorer *own = arena_copy(&session->arena, entry->args, sizeof *own);
             own->state = state;
             entry->args = own;
-            session->trusts_likeness = false;
+            session->reuses_failures = false;
         }
     }
     return state;

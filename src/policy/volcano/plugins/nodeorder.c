@@ -82,21 +82,21 @@ static const void *configure(struct arguments *arguments)
     return weights;
 }
 
-static void add_scores(struct node_judges *judges, const void *weights)
+static void add_scores(struct profile_builder *builder, const void *weights)
 {
     for (size_t i = 0; i < ARRAY_LEN(scorers); i++) {
-        struct kube_plugin *plugin = node_judges_adapt(judges, scorers[i].plugin);
+        struct kube_plugin *plugin = profile_builder_adapt(builder, scorers[i].plugin);
         plugin->name = scorers[i].name;
         plugin->judges_room = false;
         if (scorers[i].alter)
             scorers[i].alter(plugin);
-        node_judges_add_score(judges,
-                              (struct node_score){
-                                  .plugin = plugin,
-                                  .args = node_judges_configure(judges, plugin, scorers[i].args),
-                                  .weight = ((const int32_t *)weights)[i],
-                                  .highest = plugin->normalize == leave_raw ? HIGHEST_PREFERENCE : 100,
-                              });
+        profile_builder_add_score(builder,
+                                  (struct node_score){
+                                      .plugin = plugin,
+                                      .args = profile_builder_configure(builder, plugin, scorers[i].args),
+                                      .weight = ((const int32_t *)weights)[i],
+                                      .highest = plugin->normalize == leave_raw ? HIGHEST_PREFERENCE : 100,
+                                  });
     }
 }
 

@@ -48,7 +48,7 @@ static void enqueued(const struct volcano_call *call, const struct job_info *job
 {
     double *taken = call->state;
     EACH_RESOURCE (resource, call->session)
-        taken[resource] += job->claim[resource];
+        taken[resource] += job->ungated_min_resources[resource];
 }
 
 const struct volcano_plugin volcano_overcommit = {

@@ -29,30 +29,31 @@ static filter_status lacks_topology_label(const struct call *call, uint32_t node
     return found & UNRESOLVABLE ? found : 0;
 }
 
-static void add_hopeless(struct node_judges *judges, const struct kube_plugin *plugin, bool enabled)
+static void add_unresolvable(struct profile_builder *builder, const struct kube_plugin *plugin, bool enabled)
 {
     if (enabled)
-        node_judges_add_filter(judges, plugin, plugin, node_judges_configure(judges, plugin, ""));
+        profile_builder_add_filter(builder, plugin, plugin, profile_builder_configure(builder, plugin, ""));
 }
 
 /* Unlike kube-scheduler, Volcano evicts nobody to satisfy pod anti-affinity, and has no default spread rules.
  */
-static void add_filters(struct node_judges *judges, const void *configured)
+static void add_filters(struct profile_builder *builder, const void *configured)
 {
     const struct args *args = configured;
-    add_hopeless(judges, &node_unschedulable_plugin, true);
-    add_hopeless(judges, &node_affinity_plugin, args->node_affinity);
-    add_hopeless(judges, &taint_toleration_plugin, args->taints);
-    add_hopeless(judges, &volume_binding_plugin, true);
+    add_unresolvable(builder, &node_unschedulable_plugin, true);
+    add_unresolvable(builder, &node_affinity_plugin, args->node_affinity);
+    add_unresolvable(builder, &taint_toleration_plugin, args->taints);
+    add_unresolvable(builder, &volume_binding_plugin, true);
     if (args->ports)
-        node_judges_add_filter(judges, &node_ports_plugin, NULL, NULL);
-    add_hopeless(judges, &pod_affinity_plugin, args->pod_affinity);
+        profile_builder_add_filter(builder, &node_ports_plugin, NULL, NULL);
+    add_unresolvable(builder, &pod_affinity_plugin, args->pod_affinity);
     if (!args->spread)
         return;
-    struct kube_plugin *hopeless = node_judges_adapt(judges, &topology_spread_plugin);
-    hopeless->filter = lacks_topology_label;
-    node_judges_add_filter(judges, &topology_spread_plugin, hopeless,
-                           node_judges_configure(judges, hopeless, "{\"defaultingType\":\"List\"}"));
+    struct kube_plugin *unresolvable = profile_builder_adapt(builder, &topology_spread_plugin);
+    unresolvable->filter = lacks_topology_label;
+    profile_builder_add_filter(
+        builder, &topology_spread_plugin, unresolvable,
+        profile_builder_configure(builder, unresolvable, "{\"defaultingType\":\"List\"}"));
 }
 
 const struct volcano_plugin volcano_predicates = {

@@ -36,5 +36,5 @@ const struct volcano_plugin volcano_priority = {
     .task_order = task_order,
     .starving = starving,
     .preemptable = preemptable,
-    .judges_victims_singly = true,
+    .checks_victims_separately = true,
 };

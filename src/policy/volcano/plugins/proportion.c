@@ -5,8 +5,8 @@
 #include "policy/volcano/plugins/quota.h"
 
 /* Give a queue its part of what remains, and add what it took to `taken`. */
-static void pour(const struct volcano_call *call, const struct volcano_queue *queue, double part,
-                 const double *remaining, double *taken)
+static void grant_share(const struct volcano_call *call, const struct volcano_queue *queue, double part,
+                        const double *remaining, double *taken)
 {
     struct queue_quota *quota = quota_of(call, queue);
     bool satisfied = true;
@@ -35,7 +35,7 @@ static bool run_round(const struct volcano_call *call, double *remaining, double
         weights += quota_of(call, queue)->settled ? 0 : queue->spec->weight;
     EACH_QUEUE (queue, session)
         if (!quota_of(call, queue)->settled)
-            pour(call, queue, queue->spec->weight / weights, remaining, taken);
+            grant_share(call, queue, queue->spec->weight / weights, remaining, taken);
     EACH_RESOURCE (resource, session) {
         double left = MAX(0, remaining[resource] - taken[resource]);
         moved |= left != remaining[resource];

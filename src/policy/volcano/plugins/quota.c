@@ -97,7 +97,7 @@ enum vote quota_enqueueable(const struct volcano_call *call, const struct job_in
         }
     }
     EACH_RESOURCE (resource, call->session)
-        quota->committed[resource] += job->claim[resource];
+        quota->committed[resource] += job->ungated_min_resources[resource];
     return VOTE_PERMIT;
 }
 

@@ -41,7 +41,7 @@ static enum vote enqueueable(const struct volcano_call *call, const struct job_i
     return permit_overdue(call, job);
 }
 
-static usec changes_mind(const struct volcano_call *call, const struct job_info *job)
+static usec next_deadline(const struct volcano_call *call, const struct job_info *job)
 {
     return permit_overdue(call, job) == VOTE_PERMIT ? NEVER : deadline(call, job);
 }
@@ -52,5 +52,5 @@ const struct volcano_plugin volcano_sla = {
     .job_order = job_order,
     .pipelined = permit_overdue,
     .enqueueable = enqueueable,
-    .changes_mind = changes_mind,
+    .next_deadline = next_deadline,
 };

@@ -102,10 +102,10 @@ static void check_row(void **state)
     struct policy *policy = policy_of(row->policy, trace);
     const struct catalog *catalog = &trace->catalog;
     decoder_init(&decoder, &trace->catalog, &err);
-    struct queue_design design = queue_design_for(
+    struct resolved_queues resolved = resolve_queues(
         &(struct component_reading){ .policy = policy, .decoder = &decoder }, trace, row->dialect);
-    text_format(&out, "%s\ngang in %s\n", err.message, catalog_text(catalog, design.queue_of[0]));
-    EACH (object, design.objects)
+    text_format(&out, "%s\ngang in %s\n", err.message, catalog_text(catalog, resolved.queue_of[0]));
+    EACH (object, resolved.objects)
         text_format(&out, "%s %s %s\n", object->kind, catalog_text(catalog, object->name),
                     catalog_text(catalog, object->body));
     EACH (note, policy->notes)
