@@ -6,7 +6,7 @@
 
 struct batch_queue {
     bool backfills;
-    sym name; /* where it is one of several schedulers; else empty */
+    sym name; /* its schedulerName if the policy has several schedulers; else empty */
 };
 
 static struct job_queue *job_queue_of(struct controller *self)
@@ -122,8 +122,8 @@ static void *read_queue(const struct component_reading *reading, void *earlier, 
     return queue;
 }
 
-/* A KubeSchedulerConfiguration beside it chooses its nodes, and is no second scheduler, unless the queue
- * is listed among a Policy's schedulers. */
+/* A KubeSchedulerConfiguration in the same policy normally only chooses the nodes for the BatchQueue.  It
+ * runs as a second scheduler only if the BatchQueue is listed among a Policy's schedulers. */
 static void prepare(const struct component_reading *reading, void *state, struct trace *trace)
 {
     struct policy *policy = reading->policy;

@@ -5,7 +5,7 @@ const struct setting_type default_estimate_setting = {
     .unit = SETTING_DURATION,
     .fallback = 24 * HOUR,
     .most = LONGEST,
-    .help = "what it expects of a job that states no time limit",
+    .help = "the run time that backfill expects of a job that states no time limit",
 };
 
 const struct setting_type run_time_factor_setting = {
@@ -13,7 +13,7 @@ const struct setting_type run_time_factor_setting = {
     .unit = SETTING_NUMBER,
     .fallback = 0,
     .most = 1e6,
-    .help = "estimate by this times the true run time instead; 1 is exact",
+    .help = "if above 0, backfill expects a job to take this times its true run time",
 };
 
 static const struct setting_type *const settings[] = {

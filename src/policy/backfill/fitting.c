@@ -1,4 +1,4 @@
-/* fitting.c - would a gang fit, now or once some leases have ended? */
+/* fitting.c - whether a gang would fit, either now or after some running pods have ended */
 #include "policy/backfill/job_queue.h"
 #include "policy/common/gang_fit_error.h"
 

@@ -4,8 +4,8 @@
 #include "engine/actions.h"
 #include "policy/backfill/declaration.h"
 
-/* A gang's pods are made one after another.  The line waits this long for each, so that a later gang does not
- * overtake one that is still being made. */
+/* A gang's pods are created one after another.  The queue waits this long for each, so that a later gang does
+ * not overtake a gang whose pods are still being created. */
 #define POD_CREATION_WAIT (5 * SECOND)
 
 static const struct gang *gang_at(const struct job_queue *queue, uint32_t gang)
@@ -33,7 +33,8 @@ static bool is_service(const struct gang *gang)
     return !gang->batch && gang->workload != NONE;
 }
 
-/* The one place that reads a true run time, and only when asked to. */
+/* A pod's expected run time.  This is the only place that reads a true run time, and it does so only if
+ * backfill.runTimeFactor is set. */
 static usec estimate_of(const struct job_queue *queue, uint32_t pod)
 {
     const struct gang *gang = gang_at(queue, gang_of(queue, pod));
@@ -53,7 +54,8 @@ static usec end_after(const struct job_queue *queue, usec sent, usec estimate)
                              : sent + cost(queue, SET_API_LATENCY) + cost(queue, SET_START_DELAY) + estimate;
 }
 
-/* When the last of `count` bindings leaves. */
+/* Spend the scheduling time and the rate-limit tokens for `count` bindings.  Returns when the last binding is
+ * sent. */
 static usec send(const struct job_queue *queue, struct bucket *bucket, usec *busy_until, size_t count)
 {
     usec sent = *busy_until =
@@ -163,9 +165,8 @@ static void count_guess(struct job_queue *queue, uint32_t id)
     queue->queued_gangs[id].guessed = true;
     notes_add(&queue->run->notes, NOTE_GUESS, 1,
               catalog_full_name(queue->view->catalog, gang->namespace, gang->name).text,
-              "jobs state no time limit, so backfill expects backfill.defaultEstimate of them; give "
-              "podsim/estimate, or "
-              "set backfill.runTimeFactor");
+              "jobs state no time limit, so backfill expects them to run for backfill.defaultEstimate; "
+              "annotate them with podsim/estimate, or set backfill.runTimeFactor");
 }
 
 static void join(struct job_queue *queue, uint32_t pod)
@@ -204,7 +205,8 @@ void job_queue_start(struct job_queue *queue, uint32_t gang, const placements *c
     queued_gang->checked_in_epoch = 0;
 }
 
-/* Before the view takes the change. */
+/* Charge the pod's wait, and update its gang and its expected end.  Call this before the change is applied to
+ * the view. */
 static void account_before_change(struct job_queue *queue, const struct change *change)
 {
     const struct pod *pod = &queue->view->pods.at[change->id];

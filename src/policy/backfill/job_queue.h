@@ -1,15 +1,16 @@
 /* job_queue.h - the state of the fifo and backfill schedulers
  *
- * Gangs stand in one line, in order of submission.  The head starts when it fits.  Until then `fifo` starts
- * nothing, and `backfill` finds the shadow time: the first estimated end after which the head would fit.  A
- * later gang may start if it ends by then, or if the head would still fit then beside it.
+ * Gangs wait in one queue, in order of submission.  The first gang, the head, starts when it fits.  Until
+ * then `fifo` starts nothing else.  `backfill` finds the shadow time: the earliest expected end of a pod
+ * after which the head would fit.  A later gang may start now if it ends by the shadow time, or if the head
+ * would still fit beside it at that time.
  *
  *     4 CPUs, time ->     A A A A|H H H        H needs 3 CPUs, and the shadow time is the end of A.
- *                         A A A A|H H H        s ends before then.
- *                         s s . .|H H H        L does not, but takes a CPU that H will not need.
+ *                         A A A A|H H H        s ends before the shadow time.
+ *                         s s . .|H H H        L ends later, but takes a CPU that H will not need.
  *                         L L L L|L L L
  *
- * Every what-if is made in the view itself and taken back, so that kube-scheduler's filters judge it. */
+ * Every trial placement is made in the view and then undone, so that kube-scheduler's filters check it. */
 #ifndef POLICY_BACKFILL_JOB_QUEUE_H
 #define POLICY_BACKFILL_JOB_QUEUE_H
 
@@ -18,16 +19,16 @@
 #include "engine/scheduler.h"
 #include "policy/kube/framework/framework.h"
 
-/* By gang. */
+/* The queue's state for one gang. */
 struct queued_gang {
     index_vec pods; /* waiting, oldest first */
     int32_t placed; /* members that have a node or have finished */
-    usec rank;      /* its place in the line */
-    usec expected;  /* until when the line waits for more of its pods */
+    usec rank;      /* the time by which the queue is ordered */
+    usec expected;  /* until when the queue waits for more of its pods to be created */
     bool in_queue, guessed;
     struct reason reason;
-    uint64_t checked_in_epoch; /* the line's epoch in which `hopeless` was found */
-    bool never_fits;           /* it would not fit even if all finite work ended */
+    uint64_t checked_in_epoch; /* the queue's `epoch` when `never_fits` was computed */
+    bool never_fits;           /* it would not fit even after every pod with an expected end has ended */
 };
 
 /* A placed pod that is expected to end. */
@@ -44,8 +45,8 @@ typedef VEC(struct placement) placements;
 
 struct reservation {
     usec shadow;
-    VEC(bool) wanted; /* by node: the head would go there */
-    double *extra;    /* by resource: what is free at the shadow time beside the head */
+    VEC(bool) wanted; /* by node: whether the head would use the node */
+    double *extra;    /* by resource: what the head would leave free at the shadow time */
 };
 
 struct job_queue {
@@ -54,7 +55,7 @@ struct job_queue {
     struct run *run;
     const struct kube_config *config;
     const struct routing *routing;
-    sym name; /* empty if it takes every pod */
+    sym name; /* its schedulerName; empty if it schedules every pod */
     bool backfills;
     struct cluster *view;
     struct framework *framework;
@@ -62,10 +63,10 @@ struct job_queue {
     usec busy_until;
 
     struct queued_gang *queued_gangs;
-    index_vec order;                        /* gangs */
-    VEC(struct expected_end) expected_ends; /* by end */
-    struct map expected_end_times;          /* by pod, plus 1 */
-    struct map sent;                        /* by pod: when its binding left, plus 1 */
+    index_vec order;                        /* the waiting gangs, head first */
+    VEC(struct expected_end) expected_ends; /* earliest first */
+    struct map expected_end_times;          /* by pod: its expected end, plus 1 */
+    struct map sent;                        /* by pod: when its binding was sent, plus 1 */
     uint64_t epoch;                         /* counts changes to the nodes and to the pods that never end */
     struct reservation reservation;
 };
@@ -75,7 +76,7 @@ static inline bool job_queue_takes(const struct job_queue *queue, const struct s
     return !queue->name || routing_destination(queue->routing, shape) == queue->name;
 }
 
-/* line.c: who waits, and why. */
+/* job_queue.c: which gangs wait, and why. */
 void job_queue_observe(struct job_queue *queue, const struct change *change);
 void job_queue_expect(struct job_queue *queue, uint32_t gang);
 void job_queue_set_wait_reason(struct job_queue *queue, uint32_t gang, struct reason reason,
@@ -83,28 +84,31 @@ void job_queue_set_wait_reason(struct job_queue *queue, uint32_t gang, struct re
 void job_queue_start(struct job_queue *queue, uint32_t gang, const placements *chosen);
 void job_queue_finish(struct job_queue *queue);
 
-/* How many of a gang's waiting pods must start together. */
+/* The size of the gang's next batch: how many of its waiting pods must start together. */
 size_t job_queue_batch(const struct job_queue *queue, uint32_t gang);
 
 /* When the gang's next batch would be expected to end if it were sent now; NEVER for a service. */
 usec job_queue_expected_end(const struct job_queue *queue, uint32_t gang);
 
-/* fitting.c: what-ifs. */
+/* fitting.c: trial placements. */
 
-/* Whether the next batch asks for no more than `spare`, by resource; NULL for what the cluster has free. */
+/* Whether the gang's next batch requests no more than `spare`, which is indexed by resource.  A NULL `spare`
+ * stands for what is free in the whole cluster. */
 bool batch_is_within(const struct job_queue *queue, uint32_t gang, const double *spare);
 
-/* Put the next batch in the view, or leave the view as it was and return false, with the cause in *why and
- * `message` if those are given.  It keeps off the nodes in `shunned`, which may be NULL, where it can. */
+/* Place the gang's next batch in the view, avoiding the nodes marked in `avoided` where possible.  If the
+ * batch does not fit, leave the view unchanged, give the cause in *why and `message`, and return false.
+ * `avoided`, `why` and `message` may be NULL. */
 bool batch_place(struct job_queue *queue, uint32_t gang, const bool *avoided, placements *chosen,
                  struct reason *why, struct text *message);
 void batch_withdraw(struct job_queue *queue, placements *chosen);
 
-/* Find the first estimated end, from `earliest` to `latest`, after which the batch fits, and keep the
- * reservation. False if there is none. */
+/* Find the first expected end, from `earliest` to `latest`, after which the gang's next batch fits, and store
+ * it in the queue's `reservation`.  Returns false if there is none. */
 bool batch_reserve(struct job_queue *queue, uint32_t gang, usec earliest, usec latest);
 
-/* pass.c: go down the line once.  Return when to look again even if nothing changes, or NEVER. */
+/* pass.c: go through the queue once, and start the gangs that may start.  Returns when to look again even if
+ * nothing changes, or NEVER. */
 usec job_queue_pass(struct job_queue *queue);
 
 #endif

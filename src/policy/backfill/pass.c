@@ -1,4 +1,4 @@
-/* pass.c - one walk down the line */
+/* pass.c - one pass through the queue of waiting gangs */
 #include "policy/backfill/job_queue.h"
 
 struct pass {
@@ -14,7 +14,8 @@ static bool is_complete(const struct job_queue *queue, uint32_t gang)
     return queue->queued_gangs[gang].pods.len >= job_queue_batch(queue, gang);
 }
 
-/* `fifo` needs no reservation, only to know that the head is worth waiting for. */
+/* Whether the gang will fit once enough pods have ended.  `backfill` renews the reservation on every pass.
+ * `fifo` needs only the answer, so it reuses the last answer until the epoch changes. */
 static bool can_ever_fit(struct pass *pass, uint32_t gang)
 {
     struct job_queue *queue = pass->queue;
@@ -25,7 +26,7 @@ static bool can_ever_fit(struct pass *pass, uint32_t gang)
     return !queued_gang->never_fits;
 }
 
-/* A gang that can never fit is passed over, as a batch system would have refused it. */
+/* A gang that can never fit is skipped, because a real batch system would have rejected it at submission. */
 static void serve_in_turn(struct pass *pass, uint32_t gang)
 {
     struct job_queue *queue = pass->queue;
@@ -62,7 +63,7 @@ static void explain_reserved(struct pass *pass, uint32_t gang)
     job_queue_set_wait_reason(queue, gang, because(CAUSE_RESERVED), text_string(&pass->message));
 }
 
-/* True if a batch has started. */
+/* Try to start the gang's next batch ahead of the head.  Returns true if the batch has started. */
 static bool backfill(struct pass *pass, uint32_t gang)
 {
     struct job_queue *queue = pass->queue;
@@ -97,7 +98,7 @@ static void explain_incomplete(struct pass *pass, uint32_t gang)
     job_queue_set_wait_reason(pass->queue, gang, because(CAUSE_GANG), text_string(&pass->message));
 }
 
-/* False if nothing behind it may start. */
+/* Returns false if no later gang may start in this pass. */
 static bool serve(struct pass *pass, uint32_t gang, usec *again)
 {
     struct job_queue *queue = pass->queue;

@@ -1,4 +1,5 @@
-/* cluster_queues.c - ClusterQueues and ResourceFlavors, refused where Kueue's webhooks would refuse them */
+/* cluster_queues.c - read ClusterQueues and ResourceFlavors, and reject those that Kueue's webhooks would
+ * reject */
 #include <math.h>
 
 #include "base/hash.h"
@@ -80,7 +81,8 @@ static const struct flavor *flavor_named(struct reader *reader, sym name)
     if (flavor)
         return flavor;
     notes_add(&reader->reading->policy->notes, NOTE_GUESS, 1, catalog_text(reader->catalog, name),
-              "flavors have no ResourceFlavor in the input or the policy, and are taken to suit every node");
+              "flavors have no ResourceFlavor in the input or the policy, so podsim assumes that they suit "
+              "every node; add their manifests");
     return add_flavor(reader, name, (struct value){ 0 });
 }
 
@@ -108,11 +110,10 @@ static void add_quota(struct reader *reader, const struct cluster_queue *queue, 
                     "the flavor %s has no nominalQuota for %s; give one, even if it is 0",
                     catalog_text(reader->catalog, flavor->name), name);
     if (!queue->has_cohort && !(isinf(lending_limit) && isinf(quota.borrowing_limit)))
-        decode_fail(
-            reader->decoder, name,
-            "%s has a limit on borrowing or lending, and the queue has no cohort; name one, or remove "
-            "the limit",
-            name);
+        decode_fail(reader->decoder, name,
+                    "%s has a limit on borrowing or lending, and the queue has no cohort; name a cohort, or "
+                    "remove the limit",
+                    name);
     if (!isinf(lending_limit) && lending_limit > quota.nominal)
         decode_fail(reader->decoder, name, "the lendingLimit of %s is above its nominalQuota; lower it",
                     name);
@@ -127,7 +128,7 @@ static void add_quota(struct reader *reader, const struct cluster_queue *queue, 
     vec_push(reader->quotas, quota);
 }
 
-/* `seen` has the names of the queue's resources and flavors so far. */
+/* Fail if the queue has already listed this resource or flavor.  `seen` holds the names listed so far. */
 static void refuse_repeat(const struct reader *reader, struct map *seen, bool is_flavor, const char *name)
 {
     if (map_add(seen, key_pair(is_flavor, catalog_intern(reader->catalog, name)), 1) > 1)
@@ -160,11 +161,10 @@ static struct resource_group read_group(struct reader *reader, const struct clus
                 name);
     }
     if (resources.len == 0 || flavors.len == 0 || flavors.len > MOST_FLAVORS)
-        decode_fail(
-            reader->decoder, "resourceGroups",
-            "a resource group has %zu coveredResources and %zu flavors; give it some of each, and at most "
-            "%d flavors",
-            resources.len, flavors.len, MOST_FLAVORS);
+        decode_fail(reader->decoder, "resourceGroups",
+                    "a resource group has %zu coveredResources and a list of flavors of length %zu; give it "
+                    "at least one resource, and from 1 to %d flavors",
+                    resources.len, flavors.len, MOST_FLAVORS);
     arena_keep(&reader->catalog->arena, group.resources, resources);
     arena_keep(&reader->catalog->arena, group.flavors, flavors);
     return group;
@@ -188,9 +188,9 @@ static void read_policies(struct decoder *decoder, struct cluster_queue *queue, 
     queue->highest_victim_to_borrow = decode_integer(
         decoder, spec, "preemption.borrowWithinCohort.maxPriorityThreshold", INT32_MAX, INT32_MIN, INT32_MAX);
     if (queue->preempts_to_borrow && queue->within_cohort == VICTIMS_NEVER)
-        decode_fail(
-            decoder, "borrowWithinCohort",
-            "borrowWithinCohort is on and reclaimWithinCohort is Never; set that to LowerPriority or Any");
+        decode_fail(decoder, "borrowWithinCohort",
+                    "borrowWithinCohort is on and reclaimWithinCohort is Never; set reclaimWithinCohort to "
+                    "LowerPriority or Any");
 }
 
 static void add_queue(struct reader *reader, const struct queue_object *object)
@@ -203,11 +203,10 @@ static void add_queue(struct reader *reader, const struct queue_object *object)
         queue.cohort = map_index(&reader->cohorts, cohort);
     map_set_index(&reader->cohorts, cohort, queue.cohort);
     queue.namespaces = decode_selector(decoder, value_at(spec, "namespaceSelector"));
-    notes_add(
-        &reader->reading->policy->notes, NOTE_GUESS, queue.namespaces.matches_nothing,
-        catalog_text(reader->catalog, queue.name),
-        "ClusterQueues have no namespaceSelector and are taken to admit every namespace, where Kueue admits "
-        "none");
+    notes_add(&reader->reading->policy->notes, NOTE_GUESS, queue.namespaces.matches_nothing,
+              catalog_text(reader->catalog, queue.name),
+              "ClusterQueues have no namespaceSelector, so Kueue would admit nothing, but podsim admits "
+              "every namespace; add namespaceSelector: {} to do the same in Kueue");
     queue.namespaces.matches_nothing = false;
     read_policies(decoder, &queue, spec);
     VEC(struct resource_group) groups = { 0 };
@@ -215,8 +214,8 @@ static void add_queue(struct reader *reader, const struct queue_object *object)
     EACH_CHILD (group, value_at(spec, "resourceGroups"))
         vec_push(groups, read_group(reader, &queue, group.value, &seen));
     if (groups.len > MOST_GROUPS)
-        decode_fail(decoder, "resourceGroups", "it has %zu resourceGroups; keep at most %d", groups.len,
-                    MOST_GROUPS);
+        decode_fail(decoder, "resourceGroups", "the queue has %zu resourceGroups; keep at most %d",
+                    groups.len, MOST_GROUPS);
     map_release(&seen);
     arena_keep(&reader->catalog->arena, queue.groups, groups);
     vec_push(reader->queues, queue);

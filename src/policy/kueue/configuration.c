@@ -1,4 +1,4 @@
-/* configuration.c - Kueue as a part of a policy, and its Configuration */
+/* configuration.c - Kueue as a component of a policy, and the reading of its Configuration */
 #include "policy/component/policy.h"
 #include "policy/kueue/controller.h"
 #include "policy/kueue/kueue.h"
@@ -36,8 +36,8 @@ static void count_unknown_fields(struct notes *notes, struct value value, const 
             value_type(member.value) == VALUE_LIST || value_type(member.value) == VALUE_OBJECT;
         bool is_empty = is_container ? value_length(member.value) == 0 : !value_exists(member.value);
         if (field->type == FIELD_END && !is_empty && !is_one_of(member.key, field->name))
-            notes_count(notes, NOTE_WARNING, example, "%s have the field %s, which is not modelled", what,
-                        member.key);
+            notes_count(notes, NOTE_WARNING, example,
+                        "%s have the field %s, which is not modelled and is ignored", what, member.key);
     }
 }
 
@@ -66,7 +66,8 @@ static bool flag_or(struct value flag, bool fallback)
     return value_exists(flag) ? value_flag(flag) : fallback;
 }
 
-/* From v1beta2 on, the section itself is the switch, and admission is not blocked unless it says so. */
+/* In v1beta1, waitForPodsReady needs `enable`, and blockAdmission is true by default.  From v1beta2 on, the
+ * presence of the section enables it, and blockAdmission is false by default. */
 static struct readiness read_readiness(struct decoder *decoder, struct value document)
 {
     struct value section = value_at(document, "waitForPodsReady");
@@ -96,11 +97,11 @@ static void read_client(struct decoder *decoder, struct kueue_setup *setup, stru
     setup->qps = 20;
     if (*qps && (!parse_real(qps, &setup->qps) || (setup->qps >= 0 && setup->qps < 1e-3)))
         decode_fail(decoder, "qps", "clientConnection.qps is \"%s\"; write a number above 0", qps);
-    if (setup->qps < 0) /* client-go's way to say that there is no limit */
+    if (setup->qps < 0) /* in client-go, a negative qps means no limit */
         setup->qps = 1e9;
 }
 
-/* A later Configuration takes the place of an earlier one, so that -p kueue,mine.yaml works. */
+/* A later Configuration replaces an earlier one, so that -p kueue,mine.yaml works. */
 static void *read_configuration(const struct component_reading *reading, void *earlier, struct value original)
 {
     struct decoder *decoder = reading->decoder;

@@ -1,4 +1,5 @@
-/* controller.c - Kueue as the engine sees it: it holds gangs, watches their pods, and places none */
+/* controller.c - Kueue as one of the engine's controllers: it admits gangs and watches their pods, but binds
+ * none */
 #include "policy/kueue/controller.h"
 
 static struct kueue *kueue_of(struct controller *base)
@@ -75,7 +76,8 @@ static void forget_gang(struct controller *self, uint32_t id)
     plan_wake(kueue);
 }
 
-/* A job that is running already was admitted before the trace began, whatever its queue now has. */
+/* A job that is already running was admitted before the trace began.  It is admitted here even if its queue
+ * has too little quota. */
 static void admit_running_job(struct kueue *kueue, uint32_t id, uint32_t node)
 {
     flavors_from_node(kueue, id, engine_truth(kueue->engine)->nodes[node]);
@@ -117,7 +119,8 @@ static void observe(struct controller *self, const struct change *change)
     plan_wake(kueue_of(self));
 }
 
-/* Pods that have been made since its suspension are pending, and hold nothing. */
+/* Check whether an admitted job has become ready, or whether an evicted job can give back its quota.  Pods
+ * created since the eviction are pending and hold nothing, so the job does not wait for them to go. */
 static void look_at_pods(struct kueue *kueue, uint32_t id)
 {
     const struct job *job = &kueue->jobs[id];
@@ -160,7 +163,8 @@ static void wake(struct controller *self)
     plan_wake(kueue);
 }
 
-/* Every timer is work, since a job that only goes round in circles is soon left without one. */
+/* Every timer counts as work.  The run still ends, because a job that keeps timing out is soon paused, and
+ * then has no timer. */
 static bool has_work(struct controller *self)
 {
     return self->wake_at != NEVER;
@@ -197,7 +201,8 @@ static void destroy(struct controller *self)
     free(kueue);
 }
 
-/* A queue is entitled to its nominal quotas, over all flavors. */
+/* Tell the engine each job's queue, and each queue's entitlement: its nominal quotas, summed over all
+ * flavors. */
 static void report_queues(struct kueue *kueue)
 {
     const struct kueue_setup *setup = kueue->setup;

@@ -1,19 +1,20 @@
-/* cycle.c - one admission cycle: a head from each queue, those that need not borrow first
+/* cycle.c - one admission cycle: try the head of each queue, starting with the heads that need not borrow
  *
- * A head that waits for victims or, in a StrictFIFO queue, for its own nominal quota, keeps that quota from
- * the heads after it.  Such reservations are in the ledger only until the cycle ends. */
+ * A head reserves quota against the heads after it if it waits for victims, or if it is in a StrictFIFO queue
+ * and waits for its own nominal quota.  These reservations count as usage only until the cycle ends. */
 #include "policy/kueue/controller.h"
 
 struct round {
     struct kueue *kueue;
-    size_t count; /* of nominees */
+    size_t count; /* of entries */
     charges reserved;
-    index_vec victims; /* of all nominees so far */
+    index_vec victims; /* of all entries handled so far */
     index_vec passed_over;
     bool admitted;
 };
 
-/* False if the queue has no head that has anything to do in this cycle. */
+/* Fill in `entry` with the queue's head.  Returns false if the queue has no head that can be admitted,
+ * preempt or reserve quota in this cycle. */
 static bool nominate_head(struct kueue *kueue, uint32_t queue, struct cycle_entry *entry)
 {
     uint32_t strict_class = kueue->queues[queue].strict_class;
@@ -63,7 +64,8 @@ static void reserve_own_quota(struct round *round, struct cycle_entry *entry)
     reserve(round, &entry->request);
 }
 
-/* Leave in the request what the victims will not free.  False if an earlier nominee counts on one of them. */
+/* Subtract from the entry's request what its victims will free.  Returns false if an earlier entry already
+ * counts on one of those victims. */
 static bool deduct_victims(const struct round *round, struct cycle_entry *entry)
 {
     const struct quota *quotas = round->kueue->setup->quotas.at;
@@ -114,7 +116,7 @@ static void handle(struct round *round, struct cycle_entry *entry)
     }
 }
 
-/* A head that is passed over stays the head, as upstream, and is looked at again when anything changes. */
+/* As in Kueue, a head that is skipped stays the head.  It is tried again when anything changes. */
 void admission_cycle(struct kueue *kueue)
 {
     struct round round = { .kueue = kueue };

@@ -1,7 +1,8 @@
-/* flavors.c - a flavor for each pod set and resource group, and how well the job then fits
+/* flavors.c - choose a flavor for each pod set and resource group, and find how well the job then fits
  *
- * Flavors are tried in the queue's order.  By default the first that fits is taken, even if it must borrow
- * and a later one need not; failing that, the first in which victims could make room. */
+ * Flavors are tried in the queue's order.  By default the first flavor that fits is taken, even if it needs
+ * borrowing and a later flavor does not.  If none fits, the job takes the first flavor in which preemption
+ * could make room. */
 #include "base/bits.h"
 #include "policy/kueue/controller.h"
 
@@ -12,7 +13,7 @@ struct search {
     struct text *why; /* or NULL */
 };
 
-/* One pod set's wants of one group. */
+/* What one pod set requests from one resource group. */
 struct want {
     const struct resource_group *group;
     const struct pod_set *set;
@@ -56,12 +57,12 @@ static void describe_lack(const struct search *search, uint32_t index, double am
                 quantity_text(resource, quota_usage->used[index]).text,
                 quantity_text(resource, quota->nominal).text);
     if (search->queue->has_cohort)
-        text_format(search->why, ", at most %s with its cohort's",
+        text_format(search->why, ", at most %s by borrowing from its cohort",
                     quantity_text(resource, quota_usage_ceiling(quota_usage, index)).text);
     text_format(search->why, ")");
 }
 
-/* What victims could do about this one quota. */
+/* How the amount would fit in this one quota if jobs were preempted. */
 static enum flavor_fit fit_with_victims(const struct search *search, uint32_t quota, double amount)
 {
     struct charge charge = { quota, amount, true };
@@ -89,7 +90,7 @@ static enum flavor_fit fit_of_quota(const struct search *search, struct want wan
     return want.group->flavors.len > 1 ? fit_with_victims(search, quota, amount) : FIT_AFTER_WAITING;
 }
 
-/* It counts what the job's earlier pod sets have taken. */
+/* The amounts include what the job's earlier pod sets have taken. */
 static struct flavor_result try_flavor(const struct search *search, struct want want, size_t flavor)
 {
     struct flavor_result result = { FIT_NOW, false };
@@ -199,8 +200,8 @@ static bool has_labels_of(const struct object *node, const struct flavor *flavor
     return true;
 }
 
-/* The first that suits both the pod set and the node, else the first that suits the pod set, else the first.
- */
+/* The first flavor that suits both the pod set and the node.  Failing that, the first that suits the pod set,
+ * or else the group's first flavor. */
 static uint8_t flavor_of_node(const struct resource_group *group, uint64_t suitable,
                               const struct object *node)
 {

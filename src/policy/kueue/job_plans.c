@@ -1,4 +1,4 @@
-/* job_plans.c - which gangs Kueue manages, and what each of their pod sets may ask of its queue */
+/* job_plans.c - which gangs Kueue manages, and which quotas and flavors each of their pod sets can use */
 #include "base/bits.h"
 #include "policy/component/policy.h"
 #include "policy/kueue/setup.h"
@@ -31,7 +31,8 @@ bool pod_set_asks_of(const struct pod_set *set, const struct resource_group *gro
     return false;
 }
 
-/* Only the labels that some flavor of the group sets have a say. */
+/* Whether the flavor's node labels satisfy the selector.  A requirement is ignored unless some flavor of the
+ * group sets its label. */
 static bool meets(const struct selector *selector, const struct resource_group *group,
                   const struct flavor *flavor)
 {
@@ -68,7 +69,7 @@ static bool is_excluded(const struct planner *planner, uint32_t resource)
     return false;
 }
 
-/* Pods are counted only by a queue that has a quota of them. */
+/* The resource `pods` counts only if the queue has a quota for it. */
 static struct pod_set plan_set(const struct planner *planner, const struct cluster_queue *queue,
                                const struct shape *shape)
 {
@@ -113,7 +114,7 @@ static struct pod_set *plan_sets(const struct planner *planner, const struct gan
         sets[index].work = gang->batch ? sets[index].count : INT32_MAX;
         set_of[part - gang->parts.at] = index;
     }
-    if (count == 1 && gang->workload != NONE) /* a Job may have more completions than pods at one time */
+    if (count == 1 && gang->workload != NONE) /* a Job's completions may exceed its parallelism */
         sets->work = MAX(sets->work, planner->demand->workloads.at[gang->workload].size);
     plan->sets.at = sets;
     plan->sets.len = count;
@@ -121,7 +122,8 @@ static struct pod_set *plan_sets(const struct planner *planner, const struct gan
     return sets;
 }
 
-/* By a namespace's last version, with the label that the API server gives each. */
+/* Whether the queue's namespaceSelector matches the namespace.  It is matched against the namespace's last
+ * labels in the trace, plus the name label that the API server adds. */
 static bool admits(struct planner *planner, const struct cluster_queue *queue, sym namespace)
 {
     if (queue->namespaces.len == 0)
@@ -152,8 +154,8 @@ void plan_jobs(const struct component_reading *reading, struct kueue_setup *setu
         if (setup->skips_unlabelled && !gang->local_queue)
             notes_add(&reading->policy->notes, NOTE_WARNING, 1,
                       catalog_full_name(planner.catalog, gang->namespace, gang->name).text,
-                      "jobs name no LocalQueue and are managed all the same, though "
-                      "manageJobsWithoutQueueName is false");
+                      "jobs name no LocalQueue, but podsim queues them although manageJobsWithoutQueueName "
+                      "is false; label them with kueue.x-k8s.io/queue-name");
         plans[id].namespace_excluded = !admits(&planner, &setup->queues.at[plans[id].queue], gang->namespace);
         sets[id] = plan_sets(&planner, gang, &plans[id]);
     }

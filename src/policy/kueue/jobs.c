@@ -1,7 +1,7 @@
-/* jobs.c - a job's moves from phase to phase, with its quota and its pods */
+/* jobs.c - move a job from one phase to another, and update its quota and its pods */
 #include "policy/kueue/controller.h"
 
-/* Kueue writes the Workload's status, and then the job's `suspend`. */
+/* Kueue makes two requests in a row: it writes the Workload's status, and then the job's `suspend` field. */
 usec request_done_at(struct kueue *kueue)
 {
     return bucket_take(&kueue->bucket, engine_now(kueue->engine)) +

@@ -1,6 +1,7 @@
-/* pending_classes.c - each queue's pending jobs by priority and then time, less those that are set aside
+/* pending_classes.c - each queue's pending jobs, ordered by priority and then time, skipping closed classes
  *
- * Entries go stale when their job moves on, and are dropped when they reach the top of a heap. */
+ * A heap entry becomes stale when its job changes phase.  Stale entries are dropped when they reach the top
+ * of the heap. */
 #include "base/hash.h"
 #include "policy/kueue/controller.h"
 

@@ -1,13 +1,12 @@
-/* readiness.c - waitForPodsReady: a job whose pods do not all start in time is evicted, backs off and
- * requeues
+/* readiness.c - waitForPodsReady: evict and requeue a job whose pods do not all start in time
  *
- * Upstream does that for ever to a job that never fits.  Here, after a few rounds in which nothing else has
- * changed, the job is shelved until something does. */
+ * Kueue repeats this for ever if the job never fits.  So that a run can end, podsim pauses the job after a
+ * few timeouts during which nothing else has changed.  The job resumes when something changes. */
 #include "policy/kueue/controller.h"
 
 enum {
     MOST_ROUNDS = 3,
-    MOST_STATED_ROUNDS = 20, /* a backoffLimitCount up to this is followed to its end */
+    MOST_STATED_ROUNDS = 20, /* with a backoffLimitCount up to this, a job is never paused */
 };
 
 void readiness_await(struct kueue *kueue, uint32_t id)
@@ -28,7 +27,8 @@ void readiness_forget(struct kueue *kueue, uint32_t id)
     kueue->wants_cycle |= kueue->setup->readiness.blocks_admission;
 }
 
-/* A service may have fewer replicas than it once had. */
+/* A service may have been scaled down below the gang's size, so it is ready once it has running pods and no
+ * pending ones. */
 bool readiness_is_reached(const struct kueue *kueue, uint32_t id)
 {
     const struct gang *gang = &kueue->run->trace->demand.gangs.at[id];

@@ -1,10 +1,11 @@
-/* variants.c - pods as admission leaves them: bound to their flavors' nodes, and tolerant of their taints
+/* variants.c - the shapes of admitted pods, which gain the node labels and tolerations of their flavors
  *
- * A shape is made in the run's catalog when a pod set first gets that choice of flavors. */
+ * Such a variant of a shape is added to the run's catalog when a pod set first gets that choice of
+ * flavors. */
 #include "base/hash.h"
 #include "policy/kueue/controller.h"
 
-/* Flavors that add nothing make no difference.  0 if none adds anything. */
+/* A key for the spec together with the chosen flavors that change it. 0 if no chosen flavor changes it. */
 static uint64_t variant_key(const struct cluster_queue *queue, sym spec, const struct flavor_choice *choice)
 {
     uint64_t key = 0;
@@ -60,7 +61,8 @@ const struct shape *variant_of(struct kueue *kueue, uint32_t queue_index, const 
                                  shape->never_preempts };
     const struct shape *variant = decode_shape(&kueue->decoder, &parts);
     if (kueue->decoder.failed)
-        run_fail(kueue->run, "ClusterQueue %s: with its flavors, %s",
+        run_fail(kueue->run,
+                 "ClusterQueue %s: adding its flavors' nodeLabels and tolerations makes a pod invalid: %s",
                  catalog_text(kueue->run->catalog, queue->name), kueue->decoding_error.message);
     return variant;
 }

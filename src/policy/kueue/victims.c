@@ -1,11 +1,11 @@
-/* victims.c - which admitted jobs should give up their quota for one that does not fit?
+/* victims.c - choose the admitted jobs to preempt for a job that does not fit
  *
- * Candidates are taken away until it fits, and then, last first, put back if it still does.  A queue takes
- * from others only what they have borrowed, and unless borrowWithinCohort says so, only to stay within its
- * own nominal quota.  Nothing is committed. */
+ * Candidates are removed until the job fits.  They are then put back in reverse order wherever the job still
+ * fits.  A queue preempts in other queues only while those are borrowing.  Unless borrowWithinCohort allows
+ * more, it does so only if it then stays within its own nominal quota.  The search commits nothing. */
 #include "policy/kueue/controller.h"
 
-/* Queues can be set up to evict one another's jobs for ever. */
+/* Queues can be configured so that they evict one another's jobs for ever.  This limit lets the run end. */
 enum { MOST_PREEMPTIONS_WITHOUT_PROGRESS = 8 };
 
 struct victim_search {
@@ -65,7 +65,7 @@ static int by_eviction_order(const void *left, const void *right, void *context)
     return order ? order : COMPARE(second, first);
 }
 
-/* True if some are of other queues. */
+/* Returns true if some candidates belong to other queues. */
 static bool list_candidates(struct victim_search *search)
 {
     const struct kueue_setup *setup = search->kueue->setup;
@@ -103,10 +103,10 @@ static void drop_unneeded_victims(const struct victim_search *search, bool may_b
     }
 }
 
-/* Priorities that bound the victims from other queues. */
+/* Limits on the priorities of victims from other queues. */
 struct bounds {
-    int64_t taken_below;     /* only these are taken at all */
-    int64_t borrowing_below; /* taking any other forbids the preemptor to borrow */
+    int64_t taken_below;     /* a victim's priority must be below this */
+    int64_t borrowing_below; /* after a victim at or above this, the preemptor may not borrow */
 };
 
 static void take_fewest(const struct victim_search *search, bool may_borrow, struct bounds bounds,

@@ -1,4 +1,4 @@
-/* wait_reasons.c - why a job is held, with the amounts as they were when it was refused */
+/* wait_reasons.c - why a job is not admitted, with the amounts from when it was refused */
 #include "policy/kueue/controller.h"
 
 static struct full_name name_of(const struct kueue *kueue, uint32_t job)
@@ -19,7 +19,7 @@ static struct pending_class *pending_class_of(struct kueue *kueue, uint32_t job)
     return &kueue->pending_classes.at[kueue->jobs[job].pending_class];
 }
 
-/* The head, and the lane's unjudged jobs from `first` on. */
+/* Set the wait reason of `head`, and of the jobs in its class's `unexplained` from index `first` on. */
 static void explain_class(struct kueue *kueue, uint32_t head, size_t first, struct reason reason,
                           const char *message)
 {
@@ -81,7 +81,7 @@ void explain_class_blocked(struct kueue *kueue, uint32_t head)
     text_release(&why);
 }
 
-/* What kept the pod waiting longest. */
+/* The cause, other than quota, for which the pod waited longest.  CAUSE_GANG if there is none. */
 static struct reason main_cause(const struct run *run, uint32_t pod)
 {
     const struct run_wait *longest = NULL;

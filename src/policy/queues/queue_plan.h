@@ -1,4 +1,4 @@
-/* queue_plan.h - queues on their way into a design, for the files that collect, translate and adjust them */
+/* queue_plan.h - the queues while they are being collected, translated and changed by settings */
 #ifndef POLICY_QUEUES_QUEUE_PLAN_H
 #define POLICY_QUEUES_QUEUE_PLAN_H
 
@@ -18,24 +18,26 @@ struct planned_queue {
     sym namespace, name, annotations;
     json_t *spec;
     bool used;    /* by some gang */
-    bool assumed; /* nothing defines it */
+    bool assumed; /* no manifest defines the queue */
 };
 
 struct queue_plan {
     struct decoder *decoder;
     struct policy *policy;
     const struct trace *trace;
-    VEC(struct planned_queue) queues; /* by kind and name */
+    VEC(struct planned_queue) queues; /* sorted by kind and name once all are collected */
 };
 
 /* The quotas that a ClusterQueue has for a resource, one for each flavor.  The caller owns the list. */
 json_t *queue_quotas(const json_t *spec, const char *resource);
 
-/* queue_translation.c: turn the used queues of the other kind into this kind. */
+/* queue_translation.c: translate the other system's queues that are in use into Volcano's or Kueue's. */
 void translate_to_volcano(struct queue_plan *plan);
 void translate_to_kueue(struct queue_plan *plan);
 
-/* queue_settings.c.  Weights go in before a translation, which shares by them, and amounts after it. */
+/* queue_settings.c: apply either the weight settings or the amount settings.  Apply weights before a
+ * translation, because it divides the cluster by them.  Apply amounts after it.  `native` is the kind of
+ * queue that the policy's scheduler uses. */
 void apply_queue_settings(struct queue_plan *plan, enum queue_kind native, bool weights);
 
 #endif

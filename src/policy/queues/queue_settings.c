@@ -1,5 +1,5 @@
-/* queue_settings.c - queues.NAME.weight, queues.NAME.quota.RESOURCE and their like, written into the queues
- */
+/* queue_settings.c - write settings such as queues.NAME.weight and queues.NAME.quota.RESOURCE into the
+ * queues */
 #include "policy/queues/queue_plan.h"
 
 static json_t *member(json_t *object, const char *key)
@@ -9,7 +9,8 @@ static json_t *member(json_t *object, const char *key)
     return json_object_get(object, key);
 }
 
-/* Each returns NULL, or why the setting does not apply. */
+/* Each of the next three functions returns NULL on success, or else a message that says why the setting
+ * cannot be applied. */
 
 static const char *set_in_volcano(json_t *spec, const struct queue_setting *setting)
 {

@@ -1,5 +1,6 @@
-/* queue_translation.c - Volcano's Queues as Kueue's ClusterQueues, and back
+/* queue_translation.c - translate Volcano's Queues into Kueue's ClusterQueues, and back
  *
+ *   Volcano                                              Kueue
  *   deserved, else the weight's share of the cluster     nominalQuota
  *   capability                                           nominalQuota + borrowingLimit
  *   guarantee                                            nominalQuota - lendingLimit */
@@ -9,7 +10,7 @@
 
 #define TRANSLATED "translated" /* the name of the cohort and of the flavor */
 
-/* In the resource's own units; `fallback` if it is absent. */
+/* A quantity in the resource's own units, or `fallback` if the quantity is absent. */
 static double queue_amount(const struct queue_plan *plan, uint32_t resource, const json_t *quantity,
                            double fallback)
 {
@@ -37,7 +38,7 @@ static int by_resource_name(const void *a, const void *b, void *plan)
     return strcmp(name_of(plan, *(const uint32_t *)a), name_of(plan, *(const uint32_t *)b));
 }
 
-/* Those that some pod asks for, by name. */
+/* CPU, and every other resource that some pod requests, sorted by name. */
 static index_vec requested_resources(struct queue_plan *plan)
 {
     index_vec resources = { 0 };
@@ -59,7 +60,7 @@ static void describe(struct text *line, const struct queue_plan *plan, uint32_t 
         text_format(line, " (at most %s)", quantity_text(resource, limit).text);
 }
 
-/* The most that the trace's nodes ever offer together. */
+/* The largest total that the trace's nodes have allocatable at any one time. */
 static double peak_capacity(const struct trace *trace, uint32_t resource)
 {
     double *offered = NEW(double, catalog_count(&trace->catalog, KIND_NODE));
@@ -108,8 +109,8 @@ static void add_quota(const struct queue_plan *plan, struct translation *to, uin
     describe(&to->line, plan, resource, nominal, limit);
 }
 
-/* What rounding and capabilities leave over goes to the first queue without a capability, which can lend it.
- */
+/* Divide the cluster's capacity of one resource among the queues.  Whatever rounding and capabilities leave
+ * over goes to the first queue without a capability, which can lend it to the others. */
 static void share_out(const struct queue_plan *plan, translations *all, uint32_t resource)
 {
     double total = peak_capacity(plan->trace, resource);
@@ -147,9 +148,10 @@ static void become_cluster_queue(struct queue_plan *plan, struct translation *to
 {
     struct planned_queue *queue = to->queue;
     notes_count(&plan->policy->notes, NOTE_GUESS, "",
-                "queue, %s, %s a ClusterQueue in the cohort \"" TRANSLATED "\" with %s",
+                "the queue %s %s a ClusterQueue in the cohort \"" TRANSLATED "\" with %s",
                 catalog_text(plan->decoder->catalog, queue->name),
-                queue->assumed ? "is" : "is translated from Volcano's to", text_string(&to->line));
+                queue->assumed ? "is modelled as" : "is translated from a Volcano Queue to",
+                text_string(&to->line));
     json_decref(queue->spec);
     queue->kind = QUEUE_CLUSTER;
     queue->spec =
@@ -207,7 +209,8 @@ json_t *queue_quotas(const json_t *spec, const char *resource)
     return found;
 }
 
-/* A field of a resource's quotas, summed over the flavors; `absent` stands for each that lacks it. */
+/* The sum, over all flavors, of one field of a resource's quotas.  A quota without that field counts as
+ * `absent`. */
 static double over_flavors(const struct queue_plan *plan, const json_t *spec, uint32_t resource,
                            const char *field, double absent)
 {
@@ -226,7 +229,7 @@ static const char *cohort_of(const json_t *spec)
     return name ? name : "";
 }
 
-/* Of every ClusterQueue, or with a `cohort`, of those in it. */
+/* The total nominal quota of the ClusterQueues in `cohort`, or of all ClusterQueues if `cohort` is NULL. */
 static double nominal_of_all(const struct queue_plan *plan, uint32_t resource, const char *cohort)
 {
     double sum = 0;
@@ -263,9 +266,8 @@ static json_t *as_volcano_spec(struct queue_plan *plan, const struct planned_que
     const json_t *set = json_object_get(queue->spec, "weight");
     json_int_t weight = set ? json_integer_value(set) : MAX(1, llround(100 * share));
     notes_count(&plan->policy->notes, NOTE_GUESS, "",
-                "queue, %s, is translated from Kueue's, without its flavors, to a Volcano Queue with weight "
-                "%lld that "
-                "deserves %s",
+                "the queue %s is translated from a ClusterQueue, without its flavors, to a Volcano Queue "
+                "with weight %lld that deserves %s",
                 catalog_text(plan->decoder->catalog, queue->name), (long long)weight,
                 line.len ? text_string(&line) : "nothing");
     text_release(&line);

@@ -1,4 +1,4 @@
-/* queues.c - collect the queues of the policy and the trace, and find each gang's */
+/* queues.c - collect the queues of the policy and the trace, and find the queue of each gang */
 #include "policy/queues/queues.h"
 
 #include "base/hash.h"
@@ -15,7 +15,7 @@ static const struct {
     [QUEUE_FLAVOR] = { "ResourceFlavor", "kueue.x-k8s.io/", KIND_KUEUE_FLAVOR },
 };
 
-/* One in a policy; the last that was read comes first. */
+/* A queue manifest in a policy.  The manifests form a list, with the most recently read first. */
 struct manifest {
     enum queue_kind kind;
     sym namespace, name, body, annotations;
@@ -70,7 +70,7 @@ static struct planned_queue *find(const struct queue_plan *plan, enum queue_kind
     return NULL;
 }
 
-/* The first of a name stands. */
+/* If a queue of the same kind and name was added earlier, the earlier one is kept. */
 static void add(struct queue_plan *plan, const struct manifest *manifest)
 {
     if (find(plan, manifest->kind, manifest->namespace, manifest->name))
@@ -114,7 +114,8 @@ static void collect(struct queue_plan *plan)
             notes_add(&plan->policy->notes, NOTE_GUESS,
                       map_get(&bodies, key) && map_get(&bodies, key) != write->body,
                       catalog_text(catalog, write->name),
-                      "changes to queues are not followed: each queue is as it last was, throughout");
+                      "changes to queues are not followed: podsim uses each queue's last version for the "
+                      "whole run; to use another version, put its manifest in the policy");
             map_set(&bodies, key, write->body);
         }
     }
@@ -146,8 +147,9 @@ static void fail_unknown(const struct queue_plan *plan, const struct gang *gang,
     text_release(&known);
 }
 
-/* A recording lacks the queues that are older than it, but a scenario that defines queues defines all of
- * them. */
+/* Add a queue that no manifest defines.  A recording may lack queues that were created before it began, so
+ * there the queue is guessed.  A hand-written scenario that defines some queues must define all of them, so
+ * there an unknown queue is an error. */
 static struct planned_queue *assume(struct queue_plan *plan, const struct gang *gang, sym name)
 {
     const char *text = catalog_text(plan->decoder->catalog, name);
@@ -155,11 +157,10 @@ static struct planned_queue *assume(struct queue_plan *plan, const struct gang *
         plan->trace->log_events == 0)
         fail_unknown(plan, gang, name);
     if (!same(text, "default"))
-        notes_count(
-            &plan->policy->notes, NOTE_GUESS, "",
-            "unknown queue, \"%s\", is taken to have weight 1 and no limit; give its manifest beside the "
-            "input or in the policy",
-            text);
+        notes_count(&plan->policy->notes, NOTE_GUESS, "",
+                    "the unknown queue \"%s\" is taken to have weight 1 and no limit; give its manifest "
+                    "beside the input or in the policy",
+                    text);
     add(plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = name });
     return &vec_last(plan->queues);
 }
@@ -183,9 +184,8 @@ static const sym *resolve_all(struct queue_plan *plan, enum queue_kind native)
 {
     const struct demand *demand = &plan->trace->demand;
     sym *queue_of = ARENA_NEW(&plan->decoder->catalog->arena, sym, demand->gangs.len);
-    struct map resolved[2] = {
-        0
-    }; /* by namespace and name, for gangs that name a LocalQueue and for others */
+    /* Both maps are keyed by namespace and queue name.  The second is for gangs that name a LocalQueue. */
+    struct map resolved[2] = { 0 };
     EACH (gang, demand->gangs) {
         uint64_t key = key_pair(gang->namespace, gang->queue);
         if (!map_get(&resolved[gang->local_queue], key))
@@ -197,7 +197,8 @@ static const sym *resolve_all(struct queue_plan *plan, enum queue_kind native)
     return queue_of;
 }
 
-/* Quotas tried on a trace that has no queues would otherwise seem to cost nothing. */
+/* Warn if no job uses any of the policy's queues.  Otherwise quotas that are tried on a trace without queues
+ * would seem to delay nothing. */
 static void warn_of_idle_queues(const struct queue_plan *plan, sym fallback)
 {
     EACH (queue, plan->queues)

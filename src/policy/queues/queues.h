@@ -1,7 +1,8 @@
-/* queues.h - the queues that a run has, in the terms of the system under test
+/* queues.h - the queues of a run, as objects of the system that the policy uses: Volcano or Kueue
  *
- * They come from the policy's own manifests, else the trace, else a default, with `queues.` settings on top.
- * Those of another system are translated.  The mapping and every guess go into the policy's notes. */
+ * A queue is defined by the policy's own manifest if there is one, otherwise by the trace, and otherwise by a
+ * default.  The `queues.` settings are applied on top.  Queues of the other system are translated.  Every
+ * translation and every guess is added to the policy's notes. */
 #ifndef POLICY_QUEUES_QUEUES_H
 #define POLICY_QUEUES_QUEUES_H
 
@@ -15,7 +16,7 @@ enum queue_dialect {
 struct queue_object {
     const char *kind;
     sym name;
-    sym body;        /* JSON with the object's `spec`, as its user wrote it: its fields are not checked */
+    sym body;        /* JSON with the object's `spec`, whose fields have not been checked */
     sym annotations; /* JSON, or empty */
 };
 
@@ -24,7 +25,8 @@ struct resolved_queues {
     const sym *queue_of;               /* by gang: the name of one of the Queues or ClusterQueues */
 };
 
-/* For a part's `prepare`.  The design lives in the catalog's arena; failure is the decoder's. */
+/* Call this from a component's `prepare`.  The result lives in the catalog's arena.  Errors are reported
+ * through the decoder. */
 struct resolved_queues resolve_queues(const struct component_reading *reading, struct trace *trace,
                                       enum queue_dialect dialect);
 

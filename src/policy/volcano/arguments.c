@@ -5,14 +5,16 @@
 
 enum { HIGHEST_WEIGHT = 100000 }; /* so that a node's total fits in 32 bits */
 
-/* Absent unless it has one of `types`. */
+/* The value of `key`, or an absent value if its type is not one of `types`.  `wanted` describes those types
+ * for the warning. */
 static struct value typed(struct arguments *arguments, const char *key, uint64_t types, const char *wanted)
 {
     struct value value = value_get(arguments->map, key);
     vec_push(arguments->asked, catalog_intern(arguments->decoder->catalog, key));
     if (!value_exists(value) || (types & BIT(value_type(value))))
         return value;
-    notes_count(arguments->notes, NOTE_WARNING, key, "arguments of %s are not %s, so Volcano ignores them",
+    notes_count(arguments->notes, NOTE_WARNING, key,
+                "arguments of %s have the wrong type, so Volcano and podsim ignore them; write %s",
                 arguments->plugin, wanted);
     return (struct value){ 0 };
 }
@@ -46,8 +48,8 @@ int32_t argument_weight(struct arguments *arguments, const char *key, int32_t fa
     int32_t weight = argument_integer(arguments, key, fallback);
     if (weight >= 0 && weight <= HIGHEST_WEIGHT)
         return weight;
-    decode_fail(arguments->decoder, key, "%s is %d, which podsim does not model; write from 0 to %d", key,
-                weight, HIGHEST_WEIGHT);
+    decode_fail(arguments->decoder, key, "%s is %d, which podsim does not model; write a weight from 0 to %d",
+                key, weight, HIGHEST_WEIGHT);
     return fallback;
 }
 
@@ -60,9 +62,10 @@ void arguments_finish(struct arguments *arguments)
             continue;
         EACH (key, arguments->asked)
             suggestion_consider(&nearest, entry.key, catalog_text(catalog, *key));
-        notes_count(arguments->notes, NOTE_WARNING, entry.key, "arguments of %s are not modelled%s%s",
-                    arguments->plugin, nearest.word ? ", or are mistyped for " : "",
-                    nearest.word ? nearest.word : "");
+        notes_count(arguments->notes, NOTE_WARNING, entry.key,
+                    "arguments of %s are not modelled, and are ignored%s%s%s", arguments->plugin,
+                    nearest.word ? "; did you mean " : "", nearest.word ? nearest.word : "",
+                    nearest.word ? "?" : "");
     }
     vec_release(arguments->asked);
 }

@@ -1,7 +1,7 @@
-/* arguments.h - a plugin's `arguments`, read as Volcano reads them
+/* arguments.h - read a plugin's `arguments` as Volcano reads them
  *
- * Volcano passes over a value of the wrong YAML type, such as a quoted number, and a key that it does not
- * know. So do these, with a warning. */
+ * Volcano ignores unknown keys, and values of the wrong YAML type such as a quoted number.  These functions
+ * ignore them too, and add a warning.  An absent or ignored value gives `fallback`. */
 #ifndef POLICY_VOLCANO_ARGUMENTS_H
 #define POLICY_VOLCANO_ARGUMENTS_H
 
@@ -12,20 +12,20 @@ struct arguments {
     struct notes *notes;
     const char *plugin;
     struct value map;
-    index_vec asked; /* the keys that the plugin knows, as symbols */
+    index_vec asked; /* the keys that the plugin has asked for, as symbols */
 };
 
 double argument_number(struct arguments *arguments, const char *key, double fallback);
 bool argument_flag(struct arguments *arguments, const char *key, bool fallback);
-const char *argument_text(struct arguments *arguments, const char *key); /* empty if it is absent */
+const char *argument_text(struct arguments *arguments, const char *key); /* "" if the key is absent */
 
 /* A whole number, which may be negative. */
 int32_t argument_integer(struct arguments *arguments, const char *key, int32_t fallback);
 
-/* The weight of a node score.  One that is negative or huge is the decoder's failure. */
+/* The weight of a node score.  A negative or huge weight is an error, reported through the decoder. */
 int32_t argument_weight(struct arguments *arguments, const char *key, int32_t fallback);
 
-/* Warn of the keys that nobody asked for, and release the arguments. */
+/* Warn about each key that the plugin never asked for, and release `arguments`. */
 void arguments_finish(struct arguments *arguments);
 
 #endif

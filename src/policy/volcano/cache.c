@@ -9,7 +9,8 @@ static void add_needs(double *sums, amounts needs, int sign)
         sums[need->resource] += (double)(sign * need->value);
 }
 
-/* Add a task to every sum, or take it out.  Its fields change only while it is out. */
+/* Add a task to every count and sum, or with a `sign` of -1, subtract it.  Change a task's fields only while
+ * it is subtracted. */
 static void count(struct session *session, uint32_t id, int sign)
 {
     const struct volcano_task *task = &session->tasks.at[id];
@@ -40,7 +41,7 @@ void cache_move_task(struct session *session, uint32_t task, enum task_state sta
     count(session, task, 1);
 }
 
-/* As in job-worker-3: the name must have three parts or more. */
+/* The number at the end of a name such as job-worker-3, or -1.  The name must have at least three parts. */
 static int32_t index_in_name(const struct session *session, const struct run_pod *row)
 {
     const char *name = catalog_text(session->view->catalog, row->name);
@@ -83,7 +84,7 @@ static void add_task(struct session *session, const struct change *change)
         return;
     }
     cache_move_task(session, change->id, TASK_BOUND);
-    if (job->phase == GROUP_PENDING) /* it was let in before the trace began */
+    if (job->phase == GROUP_PENDING) /* a bound pod shows that it was enqueued before the trace */
         job->phase = GROUP_INQUEUE;
     group_update_phase(session, job);
 }
@@ -124,7 +125,7 @@ static void change_task(struct session *session, const struct change *change)
     }
 }
 
-/* Whoever's pod it is, its room will be free. */
+/* A terminating pod will free its room, whichever scheduler placed it. */
 static void count_stopping(struct session *session, uint32_t id, int entries)
 {
     const struct pod *pod = id < session->view->pods.len ? &session->view->pods.at[id] : NULL;

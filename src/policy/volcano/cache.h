@@ -4,8 +4,10 @@
 
 #include "policy/volcano/session.h"
 
-/* Take in a change.  `ours` says, of a new pod, whether it is Volcano's. */
+/* Apply a change in the cluster to the session.  `ours` is true if the change adds a pod that Volcano
+ * schedules. */
 void cache_observe(struct session *session, const struct change *change, bool ours);
+/* Set a task's state, and update the counts and sums of its role, its job and its queues. */
 void cache_move_task(struct session *session, uint32_t task, enum task_state state);
 
 #endif

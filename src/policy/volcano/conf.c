@@ -7,7 +7,7 @@
 #include "policy/volcano/plugins/loaded.h"
 #include "policy/volcano/registry.h"
 
-/* Actions of some release of Volcano. */
+/* Actions that some release of Volcano has, but that podsim does not model. */
 #define OTHER_ACTIONS "shuffle elect reserve gangpreempt gangreclaim"
 
 /* Switches of functions that none of the modelled plugins has. */
@@ -65,7 +65,7 @@ static void add_action(struct reading *reading, const char *name)
     }
     if (is_one_of(name, OTHER_ACTIONS))
         notes_count(reading->notes, NOTE_WARNING, "",
-                    "configurations run Volcano's action %s, which is not modelled", name);
+                    "configurations run Volcano's action %s, which is not modelled; podsim skips it", name);
     else
         fail_unknown_action(reading, name);
 }
@@ -73,8 +73,9 @@ static void add_action(struct reading *reading, const char *name)
 static void read_actions(struct reading *reading, struct value list)
 {
     if (value_type(list) != VALUE_TEXT)
-        decode_fail(reading->decoder, "actions",
-                    "Volcano needs its actions as one text; write actions: \"enqueue, allocate, backfill\"");
+        decode_fail(
+            reading->decoder, "actions",
+            "Volcano needs its actions as one string; write actions: \"enqueue, allocate, backfill\"");
     char *copy = mem_string(value_text(list));
     for (char *rest = copy; rest;) {
         char *name = strsep(&rest, ",");
@@ -123,9 +124,10 @@ static void read_switch(struct reading *reading, struct volcano_entry *entry, co
     if (function == ARRAY_LEN(switches) && !same(key, "enableHierarchy"))
         notes_count(reading->notes, NOTE_WARNING, entry->plugin->name,
                     "plugins have the key %s, which Volcano v1.11 ignores%s%s", key,
-                    nearest.word ? "; it reads " : "", nearest.word ? nearest.word : "");
+                    nearest.word ? "; the nearest key that it reads is " : "",
+                    nearest.word ? nearest.word : "");
     else if (value_exists(value) && value_type(value) != VALUE_FLAG)
-        decode_fail(reading->decoder, key, "%s is not a flag; write true or false, without quotes", key);
+        decode_fail(reading->decoder, key, "%s is not a boolean; write true or false, without quotes", key);
     else if (function == ARRAY_LEN(switches))
         entry->hierarchical = value_flag(value);
     else if (value_exists(value) && !value_flag(value))
@@ -142,8 +144,10 @@ static const struct volcano_plugin *find_plugin(struct reading *reading, const c
     }
     if (!*name)
         decode_fail(reading->decoder, "plugins", "a plugin has no name; write each as - name: gang");
-    notes_count(reading->notes, NOTE_WARNING, "", "tiers hold Volcano's plugin %s, which is not modelled%s%s",
-                name, nearest.word ? ", or is mistyped for " : "", nearest.word ? nearest.word : "");
+    notes_count(reading->notes, NOTE_WARNING, "",
+                "tiers hold Volcano's plugin %s, which is not modelled and is skipped%s%s%s", name,
+                nearest.word ? "; did you mean " : "", nearest.word ? nearest.word : "",
+                nearest.word ? "?" : "");
     return NULL;
 }
 
@@ -163,7 +167,7 @@ static void check_conflicts(struct reading *reading, const struct volcano_entry 
     }
 }
 
-/* Its plugin is NULL if there is none of that name. */
+/* The entry's `plugin` is NULL if no plugin has that name. */
 static struct volcano_entry configure_plugin(struct reading *reading, const char *name, struct value map)
 {
     const struct plugin_hooks *loaded = policy_hooks(reading->policy, name);
@@ -212,17 +216,20 @@ static void read_tiers(struct reading *reading, struct value tiers)
                     "tiers has the wrong form; write a list in which each item has a list of plugins");
 }
 
-/* predicateErrorCacheEnable saves Volcano work, and changes nothing for tasks of one role that are alike. */
+/* predicateErrorCacheEnable gets no warning.  It only saves Volcano work, and changes no result if the tasks
+ * of a role are identical. */
 static void warn_of_unmodelled_keys(struct reading *reading, struct value document)
 {
     EACH_CHILD (field, document)
         if (!is_one_of(field.key, "actions tiers configurations metrics"))
             notes_count(reading->notes, NOTE_WARNING, field.key,
-                        "keys of Volcano's configuration are unknown to v1.11, and are ignored");
+                        "keys of Volcano's configuration are unknown to v1.11, and are ignored; check their "
+                        "spelling");
     EACH_CHILD (action, value_at(document, "configurations"))
         EACH_CHILD (argument, value_at(action.value, "arguments"))
             if (!same(argument.key, "predicateErrorCacheEnable"))
-                notes_count(reading->notes, NOTE_WARNING, argument.key, "arguments of %s are not modelled",
+                notes_count(reading->notes, NOTE_WARNING, argument.key,
+                            "arguments of %s are not modelled, and are ignored",
                             text_at(action.value, "name"));
 }
 

@@ -1,6 +1,6 @@
-/* conf.h - a volcano-scheduler.conf, with upstream's defaults applied
+/* conf.h - read a volcano-scheduler.conf, and apply Volcano's defaults
  *
- * A configuration is immutable, and lives in the arena of the catalog that it was read against. */
+ * The result is immutable, and lives in the arena of the decoder's catalog. */
 #ifndef POLICY_VOLCANO_CONF_H
 #define POLICY_VOLCANO_CONF_H
 
@@ -9,7 +9,8 @@
 
 bool volcano_conf_recognises(struct value document);
 
-/* Failure is the decoder's.  What is not modelled goes into the policy's notes. */
+/* Errors are reported through the decoder.  Anything that podsim does not model is added to the policy's
+ * notes. */
 struct volcano_conf volcano_conf_read(const struct component_reading *source, struct value document);
 
 #endif

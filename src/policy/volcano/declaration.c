@@ -6,7 +6,7 @@ const struct setting_type volcano_period_setting = {
     .fallback = SECOND,
     .least = MILLISECOND,
     .most = LONGEST,
-    .help = "from the end of one session to the start of the next",
+    .help = "the time from the end of one Volcano session to the start of the next",
 };
 
 static const struct setting_type *const settings[] = {

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "policy/volcano/tiers.h"
 
-/* 0 if where one such task goes could bear on where the next may. */
+/* 0 if the node that one such task gets could affect where the next one may go. */
 static uint64_t task_equivalence_key(const struct session *session, uint32_t id)
 {
     const struct shape *shape = task_shape(session, id);
@@ -17,7 +17,7 @@ static uint64_t task_equivalence_key(const struct session *session, uint32_t id)
     equivalence_key = hash_mix(equivalence_key, key_pair(task->role, (uint32_t)task->priority));
     EACH (image, spec->images)
         equivalence_key = hash_mix(equivalence_key, *image);
-    /* Other pods' terms can pick it out by its labels. */
+    /* The affinity terms of other pods can select this task by its namespace and labels. */
     return session->volcano->has_affinity
                ? hash_mix(equivalence_key, key_pair(shape->namespace, shape->labels->text))
                : equivalence_key;
@@ -40,8 +40,9 @@ uint64_t equivalent_jobs_key(const struct session *session, const struct job_inf
     return equivalence_key;
 }
 
-/* An earlier action may have moved some of its tasks, and sla lets an overdue job keep what its twins give
- * back. */
+/* The job's key as things now stand.  The key is 0 if an earlier action has placed some of the job's tasks.
+ * It includes the vote on pipelining, because the sla plugin lets an overdue job keep room that an otherwise
+ * equivalent job must give back. */
 static uint64_t key_of(const struct session *session, const struct job_info *job)
 {
     return job->equivalence_key && (size_t)job->counts.in[TASK_PENDING] == job->pending.len

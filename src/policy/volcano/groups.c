@@ -11,7 +11,7 @@ uint32_t group_role(const struct job_info *job, sym name)
     return role;
 }
 
-/* The first role is that of tasks which name none. */
+/* Role 0 is for the tasks that name no role. */
 static void list_roles(struct session *session, struct job_info *job)
 {
     size_t named = 0;
@@ -30,7 +30,8 @@ static void list_roles(struct session *session, struct job_info *job)
     job->checks_role_minimums = job->minimum >= minimums;
 }
 
-/* A PodGroup of the user's own may state none.  For anything else, Volcano's controllers work them out. */
+/* A PodGroup that the user wrote may have no minResources.  For every other workload, Volcano's controllers
+ * compute them. */
 static void find_min_resources(struct job_info *job)
 {
     const struct gang *gang = job->gang;
@@ -128,7 +129,8 @@ static void count_in_queue(struct session *session, struct job_info *job)
     }
 }
 
-/* Jobs leave a list only when the queue is tidied, since they leave it by the thousand. */
+/* Add the job to the lists that it belongs in.  Removal is left to prune_queues, because thousands of jobs
+ * can leave a list in one session. */
 static void list_in_queue(struct job_info *job)
 {
     bool awaiting_enqueue = job->present && job->phase == GROUP_PENDING;
@@ -153,7 +155,8 @@ static void admit(struct session *session, struct job_info *job)
                  session->clock + setting_duration(&session->run->settings, SET_API_LATENCY));
 }
 
-/* Volcano makes the PodGroup of any other workload when its first pod comes. */
+/* A Volcano Job or a user's PodGroup is present from its submission.  For any other workload, Volcano creates
+ * the PodGroup when the first pod appears. */
 void group_refresh(struct session *session, struct job_info *job)
 {
     bool has_own_group = job->gang->source == GANG_VOLCANO_JOB || job->gang->source == GANG_VOLCANO_GROUP;

@@ -4,15 +4,17 @@
 
 #include "policy/volcano/session.h"
 
+/* The job of a gang.  The job is created on first use. */
 struct job_info *group_get(struct session *session, uint32_t gang);
+/* The index of the role with that name, or `role_count` if the job has no such role. */
 uint32_t group_role(const struct job_info *job, sym name);
 void group_mark_changed(struct session *session, struct job_info *job);
 
-/* Bring a changed job's lists, and its part in its queue's sums, up to date. */
+/* After a job has changed, update its list of pending tasks, its queue's lists and its queue's sums. */
 void group_refresh(struct session *session, struct job_info *job);
 void group_enqueue(struct session *session, struct job_info *job);
 
-/* Give a changed job the phase that a session's end gives it. */
+/* Set a changed job's PodGroup phase, as Volcano does at the end of a session. */
 void group_update_phase(struct session *session, struct job_info *job);
 
 #endif

@@ -1,8 +1,9 @@
-/* plugin.h - the one interface of the Volcano model's plugins
+/* plugin.h - the interface of the Volcano model's plugins
  *
- * A plugin implements only the functions that it needs, and the configuration's switches turn each off.
- * tiers.h says how their answers combine.  What a plugin says about nodes, it says through plugins of the
- * kube model: see profiles.h. */
+ * To add a plugin, define a `struct volcano_plugin` in plugins/ and list it in plugins/plugins.def.  A plugin
+ * implements only the functions that it needs.  Switches in the configuration, such as enableJobOrder, turn
+ * single functions off. tiers.h says how the answers of several plugins are combined.  A plugin filters and
+ * scores nodes by adding plugins of the kube-scheduler model: see profiles.h. */
 #ifndef POLICY_VOLCANO_PLUGIN_H
 #define POLICY_VOLCANO_PLUGIN_H
 
@@ -28,15 +29,15 @@ enum volcano_function {
     ASK_ALLOCATABLE,
     ASK_FILTERS,
     ASK_SCORES,
-    ASK_VALID, /* it has no switch */
+    ASK_VALID, /* no switch turns this function off */
     VOLCANO_FUNCTIONS
 };
 
 enum vote { VOTE_REJECT = -1, VOTE_ABSTAIN, VOTE_PERMIT };
 
-/* A limit that refused a job or a task, in the resource's own units. */
+/* The limit that a job or a task would exceed, and how much of it is taken, in the resource's own units. */
 struct overrun {
-    const struct volcano_queue *queue; /* NULL for the whole cluster's */
+    const struct volcano_queue *queue; /* NULL if the limit is the whole cluster's */
     uint32_t resource;
     double limit, taken;
 };
@@ -51,19 +52,19 @@ struct volcano_call {
     bool hierarchical;
 };
 
-/* Of the candidates, push to `victims` those that the task may displace, in the same order. */
+/* Append to `victims` the candidates that may be evicted for `task`, in the order of `candidates`. */
 typedef void victim_function(const struct volcano_call *call, uint32_t task, const index_vec *candidates,
                              index_vec *victims);
 
 struct volcano_plugin {
     const char *name;
-    uint64_t needs_hierarchy; /* the functions that it has only with enableHierarchy */
+    uint64_t needs_hierarchy; /* a bit for each function that works only with enableHierarchy */
     const void *(*configure)(struct arguments *arguments);
     void *(*start)(const struct volcano_call *call); /* the state lives in the session's arena */
     void (*stop)(const struct volcano_call *call);
     void (*open)(const struct volcano_call *call); /* at the start of each session */
 
-    /* Negative if `a` goes first; 0 to leave it to the next plugin. */
+    /* Each order function returns a negative number if `a` goes first, or 0 to let the next plugin decide. */
     int (*job_order)(const struct volcano_call *call, const struct job_info *a, const struct job_info *b);
     int (*task_order)(const struct volcano_call *call, uint32_t a, uint32_t b);
     int (*queue_order)(const struct volcano_call *call, const struct volcano_queue *a,
@@ -76,7 +77,7 @@ struct volcano_plugin {
     bool (*starving)(const struct volcano_call *call, const struct job_info *job);
     enum vote (*pipelined)(const struct volcano_call *call, const struct job_info *job);
 
-    /* A refusal fills in `overrun`. */
+    /* When `enqueueable` or `allocatable` refuses, it fills in `overrun`. */
     enum vote (*enqueueable)(const struct volcano_call *call, const struct job_info *job,
                              struct overrun *overrun);
     void (*enqueued)(const struct volcano_call *call, const struct job_info *job);
@@ -85,9 +86,10 @@ struct volcano_plugin {
     bool (*overused)(const struct volcano_call *call, const struct volcano_queue *queue);
 
     victim_function *preemptable, *reclaimable;
-    bool checks_victims_separately; /* so the order of the candidates cannot matter to it */
+    bool checks_victims_separately; /* if so, the candidates need not be sorted for this plugin */
 
-    /* When time alone next changes its answers about a waiting job; NEVER if it does not. */
+    /* The next time at which the plugin's answers about a waiting job change even if nothing else happens, or
+     * NEVER. */
     usec (*next_deadline)(const struct volcano_call *call, const struct job_info *job);
 
     void (*add_filters)(struct profile_builder *builder, const void *args);
@@ -99,7 +101,7 @@ struct volcano_entry {
     const struct volcano_plugin *plugin;
     const void *args;
     size_t tier;
-    uint64_t functions; /* that it has, and that are switched on */
+    uint64_t functions; /* a bit for each function that the plugin has and that is switched on */
     bool hierarchical;
 };
 

@@ -7,7 +7,8 @@ enum { FINEST_UNIT = 100000 };
 
 static const enum volcano_profile scoring_profiles[] = { PROFILE_IDLE, PROFILE_FUTURE, PROFILE_EVICTION };
 
-/* The decider takes the first node that it finds if a profile has no score.  Volcano draws among them. */
+/* If a profile has no score, the framework takes the first feasible node, but Volcano picks one at random.
+ * This empty score makes all nodes tie, so that the framework picks at random too. */
 static const struct kube_plugin tie_for_all_nodes = { .name = "chance" };
 
 void volcano_refusal_message(struct framework *framework, uint32_t pod, struct text *out)
@@ -50,7 +51,8 @@ static void add_filter(struct profile_builder *builder, enum volcano_profile pro
     add(builder, profile, (struct configured_plugin){ plugin, args, 0, FILTERING });
 }
 
-/* Where kube-scheduler has it, since the cause of a wait is taken from the last filter that refuses. */
+/* Add the resource filters, once.  They get the position that NodeResourcesFit has in kube-scheduler, because
+ * the cause of a wait is taken from the last filter that refuses. */
 static void add_room(struct profile_builder *builder)
 {
     if (builder->has_room)

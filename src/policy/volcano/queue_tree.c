@@ -59,8 +59,8 @@ static void decode_drf_path(struct decoder *decoder, struct queue_spec *queue, s
         double value = 0;
         if (!name || !weight || !parse_real(weight, &value))
             decode_fail(decoder, "volcano.sh/hierarchy",
-                        "its hierarchy and hierarchy-weights do not match; give each level a number, as in "
-                        "root/eng/dev and 1/2/1");
+                        "the annotations volcano.sh/hierarchy and hierarchy-weights do not match; give each "
+                        "level a number, as in root/eng/dev and 1/2/1");
         else if (!is_root)
             vec_push(path, (struct drf_level){ catalog_intern(decoder->catalog, name), MAX(value, 1) });
     }
@@ -69,7 +69,7 @@ static void decode_drf_path(struct decoder *decoder, struct queue_spec *queue, s
     free(weights);
 }
 
-/* `parent` is a symbol until the queues are linked. */
+/* Until link_parents runs, the queue's `parent` holds the parent's name and not its index. */
 static void decode_queue(struct tree_builder *builder, const struct queue_object *object)
 {
     struct decoder *decoder = builder->decoder;
@@ -113,7 +113,8 @@ static void link_parents(struct tree_builder *builder, uint32_t root)
     }
 }
 
-/* A queue that cannot be reached from the root hangs from a cycle. */
+/* List the queues, parents first.  A queue that cannot be reached from the root has a cycle among its
+ * ancestors. */
 static index_vec list_downwards(struct tree_builder *builder, uint32_t root)
 {
     index_vec order = { 0 };
@@ -140,28 +141,28 @@ static void check_sum(struct tree_builder *builder, const struct queue_spec *par
         if (child->parent == parent - builder->queues.at)
             sum += (double)amount_of(guarantees ? child->guarantee : child->deserved, resource);
     if (sum > own && (own > 0 || builder->nested))
-        decode_fail(
-            builder->decoder, "",
-            "the children of the queue %s have a %s of %s %s in all, and it has %s; raise its own or lower "
-            "theirs",
-            name_of(builder, parent), guarantees ? "guarantee" : "deserved share",
-            quantity_text(resource, sum).text, catalog_resource_name(builder->decoder->catalog, resource),
-            quantity_text(resource, own).text);
+        decode_fail(builder->decoder, "",
+                    "the children of the queue %s have a %s of %s %s in all, but the queue itself has %s; "
+                    "raise the queue's or lower its children's",
+                    name_of(builder, parent), guarantees ? "guarantee" : "deserved share",
+                    quantity_text(resource, sum).text,
+                    catalog_resource_name(builder->decoder->catalog, resource),
+                    quantity_text(resource, own).text);
 }
 
-/* The root has the whole cluster, whatever it states. */
+/* A child of the root is not checked against the root's capability, because the root always has the whole
+ * cluster. */
 static void check_limits(struct tree_builder *builder, const struct queue_spec *queue, uint32_t resource)
 {
     const struct queue_spec *parent = &builder->queues.at[queue->parent];
     double capability = queue_capability(queue, resource);
     if (parent->parent != NONE && isfinite(capability) && capability > queue_capability(parent, resource))
-        decode_fail(
-            builder->decoder, "",
-            "the queue %s has a capability of %s %s, and its parent %s only %s; lower the one or raise the "
-            "other",
-            name_of(builder, queue), quantity_text(resource, capability).text,
-            catalog_resource_name(builder->decoder->catalog, resource), name_of(builder, parent),
-            quantity_text(resource, queue_capability(parent, resource)).text);
+        decode_fail(builder->decoder, "",
+                    "the queue %s has a capability of %s %s, and its parent %s only %s; lower the queue's "
+                    "capability or raise the parent's",
+                    name_of(builder, queue), quantity_text(resource, capability).text,
+                    catalog_resource_name(builder->decoder->catalog, resource), name_of(builder, parent),
+                    quantity_text(resource, queue_capability(parent, resource)).text);
     if (!queue->is_leaf) {
         check_sum(builder, queue, resource, false);
         check_sum(builder, queue, resource, true);
@@ -178,11 +179,11 @@ static const uint32_t *assign_gangs(struct tree_builder *builder, const struct d
         indices[index] = map_index(&builder->by_name, queue_of[index]);
         const struct queue_spec *queue = vec_address(builder->queues, indices[index]);
         if (builder->nested && !queue->is_leaf)
-            decode_fail(
-                builder->decoder, "",
-                "%s is in the queue %s, which has children, and that stops all of Volcano's scheduling; "
-                "move it to a leaf",
-                catalog_full_name(catalog, gang->namespace, gang->name).text, name_of(builder, queue));
+            decode_fail(builder->decoder, "",
+                        "%s is in the queue %s, which has children, and that stops all of Volcano's "
+                        "scheduling; move it to a queue without children",
+                        catalog_full_name(catalog, gang->namespace, gang->name).text,
+                        name_of(builder, queue));
     }
     return indices;
 }
@@ -195,7 +196,8 @@ static void check_tree(struct tree_builder *builder, uint32_t root)
             check_limits(builder, queue, resource);
         if (!builder->nested && queue->parent != NONE && queue->parent != root)
             notes_add(builder->notes, NOTE_WARNING, 1, name_of(builder, queue),
-                      "queues have a parent, which Volcano heeds only under capacity with enableHierarchy");
+                      "queues have a parent, which Volcano and podsim ignore; to use it, set enableHierarchy "
+                      "on the capacity plugin");
     }
 }
 

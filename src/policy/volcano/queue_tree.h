@@ -6,7 +6,8 @@
 
 #include "policy/queues/queues.h"
 
-/* One level of the tree that hierarchical drf shares by, which annotations give. */
+/* One level of the tree that hierarchical drf uses.  A Queue's volcano.sh/hierarchy annotations give its
+ * levels. */
 struct drf_level {
     sym name;
     double weight;
@@ -17,18 +18,19 @@ struct queue_spec {
     uint32_t parent; /* NONE for the root */
     bool is_leaf, reclaimable;
     int32_t weight, priority;
-    amounts capability, deserved, guarantee; /* only what is stated */
-    SPAN(struct drf_level) drf_path;         /* from below the root */
+    amounts capability, deserved, guarantee; /* only the resources that the Queue lists */
+    SPAN(struct drf_level) drf_path;         /* from the top down, without the root */
 };
 
 struct queue_tree {
     SPAN(struct queue_spec) queues; /* `root` is always among them */
     uint32_t root;
-    SPAN(uint32_t) downwards; /* every parent before its children */
-    const uint32_t *queue_of; /* by gang */
+    SPAN(uint32_t) downwards; /* queue indices, with every parent before its children */
+    const uint32_t *queue_of; /* by gang: the index of its queue */
 };
 
-/* With `nested`, the tree is going to be scheduled by.  A bad tree is the decoder's failure. */
+/* Build the tree of the run's queues.  `nested` says that Volcano will schedule by the hierarchy, which makes
+ * the checks stricter.  An invalid tree is an error, reported through the decoder. */
 struct queue_tree queue_tree_for(const struct component_reading *reading, struct trace *trace, bool nested);
 
 /* Volcano keeps CPU and memory apart from all other ("scalar") resources, and has other rules for them. */
@@ -37,7 +39,7 @@ static inline bool is_cpu_or_memory(uint32_t resource)
     return resource == RESOURCE_CPU || resource == RESOURCE_MEMORY;
 }
 
-/* The most that the queue may hold, by its own capability: INFINITY where that sets no limit. */
+/* The queue's own capability for the resource, or INFINITY if it sets no limit. */
 double queue_capability(const struct queue_spec *queue, uint32_t resource);
 
 #endif

@@ -56,8 +56,8 @@ static bool has_entries(const struct room *room)
     return room && room->tentative.entries + room->stopping.entries > 0;
 }
 
-/* Which GPU a stopping pod will free is not followed: a task that counts on one is judged again once it has.
- */
+/* podsim does not track which GPU a stopping pod will free.  A task that waits for that GPU passes here, and
+ * is checked again once the pod has gone. */
 static filter_status lacks_devices(const struct call *call, uint32_t node)
 {
     const struct cluster *view = call->cycle->cluster;
@@ -68,7 +68,8 @@ static filter_status lacks_devices(const struct call *call, uint32_t node)
     return awaits || gpus_fit(view, requests, node) ? 0 : gpu_need_bit(view->catalog, requests);
 }
 
-/* A stopping pod keeps its slot: the predicate that counts pods looks at the view alone. */
+/* A stopping pod still counts towards the node's limit on pods, because Volcano's predicate for that limit
+ * looks only at the view. */
 static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct room *room = call->args;
@@ -117,7 +118,7 @@ static filter_status first_shortage(const struct call *call, uint32_t node)
     return lacking ? REASON(bits_lowest(lacking)) : 0;
 }
 
-/* A task that asks for nothing meets only the predicate that counts pods. */
+/* A task that requests nothing can only be refused by the node's limit on pods. */
 static void describe(const struct call *call, unsigned reason, struct text *out)
 {
     amounts needs = call->cycle->shape->spec->requests->needs;

@@ -1,8 +1,9 @@
-/* scheduler.c - when sessions are held, and which of them can be skipped
+/* scheduler.c - when sessions run, and which sessions can be skipped
  *
- * A session that changes nothing takes no time and leaves no trace, so the next would be the same.  None is
- * therefore held until something changes or a plugin's deadline passes, and then at the instant that it would
- * have had anyway.  The reference path holds them all while anything waits. */
+ * A session that changes nothing takes no time and has no effect, so the next session would do the same.
+ * podsim therefore skips sessions until something changes or a plugin's deadline passes.  The next session
+ * then begins at the time at which it would have begun anyway.  Under --reference, no session is skipped
+ * while any job waits. */
 #include "policy/volcano/scheduler.h"
 
 #include "policy/component/policy.h"
@@ -17,9 +18,9 @@ struct volcano_scheduler {
     struct session session;
 
     usec period;
-    usec next;          /* the earliest that a session can begin; later ones are whole periods after it */
-    bool needs_session; /* something has changed since the last one began */
-    usec deadline;      /* or NEVER */
+    usec next;          /* the earliest start of the next session; later starts are whole periods after it */
+    bool needs_session; /* something has changed since the last session began */
+    usec deadline;      /* from session_next_deadline */
 };
 
 static struct volcano_scheduler *volcano_of(struct controller *base)
@@ -66,7 +67,7 @@ static bool takes_gang(const struct scheduler *self, const struct gang *gang)
     return any;
 }
 
-/* Only Volcano's own Job controller waits for a job to be enqueued before it makes pods. */
+/* Only Volcano's own Job controller waits for a job to be enqueued before it creates pods. */
 static bool admit_gang(struct controller *self, uint32_t gang)
 {
     struct session *session = &volcano_of(self)->session;
@@ -98,7 +99,7 @@ static void observe(struct controller *self, const struct change *change)
     bool is_new = change_adds_pod(change);
     cache_observe(&volcano_of(self)->session, change,
                   is_new && takes(&volcano_of(self)->base, change->shape));
-    if (change->type != CHANGE_ALLOWANCE) /* Volcano does not consult disruption budgets */
+    if (change->type != CHANGE_ALLOWANCE) /* Volcano ignores PodDisruptionBudgets */
         request_session(volcano_of(self));
 }
 
@@ -110,7 +111,8 @@ static void wake(struct controller *self)
         scheduler->needs_session || engine_now(session->engine) >= scheduler->deadline;
     session_run(session);
     scheduler->next = session->clock + scheduler->period;
-    /* A new verdict lasts for a period at least, so that a run which can go no further still shows why. */
+    /* A new wait reason asks for one more session.  The reason then lasts at least one period, so that a run
+     * which can make no more progress still shows why. */
     scheduler->needs_session = session->acted || session->gave_wait_reason;
     scheduler->deadline = session_next_deadline(session);
     plan_wake(scheduler);

@@ -4,7 +4,7 @@
 
 #include "policy/volcano/setup.h"
 
-/* The engine destroys it. */
+/* The engine owns the result, and destroys it. */
 struct scheduler *volcano_scheduler_create(const struct volcano *volcano, const struct policy *policy,
                                            struct engine *engine, bool reference);
 

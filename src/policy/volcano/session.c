@@ -20,7 +20,7 @@ static void start_queues(struct session *session)
 static void start_plugins(struct session *session)
 {
     const struct volcano_conf *conf = &session->volcano->conf;
-    vec_reserve(session->calls, conf->entries.len); /* so that pointers to them last */
+    vec_reserve(session->calls, conf->entries.len); /* so that pointers into the vector stay valid */
     EACH (entry, conf->entries) {
         vec_push(session->calls, (struct volcano_call){ entry->plugin, session, entry->args, NULL,
                                                         entry->tier, entry->hierarchical });

@@ -1,8 +1,11 @@
-/* session.h - what Volcano knows of jobs, tasks and queues, and one session over it
+/* session.h - Volcano's jobs, tasks and queues, and the state of the current session
  *
- * Upstream copies its whole cache for every session.  Here one state is kept up to date (cache.c), a session
- * changes it by steps (statement.h), and closing the session undoes those that sent nothing.  A job has the
- * index of its gang, and a task the id of its pod.  Arrays of amounts are by resource. */
+ * Volcano copies its whole cache for every session. podsim instead keeps one state up to date (cache.h).  A
+ * session changes that state in steps (statement.h), and closing the session undoes the steps that sent no
+ * request.
+ *
+ * A job's id is the index of its gang, and a task's id is the id of its pod.  Arrays of amounts are indexed
+ * by resource. */
 #ifndef POLICY_VOLCANO_SESSION_H
 #define POLICY_VOLCANO_SESSION_H
 
@@ -13,10 +16,10 @@
 #include "policy/volcano/setup.h"
 
 enum task_state {
-    TASK_ABSENT, /* it has ended, or is another scheduler's */
+    TASK_ABSENT, /* the pod has ended, or belongs to another scheduler */
     TASK_PENDING,
     TASK_PIPELINED,
-    TASK_ALLOCATED, /* in a statement, or on its way to its binding */
+    TASK_ALLOCATED, /* has a node in a statement, or its binding is on the way */
     TASK_BOUND,
     TASK_RUNNING,
     TASK_RELEASING,
@@ -28,21 +31,23 @@ struct volcano_task {
     uint32_t job, role;
     int32_t priority;
     int32_t index; /* the number at the end of its name, or -1 */
-    bool preemptable, listed;
+    bool preemptable;
+    bool listed; /* in its job's `pending` */
     const struct requests *requests;
 
-    struct reason reason;     /* for its wait, since the last charge */
-    struct reason own_reason; /* where that differs from its job's ... */
-    uint32_t own_reason_in;   /* ... in this session */
-    uint32_t sessions_before; /* that were held before it came */
-    /* Of its binding: when the session began, its statement began and ended, and its request left. */
+    struct reason reason;     /* why it has waited since its wait was last accounted for */
+    struct reason own_reason; /* a reason that differs from its job's */
+    uint32_t own_reason_in;   /* the session in which `own_reason` holds */
+    uint32_t sessions_before; /* the value of `eventful_sessions` when the pod was created */
+    /* The times of its binding: when the session began, when its statement began, when the statement was
+     * committed, and when the request was sent. */
     usec decided, turn, committed, sent;
 };
 
-/* How many of a job's tasks, or of one role's, there are. */
+/* The number of tasks in each state, for a job or for one of its roles. */
 struct task_counts {
     int32_t in[TASK_STATES];
-    int32_t best_effort; /* of the pending */
+    int32_t best_effort; /* pending tasks that request nothing */
     int32_t succeeded, failed;
 };
 
@@ -55,14 +60,14 @@ struct volcano_role {
 
 enum group_phase { GROUP_PENDING, GROUP_INQUEUE, GROUP_RUNNING, GROUP_UNKNOWN, GROUP_COMPLETED };
 
-/* Why a job waits, as the session in hand found: see verdicts.h. */
+/* Why a job waits, as found in session number `session`: see wait_reasons.h. */
 struct job_wait_reason {
     uint32_t session;
     struct reason reason;
-    int32_t schedulable; /* tasks that found a node, and gave it back */
-    uint32_t fit_error;  /* the position in `pending` of the task that found none, or NONE */
+    int32_t schedulable; /* tasks that found a node, but had to give it back */
+    uint32_t fit_error;  /* the position in `pending` of the task that found no node, or NONE */
     bool has_message;
-    struct text cause, refusal; /* ours, with amounts; and Volcano's about that task */
+    struct text cause, refusal; /* podsim's message, with amounts; Volcano's message about that task */
 };
 
 struct job_info {
@@ -71,32 +76,33 @@ struct job_info {
     uint32_t id, creation_rank;
     int32_t minimum, priority;
     enum group_phase phase;
-    bool offered, held;
+    bool offered; /* the engine has announced the gang through `admit_gang` */
+    bool held;    /* its pods are not created until it is enqueued */
     bool present; /* its PodGroup exists */
-    bool changed; /* it is in the session's list of such jobs */
+    bool changed; /* it is in the session's `changed` */
     bool in_awaiting_enqueue, in_awaiting_nodes;
     bool has_min_resources;
-    bool checks_role_minimums; /* their minimums do not add up to more than its own */
+    bool checks_role_minimums; /* the roles' minimums add up to at most the job's */
 
     struct task_counts counts;
     struct volcano_role *roles;
     uint32_t role_count;
     uint32_t slot;        /* in the session's `present` */
-    uint32_t enqueued_in; /* the session that last let it in */
+    uint32_t enqueued_in; /* the last session that enqueued it */
 
     double *min_resources;
-    double *allocated;             /* by its holding and pipelined tasks */
-    double *requested;             /* by those and the pending */
-    double *ungated_min_resources; /* min_resources, less what its gated tasks ask for */
-    double *inqueue, *elastic;     /* its parts of its queue's */
+    double *allocated;             /* the requests of its tasks that have a node or are pipelined */
+    double *requested;             /* `allocated` plus the requests of its pending tasks */
+    double *ungated_min_resources; /* min_resources minus the requests of its gated tasks */
+    double *inqueue, *elastic;     /* what it adds to its queue's sums of the same names */
 
-    index_vec pending;        /* in task order, as the session opened */
-    size_t next;              /* how far the action in hand has come through those */
-    uint64_t equivalence_key; /* see twins.h */
+    index_vec pending;        /* the tasks that were pending when the session opened, in task order */
+    size_t next;              /* the current action's position in `pending` */
+    uint64_t equivalence_key; /* see equivalent_jobs.h */
 
     struct job_wait_reason wait_reason;
-    struct reason reported; /* to the engine; its cause is CAUSES while no verdict stands */
-    struct reason charged;  /* to each of its pending tasks, unless `mixed` */
+    struct reason reported; /* last given to the engine; its cause is CAUSES if none holds */
+    struct reason charged;  /* of every pending task, unless `task_reasons_differ` */
     bool task_reasons_differ;
 };
 
@@ -104,16 +110,16 @@ struct volcano_queue {
     const struct queue_spec *spec;
     struct volcano_queue *parent; /* NULL unless queues are nested */
     uint32_t id;
-    int32_t jobs; /* that are present */
+    int32_t jobs; /* how many of its jobs are present */
 
-    /* Sums over its jobs, and its children's. */
+    /* Sums over the jobs of this queue and of the queues below it. */
     double *allocated, *requested, *inqueue, *elastic;
 
     index_vec awaiting_enqueue; /* jobs that are not enqueued yet */
-    index_vec awaiting_nodes;   /* the others, if they have pending tasks */
-    bool has_stale_entries;     /* a list holds a job that no longer belongs there */
+    index_vec awaiting_nodes;   /* enqueued jobs that have pending tasks */
+    bool has_stale_entries;     /* one of those lists holds a job that no longer belongs there */
 
-    /* For the action in hand: see actions/turns.c. */
+    /* The jobs that the current action will serve: see actions/turns.c. */
     index_vec action_jobs, requeued;
     size_t next;
 };
@@ -136,7 +142,7 @@ struct session {
     struct engine *engine;
     struct run *run;
     bool reference;
-    bool reuses_failures; /* what one task or job meets, one like it would */
+    bool reuses_failures; /* a failure of one task or job also holds for identical ones */
     usec outage_from, outage_to;
     struct arena arena;
     size_t resources;
@@ -148,29 +154,29 @@ struct session {
     uint32_t scan_start;
 
     VEC(struct volcano_task) tasks;
-    struct job_info **jobs; /* NULL until one is first met */
+    struct job_info **jobs; /* by gang; NULL until the job is first used */
     struct volcano_queue *queues;
     size_t queue_count;
-    index_vec present, changed; /* jobs */
+    index_vec present, changed; /* job ids */
 
     VEC(struct volcano_call) calls;
     volcano_calls asked[VOLCANO_FUNCTIONS];
 
-    /* The session in hand. */
+    /* The current session. */
     uint32_t number;            /* from 1 */
-    uint32_t eventful_sessions; /* sessions so far that began with something changed */
-    usec now;                   /* its start */
-    usec clock;                 /* how far its decisions have taken it */
+    uint32_t eventful_sessions; /* how many sessions began after a change or a deadline */
+    usec now;                   /* when the session began */
+    usec clock;                 /* `now` plus the time that the session's decisions have taken */
     struct bucket bucket;
-    bool acted; /* so the next session may act too, though nothing else happens */
+    bool acted; /* the session changed something, so the next one may act too */
     bool gave_wait_reason;
     VEC(struct volcano_step) steps;
-    size_t statement; /* the first step of the one that is open */
+    size_t statement; /* the index of the open statement's first step */
     uint32_t statement_scan_start;
     size_t evicted;    /* victims so far */
-    uint64_t revision; /* counts the steps, their undoing, and the sessions */
+    uint64_t revision; /* rises with every step, undone step and session */
     struct map equivalent_jobs;
-    index_vec turn_order, nodes, candidates, victims, answer; /* for the actions' own use */
+    index_vec turn_order, nodes, candidates, victims, answer; /* scratch for the actions */
     struct text message;
 };
 
@@ -181,10 +187,11 @@ void session_release(struct session *session);
 /* Free the lists and texts of a job.  `job` may be NULL. */
 void job_info_release(struct job_info *job);
 
-/* Whether some job is not enqueued or has a pending task, or may have come to. */
+/* Whether some job waits to be enqueued or has a pending task.  Jobs that have changed since the last session
+ * count too. */
 bool session_has_waiting_jobs(const struct session *session);
 
-/* The next instant at which time alone could change what a session does, or NEVER. */
+/* The next time at which a session could decide differently even if nothing else happens, or NEVER. */
 usec session_next_deadline(const struct session *session);
 
 #define EACH_RESOURCE(resource, session)                                                                     \
@@ -216,7 +223,7 @@ static inline amounts task_needs(const struct session *session, uint32_t task)
     return session->tasks.at[task].requests->needs;
 }
 
-/* It asks for nothing but a pod's slot. */
+/* Whether the task requests no resource.  Such a task needs only one of the node's pod slots. */
 static inline bool task_is_best_effort(const struct session *session, uint32_t task)
 {
     return task_needs(session, task).len == 1;
@@ -243,7 +250,8 @@ static inline int32_t count_all(const struct task_counts *counts)
     return count_live(counts) + counts->succeeded + counts->failed;
 }
 
-/* Whether its minimum has nodes; a pending task that asks for nothing is taken to have one. */
+/* Whether at least the job's minimum of tasks have nodes or have succeeded.  A pending task that requests
+ * nothing counts as having a node. */
 static inline bool job_has_minimum(const struct job_info *job)
 {
     return count_ready(&job->counts) + job->counts.best_effort >= job->minimum;

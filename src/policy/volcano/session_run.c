@@ -68,6 +68,6 @@ void session_run(struct session *session)
         prune_queues(session);
     }
     close_session(session);
-    if (!session->acted) /* so that a session which is skipped would have left no trace */
+    if (!session->acted) /* idle sessions may be skipped, so they must have no effect */
         session->scan_start = scan_start;
 }

@@ -4,7 +4,8 @@
 
 #include "policy/volcano/session.h"
 
-/* Open a session, run the actions, and close it.  It ends at `clock`. */
+/* Open a session, run the configured actions, and close the session.  Afterwards `session->clock` is the time
+ * at which the session ended. */
 void session_run(struct session *session);
 
 #endif

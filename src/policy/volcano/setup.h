@@ -13,23 +13,22 @@ struct volcano_action {
 
 struct volcano_conf {
     SPAN(const struct volcano_action *) actions;
-    SPAN(struct volcano_entry) entries; /* in the file's order */
-    bool enqueues;                      /* otherwise every job is let in at once */
-    bool nests_queues;                  /* capacity has enableHierarchy */
-    struct kube_config *nodes;          /* see profiles.h */
+    SPAN(struct volcano_entry) entries; /* the plugins, in the file's order */
+    bool enqueues;                      /* `actions` has enqueue; without it, every job is enqueued at once */
+    bool nests_queues;                  /* the capacity plugin has enableHierarchy */
+    struct kube_config *nodes;          /* the node filters and scores: see profiles.h */
 };
 
-/* The limit of its client, in requests a second and in a burst alike. */
+/* Volcano's default limit on API requests.  The same number is both the QPS and the burst. */
 enum { VOLCANO_REQUESTS = 2000 };
 
 struct volcano {
     struct volcano_conf conf;
 
-    /* Once it is prepared. */
+    /* The component's `prepare` fills in the rest. */
     struct queue_tree tree;
-    const uint32_t
-        *creation_rank; /* by gang: its place among all, by the second of its creation and its name */
-    bool has_affinity;  /* some pod of the trace has a term of pod affinity or anti-affinity */
+    const uint32_t *creation_rank; /* by gang: its position when sorted by creation second, then name */
+    bool has_affinity;             /* some pod of the trace has pod affinity or anti-affinity */
 };
 
 #endif

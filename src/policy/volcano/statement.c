@@ -21,7 +21,7 @@ static bool is_eviction(const struct volcano_step *step)
     return step->kind == STEP_PREEMPT || step->kind == STEP_RECLAIM;
 }
 
-/* Make a step's change to the view and its ledgers, or with a `sign` of -1, undo that. */
+/* Apply a step to the view and to the room adjustments.  With a `sign` of -1, undo the step. */
 static void change_view(struct session *session, const struct volcano_step *step, int sign)
 {
     if (is_eviction(step) == (sign > 0))
@@ -94,7 +94,7 @@ static void send_binding(struct session *session, const struct volcano_step *ste
                 task->sent + cost(session, SET_API_LATENCY));
 }
 
-/* The victim is marked and then deleted: two requests. */
+/* An eviction takes two API requests: one updates the victim's status, and one deletes the victim. */
 static void send_eviction(struct session *session, const struct volcano_step *step)
 {
 

@@ -1,6 +1,7 @@
-/* statement.h - steps that change a session at once, and the cluster only if they are committed
+/* statement.h - steps that change the session at once, but change the cluster only if they are committed
  *
- * One statement is open at a time: it holds the steps since the last was committed, kept or discarded. */
+ * One statement is open at a time.  It holds the steps taken since the previous statement was committed, kept
+ * or discarded. */
 #ifndef POLICY_VOLCANO_STATEMENT_H
 #define POLICY_VOLCANO_STATEMENT_H
 
@@ -10,7 +11,7 @@ void statement_begin(struct session *session);
 
 void statement_allocate(struct session *session, uint32_t task, uint32_t node, struct choice choice);
 
-/* Give a task room that is not free yet.  Its claim lasts only for this session. */
+/* Reserve room for a task that is not free yet.  The reservation lasts only for this session. */
 void statement_pipeline(struct session *session, uint32_t task, uint32_t node);
 
 /* `kind` is STEP_PREEMPT or STEP_RECLAIM. */
@@ -21,7 +22,7 @@ static inline bool statement_is_empty(const struct session *session)
     return session->statement == session->steps.len;
 }
 
-/* Send its bindings and evictions. */
+/* Send the open statement's bindings and evictions. */
 void statement_commit(struct session *session);
 
 /* Send nothing, but leave the room taken until the session ends. */
@@ -29,10 +30,11 @@ void statement_keep(struct session *session);
 
 void statement_discard(struct session *session);
 
-/* Make pending again the tasks that request nothing and that an earlier action has pipelined. */
+/* Undo the pipelining, by earlier actions, of tasks that request nothing.  Those tasks become pending
+ * again. */
 void statements_unpipeline_best_effort(struct session *session);
 
-/* At the session's end: undo all that was not sent. */
+/* At the end of a session, undo every step that was not sent. */
 void statements_close(struct session *session);
 
 #endif

@@ -1,6 +1,6 @@
 #include "policy/volcano/tiers.h"
 
-/* `about` is whatever else the order depends on. */
+/* `about` is an extra argument: by_victim gets the evicting task there. */
 typedef int order_function(const struct session *session, uint32_t a, uint32_t b, uint32_t about);
 
 int order_jobs(const struct session *session, uint32_t a, uint32_t b)
@@ -23,7 +23,7 @@ int order_queues(const struct session *session, uint32_t a, uint32_t b)
     return COMPARE(a, b);
 }
 
-/* The last resort upstream is the UID; here it is the name. */
+/* Volcano breaks the last tie by UID. podsim breaks it by name. */
 static int by_task(const struct session *session, uint32_t a, uint32_t b, uint32_t about)
 {
     (void)about;
@@ -70,7 +70,7 @@ static int by_victim(const struct session *session, uint32_t a, uint32_t b, uint
     return order ? order : order_queues(session, right->queue->id, left->queue->id);
 }
 
-/* By binary insertion, since the lists are kept from one session to the next and change little. */
+/* Binary insertion sort, because the lists are kept from one session to the next and change little. */
 static void sort(const struct session *session, index_vec *list, order_function *order, uint32_t about)
 {
     for (size_t next = 1; next < list->len; next++) {
@@ -189,8 +189,12 @@ static void intersect(index_vec *victims, const index_vec *answer)
     victims->len = kept;
 }
 
-/* Upstream's quirks: an empty answer ends its tier and is no veto, and after an empty intersection the next
- * plugin starts afresh.  It hands the candidates over in hash order; here the most expendable come first. */
+/* Two quirks of Volcano are kept.  If a plugin returns no victims, the rest of its tier is skipped, but the
+ * next tier is still asked.  If the intersection of two answers is empty, the next plugin's answer is taken
+ * whole.
+ *
+ * Volcano passes the candidates in hash order. podsim passes them in the order in which it would evict
+ * them. */
 void ask_victims(struct session *session, enum volcano_function function, uint32_t task)
 {
     size_t tier = SIZE_MAX;

@@ -10,7 +10,7 @@ static void *read_conf(const struct component_reading *reading, void *state, str
     struct decoder *decoder = reading->decoder;
     struct volcano *volcano = ARENA_NEW(&decoder->catalog->arena, struct volcano, 1);
     if (state)
-        decode_fail(decoder, "actions", "two parts of the policy configure Volcano; keep one");
+        decode_fail(decoder, "actions", "two documents of the policy configure Volcano; keep one");
     volcano->conf = volcano_conf_read(reading, document);
     if (!decoder->failed)
         json_array_append_new(reading->resolved, field_filter_copy(document, &(struct field)ANY("")));
@@ -63,14 +63,16 @@ static void prepare(const struct component_reading *reading, void *state, struct
     volcano->creation_rank = rank_gangs(trace);
     EACH (shape, trace->catalog.shapes)
         volcano->has_affinity |= (*shape)->terms.len > 0;
-    /* Beside a kube-scheduler the settings are that one's, unless they are stated. */
+    /* If the policy also has a kube-scheduler, the settings keep that scheduler's defaults. scheduler.c then
+     * gives Volcano its own default limit, unless the user has set one. */
     if (!policy->places_by_kube) {
         default_request_limit(&policy->settings, SET_SCHEDULER_QPS);
         default_request_limit(&policy->settings, SET_SCHEDULER_BURST);
     }
     notes_add(&policy->notes, NOTE_WARNING,
               !policy->places_by_kube && setting_flag(&policy->settings, SET_ZERO_SCORES_REFUSE), "",
-              "policies set faults.zeroScoresRefuse, which is a fault of kube-scheduler and not of Volcano");
+              "policies set faults.zeroScoresRefuse, which is a fault of kube-scheduler and not of Volcano, "
+              "so it is ignored; remove the setting");
 }
 
 static void join(const void *state, const struct policy *policy, struct engine *engine,

@@ -14,7 +14,8 @@ static bool has_wait_reason(const struct session *session, const struct job_info
     return job->wait_reason.session == session->number;
 }
 
-/* Return where its words go, or NULL if the engine has words for that cause already. */
+/* Set the job's reason for this session.  Returns the text to write the message into, or NULL if the engine
+ * already has a message for this reason. */
 static struct text *begin_wait_reason(const struct session *session, struct job_info *job,
                                       struct reason reason)
 {
@@ -38,7 +39,8 @@ static void give_own_reason(struct session *session, uint32_t id, struct reason 
     job_of(session, id)->task_reasons_differ = true;
 }
 
-/* False if the job has its verdict already. */
+/* False if the job already has a reason in this session.  If the job also has its minimum, the task then gets
+ * `reason` as its own. */
 static bool is_first_rejection(struct session *session, struct job_info *job, size_t position,
                                struct reason reason)
 {
@@ -49,7 +51,8 @@ static bool is_first_rejection(struct session *session, struct job_info *job, si
     return false;
 }
 
-/* Tasks that the open statement has given nodes, if it is going to be undone. */
+/* How many tasks got a node in the open statement. 0 if the job is ready, because the statement is then not
+ * undone. */
 static int32_t count_schedulable(const struct session *session, const struct job_info *job)
 {
     int32_t count = 0;
@@ -58,7 +61,7 @@ static int32_t count_schedulable(const struct session *session, const struct job
     return count;
 }
 
-/* A queue that may have the whole cluster is not what holds its jobs back. */
+/* If the queue's limit is the whole cluster, the cause is a shortage and not the queue's quota. */
 static struct reason reason_for(const struct session *session, const struct overrun *overrun)
 {
     const struct catalog *catalog = session->view->catalog;
@@ -189,7 +192,7 @@ void wait_reasons_note_pipelines(struct session *session)
     }
 }
 
-/* No action came to any of its pending tasks. */
+/* Find the reason for a job that no action refused in this session. */
 static void explain_untried(struct session *session, struct job_info *job)
 {
     const struct task_counts *counts = &job->counts;
@@ -197,11 +200,11 @@ static void explain_untried(struct session *session, struct job_info *job)
     EACH (id, job->pending)
         gated |= task_shape(session, *id)->spec->gated;
     if (!ask_valid(session, job)) {
+        int32_t pods = count_ready(counts) + counts->in[TASK_PENDING];
         struct text *message = begin_wait_reason(session, job, because(CAUSE_GANG));
         if (message)
-            text_format(message, "it has %d pods, and needs %d%s",
-                        count_ready(counts) + counts->in[TASK_PENDING], job->minimum,
-                        job->role_count > 1 ? " with each task's minimum among them" : "");
+            text_format(message, "it has %d pod%s, and needs %d%s", pods, pods == 1 ? "" : "s", job->minimum,
+                        job->role_count > 1 ? ", including each task's own minimum" : "");
     } else if (gated) {
         wait_reason_plain(session, job, because(CAUSE_GATED), "some of its pods have scheduling gates");
     } else if (job->enqueued_in == session->number) {
@@ -252,7 +255,8 @@ static void charge_tasks(struct session *session, struct job_info *job)
             continue;
         wait_reason_account(session, *id);
         task->reason = reason;
-        /* The nodes alone do not show why a gang, or a queue, had no room. */
+        /* `explain` looks at the nodes as they were at `seen`.  The nodes alone cannot show why a whole gang
+         * or a queue had no room, so `seen` is NEVER in those cases. */
         bool shows_on_nodes = job->minimum <= count_ready(&job->counts) + 1 && is_about_nodes(reason.cause);
         task->reason.seen = shows_on_nodes ? session->now : NEVER;
     }

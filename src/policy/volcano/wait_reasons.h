@@ -1,15 +1,17 @@
 /* wait_reasons.h - why each job and each pending task is waiting
  *
- * A job's first setback in a session is its verdict.  While it lacks its minimum, all its tasks wait for that
- * cause, even those that found a node; after that, each waits for its own.  A cause holds until a later
- * session finds another, and only then are words made for it, so its amounts are those with which it began.
- */
+ * The first refusal that a job meets in a session is its wait reason.  While the job lacks its minimum, all
+ * its tasks wait for that reason, even tasks that found a node.  Once the job has its minimum, each task
+ * waits for its own reason.
+ *
+ * A reason holds until a later session finds a different one.  The message is written only when the reason
+ * changes, so it shows the amounts from when the reason began. */
 #ifndef POLICY_VOLCANO_WAIT_REASONS_H
 #define POLICY_VOLCANO_WAIT_REASONS_H
 
 #include "policy/volcano/session.h"
 
-/* The setbacks.  `position` is that of a task in the job's `pending`. */
+/* Record a refusal.  `position` is the refused task's index in the job's `pending`. */
 void wait_reason_not_enqueued(struct session *session, struct job_info *job, const struct overrun *overrun);
 void wait_reason_over_limit(struct session *session, struct job_info *job, size_t position,
                             const struct overrun *overrun);
@@ -18,20 +20,23 @@ void wait_reason_no_node(struct session *session, struct job_info *job, size_t p
 void wait_reason_plain(struct session *session, struct job_info *job, struct reason reason,
                        const char *message);
 
-/* Give a job the verdict of its twin.  False if that would take words which were not made. */
+/* Give a job the wait reason of an equivalent job.  Returns false if the job already has a reason in this
+ * session, if the equivalent job has none, or if a message is needed and none was written for the equivalent
+ * job. */
 bool wait_reason_copy(struct session *session, struct job_info *job, const struct job_info *equivalent);
 
-/* Before a session's steps are undone: jobs whose room is on its way wait for victims. */
+/* Record that jobs with pipelined tasks wait for victims to stop.  Call this before the session's steps are
+ * undone. */
 void wait_reasons_note_pipelines(struct session *session);
 
-/* Tell the engine of a waiting job's verdict, and let it hold for the job's tasks from now on. */
+/* Report a waiting job's reason to the engine, and apply the reason to the job's tasks from now on. */
 void wait_reason_publish(struct session *session, struct job_info *job);
 
-/* Until a session sees them, a job and a task wait for that. */
+/* Record that a new job or task waits for the next session. */
 void wait_reason_job_unseen(struct session *session, struct job_info *job);
 void wait_reason_task_unseen(struct session *session, uint32_t task);
 
-/* Give causes to all of a task's wait so far. */
+/* Charge all of a task's wait so far to its causes. */
 void wait_reason_account(struct session *session, uint32_t task);
 
 #endif

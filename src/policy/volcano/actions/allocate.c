@@ -1,7 +1,8 @@
-/* allocate.c - give nodes to the tasks that request something, a job's turn at a time
+/* allocate.c - the allocate action: give nodes to the tasks that request resources
  *
- * A turn is one statement.  It lasts until the job is ready, so a gang gets its minimum in one turn and then
- * a task in each.  A job that does not fit reserves nothing. */
+ * Jobs take turns, and each turn is one statement.  A turn lasts until the job is ready, so a gang gets its
+ * minimum in one turn, and then one more task in each later turn.  A job that does not fit reserves
+ * nothing. */
 #include "policy/volcano/actions/actions.h"
 
 static bool has_requests_pending(const struct session *session, const struct job_info *job)
@@ -15,7 +16,7 @@ static bool has_failed(const struct session *session, const struct volcano_role 
     return role->failed_in == session->number;
 }
 
-/* After a task has found no node. */
+/* Whether the job can still reach its minimum after one of its tasks has found no node. */
 static bool can_still_succeed(const struct session *session, const struct job_info *job)
 {
     int32_t possible = count_ready(&job->counts);
@@ -30,7 +31,8 @@ static bool can_still_succeed(const struct session *session, const struct job_in
            (job->checks_role_minimums ? failed_have_enough : possible >= job->minimum);
 }
 
-/* The last task that found no node, which speaks for those of its shape until the session changes. */
+/* The last task that found no node.  Other tasks of the same shape would fail too, until the session
+ * changes. */
 struct last_fit_error {
     const struct shape *shape;
     uint64_t revision;
@@ -73,7 +75,7 @@ static void try_tasks(struct session *session, struct job_info *job)
     }
 }
 
-/* False if the turn left everything as it was. */
+/* Returns false if the turn changed nothing. */
 static bool take_turn(struct session *session, struct job_info *job)
 {
     const struct job_info *equivalent = equivalent_jobs_find_failure(session, job);
@@ -105,11 +107,12 @@ static void explain_overused_queue(struct session *session, struct volcano_queue
                               (struct reason){ CAUSE_QUOTA,
                                                catalog_text(session->view->catalog, queue->spec->name),
                                                NEVER },
-                              "its queue holds all that it deserves of every resource");
+                              "its queue already has its deserved share of every resource");
     }
 }
 
-/* Until a turn changes something, the queue stays the first. */
+/* Serve the queue's jobs until a turn changes something, because only a change can reorder the queues.
+ * Returns false if the queue has no job left. */
 static bool serve(struct session *session, struct volcano_queue *queue)
 {
     if (ask_overused(session, queue))

@@ -1,7 +1,8 @@
-/* backfill.c - place the tasks that request nothing, with no regard for queues' limits
+/* backfill.c - the backfill action: place the tasks that request nothing, ignoring the queues' limits
  *
- * It has nothing to do with the backfilling of batch systems.  As upstream, the first task that finds no node
- * ends the action, and a gang of such tasks counts as ready before any has a node. */
+ * This action is unrelated to the backfilling of batch systems such as Slurm.  As in Volcano, the first task
+ * that finds no node ends the action, and a gang of such tasks counts as ready before any of them has a
+ * node. */
 #include "policy/volcano/actions/actions.h"
 
 static bool has_best_effort_pending(const struct session *session, const struct job_info *job)

@@ -1,6 +1,7 @@
-/* enqueue.c - let in the jobs whose minimum resources the plugins accept
+/* enqueue.c - the enqueue action: enqueue the jobs whose minResources the plugins accept
  *
- * A refusal blocks no later job.  Nothing here moves a share, so each queue is served to its end. */
+ * A refused job does not block later jobs.  Enqueueing changes no queue's share, so the order of the queues
+ * is fixed, and all jobs of one queue are tried before the next queue's. */
 #include "policy/volcano/actions/actions.h"
 #include "policy/volcano/groups.h"
 

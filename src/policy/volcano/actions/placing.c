@@ -1,4 +1,4 @@
-/* placing.c - the actions' questions about nodes, put to the kube model's decider */
+/* placing.c - choose nodes for the actions, using the framework of the kube-scheduler model */
 #include "base/hash.h"
 #include "policy/volcano/actions/actions.h"
 
@@ -42,7 +42,8 @@ struct ranking {
     const struct catalog *catalog;
 };
 
-/* Of positions among the feasible nodes.  Ties are drawn by the node alone, so that twins fare alike. */
+/* Compares two positions in the list of feasible nodes.  The random draw that breaks ties depends on the node
+ * and not on the task, so that equivalent jobs get the same result. */
 static int by_sample_and_score(const void *left, const void *right, void *context)
 {
     const struct ranking *ranking = context;
@@ -58,7 +59,8 @@ static int by_sample_and_score(const void *left, const void *right, void *contex
                            draw(ranking->seed, DRAW_PREEMPTION_ORDER, decision->feasible[b], 0));
 }
 
-/* Volcano would come to the later samples in later sessions. */
+/* Volcano looks at one sample of nodes, and would reach the other samples in later sessions. podsim lists all
+ * samples at once. */
 void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_first)
 {
     struct question question = question_for(session, task, PROFILE_EVICTION);

@@ -1,7 +1,7 @@
-/* preempt.c - evict tasks of the same queue for a starving job, and then tasks of the job itself
+/* preempt.c - the preempt action: for a starving job, evict tasks of other jobs in its queue, then its own
  *
- * The preemptor is only pipelined.  Allocate binds it in a later session, unless a job that sorts earlier
- * takes the room first. */
+ * The preemptor is only pipelined.  The allocate action binds it in a later session, unless a job that sorts
+ * earlier takes the room first. */
 #include "policy/volcano/actions/actions.h"
 
 static void list_candidates(struct session *session, uint32_t task, uint32_t node, bool own_job)
@@ -24,7 +24,7 @@ static bool fits_now(const struct session *session, uint32_t task, uint32_t node
            fits_without_victims(session, task, node, session->victims.len);
 }
 
-/* As upstream, evictions that did not bring the queue within its limit stay in the statement. */
+/* As in Volcano, evictions stay in the statement even if they did not bring the queue within its limit. */
 static bool preempt_on(struct session *session, uint32_t task, uint32_t node, bool own_job)
 {
     list_candidates(session, task, node, own_job);
@@ -59,7 +59,7 @@ static bool are_alike(const struct session *session, uint32_t a, uint32_t b)
 static void preempt_other_jobs(struct session *session, struct job_info *job)
 {
     size_t steps = session->steps.len;
-    uint32_t last_failed = NONE; /* a task that changed nothing, and nothing has changed since */
+    uint32_t last_failed = NONE; /* the previous task, if trying it changed nothing */
     if (equivalent_jobs_find_failure(session, job))
         return;
     statement_begin(session);

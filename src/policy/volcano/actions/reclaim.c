@@ -1,6 +1,6 @@
-/* reclaim.c - evict tasks of other queues for a starving job
+/* reclaim.c - the reclaim action: for a starving job, evict tasks of other queues
  *
- * There is no trial: in v1.11 an eviction is final, even if the rest of the gang then finds no room. */
+ * In Volcano v1.11 these evictions are never undone, even if the rest of the gang then finds no room. */
 #include "policy/volcano/actions/actions.h"
 
 static void list_candidates(struct session *session, uint32_t task, uint32_t node)
@@ -16,7 +16,8 @@ static void list_candidates(struct session *session, uint32_t task, uint32_t nod
     }
 }
 
-/* As upstream, room that is idle already does not count. */
+/* Whether the first `count` victims free all that the task requests.  As in Volcano, room that is already
+ * idle does not count. */
 static bool first_victims_cover(const struct session *session, uint32_t task, size_t count)
 {
     EACH (need, task_needs(session, task)) {
@@ -71,7 +72,8 @@ static bool reclaim_for(struct session *session, struct job_info *job, uint32_t 
     return pipelined;
 }
 
-/* False if that is the queue's last turn.  As upstream, it is once its first job has been satisfied. */
+/* Returns false if the queue gets no more turns.  As in Volcano, that happens as soon as the queue's first
+ * job is no longer starving. */
 static bool take_turn(struct session *session, struct volcano_queue *queue)
 {
     struct job_info *job = ask_overused(session, queue) ? NULL : turns_take_job(session, queue);

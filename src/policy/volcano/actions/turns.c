@@ -1,7 +1,7 @@
-/* turns.c - queues, jobs and tasks in the order in which an action serves them
+/* turns.c - the order in which an action serves queues, jobs and tasks
  *
- * Upstream fills a heap of jobs for every action.  Here a queue's list stays sorted from one session to the
- * next, and only the jobs that come back for another turn need a heap. */
+ * Volcano fills a heap of jobs for every action. podsim keeps each queue's list sorted from one session to
+ * the next, and uses a heap only for the jobs that are requeued for another turn. */
 #include "policy/volcano/actions/actions.h"
 
 void turns_begin(struct session *session, job_test *test)

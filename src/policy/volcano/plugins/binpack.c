@@ -1,7 +1,7 @@
-/* binpack.c - prefer the node that the task would fill most, by the weighted resources that it requests
+/* binpack.c - prefer the node that would be fullest with the task, weighting the resources that it requests
  *
- * A resource that the node lacks adds nothing and still counts in the divisor.  A node that would overflow,
- * which preemption asks about, scores 0. */
+ * A resource that the node lacks adds nothing to the score, but its weight still counts in the divisor.
+ * Preemption also scores nodes where the task does not fit, and those score 0. */
 #include "policy/volcano/plugin.h"
 
 #include <stdio.h>
@@ -14,7 +14,7 @@ struct weight {
 struct args {
     int32_t weight;
     SPAN(struct weight) resources;
-    const struct kube_config *config; /* for its score_unit; NULL until it is a score */
+    const struct kube_config *config; /* for its score_unit; set by add_scores */
 };
 
 static struct weight read_weight(struct arguments *arguments, const char *resource, const char *prefix)

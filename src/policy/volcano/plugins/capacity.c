@@ -1,9 +1,11 @@
-/* capacity.c - each queue states what it deserves; it may borrow up to its limit, and reclaim up to its due
+/* capacity.c - each queue states its deserved share
  *
- * With enableHierarchy the queues form a tree whose root has the whole cluster. */
+ * A queue may borrow up to its limit, and may reclaim from other queues up to its deserved share.  With
+ * enableHierarchy, the queues form a tree whose root has the whole cluster. */
 #include "policy/volcano/plugins/quota.h"
 
-/* Upstream stops all scheduling while a child of the root asks for more than the cluster has. */
+/* Volcano stops all scheduling while a child of the root has a capability larger than the cluster, or while
+ * the children's deserved shares add up to more than the cluster. podsim warns once and continues. */
 static void check_against_cluster(const struct volcano_call *call, const struct volcano_queue *root)
 {
     const struct session *session = call->session;
@@ -20,10 +22,10 @@ static void check_against_cluster(const struct volcano_call *call, const struct 
         if ((!too_large && deserved <= total) || root_quota->settled || session->view->node_count == 0)
             continue;
         root_quota->settled = true;
-        notes_add(
-            &session->run->notes, NOTE_WARNING, 1, catalog_resource_name(session->view->catalog, resource),
-            "queue trees have a capability, or deserved shares, beyond the whole cluster; Volcano would stop "
-            "scheduling, and podsim goes on");
+        notes_add(&session->run->notes, NOTE_WARNING, 1,
+                  catalog_resource_name(session->view->catalog, resource),
+                  "queue trees have a capability, or deserved shares, beyond the whole cluster; Volcano "
+                  "would stop scheduling, but podsim continues; lower them to fit the cluster");
     }
 }
 
@@ -52,7 +54,7 @@ static size_t depth_of(const struct volcano_queue *queue)
     return depth;
 }
 
-/* Move two leaves up to where their paths split. */
+/* Replace two leaf queues by their ancestors that have the same parent. */
 static void climb_to_siblings(const struct volcano_queue **a, const struct volcano_queue **b)
 {
     while ((*a)->parent != (*b)->parent) {
@@ -61,7 +63,8 @@ static void climb_to_siblings(const struct volcano_queue **a, const struct volca
     }
 }
 
-/* As upstream, only a leaf's share follows the session's steps. */
+/* As in Volcano, only a leaf queue's share is updated during a session.  A parent keeps the share that it had
+ * when the session opened. */
 static double share_of_branch(const struct volcano_call *call, const struct volcano_queue *queue)
 {
     return queue->spec->is_leaf || !queue->parent ? quota_share(call, queue) : quota_of(call, queue)->share;
@@ -105,7 +108,8 @@ static bool preemptive(const struct volcano_call *call, uint32_t task)
     return quota_has_room(call->session, queue, quota_of(call, queue)->deserved, task, NULL);
 }
 
-/* Of anything but CPU and memory, a queue that deserves none may hold any amount. */
+/* A queue may lose the candidate if it is above its deserved share and would keep its guarantee.  Apart from
+ * CPU and memory, a resource of which the queue deserves none never puts it above its share. */
 static bool has_surplus(const struct volcano_call *call, const struct queue_quota *quota, const double *held,
                         uint32_t candidate)
 {

@@ -1,4 +1,4 @@
-/* conformance.c - the cluster's own pods are never victims */
+/* conformance.c - never evict pods in kube-system, or pods with a system-critical PriorityClass */
 #include "policy/volcano/session.h"
 
 struct args {

@@ -1,12 +1,13 @@
-/* drf.c - dominant resource fairness: the job with the smallest share goes first, and may preempt those with
- * more */
+/* drf.c - dominant resource fairness
+ *
+ * The job with the smallest dominant share goes first, and may preempt jobs with larger shares. */
 #include "policy/volcano/plugins/drf.h"
 
 static const double share_tolerance = 1e-6;
 
 struct state {
     double *held;          /* scratch */
-    struct drf_tree *tree; /* with enableHierarchy */
+    struct drf_tree *tree; /* NULL without enableHierarchy */
 };
 
 double dominant_share(const struct session *session, const double *held)
@@ -40,7 +41,8 @@ static int job_order(const struct volcano_call *call, const struct job_info *a, 
     return COMPARE(left, right);
 }
 
-/* The share of the last task's job, with those of the tasks that are its own added or taken away. */
+/* The share that the job of the last task in `tasks` would have after a change.  The change adds (`sign` 1)
+ * or removes (`sign` -1) those of `tasks` that belong to that job. */
 static double share_after(const struct volcano_call *call, const uint32_t *tasks, size_t count, int sign)
 {
     const struct session *session = call->session;

@@ -1,14 +1,15 @@
-/* drf_tree.c - hierarchical drf: queues' annotations form a tree, with jobs as its leaves
+/* drf_tree.c - hierarchical drf: the queues' annotations form a tree, with jobs as its leaves
  *
- * A branch holds what its children do, the unsaturated ones scaled down to the smallest share among them, so
- * that a child which has run ahead in one resource does not hold back its sibling in another. */
+ * A branch holds the sum of what its children hold.  In that sum, the unsaturated children are scaled down to
+ * the smallest share among them.  Otherwise a child that is far ahead in one resource would hold back a
+ * sibling that needs another resource. */
 #include "policy/volcano/plugins/drf.h"
 
 struct branch {
-    uint32_t parent; /* which comes earlier; NONE for the root */
+    uint32_t parent; /* an earlier index; NONE for the root */
     struct drf_level level;
     double *saturated_sum;   /* what its saturated children hold */
-    double *unsaturated_sum; /* what the others would, each at a share of 1 */
+    double *unsaturated_sum; /* what its other children would hold, each scaled to a share of 1 */
     double smallest_share;
     double share;
     bool saturated, has_jobs;
@@ -19,7 +20,7 @@ struct drf_tree {
     struct branch *branches;
     uint32_t branch_count;
     uint32_t **paths;  /* by queue: its branches, from the root down */
-    uint64_t revision; /* of the session, when the shares were worked out; 0 if they were for a trial */
+    uint64_t revision; /* the session's, when the shares were computed; 0 if for a trial */
     double *held, *total;
 };
 
@@ -77,7 +78,8 @@ static void add_trial(const struct session *session, const struct job_info *job,
             held[need->resource] += (double)(sign * need->value);
 }
 
-/* A job is saturated if it has all that it asks of some resource, or holds one that is used up. */
+/* A job is saturated if it has all that it requests of some resource, or if it holds a resource that the
+ * cluster has run out of. */
 static void add_job(const struct drf_tree *tree, const struct job_info *job, uint32_t added_task,
                     uint32_t removed_task)
 {

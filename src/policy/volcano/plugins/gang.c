@@ -1,4 +1,4 @@
-/* gang.c - a job's tasks are bound only when its minimum has nodes, and are not evicted below it */
+/* gang.c - bind a job's tasks only when its minimum have nodes, and never evict it below that minimum */
 #include "policy/volcano/session.h"
 
 typedef int32_t task_count(const struct task_counts *counts);

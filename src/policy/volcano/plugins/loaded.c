@@ -1,4 +1,5 @@
-/* loaded.c - a plugin of the user's own in a tier: it can order jobs and queues, and score nodes */
+/* loaded.c - a user's plugin in one of Volcano's tiers, where it can order jobs and queues, and score
+ * nodes */
 #include "policy/volcano/plugins/loaded.h"
 
 #include "policy/volcano/plugins/drf.h"
@@ -8,14 +9,16 @@ struct args {
     const char *json;
 };
 
-/* Of its node score.  A run's own copy has the `state` that the orders share. */
+/* The arguments of the plugin's node score.  Each run has its own copy, whose `state` is the instance that
+ * also orders jobs and queues. */
 struct scorer {
     const struct args *args;
     const struct kube_config *config;
     void *state;
 };
 
-/* Outside a run, as when a decision is explained, the score starts an instance for itself. */
+/* Outside a run, such as when a decision is explained, the node score starts its own instance of the
+ * plugin. */
 struct lone_instance {
     const struct plugin_hooks *hooks;
     void *state;
@@ -50,7 +53,7 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     return instance_of(call) ? STAGE_RUN : STAGE_SKIP;
 }
 
-/* Totals may not be negative, so every score is raised by the most that it can be below 0. */
+/* A node's total score must not be negative, so every score is raised by FARTHEST_NODE_SCORE. */
 static int64_t score(const struct call *call, uint32_t node)
 {
     const struct scorer *scorer = call->args;

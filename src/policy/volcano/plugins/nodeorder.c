@@ -5,7 +5,7 @@
 
 enum { HIGHEST_PREFERENCE = 2000 }; /* twenty matching terms of the greatest weight */
 
-/* Unlike every other score, that of node affinity is not normalised. */
+/* Volcano normalises every score except that of node affinity. */
 static void leave_raw(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
 {
     (void)call, (void)nodes;
@@ -24,14 +24,14 @@ static enum stage balance_any_pod(const struct call *call, const uint32_t *nodes
     return STAGE_RUN;
 }
 
-/* Later releases pass over pods that request nothing. */
+/* Later releases of kube-scheduler skip this score for pods that request nothing, but v1.31 does not. */
 static void balance_every_pod(struct kube_plugin *plugin)
 {
     plugin->pre_score = balance_any_pod;
 }
 
-/* Volcano has no snapshot in which a quiet node keeps an old count, so every change to a node renews them
- * all. */
+/* In kube-scheduler's snapshot, a node that has not changed keeps old counts of how many nodes have each
+ * image.  Volcano has no such snapshot, so all counts are recomputed whenever any node changes. */
 static void count_images_afresh(const struct call *call)
 {
     size_t size = image_locality_plugin.state_size;
@@ -70,7 +70,7 @@ static const struct scorer {
 };
 /* clang-format on */
 
-/* The weights, in the order of the scorers. */
+/* Returns the weights, in the order of `scorers`. */
 static const void *configure(struct arguments *arguments)
 {
     int32_t *weights = ARENA_NEW(&arguments->decoder->catalog->arena, int32_t, ARRAY_LEN(scorers));

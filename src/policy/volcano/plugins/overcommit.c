@@ -1,4 +1,4 @@
-/* overcommit.c - enqueue jobs only up to some multiple of the cluster's size */
+/* overcommit.c - enqueue jobs only up to the cluster's capacity times overcommit-factor */
 #include "policy/volcano/plugins/quota.h"
 
 static const double default_factor = 1.2;
@@ -8,13 +8,14 @@ static const void *configure(struct arguments *arguments)
     double factor = argument_number(arguments, "overcommit-factor", default_factor);
     if (factor < 1) {
         notes_add(arguments->notes, NOTE_WARNING, 1, "",
-                  "overcommit factors are below 1, so Volcano takes 1.2 instead");
+                  "overcommit factors are below 1, so Volcano and podsim use 1.2 instead; set "
+                  "overcommit-factor to 1 or more");
         factor = default_factor;
     }
     return arena_copy(&arguments->decoder->catalog->arena, &factor, sizeof factor);
 }
 
-/* The state is what pods use and enqueued jobs are going to. */
+/* The state is an amount for each resource: what pods use, plus what enqueued jobs are going to use. */
 static void *start(const struct volcano_call *call)
 {
     return session_amounts(call->session);

@@ -13,13 +13,14 @@ static const void *configure(struct arguments *arguments)
     args->ports = argument_flag(arguments, "predicate.NodePortsEnable", true);
     args->pod_affinity = argument_flag(arguments, "predicate.PodAffinityEnable", true);
     args->spread = argument_flag(arguments, "predicate.PodTopologySpreadEnable", true);
-    /* What the first two would refuse is counted when the trace is read, and the cache changes no answer. */
+    /* These three are read only so that they raise no warning.  Volume limits and zones are not modelled, and
+     * the pods that they affect are counted when the trace is read.  The cache changes no result. */
     argument_flag(arguments, "predicate.NodeVolumeLimitsEnable", true);
     argument_flag(arguments, "predicate.VolumeZoneEnable", true);
     argument_flag(arguments, "predicate.CacheEnable", false);
     if (argument_flag(arguments, "predicate.ProportionalEnable", false))
         notes_add(arguments->notes, NOTE_WARNING, 1, "predicate.ProportionalEnable",
-                  "arguments of predicates are not modelled");
+                  "arguments of predicates are not modelled, and are ignored");
     return args;
 }
 
@@ -35,8 +36,8 @@ static void add_unresolvable(struct profile_builder *builder, const struct kube_
         profile_builder_add_filter(builder, plugin, plugin, profile_builder_configure(builder, plugin, ""));
 }
 
-/* Unlike kube-scheduler, Volcano evicts nobody to satisfy pod anti-affinity, and has no default spread rules.
- */
+/* Unlike kube-scheduler, Volcano evicts no pod to satisfy pod anti-affinity, and has no default topology
+ * spread constraints. */
 static void add_filters(struct profile_builder *builder, const void *configured)
 {
     const struct args *args = configured;

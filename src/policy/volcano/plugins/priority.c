@@ -1,5 +1,7 @@
-/* priority.c - higher priorities go first, and preempt lower ones: jobs by the job's, its own tasks by theirs
- */
+/* priority.c - higher priorities go first, and may preempt lower priorities
+ *
+ * Different jobs are compared by the jobs' priorities.  Tasks of one job are compared by their own
+ * priorities. */
 #include "policy/volcano/session.h"
 
 static int job_order(const struct volcano_call *call, const struct job_info *a, const struct job_info *b)

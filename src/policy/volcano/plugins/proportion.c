@@ -1,10 +1,11 @@
-/* proportion.c - divide the cluster among the queues by their weights, each resource apart
+/* proportion.c - divide the cluster among the queues by their weights, separately for each resource
  *
- * With 90 CPUs and weights of 1 and 2, the queues deserve 30 and 60.  If the second asks for only 20, further
- * rounds hand the other 40 to the first.  No queue is given more than it deserves. */
+ * With 90 CPUs and weights of 1 and 2, two queues deserve 30 and 60 CPUs.  If the second queue requests only
+ * 20, further rounds give the other 40 to the first queue.  No queue may allocate more than it deserves. */
 #include "policy/volcano/plugins/quota.h"
 
-/* Give a queue its part of what remains, and add what it took to `taken`. */
+/* Add the fraction `part` of `remaining` to the queue's deserved share, as far as the queue can use it.  Add
+ * the increase to `taken`. */
 static void grant_share(const struct volcano_call *call, const struct volcano_queue *queue, double part,
                         const double *remaining, double *taken)
 {
@@ -23,7 +24,7 @@ static void grant_share(const struct volcano_call *call, const struct volcano_qu
     quota->settled = satisfied || !moved;
 }
 
-/* False if it was the last. */
+/* Returns false if no further round is needed. */
 static bool run_round(const struct volcano_call *call, double *remaining, double *taken)
 {
     const struct session *session = call->session;

@@ -1,6 +1,6 @@
 #include "policy/volcano/plugins/quota.h"
 
-/* One more than there are queues: the last is scratch. */
+/* The array has one extra element after the queues' own, which is scratch space. */
 void *quota_start(const struct volcano_call *call)
 {
     struct session *session = call->session;
@@ -84,7 +84,7 @@ int quota_queue_order(const struct volcano_call *call, const struct volcano_queu
     return COMPARE(left, right);
 }
 
-/* As upstream, a permit counts against the queue even if a later plugin rejects the job. */
+/* As in Volcano, a permitted job counts against its queue even if a later plugin rejects the job. */
 enum vote quota_enqueueable(const struct volcano_call *call, const struct job_info *job,
                             struct overrun *overrun)
 {
@@ -115,7 +115,8 @@ bool quota_has_room(const struct session *session, const struct volcano_queue *q
     return true;
 }
 
-/* As upstream, a queue is spared if it holds less of something than the reclaimer asks for. */
+/* As in Volcano, nothing is reclaimed from a queue that holds less of some resource than the reclaiming task
+ * requests. */
 void quota_reclaim(const struct volcano_call *call, quota_surplus *surplus, uint32_t task,
                    const index_vec *candidates, index_vec *victims)
 {

@@ -1,17 +1,17 @@
-/* quota.h - what proportion and capacity share: each queue's limit and deserved share in a session */
+/* quota.h - each queue's limit and deserved share in a session, for the proportion and capacity plugins */
 #ifndef POLICY_VOLCANO_PLUGINS_QUOTA_H
 #define POLICY_VOLCANO_PLUGINS_QUOTA_H
 
 #include "policy/volcano/session.h"
 
-/* A plugin's state is one of these for each queue. */
+/* The plugin's state is an array of these, indexed by queue. */
 struct queue_quota {
-    double *limit; /* upstream's realCapability: its capability, within what others' guarantees leave */
+    double *limit; /* realCapability: the capability, capped by what other queues' guarantees leave */
     double *deserved;
     double *guarantee;
-    double *committed; /* to its jobs' minimums, for enqueueing, beside what it has allocated */
-    double share;      /* as the session opened */
-    bool settled;      /* proportion: it takes no further rounds; capacity: the root has had its warning */
+    double *committed; /* for enqueueing: its jobs' `inqueue` amounts, minus their `elastic` amounts */
+    double share;      /* quota_share when the session opened */
+    bool settled;      /* proportion: needs no more rounds; capacity: the root's warning is given */
 };
 
 void *quota_start(const struct volcano_call *call);
@@ -21,13 +21,14 @@ static inline struct queue_quota *quota_of(const struct volcano_call *call, cons
     return (struct queue_quota *)call->state + queue->id;
 }
 
-/* Set every queue's limit and commitments. */
+/* Set every queue's `limit` and `committed`. */
 void quota_open(const struct volcano_call *call);
 
-/* Once each queue has its deserved share: note what it holds of that, and tell the engine. */
+/* Set each queue's `share`, and report its deserved share to the engine.  Call this once every `deserved` is
+ * set. */
 void quota_publish(const struct volcano_call *call);
 
-/* The largest fraction of its deserved share that a queue holds. */
+/* The fraction of its deserved share that a queue holds, in the resource where that fraction is largest. */
 double quota_share(const struct volcano_call *call, const struct volcano_queue *queue);
 
 int quota_queue_order(const struct volcano_call *call, const struct volcano_queue *a,
@@ -46,14 +47,15 @@ typedef bool quota_surplus(const struct volcano_call *call, const struct queue_q
 void quota_reclaim(const struct volcano_call *call, quota_surplus *surplus, uint32_t task,
                    const index_vec *candidates, index_vec *victims);
 
-/* Volcano's comparison "in requested dimensions", which leaves out pods.  Dividing a cluster by weights
- * leaves rounding errors, which must not cost a queue its last pod. */
+/* Volcano's comparison "in requested dimensions", which ignores pod slots.  It has a small tolerance, because
+ * dividing a cluster by weights leaves rounding errors that must not cost a queue its last pod. */
 static inline bool exceeds(uint32_t resource, double taken, double wanted, double limit)
 {
     return wanted > 0 && resource != RESOURCE_PODS && taken + wanted > limit * (1 + 1e-12);
 }
 
-/* Its other comparisons allow a tenth of its unit, which for extended resources is a thousandth of ours. */
+/* Volcano's other comparisons ignore differences below a tenth of its unit.  For extended resources,
+ * Volcano's unit is a thousandth of podsim's. */
 static inline bool is_above(uint32_t resource, double amount, double limit)
 {
     return amount - limit >= (is_cpu_or_memory(resource) || resource == RESOURCE_PODS ? 0.1 : 1e-4);

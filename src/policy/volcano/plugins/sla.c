@@ -1,7 +1,7 @@
-/* sla.c - serve jobs by their deadlines, and let an overdue one in and keep the room that it finds
+/* sla.c - order jobs by their deadlines, and let an overdue job be enqueued and keep the room that it finds
  *
- * A rejection in the same tier outweighs its permit, so it has force only in a tier above gang and the
- * quotas. */
+ * A rejection by another plugin in the same tier outweighs this plugin's permit.  So the permit has an effect
+ * only if sla is in a tier above gang and the quota plugins. */
 #include "policy/volcano/session.h"
 
 static const void *configure(struct arguments *arguments)
@@ -11,12 +11,13 @@ static const void *configure(struct arguments *arguments)
     usec wait = 0;
     if (*text && duration_parse(text, &wait, &ignored))
         notes_add(arguments->notes, NOTE_WARNING, 1, text,
-                  "values of sla-waiting-time are not durations such as 10m, so Volcano ignores them");
+                  "values of sla-waiting-time are not durations such as 10m, so Volcano and podsim ignore "
+                  "them; write a number and a unit");
     wait = wait > 0 ? wait : NEVER;
     return arena_copy(&arguments->decoder->catalog->arena, &wait, sizeof wait);
 }
 
-/* A creation's time stamp is in whole seconds. */
+/* The deadline counts from the job's creationTimestamp, which is in whole seconds. */
 static usec deadline(const struct volcano_call *call, const struct job_info *job)
 {
     usec wait = job->gang->sla != NEVER ? job->gang->sla : *(const usec *)call->args;

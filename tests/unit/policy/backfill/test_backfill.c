@@ -1,4 +1,4 @@
-/* The policies fifo and backfill: worked cases, and on seeded loads, what they promise. */
+/* The fifo and backfill policies: worked examples, and their guarantees checked on seeded random loads. */
 #include "base/hash.h"
 #include "tests/support/gang_scenario.h"
 #include "tests/support/properties.h"
@@ -17,7 +17,7 @@
 #define TWELVE NODES("n", "10", "6", "0s") NODES("late", "2", "6", "100s") GANG("a", "12", "4", "60s", "", "")
 
 static const struct scenario cases[] = {
-    { .name = "fifo lets nobody past",
+    { .name = "fifo lets no job overtake the head",
       .input = BLOCKED JOB_OF("short", "2s", "1", "10s", "10s"),
       .policy = FIFO,
       .sql = STARTS,
@@ -27,12 +27,12 @@ static const struct scenario cases[] = {
       .policy = BACKFILL,
       .sql = STARTS,
       .expected = "a 0; head 100; short 2" },
-    { .name = "it goes by the estimate, not the truth",
+    { .name = "backfill uses the estimate, not the true run time",
       .input = BLOCKED JOB_OF("short", "2s", "2", "10s", "200s"),
       .policy = BACKFILL,
       .sql = STARTS,
       .expected = "a 0; head 100; short 150" },
-    { .name = "unless it is asked to",
+    { .name = "backfill.runTimeFactor makes backfill use the true run time",
       .input = BLOCKED JOB_OF("short", "2s", "2", "10s", "200s"),
       .policy = EXACT,
       .sql = STARTS,
@@ -43,7 +43,7 @@ static const struct scenario cases[] = {
       .policy = POLICY("use: [backfill], settings: {backfill.defaultEstimate: 97s}"),
       .sql = STARTS,
       .expected = "a 0; head 100; short 2" },
-    { .name = "and waits for the head if it does not",
+    { .name = "a job without an estimate waits if backfill.defaultEstimate ends too late",
       .input = BLOCKED GANG("short", "2", "1", "10s", AT("2s"), ""),
       .policy = POLICY("use: [backfill], settings: {backfill.defaultEstimate: 99s}"),
       .sql = STARTS,
@@ -53,7 +53,7 @@ static const struct scenario cases[] = {
       .policy = BACKFILL,
       .sql = STARTS,
       .expected = "a 0; head 100; b 2; c 150" },
-    { .name = "and the one that waits is told for whom",
+    { .name = "the message of a job that waits names the head",
       .input = BLOCKED JOB_OF("c", "3s", "2", "1h", "1h"),
       .policy = BACKFILL,
       .sql = "SELECT message FROM job_causes WHERE cause = 'reserved'",
@@ -84,20 +84,20 @@ static const struct scenario cases[] = {
       .policy = BACKFILL,
       .sql = "SELECT round(min(scheduled_s)), round(max(scheduled_s)), count(node) FROM pods",
       .expected = "100 100 12" },
-    { .name = "which is fragmentation",
+    { .name = "the cause of that gang's wait is fragmentation",
       .input = TWELVE,
       .policy = FIFO,
       .sql = "SELECT cause, detail, substr(message, 1, 91) FROM job_causes WHERE seconds > 1",
       .expected = "fragmentation cpu 10 of its 12 members fit; "
                   "2 more need 8 cpu, and 20 is free, but at most 2 on one node, whe" },
-    { .name = "a gang that can never fit holds nobody up",
+    { .name = "a gang that can never fit delays no other job",
       .input = NODES("n", "2", "1", "0s") JOB_OF("huge", "0s", "3", "5s", "5s")
                JOB_OF("b", "1s", "2", "5s", "5s"),
       .policy = FIFO,
       .sql = "SELECT name, round(placed_s), (SELECT cause FROM job_causes c WHERE c.name = j.name "
              "AND seconds > 1) FROM jobs j",
       .expected = "huge - shortage; b 1 -" },
-    { .name = "nor does one that only a service is in the way of",
+    { .name = "a gang that a service keeps from ever fitting delays no other job",
       .input = NODES("n", "2", "1", "0s") WORKLOAD("Deployment", "", TEMPLATE("1", "", ""))
                JOB_OF("big", "1s", "2", "5s", "5s") JOB_OF("b", "2s", "1", "5s", "5s"),
       .policy = FIFO,
@@ -109,7 +109,7 @@ static const struct scenario cases[] = {
       .policy = FIFO SETTINGS("controllers: {qps: 1, burst: 1}"),
       .sql = "SELECT round(scheduled_s) FROM pods WHERE name = 'p'",
       .expected = "13" },
-    { .name = "overtaken for long, a job is starved",
+    { .name = "a job that is overtaken for long counts as starved",
       .input = NODES("n", "2", "1", "0s") JOB_OF("a", "0s", "1", "1h", "2h")
                JOB_OF("head", "1s", "2", "5s", "5s") JOB_OF("b", "2s", "1", "5s", "5s"),
       .policy = BACKFILL,
@@ -143,8 +143,8 @@ static void random_load(uint64_t seed, struct text *out)
     }
 }
 
-/* A job is the head from when every earlier one has started.  It must start at the first end that leaves it
- * room among the jobs that were running by then. */
+/* A job becomes the head once every earlier job has started.  The head must start as soon as enough of the
+ * jobs that were running at that time have ended. */
 static void check_head_is_not_delayed(const struct run *run)
 {
     struct text sql = { 0 };

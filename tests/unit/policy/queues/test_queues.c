@@ -6,7 +6,7 @@ struct row {
     const char *name;
     const char *input, *policy;
     enum queue_dialect dialect;
-    const char *expected; /* part of the design, its notes or the error, with ' for " */
+    const char *expected; /* a part of the queues, the notes or the error, with ' for " */
 };
 
 /* clang-format off */
@@ -27,12 +27,12 @@ static const struct row rows[] = {
       .input = TWO_QUEUES("", ""),
       .dialect = DIALECT_VOLCANO,
       .expected = "Queue default {'spec':{}}" },
-    { .name = "the policy's manifest goes before the trace's",
+    { .name = "the policy's manifest overrides the trace's",
       .input = TWO_QUEUES("weight: 2", ""),
       .policy = VOLCANO_QUEUE_OF("a", "weight: 5"),
       .dialect = DIALECT_VOLCANO,
       .expected = "Queue a {'spec':{'weight':5}}" },
-    { .name = "and a setting before both",
+    { .name = "a setting overrides a manifest",
       .input = TWO_QUEUES("weight: 2", ""),
       .policy = SETTINGS("queues.a.weight: 7, queues.a.quota.nvidia.com/gpu: 8"),
       .dialect = DIALECT_VOLCANO,
@@ -40,8 +40,8 @@ static const struct row rows[] = {
     { .name = "a queue that nothing defines is a guess",
       .input = CLUSTER IN_QUEUE("x", "a"),
       .dialect = DIALECT_VOLCANO,
-      .expected = "unknown queue, 'a', is taken to have weight 1" },
-    { .name = "but an error beside queues that are defined",
+      .expected = "the unknown queue 'a' is taken to have weight 1" },
+    { .name = "an undefined queue is an error if other queues are defined",
       .input = TWO_QUEUES("", "") IN_QUEUE("z", "c"),
       .dialect = DIALECT_VOLCANO,
       .expected = "default/z is for the unknown queue 'c'" },
@@ -54,12 +54,12 @@ static const struct row rows[] = {
       .input = TWO_QUEUES("weight: 2", "weight: 1"),
       .dialect = DIALECT_KUEUE,
       .expected = "'nominalQuota':'6667m'" },
-    { .name = "a weight can be set before that",
+    { .name = "a weight setting is applied before the translation",
       .input = TWO_QUEUES("", ""),
       .policy = SETTINGS("queues.b.weight: 4"),
       .dialect = DIALECT_KUEUE,
-      .expected = "queue, b, is translated from Volcano's to a ClusterQueue in the cohort 'translated' with "
-                  "cpu 8" },
+      .expected = "the queue b is translated from a Volcano Queue to a ClusterQueue "
+                  "in the cohort 'translated' with cpu 8" },
     { .name = "a capability limits borrowing, and a guarantee lending",
       .input = TWO_QUEUES("capability: {cpu: 7}, guarantee: {resource: {cpu: 1}}", ""),
       .dialect = DIALECT_KUEUE,
@@ -68,23 +68,23 @@ static const struct row rows[] = {
       .input = KUEUE("nominalQuota: 2", ""),
       .dialect = DIALECT_KUEUE,
       .expected = "gang in cq" },
-    { .name = "whose quota can be set",
+    { .name = "a ClusterQueue's quota can be set",
       .input = KUEUE("nominalQuota: 2", ""),
       .policy = SETTINGS("queues.cq.quota.cpu: 3"),
       .dialect = DIALECT_KUEUE,
       .expected = "{'name':'cpu','nominalQuota':'3'}" },
-    { .name = "but not its weight",
+    { .name = "a ClusterQueue's weight cannot be set",
       .input = KUEUE("nominalQuota: 2", ""),
       .policy = SETTINGS("queues.cq.weight: 3"),
       .dialect = DIALECT_KUEUE,
       .expected = "a ClusterQueue has no weight" },
-    { .name = "alone, its quota is its capability",
+    { .name = "without a cohort, a ClusterQueue's quota becomes its capability",
       .input = KUEUE("nominalQuota: 2", ""),
       .dialect = DIALECT_VOLCANO,
       .expected = "Queue cq "
                   "{'spec':{'capability':{'cpu':'2000m'},'deserved':{'cpu':'2000m'},'guarantee':{'resource':{"
                   "}},'weight':25}}" },
-    { .name = "in a cohort it may borrow",
+    { .name = "in a cohort, the capability includes what the ClusterQueue may borrow",
       .input = KUEUE("nominalQuota: 2, lendingLimit: 500m", ", cohort: c"),
       .dialect = DIALECT_VOLCANO,
       .expected = "{'capability':{'cpu':'8000m'},'deserved':{'cpu':'2000m'},'guarantee':{'resource':{"

@@ -1,5 +1,5 @@
-/* The cases of Volcano v1.11's own unit tests, as facts: a cluster, one session, and what it binds and
- * evicts. */
+/* The cases of Volcano v1.11's own unit tests.  Each gives a cluster, runs one session, and checks what the
+ * session binds and evicts. */
 #include <math.h>
 
 #include "policy/kube/framework/config.h"
@@ -108,7 +108,7 @@ static const struct scenario scenarios[] = {
       .policy = SETUP_A,
       .sql = ACTS SORTED,
       .expected = "b n1" },
-    { .name = "5: but not a role's own minimum",
+    { .name = "5: another role cannot make up a role's own minimum",
       .input = HOST("n1", "cpu: 1, memory: 2Gi, pods: 10", LABELS("role: master"))
                HOST("n2", "cpu: 2, memory: 2Gi, pods: 10", LABELS("role: worker"))
                GROUP("g1", "default", "2", ", minTaskMember: {master: 2, worker: 0}") IN_ROLE("a", "master")
@@ -155,13 +155,13 @@ static const struct scenario scenarios[] = {
                 "{plugins: [{name: proportion, " ONLY_ORDER "}]}]}\n" SETTINGS("volcano.period: 1h"),
       .sql = "SELECT substr(name, 1, 3), count(*) FROM pods WHERE scheduled_s < 10 GROUP BY 1",
       .expected = "dev 5; pro 5; sci 5" },
-    { .name = "11: nobody is preempted while there is room",
+    { .name = "11: nothing is preempted while there is room",
       .input = N("n1", "10", "10G") GROUP("g1", "default", "3", "") T("a", "g1", "1", "1G", ON("n1"))
                T("b", "g1", "1", "1G", ON("n1")) T("c", "g1", "1", "1G", ""),
       .policy = SETUP_P,
       .sql = ACTS SORTED,
       .expected = "" },
-    { .name = "12: nor for a job that has its minimum",
+    { .name = "12: nothing is preempted for a job that has its minimum",
       .input = N("n1", "3", "3G") GROUP("g1", "default", "1", "") GROUP("g2", "default", "1", "")
                T("a", "g1", "1", "1G", ON("n1")) T("b", "g1", "1", "1G", ON("n1"))
                T("c", "g2", "1", "1G", ON("n1")) T("d", "g2", "1", "1G", ""),
@@ -175,19 +175,19 @@ static const struct scenario scenarios[] = {
       .policy = SETUP_P,
       .sql = ACTS SORTED,
       .expected = "evict a" },
-    { .name = "14: a task is evicted for the queue's limit",
+    { .name = "14: a task is evicted to keep the queue within its limit",
       .input = N("n1", "12", "12G") QUEUE("q1", UP_TO("4", "4G")) CLASSES GROUP("g1", "q1", "0", LOW)
                GROUP("g2", "q1", "1", HIGH) T("a", "g1", "3", "3G", ON("n1")) T("b", "g2", "3", "3G", ""),
       .policy = SETUP_P,
       .sql = ACTS SORTED,
       .expected = "evict a" },
-    { .name = "15: but not if the limit holds both",
+    { .name = "15: no task is evicted if both fit within the limit",
       .input = N("n1", "12", "12G") QUEUE("q1", UP_TO("6", "6G")) CLASSES GROUP("g1", "q1", "1", LOW)
                GROUP("g2", "q1", "1", HIGH) T("a", "g1", "3", "3G", ON("n1")) T("b", "g2", "3", "3G", ""),
       .policy = SETUP_P,
       .sql = ACTS SORTED,
       .expected = "" },
-    { .name = "16: a task is evicted for its slot",
+    { .name = "16: a task is evicted to free its pod slot",
       .input = HOST("n1", "cpu: 12, memory: 12G, pods: 1", "") QUEUE("q1", UP_TO("6", "6G")) CLASSES
                GROUP("g1", "q1", "0", LOW) GROUP("g2", "q1", "1", HIGH) TASK("a", "g1", "", "", ON("n1"))
                T("b", "g2", "3", "3G", ""),
@@ -215,7 +215,7 @@ static const struct scenario scenarios[] = {
       .policy = SETUP_R,
       .sql = ACTS SORTED,
       .expected = "evict b" },
-    { .name = "20: from the queue of the lower priority",
+    { .name = "20: a queue reclaims from the queue with the lower priority",
       .input = N("n1", "4", "4Gi") QUEUE("q1", "priority: 5") QUEUE("q2", "priority: 10")
                QUEUE("q3", "priority: 1") GROUP("g1", "q1", "1", "") GROUP("g2", "q2", "1", "")
                GROUP("g3", "q3", "1", "") T("a", "g1", "1", "1G", ON("n1"))
@@ -224,7 +224,7 @@ static const struct scenario scenarios[] = {
       .policy = SETUP_R,
       .sql = ACTS SORTED,
       .expected = "evict a" },
-    /* Upstream has no nodes and no pods, without which there is no run. */
+    /* Volcano's version of this case has no nodes and no pods, but podsim needs both to run. */
     { .name = "21: a group above its queue's capability is not enqueued",
       .input = N("n1", "16", "16G") QUEUE("q1", UP_TO("1", "1G")) GROUP("g1", "q1", "0", NEEDS("8", "8G"))
                T("a", "g1", "1", "1G", ""),
@@ -242,7 +242,7 @@ static const struct scenario scenarios[] = {
       .policy = SETUP_Q(""),
       .sql = ACTS SORTED,
       .expected = "c n1" },
-    { .name = "24: and refuses the job that does request the full one",
+    { .name = "24: a job that requests the exhausted resource is refused",
       .input = TWO_FULL_QUEUES("1G"),
       .policy = SETUP_Q(", enabledAllocatable: false, enabledOverused: false"),
       .sql = ACTS "UNION ALL " REFUSALS SORTED,
@@ -261,7 +261,7 @@ static const struct scenario scenarios[] = {
       .policy = SETUP_C,
       .sql = ACTS SORTED,
       .expected = "" },
-    { .name = "27: and lets it reclaim what it deserves",
+    { .name = "27: capacity lets a queue reclaim what it deserves",
       .input = TWO_HOSTS QUEUE("q1", "deserved: {cpu: 2, memory: 4Gi}")
                QUEUE("q2", "deserved: {cpu: 2, memory: 4Gi}") GROUP("g1", "q1", "1", "")
                GROUP("g2", "q2", "1", "") SAFE("a", "g1", "2", "4Gi", ON("n1"))
@@ -269,7 +269,7 @@ static const struct scenario scenarios[] = {
       .policy = SETUP_C,
       .sql = ACTS AND_PIPELINED SORTED,
       .expected = "evict b; pipelined c n2" },
-    { .name = "28: but no more than that, in any resource",
+    { .name = "28: a queue reclaims no more than it deserves of any resource",
       .input = N("n1", "2", "4Gi") QUEUE("q1", "deserved: {cpu: 2, memory: 2Gi}, " UP_TO("4", "4Gi"))
                QUEUE("q2", UP_TO("2", "2Gi")) GROUP("g1", "q1", "1", "") GROUP("g2", "q1", "1", "")
                GROUP("g3", "q2", "1", "") T("a", "g1", "1", "3Gi", ON("n1")) T("b", "g2", "1", "1Gi", "")

@@ -1,4 +1,4 @@
-/* Volcano over time: its sessions, its quirks, and the causes and messages of waits. */
+/* Volcano over several sessions: their timing, Volcano's quirks, and the causes and messages of waits. */
 #include "tests/support/gang_scenario.h"
 
 /* clang-format off */
@@ -48,13 +48,13 @@ static const struct scenario scenarios[] = {
       .policy = POLICY("use: [gang], settings: {faults.outageFrom: 2s, faults.outageFor: 8s}"),
       .sql = POD_CAUSES,
       .expected = "a scheduler outage -" },
-    { .name = "beside kube-scheduler it takes the pods that name it",
+    { .name = "beside kube-scheduler, Volcano takes the pods that name it",
       .input = NODE("n", "8", "", "") POD("a", "1", AT("500ms"), "")
                POD("b", "1", AT("500ms"), ", schedulerName: volcano"),
       .policy = INSTALLED SCHEDULER("profiles: [{}]"),
       .sql = BOUND,
       .expected = "a 0; b 1" },
-    { .name = "or those that a Policy sends to it",
+    { .name = "Volcano takes the pods that a Policy's selector sends to it",
       .input = NODE("n", "8", "", "") POD("a", "1", AT("500ms"), "")
                POD("b", "1", AT("500ms") LABELS("batch: x"), ""),
       .policy = POLICY("schedulers: [{use: gang, selector: {matchLabels: {batch: x}}}]"),
@@ -89,7 +89,7 @@ static const struct scenario scenarios[] = {
       .policy = CONF("allocate", TIER("{name: gang}")),
       .sql = PLACED,
       .expected = "a 1; b 11; big 42; c 21" },
-    { .name = "unless sla, in a tier above gang, lets it keep room",
+    { .name = "sla, in a tier above gang, lets a large job keep room",
       .input = TRICKLE,
       .policy = CONF("allocate",
                      TIER("{name: sla, arguments: {sla-waiting-time: 10s}}") TIER("{name: gang}")),
@@ -108,13 +108,13 @@ static const struct scenario scenarios[] = {
       .sql = "SELECT name, cause, CAST(time_s AS INTEGER) FROM evictions "
              "UNION ALL SELECT name, cause, round(seconds) FROM job_causes WHERE name = 'b' AND seconds > 2",
       .expected = "a-w-1 preemption 11; b waiting for victims 6" },
-    { .name = "preempt evicts nobody for a gang that still would not fit",
+    { .name = "preempt evicts nothing for a gang that still would not fit",
       .input = NODE("n", "4", "", "") CLASS GANG("a", "2", "2", "1m", "", ELASTIC)
                GANG("b", "3", "2", "10s", AT("10s"), URGENT),
       .policy = CONF("allocate, preempt", FIRST_TIER),
       .sql = EVICTED,
       .expected = "" },
-    { .name = "reclaim does, and proportion breaks the gang that gang has protected",
+    { .name = "reclaim evicts for a gang that will not fit, and proportion overrides the gang plugin",
       .input = NODE("n", "4", "", "") QUEUE("q", "") GANG("a", "2", "2", "1m", "", "")
                GANG("b", "3", "2", "10s", AT("10s"), IN("q")),
       .policy = CONF("allocate, reclaim", FIRST_TIER TIER("{name: proportion}")),
@@ -134,7 +134,7 @@ static const struct scenario scenarios[] = {
       .sql = "SELECT name, detail, substr(message, 1, instr(message, '. V')) FROM job_causes "
              "WHERE cause = 'queue quota'",
       .expected = "b p the queue p ran out of cpu: it may have 6, other jobs take 4, and this one needs 4." },
-    { .name = "a queue reclaims from its sibling before a stranger",
+    { .name = "a queue reclaims from its sibling before an unrelated queue",
       .input = NODE("n", "4", "", "") QUEUE("p", "deserved: {cpu: 4}") QUEUE("x", "parent: p")
                QUEUE("y", "parent: p, deserved: {cpu: 1}") QUEUE("z", "")
                GANG("a", "2", "1", "1m", "", IN("x")) GANG("b", "2", "1", "1m", "", IN("z"))
@@ -156,7 +156,7 @@ static const struct scenario scenarios[] = {
                   "Volcano says: 1/3 tasks in gang unschedulable: pod group is not ready, 3 Pending, "
                   "3 minAvailable; Pending: 1 Unschedulable, "
                   "2 Schedulable. Origin reason is a-w-2: 0/2 nodes are unavailable: 2 Insufficient cpu." },
-    { .name = "one that is larger than the cluster is never enqueued",
+    { .name = "a gang that is larger than the cluster is never enqueued",
       .input = NODE("n", "10", "", "") GANG("a", "4", "4", "1m", "", ""),
       .policy = INSTALLED,
       .sql = WAIT_REASONS("a"),
