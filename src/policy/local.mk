@@ -101,13 +101,16 @@ libpodsim_a_SOURCES += \
 	%D%/kube/plugins/tier_reservation.c \
 	%D%/kube/plugins/topology_spread.c \
 	%D%/kube/plugins/volume_binding.c \
-	%D%/kube/scheduler/accounting.c \
-	%D%/kube/scheduler/attempt.c \
-	%D%/kube/scheduler/event_handlers.c \
+	%D%/kube/scheduler/accounting.c %D%/kube/scheduler/accounting.h \
+	%D%/kube/scheduler/attempt.c %D%/kube/scheduler/attempt.h \
+	%D%/kube/scheduler/binding.c %D%/kube/scheduler/binding.h \
+	%D%/kube/scheduler/event_handlers.c %D%/kube/scheduler/event_handlers.h \
 	%D%/kube/scheduler/queue.c %D%/kube/scheduler/queue.h \
-	%D%/kube/scheduler/retry_limit.c \
+	%D%/kube/scheduler/requeue.c %D%/kube/scheduler/requeue.h \
+	%D%/kube/scheduler/retry_limit.c %D%/kube/scheduler/retry_limit.h \
 	%D%/kube/scheduler/scheduler.c %D%/kube/scheduler/scheduler.h \
-	%D%/kube/scheduler/scheduler_internal.h \
+	%D%/kube/scheduler/scheduler_state.h \
+	%D%/kube/scheduler/stage_state.h \
 	%D%/kube/scheduler/stages.c %D%/kube/scheduler/stages.h \
 	%D%/kueue/cluster_queues.c \
 	%D%/kueue/configuration.c \
@@ -125,9 +128,11 @@ libpodsim_a_SOURCES += \
 	%D%/kueue/victims.c \
 	%D%/kueue/wait_reasons.c \
 	%D%/plugin_host/accessors.c \
+	%D%/plugin_host/hook_types.h \
 	%D%/plugin_host/hooks.c %D%/plugin_host/hooks.h \
 	%D%/plugin_host/instance.c %D%/plugin_host/instance.h \
-	%D%/plugin_host/kube_stages.c \
+	%D%/plugin_host/kube_stages.c %D%/plugin_host/kube_stages.h \
+	%D%/plugin_host/loaded_plugin.h \
 	%D%/plugin_host/plugins.c %D%/plugin_host/plugins.h \
 	%D%/queues/queue_plan.h \
 	%D%/queues/queue_settings.c \

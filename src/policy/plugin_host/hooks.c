@@ -1,6 +1,9 @@
 /* hooks.c - a loaded plugin's stages for Volcano and the descheduler */
+#include "policy/plugin_host/hooks.h"
+
 #include <math.h>
 
+#include "policy/component/policy.h"
 #include "policy/plugin_host/instance.h"
 
 struct podsim_job {
@@ -76,6 +79,15 @@ void adapt_to_hooks(struct loaded_plugin *plugin)
                                .queue_order = stages->queue_order ? queue_order : NULL,
                                .node_score = stages->node_score || !plugin->library ? node_score : NULL,
                                .deschedule = stages->deschedule ? deschedule : NULL };
+}
+
+const struct plugin_hooks *policy_hooks(const struct policy *policy, const char *name)
+{
+    struct loaded_plugin *plugin = loaded_plugin_named(&policy->plugins, name);
+    if (!plugin)
+        return NULL;
+    plugin->is_wanted = true;
+    return &plugin->hooks;
 }
 
 const char *podsim_job_name(const podsim_job *job)

@@ -4,43 +4,16 @@
 #ifndef POLICY_PLUGIN_HOST_HOOKS_H
 #define POLICY_PLUGIN_HOST_HOOKS_H
 
-#include "model/cluster.h"
-#include "run/run.h"
+#include "policy/plugin_host/hook_types.h"
 
+struct loaded_plugin;
 struct policy;
-
-enum { FARTHEST_NODE_SCORE = 1000 }; /* either side of 0 */
-
-struct job_facts {
-    const char *namespace, *name, *queue;
-    int32_t priority;
-    usec created;
-    int32_t size, minimum, placed;
-};
-
-struct queue_facts {
-    const char *name;
-    int32_t priority, weight;
-    double share; /* the dominant share that it holds */
-};
-
-struct plugin_hooks {
-    const char *name;
-
-    /* Once a run.  `args` is JSON, or empty. */
-    void *(*start)(const struct plugin_hooks *self, const char *args, struct cluster *view, struct run *run);
-    void (*stop)(void *state);
-
-    /* Each is NULL if the plugin lacks it.  An order is negative if `a` goes first, and 0 if it has no view.
-     */
-    int (*job_order)(void *state, const struct job_facts *a, const struct job_facts *b);
-    int (*queue_order)(void *state, const struct queue_facts *a, const struct queue_facts *b);
-    double (*node_score)(void *state, uint32_t pod, uint32_t node); /* it may follow anything */
-    void (*deschedule)(void *state, bool (*evict)(void *context, uint32_t pod), void *context);
-};
 
 /* For a part's `read`; NULL if no plugin has that name.  One that a stored run used, and that has not been
  * loaded again, has only a node score, and fails the run as it starts. */
 const struct plugin_hooks *policy_hooks(const struct policy *policy, const char *name);
+
+/* Fill in `hooks` from `stages`. */
+void adapt_to_hooks(struct loaded_plugin *plugin);
 
 #endif

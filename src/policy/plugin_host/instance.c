@@ -10,7 +10,7 @@ static void flatten(json_t *flat, struct text *path, struct value value)
     struct brief room;
     size_t stem = path->len;
     size_t position = 0;
-    if (value_exists(value) && value_type(value) < VALUE_LIST)
+    if (value_exists(value) && value_type(value) != VALUE_LIST && value_type(value) != VALUE_OBJECT)
         json_object_set_new_nocheck(flat, text_string(path), json_string_nocheck(value_scalar(value, &room)));
     EACH_CHILD (child, value) {
         path->len = stem;

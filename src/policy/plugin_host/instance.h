@@ -3,7 +3,7 @@
 #define POLICY_PLUGIN_HOST_INSTANCE_H
 
 #include "policy/kube/framework/reasons.h"
-#include "policy/plugin_host/plugins.h"
+#include "policy/plugin_host/loaded_plugin.h"
 
 /* What an accessor reads, beyond the node object. */
 enum sight {

@@ -1,4 +1,6 @@
 /* kube_stages.c - a loaded plugin's stages as the hooks of a kube-scheduler plugin */
+#include "policy/plugin_host/kube_stages.h"
+
 #include <inttypes.h>
 
 #include "policy/kube/framework/loop.h"
@@ -53,9 +55,10 @@ static podsim_call *looking(const struct call *call)
 
 static inline bool refuses(podsim_call *instance, podsim_status status, const char *stage)
 {
-    if (status >= PODSIM_WAIT)
+    bool is_refusal = status == PODSIM_UNSCHEDULABLE || status == PODSIM_UNRESOLVABLE;
+    if (!is_refusal && status != PODSIM_SUCCESS && status != PODSIM_SKIP)
         podsim_fail(instance, "its %s returned %d, which is no status for that stage", stage, (int)status);
-    return status == PODSIM_UNSCHEDULABLE || status == PODSIM_UNRESOLVABLE;
+    return is_refusal;
 }
 
 static filter_status take_reason(podsim_call *instance)

@@ -6,29 +6,14 @@
 
 #include "base/hash.h"
 #include "policy/component/policy.h"
+#include "policy/plugin_host/hooks.h"
+#include "policy/plugin_host/kube_stages.h"
 
 #define REBUILD "build it again against this podsim's header"
 
 static const char *kept(struct catalog *catalog, const char *text)
 {
     return catalog_text(catalog, catalog_intern(catalog, text));
-}
-
-static struct loaded_plugin *find(const plugin_list *list, const char *name)
-{
-    EACH (plugin, *list)
-        if (same((*plugin)->name, name))
-            return (struct loaded_plugin *)*plugin;
-    return NULL;
-}
-
-const struct plugin_hooks *policy_hooks(const struct policy *policy, const char *name)
-{
-    struct loaded_plugin *plugin = find(&policy->plugins, name);
-    if (!plugin)
-        return NULL;
-    plugin->is_wanted = true;
-    return &plugin->hooks;
 }
 
 static bool enables(const struct kube_config *config, const struct kube_plugin *plugin)
@@ -113,7 +98,7 @@ static int read_export(struct loaded_plugin *plugin, struct error *err)
     memcpy(stages, export->plugin, MIN(sizeof *stages, export->size));
     if (!stages->name || !*stages->name)
         return error_set(err, "it has no name; write PODSIM_PLUGIN(.name = \"Mine\", ...)");
-    if (stages->depends_on > PODSIM_DEPENDS_ON_USAGE)
+    if (stages->depends_on != PODSIM_DEPENDS_ON_NODE && stages->depends_on != PODSIM_DEPENDS_ON_USAGE)
         stages->depends_on = PODSIM_DEPENDS_ON_ANYTHING; /* a later header's, and this is always right */
     if ((stages->normalize || stages->choose_gpu) && !stages->score)
         return error_set(err, "%s has %s and no score; add one", stages->name,
@@ -125,7 +110,7 @@ static int read_export(struct loaded_plugin *plugin, struct error *err)
 
 static int check_name(const plugin_list *list, const char *name, struct error *err)
 {
-    const struct loaded_plugin *earlier = find(list, name);
+    const struct loaded_plugin *earlier = loaded_plugin_named(list, name);
     if (earlier)
         return error_set(err, "%s holds a plugin named %s too; rename one", earlier->file, name);
     return builtin_plugin(name) ? error_set(err, "%s is the name of a built-in plugin; choose another", name)
@@ -178,7 +163,7 @@ static void *read_record(const struct component_reading *reading, void *part, st
 {
     struct catalog *catalog = reading->decoder->catalog;
     const char *name = kept(catalog, text_at(document, "name"));
-    struct loaded_plugin *loaded = find(&reading->policy->plugins, name);
+    struct loaded_plugin *loaded = loaded_plugin_named(&reading->policy->plugins, name);
     if (loaded && loaded->library)
         loaded->differs = !same(loaded->digest, text_at(document, "digest"));
     if (!loaded) {

@@ -102,7 +102,7 @@ void kube_config_add_tiers(struct kube_config *config, const struct tiers *tiers
     config->tiers = tiers;
     for (struct profile *profile = config->profiles;
          tiers_reserve_any(tiers) && profile < config->profiles + config->profile_count; profile++) {
-        for (enum point point = AT_PRE_FILTER; point <= AT_FILTER; point++)
+        EACH_BIT (point, FILTERING)
             profile->order[point].at[profile->order[point].len++] = (uint8_t)profile->plugin_count;
         profile->plugins[profile->plugin_count++] =
             (struct configured_plugin){ &tier_reservation_plugin, tiers, 0, FILTERING };

@@ -143,6 +143,12 @@ static void describe(const struct call *call, unsigned reason, struct text *out)
         text_format(out, "Insufficient %s", catalog_resource_name(call->cycle->cluster->catalog, resource));
 }
 
+/* The score counts these two differently from the filter: a container without a request gets a default. */
+static inline bool is_cpu_or_memory(uint32_t resource)
+{
+    return resource == RESOURCE_CPU || resource == RESOURCE_MEMORY;
+}
+
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
 {
     (void)nodes, (void)count;
@@ -153,7 +159,7 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     state->scored = requests;
     resource_weights_for(&((const struct args *)call->args)->weights, requests, &state->weights);
     for (size_t i = 0; i < state->weights.len; i++)
-        if (state->weights.at[i].resource <= RESOURCE_MEMORY)
+        if (is_cpu_or_memory(state->weights.at[i].resource))
             state->weights.at[i].request = requests->scored_incoming[state->weights.at[i].resource];
     return STAGE_RUN;
 }
@@ -170,7 +176,7 @@ static int64_t score(const struct call *call, uint32_t node)
         int64_t allocatable = cluster->allocatable[resource][node];
         if (allocatable == 0)
             continue;
-        int64_t used = (resource <= RESOURCE_MEMORY ? cluster->scored : cluster->used)[resource][node];
+        int64_t used = (is_cpu_or_memory(resource) ? cluster->scored : cluster->used)[resource][node];
         int64_t filled = MIN(allocatable, weighted->request + (call->cycle->bare_nodes ? 0 : used));
         int64_t points =
             (args->strategy == LEAST_ALLOCATED ? allocatable - filled : filled) * 100 / allocatable;
@@ -186,7 +192,7 @@ static int64_t score(const struct call *call, uint32_t node)
 
 static const double *scored_use(const struct node_snapshot *node_snapshot, uint32_t resource)
 {
-    return (resource <= RESOURCE_MEMORY ? node_snapshot->scored : node_snapshot->used)[resource];
+    return (is_cpu_or_memory(resource) ? node_snapshot->scored : node_snapshot->used)[resource];
 }
 
 static inline int32_t percent(double allocatable, double wanted, bool by_spare)

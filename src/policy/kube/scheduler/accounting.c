@@ -3,7 +3,7 @@
  * From one refusal to the next, the wait belongs to the first refusal's cause, wherever in the queue it was
  * spent: an earlier turn would not have helped.  Only the stretch that ends in a binding is split among the
  * queue's causes. */
-#include "policy/kube/scheduler/scheduler_internal.h"
+#include "policy/kube/scheduler/accounting.h"
 
 static usec overlap_until(usec from, usec to, usec now)
 {

@@ -3,8 +3,14 @@
  * A chosen node is assumed at once and bound in the background, so decisions can run far ahead of bindings. A
  * refusal's status patch is made inside the loop, and waits for a token behind the bindings already queued.
  */
+#include "policy/kube/scheduler/attempt.h"
+
 #include "base/hash.h"
-#include "policy/kube/scheduler/scheduler_internal.h"
+#include "policy/kube/scheduler/accounting.h"
+#include "policy/kube/scheduler/binding.h"
+#include "policy/kube/scheduler/requeue.h"
+#include "policy/kube/scheduler/retry_limit.h"
+#include "policy/kube/scheduler/stages.h"
 
 static usec cost(const struct kube_scheduler *scheduler, enum setting setting)
 {
@@ -78,23 +84,6 @@ static bool finds_room(struct kube_scheduler *scheduler, const struct queued_pod
         return decision.node != NONE;
     find_victims(scheduler, queued);
     return scheduler->preemption.result == PREEMPTION_FOUND;
-}
-
-void send_binding(struct kube_scheduler *scheduler, struct queued_pod *queued, uint32_t node,
-                  struct choice choice)
-{
-    account_until_now(scheduler, queued, true);
-    queued->cycle_end = MAX(scheduler->busy_until, engine_now(scheduler->engine));
-    queued->sent_at = bucket_take(&scheduler->bucket, queued->cycle_end);
-    EACH (index, scheduler->config->profiles[queued->profile].order[AT_BIND]) {
-        if (node == NONE || !scheduler->config->profiles[queued->profile].plugins[*index].plugin->bind)
-            continue;
-        const struct call *call = framework_call(scheduler->framework, queued->pod, queued->profile, *index);
-        node = call->plugin->bind(call, node) ? node : NONE;
-    }
-    scheduler->run->pods.at[queued->pod].gpu = scheduler->view->pods.at[queued->pod].gpu;
-    engine_bind(scheduler->engine, queued->pod, node, choice,
-                queued->sent_at + cost(scheduler, SET_API_LATENCY));
 }
 
 /* Extenders are not asked, and are taken to stand by their last answer until something changes. */

@@ -2,121 +2,11 @@
  *
  * A pod in the pool is woken only by an event that one of the plugins that refused it accepts.  Failing that,
  * every 30 s those that have waited over five minutes are tried again. */
-#include "policy/kube/scheduler/scheduler_internal.h"
+#include "policy/kube/scheduler/event_handlers.h"
 
-#define FLUSH_PERIOD (30 * SECOND)
-#define LONGEST_IN_POOL (5 * MINUTE)
-
-static void release_queued_pod(struct kube_scheduler *scheduler, struct queued_pod *queued)
-{
-    account_queued(scheduler, queued);
-    queue_wake(&scheduler->queue, queued, engine_now(scheduler->engine));
-}
-
-static bool is_helped(struct kube_scheduler *scheduler, const struct queued_pod *queued,
-                      const struct cluster_event *event)
-{
-    return (queued->retry_events & BIT(event->type)) &&
-           (queued->rejectors == NO_PLUGIN ||
-            framework_queueing_hint(scheduler->framework, queued->pod, queued->profile, queued->rejectors,
-                                    event));
-}
-
-static void requeue_unschedulable(struct kube_scheduler *scheduler, struct cluster_event event,
-                                  int32_t highest_priority)
-{
-    struct queue *queue = &scheduler->queue;
-    for (size_t slot = queue->unschedulable_pods.len; slot-- > 0 && queue->listeners[event.type];) {
-        struct queued_pod *queued = queue_find(queue, queue->unschedulable_pods.at[slot]);
-        if (scheduler->view->pods.at[queued->pod].priority <= highest_priority &&
-            is_helped(scheduler, queued, &event))
-            release_queued_pod(scheduler, queued);
-    }
-}
-
-/* To a pod that was refused before the room was held, nothing has changed. */
-void wake_for_freed_room(struct kube_scheduler *scheduler, const struct shape *holder, usec held_since)
-{
-    struct cluster_event event = { .type = CLUSTER_EVENT_POD_GONE, .pod_before = holder };
-    for (size_t slot = scheduler->queue.unschedulable_pods.len; slot-- > 0;) {
-        struct queued_pod *queued =
-            queue_find(&scheduler->queue, scheduler->queue.unschedulable_pods.at[slot]);
-        if (queued->timestamp > held_since && is_helped(scheduler, queued, &event))
-            release_queued_pod(scheduler, queued);
-    }
-}
-
-/* The room that a nomination held is free again for those who had to respect it. */
-static void wake_for_lost_nomination(struct kube_scheduler *scheduler, const struct pod *nominee)
-{
-    if (nominee->nominated != NONE)
-        requeue_unschedulable(
-            scheduler, (struct cluster_event){ .type = CLUSTER_EVENT_POD_GONE, .pod_before = nominee->shape },
-            nominee->priority);
-}
-
-void nominate(struct kube_scheduler *scheduler, uint32_t pod, uint32_t node)
-{
-    struct change change = { .type = CHANGE_POD_NOMINATED, .id = pod, .node = node };
-    struct pod before = scheduler->view->pods.at[pod];
-    if (before.nominated == node)
-        return;
-    cluster_apply(scheduler->view, &change);
-    engine_record(scheduler->engine, &change);
-    wake_for_lost_nomination(scheduler, &before);
-}
-
-static usec flush_due(const struct queued_pod *queued)
-{
-    return round_down(queued->timestamp + LONGEST_IN_POOL, FLUSH_PERIOD) + FLUSH_PERIOD;
-}
-
-void plan_flush(struct kube_scheduler *scheduler)
-{
-    if (scheduler->next_flush == NEVER && scheduler->queue.unschedulable_pods.len)
-        scheduler->next_flush = round_down(engine_now(scheduler->engine), FLUSH_PERIOD) + FLUSH_PERIOD;
-}
-
-static bool is_circling(const struct kube_scheduler *scheduler, uint32_t pod)
-{
-    return scheduler->stages && retry_limit_have_caught(scheduler->stages, pod);
-}
-
-/* While the view stands still, a retry would only repeat its refusal, so none is made. */
-void flush_unschedulable(struct kube_scheduler *scheduler)
-{
-    struct queue *queue = &scheduler->queue;
-    bool might_differ = false;
-    scheduler->next_flush = NEVER;
-    EACH (pod, queue->unschedulable_pods)
-        might_differ |= queue_find(queue, *pod)->seen_revision != scheduler->view->revision &&
-                        !is_circling(scheduler, *pod);
-    if (!might_differ)
-        return;
-    for (size_t slot = queue->unschedulable_pods.len; slot-- > 0;) {
-        struct queued_pod *queued = queue_find(queue, queue->unschedulable_pods.at[slot]);
-        if (flush_due(queued) <= engine_now(scheduler->engine) && !is_circling(scheduler, queued->pod))
-            release_queued_pod(scheduler, queued);
-    }
-    plan_flush(scheduler);
-}
-
-/* Count the retries that were passed over as made, so that back-off and the next retry come when they would
- * have. */
-static void resume_flushing(struct kube_scheduler *scheduler)
-{
-    const usec lap = LONGEST_IN_POOL + FLUSH_PERIOD;
-    usec now = engine_now(scheduler->engine);
-    EACH (pod, scheduler->queue.unschedulable_pods) {
-        struct queued_pod *queued = queue_find(&scheduler->queue, *pod);
-        if (flush_due(queued) >= now)
-            continue;
-        usec laps = (now - 1 - flush_due(queued)) / lap;
-        queued->timestamp = flush_due(queued) + laps * lap;
-        queued->rejections += (uint32_t)MIN(laps + 1, 64);
-    }
-    plan_flush(scheduler);
-}
+#include "policy/kube/scheduler/accounting.h"
+#include "policy/kube/scheduler/requeue.h"
+#include "policy/kube/scheduler/stages.h"
 
 static void observe_node(struct kube_scheduler *scheduler, const struct change *change)
 {
@@ -160,7 +50,7 @@ static void open_gate(struct kube_scheduler *scheduler, struct queued_pod *queue
     if (scheduler->stages && !stages_admit(scheduler, queued))
         return;
     account_until_now(scheduler, queued, false);
-    release_queued_pod(scheduler, queued);
+    requeue_pod(scheduler, queued);
 }
 
 static void observe_new_pod(struct kube_scheduler *scheduler, const struct change *change)
@@ -189,8 +79,9 @@ static void observe_update(struct kube_scheduler *scheduler, struct queued_pod *
         requeue_unschedulable(scheduler, event, INT32_MAX);
     else if (queued && queued->subqueue == SUBQUEUE_GATED)
         open_gate(scheduler, queued);
-    else if (queued && queued->subqueue == SUBQUEUE_UNSCHEDULABLE && is_helped(scheduler, queued, &event))
-        release_queued_pod(scheduler, queued);
+    else if (queued && queued->subqueue == SUBQUEUE_UNSCHEDULABLE &&
+             event_may_help(scheduler, queued, &event))
+        requeue_pod(scheduler, queued);
 }
 
 static void observe_pod(struct kube_scheduler *scheduler, const struct change *change)

@@ -4,7 +4,7 @@
  * finds nodes, holds them and gives them up for ever, and may evict the same pods' replacements each time.
  * So a pod gets a few such rounds for each change in the cluster, and after that it keeps no run alive and is
  * left where it is until the next. */
-#include "policy/kube/scheduler/scheduler_internal.h"
+#include "policy/kube/scheduler/retry_limit.h"
 
 enum { MOST_ROUNDS = 3 };
 

@@ -1,5 +1,12 @@
 /* scheduler.c - the loop: when it runs, and whether it has anything left to do */
-#include "policy/kube/scheduler/scheduler_internal.h"
+#include "policy/kube/scheduler/scheduler.h"
+
+#include "policy/kube/scheduler/accounting.h"
+#include "policy/kube/scheduler/attempt.h"
+#include "policy/kube/scheduler/event_handlers.h"
+#include "policy/kube/scheduler/requeue.h"
+#include "policy/kube/scheduler/retry_limit.h"
+#include "policy/kube/scheduler/stages.h"
 
 static struct kube_scheduler *kube(struct controller *base)
 {

@@ -1,4 +1,9 @@
-#include "policy/kube/scheduler/scheduler_internal.h"
+#include "policy/kube/scheduler/stages.h"
+
+#include "policy/kube/scheduler/accounting.h"
+#include "policy/kube/scheduler/binding.h"
+#include "policy/kube/scheduler/requeue.h"
+#include "policy/kube/scheduler/retry_limit.h"
 
 static bool acts_on_loop(const struct kube_plugin *plugin)
 {

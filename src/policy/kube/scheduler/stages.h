@@ -5,41 +5,8 @@
 #ifndef POLICY_KUBE_SCHEDULER_STAGES_H
 #define POLICY_KUBE_SCHEDULER_STAGES_H
 
-#include "policy/kube/framework/loop.h"
-#include "policy/kube/scheduler/queue.h"
+#include "policy/kube/scheduler/scheduler_state.h"
 
-enum request_type { REQUEST_ALLOW, REQUEST_REJECT, REQUEST_ACTIVATE };
-
-struct request {
-    enum request_type type;
-    uint32_t pod;
-    uint64_t plugin; /* its bit */
-    struct rejection rejection;
-};
-
-/* What the stages keep for a pod; the same index. */
-struct waiting_pod {
-    uint64_t awaits; /* the plugins at whose Permit it waits */
-    usec since, timeout, deadline;
-    struct choice choice;
-    bool reserved;
-
-    /* What tells a retry that may work from one that goes round in circles: see circles.c. */
-    usec rejected_at, preempted_at;
-    uint32_t rejections, preemptions;
-};
-
-struct stages {
-    VEC(struct waiting_pod) waiting_pods;
-    heap deadlines;
-    index_vec untimed; /* pods whose time-outs are put off until the next change */
-    size_t holders;
-    VEC(struct request) requests;
-    usec last_change;   /* that the scheduler was shown */
-    usec last_progress; /* the same for those that free room, and were not its own doing */
-};
-
-/* stages.c */
 struct stages *stages_create(const struct kube_config *config); /* NULL if no profile needs them */
 void stages_destroy(struct stages *stages);                     /* accepts NULL */
 
@@ -65,15 +32,5 @@ void stages_settle(struct kube_scheduler *scheduler);
 usec stages_next_deadline(struct stages *stages); /* or NEVER */
 void stages_expire(struct kube_scheduler *scheduler);
 void stages_finish(struct kube_scheduler *scheduler);
-
-/* circles.c */
-enum prospect { PROSPECT_NONE, PROSPECT_SOME, PROSPECT_UNKNOWN /* it takes an attempt to tell */ };
-enum prospect retry_limit_prospect(const struct kube_scheduler *scheduler, const struct queued_pod *queued);
-bool retry_limit_have_caught(const struct stages *stages, uint32_t pod);
-bool retry_limit_holders_obstruct(const struct kube_scheduler *scheduler);
-bool retry_limit_may_preempt(const struct kube_scheduler *scheduler, uint32_t pod);
-void retry_limit_count_preemption(struct kube_scheduler *scheduler, uint32_t pod);
-void retry_limit_count_rejection(struct kube_scheduler *scheduler, uint32_t pod);
-void retry_limit_observe(struct kube_scheduler *scheduler, const struct change *change);
 
 #endif

@@ -1,0 +1,38 @@
+/* hook_types.h - the interface through which Volcano and the descheduler call a loaded plugin */
+#ifndef POLICY_PLUGIN_HOST_HOOK_TYPES_H
+#define POLICY_PLUGIN_HOST_HOOK_TYPES_H
+
+#include "model/cluster.h"
+#include "run/run.h"
+
+enum { FARTHEST_NODE_SCORE = 1000 }; /* either side of 0 */
+
+struct job_facts {
+    const char *namespace, *name, *queue;
+    int32_t priority;
+    usec created;
+    int32_t size, minimum, placed;
+};
+
+struct queue_facts {
+    const char *name;
+    int32_t priority, weight;
+    double share; /* the dominant share that it holds */
+};
+
+struct plugin_hooks {
+    const char *name;
+
+    /* Once a run.  `args` is JSON, or empty. */
+    void *(*start)(const struct plugin_hooks *self, const char *args, struct cluster *view, struct run *run);
+    void (*stop)(void *state);
+
+    /* Each is NULL if the plugin lacks it.  An order is negative if `a` goes first, and 0 if it has no view.
+     */
+    int (*job_order)(void *state, const struct job_facts *a, const struct job_facts *b);
+    int (*queue_order)(void *state, const struct queue_facts *a, const struct queue_facts *b);
+    double (*node_score)(void *state, uint32_t pod, uint32_t node); /* it may follow anything */
+    void (*deschedule)(void *state, bool (*evict)(void *context, uint32_t pod), void *context);
+};
+
+#endif
