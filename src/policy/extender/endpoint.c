@@ -13,7 +13,7 @@ struct connection {
     struct curl_slist *headers, *route;
 };
 
-static const char *kept(struct decoder *decoder, const char *text)
+static const char *interned(struct decoder *decoder, const char *text)
 {
     return catalog_text(decoder->catalog, catalog_intern(decoder->catalog, text));
 }
@@ -25,7 +25,7 @@ static const char *url_part(struct decoder *decoder, CURLU *url, CURLUPart part)
     curl_url_get(url, part, &text, 0);
     for (size_t end = text ? strlen(text) : 0; end && text[end - 1] == '/'; end--)
         text[end - 1] = '\0';
-    const char *copy = kept(decoder, text ? text : "");
+    const char *copy = interned(decoder, text ? text : "");
     curl_free(text);
     return copy;
 }
@@ -58,7 +58,7 @@ static struct credential decode_credential(struct decoder *decoder, struct value
     if (*encoded && b64_pton(encoded, pem, strlen(encoded)) < 0)
         decode_fail(decoder, data_key, "tlsConfig.%s is not base64; encode the PEM file, or use %s", data_key,
                     file_key);
-    return (struct credential){ kept(decoder, text_at(tls, file_key)), (const char *)pem };
+    return (struct credential){ interned(decoder, text_at(tls, file_key)), (const char *)pem };
 }
 
 struct endpoint endpoint_decode(struct decoder *decoder, struct value extender)
@@ -68,7 +68,7 @@ struct endpoint endpoint_decode(struct decoder *decoder, struct value extender)
                                         TEXT("keyData"),  TEXT("caData"),     DROP("") };
     struct value tls = decode_strictly(decoder, value_at(extender, "tlsConfig"),
                                        &(struct field)OBJECT("tlsConfig", tls_fields));
-    struct endpoint endpoint = { .server_name = kept(decoder, text_at(tls, "serverName")),
+    struct endpoint endpoint = { .server_name = interned(decoder, text_at(tls, "serverName")),
                                  .authority = decode_credential(decoder, tls, "caFile", "caData"),
                                  .certificate = decode_credential(decoder, tls, "certFile", "certData"),
                                  .key = decode_credential(decoder, tls, "keyFile", "keyData") };
@@ -136,7 +136,8 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context)
     return size * count;
 }
 
-static void present(CURL *curl, struct credential credential, CURLoption file_option, CURLoption blob_option)
+static void set_credential(CURL *curl, struct credential credential, CURLoption file_option,
+                           CURLoption blob_option)
 {
     struct curl_blob blob = { (void *)credential.pem, strlen(credential.pem), CURL_BLOB_COPY };
     if (*credential.pem)
@@ -151,9 +152,9 @@ static void set_up_tls(struct connection *connection)
     CURL *curl = connection->curl;
     curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, endpoint->insecure ? 0L : 1L);
     curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, endpoint->insecure ? 0L : 2L);
-    present(curl, endpoint->authority, CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
-    present(curl, endpoint->certificate, CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
-    present(curl, endpoint->key, CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
+    set_credential(curl, endpoint->authority, CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
+    set_credential(curl, endpoint->certificate, CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
+    set_credential(curl, endpoint->key, CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
 
     /* The URL may bear the server's name in place of the host; the connection goes to the host regardless. */
     struct text route = { 0 };

@@ -2,7 +2,7 @@
 #include "policy/component/policy.h"
 #include "policy/extender/declaration.h"
 
-enum { HEAVIEST = 1000000 };
+enum { MOST_WEIGHT = 1000000 };
 
 struct extenders_reading {
     const struct component_reading *reading;
@@ -49,7 +49,7 @@ static void read_extender(struct extenders_reading *state, struct value original
     for (enum extender_verb verb = 0; verb < EXTENDER_VERBS; verb++)
         extender->verbs[verb] =
             catalog_text(decoder->catalog, decode_symbol(decoder, value, verb_keys[verb]));
-    extender->weight = decode_integer(decoder, value, "weight", 0, 0, HEAVIEST);
+    extender->weight = decode_integer(decoder, value, "weight", 0, 0, MOST_WEIGHT);
     extender->caches_nodes = value_flag(value_at(value, "nodeCacheCapable"));
     extender->ignorable = value_flag(value_at(value, "ignorable"));
     read_managed(state, extender, value_at(value, "managedResources"));
@@ -66,7 +66,7 @@ static void read_extender(struct extenders_reading *state, struct value original
     vec_push(state->extenders, extender);
 }
 
-static void enlist(struct plugin_order *order, const char *verb, size_t index)
+static void add_if_verb_is_set(struct plugin_order *order, const char *verb, size_t index)
 {
     if (*verb)
         order->at[order->len++] = (uint8_t)index;
@@ -83,9 +83,9 @@ static void join_profile(struct decoder *decoder, struct profile *profile, const
     profile->plugins[profile->plugin_count++] = (struct configured_plugin){ .plugin = &extender->plugin,
                                                                             .args = extender,
                                                                             .weight = extender->weight };
-    enlist(&profile->filter_extenders, extender->verbs[EXTENDER_FILTER], index);
-    enlist(&profile->order[AT_SCORE], extender->verbs[EXTENDER_PRIORITIZE], index);
-    enlist(&profile->preemption_extenders, extender->verbs[EXTENDER_PREEMPT], index);
+    add_if_verb_is_set(&profile->filter_extenders, extender->verbs[EXTENDER_FILTER], index);
+    add_if_verb_is_set(&profile->order[AT_SCORE], extender->verbs[EXTENDER_PRIORITIZE], index);
+    add_if_verb_is_set(&profile->preemption_extenders, extender->verbs[EXTENDER_PREEMPT], index);
 }
 
 static void extend_profile(const struct extenders_reading *state, struct profile *profile, bool skip)
@@ -102,7 +102,8 @@ static void extend_profile(const struct extenders_reading *state, struct profile
                 join_profile(state->decoder, profile, *extender);
 }
 
-static void enrol(const struct component_reading *reading, extender_list *all, struct extender *extender)
+static void add_extender(const struct component_reading *reading, extender_list *all,
+                         struct extender *extender)
 {
     notes_add(&reading->policy->notes, NOTE_GUESS, 1, extender->endpoint.prefix,
               "extenders are taken to need no annotations, which traces do not keep");
@@ -132,7 +133,7 @@ static void *read_scheduler(const struct component_reading *reading, void *earli
             notes_add(&reading->policy->notes, NOTE_WARNING, 1, (*extender)->endpoint.prefix,
                       "extenders are skipped, and are never called");
         else
-            enrol(reading, all, *extender);
+            add_extender(reading, all, *extender);
     }
     vec_release(state.extenders);
     vec_release(state.managed);

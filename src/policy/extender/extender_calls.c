@@ -13,17 +13,17 @@ static const char *name_of(const struct call *call, uint32_t node)
     return catalog_node_name(call->cycle->cluster->catalog, node);
 }
 
-static json_t *extender_client_on_nodes(const struct call *call, enum extender_verb verb,
-                                        const uint32_t *nodes, size_t count)
+static json_t *call_with_nodes(const struct call *call, enum extender_verb verb, const uint32_t *nodes,
+                               size_t count)
 {
     bool by_name = ((const struct extender *)call->args)->caches_nodes;
-    struct extender_client *extender_client = call->state;
+    struct extender_client *client = call->state;
     if (!extender_client_is_live(call))
         return extender_client_call(call, verb, NULL, nodes, count);
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(list, by_name ? json_string_nocheck(name_of(call, nodes[i]))
-                                            : wire_node(&extender_client->wire, nodes[i]));
+                                            : wire_node(&client->wire, nodes[i]));
     return extender_client_call(
         call, verb,
         by_name ? json_pack("{snso}", "Nodes", "NodeNames", list)
@@ -36,16 +36,18 @@ static void filter_nodes(const struct call *call, const uint32_t *nodes, filter_
 {
     struct reasons *reasons = &((struct extender_client *)call->state)->reasons;
     json_t *answer =
-        extender_client_applies(call) ? extender_client_on_nodes(call, EXTENDER_FILTER, nodes, count) : NULL;
+        extender_client_applies(call) ? call_with_nodes(call, EXTENDER_FILTER, nodes, count) : NULL;
     if (reasons->len > MOST_REASONS / 2) /* no verdict outlasts its cycle */
         reasons_release(reasons);
     for (size_t i = 0; answer && i < count; i++) {
-        json_t *firm = json_object_get(json_object_get(answer, "unresolvable"), name_of(call, nodes[i]));
-        json_t *reason =
-            firm ? firm : json_object_get(json_object_get(answer, "refused"), name_of(call, nodes[i]));
-        if (json_string_length(reason) || (json_is_string(reason) && !firm))
+        json_t *unresolvable =
+            json_object_get(json_object_get(answer, "unresolvable"), name_of(call, nodes[i]));
+        json_t *reason = unresolvable
+                             ? unresolvable
+                             : json_object_get(json_object_get(answer, "refused"), name_of(call, nodes[i]));
+        if (json_string_length(reason) || (json_is_string(reason) && !unresolvable))
             statuses[i] = reasons_status(reasons, json_string_value(reason));
-        statuses[i] |= firm ? UNRESOLVABLE : 0;
+        statuses[i] |= unresolvable ? UNRESOLVABLE : 0;
     }
     if (json_is_true(json_object_get(answer, "returnedNodes"))) {
         call->cycle->bare_nodes = true;
@@ -79,7 +81,7 @@ static int64_t no_score_yet(const struct call *call, uint32_t node)
 static void prioritize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
 {
     const struct extender *extender = call->args;
-    json_t *answer = extender_client_on_nodes(call, EXTENDER_PRIORITIZE, nodes, count);
+    json_t *answer = call_with_nodes(call, EXTENDER_PRIORITIZE, nodes, count);
     int64_t lowest = 0;
     int64_t highest = 0;
     for (size_t i = 0; i < count; i++) {
@@ -88,8 +90,8 @@ static void prioritize(const struct call *call, const uint32_t *nodes, int64_t *
         highest = MAX(highest, scores[i]);
     }
     json_decref(answer);
-    bool absurd = highest - lowest > MOST_POINTS / (100 / HIGHEST_SCORE) / extender->weight;
-    if (absurd && extender_client_is_live(call))
+    bool would_overflow = highest - lowest > MOST_POINTS / (100 / HIGHEST_SCORE) / extender->weight;
+    if (would_overflow && extender_client_is_live(call))
         extender_client_fail(call, EXTENDER_PRIORITIZE, "a score is far out of the range 0 to 10");
     else if ((lowest < 0 || highest > HIGHEST_SCORE) && extender_client_is_live(call))
         notes_count(
@@ -99,7 +101,7 @@ static void prioritize(const struct call *call, const uint32_t *nodes, int64_t *
             extender->endpoint.prefix);
     /* Totals are never negative here, and raising all alike changes no choice. */
     for (size_t i = 0; i < count; i++)
-        scores[i] = absurd ? 0 : (scores[i] - lowest) * (100 / HIGHEST_SCORE);
+        scores[i] = would_overflow ? 0 : (scores[i] - lowest) * (100 / HIGHEST_SCORE);
 }
 
 static json_t *preempt_request(const struct call *call, const struct preemption *preemption)

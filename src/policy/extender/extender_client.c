@@ -10,27 +10,26 @@ static const char *const verb_names[EXTENDER_VERBS] = { "filter", "prioritize", 
 
 void extender_client_release(void *state)
 {
-    struct extender_client *extender_client = state;
-    wire_release(&extender_client->wire);
-    connection_destroy(extender_client->connection);
-    parser_destroy(extender_client->parser);
-    text_release(&extender_client->reply);
-    reasons_release(&extender_client->reasons);
-    map_release(&extender_client->last_answers);
+    struct extender_client *client = state;
+    wire_release(&client->wire);
+    connection_destroy(client->connection);
+    parser_destroy(client->parser);
+    text_release(&client->reply);
+    reasons_release(&client->reasons);
+    map_release(&client->last_answers);
 }
 
 bool extender_client_applies(const struct call *call)
 {
     const struct extender *extender = call->args;
     const struct cycle *cycle = call->cycle;
-    struct extender_client *extender_client = call->state;
-    if (!cycle->run || cycle->run->failed || cycle->rehearsal)
+    struct extender_client *client = call->state;
+    if (!cycle->run || cycle->run->failed || cycle->dry_run)
         return false;
-    extender_client->wire.cluster = cycle->cluster;
-    extender_client->wire.run = cycle->run;
+    client->wire.cluster = cycle->cluster;
+    client->wire.run = cycle->run;
     EACH (resource, extender->managed)
-        if (wire_pod_names(&extender_client->wire, cycle->pod_id,
-                           catalog_text(cycle->cluster->catalog, *resource)))
+        if (wire_pod_requests(&client->wire, cycle->pod_id, catalog_text(cycle->cluster->catalog, *resource)))
             return true;
     return extender->managed.len == 0;
 }
@@ -86,17 +85,15 @@ static void charge(const struct call *call, enum extender_verb verb)
 static enum delivery deliver(const struct call *call, enum extender_verb verb, json_t *request)
 {
     const struct extender *extender = call->args;
-    struct extender_client *extender_client = call->state;
-    if (!extender_client->connection) {
-        extender_client->connection = connection_create(&extender->endpoint);
-        extender_client->parser = parser_create();
+    struct extender_client *client = call->state;
+    if (!client->connection) {
+        client->connection = connection_create(&extender->endpoint);
+        client->parser = parser_create();
     }
-    json_object_set_new(request, "Pod", wire_pod(&extender_client->wire, call->cycle->pod_id));
+    json_object_set_new(request, "Pod", wire_pod(&client->wire, call->cycle->pod_id));
     char *body = canonical_json(request);
-    enum delivery delivery =
-        connection_post(extender_client->connection, extender->verbs[verb], body, &extender_client->reply);
-    extender_client->late_in_a_row[verb] =
-        delivery == DELIVERY_LATE ? extender_client->late_in_a_row[verb] + 1 : 0;
+    enum delivery delivery = connection_post(client->connection, extender->verbs[verb], body, &client->reply);
+    client->late_in_a_row[verb] = delivery == DELIVERY_LATE ? client->late_in_a_row[verb] + 1 : 0;
     free(body);
     return delivery;
 }
@@ -105,8 +102,8 @@ static json_t *ask(const struct call *call, enum extender_verb verb, json_t *req
 {
     static json_t *(*const readers[EXTENDER_VERBS])(
         struct inquiry *, struct value) = { filter_answer, prioritize_answer, preempt_answer };
-    struct extender_client *extender_client = call->state;
-    if (extender_client->late_in_a_row[verb] == MOST_LATE_IN_A_ROW) {
+    struct extender_client *client = call->state;
+    if (client->late_in_a_row[verb] == MOST_LATE_IN_A_ROW) {
         json_decref(request);
         handle_failure(call, verb, DELIVERY_LATE,
                        "it timed out three times running, and is no longer waited for");
@@ -114,12 +111,11 @@ static json_t *ask(const struct call *call, enum extender_verb verb, json_t *req
     }
     enum delivery delivery = deliver(call, verb, request);
     if (delivery != DELIVERED) {
-        handle_failure(call, verb, delivery, text_string(&extender_client->reply));
+        handle_failure(call, verb, delivery, text_string(&client->reply));
         return NULL;
     }
     struct value reply;
-    const char *malformed =
-        parser_parse(extender_client->parser, text_string(&extender_client->reply), &reply);
+    const char *malformed = parser_parse(client->parser, text_string(&client->reply), &reply);
     json_t *answer = malformed ? NULL : readers[verb](inquiry, reply);
     if (malformed)
         error_format(&inquiry->problem, "its reply is not JSON (%s)", malformed);
@@ -129,24 +125,24 @@ static json_t *ask(const struct call *call, enum extender_verb verb, json_t *req
 }
 
 /* A pod that is tried again and again mostly gets the same answer, which is kept once. */
-static void keep(const struct call *call, enum extender_verb verb, json_t *answer)
+static void store_answer(const struct call *call, enum extender_verb verb, json_t *answer)
 {
-    struct extender_client *extender_client = call->state;
+    struct extender_client *client = call->state;
     const struct cycle *cycle = call->cycle;
     char *json = canonical_json(json_incref(answer));
     int64_t digest = (int64_t)(hash_text(json) >> 1 | 1);
     uint64_t key = key_pair(cycle->pod_id, verb);
-    if (map_get(&extender_client->last_answers, key) == digest) {
+    if (map_get(&client->last_answers, key) == digest) {
         free(json);
         return;
     }
-    map_set(&extender_client->last_answers, key, digest);
+    map_set(&client->last_answers, key, digest);
     extender_answers *answers = run_state(cycle->run, &extender_declaration);
     vec_push(*answers, (struct extender_answer){ cycle->pod_id, cycle->run->now, call->plugin->name,
                                                  verb_names[verb], json });
 }
 
-static json_t *recall(const struct call *call, enum extender_verb verb)
+static json_t *stored_answer(const struct call *call, enum extender_verb verb)
 {
     const struct extender *extender = call->args;
     struct run *run = call->cycle->run;
@@ -167,15 +163,15 @@ json_t *extender_client_call(const struct call *call, enum extender_verb verb, j
                              const uint32_t *nodes, size_t count)
 {
     const struct extender *extender = call->args;
-    const struct extender_client *extender_client = call->state;
+    const struct extender_client *client = call->state;
     if (!extender_client_is_live(call))
-        return recall(call, verb);
+        return stored_answer(call, verb);
     struct inquiry inquiry = {
-        .wire = &extender_client->wire, .nodes = nodes, .count = count, .by_name = extender->caches_nodes
+        .wire = &client->wire, .nodes = nodes, .count = count, .by_name = extender->caches_nodes
     };
     charge(call, verb);
     json_t *answer = ask(call, verb, request, &inquiry);
     if (!call->cycle->run->recorded)
-        keep(call, verb, answer ? answer : json_null());
+        store_answer(call, verb, answer ? answer : json_null());
     return answer;
 }

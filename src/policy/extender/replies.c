@@ -31,7 +31,7 @@ static struct value field(struct inquiry *inquiry, struct value object, const ch
     return typed(inquiry, found, type, key);
 }
 
-static json_t *conclude(const struct inquiry *inquiry, json_t *answer)
+static json_t *answer_unless_failed(const struct inquiry *inquiry, json_t *answer)
 {
     if (!has_failed(inquiry))
         return answer;
@@ -65,27 +65,29 @@ static void keep_node(struct inquiry *inquiry, json_t *kept, const char *name)
         error_format(&inquiry->problem, "it kept the node \"%.200s\", which it was not sent", name);
 }
 
-static void file_refusal(struct inquiry *inquiry, json_t *answer, const char *name, struct value failed,
-                         struct value unresolvable)
+static void add_refusal(struct inquiry *inquiry, json_t *answer, const char *name, struct value failed,
+                        struct value unresolvable)
 {
-    struct value firm = typed(inquiry, value_get(unresolvable, name), VALUE_TEXT, "a node's reason");
-    struct value soft = typed(inquiry, value_get(failed, name), VALUE_TEXT, "a node's reason");
-    bool resolvable = value_exists(soft) && !value_exists(firm);
-    json_object_set_new_nocheck(json_object_get(answer, resolvable ? "refused" : "unresolvable"), name,
-                                json_string_nocheck(value_text(resolvable ? soft : firm)));
+    struct value unresolvable_reason =
+        typed(inquiry, value_get(unresolvable, name), VALUE_TEXT, "a node's reason");
+    struct value failed_reason = typed(inquiry, value_get(failed, name), VALUE_TEXT, "a node's reason");
+    bool resolvable = value_exists(failed_reason) && !value_exists(unresolvable_reason);
+    json_object_set_new_nocheck(
+        json_object_get(answer, resolvable ? "refused" : "unresolvable"), name,
+        json_string_nocheck(value_text(resolvable ? failed_reason : unresolvable_reason)));
 }
 
 json_t *filter_answer(struct inquiry *inquiry, struct value reply)
 {
     reply = typed(inquiry, reply, VALUE_OBJECT, "the reply");
-    const char *complaint = value_text(field(inquiry, reply, "Error", VALUE_TEXT));
+    const char *reported_error = value_text(field(inquiry, reply, "Error", VALUE_TEXT));
     struct value names = field(inquiry, reply, "NodeNames", VALUE_LIST);
     struct value nodes = field(inquiry, reply, "Nodes", VALUE_OBJECT);
     struct value failed = field(inquiry, reply, "FailedNodes", VALUE_OBJECT);
     struct value unresolvable = field(inquiry, reply, "FailedAndUnresolvableNodes", VALUE_OBJECT);
     bool by_name = inquiry->by_name && value_exists(names);
-    if (*complaint)
-        error_format(&inquiry->problem, "it reported the error \"%.400s\"", complaint);
+    if (*reported_error)
+        error_format(&inquiry->problem, "it reported the error \"%.400s\"", reported_error);
     json_t *kept = names_sent(inquiry, json_false());
     EACH_CHILD (item, by_name ? names : field(inquiry, nodes, "items", VALUE_LIST)) {
         struct value name = by_name ? typed(inquiry, item.value, VALUE_TEXT, "each of NodeNames")
@@ -100,10 +102,10 @@ json_t *filter_answer(struct inquiry *inquiry, struct value reply)
     json_object_foreach(kept, name, is_kept)
     {
         if (json_is_false(is_kept))
-            file_refusal(inquiry, answer, name, failed, unresolvable);
+            add_refusal(inquiry, answer, name, failed, unresolvable);
     }
     json_decref(kept);
-    return conclude(inquiry, answer);
+    return answer_unless_failed(inquiry, answer);
 }
 
 /* Repeated hosts add up, and unknown ones are ignored. */
@@ -121,7 +123,7 @@ json_t *prioritize_answer(struct inquiry *inquiry, struct value reply)
                 answer, host, json_integer(score + json_integer_value(json_object_get(answer, host))));
     }
     json_decref(sent);
-    return conclude(inquiry, answer);
+    return answer_unless_failed(inquiry, answer);
 }
 
 static json_t *victims_on(struct inquiry *inquiry, uint32_t node, struct value pods)
@@ -163,5 +165,5 @@ json_t *preempt_answer(struct inquiry *inquiry, struct value reply)
                       victims_on(inquiry, node, field(inquiry, victims, "Pods", VALUE_LIST)), "violations",
                       violations));
     }
-    return conclude(inquiry, answer);
+    return answer_unless_failed(inquiry, answer);
 }

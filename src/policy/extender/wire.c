@@ -64,7 +64,7 @@ static json_t *spec_of(struct wire *wire, uint32_t pod)
     return spec;
 }
 
-bool wire_pod_names(struct wire *wire, uint32_t pod, const char *resource)
+bool wire_pod_requests(struct wire *wire, uint32_t pod, const char *resource)
 {
     for (size_t list = 0; list < ARRAY_LEN(container_lists); list++) {
         json_t *containers = json_object_get(spec_of(wire, pod), container_lists[list]);

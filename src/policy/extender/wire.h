@@ -26,6 +26,6 @@ json_t *wire_node(struct wire *wire, uint32_t node);
 struct brief wire_uid(const struct wire *wire, uint32_t pod);
 
 /* Whether a container or init container has the resource among its requests or limits. */
-bool wire_pod_names(struct wire *wire, uint32_t pod, const char *resource);
+bool wire_pod_requests(struct wire *wire, uint32_t pod, const char *resource);
 
 #endif

@@ -10,9 +10,9 @@ static_assert(PODSIM_CPU == (int)RESOURCE_CPU && PODSIM_MEMORY == (int)RESOURCE_
 static_assert(sizeof(podsim_pod) == sizeof(uint32_t) && sizeof(podsim_node) == sizeof(uint32_t),
               "lists of ids serve as lists of handles");
 
-static inline bool sees(podsim_call *call, enum sight sight, const char *function)
+static inline bool may_read(podsim_call *call, enum reads reads, const char *function)
 {
-    if (call->sight & sight)
+    if (call->reads & reads)
         return true;
     podsim_fail(call, "it called %s, which reads more than its depends_on declares; remove that declaration",
                 function);
@@ -20,10 +20,10 @@ static inline bool sees(podsim_call *call, enum sight sight, const char *functio
 }
 
 /* A pod that has gone keeps the shape that it was created with. */
-static inline const struct shape *shape_of(podsim_call *call, podsim_pod pod, enum sight sight,
+static inline const struct shape *shape_of(podsim_call *call, podsim_pod pod, enum reads reads,
                                            const char *function)
 {
-    if (!sees(call, sight, function))
+    if (!may_read(call, reads, function))
         return NULL;
     if (pod.id < call->cluster->pods.len)
         return call->cluster->pods.at[pod.id].shape ? call->cluster->pods.at[pod.id].shape
@@ -84,47 +84,47 @@ struct full_name instance_pod_name(podsim_call *call, uint32_t pod)
 
 const char *podsim_pod_name(podsim_call *call, podsim_pod pod)
 {
-    return shape_of(call, pod, SEES_THE_REST, __func__) ? name_of(call, pod.id) : "";
+    return shape_of(call, pod, READS_THE_REST, __func__) ? name_of(call, pod.id) : "";
 }
 
 const char *podsim_pod_namespace(podsim_call *call, podsim_pod pod)
 {
-    const struct shape *shape = shape_of(call, pod, SEES_THE_REST, __func__);
+    const struct shape *shape = shape_of(call, pod, READS_THE_REST, __func__);
     return shape ? text_of(call, shape->namespace) : "";
 }
 
 const char *podsim_pod_label(podsim_call *call, podsim_pod pod, const char *key)
 {
-    const struct shape *shape = shape_of(call, pod, SEES_THE_REST, __func__);
+    const struct shape *shape = shape_of(call, pod, READS_THE_REST, __func__);
     return shape ? label_in(call, shape->labels, key) : NULL;
 }
 
 int32_t podsim_pod_priority(podsim_call *call, podsim_pod pod)
 {
-    const struct shape *shape = shape_of(call, pod, SEES_THE_REST, __func__);
+    const struct shape *shape = shape_of(call, pod, READS_THE_REST, __func__);
     return shape ? shape->priority : 0;
 }
 
 double podsim_pod_created(podsim_call *call, podsim_pod pod)
 {
-    return shape_of(call, pod, SEES_THE_REST, __func__) ? seconds(call->run->pods.at[pod.id].created) : 0;
+    return shape_of(call, pod, READS_THE_REST, __func__) ? seconds(call->run->pods.at[pod.id].created) : 0;
 }
 
 int64_t podsim_pod_request(podsim_call *call, podsim_pod pod, int resource)
 {
-    const struct shape *shape = shape_of(call, pod, SEES_USAGE, __func__);
+    const struct shape *shape = shape_of(call, pod, READS_USAGE, __func__);
     return shape ? amount_of(shape->spec->requests->needs, (uint32_t)resource) : 0;
 }
 
 const char *podsim_pod_spec(podsim_call *call, podsim_pod pod)
 {
-    const struct shape *shape = shape_of(call, pod, SEES_THE_REST, __func__);
+    const struct shape *shape = shape_of(call, pod, READS_THE_REST, __func__);
     return shape && shape->spec->text ? text_of(call, shape->spec->text) : "{}";
 }
 
 bool podsim_pod_may_use(podsim_call *call, podsim_pod pod, podsim_node node)
 {
-    const struct shape *shape = shape_of(call, pod, SEES_NODE_RULES, __func__);
+    const struct shape *shape = shape_of(call, pod, READS_NODE_RULES, __func__);
     const struct object *object = object_of(call, node, __func__);
     return shape && object && node_rules_select(shape->spec->node_rules, object) &&
            node_rules_tolerate_node(shape->spec->node_rules, object);
@@ -166,7 +166,8 @@ int64_t podsim_node_allocatable(podsim_call *call, podsim_node node, int resourc
 
 int64_t podsim_node_requested(podsim_call *call, podsim_node node, int resource)
 {
-    return sees(call, SEES_USAGE, __func__) && object_of(call, node, __func__) && is_resource(call, resource)
+    return may_read(call, READS_USAGE, __func__) && object_of(call, node, __func__) &&
+                   is_resource(call, resource)
                ? call->cluster->used[resource][node.id]
                : 0;
 }
@@ -174,7 +175,8 @@ int64_t podsim_node_requested(podsim_call *call, podsim_node node, int resource)
 size_t podsim_nodes(podsim_call *call, const podsim_node **nodes)
 {
     call->nodes.len = 0;
-    for (uint32_t node = 0; node < call->cluster->node_slots && sees(call, SEES_THE_REST, __func__); node++)
+    for (uint32_t node = 0; node < call->cluster->node_slots && may_read(call, READS_THE_REST, __func__);
+         node++)
         if (call->cluster->nodes[node])
             vec_push(call->nodes, node);
     *nodes = (const podsim_node *)call->nodes.at;
@@ -185,7 +187,7 @@ size_t podsim_nodes(podsim_call *call, const podsim_node **nodes)
 size_t podsim_node_pods(podsim_call *call, podsim_node node, const podsim_pod **pods)
 {
     call->pods.len = 0;
-    if (sees(call, SEES_THE_REST, __func__) && object_of(call, node, __func__))
+    if (may_read(call, READS_THE_REST, __func__) && object_of(call, node, __func__))
         EACH (pod, call->cluster->residents[node.id])
             vec_push(call->pods, *pod);
     index_vec_sort(&call->pods);
@@ -197,7 +199,7 @@ size_t podsim_node_gpus(podsim_call *call, podsim_node node, const int32_t **roo
 {
     enum { MOST_IDLE = 1024 };
     struct gpu_room gpus = { 0 };
-    if (sees(call, SEES_USAGE, __func__) && object_of(call, node, __func__))
+    if (may_read(call, READS_USAGE, __func__) && object_of(call, node, __func__))
         gpu_room_of(call->cluster, node.id, &gpus);
     call->gpu_room.len = call->gpu_numbers.len = 0;
     for (uint8_t gpu = 1; gpu <= gpus.last; gpu++) {

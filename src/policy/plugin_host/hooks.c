@@ -86,7 +86,7 @@ const struct plugin_hooks *policy_hooks(const struct policy *policy, const char 
     struct loaded_plugin *plugin = loaded_plugin_named(&policy->plugins, name);
     if (!plugin)
         return NULL;
-    plugin->is_wanted = true;
+    plugin->hooks_are_used = true;
     return &plugin->hooks;
 }
 

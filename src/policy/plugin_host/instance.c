@@ -40,14 +40,14 @@ static json_t *flat_args(const char *text)
 void instance_start(podsim_call *call, const struct loaded_plugin *plugin, const char *args,
                     const struct cluster *cluster, struct run *run)
 {
-    static const unsigned sights[] = { [PODSIM_DEPENDS_ON_ANYTHING] = SEES_EVERYTHING,
-                                       [PODSIM_DEPENDS_ON_NODE] = SEES_NODE_RULES,
-                                       [PODSIM_DEPENDS_ON_USAGE] = SEES_USAGE };
+    static const unsigned reads_by_dependence[] = { [PODSIM_DEPENDS_ON_ANYTHING] = READS_EVERYTHING,
+                                                    [PODSIM_DEPENDS_ON_NODE] = READS_NODE_RULES,
+                                                    [PODSIM_DEPENDS_ON_USAGE] = READS_USAGE };
     *call = (podsim_call){ .plugin = plugin,
                            .cluster = cluster,
                            .run = run,
-                           .sight = SEES_EVERYTHING,
-                           .declared_sight = sights[plugin->stages.depends_on],
+                           .reads = READS_EVERYTHING,
+                           .declared_reads = reads_by_dependence[plugin->stages.depends_on],
                            .args = flat_args(args) };
     call->unread_args = json_copy(call->args);
     if (!plugin->library)
@@ -137,7 +137,7 @@ podsim_status podsim_unresolvable(podsim_call *call, const char *reason)
 podsim_status podsim_wait(podsim_call *call, double at_most_seconds)
 {
     const double longest = 15 * 60; /* upstream's */
-    call->patience = llround(fmin(fmax(at_most_seconds, 0), longest) * (double)SECOND);
+    call->permit_timeout = llround(fmin(fmax(at_most_seconds, 0), longest) * (double)SECOND);
     return PODSIM_WAIT;
 }
 

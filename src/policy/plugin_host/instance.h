@@ -6,11 +6,11 @@
 #include "policy/plugin_host/loaded_plugin.h"
 
 /* What an accessor reads, beyond the node object. */
-enum sight {
-    SEES_NODE_RULES = 1,
-    SEES_USAGE = 2,
-    SEES_THE_REST = 4,
-    SEES_EVERYTHING = 7,
+enum reads {
+    READS_NODE_RULES = 1,
+    READS_USAGE = 2,
+    READS_THE_REST = 4,
+    READS_EVERYTHING = 7,
 };
 
 /* A zeroed one has not started. */
@@ -19,7 +19,7 @@ struct podsim_call {
     const struct cluster *cluster;
     struct run *run;
     void *state;
-    unsigned sight, declared_sight;
+    unsigned reads, declared_reads;
     json_t *args, *unread_args; /* flat */
 
     /* Of the stage in hand. */
@@ -27,10 +27,10 @@ struct podsim_call {
     bool (*evict)(void *context, uint32_t pod); /* or NULL */
     void *evict_context;
     struct text reason;
-    usec patience;
+    usec permit_timeout;
 
     struct reasons reasons;
-    bool scores_are_suspect;          /* one that could not be cached has been given as 1 */
+    bool had_score_out_of_range;      /* one that could not be cached has been given as 1 */
     struct map failed_binds, victims; /* counts, by pod */
     index_vec nodes, pods;
     VEC(int32_t) gpu_room;

@@ -23,31 +23,31 @@ static podsim_pod pod_of(const struct call *call)
 }
 
 /* For a stage that is held to the plugin's declaration.  NULL if the plugin is not to be called. */
-static inline podsim_call *judging(const struct call *call)
+static inline podsim_call *instance_as_declared(const struct call *call)
 {
     podsim_call *instance = call->state;
     if (!instance->run && call->cycle->run)
         instance_start(instance, as_loaded(call->plugin), call->args, call->cycle->cluster, call->cycle->run);
-    instance->sight = instance->declared_sight;
+    instance->reads = instance->declared_reads;
     instance->loop = NULL;
     return instance->run && !instance->run->failed ? instance : NULL;
 }
 
 /* The same for a stage that acts on the loop, and may read anything. */
-static podsim_call *acting(const struct call *call)
+static podsim_call *instance_for_acting(const struct call *call)
 {
-    podsim_call *instance = judging(call);
+    podsim_call *instance = instance_as_declared(call);
     if (instance) {
-        instance->sight = SEES_EVERYTHING;
+        instance->reads = READS_EVERYTHING;
         instance->loop = call;
     }
     return instance;
 }
 
 /* And for one that may read anything, but not act. */
-static podsim_call *looking(const struct call *call)
+static podsim_call *instance_for_reading(const struct call *call)
 {
-    podsim_call *instance = acting(call);
+    podsim_call *instance = instance_for_acting(call);
     if (instance)
         instance->loop = NULL;
     return instance;
@@ -80,7 +80,7 @@ static const void *configure(struct decoder *decoder, struct value args)
 
 static enum stage pre_filter(const struct call *call)
 {
-    podsim_call *instance = judging(call);
+    podsim_call *instance = instance_as_declared(call);
     if (!instance || !stages_of(call)->pre_filter)
         return instance ? STAGE_RUN : STAGE_SKIP;
     text_reset(&instance->reason);
@@ -94,7 +94,7 @@ static enum stage pre_filter(const struct call *call)
 
 static filter_status filter(const struct call *call, uint32_t node)
 {
-    podsim_call *instance = judging(call);
+    podsim_call *instance = instance_as_declared(call);
     podsim_status status =
         instance ? stages_of(call)->filter(instance, pod_of(call), (podsim_node){ node }) : PODSIM_SUCCESS;
     if (status == PODSIM_SUCCESS || !refuses(instance, status, "filter"))
@@ -109,7 +109,7 @@ static void describe(const struct call *call, unsigned reason, struct text *out)
 
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
 {
-    podsim_call *instance = judging(call);
+    podsim_call *instance = instance_as_declared(call);
     if (!instance || !stages_of(call)->pre_score)
         return instance ? STAGE_RUN : STAGE_SKIP;
     bool sees_nodes = stages_of(call)->depends_on == PODSIM_DEPENDS_ON_ANYTHING;
@@ -122,7 +122,7 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
 
 static inline int64_t own_score(const struct call *call, uint32_t node)
 {
-    podsim_call *instance = judging(call);
+    podsim_call *instance = instance_as_declared(call);
     return instance ? stages_of(call)->score(instance, pod_of(call), (podsim_node){ node }) : 0;
 }
 
@@ -133,7 +133,7 @@ static int64_t score(const struct call *call, uint32_t node)
     int64_t given = own_score(call, node);
     if (given >= 0 && given <= (stages_of(call)->normalize ? INT32_MAX : HIGHEST_SCORE))
         return given;
-    ((podsim_call *)call->state)->scores_are_suspect = true;
+    ((podsim_call *)call->state)->had_score_out_of_range = true;
     return 1;
 }
 
@@ -152,17 +152,17 @@ static int64_t checked(const struct call *call, uint32_t node, int64_t given)
 
 static bool check_scores(const struct call *call, const uint32_t *nodes, size_t count)
 {
-    bool are_suspect = ((const podsim_call *)call->state)->scores_are_suspect;
-    for (size_t i = 0; are_suspect && i < count; i++)
+    bool must_recheck = ((const podsim_call *)call->state)->had_score_out_of_range;
+    for (size_t i = 0; must_recheck && i < count; i++)
         checked(call, nodes[i], own_score(call, nodes[i]));
-    return are_suspect;
+    return must_recheck;
 }
 
 static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
 {
-    for (size_t i = 0; ((const podsim_call *)call->state)->scores_are_suspect && i < count; i++)
+    for (size_t i = 0; ((const podsim_call *)call->state)->had_score_out_of_range && i < count; i++)
         scores[i] = own_score(call, nodes[i]);
-    podsim_call *instance = judging(call);
+    podsim_call *instance = instance_as_declared(call);
     if (instance && stages_of(call)->normalize)
         stages_of(call)->normalize(instance, pod_of(call), (const podsim_node *)nodes, scores, count);
     for (size_t i = 0; i < count; i++)
@@ -171,7 +171,7 @@ static void normalize(const struct call *call, const uint32_t *nodes, int64_t *s
 
 static uint8_t choose_gpu(const struct call *call, uint32_t node)
 {
-    podsim_call *instance = looking(call);
+    podsim_call *instance = instance_for_reading(call);
     if (!instance)
         return 0;
     size_t chosen = stages_of(call)->choose_gpu(instance, pod_of(call), (podsim_node){ node });
@@ -189,14 +189,14 @@ static uint8_t choose_gpu(const struct call *call, uint32_t node)
 
 static bool pre_enqueue(const struct call *call)
 {
-    podsim_call *instance = looking(call);
+    podsim_call *instance = instance_for_reading(call);
     return !instance ||
            !refuses(instance, stages_of(call)->pre_enqueue(instance, pod_of(call)), "pre_enqueue");
 }
 
 static struct queue_place queue_sort(const struct call *call, usec arrived)
 {
-    podsim_call *instance = looking(call);
+    podsim_call *instance = instance_for_reading(call);
     podsim_place place =
         instance ? stages_of(call)->queue_sort(instance, pod_of(call)) : (podsim_place){ 0, arrived };
     return (struct queue_place){ place.first, place.second };
@@ -219,7 +219,7 @@ static bool preempt_for_pod(void *context, uint32_t victim)
 static void post_filter(const struct call *call, struct reason *reason)
 {
     (void)reason;
-    podsim_call *instance = acting(call);
+    podsim_call *instance = instance_for_acting(call);
     if (!instance)
         return;
     instance->evict = preempt_for_pod;
@@ -230,7 +230,7 @@ static void post_filter(const struct call *call, struct reason *reason)
 
 static bool reserve(const struct call *call, uint32_t node)
 {
-    podsim_call *instance = acting(call);
+    podsim_call *instance = instance_for_acting(call);
     return !instance ||
            !refuses(instance, stages_of(call)->reserve(instance, pod_of(call), (podsim_node){ node }),
                     "reserve");
@@ -238,26 +238,26 @@ static bool reserve(const struct call *call, uint32_t node)
 
 static void unreserve(const struct call *call, uint32_t node)
 {
-    podsim_call *instance = acting(call);
+    podsim_call *instance = instance_for_acting(call);
     if (instance)
         stages_of(call)->unreserve(instance, pod_of(call), (podsim_node){ node });
 }
 
 static struct permit permit(const struct call *call, uint32_t node)
 {
-    podsim_call *instance = acting(call);
+    podsim_call *instance = instance_for_acting(call);
     podsim_status status =
         instance ? stages_of(call)->permit(instance, pod_of(call), (podsim_node){ node }) : PODSIM_SUCCESS;
     if (status == PODSIM_WAIT)
         return (struct permit){ PERMIT_WAIT,
-                                instance->patience,
+                                instance->permit_timeout,
                                 { CAUSE_CONSTRAINT, call->plugin->name, NEVER } };
     return (struct permit){ .answer = refuses(instance, status, "permit") ? PERMIT_REFUSE : PERMIT_ALLOW };
 }
 
 static bool bind(const struct call *call, uint32_t node)
 {
-    podsim_call *instance = looking(call);
+    podsim_call *instance = instance_for_reading(call);
     if (!instance ||
         !refuses(instance, stages_of(call)->bind(instance, pod_of(call), (podsim_node){ node }), "bind"))
         return true;

@@ -12,10 +12,10 @@ struct loaded_plugin {
     struct plugin_hooks hooks;
     struct podsim_plugin stages;
     const char *file;
-    const char *digest; /* of the file */
-    bool is_wanted;     /* some part has looked up its hooks */
-    bool differs;       /* from the file that a stored run used */
-    void *library;      /* NULL if it only stands in for one that a stored run used */
+    const char *digest;  /* of the file */
+    bool hooks_are_used; /* some part has looked up its hooks */
+    bool differs;        /* from the file that a stored run used */
+    void *library;       /* NULL if it only stands in for one that a stored run used */
 };
 
 static inline const struct loaded_plugin *as_loaded(const struct kube_plugin *plugin)

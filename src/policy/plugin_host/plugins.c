@@ -11,7 +11,7 @@
 
 #define REBUILD "build it again against this podsim's header"
 
-static const char *kept(struct catalog *catalog, const char *text)
+static const char *interned(struct catalog *catalog, const char *text)
 {
     return catalog_text(catalog, catalog_intern(catalog, text));
 }
@@ -27,7 +27,7 @@ static bool enables(const struct kube_config *config, const struct kube_plugin *
 
 static bool is_enabled(const struct policy *policy, const struct kube_plugin *plugin)
 {
-    bool enabled = as_loaded(plugin)->is_wanted;
+    bool enabled = as_loaded(plugin)->hooks_are_used;
     EACH (config, policy->schedulers)
         enabled |= enables(*config, plugin);
     return enabled;
@@ -52,7 +52,7 @@ static int open_library(struct loaded_plugin *plugin, const char *typed, struct 
     char *path = realpath(typed, NULL);
     FILE *file = path ? fopen(path, "rb") : NULL;
     int problem = errno;
-    plugin->file = kept(catalog, path ? path : "");
+    plugin->file = interned(catalog, path ? path : "");
     free(path);
     if (!file)
         return error_set(err, "%s; give the file that `cc -shared` made", strerror(problem));
@@ -117,7 +117,7 @@ static int check_name(const plugin_list *list, const char *name, struct error *e
                                 : 0;
 }
 
-static void enlist(plugin_list *list, struct loaded_plugin *plugin)
+static void add_plugin(plugin_list *list, struct loaded_plugin *plugin)
 {
     adapt_to_kube(plugin);
     adapt_to_hooks(plugin);
@@ -135,8 +135,8 @@ int plugins_load(plugin_list *list, const struct permissions *permissions, struc
                 dlclose(plugin->library);
             return error_place(err, "--plugin %s", *file);
         }
-        plugin->stages.name = kept(catalog, plugin->stages.name); /* runs outlast the library */
-        enlist(list, plugin);
+        plugin->stages.name = interned(catalog, plugin->stages.name); /* runs outlast the library */
+        add_plugin(list, plugin);
         json_array_append_new(resolved,
                               json_pack("{sssssososs}", "apiVersion", "podsim/v1", "kind", "LoadedPlugin",
                                         "name", json_string_nocheck(plugin->stages.name), "file",
@@ -159,20 +159,20 @@ static bool recognises(struct value document)
            same(text_at(document, "apiVersion"), "podsim/v1");
 }
 
-static void *read_record(const struct component_reading *reading, void *part, struct value document)
+static void *read_record(const struct component_reading *reading, void *state, struct value document)
 {
     struct catalog *catalog = reading->decoder->catalog;
-    const char *name = kept(catalog, text_at(document, "name"));
+    const char *name = interned(catalog, text_at(document, "name"));
     struct loaded_plugin *loaded = loaded_plugin_named(&reading->policy->plugins, name);
     if (loaded && loaded->library)
         loaded->differs = !same(loaded->digest, text_at(document, "digest"));
     if (!loaded) {
-        struct loaded_plugin *stand_in = ARENA_NEW(&catalog->arena, struct loaded_plugin, 1);
-        stand_in->stages.name = name;
-        stand_in->file = kept(catalog, text_at(document, "file"));
-        enlist(&reading->policy->plugins, stand_in);
+        struct loaded_plugin *placeholder = ARENA_NEW(&catalog->arena, struct loaded_plugin, 1);
+        placeholder->stages.name = name;
+        placeholder->file = interned(catalog, text_at(document, "file"));
+        add_plugin(&reading->policy->plugins, placeholder);
     }
-    return part;
+    return state;
 }
 
 const struct component_type plugin_host_component = { .name = "plugins",

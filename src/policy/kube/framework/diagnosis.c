@@ -44,12 +44,12 @@ void rejections_count(struct rejections *rejections, filter_status marked, int d
         rejections->by_reason[filter_status_plugin(marked)][reason] += (uint32_t)delta;
 }
 
-static bool may_be_kept(const struct framework *framework)
+static bool is_cacheable(const struct framework *framework)
 {
     const struct cycle *cycle = &framework->cycle;
-    bool is_personal = cycle->outside || cycle->pod->nominated != NONE || framework->has_opaque_filter ||
-                       framework->filtered.len;
-    return framework->mode != DECIDE_REFERENCE && (cycle->refusal || !is_personal);
+    bool is_pod_specific = cycle->outside || cycle->pod->nominated != NONE || framework->has_opaque_filter ||
+                           framework->filtered.len;
+    return framework->mode != DECIDE_REFERENCE && (cycle->refusal || !is_pod_specific);
 }
 
 static uint64_t class_key(const struct framework *framework)
@@ -58,7 +58,7 @@ static uint64_t class_key(const struct framework *framework)
     uint64_t key = key_pair(framework->profile_index, (uint32_t)framework->cycle.pod->priority);
     if (framework->cycle.refusal) /* every node gets the same verdict, whatever the pod */
         return hash_mix(hash_mix(key, UINT64_MAX), framework->narrowed_by);
-    if (framework->has_live_filter)
+    if (framework->has_cluster_wide_filter)
         return hash_mix(hash_mix(key, NONE), shape->id);
     return hash_mix(key, key_pair(shape->spec->requests->id, shape->spec->node_rules->id));
 }
@@ -74,7 +74,7 @@ static void clear(const struct framework *framework, struct diagnosis *diagnosis
                                      .preemption_cache.statuses = diagnosis->preemption_cache.statuses };
 }
 
-static filter_status judge(struct framework *framework, uint32_t node)
+static filter_status filter_node(struct framework *framework, uint32_t node)
 {
     const struct cycle *cycle = &framework->cycle;
     filter_status narrowed = (filter_status)framework->narrowed_by << STATUS_PLUGIN_SHIFT;
@@ -95,13 +95,13 @@ static const struct refusal *bring_up_to_date(struct framework *framework, struc
         return refusal;
     diagnosis->revision = framework->cluster->revision;
     diagnosis->has_cause = diagnosis->preemption_cache.is_current = false;
-    if (framework->has_live_filter && !refusal->outright)
+    if (framework->has_cluster_wide_filter && !refusal->outright)
         diagnosis->cursor = 0;
     cluster_touched_since(framework->cluster, &diagnosis->cursor, &framework->touched);
     EACH (node, framework->touched)
         PREFETCH(&refusal->statuses[*node]);
     EACH (node, framework->touched) {
-        filter_status found = judge(framework, *node);
+        filter_status found = filter_node(framework, *node);
         if (found == refusal->statuses[*node])
             continue;
         rejections_count(&refusal->rejections, refusal->statuses[*node], -1);
@@ -120,7 +120,7 @@ static const struct refusal *bring_up_to_date(struct framework *framework, struc
 
 const struct refusal *diagnose(struct framework *framework)
 {
-    if (!may_be_kept(framework)) {
+    if (!is_cacheable(framework)) {
         clear(framework, &framework->uncached);
         return bring_up_to_date(framework, &framework->uncached);
     }
@@ -135,14 +135,14 @@ const struct refusal *diagnose(struct framework *framework)
 const struct refusal *diagnose_if_cheap(struct framework *framework)
 {
     const struct cluster *cluster = framework->cluster;
-    uint32_t slot = framework->diagnosis_slots.next && may_be_kept(framework)
+    uint32_t slot = framework->diagnosis_slots.next && is_cacheable(framework)
                         ? slots_find(&framework->diagnosis_slots, class_key(framework))
                         : NONE;
     if (slot == NONE)
         return NULL;
     struct diagnosis *diagnosis = &framework->diagnoses[slot];
-    if (framework->has_live_filter ? diagnosis->revision != cluster->revision
-                                   : cluster->touches - diagnosis->cursor > CHEAP_TOUCHES)
+    if (framework->has_cluster_wide_filter ? diagnosis->revision != cluster->revision
+                                           : cluster->touches - diagnosis->cursor > CHEAP_TOUCHES)
         return NULL;
     const struct refusal *refusal = bring_up_to_date(framework, diagnosis);
     return refusal->rejections.total == cluster->node_count ? refusal : NULL;

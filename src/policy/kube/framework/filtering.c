@@ -34,13 +34,13 @@ void cycle_pre_filter(struct framework *framework)
             framework->narrowed_by = *index;
     }
     framework->filters.len = 0;
-    framework->has_live_filter = framework->has_opaque_filter = false;
+    framework->has_cluster_wide_filter = framework->has_opaque_filter = false;
     EACH (index, profile->order[AT_FILTER]) {
         const struct kube_plugin *plugin = framework->call[*index].plugin;
         if (!plugin->filter || (skipped & BIT(*index)))
             continue;
         framework->filters.at[framework->filters.len++] = *index;
-        framework->has_live_filter |= plugin->dependence == DEPENDS_ON_ANYTHING;
+        framework->has_cluster_wide_filter |= plugin->dependence == DEPENDS_ON_ANYTHING;
         framework->has_opaque_filter |= plugin->opaque;
     }
 }
@@ -78,8 +78,8 @@ filter_status cycle_filter(struct framework *framework, uint32_t node)
     if (cluster->trial.len == before)
         return first_rejection(framework, node);
     cycle_refresh(framework);
-    filter_status crowded = first_rejection(framework, node);
+    filter_status with_nominated = first_rejection(framework, node);
     cluster_undo_to(cluster, before);
     cycle_refresh(framework);
-    return crowded ? crowded : first_rejection(framework, node);
+    return with_nominated ? with_nominated : first_rejection(framework, node);
 }

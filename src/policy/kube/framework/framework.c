@@ -41,7 +41,7 @@ struct framework *framework_create(const struct kube_config *config, struct clus
             *call = (struct call){ configured->plugin, &framework->cycle, configured->args,
                                    NEW(char, configured->plugin->state_size) };
             if (configured->plugin->follow && configured->points)
-                vec_push(framework->followers, call);
+                vec_push(framework->snapshot_calls, call);
         }
     }
     node_snapshot_init(&framework->node_snapshot, cluster);
@@ -66,7 +66,7 @@ void framework_destroy(struct framework *framework)
     plugin_caches_release(framework);
     diagnoses_release(framework);
     node_snapshot_release(&framework->node_snapshot);
-    vec_release(framework->followers);
+    vec_release(framework->snapshot_calls);
     vec_release(framework->cycle.named);
     vec_release(framework->feasible);
     vec_release(framework->totals);
@@ -83,9 +83,9 @@ void framework_report_to(struct framework *framework, struct run *run)
     framework->cycle.run = run;
 }
 
-void framework_rehearse(struct framework *framework, bool rehearsal)
+void framework_set_dry_run(struct framework *framework, bool dry_run)
 {
-    framework->cycle.rehearsal = rehearsal;
+    framework->cycle.dry_run = dry_run;
 }
 
 usec framework_delay(const struct framework *framework)
@@ -177,7 +177,7 @@ static void search(struct framework *framework, const struct question *question,
 
 void framework_snapshot(struct framework *framework)
 {
-    EACH (call, framework->followers)
+    EACH (call, framework->snapshot_calls)
         (*call)->plugin->follow(*call);
     follow_nodes(framework);
 }
@@ -274,7 +274,7 @@ bool framework_queueing_hint(struct framework *framework, uint32_t pod, uint32_t
     return false;
 }
 
-void framework_serve(struct framework *framework, struct kube_scheduler *scheduler)
+void framework_set_scheduler(struct framework *framework, struct kube_scheduler *scheduler)
 {
     framework->cycle.scheduler = scheduler;
 }
@@ -288,7 +288,7 @@ const struct call *framework_call(struct framework *framework, uint32_t pod, uin
 
 bool framework_looked_afar(const struct framework *framework)
 {
-    return framework->has_live_filter || framework->profile->filter_extenders.len;
+    return framework->has_cluster_wide_filter || framework->profile->filter_extenders.len;
 }
 
 void framework_describe(struct framework *framework, filter_status marked, struct text *out)

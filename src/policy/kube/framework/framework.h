@@ -60,7 +60,7 @@ void framework_destroy(struct framework *framework); /* accepts NULL */
 /* Extenders and loaded plugins need a run whose pod ids are the cluster's, and abstain without one.  While
  * the decider rehearses, extenders abstain all the same. */
 void framework_report_to(struct framework *framework, struct run *run);
-void framework_rehearse(struct framework *framework, bool rehearsal);
+void framework_set_dry_run(struct framework *framework, bool dry_run);
 
 /* Take the snapshot with which every cycle begins.  Whoever rebuilds a past state calls this where cycles
  * were. */
@@ -98,7 +98,7 @@ bool framework_queueing_hint(struct framework *framework, uint32_t pod, uint32_t
                              const struct cluster_event *event);
 
 /* Let the plugins of this decider act on a scheduler's loop. */
-void framework_serve(struct framework *framework, struct kube_scheduler *scheduler);
+void framework_set_scheduler(struct framework *framework, struct kube_scheduler *scheduler);
 
 /* One of a profile's plugins, ready to be asked about a pod, which may be NONE. */
 const struct call *framework_call(struct framework *framework, uint32_t pod, uint32_t profile, size_t plugin);

@@ -15,7 +15,7 @@ struct plugin_cache {
 };
 
 /* The feasible nodes that a scan has met in one block. */
-struct find {
+struct feasible_block {
     uint64_t mask;
     uint32_t block;
     int32_t highest; /* of their scores that depend on usage */
@@ -58,15 +58,15 @@ struct framework {
     enum framework_mode mode;
     struct node_snapshot node_snapshot;
     struct call (*calls)[MOST_PLUGINS]; /* by profile */
-    VEC(const struct call *) followers;
+    VEC(const struct call *) snapshot_calls;
 
     /* The cycle in hand. */
     struct cycle cycle;
     uint32_t profile_index;
     const struct profile *profile;
-    struct call *call;           /* by plugin */
-    struct plugin_order filters; /* that did not skip */
-    bool has_live_filter;        /* one of them depends on anything */
+    struct call *call;            /* by plugin */
+    struct plugin_order filters;  /* that did not skip */
+    bool has_cluster_wide_filter; /* one of them depends on anything */
     bool has_opaque_filter;
     VEC(struct filtered) filtered; /* nodes that passed the filters, and that extenders refused */
     size_t narrowed_by;            /* the plugin that set the cycle's `refusal` or `outside` */
@@ -77,7 +77,7 @@ struct framework {
     VEC(int32_t) detail[MOST_PLUGINS];
     VEC(uint64_t) name_hashes; /* by node; made when ties first follow an order of the nodes */
 
-    VEC(struct find) finds;
+    VEC(struct feasible_block) feasible_blocks;
     struct plugin_caches by_rules, by_requests;
     struct plugin_cache *rules_cache; /* of the cycle in hand; NULL if its nodes were not found by sieving */
     bool has_only_best;               /* it left nodes out, and the other scores can change nothing */

@@ -15,7 +15,7 @@ static void add_clause(clauses *list, uint32_t count, const char *reason)
 
 /* Where only named nodes are examined, upstream's reason for the rest also names the plugin that refused the
  * pod's nominated node.  NULL if there is none. */
-static const char *also_blamed(const struct framework *framework)
+static const char *second_plugin_named(const struct framework *framework)
 {
     uint32_t node = framework->cycle.pod->nominated;
     filter_status refused =
@@ -28,7 +28,7 @@ static const char *also_blamed(const struct framework *framework)
 static void describe(struct framework *framework, filter_status marked, struct text *out)
 {
     const char *first = framework->call[filter_status_plugin(marked)].plugin->name;
-    const char *second = also_blamed(framework);
+    const char *second = second_plugin_named(framework);
     if (!second || filter_status_plugin(marked) != framework->narrowed_by ||
         !(marked & framework->cycle.outside)) {
         framework_describe(framework, marked, out);
@@ -137,9 +137,9 @@ uint64_t refusal_digest(const struct framework *framework, const struct preempti
 {
     const struct refusal *refusal = &framework->diagnosis->refusal;
     uint64_t digest = hash_mix(framework->cluster->node_count,
-                               key_pair(preemption->result, also_blamed(framework) != NULL));
+                               key_pair(preemption->result, second_plugin_named(framework) != NULL));
     digest = mix_rejections(digest, &refusal->rejections, refusal->rejectors);
-    if (preemption->result != PREEMPTION_FUTILE)
+    if (preemption->result != PREEMPTION_NOT_HELPFUL)
         return digest;
     digest = hash_mix(digest, key_pair(refusal->rejections.resolvable, preemption->without_victims));
     return mix_rejections(digest, preemption->rejections, bits_below(framework->profile->plugin_count));

@@ -7,15 +7,15 @@
 #define LARGEST_EXACT ((int64_t)1 << 46)
 
 /* A copy of an array in the arena, for the snapshot's new capacity; `per` positions share an item. */
-static void *longer(struct node_snapshot *snapshot, const void *items, size_t old_capacity, size_t per,
-                    size_t size)
+static void *resized(struct node_snapshot *snapshot, const void *items, size_t old_capacity, size_t per,
+                     size_t size)
 {
     void *copy = arena_alloc(&snapshot->arena, snapshot->capacity / per * size);
     return old_capacity ? memcpy(copy, items, old_capacity / per * size) : copy;
 }
 
-#define LENGTHEN(array, per)                                                                                 \
-    ((array) = longer(snapshot, array, old_capacity, per, sizeof(__typeof__(*(array)))))
+#define RESIZE(array, per)                                                                                   \
+    ((array) = resized(snapshot, array, old_capacity, per, sizeof(__typeof__(*(array)))))
 
 void node_snapshot_grow(struct node_snapshot *snapshot)
 {
@@ -25,19 +25,19 @@ void node_snapshot_grow(struct node_snapshot *snapshot)
     size_t nodes = snapshot->order.len;
     vec_extend(snapshot->order, snapshot->capacity); /* scans read whole blocks */
     snapshot->order.len = nodes;
-    LENGTHEN(snapshot->position, 1);
-    LENGTHEN(snapshot->known, 1);
+    RESIZE(snapshot->position, 1);
+    RESIZE(snapshot->known, 1);
     for (size_t resource = 0; resource < snapshot->cluster->catalog->resources.len; resource++) {
-        LENGTHEN(snapshot->allocatable[resource], 1);
-        LENGTHEN(snapshot->used[resource], 1);
+        RESIZE(snapshot->allocatable[resource], 1);
+        RESIZE(snapshot->used[resource], 1);
     }
-    LENGTHEN(snapshot->scored[RESOURCE_CPU], 1);
-    LENGTHEN(snapshot->scored[RESOURCE_MEMORY], 1);
-    LENGTHEN(snapshot->nominated, BLOCK);
-    LENGTHEN(snapshot->usage.of_position, 1);
-    LENGTHEN(snapshot->usage.of_block, BLOCK);
-    LENGTHEN(snapshot->objects.of_position, 1);
-    LENGTHEN(snapshot->objects.of_block, BLOCK);
+    RESIZE(snapshot->scored[RESOURCE_CPU], 1);
+    RESIZE(snapshot->scored[RESOURCE_MEMORY], 1);
+    RESIZE(snapshot->nominated, BLOCK);
+    RESIZE(snapshot->usage.of_position, 1);
+    RESIZE(snapshot->usage.of_block, BLOCK);
+    RESIZE(snapshot->objects.of_position, 1);
+    RESIZE(snapshot->objects.of_block, BLOCK);
 }
 
 void node_snapshot_init(struct node_snapshot *snapshot, const struct cluster *cluster)

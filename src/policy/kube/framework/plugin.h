@@ -67,7 +67,7 @@ struct cycle {
 
     /* For plugins that are not podsim's own. */
     struct run *run;  /* for pods' names, notes and failure; see framework_report_to */
-    bool rehearsal;   /* no real scheduler would make this attempt, so nobody outside is to hear of it */
+    bool dry_run;     /* no real scheduler would make this attempt, so nobody outside is to hear of it */
     bool bare_nodes;  /* an extender sent the nodes back, and upstream scores those as if they held nothing */
     usec filter_time; /* spent in waiting for answers that come one after another, */
     usec score_time;  /* and for those that come together */

@@ -55,7 +55,7 @@ void plugin_caches_release(struct framework *framework)
 {
     release(&framework->by_rules);
     release(&framework->by_requests);
-    vec_release(framework->finds);
+    vec_release(framework->feasible_blocks);
 }
 
 static struct plugin_cache *plugin_cache_for(struct framework *framework, struct plugin_caches *plugin_caches,
@@ -202,59 +202,62 @@ static inline uint64_t passing(struct framework *framework, struct plugin_cache 
 }
 
 /* What no cache can answer: filters that look at other pods, and nodes that have nominees. */
-static inline uint64_t apply_live(struct framework *framework, const struct plugin_group *live, size_t block,
-                                  uint64_t mask)
+static inline uint64_t apply_uncached_filters(struct framework *framework,
+                                              const struct plugin_group *uncached, size_t block,
+                                              uint64_t mask)
 {
     uint64_t nominated = framework->node_snapshot.nominated[block];
-    EACH_BIT (bit, live->filters.len ? mask : mask & nominated) {
+    EACH_BIT (bit, uncached->filters.len ? mask : mask & nominated) {
         uint32_t node = framework->node_snapshot.order.at[block * BLOCK + bit];
-        if (nominated & BIT(bit) ? cycle_filter(framework, node) != 0 : !passes(framework, live, node))
+        if (nominated & BIT(bit) ? cycle_filter(framework, node) != 0 : !passes(framework, uncached, node))
             mask &= ~BIT(bit);
     }
     return mask;
 }
 
 /* The best two nodes are in blocks that reach the second highest of the blocks' scores. */
-static int32_t rank_finds(struct framework *framework, const struct plugin_cache *requests)
+static int32_t second_highest_block_score(struct framework *framework, const struct plugin_cache *requests)
 {
     int32_t first = -1;
     int32_t second = -1;
-    EACH (find, framework->finds) {
-        find->highest = find->mask == requests->passes[find->block]
-                            ? requests->highest[find->block]
-                            : block_highest(requests->sums + find->block * BLOCK, find->mask);
-        second = MAX(second, MIN(first, find->highest));
-        first = MAX(first, find->highest);
+    EACH (entry, framework->feasible_blocks) {
+        entry->highest = entry->mask == requests->passes[entry->block]
+                             ? requests->highest[entry->block]
+                             : block_highest(requests->sums + entry->block * BLOCK, entry->mask);
+        second = MAX(second, MIN(first, entry->highest));
+        first = MAX(first, entry->highest);
     }
     return second;
 }
 
-VECTORISED static void gather(struct framework *framework, const struct plugin_cache *requests,
-                              bool only_best)
+VECTORISED static void collect_feasible(struct framework *framework, const struct plugin_cache *requests,
+                                        bool only_best)
 {
-    int32_t least = only_best && cycle_ranks_by_usage_alone(framework) ? rank_finds(framework, requests) : 0;
+    int32_t least = only_best && cycle_ranks_by_usage_alone(framework)
+                        ? second_highest_block_score(framework, requests)
+                        : 0;
     framework->has_only_best = least > 0;
-    EACH (find, framework->finds) {
+    EACH (entry, framework->feasible_blocks) {
         size_t found = framework->feasible.len;
-        size_t first = find->block * BLOCK;
-        if (find->highest < least)
+        size_t first = entry->block * BLOCK;
+        if (entry->highest < least)
             continue;
-        block_select(framework->feasible.at + found, framework->node_snapshot.order.at + first, find->mask);
+        block_select(framework->feasible.at + found, framework->node_snapshot.order.at + first, entry->mask);
         block_select((uint32_t *)framework->totals.at + found, (const uint32_t *)requests->sums + first,
-                     find->mask);
-        framework->feasible.len += bits_count(find->mask);
+                     entry->mask);
+        framework->feasible.len += bits_count(entry->mask);
     }
 }
 
 /* Return the number of nodes examined. */
-VECTORISED static size_t list_finds(struct framework *framework, struct plugin_cache *requests, size_t start,
-                                    size_t wanted)
+VECTORISED static size_t find_feasible_blocks(struct framework *framework, struct plugin_cache *requests,
+                                              size_t start, size_t wanted)
 {
     const struct node_snapshot *node_snapshot = &framework->node_snapshot;
     struct plugin_group groups[3];
     size_t count = node_snapshot->order.len;
     group_plugins(framework, groups);
-    framework->finds.len = 0;
+    framework->feasible_blocks.len = 0;
     for (size_t examined = 0, position = start; examined < count;) {
         size_t block = position / BLOCK;
         size_t offset = position % BLOCK;
@@ -264,12 +267,13 @@ VECTORISED static size_t list_finds(struct framework *framework, struct plugin_c
                                                  &node_snapshot->objects, block);
         mask &=
             mask ? passing(framework, requests, &groups[DEPENDS_ON_USAGE], &node_snapshot->usage, block) : 0;
-        mask = apply_live(framework, &groups[DEPENDS_ON_ANYTHING], block, mask);
+        mask = apply_uncached_filters(framework, &groups[DEPENDS_ON_ANYTHING], block, mask);
         uint64_t surplus = bits_count(mask) > wanted ? mask : 0;
         for (size_t kept = 0; surplus && kept < wanted; kept++)
             surplus &= surplus - 1;
         if (mask & ~surplus)
-            vec_push(framework->finds, (struct find){ mask & ~surplus, (uint32_t)block, 0 });
+            vec_push(framework->feasible_blocks,
+                     (struct feasible_block){ mask & ~surplus, (uint32_t)block, 0 });
         if (surplus)
             return examined + bits_lowest(surplus) - offset;
         wanted -= bits_count(mask);
@@ -284,7 +288,7 @@ size_t plugin_cache_scan(struct framework *framework, size_t start, size_t wante
     const struct pod_spec *spec = framework->cycle.shape->spec;
     struct plugin_cache *requests = plugin_cache_for(framework, &framework->by_requests, spec->requests->id);
     framework->rules_cache = plugin_cache_for(framework, &framework->by_rules, spec->node_rules->id);
-    size_t examined = list_finds(framework, requests, start, wanted);
-    gather(framework, requests, only_best);
+    size_t examined = find_feasible_blocks(framework, requests, start, wanted);
+    collect_feasible(framework, requests, only_best);
     return examined;
 }

@@ -41,8 +41,8 @@ struct search {
     const struct preemption_options *options;
     struct preemption *out;
     VEC(struct lower_pod) lower;
-    bool by_sums;     /* the filters look only at what a node uses, so no pod need really move */
-    struct map spent; /* of each budget, on the node in hand */
+    bool by_sums;           /* the filters look only at what a node uses, so no pod need really move */
+    struct map disruptions; /* of each budget, on the node in hand */
 };
 
 void preemption_release(struct preemption *preemption)
@@ -84,20 +84,20 @@ static void list_lower_pods(struct search *search, uint32_t node)
     }
 }
 
-static bool spend_pdbs(struct search *search, const struct shape *shape)
+static bool count_disruption(struct search *search, const struct shape *shape)
 {
     const struct cluster *cluster = search->cluster;
-    bool overdrawn = false;
+    bool violates = false;
     for (size_t id = 0; id < cluster->object_slots[KIND_PDB] && shape->labels->len; id++) {
         const struct object *pdb = cluster->objects[KIND_PDB][id];
         if (pdb && pdb->namespace == shape->namespace && pdb->pdb->selector.len &&
             selector_matches(&pdb->pdb->selector, shape->labels))
-            overdrawn |= map_add(&search->spent, id, 1) > cluster->allowance[id];
+            violates |= map_add(&search->disruptions, id, 1) > cluster->allowance[id];
     }
-    return overdrawn;
+    return violates;
 }
 
-static filter_status judge(const struct search *search, uint32_t node)
+static filter_status filter_node(const struct search *search, uint32_t node)
 {
     if (!search->by_sums)
         cycle_refresh(search->framework);
@@ -124,15 +124,15 @@ static void reprieve(struct search *search, uint32_t node)
         pod->tie = (uint64_t)(suspects && index_vec_has(suspects, pod->id)) << 63 |
                    drawn(search, DRAW_VICTIM_TIE, search->cluster->pods.at[pod->id].identity) >> 1;
     vec_sort(search->lower, by_importance);
-    map_reset(&search->spent);
+    map_reset(&search->disruptions);
     EACH (pod, search->lower)
-        pod->breaks_pdb = spend_pdbs(search, pod->shape);
+        pod->breaks_pdb = count_disruption(search, pod->shape);
     for (int protected = 1; protected >= 0; protected --) {
         EACH (pod, search->lower) {
             if (pod->breaks_pdb != protected)
                 continue;
             set_evicted(search, pod, node, false);
-            if (judge(search, node))
+            if (filter_node(search, node))
                 set_evicted(search, pod, node, true);
         }
     }
@@ -154,7 +154,7 @@ static void add_candidate(struct search *search, uint32_t node)
 }
 
 /* Upstream takes the first victim for the most important, even in a list that an extender has written. */
-static void price(const struct search *search, struct candidate *candidate)
+static void set_costs(const struct search *search, struct candidate *candidate)
 {
     enum { VIOLATIONS, HIGHEST_PRIORITY, PRIORITY_SUM, VICTIMS, EARLIEST_START };
     candidate->cost[VIOLATIONS] = candidate->violations;
@@ -170,7 +170,7 @@ static void price(const struct search *search, struct candidate *candidate)
     }
 }
 
-static void count_futile(struct preemption_cache *preemption_cache, filter_status marked, int delta)
+static void count_status(struct preemption_cache *preemption_cache, filter_status marked, int delta)
 {
     if (marked == NO_VICTIMS)
         preemption_cache->without_victims += (uint32_t)delta;
@@ -178,24 +178,24 @@ static void count_futile(struct preemption_cache *preemption_cache, filter_statu
         rejections_count(&preemption_cache->rejections, marked, delta);
 }
 
-static void note_futile(const struct search *search, uint32_t node, filter_status marked)
+static void cache_status(const struct search *search, uint32_t node, filter_status marked)
 {
     struct preemption_cache *preemption_cache = &search->framework->diagnosis->preemption_cache;
-    count_futile(preemption_cache, preemption_cache->statuses[node], -1);
-    count_futile(preemption_cache, preemption_cache->statuses[node] = marked, 1);
+    count_status(preemption_cache, preemption_cache->statuses[node], -1);
+    count_status(preemption_cache, preemption_cache->statuses[node] = marked, 1);
 }
 
 static void try_node(struct search *search, uint32_t node)
 {
     list_lower_pods(search, node);
     if (search->lower.len == 0) {
-        note_futile(search, node, NO_VICTIMS);
+        cache_status(search, node, NO_VICTIMS);
         return;
     }
     EACH (pod, search->lower)
         set_evicted(search, pod, node, true);
-    filter_status remaining = judge(search, node);
-    note_futile(search, node, remaining);
+    filter_status remaining = filter_node(search, node);
+    cache_status(search, node, remaining);
     if (!remaining) {
         reprieve(search, node);
         add_candidate(search, node);
@@ -216,10 +216,10 @@ static bool is_resolvable(const struct refusal *refusal, uint32_t node)
 static void forget_changed_nodes(const struct search *search, struct preemption_cache *preemption_cache)
 {
     const struct cluster *cluster = search->cluster;
-    if (preemption_cache->cursor && !search->framework->has_live_filter) {
+    if (preemption_cache->cursor && !search->framework->has_cluster_wide_filter) {
         cluster_touched_since(cluster, &preemption_cache->cursor, &search->framework->touched);
         EACH (node, search->framework->touched)
-            note_futile(search, *node, 0);
+            cache_status(search, *node, 0);
         return;
     }
     size_t capacity = search->framework->node_snapshot.capacity;
@@ -251,14 +251,15 @@ static void try_nodes(struct search *search, const struct refusal *refusal, cons
         if (is_resolvable(refusal, node))
             vec_push(*nodes, node);
     size_t wanted = MAX((size_t)args->least, nodes->len * (size_t)args->percent / 100);
-    bool has_harmless = false;
+    bool has_non_violating = false;
     out->sample = wanted;
-    while (nodes->len && (search->options->every_node || !has_harmless || out->candidates.len < wanted)) {
+    while (nodes->len &&
+           (search->options->every_node || !has_non_violating || out->candidates.len < wanted)) {
         size_t pick = drawn(search, DRAW_PREEMPTION_ORDER, nodes->len) % nodes->len;
         if (!search->framework->diagnosis->preemption_cache.statuses[nodes->at[pick]])
             try_node(search, nodes->at[pick]);
         vec_swap_out(*nodes, pick);
-        has_harmless |= out->candidates.len && vec_last(out->candidates).violations == 0;
+        has_non_violating |= out->candidates.len && vec_last(out->candidates).violations == 0;
     }
     cycle_refresh(search->framework);
 }
@@ -300,7 +301,7 @@ static void find_victims(struct search *search, const struct args *args)
     struct diagnosis *diagnosis = framework->diagnosis;
     struct preemption_cache *preemption_cache = &diagnosis->preemption_cache;
     struct preemption *out = search->out;
-    out->result = PREEMPTION_FUTILE;
+    out->result = PREEMPTION_NOT_HELPFUL;
     if (framework->mode != DECIDE_REFERENCE &&
         !cluster_has_lower(search->cluster, framework->cycle.pod->priority)) {
         out->rejections = &none;
@@ -320,14 +321,14 @@ static void find_victims(struct search *search, const struct args *args)
             framework->call[*index].plugin->process_preemption(&framework->call[*index], out);
     /* They were tried in a random order, so the first of equals is a random one. */
     EACH (candidate, out->candidates) {
-        price(search, candidate);
+        set_costs(search, candidate);
         int order = out->chosen ? candidate_compare(candidate, out->chosen) : -1;
         if (order == 0 && search->question->seed == SEED_BY_NAME)
             order = catalog_node_order(search->cluster->catalog, candidate->node, out->chosen->node);
         if (order < 0)
             out->chosen = candidate;
     }
-    out->result = out->chosen ? PREEMPTION_FOUND : PREEMPTION_FUTILE;
+    out->result = out->chosen ? PREEMPTION_FOUND : PREEMPTION_NOT_HELPFUL;
 }
 
 void preempt(struct framework *framework, const struct question *question,
@@ -349,10 +350,11 @@ void preempt(struct framework *framework, const struct question *question,
                                  .question = question,
                                  .options = options,
                                  .out = preemption,
-                                 .by_sums = framework->mode == DECIDE_FAST && !framework->has_live_filter &&
+                                 .by_sums = framework->mode == DECIDE_FAST &&
+                                            !framework->has_cluster_wide_filter &&
                                             !catalog_shares_gpus(framework->cluster->catalog) };
         find_victims(&search, configured->args);
         vec_release(search.lower);
-        map_release(&search.spent);
+        map_release(&search.disruptions);
     }
 }

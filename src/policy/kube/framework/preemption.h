@@ -10,7 +10,7 @@ enum preemption_result {
     PREEMPTION_OFF,       /* the profile has none, or there are no nodes */
     PREEMPTION_FORBIDDEN, /* the pod may not preempt */
     PREEMPTION_UNDER_WAY, /* its earlier victims are still stopping */
-    PREEMPTION_FUTILE,
+    PREEMPTION_NOT_HELPFUL,
     PREEMPTION_FOUND,
 };
 

@@ -12,7 +12,7 @@
     "PreemptionToleration PodState QOSSort SySched LoadAwareScheduling NodeNUMAResource DeviceShare "        \
     "Reservation ElasticQuota"
 
-enum { HEAVIEST = 1000000 }; /* so that a node's total fits in 32 bits */
+enum { MOST_WEIGHT = 1000000 }; /* so that a node's total fits in 32 bits */
 
 static const char *const point_keys[POINTS] = { "preEnqueue", "queueSort", "preFilter", "filter",
                                                 "postFilter", "preScore",  "score",     "reserve",
@@ -52,7 +52,7 @@ static int find_plugin(const struct profile *profile, const char *name)
 }
 
 /* An optional or loaded plugin joins the profile when it is first enabled.  One place is left for tiers. */
-static int adopt_plugin(const struct merging *merging, const char *name)
+static int find_or_add_plugin(const struct merging *merging, const char *name)
 {
     struct profile *profile = merging->profile;
     const struct kube_plugin *plugin = builtin_plugin(name);
@@ -95,7 +95,7 @@ static struct plugin_order read_enabled(const struct merging *merging, struct va
     struct plugin_order enabled = { 0 };
     EACH_CHILD (entry, value_at(set, "enabled")) {
         const char *name = text_at(entry.value, "name");
-        int index = adopt_plugin(merging, name);
+        int index = find_or_add_plugin(merging, name);
         if (index < 0) {
             report_unknown(merging, name);
             continue;
@@ -107,7 +107,7 @@ static struct plugin_order read_enabled(const struct merging *merging, struct va
             decode_fail(decoder, name, "the plugin %s has no %s stage; enable it under multiPoint", name,
                         point_keys[point]);
         if (point == AT_SCORE || point == POINTS)
-            configured->weight = MAX(1, decode_integer(decoder, entry.value, "weight", 1, 0, HEAVIEST));
+            configured->weight = MAX(1, decode_integer(decoder, entry.value, "weight", 1, 0, MOST_WEIGHT));
         append(&enabled, (uint8_t)index);
     }
     return enabled;

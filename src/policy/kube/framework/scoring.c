@@ -17,14 +17,14 @@ static size_t raw_scores(struct framework *framework, size_t index)
     enum stage stage = plugin->pre_score ? plugin->pre_score(call, nodes->at, nodes->len) : STAGE_RUN;
     if (stage == STAGE_SKIP)
         return 0;
-    const int32_t *kept = cached ? framework->rules_cache->raw[index] : NULL;
-    if (stage == STAGE_ZERO || (cached && !kept)) {
+    const int32_t *cached_scores = cached ? framework->rules_cache->raw[index] : NULL;
+    if (stage == STAGE_ZERO || (cached && !cached_scores)) {
         framework->raw.at[0] = 0;
         return 1;
     }
     for (size_t i = 0; i < nodes->len; i++)
-        framework->raw.at[i] =
-            kept ? kept[framework->node_snapshot.position[nodes->at[i]]] : plugin->score(call, nodes->at[i]);
+        framework->raw.at[i] = cached_scores ? cached_scores[framework->node_snapshot.position[nodes->at[i]]]
+                                             : plugin->score(call, nodes->at[i]);
     return nodes->len;
 }
 

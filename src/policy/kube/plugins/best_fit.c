@@ -3,10 +3,10 @@
 
 static int64_t score(const struct call *call, uint32_t node)
 {
-    struct gpu_site site;
-    gpu_site_of(call, node, &site);
-    double left = (double)(site.spare_cpu - site.cpu_need) / site.cpu_scale +
-                  (double)(site.room.free - site.gpu_need) / site.gpu_scale;
+    struct gpu_score_input input;
+    gpu_score_input_of(call, node, &input);
+    double left = (double)(input.spare_cpu - input.cpu_need) / input.cpu_scale +
+                  (double)(input.room.free - input.gpu_need) / input.gpu_scale;
     return gpu_points(100 * (1 - left / 2));
 }
 

@@ -17,10 +17,10 @@ struct args {
 struct group {
     index_vec members;       /* some may have gone */
     int32_t present, placed; /* of those that are not stopping: all, and those on a node or holding one */
-    bool has_waiters;
-    usec turn; /* in the queue */
+    bool has_waiting_pods;
+    usec queue_time; /* in the queue */
     usec backoff_end;
-    usec room_is_trusted_until; /* minResources is not checked again before this */
+    usec resources_checked_until; /* minResources is not checked again before this */
 };
 
 struct state {
@@ -32,7 +32,7 @@ struct state {
 enum obstacle { OBSTACLE_NONE, OBSTACLE_BACKOFF, OBSTACLE_TOO_FEW, OBSTACLE_RESOURCES };
 
 /* A pod's PodGroup. */
-struct party {
+struct pod_group {
     uint32_t id;
     const struct gang *gang;
     struct group *group; /* NULL if it has none */
@@ -57,7 +57,7 @@ static void release(void *opaque)
 }
 
 /* Objects are stamped in whole seconds. */
-static usec stamp_of(const struct trace *trace, uint32_t gang)
+static usec creation_timestamp(const struct trace *trace, uint32_t gang)
 {
     return round_down(trace->origin + trace->demand.gangs.at[gang].submitted, SECOND) - trace->origin;
 }
@@ -70,7 +70,7 @@ static int by_creation(const void *left, const void *right, void *context)
     uint32_t second = *(const uint32_t *)right;
     const struct gang *a = &trace->demand.gangs.at[first];
     const struct gang *b = &trace->demand.gangs.at[second];
-    int order = COMPARE(stamp_of(trace, first), stamp_of(trace, second));
+    int order = COMPARE(creation_timestamp(trace, first), creation_timestamp(trace, second));
     order = order ? order : strcmp(catalog_text(catalog, a->namespace), catalog_text(catalog, b->namespace));
     order = order ? order : strcmp(catalog_text(catalog, a->name), catalog_text(catalog, b->name));
     return order ? order : COMPARE(first, second);
@@ -89,22 +89,22 @@ static void begin(struct state *state, const struct run *run)
     vec_sort_with(order, by_creation, run->trace);
     usec last = INT64_MIN;
     EACH (gang, order)
-        state->groups[*gang].turn = last = MAX(last + 1, stamp_of(run->trace, *gang));
+        state->groups[*gang].queue_time = last = MAX(last + 1, creation_timestamp(run->trace, *gang));
     vec_release(order);
 }
 
-static struct party party_of(const struct call *call, uint32_t pod)
+static struct pod_group pod_group_of(const struct call *call, uint32_t pod)
 {
     struct state *state = call->state;
     if (!loop_engine(call))
-        return (struct party){ 0 };
+        return (struct pod_group){ 0 };
     if (!state->run)
         begin(state, engine_run(loop_engine(call)));
     uint32_t id = state->run->pods.at[pod].member.gang;
     if (id >= state->count || state->run->gangs[id].minimum <= 1)
-        return (struct party){ 0 };
-    return (struct party){ id, &state->run->trace->demand.gangs.at[id], &state->groups[id],
-                           state->run->gangs[id].minimum };
+        return (struct pod_group){ 0 };
+    return (struct pod_group){ id, &state->run->trace->demand.gangs.at[id], &state->groups[id],
+                               state->run->gangs[id].minimum };
 }
 
 static usec now_of(const struct call *call)
@@ -114,7 +114,7 @@ static usec now_of(const struct call *call)
 
 static void observe(const struct call *call, const struct change *change)
 {
-    struct group *group = change_is_pod(change) ? party_of(call, change->id).group : NULL;
+    struct group *group = change_is_pod(change) ? pod_group_of(call, change->id).group : NULL;
     if (!group)
         return;
     if (change_adds_pod(change)) {
@@ -132,7 +132,7 @@ static void observe(const struct call *call, const struct change *change)
                                        : -(leaves || change->type == CHANGE_POD_UNBOUND);
 }
 
-static void forget_the_gone(const struct call *call, struct group *group)
+static void drop_deleted_members(const struct call *call, struct group *group)
 {
     size_t kept = 0;
     EACH (member, group->members)
@@ -143,17 +143,17 @@ static void forget_the_gone(const struct call *call, struct group *group)
 
 static struct queue_place queue_sort(const struct call *call, usec arrived)
 {
-    const struct group *group = party_of(call, call->cycle->pod_id).group;
-    return (struct queue_place){ -(int64_t)call->cycle->pod->priority, group ? group->turn : arrived };
+    const struct group *group = pod_group_of(call, call->cycle->pod_id).group;
+    return (struct queue_place){ -(int64_t)call->cycle->pod->priority, group ? group->queue_time : arrived };
 }
 
 /* Over the whole cluster, with what the group's own members hold counted as free. */
-static double room_for(const struct call *call, struct party party, uint32_t resource)
+static double room_for(const struct call *call, struct pod_group pod_group, uint32_t resource)
 {
     const struct cluster *cluster = call->cycle->cluster;
     double room = cluster->capacity[resource] - cluster->usage[resource];
-    for (size_t i = 0; party.group->placed && i < party.group->members.len; i++) {
-        const struct pod *member = &cluster->pods.at[party.group->members.at[i]];
+    for (size_t i = 0; pod_group.group->placed && i < pod_group.group->members.len; i++) {
+        const struct pod *member = &cluster->pods.at[pod_group.group->members.at[i]];
         if (member->shape && member->node != NONE && cluster->nodes[member->node])
             room += (double)amount_of(member->shape->spec->requests->needs, resource);
     }
@@ -161,24 +161,26 @@ static double room_for(const struct call *call, struct party party, uint32_t res
 }
 
 /* The first of minResources for which the cluster has too little room; its value is 0 if there is none. */
-static struct amount resource_gap(const struct call *call, struct party party)
+static struct amount resource_gap(const struct call *call, struct pod_group pod_group)
 {
-    if (party.gang->min_resources.len == 0 || now_of(call) < party.group->room_is_trusted_until)
+    if (pod_group.gang->min_resources.len == 0 || now_of(call) < pod_group.group->resources_checked_until)
         return (struct amount){ 0 };
-    EACH (need, party.gang->min_resources)
-        if (need->resource != RESOURCE_PODS && room_for(call, party, need->resource) < (double)need->value)
+    EACH (need, pod_group.gang->min_resources)
+        if (need->resource != RESOURCE_PODS &&
+            room_for(call, pod_group, need->resource) < (double)need->value)
             return *need;
-    return (struct amount){ RESOURCE_PODS,
-                            room_for(call, party, RESOURCE_PODS) < party.minimum ? party.minimum : 0 };
+    return (struct amount){ RESOURCE_PODS, room_for(call, pod_group, RESOURCE_PODS) < pod_group.minimum
+                                               ? pod_group.minimum
+                                               : 0 };
 }
 
-static enum obstacle obstacle_of(const struct call *call, struct party party)
+static enum obstacle obstacle_of(const struct call *call, struct pod_group pod_group)
 {
-    if (now_of(call) < party.group->backoff_end)
+    if (now_of(call) < pod_group.group->backoff_end)
         return OBSTACLE_BACKOFF;
-    if (party.group->present < party.minimum)
+    if (pod_group.group->present < pod_group.minimum)
         return OBSTACLE_TOO_FEW;
-    return resource_gap(call, party).value ? OBSTACLE_RESOURCES : OBSTACLE_NONE;
+    return resource_gap(call, pod_group).value ? OBSTACLE_RESOURCES : OBSTACLE_NONE;
 }
 
 static enum stage pre_filter(const struct call *call)
@@ -186,63 +188,65 @@ static enum stage pre_filter(const struct call *call)
     static const char *const refusals[] = { [OBSTACLE_BACKOFF] = "podGroup failed recently",
                                             [OBSTACLE_TOO_FEW] = "cannot find enough sibling pods",
                                             [OBSTACLE_RESOURCES] = "resource gap" };
-    struct party party = party_of(call, call->cycle->pod_id);
-    if (party.group)
-        call->cycle->refusal = refusals[obstacle_of(call, party)];
+    struct pod_group pod_group = pod_group_of(call, call->cycle->pod_id);
+    if (pod_group.group)
+        call->cycle->refusal = refusals[obstacle_of(call, pod_group)];
     return STAGE_SKIP;
 }
 
 /* Too few members are woken by the arrival of the last, when it becomes the first to wait. */
 static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
-    struct party party = party_of(call, call->cycle->pod_id);
+    struct pod_group pod_group = pod_group_of(call, call->cycle->pod_id);
     (void)event;
-    return !party.group || party.group->present >= party.minimum;
+    return !pod_group.group || pod_group.group->present >= pod_group.minimum;
 }
 
 /* Upstream rejects only the waiters, and the next member to find a node starts the same round again.  Here
  * the rest are set aside with them, except those who have preempted and have yet to claim their room. */
 static void reject_all(const struct call *call, struct group *group, struct rejection rejection)
 {
-    group->has_waiters = false;
-    group->room_is_trusted_until = 0;
-    forget_the_gone(call, group);
+    group->has_waiting_pods = false;
+    group->resources_checked_until = 0;
+    drop_deleted_members(call, group);
     EACH (member, group->members)
         if (call->cycle->cluster->pods.at[*member].nominated == NONE)
             loop_reject(call, *member, rejection);
 }
 
-static struct reason judge_too_few(const struct call *call, struct party party, struct text *message)
+static struct reason explain_too_few(const struct call *call, struct pod_group pod_group,
+                                     struct text *message)
 {
-    int32_t finished = engine_gang(loop_engine(call), party.id)->succeeded;
-    text_format(message, "only %d of its minimum of %d pods exist", party.group->present, party.minimum);
+    int32_t finished = engine_gang(loop_engine(call), pod_group.id)->succeeded;
+    text_format(message, "only %d of its minimum of %d pods exist", pod_group.group->present,
+                pod_group.minimum);
     if (finished)
         text_format(message, "; Coscheduling does not count the %d that have finished", finished);
     return because(CAUSE_GANG);
 }
 
-static struct reason judge_gap(const struct call *call, struct party party, struct text *message)
+static struct reason explain_gap(const struct call *call, struct pod_group pod_group, struct text *message)
 {
-    struct amount gap = resource_gap(call, party);
+    struct amount gap = resource_gap(call, pod_group);
     const char *resource = catalog_resource_name(call->cycle->cluster->catalog, gap.resource);
     text_format(message, "its minResources are %s %s, and the cluster has %s free",
                 quantity_text(gap.resource, (double)gap.value).text, resource,
-                quantity_text(gap.resource, MAX(0, room_for(call, party, gap.resource))).text);
+                quantity_text(gap.resource, MAX(0, room_for(call, pod_group, gap.resource))).text);
     return (struct reason){ CAUSE_SHORTAGE, resource, NEVER };
 }
 
 /* Give the gang's verdict, and return its cause.  Held nodes are in no record, so no instant shows it. */
-static struct reason judge(const struct call *call, struct party party, enum obstacle obstacle,
-                           struct reason own)
+static struct reason explain_wait(const struct call *call, struct pod_group pod_group, enum obstacle obstacle,
+                                  struct reason own)
 {
     struct text message = { 0 };
-    struct gang_fit_error fit_error = { call->cycle->shape, own, party.group->placed, party.minimum };
-    struct reason reason = obstacle == OBSTACLE_TOO_FEW ? judge_too_few(call, party, &message)
+    struct gang_fit_error fit_error = { call->cycle->shape, own, pod_group.group->placed, pod_group.minimum };
+    struct reason reason = obstacle == OBSTACLE_TOO_FEW ? explain_too_few(call, pod_group, &message)
                            : obstacle == OBSTACLE_RESOURCES
-                               ? judge_gap(call, party, &message)
+                               ? explain_gap(call, pod_group, &message)
                                : gang_fit_error_reason(call->cycle->cluster, &fit_error, &message);
     reason.seen = NEVER;
-    engine_set_gang_wait_reason(loop_engine(call), party.id, reason, text_string(&message));
+    engine_set_gang_wait_reason(loop_engine(call), pod_group.id, reason, text_string(&message));
     text_release(&message);
     return reason;
 }
@@ -250,20 +254,20 @@ static struct reason judge(const struct call *call, struct party party, enum obs
 static void post_filter(const struct call *call, struct reason *reason)
 {
     const struct args *args = call->args;
-    struct party party = party_of(call, call->cycle->pod_id);
-    struct group *group = party.group;
-    if (!group || (group->placed >= party.minimum && !call->cycle->refusal))
+    struct pod_group pod_group = pod_group_of(call, call->cycle->pod_id);
+    struct group *group = pod_group.group;
+    if (!group || (group->placed >= pod_group.minimum && !call->cycle->refusal))
         return;
-    enum obstacle obstacle = call->cycle->refusal ? obstacle_of(call, party) : OBSTACLE_NONE;
+    enum obstacle obstacle = call->cycle->refusal ? obstacle_of(call, pod_group) : OBSTACLE_NONE;
     if (obstacle == OBSTACLE_BACKOFF) {
         loop_reject(call, call->cycle->pod_id,
                     (struct rejection){ because(CAUSE_GANG), group->backoff_end, false });
         return;
     }
-    *reason = judge(call, party, obstacle, *reason);
-    bool is_nearly_there =
-        100 * (int64_t)(party.minimum - group->placed) <= (int64_t)args->tolerated_percent * party.minimum;
-    if (is_nearly_there || (obstacle == OBSTACLE_TOO_FEW && !group->has_waiters))
+    *reason = explain_wait(call, pod_group, obstacle, *reason);
+    bool is_nearly_there = 100 * (int64_t)(pod_group.minimum - group->placed) <=
+                           (int64_t)args->tolerated_percent * pod_group.minimum;
+    if (is_nearly_there || (obstacle == OBSTACLE_TOO_FEW && !group->has_waiting_pods))
         return;
     if (obstacle != OBSTACLE_TOO_FEW)
         group->backoff_end = now_of(call) + args->backoff;
@@ -273,30 +277,30 @@ static void post_filter(const struct call *call, struct reason *reason)
 static struct permit permit(const struct call *call, uint32_t node)
 {
     const struct args *args = call->args;
-    struct party party = party_of(call, call->cycle->pod_id);
-    struct group *group = party.group;
+    struct pod_group pod_group = pod_group_of(call, call->cycle->pod_id);
+    struct group *group = pod_group.group;
     (void)node;
     if (!group)
         return (struct permit){ .answer = PERMIT_ALLOW };
-    bool is_complete = group->placed >= party.minimum;
-    if (now_of(call) >= group->room_is_trusted_until)
-        group->room_is_trusted_until = now_of(call) + args->timeout;
-    if (is_complete == group->has_waiters) { /* it is the last that is needed, or the first to wait */
-        forget_the_gone(call, group);
+    bool is_complete = group->placed >= pod_group.minimum;
+    if (now_of(call) >= group->resources_checked_until)
+        group->resources_checked_until = now_of(call) + args->timeout;
+    if (is_complete == group->has_waiting_pods) { /* it is the last that is needed, or the first to wait */
+        drop_deleted_members(call, group);
         EACH (member, group->members)
             (is_complete ? loop_allow : loop_activate)(call, *member);
     }
-    group->has_waiters = !is_complete;
-    bool has_own_timeout = party.gang->timeout != NEVER && party.gang->timeout > 0;
+    group->has_waiting_pods = !is_complete;
+    bool has_own_timeout = pod_group.gang->timeout != NEVER && pod_group.gang->timeout > 0;
     return (struct permit){ is_complete ? PERMIT_ALLOW : PERMIT_WAIT,
-                            has_own_timeout ? party.gang->timeout : args->timeout, because(CAUSE_GANG) };
+                            has_own_timeout ? pod_group.gang->timeout : args->timeout, because(CAUSE_GANG) };
 }
 
 static void unreserve(const struct call *call, uint32_t node)
 {
-    struct group *group = party_of(call, call->cycle->pod_id).group;
+    struct group *group = pod_group_of(call, call->cycle->pod_id).group;
     (void)node;
-    if (group && group->has_waiters)
+    if (group && group->has_waiting_pods)
         reject_all(call, group, (struct rejection){ .reason = because(CAUSE_GANG) });
 }
 

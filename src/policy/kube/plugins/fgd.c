@@ -15,18 +15,18 @@ struct best {
 static struct best best_on(const struct call *call, uint32_t node)
 {
     const struct cluster *cluster = call->cycle->cluster;
-    struct gpu_site site;
+    struct gpu_score_input input;
     struct gpu_takers takers;
     uint8_t choices[MOST_SHARED_GPUS] = { 0 };
-    gpu_site_of(call, node, &site);
+    gpu_score_input_of(call, node, &input);
     gpu_takers_of(cluster->catalog, cluster->nodes[node], &takers);
-    size_t count = gpu_site_is_shared(&site) ? gpu_choices(&site.room, site.gpu_need, choices) : 1;
-    int64_t before = gpu_fragments(&takers, &site.room, site.spare_cpu);
+    size_t count = wants_gpu_share(&input) ? gpu_choices(&input.room, input.gpu_need, choices) : 1;
+    int64_t before = gpu_fragments(&takers, &input.room, input.spare_cpu);
     struct best best = { 0 };
     for (size_t i = 0; i < count; i++) {
-        gpu_room_take(&site.room, site.gpu_need, choices[i]);
-        int64_t after = gpu_fragments(&takers, &site.room, site.spare_cpu - site.cpu_need);
-        gpu_room_take(&site.room, -site.gpu_need, choices[i]);
+        gpu_room_take(&input.room, input.gpu_need, choices[i]);
+        int64_t after = gpu_fragments(&takers, &input.room, input.spare_cpu - input.cpu_need);
+        gpu_room_take(&input.room, -input.gpu_need, choices[i]);
         double growth = (double)(after - before) / (double)MAX(1, takers.all_pods);
         int64_t points = gpu_points(100 / (1 + exp(growth / WHOLE_GPU)));
         if (i == 0 || points > best.points)

@@ -10,7 +10,7 @@
 #define GPU_SCORE .points = BIT(AT_SCORE), .dependence = DEPENDS_ON_USAGE, .packs_gpus = true
 
 /* A node before the pod is on it.  Amounts are in thousandths. */
-struct gpu_site {
+struct gpu_score_input {
     int64_t cpu_need, gpu_need;
     int64_t spare_cpu;
     struct gpu_room room;
@@ -19,11 +19,11 @@ struct gpu_site {
     double cpu_scale, gpu_scale;
 };
 
-void gpu_site_of(const struct call *call, uint32_t node, struct gpu_site *site);
+void gpu_score_input_of(const struct call *call, uint32_t node, struct gpu_score_input *input);
 
-static inline bool gpu_site_is_shared(const struct gpu_site *site)
+static inline bool wants_gpu_share(const struct gpu_score_input *input)
 {
-    return site->gpu_need > 0 && site->gpu_need < WHOLE_GPU;
+    return input->gpu_need > 0 && input->gpu_need < WHOLE_GPU;
 }
 
 /* Cut to a whole number from 0 to 100. */

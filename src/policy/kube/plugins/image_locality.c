@@ -10,13 +10,13 @@
 
 struct snapshot {
     const struct node_spec *spec;
-    uint64_t revision;  /* of the counts, when it was taken */
-    struct map holders; /* by image */
+    uint64_t revision;      /* of the counts, when it was taken */
+    struct map node_counts; /* by image */
 };
 
 struct state {
     VEC(struct snapshot) nodes;
-    struct map holders, sizes; /* by image */
+    struct map node_counts, sizes; /* by image */
     uint64_t revision, cursor, nodes_revision;
     index_vec touched;
 };
@@ -25,9 +25,9 @@ static void release(void *argument)
 {
     struct state *state = argument;
     EACH (node, state->nodes)
-        map_release(&node->holders);
+        map_release(&node->node_counts);
     vec_release(state->nodes);
-    map_release(&state->holders);
+    map_release(&state->node_counts);
     map_release(&state->sizes);
     vec_release(state->touched);
 }
@@ -37,7 +37,7 @@ static void count_images(struct state *state, const struct node_spec *spec, int 
     if (!spec || spec->images.len == 0)
         return;
     EACH (image, spec->images)
-        if (map_add(&state->holders, image->name, delta) == 1 && delta > 0)
+        if (map_add(&state->node_counts, image->name, delta) == 1 && delta > 0)
             map_set(&state->sizes, image->name, image->bytes);
     state->revision++;
 }
@@ -68,9 +68,9 @@ static void follow(const struct call *call)
         if (snapshot->revision == state->revision || !snapshot->spec)
             continue;
         snapshot->revision = state->revision;
-        map_reset(&snapshot->holders);
+        map_reset(&snapshot->node_counts);
         EACH (image, snapshot->spec->images)
-            map_set(&snapshot->holders, image->name, map_get(&state->holders, image->name));
+            map_set(&snapshot->node_counts, image->name, map_get(&state->node_counts, image->name));
     }
 }
 
@@ -81,7 +81,7 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     if (call->cycle->bare_nodes)
         return STAGE_ZERO;
     EACH (image, call->cycle->shape->spec->images)
-        if (call->cycle->reference || map_get(&state->holders, *image))
+        if (call->cycle->reference || map_get(&state->node_counts, *image))
             return STAGE_RUN;
     return STAGE_ZERO;
 }
@@ -94,7 +94,7 @@ static int64_t score(const struct call *call, uint32_t node)
     int64_t most = 1000 * MEBIBYTE * (int64_t)spec->images.len;
     double sum = 0;
     EACH (image, spec->images) {
-        double spread = (double)map_get(&state->nodes.at[node].holders, *image) /
+        double spread = (double)map_get(&state->nodes.at[node].node_counts, *image) /
                         (double)call->cycle->cluster->node_count;
         sum += trunc((double)map_get(&state->sizes, *image) * spread);
     }

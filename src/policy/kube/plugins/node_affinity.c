@@ -55,7 +55,7 @@ static enum stage pre_filter(const struct call *call)
                                                                                               : STAGE_SKIP;
 }
 
-static filter_status judge(const struct call *call, const struct object *node)
+static filter_status filter_object(const struct call *call, const struct object *node)
 {
     const struct node_affinity *added = call->args;
     if (!node_selector_matches(&added->required, node))
@@ -67,7 +67,7 @@ static filter_status judge(const struct call *call, const struct object *node)
 
 static filter_status filter(const struct call *call, uint32_t node)
 {
-    return judge(call, call->cycle->cluster->nodes[node]);
+    return filter_object(call, call->cycle->cluster->nodes[node]);
 }
 
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
@@ -102,8 +102,8 @@ static void normalize(const struct call *call, const uint32_t *nodes, int64_t *s
 static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
     uint32_t only = call->cycle->pod->only_node;
-    return (only == NONE || only == event->node_after->id) && !judge(call, event->node_after) &&
-           (!event->node_before || judge(call, event->node_before));
+    return (only == NONE || only == event->node_after->id) && !filter_object(call, event->node_after) &&
+           (!event->node_before || filter_object(call, event->node_before));
 }
 
 const struct kube_plugin node_affinity_plugin = {

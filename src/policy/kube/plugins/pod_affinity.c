@@ -2,7 +2,7 @@
 #include "model/topology_counts.h"
 #include "policy/kube/framework/plugin.h"
 
-enum { LACKS_COMPANY, HAS_UNWANTED_COMPANY, IS_UNWANTED };
+enum { AFFINITY_UNMET, ANTI_AFFINITY_UNMET, EXISTING_ANTI_AFFINITY_UNMET };
 
 struct args {
     int32_t hard_weight;
@@ -10,15 +10,15 @@ struct args {
 };
 
 /* How many pods of some description each domain of a topology holds, and what that means for a node. */
-struct presence {
+struct term_counts {
     const sym *domains; /* by node */
     const struct map *counts;
-    int32_t meaning; /* a reason for a filter; a weight for a score */
+    int32_t reason_or_weight; /* a reason for a filter; a weight for a score */
 };
 
 struct state {
     VEC(const struct pod_matcher *) required;
-    VEC(struct presence) rules, credits;
+    VEC(struct term_counts) rules, scored_terms;
     bool is_first; /* nothing matches its required terms yet, and it does itself */
 };
 
@@ -34,7 +34,7 @@ static void release(void *argument)
     struct state *state = argument;
     vec_release(state->required);
     vec_release(state->rules);
-    vec_release(state->credits);
+    vec_release(state->scored_terms);
 }
 
 static const struct map *matching(const struct call *call, const struct affinity_term *term)
@@ -72,21 +72,21 @@ static enum stage pre_filter(const struct call *call)
         const struct map *counts = topology_counts_matching(
             topology_counts, &(struct topology_counts_query){ state->required.at, state->required.len,
                                                               term->topology, false });
-        vec_push(state->rules, (struct presence){ topology_counts_domains(topology_counts, term->topology),
-                                                  counts, LACKS_COMPANY });
+        vec_push(state->rules, (struct term_counts){ topology_counts_domains(topology_counts, term->topology),
+                                                     counts, AFFINITY_UNMET });
         state->is_first &= counts->count == 0;
     }
     EACH (term, shape->terms)
         if (term->kind == TERM_FORBIDDEN)
             vec_push(state->rules,
-                     (struct presence){ topology_counts_domains(topology_counts, term->topology),
-                                        matching(call, term), HAS_UNWANTED_COMPANY });
-    const held_terms *felt = topology_counts_terms_on(topology_counts, shape);
-    EACH (held, *felt)
+                     (struct term_counts){ topology_counts_domains(topology_counts, term->topology),
+                                           matching(call, term), ANTI_AFFINITY_UNMET });
+    const held_terms *existing_terms = topology_counts_terms_on(topology_counts, shape);
+    EACH (held, *existing_terms)
         if ((*held)->term->kind == TERM_FORBIDDEN && (*held)->holders.count)
             vec_push(state->rules,
-                     (struct presence){ topology_counts_domains(topology_counts, (*held)->term->topology),
-                                        &(*held)->holders, IS_UNWANTED });
+                     (struct term_counts){ topology_counts_domains(topology_counts, (*held)->term->topology),
+                                           &(*held)->holders, EXISTING_ANTI_AFFINITY_UNMET });
     return state->rules.len ? STAGE_RUN : STAGE_SKIP;
 }
 
@@ -97,21 +97,22 @@ static filter_status filter(const struct call *call, uint32_t node)
     EACH (rule, state->rules) {
         sym domain = rule->domains[node];
         bool occupied = map_get(rule->counts, domain) > 0;
-        if (rule->meaning == LACKS_COMPANY && (domain == NONE || !(occupied || state->is_first)))
-            return REASON(LACKS_COMPANY) | UNRESOLVABLE;
-        if (rule->meaning != LACKS_COMPANY && occupied)
-            return REASON(rule->meaning);
+        if (rule->reason_or_weight == AFFINITY_UNMET && (domain == NONE || !(occupied || state->is_first)))
+            return REASON(AFFINITY_UNMET) | UNRESOLVABLE;
+        if (rule->reason_or_weight != AFFINITY_UNMET && occupied)
+            return REASON(rule->reason_or_weight);
     }
     return 0;
 }
 
-static void credit(const struct call *call, sym topology, const struct map *counts, int32_t weight)
+static void add_scored_term(const struct call *call, sym topology, const struct map *counts, int32_t weight)
 {
     struct state *state = call->state;
     if (counts->count && weight)
-        vec_push(state->credits,
-                 (struct presence){ topology_counts_domains(call->cycle->cluster->topology_counts, topology),
-                                    counts, weight });
+        vec_push(
+            state->scored_terms,
+            (struct term_counts){ topology_counts_domains(call->cycle->cluster->topology_counts, topology),
+                                  counts, weight });
 }
 
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
@@ -120,30 +121,30 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     const struct args *args = call->args;
     struct state *state = call->state;
     bool has_preferences = false;
-    state->credits.len = 0;
+    state->scored_terms.len = 0;
     EACH (term, call->cycle->shape->terms) {
         has_preferences |= term->kind == TERM_PREFERRED;
         if (term->kind == TERM_PREFERRED)
-            credit(call, term->topology, matching(call, term), term->weight);
+            add_scored_term(call, term->topology, matching(call, term), term->weight);
     }
     if (args->ignores_others_preferences && !has_preferences)
         return STAGE_SKIP;
-    const held_terms *felt =
+    const held_terms *existing_terms =
         topology_counts_terms_on(call->cycle->cluster->topology_counts, call->cycle->shape);
-    EACH (held, *felt) {
+    EACH (held, *existing_terms) {
         const struct affinity_term *term = (*held)->term;
-        credit(call, term->topology, &(*held)->holders,
-               term->kind == TERM_REQUIRED ? args->hard_weight : term->weight);
+        add_scored_term(call, term->topology, &(*held)->holders,
+                        term->kind == TERM_REQUIRED ? args->hard_weight : term->weight);
     }
-    return state->credits.len ? STAGE_RUN : STAGE_SKIP;
+    return state->scored_terms.len ? STAGE_RUN : STAGE_SKIP;
 }
 
 static int64_t score(const struct call *call, uint32_t node)
 {
     const struct state *state = call->state;
     int64_t sum = 0;
-    EACH (credit, state->credits)
-        sum += credit->meaning * map_get(credit->counts, credit->domains[node]);
+    EACH (term, state->scored_terms)
+        sum += term->reason_or_weight * map_get(term->counts, term->domains[node]);
     return sum;
 }
 

@@ -13,14 +13,14 @@ static int64_t score(const struct call *call, uint32_t node)
 static uint8_t choose_gpu(const struct call *call, uint32_t node)
 {
     const struct cycle *cycle = call->cycle;
-    struct gpu_site site;
+    struct gpu_score_input input;
     uint8_t choices[MOST_SHARED_GPUS];
-    gpu_site_of(call, node, &site);
-    size_t count = gpu_choices(&site.room, site.gpu_need, choices);
+    gpu_score_input_of(call, node, &input);
+    size_t count = gpu_choices(&input.room, input.gpu_need, choices);
     if (count == 0)
         return 0;
     uint64_t drawn = draw(cycle->run ? cycle->run->seed : 0, DRAW_GPU, cycle->pod->identity, 0) %
-                     (count + (size_t)MAX(0, site.room.idle - 1));
+                     (count + (size_t)MAX(0, input.room.idle - 1));
     return choices[MIN(drawn, count - 1)];
 }
 

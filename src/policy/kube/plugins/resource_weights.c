@@ -2,7 +2,8 @@
 
 const struct field resource_weight_fields[] = { TEXT("name"), INTEGER("weight"), DROP("") };
 
-struct resource_weights decode_resource_weights(struct decoder *decoder, struct value list, int32_t heaviest)
+struct resource_weights decode_resource_weights(struct decoder *decoder, struct value list,
+                                                int32_t most_weight)
 {
     if (value_length(list) == 0)
         return (struct resource_weights){ { { RESOURCE_CPU, 1, 0 }, { RESOURCE_MEMORY, 1, 0 } }, 2 };
@@ -10,9 +11,9 @@ struct resource_weights decode_resource_weights(struct decoder *decoder, struct 
     EACH_CHILD (item, list) {
         const char *name = text_at(item.value, "name");
         uint32_t resource = catalog_resource(decoder->catalog, name);
-        int32_t weight = decode_integer(decoder, item.value, "weight", 1, 0, heaviest);
+        int32_t weight = decode_integer(decoder, item.value, "weight", 1, 0, most_weight);
         EACH (earlier, weights)
-            if (earlier->resource == resource && heaviest == 1)
+            if (earlier->resource == resource && most_weight == 1)
                 decode_fail(decoder, name, "the resource %s is listed twice; remove one", name);
         if (weights.len == MOST_WEIGHTED)
             decode_fail(decoder, name, "more than %d resources are scored; list fewer", MOST_WEIGHTED);

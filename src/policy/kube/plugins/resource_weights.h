@@ -20,7 +20,8 @@ struct resource_weights {
 extern const struct field resource_weight_fields[];
 
 /* CPU and memory at weight 1 if the list is absent or empty. */
-struct resource_weights decode_resource_weights(struct decoder *decoder, struct value list, int32_t heaviest);
+struct resource_weights decode_resource_weights(struct decoder *decoder, struct value list,
+                                                int32_t most_weight);
 
 /* Fill in the pod's requests, and leave out what never counts for it: scalars that it does not ask for. */
 void resource_weights_for(const struct resource_weights *all, const struct requests *requests,

@@ -29,13 +29,13 @@ static enum stage pre_filter(const struct call *call)
 {
     const struct cluster *cluster = call->cycle->cluster;
     const struct pod *pod = call->cycle->pod;
-    bool *intrudes = call->state;
+    bool *needs_reserve = call->state;
     if (pod->priority >= SYSTEM_PRIORITY)
         return STAGE_SKIP;
-    *intrudes = false;
+    *needs_reserve = false;
     EACH (need, pod->shape->spec->requests->needs) {
         double held = held_back(call->args, cluster, need->resource, pod->group);
-        *intrudes |=
+        *needs_reserve |=
             held > 0 &&
             cluster->capacity[need->resource] - cluster->usage[need->resource] - (double)need->value < held;
     }

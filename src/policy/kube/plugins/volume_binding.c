@@ -15,9 +15,9 @@ static filter_status filter(const struct call *call, uint32_t node)
     const struct cluster *cluster = call->cycle->cluster;
     const struct object *object = cluster->nodes[node];
     EACH (pvc, call->cycle->shape->pvcs) {
-        const struct pvc_topology *reach = &cluster->pvcs[*pvc];
-        if ((reach->nodes && !node_selector_matches(reach->nodes, object)) ||
-            (reach->zone && labels_get(object->labels, cluster->catalog->zone_key) != reach->zone))
+        const struct pvc_topology *topology = &cluster->pvcs[*pvc];
+        if ((topology->nodes && !node_selector_matches(topology->nodes, object)) ||
+            (topology->zone && labels_get(object->labels, cluster->catalog->zone_key) != topology->zone))
             return REASON(0) | UNRESOLVABLE;
     }
     return 0;

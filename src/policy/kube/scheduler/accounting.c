@@ -20,7 +20,7 @@ void account_queued(struct kube_scheduler *scheduler, struct queued_pod *queued)
     usec now = engine_now(scheduler->engine);
     queued->queued_at = now;
     queued->limited_before = limited_so_far(scheduler, now);
-    queued->out_before = overlap_until(scheduler->outage_from, scheduler->outage_to, now);
+    queued->outage_before = overlap_until(scheduler->outage_from, scheduler->outage_to, now);
 }
 
 static inline void charge(struct kube_scheduler *scheduler, const struct queued_pod *queued,
@@ -32,12 +32,12 @@ static inline void charge(struct kube_scheduler *scheduler, const struct queued_
 static void charge_queue(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
     usec now = engine_now(scheduler->engine);
-    usec out = overlap_until(scheduler->outage_from, scheduler->outage_to, now) - queued->out_before;
+    usec outage = overlap_until(scheduler->outage_from, scheduler->outage_to, now) - queued->outage_before;
     usec limited = limited_so_far(scheduler, now) - queued->limited_before;
     if (queued->has_reason)
         charge(scheduler, queued, queued->reason, queued->queued_at);
-    charge(scheduler, queued, because(CAUSE_OUTAGE), queued->queued_at + out);
-    charge(scheduler, queued, because(CAUSE_REQUEST_LIMIT), queued->queued_at + out + limited);
+    charge(scheduler, queued, because(CAUSE_OUTAGE), queued->queued_at + outage);
+    charge(scheduler, queued, because(CAUSE_REQUEST_LIMIT), queued->queued_at + outage + limited);
     charge(scheduler, queued, because(CAUSE_BACKOFF), queue_backoff_end(&scheduler->queue, queued));
     charge(scheduler, queued, because(CAUSE_BEHIND), now);
 }
@@ -64,7 +64,7 @@ static struct reason true_reason(struct kube_scheduler *scheduler, const struct 
     struct cluster *truth = engine_truth(scheduler->engine);
     uint32_t room;
     if (!scheduler->truth_framework || !truth->pods.at[queued->pod].shape ||
-        believed.cause == CAUSE_VICTIMS || queued->rejectors == NO_PLUGIN || queued->refused_outside)
+        believed.cause == CAUSE_VICTIMS || queued->rejectors == NO_PLUGIN || queued->refusal_used_extender)
         return believed;
     const struct pod *pod = &scheduler->view->pods.at[queued->pod];
     cluster_rank(truth, queued->pod, pod->priority, pod->group);
@@ -93,9 +93,9 @@ void account_rejection(struct kube_scheduler *scheduler, struct queued_pod *queu
  * causes. */
 void account_stale_view(struct kube_scheduler *scheduler, usec lag)
 {
-    enum { SMALL_POOL = 100 };
+    enum { FEW_PODS = 100 };
     usec now = engine_now(scheduler->engine);
-    if (scheduler->queue.unschedulable_pods.len > SMALL_POOL && lag != NEVER &&
+    if (scheduler->queue.unschedulable_pods.len > FEW_PODS && lag != NEVER &&
         now < scheduler->stale_view_checked + lag)
         return;
     scheduler->stale_view_checked = now;

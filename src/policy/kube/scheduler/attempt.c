@@ -89,11 +89,11 @@ static bool finds_room(struct kube_scheduler *scheduler, const struct queued_pod
 /* Extenders are not asked, and are taken to stand by their last answer until something changes. */
 bool attempt_would_act(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
-    if (queued->refused_outside && queued->seen_revision == scheduler->view->revision)
+    if (queued->refusal_used_extender && queued->seen_revision == scheduler->view->revision)
         return false;
-    framework_rehearse(scheduler->framework, true);
+    framework_set_dry_run(scheduler->framework, true);
     bool acts = finds_room(scheduler, queued);
-    framework_rehearse(scheduler->framework, false);
+    framework_set_dry_run(scheduler->framework, false);
     return acts;
 }
 
@@ -133,7 +133,7 @@ static void evict_victims(struct kube_scheduler *scheduler, struct queued_pod *q
     usec others_done = from;
     for (size_t i = 0; i < chosen->victim_count; i++) {
         uint32_t victim = scheduler->preemption.victims.at[chosen->first_victim + i];
-        if (scheduler->stages && stages_turn_out(scheduler, victim))
+        if (scheduler->stages && stages_reject_waiting(scheduler, victim))
             continue;
         usec marked =
             MAX(bucket_take(&scheduler->bucket, from), i + 1 == chosen->victim_count ? others_done : from) +
@@ -144,9 +144,9 @@ static void evict_victims(struct kube_scheduler *scheduler, struct queued_pod *q
     }
     const struct cluster *view = scheduler->view;
     for (size_t i = view->nominees[chosen->node].len; i-- > 0;) {
-        uint32_t rival = view->nominees[chosen->node].at[i];
-        if (view->pods.at[rival].priority < view->pods.at[queued->pod].priority)
-            nominate(scheduler, rival, NONE);
+        uint32_t nominated_pod = view->nominees[chosen->node].at[i];
+        if (view->pods.at[nominated_pod].priority < view->pods.at[queued->pod].priority)
+            nominate(scheduler, nominated_pod, NONE);
     }
 }
 
@@ -159,13 +159,13 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
     find_victims(scheduler, queued);
     usec failed_at = end_cycle(scheduler);
     uint32_t nominated = scheduler->view->pods.at[queued->pod].nominated;
-    if (preemption->result == PREEMPTION_FOUND || preemption->result == PREEMPTION_FUTILE)
+    if (preemption->result == PREEMPTION_FOUND || preemption->result == PREEMPTION_NOT_HELPFUL)
         nominated = preemption->chosen ? preemption->chosen->node : NONE;
     queued->rejectors = refusal->rejectors;
     queued->retry_events = 0;
     EACH_BIT (plugin, refusal->rejectors)
         queued->retry_events |= profile->plugins[plugin].plugin->retry_events;
-    queued->refused_outside = framework_delay(scheduler->framework) > 0;
+    queued->refusal_used_extender = framework_delay(scheduler->framework) > 0;
     patch_status(scheduler, queued, hash_mix(refusal_digest(scheduler->framework, preemption), nominated));
     account_refusal(scheduler, queued, nominated != NONE ? because(CAUSE_VICTIMS) : reason);
     if (preemption->result == PREEMPTION_FOUND)
@@ -173,15 +173,15 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
     nominate(scheduler, queued->pod, nominated);
     queue_put_back(&scheduler->queue, queued, failed_at);
     /* Any event wakes a pod that an extender refused, even the patch of its own status. */
-    EACH (extender_call, profile->filter_extenders) {
-        if ((queued->rejectors & BIT(*extender_call)) && queued->status != status &&
+    EACH (extender, profile->filter_extenders) {
+        if ((queued->rejectors & BIT(*extender)) && queued->status != status &&
             queued->subqueue == SUBQUEUE_UNSCHEDULABLE) {
             account_queued(scheduler, queued);
             queue_wake(&scheduler->queue, queued, failed_at);
         }
     }
-    if (queued->refused_outside)
-        scheduler->hopeful_revision = UINT64_MAX;
+    if (queued->refusal_used_extender)
+        scheduler->schedulable_revision = UINT64_MAX;
     if (scheduler->stages)
         stages_refused(scheduler, queued, preemption->result == PREEMPTION_FOUND);
 }

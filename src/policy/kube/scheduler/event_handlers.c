@@ -137,5 +137,5 @@ void observe_change(struct kube_scheduler *scheduler, const struct change *chang
             scheduler, (struct cluster_event){ .type = CLUSTER_EVENT_POD_GONE, .pod_before = change->shape },
             INT32_MAX);
     if (scheduler->stages)
-        stages_settle(scheduler);
+        stages_run_requests(scheduler);
 }

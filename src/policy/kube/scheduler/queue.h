@@ -37,10 +37,10 @@ struct queued_pod {
     /* The scheduler's own. */
     uint64_t status; /* a digest of what it last wrote into the pod */
     struct reason reason;
-    bool has_reason, reason_is_given;           /* by a plugin, and not by the filters' verdicts */
-    bool refused_outside;                       /* an extender had a say in its last refusal */
-    usec queued_at, limited_before, out_before; /* when it last left the pool, and two clocks then */
-    usec cycle_end, sent_at;                    /* of a binding */
+    bool has_reason, reason_is_given;              /* by a plugin, and not by the filters' verdicts */
+    bool refusal_used_extender;                    /* an extender had a say in its last refusal */
+    usec queued_at, limited_before, outage_before; /* when it last left the pool, and two clocks then */
+    usec cycle_end, sent_at;                       /* of a binding */
 };
 
 /* Set the first four, and zero the rest. */

@@ -4,7 +4,7 @@
 #include "policy/kube/scheduler/retry_limit.h"
 
 #define FLUSH_PERIOD (30 * SECOND)
-#define LONGEST_IN_POOL (5 * MINUTE)
+#define LONGEST_UNSCHEDULABLE (5 * MINUTE)
 
 void requeue_pod(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
@@ -67,7 +67,7 @@ void nominate(struct kube_scheduler *scheduler, uint32_t pod, uint32_t node)
 
 static usec flush_due(const struct queued_pod *queued)
 {
-    return round_down(queued->timestamp + LONGEST_IN_POOL, FLUSH_PERIOD) + FLUSH_PERIOD;
+    return round_down(queued->timestamp + LONGEST_UNSCHEDULABLE, FLUSH_PERIOD) + FLUSH_PERIOD;
 }
 
 void plan_flush(struct kube_scheduler *scheduler)
@@ -76,9 +76,9 @@ void plan_flush(struct kube_scheduler *scheduler)
         scheduler->next_flush = round_down(engine_now(scheduler->engine), FLUSH_PERIOD) + FLUSH_PERIOD;
 }
 
-static bool is_circling(const struct kube_scheduler *scheduler, uint32_t pod)
+static bool is_at_retry_limit(const struct kube_scheduler *scheduler, uint32_t pod)
 {
-    return scheduler->stages && retry_limit_have_caught(scheduler->stages, pod);
+    return scheduler->stages && retry_limit_reached(scheduler->stages, pod);
 }
 
 /* While the view stands still, a retry would only repeat its refusal, so none is made. */
@@ -89,12 +89,12 @@ void flush_unschedulable(struct kube_scheduler *scheduler)
     scheduler->next_flush = NEVER;
     EACH (pod, queue->unschedulable_pods)
         might_differ |= queue_find(queue, *pod)->seen_revision != scheduler->view->revision &&
-                        !is_circling(scheduler, *pod);
+                        !is_at_retry_limit(scheduler, *pod);
     if (!might_differ)
         return;
     for (size_t slot = queue->unschedulable_pods.len; slot-- > 0;) {
         struct queued_pod *queued = queue_find(queue, queue->unschedulable_pods.at[slot]);
-        if (flush_due(queued) <= engine_now(scheduler->engine) && !is_circling(scheduler, queued->pod))
+        if (flush_due(queued) <= engine_now(scheduler->engine) && !is_at_retry_limit(scheduler, queued->pod))
             requeue_pod(scheduler, queued);
     }
     plan_flush(scheduler);
@@ -104,15 +104,15 @@ void flush_unschedulable(struct kube_scheduler *scheduler)
  * have. */
 void resume_flushing(struct kube_scheduler *scheduler)
 {
-    const usec lap = LONGEST_IN_POOL + FLUSH_PERIOD;
+    const usec retry_period = LONGEST_UNSCHEDULABLE + FLUSH_PERIOD;
     usec now = engine_now(scheduler->engine);
     EACH (pod, scheduler->queue.unschedulable_pods) {
         struct queued_pod *queued = queue_find(&scheduler->queue, *pod);
         if (flush_due(queued) >= now)
             continue;
-        usec laps = (now - 1 - flush_due(queued)) / lap;
-        queued->timestamp = flush_due(queued) + laps * lap;
-        queued->rejections += (uint32_t)MIN(laps + 1, 64);
+        usec periods = (now - 1 - flush_due(queued)) / retry_period;
+        queued->timestamp = flush_due(queued) + periods * retry_period;
+        queued->rejections += (uint32_t)MIN(periods + 1, 64);
     }
     plan_flush(scheduler);
 }

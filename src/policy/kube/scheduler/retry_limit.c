@@ -8,7 +8,7 @@
 
 enum { MOST_ROUNDS = 3 };
 
-bool retry_limit_have_caught(const struct stages *stages, uint32_t pod)
+bool retry_limit_reached(const struct stages *stages, uint32_t pod)
 {
     const struct waiting_pod *waiting_pod = &stages->waiting_pods.at[pod];
     return waiting_pod->rejections >= MOST_ROUNDS && waiting_pod->rejected_at >= stages->last_change;
@@ -20,7 +20,7 @@ enum prospect retry_limit_prospect(const struct kube_scheduler *scheduler, const
     const struct waiting_pod *waiting_pod = &stages->waiting_pods.at[queued->pod];
     if (waiting_pod->rejections == 0)
         return PROSPECT_UNKNOWN;
-    if (retry_limit_have_caught(stages, queued->pod))
+    if (retry_limit_reached(stages, queued->pod))
         return PROSPECT_NONE;
     if (queued->subqueue != SUBQUEUE_UNSCHEDULABLE)
         return PROSPECT_SOME;
@@ -29,15 +29,15 @@ enum prospect retry_limit_prospect(const struct kube_scheduler *scheduler, const
 }
 
 /* A time-out matters only to a pod of another gang that was refused while the room was held. */
-bool retry_limit_holders_obstruct(const struct kube_scheduler *scheduler)
+bool retry_limit_timeout_matters(const struct kube_scheduler *scheduler)
 {
     const struct stages *stages = scheduler->stages;
     const struct run_pod *rows = scheduler->run->pods.at;
     uint32_t gang_seen = NONE;
-    for (size_t slot = 0; stages->holders && slot < scheduler->queue.queued_pods.len; slot++) {
+    for (size_t slot = 0; stages->waiting_count && slot < scheduler->queue.queued_pods.len; slot++) {
         const struct queued_pod *holder = &scheduler->queue.queued_pods.at[slot];
         const struct waiting_pod *waiting_pod = &stages->waiting_pods.at[holder->pod];
-        if (!waiting_pod->awaits || retry_limit_have_caught(stages, holder->pod) ||
+        if (!waiting_pod->awaits || retry_limit_reached(stages, holder->pod) ||
             rows[holder->pod].member.gang == gang_seen)
             continue;
         gang_seen = rows[holder->pod].member.gang;

@@ -6,8 +6,8 @@
 
 enum prospect { PROSPECT_NONE, PROSPECT_SOME, PROSPECT_UNKNOWN /* it takes an attempt to tell */ };
 enum prospect retry_limit_prospect(const struct kube_scheduler *scheduler, const struct queued_pod *queued);
-bool retry_limit_have_caught(const struct stages *stages, uint32_t pod);
-bool retry_limit_holders_obstruct(const struct kube_scheduler *scheduler);
+bool retry_limit_reached(const struct stages *stages, uint32_t pod);
+bool retry_limit_timeout_matters(const struct kube_scheduler *scheduler);
 bool retry_limit_may_preempt(const struct kube_scheduler *scheduler, uint32_t pod);
 void retry_limit_count_preemption(struct kube_scheduler *scheduler, uint32_t pod);
 void retry_limit_count_rejection(struct kube_scheduler *scheduler, uint32_t pod);

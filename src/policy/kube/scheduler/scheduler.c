@@ -72,18 +72,18 @@ static bool has_work(struct controller *self)
 {
     struct kube_scheduler *scheduler = kube(self);
     const struct queue *queue = &scheduler->queue;
-    if (queue->untried || (scheduler->hopeful_revision == scheduler->view->revision &&
-                           is_waiting(&queue->queued_pods.at[scheduler->hopeful])))
+    if (queue->untried || (scheduler->schedulable_revision == scheduler->view->revision &&
+                           is_waiting(&queue->queued_pods.at[scheduler->schedulable_slot])))
         return true;
     for (size_t i = 0; i < queue->queued_pods.len; i++) {
-        size_t slot = (scheduler->hopeful + i) % queue->queued_pods.len;
+        size_t slot = (scheduler->schedulable_slot + i) % queue->queued_pods.len;
         if (is_waiting(&queue->queued_pods.at[slot]) && would_act(scheduler, &queue->queued_pods.at[slot])) {
-            scheduler->hopeful = (uint32_t)slot;
-            scheduler->hopeful_revision = scheduler->view->revision;
+            scheduler->schedulable_slot = (uint32_t)slot;
+            scheduler->schedulable_revision = scheduler->view->revision;
             return true;
         }
     }
-    return scheduler->stages && retry_limit_holders_obstruct(scheduler);
+    return scheduler->stages && retry_limit_timeout_matters(scheduler);
 }
 
 static void finish(struct controller *self)
@@ -122,7 +122,7 @@ static void add_faults(struct kube_scheduler *scheduler, const struct kube_sched
     if (truth->topology_counts) {
         scheduler->truth_framework = framework_create(options->config, truth, mode);
         framework_report_to(scheduler->truth_framework, scheduler->run);
-        framework_rehearse(scheduler->truth_framework, true);
+        framework_set_dry_run(scheduler->truth_framework, true);
     }
 }
 
@@ -157,9 +157,9 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
         .stages = stages_create(options->config),
         .bucket = bucket_make(options->qps, options->burst),
         .next_flush = NEVER,
-        .hopeful_revision = UINT64_MAX,
+        .schedulable_revision = UINT64_MAX,
     };
-    framework_serve(scheduler->framework, scheduler);
+    framework_set_scheduler(scheduler->framework, scheduler);
     framework_report_to(scheduler->framework, run);
     if (options->faulty)
         add_faults(scheduler, options, mode);

@@ -33,8 +33,8 @@ struct kube_scheduler {
     bool refuses_zero_scores;
     usec stale_view_checked;
 
-    uint32_t hopeful; /* a waiter's slot that has_work found placeable */
-    uint64_t hopeful_revision;
+    uint32_t schedulable_slot; /* a waiter's slot that has_work found placeable */
+    uint64_t schedulable_revision;
 };
 
 #endif

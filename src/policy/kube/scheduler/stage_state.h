@@ -29,8 +29,8 @@ struct waiting_pod {
 struct stages {
     VEC(struct waiting_pod) waiting_pods;
     heap deadlines;
-    index_vec untimed; /* pods whose time-outs are put off until the next change */
-    size_t holders;
+    index_vec paused_timeouts; /* pods whose time-outs are put off until the next change */
+    size_t waiting_count;
     VEC(struct request) requests;
     usec last_change;   /* that the scheduler was shown */
     usec last_progress; /* the same for those that free room, and were not its own doing */

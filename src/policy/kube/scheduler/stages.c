@@ -27,7 +27,7 @@ void stages_destroy(struct stages *stages)
         return;
     vec_release(stages->waiting_pods);
     vec_release(stages->deadlines);
-    vec_release(stages->untimed);
+    vec_release(stages->paused_timeouts);
     vec_release(stages->requests);
     free(stages);
 }
@@ -81,7 +81,7 @@ void loop_activate(const struct call *call, uint32_t pod)
     vec_push(call->cycle->scheduler->stages->requests, (struct request){ REQUEST_ACTIVATE, .pod = pod });
 }
 
-static void show(struct kube_scheduler *scheduler, const struct change *change)
+static void notify_plugins(struct kube_scheduler *scheduler, const struct change *change)
 {
     for (uint32_t profile = 0; profile < scheduler->config->profile_count; profile++) {
         const struct profile *listed = &scheduler->config->profiles[profile];
@@ -94,7 +94,7 @@ static void show(struct kube_scheduler *scheduler, const struct change *change)
 
 static void change_view(struct kube_scheduler *scheduler, struct change change)
 {
-    show(scheduler, &change);
+    notify_plugins(scheduler, &change);
     cluster_apply(scheduler->view, &change);
 }
 
@@ -121,7 +121,7 @@ static void stop_waiting(struct kube_scheduler *scheduler, uint32_t pod)
     struct run_pod *row = &scheduler->run->pods.at[pod];
     row->idle += MAX(0, MIN(engine_now(scheduler->engine), row->ended) - waiting_pod->since);
     waiting_pod->awaits = 0;
-    scheduler->stages->holders--;
+    scheduler->stages->waiting_count--;
 }
 
 static void unreserve(struct kube_scheduler *scheduler, const struct queued_pod *queued)
@@ -185,14 +185,14 @@ static void start_timer(struct stages *stages, uint32_t pod)
 /* Each would have timed out and taken the same room again, round after round. */
 static void resume_timers(struct stages *stages, usec now)
 {
-    EACH (pod, stages->untimed) {
+    EACH (pod, stages->paused_timeouts) {
         struct waiting_pod *waiting_pod = &stages->waiting_pods.at[*pod];
         if (waiting_pod->deadline < now)
             waiting_pod->deadline +=
                 round_down(now - waiting_pod->deadline, waiting_pod->timeout) + waiting_pod->timeout;
         start_timer(stages, *pod);
     }
-    stages->untimed.len = 0;
+    stages->paused_timeouts.len = 0;
 }
 
 void stages_place(struct kube_scheduler *scheduler, struct queued_pod *queued, uint32_t node,
@@ -213,17 +213,17 @@ void stages_place(struct kube_scheduler *scheduler, struct queued_pod *queued, u
         waiting_pod->since = choice.decided;
         waiting_pod->timeout = MAX(1, MIN(wait.timeout, LONGEST));
         waiting_pod->deadline = scheduler->busy_until + waiting_pod->timeout;
-        scheduler->stages->holders++;
-        if (retry_limit_have_caught(scheduler->stages, queued->pod))
-            vec_push(scheduler->stages->untimed, queued->pod);
+        scheduler->stages->waiting_count++;
+        if (retry_limit_reached(scheduler->stages, queued->pod))
+            vec_push(scheduler->stages->paused_timeouts, queued->pod);
         else
             start_timer(scheduler->stages, queued->pod);
     } else {
         /* Those whom it lets go have waited longer, and take their tokens first. */
-        stages_settle(scheduler);
+        stages_run_requests(scheduler);
         send_binding(scheduler, queued, node, choice);
     }
-    stages_settle(scheduler);
+    stages_run_requests(scheduler);
 }
 
 static void allow(struct kube_scheduler *scheduler, struct queued_pod *queued, uint64_t plugin)
@@ -288,7 +288,7 @@ static void put_back(struct kube_scheduler *scheduler, struct queued_pod *queued
 
 /* Rejected pods go back only after the room that they held has been announced, or they would wake one another
  * without end.  A rejection may lead to further requests. */
-static void settle(struct kube_scheduler *scheduler, const struct queued_pod *refused)
+static void run_requests(struct kube_scheduler *scheduler, const struct queued_pod *refused)
 {
     struct stages *stages = scheduler->stages;
     struct freed freed = { .since = NEVER };
@@ -308,16 +308,16 @@ static void settle(struct kube_scheduler *scheduler, const struct queued_pod *re
         if (request->type == REQUEST_REJECT && request->pod != NONE)
             put_back(scheduler, queue_find(&scheduler->queue, request->pod), &request->rejection, refused);
     if (stages->requests.len)
-        scheduler->hopeful_revision = UINT64_MAX;
+        scheduler->schedulable_revision = UINT64_MAX;
     stages->requests.len = 0;
     vec_release(freed.shapes);
     plan_flush(scheduler);
 }
 
-void stages_settle(struct kube_scheduler *scheduler)
+void stages_run_requests(struct kube_scheduler *scheduler)
 {
     if (scheduler->stages->requests.len)
-        settle(scheduler, NULL);
+        run_requests(scheduler, NULL);
 }
 
 void stages_refused(struct kube_scheduler *scheduler, struct queued_pod *queued, bool preempts)
@@ -334,10 +334,10 @@ void stages_refused(struct kube_scheduler *scheduler, struct queued_pod *queued,
     if (reason.cause != refused.reason.cause || reason.detail != refused.reason.detail ||
         reason.seen != refused.reason.seen)
         account_rejection(scheduler, queued, reason);
-    settle(scheduler, &refused);
+    run_requests(scheduler, &refused);
 }
 
-bool stages_turn_out(struct kube_scheduler *scheduler, uint32_t pod)
+bool stages_reject_waiting(struct kube_scheduler *scheduler, uint32_t pod)
 {
     if (!waiting_pod_of(scheduler, pod)->awaits)
         return false;
@@ -352,14 +352,14 @@ void stages_observe(struct kube_scheduler *scheduler, const struct change *chang
         vec_extend(scheduler->stages->waiting_pods, (size_t)change->id + 1);
     if (change->type == CHANGE_DROP && change->object->kind == KIND_NODE)
         EACH (pod, scheduler->view->residents[change->object->id])
-            stages_turn_out(scheduler, *pod);
+            stages_reject_waiting(scheduler, *pod);
     bool fails = change->type == CHANGE_POD_UNBOUND || change->type == CHANGE_POD_GONE;
     const struct queued_pod *queued = fails ? queue_find(&scheduler->queue, change->id) : NULL;
     if (queued && waiting_pod_of(scheduler, change->id)->reserved)
         unreserve(scheduler, queued);
     retry_limit_observe(scheduler, change);
     resume_timers(scheduler->stages, engine_now(scheduler->engine));
-    show(scheduler, change);
+    notify_plugins(scheduler, change);
 }
 
 usec stages_next_deadline(struct stages *stages)
@@ -375,14 +375,14 @@ usec stages_next_deadline(struct stages *stages)
 void stages_expire(struct kube_scheduler *scheduler)
 {
     while (stages_next_deadline(scheduler->stages) <= engine_now(scheduler->engine)) {
-        stages_turn_out(scheduler, scheduler->stages->deadlines.at[0].id);
-        stages_settle(scheduler);
+        stages_reject_waiting(scheduler, scheduler->stages->deadlines.at[0].id);
+        stages_run_requests(scheduler);
     }
 }
 
 void stages_finish(struct kube_scheduler *scheduler)
 {
-    for (uint32_t pod = 0; scheduler->stages->holders; pod++)
+    for (uint32_t pod = 0; scheduler->stages->waiting_count; pod++)
         if (waiting_pod_of(scheduler, pod)->awaits)
             stop_waiting(scheduler, pod);
 }

@@ -21,13 +21,13 @@ void stages_place(struct kube_scheduler *scheduler, struct queued_pod *queued, u
 void stages_refused(struct kube_scheduler *scheduler, struct queued_pod *queued, bool preempts);
 
 /* Request the rejection of a pod that waits at Permit.  False for any other pod. */
-bool stages_turn_out(struct kube_scheduler *scheduler, uint32_t pod);
+bool stages_reject_waiting(struct kube_scheduler *scheduler, uint32_t pod);
 
 /* Before the view takes a change from the cluster. */
 void stages_observe(struct kube_scheduler *scheduler, const struct change *change);
 
 /* Carry out the requests that have been made. */
-void stages_settle(struct kube_scheduler *scheduler);
+void stages_run_requests(struct kube_scheduler *scheduler);
 
 usec stages_next_deadline(struct stages *stages); /* or NEVER */
 void stages_expire(struct kube_scheduler *scheduler);
