@@ -6,7 +6,7 @@ const struct setting_type extender_latency_setting = {
     .fallback = 2000,
     .least = 1,
     .most = HOUR,
-    .help = "the time that one call to an extender takes",
+    .help = "the simulated time that one call to a scheduler extender takes",
 };
 
 const struct setting_type skip_extenders_setting = {
@@ -14,7 +14,7 @@ const struct setting_type skip_extenders_setting = {
     .unit = SETTING_FLAG,
     .fallback = 0,
     .most = 1,
-    .help = "warn of extenders, and call none",
+    .help = "schedule without calling any scheduler extender, and warn about each extender that is skipped",
 };
 
 void extender_answers_release(void *answers)

@@ -8,7 +8,7 @@ extern const struct declaration extender_declaration;
 
 extern const struct setting_type extender_latency_setting, skip_extenders_setting;
 
-/* What an extender said of a pod, kept so that `explain` need not ask it again. */
+/* An extender's answer about a pod.  It is stored so that `explain` need not call the extender again. */
 struct extender_answer {
     uint32_t pod;
     usec time;

@@ -72,7 +72,8 @@ struct endpoint endpoint_decode(struct decoder *decoder, struct value extender)
                                  .authority = decode_credential(decoder, tls, "caFile", "caData"),
                                  .certificate = decode_credential(decoder, tls, "certFile", "certData"),
                                  .key = decode_credential(decoder, tls, "keyFile", "keyData") };
-    /* As upstream, enableHTTPS leaves the scheme alone, and without an authority turns the checks off. */
+    /* As upstream, enableHTTPS does not change the URL's scheme.  Without a certificate authority, it turns
+     * off certificate verification. */
     endpoint.insecure =
         value_flag(value_at(tls, "insecure")) || (value_flag(value_at(extender, "enableHTTPS")) &&
                                                   !*endpoint.authority.file && !*endpoint.authority.pem);
@@ -91,7 +92,7 @@ static bool is_loopback_v4(struct in_addr address)
     return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
-/* libcurl has written any numeric address in its usual form, and answers for localhost itself. */
+/* libcurl has already normalised any numeric address, and resolves localhost by itself. */
 static bool is_loopback(const char *host)
 {
     struct in_addr address;
@@ -108,15 +109,18 @@ int endpoint_permit(struct endpoint *endpoint, const struct permissions *permiss
     if (endpoint->reach == REACH_NOTHING)
         return error_set(
             err,
-            "the extender %s is not on loopback, and would be sent the trace's pods and nodes; run "
-            "a copy on localhost, allow it with --allow-host %s, or go without it with --set "
-            "extenders.skip=true",
+            "the extender %s is not on loopback, and podsim would send it the trace's pods and nodes; run a "
+            "copy on localhost, allow it with --allow-host %s, or skip it with --set extenders.skip=true",
             endpoint->prefix, endpoint->host);
-    /* Here, because runs may be on several threads. */
-    return curl_global_init(CURL_GLOBAL_DEFAULT) ? error_set(err, "libcurl cannot start") : 0;
+    /* Initialise libcurl now, because runs may later start on several threads. */
+    return curl_global_init(CURL_GLOBAL_DEFAULT)
+               ? error_set(err, "libcurl could not be initialised; check its installation, or use --set "
+                                "extenders.skip=true")
+               : 0;
 }
 
-/* An older libcurl asks the resolver about localhost, and could be told anything. */
+/* An older libcurl asks the system's resolver for localhost, which could return any address.  So check the
+ * address before connecting. */
 static curl_socket_t open_loopback(void *context, curlsocktype purpose, struct curl_sockaddr *peer)
 {
     (void)context, (void)purpose;
@@ -156,7 +160,8 @@ static void set_up_tls(struct connection *connection)
     set_credential(curl, endpoint->certificate, CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
     set_credential(curl, endpoint->key, CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
 
-    /* The URL may bear the server's name in place of the host; the connection goes to the host regardless. */
+    /* The URL may have tlsConfig.serverName in place of the host, but the connection must still go to the
+     * host. */
     struct text route = { 0 };
     text_format(&route, "::%s:", endpoint->host);
     connection->route = curl_slist_append(NULL, text_string(&route));
@@ -196,7 +201,7 @@ void connection_destroy(struct connection *connection)
     free(connection);
 }
 
-/* libcurl's longer messages hold timings, which would differ between runs. */
+/* libcurl's detailed messages are not used, because they include timings that would differ between runs. */
 static enum delivery describe_failure(const struct connection *connection, CURLcode code, struct text *out)
 {
     long status = 0;
@@ -215,7 +220,8 @@ static enum delivery describe_failure(const struct connection *connection, CURLc
         text_format(out, "it answered with HTTP status %ld%s", status,
                     status / 100 == 3 ? ", and redirects are not followed" : "");
     else
-        text_format(out, "%s (%s)", sent ? "the exchange broke off" : "it cannot be reached",
+        text_format(out, "%s (%s)",
+                    sent ? "the request or its reply was interrupted" : "it cannot be reached",
                     curl_easy_strerror(code));
     return code == CURLE_OK || sent ? DELIVERY_FAILED : DELIVERY_IMPOSSIBLE;
 }
@@ -225,7 +231,7 @@ enum delivery connection_post(struct connection *connection, const char *verb, c
 {
     text_reset(reply);
     if (connection->endpoint->reach == REACH_NOTHING) {
-        text_format(reply, "its host has not been allowed");
+        text_format(reply, "its host has not been allowed with --allow-host");
         return DELIVERY_IMPOSSIBLE;
     }
     struct text url = { 0 };

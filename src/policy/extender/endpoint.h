@@ -1,7 +1,7 @@
-/* endpoint.h - an HTTP server that a policy names, and the rule about which may be contacted
+/* endpoint.h - an extender's HTTP server, and the rule about which hosts podsim may contact
  *
- * Only loopback is contacted, unless the command line names the host.  That is settled from the URL's text,
- * before any name is looked up.  No proxy is used and no redirect is followed. */
+ * podsim contacts only loopback addresses, unless --allow-host names the host.  That is decided from the text
+ * of the URL, before any name is looked up.  No proxy is used, and no redirect is followed. */
 #ifndef POLICY_EXTENDER_ENDPOINT_H
 #define POLICY_EXTENDER_ENDPOINT_H
 
@@ -9,27 +9,28 @@
 #include "decode/decode.h"
 #include "policy/common/permissions.h"
 
-/* PEM, in a file or in memory; both are empty if there is none. */
+/* PEM data, in a file or in memory.  Both strings are empty if there is no credential. */
 struct credential {
     const char *file, *pem;
 };
 
-/* Immutable once permitted; its texts are the catalog's. */
+/* Immutable after endpoint_permit.  The strings belong to the catalog. */
 struct endpoint {
-    const char *prefix; /* of its URLs, without a trailing slash or any password */
-    const char *url;    /* the same as it is requested */
+    const char *prefix; /* urlPrefix for messages, without a trailing slash, user or password */
+    const char *url;    /* urlPrefix as it is requested */
     const char *host;
     usec timeout;
     bool insecure;
-    const char *server_name; /* that its certificate must have, if not `host`; else empty */
+    const char *server_name; /* the name that the server's certificate must have; empty for `host` */
     struct credential authority, certificate, key;
     enum { REACH_NOTHING, REACH_LOOPBACK, REACH_HOST } reach;
 };
 
-/* From an entry of `extenders`.  Failure is the decoder's. */
+/* Decode an entry of `extenders`.  Errors are reported through the decoder. */
 struct endpoint endpoint_decode(struct decoder *decoder, struct value extender);
 
-/* Return 0, or -1 with err set.  Until this has passed, every request fails. */
+/* Check that the host may be contacted.  Return 0, or -1 with err set.  Every request fails until this check
+ * has passed. */
 int endpoint_permit(struct endpoint *endpoint, const struct permissions *permissions, struct error *err);
 
 enum delivery {
@@ -43,7 +44,7 @@ enum delivery {
 struct connection *connection_create(const struct endpoint *endpoint);
 void connection_destroy(struct connection *connection); /* accepts NULL */
 
-/* POST JSON to PREFIX/VERB.  `reply` gets the body, or what went wrong. */
+/* POST JSON to PREFIX/VERB.  `reply` gets the response body, or a description of the failure. */
 enum delivery connection_post(struct connection *connection, const char *verb, const char *body,
                               struct text *reply);
 

@@ -28,7 +28,8 @@ static void read_managed(struct extenders_reading *state, struct extender *exten
                 text);
         EACH (earlier, state->managed)
             if (*earlier == name)
-                decode_fail(decoder, text, "managedResources lists %s twice; leave it to one extender", text);
+                decode_fail(decoder, text,
+                            "managedResources lists %s twice; list it once, under one extender", text);
         vec_push(names, name);
         vec_push(state->managed, name);
         if (value_flag(value_at(entry.value, "ignoredByScheduler")))
@@ -55,14 +56,15 @@ static void read_extender(struct extenders_reading *state, struct value original
     read_managed(state, extender, value_at(value, "managedResources"));
     if (*extender->verbs[EXTENDER_PRIORITIZE] && extender->weight == 0)
         decode_fail(decoder, "prioritizeVerb",
-                    "the extender %s has a prioritizeVerb and no weight; add weight: 1",
+                    "the extender %s has a prioritizeVerb but no weight; add weight: 1",
                     extender->endpoint.prefix);
     if (*text_at(value, "bindVerb") && state->binders++)
-        decode_fail(decoder, "bindVerb", "two extenders have a bindVerb; leave it to one");
-    notes_add(
-        &state->reading->policy->notes, NOTE_WARNING, *text_at(value, "bindVerb") != '\0',
-        extender->endpoint.prefix,
-        "extenders have a bindVerb, which would write to a real cluster and is never called; podsim binds");
+        decode_fail(decoder, "bindVerb",
+                    "two extenders have a bindVerb, but only one may bind; remove the bindVerb of the other");
+    notes_add(&state->reading->policy->notes, NOTE_WARNING, *text_at(value, "bindVerb") != '\0',
+              extender->endpoint.prefix,
+              "extenders have a bindVerb, which would write to a real cluster; podsim never calls it, and "
+              "binds the pods itself");
     vec_push(state->extenders, extender);
 }
 
@@ -75,8 +77,9 @@ static void add_if_verb_is_set(struct plugin_order *order, const char *verb, siz
 static void join_profile(struct decoder *decoder, struct profile *profile, const struct extender *extender)
 {
     size_t index = profile->plugin_count;
-    if (index + 1 >= MOST_PLUGINS) { /* one place is left for tiers */
-        decode_fail(decoder, "extenders", "a profile has no room for the extender %s; use fewer",
+    if (index + 1 >= MOST_PLUGINS) { /* one slot stays free for TierReservation */
+        decode_fail(decoder, "extenders",
+                    "a profile has too many plugins and extenders to add the extender %s; remove some",
                     extender->endpoint.prefix);
         return;
     }
@@ -106,7 +109,8 @@ static void add_extender(const struct component_reading *reading, extender_list 
                          struct extender *extender)
 {
     notes_add(&reading->policy->notes, NOTE_GUESS, 1, extender->endpoint.prefix,
-              "extenders are taken to need no annotations, which traces do not keep");
+              "extenders are sent pods and nodes without annotations, which traces do not keep; check that "
+              "they do not rely on annotations");
     vec_push(*all, extender);
 }
 
@@ -131,7 +135,8 @@ static void *read_scheduler(const struct component_reading *reading, void *earli
             all = ARENA_NEW(&catalog->arena, extender_list, 1);
         if (skip)
             notes_add(&reading->policy->notes, NOTE_WARNING, 1, (*extender)->endpoint.prefix,
-                      "extenders are skipped, and are never called");
+                      "extenders are skipped because extenders.skip is set; podsim schedules without their "
+                      "filters and scores");
         else
             add_extender(reading, all, *extender);
     }

@@ -1,7 +1,7 @@
 /* extender.h - the `extenders` of a KubeSchedulerConfiguration
  *
- * Each takes a place among every profile's plugins, so that its refusals and scores are counted and explained
- * as any plugin's are.  Its bind verb would write to a real cluster, and is never called. */
+ * Each extender is added to every profile as a plugin, so that its refusals and scores are counted and
+ * explained like any plugin's.  The bind verb would write to a real cluster, so it is never called. */
 #ifndef POLICY_EXTENDER_EXTENDER_H
 #define POLICY_EXTENDER_EXTENDER_H
 
@@ -14,18 +14,18 @@ enum extender_verb { EXTENDER_FILTER, EXTENDER_PRIORITIZE, EXTENDER_PREEMPT, EXT
 struct extender {
     struct kube_plugin plugin;
     struct endpoint endpoint;
-    const char *verbs[EXTENDER_VERBS]; /* each is empty if it is not called */
+    const char *verbs[EXTENDER_VERBS]; /* empty for a verb that is not called */
     int32_t weight;
     bool caches_nodes, ignorable;
-    SPAN(sym) managed; /* if there are any, it hears only of pods that name one of these resources */
+    SPAN(sym) managed; /* managedResources; if set, only pods that request one of them are sent */
 };
 
 typedef VEC(struct extender *) extender_list;
 
-/* Its state is the list of every scheduler's extenders, or NULL if none is to be called. */
+/* The component's state is the list of all schedulers' extenders, or NULL if none is to be called. */
 extern const struct component_type extender_component;
 
-/* extender_calls.c: the hooks of an extender's plugin, whose arguments are the extender. */
+/* extender_calls.c: the plugin that calls an extender.  Its `args` must be the `struct extender`. */
 struct kube_plugin extender_plugin(const char *name);
 
 #endif

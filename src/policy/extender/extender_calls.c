@@ -1,11 +1,10 @@
-/* extender_calls.c - an extender's three verbs as the hooks of a plugin: what is sent, and what the answer
- * does */
+/* extender_calls.c - send an extender's filter, prioritize and preempt requests, and apply its answers */
 #include "policy/extender/extender_client.h"
 #include "policy/kube/framework/preemption.h"
 
 enum {
     HIGHEST_SCORE = 10,          /* by convention: upstream does not enforce it */
-    MOST_POINTS = 100 * 1000000, /* with its weight, so that a node's total fits in 32 bits */
+    MOST_POINTS = 100 * 1000000, /* after weighting, so that a node's total fits in 32 bits */
 };
 
 static const char *name_of(const struct call *call, uint32_t node)
@@ -37,7 +36,7 @@ static void filter_nodes(const struct call *call, const uint32_t *nodes, filter_
     struct reasons *reasons = &((struct extender_client *)call->state)->reasons;
     json_t *answer =
         extender_client_applies(call) ? call_with_nodes(call, EXTENDER_FILTER, nodes, count) : NULL;
-    if (reasons->len > MOST_REASONS / 2) /* no verdict outlasts its cycle */
+    if (reasons->len > MOST_REASONS / 2) /* safe, as no extender status outlives its cycle */
         reasons_release(reasons);
     for (size_t i = 0; answer && i < count; i++) {
         json_t *unresolvable =
@@ -53,9 +52,9 @@ static void filter_nodes(const struct call *call, const uint32_t *nodes, filter_
         call->cycle->bare_nodes = true;
         notes_count(&call->cycle->run->notes, NOTE_WARNING, "", "%s",
                     extender_client_is_live(call)
-                        ? "extenders' replies hold whole nodes, which kube-scheduler then scores as if "
-                          "they were empty; nodeCacheCapable avoids that"
-                        : "the extender sent whole nodes back, so they are scored as if they were empty");
+                        ? "extender replies contain whole nodes, which podsim, like kube-scheduler, then "
+                          "scores as if they had no pods; use nodeCacheCapable to avoid that"
+                        : "the extender replied with whole nodes, so they are scored as if they had no pods");
     }
     json_decref(answer);
 }
@@ -71,7 +70,7 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     return extender_client_applies(call) ? STAGE_RUN : STAGE_SKIP;
 }
 
-/* The scores come all together, in `prioritize`. */
+/* One request gets all the scores, later, in `prioritize`. */
 static int64_t no_score_yet(const struct call *call, uint32_t node)
 {
     (void)call, (void)node;
@@ -92,14 +91,14 @@ static void prioritize(const struct call *call, const uint32_t *nodes, int64_t *
     json_decref(answer);
     bool would_overflow = highest - lowest > MOST_POINTS / (100 / HIGHEST_SCORE) / extender->weight;
     if (would_overflow && extender_client_is_live(call))
-        extender_client_fail(call, EXTENDER_PRIORITIZE, "a score is far out of the range 0 to 10");
+        extender_client_fail(call, EXTENDER_PRIORITIZE,
+                             "a score is too far out of the range 0 to 10 to be added up");
     else if ((lowest < 0 || highest > HIGHEST_SCORE) && extender_client_is_live(call))
-        notes_count(
-            &call->cycle->run->notes, NOTE_WARNING, "",
-            "replies of the extender %s have a score out of the range 0 to 10, which counts in full, as "
-            "in kube-scheduler",
-            extender->endpoint.prefix);
-    /* Totals are never negative here, and raising all alike changes no choice. */
+        notes_count(&call->cycle->run->notes, NOTE_WARNING, "",
+                    "replies of the extender %s have a score out of the range 0 to 10, which podsim uses "
+                    "unchanged, as kube-scheduler does; check the extender's scale",
+                    extender->endpoint.prefix);
+    /* podsim's totals must not be negative.  Raising every score by the same amount changes no choice. */
     for (size_t i = 0; i < count; i++)
         scores[i] = would_overflow ? 0 : (scores[i] - lowest) * (100 / HIGHEST_SCORE);
 }
@@ -138,10 +137,10 @@ static void add_candidate(const struct call *call, struct preemption *preemption
     if (candidate.victim_count)
         vec_push(preemption->candidates, candidate);
     else if (!extender->ignorable)
-        extender_client_fail(call, EXTENDER_PREEMPT, "it named a node with no victims");
+        extender_client_fail(call, EXTENDER_PREEMPT, "it named a node but listed no victims for it");
 }
 
-/* The candidates that stay keep their order, which is the random one that settles ties. */
+/* The remaining candidates keep their order, because that random order breaks ties. */
 static void process_preemption(const struct call *call, struct preemption *preemption)
 {
     if (!extender_client_applies(call) || !extender_client_is_live(call))

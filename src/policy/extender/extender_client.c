@@ -3,7 +3,8 @@
 #include "base/hash.h"
 #include "policy/extender/declaration.h"
 
-/* Each wait is real time, and a run may make a great many calls. */
+/* A time-out costs real time, and a run may make very many calls.  So a verb is given up after this many
+ * time-outs in a row. */
 enum { MOST_LATE_IN_A_ROW = 3 };
 
 static const char *const verb_names[EXTENDER_VERBS] = { "filter", "prioritize", "preempt" };
@@ -46,22 +47,23 @@ void extender_client_fail(const struct call *call, enum extender_verb verb, cons
     const struct run_pod *pod = &run->pods.at[call->cycle->pod_id];
     struct full_name room;
     run_fail(run,
-             "the extender %s/%s failed for the pod %s/%s: %s; start or mend it, or go without it with --set "
-             "extenders.skip=true",
+             "the extender %s/%s failed for the pod %s/%s: %s; start or fix the extender, or skip it with "
+             "--set extenders.skip=true",
              extender->endpoint.prefix, extender->verbs[verb],
              catalog_text(call->cycle->cluster->catalog, pod->namespace), run_pod_name(run, pod, &room),
              problem);
 }
 
-/* Upstream ignores every failure to prioritize.  An extender that is not there at all is not the policy that
- * the user meant to try, though. */
+/* Upstream ignores every failed prioritize call.  But if the extender cannot be reached at all, the run would
+ * not test the policy that the user meant, so the run fails. */
 static void handle_failure(const struct call *call, enum extender_verb verb, enum delivery delivery,
                            const char *problem)
 {
     const struct extender *extender = call->args;
     if (extender->ignorable || (verb == EXTENDER_PRIORITIZE && delivery != DELIVERY_IMPOSSIBLE))
         notes_count(&call->cycle->run->notes, NOTE_WARNING, problem,
-                    "calls to the extender %s/%s failed, and were ignored as kube-scheduler would",
+                    "calls to the extender %s/%s failed; podsim ignored the failures, as kube-scheduler "
+                    "would; check the extender",
                     extender->endpoint.prefix, extender->verbs[verb]);
     else
         extender_client_fail(call, verb, problem);
@@ -78,7 +80,8 @@ static void charge(const struct call *call, enum extender_verb verb)
         cycle->filter_time += latency;
     if (own_origin(settings, &extender_latency_setting) == FROM_DEFAULT && !cycle->run->recorded)
         notes_count(&cycle->run->notes, NOTE_GUESS, "",
-                    "calls to extenders are taken to last %s each; extenders.latency sets that",
+                    "calls to extenders are assumed to take %s each; change that with --set "
+                    "extenders.latency=DURATION",
                     duration_text(latency).text);
 }
 
@@ -106,7 +109,7 @@ static json_t *ask(const struct call *call, enum extender_verb verb, json_t *req
     if (client->late_in_a_row[verb] == MOST_LATE_IN_A_ROW) {
         json_decref(request);
         handle_failure(call, verb, DELIVERY_LATE,
-                       "it timed out three times running, and is no longer waited for");
+                       "it timed out three times in a row, so podsim stopped calling it");
         return NULL;
     }
     enum delivery delivery = deliver(call, verb, request);
@@ -124,7 +127,7 @@ static json_t *ask(const struct call *call, enum extender_verb verb, json_t *req
     return answer;
 }
 
-/* A pod that is tried again and again mostly gets the same answer, which is kept once. */
+/* A pod that is retried usually gets the same answer, so a repeated answer is not stored again. */
 static void store_answer(const struct call *call, enum extender_verb verb, json_t *answer)
 {
     struct extender_client *client = call->state;
@@ -154,7 +157,8 @@ static json_t *stored_answer(const struct call *call, enum extender_verb verb)
             latest = answer;
     if (!latest)
         notes_count(&run->notes, NOTE_WARNING, "",
-                    "no answer of %s/%s on this pod is stored for that time, so it is left out",
+                    "the results hold no answer from the extender %s/%s for this pod at that time, so the "
+                    "extender is left out",
                     extender->endpoint.prefix, extender->verbs[verb]);
     return latest ? json_loads(latest->json, 0, NULL) : NULL;
 }

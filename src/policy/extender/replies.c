@@ -46,7 +46,7 @@ uint32_t node_named(const struct cluster *cluster, const char *name)
     return node != NONE && cluster->nodes[node] ? node : NONE;
 }
 
-/* The names of the nodes that were sent, each with `value`. */
+/* An object that maps the name of each node that was sent to `value`.  Takes the reference to `value`. */
 static json_t *names_sent(const struct inquiry *inquiry, json_t *value)
 {
     json_t *names = json_object();
@@ -62,7 +62,7 @@ static void keep_node(struct inquiry *inquiry, json_t *kept, const char *name)
     if (json_object_get(kept, name))
         json_object_set_nocheck(kept, name, json_true());
     else if (!has_failed(inquiry))
-        error_format(&inquiry->problem, "it kept the node \"%.200s\", which it was not sent", name);
+        error_format(&inquiry->problem, "it kept the node \"%.200s\", which was not in the request", name);
 }
 
 static void add_refusal(struct inquiry *inquiry, json_t *answer, const char *name, struct value failed,
@@ -108,7 +108,7 @@ json_t *filter_answer(struct inquiry *inquiry, struct value reply)
     return answer_unless_failed(inquiry, answer);
 }
 
-/* Repeated hosts add up, and unknown ones are ignored. */
+/* The scores of a repeated host are added up, and unknown hosts are ignored. */
 json_t *prioritize_answer(struct inquiry *inquiry, struct value reply)
 {
     json_t *sent = names_sent(inquiry, json_true());

@@ -1,16 +1,18 @@
-/* replies.h - an extender's replies, read as kube-scheduler reads them
+/* replies.h - read an extender's replies as kube-scheduler reads them
  *
- * Keys match in any letter case, unknown ones are ignored, and null stands for anything that is empty.  Each
- * function boils a reply down to an answer, which the caller owns; or returns NULL with `problem` set. */
+ * Keys match in any letter case, unknown keys are ignored, and null counts as empty.  Each function reduces a
+ * reply to an answer in the form shown, which the caller owns.  For an invalid reply it returns NULL, with
+ * `problem` set. */
 #ifndef POLICY_EXTENDER_REPLIES_H
 #define POLICY_EXTENDER_REPLIES_H
 
 #include "format/value.h"
 #include "policy/extender/wire.h"
 
+/* The request that a reply belongs to. */
 struct inquiry {
     const struct wire *wire;
-    const uint32_t *nodes; /* that were sent */
+    const uint32_t *nodes; /* the nodes that were sent */
     size_t count;
     bool by_name; /* nodeCacheCapable */
     struct error problem;

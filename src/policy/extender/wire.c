@@ -28,7 +28,6 @@ static json_t *parse(const struct catalog *catalog, sym text)
     return tree ? tree : json_object();
 }
 
-/* A borrowed reference to a member that is an object, which is added if it is absent. */
 static json_t *metadata(const struct catalog *catalog, const char *name, const struct labels *labels)
 {
     json_t *object = json_pack("{so}", "name", json_string_nocheck(name));
@@ -47,7 +46,7 @@ static void default_requests(json_t *container)
         json_object_update_missing(member_made(resources, "requests", json_object), limits);
 }
 
-/* A borrowed reference. */
+/* Returns a borrowed reference. */
 static json_t *spec_of(struct wire *wire, uint32_t pod)
 {
     sym text = wire->cluster->pods.at[pod].shape->spec->text;
@@ -119,7 +118,7 @@ json_t *wire_pod(struct wire *wire, uint32_t pod)
     return json_pack("{sososo}", "metadata", meta, "spec", spec, "status", status);
 }
 
-/* A trace keeps no conditions, only the taints that follow from them. */
+/* A trace does not keep node conditions, so Ready is derived from the node's taints. */
 static json_t *readiness(const struct catalog *catalog, const struct object *node)
 {
     const char *status = "True";

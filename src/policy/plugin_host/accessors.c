@@ -1,7 +1,7 @@
-/* accessors.c - how a loaded plugin sees pods and nodes
+/* accessors.c - the functions through which a loaded plugin reads pods and nodes
  *
- * Each checks that the plugin has declared what it reads, since a false declaration would leave wrong answers
- * in a cache without a sign.  After a failure they give something harmless. */
+ * Each function checks that the plugin's depends_on covers what is read, because a false declaration would
+ * silently leave wrong results in a cache.  When a check fails, the function returns a harmless value. */
 #include "model/gpus.h"
 #include "policy/plugin_host/instance.h"
 
@@ -14,12 +14,14 @@ static inline bool may_read(podsim_call *call, enum reads reads, const char *fun
 {
     if (call->reads & reads)
         return true;
-    podsim_fail(call, "it called %s, which reads more than its depends_on declares; remove that declaration",
-                function);
+    podsim_fail(
+        call,
+        "it called %s, which reads more than its depends_on declares; remove depends_on from PODSIM_PLUGIN",
+        function);
     return false;
 }
 
-/* A pod that has gone keeps the shape that it was created with. */
+/* For a pod that no longer exists, return the shape that it was created with. */
 static inline const struct shape *shape_of(podsim_call *call, podsim_pod pod, enum reads reads,
                                            const char *function)
 {
@@ -28,16 +30,16 @@ static inline const struct shape *shape_of(podsim_call *call, podsim_pod pod, en
     if (pod.id < call->cluster->pods.len)
         return call->cluster->pods.at[pod.id].shape ? call->cluster->pods.at[pod.id].shape
                                                     : call->run->pods.at[pod.id].shape;
-    podsim_fail(call, "it gave %s a pod that podsim did not give it", function);
+    podsim_fail(call, "it called %s with an unknown pod; pass only pods that podsim provided", function);
     return NULL;
 }
 
-/* NULL if the node has gone. */
+/* NULL if the node no longer exists. */
 static inline const struct object *object_of(podsim_call *call, podsim_node node, const char *function)
 {
     if (node.id < call->cluster->node_slots)
         return call->cluster->nodes[node.id];
-    podsim_fail(call, "it gave %s a node that podsim did not give it", function);
+    podsim_fail(call, "it called %s with an unknown node; pass only nodes that podsim provided", function);
     return NULL;
 }
 
@@ -64,7 +66,8 @@ int podsim_resource(podsim_call *call, const char *name)
     return -1;
 }
 
-/* A name with a serial number is made when it is asked for, and kept, so that a plugin can hold several. */
+/* A name with a serial number is built on demand.  It is then interned, so that a plugin can hold several
+ * names at once. */
 static const char *name_of(podsim_call *call, uint32_t pod)
 {
     const struct run_pod *row = &call->run->pods.at[pod];
@@ -183,7 +186,8 @@ size_t podsim_nodes(podsim_call *call, const podsim_node **nodes)
     return call->nodes.len;
 }
 
-/* Oldest first: trials shuffle the cluster's own list, and the fast path makes fewer of them. */
+/* The pods are sorted, oldest first.  Trials reorder the cluster's own list, and --reference makes more
+ * trials, so that list's order would differ between the two paths. */
 size_t podsim_node_pods(podsim_call *call, podsim_node node, const podsim_pod **pods)
 {
     call->pods.len = 0;

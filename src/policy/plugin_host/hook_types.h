@@ -5,7 +5,7 @@
 #include "model/cluster.h"
 #include "run/run.h"
 
-enum { FARTHEST_NODE_SCORE = 1000 }; /* either side of 0 */
+enum { FARTHEST_NODE_SCORE = 1000 }; /* a node score may range from minus this to plus this */
 
 struct job_facts {
     const char *namespace, *name, *queue;
@@ -17,21 +17,21 @@ struct job_facts {
 struct queue_facts {
     const char *name;
     int32_t priority, weight;
-    double share; /* the dominant share that it holds */
+    double share; /* the queue's dominant resource share */
 };
 
 struct plugin_hooks {
     const char *name;
 
-    /* Once a run.  `args` is JSON, or empty. */
+    /* `start` and `stop` are called once in each run.  `args` is JSON, or empty. */
     void *(*start)(const struct plugin_hooks *self, const char *args, struct cluster *view, struct run *run);
     void (*stop)(void *state);
 
-    /* Each is NULL if the plugin lacks it.  An order is negative if `a` goes first, and 0 if it has no view.
-     */
+    /* Each hook is NULL if the plugin lacks it.  An order is negative if `a` goes first, and 0 if the plugin
+     * has no preference. */
     int (*job_order)(void *state, const struct job_facts *a, const struct job_facts *b);
     int (*queue_order)(void *state, const struct queue_facts *a, const struct queue_facts *b);
-    double (*node_score)(void *state, uint32_t pod, uint32_t node); /* it may follow anything */
+    double (*node_score)(void *state, uint32_t pod, uint32_t node); /* may depend on anything */
     void (*deschedule)(void *state, bool (*evict)(void *context, uint32_t pod), void *context);
 };
 

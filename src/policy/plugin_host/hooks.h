@@ -1,6 +1,6 @@
 /* hooks.h - a loaded plugin as Volcano and the descheduler see it
  *
- * A plugin's failure is the run's; its hooks then give 0 and do nothing. */
+ * When a plugin fails, the run fails.  From then on the hooks do nothing and return 0. */
 #ifndef POLICY_PLUGIN_HOST_HOOKS_H
 #define POLICY_PLUGIN_HOST_HOOKS_H
 
@@ -9,8 +9,9 @@
 struct loaded_plugin;
 struct policy;
 
-/* For a part's `read`; NULL if no plugin has that name.  One that a stored run used, and that has not been
- * loaded again, has only a node score, and fails the run as it starts. */
+/* Look up a loaded plugin from a component's `read`.  Return NULL if no plugin has that name.  If a stored
+ * run used the plugin and it has not been loaded again, the result is a placeholder.  A placeholder has only
+ * a node score, and its `start` fails the run. */
 const struct plugin_hooks *policy_hooks(const struct policy *policy, const char *name);
 
 /* Fill in `hooks` from `stages`. */

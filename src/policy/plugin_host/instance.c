@@ -1,4 +1,4 @@
-/* instance.c - an instance's life, its arguments, and the functions by which it answers and acts */
+/* instance.c - start and release an instance, read its arguments, and carry out its replies and actions */
 #include "policy/plugin_host/instance.h"
 
 #include <math.h>
@@ -52,17 +52,22 @@ void instance_start(podsim_call *call, const struct loaded_plugin *plugin, const
     call->unread_args = json_copy(call->args);
     if (!plugin->library)
         run_fail(run,
-                 "the run used the plugin %s, and code is loaded only when a command asks; add --plugin %s",
+                 "the run used the plugin %s, but podsim loads only plugins that the command line names; add "
+                 "--plugin %s",
                  plugin->stages.name, plugin->file);
     if (plugin->differs)
         notes_count(&run->notes, NOTE_WARNING, "",
-                    "%s is not the build that the run used, so its answers may differ", plugin->file);
+                    "the plugin file %s is not the build that the run used, so its answers may differ; give "
+                    "--plugin the original build",
+                    plugin->file);
     if (plugin->stages.create && !run->failed)
         call->state = plugin->stages.create(call);
     for (void *unread = json_object_iter(call->unread_args); unread;
          unread = json_object_iter_next(call->unread_args, unread))
         notes_count(&run->notes, NOTE_WARNING, json_object_iter_key(unread),
-                    "arguments of the plugin %s were not read when it was created", plugin->stages.name);
+                    "arguments of the plugin %s were not read when the plugin was created, so they may have "
+                    "no effect; check their spelling",
+                    plugin->stages.name);
 }
 
 void instance_release(void *state)
@@ -136,7 +141,7 @@ podsim_status podsim_unresolvable(podsim_call *call, const char *reason)
 
 podsim_status podsim_wait(podsim_call *call, double at_most_seconds)
 {
-    const double longest = 15 * 60; /* upstream's */
+    const double longest = 15 * 60; /* upstream's limit, in seconds */
     call->permit_timeout = llround(fmin(fmax(at_most_seconds, 0), longest) * (double)SECOND);
     return PODSIM_WAIT;
 }
@@ -144,7 +149,7 @@ podsim_status podsim_wait(podsim_call *call, double at_most_seconds)
 static bool may_act(podsim_call *call, bool allowed, const char *function)
 {
     if (!allowed)
-        podsim_fail(call, "it called %s from a stage that may not; see podsim-plugin(3)", function);
+        podsim_fail(call, "it called %s from a stage that may not call it; see podsim-plugin(3)", function);
     return !call->run->failed;
 }
 

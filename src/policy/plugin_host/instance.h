@@ -1,11 +1,11 @@
-/* instance.h - one instance of a loaded plugin: what its accessors read, and what it has asked for */
+/* instance.h - one instance of a loaded plugin: its state, and what its current stage may read and do */
 #ifndef POLICY_PLUGIN_HOST_INSTANCE_H
 #define POLICY_PLUGIN_HOST_INSTANCE_H
 
 #include "policy/kube/framework/reasons.h"
 #include "policy/plugin_host/loaded_plugin.h"
 
-/* What an accessor reads, beyond the node object. */
+/* What an accessor reads in addition to the Node object. */
 enum reads {
     READS_NODE_RULES = 1,
     READS_USAGE = 2,
@@ -13,28 +13,28 @@ enum reads {
     READS_EVERYTHING = 7,
 };
 
-/* A zeroed one has not started. */
+/* A zeroed instance has not been started. */
 struct podsim_call {
     const struct loaded_plugin *plugin;
     const struct cluster *cluster;
     struct run *run;
     void *state;
     unsigned reads, declared_reads;
-    json_t *args, *unread_args; /* flat */
+    json_t *args, *unread_args; /* keyed by dotted path, such as "a.b.0" */
 
-    /* Of the stage in hand. */
-    const struct call *loop;                    /* where it may allow and reject; else NULL */
-    bool (*evict)(void *context, uint32_t pod); /* or NULL */
+    /* These fields describe the current stage. */
+    const struct call *loop;                    /* NULL unless the stage may allow and reject pods */
+    bool (*evict)(void *context, uint32_t pod); /* NULL unless the stage may evict pods */
     void *evict_context;
     struct text reason;
     usec permit_timeout;
 
     struct reasons reasons;
-    bool had_score_out_of_range;      /* one that could not be cached has been given as 1 */
+    bool had_score_out_of_range;      /* some score was out of range, and was cached as 1 */
     struct map failed_binds, victims; /* counts, by pod */
     index_vec nodes, pods;
     VEC(int32_t) gpu_room;
-    VEC(uint8_t) gpu_numbers; /* in the same order; 0 for one that cannot be shared */
+    VEC(uint8_t) gpu_numbers; /* parallel to gpu_room; 0 for a GPU that cannot be shared */
     struct symbols names;
 };
 

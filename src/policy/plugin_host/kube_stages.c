@@ -1,4 +1,4 @@
-/* kube_stages.c - a loaded plugin's stages as the hooks of a kube-scheduler plugin */
+/* kube_stages.c - call a loaded plugin's stages from kube-scheduler's extension points */
 #include "policy/plugin_host/kube_stages.h"
 
 #include <inttypes.h>
@@ -6,8 +6,8 @@
 #include "policy/kube/framework/loop.h"
 #include "policy/plugin_host/instance.h"
 
-/* Without these, a plugin that always fails a binding, or always preempts in vain, would never let a run end.
- */
+/* Limits for each pod.  Without them, a run would never end if a plugin always failed a binding, or kept
+ * preempting to no effect. */
 enum { MOST_FAILED_BINDS = 100, MOST_VICTIMS = 1000 };
 
 enum { HIGHEST_SCORE = 100 };
@@ -22,7 +22,8 @@ static podsim_pod pod_of(const struct call *call)
     return (podsim_pod){ call->cycle->pod_id };
 }
 
-/* For a stage that is held to the plugin's declaration.  NULL if the plugin is not to be called. */
+/* The instance, for a stage that may read only what depends_on declares.  NULL if the plugin must not be
+ * called, because there is no run or the run has failed. */
 static inline podsim_call *instance_as_declared(const struct call *call)
 {
     podsim_call *instance = call->state;
@@ -33,7 +34,7 @@ static inline podsim_call *instance_as_declared(const struct call *call)
     return instance->run && !instance->run->failed ? instance : NULL;
 }
 
-/* The same for a stage that acts on the loop, and may read anything. */
+/* The instance, for a stage that may read anything, and may allow and reject pods. */
 static podsim_call *instance_for_acting(const struct call *call)
 {
     podsim_call *instance = instance_as_declared(call);
@@ -44,7 +45,7 @@ static podsim_call *instance_for_acting(const struct call *call)
     return instance;
 }
 
-/* And for one that may read anything, but not act. */
+/* The instance, for a stage that may read anything, but may not allow or reject pods. */
 static podsim_call *instance_for_reading(const struct call *call)
 {
     podsim_call *instance = instance_for_acting(call);
@@ -57,7 +58,9 @@ static inline bool refuses(podsim_call *instance, podsim_status status, const ch
 {
     bool is_refusal = status == PODSIM_UNSCHEDULABLE || status == PODSIM_UNRESOLVABLE;
     if (!is_refusal && status != PODSIM_SUCCESS && status != PODSIM_SKIP)
-        podsim_fail(instance, "its %s returned %d, which is no status for that stage", stage, (int)status);
+        podsim_fail(instance,
+                    "its %s returned %d, which is not a valid status for that stage; see podsim-plugin(3)",
+                    stage, (int)status);
     return is_refusal;
 }
 
@@ -116,7 +119,8 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     podsim_status status = stages_of(call)->pre_score(
         instance, pod_of(call), sees_nodes ? (const podsim_node *)nodes : NULL, sees_nodes ? count : 0);
     if (refuses(instance, status, "pre_score"))
-        podsim_fail(instance, "its pre_score refused a pod; refuse in pre_filter or filter");
+        podsim_fail(instance, "its pre_score refused a pod, which that stage may not do; refuse the pod in "
+                              "pre_filter or filter");
     return status == PODSIM_SUCCESS ? STAGE_RUN : STAGE_SKIP;
 }
 
@@ -126,8 +130,9 @@ static inline int64_t own_score(const struct call *call, uint32_t node)
     return instance ? stages_of(call)->score(instance, pod_of(call), (podsim_node){ node }) : 0;
 }
 
-/* A cache may ask about a node that another filter refuses, where an odd score is no fault, and it holds only
- * 32 bits.  So such a score is given as 1 here, and from then on the feasible nodes' are asked for again. */
+/* A cache may ask for the score of a node that another filter refuses, and a score out of range is no error
+ * there.  But the cache holds only 32 bits.  So such a score is cached as 1, and from then on the plugin is
+ * asked again for the scores of the feasible nodes. */
 static int64_t score(const struct call *call, uint32_t node)
 {
     int64_t given = own_score(call, node);
@@ -142,11 +147,12 @@ static int64_t checked(const struct call *call, uint32_t node, int64_t given)
     podsim_call *instance = call->state;
     if (given >= 0 && given <= HIGHEST_SCORE)
         return given;
-    podsim_fail(
-        instance, "its score of %" PRId64 " for the pod %s on the node %s is out of range; %s from 0 to 100",
-        given, instance_pod_name(instance, call->cycle->pod_id).text,
-        catalog_node_name(instance->cluster->catalog, node),
-        stages_of(call)->normalize ? "have normalize leave scores" : "add a normalize stage, or give scores");
+    podsim_fail(instance,
+                "its score of %" PRId64 " for the pod %s on the node %s is out of range; %s from 0 to 100",
+                given, instance_pod_name(instance, call->cycle->pod_id).text,
+                catalog_node_name(instance->cluster->catalog, node),
+                stages_of(call)->normalize ? "make normalize produce scores"
+                                           : "add a normalize stage, or return scores");
     return 0;
 }
 
@@ -180,8 +186,8 @@ static uint8_t choose_gpu(const struct call *call, uint32_t node)
         room[chosen] >= call->cycle->shape->spec->requests->gpu_milli)
         return instance->gpu_numbers.at[chosen];
     podsim_fail(instance,
-                "its choose_gpu gave %zu for the pod %s on the node %s; give the position of a GPU that has "
-                "room in podsim_node_gpus",
+                "its choose_gpu gave %zu for the pod %s on the node %s; return the index, in "
+                "podsim_node_gpus, of a GPU that has room for the pod",
                 chosen, instance_pod_name(instance, call->cycle->pod_id).text,
                 catalog_node_name(instance->cluster->catalog, node));
     return 0;
@@ -261,15 +267,16 @@ static bool bind(const struct call *call, uint32_t node)
     if (!instance ||
         !refuses(instance, stages_of(call)->bind(instance, pod_of(call), (podsim_node){ node }), "bind"))
         return true;
-    notes_count(&instance->run->notes, NOTE_WARNING, "", "bindings were failed by the plugin %s",
+    notes_count(&instance->run->notes, NOTE_WARNING, "",
+                "bindings failed in the bind stage of the plugin %s; podsim put the pods back in the queue",
                 call->plugin->name);
     if (map_add(&instance->failed_binds, call->cycle->pod_id, 1) == MOST_FAILED_BINDS)
-        podsim_fail(instance, "its bind refused the pod %s %d times; refuse it in filter",
+        podsim_fail(instance, "its bind refused the pod %s %d times; refuse the pod in filter instead",
                     instance_pod_name(instance, call->cycle->pod_id).text, MOST_FAILED_BINDS);
     return false;
 }
 
-/* A stand-in may have been enabled anywhere. */
+/* A placeholder has every extension point, because the stored configuration may enable it at any of them. */
 static uint64_t points_of(const struct loaded_plugin *plugin)
 {
     const struct podsim_plugin *stages = &plugin->stages;
@@ -295,7 +302,7 @@ static enum dependence dependence_of(const struct podsim_plugin *stages)
 {
     if (stages->depends_on == PODSIM_DEPENDS_ON_NODE)
         return DEPENDS_ON_NODE;
-    /* The cache of scores that follow usage holds their sums, which cannot be normalised. */
+    /* The DEPENDS_ON_USAGE cache holds only sums of scores, which cannot be normalised. */
     return stages->depends_on == PODSIM_DEPENDS_ON_USAGE && !stages->normalize ? DEPENDS_ON_USAGE
                                                                                : DEPENDS_ON_ANYTHING;
 }

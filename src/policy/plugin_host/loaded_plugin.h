@@ -6,16 +6,16 @@
 #include "policy/kube/framework/config.h"
 #include "policy/plugin_host/hook_types.h"
 
-/* It lives in the catalog's arena, as its texts do. */
+/* The struct and its strings live in the catalog's arena. */
 struct loaded_plugin {
-    struct kube_plugin kube; /* first, so that a call leads back here */
+    struct kube_plugin kube; /* must be first, for as_loaded */
     struct plugin_hooks hooks;
     struct podsim_plugin stages;
     const char *file;
-    const char *digest;  /* of the file */
-    bool hooks_are_used; /* some part has looked up its hooks */
-    bool differs;        /* from the file that a stored run used */
-    void *library;       /* NULL if it only stands in for one that a stored run used */
+    const char *digest;  /* a hash of the file's contents */
+    bool hooks_are_used; /* some component has looked up the hooks */
+    bool differs;        /* the file differs from the build that a stored run used */
+    void *library;       /* NULL for a placeholder: a stored run's plugin that is not loaded */
 };
 
 static inline const struct loaded_plugin *as_loaded(const struct kube_plugin *plugin)

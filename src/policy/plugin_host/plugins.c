@@ -41,11 +41,12 @@ void plugins_warn_of_idle(struct policy *const *policies, size_t count)
             enabled |= is_enabled(policies[i], policies[i]->plugins.at[plugin]);
         for (size_t i = 0; i < count; i++)
             notes_add(&policies[i]->notes, NOTE_WARNING, !enabled, policies[i]->plugins.at[plugin]->name,
-                      "plugins are loaded, and the policy does not enable them; see podsim-plugins(7)");
+                      "plugins are loaded, but the policy does not enable them, so they are never called; "
+                      "see podsim-plugins(7) to enable them");
     }
 }
 
-/* The path is made absolute, or dlopen would search the system's folders for it. */
+/* The path is made absolute, because dlopen would otherwise search the system's library folders. */
 static int open_library(struct loaded_plugin *plugin, const char *typed, struct catalog *catalog,
                         struct error *err)
 {
@@ -55,7 +56,8 @@ static int open_library(struct loaded_plugin *plugin, const char *typed, struct 
     plugin->file = interned(catalog, path ? path : "");
     free(path);
     if (!file)
-        return error_set(err, "%s; give the file that `cc -shared` made", strerror(problem));
+        return error_set(err, "%s; give the path of the shared object that `cc -shared` built",
+                         strerror(problem));
     uint64_t digest = 0;
     char bytes[BUFSIZ];
     for (size_t size; (size = fread(bytes, 1, sizeof bytes, file)) > 0;)
@@ -70,7 +72,7 @@ static int open_library(struct loaded_plugin *plugin, const char *typed, struct 
     return error_set(
         err, "it cannot be loaded (%s); %s", cause,
         strstr(cause, "undefined symbol")
-            ? "define that, or link the library that does, and " REBUILD
+            ? "define the symbol or link its library, and " REBUILD
             : "build it with `cc -shared -fPIC $(pkg-config --cflags podsim) -o NAME.so NAME.c`");
 }
 
@@ -81,7 +83,8 @@ static bool is_all_zero(const void *bytes, size_t from, size_t to)
     return from >= to;
 }
 
-/* A plugin from an earlier header has a shorter table, and one from a later header a longer one. */
+/* A plugin that was built against an older header has a shorter struct, and a newer header gives a longer
+ * struct. */
 static int read_export(struct loaded_plugin *plugin, struct error *err)
 {
     const struct podsim_export *export = dlsym(plugin->library, "podsim_export");
@@ -98,13 +101,14 @@ static int read_export(struct loaded_plugin *plugin, struct error *err)
     memcpy(stages, export->plugin, MIN(sizeof *stages, export->size));
     if (!stages->name || !*stages->name)
         return error_set(err, "it has no name; write PODSIM_PLUGIN(.name = \"Mine\", ...)");
+    /* A newer header may define other values.  DEPENDS_ON_ANYTHING is always correct. */
     if (stages->depends_on != PODSIM_DEPENDS_ON_NODE && stages->depends_on != PODSIM_DEPENDS_ON_USAGE)
-        stages->depends_on = PODSIM_DEPENDS_ON_ANYTHING; /* a later header's, and this is always right */
+        stages->depends_on = PODSIM_DEPENDS_ON_ANYTHING;
     if ((stages->normalize || stages->choose_gpu) && !stages->score)
-        return error_set(err, "%s has %s and no score; add one", stages->name,
+        return error_set(err, "%s has a %s stage but no score stage; add .score", stages->name,
                          stages->normalize ? "normalize" : "choose_gpu");
     if (is_all_zero(stages, offsetof(struct podsim_plugin, pre_enqueue), sizeof *stages))
-        return error_set(err, "%s has no stage; give PODSIM_PLUGIN one, such as .score", stages->name);
+        return error_set(err, "%s has no stage; add a stage, such as .score, to PODSIM_PLUGIN", stages->name);
     return 0;
 }
 
@@ -135,7 +139,7 @@ int plugins_load(plugin_list *list, const struct permissions *permissions, struc
                 dlclose(plugin->library);
             return error_place(err, "--plugin %s", *file);
         }
-        plugin->stages.name = interned(catalog, plugin->stages.name); /* runs outlast the library */
+        plugin->stages.name = interned(catalog, plugin->stages.name); /* runs outlive the library */
         add_plugin(list, plugin);
         json_array_append_new(resolved,
                               json_pack("{sssssososs}", "apiVersion", "podsim/v1", "kind", "LoadedPlugin",

@@ -1,4 +1,4 @@
-/* plugins.h - the shared objects that a command line names, as plugins that configurations can enable */
+/* plugins.h - load the shared objects that --plugin names, so that configurations can enable them */
 #ifndef POLICY_PLUGIN_HOST_PLUGINS_H
 #define POLICY_PLUGIN_HOST_PLUGINS_H
 
@@ -6,13 +6,14 @@
 #include "policy/component/component.h"
 #include "policy/kube/framework/config.h"
 
-/* Load the granted files, and append to `resolved` a record of them.  Return 0, or -1 with err set; unload
- * the list either way, after every run has ended. */
+/* Load the plugin files in `permissions`, and append a record of each to `resolved`.  Return 0, or -1 with
+ * err set.  In both cases, call plugins_unload after every run has ended. */
 int plugins_load(plugin_list *list, const struct permissions *permissions, struct catalog *catalog,
                  json_t *resolved, struct error *err);
 void plugins_unload(plugin_list *list);
 
-/* Reads that record, which loads nothing: a plugin that is missing gets a stand-in that fails when asked. */
+/* Reads those records from a stored run, and loads no code.  A plugin that is not loaded gets a placeholder,
+ * which fails the run when it is called. */
 extern const struct component_type plugin_host_component;
 
 #endif

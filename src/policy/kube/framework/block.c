@@ -49,7 +49,7 @@ AVX512 static uint64_t exceeds_wide(const double *used, double request, const do
     return exceeds;
 }
 
-/* Return what `call` gives, if the processor can run it. */
+/* Return the result of `call` if the processor has AVX-512. */
 #define PREFER_WIDE(call)                                                                                    \
     if (__builtin_cpu_supports("avx512f"))                                                                   \
     return call

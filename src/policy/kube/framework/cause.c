@@ -1,11 +1,11 @@
-/* cause.c - from many nodes' verdicts to the one reason why a pod waits
+/* cause.c - reduce the filter results of all nodes to one cause of a pod's wait
  *
- * The filter that comes last among those that refused is the one that stood between the pod and the nodes
- * that came closest.  A tainted node with room therefore does not hide a shortage on the nodes that the pod
- * may use. */
+ * The cause comes from the last filter, in the profile's order, that refused any node.  The nodes that
+ * reached that filter came closest to fitting.  So a tainted node with free resources does not hide a
+ * shortage on the nodes that the pod may use. */
 #include "policy/kube/framework/framework_internal.h"
 
-/* What is free, in all, on the nodes that only lack room. */
+/* The total free amount of a resource on the nodes that the resource filter `fit` refused. */
 static double spare_where_eligible(const struct framework *framework, const struct refusal *refusal,
                                    size_t fit, uint32_t resource)
 {
@@ -19,7 +19,8 @@ static double spare_where_eligible(const struct framework *framework, const stru
     return spare;
 }
 
-/* A shortage of any resource comes before fragmentation; among equals, the resource that most nodes lack. */
+/* A shortage of any resource takes precedence over fragmentation.  Among resources with the same cause,
+ * choose the resource that most nodes lack. */
 static struct reason lack_of_room(const struct framework *framework, const struct refusal *refusal,
                                   size_t fit)
 {

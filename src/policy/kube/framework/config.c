@@ -57,7 +57,9 @@ static void read_profiles(const struct config_reading *reading, struct kube_conf
         struct value value = child_advance(&items) ? items.value : (struct value){ 0 };
         const char *name = text_at(value, "schedulerName");
         if (!*name && config->profile_count > 1)
-            decode_fail(decoder, "profiles", "one of several profiles has no schedulerName; name each");
+            decode_fail(
+                decoder, "profiles",
+                "a profile has no schedulerName; with several profiles, give each one a schedulerName");
         profile->name = catalog_intern(decoder->catalog, *name ? name : DEFAULT_SCHEDULER);
         for (const struct profile *earlier = config->profiles; earlier < profile; earlier++)
             if (earlier->name == profile->name)
@@ -79,7 +81,7 @@ static void read_timing(struct decoder *decoder, struct kube_config *config, str
     config->burst = decode_integer(decoder, document, "clientConnection.burst", 0, 0, INT32_MAX);
     if (*qps && !parse_real(qps, &config->qps))
         decode_fail(decoder, "qps", "clientConnection.qps is \"%s\"; write a number", qps);
-    if (config->qps < 0) /* client-go's way to say that there is no limit */
+    if (config->qps < 0) /* in client-go, a negative qps means no limit */
         config->qps = 1e9;
 }
 
@@ -90,7 +92,9 @@ struct kube_config *kube_config_read(const struct config_reading *reading, struc
     const char *version = text_at(document, "apiVersion");
     if (value_exists(document) && !is_one_of(version, API_GROUP "v1 " API_GROUP "v1beta3"))
         decode_fail(decoder, "apiVersion",
-                    "apiVersion is \"%s\", which is no version of this kind; write " API_GROUP "v1", version);
+                    "apiVersion is \"%s\", which is not a known version of KubeSchedulerConfiguration; "
+                    "write " API_GROUP "v1",
+                    version);
     document = decode_strictly(decoder, document, &(struct field)OBJECT("", kube_config_fields));
     read_timing(decoder, config, document);
     read_profiles(reading, config, document);

@@ -1,6 +1,6 @@
 /* config.h - a KubeSchedulerConfiguration, with upstream's defaults and merge rules applied
  *
- * A configuration is immutable, and lives in the arena of the catalog that it was read against. */
+ * A configuration is immutable.  It lives in the arena of the decoder's catalog. */
 #ifndef POLICY_KUBE_FRAMEWORK_CONFIG_H
 #define POLICY_KUBE_FRAMEWORK_CONFIG_H
 
@@ -14,10 +14,10 @@ struct configured_plugin {
     const struct kube_plugin *plugin;
     const void *args;
     int32_t weight;
-    uint64_t points; /* at which it is enabled */
+    uint64_t points; /* a bit for each extension point at which the plugin is enabled */
 };
 
-/* Positions in a profile's plugins, in the order that they run. */
+/* Indexes into a profile's `plugins`, in the order in which those plugins run. */
 struct plugin_order {
     uint8_t at[MOST_PLUGINS];
     size_t len;
@@ -29,8 +29,9 @@ struct profile {
     struct configured_plugin plugins[MOST_PLUGINS];
     size_t plugin_count;
     struct plugin_order order[POINTS];
-    struct plugin_order filter_extenders, preemption_extenders; /* its extenders */
-    bool packs_gpus;                                            /* one of its scores does */
+    /* The extenders that have a filter verb, and the extenders that have a preempt verb. */
+    struct plugin_order filter_extenders, preemption_extenders;
+    bool packs_gpus; /* some score plugin of the profile has `packs_gpus` */
 };
 
 struct framework;
@@ -40,15 +41,16 @@ struct kube_config {
     size_t profile_count;
     int32_t parallelism;
     usec first_backoff, longest_backoff;
-    double qps, burst;             /* 0 where the file does not say */
+    double qps, burst;             /* 0 if the file does not set them */
     const struct tiers *tiers;     /* or NULL */
     const struct routing *routing; /* or NULL */
-    bool takes_every_pod;          /* it is the policy's only profile, so scheduler names do not matter */
+    bool takes_every_pod;          /* the policy has one profile, so schedulerName is ignored */
 
-    /* Of one that only stands in for another kind of scheduler, to judge nodes as that does.  Its first
-     * profile is the one to ask. */
+    /* These fields are for a configuration that never runs as kube-scheduler.  It filters and scores nodes on
+     * behalf of another scheduler, such as Volcano.  Ask its first profile. */
     bool stands_in;
-    int32_t score_unit; /* what its totals count as one point; 0 for 1 */
+    int32_t score_unit; /* the value that counts as one point of score; 0 means 1 */
+    /* Writes the other scheduler's refusal message in place of kube-scheduler's. */
     void (*word_refusal)(struct framework *framework, uint32_t pod, struct text *out);
 };
 
@@ -58,18 +60,18 @@ struct config_reading {
     struct decoder *decoder;
     struct notes *notes; /* for what is not modelled */
     bool ignore_unknown_plugins;
-    SPAN(const struct kube_plugin *) loaded; /* users' own; each is off unless a profile enables it */
+    SPAN(const struct kube_plugin *) loaded; /* from --plugin; off unless a profile enables them */
 };
 
 extern const struct field kube_config_fields[];
 
-/* tlsConfig, which may hold a key, is known and dropped, so that it is never stored. */
+/* tlsConfig may hold a private key.  The field is accepted and dropped, so that it is never stored. */
 extern const struct field extender_fields[];
 
-/* An absent document gives the default configuration.  Failure is the decoder's. */
+/* An absent document gives the default configuration.  Errors are reported through the decoder. */
 struct kube_config *kube_config_read(const struct config_reading *reading, struct value document);
 
-/* A score or a total, as its scheduler would print it. */
+/* Convert a score or a total to the points that the configuration's scheduler would print. */
 static inline double kube_config_points(const struct kube_config *config, int32_t score)
 {
     return (double)score / MAX(config->score_unit, 1);
@@ -78,10 +80,10 @@ static inline double kube_config_points(const struct kube_config *config, int32_
 /* Rank pods by tier in every profile. */
 void kube_config_add_tiers(struct kube_config *config, const struct tiers *tiers);
 
-/* The position of the profile that takes pods of this shape, or NONE. */
+/* The index of the profile that schedules pods of this shape, or NONE. */
 uint32_t kube_config_profile_for(const struct kube_config *config, const struct shape *shape);
 
-/* The plugin if it is enabled at that point, else NULL. */
+/* The profile's entry for the plugin, or NULL if the plugin is not enabled at that extension point. */
 const struct configured_plugin *profile_plugin(const struct profile *profile,
                                                const struct kube_plugin *plugin, enum point point);
 

@@ -1,8 +1,8 @@
-/* diagnosis.c - every node's verdict on a pod, kept for pods like it
+/* diagnosis.c - every node's filter status for a pod, cached for similar pods
  *
- * In a backlog the same refusal is asked for again and again.  Where no filter looks at other nodes' pods, it
- * holds for every pod with those requests and node rules, and only the nodes that changed are judged again.
- */
+ * In a backlog the same refusal is needed again and again.  If no filter looks at the pods of other nodes,
+ * the refusal holds for every pod with the same requests and node rules.  Only the nodes that have changed
+ * are then filtered again. */
 #include "base/hash.h"
 #include "policy/kube/framework/framework_internal.h"
 
@@ -56,7 +56,7 @@ static uint64_t class_key(const struct framework *framework)
 {
     const struct shape *shape = framework->cycle.shape;
     uint64_t key = key_pair(framework->profile_index, (uint32_t)framework->cycle.pod->priority);
-    if (framework->cycle.refusal) /* every node gets the same verdict, whatever the pod */
+    if (framework->cycle.refusal) /* every node gets the same status, whatever the pod */
         return hash_mix(hash_mix(key, UINT64_MAX), framework->narrowed_by);
     if (framework->has_cluster_wide_filter)
         return hash_mix(hash_mix(key, NONE), shape->id);

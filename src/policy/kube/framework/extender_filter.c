@@ -1,6 +1,7 @@
-/* extender_filter.c - the plugins that judge a scan's nodes all together, as extenders do
+/* extender_filter.c - pass the feasible nodes through the extenders' filter verbs
  *
- * Each sees what the one before left.  The scan is not resumed if they leave nothing. */
+ * Each extender sees the nodes that the previous extender kept.  The scan is not resumed if no node is
+ * left. */
 #include "policy/kube/framework/framework_internal.h"
 
 static void filter_by_extender(struct framework *framework, uint8_t plugin)
@@ -25,7 +26,7 @@ static void filter_by_extender(struct framework *framework, uint8_t plugin)
 void cycle_run_extender_filters(struct framework *framework)
 {
     EACH (plugin, framework->profile->filter_extenders) {
-        framework->rules_cache = NULL; /* the totals that came with the nodes no longer hold */
+        framework->rules_cache = NULL; /* the cached totals no longer match the list of nodes */
         if (framework->feasible.len)
             filter_by_extender(framework, *plugin);
     }

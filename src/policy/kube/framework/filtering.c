@@ -1,4 +1,4 @@
-/* filtering.c - one node through a profile's filters */
+/* filtering.c - run a profile's pre-filters for a pod, and its filters on one node */
 #include "policy/kube/framework/framework_internal.h"
 
 void cycle_begin(struct framework *framework, uint32_t pod, uint32_t profile)
@@ -45,7 +45,7 @@ void cycle_pre_filter(struct framework *framework)
     }
 }
 
-/* The pod has passed its pre-filters, and a trial does not undo that. */
+/* The pod has already passed its pre-filters, so a refusal during a trial is discarded. */
 void cycle_refresh(struct framework *framework)
 {
     const char *refusal = framework->cycle.refusal;
@@ -66,7 +66,8 @@ static filter_status first_rejection(const struct framework *framework, uint32_t
     return 0;
 }
 
-/* The node must pass both with the pods that are nominated to it and without them: they may never come. */
+/* The node must pass both with its nominated pods and without them, because those pods may never be bound
+ * there. */
 filter_status cycle_filter(struct framework *framework, uint32_t node)
 {
     struct cluster *cluster = framework->cluster;

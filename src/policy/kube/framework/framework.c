@@ -1,4 +1,4 @@
-/* framework.c - the cycle: pre-filter, the nominated node, a sampled scan, scores, a choice */
+/* framework.c - the scheduling cycle: pre-filter, try the nominated node, scan a sample, score and choose */
 #include "base/hash.h"
 #include "policy/kube/framework/framework_internal.h"
 
@@ -13,7 +13,7 @@ static void allocate_by_node(struct framework *framework)
     diagnoses_init(framework);
 }
 
-/* The caches are sized by the number of nodes, so they start afresh when that outgrows them. */
+/* The caches are sized by the number of nodes, so they are rebuilt when the cluster outgrows them. */
 static void follow_nodes(struct framework *framework)
 {
     if (framework->cluster->node_slots >= framework->node_snapshot.capacity) {
@@ -103,7 +103,7 @@ size_t framework_sample_size(const struct profile *profile, int32_t sample_perce
     return MIN(nodes, MAX(SMALLEST_SAMPLE, nodes * (size_t)percent / 100));
 }
 
-/* The scan ends on meeting one feasible node more than is wanted, and the next begins with that one. */
+/* The scan stops when it finds one more feasible node than is wanted.  The next scan starts at that node. */
 static size_t plain_scan(struct framework *framework, const index_vec *nodes, size_t start, size_t wanted)
 {
     for (size_t examined = 0; examined < nodes->len; examined++) {
@@ -139,7 +139,7 @@ static size_t scan(struct framework *framework, const index_vec *nodes, size_t s
                                         : plugin_cache_scan(framework, start % nodes->len, wanted, only_best);
 }
 
-/* False if there is nothing to scan. */
+/* Return false if there is nothing to scan. */
 static bool open_cycle(struct framework *framework, uint32_t pod, uint32_t profile)
 {
     cycle_begin(framework, pod, profile);
@@ -167,8 +167,8 @@ static void search(struct framework *framework, const struct question *question,
     size_t examined = scan(framework, nodes, question->scan_start,
                            framework_sample_size(framework->profile, question->sample_percent, nodes->len),
                            question->only_best);
-    if (has_nomination &&
-        !framework->cycle.outside) /* its rejection counts, even outside the scanned range */
+    /* The refused nominated node counts as examined, even if it lies outside the scanned range. */
+    if (has_nomination && !framework->cycle.outside)
         examined += (framework->node_snapshot.position[nominated] + all - question->scan_start % all) % all >=
                     examined;
     decision->next_start = (uint32_t)((question->scan_start + examined) % all);
@@ -223,7 +223,7 @@ void decide(struct framework *framework, const struct question *question, bool s
         decision->gpu = cycle_choose_gpu(framework, decision->node);
 }
 
-/* An extender may refuse any node, so it is shown them all. */
+/* An extender may refuse any node, so it is sent every feasible node. */
 static void find_room(struct framework *framework)
 {
     scan(framework, candidates(framework), 0,

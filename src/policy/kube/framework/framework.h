@@ -1,7 +1,7 @@
-/* framework.h - where would kube-scheduler put this pod, in the cluster as it stands?
+/* framework.h - run kube-scheduler's filters and scores for one pod, on the cluster as it is now
  *
- * Deciding commits nothing: a replay then acts on the answer, and verification and explanation only read it.
- * Answers point into the decider, and are good until it is next asked anything. */
+ * Deciding commits nothing.  A replay acts on the answer afterwards, while `verify` and `explain` only read
+ * it.  An answer points into the framework, and is valid until the next call to the framework. */
 #ifndef POLICY_KUBE_FRAMEWORK_FRAMEWORK_H
 #define POLICY_KUBE_FRAMEWORK_FRAMEWORK_H
 
@@ -10,21 +10,21 @@
 
 enum framework_mode {
     DECIDE_FAST,
-    DECIDE_REFERENCE, /* no cache and no shortcut; the same answers */
-    DECIDE_IN_DETAIL, /* asks every plugin about every node that it scans, and keeps each plugin's scores */
+    DECIDE_REFERENCE, /* uses no cache and no shortcut, and gives the same answers */
+    DECIDE_IN_DETAIL, /* calls every plugin on every scanned node, and keeps each plugin's scores */
 };
 
 struct question {
     uint32_t pod;
     uint32_t profile;
     uint32_t scan_start;
-    int32_t sample_percent; /* negative for the profile's own */
+    int32_t sample_percent; /* negative to use the profile's percentageOfNodesToScore */
     uint64_t seed, attempt;
-    bool only_best; /* the decision may lack nodes that are neither first nor second, and points that all
-                       share */
+    /* Let the decision omit nodes that rank below second, and points that every node gets alike. */
+    bool only_best;
 };
 
-/* How many nodes each plugin refused, and for what. */
+/* How many nodes each plugin refused, and for which reasons. */
 struct rejections {
     uint32_t nodes[MOST_PLUGINS];
     uint32_t by_reason[MOST_PLUGINS][MOST_REASONS];
@@ -33,90 +33,95 @@ struct rejections {
 };
 
 struct refusal {
-    const char *outright; /* a pre-filter's reason, or NULL */
-    uint64_t rejectors;   /* a bit for each of the profile's plugins */
+    const char *outright; /* the reason if a pre-filter refused the pod, else NULL */
+    uint64_t rejectors;   /* a bit for each of the profile's plugins that refused a node */
     struct rejections rejections;
-    filter_status *statuses; /* by node, each marked with its plugin; 0 for a node that passes or is absent */
+    /* By node, each marked with the plugin that refused.  0 for a node that passes or is absent. */
+    filter_status *statuses;
 };
 
 struct decision {
     uint32_t node; /* NONE if the pod is refused */
     uint32_t runner_up;
     uint32_t next_start;
-    uint8_t gpu; /* the one that it is to share there; 0 if no plugin says */
+    uint8_t gpu; /* the GPU that the pod is to share on that node; 0 if no plugin chose one */
     const struct refusal *refusal;
 
-    const uint32_t *feasible; /* the nodes found, in the order of the scan */
+    const uint32_t *feasible; /* the feasible nodes, in scan order */
     size_t feasible_count;
-    const int32_t *totals;               /* in the same order; NULL unless the nodes were scored */
-    const int32_t *scores[MOST_PLUGINS]; /* in detail: weighted, by plugin; NULL for one that gave none */
+    const int32_t *totals; /* in the same order; NULL unless the nodes were scored */
+    /* With DECIDE_IN_DETAIL: each plugin's weighted scores, or NULL for a plugin that gave none. */
+    const int32_t *scores[MOST_PLUGINS];
 };
 
-/* `cluster` must have a census, and must outlive the decider. */
+/* `cluster` must keep topology counts, and must outlive the framework. */
 struct framework *framework_create(const struct kube_config *config, struct cluster *cluster,
                                    enum framework_mode mode);
 void framework_destroy(struct framework *framework); /* accepts NULL */
 
-/* Extenders and loaded plugins need a run whose pod ids are the cluster's, and abstain without one.  While
- * the decider rehearses, extenders abstain all the same. */
+/* Extenders and loaded plugins need a run whose pod ids match the cluster's.  Without a run they are
+ * skipped. */
 void framework_report_to(struct framework *framework, struct run *run);
+
+/* A dry run is a cycle that no real scheduler would make, so it calls no extender. */
 void framework_set_dry_run(struct framework *framework, bool dry_run);
 
-/* Take the snapshot with which every cycle begins.  Whoever rebuilds a past state calls this where cycles
- * were. */
+/* Update the snapshot of the nodes, as every scheduling cycle does first.  Code that rebuilds a past state
+ * must call this wherever a cycle took place. */
 void framework_snapshot(struct framework *framework);
 
-/* A scheduling cycle, up to the choice of a node.  With `score_lone_node`, even a single feasible node is
- * scored. */
+/* Run a scheduling cycle up to the choice of a node.  With `score_lone_node`, scores are computed even if
+ * only one node is feasible. */
 void decide(struct framework *framework, const struct question *question, bool score_lone_node,
             struct decision *decision);
 
-/* The filters alone, on every node.  It is no cycle, so it leaves no trace in later scores. */
+/* Run only the filters, on every node.  This is not a scheduling cycle, so later scores are not affected. */
 const struct refusal *framework_examine(struct framework *framework, uint32_t pod, uint32_t profile);
 
-/* The same when all that matters is a refusal: NULL as soon as some node passes, with that node in *room. */
+/* Like framework_examine, but stop at the first node that passes: return NULL, with that node in *room. */
 const struct refusal *framework_probe(struct framework *framework, uint32_t pod, uint32_t profile,
                                       uint32_t *room);
 
-/* The filters alone, on these nodes from position `from` on: the position of the first that passes, or NONE.
- * It uses no cache, so it suits a cluster whose nodes keep changing. */
+/* Run only the filters, on `nodes` from position `from` onward.  Return the position of the first node that
+ * passes, or NONE.  No cache is used, which suits a cluster whose nodes keep changing. */
 uint32_t framework_first_fit(struct framework *framework, uint32_t pod, uint32_t profile,
                              const index_vec *nodes, size_t from);
 
-/* The position of a node among a decision's feasible ones, or NONE. */
+/* The position of a node among a decision's feasible nodes, or NONE. */
 uint32_t decision_position(const struct decision *decision, uint32_t node);
 
-/* Of a decision in detail: the plugin that most favours the node at one position over that at another, and by
- * how much.  NONE if none does. */
+/* For a decision made with DECIDE_IN_DETAIL: the plugin that most favours the node at position `winner` over
+ * the node at position `loser`, with the difference in *margin.  NONE if no plugin favours `winner`. */
 uint32_t decision_margin(const struct decision *decision, size_t winner, size_t loser, int32_t *margin);
 
-/* How many feasible nodes end a scan of `nodes`. */
+/* How many feasible nodes a scan looks for among `nodes` nodes: upstream's numFeasibleNodesToFind. */
 size_t framework_sample_size(const struct profile *profile, int32_t sample_percent, size_t nodes);
 
-/* Whether the event is worth another attempt for a pod that these plugins refused. */
+/* Whether the event justifies another attempt for a pod that the plugins in `rejectors` refused. */
 bool framework_queueing_hint(struct framework *framework, uint32_t pod, uint32_t profile, uint64_t rejectors,
                              const struct cluster_event *event);
 
-/* Let the plugins of this decider act on a scheduler's loop. */
+/* Let this framework's plugins make the requests in loop.h to the scheduler. */
 void framework_set_scheduler(struct framework *framework, struct kube_scheduler *scheduler);
 
-/* One of a profile's plugins, ready to be asked about a pod, which may be NONE. */
+/* Prepare a call to one of a profile's plugins about a pod.  `pod` may be NONE. */
 const struct call *framework_call(struct framework *framework, uint32_t pod, uint32_t profile, size_t plugin);
 
-/* The rest are about the pod that was last asked about. */
+/* The remaining functions describe the pod that the framework last examined. */
 
-/* How long its cycle, and any preemption, waited for extenders. */
+/* How long the pod's cycle, including any preemption, waited for extenders. */
 usec framework_delay(const struct framework *framework);
 
-/* Whether pods on other nodes had a say in the verdicts. */
+/* Whether a node's filter result may have depended on the pods of other nodes. */
 bool framework_looked_afar(const struct framework *framework);
 
-/* The one cause that best accounts for a refusal. */
+/* The single cause that best explains a refusal. */
 struct reason framework_cause(struct framework *framework, const struct refusal *refusal);
 
-/* A verdict's reasons in upstream's words. */
+/* Write a filter status's reasons in upstream's words. */
 void framework_describe(struct framework *framework, filter_status marked, struct text *out);
 
+/* A marked filter status also holds, above its reasons, the index of the plugin that gave it. */
 enum { STATUS_PLUGIN_SHIFT = MOST_REASONS };
 
 static inline size_t filter_status_plugin(filter_status marked)

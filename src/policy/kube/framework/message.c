@@ -13,8 +13,8 @@ static void add_clause(clauses *list, uint32_t count, const char *reason)
     text_format(&vec_last(*list), "%u %s", count, reason);
 }
 
-/* Where only named nodes are examined, upstream's reason for the rest also names the plugin that refused the
- * pod's nominated node.  NULL if there is none. */
+/* When a pre-filter limits the scan to named nodes, upstream's reason for the other nodes also names the
+ * plugin that refused the pod's nominated node.  Return that plugin's name, or NULL. */
 static const char *second_plugin_named(const struct framework *framework)
 {
     uint32_t node = framework->cycle.pod->nominated;
@@ -112,7 +112,8 @@ void refusal_message(struct framework *framework, const struct preemption *preem
     if (refusal->outright)
         text_format(out, " %s.", refusal->outright);
     if (refusal->outright && has_claims_plugin && !pre_filter_ran(framework, &dynamic_resources_plugin)) {
-        text_format(out, " not found"); /* its post-filter fails, as its pre-filter never ran */
+        /* The post-filter of DynamicResources fails, because its pre-filter never ran. */
+        text_format(out, " not found");
     } else if (preemption->result != PREEMPTION_FOUND) {
         if (has_claims_plugin)
             text_format(out, " no new claims to deallocate%s",
@@ -147,7 +148,7 @@ uint64_t refusal_digest(const struct framework *framework, const struct preempti
 
 static bool is_known_reason(const char *reason)
 {
-    /* Older releases name the taint, and the plugins that the other nodes did not satisfy vary. */
+    /* These reasons vary: they name a resource, a list of plugins or, in older releases, the taint. */
     if (starts_with(reason, "Insufficient ") || starts_with(reason, "Too many pods") ||
         starts_with(reason, "node(s) didn't satisfy plugin(s) [NodeAffinity ") ||
         starts_with(reason, "node(s) had untolerated taint"))

@@ -1,6 +1,7 @@
 /* message.h - the text that kube-scheduler writes into a refused pod's status
  *
- * Both are about the pod that the decider has just refused, and the preemption that was then tried. */
+ * refusal_message and refusal_digest describe the pod that the framework has just refused, and the preemption
+ * that was then tried. */
 #ifndef POLICY_KUBE_FRAMEWORK_MESSAGE_H
 #define POLICY_KUBE_FRAMEWORK_MESSAGE_H
 
@@ -8,11 +9,11 @@
 
 void refusal_message(struct framework *framework, const struct preemption *preemption, struct text *out);
 
-/* For one pod, equal when the messages are, and far cheaper: a replay needs to know only whether it changed.
- */
+/* A hash that, for one pod, changes when the message changes.  A replay needs to know only whether the
+ * message changed, and the hash is far cheaper than the text. */
 uint64_t refusal_digest(const struct framework *framework, const struct preemption *preemption);
 
-/* Whether a recorded message gives only reasons that the model can give.  It needs no decider. */
+/* Whether podsim models every reason in a recorded message. */
 bool message_is_modelled(const char *message);
 
 #endif

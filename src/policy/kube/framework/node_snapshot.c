@@ -3,10 +3,11 @@
 #include "base/bits.h"
 #include "base/hash.h"
 
-/* Below this, 100 times an amount is a whole double, and a quotient cannot round up to a whole number. */
+/* Below this limit, a double holds 100 times an amount exactly, and a quotient cannot round up to a whole
+ * number. */
 #define LARGEST_EXACT ((int64_t)1 << 46)
 
-/* A copy of an array in the arena, for the snapshot's new capacity; `per` positions share an item. */
+/* Copy an array into the arena, sized for the snapshot's new capacity.  One item covers `per` positions. */
 static void *resized(struct node_snapshot *snapshot, const void *items, size_t old_capacity, size_t per,
                      size_t size)
 {
@@ -150,7 +151,8 @@ static int by_arrival(const void *left, const void *right, void *context)
                   catalog_node_name(snapshot->cluster->catalog, b));
 }
 
-/* True if a node came or went.  As upstream, one that only changes zone keeps its place until then. */
+/* Return true if a node was added or removed.  As upstream, a node that only changes zone keeps its position
+ * until some node is added or removed. */
 static bool follow_zones(struct node_snapshot *snapshot)
 {
     const struct cluster *cluster = snapshot->cluster;

@@ -1,8 +1,7 @@
-/* node_snapshot.h - the nodes in the order that a scheduler scans them, with their resources laid out for
- * vectors
+/* node_snapshot.h - the nodes in scan order, with their resources in arrays for vector instructions
  *
- * The order takes one node from each zone in turn.  Nodes that are there at the first cycle go by name, later
- * ones by arrival. */
+ * The order takes one node from each zone in turn.  Within a zone, the nodes that exist at the first cycle
+ * are sorted by name, and later nodes follow in order of arrival. */
 #ifndef POLICY_KUBE_FRAMEWORK_NODE_SNAPSHOT_H
 #define POLICY_KUBE_FRAMEWORK_NODE_SNAPSHOT_H
 
@@ -14,7 +13,7 @@ struct zone {
     index_vec nodes;
 };
 
-/* Stamps only grow.  Whatever was computed at a stamp holds until the stamp moves. */
+/* A stamp increases whenever its node or block changes.  A cached result is valid until then. */
 struct stamps {
     uint64_t *of_position, *of_block;
 };
@@ -23,20 +22,20 @@ struct node_snapshot {
     const struct cluster *cluster;
     index_vec order;    /* position to node */
     uint32_t *position; /* node to position; stale for an absent node */
-    size_t capacity;    /* of the arrays by position: a whole number of blocks */
+    size_t capacity;    /* the length of the arrays by position: a whole number of blocks */
 
-    /* [resource][position].  Doubles hold these integers exactly, and have the vector division that integers
-     * lack. */
+    /* [resource][position].  Doubles hold these integers exactly, and unlike integers they have vector
+     * division. */
     double **allocatable, **used;
     double *scored[2];
-    bool exact; /* every allocatable amount is small enough for that division to be exact too */
+    bool exact; /* every allocatable amount is small enough for that division to be exact */
 
     struct stamps usage, objects;
-    uint64_t *nominated; /* a bit for each position that has nominees */
+    uint64_t *nominated; /* a bit for each position whose node has nominated pods */
 
     struct arena arena;
     VEC(struct zone) zones;
-    const struct object **known; /* by node */
+    const struct object **known; /* by node: the version that was last copied */
     uint64_t cursor, stamp;
     index_vec touched;
     bool started;
@@ -45,10 +44,10 @@ struct node_snapshot {
 void node_snapshot_init(struct node_snapshot *snapshot, const struct cluster *cluster);
 void node_snapshot_release(struct node_snapshot *snapshot);
 
-/* Make room, once the cluster's node_slots have reached the capacity. */
+/* Enlarge the arrays.  Call this when the cluster's node_slots reaches `capacity`. */
 void node_snapshot_grow(struct node_snapshot *snapshot);
 
-/* Catch up with the cluster, at a cost that follows what has changed. */
+/* Bring the snapshot up to date.  The cost is proportional to what has changed in the cluster. */
 void node_snapshot_follow(struct node_snapshot *snapshot);
 
 #endif

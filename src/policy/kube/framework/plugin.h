@@ -1,8 +1,9 @@
-/* plugin.h - the one interface of the kube-scheduler model's plugins
+/* plugin.h - the interface of the plugins in podsim's model of kube-scheduler
  *
- * The core owns the cycle; a plugin implements only the stages that it needs.  A filter judges the cluster as
- * it stands, which may be a trial, and gives numbers: messages are made only when somebody asks. A plugin is
- * correct by default.  By declaring what its answers depend on, it joins the fast path. */
+ * The framework runs the cycle, and a plugin implements only the stages that it needs.  A filter looks at the
+ * cluster as it is, which may include trial changes.  A filter returns bits, and a message is built only on
+ * demand.  By default nothing is cached, which is always correct.  A plugin that declares its `dependence`
+ * gets its results cached. */
 #ifndef POLICY_KUBE_FRAMEWORK_PLUGIN_H
 #define POLICY_KUBE_FRAMEWORK_PLUGIN_H
 
@@ -12,6 +13,7 @@
 #include "policy/kube/framework/node_snapshot.h"
 #include "run/run.h"
 
+/* Upstream's extension points. */
 enum point {
     AT_PRE_ENQUEUE,
     AT_QUEUE_SORT,
@@ -31,24 +33,26 @@ enum point {
 #define FILTERING (BIT(AT_PRE_FILTER) | BIT(AT_FILTER))
 #define SCORING (BIT(AT_PRE_SCORE) | BIT(AT_SCORE))
 
-/* 0 to pass.  Otherwise a bit for each of the plugin's reasons, with UNRESOLVABLE if no preemption could
- * help. */
+/* 0 if the node passes.  Otherwise a bit for each of the plugin's reasons, plus UNRESOLVABLE if preemption
+ * cannot help. */
 typedef uint32_t filter_status;
 enum { MOST_REASONS = 24 };
 #define REASON(index) ((filter_status)1 << (index))
 #define REASONS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define UNRESOLVABLE ((filter_status)1 << 31)
 
+/* What a plugin's results depend on, and so how they may be cached. */
 enum dependence {
     DEPENDS_ON_ANYTHING,
-    DEPENDS_ON_NODE,  /* the pod's node rules and the node object */
-    DEPENDS_ON_USAGE, /* the pod's requests, and what the node has and uses; its score is not normalised */
+    DEPENDS_ON_NODE, /* the pod's node selector, node affinity and tolerations, and the Node object */
+    /* The pod's requests, and the node's allocatable and used amounts.  The score is not normalised. */
+    DEPENDS_ON_USAGE,
 };
 
 enum stage {
-    STAGE_SKIP, /* it has nothing to say about this pod */
+    STAGE_SKIP, /* the plugin does not apply to this pod */
     STAGE_RUN,
-    STAGE_ZERO, /* of a score: 0 on every node */
+    STAGE_ZERO, /* from pre_score only: every node scores 0 */
 };
 
 /* One attempt to place one pod. */
@@ -61,16 +65,17 @@ struct cycle {
     struct kube_scheduler *scheduler; /* for loop.h; NULL outside a replay's own cycles */
 
     /* A pre-filter may set one of these. */
-    const char *refusal;   /* refuse the pod outright */
-    filter_status outside; /* examine only `named`, and give the other nodes this verdict */
+    const char *refusal;   /* refuse the pod, for this reason, without examining any node */
+    filter_status outside; /* examine only the nodes in `named`, and give the others this status */
     index_vec named;
 
-    /* For plugins that are not podsim's own. */
-    struct run *run;  /* for pods' names, notes and failure; see framework_report_to */
-    bool dry_run;     /* no real scheduler would make this attempt, so nobody outside is to hear of it */
-    bool bare_nodes;  /* an extender sent the nodes back, and upstream scores those as if they held nothing */
-    usec filter_time; /* spent in waiting for answers that come one after another, */
-    usec score_time;  /* and for those that come together */
+    /* For extenders and loaded plugins. */
+    struct run *run; /* for pod names, notes and errors; see framework_report_to */
+    bool dry_run;    /* no real scheduler would make this attempt, so extenders are not called */
+    /* An extender replied with whole nodes.  Upstream scores such nodes as if they had no pods. */
+    bool bare_nodes;
+    usec filter_time; /* time spent on extenders' filter and preempt calls, which run in sequence */
+    usec score_time;  /* time spent on extenders' prioritize calls, which run in parallel */
 };
 
 struct preemption;
@@ -91,8 +96,8 @@ enum cluster_event_type {
     CLUSTER_EVENT_NODE_ADDED,
     CLUSTER_EVENT_NODE_CHANGED,
     CLUSTER_EVENT_NODE_GONE,
-    CLUSTER_EVENT_NODE_OPENED, /* its taints changed or it was uncordoned; the hint is not asked */
-    /* Of any other kind in the view.  A plugin names the kinds in `retry_kinds`. */
+    CLUSTER_EVENT_NODE_OPENED, /* the node's taints changed, or it was uncordoned; no hint is asked */
+    /* Events about any other kind in the view.  A plugin lists the kinds that it wants in `retry_kinds`. */
     CLUSTER_EVENT_OBJECT_ADDED,
     CLUSTER_EVENT_OBJECT_CHANGED,
     CLUSTER_EVENT_OBJECT_GONE,
@@ -108,8 +113,8 @@ enum cluster_event_type {
 #define OBJECT_EVENTS                                                                                        \
     (BIT(CLUSTER_EVENT_OBJECT_ADDED) | BIT(CLUSTER_EVENT_OBJECT_CHANGED) | BIT(CLUSTER_EVENT_OBJECT_GONE))
 
-/* Something that may be worth another attempt.  Each side is NULL where the pod or the node was not, or is
- * not. */
+/* A change that may justify another attempt.  The `before` pointer is NULL if the object is new, and the
+ * `after` pointer is NULL if the object is gone. */
 struct cluster_event {
     enum cluster_event_type type;
     const struct shape *pod_before, *pod_after;
@@ -126,7 +131,7 @@ struct permit {
     enum { PERMIT_ALLOW, PERMIT_REFUSE, PERMIT_WAIT } answer;
     /* A pod that waits holds its node until loop_allow or loop_reject, or for this long. */
     usec timeout;
-    struct reason reason; /* of that wait */
+    struct reason reason; /* why the pod waits */
 };
 
 struct kube_plugin {
@@ -134,94 +139,105 @@ struct kube_plugin {
     uint64_t points;
     int32_t weight; /* in the default profile */
     enum dependence dependence;
-    bool opaque;       /* its verdicts may follow more than the shape and the cluster, so none is kept */
-    bool judges_room;  /* its filter's reasons are the pod's needs, by position */
-    bool packs_gpus;   /* where it scores, ties follow one random order of the nodes for the whole run */
-    bool skips_by_pod; /* whether its pre_score says to run does not follow the nodes, so it may be given none
-                        */
-    bool needs_pre_filter, needs_pre_score; /* upstream fails every cycle without them */
+    /* The filter may depend on more than the shape and the cluster, so its results are never cached. */
+    bool opaque;
+    /* The filter checks resources: reason N means that the node lacks the pod's Nth need. */
+    bool judges_room;
+    /* If the plugin scores, ties are broken by one random order of the nodes, fixed for the whole run. */
+    bool packs_gpus;
+    /* The result of pre_score does not depend on the nodes, so pre_score may be called with no nodes. */
+    bool skips_by_pod;
+    bool needs_pre_filter, needs_pre_score; /* upstream fails every cycle if that stage is disabled */
 
     const struct field *arg_fields;
     const void *(*configure)(struct decoder *decoder, struct value args); /* `args` may be absent */
     size_t state_size;
     void (*release)(void *state);
 
-    /* Catch up with the cluster.  Called before every decision of every profile, as upstream takes a
-     * snapshot. */
+    /* Update the plugin's state from the cluster.  Called before every decision of every profile, at the
+     * point where upstream takes its snapshot. */
     void (*follow)(const struct call *call);
 
-    /* Called again whenever a trial has changed the cluster.  NULL is STAGE_RUN. */
+    /* pre_filter is called again whenever a trial has changed the cluster.  NULL means STAGE_RUN. */
     enum stage (*pre_filter)(const struct call *call);
     filter_status (*filter)(const struct call *call, uint32_t node);
     const char *const *reasons; /* upstream's words, by bit */
     void (*describe)(const struct call *call, unsigned reason, struct text *out); /* instead of `reasons` */
 
-    /* With a declared dependence it must not look at the nodes, and may be given none.  NULL is STAGE_RUN. */
+    /* If the plugin declares a dependence, pre_score must not read `nodes`, which may be empty.  NULL means
+     * STAGE_RUN. */
     enum stage (*pre_score)(const struct call *call, const uint32_t *nodes, size_t count);
     int64_t (*score)(const struct call *call, uint32_t node);
-    void (*normalize)(const struct call *call, const uint32_t *nodes, int64_t *scores,
-                      size_t count); /* to 0..100 */
+    /* Scale the scores to the range 0 to 100. */
+    void (*normalize)(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count);
 
-    /* Optional: which of the chosen node's GPUs a sharing pod takes.  The first score that has it is asked.
-     */
+    /* Optional: choose a GPU of the selected node for a pod that shares one.  Only the first score plugin
+     * that has this function is asked. */
     uint8_t (*choose_gpu)(const struct call *call, uint32_t node);
 
-    /* Optional: shown the feasible nodes when their scores have come from a cache, and not from `score`.
-     * It returns whether it has any use for them, and may be shown none to learn that. */
+    /* Optional: called with the feasible nodes when their scores came from a cache, and not from `score`.
+     * Return whether the plugin needs to see those nodes.  The framework may pass no nodes, only to learn
+     * that. */
     bool (*check_scores)(const struct call *call, const uint32_t *nodes, size_t count);
 
-    /* An extender's: judge together the nodes that a scan has found, and edit a preemption's candidates. */
+    /* For extenders: filter in one call all the nodes that a scan found, and edit a preemption's
+     * candidates. */
     void (*filter_nodes)(const struct call *call, const uint32_t *nodes, filter_status *statuses,
                          size_t count);
     void (*process_preemption)(const struct call *call, struct preemption *preemption);
 
-    /* For DEPENDS_ON_USAGE, optional: the same answers for the BLOCK nodes from `first` in the lineup. */
+    /* Optional, for DEPENDS_ON_USAGE: the results of `filter` and `score` for BLOCK nodes at once, starting
+     * at position `first` of the node snapshot. */
     uint64_t (*filter_block)(const struct call *call, const struct node_snapshot *node_snapshot,
                              size_t first);
     void (*score_block)(const struct call *call, const struct node_snapshot *node_snapshot, size_t first,
                         int32_t *scores);
 
-    /* Whether an event of a type in `retry_events` could help a pod that this plugin refused.  NULL is yes.
-     */
+    /* The types of event that may help a pod that this plugin refused. */
     uint64_t retry_events;
     bool retry_kinds[KINDS]; /* for OBJECT_EVENTS, as in { [KIND_SERVICE] = true } */
+    /* Whether one event of those types may help the pod.  NULL means yes. */
     bool (*queueing_hint)(const struct call *call, const struct cluster_event *event);
 
-    /* The rest run only in a replay, and may make the requests in loop.h. */
+    /* The remaining stages run only in a replay, and may make the requests in loop.h. */
 
-    /* The view is about to take this change, which may be the assuming or forgetting of a pod that has not
-     * been bound.  The cycle has no pod. */
+    /* Called just before the scheduler's view takes a change.  That includes assuming a pod on a node, and
+     * forgetting an assumed pod.  The cycle has no pod. */
     void (*observe)(const struct call *call, const struct change *change);
 
     bool (*pre_enqueue)(const struct call *call); /* false gates the pod until it is next updated */
-    struct queue_place (*queue_sort)(const struct call *call, usec arrived); /* once, as it joins the queue */
+    /* Called once, when the pod joins the queue. */
+    struct queue_place (*queue_sort)(const struct call *call, usec arrived);
 
-    /* The pod fits nowhere, and preemption found no victims.  It may correct the cause of the pod's wait. */
+    /* Called when the pod fits on no node and preemption found no victims.  The plugin may change `reason`,
+     * which is why the pod waits. */
     void (*post_filter)(const struct call *call, struct reason *reason);
 
-    /* The view has the pod on the node in all three.  `reserve` may refuse with false.  If the pod is not
-     * bound after all, every plugin's `unreserve` is called, even where its `reserve` was not. */
+    /* In these three stages the view already has the pod on the node.  `reserve` returns false to refuse the
+     * pod.  If the pod is not bound after all, every plugin's `unreserve` is called, even if its `reserve`
+     * was not. */
     bool (*reserve)(const struct call *call, uint32_t node);
     void (*unreserve)(const struct call *call, uint32_t node);
     struct permit (*permit)(const struct call *call, uint32_t node);
 
-    bool (*bind)(const struct call *call,
-                 uint32_t node); /* false fails the binding that is about to be sent */
+    /* Return false to fail the binding that is about to be sent. */
+    bool (*bind)(const struct call *call, uint32_t node);
 };
 
-/* Upstream's DefaultNormalizeScore: as a percentage of the highest, or 100 less that. */
+/* Upstream's DefaultNormalizeScore: turn each score into a percentage of the highest.  With `reversed`,
+ * subtract that percentage from 100. */
 void normalize_to_highest(int64_t *scores, size_t count, bool reversed);
 
-/* NodeResourcesFit's arguments, with these in place of its ignoredResources. */
+/* A copy of NodeResourcesFit's arguments, with `names` as its ignoredResources. */
 const void *resources_fit_ignoring(struct arena *arena, const void *args, const sym *names, size_t count);
 
 /* In the order of the default profile; NULL ends the list. */
 extern const struct kube_plugin *const default_plugins[];
 
-/* One of those, or of the built-in plugins that are off unless a profile enables them; else NULL. */
+/* The built-in plugin of that name, whether default or optional; NULL if there is none. */
 const struct kube_plugin *builtin_plugin(const char *name);
 
-/* Those that other code names.  plugins.def lists them all. */
+/* The plugins that other code refers to.  plugins.def lists every built-in plugin. */
 extern const struct kube_plugin scheduling_gates_plugin, node_unschedulable_plugin, taint_toleration_plugin,
     node_affinity_plugin, node_ports_plugin, resources_fit_plugin, volume_binding_plugin,
     topology_spread_plugin, pod_affinity_plugin, dynamic_resources_plugin, preemption_plugin,

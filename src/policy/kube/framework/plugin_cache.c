@@ -1,18 +1,19 @@
-/* plugin_cache.c - the fast scan: plugins' answers cached by class of pod, a block of 64 nodes at a time
+/* plugin_cache.c - the fast scan, which caches plugins' results by class of pod, in blocks of 64 nodes
  *
- * What depends on the node object is cached for each set of node rules, and what depends on usage for each
- * set of requests.  A block is computed only when a scan reaches it, and again only where its nodes have
- * changed: singly if few have, else whole, with vectors. */
+ * DEPENDS_ON_NODE results are cached for each set of node rules, and DEPENDS_ON_USAGE results for each set of
+ * requests.  A block is computed when a scan first reaches it, and again only after its nodes change.  If few
+ * nodes changed, they are computed one by one.  Otherwise the whole block is computed with vectors. */
 #include "base/hash.h"
 #include "policy/kube/framework/framework_internal.h"
 
 enum {
-    RULES_BUDGET = 64 << 20,     /* dear to compute */
-    REQUESTS_BUDGET = 256 << 10, /* cheap to compute, and soon stale: better kept in the processor's cache */
+    RULES_BUDGET = 64 << 20, /* bytes; these results are expensive to compute */
+    /* Bytes.  These results are cheap and soon stale, so it is better that they fit the processor's cache. */
+    REQUESTS_BUDGET = 256 << 10,
     FEW_CHANGES = 4,
 };
 
-/* The cycle's plugins of one dependence. */
+/* The current cycle's plugins that share one dependence. */
 struct plugin_group {
     struct plugin_order filters, scorers;
 };
@@ -120,7 +121,8 @@ static void compute_singly(struct framework *framework, struct plugin_cache *plu
         uint32_t node = framework->node_snapshot.order.at[position];
         int32_t sum = 0;
         plugin_cache->passes[block] &= ~BIT(bit);
-        if (!passes(framework, group, node)) /* a node that comes to pass has changed, and is scored then */
+        /* A node that fails is not scored.  It can pass later only by changing, and is scored then. */
+        if (!passes(framework, group, node))
             continue;
         plugin_cache->passes[block] |= BIT(bit);
         EACH (index, group->scorers) {
@@ -137,7 +139,7 @@ static void compute_singly(struct framework *framework, struct plugin_cache *plu
     }
 }
 
-/* Of the nodes in `mask`, those that pass. */
+/* The nodes in `mask` that pass the filter. */
 static uint64_t filter_block(const struct call *call, const struct node_snapshot *node_snapshot, size_t first,
                              uint64_t mask)
 {
@@ -201,7 +203,7 @@ static inline uint64_t passing(struct framework *framework, struct plugin_cache 
     return plugin_cache->passes[block];
 }
 
-/* What no cache can answer: filters that look at other pods, and nodes that have nominees. */
+/* Handle what cannot be cached: filters that look at other pods, and nodes that have nominated pods. */
 static inline uint64_t apply_uncached_filters(struct framework *framework,
                                               const struct plugin_group *uncached, size_t block,
                                               uint64_t mask)
@@ -215,7 +217,8 @@ static inline uint64_t apply_uncached_filters(struct framework *framework,
     return mask;
 }
 
-/* The best two nodes are in blocks that reach the second highest of the blocks' scores. */
+/* Set each block's highest score, and return the second highest of those.  A block that scores lower cannot
+ * hold either of the two best nodes. */
 static int32_t second_highest_block_score(struct framework *framework, const struct plugin_cache *requests)
 {
     int32_t first = -1;

@@ -13,7 +13,8 @@ static const void *configure(struct decoder *decoder, struct value value)
                          decode_integer(decoder, value, "minCandidateNodesAbsolute", 100, 0, INT32_MAX) };
     if (args.percent == 0 && args.least == 0)
         decode_fail(decoder, "minCandidateNodesAbsolute",
-                    "minCandidateNodesPercentage and minCandidateNodesAbsolute are both 0; raise one");
+                    "minCandidateNodesPercentage and minCandidateNodesAbsolute are both 0; set at least one "
+                    "of them above 0");
     return arena_copy(&decoder->catalog->arena, &args, sizeof args);
 }
 
@@ -41,8 +42,8 @@ struct search {
     const struct preemption_options *options;
     struct preemption *out;
     VEC(struct lower_pod) lower;
-    bool by_sums;           /* the filters look only at what a node uses, so no pod need really move */
-    struct map disruptions; /* of each budget, on the node in hand */
+    bool by_sums;           /* the filters read only a node's used amounts, so trials change only those */
+    struct map disruptions; /* by PodDisruptionBudget: how many of its pods on the current node are counted */
 };
 
 void preemption_release(struct preemption *preemption)
@@ -115,8 +116,8 @@ static void set_evicted(const struct search *search, struct lower_pod *pod, uint
         cluster_try_adding(search->cluster, pod->id, node);
 }
 
-/* Greedy, not minimal: put each pod back, those that a budget protects first, unless the preemptor then
- * fails. */
+/* Put back each pod in turn, unless the preemptor then no longer fits.  Pods whose eviction would violate a
+ * PodDisruptionBudget are put back first.  This is greedy, so the set of victims may not be minimal. */
 static void reprieve(struct search *search, uint32_t node)
 {
     const index_vec *suspects = search->options->suspects;
@@ -153,7 +154,7 @@ static void add_candidate(struct search *search, uint32_t node)
         vec_push(out->candidates, candidate);
 }
 
-/* Upstream takes the first victim for the most important, even in a list that an extender has written. */
+/* Upstream assumes that the first victim is the most important, even in a list that an extender wrote. */
 static void set_costs(const struct search *search, struct candidate *candidate)
 {
     enum { VIOLATIONS, HIGHEST_PRIORITY, PRIORITY_SUM, VICTIMS, EARLIEST_START };
@@ -211,8 +212,8 @@ static bool is_resolvable(const struct refusal *refusal, uint32_t node)
     return refusal->statuses[node] && !(refusal->statuses[node] & UNRESOLVABLE);
 }
 
-/* Where no filter looks at other nodes, a node that was hopeless stays so until it changes.  Leaves the nodes
- * that have in `touched`. */
+/* If no filter looks at other nodes, a node on which preemption did not help stays so until it changes.  The
+ * nodes that did change are left in `touched`. */
 static void forget_changed_nodes(const struct search *search, struct preemption_cache *preemption_cache)
 {
     const struct cluster *cluster = search->cluster;
@@ -241,7 +242,8 @@ static bool changed_node_helps(struct search *search, const struct refusal *refu
     return helps;
 }
 
-/* Upstream meets the nodes in a map's order, so they are shuffled, but only as far as they are tried. */
+/* Upstream visits the nodes in the random order of a Go map.  Each next node is drawn only when it is
+ * needed. */
 static void try_nodes(struct search *search, const struct refusal *refusal, const struct args *args)
 {
     struct preemption *out = search->out;
@@ -319,7 +321,7 @@ static void find_victims(struct search *search, const struct args *args)
     EACH (index, framework->profile->preemption_extenders)
         if (out->candidates.len)
             framework->call[*index].plugin->process_preemption(&framework->call[*index], out);
-    /* They were tried in a random order, so the first of equals is a random one. */
+    /* The nodes were tried in random order, so taking the first of equal candidates is a random choice. */
     EACH (candidate, out->candidates) {
         set_costs(search, candidate);
         int order = out->chosen ? candidate_compare(candidate, out->chosen) : -1;

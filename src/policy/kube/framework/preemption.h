@@ -1,50 +1,50 @@
-/* preemption.h - DefaultPreemption: which pods, on which node, should make way for a pod that was refused?
+/* preemption.h - DefaultPreemption: choose a node, and the pods to evict from it, for a pod that was refused
  *
- * Like deciding, it commits nothing. */
+ * Like decide(), preempt() commits nothing. */
 #ifndef POLICY_KUBE_FRAMEWORK_PREEMPTION_H
 #define POLICY_KUBE_FRAMEWORK_PREEMPTION_H
 
 #include "policy/kube/framework/framework.h"
 
 enum preemption_result {
-    PREEMPTION_OFF,       /* the profile has none, or there are no nodes */
+    PREEMPTION_OFF,       /* the profile disables preemption, or there are no nodes */
     PREEMPTION_FORBIDDEN, /* the pod may not preempt */
-    PREEMPTION_UNDER_WAY, /* its earlier victims are still stopping */
+    PREEMPTION_UNDER_WAY, /* the pod's earlier victims are still terminating */
     PREEMPTION_NOT_HELPFUL,
     PREEMPTION_FOUND,
 };
 
 struct candidate {
     uint32_t node;
-    size_t first_victim, victim_count; /* in the preemption's victims, most important first */
-    int64_t violations;                /* victims that a disruption budget protects */
+    size_t first_victim, victim_count; /* a range of the preemption's `victims`, most important first */
+    int64_t violations;                /* victims whose eviction violates a PodDisruptionBudget */
     int64_t cost[5];                   /* upstream's rules for choosing a node, in order; lower is better */
 };
 
-/* Zero it once, and reuse it. */
+/* Zero the struct once, and then reuse it. */
 struct preemption {
     enum preemption_result result;
-    const struct candidate *chosen; /* if found */
+    const struct candidate *chosen; /* set for PREEMPTION_FOUND */
     VEC(struct candidate) candidates;
     index_vec victims;
-    size_t sample; /* how many candidates end the search */
+    size_t sample; /* the search stops at this many candidates */
 
-    /* If futile. */
-    const struct rejections *rejections; /* with every lower pod gone */
+    /* Set for PREEMPTION_NOT_HELPFUL. */
+    const struct rejections *rejections; /* the filters' results with every lower-priority pod removed */
     uint32_t without_victims;
 };
 
 struct preemption_options {
-    usec now;                  /* by the wall clock: the start time of a pod that has not started */
+    usec now;                  /* wall-clock time; used as the start time of pods that have not started */
     bool every_node;           /* try all nodes, not a sample */
-    const index_vec *suspects; /* or NULL; among equally important pods, these are given up first */
+    const index_vec *suspects; /* or NULL; among equally important pods, these are evicted first */
 };
 
-/* Call it straight after `decide` has refused the pod. */
+/* Call this directly after decide() has refused the pod. */
 void preempt(struct framework *framework, const struct question *question,
              const struct preemption_options *options, struct preemption *preemption);
 
-/* Below, at or above 0, as `a` is a better, equal or worse choice than `b`. */
+/* Negative if `a` is the better choice, 0 if the two are equal, and positive if `b` is better. */
 int candidate_compare(const struct candidate *a, const struct candidate *b);
 
 void preemption_release(struct preemption *preemption);

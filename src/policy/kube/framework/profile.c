@@ -1,7 +1,7 @@
-/* profile.c - upstream's rules for merging a profile's plugins with the default ones
+/* profile.c - upstream's rules for merging a profile's plugins with the default plugins
  *
- * They surprise people: re-listing TaintToleration without a weight lowers it from 3 to 1, and enabling
- * NodeResourcesFit under `filter` makes it the first filter. */
+ * The rules can surprise.  Listing TaintToleration again without a weight lowers its weight from 3 to 1.
+ * Enabling NodeResourcesFit under `filter` makes it the first filter. */
 #include "base/suggest.h"
 #include "policy/kube/framework/config.h"
 
@@ -21,7 +21,7 @@ static const char *const point_keys[POINTS] = { "preEnqueue", "queueSort", "preF
 struct merging {
     const struct config_reading *reading;
     struct profile *profile;
-    size_t defaults; /* its first plugins, which are on unless disabled */
+    size_t defaults; /* how many of the profile's plugins are defaults, which are on unless disabled */
 };
 
 static bool has(const struct plugin_order *order, uint8_t plugin)
@@ -51,7 +51,8 @@ static int find_plugin(const struct profile *profile, const char *name)
     return -1;
 }
 
-/* An optional or loaded plugin joins the profile when it is first enabled.  One place is left for tiers. */
+/* An optional or loaded plugin joins the profile when it is first enabled.  One slot stays free for
+ * TierReservation.  Return the plugin's index, or -1. */
 static int find_or_add_plugin(const struct merging *merging, const char *name)
 {
     struct profile *profile = merging->profile;
@@ -62,8 +63,8 @@ static int find_or_add_plugin(const struct merging *merging, const char *name)
     if (index >= 0 || !plugin)
         return index;
     if (profile->plugin_count + 1 >= MOST_PLUGINS) {
-        decode_fail(merging->reading->decoder, name, "the profile has no room for %s; enable fewer plugins",
-                    name);
+        decode_fail(merging->reading->decoder, name,
+                    "the profile has too many plugins to add %s; enable fewer plugins", name);
         return -1;
     }
     profile->plugins[profile->plugin_count] = (struct configured_plugin){ .plugin = plugin, .weight = 1 };
@@ -79,13 +80,14 @@ static void report_unknown(const struct merging *merging, const char *name)
         suggestion_consider(&nearest, name, (*plugin)->name);
     if (merging->reading->ignore_unknown_plugins || is_one_of(name, OUT_OF_TREE))
         notes_count(merging->reading->notes, NOTE_WARNING, "",
-                    "entries enable the plugin %s, which is not modelled, nor loaded with --plugin", name);
+                    "profile entries enable the plugin %s, which is not modelled, nor loaded with --plugin; "
+                    "podsim schedules without it",
+                    name);
     else
-        decode_fail(
-            merging->reading->decoder, name,
-            "kube-scheduler has no plugin \"%s\"; %sif it is your own, load it with --plugin FILE, or --set "
-            "scheduler.ignoreUnknownPlugins=true runs without it",
-            name, suggestion_text(&nearest).text);
+        decode_fail(merging->reading->decoder, name,
+                    "kube-scheduler has no plugin \"%s\"; %sif it is your own, load it with --plugin FILE, "
+                    "or run without it with --set scheduler.ignoreUnknownPlugins=true",
+                    name, suggestion_text(&nearest).text);
 }
 
 /* `point` is POINTS for multiPoint. */
@@ -102,7 +104,8 @@ static struct plugin_order read_enabled(const struct merging *merging, struct va
         }
         struct configured_plugin *configured = &merging->profile->plugins[index];
         if (has(&enabled, (uint8_t)index))
-            decode_fail(decoder, name, "the plugin %s is enabled twice at one point; remove one", name);
+            decode_fail(decoder, name,
+                        "the plugin %s is enabled twice at one extension point; remove one entry", name);
         if (point < POINTS && !(configured->plugin->points & BIT(point)))
             decode_fail(decoder, name, "the plugin %s has no %s stage; enable it under multiPoint", name,
                         point_keys[point]);
@@ -165,7 +168,9 @@ static void configure_plugin(const struct merging *merging, struct configured_pl
         decode_fail(decoder, plugin->name, "pluginConfig has two entries for %s; merge them", plugin->name);
     if (!plugin->configure && value_length(args))
         notes_count(merging->reading->notes, NOTE_WARNING, "",
-                    "profiles give arguments to %s, which are not modelled", plugin->name);
+                    "profiles give arguments to the plugin %s; podsim does not model those arguments, and "
+                    "ignores them",
+                    plugin->name);
     struct decoder inner;
     decoder_init(&inner, decoder->catalog, decoder->err);
     inner.failed = decoder->failed;
@@ -182,11 +187,13 @@ static void check_stages(struct decoder *decoder, const struct configured_plugin
     const struct kube_plugin *plugin = configured->plugin;
     if (plugin->needs_pre_filter && (configured->points & FILTERING) == BIT(AT_FILTER))
         decode_fail(decoder, "filter",
-                    "%s filters without its preFilter, which fails every cycle; enable it there too",
+                    "%s is enabled under filter without its preFilter, so kube-scheduler would fail every "
+                    "cycle; enable it under preFilter too",
                     plugin->name);
     if (plugin->needs_pre_score && (configured->points & SCORING) == BIT(AT_SCORE))
         decode_fail(decoder, "score",
-                    "%s scores without its preScore, which fails every cycle; enable it there too",
+                    "%s is enabled under score without its preScore, so kube-scheduler would fail every "
+                    "cycle; enable it under preScore too",
                     plugin->name);
 }
 
@@ -209,7 +216,8 @@ void profile_merge(const struct config_reading *reading, struct profile *profile
                         point_keys[point], point == AT_BIND ? "DefaultBinder" : "PrioritySort");
     }
     notes_add(reading->notes, NOTE_WARNING, profile->order[AT_QUEUE_SORT].len > 1, "",
-              "profiles have two queueSort plugins, which kube-scheduler refuses; disable PrioritySort");
+              "profiles have two queueSort plugins, which kube-scheduler would refuse; podsim runs them "
+              "anyway; disable PrioritySort");
     for (size_t index = 0; index < profile->plugin_count; index++) {
         configure_plugin(&merging, &profile->plugins[index], value_at(value, "pluginConfig"));
         check_stages(reading->decoder, &profile->plugins[index]);
@@ -218,10 +226,12 @@ void profile_merge(const struct config_reading *reading, struct profile *profile
         profile->packs_gpus |= profile->plugins[*index].plugin->packs_gpus;
     notes_add(reading->notes, NOTE_WARNING,
               profile->packs_gpus && reading->decoder->catalog->gpus.resource == NONE, "",
-              "profiles score by GPUs, and the input has none");
+              "profiles score by GPUs, but the input has no GPUs, so those scores can use only CPU; check "
+              "the input or choose another policy");
     EACH_CHILD (entry, value_at(value, "pluginConfig"))
         if (find_plugin(profile, text_at(entry.value, "name")) < 0)
             notes_count(reading->notes, NOTE_WARNING, "",
-                        "pluginConfig entries are for %s, which is not among the profile's plugins",
+                        "pluginConfig entries are for %s, which is not among the profile's plugins, so "
+                        "podsim ignores them; check the name, or enable the plugin",
                         text_at(entry.value, "name"));
 }

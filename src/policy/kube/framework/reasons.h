@@ -1,6 +1,6 @@
-/* reasons.h - refusals in somebody else's words, as the bits of a verdict
+/* reasons.h - give each refusal text of an extender or a loaded plugin a bit in a filter status
  *
- * A zeroed table is empty and ready.  Reasons that come when it is full share its last bit. */
+ * A zeroed table is empty and ready.  Once the table is full, all further texts share the last bit. */
 #ifndef POLICY_KUBE_FRAMEWORK_REASONS_H
 #define POLICY_KUBE_FRAMEWORK_REASONS_H
 
@@ -11,12 +11,12 @@ struct reasons {
     size_t len;
 };
 
-/* The text is copied. */
+/* The bit for this text.  The text is copied. */
 filter_status reasons_status(struct reasons *reasons, const char *text);
 
 /* Control characters are written as "?". */
 void reasons_describe(const struct reasons *reasons, unsigned reason, struct text *out);
 
-void reasons_release(struct reasons *reasons); /* leaves it empty and ready */
+void reasons_release(struct reasons *reasons); /* leaves the table empty and ready */
 
 #endif

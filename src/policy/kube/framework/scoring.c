@@ -1,9 +1,9 @@
-/* scoring.c - the feasible nodes' totals, and the choice among the best */
+/* scoring.c - total the scores of the feasible nodes, and choose among the best */
 #include "base/hash.h"
 #include "policy/kube/framework/framework_internal.h"
 
-/* Put a plugin's raw scores in `raw`, and return how many: 0 if it gives none, 1 if it gives all nodes the
- * same. */
+/* Put a plugin's raw scores in `raw`, and return how many there are.  0 means that the plugin adds no score
+ * here, and 1 means that every node gets the same score. */
 static size_t raw_scores(struct framework *framework, size_t index)
 {
     const struct call *call = &framework->call[index];
@@ -86,7 +86,7 @@ VECTORISED static int32_t highest_below(const int32_t *totals, size_t count, int
     return highest;
 }
 
-/* The totals' array goes on to the end of the last block. */
+/* Reading a whole block is safe, because `totals` extends to the end of the last block. */
 static uint64_t equal_from(const struct decision *decision, size_t first, int32_t total)
 {
     return block_equal(decision->totals + first, total) & bits_below(decision->feasible_count - first);
@@ -105,7 +105,7 @@ static inline uint32_t nth_with_total(const struct decision *decision, int32_t t
     }
 }
 
-/* Which of the ties is first in the seed's order of the nodes. */
+/* Among the nodes tied at `best`, the index of the node that comes first in the seed's order of nodes. */
 static uint64_t earliest_tie(struct framework *framework, uint64_t seed, const struct decision *decision,
                              int32_t best)
 {

@@ -83,7 +83,10 @@ const struct tiers *decode_tiers(struct decoder *decoder, struct value value)
     if (tiers->by_priority)
         list_priorities(decoder->catalog, &list);
     if (list.len > MOST_TIERS)
-        decode_fail(decoder, "tiers", "there are over %d tiers or priorities; name fewer tiers", MOST_TIERS);
+        decode_fail(
+            decoder, "tiers",
+            "there are more than %d tiers, or distinct priorities to make tiers from; list fewer tiers",
+            MOST_TIERS);
     arena_keep(&decoder->catalog->arena, *tiers, list);
     return tiers;
 }

@@ -1,6 +1,6 @@
-/* balanced_allocation.c - prefer nodes whose resources would be equally full
+/* balanced_allocation.c - NodeResourcesBalancedAllocation: prefer nodes whose resources would be equally full
  *
- * The arithmetic is in doubles and in upstream's order, because its rounding shows: fractions of 0.35 and
+ * The arithmetic uses doubles in upstream's order, because rounding affects the score.  Fractions of 0.35 and
  * 0.55 score 89, where exact arithmetic gives 90. */
 #include <math.h>
 

@@ -1,4 +1,4 @@
-/* best_fit.c - favour the node on which least CPU and GPU would be left */
+/* best_fit.c - BestFitScore: prefer the node that would have the least CPU and GPU left */
 #include "policy/kube/plugins/gpu_scores.h"
 
 static int64_t score(const struct call *call, uint32_t node)

@@ -1,8 +1,11 @@
-/* coscheduling.c - scheduler-plugins v0.29.7: a gang's members hold their nodes until its minimum has one
+/* coscheduling.c - Coscheduling, as in scheduler-plugins v0.29.7
  *
- * Of twelve pods with room for ten, ten are given nodes and wait.  The eleventh fits nowhere, and as more
- * than a tenth of the minimum is missing, all ten are rejected.  With room for eleven they would hold it
- * until their time-out.  Any gang with a minimum above one is a PodGroup. */
+ * A gang's pods reserve nodes and wait at Permit until minMember of them have a node.  Every gang with a
+ * minimum above one is treated as a PodGroup.
+ *
+ * Take a gang of twelve pods, with room for ten.  Ten pods reserve nodes and wait.  The eleventh does not
+ * fit, and more than a tenth of the minimum is missing, so all ten are rejected.  With room for eleven, the
+ * pods would keep their nodes until they timed out. */
 #include "engine/gangs.h"
 #include "policy/common/gang_fit_error.h"
 #include "policy/kube/framework/loop.h"
@@ -11,14 +14,15 @@
 
 struct args {
     usec timeout, backoff;
-    int32_t tolerated_percent; /* of the minimum, that may be missing without a rejection */
+    int32_t tolerated_percent; /* the percentage of the minimum that may be missing without a rejection */
 };
 
 struct group {
-    index_vec members;       /* some may have gone */
-    int32_t present, placed; /* of those that are not stopping: all, and those on a node or holding one */
+    index_vec members; /* may include pods that no longer exist */
+    /* Members that are not terminating, and how many of those are bound or have reserved a node. */
+    int32_t present, placed;
     bool has_waiting_pods;
-    usec queue_time; /* in the queue */
+    usec queue_time; /* the time by which the queue sorts the members */
     usec backoff_end;
     usec resources_checked_until; /* minResources is not checked again before this */
 };
@@ -35,7 +39,7 @@ enum obstacle { OBSTACLE_NONE, OBSTACLE_BACKOFF, OBSTACLE_TOO_FEW, OBSTACLE_RESO
 struct pod_group {
     uint32_t id;
     const struct gang *gang;
-    struct group *group; /* NULL if it has none */
+    struct group *group; /* NULL if the pod has no PodGroup */
     int32_t minimum;
 };
 
@@ -56,7 +60,7 @@ static void release(void *opaque)
     free(state->groups);
 }
 
-/* Objects are stamped in whole seconds. */
+/* A creationTimestamp has only whole seconds. */
 static usec creation_timestamp(const struct trace *trace, uint32_t gang)
 {
     return round_down(trace->origin + trace->demand.gangs.at[gang].submitted, SECOND) - trace->origin;
@@ -76,7 +80,8 @@ static int by_creation(const void *left, const void *right, void *context)
     return order ? order : COMPARE(first, second);
 }
 
-/* Groups of one second take its first microseconds by name, which keeps each one's members together. */
+/* Groups that were created in the same second get consecutive microseconds, in order of name.  That keeps
+ * each group's members together in the queue. */
 static void begin(struct state *state, const struct run *run)
 {
     index_vec order = { 0 };
@@ -147,7 +152,7 @@ static struct queue_place queue_sort(const struct call *call, usec arrived)
     return (struct queue_place){ -(int64_t)call->cycle->pod->priority, group ? group->queue_time : arrived };
 }
 
-/* Over the whole cluster, with what the group's own members hold counted as free. */
+/* The free amount of a resource in the whole cluster.  What the group's own members use counts as free. */
 static double room_for(const struct call *call, struct pod_group pod_group, uint32_t resource)
 {
     const struct cluster *cluster = call->cycle->cluster;
@@ -160,7 +165,7 @@ static double room_for(const struct call *call, struct pod_group pod_group, uint
     return room;
 }
 
-/* The first of minResources for which the cluster has too little room; its value is 0 if there is none. */
+/* The first entry of minResources that the cluster lacks.  The value is 0 if the cluster lacks none. */
 static struct amount resource_gap(const struct call *call, struct pod_group pod_group)
 {
     if (pod_group.gang->min_resources.len == 0 || now_of(call) < pod_group.group->resources_checked_until)
@@ -194,7 +199,8 @@ static enum stage pre_filter(const struct call *call)
     return STAGE_SKIP;
 }
 
-/* Too few members are woken by the arrival of the last, when it becomes the first to wait. */
+/* A group with too few members ignores events.  Its pods are activated when the missing member arrives and
+ * becomes the first to wait at Permit. */
 static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
     struct pod_group pod_group = pod_group_of(call, call->cycle->pod_id);
@@ -202,8 +208,9 @@ static bool queueing_hint(const struct call *call, const struct cluster_event *e
     return !pod_group.group || pod_group.group->present >= pod_group.minimum;
 }
 
-/* Upstream rejects only the waiters, and the next member to find a node starts the same round again.  Here
- * the rest are set aside with them, except those who have preempted and have yet to claim their room. */
+/* Upstream rejects only the pods that wait at Permit, so the next member to find a node starts the same round
+ * again.  podsim also rejects the other members, except those that have preempted and still have a nominated
+ * node. */
 static void reject_all(const struct call *call, struct group *group, struct rejection rejection)
 {
     group->has_waiting_pods = false;
@@ -218,10 +225,10 @@ static struct reason explain_too_few(const struct call *call, struct pod_group p
                                      struct text *message)
 {
     int32_t finished = engine_gang(loop_engine(call), pod_group.id)->succeeded;
-    text_format(message, "only %d of its minimum of %d pods exist", pod_group.group->present,
+    text_format(message, "it has only %d of its minimum of %d pods", pod_group.group->present,
                 pod_group.minimum);
     if (finished)
-        text_format(message, "; Coscheduling does not count the %d that have finished", finished);
+        text_format(message, "; Coscheduling does not count finished pods, of which it has %d", finished);
     return because(CAUSE_GANG);
 }
 
@@ -235,7 +242,8 @@ static struct reason explain_gap(const struct call *call, struct pod_group pod_g
     return (struct reason){ CAUSE_SHORTAGE, resource, NEVER };
 }
 
-/* Give the gang's verdict, and return its cause.  Held nodes are in no record, so no instant shows it. */
+/* Record why the gang waits, and return the cause.  Reserved nodes are not stored in the results, so the
+ * cause has no instant for `explain` to show. */
 static struct reason explain_wait(const struct call *call, struct pod_group pod_group, enum obstacle obstacle,
                                   struct reason own)
 {
@@ -285,7 +293,8 @@ static struct permit permit(const struct call *call, uint32_t node)
     bool is_complete = group->placed >= pod_group.minimum;
     if (now_of(call) >= group->resources_checked_until)
         group->resources_checked_until = now_of(call) + args->timeout;
-    if (is_complete == group->has_waiting_pods) { /* it is the last that is needed, or the first to wait */
+    /* This pod either completes the minimum, or is the first to wait. */
+    if (is_complete == group->has_waiting_pods) {
         drop_deleted_members(call, group);
         EACH (member, group->members)
             (is_complete ? loop_allow : loop_activate)(call, *member);

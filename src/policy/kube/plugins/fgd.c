@@ -1,7 +1,8 @@
-/* fgd.c - fragmentation gradient descent: favour the node, and the GPU, where fragmentation would grow least
+/* fgd.c - FGDScore (fragmentation gradient descent): prefer the node and GPU where fragmentation grows least
  *
- * Say that typical pods ask for 500, and a pod for 300 meets GPUs with 600 and 800 free.  The tighter would
- * be left with 300, which none of them can use, so it takes the other. */
+ * Suppose that typical pods request 500 thousandths of a GPU, and this pod requests 300.  One GPU has 600
+ * free, and another has 800.  The first would be left with 300, which no typical pod can use, so the pod
+ * takes the second. */
 #include <math.h>
 
 #include "model/typical_pods.h"

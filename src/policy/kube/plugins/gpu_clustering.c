@@ -1,5 +1,6 @@
-/* gpu_clustering.c - keep together the pods that share GPUs, and those that take the same number of whole
- * ones */
+/* gpu_clustering.c - GpuClusteringScore: put pods with similar GPU requests on the same nodes
+ *
+ * Pods are similar if they both share a GPU, or if they request the same number of whole GPUs. */
 #include "policy/kube/plugins/gpu_scores.h"
 
 static int64_t score(const struct call *call, uint32_t node)

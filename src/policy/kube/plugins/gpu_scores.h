@@ -1,6 +1,7 @@
-/* gpu_scores.h - what the scores of Weng et al., "Beware of Fragmentation", USENIX ATC 2023, have in common
+/* gpu_scores.h - shared code for the scores of Weng et al., "Beware of Fragmentation", USENIX ATC 2023
  *
- * Each is named as in its authors' simulator.  All look at CPU and GPUs, and none at memory. */
+ * Each plugin has the name that it has in the authors' simulator.  The scores look at CPU and GPUs, and never
+ * at memory. */
 #ifndef POLICY_KUBE_PLUGINS_GPU_SCORES_H
 #define POLICY_KUBE_PLUGINS_GPU_SCORES_H
 
@@ -9,13 +10,13 @@
 
 #define GPU_SCORE .points = BIT(AT_SCORE), .dependence = DEPENDS_ON_USAGE, .packs_gpus = true
 
-/* A node before the pod is on it.  Amounts are in thousandths. */
+/* The pod's requests, and the node's free resources before the pod is placed.  Amounts are in thousandths. */
 struct gpu_score_input {
     int64_t cpu_need, gpu_need;
     int64_t spare_cpu;
     struct gpu_room room;
-    /* Scores are scaled to the paper's largest node, of 128 CPUs and 8 GPUs, or to this one if it is larger.
-     */
+    /* Scores are scaled to the paper's largest node (128 CPUs and 8 GPUs), or to this node if it is
+     * larger. */
     double cpu_scale, gpu_scale;
 };
 
@@ -26,7 +27,7 @@ static inline bool wants_gpu_share(const struct gpu_score_input *input)
     return input->gpu_need > 0 && input->gpu_need < WHOLE_GPU;
 }
 
-/* Cut to a whole number from 0 to 100. */
+/* Truncate to a whole number from 0 to 100. */
 static inline int64_t gpu_points(double points)
 {
     return (int64_t)MAX(0, MIN(points, 100));

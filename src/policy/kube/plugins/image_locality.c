@@ -1,7 +1,8 @@
-/* image_locality.c - prefer nodes that already have the pod's images, the more so the commoner the image
+/* image_locality.c - ImageLocality: prefer nodes that already have the pod's images
  *
- * Upstream copies "how many nodes have it" into a node's snapshot only when that node or its pods have
- * changed, so a quiet node keeps an old count.  That shows in scores, and is kept here. */
+ * An image counts for more when more nodes have it.  Upstream copies that number of nodes into a node's
+ * snapshot only when the node or its pods change, so an unchanged node keeps an old number.  This affects
+ * scores, so podsim does the same. */
 #include <math.h>
 
 #include "policy/kube/framework/plugin.h"
@@ -10,7 +11,7 @@
 
 struct snapshot {
     const struct node_spec *spec;
-    uint64_t revision;      /* of the counts, when it was taken */
+    uint64_t revision;      /* the state's `revision` when this snapshot was taken */
     struct map node_counts; /* by image */
 };
 
@@ -46,8 +47,8 @@ static void follow(const struct call *call)
 {
     struct state *state = call->state;
     const struct cluster *cluster = call->cycle->cluster;
-    if (state->revision == 0 &&
-        state->nodes_revision == cluster->nodes_revision) { /* no node has had an image */
+    /* No node has ever listed an image. */
+    if (state->revision == 0 && state->nodes_revision == cluster->nodes_revision) {
         state->cursor = cluster->touches;
         return;
     }

@@ -1,4 +1,5 @@
-/* node_affinity.c - nodeSelector and node affinity: the pod's own, and what its profile adds */
+/* node_affinity.c - NodeAffinity: the pod's nodeSelector and node affinity, and the profile's
+ * addedAffinity */
 #include "policy/kube/framework/plugin.h"
 
 enum { NOT_AS_ENFORCED, NOT_AS_ASKED, NOT_NAMED };
@@ -9,7 +10,7 @@ static const void *configure(struct decoder *decoder, struct value args)
     return arena_copy(&decoder->catalog->arena, &added, sizeof added);
 }
 
-/* The one name that a term allows: NONE if it names none, 0 if it names two. */
+/* The only node name that a term allows.  NONE if the term names no node, and 0 if its names conflict. */
 static sym named_by(const struct node_term *term)
 {
     sym name = NONE;
@@ -19,7 +20,7 @@ static sym named_by(const struct node_term *term)
     return name;
 }
 
-/* If every term names its node, as a DaemonSet's pod does, no other node need be looked at. */
+/* If every term names a node, as in a DaemonSet's pod, only those nodes need to be examined. */
 static void narrow(struct cycle *cycle, const struct node_selector *required)
 {
     bool possible = false;

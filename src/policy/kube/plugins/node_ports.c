@@ -1,4 +1,4 @@
-/* node_ports.c - refuse nodes on which a host port that the pod wants is taken */
+/* node_ports.c - NodePorts: refuse nodes on which one of the pod's host ports is already in use */
 #include "policy/kube/framework/plugin.h"
 
 static enum stage pre_filter(const struct call *call)

@@ -1,4 +1,4 @@
-/* node_unschedulable.c - refuse cordoned nodes, unless the pod tolerates the cordon */
+/* node_unschedulable.c - NodeUnschedulable: refuse cordoned nodes, unless the pod tolerates the cordon */
 #include "policy/kube/framework/plugin.h"
 
 static const void *configure(struct decoder *decoder, struct value args)

@@ -1,4 +1,4 @@
-/* pod_affinity.c - InterPodAffinity: the pod's own terms, and those of placed pods that are about it */
+/* pod_affinity.c - InterPodAffinity: the pod's own terms, and the terms of existing pods that match it */
 #include "model/topology_counts.h"
 #include "policy/kube/framework/plugin.h"
 
@@ -9,17 +9,17 @@ struct args {
     bool ignores_others_preferences;
 };
 
-/* How many pods of some description each domain of a topology holds, and what that means for a node. */
+/* For one affinity term: how many relevant pods each topology domain holds. */
 struct term_counts {
     const sym *domains; /* by node */
     const struct map *counts;
-    int32_t reason_or_weight; /* a reason for a filter; a weight for a score */
+    int32_t reason_or_weight; /* the reason when filtering, and the weight when scoring */
 };
 
 struct state {
     VEC(const struct pod_matcher *) required;
     VEC(struct term_counts) rules, scored_terms;
-    bool is_first; /* nothing matches its required terms yet, and it does itself */
+    bool is_first; /* no existing pod matches the pod's required terms, but the pod itself does */
 };
 
 static const void *configure(struct decoder *decoder, struct value value)
@@ -44,7 +44,7 @@ static const struct map *matching(const struct call *call, const struct affinity
                                     &(struct topology_counts_query){ &matcher, 1, term->topology, false });
 }
 
-/* Whether the pod in hand has terms of this kind, and `shape` matches them all. */
+/* Whether the cycle's pod has terms of this kind, and `shape` matches them all. */
 static bool matches_all(const struct call *call, enum term_kind kind, const struct shape *shape)
 {
     bool any = false;

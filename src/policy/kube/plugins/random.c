@@ -1,15 +1,15 @@
-/* random.c - any node that fits, and any of its GPUs that fits: the baseline of the scores in gpu_scores.h */
+/* random.c - RandomScore: choose any feasible node and GPU, as a baseline for the scores in gpu_scores.h */
 #include "base/hash.h"
 #include "policy/kube/plugins/gpu_scores.h"
 
-/* All nodes tie, and the scheduler draws among ties. */
+/* All nodes tie, and the scheduler breaks ties at random. */
 static int64_t score(const struct call *call, uint32_t node)
 {
     (void)call, (void)node;
     return 100;
 }
 
-/* The last choice stands for every idle GPU. */
+/* The last entry of `choices` represents all idle GPUs, so it is weighted by their number. */
 static uint8_t choose_gpu(const struct call *call, uint32_t node)
 {
     const struct cycle *cycle = call->cycle;

@@ -1,4 +1,4 @@
-/* registry.c - the default profile's plugins, among them those that leave our pods alone */
+/* registry.c - the lists of built-in plugins, and the default plugins that need no code of their own */
 #include "policy/kube/framework/plugin.h"
 
 #define DEFAULT_PLUGIN(plugin) extern const struct kube_plugin plugin;
@@ -7,16 +7,16 @@
 #undef DEFAULT_PLUGIN
 #undef OPTIONAL_PLUGIN
 
-/* The queue does their work. */
+/* The queue and the scheduling loop do the work of these plugins. */
 const struct kube_plugin scheduling_gates_plugin = { .name = "SchedulingGates",
                                                      .points = BIT(AT_PRE_ENQUEUE) };
 const struct kube_plugin priority_sort_plugin = { .name = "PrioritySort", .points = BIT(AT_QUEUE_SORT) };
 const struct kube_plugin binder_plugin = { .name = "DefaultBinder", .points = BIT(AT_BIND) };
 
-/* A pod that names its node never reaches a scheduler. */
+/* A pod that sets nodeName never reaches a scheduler. */
 const struct kube_plugin node_name_plugin = { .name = "NodeName", .points = BIT(AT_FILTER) };
 
-/* What these would refuse is not modelled, and is counted when the trace is read. */
+/* These plugins are not modelled.  The pods that they could affect are counted when the trace is read. */
 const struct kube_plugin volume_restrictions_plugin = { .name = "VolumeRestrictions", .points = FILTERING };
 const struct kube_plugin volume_limits_plugin = { .name = "NodeVolumeLimits", .points = FILTERING };
 const struct kube_plugin volume_zone_plugin = { .name = "VolumeZone", .points = FILTERING };

@@ -1,4 +1,4 @@
-/* resource_weights.h - the `resources` argument that the two resource scores share */
+/* resource_weights.h - the `resources` argument of NodeResourcesFit and NodeResourcesBalancedAllocation */
 #ifndef POLICY_KUBE_PLUGINS_RESOURCE_WEIGHTS_H
 #define POLICY_KUBE_PLUGINS_RESOURCE_WEIGHTS_H
 
@@ -9,7 +9,7 @@ enum { MOST_WEIGHTED = 16 };
 struct weighted {
     uint32_t resource;
     int32_t weight;
-    int64_t request; /* of the pod in hand */
+    int64_t request; /* the request of the cycle's pod */
 };
 
 struct resource_weights {
@@ -19,11 +19,12 @@ struct resource_weights {
 
 extern const struct field resource_weight_fields[];
 
-/* CPU and memory at weight 1 if the list is absent or empty. */
+/* An absent or empty list gives CPU and memory, each with weight 1. */
 struct resource_weights decode_resource_weights(struct decoder *decoder, struct value list,
                                                 int32_t most_weight);
 
-/* Fill in the pod's requests, and leave out what never counts for it: scalars that it does not ask for. */
+/* Copy `all` to `out` with the pod's requests filled in.  Leave out the resources that do not count: the
+ * number of pods, and scalar resources that the pod does not request. */
 void resource_weights_for(const struct resource_weights *all, const struct requests *requests,
                           struct resource_weights *out);
 

@@ -1,9 +1,8 @@
-/* resources_fit.c - refuse nodes that lack room for a pod's requests, and score the rest by how full they
- * would be
+/* resources_fit.c - NodeResourcesFit: refuse nodes that lack room, and score the others by how full they get
  *
- * A 6-CPU pod can wait for a half-full 8-CPU node but never for a 4-CPU one.  Preemption needs that
- * difference; explanations need every shortfall.  A reason's bit is the position of the resource among the
- * pod's needs. */
+ * A pod that requests 6 CPUs can wait for a half-full node of 8 CPUs, but can never fit a node of 4.
+ * Preemption needs that difference, which UNRESOLVABLE marks.  Explanations need every resource that is
+ * lacking, so reason N stands for the pod's Nth need. */
 #include <math.h>
 
 #include "model/gpus.h"
@@ -20,9 +19,10 @@ struct args {
 };
 
 struct state {
-    const struct requests *filtered, *scored; /* whose the two below are */
-    uint64_t checked;                         /* a bit for each need that is not ignored */
-    filter_status of_devices; /* that of GPU_MILLI among them, which must also fit the GPUs one by one */
+    /* The requests that `checked` and `weights` were computed for. */
+    const struct requests *filtered, *scored;
+    uint64_t checked;         /* a bit for each need that is not ignored */
+    filter_status of_devices; /* the bit of GPU_MILLI in `checked`; that need must also fit single GPUs */
     struct resource_weights weights;
 };
 
@@ -31,14 +31,16 @@ static void decode_curve(struct decoder *decoder, struct args *args, struct valu
     int32_t x0 = -1;
     int32_t y0 = 0;
     if (value_length(points) == 0)
-        decode_fail(decoder, "RequestedToCapacityRatio",
-                    "RequestedToCapacityRatio has no points; give requestedToCapacityRatio.shape");
+        decode_fail(
+            decoder, "RequestedToCapacityRatio",
+            "RequestedToCapacityRatio has no shape; list its points in requestedToCapacityRatio.shape");
     EACH_CHILD (point, points) {
         int32_t x1 = decode_integer(decoder, point.value, "utilization", 0, 0, 100);
         int32_t y1 = 10 * decode_integer(decoder, point.value, "score", 0, 0, 10);
         if (x1 <= x0)
             decode_fail(decoder, "shape",
-                        "the shape's utilization values do not rise; sort them and remove repeats");
+                        "the utilization values in requestedToCapacityRatio.shape do not increase; sort them "
+                        "and remove duplicates");
         for (int32_t x = x0 + 1; x <= 100; x++)
             args->shaped[x] = x0 < 0 || x > x1 ? y1 : y0 + (y1 - y0) * (x - x0) / (x1 - x0);
         x0 = x1;
@@ -201,7 +203,8 @@ static inline int32_t percent(double allocatable, double wanted, bool by_spare)
     return (int32_t)((by_spare ? allocatable - filled : filled) * 100 / MAX(allocatable, 1));
 }
 
-/* Two resources of equal weight, as by default, need no second division.  One that a node lacks scores 0. */
+/* A fast path for two resources of equal weight, as by default, which needs no division by the weights.  A
+ * resource that the node lacks scores 0, and is left out of the mean. */
 VECTORISED static void score_pair(const struct weighted *pair, bool by_spare,
                                   const struct node_snapshot *node_snapshot, size_t first,
                                   int32_t *restrict scores)
@@ -228,8 +231,9 @@ VECTORISED static void score_block(const struct call *call, const struct node_sn
         score_pair(state->weights.at, by_spare, node_snapshot, first, scores);
         return;
     }
-    /* Small whole numbers, which floats hold and divide exactly enough.  Each starts at a speck that any such
-     * number absorbs, so that a node with none of the resources scores 0 without a test in the last loop. */
+    /* The sums and weights are small whole numbers, which floats hold and divide exactly enough.  Each starts
+     * at a tiny value that vanishes when a whole number is added.  A node with none of the resources then
+     * scores 0, and the last loop needs no test for division by zero. */
     float sums[BLOCK];
     float weights[BLOCK];
     for (size_t i = 0; i < BLOCK; i++) {

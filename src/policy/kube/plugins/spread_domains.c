@@ -46,7 +46,7 @@ spread_rules spread_rules_of(struct spread_domains *domains, const struct cycle 
     if (known)
         return *known;
 
-    /* The census keeps pointers to matchers, so these live as long as the cluster does. */
+    /* The topology counts keep pointers to matchers, so the matchers must live as long as the cluster. */
     struct pod_matcher matcher = default_matcher(cluster, shape);
     known = &none;
     if (matcher.labels.len) {
@@ -132,7 +132,7 @@ void spread_count(struct spread_domains *domains, const struct cycle *cycle, spr
     bool direct = partition->complete && !cycle->reference && !by_node;
     map_reset(&count->summed);
     count->pods = &count->summed;
-    if (matcher->labels.len == 0) /* upstream counts nothing for the selector that matches everything */
+    if (matcher->labels.len == 0) /* upstream counts no pods for an empty selector */
         return;
     const struct map *found = topology_counts_matching(
         cycle->cluster->topology_counts,

@@ -1,4 +1,7 @@
-/* spread_domains.h - for PodTopologySpread: which rules apply to a pod, and what each rule's domains hold */
+/* spread_domains.h - for PodTopologySpread: a pod's constraints, and the matching pods in each domain
+ *
+ * A rule is one topology spread constraint.  A hard rule has DoNotSchedule, and a soft rule has
+ * ScheduleAnyway. */
 #ifndef POLICY_KUBE_PLUGINS_SPREAD_DOMAINS_H
 #define POLICY_KUBE_PLUGINS_SPREAD_DOMAINS_H
 
@@ -6,11 +9,11 @@
 
 typedef SPAN(struct spread_rule) spread_rules;
 
-/* How a rule divides the nodes.  It depends on node objects alone, so it is shared by pods and kept. */
+/* How a rule divides the nodes into domains.  Other pods do not affect this, so it is cached and shared. */
 struct partition {
-    const sym *domain; /* by node; NONE without the label */
-    bool *eligible;    /* by node: its pods count */
-    size_t domains;    /* that have an eligible node */
+    const sym *domain; /* by node; NONE if the node lacks the topology label */
+    bool *eligible;    /* by node: whether the node's pods are counted */
+    size_t domains;    /* the number of domains that have an eligible node */
     bool complete;     /* every node with the label is eligible */
 };
 
@@ -18,7 +21,7 @@ struct spread_count {
     const struct spread_rule *rule;
     const struct partition *partition;
     const struct map *pods; /* by domain, or by node for a soft rule on host names */
-    struct map summed;      /* what `pods` points to, where the census cannot answer directly */
+    struct map summed;      /* what `pods` points to, when the topology counts cannot be used directly */
 };
 
 /* A zeroed struct is ready. */
@@ -29,19 +32,21 @@ struct spread_domains {
     struct map defaults; /* by shape */
 };
 
-/* The pod's own rules; else `fallback`, about the pods of its Services and its owner; else none. */
+/* The pod's own rules, if it has any.  Otherwise the `fallback` rules, applied to the pods that the pod's
+ * Services and owner select.  No rules if the pod has neither a Service nor an owner's selector. */
 spread_rules spread_rules_of(struct spread_domains *domains, const struct cycle *cycle,
                              spread_rules fallback);
 
-/* Forget the partitions if they are stale or too many.  No earlier count may be used afterwards. */
+/* Drop the cached partitions if they are stale or use too much memory.  This invalidates earlier counts. */
 void spread_domains_refresh(struct spread_domains *domains, const struct cycle *cycle);
 
 /* Fill in a count whose `rule` is set.  With `all_keys`, a node is eligible only if it has the topology label
- * of every rule of that hardness. */
+ * of every rule with the same `hard` as that rule. */
 void spread_count(struct spread_domains *domains, const struct cycle *cycle, spread_rules rules,
                   bool all_keys, struct spread_count *count);
 
-/* Whether the labels have the topology of every rule of that hardness. */
+/* Whether the labels include the topology key of every hard rule, or of every soft rule if `hard` is
+ * false. */
 bool has_every_topology(spread_rules rules, bool hard, const struct labels *labels);
 
 void spread_domains_release(struct spread_domains *domains);

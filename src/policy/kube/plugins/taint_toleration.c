@@ -1,4 +1,6 @@
-/* taint_toleration.c - refuse nodes with a hard taint that the pod does not tolerate, and avoid soft ones */
+/* taint_toleration.c - TaintToleration: keep pods away from taints that they do not tolerate
+ *
+ * The filter handles NoSchedule and NoExecute, and the score handles PreferNoSchedule. */
 #include "policy/kube/framework/plugin.h"
 
 static bool tolerates(const struct call *call, const struct object *node)

@@ -1,8 +1,8 @@
-/* tier_reservation.c - keep capacity free for the tiers that have reserved it
+/* tier_reservation.c - TierReservation: keep capacity free for the tiers that have reserved it
  *
- * With 20 of 100 CPUs reserved for a tier that uses 5, other pods may fill the cluster to 85.  The
- * reservation is a share of the whole cluster, not of particular nodes, so every node gets the same verdict.
- */
+ * If 20 of 100 CPUs are reserved for a tier that uses 5, other pods may fill the cluster up to 85.  A
+ * reservation applies to the whole cluster and not to particular nodes, so every node gets the same
+ * result. */
 #include "policy/kube/framework/plugin.h"
 #include "policy/kube/framework/tiers.h"
 
@@ -24,7 +24,8 @@ static double held_back(const struct tiers *tiers, const struct cluster *cluster
     return held;
 }
 
-/* It runs even when it refuses nothing: a trial that adds nominated pods may change that. */
+/* The filter runs even when the pod leaves the reserves free, because a trial that adds nominated pods may
+ * change that. */
 static enum stage pre_filter(const struct call *call)
 {
     const struct cluster *cluster = call->cycle->cluster;

@@ -1,7 +1,7 @@
-/* topology_spread.c - PodTopologySpread: keep like pods evenly spread over zones, hosts or any other label
+/* topology_spread.c - PodTopologySpread: spread matching pods evenly over zones, hosts or any other label
  *
- * With zones holding 2, 1 and 1 such pods and a maxSkew of 1, a hard rule refuses the first zone, and a soft
- * rule scores it lowest. */
+ * Suppose that three zones hold 2, 1 and 1 matching pods, and maxSkew is 1.  A hard rule (DoNotSchedule)
+ * refuses the first zone, and a soft rule (ScheduleAnyway) scores it lowest. */
 #include <math.h>
 
 #include "policy/kube/plugins/spread_domains.h"
@@ -16,8 +16,8 @@ struct args {
 
 struct applied {
     struct spread_count count;
-    int64_t limit; /* of a hard rule: the most that a domain may already hold */
-    double weight; /* of a soft rule */
+    int64_t limit; /* for a hard rule: the most matching pods that a domain may already hold */
+    double weight; /* for a soft rule */
 };
 
 /* Entries beyond `len` keep their maps for reuse. */
@@ -41,11 +41,13 @@ static const void *configure(struct decoder *decoder, struct value value)
     args->system_defaults = decode_choice(decoder, value, "defaultingType", "List System", 1);
     EACH_CHILD (item, value_at(value, "defaultConstraints")) {
         if (args->system_defaults)
-            decode_fail(decoder, "defaultConstraints",
-                        "defaultConstraints is set with the system's defaults; add defaultingType: List");
+            decode_fail(
+                decoder, "defaultConstraints",
+                "defaultConstraints is set, but defaultingType is System; write defaultingType: List");
         if (value_exists(value_at(item.value, "labelSelector")))
             decode_fail(decoder, "labelSelector",
-                        "a default constraint has a labelSelector; remove it, as each pod's is worked out");
+                        "a default constraint has a labelSelector; remove it, because the selector comes "
+                        "from each pod's Services and owner");
         vec_push(rules, decode_spread_rule(decoder, item.value));
     }
     if (args->system_defaults) {

@@ -1,4 +1,4 @@
-/* volume_binding.c - a pod can go only where all its volumes reach */
+/* volume_binding.c - VolumeBinding: refuse nodes to which one of the pod's volumes cannot be attached */
 #include "policy/kube/framework/plugin.h"
 
 static enum stage pre_filter(const struct call *call)

@@ -1,8 +1,8 @@
-/* accounting.c - why each waiting pod is waiting
+/* accounting.c - why each Pending pod is waiting
  *
- * From one refusal to the next, the wait belongs to the first refusal's cause, wherever in the queue it was
- * spent: an earlier turn would not have helped.  Only the stretch that ends in a binding is split among the
- * queue's causes. */
+ * The time between two refusals is attributed to the cause of the first refusal, whichever subqueue the pod
+ * was in, because an earlier attempt would not have helped.  Only the last period, which ends in a binding,
+ * is split among the queue's own causes, such as back-off. */
 #include "policy/kube/scheduler/accounting.h"
 
 static usec overlap_until(usec from, usec to, usec now)
@@ -57,7 +57,7 @@ void account_until_now(struct kube_scheduler *scheduler, struct queued_pod *queu
     }
 }
 
-/* A refusal is the stale cache's doing if the true cluster has room. */
+/* If the pod fits in the true cluster, the cause of its refusal is the stale cache. */
 static struct reason true_reason(struct kube_scheduler *scheduler, const struct queued_pod *queued,
                                  struct reason believed)
 {
@@ -89,8 +89,8 @@ void account_rejection(struct kube_scheduler *scheduler, struct queued_pod *queu
     queued->has_reason = queued->reason_is_given = true;
 }
 
-/* A large pool is looked over at most once in each lag, which bounds both the work and the error in its
- * causes. */
+/* With many unschedulable pods, check them at most once in each `lag`.  That bounds both the work and the
+ * error in their causes. */
 void account_stale_view(struct kube_scheduler *scheduler, usec lag)
 {
     enum { FEW_PODS = 100 };

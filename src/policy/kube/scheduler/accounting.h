@@ -4,10 +4,19 @@
 
 #include "policy/kube/scheduler/scheduler_state.h"
 
+/* Record that the pod enters the queue now. */
 void account_queued(struct kube_scheduler *scheduler, struct queued_pod *queued);
+
+/* Attribute the pod's wait up to now.  `will_bind` says that the wait ends with a binding. */
 void account_until_now(struct kube_scheduler *scheduler, struct queued_pod *queued, bool will_bind);
+
+/* From now on the pod waits for `reason`, which was derived from the filters' results. */
 void account_refusal(struct kube_scheduler *scheduler, struct queued_pod *queued, struct reason reason);
+
+/* From now on the pod waits for `reason`, which a plugin stated. */
 void account_rejection(struct kube_scheduler *scheduler, struct queued_pod *queued, struct reason reason);
+
+/* The view has fallen behind: check which unschedulable pods now wait only because of that. */
 void account_stale_view(struct kube_scheduler *scheduler, usec lag);
 
 #endif

@@ -1,8 +1,8 @@
-/* attempt.c - one turn of the scheduling loop, and what it costs
+/* attempt.c - one turn of the scheduling loop, and the simulated time that it takes
  *
- * A chosen node is assumed at once and bound in the background, so decisions can run far ahead of bindings. A
- * refusal's status patch is made inside the loop, and waits for a token behind the bindings already queued.
- */
+ * The pod is assumed on the chosen node at once and bound in the background, so decisions can run far ahead
+ * of bindings.  A refused pod's status is patched inside the loop.  That patch waits for the API request
+ * limit, behind the bindings that are already queued. */
 #include "policy/kube/scheduler/attempt.h"
 
 #include "base/hash.h"
@@ -27,7 +27,8 @@ static usec end_cycle(struct kube_scheduler *scheduler)
 static struct question question_for(const struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
     int32_t percent = setting_or(&scheduler->run->settings, SET_PERCENTAGE_OF_NODES, -1);
-    /* The attempt's number is left out of the draw for a node, so that seeds pair across policies. */
+    /* The draw for a node ignores the attempt's number, so that one seed gives comparable draws under
+     * different policies. */
     return (struct question){ .pod = queued->pod,
                               .profile = queued->profile,
                               .scan_start = scheduler->scan_start,
@@ -44,7 +45,8 @@ static bool scores_all_zero(const struct decision *decision)
     return decision->totals;
 }
 
-/* True if every score was 0.  The node is then NONE if the fault takes that for a refusal. */
+/* Return true if every node scored 0.  With faults.zeroScoresRefuse the decision then has no node, unless
+ * cures.fallback finds one. */
 static bool choose(struct kube_scheduler *scheduler, const struct queued_pod *queued,
                    struct decision *decision)
 {
@@ -86,7 +88,7 @@ static bool finds_room(struct kube_scheduler *scheduler, const struct queued_pod
     return scheduler->preemption.result == PREEMPTION_FOUND;
 }
 
-/* Extenders are not asked, and are taken to stand by their last answer until something changes. */
+/* Extenders are not called.  Their last answer is assumed to hold until the view changes. */
 bool attempt_would_act(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
     if (queued->refusal_used_extender && queued->seen_revision == scheduler->view->revision)
@@ -101,8 +103,8 @@ static void bind(struct kube_scheduler *scheduler, struct queued_pod *queued, co
 {
     struct cluster *view = scheduler->view;
     struct choice choice = { engine_now(scheduler->engine), decision->runner_up, scheduler->scan_start };
-    /* A pod that has aged keeps the rank that it reached, or it would be preempted as soon as it was placed.
-     */
+    /* A pod keeps the priority that it reached by ageing.  Otherwise it would be preempted as soon as it was
+     * placed. */
     cluster_rank(view, queued->pod, queued->rank, view->pods.at[queued->pod].group);
     cluster_assign_gpu(view, queued->pod, decision->gpu);
     if (scheduler->stages) {
@@ -125,7 +127,8 @@ static void patch_status(struct kube_scheduler *scheduler, struct queued_pod *qu
     scheduler->busy_until = scheduler->limited_to + cost(scheduler, SET_API_LATENCY);
 }
 
-/* Each victim is marked and then deleted: two requests.  The least important goes last, after the others. */
+/* Each victim takes two API requests: one marks it, and one deletes it.  The least important victim is
+ * handled after all the others. */
 static void evict_victims(struct kube_scheduler *scheduler, struct queued_pod *queued, usec from)
 {
     const struct candidate *chosen = scheduler->preemption.chosen;
@@ -172,7 +175,7 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
         evict_victims(scheduler, queued, failed_at);
     nominate(scheduler, queued->pod, nominated);
     queue_put_back(&scheduler->queue, queued, failed_at);
-    /* Any event wakes a pod that an extender refused, even the patch of its own status. */
+    /* Any event wakes a pod that an extender refused, even the patch of the pod's own status. */
     EACH (extender, profile->filter_extenders) {
         if ((queued->rejectors & BIT(*extender)) && queued->status != status &&
             queued->subqueue == SUBQUEUE_UNSCHEDULABLE) {
@@ -186,7 +189,7 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
         stages_refused(scheduler, queued, preemption->result == PREEMPTION_FOUND);
 }
 
-/* No plugin refused it, so there is no hint to ask, and any event is worth another try. */
+/* No plugin refused the pod, so there is no queueing hint to ask, and any event leads to a retry. */
 static void refuse_for_zero_scores(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
     usec failed_at = scheduler->busy_until;

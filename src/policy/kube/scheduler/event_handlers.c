@@ -1,7 +1,4 @@
-/* event_handlers.c - changes reach the view, and wake the pods that they might help
- *
- * A pod in the pool is woken only by an event that one of the plugins that refused it accepts.  Failing that,
- * every 30 s those that have waited over five minutes are tried again. */
+/* event_handlers.c - turn each change into the cluster events that may wake unschedulable pods */
 #include "policy/kube/scheduler/event_handlers.h"
 
 #include "policy/kube/scheduler/accounting.h"

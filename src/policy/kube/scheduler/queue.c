@@ -1,4 +1,6 @@
-/* queue.c - heaps whose entries go stale when their pod moves on, and are dropped when they reach the top */
+/* queue.c - the subqueues as heaps
+ *
+ * When a pod moves, its old heap entry becomes stale.  A stale entry is dropped when it reaches the top. */
 #include "policy/kube/scheduler/queue.h"
 
 void queue_release(struct queue *queue)
@@ -66,7 +68,8 @@ void queue_remove(struct queue *queue, struct queued_pod *queued)
     queue->slot_of.at[queued->pod] = 0;
 }
 
-/* Under tiers there is no back-off after a refusal, since it would let a lower pod take the room first. */
+/* With tiers, a refused pod does not back off, because a pod of a lower tier could take the free resources in
+ * the meantime. */
 usec queue_backoff_end(const struct queue *queue, const struct queued_pod *queued)
 {
     if (queue->config->tiers && !queued->errors)
@@ -89,7 +92,8 @@ static int32_t rank_now(const struct queue *queue, const struct queued_pod *queu
                          (now - queued->arrived) / queue->ageing);
 }
 
-/* Upstream sends a pod to the back at each failure.  Within a tier, a pod keeps its place. */
+/* Upstream moves a pod behind others of its priority at each failure.  With tiers, a pod keeps its place
+ * within its tier. */
 static void enqueue(struct queue *queue, struct queued_pod *queued, enum subqueue subqueue, usec now)
 {
     const struct tiers *tiers = queue->config->tiers;
@@ -97,7 +101,7 @@ static void enqueue(struct queue *queue, struct queued_pod *queued, enum subqueu
     queued->rank = rank_now(queue, queued, now);
     usec expiry = subqueue == SUBQUEUE_BACKOFF ? queue_backoff_end(queue, queued) : 0;
     struct queue_place place = { -(int64_t)queued->rank, tiers ? queued->arrived : queued->timestamp };
-    if (queued->has_place) /* tiers go before any plugin's order */
+    if (queued->has_place) /* tiers take precedence over a queueSort plugin's order */
         place = (struct queue_place){ tiers ? place.first : queued->place.first, queued->place.second };
     heap_push(subqueue == SUBQUEUE_BACKOFF ? &queue->backoff : &queue->active,
               (struct heap_entry){ expiry, place.first, place.second, queued->pod, queued->stamp });
@@ -152,7 +156,8 @@ static struct queued_pod *first_of(struct queue *queue, heap *entries)
     return NULL;
 }
 
-/* In a deep backlog the next pod's records are in no cache, and a cycle is time enough to fetch them. */
+/* In a long backlog the next pod's records are not in the processor's cache.  One cycle is long enough to
+ * fetch them. */
 static void pop_and_prefetch(const struct queue *queue, heap *entries)
 {
     heap_pop(entries);

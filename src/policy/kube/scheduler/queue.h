@@ -1,8 +1,8 @@
-/* queue.h - kube-scheduler's queue: active, backing off, or in the pool until something happens
+/* queue.h - kube-scheduler's queue, in which a pod is active, backing off or unschedulable
  *
- * A first failure at 10.3 s backs off until 12 s, because expiry is compared in whole seconds.  But when
- * nothing is active, the pod that is first to finish backing off is taken at once, so an idle scheduler shows
- * no back-off. */
+ * Back-off ends on a whole second, so a pod that first fails at 10.3 s backs off until 12 s.  But when no pod
+ * is active, the scheduler at once takes the pod whose back-off ends first.  An idle scheduler therefore
+ * shows no back-off. */
 #ifndef POLICY_KUBE_SCHEDULER_QUEUE_H
 #define POLICY_KUBE_SCHEDULER_QUEUE_H
 
@@ -16,76 +16,80 @@ enum subqueue {
     SUBQUEUE_BACKOFF,
     SUBQUEUE_HELD, /* until a set time: after an error, or while its victims are being deleted */
     SUBQUEUE_UNSCHEDULABLE,
-    SUBQUEUE_TAKEN, /* in its cycle, or being bound */
+    SUBQUEUE_TAKEN, /* in its scheduling cycle, waiting at Permit, or being bound */
 };
 
 struct queued_pod {
     uint32_t pod, profile;
     enum subqueue subqueue;
-    uint32_t stamp; /* of its one live heap entry */
+    uint32_t stamp; /* identifies the pod's only valid heap entry */
     uint32_t unschedulable_slot;
-    int32_t rank; /* its priority in the queue */
+    int32_t rank; /* the pod's priority in the queue, after ageing */
     bool has_place;
-    struct queue_place place; /* from a plugin, instead of that and its time */
+    struct queue_place place; /* from a queueSort plugin; replaces the order by rank and time */
     uint32_t attempts, rejections, errors;
-    uint64_t rejectors;     /* a bit for each plugin; 0 after an error */
-    uint64_t retry_events;  /* their event types together */
-    uint64_t seen_revision; /* of the view, at its last attempt */
+    uint64_t rejectors;     /* a bit for each plugin that refused the pod; 0 after an error */
+    uint64_t retry_events;  /* the event types that those plugins retry on */
+    uint64_t seen_revision; /* the view's revision at the pod's last attempt */
     usec arrived, timestamp;
     usec held_until;
 
-    /* The scheduler's own. */
-    uint64_t status; /* a digest of what it last wrote into the pod */
+    /* The remaining fields belong to the scheduler, and the queue does not use them. */
+    uint64_t status; /* a digest of the status that was last written to the pod */
     struct reason reason;
-    bool has_reason, reason_is_given;              /* by a plugin, and not by the filters' verdicts */
-    bool refusal_used_extender;                    /* an extender had a say in its last refusal */
-    usec queued_at, limited_before, outage_before; /* when it last left the pool, and two clocks then */
-    usec cycle_end, sent_at;                       /* of a binding */
+    bool has_reason, reason_is_given; /* given: stated by a plugin, not derived from filter results */
+    bool refusal_used_extender;       /* an extender was called in the attempt that last refused the pod */
+    /* When the pod was last queued, and the scheduler's total time under the request limit and in an outage
+     * until then. */
+    usec queued_at, limited_before, outage_before;
+    usec cycle_end, sent_at; /* when the cycle that chose a node ended, and when the binding was sent */
 };
 
-/* Set the first four, and zero the rest. */
+/* Set the first four fields, and zero the rest. */
 struct queue {
     const struct kube_config *config;
     const struct cluster *view;
     usec origin; /* the wall clock at time 0, which decides where whole seconds fall */
-    usec ageing; /* with tiers: the wait that lifts a pod by one, or 0 */
+    usec ageing; /* with tiers: the wait that raises a pod by one tier; 0 for no ageing */
 
     VEC(struct queued_pod) queued_pods; /* slots are reused */
     index_vec free_slots;
-    index_vec slot_of; /* by pod, plus 1 */
+    index_vec slot_of; /* by pod: its slot plus 1, or 0 */
     heap active, backoff, held;
     uint32_t stamps;
-    size_t queued, untried;       /* active or backing off; and of those, never yet attempted */
-    index_vec unschedulable_pods; /* pods */
+    /* Pods that are active or backing off, and how many of those have had no attempt. */
+    size_t queued, untried;
+    index_vec unschedulable_pods; /* pod ids */
+    /* By event type: how many unschedulable pods retry on it. */
     uint32_t listeners[CLUSTER_EVENT_TYPES];
 };
 
 void queue_release(struct queue *queue);
 
-/* A waiter's address holds until the next is added.  It starts gated. */
+/* Add a pod, which starts gated.  Pointers to queued pods are valid until the next queue_add. */
 struct queued_pod *queue_add(struct queue *queue, uint32_t pod, uint32_t profile, usec now);
-struct queued_pod *queue_find(const struct queue *queue, uint32_t pod); /* NULL if the pod is not waiting */
+struct queued_pod *queue_find(const struct queue *queue, uint32_t pod); /* NULL if the pod is not queued */
 void queue_remove(struct queue *queue, struct queued_pod *queued);
 
-/* From the gate or the pool to wherever it should wait now. */
+/* Move a gated or unschedulable pod to the active, back-off or held queue, whichever applies now. */
 void queue_wake(struct queue *queue, struct queued_pod *queued, usec now);
 
-/* The same, whatever is left of its back-off. */
+/* Like queue_wake, but skip any remaining back-off. */
 void queue_activate(struct queue *queue, struct queued_pod *queued, usec now);
 
-/* Take a pod out of turn, to be put back. */
+/* Take a pod out of turn.  The caller must put it back. */
 void queue_withdraw(struct queue *queue, struct queued_pod *queued);
 
 /* The next pod to attempt, or NULL. */
 struct queued_pod *queue_take(struct queue *queue, usec now);
 
-/* After a failed attempt, with `rejectors` and `retry_events` set. */
+/* Return a pod to the queue after a failed attempt.  Set its `rejectors` and `retry_events` first. */
 void queue_put_back(struct queue *queue, struct queued_pod *queued, usec failed_at);
 
 /* The earliest time, from `now` on, at which queue_take gives a pod; or NEVER. */
 usec queue_ready_at(struct queue *queue, usec now);
 
-/* When a waiter's back-off is over; 0 if it has never failed. */
+/* When the pod's back-off ends; 0 if the pod has none. */
 usec queue_backoff_end(const struct queue *queue, const struct queued_pod *queued);
 
 #endif

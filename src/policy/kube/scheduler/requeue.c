@@ -33,7 +33,7 @@ void requeue_unschedulable(struct kube_scheduler *scheduler, struct cluster_even
     }
 }
 
-/* To a pod that was refused before the room was held, nothing has changed. */
+/* A pod that was refused before the node was reserved gains nothing, so it is not woken. */
 void wake_for_freed_room(struct kube_scheduler *scheduler, const struct shape *holder, usec held_since)
 {
     struct cluster_event event = { .type = CLUSTER_EVENT_POD_GONE, .pod_before = holder };
@@ -45,7 +45,7 @@ void wake_for_freed_room(struct kube_scheduler *scheduler, const struct shape *h
     }
 }
 
-/* The room that a nomination held is free again for those who had to respect it. */
+/* Only pods of equal or lower priority had to leave room for the nominated pod, so only those are woken. */
 void wake_for_lost_nomination(struct kube_scheduler *scheduler, const struct pod *nominee)
 {
     if (nominee->nominated != NONE)
@@ -81,7 +81,7 @@ static bool is_at_retry_limit(const struct kube_scheduler *scheduler, uint32_t p
     return scheduler->stages && retry_limit_reached(scheduler->stages, pod);
 }
 
-/* While the view stands still, a retry would only repeat its refusal, so none is made. */
+/* While the view does not change, a retry would only repeat the refusal, so flushes stop. */
 void flush_unschedulable(struct kube_scheduler *scheduler)
 {
     struct queue *queue = &scheduler->queue;
@@ -100,8 +100,8 @@ void flush_unschedulable(struct kube_scheduler *scheduler)
     plan_flush(scheduler);
 }
 
-/* Count the retries that were passed over as made, so that back-off and the next retry come when they would
- * have. */
+/* Count the skipped retries as if they had been made, so that the back-off and the next retry fall at the
+ * right times. */
 void resume_flushing(struct kube_scheduler *scheduler)
 {
     const usec retry_period = LONGEST_UNSCHEDULABLE + FLUSH_PERIOD;

@@ -1,9 +1,9 @@
-/* retry_limit.c - tell the retries that may work from those that go round in circles
+/* retry_limit.c - stop retries that would repeat for ever
  *
- * A pod that finds a node is as good as bound, unless a plugin can reject it later.  A gang that never fits
- * finds nodes, holds them and gives them up for ever, and may evict the same pods' replacements each time.
- * So a pod gets a few such rounds for each change in the cluster, and after that it keeps no run alive and is
- * left where it is until the next. */
+ * A pod that finds a node is normally bound, but a plugin may reject it later.  A gang that never fits would
+ * reserve nodes and give them up for ever, and might evict its victims' replacements each time.  So a pod
+ * gets only a few such rounds after each change in the cluster.  After those rounds the pod no longer keeps
+ * the run going, and it is not retried until the next change. */
 #include "policy/kube/scheduler/retry_limit.h"
 
 enum { MOST_ROUNDS = 3 };
@@ -28,7 +28,7 @@ enum prospect retry_limit_prospect(const struct kube_scheduler *scheduler, const
                                                                                         : PROSPECT_UNKNOWN;
 }
 
-/* A time-out matters only to a pod of another gang that was refused while the room was held. */
+/* A time-out matters only to a pod of another gang that was refused while the node was reserved. */
 bool retry_limit_timeout_matters(const struct kube_scheduler *scheduler)
 {
     const struct stages *stages = scheduler->stages;

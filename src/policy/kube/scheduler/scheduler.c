@@ -1,4 +1,4 @@
-/* scheduler.c - the loop: when it runs, and whether it has anything left to do */
+/* scheduler.c - the scheduling loop: when it runs, and whether it has any work left */
 #include "policy/kube/scheduler/scheduler.h"
 
 #include "policy/kube/scheduler/accounting.h"

@@ -1,4 +1,4 @@
-/* scheduler.h - kube-scheduler v1.34 as the engine sees it */
+/* scheduler.h - a model of kube-scheduler v1.34, as a scheduler that the engine runs */
 #ifndef POLICY_KUBE_SCHEDULER_SCHEDULER_H
 #define POLICY_KUBE_SCHEDULER_SCHEDULER_H
 
@@ -13,7 +13,7 @@ struct kube_scheduler_options {
     usec lag;
 };
 
-/* The engine destroys it. */
+/* The engine owns the result, and destroys it. */
 struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube_scheduler_options *options);
 
 #endif

@@ -7,7 +7,7 @@
 #include "policy/kube/scheduler/queue.h"
 #include "policy/kube/scheduler/stage_state.h"
 
-/* As the rejectors of a pod that a fault refused. */
+/* The `rejectors` of a pod that was refused by faults.zeroScoresRefuse, and not by a plugin. */
 #define NO_PLUGIN UINT64_MAX
 
 struct kube_scheduler {
@@ -26,14 +26,15 @@ struct kube_scheduler {
 
     uint32_t scan_start;
     usec busy_until;
-    usec next_flush; /* NEVER while no pod in the pool could fare differently */
-    usec limited_total, limited_from,
-        limited_to; /* time that the loop has waited for tokens, and its last such wait */
+    usec next_flush; /* NEVER while no unschedulable pod could get a different result */
+    /* Waits of the loop for the API request limit: the total of the earlier waits, and the latest wait. */
+    usec limited_total, limited_from, limited_to;
     usec outage_from, outage_to;
     bool refuses_zero_scores;
     usec stale_view_checked;
 
-    uint32_t schedulable_slot; /* a waiter's slot that has_work found placeable */
+    /* The queue slot of a pod that has_work found schedulable, and the view's revision at that time. */
+    uint32_t schedulable_slot;
     uint64_t schedulable_revision;
 };
 

@@ -10,18 +10,18 @@ enum request_type { REQUEST_ALLOW, REQUEST_REJECT, REQUEST_ACTIVATE };
 struct request {
     enum request_type type;
     uint32_t pod;
-    uint64_t plugin; /* its bit */
+    uint64_t plugin; /* for REQUEST_ALLOW: the bit of the plugin that allows the pod */
     struct rejection rejection;
 };
 
-/* What the stages keep for a pod; the same index. */
+/* What the stages keep for each pod, indexed by pod id. */
 struct waiting_pod {
-    uint64_t awaits; /* the plugins at whose Permit it waits */
+    uint64_t awaits; /* a bit for each plugin that the pod waits for at Permit */
     usec since, timeout, deadline;
     struct choice choice;
     bool reserved;
 
-    /* What tells a retry that may work from one that goes round in circles: see circles.c. */
+    /* For retry_limit.c, which counts the pod's recent rejections and preemptions. */
     usec rejected_at, preempted_at;
     uint32_t rejections, preemptions;
 };
@@ -29,11 +29,14 @@ struct waiting_pod {
 struct stages {
     VEC(struct waiting_pod) waiting_pods;
     heap deadlines;
-    index_vec paused_timeouts; /* pods whose time-outs are put off until the next change */
+    index_vec paused_timeouts; /* pods whose Permit time-outs are paused until the cluster next changes */
+    /* How many pods wait at Permit. */
     size_t waiting_count;
     VEC(struct request) requests;
-    usec last_change;   /* that the scheduler was shown */
-    usec last_progress; /* the same for those that free room, and were not its own doing */
+    usec last_change; /* when the scheduler last saw any change */
+    /* When the scheduler last saw a change that may free resources, and that its own preemption did not
+     * cause. */
+    usec last_progress;
 };
 
 #endif

@@ -144,7 +144,7 @@ static void give_up_node(struct kube_scheduler *scheduler, const struct queued_p
     change_view(scheduler, (struct change){ .type = CHANGE_POD_UNBOUND, .id = queued->pod });
 }
 
-/* The plugin that refuses, or NONE. */
+/* Return the plugin that refuses the pod, or NONE. */
 static uint32_t reserve_and_permit(struct kube_scheduler *scheduler, const struct queued_pod *queued,
                                    uint32_t node, uint64_t *awaits, struct permit *shortest)
 {
@@ -182,7 +182,8 @@ static void start_timer(struct stages *stages, uint32_t pod)
               (struct heap_entry){ .first = stages->waiting_pods.at[pod].deadline, .id = pod });
 }
 
-/* Each would have timed out and taken the same room again, round after round. */
+/* While its time-out was paused, each pod would have timed out and reserved the same node again and again.
+ * Move its deadline to the end of the current round. */
 static void resume_timers(struct stages *stages, usec now)
 {
     EACH (pod, stages->paused_timeouts) {
@@ -219,7 +220,7 @@ void stages_place(struct kube_scheduler *scheduler, struct queued_pod *queued, u
         else
             start_timer(scheduler->stages, queued->pod);
     } else {
-        /* Those whom it lets go have waited longer, and take their tokens first. */
+        /* The pods that this pod releases from Permit have waited longer, so they are bound first. */
         stages_run_requests(scheduler);
         send_binding(scheduler, queued, node, choice);
     }
@@ -247,13 +248,14 @@ static void activate(struct kube_scheduler *scheduler, struct queued_pod *queued
         queue_activate(&scheduler->queue, queued, engine_now(scheduler->engine));
 }
 
-/* The room that rejected pods have given up: a pod of each shape, and when the first of them took its own. */
+/* What rejected pods have released: their shapes, and the earliest time at which one of them reserved its
+ * node. */
 struct freed {
     VEC(const struct shape *) shapes;
     usec since;
 };
 
-/* Take the pod off its node or out of the queue.  False if it is in no position to be rejected. */
+/* Take the pod off its node or out of the queue.  Return false if the pod is gated or being bound. */
 static bool withdraw(struct kube_scheduler *scheduler, struct queued_pod *queued, struct freed *freed)
 {
     struct waiting_pod *waiting_pod = waiting_pod_of(scheduler, queued->pod);
@@ -266,8 +268,8 @@ static bool withdraw(struct kube_scheduler *scheduler, struct queued_pod *queued
         freed->since = MIN(freed->since, waiting_pod->since);
         give_up_node(scheduler, queued);
     }
-    queued->rejections -=
-        queued->subqueue == SUBQUEUE_UNSCHEDULABLE && queued->rejections; /* it is one failure still */
+    /* The pod's last refusal and this rejection count as one failure. */
+    queued->rejections -= queued->subqueue == SUBQUEUE_UNSCHEDULABLE && queued->rejections;
     queue_withdraw(&scheduler->queue, queued);
     return true;
 }
@@ -286,8 +288,8 @@ static void put_back(struct kube_scheduler *scheduler, struct queued_pod *queued
     queue_put_back(&scheduler->queue, queued, MAX(engine_now(scheduler->engine), scheduler->busy_until));
 }
 
-/* Rejected pods go back only after the room that they held has been announced, or they would wake one another
- * without end.  A rejection may lead to further requests. */
+/* Rejected pods return to the queue only after other pods have been woken for the freed resources.  Otherwise
+ * the rejected pods would wake one another without end.  A rejection may add further requests. */
 static void run_requests(struct kube_scheduler *scheduler, const struct queued_pod *refused)
 {
     struct stages *stages = scheduler->stages;

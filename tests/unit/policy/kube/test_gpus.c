@@ -22,16 +22,16 @@ static const struct scenario devices[] = {
       .input = TWO_GPUS POD("p", "1", SHARES("3", "500", "0s"), ""),
       .sql = PLACES,
       .expected = "p-0 a 1; p-1 a 1; p-2 a 2" },
-    { .name = "a share does not span two",
+    { .name = "a share does not span two GPUs",
       .input = TWO_THIRDS_FULL POD("p", "1", SHARE("500", "1s"), "") POD("later", "1", AT("9s"), ""),
       .sql = "SELECT name, cause, detail FROM causes WHERE seconds > 0 AND name = 'p' AND detail NOT NULL",
       .expected = "p fragmentation " GPU "milli" },
-    { .name = "nor under Volcano",
+    { .name = "a share does not span two GPUs under Volcano",
       .input = TWO_THIRDS_FULL POD("p", "1", SHARE("500", "2s"), ""),
       .policy = USE("gang"),
       .sql = PLACES,
       .expected = "old-0 a 1; old-1 a 2; p - -" },
-    { .name = "nor in a batch queue",
+    { .name = "a share does not span two GPUs in a batch queue",
       .input = TWO_THIRDS_FULL POD("p", "1", SHARE("500", "1s"), ""),
       .policy = USE("backfill"),
       .sql = PLACES,
@@ -57,7 +57,7 @@ static const struct scenario devices[] = {
                POD("q", "1, " GPU "milli: 300", AT("1s"), ""),
       .sql = PLACES,
       .expected = "old-0 a 1; old-1 a 2; p - -; q a 1" },
-    { .name = "only the listed models will do",
+    { .name = "a pod takes only the GPU models that it lists",
       .input = GPU_NODE("a", "8", "8000", MODEL("T4")) GPU_NODE("b", "8", "1000", MODEL("A10"))
                POD("p", "1", WITH(GPU "count: 1, " GPU "card-model: V100|A10, podsim/count: 2"), ""),
       .sql = PLACES,
@@ -66,7 +66,7 @@ static const struct scenario devices[] = {
       .input = TWO_GPUS WORKLOAD("Deployment", "", "replicas: 3, " TEMPLATE("1", WITH(GPU "milli: 600"), "")),
       .sql = "SELECT count(node), count(DISTINCT gpu) FROM pods",
       .expected = "2 2" },
-    { .name = "and a Volcano task's",
+    { .name = "a Volcano task's annotations count",
       .input = TWO_GPUS
                OBJ("Job, apiVersion: batch.volcano.sh/v1alpha1", "j", "",
                    ", spec: {minAvailable: 1, tasks: [{name: t, replicas: 3, "
@@ -74,7 +74,7 @@ static const struct scenario devices[] = {
       .policy = USE("gang"),
       .sql = "SELECT count(node), count(DISTINCT gpu) FROM pods",
       .expected = "2 2" },
-    { .name = "preemption frees one GPU, and not so much in all",
+    { .name = "preemption frees room on one GPU, not across several",
       .input = TWO_GPUS POD("big", "1", SHARE("700", "0s"), ", priority: 5")
                POD("x", "1", SHARE("400", "1s"), ", priority: 1")
                POD("y", "1", SHARE("400", "2s"), ", priority: 2")
@@ -93,7 +93,7 @@ static const struct scenario devices[] = {
       .sql = "SELECT count, (SELECT count(DISTINCT gpu) FROM pods) FROM notes WHERE kind = 'guess' "
              "AND text LIKE '%share a GPU%'",
       .expected = "2 2" },
-    { .name = "the metrics: 300 is left, which three of the four pods could not use",
+    { .name = "fragmentation counts the 300 left, which three of four pods cannot use",
       .input = TWO_THIRDS_FULL POD("p", "1", SHARE("300", "1s"), "") POD("q", "9", SHARE("300", "1s"), ""),
       .sql = "SELECT round(value, 2) FROM summary WHERE metric LIKE 'gpu%' ORDER BY metric",
       .expected = "85; 11.25" },
@@ -135,13 +135,13 @@ static const struct scenario scores[] = {
       .policy = USE("gpu-packing"),
       .sql = PLACE_OF_P,
       .expected = "a -" },
-    { .name = "and a GPU in use to both",
+    { .name = "packing prefers a GPU in use to any idle GPU",
       .input = BUSY_AND_IDLE POD("x", "1", WHOLE("3", "0s"), ON("a"))
                POD("y", "1", SHARE("100", "0s"), ON("b")) POD("p", "1", SHARE("100", "1s"), ""),
       .policy = USE("gpu-packing"),
       .sql = PLACE_OF_P,
       .expected = "b 1" },
-    { .name = "clustering keeps like with like",
+    { .name = "clustering keeps pods with equal GPU counts together",
       .input = BUSY_AND_IDLE POD("x", "1", WHOLE("2", "0s"), ON("a")) POD("y", "1", WHOLE("1", "0s"), ON("b"))
                POD("p", "1", WHOLE("1", "1s"), ""),
       .policy = USE("gpu-clustering"),
@@ -164,7 +164,7 @@ static const struct scenario scores[] = {
       .policy = USE("best-fit"),
       .sql = "SELECT node, value FROM pods, summary WHERE metric = 'gpu_allocation_percent'",
       .expected = "b 10" },
-    { .name = "scoring by GPUs without any is counted",
+    { .name = "scoring by GPUs in a cluster without GPUs gives a warning",
       .input = NODE("a", "8", "", "") POD("p", "1", "", ""),
       .policy = USE("fgd"),
       .sql = "SELECT count(*) FROM notes WHERE text LIKE 'profiles score by GPUs%'",
@@ -172,7 +172,8 @@ static const struct scenario scores[] = {
 };
 /* clang-format on */
 
-/* By SQL alone, at each binding: no shared GPU holds over 1000, and no node uses more GPUs than it has. */
+/* Check with SQL, at each binding, that no shared GPU holds over 1000 and no node uses more GPUs than it
+ * has. */
 static void check_devices(const struct run *run)
 {
     assert_no_rows(

@@ -1,5 +1,6 @@
-/* The queue, preemption, profiles, tiers and faults.  Scores and messages are compared with
- * recordings in tests/fidelity. */
+/* test_scheduler.c - kube-scheduler's queue, preemption, profiles, tiers and faults
+ *
+ * Scores and messages are compared with recordings in tests/fidelity. */
 #include "tests/support/scenario.h"
 
 /* clang-format off */
@@ -20,15 +21,15 @@
 #define GOLD ", namespace: gold"
 
 static const struct scenario queue[] = {
-    { .name = "a cycle and a request, and nothing else",
+    { .name = "a lone pod waits for one cycle and one API request",
       .input = NODE("n", "1", "", "") POD("p", "1", "", ""),
       .sql = "SELECT scheduled_s, pending_s, scheduling_s FROM pods",
       .expected = "0.005 0.005 0.005" },
-    { .name = "1,000 bindings need 18 s of tokens",
+    { .name = "1,000 bindings take 18 s under the request limit",
       .input = NODE("n", "999", WITH("podsim/count: 10"), "") POD("p", "1", WITH("podsim/count: 1000"), ""),
       .sql = "SELECT round(max(scheduled_s), 1), sum(request_limit_s) > sum(behind_s) FROM pods",
       .expected = "18 1" },
-    { .name = "clientConnection sets the bucket",
+    { .name = "clientConnection sets the request limit",
       .input = NODE("n", "99", "", "") POD("p", "1", WITH("podsim/count: 30"), ""),
       .policy = SCHEDULER("clientConnection: {qps: 2, burst: 10}"),
       .sql = "SELECT round(max(scheduled_s), 1) FROM pods",
@@ -67,11 +68,11 @@ static const struct scenario queue[] = {
       .sql = "SELECT outcome, round(pending_s), (SELECT round(value) FROM summary "
              "WHERE metric = 'pending.max') FROM pods WHERE name = 'b'",
       .expected = "pending 60 60" },
-    { .name = "nodes that come late",
+    { .name = "a pod is bound to a node that joins later",
       .input = NODE("n", "1", AT("20s"), "") POD("p", "1", "", ""),
       .sql = "SELECT scheduled_s BETWEEN 20 AND 31 FROM pods",
       .expected = "1" },
-    { .name = "shortage, then fragmentation",
+    { .name = "the cause changes from shortage to fragmentation",
       .input = NODE("m", "3", "", "") NODE("n", "3", AT("10s"), "") NODE("o", "4", AT("30s"), "")
                NODE("m", "3", AT("10s"), ", spec: {taints: [{key: k, effect: PreferNoSchedule}]}")
                POD("p", "4", "", ""),
@@ -90,12 +91,12 @@ static const struct scenario queue[] = {
 };
 
 static const struct scenario preemption[] = {
-    { .name = "the least important goes",
+    { .name = "the least important pod is evicted",
       .input = NODE("n", "2", "", "") POD("a", "1", "", PRIORITY("1")) POD("b", "1", "", "")
                POD("c", "1", AT("5s"), PRIORITY("9")),
       .sql = EVICTED,
       .expected = "b preemption" },
-    { .name = "it waits for its victim's grace",
+    { .name = "the preemptor waits for its victim's grace period",
       .input = NODE("n", "1", "", "") POD("a", "1", "", ", terminationGracePeriodSeconds: 4")
                POD("b", "1", AT("5s"), PRIORITY("9")),
       .policy = SETTINGS("pods.stopDelay: 1m"),
@@ -107,14 +108,14 @@ static const struct scenario preemption[] = {
       .policy = SETTINGS("pods.stopDelay: 3s"),
       .sql = "SELECT name, outcome FROM pods WHERE name > 'b'",
       .expected = "c running; d pending" },
-    { .name = "a PDB turns it to another node",
+    { .name = "a PDB moves preemption to another node",
       .input = NODE("m", "1", "", "") NODE("n", "1", "", "") POD("a", "1", LABELS("app: a"), ON("m"))
                POD("b", "1", "", ON("n") PRIORITY("5")) POD("c", "1", AT("5s"), PRIORITY("9"))
                OBJ("PodDisruptionBudget", "a", "",
                    ", spec: {minAvailable: 1, selector: {matchLabels: {app: a}}}"),
       .sql = EVICTED,
       .expected = "b preemption" },
-    { .name = "a class gives priority and Never",
+    { .name = "a PriorityClass sets priority and preemptionPolicy",
       .input = NODE("n", "1", "", "") OBJ("PriorityClass", "calm", "", ", value: 7, preemptionPolicy: Never")
                POD("a", "1", "", "") POD("b", "1", AT("1s"), ", priorityClassName: calm"),
       .sql = "SELECT priority, outcome FROM pods",
@@ -125,7 +126,7 @@ static const struct scenario preemption[] = {
       .policy = SETTINGS("pods.stopDelay: 1s"),
       .sql = "SELECT e.node = p.only_node FROM evictions e JOIN pods p ON p.pod_id = by_pod_id",
       .expected = "1; 1" },
-    { .name = "it can be turned off",
+    { .name = "preemption can be turned off",
       .input = NODE("n", "1", "", "") POD("a", "1", "", "") POD("b", "1", AT("1s"), PRIORITY("9")),
       .policy = SCHEDULER("profiles: [{plugins: {postFilter: {disabled: [{name: '*'}]}}}]"),
       .sql = EVICTED,
@@ -155,16 +156,16 @@ static const struct scenario profiles[] = {
                           "score: {enabled: [{name: TaintToleration, weight: 9}]}}}]"),
       .sql = BOUND,
       .expected = "p 0 m" },
-    { .name = "one scheduler takes every name",
+    { .name = "a single scheduler takes pods of every schedulerName",
       .input = NODE("n", "1", "", "") POD("p", "1", "", ", schedulerName: other"),
       .sql = BOUND,
       .expected = "p 0 n" },
-    { .name = "several go by name",
+    { .name = "several profiles take pods by schedulerName",
       .input = NODE("n", "1", "", "") POD("p", "1", WITH("podsim/until: 9s"), ", schedulerName: other"),
       .policy = SCHEDULER("profiles: [{schedulerName: a}, {schedulerName: b}]"),
       .sql = CAUSE("p"),
       .expected = "no such scheduler - 9" },
-    { .name = "an ignored resource",
+    { .name = "an ignored resource does not block a pod",
       .input = NODE("n", "1", "", "")
                OBJ("Pod", "p", "", ", spec: {containers: [{resources: {limits: {x.io/y: 1}}}]}"),
       .policy = SCHEDULER("profiles: [{pluginConfig: [{name: NodeResourcesFit, "
@@ -210,13 +211,13 @@ static const struct scenario tiers[] = {
       .policy = POLICY(TWO_TIERS(", reserve: {cpu: 30%}")),
       .sql = "SELECT namespace, count(node), (SELECT count(*) FROM evictions) FROM pods GROUP BY 1",
       .expected = "default 7 0; gold 1 0" },
-    { .name = "without ageing the low tier waits for all",
+    { .name = "without ageing the low tier waits for every higher pod",
       .input = NODE("n", "1", "", "") POD("g", "1", GOLD WITH("podsim/count: 9, podsim/duration: 10s"), "")
                POD("low", "1", "", ""),
       .policy = POLICY(TWO_TIERS("")),
       .sql = WHEN("low"),
       .expected = "90.1" },
-    { .name = "with ageing it gets its turn, and keeps it",
+    { .name = "with ageing the low tier is placed, and is not preempted",
       .input = NODE("n", "1", "", "") POD("low", "1", "", "")
                POD("g", "1", GOLD WITH("podsim/count: 9, podsim/duration: 10s"), ""),
       .policy = POLICY(TWO_TIERS("") ", settings: {tiers.ageing: 25s}"),
@@ -225,7 +226,7 @@ static const struct scenario tiers[] = {
 };
 
 static const struct scenario faults[] = {
-    { .name = "a lagging cache",
+    { .name = "a lagging cache is a cause of waiting",
       .input = NODE("n", "1", "", "") POD("a", "1", LASTS("10s"), ON("n")) POD("b", "1", "", ""),
       .policy = SETTINGS("faults.cacheLag: 3s"),
       .sql = "SELECT cause, round(sum(seconds)) FROM causes WHERE name = 'b' AND seconds > 0.5 GROUP BY 1",
@@ -241,7 +242,7 @@ static const struct scenario faults[] = {
       .policy = SETTINGS("faults.missNodeChanges: true, cures.resync: 1m"),
       .sql = CAUSE("p"),
       .expected = "constraint NodeAffinity 8; stale cache - 52" },
-    { .name = "an outage",
+    { .name = "a pod waits until an outage ends",
       .input = NODE("n", "1", "", "") POD("p", "1", AT("12s"), ""),
       .policy = SETTINGS("faults: {outageFrom: 10s, outageFor: 30s}"),
       .sql = CAUSE("p"),
