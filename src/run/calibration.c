@@ -23,6 +23,12 @@ static bool by_kube_scheduler(const struct trace *trace, const struct write *wri
     return client_is_kube_scheduler(catalog_text(&trace->catalog, write->client));
 }
 
+static bool is_scheduling_request(const struct pod_event *event)
+{
+    return event->type == POD_CREATED || event->type == POD_UPDATED || event->type == POD_REFUSED ||
+           event->type == POD_BOUND;
+}
+
 static void measure_delays(const struct trace *trace, struct settings *settings)
 {
     samples starts = { 0 };
@@ -36,7 +42,7 @@ static void measure_delays(const struct trace *trace, struct settings *settings)
             vec_push(starts, pod->started - pod->bound);
         if (event->type == POD_ENDED && pod->bound != NEVER && pod->deleted < pod->ended)
             vec_push(stops, pod->ended - pod->deleted);
-        if (event->type <= POD_BOUND && event->write->received < event->write->time)
+        if (is_scheduling_request(event) && event->write->received < event->write->time)
             vec_push(requests, event->write->time - event->write->received);
     }
     put_median(settings, SET_START_DELAY, &starts);
@@ -69,7 +75,7 @@ static void measure_cycle(const struct trace *trace, struct settings *settings)
         if (answer && answers.len > RUN_OF_BINDINGS)
             fastest = MIN(fastest, (event->received - answers.at[answers.len - 1 - RUN_OF_BINDINGS]) /
                                        RUN_OF_BINDINGS);
-        if (event->type >= POD_REFUSED)
+        if (event->type != POD_CREATED && event->type != POD_UPDATED)
             map_set(&unanswered, event->pod, 0);
     }
     usec cycle = cycles.len >= FEWEST_CYCLES ? samples_median(&cycles) : NEVER;

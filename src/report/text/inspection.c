@@ -37,6 +37,11 @@ static struct contents contents_of(const struct trace *trace)
     return contents;
 }
 
+static bool is_unfinished(const struct recorded_pod *pod)
+{
+    return pod->outcome == OUTCOME_PENDING || pod->outcome == OUTCOME_RUNNING;
+}
+
 /* What the nodes offer as each was last seen, and what the pods ask for, by resource. */
 static double *totals_of(const struct trace *trace, enum total total)
 {
@@ -50,7 +55,7 @@ static double *totals_of(const struct trace *trace, enum total total)
             EACH (amount, version->object->node->allocatable)
                 sums[amount->resource] += (double)amount->value;
     EACH (pod, trace->history.pods)
-        if (pod->shape && (total == REQUESTED || (total == UNFINISHED && pod->outcome <= OUTCOME_RUNNING)))
+        if (pod->shape && (total == REQUESTED || (total == UNFINISHED && is_unfinished(pod))))
             EACH (amount, pod->shape->spec->requests->needs)
                 sums[amount->resource] += (double)amount->value;
     map_release(&last);

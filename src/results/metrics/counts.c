@@ -29,8 +29,9 @@ static void measure(struct metrics *metrics, const struct run *run)
     for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
         metrics_add(metrics, (double)outcomes[outcome], "outcome.%s", outcome_name(outcome));
     metrics_add(metrics, (double)evictions, "evictions");
-    for (enum removal removal = REMOVAL_PREEMPTION; removal < REMOVALS; removal++)
-        metrics_add(metrics, (double)removals[removal], "evictions.%s", removal_name(removal));
+    for (enum removal removal = 0; removal < REMOVALS; removal++)
+        if (removal_is_eviction(removal))
+            metrics_add(metrics, (double)removals[removal], "evictions.%s", removal_name(removal));
     metrics_add(metrics, seconds(run->end), "time.end");
     metrics_add(metrics, seconds(first_creation), "time.first_creation");
     if (placed)

@@ -29,7 +29,8 @@ static void measure(struct metrics *metrics, const struct run *run)
     }
     size_t first = metrics->summary.len;
     for (uint32_t resource = 0; resource < catalog->resources.len; resource++)
-        if (offered[resource] > 0 && (requested[resource] > 0 || resource <= RESOURCE_MEMORY))
+        if (offered[resource] > 0 &&
+            (requested[resource] > 0 || resource == RESOURCE_CPU || resource == RESOURCE_MEMORY))
             metrics_add(metrics, 100 * requested[resource] / offered[resource], "utilisation.%s",
                         catalog_resource_name(catalog, resource));
     metrics_sort_from(metrics, first);
