@@ -72,8 +72,8 @@ struct cluster *engine_truth(struct engine *engine);
  * cancelled. `subject` is the caller's own.  The result names the timer, and is 0 for a time of NEVER. */
 typedef int64_t timer_handle;
 typedef void timer_callback(struct controller *self, uint32_t subject);
-timer_handle engine_set_timer(struct engine *engine, usec when, timer_callback *ring, struct controller *self,
-                              uint32_t subject);
+timer_handle engine_set_timer(struct engine *engine, usec when, timer_callback *callback,
+                              struct controller *self, uint32_t subject);
 
 /* Zero the handle.  Nothing else happens if it is 0, or if its timer has rung. */
 void engine_cancel_timer(struct engine *engine, timer_handle *timer);

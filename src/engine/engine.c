@@ -180,8 +180,8 @@ static void show_progress(const struct engine *engine, usec horizon)
     const struct replay_options *options = &engine->options;
     usec now = engine->now;
     progress_report(&options->progress, "replaying", (double)now / (double)MAX(horizon, now + now / 20 + 1));
-    if (options->watcher.look)
-        options->watcher.look(options->watcher.context, engine->run);
+    if (options->watcher.on_progress)
+        options->watcher.on_progress(options->watcher.context, engine->run);
 }
 
 /* True if nothing more could have happened. */
@@ -227,7 +227,7 @@ static bool run_clock(struct engine *engine)
 
 /* What no scheduler has accounted for, it never saw: the pod was not its own, or was still on its way to it.
  */
-static void account_for_the_unseen(struct engine *engine)
+static void charge_unseen_waits(struct engine *engine)
 {
     for (uint32_t pod = 0; pod < engine->run->pods.len; pod++) {
         const struct run_pod *row = pod_row(engine, pod);
@@ -249,7 +249,7 @@ struct run *engine_replay(struct engine *engine)
     EACH (informer, engine->informers)
         if (informer->controller->ops->finish)
             informer->controller->ops->finish(informer->controller);
-    account_for_the_unseen(engine);
+    charge_unseen_waits(engine);
     EACH (informer, engine->informers)
         informer_release(informer);
     vec_release(engine->informers);

@@ -13,7 +13,7 @@ static int64_t slice_of(const struct heap_entry *entry)
     return entry->first >> SLICE_BITS;
 }
 
-static inline void file(struct event_queue *event_queue, struct heap_entry entry)
+static inline void insert(struct event_queue *event_queue, struct heap_entry entry)
 {
     if (slice_of(&entry) <= event_queue->slice) {
         heap_push(&event_queue->soon, entry);
@@ -28,16 +28,16 @@ event_handle event_queue_add(struct event_queue *event_queue, usec time, struct 
 {
     if (time == NEVER)
         return 0;
-    file(event_queue,
-         (struct heap_entry){ time, ++event_queue->issued, event.type, event.subject, event.detail });
+    insert(event_queue,
+           (struct heap_entry){ time, ++event_queue->issued, event.type, event.subject, event.detail });
     return event_queue->issued;
 }
 
-void event_queue_cancel(struct event_queue *event_queue, event_handle *held)
+void event_queue_cancel(struct event_queue *event_queue, event_handle *handle)
 {
-    if (*held)
-        map_set(&event_queue->cancelled, (uint64_t)*held, 1);
-    *held = 0;
+    if (*handle)
+        map_set(&event_queue->cancelled, (uint64_t)*handle, 1);
+    *handle = 0;
 }
 
 /* The earliest events are on the lowest level, and all of its events then belong on lower ones. */
@@ -48,7 +48,7 @@ static void open_next_slice(struct event_queue *event_queue)
     EACH (entry, event_queue->later[level])
         event_queue->slice = MIN(event_queue->slice, slice_of(entry));
     EACH (entry, event_queue->later[level])
-        file(event_queue, *entry);
+        insert(event_queue, *entry);
     event_queue->later[level].len = 0;
     event_queue->occupied &= ~BIT(level);
     event_queue->is_new = true;

@@ -55,7 +55,7 @@ struct event_queue {
 event_handle event_queue_add(struct event_queue *event_queue, usec time, struct event event);
 
 /* Cancel the event, if there is one, and zero the ticket. */
-void event_queue_cancel(struct event_queue *event_queue, event_handle *held);
+void event_queue_cancel(struct event_queue *event_queue, event_handle *handle);
 
 /* The time of the next event, or NEVER. */
 usec event_queue_next(struct event_queue *event_queue);

@@ -27,15 +27,15 @@ static void hold(struct engine *engine, struct gang_lifecycle *gang, int32_t hol
     gang->held_since = engine->now;
 }
 
-void gang_offer(struct engine *engine, uint32_t id, uint32_t workload)
+void gang_request_admission(struct engine *engine, uint32_t id, uint32_t workload)
 {
     struct gang_lifecycle *gang = &engine->gangs[id];
     if (workload != NONE && !index_vec_has(&gang->workloads, workload))
         vec_push(gang->workloads, workload);
-    if (gang->offered)
+    if (gang->admission_requested)
         return;
     int32_t holders = 0;
-    gang->offered = true;
+    gang->admission_requested = true;
     EACH (informer, engine->informers)
         holders += informer->controller->ops->admit_gang &&
                    !informer->controller->ops->admit_gang(informer->controller, id);
@@ -54,16 +54,16 @@ static void close_hold(struct engine *engine, uint32_t id)
     hold(engine, gang, 0);
 }
 
-void gang_review(struct engine *engine, uint32_t id)
+void gang_forget_if_done(struct engine *engine, uint32_t id)
 {
     struct gang_lifecycle *gang = id == NONE ? NULL : &engine->gangs[id];
-    if (!gang || !gang->offered || gang->state.pods.len)
+    if (!gang || !gang->admission_requested || gang->state.pods.len)
         return;
     EACH (workload, gang->workloads)
         if (controllers_may_make_pods(engine, *workload))
             return;
     close_hold(engine, id);
-    gang->offered = false;
+    gang->admission_requested = false;
     vec_release(gang->state.pods);
     EACH (informer, engine->informers)
         if (informer->controller->ops->forget_gang)
@@ -76,7 +76,7 @@ static const struct shape *variant_of(const struct gang_lifecycle *gang, const s
     return variant ? variant : shape;
 }
 
-void gang_welcome(struct engine *engine, uint32_t pod)
+void gang_add_pod(struct engine *engine, uint32_t pod)
 {
     struct run_pod *row = pod_row(engine, pod);
     struct pod_state *state = &engine->pod_states.at[pod];
@@ -104,15 +104,15 @@ void gang_count_placed(struct engine *engine, uint32_t pod)
         wait_reason_close(engine, pod_row(engine, pod)->member.gang);
 }
 
-void gang_observe(struct engine *engine, uint32_t pod, enum pod_news news)
+void gang_observe(struct engine *engine, uint32_t pod, enum pod_transition transition)
 {
     const struct run_pod *row = pod_row(engine, pod);
     struct gang_lifecycle *gang = gang_of_pod(engine, pod);
-    if (news == NEWS_LEAVING && row->scheduled == NEVER)
+    if (transition == TRANSITION_INACTIVE && row->scheduled == NEVER)
         gang_count_placed(engine, pod);
-    else if (news == NEWS_LEAVING && row->started != NEVER)
+    else if (transition == TRANSITION_INACTIVE && row->started != NEVER)
         work_stop(engine, pod);
-    if (news != NEWS_GONE)
+    if (transition != TRANSITION_GONE)
         return;
     uint32_t slot = engine->pod_states.at[pod].gang_slot;
     engine->pod_states.at[vec_last(gang->state.pods)].gang_slot = slot;
@@ -176,7 +176,7 @@ static void admit(struct engine *engine, uint32_t id)
 static void suspend(struct engine *engine, uint32_t id, enum removal removal)
 {
     struct gang_lifecycle *gang = &engine->gangs[id];
-    if (!gang->offered)
+    if (!gang->admission_requested)
         return;
     wait_reason_close(engine, id);
     hold(engine, gang, gang->holders + 1);

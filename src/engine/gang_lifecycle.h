@@ -8,7 +8,7 @@
 struct gang_lifecycle {
     struct gang_state state;
     index_vec workloads;
-    bool offered;
+    bool admission_requested;
     int32_t holders; /* the schedulers that have yet to admit it */
     usec held_since;
     usec last_hold;  /* how long that lasted */

@@ -5,7 +5,7 @@
 #include "model/gpus.h"
 
 struct shuffled_task {
-    uint64_t place;
+    uint64_t sort_key;
     uint32_t task;
 };
 
@@ -18,11 +18,11 @@ struct inflate_arrivals {
     uint32_t last_pod;
 };
 
-static int by_place(const void *left, const void *right)
+static int by_sort_key(const void *left, const void *right)
 {
     const struct shuffled_task *a = left;
     const struct shuffled_task *b = right;
-    return a->place != b->place ? COMPARE(a->place, b->place) : COMPARE(a->task, b->task);
+    return a->sort_key != b->sort_key ? COMPARE(a->sort_key, b->sort_key) : COMPARE(a->task, b->task);
 }
 
 /* False once the next pod would pass the target. */
@@ -86,6 +86,6 @@ struct controller *inflate_arrivals_create(struct engine *engine)
         vec_push(arrivals->shuffled,
                  (struct shuffled_task){ draw(engine->run->seed, DRAW_INFLATION_ORDER, name, 0), index });
     }
-    vec_sort(arrivals->shuffled, by_place);
+    vec_sort(arrivals->shuffled, by_sort_key);
     return &arrivals->base;
 }

@@ -5,10 +5,10 @@
 /* As `kubectl drain` does when a budget refuses. */
 #define DRAIN_RETRY (5 * SECOND)
 
-enum { AWAITING_BUDGET = -1 };
+enum { AWAITING_PDB = -1 };
 
 /* In engine.cordons. */
-enum { HELD_OPEN = 1, HELD_CORDONED };
+enum { FORCED_UNCORDONED = 1, FORCED_CORDONED };
 
 void node_watch_taints(struct engine *engine, uint32_t pod)
 {
@@ -34,7 +34,7 @@ static index_vec pods_on(const struct engine *engine, uint32_t node)
     return pods;
 }
 
-static void call_off_drain(struct engine *engine, uint32_t node)
+static void cancel_drain(struct engine *engine, uint32_t node)
 {
     event_handle attempt = MAX(0, map_get(&engine->drains, node));
     event_queue_cancel(&engine->event_queue, &attempt);
@@ -52,7 +52,7 @@ static void publish_version(struct engine *engine, const struct object *node)
         EACH (pod, engine->cluster->residents[node->id])
             node_watch_taints(engine, *pod);
     if (before && before->node->unschedulable && !node->node->unschedulable)
-        call_off_drain(engine, node->id);
+        cancel_drain(engine, node->id);
     if (taints_changed || before->labels != node->labels)
         controllers_observe_nodes(engine);
 }
@@ -64,9 +64,9 @@ static const struct object *with_cordon(struct engine *engine, const struct obje
 
 void node_put(struct engine *engine, const struct object *node)
 {
-    int64_t held = map_get(&engine->cordons, node->id);
-    if (held && node->node->unschedulable != (held == HELD_CORDONED))
-        node = with_cordon(engine, node, held == HELD_CORDONED);
+    int64_t forced = map_get(&engine->cordons, node->id);
+    if (forced && node->node->unschedulable != (forced == FORCED_CORDONED))
+        node = with_cordon(engine, node, forced == FORCED_CORDONED);
     else
         map_set(&engine->cordons, node->id, 0);
     publish_version(engine, node);
@@ -79,7 +79,7 @@ void engine_cordon(struct engine *engine, uint32_t node, bool cordoned, const ch
         return;
     /* Undoing an actor's own change leaves the node as the trace has it. */
     bool undoes = map_get(&engine->cordons, node);
-    map_set(&engine->cordons, node, undoes ? 0 : HELD_OPEN + cordoned);
+    map_set(&engine->cordons, node, undoes ? 0 : FORCED_UNCORDONED + cordoned);
     if (cordoned)
         vec_push(engine->run->cordons, (struct run_cordon){ engine->now, node, cause });
     publish_version(engine, with_cordon(engine, before, cordoned));
@@ -89,7 +89,7 @@ void node_drop(struct engine *engine, const struct object *node)
 {
     if (!engine->cluster->nodes[node->id])
         return;
-    call_off_drain(engine, node->id);
+    cancel_drain(engine, node->id);
     map_set(&engine->cordons, node->id, 0);
     engine_publish(engine, (struct change){ .type = CHANGE_DROP, .object = node });
     index_vec pods = pods_on(engine, node->id);
@@ -114,14 +114,14 @@ void node_drain(struct engine *engine, uint32_t node)
             refused |= !engine_evict(engine, *pod, &eviction);
     vec_release(pods);
     if (refused)
-        map_set(&engine->drains, node, AWAITING_BUDGET);
+        map_set(&engine->drains, node, AWAITING_PDB);
 }
 
 void engine_drain(struct engine *engine, uint32_t node, const char *cause)
 {
     if (!engine->cluster->nodes[node])
         return;
-    call_off_drain(engine, node);
+    cancel_drain(engine, node);
     engine_cordon(engine, node, true, cause);
     map_set_pointer(&engine->drain_causes, node, cause);
     node_drain(engine, node);
@@ -133,7 +133,7 @@ void node_retry_drains(struct engine *engine)
 {
     index_vec waiting = { 0 };
     EACH (slot, engine->drains)
-        if (slot->value == AWAITING_BUDGET)
+        if (slot->value == AWAITING_PDB)
             vec_push(waiting, (uint32_t)slot->key);
     index_vec_sort(&waiting);
     EACH (node, waiting)

@@ -3,13 +3,13 @@
 #include "engine/actions.h"
 #include "engine/workloads/controllers.h"
 
-struct tally {
+struct pod_counts {
     int32_t pods, healthy;
     struct map owners; /* workload to its pods that the budget selects */
 };
 
 struct pdbs {
-    VEC(struct tally) tallies; /* by id */
+    VEC(struct pod_counts) counts; /* by id */
     index_vec changed;
     struct map refused; /* the pods, causes and reasons that the run has a refusal for */
 };
@@ -21,11 +21,11 @@ struct pdbs *pdbs_create(void)
 
 void pdbs_destroy(struct pdbs *pdbs)
 {
-    for (size_t id = 0; id < pdbs->tallies.len; id++)
-        map_release(&pdbs->tallies.at[id].owners);
+    for (size_t id = 0; id < pdbs->counts.len; id++)
+        map_release(&pdbs->counts.at[id].owners);
     vec_release(pdbs->changed);
     map_release(&pdbs->refused);
-    vec_release(pdbs->tallies);
+    vec_release(pdbs->counts);
     free(pdbs);
 }
 
@@ -39,18 +39,18 @@ static bool selects(const struct engine *engine, uint32_t id, uint32_t pod)
 
 static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
 {
-    struct tally *tally = &engine->pdbs->tallies.at[id];
+    struct pod_counts *counts = &engine->pdbs->counts.at[id];
     const struct run_pod *row = pod_row(engine, pod);
-    tally->pods += delta;
+    counts->pods += delta;
     if (row->started != NEVER && row->stopping == NEVER)
-        tally->healthy += delta;
+        counts->healthy += delta;
     if (row->workload != NONE)
-        map_add(&tally->owners, row->workload, delta);
+        map_add(&counts->owners, row->workload, delta);
 }
 
 void pdbs_count(struct engine *engine, uint32_t pod, int delta)
 {
-    for (uint32_t id = 0; id < engine->pdbs->tallies.len; id++) {
+    for (uint32_t id = 0; id < engine->pdbs->counts.len; id++) {
         if (selects(engine, id, pod)) {
             count(engine, id, pod, delta);
             vec_push(engine->pdbs->changed, id);
@@ -60,10 +60,10 @@ void pdbs_count(struct engine *engine, uint32_t pod, int delta)
 
 /* What the owners want in all.  As upstream, an owner that cannot be scaled leaves the budget with no answer.
  */
-static int32_t expected_pods(const struct engine *engine, const struct tally *tally)
+static int32_t expected_pods(const struct engine *engine, const struct pod_counts *counts)
 {
     int64_t expected = 0;
-    EACH (slot, tally->owners) {
+    EACH (slot, counts->owners) {
         if (!slot->value)
             continue;
         const struct workload *workload = &engine->trace->demand.workloads.at[slot->key];
@@ -75,13 +75,14 @@ static int32_t expected_pods(const struct engine *engine, const struct tally *ta
     return (int32_t)MIN(expected, INT32_MAX);
 }
 
-static int32_t allowance(const struct engine *engine, const struct pdb_spec *spec, const struct tally *tally)
+static int32_t allowance(const struct engine *engine, const struct pdb_spec *spec,
+                         const struct pod_counts *counts)
 {
     int32_t expected =
-        spec->limits_unavailable || spec->limit.percent ? expected_pods(engine, tally) : tally->pods;
+        spec->limits_unavailable || spec->limit.percent ? expected_pods(engine, counts) : counts->pods;
     int32_t limit = int_or_percent_of(spec->limit, expected, true);
     int32_t needed = spec->limits_unavailable ? MAX(0, expected - limit) : limit;
-    return expected > 0 ? MAX(0, tally->healthy - needed) : 0;
+    return expected > 0 ? MAX(0, counts->healthy - needed) : 0;
 }
 
 void pdbs_publish(struct engine *engine)
@@ -90,7 +91,7 @@ void pdbs_publish(struct engine *engine)
     EACH (id, pdbs->changed) {
         const struct object *pdb = engine->cluster->objects[KIND_PDB][*id];
         int32_t before = engine->cluster->allowance[*id];
-        int32_t allowed = pdb ? allowance(engine, pdb->pdb, &pdbs->tallies.at[*id]) : before;
+        int32_t allowed = pdb ? allowance(engine, pdb->pdb, &pdbs->counts.at[*id]) : before;
         if (allowed != before)
             engine_publish(engine, (struct change){ .type = CHANGE_ALLOWANCE, .id = *id, .value = allowed });
         if (allowed > before)
@@ -101,7 +102,7 @@ void pdbs_publish(struct engine *engine)
 
 void pdbs_rescale(struct engine *engine)
 {
-    for (uint32_t id = 0; id < engine->pdbs->tallies.len; id++)
+    for (uint32_t id = 0; id < engine->pdbs->counts.len; id++)
         vec_push(engine->pdbs->changed, id);
     pdbs_publish(engine);
 }
@@ -109,12 +110,12 @@ void pdbs_rescale(struct engine *engine)
 void pdb_put(struct engine *engine, const struct object *pdb)
 {
     const struct object *before = cluster_object(engine->cluster, KIND_PDB, pdb->id);
-    vec_extend(engine->pdbs->tallies, (size_t)pdb->id + 1);
+    vec_extend(engine->pdbs->counts, (size_t)pdb->id + 1);
     engine_publish(engine, (struct change){ .type = CHANGE_PUT, .object = pdb });
     if (!before || selector_digest(&before->pdb->selector) != selector_digest(&pdb->pdb->selector)) {
-        struct tally *tally = &engine->pdbs->tallies.at[pdb->id];
-        map_release(&tally->owners);
-        *tally = (struct tally){ 0 };
+        struct pod_counts *counts = &engine->pdbs->counts.at[pdb->id];
+        map_release(&counts->owners);
+        *counts = (struct pod_counts){ 0 };
         for (uint32_t pod = 0; pod < engine->cluster->pods.len; pod++)
             if (selects(engine, pdb->id, pod))
                 count(engine, pdb->id, pod, 1);
@@ -131,11 +132,11 @@ void engine_refuse(struct engine *engine, uint32_t pod, const char *cause, const
 }
 
 /* NULL if the budgets let the pod go.  They have no say in a pod that has not started. */
-static const char *objection(const struct engine *engine, uint32_t pod)
+static const char *pdb_refusal(const struct engine *engine, uint32_t pod)
 {
     size_t covering = 0;
     bool spent = false;
-    for (uint32_t id = 0; id < engine->pdbs->tallies.len && pod_row(engine, pod)->started != NEVER; id++) {
+    for (uint32_t id = 0; id < engine->pdbs->counts.len && pod_row(engine, pod)->started != NEVER; id++) {
         if (selects(engine, id, pod)) {
             covering++;
             spent |= engine->cluster->allowance[id] <= 0;
@@ -148,7 +149,7 @@ static const char *objection(const struct engine *engine, uint32_t pod)
 
 bool engine_pdb_would_refuse(const struct engine *engine, uint32_t pod)
 {
-    return objection(engine, pod);
+    return pdb_refusal(engine, pod);
 }
 
 bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *eviction)
@@ -156,7 +157,7 @@ bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *ev
     if (!pod_is_active(engine, pod))
         return true;
     enum removal removal = eviction->cause ? REMOVAL_EVICTION : REMOVAL_DRAIN;
-    const char *reason = eviction->deletes ? NULL : objection(engine, pod);
+    const char *reason = eviction->deletes ? NULL : pdb_refusal(engine, pod);
     if (reason) {
         engine_refuse(engine, pod, eviction->cause ? eviction->cause : removal_name(removal), reason);
         return false;

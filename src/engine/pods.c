@@ -13,7 +13,7 @@ static void become_available(struct engine *engine, uint32_t pod)
 {
     engine->pod_states.at[pod].availability = 0;
     engine->pod_states.at[pod].available = true;
-    controllers_observe(engine, pod, NEWS_AVAILABLE);
+    controllers_observe(engine, pod, TRANSITION_AVAILABLE);
 }
 
 /* `since` is earlier than now for a pod that is found running. */
@@ -35,7 +35,7 @@ static void start(struct engine *engine, uint32_t pod, usec since)
         state->availability = engine_plan(engine, since + ready_after, EVENT_AVAILABLE, pod, 0);
 }
 
-static void cancel_plans(struct engine *engine, uint32_t pod)
+static void cancel_events(struct engine *engine, uint32_t pod)
 {
     struct pod_state *state = &engine->pod_states.at[pod];
     event_queue_cancel(&engine->event_queue, &state->next_stage);
@@ -43,25 +43,25 @@ static void cancel_plans(struct engine *engine, uint32_t pod)
     event_queue_cancel(&engine->event_queue, &state->taint);
 }
 
-static void announce(struct engine *engine, uint32_t pod, enum pod_news news)
+static void notify_transition(struct engine *engine, uint32_t pod, enum pod_transition transition)
 {
-    gang_observe(engine, pod, news);
-    controllers_observe(engine, pod, news);
+    gang_observe(engine, pod, transition);
+    controllers_observe(engine, pod, transition);
 }
 
 static void end(struct engine *engine, uint32_t pod, enum outcome outcome)
 {
     bool was_active = pod_is_active(engine, pod);
-    cancel_plans(engine, pod);
+    cancel_events(engine, pod);
     pdbs_count(engine, pod, -1);
     pod_row(engine, pod)->ended = engine->now;
     pod_row(engine, pod)->outcome = outcome;
     engine_publish(engine, (struct change){ .type = CHANGE_POD_GONE, .id = pod });
     pdbs_publish(engine);
     if (was_active)
-        announce(engine, pod, NEWS_LEAVING);
-    announce(engine, pod, NEWS_GONE);
-    gang_review(engine, pod_row(engine, pod)->member.gang);
+        notify_transition(engine, pod, TRANSITION_INACTIVE);
+    notify_transition(engine, pod, TRANSITION_GONE);
+    gang_forget_if_done(engine, pod_row(engine, pod)->member.gang);
 }
 
 static void end_as_removed(struct engine *engine, uint32_t pod)
@@ -77,12 +77,12 @@ void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, us
     bool was_active = row->stopping == NEVER;
     bool at_once = gone <= engine->now || row->scheduled == NEVER;
     if (was_active) {
-        cancel_plans(engine, pod);
+        cancel_events(engine, pod);
         pdbs_count(engine, pod, -1);
         row->stopping = engine->now;
         row->removal = removal;
         pdbs_count(engine, pod, 1);
-        announce(engine, pod, NEWS_LEAVING);
+        notify_transition(engine, pod, TRANSITION_INACTIVE);
     }
     if (at_once) {
         end_as_removed(engine, pod);
@@ -106,7 +106,7 @@ void pod_remove(struct engine *engine, uint32_t pod, enum removal removal)
     pod_remove_at(engine, pod, removal, pod_is_active(engine, pod) ? engine->now + delay : NEVER);
 }
 
-static void settle_on(struct engine *engine, uint32_t pod, uint32_t node)
+static void assign_node(struct engine *engine, uint32_t pod, uint32_t node)
 {
     struct run_pod *row = pod_row(engine, pod);
     const struct object *object = engine->cluster->nodes[node];
@@ -118,8 +118,8 @@ static void settle_on(struct engine *engine, uint32_t pod, uint32_t node)
     row->scheduled = engine->now;
     row->outcome = OUTCOME_RUNNING;
     EACH (pvc, row->shape->pvcs) {
-        const struct pvc_topology *reach = &engine->cluster->pvcs[*pvc];
-        if (reach->follows_first_pod && !reach->zone && zone != NONE)
+        const struct pvc_topology *topology = &engine->cluster->pvcs[*pvc];
+        if (topology->follows_first_pod && !topology->zone && zone != NONE)
             engine_publish(engine, (struct change){ .type = CHANGE_PVC_ZONE, .id = *pvc, .value = zone });
     }
 }
@@ -156,7 +156,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
         engine_publish(engine, (struct change){ .type = CHANGE_POD_UNBOUND, .id = pod });
         return;
     }
-    settle_on(engine, pod, node);
+    assign_node(engine, pod, node);
     gang_count_placed(engine, pod);
     engine_publish(engine,
                    (struct change){
@@ -206,10 +206,10 @@ static struct membership membership_of(const struct demand *demand, const struct
 }
 
 /* `found_on` is NONE for a pod that needs a scheduler. */
-static uint32_t add(struct engine *engine, const struct pod_order *order, usec created, uint32_t found_on)
+static uint32_t add(struct engine *engine, const struct pod_order *order, usec created, uint32_t bound_node)
 {
     struct membership member = membership_of(&engine->trace->demand, order);
-    gang_offer(engine, member.gang, order->workload);
+    gang_request_admission(engine, member.gang, order->workload);
     uint32_t pod = run_add_pod(engine->run, order->shape->namespace, order->name, order->serial, created);
     struct run_pod *row = pod_row(engine, pod);
     const struct shape *updated = map_pointer(&engine->task_shapes, order->task);
@@ -218,7 +218,7 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
     row->workload = order->workload;
     row->member = member;
     row->replaces = order->replaces;
-    row->in_place = found_on != NONE;
+    row->in_place = bound_node != NONE;
     if (order->workload != NONE &&
         engine->trace->demand.workloads.at[order->workload].kind == KIND_DAEMON_SET)
         row->only_node = order->place;
@@ -227,21 +227,21 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
     if (order->task != NONE)
         engine->task_pods[order->task] = pod;
     run_charge(engine->run, pod, because(CAUSE_UNOBSERVED), engine->now);
-    gang_welcome(engine, pod);
+    gang_add_pod(engine, pod);
     if (row->in_place)
-        settle_on(engine, pod, found_on);
+        assign_node(engine, pod, bound_node);
     if (row->gpu)
         notes_add(&engine->run->notes, NOTE_GUESS, 1, catalog_text(engine->run->catalog, order->name),
                   "pods that are found on a node share a GPU, and are put on the fullest that has room");
     engine_publish(engine, (struct change){ .type = row->in_place ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
                                             .id = pod,
-                                            .node = row->in_place ? found_on : row->only_node,
+                                            .node = row->in_place ? bound_node : row->only_node,
                                             .gpu = row->gpu,
                                             .shape = row->shape,
                                             .identity = row->identity });
     pdbs_count(engine, pod, 1);
     pdbs_publish(engine);
-    controllers_observe(engine, pod, NEWS_CREATED);
+    controllers_observe(engine, pod, TRANSITION_CREATED);
     reservations_offer(engine, pod);
     return pod;
 }

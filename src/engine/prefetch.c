@@ -6,7 +6,7 @@
 #include "engine/gang_lifecycle.h"
 #include "engine/workloads/workload_state.h"
 
-enum depth { DEPTH_POD, DEPTH_HOLDERS, DEPTH_LISTS, DEPTHS };
+enum depth { DEPTH_POD, DEPTH_REFERENCED, DEPTH_LISTS, DEPTHS };
 
 /* A manifest can ask for any number of pods, which may never be made. */
 enum { MOST_EXPECTED = 1 << 24 };
@@ -27,7 +27,7 @@ static void fetch_in_cluster(const struct cluster *cluster, uint32_t pod, uint32
         return;
     if (depth == DEPTH_POD)
         PREFETCH(&cluster->pods.at[pod]);
-    else if (depth == DEPTH_HOLDERS)
+    else if (depth == DEPTH_REFERENCED)
         fetch_sums(cluster, node);
     else
         mem_prefetch(cluster->residents[node].at, 1);
@@ -48,7 +48,7 @@ static void fetch_for_pod(const struct engine *engine, uint32_t pod, enum depth 
     if (depth == DEPTH_POD) {
         PREFETCH(row);
         PREFETCH(&engine->pod_states.at[pod]);
-    } else if (depth == DEPTH_HOLDERS) {
+    } else if (depth == DEPTH_REFERENCED) {
         PREFETCH(row->shape);
         if (engine->pod_states.at[pod].task != NONE)
             PREFETCH(&engine->trace->demand.tasks.at[engine->pod_states.at[pod].task]);

@@ -7,7 +7,7 @@
 
 /* Is shown the run so far, now and then, between turns of the clock.  A zeroed watcher is none. */
 struct run_watcher {
-    void (*look)(void *context, const struct run *run);
+    void (*on_progress)(void *context, const struct run *run);
     void *context;
 };
 

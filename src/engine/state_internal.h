@@ -30,11 +30,11 @@ struct pod_state {
     bool withheld; /* from every scheduler, until its gang is admitted */
 };
 
-enum pod_news {
-    NEWS_CREATED,
-    NEWS_AVAILABLE,
-    NEWS_LEAVING, /* it is no longer active: it has begun to stop, or has ended without stopping */
-    NEWS_GONE,
+enum pod_transition {
+    TRANSITION_CREATED,
+    TRANSITION_AVAILABLE,
+    TRANSITION_INACTIVE, /* it is no longer active: it has begun to stop, or has ended without stopping */
+    TRANSITION_GONE,
 };
 
 /* The way from the true cluster to one controller. */
@@ -103,12 +103,12 @@ void informers_notify(struct engine *engine,
 /* gangs.c and verdicts.c.  gang_is_held and gang_review accept NONE. */
 void gangs_create(struct engine *engine);
 void gangs_finish(struct engine *engine, bool settled);
-void gang_offer(struct engine *engine, uint32_t gang, uint32_t workload);
-void gang_review(struct engine *engine, uint32_t gang); /* dismiss it, if it is over */
+void gang_request_admission(struct engine *engine, uint32_t gang, uint32_t workload);
+void gang_forget_if_done(struct engine *engine, uint32_t gang); /* dismiss it, if it is over */
 bool gang_is_held(const struct engine *engine, uint32_t gang);
-void gang_welcome(struct engine *engine, uint32_t pod); /* before anyone else hears of the pod */
+void gang_add_pod(struct engine *engine, uint32_t pod); /* before anyone else hears of the pod */
 void gang_count_placed(struct engine *engine, uint32_t pod);
-void gang_observe(struct engine *engine, uint32_t pod, enum pod_news news);
+void gang_observe(struct engine *engine, uint32_t pod, enum pod_transition transition);
 void gang_handle(struct engine *engine, struct event event);
 void wait_reason_charge(struct engine *engine, uint32_t pod);
 

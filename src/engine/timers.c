@@ -2,22 +2,22 @@
 #include "engine/state_internal.h"
 
 struct timer {
-    timer_callback *ring;
+    timer_callback *callback;
     struct controller *controller;
     uint32_t subject;
     event_handle event;
 };
 
 /* Timers are numbered in order, so a handle never comes to name another timer. */
-timer_handle engine_set_timer(struct engine *engine, usec when, timer_callback *ring, struct controller *self,
-                              uint32_t subject)
+timer_handle engine_set_timer(struct engine *engine, usec when, timer_callback *callback,
+                              struct controller *self, uint32_t subject)
 {
     if (when == NEVER)
         return 0;
     uint64_t number = ++engine->timers_set;
     struct timer *timer = NEW(struct timer, 1);
     *timer =
-        (struct timer){ ring, self, subject,
+        (struct timer){ callback, self, subject,
                         engine_plan(engine, when, EVENT_TIMER, (uint32_t)(number >> 32), (uint32_t)number) };
     map_set_pointer(&engine->timers, number, timer);
     return (timer_handle)number;
@@ -39,7 +39,7 @@ void timer_handle_event(struct engine *engine, struct event event)
     uint64_t number = (uint64_t)event.subject << 32 | event.detail;
     struct timer *timer = map_pointer(&engine->timers, number);
     map_set(&engine->timers, number, 0);
-    timer->ring(timer->controller, timer->subject);
+    timer->callback(timer->controller, timer->subject);
     free(timer);
 }
 

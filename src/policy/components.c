@@ -22,10 +22,10 @@ const struct declaration *component_declaration(size_t index)
     return component_types[index]->declaration ? component_types[index]->declaration : &nothing;
 }
 
-void *policy_component(const struct policy *policy, const struct component_type *kind)
+void *policy_component(const struct policy *policy, const struct component_type *type)
 {
     size_t index = 0;
-    while (component_types[index] && component_types[index] != kind)
+    while (component_types[index] && component_types[index] != type)
         index++;
     return policy->components[index];
 }

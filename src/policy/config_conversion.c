@@ -6,11 +6,17 @@
 
 #define API_GROUP "kubescheduler.config.k8s.io/"
 
-enum age { AGE_POLICY_FILE, AGE_V1ALPHA1, AGE_V1ALPHA2, AGE_V1BETA1, AGE_V1BETA2 };
+enum config_version {
+    VERSION_POLICY_FILE,
+    VERSION_V1ALPHA1,
+    VERSION_V1ALPHA2,
+    VERSION_V1BETA1,
+    VERSION_V1BETA2
+};
 
-struct rewriting {
+struct conversion {
     struct notes *notes;
-    enum age age;
+    enum config_version version;
 };
 
 /* clang-format off */
@@ -42,32 +48,32 @@ static const struct successor {
 
 static bool is_policy_file(struct value document)
 {
-    const char *version = text_at(document, "apiVersion");
-    return same(text_at(document, "kind"), "Policy") && !starts_with(version, "podsim/") &&
+    const char *api_version = text_at(document, "apiVersion");
+    return same(text_at(document, "kind"), "Policy") && !starts_with(api_version, "podsim/") &&
            (value_exists(value_at(document, "predicates")) ||
             value_exists(value_at(document, "priorities")) || value_exists(value_at(document, "extenders")));
 }
 
-static int age_of(struct value document)
+static int version_of(struct value document)
 {
-    const char *version = text_at(document, "apiVersion");
+    const char *api_version = text_at(document, "apiVersion");
     if (is_policy_file(document))
-        return AGE_POLICY_FILE;
-    if (same(version, "componentconfig/v1alpha1")) /* the group's first name */
-        version = API_GROUP "v1alpha1";
+        return VERSION_POLICY_FILE;
+    if (same(api_version, "componentconfig/v1alpha1")) /* the group's first name */
+        api_version = API_GROUP "v1alpha1";
     int index =
-        same(text_at(document, "kind"), "KubeSchedulerConfiguration") && starts_with(version, API_GROUP)
-            ? word_index("v1alpha1 v1alpha2 v1beta1 v1beta2", version + strlen(API_GROUP))
+        same(text_at(document, "kind"), "KubeSchedulerConfiguration") && starts_with(api_version, API_GROUP)
+            ? word_index("v1alpha1 v1alpha2 v1beta1 v1beta2", api_version + strlen(API_GROUP))
             : -1;
-    return index < 0 ? -1 : AGE_V1ALPHA1 + index;
+    return index < 0 ? -1 : VERSION_V1ALPHA1 + index;
 }
 
 bool needs_conversion(struct value document)
 {
-    return age_of(document) >= 0;
+    return version_of(document) >= 0;
 }
 
-PRINTF_LIKE(2) static void tell(const struct rewriting *rewriting, const char *format, ...)
+PRINTF_LIKE(2) static void note_step(const struct conversion *conversion, const char *format, ...)
 {
     static const char *const names[] = { "Policy", "v1alpha1", "v1alpha2", "v1beta1", "v1beta2" };
     struct text step = { 0 };
@@ -75,7 +81,7 @@ PRINTF_LIKE(2) static void tell(const struct rewriting *rewriting, const char *f
     va_start(args, format);
     text_vformat(&step, format, args);
     va_end(args);
-    notes_count(rewriting->notes, NOTE_GUESS, "", "%s files were read as v1: %s", names[rewriting->age],
+    notes_count(conversion->notes, NOTE_GUESS, "", "%s files were read as v1: %s", names[conversion->version],
                 text_string(&step));
     text_release(&step);
 }
@@ -161,7 +167,7 @@ static void choose_strategy(json_t *profile, json_t *entry, const char *type)
 }
 
 /* Several old plugins may have one successor, which is then listed once. */
-static void rename_plugins(const struct rewriting *rewriting, json_t *profile, json_t *list, bool enabled)
+static void rename_plugins(const struct conversion *conversion, json_t *profile, json_t *list, bool enabled)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *entry = json_array_get(list, i);
@@ -171,12 +177,12 @@ static void rename_plugins(const struct rewriting *rewriting, json_t *profile, j
         if (!enabled &&
             same(successor->plugin, "PodTopologySpread")) { /* pods' own constraints still count */
             member(args_of(profile, successor->plugin), "defaultingType", json_string("List"));
-            tell(rewriting, "without %s, PodTopologySpread has no default constraints", name_in(entry));
+            note_step(conversion, "without %s, PodTopologySpread has no default constraints", name_in(entry));
             continue;
         }
-        if (rewriting->age != AGE_POLICY_FILE || successor->strategy)
-            tell(rewriting, "%s is %s%s%s", name_in(entry), successor->plugin,
-                 successor->strategy ? " with " : "", successor->strategy ? successor->strategy : "");
+        if (conversion->version != VERSION_POLICY_FILE || successor->strategy)
+            note_step(conversion, "%s is %s%s%s", name_in(entry), successor->plugin,
+                      successor->strategy ? " with " : "", successor->strategy ? successor->strategy : "");
         if (enabled && successor->strategy)
             choose_strategy(profile, entry, successor->strategy);
         json_object_del(entry, "argument");
@@ -187,16 +193,17 @@ static void rename_plugins(const struct rewriting *rewriting, json_t *profile, j
     }
 }
 
-static void rewrite_points(const struct rewriting *rewriting, json_t *profile)
+static void rewrite_points(const struct conversion *conversion, json_t *profile)
 {
     json_t *plugins = json_object_get(profile, "plugins");
-    if (rewriting->age == AGE_V1ALPHA1 && move(plugins, "postFilter", plugins, "preScore"))
-        tell(rewriting, "postFilter is today's preScore");
-    if (rewriting->age <= AGE_V1ALPHA2 && json_object_del(plugins, "unreserve") == 0)
-        tell(rewriting, "unreserve is part of reserve");
+    if (conversion->version == VERSION_V1ALPHA1 && move(plugins, "postFilter", plugins, "preScore"))
+        note_step(conversion, "postFilter is today's preScore");
+    if (conversion->version <= VERSION_V1ALPHA2 && json_object_del(plugins, "unreserve") == 0)
+        note_step(conversion, "unreserve is part of reserve");
     for (void *point = json_object_iter(plugins); point; point = json_object_iter_next(plugins, point)) {
-        rename_plugins(rewriting, profile, json_object_get(json_object_iter_value(point), "enabled"), true);
-        rename_plugins(rewriting, profile, json_object_get(json_object_iter_value(point), "disabled"), false);
+        rename_plugins(conversion, profile, json_object_get(json_object_iter_value(point), "enabled"), true);
+        rename_plugins(conversion, profile, json_object_get(json_object_iter_value(point), "disabled"),
+                       false);
     }
     json_t *configs = json_object_get(profile, "pluginConfig");
     for (size_t i = json_array_size(configs); i-- > 0;)
@@ -205,41 +212,41 @@ static void rewrite_points(const struct rewriting *rewriting, json_t *profile)
 }
 
 /* Under multiPoint, an entry for a default plugin changes its weight and nothing else. */
-static void keep_old_weights(const struct rewriting *rewriting, json_t *profile)
+static void keep_old_weights(const struct conversion *conversion, json_t *profile)
 {
     static const char *const reweighted[] = { "TaintToleration", "NodeAffinity", "InterPodAffinity",
                                               "PodTopologySpread" };
     json_t *set = json_object_get(json_object_get(profile, "plugins"), "multiPoint");
     json_t *disabled = json_object_get(set, "disabled");
-    bool spread_too = rewriting->age < AGE_V1BETA1;
+    bool spread_too = conversion->version < VERSION_V1BETA1;
     for (size_t i = 0; i < ARRAY_LEN(reweighted) - !spread_too && !entry_named(disabled, "*"); i++)
         if (!entry_named(disabled, reweighted[i]))
             add_entry(list_at(profile, "multiPoint", "enabled"), reweighted[i]);
-    tell(rewriting, "score weights default to 1%s, as they did then",
-         spread_too ? "" : ", and PodTopologySpread's to 2");
+    note_step(conversion, "score weights default to 1%s, as they did then",
+              spread_too ? "" : ", and PodTopologySpread's to 2");
 }
 
 /* What was set for the whole scheduler, and is now a plugin's. */
-static void rewrite_switches(const struct rewriting *rewriting, json_t *config, json_t *profile)
+static void rewrite_switches(const struct conversion *conversion, json_t *config, json_t *profile)
 {
     json_t *affinity_weight = json_object_get(config, "hardPodAffinitySymmetricWeight");
     json_t *provider = json_object_get(json_object_get(config, "algorithmSource"), "provider");
     if (json_is_true(json_object_get(config, "disablePreemption"))) {
         add_entry(list_at(profile, "postFilter", "disabled"), "DefaultPreemption");
-        tell(rewriting, "disablePreemption disables DefaultPreemption");
+        note_step(conversion, "disablePreemption disables DefaultPreemption");
     }
     if (affinity_weight) {
         json_object_set(args_of(profile, "InterPodAffinity"), "hardPodAffinityWeight", affinity_weight);
-        tell(rewriting, "hardPodAffinitySymmetricWeight is InterPodAffinity's hardPodAffinityWeight");
+        note_step(conversion, "hardPodAffinitySymmetricWeight is InterPodAffinity's hardPodAffinityWeight");
     }
     if (json_is_string(provider) && same(json_string_value(provider), "ClusterAutoscalerProvider")) {
         choose_strategy(profile, NULL, "MostAllocated");
-        tell(rewriting, "ClusterAutoscalerProvider is NodeResourcesFit with MostAllocated");
+        note_step(conversion, "ClusterAutoscalerProvider is NodeResourcesFit with MostAllocated");
     }
 }
 
 /* A list that is present replaces the default one, but two predicates were always added. */
-static void rewrite_policy_file(const struct rewriting *rewriting, json_t *config, json_t *profile)
+static void rewrite_policy_file(const struct conversion *conversion, json_t *config, json_t *profile)
 {
     json_t *predicates = take(config, "predicates");
     json_t *priorities = take(config, "priorities");
@@ -254,7 +261,7 @@ static void rewrite_policy_file(const struct rewriting *rewriting, json_t *confi
             if (!same(name_in(json_array_get(predicates, i)), "GeneralPredicates"))
                 add_entry(list_at(profile, "filter", "enabled"), name_in(json_array_get(predicates, i)));
         add_entry(list_at(profile, "filter", "disabled"), "*");
-        tell(rewriting, "predicates are the filter plugins");
+        note_step(conversion, "predicates are the filter plugins");
     }
     for (size_t i = 0; i < json_array_size(priorities); i++) {
         json_t *entry = json_array_get(priorities, i);
@@ -266,43 +273,43 @@ static void rewrite_policy_file(const struct rewriting *rewriting, json_t *confi
     }
     if (priorities) {
         add_entry(list_at(profile, "score", "disabled"), "*");
-        tell(rewriting, "priorities are the score plugins");
+        note_step(conversion, "priorities are the score plugins");
     }
     json_decref(predicates);
     json_decref(priorities);
 }
 
-static void rewrite_extender(const struct rewriting *rewriting, json_t *extender)
+static void rewrite_extender(const struct conversion *conversion, json_t *extender)
 {
     json_t *timeout = json_object_get(extender, "httpTimeout");
     json_object_del(extender, "apiVersion");
     if (move(extender, "enableHttps", extender, "enableHTTPS"))
-        tell(rewriting, "enableHttps is enableHTTPS");
+        note_step(conversion, "enableHttps is enableHTTPS");
     if (json_is_integer(timeout)) {
         json_object_set_new(extender, "httpTimeout",
                             json_sprintf("%" PRId64 "ns", (int64_t)json_integer_value(timeout)));
-        tell(rewriting, "httpTimeout is in nanoseconds");
+        note_step(conversion, "httpTimeout is in nanoseconds");
     }
 }
 
-static void gather_profile(const struct rewriting *rewriting, json_t *config, json_t *profile)
+static void gather_profile(const struct conversion *conversion, json_t *config, json_t *profile)
 {
     static const char *const keys[] = { "schedulerName", "plugins", "pluginConfig" };
     for (size_t i = 0; i < ARRAY_LEN(keys); i++)
         if (move(config, keys[i], profile, keys[i]))
-            tell(rewriting, "the top-level %s is that of the only profile", keys[i]);
-    if (rewriting->age == AGE_POLICY_FILE)
-        rewrite_policy_file(rewriting, config, profile);
+            note_step(conversion, "the top-level %s is that of the only profile", keys[i]);
+    if (conversion->version == VERSION_POLICY_FILE)
+        rewrite_policy_file(conversion, config, profile);
 }
 
-json_t *modernise(struct decoder *decoder, struct notes *notes, struct value document)
+json_t *convert_to_v1(struct decoder *decoder, struct notes *notes, struct value document)
 {
     static const char *const outdated[] = {
         "algorithmSource",    "disablePreemption",       "hardPodAffinitySymmetricWeight",
         "bindTimeoutSeconds", "healthzBindAddress",      "metricsBindAddress",
         "failureDomains",     "alwaysCheckAllPredicates"
     };
-    struct rewriting rewriting = { notes, (enum age)age_of(document) };
+    struct conversion conversion = { notes, (enum config_version)version_of(document) };
     json_t *config = field_filter_copy_whole(document);
     json_t *profiles = member(config, "profiles", json_array());
     if (value_exists(value_at(document, "algorithmSource.policy")))
@@ -311,16 +318,16 @@ json_t *modernise(struct decoder *decoder, struct notes *notes, struct value doc
             "algorithmSource names a Policy file, which holds the whole algorithm; give that file instead");
     if (json_array_size(profiles) == 0) {
         json_array_append_new(profiles, json_object());
-        if (rewriting.age <= AGE_V1ALPHA1)
-            gather_profile(&rewriting, config, json_array_get(profiles, 0));
+        if (conversion.version <= VERSION_V1ALPHA1)
+            gather_profile(&conversion, config, json_array_get(profiles, 0));
     }
     for (size_t i = 0; i < json_array_size(profiles); i++) {
-        rewrite_points(&rewriting, json_array_get(profiles, i));
-        rewrite_switches(&rewriting, config, json_array_get(profiles, i));
-        keep_old_weights(&rewriting, json_array_get(profiles, i));
+        rewrite_points(&conversion, json_array_get(profiles, i));
+        rewrite_switches(&conversion, config, json_array_get(profiles, i));
+        keep_old_weights(&conversion, json_array_get(profiles, i));
     }
     for (size_t i = 0; i < json_array_size(json_object_get(config, "extenders")); i++)
-        rewrite_extender(&rewriting, json_array_get(json_object_get(config, "extenders"), i));
+        rewrite_extender(&conversion, json_array_get(json_object_get(config, "extenders"), i));
     for (size_t i = 0; i < ARRAY_LEN(outdated); i++)
         json_object_del(config, outdated[i]);
     json_object_set_new(config, "apiVersion", json_string(API_GROUP "v1"));

@@ -10,6 +10,6 @@
 bool needs_conversion(struct value document);
 
 /* A v1 document, which the caller owns.  Each step is told in `notes`; failure is the decoder's. */
-json_t *modernise(struct decoder *decoder, struct notes *notes, struct value document);
+json_t *convert_to_v1(struct decoder *decoder, struct notes *notes, struct value document);
 
 #endif

@@ -45,10 +45,10 @@ struct kube_config *loading_read_config(struct loading *loading, struct decoder 
                                       { policy->plugins.at, policy->plugins.len } };
     struct kube_config *config = kube_config_read(&reading, document);
     struct component_reading own = { policy, decoder, loading->file, loading->resolved };
-    for (size_t kind = 0; component_types[kind] && !decoder->failed; kind++)
-        if (component_types[kind]->read_scheduler)
-            policy->components[kind] =
-                component_types[kind]->read_scheduler(&own, policy->components[kind], config, document);
+    for (size_t type = 0; component_types[type] && !decoder->failed; type++)
+        if (component_types[type]->read_scheduler)
+            policy->components[type] =
+                component_types[type]->read_scheduler(&own, policy->components[type], config, document);
     return config;
 }
 
@@ -85,7 +85,7 @@ static int read_converted(struct loading *loading, struct value document, struct
 {
     struct decoder decoder;
     decoder_init(&decoder, loading->catalog, err);
-    char *text = canonical_json(modernise(&decoder, &loading->policy->notes, document));
+    char *text = canonical_json(convert_to_v1(&decoder, &loading->policy->notes, document));
     struct parser *parser = parser_create();
     bool was_lenient = loading->lenient;
     parser_parse(parser, text, &document);
@@ -116,36 +116,36 @@ static int read_settings(struct settings *settings, const char *prefix, struct v
 }
 
 /* A file that a Policy uses is looked for beside it. */
-static int use(struct loading *loading, const char *part, struct error *err)
+static int use(struct loading *loading, const char *source, struct error *err)
 {
     const char *slash =
-        loading->file && *part != '/' && !policy_bundled_text(part) ? strrchr(loading->file, '/') : NULL;
+        loading->file && *source != '/' && !policy_bundled_text(source) ? strrchr(loading->file, '/') : NULL;
     struct text path = { 0 };
     text_format(&path, "%.*s%s", slash ? (int)(slash - loading->file) + 1 : 0, slash ? loading->file : "",
-                part);
+                source);
     int status = loading_read(loading, text_string(&path), err);
     text_release(&path);
-    return status ? error_blame(err, part) : 0;
+    return status ? error_blame(err, source) : 0;
 }
 
-int loading_read_as(struct loading *loading, const char *part, sym name, struct error *err)
+int loading_read_as(struct loading *loading, const char *source, sym name, struct error *err)
 {
     sym outer = loading->new_name;
     loading->new_name = name;
-    int status = use(loading, part, err);
+    int status = use(loading, source, err);
     loading->new_name = outer;
     return status;
 }
 
 /* The name of the one scheduler that has been read since the policy was as `before`; else empty. */
-static sym newcomer(const struct loading *loading, const struct policy *before)
+static sym new_scheduler_name(const struct loading *loading, const struct policy *before)
 {
     const struct policy *policy = loading->policy;
     size_t count = policy->schedulers.len - before->schedulers.len;
     sym name = count ? vec_last(policy->schedulers)->profiles->name : 0;
-    for (size_t kind = 0; component_types[kind]; kind++) {
-        if (policy->components[kind] && !before->components[kind] && component_types[kind]->scheduler_name) {
-            name = catalog_intern(loading->catalog, component_types[kind]->scheduler_name);
+    for (size_t type = 0; component_types[type]; type++) {
+        if (policy->components[type] && !before->components[type] && component_types[type]->scheduler_name) {
+            name = catalog_intern(loading->catalog, component_types[type]->scheduler_name);
             count++;
         }
     }
@@ -156,17 +156,17 @@ static sym newcomer(const struct loading *loading, const struct policy *before)
 static void read_route(struct loading *loading, struct decoder *decoder, struct value entry)
 {
     const struct policy before = *loading->policy;
-    const char *part = text_at(entry, "use");
+    const char *source = text_at(entry, "use");
     struct route route = route_decode(decoder, entry);
     decoder->failed =
-        decoder->failed || (*part && loading_read_as(loading, part, route.scheduler, decoder->err));
-    sym name = *part && !decoder->failed ? newcomer(loading, &before) : route.scheduler;
+        decoder->failed || (*source && loading_read_as(loading, source, route.scheduler, decoder->err));
+    sym name = *source && !decoder->failed ? new_scheduler_name(loading, &before) : route.scheduler;
     if (!name)
-        decode_fail(decoder, *part ? part : "schedulers",
+        decode_fail(decoder, *source ? source : "schedulers",
                     "an entry of schedulers must use exactly one scheduler, or name one; write as in "
                     "{name: packer, use: binpack}");
     if (route.scheduler && name != route.scheduler)
-        decode_fail(decoder, part, "%s is always named %s; leave out the name", part,
+        decode_fail(decoder, source, "%s is always named %s; leave out the name", source,
                     catalog_text(loading->catalog, name));
     if (routing_find(&loading->policy->routing, name))
         decode_fail(decoder, "schedulers", "schedulers lists %s twice; merge the entries",
@@ -186,8 +186,8 @@ static int read_policy(struct loading *loading, struct decoder *decoder, struct 
     /* First for the switches that bear on reading, and again so that they override what is used. */
     if (decoder->failed || read_settings(&policy->settings, "", value_at(document, "settings"), decoder->err))
         return -1;
-    EACH_CHILD (part, value_at(document, "use"))
-        if (use(loading, value_text(part.value), decoder->err))
+    EACH_CHILD (source, value_at(document, "use"))
+        if (use(loading, value_text(source.value), decoder->err))
             return -1;
     EACH_CHILD (entry, value_at(document, "schedulers"))
         read_route(loading, decoder, entry.value);
@@ -216,30 +216,30 @@ static int read_config_map(struct loading *loading, struct value document, struc
 
 /* Other objects, such as the Deployment and the roles that are installed with a ConfigMap, are passed over.
  * A policy whose kind is mistyped must not be. */
-static int pass_over(struct value document, const char *kind, struct error *err)
+static int ignore_unless_mistyped(struct value document, const char *kind, struct error *err)
 {
     const char *version = text_at(document, "apiVersion");
-    bool podsims = starts_with(version, "podsim/") || (!*version && !strcasecmp(kind, "Policy")) ||
-                   (!*kind && (value_exists(value_at(document, "settings")) ||
-                               value_exists(value_at(document, "tiers"))));
+    bool is_podsim_policy = starts_with(version, "podsim/") || (!*version && !strcasecmp(kind, "Policy")) ||
+                            (!*kind && (value_exists(value_at(document, "settings")) ||
+                                        value_exists(value_at(document, "tiers"))));
     bool schedulers = starts_with(version, "kubescheduler.config.k8s.io/") ||
                       !strcasecmp(kind, "KubeSchedulerConfiguration") ||
                       (!*kind && value_exists(value_at(document, "profiles")));
-    if (!podsims && !schedulers)
+    if (!is_podsim_policy && !schedulers)
         return 0;
     error_format(err, "the kind is \"%s\"; write kind: %s", kind,
-                 podsims ? "Policy" : "KubeSchedulerConfiguration");
+                 is_podsim_policy ? "Policy" : "KubeSchedulerConfiguration");
     return error_blame(err, kind);
 }
 
-static int read_part(struct loading *loading, size_t kind, struct value document, struct error *err)
+static int read_component(struct loading *loading, size_t type, struct value document, struct error *err)
 {
     struct decoder decoder;
     struct component_reading reading = { loading->policy, &decoder, loading->file, loading->resolved };
     decoder_init(&decoder, loading->catalog, err);
     loading->documents++;
-    loading->policy->components[kind] =
-        component_types[kind]->read(&reading, loading->policy->components[kind], document);
+    loading->policy->components[type] =
+        component_types[type]->read(&reading, loading->policy->components[type], document);
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }
@@ -256,10 +256,10 @@ static int read_document(void *context, struct value document, const char *impli
         return read_converted(loading, document, err);
     for (size_t index = 0; component_types[index]; index++)
         if (component_types[index]->recognises && component_types[index]->recognises(document))
-            return read_part(loading, index, document, err);
+            return read_component(loading, index, document, err);
     bool is_policy = same(kind, "Policy") && !starts_with(text_at(document, "apiVersion"), "audit.k8s.io/");
     if (!is_policy && !same(kind, "KubeSchedulerConfiguration"))
-        return pass_over(document, kind, err);
+        return ignore_unless_mistyped(document, kind, err);
     struct decoder decoder;
     int status = 0;
     decoder_init(&decoder, loading->catalog, err);
@@ -286,27 +286,27 @@ int loading_read_text(struct loading *loading, const char *name, const char *tex
     return documents_read_text(name, text, read_document, loading, err);
 }
 
-int loading_read(struct loading *loading, const char *part, struct error *err)
+int loading_read(struct loading *loading, const char *source, struct error *err)
 {
-    const char *bundled = policy_bundled_text(part);
-    if (!bundled && access(part, F_OK)) {
+    const char *bundled = policy_bundled_text(source);
+    if (!bundled && access(source, F_OK)) {
         struct suggestion nearest = { 0 };
         for (struct embedded_walk walk = BUNDLED_POLICIES; embedded_next(&walk);)
-            suggestion_consider(&nearest, part,
+            suggestion_consider(&nearest, source,
                                 catalog_text(loading->catalog, catalog_intern(loading->catalog, walk.name)));
         return error_set(err, "\"%s\" is neither a bundled policy nor a file; %s`podsim policies` lists them",
-                         part, suggestion_text(&nearest).text);
+                         source, suggestion_text(&nearest).text);
     }
     if (loading->depth == DEEPEST_USE)
         return error_set(err, "policies use one another over %d deep; look for one that uses itself",
                          DEEPEST_USE);
     const char *outer = loading->file;
     size_t before = loading->documents;
-    loading->file = bundled ? NULL : part;
+    loading->file = bundled ? NULL : source;
     loading->deployed = 0;
     loading->depth++;
-    int status = bundled ? loading_read_text(loading, part, bundled, err)
-                         : documents_read_file(part, read_document, loading, err);
+    int status = bundled ? loading_read_text(loading, source, bundled, err)
+                         : documents_read_file(source, read_document, loading, err);
     loading->depth--;
     loading->file = outer;
     if (status == 0 && loading->documents == before && loading->deployed)
@@ -316,6 +316,6 @@ int loading_read(struct loading *loading, const char *part, struct error *err)
             err,
             "%s: it holds no policy; give a KubeSchedulerConfiguration, a ConfigMap around one, or a Policy, "
             "and for a scheduler's Deployment, the file that its --config names",
-            part);
+            source);
     return status;
 }

@@ -20,10 +20,10 @@ struct loading {
 };
 
 /* `part` is a file or a bundled policy's name. */
-int loading_read(struct loading *loading, const char *part, struct error *err);
+int loading_read(struct loading *loading, const char *source, struct error *err);
 
 /* The same, and give `name`, unless that is empty, to the kube-scheduler in it. */
-int loading_read_as(struct loading *loading, const char *part, sym name, struct error *err);
+int loading_read_as(struct loading *loading, const char *source, sym name, struct error *err);
 
 /* `name` is for messages. */
 int loading_read_text(struct loading *loading, const char *name, const char *text, struct error *err);

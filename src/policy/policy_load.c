@@ -11,9 +11,9 @@ static bool has_scheduler(const struct loading *loading, const char *name)
     EACH (config, loading->policy->schedulers)
         for (size_t i = 0; i < (*config)->profile_count; i++)
             found |= same(catalog_text(loading->catalog, (*config)->profiles[i].name), name);
-    for (size_t kind = 0; component_types[kind]; kind++)
-        found |= loading->policy->components[kind] && component_types[kind]->scheduler_name &&
-                 same(component_types[kind]->scheduler_name, name);
+    for (size_t type = 0; component_types[type]; type++)
+        found |= loading->policy->components[type] && component_types[type]->scheduler_name &&
+                 same(component_types[type]->scheduler_name, name);
     return found;
 }
 
@@ -69,12 +69,12 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     routing_check(&policy->routing, loading->catalog, &policy->notes);
     policy->fallback = loading_read_config(loading, &decoder, (struct value){ 0 });
     bool placed_by_component = false;
-    for (size_t kind = 0; component_types[kind]; kind++)
-        placed_by_component |= policy->components[kind] && component_types[kind]->places_pods;
+    for (size_t type = 0; component_types[type]; type++)
+        placed_by_component |= policy->components[type] && component_types[type]->places_pods;
     policy->places_by_kube = policy->schedulers.len || !placed_by_component;
-    for (size_t kind = 0; component_types[kind]; kind++)
-        if (policy->components[kind] && component_types[kind]->explained_by)
-            vec_push(policy->schedulers, component_types[kind]->explained_by(policy->components[kind]));
+    for (size_t type = 0; component_types[type]; type++)
+        if (policy->components[type] && component_types[type]->explained_by)
+            vec_push(policy->schedulers, component_types[type]->explained_by(policy->components[type]));
     if (policy->schedulers.len == 0)
         vec_push(policy->schedulers, loading_read_config(loading, &decoder, (struct value){ 0 }));
     if (!loading->tiers && setting_duration(&policy->settings, SET_AGEING))
@@ -127,9 +127,9 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
     struct component_reading reading = { .policy = policy, .decoder = &decoder };
 
     decoder_init(&decoder, &trace->catalog, err);
-    for (size_t kind = 0; component_types[kind] && !decoder.failed; kind++)
-        if (policy->components[kind] && component_types[kind]->prepare)
-            component_types[kind]->prepare(&reading, policy->components[kind], trace);
+    for (size_t type = 0; component_types[type] && !decoder.failed; type++)
+        if (policy->components[type] && component_types[type]->prepare)
+            component_types[type]->prepare(&reading, policy->components[type], trace);
     notes_add(&policy->notes, NOTE_WARNING,
               !policy->has_queues &&
                   (policy->settings.queue_count || policy_component(policy, &queues_component)),
@@ -142,22 +142,22 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
                            struct permissions permissions, struct trace *trace, struct error *err)
 {
     struct loading loading = begin(&trace->catalog, permissions);
-    char *parts = mem_string(spec);
+    char *items = mem_string(spec);
     int status = plugins_load(&loading.policy->plugins, &permissions, &trace->catalog, loading.resolved, err);
     for (size_t i = 0; i < override_count && status == 0; i++)
         status = apply_override(&loading.policy->settings, overrides[i], err);
     VEC(const char *) names = { 0 };
-    for (char *rest = parts; rest && status == 0;) {
-        const char *part = strsep(&rest, ",");
-        if (strchr(part, '=') && access(part, F_OK))
-            status = apply_override(&loading.policy->settings, part, err);
+    for (char *rest = items; rest && status == 0;) {
+        const char *item = strsep(&rest, ",");
+        if (strchr(item, '=') && access(item, F_OK))
+            status = apply_override(&loading.policy->settings, item, err);
         else
-            vec_push(names, part);
+            vec_push(names, item);
     }
     EACH (name, names)
         status = status ? status : loading_read(&loading, *name, err);
     vec_release(names);
-    free(parts);
+    free(items);
     struct policy *policy = finish(&loading, status, err);
     if (!policy || prepare(policy, trace, err) == 0)
         return policy;
@@ -180,9 +180,9 @@ void policy_destroy(struct policy *policy)
     if (!policy)
         return;
     vec_release(policy->schedulers);
-    for (size_t kind = 0; component_types[kind]; kind++)
-        if (policy->components[kind] && component_types[kind]->release)
-            component_types[kind]->release(policy->components[kind]);
+    for (size_t type = 0; component_types[type]; type++)
+        if (policy->components[type] && component_types[type]->release)
+            component_types[type]->release(policy->components[type]);
     vec_release(policy->routing);
     plugins_unload(&policy->plugins);
     notes_release(&policy->notes);

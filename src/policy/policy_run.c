@@ -77,9 +77,9 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     struct engine *engine = engine_create(trace, &settings, &own);
     if (policy->places_by_kube)
         add_kube_schedulers(policy, engine, options);
-    for (size_t kind = 0; component_types[kind]; kind++)
-        if (policy->components[kind] && component_types[kind]->join)
-            component_types[kind]->join(policy->components[kind], policy, engine, options);
+    for (size_t type = 0; component_types[type]; type++)
+        if (policy->components[type] && component_types[type]->join)
+            component_types[type]->join(policy->components[type], policy, engine, options);
     if (trace->demand.inflation > 0)
         engine_add_controller(engine, inflate_arrivals_create(engine));
     struct run *run = engine_replay(engine);

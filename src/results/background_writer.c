@@ -91,7 +91,7 @@ static const struct catalog *copy_new_names(struct catalog *copy, const struct c
     return copy;
 }
 
-static void look(void *context, const struct run *run)
+static void take_ended_pods(void *context, const struct run *run)
 {
     struct background_writer *writer = context;
     if (run->pods.len < writer->next + (size_t)SMALLEST_BATCH ||
@@ -119,7 +119,7 @@ static void look(void *context, const struct run *run)
 
 struct run_watcher background_writer_watcher(struct background_writer *writer)
 {
-    return (struct run_watcher){ look, writer };
+    return (struct run_watcher){ take_ended_pods, writer };
 }
 
 void background_writer_catch_up(struct background_writer *writer, const struct run *run)

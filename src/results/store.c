@@ -23,16 +23,15 @@ static struct cell symbol_cell(const struct storing *storing, sym symbol)
     return text_cell(catalog_text(storing->catalog, symbol));
 }
 
-static void store_blocks(const struct storing *storing)
+static void store_waits(const struct storing *storing)
 {
     const struct run *run = storing->run;
     struct rows rows = rows_open(storing->database, "blocks", storing->run_id);
     for (uint32_t id = 0; id < run->pods.len; id++) {
         for (uint32_t index = run->pods.at[id].first_wait; index != NONE; index = run->waits.at[index].next) {
-            const struct run_wait *block = &run->waits.at[index];
-            rows_add(&rows, integer_cell(id), text_cell(cause_name(block->reason.cause)),
-                     text_cell(block->reason.detail), time_cell(block->duration),
-                     time_cell(block->reason.seen));
+            const struct run_wait *wait = &run->waits.at[index];
+            rows_add(&rows, integer_cell(id), text_cell(cause_name(wait->reason.cause)),
+                     text_cell(wait->reason.detail), time_cell(wait->duration), time_cell(wait->reason.seen));
         }
     }
     rows_close(&rows);
@@ -211,7 +210,7 @@ void results_add_measured(struct database *database, int64_t run_id, const struc
 void results_add_details(struct database *database, int64_t run_id, const struct run *run)
 {
     struct storing storing = { database, run_id, run, run->catalog };
-    store_blocks(&storing);
+    store_waits(&storing);
     store_evictions(&storing);
     store_disruption(database, run_id, run);
     store_shares(database, run_id, run);

@@ -37,11 +37,11 @@ static void store_pvcs(struct database *database, int64_t run_id, const struct t
     const struct catalog *catalog = &trace->catalog;
     struct rows rows = rows_open(database, "claims", run_id);
     for (size_t id = 0; id < trace->demand.pvcs.len; id++) {
-        const struct pvc_topology *reach = &trace->demand.pvcs.at[id];
+        const struct pvc_topology *topology = &trace->demand.pvcs.at[id];
         struct object_name name = catalog->names[KIND_PVC].at[id];
         rows_add(&rows, optional_cell(catalog, name.namespace), optional_cell(catalog, name.name),
-                 optional_cell(catalog, reach->volume), optional_cell(catalog, reach->zone),
-                 integer_cell(reach->unbound));
+                 optional_cell(catalog, topology->volume), optional_cell(catalog, topology->zone),
+                 integer_cell(topology->unbound));
     }
     rows_close(&rows);
 }

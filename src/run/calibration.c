@@ -4,7 +4,7 @@
 #include "base/samples.h"
 #include "model/clients.h"
 
-enum { FEWEST_CYCLES = 5, RUN_OF_BINDINGS = 50 };
+enum { FEWEST_CYCLES = 5, RESPONSE_WINDOW = 50 };
 
 static void put_median(struct settings *settings, enum setting setting, samples *list)
 {
@@ -56,7 +56,7 @@ static void measure_delays(const struct trace *trace, struct settings *settings)
 static void measure_cycle(const struct trace *trace, struct settings *settings)
 {
     samples cycles = { 0 };
-    samples answers = { 0 };
+    samples responses = { 0 };
     struct map unanswered = { 0 };
     uint32_t alone = NONE;
     usec fastest = NEVER;
@@ -66,15 +66,15 @@ static void measure_cycle(const struct trace *trace, struct settings *settings)
             alone = unanswered.count == 0 ? event->pod : alone;
             map_set(&unanswered, event->pod, pod->shape && !pod->shape->spec->gated);
         }
-        bool answer = (event->type == POD_BOUND || event->type == POD_REFUSED) && is_logged(event) &&
-                      by_kube_scheduler(trace, event->write);
-        if (answer && event->pod == alone && map_get(&unanswered, event->pod))
+        bool is_response = (event->type == POD_BOUND || event->type == POD_REFUSED) && is_logged(event) &&
+                           by_kube_scheduler(trace, event->write);
+        if (is_response && event->pod == alone && map_get(&unanswered, event->pod))
             vec_push(cycles, MAX(event->received - pod->created, 0));
-        if (answer)
-            vec_push(answers, event->received);
-        if (answer && answers.len > RUN_OF_BINDINGS)
-            fastest = MIN(fastest, (event->received - answers.at[answers.len - 1 - RUN_OF_BINDINGS]) /
-                                       RUN_OF_BINDINGS);
+        if (is_response)
+            vec_push(responses, event->received);
+        if (is_response && responses.len > RESPONSE_WINDOW)
+            fastest = MIN(fastest, (event->received - responses.at[responses.len - 1 - RESPONSE_WINDOW]) /
+                                       RESPONSE_WINDOW);
         if (event->type != POD_CREATED && event->type != POD_UPDATED)
             map_set(&unanswered, event->pod, 0);
     }
@@ -82,7 +82,7 @@ static void measure_cycle(const struct trace *trace, struct settings *settings)
     if (cycle != NEVER || (double)fastest < settings_default().value[SET_CYCLE])
         settings_put(settings, SET_CYCLE, (double)MAX(MIN(cycle, fastest), MILLISECOND / 10), FROM_TRACE);
     vec_release(cycles);
-    vec_release(answers);
+    vec_release(responses);
     map_release(&unanswered);
 }
 

@@ -3,12 +3,12 @@
 #include "run/node_history.h"
 
 /* A node's time in the cluster. */
-struct stay {
+struct lifetime {
     usec from, to;
     const struct object *node; /* its last version */
 };
 
-struct movement {
+struct cost_change {
     usec time;
     size_t order;
     sym pool;
@@ -16,25 +16,25 @@ struct movement {
     double per_hour;
 };
 
-typedef VEC(struct stay) stays;
-typedef VEC(struct movement) movements;
+typedef VEC(struct lifetime) lifetimes;
+typedef VEC(struct cost_change) cost_changes;
 
-static stays stays_of(const struct run *run)
+static lifetimes lifetimes_of(const struct run *run)
 {
-    stays all = { 0 };
+    lifetimes all = { 0 };
     struct map open = { 0 };
     for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
         const struct object *node = at.node;
         if (map_index(&open, node->id) == NONE && at.present) {
             map_set_index(&open, node->id, all.len);
-            vec_push(all, (struct stay){ at.time, NEVER, node });
+            vec_push(all, (struct lifetime){ at.time, NEVER, node });
         }
         if (map_index(&open, node->id) == NONE)
             continue;
-        struct stay *stay = vec_address(all, map_index(&open, node->id));
-        stay->node = node;
+        struct lifetime *lifetime = vec_address(all, map_index(&open, node->id));
+        lifetime->node = node;
         if (!at.present) {
-            stay->to = at.time;
+            lifetime->to = at.time;
             map_set(&open, node->id, 0);
         }
     }
@@ -42,43 +42,44 @@ static stays stays_of(const struct run *run)
     return all;
 }
 
-static void add_movements(struct run *run, const struct pricing *pricing, const struct stay *stay,
-                          movements *out)
+static void add_cost_changes(struct run *run, const struct pricing *pricing, const struct lifetime *lifetime,
+                             cost_changes *out)
 {
     const struct catalog *catalog = run->catalog;
-    const char *name = catalog_text(catalog, stay->node->name);
-    struct quote quote = pricing_quote(catalog, pricing, stay->node);
-    sym pool = symbols_intern(&run->node_costs.names, pool_name(catalog, pricing->pools, stay->node).text);
+    const char *name = catalog_text(catalog, lifetime->node->name);
+    struct quote quote = pricing_quote(catalog, pricing, lifetime->node);
+    sym pool =
+        symbols_intern(&run->node_costs.names, pool_name(catalog, pricing->pools, lifetime->node).text);
     if (run->node_costs.priced && !quote.found)
         notes_count(&run->notes, NOTE_WARNING, name,
                     "nodes of type %s have no price, and the cost leaves them out; add one",
-                    node_type(catalog, stay->node).text);
+                    node_type(catalog, lifetime->node).text);
     notes_add(&run->notes, NOTE_WARNING, quote.disputed, name,
               "nodes have several prices that apply equally, and the first counts; remove the others");
-    vec_push(*out, (struct movement){ stay->from, out->len, pool, 1, quote.per_hour });
-    if (stay->to != NEVER)
-        vec_push(*out, (struct movement){ stay->to, out->len, pool, -1, quote.per_hour });
+    vec_push(*out, (struct cost_change){ lifetime->from, out->len, pool, 1, quote.per_hour });
+    if (lifetime->to != NEVER)
+        vec_push(*out, (struct cost_change){ lifetime->to, out->len, pool, -1, quote.per_hour });
 }
 
 static int in_order(const void *left, const void *right)
 {
-    const struct movement *a = left;
-    const struct movement *b = right;
+    const struct cost_change *a = left;
+    const struct cost_change *b = right;
     if (a->time != b->time)
         return COMPARE(a->time, b->time);
     return a->pool != b->pool ? COMPARE(a->pool, b->pool) : COMPARE(a->order, b->order);
 }
 
-static void add_entries(struct node_costs *node_costs, const movements *sorted)
+static void add_entries(struct node_costs *node_costs, const cost_changes *sorted)
 {
     struct pool_cost *pools = NEW(struct pool_cost, node_costs->names.texts.len + 1);
-    EACH (movement, *sorted) {
-        struct pool_cost *pool = &pools[movement->pool];
-        if (node_costs->entries.len && vec_last(node_costs->entries).pool == movement->pool &&
-            vec_last(node_costs->entries).time == movement->time)
+    EACH (cost_change, *sorted) {
+        struct pool_cost *pool = &pools[cost_change->pool];
+        if (node_costs->entries.len && vec_last(node_costs->entries).pool == cost_change->pool &&
+            vec_last(node_costs->entries).time == cost_change->time)
             node_costs->entries.len--;
-        *pool = (struct pool_cost){ movement->time, movement->pool, pool->nodes + movement->delta,
-                                    pool->per_hour + movement->delta * movement->per_hour };
+        *pool = (struct pool_cost){ cost_change->time, cost_change->pool, pool->nodes + cost_change->delta,
+                                    pool->per_hour + cost_change->delta * cost_change->per_hour };
         if (pool->nodes == 0)
             pool->per_hour = 0; /* and not what rounding has left */
         vec_push(node_costs->entries, *pool);
@@ -88,13 +89,13 @@ static void add_entries(struct node_costs *node_costs, const movements *sorted)
 
 void node_costs_compute(struct run *run, const struct pricing *pricing)
 {
-    stays all = stays_of(run);
-    movements list = { 0 };
+    lifetimes all = lifetimes_of(run);
+    cost_changes list = { 0 };
     struct map nodes = { 0 };
     run->node_costs.priced = pricing_has_prices(pricing);
-    EACH (stay, all) {
-        add_movements(run, pricing, stay, &list);
-        map_set(&nodes, stay->node->id, 1);
+    EACH (lifetime, all) {
+        add_cost_changes(run, pricing, lifetime, &list);
+        map_set(&nodes, lifetime->node->id, 1);
     }
     vec_sort(list, in_order);
     add_entries(&run->node_costs, &list);

@@ -157,10 +157,10 @@ const char *run_pod_name(const struct run *run, const struct run_pod *pod, struc
 void run_charge_wait(struct run *run, struct run_pod *pod, struct reason reason, usec duration)
 {
     for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next) {
-        struct run_wait *block = &run->waits.at[index];
-        if (block->reason.cause == reason.cause && block->reason.detail == reason.detail) {
-            block->reason.seen = reason.seen;
-            block->duration += duration;
+        struct run_wait *wait = &run->waits.at[index];
+        if (wait->reason.cause == reason.cause && wait->reason.detail == reason.detail) {
+            wait->reason.seen = reason.seen;
+            wait->duration += duration;
             return;
         }
     }

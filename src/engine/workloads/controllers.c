@@ -124,10 +124,10 @@ void workload_sync_at(struct workload_state *owner, usec when)
     owner->sync_at = when;
 }
 
-void workload_sync_now(struct workload_state *owner, uint32_t pod, enum pod_news news)
+void workload_sync_now(struct workload_state *owner, uint32_t pod, enum pod_transition transition)
 {
     (void)pod;
-    if (news != NEWS_CREATED)
+    if (transition != TRANSITION_CREATED)
         workload_sync_at(owner, owner->engine->now);
 }
 
@@ -191,7 +191,7 @@ static void start_work(struct work_queue *work_queue, struct workload_state *own
         owner->other_requests += owner->creations.len + owner->deletions.len > 0; /* its status */
         owner->busy = send_batch(owner);
         work_queue->idle_workers -= owner->busy;
-        gang_review(owner->engine, owner->workload->gang);
+        gang_forget_if_done(owner->engine, owner->workload->gang);
     }
     if (work_queue->dequeued == work_queue->queue.len)
         work_queue->dequeued = work_queue->queue.len = 0;
@@ -215,7 +215,7 @@ static void continue_work(struct workload_state *owner)
     work_queue_of(owner)->idle_workers++;
     if (owner->stale)
         enqueue(owner);
-    gang_review(owner->engine, owner->workload->gang);
+    gang_forget_if_done(owner->engine, owner->workload->gang);
 }
 
 bool workload_create_pod(struct workload_state *owner, const struct pod_order *order)
@@ -287,7 +287,7 @@ void controllers_take_step(struct engine *engine, const struct step *step)
         if (!step->orphans)
             EACH (pod, owner->pods)
                 engine_plan(engine, engine->now, EVENT_DELETE, *pod, 0);
-        gang_review(engine, owner->workload->gang);
+        gang_forget_if_done(engine, owner->workload->gang);
         return;
     }
     bool rescaled = owner->spec && owner->replicas != step->workload.replicas;
@@ -296,7 +296,7 @@ void controllers_take_step(struct engine *engine, const struct step *step)
     owner->replicas = step->workload.replicas;
     owner->revision = step->workload.revision;
     if (owner->workload->gang != NONE && !owner->finished)
-        gang_offer(engine, owner->workload->gang, owner->id);
+        gang_request_admission(engine, owner->workload->gang, owner->id);
     if (rescaled || owner->pods.len)
         pdbs_rescale(engine);
     controllers_reconsider(engine, owner->id);
@@ -353,50 +353,51 @@ static void guard_against_loops(struct workload_state *owner, const struct run_p
             "--until to follow them further");
 }
 
-static void count_pod(struct workload_state *owner, uint32_t pod, enum pod_news news)
+static void count_pod(struct workload_state *owner, uint32_t pod, enum pod_transition transition)
 {
     struct pod_state *pod_states = owner->engine->pod_states.at;
-    struct revision_status *set = &owner->revisions[pod_states[pod].revision];
-    switch (news) {
-    case NEWS_CREATED:
+    struct revision_status *status = &owner->revisions[pod_states[pod].revision];
+    switch (transition) {
+    case TRANSITION_CREATED:
         pod_states[pod].workload_slot = (uint32_t)owner->pods.len;
         vec_push(owner->pods, pod);
         owner->most_pods = MAX(owner->most_pods, owner->pods.len);
-        set->present++;
-        set->active++;
+        status->present++;
+        status->active++;
         break;
-    case NEWS_AVAILABLE:
-        set->available++;
+    case TRANSITION_AVAILABLE:
+        status->available++;
         break;
-    case NEWS_LEAVING:
-        set->active--;
-        set->available -= pod_states[pod].available;
+    case TRANSITION_INACTIVE:
+        status->active--;
+        status->available -= pod_states[pod].available;
         pod_states[pod].available = false;
         break;
-    case NEWS_GONE:
+    case TRANSITION_GONE:
         pod_states[vec_last(owner->pods)].workload_slot = pod_states[pod].workload_slot;
         vec_swap_out(owner->pods, pod_states[pod].workload_slot);
-        set->present--;
+        status->present--;
     }
 }
 
-void controllers_observe(struct engine *engine, uint32_t pod, enum pod_news news)
+void controllers_observe(struct engine *engine, uint32_t pod, enum pod_transition transition)
 {
     const struct run_pod *row = pod_row(engine, pod);
     if (row->workload == NONE)
         return;
     struct workload_state *owner = &engine->controllers->owners[row->workload];
-    count_pod(owner, pod, news);
-    bool cut_short = !owner->workload->bare && (removal_is_eviction(row->removal) ||
-                                                (row->outcome == OUTCOME_FAILED && row->started == NEVER));
-    if (news == NEWS_LEAVING) {
+    count_pod(owner, pod, transition);
+    bool interrupted = !owner->workload->bare && (removal_is_eviction(row->removal) ||
+                                                  (row->outcome == OUTCOME_FAILED && row->started == NEVER));
+    if (transition == TRANSITION_INACTIVE) {
         guard_against_loops(owner, row);
-        if (cut_short)
+        if (interrupted)
             workload_keep_work(owner, pod);
     }
     if (owner->spec)
-        ops_of(owner)->observe(owner, pod, news);
-    else if (cut_short && news == (owner->workload->kind == KIND_STATEFUL_SET ? NEWS_GONE : NEWS_LEAVING))
+        ops_of(owner)->observe(owner, pod, transition);
+    else if (interrupted && transition == (owner->workload->kind == KIND_STATEFUL_SET ? TRANSITION_GONE
+                                                                                      : TRANSITION_INACTIVE))
         workload_sync_at(owner, engine->now);
 }
 

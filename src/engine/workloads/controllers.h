@@ -13,7 +13,7 @@ void controllers_take_step(struct engine *engine, const struct step *step);
 void controllers_handle(struct engine *engine, struct event event);
 
 /* These only take note and plan: no pod is created or removed inside them. */
-void controllers_observe(struct engine *engine, uint32_t pod, enum pod_news news);
+void controllers_observe(struct engine *engine, uint32_t pod, enum pod_transition transition);
 void controllers_observe_nodes(struct engine *engine);
 
 /* Its gang has been admitted or suspended. */

@@ -10,7 +10,7 @@
 
 struct job_state {
     int32_t succeeded, failed;
-    int32_t promised;        /* pods that will come at their recorded instants */
+    int32_t planned;         /* pods that will come at their recorded instants */
     int32_t failures_in_row; /* since the last success */
     int32_t unfinalized;     /* ended pods whose finalizer is still to be removed */
     usec last_failure;
@@ -27,7 +27,7 @@ static void cancel_deadline(struct workload_state *owner)
     event_queue_cancel(&owner->engine->event_queue, &job_of(owner)->deadline);
 }
 
-static void conclude(struct workload_state *owner)
+static void finish_job(struct workload_state *owner)
 {
     owner->finished = true;
     cancel_deadline(owner);
@@ -53,7 +53,7 @@ static int32_t wanted(const struct workload_state *owner, int32_t active)
 }
 
 /* Promise the next task's pod for its recorded instant, if that is how it should come. */
-static bool promise_next(struct workload_state *owner)
+static bool plan_recorded_pod(struct workload_state *owner)
 {
     struct engine *engine = owner->engine;
     const index_vec *tasks = &owner->workload->revisions.at[0].tasks;
@@ -65,7 +65,7 @@ static bool promise_next(struct workload_state *owner)
     if (!task->prompt)
         return false;
     engine_plan(engine, task->created, EVENT_TASK_DUE, owner->id, tasks->at[(*taken)++]);
-    job_of(owner)->promised++;
+    job_of(owner)->planned++;
     return true;
 }
 
@@ -73,7 +73,7 @@ static void sync_job(struct workload_state *owner)
 {
     struct job_state *job = job_of(owner);
     int32_t active = workload_active_pods(owner);
-    int32_t occupied = job->promised + (owner->spec->replaces_when_gone ? (int32_t)owner->pods.len : active);
+    int32_t occupied = job->planned + (owner->spec->replaces_when_gone ? (int32_t)owner->pods.len : active);
     int32_t missing = wanted(owner, active) - occupied;
     owner->other_requests += job->unfinalized + (job->unfinalized > 0);
     job->unfinalized = 0;
@@ -82,12 +82,12 @@ static void sync_job(struct workload_state *owner)
         workload_sync_at(owner, backoff_end(job));
         return;
     }
-    while (missing > 0 && promise_next(owner))
+    while (missing > 0 && plan_recorded_pod(owner))
         missing--;
     workload_order_creations(owner, owner->revision, missing);
 }
 
-static void count_departure(struct workload_state *owner, uint32_t pod)
+static void count_inactive_pod(struct workload_state *owner, uint32_t pod)
 {
     struct job_state *job = job_of(owner);
     const struct run_pod *row = pod_row(owner->engine, pod);
@@ -107,23 +107,23 @@ static void count_departure(struct workload_state *owner, uint32_t pod)
 static bool is_complete(const struct workload_state *owner)
 {
     if (owner->spec->completions < 0)
-        return job_of(owner)->succeeded > 0 && workload_active_pods(owner) + job_of(owner)->promised == 0;
+        return job_of(owner)->succeeded > 0 && workload_active_pods(owner) + job_of(owner)->planned == 0;
     return job_of(owner)->succeeded >= owner->spec->completions;
 }
 
-static void observe(struct workload_state *owner, uint32_t pod, enum pod_news news)
+static void observe(struct workload_state *owner, uint32_t pod, enum pod_transition transition)
 {
     struct job_state *job = job_of(owner);
-    if (owner->finished || (news != NEWS_LEAVING && news != NEWS_GONE) ||
-        (news == NEWS_GONE && !owner->spec->replaces_when_gone))
+    if (owner->finished || (transition != TRANSITION_INACTIVE && transition != TRANSITION_GONE) ||
+        (transition == TRANSITION_GONE && !owner->spec->replaces_when_gone))
         return;
-    if (news == NEWS_LEAVING) {
-        count_departure(owner, pod);
+    if (transition == TRANSITION_INACTIVE) {
+        count_inactive_pod(owner, pod);
         job->unfinalized++;
     }
     workload_sync_at(owner, owner->engine->now + SYNC_DELAY);
     if (is_complete(owner) || job->failed > owner->spec->backoff_limit)
-        conclude(owner);
+        finish_job(owner);
 }
 
 static void reconfigure(struct workload_state *owner)
@@ -135,7 +135,7 @@ static void reconfigure(struct workload_state *owner)
         job_of(owner)->deadline =
             engine_plan(engine, engine->now + owner->spec->deadline, EVENT_DEADLINE, owner->id, 0);
     if (is_complete(owner))
-        conclude(owner);
+        finish_job(owner);
 }
 
 static void handle(struct workload_state *owner, struct event event)
@@ -143,7 +143,7 @@ static void handle(struct workload_state *owner, struct event event)
     struct engine *engine = owner->engine;
     if (event.type == EVENT_DEADLINE) {
         job_of(owner)->deadline = 0;
-        conclude(owner);
+        finish_job(owner);
         workload_sync_at(owner, engine->now);
         return;
     }
@@ -151,7 +151,7 @@ static void handle(struct workload_state *owner, struct event event)
     struct pod_order order = {
         event.detail, owner->id, task->revision, NONE, NONE, task->shape, task->name, 0
     };
-    job_of(owner)->promised--;
+    job_of(owner)->planned--;
     if (!owner->spec || owner->finished)
         return;
     if (owner->spec->paused)

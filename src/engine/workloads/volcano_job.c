@@ -42,16 +42,16 @@ static void sync_volcano_job(struct workload_state *owner)
     owner->finished |= owner->pods.len == 0 && owner->creations.len == 0 && !owner->refused;
 }
 
-static void observe(struct workload_state *owner, uint32_t pod, enum pod_news news)
+static void observe(struct workload_state *owner, uint32_t pod, enum pod_transition transition)
 {
     struct job_state *job = owner->own_state;
     const struct run_pod *row = pod_row(owner->engine, pod);
     uint32_t revision = owner->engine->pod_states.at[pod].revision;
     const struct role *role = &owner->workload->revisions.at[revision].role;
-    if (news != NEWS_LEAVING && news != NEWS_GONE)
+    if (transition != TRANSITION_INACTIVE && transition != TRANSITION_GONE)
         return;
     workload_sync_at(owner, owner->engine->now);
-    if (news == NEWS_GONE || owner->finished)
+    if (transition == TRANSITION_GONE || owner->finished)
         return;
     if (row->outcome == OUTCOME_SUCCEEDED) {
         bool role_is_done = ++owner->revisions[revision].succeeded == role->replicas;

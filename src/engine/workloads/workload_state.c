@@ -107,7 +107,7 @@ struct candidate {
 };
 
 /* Upstream's order: the least far along, then the most crowded, then the newest. */
-static int by_dispensability(const void *left, const void *right)
+static int by_deletion_order(const void *left, const void *right)
 {
     const struct candidate *a = left;
     const struct candidate *b = right;
@@ -122,10 +122,10 @@ void workload_order_scale_down(struct workload_state *owner, uint32_t revision, 
         return;
     struct engine *engine = owner->engine;
     VEC(struct candidate) candidates = { 0 };
-    struct map crowding = { 0 };
+    struct map pods_by_node = { 0 };
     EACH (pod, owner->pods)
         if (pod_is_active(engine, *pod) && owner->workload->kind != KIND_JOB)
-            map_add(&crowding, pod_row(engine, *pod)->node, 1);
+            map_add(&pods_by_node, pod_row(engine, *pod)->node, 1);
     EACH (pod, owner->pods) {
         const struct run_pod *row = pod_row(engine, *pod);
         if (pod_is_active(engine, *pod) &&
@@ -133,19 +133,19 @@ void workload_order_scale_down(struct workload_state *owner, uint32_t revision, 
             vec_push(candidates, (struct candidate){ *pod,
                                                      (row->scheduled != NEVER) + (row->started != NEVER) +
                                                          engine->pod_states.at[*pod].available,
-                                                     map_get(&crowding, row->node) });
+                                                     map_get(&pods_by_node, row->node) });
     }
-    vec_sort(candidates, by_dispensability);
+    vec_sort(candidates, by_deletion_order);
     for (size_t i = 0; i < MIN((size_t)count, candidates.len); i++)
         vec_push(owner->deletions, candidates.at[i].pod);
     vec_release(candidates);
-    map_release(&crowding);
+    map_release(&pods_by_node);
 }
 
 int32_t workload_active_pods(const struct workload_state *owner)
 {
     int32_t active = 0;
-    for (size_t set = 0; set < owner->workload->revisions.len; set++)
-        active += owner->revisions[set].active;
+    for (size_t revision = 0; revision < owner->workload->revisions.len; revision++)
+        active += owner->revisions[revision].active;
     return active;
 }

@@ -53,7 +53,7 @@ struct workload_state {
 struct workload_ops {
     size_t state_size;
     void (*sync)(struct workload_state *owner);
-    void (*observe)(struct workload_state *owner, uint32_t pod, enum pod_news news);
+    void (*observe)(struct workload_state *owner, uint32_t pod, enum pod_transition transition);
 
     /* The rest are optional. */
     void (*reconfigure)(struct workload_state *owner); /* its spec has changed, or its gang's admission */
@@ -77,7 +77,7 @@ struct workload_ops {
 void workload_sync_at(struct workload_state *owner, usec when);
 
 /* Sync at once: the `observe` of a controller that reacts to everything. */
-void workload_sync_now(struct workload_state *owner, uint32_t pod, enum pod_news news);
+void workload_sync_now(struct workload_state *owner, uint32_t pod, enum pod_transition transition);
 
 /* Keep what a pod was doing for its replacement. */
 void workload_keep_work(struct workload_state *owner, uint32_t pod);

@@ -81,7 +81,7 @@ void routing_check(const struct routing *routing, const struct catalog *catalog,
     }
 }
 
-static bool is_about_a_scheduler(const char *text)
+static bool is_scheduler_image(const char *text)
 {
     return strstr(text, "scheduler") && !strstr(text, "descheduler");
 }
@@ -110,7 +110,7 @@ const char *deployed_scheduler_name(struct value document)
     if (!same(text_at(document, "kind"), "Deployment") || !*name)
         return NULL;
     EACH_CHILD (container, value_at(document, "spec.template.spec.containers"))
-        if (is_about_a_scheduler(text_at(container.value, "image")))
+        if (is_scheduler_image(text_at(container.value, "image")))
             return name_in_flags(value_at(container.value, "args"),
                                  name_in_flags(value_at(container.value, "command"), name));
     return NULL;

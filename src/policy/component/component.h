@@ -31,25 +31,25 @@ struct component_type {
     bool (*recognises)(struct value document);
 
     /* `part` is what the call before returned, or NULL for the first document. */
-    void *(*read)(const struct component_reading *reading, void *part, struct value document);
+    void *(*read)(const struct component_reading *reading, void *state, struct value document);
 
     /* Optional, for a component that extends kube-scheduler: it is shown each KubeSchedulerConfiguration, and
      * may add to what was read from it.  Its state is passed on as with `read`. */
-    void *(*read_scheduler)(const struct component_reading *reading, void *part, struct kube_config *config,
+    void *(*read_scheduler)(const struct component_reading *reading, void *state, struct kube_config *config,
                             struct value document);
 
     /* Optional.  The filters and scores by which its placements are explained and verified. */
-    struct kube_config *(*explained_by)(const void *part);
+    struct kube_config *(*explained_by)(const void *state);
 
     /* Optional.  Every document has been read and no run has begun, so the catalog may still grow. */
-    void (*prepare)(const struct component_reading *reading, void *part, struct trace *trace);
+    void (*prepare)(const struct component_reading *reading, void *state, struct trace *trace);
 
     /* Optional.  Add its controllers or schedulers to a run. */
-    void (*join)(const void *part, const struct policy *policy, struct engine *engine,
+    void (*join)(const void *state, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options);
 
     /* Optional.  Free what it keeps outside the arena. */
-    void (*release)(void *part);
+    void (*release)(void *state);
 };
 
 /* As components.def lists them; NULL ends the list. */
@@ -58,6 +58,6 @@ extern const struct component_type *const component_types[];
 enum { MOST_COMPONENT_TYPES = 32 };
 
 /* NULL if the policy has no part of that kind. */
-void *policy_component(const struct policy *policy, const struct component_type *kind);
+void *policy_component(const struct policy *policy, const struct component_type *type);
 
 #endif

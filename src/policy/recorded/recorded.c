@@ -49,11 +49,11 @@ static void add_admissions(struct run *run)
     free(pods);
 }
 
-static void add_details(struct run *run, const timeline *moments)
+static void add_details(struct run *run, const timeline *entries)
 {
     struct map nominees = { 0 };  /* by node: the last pod that was nominated to it */
     struct map nominated = { 0 }; /* by pod */
-    EACH (moment, *moments) {
+    EACH (moment, *entries) {
         const struct change *change = &moment->change;
         bool renominates =
             change->type == CHANGE_POD_NOMINATED && map_index(&nominated, change->id) != change->node;
@@ -93,10 +93,10 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
         if (pod->created <= run->end)
             add_pod(run, pod);
     add_admissions(run);
-    timeline moments = timeline_of(trace);
-    add_details(run, &moments);
-    account_recorded_waits(policy, run, &moments, avoidable);
-    vec_release(moments);
+    timeline entries = timeline_of(trace);
+    add_details(run, &entries);
+    account_recorded_waits(policy, run, &entries, avoidable);
+    vec_release(entries);
     run_add_jobs(run, NULL);
     if (until != NEVER && until > trace->end)
         notes_add(&run->notes, NOTE_WARNING, 1, "",

@@ -24,7 +24,7 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
                          avoidable_waits *avoidable);
 
 /* For recorded.c. */
-void account_recorded_waits(const struct policy *policy, struct run *run, const timeline *moments,
+void account_recorded_waits(const struct policy *policy, struct run *run, const timeline *entries,
                             avoidable_waits *avoidable);
 
 #endif

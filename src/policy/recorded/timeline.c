@@ -2,13 +2,13 @@
 
 #include "base/hash.h"
 
-static void add(timeline *moments, usec received, usec time, struct change change,
+static void add(timeline *entries, usec received, usec time, struct change change,
                 const struct pod_event *event)
 {
-    vec_push(*moments, (struct moment){ received, time, change, event, (uint32_t)moments->len });
+    vec_push(*entries, (struct moment){ received, time, change, event, (uint32_t)entries->len });
 }
 
-static void add_versions(timeline *moments, const struct trace *trace, sym *zones)
+static void add_versions(timeline *entries, const struct trace *trace, sym *zones)
 {
     EACH (version, trace->history.versions) {
         const struct object *object = version->object;
@@ -16,10 +16,10 @@ static void add_versions(timeline *moments, const struct trace *trace, sym *zone
             continue;
         /* What was there from the start is there before any pod, however old. */
         usec received = version->time == 0 ? INT64_MIN : version->received;
-        add(moments, received, version->time,
+        add(entries, received, version->time,
             (struct change){ .type = version->gone ? CHANGE_DROP : CHANGE_PUT, .object = object }, NULL);
         if (object->kind == KIND_PDB)
-            add(moments, received, version->time,
+            add(entries, received, version->time,
                 (struct change){
                     .type = CHANGE_ALLOWANCE, .id = object->id, .value = object->pdb->recorded_allowance },
                 NULL);
@@ -76,55 +76,55 @@ static int by_receipt(const void *left, const void *right)
     return a->received != b->received ? COMPARE(a->received, b->received) : COMPARE(a->order, b->order);
 }
 
-void timeline_sort(timeline *moments)
+void timeline_sort(timeline *entries)
 {
-    vec_sort(*moments, by_receipt);
+    vec_sort(*entries, by_receipt);
 }
 
 /* An idle scheduler takes its snapshot as soon as it sees a new pod, and one watch brings it all pods'
  * changes in order.  So a start that is logged between a pod's creation and its prompt binding came after the
  * snapshot, which decides when a node's image counts are next copied. */
-static void put_starts_after_prompt_bindings(timeline *moments)
+static void put_starts_after_prompt_bindings(timeline *entries)
 {
     size_t idle_from = 0;
-    for (size_t index = 0; index < moments->len; index++) {
-        const struct moment *answer = &moments->at[index];
-        if (!moment_is_answer(answer))
+    for (size_t index = 0; index < entries->len; index++) {
+        const struct moment *response = &entries->at[index];
+        if (!moment_is_answer(response))
             continue;
         usec created = NEVER;
-        for (size_t i = idle_from; i < index && answer->change.type == CHANGE_POD_BOUND; i++)
-            if (moments->at[i].change.type == CHANGE_POD_CREATED &&
-                moments->at[i].change.id == answer->change.id)
-                created = moments->at[i].time;
+        for (size_t i = idle_from; i < index && response->change.type == CHANGE_POD_BOUND; i++)
+            if (entries->at[i].change.type == CHANGE_POD_CREATED &&
+                entries->at[i].change.id == response->change.id)
+                created = entries->at[i].time;
         for (size_t i = idle_from; i < index; i++)
-            if (moments->at[i].change.type == CHANGE_POD_STARTED && moments->at[i].time > created)
-                moments->at[i].received = answer->received + 1;
+            if (entries->at[i].change.type == CHANGE_POD_STARTED && entries->at[i].time > created)
+                entries->at[i].received = response->received + 1;
         idle_from = index + 1;
     }
-    timeline_sort(moments);
+    timeline_sort(entries);
 }
 
 timeline timeline_of(const struct trace *trace)
 {
-    timeline moments = { 0 };
+    timeline entries = { 0 };
     sym *zones = NEW(sym, catalog_count(&trace->catalog, KIND_NODE));
-    add_versions(&moments, trace, zones);
+    add_versions(&entries, trace, zones);
     EACH (event, trace->history.events) {
         const struct recorded_pod *pod = &trace->history.pods.at[event->pod];
         struct change change;
         if (!pod->shape || !change_of(trace, event, &change))
             continue;
-        add(&moments, event->received, event->time, change, event);
+        add(&entries, event->received, event->time, change, event);
         EACH (pvc, pod->shape->pvcs)
             if (event->type == POD_BOUND && trace->demand.pvcs.at[*pvc].follows_first_pod &&
                 zones[pod->node] != NONE)
-                add(&moments, event->received, event->time,
+                add(&entries, event->received, event->time,
                     (struct change){ .type = CHANGE_PVC_ZONE, .id = *pvc, .value = zones[pod->node] }, NULL);
     }
     free(zones);
-    timeline_sort(&moments);
-    put_starts_after_prompt_bindings(&moments);
-    return moments;
+    timeline_sort(&entries);
+    put_starts_after_prompt_bindings(&entries);
+    return entries;
 }
 
 bool moment_is_answer(const struct moment *moment)

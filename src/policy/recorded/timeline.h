@@ -22,7 +22,7 @@ typedef VEC(struct moment) timeline;
 timeline timeline_of(const struct trace *trace);
 
 /* Put moments back in order after their `received` has been changed. */
-void timeline_sort(timeline *moments);
+void timeline_sort(timeline *entries);
 
 /* Whether a scheduler is seen to bind a pod, or to refuse it, at this moment. */
 bool moment_is_answer(const struct moment *moment);

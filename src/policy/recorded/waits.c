@@ -9,308 +9,312 @@
 #include "policy/recorded/recorded.h"
 
 /* Waiting pods that the filters cannot tell apart. */
-struct crowd {
+struct pod_class {
     uint64_t key;
     index_vec pods;
-    struct reason reason; /* while there is no room */
-    uint32_t room;        /* a node that can take them, or NONE */
-    uint64_t touches;     /* of the cluster, when that was found */
-    bool looks_afar;
+    struct reason reason;   /* while there is no room */
+    uint32_t feasible_node; /* a node that can take them, or NONE */
+    uint64_t touches;       /* of the cluster, when that was found */
+    bool depends_on_other_nodes;
     struct avoidable_wait opening; /* how the room came to be */
 };
 
-struct watched {
-    struct crowd *crowd; /* NULL unless it is waiting and ungated */
+struct tracked_pod {
+    struct pod_class *class; /* NULL unless it is waiting and ungated */
     uint32_t slot;
-    usec since;      /* when it came to be as it is */
-    int64_t answers; /* of its scheduler, then */
+    usec since;        /* when it came to be as it is */
+    int64_t responses; /* of its scheduler, then */
     bool refused, unmodelled;
 };
 
-struct watch {
+struct wait_tracker {
     struct run *run;
     const struct trace *trace;
     struct rebuilt_cluster rebuilt;
-    usec now, per_answer, longest_backoff;
-    struct watched *pods;
+    usec now, per_response, longest_backoff;
+    struct tracked_pod *pods;
     bool has_anti_affinity; /* anywhere in the trace */
-    struct map crowds_by_key;
-    VEC(struct crowd *) crowds;
-    struct map answers; /* by scheduler name */
+    struct map classes_by_key;
+    VEC(struct pod_class *) classes;
+    struct map responses; /* by scheduler name */
     avoidable_waits *avoidable;
     struct map avoidable_by_pod;
 };
 
-static int64_t answers_of(const struct watch *watch, uint32_t pod)
+static int64_t responses_of(const struct wait_tracker *tracker, uint32_t pod)
 {
-    return map_get(&watch->answers, watch->run->pods.at[pod].shape->spec->scheduler);
+    return map_get(&tracker->responses, tracker->run->pods.at[pod].shape->spec->scheduler);
 }
 
-static bool is_unmodelled(const struct watch *watch, uint32_t id)
+static bool is_unmodelled(const struct wait_tracker *tracker, uint32_t id)
 {
-    const struct recorded_pod *pod = &watch->trace->history.pods.at[id];
-    const struct catalog *catalog = &watch->trace->catalog;
+    const struct recorded_pod *pod = &tracker->trace->history.pods.at[id];
+    const struct catalog *catalog = &tracker->trace->catalog;
     const char *labels = catalog_text(catalog, pod->shape->labels->text);
     const char *annotations = catalog_text(catalog, pod->first->pod_annotations);
     bool in_gang =
         strstr(labels, "pod-group") || strstr(annotations, "group-name") || strstr(annotations, "task-group");
     bool guessed_volume = false;
     EACH (pvc, pod->shape->pvcs)
-        guessed_volume |= !watch->trace->demand.pvcs.at[*pvc].nodes;
-    return pod->source == SOURCE_MANIFEST || watch->trace->lacks_older_pods || in_gang || guessed_volume ||
-           pod->shape->spec->unmodelled || watch->pods[id].unmodelled || watch->rebuilt.policy->notes.len;
+        guessed_volume |= !tracker->trace->demand.pvcs.at[*pvc].nodes;
+    return pod->source == SOURCE_MANIFEST || tracker->trace->lacks_older_pods || in_gang || guessed_volume ||
+           pod->shape->spec->unmodelled || tracker->pods[id].unmodelled || tracker->rebuilt.policy->notes.len;
 }
 
-static void note_avoidable(struct watch *watch, uint32_t pod, usec duration)
+static void note_avoidable(struct wait_tracker *tracker, uint32_t pod, usec duration)
 {
-    const struct watched *watched = &watch->pods[pod];
-    if (!watch->avoidable)
+    const struct tracked_pod *tracked = &tracker->pods[pod];
+    if (!tracker->avoidable)
         return;
-    if (map_index(&watch->avoidable_by_pod, pod) == NONE) {
-        struct avoidable_wait wait = watched->crowd->opening;
-        if (wait.from < watched->since)
-            wait = (struct avoidable_wait){ .from = watched->since,
-                                            .node = watched->crowd->room,
+    if (map_index(&tracker->avoidable_by_pod, pod) == NONE) {
+        struct avoidable_wait wait = tracked->class->opening;
+        if (wait.from < tracked->since)
+            wait = (struct avoidable_wait){ .from = tracked->since,
+                                            .node = tracked->class->feasible_node,
                                             .opening.type = CHANGE_POD_CREATED };
         wait.pod = pod;
-        map_set_index(&watch->avoidable_by_pod, pod, watch->avoidable->len);
-        vec_push(*watch->avoidable, wait);
+        map_set_index(&tracker->avoidable_by_pod, pod, tracker->avoidable->len);
+        vec_push(*tracker->avoidable, wait);
     }
-    watch->avoidable->at[map_index(&watch->avoidable_by_pod, pod)].duration += duration;
+    tracker->avoidable->at[map_index(&tracker->avoidable_by_pod, pod)].duration += duration;
 }
 
 /* Just inside the stretch, so that the change with which it began has been made. */
-static usec seen_at(const struct watch *watch, const struct watched *watched)
+static usec seen_at(const struct wait_tracker *tracker, const struct tracked_pod *tracked)
 {
-    return MIN(watched->since + 1, watch->now);
+    return MIN(tracked->since + 1, tracker->now);
 }
 
-static void account_for_room(struct watch *watch, uint32_t pod)
+static void account_while_feasible(struct wait_tracker *tracker, uint32_t pod)
 {
-    const struct watched *watched = &watch->pods[pod];
-    usec stretch = watch->now - watched->since;
-    usec busy = MIN(stretch, (answers_of(watch, pod) - watched->answers) * watch->per_answer);
-    usec cycle = setting_duration(&watch->run->settings, SET_CYCLE);
-    struct reason rest = because(watched->refused ? CAUSE_BACKOFF : CAUSE_BEHIND);
-    if (stretch - busy > watch->longest_backoff + SECOND) {
-        bool unmodelled = is_unmodelled(watch, pod);
+    const struct tracked_pod *tracked = &tracker->pods[pod];
+    usec period = tracker->now - tracked->since;
+    usec busy = MIN(period, (responses_of(tracker, pod) - tracked->responses) * tracker->per_response);
+    usec cycle = setting_duration(&tracker->run->settings, SET_CYCLE);
+    struct reason rest = because(tracked->refused ? CAUSE_BACKOFF : CAUSE_BEHIND);
+    if (period - busy > tracker->longest_backoff + SECOND) {
+        bool unmodelled = is_unmodelled(tracker, pod);
         rest = (struct reason){ unmodelled ? CAUSE_UNOBSERVED : CAUSE_STALE_CACHE, NULL,
-                                seen_at(watch, watched) };
+                                seen_at(tracker, tracked) };
         if (!unmodelled)
-            note_avoidable(watch, pod, stretch);
+            note_avoidable(tracker, pod, period);
     }
     /* Only a scheduler that has used up its burst is held back by its limit. */
-    bool limited = 2 * busy > stretch && answers_of(watch, pod) - watched->answers >
-                                             (int64_t)watch->run->settings.value[SET_SCHEDULER_BURST] / 2;
-    run_charge(watch->run, pod, because(limited ? CAUSE_REQUEST_LIMIT : CAUSE_BEHIND), watched->since + busy);
-    run_charge(watch->run, pod, rest, watch->now - cycle);
-    run_charge(watch->run, pod, because(CAUSE_SCHEDULING), watch->now);
+    bool limited = 2 * busy > period && responses_of(tracker, pod) - tracked->responses >
+                                            (int64_t)tracker->run->settings.value[SET_SCHEDULER_BURST] / 2;
+    run_charge(tracker->run, pod, because(limited ? CAUSE_REQUEST_LIMIT : CAUSE_BEHIND),
+               tracked->since + busy);
+    run_charge(tracker->run, pod, rest, tracker->now - cycle);
+    run_charge(tracker->run, pod, because(CAUSE_SCHEDULING), tracker->now);
 }
 
 /* Close the stretch that a pod is in, and begin another. */
-static void account(struct watch *watch, uint32_t pod)
+static void account(struct wait_tracker *tracker, uint32_t pod)
 {
-    struct watched *watched = &watch->pods[pod];
-    const struct pod *state = &watch->rebuilt.cluster->pods.at[pod];
-    if (!watched->crowd)
-        run_charge(watch->run, pod, because(state->shape->spec->gated ? CAUSE_GATED : CAUSE_UNOBSERVED),
-                   watch->now);
-    else if (watched->crowd->room != NONE)
-        account_for_room(watch, pod);
+    struct tracked_pod *tracked = &tracker->pods[pod];
+    const struct pod *state = &tracker->rebuilt.cluster->pods.at[pod];
+    if (!tracked->class)
+        run_charge(tracker->run, pod, because(state->shape->spec->gated ? CAUSE_GATED : CAUSE_UNOBSERVED),
+                   tracker->now);
+    else if (tracked->class->feasible_node != NONE)
+        account_while_feasible(tracker, pod);
     else if (state->nominated != NONE)
-        run_charge(watch->run, pod, (struct reason){ CAUSE_VICTIMS, NULL, seen_at(watch, watched) },
-                   watch->now);
+        run_charge(tracker->run, pod, (struct reason){ CAUSE_VICTIMS, NULL, seen_at(tracker, tracked) },
+                   tracker->now);
     else
-        run_charge(watch->run, pod,
-                   (struct reason){ watched->crowd->reason.cause, watched->crowd->reason.detail,
-                                    seen_at(watch, watched) },
-                   watch->now);
-    watched->since = watch->now;
-    watched->answers = answers_of(watch, pod);
+        run_charge(tracker->run, pod,
+                   (struct reason){ tracked->class->reason.cause, tracked->class->reason.detail,
+                                    seen_at(tracker, tracked) },
+                   tracker->now);
+    tracked->since = tracker->now;
+    tracked->responses = responses_of(tracker, pod);
 }
 
-static void probe(struct watch *watch, struct crowd *crowd, const struct change *change,
+static void probe(struct wait_tracker *tracker, struct pod_class *class, const struct change *change,
                   const struct object *node_before)
 {
-    const struct cluster *cluster = watch->rebuilt.cluster;
+    const struct cluster *cluster = tracker->rebuilt.cluster;
     struct profile_ref profile_ref =
-        rebuilt_cluster_profile(&watch->rebuilt, cluster->pods.at[crowd->pods.at[0]].shape);
-    uint32_t room;
+        rebuilt_cluster_profile(&tracker->rebuilt, cluster->pods.at[class->pods.at[0]].shape);
+    uint32_t feasible_node;
     const struct refusal *refusal =
-        framework_probe(profile_ref.framework, crowd->pods.at[0], profile_ref.profile_index, &room);
-    struct reason reason = refusal ? framework_cause(profile_ref.framework, refusal) : crowd->reason;
+        framework_probe(profile_ref.framework, class->pods.at[0], profile_ref.profile_index, &feasible_node);
+    struct reason reason = refusal ? framework_cause(profile_ref.framework, refusal) : class->reason;
     if (cluster->node_count == 0)
         reason = because(CAUSE_UNOBSERVED);
-    if ((room == NONE) != (crowd->room == NONE) || reason.cause != crowd->reason.cause ||
-        reason.detail != crowd->reason.detail) {
-        EACH (pod, crowd->pods)
-            account(watch, *pod);
-        crowd->opening = (struct avoidable_wait){
-            .from = watch->now, .node = room, .opening = *change, .node_before = node_before
+    if ((feasible_node == NONE) != (class->feasible_node == NONE) || reason.cause != class->reason.cause ||
+        reason.detail != class->reason.detail) {
+        EACH (pod, class->pods)
+            account(tracker, *pod);
+        class->opening = (struct avoidable_wait){
+            .from = tracker->now, .node = feasible_node, .opening = *change, .node_before = node_before
         };
     }
-    crowd->reason = reason;
-    crowd->room = room;
-    crowd->touches = cluster->touches;
-    crowd->looks_afar = framework_looked_afar(profile_ref.framework);
+    class->reason = reason;
+    class->feasible_node = feasible_node;
+    class->touches = cluster->touches;
+    class->depends_on_other_nodes = framework_looked_afar(profile_ref.framework);
 }
 
-static void probe_all(struct watch *watch, const struct change *change, const struct object *node_before,
-                      const struct shape *moved)
+static void probe_all(struct wait_tracker *tracker, const struct change *change,
+                      const struct object *node_before, const struct shape *moved)
 {
-    const struct cluster *cluster = watch->rebuilt.cluster;
-    for (size_t i = watch->crowds.len; i-- > 0;) {
-        struct crowd *crowd = watch->crowds.at[i];
-        bool room_holds = crowd->room != NONE && cluster->last_touch[crowd->room] <= crowd->touches;
-        if (crowd->pods.len && (!room_holds || crowd->looks_afar || (moved && moved->terms.len)))
-            probe(watch, crowd, change, node_before);
+    const struct cluster *cluster = tracker->rebuilt.cluster;
+    for (size_t i = tracker->classes.len; i-- > 0;) {
+        struct pod_class *class = tracker->classes.at[i];
+        bool still_feasible =
+            class->feasible_node != NONE && cluster->last_touch[class->feasible_node] <= class->touches;
+        if (class->pods.len &&
+            (!still_feasible || class->depends_on_other_nodes || (moved && moved->terms.len)))
+            probe(tracker, class, change, node_before);
     }
 }
 
 /* A nominated pod may use the room that it holds, so it is a crowd of its own.  Labels, which differ from Job
  * to Job, divide crowds only where some filter might read them. */
-static uint64_t crowd_key(struct watch *watch, uint32_t id)
+static uint64_t class_key(struct wait_tracker *tracker, uint32_t id)
 {
-    const struct pod *pod = &watch->rebuilt.cluster->pods.at[id];
+    const struct pod *pod = &tracker->rebuilt.cluster->pods.at[id];
     const struct pod_spec *spec = pod->shape->spec;
     if (pod->nominated != NONE)
         return ~(uint64_t)id;
-    struct profile_ref profile_ref = rebuilt_cluster_profile(&watch->rebuilt, pod->shape);
-    uint32_t room;
-    framework_probe(profile_ref.framework, id, profile_ref.profile_index, &room);
-    if (watch->has_anti_affinity || framework_looked_afar(profile_ref.framework))
+    struct profile_ref profile_ref = rebuilt_cluster_profile(&tracker->rebuilt, pod->shape);
+    uint32_t feasible_node;
+    framework_probe(profile_ref.framework, id, profile_ref.profile_index, &feasible_node);
+    if (tracker->has_anti_affinity || framework_looked_afar(profile_ref.framework))
         return pod->shape->id;
     return hash_mix(hash_mix(profile_ref.profile->name, key_pair(spec->requests->id, spec->node_rules->id)),
                     key_pair(spec->scheduler, (uint32_t)pod->priority));
 }
 
-static void free_crowd(struct crowd *crowd)
+static void free_class(struct pod_class *class)
 {
-    vec_release(crowd->pods);
-    free(crowd);
+    vec_release(class->pods);
+    free(class);
 }
 
-static void leave(struct watch *watch, uint32_t pod)
+static void leave_class(struct wait_tracker *tracker, uint32_t pod)
 {
-    struct watched *watched = &watch->pods[pod];
-    struct crowd *crowd = watched->crowd;
-    account(watch, pod);
-    if (!crowd)
+    struct tracked_pod *tracked = &tracker->pods[pod];
+    struct pod_class *class = tracked->class;
+    account(tracker, pod);
+    if (!class)
         return;
-    watch->pods[vec_last(crowd->pods)].slot = watched->slot;
-    vec_swap_out(crowd->pods, watched->slot);
-    watched->crowd = NULL;
-    if (crowd->pods.len)
+    tracker->pods[vec_last(class->pods)].slot = tracked->slot;
+    vec_swap_out(class->pods, tracked->slot);
+    tracked->class = NULL;
+    if (class->pods.len)
         return;
     size_t index = 0;
-    while (watch->crowds.at[index] != crowd)
+    while (tracker->classes.at[index] != class)
         index++;
-    vec_swap_out(watch->crowds, index);
-    map_set(&watch->crowds_by_key, crowd->key, 0);
-    free_crowd(crowd);
+    vec_swap_out(tracker->classes, index);
+    map_set(&tracker->classes_by_key, class->key, 0);
+    free_class(class);
 }
 
-static void join(struct watch *watch, const struct change *change)
+static void join_class(struct wait_tracker *tracker, const struct change *change)
 {
     uint32_t pod = change->id;
-    account(watch, pod);
-    if (watch->rebuilt.cluster->pods.at[pod].shape->spec->gated || watch->run->pods.at[pod].in_place)
+    account(tracker, pod);
+    if (tracker->rebuilt.cluster->pods.at[pod].shape->spec->gated || tracker->run->pods.at[pod].in_place)
         return;
-    uint64_t key = crowd_key(watch, pod);
-    struct crowd *crowd = map_pointer(&watch->crowds_by_key, key);
-    bool is_new = !crowd;
+    uint64_t key = class_key(tracker, pod);
+    struct pod_class *class = map_pointer(&tracker->classes_by_key, key);
+    bool is_new = !class;
     if (is_new) {
-        crowd = NEW(struct crowd, 1);
-        *crowd = (struct crowd){ .key = key, .room = NONE };
-        vec_push(watch->crowds, crowd);
-        map_set_pointer(&watch->crowds_by_key, key, crowd);
+        class = NEW(struct pod_class, 1);
+        *class = (struct pod_class){ .key = key, .feasible_node = NONE };
+        vec_push(tracker->classes, class);
+        map_set_pointer(&tracker->classes_by_key, key, class);
     }
-    watch->pods[pod].crowd = crowd;
-    watch->pods[pod].slot = (uint32_t)crowd->pods.len;
-    vec_push(crowd->pods, pod);
+    tracker->pods[pod].class = class;
+    tracker->pods[pod].slot = (uint32_t) class->pods.len;
+    vec_push(class->pods, pod);
     if (is_new)
-        probe(watch, crowd, change, NULL);
+        probe(tracker, class, change, NULL);
 }
 
-static bool is_waiting(const struct watch *watch, uint32_t id)
+static bool is_waiting(const struct wait_tracker *tracker, uint32_t id)
 {
-    const struct cluster *cluster = watch->rebuilt.cluster;
+    const struct cluster *cluster = tracker->rebuilt.cluster;
     return id < cluster->pods.len && cluster->pods.at[id].shape && cluster->pods.at[id].node == NONE;
 }
 
-static void follow_pod(struct watch *watch, const struct moment *moment)
+static void follow_pod(struct wait_tracker *tracker, const struct moment *moment)
 {
     const struct change *change = &moment->change;
     uint32_t id = change->id;
-    bool was_waiting = is_waiting(watch, id);
+    bool was_waiting = is_waiting(tracker, id);
     bool regroups = !was_waiting || change->type != CHANGE_POD_NOMINATED ||
-                    change->node != watch->rebuilt.cluster->pods.at[id].nominated;
+                    change->node != tracker->rebuilt.cluster->pods.at[id].nominated;
     if (moment->event->type == POD_REFUSED) {
-        watch->pods[id].refused = true;
+        tracker->pods[id].refused = true;
         if (moment->event->write->message)
-            watch->pods[id].unmodelled =
-                !message_is_modelled(catalog_text(&watch->trace->catalog, moment->event->write->message));
+            tracker->pods[id].unmodelled =
+                !message_is_modelled(catalog_text(&tracker->trace->catalog, moment->event->write->message));
     }
     if (was_waiting && regroups)
-        leave(watch, id);
-    rebuilt_cluster_apply(&watch->rebuilt, change);
-    if (is_waiting(watch, id) && regroups)
-        join(watch, change);
+        leave_class(tracker, id);
+    rebuilt_cluster_apply(&tracker->rebuilt, change);
+    if (is_waiting(tracker, id) && regroups)
+        join_class(tracker, change);
     if (moment_is_answer(moment))
-        map_add(&watch->answers, watch->run->pods.at[id].shape->spec->scheduler, 1);
+        map_add(&tracker->responses, tracker->run->pods.at[id].shape->spec->scheduler, 1);
 }
 
-static void follow(struct watch *watch, const struct moment *moment)
+static void follow(struct wait_tracker *tracker, const struct moment *moment)
 {
     const struct change *change = &moment->change;
-    const struct cluster *cluster = watch->rebuilt.cluster;
+    const struct cluster *cluster = tracker->rebuilt.cluster;
     uint64_t revision = cluster->revision;
     const struct object *node_before = change->type == CHANGE_PUT && change->object->kind == KIND_NODE
                                            ? cluster->nodes[change->object->id]
                                            : NULL;
-    watch->now = MAX(watch->now, moment->received);
+    tracker->now = MAX(tracker->now, moment->received);
     if (moment->event)
-        follow_pod(watch, moment);
+        follow_pod(tracker, moment);
     else
-        rebuilt_cluster_apply(&watch->rebuilt, change);
+        rebuilt_cluster_apply(&tracker->rebuilt, change);
     if (cluster->revision != revision && change->type != CHANGE_POD_STARTED)
-        probe_all(watch, change, node_before, moment->event ? watch->run->pods.at[change->id].shape : NULL);
+        probe_all(tracker, change, node_before,
+                  moment->event ? tracker->run->pods.at[change->id].shape : NULL);
 }
 
-void account_recorded_waits(const struct policy *policy, struct run *run, const timeline *moments,
+void account_recorded_waits(const struct policy *policy, struct run *run, const timeline *entries,
                             avoidable_waits *avoidable)
 {
     const struct settings *settings = &run->settings;
-    struct watch watch = {
+    struct wait_tracker tracker = {
         .run = run,
         .trace = run->trace,
-        .per_answer =
+        .per_response =
             MAX((usec)((double)SECOND / settings->value[SET_SCHEDULER_QPS]),
                 setting_duration(settings, SET_CYCLE) + setting_duration(settings, SET_API_LATENCY)),
         .longest_backoff = policy->schedulers.at[0]->longest_backoff,
         .now = run->trace->snapshot, /* an inventory alone does not show what was in a pod's way */
-        .pods = NEW(struct watched, run->pods.len),
+        .pods = NEW(struct tracked_pod, run->pods.len),
         .avoidable = avoidable,
     };
     EACH (shape, run->catalog->shapes)
         EACH (term, (*shape)->terms)
-            watch.has_anti_affinity |= term->kind == TERM_FORBIDDEN;
-    rebuilt_cluster_init(&watch.rebuilt, policy, run->catalog, run->trace->demand.pvcs.at, DECIDE_FAST);
-    rebuilt_cluster_report_to(&watch.rebuilt, run);
-    EACH (moment, *moments)
+            tracker.has_anti_affinity |= term->kind == TERM_FORBIDDEN;
+    rebuilt_cluster_init(&tracker.rebuilt, policy, run->catalog, run->trace->demand.pvcs.at, DECIDE_FAST);
+    rebuilt_cluster_report_to(&tracker.rebuilt, run);
+    EACH (moment, *entries)
         if (moment->received <= run->end && (!moment->event || moment->change.id < run->pods.len))
-            follow(&watch, moment);
-    watch.now = run->end;
+            follow(&tracker, moment);
+    tracker.now = run->end;
     for (uint32_t pod = 0; pod < run->pods.len; pod++) {
-        if (is_waiting(&watch, pod))
-            leave(&watch, pod);
+        if (is_waiting(&tracker, pod))
+            leave_class(&tracker, pod);
         /* What remains is the binding request itself, unless the pod's spec was never seen. */
         run_charge(run, pod, because(run->pods.at[pod].shape ? CAUSE_SCHEDULING : CAUSE_UNOBSERVED), NEVER);
     }
-    rebuilt_cluster_release(&watch.rebuilt);
-    vec_release(watch.crowds);
-    map_release(&watch.crowds_by_key);
-    map_release(&watch.answers);
-    map_release(&watch.avoidable_by_pod);
-    free(watch.pods);
+    rebuilt_cluster_release(&tracker.rebuilt);
+    vec_release(tracker.classes);
+    map_release(&tracker.classes_by_key);
+    map_release(&tracker.responses);
+    map_release(&tracker.avoidable_by_pod);
+    free(tracker.pods);
 }

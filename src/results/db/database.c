@@ -3,27 +3,27 @@
 #include <errno.h>
 #include <math.h>
 
-enum { PATIENCE_MS = 60000 };
+enum { BUSY_TIMEOUT_MS = 60000 };
 
 static void fail(struct database *database)
 {
     int code = sqlite3_errcode(database->handle);
-    const char *cure = "check the path, its permissions and the free space";
+    const char *fix = "check the path, its permissions and the free space";
     if (database->failed)
         return;
     if (code == SQLITE_BUSY)
-        cure = "wait for the other program that has it open";
+        fix = "wait for the other program that has it open";
     else if (code == SQLITE_CORRUPT || code == SQLITE_ERROR)
-        cure = "the file is damaged or was altered: restore it, or use another";
+        fix = "the file is damaged or was altered: restore it, or use another";
     else if (code == SQLITE_NOTADB && database->only_reads)
-        cure = "it is not a podsim results file; if it is a trace, make one with `podsim replay TRACE -o "
-               "results.db`";
+        fix = "it is not a podsim results file; if it is a trace, make one with `podsim replay TRACE -o "
+              "results.db`";
     else if (code == SQLITE_CANTOPEN && database->only_reads &&
              sqlite3_system_errno(database->handle) == ENOENT)
-        cure = "there is no such file; check the path, or store a run there with -o";
+        fix = "there is no such file; check the path, or store a run there with -o";
     else if (code == SQLITE_NOTADB)
-        cure = "it is not a podsim results file, and is left alone: name another";
-    error_format(database->err, "%s: %s; %s", database->path, sqlite3_errmsg(database->handle), cure);
+        fix = "it is not a podsim results file, and is left alone: name another";
+    error_format(database->err, "%s: %s; %s", database->path, sqlite3_errmsg(database->handle), fix);
     database->failed = true;
 }
 
@@ -39,7 +39,7 @@ void database_connect(struct database *database, const char *path, enum access a
     if (sqlite3_open_v2(database->path, &database->handle, flags, NULL) != SQLITE_OK)
         fail(database);
     else
-        sqlite3_busy_timeout(database->handle, PATIENCE_MS);
+        sqlite3_busy_timeout(database->handle, BUSY_TIMEOUT_MS);
 }
 
 void database_run(struct database *database, const char *sql)

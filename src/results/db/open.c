@@ -9,8 +9,8 @@
 enum { APPLICATION_ID = 0x706f6473 /* "pods" */ };
 
 enum schema_target {
-    SCHEMA_IN_FILE,       /* inside a transaction that writes */
-    SCHEMA_IN_APPEARANCE, /* through temporary tables and views, which leave the file as it is */
+    SCHEMA_IN_FILE,   /* inside a transaction that writes */
+    SCHEMA_TEMPORARY, /* through temporary tables and views, which leave the file as it is */
 };
 
 static int64_t column_count(struct database *database, const char *table)
@@ -86,7 +86,7 @@ int database_open(struct database *database, const char *path, enum access acces
             database->path, (long long)version, RESULTS_FORMAT_VERSION);
     database->failed = !ours || version > RESULTS_FORMAT_VERSION;
     if (access == ACCESS_READ)
-        complete(database, version == RESULTS_FORMAT_VERSION, SCHEMA_IN_APPEARANCE);
+        complete(database, version == RESULTS_FORMAT_VERSION, SCHEMA_TEMPORARY);
     return database->failed ? -1 : 0;
 }
 

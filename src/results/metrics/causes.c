@@ -28,8 +28,8 @@ static void measure(struct metrics *metrics, const struct run *run)
     EACH (pod, run->pods)
         for (enum cause cause = 0; cause < QUEUE_CAUSES; cause++)
             add_to_cause(metrics, because(cause), pod->waits[cause]);
-    EACH (block, run->waits)
-        add_to_cause(metrics, block->reason, block->duration);
+    EACH (wait, run->waits)
+        add_to_cause(metrics, wait->reason, wait->duration);
     vec_sort(metrics->causes, longest_first);
 }
 

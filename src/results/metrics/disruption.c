@@ -4,7 +4,7 @@
 #include "run/node_history.h"
 
 /* Members that go within this of one another were evicted together, as by a scheduler that knows of gangs. */
-#define TOGETHER SECOND
+#define SAME_EVICTION_WINDOW SECOND
 
 /* With a single pool, every pod would come back to it. */
 static void infer_pools(struct disruption *disruption, const struct run *run)
@@ -24,7 +24,7 @@ static void find_pools(struct disruption *disruption, const struct run *run)
 {
     const struct catalog *catalog = run->catalog;
     disruption->pools = NEW(sym, catalog_count(catalog, KIND_NODE));
-    if (run->node_groups.len == 0 && disruption->displacements.len)
+    if (run->node_groups.len == 0 && disruption->evictions.len)
         infer_pools(disruption, run);
     for (size_t node = 0; node < run->node_groups.len; node++)
         if (run->node_groups.at[node])
@@ -46,14 +46,14 @@ static bool may_loop(const struct run_pod *pod)
 }
 
 static bool closes_loop(const struct disruption *disruption, const struct run *run,
-                        const struct displacement *last)
+                        const struct evicted_pod *last)
 {
     const struct run_pod *pod = &run->pods.at[last->pod];
     int earlier = 0;
     for (uint32_t index = last->before; may_loop(pod) && index != NONE;
-         index = disruption->displacements.at[index].before) {
-        const struct run_pod *forebear = &run->pods.at[disruption->displacements.at[index].pod];
-        if (may_loop(forebear) && (++earlier == 2 || same_node_or_tier(run, forebear->node, pod->node)))
+         index = disruption->evictions.at[index].before) {
+        const struct run_pod *ancestor = &run->pods.at[disruption->evictions.at[index].pod];
+        if (may_loop(ancestor) && (++earlier == 2 || same_node_or_tier(run, ancestor->node, pod->node)))
             return true;
     }
     return false;
@@ -65,79 +65,80 @@ static void follow_chains(struct disruption *disruption, const struct run *run)
     for (uint32_t id = 0; id < run->pods.len; id++) {
         const struct run_pod *pod = &run->pods.at[id];
         uint32_t before = pod->replaces == NONE ? NONE : map_index(&positions, pod->replaces);
-        struct displacement own = { .pod = id, .chain = id, .step = 1, .next = NONE, .before = before };
+        struct evicted_pod eviction = { .pod = id, .chain = id, .step = 1, .next = NONE, .before = before };
         if (before != NONE) {
-            struct displacement *previous = vec_address(disruption->displacements, before);
+            struct evicted_pod *previous = vec_address(disruption->evictions, before);
             previous->next = id;
-            own.chain = previous->chain;
-            own.step = previous->step + 1;
+            eviction.chain = previous->chain;
+            eviction.step = previous->step + 1;
         }
         if (!removal_is_eviction(pod->removal))
             continue;
-        own.loops = closes_loop(disruption, run, &own);
-        map_set_index(&positions, id, disruption->displacements.len);
-        vec_push(disruption->displacements, own);
+        eviction.loops = closes_loop(disruption, run, &eviction);
+        map_set_index(&positions, id, disruption->evictions.len);
+        vec_push(disruption->evictions, eviction);
     }
-    for (size_t index = disruption->displacements.len; index-- > 0;) {
-        struct displacement *own = &disruption->displacements.at[index];
-        const struct run_pod *next = own->next == NONE ? NULL : &run->pods.at[own->next];
-        uint32_t later = map_index(&positions, own->next);
-        usec stopping = run->pods.at[own->pod].stopping;
-        own->recovered = next && next->started != NEVER;
-        if (own->recovered) {
-            own->recovery = MAX(0, next->started - stopping);
+    for (size_t index = disruption->evictions.len; index-- > 0;) {
+        struct evicted_pod *eviction = &disruption->evictions.at[index];
+        const struct run_pod *next = eviction->next == NONE ? NULL : &run->pods.at[eviction->next];
+        uint32_t later = map_index(&positions, eviction->next);
+        usec stopping = run->pods.at[eviction->pod].stopping;
+        eviction->recovered = next && next->started != NEVER;
+        if (eviction->recovered) {
+            eviction->recovery = MAX(0, next->started - stopping);
         } else if (next && later != NONE) {
-            own->recovered = disruption->displacements.at[later].recovered;
-            own->recovery = next->stopping - stopping + disruption->displacements.at[later].recovery;
+            eviction->recovered = disruption->evictions.at[later].recovered;
+            eviction->recovery = next->stopping - stopping + disruption->evictions.at[later].recovery;
         } else {
-            own->recovery = MAX(0, MIN(next ? next->ended : NEVER, run->end) - stopping);
+            eviction->recovery = MAX(0, MIN(next ? next->ended : NEVER, run->end) - stopping);
         }
     }
     map_release(&positions);
 }
 
-static bool breaks(const struct run *run, const index_vec *members, uint32_t victim)
+static bool breaks_gang(const struct run *run, const index_vec *members, uint32_t victim)
 {
     const struct run_pod *evicted = &run->pods.at[victim];
     usec time = evicted->stopping;
-    int32_t standing = 0;
+    int32_t started = 0;
     bool outlived = false;
     EACH (id, *members) {
         const struct run_pod *pod = &run->pods.at[*id];
         usec leaves = MIN(pod->stopping, pod->ended);
         bool remains = leaves > time || (leaves == time && *id >= victim);
-        standing += pod->started <= time && (remains || pod->outcome == OUTCOME_SUCCEEDED);
-        outlived |= pod->started <= time && leaves > time + TOGETHER;
+        started += pod->started <= time && (remains || pod->outcome == OUTCOME_SUCCEEDED);
+        outlived |= pod->started <= time && leaves > time + SAME_EVICTION_WINDOW;
     }
-    return evicted->started <= time && outlived && standing == run->gangs[evicted->member.gang].minimum;
+    return evicted->started <= time && outlived && started == run->gangs[evicted->member.gang].minimum;
 }
 
 static void find_broken_gangs(struct disruption *disruption, const struct run *run)
 {
-    size_t count = disruption->displacements.len ? run->trace->demand.gangs.len : 0;
+    size_t count = disruption->evictions.len ? run->trace->demand.gangs.len : 0;
     index_vec *members = NEW(index_vec, count);
     for (uint32_t id = 0; count && id < run->pods.len; id++) {
         uint32_t gang = run->pods.at[id].member.gang;
         if (gang != NONE && run->gangs[gang].minimum > 1)
             vec_push(members[gang], id);
     }
-    EACH (own, disruption->displacements) {
-        uint32_t gang = run->pods.at[own->pod].member.gang;
-        own->breaks_gang = gang != NONE && breaks(run, &members[gang], own->pod);
+    EACH (eviction, disruption->evictions) {
+        uint32_t gang = run->pods.at[eviction->pod].member.gang;
+        eviction->breaks_gang = gang != NONE && breaks_gang(run, &members[gang], eviction->pod);
     }
     for (size_t gang = 0; gang < count; gang++)
         vec_release(members[gang]);
     free(members);
 }
 
-static void count_pods_left(struct disruption *disruption, const struct run *run, const struct map *standing)
+static void count_pods_left(struct disruption *disruption, const struct run *run,
+                            const struct map *open_cordons)
 {
     struct map static_pods = { 0 };
     EACH (task, run->trace->demand.tasks)
         if (task->is_static)
             map_set(&static_pods, key_pair(task->shape->namespace, task->name), 1);
     EACH (pod, run->pods) {
-        uint32_t index = map_index(standing, pod->node);
+        uint32_t index = map_index(open_cordons, pod->node);
         if (index != NONE && pod->ended == NEVER && pod->only_node == NONE &&
             !map_get(&static_pods, key_pair(pod->namespace, pod->name)))
             vec_address(disruption->cordons, index)->pods_left++;
@@ -147,26 +148,26 @@ static void count_pods_left(struct disruption *disruption, const struct run *run
 
 static void find_cordons(struct disruption *disruption, const struct run *run)
 {
-    struct map standing = { 0 }; /* by node */
+    struct map open_cordons = { 0 }; /* by node */
     struct map causes = { 0 };
     EACH (cordon, run->cordons)
         map_set_pointer(&causes, hash_mix(cordon->node, (uint64_t)cordon->time), cordon->cause);
     for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
         const struct object *node = at.node;
         bool cordoned = at.present && node->node->unschedulable;
-        uint32_t index = map_index(&standing, node->id);
+        uint32_t index = map_index(&open_cordons, node->id);
         if (cordoned && index == NONE) {
             const char *cause = map_pointer(&causes, hash_mix(node->id, (uint64_t)at.time));
-            map_set_index(&standing, node->id, disruption->cordons.len);
+            map_set_index(&open_cordons, node->id, disruption->cordons.len);
             vec_push(disruption->cordons, (struct cordon){ at.time, NEVER, node->id, cause, 0 });
         } else if (!cordoned && index != NONE) {
             vec_address(disruption->cordons, index)->lifted = at.time;
-            map_set(&standing, node->id, 0);
+            map_set(&open_cordons, node->id, 0);
         }
     }
-    if (standing.count)
-        count_pods_left(disruption, run, &standing);
-    map_release(&standing);
+    if (open_cordons.count)
+        count_pods_left(disruption, run, &open_cordons);
+    map_release(&open_cordons);
     map_release(&causes);
 }
 
@@ -182,7 +183,7 @@ struct disruption disruption_of(const struct run *run)
 
 void disruption_release(struct disruption *disruption)
 {
-    vec_release(disruption->displacements);
+    vec_release(disruption->evictions);
     vec_release(disruption->cordons);
     symbols_release(&disruption->pool_names);
     free(disruption->pools);

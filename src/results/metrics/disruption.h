@@ -8,7 +8,7 @@
 #include "run/metric_set.h"
 
 /* One eviction. */
-struct displacement {
+struct evicted_pod {
     uint32_t pod, chain; /* the chain is known by its first pod */
     uint32_t step;       /* 1 for the first eviction in its chain */
     uint32_t next;       /* the replacement, or NONE */
@@ -27,9 +27,9 @@ struct cordon {
 };
 
 struct disruption {
-    VEC(struct displacement) displacements; /* in order of the pods */
-    VEC(struct cordon) cordons;             /* in order of time */
-    sym *pools; /* by node, among the names below; empty for one that is in none */
+    VEC(struct evicted_pod) evictions; /* in order of the pods */
+    VEC(struct cordon) cordons;        /* in order of time */
+    sym *pools;                        /* by node, among the names below; empty for one that is in none */
     struct symbols pool_names;
 };
 

@@ -8,14 +8,14 @@ static void add_chains(struct metrics *metrics, const struct run *run, const str
     struct map broken_gangs = { 0 };
     int64_t chains = 0;
     uint32_t longest = 0;
-    EACH (own, disruption->displacements) {
-        const struct run_pod *pod = &run->pods.at[own->pod];
+    EACH (eviction, disruption->evictions) {
+        const struct run_pod *pod = &run->pods.at[eviction->pod];
         if (pod->eviction_cause)
             named_counts_add(&causes, pod->eviction_cause);
-        map_add(&loops, own->chain, own->loops);
-        map_add(&broken_gangs, pod->member.gang, own->breaks_gang);
-        chains += own->step == 1;
-        longest = MAX(longest, own->step);
+        map_add(&loops, eviction->chain, eviction->loops);
+        map_add(&broken_gangs, pod->member.gang, eviction->breaks_gang);
+        chains += eviction->step == 1;
+        longest = MAX(longest, eviction->step);
     }
     metrics_add_named(metrics, "evictions", &causes);
     metrics_add(metrics, (double)chains, "disruption.chains");
@@ -34,12 +34,12 @@ static void add_returns(struct metrics *metrics, const struct run *run, const st
     double same_node = 0;
     double same_pool = 0;
     double unrecovered = 0;
-    EACH (own, disruption->displacements) {
-        uint32_t from = run->pods.at[own->pod].node;
-        uint32_t to = own->next == NONE ? NONE : run->pods.at[own->next].node;
-        unrecovered += !own->recovered;
-        if (own->next != NONE)
-            vec_push(recoveries, own->recovery);
+    EACH (eviction, disruption->evictions) {
+        uint32_t from = run->pods.at[eviction->pod].node;
+        uint32_t to = eviction->next == NONE ? NONE : run->pods.at[eviction->next].node;
+        unrecovered += !eviction->recovered;
+        if (eviction->next != NONE)
+            vec_push(recoveries, eviction->recovery);
         if (from == NONE || to == NONE)
             continue;
         placed++;
@@ -58,13 +58,13 @@ static void add_returns(struct metrics *metrics, const struct run *run, const st
 
 static void add_cordons(struct metrics *metrics, const struct disruption *disruption)
 {
-    double standing = 0;
+    double cordoned = 0;
     double occupied = 0;
     EACH (cordon, disruption->cordons) {
-        standing += cordon->lifted == NEVER;
+        cordoned += cordon->lifted == NEVER;
         occupied += cordon->pods_left > 0;
     }
-    metrics_add(metrics, standing, "disruption.cordoned");
+    metrics_add(metrics, cordoned, "disruption.cordoned");
     metrics_add(metrics, occupied, "disruption.cordoned_not_empty");
 }
 

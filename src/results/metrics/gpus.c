@@ -7,10 +7,10 @@
 #include "results/db/rows.h"
 #include "run/node_history.h"
 
-enum { TIMED_LOOKS = 100 };
+enum { TIMED_SAMPLES = 100 };
 
 /* The cluster is built again, from one point of the curve to the next. */
-struct gpu_survey {
+struct gpu_sampler {
     const struct run *run;
     struct cluster *cluster;
     struct node_history nodes;
@@ -64,10 +64,11 @@ static double plan_by_arrivals(struct metrics *metrics, const struct run *run, d
 
 static void plan_by_time(struct metrics *metrics, const struct run *run)
 {
-    for (int look = 0; look <= TIMED_LOOKS; look++)
-        vec_push(metrics->gpu_curve,
-                 (struct gpu_point){ .time = look < TIMED_LOOKS ? run->end / TIMED_LOOKS * look : run->end,
-                                     .arrived = NONE });
+    for (int sample = 0; sample <= TIMED_SAMPLES; sample++)
+        vec_push(
+            metrics->gpu_curve,
+            (struct gpu_point){ .time = sample < TIMED_SAMPLES ? run->end / TIMED_SAMPLES * sample : run->end,
+                                .arrived = NONE });
 }
 
 /* The first point that is not before `time`, or their number. */
@@ -84,22 +85,23 @@ static size_t point_from(const struct metrics *metrics, usec time)
     return low;
 }
 
-static void advance(struct gpu_survey *survey, usec time, const index_vec *leaving, const index_vec *arriving)
+static void advance(struct gpu_sampler *sampler, usec time, const index_vec *leaving,
+                    const index_vec *arriving)
 {
-    const struct run *run = survey->run;
-    while (node_history_next(&survey->nodes, time))
-        cluster_apply(survey->cluster,
-                      &(struct change){ .type = survey->nodes.present ? CHANGE_PUT : CHANGE_DROP,
-                                        .object = survey->nodes.node });
+    const struct run *run = sampler->run;
+    while (node_history_next(&sampler->nodes, time))
+        cluster_apply(sampler->cluster,
+                      &(struct change){ .type = sampler->nodes.present ? CHANGE_PUT : CHANGE_DROP,
+                                        .object = sampler->nodes.node });
     EACH (id, *leaving)
-        cluster_apply(survey->cluster, &(struct change){ .type = CHANGE_POD_GONE, .id = *id });
+        cluster_apply(sampler->cluster, &(struct change){ .type = CHANGE_POD_GONE, .id = *id });
     EACH (id, *arriving) {
         const struct run_pod *pod = &run->pods.at[*id];
-        cluster_apply(survey->cluster, &(struct change){ .type = CHANGE_POD_FOUND,
-                                                         .id = *id,
-                                                         .node = pod->node,
-                                                         .gpu = pod->gpu,
-                                                         .shape = pod->shape });
+        cluster_apply(sampler->cluster, &(struct change){ .type = CHANGE_POD_FOUND,
+                                                          .id = *id,
+                                                          .node = pod->node,
+                                                          .gpu = pod->gpu,
+                                                          .shape = pod->shape });
     }
 }
 
@@ -115,16 +117,16 @@ static double fragments_on(const struct cluster *cluster, uint32_t node)
            (double)MAX(1, takers.all_pods);
 }
 
-static void measure_point(struct gpu_survey *survey, struct gpu_point *point)
+static void measure_point(struct gpu_sampler *sampler, struct gpu_point *point)
 {
-    const struct cluster *cluster = survey->cluster;
+    const struct cluster *cluster = sampler->cluster;
     const struct gpu_kind *gpus = &cluster->catalog->gpus;
     double offered = fmax(1, cluster->capacity[gpus->resource]);
-    cluster_touched_since(cluster, &survey->cursor, &survey->touched);
-    EACH (node, survey->touched)
-        survey->fragments[*node] = fragments_on(cluster, *node);
+    cluster_touched_since(cluster, &sampler->cursor, &sampler->touched);
+    EACH (node, sampler->touched)
+        sampler->fragments[*node] = fragments_on(cluster, *node);
     for (size_t node = 0; node < cluster->node_slots; node++)
-        point->fragmented += survey->fragments[node];
+        point->fragmented += sampler->fragments[node];
     point->fragmented *= 100 / (offered * (double)gpus->unit);
     point->allocated = 100 * cluster->usage[gpus->resource] / offered;
 }
@@ -133,11 +135,11 @@ static void follow_curve(struct metrics *metrics, const struct run *run)
 {
     const struct trace *trace = run->trace;
     size_t points = metrics->gpu_curve.len;
-    struct gpu_survey survey = { .run = run,
-                                 .nodes.run = run,
-                                 .cluster = cluster_create(run->catalog, trace->demand.pvcs.at,
-                                                           TOPOLOGY_COUNTS_NONE),
-                                 .fragments = NEW(double, catalog_count(run->catalog, KIND_NODE)) };
+    struct gpu_sampler sampler = { .run = run,
+                                   .nodes.run = run,
+                                   .cluster = cluster_create(run->catalog, trace->demand.pvcs.at,
+                                                             TOPOLOGY_COUNTS_NONE),
+                                   .fragments = NEW(double, catalog_count(run->catalog, KIND_NODE)) };
     index_vec *arriving = NEW(index_vec, points + 1);
     index_vec *leaving = NEW(index_vec, points + 1);
     for (uint32_t id = 0; id < run->pods.len; id++) {
@@ -150,8 +152,8 @@ static void follow_curve(struct metrics *metrics, const struct run *run)
         }
     }
     for (size_t i = 0; i < points; i++) {
-        advance(&survey, metrics->gpu_curve.at[i].time, &leaving[i], &arriving[i]);
-        measure_point(&survey, &metrics->gpu_curve.at[i]);
+        advance(&sampler, metrics->gpu_curve.at[i].time, &leaving[i], &arriving[i]);
+        measure_point(&sampler, &metrics->gpu_curve.at[i]);
     }
     for (size_t i = 0; i <= points; i++) {
         vec_release(arriving[i]);
@@ -159,9 +161,9 @@ static void follow_curve(struct metrics *metrics, const struct run *run)
     }
     free(arriving);
     free(leaving);
-    free(survey.fragments);
-    vec_release(survey.touched);
-    cluster_destroy(survey.cluster);
+    free(sampler.fragments);
+    vec_release(sampler.touched);
+    cluster_destroy(sampler.cluster);
 }
 
 /* Nothing for a cluster that ends without GPUs.  Fragmentation and the curve are only for a run that shares
@@ -195,9 +197,9 @@ void store_gpus(struct database *database, int64_t run_id, const struct run *run
                  real_cell(point->fragmented));
     rows_close(&rows);
     rows = rows_open(database, "typical_pods", run_id);
-    EACH (kind, run->catalog->typical_pods)
-        rows_add(&rows, integer_cell(kind->shape->id), integer_cell(kind->cpu), integer_cell(kind->gpu),
-                 integer_cell(kind->pods));
+    EACH (typical, run->catalog->typical_pods)
+        rows_add(&rows, integer_cell(typical->shape->id), integer_cell(typical->cpu),
+                 integer_cell(typical->gpu), integer_cell(typical->pods));
     rows_close(&rows);
 }
 

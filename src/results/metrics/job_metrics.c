@@ -7,7 +7,7 @@
 enum { STARVED_SLOWDOWN = 10 };
 
 /* By workload. */
-struct tally {
+struct job_totals {
     samples starts;
     usec longest, total; /* of its pods' useful work */
     double idle, lost;   /* CPU seconds */
@@ -23,54 +23,55 @@ static int32_t minimum_of(const struct run *run, const struct workload *workload
     return workload->gang == NONE ? 1 : MAX(1, run->gangs[workload->gang].minimum);
 }
 
-static void count_pod(struct tally *tally, const struct run *run, const struct run_pod *pod)
+static void count_pod(struct job_totals *totals, const struct run *run, const struct run_pod *pod)
 {
     const struct workload *workload = &run->trace->demand.workloads.at[pod->workload];
     usec useful =
         MAX(0, MIN(MIN(pod->stopping, pod->ended), run->end) - pod->started - pod->idle - pod->lost);
-    tally->longest = MAX(tally->longest, useful);
-    tally->total += useful;
-    if (tally->starts.len == 0 || minimum_of(run, workload) > 1)
-        vec_push(tally->starts, pod->started);
-    tally->starts.at[0] =
-        minimum_of(run, workload) > 1 ? tally->starts.at[0] : MIN(tally->starts.at[0], pod->started);
+    totals->longest = MAX(totals->longest, useful);
+    totals->total += useful;
+    if (totals->starts.len == 0 || minimum_of(run, workload) > 1)
+        vec_push(totals->starts, pod->started);
+    totals->starts.at[0] =
+        minimum_of(run, workload) > 1 ? totals->starts.at[0] : MIN(totals->starts.at[0], pod->started);
 }
 
-static struct tally *tally_pods(const struct run *run)
+static struct job_totals *sum_pods(const struct run *run)
 {
-    struct tally *tallies = NEW(struct tally, run->trace->demand.workloads.len);
+    struct job_totals *by_workload = NEW(struct job_totals, run->trace->demand.workloads.len);
     EACH (pod, run->pods) {
         if (pod->workload == NONE || !run->trace->demand.workloads.at[pod->workload].batch)
             continue;
-        struct tally *tally = &tallies[pod->workload];
+        struct job_totals *totals = &by_workload[pod->workload];
         if (pod->idle || pod->lost) {
-            tally->idle += cpus_of(pod) * seconds(pod->idle);
-            tally->lost += cpus_of(pod) * seconds(pod->lost);
+            totals->idle += cpus_of(pod) * seconds(pod->idle);
+            totals->lost += cpus_of(pod) * seconds(pod->lost);
         }
         if (pod->started != NEVER)
-            count_pod(tally, run, pod);
+            count_pod(totals, run, pod);
     }
-    return tallies;
+    return by_workload;
 }
 
 /* Slowdown is against the time that the job's work takes at its full width, which no policy can change. */
-static struct job_figures figures_of(const struct run *run, const struct run_job *job, struct tally *tally)
+static struct job_figures figures_of(const struct run *run, const struct run_job *job,
+                                     struct job_totals *totals)
 {
     const struct workload *workload = job->workload;
     int32_t width = workload->gang == NONE ? 1 : run->trace->demand.gangs.at[workload->gang].size;
     size_t needed = (size_t)MAX(1, MIN(minimum_of(run, workload), workload->size));
     usec alone =
-        MAX(SHORTEST_COUNTED, MAX(tally->longest, tally->total / MAX(1, MIN(width, workload->size))));
+        MAX(SHORTEST_COUNTED, MAX(totals->longest, totals->total / MAX(1, MIN(width, workload->size))));
     usec end = MIN(job->finished, run->end);
-    samples_sort(&tally->starts);
+    samples_sort(&totals->starts);
     struct job_figures figures = {
         .wait = (job->placed != NEVER ? job->placed : end) - workload->submitted,
-        .started = tally->starts.len >= needed ? tally->starts.at[needed - 1] : NEVER,
+        .started = totals->starts.len >= needed ? totals->starts.at[needed - 1] : NEVER,
         .slowdown = MAX(1, (double)(end - workload->submitted) / (double)alone),
-        .idle = tally->idle,
-        .lost = tally->lost,
+        .idle = totals->idle,
+        .lost = totals->lost,
     };
-    vec_release(tally->starts);
+    vec_release(totals->starts);
     return figures;
 }
 
@@ -149,13 +150,13 @@ static void add_gangs(struct metrics *metrics, const struct run *run)
 
 static void measure(struct metrics *metrics, const struct run *run)
 {
-    struct tally *tallies = tally_pods(run);
+    struct job_totals *by_workload = sum_pods(run);
     EACH (job, run->jobs)
         vec_push(metrics->jobs,
-                 figures_of(run, job, &tallies[job->workload - run->trace->demand.workloads.at]));
+                 figures_of(run, job, &by_workload[job->workload - run->trace->demand.workloads.at]));
     for (size_t i = 0; i < run->trace->demand.workloads.len; i++)
-        vec_release(tallies[i].starts);
-    free(tallies);
+        vec_release(by_workload[i].starts);
+    free(by_workload);
     find_starved(metrics, run);
 
     samples waits = { 0 };

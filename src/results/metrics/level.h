@@ -26,7 +26,7 @@ static inline void level_change(struct level *level, usec time, usec end, double
 }
 
 /* Once, after the last change. */
-static inline void level_settle(struct level *level)
+static inline void level_finish(struct level *level)
 {
     double carried = 0;
     for (size_t i = 0; i < LEVEL_INTERVALS; i++) {

@@ -22,11 +22,11 @@ static bool join_set(void *context, size_t index)
 {
     struct measuring *measuring = context;
     struct metrics *whole = &measuring->whole;
-    struct metrics *part = &measuring->of_set[index];
-    EACH (metric, part->summary)
+    struct metrics *measured = &measuring->of_set[index];
+    EACH (metric, measured->summary)
         vec_push(whole->summary, *metric);
-    vec_release(part->summary);
-#define TAKE(list) (whole->list = part->list.at ? part->list : whole->list)
+    vec_release(measured->summary);
+#define TAKE(list) (whole->list = measured->list.at ? measured->list : whole->list)
     TAKE(groups);
     TAKE(jobs);
     TAKE(gpu_curve);

@@ -5,7 +5,7 @@
 #include "run/metric_set.h"
 #include "run/node_history.h"
 
-enum { LOOKS = 64, QUANTILES = 16, LIMITED = 2 /* CPU and memory */ };
+enum { SAMPLE_COUNT = 64, QUANTILES = 16, LIMIT_RESOURCES = 2 /* CPU and memory */ };
 enum level { LEVEL_NODE, LEVEL_ZONE, LEVELS };
 
 /* A kind of pod, and the share of the demand for one resource that it stands for. */
@@ -15,46 +15,48 @@ struct probe {
 };
 typedef VEC(struct probe) probes;
 
-struct site {
+struct node_state {
     const struct object *node; /* NULL while it is not there */
     sym zone;                  /* or NONE */
-    int64_t tenants;           /* pods that could have gone elsewhere */
-    double limits[LIMITED];
+    int64_t movable_pods;      /* pods that could have gone elsewhere */
+    double limits[LIMIT_RESOURCES];
     bool unchanged; /* since the last look, so its stranded room still holds */
 };
 
 /* Of one resource; the sums are over the looks. */
 struct supply {
     probes probes;
-    double *envelope; /* by resource: the most that any probe needs, so that a roomy node takes one test */
+    double
+        *largest_needs; /* by resource: the most that any probe needs, so that a roomy node takes one test */
     double offered, stranded;
 };
 
-struct survey {
+struct sampler {
     const struct run *run;
     size_t resources, nodes;
-    struct site *sites;
+    struct node_state *node_states;
     double *stranded;  /* by node, then resource */
     double *requested; /* by node, then resource */
     struct supply *supplies;
-    index_vec arriving[LOOKS], leaving[LOOKS + 1];
+    index_vec arriving[SAMPLE_COUNT], leaving[SAMPLE_COUNT + 1];
     index_vec replicas; /* pods of services that some look sees, by workload */
-    bool has_limits[LIMITED], has_zones;
-    double occupied, worst_limits[LIMITED], services, lost_share[LEVELS], lost_whole[LEVELS]; /* sums */
+    bool has_limits[LIMIT_RESOURCES], has_zones;
+    double occupied, worst_limits[LIMIT_RESOURCES], services, lost_share[LEVELS],
+        lost_whole[LEVELS]; /* sums */
 };
 
-static usec look_time(const struct run *run, int look)
+static usec sample_time(const struct run *run, int sample)
 {
-    return run->end / LOOKS / 2 * (2 * look + 1);
+    return run->end / SAMPLE_COUNT / 2 * (2 * sample + 1);
 }
 
 /* The first look that is not before `time`; LOOKS if there is none. */
-static int look_from(const struct run *run, usec time)
+static int sample_from(const struct run *run, usec time)
 {
-    usec first = look_time(run, 0);
+    usec first = sample_time(run, 0);
     if (time <= first)
         return 0;
-    return time > look_time(run, LOOKS - 1) ? LOOKS : (int)((time + first - 1) / (2 * first));
+    return time > sample_time(run, SAMPLE_COUNT - 1) ? SAMPLE_COUNT : (int)((time + first - 1) / (2 * first));
 }
 
 static int smallest_first(const void *left, const void *right, void *resource)
@@ -70,52 +72,53 @@ static int smallest_first(const void *left, const void *right, void *resource)
 
 /* The pods at evenly spaced quantiles of the demand for a resource.  `census` has a count of pods in `share`.
  */
-static probes probes_for(const probes *topology_counts, uint32_t resource)
+static probes probes_for(const probes *by_requests, uint32_t resource)
 {
     probes asking = { 0 };
     probes chosen = { 0 };
     double total = 0;
-    EACH (kind, *topology_counts) {
-        double demand = kind->requests ? kind->share * (double)amount_of(kind->requests->needs, resource) : 0;
+    EACH (entry, *by_requests) {
+        double demand =
+            entry->requests ? entry->share * (double)amount_of(entry->requests->needs, resource) : 0;
         if (demand > 0)
-            vec_push(asking, (struct probe){ kind->requests, demand });
+            vec_push(asking, (struct probe){ entry->requests, demand });
         total += demand;
     }
     vec_sort_with(asking, smallest_first, &resource);
     double passed = 0;
     int taken = 0;
-    EACH (kind, asking) {
-        passed += kind->share;
+    EACH (entry, asking) {
+        passed += entry->share;
         int reached = (int)(passed / total * QUANTILES + 0.5);
         if (reached > taken)
-            vec_push(chosen, (struct probe){ kind->requests, (double)(reached - taken) / QUANTILES });
+            vec_push(chosen, (struct probe){ entry->requests, (double)(reached - taken) / QUANTILES });
         taken = reached;
     }
     vec_release(asking);
     return chosen;
 }
 
-static void choose_probes(struct survey *survey)
+static void choose_probes(struct sampler *sampler)
 {
-    probes topology_counts = { 0 };
-    EACH (pod, survey->run->pods) {
+    probes by_requests = { 0 };
+    EACH (pod, sampler->run->pods) {
         if (!pod->shape || pod->replaces != NONE || pod->only_node != NONE)
             continue;
         const struct requests *requests = pod->shape->spec->requests;
-        vec_extend(topology_counts, (size_t)requests->id + 1);
-        topology_counts.at[requests->id] =
-            (struct probe){ requests, topology_counts.at[requests->id].share + 1 };
+        vec_extend(by_requests, (size_t)requests->id + 1);
+        by_requests.at[requests->id] = (struct probe){ requests, by_requests.at[requests->id].share + 1 };
     }
-    for (uint32_t resource = 0; resource < survey->resources; resource++) {
-        struct supply *supply = &survey->supplies[resource];
-        supply->envelope = NEW(double, survey->resources);
+    for (uint32_t resource = 0; resource < sampler->resources; resource++) {
+        struct supply *supply = &sampler->supplies[resource];
+        supply->largest_needs = NEW(double, sampler->resources);
         if (resource != RESOURCE_PODS)
-            supply->probes = probes_for(&topology_counts, resource);
+            supply->probes = probes_for(&by_requests, resource);
         EACH (probe, supply->probes)
             EACH (need, probe->requests->needs)
-                supply->envelope[need->resource] = MAX(supply->envelope[need->resource], (double)need->value);
+                supply->largest_needs[need->resource] =
+                    MAX(supply->largest_needs[need->resource], (double)need->value);
     }
-    vec_release(topology_counts);
+    vec_release(by_requests);
 }
 
 static int by_workload(const void *left, const void *right, void *context)
@@ -124,58 +127,58 @@ static int by_workload(const void *left, const void *right, void *context)
     return COMPARE(pods[*(const uint32_t *)left].workload, pods[*(const uint32_t *)right].workload);
 }
 
-static void sort_pods_into_looks(struct survey *survey)
+static void sort_pods_into_samples(struct sampler *sampler)
 {
-    const struct run *run = survey->run;
+    const struct run *run = sampler->run;
     for (uint32_t id = 0; id < run->pods.len; id++) {
         const struct run_pod *pod = &run->pods.at[id];
-        int from = look_from(run, pod->scheduled);
-        int to = look_from(run, pod->ended);
-        for (size_t resource = 0; pod->shape && resource < LIMITED; resource++)
-            survey->has_limits[resource] |= pod->shape->spec->limits[resource] > 0;
+        int from = sample_from(run, pod->scheduled);
+        int to = sample_from(run, pod->ended);
+        for (size_t resource = 0; pod->shape && resource < LIMIT_RESOURCES; resource++)
+            sampler->has_limits[resource] |= pod->shape->spec->limits[resource] > 0;
         if (!pod->shape || pod->node == NONE || from >= to)
             continue;
-        vec_push(survey->arriving[from], id);
-        vec_push(survey->leaving[to], id);
+        vec_push(sampler->arriving[from], id);
+        vec_push(sampler->leaving[to], id);
         enum kind owner =
             pod->workload == NONE ? KIND_POD : run->trace->demand.workloads.at[pod->workload].kind;
         if (owner == KIND_DEPLOYMENT || owner == KIND_REPLICA_SET || owner == KIND_STATEFUL_SET)
-            vec_push(survey->replicas, id);
+            vec_push(sampler->replicas, id);
     }
-    vec_sort_with(survey->replicas, by_workload, run->pods.at);
+    vec_sort_with(sampler->replicas, by_workload, run->pods.at);
 }
 
-static void move_pods(struct survey *survey, const index_vec *pods, int sign)
+static void move_pods(struct sampler *sampler, const index_vec *pods, int sign)
 {
     EACH (id, *pods) {
-        const struct run_pod *pod = &survey->run->pods.at[*id];
+        const struct run_pod *pod = &sampler->run->pods.at[*id];
         const struct pod_spec *spec = pod->shape->spec;
-        struct site *site = &survey->sites[pod->node];
+        struct node_state *state = &sampler->node_states[pod->node];
         bool of_daemon = pod->workload != NONE &&
-                         survey->run->trace->demand.workloads.at[pod->workload].kind == KIND_DAEMON_SET;
-        site->unchanged = false;
-        site->tenants += of_daemon ? 0 : sign;
+                         sampler->run->trace->demand.workloads.at[pod->workload].kind == KIND_DAEMON_SET;
+        state->unchanged = false;
+        state->movable_pods += of_daemon ? 0 : sign;
         EACH (need, spec->requests->needs)
-            survey->requested[pod->node * survey->resources + need->resource] += sign * (double)need->value;
-        for (uint32_t resource = 0; resource < LIMITED; resource++)
-            site->limits[resource] +=
+            sampler->requested[pod->node * sampler->resources + need->resource] += sign * (double)need->value;
+        for (uint32_t resource = 0; resource < LIMIT_RESOURCES; resource++)
+            state->limits[resource] +=
                 sign * (double)MAX(spec->limits[resource], amount_of(spec->requests->needs, resource));
     }
 }
 
-static void update_node(struct survey *survey, const struct node_history *at)
+static void update_node(struct sampler *sampler, const struct node_history *at)
 {
-    struct site *site = &survey->sites[at->node->id];
-    site->unchanged = false;
-    site->node = at->present ? at->node : NULL;
-    site->zone = labels_get(at->node->labels, survey->run->catalog->zone_key);
-    survey->has_zones |= site->zone != NONE;
+    struct node_state *state = &sampler->node_states[at->node->id];
+    state->unchanged = false;
+    state->node = at->present ? at->node : NULL;
+    state->zone = labels_get(at->node->labels, sampler->run->catalog->zone_key);
+    sampler->has_zones |= state->zone != NONE;
 }
 
-static bool covers(const double *room, const double *envelope, size_t resources)
+static bool covers(const double *room, const double *largest_needs, size_t resources)
 {
     for (size_t resource = 0; resource < resources; resource++)
-        if (envelope[resource] > 0 && envelope[resource] > room[resource])
+        if (largest_needs[resource] > 0 && largest_needs[resource] > room[resource])
             return false;
     return true;
 }
@@ -189,60 +192,60 @@ static bool fits(const struct requests *requests, const double *room)
 }
 
 /* `room` is scratch, with a place for each resource. */
-static void measure_stranded(struct survey *survey, size_t node, double *room)
+static void measure_stranded(struct sampler *sampler, size_t node, double *room)
 {
-    amounts allocatable = survey->sites[node].node->node->allocatable;
-    for (size_t resource = 0; resource < survey->resources; resource++)
-        room[resource] = -survey->requested[node * survey->resources + resource];
+    amounts allocatable = sampler->node_states[node].node->node->allocatable;
+    for (size_t resource = 0; resource < sampler->resources; resource++)
+        room[resource] = -sampler->requested[node * sampler->resources + resource];
     EACH (offer, allocatable)
         room[offer->resource] += (double)offer->value;
     EACH (offer, allocatable) {
-        const struct supply *supply = &survey->supplies[offer->resource];
+        const struct supply *supply = &sampler->supplies[offer->resource];
         double refused = 0;
-        if (room[offer->resource] > 0 && !covers(room, supply->envelope, survey->resources))
+        if (room[offer->resource] > 0 && !covers(room, supply->largest_needs, sampler->resources))
             EACH (probe, supply->probes)
                 refused += fits(probe->requests, room) ? 0 : probe->share;
-        survey->stranded[node * survey->resources + offer->resource] =
+        sampler->stranded[node * sampler->resources + offer->resource] =
             refused * MAX(0, room[offer->resource]);
     }
-    survey->sites[node].unchanged = true;
+    sampler->node_states[node].unchanged = true;
 }
 
-static void look_at_nodes(struct survey *survey, double *room)
+static void sample_nodes(struct sampler *sampler, double *room)
 {
-    double worst[LIMITED] = { 0 };
-    for (size_t node = 0; node < survey->nodes; node++) {
-        const struct site *site = &survey->sites[node];
-        if (!site->node)
+    double worst[LIMIT_RESOURCES] = { 0 };
+    for (size_t node = 0; node < sampler->nodes; node++) {
+        const struct node_state *state = &sampler->node_states[node];
+        if (!state->node)
             continue;
-        if (!site->unchanged)
-            measure_stranded(survey, node, room);
-        survey->occupied += site->tenants > 0;
-        EACH (offer, site->node->node->allocatable) {
-            struct supply *supply = &survey->supplies[offer->resource];
+        if (!state->unchanged)
+            measure_stranded(sampler, node, room);
+        sampler->occupied += state->movable_pods > 0;
+        EACH (offer, state->node->node->allocatable) {
+            struct supply *supply = &sampler->supplies[offer->resource];
             supply->offered += (double)offer->value;
-            supply->stranded += survey->stranded[node * survey->resources + offer->resource];
-            if (offer->resource < LIMITED && offer->value > 0)
+            supply->stranded += sampler->stranded[node * sampler->resources + offer->resource];
+            if (offer->resource < LIMIT_RESOURCES && offer->value > 0)
                 worst[offer->resource] =
-                    MAX(worst[offer->resource], site->limits[offer->resource] / (double)offer->value);
+                    MAX(worst[offer->resource], state->limits[offer->resource] / (double)offer->value);
         }
     }
-    for (size_t resource = 0; resource < LIMITED; resource++)
-        survey->worst_limits[resource] += worst[resource];
+    for (size_t resource = 0; resource < LIMIT_RESOURCES; resource++)
+        sampler->worst_limits[resource] += worst[resource];
 }
 
 /* `pods` are those of one workload.  `counts` is scratch, and is left empty. */
-static void look_at_service(struct survey *survey, const uint32_t *pods, size_t count, usec now,
-                            struct map *counts)
+static void sample_service(struct sampler *sampler, const uint32_t *pods, size_t count, usec now,
+                           struct map *counts)
 {
     int64_t replicas = 0;
     int64_t most[LEVELS] = { 0 };
     for (int sign = 1; sign >= -1; sign -= 2) {
         for (size_t i = 0; i < count; i++) {
-            const struct run_pod *pod = &survey->run->pods.at[pods[i]];
+            const struct run_pod *pod = &sampler->run->pods.at[pods[i]];
             if (pod->scheduled > now || MIN(pod->stopping, pod->ended) <= now)
                 continue;
-            sym zone = survey->sites[pod->node].zone;
+            sym zone = sampler->node_states[pod->node].zone;
             int64_t on_node = map_add(counts, pod->node, sign);
             int64_t in_zone = zone == NONE ? on_node : map_add(counts, (uint64_t)1 << 32 | zone, sign);
             replicas += sign > 0;
@@ -250,66 +253,66 @@ static void look_at_service(struct survey *survey, const uint32_t *pods, size_t 
             most[LEVEL_ZONE] = MAX(most[LEVEL_ZONE], in_zone);
         }
     }
-    survey->services += replicas > 1;
+    sampler->services += replicas > 1;
     for (enum level level = 0; replicas > 1 && level < LEVELS; level++) {
-        survey->lost_share[level] += (double)most[level] / (double)replicas;
-        survey->lost_whole[level] += most[level] == replicas;
+        sampler->lost_share[level] += (double)most[level] / (double)replicas;
+        sampler->lost_whole[level] += most[level] == replicas;
     }
 }
 
-static void look_at_services(struct survey *survey, usec now)
+static void sample_services(struct sampler *sampler, usec now)
 {
-    const struct run_pod *pods = survey->run->pods.at;
-    const uint32_t *ids = survey->replicas.at;
+    const struct run_pod *pods = sampler->run->pods.at;
+    const uint32_t *ids = sampler->replicas.at;
     struct map counts = { 0 };
-    for (size_t from = 0, to = 0; from < survey->replicas.len; from = to) {
-        while (to < survey->replicas.len && pods[ids[to]].workload == pods[ids[from]].workload)
+    for (size_t from = 0, to = 0; from < sampler->replicas.len; from = to) {
+        while (to < sampler->replicas.len && pods[ids[to]].workload == pods[ids[from]].workload)
             to++;
-        look_at_service(survey, ids + from, to - from, now, &counts);
+        sample_service(sampler, ids + from, to - from, now, &counts);
     }
     map_release(&counts);
 }
 
-static void add_findings(struct metrics *metrics, const struct survey *survey)
+static void add_metrics(struct metrics *metrics, const struct sampler *sampler)
 {
     static const char *const levels[LEVELS] = { "node", "zone" };
-    const struct catalog *catalog = survey->run->catalog;
-    metrics_add(metrics, survey->occupied / LOOKS, "nodes.occupied");
+    const struct catalog *catalog = sampler->run->catalog;
+    metrics_add(metrics, sampler->occupied / SAMPLE_COUNT, "nodes.occupied");
     size_t first = metrics->summary.len;
-    for (uint32_t resource = 0; resource < survey->resources; resource++) {
-        const struct supply *supply = &survey->supplies[resource];
+    for (uint32_t resource = 0; resource < sampler->resources; resource++) {
+        const struct supply *supply = &sampler->supplies[resource];
         if (supply->probes.len && supply->offered > 0)
             metrics_add(metrics, 100 * supply->stranded / supply->offered, "fragmentation.%s",
                         catalog_resource_name(catalog, resource));
     }
     metrics_sort_from(metrics, first);
-    for (uint32_t resource = 0; resource < LIMITED; resource++)
-        if (survey->has_limits[resource])
-            metrics_add(metrics, 100 * survey->worst_limits[resource] / LOOKS, "limits.%s",
+    for (uint32_t resource = 0; resource < LIMIT_RESOURCES; resource++)
+        if (sampler->has_limits[resource])
+            metrics_add(metrics, 100 * sampler->worst_limits[resource] / SAMPLE_COUNT, "limits.%s",
                         catalog_resource_name(catalog, resource));
-    for (enum level level = 0; survey->services > 0 && level < (survey->has_zones ? LEVELS : LEVEL_ZONE);
+    for (enum level level = 0; sampler->services > 0 && level < (sampler->has_zones ? LEVELS : LEVEL_ZONE);
          level++) {
-        metrics_add(metrics, 100 * survey->lost_share[level] / survey->services, "replicas_lost.%s",
+        metrics_add(metrics, 100 * sampler->lost_share[level] / sampler->services, "replicas_lost.%s",
                     levels[level]);
-        metrics_add(metrics, survey->lost_whole[level] / LOOKS, "services_lost.%s", levels[level]);
+        metrics_add(metrics, sampler->lost_whole[level] / SAMPLE_COUNT, "services_lost.%s", levels[level]);
     }
 }
 
-static void survey_release(struct survey *survey)
+static void sampler_release(struct sampler *sampler)
 {
-    for (int look = 0; look < LOOKS; look++) {
-        vec_release(survey->arriving[look]);
-        vec_release(survey->leaving[look + 1]);
+    for (int sample = 0; sample < SAMPLE_COUNT; sample++) {
+        vec_release(sampler->arriving[sample]);
+        vec_release(sampler->leaving[sample + 1]);
     }
-    for (size_t resource = 0; resource < survey->resources; resource++) {
-        vec_release(survey->supplies[resource].probes);
-        free(survey->supplies[resource].envelope);
+    for (size_t resource = 0; resource < sampler->resources; resource++) {
+        vec_release(sampler->supplies[resource].probes);
+        free(sampler->supplies[resource].largest_needs);
     }
-    free(survey->stranded);
-    vec_release(survey->replicas);
-    free(survey->sites);
-    free(survey->requested);
-    free(survey->supplies);
+    free(sampler->stranded);
+    vec_release(sampler->replicas);
+    free(sampler->node_states);
+    free(sampler->requested);
+    free(sampler->supplies);
 }
 
 static void measure(struct metrics *metrics, const struct run *run)
@@ -317,30 +320,30 @@ static void measure(struct metrics *metrics, const struct run *run)
     const struct catalog *catalog = run->catalog;
     if (trace_node_count(run->trace) == 0)
         return;
-    struct survey survey = { .run = run,
-                             .resources = catalog->resources.len,
-                             .nodes = catalog_count(catalog, KIND_NODE) };
-    double *room = NEW(double, survey.resources);
-    survey.sites = NEW(struct site, survey.nodes);
-    survey.requested = NEW(double, survey.nodes *survey.resources);
-    survey.stranded = NEW(double, survey.nodes *survey.resources);
-    survey.supplies = NEW(struct supply, survey.resources);
-    for (size_t node = 0; node < survey.nodes; node++)
-        survey.sites[node].zone = NONE;
-    choose_probes(&survey);
-    sort_pods_into_looks(&survey);
+    struct sampler sampler = { .run = run,
+                               .resources = catalog->resources.len,
+                               .nodes = catalog_count(catalog, KIND_NODE) };
+    double *room = NEW(double, sampler.resources);
+    sampler.node_states = NEW(struct node_state, sampler.nodes);
+    sampler.requested = NEW(double, sampler.nodes *sampler.resources);
+    sampler.stranded = NEW(double, sampler.nodes *sampler.resources);
+    sampler.supplies = NEW(struct supply, sampler.resources);
+    for (size_t node = 0; node < sampler.nodes; node++)
+        sampler.node_states[node].zone = NONE;
+    choose_probes(&sampler);
+    sort_pods_into_samples(&sampler);
     struct node_history nodes = { .run = run };
-    for (int look = 0; look < LOOKS; look++) {
-        usec now = look_time(run, look);
+    for (int sample = 0; sample < SAMPLE_COUNT; sample++) {
+        usec now = sample_time(run, sample);
         while (node_history_next(&nodes, now))
-            update_node(&survey, &nodes);
-        move_pods(&survey, &survey.leaving[look], -1);
-        move_pods(&survey, &survey.arriving[look], 1);
-        look_at_nodes(&survey, room);
-        look_at_services(&survey, now);
+            update_node(&sampler, &nodes);
+        move_pods(&sampler, &sampler.leaving[sample], -1);
+        move_pods(&sampler, &sampler.arriving[sample], 1);
+        sample_nodes(&sampler, room);
+        sample_services(&sampler, now);
     }
-    add_findings(metrics, &survey);
-    survey_release(&survey);
+    add_metrics(metrics, &sampler);
+    sampler_release(&sampler);
     free(room);
 }
 

@@ -74,8 +74,8 @@ void store_shares(struct database *database, int64_t run_id, const struct run *r
     vec_sort(shares.all, by_names);
     struct rows rows = rows_open(database, "queue_shares", run_id);
     EACH (share, shares.all) {
-        level_settle(&share->used);
-        level_settle(&share->entitled);
+        level_finish(&share->used);
+        level_finish(&share->entitled);
         for (size_t i = 0; share->is_used && i < LEVEL_INTERVALS; i++)
             rows_add(&rows, real_cell(seconds(run->end) * (double)(i + 1) / LEVEL_INTERVALS),
                      text_cell(share->queue), text_cell(share->resource),

@@ -15,15 +15,15 @@ static struct cell namespace_cell(const struct run *run, const struct run_pod *p
 
 static void store_replacements(struct rows rows, const struct run *run, const struct disruption *disruption)
 {
-    EACH (own, disruption->displacements) {
-        const struct run_pod *pod = &run->pods.at[own->pod];
-        uint32_t next_node = own->next == NONE ? NONE : run->pods.at[own->next].node;
-        rows_add(&rows, integer_cell(own->pod), integer_cell(own->chain), integer_cell(own->step),
-                 time_cell(pod->stopping), text_cell(run_eviction_cause(pod)),
-                 node_cell(run->catalog, pod->node), pool_cell(disruption, pod->node), index_cell(own->next),
-                 node_cell(run->catalog, next_node), pool_cell(disruption, next_node),
-                 time_cell(own->recovered ? own->recovery : NEVER), time_cell(pod->lost),
-                 integer_cell(own->loops), integer_cell(own->breaks_gang));
+    EACH (eviction, disruption->evictions) {
+        const struct run_pod *pod = &run->pods.at[eviction->pod];
+        uint32_t next_node = eviction->next == NONE ? NONE : run->pods.at[eviction->next].node;
+        rows_add(
+            &rows, integer_cell(eviction->pod), integer_cell(eviction->chain), integer_cell(eviction->step),
+            time_cell(pod->stopping), text_cell(run_eviction_cause(pod)), node_cell(run->catalog, pod->node),
+            pool_cell(disruption, pod->node), index_cell(eviction->next), node_cell(run->catalog, next_node),
+            pool_cell(disruption, next_node), time_cell(eviction->recovered ? eviction->recovery : NEVER),
+            time_cell(pod->lost), integer_cell(eviction->loops), integer_cell(eviction->breaks_gang));
     }
     rows_close(&rows);
 }

@@ -6,7 +6,7 @@
 #include "results/metrics/level.h"
 #include "run/node_history.h"
 
-struct stock {
+struct resource_levels {
     struct level requested, allocatable;
 };
 
@@ -20,9 +20,9 @@ struct ranked_node {
 struct usage {
     const struct run *run;
     size_t resources, bands;
-    VEC(struct ranked_node) nodes; /* in the order of the bands */
-    uint32_t *band_of;             /* by node id; NONE for one that the run never had */
-    struct stock *stocks;          /* by band, then by resource */
+    VEC(struct ranked_node) nodes;       /* in the order of the bands */
+    uint32_t *band_of;                   /* by node id; NONE for one that the run never had */
+    struct resource_levels *band_levels; /* by band, then by resource */
 };
 
 static bool took_room(const struct run_pod *pod)
@@ -89,16 +89,17 @@ static void add_change(struct usage *usage, uint32_t node, enum side side, amoun
     if (usage->band_of[node] == NONE)
         return;
     EACH (amount, list) {
-        struct stock *stock = &usage->stocks[usage->band_of[node] * usage->resources + amount->resource];
-        level_change(side == REQUESTED ? &stock->requested : &stock->allocatable, time, usage->run->end,
+        struct resource_levels *levels =
+            &usage->band_levels[usage->band_of[node] * usage->resources + amount->resource];
+        level_change(side == REQUESTED ? &levels->requested : &levels->allocatable, time, usage->run->end,
                      sign * (double)amount->value);
     }
 }
 
-static void fill_stocks(struct usage *usage)
+static void fill_levels(struct usage *usage)
 {
     amounts *offered = NEW(amounts, catalog_count(usage->run->catalog, KIND_NODE));
-    usage->stocks = NEW(struct stock, usage->bands * usage->resources);
+    usage->band_levels = NEW(struct resource_levels, usage->bands * usage->resources);
     for (struct node_history at = { .run = usage->run }; node_history_next(&at, NEVER);) {
         const struct object *node = at.node;
         add_change(usage, node->id, ALLOCATABLE, offered[node->id], at.time, -1);
@@ -112,8 +113,8 @@ static void fill_stocks(struct usage *usage)
         }
     }
     for (size_t i = 0; i < usage->bands * usage->resources; i++) {
-        level_settle(&usage->stocks[i].requested);
-        level_settle(&usage->stocks[i].allocatable);
+        level_finish(&usage->band_levels[i].requested);
+        level_finish(&usage->band_levels[i].allocatable);
     }
     free(offered);
 }
@@ -129,10 +130,10 @@ static void add_resource_rows(const struct usage *usage, struct rows *rows, uint
     double allocatable[LEVEL_INTERVALS] = { 0 };
     bool wanted = false;
     for (size_t band = 0; band < usage->bands; band++) {
-        const struct stock *stock = &usage->stocks[band * usage->resources + resource];
+        const struct resource_levels *levels = &usage->band_levels[band * usage->resources + resource];
         for (size_t i = 0; i < LEVEL_INTERVALS; i++) {
-            requested[i] += stock->requested.mean[i];
-            allocatable[i] += stock->allocatable.mean[i];
+            requested[i] += levels->requested.mean[i];
+            allocatable[i] += levels->allocatable.mean[i];
             wanted |= requested[i] > 0;
         }
     }
@@ -148,12 +149,13 @@ static void add_band_rows(const struct usage *usage, struct rows *rows, size_t b
 {
     size_t first = (band * usage->nodes.len + usage->bands - 1) / usage->bands;
     size_t next = ((band + 1) * usage->nodes.len + usage->bands - 1) / usage->bands;
-    const struct stock *stocks = &usage->stocks[band * usage->resources];
+    const struct resource_levels *band_levels = &usage->band_levels[band * usage->resources];
     for (size_t i = 0; i < LEVEL_INTERVALS; i++) {
         double fullest = -1;
-        for (const struct stock *stock = stocks; stock < stocks + usage->resources; stock++)
-            if (stock->allocatable.mean[i] > 0)
-                fullest = fmax(fullest, stock->requested.mean[i] / stock->allocatable.mean[i]);
+        for (const struct resource_levels *levels = band_levels; levels < band_levels + usage->resources;
+             levels++)
+            if (levels->allocatable.mean[i] > 0)
+                fullest = fmax(fullest, levels->requested.mean[i] / levels->allocatable.mean[i]);
         if (fullest >= 0)
             rows_add(rows, integer_cell((int64_t)band), text_cell(vec_address(usage->nodes, first)->name),
                      integer_cell((int64_t)(next - first)), edge_cell(usage, i), edge_cell(usage, i + 1),
@@ -167,7 +169,7 @@ void store_usage(struct database *database, int64_t run_id, const struct run *ru
         return;
     struct usage usage = { .run = run, .resources = run->catalog->resources.len };
     make_bands(&usage);
-    fill_stocks(&usage);
+    fill_levels(&usage);
     struct rows rows = rows_open(database, "utilisation", run_id);
     for (uint32_t resource = 0; resource < usage.resources; resource++)
         add_resource_rows(&usage, &rows, resource);
@@ -178,5 +180,5 @@ void store_usage(struct database *database, int64_t run_id, const struct run *ru
     rows_close(&rows);
     vec_release(usage.nodes);
     free(usage.band_of);
-    free(usage.stocks);
+    free(usage.band_levels);
 }

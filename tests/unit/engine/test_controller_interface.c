@@ -99,7 +99,7 @@ static void add_service(struct controller *self, uint32_t subject)
     put(self, KIND_SERVICE, "default", "{}");
 }
 
-static void add_budget_and_drain(struct controller *self, uint32_t subject)
+static void add_pdb_and_drain(struct controller *self, uint32_t subject)
 {
     (void)subject;
     put(self, KIND_PDB, "default", "{\"spec\":{\"maxUnavailable\":\"0\",\"selector\":{}}}");
@@ -117,8 +117,8 @@ static filter_status needs_service(const struct call *call, uint32_t node)
 static const struct kube_plugin retries_on_services = { NEEDS_SERVICE,
                                                         .retry_events = BIT(CLUSTER_EVENT_OBJECT_ADDED),
                                                         .retry_kinds = { [KIND_SERVICE] = true } };
-static const struct kube_plugin retries_on_budgets = { NEEDS_SERVICE, .retry_events = OBJECT_EVENTS,
-                                                       .retry_kinds = { [KIND_PDB] = true } };
+static const struct kube_plugin retries_on_pdbs = { NEEDS_SERVICE, .retry_events = OBJECT_EVENTS,
+                                                    .retry_kinds = { [KIND_PDB] = true } };
 
 /* clang-format off */
 #define BIG NODE("n", "64", "", "")
@@ -188,7 +188,7 @@ static const struct row rows[] = {
                   "before the run" },
     { .name = "a budget that the run creates holds up a drain, and is stored",
       .input = BIG REPLICATED("Deployment", "1"),
-      .at_10s = add_budget_and_drain,
+      .at_10s = add_pdb_and_drain,
       .sql = "SELECT name, (SELECT reason FROM eviction_refusals) FROM changes WHERE kind = "
              "'PodDisruptionBudget'",
       .expected = "made disruption budget" },
@@ -201,7 +201,7 @@ static const struct row rows[] = {
     { .name = "another kind leaves them to the five-minute flush",
       .input = BIG POD("p", "1", "", ""),
       .at_10s = add_service,
-      .plugin = &retries_on_budgets,
+      .plugin = &retries_on_pdbs,
       .sql = BINDINGS,
       .expected = "p 330 n" },
 };

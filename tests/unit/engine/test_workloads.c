@@ -4,7 +4,7 @@
 /* clang-format off */
 #define BIG NODE("n", "100", "", "")
 #define SLOW_START SETTINGS("pods.startDelay: 10s")
-#define LIVES "SELECT round(created_s), round(ended_s), outcome FROM pods"
+#define POD_LIFETIMES "SELECT round(created_s), round(ended_s), outcome FROM pods"
 #define WAVES "SELECT round(created_s), count(*) FROM pods GROUP BY 1"
 #define OUTCOMES "SELECT outcome, count(*) FROM pods GROUP BY 1"
 #define JOB(meta, spec, template_meta) \
@@ -35,7 +35,7 @@ static const struct scenario jobs[] = {
       .expected = "3 16 26 succeeded" },
     { .name = "an evicted pod backs off, and needs all its time again",
       .input = DRAINED("m", "8s") NODE("n", "9", AT("1s"), "") JOB("", "", LASTS("10s")),
-      .sql = LIVES,
+      .sql = POD_LIFETIMES,
       .expected = "0 8 evicted; 18 28 succeeded" },
     { .name = "unless disruptions are ignored",
       .input = DRAINED("m", "8s") NODE("n", "9", AT("1s"), "")
@@ -43,13 +43,13 @@ static const struct scenario jobs[] = {
                    "backoffLimit: 0, podFailurePolicy: {rules: [{action: Ignore, "
                    "onPodConditions: [{type: DisruptionTarget}]}]}, ",
                    LASTS("10s")),
-      .sql = LIVES,
+      .sql = POD_LIFETIMES,
       .expected = "0 8 evicted; 9 19 succeeded" },
     { .name = "back-off doubles up to the limit",
       .input = BIG
                OBJ("Job", "a", "",
                    ", spec: {backoffLimit: 2, " TEMPLATE("1", "", ", activeDeadlineSeconds: 1") "}"),
-      .sql = LIVES,
+      .sql = POD_LIFETIMES,
       .expected = "0 1 failed; 11 12 failed; 32 33 failed" },
     { .name = "a deadline fails it",
       .input = NODE("n", "1", "", "")
@@ -70,7 +70,7 @@ static const struct scenario jobs[] = {
       .expected = "1 0 5 succeeded; 1 20 25 succeeded" },
     { .name = "deleting it deletes its pods",
       .input = BIG JOB(WITH("podsim/until: 4s"), "", LASTS("10s")),
-      .sql = LIVES,
+      .sql = POD_LIFETIMES,
       .expected = "0 4 deleted" },
 };
 
@@ -233,11 +233,11 @@ static const struct scenario nodes[] = {
     { .name = "a pod that is given again replaces the first",
       .input = BIG POD("p", "1", LASTS("5s"), "")
                POD("p", "1", WITH("podsim/at: 9s, podsim/duration: 5s"), ""),
-      .sql = LIVES,
+      .sql = POD_LIFETIMES,
       .expected = "0 5 succeeded; 9 14 succeeded" },
     { .name = "whatever the order of the documents",
       .input = BIG POD("p", "1", AT("9s"), "") POD("p", "1", WITH("podsim/until: 9s"), ""),
-      .sql = LIVES,
+      .sql = POD_LIFETIMES,
       .expected = "0 9 deleted; 9 - running" },
     { .name = "and a later version's until wins",
       .input = NODE("n", "9", WITH("podsim/until: 9s"), "")
