@@ -1,4 +1,6 @@
-/* actions.c - what an actor may ask about a pod or a workload; what it may do is in budgets.c and nodes.c */
+/* actions.c - what a controller may ask about a pod or a workload
+ *
+ * Evictions are in pdbs.c, and cordons and drains are in nodes.c. */
 #include "engine/actions.h"
 
 #include "base/hash.h"
@@ -10,7 +12,7 @@ const struct task *engine_pod_task(const struct engine *engine, uint32_t pod)
     return task == NONE ? NULL : &engine->trace->demand.tasks.at[task];
 }
 
-/* Every pod that has no task has one. */
+/* Call this only for a pod without a task.  Such a pod always has a workload. */
 static const struct revision *revision_of(const struct engine *engine, uint32_t pod)
 {
     const struct workload *workload = &engine->trace->demand.workloads.at[pod_row(engine, pod)->workload];
@@ -60,7 +62,7 @@ bool engine_schedules(const struct engine *engine, const struct shape *shape)
 void engine_add_daemon(struct engine *engine, uint32_t task, uint32_t node)
 {
     const struct task *daemon = &engine->trace->demand.tasks.at[task];
-    /* The pod's own id is a serial number that no other has. */
+    /* The pod's id, plus 1, is a serial number that no other pod has. */
     pod_create_on(engine, node,
                   &(struct pod_order){ .task = task,
                                        .workload = daemon->workload,

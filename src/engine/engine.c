@@ -1,10 +1,13 @@
-/* engine.c - the clock: demand, events and controllers, in that order at each instant */
+/* engine.c - the main loop
+ *
+ * At each instant it takes the demand's steps first, then handles events, and then wakes controllers. */
 #include "engine/engine.h"
 #include "base/hash.h"
 #include "engine/actions.h"
 #include "engine/workloads/controllers.h"
 
-/* Once nothing can change, retries are followed this long, so that waits end on their true causes. */
+/* Once nothing more can change, schedulers may retry for this long, so that waits end with their true
+ * causes. */
 #define LAST_RETRIES (10 * MINUTE)
 
 enum { PROGRESS_EVERY = 1 << 16 };
@@ -184,7 +187,7 @@ static void show_progress(const struct engine *engine, usec horizon)
         options->watcher.on_progress(options->watcher.context, engine->run);
 }
 
-/* True if nothing more could have happened. */
+/* Return true if the run stopped because nothing more could happen. */
 static bool run_clock(struct engine *engine)
 {
     const struct demand *demand = &engine->trace->demand;
@@ -225,8 +228,8 @@ static bool run_clock(struct engine *engine)
     return settled_at != NEVER;
 }
 
-/* What no scheduler has accounted for, it never saw: the pod was not its own, or was still on its way to it.
- */
+/* Give a cause to the waits that no scheduler accounted for.  Either no scheduler takes the pod, or the pod
+ * had not yet reached its scheduler's view. */
 static void charge_unseen_waits(struct engine *engine)
 {
     for (uint32_t pod = 0; pod < engine->run->pods.len; pod++) {

@@ -10,8 +10,8 @@
 struct engine *engine_create(const struct trace *trace, const struct settings *settings,
                              const struct replay_options *options);
 
-/* Controllers are shown changes, and are woken, in the order in which they are added.  A pod goes to the
- * first scheduler that takes it. */
+/* Controllers observe changes, and are woken, in the order in which they were added.  A pod goes to the first
+ * scheduler that takes it. */
 void engine_add_controller(struct engine *engine, struct controller *controller);
 void engine_add_scheduler(struct engine *engine, struct scheduler *scheduler);
 

@@ -1,7 +1,7 @@
-/* event_queue.c - a small heap for the present slice of time, fed from a radix heap
+/* event_queue.c - a small heap for the current slice of time, refilled from a radix heap
  *
- * Most events that wait are pods' finishes, far off.  One heap of them all would miss the cache at every
- * level; a radix heap moves each a few times, in runs. */
+ * Most queued events are pods finishing far in the future.  A single heap of all of them would miss the CPU
+ * cache at every level.  A radix heap moves each event only a few times, and moves events in bulk. */
 #include "engine/event_queue.h"
 
 #include "base/bits.h"
@@ -40,7 +40,8 @@ void event_queue_cancel(struct event_queue *event_queue, event_handle *handle)
     *handle = 0;
 }
 
-/* The earliest events are on the lowest level, and all of its events then belong on lower ones. */
+/* The earliest events are on the lowest occupied level.  Once `slice` has advanced to the earliest of them,
+ * all the events of that level move to lower levels or to `soon`. */
 static void open_next_slice(struct event_queue *event_queue)
 {
     uint64_t level = bits_lowest(event_queue->occupied);

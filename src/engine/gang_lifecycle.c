@@ -1,4 +1,4 @@
-/* gang_lifecycle.c - a gang's life: offered, held, admitted, suspended and dismissed */
+/* gang_lifecycle.c - how a gang is held, admitted, suspended and finally forgotten */
 #include "engine/gang_lifecycle.h"
 
 void gangs_create(struct engine *engine)
@@ -44,7 +44,8 @@ void gang_request_admission(struct engine *engine, uint32_t id, uint32_t workloa
         engine->run->gangs[id].admitted = MIN(engine->run->gangs[id].admitted, engine->now);
 }
 
-/* A gang that is never let in counts as waiting, with the pods that it never got. */
+/* End a hold without admitting the gang.  If the hold kept its pods from being created, record the time, so
+ * that those pods still count as waiting. */
 static void close_hold(struct engine *engine, uint32_t id)
 {
     struct gang_lifecycle *gang = &engine->gangs[id];
@@ -131,7 +132,7 @@ void engine_suspend(struct engine *engine, uint32_t gang, enum removal removal, 
     engine_plan(engine, when, EVENT_SUSPEND, gang, removal);
 }
 
-/* A copy, oldest first, since removing pods rearranges the gang's own list. */
+/* The gang's pods, oldest first.  This is a copy, because removing pods reorders the gang's own list. */
 static index_vec members_of(const struct gang_lifecycle *gang)
 {
     index_vec pods = { 0 };

@@ -1,4 +1,4 @@
-/* gang_lifecycle.h - a gang inside the engine, for gangs.c, verdicts.c and work.c */
+/* gang_lifecycle.h - the engine's state for a gang, shared by gang_lifecycle.c, wait_reasons.c and work.c */
 #ifndef ENGINE_GANG_LIFECYCLE_H
 #define ENGINE_GANG_LIFECYCLE_H
 
@@ -9,27 +9,28 @@ struct gang_lifecycle {
     struct gang_state state;
     index_vec workloads;
     bool admission_requested;
-    int32_t holders; /* the schedulers that have yet to admit it */
+    int32_t holders; /* how many controllers have yet to admit the gang */
     usec held_since;
-    usec last_hold;  /* how long that lasted */
-    int32_t delayed; /* how many of its next pods that hold kept from existing */
+    usec last_hold;  /* how long the last hold lasted */
+    int32_t delayed; /* how many of the pods still to be created were delayed by that hold */
     const struct map *variants;
 
-    uint32_t wait_reason; /* in the run, plus 1; 0 while none stands */
+    uint32_t wait_reason; /* index in run.gang_waits, plus 1; 0 if there is no current reason */
     usec wait_reason_since;
 
-    bool coupled;     /* its members wait for one another */
-    int32_t departed; /* members that started and are done, which count towards its minimum */
+    bool coupled;     /* the members do no work until the minimum is running */
+    int32_t departed; /* members that started and are done; they count towards the minimum */
     bool assembled;
 };
 
-/* verdicts.c: charge the time up to now to the verdict that stands, and with it the wait of withheld pods. */
+/* wait_reasons.c: end the gang's current wait reason.  Charge it with the time up to now, both for the gang
+ * and for its withheld pods. */
 void wait_reason_close(struct engine *engine, uint32_t gang);
 
-/* work.c: a pod's work, which advances from its start unless its gang is incomplete. */
+/* work.c: a pod's work advances from the pod's start, except while its gang is below its minimum. */
 void work_inherit(struct engine *engine, uint32_t pod);
 void work_start(struct engine *engine, uint32_t pod, usec since);
-void work_stop(struct engine *engine, uint32_t pod); /* it has started, and is no longer active */
+void work_stop(struct engine *engine, uint32_t pod); /* for a started pod that is no longer active */
 void work_finish_run(struct engine *engine, bool settled);
 
 static inline struct gang_lifecycle *gang_of_pod(const struct engine *engine, uint32_t pod)

@@ -1,38 +1,40 @@
-/* gangs.h - what schedulers and admission systems ask of the engine about gangs
+/* gangs.h - the engine's functions on gangs, for schedulers and admission systems
  *
- * A gang is offered to every controller before its first pod exists (see `admit_gang` in controller.h). While
- * it is held, its controller makes no pods, and pods that come anyway are kept from every scheduler's view.
- * Its members' work advances only while its minimum is running or has succeeded. */
+ * Before a gang's first pod exists, the engine asks every controller to admit the gang (see `admit_gang` in
+ * controller.h).  While a gang is held, its workload creates no pods, and any pods that arrive regardless are
+ * hidden from every scheduler.  The members' work advances only while the gang's minimum number of members is
+ * running or has succeeded. */
 #ifndef ENGINE_GANGS_H
 #define ENGINE_GANGS_H
 
 #include "engine/controller.h"
 
-/* As it truly stands. */
+/* A gang's true state, which a scheduler's view may lag behind. */
 struct gang_state {
-    index_vec pods;           /* those that have not ended, in no set order */
-    int32_t pending, running; /* of those that are not stopping: unbound, and started */
+    index_vec pods;           /* pods that have not ended, in no particular order */
+    int32_t pending, running; /* unbound pods and started pods, without terminating ones */
     int32_t succeeded, failed;
     bool held;
 };
 
 const struct gang_state *engine_gang(const struct engine *engine, uint32_t gang);
 
-/* Let a held gang have its pods.  `variants` may be NULL, and must last for the run: it maps the id of a
- * shape to the shape that such pods get instead. */
+/* Admit a held gang at `when`.  `variants` maps the id of a shape to the shape that the gang's pods get
+ * instead.  It may be NULL, and must last as long as the run. */
 void engine_admit(struct engine *engine, uint32_t gang, const struct map *variants, usec when);
 
-/* Hold an admitted gang again and evict all its pods, which its Job does not count as failures. */
+/* Hold an admitted gang again, and evict all its pods.  Its Job does not count these evictions as
+ * failures. */
 void engine_suspend(struct engine *engine, uint32_t gang, enum removal removal, usec when);
 
-/* Why the gang waits, from now until the next verdict or until it is admitted or has no pod left to place.
- * `message` gives the amounts, and is copied; `explain` prints it.  The waits of its pods are the scheduler's
- * to account for, except while it is held. */
+/* Set the reason why the gang waits.  It applies until the next call, or until the gang is admitted or has no
+ * pod left to place.  `message` gives the amounts for `explain` to print, and is copied.  The scheduler must
+ * still account for the waits of the gang's pods, except while the gang is held. */
 void engine_set_gang_wait_reason(struct engine *engine, uint32_t gang, struct reason reason,
                                  const char *message);
 
-/* What a queue is entitled to from now on, in the resource's own units.  Saying the same again costs little.
- */
+/* Record how much of a resource a queue is entitled to from now on, in the resource's own units.  Repeating
+ * the same amount is cheap. */
 void engine_entitle(struct engine *engine, sym queue, uint32_t resource, double amount);
 
 #endif

@@ -12,9 +12,9 @@ struct shuffled_task {
 struct inflate_arrivals {
     struct controller base;
     struct engine *engine;
-    VEC(struct shuffled_task) shuffled; /* every task, shuffled */
+    VEC(struct shuffled_task) shuffled; /* every task of the demand */
     uint32_t submitted;
-    int64_t asked; /* thousandths of GPUs, so far */
+    int64_t asked; /* thousandths of a GPU requested so far */
     uint32_t last_pod;
 };
 
@@ -25,7 +25,7 @@ static int by_sort_key(const void *left, const void *right)
     return a->sort_key != b->sort_key ? COMPARE(a->sort_key, b->sort_key) : COMPARE(a->task, b->task);
 }
 
-/* False once the next pod would pass the target. */
+/* Create the next pod.  Return false instead if its request would exceed the target. */
 static bool submit_next(struct inflate_arrivals *arrivals)
 {
     struct engine *engine = arrivals->engine;

@@ -1,5 +1,6 @@
-/* informers.c - changes on their way from the true cluster to each scheduler's view: lag and missed changes
- * live here */
+/* informers.c - deliver changes in the true cluster to each controller
+ *
+ * This is also where a scheduler's view is made to lag, or to miss changes. */
 #include "engine/state_internal.h"
 
 void informer_release(struct informer *informer)

@@ -1,13 +1,13 @@
-/* nodes.c - what a node's fate does to its pods: NoExecute taints, cordons, drains and loss */
+/* nodes.c - how NoExecute taints, cordons, drains and the loss of a node affect its pods */
 #include "engine/actions.h"
 #include "engine/workloads/controllers.h"
 
-/* As `kubectl drain` does when a budget refuses. */
+/* How long `kubectl drain` waits after a PodDisruptionBudget refuses an eviction. */
 #define DRAIN_RETRY (5 * SECOND)
 
 enum { AWAITING_PDB = -1 };
 
-/* In engine.cordons. */
+/* The values in engine.cordons. */
 enum { FORCED_UNCORDONED = 1, FORCED_CORDONED };
 
 void node_watch_taints(struct engine *engine, uint32_t pod)
@@ -24,7 +24,7 @@ void node_watch_taints(struct engine *engine, uint32_t pod)
         state->taint = engine_plan(engine, engine->now + toleration_time, EVENT_TAINTED, pod, 0);
 }
 
-/* A copy, oldest first, since removing pods rearranges the cluster's own list. */
+/* The node's pods, oldest first.  This is a copy, because removing pods reorders the cluster's own list. */
 static index_vec pods_on(const struct engine *engine, uint32_t node)
 {
     index_vec pods = { 0 };
@@ -77,7 +77,7 @@ void engine_cordon(struct engine *engine, uint32_t node, bool cordoned, const ch
     const struct object *before = engine->cluster->nodes[node];
     if (!before || before->node->unschedulable == cordoned)
         return;
-    /* Undoing an actor's own change leaves the node as the trace has it. */
+    /* If this undoes a controller's earlier change, the node follows the trace again. */
     bool undoes = map_get(&engine->cordons, node);
     map_set(&engine->cordons, node, undoes ? 0 : FORCED_UNCORDONED + cordoned);
     if (cordoned)
@@ -94,7 +94,7 @@ void node_drop(struct engine *engine, const struct object *node)
     engine_publish(engine, (struct change){ .type = CHANGE_DROP, .object = node });
     index_vec pods = pods_on(engine, node->id);
     EACH (pod, pods) {
-        /* A DaemonSet's pod, or a static one, follows its node: its going displaces no work. */
+        /* A DaemonSet pod or a static pod belongs to its node, so its removal is not an eviction. */
         bool follows = engine_stays_on_node(engine, *pod);
         pod_remove_at(engine, *pod, follows ? REMOVAL_CONTROLLER : REMOVAL_NODE_LOST, engine->now);
     }
@@ -127,8 +127,8 @@ void engine_drain(struct engine *engine, uint32_t node, const char *cause)
     node_drain(engine, node);
 }
 
-/* A retry is planned only when a budget has room again, so a drain that is stuck does not keep a run going.
- */
+/* A retry is planned only when a PodDisruptionBudget may allow more disruptions, so that a stuck drain does
+ * not keep a run going. */
 void node_retry_drains(struct engine *engine)
 {
     index_vec waiting = { 0 };

@@ -1,17 +1,18 @@
-/* pdbs.c - how many disruptions each PodDisruptionBudget allows, and the evictions that ask it first */
+/* pdbs.c - how many disruptions each PodDisruptionBudget (PDB) allows, and the Eviction API that checks
+ * them */
 #include "base/hash.h"
 #include "engine/actions.h"
 #include "engine/workloads/controllers.h"
 
 struct pod_counts {
     int32_t pods, healthy;
-    struct map owners; /* workload to its pods that the budget selects */
+    struct map owners; /* by workload: how many of its pods the PDB selects */
 };
 
 struct pdbs {
-    VEC(struct pod_counts) counts; /* by id */
+    VEC(struct pod_counts) counts; /* by the PDB's id */
     index_vec changed;
-    struct map refused; /* the pods, causes and reasons that the run has a refusal for */
+    struct map refused; /* the combinations of pod, cause and reason that run.refusals has */
 };
 
 struct pdbs *pdbs_create(void)
@@ -58,8 +59,8 @@ void pdbs_count(struct engine *engine, uint32_t pod, int delta)
     }
 }
 
-/* What the owners want in all.  As upstream, an owner that cannot be scaled leaves the budget with no answer.
- */
+/* The total of the owners' desired replicas.  As upstream, the PDB cannot be evaluated if an owner has no
+ * scale subresource.  The result is then 0, which allows no disruptions. */
 static int32_t expected_pods(const struct engine *engine, const struct pod_counts *counts)
 {
     int64_t expected = 0;
@@ -131,7 +132,8 @@ void engine_refuse(struct engine *engine, uint32_t pod, const char *cause, const
         vec_push(engine->run->refusals, (struct run_refusal){ engine->now, pod, cause, reason });
 }
 
-/* NULL if the budgets let the pod go.  They have no say in a pod that has not started. */
+/* Why the PDBs forbid evicting the pod; NULL if they allow it.  PDBs do not protect a pod that has not
+ * started. */
 static const char *pdb_refusal(const struct engine *engine, uint32_t pod)
 {
     size_t covering = 0;

@@ -1,4 +1,4 @@
-/* pod_admission.c - controllers that refuse a pod's creation, and the retries that follow */
+/* pod_admission.c - ask controllers whether a pod may be created, and retry refused creations */
 #include "engine/actions.h"
 #include "engine/workloads/controllers.h"
 

@@ -1,6 +1,6 @@
-/* pods.c - a pod's life: created, bound, started, stopping, ended
+/* pods.c - a pod's life cycle: created, bound, started, stopping, ended
  *
- * A pod holds its node's room from its binding to its end.  work.c says when it finishes. */
+ * A pod uses its node's resources from its binding to its end.  work.c decides when it finishes. */
 #include "engine/gang_lifecycle.h"
 #include "model/gpus.h"
 
@@ -16,7 +16,7 @@ static void become_available(struct engine *engine, uint32_t pod)
     controllers_observe(engine, pod, TRANSITION_AVAILABLE);
 }
 
-/* `since` is earlier than now for a pod that is found running. */
+/* `since` is earlier than now for a pod that was already running when the trace first showed it. */
 static void start(struct engine *engine, uint32_t pod, usec since)
 {
     struct pod_state *state = &engine->pod_states.at[pod];
@@ -102,7 +102,7 @@ void pod_remove(struct engine *engine, uint32_t pod, enum removal removal)
         return;
     usec delay =
         MIN(setting_duration(&engine->run->settings, SET_STOP_DELAY), shape_of(engine, pod)->spec->grace);
-    /* A second removal does not hurry the first. */
+    /* Removing a terminating pod again does not make it stop sooner. */
     pod_remove_at(engine, pod, removal, pod_is_active(engine, pod) ? engine->now + delay : NEVER);
 }
 
@@ -124,7 +124,7 @@ static void assign_node(struct engine *engine, uint32_t pod, uint32_t node)
     }
 }
 
-/* The kubelet's own check, which a pod fails if its scheduler's view was wrong. */
+/* The kubelet's admission check.  A pod fails it if its scheduler's view of the node was out of date. */
 static bool overfills(const struct cluster *cluster, const struct shape *shape, uint32_t node)
 {
     EACH (need, shape->spec->requests->needs) {
@@ -171,7 +171,8 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
         return;
     }
     node_watch_taints(engine, pod);
-    /* A binding that waited for its token must not save the pod from a drain. */
+    /* If the node was drained while this binding was on its way, drain it again so that the pod is
+     * evicted. */
     if (map_get(&engine->last_drained, node) > pod_row(engine, pod)->choice.decided + 1)
         engine_plan(engine, engine->now, EVENT_DRAIN, node, 0);
     if (delay)
@@ -205,7 +206,7 @@ static struct membership membership_of(const struct demand *demand, const struct
     return (struct membership){ workload->gang, workload->revisions.at[order->revision].part };
 }
 
-/* `found_on` is NONE for a pod that needs a scheduler. */
+/* `bound_node` is the node that the pod is already on, or NONE if the pod needs a scheduler. */
 static uint32_t add(struct engine *engine, const struct pod_order *order, usec created, uint32_t bound_node)
 {
     struct membership member = membership_of(&engine->trace->demand, order);

@@ -1,14 +1,14 @@
-/* prefetch.c - fetch from memory what events are about to need; none of this changes a result
+/* prefetch.c - prefetch the memory that upcoming events will need; none of this changes a result
  *
- * A pod finishes long after it was last touched, and in a large run each of the dozen records that its end
- * changes is then a miss in every cache.  Fetched for several pods at once, a level of pointers at a time,
- * the misses overlap. */
+ * A pod finishes long after its records were last used.  In a large run, each of the dozen records that its
+ * end changes is then a miss in every CPU cache.  This file fetches them for several pods at once, one level
+ * of pointers at a time, so that the misses overlap. */
 #include "engine/gang_lifecycle.h"
 #include "engine/workloads/workload_state.h"
 
 enum depth { DEPTH_POD, DEPTH_REFERENCED, DEPTH_LISTS, DEPTHS };
 
-/* A manifest can ask for any number of pods, which may never be made. */
+/* Bounds the memory reserved, because a manifest can ask for any number of pods that are never created. */
 enum { MOST_EXPECTED = 1 << 24 };
 
 static void fetch_sums(const struct cluster *cluster, uint32_t node)
@@ -92,7 +92,7 @@ void prefetch_for_binding(const struct engine *engine, uint32_t node)
     mem_prefetch(engine->cluster->nodes[node], 1);
 }
 
-/* Pods that a Job will make from its template are no tasks. */
+/* Counting tasks alone would miss the pods that Jobs create from their templates. */
 static size_t pods_to_expect(const struct demand *demand)
 {
     size_t members = 0;

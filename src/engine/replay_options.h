@@ -1,11 +1,12 @@
-/* replay_options.h - how a replay is to be run, apart from its policy */
+/* replay_options.h - the options of a replay, other than its policy */
 #ifndef ENGINE_REPLAY_OPTIONS_H
 #define ENGINE_REPLAY_OPTIONS_H
 
 #include "base/progress.h"
 #include "run/run.h"
 
-/* Is shown the run so far, now and then, between turns of the clock.  A zeroed watcher is none. */
+/* A callback that periodically receives the run so far, between events.  If it is zeroed, nothing is
+ * called. */
 struct run_watcher {
     void (*on_progress)(void *context, const struct run *run);
     void *context;
@@ -13,11 +14,11 @@ struct run_watcher {
 
 struct replay_options {
     uint64_t seed;
-    usec until;               /* NEVER to last until nothing more can change */
+    usec until;               /* NEVER to run until nothing more can change */
     bool reference;           /* no caches and no shortcuts */
-    bool reschedule;          /* place afresh the pods that were found on a node */
-    bool views_lag;           /* some scheduler will have a lag of its own */
-    bool has_spare_processor; /* for a thread that prepares memory */
+    bool reschedule;          /* schedule again the pods that were already on a node */
+    bool views_lag;           /* some scheduler has its own cacheLag */
+    bool has_spare_processor; /* a second thread may prefault memory */
     struct progress progress;
     struct run_watcher watcher;
 };

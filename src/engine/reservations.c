@@ -11,7 +11,7 @@ struct reservation {
 
 struct reservations {
     VEC(struct reservation) all;
-    index_vec open; /* oldest first */
+    index_vec open; /* reservations that still hold resources, oldest first */
 };
 
 static void publish(struct engine *engine, const struct reservation *reservation, int delta)

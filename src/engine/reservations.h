@@ -1,20 +1,23 @@
-/* reservations.h - room on a node that is kept for a controller's next pod, as Koordinator's Reservations are
+/* reservations.h - resources on a node that are kept for a controller's next pod, like Koordinator's
+ * Reservations
  *
- * The room counts as used in every scheduler's view, and not in the true cluster, whose kubelets know nothing
- * of it.  The next pod that the same controller creates claims the oldest of its reservations: the room is
- * given up and the pod is nominated to the node, so its own scheduler still places it. */
+ * Reserved resources count as used in every scheduler's view.  They do not count in the true cluster, because
+ * kubelets know nothing of reservations.  The next pod that the same controller creates claims that
+ * controller's oldest reservation.  The resources are then released and the pod is nominated to the node, so
+ * its own scheduler still places it. */
 #ifndef ENGINE_RESERVATIONS_H
 #define ENGINE_RESERVATIONS_H
 
 #include "engine/controller.h"
 
-/* Keep room for one more pod like `model`, and return the reservation's id.  From `wake` only. */
+/* Reserve resources for one more pod like the pod `model`, and return the reservation's id.  Call this only
+ * from `wake`. */
 uint32_t engine_reserve(struct engine *engine, uint32_t model, uint32_t node);
 
-/* Give up the room, unless a pod has claimed it.  From `wake` only. */
+/* Release the reservation, unless a pod has claimed it.  Call this only from `wake`. */
 void engine_unreserve(struct engine *engine, uint32_t reservation);
 
-/* The pod that claimed it, or NONE. */
+/* The pod that claimed the reservation, or NONE. */
 uint32_t engine_claimant(const struct engine *engine, uint32_t reservation);
 
 #endif

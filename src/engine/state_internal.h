@@ -1,4 +1,4 @@
-/* state_internal.h - the state of a replay, and how the engine's files call one another */
+/* state_internal.h - the state of a replay, and the functions that the engine's files share */
 #ifndef ENGINE_STATE_INTERNAL_H
 #define ENGINE_STATE_INTERNAL_H
 
@@ -8,46 +8,48 @@
 #include "engine/scheduler.h"
 
 struct work {
-    usec started; /* the pod, which may be before the trace */
-    usec since;   /* when it last began to advance, or to wait for its gang */
-    usec ends;    /* NEVER unless it is advancing towards an end */
-    usec saved;   /* by checkpoints, its predecessors' included */
-    usec restart; /* what it spends before it advances */
+    usec started; /* when the pod started, which may be before the trace */
+    usec since;   /* when the work last began to advance, or to wait for the gang */
+    usec ends;    /* when the work will be done; NEVER if it is paused or endless */
+    usec saved;   /* work saved by checkpoints, including those of the pods that this one replaces */
+    usec restart; /* the time to spend on restarting before the work advances */
     bool advancing;
 };
 
-/* What the engine knows of a pod beyond its row in the run; the same index. */
+/* The engine's private state for a pod.  It has the same index as the pod's row in run.pods. */
 struct pod_state {
-    uint32_t task;           /* or NONE for a pod that the recording did not have */
-    uint32_t revision;       /* of its workload */
-    uint32_t place;          /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
-    uint32_t workload_slot;  /* in its owner's list */
-    uint32_t gang_slot;      /* in its gang's */
-    event_handle next_stage; /* its start, its finish or its end: moving this moves the pod's finish */
+    uint32_t task;          /* NONE for a pod that is not in the recording */
+    uint32_t revision;      /* the revision of its workload's template */
+    uint32_t place;         /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
+    uint32_t workload_slot; /* index in workload_state.pods */
+    uint32_t gang_slot;     /* index in gang_state.pods */
+    /* The event of the pod's start, finish or end, whichever is next.  Replace it to change when the pod
+     * finishes. */
+    event_handle next_stage;
     event_handle availability, taint;
     struct work work;
     bool available;
-    bool withheld; /* from every scheduler, until its gang is admitted */
+    bool withheld; /* hidden from every scheduler until its gang is admitted */
 };
 
 enum pod_transition {
     TRANSITION_CREATED,
     TRANSITION_AVAILABLE,
-    TRANSITION_INACTIVE, /* it is no longer active: it has begun to stop, or has ended without stopping */
+    TRANSITION_INACTIVE, /* the pod has begun to terminate, or has ended without terminating first */
     TRANSITION_GONE,
 };
 
-/* The way from the true cluster to one controller. */
+/* Delivers changes in the true cluster to one controller. */
 struct informer {
     struct controller *controller;
-    struct scheduler *scheduler; /* the same, if it is one; else NULL */
+    struct scheduler *scheduler; /* the controller, if it is a scheduler; otherwise NULL */
     VEC(struct change) delayed;
     size_t delivered;
-    index_vec missed; /* nodes whose changes it has not been shown */
+    index_vec missed; /* nodes whose updates were not delivered */
     event_handle resync;
 };
 
-/* In engine.task_pods, for a task that was deleted before it had a pod. */
+/* The value in engine.task_pods for a task that was deleted, and must get no further pod. */
 #define TASK_CANCELLED (NONE - 1)
 
 struct engine {
@@ -58,21 +60,25 @@ struct engine {
     struct event_queue event_queue;
     struct cluster *cluster;
     VEC(struct pod_state) pod_states;
-    uint32_t *task_pods;    /* each task's latest pod, or NONE */
-    struct map task_shapes; /* of tasks whose pods have been updated, such as by lifting a gate */
+    uint32_t *task_pods; /* each task's latest pod, or NONE */
+    /* By task: its new shape after an update, such as the removal of a scheduling gate. */
+    struct map task_shapes;
     VEC(struct informer) informers;
-    struct map timers; /* by number */
+    struct map timers; /* by the timer's number */
     uint64_t timers_set;
-    index_vec refused_tasks; /* whose pods were to arrive as recorded, and were not admitted */
+    /* Tasks whose pods were due at their recorded times, but were refused at admission. */
+    index_vec refused_tasks;
     struct controllers *controllers;
     struct gang_lifecycle *gangs;
-    struct map wait_reasons, entitlements; /* to their places in the run */
+    /* Indices into run.gang_waits and run.entitlements. */
+    struct map wait_reasons, entitlements;
     struct pdbs *pdbs;
-    struct reservations *reservations; /* NULL until the first is made */
-    struct map drains;       /* node to the ticket of its next attempt, or -1 while it waits for a budget */
-    struct map last_drained; /* node to when, plus 1 */
-    struct map drain_causes; /* node to the cause that an actor gave its drain */
-    struct map cordons;      /* nodes that an actor holds cordoned, or open, against the trace */
+    struct reservations *reservations; /* NULL until the first reservation */
+    /* By node: the event of the drain's next attempt, or -1 while it waits for a PodDisruptionBudget. */
+    struct map drains;
+    struct map last_drained; /* by node: the time of the last drain attempt, plus 1 */
+    struct map drain_causes; /* by node: the cause that a controller gave for the drain */
+    struct map cordons;      /* nodes that a controller keeps cordoned or uncordoned, overriding the trace */
 };
 
 static inline struct run_pod *pod_row(const struct engine *engine, uint32_t pod)
@@ -80,7 +86,7 @@ static inline struct run_pod *pod_row(const struct engine *engine, uint32_t pod)
     return &engine->run->pods.at[pod];
 }
 
-/* Neither stopping nor ended. */
+/* Whether the pod is neither terminating nor ended. */
 static inline bool pod_is_active(const struct engine *engine, uint32_t pod)
 {
     return pod_row(engine, pod)->stopping == NEVER && pod_row(engine, pod)->ended == NEVER;
@@ -93,20 +99,20 @@ static inline event_handle engine_plan(struct engine *engine, usec time, enum ev
                            (struct event){ type, subject, detail });
 }
 
-/* feeds.c: apply a change to the true cluster and pass it on to the schedulers' views. */
+/* informers.c: apply changes to the true cluster, and deliver them to controllers. */
 void informer_release(struct informer *informer);
 void informer_handle(struct engine *engine, struct event event);
 void engine_publish(struct engine *engine, struct change change);
-void informers_notify(struct engine *engine,
-                      const struct change *change); /* one that the true cluster has had */
+/* Deliver a change that has already been applied to the true cluster. */
+void informers_notify(struct engine *engine, const struct change *change);
 
-/* gangs.c and verdicts.c.  gang_is_held and gang_review accept NONE. */
+/* gang_lifecycle.c and wait_reasons.c.  gang_is_held and gang_forget_if_done accept NONE. */
 void gangs_create(struct engine *engine);
 void gangs_finish(struct engine *engine, bool settled);
 void gang_request_admission(struct engine *engine, uint32_t gang, uint32_t workload);
-void gang_forget_if_done(struct engine *engine, uint32_t gang); /* dismiss it, if it is over */
+void gang_forget_if_done(struct engine *engine, uint32_t gang);
 bool gang_is_held(const struct engine *engine, uint32_t gang);
-void gang_add_pod(struct engine *engine, uint32_t pod); /* before anyone else hears of the pod */
+void gang_add_pod(struct engine *engine, uint32_t pod); /* call this before the pod is published */
 void gang_count_placed(struct engine *engine, uint32_t pod);
 void gang_observe(struct engine *engine, uint32_t pod, enum pod_transition transition);
 void gang_handle(struct engine *engine, struct event event);
@@ -119,17 +125,18 @@ void timers_release(struct engine *engine);
 /* pod_admission.c */
 bool pod_is_admitted(struct engine *engine, const struct shape *shape, uint32_t workload);
 
-/* pods.c: the life cycle. */
+/* pods.c: a pod's life cycle. */
 struct pod_order {
-    uint32_t task, workload, revision, place, replaces; /* NONE where there is none */
+    uint32_t task, workload, revision, place, replaces; /* each may be NONE */
     const struct shape *shape;
     sym name;
     uint32_t serial;
 };
 void pod_create(struct engine *engine, const struct pod_order *order);
-void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order *order); /* and start it */
+/* Create a pod that is already bound to the node, and start it. */
+void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order *order);
 void pod_arrive(struct engine *engine, uint32_t task);
-void pod_arrive_again(struct engine *engine, uint32_t task); /* after its creation was refused */
+void pod_arrive_again(struct engine *engine, uint32_t task); /* retry a refused creation */
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape);
 void pod_remove(struct engine *engine, uint32_t pod, enum removal removal);
 void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, usec gone);
@@ -149,14 +156,16 @@ void prefetch_for_nearing_events(struct engine *engine);
 void prefetch_for_binding(const struct engine *engine, uint32_t node);
 
 /* reservations.c */
-void reservations_offer(struct engine *engine, uint32_t pod); /* to a pod that has just been created */
+/* Let a newly created pod claim a reservation. */
+void reservations_offer(struct engine *engine, uint32_t pod);
 void reservations_destroy(struct reservations *reservations); /* accepts NULL */
 
-/* budgets.c: the disruption controller and the eviction API. */
+/* pdbs.c: the disruption controller and the Eviction API. */
 struct pdbs *pdbs_create(void);
 void pdbs_destroy(struct pdbs *pdbs);
 void pdb_put(struct engine *engine, const struct object *pdb);
-void pdbs_count(struct engine *engine, uint32_t pod, int delta); /* around each change to a pod */
+/* Call this with -1 before each change to a pod, and with 1 after it. */
+void pdbs_count(struct engine *engine, uint32_t pod, int delta);
 void pdbs_publish(struct engine *engine);
 void pdbs_rescale(struct engine *engine);
 

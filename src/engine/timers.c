@@ -8,7 +8,7 @@ struct timer {
     event_handle event;
 };
 
-/* Timers are numbered in order, so a handle never comes to name another timer. */
+/* Timer numbers are never reused, so an old handle cannot refer to a newer timer. */
 timer_handle engine_set_timer(struct engine *engine, usec when, timer_callback *callback,
                               struct controller *self, uint32_t subject)
 {

@@ -1,4 +1,4 @@
-/* wait_reasons.c - what schedulers say of gangs and queues, kept for the results */
+/* wait_reasons.c - record why gangs wait and what queues are entitled to, as schedulers report it */
 #include "base/hash.h"
 #include "base/text.h"
 #include "engine/gang_lifecycle.h"

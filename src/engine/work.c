@@ -1,7 +1,8 @@
-/* work.c - how far a pod's work has come, and what an eviction undoes
+/* work.c - the progress of a pod's work, and how much of it an eviction loses
  *
- * The members of a gang work in step: none advances until the minimum is running, and when an eviction takes
- * the gang below it, all go back to the last checkpoint.  Without checkpoints that is the beginning. */
+ * The members of a gang work together.  No member advances until the gang's minimum is running.  If an
+ * eviction takes the gang below its minimum, every member goes back to its last checkpoint, or to the
+ * beginning if there are no checkpoints. */
 #include "engine/actions.h"
 #include "engine/gang_lifecycle.h"
 
@@ -10,7 +11,7 @@ static usec setting(const struct engine *engine, enum setting key)
     return setting_duration(&engine->run->settings, key);
 }
 
-/* It ends when its work is done, or at its deadline. */
+/* The pod ends when its work is done or at its activeDeadlineSeconds, whichever is first. */
 static void plan_end(struct engine *engine, uint32_t pod)
 {
     struct pod_state *state = &engine->pod_states.at[pod];
@@ -85,7 +86,7 @@ void work_start(struct engine *engine, uint32_t pod, usec since)
         plan_end(engine, pod);
         return;
     }
-    /* Members that are found running have been assembled since the last of them started. */
+    /* Members may have started before the trace.  The work then counts from when the last of them started. */
     EACH (member, gang->state.pods)
         since = is_running(engine, *member) ? MAX(since, engine->pod_states.at[*member].work.since) : since;
     EACH (member, gang->state.pods)

@@ -20,7 +20,8 @@ struct conversion {
 };
 
 /* clang-format off */
-/* Earlier names of plugins, and those of predicates and priorities, with spaces between. */
+/* Each current plugin, with the old plugins, predicates and priorities that it replaces, separated by
+ * spaces. */
 static const struct successor {
     const char *old_names, *plugin, *strategy;
 } successors[] = {
@@ -59,7 +60,7 @@ static int version_of(struct value document)
     const char *api_version = text_at(document, "apiVersion");
     if (is_policy_file(document))
         return VERSION_POLICY_FILE;
-    if (same(api_version, "componentconfig/v1alpha1")) /* the group's first name */
+    if (same(api_version, "componentconfig/v1alpha1")) /* the API group's original name */
         api_version = API_GROUP "v1alpha1";
     int index =
         same(text_at(document, "kind"), "KubeSchedulerConfiguration") && starts_with(api_version, API_GROUP)
@@ -86,8 +87,9 @@ PRINTF_LIKE(2) static void note_step(const struct conversion *conversion, const 
     text_release(&step);
 }
 
-/* A borrowed reference to a member, which is made from `empty` if it is absent.  Takes `empty`.  One of the
- * wrong type is left for the schema to refuse; Jansson ignores what is added to it. */
+/* Return a borrowed reference to a member of `object`, setting it to `empty` if it is absent.  This takes
+ * ownership of `empty`.  A member of the wrong type is left for the field filter to reject; Jansson ignores
+ * additions to it. */
 static json_t *member(json_t *object, const char *key, json_t *empty)
 {
     if (json_object_get(object, key))
@@ -97,7 +99,7 @@ static json_t *member(json_t *object, const char *key, json_t *empty)
     return json_object_get(object, key);
 }
 
-/* The caller owns what was removed, if there was anything. */
+/* Remove a member and return it, or NULL if it is absent.  The caller owns the result. */
 static json_t *take(json_t *object, const char *key)
 {
     json_t *value = json_incref(json_object_get(object, key));
@@ -152,7 +154,7 @@ static const struct successor *successor_of(const char *name)
     return NULL;
 }
 
-/* The old scoring plugin's arguments become those of the strategy. */
+/* Set the scoringStrategy of NodeResourcesFit, and move the old score plugin's arguments into it. */
 static void choose_strategy(json_t *profile, json_t *entry, const char *type)
 {
     json_t *strategy = member(args_of(profile, "NodeResourcesFit"), "scoringStrategy", json_object());
@@ -174,8 +176,8 @@ static void rename_plugins(const struct conversion *conversion, json_t *profile,
         const struct successor *successor = successor_of(name_in(entry));
         if (!successor)
             continue;
-        if (!enabled &&
-            same(successor->plugin, "PodTopologySpread")) { /* pods' own constraints still count */
+        /* Disable only the default constraints: pods' own constraints still apply. */
+        if (!enabled && same(successor->plugin, "PodTopologySpread")) {
             member(args_of(profile, successor->plugin), "defaultingType", json_string("List"));
             note_step(conversion, "without %s, PodTopologySpread has no default constraints", name_in(entry));
             continue;
@@ -211,7 +213,7 @@ static void rewrite_points(const struct conversion *conversion, json_t *profile)
             json_array_remove(configs, i);
 }
 
-/* Under multiPoint, an entry for a default plugin changes its weight and nothing else. */
+/* Restore the old default weights.  Listing a default plugin under multiPoint changes only its weight. */
 static void keep_old_weights(const struct conversion *conversion, json_t *profile)
 {
     static const char *const reweighted[] = { "TaintToleration", "NodeAffinity", "InterPodAffinity",
@@ -226,7 +228,7 @@ static void keep_old_weights(const struct conversion *conversion, json_t *profil
               spread_too ? "" : ", and PodTopologySpread's to 2");
 }
 
-/* What was set for the whole scheduler, and is now a plugin's. */
+/* Convert options of the whole scheduler that now belong to a plugin. */
 static void rewrite_switches(const struct conversion *conversion, json_t *config, json_t *profile)
 {
     json_t *affinity_weight = json_object_get(config, "hardPodAffinitySymmetricWeight");
@@ -245,7 +247,8 @@ static void rewrite_switches(const struct conversion *conversion, json_t *config
     }
 }
 
-/* A list that is present replaces the default one, but two predicates were always added. */
+/* A list of predicates or priorities replaces the default list.  kube-scheduler always added two predicates,
+ * which are the first two in `implied`. */
 static void rewrite_policy_file(const struct conversion *conversion, json_t *config, json_t *profile)
 {
     json_t *predicates = take(config, "predicates");

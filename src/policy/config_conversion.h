@@ -1,7 +1,7 @@
-/* config_conversion.h - configurations for earlier releases of kube-scheduler, rewritten for today's
+/* config_conversion.h - convert configurations for earlier releases of kube-scheduler to v1
  *
- * They are KubeSchedulerConfiguration v1alpha1 to v1beta2, and the Policy file of predicates and priorities.
- * Only the layout and the default weights are carried over: the plugins behave as in v1.34. */
+ * This covers KubeSchedulerConfiguration v1alpha1 to v1beta2, and the Policy file of predicates and
+ * priorities.  Only the layout and the default weights are converted: the plugins behave as in v1.34. */
 #ifndef POLICY_CONFIG_CONVERSION_H
 #define POLICY_CONFIG_CONVERSION_H
 
@@ -9,7 +9,8 @@
 
 bool needs_conversion(struct value document);
 
-/* A v1 document, which the caller owns.  Each step is told in `notes`; failure is the decoder's. */
+/* Return the document as v1; the caller owns it.  Each conversion step gets a note in `notes`.  Errors are
+ * reported through the decoder. */
 json_t *convert_to_v1(struct decoder *decoder, struct notes *notes, struct value document);
 
 #endif

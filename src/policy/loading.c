@@ -1,4 +1,5 @@
-/* loading.c - the documents of a policy: bundled ones, users' own configuration files, and `kind: Policy` */
+/* loading.c - read a policy's documents: bundled policies, users' own configuration files, and `kind:
+ * Policy` */
 #include "policy/loading.h"
 
 #include <strings.h>
@@ -80,7 +81,7 @@ static void read_scheduler(struct loading *loading, struct decoder *decoder, str
     keep_resolved(loading, copy, "kubescheduler.config.k8s.io/v1", "KubeSchedulerConfiguration");
 }
 
-/* Earlier releases had plugins that have gone since, so an unknown one need be no mistake. */
+/* Earlier releases had plugins that have since been removed, so an unknown plugin is only a warning here. */
 static int read_converted(struct loading *loading, struct value document, struct error *err)
 {
     struct decoder decoder;
@@ -98,7 +99,7 @@ static int read_converted(struct loading *loading, struct value document, struct
     return status;
 }
 
-/* Keys may be written whole, as scheduler.qps, or nested. */
+/* Keys may be written with dots, as in scheduler.qps, or as nested maps. */
 static int read_settings(struct settings *settings, const char *prefix, struct value map, struct error *err)
 {
     if (value_exists(map) && value_type(map) != VALUE_OBJECT)
@@ -115,7 +116,7 @@ static int read_settings(struct settings *settings, const char *prefix, struct v
     return 0;
 }
 
-/* A file that a Policy uses is looked for beside it. */
+/* Read one entry of a Policy's `use`.  A relative path is relative to the Policy's own file. */
 static int use(struct loading *loading, const char *source, struct error *err)
 {
     const char *slash =
@@ -137,7 +138,8 @@ int loading_read_as(struct loading *loading, const char *source, sym name, struc
     return status;
 }
 
-/* The name of the one scheduler that has been read since the policy was as `before`; else empty. */
+/* The name of the scheduler that has been added since the policy was in the state `before`.  Empty unless
+ * exactly one has been added. */
 static sym new_scheduler_name(const struct loading *loading, const struct policy *before)
 {
     const struct policy *policy = loading->policy;
@@ -152,7 +154,8 @@ static sym new_scheduler_name(const struct loading *loading, const struct policy
     return count == 1 ? name : 0;
 }
 
-/* An entry without `use` is about a scheduler that another document has brought. */
+/* Read one entry of `schedulers`.  An entry without `use` refers to a scheduler that another document
+ * defines. */
 static void read_route(struct loading *loading, struct decoder *decoder, struct value entry)
 {
     const struct policy before = *loading->policy;
@@ -183,7 +186,8 @@ static int read_policy(struct loading *loading, struct decoder *decoder, struct 
 {
     struct policy *policy = loading->policy;
     struct value document = decode_strictly(decoder, original, &(struct field)OBJECT("", policy_fields));
-    /* First for the switches that bear on reading, and again so that they override what is used. */
+    /* The settings are read twice.  Some affect how other files are read, so they are needed now.  They are
+     * read again at the end, so that they override those of the policies in `use`. */
     if (decoder->failed || read_settings(&policy->settings, "", value_at(document, "settings"), decoder->err))
         return -1;
     EACH_CHILD (source, value_at(document, "use"))
@@ -214,8 +218,8 @@ static int read_config_map(struct loading *loading, struct value document, struc
     return 0;
 }
 
-/* Other objects, such as the Deployment and the roles that are installed with a ConfigMap, are passed over.
- * A policy whose kind is mistyped must not be. */
+/* Ignore other objects, such as the Deployment and the roles that are installed with a ConfigMap.  But a
+ * document that looks like a policy with a mistyped kind is an error. */
 static int ignore_unless_mistyped(struct value document, const char *kind, struct error *err)
 {
     const char *version = text_at(document, "apiVersion");

@@ -1,6 +1,6 @@
-/* loading.h - read documents into a policy that policy_load.c is putting together
+/* loading.h - read documents into the policy that policy_load.c is building
  *
- * Every function here that gives an int returns 0, or -1 with err set. */
+ * Every function here that returns an int returns 0, or -1 with err set. */
 #ifndef POLICY_LOADING_H
 #define POLICY_LOADING_H
 
@@ -11,24 +11,26 @@ struct loading {
     struct catalog *catalog;
     json_t *resolved;
     const struct tiers *tiers;
-    const char *file; /* that is being read; NULL for a bundled policy */
+    const char *file; /* the file being read; NULL for a bundled policy */
     int depth;
     size_t documents;
-    sym new_name; /* for the scheduler that is being read; or empty */
-    sym deployed; /* the name of one that the file in hand deploys without a configuration; or empty */
+    sym new_name; /* the name to give the scheduler being read, or empty */
+    /* The name of a scheduler that the current file deploys without a configuration, or empty. */
+    sym deployed;
     bool lenient; /* an unknown plugin is only a warning */
 };
 
-/* `part` is a file or a bundled policy's name. */
+/* `source` is a file or a bundled policy's name. */
 int loading_read(struct loading *loading, const char *source, struct error *err);
 
-/* The same, and give `name`, unless that is empty, to the kube-scheduler in it. */
+/* Like loading_read, and rename the kube-scheduler in `source` to `name`, unless `name` is empty. */
 int loading_read_as(struct loading *loading, const char *source, sym name, struct error *err);
 
-/* `name` is for messages. */
+/* `name` is used only in messages. */
 int loading_read_text(struct loading *loading, const char *name, const char *text, struct error *err);
 
-/* A KubeSchedulerConfiguration, or for a missing document the default one.  Failure is the decoder's. */
+/* Read a KubeSchedulerConfiguration.  A zeroed document gives the default configuration.  Errors are reported
+ * through the decoder. */
 struct kube_config *loading_read_config(struct loading *loading, struct decoder *decoder,
                                         struct value document);
 

@@ -1,4 +1,5 @@
-/* policy_load.c - make a whole policy of what was read: fill in defaults, check it, and fit it to a trace */
+/* policy_load.c - load a policy: read its documents, fill in defaults, check it, and prepare it for a
+ * trace */
 #include <unistd.h>
 
 #include "policy/loading.h"
@@ -28,7 +29,7 @@ static int check_name(const struct loading *loading, const char *where, const ch
         where, name);
 }
 
-/* A stored policy leaves out the parts that explaining does not need. */
+/* A stored policy omits the components that `explain` does not need, so its routes are not checked. */
 static int check_names(const struct loading *loading, struct error *err)
 {
     EACH (route, loading->policy->routing)
@@ -38,7 +39,7 @@ static int check_names(const struct loading *loading, struct error *err)
     return check_name(loading, "faults.scheduler is", loading->policy->settings.faulty_scheduler, err);
 }
 
-/* Where every scheduler that is listed takes only some pods, the default one takes the rest. */
+/* If every listed scheduler has conditions, add the default scheduler for the pods that meet none. */
 static int add_default_for_the_rest(struct loading *loading, struct error *err)
 {
     bool is_needed = loading->policy->routing.len && !has_scheduler(loading, DEFAULT_SCHEDULER);
@@ -169,7 +170,7 @@ struct policy *policy_load_stored(const char *text, struct permissions permissio
                                   struct error *err)
 {
     struct loading loading = begin(catalog, permissions);
-    loading.lenient = true; /* the run went without whatever is unknown */
+    loading.lenient = true; /* the stored run also ignored any unknown plugins */
     int status = plugins_load(&loading.policy->plugins, &permissions, catalog, loading.resolved, err) ||
                  loading_read_text(&loading, "the stored policy", text, err);
     return finish(&loading, status, err);

@@ -1,4 +1,4 @@
-/* policy_run.c - a policy's schedulers and an engine, put together for one run */
+/* policy_run.c - run a trace under a policy, by connecting its schedulers and components to an engine */
 #include "engine/inflate_arrivals.h"
 #include "policy/component/policy.h"
 #include "policy/kube/scheduler/scheduler.h"

@@ -6,7 +6,8 @@
 
 enum {
     SMALLEST_BATCH = 1 << 14,
-    LONGEST_LAG = 1 << 18, /* a pod that outlives this many later ones is left for the end */
+    /* A pod that has not ended when this many later pods exist is a straggler, and is written at the end. */
+    LONGEST_LAG = 1 << 18,
 };
 
 struct background_writer {
@@ -17,16 +18,17 @@ struct background_writer {
     pthread_t thread;
     bool is_busy;
 
-    uint32_t next; /* every pod before it has been taken, or is a straggler */
+    uint32_t next; /* every earlier pod has been copied for writing, or is a straggler */
     index_vec stragglers;
 
-    /* The thread's work: copies, since the run's own array moves as it grows; or at the end, the run itself.
-     */
+    /* The thread's work.  During the replay it gets copies of pods, because the run's own array moves as it
+     * grows.  At the end it reads the run itself, through `ended`. */
     VEC(struct run_pod) copies;
     index_vec ids;
-    struct catalog names; /* the texts and nodes of a catalog that grows, and so moves, during the run */
-    struct run
-        ongoing; /* stands in for the run, of which an ended pod's row needs only the trace and names */
+    /* A copy of the run's texts and node names, because a catalog that grows during the run also moves. */
+    struct catalog names;
+    /* Stands in for the run during the replay.  An ended pod's row needs only the trace and the names. */
+    struct run ongoing;
     const struct run *ended;
 };
 
@@ -76,7 +78,7 @@ static void await_batch(struct background_writer *writer)
     writer->copies.len = writer->ids.len = 0;
 }
 
-/* A scheduler with a stale view accounts for a wait after the pod has gone. */
+/* A scheduler with a stale view may account for a pod's wait after the pod has ended. */
 static bool is_final(const struct run *run, const struct run_pod *pod)
 {
     return pod->ended != NEVER && pod->accounted_to == run_wait_end(run, pod);

@@ -66,7 +66,8 @@ static void store_evictions(const struct storing *storing)
     vec_release(evicted);
 }
 
-/* What the real scheduler and kubelet said: of each pod, the last refusal and the reason for a slow start. */
+/* Store what the real scheduler and kubelet said about each pod: its last "unschedulable" message, and the
+ * reason for a slow start. */
 static void store_remarks(const struct storing *storing)
 {
     const struct history *history = &storing->run->trace->history;
@@ -150,7 +151,8 @@ static void store_assumptions(const struct storing *storing)
     notes_release(&notes);
 }
 
-/* A component's texts need not outlast its call, and rows wait for their batch, so the texts are copied. */
+/* Rows are buffered until their batch is full, but a component's texts need not outlast its call.  So the
+ * texts are copied. */
 struct component_rows {
     struct table_writer writer;
     struct rows rows;

@@ -1,5 +1,6 @@
-/* store.h - a run into a results file, in one transaction: it is there whole or not at all, and earlier runs
- * stay */
+/* store.h - write a run to a results file
+ *
+ * A run is written in one transaction, so it is stored either whole or not at all.  Earlier runs are kept. */
 #ifndef RESULTS_STORE_H
 #define RESULTS_STORE_H
 
@@ -9,25 +10,26 @@
 
 struct run_heading {
     const char *name, *policy, *resolved_policy, *inputs;
-    const char *command; /* that reproduces it; may be NULL */
+    const char *command; /* the command that reproduces the run; may be NULL */
 };
 
-/* With `totals_only`, the tables that have rows for pods, jobs and objects stay empty.
- * Return the run's id; 0 on failure, with the database's error set. */
+/* With `totals_only`, the tables that have a row for each pod, job or object stay empty.  Return the run's
+ * id, or 0 on failure with the database's error set. */
 int64_t results_store(struct database *database, const struct run *run, const struct metrics *metrics,
                       const struct run_heading *heading, bool totals_only, const struct progress *progress);
 
-/* The same inside a transaction of the caller's. */
+/* Like results_store, but inside the caller's transaction. */
 int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,
                     const struct run_heading *heading, bool totals_only, const struct progress *progress);
 
-/* For a writer that adds the pods itself: then the tables that need no metrics, and last the rest. */
+/* The steps of results_add, for a caller that writes the pods itself.  results_add_details writes the tables
+ * that need no metrics, and results_add_measured then writes the rest. */
 int64_t results_next_id(struct database *database);
 void results_add_details(struct database *database, int64_t run_id, const struct run *run);
 void results_add_measured(struct database *database, int64_t run_id, const struct run *run,
                           const struct metrics *metrics, const struct run_heading *heading, bool totals_only);
 
-/* For store.c: the tables from which `explain` rebuilds the cluster. */
+/* For store.c: write the tables from which `explain` rebuilds the cluster. */
 void store_state(struct database *database, int64_t run_id, const struct run *run);
 
 #endif

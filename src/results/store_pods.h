@@ -1,4 +1,6 @@
-/* store_pods.h - rows of the table `pods`, which may come in any order and lie in order of id */
+/* store_pods.h - write the table `pods`
+ *
+ * Rows may be added in any order, and are stored in order of pod id. */
 #ifndef RESULTS_STORE_PODS_H
 #define RESULTS_STORE_PODS_H
 
@@ -14,6 +16,6 @@ struct pod_rows {
 
 void pod_rows_open(struct pod_rows *out, struct database *database, int64_t run_id);
 void pod_rows_add(struct pod_rows *out, const struct run *run, const struct run_pod *pod, uint32_t id);
-void pod_rows_close(struct pod_rows *out); /* accepts rows that are zeroed, or closed already */
+void pod_rows_close(struct pod_rows *out); /* accepts zeroed or already closed rows */
 
 #endif

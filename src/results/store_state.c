@@ -1,5 +1,6 @@
-/* store_state.c - shapes, claims and changes: with the pods' own rows, enough to rebuild the cluster at any
- * instant */
+/* store_state.c - write the tables `shapes`, `specs`, `claims` and `changes`
+ *
+ * Together with the table `pods`, they are enough to rebuild the cluster at any instant. */
 #include "results/db/rows.h"
 #include "results/db/stored_change.h"
 #include "results/store.h"

@@ -50,9 +50,9 @@ static void measure_delays(const struct trace *trace, struct settings *settings)
     put_median(settings, SET_API_LATENCY, &requests);
 }
 
-/* A cycle shows where a pod meets an idle scheduler: from its creation to the request that answers it.  That
- * takes in the watch's lag too, so it is capped by the fastest run of answers that the scheduler is seen to
- * give. */
+/* A scheduling cycle can be measured when a pod arrives at an idle scheduler: it is the time from the pod's
+ * creation to the scheduler's response.  That time includes the watch's lag, so it is capped at the time per
+ * pod in the scheduler's fastest RESPONSE_WINDOW consecutive responses. */
 static void measure_cycle(const struct trace *trace, struct settings *settings)
 {
     samples cycles = { 0 };
@@ -95,8 +95,9 @@ static bool lets_through(const samples *requests, double qps, double burst)
     return true;
 }
 
-/* A log shows only what a limit was not: the least that would have let its requests through.  The default
- * stands unless the log rules it out by more than requests can bunch up on their way. */
+/* An audit log does not record the rate limit.  Keep the default, unless the log shows faster requests, and
+ * then use the lowest limit that allows them.  Requests can bunch up on their way to the API server, so the
+ * burst gets some leeway. */
 static void measure_limit(const samples *requests, struct settings *settings, enum setting qps,
                           enum setting burst)
 {

@@ -45,7 +45,7 @@ static inline struct cell node_cell(const struct catalog *catalog, uint32_t node
     return text_cell(node == NONE ? NULL : catalog_node_name(catalog, node));
 }
 
-/* Two arguments: the cells as an array, and their number. */
+/* Expands to two arguments: an array of the cells, and their number. */
 #define CELLS(...) (struct cell[]){ __VA_ARGS__ }, ARRAY_LEN(((struct cell[]){ __VA_ARGS__ }))
 
 #endif

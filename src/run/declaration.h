@@ -1,8 +1,8 @@
 /* declaration.h - the settings, tables and metrics that a component of a policy declares
  *
- * Everything that lists settings, tables or metrics finds the components' own through component_declaration,
- * so no central list names them.  A component writes its tables through a `struct table_writer`, and never
- * sees SQLite. */
+ * Code that lists settings, tables or metrics finds those of components through component_declaration, so no
+ * central list has to name them.  A component writes its tables through a `struct table_writer`, and never
+ * uses SQLite directly. */
 #ifndef RUN_DECLARATION_H
 #define RUN_DECLARATION_H
 
@@ -20,7 +20,8 @@ struct table_writer {
 /* Add a row, with a cell for each of the table's columns. */
 #define table_add_row(writer, ...) (writer)->add_row(writer, CELLS(__VA_ARGS__))
 
-/* A table in the results file.  It gets the column run_id first.  Add new columns only at the end. */
+/* A table in the results file.  The column run_id is added before `columns`.  Add new columns only at the
+ * end. */
 struct table_type {
     const char *name;
     const char *columns; /* as in "time_s REAL, node TEXT" */
@@ -29,18 +30,18 @@ struct table_type {
 
 /* Every member is optional. */
 struct declaration {
-    const struct setting_type *const *settings; /* NULL ends them */
+    const struct setting_type *const *settings; /* ends with NULL */
 
-    /* What it collects during a run: see run_state in run.h.  Tables are written, and metrics are measured,
-     * only for a run in which that state was asked for. */
+    /* The size of the state that the component collects during a run: see run_state in run.h.  Its tables are
+     * written, and its metrics are measured, only for runs in which it called run_state. */
     size_t run_state_size;
     void (*release_run_state)(void *run_state);
 
-    const struct table_type *tables; /* a zeroed one ends them */
+    const struct table_type *tables; /* ends with a zeroed entry */
     const struct metric_set *metrics;
 };
 
-/* Of each component in turn; NULL after the last.  policy/components.c defines this. */
+/* The declaration of the component at `index`; NULL past the last.  policy/components.c defines this. */
 const struct declaration *component_declaration(size_t index);
 
 #endif

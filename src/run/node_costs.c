@@ -5,7 +5,7 @@
 /* A node's time in the cluster. */
 struct lifetime {
     usec from, to;
-    const struct object *node; /* its last version */
+    const struct object *node; /* the node's last version */
 };
 
 struct cost_change {
@@ -81,7 +81,7 @@ static void add_entries(struct node_costs *node_costs, const cost_changes *sorte
         *pool = (struct pool_cost){ cost_change->time, cost_change->pool, pool->nodes + cost_change->delta,
                                     pool->per_hour + cost_change->delta * cost_change->per_hour };
         if (pool->nodes == 0)
-            pool->per_hour = 0; /* and not what rounding has left */
+            pool->per_hour = 0; /* discard rounding errors */
         vec_push(node_costs->entries, *pool);
     }
     free(pools);

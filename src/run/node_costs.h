@@ -1,13 +1,14 @@
-/* node_costs.h - the nodes that a run had, and what they cost, pool by pool
+/* node_costs.h - the number of nodes in each pool over time, and their cost
  *
- * A node is paid for from when it joins to when it goes, cordoned or not, by the labels that it had last. */
+ * A node is paid for from when it joins until it is removed, even while it is cordoned.  Its last labels
+ * determine its pool and its price. */
 #ifndef RUN_NODE_COSTS_H
 #define RUN_NODE_COSTS_H
 
 #include "model/pools.h"
 #include "run/run.h"
 
-/* Once the run has ended.  Nodes without a price are counted in its notes. */
+/* Call this once the run has ended.  Nodes without a price are counted in the run's notes. */
 void node_costs_compute(struct run *run, const struct pricing *pricing);
 
 #endif

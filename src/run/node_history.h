@@ -10,14 +10,15 @@
 /* Set `run`, and zero the rest. */
 struct node_history {
     const struct run *run;
-    size_t position; /* in the run's changes */
+    size_t position; /* index in run.changes */
 
     usec time;
-    const struct object *node; /* the new version, or the last one of a node that is removed */
-    bool present;              /* false if the node is removed */
+    const struct object *node; /* the new version, or the last version of a removed node */
+    bool present;              /* false if the node was removed */
 };
 
-/* Move to the next change to a node.  False if there is none up to `until`; a later call may go further. */
+/* Advance to the next change to a node.  Return false if there is none up to `until`.  A later call with a
+ * later `until` continues from the same position. */
 static inline bool node_history_next(struct node_history *history, usec until)
 {
     const struct run *run = history->run;

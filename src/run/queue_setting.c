@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "model/quantity.h"
 
-/* Both the queue's name and the resource's may hold full stops, so the field is found by its own name. */
+/* The names of queues and of resources may both contain dots, so split the key at a known field name. */
 static bool split(const char *name, struct queue_setting *out)
 {
     for (const char *stop = strchr(name, '.'); stop; stop = strchr(stop + 1, '.')) {

@@ -9,11 +9,11 @@
 
 struct queue_setting {
     char key[128], value[32];
-    char queue[128], field[16], resource[128]; /* the key's pieces; a weight has no resource */
+    char queue[128], field[16], resource[128]; /* the parts of the key; a weight has no resource */
     int origin;                                /* an enum origin */
 };
 
-/* Return 0, or -1 with err set.  The origin is left 0. */
+/* Return 0, or -1 with err set.  The caller sets `origin`. */
 int queue_setting_parse(const char *key, const char *text, struct queue_setting *out, struct error *err);
 
 #endif

@@ -135,8 +135,8 @@ uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, 
     return (uint32_t)run->pods.len - 1;
 }
 
-/* Five characters that look like the API server's.  The multiplier shares no factor with 27, so no two serial
- * numbers give the same name. */
+/* Generate a suffix of five characters, like those of generateName.  The multiplier has no factor in common
+ * with the alphabet's size, 27, so different serial numbers give different names. */
 const char *run_pod_name(const struct run *run, const struct run_pod *pod, struct full_name *room)
 {
     static const char alphabet[] = "bcdfghjklmnpqrstvwxz2456789";
@@ -185,8 +185,8 @@ void run_add_jobs(struct run *run, const bool *unfinished)
             pod->scheduled == NEVER ? job->last_binding : MAX(job->last_binding, pod->scheduled);
         job->last_end = MAX(job->last_end, pod->ended);
         job->bound += pod->scheduled != NEVER;
-        job->bound -=
-            pod->replaces != NONE && run->pods.at[pod->replaces].scheduled != NEVER; /* one member */
+        /* A pod and its replacement count as one member. */
+        job->bound -= pod->replaces != NONE && run->pods.at[pod->replaces].scheduled != NEVER;
         job->succeeded += pod->outcome == OUTCOME_SUCCEEDED;
         job->pending += pod->outcome == OUTCOME_PENDING;
         job->lost_some |=

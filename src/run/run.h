@@ -1,6 +1,7 @@
-/* run.h - what happened in one run, simulated or recorded: all that the results need
+/* run.h - everything that happened in one run, simulated or recorded, that the results need
  *
- * A run points into its trace, which must outlive it.  Times are NEVER for what did not happen. */
+ * A run points into its trace, so the trace must outlive it.  The time of something that did not happen is
+ * NEVER. */
 #ifndef RUN_RUN_H
 #define RUN_RUN_H
 
@@ -9,42 +10,43 @@
 #include "run/declaration.h"
 #include "run/settings.h"
 
-/* Why a pod waited.  Every microsecond of a wait has exactly one. */
+/* Why a pod waited.  Every microsecond of a wait has exactly one cause. */
 enum cause {
-    CAUSE_SCHEDULING, /* its own cycle and its binding request */
+    CAUSE_SCHEDULING, /* the pod's own scheduling cycle and binding request */
     CAUSE_BEHIND,
     CAUSE_BACKOFF,
     CAUSE_REQUEST_LIMIT,
-    QUEUE_CAUSES, /* those above touch nearly every pod, and have no detail */
+    QUEUE_CAUSES, /* the causes above affect nearly every pod, and have no detail */
 
     CAUSE_SHORTAGE = QUEUE_CAUSES, /* detail: the resource */
     CAUSE_FRAGMENTATION,           /* detail: the resource */
     CAUSE_CONSTRAINT,              /* detail: the plugin */
     CAUSE_VICTIMS,
     CAUSE_GATED,
-    CAUSE_GANG,     /* it could go, and too few of its gang could */
+    CAUSE_GANG,     /* the pod fits, but too few members of its gang do */
     CAUSE_QUOTA,    /* detail: the queue */
-    CAUSE_SESSION,  /* until a periodic scheduler next looks */
-    CAUSE_RESERVED, /* the room is kept for an earlier job */
+    CAUSE_SESSION,  /* waiting for a periodic scheduler's next session */
+    CAUSE_RESERVED, /* the free resources are reserved for an earlier job */
     CAUSE_NO_SCHEDULER,
     CAUSE_STALE_CACHE,
     CAUSE_OUTAGE,
-    CAUSE_UNOBSERVED, /* before the trace's start, or owing to something that is not modelled */
+    CAUSE_UNOBSERVED, /* the wait was before the trace, or its cause is not modelled */
     CAUSES
 };
 
 struct reason {
     enum cause cause;
-    const char *detail; /* NULL, or text that lasts as long as the trace; equal texts are one pointer */
-    usec seen;          /* an instant at which it held, for `explain` to look at; or NEVER */
+    /* NULL, or text that lasts as long as the trace.  Equal texts must be the same pointer. */
+    const char *detail;
+    usec seen; /* an instant at which the cause applied, for `explain`; or NEVER */
 };
 
-/* One pod's time on one cause that is not among the queue's. */
+/* The time that one pod waited for one cause.  Causes before QUEUE_CAUSES are in run_pod.waits instead. */
 struct run_wait {
     struct reason reason;
     usec duration;
-    usec began;    /* for the first time */
-    uint32_t next; /* of the same pod, or NONE */
+    usec began;    /* when the cause first applied */
+    uint32_t next; /* the index of the same pod's next entry, or NONE */
 };
 
 /* What the scheduler saw when it chose a node. */
@@ -55,42 +57,48 @@ struct choice {
 };
 
 struct run_pod {
-    const struct shape *shape; /* when it was created; NULL if the input never shows it */
+    const struct shape *shape; /* the shape at creation; NULL if the input never shows it */
     uint64_t identity;
     sym namespace, name;
-    uint32_t serial;   /* if not 0, `name` is a prefix and this makes the rest: see run_pod_name */
-    uint32_t workload; /* or NONE, as are the next four */
+    uint32_t serial;   /* if not 0, `name` is a prefix and this gives the suffix: see run_pod_name */
+    uint32_t workload; /* this and the next four may be NONE */
     uint32_t node, only_node;
     uint32_t replaces, evictor;
-    struct membership member; /* its gang is NONE only for a recorded pod that is no demand */
+    struct membership member; /* the gang is NONE only for a recorded pod that is not part of the demand */
     uint32_t attempts;
     uint32_t first_wait;
     usec created, scheduled, started, stopping, ended;
-    usec freed; /* of a recorded pod: when its end was asked for, which is when others could first see it */
+    /* For a recorded pod: when the API server received the request that ended it.  No scheduler could have
+     * seen its resources as free any earlier. */
+    usec freed;
     struct choice choice;
-    usec accounted_to; /* how much of its wait has been given causes */
+    usec accounted_to; /* the pod's wait has causes up to this instant */
     usec waits[QUEUE_CAUSES];
-    usec held; /* how long admission held its gang before it was created */
-    usec idle; /* how long it held a node's room, bound or reserved, while its gang was incomplete */
-    usec lost; /* the work that an eviction undid */
+    usec held; /* how long its gang waited for admission before the pod was created */
+    usec idle; /* how long the pod held resources, bound or reserved, while its gang was incomplete */
+    usec lost; /* the work that was lost to an eviction */
     enum outcome outcome;
     enum removal removal;
-    const char *eviction_cause; /* as its evictor named it; NULL where the removal says all */
+    /* The cause that the evicting controller gave; NULL if `removal` is the cause. */
+    const char *eviction_cause;
     bool in_place;
-    uint8_t
-        gpu; /* the one that it shares on its node, else 0; a scheduler may say as it asks for the binding */
+    /* The index of the GPU that the pod shares on its node, or otherwise 0.  A scheduler may set this when it
+     * asks for the binding. */
+    uint8_t gpu;
 };
 
-/* The same index as in the demand. */
+/* Has the same index as the gang in the demand. */
 struct run_gang {
-    sym queue;       /* `default` unless it names one; a scheduler with queues of its own changes it */
-    int32_t minimum; /* as declared, or its size under gangs.everyJob */
-    usec admitted;   /* for the first time */
-    usec unserved;   /* how long it was held, to its end or the run's, without being admitted again */
-    bool stuck;      /* at the end, some members hold room and the rest never can */
+    /* `default` unless the gang names a queue.  A scheduler with its own queues may change this. */
+    sym queue;
+    int32_t minimum; /* as declared, or the gang's size under gangs.everyJob */
+    usec admitted;   /* when the gang was first admitted */
+    /* The length of a hold that never ended in admission, up to the end of the gang or of the run. */
+    usec unserved;
+    bool stuck; /* at the end, some members hold resources and the rest can never start */
 };
 
-/* One gang's time on one cause, in the words of the last verdict. */
+/* The time that one gang waited for one cause, with the latest message for that cause. */
 struct run_gang_wait {
     uint32_t gang;
     struct reason reason;
@@ -111,40 +119,40 @@ struct run_job {
     bool failed;
 };
 
-/* A change that the rows of pods do not show. */
+/* A change to the cluster that the pods' rows do not show. */
 struct run_change {
     usec time;
     struct change change;
 };
 
-/* The first time that a pod was spared an eviction for this cause and reason. */
+/* The first time that a pod's eviction was refused for this cause and reason. */
 struct run_refusal {
     usec time;
     uint32_t pod;
     const char *cause, *reason;
 };
 
-/* A cordon that was an actor's doing, and not the trace's. */
+/* A cordon that came from a controller, not from the trace. */
 struct run_cordon {
     usec time;
     uint32_t node;
     const char *cause;
 };
 
-/* A pool from this instant until its next entry, or the run's end. */
+/* A pool's size and cost from `time` until the pool's next entry, or the end of the run. */
 struct pool_cost {
     usec time;
-    sym pool; /* among the `names` below */
+    sym pool; /* a symbol in node_costs.names */
     int64_t nodes;
     double per_hour;
 };
 
 struct node_costs {
-    struct symbols names;          /* of the pools, numbered from 1 */
+    struct symbols names;          /* the pools' names, numbered from 1 */
     VEC(struct pool_cost) entries; /* by time */
     bool priced;                   /* prices were given */
-    size_t nodes;                  /* distinct ones, of the trace and of the run */
-    int64_t recorded_actions;      /* of a recording's autoscaler, which the run followed */
+    size_t nodes;                  /* distinct nodes, from the trace or added by the run */
+    int64_t recorded_actions;      /* changes by the recording's autoscaler, which the run followed */
 };
 
 struct run_component {
@@ -153,9 +161,10 @@ struct run_component {
 };
 
 struct run {
-    const struct trace *trace;     /* NULL in one read back from results: it has only pods' names */
-    const struct catalog *catalog; /* the trace's, with whatever the run has added */
-    struct catalog overlay;        /* for run_edit_catalog alone */
+    /* NULL in a run that was read back from a results file, which has only the pods' names. */
+    const struct trace *trace;
+    const struct catalog *catalog; /* the trace's catalog, plus whatever the run has added */
+    struct catalog overlay;        /* use this only through run_edit_catalog */
     bool recorded;
     uint64_t seed;
     struct settings settings;
@@ -170,13 +179,14 @@ struct run {
     VEC(struct run_refusal) refusals;
     VEC(struct run_cordon) cordons;
 
-    VEC(sym) node_groups; /* by node, if a component groups them in its own way: the group's name, or empty */
-    struct arena arena;   /* for the versions of nodes that the run made */
+    /* By node: the name of its group, or empty.  Filled only if a component has its own grouping of nodes. */
+    VEC(sym) node_groups;
+    struct arena arena; /* holds the node versions that the run created */
     struct node_costs node_costs;
     VEC(struct run_component) components;
     int64_t zero_score_cycles;
-    int64_t conflicts;  /* pods that failed at their node, for room that their scheduler took to be free */
-    struct notes notes; /* the run's own; the trace has more */
+    int64_t conflicts;  /* pods that the kubelet rejected, because their scheduler's view was out of date */
+    struct notes notes; /* the run's own notes; the trace has more */
     bool failed;        /* see run_fail */
     struct error failure;
 };
@@ -184,30 +194,31 @@ struct run {
 struct run *run_create(const struct trace *trace, const struct settings *settings);
 void run_destroy(struct run *run); /* accepts NULL */
 
-/* During a replay: the run's own catalog, in which a controller may decode new nodes, objects and shapes. The
- * first call copies the indices of the trace's catalog.  Give a new object to engine_put_object. */
+/* The run's own catalog, in which a controller may decode new nodes, objects and shapes during a replay.  The
+ * first call copies the indices of the trace's catalog.  Pass a new object to engine_put_object. */
 struct catalog *run_edit_catalog(struct run *run);
 
-/* For the engine, around a replay.  In between, `catalog` keeps one address whether or not the run adds to
- * it. */
+/* The engine calls these before and after a replay.  In between, `catalog` keeps the same address, whether or
+ * not the run adds to it. */
 void run_open_catalog(struct run *run);
 void run_close_catalog(struct run *run);
 
-/* What a component collects in this run, made at the first call: `run_state_size` zeroed bytes that last as
- * long as the run. */
+/* The state that a component collects in this run.  The first call allocates it: `run_state_size` zeroed
+ * bytes that last as long as the run. */
 void *run_state(struct run *run, const struct declaration *component);
 
-/* The same without making it; NULL if it was never asked for. */
+/* Like run_state, but return NULL if the state has not been allocated. */
 const void *run_find_state(const struct run *run, const struct declaration *component);
 
-/* The run cannot go on.  The first message is kept; the caller carries on harmlessly, the clock stops after
- * the present turn, and policy_run gives the message in place of the run, so nothing is stored. */
+/* Report an error that ends the run.  Only the first message is kept.  This function returns, so the caller
+ * must carry on safely until the engine stops after the current event.  policy_run then returns the message
+ * instead of the run, so nothing is stored. */
 PRINTF_LIKE(2) void run_fail(struct run *run, const char *format, ...);
 
-/* Add a pod that has only just been created, and return its id. */
+/* Add a newly created pod, and return its id. */
 uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, usec created);
 
-/* `room` may hold the result. */
+/* The pod's name.  The result may point into `room`. */
 const char *run_pod_name(const struct run *run, const struct run_pod *pod, struct full_name *room);
 
 static inline const char *run_eviction_cause(const struct run_pod *pod)
@@ -215,13 +226,13 @@ static inline const char *run_eviction_cause(const struct run_pod *pod)
     return pod->eviction_cause ? pod->eviction_cause : removal_name(pod->removal);
 }
 
-/* When a pod's wait ends: at its binding, else its end, else the run's. */
+/* When a pod's wait ends: at its binding, or otherwise when the pod or the run ends. */
 static inline usec run_wait_end(const struct run *run, const struct run_pod *pod)
 {
     return pod->scheduled != NEVER ? pod->scheduled : MIN(pod->ended, run->end);
 }
 
-/* For run_charge alone. */
+/* Only run_charge calls this. */
 void run_charge_wait(struct run *run, struct run_pod *pod, struct reason reason, usec duration);
 
 /* Give `reason` to the part of the pod's wait, up to `until`, that has no cause yet. */
@@ -238,8 +249,8 @@ static inline void run_charge(struct run *run, uint32_t id, struct reason reason
         run_charge_wait(run, pod, reason, duration);
 }
 
-/* Make the jobs from the pods, once the run has ended.  `unfinished`, by workload, marks those whose
- * controller has pods still to make; it may be NULL. */
+/* Build `jobs` from the pods, once the run has ended.  `unfinished` is indexed by workload, and marks those
+ * whose controller still has pods to create.  It may be NULL. */
 void run_add_jobs(struct run *run, const bool *unfinished);
 
 const char *cause_name(enum cause cause);

@@ -1,4 +1,5 @@
-/* settings.h - the values that `--set` and a Policy's `settings` name, and where each came from */
+/* settings.h - the settings that `--set` and a Policy's `settings` can change, and where each value came
+ * from */
 #ifndef RUN_SETTINGS_H
 #define RUN_SETTINGS_H
 
@@ -51,7 +52,7 @@ enum setting {
     MOST_SETTINGS = 128
 };
 
-/* A later origin overrides an earlier one. */
+/* Where a value came from.  Each origin overrides those listed before it. */
 enum origin { FROM_DEFAULT, FROM_TRACE, FROM_POLICY, FROM_COMMAND_LINE };
 
 enum { MOST_QUEUE_SETTINGS = 64 };
@@ -61,20 +62,20 @@ struct settings {
     const struct setting_type *types[MOST_SETTINGS];
     double value[MOST_SETTINGS]; /* microseconds for a duration, 0 or 1 for a flag */
     enum origin origin[MOST_SETTINGS];
-    char faulty_scheduler[256]; /* the one setting that is text; empty for every scheduler */
+    char faulty_scheduler[256]; /* the only text setting; empty means every scheduler */
     struct queue_setting queues[MOST_QUEUE_SETTINGS];
     size_t queue_count;
 };
 
 struct settings settings_default(void);
 
-/* NULL past the last. */
+/* Return NULL past the last setting. */
 const struct setting_type *setting_type(enum setting setting);
 
-/* The position of a component's own setting, for the functions below. */
+/* The index of a component's own setting, for use with the functions below. */
 enum setting setting_of(const struct settings *settings, const struct setting_type *type);
 
-/* Neither has any effect on a value from a later origin. */
+/* Neither function replaces a value whose origin overrides `origin`. */
 void settings_put(struct settings *settings, enum setting setting, double value, enum origin origin);
 int settings_parse(struct settings *settings, const char *key, const char *text, enum origin origin,
                    struct error *err);
@@ -82,7 +83,7 @@ int settings_parse(struct settings *settings, const char *key, const char *text,
 const char *setting_key(enum setting setting);
 const char *origin_name(enum origin origin);
 
-/* As settings_parse reads it, without loss; `room` may hold the result. */
+/* The value as text that settings_parse reads back exactly.  The result may point into `room`. */
 const char *setting_text(const struct settings *settings, enum setting setting, struct brief *room);
 
 static inline usec setting_duration(const struct settings *settings, enum setting setting)
@@ -90,7 +91,7 @@ static inline usec setting_duration(const struct settings *settings, enum settin
     return (usec)settings->value[setting];
 }
 
-/* `fallback` unless somebody has set it. */
+/* The setting's value, or `fallback` if it has not been set. */
 static inline int32_t setting_or(const struct settings *settings, enum setting setting, int32_t fallback)
 {
     return settings->origin[setting] == FROM_DEFAULT ? fallback : (int32_t)settings->value[setting];

@@ -6,7 +6,7 @@
 #include "policy/component/policy.h"
 #include "report/text/inspection.h"
 
-/* Each entry is added to `list`, or printed if that is NULL. */
+/* Add the setting to the JSON `list`, or print it if `list` is NULL. */
 static void show_setting(json_t *list, const char *key, const char *fallback, const char *help)
 {
     if (list)
@@ -41,7 +41,7 @@ static void list_policies(json_t *list)
 static int print_policy(struct invocation *call, const char *name)
 {
     struct suggestion nearest = { 0 };
-    struct embedded_walk likeliest; /* keeps the name, which the walk overwrites */
+    struct embedded_walk likeliest; /* keeps the suggested name, which `walk` overwrites */
     if (flag_given(call, "json") || flag_given(call, "settings"))
         return error_set(&call->err,
                          "a policy is printed as its YAML file; leave out the name or the option");

@@ -1,10 +1,9 @@
-/* controllers.c - what all workload controllers share: a work queue, a few workers, a token bucket and slow
- * start */
+/* controllers.c - what all workload controllers share: a work queue, workers, a rate limit and slow start */
 #include "engine/workloads/controllers.h"
 #include "base/bucket.h"
 #include "engine/workloads/workload_state.h"
 
-/* After the recording's end, an owner whose pods keep being removed replaces each this often at most. */
+/* After the trace's end, a workload replaces removed pods at most this many times per replica. */
 enum { MOST_LATE_RESTARTS = 100 };
 
 struct work_queue {
@@ -16,9 +15,9 @@ struct work_queue {
 
 struct controllers {
     struct workload_state *owners;   /* by workload */
-    struct work_queue queues[KINDS]; /* by the kind whose controller it is */
+    struct work_queue queues[KINDS]; /* by the kind of workload that the controller handles */
     enum kind queue_of_kind[KINDS];
-    index_vec node_followers, refused; /* workloads */
+    index_vec node_followers, refused; /* lists of workload ids */
     struct arena own_states;
 };
 
@@ -33,7 +32,7 @@ static const struct workload_ops *ops_of(const struct workload_state *owner)
     return ops_by_kind[owner->workload->kind];
 }
 
-/* Owners of other kinds, whose pods are only copied, share one queue. */
+/* Owners of unmodelled kinds, whose evicted pods are only copied, share one queue. */
 static struct work_queue *work_queue_of(const struct workload_state *owner)
 {
     struct controllers *controllers = owner->engine->controllers;
@@ -131,7 +130,7 @@ void workload_sync_now(struct workload_state *owner, uint32_t pod, enum pod_tran
         workload_sync_at(owner, owner->engine->now);
 }
 
-/* When a request that is made now has been answered. */
+/* Make one API request under the rate limit, and return when its response arrives. */
 static usec request(struct workload_state *owner)
 {
     struct engine *engine = owner->engine;
@@ -139,8 +138,9 @@ static usec request(struct workload_state *owner)
            setting_duration(&engine->run->settings, SET_API_LATENCY);
 }
 
-/* Creations go in batches of 1, 2, 4 and so on, each after the last is answered.  Deletions and bookkeeping
- * go together.  False when nothing is left. */
+/* Send the next batch of requests, or return false if none are left.  Creations go in batches of 1, 2, 4 and
+ * so on, each after the responses to the previous batch.  Deletions all go in the first batch.  Other
+ * requests, such as status updates, go once the creations are done. */
 static bool send_batch(struct workload_state *owner)
 {
     struct engine *engine = owner->engine;
@@ -157,7 +157,7 @@ static bool send_batch(struct workload_state *owner)
     return engine_plan(engine, done, EVENT_BATCH, owner->id, 0);
 }
 
-/* Without a modelled controller, an evicted pod is replaced by a copy and nothing else is done. */
+/* If a workload has no modelled controller, podsim only replaces each evicted pod with a copy. */
 static void order_copies(struct workload_state *owner)
 {
     struct engine *engine = owner->engine;
@@ -188,7 +188,8 @@ static void start_work(struct work_queue *work_queue, struct workload_state *own
             ops_of(owner)->sync(owner);
         else if (!owner->spec && !owner->deleted)
             order_copies(owner);
-        owner->other_requests += owner->creations.len + owner->deletions.len > 0; /* its status */
+        /* A sync that creates or deletes pods also updates the workload's status. */
+        owner->other_requests += owner->creations.len + owner->deletions.len > 0;
         owner->busy = send_batch(owner);
         work_queue->idle_workers -= owner->busy;
         gang_forget_if_done(owner->engine, owner->workload->gang);
@@ -291,7 +292,8 @@ void controllers_take_step(struct engine *engine, const struct step *step)
         return;
     }
     bool rescaled = owner->spec && owner->replicas != step->workload.replicas;
-    owner->deleted = false; /* one that was deleted without its pods may come back for them */
+    /* A workload that orphaned its pods when it was deleted may be created again, and adopt them. */
+    owner->deleted = false;
     owner->spec = step->workload.spec;
     owner->replicas = step->workload.replicas;
     owner->revision = step->workload.revision;
@@ -332,8 +334,9 @@ bool controllers_may_make_pods(const struct engine *engine, uint32_t workload)
     return owner->spec || owner->unfinished.len || owner->busy;
 }
 
-/* A service whose pods finish, or a pod that is evicted wherever it lands, would be replaced for ever.  An
- * actor that evicts pods sets its own bound. */
+/* Stop replacing pods after the trace's end if the run would otherwise never finish.  That happens with a
+ * service whose pods run to completion, and with a pod that is evicted from every node that it is placed on.
+ * A controller that evicts pods must set its own limit. */
 static void guard_against_loops(struct workload_state *owner, const struct run_pod *pod)
 {
     struct engine *engine = owner->engine;

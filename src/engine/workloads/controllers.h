@@ -1,4 +1,4 @@
-/* controllers.h - the workload controllers, as the rest of the engine sees them */
+/* controllers.h - the engine's interface to the workload controllers */
 #ifndef ENGINE_WORKLOADS_CONTROLLERS_H
 #define ENGINE_WORKLOADS_CONTROLLERS_H
 
@@ -12,11 +12,11 @@ void controllers_finish(struct engine *engine);
 void controllers_take_step(struct engine *engine, const struct step *step);
 void controllers_handle(struct engine *engine, struct event event);
 
-/* These only take note and plan: no pod is created or removed inside them. */
+/* These two only update state and plan events.  They never create or remove a pod. */
 void controllers_observe(struct engine *engine, uint32_t pod, enum pod_transition transition);
 void controllers_observe_nodes(struct engine *engine);
 
-/* Its gang has been admitted or suspended. */
+/* Sync a workload whose spec or scale has changed, or whose gang has been admitted or suspended. */
 void controllers_reconsider(struct engine *engine, uint32_t workload);
 
 /* For engine_scale and engine_retry_creations. */
@@ -27,7 +27,7 @@ bool controllers_may_make_pods(const struct engine *engine, uint32_t workload);
 
 usec controllers_min_ready(const struct engine *engine, uint32_t pod);
 
-/* -1 while the workload has no modelled controller. */
+/* The desired replicas; -1 while the workload has no modelled controller. */
 int32_t controllers_replicas(const struct engine *engine, uint32_t workload);
 
 #endif

@@ -1,7 +1,8 @@
-/* daemon_set.c - one pod for each node that the template suits, updated a few nodes at a time */
+/* daemon_set.c - DaemonSets: one pod on each eligible node, updated a few nodes at a time */
 #include "engine/workloads/workload_state.h"
 
-/* A node's pods of the current revision and of any other. */
+/* The DaemonSet's pods on one node: that of the current revision, and that of any other.  Each may be
+ * NONE. */
 struct node_pods {
     uint32_t current, outdated;
     bool wanted;
@@ -18,7 +19,7 @@ static void order_deletion(struct workload_state *owner, uint32_t pod)
         vec_push(owner->deletions, pod);
 }
 
-/* Without surge the old pod goes first, and the node is bare until the new one is available. */
+/* The old pod is deleted first, so the node has no available pod until the new one is ready. */
 static void replace_without_surge(struct workload_state *owner, const struct node_pods *by_node, size_t count,
                                   int32_t limit)
 {
@@ -81,7 +82,8 @@ static void sync_daemons(struct workload_state *owner)
     free(by_node);
 }
 
-/* A sync looks at every node, and a pod becoming available matters only to a rollout. */
+/* A sync examines every node, so it is costly.  Skip it when a pod becomes available, except during a
+ * rollout. */
 static void observe(struct workload_state *owner, uint32_t pod, enum pod_transition transition)
 {
     if (transition != TRANSITION_AVAILABLE ||

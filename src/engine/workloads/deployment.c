@@ -1,7 +1,8 @@
 /* deployment.c - Deployments and ReplicaSets
  *
- * Four replicas with the default 25% limits: a rollout adds one new pod and drops one old, then adds another.
- * From there each new pod that becomes available lets an old one go.  If none does, the rollout stalls. */
+ * For example, take four replicas with the default maxSurge and maxUnavailable of 25%.  A rollout creates one
+ * new pod and deletes one old pod, then creates a second new pod.  After that, each new pod that becomes
+ * available allows one more old pod to be deleted.  If no new pod becomes available, the rollout stalls. */
 #include <math.h>
 
 #include "engine/workloads/workload_state.h"
@@ -29,7 +30,7 @@ static int32_t total_desired(const struct workload_state *owner)
     return total;
 }
 
-/* Pods that are about to be deleted no longer count. */
+/* The ReplicaSet's available pods, without those that are about to be deleted. */
 static int32_t available_in(const struct revision_status *set)
 {
     return MIN(set->available, set->desired);
@@ -41,8 +42,8 @@ static int32_t surge(const struct workload_state *owner, int32_t replicas)
                                                    : 0;
 }
 
-/* In the middle of a rollout every set grows or shrinks in proportion, and the largest takes what is left
- * over. */
+/* During a rollout, every ReplicaSet is scaled in proportion to its size.  The largest takes the
+ * remainder. */
 static void scale(struct workload_state *owner)
 {
     uint32_t largest = owner->revision;
@@ -133,7 +134,7 @@ static void sync_deployment(struct workload_state *owner)
     }
 }
 
-/* A new template changes only the pods that are made from then on. */
+/* A ReplicaSet does no rollout: a new template affects only the pods that are created afterwards. */
 static void sync_replica_set(struct workload_state *owner)
 {
     int32_t missing = owner->replicas - workload_active_pods(owner);

@@ -1,16 +1,16 @@
 /* job.c - Jobs: parallelism, completions, back-off, suspension and deadlines
  *
- * A Job's first pods come at their recorded instants, which is the exact measure of how fast its controller
- * was. Setting controllers.qps asks what another pace would do, so then they too are paced by the model. */
+ * A Job's first pods are created at their recorded times, because those show exactly how fast the real
+ * controller was.  If the user sets controllers.qps, the model paces these pods too. */
 #include "engine/workloads/workload_state.h"
 
-#define SYNC_DELAY SECOND /* the controller batches pod events */
+#define SYNC_DELAY SECOND /* the Job controller batches pod events for this long */
 #define FIRST_BACKOFF (10 * SECOND)
 #define LONGEST_BACKOFF (10 * MINUTE)
 
 struct job_state {
     int32_t succeeded, failed;
-    int32_t planned;         /* pods that will come at their recorded instants */
+    int32_t planned;         /* pods that will be created at their recorded times */
     int32_t failures_in_row; /* since the last success */
     int32_t unfinalized;     /* ended pods whose finalizer is still to be removed */
     usec last_failure;
@@ -52,7 +52,8 @@ static int32_t wanted(const struct workload_state *owner, int32_t active)
     return MIN(owner->replicas, owner->spec->completions - job->succeeded);
 }
 
-/* Promise the next task's pod for its recorded instant, if that is how it should come. */
+/* Plan to create the next task's pod at its recorded time.  Return false if the model must pace it
+ * instead. */
 static bool plan_recorded_pod(struct workload_state *owner)
 {
     struct engine *engine = owner->engine;
@@ -95,7 +96,7 @@ static void count_inactive_pod(struct workload_state *owner, uint32_t pod)
         job->succeeded++;
         job->failures_in_row = 0;
     } else if (row->removal == REMOVAL_CONTROLLER) {
-        workload_keep_work(owner, pod); /* suspended or scaled down */
+        workload_keep_work(owner, pod); /* the Job was suspended or scaled down */
     } else if (!removal_is_eviction(row->removal) ||
                !(owner->spec->ignores_disruption || gang_is_held(owner->engine, row->member.gang))) {
         job->failed++;

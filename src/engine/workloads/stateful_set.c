@@ -1,12 +1,13 @@
-/* stateful_set.c - pods with fixed names: made from the lowest ordinal up, removed and updated from the
+/* stateful_set.c - StatefulSets: pods are created from the lowest ordinal up, and deleted or updated from the
  * highest down
  *
- * Each step returns false when an ordered set must wait before the next. */
+ * create_missing and remove_condemned return false if an OrderedReady StatefulSet must wait before its next
+ * step. */
 #include "engine/workloads/workload_state.h"
 
 struct stateful_set_state {
     bool has_synced;
-    uint32_t current_revision; /* the last that every pod had */
+    uint32_t current_revision; /* the last revision that was fully rolled out */
 };
 
 static struct stateful_set_state *set_of(const struct workload_state *owner)
@@ -16,8 +17,8 @@ static struct stateful_set_state *set_of(const struct workload_state *owner)
 
 struct ordinals {
     uint32_t first, count;
-    uint32_t *pods;      /* by ordinal less `first`; NONE where one is missing */
-    index_vec condemned; /* pods beyond the range */
+    uint32_t *pods;      /* by ordinal minus `first`; NONE for a missing pod */
+    index_vec condemned; /* pods whose ordinals are out of range */
 };
 
 static uint32_t revision_for(const struct workload_state *owner, uint32_t index)
@@ -86,7 +87,7 @@ static void sync_ordinals(struct workload_state *owner)
     vec_release(ordinals.condemned);
 }
 
-/* Each ordinal's shape is made with the trace, for every revision alike. */
+/* The shape of each ordinal's pod is built when the trace is loaded.  Every revision has the same number. */
 static int32_t most_replicas(const struct workload_state *owner)
 {
     return (int32_t)owner->workload->revisions.at[owner->revision].by_ordinal.len -

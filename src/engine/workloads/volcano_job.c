@@ -1,11 +1,12 @@
-/* volcano_job.c - Volcano's Job controller: every pod at once, each made again under its name if it is
- * evicted */
+/* volcano_job.c - Volcano's Job controller
+ *
+ * It creates all of a job's pods at once, and recreates an evicted pod under the same name. */
 #include "engine/gangs.h"
 #include "engine/workloads/workload_state.h"
 
 struct job_state {
     int32_t succeeded, failed;
-    bool restarting; /* all its pods go before any is made again */
+    bool restarting; /* every pod must be gone before any is recreated */
 };
 
 static struct pod_order order_for(const struct workload_state *owner, uint32_t index, uint32_t replaces)
@@ -14,7 +15,7 @@ static struct pod_order order_for(const struct workload_state *owner, uint32_t i
     return (struct pod_order){ index, owner->id, task->revision, NONE, replaces, task->shape, task->name, 0 };
 }
 
-/* A name is free again only when the pod that had it is gone. */
+/* A pod cannot be recreated until the old pod of that name is gone. */
 static void order_pods(struct workload_state *owner)
 {
     const index_vec *tasks = &owner->workload->revisions.at[0].tasks;

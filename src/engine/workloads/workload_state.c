@@ -1,4 +1,4 @@
-/* workload_state.c - which pod an owner makes next, and which it gives up first */
+/* workload_state.c - which pod a workload creates next, and which pods it deletes first */
 #include "engine/workloads/workload_state.h"
 
 #include "base/hash.h"
@@ -12,7 +12,8 @@ static uint32_t next_task_in_place(struct workload_state *owner, uint32_t place)
 {
     const struct task *tasks = owner->engine->trace->demand.tasks.at;
     struct map *placed = &owner->placed_tasks;
-    /* Key (place, 0) counts the place's tasks, (place, NONE) those taken, and (place, n) holds the nth. */
+    /* In this map, the key (place, 0) gives the number of tasks for that node or ordinal.  (place, NONE)
+     * gives how many of them have been taken, and (place, n) gives the nth task. */
     if (placed->count == 0)
         EACH (task, owner->workload->revisions.at[0].tasks)
             map_set_index(
@@ -51,7 +52,8 @@ static bool take_unfinished(struct workload_state *owner, struct pod_order *orde
     return false;
 }
 
-/* The next pod of a revision: an evicted pod's replacement, else the next recorded task, else a new one. */
+/* The next pod to create for a revision.  An evicted pod's replacement comes first, then the next recorded
+ * task, and then a new pod from the template. */
 static struct pod_order next_order(struct workload_state *owner, uint32_t revision, uint32_t place)
 {
     const struct revision *template = &owner->workload->revisions.at[revision];
@@ -102,11 +104,12 @@ void workload_order_creations(struct workload_state *owner, uint32_t revision, i
 
 struct candidate {
     uint32_t pod;
-    int stage;        /* unplaced, placed, running */
-    int64_t siblings; /* on its node */
+    int stage;        /* 0 unscheduled, 1 bound, 2 started, 3 available */
+    int64_t siblings; /* the workload's active pods on the same node */
 };
 
-/* Upstream's order: the least far along, then the most crowded, then the newest. */
+/* Upstream's order: first the pods at the earliest stage, then those with the most siblings, then the
+ * newest. */
 static int by_deletion_order(const void *left, const void *right)
 {
     const struct candidate *a = left;

@@ -1,14 +1,13 @@
-/* workload_state.h - one workload under its controller, for the files that implement each kind
+/* workload_state.h - a workload's state in its controller, for the files that implement each kind
  *
- * A controller looks at an owner in a sync, which gives orders to create and delete pods.  The orders are
- * then carried out at the pace of the controller's client, and the owner is not looked at again until they
- * are done. */
+ * A controller syncs a workload by making lists of pods to create and to delete.  The requests are then sent
+ * under the controller's rate limit.  The workload is not synced again until they are all done. */
 #ifndef ENGINE_WORKLOADS_WORKLOAD_STATE_H
 #define ENGINE_WORKLOADS_WORKLOAD_STATE_H
 
 #include "engine/state_internal.h"
 
-/* The pods of one revision; for a Deployment, a ReplicaSet. */
+/* The pod counts of one revision.  For a Deployment, a revision is a ReplicaSet. */
 struct revision_status {
     int32_t desired;
     int32_t present, active, available, succeeded;
@@ -19,15 +18,18 @@ struct workload_state {
     struct engine *engine;
     uint32_t id;
     const struct workload *workload;
-    const struct workload_spec *spec; /* NULL until its controller takes over, and after its deletion */
+    /* NULL until the controller takes the workload over, and after the workload's deletion. */
+    const struct workload_spec *spec;
     int32_t replicas;
     uint32_t revision;
     struct revision_status *revisions; /* by revision */
-    index_vec pods;                    /* those that have not ended, in no set order */
+    index_vec pods;                    /* pods that have not ended, in no particular order */
 
-    VEC(struct pod_order) unfinished; /* what evicted pods were doing, for their replacements to take up */
-    struct map placed_tasks;          /* (place, how many came before) to task */
-    struct workload_state *eldest; /* of its name: it numbers the pods of all, so that no two get one name */
+    VEC(struct pod_order) unfinished; /* the work of evicted or refused pods, for later pods to take over */
+    struct map placed_tasks;          /* tasks by node or ordinal: see next_task_in_place */
+    /* The first workload of this kind and name.  Its `serial` numbers the pods of all such workloads, so that
+     * pod names are unique. */
+    struct workload_state *eldest;
     uint32_t serial;
 
     VEC(struct pod_order) creations;
@@ -39,14 +41,14 @@ struct workload_state {
     bool queued, busy, stale;
 
     bool deleted;
-    size_t most_pods; /* at one time */
+    size_t most_pods; /* the most pods that it has had at once */
     int64_t late_restarts;
-    bool frozen; /* it makes no more pods, so that the run can end */
+    bool frozen; /* creates no more pods, so that the run can end */
 
-    bool refused;  /* admission refused one of its pods since the last retry */
-    bool finished; /* a batch workload that has succeeded or failed, and makes no more pods */
+    bool refused;  /* admission has refused one of its pods since the last retry */
+    bool finished; /* a batch workload that has succeeded or failed, and creates no more pods */
 
-    void *own_state; /* `state_size` bytes for its kind's controller, zeroed at first */
+    void *own_state; /* `state_size` bytes for the controller of its kind, initially zeroed */
 };
 
 /* The controller of one kind of workload.  workloads.def lists them. */
@@ -56,16 +58,22 @@ struct workload_ops {
     void (*observe)(struct workload_state *owner, uint32_t pod, enum pod_transition transition);
 
     /* The rest are optional. */
-    void (*reconfigure)(struct workload_state *owner); /* its spec has changed, or its gang's admission */
-    void (*forget)(struct workload_state *owner);      /* it has been deleted */
-    void (*handle)(struct workload_state *owner, struct event event); /* one that it planned itself */
-    int32_t (*most_replicas)(const struct workload_state *owner);     /* for engine_scale */
-    bool follows_nodes; /* it is synced when a node comes, goes, or changes its labels or taints */
+    /* Called when the workload's spec has changed, or its gang has been admitted or suspended. */
+    void (*reconfigure)(struct workload_state *owner);
+    /* Called when the workload has been deleted. */
+    void (*forget)(struct workload_state *owner);
+    /* Called for an event that this controller planned. */
+    void (*handle)(struct workload_state *owner, struct event event);
+    /* The most replicas that engine_scale may set. */
+    int32_t (*most_replicas)(const struct workload_state *owner);
+    /* Whether to sync when a node is added or removed, or its labels or taints change. */
+    bool follows_nodes;
 
-    /* The controller whose workers and request limit it uses, if that is not its own. */
+    /* Another controller whose workers and rate limit this one shares, or NULL. */
     const struct workload_ops *works_through;
 
-    /* For a program other than kube-controller-manager: its request limit, unless a setting states one. */
+    /* The rate limit of a controller outside kube-controller-manager.  Setting controllers.qps overrides
+     * it. */
     double qps, burst;
 };
 
@@ -76,22 +84,24 @@ struct workload_ops {
 /* Ask for a sync at `when`, unless an earlier one is already planned. */
 void workload_sync_at(struct workload_state *owner, usec when);
 
-/* Sync at once: the `observe` of a controller that reacts to everything. */
+/* An `observe` function that syncs at once on every transition except a pod's creation. */
 void workload_sync_now(struct workload_state *owner, uint32_t pod, enum pod_transition transition);
 
-/* Keep what a pod was doing for its replacement. */
+/* Keep a pod's task and progress for its replacement. */
 void workload_keep_work(struct workload_state *owner, uint32_t pod);
 
-/* Orders beyond one sync's limit wait for the next.  A count of 0 or less orders nothing, here and below. */
+/* Add pods to the current sync's creations.  Those beyond MOST_CREATIONS wait for the next sync.  Here and
+ * below, a count of 0 or less does nothing. */
 void workload_order_creation(struct workload_state *owner, uint32_t revision, uint32_t place);
 void workload_order_creations(struct workload_state *owner, uint32_t revision, int32_t count);
 
-/* Order the deletion of the `count` least settled active pods of a revision, or of any if it is NONE. */
+/* Add `count` active pods to the current sync's deletions, chosen in upstream's order.  They are of that
+ * revision, or of any revision if it is NONE. */
 void workload_order_scale_down(struct workload_state *owner, uint32_t revision, int32_t count);
 
 int32_t workload_active_pods(const struct workload_state *owner);
 
-/* Create the pod.  False if admission refuses it; its work is then kept for a later sync. */
+/* Create the pod.  Return false if admission refuses it; its work is then kept for a later sync. */
 bool workload_create_pod(struct workload_state *owner, const struct pod_order *order);
 
 /* One sync creates at most this many pods. */

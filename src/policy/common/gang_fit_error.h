@@ -7,14 +7,15 @@
 #include "run/run.h"
 
 struct gang_fit_error {
-    const struct shape *shape; /* of the member that found no node */
-    struct reason reason;      /* that member's own, as framework_cause gives it */
+    const struct shape *shape; /* the shape of the member that found no node */
+    struct reason reason;      /* why that member found no node, from framework_cause */
     int32_t fitted, needed;    /* members that have or found a node, and the gang's minimum */
 };
 
-/* The cause for the gang as a whole: what is fragmentation for one member is a shortage if the cluster's free
- * room is too little for all who are missing.  `view` still holds the members that fitted.  The words go to
- * `message`; with NULL there are none, and the nodes are looked at only if the cause depends on them. */
+/* Return why the gang as a whole does not fit.  One member's fragmentation becomes a shortage if the
+ * cluster's free resources are too few for all the missing members.  `view` must still hold the members that
+ * fitted.  An explanation is appended to `message`.  If `message` is NULL, the nodes are examined only when
+ * the cause depends on them. */
 struct reason gang_fit_error_reason(const struct cluster *view, const struct gang_fit_error *fit_error,
                                     struct text *message);
 

@@ -1,13 +1,14 @@
-/* permissions.h - what only a command line may allow, and never a file: code to load, and hosts to contact */
+/* permissions.h - plugins to load and hosts to contact, which only the command line may allow, never a
+ * file */
 #ifndef POLICY_COMMON_PERMISSIONS_H
 #define POLICY_COMMON_PERMISSIONS_H
 
 #include "base/vec.h"
 
-/* A zeroed one grants nothing.  Its texts must last until the policy is prepared. */
+/* A zeroed struct allows nothing.  The texts must last until the policy is prepared. */
 struct permissions {
     SPAN(const char *) plugin_files;
-    SPAN(const char *) hosts; /* beyond loopback */
+    SPAN(const char *) hosts; /* loopback is always allowed */
 };
 
 #endif

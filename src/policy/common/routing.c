@@ -8,7 +8,8 @@ const struct field route_fields[] = {
     TEXT("burst"),       DROP("")
 };
 
-/* Each has the form and the range of the setting that it stands in for.  0 if it is absent. */
+/* Parse a field with the syntax and the range of the setting that it overrides.  If the field is absent, the
+ * result is that setting's default. */
 static double decode_as(struct decoder *decoder, struct value entry, const char *key, enum setting setting)
 {
     struct settings settings = settings_default();
@@ -86,7 +87,8 @@ static bool is_scheduler_image(const char *text)
     return strstr(text, "scheduler") && !strstr(text, "descheduler");
 }
 
-/* The name that a container's flags give it, else `name`; NULL if they name a configuration. */
+/* The value of --scheduler-name in a container's flags, or otherwise `name`.  NULL if the flags name a
+ * configuration file. */
 static const char *name_in_flags(struct value flags, const char *name)
 {
     const char *previous = "";

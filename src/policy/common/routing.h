@@ -1,6 +1,7 @@
-/* routing.h - the `schedulers` of a Policy: which pods each takes, and what it has of its own
+/* routing.h - a Policy's `schedulers` list: which pods each scheduler takes, and its own lag and rate limit
  *
- * A pod goes to the first scheduler whose conditions it meets, and otherwise to the one that it names. */
+ * A pod goes to the first scheduler whose conditions it meets, and otherwise to the one in its
+ * schedulerName. */
 #ifndef POLICY_COMMON_ROUTING_H
 #define POLICY_COMMON_ROUTING_H
 
@@ -15,10 +16,10 @@ struct route {
     struct selector labels;
     SPAN(sym) namespaces;
     usec cache_lag;
-    double qps, burst; /* 0 where it does not say */
+    double qps, burst; /* applied only if above 0 */
 };
 
-/* A zeroed one has no routes, and pods go by name. */
+/* If this is zeroed, there are no routes, and pods go by their schedulerName. */
 struct routing {
     struct route *at;
     size_t len, cap;
@@ -26,7 +27,7 @@ struct routing {
 
 extern const struct field route_fields[];
 
-/* From an entry that has been through route_fields.  Failure is the decoder's. */
+/* Decode an entry that has been checked against route_fields.  Errors are reported through the decoder. */
 struct route route_decode(struct decoder *decoder, struct value entry);
 
 /* The name of the scheduler that is to place pods of this shape.  `routing` may be NULL. */
@@ -35,14 +36,14 @@ sym routing_destination(const struct routing *routing, const struct shape *shape
 /* NULL if that scheduler is not listed. */
 const struct route *routing_find(const struct routing *routing, sym scheduler);
 
-/* Put that scheduler's own request limit in its settings, and return its own cache lag. */
+/* Put the scheduler's own rate limit in `settings`, and return its own cache lag. */
 usec routing_apply(const struct routing *routing, sym scheduler, struct settings *settings);
 
-/* Count a warning for each route whose conditions send it no pod of the catalog's. */
+/* Add a warning for each route whose conditions match no pod in the catalog. */
 void routing_check(const struct routing *routing, const struct catalog *catalog, struct notes *notes);
 
-/* If the document is a Deployment that runs a scheduler with no configuration file, the name that it answers
- * to; else NULL.  Good for as long as the document is. */
+/* If the document is a Deployment that runs a scheduler without a configuration file, return the scheduler's
+ * name.  Otherwise return NULL.  The name is valid for as long as the document is. */
 const char *deployed_scheduler_name(struct value document);
 
 #endif

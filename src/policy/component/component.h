@@ -1,9 +1,9 @@
-/* component.h - a part of a policy other than kube-scheduler: another scheduler, an admission system, a
- * descheduler
+/* component.h - a component of a policy: anything other than kube-scheduler, such as another scheduler, an
+ * admission system or a descheduler
  *
- * A part is read from the documents that its kind recognises, is fitted to the trace once, and is immutable
- * from then on, so that runs on several threads can share it.  It lives in the catalog's arena.  Failure is
- * the decoder's. */
+ * A component's state is read from the documents that its type recognises, and is then prepared once for the
+ * trace.  From then on it must not change, so that runs on several threads can share it.  The state lives in
+ * the catalog's arena.  Errors are reported through the decoder. */
 #ifndef POLICY_COMPONENT_COMPONENT_H
 #define POLICY_COMPONENT_COMPONENT_H
 
@@ -14,50 +14,54 @@ struct kube_config;
 struct policy;
 
 struct component_reading {
-    struct policy *policy; /* for its settings, its notes and its other parts */
+    struct policy *policy; /* gives access to settings, notes and other components */
     struct decoder *decoder;
-    const char *file; /* that is being read; NULL for a bundled policy, and in `prepare` */
-    json_t *resolved; /* a list: append what `read` should be given again when a stored run is explained */
+    const char *file; /* the file being read; NULL for a bundled policy, and in `prepare` */
+    /* A JSON array.  Append the documents that `read` needs again when a stored run is explained. */
+    json_t *resolved;
 };
 
 struct component_type {
     const char *name;
-    bool places_pods;           /* it takes the place of the default kube-scheduler */
-    const char *scheduler_name; /* if it does: the schedulerName of its pods, where it is one of several */
+    bool places_pods; /* the component replaces the default kube-scheduler */
+    /* With `places_pods`: the schedulerName of its pods, when the policy has several schedulers. */
+    const char *scheduler_name;
 
     const struct declaration *declaration; /* optional: its settings, tables and metrics */
 
-    /* Optional, together with `read`.  Whether a document of a policy is for this component. */
+    /* Optional, together with `read`.  Whether a document of a policy belongs to this component. */
     bool (*recognises)(struct value document);
 
-    /* `part` is what the call before returned, or NULL for the first document. */
+    /* Read one document, and return the component's state.  `state` is what the previous call returned, or
+     * NULL for the first document. */
     void *(*read)(const struct component_reading *reading, void *state, struct value document);
 
-    /* Optional, for a component that extends kube-scheduler: it is shown each KubeSchedulerConfiguration, and
-     * may add to what was read from it.  Its state is passed on as with `read`. */
+    /* Optional, for a component that extends kube-scheduler.  Called for each KubeSchedulerConfiguration, and
+     * may add to `config`.  `state` and the result are as for `read`. */
     void *(*read_scheduler)(const struct component_reading *reading, void *state, struct kube_config *config,
                             struct value document);
 
-    /* Optional.  The filters and scores by which its placements are explained and verified. */
+    /* Optional.  The filter and score plugins with which to explain and verify the component's placements. */
     struct kube_config *(*explained_by)(const void *state);
 
-    /* Optional.  Every document has been read and no run has begun, so the catalog may still grow. */
+    /* Optional.  Called after every document has been read and before any run, so it may add to the
+     * catalog. */
     void (*prepare)(const struct component_reading *reading, void *state, struct trace *trace);
 
-    /* Optional.  Add its controllers or schedulers to a run. */
+    /* Optional.  Add the component's controllers or schedulers to a run. */
     void (*join)(const void *state, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options);
 
-    /* Optional.  Free what it keeps outside the arena. */
+    /* Optional.  Free whatever the state holds outside the arena. */
     void (*release)(void *state);
 };
 
-/* As components.def lists them; NULL ends the list. */
+/* In the order of components.def, and ending with NULL. */
 extern const struct component_type *const component_types[];
 
 enum { MOST_COMPONENT_TYPES = 32 };
 
-/* NULL if the policy has no part of that kind. */
+/* The state of the policy's component of that type; NULL if it has none. */
 void *policy_component(const struct policy *policy, const struct component_type *type);
 
 #endif

@@ -1,6 +1,6 @@
 #include "policy/recorded/recorded.h"
 
-/* What was before the trace's start counts as at it, and what was after the run's end did not happen. */
+/* A time before the trace's start becomes 0, and a time after the run's end becomes NEVER. */
 static usec clip(const struct run *run, usec time)
 {
     return time > run->end ? NEVER : MAX(time, 0);
@@ -29,7 +29,7 @@ static void add_pod(struct run *run, const struct recorded_pod *pod)
         row->outcome = row->scheduled == NEVER ? OUTCOME_PENDING : OUTCOME_RUNNING;
 }
 
-/* A log shows an admission as the coming of a gang's first pod. */
+/* In a log, a gang counts as admitted when its first pod is created. */
 static void add_admissions(struct run *run)
 {
     const struct demand *demand = &run->trace->demand;
@@ -52,7 +52,7 @@ static void add_admissions(struct run *run)
 static void add_details(struct run *run, const timeline *entries)
 {
     struct map nominees = { 0 };  /* by node: the last pod that was nominated to it */
-    struct map nominated = { 0 }; /* by pod */
+    struct map nominated = { 0 }; /* by pod: its nominated node */
     EACH (moment, *entries) {
         const struct change *change = &moment->change;
         bool renominates =

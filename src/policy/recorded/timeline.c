@@ -14,7 +14,7 @@ static void add_versions(timeline *entries, const struct trace *trace, sym *zone
         const struct object *object = version->object;
         if (!kind_has(object->kind, KIND_IN_VIEW))
             continue;
-        /* What was there from the start is there before any pod, however old. */
+        /* Objects that existed at the trace's start come before every pod, however old the pod is. */
         usec received = version->time == 0 ? INT64_MIN : version->received;
         add(entries, received, version->time,
             (struct change){ .type = version->gone ? CHANGE_DROP : CHANGE_PUT, .object = object }, NULL);
@@ -28,7 +28,7 @@ static void add_versions(timeline *entries, const struct trace *trace, sym *zone
     }
 }
 
-/* False for an event that changes nothing that a scheduler sees. */
+/* Convert a pod event to a change.  Return false if the event changes nothing that a scheduler sees. */
 static bool change_of(const struct trace *trace, const struct pod_event *event, struct change *change)
 {
     const struct recorded_pod *pod = &trace->history.pods.at[event->pod];
@@ -81,9 +81,10 @@ void timeline_sort(timeline *entries)
     vec_sort(*entries, by_receipt);
 }
 
-/* An idle scheduler takes its snapshot as soon as it sees a new pod, and one watch brings it all pods'
- * changes in order.  So a start that is logged between a pod's creation and its prompt binding came after the
- * snapshot, which decides when a node's image counts are next copied. */
+/* An idle scheduler takes its snapshot as soon as it sees a new pod, and a single watch delivers all pod
+ * changes in order.  Suppose that another pod's start is logged between a pod's creation and its prompt
+ * binding.  That start came after the snapshot, so it is moved after the binding.  The order matters because
+ * it decides when a node's image counts are next copied. */
 static void put_starts_after_prompt_bindings(timeline *entries)
 {
     size_t idle_from = 0;

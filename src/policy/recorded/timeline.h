@@ -1,8 +1,9 @@
-/* timeline.h - history as changes to a cluster, in the order that a scheduler could have seen them
+/* timeline.h - history as a list of changes to a cluster, in the order in which a scheduler could have seen
+ * them
  *
- * That is the order in which requests were received: a write is visible before its own line is logged, so a
- * binding's line can precede that of the deletion that made room for it.  Pod ids are those of the history.
- */
+ * That is the order in which the API server received the requests.  The order of the log's lines would be
+ * wrong, because a write is visible before it is logged.  For example, a binding can be logged before the
+ * deletion that made room for it.  Pod ids are those of the history. */
 #ifndef POLICY_RECORDED_TIMELINE_H
 #define POLICY_RECORDED_TIMELINE_H
 
@@ -12,19 +13,21 @@
 struct moment {
     usec received, time;
     struct change change;
-    const struct pod_event *event; /* or NULL; a refusal is a CHANGE_POD_NOMINATED, often to no node */
+    /* NULL unless the change is to a pod.  A failed scheduling attempt is a CHANGE_POD_NOMINATED, often with
+     * no node. */
+    const struct pod_event *event;
     uint32_t order;
 };
 
 typedef VEC(struct moment) timeline;
 
-/* Pods whose specs the input never shows are left out.  The caller releases it. */
+/* Pods whose specs the input never shows are left out.  The caller releases the result. */
 timeline timeline_of(const struct trace *trace);
 
-/* Put moments back in order after their `received` has been changed. */
+/* Sort the entries again, after their `received` times have been changed. */
 void timeline_sort(timeline *entries);
 
-/* Whether a scheduler is seen to bind a pod, or to refuse it, at this moment. */
+/* Whether this entry is a scheduler's response to a pod: a binding, or a report that it is unschedulable. */
 bool moment_is_answer(const struct moment *moment);
 
 #endif

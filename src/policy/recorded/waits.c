@@ -1,8 +1,9 @@
-/* waits.c - the causes of recorded waits, and which of them were avoidable
+/* waits.c - the causes of recorded waits, and which waits were avoidable
  *
- * A log does not say why a pod waited, so the filters are asked after every change.  While no node can take
- * the pod, their refusal is the cause.  While one can, the time goes first to the requests that its scheduler
- * made meanwhile, then to back-off; a stretch that outlasts both was avoidable. */
+ * A log does not say why a pod waited, so podsim runs the filter plugins after every change.  While no node
+ * passes them, their rejection is the cause.  While some node passes, the time is charged first to the
+ * requests that the pod's scheduler made meanwhile, and then to back-off.  A period that is longer than both
+ * together was avoidable. */
 #include "base/hash.h"
 #include "policy/kube/framework/message.h"
 #include "policy/recorded/rebuilt_cluster.h"
@@ -12,18 +13,18 @@
 struct pod_class {
     uint64_t key;
     index_vec pods;
-    struct reason reason;   /* while there is no room */
-    uint32_t feasible_node; /* a node that can take them, or NONE */
-    uint64_t touches;       /* of the cluster, when that was found */
+    struct reason reason;   /* why no node is feasible, while that is so */
+    uint32_t feasible_node; /* a node that can take these pods, or NONE */
+    uint64_t touches;       /* cluster.touches when the filters last ran */
     bool depends_on_other_nodes;
-    struct avoidable_wait opening; /* how the room came to be */
+    struct avoidable_wait opening; /* the change that made a node feasible */
 };
 
 struct tracked_pod {
-    struct pod_class *class; /* NULL unless it is waiting and ungated */
+    struct pod_class *class; /* NULL unless the pod is waiting and has no scheduling gate */
     uint32_t slot;
-    usec since;        /* when it came to be as it is */
-    int64_t responses; /* of its scheduler, then */
+    usec since;        /* the start of the current period */
+    int64_t responses; /* its scheduler's count of responses at `since` */
     bool refused, unmodelled;
 };
 
@@ -33,10 +34,10 @@ struct wait_tracker {
     struct rebuilt_cluster rebuilt;
     usec now, per_response, longest_backoff;
     struct tracked_pod *pods;
-    bool has_anti_affinity; /* anywhere in the trace */
+    bool has_anti_affinity; /* some pod in the trace has required anti-affinity */
     struct map classes_by_key;
     VEC(struct pod_class *) classes;
-    struct map responses; /* by scheduler name */
+    struct map responses; /* by scheduler name: bindings and failed attempts so far */
     avoidable_waits *avoidable;
     struct map avoidable_by_pod;
 };
@@ -79,7 +80,7 @@ static void note_avoidable(struct wait_tracker *tracker, uint32_t pod, usec dura
     tracker->avoidable->at[map_index(&tracker->avoidable_by_pod, pod)].duration += duration;
 }
 
-/* Just inside the stretch, so that the change with which it began has been made. */
+/* An instant just inside the current period, after the change that began the period. */
 static usec seen_at(const struct wait_tracker *tracker, const struct tracked_pod *tracked)
 {
     return MIN(tracked->since + 1, tracker->now);
@@ -99,7 +100,7 @@ static void account_while_feasible(struct wait_tracker *tracker, uint32_t pod)
         if (!unmodelled)
             note_avoidable(tracker, pod, period);
     }
-    /* Only a scheduler that has used up its burst is held back by its limit. */
+    /* The rate limit delays only a scheduler that has used up its burst. */
     bool limited = 2 * busy > period && responses_of(tracker, pod) - tracked->responses >
                                             (int64_t)tracker->run->settings.value[SET_SCHEDULER_BURST] / 2;
     run_charge(tracker->run, pod, because(limited ? CAUSE_REQUEST_LIMIT : CAUSE_BEHIND),
@@ -108,7 +109,7 @@ static void account_while_feasible(struct wait_tracker *tracker, uint32_t pod)
     run_charge(tracker->run, pod, because(CAUSE_SCHEDULING), tracker->now);
 }
 
-/* Close the stretch that a pod is in, and begin another. */
+/* Charge the pod's current period to its causes, and begin a new period. */
 static void account(struct wait_tracker *tracker, uint32_t pod)
 {
     struct tracked_pod *tracked = &tracker->pods[pod];
@@ -170,8 +171,8 @@ static void probe_all(struct wait_tracker *tracker, const struct change *change,
     }
 }
 
-/* A nominated pod may use the room that it holds, so it is a crowd of its own.  Labels, which differ from Job
- * to Job, divide crowds only where some filter might read them. */
+/* A nominated pod may use the room that is kept for it, so it is in a class of its own.  Labels differ from
+ * Job to Job, so they separate classes only if some filter might read them. */
 static uint64_t class_key(struct wait_tracker *tracker, uint32_t id)
 {
     const struct pod *pod = &tracker->rebuilt.cluster->pods.at[id];
@@ -292,7 +293,8 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
             MAX((usec)((double)SECOND / settings->value[SET_SCHEDULER_QPS]),
                 setting_duration(settings, SET_CYCLE) + setting_duration(settings, SET_API_LATENCY)),
         .longest_backoff = policy->schedulers.at[0]->longest_backoff,
-        .now = run->trace->snapshot, /* an inventory alone does not show what was in a pod's way */
+        /* A snapshot does not show what blocked a pod before it was taken. */
+        .now = run->trace->snapshot,
         .pods = NEW(struct tracked_pod, run->pods.len),
         .avoidable = avoidable,
     };
@@ -308,7 +310,7 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
     for (uint32_t pod = 0; pod < run->pods.len; pod++) {
         if (is_waiting(&tracker, pod))
             leave_class(&tracker, pod);
-        /* What remains is the binding request itself, unless the pod's spec was never seen. */
+        /* The remaining time is the binding request itself, unless the input never shows the pod's spec. */
         run_charge(run, pod, because(run->pods.at[pod].shape ? CAUSE_SCHEDULING : CAUSE_UNOBSERVED), NEVER);
     }
     rebuilt_cluster_release(&tracker.rebuilt);

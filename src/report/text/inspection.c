@@ -42,7 +42,8 @@ static bool is_unfinished(const struct recorded_pod *pod)
     return pod->outcome == OUTCOME_PENDING || pod->outcome == OUTCOME_RUNNING;
 }
 
-/* What the nodes offer as each was last seen, and what the pods ask for, by resource. */
+/* Totals by resource: the allocatable of the nodes that exist at the end, or the requests of pods.  The
+ * caller frees the result. */
 static double *totals_of(const struct trace *trace, enum total total)
 {
     double *sums = NEW(double, trace->catalog.resources.len);
@@ -157,8 +158,8 @@ void print_json(FILE *out, json_t *tree, bool indented)
     json_decref(tree);
 }
 
-/* `objects` has a fixed set of keys, the last of which is `other`.  `other_objects` divides that one by kind.
- */
+/* `objects` has a fixed set of keys, the last of which is `other`.  `other_objects` breaks `other` down by
+ * kind. */
 static void add_objects_json(json_t *root, const struct contents *contents)
 {
     json_t *objects = json_object();

@@ -32,8 +32,8 @@ void database_connect(struct database *database, const char *path, enum access a
     *database = (struct database){
         .path = path ? path : ":memory:", .err = err, .only_reads = access == ACCESS_READ
     };
-    /* Reading asks for write access too, where it can be had, so that a killed writer's journal is rolled
-     * back. */
+    /* Ask for write access even to read, so that SQLite can roll back the journal of a writer that was
+     * killed.  SQLite falls back to read-only access if the file is write-protected. */
     int flags =
         SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE | (access == ACCESS_WRITE ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(database->path, &database->handle, flags, NULL) != SQLITE_OK)

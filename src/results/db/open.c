@@ -1,7 +1,7 @@
 /* open.c - open a results file, and add the tables and columns that it lacks
  *
- * The file is compared with the schema, built afresh in memory.  Components add tables without a new format
- * version, so theirs are checked in a file of the current version too. */
+ * The file is compared with a database in memory that has the current schema.  Components can add tables
+ * without a new format version, so their tables are checked even in a file of the current version. */
 #include "results/db/database.h"
 #include "results/db/schema.h"
 #include "run/declaration.h"
@@ -9,8 +9,8 @@
 enum { APPLICATION_ID = 0x706f6473 /* "pods" */ };
 
 enum schema_target {
-    SCHEMA_IN_FILE,   /* inside a transaction that writes */
-    SCHEMA_TEMPORARY, /* through temporary tables and views, which leave the file as it is */
+    SCHEMA_IN_FILE,   /* change the file, inside a write transaction */
+    SCHEMA_TEMPORARY, /* use temporary tables and views, and leave the file unchanged */
 };
 
 static int64_t column_count(struct database *database, const char *table)

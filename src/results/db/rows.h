@@ -1,7 +1,7 @@
-/* rows.h - many rows into one table, a cell at a time
+/* rows.h - insert many rows into one table
  *
- * Rows go in fifty to a statement, which costs half as much a row.  The first column is always the run's id,
- * and is not given. */
+ * Each statement inserts fifty rows, which halves the cost of a row.  The first column is always the run's
+ * id, and the caller does not pass it. */
 #ifndef RESULTS_DB_ROWS_H
 #define RESULTS_DB_ROWS_H
 

@@ -5,7 +5,7 @@
 #ifndef RESULTS_DB_SCHEMA_H
 #define RESULTS_DB_SCHEMA_H
 
-/* NULL ends the statements.  Components declare further tables: see run/declaration.h. */
+/* The CREATE statements, ending with NULL.  Components declare further tables: see run/declaration.h. */
 extern const char *const results_schema[];
 
 #endif

@@ -1,5 +1,5 @@
-/* stored_change.h - the values of the column `change` in the table `changes`, for its writer and its readers
- */
+/* stored_change.h - the values of the column `change` in the table `changes`, for its writer and its
+ * readers */
 #ifndef RESULTS_DB_STORED_CHANGE_H
 #define RESULTS_DB_STORED_CHANGE_H
 
@@ -27,7 +27,7 @@ static inline const char *stored_change_name(enum stored_change change)
     return names[change];
 }
 
-/* STORED_CHANGES for a name that only a later release knows. */
+/* Return STORED_CHANGES for a name that only a later release knows. */
 static inline enum stored_change stored_change_named(const char *name)
 {
     enum stored_change change = 0;

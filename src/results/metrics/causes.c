@@ -1,4 +1,4 @@
-/* causes.c - the time that pods waited for each cause, in all */
+/* causes.c - the total time that pods waited for each cause */
 #include "run/metric_set.h"
 
 static void add_to_cause(struct metrics *metrics, struct reason reason, usec duration)

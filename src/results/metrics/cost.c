@@ -2,7 +2,7 @@
 
 #include "results/db/rows.h"
 
-/* Prices that match no node give no cost, and not a cost of 0 that would pass any gate. */
+/* If the prices match no node, report no cost at all.  A cost of 0 would pass any --fail-if rule. */
 static bool has_cost(const struct node_costs *node_costs)
 {
     EACH (entry, node_costs->entries)

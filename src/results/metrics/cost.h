@@ -1,4 +1,4 @@
-/* cost.h - a run's ledger as metrics and rows, with the what-ifs that it ran under */
+/* cost.h - write the tables `cost` and `what_ifs` */
 #ifndef RESULTS_METRICS_COST_H
 #define RESULTS_METRICS_COST_H
 

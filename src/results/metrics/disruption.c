@@ -3,10 +3,11 @@
 #include "base/hash.h"
 #include "run/node_history.h"
 
-/* Members that go within this of one another were evicted together, as by a scheduler that knows of gangs. */
+/* Members of a gang that are evicted within this time count as evicted together, as by a gang-aware
+ * scheduler. */
 #define SAME_EVICTION_WINDOW SECOND
 
-/* With a single pool, every pod would come back to it. */
+/* If there is only one pool, report none: every replacement would count as returning to the same pool. */
 static void infer_pools(struct disruption *disruption, const struct run *run)
 {
     const struct catalog *catalog = run->catalog;
@@ -38,7 +39,7 @@ static bool same_node_or_tier(const struct run *run, uint32_t a, uint32_t b)
                       run->node_groups.at[a] == run->node_groups.at[b]);
 }
 
-/* PodLifeTime evicts each replacement in turn because that is what it is for. */
+/* PodLifeTime is meant to evict each replacement in turn, so its evictions are not loops. */
 static bool may_loop(const struct run_pod *pod)
 {
     return pod->removal == REMOVAL_EVICTION && pod->node != NONE &&
@@ -148,7 +149,7 @@ static void count_pods_left(struct disruption *disruption, const struct run *run
 
 static void find_cordons(struct disruption *disruption, const struct run *run)
 {
-    struct map open_cordons = { 0 }; /* by node */
+    struct map open_cordons = { 0 }; /* by node: the index of its current cordon */
     struct map causes = { 0 };
     EACH (cordon, run->cordons)
         map_set_pointer(&causes, hash_mix(cordon->node, (uint64_t)cordon->time), cordon->cause);

@@ -1,6 +1,7 @@
-/* disruption.h - what became of evicted work: chains of replacements, loops, broken gangs and cordoned nodes
+/* disruption.h - the effects of evictions: chains of replacements, loops, broken gangs and cordoned nodes
  *
- * It holds for evictions of any cause, in recorded runs too. */
+ * A chain is an evicted pod, its replacement, the replacement of that pod if it is evicted too, and so on.
+ * Evictions of every cause are included, and recorded runs are analysed too. */
 #ifndef RESULTS_METRICS_DISRUPTION_H
 #define RESULTS_METRICS_DISRUPTION_H
 
@@ -9,27 +10,33 @@
 
 /* One eviction. */
 struct evicted_pod {
-    uint32_t pod, chain; /* the chain is known by its first pod */
+    uint32_t pod, chain; /* `chain` is the id of the chain's first pod */
     uint32_t step;       /* 1 for the first eviction in its chain */
     uint32_t next;       /* the replacement, or NONE */
-    uint32_t before;     /* the position of the chain's previous displacement, or NONE */
-    usec recovery; /* until a later pod of the chain started, else until the last one's end or the run's */
+    uint32_t before;     /* the index of the chain's previous eviction, or NONE */
+    /* The time until a later pod of the chain started.  If none did, the time until the chain's last pod
+     * ended, or the run did. */
+    usec recovery;
     bool recovered;
-    bool loops; /* an actor has already evicted this chain from the same tier or node, or twice anywhere */
-    bool breaks_gang; /* it took a running gang below its minimum, and other members ran on */
+    /* A controller has evicted this chain before: from the same node or tier, or twice from anywhere. */
+    bool loops;
+    /* The eviction took a running gang below its minimum, and other members kept running. */
+    bool breaks_gang;
 };
 
 struct cordon {
-    usec time, lifted; /* lifted also by the node's removal; NEVER if it stands at the end */
+    /* Removing the node also lifts its cordon.  `lifted` is NEVER if the node is still cordoned at the
+     * end. */
+    usec time, lifted;
     uint32_t node;
-    const char *cause; /* NULL if it is the trace's */
-    int64_t pods_left; /* at the end, other than DaemonSets' and static ones */
+    const char *cause; /* NULL if the cordon came from the trace */
+    int64_t pods_left; /* pods on the node at the end, except DaemonSet pods and static pods */
 };
 
 struct disruption {
-    VEC(struct evicted_pod) evictions; /* in order of the pods */
+    VEC(struct evicted_pod) evictions; /* in order of pod id */
     VEC(struct cordon) cordons;        /* in order of time */
-    sym *pools;                        /* by node, among the names below; empty for one that is in none */
+    sym *pools;                        /* by node: a symbol in `pool_names`, or 0 for a node in no pool */
     struct symbols pool_names;
 };
 

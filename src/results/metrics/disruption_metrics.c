@@ -1,4 +1,4 @@
-/* disruption_metrics.c - evictions by their named causes, and what they disturbed, in numbers */
+/* disruption_metrics.c - metrics on evictions: their causes, their effects, and those that were refused */
 #include "results/metrics/disruption.h"
 
 static void add_chains(struct metrics *metrics, const struct run *run, const struct disruption *disruption)

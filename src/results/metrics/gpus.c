@@ -9,7 +9,7 @@
 
 enum { TIMED_SAMPLES = 100 };
 
-/* The cluster is built again, from one point of the curve to the next. */
+/* Rebuilds the cluster as it was at each point of the curve in turn. */
 struct gpu_sampler {
     const struct run *run;
     struct cluster *cluster;
@@ -24,7 +24,7 @@ static int64_t need_of(const struct run *run, const struct run_pod *pod)
     return pod->shape ? gpu_need(run->catalog, pod->shape->spec->requests) : 0;
 }
 
-/* Each in thousandths. */
+/* Both totals are in thousandths of a GPU. */
 static void totals_at_end(const struct run *run, double *offered, double *allocated)
 {
     const struct catalog *catalog = run->catalog;
@@ -43,7 +43,8 @@ static void totals_at_end(const struct run *run, double *offered, double *alloca
     free(sizes);
 }
 
-/* A point for each percent, once the pod that reaches it has had its turn.  Returns the percent in all. */
+/* Plan a point for each percent of the cluster's GPUs that the arrived pods request.  A point is sampled just
+ * before the next pod arrives.  Return the percentage that all the pods request. */
 static double plan_by_arrivals(struct metrics *metrics, const struct run *run, double offered)
 {
     double asked = 0;
@@ -71,7 +72,7 @@ static void plan_by_time(struct metrics *metrics, const struct run *run)
                                 .arrived = NONE });
 }
 
-/* The first point that is not before `time`, or their number. */
+/* The index of the first point at or after `time`, or the number of points if there is none. */
 static size_t point_from(const struct metrics *metrics, usec time)
 {
     size_t low = 0;
@@ -166,8 +167,8 @@ static void follow_curve(struct metrics *metrics, const struct run *run)
     cluster_destroy(sampler.cluster);
 }
 
-/* Nothing for a cluster that ends without GPUs.  Fragmentation and the curve are only for a run that shares
- * GPUs or is inflated. */
+/* A cluster that ends without GPUs gets no GPU metrics.  Fragmentation and the curve are measured only for a
+ * run that shares GPUs or uses --inflate. */
 static void measure(struct metrics *metrics, const struct run *run)
 {
     const struct trace *trace = run->trace;

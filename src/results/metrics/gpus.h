@@ -1,4 +1,4 @@
-/* gpus.h - how much of a cluster's GPUs was allocated, and how much was free but of no use to typical pods */
+/* gpus.h - how much of a cluster's GPUs was allocated, and how much was free but unusable by typical pods */
 #ifndef RESULTS_METRICS_GPUS_H
 #define RESULTS_METRICS_GPUS_H
 

@@ -1,15 +1,15 @@
-/* job_metrics.c - waits, slowdown, starvation and waste, for each job and in all */
+/* job_metrics.c - waits, slowdown, starvation and wasted work, for each job and in total */
 #include "run/metric_set.h"
 
-/* The usual bound, which keeps very short jobs from ruling the mean slowdown. */
+/* The usual bound of "bounded slowdown", which keeps very short jobs from dominating the mean. */
 #define SHORTEST_COUNTED (10 * SECOND)
 
 enum { STARVED_SLOWDOWN = 10 };
 
-/* By workload. */
+/* Totals over the pods of one workload. */
 struct job_totals {
     samples starts;
-    usec longest, total; /* of its pods' useful work */
+    usec longest, total; /* the time that its pods spent on useful work */
     double idle, lost;   /* CPU seconds */
 };
 
@@ -53,7 +53,8 @@ static struct job_totals *sum_pods(const struct run *run)
     return by_workload;
 }
 
-/* Slowdown is against the time that the job's work takes at its full width, which no policy can change. */
+/* Slowdown is relative to the time that the job's work takes at its full parallelism, which no policy can
+ * change. */
 static struct job_figures figures_of(const struct run *run, const struct run_job *job,
                                      struct job_totals *totals)
 {
@@ -105,8 +106,8 @@ static void find_starved(struct metrics *metrics, const struct run *run)
     vec_release(arrivals);
 }
 
-/* GPUs and the like are what a batch cluster is short of, so waste is given in every resource that has some.
- */
+/* Batch clusters are usually short of GPUs or other extended resources.  So waste is reported for CPU, and
+ * for every extended resource that has any. */
 static void add_waste(struct metrics *metrics, const struct run *run)
 {
     const struct catalog *catalog = run->catalog;

@@ -1,7 +1,7 @@
-/* level.h - the mean of something that changes in steps, over each hundredth of a run
+/* level.h - the mean of a step function over each hundredth of a run
  *
- * A change counts in part for its own interval and in full for all that follow, so it costs the same however
- * long it lasts.  A zeroed level is ready. */
+ * A change counts partly in its own interval and fully in all later ones.  Adding a change therefore takes
+ * constant time, however long it lasts.  A zeroed level is ready. */
 #ifndef RESULTS_METRICS_LEVEL_H
 #define RESULTS_METRICS_LEVEL_H
 
@@ -11,7 +11,7 @@ enum { LEVEL_INTERVALS = 100 };
 
 struct level {
     double mean[LEVEL_INTERVALS];
-    double carried[LEVEL_INTERVALS]; /* the changes in each interval, until they are settled into the means */
+    double carried[LEVEL_INTERVALS]; /* the sum of each interval's changes, for level_finish */
 };
 
 /* A change at or after the run's `end` is ignored. */
@@ -25,7 +25,7 @@ static inline void level_change(struct level *level, usec time, usec end, double
     level->carried[interval] += change;
 }
 
-/* Once, after the last change. */
+/* Compute the means.  Call this once, after the last change. */
 static inline void level_finish(struct level *level)
 {
     double carried = 0;

@@ -57,7 +57,7 @@ struct metric_info metric_info_of(const char *metric)
     return info ? *info : (struct metric_info){ metric, metric, "", .direction = LESS_IS_BETTER };
 }
 
-/* Not negative. */
+/* `value` must not be negative. */
 static struct brief digits_text(double value)
 {
     struct brief brief;
@@ -83,7 +83,7 @@ struct brief change_text(double difference, double baseline, const char *unit)
     const char *sign = difference < 0 ? "-" : difference > 0 ? "+" : "";
     double percent = baseline == 0 ? 0 : 100 * fabs(difference / baseline);
     if (difference < 0 && percent > 99.9 && percent < 100 - 1e-9)
-        percent = 99.9; /* "-100%" is kept for what falls to nothing */
+        percent = 99.9; /* "-100%" must mean a fall to exactly 0 */
     if (same(unit, "%"))
         snprintf(brief.text, sizeof brief.text, "%s%.*f pt", sign, fabs(difference) < 0.1 ? 2 : 1,
                  fabs(difference));

@@ -9,7 +9,7 @@ struct listed_metrics {
     const struct declaration *component; /* NULL for a set that every run has */
 };
 
-/* False after the last. */
+/* Get the set at `index`.  Return false if that is past the last set. */
 bool metric_set_at(size_t index, struct listed_metrics *out);
 
 #endif

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "results/metrics/metric_sets.h"
 
-/* Each set is given metrics of its own, so they can run side by side.  No two fill the same list but the
- * summary. */
+/* Each set fills its own `struct metrics`, so sets can be measured in parallel.  Apart from `summary`, no two
+ * sets fill the same list. */
 struct measuring {
     const struct run *run;
     VEC(const struct metric_set *) sets;

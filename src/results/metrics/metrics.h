@@ -1,4 +1,4 @@
-/* metrics.h - a run in numbers
+/* metrics.h - compute a run's metrics
  *
  * A pod that was never placed stays in every count and percentile of `pending`, with its wait up to its
  * deletion or the end of the run.  Percentiles are exact, by nearest rank. */
@@ -8,7 +8,8 @@
 #include "run/metric_set.h"
 
 struct metrics metrics_of(const struct run *run);
-struct metrics metrics_on_threads(const struct run *run, size_t threads); /* the same, sooner */
+/* Like metrics_of, but in parallel. */
+struct metrics metrics_on_threads(const struct run *run, size_t threads);
 void metrics_release(struct metrics *metrics);
 
 /* NULL if the run has no such metric. */

@@ -1,14 +1,15 @@
-/* packing.c - how a run's pods lay on its nodes: the room left unusable, and the risks of lying close
+/* packing.c - how a run's pods were packed onto nodes: fragmentation, overcommitted limits, and replicas that
+ * share a node or a zone
  *
- * The cluster is looked at in the middle of each 64th of the run, so the cost does not grow with the number
- * of changes.  podsim-results(5) defines the metrics. */
+ * The cluster is sampled in the middle of each 64th of the run, so the cost does not grow with the number of
+ * changes.  podsim-results(5) defines the metrics. */
 #include "run/metric_set.h"
 #include "run/node_history.h"
 
 enum { SAMPLE_COUNT = 64, QUANTILES = 16, LIMIT_RESOURCES = 2 /* CPU and memory */ };
 enum level { LEVEL_NODE, LEVEL_ZONE, LEVELS };
 
-/* A kind of pod, and the share of the demand for one resource that it stands for. */
+/* A typical pod's requests, and the share of the demand for one resource that the pod represents. */
 struct probe {
     const struct requests *requests;
     double share;
@@ -16,18 +17,19 @@ struct probe {
 typedef VEC(struct probe) probes;
 
 struct node_state {
-    const struct object *node; /* NULL while it is not there */
+    const struct object *node; /* NULL while the node is not in the cluster */
     sym zone;                  /* or NONE */
-    int64_t movable_pods;      /* pods that could have gone elsewhere */
+    int64_t movable_pods;      /* pods other than DaemonSet pods */
     double limits[LIMIT_RESOURCES];
-    bool unchanged; /* since the last look, so its stranded room still holds */
+    bool unchanged; /* no change since the last sample, so the node's `stranded` amounts are still valid */
 };
 
-/* Of one resource; the sums are over the looks. */
+/* The state for one resource.  `offered` and `stranded` are sums over the samples. */
 struct supply {
     probes probes;
-    double
-        *largest_needs; /* by resource: the most that any probe needs, so that a roomy node takes one test */
+    /* By resource: the most that any probe requests.  A node with that much free needs no test for each
+     * probe. */
+    double *largest_needs;
     double offered, stranded;
 };
 
@@ -39,10 +41,10 @@ struct sampler {
     double *requested; /* by node, then resource */
     struct supply *supplies;
     index_vec arriving[SAMPLE_COUNT], leaving[SAMPLE_COUNT + 1];
-    index_vec replicas; /* pods of services that some look sees, by workload */
+    index_vec replicas; /* pods of services that appear in some sample, sorted by workload */
     bool has_limits[LIMIT_RESOURCES], has_zones;
     double occupied, worst_limits[LIMIT_RESOURCES], services, lost_share[LEVELS],
-        lost_whole[LEVELS]; /* sums */
+        lost_whole[LEVELS]; /* sums over the samples */
 };
 
 static usec sample_time(const struct run *run, int sample)
@@ -50,7 +52,7 @@ static usec sample_time(const struct run *run, int sample)
     return run->end / SAMPLE_COUNT / 2 * (2 * sample + 1);
 }
 
-/* The first look that is not before `time`; LOOKS if there is none. */
+/* The first sample at or after `time`; SAMPLE_COUNT if there is none. */
 static int sample_from(const struct run *run, usec time)
 {
     usec first = sample_time(run, 0);
@@ -70,8 +72,8 @@ static int smallest_first(const void *left, const void *right, void *resource)
     return COMPARE(a->id, b->id);
 }
 
-/* The pods at evenly spaced quantiles of the demand for a resource.  `census` has a count of pods in `share`.
- */
+/* Choose the pods at evenly spaced quantiles of the demand for a resource.  In `by_requests`, `share` is a
+ * number of pods. */
 static probes probes_for(const probes *by_requests, uint32_t resource)
 {
     probes asking = { 0 };
@@ -191,7 +193,8 @@ static bool fits(const struct requests *requests, const double *room)
     return true;
 }
 
-/* `room` is scratch, with a place for each resource. */
+/* Measure the node's free resources that typical pods cannot use.  `room` is scratch space, with an element
+ * for each resource. */
 static void measure_stranded(struct sampler *sampler, size_t node, double *room)
 {
     amounts allocatable = sampler->node_states[node].node->node->allocatable;
@@ -234,7 +237,7 @@ static void sample_nodes(struct sampler *sampler, double *room)
         sampler->worst_limits[resource] += worst[resource];
 }
 
-/* `pods` are those of one workload.  `counts` is scratch, and is left empty. */
+/* `pods` all belong to one workload.  `counts` is scratch space, and is left empty. */
 static void sample_service(struct sampler *sampler, const uint32_t *pods, size_t count, usec now,
                            struct map *counts)
 {

@@ -1,4 +1,5 @@
-/* service.c - whom a run served, and how well: the work that it left undone, and each group's wait */
+/* service.c - how well a run served its demand: the work left undone, throughput, and the wait of each group
+ * of pods */
 #include "run/metric_set.h"
 
 #include "base/text.h"
@@ -12,7 +13,8 @@ static const struct workload *job_of(const struct run *run, const struct run_pod
     return owner && owner->batch ? owner : NULL;
 }
 
-/* A job counts as a whole, so that neither holding it back nor placing half of it hides anything. */
+/* A job counts as a whole, so that a policy cannot hide undone work by holding the job back or placing only
+ * part of it. */
 static int64_t count_unserved(const struct run *run)
 {
     bool *replaced = NEW(bool, run->pods.len);
@@ -61,7 +63,7 @@ static int64_t count_failed_creates(const struct trace *trace)
     return 0;
 }
 
-/* The least of `unit` times 1, 4, 16 and so on that is not below `size`. */
+/* The smallest of `unit` times 1, 4, 16 and so on that is at least `size`. */
 static int64_t size_class(int64_t size, int64_t unit)
 {
     while (unit < size && unit < INT64_MAX / 4)

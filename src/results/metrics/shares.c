@@ -8,14 +8,14 @@ struct share_of_queue {
     const char *queue, *resource;
     double unit;
     struct level used, entitled;
-    double entitlement; /* the latest */
+    double entitlement; /* the latest amount */
     bool is_entitled, is_used;
 };
 
 struct shares {
     const struct catalog *catalog;
     VEC(struct share_of_queue) all;
-    struct map places; /* by queue and resource */
+    struct map places; /* by queue and resource: an index in `all` */
 };
 
 static struct share_of_queue *share_for(struct shares *shares, sym queue, uint32_t resource)

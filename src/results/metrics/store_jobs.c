@@ -1,4 +1,4 @@
-/* store_jobs.c - the rows about jobs */
+/* store_jobs.c - write the tables `jobs`, `job_waits` and `job_causes` */
 #include <stdio.h>
 
 #include "results/db/rows.h"
@@ -65,7 +65,7 @@ void store_jobs(struct database *database, int64_t run_id, const struct run *run
 enum dimension { BY_QUEUE, BY_PRIORITY, BY_SIZE, DIMENSIONS };
 
 struct member {
-    const char *queue; /* only in that dimension */
+    const char *queue; /* empty unless the dimension is BY_QUEUE */
     int64_t number;
     const struct job_figures *figures;
 };
@@ -84,7 +84,7 @@ static int by_group_and_wait(const void *left, const void *right)
     return order ? order : COMPARE(a->figures, b->figures);
 }
 
-/* Sizes go in classes that end at 1, 2, 4, 8 and so on. */
+/* Job sizes are grouped in ranges that end at 1, 2, 4, 8 and so on. */
 static struct member member_of(const struct run *run, const struct run_job *job, enum dimension dimension)
 {
     const struct workload *workload = job->workload;

@@ -10,7 +10,8 @@ static void measure(struct metrics *metrics, const struct run *run)
     while (run->end / step > MOST_INTERVALS)
         step = next_round_duration(step);
     size_t count = (size_t)((run->end + step - 1) / step) + 1;
-    struct interval *intervals = NEW(struct interval, count + 1); /* the last collects what never happened */
+    /* The extra interval at the end collects the times that are NEVER. */
+    struct interval *intervals = NEW(struct interval, count + 1);
 #define AT(time) intervals[(time) == NEVER ? count : (size_t)((MAX(0, time) + step - 1) / step)]
     EACH (pod, run->pods) {
         AT(pod->created).created++;

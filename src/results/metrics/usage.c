@@ -11,17 +11,18 @@ struct resource_levels {
 };
 
 struct ranked_node {
-    const char *name; /* NULL if the run never had it */
+    const char *name; /* NULL if the node was never in the run */
     amounts allocatable;
     uint32_t id;
-    double work; /* its pods' time, each weighted by its largest share of the node */
+    /* The sum of its pods' time on the node, each weighted by the pod's dominant share of the node. */
+    double work;
 };
 
 struct usage {
     const struct run *run;
     size_t resources, bands;
     VEC(struct ranked_node) nodes;       /* in the order of the bands */
-    uint32_t *band_of;                   /* by node id; NONE for one that the run never had */
+    uint32_t *band_of;                   /* by node id; NONE for a node that was never in the run */
     struct resource_levels *band_levels; /* by band, then by resource */
 };
 
@@ -51,7 +52,8 @@ static void weigh_nodes(const struct run *run, struct ranked_node *nodes)
     }
 }
 
-/* Averaging neighbours by name would make packing look like spreading, so bands hold nodes of like load. */
+/* Group the nodes into at most USAGE_BANDS bands of similar load.  Averaging nodes with adjacent names
+ * instead would make packing look like spreading. */
 static void make_bands(struct usage *usage)
 {
     const struct catalog *catalog = usage->run->catalog;

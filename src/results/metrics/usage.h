@@ -1,7 +1,7 @@
 /* usage.h - how full the cluster and its nodes were over time: the tables `utilisation` and `node_load`
  *
- * They are stored, at a size that does not grow with the run, because a query would have to read every pod
- * and decode its spec. */
+ * These are tables and not views, because a query would have to read every pod and decode its spec.  Their
+ * size does not grow with the run. */
 #ifndef RESULTS_METRICS_USAGE_H
 #define RESULTS_METRICS_USAGE_H
 

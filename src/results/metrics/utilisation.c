@@ -2,7 +2,7 @@
 #include "run/metric_set.h"
 #include "run/node_history.h"
 
-/* Each is a sum of amounts times the time from some instant to the end of the run. */
+/* For each resource in `list`, add its amount multiplied by the time from `from` to the end of the run. */
 static void integrate(double *sums, amounts list, usec from, const struct run *run, double sign)
 {
     EACH (amount, list)

@@ -12,7 +12,8 @@ static void add_histogram(struct metrics *metrics, const samples *sorted)
     }
 }
 
-/* Admission hides nothing: its time counts, and so do the pods that it never let exist. */
+/* These waits include the time spent waiting for admission.  They also include the pods that were never
+ * created because their gang was never admitted. */
 static void add_waits_from_submission(struct metrics *metrics, const struct run *run, samples *pending)
 {
     const struct demand *demand = &run->trace->demand;

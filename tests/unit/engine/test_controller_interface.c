@@ -1,5 +1,5 @@
-/* What a controller may do through controller.h and actions.h, shown by small controllers that do one thing.
- */
+/* What a controller may do through controller.h and actions.h, shown by small controllers that do one
+ * thing. */
 #include "engine/actions.h"
 #include "policy/kube/scheduler/scheduler.h"
 #include "tests/support/gang_scenario.h"
@@ -15,7 +15,7 @@ struct row {
     const char *name;
     const char *input;
     timer_callback *at_10s;
-    bool refuses;                     /* every pod, at first */
+    bool refuses;                     /* refuse the creation of every pod */
     const struct kube_plugin *plugin; /* to enable in the scheduler, or NULL */
     const char *sql, *expected;
 };

@@ -1,4 +1,5 @@
-/* Several schedulers in one run, old versions of their configuration, and which extenders may be contacted */
+/* Several schedulers in one run, old versions of their configuration, and which extenders may be
+ * contacted. */
 #include "base/hash.h"
 #include "tests/support/properties.h"
 
@@ -150,9 +151,9 @@ static const struct scenario old_versions[] = {
 #define AT_URL(url) EXTENDER("urlPrefix: '" url "', filterVerb: f")
 #define REFUSED "is not on loopback"
 
-/* These are only loaded, which contacts nothing, and never run. */
+/* These policies are loaded but never run.  Loading a policy contacts no host. */
 static const struct loading {
-    const char *name, *policy, *message; /* NULL if it loads */
+    const char *name, *policy, *message; /* `message` is NULL if the policy should load */
 } loadings[] = {
     { .name = "localhost",
       .policy = AT_URL("http://LocalHost:8888/x/") },

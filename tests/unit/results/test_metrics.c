@@ -6,7 +6,7 @@
 
 /* clang-format off */
 #define METRICS(names) "SELECT metric, round(value) FROM summary WHERE metric GLOB '" names "' ORDER BY 1"
-/* Of fewer than ten samples, p90 and above are the largest. */
+/* With fewer than ten samples, p90 and above equal the maximum. */
 #define SPREAD(name, mean, p50, max) \
     name ".max " max "; " name ".mean " mean "; " name ".p50 " p50 "; " name ".p90 " max "; " name ".p95 " \
     max "; " name ".p99 " max
