@@ -211,7 +211,8 @@ static bool run_clock(struct engine *engine)
             break;
         if (next > 10 * LONGEST) {
             notes_add(&engine->run->notes, NOTE_WARNING, 1, "",
-                      "runs were stopped after 1,000 simulated years");
+                      "runs were stopped after 1,000 simulated years, because they had not ended by "
+                      "themselves; set an end with --until");
             break;
         }
         engine->now = engine->run->now = next;

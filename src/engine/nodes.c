@@ -149,5 +149,6 @@ void node_report_drains(struct engine *engine)
         if (slot->value)
             notes_add(&engine->run->notes, NOTE_WARNING, 1,
                       catalog_node_name(engine->run->catalog, (uint32_t)slot->key),
-                      "drains are still held up by a disruption budget at the end");
+                      "node drains were still blocked by a PodDisruptionBudget when the run ended; relax the "
+                      "budget, or add capacity for the replacement pods");
 }

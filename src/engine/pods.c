@@ -166,7 +166,8 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
         takes_a_used_port(engine->cluster, pod, node)) {
         engine->run->conflicts++;
         notes_add(&engine->run->notes, NOTE_WARNING, 1, catalog_node_name(engine->run->catalog, node),
-                  "pods failed at a node that had no room for them, which their scheduler did not see");
+                  "pods failed because their node had no room or host port left, which their scheduler's "
+                  "cache did not yet show; check for cache lag or competing schedulers");
         end(engine, pod, OUTCOME_FAILED);
         return;
     }
@@ -233,7 +234,8 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
         assign_node(engine, pod, bound_node);
     if (row->gpu)
         notes_add(&engine->run->notes, NOTE_GUESS, 1, catalog_text(engine->run->catalog, order->name),
-                  "pods that are found on a node share a GPU, and are put on the fullest that has room");
+                  "pods that were already on a node share a GPU, but the input does not say which; podsim "
+                  "put each on the fullest GPU that had room");
     engine_publish(engine, (struct change){ .type = row->in_place ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
                                             .id = pod,
                                             .node = row->in_place ? bound_node : row->only_node,

@@ -155,8 +155,7 @@ struct prefault *prefault_arrays_by_pod(struct engine *engine);
 void prefetch_for_nearing_events(struct engine *engine);
 void prefetch_for_binding(const struct engine *engine, uint32_t node);
 
-/* reservations.c */
-/* Let a newly created pod claim a reservation. */
+/* reservations.c.  reservations_offer lets a newly created pod claim a reservation. */
 void reservations_offer(struct engine *engine, uint32_t pod);
 void reservations_destroy(struct reservations *reservations); /* accepts NULL */
 

@@ -135,9 +135,8 @@ static void report_stuck(struct engine *engine, const index_vec *stuck)
         engine->run->gangs[*id].stuck = true;
         notes_add(&engine->run->notes, NOTE_WARNING, 1,
                   catalog_full_name(&trace->catalog, gang->namespace, gang->name).text,
-                  "gangs end in deadlock: part of each holds room and does no work, and the rest never "
-                  "starts; a gang "
-                  "policy places all or none");
+                  "gangs end in deadlock: some members hold resources without working, and the others can "
+                  "never start; a gang scheduler, such as -p gang, places all members or none");
     }
 }
 

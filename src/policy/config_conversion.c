@@ -82,8 +82,8 @@ PRINTF_LIKE(2) static void note_step(const struct conversion *conversion, const 
     va_start(args, format);
     text_vformat(&step, format, args);
     va_end(args);
-    notes_count(conversion->notes, NOTE_GUESS, "", "%s files were read as v1: %s", names[conversion->version],
-                text_string(&step));
+    notes_count(conversion->notes, NOTE_GUESS, "", "%s scheduler configurations were converted to v1: %s",
+                names[conversion->version], text_string(&step));
     text_release(&step);
 }
 
@@ -183,7 +183,7 @@ static void rename_plugins(const struct conversion *conversion, json_t *profile,
             continue;
         }
         if (conversion->version != VERSION_POLICY_FILE || successor->strategy)
-            note_step(conversion, "%s is %s%s%s", name_in(entry), successor->plugin,
+            note_step(conversion, "%s became %s%s%s", name_in(entry), successor->plugin,
                       successor->strategy ? " with " : "", successor->strategy ? successor->strategy : "");
         if (enabled && successor->strategy)
             choose_strategy(profile, entry, successor->strategy);
@@ -199,9 +199,9 @@ static void rewrite_points(const struct conversion *conversion, json_t *profile)
 {
     json_t *plugins = json_object_get(profile, "plugins");
     if (conversion->version == VERSION_V1ALPHA1 && move(plugins, "postFilter", plugins, "preScore"))
-        note_step(conversion, "postFilter is today's preScore");
+        note_step(conversion, "postFilter became preScore");
     if (conversion->version <= VERSION_V1ALPHA2 && json_object_del(plugins, "unreserve") == 0)
-        note_step(conversion, "unreserve is part of reserve");
+        note_step(conversion, "unreserve was dropped, because it is now part of reserve");
     for (void *point = json_object_iter(plugins); point; point = json_object_iter_next(plugins, point)) {
         rename_plugins(conversion, profile, json_object_get(json_object_iter_value(point), "enabled"), true);
         rename_plugins(conversion, profile, json_object_get(json_object_iter_value(point), "disabled"),
@@ -224,8 +224,8 @@ static void keep_old_weights(const struct conversion *conversion, json_t *profil
     for (size_t i = 0; i < ARRAY_LEN(reweighted) - !spread_too && !entry_named(disabled, "*"); i++)
         if (!entry_named(disabled, reweighted[i]))
             add_entry(list_at(profile, "multiPoint", "enabled"), reweighted[i]);
-    note_step(conversion, "score weights default to 1%s, as they did then",
-              spread_too ? "" : ", and PodTopologySpread's to 2");
+    note_step(conversion, "score plugins keep their old default weight of 1%s",
+              spread_too ? "" : " (2 for PodTopologySpread)");
 }
 
 /* Convert options of the whole scheduler that now belong to a plugin. */
@@ -239,11 +239,12 @@ static void rewrite_switches(const struct conversion *conversion, json_t *config
     }
     if (affinity_weight) {
         json_object_set(args_of(profile, "InterPodAffinity"), "hardPodAffinityWeight", affinity_weight);
-        note_step(conversion, "hardPodAffinitySymmetricWeight is InterPodAffinity's hardPodAffinityWeight");
+        note_step(conversion,
+                  "hardPodAffinitySymmetricWeight became InterPodAffinity's hardPodAffinityWeight");
     }
     if (json_is_string(provider) && same(json_string_value(provider), "ClusterAutoscalerProvider")) {
         choose_strategy(profile, NULL, "MostAllocated");
-        note_step(conversion, "ClusterAutoscalerProvider is NodeResourcesFit with MostAllocated");
+        note_step(conversion, "ClusterAutoscalerProvider became NodeResourcesFit with MostAllocated");
     }
 }
 
@@ -264,7 +265,7 @@ static void rewrite_policy_file(const struct conversion *conversion, json_t *con
             if (!same(name_in(json_array_get(predicates, i)), "GeneralPredicates"))
                 add_entry(list_at(profile, "filter", "enabled"), name_in(json_array_get(predicates, i)));
         add_entry(list_at(profile, "filter", "disabled"), "*");
-        note_step(conversion, "predicates are the filter plugins");
+        note_step(conversion, "predicates became filter plugins");
     }
     for (size_t i = 0; i < json_array_size(priorities); i++) {
         json_t *entry = json_array_get(priorities, i);
@@ -276,7 +277,7 @@ static void rewrite_policy_file(const struct conversion *conversion, json_t *con
     }
     if (priorities) {
         add_entry(list_at(profile, "score", "disabled"), "*");
-        note_step(conversion, "priorities are the score plugins");
+        note_step(conversion, "priorities became score plugins");
     }
     json_decref(predicates);
     json_decref(priorities);
@@ -287,11 +288,11 @@ static void rewrite_extender(const struct conversion *conversion, json_t *extend
     json_t *timeout = json_object_get(extender, "httpTimeout");
     json_object_del(extender, "apiVersion");
     if (move(extender, "enableHttps", extender, "enableHTTPS"))
-        note_step(conversion, "enableHttps is enableHTTPS");
+        note_step(conversion, "enableHttps became enableHTTPS");
     if (json_is_integer(timeout)) {
         json_object_set_new(extender, "httpTimeout",
                             json_sprintf("%" PRId64 "ns", (int64_t)json_integer_value(timeout)));
-        note_step(conversion, "httpTimeout is in nanoseconds");
+        note_step(conversion, "httpTimeout was read as nanoseconds");
     }
 }
 
@@ -300,7 +301,7 @@ static void gather_profile(const struct conversion *conversion, json_t *config, 
     static const char *const keys[] = { "schedulerName", "plugins", "pluginConfig" };
     for (size_t i = 0; i < ARRAY_LEN(keys); i++)
         if (move(config, keys[i], profile, keys[i]))
-            note_step(conversion, "the top-level %s is that of the only profile", keys[i]);
+            note_step(conversion, "the top-level %s moved into a profile", keys[i]);
     if (conversion->version == VERSION_POLICY_FILE)
         rewrite_policy_file(conversion, config, profile);
 }
@@ -316,9 +317,9 @@ json_t *convert_to_v1(struct decoder *decoder, struct notes *notes, struct value
     json_t *config = field_filter_copy_whole(document);
     json_t *profiles = member(config, "profiles", json_array());
     if (value_exists(value_at(document, "algorithmSource.policy")))
-        decode_fail(
-            decoder, "algorithmSource",
-            "algorithmSource names a Policy file, which holds the whole algorithm; give that file instead");
+        decode_fail(decoder, "algorithmSource",
+                    "algorithmSource refers to a scheduler Policy file, which podsim does not open by "
+                    "itself; give that file instead");
     if (json_array_size(profiles) == 0) {
         json_array_append_new(profiles, json_object());
         if (conversion.version <= VERSION_V1ALPHA1)

@@ -58,7 +58,8 @@ static void read_scheduler(struct loading *loading, struct decoder *decoder, str
     struct kube_config *config = loading_read_config(loading, decoder, document);
     if (loading->new_name && config->profile_count > 1)
         decode_fail(decoder, "profiles",
-                    "several profiles cannot take one name; list it under `use`, or keep one");
+                    "an entry of `schedulers` gives one name to a configuration with several profiles; list "
+                    "the file under the Policy's own `use`, or keep only one profile");
     if (loading->new_name)
         config->profiles->name = loading->new_name;
     EACH (earlier, loading->policy->schedulers)
@@ -66,8 +67,8 @@ static void read_scheduler(struct loading *loading, struct decoder *decoder, str
             if ((*earlier)->profiles[i / config->profile_count].name ==
                 config->profiles[i % config->profile_count].name)
                 decode_fail(decoder, "",
-                            "two parts of the policy are the scheduler %s; keep one, or give it another "
-                            "schedulerName",
+                            "the policy defines the scheduler %s twice; remove one definition, or give it "
+                            "another schedulerName",
                             catalog_text(loading->catalog, config->profiles[i % config->profile_count].name));
     vec_push(loading->policy->schedulers, config);
     if (decoder->failed)
@@ -103,7 +104,7 @@ static int read_converted(struct loading *loading, struct value document, struct
 static int read_settings(struct settings *settings, const char *prefix, struct value map, struct error *err)
 {
     if (value_exists(map) && value_type(map) != VALUE_OBJECT)
-        return error_set(err, "settings has the wrong form; write it as keys and values");
+        return error_set(err, "`settings` must be a map; write it as in settings: {scheduler.qps: 200}");
     EACH_CHILD (entry, map) {
         char key[128];
         struct brief room;
@@ -166,7 +167,8 @@ static void read_route(struct loading *loading, struct decoder *decoder, struct 
     sym name = *source && !decoder->failed ? new_scheduler_name(loading, &before) : route.scheduler;
     if (!name)
         decode_fail(decoder, *source ? source : "schedulers",
-                    "an entry of schedulers must use exactly one scheduler, or name one; write as in "
+                    "each entry of `schedulers` must have a `use` with exactly one scheduler, or the `name` "
+                    "of one; write it as in "
                     "{name: packer, use: binpack}");
     if (route.scheduler && name != route.scheduler)
         decode_fail(decoder, source, "%s is always named %s; leave out the name", source,
@@ -280,7 +282,8 @@ static int use_deployed(struct loading *loading, struct error *err)
 {
     sym name = loading->new_name ? loading->new_name : loading->deployed;
     notes_count(&loading->policy->notes, NOTE_GUESS, "",
-                "Deployments name no configuration, and were read as the default kube-scheduler named %s",
+                "scheduler Deployments have no --config, so podsim assumed the default kube-scheduler "
+                "configuration, with the name %s",
                 catalog_text(loading->catalog, name));
     return loading_read_as(loading, "default", name, err);
 }
@@ -298,11 +301,12 @@ int loading_read(struct loading *loading, const char *source, struct error *err)
         for (struct embedded_walk walk = BUNDLED_POLICIES; embedded_next(&walk);)
             suggestion_consider(&nearest, source,
                                 catalog_text(loading->catalog, catalog_intern(loading->catalog, walk.name)));
-        return error_set(err, "\"%s\" is neither a bundled policy nor a file; %s`podsim policies` lists them",
-                         source, suggestion_text(&nearest).text);
+        return error_set(
+            err, "\"%s\" is neither a bundled policy nor a file; %s`podsim policies` lists the bundled ones",
+            source, suggestion_text(&nearest).text);
     }
     if (loading->depth == DEEPEST_USE)
-        return error_set(err, "policies use one another over %d deep; look for one that uses itself",
+        return error_set(err, "`use` is nested more than %d levels deep; check whether a policy uses itself",
                          DEEPEST_USE);
     const char *outer = loading->file;
     size_t before = loading->documents;
@@ -318,8 +322,8 @@ int loading_read(struct loading *loading, const char *source, struct error *err)
     if (status == 0 && loading->documents == before)
         return error_set(
             err,
-            "%s: it holds no policy; give a KubeSchedulerConfiguration, a ConfigMap around one, or a Policy, "
-            "and for a scheduler's Deployment, the file that its --config names",
+            "%s: it holds no policy; give a KubeSchedulerConfiguration, a ConfigMap that contains one, or a "
+            "Policy. Instead of a scheduler's Deployment, give the file that its --config names",
             source);
     return status;
 }

@@ -24,7 +24,7 @@ static int check_name(const struct loading *loading, const char *where, const ch
         return 0;
     return error_set(
         err,
-        "%s %s, and the policy has no such scheduler; add a KubeSchedulerConfiguration with that "
+        "%s %s, but the policy has no such scheduler; add a KubeSchedulerConfiguration with that "
         "schedulerName",
         where, name);
 }
@@ -57,7 +57,7 @@ static void warn_of_empty_tiers(const struct loading *loading)
     for (size_t tier = 0; tier < tiers->len; tier++)
         notes_add(&loading->policy->notes, NOTE_WARNING, !used[tier],
                   catalog_text(loading->catalog, tiers->at[tier].name),
-                  "tiers match no pod in the trace; check their conditions");
+                  "tiers match no pod in the trace; check their conditions in the Policy");
     free(used);
 }
 
@@ -91,7 +91,8 @@ static struct policy *finish(struct loading *loading, int status, struct error *
             kube_config_add_tiers(*config, loading->tiers);
         else if (loading->tiers)
             notes_count(&policy->notes, NOTE_WARNING, "",
-                        "policies have priority tiers, which do not rank the pods of %s",
+                        "policies have priority tiers, which podsim ignores for the pods of %s; tiers apply "
+                        "only to kube-scheduler",
                         catalog_text(loading->catalog, (*config)->profiles->name));
     }
     decoder_release(&decoder);
@@ -134,7 +135,9 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
     notes_add(&policy->notes, NOTE_WARNING,
               !policy->has_queues &&
                   (policy->settings.queue_count || policy_component(policy, &queues_component)),
-              "", "policies define or set queues, which have no effect without Volcano or Kueue");
+              "",
+              "policies define or configure queues, which have no effect without Volcano or Kueue; add "
+              "`gang` or `kueue` to the policy");
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }

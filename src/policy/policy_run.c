@@ -90,16 +90,16 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
 static int check_trace(const struct policy *policy, const struct trace *trace, struct error *err)
 {
     if (policy->recorded && trace->demand.what_ifs.len)
-        return error_set(err, "-p recorded is history as it happened, which no what-if changes; choose a "
-                              "policy such as default");
+        return error_set(err, "-p recorded shows history as it happened, so what-if options cannot apply to "
+                              "it; choose a simulated policy, such as -p default");
     if (policy->recorded && !trace_records_pods(trace))
         return error_set(err, "the input records no pods; collect an audit log with pods, pods/binding and "
                               "pods/status at level RequestResponse, or replay manifests with -p default");
     if (policy->recorded)
         return 0;
     if (trace_node_count(trace) == 0)
-        return error_set(err, "the input has no nodes; give `kubectl get nodes -o yaml` beside it, or use -p "
-                              "recorded, which needs none");
+        return error_set(err, "the input has no nodes; add the output of `kubectl get nodes -o yaml` as "
+                              "another input, or use -p recorded, which needs no nodes");
     if (trace->demand.tasks.len == 0 && trace->demand.workloads.len == 0)
         return error_set(err, "the input has no pods or workloads; give an audit log with pods at level "
                               "RequestResponse, `kubectl get pods -A -o yaml`, or manifests");
@@ -114,9 +114,10 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
     struct run *run = policy->recorded ? recorded_run(policy, trace, options->until, NULL)
                                        : simulate(policy, trace, options);
     if (run->pods.len == 0 && run->gang_waits.len == 0)
-        run_fail(run, options->until != NEVER ? "no pods were created before --until; give a later one"
-                                              : "the input's workloads make no pods; give `kubectl get "
-                                                "pods -A -o yaml` beside it, or raise their replicas");
+        run_fail(run, options->until != NEVER
+                          ? "no pods were created before --until; give a longer duration"
+                          : "the input's workloads create no pods; raise their replicas, or add the output "
+                            "of `kubectl get pods -A -o yaml` as another input");
     if (run->failed) {
         *err = run->failure;
         run_destroy(run);

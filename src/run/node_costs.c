@@ -52,10 +52,10 @@ static void add_cost_changes(struct run *run, const struct pricing *pricing, con
         symbols_intern(&run->node_costs.names, pool_name(catalog, pricing->pools, lifetime->node).text);
     if (run->node_costs.priced && !quote.found)
         notes_count(&run->notes, NOTE_WARNING, name,
-                    "nodes of type %s have no price, and the cost leaves them out; add one",
+                    "nodes of type %s have no price, so the cost leaves them out; add a price for that type",
                     node_type(catalog, lifetime->node).text);
     notes_add(&run->notes, NOTE_WARNING, quote.disputed, name,
-              "nodes have several prices that apply equally, and the first counts; remove the others");
+              "nodes have several prices that apply equally, so podsim used the first; remove the others");
     vec_push(*out, (struct cost_change){ lifetime->from, out->len, pool, 1, quote.per_hour });
     if (lifetime->to != NEVER)
         vec_push(*out, (struct cost_change){ lifetime->to, out->len, pool, -1, quote.per_hour });
@@ -100,10 +100,9 @@ void node_costs_compute(struct run *run, const struct pricing *pricing)
     vec_sort(list, in_order);
     add_entries(&run->node_costs, &list);
     run->node_costs.nodes = nodes.count;
-    notes_add(
-        &run->notes, NOTE_WARNING, run->node_costs.recorded_actions, "",
-        "changes to nodes were the recorded autoscaler's, and are followed whatever the policy does, so draw "
-        "no conclusions on cost or evictions; add `autoscale` to the policy to decide them afresh");
+    notes_add(&run->notes, NOTE_WARNING, run->node_costs.recorded_actions, "",
+              "changes to nodes by the recorded autoscaler are replayed whatever the policy does, so draw no "
+              "conclusions on cost or evictions; add `autoscale` to the policy to simulate the autoscaler");
     vec_release(list);
     vec_release(all);
     map_release(&nodes);

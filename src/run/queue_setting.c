@@ -36,6 +36,7 @@ int queue_setting_parse(const char *key, const char *text, struct queue_setting 
     if (*out->resource)
         return quantity_parse(out->value, &number, err) ? error_place(err, "%s", key) : 0;
     if (!parse_integer(text, &number) || number < 1 || number > INT32_MAX)
-        return error_set(err, "%s: \"%s\" is no weight; write a whole number from 1", key, text);
+        return error_set(err, "%s: \"%s\" is not a valid weight; write a whole number of at least 1", key,
+                         text);
     return 0;
 }

@@ -9,34 +9,59 @@
 
 /* clang-format off */
 static const struct setting_type common_settings[COMMON_SETTINGS] = {
-    [SET_CYCLE]               = { "scheduler.cycle",     SETTING_DURATION, 3000, 1, HOUR,    "the time that one scheduling attempt takes" },
-    [SET_SCHEDULER_QPS]       = { "scheduler.qps",       SETTING_NUMBER,     50,   1e-3, 1e9,  "the scheduler's requests a second" },
-    [SET_SCHEDULER_BURST]     = { "scheduler.burst",     SETTING_COUNT,    100,  1, 1e9,     "the scheduler's requests before that limit bites" },
-    [SET_API_LATENCY]         = { "api.latency",         SETTING_DURATION, 2000, 0, HOUR,    "the time that one API request takes" },
-    [SET_CONTROLLERS_QPS]     = { "controllers.qps",     SETTING_NUMBER,     20,   1e-3, 1e9,  "each controller's requests a second" },
-    [SET_CONTROLLERS_BURST]   = { "controllers.burst",   SETTING_COUNT,    30,   1, 1e9,     "each controller's requests before that limit bites" },
-    [SET_CONTROLLERS_WORKERS] = { "controllers.workers", SETTING_COUNT,    5,    1, 1e6,     "workloads that a controller handles at once" },
-    [SET_START_DELAY]         = { "pods.startDelay",     SETTING_DURATION, 0,    0, LONGEST, "from a pod's binding to its start" },
-    [SET_STOP_DELAY]          = { "pods.stopDelay",      SETTING_DURATION, 0,    0, LONGEST, "from its deletion to its end, within its grace period" },
+    [SET_CYCLE]               = { "scheduler.cycle",     SETTING_DURATION, 3000, 1, HOUR,
+        "the time that one scheduling attempt takes" },
+    [SET_SCHEDULER_QPS]       = { "scheduler.qps",       SETTING_NUMBER,     50,   1e-3, 1e9,
+        "the scheduler's limit on API requests per second" },
+    [SET_SCHEDULER_BURST]     = { "scheduler.burst",     SETTING_COUNT,    100,  1, 1e9,
+        "the API requests that the scheduler may send in a burst, above scheduler.qps" },
+    [SET_API_LATENCY]         = { "api.latency",         SETTING_DURATION, 2000, 0, HOUR,
+        "the time that one API request takes" },
+    [SET_CONTROLLERS_QPS]     = { "controllers.qps",     SETTING_NUMBER,     20,   1e-3, 1e9,
+        "each controller's limit on API requests per second" },
+    [SET_CONTROLLERS_BURST]   = { "controllers.burst",   SETTING_COUNT,    30,   1, 1e9,
+        "the API requests that each controller may send in a burst, above controllers.qps" },
+    [SET_CONTROLLERS_WORKERS] = { "controllers.workers", SETTING_COUNT,    5,    1, 1e6,
+        "the number of workloads that one controller handles at once" },
+    [SET_START_DELAY]         = { "pods.startDelay",     SETTING_DURATION, 0,    0, LONGEST,
+        "the time from a pod's binding to its start" },
+    [SET_STOP_DELAY]          = { "pods.stopDelay",      SETTING_DURATION, 0,    0, LONGEST,
+        "the time from a pod's deletion until it is gone, limited by its grace period" },
 
-    [SET_PERCENTAGE_OF_NODES]         = { "scheduler.percentageOfNodesToScore", SETTING_COUNT, 0, 0, 100, "overrides every profile's" },
-    [SET_IGNORE_UNKNOWN_PLUGINS] = { "scheduler.ignoreUnknownPlugins",     SETTING_FLAG,  0, 0, 1,   "warn of an unknown plugin, and go on" },
-    [SET_AGEING]                 = { "tiers.ageing", SETTING_DURATION, 0, 0, LONGEST, "the wait that lifts a pod by one tier; 0 for none" },
-    [SET_TIES_BY_NAME]           = { "ties.byName",  SETTING_FLAG,     0, 0, 1,       "of equal nodes take the first by name, whatever the seed" },
+    [SET_PERCENTAGE_OF_NODES]         = { "scheduler.percentageOfNodesToScore", SETTING_COUNT, 0, 0, 100,
+        "if set, overrides percentageOfNodesToScore in every scheduler profile" },
+    [SET_IGNORE_UNKNOWN_PLUGINS] = { "scheduler.ignoreUnknownPlugins",     SETTING_FLAG,  0, 0, 1,
+        "warn about an unknown scheduler plugin, instead of rejecting the configuration" },
+    [SET_AGEING]                 = { "tiers.ageing", SETTING_DURATION, 0, 0, LONGEST,
+        "the wait that moves a pod up one priority tier; 0 turns ageing off" },
+    [SET_TIES_BY_NAME]           = { "ties.byName",  SETTING_FLAG,     0, 0, 1,
+        "among nodes that tie, take the first by name instead of a random one" },
 
-    [SET_EVERY_JOB_A_GANG]    = { "gangs.everyJob",          SETTING_FLAG,     0, 0, 1,       "a plain Job is a gang of all its pods, not of one" },
-    [SET_CHECKPOINT_INTERVAL] = { "jobs.checkpointInterval", SETTING_DURATION, 0, 0, LONGEST, "how often work is saved against an eviction; 0 for never" },
-    [SET_RESTART_COST]        = { "jobs.restartCost",        SETTING_DURATION, 0, 0, LONGEST, "the time that work takes to resume after one" },
+    [SET_EVERY_JOB_A_GANG]    = { "gangs.everyJob",          SETTING_FLAG,     0, 0, 1,
+        "treat every plain Job as a gang that needs all its pods at once" },
+    [SET_CHECKPOINT_INTERVAL] = { "jobs.checkpointInterval", SETTING_DURATION, 0, 0, LONGEST,
+        "how often a job saves its work, so that an eviction loses less; 0 for never" },
+    [SET_RESTART_COST]        = { "jobs.restartCost",        SETTING_DURATION, 0, 0, LONGEST,
+        "the time that a job needs to resume its work after an eviction" },
 
-    [SET_FAULTY_SCHEDULER]   = { "faults.scheduler",        SETTING_NAME,     0, 0, 0,       "the scheduler that faults and cures apply to; else all" },
-    [SET_CACHE_LAG]          = { "faults.cacheLag",         SETTING_DURATION, 0, 0, LONGEST, "how late its cache sees every change" },
-    [SET_MISS_NODE_CHANGES]  = { "faults.missNodeChanges",  SETTING_FLAG,     0, 0, 1,       "its cache keeps each node as it first saw it" },
-    [SET_ZERO_SCORES_REFUSE] = { "faults.zeroScoresRefuse", SETTING_FLAG,     0, 0, 1,       "it takes a score of 0 everywhere for no node" },
-    [SET_OUTAGE_FROM]        = { "faults.outageFrom",       SETTING_DURATION, 0, 0, LONGEST, "when it stops scheduling" },
-    [SET_OUTAGE_FOR]         = { "faults.outageFor",        SETTING_DURATION, 0, 0, LONGEST, "for how long" },
-    [SET_INVALIDATE]         = { "cures.invalidate",        SETTING_FLAG,     0, 0, 1,       "a node's change refreshes its cache at once" },
-    [SET_RESYNC]             = { "cures.resync",            SETTING_DURATION, 0, 0, LONGEST, "the period at which it reads all nodes again; 0 for never" },
-    [SET_FALLBACK]           = { "cures.fallback",          SETTING_FLAG,     0, 0, 1,       "when every score is 0, the default profile decides" },
+    [SET_FAULTY_SCHEDULER]   = { "faults.scheduler",        SETTING_NAME,     0, 0, 0,
+        "the scheduler to which the faults and cures settings apply; by default, all schedulers" },
+    [SET_CACHE_LAG]          = { "faults.cacheLag",         SETTING_DURATION, 0, 0, LONGEST,
+        "how late the scheduler's cache receives every change" },
+    [SET_MISS_NODE_CHANGES]  = { "faults.missNodeChanges",  SETTING_FLAG,     0, 0, 1,
+        "the scheduler's cache keeps the first version of each node, and misses all updates" },
+    [SET_ZERO_SCORES_REFUSE] = { "faults.zeroScoresRefuse", SETTING_FLAG,     0, 0, 1,
+        "the scheduler treats a pod as unschedulable if every node scores 0" },
+    [SET_OUTAGE_FROM]        = { "faults.outageFrom",       SETTING_DURATION, 0, 0, LONGEST,
+        "when a scheduler outage starts, from the start of the run" },
+    [SET_OUTAGE_FOR]         = { "faults.outageFor",        SETTING_DURATION, 0, 0, LONGEST,
+        "how long the scheduler outage lasts; 0 for no outage" },
+    [SET_INVALIDATE]         = { "cures.invalidate",        SETTING_FLAG,     0, 0, 1,
+        "an update to a node refreshes the scheduler's cache, despite faults.missNodeChanges" },
+    [SET_RESYNC]             = { "cures.resync",            SETTING_DURATION, 0, 0, LONGEST,
+        "how often the scheduler reads all nodes again; 0 for never" },
+    [SET_FALLBACK]           = { "cures.fallback",          SETTING_FLAG,     0, 0, 1,
+        "if every node scores 0, the default scheduler profile chooses the node" },
 };
 /* clang-format on */
 
@@ -104,7 +129,7 @@ static int parse_value(const struct setting_type *entry, const char *text, doubl
         *value = same(text, "true");
         return is_one_of(text, "true false")
                    ? 0
-                   : error_set(err, "\"%s\" is not a flag; write true or false", text);
+                   : error_set(err, "\"%s\" is not a boolean; write true or false", text);
     }
     if (entry->unit == SETTING_DURATION && duration_parse(text, &duration, err))
         return -1;
@@ -114,7 +139,7 @@ static int parse_value(const struct setting_type *entry, const char *text, doubl
         return error_set(err, "\"%s\" is not a %snumber; write one such as 100", text,
                          entry->unit == SETTING_COUNT ? "whole " : "");
     if (*value < entry->least || *value > entry->most)
-        return error_set(err, "%s is out of range; write from %s to %s", text,
+        return error_set(err, "%s is out of range; write a value from %s to %s", text,
                          value_text(entry->unit, entry->least, &least),
                          value_text(entry->unit, entry->most, &most));
     return 0;
@@ -130,8 +155,9 @@ static int parse_queue_setting(struct settings *settings, const char *key, const
     while (index < settings->queue_count && !same(settings->queues[index].key, setting.key))
         index++;
     if (index == MOST_QUEUE_SETTINGS)
-        return error_set(err, "there are over %d settings of queues; put the queues' manifests in the policy",
-                         MOST_QUEUE_SETTINGS);
+        return error_set(
+            err, "there are more than %d queue settings; put the queues' manifests in the policy instead",
+            MOST_QUEUE_SETTINGS);
     setting.origin = (int)origin;
     if (setting.origin >= settings->queues[index].origin)
         settings->queues[index] = setting;

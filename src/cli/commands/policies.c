@@ -6,24 +6,99 @@
 #include "policy/component/policy.h"
 #include "report/text/inspection.h"
 
-/* Add the setting to the JSON `list`, or print it if `list` is NULL. */
-static void show_setting(json_t *list, const char *key, const char *fallback, const char *help)
+enum { COLUMN_GAP = 2 };
+
+struct setting_row {
+    const char *key;
+    struct brief fallback;
+    const char *help;
+};
+
+typedef VEC(struct setting_row) setting_rows;
+
+/* A duration in the largest unit that divides it, such as 24h.  --set accepts this form too. */
+static struct brief short_duration(usec duration, struct brief exact)
 {
-    if (list)
-        json_array_append_new(list, json_pack("{ss ss ss}", "key", key, "default", fallback, "help", help));
-    else
-        printf("%-35s %-6s %s\n", key, fallback, help);
+    struct brief brief = exact;
+    if (duration > 0 && duration % HOUR == 0)
+        snprintf(brief.text, sizeof brief.text, "%lldh", (long long)(duration / HOUR));
+    else if (duration > 0 && duration % MINUTE == 0)
+        snprintf(brief.text, sizeof brief.text, "%lldm", (long long)(duration / MINUTE));
+    return brief;
 }
 
-static void list_settings(json_t *list)
+static setting_rows default_settings(bool for_people)
 {
     struct settings defaults = settings_default();
-    struct brief room;
-    for (enum setting setting = 0; setting < defaults.count; setting++)
-        show_setting(list, setting_key(setting), setting_text(&defaults, setting, &room),
-                     setting_type(setting)->help);
-    show_setting(list, "queues.NAME.weight", "", "a Volcano queue's weight");
-    show_setting(list, "queues.NAME.quota.RESOURCE", "", "its capability, or a ClusterQueue's nominal quota");
+    setting_rows rows = { 0 };
+    for (enum setting setting = 0; setting < defaults.count; setting++) {
+        struct setting_row row = { .key = setting_key(setting), .help = setting_type(setting)->help };
+        struct brief room;
+        snprintf(row.fallback.text, sizeof row.fallback.text, "%.39s",
+                 setting_text(&defaults, setting, &room));
+        if (for_people && setting_type(setting)->unit == SETTING_DURATION)
+            row.fallback = short_duration(setting_duration(&defaults, setting), row.fallback);
+        vec_push(rows, row);
+    }
+    vec_push(rows, (struct setting_row){ .key = "queues.NAME.weight", .help = "a Volcano queue's weight" });
+    vec_push(rows, (struct setting_row){
+                       .key = "queues.NAME.quota.RESOURCE",
+                       .help = "a Volcano queue's capability, or a Kueue ClusterQueue's nominal quota" });
+    return rows;
+}
+
+/* The length of the first line of `text`, when it is wrapped at spaces to `width` columns. */
+static int first_line_length(const char *text, int width)
+{
+    int length = (int)strlen(text);
+    if (length <= width)
+        return length;
+    for (int end = width; end > 0; end--)
+        if (text[end] == ' ')
+            return end;
+    return (int)strcspn(text, " ");
+}
+
+static void print_setting(const struct setting_row *row, int key_width, int default_width)
+{
+    int margin = key_width + default_width;
+    printf("%-*s%-*s", key_width, row->key, default_width, row->fallback.text);
+    for (const char *rest = row->help; *rest; rest += strspn(rest, " ")) {
+        int length = first_line_length(rest, LINE_WIDTH - margin);
+        if (rest > row->help)
+            printf("\n%*s", margin, "");
+        printf("%.*s", length, rest);
+        rest += length;
+    }
+    putchar('\n');
+}
+
+static void print_settings(const setting_rows *rows)
+{
+    static const struct setting_row heading = { "Setting", { "Default" }, "Description" };
+    int key_width = (int)strlen(heading.key);
+    int default_width = (int)strlen(heading.fallback.text);
+    EACH (row, *rows) {
+        key_width = MAX(key_width, (int)strlen(row->key));
+        default_width = MAX(default_width, (int)strlen(row->fallback.text));
+    }
+    print_setting(&heading, key_width + COLUMN_GAP, default_width + COLUMN_GAP);
+    EACH (row, *rows)
+        print_setting(row, key_width + COLUMN_GAP, default_width + COLUMN_GAP);
+}
+
+/* Here and in list_policies, the entries are added to the JSON `list`, or printed if `list` is NULL. */
+static void list_settings(json_t *list)
+{
+    setting_rows rows = default_settings(!list);
+    if (list) {
+        EACH (row, rows)
+            json_array_append_new(list, json_pack("{ss ss ss}", "key", row->key, "default",
+                                                  row->fallback.text, "help", row->help));
+    } else {
+        print_settings(&rows);
+    }
+    vec_release(rows);
 }
 
 static void list_policies(json_t *list)
@@ -43,8 +118,8 @@ static int print_policy(struct invocation *call, const char *name)
     struct suggestion nearest = { 0 };
     struct embedded_walk likeliest; /* keeps the suggested name, which `walk` overwrites */
     if (flag_given(call, "json") || flag_given(call, "settings"))
-        return error_set(&call->err,
-                         "a policy is printed as its YAML file; leave out the name or the option");
+        return error_set(&call->err, "--json and --settings cannot be combined with a policy name, which "
+                                     "prints that policy as YAML; leave out the name or the option");
     for (struct embedded_walk walk = BUNDLED_POLICIES; embedded_next(&walk);) {
         if (same(walk.name, name)) {
             fputs(walk.file->text, stdout);
@@ -74,10 +149,11 @@ static int run_policies(struct invocation *call)
 const struct command policies_command = {
     .name = "policies",
     .operands = "[NAME]",
-    .purpose = "List the bundled policies, or print one to start your own from",
+    .purpose = "List the bundled policies, or print one as a starting point for your own",
     .most_operands = 1,
-    .flags = (const struct flag[]){ { "settings", 0, NULL, "list the keys of --set, with their defaults" },
-                                    { "json", 0, NULL, "print either list as JSON" },
+    .flags = (const struct flag[]){ { "settings", 0, NULL,
+                                      "list the settings that --set can change, with their defaults" },
+                                    { "json", 0, NULL, "print the list of policies or settings as JSON" },
                                     { 0 } },
     .examples = "  podsim policies priority-tier > tiers.yaml\n"
                 "  podsim policies --settings\n",

@@ -256,8 +256,8 @@ static void create(struct workload_state *owner, const struct pod_order *order)
         workload->revisions.at[0].tasks.len)
         notes_add(&engine->run->notes, NOTE_GUESS, 1,
                   catalog_full_name(engine->run->catalog, workload->namespace, workload->name).text,
-                  "pods of Jobs were never made in the recording, and run for their annotation's time or "
-                  "their siblings'");
+                  "pods of Jobs are not in the recording, so podsim took their run time from a "
+                  "podsim/duration annotation or from the Job's other pods");
 }
 
 void controllers_handle(struct engine *engine, struct event event)
@@ -352,8 +352,8 @@ static void guard_against_loops(struct workload_state *owner, const struct run_p
         notes_add(
             &engine->run->notes, NOTE_WARNING, 1,
             catalog_full_name(engine->run->catalog, owner->workload->namespace, owner->workload->name).text,
-            "workloads would replace their pods for ever, and stop doing so after the trace's end; give "
-            "--until to follow them further");
+            "workloads would replace their pods for ever, so podsim stopped replacing them after the trace's "
+            "end; use --until to simulate for longer");
 }
 
 static void count_pod(struct workload_state *owner, uint32_t pod, enum pod_transition transition)

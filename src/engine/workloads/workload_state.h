@@ -58,6 +58,7 @@ struct workload_ops {
     void (*observe)(struct workload_state *owner, uint32_t pod, enum pod_transition transition);
 
     /* The rest are optional. */
+
     /* Called when the workload's spec has changed, or its gang has been admitted or suspended. */
     void (*reconfigure)(struct workload_state *owner);
     /* Called when the workload has been deleted. */

@@ -62,10 +62,10 @@ struct reason gang_fit_error_reason(const struct cluster *view, const struct gan
                         quantity_text(need->resource, room.largest).text,
                         quantity_text(need->resource, (double)need->value).text);
         else if (reason.cause == CAUSE_FRAGMENTATION)
-            text_format(message, ", but not on a node that also suits a member in every other way");
+            text_format(message, ", but not on a node that meets a member's other requirements");
         return reason;
     }
-    text_format(message, "no node takes the next member%s%s", reason.detail ? ", because of " : "",
+    text_format(message, "the next member fits on no node%s%s", reason.detail ? ", because of " : "",
                 reason.detail ? reason.detail : "");
     return reason;
 }

@@ -78,7 +78,8 @@ void routing_check(const struct routing *routing, const struct catalog *catalog,
         for (size_t id = 0; id < catalog->shapes.len && !is_met; id++)
             is_met = routing_destination(routing, catalog->shapes.at[id]) == route->scheduler;
         notes_add(notes, NOTE_WARNING, !is_met, catalog_text(catalog, route->scheduler),
-                  "schedulers get no pod of the trace; check their selector and namespaces");
+                  "schedulers get no pods, because no pod in the trace meets their conditions; check their "
+                  "`selector` and `namespaces` in the Policy");
     }
 }
 

@@ -100,6 +100,7 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
     run_add_jobs(run, NULL);
     if (until != NEVER && until > trace->end)
         notes_add(&run->notes, NOTE_WARNING, 1, "",
-                  "runs last beyond the end of the recording, after which nothing is known");
+                  "runs last beyond the end of the recording, so podsim assumed that nothing changed after "
+                  "it; shorten --until");
     return run;
 }

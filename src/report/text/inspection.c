@@ -97,43 +97,89 @@ static void print_line(FILE *out, const char *label, struct text *line)
     text_reset(line);
 }
 
+static void add_counted(struct text *line, int64_t count, const char *noun, const char *suffix)
+{
+    if (count)
+        text_format(line, "%s%s%s", line->len ? ", " : "", counted_text((double)count, noun).text, suffix);
+}
+
+static void print_span(FILE *out, const struct trace *trace)
+{
+    if (trace->origin)
+        print_labelled(out, "Time span", "%s, from %s to %s", duration_text(trace->end).text,
+                       timestamp_text(trace->origin).text, timestamp_text(trace->origin + trace->end).text);
+    else
+        print_labelled(out, "Time span", "%s", duration_text(trace->end).text);
+}
+
+/* Lines are broken here, so that a kind is never separated from its count. */
+static void print_objects(FILE *out, const struct contents *contents)
+{
+    const char *label = "Objects";
+    struct text line = { 0 };
+    struct text item = { 0 };
+    for (enum kind kind = 0; kind < KINDS; kind++) {
+        if (kind == KIND_POD || kind == KIND_NODE || !contents->objects[kind])
+            continue;
+        text_reset(&item);
+        text_format(&item, "%s (%s)",
+                    kind_named(kind_name(kind), NULL) == kind ? kind_name(kind) : kind_qualified(kind).text,
+                    count_text((double)contents->objects[kind]).text);
+        if (line.len && line.len + item.len + strlen(", ,") > LINE_WIDTH - LABEL_WIDTH) {
+            text_format(&line, ",");
+            print_line(out, label, &line);
+            label = "";
+        }
+        text_format(&line, "%s%s", line.len ? ", " : "", text_string(&item));
+    }
+    print_line(out, label, &line);
+    text_release(&line);
+    text_release(&item);
+}
+
+static void print_totals(FILE *out, const char *label, const struct trace *trace, enum total total,
+                         const char *scope)
+{
+    struct text line = { 0 };
+    add_totals(&line, trace, total);
+    if (line.len)
+        print_labelled(out, label, "%s (%s)", text_string(&line), scope);
+    text_release(&line);
+}
+
 void print_inspection(FILE *out, const struct trace *trace)
 {
     struct contents contents = contents_of(trace);
     struct text line = { 0 };
     struct brief room;
-    print_labelled(out, "Span", "%s%s%s", duration_text(trace->end).text, trace->origin ? " from " : "",
-                   trace->origin ? timestamp_text(trace->origin).text : "");
+    print_span(out, trace);
     if (trace->log_events)
-        print_labelled(out, "Log", "%s events", count_text((double)trace->log_events).text);
+        print_labelled(out, "Log", "%s", counted_text((double)trace->log_events, "event").text);
     print_labelled(out, "Nodes", "%s", count_text((double)contents.objects[KIND_NODE]).text);
     for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
         add_count(&line, contents.outcomes[outcome], outcome_name(outcome));
     print_labelled(out, "Pods", "%s%s%s", count_text((double)contents.objects[KIND_POD]).text,
                    line.len ? ": " : "", text_string(&line));
     text_reset(&line);
-    for (enum kind kind = 0; kind < KINDS; kind++)
-        if (kind != KIND_POD && kind != KIND_NODE)
-            add_count(&line, contents.objects[kind],
-                      kind_named(kind_name(kind), NULL) == kind ? kind_name(kind)
-                                                                : kind_qualified(kind).text);
-    print_line(out, "Objects", &line);
-    add_totals(&line, trace, ALLOCATABLE);
-    print_line(out, "Allocatable", &line);
-    add_totals(&line, trace, REQUESTED);
-    print_line(out, "Requested", &line);
-    add_count(&line, (int64_t)trace->history.bindings, "bindings");
-    add_count(&line, contents.in_place, "pods found on a node");
-    add_count(&line, contents.refusals, "refusals");
-    add_count(&line, contents.preempted, "pods preempted");
-    add_count(&line, (int64_t)trace->history.eviction_calls, "eviction calls");
-    add_count(&line, (int64_t)trace->history.drains.len, "drains");
-    print_line(out, "Recorded", &line);
+    print_objects(out, &contents);
+    print_totals(out, "Allocatable", trace, ALLOCATABLE, "all nodes, at the end");
+    bool some_ended =
+        contents.outcomes[OUTCOME_PENDING] + contents.outcomes[OUTCOME_RUNNING] < contents.objects[KIND_POD];
+    print_totals(out, "Requested", trace, REQUESTED,
+                 some_ended ? "all pods, including those that have ended" : "all pods");
+
+    add_counted(&line, (int64_t)trace->history.bindings, "binding", "");
+    add_counted(&line, contents.in_place, "pod", " already on a node");
+    add_counted(&line, contents.refusals, "failed scheduling attempt", "");
+    add_counted(&line, contents.preempted, "pod", " preempted");
+    add_counted(&line, (int64_t)trace->history.eviction_calls, "eviction request", "");
+    add_counted(&line, (int64_t)trace->history.drains.len, "node drain", "");
+    print_line(out, "Scheduling", &line);
     for (enum setting setting = 0; setting < TIMING_SETTINGS; setting++)
         if (contents.measured.origin[setting] == FROM_TRACE)
-            text_format(&line, "%s%s=%s", line.len ? " " : "", setting_key(setting),
+            text_format(&line, "%s %s=%s", line.len ? "" : "measured from the trace:", setting_key(setting),
                         setting_text(&contents.measured, setting, &room));
-    print_line(out, "Measured", &line);
+    print_line(out, "Timing", &line);
     EACH (note, contents.notes)
         print_note(out, note, note == contents.notes.at || note[-1].kind != note->kind);
     text_release(&line);

@@ -12,17 +12,17 @@ static void fail(struct database *database)
     if (database->failed)
         return;
     if (code == SQLITE_BUSY)
-        fix = "wait for the other program that has it open";
+        fix = "wait until the other program that is using the file has finished";
     else if (code == SQLITE_CORRUPT || code == SQLITE_ERROR)
-        fix = "the file is damaged or was altered: restore it, or use another";
+        fix = "the file is damaged or its tables were altered, so restore it or use another file";
     else if (code == SQLITE_NOTADB && database->only_reads)
-        fix = "it is not a podsim results file; if it is a trace, make one with `podsim replay TRACE -o "
-              "results.db`";
+        fix = "it is not a podsim results file; if it is a trace, first run "
+              "`podsim replay TRACE -o results.db`";
     else if (code == SQLITE_CANTOPEN && database->only_reads &&
              sqlite3_system_errno(database->handle) == ENOENT)
         fix = "there is no such file; check the path, or store a run there with -o";
     else if (code == SQLITE_NOTADB)
-        fix = "it is not a podsim results file, and is left alone: name another";
+        fix = "it is not a podsim results file, so it is left alone; choose another file";
     error_format(database->err, "%s: %s; %s", database->path, sqlite3_errmsg(database->handle), fix);
     database->failed = true;
 }

@@ -77,7 +77,7 @@ int database_open(struct database *database, const char *path, enum access acces
     if (database->failed)
         return -1;
     if (!ours)
-        error_format(err, "%s: it is not a podsim results file, and is left alone; name another",
+        error_format(err, "%s: it is not a podsim results file, so it is left alone; choose another file",
                      database->path);
     else if (version > RESULTS_FORMAT_VERSION)
         error_format(

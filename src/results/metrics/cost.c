@@ -73,7 +73,7 @@ static const struct metric_info infos[] = {
       260 },
     { "node_hours", "node-hours", "", LESS_IS_BETTER, METRIC_OVER_TIME | METRIC_OF_SCALING, "Cost", 270 },
     { "nodes.at_end", "nodes at the end", "", .direction = LESS_IS_BETTER },
-    { "cost.per_hour_at_end", "cost an hour at the end", "", .direction = LESS_IS_BETTER },
+    { "cost.per_hour_at_end", "hourly cost at the end", "", .direction = LESS_IS_BETTER },
     { "autoscaler.recorded", "changes by the recorded autoscaler", "", .direction = NEITHER_IS_BETTER },
     { 0 },
 };

@@ -55,10 +55,10 @@ static const struct metric_info infos[] = {
     { "evictions", "evictions", "", LESS_IS_BETTER, METRIC_HEADLINE | METRIC_OF_SCALING, "Disruption", 240 },
     { "evictions.", "evictions with this cause", "", .direction = LESS_IS_BETTER },
     { "time.", "time", "s", .direction = LESS_IS_BETTER },
-    { "time.first_creation", "time of the first creation", "s", .direction = NEITHER_IS_BETTER },
-    { "makespan", "makespan", "s", LESS_IS_BETTER, METRIC_HEADLINE, "Work", 80 },
+    { "time.first_creation", "time of the first pod's creation", "s", .direction = NEITHER_IS_BETTER },
+    { "makespan", "time to finish", "s", LESS_IS_BETTER, METRIC_HEADLINE, "Work", 80 },
     { "scheduler.zero_score_cycles", "cycles in which every score was 0", "", .direction = LESS_IS_BETTER },
-    { "scheduler.conflicts", "pods that their node refused", "", .direction = LESS_IS_BETTER },
+    { "scheduler.conflicts", "pods rejected by the kubelet", "", .direction = LESS_IS_BETTER },
     { 0 },
 };
 

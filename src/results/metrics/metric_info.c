@@ -85,12 +85,12 @@ struct brief change_text(double difference, double baseline, const char *unit)
     if (difference < 0 && percent > 99.9 && percent < 100 - 1e-9)
         percent = 99.9; /* "-100%" must mean a fall to exactly 0 */
     if (same(unit, "%"))
-        snprintf(brief.text, sizeof brief.text, "%s%.*f pt", sign, fabs(difference) < 0.1 ? 2 : 1,
+        snprintf(brief.text, sizeof brief.text, "%s%.*f points", sign, fabs(difference) < 0.1 ? 2 : 1,
                  fabs(difference));
     else if (baseline == 0)
         snprintf(brief.text, sizeof brief.text, "%s%.30s", sign, amount_text(fabs(difference), unit).text);
     else if (difference > 0 && percent >= 900)
-        snprintf(brief.text, sizeof brief.text, "x%.30s", digits_text(1 + percent / 100).text);
+        snprintf(brief.text, sizeof brief.text, "%.30s-fold", digits_text(1 + percent / 100).text);
     else
         snprintf(brief.text, sizeof brief.text, "%s%.*f%%", sign,
                  percent < 0.1 ? 2 : percent < 10 || (percent > 99 && percent < 100), percent);

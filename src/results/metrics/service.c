@@ -152,9 +152,9 @@ static void measure(struct metrics *metrics, const struct run *run)
 }
 
 static const struct metric_info infos[] = {
-    { "pods.unserved", "pods left unserved", "", LESS_IS_BETTER, METRIC_OF_WORK_DONE | METRIC_HEADLINE,
+    { "pods.unserved", "pods unplaced or lost", "", LESS_IS_BETTER, METRIC_OF_WORK_DONE | METRIC_HEADLINE,
       "Work", 10 },
-    { "pods.failed_creates", "failed creates", "", LESS_IS_BETTER, METRIC_HEADLINE, "Work", 40 },
+    { "pods.failed_creates", "failed pod creations", "", LESS_IS_BETTER, METRIC_HEADLINE, "Work", 40 },
     { "throughput", "throughput", "/s", MORE_IS_BETTER, 0, "Work", 70 },
     { 0 },
 };

@@ -57,7 +57,7 @@ static const struct scenario rows[] = {
       .policy = WITH_POOL("kueue, deschedule-spread"),
       .sql = NODES_USED,
       .expected = "150 150" },
-    { .name = "and only the shapes that it admits are stored",
+    { .name = "only the shapes that Kueue admits are stored",
       .input = SEED_NODE FLAVORED_QUEUE QUEUED("x", "0s")
                JOB_OF("huge", LABELS("kueue.x-k8s.io/queue-name: l"), "2", ""),
       .policy = WITH_POOL("kueue"),
