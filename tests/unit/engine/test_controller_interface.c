@@ -184,8 +184,8 @@ static const struct row rows[] = {
     { .name = "a node that the run creates cannot have a new resource",
       .input = NODE("n", "1", "", "") POD("p", "4", "", ""),
       .at_10s = add_node_with_new_resource,
-      .expected = "the policy made a node or a pod with the resource example.com/fpga, which it did not name "
-                  "before the run" },
+      .expected = "the policy created a node or a pod with the resource example.com/fpga, which neither the "
+                  "input nor the policy named before the run" },
     { .name = "a PDB that the run creates blocks a drain, and is stored",
       .input = BIG REPLICATED("Deployment", "1"),
       .at_10s = add_pdb_and_drain,
