@@ -26,5 +26,6 @@ libpodsim_a_SOURCES += \
 	%D%/verify/decision_check.c \
 	%D%/verify/lagged_view.c \
 	%D%/verify/nominations.c \
+	%D%/verify/verification.c %D%/verify/verification.h \
 	%D%/verify/verifier.c %D%/verify/verifier.h \
 	%D%/verify/verify.c %D%/verify/verify.h

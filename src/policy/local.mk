@@ -31,6 +31,7 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/descheduler.c \
 	%D%/descheduler/node_fit.c %D%/descheduler/node_fit.h \
 	%D%/descheduler/pass.c %D%/descheduler/pass.h \
+	%D%/descheduler/plugin.h \
 	%D%/descheduler/pod_facts.c %D%/descheduler/pod_facts.h \
 	%D%/descheduler/pod_index.c %D%/descheduler/pod_index.h \
 	%D%/descheduler/registry.c %D%/descheduler/registry.h \
@@ -46,8 +47,10 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/plugins/high_node_utilization.c \
 	%D%/descheduler/plugins/loaded.c \
 	%D%/descheduler/plugins/low_node_utilization.c \
+	%D%/descheduler/plugins/plugins.def \
 	%D%/descheduler/plugins/pod_life_time.c \
 	%D%/descheduler/plugins/remove_duplicates.c \
+	%D%/descheduler/plugins/unmodelled.c \
 	%D%/descheduler/plugins/utilization.c %D%/descheduler/plugins/utilization.h \
 	%D%/descheduler/plugins/violated_anti_affinity.c \
 	%D%/descheduler/plugins/violated_node_affinity.c \

@@ -17,7 +17,8 @@ int distribution_parse(const char *text, struct distribution *out, struct error 
     const char *first = strsep(&rest, ",");
     usec most = 0;
     *out = (struct distribution){ .kind = (unsigned)MAX(kind, 0) };
-    bool sound = kind >= 0 && (rest != NULL) == (kind >= DISTRIBUTION_UNIFORM) &&
+    bool sound = kind >= 0 &&
+                 (rest != NULL) == (kind == DISTRIBUTION_UNIFORM || kind == DISTRIBUTION_LOG_NORMAL) &&
                  duration_parse(first, &out->typical, err) == 0;
     if (sound && kind == DISTRIBUTION_UNIFORM)
         sound = duration_parse(rest, &most, err) == 0 && (out->second = (double)most) >= (double)out->typical;

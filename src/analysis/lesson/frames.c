@@ -87,11 +87,16 @@ static int in_order(const void *left, const void *right)
     return order ? order : COMPARE(a->reason.cause, b->reason.cause);
 }
 
+static bool is_node_event(enum frame_event_kind kind)
+{
+    return kind == FRAME_NODE_JOINS || kind == FRAME_NODE_CHANGES || kind == FRAME_NODE_LEAVES;
+}
+
 static bool go_together(const struct run *run, const struct frame_event *a, const struct frame_event *b)
 {
     if (a->kind != b->kind || b->time - a->time >= FRAME_RESOLUTION || a->kind == FRAME_POD_BOUND)
         return false;
-    if (a->kind <= FRAME_NODE_LEAVES || a->kind == FRAME_POD_FOUND || a->kind == FRAME_POD_ARRIVES)
+    if (is_node_event(a->kind) || a->kind == FRAME_POD_FOUND || a->kind == FRAME_POD_ARRIVES)
         return true;
     if (a->kind == FRAME_JOB_WAITS)
         return same(a->message, b->message);
@@ -217,14 +222,15 @@ void node_diagram_advance(struct node_diagram *node_diagram, const struct frames
     EACH (frame_event, next) {
         enum frame_event_kind kind = frame_event->kind;
         uint32_t id = frame_event->subject;
-        if (kind <= FRAME_NODE_LEAVES) {
+        if (is_node_event(kind)) {
             node_diagram->nodes[id] = kind == FRAME_NODE_LEAVES ? NULL : frame_event->node;
         } else if (kind == FRAME_POD_ARRIVES) {
             vec_push(node_diagram->waiting, id);
         } else if (kind == FRAME_POD_FOUND || kind == FRAME_POD_BOUND) {
             index_vec_remove(&node_diagram->waiting, id);
             vec_push(node_diagram->placed, id);
-        } else if (kind <= FRAME_POD_ENDED && frame_event->time == frames->run->pods.at[id].ended) {
+        } else if ((kind == FRAME_POD_EVICTED || kind == FRAME_POD_ENDED) &&
+                   frame_event->time == frames->run->pods.at[id].ended) {
             index_vec_remove(&node_diagram->waiting, id);
             index_vec_remove(&node_diagram->placed, id);
         }

@@ -23,9 +23,11 @@ static struct sitting sit(struct verifier *verifier, struct rebuilt_cluster *reb
                              .recorded_decision = recorded_decision,
                              .catalog = &verifier->trace->catalog,
                              .profile_ref = profile_ref,
-                             .question = { pod, profile_ref.profile_index, recorded_decision->scan_start,
-                                           setting_or(verifier->settings, SET_PERCENTAGE_OF_NODES, -1), 0,
-                                           0 } };
+                             .question = { .pod = pod,
+                                           .profile = profile_ref.profile_index,
+                                           .scan_start = recorded_decision->scan_start,
+                                           .sample_percent = setting_or(verifier->settings,
+                                                                        SET_PERCENTAGE_OF_NODES, -1) } };
 }
 
 void decide_as_recorded(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
@@ -38,7 +40,9 @@ void decide_as_recorded(struct verifier *verifier, struct rebuilt_cluster *rebui
 static void find_victims(struct sitting *sitting, const index_vec *suspects)
 {
     struct preemption_options options = {
-        sitting->verifier->trace->origin + sitting->recorded_decision->moment->received, suspects, suspects
+        .now = sitting->verifier->trace->origin + sitting->recorded_decision->moment->received,
+        .every_node = suspects != NULL,
+        .suspects = suspects,
     };
     preempt(sitting->profile_ref.framework, &sitting->question, &options, &sitting->verifier->preemption);
 }

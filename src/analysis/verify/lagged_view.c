@@ -38,12 +38,12 @@ static struct change inverse_of(const struct cluster *cluster, struct change cha
     const struct pod *pod = &cluster->pods.at[change.id];
     if (change.type == CHANGE_POD_STOPPING)
         return pod->terminating || pod->node == NONE ? none
-                                                     : (struct change){ CHANGE_POD_FOUND,
-                                                                        change.id,
-                                                                        pod->node,
-                                                                        pod->gpu,
-                                                                        { .shape = pod->shape },
-                                                                        { .identity = pod->identity } };
+                                                     : (struct change){ .type = CHANGE_POD_FOUND,
+                                                                        .id = change.id,
+                                                                        .node = pod->node,
+                                                                        .gpu = pod->gpu,
+                                                                        .shape = pod->shape,
+                                                                        .identity = pod->identity };
     if (change.type == CHANGE_POD_STARTED || change.type == CHANGE_POD_UPDATED)
         return (struct change){
             .type = change.type, .id = change.id, .shape = pod->shape, .value = pod->started
@@ -136,7 +136,7 @@ static bool allows_in_some_order(struct retrial *retrial, size_t rival)
         check_decision(retrial->verifier, &retrial->lagged_view->rebuilt, retrial->recorded_decision,
                        &result);
         text_release(&result.account);
-        return result.finding < FINDING_DIFFERENT;
+        return !finding_disagrees(result.finding);
     }
     if (allows_in_some_order(retrial, rival + 1))
         return true;

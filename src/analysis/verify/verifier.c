@@ -17,11 +17,11 @@ static void hear(struct walk *walk, const struct recorded_decision *recorded_dec
     struct verification *out = walk->out;
     struct check_result result = { .explains = out->disagreements.len < MOST_DISAGREEMENTS };
     check_decision(&walk->verifier, &walk->rebuilt, recorded_decision, &result);
-    if (result.finding >= FINDING_DIFFERENT &&
+    if (finding_disagrees(result.finding) &&
         lagged_view_allows(&walk->lagged_view, &walk->verifier, recorded_decision))
         result.finding = FINDING_LAGGED;
     out->findings[recorded_decision->act][result.finding]++;
-    if (result.finding >= FINDING_DIFFERENT && result.explains)
+    if (finding_disagrees(result.finding) && result.explains)
         vec_push(out->disagreements,
                  (struct disagreement){ recorded_decision->act, recorded_decision->moment->change.id,
                                         recorded_decision->moment->time, result.plugin,

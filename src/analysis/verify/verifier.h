@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_VERIFY_VERIFIER_H
 #define ANALYSIS_VERIFY_VERIFIER_H
 
-#include "analysis/verify/verify.h"
+#include "analysis/verify/verification.h"
 #include "policy/kube/framework/message.h"
 #include "policy/recorded/rebuilt_cluster.h"
 

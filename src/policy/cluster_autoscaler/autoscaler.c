@@ -73,7 +73,7 @@ static void follow_node(struct autoscaler *autoscaler, uint32_t node, bool prese
     follow_catalog(autoscaler);
     struct member *member = &autoscaler->members.at[node];
     uint32_t pool = autoscaler_pool(autoscaler, node);
-    if (pool == NONE || (present && member->standing >= NODE_SERVING))
+    if (pool == NONE || (present && (member->standing == NODE_SERVING || member->standing == NODE_LEAVING)))
         return;
     autoscaler->sizes[pool] +=
         present - (member->standing == NODE_BOOTING || member->standing == NODE_SERVING);

@@ -30,7 +30,8 @@ static double utilisation(const struct cluster *cluster, uint32_t node)
     EACH (amount, cluster->nodes[node]->node->allocatable) {
         bool is_gpu = amount->resource >= FIRST_SCALAR &&
                       strstr(catalog_resource_name(cluster->catalog, amount->resource), "/gpu");
-        if (amount->value > 0 && (is_gpu || amount->resource <= RESOURCE_MEMORY))
+        if (amount->value > 0 &&
+            (is_gpu || amount->resource == RESOURCE_CPU || amount->resource == RESOURCE_MEMORY))
             shares[is_gpu] =
                 MAX(shares[is_gpu], (double)cluster->used[amount->resource][node] / (double)amount->value);
     }

@@ -2,10 +2,9 @@
  *
  * Koordinator refuses an unknown field, lists plugins as objects, and lets a profile choose its evictor.  The
  * Kubernetes descheduler ignores unknown fields, lists plugins as strings, and always uses DefaultEvictor. */
+#include "policy/descheduler/config.h"
 #include "decode/selector_text.h"
 #include "policy/component/policy.h"
-#include "policy/descheduler/default_evictor.h"
-#include "policy/descheduler/koordinator/migration_rules.h"
 #include "policy/descheduler/registry.h"
 
 #define API_VERSION "descheduler/v1alpha2"

@@ -6,27 +6,9 @@
 
 #include "engine/actions.h"
 #include "policy/component/component.h"
-#include "policy/descheduler/arguments.h"
-
-/* Every profile's first round runs before any profile's second. */
-enum round { ROUND_DESCHEDULE, ROUND_BALANCE, ROUNDS };
-
-struct pass;
-
-struct deschedule_plugin {
-    const char *name;
-    enum round round;
-    const struct field *fields;
-
-    /* `args` has been through `fields`, and may be absent. */
-    const void *(*configure)(const struct args_reading *reading, struct value args);
-
-    /* NULL for a plugin that upstream has and podsim does not model. */
-    void (*run)(struct pass *pass, const void *args);
-
-    /* Optional.  The run has ended. */
-    void (*conclude)(struct pass *pass, const void *args);
-};
+#include "policy/descheduler/default_evictor.h"
+#include "policy/descheduler/koordinator/migration_rules.h"
+#include "policy/descheduler/plugin.h"
 
 struct strategy {
     const struct deschedule_plugin *plugin;
@@ -55,7 +37,5 @@ struct descheduler_config {
 /* Either document.  Failure is the decoder's. */
 struct descheduler_config *descheduler_config_read(const struct component_reading *reading,
                                                    struct value document);
-
-extern const struct component_type descheduler_component;
 
 #endif

@@ -138,28 +138,29 @@ void default_evictor_prepare(struct default_evictor *evictor, struct decoder *de
                     name);
 }
 
-enum skip_reason default_evictor_filter(const struct default_evictor *evictor, struct pass *pass,
-                                        const struct pod_info *info)
+enum skip_reason default_evictor_filter(const struct default_evictor *evictor,
+                                        const struct pod_index *pod_index, const struct pod_info *info,
+                                        usec now, usec *recheck_at)
 {
     if (has_trait(info, TRAIT_ALWAYS_EVICTABLE))
         return NO_SKIP_REASON;
     enum skip_reason skip_reason = protections_check(&evictor->protections, info);
     if (skip_reason)
         return skip_reason;
-    if (evictor->needs_pdb && !cluster_has_pdb_for(pass->cluster, info->shape))
+    if (evictor->needs_pdb && !cluster_has_pdb_for(pod_index->cluster, info->shape))
         return NO_DISRUPTION_BUDGET;
     if (evictor->min_replicas > 1 &&
-        map_get(&pass->pod_index.controlled, info->controller) < evictor->min_replicas)
+        map_get(&pod_index->controlled, info->controller) < evictor->min_replicas)
         return TOO_FEW_REPLICAS;
-    if (pass->now >= info->bound + evictor->min_age)
+    if (now >= info->bound + evictor->min_age)
         return NO_SKIP_REASON;
-    pass_recheck_at(pass, info->bound + evictor->min_age);
+    *recheck_at = MIN(*recheck_at, info->bound + evictor->min_age);
     return TOO_YOUNG;
 }
 
 /* The API server labels every namespace with its name, even where the input does not show that. */
-static bool selects_namespace(const struct default_evictor *evictor, const struct cluster *cluster,
-                              sym namespace)
+bool default_evictor_selects_namespace(const struct default_evictor *evictor, const struct cluster *cluster,
+                                       sym namespace)
 {
     const struct label name = { .key = evictor->namespace_name_key, .value = namespace };
     const struct labels named = { .at = &name, .len = 1 };
@@ -171,13 +172,9 @@ static bool selects_namespace(const struct default_evictor *evictor, const struc
     return true;
 }
 
-enum skip_reason default_evictor_prefilter(const struct default_evictor *evictor, struct pass *pass,
-                                           const struct pod_info *info)
+const struct selector *default_evictor_fit_nodes(const struct default_evictor *evictor)
 {
-    if (!selects_namespace(evictor, pass->cluster, info->shape->namespace))
-        return NOT_A_CANDIDATE;
-    const struct selector *nodes = pass->config->nodes.len ? &pass->config->nodes : &evictor->fit_nodes;
-    return evictor->node_fit && !pass_fits_elsewhere(pass, info, nodes) ? FITS_NOWHERE : NO_SKIP_REASON;
+    return evictor->node_fit ? &evictor->fit_nodes : NULL;
 }
 
 bool default_evictor_filter_is_fixed(const struct default_evictor *evictor)

@@ -2,7 +2,9 @@
 #ifndef POLICY_DESCHEDULER_DEFAULT_EVICTOR_H
 #define POLICY_DESCHEDULER_DEFAULT_EVICTOR_H
 
-#include "policy/descheduler/pass.h"
+#include "policy/descheduler/arguments.h"
+#include "policy/descheduler/pod_index.h"
+#include "policy/descheduler/skip_reason.h"
 
 /* The part of it that MigrationController has too. */
 struct protections {
@@ -25,10 +27,17 @@ struct default_evictor *default_evictor_read(const struct args_reading *reading,
 void default_evictor_prepare(struct default_evictor *evictor, struct decoder *decoder,
                              const struct trace *trace);
 
-enum skip_reason default_evictor_filter(const struct default_evictor *evictor, struct pass *pass,
-                                        const struct pod_info *info);
-enum skip_reason default_evictor_prefilter(const struct default_evictor *evictor, struct pass *pass,
-                                           const struct pod_info *info);
+/* Upstream's Filter.  If the pod is younger than minPodAge, *recheck_at is lowered to the time at which the
+ * pod will be old enough. */
+enum skip_reason default_evictor_filter(const struct default_evictor *evictor,
+                                        const struct pod_index *pod_index, const struct pod_info *info,
+                                        usec now, usec *recheck_at);
+
+/* These two make up upstream's PreEvictionFilter.  The first applies namespaceLabelSelector.  The second
+ * returns the selector of the nodes that nodeFit searches, or NULL if nodeFit is off. */
+bool default_evictor_selects_namespace(const struct default_evictor *evictor, const struct cluster *cluster,
+                                       sym namespace);
+const struct selector *default_evictor_fit_nodes(const struct default_evictor *evictor);
 
 /* See pass_filter_is_fixed. */
 bool default_evictor_filter_is_fixed(const struct default_evictor *evictor);

@@ -7,6 +7,7 @@
 #include "policy/component/policy.h"
 #include "policy/descheduler/declaration.h"
 #include "policy/descheduler/koordinator/migrations.h"
+#include "policy/descheduler/pass.h"
 
 /* A pass takes no virtual time here, which would be far from true at a shorter interval. */
 #define SHORTEST_INTERVAL (10 * MILLISECOND)

@@ -20,7 +20,6 @@ void pass_init(struct pass *pass, const struct descheduler_config *config, struc
                            .run = engine_run(engine),
                            .cluster = cluster,
                            .reference = reference,
-
                            .recheck_at = NEVER,
                            .unready_taints = { symbols_find(symbols, "node.kubernetes.io/not-ready"),
                                                symbols_find(symbols, "node.kubernetes.io/unreachable") },
@@ -117,7 +116,8 @@ enum skip_reason pass_filter(struct pass *pass, const struct pod_info *info)
     if (!skip_reason && profile->migration_filter)
         skip_reason = migrations_filter(pass->migrations, profile->migration_filter, info);
     if (!skip_reason && profile->default_filter)
-        skip_reason = default_evictor_filter(profile->default_filter, pass, info);
+        skip_reason = default_evictor_filter(profile->default_filter, &pass->pod_index, info, pass->now,
+                                             &pass->recheck_at);
     return skip_reason;
 }
 
@@ -127,7 +127,14 @@ enum skip_reason pass_prefilter(struct pass *pass, const struct pod_info *info)
     if (rules && rules->node_fit && !pass_fits_elsewhere(pass, info, &rules->fit_nodes))
         return FITS_NOWHERE;
     const struct default_evictor *evictor = pass->profile->default_filter;
-    return evictor ? default_evictor_prefilter(evictor, pass, info) : NO_SKIP_REASON;
+    if (!evictor)
+        return NO_SKIP_REASON;
+    if (!default_evictor_selects_namespace(evictor, pass->cluster, info->shape->namespace))
+        return NOT_A_CANDIDATE;
+    const struct selector *nodes = default_evictor_fit_nodes(evictor);
+    if (nodes && pass->config->nodes.len)
+        nodes = &pass->config->nodes;
+    return nodes && !pass_fits_elsewhere(pass, info, nodes) ? FITS_NOWHERE : NO_SKIP_REASON;
 }
 
 bool pass_filter_is_fixed(const struct pass *pass)
@@ -160,7 +167,7 @@ bool pass_fits_elsewhere(struct pass *pass, const struct pod_info *info, const s
 
 bool pass_allows(struct pass *pass, struct pod_info *info, enum skip_reason skip_reason)
 {
-    if (skip_reason <= NOT_A_CANDIDATE)
+    if (!skip_reason_is_recorded(skip_reason))
         return skip_reason == NO_SKIP_REASON;
     const char *cause = pass->strategy->name;
     bool known = info->skip_reasons & BIT(skip_reason);

@@ -1,5 +1,6 @@
 #include "policy/descheduler/pod_facts.h"
 
+#include "base/bits.h"
 #include "base/hash.h"
 #include "base/text.h"
 

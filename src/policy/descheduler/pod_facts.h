@@ -3,7 +3,30 @@
 #define POLICY_DESCHEDULER_POD_FACTS_H
 
 #include "format/value.h"
-#include "policy/descheduler/pod_index.h"
+#include "model/catalog.h"
+#include "model/shape.h"
+
+enum pod_trait {
+    TRAIT_DAEMON,
+    TRAIT_STATIC,
+    TRAIT_BARE,
+    TRAIT_LOCAL_STORAGE,
+    TRAIT_VOLUME_CLAIM,
+    TRAIT_DEVICE_CLAIM,
+    TRAIT_ALWAYS_EVICTABLE, /* descheduler.alpha.kubernetes.io/evict */
+    TRAIT_PREFERS_TO_STAY,  /* descheduler.alpha.kubernetes.io/prefer-no-eviction */
+};
+
+enum qos { QOS_BEST_EFFORT, QOS_BURSTABLE, QOS_GUARANTEED };
+
+/* What deschedulers read in a pod's spec and annotations, and schedulers do not. */
+struct pod_facts {
+    uint64_t traits;
+    enum qos qos;
+    int64_t containers[2]; /* CPU and memory, of the regular containers alone */
+    uint64_t images;       /* a digest that ignores their order */
+    int32_t deletion_cost, eviction_cost;
+};
 
 /* The catalog is only read.  `annotations` is JSON, or empty. */
 struct pod_facts pod_facts_read(struct parser *parser, const struct catalog *catalog,

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "policy/descheduler/pod_facts.h"
 
 enum state { ABSENT, UNREADY, READY };
 
@@ -166,7 +165,7 @@ void pod_index_observe(struct pod_index *pod_index, const struct change *change)
         return;
     const struct pod *pod = &pod_index->cluster->pods.at[change->id];
     bool ready = pod->shape && pod->started != NEVER && !pod->terminating;
-    count_state(pod_index, change->id, pod->shape ? UNREADY + ready : ABSENT);
+    count_state(pod_index, change->id, !pod->shape ? ABSENT : ready ? READY : UNREADY);
     struct pod_info *info =
         change->id < pod_index->residents.len ? pod_index->residents.at[change->id] : NULL;
     if (info && !info->gone)

@@ -7,28 +7,7 @@
 
 #include "base/bits.h"
 #include "engine/actions.h"
-
-enum pod_trait {
-    TRAIT_DAEMON,
-    TRAIT_STATIC,
-    TRAIT_BARE,
-    TRAIT_LOCAL_STORAGE,
-    TRAIT_VOLUME_CLAIM,
-    TRAIT_DEVICE_CLAIM,
-    TRAIT_ALWAYS_EVICTABLE, /* descheduler.alpha.kubernetes.io/evict */
-    TRAIT_PREFERS_TO_STAY,  /* descheduler.alpha.kubernetes.io/prefer-no-eviction */
-};
-
-enum qos { QOS_BEST_EFFORT, QOS_BURSTABLE, QOS_GUARANTEED };
-
-/* What deschedulers read in a pod's spec and annotations, and schedulers do not. */
-struct pod_facts {
-    uint64_t traits;
-    enum qos qos;
-    int64_t containers[2]; /* CPU and memory, of the regular containers alone */
-    uint64_t images;       /* a digest that ignores their order */
-    int32_t deletion_cost, eviction_cost;
-};
+#include "policy/descheduler/pod_facts.h"
 
 enum grouping { BY_SHAPE, BY_WORKLOAD, GROUPINGS };
 

@@ -2,27 +2,21 @@
 
 #include "base/suggest.h"
 
-#define UNMODELLED(plugin_name, plugin_round)                                                                \
-    (&(const struct deschedule_plugin){ .name = (plugin_name), .round = (plugin_round) })
+#define PLUGIN(plugin) extern const struct deschedule_plugin plugin;
+#define KOORDINATOR_PLUGIN(plugin) extern const struct deschedule_plugin plugin;
+#include "policy/descheduler/plugins/plugins.def"
+#undef PLUGIN
+#undef KOORDINATOR_PLUGIN
 
 static const struct {
     const struct deschedule_plugin *plugin;
     bool only_koordinator;
 } entries[] = {
-    { &high_node_utilization_plugin, false },
-    { &low_node_utilization_plugin, false },
-    { &pod_life_time_plugin, false },
-    { &remove_duplicates_plugin, false },
-    { &violated_anti_affinity_plugin, false },
-    { &violated_node_affinity_plugin, false },
-    { &violated_spread_plugin, false },
-    { &violated_taints_plugin, false },
-    { UNMODELLED("RemoveFailedPods", ROUND_DESCHEDULE), false },
-    { UNMODELLED("RemovePodsHavingTooManyRestarts", ROUND_DESCHEDULE), false },
-    { &custom_priority_plugin, true },
-    { UNMODELLED("FragmentationAware", ROUND_BALANCE), true },
-    { UNMODELLED("LowNodeLoad", ROUND_BALANCE), true },
-    { UNMODELLED("ScaleDownBinPack", ROUND_BALANCE), true },
+#define PLUGIN(plugin) { &(plugin), false },
+#define KOORDINATOR_PLUGIN(plugin) { &(plugin), true },
+#include "policy/descheduler/plugins/plugins.def"
+#undef PLUGIN
+#undef KOORDINATOR_PLUGIN
 };
 
 const struct deschedule_plugin *deschedule_plugin_named(const char *name, bool koordinator)

@@ -2,13 +2,8 @@
 #ifndef POLICY_DESCHEDULER_REGISTRY_H
 #define POLICY_DESCHEDULER_REGISTRY_H
 
-#include "policy/descheduler/config.h"
+#include "policy/descheduler/plugin.h"
 #include "policy/plugin_host/hooks.h"
-
-extern const struct deschedule_plugin custom_priority_plugin, high_node_utilization_plugin,
-    low_node_utilization_plugin, pod_life_time_plugin, remove_duplicates_plugin,
-    violated_anti_affinity_plugin, violated_node_affinity_plugin, violated_taints_plugin,
-    violated_spread_plugin;
 
 /* Stands for each plugin of --plugin, under that plugin's name and in either round. */
 extern const struct deschedule_plugin loaded_deschedule_plugin;

@@ -2,6 +2,24 @@
 
 #include <stddef.h>
 
+bool skip_reason_lasts(enum skip_reason skip_reason)
+{
+    switch (skip_reason) {
+    case NOT_A_CANDIDATE:
+    case NO_OWNER:
+    case LOCAL_STORAGE:
+    case VOLUME_CLAIM:
+    case DEVICE_CLAIM:
+    case HIGH_PRIORITY:
+    case PREFERS_TO_STAY:
+    case HIGHEST_EVICTION_COST:
+    case OTHER_SCHEDULER:
+        return true;
+    default:
+        return false;
+    }
+}
+
 const char *skip_reason_name(enum skip_reason skip_reason)
 {
     static const char *const names[SKIP_REASONS] = {

@@ -43,10 +43,15 @@ enum skip_reason {
     SKIP_REASONS
 };
 
-static inline bool skip_reason_lasts(enum skip_reason skip_reason)
+/* Whether the results list it as a refused eviction. */
+static inline bool skip_reason_is_recorded(enum skip_reason skip_reason)
 {
-    return skip_reason >= NOT_A_CANDIDATE && skip_reason <= OTHER_SCHEDULER;
+    return skip_reason != NO_SKIP_REASON && skip_reason != ALREADY_MIGRATING &&
+           skip_reason != NOT_A_CANDIDATE;
 }
+
+/* Whether it holds for as long as the pod itself does not change. */
+bool skip_reason_lasts(enum skip_reason skip_reason);
 
 /* As the results name it: the setting, where one is the reason. */
 const char *skip_reason_name(enum skip_reason skip_reason);

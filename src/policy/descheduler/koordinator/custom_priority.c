@@ -2,7 +2,6 @@
  *
  * It only picks victims.  Nothing here steers their replacements, which may come straight back. */
 #include "policy/descheduler/pass.h"
-#include "policy/descheduler/registry.h"
 #include "run/node_history.h"
 
 enum { MOST_MISSES_IN_ROW = 5 };

@@ -5,6 +5,7 @@
 #ifndef POLICY_DESCHEDULER_KOORDINATOR_MIGRATIONS_H
 #define POLICY_DESCHEDULER_KOORDINATOR_MIGRATIONS_H
 
+#include "policy/component/policy.h"
 #include "policy/descheduler/koordinator/migration_rules.h"
 
 /* `reserves` is whether any job will.  The roster and the policy must outlive it. */

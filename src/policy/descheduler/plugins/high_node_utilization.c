@@ -2,7 +2,6 @@
  *
  * It presumes a scheduler that prefers full nodes.  The default one sends the pods back. */
 #include "policy/descheduler/plugins/utilization.h"
-#include "policy/descheduler/registry.h"
 
 static const struct field fields[] = { UTILIZATION_FIELDS, TEXTS("evictionModes"), ARGS_END };
 

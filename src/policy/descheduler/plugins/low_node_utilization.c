@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "policy/descheduler/plugins/utilization.h"
-#include "policy/descheduler/registry.h"
 
 struct args {
     struct utilization rules;

@@ -2,7 +2,6 @@
  *
  * A pod on a node is either starting or running here: podsim has no crashes, and keeps no finished pods. */
 #include "policy/descheduler/pass.h"
-#include "policy/descheduler/registry.h"
 
 /* clang-format off */
 #define STATES "Running Pending ContainerCreating PodInitializing Succeeded Failed Unknown NodeAffinity NodeLost " \

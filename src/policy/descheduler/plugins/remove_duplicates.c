@@ -1,6 +1,5 @@
 /* remove_duplicates.c - evict the pods of one owner that a node has beyond its even share of them */
 #include "policy/descheduler/pass.h"
-#include "policy/descheduler/registry.h"
 
 struct args {
     struct choice_lists namespaces;

@@ -145,8 +145,9 @@ static bool relieve(struct moving *moving, uint32_t node, pod_info_list *pods)
     vec_sort(*pods, pods_by_importance);
     enum answer answer = SPARED;
     int32_t moved = 0;
-    for (size_t i = 0;
-         i < kept && answer < NODE_IS_DONE && moved != rules->most_per_node && should_go_on(moving); i++) {
+    for (size_t i = 0; i < kept && (answer == EVICTED || answer == SPARED) && moved != rules->most_per_node &&
+                       should_go_on(moving);
+         i++) {
         answer = move_pod(moving, pods->at[i]);
         moved += answer == EVICTED;
     }

@@ -3,7 +3,6 @@
  * A pod that has been evicted in this pass no longer counts, so a mutual conflict costs one pod. */
 #include "base/hash.h"
 #include "policy/descheduler/pass.h"
-#include "policy/descheduler/registry.h"
 
 static const struct field fields[] = { SCOPE_FIELDS, ARGS_END };
 

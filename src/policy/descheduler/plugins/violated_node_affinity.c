@@ -4,7 +4,6 @@
  * for ever. */
 #include "base/hash.h"
 #include "policy/descheduler/pass.h"
-#include "policy/descheduler/registry.h"
 
 struct args {
     struct scope scope;

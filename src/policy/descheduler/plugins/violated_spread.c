@@ -6,7 +6,6 @@
 
 #include "base/hash.h"
 #include "policy/descheduler/pass.h"
-#include "policy/descheduler/registry.h"
 
 #define ACTIONS "ScheduleAnyway DoNotSchedule"
 

@@ -1,6 +1,5 @@
 /* violated_taints.c - evict pods that do not tolerate a taint which their node has gained */
 #include "policy/descheduler/pass.h"
-#include "policy/descheduler/registry.h"
 
 struct args {
     struct scope scope;
