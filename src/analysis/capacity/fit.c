@@ -211,10 +211,10 @@ static void place_backlog(struct fitting *fitting)
     vec_release(list);
 }
 
-static struct unplaced_workload *diagnose_misfit(struct fitting *fitting, const struct batch *batch)
+static struct unplaced_workload *diagnose_unplaced(struct fitting *fitting, const struct batch *batch)
 {
     const struct trace *trace = fitting->request->cluster;
-    struct unplaced_workload *misfit = NEW(struct unplaced_workload, 1);
+    struct unplaced_workload *unplaced = NEW(struct unplaced_workload, 1);
     struct profile_ref profile_ref = rebuilt_cluster_profile(&fitting->rebuilt, batch->shape);
     struct question question = question_for(fitting, batch->pod, &profile_ref);
     struct decision decision;
@@ -222,18 +222,19 @@ static struct unplaced_workload *diagnose_misfit(struct fitting *fitting, const 
     usec now = trace->origin + MIN(fitting->request->time, trace->end);
     decide(profile_ref.framework, &question, false, &decision);
     /* An extender may answer differently when it is asked again. */
-    misfit->reason = decision.refusal ? framework_cause(profile_ref.framework, decision.refusal)
-                                      : because(CAUSE_UNOBSERVED);
+    unplaced->reason = decision.refusal ? framework_cause(profile_ref.framework, decision.refusal)
+                                        : because(CAUSE_UNOBSERVED);
     if (decision.refusal)
         preempt(profile_ref.framework, &question, &(struct preemption_options){ .now = now }, &preemption);
-    misfit->victims = preemption.result == PREEMPTION_FOUND ? preemption.chosen->victim_count : 0;
+    unplaced->victims = preemption.result == PREEMPTION_FOUND ? preemption.chosen->victim_count : 0;
     preemption_release(&preemption);
     struct node_diagnosis_request request = { .pod = batch->pod,
                                               .winner = "",
                                               .runner_up = "",
-                                              .detail = misfit->reason.detail ? misfit->reason.detail : "" };
-    diagnose_in_cluster(&fitting->rebuilt, &fitting->run->settings, now, &request, &misfit->node_diagnosis);
-    return misfit;
+                                              .detail =
+                                                  unplaced->reason.detail ? unplaced->reason.detail : "" };
+    diagnose_in_cluster(&fitting->rebuilt, &fitting->run->settings, now, &request, &unplaced->node_diagnosis);
+    return unplaced;
 }
 
 static batches list_items(struct fitting *fitting)
@@ -273,7 +274,7 @@ static void place_first_copy(struct fitting *fitting, batches *list)
         out->wanted += batch->count;
         out->copy_size += batch->daemon ? 0 : batch->count;
         if (batch->placed < batch->count && !item->misfit)
-            item->misfit = diagnose_misfit(fitting, batch);
+            item->misfit = diagnose_unplaced(fitting, batch);
     }
     out->copies = out->placed == out->wanted;
 }
@@ -288,7 +289,7 @@ static void place_further_copies(struct fitting *fitting, batches *list)
         EACH (batch, *list) {
             if (batch->placed < batch->count) {
                 out->limit = *vec_address(out->items, batch->item);
-                out->limit.misfit = diagnose_misfit(fitting, batch);
+                out->limit.misfit = diagnose_unplaced(fitting, batch);
                 return;
             }
         }

@@ -28,11 +28,11 @@ static void add_if_new_zone(const struct catalog *catalog, node_list *models, co
 static void add_own_types(struct resizing *resizing)
 {
     const struct catalog *catalog = &resizing->trace->catalog;
-    struct map passing = { 0 };
+    struct map temporary = { 0 };
     EACH (step, resizing->steps)
         if ((step->type == STEP_DROP || (step->type == STEP_PUT && step->by_autoscaler)) &&
             step->object->kind == KIND_NODE)
-            map_set(&passing, step->object->id, 1);
+            map_set(&temporary, step->object->id, 1);
     EACH (node, resizing->members) {
         struct pool_type *type = type_named(resizing, node_type(catalog, *node).text);
         if (!type) {
@@ -40,20 +40,20 @@ static void add_own_types(struct resizing *resizing)
             type = &vec_last(resizing->types);
         }
         add_if_new_zone(catalog, &type->models, *node);
-        if (!map_get(&passing, (*node)->id))
-            vec_push(type->standing, *node);
+        if (!map_get(&temporary, (*node)->id))
+            vec_push(type->permanent, *node);
     }
     EACH (type, resizing->types) {
-        node_list by_name = type->standing;
-        type->standing = node_edits_across_zones(catalog, &by_name);
+        node_list by_name = type->permanent;
+        type->permanent = node_edits_across_zones(catalog, &by_name);
         vec_release(by_name);
     }
-    map_release(&passing);
+    map_release(&temporary);
 }
 
 /* One of the pool's nodes, with another type's size, and its labels and any taints laid over. */
-static const struct object *recast(struct resizing *resizing, const struct object *own,
-                                   const struct trace *types, const struct object *other)
+static const struct object *with_other_type(struct resizing *resizing, const struct object *own,
+                                            const struct trace *types, const struct object *other)
 {
     struct catalog *catalog = &resizing->trace->catalog;
     struct object *model = arena_copy(&catalog->arena, own, sizeof *own);
@@ -85,7 +85,8 @@ static int add_other_types(struct resizing *resizing, const struct trace *types,
     EACH (other, others) {
         struct pool_type type = { 0 };
         EACH (own, zones)
-            add_if_new_zone(&resizing->trace->catalog, &type.models, recast(resizing, *own, types, *other));
+            add_if_new_zone(&resizing->trace->catalog, &type.models,
+                            with_other_type(resizing, *own, types, *other));
         if (type.models.len &&
             !type_named(resizing, node_type(&resizing->trace->catalog, type.models.at[0]).text))
             vec_push(resizing->types, type);
@@ -137,8 +138,8 @@ node_list resizing_apply(struct resizing *resizing, size_t index, size_t count)
         daemons[zone] = node_edits_daemons(trace, &resizing->decoder, type->models.at[zone]);
     EACH (node, resizing->members)
         map_set(&erased, (*node)->id, 1);
-    while (nodes.len < MIN(count, type->standing.len)) {
-        const struct object *kept = type->standing.at[nodes.len];
+    while (nodes.len < MIN(count, type->permanent.len)) {
+        const struct object *kept = type->permanent.at[nodes.len];
         map_set(&erased, kept->id, 0);
         vec_push(nodes, kept);
     }
@@ -164,7 +165,7 @@ void resizing_end(struct resizing *resizing)
     restore(resizing);
     EACH (type, resizing->types) {
         vec_release(type->models);
-        vec_release(type->standing);
+        vec_release(type->permanent);
     }
     vec_release(resizing->types);
     vec_release(resizing->members);

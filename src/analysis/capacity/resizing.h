@@ -5,8 +5,8 @@
 #include "whatif/node_edits.h"
 
 struct pool_type {
-    node_list models;   /* one for each zone */
-    node_list standing; /* the pool's own that last to the end, and were no autoscaler's; zones take turns */
+    node_list models;    /* one for each zone */
+    node_list permanent; /* the pool's own that last to the end, and were no autoscaler's; zones take turns */
 };
 
 struct resizing {

@@ -55,8 +55,8 @@ static struct metrics metrics_with_endless_waits(struct run *run)
 }
 
 /* A run in which nothing is placed lacks some metrics, which is no mistake of the user's. */
-static void judge(struct search *search, size_t target, const struct metrics *metrics,
-                  struct size_trial *trial)
+static void check_target(struct search *search, size_t target, const struct metrics *metrics,
+                         struct size_trial *trial)
 {
     struct error err;
     trial->values[target] = NAN;
@@ -67,7 +67,7 @@ static void judge(struct search *search, size_t target, const struct metrics *me
     search->measured[target] |= holds >= 0;
 }
 
-static int info(struct search *search, struct run *run, struct size_trial *trial)
+static int evaluate_run(struct search *search, struct run *run, struct size_trial *trial)
 {
     const struct size_request *request = search->request;
     bool stuck = request->options.until == NEVER && run_leaves_work(run);
@@ -76,7 +76,8 @@ static int info(struct search *search, struct run *run, struct size_trial *trial
     trial->holds = metrics_find(&metrics, "pods.placed")->value > 0;
     trial->unserved = (int64_t)metrics_find(&metrics, "pods.unserved")->value;
     for (size_t i = 0; i < request->target_count; i++)
-        judge(search, i, stuck && size_target_is_wait(&request->targets[i]) ? &endless : &metrics, trial);
+        check_target(search, i, stuck && size_target_is_wait(&request->targets[i]) ? &endless : &metrics,
+                     trial);
     notes_merge(&trial->notes, &run->trace->reading_notes);
     notes_merge(&trial->notes, &run->trace->history_notes);
     notes_merge(&trial->notes, &run->notes);
@@ -97,7 +98,7 @@ static int replay(struct search *search, const struct policy *policy, const node
         return error_set(search->err,
                          "the policy's autoscaler sizes this pool itself; leave the pool's max out");
     struct run *run = policy_run(policy, request->trace, &request->options, search->err);
-    int status = run ? info(search, run, trial) : -1;
+    int status = run ? evaluate_run(search, run, trial) : -1;
     trial->per_hour = price_of(search, policy, nodes);
     run_destroy(run);
     return status;
@@ -123,7 +124,7 @@ static const struct size_trial *try_size(struct search *search, size_t type, int
     return status ? NULL : bsearch(&trial, curve->trials.at, curve->trials.len, sizeof trial, by_nodes);
 }
 
-static bool speaks_of_unserved(const struct size_request *request)
+static bool has_unserved_target(const struct size_request *request)
 {
     for (size_t i = 0; i < request->target_count; i++)
         if (same(request->targets[i].metric, "pods.unserved"))
@@ -139,7 +140,7 @@ static int find_enough(struct search *search, size_t type)
         const struct size_trial *trial = try_size(search, type, count);
         if (!trial)
             return -1;
-        if (count == most || (trial->holds && (trial->unserved == 0 || speaks_of_unserved(search->request))))
+        if (count == most || (trial->holds && (trial->unserved == 0 || has_unserved_target(search->request))))
             return 0;
     }
 }
@@ -192,7 +193,7 @@ static int search_all(struct search *search)
             return -1;
     if (check_metrics_exist(search))
         return -1;
-    if (!speaks_of_unserved(search->request))
+    if (!has_unserved_target(search->request))
         EACH (curve, out->curves)
             EACH (trial, curve->trials)
                 out->tolerated = MIN(out->tolerated, trial->unserved);
@@ -213,8 +214,8 @@ int size_pool(const struct size_request *request, struct sizing *out, struct err
         vec_push(out->curves,
                  (struct size_curve){ .type = node_type(&request->trace->catalog, type->models.at[0]),
                                       .model = type->models.at[0],
-                                      .present = (int64_t)type->standing.len });
-        present += (int64_t)type->standing.len;
+                                      .present = (int64_t)type->permanent.len });
+        present += (int64_t)type->permanent.len;
     }
     out->pool = search.resizing.pool;
     out->most_nodes = request->most_nodes ? request->most_nodes : MAX(LEAST_CEILING, 4 * present);

@@ -8,7 +8,7 @@ struct result {
     struct error *failure;
 };
 
-struct batch {
+struct execution {
     const struct run_batch *batch;
     const char *activity;
     bool measures; /* the keeper wants metrics */
@@ -20,12 +20,12 @@ struct batch {
 
 static void make(void *context, size_t index)
 {
-    const struct batch *batch = context;
-    const struct batch_run *batch_run = &batch->batch->at[index];
-    struct result *result = &batch->results[index];
+    const struct execution *execution = context;
+    const struct batch_run *batch_run = &execution->batch->at[index];
+    struct result *result = &execution->results[index];
     result->failure = NEW(struct error, 1);
     result->run = policy_run(batch_run->policy, batch_run->trace, &batch_run->options, result->failure);
-    if (result->run && batch->measures)
+    if (result->run && execution->measures)
         result->metrics = metrics_of(result->run);
 }
 
@@ -39,31 +39,31 @@ static void result_release(struct result *result)
 
 static bool take(void *context, size_t index)
 {
-    const struct batch *batch = context;
-    const struct batch_run *batch_run = &batch->batch->at[index];
-    struct result *result = &batch->results[index];
-    int status = result->run ? batch->keep(batch->context, batch_run, result->run, &result->metrics)
-                             : error_set(batch->err, "%s: %s", batch_run->name, result->failure->message);
+    const struct execution *execution = context;
+    const struct batch_run *batch_run = &execution->batch->at[index];
+    struct result *result = &execution->results[index];
+    int status = result->run ? execution->keep(execution->context, batch_run, result->run, &result->metrics)
+                             : error_set(execution->err, "%s: %s", batch_run->name, result->failure->message);
     result_release(result);
-    progress_report(&batch->batch->progress, batch->activity,
-                    (double)(index + 1) / (double)batch->batch->len);
+    progress_report(&execution->batch->progress, execution->activity,
+                    (double)(index + 1) / (double)execution->batch->len);
     return status == 0;
 }
 
-static int run_batch(struct batch batch)
+static int execute(struct execution execution)
 {
-    batch.results = NEW(struct result, batch.batch->len);
-    bool whole =
-        parallel_run(&(struct parallel_work){ batch.batch->len, &batch, make, take }, batch.batch->threads);
-    for (size_t i = 0; i < batch.batch->len; i++)
-        result_release(&batch.results[i]);
-    free(batch.results);
+    execution.results = NEW(struct result, execution.batch->len);
+    bool whole = parallel_run(&(struct parallel_work){ execution.batch->len, &execution, make, take },
+                              execution.batch->threads);
+    for (size_t i = 0; i < execution.batch->len; i++)
+        result_release(&execution.results[i]);
+    free(execution.results);
     return whole ? 0 : -1;
 }
 
 int run_batch_execute(const struct run_batch *batch, batch_run_keeper *keep, void *context, struct error *err)
 {
-    return run_batch((struct batch){ batch, "replaying", true, keep, context, err, NULL });
+    return execute((struct execution){ batch, "replaying", true, keep, context, err, NULL });
 }
 
 bool run_leaves_work(const struct run *run)
@@ -96,7 +96,7 @@ static int note_end(void *context, const struct batch_run *batch_run, const stru
 int run_batch_find_horizon(const struct run_batch *batch, usec *horizon, struct error *err)
 {
     struct bounds bounds = { 0, NEVER };
-    int status = run_batch((struct batch){ batch, "scouting", false, note_end, &bounds, err, NULL });
+    int status = execute((struct execution){ batch, "scouting", false, note_end, &bounds, err, NULL });
     *horizon = MIN(bounds.latest, bounds.known_to);
     return status;
 }

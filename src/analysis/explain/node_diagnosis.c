@@ -232,23 +232,23 @@ bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct set
     return true;
 }
 
-bool diagnose_nodes(struct stored_cluster *stored_cluster, const struct node_diagnosis_request *request,
+bool diagnose_nodes(struct stored_cluster *stored, const struct node_diagnosis_request *request,
                     struct node_diagnosis *out)
 {
-    stored_cluster_seek(stored_cluster, request->time);
-    stored_cluster_seek_turn(stored_cluster, request->pod);
-    stored_cluster_recall(stored_cluster, request->pod);
-    return diagnose_in_cluster(&stored_cluster->rebuilt, &stored_cluster->settings,
-                               stored_cluster->origin + request->time, request, out) &&
-           !stored_cluster->run->failed;
+    stored_cluster_seek(stored, request->time);
+    stored_cluster_seek_turn(stored, request->pod);
+    stored_cluster_load_extender_answers(stored, request->pod);
+    return diagnose_in_cluster(&stored->rebuilt, &stored->settings, stored->origin + request->time, request,
+                               out) &&
+           !stored->run->failed;
 }
 
-void node_diagnosis_release(struct node_diagnosis *node_diagnosis)
+void node_diagnosis_release(struct node_diagnosis *diagnosis)
 {
-    EACH (finding, node_diagnosis->nodes)
+    EACH (finding, diagnosis->nodes)
         text_release(&finding->reasons);
-    vec_release(node_diagnosis->nodes);
-    vec_release(node_diagnosis->scorers);
-    text_release(&node_diagnosis->message);
-    text_release(&node_diagnosis->amounts);
+    vec_release(diagnosis->nodes);
+    vec_release(diagnosis->scorers);
+    text_release(&diagnosis->message);
+    text_release(&diagnosis->amounts);
 }

@@ -32,13 +32,13 @@ struct node_diagnosis_request {
 
 /* False if the pod was not waiting then, or the past's run has failed.  Release the examination either way.
  */
-bool diagnose_nodes(struct stored_cluster *stored_cluster, const struct node_diagnosis_request *request,
+bool diagnose_nodes(struct stored_cluster *stored, const struct node_diagnosis_request *request,
                     struct node_diagnosis *out);
 
 /* The same in a cluster as it stands; `now` is by the wall clock, and the request's time is not used. */
 bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct settings *settings, usec now,
                          const struct node_diagnosis_request *request, struct node_diagnosis *out);
 
-void node_diagnosis_release(struct node_diagnosis *node_diagnosis);
+void node_diagnosis_release(struct node_diagnosis *diagnosis);
 
 #endif

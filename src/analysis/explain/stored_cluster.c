@@ -7,7 +7,7 @@
 #include "results/db/stored_change.h"
 
 struct loading {
-    struct stored_cluster *stored_cluster;
+    struct stored_cluster *stored;
     struct database *database;
     int64_t run_id;
     struct permissions permissions;
@@ -21,27 +21,26 @@ static sqlite3_stmt *ask(const struct loading *loading, const char *sql)
 
 static sym symbol_in(const struct loading *loading, sqlite3_stmt *query, int column)
 {
-    return catalog_intern(&loading->stored_cluster->catalog, column_text(query, column));
+    return catalog_intern(&loading->stored->catalog, column_text(query, column));
 }
 
 static uint32_t node_in(const struct loading *loading, sqlite3_stmt *query, int column)
 {
     sym name = symbol_in(loading, query, column);
-    return name ? catalog_id(&loading->stored_cluster->catalog, KIND_NODE, 0, name) : NONE;
+    return name ? catalog_id(&loading->stored->catalog, KIND_NODE, 0, name) : NONE;
 }
 
 static const struct shape *shape_in(const struct loading *loading, sqlite3_stmt *query, int column)
 {
     uint32_t id = column_index(query, column);
-    return id < loading->stored_cluster->shapes.len ? loading->stored_cluster->shapes.at[id] : NULL;
+    return id < loading->stored->shapes.len ? loading->stored->shapes.at[id] : NULL;
 }
 
-static void add(struct stored_cluster *stored_cluster, usec time, bool decided, struct change change)
+static void add(struct stored_cluster *stored, usec time, bool decided, struct change change)
 {
     if (time != NEVER)
-        vec_push(stored_cluster->changes,
-                 (struct stored_cluster_change){ time, (uint32_t)stored_cluster->changes.len, decided, change,
-                                                 0, 0 });
+        vec_push(stored->changes, (struct stored_cluster_change){ time, (uint32_t)stored->changes.len,
+                                                                  decided, change, 0, 0 });
 }
 
 static void load_shapes(struct loading *loading)
@@ -53,29 +52,29 @@ static void load_shapes(struct loading *loading)
         struct shape_parts parts = { symbol_in(loading, query, 0), symbol_in(loading, query, 1),
                                      symbol_in(loading, query, 2), symbol_in(loading, query, 3),
                                      sqlite3_column_int(query, 4), sqlite3_column_int(query, 5) };
-        vec_push(loading->stored_cluster->shapes, decode_shape(&loading->decoder, &parts));
+        vec_push(loading->stored->shapes, decode_shape(&loading->decoder, &parts));
     }
     query = ask(loading, "SELECT shape_id, pods FROM typical_pods WHERE run_id = ?1");
     while (database_step(loading->database, query))
         if (shape_in(loading, query, 0))
-            typical_pods_add(&loading->stored_cluster->catalog, shape_in(loading, query, 0),
+            typical_pods_add(&loading->stored->catalog, shape_in(loading, query, 0),
                              sqlite3_column_int(query, 1));
 }
 
 static void load_pvcs(struct loading *loading)
 {
-    struct stored_cluster *stored_cluster = loading->stored_cluster;
+    struct stored_cluster *stored = loading->stored;
     sqlite3_stmt *query =
         ask(loading, "SELECT namespace, name, volume, zone, unbound FROM claims WHERE run_id = ?1");
     while (database_step(loading->database, query)) {
-        uint32_t id = catalog_id(&stored_cluster->catalog, KIND_PVC, symbol_in(loading, query, 0),
+        uint32_t id = catalog_id(&stored->catalog, KIND_PVC, symbol_in(loading, query, 0),
                                  symbol_in(loading, query, 1));
         sym body = symbol_in(loading, query, 2);
         const struct volume_spec *volume = body ? decode_body(&loading->decoder, KIND_VOLUME, body) : NULL;
-        vec_extend(stored_cluster->pvcs, (size_t)id + 1);
-        stored_cluster->pvcs.at[id] = (struct pvc_topology){ .nodes = volume ? &volume->node_affinity : NULL,
-                                                             .zone = symbol_in(loading, query, 3),
-                                                             .unbound = sqlite3_column_int(query, 4) };
+        vec_extend(stored->pvcs, (size_t)id + 1);
+        stored->pvcs.at[id] = (struct pvc_topology){ .nodes = volume ? &volume->node_affinity : NULL,
+                                                     .zone = symbol_in(loading, query, 3),
+                                                     .unbound = sqlite3_column_int(query, 4) };
     }
 }
 
@@ -83,7 +82,7 @@ static void load_pvcs(struct loading *loading)
 static const struct object *object_in(struct loading *loading, sqlite3_stmt *query, enum kind kind,
                                       struct object_name name)
 {
-    struct catalog *catalog = &loading->stored_cluster->catalog;
+    struct catalog *catalog = &loading->stored->catalog;
     const struct object *object = decode_object(&loading->decoder, kind, name, symbol_in(loading, query, 5),
                                                 symbol_in(loading, query, 6));
     uint32_t cordoned = column_index(query, 8);
@@ -95,7 +94,7 @@ static const struct object *object_in(struct loading *loading, sqlite3_stmt *que
 static void load_changes(struct loading *loading)
 {
 
-    struct stored_cluster *stored_cluster = loading->stored_cluster;
+    struct stored_cluster *stored = loading->stored;
     sqlite3_stmt *query = ask(loading, "SELECT time_s, change, kind, namespace, name, labels, body, pod_id, "
                                        "value FROM changes WHERE run_id = ?1");
     while (database_step(loading->database, query)) {
@@ -106,33 +105,33 @@ static void load_changes(struct loading *loading)
         sym name = symbol_in(loading, query, 4);
         sym body = symbol_in(loading, query, 6);
         if ((what == STORED_PUT || what == STORED_DROP) && kind_has(kind, KIND_IN_VIEW))
-            add(stored_cluster, time, false,
+            add(stored, time, false,
                 (struct change){
                     .type = what == STORED_PUT ? CHANGE_PUT : CHANGE_DROP,
                     .object = object_in(loading, query, kind, (struct object_name){ namespace, name }) });
         else if (what == STORED_ALLOWANCE)
-            add(stored_cluster, time, false,
+            add(stored, time, false,
                 (struct change){ .type = CHANGE_ALLOWANCE,
-                                 .id = catalog_id(&stored_cluster->catalog, KIND_PDB, namespace, name),
+                                 .id = catalog_id(&stored->catalog, KIND_PDB, namespace, name),
                                  .value = sqlite3_column_int(query, 8) });
         else if (what == STORED_ZONE)
-            add(stored_cluster, time, false,
+            add(stored, time, false,
                 (struct change){ .type = CHANGE_PVC_ZONE,
-                                 .id = catalog_id(&stored_cluster->catalog, KIND_PVC, namespace, name),
+                                 .id = catalog_id(&stored->catalog, KIND_PVC, namespace, name),
                                  .value = body });
         else if (what == STORED_UPDATE && shape_in(loading, query, 8))
-            add(stored_cluster, time, false,
+            add(stored, time, false,
                 (struct change){ .type = CHANGE_POD_UPDATED,
                                  .id = column_index(query, 7),
                                  .shape = shape_in(loading, query, 8) });
         else if ((what == STORED_RESERVE || what == STORED_RELEASE) && shape_in(loading, query, 8))
-            add(stored_cluster, time, false,
+            add(stored, time, false,
                 (struct change){ .type = CHANGE_RESERVED,
                                  .node = node_in(loading, query, 4),
                                  .shape = shape_in(loading, query, 8),
                                  .value = what == STORED_RESERVE ? 1 : -1 });
         else if (what == STORED_NOMINATE)
-            add(stored_cluster, time, true,
+            add(stored, time, true,
                 (struct change){ .type = CHANGE_POD_NOMINATED,
                                  .id = column_index(query, 7),
                                  .node = node_in(loading, query, 4) });
@@ -141,7 +140,7 @@ static void load_changes(struct loading *loading)
 
 static void load_pods(struct loading *loading)
 {
-    struct stored_cluster *stored_cluster = loading->stored_cluster;
+    struct stored_cluster *stored = loading->stored;
     sqlite3_stmt *query =
         ask(loading,
             "SELECT p.pod_id, shape_id, only_node, p.node, min(created_s, coalesce(decided_s, created_s)), "
@@ -154,52 +153,51 @@ static void load_pods(struct loading *loading)
         usec created = column_time(query, 4);
         usec decided = column_time(query, 5);
         usec started = column_time(query, 7);
-        vec_push(stored_cluster->run->pods, (struct run_pod){ .shape = shape,
-                                                              .namespace = symbol_in(loading, query, 11),
-                                                              .name = symbol_in(loading, query, 12),
-                                                              .created = column_time(query, 13) });
+        vec_push(stored->run->pods, (struct run_pod){ .shape = shape,
+                                                      .namespace = symbol_in(loading, query, 11),
+                                                      .name = symbol_in(loading, query, 12),
+                                                      .created = column_time(query, 13) });
         if (!shape || column_index(query, 0) != id)
             continue;
-        add(stored_cluster, created, false,
+        add(stored, created, false,
             (struct change){ .type = CHANGE_POD_CREATED,
                              .id = id,
                              .node = node_in(loading, query, 2),
                              .shape = shape,
                              .identity = hash_mix(id, 0) });
         if (node != NONE) {
-            add(stored_cluster, decided != NEVER ? decided : column_time(query, 6), decided != NEVER,
+            add(stored, decided != NEVER ? decided : column_time(query, 6), decided != NEVER,
                 (struct change){
                     .type = CHANGE_POD_BOUND,
                     .id = id,
                     .node = node,
                     .gpu = (uint8_t)MIN(MOST_SHARED_GPUS, (unsigned)sqlite3_column_int(query, 14)) });
-            vec_last(stored_cluster->changes).waited = vec_last(stored_cluster->changes).time - created;
-            vec_last(stored_cluster->changes).bound = decided != NEVER ? column_time(query, 6) : 0;
+            vec_last(stored->changes).waited = vec_last(stored->changes).time - created;
+            vec_last(stored->changes).bound = decided != NEVER ? column_time(query, 6) : 0;
         }
         if (started != NEVER)
-            add(stored_cluster, started, false,
+            add(stored, started, false,
                 (struct change){ .type = CHANGE_POD_STARTED,
                                  .id = id,
-                                 .value = round_down(stored_cluster->origin + started, SECOND) });
-        add(stored_cluster, column_time(query, 8), false,
+                                 .value = round_down(stored->origin + started, SECOND) });
+        add(stored, column_time(query, 8), false,
             (struct change){ .type = CHANGE_POD_STOPPING, .id = id, .value = sqlite3_column_int(query, 10) });
-        add(stored_cluster, column_time(query, 9), false,
-            (struct change){ .type = CHANGE_POD_GONE, .id = id });
+        add(stored, column_time(query, 9), false, (struct change){ .type = CHANGE_POD_GONE, .id = id });
     }
 }
 
 static void load_policy(struct loading *loading)
 {
-    struct stored_cluster *stored_cluster = loading->stored_cluster;
+    struct stored_cluster *stored = loading->stored;
     sqlite3_stmt *query = ask(loading, "SELECT resolved_policy FROM runs WHERE run_id = ?1");
     while (database_step(loading->database, query))
-        stored_cluster->policy = policy_load_stored(column_text(query, 0), loading->permissions,
-                                                    &stored_cluster->catalog, loading->decoder.err);
-    loading->decoder.failed |= !stored_cluster->policy;
+        stored->policy = policy_load_stored(column_text(query, 0), loading->permissions, &stored->catalog,
+                                            loading->decoder.err);
+    loading->decoder.failed |= !stored->policy;
     for (query = ask(loading, "SELECT key, value FROM settings WHERE run_id = ?1");
          database_step(loading->database, query);)
         loading->decoder.failed = loading->decoder.failed ||
-                                  settings_parse(&stored_cluster->settings, column_text(query, 0),
+                                  settings_parse(&stored->settings, column_text(query, 0),
                                                  column_text(query, 1), FROM_POLICY, loading->decoder.err);
 }
 
@@ -214,30 +212,30 @@ static int in_order(const void *left, const void *right)
     return a->bound != b->bound ? COMPARE(a->bound, b->bound) : COMPARE(a->order, b->order);
 }
 
-void stored_cluster_load(struct stored_cluster *stored_cluster, struct database *database, int64_t run_id,
+void stored_cluster_load(struct stored_cluster *stored, struct database *database, int64_t run_id,
                          struct permissions permissions)
 {
     struct error err;
     struct loading loading = {
-        .stored_cluster = stored_cluster, .database = database, .run_id = run_id, .permissions = permissions
+        .stored = stored, .database = database, .run_id = run_id, .permissions = permissions
     };
-    *stored_cluster = (struct stored_cluster){
+    *stored = (struct stored_cluster){
         .settings = settings_default(),
         .database = database,
         .run_id = run_id,
         .run = NEW(struct run, 1),
         .origin = database_number(database, "SELECT origin_us FROM runs WHERE run_id = ?1", run_id)
     };
-    catalog_init(&stored_cluster->catalog);
-    stored_cluster->run->catalog = &stored_cluster->catalog;
-    decoder_init(&loading.decoder, &stored_cluster->catalog, &err);
+    catalog_init(&stored->catalog);
+    stored->run->catalog = &stored->catalog;
+    decoder_init(&loading.decoder, &stored->catalog, &err);
     load_shapes(&loading);
     load_pvcs(&loading);
     load_changes(&loading);
     load_pods(&loading);
     load_policy(&loading);
-    vec_extend(stored_cluster->pvcs, catalog_count(&stored_cluster->catalog, KIND_PVC));
-    vec_sort(stored_cluster->changes, in_order);
+    vec_extend(stored->pvcs, catalog_count(&stored->catalog, KIND_PVC));
+    vec_sort(stored->changes, in_order);
     decoder_release(&loading.decoder);
     if (loading.decoder.failed && !database->failed)
         error_format(database->err, "%s: the run cannot be rebuilt (%.600s); replay it again", database->path,
@@ -245,15 +243,15 @@ void stored_cluster_load(struct stored_cluster *stored_cluster, struct database 
     database->failed |= loading.decoder.failed;
 }
 
-void stored_cluster_release(struct stored_cluster *stored_cluster)
+void stored_cluster_release(struct stored_cluster *stored)
 {
-    rebuilt_cluster_release(&stored_cluster->rebuilt);
-    policy_destroy(stored_cluster->policy);
-    run_destroy(stored_cluster->run);
-    vec_release(stored_cluster->shapes);
-    vec_release(stored_cluster->pvcs);
-    vec_release(stored_cluster->changes);
-    catalog_release(&stored_cluster->catalog);
+    rebuilt_cluster_release(&stored->rebuilt);
+    policy_destroy(stored->policy);
+    run_destroy(stored->run);
+    vec_release(stored->shapes);
+    vec_release(stored->pvcs);
+    vec_release(stored->changes);
+    catalog_release(&stored->catalog);
 }
 
 static bool is_due(const struct stored_cluster_change *change, usec time)
@@ -261,75 +259,68 @@ static bool is_due(const struct stored_cluster_change *change, usec time)
     return change->time < time || (change->time == time && !change->decided);
 }
 
-static void prepare_binding(struct stored_cluster *stored_cluster,
-                            const struct stored_cluster_change *binding)
+static void prepare_binding(struct stored_cluster *stored, const struct stored_cluster_change *binding)
 {
-    const struct tiers *tiers = stored_cluster->policy->schedulers.at[0]->tiers;
-    const struct pod *pod = &stored_cluster->rebuilt.cluster->pods.at[binding->change.id];
-    usec ageing = setting_duration(&stored_cluster->settings, SET_AGEING);
+    const struct tiers *tiers = stored->policy->schedulers.at[0]->tiers;
+    const struct pod *pod = &stored->rebuilt.cluster->pods.at[binding->change.id];
+    usec ageing = setting_duration(&stored->settings, SET_AGEING);
     if (!pod->shape)
         return;
-    framework_snapshot(rebuilt_cluster_profile(&stored_cluster->rebuilt, pod->shape).framework);
+    framework_snapshot(rebuilt_cluster_profile(&stored->rebuilt, pod->shape).framework);
     if (tiers && ageing)
-        cluster_rank(stored_cluster->rebuilt.cluster, binding->change.id,
+        cluster_rank(stored->rebuilt.cluster, binding->change.id,
                      tier_priority(tiers, pod->shape, pod->group, binding->waited / ageing), pod->group);
 }
 
-static void apply_next(struct stored_cluster *stored_cluster)
+static void apply_next(struct stored_cluster *stored)
 {
-    const struct stored_cluster_change *next = &stored_cluster->changes.at[stored_cluster->applied++];
+    const struct stored_cluster_change *next = &stored->changes.at[stored->applied++];
     if (next->decided && next->change.type == CHANGE_POD_BOUND)
-        prepare_binding(stored_cluster, next);
-    rebuilt_cluster_apply(&stored_cluster->rebuilt, &next->change);
+        prepare_binding(stored, next);
+    rebuilt_cluster_apply(&stored->rebuilt, &next->change);
 }
 
-void stored_cluster_seek(struct stored_cluster *stored_cluster, usec time)
+void stored_cluster_seek(struct stored_cluster *stored, usec time)
 {
-    if (!stored_cluster->rebuilt.cluster ||
-        (stored_cluster->applied &&
-         !is_due(&stored_cluster->changes.at[stored_cluster->applied - 1], time))) {
-        rebuilt_cluster_release(&stored_cluster->rebuilt);
-        rebuilt_cluster_init(&stored_cluster->rebuilt, stored_cluster->policy, &stored_cluster->catalog,
-                             stored_cluster->pvcs.at, DECIDE_IN_DETAIL);
-        rebuilt_cluster_report_to(&stored_cluster->rebuilt, stored_cluster->run);
-        stored_cluster->applied = 0;
+    if (!stored->rebuilt.cluster ||
+        (stored->applied && !is_due(&stored->changes.at[stored->applied - 1], time))) {
+        rebuilt_cluster_release(&stored->rebuilt);
+        rebuilt_cluster_init(&stored->rebuilt, stored->policy, &stored->catalog, stored->pvcs.at,
+                             DECIDE_IN_DETAIL);
+        rebuilt_cluster_report_to(&stored->rebuilt, stored->run);
+        stored->applied = 0;
     }
-    stored_cluster->run->now = time;
-    while (stored_cluster->applied < stored_cluster->changes.len &&
-           is_due(&stored_cluster->changes.at[stored_cluster->applied], time))
-        apply_next(stored_cluster);
+    stored->run->now = time;
+    while (stored->applied < stored->changes.len && is_due(&stored->changes.at[stored->applied], time))
+        apply_next(stored);
 }
 
-void stored_cluster_seek_turn(struct stored_cluster *stored_cluster, uint32_t pod)
+void stored_cluster_seek_turn(struct stored_cluster *stored, uint32_t pod)
 {
-    for (size_t turn = stored_cluster->applied;
-         turn < stored_cluster->changes.len &&
-         stored_cluster->changes.at[turn].time == stored_cluster->run->now;
-         turn++) {
-        const struct change *change = &stored_cluster->changes.at[turn].change;
-        while (change->type == CHANGE_POD_BOUND && change->id == pod && stored_cluster->applied < turn)
-            apply_next(stored_cluster);
+    for (size_t turn = stored->applied;
+         turn < stored->changes.len && stored->changes.at[turn].time == stored->run->now; turn++) {
+        const struct change *change = &stored->changes.at[turn].change;
+        while (change->type == CHANGE_POD_BOUND && change->id == pod && stored->applied < turn)
+            apply_next(stored);
     }
 }
 
-void stored_cluster_recall(struct stored_cluster *stored_cluster, uint32_t pod)
+void stored_cluster_load_extender_answers(struct stored_cluster *stored, uint32_t pod)
 {
-    extender_answers *answers = run_state(stored_cluster->run, &extender_declaration);
-    if (!policy_component(stored_cluster->policy, &extender_component) ||
-        (answers->len && answers->at[0].pod == pod))
+    extender_answers *answers = run_state(stored->run, &extender_declaration);
+    if (!policy_component(stored->policy, &extender_component) || (answers->len && answers->at[0].pod == pod))
         return;
     extender_answers_release(answers);
     sqlite3_stmt *query = database_query(
-        stored_cluster->database,
+        stored->database,
         "SELECT time_s, extender, verb, answer FROM extender_answers WHERE run_id = ?1 AND pod_id = ?2",
-        stored_cluster->run_id);
+        stored->run_id);
     sqlite3_bind_int64(query, 2, pod);
-    while (database_step(stored_cluster->database, query)) {
-        sym extender = catalog_intern(&stored_cluster->catalog, column_text(query, 1));
-        sym verb = catalog_intern(&stored_cluster->catalog, column_text(query, 2));
-        vec_push(*answers, (struct extender_answer){ pod, column_time(query, 0),
-                                                     catalog_text(&stored_cluster->catalog, extender),
-                                                     catalog_text(&stored_cluster->catalog, verb),
-                                                     mem_string(column_text(query, 3)) });
+    while (database_step(stored->database, query)) {
+        sym extender = catalog_intern(&stored->catalog, column_text(query, 1));
+        sym verb = catalog_intern(&stored->catalog, column_text(query, 2));
+        vec_push(*answers, (struct extender_answer){
+                               pod, column_time(query, 0), catalog_text(&stored->catalog, extender),
+                               catalog_text(&stored->catalog, verb), mem_string(column_text(query, 3)) });
     }
 }

@@ -31,18 +31,18 @@ struct stored_cluster {
 };
 
 /* Failure is the database's; release the past either way. */
-void stored_cluster_load(struct stored_cluster *stored_cluster, struct database *database, int64_t run_id,
+void stored_cluster_load(struct stored_cluster *stored, struct database *database, int64_t run_id,
                          struct permissions permissions);
-void stored_cluster_release(struct stored_cluster *stored_cluster);
+void stored_cluster_release(struct stored_cluster *stored);
 
 /* Bring the panel to what a scheduler saw when it woke at that instant. */
-void stored_cluster_seek(struct stored_cluster *stored_cluster, usec time);
+void stored_cluster_seek(struct stored_cluster *stored, usec time);
 
 /* If that pod is one of several that were given nodes at that very instant, as a gang's are, go on to its
  * turn. */
-void stored_cluster_seek_turn(struct stored_cluster *stored_cluster, uint32_t pod);
+void stored_cluster_seek_turn(struct stored_cluster *stored, uint32_t pod);
 
 /* Have the run hold what extenders said of this pod, in place of what they said of any other. */
-void stored_cluster_recall(struct stored_cluster *stored_cluster, uint32_t pod);
+void stored_cluster_load_extender_answers(struct stored_cluster *stored, uint32_t pod);
 
 #endif

@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "run/node_history.h"
 
-static void add(struct frames *frames, struct frame_event frame_event)
+static void add(struct frames *frames, struct frame_event event)
 {
-    if (frame_event.time != NEVER)
-        vec_push(frames->events, frame_event);
+    if (event.time != NEVER)
+        vec_push(frames->events, event);
 }
 
 static int by_node_name(const void *left, const void *right, void *catalog)
@@ -34,7 +34,7 @@ static void add_nodes(struct frames *frames)
     vec_sort_with(frames->nodes, by_node_name, catalog);
 }
 
-static bool is_told_of_its_gang(const struct run *run, const struct run_pod *pod, struct reason reason)
+static bool gang_has_same_wait(const struct run *run, const struct run_pod *pod, struct reason reason)
 {
     EACH (gang_wait, run->gang_waits)
         if (gang_wait->gang == pod->member.gang && gang_wait->reason.cause == reason.cause)
@@ -56,10 +56,10 @@ static void add_pod(struct frames *frames, uint32_t id)
     if (pod->ended != evicted)
         add(frames, (struct frame_event){ pod->ended, FRAME_POD_ENDED, id, .last = pod->ended <= latest });
     for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next) {
-        const struct run_wait *block = &run->waits.at[index];
-        if ((block->duration >= FRAME_RESOLUTION || block->reason.cause == CAUSE_VICTIMS) &&
-            !is_told_of_its_gang(run, pod, block->reason))
-            add(frames, (struct frame_event){ block->began, FRAME_POD_WAITS, id, .reason = block->reason });
+        const struct run_wait *wait = &run->waits.at[index];
+        if ((wait->duration >= FRAME_RESOLUTION || wait->reason.cause == CAUSE_VICTIMS) &&
+            !gang_has_same_wait(run, pod, wait->reason))
+            add(frames, (struct frame_event){ wait->began, FRAME_POD_WAITS, id, .reason = wait->reason });
     }
 }
 
@@ -159,10 +159,9 @@ static void choose_resource(struct frames *frames)
         int64_t largest = 0;
         EACH (pod, frames->run->pods)
             asked += (double)need_of(pod, resource);
-        EACH (frame_event, frames->events) {
-            int64_t amount =
-                frame_event->node ? amount_of(frame_event->node->node->allocatable, resource) : 0;
-            offered += frame_event->kind == FRAME_NODE_JOINS ? (double)amount : 0;
+        EACH (event, frames->events) {
+            int64_t amount = event->node ? amount_of(event->node->node->allocatable, resource) : 0;
+            offered += event->kind == FRAME_NODE_JOINS ? (double)amount : 0;
             largest = MAX(largest, amount);
         }
         if (offered > 0 && asked / offered > highest * 1.001) {
@@ -183,11 +182,11 @@ struct frames frames_of(const struct run *run)
         if (gang_wait->duration >= FRAME_RESOLUTION)
             add_gang_wait(&frames, gang_wait);
     vec_sort(frames.events, in_order);
-    EACH (frame_event, frames.events) {
-        if (frames.list.len && go_together(run, vec_last(frames.list).at, frame_event))
+    EACH (event, frames.events) {
+        if (frames.list.len && go_together(run, vec_last(frames.list).at, event))
             vec_last(frames.list).len++;
         else
-            vec_push(frames.list, (frame){ frame_event, 1 });
+            vec_push(frames.list, (frame){ event, 1 });
     }
     name_pods(&frames);
     choose_resource(&frames);
@@ -217,29 +216,29 @@ struct node_diagram node_diagram_make(const struct frames *frames)
                                                catalog_count(frames->run->catalog, KIND_NODE)) };
 }
 
-void node_diagram_advance(struct node_diagram *node_diagram, const struct frames *frames, frame next)
+void node_diagram_advance(struct node_diagram *diagram, const struct frames *frames, frame next)
 {
-    EACH (frame_event, next) {
-        enum frame_event_kind kind = frame_event->kind;
-        uint32_t id = frame_event->subject;
+    EACH (event, next) {
+        enum frame_event_kind kind = event->kind;
+        uint32_t id = event->subject;
         if (is_node_event(kind)) {
-            node_diagram->nodes[id] = kind == FRAME_NODE_LEAVES ? NULL : frame_event->node;
+            diagram->nodes[id] = kind == FRAME_NODE_LEAVES ? NULL : event->node;
         } else if (kind == FRAME_POD_ARRIVES) {
-            vec_push(node_diagram->waiting, id);
+            vec_push(diagram->waiting, id);
         } else if (kind == FRAME_POD_FOUND || kind == FRAME_POD_BOUND) {
-            index_vec_remove(&node_diagram->waiting, id);
-            vec_push(node_diagram->placed, id);
+            index_vec_remove(&diagram->waiting, id);
+            vec_push(diagram->placed, id);
         } else if ((kind == FRAME_POD_EVICTED || kind == FRAME_POD_ENDED) &&
-                   frame_event->time == frames->run->pods.at[id].ended) {
-            index_vec_remove(&node_diagram->waiting, id);
-            index_vec_remove(&node_diagram->placed, id);
+                   event->time == frames->run->pods.at[id].ended) {
+            index_vec_remove(&diagram->waiting, id);
+            index_vec_remove(&diagram->placed, id);
         }
     }
 }
 
-void node_diagram_release(struct node_diagram *node_diagram)
+void node_diagram_release(struct node_diagram *diagram)
 {
-    free(node_diagram->nodes);
-    vec_release(node_diagram->placed);
-    vec_release(node_diagram->waiting);
+    free(diagram->nodes);
+    vec_release(diagram->placed);
+    vec_release(diagram->waiting);
 }

@@ -70,7 +70,7 @@ struct node_diagram {
 
 /* Before the first step. */
 struct node_diagram node_diagram_make(const struct frames *frames);
-void node_diagram_advance(struct node_diagram *node_diagram, const struct frames *frames, frame next);
-void node_diagram_release(struct node_diagram *node_diagram);
+void node_diagram_advance(struct node_diagram *diagram, const struct frames *frames, frame next);
+void node_diagram_release(struct node_diagram *diagram);
 
 #endif

@@ -225,13 +225,13 @@ static struct policy *load_policy(const struct lesson *lesson, const struct vari
     return policy;
 }
 
-static int check_size(size_t count, size_t most, const char *things, const char *cure, struct error *err)
+static int check_size(size_t count, size_t most, const char *things, const char *advice, struct error *err)
 {
     if (count <= most)
         return 0;
     return error_set(
         err, "it has %s %s, and at most %zu can be stepped; %suse `podsim replay` and `podsim explain`",
-        count_text((double)count).text, things, most, cure);
+        count_text((double)count).text, things, most, advice);
 }
 
 static int run_and_store(struct playing *playing, usec until, struct error *err)

@@ -77,16 +77,16 @@ static bool is_inflated(const struct ranking *ranking)
  */
 static void choose_goals(const struct ranking *ranking)
 {
-    static const char *const prices[] = { "cost", "evictions", "replicas_lost.node", "wait.mean" };
+    static const char *const tradeoffs[] = { "cost", "evictions", "replicas_lost.node", "wait.mean" };
     bool nodes_recorded = sweep_follows_autoscaler(ranking->database, ranking->id);
-    size_t price = 0;
-    while (price + 1 < ARRAY_LEN(prices) &&
-           (!varies(ranking, prices[price]) ||
-            (nodes_recorded && metric_info_of(prices[price]).traits & METRIC_OF_SCALING)))
-        price++;
+    size_t tradeoff = 0;
+    while (tradeoff + 1 < ARRAY_LEN(tradeoffs) &&
+           (!varies(ranking, tradeoffs[tradeoff]) ||
+            (nodes_recorded && metric_info_of(tradeoffs[tradeoff]).traits & METRIC_OF_SCALING)))
+        tradeoff++;
     bool inflated = is_inflated(ranking);
     const char *goals[] = { inflated ? "gpu_allocation_percent" : "wait.p99",
-                            inflated ? "pods.never_placed" : prices[price] };
+                            inflated ? "pods.never_placed" : tradeoffs[tradeoff] };
     struct rows rows = rows_open(ranking->database, "sweep_goals", ranking->id);
     for (size_t i = 0; i < ARRAY_LEN(goals); i++)
         rows_add(&rows, integer_cell((int64_t)i), text_cell(goals[i]),
@@ -157,23 +157,23 @@ static void mark_unfinished(const struct ranking *ranking, const struct metric_i
     free(means);
 }
 
-static bool beats(const struct ranking *ranking, size_t rival, size_t point)
+static bool beats(const struct ranking *ranking, size_t other, size_t point)
 {
     bool better = false;
     EACH (costs, ranking->costs) {
-        if ((*costs)[rival] > (*costs)[point])
+        if ((*costs)[other] > (*costs)[point])
             return false;
-        better |= (*costs)[rival] < (*costs)[point];
+        better |= (*costs)[other] < (*costs)[point];
     }
-    return better && !ranking->unfinished[rival];
+    return better && !ranking->unfinished[other];
 }
 
 static const char *standing_of(const struct ranking *ranking, size_t point)
 {
     if (ranking->unfinished[point])
         return "unfinished";
-    for (size_t rival = 0; rival < ranking->points; rival++)
-        if (beats(ranking, rival, point))
+    for (size_t other = 0; other < ranking->points; other++)
+        if (beats(ranking, other, point))
             return "dominated";
     return "front";
 }

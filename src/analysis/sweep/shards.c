@@ -8,7 +8,7 @@
 
 enum { MOST_NAMED = 20 };
 
-struct roll {
+struct shard_set {
     const char *first; /* the file that says which sweep it is */
     struct text command;
     struct brief digest;
@@ -17,67 +17,67 @@ struct roll {
     struct map present; /* by the run's number */
 };
 
-static int read_sweep(struct roll *roll, struct database *shard, int64_t id)
+static int read_sweep(struct shard_set *set, struct database *shard, int64_t id)
 {
     sqlite3_stmt *query = database_query(
         shard,
         "SELECT digest, command, points * seeds, shards, shard = shards FROM sweeps WHERE sweep_id = ?1", id);
     int status = 0;
     while (database_step(shard, query)) {
-        if (!*roll->digest.text) {
-            snprintf(roll->digest.text, sizeof roll->digest.text, "%s", column_text(query, 0));
-            text_format(&roll->command, "%s", column_text(query, 1));
-            roll->runs = sqlite3_column_int64(query, 2);
+        if (!*set->digest.text) {
+            snprintf(set->digest.text, sizeof set->digest.text, "%s", column_text(query, 0));
+            text_format(&set->command, "%s", column_text(query, 1));
+            set->runs = sqlite3_column_int64(query, 2);
         }
-        roll->shards = MAX(roll->shards, sqlite3_column_int64(query, 3));
-        roll->counts_from_one |= sqlite3_column_int(query, 4);
-        if (same(roll->digest.text, column_text(query, 0)))
+        set->shards = MAX(set->shards, sqlite3_column_int64(query, 3));
+        set->counts_from_one |= sqlite3_column_int(query, 4);
+        if (same(set->digest.text, column_text(query, 0)))
             continue;
-        if (same(text_string(&roll->command), column_text(query, 1)))
+        if (same(text_string(&set->command), column_text(query, 1)))
             status =
                 error_set(shard->err,
                           "%s and %s are of different sweeps: the command is the same, but the inputs, the "
                           "policy's files or podsim's version are not; run the shards again on the same ones",
-                          roll->first, shard->path);
+                          set->first, shard->path);
         else
             status =
                 error_set(shard->err,
                           "%s and %s are of different sweeps, `%.350s` and `%.350s`; give the shards of one",
-                          roll->first, shard->path, text_string(&roll->command), column_text(query, 1));
+                          set->first, shard->path, text_string(&set->command), column_text(query, 1));
     }
     return status;
 }
 
-static int call_shard(struct roll *roll, struct database *shard)
+static int read_shard(struct shard_set *set, struct database *shard)
 {
-    int64_t id = sweep_find(shard, roll->digest.text);
+    int64_t id = sweep_find(shard, set->digest.text);
     id = id ? id : database_number(shard, "SELECT max(sweep_id) FROM sweeps", 0);
     if (!id && !shard->failed)
         return error_set(shard->err,
                          "%s: it holds no sweep; give the files that `podsim sweep --shard` wrote",
                          shard->path);
-    if (read_sweep(roll, shard, id))
+    if (read_sweep(set, shard, id))
         return -1;
     sqlite3_stmt *query = database_query(
         shard,
         "SELECT point * seeds + seed - 1 FROM sweeps JOIN sweep_runs USING (sweep_id) WHERE sweep_id = ?1",
         id);
     while (database_step(shard, query))
-        map_set(&roll->present, (uint64_t)sqlite3_column_int64(query, 0), 1);
+        map_set(&set->present, (uint64_t)sqlite3_column_int64(query, 0), 1);
     return 0;
 }
 
-static int name_the_missing(const struct roll *roll, struct error *err)
+static int name_the_missing(const struct shard_set *set, struct error *err)
 {
-    int64_t shards = MAX(roll->shards, 1);
-    int64_t wanting = 0;
+    int64_t shards = MAX(set->shards, 1);
+    int64_t incomplete = 0;
     struct text names = { 0 };
-    for (int64_t shard = roll->counts_from_one; shard < shards + roll->counts_from_one; shard++) {
+    for (int64_t shard = set->counts_from_one; shard < shards + set->counts_from_one; shard++) {
         int64_t due = 0;
         int64_t there = 0;
-        for (int64_t number = shard % shards; number < roll->runs; number += shards, due++)
-            there += map_get(&roll->present, (uint64_t)number);
-        if (there == due || ++wanting > MOST_NAMED)
+        for (int64_t number = shard % shards; number < set->runs; number += shards, due++)
+            there += map_get(&set->present, (uint64_t)number);
+        if (there == due || ++incomplete > MOST_NAMED)
             continue;
         text_format(&names, "%s%lld/%lld", names.len ? ", " : "", (long long)shard, (long long)shards);
         if (shard == 0 && shards > 1)
@@ -85,29 +85,29 @@ static int name_the_missing(const struct roll *roll, struct error *err)
         if (there)
             text_format(&names, " (stopped after %lld of %lld runs)", (long long)there, (long long)due);
     }
-    if (wanting > MOST_NAMED)
-        text_format(&names, " and %lld more", (long long)wanting - MOST_NAMED);
-    if (wanting)
+    if (incomplete > MOST_NAMED)
+        text_format(&names, " and %lld more", (long long)incomplete - MOST_NAMED);
+    if (incomplete)
         error_format(err, "%s missing: %s; run or resume %s with `podsim sweep --shard`, and give every file",
-                     wanting > 1 ? "shards are" : "a shard is", text_string(&names),
-                     wanting > 1 ? "them" : "it");
+                     incomplete > 1 ? "shards are" : "a shard is", text_string(&names),
+                     incomplete > 1 ? "them" : "it");
     text_release(&names);
-    return wanting ? -1 : 0;
+    return incomplete ? -1 : 0;
 }
 
 int shards_check(const char *const *paths, size_t count, struct brief *digest, struct error *err)
 {
-    struct roll roll = { .first = paths[0] };
+    struct shard_set set = { .first = paths[0] };
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++) {
         struct database shard;
-        status = database_open(&shard, paths[i], ACCESS_READ, err) ? -1 : call_shard(&roll, &shard);
+        status = database_open(&shard, paths[i], ACCESS_READ, err) ? -1 : read_shard(&set, &shard);
         status |= database_close(&shard);
     }
-    status = status ? -1 : name_the_missing(&roll, err);
-    *digest = roll.digest;
-    text_release(&roll.command);
-    map_release(&roll.present);
+    status = status ? -1 : name_the_missing(&set, err);
+    *digest = set.digest;
+    text_release(&set.command);
+    map_release(&set.present);
     return status;
 }
 

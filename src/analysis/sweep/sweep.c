@@ -103,19 +103,19 @@ static struct batch_run batch_run_at(const struct sweep *sweep, size_t point, in
 static int find_horizon(struct sweeping *sweeping)
 {
     const struct sweep *sweep = sweeping->sweep;
-    struct run_batch scouts = { .threads = sweep->threads, .progress = sweep->progress };
+    struct run_batch corner_runs = { .threads = sweep->threads, .progress = sweep->progress };
     index_vec corners = { 0 };
     for (unsigned corner = 0; corner < GRID_CORNERS; corner++) {
         uint32_t point = (uint32_t)grid_corner(sweep->grid, corner);
         if (!index_vec_has(&corners, point))
-            vec_push(scouts, batch_run_at(sweep, point, 1, NEVER));
+            vec_push(corner_runs, batch_run_at(sweep, point, 1, NEVER));
         vec_push(corners, point);
     }
-    int status = run_batch_find_horizon(&scouts, &sweeping->horizon, sweeping->database->err);
+    int status = run_batch_find_horizon(&corner_runs, &sweeping->horizon, sweeping->database->err);
     if (sweeping->horizon > sweep->trace->end)
         sweeping->horizon =
             round_down(sweeping->horizon + sweeping->horizon / 100 * MARGIN_PERCENT + SECOND, SECOND);
-    vec_release(scouts);
+    vec_release(corner_runs);
     vec_release(corners);
     return status;
 }

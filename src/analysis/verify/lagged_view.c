@@ -10,7 +10,7 @@
 #define SLOWEST_REQUEST (10 * SECOND)
 
 enum {
-    MOST_RIVALS = 6,
+    MOST_CONCURRENT = 6,
     EACH_OF_THE_LATEST = 32, /* older states are tried at growing intervals */
 };
 
@@ -84,83 +84,85 @@ void lagged_view_follow(struct lagged_view *lagged_view, const struct moment *mo
     apply(lagged_view, reversible(moment->change));
 }
 
-struct rival {
+struct concurrent_decision {
     struct change made, unmade;
     bool logged_earlier;
 };
 
-struct retrial {
+struct recheck {
     struct lagged_view *lagged_view;
     struct verifier *verifier;
     const struct recorded_decision *recorded_decision;
-    struct rival rivals[MOST_RIVALS];
-    size_t rival_count;
+    struct concurrent_decision concurrent[MOST_CONCURRENT];
+    size_t concurrent_count;
 };
 
-static void consider_rival(struct retrial *retrial, size_t index)
+static void consider_concurrent(struct recheck *recheck, size_t index)
 {
-    const struct verifier *verifier = retrial->verifier;
-    const struct cluster *cluster = retrial->lagged_view->rebuilt.cluster;
-    const struct moment *own = retrial->recorded_decision->moment;
+    const struct verifier *verifier = recheck->verifier;
+    const struct cluster *cluster = recheck->lagged_view->rebuilt.cluster;
+    const struct moment *own = recheck->recorded_decision->moment;
     const struct moment *other = &verifier->moments.at[index];
     uint32_t pod = other->change.id;
-    if (retrial->rival_count == MOST_RIVALS || !moment_is_answer(other) || pod == own->change.id ||
+    if (recheck->concurrent_count == MOST_CONCURRENT || !moment_is_answer(other) || pod == own->change.id ||
         pod >= cluster->pods.len || !cluster->pods.at[pod].shape)
         return;
-    for (size_t i = 0; i < retrial->rival_count; i++)
-        if (retrial->rivals[i].made.id == pod)
+    for (size_t i = 0; i < recheck->concurrent_count; i++)
+        if (recheck->concurrent[i].made.id == pod)
             return;
     bool earlier = other < own;
     const struct recorded_pod *pods = verifier->trace->history.pods.at;
     struct change unmade =
-        earlier ? retrial->lagged_view->inverses.at[index] : inverse_of(cluster, other->change);
+        earlier ? recheck->lagged_view->inverses.at[index] : inverse_of(cluster, other->change);
     /* What was logged before this pod existed was decided before it, and a pod that has gone since is no
      * rival. */
     if (unmade.type != CHANGE_POD_CREATED && other->time >= pods[own->change.id].created &&
         pods[pod].ended > own->time)
-        retrial->rivals[retrial->rival_count++] = (struct rival){ other->change, unmade, earlier };
+        recheck->concurrent[recheck->concurrent_count++] =
+            (struct concurrent_decision){ other->change, unmade, earlier };
 }
 
-static void set_rival(struct lagged_view *lagged_view, const struct rival *rival, bool made)
+static void set_concurrent(struct lagged_view *lagged_view, const struct concurrent_decision *concurrent,
+                           bool made)
 {
     if (made)
-        apply(lagged_view, rival->made);
+        apply(lagged_view, concurrent->made);
     else
-        take_back(lagged_view, rival->unmade);
+        take_back(lagged_view, concurrent->unmade);
 }
 
-static bool allows_in_some_order(struct retrial *retrial, size_t rival)
+static bool allows_in_some_order(struct recheck *recheck, size_t next)
 {
-    if (rival == retrial->rival_count) {
+    if (next == recheck->concurrent_count) {
         struct check_result result = { 0 };
-        check_decision(retrial->verifier, &retrial->lagged_view->rebuilt, retrial->recorded_decision,
+        check_decision(recheck->verifier, &recheck->lagged_view->rebuilt, recheck->recorded_decision,
                        &result);
         text_release(&result.account);
         return !finding_disagrees(result.finding);
     }
-    if (allows_in_some_order(retrial, rival + 1))
+    if (allows_in_some_order(recheck, next + 1))
         return true;
-    const struct rival *other = &retrial->rivals[rival];
-    set_rival(retrial->lagged_view, other, !other->logged_earlier);
-    bool allowed = allows_in_some_order(retrial, rival + 1);
-    set_rival(retrial->lagged_view, other, other->logged_earlier);
+    const struct concurrent_decision *other = &recheck->concurrent[next];
+    set_concurrent(recheck->lagged_view, other, !other->logged_earlier);
+    bool allowed = allows_in_some_order(recheck, next + 1);
+    set_concurrent(recheck->lagged_view, other, other->logged_earlier);
     return allowed;
 }
 
-static void find_rivals(struct retrial *retrial, size_t now)
+static void find_concurrent(struct recheck *recheck, size_t now)
 {
-    const timeline *moments = &retrial->verifier->moments;
+    const timeline *moments = &recheck->verifier->moments;
     usec received = moments->at[now].received;
     bool behind = true;
     bool ahead = true;
-    for (size_t distance = 1; (behind || ahead) && retrial->rival_count < MOST_RIVALS; distance++) {
-        behind = distance <= now && moments->at[now - distance].received >= received - retrial->verifier->lag;
+    for (size_t distance = 1; (behind || ahead) && recheck->concurrent_count < MOST_CONCURRENT; distance++) {
+        behind = distance <= now && moments->at[now - distance].received >= received - recheck->verifier->lag;
         ahead = now + distance < moments->len &&
-                moments->at[now + distance].received <= received + retrial->verifier->lag;
+                moments->at[now + distance].received <= received + recheck->verifier->lag;
         if (behind)
-            consider_rival(retrial, now - distance);
+            consider_concurrent(recheck, now - distance);
         if (ahead)
-            consider_rival(retrial, now + distance);
+            consider_concurrent(recheck, now + distance);
     }
 }
 
@@ -188,11 +190,11 @@ bool lagged_view_allows(struct lagged_view *lagged_view, struct verifier *verifi
     const struct moment *moments = verifier->moments.at;
     size_t now = (size_t)(recorded_decision->moment - moments);
     usec horizon = earliest_decision(verifier, now) - verifier->lag;
-    struct retrial retrial = { .lagged_view = lagged_view,
+    struct recheck recheck = { .lagged_view = lagged_view,
                                .verifier = verifier,
                                .recorded_decision = recorded_decision };
-    find_rivals(&retrial, now);
-    bool allowed = retrial.rival_count && allows_in_some_order(&retrial, 0);
+    find_concurrent(&recheck, now);
+    bool allowed = recheck.concurrent_count && allows_in_some_order(&recheck, 0);
     index_vec unseen = { 0 };
     size_t tried = 0;
     for (size_t index = now;
@@ -204,10 +206,10 @@ bool lagged_view_allows(struct lagged_view *lagged_view, struct verifier *verifi
         vec_push(unseen, (uint32_t)index);
         if (unseen.len > tried + tried / EACH_OF_THE_LATEST) {
             tried = unseen.len;
-            allowed = allows_in_some_order(&retrial, 0);
+            allowed = allows_in_some_order(&recheck, 0);
         }
     }
-    allowed = allowed || (unseen.len > tried && allows_in_some_order(&retrial, 0));
+    allowed = allowed || (unseen.len > tried && allows_in_some_order(&recheck, 0));
     while (unseen.len)
         apply(lagged_view, reversible(moments[unseen.at[--unseen.len]].change));
     vec_release(unseen);

@@ -20,7 +20,7 @@ static void assign_mark(struct verifier *verifier, const struct pod_event *mark)
     map_set_pointer(&verifier->marked_at, mark->pod, mark);
 }
 
-static void note_contests(struct verifier *verifier)
+static void mark_overlaps(struct verifier *verifier)
 {
     EACH (nomination, verifier->nominations)
         for (struct nomination *later = nomination + 1;
@@ -28,7 +28,7 @@ static void note_contests(struct verifier *verifier)
              later->received - nomination->received <= 2 * verifier->lag;
              later++)
             if (later->node == nomination->node)
-                nomination->contested = later->contested = true;
+                nomination->overlaps = later->overlaps = true;
 }
 
 void find_nominations(struct verifier *verifier)
@@ -56,7 +56,7 @@ void find_nominations(struct verifier *verifier)
     EACH (event, verifier->trace->history.events)
         if (event->type == POD_MARKED)
             assign_mark(verifier, event);
-    note_contests(verifier);
+    mark_overlaps(verifier);
     for (size_t i = 0; i < moments.len; i++) {
         struct moment *moment = moments.at[i];
         EACH (victim, verifier->nominations.at[i].marked) {

@@ -12,7 +12,7 @@ struct walk {
     struct verification *out;
 };
 
-static void hear(struct walk *walk, const struct recorded_decision *recorded_decision)
+static void check_and_count(struct walk *walk, const struct recorded_decision *recorded_decision)
 {
     struct verification *out = walk->out;
     struct check_result result = { .explains = out->disagreements.len < MOST_DISAGREEMENTS };
@@ -29,7 +29,7 @@ static void hear(struct walk *walk, const struct recorded_decision *recorded_dec
     text_release(&result.account);
 }
 
-static void judge_answer(struct walk *walk, const struct moment *moment)
+static void verify_decision(struct walk *walk, const struct moment *moment)
 {
     const struct cluster *cluster = walk->rebuilt.cluster;
     const struct recorded_pod *recorded = &walk->verifier.trace->history.pods.at[moment->change.id];
@@ -57,11 +57,11 @@ static void judge_answer(struct walk *walk, const struct moment *moment)
     if (walk->options->on_decision)
         walk->options->on_decision(walk->options->context, decision_json(&walk->verifier, &walk->rebuilt,
                                                                          &recorded_decision, &decision));
-    hear(walk, &recorded_decision);
+    check_and_count(walk, &recorded_decision);
     recorded_decision.nomination = map_pointer(&walk->verifier.nomination_of, (uintptr_t)moment->event);
     recorded_decision.act = ACT_PREEMPTION;
     if (recorded_decision.nomination)
-        hear(walk, &recorded_decision);
+        check_and_count(walk, &recorded_decision);
 }
 
 void verify_decisions(const struct policy *policy, struct run *history, const struct verify_options *options,
@@ -86,7 +86,7 @@ void verify_decisions(const struct policy *policy, struct run *history, const st
     rebuilt_cluster_report_to(&walk.lagged_view.rebuilt, history);
     EACH (moment, walk.verifier.moments) {
         if (moment_is_answer(moment))
-            judge_answer(&walk, moment);
+            verify_decision(&walk, moment);
         rebuilt_cluster_apply(&walk.rebuilt, &moment->change);
         lagged_view_follow(&walk.lagged_view, moment);
         if (walk.lagged_view.inverses.len % PROGRESS_EVERY == 0)

@@ -11,7 +11,7 @@ struct nomination {
     uint32_t pod, node;
     usec received;
     index_vec marked;
-    bool contested; /* another one named the same node at about the same time */
+    bool overlaps; /* another one named the same node at about the same time */
 };
 
 /* One recorded act, as it is put to a panel. */

@@ -13,7 +13,7 @@ static struct autoscaler *autoscaler_of(struct controller *base)
 static void follow_catalog(struct autoscaler *autoscaler)
 {
     size_t nodes = catalog_count(autoscaler->run->catalog, KIND_NODE);
-    vec_extend(autoscaler->members, nodes);
+    vec_extend(autoscaler->managed_nodes, nodes);
     for (uint32_t node = (uint32_t)autoscaler->ranks.len; node < nodes; node++) {
         uint64_t slot = (uint64_t)map_get(&autoscaler->new_nodes.slot_of, node);
         vec_push(autoscaler->ranks, slot ? slot : node);
@@ -65,20 +65,20 @@ static void plan_wake(struct autoscaler *autoscaler)
     autoscaler->base.wake_at =
         wanted == NEVER ? NEVER : start + round_down(wanted - start + interval - 1, interval);
     EACH (node, autoscaler->booting)
-        autoscaler->base.wake_at = MIN(autoscaler->base.wake_at, autoscaler->members.at[*node].due);
+        autoscaler->base.wake_at = MIN(autoscaler->base.wake_at, autoscaler->managed_nodes.at[*node].due);
 }
 
 static void follow_node(struct autoscaler *autoscaler, uint32_t node, bool present)
 {
     follow_catalog(autoscaler);
-    struct member *member = &autoscaler->members.at[node];
+    struct managed_node *managed = &autoscaler->managed_nodes.at[node];
     uint32_t pool = autoscaler_pool(autoscaler, node);
-    if (pool == NONE || (present && (member->standing == NODE_SERVING || member->standing == NODE_LEAVING)))
+    if (pool == NONE || (present && (managed->phase == NODE_SERVING || managed->phase == NODE_LEAVING)))
         return;
-    autoscaler->sizes[pool] +=
-        present - (member->standing == NODE_BOOTING || member->standing == NODE_SERVING);
+    autoscaler->sizes[pool] += present - (managed->phase == NODE_BOOTING || managed->phase == NODE_SERVING);
     index_vec_remove(&autoscaler->leaving, node);
-    *member = (struct member){ .standing = present ? NODE_SERVING : NODE_ABSENT, .unneeded_since = NEVER };
+    *managed =
+        (struct managed_node){ .phase = present ? NODE_SERVING : NODE_ABSENT, .unneeded_since = NEVER };
 }
 
 static void observe(struct controller *self, const struct change *change)
@@ -107,7 +107,7 @@ static void scan(struct autoscaler *autoscaler)
     follow_drains(autoscaler);
     grow_to_minimum(autoscaler);
 
-    autoscaler->snapshot.next_ghost = (uint32_t)autoscaler->run->pods.len;
+    autoscaler->snapshot.next_daemon_id = (uint32_t)autoscaler->run->pods.len;
     index_vec unplaced = place_waiting_pods(autoscaler);
     bool may_shrink = !grow_for_pods(autoscaler, &unplaced) && autoscaler->reversals < MOST_REVERSALS;
     if (may_shrink)
@@ -142,7 +142,7 @@ static bool overrules_arrival(struct autoscaler *autoscaler, const struct task *
     bool daemon =
         task->workload != NONE && trace->demand.workloads.at[task->workload].kind == KIND_DAEMON_SET;
     uint32_t node = daemon ? task->place : task->node;
-    if (node == NONE || !autoscaler->members.at[node].disowned)
+    if (node == NONE || !autoscaler->managed_nodes.at[node].overruled)
         return false;
     notes_add(&autoscaler->run->notes, NOTE_WARNING, !daemon && !task->is_static,
               catalog_full_name(&trace->catalog, task->shape->namespace, task->name).text,
@@ -161,9 +161,9 @@ static bool overrules(struct controller *self, const struct step *step)
         return step->by_autoscaler && autoscaler_pool(autoscaler, step->subject) != NONE;
     if (!step_node(step) || autoscaler_pool(autoscaler, step->object->id) == NONE)
         return false;
-    struct member *member = &autoscaler->members.at[step->object->id];
-    bool overruled = step->by_autoscaler || member->disowned;
-    member->disowned = overruled && step->type == STEP_PUT && member->standing == NODE_ABSENT;
+    struct managed_node *managed = &autoscaler->managed_nodes.at[step->object->id];
+    bool overruled = step->by_autoscaler || managed->overruled;
+    managed->overruled = overruled && step->type == STEP_PUT && managed->phase == NODE_ABSENT;
     return overruled;
 }
 
@@ -172,10 +172,10 @@ static void finish(struct controller *self)
     const struct autoscaler *autoscaler = autoscaler_of(self);
     const struct catalog *catalog = autoscaler->run->catalog;
     for (uint32_t node = 0; node < autoscaler->pool_of.len; node++)
-        if (autoscaler->members.at[node].blocking_reason)
+        if (autoscaler->managed_nodes.at[node].blocking_reason)
             notes_count(&autoscaler->run->notes, NOTE_WARNING, catalog_node_name(catalog, node),
                         "nodes are underused at the end, and stay because a pod on them %s",
-                        autoscaler->members.at[node].blocking_reason);
+                        autoscaler->managed_nodes.at[node].blocking_reason);
     for (size_t pool = 0; pool < autoscaler->pools->plans.len; pool++)
         notes_add(&autoscaler->run->notes, NOTE_WARNING, autoscaler->exhausted[pool],
                   catalog_text(catalog, autoscaler->pricing.pools.at[pool].name),
@@ -190,7 +190,7 @@ static void destroy(struct controller *self)
     vec_release(autoscaler->leaving);
     vec_release(autoscaler->waiting);
     vec_release(autoscaler->victims);
-    vec_release(autoscaler->members);
+    vec_release(autoscaler->managed_nodes);
     vec_release(autoscaler->pool_of);
     vec_release(autoscaler->ranks);
     vec_release(autoscaler->in_order);
@@ -200,7 +200,7 @@ static void destroy(struct controller *self)
     free(autoscaler);
 }
 
-void autoscaler_join(const void *part, const struct policy *policy, struct engine *engine,
+void autoscaler_join(const void *config, const struct policy *policy, struct engine *engine,
                      const struct replay_options *options)
 {
     static const struct controller_ops ops = { .overrules = overrules,
@@ -209,7 +209,7 @@ void autoscaler_join(const void *part, const struct policy *policy, struct engin
                                                .has_work = has_work,
                                                .finish = finish,
                                                .destroy = destroy };
-    const struct node_pools *pools = part;
+    const struct node_pools *pools = config;
     struct run *run = engine_run(engine);
     bool scales = false;
     EACH (plan, pools->plans)

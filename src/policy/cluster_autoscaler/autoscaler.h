@@ -12,15 +12,15 @@
 #include "policy/cluster_autoscaler/new_nodes.h"
 #include "policy/cluster_autoscaler/pools.h"
 
-enum standing { NODE_ABSENT, NODE_BOOTING, NODE_SERVING, NODE_LEAVING };
+enum node_phase { NODE_ABSENT, NODE_BOOTING, NODE_SERVING, NODE_LEAVING };
 
-struct member {
-    enum standing standing;
+struct managed_node {
+    enum node_phase phase;
     usec due;                                  /* booting: when it joins; leaving: when its drain began */
     const struct node_template *node_template; /* while booting, with its slot */
     uint32_t slot;
     bool was_cordoned; /* before its drain */
-    bool disowned;     /* the trace has it, and the autoscaler has decided otherwise */
+    bool overruled;    /* the trace has it, and the autoscaler has decided otherwise */
 
     usec unneeded_since; /* or NEVER */
     usec recheck_at;     /* after it was found unremovable */
@@ -37,8 +37,8 @@ struct autoscaler {
     struct pricing pricing;
     bool reference, open_ended;
     struct cluster_snapshot snapshot;
-    VEC(struct member) members; /* by node */
-    index_vec pool_of;          /* by node; NONE outside the pools that scale */
+    VEC(struct managed_node) managed_nodes; /* by node */
+    index_vec pool_of;                      /* by node; NONE outside the pools that scale */
     struct new_nodes new_nodes;
     /* Ties go to the nodes that it did not make, and then by pool and slot: not by id, which follows the
      * order in which it happened to try them. */
@@ -52,9 +52,9 @@ struct autoscaler {
     uint64_t epoch,
         scanned_epoch; /* the first counts changes; the second is its value before the last scan */
     usec last_scan;
-    usec next_timer;    /* at which a scan could differ although nothing else has changed */
-    bool timer_acts;    /* some timer leads to an action, and is not just a second look */
-    usec resting_until; /* no node is removed before */
+    usec next_timer;          /* at which a scan could differ although nothing else has changed */
+    bool timer_acts;          /* some timer leads to an action, and is not just a second look */
+    usec no_scale_down_until; /* no node is removed before */
 
     bool shrank;     /* since it last grew */
     int reversals;   /* of its own removals, since a pod last finished */

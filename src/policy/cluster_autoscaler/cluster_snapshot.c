@@ -36,9 +36,9 @@ void cluster_snapshot_remove_node(struct cluster_snapshot *snapshot, uint32_t no
          (struct change){ .type = CHANGE_PUT, .object = object });
 }
 
-void cluster_snapshot_add_ghost(struct cluster_snapshot *snapshot, const struct shape *shape, uint32_t node)
+void cluster_snapshot_add_daemon(struct cluster_snapshot *snapshot, const struct shape *shape, uint32_t node)
 {
-    uint32_t pod = snapshot->next_ghost++;
+    uint32_t pod = snapshot->next_daemon_id++;
     make(snapshot, (struct change){ .type = CHANGE_POD_FOUND, .id = pod, .node = node, .shape = shape },
          (struct change){ .type = CHANGE_POD_GONE, .id = pod });
 }
@@ -66,7 +66,7 @@ void cluster_snapshot_undo_to(struct cluster_snapshot *snapshot, size_t mark)
 {
     while (snapshot->undo.len > mark) {
         const struct change *reverse = &snapshot->undo.at[--snapshot->undo.len];
-        snapshot->next_ghost -= reverse->type == CHANGE_POD_GONE;
+        snapshot->next_daemon_id -= reverse->type == CHANGE_POD_GONE;
         cluster_apply(snapshot->cluster, reverse);
     }
 }

@@ -11,7 +11,7 @@ struct cluster_snapshot {
     struct cluster *cluster; /* apply real changes to it only while `undo` is empty */
     struct framework *framework;
     VEC(struct change) undo;
-    uint32_t next_ghost; /* the id for a pod that exists only here */
+    uint32_t next_daemon_id; /* the id for a pod that exists only here */
 };
 
 void cluster_snapshot_init(struct cluster_snapshot *snapshot, const struct run *run,
@@ -20,7 +20,7 @@ void cluster_snapshot_release(struct cluster_snapshot *snapshot);
 
 void cluster_snapshot_add_node(struct cluster_snapshot *snapshot, const struct object *node);
 void cluster_snapshot_remove_node(struct cluster_snapshot *snapshot, uint32_t node);
-void cluster_snapshot_add_ghost(struct cluster_snapshot *snapshot, const struct shape *shape, uint32_t node);
+void cluster_snapshot_add_daemon(struct cluster_snapshot *snapshot, const struct shape *shape, uint32_t node);
 
 /* Put the pod on the first of `nodes` that takes it, from position `from` on, and return that position.  NONE
  * if none does; the pod is then on no node. */

@@ -158,12 +158,12 @@ static void read_prices_file(const struct component_reading *reading, const char
     text_release(&path);
 }
 
-static void *read_document(const struct component_reading *reading, void *part, struct value original)
+static void *read_document(const struct component_reading *reading, void *config, struct value original)
 {
     static const struct field schema = OBJECT("", document_fields);
     struct decoder *decoder = reading->decoder;
     struct arena *arena = &decoder->catalog->arena;
-    struct node_pools *pools = part ? part : ARENA_NEW(arena, struct node_pools, 1);
+    struct node_pools *pools = config ? config : ARENA_NEW(arena, struct node_pools, 1);
     struct value document = decode_strictly(decoder, original, &schema);
     if (decoder->failed)
         return pools;

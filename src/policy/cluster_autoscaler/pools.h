@@ -44,8 +44,8 @@ extern const struct component_type cluster_autoscaler_component;
 bool policy_scales_node(const struct policy *policy, uint32_t node);
 
 /* For that kind. */
-void pools_prepare(const struct component_reading *reading, void *part, struct trace *trace);
-void autoscaler_join(const void *part, const struct policy *policy, struct engine *engine,
+void pools_prepare(const struct component_reading *reading, void *config, struct trace *trace);
+void autoscaler_join(const void *config, const struct policy *policy, struct engine *engine,
                      const struct replay_options *options);
 
 #endif

@@ -155,9 +155,9 @@ static void find_protected(const struct preparing *preparing, struct node_pools 
     pools->protected_nodes = marked;
 }
 
-void pools_prepare(const struct component_reading *reading, void *part, struct trace *trace)
+void pools_prepare(const struct component_reading *reading, void *config, struct trace *trace)
 {
-    struct node_pools *pools = part;
+    struct node_pools *pools = config;
     struct pricing *pricing = &reading->policy->pricing;
     struct preparing preparing = {
         .reading = reading, .trace = trace, .catalog = &trace->catalog, .nodes = node_edits_ever(trace)

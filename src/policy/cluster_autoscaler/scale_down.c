@@ -9,7 +9,7 @@
 
 /* Upstream's defaults. */
 #define RECHECK_DELAY (5 * MINUTE)
-#define REST_AFTER_FAILURE (3 * MINUTE)
+#define DELAY_AFTER_FAILURE (3 * MINUTE)
 #define LONGEST_EVICTING (2 * MINUTE)
 #define LONGEST_STOPPING (10 * MINUTE)
 enum { MOST_UNNEEDED_WITH_PODS = 30 };
@@ -65,15 +65,15 @@ static bool has_pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
 
 static void set_unneeded(struct autoscaler *autoscaler, uint32_t node, bool unneeded)
 {
-    struct member *member = &autoscaler->members.at[node];
-    if (unneeded == (member->unneeded_since != NEVER))
+    struct managed_node *managed = &autoscaler->managed_nodes.at[node];
+    if (unneeded == (managed->unneeded_since != NEVER))
         return;
-    member->unneeded_since = unneeded ? engine_now(autoscaler->engine) : NEVER;
+    managed->unneeded_since = unneeded ? engine_now(autoscaler->engine) : NEVER;
     autoscaler->scanned_epoch = 0; /* the next scan takes the nodes in another order */
 }
 
 /* Empty nodes first, and then those that have been unneeded longest. */
-static int by_readiness(const void *left, const void *right)
+static int by_removal_order(const void *left, const void *right)
 {
     const struct candidate *a = left;
     const struct candidate *b = right;
@@ -87,20 +87,20 @@ static candidates underused_nodes(struct autoscaler *autoscaler)
     const struct node_pools *pools = autoscaler->pools;
     candidates list = { 0 };
     for (uint32_t node = 0; node < autoscaler->pool_of.len; node++) {
-        struct member *member = &autoscaler->members.at[node];
-        if (member->standing != NODE_SERVING)
+        struct managed_node *managed = &autoscaler->managed_nodes.at[node];
+        if (managed->phase != NODE_SERVING)
             continue;
         if (!(node < pools->pool_of.len && pools->protected_nodes[node]) &&
             utilisation(autoscaler->snapshot.cluster, node) <
                 own_value(&autoscaler->run->settings, &utilization_threshold_setting)) {
             vec_push(list, (struct candidate){ node, has_pods_to_move(autoscaler, node),
-                                               member->unneeded_since, autoscaler->ranks.at[node] });
+                                               managed->unneeded_since, autoscaler->ranks.at[node] });
         } else {
             set_unneeded(autoscaler, node, false);
-            member->blocking_reason = NULL;
+            managed->blocking_reason = NULL;
         }
     }
-    vec_sort(list, by_readiness);
+    vec_sort(list, by_removal_order);
     return list;
 }
 
@@ -124,18 +124,18 @@ static const char *try_removing(struct autoscaler *autoscaler, uint32_t node, in
     return blocking_reason;
 }
 
-static bool judge(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
+static bool is_removable(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
 {
-    struct member *member = &autoscaler->members.at[node];
+    struct managed_node *managed = &autoscaler->managed_nodes.at[node];
     usec now = engine_now(autoscaler->engine);
-    if (member->recheck_at <= now) {
-        member->blocking_reason = try_removing(autoscaler, node, targets);
-        member->checked_epoch = autoscaler->epoch;
-        member->recheck_at = member->blocking_reason ? now + RECHECK_DELAY : 0;
+    if (managed->recheck_at <= now) {
+        managed->blocking_reason = try_removing(autoscaler, node, targets);
+        managed->checked_epoch = autoscaler->epoch;
+        managed->recheck_at = managed->blocking_reason ? now + RECHECK_DELAY : 0;
     }
-    if (member->recheck_at)
-        autoscaler_set_timer(autoscaler, member->recheck_at, member->checked_epoch != autoscaler->epoch);
-    return !member->recheck_at;
+    if (managed->recheck_at)
+        autoscaler_set_timer(autoscaler, managed->recheck_at, managed->checked_epoch != autoscaler->epoch);
+    return !managed->recheck_at;
 }
 
 void find_unneeded(struct autoscaler *autoscaler)
@@ -148,15 +148,15 @@ void find_unneeded(struct autoscaler *autoscaler)
     if (list.len)
         EACH (node, autoscaler->in_order)
             if (cluster_object(cluster, KIND_NODE, *node) &&
-                autoscaler->members.at[*node].standing != NODE_BOOTING)
+                autoscaler->managed_nodes.at[*node].phase != NODE_BOOTING)
                 vec_push(targets, *node);
     EACH (candidate, list) {
         uint32_t pool = autoscaler_pool(autoscaler, candidate->node);
         bool spare = autoscaler->sizes[pool] - going[pool] > autoscaler->pools->plans.at[pool].min;
         bool unneeded = spare && (!candidate->has_pods || with_pods < MOST_UNNEEDED_WITH_PODS) &&
-                        judge(autoscaler, candidate->node, &targets);
+                        is_removable(autoscaler, candidate->node, &targets);
         if (!spare)
-            autoscaler->members.at[candidate->node].blocking_reason = NULL;
+            autoscaler->managed_nodes.at[candidate->node].blocking_reason = NULL;
         set_unneeded(autoscaler, candidate->node, unneeded);
         going[pool] += unneeded;
         with_pods += unneeded && candidate->has_pods;
@@ -167,7 +167,8 @@ void find_unneeded(struct autoscaler *autoscaler)
 }
 
 /* Of the pods that a drain would evict. */
-static void count_residents(const struct autoscaler *autoscaler, uint32_t node, int *active, int *stopping)
+static void count_pods_to_drain(const struct autoscaler *autoscaler, uint32_t node, int *active,
+                                int *stopping)
 {
     const struct cluster *cluster = autoscaler->snapshot.cluster;
     *active = *stopping = 0;
@@ -178,27 +179,27 @@ static void count_residents(const struct autoscaler *autoscaler, uint32_t node, 
 
 static void follow_drain(struct autoscaler *autoscaler, uint32_t node)
 {
-    struct member *member = &autoscaler->members.at[node];
+    struct managed_node *managed = &autoscaler->managed_nodes.at[node];
     usec now = engine_now(autoscaler->engine);
     int active = 0;
     int stopping = 0;
-    count_residents(autoscaler, node, &active, &stopping);
-    usec deadline = member->due + (active ? LONGEST_EVICTING : LONGEST_STOPPING);
+    count_pods_to_drain(autoscaler, node, &active, &stopping);
+    usec deadline = managed->due + (active ? LONGEST_EVICTING : LONGEST_STOPPING);
     if (active + stopping > 0 && now < deadline) {
         autoscaler_set_timer(autoscaler, deadline, true);
     } else if (active == 0) {
         engine_drop_object(autoscaler->engine, KIND_NODE, node);
-        member->disowned = true;
+        managed->overruled = true;
         autoscaler->counts->removed++;
         autoscaler->shrank = true;
     } else {
-        bool was_cordoned = member->was_cordoned;
-        *member = (struct member){ .standing = NODE_SERVING,
-                                   .unneeded_since = NEVER,
-                                   .recheck_at = now + RECHECK_DELAY };
+        bool was_cordoned = managed->was_cordoned;
+        *managed = (struct managed_node){ .phase = NODE_SERVING,
+                                          .unneeded_since = NEVER,
+                                          .recheck_at = now + RECHECK_DELAY };
         index_vec_remove(&autoscaler->leaving, node);
         autoscaler->sizes[autoscaler_pool(autoscaler, node)]++;
-        autoscaler->resting_until = MAX(autoscaler->resting_until, now + REST_AFTER_FAILURE);
+        autoscaler->no_scale_down_until = MAX(autoscaler->no_scale_down_until, now + DELAY_AFTER_FAILURE);
         autoscaler_count_reversal(autoscaler);
         engine_cordon(autoscaler->engine, node, was_cordoned, "autoscaler");
     }
@@ -210,16 +211,16 @@ void follow_drains(struct autoscaler *autoscaler)
         follow_drain(autoscaler, autoscaler->leaving.at[i]);
 }
 
-static void retire(struct autoscaler *autoscaler, uint32_t node)
+static void start_removal(struct autoscaler *autoscaler, uint32_t node)
 {
     int active = 0;
     int stopping = 0;
-    count_residents(autoscaler, node, &active, &stopping);
-    autoscaler->members.at[node] =
-        (struct member){ .standing = NODE_LEAVING,
-                         .due = engine_now(autoscaler->engine),
-                         .was_cordoned = autoscaler->snapshot.cluster->nodes[node]->node->unschedulable,
-                         .unneeded_since = NEVER };
+    count_pods_to_drain(autoscaler, node, &active, &stopping);
+    autoscaler->managed_nodes.at[node] =
+        (struct managed_node){ .phase = NODE_LEAVING,
+                               .due = engine_now(autoscaler->engine),
+                               .was_cordoned = autoscaler->snapshot.cluster->nodes[node]->node->unschedulable,
+                               .unneeded_since = NEVER };
     autoscaler->sizes[autoscaler_pool(autoscaler, node)]--;
     vec_push(autoscaler->leaving, node);
     if (active + stopping)
@@ -231,22 +232,22 @@ static void retire(struct autoscaler *autoscaler, uint32_t node)
 void remove_unneeded(struct autoscaler *autoscaler)
 {
     usec wait = own_duration(&autoscaler->run->settings, &unneeded_time_setting);
-    candidates ripe = { 0 };
+    candidates due_nodes = { 0 };
     for (uint32_t node = 0; node < autoscaler->pool_of.len; node++) {
-        const struct member *member = &autoscaler->members.at[node];
-        if (member->standing != NODE_SERVING || member->unneeded_since == NEVER)
+        const struct managed_node *managed = &autoscaler->managed_nodes.at[node];
+        if (managed->phase != NODE_SERVING || managed->unneeded_since == NEVER)
             continue;
-        usec due = MAX(member->unneeded_since + wait, autoscaler->resting_until);
+        usec due = MAX(managed->unneeded_since + wait, autoscaler->no_scale_down_until);
         autoscaler_set_timer(autoscaler, due, true);
         if (due <= engine_now(autoscaler->engine))
-            vec_push(ripe, (struct candidate){ node, has_pods_to_move(autoscaler, node),
-                                               member->unneeded_since, autoscaler->ranks.at[node] });
+            vec_push(due_nodes, (struct candidate){ node, has_pods_to_move(autoscaler, node),
+                                                    managed->unneeded_since, autoscaler->ranks.at[node] });
     }
-    vec_sort(ripe, by_readiness);
-    for (size_t i = 0;
-         i < ripe.len && (double)i < own_value(&autoscaler->run->settings, &max_empty_bulk_delete_setting);
+    vec_sort(due_nodes, by_removal_order);
+    for (size_t i = 0; i < due_nodes.len &&
+                       (double)i < own_value(&autoscaler->run->settings, &max_empty_bulk_delete_setting);
          i++)
-        if (!ripe.at[i].has_pods || (i == 0 && autoscaler->leaving.len == 0))
-            retire(autoscaler, ripe.at[i].node);
-    vec_release(ripe);
+        if (!due_nodes.at[i].has_pods || (i == 0 && autoscaler->leaving.len == 0))
+            start_removal(autoscaler, due_nodes.at[i].node);
+    vec_release(due_nodes);
 }

@@ -6,15 +6,15 @@
 #include "policy/cluster_autoscaler/declaration.h"
 
 /* Upstream waits for more while pods are this new. */
-#define POD_SETTLING (2 * SECOND)
+#define NEW_POD_DELAY (2 * SECOND)
 
-struct offer {
+struct scale_up_option {
     uint32_t pool;
     const struct node_template *node_template;
     int32_t nodes, pods;
-    double per_hour; /* of one node, for the price expander */
-    double waste;    /* the shares of CPU and of memory that would stay idle, added */
-    int32_t crowd;   /* the nodes that its zone has already */
+    double per_hour;       /* of one node, for the price expander */
+    double waste;          /* the shares of CPU and of memory that would stay idle, added */
+    int32_t nodes_in_zone; /* the nodes that its zone has already */
 };
 
 /* A pod's place in a list of nodes only moves on, as they fill.  Keyed by shape: that place, plus 1. */
@@ -35,7 +35,7 @@ static void add_with_daemons(struct autoscaler *autoscaler, const struct node_te
     struct map seen = { 0 };
     cluster_snapshot_add_node(&autoscaler->snapshot, node);
     EACH (task, node_template->daemons)
-        cluster_snapshot_add_ghost(&autoscaler->snapshot, demand->tasks.at[*task].shape, node->id);
+        cluster_snapshot_add_daemon(&autoscaler->snapshot, demand->tasks.at[*task].shape, node->id);
     for (size_t i = autoscaler->pools->daemon_steps.len; i-- > 0;) {
         const struct step *step = &autoscaler->pools->daemon_steps.at[i];
         if (step->time > engine_now(autoscaler->engine) || map_add(&seen, step->subject, 1) > 1 ||
@@ -45,7 +45,7 @@ static void add_with_daemons(struct autoscaler *autoscaler, const struct node_te
             demand->workloads.at[step->subject].revisions.at[step->workload.revision].shape;
         if (node_rules_select(shape->spec->node_rules, node) &&
             node_rules_tolerate_node(shape->spec->node_rules, node))
-            cluster_snapshot_add_ghost(&autoscaler->snapshot, shape, node->id);
+            cluster_snapshot_add_daemon(&autoscaler->snapshot, shape, node->id);
     }
     map_release(&seen);
 }
@@ -82,8 +82,8 @@ index_vec place_waiting_pods(struct autoscaler *autoscaler)
     index_vec unplaced = { 0 };
     size_t kept = 0;
     EACH (node, autoscaler->booting)
-        add_with_daemons(autoscaler, autoscaler->members.at[*node].node_template,
-                         autoscaler->members.at[*node].slot);
+        add_with_daemons(autoscaler, autoscaler->managed_nodes.at[*node].node_template,
+                         autoscaler->managed_nodes.at[*node].slot);
     if (autoscaler->waiting.len)
         EACH (node, autoscaler->in_order)
             if (cluster_object(cluster, KIND_NODE, *node))
@@ -93,7 +93,7 @@ index_vec place_waiting_pods(struct autoscaler *autoscaler)
         if (!cluster->pods.at[pod].shape || cluster->pods.at[pod].node != NONE)
             continue;
         autoscaler->waiting.at[kept++] = pod;
-        usec settled = autoscaler->run->pods.at[pod].created + POD_SETTLING;
+        usec settled = autoscaler->run->pods.at[pod].created + NEW_POD_DELAY;
         if (!wants_node(autoscaler, pod, &preempting) ||
             place_on_from(&autoscaler->snapshot, &places, pod, &nodes))
             continue;
@@ -114,7 +114,7 @@ static uint32_t free_slot(const struct autoscaler *autoscaler, uint32_t pool, ui
 {
     for (; slot < (uint32_t)autoscaler->pools->plans.at[pool].max; slot++) {
         uint32_t node = new_nodes_id(&autoscaler->new_nodes, pool, slot);
-        if (node == NONE || autoscaler->members.at[node].standing == NODE_ABSENT)
+        if (node == NONE || autoscaler->managed_nodes.at[node].phase == NODE_ABSENT)
             break;
     }
     return slot;
@@ -159,23 +159,24 @@ static int32_t nodes_in_zone(const struct cluster *cluster, const struct object 
     return count;
 }
 
-static struct offer make_offer(struct autoscaler *autoscaler, uint32_t pool,
-                               const struct node_template *node_template, const index_vec *pods)
+static struct scale_up_option estimate_option(struct autoscaler *autoscaler, uint32_t pool,
+                                              const struct node_template *node_template,
+                                              const index_vec *pods)
 {
     struct cluster_snapshot *snapshot = &autoscaler->snapshot;
     const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
     const struct object *example = autoscaler_new_node(autoscaler, node_template, 0);
-    struct offer offer = {
+    struct scale_up_option option = {
         .pool = pool,
         .per_hour = autoscaler->pools->expander == EXPAND_PRICE
                         ? pricing_quote(autoscaler->run->catalog, &autoscaler->pricing, example).per_hour
                         : 0,
         .node_template = node_template,
-        .crowd = nodes_in_zone(snapshot->cluster, example)
+        .nodes_in_zone = nodes_in_zone(snapshot->cluster, example)
     };
     sized_pods sized = by_size(snapshot->cluster, pods, example);
     struct map places = { 0 };
-    struct map hopeless = { 0 }; /* shapes that a new node does not take */
+    struct map unfit_shapes = { 0 }; /* shapes that a new node does not take */
     index_vec nodes = { 0 };
     size_t start = snapshot->undo.len;
     uint32_t slot = free_slot(autoscaler, pool, 0);
@@ -184,50 +185,51 @@ static struct offer make_offer(struct autoscaler *autoscaler, uint32_t pool,
         uint32_t shape = snapshot->cluster->pods.at[each->pod].shape->id;
         bool placed = place_on_from(snapshot, &places, each->pod, &nodes);
         if (!placed && autoscaler->sizes[pool] + (int32_t)nodes.len < plan->max &&
-            slot < (uint32_t)plan->max && !map_get(&hopeless, shape)) {
+            slot < (uint32_t)plan->max && !map_get(&unfit_shapes, shape)) {
             size_t mark = snapshot->undo.len;
             add_with_daemons(autoscaler, node_template, slot);
             vec_push(nodes, autoscaler_new_node(autoscaler, node_template, slot)->id);
             placed = cluster_snapshot_place(snapshot, each->pod, &nodes, nodes.len - 1) != NONE;
             slot = free_slot(autoscaler, pool, slot + placed);
             nodes.len -= !placed;
-            map_set(&hopeless, shape, !placed);
+            map_set(&unfit_shapes, shape, !placed);
             cluster_snapshot_undo_to(snapshot, placed ? snapshot->undo.len : mark);
         }
-        offer.pods += placed;
+        option.pods += placed;
         filled += placed ? each->size : 0;
     }
-    offer.nodes = (int32_t)nodes.len;
-    offer.waste = 2 - filled / (double)MAX(1, nodes.len);
+    option.nodes = (int32_t)nodes.len;
+    option.waste = 2 - filled / (double)MAX(1, nodes.len);
     cluster_snapshot_undo_to(snapshot, start);
     map_release(&places);
-    map_release(&hopeless);
+    map_release(&unfit_shapes);
     vec_release(nodes);
     vec_release(sized);
-    return offer;
+    return option;
 }
 
 /* Lower is better. */
-static double demerit(enum expander expander, const struct offer *offer)
+static double expander_cost(enum expander expander, const struct scale_up_option *option)
 {
     switch (expander) {
     case EXPAND_MOST_PODS:
-        return -offer->pods;
+        return -option->pods;
     case EXPAND_PRICE:
-        return offer->per_hour * offer->nodes / offer->pods;
+        return option->per_hour * option->nodes / option->pods;
     case EXPAND_PRIORITY:
-        return offer->pool;
+        return option->pool;
     default:
-        return offer->waste;
+        return option->waste;
     }
 }
 
 /* Upstream settles ties by chance.  Here the less wasteful wins, and then the emptier zone. */
-static bool is_better(enum expander expander, const struct offer *a, const struct offer *b)
+static bool is_better(enum expander expander, const struct scale_up_option *a,
+                      const struct scale_up_option *b)
 {
-    if (demerit(expander, a) != demerit(expander, b))
-        return demerit(expander, a) < demerit(expander, b);
-    return a->waste != b->waste ? a->waste < b->waste : a->crowd < b->crowd;
+    if (expander_cost(expander, a) != expander_cost(expander, b))
+        return expander_cost(expander, a) < expander_cost(expander, b);
+    return a->waste != b->waste ? a->waste < b->waste : a->nodes_in_zone < b->nodes_in_zone;
 }
 
 static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct node_template *node_template)
@@ -242,16 +244,16 @@ static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct no
     usec delay = plan->boot_delay == NEVER || own_origin(settings, &boot_delay_setting) == FROM_COMMAND_LINE
                      ? own_duration(settings, &boot_delay_setting)
                      : plan->boot_delay;
-    autoscaler->members.at[node] = (struct member){ .standing = NODE_BOOTING,
-                                                    .due = now + delay,
-                                                    .node_template = node_template,
-                                                    .slot = slot,
-                                                    .unneeded_since = NEVER };
+    autoscaler->managed_nodes.at[node] = (struct managed_node){ .phase = NODE_BOOTING,
+                                                                .due = now + delay,
+                                                                .node_template = node_template,
+                                                                .slot = slot,
+                                                                .unneeded_since = NEVER };
     vec_push(autoscaler->booting, node);
     autoscaler->sizes[pool]++;
     autoscaler->epoch++;
-    autoscaler->resting_until =
-        MAX(autoscaler->resting_until, now + own_duration(settings, &delay_after_add_setting));
+    autoscaler->no_scale_down_until =
+        MAX(autoscaler->no_scale_down_until, now + own_duration(settings, &delay_after_add_setting));
 }
 
 /* It is the cloud's own group that does this, and not the autoscaler. */
@@ -282,7 +284,7 @@ static bool would_take_any(const struct cluster *cluster, const struct object *e
 
 bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods)
 {
-    struct offer best = { 0 };
+    struct scale_up_option best = { 0 };
     for (uint32_t pool = 0; pool < autoscaler->pools->plans.len && pods->len; pool++) {
         const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
         EACH (node_template, plan->node_templates) {
@@ -293,9 +295,9 @@ bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods)
                                    autoscaler_new_node(autoscaler, node_template, 0), pods);
                 continue;
             }
-            struct offer offer = make_offer(autoscaler, pool, node_template, pods);
-            if (offer.nodes && (!best.nodes || is_better(autoscaler->pools->expander, &offer, &best)))
-                best = offer;
+            struct scale_up_option option = estimate_option(autoscaler, pool, node_template, pods);
+            if (option.nodes && (!best.nodes || is_better(autoscaler->pools->expander, &option, &best)))
+                best = option;
         }
     }
     for (int32_t i = 0; i < best.nodes; i++)
@@ -310,15 +312,15 @@ void finish_booting(struct autoscaler *autoscaler)
 {
     for (size_t i = 0; i < autoscaler->booting.len;) {
         uint32_t node = autoscaler->booting.at[i];
-        struct member member = autoscaler->members.at[node];
-        if (member.due > engine_now(autoscaler->engine)) {
+        struct managed_node managed = autoscaler->managed_nodes.at[node];
+        if (managed.due > engine_now(autoscaler->engine)) {
             i++;
             continue;
         }
         index_vec_remove(&autoscaler->booting, node);
         engine_put_object(autoscaler->engine,
-                          autoscaler_new_node(autoscaler, member.node_template, member.slot));
-        EACH (task, member.node_template->daemons)
+                          autoscaler_new_node(autoscaler, managed.node_template, managed.slot));
+        EACH (task, managed.node_template->daemons)
             engine_add_daemon(autoscaler->engine, *task, node);
         autoscaler->counts->added++;
     }

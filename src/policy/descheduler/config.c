@@ -154,7 +154,7 @@ static struct strategy read_loaded(const struct reading *reading, const struct p
                               loaded };
 }
 
-static void meet_unknown(const struct reading *reading, const char *name)
+static void report_unknown(const struct reading *reading, const char *name)
 {
     if (setting_flag(&reading->policy->settings, SET_IGNORE_UNKNOWN_PLUGINS))
         notes_add(reading->args.notes, NOTE_WARNING, 1, name,
@@ -163,32 +163,33 @@ static void meet_unknown(const struct reading *reading, const char *name)
         deschedule_plugin_unknown(reading->args.decoder, name, reading->koordinator);
 }
 
-static void read_round(const struct reading *reading, struct deschedule_profile *profile, enum round round)
+static void read_extension_point(const struct reading *reading, struct deschedule_profile *profile,
+                                 enum descheduler_point point)
 {
-    static const char *const names[ROUNDS] = { "deschedule", "balance" };
+    static const char *const names[DESCHEDULER_POINTS] = { "deschedule", "balance" };
     struct decoder *decoder = reading->args.decoder;
     struct value enabled =
-        value_at(value_get(value_at(reading->profile, "plugins"), names[round]), "enabled");
+        value_at(value_get(value_at(reading->profile, "plugins"), names[point]), "enabled");
     VEC(struct strategy) strategies = { 0 };
     if (reading->koordinator)
-        refuse_repeats(reading, enabled, names[round]);
+        refuse_repeats(reading, enabled, names[point]);
     EACH_CHILD (entry, enabled) {
         const char *name = name_of(entry.value);
         const struct deschedule_plugin *plugin = deschedule_plugin_named(name, reading->koordinator);
         if (!plugin && policy_hooks(reading->policy, name))
             vec_push(strategies, read_loaded(reading, policy_hooks(reading->policy, name)));
         else if (!plugin)
-            meet_unknown(reading, name);
+            report_unknown(reading, name);
         else if (!plugin->run)
             notes_add(reading->args.notes, NOTE_WARNING, 1, name,
                       "descheduler plugins are not modelled, and evict nothing");
-        else if (plugin->round != round)
+        else if (plugin->point != point)
             decode_fail(decoder, name, "%s is not a %s plugin; enable it under plugins.%s", name,
-                        names[round], names[plugin->round]);
+                        names[point], names[plugin->point]);
         else if (!decoder->failed)
             vec_push(strategies, read_strategy(reading, plugin));
     }
-    arena_keep(&decoder->catalog->arena, profile->strategies[round], strategies);
+    arena_keep(&decoder->catalog->arena, profile->strategies[point], strategies);
 }
 
 static bool is_evictor(const struct reading *reading, const char *name)
@@ -208,7 +209,7 @@ static void check_plugin_config(const struct reading *reading)
             continue;
         if (!reading->koordinator && !deschedule_plugin_named(name, false) &&
             !policy_hooks(reading->policy, name))
-            meet_unknown(reading, name);
+            report_unknown(reading, name);
         else
             notes_add(reading->args.notes, NOTE_WARNING, 1, name,
                       "descheduler plugins are configured and not enabled, so they do nothing; list them "
@@ -260,8 +261,8 @@ static struct deschedule_profile read_profile(const struct reading *reading)
         profile.migration_filter = filters.migration ? rules : NULL;
         profile.migration = evictors.migration ? rules : NULL;
     }
-    for (enum round round = 0; round < ROUNDS; round++)
-        read_round(reading, &profile, round);
+    for (enum descheduler_point point = 0; point < DESCHEDULER_POINTS; point++)
+        read_extension_point(reading, &profile, point);
     return profile;
 }
 
@@ -278,8 +279,8 @@ static void read_profiles(struct reading *reading, struct descheduler_config *co
         reading->profile = item.value;
         reading->resolved = json_array_get(resolved, profiles.len);
         vec_push(profiles, read_profile(reading));
-        strategies += vec_last(profiles).strategies[ROUND_DESCHEDULE].len +
-                      vec_last(profiles).strategies[ROUND_BALANCE].len;
+        strategies += vec_last(profiles).strategies[POINT_DESCHEDULE].len +
+                      vec_last(profiles).strategies[POINT_BALANCE].len;
     }
     if (strategies == 0)
         args_warn(&reading->args, "profiles", "enable no plugin that evicts anything");
@@ -301,13 +302,13 @@ static void read_top(const struct reading *reading, struct descheduler_config *c
                         : decode_selector_text(args->decoder, "nodeSelector", text_at(top, "nodeSelector"));
 }
 
-struct descheduler_config *descheduler_config_read(const struct component_reading *part,
+struct descheduler_config *descheduler_config_read(const struct component_reading *component,
                                                    struct value document)
 {
-    struct decoder *decoder = part->decoder;
+    struct decoder *decoder = component->decoder;
     const char *kind = text_at(document, "kind");
-    struct reading reading = { .args = { decoder, &part->policy->notes, kind },
-                               .policy = part->policy,
+    struct reading reading = { .args = { decoder, &component->policy->notes, kind },
+                               .policy = component->policy,
                                .koordinator = same(kind, "DeschedulerConfiguration") };
     struct field layout = OBJECT("", reading.koordinator ? koordinator_fields : kubernetes_fields);
     struct descheduler_config *config = ARGS_NEW(&reading.args, struct descheduler_config);
@@ -324,6 +325,6 @@ struct descheduler_config *descheduler_config_read(const struct component_readin
         return config;
     json_t *resolved = field_filter_copy(document, &layout);
     read_profiles(&reading, config, value_at(document, "profiles"), json_object_get(resolved, "profiles"));
-    json_array_append_new(part->resolved, resolved);
+    json_array_append_new(component->resolved, resolved);
     return config;
 }

@@ -18,7 +18,7 @@ struct strategy {
 
 struct deschedule_profile {
     struct selector nodes;
-    SPAN(struct strategy) strategies[ROUNDS];
+    SPAN(struct strategy) strategies[DESCHEDULER_POINTS];
     struct default_evictor *default_filter;         /* or NULL */
     const struct migration_rules *migration_filter; /* or NULL */
     const struct migration_rules *migration;        /* NULL to evict at once */

@@ -13,7 +13,7 @@
 #define SHORTEST_INTERVAL (10 * MILLISECOND)
 
 /* Jobs that are under way at the deadline have this long to end. */
-#define LAST_JOBS (5 * MINUTE)
+#define JOB_GRACE_AFTER_DEADLINE (5 * MINUTE)
 
 /* The default time to settle grows to allow this many. */
 enum { FEWEST_LATE_PASSES = 5 };
@@ -22,9 +22,9 @@ struct descheduler {
     struct controller base;
     struct pass pass;
     usec start, interval, settle, until;
-    usec next_pass;  /* NEVER after a single pass */
-    usec busy_until; /* the end of the trace, or of its work so far as that is known */
-    bool stale;      /* the cluster has changed since the last pass began */
+    usec next_pass;       /* NEVER after a single pass */
+    usec busy_until;      /* the end of the trace, or of its work so far as that is known */
+    bool cluster_changed; /* the cluster has changed since the last pass began */
     uint64_t jobs_seen;
 };
 
@@ -46,10 +46,11 @@ static usec pass_from(const struct descheduler *descheduler, usec time)
            descheduler->interval;
 }
 
-static bool has_news(const struct descheduler *descheduler)
+static bool has_changes(const struct descheduler *descheduler)
 {
     const struct migrations *migrations = descheduler->pass.migrations;
-    return descheduler->stale || (migrations && migrations_revision(migrations) != descheduler->jobs_seen);
+    return descheduler->cluster_changed ||
+           (migrations && migrations_revision(migrations) != descheduler->jobs_seen);
 }
 
 static usec jobs_due(const struct descheduler *descheduler)
@@ -63,7 +64,7 @@ static usec next_in_time(const struct descheduler *descheduler, usec pass)
 {
     usec jobs = jobs_due(descheduler);
     return MIN(pass <= deadline(descheduler) ? pass : NEVER,
-               jobs <= deadline(descheduler) + LAST_JOBS ? jobs : NEVER);
+               jobs <= deadline(descheduler) + JOB_GRACE_AFTER_DEADLINE ? jobs : NEVER);
 }
 
 /* It is woken for every pass, even one that it skips, so that skipping changes no order of events. */
@@ -94,7 +95,7 @@ static void observe(struct controller *self, const struct change *change)
     pod_index_observe(&descheduler->pass.pod_index, change);
     if (descheduler->pass.migrations)
         migrations_observe(descheduler->pass.migrations, change);
-    descheduler->stale = true;
+    descheduler->cluster_changed = true;
     if (change_is_pod(change))
         follow_work(descheduler, change);
 }
@@ -104,10 +105,10 @@ static void make_pass(struct descheduler *descheduler, usec now)
     struct pass *pass = &descheduler->pass;
     descheduler->next_pass = descheduler->interval ? now + descheduler->interval : NEVER;
     /* A loaded plugin may remember things, so no pass of its own is like the last. */
-    if (!pass->reference && pass->plugin_states.count == 0 && !has_news(descheduler) &&
+    if (!pass->reference && pass->plugin_states.count == 0 && !has_changes(descheduler) &&
         now < pass->recheck_at)
         return;
-    descheduler->stale = false;
+    descheduler->cluster_changed = false;
     descheduler->jobs_seen = pass->migrations ? migrations_revision(pass->migrations) : 0;
     pass_run(pass);
 }
@@ -128,7 +129,7 @@ static bool has_work(struct controller *self)
     const struct descheduler *descheduler = (struct descheduler *)self;
     usec now = engine_now(descheduler->pass.engine);
     usec needed =
-        pass_from(descheduler, has_news(descheduler) ? now : MAX(now, descheduler->pass.recheck_at));
+        pass_from(descheduler, has_changes(descheduler) ? now : MAX(now, descheduler->pass.recheck_at));
     return next_in_time(descheduler, needed) != NEVER;
 }
 
@@ -136,7 +137,7 @@ static void finish(struct controller *self)
 {
     struct descheduler *descheduler = (struct descheduler *)self;
     struct run *run = descheduler->pass.run;
-    bool had_more = (has_news(descheduler) && descheduler->next_pass != NEVER) ||
+    bool had_more = (has_changes(descheduler) && descheduler->next_pass != NEVER) ||
                     jobs_due(descheduler) != NEVER ||
                     (descheduler->pass.recheck_at != NEVER && descheduler->next_pass != NEVER);
     if (had_more && descheduler->until == NEVER)
@@ -144,10 +145,10 @@ static void finish(struct controller *self)
                   "deschedulers were stopped at the end, and may have had more to do; give --until or "
                   "descheduler.settle to follow them further");
     EACH (profile, descheduler->pass.config->profiles)
-        for (enum round round = 0; round < ROUNDS; round++)
-            EACH (strategy, profile->strategies[round])
-                if (strategy->plugin->conclude)
-                    strategy->plugin->conclude(&descheduler->pass, strategy->args);
+        for (enum descheduler_point point = 0; point < DESCHEDULER_POINTS; point++)
+            EACH (strategy, profile->strategies[point])
+                if (strategy->plugin->finish)
+                    strategy->plugin->finish(&descheduler->pass, strategy->args);
 }
 
 static void destroy(struct controller *self)
@@ -194,14 +195,14 @@ static void start_migrations(struct pass *pass, const struct policy *policy)
         pass->migrations = migrations_create(&pass->pod_index, policy, reserves, pass->reference);
 }
 
-static void join(const void *part, const struct policy *policy, struct engine *engine,
+static void join(const void *configs, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options)
 {
     static const struct controller_ops ops = {
         .observe = observe, .wake = wake, .has_work = has_work, .finish = finish, .destroy = destroy
     };
     struct run *run = engine_run(engine);
-    for (const struct descheduler_config *config = part; config; config = config->next) {
+    for (const struct descheduler_config *config = configs; config; config = config->next) {
         struct descheduler *descheduler = NEW(struct descheduler, 1);
         usec start = first_pass(&policy->settings, run->trace);
         *descheduler = (struct descheduler){ .base = { .ops = &ops },
@@ -240,9 +241,9 @@ static void check_interval(const struct component_reading *reading, const struct
                     duration_text(interval).text);
 }
 
-static void prepare(const struct component_reading *reading, void *part, struct trace *trace)
+static void prepare(const struct component_reading *reading, void *configs, struct trace *trace)
 {
-    for (const struct descheduler_config *config = part; config; config = config->next) {
+    for (const struct descheduler_config *config = configs; config; config = config->next) {
         check_interval(reading, config);
         EACH (profile, config->profiles)
             if (profile->default_filter)
@@ -258,9 +259,9 @@ static bool recognises(struct value document)
            !strcasecmp(kind, "DeschedulerPolicy") || !strcasecmp(kind, "DeschedulerConfiguration");
 }
 
-static void *read_document(const struct component_reading *reading, void *part, struct value document)
+static void *read_document(const struct component_reading *reading, void *configs, struct value document)
 {
-    struct descheduler_config *first = part;
+    struct descheduler_config *first = configs;
     struct descheduler_config **last = &first;
     while (*last)
         last = &(*last)->next;

@@ -50,16 +50,16 @@ static uint64_t fit_key(const struct shape *shape)
 }
 
 bool destinations_take(struct destinations *destinations, const struct cluster *cluster,
-                       const struct pod_info *info, bool plainly)
+                       const struct pod_info *info, bool reference)
 {
-    if (destinations->misses.count && (plainly || destinations->revision != cluster->revision))
+    if (destinations->misses.count && (reference || destinations->revision != cluster->revision))
         map_reset(&destinations->misses);
     destinations->revision = cluster->revision;
     if (map_get(&destinations->misses, fit_key(info->shape)))
         return false;
     size_t count = destinations->nodes.len;
     bool own_has_room = false;
-    for (size_t i = 0, slot = plainly ? 0 : destinations->last_hit; i < count; i++, slot++) {
+    for (size_t i = 0, slot = reference ? 0 : destinations->last_hit; i < count; i++, slot++) {
         slot = slot < count ? slot : 0;
         uint32_t node = destinations->nodes.at[slot];
         if (!node_fits(cluster, info, node, destinations->rules))

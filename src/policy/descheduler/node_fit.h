@@ -27,7 +27,7 @@ struct destinations {
 
 /* Whether some node other than its own would take the pod.  With `plainly`, nothing is remembered. */
 bool destinations_take(struct destinations *destinations, const struct cluster *cluster,
-                       const struct pod_info *info, bool plainly);
+                       const struct pod_info *info, bool reference);
 
 /* Empty it, keeping its rules. */
 void destinations_reset(struct destinations *destinations);

@@ -70,7 +70,8 @@ static void list_nodes(const struct pass *pass, const struct selector *selector,
     }
 }
 
-static void take_up(struct pass *pass, const struct deschedule_profile *profile, const index_vec *nodes)
+static void select_profile(struct pass *pass, const struct deschedule_profile *profile,
+                           const index_vec *nodes)
 {
     pass->profile = profile;
     pass->nodes.len = 0;
@@ -96,11 +97,11 @@ void pass_run(struct pass *pass)
     map_reset(&pass->evicted_from_node);
     map_reset(&pass->evicted_from_namespace);
     list_nodes(pass, &pass->config->nodes, &nodes);
-    for (enum round round = 0; round < ROUNDS && nodes.len > 1; round++) {
+    for (enum descheduler_point point = 0; point < DESCHEDULER_POINTS && nodes.len > 1; point++) {
         EACH (profile, pass->config->profiles) {
-            EACH (strategy, profile->strategies[round]) {
+            EACH (strategy, profile->strategies[point]) {
                 if (pass->profile != profile)
-                    take_up(pass, profile, &nodes);
+                    select_profile(pass, profile, &nodes);
                 pass->strategy = strategy;
                 strategy->plugin->run(pass, strategy->args);
             }
@@ -204,7 +205,7 @@ static enum skip_reason check_limits(const struct pass *pass, const struct pod_i
     return has_reached(from_namespace, config->most_per_namespace) ? NAMESPACE_LIMIT : NO_SKIP_REASON;
 }
 
-static bool hand_over(struct pass *pass, struct pod_info *info)
+static bool evict_or_migrate(struct pass *pass, struct pod_info *info)
 {
     const struct migration_rules *rules = pass->profile->migration;
     if (pass_is_dry(pass)) {
@@ -220,10 +221,10 @@ static bool hand_over(struct pass *pass, struct pod_info *info)
     return engine_evict(pass->engine, info->pod, &eviction);
 }
 
-enum answer pass_evict(struct pass *pass, struct pod_info *info)
+enum evict_result pass_evict(struct pass *pass, struct pod_info *info)
 {
     enum skip_reason limit = info->leaving ? NOT_A_CANDIDATE : check_limits(pass, info);
-    if (pass_allows(pass, info, limit) && hand_over(pass, info)) {
+    if (pass_allows(pass, info, limit) && evict_or_migrate(pass, info)) {
         pass->evicted++;
         map_add(&pass->evicted_from_node, info->node, 1);
         map_add(&pass->evicted_from_namespace, info->shape->namespace, 1);
@@ -231,14 +232,14 @@ enum answer pass_evict(struct pass *pass, struct pod_info *info)
     }
     /* Koordinator tells a plugin only that it was refused. */
     if (pass->profile->migration || (limit != TOTAL_LIMIT && limit != NODE_LIMIT))
-        return SPARED;
-    return limit == TOTAL_LIMIT ? PASS_IS_DONE : NODE_IS_DONE;
+        return NOT_EVICTED;
+    return limit == TOTAL_LIMIT ? TOTAL_LIMIT_REACHED : NODE_LIMIT_REACHED;
 }
 
 bool pass_evict_each(struct pass *pass, const pod_info_list *list)
 {
     EACH (info, *list)
-        if (pass_evict(pass, *info) == PASS_IS_DONE)
+        if (pass_evict(pass, *info) == TOTAL_LIMIT_REACHED)
             return false;
     return true;
 }
@@ -269,11 +270,11 @@ static uint64_t clean_key(const struct pass *pass, uint64_t subject)
 void pass_mark_clean(struct pass *pass, uint64_t subject)
 {
     if (!pass->reference)
-        map_set(&pass->clean, clean_key(pass, subject), (int64_t)pass->pod_index.touches);
+        map_set(&pass->clean, clean_key(pass, subject), (int64_t)pass->pod_index.revision);
 }
 
-bool pass_is_clean(const struct pass *pass, uint64_t subject, uint64_t touch)
+bool pass_is_clean(const struct pass *pass, uint64_t subject, uint64_t revision)
 {
     return (uint64_t)map_get(&pass->clean, clean_key(pass, subject)) >=
-           MAX(touch, pass->pod_index.nodes_touch);
+           MAX(revision, pass->pod_index.nodes_revision);
 }

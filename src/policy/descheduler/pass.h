@@ -74,11 +74,11 @@ bool pass_allows(struct pass *pass, struct pod_info *info, enum skip_reason skip
 /* Both filters, with their objections recorded. */
 bool pass_may_evict(struct pass *pass, struct pod_info *info);
 
-enum answer { EVICTED, SPARED, NODE_IS_DONE, PASS_IS_DONE };
+enum evict_result { EVICTED, NOT_EVICTED, NODE_LIMIT_REACHED, TOTAL_LIMIT_REACHED };
 
 /* Apply the limits and evict, or under MigrationController submit a job.  The filters are the plugin's to
  * ask. */
-enum answer pass_evict(struct pass *pass, struct pod_info *info);
+enum evict_result pass_evict(struct pass *pass, struct pod_info *info);
 
 /* Evict each in turn; false once the total limit has ended the plugin's turn. */
 bool pass_evict_each(struct pass *pass, const pod_info_list *list);
@@ -90,6 +90,6 @@ void pass_sort_by_node(const struct pass *pass, pod_info_list *list,
 /* A plugin marks a `subject` of its own choosing in which it found nothing to do.  That stands until the
  * nodes change, or `touch`, the latest change to the pods that the finding rested on. */
 void pass_mark_clean(struct pass *pass, uint64_t subject);
-bool pass_is_clean(const struct pass *pass, uint64_t subject, uint64_t touch);
+bool pass_is_clean(const struct pass *pass, uint64_t subject, uint64_t revision);
 
 #endif

@@ -8,13 +8,13 @@
 #include "policy/descheduler/arguments.h"
 
 /* The Deschedule plugins of every profile run before the Balance plugins of any profile. */
-enum round { ROUND_DESCHEDULE, ROUND_BALANCE, ROUNDS };
+enum descheduler_point { POINT_DESCHEDULE, POINT_BALANCE, DESCHEDULER_POINTS };
 
 struct pass;
 
 struct deschedule_plugin {
     const char *name;
-    enum round round;
+    enum descheduler_point point;
     const struct field *fields; /* the schema of its `args` in pluginConfig */
 
     /* Decode `args`, which has been checked against `fields` and may be absent.  `run` gets the result. */
@@ -24,7 +24,7 @@ struct deschedule_plugin {
     void (*run)(struct pass *pass, const void *args);
 
     /* Optional.  Called once, when the run has ended. */
-    void (*conclude)(struct pass *pass, const void *args);
+    void (*finish)(struct pass *pass, const void *args);
 };
 
 #endif

@@ -36,7 +36,7 @@ struct qos_evidence {
     bool asks, falls_short;
 };
 
-static void weigh(struct qos_evidence *evidence, struct value holder)
+static void add_qos_evidence(struct qos_evidence *evidence, struct value holder)
 {
     for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++) {
         int64_t limit = stated(holder, "resources.limits", resource);
@@ -49,12 +49,12 @@ static enum qos qos_of(struct value spec)
 {
     struct qos_evidence evidence = { 0 };
     if (value_length(value_at(spec, "resources"))) {
-        weigh(&evidence, spec);
+        add_qos_evidence(&evidence, spec);
     } else {
         EACH_CHILD (container, value_at(spec, "containers"))
-            weigh(&evidence, container.value);
+            add_qos_evidence(&evidence, container.value);
         EACH_CHILD (container, value_at(spec, "initContainers"))
-            weigh(&evidence, container.value);
+            add_qos_evidence(&evidence, container.value);
     }
     if (!evidence.asks)
         return QOS_BEST_EFFORT;
@@ -79,8 +79,8 @@ static void read_spec(struct pod_facts *facts, struct value spec)
 static int32_t cost(struct value annotations, const char *key)
 {
     int64_t number;
-    bool sound = parse_integer(value_text(value_get(annotations, key)), &number);
-    return sound && number >= INT32_MIN && number <= INT32_MAX ? (int32_t)number : 0;
+    bool valid = parse_integer(value_text(value_get(annotations, key)), &number);
+    return valid && number >= INT32_MIN && number <= INT32_MAX ? (int32_t)number : 0;
 }
 
 static void read_annotations(struct pod_facts *facts, struct value annotations)

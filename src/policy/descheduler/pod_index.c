@@ -24,7 +24,7 @@ static void lengthen_groups(struct pod_index *pod_index, enum grouping grouping,
 void pod_index_follow_catalog(struct pod_index *pod_index)
 {
     size_t shapes = pod_index->cluster->catalog->shapes.len;
-    vec_extend(pod_index->residents_touch, pod_index->cluster->node_slots);
+    vec_extend(pod_index->node_pods_revision, pod_index->cluster->node_slots);
     if (shapes == pod_index->known_shapes)
         return;
     pod_index->known_shapes = shapes;
@@ -52,8 +52,8 @@ void pod_index_release(struct pod_index *pod_index)
             vec_release(pod_index->groups[grouping][id].members);
         vec_release(pod_index->live[grouping]);
     }
-    vec_release(pod_index->residents);
-    vec_release(pod_index->residents_touch);
+    vec_release(pod_index->by_pod);
+    vec_release(pod_index->node_pods_revision);
     vec_release(pod_index->states);
     map_release(&pod_index->facts);
     map_release(&pod_index->matches);
@@ -76,7 +76,7 @@ static void join_groups(struct pod_index *pod_index, struct pod_info *info)
             group->slot = (uint32_t)pod_index->live[grouping].len;
             vec_push(pod_index->live[grouping], group);
         }
-        group->touch = ++pod_index->touches;
+        group->revision = ++pod_index->revision;
         info->slots[grouping] = (uint32_t)group->members.len;
         vec_push(group->members, info);
     }
@@ -86,7 +86,7 @@ static void leave_groups(struct pod_index *pod_index, const struct pod_info *inf
 {
     for (enum grouping grouping = 0; grouping < GROUPINGS && group_id(info, grouping) != NONE; grouping++) {
         struct group *group = &pod_index->groups[grouping][group_id(info, grouping)];
-        group->touch = ++pod_index->touches;
+        group->revision = ++pod_index->revision;
         vec_last(group->members)->slots[grouping] = info->slots[grouping];
         vec_swap_out(group->members, info->slots[grouping]);
         if (group->members.len == 0) {
@@ -123,7 +123,7 @@ static usec to_the_second(const struct pod_index *pod_index, usec time)
     return round_down(origin + time, SECOND) - origin;
 }
 
-static struct pod_info *enrol(struct pod_index *pod_index, uint32_t pod)
+static struct pod_info *add_pod_info(struct pod_index *pod_index, uint32_t pod)
 {
     const struct run_pod *row = &pod_index->run->pods.at[pod];
     const struct task *found = row->in_place ? engine_pod_task(pod_index->engine, pod) : NULL;
@@ -137,8 +137,8 @@ static struct pod_info *enrol(struct pod_index *pod_index, uint32_t pod)
         .created = to_the_second(pod_index, found ? MIN(found->created, row->created) : row->created),
         .bound = to_the_second(pod_index, found ? MIN(found->bound, row->scheduled) : row->scheduled),
     };
-    vec_extend(pod_index->residents, (size_t)pod + 1);
-    return pod_index->residents.at[pod] = info;
+    vec_extend(pod_index->by_pod, (size_t)pod + 1);
+    return pod_index->by_pod.at[pod] = info;
 }
 
 static void count_state(struct pod_index *pod_index, uint32_t pod, enum state state)
@@ -160,21 +160,20 @@ void pod_index_observe(struct pod_index *pod_index, const struct change *change)
 {
     pod_index_follow_catalog(pod_index);
     if (change_node(change))
-        pod_index->nodes_touch = ++pod_index->touches;
+        pod_index->nodes_revision = ++pod_index->revision;
     if (!change_is_pod(change))
         return;
     const struct pod *pod = &pod_index->cluster->pods.at[change->id];
     bool ready = pod->shape && pod->started != NEVER && !pod->terminating;
     count_state(pod_index, change->id, !pod->shape ? ABSENT : ready ? READY : UNREADY);
-    struct pod_info *info =
-        change->id < pod_index->residents.len ? pod_index->residents.at[change->id] : NULL;
+    struct pod_info *info = change->id < pod_index->by_pod.len ? pod_index->by_pod.at[change->id] : NULL;
     if (info && !info->gone)
         leave_groups(pod_index, info);
     if (!info && pod->node != NONE)
-        info = enrol(pod_index, change->id);
+        info = add_pod_info(pod_index, change->id);
     if (!info)
         return;
-    pod_index->residents_touch.at[info->node] = ++pod_index->touches;
+    pod_index->node_pods_revision.at[info->node] = ++pod_index->revision;
     info->ready = ready;
     info->gone = !pod->shape;
     info->leaving = pod->terminating || info->gone;
@@ -189,7 +188,7 @@ void pod_index_on_node(const struct pod_index *pod_index, uint32_t node, pod_inf
 {
     list->len = 0;
     EACH (pod, pod_index->cluster->residents[node])
-        vec_push(*list, pod_index->residents.at[*pod]);
+        vec_push(*list, pod_index->by_pod.at[*pod]);
 }
 
 /* The shortest list of shapes that a requirement for one value narrows the search to; false if none does. */
@@ -230,9 +229,9 @@ shape_ids pod_index_shapes_matching(struct pod_index *pod_index, const struct se
 
 usec pod_index_oldest(struct group *group)
 {
-    if (group->oldest_at != group->touch) {
+    if (group->oldest_revision != group->revision) {
         group->oldest = NEVER;
-        group->oldest_at = group->touch;
+        group->oldest_revision = group->revision;
         EACH (member, group->members)
             group->oldest = MIN(group->oldest, (*member)->created);
     }
@@ -278,6 +277,6 @@ int pods_by_importance(const void *left, const void *right)
         return COMPARE(a->shape->priority, b->shape->priority);
     if (a->facts->qos != b->facts->qos)
         return COMPARE(a->facts->qos, b->facts->qos);
-    int reluctance = has_trait(a, TRAIT_PREFERS_TO_STAY) - has_trait(b, TRAIT_PREFERS_TO_STAY);
-    return reluctance ? reluctance : pods_by_draw(left, right);
+    int by_annotation = has_trait(a, TRAIT_PREFERS_TO_STAY) - has_trait(b, TRAIT_PREFERS_TO_STAY);
+    return by_annotation ? by_annotation : pods_by_draw(left, right);
 }

@@ -33,9 +33,9 @@ typedef VEC(struct pod_info *) pod_info_list;
 struct group {
     uint32_t id, slot;     /* of its shape or workload, and its place among the live groups */
     pod_info_list members; /* in no set order */
-    uint64_t touch;        /* when it last changed, by the roster's count */
+    uint64_t revision;     /* when it last changed, by the roster's count */
     usec oldest;           /* see pod_index_oldest */
-    uint64_t oldest_at;
+    uint64_t oldest_revision;
 };
 
 struct pod_index {
@@ -46,12 +46,12 @@ struct pod_index {
     struct parser *parser;
     struct map facts, matches;
 
-    VEC(struct pod_info *) residents;    /* by pod; NULL for one that has not been on a node */
+    VEC(struct pod_info *) by_pod;       /* by pod; NULL for one that has not been on a node */
     struct group *groups[GROUPINGS];     /* by shape id, and by workload */
     VEC(struct group *) live[GROUPINGS]; /* those that have members, in no set order */
-    uint64_t touches, nodes_touch;
+    uint64_t revision, nodes_revision;
     size_t group_room[GROUPINGS], known_shapes;
-    VEC(uint64_t) residents_touch; /* by node: when its pods last changed */
+    VEC(uint64_t) node_pods_revision; /* by node: when its pods last changed */
 
     /* These count pods that have no node as well. */
     VEC(uint8_t) states;

@@ -142,7 +142,7 @@ struct room {
 };
 
 /* One source tier's turn. */
-struct turn {
+struct source_tier {
     struct pass *pass;
     const struct args *args;
     struct destinations targets; /* the nearest tier's first */
@@ -150,19 +150,19 @@ struct turn {
     pod_info_list candidates;
 };
 
-static void list_candidates(struct turn *turn, uint32_t node)
+static void list_candidates(struct source_tier *source_tier, uint32_t node)
 {
-    struct pass *pass = turn->pass;
-    pod_info_list *list = &turn->candidates;
+    struct pass *pass = source_tier->pass;
+    pod_info_list *list = &source_tier->candidates;
     list->len = 0;
-    if (pass_is_clean(pass, node, pass->pod_index.residents_touch.at[node]))
+    if (pass_is_clean(pass, node, pass->pod_index.node_pods_revision.at[node]))
         return;
     /* With two filters, a passing objection of the first could come to hide a lasting one of the second. */
     bool settled = !pass->profile->migration_filter || !pass->profile->default_filter;
     size_t kept = 0;
     pod_index_on_node(&pass->pod_index, node, list);
     EACH (info, *list) {
-        enum skip_reason skip_reason = skip_reason_to(pass, turn->args, *info);
+        enum skip_reason skip_reason = skip_reason_to(pass, source_tier->args, *info);
         settled &= skip_reason_lasts(skip_reason);
         if (pass_allows(pass, *info, skip_reason))
             list->at[kept++] = *info;
@@ -175,26 +175,26 @@ static void list_candidates(struct turn *turn, uint32_t node)
 }
 
 /* False if it is refused. */
-static bool submit(const struct turn *turn, struct pod_info *info)
+static bool submit(const struct source_tier *source_tier, struct pod_info *info)
 {
-    if (turn->args->dry_run)
-        pass_allows(turn->pass, info, DRY_RUN);
-    return turn->args->dry_run || pass_evict(turn->pass, info) == EVICTED;
+    if (source_tier->args->dry_run)
+        pass_allows(source_tier->pass, info, DRY_RUN);
+    return source_tier->args->dry_run || pass_evict(source_tier->pass, info) == EVICTED;
 }
 
-static void move_what_fits(struct turn *turn)
+static void move_what_fits(struct source_tier *source_tier)
 {
-    struct pass *pass = turn->pass;
+    struct pass *pass = source_tier->pass;
     int misses = 0;
-    EACH (info, turn->candidates) {
+    EACH (info, source_tier->candidates) {
         if (misses == MOST_MISSES_IN_ROW) {
             pass_allows(pass, *info, AFTER_FIVE_MISSES);
-        } else if (turn->args->node_fit &&
-                   !destinations_take(&turn->targets, pass->cluster, *info, pass->reference)) {
+        } else if (source_tier->args->node_fit &&
+                   !destinations_take(&source_tier->targets, pass->cluster, *info, pass->reference)) {
             pass_allows(pass, *info, FITS_NOWHERE);
             misses++;
         } else {
-            submit(turn, *info);
+            submit(source_tier, *info);
             misses = 0;
         }
     }
@@ -207,37 +207,39 @@ static void charge(struct room *room, const struct pod_info *info, int64_t sign)
 }
 
 /* The position of the first target that takes the pod, or NONE. */
-static uint32_t first_fit(const struct turn *turn, const struct pod_info *info)
+static uint32_t first_fit(const struct source_tier *source_tier, const struct pod_info *info)
 {
     const int64_t *asks = info->facts->containers;
-    for (uint32_t target = 0; target < turn->spare_room.len; target++) {
-        const int64_t *left = turn->spare_room.at[target].left;
+    for (uint32_t target = 0; target < source_tier->spare_room.len; target++) {
+        const int64_t *left = source_tier->spare_room.at[target].left;
         if ((asks[RESOURCE_CPU] == 0 || asks[RESOURCE_CPU] <= left[RESOURCE_CPU]) &&
             (asks[RESOURCE_MEMORY] == 0 || asks[RESOURCE_MEMORY] <= left[RESOURCE_MEMORY]) &&
-            (!turn->args->node_fit ||
-             node_fits(turn->pass->cluster, info, turn->targets.nodes.at[target], FIT_KOORDINATOR)))
+            (!source_tier->args->node_fit ||
+             node_fits(source_tier->pass->cluster, info, source_tier->targets.nodes.at[target],
+                       FIT_KOORDINATOR)))
             return target;
     }
     return NONE;
 }
 
 /* Enter every candidate in the ledger, or none. */
-static bool book_all(struct turn *turn)
+static bool assign_all(struct source_tier *source_tier)
 {
-    index_vec booked = { 0 };
-    EACH (info, turn->candidates) {
-        uint32_t target = first_fit(turn, *info);
+    index_vec assigned = { 0 };
+    EACH (info, source_tier->candidates) {
+        uint32_t target = first_fit(source_tier, *info);
         if (target == NONE)
             break;
-        charge(&turn->spare_room.at[target], *info, 1);
-        vec_push(booked, target);
+        charge(&source_tier->spare_room.at[target], *info, 1);
+        vec_push(assigned, target);
     }
-    bool all = booked.len == turn->candidates.len;
-    for (size_t i = 0; !all && i < booked.len; i++)
-        charge(&turn->spare_room.at[booked.at[i]], turn->candidates.at[i], -1);
-    for (size_t i = 0; !all && i < turn->candidates.len; i++)
-        pass_allows(turn->pass, turn->candidates.at[i], i == booked.len ? FITS_NOWHERE : NODE_CANNOT_EMPTY);
-    vec_release(booked);
+    bool all = assigned.len == source_tier->candidates.len;
+    for (size_t i = 0; !all && i < assigned.len; i++)
+        charge(&source_tier->spare_room.at[assigned.at[i]], source_tier->candidates.at[i], -1);
+    for (size_t i = 0; !all && i < source_tier->candidates.len; i++)
+        pass_allows(source_tier->pass, source_tier->candidates.at[i],
+                    i == assigned.len ? FITS_NOWHERE : NODE_CANNOT_EMPTY);
+    vec_release(assigned);
     return all;
 }
 
@@ -249,50 +251,52 @@ static bool was_cordoned_by(const struct run *run, uint32_t node, const char *ca
     return false;
 }
 
-static void drain(struct turn *turn, uint32_t node)
+static void drain(struct source_tier *source_tier, uint32_t node)
 {
-    struct pass *pass = turn->pass;
+    struct pass *pass = source_tier->pass;
     const char *cause = pass->strategy->name;
     const char *name = catalog_node_name(pass->cluster->catalog, node);
-    if (!book_all(turn))
+    if (!assign_all(source_tier))
         return;
     bool was_open = !pass->cluster->nodes[node]->node->unschedulable;
-    bool dry = turn->args->dry_run || pass_is_dry(pass);
-    if (turn->args->cordons && was_open && dry)
+    bool dry = source_tier->args->dry_run || pass_is_dry(pass);
+    if (source_tier->args->cordons && was_open && dry)
         notes_add(&pass->run->notes, NOTE_WARNING, 1, name,
                   "nodes were cordoned in a dry run, which does not hold back autoCordon");
-    if (turn->args->cordons)
+    if (source_tier->args->cordons)
         engine_cordon(pass->engine, node, true, cause);
-    EACH (info, turn->candidates) {
-        if (!pass_allows(pass, *info, skip_reason_to(pass, turn->args, *info)) || submit(turn, *info))
+    EACH (info, source_tier->candidates) {
+        if (!pass_allows(pass, *info, skip_reason_to(pass, source_tier->args, *info)) ||
+            submit(source_tier, *info))
             continue;
-        if (turn->args->cordons && !was_open && !was_cordoned_by(pass->run, node, cause))
+        if (source_tier->args->cordons && !was_open && !was_cordoned_by(pass->run, node, cause))
             notes_add(&pass->run->notes, NOTE_WARNING, 1, name,
                       "cordons that CustomPriority had not made were lifted by it after a refusal");
-        if (turn->args->cordons)
+        if (source_tier->args->cordons)
             engine_cordon(pass->engine, node, false, cause);
         return;
     }
 }
 
-static void empty_tier(struct turn *turn, const index_vec *tiers, size_t source)
+static void empty_tier(struct source_tier *source_tier, const index_vec *tiers, size_t source)
 {
-    const struct cluster *cluster = turn->pass->cluster;
-    destinations_reset(&turn->targets);
-    turn->spare_room.len = 0;
-    for (size_t later = source + 1; later < turn->args->tiers.len; later++) {
+    const struct cluster *cluster = source_tier->pass->cluster;
+    destinations_reset(&source_tier->targets);
+    source_tier->spare_room.len = 0;
+    for (size_t later = source + 1; later < source_tier->args->tiers.len; later++) {
         EACH (node, tiers[later]) {
-            vec_push(turn->targets.nodes, *node);
-            vec_push(turn->spare_room, (struct room){ { cluster_spare(cluster, RESOURCE_CPU, *node),
-                                                        cluster_spare(cluster, RESOURCE_MEMORY, *node) } });
+            vec_push(source_tier->targets.nodes, *node);
+            vec_push(source_tier->spare_room,
+                     (struct room){ { cluster_spare(cluster, RESOURCE_CPU, *node),
+                                      cluster_spare(cluster, RESOURCE_MEMORY, *node) } });
         }
     }
-    for (size_t i = 0; turn->spare_room.len && i < tiers[source].len; i++) {
-        list_candidates(turn, tiers[source].at[i]);
-        if (!turn->args->drains)
-            move_what_fits(turn);
-        else if (turn->candidates.len)
-            drain(turn, tiers[source].at[i]);
+    for (size_t i = 0; source_tier->spare_room.len && i < tiers[source].len; i++) {
+        list_candidates(source_tier, tiers[source].at[i]);
+        if (!source_tier->args->drains)
+            move_what_fits(source_tier);
+        else if (source_tier->candidates.len)
+            drain(source_tier, tiers[source].at[i]);
     }
 }
 
@@ -307,19 +311,19 @@ static void run_pass(struct pass *pass, const void *given)
         if (tier != NONE)
             vec_push(tiers[tier], *node);
     }
-    struct turn turn = { .pass = pass, .args = args, .targets.rules = FIT_KOORDINATOR };
+    struct source_tier source_tier = { .pass = pass, .args = args, .targets.rules = FIT_KOORDINATOR };
     for (size_t source = 0; source < args->tiers.len; source++) {
-        empty_tier(&turn, tiers, source);
+        empty_tier(&source_tier, tiers, source);
         vec_release(tiers[source]);
     }
-    destinations_release(&turn.targets);
-    vec_release(turn.spare_room);
-    vec_release(turn.candidates);
+    destinations_release(&source_tier.targets);
+    vec_release(source_tier.spare_room);
+    vec_release(source_tier.candidates);
     free(tiers);
 }
 
 /* The tiers are the pools by which the results tell whether a pod came back. */
-static void conclude(struct pass *pass, const void *given)
+static void finish(struct pass *pass, const void *given)
 {
     struct run *run = pass->run;
     const struct args *args = given;
@@ -344,9 +348,9 @@ static void conclude(struct pass *pass, const void *given)
 
 const struct deschedule_plugin custom_priority_plugin = {
     .name = "CustomPriority",
-    .round = ROUND_BALANCE,
+    .point = POINT_BALANCE,
     .fields = fields,
     .configure = configure,
     .run = run_pass,
-    .conclude = conclude,
+    .finish = finish,
 };

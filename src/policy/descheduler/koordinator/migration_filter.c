@@ -87,8 +87,9 @@ enum skip_reason migration_forbidden(struct migrations *migrations, const struct
     return would_move_all ? EXPECTED_REPLICAS : NO_SKIP_REASON;
 }
 
-static enum skip_reason held_for_workload(struct migrations *migrations, const struct migration_rules *rules,
-                                          const struct pod_info *info, const struct job_tally *tally)
+static enum skip_reason over_workload_limit(struct migrations *migrations,
+                                            const struct migration_rules *rules, const struct pod_info *info,
+                                            const struct job_tally *tally)
 {
     int32_t replicas = expected_replicas(migrations, info->workload);
     int64_t migrating = map_get(&tally->by_controller, info->controller);
@@ -102,8 +103,8 @@ static enum skip_reason held_for_workload(struct migrations *migrations, const s
     return replicas ? UNAVAILABLE_PER_WORKLOAD : OWNER_WITHOUT_SCALE;
 }
 
-enum skip_reason migration_held(struct migrations *migrations, const struct migration_rules *rules,
-                                const struct pod_info *info, const struct job_tally *tally)
+enum skip_reason migration_over_limit(struct migrations *migrations, const struct migration_rules *rules,
+                                      const struct pod_info *info, const struct job_tally *tally)
 {
     if (has_trait(info, TRAIT_ALWAYS_EVICTABLE))
         return NO_SKIP_REASON;
@@ -114,7 +115,7 @@ enum skip_reason migration_held(struct migrations *migrations, const struct migr
     if (rules->most_per_namespace &&
         map_get(&tally->by_namespace, info->shape->namespace) >= rules->most_per_namespace)
         return MIGRATING_PER_NAMESPACE;
-    return info->workload == NONE ? NO_SKIP_REASON : held_for_workload(migrations, rules, info, tally);
+    return info->workload == NONE ? NO_SKIP_REASON : over_workload_limit(migrations, rules, info, tally);
 }
 
 /* Upstream asks about the scheduler first.  Here a pod that is protected anyway is not blamed on that. */
@@ -128,7 +129,7 @@ enum skip_reason migrations_filter(struct migrations *migrations, const struct m
         rules->reserves && !symbol_list_has(rules->schedulers, info->shape->spec->scheduler);
     if (other_scheduler && !skip_reason_lasts(skip_reason))
         return OTHER_SCHEDULER;
-    return skip_reason ? skip_reason : migration_held(migrations, rules, info, &migrations->submitted);
+    return skip_reason ? skip_reason : migration_over_limit(migrations, rules, info, &migrations->submitted);
 }
 
 struct bucket *migration_bucket(struct migrations *migrations, const void *rule, uint64_t subject,
@@ -149,8 +150,8 @@ static struct bucket *limiter_bucket(struct migrations *migrations, const struct
                             bucket_make(1, limiter->burst));
 }
 
-enum skip_reason migration_limited(struct migrations *migrations, const struct migration_rules *rules,
-                                   const struct pod_info *info, usec *token_at)
+enum skip_reason migration_rate_limited(struct migrations *migrations, const struct migration_rules *rules,
+                                        const struct pod_info *info, usec *token_at)
 {
     enum skip_reason skip_reason = NO_SKIP_REASON;
     *token_at = engine_now(migrations->engine);

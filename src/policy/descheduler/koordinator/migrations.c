@@ -81,12 +81,12 @@ static void notice_claim(struct migrations *migrations, uint32_t pod)
 }
 
 /* A job names its pod, so a StatefulSet's replacement passes for the same one. */
-static void notice_namesake(struct migrations *migrations, uint32_t pod)
+static void notice_same_name_pod(struct migrations *migrations, uint32_t pod)
 {
     const struct run_pod *pods = migrations->run->pods.at;
     struct migration *job = map_pointer(&migrations->by_pod, pods[pod].replaces);
-    if (job && job->namesake == NONE && pods[pod].identity == pods[job->info->pod].identity) {
-        job->namesake = pod;
+    if (job && job->same_name_pod == NONE && pods[pod].identity == pods[job->info->pod].identity) {
+        job->same_name_pod = pod;
         map_set_pointer(&migrations->by_pod, pod, job);
     }
 }
@@ -98,7 +98,7 @@ void migrations_observe(struct migrations *migrations, const struct change *chan
     if (change->type == CHANGE_POD_NOMINATED)
         notice_claim(migrations, change->id);
     if (change->type == CHANGE_POD_CREATED)
-        notice_namesake(migrations, change->id);
+        notice_same_name_pod(migrations, change->id);
     if (change_alters_pod(change) && map_get(&migrations->by_pod, change->id))
         migration_recount(migrations, map_pointer(&migrations->by_pod, change->id));
 }
@@ -116,7 +116,7 @@ enum skip_reason migrations_submit(struct migrations *migrations, const struct m
     usec token_at = NEVER;
     enum skip_reason skip_reason = migrations_filter(migrations, rules, info);
     if (!skip_reason)
-        skip_reason = migration_limited(migrations, rules, info, &token_at);
+        skip_reason = migration_rate_limited(migrations, rules, info, &token_at);
     if (skip_reason) {
         *retry_at = MIN(*retry_at, token_at);
         return skip_reason;
@@ -126,7 +126,7 @@ enum skip_reason migrations_submit(struct migrations *migrations, const struct m
                                .info = info,
                                .index = (uint32_t)migrations->jobs.len,
                                .row = (uint32_t)migrations->log->len,
-                               .namesake = NONE,
+                               .same_name_pod = NONE,
                                .reservation = NONE };
     vec_push(*migrations->log, (struct migration_record){ .pod = info->pod,
                                                           .cause = cause,
@@ -155,8 +155,8 @@ static usec end_job(struct migrations *migrations, struct migration *job, const 
     migration_row(migrations, job)->ended = engine_now(migrations->engine);
     migration_row(migrations, job)->failure = failure;
     map_set(&migrations->by_pod, job->info->pod, 0);
-    if (job->namesake != NONE)
-        map_set(&migrations->by_pod, job->namesake, 0);
+    if (job->same_name_pod != NONE)
+        map_set(&migrations->by_pod, job->same_name_pod, 0);
     migration_recount(migrations, job);
     if (job->reservation != NONE && migration_row(migrations, job)->claimant == NONE) {
         stop_holding(migrations, job);
@@ -201,17 +201,17 @@ static enum eviction_method method_for(const struct migrations *migrations, cons
     return named < 0 ? job->rules->method : (enum eviction_method)named;
 }
 
-static usec evict(struct migrations *migrations, struct migration *job, bool has_turn)
+static usec evict(struct migrations *migrations, struct migration *job, bool has_token)
 {
     const struct migration_rules *rules = job->rules;
     usec now = engine_now(migrations->engine);
-    usec turn =
-        has_turn
+    usec token_at =
+        has_token
             ? now
             : bucket_take(migration_bucket(migrations, rules, 0, bucket_make(rules->qps, rules->burst)), now);
-    job->has_turn = turn > now;
-    if (job->has_turn)
-        return turn;
+    job->has_token = token_at > now;
+    if (job->has_token)
+        return token_at;
     struct eviction eviction = rules->eviction;
     eviction.cause = migration_row(migrations, job)->cause;
     eviction.deletes = method_for(migrations, job) == METHOD_DELETE;
@@ -262,23 +262,23 @@ static const char *failure_of(const struct migrations *migrations, const struct 
 static usec step(struct migrations *migrations, struct migration *job)
 {
     const struct migration_record *row = migration_row(migrations, job);
-    bool has_turn = job->has_turn;
-    job->has_turn = false;
+    bool has_token = job->has_token;
+    job->has_token = false;
     if (failure_of(migrations, job))
         return end_job(migrations, job, failure_of(migrations, job));
     /* Once a reservation has been asked for, the scheduler goes on with it whatever the job does. */
     usec token_at;
-    bool name_exists =
-        !job->info->gone || (job->namesake != NONE && migrations->run->pods.at[job->namesake].ended == NEVER);
+    bool name_exists = !job->info->gone || (job->same_name_pod != NONE &&
+                                            migrations->run->pods.at[job->same_name_pod].ended == NEVER);
     if (!job->tried_at || job->reservation != NONE)
-        if (name_exists && migration_limited(migrations, job->rules, job->info, &token_at))
+        if (name_exists && migration_rate_limited(migrations, job->rules, job->info, &token_at))
             return poll_from(migrations, token_at);
     if (row->reserves && job->reservation == NONE) {
         try_reserving(migrations, job);
         return job->reservation == NONE ? next_poll(migrations)
                                         : engine_now(migrations->engine) + latency(migrations);
     }
-    return row->evicted == NEVER ? evict(migrations, job, has_turn) : await_replacement(migrations, job);
+    return row->evicted == NEVER ? evict(migrations, job, has_token) : await_replacement(migrations, job);
 }
 
 static void plan_step(struct migrations *migrations, uint32_t index, usec time)
@@ -290,7 +290,7 @@ static void plan_step(struct migrations *migrations, uint32_t index, usec time)
 }
 
 /* False if the job must wait. */
-static bool judge(struct migrations *migrations, struct migration *job)
+static bool arbitrate_job(struct migrations *migrations, struct migration *job)
 {
     usec now = engine_now(migrations->engine);
     const char *failure = failure_of(migrations, job);
@@ -300,7 +300,7 @@ static bool judge(struct migrations *migrations, struct migration *job)
         end_job(migrations, job, failure);
         return true;
     }
-    if (migration_held(migrations, job->rules, job->info, &migrations->admitted))
+    if (migration_over_limit(migrations, job->rules, job->info, &migrations->admitted))
         return false;
     job->admitted = true;
     migration_row(migrations, job)->started = now;
@@ -315,7 +315,7 @@ static void arbitrate(struct migrations *migrations)
     migrations->arbitration_at = NEVER;
     arbitration_sort(migrations);
     EACH (job, migrations->waiting) {
-        if (!judge(migrations, *job)) {
+        if (!arbitrate_job(migrations, *job)) {
             plan_arbitration(migrations, *job);
             migrations->waiting.at[kept++] = *job;
         }

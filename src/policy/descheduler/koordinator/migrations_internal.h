@@ -17,12 +17,12 @@ struct job_tally {
 struct migration {
     const struct migration_rules *rules;
     struct pod_info *info;
-    uint32_t index, row;  /* among the jobs, and in the run */
-    uint32_t namesake;    /* a StatefulSet's replacement, or NONE */
-    uint32_t reservation; /* the engine's, or NONE */
-    uint64_t tried_at;    /* the reserver's revision when it found no room; 0 before the first try */
-    unsigned refusals;    /* by disruption budgets, for the back-off */
-    bool has_turn;        /* under evictQPS */
+    uint32_t index, row;    /* among the jobs, and in the run */
+    uint32_t same_name_pod; /* a StatefulSet's replacement, or NONE */
+    uint32_t reservation;   /* the engine's, or NONE */
+    uint64_t tried_at;      /* the reserver's revision when it found no room; 0 before the first try */
+    unsigned refusals;      /* by disruption budgets, for the back-off */
+    bool has_token;         /* under evictQPS */
     bool admitted;
     struct {
         bool submitted, admitted, exists, ready;
@@ -65,12 +65,12 @@ void migration_recount(struct migrations *migrations,
 void job_tally_release(struct job_tally *tally);
 enum skip_reason migration_forbidden(struct migrations *migrations, const struct migration_rules *rules,
                                      const struct pod_info *info);
-enum skip_reason migration_held(struct migrations *migrations, const struct migration_rules *rules,
-                                const struct pod_info *info, const struct job_tally *tally);
+enum skip_reason migration_over_limit(struct migrations *migrations, const struct migration_rules *rules,
+                                      const struct pod_info *info, const struct job_tally *tally);
 
 /* The limiter that has no token for the pod, if any, with *token_at set to when all will have. */
-enum skip_reason migration_limited(struct migrations *migrations, const struct migration_rules *rules,
-                                   const struct pod_info *info, usec *token_at);
+enum skip_reason migration_rate_limited(struct migrations *migrations, const struct migration_rules *rules,
+                                        const struct pod_info *info, usec *token_at);
 void migration_take_tokens(struct migrations *migrations, const struct migration *job);
 
 /* The bucket of one subject under something in the rules, made on first use. */

@@ -33,7 +33,7 @@ static void run_pass(struct pass *pass, const void *args)
 
 const struct deschedule_plugin high_node_utilization_plugin = {
     .name = "HighNodeUtilization",
-    .round = ROUND_BALANCE,
+    .point = POINT_BALANCE,
     .fields = fields,
     .configure = configure,
     .run = run_pass,

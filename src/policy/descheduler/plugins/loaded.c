@@ -5,7 +5,7 @@
 static bool evict(void *context, uint32_t pod)
 {
     struct pass *pass = context;
-    struct pod_info *info = pod < pass->pod_index.residents.len ? pass->pod_index.residents.at[pod] : NULL;
+    struct pod_info *info = pod < pass->pod_index.by_pod.len ? pass->pod_index.by_pod.at[pod] : NULL;
     return info && pass_covers(pass, info->node) && pass_may_evict(pass, info) &&
            pass_evict(pass, info) == EVICTED;
 }
@@ -26,11 +26,11 @@ static void run_pass(struct pass *pass, const void *given)
     args->hooks->deschedule(map_pointer(&pass->plugin_states, (uintptr_t)args), evict, pass);
 }
 
-static void conclude(struct pass *pass, const void *given)
+static void finish(struct pass *pass, const void *given)
 {
     const struct loaded_args *args = given;
     if (map_get(&pass->plugin_states, (uintptr_t)args))
         args->hooks->stop(map_pointer(&pass->plugin_states, (uintptr_t)args));
 }
 
-const struct deschedule_plugin loaded_deschedule_plugin = { .run = run_pass, .conclude = conclude };
+const struct deschedule_plugin loaded_deschedule_plugin = { .run = run_pass, .finish = finish };

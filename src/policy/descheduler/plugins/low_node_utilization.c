@@ -22,15 +22,15 @@ static void read_targets(const struct args_reading *reading, struct args *args, 
     struct decoder *decoder = reading->decoder;
     struct value targets = value_at(value, "targetThresholds");
     size_t matched = 0;
-    for (struct gauge *gauge = args->rules.gauges; gauge < args->rules.gauges + args->rules.gauge_count;
-         gauge++) {
-        const char *name = catalog_resource_name(decoder->catalog, gauge->resource);
+    for (struct threshold *threshold = args->rules.thresholds;
+         threshold < args->rules.thresholds + args->rules.threshold_count; threshold++) {
+        const char *name = catalog_resource_name(decoder->catalog, threshold->resource);
         struct child entry = { .key = name, .value = value_get(targets, name) };
-        if (!gauge->named || !value_exists(entry.value))
+        if (!threshold->named || !value_exists(entry.value))
             continue;
         matched++;
-        gauge->high = utilization_read_percent(reading, "targetThresholds", entry);
-        if (gauge->low > gauge->high && !args->deviations)
+        threshold->high = utilization_read_percent(reading, "targetThresholds", entry);
+        if (threshold->low > threshold->high && !args->deviations)
             decode_fail(decoder, "thresholds", "thresholds.%s is above targetThresholds.%s; lower it", name,
                         name);
     }
@@ -52,20 +52,21 @@ static const void *configure(const struct args_reading *reading, struct value va
     return args;
 }
 
-static void centre_on_mean(const struct pass *pass, struct gauge *gauge)
+static void centre_on_mean(const struct pass *pass, struct threshold *threshold)
 {
     double sum = 0;
     EACH (node, pass->nodes)
-        sum += utilization_percent(pass->cluster, gauge->resource, *node);
+        sum += utilization_percent(pass->cluster, threshold->resource, *node);
     double mean = sum / (double)pass->nodes.len;
-    gauge->low = fmin(100, fmax(0, mean - gauge->low));
-    gauge->high = fmin(100, mean + gauge->high);
+    threshold->low = fmin(100, fmax(0, mean - threshold->low));
+    threshold->high = fmin(100, mean + threshold->high);
 }
 
 static bool is_high(const struct utilization *rules, const struct cluster *cluster, uint32_t node)
 {
-    for (const struct gauge *gauge = rules->gauges; gauge < rules->gauges + rules->gauge_count; gauge++)
-        if (gauge->named && utilization_percent(cluster, gauge->resource, node) > gauge->high)
+    for (const struct threshold *threshold = rules->thresholds;
+         threshold < rules->thresholds + rules->threshold_count; threshold++)
+        if (threshold->named && utilization_percent(cluster, threshold->resource, node) > threshold->high)
             return true;
     return false;
 }
@@ -74,9 +75,9 @@ static void run_pass(struct pass *pass, const void *given)
 {
     const struct args *args = given;
     struct utilization rules = args->rules;
-    for (size_t i = 0; args->deviations && i < rules.gauge_count; i++)
-        if (rules.gauges[i].named)
-            centre_on_mean(pass, &rules.gauges[i]);
+    for (size_t i = 0; args->deviations && i < rules.threshold_count; i++)
+        if (rules.thresholds[i].named)
+            centre_on_mean(pass, &rules.thresholds[i]);
     index_vec low = { 0 };
     index_vec high = { 0 };
     EACH (node, pass->nodes) {
@@ -94,7 +95,7 @@ static void run_pass(struct pass *pass, const void *given)
 
 const struct deschedule_plugin low_node_utilization_plugin = {
     .name = "LowNodeUtilization",
-    .round = ROUND_BALANCE,
+    .point = POINT_BALANCE,
     .fields = fields,
     .configure = configure,
     .run = run_pass,

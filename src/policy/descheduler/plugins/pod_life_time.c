@@ -137,7 +137,7 @@ static void run_pass(struct pass *pass, const void *given)
 
 const struct deschedule_plugin pod_life_time_plugin = {
     .name = "PodLifeTime",
-    .round = ROUND_DESCHEDULE,
+    .point = POINT_DESCHEDULE,
     .fields = fields,
     .configure = configure,
     .run = run_pass,

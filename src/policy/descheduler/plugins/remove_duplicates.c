@@ -17,19 +17,19 @@ static const void *configure(const struct args_reading *reading, struct value va
     return args;
 }
 
-static int by_kinship(const struct pod_info *a, const struct pod_info *b)
+static int by_owner_and_images(const struct pod_info *a, const struct pod_info *b)
 {
     return a->controller != b->controller ? COMPARE(a->controller, b->controller)
                                           : COMPARE(a->facts->images, b->facts->images);
 }
 
-static int by_kinship_and_node(const void *left, const void *right, void *context)
+static int by_owner_images_and_node(const void *left, const void *right, void *context)
 {
     const uint32_t *position = context;
     const struct pod_info *a = *(struct pod_info *const *)left;
     const struct pod_info *b = *(struct pod_info *const *)right;
-    if (by_kinship(a, b))
-        return by_kinship(a, b);
+    if (by_owner_and_images(a, b))
+        return by_owner_and_images(a, b);
     return a->node != b->node ? COMPARE(position[a->node], position[b->node]) : pods_by_draw(left, right);
 }
 
@@ -41,13 +41,13 @@ static bool could_use(const struct pass *pass, const struct node_rules *rules, u
 }
 
 /* The nodes that any of the duplicates could use, counted no further than there are pods. */
-static size_t count_targets(const struct pass *pass, struct pod_info *const *kin, size_t count)
+static size_t count_targets(const struct pass *pass, struct pod_info *const *duplicates, size_t count)
 {
     VEC(const struct node_rules *) distinct = { 0 };
     for (size_t i = 1; i < count; i++)
-        if (kin[i]->node == kin[i - 1]->node &&
-            (distinct.len == 0 || vec_last(distinct) != kin[i]->shape->spec->node_rules))
-            vec_push(distinct, kin[i]->shape->spec->node_rules);
+        if (duplicates[i]->node == duplicates[i - 1]->node &&
+            (distinct.len == 0 || vec_last(distinct) != duplicates[i]->shape->spec->node_rules))
+            vec_push(distinct, duplicates[i]->shape->spec->node_rules);
     size_t targets = 0;
     for (size_t i = 0; distinct.len && i < pass->nodes.len && targets < count; i++) {
         bool usable = false;
@@ -60,16 +60,16 @@ static size_t count_targets(const struct pass *pass, struct pod_info *const *kin
 }
 
 /* `kin` are alike, and in order of their nodes. */
-static void find_surplus(const struct pass *pass, struct pod_info *const *kin, size_t count,
+static void find_surplus(const struct pass *pass, struct pod_info *const *duplicates, size_t count,
                          pod_info_list *surplus)
 {
-    size_t targets = count_targets(pass, kin, count);
+    size_t targets = count_targets(pass, duplicates, count);
     if (targets < 2)
         return;
     size_t share = (count + targets - 1) / targets;
     for (size_t i = share; i < count; i++)
-        if (kin[i]->node == kin[i - share]->node)
-            vec_push(*surplus, kin[i]);
+        if (duplicates[i]->node == duplicates[i - share]->node)
+            vec_push(*surplus, duplicates[i]);
 }
 
 /* The surplus among `pods`, which are of one workload. */
@@ -77,9 +77,9 @@ static void examine(const struct pass *pass, pod_info_list *pods, pod_info_list 
 {
     if (pods->len < 2)
         return;
-    vec_sort_with(*pods, by_kinship_and_node, pass->position);
+    vec_sort_with(*pods, by_owner_images_and_node, pass->position);
     for (size_t first = 0, end = 1; first < pods->len; first = end++) {
-        while (end < pods->len && !by_kinship(pods->at[first], pods->at[end]))
+        while (end < pods->len && !by_owner_and_images(pods->at[first], pods->at[end]))
             end++;
         find_surplus(pass, pods->at + first, end - first, surplus);
     }
@@ -110,7 +110,7 @@ static void run_pass(struct pass *pass, const void *args)
     EACH (live, pass->pod_index.live[BY_WORKLOAD]) {
         const struct group *group = *live;
         uint64_t workload = group->id;
-        if (group->members.len < 2 || pass_is_clean(pass, workload, group->touch))
+        if (group->members.len < 2 || pass_is_clean(pass, workload, group->revision))
             continue;
         if (!shares_a_node(group, marks, workload + 1) || !is_in_scope(pass, args, group->members.at[0])) {
             pass_mark_clean(pass, workload);
@@ -135,7 +135,7 @@ static void run_pass(struct pass *pass, const void *args)
 
 const struct deschedule_plugin remove_duplicates_plugin = {
     .name = "RemoveDuplicates",
-    .round = ROUND_BALANCE,
+    .point = POINT_BALANCE,
     .fields = fields,
     .configure = configure,
     .run = run_pass,

@@ -5,25 +5,25 @@
 
 const struct deschedule_plugin remove_failed_pods_plugin = {
     .name = "RemoveFailedPods",
-    .round = ROUND_DESCHEDULE,
+    .point = POINT_DESCHEDULE,
 };
 
 const struct deschedule_plugin too_many_restarts_plugin = {
     .name = "RemovePodsHavingTooManyRestarts",
-    .round = ROUND_DESCHEDULE,
+    .point = POINT_DESCHEDULE,
 };
 
 const struct deschedule_plugin fragmentation_aware_plugin = {
     .name = "FragmentationAware",
-    .round = ROUND_BALANCE,
+    .point = POINT_BALANCE,
 };
 
 const struct deschedule_plugin low_node_load_plugin = {
     .name = "LowNodeLoad",
-    .round = ROUND_BALANCE,
+    .point = POINT_BALANCE,
 };
 
 const struct deschedule_plugin scale_down_bin_pack_plugin = {
     .name = "ScaleDownBinPack",
-    .round = ROUND_BALANCE,
+    .point = POINT_BALANCE,
 };

@@ -13,32 +13,33 @@ double utilization_read_percent(const struct args_reading *reading, const char *
 struct utilization utilization_read(const struct args_reading *reading, struct value args)
 {
     struct decoder *decoder = reading->decoder;
-    struct utilization rules = { .gauges = { { .resource = RESOURCE_CPU },
-                                             { .resource = RESOURCE_MEMORY },
-                                             { .resource = RESOURCE_PODS } },
-                                 .gauge_count = 3,
+    struct utilization rules = { .thresholds = { { .resource = RESOURCE_CPU },
+                                                 { .resource = RESOURCE_MEMORY },
+                                                 { .resource = RESOURCE_PODS } },
+                                 .threshold_count = 3,
                                  .most_per_node = UNLIMITED };
     size_t count = value_length(value_at(args, "thresholds"));
-    if (count == 0 || count > MOST_GAUGES - rules.gauge_count) {
+    if (count == 0 || count > MOST_THRESHOLDS - rules.threshold_count) {
         decode_fail(decoder, reading->name,
                     "thresholds names %zu resources; give from 1 to %zu, as in cpu: 20", count,
-                    MOST_GAUGES - rules.gauge_count);
+                    MOST_THRESHOLDS - rules.threshold_count);
         return rules;
     }
     EACH_CHILD (entry, value_at(args, "thresholds")) {
         size_t known = decoder->catalog->resources.len;
         uint32_t resource = catalog_resource(decoder->catalog, entry.key);
-        struct gauge *gauge = rules.gauges;
-        while (gauge < rules.gauges + rules.gauge_count && gauge->resource != resource)
-            gauge++;
-        rules.gauge_count += gauge == rules.gauges + rules.gauge_count;
-        *gauge = (struct gauge){ resource, true, utilization_read_percent(reading, "thresholds", entry), 0 };
+        struct threshold *threshold = rules.thresholds;
+        while (threshold < rules.thresholds + rules.threshold_count && threshold->resource != resource)
+            threshold++;
+        rules.threshold_count += threshold == rules.thresholds + rules.threshold_count;
+        *threshold =
+            (struct threshold){ resource, true, utilization_read_percent(reading, "thresholds", entry), 0 };
         if (resource >= known)
             args_warn(reading, entry.key,
                       "name a resource that no node has, so there is no room to move pods to");
     }
-    for (size_t i = 0; i < rules.gauge_count; i++)
-        rules.gauges[i].high = 100;
+    for (size_t i = 0; i < rules.threshold_count; i++)
+        rules.thresholds[i].high = 100;
     rules.fewest_nodes = decode_integer(decoder, args, "numberOfNodes", 0, 0, INT32_MAX);
     rules.namespaces = args_choice_lists(reading, args, "evictableNamespaces", false);
     if (rules.namespaces.include.len)
@@ -54,8 +55,9 @@ double utilization_percent(const struct cluster *cluster, uint32_t resource, uin
 
 bool utilization_is_low(const struct utilization *rules, const struct cluster *cluster, uint32_t node)
 {
-    for (const struct gauge *gauge = rules->gauges; gauge < rules->gauges + rules->gauge_count; gauge++)
-        if (gauge->named && utilization_percent(cluster, gauge->resource, node) > gauge->low)
+    for (const struct threshold *threshold = rules->thresholds;
+         threshold < rules->thresholds + rules->threshold_count; threshold++)
+        if (threshold->named && utilization_percent(cluster, threshold->resource, node) > threshold->low)
             return false;
     return true;
 }
@@ -64,21 +66,21 @@ struct moving {
     struct pass *pass;
     const struct utilization *rules;
     const index_vec *destinations;
-    double room[MOST_GAUGES];    /* on all the destinations */
-    int64_t excess[MOST_GAUGES]; /* on the present source */
+    double room[MOST_THRESHOLDS];    /* on all the destinations */
+    int64_t excess[MOST_THRESHOLDS]; /* on the present source */
 };
 
 /* How much more a node may be given; negative above its high threshold. */
-static int64_t headroom(const struct cluster *cluster, const struct gauge *gauge, uint32_t node)
+static int64_t headroom(const struct cluster *cluster, const struct threshold *threshold, uint32_t node)
 {
-    int64_t cap = (int64_t)(gauge->high * (double)cluster->allocatable[gauge->resource][node] / 100);
-    return cap - cluster->used[gauge->resource][node];
+    int64_t cap = (int64_t)(threshold->high * (double)cluster->allocatable[threshold->resource][node] / 100);
+    return cap - cluster->used[threshold->resource][node];
 }
 
 static bool should_go_on(const struct moving *moving)
 {
     bool overfull = moving->rules->empties;
-    for (size_t i = 0; i < moving->rules->gauge_count; i++) {
+    for (size_t i = 0; i < moving->rules->threshold_count; i++) {
         if (moving->room[i] <= 0)
             return false;
         overfull |= moving->excess[i] > 0;
@@ -104,36 +106,36 @@ static bool is_candidate(const struct moving *moving, struct pod_info *info)
 {
     const struct utilization *rules = moving->rules;
     bool concerned = !rules->only_named;
-    for (size_t i = 0; i < rules->gauge_count && !concerned; i++)
-        concerned = rules->gauges[i].named &&
-                    amount_of(info->shape->spec->requests->needs, rules->gauges[i].resource);
+    for (size_t i = 0; i < rules->threshold_count && !concerned; i++)
+        concerned = rules->thresholds[i].named &&
+                    amount_of(info->shape->spec->requests->needs, rules->thresholds[i].resource);
     return concerned && choice_lists_allow(&rules->namespaces, info->shape->namespace) &&
            pass_allows(moving->pass, info, pass_filter(moving->pass, info));
 }
 
-static enum answer move_pod(struct moving *moving, struct pod_info *info)
+static enum evict_result move_pod(struct moving *moving, struct pod_info *info)
 {
     struct pass *pass = moving->pass;
     const struct pod_spec *spec = info->shape->spec;
     if (!pass_allows(pass, info,
                      tolerates_a_destination(moving, spec->node_rules) ? pass_prefilter(pass, info)
                                                                        : FITS_NOWHERE))
-        return SPARED;
-    enum answer answer = pass_evict(pass, info);
-    for (size_t i = 0; answer == EVICTED && i < moving->rules->gauge_count; i++) {
-        int64_t amount = amount_of(spec->requests->needs, moving->rules->gauges[i].resource);
+        return NOT_EVICTED;
+    enum evict_result result = pass_evict(pass, info);
+    for (size_t i = 0; result == EVICTED && i < moving->rules->threshold_count; i++) {
+        int64_t amount = amount_of(spec->requests->needs, moving->rules->thresholds[i].resource);
         moving->room[i] -= (double)amount;
         moving->excess[i] -= amount;
     }
-    return answer;
+    return result;
 }
 
 /* False once the pass's total limit is reached. */
-static bool relieve(struct moving *moving, uint32_t node, pod_info_list *pods)
+static bool evict_from_node(struct moving *moving, uint32_t node, pod_info_list *pods)
 {
     const struct utilization *rules = moving->rules;
-    for (size_t i = 0; i < rules->gauge_count; i++)
-        moving->excess[i] = -headroom(moving->pass->cluster, &rules->gauges[i], node);
+    for (size_t i = 0; i < rules->threshold_count; i++)
+        moving->excess[i] = -headroom(moving->pass->cluster, &rules->thresholds[i], node);
     if (!should_go_on(moving))
         return true;
     size_t kept = 0;
@@ -143,15 +145,15 @@ static bool relieve(struct moving *moving, uint32_t node, pod_info_list *pods)
             pods->at[kept++] = *info;
     pods->len = kept;
     vec_sort(*pods, pods_by_importance);
-    enum answer answer = SPARED;
+    enum evict_result result = NOT_EVICTED;
     int32_t moved = 0;
-    for (size_t i = 0; i < kept && (answer == EVICTED || answer == SPARED) && moved != rules->most_per_node &&
-                       should_go_on(moving);
+    for (size_t i = 0; i < kept && (result == EVICTED || result == NOT_EVICTED) &&
+                       moved != rules->most_per_node && should_go_on(moving);
          i++) {
-        answer = move_pod(moving, pods->at[i]);
-        moved += answer == EVICTED;
+        result = move_pod(moving, pods->at[i]);
+        moved += result == EVICTED;
     }
-    return answer != PASS_IS_DONE;
+    return result != TOTAL_LIMIT_REACHED;
 }
 
 /* Upstream adds millicores to bytes to pods, so memory decides. */
@@ -162,8 +164,8 @@ static int by_size(const void *left, const void *right, void *context)
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
     int64_t larger_by = 0;
-    for (size_t i = 0; i < moving->rules->gauge_count; i++) {
-        const int64_t *used = pass->cluster->used[moving->rules->gauges[i].resource];
+    for (size_t i = 0; i < moving->rules->threshold_count; i++) {
+        const int64_t *used = pass->cluster->used[moving->rules->thresholds[i].resource];
         larger_by += used[a] - used[b];
     }
     if (larger_by == 0)
@@ -178,12 +180,12 @@ void utilization_move(struct pass *pass, const struct utilization *rules, index_
     pod_info_list pods = { 0 };
     if (sources->len == 0)
         return;
-    for (size_t i = 0; i < rules->gauge_count; i++)
+    for (size_t i = 0; i < rules->threshold_count; i++)
         EACH (node, *destinations)
-            moving.room[i] += (double)headroom(pass->cluster, &rules->gauges[i], *node);
+            moving.room[i] += (double)headroom(pass->cluster, &rules->thresholds[i], *node);
     vec_sort_with(*sources, by_size, &moving);
     EACH (node, *sources)
-        if (!relieve(&moving, *node, &pods))
+        if (!evict_from_node(&moving, *node, &pods))
             break;
     vec_release(pods);
 }

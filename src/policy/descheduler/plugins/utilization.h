@@ -7,18 +7,18 @@
 
 #include "policy/descheduler/pass.h"
 
-enum { MOST_GAUGES = 16 };
+enum { MOST_THRESHOLDS = 16 };
 
 /* CPU, memory and pods are always tracked, but classify nodes only if they are named. */
-struct gauge {
+struct threshold {
     uint32_t resource;
     bool named;
     double low, high; /* percentages; `high` is what a destination is filled to */
 };
 
 struct utilization {
-    struct gauge gauges[MOST_GAUGES];
-    size_t gauge_count;
+    struct threshold thresholds[MOST_THRESHOLDS];
+    size_t threshold_count;
     int32_t fewest_nodes; /* nothing happens unless more than this are under-used */
     struct choice_lists namespaces;
     int32_t most_per_node; /* or UNLIMITED */

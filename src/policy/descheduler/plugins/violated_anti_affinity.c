@@ -62,30 +62,30 @@ static bool violates(struct search *search, const struct pod_info *info)
     return false;
 }
 
-static uint64_t latest_touch(struct pod_index *pod_index, const struct shape *shape,
-                             const struct affinity_term *term)
+static uint64_t latest_revision(struct pod_index *pod_index, const struct shape *shape,
+                                const struct affinity_term *term)
 {
-    uint64_t touch = pod_index->groups[BY_SHAPE][shape->id].touch;
+    uint64_t revision = pod_index->groups[BY_SHAPE][shape->id].revision;
     shape_ids matching = pod_index_shapes_matching(pod_index, &term->pods.labels);
     EACH (id, matching)
-        touch = MAX(touch, pod_index->groups[BY_SHAPE][*id].touch);
-    return touch;
+        revision = MAX(revision, pod_index->groups[BY_SHAPE][*id].revision);
+    return revision;
 }
 
-static void find_suspects(struct search *search, const struct shape *shape, pod_info_list *suspects)
+static void find_violators(struct search *search, const struct shape *shape, pod_info_list *violators)
 {
     struct pass *pass = search->pass;
     EACH (term, shape->terms) {
         uint64_t subject = key_pair(shape->id, (uint32_t)(term - shape->terms.at));
         if (term->kind != TERM_FORBIDDEN ||
-            pass_is_clean(pass, subject, latest_touch(&pass->pod_index, shape, term)))
+            pass_is_clean(pass, subject, latest_revision(&pass->pod_index, shape, term)))
             continue;
-        size_t found = suspects->len;
+        size_t found = violators->len;
         count_forbidden(search, shape, term);
         EACH (member, pass->pod_index.groups[BY_SHAPE][shape->id].members)
             if (meets_another(search, term, *member))
-                vec_push(*suspects, *member);
-        if (suspects->len == found)
+                vec_push(*violators, *member);
+        if (violators->len == found)
             pass_mark_clean(pass, subject);
     }
 }
@@ -93,29 +93,29 @@ static void find_suspects(struct search *search, const struct shape *shape, pod_
 static void run_pass(struct pass *pass, const void *args)
 {
     struct search search = { .pass = pass, .scope = args };
-    pod_info_list suspects = { 0 };
+    pod_info_list violators = { 0 };
     EACH (group, pass->pod_index.live[BY_SHAPE])
         if (group_shape(*group)->terms.len && scope_has(search.scope, group_shape(*group)))
-            find_suspects(&search, group_shape(*group), &suspects);
-    pass_sort_by_node(pass, &suspects, pods_by_importance);
-    EACH (suspect, suspects) {
-        bool repeated = suspect > suspects.at && suspect[-1] == *suspect;
-        if (repeated || (search.evicted.count && !violates(&search, *suspect)) ||
-            !pass_may_evict(pass, *suspect))
+            find_violators(&search, group_shape(*group), &violators);
+    pass_sort_by_node(pass, &violators, pods_by_importance);
+    EACH (violator, violators) {
+        bool repeated = violator > violators.at && violator[-1] == *violator;
+        if (repeated || (search.evicted.count && !violates(&search, *violator)) ||
+            !pass_may_evict(pass, *violator))
             continue;
-        enum answer answer = pass_evict(pass, *suspect);
-        if (answer == PASS_IS_DONE)
+        enum evict_result result = pass_evict(pass, *violator);
+        if (result == TOTAL_LIMIT_REACHED)
             break;
-        map_set(&search.evicted, (*suspect)->pod, answer == EVICTED);
+        map_set(&search.evicted, (*violator)->pod, result == EVICTED);
     }
-    vec_release(suspects);
+    vec_release(violators);
     map_release(&search.evicted);
     map_release(&search.counts);
 }
 
 const struct deschedule_plugin violated_anti_affinity_plugin = {
     .name = "RemovePodsViolatingInterPodAntiAffinity",
-    .round = ROUND_DESCHEDULE,
+    .point = POINT_DESCHEDULE,
     .fields = fields,
     .configure = configure,
     .run = run_pass,

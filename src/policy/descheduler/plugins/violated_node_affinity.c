@@ -70,7 +70,7 @@ static void examine(struct search *search, const struct group *group)
 {
     struct pass *pass = search->pass;
     uint64_t subject = key_pair(search->preferred, group->id);
-    if (pass_is_clean(pass, subject, group->touch))
+    if (pass_is_clean(pass, subject, group->revision))
         return;
     bool clean = true;
     EACH (member, group->members) {
@@ -116,7 +116,7 @@ static void run_pass(struct pass *pass, const void *given)
 
 const struct deschedule_plugin violated_node_affinity_plugin = {
     .name = "RemovePodsViolatingNodeAffinity",
-    .round = ROUND_DESCHEDULE,
+    .point = POINT_DESCHEDULE,
     .fields = fields,
     .configure = configure,
     .run = run_pass,

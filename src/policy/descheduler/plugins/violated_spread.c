@@ -110,7 +110,7 @@ static int64_t fill_domains(struct balancing *balancing, shape_ids matching)
     return most - least;
 }
 
-static bool picks_nodes(const struct pod_info *info)
+static bool has_node_constraints(const struct pod_info *info)
 {
     const struct node_rules *rules = info->shape->spec->node_rules;
     return rules->selector.len || rules->affinity.required.present || rules->affinity.preferred.len;
@@ -124,8 +124,8 @@ static int last_to_go_first(const void *left, const void *right)
     const struct member *b = right;
     if (a->fits != b->fits)
         return COMPARE(a->fits, b->fits);
-    if (picks_nodes(a->info) != picks_nodes(b->info))
-        return COMPARE(picks_nodes(b->info), picks_nodes(a->info));
+    if (has_node_constraints(a->info) != has_node_constraints(b->info))
+        return COMPARE(has_node_constraints(b->info), has_node_constraints(a->info));
     int by_priority = COMPARE(a->info->shape->priority, b->info->shape->priority);
     return by_priority ? by_priority : pods_by_draw(&a->info, &b->info);
 }
@@ -200,10 +200,10 @@ static void examine(struct balancing *balancing, const struct shape *shape, cons
     struct pass *pass = balancing->pass;
     uint64_t key = constraint_key(shape, rule);
     shape_ids matching = pod_index_shapes_matching(&pass->pod_index, &rule->pods.labels);
-    uint64_t touch = 0;
+    uint64_t revision = 0;
     EACH (id, matching)
-        touch = MAX(touch, pass->pod_index.groups[BY_SHAPE][*id].touch);
-    if (pass_is_clean(pass, key, touch) || map_get(&balancing->seen, key) ||
+        revision = MAX(revision, pass->pod_index.groups[BY_SHAPE][*id].revision);
+    if (pass_is_clean(pass, key, revision) || map_get(&balancing->seen, key) ||
         !has_counted_pod(balancing, shape))
         return;
     map_set(&balancing->seen, key, 1);
@@ -231,7 +231,7 @@ static void run_pass(struct pass *pass, const void *args)
     vec_sort(balancing.chosen, pods_by_draw);
     EACH (info, balancing.chosen) {
         bool repeated = info > balancing.chosen.at && info[-1] == *info;
-        if (!repeated && pass_may_evict(pass, *info) && pass_evict(pass, *info) == PASS_IS_DONE)
+        if (!repeated && pass_may_evict(pass, *info) && pass_evict(pass, *info) == TOTAL_LIMIT_REACHED)
             break;
     }
     vec_release(balancing.domains);
@@ -243,7 +243,7 @@ static void run_pass(struct pass *pass, const void *args)
 
 const struct deschedule_plugin violated_spread_plugin = {
     .name = "RemovePodsViolatingTopologySpreadConstraint",
-    .round = ROUND_BALANCE,
+    .point = POINT_BALANCE,
     .fields = fields,
     .configure = configure,
     .run = run_pass,

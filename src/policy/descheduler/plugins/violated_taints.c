@@ -55,7 +55,7 @@ static void run_pass(struct pass *pass, const void *given)
     pod_info_list violators = { 0 };
     EACH (live, pass->pod_index.live[BY_SHAPE]) {
         const struct group *group = *live;
-        if (pass_is_clean(pass, group->id, group->touch))
+        if (pass_is_clean(pass, group->id, group->revision))
             continue;
         bool clean = true;
         EACH (member, group->members) {
@@ -76,7 +76,7 @@ static void run_pass(struct pass *pass, const void *given)
 
 const struct deschedule_plugin violated_taints_plugin = {
     .name = "RemovePodsViolatingNodeTaints",
-    .round = ROUND_DESCHEDULE,
+    .point = POINT_DESCHEDULE,
     .fields = fields,
     .configure = configure,
     .run = run_pass,
