@@ -55,7 +55,8 @@ void desired_pods_add_bare(const struct trace *trace, desired_pods_list *list)
             pod->workload == NONE ? NULL : &trace->demand.workloads.at[pod->workload];
         if (!pod->shape || (owner && owner->modelled))
             continue;
-        /* Where a pod from a cluster happened to run is no part of what it asks for. */
+        /* Only a manifest's nodeName is a constraint.  In a pod exported from a cluster, it only shows where
+         * the pod happened to run. */
         vec_push(*list,
                  (struct desired_pods){ .workload = pod->workload,
                                         .namespace = pod->namespace,
@@ -95,7 +96,7 @@ int desired_pods_move(desired_pods_list *list, const struct trace *from, struct 
         if (wanted->node)
             catalog_id(&into->catalog, KIND_NODE, 0, wanted->node);
     }
-    /* A new claim gets a volume wherever its pod goes. */
+    /* A new PersistentVolumeClaim gets a volume wherever its pod is placed. */
     while (into->demand.pvcs.len < catalog_count(&into->catalog, KIND_PVC))
         vec_push(into->demand.pvcs, (struct pvc_topology){ .follows_first_pod = true });
     admission_release(&admission);

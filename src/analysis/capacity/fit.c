@@ -4,14 +4,14 @@
 #include "policy/kube/framework/preemption.h"
 #include "policy/recorded/timeline.h"
 
-/* Pods that are alike to the scheduler. */
+/* Pods that are identical as far as the scheduler is concerned. */
 struct batch {
     size_t item, order;
     sym name;
     const struct shape *shape;
     uint32_t only_node;
     int64_t count, placed;
-    uint32_t pod; /* the next, if it has been made; else NONE */
+    uint32_t pod; /* the next pod to place, if it has been created; otherwise NONE */
     bool daemon;
 };
 
@@ -21,7 +21,7 @@ struct fitting {
     const struct fit_request *request;
     struct fit_result *out;
     struct rebuilt_cluster rebuilt;
-    struct run *run; /* it names the cluster's pods to extenders and plugins, and takes their notes */
+    struct run *run; /* gives pod names to extenders and plugins, and collects their notes */
     uint32_t scan_start;
     struct map replaced; /* by replacement_key */
 };
@@ -36,8 +36,8 @@ static enum kind kind_of(const struct trace *trace, uint32_t workload)
     return workload == NONE ? KIND_POD : trace->demand.workloads.at[workload].kind;
 }
 
-/* Applying a manifest replaces the object of its name.  Without a Deployment's body, its pods are known by
- * their ReplicaSet's name, which is its own and a hash. */
+/* Applying a manifest replaces the object of the same name.  If the input lacks a Deployment's body, its pods
+ * are recognised by their ReplicaSet's name, which is the Deployment's name plus a hash. */
 static bool is_replaced(const struct fitting *fitting, uint32_t workload, sym namespace, sym name)
 {
     const struct trace *trace = fitting->request->cluster;
@@ -103,8 +103,8 @@ static int by_urgency(const void *left, const void *right)
     return order ? order : COMPARE(a->order, b->order);
 }
 
-/* A refused pod is tried again while others are placed, since it may have been waiting for one of them.
- * Return how many were placed. */
+/* A refused pod is retried for as long as other pods get placed, because it may have affinity to one of them.
+ * Return the number of pods placed. */
 static int64_t place_all(struct fitting *fitting, batches *list)
 {
     int64_t total = 0;
@@ -126,7 +126,8 @@ static bool hosts(const struct fitting *fitting, uint32_t node, uint32_t workloa
     return false;
 }
 
-/* `own` is for a workload of the cluster's, some of whose pods may be there already. */
+/* `own` is true for a workload that is already in the cluster, so that some of its pods may already be on
+ * nodes. */
 static void add_batches(const struct fitting *fitting, const struct desired_pods *wanted, bool own,
                         size_t item, batches *list)
 {
@@ -152,7 +153,7 @@ static void add_batches(const struct fitting *fitting, const struct desired_pods
     }
 }
 
-/* Pods that are stopping are as good as gone. */
+/* Terminating pods are treated as already deleted. */
 static void rebuild_cluster(struct fitting *fitting)
 {
     const struct trace *trace = fitting->request->cluster;
@@ -181,9 +182,8 @@ static void rebuild_cluster(struct fitting *fitting)
     }
 }
 
-/* What the cluster has been asked for already goes first: Pending pods, and those of workloads that have
- * none.
- */
+/* Place the cluster's existing demand before the manifests: its Pending pods, and the pods of workloads that
+ * have no pods yet. */
 static void place_backlog(struct fitting *fitting)
 {
     const struct trace *trace = fitting->request->cluster;
@@ -256,7 +256,8 @@ static batches list_items(struct fitting *fitting)
         notes_add(&fitting->out->notes, NOTE_WARNING,
                   !rebuilt_cluster_profile(&fitting->rebuilt, wanted->shape).is_named,
                   vec_last(fitting->out->items).name.text,
-                  "pods or templates name a scheduler that the policy lacks, and are judged by its first");
+                  "pods or templates name a scheduler that the policy lacks, so the policy's first profile "
+                  "places them; give that scheduler's configuration with -p");
         previous = wanted;
     }
     vec_sort(list, by_urgency);
@@ -298,8 +299,8 @@ static void place_further_copies(struct fitting *fitting, batches *list)
     out->unbounded = out->copy_size > 0;
 }
 
-/* The manifests were read apart from the cluster, so what they seem to lack it may have.  Since no time
- * passes, what is guessed of run times and controllers does not matter. */
+/* The manifests were read separately, so an object that they seem to lack may be in the cluster; those notes
+ * are dropped.  No time passes, so guesses about run times and controllers are dropped too. */
 static void gather_notes(const struct fit_request *request, struct notes *notes)
 {
     const struct trace *manifests = request->manifests;
@@ -316,12 +317,14 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
             if (note->kind == NOTE_WARNING && note->id != NOTE_MISSING_OBJECT)
                 notes_copy(notes, note);
     notes_add(notes, NOTE_WARNING, (int64_t)trace_node_count(manifests), "",
-              "nodes are among the manifests, and are not added; give them with the cluster");
+              "nodes are among the manifests, and are not added to the cluster; give them with the cluster's "
+              "files instead");
     for (size_t kind = 0; component_types[kind]; kind++)
         notes_add(notes, NOTE_WARNING,
                   request->policy->components[kind] && !component_types[kind]->read_scheduler,
                   component_types[kind]->name,
-                  "parts of the policy have no say, as fit asks only kube-scheduler; use replay for them");
+                  "components of the policy are ignored, because fit asks only kube-scheduler; use replay to "
+                  "include them");
 }
 
 int fit_manifests(const struct fit_request *request, struct fit_result *out, struct error *err)

@@ -1,7 +1,7 @@
-/* fit.h - would these manifests fit this cluster, how many times over, and if not, why?
+/* fit.h - do these manifests fit this cluster, how many copies fit, and if they do not fit, why?
  *
- * Pods are placed one by one where the scheduler would put them, higher priorities first, and none is moved
- * or preempted.  No time passes, so nothing finishes. */
+ * Pods are placed one by one where the scheduler would put them, higher priorities first.  No pod is moved or
+ * preempted.  No time passes, so no pod finishes. */
 #ifndef ANALYSIS_CAPACITY_FIT_H
 #define ANALYSIS_CAPACITY_FIT_H
 
@@ -13,9 +13,9 @@ enum { MOST_FITTED_PODS = 1000000 };
 
 struct fit_request {
     const struct trace *cluster, *manifests;
-    const desired_pods_list *wanted; /* of the manifests, transplanted into the cluster's catalog */
+    const desired_pods_list *wanted; /* the manifests' pods, converted by desired_pods_move */
     const struct policy *policy;
-    usec time; /* of the cluster's state; NEVER for its end */
+    usec time; /* the time of the cluster state to use; NEVER for the end of the trace */
     uint64_t seed;
 };
 
@@ -23,33 +23,34 @@ struct fit_request {
 struct unplaced_workload {
     struct reason reason;
     struct node_diagnosis node_diagnosis;
-    size_t victims; /* that it would preempt, or 0 */
+    size_t victims; /* the number of pods that it would preempt, or 0 */
 };
 
-/* A workload of the manifests, or lone pods that are alike. */
+/* A workload in the manifests, or a group of identical pods without an owner. */
 struct fit_item {
     const char *kind;
     struct full_name name;
     int64_t pods, placed;
-    struct unplaced_workload *misfit; /* of the first pod that was not placed, or NULL */
+    struct unplaced_workload *misfit; /* for the first pod that was not placed, or NULL */
 };
 
 struct fit_result {
-    size_t nodes, pods;     /* of the cluster */
-    int64_t waiting, ahead; /* its pods that are still to be placed; and those of them that were, first */
-    int64_t replaced;       /* its pods that the manifests take the place of */
+    size_t nodes, pods; /* in the cluster */
+    /* The cluster's own pods that had no node, and how many of those were placed before the manifests. */
+    int64_t waiting, ahead;
+    int64_t replaced; /* the cluster's pods that the manifests replace */
     VEC(struct fit_item) items;
     int64_t wanted, placed; /* over all items */
 
-    int64_t copies;             /* that fit whole; DaemonSets are only in the first */
+    int64_t copies;             /* the complete copies that fit; only the first includes DaemonSets */
     bool unbounded;             /* counting stopped before any pod was refused */
-    int64_t further, copy_size; /* the pods that fit of the next copy, and all of its pods */
-    struct fit_item limit;      /* what stops that copy, if the first fits */
+    int64_t further, copy_size; /* how many pods of the next copy fit, and how many pods a copy has */
+    struct fit_item limit;      /* the item that blocks the next copy, if the first copy fits */
     struct notes notes;
 };
 
-/* Return 0, or -1 with err set if there are no nodes or no pods, or an extender or a plugin fails.  Release
- * the fit either way. */
+/* Return 0, or -1 with err set if there are no nodes or no pods, or if an extender or a plugin fails.
+ * Release the result in both cases. */
 int fit_manifests(const struct fit_request *request, struct fit_result *out, struct error *err);
 void fit_release(struct fit_result *fit);
 

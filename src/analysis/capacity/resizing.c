@@ -51,7 +51,8 @@ static void add_own_types(struct resizing *resizing)
     map_release(&temporary);
 }
 
-/* One of the pool's nodes, with another type's size, and its labels and any taints laid over. */
+/* A copy of the pool's node `own` with the resources of `other`.  The labels of `other` are added, and its
+ * taints, if it has any, replace those of `own`. */
 static const struct object *with_other_type(struct resizing *resizing, const struct object *own,
                                             const struct trace *types, const struct object *other)
 {

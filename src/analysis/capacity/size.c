@@ -15,7 +15,7 @@ struct search {
     struct resizing resizing;
     struct error *err;
     bool measured[MOST_TARGETS]; /* some run had the metric */
-    struct error missing;        /* for the last that one lacked */
+    struct error missing;        /* the error for the latest metric that a run lacked */
 };
 
 bool size_target_is_wait(const struct rule *target)
@@ -44,7 +44,8 @@ static int check_metrics_exist(const struct search *search)
     return 0;
 }
 
-/* A run whose pods are stuck ends early, and their waits look short.  They would last for ever. */
+/* A run ends early when its pods are stuck, which makes their waits look short.  In reality those waits would
+ * never end. */
 static struct metrics metrics_with_endless_waits(struct run *run)
 {
     usec end = run->end;
@@ -54,7 +55,8 @@ static struct metrics metrics_with_endless_waits(struct run *run)
     return metrics;
 }
 
-/* A run in which nothing is placed lacks some metrics, which is no mistake of the user's. */
+/* A run in which no pod is placed lacks some metrics.  That is not the user's mistake, so the error is only
+ * saved here. */
 static void check_target(struct search *search, size_t target, const struct metrics *metrics,
                          struct size_trial *trial)
 {
@@ -91,12 +93,12 @@ static int replay(struct search *search, const struct policy *policy, const node
 {
     const struct size_request *request = search->request;
     if (policy->recorded)
-        return error_set(search->err,
-                         "-p recorded is history as it happened, which no size changes; choose a "
-                         "policy such as default");
+        return error_set(search->err, "-p recorded is history as it happened, so a different number of nodes "
+                                      "cannot change it; choose a policy such as default");
     if (nodes->len && policy_scales_node(policy, nodes->at[0]->id))
-        return error_set(search->err,
-                         "the policy's autoscaler sizes this pool itself; leave the pool's max out");
+        return error_set(
+            search->err,
+            "the policy's autoscaler sizes this pool itself; remove the pool's max from the policy");
     struct run *run = policy_run(policy, request->trace, &request->options, search->err);
     int status = run ? evaluate_run(search, run, trial) : -1;
     trial->per_hour = price_of(search, policy, nodes);
@@ -109,7 +111,7 @@ static int by_nodes(const void *left, const void *right)
     return COMPARE(((const struct size_trial *)left)->nodes, ((const struct size_trial *)right)->nodes);
 }
 
-/* NULL on failure.  The trial is good until the next. */
+/* Return NULL on failure.  The result is valid until the next call. */
 static const struct size_trial *try_size(struct search *search, size_t type, int64_t count)
 {
     struct size_curve *curve = &search->out->curves.at[type];

@@ -1,7 +1,8 @@
 /* size.h - the fewest nodes of each type with which a pool meets a target
  *
- * Each trial replays the trace with the pool replaced by so many nodes of one type.  The count is doubled
- * until the target is met, and the gap is then halved, so more nodes are taken never to hurt. */
+ * Each trial replays the trace with a given number of nodes of one type in the pool.  The number is doubled
+ * until the target is met, and a binary search then finds the minimum.  This assumes that more nodes never
+ * make the result worse. */
 #ifndef ANALYSIS_CAPACITY_SIZE_H
 #define ANALYSIS_CAPACITY_SIZE_H
 
@@ -12,7 +13,7 @@
 enum { MOST_TARGETS = 8 };
 
 struct size_request {
-    struct trace *trace;       /* its demand is changed for each trial, and put back */
+    struct trace *trace;       /* its demand is edited for each trial, and restored afterwards */
     const char *pool;          /* a query for node_edits_select, or NULL for the only pool */
     const struct trace *types; /* nodes of other types to try, or NULL */
     struct rule targets[MOST_TARGETS];
@@ -20,7 +21,8 @@ struct size_request {
     int64_t most_nodes; /* 0 for the larger of 1,000 and four times the pool */
     struct replay_options options;
 
-    /* A policy is fitted to a trace, so each trial needs its own.  NULL on failure, with the error set. */
+    /* A policy is prepared for one trace, so each trial loads its own.  Returns NULL on failure, with the
+     * error set. */
     struct policy *(*load_policy)(void *context);
     void *context;
 };
@@ -28,17 +30,17 @@ struct size_request {
 struct size_trial {
     int64_t nodes;
     double values[MOST_TARGETS]; /* NaN for a metric that the run lacks */
-    bool holds;                  /* every target */
-    int64_t unserved;            /* pods */
-    double per_hour;             /* of the pool; NaN if a node has no price */
+    bool holds;                  /* every target is met */
+    int64_t unserved;            /* the metric pods.unserved */
+    double per_hour;             /* the pool's cost; NaN if a node has no price */
     struct notes notes;
 };
 
 struct size_curve {
     struct full_name type;
     const struct object *model;
-    int64_t present;               /* how many the pool has */
-    VEC(struct size_trial) trials; /* by nodes */
+    int64_t present;               /* the number of nodes of this type that the pool has now */
+    VEC(struct size_trial) trials; /* sorted by number of nodes */
     const struct size_trial *best; /* or NULL */
 };
 
@@ -46,10 +48,10 @@ struct sizing {
     struct full_name pool;
     int64_t most_nodes;
     VEC(struct size_curve) curves;
-    /* The least that any trial left unserved.  No trial that leaves more meets the target, unless that speaks
-     * of pods.unserved itself. */
+    /* The lowest pods.unserved of any trial.  A trial with more unserved pods fails, unless one of the
+     * targets is itself about pods.unserved. */
     int64_t tolerated;
-    const struct size_curve *best; /* the cheapest, or without prices that with the fewest CPUs; or NULL */
+    const struct size_curve *best; /* the cheapest; without prices, the fewest CPUs; or NULL */
     bool priced;
 };
 
@@ -57,7 +59,8 @@ struct sizing {
 int size_pool(const struct size_request *request, struct sizing *out, struct error *err);
 void sizing_release(struct sizing *sizing);
 
-/* In such a metric, a pod that is stuck at the end of a run counts with a wait of LONGEST. */
+/* Whether the target's metric is a waiting time.  In such a metric, a pod that is stuck at the end of a run
+ * counts as waiting for LONGEST. */
 bool size_target_is_wait(const struct rule *target);
 
 static inline bool size_trial_meets(const struct sizing *sizing, const struct size_trial *trial)

@@ -4,7 +4,7 @@
 
 #include "base/mem.h"
 
-/* Sums taken in another order differ by this much. */
+/* A relative difference this small is rounding error, from adding numbers in a different order. */
 #define ROUNDING 1e-9
 
 void paired_add(struct paired *paired, double baseline, double value)
@@ -22,7 +22,8 @@ void paired_add(struct paired *paired, double baseline, double value)
     paired->squares += deviation * (difference - paired->difference);
 }
 
-/* The 97.5th percentile of Student's t.  Past the table, its expansion about the normal is right to 0.001. */
+/* The 97.5th percentile of Student's t.  Beyond the table, a series expansion around the normal distribution
+ * is accurate to 0.001. */
 static double student(size_t freedom)
 {
     static const double table[] = { 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306,

@@ -61,8 +61,8 @@ int rule_parse_relative(const char *text, struct rule *rule, struct error *err)
     }
     return error_set(
         err,
-        "\"%s\" is not a rule; write a metric, a comparison, and a change with its sign or a plain "
-        "value, as in 'pending.p99 > +10%%', 'pending.p99 > +5s' or 'evictions > 20'",
+        "\"%s\" is not a rule; write a metric, a comparison, and either a value or a change that starts with "
+        "+ or -, as in 'pending.p99 > +10%%', 'pending.p99 > +5s' or 'evictions > 20'",
         text);
 }
 
@@ -79,7 +79,7 @@ int rule_holds(const struct rule *rule, const struct metrics *metrics, double *v
         struct suggestion nearest = { 0 };
         EACH (metric, metrics->summary)
             suggestion_consider(&nearest, rule->metric, metric->name);
-        return error_set(err, "there is no metric \"%s\" here; %sthe command's manual page names them",
+        return error_set(err, "there is no metric \"%s\" here; %sthe command's manual page lists the metrics",
                          rule->metric, suggestion_text(&nearest).text);
     }
     *value = found->value;

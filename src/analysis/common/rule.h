@@ -1,5 +1,6 @@
-/* rule.h - a condition on a metric, as `--fail-if` takes it: "pending.p99 > 30s", or against a baseline,
- * "pending.p99 > +10%" */
+/* rule.h - a condition on a metric, as given to `--fail-if`
+ *
+ * A rule is absolute, as in "pending.p99 > 30s", or relative to a baseline, as in "pending.p99 > +10%". */
 #ifndef ANALYSIS_COMMON_RULE_H
 #define ANALYSIS_COMMON_RULE_H
 
@@ -12,16 +13,16 @@ struct rule {
     double limit; /* a duration is in seconds */
 };
 
-/* Each returns 0, or -1 with err set.  In the second, a limit with a sign is one of the change from a
- * baseline. */
+/* Both return 0, or -1 with err set.  For rule_parse_relative, a limit that starts with + or - applies to the
+ * change from a baseline. */
 int rule_parse(const char *text, struct rule *rule, struct error *err);
 int rule_parse_relative(const char *text, struct rule *rule, struct error *err);
 
-/* Return 1 if the rule holds and 0 if not, with the metric's value in *value; or -1, with err set, if there
- * is no such metric. */
+/* Return 1 if the rule holds and 0 if it does not, and store the metric's value in *value.  Return -1 with
+ * err set if there is no such metric. */
 int rule_holds(const struct rule *rule, const struct metrics *metrics, double *value, struct error *err);
 
-/* Any change from a baseline of 0 is beyond every percentage. */
+/* If the baseline is 0, any change counts as an infinite percentage. */
 bool rule_holds_against(const struct rule *rule, double baseline, double difference);
 
 #endif

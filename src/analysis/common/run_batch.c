@@ -11,7 +11,7 @@ struct result {
 struct execution {
     const struct run_batch *batch;
     const char *activity;
-    bool measures; /* the keeper wants metrics */
+    bool measures; /* compute each run's metrics for `keep` */
     batch_run_keeper *keep;
     void *context;
     struct error *err;
@@ -96,7 +96,7 @@ static int note_end(void *context, const struct batch_run *batch_run, const stru
 int run_batch_find_horizon(const struct run_batch *batch, usec *horizon, struct error *err)
 {
     struct bounds bounds = { 0, NEVER };
-    int status = execute((struct execution){ batch, "scouting", false, note_end, &bounds, err, NULL });
+    int status = execute((struct execution){ batch, "finding the end", false, note_end, &bounds, err, NULL });
     *horizon = MIN(bounds.latest, bounds.known_to);
     return status;
 }

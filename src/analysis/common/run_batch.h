@@ -1,4 +1,5 @@
-/* run_batch.h - many runs, on several threads, with the same outcome at any number of them */
+/* run_batch.h - executing many runs on several threads, with results that do not depend on the number of
+ * threads */
 #ifndef ANALYSIS_COMMON_RUN_BATCH_H
 #define ANALYSIS_COMMON_RUN_BATCH_H
 
@@ -10,7 +11,7 @@ struct batch_run {
     const struct policy *policy;
     const struct trace *trace;
     struct replay_options options;
-    size_t owner; /* the caller's own number for it */
+    size_t owner; /* a number for the caller's use, such as the index of a policy */
 };
 
 struct run_batch {
@@ -20,8 +21,8 @@ struct run_batch {
     struct progress progress;
 };
 
-/* Called for each trial in order, one at a time, on any thread.  It returns 0, or -1 having set the error
- * that run_batch_execute was given, which ends the trials. */
+/* Called for each finished run, in the batch's order, one call at a time, on any thread.  Return 0 to
+ * continue.  To stop the batch, set the error that was given to run_batch_execute, and return -1. */
 typedef int batch_run_keeper(void *context, const struct batch_run *batch_run, const struct run *run,
                              const struct metrics *metrics);
 
@@ -29,12 +30,12 @@ typedef int batch_run_keeper(void *context, const struct batch_run *batch_run, c
 int run_batch_execute(const struct run_batch *batch, batch_run_keeper *keep, void *context,
                       struct error *err);
 
-/* Run the trials to their own ends, and give the time that is fair to all: the latest of those ends, but not
- * past that of a recording which leaves work waiting, of whose fate nothing is known.  Return 0, or -1 with
- * err set. */
+/* Find one end time that is fair to all the runs.  Each run is executed to its natural end, and the horizon
+ * is the latest of those ends.  But if a run of `recorded` ends with unfinished work, the horizon is no later
+ * than that run's end, because what happened afterwards is unknown.  Return 0, or -1 with err set. */
 int run_batch_find_horizon(const struct run_batch *batch, usec *horizon, struct error *err);
 
-/* Whether a pod still waits, or a job has not finished. */
+/* Whether the run ends with a Pending pod or an unfinished job. */
 bool run_leaves_work(const struct run *run);
 
 #endif

@@ -16,7 +16,8 @@ static const struct kube_plugin *refuser(const struct diagnosing *diagnosing, fi
     return refused ? diagnosing->profile_ref.profile->plugins[filter_status_plugin(refused)].plugin : NULL;
 }
 
-/* What is free for this pod: a nominated pod of its priority or more holds its room already. */
+/* The amount that is free for this pod.  Nominated pods of equal or higher priority count as using their
+ * requests already. */
 static int64_t spare_for_pod(const struct diagnosing *diagnosing, uint32_t resource, uint32_t node)
 {
     const struct cluster *cluster = diagnosing->cluster;
@@ -30,7 +31,7 @@ static int64_t spare_for_pod(const struct diagnosing *diagnosing, uint32_t resou
     return MAX(spare, 0);
 }
 
-/* For a node that has enough in all. */
+/* For a node that has enough GPU capacity in total, but not on the right devices. */
 static void describe_gpus(const struct cluster *cluster, uint32_t node, struct text *out)
 {
     struct gpu_room room;
@@ -79,7 +80,7 @@ static void list_nodes(const struct diagnosing *diagnosing, const struct refusal
         if (refused)
             framework_describe(diagnosing->profile_ref.framework, refused, &finding.reasons);
         if (refused && finding.reasons.len == 0)
-            text_format(&finding.reasons, "it gave no reason");
+            text_format(&finding.reasons, "the plugin gave no reason");
         if (refused && refuser(diagnosing, refused)->judges_room)
             describe_shortfall(diagnosing, node, refused, &finding.reasons);
         out->passing += !refused;
@@ -117,12 +118,13 @@ static void describe_room(const struct diagnosing *diagnosing, const struct refu
                 need.resource == RESOURCE_CPU ? "CPUs"
                                               : catalog_resource_name(cluster->catalog, need.resource));
     if (eligible < cluster->node_count)
-        text_format(out, " on the %zu nodes that it may use", eligible);
+        text_format(out, " on the %zu node%s that it may use", eligible, eligible == 1 ? "" : "s");
     text_format(out, ", at most %s on a node, needs %s", quantity_text(need.resource, (double)most).text,
                 quantity_text(need.resource, (double)need.value).text);
 }
 
-/* Upstream's message does not say which label is at fault, and one that no node has is usually a slip. */
+/* Upstream's message does not say which label failed to match.  A label that no node has is usually a typing
+ * mistake. */
 static void describe_unmet_selector(const struct diagnosing *diagnosing)
 {
     const struct cluster *cluster = diagnosing->cluster;
@@ -147,6 +149,7 @@ static void describe_amounts(const struct diagnosing *diagnosing, const struct r
     EACH (need, diagnosing->needs)
         if (same(detail, catalog_resource_name(diagnosing->cluster->catalog, need->resource)))
             describe_room(diagnosing, refusal, *need);
+    const char *nodes = out->nodes.len == 1 ? "node" : "nodes";
     size_t refused = 0;
     const struct node_finding *example = NULL;
     EACH (finding, out->nodes) {
@@ -156,12 +159,12 @@ static void describe_amounts(const struct diagnosing *diagnosing, const struct r
         }
     }
     if (example)
-        text_format(&out->amounts, "%zu of %zu nodes: %s", refused, out->nodes.len,
+        text_format(&out->amounts, "%zu of %zu %s: %s", refused, out->nodes.len, nodes,
                     text_string(&example->reasons));
     if (example && same(detail, "NodeAffinity"))
         describe_unmet_selector(diagnosing);
     if (!out->amounts.len && out->passing)
-        text_format(&out->amounts, "%zu of %zu nodes could take it", out->passing, out->nodes.len);
+        text_format(&out->amounts, "%zu of %zu %s could take it", out->passing, out->nodes.len, nodes);
 }
 
 static void add_scores(const struct diagnosing *diagnosing, const struct decision *decision,

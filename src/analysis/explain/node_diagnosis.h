@@ -1,4 +1,4 @@
-/* node_diagnosis.h - one stored pod against every node, at one instant */
+/* node_diagnosis.h - how every node filters and scores for one pod, at one instant */
 #ifndef ANALYSIS_EXPLAIN_NODE_DIAGNOSIS_H
 #define ANALYSIS_EXPLAIN_NODE_DIAGNOSIS_H
 
@@ -6,36 +6,37 @@
 
 struct node_finding {
     const char *node;
-    const char *plugin;  /* that refused it; NULL if it passes */
-    struct text reasons; /* with any shortfall */
-    bool scored;         /* it passes, and the scan reached it */
+    const char *plugin;  /* the plugin that rejected the node, or NULL if the node is feasible */
+    struct text reasons; /* includes the missing amount of any resource */
+    bool scored;         /* the node is feasible, and was in the scheduler's sample */
     double total, scores[MOST_PLUGINS];
 };
 
 struct node_diagnosis {
-    VEC(struct node_finding) nodes; /* the scored, best first; then the rest that pass; then the refused */
+    VEC(struct node_finding) nodes; /* scored nodes, best first; then other feasible nodes; then the rest */
     size_t passing;
-    VEC(const char *) scorers; /* the plugins of `scores` */
-    bool nominated;            /* it went straight to its nominated node */
+    VEC(const char *) scorers; /* the plugins' names, in the order of `scores` */
+    bool nominated;            /* the pod's nominated node was chosen, without scoring */
     bool ties_by_name;
-    struct text message; /* as kube-scheduler would refuse it; empty if some node passes */
-    struct text amounts; /* behind the cause that was asked about */
+    struct text message; /* kube-scheduler's FailedScheduling message; empty if a node is feasible */
+    struct text amounts; /* the figures that explain the request's `detail` */
 };
 
 struct node_diagnosis_request {
     uint32_t pod;
     usec time;
     uint32_t scan_start;
-    const char *winner, *runner_up; /* put first among equals; may be "" */
-    const char *detail;             /* the resource or plugin of a cause; may be "" */
+    const char *winner, *runner_up; /* these nodes are listed first among equal scores; may be "" */
+    const char *detail;             /* the resource or plugin that the pod waited for; may be "" */
 };
 
-/* False if the pod was not waiting then, or the past's run has failed.  Release the examination either way.
- */
+/* Return false if the pod was not waiting at that time, or if a plugin or an extender failed.  Release the
+ * diagnosis in both cases. */
 bool diagnose_nodes(struct stored_cluster *stored, const struct node_diagnosis_request *request,
                     struct node_diagnosis *out);
 
-/* The same in a cluster as it stands; `now` is by the wall clock, and the request's time is not used. */
+/* Like diagnose_nodes, for the current state of a cluster.  `now` is wall-clock time, and the request's
+ * `time` is ignored. */
 bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct settings *settings, usec now,
                          const struct node_diagnosis_request *request, struct node_diagnosis *out);
 

@@ -78,7 +78,8 @@ static void load_pvcs(struct loading *loading)
     }
 }
 
-/* A cordon that the run made or lifted shows in a node's value, and not in its body. */
+/* If the run cordoned or uncordoned a node, that shows in the row's `value` column, not in the node's
+ * body. */
 static const struct object *object_in(struct loading *loading, sqlite3_stmt *query, enum kind kind,
                                       struct object_name name)
 {
@@ -93,7 +94,6 @@ static const struct object *object_in(struct loading *loading, sqlite3_stmt *que
 
 static void load_changes(struct loading *loading)
 {
-
     struct stored_cluster *stored = loading->stored;
     sqlite3_stmt *query = ask(loading, "SELECT time_s, change, kind, namespace, name, labels, body, pod_id, "
                                        "value FROM changes WHERE run_id = ?1");

@@ -8,9 +8,9 @@
 struct stored_cluster_change {
     usec time;
     uint32_t order;
-    bool decided; /* by a scheduler, which acts after everything else at an instant */
+    bool decided; /* a scheduler's decision, which comes after all other changes at the same instant */
     struct change change;
-    usec waited, bound; /* of a binding */
+    usec waited, bound; /* for a binding: how long the pod had waited, and when the binding completed */
 };
 
 struct stored_cluster {
@@ -24,25 +24,25 @@ struct stored_cluster {
 
     struct database *database;
     int64_t run_id;
-    struct run *run; /* for plugins and extenders, which leave in it their failure and their caveats */
+    struct run *run; /* plugins and extenders report their failures and notes here */
 
-    struct rebuilt_cluster rebuilt; /* pod ids are the stored ones */
+    struct rebuilt_cluster rebuilt; /* pod ids are the same as in the results file */
     size_t applied;
 };
 
-/* Failure is the database's; release the past either way. */
+/* Errors are reported through the database.  Release the stored cluster even after an error. */
 void stored_cluster_load(struct stored_cluster *stored, struct database *database, int64_t run_id,
                          struct permissions permissions);
 void stored_cluster_release(struct stored_cluster *stored);
 
-/* Bring the panel to what a scheduler saw when it woke at that instant. */
+/* Set `rebuilt` to the state that a scheduler saw at that instant, before any of its decisions. */
 void stored_cluster_seek(struct stored_cluster *stored, usec time);
 
-/* If that pod is one of several that were given nodes at that very instant, as a gang's are, go on to its
- * turn. */
+/* Several pods, such as those of a gang, may be assigned nodes at the same instant.  If this pod is one of
+ * them, apply the decisions that came before its own. */
 void stored_cluster_seek_turn(struct stored_cluster *stored, uint32_t pod);
 
-/* Have the run hold what extenders said of this pod, in place of what they said of any other. */
+/* Load the extenders' stored answers about this pod into `run`, replacing the answers about any other pod. */
 void stored_cluster_load_extender_answers(struct stored_cluster *stored, uint32_t pod);
 
 #endif

@@ -41,7 +41,7 @@ static double sample(const struct distribution *distribution, uint64_t drawn)
         return -typical * log(u);
     case DISTRIBUTION_UNIFORM:
         return typical + u * (distribution->second - typical);
-    case DISTRIBUTION_LOG_NORMAL: /* Box and Muller's transform */
+    case DISTRIBUTION_LOG_NORMAL: /* the Box-Muller transform */
         return typical * exp(distribution->second * sqrt(-2 * log(u)) *
                              cos(2 * M_PI * draw_fraction(hash_mix(drawn, 1))));
     default:
@@ -77,7 +77,7 @@ struct recipe recipe_default(void)
     };
 }
 
-/* The matrix of the kube-scheduling-perf benchmark.  Its client submits 100 Jobs a second. */
+/* The cases of the kube-scheduling-perf benchmark, whose client submits 100 Jobs a second. */
 int recipe_preset(const char *name, struct recipe *recipe, struct error *err)
 {
     static const int64_t job_sizes[] = { 1, 20, 500, 10000 };
@@ -136,8 +136,8 @@ static void emit_nodes(const struct recipe *recipe, struct text *out)
     }
 }
 
-/* Sizes run evenly from a quarter of the pod's CPU to seven quarters, each with a memory of its own in that
- * range. */
+/* CPU requests are evenly spaced from 0.25 to 1.75 times pod_cpu.  Each size gets a random memory request
+ * from 0.25 to 1.75 times pod_memory. */
 static json_t *requests_of(const struct recipe *recipe, int64_t job)
 {
     if (recipe->sizes == 1)

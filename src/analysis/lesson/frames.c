@@ -63,7 +63,7 @@ static void add_pod(struct frames *frames, uint32_t id)
     }
 }
 
-/* It is told after the bindings that were decided with it. */
+/* A gang's wait is shown after the bindings that were decided at the same instant. */
 static void add_gang_wait(struct frames *frames, const struct run_gang_wait *gang_wait)
 {
     struct frame_event wait = { gang_wait->reason.seen, FRAME_JOB_WAITS, gang_wait->gang,

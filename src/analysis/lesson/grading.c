@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 
-/* The statement is one expression in brackets, so a lesson's SQL can read the run and do nothing else. */
+/* The lesson's SQL is wrapped in brackets as one expression, so it can read the run but do nothing else. */
 static int evaluate(struct playing *playing, const char *expression, struct text *value, struct error *err)
 {
     sqlite3 *handle = playing->database.handle;

@@ -1,17 +1,17 @@
-/* grading.h - a lesson's answer, goal and claims, worked out from runs of it */
+/* grading.h - computing a lesson's answer, and checking its goal and claims, from runs of the lesson */
 #ifndef ANALYSIS_LESSON_GRADING_H
 #define ANALYSIS_LESSON_GRADING_H
 
 #include "analysis/lesson/lesson.h"
 
 struct grades {
-    struct text answer; /* to the prediction: a number to two decimals, a name, or "never"; empty if none */
+    struct text answer; /* the prediction's answer: a number to two decimals, a name or "never"; or empty */
     bool solved;        /* the exercise's goal holds */
-    VEC(bool) claims;   /* whether each holds; empty if they were not tried */
+    VEC(bool) claims;   /* whether each claim holds; empty if the claims were not checked */
 };
 
-/* Claims are about the lesson as its files have it, so each gets a run of its own, and none is tried for a
- * variation.  Return 0, or -1 with err set; release the marks either way. */
+/* Claims describe the unmodified lesson.  So each claim gets its own run, and no claim is checked if the
+ * student varies the lesson.  Return 0, or -1 with err set.  Release the grades in both cases. */
 int lesson_grade(const struct lesson *lesson, const struct variation *variation, struct playing *playing,
                  struct grades *out, struct error *err);
 void grades_release(struct grades *grades);

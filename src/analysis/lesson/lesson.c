@@ -35,7 +35,7 @@ static const char *path_in(struct arena *arena, const char *folder, const char *
     return path;
 }
 
-/* Line breaks are the file's layout, and not the text's. */
+/* Line breaks in the YAML are only layout, so they become spaces. */
 static const char *keep_scalar(struct lesson *lesson, struct value value)
 {
     struct brief room;
@@ -74,7 +74,8 @@ static int read_lesson(void *context, struct value document, const char *implied
     struct lesson *lesson = context;
     uint64_t digest = 0;
     if (*lesson->title)
-        return error_set(err, "this is a second document; keep one, and put manifests in scenario.yaml");
+        return error_set(err,
+                         "lesson.yaml has a second document; keep one, and put manifests in scenario.yaml");
     if (field_filter_check(document, &(struct field)OBJECT("", lesson_fields), &digest, NULL, err))
         return -1;
     keep_texts(lesson, document);
@@ -118,7 +119,8 @@ static bool find_bundled(struct lesson *lesson, const char *typed, struct sugges
     return false;
 }
 
-/* A lesson's folder goes before a bundled lesson of its name, so that edits are never passed over. */
+/* A folder takes precedence over a bundled lesson of the same name, so that a student's edits are never
+ * ignored. */
 static int find(struct lesson *lesson, const char *typed, struct error *err)
 {
     struct suggestion nearest = { 0 };
@@ -128,8 +130,8 @@ static int find(struct lesson *lesson, const char *typed, struct error *err)
     else if (access(path_in(&lesson->arena, typed, "lesson.yaml"), F_OK) == 0)
         lesson->folder = typed;
     else if (!find_bundled(lesson, typed, &nearest) && !same(typed, "-") && access(typed, F_OK))
-        return error_set(err, "\"%s\" is neither a lesson nor a file; %s`podsim lesson` lists them", typed,
-                         suggestion_text(&nearest).text);
+        return error_set(err, "\"%s\" is neither a lesson nor a file; %s`podsim lesson` lists the lessons",
+                         typed, suggestion_text(&nearest).text);
     return 0;
 }
 
@@ -139,8 +141,9 @@ static int read_folder(struct lesson *lesson, struct error *err)
     if (lesson->number ? documents_read_text(path, embedded_text(path), read_lesson, lesson, err)
                        : documents_read_file(path, read_lesson, lesson, err))
         return -1;
-    return *lesson->title ? 0
-                          : error_set(err, "%s: it has no title; add one, as podsim-lesson(1) shows", path);
+    return *lesson->title
+               ? 0
+               : error_set(err, "%s: the lesson has no title; add one, as podsim-lesson(1) shows", path);
 }
 
 static void begin(struct lesson *lesson, text_list inputs)
@@ -200,7 +203,7 @@ static struct trace *load_scenario(const struct lesson *lesson, usec until, stru
                : trace_load_with(&path, 1, &options, err);
 }
 
-/* A file that a lesson names is looked for in its folder. */
+/* A policy file that a lesson names is looked for in the lesson's folder first. */
 static struct policy *load_policy(const struct lesson *lesson, const struct variation *variation,
                                   struct trace *trace, struct arena *arena, struct error *err)
 {
@@ -229,9 +232,10 @@ static int check_size(size_t count, size_t most, const char *things, const char 
 {
     if (count <= most)
         return 0;
-    return error_set(
-        err, "it has %s %s, and at most %zu can be stepped; %suse `podsim replay` and `podsim explain`",
-        count_text((double)count).text, things, most, advice);
+    return error_set(err,
+                     "the scenario has %s %s, and a lesson can show at most %zu; %suse `podsim replay` and "
+                     "`podsim explain`",
+                     count_text((double)count).text, things, most, advice);
 }
 
 static int run_and_store(struct playing *playing, usec until, struct error *err)

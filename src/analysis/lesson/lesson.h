@@ -1,14 +1,15 @@
-/* lesson.h - a small scenario with a question, a prediction and an exercise, and running it
+/* lesson.h - loading and running a lesson: a small scenario with a question, a prediction and an exercise
  *
- * A lesson is a folder with scenario.yaml and lesson.yaml, as podsim-lesson(1) describes; those of
- * traces/lessons are compiled in.  It states no result: its answer, claims and goal are SQL over a run. */
+ * A lesson is a folder with scenario.yaml and lesson.yaml, as podsim-lesson(1) describes.  The lessons in
+ * traces/lessons are compiled into podsim.  A lesson stores no results: its answer, claims and goal are SQL
+ * expressions over a run. */
 #ifndef ANALYSIS_LESSON_LESSON_H
 #define ANALYSIS_LESSON_LESSON_H
 
 #include "policy/component/policy.h"
 #include "results/db/database.h"
 
-/* A bundled lesson's folder is its number, a hyphen and its name. */
+/* A bundled lesson's folder is named NUMBER-NAME. */
 #define LESSON_FOLDER "traces/lessons/"
 #define BUNDLED_LESSONS ((struct embedded_walk){ .prefix = LESSON_FOLDER, .suffix = "/lesson.yaml" })
 
@@ -16,17 +17,18 @@ typedef SPAN(char const *) text_list;
 
 struct claim {
     const char *says;
-    const char *policy; /* in place of the lesson's; or "" */
+    const char *policy; /* replaces the lesson's policy; or "" */
     const char *holds;  /* SQL */
 };
 
-/* Texts are "" where the file has none, and all are for a bare scenario. */
+/* A text that lesson.yaml lacks is "".  A bare scenario is a trace without a lesson.yaml, so all of its texts
+ * are "". */
 struct lesson {
     struct arena arena;
-    text_list inputs;   /* as they were typed */
+    text_list inputs;   /* as given on the command line */
     const char *folder; /* NULL for a bare scenario */
     int number;         /* 0 unless it is bundled */
-    const char *name;   /* of a bundled one */
+    const char *name;   /* NULL unless the lesson is bundled */
     const char *title, *question, *predict, *exercise, *solution;
     text_list story, commands;
     const char *answer, *goal; /* SQL */
@@ -36,11 +38,12 @@ struct lesson {
     usec until;
 };
 
-/* `inputs`, which must outlive it, are a lesson's folder, a bundled lesson's name or number, or else any
- * trace.  Return 0, or -1 with err set; release the lesson either way. */
+/* `inputs` is a lesson's folder, a bundled lesson's name or number, or the files of any trace.  It must
+ * outlive the lesson.  Return 0, or -1 with err set.  Release the lesson in both cases. */
 int lesson_load(struct lesson *lesson, text_list inputs, struct error *err);
 
-/* The same by the name that a walk of BUNDLED_LESSONS gives, whatever files there are; it has no inputs. */
+/* Load a bundled lesson by a name from BUNDLED_LESSONS, even if a folder of that name exists.  The lesson's
+ * `inputs` is empty. */
 int lesson_load_bundled(struct lesson *lesson, const char *name, struct error *err);
 
 void lesson_release(struct lesson *lesson);
@@ -54,10 +57,10 @@ struct variation {
     text_list overrides;
     struct permissions permissions;
     usec until;     /* NEVER for the lesson's */
-    bool realistic; /* without the policy `ideal` */
+    bool realistic; /* do not add the policy `ideal` */
 };
 
-/* One run of a lesson, both as the engine left it and in a database in memory. */
+/* One run of a lesson, both as a `struct run` and as an in-memory results database. */
 struct playing {
     const char *policy_name;
     struct trace *trace;
@@ -67,7 +70,8 @@ struct playing {
     int64_t run_id;
 };
 
-/* A scenario that is too large to draw is refused.  Return 0, or -1 with err set; release it either way. */
+/* Run the lesson.  A scenario that is too large to draw is an error.  Return 0, or -1 with err set.  Release
+ * `out` in both cases. */
 int lesson_play(const struct lesson *lesson, const struct variation *variation, struct playing *out,
                 struct error *err);
 void playing_release(struct playing *playing);

@@ -1,4 +1,4 @@
-/* grid.h - every combination of some policies and some settings' values
+/* grid.h - every combination of the given policies and values of settings
  *
  * Points are numbered from 0, with the last axis changing fastest. */
 #ifndef ANALYSIS_SWEEP_GRID_H
@@ -14,26 +14,27 @@ struct sweep_axis {
     VEC(char *) values; /* at least one */
 };
 
-/* The first axis is that of the policies. */
+/* The first axis holds the policies. */
 struct grid {
     VEC(struct sweep_axis) axes;
     size_t points;
 };
 
-/* Each setting is KEY=VALUE,VALUE and so on.  Return 0, or -1 with err set; release the grid either way. */
+/* Each setting has the form KEY=VALUE,VALUE,...  Return 0, or -1 with err set.  Release the grid in both
+ * cases. */
 int grid_parse(struct grid *grid, const char *const *policies, size_t policy_count,
                const char *const *settings, size_t setting_count, struct error *err);
 void grid_release(struct grid *grid);
 
 const char *grid_value(const struct grid *grid, size_t point, const struct sweep_axis *axis);
 
-/* What varies, as in "scheduler.qps=50 scheduler.burst=10"; and the whole point as policy_load takes it.  The
- * caller frees each. */
+/* grid_name lists only the values that vary, as in "scheduler.qps=50 scheduler.burst=10". grid_spec gives the
+ * whole point, in the form that policy_load takes.  The caller frees both. */
 char *grid_name(const struct grid *grid, size_t point);
 char *grid_spec(const struct grid *grid, size_t point);
 
-/* The point with each axis at its first or last value, by the bits of `corner`.  Axes past the third move
- * with the third. */
+/* A corner of the grid: each bit of `corner` chooses the first or the last value of one varying axis.  Any
+ * varying axes after the third use the third bit. */
 enum { GRID_CORNERS = 8 };
 size_t grid_corner(const struct grid *grid, unsigned corner);
 

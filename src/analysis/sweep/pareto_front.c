@@ -1,4 +1,7 @@
-/* pareto_front.c - a whole sweep's scores, and the points that no other beats on every goal */
+/* pareto_front.c - a finished sweep's scores, and its Pareto front
+ *
+ * A point is on the Pareto front unless another point is at least as good on every goal, and better on
+ * one. */
 #include <math.h>
 
 #include "analysis/common/paired.h"
@@ -73,8 +76,8 @@ static bool is_inflated(const struct ranking *ranking)
                            ranking->id);
 }
 
-/* The long waits, against the first of the prices that the grid moves.  Under --inflate waits mean nothing.
- */
+/* The default goals are wait.p99 and the first of `tradeoffs` that varies across the grid.  With --inflate,
+ * waits are meaningless, so GPU allocation and unplaced pods are used instead. */
 static void choose_goals(const struct ranking *ranking)
 {
     static const char *const tradeoffs[] = { "cost", "evictions", "replicas_lost.node", "wait.mean" };
@@ -94,7 +97,7 @@ static void choose_goals(const struct ranking *ranking)
     rows_close(&rows);
 }
 
-/* A setting that varies may be a goal too: a duration counts in seconds, and a switch as 0 or 1. */
+/* A setting that varies can be a goal too.  A duration counts in seconds, and a boolean as 0 or 1. */
 static void read_setting(const struct ranking *ranking, const char *key, double *scores)
 {
     sqlite3_stmt *query =
@@ -128,16 +131,15 @@ static void score_goal(struct ranking *ranking, const char *goal, bool maximise)
     rows_close(&rows);
     vec_push(ranking->costs, scores);
     if (!scored && !ranking->database->failed) {
-        error_format(
-            ranking->database->err,
-            "no run has a number for the goal %s; run the same sweep with another --goal, which repeats "
-            "no run",
-            goal);
+        error_format(ranking->database->err,
+                     "no run has a number for the goal %s; run the same sweep with another --goal, which "
+                     "reuses the stored runs",
+                     goal);
         ranking->database->failed = true;
     }
 }
 
-/* Those that do less than the best of the points that are still in the running. */
+/* Mark the points that get less work done, by this metric, than the best point that is not yet marked. */
 static void mark_unfinished(const struct ranking *ranking, const struct metric_info *info)
 {
     double *values = read_values(ranking, info->metric);
@@ -214,7 +216,8 @@ void sweep_rank(struct database *database, int64_t sweep_id)
     ranking.unfinished = NEW(bool, ranking.points);
     struct compared_metrics compared = compared_metrics();
     EACH (info, compared)
-        if (info->traits & METRIC_OF_WORK_DONE && !is_inflated(&ranking)) /* which is meant to leave pods */
+        /* --inflate leaves pods unplaced on purpose, so no point then counts as unfinished. */
+        if (info->traits & METRIC_OF_WORK_DONE && !is_inflated(&ranking))
             mark_unfinished(&ranking, info);
     store_standings(&ranking);
     EACH (costs, ranking.costs)

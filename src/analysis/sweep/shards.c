@@ -1,7 +1,7 @@
-/* shards.c - the files of one sweep's shards, checked and joined
+/* shards.c - checking and merging the files of one sweep's shards
  *
- * Rows are gathered in temporary tables under their run's number in the sweep, and then written in that
- * order, so the result does not depend on how the sweep was divided or on the order of the files. */
+ * Rows are collected in temporary tables under their run's number in the sweep, and then written in that
+ * order.  So the result does not depend on how the sweep was divided, or on the order of the files. */
 #include <stdio.h>
 
 #include "analysis/sweep/sweep.h"
@@ -9,7 +9,7 @@
 enum { MOST_NAMED = 20 };
 
 struct shard_set {
-    const char *first; /* the file that says which sweep it is */
+    const char *first; /* the first file, which determines the sweep */
     struct text command;
     struct brief digest;
     int64_t runs, shards;
@@ -34,16 +34,16 @@ static int read_sweep(struct shard_set *set, struct database *shard, int64_t id)
         if (same(set->digest.text, column_text(query, 0)))
             continue;
         if (same(text_string(&set->command), column_text(query, 1)))
-            status =
-                error_set(shard->err,
-                          "%s and %s are of different sweeps: the command is the same, but the inputs, the "
-                          "policy's files or podsim's version are not; run the shards again on the same ones",
-                          set->first, shard->path);
+            status = error_set(
+                shard->err,
+                "%s and %s are of different sweeps: the command is the same, but the inputs, the policy's "
+                "files or podsim's version are not; run every shard with the same inputs, policy and version",
+                set->first, shard->path);
         else
-            status =
-                error_set(shard->err,
-                          "%s and %s are of different sweeps, `%.350s` and `%.350s`; give the shards of one",
-                          set->first, shard->path, text_string(&set->command), column_text(query, 1));
+            status = error_set(
+                shard->err,
+                "%s and %s are of different sweeps, `%.350s` and `%.350s`; give the shards of one sweep only",
+                set->first, shard->path, text_string(&set->command), column_text(query, 1));
     }
     return status;
 }
@@ -54,7 +54,7 @@ static int read_shard(struct shard_set *set, struct database *shard)
     id = id ? id : database_number(shard, "SELECT max(sweep_id) FROM sweeps", 0);
     if (!id && !shard->failed)
         return error_set(shard->err,
-                         "%s: it holds no sweep; give the files that `podsim sweep --shard` wrote",
+                         "%s: the file holds no sweep; give the files that `podsim sweep --shard` wrote",
                          shard->path);
     if (read_sweep(set, shard, id))
         return -1;
@@ -111,7 +111,7 @@ int shards_check(const char *const *paths, size_t count, struct brief *digest, s
     return status;
 }
 
-/* One whose rows belong to a run or to a sweep, as its first column says. */
+/* A table whose first column is run_id or sweep_id. */
 struct copied_table {
     char *name, *rest; /* the other columns, each after a comma */
     bool of_runs;
@@ -139,7 +139,7 @@ static tables stage_tables(struct database *database)
     return found;
 }
 
-/* A run that an earlier file had is passed over: the two are equal. */
+/* A run that an earlier file also had is skipped, because the two copies are identical. */
 static void stage_shard(struct database *database, const tables *staged, const char *digest, bool first)
 {
     database_runf(
@@ -170,7 +170,8 @@ static int64_t commit_staged(struct database *database, const tables *staged, co
     long long last_run = database_number(database, "SELECT max(run_id) FROM runs", 0);
     long long last_sweep = database_number(database, "SELECT max(sweep_id) FROM sweeps", 0);
     if (sweep_find(database, digest)) {
-        error_format(database->err, "%s: it has this sweep already, and is left alone; choose another name",
+        error_format(database->err,
+                     "%s: the file has this sweep already, and was not changed; give another file with -o",
                      database->path);
         database->failed = true;
     }

@@ -8,7 +8,8 @@
 #include "results/metrics/metric_info.h"
 #include "results/store.h"
 
-/* Other seeds and the grid's inner points may end a little after its corners. */
+/* The horizon is extended by this much, because other seeds and the grid's inner points may end a little
+ * later than its corners. */
 enum { MARGIN_PERCENT = 10 };
 
 struct sweeping {
@@ -56,7 +57,7 @@ static struct brief digest_of(const struct sweep *sweep)
     const struct trace *trace = sweep->trace;
     uint64_t hash = hash_mix(hash_text(PACKAGE_VERSION), (uint64_t)trace->end);
     EACH (write, trace->writes)
-        hash += hash_write(&trace->catalog, write); /* a sum, as their order means nothing */
+        hash += hash_write(&trace->catalog, write); /* a sum, so that order does not matter */
     EACH (step, trace->demand.steps)
         hash += hash_mix((uint64_t)step->time, step->type);
     EACH (what_if, trace->demand.what_ifs)
@@ -98,8 +99,8 @@ static struct batch_run batch_run_at(const struct sweep *sweep, size_t point, in
     return batch_run;
 }
 
-/* From the corners alone, so that every shard comes to the same horizon without running the others' points.
- */
+/* Only the grid's corners are run, so that every shard finds the same horizon without running all of the
+ * other shards' points. */
 static int find_horizon(struct sweeping *sweeping)
 {
     const struct sweep *sweep = sweeping->sweep;
@@ -167,7 +168,7 @@ static void store_goals(const struct sweeping *sweeping)
     rows_close(&rows);
 }
 
-/* The command, the shard and the goals are those of the latest invocation. */
+/* When a sweep is resumed, the new command, shard and goals replace the stored ones. */
 static void store_plan(struct sweeping *sweeping)
 {
     const struct sweep *sweep = sweeping->sweep;
@@ -193,7 +194,7 @@ static void store_plan(struct sweeping *sweeping)
     database_run(database, "COMMIT");
 }
 
-/* At the first run, so that a mistyped goal does not wait for the last. */
+/* Called after the first run, so that a mistyped goal is reported without waiting for the whole sweep. */
 static int check_goals(const struct sweep *sweep, const struct metrics *metrics, struct error *err)
 {
     EACH (goal, sweep->goals) {

@@ -1,8 +1,9 @@
-/* sweep.h - a run for every point of a grid and every seed, in shards that can be stopped, resumed and merged
+/* sweep.h - one run for every point of a grid and every seed, in shards that can be stopped, resumed and
+ * merged
  *
- * A sweep is known by a digest of all that decides its rows, and not by file names, which differ between
- * machines.  Its runs are numbered point by point, then seed by seed, and shard I of N has those whose number
- * leaves the same remainder by N as I does. */
+ * A sweep is identified by a digest of everything that determines its results.  File names are left out,
+ * because they differ between machines.  Runs are numbered by point, and within a point by seed.  Shard I of
+ * N has the runs whose number equals I modulo N. */
 #ifndef ANALYSIS_SWEEP_SWEEP_H
 #define ANALYSIS_SWEEP_SWEEP_H
 
@@ -15,36 +16,38 @@ struct sweep {
     struct policy *const *policies; /* by point */
     const struct trace *trace;
     const char *inputs, *command;
-    SPAN(const char *)
-    goals; /* each a metric or a key, perhaps after "min:" or "max:"; none to have them chosen */
-    struct replay_options replay; /* but for the seed */
+    /* Each goal is a metric or a setting's key, optionally after "min:" or "max:".  With no goals, podsim
+     * chooses two. */
+    SPAN(char const *) goals;
+    struct replay_options replay; /* the seed is replaced for each run */
     int64_t seeds;
-    int64_t shard, shards; /* both 0 for the whole */
+    int64_t shard, shards; /* both are 0 for an unsharded sweep */
     size_t threads;
     struct progress progress;
 };
 
-/* Make the shard's runs that the file lacks, each in a transaction of its own, and then rank the sweep.
- * Return its id, with the number of runs that were there already in *found; 0 on failure, with the database's
- * error set. */
+/* Execute the shard's runs that the file lacks, storing each in its own transaction, and then rank the sweep.
+ * Return the sweep's id, and set *found to the number of runs that were already stored.  On failure, return 0
+ * with the database's error set. */
 int64_t sweep_run(const struct sweep *sweep, struct database *database, int64_t *found);
 
-/* Inside a transaction: if every run is there, store the scores and the front.  Failure is the database's. */
+/* If all of the sweep's runs are stored, store its scores and its Pareto front.  Call this inside a
+ * transaction.  Errors are reported through the database. */
 void sweep_rank(struct database *database, int64_t sweep_id);
 
-/* Whether its nodes come and go as a recorded autoscaler had them, so that cost and evictions prove nothing.
- */
+/* Whether nodes are added and removed as a recorded autoscaler did it.  If so, cost and evictions say nothing
+ * about the policies. */
 bool sweep_follows_autoscaler(struct database *database, int64_t sweep_id);
 
-/* Check that the files hold one sweep, which is the first's latest, and between them all of its runs; give
- * its digest.  Return 0, or -1 with err set. */
+/* Check that every file holds the same sweep, and that together they have all of its runs.  The sweep is the
+ * latest one in the first file, and *digest is set to its digest.  Return 0, or -1 with err set. */
 int shards_check(const char *const *paths, size_t count, struct brief *digest, struct error *err);
 
-/* Add checked shards to the database as one sweep, in one transaction, with the rows that it would have had
- * unsharded.  Return its id; 0 on failure, with the database's error set. */
+/* Merge shards that have passed shards_check into the database, in one transaction.  The rows are the same as
+ * those of an unsharded sweep.  Return the sweep's id, or 0 with the database's error set. */
 int64_t shards_merge(const char *const *paths, size_t count, const char *digest, struct database *database);
 
-/* 0 if the database has no such sweep. */
+/* The id of the sweep with this digest, or 0 if the database has none. */
 int64_t sweep_find(struct database *database, const char *digest);
 
 #endif

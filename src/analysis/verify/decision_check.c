@@ -1,7 +1,7 @@
-/* decision_check.c - one recorded act against one state of the cluster */
+/* decision_check.c - checking one recorded decision against one state of the cluster */
 #include "analysis/verify/verifier.h"
 
-/* Equally important pods may be given up in any order, so several orders are tried. */
+/* Upstream may choose victims of equal importance in any order, so several orders are tried. */
 enum { VICTIM_ORDERS = 16 };
 
 struct decision_check {
@@ -112,8 +112,8 @@ static void explain_score(const struct decision_check *check, uint32_t node)
     uint32_t plugin = loser == NONE ? NONE : decision_margin(decision, winner, loser, &margin);
     if (plugin == NONE || !decision->totals) {
         result->plugin = preemption_plugin.name;
-        text_format(&result->account, "went to %s, but %s, to which it was nominated, could take it",
-                    recorded, preferred);
+        text_format(&result->account, "went to %s, although it fits its nominated node, %s", recorded,
+                    preferred);
         return;
     }
     result->plugin = check->profile_ref.profile->plugins[plugin].plugin->name;
@@ -137,7 +137,8 @@ static enum finding explain_filter(const struct decision_check *check, uint32_t 
     return FINDING_IMPOSSIBLE;
 }
 
-/* A sample may be any K of the feasible nodes, so a node can win if K of them are no better than it. */
+/* A sample may be any K of the feasible nodes.  So a node can win if K nodes, including itself, score no
+ * higher. */
 static enum finding check_binding(struct decision_check *check, const struct cluster *cluster)
 {
     struct decision *decision = &check->decision;
@@ -160,7 +161,7 @@ static enum finding check_binding(struct decision_check *check, const struct clu
                 ->statuses[node];
         if (refused || !cluster->nodes[node])
             return explain_filter(check, node, refused);
-        if (sample == 1) /* with no scores, the first node found is taken */
+        if (sample == 1) /* with a sample of one, the first feasible node wins without scoring */
             return FINDING_SAMPLED;
         decide(check->profile_ref.framework, &check->question, false, decision);
     }
@@ -203,9 +204,9 @@ static void explain_victims(const struct decision_check *check)
 {
     const struct preemption *preemption = &check->verifier->preemption;
     struct text *account = &check->result->account;
+    size_t marked = check->recorded_decision->nomination->marked.len;
     check->result->plugin = preemption_plugin.name;
-    text_format(account, "preempted %zu pods on %s; podsim would preempt ",
-                check->recorded_decision->nomination->marked.len,
+    text_format(account, "preempted %zu pod%s on %s; podsim would preempt ", marked, marked == 1 ? "" : "s",
                 catalog_node_name(check->catalog, check->recorded_decision->nomination->node));
     for (size_t i = 0; preemption->chosen && i < preemption->chosen->victim_count; i++) {
         const struct recorded_pod *victim =

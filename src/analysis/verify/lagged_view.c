@@ -1,9 +1,9 @@
-/* lagged_view.c - the states that a scheduler could have been looking at when it acted
+/* lagged_view.c - the states of the cluster that a scheduler could have seen when it made a decision
  *
- * Its view trails the cluster, so the latest changes by others are taken back one by one.  And it binds in
- * the background, so bindings that are logged close together may have been decided in either order: each of
- * the nearest few is tried as made and as not.  When requests queue for tokens, a decision can be as old as
- * that queue. */
+ * A scheduler's view lags behind the cluster, so the latest changes by other clients are undone one by one.
+ * A scheduler also binds asynchronously, so decisions that are logged close together may have been made in
+ * either order.  Each of the nearest few is therefore tried both as made and as not yet made.  When requests
+ * wait for the client's rate limiter, a decision can be as old as that wait. */
 #include "analysis/verify/verifier.h"
 
 /* A write may have taken effect at any time until its request was answered. */
@@ -11,10 +11,10 @@
 
 enum {
     MOST_CONCURRENT = 6,
-    EACH_OF_THE_LATEST = 32, /* older states are tried at growing intervals */
+    EACH_OF_THE_LATEST = 32, /* after this many undone changes, states are tried at growing intervals */
 };
 
-/* A pod that has gone is only taken off its node here, so that it can be put back. */
+/* A deleted pod is only unbound in this view, so that its deletion can be undone. */
 static struct change reversible(struct change change)
 {
     change.type = change.type == CHANGE_POD_GONE ? CHANGE_POD_UNBOUND : change.type;
@@ -63,7 +63,8 @@ static void apply(struct lagged_view *lagged_view, struct change change)
     rebuilt_cluster_apply(&lagged_view->rebuilt, &change);
 }
 
-/* Taking a binding back gives the pod its nomination again.  A pod that was not yet stopping is made anew. */
+/* Undoing a binding restores the pod's nomination.  To undo the start of a pod's termination, the pod is
+ * removed and created again. */
 static void take_back(struct lagged_view *lagged_view, struct change inverse)
 {
     usec started =
@@ -114,8 +115,8 @@ static void consider_concurrent(struct recheck *recheck, size_t index)
     const struct recorded_pod *pods = verifier->trace->history.pods.at;
     struct change unmade =
         earlier ? recheck->lagged_view->inverses.at[index] : inverse_of(cluster, other->change);
-    /* What was logged before this pod existed was decided before it, and a pod that has gone since is no
-     * rival. */
+    /* A decision that was logged before this pod existed must have come first.  A decision about a pod that
+     * has since ended does not matter. */
     if (unmade.type != CHANGE_POD_CREATED && other->time >= pods[own->change.id].created &&
         pods[pod].ended > own->time)
         recheck->concurrent[recheck->concurrent_count++] =
@@ -166,8 +167,9 @@ static void find_concurrent(struct recheck *recheck, size_t now)
     }
 }
 
-/* The earliest that the act can have been decided: now, or back through requests that left as fast as the
- * limit lets them, but not before its pod existed. */
+/* The earliest time at which the decision could have been made.  If the preceding requests were sent as fast
+ * as the rate limit allows, this request may have queued behind them.  The result is never before the pod's
+ * creation. */
 static usec earliest_decision(const struct verifier *verifier, size_t now)
 {
     const struct moment *own = &verifier->moments.at[now];

@@ -1,10 +1,12 @@
-/* nominations.c - which victims go with which nomination
+/* nominations.c - matching preemption victims to nominations
  *
- * The mark on a victim does not name its preemptor, so it goes with the nearest nomination to its node. */
+ * The DisruptionTarget condition that marks a victim does not name the preemptor.  So each mark is matched to
+ * the nomination to the same node that is nearest in time. */
 #include "analysis/verify/verifier.h"
 #include "base/samples.h"
 
-/* Marks wait for the scheduler's tokens, so they can trail their nomination by much more than a view lags. */
+/* Marks wait for the scheduler's rate limiter, so they can follow their nomination by much more than the
+ * view's lag. */
 #define LATEST_MARK (30 * SECOND)
 
 static void assign_mark(struct verifier *verifier, const struct pod_event *mark)
@@ -36,7 +38,7 @@ void find_nominations(struct verifier *verifier)
     struct map nominated = { 0 };
     VEC(struct moment *) moments = { 0 };
     samples earliest = { 0 };
-    struct map last_seen = { 0 }; /* pod to its latest moment */
+    struct map last_seen = { 0 }; /* by pod: its latest timeline entry */
     EACH (moment, verifier->moments) {
         const struct change *change = &moment->change;
         if (change->type == CHANGE_POD_NOMINATED && change->node != NONE &&
@@ -81,7 +83,7 @@ void release_nominations(struct verifier *verifier)
     map_release(&verifier->marked_at);
 }
 
-/* A victim that ends by itself before its mark arrives never gets one. */
+/* A victim that finishes before the scheduler marks it is never marked. */
 bool may_be_victim(const struct verifier *verifier, const struct nomination *nomination, uint32_t pod)
 {
     const struct pod_event *mark = map_pointer(&verifier->marked_at, pod);

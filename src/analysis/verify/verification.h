@@ -7,13 +7,13 @@
 #include "policy/recorded/recorded.h"
 #include "results/metrics/metrics.h"
 
-/* From best to worst. */
+/* How well podsim reproduces a recorded decision.  The values are ordered from best to worst. */
 enum finding {
     FINDING_EXACT,
-    FINDING_SAMPLED,    /* another sample of the nodes allows it */
-    FINDING_LAGGED,     /* a state of a moment before allows it */
-    FINDING_DIFFERENT,  /* a lower score, another message, or other victims */
-    FINDING_IMPOSSIBLE, /* a filter refuses the node; or, of a refusal, some node passes */
+    FINDING_SAMPLED,    /* a different sample of the nodes could give the same decision */
+    FINDING_LAGGED,     /* a slightly earlier state of the cluster gives the same decision */
+    FINDING_DIFFERENT,  /* the node scores lower than the best, or the message or the victims differ */
+    FINDING_IMPOSSIBLE, /* a filter rejects the bound node, or a refused pod fits some node */
     FINDINGS
 };
 
@@ -26,19 +26,20 @@ enum act { ACT_BINDING, ACT_REFUSAL, ACT_PREEMPTION, ACTS };
 
 struct disagreement {
     enum act act;
-    uint32_t pod; /* in the history */
+    uint32_t pod; /* an index into the history's pods */
     usec time;
-    const char *plugin; /* that explains it, or NULL */
+    const char *plugin; /* the plugin that explains the difference, or NULL */
     char *account;
 };
 
 struct avoidable {
     uint32_t pod;
     usec duration, from;
-    char *unnoticed; /* what made room for it */
+    char *unnoticed; /* a description of the change that made room for the pod */
 };
 
-/* A figure of the recording, and its mean over free replays. */
+/* A metric's value in the recording, and its mean over replays in which the policy makes its own
+ * decisions. */
 struct prediction_error {
     const char *metric;
     double recorded, modelled;
@@ -47,18 +48,19 @@ struct prediction_error {
 struct verification {
     const struct trace *trace;
     int64_t findings[ACTS][FINDINGS];
-    VEC(struct disagreement) disagreements; /* the first few */
-    VEC(struct avoidable) avoidable;        /* by scheduler name, then time */
+    VEC(struct disagreement) disagreements; /* only the first few */
+    VEC(struct avoidable) avoidable;        /* sorted by scheduler name, then by time */
     VEC(struct prediction_error) comparisons;
     int64_t seeds;
-    usec lag; /* that was allowed for */
+    usec lag; /* how far the scheduler's view was allowed to lag behind the cluster */
     struct settings settings;
     struct notes notes;
 };
 
 struct verify_options {
-    int64_t seeds; /* of the free replay; 0 for none */
-    /* If set, it is given each binding and refusal as podsim computes it, and takes the reference. */
+    int64_t seeds; /* the number of replays for `comparisons`; 0 for none */
+    /* Optional.  Called with podsim's own result for each binding and refusal.  The callback must release
+     * `decision`. */
     void (*on_decision)(void *context, json_t *decision);
     void *context;
     struct progress progress;
@@ -66,11 +68,11 @@ struct verify_options {
 
 void verification_release(struct verification *verification);
 
-/* How many acts had a finding from `best` to `worst`. */
+/* The number of decisions of this kind whose finding is between `best` and `worst`, inclusive. */
 int64_t verification_count(const struct verification *verification, enum act act, enum finding best,
                            enum finding worst);
 
-/* Its counts and errors by name, for --json and --fail-if. */
+/* The verification's counts as named metrics, for --json and --fail-if. */
 struct metrics verification_metrics(const struct verification *verification);
 
 #endif

@@ -1,4 +1,4 @@
-/* verifier.c - walk the recording, and put each act to the policy before applying it */
+/* verifier.c - go through the recording, and check each decision against the policy before applying it */
 #include "analysis/verify/verifier.h"
 
 enum { MOST_DISAGREEMENTS = 10, PROGRESS_EVERY = 1 << 12 };
@@ -37,14 +37,16 @@ static void verify_decision(struct walk *walk, const struct moment *moment)
         moment->change.id < cluster->pods.len ? &cluster->pods.at[moment->change.id] : NULL;
     struct full_name name = catalog_full_name(cluster->catalog, recorded->namespace, recorded->name);
     if (!pod || !pod->shape || pod->node != NONE) {
-        notes_add(&walk->out->notes, NOTE_SKIPPED, 1, name.text,
-                  "refusals that were logged after their pod's binding or deletion");
+        notes_add(
+            &walk->out->notes, NOTE_SKIPPED, 1, name.text,
+            "refusals were not checked, because they were logged after their pod's binding or deletion");
         return;
     }
     struct profile_ref profile_ref = rebuilt_cluster_profile(&walk->rebuilt, pod->shape);
     if (!profile_ref.is_named)
         notes_count(&walk->out->notes, NOTE_WARNING, name.text,
-                    "decisions are by %s, which the policy lacks, and are judged by its first profile",
+                    "decisions were made by %s, which the policy lacks, so they are checked against the "
+                    "policy's first profile; give that scheduler's configuration with -p",
                     catalog_text(cluster->catalog, pod->shape->spec->scheduler));
     struct recorded_decision recorded_decision = { .act = moment->change.type == CHANGE_POD_BOUND
                                                               ? ACT_BINDING
@@ -74,8 +76,8 @@ void verify_decisions(const struct policy *policy, struct run *history, const st
         .options = options,
         .out = out
     };
-    /* Some tens of milliseconds on an idle server, and more on a loaded one, whose requests are slower too.
-     */
+    /* A view lags by tens of milliseconds on an idle API server.  It lags more on a busy server, where
+     * requests are slower too. */
     walk.verifier.lag = 100 * MILLISECOND + 20 * setting_duration(&out->settings, SET_API_LATENCY);
     out->lag = walk.verifier.lag;
     find_nominations(&walk.verifier);

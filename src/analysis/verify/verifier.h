@@ -1,4 +1,4 @@
-/* verifier.h - the walk through a recording's decisions, for the files that make up a verification */
+/* verifier.h - the state and functions that the files of this folder share while they check a recording */
 #ifndef ANALYSIS_VERIFY_VERIFIER_H
 #define ANALYSIS_VERIFY_VERIFIER_H
 
@@ -6,46 +6,49 @@
 #include "policy/kube/framework/message.h"
 #include "policy/recorded/rebuilt_cluster.h"
 
-/* A refusal that named a node, and the pods that are seen to be marked as victims because of it. */
+/* A refusal that set nominatedNodeName, with the pods that the log marks as its preemption victims. */
 struct nomination {
     uint32_t pod, node;
     usec received;
     index_vec marked;
-    bool overlaps; /* another one named the same node at about the same time */
+    bool overlaps; /* another pod was nominated to the same node at about the same time */
 };
 
-/* One recorded act, as it is put to a panel. */
+/* One binding, refusal or preemption in the recording. */
 struct recorded_decision {
     enum act act;
     const struct moment *moment;
-    const struct nomination *nomination; /* of a preemption */
+    const struct nomination *nomination; /* set for a preemption */
     uint32_t scan_start;
 };
 
 struct check_result {
-    bool explains; /* the caller wants the last two; the panel must then decide in detail */
+    /* Set by the caller to ask for `plugin` and `account`.  The cluster must then use DECIDE_IN_DETAIL. */
+    bool explains;
     enum finding finding;
     const char *plugin;
-    struct text account; /* why, if it is a disagreement */
+    struct text account; /* the explanation of a disagreement */
 };
 
 struct verifier {
     const struct trace *trace;
     const struct settings *settings;
     timeline moments;
-    usec lag; /* the longest that a scheduler's view is taken to trail */
+    usec lag; /* the longest time by which a scheduler's view is assumed to lag */
     VEC(struct nomination) nominations;
     struct map nomination_of; /* by event */
-    struct map marked_at;     /* pod to its POD_MARKED event */
+    struct map marked_at;     /* by pod: its POD_MARKED event */
     struct preemption preemption;
 };
 
-/* `history` is the recorded run, where plugins and extenders report. */
+/* Check every recorded decision.  `history` is the run of `recorded`; plugins and extenders report their
+ * notes and failures to it. */
 void verify_decisions(const struct policy *policy, struct run *history, const struct verify_options *options,
                       struct verification *out);
 
-/* rulings.c: the policy's own decision on the act's pod; then that decision in the form of a recording's
- * decisions file; and the act against the panel's state. */
+/* In decision_check.c. decide_as_recorded computes the policy's own decision for the pod. decision_json
+ * formats that decision as a line of `verify --decisions`. check_decision compares the recorded decision with
+ * what the policy could do in `rebuilt`. */
 void decide_as_recorded(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
                         const struct recorded_decision *recorded_decision, struct decision *decision);
 json_t *decision_json(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
@@ -53,20 +56,22 @@ json_t *decision_json(struct verifier *verifier, struct rebuilt_cluster *rebuilt
 void check_decision(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
                     const struct recorded_decision *recorded_decision, struct check_result *result);
 
-/* nominations.c: find them, and move each before the marks on its victims, which are often logged first. */
+/* In nominations.c. find_nominations also reorders the timeline, so that each nomination comes before the
+ * marks on its victims.  A log often has the marks first. */
 void find_nominations(struct verifier *verifier);
 void release_nominations(struct verifier *verifier);
 bool may_be_victim(const struct verifier *verifier, const struct nomination *nomination, uint32_t pod);
 
-/* hindsight.c: a second cluster that can be wound back. */
+/* In lagged_view.c.  A second copy of the cluster, whose recent changes can be undone. */
 struct lagged_view {
     struct rebuilt_cluster rebuilt;
-    VEC(struct change) inverses; /* by moment; CHANGE_POD_CREATED where there is none */
+    /* The change that undoes each timeline entry, or CHANGE_POD_CREATED for none. */
+    VEC(struct change) inverses;
 };
 
 void lagged_view_follow(struct lagged_view *lagged_view, const struct moment *moment);
 
-/* Whether some state that the scheduler could have been looking at allows the act. */
+/* Whether the decision agrees with some state of the cluster that the scheduler could have seen. */
 bool lagged_view_allows(struct lagged_view *lagged_view, struct verifier *verifier,
                         const struct recorded_decision *recorded_decision);
 

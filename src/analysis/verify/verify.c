@@ -1,4 +1,5 @@
-/* verify.c - the three parts of a verification: decisions, avoidable waits, and free replays */
+/* verify.c - the three parts of a verification: checking decisions, finding avoidable waits, and comparing
+ * replays with the recording */
 #include "analysis/verify/verify.h"
 
 #include "analysis/verify/verifier.h"
@@ -92,7 +93,7 @@ static int replay_freely(const struct policy *policy, const struct metrics *hist
                          const struct verify_options *options, struct verification *out, struct error *err)
 {
     static const char *const compared[] = { "pending.mean", "pending.p90", "makespan", "wait.mean" };
-    /* The wait from submission says something more only where admission held jobs back. */
+    /* wait.mean differs from pending.mean only if admission delayed jobs, so it is compared only then. */
     bool held = metric_or_zero(history, "wait.mean") != metric_or_zero(history, "pending.mean");
     struct policy simulated = *policy;
     simulated.recorded = false;
@@ -100,7 +101,8 @@ static int replay_freely(const struct policy *policy, const struct metrics *hist
     for (size_t i = 0; out->seeds && i < ARRAY_LEN(compared) - !held; i++)
         vec_push(out->comparisons,
                  (struct prediction_error){ compared[i], metric_or_zero(history, compared[i]), 0 });
-    /* Work that the log leaves unfinished would go on in a replay, so both stop where the log does. */
+    /* A replay would continue the work that the log leaves unfinished, so the replay is stopped at the end of
+     * the log. */
     bool cut_short =
         metric_or_zero(history, "jobs.unfinished") > 0 || metric_or_zero(history, "outcome.succeeded") == 0;
     for (int64_t seed = 1; seed <= out->seeds; seed++) {
@@ -127,7 +129,8 @@ int verify(const struct policy *policy, const struct trace *trace, const struct 
         return error_set(err, "the input records no pods; collect an audit log with pods, pods/binding and "
                               "pods/status at level RequestResponse");
     if (trace_node_count(trace) == 0)
-        return error_set(err, "the input has no nodes; give `kubectl get nodes -o yaml` beside it");
+        return error_set(
+            err, "the input has no nodes; add the output of `kubectl get nodes -o yaml` as another input");
     notes_merge(&out->notes, &trace->reading_notes);
     notes_merge(&out->notes, &trace->history_notes);
     notes_merge(&out->notes, &trace->demand_notes);

@@ -1,4 +1,5 @@
-/* autoscaler.c - the loop: what it watches, when it scans, and which of the trace's steps it overrules */
+/* autoscaler.c - the autoscaler's main loop: what it watches, when it scans, and which of the trace's steps
+ * it overrules */
 #include "policy/cluster_autoscaler/autoscaler.h"
 #include "policy/cluster_autoscaler/declaration.h"
 
@@ -9,7 +10,7 @@ static struct autoscaler *autoscaler_of(struct controller *base)
     return (struct autoscaler *)base;
 }
 
-/* Other controllers may create nodes too, which are in no pool. */
+/* Other controllers may create nodes too.  Those nodes belong to no pool. */
 static void follow_catalog(struct autoscaler *autoscaler)
 {
     size_t nodes = catalog_count(autoscaler->run->catalog, KIND_NODE);
@@ -46,13 +47,13 @@ void autoscaler_count_reversal(struct autoscaler *autoscaler)
     if (!autoscaler->open_ended || engine_now(autoscaler->engine) <= autoscaler->run->trace->end ||
         ++autoscaler->reversals != MOST_REVERSALS)
         return;
-    notes_add(
-        &autoscaler->run->notes, NOTE_WARNING, 1, "",
-        "autoscalers kept undoing their own removals, and stopped making them after the trace's end; give "
-        "--until to follow them further");
+    notes_add(&autoscaler->run->notes, NOTE_WARNING, 1, "",
+              "autoscalers kept undoing their own scale-downs after the end of the trace, so podsim stopped "
+              "further scale-downs; give --until to let them continue");
 }
 
-/* Inventories tell what happened before they were taken, and nothing can be decided afresh about that. */
+/* Scans start at the time of the snapshot, because what happened before a snapshot cannot be decided
+ * again. */
 static void plan_wake(struct autoscaler *autoscaler)
 {
     usec interval = own_duration(&autoscaler->run->settings, &scan_interval_setting);
@@ -144,14 +145,15 @@ static bool overrules_arrival(struct autoscaler *autoscaler, const struct task *
     uint32_t node = daemon ? task->place : task->node;
     if (node == NONE || !autoscaler->managed_nodes.at[node].overruled)
         return false;
-    notes_add(&autoscaler->run->notes, NOTE_WARNING, !daemon && !task->is_static,
-              catalog_full_name(&trace->catalog, task->shape->namespace, task->name).text,
-              "pods name a node that the autoscaler has removed or never added, and are left out");
+    notes_add(
+        &autoscaler->run->notes, NOTE_WARNING, !daemon && !task->is_static,
+        catalog_full_name(&trace->catalog, task->shape->namespace, task->name).text,
+        "pods are left out, because they are tied to a node that the autoscaler removed or never added");
     return true;
 }
 
-/* In its pools, a recorded autoscaler's actions give way to its own, and a node that it has removed stays
- * away. */
+/* In the pools that scale, the actions of a recorded autoscaler are dropped.  So are the trace's later
+ * updates to a node that this autoscaler has removed. */
 static bool overrules(struct controller *self, const struct step *step)
 {
     struct autoscaler *autoscaler = autoscaler_of(self);
@@ -174,12 +176,13 @@ static void finish(struct controller *self)
     for (uint32_t node = 0; node < autoscaler->pool_of.len; node++)
         if (autoscaler->managed_nodes.at[node].blocking_reason)
             notes_count(&autoscaler->run->notes, NOTE_WARNING, catalog_node_name(catalog, node),
-                        "nodes are underused at the end, and stay because a pod on them %s",
+                        "nodes are underutilized at the end, but are not removed because a pod on them %s",
                         autoscaler->managed_nodes.at[node].blocking_reason);
     for (size_t pool = 0; pool < autoscaler->pools->plans.len; pool++)
         notes_add(&autoscaler->run->notes, NOTE_WARNING, autoscaler->exhausted[pool],
                   catalog_text(catalog, autoscaler->pricing.pools.at[pool].name),
-                  "pools were at their max while pods waited for a node like theirs");
+                  "pools were at their max while Pending pods would have fitted a new node; raise the pool's "
+                  "max to add more");
 }
 
 static void destroy(struct controller *self)

@@ -1,8 +1,8 @@
-/* autoscaler.h - the state of a running Cluster Autoscaler, for the files of this folder
+/* autoscaler.h - the state of a running Cluster Autoscaler, shared by the files of this folder
  *
- * Each scan grows one pool for the pods that no node would take; or else it finds the nodes whose pods could
- * all go elsewhere, and removes those that have been so for long enough.  A scan is skipped when nothing has
- * changed since one that changed nothing, and no timer is due. */
+ * Each scan scales up one pool for the pods that fit no node.  If it scales up no pool, it looks for unneeded
+ * nodes, whose pods all fit elsewhere, and removes those that have been unneeded for long enough.  A scan is
+ * skipped when the previous scan changed nothing, nothing has changed since, and no timer is due. */
 #ifndef POLICY_CLUSTER_AUTOSCALER_AUTOSCALER_H
 #define POLICY_CLUSTER_AUTOSCALER_AUTOSCALER_H
 
@@ -16,16 +16,16 @@ enum node_phase { NODE_ABSENT, NODE_BOOTING, NODE_SERVING, NODE_LEAVING };
 
 struct managed_node {
     enum node_phase phase;
-    usec due;                                  /* booting: when it joins; leaving: when its drain began */
-    const struct node_template *node_template; /* while booting, with its slot */
+    usec due; /* when a booting node joins, or a leaving node's drain began */
+    const struct node_template *node_template; /* this and `slot` are set while the node boots */
     uint32_t slot;
     bool was_cordoned; /* before its drain */
-    bool overruled;    /* the trace has it, and the autoscaler has decided otherwise */
+    bool overruled;    /* the trace has this node, but the autoscaler removed it or never added it */
 
     usec unneeded_since; /* or NEVER */
-    usec recheck_at;     /* after it was found unremovable */
+    usec recheck_at;     /* when to check an unremovable node again; 0 if it is removable */
     uint64_t checked_epoch;
-    const char *blocking_reason; /* why it stays although it is underused, or NULL */
+    const char *blocking_reason; /* why the underutilized node cannot be removed, or NULL */
 };
 
 struct autoscaler {
@@ -40,25 +40,25 @@ struct autoscaler {
     VEC(struct managed_node) managed_nodes; /* by node */
     index_vec pool_of;                      /* by node; NONE outside the pools that scale */
     struct new_nodes new_nodes;
-    /* Ties go to the nodes that it did not make, and then by pool and slot: not by id, which follows the
-     * order in which it happened to try them. */
+    /* The order that breaks ties between nodes: the trace's nodes first, then new nodes by pool and slot.
+     * Node ids would not do, because they depend on the order in which new nodes were first tried. */
     VEC(uint64_t) ranks; /* by node */
     index_vec in_order;  /* every node, by rank */
-    int32_t *sizes;      /* by pool: its nodes that are booting or serving */
+    int32_t *sizes;      /* by pool: the number of nodes that are booting or serving */
     index_vec booting, leaving;
     index_vec waiting; /* pods that may still be Pending, oldest first */
     index_vec victims; /* preempted pods that may still be stopping */
 
-    uint64_t epoch,
-        scanned_epoch; /* the first counts changes; the second is its value before the last scan */
+    uint64_t epoch;         /* counts changes */
+    uint64_t scanned_epoch; /* the value of `epoch` when the last scan began */
     usec last_scan;
-    usec next_timer;          /* at which a scan could differ although nothing else has changed */
-    bool timer_acts;          /* some timer leads to an action, and is not just a second look */
-    usec no_scale_down_until; /* no node is removed before */
+    usec next_timer; /* when a scan could give a different result although nothing has changed */
+    bool timer_acts; /* some timer may lead to an action, so the run must not end yet */
+    usec no_scale_down_until;
 
-    bool shrank;     /* since it last grew */
-    int reversals;   /* of its own removals, since a pod last finished */
-    bool *exhausted; /* by pool: it was at its maximum when pods wanted more */
+    bool shrank;     /* a node has been removed since the last scale-up */
+    int reversals;   /* the scale-downs that were undone since a pod last finished */
+    bool *exhausted; /* by pool: it was at its maximum size while pods needed more nodes */
 };
 
 static inline uint32_t autoscaler_pool(const struct autoscaler *autoscaler, uint32_t node)
@@ -66,35 +66,40 @@ static inline uint32_t autoscaler_pool(const struct autoscaler *autoscaler, uint
     return node < autoscaler->pool_of.len ? autoscaler->pool_of.at[node] : NONE;
 }
 
-/* Such pods neither ask for a node nor keep one. */
+/* An expendable pod does not cause a scale-up, and does not prevent a scale-down.  The cutoff is upstream's
+ * default. */
 static inline bool is_expendable(const struct shape *shape)
 {
     return shape->priority < -10;
 }
 
-/* The node of this template in one of the pool's slots, which becomes a member of the pool. */
+/* The node made from this template in one of the pool's slots.  The node is assigned to the pool, but does
+ * not join the cluster. */
 const struct object *autoscaler_new_node(struct autoscaler *autoscaler,
                                          const struct node_template *node_template, uint32_t slot);
 
-/* Ask for a scan at that time or soon after.  Timers are set afresh by every scan. */
+/* Request a scan at `time` or soon after.  Every scan clears the timers. */
 void autoscaler_set_timer(struct autoscaler *autoscaler, usec time, bool acts);
 
-/* Count an undoing of its own work.  After a few with nothing gained, it removes no more nodes. */
+/* Count a scale-down that failed, or that a scale-up followed.  Without --until, after the end of the trace,
+ * a few of these with no pod finishing stop all scale-downs. */
 void autoscaler_count_reversal(struct autoscaler *autoscaler);
 
-/* scale_up.c.  Put the booting nodes in the sandbox, and the Pending pods wherever they fit; return the rest.
- */
+/* In scale_up.c. place_waiting_pods adds the booting nodes to the snapshot, and places Pending pods there
+ * wherever they fit.  It returns the pods that do not fit. */
 index_vec place_waiting_pods(struct autoscaler *autoscaler);
 void grow_to_minimum(struct autoscaler *autoscaler);
 bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods);
 void finish_booting(struct autoscaler *autoscaler);
 
-/* scale_down.c.  The first works in the sandbox; the others need it undone. */
+/* In scale_down.c. find_unneeded makes trial changes in the snapshot.  Undo them before calling the other
+ * two. */
 void find_unneeded(struct autoscaler *autoscaler);
 void remove_unneeded(struct autoscaler *autoscaler);
 void follow_drains(struct autoscaler *autoscaler);
 
-/* obstacles.c: why this pod keeps its node, to follow "a pod on them"; or NULL. */
+/* In blocking_pods.c.  Why this pod prevents its node's removal, or NULL.  The text continues the words "a
+ * pod on them". */
 const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t pod);
 
 #endif

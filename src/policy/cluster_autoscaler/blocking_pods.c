@@ -1,4 +1,4 @@
-/* blocking_pods.c - the pods that an autoscaler will not evict, so that their nodes stay */
+/* blocking_pods.c - the pods that the autoscaler will not evict, which prevent the removal of their nodes */
 #include "base/text.h"
 #include "policy/cluster_autoscaler/autoscaler.h"
 #include "policy/cluster_autoscaler/declaration.h"
@@ -11,11 +11,11 @@
 static bool has_known_controller(const struct trace *trace, const struct run_pod *pod)
 {
     const struct workload *owner = &trace->demand.workloads.at[pod->workload];
-    return kind_is_workload(owner->kind) ||
-           !owner->batch; /* a ReplicationController is the one such service */
+    /* Of the other kinds of owner, only a ReplicationController is not a batch workload. */
+    return kind_is_workload(owner->kind) || !owner->batch;
 }
 
-/* Whether an annotation lists every local volume as one that may be lost. */
+/* Whether the safe-to-evict-local-volumes annotation lists every local volume of the pod. */
 static bool waives_local_storage(const struct catalog *catalog, const struct shape *shape,
                                  const char *annotations)
 {
@@ -54,7 +54,7 @@ const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t 
         SAYS(annotations, "karpenter.sh/do-not-evict", "true"))
         return "is annotated against eviction";
     if (engine_pdb_would_refuse(autoscaler->engine, pod))
-        return "is held by a disruption budget";
+        return "is protected by a PodDisruptionBudget";
     if (SAYS(annotations, PREFIX "safe-to-evict", "true"))
         return NULL;
     if (row->workload == NONE)
@@ -64,7 +64,7 @@ const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t 
     if (own_flag(settings, &skip_system_pods_setting) &&
         same(catalog_text(&trace->catalog, shape->namespace), "kube-system") &&
         !cluster_has_pdb_for(cluster, shape))
-        return "is in kube-system and has no disruption budget";
+        return "is in kube-system and has no PodDisruptionBudget";
     if (own_flag(settings, &skip_local_storage_setting) && shape->spec->local_storage &&
         !waives_local_storage(&trace->catalog, shape, annotations))
         return "has local storage";

@@ -1,7 +1,6 @@
-/* cluster_snapshot.h - the autoscaler's copy of the cluster, in which it tries nodes and moves and then
- * undoes them
+/* cluster_snapshot.h - the autoscaler's copy of the cluster, for trial changes that it then undoes
  *
- * As upstream, it asks the default scheduler's filters, and takes the first node that passes. */
+ * As upstream, a pod is placed on the first node that passes the default scheduler's filters. */
 #ifndef POLICY_CLUSTER_AUTOSCALER_CLUSTER_SNAPSHOT_H
 #define POLICY_CLUSTER_AUTOSCALER_CLUSTER_SNAPSHOT_H
 
@@ -11,7 +10,7 @@ struct cluster_snapshot {
     struct cluster *cluster; /* apply real changes to it only while `undo` is empty */
     struct framework *framework;
     VEC(struct change) undo;
-    uint32_t next_daemon_id; /* the id for a pod that exists only here */
+    uint32_t next_daemon_id; /* the id for the next daemon pod, which exists only in the snapshot */
 };
 
 void cluster_snapshot_init(struct cluster_snapshot *snapshot, const struct run *run,
@@ -22,12 +21,12 @@ void cluster_snapshot_add_node(struct cluster_snapshot *snapshot, const struct o
 void cluster_snapshot_remove_node(struct cluster_snapshot *snapshot, uint32_t node);
 void cluster_snapshot_add_daemon(struct cluster_snapshot *snapshot, const struct shape *shape, uint32_t node);
 
-/* Put the pod on the first of `nodes` that takes it, from position `from` on, and return that position.  NONE
- * if none does; the pod is then on no node. */
+/* Put the pod on the first of `nodes` that it fits, starting at index `from`, and return that node's index.
+ * Return NONE if it fits none; the pod is then on no node. */
 uint32_t cluster_snapshot_place(struct cluster_snapshot *snapshot, uint32_t pod, const index_vec *nodes,
                                 size_t from);
 
-/* Back to when `undo` had this length. */
+/* Undo changes until `undo` has the length `mark`. */
 void cluster_snapshot_undo_to(struct cluster_snapshot *snapshot, size_t mark);
 
 #endif

@@ -1,4 +1,4 @@
-/* config.c - reading `kind: NodePools`; several such documents add up */
+/* config.c - reading `kind: NodePools`; several such documents are combined */
 #include <strings.h>
 
 #include "base/text.h"
@@ -25,7 +25,7 @@ static const struct field document_fields[] = {
 };
 /* clang-format on */
 
-/* Make a SPAN one longer, in the arena. */
+/* Append an item to a SPAN, by copying the SPAN in the arena. */
 #define APPEND(arena, span, ...)                                                                             \
     do {                                                                                                     \
         __typeof__(__VA_ARGS__) item = __VA_ARGS__;                                                          \
@@ -71,15 +71,16 @@ static sym with_labels(struct decoder *decoder, sym labels, struct value map)
     return labels;
 }
 
-/* It is no node of the cluster, so it gets no id.  Decoding its body needs a parser of its own, as the entry
- * is still being read. */
+/* A template is not a node of the cluster, so it gets no id.  Decoding its body needs a separate decoder,
+ * because `entry` still refers to the first decoder's parser. */
 static const struct object *decode_template(struct decoder *decoder, struct value entry)
 {
     struct catalog *catalog = decoder->catalog;
     struct value template = value_at(entry, "template");
     if (!value_length(value_at(template, "allocatable"))) {
-        decode_fail(decoder, "template",
-                    "the template has no allocatable; write as in {cpu: 8, memory: 32Gi}");
+        decode_fail(
+            decoder, "template",
+            "the pool's template has no allocatable; add one, such as allocatable: {cpu: 8, memory: 32Gi}");
         return NULL;
     }
     sym labels = catalog_intern(catalog, "kubernetes.io/os=linux");
@@ -127,7 +128,7 @@ static void read_pool(const struct component_reading *reading, struct node_pools
     EACH_CHILD (field, entry)
         if (!plan.scales && is_one_of(field.key, "min bootDelay template"))
             decode_fail(decoder, field.key,
-                        "the pool %s has %s and no max, so it would not scale; give it a max", name,
+                        "the pool %s has %s but no max, so it would not scale; give it a max", name,
                         field.key);
     if (value_exists(value_at(entry, "template")))
         plan.template = decode_template(decoder, entry);
@@ -139,7 +140,7 @@ static void read_pool(const struct component_reading *reading, struct node_pools
     APPEND(arena, pools->plans, plan);
 }
 
-/* The file is looked for beside the policy. */
+/* A relative path is relative to the policy file's folder. */
 static void read_prices_file(const struct component_reading *reading, const char *file)
 {
     struct decoder *decoder = reading->decoder;
@@ -180,7 +181,7 @@ static void *read_document(const struct component_reading *reading, void *config
     pools->expander = (enum expander)decode_choice(
         decoder, document, "expander", "least-waste most-pods price priority", (int)pools->expander);
     json_t *resolved = field_filter_copy(document, &schema);
-    json_object_del(resolved, "pricesFile"); /* a stored run is explained without it */
+    json_object_del(resolved, "pricesFile"); /* `explain` must not need this file to load a stored policy */
     json_array_append_new(reading->resolved, resolved);
     return pools;
 }

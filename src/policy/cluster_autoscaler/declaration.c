@@ -8,7 +8,7 @@ const struct setting_type scan_interval_setting = {
     .fallback = 10 * SECOND,
     .least = SECOND,
     .most = LONGEST,
-    .help = "how often it looks at the cluster",
+    .help = "the time between the autoscaler's scans of the cluster",
 };
 
 const struct setting_type boot_delay_setting = {
@@ -16,7 +16,7 @@ const struct setting_type boot_delay_setting = {
     .unit = SETTING_DURATION,
     .fallback = 3 * MINUTE,
     .most = LONGEST,
-    .help = "from ordering a node to its joining",
+    .help = "the time from the autoscaler's request for a node until the node joins the cluster",
 };
 
 const struct setting_type utilization_threshold_setting = {
@@ -24,7 +24,7 @@ const struct setting_type utilization_threshold_setting = {
     .unit = SETTING_NUMBER,
     .fallback = 0.5,
     .most = 1,
-    .help = "the share of a node below which it may go",
+    .help = "the autoscaler may remove a node whose requested share is below this",
 };
 
 const struct setting_type unneeded_time_setting = {
@@ -32,7 +32,7 @@ const struct setting_type unneeded_time_setting = {
     .unit = SETTING_DURATION,
     .fallback = 10 * MINUTE,
     .most = LONGEST,
-    .help = "how long a node is unneeded before it goes",
+    .help = "how long a node must be unneeded before the autoscaler removes it",
 };
 
 const struct setting_type delay_after_add_setting = {
@@ -40,7 +40,7 @@ const struct setting_type delay_after_add_setting = {
     .unit = SETTING_DURATION,
     .fallback = 10 * MINUTE,
     .most = LONGEST,
-    .help = "how long no node goes after one is ordered",
+    .help = "how long the autoscaler removes no node after it has requested a new one",
 };
 
 const struct setting_type max_empty_bulk_delete_setting = {
@@ -49,7 +49,7 @@ const struct setting_type max_empty_bulk_delete_setting = {
     .fallback = 10,
     .least = 1,
     .most = 1e6,
-    .help = "the empty nodes that go in one scan",
+    .help = "the most empty nodes that the autoscaler removes in one scan",
 };
 
 const struct setting_type skip_system_pods_setting = {
@@ -57,7 +57,7 @@ const struct setting_type skip_system_pods_setting = {
     .unit = SETTING_FLAG,
     .fallback = 1,
     .most = 1,
-    .help = "a kube-system pod without a budget keeps its node",
+    .help = "the autoscaler keeps a node that has a kube-system pod without a PodDisruptionBudget",
 };
 
 const struct setting_type skip_local_storage_setting = {
@@ -65,7 +65,7 @@ const struct setting_type skip_local_storage_setting = {
     .unit = SETTING_FLAG,
     .fallback = 1,
     .most = 1,
-    .help = "a pod with an emptyDir or hostPath keeps its node",
+    .help = "the autoscaler keeps a node that has a pod with an emptyDir or hostPath volume",
 };
 
 static void measure(struct metrics *out, const struct run *run)

@@ -10,7 +10,7 @@ extern const struct setting_type scan_interval_setting, boot_delay_setting, util
     unneeded_time_setting, delay_after_add_setting, max_empty_bulk_delete_setting, skip_system_pods_setting,
     skip_local_storage_setting;
 
-/* Its state in a run. */
+/* The state that the autoscaler component keeps in a run. */
 struct autoscaler_counts {
     int64_t added, removed; /* nodes */
 };

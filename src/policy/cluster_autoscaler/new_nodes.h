@@ -1,8 +1,7 @@
-/* new_nodes.h - the nodes that an autoscaler tries or adds, made in the run's catalog when they are first
- * needed
+/* new_nodes.h - the nodes that the autoscaler tries or adds, created in the run's catalog on first use
  *
- * A pool has a slot for each node that it may add, and a slot has a name: POOL-new-1, POOL-new-2 and so on.
- * All of the pool's templates share those names, so one slot holds one node at a time. */
+ * A pool has one slot for each node that it may add.  The slots are named POOL-new-1, POOL-new-2 and so on.
+ * All of the pool's templates share those names, so a slot holds one node at a time. */
 #ifndef POLICY_CLUSTER_AUTOSCALER_NEW_NODES_H
 #define POLICY_CLUSTER_AUTOSCALER_NEW_NODES_H
 
@@ -10,7 +9,7 @@
 
 struct pool_slots {
     index_vec nodes; /* by slot: the node's id */
-    uint32_t serial; /* in the last name */
+    uint32_t serial; /* the number in the most recent slot's name */
 };
 
 /* Set `run` and `pools`, and zero the rest. */

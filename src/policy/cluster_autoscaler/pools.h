@@ -1,4 +1,4 @@
-/* pools.h - `kind: NodePools`: pools, their prices, and the bounds within which an autoscaler sizes them */
+/* pools.h - `kind: NodePools`: node pools, their prices, and their minimum and maximum sizes */
 #ifndef POLICY_CLUSTER_AUTOSCALER_POOLS_H
 #define POLICY_CLUSTER_AUTOSCALER_POOLS_H
 
@@ -9,41 +9,41 @@ enum { LARGEST_POOL = 10000 };
 
 enum expander { EXPAND_LEAST_WASTE, EXPAND_MOST_PODS, EXPAND_PRICE, EXPAND_PRIORITY };
 
-/* One kind of node that a pool can add: a type in a zone. */
+/* One kind of node that a pool can add: an instance type in a zone. */
 struct node_template {
     uint32_t pool;
-    const struct object *model; /* that new nodes are copies of */
-    SPAN(uint32_t) daemons;     /* tasks, of static pods and of DaemonSets without a modelled controller */
+    const struct object *model; /* new nodes are copies of this node */
+    SPAN(uint32_t) daemons; /* the tasks of static pods, and of DaemonSets whose controller is not modelled */
 };
 
-/* The same index as in the tariff's pools. */
+/* How one pool scales.  A plan has the same index as its pool in the policy's `pricing.pools`. */
 struct pool_plan {
     bool scales;
     int32_t min, max;
-    usec boot_delay;               /* NEVER for the setting's */
-    const struct object *template; /* or NULL: new nodes are like those that it has */
+    usec boot_delay;               /* NEVER to use autoscaler.bootDelay */
+    const struct object *template; /* NULL if new nodes are copies of the pool's existing nodes */
     SPAN(struct node_template) node_templates;
-    usec complete_at; /* when the last of the trace's own nodes has joined it */
+    usec complete_at; /* when the last of the trace's own nodes joins the pool */
 };
 
 struct node_pools {
     SPAN(struct pool_plan) plans;
     bool infers;
-    struct pool_plan inferred; /* a max of 0 follows from the trace */
+    struct pool_plan inferred; /* for inferred pools; without a max, the trace's size of the pool sets one */
     enum expander expander;
 
-    /* From the trace. */
-    SPAN(uint32_t) pool_of;         /* by node id, for the trace's nodes; NONE outside those that scale */
-    const bool *protected_nodes;    /* likewise: those annotated against removal */
+    /* pools_prepare computes these from the trace. */
+    SPAN(uint32_t) pool_of;         /* by the id of a node in the trace; NONE outside the pools that scale */
+    const bool *protected_nodes;    /* by the same id: an annotation disables the node's scale-down */
     SPAN(struct step) daemon_steps; /* of the modelled DaemonSets */
 };
 
 extern const struct component_type cluster_autoscaler_component;
 
-/* Whether the policy's autoscaler decides on this node. */
+/* Whether the node belongs to a pool that the policy's autoscaler scales. */
 bool policy_scales_node(const struct policy *policy, uint32_t node);
 
-/* For that kind. */
+/* The component's `prepare` and `join` functions. */
 void pools_prepare(const struct component_reading *reading, void *config, struct trace *trace);
 void autoscaler_join(const void *config, const struct policy *policy, struct engine *engine,
                      const struct replay_options *options);

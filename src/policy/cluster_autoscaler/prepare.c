@@ -1,4 +1,4 @@
-/* prepare.c - pools fitted to a trace: which pool each node is in, and what a pool's new nodes are like */
+/* prepare.c - matching pools to a trace: which pool each node is in, and which nodes each pool can add */
 #include "base/hash.h"
 #include "base/text.h"
 #include "policy/cluster_autoscaler/pools.h"
@@ -48,8 +48,9 @@ static void infer_pools(struct preparing *preparing, const struct pool_plan *bou
         vec_push(preparing->plans, plan);
         vec_release(members);
         notes_count(&preparing->reading->policy->notes, NOTE_GUESS, catalog_text(catalog, pool.name),
-                    "pools are inferred from nodes' labels or sizes, and scale from %d to %d nodes", plan.min,
-                    plan.max);
+                    "pools are inferred from the nodes' labels or sizes, and assumed to scale from %d to %d "
+                    "nodes; list the real pools in a NodePools file",
+                    plan.min, plan.max);
     }
 }
 
@@ -94,11 +95,10 @@ static void fit_pool(struct preparing *preparing, size_t pool)
     const char *name = catalog_text(preparing->catalog, preparing->pools.at[pool].name);
     node_list members = members_of(preparing, pool);
     if (members.len == 0 && !plan->template && plan->scales)
-        decode_fail(
-            preparing->reading->decoder, name,
-            "the pool %s has no node in the input to make others like; check its labels, or give it a "
-            "template",
-            name);
+        decode_fail(preparing->reading->decoder, name,
+                    "the pool %s has no node in the input for new nodes to copy; check its labels, or give "
+                    "it a template",
+                    name);
     notes_add(&preparing->reading->policy->notes, NOTE_WARNING, members.len == 0 && !plan->scales, name,
               "pools match no node in the trace; check their labels");
     if (plan->max > 0)
@@ -138,7 +138,8 @@ static void follow_steps(struct preparing *preparing, struct node_pools *pools)
     map_release(&joined);
 }
 
-/* Versions do not follow annotations, so the last write counts throughout. */
+/* A node's versions do not track its annotations, so the annotations of its last write apply to the whole
+ * run. */
 static void find_protected(const struct preparing *preparing, struct node_pools *pools)
 {
     bool *marked = ARENA_NEW(&preparing->catalog->arena, bool, pools->pool_of.len);
@@ -171,7 +172,7 @@ void pools_prepare(const struct component_reading *reading, void *config, struct
     preparing.pricing = (struct pricing){ pools_so_far(&preparing), { trace->prices, pricing->prices[1] } };
     if (pools->expander == EXPAND_PRICE && !pricing_has_prices(&preparing.pricing))
         decode_fail(reading->decoder, "",
-                    "the expander is price, and there are no prices; give some with --prices");
+                    "the price expander needs prices, and there are none; give some with --prices");
     for (size_t pool = 0; pool < preparing.plans.len; pool++)
         fit_pool(&preparing, pool);
     assign_nodes(&preparing, pools);

@@ -1,8 +1,8 @@
-/* scale_down.c - which nodes are unneeded, and their removal
+/* scale_down.c - finding unneeded nodes, and removing them
  *
- * A node is unneeded while it is underused and its pods could all go elsewhere.  Each such node's pods stay
- * moved in the sandbox while the next is judged, so two nodes never count on the same room or on each other.
- */
+ * A node is unneeded while it is underutilized and all of its pods fit elsewhere.  The pods of an unneeded
+ * node stay moved in the snapshot while the next node is checked.  So two nodes never rely on the same free
+ * resources, or on each other. */
 #include "base/text.h"
 #include "policy/cluster_autoscaler/autoscaler.h"
 #include "policy/cluster_autoscaler/declaration.h"
@@ -16,14 +16,14 @@ enum { MOST_UNNEEDED_WITH_PODS = 30 };
 
 struct candidate {
     uint32_t node;
-    bool has_pods; /* to move */
+    bool has_pods; /* it has pods that must move */
     usec since;
     uint64_t rank;
 };
 
 typedef VEC(struct candidate) candidates;
 
-/* A node with GPUs is judged by those alone. */
+/* The higher of the requested shares of CPU and memory.  For a node with GPUs, only the GPUs count. */
 static double utilisation(const struct cluster *cluster, uint32_t node)
 {
     double shares[2] = { 0, -1 };
@@ -69,7 +69,8 @@ static void set_unneeded(struct autoscaler *autoscaler, uint32_t node, bool unne
     if (unneeded == (managed->unneeded_since != NEVER))
         return;
     managed->unneeded_since = unneeded ? engine_now(autoscaler->engine) : NEVER;
-    autoscaler->scanned_epoch = 0; /* the next scan takes the nodes in another order */
+    /* Do not skip the next scan, which will check the nodes in a different order. */
+    autoscaler->scanned_epoch = 0;
 }
 
 /* Empty nodes first, and then those that have been unneeded longest. */
@@ -104,7 +105,8 @@ static candidates underused_nodes(struct autoscaler *autoscaler)
     return list;
 }
 
-/* NULL if it can go; the sandbox is then left without it. */
+/* Return why the node cannot be removed.  If it can, return NULL, and leave the snapshot with the node
+ * removed and its pods moved. */
 static const char *try_removing(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
 {
     struct cluster_snapshot *snapshot = &autoscaler->snapshot;
@@ -166,7 +168,6 @@ void find_unneeded(struct autoscaler *autoscaler)
     vec_release(targets);
 }
 
-/* Of the pods that a drain would evict. */
 static void count_pods_to_drain(const struct autoscaler *autoscaler, uint32_t node, int *active,
                                 int *stopping)
 {
@@ -228,7 +229,8 @@ static void start_removal(struct autoscaler *autoscaler, uint32_t node)
     follow_drain(autoscaler, node);
 }
 
-/* Empty nodes go in bulk; the others one at a time, and only when there is no empty one to take. */
+/* Empty nodes are removed in bulk.  Other nodes are removed one at a time, and only when no empty node is
+ * due. */
 void remove_unneeded(struct autoscaler *autoscaler)
 {
     usec wait = own_duration(&autoscaler->run->settings, &unneeded_time_setting);

@@ -1,11 +1,12 @@
-/* scale_up.c - which pool grows for the Pending pods, and by how much
+/* scale_up.c - which pool grows for the Pending pods, and by how many nodes
  *
- * For each kind of node that could be added, the pods are packed onto new ones, largest first, beside the
- * DaemonSets that those would run.  The expander then picks one of these offers. */
+ * For each node template, the pods are packed onto new nodes, largest pod first, next to the DaemonSet pods
+ * that those nodes would run.  Each result is an option, and the expander picks one option. */
 #include "policy/cluster_autoscaler/autoscaler.h"
 #include "policy/cluster_autoscaler/declaration.h"
 
-/* Upstream waits for more while pods are this new. */
+/* As upstream, a pod that is younger than this does not yet cause a scale-up, because more pods may
+ * follow. */
 #define NEW_POD_DELAY (2 * SECOND)
 
 struct scale_up_option {
@@ -13,11 +14,12 @@ struct scale_up_option {
     const struct node_template *node_template;
     int32_t nodes, pods;
     double per_hour;       /* of one node, for the price expander */
-    double waste;          /* the shares of CPU and of memory that would stay idle, added */
-    int32_t nodes_in_zone; /* the nodes that its zone has already */
+    double waste;          /* the idle share of CPU plus the idle share of memory */
+    int32_t nodes_in_zone; /* the number of nodes that are already in the template's zone */
 };
 
-/* A pod's place in a list of nodes only moves on, as they fill.  Keyed by shape: that place, plus 1. */
+/* Nodes only get fuller, so the search can start where the previous pod of the same shape was placed.
+ * `places` maps each shape to that index. */
 static bool place_on_from(struct cluster_snapshot *snapshot, struct map *places, uint32_t pod,
                           const index_vec *nodes)
 {
@@ -50,7 +52,8 @@ static void add_with_daemons(struct autoscaler *autoscaler, const struct node_te
     map_release(&seen);
 }
 
-/* The pods whose victims are still stopping: room is being made for them. */
+/* The pods whose preemption victims are still terminating.  They need no new node, because room is being made
+ * for them. */
 static struct map preemptors(struct autoscaler *autoscaler)
 {
     struct map pods = { 0 };
@@ -109,7 +112,7 @@ index_vec place_waiting_pods(struct autoscaler *autoscaler)
     return unplaced;
 }
 
-/* The first slot from this one on that holds no node; the pool's maximum if there is none. */
+/* The first empty slot at or after `slot`, or the pool's max if there is none. */
 static uint32_t free_slot(const struct autoscaler *autoscaler, uint32_t pool, uint32_t slot)
 {
     for (; slot < (uint32_t)autoscaler->pools->plans.at[pool].max; slot++) {
@@ -134,7 +137,7 @@ static int largest_first(const void *left, const void *right)
     return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->pod, b->pod);
 }
 
-/* A pod's size is its share of the node's CPU and of its memory, added. */
+/* A pod's size is its share of the node's CPU plus its share of the node's memory. */
 static sized_pods by_size(const struct cluster *cluster, const index_vec *pods, const struct object *node)
 {
     sized_pods sized = { 0 };
@@ -176,7 +179,7 @@ static struct scale_up_option estimate_option(struct autoscaler *autoscaler, uin
     };
     sized_pods sized = by_size(snapshot->cluster, pods, example);
     struct map places = { 0 };
-    struct map unfit_shapes = { 0 }; /* shapes that a new node does not take */
+    struct map unfit_shapes = { 0 }; /* the shapes that do not fit even a new node */
     index_vec nodes = { 0 };
     size_t start = snapshot->undo.len;
     uint32_t slot = free_slot(autoscaler, pool, 0);
@@ -223,7 +226,8 @@ static double expander_cost(enum expander expander, const struct scale_up_option
     }
 }
 
-/* Upstream settles ties by chance.  Here the less wasteful wins, and then the emptier zone. */
+/* Upstream breaks ties at random. podsim prefers the option with less waste, and then the zone with fewer
+ * nodes. */
 static bool is_better(enum expander expander, const struct scale_up_option *a,
                       const struct scale_up_option *b)
 {
@@ -238,7 +242,7 @@ static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct no
     const struct settings *settings = &autoscaler->run->settings;
     usec now = engine_now(autoscaler->engine);
     uint32_t slot = free_slot(autoscaler, pool, 0);
-    if (slot == (uint32_t)plan->max) /* nodes that are leaving hold the rest */
+    if (slot == (uint32_t)plan->max) /* nodes that are being removed still occupy the other slots */
         return;
     uint32_t node = autoscaler_new_node(autoscaler, node_template, slot)->id;
     usec delay = plan->boot_delay == NEVER || own_origin(settings, &boot_delay_setting) == FROM_COMMAND_LINE
@@ -256,7 +260,7 @@ static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct no
         MAX(autoscaler->no_scale_down_until, now + own_duration(settings, &delay_after_add_setting));
 }
 
-/* It is the cloud's own group that does this, and not the autoscaler. */
+/* In a real cluster, the cloud provider's node group does this, not the autoscaler. */
 void grow_to_minimum(struct autoscaler *autoscaler)
 {
     for (uint32_t pool = 0; pool < autoscaler->pools->plans.len; pool++) {

@@ -48,7 +48,8 @@ struct choice_lists args_choice_lists(const struct args_reading *reading, struct
                                       args_symbols(reading, value_at(value_at(from, path), "include")) };
     lists.exclude = args_symbols(reading, value_at(value_at(from, path), "exclude"));
     if (lists.include.len && lists.exclude.len && allows_both)
-        args_warn(reading, path, "have both include and exclude, and a pod must satisfy both");
+        args_warn(reading, path,
+                  "have both include and exclude; podsim applies both lists, as Koordinator does");
     else if (lists.include.len && lists.exclude.len)
         decode_fail(reading->decoder, "include", "%s has both include and exclude; keep one", path);
     return lists;

@@ -1,7 +1,7 @@
-/* arguments.h - pieces that the arguments of many descheduler plugins share
+/* arguments.h - decoding of the arguments that many descheduler plugins share
  *
- * Values have been through a schema.  What is read lives in the catalog's arena.  Failure is the decoder's.
- */
+ * The values given to these functions have been checked against a schema.  The results live in the catalog's
+ * arena.  Errors are reported through the decoder. */
 #ifndef POLICY_DESCHEDULER_ARGUMENTS_H
 #define POLICY_DESCHEDULER_ARGUMENTS_H
 
@@ -16,10 +16,10 @@ struct args_reading {
 
 #define ARGS_NEW(reading, type) ARENA_NEW(&(reading)->decoder->catalog->arena, type, 1)
 
-/* Ends the fields of a plugin's arguments. */
+/* The last entry in the schema of a plugin's arguments. */
 #define ARGS_END DROP("apiVersion kind")
 
-/* A warning that reads on from "descheduler settings". */
+/* Warn about one field of the arguments.  `text` continues the words "descheduler settings". */
 void args_warn(const struct args_reading *reading, const char *field, const char *text);
 
 typedef SPAN(sym) symbol_list;
@@ -28,7 +28,7 @@ symbol_list args_symbols(const struct args_reading *reading, struct value list);
 bool symbol_list_has(symbol_list list, sym symbol);
 bool symbol_list_has_text(const struct catalog *catalog, symbol_list list, const char *text);
 
-/* An empty `include` imposes nothing. */
+/* A pair of include and exclude lists.  An empty `include` allows everything that is not excluded. */
 struct choice_lists {
     symbol_list include, exclude;
 };
@@ -42,7 +42,7 @@ bool choice_lists_allow(const struct choice_lists *lists, sym symbol);
 /* An absent selector matches everything. */
 struct selector args_selector(const struct args_reading *reading, struct value from, const char *path);
 
-/* The pods that a plugin's `namespaces` and `labelSelector` let it see. */
+/* The pods that a plugin's `namespaces` and `labelSelector` select. */
 struct scope {
     struct choice_lists namespaces;
     struct selector labels;
@@ -58,10 +58,11 @@ usec args_duration(const struct args_reading *reading, struct value from, const 
 
 enum { UNLIMITED = -1 };
 
-/* A count from 0, or UNLIMITED where none is given. */
+/* Read a count of 0 or more.  Return UNLIMITED if the field is absent. */
 int32_t args_limit(const struct args_reading *reading, struct value from, const char *path);
 
-/* The positions among `choices` of a list's items, as bits. */
+/* Read a list of words.  Bit N of the result is set if the list has word N of the space-separated
+ * `choices`. */
 uint64_t args_choices(const struct args_reading *reading, struct value from, const char *path,
                       const char *choices);
 

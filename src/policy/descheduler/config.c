@@ -1,6 +1,7 @@
-/* config.c - the two descheduler documents, which share an apiVersion and most of a layout
+/* config.c - reading DeschedulerPolicy and DeschedulerConfiguration, which share an apiVersion and most
+ * fields
  *
- * Koordinator refuses an unknown field, lists plugins as objects, and lets a profile choose its evictor.  The
+ * Koordinator rejects unknown fields, lists plugins as objects, and lets a profile choose its evictor.  The
  * Kubernetes descheduler ignores unknown fields, lists plugins as strings, and always uses DefaultEvictor. */
 #include "policy/descheduler/config.h"
 #include "decode/selector_text.h"
@@ -50,8 +51,9 @@ struct reading {
     struct args_reading args;
     const struct policy *policy;
     bool koordinator;
-    struct value profile; /* as it was written, since a schema's copy of any `args` would lose some keys */
-    json_t *resolved;     /* the same profile, for the results */
+    /* The profile as the user wrote it.  A copy made through the schema would lose some keys of `args`. */
+    struct value profile;
+    json_t *resolved; /* the copy of the profile that is stored in the results */
 };
 
 static struct value canonical(const struct reading *reading, struct value value, const struct field *field)
@@ -99,8 +101,8 @@ static void refuse_repeats(const struct reading *reading, struct value list, con
                         name_of(item.value));
 }
 
-/* A plugin's arguments, valid until the next call, and the reading to decode them with.  NULL `fields` allow
- * any. */
+/* Return a plugin's `args` from pluginConfig, and set up `args` for decoding them.  The value is valid until
+ * the next call.  If `fields` is NULL, any field is allowed. */
 static struct value open_args(const struct reading *reading, const char *name, const struct field *fields,
                               struct args_reading *args)
 {
@@ -130,8 +132,8 @@ static struct strategy read_strategy(const struct reading *reading, const struct
         return (struct strategy){ 0 };
     if (!reading->koordinator && !lists(reading->profile, "pluginConfig", plugin->name))
         args_warn(&args, "",
-                  "enable a plugin that has no entry in pluginConfig, with which the real descheduler does "
-                  "not run the profile; add one, even without args");
+                  "enable a plugin that has no entry in pluginConfig; podsim runs it, but the real "
+                  "descheduler skips the whole profile; add an entry, even one without args");
     struct strategy strategy = { plugin, plugin->name, plugin->configure(&args, value) };
     if (decoder->failed)
         error_prepend(decoder->err, "%s", plugin->name);
@@ -158,7 +160,8 @@ static void report_unknown(const struct reading *reading, const char *name)
 {
     if (setting_flag(&reading->policy->settings, SET_IGNORE_UNKNOWN_PLUGINS))
         notes_add(reading->args.notes, NOTE_WARNING, 1, name,
-                  "descheduler plugins are unknown, and evict nothing");
+                  "descheduler plugins are unknown to podsim, and evict nothing; check the name, or load the "
+                  "plugin with --plugin");
     else
         deschedule_plugin_unknown(reading->args.decoder, name, reading->koordinator);
 }
@@ -182,7 +185,8 @@ static void read_extension_point(const struct reading *reading, struct deschedul
             report_unknown(reading, name);
         else if (!plugin->run)
             notes_add(reading->args.notes, NOTE_WARNING, 1, name,
-                      "descheduler plugins are not modelled, and evict nothing");
+                      "descheduler plugins are not modelled, and evict nothing; the real descheduler may "
+                      "evict more pods");
         else if (plugin->point != point)
             decode_fail(decoder, name, "%s is not a %s plugin; enable it under plugins.%s", name,
                         names[point], names[plugin->point]);
@@ -212,8 +216,8 @@ static void check_plugin_config(const struct reading *reading)
             report_unknown(reading, name);
         else
             notes_add(reading->args.notes, NOTE_WARNING, 1, name,
-                      "descheduler plugins are configured and not enabled, so they do nothing; list them "
-                      "under plugins");
+                      "descheduler plugins are in pluginConfig but are not enabled, so they do nothing; "
+                      "enable them under plugins");
     }
 }
 
@@ -243,7 +247,7 @@ static struct deschedule_profile read_profile(const struct reading *reading)
     struct evictors evictors = read_evictors(reading, reading->koordinator ? "evict" : "preevictionfilter");
     if (evictors.migration == evictors.default_evictor)
         decode_fail(reading->args.decoder, "evict",
-                    "plugins.evict leaves %s; keep exactly one, such as " MIGRATION_CONTROLLER,
+                    "plugins.evict leaves %s enabled; enable exactly one, such as " MIGRATION_CONTROLLER,
                     evictors.migration ? "two plugins" : "no plugin");
     if (reading->koordinator)
         profile.nodes = args_selector(
@@ -275,7 +279,8 @@ static void read_profiles(struct reading *reading, struct descheduler_config *co
         refuse_repeats(reading, list, "profiles");
     EACH_CHILD (item, list) {
         if (reading->koordinator && value_length(list) > 1 && !*name_of(item.value))
-            decode_fail(reading->args.decoder, "profiles", "one of several profiles has no name; name each");
+            decode_fail(reading->args.decoder, "profiles",
+                        "a profile has no name; when there are several profiles, give each a name");
         reading->profile = item.value;
         reading->resolved = json_array_get(resolved, profiles.len);
         vec_push(profiles, read_profile(reading));
@@ -283,7 +288,9 @@ static void read_profiles(struct reading *reading, struct descheduler_config *co
                       vec_last(profiles).strategies[POINT_BALANCE].len;
     }
     if (strategies == 0)
-        args_warn(&reading->args, "profiles", "enable no plugin that evicts anything");
+        args_warn(&reading->args, "profiles",
+                  "enable no plugin that podsim can run, so nothing is evicted; enable one under "
+                  "plugins.deschedule or plugins.balance");
     arena_keep(&reading->args.decoder->catalog->arena, config->profiles, profiles);
 }
 
@@ -318,7 +325,8 @@ struct descheduler_config *descheduler_config_read(const struct component_readin
             "the kind is \"%s\"; write DeschedulerPolicy, or DeschedulerConfiguration for Koordinator", kind);
     if (!same(text_at(document, "apiVersion"), API_VERSION))
         decode_fail(decoder, "apiVersion",
-                    "apiVersion is \"%s\", and today's deschedulers read " API_VERSION "; convert the file",
+                    "apiVersion is \"%s\", but podsim, like current deschedulers, reads only " API_VERSION
+                    "; convert the file",
                     text_at(document, "apiVersion"));
     read_top(&reading, config, canonical(&reading, document, &layout));
     if (decoder->failed)

@@ -7,7 +7,8 @@ const struct setting_type descheduler_interval_setting = {
     .unit = SETTING_DURATION,
     .fallback = 2 * MINUTE,
     .most = LONGEST,
-    .help = "from one pass to the next; 0 for one pass; Koordinator's file states its own",
+    .help =
+        "the time between the descheduler's passes, or 0 for a single pass; overrides deschedulingInterval",
 };
 
 const struct setting_type descheduler_start_setting = {
@@ -15,7 +16,7 @@ const struct setting_type descheduler_start_setting = {
     .unit = SETTING_DURATION,
     .fallback = 0,
     .most = LONGEST,
-    .help = "when it makes its first pass",
+    .help = "the time of the descheduler's first pass",
 };
 
 const struct setting_type descheduler_settle_setting = {
@@ -23,7 +24,8 @@ const struct setting_type descheduler_settle_setting = {
     .unit = SETTING_DURATION,
     .fallback = HOUR,
     .most = LONGEST,
-    .help = "without --until, how long it goes on after the trace's own work; 0 for a log",
+    .help =
+        "without --until, how long the descheduler runs after the trace's work ends; by default 0 for a log",
 };
 
 const struct setting_type spread_reservations_setting = {
@@ -31,7 +33,7 @@ const struct setting_type spread_reservations_setting = {
     .unit = SETTING_FLAG,
     .fallback = 0,
     .most = 1,
-    .help = "default spreading takes a Reservation for a replica",
+    .help = "the scheduler's default topology spreading counts a Koordinator Reservation as a replica",
 };
 
 static const struct table_type tables[] = {

@@ -62,7 +62,8 @@ enum skip_reason protections_check(const struct protections *protections, const 
     return info->shape->priority >= protections->priority ? HIGH_PRIORITY : NO_SKIP_REASON;
 }
 
-/* The older flags, as the bits of the protections that they stand for. */
+/* Bit N of the result is set if flags[N] is true.  These flags predate podProtections, and are listed in the
+ * same order as the protections that replace them. */
 static uint64_t read_flags(struct value args, const char *const *flags, size_t count)
 {
     uint64_t set = 0;
@@ -82,7 +83,8 @@ static void read_protections(const struct args_reading *reading, struct default_
     if (lifted || added) {
         if (read_flags(args, lifting, ARRAY_LEN(lifting)) || read_flags(args, adding, ARRAY_LEN(adding)))
             decode_fail(reading->decoder, "podProtections",
-                        "podProtections is mixed with the older evict and ignore flags; keep podProtections");
+                        "podProtections cannot be combined with the older evict and ignore flags; keep "
+                        "podProtections, and remove the flags");
     } else {
         lifted = read_flags(args, lifting, ARRAY_LEN(lifting));
         added = read_flags(args, adding, ARRAY_LEN(adding));
@@ -98,7 +100,8 @@ static void read_protections(const struct args_reading *reading, struct default_
         evictor->threshold_class = decode_symbol(reading->decoder, args, "priorityThreshold.name");
     if (value_exists(value_at(args, "podProtections.config")))
         args_warn(reading, "podProtections.config",
-                  "name storage classes, which are not modelled: every volume claim protects its pod");
+                  "name storage classes, which podsim does not model; PodsWithPVC protects every pod that "
+                  "has a PersistentVolumeClaim");
 }
 
 struct default_evictor *default_evictor_read(const struct args_reading *reading, struct value args)
@@ -133,8 +136,8 @@ void default_evictor_prepare(struct default_evictor *evictor, struct decoder *de
     }
     if (!found)
         decode_fail(decoder, name,
-                    "DefaultEvictor: priorityThreshold.name is %s, and the input has no such "
-                    "PriorityClass; give it beside the trace, or write priorityThreshold.value",
+                    "DefaultEvictor: priorityThreshold.name is %s, and the input has no such PriorityClass; "
+                    "add the PriorityClass to the input, or write priorityThreshold.value",
                     name);
 }
 

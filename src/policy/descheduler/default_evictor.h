@@ -6,16 +6,17 @@
 #include "policy/descheduler/pod_index.h"
 #include "policy/descheduler/skip_reason.h"
 
-/* The part of it that MigrationController has too. */
+/* The checks that DefaultEvictor and MigrationController have in common. */
 struct protections {
     uint64_t traits;  /* a pod with any of these is protected */
-    int64_t priority; /* so is one of this priority or more */
+    int64_t priority; /* a pod with this priority or higher is protected */
     struct selector labels;
 };
 
 enum skip_reason protections_check(const struct protections *protections, const struct pod_info *info);
 
-/* From `priorityThreshold.value` and `labelSelector`, with the traits that are protected unless lifted. */
+/* Read `priorityThreshold.value` and `labelSelector`.  `traits` is set to those that are protected by
+ * default. */
 struct protections protections_read(const struct args_reading *reading, struct value args,
                                     bool evicts_critical);
 
@@ -23,7 +24,7 @@ extern const struct field default_evictor_fields[], priority_threshold_fields[];
 
 struct default_evictor *default_evictor_read(const struct args_reading *reading, struct value args);
 
-/* Look up the PriorityClass that it names.  Failure is the decoder's. */
+/* Look up the PriorityClass in priorityThreshold.name.  Errors are reported through the decoder. */
 void default_evictor_prepare(struct default_evictor *evictor, struct decoder *decoder,
                              const struct trace *trace);
 

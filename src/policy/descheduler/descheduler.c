@@ -1,7 +1,7 @@
-/* descheduler.c - a descheduler as a part of a policy: when it makes its passes, and when it stops
+/* descheduler.c - the descheduler component: when it makes its passes, and when it stops
  *
- * Evicted pods may come back and be evicted for ever, so without --until a descheduler has a deadline.  Only
- * the trace's own work moves that on: never anything that the descheduler has caused. */
+ * Replacement pods may be evicted again and again, so without --until a descheduler has a deadline.  Only
+ * work from the trace extends the deadline.  Work that the descheduler causes never does. */
 #include <strings.h>
 
 #include "policy/component/policy.h"
@@ -9,13 +9,13 @@
 #include "policy/descheduler/koordinator/migrations.h"
 #include "policy/descheduler/pass.h"
 
-/* A pass takes no virtual time here, which would be far from true at a shorter interval. */
+/* A pass takes no virtual time.  At a shorter interval than this, that would be far from realistic. */
 #define SHORTEST_INTERVAL (10 * MILLISECOND)
 
-/* Jobs that are under way at the deadline have this long to end. */
+/* PodMigrationJobs that are in progress at the deadline have this long to finish. */
 #define JOB_GRACE_AFTER_DEADLINE (5 * MINUTE)
 
-/* The default time to settle grows to allow this many. */
+/* The default of descheduler.settle is raised, if necessary, to allow this many passes. */
 enum { FEWEST_LATE_PASSES = 5 };
 
 struct descheduler {
@@ -23,7 +23,7 @@ struct descheduler {
     struct pass pass;
     usec start, interval, settle, until;
     usec next_pass;       /* NEVER after a single pass */
-    usec busy_until;      /* the end of the trace, or of its work so far as that is known */
+    usec busy_until;      /* the end of the trace, or the latest known end of its pods' work */
     bool cluster_changed; /* the cluster has changed since the last pass began */
     uint64_t jobs_seen;
 };
@@ -35,7 +35,7 @@ static usec deadline(const struct descheduler *descheduler)
     return MAX(descheduler->busy_until, descheduler->start) + descheduler->settle;
 }
 
-/* The first pass that is still to be made and is not before `time`. */
+/* The time of the first remaining pass that is at or after `time`. */
 static usec pass_from(const struct descheduler *descheduler, usec time)
 {
     if (time <= descheduler->next_pass)
@@ -59,7 +59,7 @@ static usec jobs_due(const struct descheduler *descheduler)
     return migrations ? MAX(migrations_due(migrations), engine_now(descheduler->pass.engine)) : NEVER;
 }
 
-/* The earlier of that pass and the jobs' next step; NEVER if both come too late. */
+/* The earlier of `pass` and the next step of a PodMigrationJob.  NEVER if both are past their deadlines. */
 static usec next_in_time(const struct descheduler *descheduler, usec pass)
 {
     usec jobs = jobs_due(descheduler);
@@ -67,7 +67,8 @@ static usec next_in_time(const struct descheduler *descheduler, usec pass)
                jobs <= deadline(descheduler) + JOB_GRACE_AFTER_DEADLINE ? jobs : NEVER);
 }
 
-/* It is woken for every pass, even one that it skips, so that skipping changes no order of events. */
+/* The descheduler wakes even for a pass that it will skip, so that skipping does not change the order of
+ * events. */
 static void plan_wake(struct descheduler *descheduler)
 {
     descheduler->base.wake_at =
@@ -104,7 +105,8 @@ static void make_pass(struct descheduler *descheduler, usec now)
 {
     struct pass *pass = &descheduler->pass;
     descheduler->next_pass = descheduler->interval ? now + descheduler->interval : NEVER;
-    /* A loaded plugin may remember things, so no pass of its own is like the last. */
+    /* A plugin from --plugin may keep state between passes, so no pass is skipped once such a plugin has
+     * run. */
     if (!pass->reference && pass->plugin_states.count == 0 && !has_changes(descheduler) &&
         now < pass->recheck_at)
         return;
@@ -142,8 +144,8 @@ static void finish(struct controller *self)
                     (descheduler->pass.recheck_at != NEVER && descheduler->next_pass != NEVER);
     if (had_more && descheduler->until == NEVER)
         notes_add(&run->notes, NOTE_WARNING, 1, "",
-                  "deschedulers were stopped at the end, and may have had more to do; give --until or "
-                  "descheduler.settle to follow them further");
+                  "deschedulers were stopped at the end of the run, and may have had more to do; give "
+                  "--until or --set descheduler.settle to run them longer");
     EACH (profile, descheduler->pass.config->profiles)
         for (enum descheduler_point point = 0; point < DESCHEDULER_POINTS; point++)
             EACH (strategy, profile->strategies[point])
@@ -167,14 +169,16 @@ static usec interval_of(const struct descheduler_config *config, const struct se
                                                    : config->interval;
 }
 
-/* Before a snapshot was taken, it shows only the pods that survived until then. */
+/* By default, start at the time of the snapshot.  For earlier times, a snapshot lacks the pods that have
+ * since been deleted. */
 static usec first_pass(const struct settings *settings, const struct trace *trace)
 {
     bool stated = own_origin(settings, &descheduler_start_setting) != FROM_DEFAULT;
     return stated ? own_duration(settings, &descheduler_start_setting) : trace->snapshot;
 }
 
-/* What was asked of a cluster after its log ends is unknown, whereas a scenario or a snapshot tells all. */
+/* The demand after the end of a log is unknown, so by default the descheduler stops there.  A scenario or a
+ * snapshot gives all of its demand. */
 static usec time_to_settle(const struct settings *settings, const struct trace *trace, usec interval)
 {
     usec settle = own_duration(settings, &descheduler_settle_setting);
@@ -236,8 +240,8 @@ static void check_interval(const struct component_reading *reading, const struct
                   "deschedulingInterval, descheduler.interval or descheduler.start");
     if (config->interval == NEVER && own_origin(settings, &descheduler_interval_setting) == FROM_DEFAULT)
         notes_count(&reading->policy->notes, NOTE_GUESS, "",
-                    "deschedulers run every %s, as the Helm chart's does; a DeschedulerPolicy cannot say, so "
-                    "give --set descheduler.interval",
+                    "deschedulers are assumed to run every %s, as in the Helm chart, because a "
+                    "DeschedulerPolicy has no interval; give the real one with --set descheduler.interval",
                     duration_text(interval).text);
 }
 
@@ -251,7 +255,7 @@ static void prepare(const struct component_reading *reading, void *configs, stru
     }
 }
 
-/* A mistyped kind is recognised too, so that it is refused and not passed over. */
+/* A mistyped kind is recognised too, so that it causes an error instead of being ignored. */
 static bool recognises(struct value document)
 {
     const char *kind = text_at(document, "kind");

@@ -69,7 +69,8 @@ bool destinations_take(struct destinations *destinations, const struct cluster *
             return true;
         own_has_room = has_room(cluster, info->shape, node, destinations->rules);
     }
-    /* A like pod from elsewhere could still come to this one's node. */
+    /* If this pod's own node has room, an identical pod on another node could fit there, so the miss is not
+     * cached. */
     if (!own_has_room)
         map_set(&destinations->misses, fit_key(info->shape), 1);
     return false;

@@ -1,7 +1,7 @@
-/* node_fit.h - a descheduler's own idea of whether a pod could go to a node
+/* node_fit.h - the descheduler's own check of whether a pod fits a node
  *
- * It is weaker than any scheduler's: it knows nothing of pod affinity, topology spread, host ports or
- * volumes, and it reserves nothing, so many pods may be promised the same room. */
+ * The check is weaker than a scheduler's: it ignores pod affinity, topology spread, host ports and volumes.
+ * It also reserves nothing, so many pods may be found to fit the same free resources. */
 #ifndef POLICY_DESCHEDULER_NODE_FIT_H
 #define POLICY_DESCHEDULER_NODE_FIT_H
 
@@ -9,31 +9,34 @@
 
 enum fit_rules {
     FIT_KOORDINATOR, /* selectors, taints, cordons and requests */
-    FIT_KUBERNETES,  /* also a free pod slot, and the pod's anti-affinity within the node */
+    FIT_KUBERNETES,  /* those, a free pod slot, and the pod's anti-affinity to pods on the same node */
 };
 
-/* On the pod's own node, room is not asked for. */
+/* Free resources are not checked on the node that the pod already runs on. */
 bool node_fits(const struct cluster *cluster, const struct pod_info *info, uint32_t node,
                enum fit_rules rules);
 
-/* Nodes to search, with what earlier searches found.  Zero it, set `rules`, and fill `nodes`. */
+/* The nodes to search, with cached results of earlier searches.  Zero the struct, set `rules`, and fill
+ * `nodes`. */
 struct destinations {
     enum fit_rules rules;
     index_vec nodes;
     size_t last_hit;
-    struct map misses; /* what fitted nowhere at `revision` of the cluster */
+    struct map misses; /* the kinds of pod that fitted no node at `revision` of the cluster */
     uint64_t revision;
 };
 
-/* Whether some node other than its own would take the pod.  With `plainly`, nothing is remembered. */
+/* Whether the pod fits any of the nodes other than its own.  With `reference`, cached results are not
+ * used. */
 bool destinations_take(struct destinations *destinations, const struct cluster *cluster,
                        const struct pod_info *info, bool reference);
 
-/* Empty it, keeping its rules. */
+/* Clear the nodes and the cached results, and keep `rules`. */
 void destinations_reset(struct destinations *destinations);
 void destinations_release(struct destinations *destinations);
 
-/* Whether an anti-affinity term is about pods of this shape.  A descheduler ignores namespaceSelector. */
+/* Whether `term`, which belongs to `owner`, is a required anti-affinity term that matches `other`.  A
+ * descheduler ignores namespaceSelector. */
 bool term_repels(const struct affinity_term *term, const struct shape *owner, const struct shape *other);
 
 #endif

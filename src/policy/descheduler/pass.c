@@ -51,7 +51,8 @@ void pass_release(struct pass *pass)
     free(pass->position);
 }
 
-/* A trace keeps no conditions, so a node is ready unless it has the taint that follows from one. */
+/* A trace does not store node conditions, so a node counts as ready unless it has the not-ready or
+ * unreachable taint. */
 static bool is_ready(const struct pass *pass, const struct object *node)
 {
     EACH (taint, node->node->taints)
@@ -177,7 +178,8 @@ bool pass_allows(struct pass *pass, struct pod_info *info, enum skip_reason skip
     if (!known && skip_reason_warning(skip_reason))
         notes_add(&pass->run->notes, NOTE_WARNING, 1, pod_index_name(&pass->pod_index, info),
                   skip_reason_warning(skip_reason));
-    /* With a second cause, the bits no longer say which of them each objection was recorded for. */
+    /* Once a second plugin has skipped the pod, the bits no longer show which plugin each reason was recorded
+     * for. */
     info->refused_by = !info->skip_reasons || info->refused_by == cause ? cause : NULL;
     info->skip_reasons |= BIT(skip_reason);
     return false;
@@ -230,7 +232,7 @@ enum evict_result pass_evict(struct pass *pass, struct pod_info *info)
         map_add(&pass->evicted_from_namespace, info->shape->namespace, 1);
         return EVICTED;
     }
-    /* Koordinator tells a plugin only that it was refused. */
+    /* Koordinator does not tell a plugin which limit refused the eviction, so the plugin carries on. */
     if (pass->profile->migration || (limit != TOTAL_LIMIT && limit != NODE_LIMIT))
         return NOT_EVICTED;
     return limit == TOTAL_LIMIT ? TOTAL_LIMIT_REACHED : NODE_LIMIT_REACHED;

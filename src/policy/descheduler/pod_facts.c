@@ -8,7 +8,7 @@ enum { UNSTATED = -1 };
 
 static const char *const compute_resources[] = { [RESOURCE_CPU] = "cpu", [RESOURCE_MEMORY] = "memory" };
 
-/* The texts come from the catalog, which has already decoded them. */
+/* Parsing cannot fail, because these texts were parsed when they entered the catalog. */
 static struct value parse(struct parser *parser, const struct catalog *catalog, sym text)
 {
     struct value root = { 0 };
@@ -25,7 +25,7 @@ static int64_t stated(struct value holder, const char *path, uint32_t resource)
     return *text && quantity_parse(text, &milli, &err) == 0 ? milli : UNSTATED;
 }
 
-/* Admission gives a container without a request its limit. */
+/* The API server defaults a missing request to the container's limit. */
 static int64_t request_of(struct value holder, uint32_t resource)
 {
     int64_t request = stated(holder, "resources.requests", resource);
@@ -75,7 +75,7 @@ static void read_spec(struct pod_facts *facts, struct value spec)
     }
 }
 
-/* As upstream, one that cannot be read counts as 0. */
+/* As upstream, a cost that is not a valid 32-bit integer counts as 0. */
 static int32_t cost(struct value annotations, const char *key)
 {
     int64_t number;

@@ -1,4 +1,4 @@
-/* pod_facts.h - read a pod's spec and annotations for what only a descheduler wants of them */
+/* pod_facts.h - the properties of a pod's spec and annotations that only deschedulers use */
 #ifndef POLICY_DESCHEDULER_POD_FACTS_H
 #define POLICY_DESCHEDULER_POD_FACTS_H
 
@@ -19,16 +19,15 @@ enum pod_trait {
 
 enum qos { QOS_BEST_EFFORT, QOS_BURSTABLE, QOS_GUARANTEED };
 
-/* What deschedulers read in a pod's spec and annotations, and schedulers do not. */
 struct pod_facts {
     uint64_t traits;
     enum qos qos;
-    int64_t containers[2]; /* CPU and memory, of the regular containers alone */
-    uint64_t images;       /* a digest that ignores their order */
+    int64_t containers[2]; /* CPU and memory requests, summed over the regular containers only */
+    uint64_t images;       /* a hash of the containers' images, in any order */
     int32_t deletion_cost, eviction_cost;
 };
 
-/* The catalog is only read.  `annotations` is JSON, or empty. */
+/* `annotations` is JSON, or empty.  The catalog is not modified. */
 struct pod_facts pod_facts_read(struct parser *parser, const struct catalog *catalog,
                                 const struct pod_spec *spec, sym annotations);
 

@@ -6,7 +6,7 @@
 
 enum state { ABSENT, UNREADY, READY };
 
-/* The live groups are listed by address, so that list follows the array when it moves. */
+/* `live` holds pointers into the array of groups, so they are updated when the array moves. */
 static void lengthen_groups(struct pod_index *pod_index, enum grouping grouping, size_t count)
 {
     size_t old = pod_index->group_room[grouping];
@@ -191,7 +191,8 @@ void pod_index_on_node(const struct pod_index *pod_index, uint32_t node, pod_inf
         vec_push(*list, pod_index->by_pod.at[*pod]);
 }
 
-/* The shortest list of shapes that a requirement for one value narrows the search to; false if none does. */
+/* Among the selector's requirements of the form key=value, find the one that the fewest shapes meet, and set
+ * `candidates` to those shapes.  Return false if the selector has no such requirement. */
 static bool narrow(const struct catalog *catalog, const struct selector *selector, index_vec *candidates)
 {
     bool narrowed = false;

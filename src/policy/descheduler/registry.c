@@ -37,6 +37,6 @@ void deschedule_plugin_unknown(struct decoder *decoder, const char *name, bool k
     if (!koordinator && (deschedule_plugin_named(name, true) || same(name, "MigrationController")))
         decode_fail(decoder, name, "%s is Koordinator's plugin; use it in a DeschedulerConfiguration", name);
     decode_fail(decoder, *name ? name : "plugins",
-                "there is no descheduler plugin \"%s\"; %spodsim-descheduling(7) lists them", name,
+                "there is no descheduler plugin \"%s\"; %spodsim-descheduling(7) lists the plugins", name,
                 suggestion_text(&nearest).text);
 }

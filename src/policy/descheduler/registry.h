@@ -5,7 +5,8 @@
 #include "policy/descheduler/plugin.h"
 #include "policy/plugin_host/hooks.h"
 
-/* Stands for each plugin of --plugin, under that plugin's name and in either round. */
+/* The adapter for every plugin from --plugin.  It runs under that plugin's name, at either extension
+ * point. */
 extern const struct deschedule_plugin loaded_deschedule_plugin;
 
 struct loaded_args {
@@ -13,10 +14,11 @@ struct loaded_args {
     const char *json; /* or empty */
 };
 
-/* Koordinator has all of the Kubernetes descheduler's plugins, and its own.  NULL if there is none. */
+/* Return NULL if there is no such plugin.  Koordinator has all of the Kubernetes descheduler's plugins, and
+ * some of its own. */
 const struct deschedule_plugin *deschedule_plugin_named(const char *name, bool koordinator);
 
-/* Fail for a name that is no plugin's. */
+/* Report an unknown plugin name through the decoder, with a suggestion. */
 void deschedule_plugin_unknown(struct decoder *decoder, const char *name, bool koordinator);
 
 #endif

@@ -58,20 +58,17 @@ const char *skip_reason_warning(enum skip_reason skip_reason)
 {
     switch (skip_reason) {
     case OTHER_SCHEDULER:
-        return "pods are never moved, because ReservationFirst filters out those whose schedulerName is not "
-               "in "
+        return "pods are never moved, because ReservationFirst skips pods whose scheduler is not in "
                "MigrationController's schedulerNames; add it there, or set defaultJobMode: EvictDirectly";
     case EXPECTED_REPLICAS:
-        return "pods are never moved, because their owner has one replica, or as many as a per-workload "
-               "limit; set "
-               "MigrationController's skipCheckExpectedReplicas";
+        return "pods are never moved, because their owner's replica count is 1 or equals a per-workload "
+               "limit; set MigrationController's skipCheckExpectedReplicas";
     case OWNER_WITHOUT_SCALE:
-        return "pods are never moved, because MigrationController takes an owner that cannot be scaled, such "
-               "as a "
-               "Job, to have no replicas; annotate them with descheduler.alpha.kubernetes.io/evict";
+        return "pods are never moved, because MigrationController counts 0 replicas for an owner that cannot "
+               "be scaled, such as a Job; annotate the pods with descheduler.alpha.kubernetes.io/evict";
     case AFTER_FIVE_MISSES:
-        return "pods were not looked at, because BestEffort leaves a node after five pods in a row fit "
-               "nowhere";
+        return "pods were skipped, because CustomPriority's BestEffort mode moves on to the next node after "
+               "five pods in a row fit nowhere";
     default:
         return NULL;
     }

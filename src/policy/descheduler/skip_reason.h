@@ -1,4 +1,4 @@
-/* skip_reason.h - why a descheduler leaves alone a pod that one of its plugins would evict */
+/* skip_reason.h - why a descheduler does not evict a pod that one of its plugins chose */
 #ifndef POLICY_DESCHEDULER_SKIP_REASON_H
 #define POLICY_DESCHEDULER_SKIP_REASON_H
 
@@ -7,9 +7,9 @@
 enum skip_reason {
     NO_SKIP_REASON,
     ALREADY_MIGRATING,
-    NOT_A_CANDIDATE, /* it is leaving, belongs to its node, or is not selected */
+    NOT_A_CANDIDATE, /* the pod is terminating, is a DaemonSet or static pod, or is not selected */
 
-    /* From here on they are recorded as refusals. */
+    /* Reasons that hold until the pod changes.  List a new one in skip_reason_lasts too. */
     NO_OWNER,
     LOCAL_STORAGE,
     VOLUME_CLAIM,
@@ -19,7 +19,7 @@ enum skip_reason {
     HIGHEST_EVICTION_COST,
     OTHER_SCHEDULER,
 
-    /* And from here on they can pass while the pod stays as it is. */
+    /* Reasons that can end while the pod stays the same. */
     NO_DISRUPTION_BUDGET,
     TOO_FEW_REPLICAS,
     TOO_YOUNG,
@@ -43,20 +43,20 @@ enum skip_reason {
     SKIP_REASONS
 };
 
-/* Whether the results list it as a refused eviction. */
+/* Whether the results list the reason as a refused eviction. */
 static inline bool skip_reason_is_recorded(enum skip_reason skip_reason)
 {
     return skip_reason != NO_SKIP_REASON && skip_reason != ALREADY_MIGRATING &&
            skip_reason != NOT_A_CANDIDATE;
 }
 
-/* Whether it holds for as long as the pod itself does not change. */
+/* Whether the reason holds for as long as the pod itself does not change. */
 bool skip_reason_lasts(enum skip_reason skip_reason);
 
-/* As the results name it: the setting, where one is the reason. */
+/* The reason's name in the results.  If a setting is the reason, this is the setting's name. */
 const char *skip_reason_name(enum skip_reason skip_reason);
 
-/* A warning for the ones that users of Koordinator's guide do not expect; else NULL. */
+/* A warning for the reasons that surprise users who follow Koordinator's guide.  NULL for other reasons. */
 const char *skip_reason_warning(enum skip_reason skip_reason);
 
 #endif

@@ -1,9 +1,11 @@
-/* arbitration.c - the order in which Koordinator judges new jobs: the pod that matters least goes first */
+/* arbitration.c - the order in which Koordinator admits new PodMigrationJobs: the least important pod
+ * first */
 #include "policy/descheduler/koordinator/migrations_internal.h"
 
 enum { RANKS = 9 };
 
-/* The two that concern a batch Job come first, and are 0 until the others have been sorted by. */
+/* The first two ranks keep the pods of a batch Job together.  They are 0 in the first sort, whose result is
+ * used to compute them. */
 enum { RANK_JOB_MIGRATING, RANK_JOB_POSITION };
 
 struct ranked {
@@ -18,7 +20,8 @@ static int label_index(const struct catalog *catalog, const struct shape *shape,
     return value == NONE ? -1 : word_index(values, catalog_text(catalog, value));
 }
 
-/* Free, batch, mid and prod are the priorities from 3000, 5000, 7000 and 9000, a thousand each. */
+/* Koordinator's classes free, batch, mid and prod cover 1,000 priorities each, from 3000, 5000, 7000 and
+ * 9000. */
 static int priority_class(const struct catalog *catalog, const struct migration *job)
 {
     enum { UNCLASSED = 4 };

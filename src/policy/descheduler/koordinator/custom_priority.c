@@ -1,6 +1,7 @@
-/* custom_priority.c - Koordinator's CustomPriority: empty each tier of nodes into the tiers after it
+/* custom_priority.c - Koordinator's CustomPriority: move pods from each tier of nodes to the later tiers
  *
- * It only picks victims.  Nothing here steers their replacements, which may come straight back. */
+ * The plugin only chooses pods to evict.  It does not control where their replacements go, so they may return
+ * to the same tier. */
 #include "policy/descheduler/pass.h"
 #include "run/node_history.h"
 
@@ -15,7 +16,7 @@ struct args {
     SPAN(struct node_tier) tiers;
     struct selector nodes;
     struct choice_lists namespaces;
-    SPAN(struct selector) pods; /* any one must match, if there are any */
+    SPAN(struct selector) pods; /* a pod must match one of these, unless the list is empty */
     bool drains, cordons, node_fit, paused, dry_run;
 };
 
@@ -41,7 +42,8 @@ static struct node_tier read_tier(const struct args_reading *reading, struct val
                     name);
     if (value_exists(value_at(value, "keepThreshold")) || value_exists(value_at(value, "rejectThreshold")))
         args_warn(reading, "evictionOrder",
-                  "have a keepThreshold or a rejectThreshold, which Koordinator reads and never uses");
+                  "have a keepThreshold or a rejectThreshold, which has no effect: Koordinator accepts both "
+                  "fields and never uses them");
     struct error malformed;
     struct decoder lenient = { .catalog = reading->decoder->catalog, .err = &malformed };
     tier.nodes = decode_selector(&lenient, value_at(value, "nodeSelector"));
@@ -49,7 +51,7 @@ static struct node_tier read_tier(const struct args_reading *reading, struct val
     if (lenient.failed)
         notes_count(
             reading->notes, NOTE_WARNING, name,
-            "CustomPriority tiers have a malformed selector, which Koordinator takes to match no node: %s",
+            "CustomPriority tiers have a malformed selector, so they match no node, as in Koordinator: %s",
             malformed.message);
     return tier;
 }
@@ -59,8 +61,8 @@ static void read_tiers(const struct args_reading *reading, struct args *args, st
     VEC(struct node_tier) tiers = { 0 };
     if (value_length(list) < 2)
         decode_fail(reading->decoder, value_exists(list) ? "evictionOrder" : reading->name,
-                    "evictionOrder has fewer than 2 tiers, and Koordinator does not start with that; list "
-                    "the nodes to empty, and then where their pods should go");
+                    "evictionOrder has fewer than 2 tiers, so Koordinator would not start; list the tier to "
+                    "empty first, and then the tier that should take its pods");
     EACH_CHILD (item, list) {
         struct node_tier tier = read_tier(reading, item.value);
         EACH (earlier, tiers)
@@ -92,13 +94,14 @@ static const void *configure(const struct args_reading *reading, struct value va
     args->dry_run = args_flag(value, "dryRun", false);
     if (*mode && !args->drains && !same(mode, "BestEffort"))
         args_warn(reading, "mode",
-                  "name a mode other than BestEffort and DrainNode, which Koordinator runs as BestEffort");
+                  "name an unknown mode, which runs as BestEffort, as in Koordinator; write BestEffort or "
+                  "DrainNode");
     if (args->cordons && !args->drains)
         args_warn(reading, "autoCordon", "have no effect without mode: DrainNode");
     if (args->drains && !args->node_fit)
         args_warn(reading, "nodeFit",
-                  "switch nodeFit off, and DrainNode still checks CPU and memory, counting cordoned and "
-                  "tainted nodes as room");
+                  "turn nodeFit off, but DrainNode still checks CPU and memory, and then counts cordoned and "
+                  "tainted nodes as available");
     return args;
 }
 
@@ -136,16 +139,16 @@ static int smallest_first(const void *left, const void *right, void *context)
     return by_name ? by_name : COMPARE(a->pod, b->pod);
 }
 
-/* What a target has left, on paper. */
+/* The CPU and memory that a target node would have left after the planned moves. */
 struct room {
     int64_t left[2];
 };
 
-/* One source tier's turn. */
+/* The state while pods are moved out of one tier. */
 struct source_tier {
     struct pass *pass;
     const struct args *args;
-    struct destinations targets; /* the nearest tier's first */
+    struct destinations targets; /* the nodes of the later tiers, nearest tier first */
     VEC(struct room) spare_room; /* in the same order */
     pod_info_list candidates;
 };
@@ -157,7 +160,8 @@ static void list_candidates(struct source_tier *source_tier, uint32_t node)
     list->len = 0;
     if (pass_is_clean(pass, node, pass->pod_index.node_pods_revision.at[node]))
         return;
-    /* With two filters, a passing objection of the first could come to hide a lasting one of the second. */
+    /* With two filters, a temporary skip reason from the first could later hide a lasting one from the
+     * second.  So the node is then never marked clean. */
     bool settled = !pass->profile->migration_filter || !pass->profile->default_filter;
     size_t kept = 0;
     pod_index_on_node(&pass->pod_index, node, list);
@@ -174,7 +178,7 @@ static void list_candidates(struct source_tier *source_tier, uint32_t node)
         qsort_r(list->at, kept, vec_item_size(*list), smallest_first, &pass->pod_index);
 }
 
-/* False if it is refused. */
+/* Return false if the eviction is refused. */
 static bool submit(const struct source_tier *source_tier, struct pod_info *info)
 {
     if (source_tier->args->dry_run)
@@ -222,7 +226,8 @@ static uint32_t first_fit(const struct source_tier *source_tier, const struct po
     return NONE;
 }
 
-/* Enter every candidate in the ledger, or none. */
+/* Assign every candidate to a target, and subtract its requests from that target's spare room.  If any
+ * candidate does not fit, undo the assignments and return false. */
 static bool assign_all(struct source_tier *source_tier)
 {
     index_vec assigned = { 0 };
@@ -262,7 +267,8 @@ static void drain(struct source_tier *source_tier, uint32_t node)
     bool dry = source_tier->args->dry_run || pass_is_dry(pass);
     if (source_tier->args->cordons && was_open && dry)
         notes_add(&pass->run->notes, NOTE_WARNING, 1, name,
-                  "nodes were cordoned in a dry run, which does not hold back autoCordon");
+                  "nodes were cordoned in a dry run, because Koordinator applies autoCordon even then; turn "
+                  "autoCordon off for dry runs");
     if (source_tier->args->cordons)
         engine_cordon(pass->engine, node, true, cause);
     EACH (info, source_tier->candidates) {
@@ -271,7 +277,8 @@ static void drain(struct source_tier *source_tier, uint32_t node)
             continue;
         if (source_tier->args->cordons && !was_open && !was_cordoned_by(pass->run, node, cause))
             notes_add(&pass->run->notes, NOTE_WARNING, 1, name,
-                      "cordons that CustomPriority had not made were lifted by it after a refusal");
+                      "cordons that CustomPriority did not make were lifted, because autoCordon uncordons a "
+                      "node whenever an eviction from it is refused");
         if (source_tier->args->cordons)
             engine_cordon(pass->engine, node, false, cause);
         return;
@@ -322,7 +329,8 @@ static void run_pass(struct pass *pass, const void *given)
     free(tiers);
 }
 
-/* The tiers are the pools by which the results tell whether a pod came back. */
+/* Record each node's tier as its group.  The results use the groups to show whether a replacement returned to
+ * the same tier. */
 static void finish(struct pass *pass, const void *given)
 {
     struct run *run = pass->run;
@@ -341,8 +349,8 @@ static void finish(struct pass *pass, const void *given)
     for (size_t tier = 0; tier < args->tiers.len; tier++)
         notes_add(&run->notes, NOTE_WARNING, !has_nodes[tier],
                   catalog_text(catalog, args->tiers.at[tier].name),
-                  "CustomPriority tiers never had a node, and nothing moves unless two have; check their "
-                  "nodeSelector");
+                  "CustomPriority tiers never had a node, and pods move only between tiers that have nodes; "
+                  "check the tier's nodeSelector");
     free(has_nodes);
 }
 

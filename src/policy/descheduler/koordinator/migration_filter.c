@@ -1,4 +1,4 @@
-/* migration_filter.c - which pods MigrationController never moves, and which it holds back for now */
+/* migration_filter.c - the pods that MigrationController never moves, and those that its limits delay */
 #include "base/hash.h"
 #include "policy/descheduler/koordinator/migrations_internal.h"
 
@@ -49,7 +49,7 @@ static bool can_be_scaled(const struct catalog *catalog, const struct workload *
                      "ReplicationController CloneSet.apps.kruise.io StatefulSet.apps.kruise.io");
 }
 
-/* What the owner's scale subresource would say; 0 if it has none. */
+/* The replicas in the owner's scale subresource, or 0 if the owner has no such subresource. */
 static int32_t expected_replicas(struct migrations *migrations, uint32_t id)
 {
     const struct trace *trace = migrations->run->trace;
@@ -62,7 +62,8 @@ static int32_t expected_replicas(struct migrations *migrations, uint32_t id)
     if (!migrations->guessed[id])
         notes_add(&migrations->run->notes, NOTE_GUESS, 1,
                   catalog_full_name(&trace->catalog, workload->namespace, workload->name).text,
-                  "owners' replicas, on which Koordinator's limits rest, are taken to be their pods");
+                  "owners have no known replica count, which Koordinator's limits need, so podsim counts "
+                  "their pods instead; add the owners to the input");
     migrations->guessed[id] = true;
     return migrations->pod_index->present[id];
 }
@@ -118,7 +119,8 @@ enum skip_reason migration_over_limit(struct migrations *migrations, const struc
     return info->workload == NONE ? NO_SKIP_REASON : over_workload_limit(migrations, rules, info, tally);
 }
 
-/* Upstream asks about the scheduler first.  Here a pod that is protected anyway is not blamed on that. */
+/* Upstream checks schedulerNames first. podsim prefers any lasting reason, so that a pod which is protected
+ * anyway does not cause the warning about schedulerNames. */
 enum skip_reason migrations_filter(struct migrations *migrations, const struct migration_rules *rules,
                                    const struct pod_info *info)
 {

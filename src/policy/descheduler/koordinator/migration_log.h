@@ -4,7 +4,7 @@
 
 #include "run/metric_set.h"
 
-/* A PodMigrationJob of Koordinator's. */
+/* One PodMigrationJob.  `claimant` is the pod that took its Reservation. */
 struct migration_record {
     uint32_t pod;
     uint32_t reserved_node, claimant; /* or NONE */
@@ -14,7 +14,7 @@ struct migration_record {
     usec created, started, reserved, evicted, ended;
 };
 
-/* A descheduler's state in a run. */
+/* The state that the descheduler component keeps in a run. */
 typedef VEC(struct migration_record) migration_log;
 
 void migration_log_release(void *log);

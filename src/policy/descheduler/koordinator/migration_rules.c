@@ -75,7 +75,7 @@ static void read_filters(const struct args_reading *reading, struct migration_ru
     rules->fit_nodes = decode_selector_text(reading->decoder, "nodeSelector", text_at(args, "nodeSelector"));
     if (*text_at(args, "priorityThreshold.name"))
         args_warn(reading, "priorityThreshold.name",
-                  "name a PriorityClass that Koordinator does not apply; give its value");
+                  "name a PriorityClass, which Koordinator ignores; write priorityThreshold.value instead");
 }
 
 static void read_limits(const struct args_reading *reading, struct migration_rules *rules, struct value args,
@@ -113,12 +113,12 @@ static void read_limiters(const struct args_reading *reading, struct migration_r
         workload->duration = 5 * MINUTE;
     if (workload->duration && same(text_at(map, "workload.maxMigrating"), "0"))
         args_warn(reading, "objectLimiters.workload",
-                  "have maxMigrating: 0, which Koordinator takes for 1; leave it out to use "
+                  "have maxMigrating: 0, which Koordinator treats as 1; leave it out to use "
                   "maxMigratingPerWorkload");
     if (namespace->duration && (namespace->rate.share.percent || namespace->rate.share.value == 0)) {
         namespace->duration = 0;
         args_warn(reading, "objectLimiters.namespace",
-                  "limit nothing, since a namespace's maxMigrating must be a whole number above 0");
+                  "have a namespace limiter that is ignored; set its maxMigrating to a whole number above 0");
     }
 }
 
@@ -140,7 +140,7 @@ static void read_jobs(const struct args_reading *reading, struct migration_rules
     decode_integer(decoder, args, "maxConcurrentReconciles", 1, 1, INT32_MAX);
     if (!args_flag(args, "arbitrationArgs.enabled", true))
         args_warn(reading, "arbitrationArgs.enabled",
-                  "switch arbitration off, and Koordinator never reads that switch");
+                  "turn arbitration off, but Koordinator ignores that field, so arbitration stays on");
 }
 
 const struct migration_rules *migration_rules_read(const struct args_reading *reading, struct value args)

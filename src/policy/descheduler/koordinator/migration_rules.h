@@ -8,15 +8,16 @@
 enum eviction_method { METHOD_EVICTION, METHOD_DELETE, METHOD_SOFT };
 #define EVICTION_METHODS "Eviction Delete SoftEviction"
 
-/* A number of pods or a percentage of the replicas; unset, it follows from their number. */
+/* A number of pods, or a percentage of the replicas.  If it is not set, Koordinator's default for that number
+ * of replicas applies. */
 struct workload_limit {
     bool set;
     struct int_or_percent share;
 };
 
-/* One token bucket for each controller, or for each namespace. */
+/* An entry of objectLimiters: one token bucket for each controller, or for each namespace. */
 struct limiter {
-    usec duration; /* in which `rate` tokens come; 0 for no limiter */
+    usec duration; /* the period in which `rate` tokens are added; 0 for no limiter */
     struct workload_limit rate;
     int32_t burst;
 };
@@ -42,8 +43,8 @@ struct migration_rules {
     usec arbitration_period;
     double qps, burst;
     enum eviction_method method;
-    struct eviction eviction;           /* its grace period alone */
-    sym method_key, class_key, qos_key; /* of pods' labels */
+    struct eviction eviction;           /* only the grace period is set */
+    sym method_key, class_key, qos_key; /* keys of pod labels */
 };
 
 extern const struct field migration_fields[];

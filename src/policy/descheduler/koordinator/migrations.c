@@ -1,4 +1,4 @@
-/* migrations.c - a PodMigrationJob's life, a step at a time */
+/* migrations.c - the steps of a PodMigrationJob, from submission to its end */
 #include "engine/reservations.h"
 #include "policy/descheduler/declaration.h"
 #include "policy/descheduler/koordinator/migrations_internal.h"
@@ -6,7 +6,7 @@
 
 #define POLL_PERIOD (3 * SECOND)
 
-/* A controller's retries after an error. */
+/* The back-off with which a Kubernetes controller retries after an error. */
 #define FIRST_BACKOFF (5 * MILLISECOND)
 #define LONGEST_BACKOFF (1000 * SECOND)
 
@@ -57,7 +57,7 @@ static usec expiry(const struct migrations *migrations, const struct migration *
     return time_to_live == NEVER ? NEVER : migration_row(migrations, job)->created + time_to_live;
 }
 
-/* Its reservation has been claimed, or is being given up. */
+/* Call this when a pod has taken the job's Reservation, or when the job gives it up. */
 static void stop_holding(struct migrations *migrations, const struct migration *job)
 {
     for (size_t i = 0; i < migrations->holding.len; i++) {
@@ -80,7 +80,7 @@ static void notice_claim(struct migrations *migrations, uint32_t pod)
     }
 }
 
-/* A job names its pod, so a StatefulSet's replacement passes for the same one. */
+/* A job refers to its pod by name, so it mistakes a StatefulSet's replacement for the same pod. */
 static void notice_same_name_pod(struct migrations *migrations, uint32_t pod)
 {
     const struct run_pod *pods = migrations->run->pods.at;
@@ -147,7 +147,7 @@ enum skip_reason migrations_submit(struct migrations *migrations, const struct m
     return NO_SKIP_REASON;
 }
 
-/* The steps below each return when the job is next looked at. */
+/* Each step below returns the time of the job's next step, or NEVER if the job has ended. */
 
 /* `failure` is NULL for success. */
 static usec end_job(struct migrations *migrations, struct migration *job, const char *failure)
@@ -166,7 +166,8 @@ static usec end_job(struct migrations *migrations, struct migration *job, const 
     return NEVER;
 }
 
-/* The first poll that is not before `time`; those until then would find nothing new. */
+/* The time of the first poll at or after `time`.  Earlier polls would find nothing new, so they are
+ * skipped. */
 static usec poll_from(const struct migrations *migrations, usec time)
 {
     usec now = engine_now(migrations->engine);
@@ -239,12 +240,12 @@ static usec await_replacement(struct migrations *migrations, struct migration *j
     if (claimant->node != NONE && claimant->node != row->reserved_node)
         notes_add(&migrations->run->notes, NOTE_WARNING, 1,
                   catalog_node_name(migrations->run->catalog, row->reserved_node),
-                  "replacements were not placed on the node that was reserved for them, and their jobs count "
-                  "as done");
+                  "replacement pods were not placed on the node that was reserved for them; their "
+                  "PodMigrationJobs still count as Succeeded");
     return end_job(migrations, job, NULL);
 }
 
-/* Why the job cannot go on, in upstream's word; or NULL. */
+/* Upstream's reason for failing the job now, or NULL if the job can continue. */
 static const char *failure_of(const struct migrations *migrations, const struct migration *job)
 {
     const struct migration_record *row = migration_row(migrations, job);
@@ -266,7 +267,8 @@ static usec step(struct migrations *migrations, struct migration *job)
     job->has_token = false;
     if (failure_of(migrations, job))
         return end_job(migrations, job, failure_of(migrations, job));
-    /* Once a reservation has been asked for, the scheduler goes on with it whatever the job does. */
+    /* Once a Reservation has been created, the scheduler keeps trying to place it, even while a limiter
+     * delays the job. */
     usec token_at;
     bool name_exists = !job->info->gone || (job->same_name_pod != NONE &&
                                             migrations->run->pods.at[job->same_name_pod].ended == NEVER);
@@ -289,7 +291,7 @@ static void plan_step(struct migrations *migrations, uint32_t index, usec time)
                                                        .id = index });
 }
 
-/* False if the job must wait. */
+/* Admit the job or fail it.  Return false if it must wait for the next arbitration. */
 static bool arbitrate_job(struct migrations *migrations, struct migration *job)
 {
     usec now = engine_now(migrations->engine);

@@ -44,7 +44,8 @@ struct reserver *reserver_create(const struct policy *policy, struct engine *eng
         vec_push(reserver->frameworks,
                  framework_create(*config, reserver->view, reference ? DECIDE_REFERENCE : DECIDE_FAST));
     notes_add(&engine_run(engine)->notes, NOTE_GUESS, !policy->places_by_kube || is_extended(policy), "",
-              "deschedulers' reservations are placed by kube-scheduler's own plugins alone");
+              "deschedulers place Koordinator Reservations with kube-scheduler's built-in plugins only; the "
+              "policy's other schedulers, extenders and loaded plugins are not asked");
     return reserver;
 }
 
@@ -82,7 +83,8 @@ uint64_t reserver_revision(const struct reserver *reserver)
     return reserver->revision;
 }
 
-/* Taking every pod slot of a node rules it out, and leaves its pods in the counts of spread and affinity. */
+/* Taking all of a node's pod slots makes the node infeasible, while its pods still count for topology spread
+ * and affinity. */
 static void take_slots(struct reserver *reserver, uint32_t node, int64_t count)
 {
     static const struct amount slot = { RESOURCE_PODS, 1 };
@@ -93,9 +95,9 @@ static void take_slots(struct reserver *reserver, uint32_t node, int64_t count)
           (struct change){ .type = CHANGE_RESERVED, .node = node, .shape = &shape, .value = count });
 }
 
-/* A Reservation is made from a pod's spec and is no replica of its owner, so the scheduler's default
- * spreading of replicas passes it by.  The copy can keep the shape's id, since these deciders are asked about
- * nothing else. */
+/* A Reservation copies a pod's spec but not its owner, so the scheduler's default spreading of replicas does
+ * not apply to it.  The copy can keep the shape's id, because these frameworks never schedule the original
+ * shape. */
 static const struct shape *shape_to_reserve(struct reserver *reserver, const struct shape *shape)
 {
     if (own_flag(&reserver->run->settings, &spread_reservations_setting))

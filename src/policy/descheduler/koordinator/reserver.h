@@ -1,7 +1,7 @@
 /* reserver.h - where the policy's kube-scheduler would put a Reservation
  *
- * It keeps a view of its own in which each reservation is a pod, so that scores, spread and affinity count
- * them. */
+ * The reserver has its own view of the cluster, in which each Reservation is a pod.  So scores, topology
+ * spread and affinity take Reservations into account. */
 #ifndef POLICY_DESCHEDULER_KOORDINATOR_RESERVER_H
 #define POLICY_DESCHEDULER_KOORDINATOR_RESERVER_H
 
@@ -13,11 +13,11 @@ void reserver_destroy(struct reserver *reserver); /* accepts NULL */
 
 void reserver_observe(struct reserver *reserver, const struct change *change);
 
-/* Counts from 1 whatever could change an answer. */
+/* A counter that starts at 1, and rises with every change to the cluster. */
 uint64_t reserver_revision(const struct reserver *reserver);
 
-/* Place a reservation for a copy of the pod, away from its own node, and return where; NONE if there is no
- * room. A pod has one reservation at most. */
+/* Place a Reservation for a copy of the pod, on a node other than the pod's own.  Return the node, or NONE if
+ * no node fits.  A pod has at most one Reservation. */
 uint32_t reserver_place(struct reserver *reserver, const struct pod_info *info);
 void reserver_remove(struct reserver *reserver, const struct pod_info *info);
 

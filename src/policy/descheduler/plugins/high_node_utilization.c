@@ -1,6 +1,7 @@
-/* high_node_utilization.c - pack: empty the under-used nodes while the others have room
+/* high_node_utilization.c - empty the underutilized nodes while the other nodes have room
  *
- * It presumes a scheduler that prefers full nodes.  The default one sends the pods back. */
+ * The plugin needs a scheduler that prefers full nodes.  The default scheduler puts the replacements back on
+ * the emptiest nodes. */
 #include "policy/descheduler/plugins/utilization.h"
 
 static const struct field fields[] = { UTILIZATION_FIELDS, TEXTS("evictionModes"), ARGS_END };

@@ -1,4 +1,6 @@
-/* loaded.c - a user's own plugin, which picks pods and leaves the filters, limits and budgets to the pass */
+/* loaded.c - the adapter for a plugin from --plugin
+ *
+ * The plugin only picks pods.  The pass applies the filters, the eviction limits and PodDisruptionBudgets. */
 #include "policy/descheduler/pass.h"
 #include "policy/descheduler/registry.h"
 
@@ -14,10 +16,10 @@ static void run_pass(struct pass *pass, const void *given)
 {
     const struct loaded_args *args = given;
     if (!args->hooks->deschedule) {
-        run_fail(
-            pass->run,
-            "the plugin %s has no deschedule stage; give it one, or take it out of the descheduler's plugins",
-            args->hooks->name);
+        run_fail(pass->run,
+                 "the plugin %s has no deschedule stage; implement that stage, or remove the plugin from the "
+                 "descheduler's profile",
+                 args->hooks->name);
         return;
     }
     if (!map_get(&pass->plugin_states, (uintptr_t)args))

@@ -1,4 +1,4 @@
-/* low_node_utilization.c - spread: move pods off over-used nodes while under-used ones have room */
+/* low_node_utilization.c - evict pods from overutilized nodes while the underutilized nodes have room */
 #include <math.h>
 
 #include "policy/descheduler/plugins/utilization.h"
@@ -47,8 +47,9 @@ static const void *configure(const struct args_reading *reading, struct value va
     args->deviations = args_flag(value, "useDeviationThresholds", false);
     read_targets(reading, args, value);
     if (value_exists(value_at(value, "metricsUtilization")))
-        args_warn(reading, "metricsUtilization",
-                  "ask for measured usage, which no trace has; requests are used instead");
+        args_warn(
+            reading, "metricsUtilization",
+            "ask for measured usage, which a trace does not have; podsim uses the pods' requests instead");
     return args;
 }
 

@@ -1,6 +1,7 @@
-/* pod_life_time.c - evict pods that are too old, or in some state, the oldest first
+/* pod_life_time.c - evict pods by age, state or condition, oldest first
  *
- * A pod on a node is either starting or running here: podsim has no crashes, and keeps no finished pods. */
+ * In podsim, a pod on a node is either starting or running.  Containers never crash, and finished pods are
+ * removed. */
 #include "policy/descheduler/pass.h"
 
 /* clang-format off */
@@ -17,9 +18,9 @@ static const struct field fields[] = {
 };
 /* clang-format on */
 
-/* Which of a pod's conditions one entry of `conditions` matches, and how long that must have stood. */
+/* The pod conditions that one entry of `conditions` matches, and how long they must have held. */
 struct condition_test {
-    bool scheduled; /* those that are true from its binding */
+    bool scheduled; /* PodScheduled and Initialized, which are true from the pod's binding */
     bool unready, ready;
     usec age;
 };
@@ -27,7 +28,7 @@ struct condition_test {
 struct args {
     struct scope scope;
     struct choice_lists owners;
-    usec age; /* from which a pod is too old; 0 for any */
+    usec age; /* the age from which a pod is evicted; 0 for any age */
     uint64_t states;
     SPAN(struct condition_test) conditions;
 };
@@ -51,7 +52,8 @@ static struct condition_test read_condition(const struct args_reading *reading, 
                     "an entry in conditions is empty; give a type, a status, a reason or "
                     "minTimeSinceLastTransitionSeconds");
     if (!test.scheduled && !test.unready && !test.ready)
-        args_warn(reading, "conditions", "name a condition that no pod has in podsim");
+        args_warn(reading, "conditions",
+                  "name a pod condition that podsim does not model, so that entry matches no pod");
     return test;
 }
 
@@ -61,7 +63,8 @@ static const void *configure(const struct args_reading *reading, struct value va
     usec longest = decode_seconds(reading->decoder, value, "maxPodLifeTimeSeconds", NEVER);
     args->scope = args_scope(reading, value);
     args->owners = args_choice_lists(reading, value, "ownerKinds", false);
-    args->age = longest == NEVER ? 0 : longest + SECOND; /* whole seconds, strictly more */
+    /* Upstream needs an age, in whole seconds, that is strictly above the maximum. */
+    args->age = longest == NEVER ? 0 : longest + SECOND;
     args->states = args_choices(reading, value, "states", STATES);
     VEC(struct condition_test) conditions = { 0 };
     EACH_CHILD (item, value_at(value, "conditions"))
@@ -69,19 +72,21 @@ static const void *configure(const struct args_reading *reading, struct value va
     arena_keep(&reading->decoder->catalog->arena, args->conditions, conditions);
     if (args->states > (WHILE_RUNNING | WHILE_STARTING))
         args_warn(reading, "states",
-                  "name a state that no pod has in podsim, where a pod on a node is starting or running");
+                  "name a pod state that podsim does not model, so that state matches no pod; a pod on a "
+                  "node is only ever starting or running");
     if (value_length(value_at(value, "exitCodes"))) {
         args_warn(reading, "exitCodes",
-                  "name exit codes, which no pod has in podsim, so the plugin evicts nothing");
+                  "name exit codes, which podsim does not model, so the plugin evicts nothing");
         args->scope.labels.matches_nothing = true;
     } else if (!args->age && !args->states && !args->conditions.len) {
-        decode_fail(reading->decoder, reading->name,
-                    "it has no criterion; give maxPodLifeTimeSeconds, states, conditions or exitCodes");
+        decode_fail(
+            reading->decoder, reading->name,
+            "the plugin has no criterion; give maxPodLifeTimeSeconds, states, conditions or exitCodes");
     }
     return args;
 }
 
-/* From when the pod, as it stands, meets every criterion; NEVER if it does not. */
+/* The time from which the pod, in its current state, meets every criterion.  NEVER if it cannot. */
 static usec due_at(const struct pass *pass, const struct args *args, const struct pod_info *info)
 {
     if (args->states && !(args->states & (info->ready ? WHILE_RUNNING : WHILE_STARTING)))

@@ -1,4 +1,4 @@
-/* remove_duplicates.c - evict the pods of one owner that a node has beyond its even share of them */
+/* remove_duplicates.c - evict the pods of an owner that exceed a node's even share of that owner's pods */
 #include "policy/descheduler/pass.h"
 
 struct args {
@@ -33,14 +33,14 @@ static int by_owner_images_and_node(const void *left, const void *right, void *c
     return a->node != b->node ? COMPARE(position[a->node], position[b->node]) : pods_by_draw(left, right);
 }
 
-/* Neither cordons nor free room count. */
+/* As upstream, cordons and free resources are ignored. */
 static bool could_use(const struct pass *pass, const struct node_rules *rules, uint32_t node)
 {
     return node_rules_select(rules, pass->cluster->nodes[node]) &&
            node_rules_tolerate_node(rules, pass->cluster->nodes[node]);
 }
 
-/* The nodes that any of the duplicates could use, counted no further than there are pods. */
+/* Count the nodes that any of the duplicates could use.  Counting stops at the number of pods. */
 static size_t count_targets(const struct pass *pass, struct pod_info *const *duplicates, size_t count)
 {
     VEC(const struct node_rules *) distinct = { 0 };
@@ -59,7 +59,7 @@ static size_t count_targets(const struct pass *pass, struct pod_info *const *dup
     return targets;
 }
 
-/* `kin` are alike, and in order of their nodes. */
+/* `duplicates` have the same owner and images, and are sorted by node. */
 static void find_surplus(const struct pass *pass, struct pod_info *const *duplicates, size_t count,
                          pod_info_list *surplus)
 {
@@ -72,7 +72,7 @@ static void find_surplus(const struct pass *pass, struct pod_info *const *duplic
             vec_push(*surplus, duplicates[i]);
 }
 
-/* The surplus among `pods`, which are of one workload. */
+/* Add the excess pods among `pods` to `surplus`.  All of `pods` belong to one workload. */
 static void examine(const struct pass *pass, pod_info_list *pods, pod_info_list *surplus)
 {
     if (pods->len < 2)

@@ -36,7 +36,8 @@ struct utilization utilization_read(const struct args_reading *reading, struct v
             (struct threshold){ resource, true, utilization_read_percent(reading, "thresholds", entry), 0 };
         if (resource >= known)
             args_warn(reading, entry.key,
-                      "name a resource that no node has, so there is no room to move pods to");
+                      "name a resource that no node has, so no node has room and nothing is evicted; check "
+                      "the resource's name");
     }
     for (size_t i = 0; i < rules.threshold_count; i++)
         rules.thresholds[i].high = 100;
@@ -66,11 +67,12 @@ struct moving {
     struct pass *pass;
     const struct utilization *rules;
     const index_vec *destinations;
-    double room[MOST_THRESHOLDS];    /* on all the destinations */
-    int64_t excess[MOST_THRESHOLDS]; /* on the present source */
+    double room[MOST_THRESHOLDS];    /* summed over all destination nodes */
+    int64_t excess[MOST_THRESHOLDS]; /* above the high threshold, on the current source node */
 };
 
-/* How much more a node may be given; negative above its high threshold. */
+/* The amount that a node can take before it reaches its high threshold.  Negative if the node is above the
+ * threshold. */
 static int64_t headroom(const struct cluster *cluster, const struct threshold *threshold, uint32_t node)
 {
     int64_t cap = (int64_t)(threshold->high * (double)cluster->allocatable[threshold->resource][node] / 100);
@@ -88,7 +90,8 @@ static bool should_go_on(const struct moving *moving)
     return overfull;
 }
 
-/* Stricter than a scheduler: every effect counts, and there must be as many tolerations as taints. */
+/* Upstream's check is stricter than a scheduler's.  Taints of every effect count, and the pod needs at least
+ * as many tolerations as the node has taints. */
 static bool tolerates_a_destination(const struct moving *moving, const struct node_rules *rules)
 {
     EACH (node, *moving->destinations) {
@@ -130,7 +133,7 @@ static enum evict_result move_pod(struct moving *moving, struct pod_info *info)
     return result;
 }
 
-/* False once the pass's total limit is reached. */
+/* Return false when maxNoOfPodsToEvictTotal is reached. */
 static bool evict_from_node(struct moving *moving, uint32_t node, pod_info_list *pods)
 {
     const struct utilization *rules = moving->rules;
@@ -156,7 +159,7 @@ static bool evict_from_node(struct moving *moving, uint32_t node, pod_info_list 
     return result != TOTAL_LIMIT_REACHED;
 }
 
-/* Upstream adds millicores to bytes to pods, so memory decides. */
+/* Upstream sorts by the sum of millicores, bytes and pods, so in practice memory decides the order. */
 static int by_size(const void *left, const void *right, void *context)
 {
     const struct moving *moving = context;

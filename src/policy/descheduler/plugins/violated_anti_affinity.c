@@ -1,6 +1,8 @@
-/* violated_anti_affinity.c - evict pods that share a domain with a pod which their own anti-affinity forbids
+/* violated_anti_affinity.c - evict pods whose required anti-affinity matches another pod in the same topology
+ * domain
  *
- * A pod that has been evicted in this pass no longer counts, so a mutual conflict costs one pod. */
+ * A pod that was evicted earlier in the pass is no longer counted.  So when two pods conflict with each
+ * other, only one is evicted. */
 #include "base/hash.h"
 #include "policy/descheduler/pass.h"
 
@@ -16,11 +18,12 @@ static const void *configure(const struct args_reading *reading, struct value va
 struct search {
     struct pass *pass;
     const struct scope *scope;
-    struct map evicted; /* by pod; under Koordinator or in a dry run they are not leaving yet */
-    struct map counts;  /* by domain */
+    /* By pod.  Under Koordinator or in a dry run, an evicted pod is not terminating yet. */
+    struct map evicted;
+    struct map counts; /* by domain */
 };
 
-/* NONE if the pod's node is not in the pass, or lacks the label. */
+/* NONE if the profile does not select the pod's node, or the node lacks the topology label. */
 static sym domain_of(const struct pass *pass, const struct affinity_term *term, const struct pod_info *info)
 {
     return pass_covers(pass, info->node)

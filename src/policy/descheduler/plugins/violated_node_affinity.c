@@ -1,13 +1,14 @@
-/* violated_node_affinity.c - evict pods whose node no longer suits them, or that would prefer another
+/* violated_node_affinity.c - evict pods whose node fails their required node affinity, or that prefer another
+ * node
  *
- * The node that a pod would prefer need not be the one that it fits, so a full preferred node has it evicted
- * for ever. */
+ * The pod only has to fit some node, not the node that it prefers.  So if the preferred node is full, its
+ * replacements are evicted in every pass. */
 #include "base/hash.h"
 #include "policy/descheduler/pass.h"
 
 struct args {
     struct scope scope;
-    SPAN(bool) preferred; /* for each type in turn: that, or required */
+    SPAN(bool) preferred; /* for each entry of nodeAffinityType: true for preferred, false for required */
 };
 
 static const struct field fields[] = { SCOPE_FIELDS, TEXTS("nodeAffinityType"), ARGS_END };
@@ -25,7 +26,7 @@ static const void *configure(const struct args_reading *reading, struct value va
             vec_push(preferred, same(value_text(type.value), PREFERRED));
         else
             args_warn(reading, "nodeAffinityType",
-                      "name a type other than " REQUIRED " and " PREFERRED ", which is passed over");
+                      "name a type other than " REQUIRED " and " PREFERRED ", which is ignored");
     }
     arena_keep(&reading->decoder->catalog->arena, args->preferred, preferred);
     return args;
@@ -42,7 +43,7 @@ static int64_t weight_of(const struct node_rules *rules, const struct object *no
 struct search {
     struct pass *pass;
     bool preferred;
-    struct map best_weights; /* by the id of the rules, plus 1 */
+    struct map best_weights; /* by the id of the node rules: the highest weight of any node, plus 1 */
     struct destinations nodes;
     pod_info_list violators;
 };

@@ -1,7 +1,9 @@
-/* violated_spread.c - evict as few pods as would bring each topology spread constraint back within its skew
+/* violated_spread.c - evict the fewest pods that would bring each topology spread constraint within its
+ * maxSkew
  *
- * With domains of 8, 7 and 0 pods and a skew of 1, the average is 5: three go from the first and two from the
- * second, on paper to the third.  Only pods that could be evicted are counted at all. */
+ * Take domains with 8, 7 and 0 pods, and a maxSkew of 1.  The average is 5, so three pods are evicted from
+ * the first domain and two from the second, on the assumption that they go to the third.  Only evictable pods
+ * are counted. */
 #include <math.h>
 
 #include "base/hash.h"
@@ -11,7 +13,7 @@
 
 struct args {
     struct scope scope;
-    uint64_t actions; /* bits by a rule's `hard` */
+    uint64_t actions; /* bit 0 for ScheduleAnyway, and bit 1 for DoNotSchedule */
     bool node_fit;
 };
 
@@ -30,26 +32,26 @@ static const void *configure(const struct args_reading *reading, struct value va
 
 struct member {
     struct pod_info *info;
-    bool fits; /* on a node of a domain that is below the average */
+    bool fits; /* the pod fits a node in a domain that is below the average */
 };
 
 struct domain {
     const char *name;
     sym value;
-    int64_t size;               /* on paper */
-    VEC(struct member) members; /* those not yet moved; the last go first */
+    int64_t size;               /* the number of pods after the planned moves */
+    VEC(struct member) members; /* the pods not yet chosen; they are chosen from the end */
 };
 
 struct balancing {
     struct pass *pass;
     const struct args *args;
-    const struct shape *shape; /* of a pod that has the rule */
+    const struct shape *shape; /* the shape of a pod that has the constraint */
     const struct spread_rule *rule;
     VEC(struct domain) domains;
     struct map by_value;
     double average;
     struct destinations sparse;
-    struct map seen; /* the constraints of this pass */
+    struct map seen; /* the constraints already examined in this pass */
     pod_info_list chosen;
 };
 
@@ -116,8 +118,9 @@ static bool has_node_constraints(const struct pod_info *info)
     return rules->selector.len || rules->affinity.required.present || rules->affinity.preferred.len;
 }
 
-/* Those that fit go first, then those that may go anywhere, then, whatever upstream's comments say, the
- * highest priority. */
+/* Pods are evicted from the end of this order.  Pods that fit elsewhere are evicted first, then pods without
+ * a node selector or affinity, then pods of higher priority.  The last rule follows upstream's code rather
+ * than its comments. */
 static int last_to_go_first(const void *left, const void *right)
 {
     const struct member *a = left;
@@ -179,7 +182,7 @@ static void balance(struct balancing *balancing)
     }
 }
 
-/* Equal for the rules that upstream takes for one constraint. */
+/* The key is equal for the constraints that upstream treats as identical. */
 static uint64_t constraint_key(const struct shape *shape, const struct spread_rule *rule)
 {
     uint64_t key = hash_mix(rule->pods.digest, key_pair(rule->topology, (uint32_t)rule->max_skew));

@@ -1,4 +1,4 @@
-/* violated_taints.c - evict pods that do not tolerate a taint which their node has gained */
+/* violated_taints.c - evict pods that do not tolerate a taint on their node */
 #include "policy/descheduler/pass.h"
 
 struct args {

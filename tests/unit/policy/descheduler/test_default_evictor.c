@@ -16,17 +16,17 @@ static const struct scenario scenarios[] = {
       .policy = EVERYONE("", ""),
       .sql = WHO_WENT,
       .expected = "claim; plain" },
-    { .name = "are recorded",
+    { .name = "the default protections are recorded as refusals",
       .input = MIXED,
       .policy = EVERYONE("", ""),
       .sql = REFUSED,
       .expected = "local storage 1; no owner 1; priority 1" },
-    { .name = "are lifted by flags",
+    { .name = "the older flags change the protections",
       .input = MIXED,
       .policy = EVERYONE("", "evictLocalStoragePods: true, evictDaemonSetPods: true, ignorePvcPods: true"),
       .sql = WHO_WENT,
       .expected = "daemon; local; plain" },
-    { .name = "and by name",
+    { .name = "podProtections changes the protections",
       .input = MIXED,
       .policy = EVERYONE("",
                          "podProtections: {defaultDisabled: [SystemCriticalPods], "
@@ -38,7 +38,7 @@ static const struct scenario scenarios[] = {
       .policy = EVERYONE("", "priorityThreshold: {value: 5}"),
       .sql = WHO_WENT,
       .expected = "plain" },
-    { .name = "by its class",
+    { .name = "a priority threshold named by its PriorityClass",
       .input = MIXED OBJ("PriorityClass", "five", "", ", value: 5"),
       .policy = EVERYONE("", "priorityThreshold: {name: five}"),
       .sql = WHO_WENT,
@@ -75,18 +75,18 @@ static const struct scenario scenarios[] = {
       .policy = EVERYONE("", "minReplicas: 3"),
       .sql = EVICTIONS_AND_REFUSED,
       .expected = "evicted 0; minReplicas 2" },
-    { .name = "minPodAge is waited for",
+    { .name = "a pod is evicted once it reaches minPodAge",
       .input = ON_TAINTED("NoSchedule"),
       .policy = EVERY("10s")
                 DESCHEDULER("", "minPodAge: 45s", "deschedule", "RemovePodsViolatingNodeTaints", ""),
       .sql = "SELECT time_s FROM evictions",
       .expected = "50" },
-    { .name = "nodeFit wants another node",
+    { .name = "nodeFit needs another node",
       .input = GOLD SILVER("1") ON("gold", "big", "2", "", "") SMALL_POD,
       .policy = EVERYONE("", "nodeFit: true"),
       .sql = WHO_WENT,
       .expected = "a" },
-    { .name = "with a free slot",
+    { .name = "nodeFit needs a free pod slot",
       .input = GOLD SIZED("full", "9", "1Gi", "1", "", "") POD("bare", "0", "", ", nodeName: full") SMALL_POD,
       .policy = EVERYONE("", "nodeFit: true"),
       .sql = WHO_WENT,
@@ -133,9 +133,9 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct policy_mistake mistakes[] = {
-    { .name = "old and new protections",
+    { .name = "podProtections cannot be combined with the older flags",
       .policy = EVERYONE("", "ignorePvcPods: true, podProtections: {extraEnabled: [PodsWithPVC]}"),
-      .message = "mixed with the older" },
+      .message = "cannot be combined with the older" },
 };
 /* clang-format on */
 

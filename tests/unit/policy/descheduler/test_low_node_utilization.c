@@ -72,10 +72,10 @@ static const struct policy_mistake mistakes[] = {
     { .name = "over 100%",
       .policy = USAGE("thresholds: {cpu: 120}"),
       .message = "thresholds.cpu is \"120\"" },
-    { .name = "unlike thresholds",
+    { .name = "thresholds and targetThresholds name different resources",
       .policy = USAGE("thresholds: {cpu: 20}, targetThresholds: {memory: 50}"),
       .message = "name different resources" },
-    { .name = "crossed thresholds",
+    { .name = "a threshold above its target threshold",
       .policy = USAGE("thresholds: {cpu: 60}, targetThresholds: {cpu: 50}"),
       .message = "above targetThresholds.cpu" },
 };

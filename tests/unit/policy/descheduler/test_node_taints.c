@@ -5,12 +5,12 @@
 #define TAINTS(args) ONE_PASS DESCHEDULER("", "", "deschedule", "RemovePodsViolatingNodeTaints", args)
 
 static const struct scenario scenarios[] = {
-    { .name = "22: PreferNoSchedule is passed over",
+    { .name = "22: PreferNoSchedule is ignored",
       .input = ON_TAINTED("PreferNoSchedule"),
       .policy = TAINTS(""),
       .sql = WHO_WENT,
       .expected = "" },
-    { .name = "22: unless it is included",
+    { .name = "22: includePreferNoSchedule includes that effect",
       .input = ON_TAINTED("PreferNoSchedule"),
       .policy = TAINTS("includePreferNoSchedule: true"),
       .sql = WHO_WENT,

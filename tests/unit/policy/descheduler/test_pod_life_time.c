@@ -45,7 +45,7 @@ static const struct scenario scenarios[] = {
 static const struct policy_mistake mistakes[] = {
     { .name = "no criterion",
       .policy = LIFE_TIME("", "", ""),
-      .message = "PodLifeTime: it has no criterion" },
+      .message = "PodLifeTime: the plugin has no criterion" },
 };
 /* clang-format on */
 
