@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 
 #include "format/bounds.h"
+#include "input/readers/event_tables.h"
+#include "input/readers/openb.h"
+#include "input/readers/text_files.h"
 #include "input/readers/trace_file.h"
 #include "input/sniff.h"
 
@@ -76,8 +79,7 @@ static int read_file(struct trace_loader *loader, const char *path, bool in_fold
                     "files in a folder that hold no audit events or objects");
         return 0;
     }
-    struct stream *stream =
-        stream_open(path, !loader->options->one_thread, &loader->options->progress, reader->decoder.err);
+    struct stream *stream = stream_open(path, !loader->one_thread, loader->progress, reader->decoder.err);
     int status =
         stream ? read_stream(loader, name, stream, in_folder) : error_place(reader->decoder.err, "%s", name);
     stream_close(stream);

@@ -2,13 +2,14 @@
 #ifndef INPUT_FILES_H
 #define INPUT_FILES_H
 
-#include "input/load.h"
+#include "base/progress.h"
 #include "input/readers/job_log.h"
 
 struct trace_loader {
     struct reader reader;
     struct job_log jobs;
-    const struct load_options *options;
+    bool one_thread; /* do not decompress on a second thread */
+    const struct progress *progress;
 };
 
 /* Each returns 0, or -1 with the decoder's error set. */

@@ -1,7 +1,9 @@
 #include "input/load.h"
 
+#include "input/demand/demand_build.h"
 #include "input/files.h"
 #include "input/history/rewrite.h"
+#include "input/readers/clocks.h"
 #include "model/typical_pods.h"
 
 static struct reader reader_make(usec horizon, struct error *err)
@@ -138,12 +140,14 @@ static struct trace_loader begin(const struct load_options *options, struct erro
 {
     usec horizon =
         options->until == NEVER || options->dated ? options->until : options->from + options->until;
-    return (struct trace_loader){ .reader = reader_make(horizon, err), .options = options };
+    return (struct trace_loader){ .reader = reader_make(horizon, err),
+                                  .one_thread = options->one_thread,
+                                  .progress = &options->progress };
 }
 
-static struct trace *finish(struct trace_loader *loader, const char *name, int status)
+static struct trace *finish(struct trace_loader *loader, const struct load_options *options, const char *name,
+                            int status)
 {
-    const struct load_options *options = loader->options;
     struct reader *reader = &loader->reader;
     bool windowed = options->from || options->dated || (options->cuts && options->until != NEVER);
     sorted_writes lines = { 0 };
@@ -168,7 +172,7 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++)
         status = read_path(&loader, paths[i]);
-    return finish(&loader, count ? paths[0] : "", status);
+    return finish(&loader, options, count ? paths[0] : "", status);
 }
 
 struct trace *trace_load(const char *const *paths, size_t count, const struct progress *progress,
@@ -182,7 +186,7 @@ struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err)
 {
     struct trace_loader loader = begin(options, err);
-    return finish(&loader, name, read_bytes(&loader, name, bytes, size));
+    return finish(&loader, options, name, read_bytes(&loader, name, bytes, size));
 }
 
 struct trace *trace_load_text(const char *name, const char *text, struct error *err)

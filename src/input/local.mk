@@ -4,7 +4,8 @@ libpodsim_a_SOURCES += \
 	%D%/sniff.c %D%/sniff.h \
 	%D%/demand/demand_admissions.c \
 	%D%/demand/demand_autoscaling.c \
-	%D%/demand/demand_builder.c %D%/demand/demand_builder.h \
+	%D%/demand/demand_build.c %D%/demand/demand_build.h \
+	%D%/demand/demand_builder.h \
 	%D%/demand/demand_cordons.c \
 	%D%/demand/demand_gangs.c \
 	%D%/demand/demand_owners.c \
@@ -38,13 +39,13 @@ libpodsim_a_SOURCES += \
 	%D%/objects/reader.h \
 	%D%/readers/audit.c %D%/readers/audit.h \
 	%D%/readers/audit_wrappers.c \
-	%D%/readers/clocks.c \
-	%D%/readers/event_tables.c \
+	%D%/readers/clocks.c %D%/readers/clocks.h \
+	%D%/readers/event_tables.c %D%/readers/event_tables.h \
 	%D%/readers/job_log.c %D%/readers/job_log.h \
 	%D%/readers/job_log_nodes.c \
-	%D%/readers/openb.c \
+	%D%/readers/openb.c %D%/readers/openb.h \
 	%D%/readers/sacct.c \
 	%D%/readers/swf.c \
-	%D%/readers/text_files.c \
+	%D%/readers/text_files.c %D%/readers/text_files.h \
 	%D%/readers/trace_file.c %D%/readers/trace_file.h \
 	%D%/readers/watch.c %D%/readers/watch.h

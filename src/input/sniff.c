@@ -3,7 +3,9 @@
 #include <ctype.h>
 
 #include "format/json_records.h"
+#include "input/readers/event_tables.h"
 #include "input/readers/job_log.h"
+#include "input/readers/openb.h"
 #include "input/readers/trace_file.h"
 
 enum { SAMPLE = 256 * 1024, BINARY_SAMPLE = 1024 };

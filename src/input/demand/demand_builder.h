@@ -3,7 +3,8 @@
 #define INPUT_DEMAND_DEMAND_BUILDER_H
 
 #include "decode/batch_objects.h"
-#include "input/history/history_builder.h"
+#include "input/history/admission.h"
+#include "input/objects/places.h"
 
 /* What history holds of one workload; the same index as in the demand. */
 struct workload_history {
@@ -70,5 +71,8 @@ static inline struct shape_parts shape_parts_of(const struct shape *shape)
 void demand_build_cordons(struct trace *trace);
 /* Mark the steps that were a recorded autoscaler's doing, once all are in order. */
 void demand_build_autoscaling(struct trace *trace);
+
+/* Decide where each PersistentVolumeClaim's volume can be attached.  Call this after every shape is made. */
+void demand_build_pvcs(struct trace *trace);
 
 #endif

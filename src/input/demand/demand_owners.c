@@ -1,5 +1,6 @@
 /* demand_owners.c - which workloads there are, whose each pod is, and which controllers can be modelled */
 #include "base/hash.h"
+#include "base/text.h"
 #include "input/demand/demand_builder.h"
 
 struct owners {

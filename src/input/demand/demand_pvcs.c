@@ -2,7 +2,7 @@
  *
  * A volume that was provisioned for a pod is an outcome of that pod's placement, so a replay decides it
  * afresh. One that was there beforehand is demand. */
-#include "input/history/history_builder.h"
+#include "input/demand/demand_builder.h"
 
 struct evidence {
     const struct pvc_spec *pvc; /* its last version; NULL without a body */

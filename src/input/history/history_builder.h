@@ -31,11 +31,6 @@ void history_expand_selections(struct reader *reader, sorted_writes *lines); /* 
 void history_add_objects(struct trace *trace, const sorted_writes *lines, struct decoder *decoder);
 void history_add_pods(struct admission *admission, const sorted_writes *lines);
 
-void demand_build(struct admission *admission, const struct places *places);
-
-/* The last part of that: it needs every shape. */
-void demand_build_pvcs(struct trace *trace);
-
 #define GIVEN_TWICE_NOTE                                                                                     \
     "objects are given twice for one instant, and the later one counts; rename one, or give it podsim/at"
 

@@ -6,8 +6,8 @@
 #ifndef INPUT_OBJECTS_READER_H
 #define INPUT_OBJECTS_READER_H
 
+#include "base/text.h"
 #include "decode/decode.h"
-#include "format/stream.h"
 #include "input/objects/places.h"
 #include "model/trace.h"
 
@@ -30,15 +30,7 @@ struct reader {
     VEC(struct log_part) parts; /* the last is the file in hand */
 };
 
-/* Count an event of the file in hand. */
-void reader_count_event(struct reader *reader, usec time);
-
 void reader_note(struct reader *reader, enum note_id kind, const char *example, const char *text);
-
-/* Once every file is read: shift the logs whose clocks disagree, and give the trace its extent. */
-void align_clocks(struct reader *reader);
-
-/* Objects. */
 
 /* Fill in all that the object itself says.  The write already has its kind.  The caller sets the times and
  * the verb, and stores the write. */
@@ -66,15 +58,5 @@ void add_later(struct reader *reader, const struct write *object, enum verb verb
 
 /* The Jobs of a manifest's CronJob, whose own write has its name and times. */
 int read_cron_job(struct reader *reader, const struct write *cron_job, struct value object);
-
-/* Whole files, whose errors start with "NAME:LINE". */
-
-/* Audit events in any wrapping, watch events and objects, as JSON amid any other text or as YAML. */
-int read_json_file(struct reader *reader, const char *name, struct stream *stream);
-int read_yaml_file(struct reader *reader, const char *name, struct stream *stream);
-
-/* A table with an audit event in each row. */
-bool starts_event_table(const char *text, size_t size);
-int read_event_table(struct reader *reader, const char *name, const char *text, size_t size);
 
 #endif

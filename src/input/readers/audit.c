@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "decode/selector_text.h"
 #include "input/objects/patch.h"
+#include "input/readers/clocks.h"
 
 struct request {
     struct reader *reader;

@@ -1,11 +1,6 @@
-/* clocks.c - one clock for the logs of several API servers
- *
- * A pod is created before it is bound, bound before it starts, and starts before it ends.  Where two of those
- * stand in different files, they bound the difference between the files' clocks.  Nothing is shifted unless
- * some effect is logged clearly before its cause.  Then each file moves to the middle of what the bounds
- * allow, or just far enough where they hold on one side only. */
+#include "input/readers/clocks.h"
+
 #include "base/hash.h"
-#include "input/objects/reader.h"
 
 enum stage { CREATION, BINDING, START, END, STAGES };
 

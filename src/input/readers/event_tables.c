@@ -1,6 +1,5 @@
-/* event_tables.c - audit events as a log service's console exports them to CSV
- *
- * Either one column holds the whole event, or, in Azure's tables, each of its fields has a column. */
+#include "input/readers/event_tables.h"
+
 #include "format/csv.h"
 #include "input/readers/audit.h"
 

@@ -45,8 +45,4 @@ void job_log_add_nodes(struct reader *reader, const struct job_log *log);
 /* Amounts as a container's requests or a node's allocatable resources.  The caller owns them. */
 json_t *job_needs_json(const int64_t needs[JOB_NEEDS]);
 
-/* Alibaba's openb lists of nodes and of pods, which become writes at once. */
-bool starts_openb(const char *text, size_t size);
-int read_openb(struct reader *reader, const char *name, const char *text, size_t size);
-
 #endif

@@ -1,13 +1,10 @@
-/* openb.c - Alibaba's GPU trace of 2023, in the form that the FGD simulator's manifests give it
- *
- * A node offers gpu-count and gpu-milli, and has its model as a label.  A pod asks for GPUs in annotations:
- * how many, the thousandths of each, and the models that will do, separated by bars. */
+#include "input/readers/openb.h"
+
 #include <math.h>
 #include <strings.h>
 
 #include "decode/gpu_annotations.h"
 #include "format/csv.h"
-#include "input/readers/job_log.h"
 
 enum { NAME, CPU, MEMORY, GPUS, MODEL, THOUSANDTHS, PHASE, CREATION, DELETION, SCHEDULING, COLUMNS };
 

@@ -1,7 +1,5 @@
-/* text_files.c - a file's records, each to the reader of its kind
- *
- * A log is written by machines and comes with litter, which is counted and passed over.  Manifests and
- * inventories are read strictly, because there the same litter means a mistake. */
+#include "input/readers/text_files.h"
+
 #include "format/documents.h"
 #include "format/json_records.h"
 #include "input/readers/audit.h"

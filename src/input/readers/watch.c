@@ -1,6 +1,7 @@
 #include "input/readers/watch.h"
 
 #include "base/hash.h"
+#include "input/readers/clocks.h"
 
 bool is_watch_event(struct value document)
 {

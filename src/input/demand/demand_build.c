@@ -1,5 +1,5 @@
-/* demand_builder.c - demand from history: the order of the steps, and the objects that pass through unchanged
- */
+#include "input/demand/demand_build.h"
+
 #include "input/demand/demand_builder.h"
 
 static void demand_build_objects(struct trace *trace)
