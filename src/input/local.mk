@@ -35,6 +35,7 @@ libpodsim_a_SOURCES += \
 	%D%/objects/patch.h \
 	%D%/objects/patch_apply.c \
 	%D%/objects/patch_keep.c \
+	%D%/objects/phases.h \
 	%D%/objects/places.c %D%/objects/places.h \
 	%D%/objects/reader.h \
 	%D%/readers/audit.c %D%/readers/audit.h \

@@ -99,7 +99,8 @@ int sniff(struct stream *stream, struct guess *guess, struct error *err)
         return 0;
     guess->packed = is_binary(text, size);
     guess->format = guess->packed ? FORMAT_YAML : format_of_text(text, size);
-    guess->certain = !guess->packed && (guess->format > FORMAT_JSON || has(text, size, "\"auditID") ||
+    bool is_general_format = guess->format == FORMAT_YAML || guess->format == FORMAT_JSON;
+    guess->certain = !guess->packed && (!is_general_format || has(text, size, "\"auditID") ||
                                         has(text, size, "\"protoPayload") || has_object(text, size));
     return 0;
 }

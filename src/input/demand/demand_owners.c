@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
+#include "input/objects/phases.h"
 
 struct owners {
     struct demand_builder *builder;
@@ -143,7 +144,7 @@ static bool is_shown_whole(struct demand_builder *builder, const struct workload
                 trace->history.pods.at[workload_history->pods.at[0]].created > workload->since);
     }
     if (workload_history->pods.len == 0)
-        return first->write->phase < PHASE_SUCCEEDED && (trace->log_events == 0 || first->replicas == 0);
+        return !phase_has_ended(first->write->phase) && (trace->log_events == 0 || first->replicas == 0);
     if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
         return workload->kind == KIND_DAEMON_SET && trace->log_events == 0;
     int32_t active = 0;
@@ -200,7 +201,7 @@ static void decide_control(struct demand_builder *builder, struct workload *work
                     "is copied",
                     catalog_text(&trace->catalog, workload->kind_name),
                     in_name_only ? ", as they asked for no pods" : why);
-    else if (first && kind_is_workload(workload->kind) && first->write->phase < PHASE_SUCCEEDED)
+    else if (first && kind_is_workload(workload->kind) && !phase_has_ended(first->write->phase))
         notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
                   "workloads are older than the log and none of their pods is shown, so their load is "
                   "missing; give `kubectl get pods -A -o yaml` beside it");

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
+#include "input/objects/phases.h"
 
 struct revising {
     struct demand_builder *builder;
@@ -44,7 +45,7 @@ static bool is_tidying_up(const struct revising *revising, const struct version 
     int32_t outcomes[OUTCOMES] = { 0 };
     EACH (index, revising->workload_history->pods)
         outcomes[revising->builder->trace->history.pods.at[*index].outcome]++;
-    return deletion->write->phase >= PHASE_SUCCEEDED ||
+    return phase_has_ended(deletion->write->phase) ||
            outcomes[OUTCOME_SUCCEEDED] >= revising->workload->size ||
            outcomes[OUTCOME_FAILED] + outcomes[OUTCOME_EVICTED] > deletion->object->workload->backoff_limit;
 }

@@ -170,7 +170,8 @@ static const struct write *completed(struct changing *changing, const struct sto
                    : "the input does not show the object before them; give an inventory beside the log");
         return NULL;
     }
-    if ((write->flags & WRITE_WHOLE) || write->kind == KIND_POD || write->verb > VERB_UPDATE)
+    if ((write->flags & WRITE_WHOLE) || write->kind == KIND_POD ||
+        (write->verb != VERB_CREATE && write->verb != VERB_UPDATE))
         return write;
     if (write->verb == VERB_CREATE) {
         if (!story->oldest && !story->first_whole)

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/history/pod_records.h"
+#include "input/objects/phases.h"
 #include "model/clients.h"
 
 struct building {
@@ -110,10 +111,10 @@ static void apply_stated(struct building *building, struct pod_record_builder *r
     infer(building, record, CREATED, write, first_known(write->created, write->time));
     if (write->node)
         infer(building, record, BOUND, write, bound);
-    if (write->node && write->phase >= PHASE_RUNNING)
+    if (write->node && phase_has_started(write->phase))
         infer(building, record, STARTED, write, first_known(write->started, bound));
     bool is_the_end = write->source == SOURCE_LOG && write->verb == VERB_UPDATE && write->finished == NEVER;
-    if (write->phase >= PHASE_SUCCEEDED && record->pod.ended == NEVER && !is_the_end) {
+    if (phase_has_ended(write->phase) && record->pod.ended == NEVER && !is_the_end) {
         infer(building, record, ENDED, write,
               first_known(write->finished, first_known(write->started, bound)));
         record->final_phase = record->pod.ended != NEVER ? write->phase : PHASE_UNKNOWN;
@@ -152,10 +153,10 @@ static void apply_status(struct building *building, struct pod_record_builder *r
                          const struct write *write)
 {
     struct recorded_pod *pod = &record->pod;
-    record->has_status |= write->phase >= PHASE_RUNNING;
+    record->has_status |= phase_has_started(write->phase);
     /* The log's own time for a change of phase replaces a stated one. */
     enum milestone reached = write->phase == PHASE_RUNNING ? STARTED : ENDED;
-    if ((write->flags & WRITE_NEW_PHASE) && write->phase >= PHASE_RUNNING && !record->seen[reached] &&
+    if ((write->flags & WRITE_NEW_PHASE) && phase_has_started(write->phase) && !record->seen[reached] &&
         pod->deleted == NEVER &&
         *time_of(pod, reached) > trace_time(building->trace, write, write->time) - MINUTE)
         *time_of(pod, reached) = NEVER;
@@ -172,7 +173,7 @@ static void apply_status(struct building *building, struct pod_record_builder *r
         pod->reason = write->reason;
     if (write->phase == PHASE_RUNNING && pod->started == NEVER)
         witness(building, record, STARTED, write);
-    if (write->phase >= PHASE_SUCCEEDED) {
+    if (phase_has_ended(write->phase)) {
         witness(building, record, ENDED, write);
         record->final_phase = write->phase;
         if (pod->bound != NEVER) /* a short pod can end before it is ever reported running */

@@ -1,6 +1,7 @@
 /* capture.c - what podsim keeps of a Kubernetes object */
 #include "base/hash.h"
 #include "decode/gpu_annotations.h"
+#include "input/objects/phases.h"
 #include "input/objects/reader.h"
 
 struct pair {
@@ -48,8 +49,7 @@ static sym write_labels(struct decoder *decoder, struct value labels)
     EACH (pair, pairs) {
         struct brief room;
         const char *value = value_scalar(pair->value, &room);
-        if (!*pair->key || strpbrk(pair->key, ",=") || strchr(value, ',') ||
-            value_type(pair->value) >= VALUE_LIST)
+        if (!*pair->key || strpbrk(pair->key, ",=") || strchr(value, ',') || is_list_or_object(pair->value))
             decode_fail(decoder, pair->key,
                         "the label \"%s\" is not valid; use letters, digits, -, _ and . in its key and value",
                         pair->key);
@@ -224,7 +224,7 @@ void capture_pod_status(struct reader *reader, struct write *write, struct value
     EACH_CHILD (condition, value_at(status, "conditions")) {
         capture_condition(reader, write, condition.value);
         bool ready = same(text_at(condition.value, "type"), "Ready");
-        if (ready && write->phase >= PHASE_SUCCEEDED && write->finished == NEVER)
+        if (ready && phase_has_ended(write->phase) && write->finished == NEVER)
             write->finished = time_at(condition.value, "lastTransitionTime");
     }
 }

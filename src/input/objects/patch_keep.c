@@ -8,6 +8,11 @@ static const struct field pod_spec_field = OBJECT("spec", pod_spec_fields);
 static const struct field template_field = OBJECT("template", FIELDS(DROP("*")));
 static const struct field scalar_field = TEXT("");
 
+static bool is_scalar(const struct field *field)
+{
+    return field->type == FIELD_TEXT || field->type == FIELD_INTEGER || field->type == FIELD_FLAG;
+}
+
 static bool is_list(const struct field *field)
 {
     return field->type == FIELD_TEXTS || field->type == FIELD_OBJECTS || field->type == FIELD_SOME_OBJECTS;
@@ -45,9 +50,9 @@ static json_t *filter(enum kind kind, const struct field *field, struct value va
         return NULL;
     if (type == VALUE_ABSENT)
         return json_null();
-    if (field->type == FIELD_ANY || (type < VALUE_LIST && field->type <= FIELD_FLAG))
+    if (field->type == FIELD_ANY || (!is_list_or_object(value) && is_scalar(field)))
         return field_filter_copy(value, &(struct field)ANY(""));
-    if (type < VALUE_LIST || (type == VALUE_LIST) != is_list(field))
+    if (!is_list_or_object(value) || (type == VALUE_LIST) != is_list(field))
         return NULL;
     json_t *kept = type == VALUE_LIST ? json_array() : json_object();
     EACH_CHILD (child, value) {

@@ -30,6 +30,11 @@ struct reader {
     VEC(struct log_part) parts; /* the last is the file in hand */
 };
 
+static inline bool is_list_or_object(struct value value)
+{
+    return value_type(value) == VALUE_LIST || value_type(value) == VALUE_OBJECT;
+}
+
 void reader_note(struct reader *reader, enum note_id kind, const char *example, const char *text);
 
 /* Fill in all that the object itself says.  The write already has its kind.  The caller sets the times and

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "decode/selector_text.h"
 #include "input/objects/patch.h"
+#include "input/objects/phases.h"
 #include "input/readers/clocks.h"
 
 struct request {
@@ -163,7 +164,7 @@ static int read_collection_deletion(struct request *request)
             return -1;
         /* The list shows the pods as they were before: each still has its grace period to come. */
         if (one.write.name && one.write.kind == KIND_POD && one.write.node &&
-            one.write.phase < PHASE_SUCCEEDED)
+            !phase_has_ended(one.write.phase))
             vec_last(request->reader->trace->writes).flags &= (uint8_t)~WRITE_GONE;
     }
     return 0;
@@ -229,7 +230,7 @@ static int read_change(struct request *request, bool is_patch)
     struct value object = is_whole(request, event->response) || is_patch ? event->response : event->request;
     bool whole = is_whole(request, object);
     bool is_status = same(request->subresource, "status");
-    bool has_patch = is_patch && value_type(event->request) >= VALUE_LIST;
+    bool has_patch = is_patch && is_list_or_object(event->request);
     write->verb = VERB_UPDATE;
     if (whole && capture_object(request->reader, write, object))
         return -1;

@@ -1,6 +1,7 @@
 #include "input/readers/clocks.h"
 
 #include "base/hash.h"
+#include "input/objects/phases.h"
 
 enum stage { CREATION, BINDING, START, END, STAGES };
 
@@ -38,7 +39,7 @@ static enum stage stage_of(const struct write *write)
         return STAGES;
     if (write->verb == VERB_CREATE || write->verb == VERB_BIND)
         return write->verb == VERB_CREATE ? CREATION : BINDING;
-    if (!(write->flags & WRITE_NEW_PHASE) || write->phase < PHASE_RUNNING)
+    if (!(write->flags & WRITE_NEW_PHASE) || !phase_has_started(write->phase))
         return STAGES;
     return write->phase == PHASE_RUNNING ? START : END;
 }

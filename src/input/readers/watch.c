@@ -1,6 +1,7 @@
 #include "input/readers/watch.h"
 
 #include "base/hash.h"
+#include "input/objects/phases.h"
 #include "input/readers/clocks.h"
 
 bool is_watch_event(struct value document)
@@ -78,7 +79,7 @@ int read_watch_event(struct reader *reader, struct watch *watch, struct value ev
     usec time = latest_condition(object, write_latest_stated(&write));
     bool added = same(type, "ADDED");
     watch->clock = MAX(watch->clock, time);
-    if (added && (kind != KIND_POD || write.node || write.phase > PHASE_PENDING))
+    if (added && (kind != KIND_POD || write.node || phase_has_started(write.phase)))
         return read_manifest(reader, object, "");
     if (kind != KIND_POD || (same(type, "DELETED") && write.deleted == NEVER)) {
         time = watch->clock;
