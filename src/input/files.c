@@ -48,14 +48,14 @@ static int read_as(struct trace_loader *loader, const char *name, struct stream 
 static int read_stream(struct trace_loader *loader, const char *name, struct stream *stream, bool in_folder)
 {
     struct reader *reader = &loader->reader;
-    struct guess guess;
-    if (sniff(stream, &guess, reader->decoder.err))
+    struct detected_format detected;
+    if (sniff(stream, &detected, reader->decoder.err))
         return error_place(reader->decoder.err, "%s", name);
     size_t before = reader->recognised;
-    vec_push(reader->parts, (struct log_part){ .first = reader->trace->writes.len, .from = NEVER });
-    int status = read_as(loader, name, stream, guess.format);
-    vec_last(reader->parts).end = reader->trace->writes.len;
-    if (reader->recognised > before || (status && (guess.certain || !in_folder)))
+    vec_push(reader->files, (struct log_file){ .first = reader->trace->writes.len, .from = NEVER });
+    int status = read_as(loader, name, stream, detected.format);
+    vec_last(reader->files).end = reader->trace->writes.len;
+    if (reader->recognised > before || (status && (detected.certain || !in_folder)))
         return status;
     if (!in_folder) {
         const char *slash = strrchr(name, '/');
@@ -63,9 +63,10 @@ static int read_stream(struct trace_loader *loader, const char *name, struct str
                     "files hold no audit events, objects or jobs; check the command that made them");
         return 0;
     }
-    reader_note(reader, guess.packed ? NOTE_WARNING : NOTE_SKIPPED, strrchr(name, '/') + 1,
-                guess.packed ? "files in a folder are not text, and are left out; unpack any that hold logs"
-                             : "files in a folder that hold no audit events or objects");
+    reader_note(reader, detected.binary ? NOTE_WARNING : NOTE_SKIPPED, strrchr(name, '/') + 1,
+                detected.binary
+                    ? "files in a folder are not text, and are left out; unpack any that hold logs"
+                    : "files in a folder that hold no audit events or objects");
     return 0;
 }
 

@@ -6,9 +6,9 @@
 #include "input/readers/clocks.h"
 #include "model/typical_pods.h"
 
-static struct reader reader_make(usec horizon, struct error *err)
+static struct reader reader_make(usec cron_horizon, struct error *err)
 {
-    struct reader reader = { .trace = trace_create(), .horizon = horizon };
+    struct reader reader = { .trace = trace_create(), .cron_horizon = cron_horizon };
     decoder_init(&reader.decoder, &reader.trace->catalog, err);
     return reader;
 }
@@ -17,7 +17,7 @@ static struct reader reader_make(usec horizon, struct error *err)
 static struct trace *reader_finish(struct reader *reader, int status)
 {
     decoder_release(&reader->decoder);
-    vec_release(reader->parts);
+    vec_release(reader->files);
     map_release(&reader->seen);
     places_release(&reader->places);
     if (status)
@@ -25,22 +25,22 @@ static struct trace *reader_finish(struct reader *reader, int status)
     return status ? NULL : reader->trace;
 }
 
-static int write_script(struct reader *reader, sorted_writes *lines)
+static int prepare_writes(struct reader *reader, sorted_writes *sorted)
 {
-    if (history_sort_writes(reader->trace, lines, reader->decoder.err))
+    if (history_sort_writes(reader->trace, sorted, reader->decoder.err))
         return -1;
-    history_name_pods(reader->trace, lines);
-    history_apply_changes(reader, lines);
-    history_expand_selections(reader, lines);
+    history_name_pods(reader->trace, sorted);
+    history_apply_changes(reader, sorted);
+    history_expand_selector_deletions(reader, sorted);
     return reader->decoder.failed ? -1 : 0;
 }
 
-static int fold(struct reader *reader, const sorted_writes *lines)
+static int build_history_and_demand(struct reader *reader, const sorted_writes *sorted)
 {
     struct admission admission;
-    history_add_objects(reader->trace, lines, &reader->decoder);
+    history_add_objects(reader->trace, sorted, &reader->decoder);
     admission_init(&admission, reader->trace, &reader->decoder);
-    history_add_pods(&admission, lines);
+    history_add_pods(&admission, sorted);
     demand_build(&admission, &reader->places);
     typical_pods_choose(&reader->trace->catalog, &reader->trace->demand);
     admission_release(&admission);
@@ -48,8 +48,8 @@ static int fold(struct reader *reader, const sorted_writes *lines)
 }
 
 /* Give the new trace the window's extent, and the window its writes. */
-static int cut(struct reader *reader, const sorted_writes *lines, const struct load_options *options,
-               struct trace *retold, write_list *writes)
+static int select_window(struct reader *reader, const sorted_writes *sorted,
+                         const struct load_options *options, struct trace *rewritten, write_list *writes)
 {
     const struct trace *trace = reader->trace;
     struct error *err = reader->decoder.err;
@@ -65,17 +65,18 @@ static int cut(struct reader *reader, const sorted_writes *lines, const struct l
                          duration_text(trace->end).text, trace->origin ? " from " : "",
                          trace->origin ? timestamp_text(trace->origin).text : "");
     usec until = options->cuts && options->until != NEVER ? from + options->until : NEVER;
-    if (fold(reader, lines))
+    if (build_history_and_demand(reader, sorted))
         return -1;
-    *writes = window_writes(reader, lines, from, until);
+    *writes = window_writes(reader, sorted, from, until);
     if (trace->log_events) {
-        retold->log_from = trace->origin + from;
-        retold->log_to = MAX(retold->log_from, trace->origin + MIN(until, trace->log_to - trace->origin));
+        rewritten->log_from = trace->origin + from;
+        rewritten->log_to =
+            MAX(rewritten->log_from, trace->origin + MIN(until, trace->log_to - trace->origin));
     }
     return 0;
 }
 
-static void transplant(const write_list *writes, const struct catalog *catalog, struct trace *retold)
+static void copy_writes(const write_list *writes, const struct catalog *catalog, struct trace *rewritten)
 {
     EACH (original, *writes) {
         struct write write = *original;
@@ -84,28 +85,28 @@ static void transplant(const write_list *writes, const struct catalog *catalog, 
                                &write.patch,     &write.pod_labels, &write.pod_annotations, &write.pod_spec,
                                &write.node,      &write.nominated,  &write.message,         &write.reason };
         for (size_t i = 0; i < ARRAY_LEN(texts); i++)
-            *texts[i] = catalog_intern(&retold->catalog, catalog_text(catalog, *texts[i]));
-        vec_push(retold->writes, write);
+            *texts[i] = catalog_intern(&rewritten->catalog, catalog_text(catalog, *texts[i]));
+        vec_push(rewritten->writes, write);
     }
 }
 
 /* What was counted on the way still holds, unless the new trace counts it again.  A note can quote a name. */
-static void carry_notes(const struct notes *notes, bool anonymous, struct trace *retold)
+static void carry_notes(const struct notes *notes, bool anonymous, struct trace *rewritten)
 {
     EACH (note, *notes) {
-        bool again = false;
-        EACH (other, retold->history_notes)
-            again |= same(other->text, note->text);
-        bool quotes = anonymous && (note->id == NOTE_UNKNOWN_FIELD || note->id == NOTE_UNKNOWN_KIND ||
-                                    note->id == NOTE_UNNEEDED_KIND);
-        if (!again)
-            notes_add(&retold->reading_notes, note->id, note->count, anonymous ? "" : note->example,
-                      quotes ? "objects have a kind or a field that podsim does not read" : note->text);
+        bool counted_again = false;
+        EACH (other, rewritten->history_notes)
+            counted_again |= same(other->text, note->text);
+        bool quotes_name = anonymous && (note->id == NOTE_UNKNOWN_FIELD || note->id == NOTE_UNKNOWN_KIND ||
+                                         note->id == NOTE_UNNEEDED_KIND);
+        if (!counted_again)
+            notes_add(&rewritten->reading_notes, note->id, note->count, anonymous ? "" : note->example,
+                      quotes_name ? "objects have a kind or a field that podsim does not read" : note->text);
     }
 }
 
 /* Replace the reader and the script by those of the trace as the options want it. */
-static int rewrite(struct reader *reader, sorted_writes *lines, const struct load_options *options,
+static int rewrite(struct reader *reader, sorted_writes *sorted, const struct load_options *options,
                    bool windowed)
 {
     struct reader next = reader_make(NEVER, reader->decoder.err);
@@ -116,63 +117,63 @@ static int rewrite(struct reader *reader, sorted_writes *lines, const struct loa
     next.trace->log_events = reader->trace->log_events;
     next.trace->log_from = reader->trace->log_from;
     next.trace->log_to = reader->trace->log_to;
-    int status = windowed ? cut(reader, lines, options, next.trace, &writes) : 0;
-    for (size_t i = 0; !windowed && i < lines->len; i++)
-        vec_push(writes, *lines->at[i]);
+    int status = windowed ? select_window(reader, sorted, options, next.trace, &writes) : 0;
+    for (size_t i = 0; !windowed && i < sorted->len; i++)
+        vec_push(writes, *sorted->at[i]);
     if (options->anonymize) {
         anonymize_writes(&reader->decoder, &writes);
     } else {
         next.places = reader->places;
         reader->places = (struct places){ 0 };
     }
-    transplant(&writes, &reader->trace->catalog, next.trace);
+    copy_writes(&writes, &reader->trace->catalog, next.trace);
     vec_release(writes);
-    vec_release(*lines);
+    vec_release(*sorted);
     reader_finish(reader, -1);
     *reader = next;
-    status = status ? status : write_script(reader, lines);
+    status = status ? status : prepare_writes(reader, sorted);
     carry_notes(&notes, options->anonymize, reader->trace);
     notes_release(&notes);
     return status;
 }
 
-static struct trace_loader begin(const struct load_options *options, struct error *err)
+static struct trace_loader loader_make(const struct load_options *options, struct error *err)
 {
-    usec horizon =
+    usec cron_horizon =
         options->until == NEVER || options->dated ? options->until : options->from + options->until;
-    return (struct trace_loader){ .reader = reader_make(horizon, err),
+    return (struct trace_loader){ .reader = reader_make(cron_horizon, err),
                                   .one_thread = options->one_thread,
                                   .progress = &options->progress };
 }
 
-static struct trace *finish(struct trace_loader *loader, const struct load_options *options, const char *name,
-                            int status)
+static struct trace *loader_finish(struct trace_loader *loader, const struct load_options *options,
+                                   const char *name, int status)
 {
     struct reader *reader = &loader->reader;
     bool windowed = options->from || options->dated || (options->cuts && options->until != NEVER);
-    sorted_writes lines = { 0 };
+    sorted_writes sorted = { 0 };
     if (status) {
         vec_release(loader->jobs.jobs);
         return reader_finish(reader, status);
     }
     job_log_finish(reader, &loader->jobs);
     align_clocks(reader);
-    if (write_script(reader, &lines) ||
-        ((windowed || options->anonymize) && rewrite(reader, &lines, options, windowed)) ||
-        fold(reader, &lines))
+    if (prepare_writes(reader, &sorted) ||
+        ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
+        build_history_and_demand(reader, &sorted))
         status = error_place(reader->decoder.err, "%s", name);
-    vec_release(lines);
+    vec_release(sorted);
     return reader_finish(reader, status);
 }
 
 struct trace *trace_load_with(const char *const *paths, size_t count, const struct load_options *options,
                               struct error *err)
 {
-    struct trace_loader loader = begin(options, err);
+    struct trace_loader loader = loader_make(options, err);
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++)
         status = read_path(&loader, paths[i]);
-    return finish(&loader, options, count ? paths[0] : "", status);
+    return loader_finish(&loader, options, count ? paths[0] : "", status);
 }
 
 struct trace *trace_load(const char *const *paths, size_t count, const struct progress *progress,
@@ -185,8 +186,8 @@ struct trace *trace_load(const char *const *paths, size_t count, const struct pr
 struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err)
 {
-    struct trace_loader loader = begin(options, err);
-    return finish(&loader, options, name, read_bytes(&loader, name, bytes, size));
+    struct trace_loader loader = loader_make(options, err);
+    return loader_finish(&loader, options, name, read_bytes(&loader, name, bytes, size));
 }
 
 struct trace *trace_load_text(const char *name, const char *text, struct error *err)

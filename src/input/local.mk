@@ -2,19 +2,19 @@ libpodsim_a_SOURCES += \
 	%D%/files.c %D%/files.h \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
-	%D%/demand/demand_admissions.c \
 	%D%/demand/demand_autoscaling.c \
 	%D%/demand/demand_build.c %D%/demand/demand_build.h \
 	%D%/demand/demand_builder.h \
 	%D%/demand/demand_cordons.c \
 	%D%/demand/demand_gangs.c \
+	%D%/demand/demand_kueue.c \
 	%D%/demand/demand_owners.c \
 	%D%/demand/demand_pvcs.c \
 	%D%/demand/demand_revisions.c \
 	%D%/demand/demand_tasks.c \
 	%D%/demand/demand_volcano_jobs.c \
-	%D%/demand/gang_terms.c \
-	%D%/demand/gang_work.c \
+	%D%/demand/gang_run_times.c \
+	%D%/demand/gang_spec.c \
 	%D%/history/admission.c %D%/history/admission.h \
 	%D%/history/admission_defaults.c \
 	%D%/history/anonymize.c \
@@ -23,7 +23,7 @@ libpodsim_a_SOURCES += \
 	%D%/history/history_names.c \
 	%D%/history/history_objects.c \
 	%D%/history/history_pods.c \
-	%D%/history/history_selections.c \
+	%D%/history/history_selector_deletions.c \
 	%D%/history/history_timeline.c \
 	%D%/history/pod_records.c %D%/history/pod_records.h \
 	%D%/history/rewrite.h \

@@ -10,22 +10,22 @@
 
 enum { SAMPLE = 256 * 1024, BINARY_SAMPLE = 1024 };
 
-static bool has(const char *text, size_t size, const char *part)
+static bool has(const char *text, size_t size, const char *needle)
 {
-    return memmem(text, size, part, strlen(part));
+    return memmem(text, size, needle, strlen(needle));
 }
 
 /* A log that was truncated under its writer starts with NULs, as many as it once had bytes. */
-static int skip_hole(struct stream *stream, struct error *err)
+static int skip_leading_nuls(struct stream *stream, struct error *err)
 {
     for (;;) {
         size_t size;
-        size_t hole = 0;
+        size_t nuls = 0;
         const char *text = stream_window(stream, &size);
-        while (hole < size && !text[hole])
-            hole++;
-        stream_consume(stream, hole);
-        int status = size - hole < SAMPLE ? stream_fill(stream, err) : 0;
+        while (nuls < size && !text[nuls])
+            nuls++;
+        stream_consume(stream, nuls);
+        int status = size - nuls < SAMPLE ? stream_fill(stream, err) : 0;
         if (status <= 0)
             return status;
     }
@@ -34,11 +34,12 @@ static int skip_hole(struct stream *stream, struct error *err)
 /* One run of NULs is a hole in a log.  More, or other control characters, are an archive or UTF-16. */
 static bool is_binary(const char *text, size_t size)
 {
-    size_t oddities = 0;
+    size_t control_characters = 0;
     for (size_t i = 1; i < MIN(size, BINARY_SAMPLE); i++)
-        oddities += text[i] ? iscntrl((unsigned char)text[i]) && !strchr("\t\r\n\f\x1b\x1e", text[i])
-                            : text[i - 1] != '\0';
-    return oddities > 1;
+        control_characters += text[i]
+                                  ? iscntrl((unsigned char)text[i]) && !strchr("\t\r\n\f\x1b\x1e", text[i])
+                                  : text[i - 1] != '\0';
+    return control_characters > 1;
 }
 
 /* An event that is indented, listed or quoted is part of a YAML document. */
@@ -87,20 +88,20 @@ static enum format format_of_text(const char *text, size_t size)
     return starts_with_time(text) || strlen(text) + BINARY_SAMPLE < size ? FORMAT_JSON : FORMAT_YAML;
 }
 
-int sniff(struct stream *stream, struct guess *guess, struct error *err)
+int sniff(struct stream *stream, struct detected_format *detected, struct error *err)
 {
     size_t size;
-    if (skip_hole(stream, err))
+    if (skip_leading_nuls(stream, err))
         return -1;
     const char *text = stream_window(stream, &size);
     size = MIN(size, 4 * SAMPLE);
-    *guess = (struct guess){ FORMAT_TRACE, .certain = true };
+    *detected = (struct detected_format){ FORMAT_TRACE, .certain = true };
     if (starts_trace_file(text, size))
         return 0;
-    guess->packed = is_binary(text, size);
-    guess->format = guess->packed ? FORMAT_YAML : format_of_text(text, size);
-    bool is_general_format = guess->format == FORMAT_YAML || guess->format == FORMAT_JSON;
-    guess->certain = !guess->packed && (!is_general_format || has(text, size, "\"auditID") ||
-                                        has(text, size, "\"protoPayload") || has_object(text, size));
+    detected->binary = is_binary(text, size);
+    detected->format = detected->binary ? FORMAT_YAML : format_of_text(text, size);
+    bool is_general_format = detected->format == FORMAT_YAML || detected->format == FORMAT_JSON;
+    detected->certain = !detected->binary && (!is_general_format || has(text, size, "\"auditID") ||
+                                              has(text, size, "\"protoPayload") || has_object(text, size));
     return 0;
 }

@@ -15,13 +15,13 @@ enum format {
     FORMAT_OPENB,
 };
 
-struct guess {
+struct detected_format {
     enum format format;
     bool certain; /* it is plainly meant for podsim */
-    bool packed;  /* it is not text */
+    bool binary;  /* it is not text */
 };
 
 /* Fill the stream's window, and consume any NULs that it starts with.  Return 0, or -1 with err set. */
-int sniff(struct stream *stream, struct guess *guess, struct error *err);
+int sniff(struct stream *stream, struct detected_format *detected, struct error *err);
 
 #endif

@@ -9,11 +9,11 @@
 
 struct evidence {
     struct trace *trace;
-    struct map own_writes; /* (node's name, verb), for what an autoscaler itself did to it */
-    struct map condemned;  /* nodes that it has on their way out */
+    struct map own_writes;         /* (node's name, verb), for what an autoscaler itself did to it */
+    struct map marked_for_removal; /* nodes that it has on their way out */
     struct map seen;
-    bool at_work;    /* the log shows one */
-    usec first_work; /* nodes from before it cannot have come for pods' sake */
+    bool has_autoscaler;    /* the log shows one */
+    usec first_pod_created; /* nodes from before it cannot have come for pods' sake */
 };
 
 static void gather(struct evidence *evidence)
@@ -23,17 +23,17 @@ static void gather(struct evidence *evidence)
         if (write->source != SOURCE_LOG || (write->kind != KIND_NODE && write->verb != VERB_EVICT) ||
             !client_is_autoscaler(catalog_text(&trace->catalog, write->client)))
             continue;
-        evidence->at_work = true;
+        evidence->has_autoscaler = true;
         if (write->kind == KIND_NODE)
             map_set(&evidence->own_writes, key_pair(write->name, write->verb), 1);
     }
     EACH (version, trace->history.versions)
-        evidence->at_work |=
+        evidence->has_autoscaler |=
             version->object->kind == KIND_NODE && node_is_condemned(&trace->catalog, version->object);
-    evidence->first_work = trace->history.pods.len ? MAX(0, trace->history.pods.at[0].created) : NEVER;
+    evidence->first_pod_created = trace->history.pods.len ? MAX(0, trace->history.pods.at[0].created) : NEVER;
 }
 
-static bool did(const struct evidence *evidence, const struct object *node, enum verb verb)
+static bool autoscaler_wrote(const struct evidence *evidence, const struct object *node, enum verb verb)
 {
     return map_get(&evidence->own_writes, key_pair(node->name, verb));
 }
@@ -44,44 +44,45 @@ static bool is_karpenters(const struct catalog *catalog, const struct object *no
            labels_get(node->labels, symbols_find(&catalog->symbols, "karpenter.sh/provisioner-name")) != NONE;
 }
 
-static bool was_ordered(const struct evidence *evidence, const struct version *first,
-                        const struct object *last)
+static bool was_added_by_autoscaler(const struct evidence *evidence, const struct version *first,
+                                    const struct object *last)
 {
     struct trace *trace = evidence->trace;
     if (first->write->source == SOURCE_MANIFEST || first->time == 0)
         return false;
-    if (did(evidence, last, VERB_CREATE) || is_karpenters(&trace->catalog, last))
+    if (autoscaler_wrote(evidence, last, VERB_CREATE) || is_karpenters(&trace->catalog, last))
         return true;
-    bool likely = evidence->at_work && first->time > evidence->first_work &&
+    bool likely = evidence->has_autoscaler && first->time > evidence->first_pod_created &&
                   !node_is_control_plane(&trace->catalog, last);
     notes_add(&trace->demand_notes, NOTE_GUESS, likely, catalog_text(&trace->catalog, last->name),
               "nodes joined while an autoscaler was at work, and are taken to be its doing");
     return likely;
 }
 
-enum action { NO_ACTION, ORDERS, CONDEMNS, REMOVES };
+enum action { NO_ACTION, ADDS, MARKS_FOR_REMOVAL, REMOVES };
 
-static enum action judge(struct evidence *evidence, const struct version *version, const struct object *last)
+static enum action action_of(struct evidence *evidence, const struct version *version,
+                             const struct object *last)
 {
     const struct catalog *catalog = &evidence->trace->catalog;
     const struct object *node = version->object;
-    bool was_condemned = map_get(&evidence->condemned, node->id);
+    bool was_marked = map_get(&evidence->marked_for_removal, node->id);
     if (version->gone) {
         map_set(&evidence->seen, node->id, 0);
-        map_set(&evidence->condemned, node->id, 0);
+        map_set(&evidence->marked_for_removal, node->id, 0);
         return version->write->source != SOURCE_MANIFEST &&
-                       (was_condemned || did(evidence, node, VERB_DELETE))
+                       (was_marked || autoscaler_wrote(evidence, node, VERB_DELETE))
                    ? REMOVES
                    : NO_ACTION;
     }
-    bool cordoned_by_it =
+    bool cordoned_by_autoscaler =
         node->node->unschedulable &&
-        (was_condemned || client_is_autoscaler(catalog_text(catalog, version->write->client)));
-    bool condemned = node_is_condemned(catalog, node) || cordoned_by_it;
-    map_set(&evidence->condemned, node->id, condemned);
+        (was_marked || client_is_autoscaler(catalog_text(catalog, version->write->client)));
+    bool marked_for_removal = node_is_condemned(catalog, node) || cordoned_by_autoscaler;
+    map_set(&evidence->marked_for_removal, node->id, marked_for_removal);
     if (map_add(&evidence->seen, node->id, 1) == 1)
-        return was_ordered(evidence, version, last) ? ORDERS : NO_ACTION;
-    return condemned && version->write->source == SOURCE_LOG ? CONDEMNS : NO_ACTION;
+        return was_added_by_autoscaler(evidence, version, last) ? ADDS : NO_ACTION;
+    return marked_for_removal && version->write->source == SOURCE_LOG ? MARKS_FOR_REMOVAL : NO_ACTION;
 }
 
 /* The maps hold actions, by the address of the object in the step.  A drain is the autoscaler's while the
@@ -91,7 +92,7 @@ static void mark_steps(struct demand *demand, const struct map *puts, const stru
     struct map latest = { 0 }; /* action, by node */
     EACH (step, demand->steps) {
         if (step->type == STEP_DRAIN)
-            step->by_autoscaler = map_get(&latest, step->subject) == CONDEMNS;
+            step->by_autoscaler = map_get(&latest, step->subject) == MARKS_FOR_REMOVAL;
         if (!step_node(step))
             continue;
         int64_t action = map_get(step->type == STEP_PUT ? puts : drops, (uintptr_t)step->object);
@@ -116,10 +117,10 @@ void demand_build_autoscaling(struct trace *trace)
     EACH (version, trace->history.versions)
         if (version->object->kind == KIND_NODE)
             map_set(version->gone ? &drops : &puts, (uintptr_t)version->object,
-                    judge(&evidence, version, map_pointer(&last, version->object->id)));
+                    action_of(&evidence, version, map_pointer(&last, version->object->id)));
     mark_steps(&trace->demand, &puts, &drops);
     map_release(&evidence.own_writes);
-    map_release(&evidence.condemned);
+    map_release(&evidence.marked_for_removal);
     map_release(&evidence.seen);
     map_release(&last);
     map_release(&puts);

@@ -50,13 +50,13 @@ struct gang_draft {
     const struct write *declaration; /* its PodGroup, else its owner, else its first pod; or NULL */
     const struct gang_tags *owner_tags, *pod_tags;
     VEC(struct gang_part) parts;
-    bool found_running;
+    bool already_running;
 };
 
 /* The steps of demand_build_gangs.  The first takes the draft's parts. */
-void declare_gang(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft);
-void undo_admissions(struct demand_builder *builder, const struct gang_draft *drafts);
-void measure_gang_work(struct trace *trace);
+void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft);
+void undo_kueue_admissions(struct demand_builder *builder, const struct gang_draft *drafts);
+void measure_gang_run_times(struct trace *trace);
 
 /* What a shape was made from, less what admission adds. */
 static inline struct shape_parts shape_parts_of(const struct shape *shape)

@@ -107,7 +107,7 @@ static struct membership join(struct grouping *grouping, uint32_t gang, const st
 }
 
 /* The most pods that a modelled workload runs at one time, surges apart. */
-static int32_t width_of(const struct workload_history *workload_history)
+static int32_t most_pods_at_once(const struct workload_history *workload_history)
 {
     int32_t width = 0;
     EACH (version, workload_history->versions) {
@@ -129,8 +129,9 @@ static void join_templates(struct grouping *grouping, uint32_t index)
             gang_tags_of(&builder->batch, revision->shape->labels->text, revision->annotations);
         bool first = workload->gang == NONE;
         uint32_t gang = first ? gang_of(grouping, index, tags) : workload->gang;
-        int32_t count =
-            first && !workload->is_volcano_job ? width_of(&builder->workload_histories.at[index]) : 0;
+        int32_t count = first && !workload->is_volcano_job
+                            ? most_pods_at_once(&builder->workload_histories.at[index])
+                            : 0;
         revision->part = join(grouping, gang, revision->shape, tags, count).part;
     }
 }
@@ -151,7 +152,7 @@ static void join_task(struct grouping *grouping, struct task *task)
     uint32_t gang = workload->modelled ? workload->gang : gang_of(grouping, task->workload, tags);
     task->member =
         join(grouping, gang, task->shape, tags, workload->modelled ? workload->is_volcano_job : task->prompt);
-    grouping->drafts.at[gang].found_running |= task->node != NONE && task->created < 0;
+    grouping->drafts.at[gang].already_running |= task->node != NONE && task->created < 0;
 }
 
 static void link_pod(struct grouping *grouping, struct recorded_pod *pod, uint32_t task)
@@ -176,9 +177,9 @@ void demand_build_gangs(struct demand_builder *builder)
     EACH (pod, trace->history.pods)
         link_pod(&grouping, pod, builder->task_of[pod - trace->history.pods.at]);
     EACH (draft, grouping.drafts)
-        declare_gang(builder, &trace->demand.gangs.at[draft - grouping.drafts.at], draft);
-    undo_admissions(builder, grouping.drafts.at);
-    measure_gang_work(trace);
+        read_gang_spec(builder, &trace->demand.gangs.at[draft - grouping.drafts.at], draft);
+    undo_kueue_admissions(builder, grouping.drafts.at);
+    measure_gang_run_times(trace);
     vec_release(grouping.drafts);
     map_release(&grouping.groups);
     map_release(&grouping.parts);

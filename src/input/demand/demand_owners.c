@@ -50,7 +50,7 @@ static bool belongs_to_deployment(const struct owners *owners, const struct writ
            admission_workload(owners->builder->admission, KIND_DEPLOYMENT, set->namespace, set->owner_name);
 }
 
-static void file_version(struct owners *owners, const struct version *version)
+static void add_version(struct owners *owners, const struct version *version)
 {
     const struct write *write = version->write;
     sym kind = owners->kind_names[write->kind];
@@ -167,18 +167,18 @@ static bool is_owner_in_name_only(const struct trace *trace, const struct worklo
     return false;
 }
 
-static void decide_control(struct demand_builder *builder, struct workload *workload,
-                           const struct workload_history *workload_history)
+static void decide_if_modelled(struct demand_builder *builder, struct workload *workload,
+                               const struct workload_history *workload_history)
 {
     struct trace *trace = builder->trace;
     const struct version *first = workload_history->versions.len ? workload_history->versions.at[0] : NULL;
     if (first)
         workload->since = first->found ? MAX(first->time, trace->snapshot) : first->time;
-    bool places_its_own =
+    bool sets_node_name =
         first && first->write->node && workload_history->pods.len; /* by spec.nodeName in its template */
     bool in_name_only =
         first && kind_is_workload(workload->kind) && is_owner_in_name_only(trace, workload_history);
-    workload->modelled = first && !places_its_own && !in_name_only &&
+    workload->modelled = first && !sets_node_name && !in_name_only &&
                          (!first->found || is_shown_whole(builder, workload, workload_history));
     workload->is_volcano_job = workload->modelled && workload->kind == KIND_VOLCANO_JOB;
     if (workload->modelled)
@@ -192,7 +192,7 @@ static void decide_control(struct demand_builder *builder, struct workload *work
     if (workload->bare)
         return;
     struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
-    const char *why = (!kind_is_workload(workload->kind) && !first) || places_its_own
+    const char *why = (!kind_is_workload(workload->kind) && !first) || sets_node_name
                           ? ""
                           : ", as the input shows only part of them";
     if (workload_history->pods.len)
@@ -215,7 +215,7 @@ void demand_build_owners(struct demand_builder *builder)
         owners.kind_names[kind] = catalog_intern(owners.catalog, kind_qualified(kind).text);
     owners.pod_group = catalog_intern(owners.catalog, "PodGroup");
     EACH (version, trace->history.versions)
-        file_version(&owners, version);
+        add_version(&owners, version);
     for (uint32_t index = 0; index < trace->history.pods.len; index++) {
         struct recorded_pod *pod = &trace->history.pods.at[index];
         pod->workload = find_owner(&owners, pod);
@@ -232,7 +232,8 @@ void demand_build_owners(struct demand_builder *builder)
                       "level RequestResponse");
     }
     for (size_t index = 0; index < builder->workload_histories.len; index++)
-        decide_control(builder, &trace->demand.workloads.at[index], &builder->workload_histories.at[index]);
+        decide_if_modelled(builder, &trace->demand.workloads.at[index],
+                           &builder->workload_histories.at[index]);
     map_release(&owners.latest);
     map_release(&owners.submitted);
 }

@@ -66,7 +66,7 @@ static void gather_pods(const struct trace *trace, struct evidence *evidence, co
     }
 }
 
-static struct pvc_topology judge(const struct evidence *pvc, const char **guess)
+static struct pvc_topology topology_of(const struct evidence *pvc, const char **guess)
 {
     if (pvc->first && !pvc->first->in_place && pvc->bound > MAX(0, pvc->first->created))
         return (struct pvc_topology){ .follows_first_pod = true };
@@ -93,7 +93,7 @@ void demand_build_pvcs(struct trace *trace)
     gather_pods(trace, evidence, zones);
     for (size_t id = 0; id < pvcs; id++) {
         const char *guess = NULL;
-        vec_push(trace->demand.pvcs, judge(&evidence[id], &guess));
+        vec_push(trace->demand.pvcs, topology_of(&evidence[id], &guess));
         if (!evidence[id].used)
             continue;
         struct full_name name = catalog_full_name(catalog, catalog->names[KIND_PVC].at[id].namespace,

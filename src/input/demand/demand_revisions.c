@@ -7,7 +7,7 @@
 #include "input/demand/demand_builder.h"
 #include "input/objects/phases.h"
 
-struct revising {
+struct revisions_state {
     struct demand_builder *builder;
     struct catalog *catalog;
     struct workload *workload;
@@ -23,46 +23,45 @@ static uint32_t find_revision(const struct workload *workload, uint64_t digest)
     return NONE;
 }
 
-static uint32_t add_revision(struct revising *revising, uint64_t digest, const struct write *template)
+static uint32_t add_revision(struct revisions_state *state, uint64_t digest, const struct write *template)
 {
-    if (find_revision(revising->workload, digest) == NONE) {
-        vec_push(revising->workload->revisions,
+    if (find_revision(state->workload, digest) == NONE) {
+        vec_push(state->workload->revisions,
                  (struct revision){ .digest = digest,
-                                    .prefix = revising->workload->name,
+                                    .prefix = state->workload->name,
                                     .annotations = template ? template->pod_annotations : 0,
                                     .run_time = template ? template->duration : NEVER });
-        vec_push(revising->templates, template);
+        vec_push(state->templates, template);
     }
-    return find_revision(revising->workload, digest);
+    return find_revision(state->workload, digest);
 }
 
 /* The removal of a Job that has finished follows from its finishing, so a slower policy must not be cut
  * short. */
-static bool is_tidying_up(const struct revising *revising, const struct version *deletion)
+static bool is_cleanup_of_finished_job(const struct revisions_state *state, const struct version *deletion)
 {
-    if (revising->workload->kind != KIND_JOB || deletion->write->source == SOURCE_MANIFEST)
+    if (state->workload->kind != KIND_JOB || deletion->write->source == SOURCE_MANIFEST)
         return false;
     int32_t outcomes[OUTCOMES] = { 0 };
-    EACH (index, revising->workload_history->pods)
-        outcomes[revising->builder->trace->history.pods.at[*index].outcome]++;
-    return phase_has_ended(deletion->write->phase) ||
-           outcomes[OUTCOME_SUCCEEDED] >= revising->workload->size ||
+    EACH (index, state->workload_history->pods)
+        outcomes[state->builder->trace->history.pods.at[*index].outcome]++;
+    return phase_has_ended(deletion->write->phase) || outcomes[OUTCOME_SUCCEEDED] >= state->workload->size ||
            outcomes[OUTCOME_FAILED] + outcomes[OUTCOME_EVICTED] > deletion->object->workload->backoff_limit;
 }
 
-static void add_steps(struct revising *revising, uint32_t index)
+static void add_steps(struct revisions_state *state, uint32_t index)
 {
-    struct trace *trace = revising->builder->trace;
-    struct workload *workload = revising->workload;
+    struct trace *trace = state->builder->trace;
+    struct workload *workload = state->workload;
     struct step last = { 0 };
-    EACH (each, revising->workload_history->versions) {
+    EACH (each, state->workload_history->versions) {
         const struct version *version = *each;
         const struct workload_spec *spec = version->object->workload;
         struct step step = { .time = MAX(version->time, workload->since),
                              .type = STEP_WORKLOAD,
                              .subject = index };
         if (version->gone) {
-            if (!is_tidying_up(revising, version))
+            if (!is_cleanup_of_finished_job(state, version))
                 demand_add_step(&trace->demand, (struct step){ .time = step.time,
                                                                .type = STEP_WORKLOAD_GONE,
                                                                .subject = index,
@@ -72,84 +71,84 @@ static void add_steps(struct revising *revising, uint32_t index)
         }
         step.workload.spec = spec;
         step.workload.replicas = version->replicas;
-        step.workload.revision = add_revision(revising, version->write->revision, version->write);
+        step.workload.revision = add_revision(state, version->write->revision, version->write);
         if (memcmp(&step.workload, &last.workload, sizeof step.workload) != 0)
             demand_add_step(&trace->demand, step);
         if (spec->unmodelled && !last.workload.spec)
             notes_count(&trace->demand_notes, NOTE_WARNING,
-                        catalog_full_name(revising->catalog, workload->namespace, workload->name).text,
+                        catalog_full_name(state->catalog, workload->namespace, workload->name).text,
                         "Jobs use %s, which podsim does not model", spec->unmodelled);
         workload->size = spec->completions >= 0 ? spec->completions : version->replicas;
         last = step;
     }
 }
 
-static uint32_t revision_at(struct revising *revising, usec time)
+static uint32_t revision_at(struct revisions_state *state, usec time)
 {
-    const struct version *current = revising->workload_history->versions.at[0];
-    EACH (version, revising->workload_history->versions)
+    const struct version *current = state->workload_history->versions.at[0];
+    EACH (version, state->workload_history->versions)
         if ((*version)->received <= time)
             current = *version;
-    return add_revision(revising, current->write->revision, current->write);
+    return add_revision(state, current->write->revision, current->write);
 }
 
 /* A Deployment's pod goes with its ReplicaSet, whose body, where there is one, says which template it had. */
-static uint32_t revision_of_set(struct revising *revising, const struct recorded_pod *pod, struct map *sets)
+static uint32_t revision_of_set(struct revisions_state *state, const struct recorded_pod *pod,
+                                struct map *sets)
 {
     sym name = pod->first->owner_name;
     if (map_index(sets, name) != NONE)
         return map_index(sets, name);
     const struct version *set =
-        admission_workload(revising->builder->admission, KIND_REPLICA_SET, pod->namespace, name);
-    uint32_t index =
-        set ? add_revision(revising, set->write->revision, NULL) : revision_at(revising, pod->created);
-    if (!set && revising->workload->revisions.at[index].shape)
-        index = add_revision(revising, hash_text(catalog_text(revising->catalog, name)), NULL);
-    revising->workload->revisions.at[index].prefix = name;
+        admission_workload(state->builder->admission, KIND_REPLICA_SET, pod->namespace, name);
+    uint32_t index = set ? add_revision(state, set->write->revision, NULL) : revision_at(state, pod->created);
+    if (!set && state->workload->revisions.at[index].shape)
+        index = add_revision(state, hash_text(catalog_text(state->catalog, name)), NULL);
+    state->workload->revisions.at[index].prefix = name;
     map_set_index(sets, name, index);
     return index;
 }
 
-static void assign_pod(struct revising *revising, uint32_t index, struct map *sets)
+static void assign_pod(struct revisions_state *state, uint32_t index, struct map *sets)
 {
-    const struct recorded_pod *pod = &revising->builder->trace->history.pods.at[index];
-    uint32_t revision = revising->workload->kind == KIND_DEPLOYMENT ? revision_of_set(revising, pod, sets)
-                                                                    : revision_at(revising, pod->created);
-    revising->builder->revision_of[index] = revision;
+    const struct recorded_pod *pod = &state->builder->trace->history.pods.at[index];
+    uint32_t revision = state->workload->kind == KIND_DEPLOYMENT ? revision_of_set(state, pod, sets)
+                                                                 : revision_at(state, pod->created);
+    state->builder->revision_of[index] = revision;
     /* Nobody would lift the gates of a pod that the recording did not have. */
-    if (!revising->workload->revisions.at[revision].shape)
-        revising->workload->revisions.at[revision].shape = pod->ungated ? pod->ungated : pod->shape;
+    if (!state->workload->revisions.at[revision].shape)
+        state->workload->revisions.at[revision].shape = pod->ungated ? pod->ungated : pod->shape;
 }
 
 /* Of the pods that were there before the controller, the newest goes first: it has the current template. */
-static void assign_pods(struct revising *revising)
+static void assign_pods(struct revisions_state *state)
 {
-    const struct recorded_pod *pods = revising->builder->trace->history.pods.at;
+    const struct recorded_pod *pods = state->builder->trace->history.pods.at;
     struct map sets = { 0 };
     uint32_t newest = NONE;
-    EACH (index, revising->workload_history->pods)
-        newest = pods[*index].created <= revising->workload->since ? *index : newest;
+    EACH (index, state->workload_history->pods)
+        newest = pods[*index].created <= state->workload->since ? *index : newest;
     if (newest != NONE)
-        assign_pod(revising, newest, &sets);
-    EACH (index, revising->workload_history->pods)
-        assign_pod(revising, *index, &sets);
+        assign_pod(state, newest, &sets);
+    EACH (index, state->workload_history->pods)
+        assign_pod(state, *index, &sets);
     map_release(&sets);
 }
 
 /* The member, made by `make` if it is not there. */
-static json_t *load(const struct revising *revising, sym text)
+static json_t *load(const struct revisions_state *state, sym text)
 {
-    json_t *tree = json_loads(catalog_text(revising->catalog, text), 0, NULL);
+    json_t *tree = json_loads(catalog_text(state->catalog, text), 0, NULL);
     return tree ? tree : json_object();
 }
 
-static const struct shape *template_shape(struct revising *revising, struct revision *revision,
+static const struct shape *template_shape(struct revisions_state *state, struct revision *revision,
                                           const struct write *template)
 {
-    struct catalog *catalog = revising->catalog;
-    struct decoder *decoder = revising->builder->admission->decoder;
-    enum kind kind = revising->workload->kind;
-    const char *name = catalog_text(catalog, revising->workload->name);
+    struct catalog *catalog = state->catalog;
+    struct decoder *decoder = state->builder->admission->decoder;
+    enum kind kind = state->workload->kind;
+    const char *name = catalog_text(catalog, state->workload->name);
     const struct workload_spec *spec = decode_body(decoder, kind, template->body);
     struct shape_parts parts = { .namespace = template->namespace,
                                  .labels = template->pod_labels,
@@ -162,18 +161,18 @@ static const struct shape *template_shape(struct revising *revising, struct revi
         snprintf(hash, sizeof hash, "%010llx", (unsigned long long)(revision->digest >> 24));
         revision->prefix = symbols_format(&catalog->symbols, "%s-%s", name, hash);
         parts.labels = catalog_labels_with(catalog, parts.labels, "pod-template-hash", hash);
-        json_t *selector = load(revising, spec->selector);
+        json_t *selector = load(state, spec->selector);
         json_object_set_new(member_made(selector, "matchLabels", json_object), "pod-template-hash",
                             json_string(hash));
         parts.owner_selector = decode_intern(decoder, selector);
     } else if (kind != KIND_DAEMON_SET) {
         parts.owner_selector = spec->selector;
     }
-    return admit(revising->builder->admission, parts);
+    return admit(state->builder->admission, parts);
 }
 
 /* One shape serves every node: the tie to a node is the pod's own, so the template's affinity is put back. */
-static const struct shape *daemon_shape(struct revising *revising, const struct shape *shape,
+static const struct shape *daemon_shape(struct revisions_state *state, const struct shape *shape,
                                         const struct write *template)
 {
     static const char *const tolerated[][2] = {
@@ -182,8 +181,8 @@ static const struct shape *daemon_shape(struct revising *revising, const struct 
         { "pid-pressure", "NoSchedule" },       { "unschedulable", "NoSchedule" },
         { "network-unavailable", "NoSchedule" }
     };
-    json_t *spec = load(revising, shape->spec->text);
-    json_t *original = load(revising, template->pod_spec);
+    json_t *spec = load(state, shape->spec->text);
+    json_t *original = load(state, template->pod_spec);
     json_object_del(spec, "affinity");
     json_object_set(spec, "affinity", json_object_get(original, "affinity"));
     size_t count = ARRAY_LEN(tolerated) - !json_is_true(json_object_get(spec, "hostNetwork"));
@@ -193,22 +192,22 @@ static const struct shape *daemon_shape(struct revising *revising, const struct 
                                         "operator", "Exists", "effect", tolerated[i][1]));
     json_decref(original);
     struct shape_parts parts = shape_parts_of(shape);
-    parts.spec = decode_intern(revising->builder->admission->decoder, spec);
-    return admit(revising->builder->admission, parts);
+    parts.spec = decode_intern(state->builder->admission->decoder, spec);
+    return admit(state->builder->admission, parts);
 }
 
-static const struct shape *ordinal_shape(struct revising *revising, const struct shape *shape,
+static const struct shape *ordinal_shape(struct revisions_state *state, const struct shape *shape,
                                          const struct workload_spec *set, uint32_t ordinal)
 {
-    struct catalog *catalog = revising->catalog;
+    struct catalog *catalog = state->catalog;
     struct shape_parts parts = shape_parts_of(shape);
     const char *name =
         catalog_text(catalog, symbols_format(&catalog->symbols, "%s-%u",
-                                             catalog_text(catalog, revising->workload->name), ordinal));
+                                             catalog_text(catalog, state->workload->name), ordinal));
     parts.labels = catalog_labels_with(catalog, parts.labels, POD_NAME_LABEL, name);
     parts.labels =
         catalog_labels_with(catalog, parts.labels, "apps.kubernetes.io/pod-index", strrchr(name, '-') + 1);
-    json_t *spec = load(revising, parts.spec);
+    json_t *spec = load(state, parts.spec);
     EACH (pvc, set->pvc_templates) {
         const char *stem = catalog_text(catalog, *pvc);
         json_t *volumes = member_made(spec, "volumes", json_array);
@@ -220,32 +219,34 @@ static const struct shape *ordinal_shape(struct revising *revising, const struct
         json_array_append_new(volumes, json_pack("{sss{ss++}}", "name", stem, "persistentVolumeClaim",
                                                  "claimName", stem, "-", name));
     }
-    parts.spec = decode_intern(revising->builder->admission->decoder, spec);
-    return admit(revising->builder->admission, parts);
+    parts.spec = decode_intern(state->builder->admission->decoder, spec);
+    return admit(state->builder->admission, parts);
 }
 
-static void shape_ordinals(struct revising *revising, struct revision *revision, const struct write *template)
+static void shape_ordinals(struct revisions_state *state, struct revision *revision,
+                           const struct write *template)
 {
     const struct workload_spec *set =
-        decode_body(revising->builder->admission->decoder, KIND_STATEFUL_SET, template->body);
+        decode_body(state->builder->admission->decoder, KIND_STATEFUL_SET, template->body);
     uint32_t first = UINT32_MAX;
     uint32_t end = 0;
-    EACH (version, revising->workload_history->versions) {
+    EACH (version, state->workload_history->versions) {
         first = MIN(first, (uint32_t)(*version)->object->workload->first_ordinal);
         end = MAX(end, (uint32_t)((*version)->object->workload->first_ordinal + (*version)->replicas));
     }
-    const struct shape **shapes = ARENA_NEW(&revising->catalog->arena, const struct shape *, end);
+    const struct shape **shapes = ARENA_NEW(&state->catalog->arena, const struct shape *, end);
     for (uint32_t ordinal = first; ordinal < end; ordinal++)
-        shapes[ordinal] = ordinal_shape(revising, revision->shape, set, ordinal);
+        shapes[ordinal] = ordinal_shape(state, revision->shape, set, ordinal);
     revision->by_ordinal.at = shapes;
     revision->by_ordinal.len = end;
 }
 
-static void shape_revision(struct revising *revising, struct revision *revision, const struct write *template)
+static void shape_revision(struct revisions_state *state, struct revision *revision,
+                           const struct write *template)
 {
-    struct trace *trace = revising->builder->trace;
-    const struct workload *workload = revising->workload;
-    struct full_name name = catalog_full_name(revising->catalog, workload->namespace, workload->name);
+    struct trace *trace = state->builder->trace;
+    const struct workload *workload = state->workload;
+    struct full_name name = catalog_full_name(state->catalog, workload->namespace, workload->name);
     if (template->node)
         notes_add(
             &trace->demand_notes, NOTE_WARNING, 1, name.text,
@@ -254,24 +255,23 @@ static void shape_revision(struct revising *revising, struct revision *revision,
         notes_add(&trace->demand_notes, NOTE_GUESS, 1, name.text,
                   "Jobs have no recorded pod and no podsim/duration, and run to the end");
     if (!revision->shape)
-        revision->shape = template_shape(revising, revision, template);
+        revision->shape = template_shape(state, revision, template);
     if (workload->kind == KIND_DAEMON_SET)
-        revision->shape = daemon_shape(revising, revision->shape, template);
+        revision->shape = daemon_shape(state, revision->shape, template);
     if (workload->kind == KIND_STATEFUL_SET)
-        shape_ordinals(revising, revision, template);
+        shape_ordinals(state, revision, template);
 }
 
 void demand_build_revisions(struct demand_builder *builder, uint32_t index)
 {
-    struct revising revising = { .builder = builder,
-                                 .catalog = &builder->trace->catalog,
-                                 .workload = &builder->trace->demand.workloads.at[index],
-                                 .workload_history = &builder->workload_histories.at[index] };
-    add_steps(&revising, index);
-    assign_pods(&revising);
-    for (size_t revision = 0; revision < revising.templates.len; revision++)
-        if (revising.templates.at[revision])
-            shape_revision(&revising, &revising.workload->revisions.at[revision],
-                           revising.templates.at[revision]);
-    vec_release(revising.templates);
+    struct revisions_state state = { .builder = builder,
+                                     .catalog = &builder->trace->catalog,
+                                     .workload = &builder->trace->demand.workloads.at[index],
+                                     .workload_history = &builder->workload_histories.at[index] };
+    add_steps(&state, index);
+    assign_pods(&state);
+    for (size_t revision = 0; revision < state.templates.len; revision++)
+        if (state.templates.at[revision])
+            shape_revision(&state, &state.workload->revisions.at[revision], state.templates.at[revision]);
+    vec_release(state.templates);
 }

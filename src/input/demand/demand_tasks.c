@@ -10,13 +10,13 @@ struct chain {
     const struct recorded_pod *first, *last;
 };
 
-struct tasking {
+struct tasks_state {
     struct demand_builder *builder;
     struct trace *trace;
     struct workload *workload; /* or NULL */
     VEC(struct chain) chains;
-    index_vec bereft;     /* chains whose last pod was evicted */
-    usec first_departure; /* of any of the workload's pods */
+    index_vec awaiting_replacement; /* chains whose last pod was evicted */
+    usec first_pod_gone;            /* of any of the workload's pods */
 };
 
 /* The node that a DaemonSet's pod is tied to, or NONE. */
@@ -35,27 +35,27 @@ static uint32_t name_ordinal(const char *name)
     return dash && parse_integer(dash + 1, &ordinal) && ordinal < NONE ? (uint32_t)ordinal : NONE;
 }
 
-static uint32_t place_of(const struct tasking *tasking, const struct recorded_pod *pod)
+static uint32_t place_of(const struct tasks_state *state, const struct recorded_pod *pod)
 {
-    enum kind kind = tasking->workload ? tasking->workload->kind : KIND_POD;
+    enum kind kind = state->workload ? state->workload->kind : KIND_POD;
     if (kind == KIND_DAEMON_SET)
-        return daemon_node(&tasking->trace->catalog, pod);
-    return kind == KIND_STATEFUL_SET ? name_ordinal(catalog_text(&tasking->trace->catalog, pod->name)) : NONE;
+        return daemon_node(&state->trace->catalog, pod);
+    return kind == KIND_STATEFUL_SET ? name_ordinal(catalog_text(&state->trace->catalog, pod->name)) : NONE;
 }
 
-static bool replaces(const struct tasking *tasking, const struct recorded_pod *pod,
+static bool replaces(const struct tasks_state *state, const struct recorded_pod *pod,
                      const struct recorded_pod *victim)
 {
-    if (tasking->workload->is_volcano_job)
+    if (state->workload->is_volcano_job)
         return victim->name == pod->name;
     return victim->deletion_asked <= pod->created && victim->first->owner_name == pod->first->owner_name &&
            victim->shape->spec->requests == pod->shape->spec->requests &&
-           place_of(tasking, victim) == place_of(tasking, pod);
+           place_of(state, victim) == place_of(state, pod);
 }
 
-static uint32_t start_chain(struct tasking *tasking, const struct recorded_pod *pod, uint32_t revision)
+static uint32_t start_chain(struct tasks_state *state, const struct recorded_pod *pod, uint32_t revision)
 {
-    struct demand *demand = &tasking->trace->demand;
+    struct demand *demand = &state->trace->demand;
     vec_push(demand->tasks,
              (struct task){
                  .name = pod->name,
@@ -66,13 +66,13 @@ static uint32_t start_chain(struct tasking *tasking, const struct recorded_pod *
                  .node = pod->in_place ? pod->node : NONE,
                  .bound = pod->bound,
                  .started = pod->started,
-                 .place = place_of(tasking, pod),
+                 .place = place_of(state, pod),
                  .revision = revision,
-                 .is_static = same(catalog_text(&tasking->trace->catalog, pod->first->owner_kind), "Node"),
-                 .prompt = pod->created <= tasking->first_departure,
+                 .is_static = same(catalog_text(&state->trace->catalog, pod->first->owner_kind), "Node"),
+                 .prompt = pod->created <= state->first_pod_gone,
              });
-    vec_push(tasking->chains, (struct chain){ (uint32_t)demand->tasks.len - 1, pod, pod });
-    return (uint32_t)tasking->chains.len - 1;
+    vec_push(state->chains, (struct chain){ (uint32_t)demand->tasks.len - 1, pod, pod });
+    return (uint32_t)state->chains.len - 1;
 }
 
 static bool may_be_replaced(const struct workload *workload, const struct recorded_pod *pod)
@@ -82,56 +82,56 @@ static bool may_be_replaced(const struct workload *workload, const struct record
     return suspended || restarted || removal_is_eviction(pod->removal);
 }
 
-static void add_pod(struct tasking *tasking, uint32_t index)
+static void add_pod(struct tasks_state *state, uint32_t index)
 {
-    struct recorded_pod *pod = &tasking->trace->history.pods.at[index];
+    struct recorded_pod *pod = &state->trace->history.pods.at[index];
     uint32_t chain = NONE;
-    for (size_t i = 0; i < tasking->bereft.len && chain == NONE; i++)
-        if (replaces(tasking, pod, tasking->chains.at[tasking->bereft.at[i]].last))
-            chain = tasking->bereft.at[i];
+    for (size_t i = 0; i < state->awaiting_replacement.len && chain == NONE; i++)
+        if (replaces(state, pod, state->chains.at[state->awaiting_replacement.at[i]].last))
+            chain = state->awaiting_replacement.at[i];
     if (chain == NONE) {
-        chain = start_chain(tasking, pod, tasking->builder->revision_of[index]);
+        chain = start_chain(state, pod, state->builder->revision_of[index]);
     } else {
-        index_vec_remove(&tasking->bereft, chain);
-        pod->replaces = (uint32_t)(tasking->chains.at[chain].last - tasking->trace->history.pods.at);
+        index_vec_remove(&state->awaiting_replacement, chain);
+        pod->replaces = (uint32_t)(state->chains.at[chain].last - state->trace->history.pods.at);
     }
-    tasking->chains.at[chain].last = pod;
-    tasking->builder->task_of[index] = tasking->chains.at[chain].task;
-    if (tasking->workload && may_be_replaced(tasking->workload, pod))
-        vec_push(tasking->bereft, chain);
-    tasking->first_departure = MIN(tasking->first_departure, MIN(pod->deleted, pod->ended));
+    state->chains.at[chain].last = pod;
+    state->builder->task_of[index] = state->chains.at[chain].task;
+    if (state->workload && may_be_replaced(state->workload, pod))
+        vec_push(state->awaiting_replacement, chain);
+    state->first_pod_gone = MIN(state->first_pod_gone, MIN(pod->deleted, pod->ended));
 }
 
 /* A batch operator deletes its workers when the job ends, so the deletion marks the end of the work. */
-static bool ended_with_its_job(const struct tasking *tasking, const struct recorded_pod *pod)
+static bool ended_with_its_job(const struct tasks_state *state, const struct recorded_pod *pod)
 {
     bool by_operator = pod->removal == REMOVAL_CONTROLLER ||
                        (pod->removal == REMOVAL_USER && pod->remover && pod->remover == pod->first->client);
-    return tasking->workload && !kind_is_workload(tasking->workload->kind) && tasking->workload->batch &&
-           !tasking->workload->bare && by_operator && pod->started < pod->deleted;
+    return state->workload && !kind_is_workload(state->workload->kind) && state->workload->batch &&
+           !state->workload->bare && by_operator && pod->started < pod->deleted;
 }
 
-static usec measured_run_time(const struct tasking *tasking, const struct recorded_pod *pod)
+static usec measured_run_time(const struct tasks_state *state, const struct recorded_pod *pod)
 {
     if (pod->bound != NEVER && (pod->outcome == OUTCOME_SUCCEEDED || pod->outcome == OUTCOME_FAILED))
         return pod->ended - (pod->started != NEVER ? pod->started : pod->bound);
-    return ended_with_its_job(tasking, pod) ? pod->deleted - pod->started : NEVER;
+    return ended_with_its_job(state, pod) ? pod->deleted - pod->started : NEVER;
 }
 
 /* A modelled controller makes its own deletions, and the policy under test its own evictions. */
-static bool deletion_is_demand(const struct tasking *tasking, const struct recorded_pod *pod)
+static bool deletion_is_demand(const struct tasks_state *state, const struct recorded_pod *pod)
 {
-    if (ended_with_its_job(tasking, pod))
+    if (ended_with_its_job(state, pod))
         return false;
-    bool controlled = tasking->workload && pod->deleted >= tasking->workload->since;
+    bool controlled = state->workload && pod->deleted >= state->workload->since;
     return pod->removal == REMOVAL_USER || (pod->removal == REMOVAL_CONTROLLER && !controlled);
 }
 
-static void guess_run_time(struct tasking *tasking, struct task *task, const struct recorded_pod *pod,
+static void guess_run_time(struct tasks_state *state, struct task *task, const struct recorded_pod *pod,
                            usec typical)
 {
-    struct trace *trace = tasking->trace;
-    bool finite_work = !tasking->workload || tasking->workload->batch;
+    struct trace *trace = state->trace;
+    bool finite_work = !state->workload || state->workload->batch;
     const char *guess = NULL;
     task->ending = OUTCOME_SUCCEEDED;
     if (pod->first->duration != NEVER) {
@@ -141,7 +141,7 @@ static void guess_run_time(struct tasking *tasking, struct task *task, const str
         usec seen_running = pod->started == NEVER ? 0 : MIN(trace->end, pod->deleted) - pod->started;
         task->run_time = MAX(typical, seen_running);
         guess = "pods' ends are not recorded, and they run as long as their siblings did";
-    } else if (finite_work && !deletion_is_demand(tasking, pod)) {
+    } else if (finite_work && !deletion_is_demand(state, pod)) {
         guess = "pods' ends are not recorded, and they run to the end";
     }
     if (guess && pod->source != SOURCE_MANIFEST)
@@ -156,18 +156,18 @@ static usec gone_at(const struct trace *trace, const struct recorded_pod *pod)
     return pod->ended == NEVER && deadline > trace->end ? deadline : pod->ended;
 }
 
-static bool is_controllers_to_make(const struct tasking *tasking, const struct recorded_pod *pod)
+static bool is_created_by_controller(const struct tasks_state *state, const struct recorded_pod *pod)
 {
-    if (!tasking->workload || !tasking->workload->modelled || pod->source != SOURCE_LOG || pod->in_place)
+    if (!state->workload || !state->workload->modelled || pod->source != SOURCE_LOG || pod->in_place)
         return false;
-    bool older_than_input = tasking->builder->workload_histories.at[pod->workload].versions.at[0]->found;
-    return !older_than_input || pod->created > tasking->workload->since;
+    bool older_than_input = state->builder->workload_histories.at[pod->workload].versions.at[0]->found;
+    return !older_than_input || pod->created > state->workload->since;
 }
 
-static void add_steps(struct tasking *tasking, const struct chain *chain)
+static void add_steps(struct tasks_state *state, const struct chain *chain)
 {
-    struct trace *trace = tasking->trace;
-    struct workload *workload = tasking->workload;
+    struct trace *trace = state->trace;
+    struct workload *workload = state->workload;
     const struct recorded_pod *first = chain->first;
     const struct recorded_pod *last = chain->last;
     /* A pod that an inventory shows waiting was still waiting when the inventory was taken. */
@@ -175,7 +175,7 @@ static void add_steps(struct tasking *tasking, const struct chain *chain)
                        ? first->bound
                        : MAX(first->created, first->source == SOURCE_SNAPSHOT ? trace->snapshot : 0);
     arrives = MAX(arrives, 0);
-    if (is_controllers_to_make(tasking, first)) {
+    if (is_created_by_controller(state, first)) {
         uint32_t revision =
             workload->kind == KIND_DEPLOYMENT ? trace->demand.tasks.at[chain->task].revision : 0;
         vec_push(workload->revisions.at[revision].tasks, chain->task);
@@ -183,7 +183,7 @@ static void add_steps(struct tasking *tasking, const struct chain *chain)
         demand_add_step(&trace->demand,
                         (struct step){ .time = arrives, .type = STEP_ARRIVE, .subject = chain->task });
     }
-    if (deletion_is_demand(tasking, last))
+    if (deletion_is_demand(state, last))
         demand_add_step(&trace->demand, (struct step){ .time = MAX(last->deleted, arrives),
                                                        .type = STEP_DELETE,
                                                        .subject = chain->task,
@@ -197,36 +197,36 @@ static void add_steps(struct tasking *tasking, const struct chain *chain)
 void demand_build_tasks(struct demand_builder *builder, uint32_t workload, const index_vec *pods)
 {
     struct trace *trace = builder->trace;
-    struct tasking tasking = { .builder = builder,
-                               .trace = trace,
-                               .workload = workload == NONE ? NULL : &trace->demand.workloads.at[workload],
-                               .first_departure = NEVER };
+    struct tasks_state state = { .builder = builder,
+                                 .trace = trace,
+                                 .workload = workload == NONE ? NULL : &trace->demand.workloads.at[workload],
+                                 .first_pod_gone = NEVER };
     EACH (pod, *pods)
-        add_pod(&tasking, *pod);
+        add_pod(&state, *pod);
 
     samples siblings = { 0 };
-    EACH (chain, tasking.chains) {
+    EACH (chain, state.chains) {
         struct task *task = &trace->demand.tasks.at[chain->task];
-        task->run_time = measured_run_time(&tasking, chain->last);
+        task->run_time = measured_run_time(&state, chain->last);
         task->ending = chain->last->outcome == OUTCOME_RUNNING ? OUTCOME_DELETED : chain->last->outcome;
-        if (tasking.workload && task->run_time != NEVER && task->ending != OUTCOME_FAILED)
+        if (state.workload && task->run_time != NEVER && task->ending != OUTCOME_FAILED)
             vec_push(siblings, task->run_time);
     }
     usec typical = samples_median(&siblings);
     int32_t needed = 0; /* a pod that failed was an attempt at another's work */
-    EACH (chain, tasking.chains) {
+    EACH (chain, state.chains) {
         struct task *task = &trace->demand.tasks.at[chain->task];
         if (task->run_time == NEVER)
-            guess_run_time(&tasking, task, chain->last, typical);
-        add_steps(&tasking, chain);
+            guess_run_time(&state, task, chain->last, typical);
+        add_steps(&state, chain);
         needed += task->ending != OUTCOME_FAILED;
     }
-    if (tasking.workload && !tasking.workload->modelled)
-        tasking.workload->size = MAX(needed, 1);
-    if (tasking.workload && tasking.workload->batch)
-        EACH (revision, tasking.workload->revisions)
+    if (state.workload && !state.workload->modelled)
+        state.workload->size = MAX(needed, 1);
+    if (state.workload && state.workload->batch)
+        EACH (revision, state.workload->revisions)
             revision->run_time = revision->run_time == NEVER ? typical : revision->run_time;
     vec_release(siblings);
-    vec_release(tasking.chains);
-    vec_release(tasking.bereft);
+    vec_release(state.chains);
+    vec_release(state.awaiting_replacement);
 }

@@ -38,10 +38,10 @@ static sym template_labels(struct catalog *catalog, const struct workload *workl
                            struct value task, sym role)
 {
     const char *queue = text_at(spec, "queue");
-    struct brief room;
+    struct brief buffer;
     sym labels = 0;
     EACH_CHILD (label, value_at(task, "template.metadata.labels"))
-        labels = catalog_labels_with(catalog, labels, label.key, value_scalar(label.value, &room));
+        labels = catalog_labels_with(catalog, labels, label.key, value_scalar(label.value, &buffer));
     labels =
         catalog_labels_with(catalog, labels, "volcano.sh/job-name", catalog_text(catalog, workload->name));
     labels = catalog_labels_with(catalog, labels, "volcano.sh/job-namespace",
@@ -209,17 +209,17 @@ void demand_build_volcano_job(struct demand_builder *builder, uint32_t index)
     struct catalog *catalog = &trace->catalog;
     const struct workload *workload = &trace->demand.workloads.at[index];
     struct map recorded = { 0 };
-    int32_t room = workload->size;
+    int32_t unrecorded = workload->size;
     EACH (pod, builder->workload_histories.at[index].pods)
-        room -= map_add(&recorded, trace->history.pods.at[*pod].name, 1) == 1;
+        unrecorded -= map_add(&recorded, trace->history.pods.at[*pod].name, 1) == 1;
     for (uint32_t role = 0; role < workload->revisions.len; role++) {
-        for (int32_t i = 0; i < workload->revisions.at[role].role.replicas && room > 0; i++) {
+        for (int32_t i = 0; i < workload->revisions.at[role].role.replicas && unrecorded > 0; i++) {
             sym name = symbols_format(&catalog->symbols, "%s-%s-%d", catalog_text(catalog, workload->name),
                                       catalog_text(catalog, workload->revisions.at[role].role.name), i);
             if (map_get(&recorded, name))
                 continue;
             add_unrecorded(trace, index, role, name);
-            room--;
+            unrecorded--;
         }
     }
     map_release(&recorded);

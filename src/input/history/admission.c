@@ -17,7 +17,7 @@ void admission_init(struct admission *admission, struct trace *trace, struct dec
         if (kind_is_workload(object->kind))
             map_set_pointer(&admission->latest, key_pair(object->kind, object->id), version);
         if (object->kind == KIND_LIMIT_RANGE || object->kind == KIND_RUNTIME_CLASS)
-            admission_note_defaults(admission, version);
+            admission_add_defaults(admission, version);
         if (object->kind != KIND_PRIORITY_CLASS)
             continue;
         map_set_pointer(&admission->classes, object->name, object->priority_class);

@@ -30,7 +30,7 @@ const struct shape *admit(struct admission *admission, struct shape_parts parts)
 const struct shape *admit_pod(struct admission *admission, const struct write *pod);
 
 /* For admission.c: take in a LimitRange or a RuntimeClass, and apply them all to a spec. */
-void admission_note_defaults(struct admission *admission, const struct version *version);
+void admission_add_defaults(struct admission *admission, const struct version *version);
 sym admission_with_defaults(struct admission *admission, sym namespace, sym text);
 
 #endif

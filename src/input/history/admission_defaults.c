@@ -61,7 +61,7 @@ static void apply_runtime_class(json_t *spec, const json_t *class)
                           json_object_get(scheduling, "tolerations"));
 }
 
-void admission_note_defaults(struct admission *admission, const struct version *version)
+void admission_add_defaults(struct admission *admission, const struct version *version)
 {
     const struct write *write = version->write;
     struct catalog *catalog = &admission->trace->catalog;

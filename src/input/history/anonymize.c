@@ -23,7 +23,7 @@
     "default defaultRequest min max hard"
 #define LABEL_FIELDS "matchLabels nodeSelector labels nodeLabels selector minTaskMember minResource"
 
-struct masking {
+struct anonymizer {
     struct decoder *decoder;
     struct catalog *catalog;
     struct map numbers; /* of words, by their hashes */
@@ -33,7 +33,7 @@ struct masking {
     enum kind kind; /* of the object whose JSON is being masked */
 };
 
-typedef sym masker(struct masking *masking, const char *text);
+typedef sym masker(struct anonymizer *anonymizer, const char *text);
 
 /* Ordinals and counts, but not the parts of an address or an account's number. */
 static bool is_plain_word(const char *word, size_t size, bool in_address)
@@ -53,7 +53,7 @@ static size_t numbers_in_a_row(const char *text)
     return count;
 }
 
-static void append_words(struct masking *masking, const char *text, size_t size)
+static void append_words(struct anonymizer *anonymizer, const char *text, size_t size)
 {
     size_t address_left = 0;
     for (const char *end = text + size; text < end;) {
@@ -64,12 +64,12 @@ static void append_words(struct masking *masking, const char *text, size_t size)
         if (length && !address_left && numbers_in_a_row(text) >= 4)
             address_left = 4;
         if (!length || is_plain_word(text, length, address_left)) {
-            text_append(&masking->scratch, text, MAX(length, 1));
+            text_append(&anonymizer->scratch, text, MAX(length, 1));
         } else {
             uint64_t key = hash_bytes(text, length);
-            if (!map_get(&masking->numbers, key))
-                map_set(&masking->numbers, key, (int64_t)masking->numbers.count + 1);
-            text_format(&masking->scratch, "x%lld", (long long)map_get(&masking->numbers, key));
+            if (!map_get(&anonymizer->numbers, key))
+                map_set(&anonymizer->numbers, key, (int64_t)anonymizer->numbers.count + 1);
+            text_format(&anonymizer->scratch, "x%lld", (long long)map_get(&anonymizer->numbers, key));
         }
         address_left -= length && address_left;
         text += MAX(length, 1);
@@ -95,51 +95,54 @@ static bool is_public_key(const char *text)
            !starts_with(text, "node-restriction.");
 }
 
-static sym mask_name(struct masking *masking, const char *text)
+static sym mask_name(struct anonymizer *anonymizer, const char *text)
 {
     if (is_one_of(text, PLAIN_TEXTS) || is_public_key(text))
-        return catalog_intern(masking->catalog, text);
-    text_reset(&masking->scratch);
-    append_words(masking, text, strlen(text));
-    return catalog_intern(masking->catalog, text_string(&masking->scratch));
+        return catalog_intern(anonymizer->catalog, text);
+    text_reset(&anonymizer->scratch);
+    append_words(anonymizer, text, strlen(text));
+    return catalog_intern(anonymizer->catalog, text_string(&anonymizer->scratch));
 }
 
-static const char *masked_text(struct masking *masking, const char *text)
+static const char *masked_text(struct anonymizer *anonymizer, const char *text)
 {
-    return catalog_text(masking->catalog, mask_name(masking, text));
+    return catalog_text(anonymizer->catalog, mask_name(anonymizer, text));
 }
 
-static sym mask_labels(struct masking *masking, const char *text)
+static sym mask_labels(struct anonymizer *anonymizer, const char *text)
 {
-    const struct labels *labels = catalog_labels(masking->catalog, catalog_intern(masking->catalog, text));
+    const struct labels *labels =
+        catalog_labels(anonymizer->catalog, catalog_intern(anonymizer->catalog, text));
     sym masked = 0;
     EACH (label, *labels) {
-        const char *key = masked_text(masking, catalog_text(masking->catalog, label->key));
-        masked = catalog_labels_with(masking->catalog, masked, key,
-                                     masked_text(masking, catalog_text(masking->catalog, label->value)));
+        const char *key = masked_text(anonymizer, catalog_text(anonymizer->catalog, label->key));
+        masked =
+            catalog_labels_with(anonymizer->catalog, masked, key,
+                                masked_text(anonymizer, catalog_text(anonymizer->catalog, label->value)));
     }
     return masked;
 }
 
-static bool is_plain_field(const struct masking *masking, const char *field)
+static bool is_plain_field(const struct anonymizer *anonymizer, const char *field)
 {
-    const char *own = kind_types[masking->kind]->plain_fields;
+    const char *own = kind_types[anonymizer->kind]->plain_fields;
     return is_one_of(field, pod_kind.plain_fields) || (own && is_one_of(field, own));
 }
 
 /* `field` is the key that the value stands under. */
-static json_t *mask_tree(struct masking *masking, json_t *tree, const char *field, bool keys_are_names)
+static json_t *mask_tree(struct anonymizer *anonymizer, json_t *tree, const char *field, bool keys_are_names)
 {
     const char *key;
     json_t *member;
     if (json_is_string(tree))
-        return json_string(is_plain_field(masking, field) ? json_string_value(tree)
-                                                          : masked_text(masking, json_string_value(tree)));
+        return json_string(is_plain_field(anonymizer, field)
+                               ? json_string_value(tree)
+                               : masked_text(anonymizer, json_string_value(tree)));
     if (!json_is_object(tree) && !json_is_array(tree))
         return json_incref(tree);
     json_t *masked = json_is_array(tree) ? json_array() : json_object();
     for (size_t i = 0; i < json_array_size(tree); i++)
-        json_array_append_new(masked, mask_tree(masking, json_array_get(tree, i), field, false));
+        json_array_append_new(masked, mask_tree(anonymizer, json_array_get(tree, i), field, false));
     json_object_foreach(tree, key, member)
     {
         bool is_leaf = !json_is_object(member) && !json_is_array(member);
@@ -148,23 +151,25 @@ static json_t *mask_tree(struct masking *masking, json_t *tree, const char *fiel
         if (is_leaf && (is_resource || is_one_of(field, AMOUNT_FIELDS " annotations")))
             json_object_set(masked, key, member);
         else if (is_leaf && keys_are_names)
-            json_object_set_new(masked, masked_text(masking, key), mask_tree(masking, member, "", false));
+            json_object_set_new(masked, masked_text(anonymizer, key),
+                                mask_tree(anonymizer, member, "", false));
         else
-            json_object_set_new(masked, key, mask_tree(masking, member, key, is_one_of(key, LABEL_FIELDS)));
+            json_object_set_new(masked, key,
+                                mask_tree(anonymizer, member, key, is_one_of(key, LABEL_FIELDS)));
     }
     return masked;
 }
 
-static sym mask_json(struct masking *masking, const char *text)
+static sym mask_json(struct anonymizer *anonymizer, const char *text)
 {
     json_t *tree = json_loads(text, 0, NULL);
-    sym masked = tree ? decode_intern(masking->decoder, mask_tree(masking, tree, "", false)) : 0;
+    sym masked = tree ? decode_intern(anonymizer->decoder, mask_tree(anonymizer, tree, "", false)) : 0;
     json_decref(tree);
     return masked;
 }
 
 /* An annotation's value is a duration, a number, JSON or a name. */
-static sym mask_annotations(struct masking *masking, const char *text)
+static sym mask_annotations(struct anonymizer *anonymizer, const char *text)
 {
     json_t *annotations = json_loads(text, 0, NULL);
     json_t *masked = json_object();
@@ -177,29 +182,30 @@ static sym mask_annotations(struct masking *masking, const char *text)
         usec duration;
         int64_t number;
         if (*value == '[' || *value == '{')
-            value = catalog_text(masking->catalog, mask_json(masking, value));
+            value = catalog_text(anonymizer->catalog, mask_json(anonymizer, value));
         else if (duration_parse(value, &duration, &err) && !parse_integer(value, &number) &&
                  !strstr(key, "schedulingPolicyParameters"))
-            value = masked_text(masking, value);
-        json_object_set_new(masked, masked_text(masking, key), json_string(value));
+            value = masked_text(anonymizer, value);
+        json_object_set_new(masked, masked_text(anonymizer, key), json_string(value));
     }
     json_decref(annotations);
-    return decode_intern(masking->decoder, masked);
+    return decode_intern(anonymizer->decoder, masked);
 }
 
 /* "Kind.group": an operator of the user's own gives itself away by both. */
-static sym mask_kind(struct masking *masking, const char *text)
+static sym mask_kind(struct anonymizer *anonymizer, const char *text)
 {
     const char *group = strchr(text, '.');
-    return !group || is_public_domain(group + 1, strlen(group + 1)) ? catalog_intern(masking->catalog, text)
-                                                                    : mask_name(masking, text);
+    return !group || is_public_domain(group + 1, strlen(group + 1))
+               ? catalog_intern(anonymizer->catalog, text)
+               : mask_name(anonymizer, text);
 }
 
 /* Only what sort of client it is bears on a replay. */
-static sym mask_client(struct masking *masking, const char *client)
+static sym mask_client(struct anonymizer *anonymizer, const char *client)
 {
     static const char node[] = "system:node:";
-    const char *sort = client_is_autoscaler(client)                ? "cluster-autoscaler"
+    const char *role = client_is_autoscaler(client)                ? "cluster-autoscaler"
                        : client_is_descheduler(client)             ? "descheduler"
                        : client_is_kube_scheduler(client)          ? "kube-scheduler"
                        : client_is_scheduler(client)               ? "scheduler"
@@ -211,49 +217,50 @@ static sym mask_client(struct masking *masking, const char *client)
                        : client_is_controller(client) ? "system:serviceaccount:kube-system:"
                                                       : "";
     const char *rest = client + (is_kubelet ? strlen(node) : 0);
-    text_reset(&masking->scratch);
-    append_words(masking, rest, strlen(rest));
-    return symbols_format(&masking->catalog->symbols, "%s%s %s", kept, text_string(&masking->scratch), sort);
+    text_reset(&anonymizer->scratch);
+    append_words(anonymizer, rest, strlen(rest));
+    return symbols_format(&anonymizer->catalog->symbols, "%s%s %s", kept, text_string(&anonymizer->scratch),
+                          role);
 }
 
-static void mask(struct masking *masking, sym *symbol, masker *how)
+static void mask(struct anonymizer *anonymizer, sym *symbol, masker *how)
 {
-    uint64_t key = hash_mix((uintptr_t)how, key_pair(masking->kind, *symbol));
-    if (*symbol && !map_get(&masking->masked, key))
-        map_set(&masking->masked, key, how(masking, catalog_text(masking->catalog, *symbol)));
-    *symbol = (sym)map_get(&masking->masked, key);
+    uint64_t key = hash_mix((uintptr_t)how, key_pair(anonymizer->kind, *symbol));
+    if (*symbol && !map_get(&anonymizer->masked, key))
+        map_set(&anonymizer->masked, key, how(anonymizer, catalog_text(anonymizer->catalog, *symbol)));
+    *symbol = (sym)map_get(&anonymizer->masked, key);
 }
 
-static void mask_write(struct masking *masking, struct write *write)
+static void mask_write(struct anonymizer *anonymizer, struct write *write)
 {
     sym *const names[] = { &write->namespace, &write->name, &write->owner_name, &write->node,
                            &write->nominated };
     for (size_t i = 0; i < ARRAY_LEN(names); i++)
-        mask(masking, names[i], mask_name);
-    mask(masking, &write->owner_kind, mask_kind);
-    mask(masking, &write->client, mask_client);
-    mask(masking, &write->labels, mask_labels);
-    mask(masking, &write->pod_labels, mask_labels);
-    mask(masking, &write->annotations, mask_annotations);
-    mask(masking, &write->pod_annotations, mask_annotations);
-    mask(masking, &write->pod_spec, mask_json);
-    masking->kind = write->kind;
-    mask(masking, &write->body, mask_json);
-    masking->kind = KIND_POD;
+        mask(anonymizer, names[i], mask_name);
+    mask(anonymizer, &write->owner_kind, mask_kind);
+    mask(anonymizer, &write->client, mask_client);
+    mask(anonymizer, &write->labels, mask_labels);
+    mask(anonymizer, &write->pod_labels, mask_labels);
+    mask(anonymizer, &write->annotations, mask_annotations);
+    mask(anonymizer, &write->pod_annotations, mask_annotations);
+    mask(anonymizer, &write->pod_spec, mask_json);
+    anonymizer->kind = write->kind;
+    mask(anonymizer, &write->body, mask_json);
+    anonymizer->kind = KIND_POD;
     write->message = write->patch =
         0; /* a refusal quotes taints and claims, and patches are applied by now */
-    if (write->revision && !map_get(&masking->revisions, write->revision))
-        map_set(&masking->revisions, write->revision, (int64_t)masking->revisions.count + 1);
-    write->revision = (uint64_t)map_get(&masking->revisions, write->revision);
+    if (write->revision && !map_get(&anonymizer->revisions, write->revision))
+        map_set(&anonymizer->revisions, write->revision, (int64_t)anonymizer->revisions.count + 1);
+    write->revision = (uint64_t)map_get(&anonymizer->revisions, write->revision);
 }
 
 void anonymize_writes(struct decoder *decoder, write_list *writes)
 {
-    struct masking masking = { .decoder = decoder, .catalog = decoder->catalog, .kind = KIND_POD };
+    struct anonymizer anonymizer = { .decoder = decoder, .catalog = decoder->catalog, .kind = KIND_POD };
     EACH (write, *writes)
-        mask_write(&masking, write);
-    map_release(&masking.numbers);
-    map_release(&masking.masked);
-    map_release(&masking.revisions);
-    text_release(&masking.scratch);
+        mask_write(&anonymizer, write);
+    map_release(&anonymizer.numbers);
+    map_release(&anonymizer.masked);
+    map_release(&anonymizer.revisions);
+    text_release(&anonymizer.scratch);
 }

@@ -20,16 +20,17 @@ static inline struct write *write_copy(struct trace *trace, const struct write *
 
 /* Fix the origin and the end, sort the writes and drop duplicates, so that the order of the input is lost.
  * The caller releases the script.  Return 0, or -1 with err set if the span is too long. */
-int history_sort_writes(struct trace *trace, sorted_writes *lines, struct error *err);
+int history_sort_writes(struct trace *trace, sorted_writes *sorted, struct error *err);
 
 /* Complete the script from what other writes show. */
-void history_name_pods(struct trace *trace, sorted_writes *lines); /* of pods created under generateName */
+void history_name_pods(struct trace *trace, sorted_writes *sorted); /* of pods created under generateName */
 void history_apply_changes(struct reader *reader,
-                           sorted_writes *lines); /* patches, and how objects stood at the start */
-void history_expand_selections(struct reader *reader, sorted_writes *lines); /* deletions by selector */
+                           sorted_writes *sorted); /* patches, and how objects stood at the start */
+void history_expand_selector_deletions(struct reader *reader,
+                                       sorted_writes *sorted); /* deletions by selector */
 
-void history_add_objects(struct trace *trace, const sorted_writes *lines, struct decoder *decoder);
-void history_add_pods(struct admission *admission, const sorted_writes *lines);
+void history_add_objects(struct trace *trace, const sorted_writes *sorted, struct decoder *decoder);
+void history_add_pods(struct admission *admission, const sorted_writes *sorted);
 
 #define GIVEN_TWICE_NOTE                                                                                     \
     "objects are given twice for one instant, and the later one counts; rename one, or give it podsim/at"

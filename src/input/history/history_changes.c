@@ -7,22 +7,22 @@
 #include "input/objects/patch.h"
 
 /* What the input holds of one object. */
-struct story {
+struct object_writes {
     const struct write *oldest, *newest;            /* in inventories */
     const struct write *first, *first_whole, *last; /* in the log */
     sorted_writes early_patches;                    /* before it is first shown whole */
     bool deleted_early;
 
-    const struct write *opening; /* to be put before the rest, or NULL */
+    const struct write *initial; /* to be put before the rest, or NULL */
     const struct write *current;
     int32_t replicas; /* since it was last scaled, or -1 */
 };
 
-struct changing {
+struct changes_builder {
     struct reader *reader;
     struct trace *trace;
-    VEC(struct story) stories;
-    struct map story_of;
+    VEC(struct object_writes) objects;
+    struct map index_of;
     bool with_pods;
     sorted_writes result;
 };
@@ -33,35 +33,35 @@ static bool is_bare_patch(const struct write *write)
 }
 
 /* NULL for a write that passes through as it is. */
-static struct story *story_of(struct changing *changing, const struct write *write)
+static struct object_writes *writes_of(struct changes_builder *builder, const struct write *write)
 {
-    if (write->source == SOURCE_MANIFEST || !write->name || (write->kind == KIND_POD && !changing->with_pods))
+    if (write->source == SOURCE_MANIFEST || !write->name || (write->kind == KIND_POD && !builder->with_pods))
         return NULL;
     uint64_t identity = write_identity(write);
-    if (map_index(&changing->story_of, identity) == NONE) {
-        map_set_index(&changing->story_of, identity, changing->stories.len);
-        vec_push(changing->stories, (struct story){ .replicas = -1 });
+    if (map_index(&builder->index_of, identity) == NONE) {
+        map_set_index(&builder->index_of, identity, builder->objects.len);
+        vec_push(builder->objects, (struct object_writes){ .replicas = -1 });
     }
-    return vec_address(changing->stories, map_index(&changing->story_of, identity));
+    return vec_address(builder->objects, map_index(&builder->index_of, identity));
 }
 
-static void gather(struct story *story, const struct write *write)
+static void gather(struct object_writes *object_writes, const struct write *write)
 {
     if (write->source == SOURCE_SNAPSHOT) {
-        story->oldest = story->oldest ? story->oldest : write;
-        story->newest = write;
+        object_writes->oldest = object_writes->oldest ? object_writes->oldest : write;
+        object_writes->newest = write;
         return;
     }
-    story->first = story->first ? story->first : write;
-    story->last = write;
-    if (story->first_whole)
+    object_writes->first = object_writes->first ? object_writes->first : write;
+    object_writes->last = write;
+    if (object_writes->first_whole)
         return;
     if (write->flags & WRITE_WHOLE)
-        story->first_whole = write;
+        object_writes->first_whole = write;
     else if (is_bare_patch(write))
-        vec_push(story->early_patches, write);
+        vec_push(object_writes->early_patches, write);
     else
-        story->deleted_early |= write->verb == VERB_DELETE;
+        object_writes->deleted_early |= write->verb == VERB_DELETE;
 }
 
 static bool are_alike(const struct write *a, const struct write *b)
@@ -70,68 +70,69 @@ static bool are_alike(const struct write *a, const struct write *b)
            a->pod_spec == b->pod_spec;
 }
 
-static bool inventory_comes_first(const struct story *story)
+static bool snapshot_comes_first(const struct object_writes *object_writes)
 {
-    const struct write *found = story->oldest;
-    const struct write *logged = story->first_whole;
-    if (!found || !logged)
-        return found;
+    const struct write *snapshot = object_writes->oldest;
+    const struct write *logged = object_writes->first_whole;
+    if (!snapshot || !logged)
+        return snapshot;
     if (logged->verb == VERB_CREATE)
-        return story->deleted_early && found->created + SECOND <= logged->received;
-    return !logged->version || found->id < logged->version ||
-           (found->id == logged->version && !are_alike(found, logged));
+        return object_writes->deleted_early && snapshot->created + SECOND <= logged->received;
+    return !logged->version || snapshot->id < logged->version ||
+           (snapshot->id == logged->version && !are_alike(snapshot, logged));
 }
 
-static bool has_early_patches_in_it(struct changing *changing, const struct story *story)
+static bool snapshot_has_early_patches(struct changes_builder *builder,
+                                       const struct object_writes *object_writes)
 {
-    struct write patched = *story->oldest;
-    EACH (patch, story->early_patches)
-        patch_apply(changing->reader, &patched, *patch, -1);
-    return story->early_patches.len && are_alike(&patched, story->oldest);
+    struct write patched = *object_writes->oldest;
+    EACH (patch, object_writes->early_patches)
+        patch_apply(builder->reader, &patched, *patch, -1);
+    return object_writes->early_patches.len && are_alike(&patched, object_writes->oldest);
 }
 
-static struct write *rolled_back(struct changing *changing, const struct story *story,
+static struct write *rolled_back(struct changes_builder *builder, const struct object_writes *object_writes,
                                  const struct write *later)
 {
-    struct write *earlier = write_copy(changing->trace, later);
+    struct write *earlier = write_copy(builder->trace, later);
     if (later->kind != KIND_NODE)
         return earlier;
     if (later->source == SOURCE_LOG)
-        patch_undo(changing->reader, earlier, later);
-    for (size_t i = story->early_patches.len; i-- > 0;)
-        patch_undo(changing->reader, earlier, story->early_patches.at[i]);
+        patch_undo(builder->reader, earlier, later);
+    for (size_t i = object_writes->early_patches.len; i-- > 0;)
+        patch_undo(builder->reader, earlier, object_writes->early_patches.at[i]);
     return earlier;
 }
 
-static void open_story(struct changing *changing, struct story *story)
+static void choose_initial_version(struct changes_builder *builder, struct object_writes *object_writes)
 {
-    const struct write *logged = story->first_whole;
-    if (inventory_comes_first(story)) {
-        story->opening = story->oldest;
-        if (story->oldest->kind != KIND_POD && has_early_patches_in_it(changing, story)) {
-            story->opening = rolled_back(changing, story, story->oldest);
-            history_note(changing->trace, NOTE_GUESS, story->oldest,
+    const struct write *logged = object_writes->first_whole;
+    if (snapshot_comes_first(object_writes)) {
+        object_writes->initial = object_writes->oldest;
+        if (object_writes->oldest->kind != KIND_POD && snapshot_has_early_patches(builder, object_writes)) {
+            object_writes->initial = rolled_back(builder, object_writes, object_writes->oldest);
+            history_note(builder->trace, NOTE_GUESS, object_writes->oldest,
                          "objects in an inventory already have the log's patches, and only cordons, passing "
                          "taints and "
                          "kubectl's labels are undone; take the inventory before the log");
         }
     } else if (logged && logged->verb != VERB_CREATE && logged->kind == KIND_NODE) {
-        struct write *opening = rolled_back(changing, story, logged);
-        opening->time = opening->received = story->first->received - 1;
-        opening->id = ~logged->id;
-        opening->verb = VERB_UPDATE;
-        opening->flags = WRITE_WHOLE;
-        opening->client = opening->patch = 0;
-        story->opening = opening;
+        struct write *initial = rolled_back(builder, object_writes, logged);
+        initial->time = initial->received = object_writes->first->received - 1;
+        initial->id = ~logged->id;
+        initial->verb = VERB_UPDATE;
+        initial->flags = WRITE_WHOLE;
+        initial->client = initial->patch = 0;
+        object_writes->initial = initial;
     }
-    story->current = story->opening;
+    object_writes->current = object_writes->initial;
 }
 
 /* The change with the whole object that it leaves. */
-static struct write *made_whole(struct changing *changing, const struct write *change,
+static struct write *made_whole(struct changes_builder *builder, const struct write *change,
                                 const struct write *object)
 {
-    struct write *whole = write_copy(changing->trace, object);
+    struct write *whole = write_copy(builder->trace, object);
     whole->time = change->time;
     whole->received = change->received;
     whole->id = change->id;
@@ -148,24 +149,27 @@ static struct write *made_whole(struct changing *changing, const struct write *c
     return whole;
 }
 
-static void warn(struct changing *changing, const struct write *write, const char *what, const char *cure)
+static void warn(struct changes_builder *builder, const struct write *write, const char *what,
+                 const char *cause_and_fix)
 {
-    struct catalog *catalog = &changing->trace->catalog;
-    notes_count(&changing->trace->history_notes, NOTE_WARNING,
+    struct catalog *catalog = &builder->trace->catalog;
+    notes_count(&builder->trace->history_notes, NOTE_WARNING,
                 catalog_full_name(catalog, write->namespace, write->name).text,
-                "%s of objects of kind %s are left out, as %s", what, kind_qualified(write->kind).text, cure);
+                "%s of objects of kind %s are left out, as %s", what, kind_qualified(write->kind).text,
+                cause_and_fix);
 }
 
 /* NULL if nothing can be made of it. */
-static const struct write *completed(struct changing *changing, const struct story *story,
-                                     const struct write *write)
+static const struct write *completed(struct changes_builder *builder,
+                                     const struct object_writes *object_writes, const struct write *write)
 {
     static const char no_body[] = "they were logged without the object; log them at level RequestResponse";
     if (is_bare_patch(write)) {
-        struct write *whole = story->current ? made_whole(changing, write, story->current) : NULL;
-        if (whole && patch_apply(changing->reader, whole, write, story->replicas))
+        struct write *whole =
+            object_writes->current ? made_whole(builder, write, object_writes->current) : NULL;
+        if (whole && patch_apply(builder->reader, whole, write, object_writes->replicas))
             return whole;
-        warn(changing, write, "patches",
+        warn(builder, write, "patches",
              whole ? "they do not fit the object; log them at level RequestResponse"
                    : "the input does not show the object before them; give an inventory beside the log");
         return NULL;
@@ -174,74 +178,79 @@ static const struct write *completed(struct changing *changing, const struct sto
         (write->verb != VERB_CREATE && write->verb != VERB_UPDATE))
         return write;
     if (write->verb == VERB_CREATE) {
-        if (!story->oldest && !story->first_whole)
-            warn(changing, write, "creations", no_body);
+        if (!object_writes->oldest && !object_writes->first_whole)
+            warn(builder, write, "creations", no_body);
         return NULL;
     }
-    const struct write *current = story->current;
-    if (write != story->last || !current || !story->newest || story->newest->id <= current->version) {
-        warn(changing, write, "changes", no_body);
+    const struct write *current = object_writes->current;
+    if (write != object_writes->last || !current || !object_writes->newest ||
+        object_writes->newest->id <= current->version) {
+        warn(builder, write, "changes", no_body);
         return NULL;
     }
-    history_note(changing->trace, NOTE_GUESS, write,
+    history_note(builder->trace, NOTE_GUESS, write,
                  "changes were logged without the object, and are read from a later inventory");
-    return made_whole(changing, write, story->newest);
+    return made_whole(builder, write, object_writes->newest);
 }
 
-static void add_found(struct changing *changing, const struct story *story, const struct write *write)
+static void add_from_snapshot(struct changes_builder *builder, const struct object_writes *object_writes,
+                              const struct write *write)
 {
-    if (write == story->oldest && story->opening && story->opening->source == SOURCE_SNAPSHOT)
-        vec_push(changing->result, story->opening);
-    else if (!story->first && !are_alike(write, story->oldest))
-        history_note(changing->trace, NOTE_GUESS, write,
+    if (write == object_writes->oldest && object_writes->initial &&
+        object_writes->initial->source == SOURCE_SNAPSHOT)
+        vec_push(builder->result, object_writes->initial);
+    else if (!object_writes->first && !are_alike(write, object_writes->oldest))
+        history_note(builder->trace, NOTE_GUESS, write,
                      "objects differ between inventories, and the oldest counts");
     else
-        history_note(changing->trace, NOTE_SKIPPED, write,
+        history_note(builder->trace, NOTE_SKIPPED, write,
                      "objects in an inventory that the other input already shows");
 }
 
-static void add_logged(struct changing *changing, struct story *story, const struct write *write)
+static void add_logged(struct changes_builder *builder, struct object_writes *object_writes,
+                       const struct write *write)
 {
-    if (write == story->first && story->opening && story->opening->source == SOURCE_LOG)
-        vec_push(changing->result, story->opening);
-    write = completed(changing, story, write);
+    if (write == object_writes->first && object_writes->initial &&
+        object_writes->initial->source == SOURCE_LOG)
+        vec_push(builder->result, object_writes->initial);
+    write = completed(builder, object_writes, write);
     if (!write)
         return;
-    vec_push(changing->result, write);
+    vec_push(builder->result, write);
     if (write->verb == VERB_SCALE && kind_is_workload(write->kind))
-        story->replicas = write->replicas;
+        object_writes->replicas = write->replicas;
     if (write->flags & WRITE_WHOLE) {
-        story->current = write;
-        story->replicas = -1;
+        object_writes->current = write;
+        object_writes->replicas = -1;
     }
 }
 
-void history_apply_changes(struct reader *reader, sorted_writes *lines)
+void history_apply_changes(struct reader *reader, sorted_writes *sorted)
 {
-    struct changing changing = { .reader = reader, .trace = reader->trace };
-    EACH (line, *lines)
-        changing.with_pods |= (*line)->kind == KIND_POD && is_bare_patch(*line);
-    EACH (line, *lines) {
-        struct story *story = story_of(&changing, *line);
-        if (story)
-            gather(story, *line);
+    struct changes_builder builder = { .reader = reader, .trace = reader->trace };
+    EACH (entry, *sorted)
+        builder.with_pods |= (*entry)->kind == KIND_POD && is_bare_patch(*entry);
+    EACH (entry, *sorted) {
+        struct object_writes *object_writes = writes_of(&builder, *entry);
+        if (object_writes)
+            gather(object_writes, *entry);
     }
-    EACH (story, changing.stories) {
-        open_story(&changing, story);
-        vec_release(story->early_patches);
+    EACH (object_writes, builder.objects) {
+        choose_initial_version(&builder, object_writes);
+        vec_release(object_writes->early_patches);
     }
-    vec_reserve(changing.result, lines->len);
-    EACH (line, *lines) {
-        struct story *story = story_of(&changing, *line);
-        if (story && (*line)->source == SOURCE_LOG)
-            add_logged(&changing, story, *line);
-        else if (story && (*line)->kind != KIND_POD)
-            add_found(&changing, story, *line);
+    vec_reserve(builder.result, sorted->len);
+    EACH (entry, *sorted) {
+        struct object_writes *object_writes = writes_of(&builder, *entry);
+        if (object_writes && (*entry)->source == SOURCE_LOG)
+            add_logged(&builder, object_writes, *entry);
+        else if (object_writes && (*entry)->kind != KIND_POD)
+            add_from_snapshot(&builder, object_writes, *entry);
         else
-            vec_push(changing.result, *line);
+            vec_push(builder.result, *entry);
     }
-    vec_release(*lines);
-    *lines = changing.result;
-    vec_release(changing.stories);
-    map_release(&changing.story_of);
+    vec_release(*sorted);
+    *sorted = builder.result;
+    vec_release(builder.objects);
+    map_release(&builder.index_of);
 }

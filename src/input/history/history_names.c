@@ -10,7 +10,7 @@
 enum { SUFFIX_SIZE = 5, LONGEST_PREFIX = 58 };
 
 /* A name that the input shows. */
-struct sighting {
+struct seen_pod {
     const struct write *first; /* in the log, or else in an inventory */
     const struct write *whole; /* as the server stored it, or NULL */
     bool created;
@@ -18,56 +18,57 @@ struct sighting {
 
 /* The creations of one namespace and prefix, as positions in the script.  Without a body the prefix is empty.
  */
-struct brood {
+struct prefix_group {
     index_vec creations;
     size_t next;
 };
 
-struct naming {
+struct name_matcher {
     struct trace *trace;
-    sorted_writes *lines;
-    VEC(struct sighting) sightings;
-    VEC(struct brood) broods;
-    struct map sighting_of, brood_of;
+    sorted_writes *sorted;
+    VEC(struct seen_pod) seen_pods;
+    VEC(struct prefix_group) prefix_groups;
+    struct map seen_pod_of, prefix_group_of;
 };
 
-static bool is_unanswered_creation(const struct write *write)
+static bool is_creation_without_response(const struct write *write)
 {
     return write->kind == KIND_POD && write->source == SOURCE_LOG && write->verb == VERB_CREATE &&
            !write->uid && write->created == NEVER;
 }
 
-static uint64_t brood_key(sym namespace, const char *prefix, size_t size)
+static uint64_t prefix_key(sym namespace, const char *prefix, size_t size)
 {
     return hash_mix(namespace, hash_bytes(prefix, MIN(size, LONGEST_PREFIX)));
 }
 
-static void add_creation(struct naming *naming, uint32_t position)
+static void add_creation(struct name_matcher *matcher, uint32_t position)
 {
-    const struct write *write = naming->lines->at[position];
-    const char *prefix = catalog_text(&naming->trace->catalog, write->name);
-    uint64_t key = brood_key(write->namespace, prefix, strlen(prefix));
-    if (map_index(&naming->brood_of, key) == NONE) {
-        map_set_index(&naming->brood_of, key, naming->broods.len);
-        vec_push(naming->broods, (struct brood){ 0 });
+    const struct write *write = matcher->sorted->at[position];
+    const char *prefix = catalog_text(&matcher->trace->catalog, write->name);
+    uint64_t key = prefix_key(write->namespace, prefix, strlen(prefix));
+    if (map_index(&matcher->prefix_group_of, key) == NONE) {
+        map_set_index(&matcher->prefix_group_of, key, matcher->prefix_groups.len);
+        vec_push(matcher->prefix_groups, (struct prefix_group){ 0 });
     }
-    struct brood *brood = vec_address(naming->broods, map_index(&naming->brood_of, key));
-    vec_push(brood->creations, position);
+    struct prefix_group *prefix_group =
+        vec_address(matcher->prefix_groups, map_index(&matcher->prefix_group_of, key));
+    vec_push(prefix_group->creations, position);
 }
 
-static void add_sighting(struct naming *naming, const struct write *write)
+static void add_seen_pod(struct name_matcher *matcher, const struct write *write)
 {
     uint64_t key = key_pair(write->namespace, write->name);
-    if (map_index(&naming->sighting_of, key) == NONE) {
-        map_set_index(&naming->sighting_of, key, naming->sightings.len);
-        vec_push(naming->sightings, (struct sighting){ .first = write });
+    if (map_index(&matcher->seen_pod_of, key) == NONE) {
+        map_set_index(&matcher->seen_pod_of, key, matcher->seen_pods.len);
+        vec_push(matcher->seen_pods, (struct seen_pod){ .first = write });
     }
-    struct sighting *sighting = vec_address(naming->sightings, map_index(&naming->sighting_of, key));
-    if (sighting->first->source == SOURCE_SNAPSHOT && write->source == SOURCE_LOG)
-        sighting->first = write;
-    if (!sighting->whole && (write->flags & WRITE_WHOLE) && write->created != NEVER)
-        sighting->whole = write;
-    sighting->created |= write->source == SOURCE_LOG && write->verb == VERB_CREATE;
+    struct seen_pod *seen_pod = vec_address(matcher->seen_pods, map_index(&matcher->seen_pod_of, key));
+    if (seen_pod->first->source == SOURCE_SNAPSHOT && write->source == SOURCE_LOG)
+        seen_pod->first = write;
+    if (!seen_pod->whole && (write->flags & WRITE_WHOLE) && write->created != NEVER)
+        seen_pod->whole = write;
+    seen_pod->created |= write->source == SOURCE_LOG && write->verb == VERB_CREATE;
 }
 
 static bool could_have_made(const struct write *creation, const struct write *pod)
@@ -76,79 +77,80 @@ static bool could_have_made(const struct write *creation, const struct write *po
 }
 
 /* Give the pod the first creation of its brood that is free and fits; false if there is none. */
-static bool pair(struct naming *naming, const struct sighting *pod, uint64_t key)
+static bool pair(struct name_matcher *matcher, const struct seen_pod *pod, uint64_t key)
 {
-    if (map_index(&naming->brood_of, key) == NONE)
+    if (map_index(&matcher->prefix_group_of, key) == NONE)
         return false;
-    struct brood *brood = vec_address(naming->broods, map_index(&naming->brood_of, key));
-    for (; brood->next < brood->creations.len; brood->next++) {
-        const struct write **line = &naming->lines->at[brood->creations.at[brood->next]];
-        if (!((*line)->flags & WRITE_UNNAMED) || (pod->whole && (*line)->time < pod->whole->created))
+    struct prefix_group *prefix_group =
+        vec_address(matcher->prefix_groups, map_index(&matcher->prefix_group_of, key));
+    for (; prefix_group->next < prefix_group->creations.len; prefix_group->next++) {
+        const struct write **entry = &matcher->sorted->at[prefix_group->creations.at[prefix_group->next]];
+        if (!((*entry)->flags & WRITE_UNNAMED) || (pod->whole && (*entry)->time < pod->whole->created))
             continue;
-        if (pod->whole ? !could_have_made(*line, pod->whole) : (*line)->received > pod->first->time)
+        if (pod->whole ? !could_have_made(*entry, pod->whole) : (*entry)->received > pod->first->time)
             return false;
-        struct write *named = write_copy(naming->trace, *line);
+        struct write *named = write_copy(matcher->trace, *entry);
         named->name = pod->first->name;
         named->flags &= (uint8_t)~WRITE_UNNAMED;
-        *line = named;
+        *entry = named;
         history_note(
-            naming->trace, NOTE_GUESS, named,
+            matcher->trace, NOTE_GUESS, named,
             "pods' creations were logged without their names, and are matched to them by time and order");
         return true;
     }
     return false;
 }
 
-static usec first_logged(const struct sighting *pod)
+static usec first_logged(const struct seen_pod *pod)
 {
     return pod->first->source == SOURCE_LOG ? pod->first->received : NEVER;
 }
 
 static int in_pairing_order(const void *left, const void *right)
 {
-    const struct sighting *a = *(const struct sighting *const *)left;
-    const struct sighting *b = *(const struct sighting *const *)right;
+    const struct seen_pod *a = *(const struct seen_pod *const *)left;
+    const struct seen_pod *b = *(const struct seen_pod *const *)right;
     int order = COMPARE(a->whole ? a->whole->created : NEVER, b->whole ? b->whole->created : NEVER);
     order = order ? order : COMPARE(first_logged(a), first_logged(b));
     return order ? order : COMPARE(a, b);
 }
 
 /* A pod that is first seen with its kubelet, or being deleted, is older than the log. */
-static bool may_be_new(const struct naming *naming, const struct sighting *pod)
+static bool may_be_new(const struct name_matcher *matcher, const struct seen_pod *pod)
 {
     const struct write *first = pod->first;
     return !pod->created && (pod->whole || first->verb == VERB_BIND || (first->flags & WRITE_REFUSAL) ||
                              (first->verb == VERB_UPDATE &&
-                              client_is_scheduler(catalog_text(&naming->trace->catalog, first->client))));
+                              client_is_scheduler(catalog_text(&matcher->trace->catalog, first->client))));
 }
 
-static void pair_all(struct naming *naming)
+static void pair_all(struct name_matcher *matcher)
 {
-    VEC(const struct sighting *) pods = { 0 };
-    EACH (pod, naming->sightings)
-        if (may_be_new(naming, pod))
+    VEC(const struct seen_pod *) pods = { 0 };
+    EACH (pod, matcher->seen_pods)
+        if (may_be_new(matcher, pod))
             vec_push(pods, pod);
     vec_sort(pods, in_pairing_order);
     EACH (each, pods) {
-        const struct sighting *pod = *each;
+        const struct seen_pod *pod = *each;
         if (!pod->whole && each > pods.at && each[-1]->whole)
-            EACH (brood, naming->broods)
-                brood->next = 0;
-        const char *name = catalog_text(&naming->trace->catalog, pod->first->name);
+            EACH (prefix_group, matcher->prefix_groups)
+                prefix_group->next = 0;
+        const char *name = catalog_text(&matcher->trace->catalog, pod->first->name);
         size_t size = strlen(name);
         if (size > SUFFIX_SIZE &&
-            !pair(naming, pod, brood_key(pod->first->namespace, name, size - SUFFIX_SIZE)))
-            pair(naming, pod, brood_key(pod->first->namespace, "", 0));
+            !pair(matcher, pod, prefix_key(pod->first->namespace, name, size - SUFFIX_SIZE)))
+            pair(matcher, pod, prefix_key(pod->first->namespace, "", 0));
     }
     vec_release(pods);
 }
 
 /* A request is logged before admission adds a priority, sidecars and default requests. */
-static void complete(struct naming *naming, const struct write **line, size_t *unnamed)
+static void complete(struct name_matcher *matcher, const struct write **entry, size_t *unnamed)
 {
-    struct trace *trace = naming->trace;
-    struct write *creation = write_copy(trace, *line);
-    *line = creation;
+    struct trace *trace = matcher->trace;
+    struct write *creation = write_copy(trace, *entry);
+    *entry = creation;
     if (creation->flags & WRITE_UNNAMED) {
         creation->flags &= (uint8_t)~WRITE_UNNAMED;
         creation->name = symbols_format(&trace->catalog.symbols, "%sunnamed-%zu",
@@ -158,8 +160,8 @@ static void complete(struct naming *naming, const struct write **line, size_t *u
             "pods were created and never named again, and are taken to stay Pending; give `kubectl get pods "
             "-A -o yaml` beside the log");
     }
-    uint32_t index = map_index(&naming->sighting_of, key_pair(creation->namespace, creation->name));
-    const struct write *stored = index == NONE ? NULL : vec_address(naming->sightings, index)->whole;
+    uint32_t index = map_index(&matcher->seen_pod_of, key_pair(creation->namespace, creation->name));
+    const struct write *stored = index == NONE ? NULL : vec_address(matcher->seen_pods, index)->whole;
     if (!(creation->flags & WRITE_WHOLE) ||
         strstr(catalog_text(&trace->catalog, creation->pod_spec), "\"schedulingGates\""))
         return;
@@ -172,28 +174,28 @@ static void complete(struct naming *naming, const struct write **line, size_t *u
             "log pods at level RequestResponse");
 }
 
-void history_name_pods(struct trace *trace, sorted_writes *lines)
+void history_name_pods(struct trace *trace, sorted_writes *sorted)
 {
-    struct naming naming = { .trace = trace, .lines = lines };
+    struct name_matcher matcher = { .trace = trace, .sorted = sorted };
     bool needed = false;
-    EACH (line, *lines)
-        needed |= is_unanswered_creation(*line) || ((*line)->flags & WRITE_UNNAMED);
-    for (uint32_t position = 0; needed && position < lines->len; position++) {
-        const struct write *write = lines->at[position];
+    EACH (entry, *sorted)
+        needed |= is_creation_without_response(*entry) || ((*entry)->flags & WRITE_UNNAMED);
+    for (uint32_t position = 0; needed && position < sorted->len; position++) {
+        const struct write *write = sorted->at[position];
         if (write->flags & WRITE_UNNAMED)
-            add_creation(&naming, position);
+            add_creation(&matcher, position);
         else if (write->kind == KIND_POD && write->source != SOURCE_MANIFEST && write->name)
-            add_sighting(&naming, write);
+            add_seen_pod(&matcher, write);
     }
-    pair_all(&naming);
+    pair_all(&matcher);
     size_t unnamed = 0;
-    EACH (line, *lines)
-        if (needed && (is_unanswered_creation(*line) || ((*line)->flags & WRITE_UNNAMED)))
-            complete(&naming, line, &unnamed);
-    EACH (brood, naming.broods)
-        vec_release(brood->creations);
-    vec_release(naming.broods);
-    vec_release(naming.sightings);
-    map_release(&naming.sighting_of);
-    map_release(&naming.brood_of);
+    EACH (entry, *sorted)
+        if (needed && (is_creation_without_response(*entry) || ((*entry)->flags & WRITE_UNNAMED)))
+            complete(&matcher, entry, &unnamed);
+    EACH (prefix_group, matcher.prefix_groups)
+        vec_release(prefix_group->creations);
+    vec_release(matcher.prefix_groups);
+    vec_release(matcher.seen_pods);
+    map_release(&matcher.seen_pod_of);
+    map_release(&matcher.prefix_group_of);
 }

@@ -3,34 +3,34 @@
  * A write that changes nothing that podsim keeps, such as a status update, makes no version. */
 #include "input/history/history_builder.h"
 
-struct building {
+struct versions_builder {
     struct trace *trace;
     struct decoder *decoder;
     struct map current; /* identity to the index of its last version */
 };
 
-static void add_version(struct building *building, const struct write *write, struct version version)
+static void add_version(struct versions_builder *builder, const struct write *write, struct version version)
 {
-    struct history *history = &building->trace->history;
-    map_set_index(&building->current, write_identity(write), history->versions.len);
+    struct history *history = &builder->trace->history;
+    map_set_index(&builder->current, write_identity(write), history->versions.len);
     vec_push(history->versions, version);
 }
 
-static const struct object *make_object(struct building *building, const struct write *write)
+static const struct object *make_object(struct versions_builder *builder, const struct write *write)
 {
-    return decode_object(building->decoder, write->kind,
-                         (struct object_name){ write->namespace, write->name }, write->labels, write->body);
+    return decode_object(builder->decoder, write->kind, (struct object_name){ write->namespace, write->name },
+                         write->labels, write->body);
 }
 
-static const struct object *cordoned(struct building *building, const struct write *node)
+static const struct object *cordoned(struct versions_builder *builder, const struct write *node)
 {
-    json_t *body = json_loads(catalog_text(&building->trace->catalog, node->body), 0, NULL);
+    json_t *body = json_loads(catalog_text(&builder->trace->catalog, node->body), 0, NULL);
     json_t *patch = json_pack("{s{sb}}", "spec", "unschedulable", true);
     json_object_update_recursive(body, patch);
     json_decref(patch);
     struct write changed = *node;
-    changed.body = decode_intern(building->decoder, body);
-    return make_object(building, &changed);
+    changed.body = decode_intern(builder->decoder, body);
+    return make_object(builder, &changed);
 }
 
 static bool changes_nothing(const struct version *last, const struct write *write)
@@ -43,43 +43,44 @@ static bool changes_nothing(const struct version *last, const struct write *writ
            (!kind_is_workload(write->kind) || last->replicas == last->object->workload->replicas);
 }
 
-static void warn_of_first_version(struct building *building, const struct write *write,
+static void warn_of_first_version(struct versions_builder *builder, const struct write *write,
                                   const struct object *object)
 {
-    const struct catalog *catalog = &building->trace->catalog;
+    const struct catalog *catalog = &builder->trace->catalog;
     if (kind_has(write->kind, KIND_NOT_MODELLED))
-        notes_count(&building->trace->history_notes, NOTE_WARNING,
+        notes_count(&builder->trace->history_notes, NOTE_WARNING,
                     catalog_full_name(catalog, write->namespace, write->name).text,
                     "objects of kind %s are kept in the trace, but not modelled",
                     kind_qualified(write->kind).text);
     if (write->kind == KIND_NODE && amount_of(object->node->allocatable, RESOURCE_PODS) == 0)
-        history_note(building->trace, NOTE_WARNING, write,
+        history_note(builder->trace, NOTE_WARNING, write,
                      "nodes have no `pods` in status.allocatable, so nothing fits on them; add pods: 110");
 }
 
 /* A scenario that gives a Job again means another Job, unless it is suspending, resuming or scaling this one.
  */
-static bool is_another_job(struct building *building, const struct version *last, const struct write *write)
+static bool is_another_job(struct versions_builder *builder, const struct version *last,
+                           const struct write *write)
 {
     if (write->source != SOURCE_MANIFEST || write->time == last->time)
         return false;
     if (write->kind != KIND_JOB)
         return kind_has(write->kind, KIND_MAKES_PODS);
     const struct workload_spec *before = last->object->workload;
-    const struct workload_spec *after = decode_body(building->decoder, KIND_JOB, write->body);
+    const struct workload_spec *after = decode_body(builder->decoder, KIND_JOB, write->body);
     return !before->paused && !after->paused &&
            (before->replicas == after->replicas || last->write->revision != write->revision);
 }
 
-static void put(struct building *building, const struct write *write, const struct version *last)
+static void put(struct versions_builder *builder, const struct write *write, const struct version *last)
 {
-    struct trace *trace = building->trace;
+    struct trace *trace = builder->trace;
     bool present = last && !last->gone;
-    if (present && is_another_job(building, last, write)) {
+    if (present && is_another_job(builder, last, write)) {
         struct version end = *last;
         end.time = end.received = write->time;
         end.gone = true;
-        add_version(building, write, end);
+        add_version(builder, write, end);
         last = &vec_last(trace->history.versions);
         present = false;
     }
@@ -88,82 +89,83 @@ static void put(struct building *building, const struct write *write, const stru
     struct version version = {
         .time = MAX(0, trace_time(trace, write, write->time)),
         .received = trace_time(trace, write, write->received),
-        .object = make_object(building, write),
+        .object = make_object(builder, write),
         .write = write,
         .found = !present && (write->verb != VERB_CREATE || write->source == SOURCE_SNAPSHOT),
     };
     if (present && write->source == SOURCE_MANIFEST && last->time == version.time)
-        history_note(building->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
+        history_note(builder->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
     if (present)
         version.time = MAX(version.time, last->time);
     if (kind_is_workload(write->kind))
         version.replicas = version.object->workload->replicas;
     if (!last)
-        warn_of_first_version(building, write, version.object);
+        warn_of_first_version(builder, write, version.object);
     if (!last && write->source == SOURCE_LOG && version.found && !kind_makes_pods(write->kind)) {
         usec created = trace_time(trace, write, write->created);
         version.time = version.received = created == NEVER ? 0 : MAX(0, MIN(created, version.time));
-        history_note(building->trace, NOTE_GUESS, write,
+        history_note(builder->trace, NOTE_GUESS, write,
                      "objects older than the log are taken to have been as it first shows them");
     }
-    add_version(building, write, version);
+    add_version(builder, write, version);
 }
 
-static void apply_found(struct building *building, const struct write *write, const struct version *last)
+static void apply_snapshot(struct versions_builder *builder, const struct write *write,
+                           const struct version *last)
 {
-    const struct trace *trace = building->trace;
+    const struct trace *trace = builder->trace;
     if (last)
-        history_note(building->trace, NOTE_SKIPPED, write,
+        history_note(builder->trace, NOTE_SKIPPED, write,
                      "objects in an inventory that the other input already shows");
     else if (trace->log_events && write->created > trace->log_to)
         history_note(
-            building->trace, NOTE_WARNING, write,
+            builder->trace, NOTE_WARNING, write,
             "objects in an inventory were created after the log ends, and are left out; to add one, give it "
             "podsim/at");
     else
-        put(building, write, NULL);
+        put(builder, write, NULL);
 }
 
-static void apply_write(struct building *building, const struct write *write)
+static void apply_write(struct versions_builder *builder, const struct write *write)
 {
-    struct history *history = &building->trace->history;
-    uint32_t index = map_index(&building->current, write_identity(write));
+    struct history *history = &builder->trace->history;
+    uint32_t index = map_index(&builder->current, write_identity(write));
     const struct version *last = index == NONE ? NULL : vec_address(history->versions, index);
     if (write->source == SOURCE_SNAPSHOT) {
-        apply_found(building, write, last);
+        apply_snapshot(builder, write, last);
         return;
     }
     /* A straggling update must not bring back what has been deleted. */
     if ((write->flags & WRITE_WHOLE) && (!last || write->verb == VERB_CREATE || !last->gone))
-        put(building, write, last);
-    index = map_index(&building->current, write_identity(write));
+        put(builder, write, last);
+    index = map_index(&builder->current, write_identity(write));
     if (index == NONE || history->versions.at[index].gone ||
         write_is_superseded(write, history->versions.at[index].write))
         return;
 
     struct version next = history->versions.at[index];
-    next.time = MAX(next.time, trace_time(building->trace, write, write->time));
-    next.received = trace_time(building->trace, write, write->received);
+    next.time = MAX(next.time, trace_time(builder->trace, write, write->time));
+    next.received = trace_time(builder->trace, write, write->received);
     next.found = false;
     if (write->verb == VERB_DRAIN && write->kind == KIND_NODE) {
         vec_push(history->drains, (struct drain){ next.time, next.object->id });
-        next.object = cordoned(building, next.write);
-        add_version(building, write, next);
+        next.object = cordoned(builder, next.write);
+        add_version(builder, write, next);
     } else if (write->verb == VERB_SCALE && kind_is_workload(write->kind)) {
         next.replicas = write->replicas;
-        add_version(building, write, next);
+        add_version(builder, write, next);
     } else if ((write->flags & WRITE_GONE) || (write->verb == VERB_DELETE && kind_makes_pods(write->kind))) {
         next.gone = true;
         next.orphans = write->flags & WRITE_ORPHANS;
-        add_version(building, write, next);
+        add_version(builder, write, next);
     }
 }
 
-void history_add_objects(struct trace *trace, const sorted_writes *lines, struct decoder *decoder)
+void history_add_objects(struct trace *trace, const sorted_writes *sorted, struct decoder *decoder)
 {
-    struct building building = { .trace = trace, .decoder = decoder };
-    EACH (line, *lines)
-        if ((*line)->kind != KIND_POD)
-            apply_write(&building, *line);
-    map_release(&building.current);
+    struct versions_builder builder = { .trace = trace, .decoder = decoder };
+    EACH (entry, *sorted)
+        if ((*entry)->kind != KIND_POD)
+            apply_write(&builder, *entry);
+    map_release(&builder.current);
 }

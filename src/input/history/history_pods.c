@@ -8,13 +8,13 @@
 #include "input/objects/phases.h"
 #include "model/clients.h"
 
-struct building {
+struct pods_builder {
     struct trace *trace;
     struct admission *admission;
     pod_records pod_records;
     struct map by_uid, by_name;
     struct map cordons; /* node name to its state */
-    usec horizon;       /* stated times beyond it are not taken */
+    usec latest_stated; /* stated times beyond it are not taken */
 };
 
 enum cordon { UNCORDONED, CORDONED, DRAINED };
@@ -39,42 +39,43 @@ static bool is_same_pod(const struct pod_record_builder *record, const struct wr
            (!record->seen[CREATED] && record->pod.deleted == NEVER);
 }
 
-static struct pod_record_builder *find_record(struct building *building, const struct write *write)
+static struct pod_record_builder *find_record(struct pods_builder *builder, const struct write *write)
 {
     uint64_t name = key_pair(write->namespace, write->name);
-    uint32_t index = write->uid ? map_index(&building->by_uid, hash_mix(write->uid, name)) : NONE;
-    uint32_t namesake = map_index(&building->by_name, name);
-    if (index == NONE && namesake != NONE && is_same_pod(vec_address(building->pod_records, namesake), write))
-        index = namesake;
+    uint32_t index = write->uid ? map_index(&builder->by_uid, hash_mix(write->uid, name)) : NONE;
+    uint32_t same_name = map_index(&builder->by_name, name);
+    if (index == NONE && same_name != NONE &&
+        is_same_pod(vec_address(builder->pod_records, same_name), write))
+        index = same_name;
     if (index == NONE) {
-        index = (uint32_t)building->pod_records.len;
-        vec_push(building->pod_records, pod_record_blank(write));
-        map_set_index(&building->by_name, name, index);
+        index = (uint32_t)builder->pod_records.len;
+        vec_push(builder->pod_records, pod_record_blank(write));
+        map_set_index(&builder->by_name, name, index);
     }
-    struct pod_record_builder *record = vec_address(building->pod_records, index);
+    struct pod_record_builder *record = vec_address(builder->pod_records, index);
     if (write->uid && !record->uid) {
         record->uid = write->uid;
-        map_set_index(&building->by_uid, hash_mix(write->uid, name), index);
+        map_set_index(&builder->by_uid, hash_mix(write->uid, name), index);
     }
     return record;
 }
 
-static void witness(struct building *building, struct pod_record_builder *record, enum milestone milestone,
-                    const struct write *write)
+static void set_logged_time(struct pods_builder *builder, struct pod_record_builder *record,
+                            enum milestone milestone, const struct write *write)
 {
     if (record->seen[milestone])
         return;
     record->seen[milestone] = write;
-    *time_of(&record->pod, milestone) = trace_time(building->trace, write, write->time);
+    *time_of(&record->pod, milestone) = trace_time(builder->trace, write, write->time);
 }
 
 /* Take a stated time, unless one is known or it lies beyond the horizon. */
-static void infer(struct building *building, struct pod_record_builder *record, enum milestone milestone,
-                  const struct write *write, usec stated)
+static void set_stated_time(struct pods_builder *builder, struct pod_record_builder *record,
+                            enum milestone milestone, const struct write *write, usec stated)
 {
     usec *time = time_of(&record->pod, milestone);
-    usec relative = trace_time(building->trace, write, stated);
-    if (*time == NEVER && relative <= building->horizon)
+    usec relative = trace_time(builder->trace, write, stated);
+    if (*time == NEVER && relative <= builder->latest_stated)
         *time = relative;
 }
 
@@ -83,73 +84,73 @@ static usec first_known(usec a, usec b)
     return a != NEVER ? a : b;
 }
 
-static void add_event(struct building *building, const struct pod_record_builder *record,
+static void add_event(struct pods_builder *builder, const struct pod_record_builder *record,
                       enum pod_event_type type, const struct write *write)
 {
-    struct trace *trace = building->trace;
+    struct trace *trace = builder->trace;
     vec_push(
         trace->history.events,
         (struct pod_event){ .time = trace_time(trace, write, write->time),
                             .received = trace_time(trace, write, write->received),
-                            .pod = (uint32_t)(record - building->pod_records.at),
+                            .pod = (uint32_t)(record - builder->pod_records.at),
                             .type = type,
                             .write = write,
-                            .shape = type == POD_UPDATED ? admit_pod(building->admission, write) : NULL });
+                            .shape = type == POD_UPDATED ? admit_pod(builder->admission, write) : NULL });
 }
 
-static void set_node(struct building *building, struct pod_record_builder *record, sym name)
+static void set_node(struct pods_builder *builder, struct pod_record_builder *record, sym name)
 {
     if (name)
-        record->pod.node = catalog_id(&building->trace->catalog, KIND_NODE, 0, name);
+        record->pod.node = catalog_id(&builder->trace->catalog, KIND_NODE, 0, name);
 }
 
 /* What the object says of its past, when that is the first that the input shows of it. */
-static void apply_stated(struct building *building, struct pod_record_builder *record,
+static void apply_stated(struct pods_builder *builder, struct pod_record_builder *record,
                          const struct write *write)
 {
     usec bound = first_known(write->scheduled, first_known(write->created, write->time));
-    infer(building, record, CREATED, write, first_known(write->created, write->time));
+    set_stated_time(builder, record, CREATED, write, first_known(write->created, write->time));
     if (write->node)
-        infer(building, record, BOUND, write, bound);
+        set_stated_time(builder, record, BOUND, write, bound);
     if (write->node && phase_has_started(write->phase))
-        infer(building, record, STARTED, write, first_known(write->started, bound));
+        set_stated_time(builder, record, STARTED, write, first_known(write->started, bound));
     bool is_the_end = write->source == SOURCE_LOG && write->verb == VERB_UPDATE && write->finished == NEVER;
     if (phase_has_ended(write->phase) && record->pod.ended == NEVER && !is_the_end) {
-        infer(building, record, ENDED, write,
-              first_known(write->finished, first_known(write->started, bound)));
+        set_stated_time(builder, record, ENDED, write,
+                        first_known(write->finished, first_known(write->started, bound)));
         record->final_phase = record->pod.ended != NEVER ? write->phase : PHASE_UNKNOWN;
     }
-    infer(building, record, DELETED, write, write->deleted);
+    set_stated_time(builder, record, DELETED, write, write->deleted);
 }
 
-static void apply_whole(struct building *building, struct pod_record_builder *record,
+static void apply_whole(struct pods_builder *builder, struct pod_record_builder *record,
                         const struct write *write)
 {
     const struct write *last = record->last_whole;
     if (!last) {
         record->pod.first = write;
-        record->pod.shape = admit_pod(building->admission, write);
+        record->pod.shape = admit_pod(builder->admission, write);
         record->pod.in_place = write->node && !record->seen[BOUND] && record->pod.node == NONE;
     } else if (write->source != SOURCE_SNAPSHOT && record->pod.ended == NEVER &&
                (last->pod_spec != write->pod_spec || last->pod_labels != write->pod_labels)) {
-        add_event(building, record, POD_UPDATED, write);
+        add_event(builder, record, POD_UPDATED, write);
     }
     if (write->source == SOURCE_SNAPSHOT ? !record->seen[CREATED] || !record->has_status
                                          : !record->seen[CREATED] && record->pod.first == write)
-        apply_stated(building, record, write);
+        apply_stated(builder, record, write);
     if (write->node && (!last || write->source != SOURCE_MANIFEST) && record->pod.node == NONE) {
         usec created = record->seen[CREATED] == write ? write->time : NEVER;
-        infer(building, record, BOUND, write,
-              first_known(created, first_known(write->scheduled, write->time)));
-        set_node(building, record, write->node);
+        set_stated_time(builder, record, BOUND, write,
+                        first_known(created, first_known(write->scheduled, write->time)));
+        set_node(builder, record, write->node);
     }
     record->last_whole = write;
-    record->gated = decode_pod_spec(building->admission->decoder, write->pod_spec)->gated;
+    record->gated = decode_pod_spec(builder->admission->decoder, write->pod_spec)->gated;
     if (!record->gated && !record->pod.ungated)
-        record->pod.ungated = admit_pod(building->admission, write);
+        record->pod.ungated = admit_pod(builder->admission, write);
 }
 
-static void apply_status(struct building *building, struct pod_record_builder *record,
+static void apply_status(struct pods_builder *builder, struct pod_record_builder *record,
                          const struct write *write)
 {
     struct recorded_pod *pod = &record->pod;
@@ -158,48 +159,48 @@ static void apply_status(struct building *building, struct pod_record_builder *r
     enum milestone reached = write->phase == PHASE_RUNNING ? STARTED : ENDED;
     if ((write->flags & WRITE_NEW_PHASE) && phase_has_started(write->phase) && !record->seen[reached] &&
         pod->deleted == NEVER &&
-        *time_of(pod, reached) > trace_time(building->trace, write, write->time) - MINUTE)
+        *time_of(pod, reached) > trace_time(builder->trace, write, write->time) - MINUTE)
         *time_of(pod, reached) = NEVER;
     if (pod->ended != NEVER)
         return;
     if (write->flags & WRITE_REFUSAL)
-        add_event(building, record, POD_REFUSED, write);
+        add_event(builder, record, POD_REFUSED, write);
     if (write->flags & ~record->marks & WRITE_PREEMPTED)
-        add_event(building, record, POD_MARKED, write);
+        add_event(builder, record, POD_MARKED, write);
     record->marks |= write->flags;
     if (write->reason && pod->started == NEVER &&
-        (!pod->reason || !is_one_of(catalog_text(&building->trace->catalog, write->reason),
+        (!pod->reason || !is_one_of(catalog_text(&builder->trace->catalog, write->reason),
                                     "ContainerCreating PodInitializing")))
         pod->reason = write->reason;
     if (write->phase == PHASE_RUNNING && pod->started == NEVER)
-        witness(building, record, STARTED, write);
+        set_logged_time(builder, record, STARTED, write);
     if (phase_has_ended(write->phase)) {
-        witness(building, record, ENDED, write);
+        set_logged_time(builder, record, ENDED, write);
         record->final_phase = write->phase;
         if (pod->bound != NEVER) /* a short pod can end before it is ever reported running */
-            infer(building, record, STARTED, write, write->started);
+            set_stated_time(builder, record, STARTED, write, write->started);
     }
 }
 
 /* An eviction from a cordoned node is part of a drain, which is demand, unless a descheduler made it. */
-static enum removal apply_eviction(struct building *building, const struct pod_record_builder *record,
+static enum removal apply_eviction(struct pods_builder *builder, const struct pod_record_builder *record,
                                    const struct write *write)
 {
-    struct trace *trace = building->trace;
+    struct trace *trace = builder->trace;
     trace->history.eviction_calls++;
     if (record->pod.node == NONE || client_is_descheduler(catalog_text(&trace->catalog, write->client)))
         return REMOVAL_EVICTION;
     sym node = trace->catalog.names[KIND_NODE].at[record->pod.node].name;
-    if (map_get(&building->cordons, node) == UNCORDONED)
+    if (map_get(&builder->cordons, node) == UNCORDONED)
         return REMOVAL_EVICTION;
-    if (map_get(&building->cordons, node) == CORDONED)
+    if (map_get(&builder->cordons, node) == CORDONED)
         vec_push(trace->history.drains,
                  (struct drain){ trace_time(trace, write, write->time), record->pod.node });
-    map_set(&building->cordons, node, DRAINED);
+    map_set(&builder->cordons, node, DRAINED);
     return REMOVAL_DRAIN;
 }
 
-static enum removal deleter(const char *client)
+static enum removal removal_by_client(const char *client)
 {
     if (client_is_descheduler(client))
         return REMOVAL_EVICTION;
@@ -210,56 +211,56 @@ static enum removal deleter(const char *client)
     return client_is_controller(client) ? REMOVAL_CONTROLLER : REMOVAL_USER;
 }
 
-static void apply_removal(struct building *building, struct pod_record_builder *record,
+static void apply_removal(struct pods_builder *builder, struct pod_record_builder *record,
                           const struct write *write)
 {
     struct recorded_pod *pod = &record->pod;
     enum removal removal = write->verb == VERB_EVICT
-                               ? apply_eviction(building, record, write)
-                               : deleter(catalog_text(&building->trace->catalog, write->client));
+                               ? apply_eviction(builder, record, write)
+                               : removal_by_client(catalog_text(&builder->trace->catalog, write->client));
     if (pod->ended != NEVER)
         return;
     if (!record->seen[DELETED]) {
-        witness(building, record, DELETED, write);
+        set_logged_time(builder, record, DELETED, write);
         pod->removal = removal;
         pod->remover = write->client;
     }
-    bool graceless = write->verb == VERB_EVICT && pod->shape && pod->shape->spec->grace == 0;
+    bool no_grace_period = write->verb == VERB_EVICT && pod->shape && pod->shape->spec->grace == 0;
     bool confirmed =
         !(write->flags & WRITE_WHOLE) && write->verb == VERB_DELETE && record->seen[DELETED] != write;
-    if ((pod->bound == NEVER && pod->node == NONE) || graceless || confirmed)
-        witness(building, record, ENDED, write);
+    if ((pod->bound == NEVER && pod->node == NONE) || no_grace_period || confirmed)
+        set_logged_time(builder, record, ENDED, write);
 }
 
-static void retire_replaced(struct building *building, uint32_t index, const struct write *replacement)
+static void end_replaced_pod(struct pods_builder *builder, uint32_t index, const struct write *replacement)
 {
-    struct pod_record_builder *record = vec_address(building->pod_records, index);
+    struct pod_record_builder *record = vec_address(builder->pod_records, index);
     if (record->pod.ended != NEVER)
         return;
-    witness(building, record, DELETED, replacement);
-    witness(building, record, ENDED, replacement);
+    set_logged_time(builder, record, DELETED, replacement);
+    set_logged_time(builder, record, ENDED, replacement);
 }
 
 /* A kubelet writes only to its own pods, as system:node:NAME. */
-static void infer_node(struct building *building, struct pod_record_builder *record,
+static void infer_node(struct pods_builder *builder, struct pod_record_builder *record,
                        const struct write *write)
 {
-    struct catalog *catalog = &building->trace->catalog;
+    struct catalog *catalog = &builder->trace->catalog;
     const char *client = catalog_text(catalog, write->client);
     if (!starts_with(client, "system:node:"))
         return;
     const char *name = client + strlen("system:node:");
-    set_node(building, record, symbols_intern_bytes(&catalog->symbols, name, strcspn(name, " ")));
+    set_node(builder, record, symbols_intern_bytes(&catalog->symbols, name, strcspn(name, " ")));
     if (record->seen[CREATED])
-        infer(building, record, BOUND, write, write->time);
-    history_note(building->trace, NOTE_GUESS, write,
+        set_stated_time(builder, record, BOUND, write, write->time);
+    history_note(builder->trace, NOTE_GUESS, write,
                  "pods' nodes are known only from the kubelet that wrote to them");
 }
 
 /* A batch trace says when a pod started and ended, and not where. */
-static void apply_tabulated(struct pod_record_builder *record, const struct write *write)
+static void apply_batch_times(struct pod_record_builder *record, const struct write *write)
 {
-    record->tabulated = true;
+    record->from_batch_trace = true;
     record->pod.bound = record->pod.started = write->scheduled;
     record->pod.ended = write->finished;
     record->final_phase = write->finished == NEVER ? PHASE_UNKNOWN : write->phase;
@@ -267,7 +268,7 @@ static void apply_tabulated(struct pod_record_builder *record, const struct writ
 
 /* A pod's shape is that of its first write, so the later of two for one instant must start its life afresh.
  */
-static void apply_repeat(struct building *building, struct pod_record_builder *record,
+static void apply_repeat(struct pods_builder *builder, struct pod_record_builder *record,
                          const struct write *write)
 {
     const struct write *last = record->last_whole;
@@ -276,56 +277,57 @@ static void apply_repeat(struct building *building, struct pod_record_builder *r
     if (last->pod_spec != write->pod_spec || last->pod_labels != write->pod_labels ||
         last->pod_annotations != write->pod_annotations || last->duration != write->duration ||
         last->node != write->node || last->finished != write->finished || last->deleted != write->deleted)
-        history_note(building->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
+        history_note(builder->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
     if (last == record->pod.first)
         *record = pod_record_blank(write);
 }
 
-static void apply_write(struct building *building, const struct write *write)
+static void apply_write(struct pods_builder *builder, const struct write *write)
 {
-    uint32_t namesake = map_index(&building->by_name, key_pair(write->namespace, write->name));
-    struct pod_record_builder *record = find_record(building, write);
+    uint32_t same_name = map_index(&builder->by_name, key_pair(write->namespace, write->name));
+    struct pod_record_builder *record = find_record(builder, write);
     if (write_is_superseded(write, record->last_whole))
         return;
-    if (write->source == SOURCE_MANIFEST && namesake != NONE && record != building->pod_records.at + namesake)
-        retire_replaced(building, namesake, write);
+    if (write->source == SOURCE_MANIFEST && same_name != NONE &&
+        record != builder->pod_records.at + same_name)
+        end_replaced_pod(builder, same_name, write);
     if (write->verb == VERB_CREATE && write->source == SOURCE_MANIFEST)
-        apply_repeat(building, record, write);
+        apply_repeat(builder, record, write);
     if (write->verb == VERB_CREATE && write->source != SOURCE_SNAPSHOT)
-        witness(building, record, CREATED, write);
+        set_logged_time(builder, record, CREATED, write);
     if (write->verb == VERB_BIND) {
-        building->trace->history.bindings += !record->seen[BOUND];
-        witness(building, record, BOUND, write);
-        set_node(building, record, write->node);
+        builder->trace->history.bindings += !record->seen[BOUND];
+        set_logged_time(builder, record, BOUND, write);
+        set_node(builder, record, write->node);
         record->pod.in_place = false;
     }
     if (write->flags & WRITE_WHOLE)
-        apply_whole(building, record, write);
+        apply_whole(builder, record, write);
     if (write->source == SOURCE_SNAPSHOT)
         return;
     if (write->source == SOURCE_MANIFEST && write->scheduled != NEVER) {
-        apply_tabulated(record, write);
+        apply_batch_times(record, write);
         return;
     }
     if (record->pod.node == NONE)
-        infer_node(building, record, write);
-    apply_status(building, record, write);
+        infer_node(builder, record, write);
+    apply_status(builder, record, write);
     if (write->verb == VERB_DELETE || write->verb == VERB_EVICT)
-        apply_removal(building, record, write);
+        apply_removal(builder, record, write);
     if ((write->flags & WRITE_GONE) && record->pod.ended == NEVER)
-        witness(building, record, ENDED, write);
+        set_logged_time(builder, record, ENDED, write);
 }
 
-static void follow_cordon(struct building *building, const struct write *write)
+static void follow_cordon(struct pods_builder *builder, const struct write *write)
 {
-    const struct node_spec *node = decode_body(building->admission->decoder, KIND_NODE, write->body);
+    const struct node_spec *node = decode_body(builder->admission->decoder, KIND_NODE, write->body);
     bool cordoned = node->unschedulable;
     EACH (taint, node->taints)
         cordoned |=
-            is_one_of(catalog_text(&building->trace->catalog, taint->key),
+            is_one_of(catalog_text(&builder->trace->catalog, taint->key),
                       "ToBeDeletedByClusterAutoscaler karpenter.sh/disrupted karpenter.sh/disruption");
-    if (!cordoned || map_get(&building->cordons, write->name) == UNCORDONED)
-        map_set(&building->cordons, write->name, cordoned ? CORDONED : UNCORDONED);
+    if (!cordoned || map_get(&builder->cordons, write->name) == UNCORDONED)
+        map_set(&builder->cordons, write->name, cordoned ? CORDONED : UNCORDONED);
 }
 
 /* Whether the pod was there when the log began.  A stated time is rounded down. */
@@ -339,55 +341,55 @@ static bool is_older_than_log(const struct trace *trace, const struct map *creat
 
 /* Such a pod may first be shown whole long after the log has begun to name it, or only in a later inventory.
  */
-static void apply_past(struct building *building, const sorted_writes *lines)
+static void add_pods_older_than_log(struct pods_builder *builder, const sorted_writes *sorted)
 {
     struct map created = { 0 }; /* by UID and by name */
-    EACH (line, *lines) {
-        if ((*line)->kind != KIND_POD || (*line)->source != SOURCE_LOG || (*line)->verb != VERB_CREATE)
+    EACH (entry, *sorted) {
+        if ((*entry)->kind != KIND_POD || (*entry)->source != SOURCE_LOG || (*entry)->verb != VERB_CREATE)
             continue;
-        map_set(&created, key_pair((*line)->namespace, (*line)->name), 1);
-        map_set(&created, (*line)->uid, (*line)->uid != 0);
+        map_set(&created, key_pair((*entry)->namespace, (*entry)->name), 1);
+        map_set(&created, (*entry)->uid, (*entry)->uid != 0);
     }
-    EACH (line, *lines) {
+    EACH (entry, *sorted) {
         struct pod_record_builder *record =
-            is_older_than_log(building->trace, &created, *line) ? find_record(building, *line) : NULL;
+            is_older_than_log(builder->trace, &created, *entry) ? find_record(builder, *entry) : NULL;
         if (record && !record->last_whole)
-            apply_whole(building, record, *line);
+            apply_whole(builder, record, *entry);
     }
     map_release(&created);
 }
 
-void history_add_pods(struct admission *admission, const sorted_writes *lines)
+void history_add_pods(struct admission *admission, const sorted_writes *sorted)
 {
     struct trace *trace = admission->trace;
-    struct building building = { .trace = trace, .admission = admission };
-    bool has_inventory = false;
-    apply_past(&building, lines);
-    building.horizon = trace->end;
-    EACH (line, *lines) {
-        const struct write *write = *line;
+    struct pods_builder builder = { .trace = trace, .admission = admission };
+    bool has_snapshot = false;
+    add_pods_older_than_log(&builder, sorted);
+    builder.latest_stated = trace->end;
+    EACH (entry, *sorted) {
+        const struct write *write = *entry;
         if (write->kind == KIND_NODE && (write->flags & WRITE_WHOLE))
-            follow_cordon(&building, write);
+            follow_cordon(&builder, write);
         if (write->kind == KIND_JOB && write->source == SOURCE_MANIFEST && write->scheduled != NEVER)
-            pod_records_add_job(&building.pod_records, admission, write);
+            pod_records_add_job(&builder.pod_records, admission, write);
         if (write->kind == KIND_POD && write->source != SOURCE_SNAPSHOT)
-            apply_write(&building, write);
+            apply_write(&builder, write);
     }
     /* An inventory comes last, for what the log lacks. */
-    EACH (line, *lines) {
-        if ((*line)->kind == KIND_POD && (*line)->source == SOURCE_SNAPSHOT) {
-            apply_write(&building, *line);
-            has_inventory = true;
+    EACH (entry, *sorted) {
+        if ((*entry)->kind == KIND_POD && (*entry)->source == SOURCE_SNAPSHOT) {
+            apply_write(&builder, *entry);
+            has_snapshot = true;
         }
     }
-    pod_records_publish(&building.pod_records, trace);
-    trace->lacks_older_pods &= !has_inventory;
+    pod_records_publish(&builder.pod_records, trace);
+    trace->lacks_older_pods &= !has_snapshot;
     if (trace->lacks_older_pods)
         notes_add(&trace->history_notes, NOTE_WARNING, 1, "",
                   "logs begin in mid-life, so nodes look emptier than they were and no wait is called "
                   "avoidable; give `kubectl get pods -A -o yaml` beside the log");
-    vec_release(building.pod_records);
-    map_release(&building.by_uid);
-    map_release(&building.by_name);
-    map_release(&building.cordons);
+    vec_release(builder.pod_records);
+    map_release(&builder.by_uid);
+    map_release(&builder.by_name);
+    map_release(&builder.cordons);
 }

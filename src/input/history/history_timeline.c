@@ -20,22 +20,22 @@ static bool is_work(const struct write *write)
 
 /* Inventories alone tell a history, from their first pod on.  With a scenario's work beside them, they are
  * the cluster that the scenario starts from. */
-static void place_snapshot(struct trace *trace)
+static void set_origin_without_log(struct trace *trace)
 {
     usec first_pod = NEVER;
-    usec taken = 0;
+    usec snapshot_time = 0;
     bool scenario = false;
     EACH (write, trace->writes) {
         if (write->source == SOURCE_MANIFEST) {
             scenario |= is_work(write);
             continue;
         }
-        taken = MAX(taken, write_latest_stated(write));
+        snapshot_time = MAX(snapshot_time, write_latest_stated(write));
         if (write->kind == KIND_POD)
             first_pod = MIN(first_pod, write->created);
     }
-    trace->origin = scenario ? taken : MIN(first_pod, taken);
-    trace->end = trace->snapshot = taken - trace->origin;
+    trace->origin = scenario ? snapshot_time : MIN(first_pod, snapshot_time);
+    trace->end = trace->snapshot = snapshot_time - trace->origin;
 }
 
 /* A log with whole seconds leaves ties, in which a creation comes first, then a binding, and a deletion last.
@@ -74,12 +74,12 @@ static void drop_duplicates(struct trace *trace)
     EACH (write, trace->writes) {
         uint64_t key = hash_mix(hash_mix(write->id, key_pair(write->kind, write->verb)), write->namespace);
         uint32_t index = write->source == SOURCE_LOG ? map_index(&kept_at, key) : NONE;
-        struct write *twin = index == NONE ? NULL : &trace->writes.at[index];
-        if (twin && llabs(twin->time - write->time) < SECOND &&
-            (twin->name == write->name || ((twin->flags ^ write->flags) & WRITE_UNNAMED))) {
-            if (write->flags & ~twin->flags & WRITE_WHOLE) {
-                write->received = twin->received;
-                *twin = *write;
+        struct write *duplicate = index == NONE ? NULL : &trace->writes.at[index];
+        if (duplicate && llabs(duplicate->time - write->time) < SECOND &&
+            (duplicate->name == write->name || ((duplicate->flags ^ write->flags) & WRITE_UNNAMED))) {
+            if (write->flags & ~duplicate->flags & WRITE_WHOLE) {
+                write->received = duplicate->received;
+                *duplicate = *write;
             }
             continue;
         }
@@ -97,8 +97,8 @@ static void drop_duplicates(struct trace *trace)
 static sorted_writes with_creations_first(struct trace *trace)
 {
     struct map unwritten = { 0 }; /* creations, by UID */
-    sorted_writes lines = { 0 };
-    vec_reserve(lines, trace->writes.len);
+    sorted_writes sorted = { 0 };
+    vec_reserve(sorted, trace->writes.len);
     EACH (write, trace->writes)
         if (write->source == SOURCE_LOG && write->verb == VERB_CREATE && write->uid &&
             !map_get(&unwritten, write->uid))
@@ -112,7 +112,7 @@ static sorted_writes with_creations_first(struct trace *trace)
         if (creation && creation != write) {
             struct write *early = write_copy(trace, creation);
             early->received = write->received;
-            vec_push(lines, early);
+            vec_push(sorted, early);
             map_set(&written, (uint64_t)(creation - trace->writes.at), 1);
             if (creation->received > write->time)
                 history_note(trace, NOTE_WARNING, creation,
@@ -121,34 +121,34 @@ static sorted_writes with_creations_first(struct trace *trace)
                              "each API server's log as a file of its own");
         }
         if (!map_get(&written, (uint64_t)(write - trace->writes.at)))
-            vec_push(lines, write);
+            vec_push(sorted, write);
     }
     map_release(&unwritten);
     map_release(&written);
-    return lines;
+    return sorted;
 }
 
-int history_sort_writes(struct trace *trace, sorted_writes *lines, struct error *err)
+int history_sort_writes(struct trace *trace, sorted_writes *sorted, struct error *err)
 {
     if (trace->log_events) {
         trace->origin = trace->log_from;
         trace->end = trace->log_to - trace->log_from;
     } else {
-        place_snapshot(trace);
+        set_origin_without_log(trace);
     }
     if (trace->end > LONGEST)
         return error_set(
             err, "the input runs from %s to %s, which is over 100 years; delete what has a wrong time",
             timestamp_text(trace->origin).text, timestamp_text(trace->origin + trace->end).text);
-    bool sorted = true;
+    bool is_sorted = true;
     EACH (write, trace->writes) {
         if (write->source == SOURCE_MANIFEST)
             trace->end = MAX(trace->end, write->finished == NEVER ? write->time : write->finished);
-        sorted = sorted && (write == trace->writes.at || in_order(write - 1, write, trace) <= 0);
+        is_sorted = is_sorted && (write == trace->writes.at || in_order(write - 1, write, trace) <= 0);
     }
-    if (!sorted)
+    if (!is_sorted)
         vec_sort_with(trace->writes, in_order, trace);
     drop_duplicates(trace);
-    *lines = with_creations_first(trace);
+    *sorted = with_creations_first(trace);
     return 0;
 }

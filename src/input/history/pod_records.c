@@ -30,7 +30,7 @@ void pod_records_add_job(pod_records *all, struct admission *admission, const st
     record.pod.bound = record.pod.started = job->scheduled;
     record.pod.ended = job->finished;
     record.final_phase = PHASE_SUCCEEDED;
-    record.tabulated = true;
+    record.from_batch_trace = true;
     for (int32_t index = 0; index < spec->replicas; index++) {
         record.pod.name = symbols_format(&catalog->symbols, "%s-%d", catalog_text(catalog, job->name), index);
         vec_push(*all, record);
@@ -60,13 +60,13 @@ static void put_in_order(struct recorded_pod *pod)
         pod->ended = MIN(pod->ended, pod->deleted);
 }
 
-static void settle(struct trace *trace, struct pod_record_builder *record)
+static void decide_outcome(struct trace *trace, struct pod_record_builder *record)
 {
     struct recorded_pod *pod = &record->pod;
     put_in_order(pod);
     /* The pod collector fails a lost node's pods before it deletes them. */
-    bool collected = (record->marks & WRITE_NODE_LOST) && record->final_phase == PHASE_FAILED;
-    bool removed = collected || (record->seen[DELETED] && record->seen[ENDED]) ||
+    bool failed_by_pod_gc = (record->marks & WRITE_NODE_LOST) && record->final_phase == PHASE_FAILED;
+    bool removed = failed_by_pod_gc || (record->seen[DELETED] && record->seen[ENDED]) ||
                    (pod->deleted != NEVER && pod->deleted <= pod->ended) ||
                    (pod->ended != NEVER && !record->final_phase);
     pod->deleted = removed ? MIN(pod->deleted, pod->ended) : NEVER;
@@ -91,16 +91,16 @@ static void settle(struct trace *trace, struct pod_record_builder *record)
     if (record->seen[BOUND] && pod->node == NONE)
         note(trace, NOTE_WARNING, pod,
              "pods are bound to a node that the log does not name; log pods/binding at level Request");
-    if (pod->bound != NEVER && !record->seen[BOUND] && !pod->in_place && !record->tabulated)
+    if (pod->bound != NEVER && !record->seen[BOUND] && !pod->in_place && !record->from_batch_trace)
         note(trace, NOTE_GUESS, pod,
              "pods' bindings are not in the log, and are timed from their status; log pods/binding too");
 }
 
-static bool belongs(struct trace *trace, const struct pod_record_builder *record)
+static bool is_in_trace(struct trace *trace, const struct pod_record_builder *record)
 {
     const struct recorded_pod *pod = &record->pod;
     trace->lacks_older_pods |=
-        pod->source == SOURCE_LOG && !record->seen[CREATED] && !record->tabulated && pod->created <= 0;
+        pod->source == SOURCE_LOG && !record->seen[CREATED] && !record->from_batch_trace && pod->created <= 0;
     if (!pod->first && !record->seen[CREATED] && !record->seen[BOUND])
         note(trace, NOTE_WARNING, pod,
              "pods are named in the log but never shown, and are left out; give `kubectl get pods -A -o "
@@ -157,9 +157,9 @@ void pod_records_publish(pod_records *all, struct trace *trace)
     uint32_t *index = NEW(uint32_t, all->len);
     VEC(struct pod_record_builder *) ordered = { 0 };
     EACH (record, *all) {
-        settle(trace, record);
+        decide_outcome(trace, record);
         index[record - all->at] = NONE;
-        if (belongs(trace, record))
+        if (is_in_trace(trace, record))
             vec_push(ordered, record);
     }
     vec_sort(ordered, by_creation);

@@ -14,8 +14,8 @@ struct pod_record_builder {
     const struct write *last_whole;
     uint8_t final_phase, marks;
     bool gated;
-    bool has_status; /* the log shows what its kubelet reports */
-    bool tabulated;  /* its times come from a batch trace */
+    bool has_status;       /* the log shows what its kubelet reports */
+    bool from_batch_trace; /* its times come from a batch trace */
 };
 
 typedef VEC(struct pod_record_builder) pod_records;

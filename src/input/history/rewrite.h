@@ -10,7 +10,7 @@ typedef VEC(struct write) write_list;
 
 /* An inventory of the instant `from`, and then the script up to `until`; both count from the trace's origin.
  * Manifests' times come to count from `from`. */
-write_list window_writes(struct reader *reader, const sorted_writes *lines, usec from, usec until);
+write_list window_writes(struct reader *reader, const sorted_writes *sorted, usec from, usec until);
 
 /* Replace every word of every name by a number, equal words by equal numbers. */
 void anonymize_writes(struct decoder *decoder, write_list *writes);

@@ -11,7 +11,7 @@ struct window {
     write_list writes;
 };
 
-static struct write as_found(const struct window *window, const struct write *last, usec created)
+static struct write as_snapshot(const struct window *window, const struct write *last, usec created)
 {
     struct write found = *last;
     found.source = SOURCE_SNAPSHOT;
@@ -34,7 +34,7 @@ static void add_objects(struct window *window)
         if (version != map_pointer(&latest, write_identity(version->write)) || version->gone ||
             version->write->source == SOURCE_MANIFEST || (version->time == window->from && !version->found))
             continue;
-        struct write found = as_found(window, version->write, MIN(version->time, window->from - SECOND));
+        struct write found = as_snapshot(window, version->write, MIN(version->time, window->from - SECOND));
         if (kind_is_workload(found.kind) && version->replicas != version->object->workload->replicas)
             patch_apply(window->reader, &found, &(struct write){ 0 }, version->replicas);
         vec_push(window->writes, found);
@@ -59,7 +59,7 @@ static void add_pods(struct window *window)
             pod->ended < window->from)
             continue;
         const struct write *update = map_pointer(&updates, (uint64_t)(pod - trace->history.pods.at));
-        struct write found = as_found(window, update ? update : pod->first, pod->created);
+        struct write found = as_snapshot(window, update ? update : pod->first, pod->created);
         found.scheduled = stated(window, pod->bound);
         found.started = stated(window, pod->started);
         found.deleted = stated(window, pod->deleted);
@@ -102,17 +102,17 @@ static void add_manifest(struct window *window, const struct write *write, const
     vec_push(window->writes, moved);
 }
 
-write_list window_writes(struct reader *reader, const sorted_writes *lines, usec from, usec until)
+write_list window_writes(struct reader *reader, const sorted_writes *sorted, usec from, usec until)
 {
     struct window window = { .reader = reader, .trace = reader->trace, .from = from, .until = until };
     struct map latest = { 0 };
     add_objects(&window);
     add_pods(&window);
-    EACH (line, *lines)
-        if ((*line)->source == SOURCE_MANIFEST && (*line)->time < from && (*line)->verb != VERB_DRAIN)
-            map_set_pointer(&latest, write_identity(*line), *line);
-    EACH (line, *lines) {
-        const struct write *write = *line;
+    EACH (entry, *sorted)
+        if ((*entry)->source == SOURCE_MANIFEST && (*entry)->time < from && (*entry)->verb != VERB_DRAIN)
+            map_set_pointer(&latest, write_identity(*entry), *entry);
+    EACH (entry, *sorted) {
+        const struct write *write = *entry;
         usec time = trace_time(window.trace, write, write->time);
         bool completes = write->source == SOURCE_SNAPSHOT && write->kind == KIND_POD &&
                          map_get(&window.alive, key_pair(write->namespace, write->name));

@@ -47,8 +47,8 @@ static sym write_labels(struct decoder *decoder, struct value labels)
         vec_push(pairs, (struct pair){ label.key, label.value });
     vec_sort(pairs, by_key);
     EACH (pair, pairs) {
-        struct brief room;
-        const char *value = value_scalar(pair->value, &room);
+        struct brief buffer;
+        const char *value = value_scalar(pair->value, &buffer);
         if (!*pair->key || strpbrk(pair->key, ",=") || strchr(value, ',') || is_list_or_object(pair->value))
             decode_fail(decoder, pair->key,
                         "the label \"%s\" is not valid; use letters, digits, -, _ and . in its key and value",
@@ -77,22 +77,22 @@ static sym keep_labels(struct decoder *decoder, struct value metadata)
 
 bool annotation_is_kept(const char *key)
 {
-    static const char *const marks[] = { "podsim/",
-                                         "scheduling.",
-                                         "sla-waiting-time",
-                                         "alibabacloud.com/gpu-",
-                                         "volcano.sh/",
-                                         "kueue.x-k8s.io/",
-                                         "yunikorn.apache.org/",
-                                         "descheduler.",
-                                         "cluster-autoscaler.",
-                                         "karpenter.sh/do-not",
-                                         "koordinator.sh/",
-                                         "pod-deletion-cost",
-                                         "kubernetes.io/config.mirror",
-                                         "kubernetes.io/selected-node" };
-    for (size_t i = 0; i < ARRAY_LEN(marks); i++)
-        if (strstr(key, marks[i]))
+    static const char *const key_fragments[] = { "podsim/",
+                                                 "scheduling.",
+                                                 "sla-waiting-time",
+                                                 "alibabacloud.com/gpu-",
+                                                 "volcano.sh/",
+                                                 "kueue.x-k8s.io/",
+                                                 "yunikorn.apache.org/",
+                                                 "descheduler.",
+                                                 "cluster-autoscaler.",
+                                                 "karpenter.sh/do-not",
+                                                 "koordinator.sh/",
+                                                 "pod-deletion-cost",
+                                                 "kubernetes.io/config.mirror",
+                                                 "kubernetes.io/selected-node" };
+    for (size_t i = 0; i < ARRAY_LEN(key_fragments); i++)
+        if (strstr(key, key_fragments[i]))
             return true;
     return false;
 }
@@ -102,12 +102,12 @@ static sym write_annotations(struct decoder *decoder, struct value annotations)
     json_t *kept = NULL;
     EACH_CHILD (annotation, annotations) {
         const char *key = annotation.key;
-        struct brief room;
+        struct brief buffer;
         if (starts_with(key, "podsim/") && !is_one_of(key + strlen("podsim/"), OUR_ANNOTATIONS))
             decode_fail(decoder, key, UNKNOWN_ANNOTATION, key);
         if (annotation_is_kept(key)) {
             kept = kept ? kept : json_object();
-            json_object_set_new(kept, key, json_string(value_scalar(annotation.value, &room)));
+            json_object_set_new(kept, key, json_string(value_scalar(annotation.value, &buffer)));
         }
     }
     return kept ? decode_intern(decoder, kept) : 0;
@@ -128,9 +128,9 @@ static sym keep_annotations(struct reader *reader, struct value metadata)
 int capture_duration(struct reader *reader, struct value annotations, const char *key, usec *out)
 {
     struct value value = value_get(annotations, key);
-    struct brief room;
+    struct brief buffer;
     struct error err;
-    if (value_exists(value) && duration_parse(value_scalar(value, &room), out, &err))
+    if (value_exists(value) && duration_parse(value_scalar(value, &buffer), out, &err))
         decode_fail(&reader->decoder, key, "%s: %s", key, err.message);
     return reader->decoder.failed ? -1 : 0;
 }
@@ -259,17 +259,17 @@ int capture_object(struct reader *reader, struct write *write, struct value obje
     struct decoder *decoder = &reader->decoder;
     enum kind kind = write->kind;
     struct value metadata = value_at(object, "metadata");
-    struct brief room;
+    struct brief buffer;
     const char *uid = text_at(metadata, "uid");
     write->flags |= WRITE_WHOLE;
     write->uid = *uid ? hash_text(uid) : 0;
-    write->version = strtoull(value_scalar(value_at(metadata, "resourceVersion"), &room), NULL, 10);
+    write->version = strtoull(value_scalar(value_at(metadata, "resourceVersion"), &buffer), NULL, 10);
     write->created = time_at(metadata, "creationTimestamp");
-    const char *name = value_scalar(value_at(metadata, "name"), &room);
+    const char *name = value_scalar(value_at(metadata, "name"), &buffer);
     if (*name && !same(name, catalog_text(decoder->catalog, write->name)))
         write->name = catalog_intern(decoder->catalog, name);
     if (kind_has(kind, KIND_NAMESPACED) && !write->namespace) {
-        const char *namespace = value_scalar(value_at(metadata, "namespace"), &room);
+        const char *namespace = value_scalar(value_at(metadata, "namespace"), &buffer);
         write->namespace = catalog_intern(decoder->catalog, *namespace ? namespace : "default");
     }
     capture_owner(decoder, write, metadata);

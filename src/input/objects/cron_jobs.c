@@ -25,7 +25,7 @@ static int add_jobs(struct reader *reader, const struct write *cron_job, struct 
         job.id = ++reader->position;
         job.deleted = concurrency == REPLACE ? next : NEVER;
         vec_push(reader->trace->writes, job);
-        add_later(reader, &job, VERB_DELETE, job.deleted);
+        add_later_write(reader, &job, VERB_DELETE, job.deleted);
     }
     return 0;
 }
@@ -49,7 +49,7 @@ int read_cron_job(struct reader *reader, const struct write *cron_job, struct va
     job.created = NEVER;
     if (value_flag(value_at(spec, "suspend")))
         return 0;
-    usec end = MIN(cron_job->deleted, reader->horizon);
+    usec end = MIN(cron_job->deleted, reader->cron_horizon);
     if (end == NEVER) {
         end = cron_job->time + 24 * HOUR + 1;
         reader_note(reader, NOTE_GUESS, name,

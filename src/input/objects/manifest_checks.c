@@ -21,20 +21,20 @@ static void check_keys(struct reader *reader, struct value object, const char *p
                         place, member.key);
 }
 
-static void check_metadata(struct reader *reader, struct value holder, const char *place)
+static void check_metadata(struct reader *reader, struct value object, const char *place)
 {
-    check_keys(reader, value_at(holder, "metadata"), place, METADATA_KEYS);
-    EACH_CHILD (label, value_at(holder, "metadata.labels"))
+    check_keys(reader, value_at(object, "metadata"), place, METADATA_KEYS);
+    EACH_CHILD (label, value_at(object, "metadata.labels"))
         if (starts_with(label.key, "podsim/") && is_one_of(label.key + strlen("podsim/"), OUR_ANNOTATIONS))
             decode_fail(&reader->decoder, label.key, "%s is a label here; move it to the annotations",
                         label.key);
-    EACH_CHILD (annotation, value_at(holder, "metadata.annotations"))
+    EACH_CHILD (annotation, value_at(object, "metadata.annotations"))
         if (strncasecmp(annotation.key, "podsim", strlen("podsim")) == 0 &&
             !starts_with(annotation.key, "podsim/"))
             decode_fail(&reader->decoder, annotation.key, UNKNOWN_ANNOTATION, annotation.key);
 }
 
-static void check_outline(struct reader *reader, enum kind kind, struct value object)
+static void check_structure(struct reader *reader, enum kind kind, struct value object)
 {
     struct value template = value_at(object, "spec.template");
     check_metadata(reader, object, "metadata.");
@@ -66,14 +66,14 @@ static void check_gang(struct reader *reader, const struct write *write, struct 
         write->kind == KIND_JOB ? decode_body(decoder, KIND_JOB, write->body) : NULL;
     int32_t most = job && job->replicas ? job->replicas : MOST_REPLICAS;
     most = job && job->completions > 0 ? MIN(most, job->completions) : most;
-    struct brief room;
+    struct brief buffer;
     int64_t count;
     usec estimate;
     if (value_exists(minimum) &&
-        (!parse_integer(value_scalar(minimum, &room), &count) || count < 1 || count > most))
+        (!parse_integer(value_scalar(minimum, &buffer), &count) || count < 1 || count > most))
         decode_fail(decoder, "podsim/gang-minimum",
                     "podsim/gang-minimum is \"%s\"; write a whole number from 1 to %d%s",
-                    value_scalar(minimum, &room), most,
+                    value_scalar(minimum, &buffer), most,
                     job ? ", or raise the Job's parallelism and completions" : "");
     capture_duration(reader, annotations, "podsim/estimate", &estimate);
 }
@@ -111,7 +111,7 @@ static void check_readiness(struct reader *reader, const struct write *write, st
 int check_manifest(struct reader *reader, const struct write *write, struct value object)
 {
     if (write->created == NEVER) { /* a server has not seen it */
-        check_outline(reader, write->kind, object);
+        check_structure(reader, write->kind, object);
         if (kind_types[write->kind]->check)
             kind_types[write->kind]->check(&reader->decoder, decode_json(&reader->decoder, write->body));
     }

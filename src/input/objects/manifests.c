@@ -17,15 +17,15 @@ static int read_schedule(struct reader *reader, struct value annotations, enum k
 {
     struct decoder *decoder = &reader->decoder;
     struct value count = value_get(annotations, "podsim/count");
-    struct brief room;
+    struct brief buffer;
     *schedule = (struct schedule){ NEVER, NEVER, NEVER, -1 };
     capture_duration(reader, annotations, "podsim/at", &schedule->at);
     capture_duration(reader, annotations, "podsim/until", &schedule->until);
     capture_duration(reader, annotations, "podsim/drain", &schedule->drain);
-    if (value_exists(count) && (!parse_integer(value_scalar(count, &room), &schedule->copies) ||
+    if (value_exists(count) && (!parse_integer(value_scalar(count, &buffer), &schedule->copies) ||
                                 schedule->copies < 0 || schedule->copies > MOST_COPIES))
         decode_fail(decoder, "podsim/count", "podsim/count is \"%s\"; write a whole number from 0 to %d",
-                    value_scalar(count, &room), MOST_COPIES);
+                    value_scalar(count, &buffer), MOST_COPIES);
     if (!decoder->failed && schedule->copies > 0 && (reader->copies += schedule->copies) > MOST_COPIES)
         decode_fail(decoder, "podsim/count",
                     "with podsim/count the input has over %d copies; ask for the pods "
@@ -41,7 +41,7 @@ static int read_schedule(struct reader *reader, struct value annotations, enum k
     return decoder->failed ? -1 : 0;
 }
 
-void add_later(struct reader *reader, const struct write *object, enum verb verb, usec time)
+void add_later_write(struct reader *reader, const struct write *object, enum verb verb, usec time)
 {
     if (time == NEVER)
         return;
@@ -83,20 +83,21 @@ static int add_copies(struct reader *reader, const struct write *original, const
         if (write.source == SOURCE_MANIFEST)
             write.id = ++reader->position;
         vec_push(reader->trace->writes, write);
-        add_later(reader, &write, VERB_DRAIN, schedule->drain);
-        add_later(reader, &write, VERB_DELETE, schedule->until);
+        add_later_write(reader, &write, VERB_DRAIN, schedule->drain);
+        add_later_write(reader, &write, VERB_DELETE, schedule->until);
     }
     return 0;
 }
 
 static int skip(struct reader *reader, struct value object, const char *kind)
 {
-    enum kind alike = kind_spelt_like(kind);
+    enum kind similar = kind_spelt_like(kind);
     const char *name = text_at(object, "metadata.name");
     /* Somebody else's kind may be spelt almost as one of ours. */
-    if (alike != KIND_OTHER && !same(kind_name(alike), kind) && strchr(text_at(object, "apiVersion"), '.') &&
-        kind_of_object(object, kind_name(alike)) == KIND_OTHER)
-        alike = KIND_OTHER;
+    if (similar != KIND_OTHER && !same(kind_name(similar), kind) &&
+        strchr(text_at(object, "apiVersion"), '.') &&
+        kind_of_object(object, kind_name(similar)) == KIND_OTHER)
+        similar = KIND_OTHER;
     const char *ending = kind + strlen(kind) - MIN(strlen(kind), strlen("List"));
     if (strcasecmp(ending, "List") == 0 && value_exists(value_at(object, "items"))) {
         error_format(reader->decoder.err, "the kind \"%s\" is unknown; write it as in List or NodeList",
@@ -106,16 +107,16 @@ static int skip(struct reader *reader, struct value object, const char *kind)
     bool well_formed = true;
     for (const char *letter = kind; *letter; letter++)
         well_formed &= isalnum((unsigned char)*letter) || *letter == '-';
-    if (alike != KIND_OTHER ? !same(kind_name(alike), kind) : !well_formed) {
+    if (similar != KIND_OTHER ? !same(kind_name(similar), kind) : !well_formed) {
         error_format(reader->decoder.err, "the kind \"%s\" is unknown; write %s", kind,
-                     alike != KIND_OTHER ? kind_name(alike) : "it in ASCII letters, without spaces");
+                     similar != KIND_OTHER ? kind_name(similar) : "it in ASCII letters, without spaces");
         return error_blame(reader->decoder.err, kind);
     }
     if (same(kind, "KubeSchedulerConfiguration") ||
         (same(kind, "Policy") && !strchr(text_at(object, "apiVersion"), '.')))
         notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
                   "policies are among the input, where they have no effect; give one with -p");
-    else if (alike != KIND_OTHER || value_exists(value_at(object, "spec.template")))
+    else if (similar != KIND_OTHER || value_exists(value_at(object, "spec.template")))
         notes_count(&reader->trace->reading_notes, NOTE_UNKNOWN_KIND, name,
                     "objects of kind %s (%s) are not modelled, and make no pods", kind,
                     text_at(object, "apiVersion"));

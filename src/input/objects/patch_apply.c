@@ -46,12 +46,12 @@ static bool recapture(struct reader *reader, struct write *write, json_t *tree)
     struct value object;
     bool failed_before = reader->decoder.failed;
     fresh.kind = write->kind;
-    bool sound =
+    bool valid =
         !failed_before && !parser_parse(parser, text, &object) && capture_object(reader, &fresh, object) == 0;
     reader->decoder.failed = failed_before;
     parser_destroy(parser);
     free(text);
-    if (!sound)
+    if (!valid)
         return false;
     write->labels = fresh.labels;
     write->annotations = fresh.annotations;
@@ -152,7 +152,7 @@ static bool edit(json_t *tree, const json_t *path, json_t *value, bool inserts)
                     : json_array_set(parent, index_in(parent, step), value)) == 0;
 }
 
-static bool operate(json_t *tree, const json_t *operation)
+static bool apply_operation(json_t *tree, const json_t *operation)
 {
     const char *name = text_of(operation, "op");
     const json_t *from = json_object_get(operation, "from");
@@ -178,7 +178,7 @@ bool patch_apply(struct reader *reader, struct write *object, const struct write
     merge(tree, changes);
     for (size_t i = 0, copies = 0; fits && i < json_array_size(changes); i++) {
         copies += same(text_of(json_array_get(changes, i), "op"), "copy");
-        fits = copies <= MOST_COPIES_IN_PATCH && operate(tree, json_array_get(changes, i));
+        fits = copies <= MOST_COPIES_IN_PATCH && apply_operation(tree, json_array_get(changes, i));
     }
     json_decref(changes);
     struct write before = *object;
@@ -200,14 +200,14 @@ void patch_undo(struct reader *reader, struct write *node, const struct write *c
     json_t *tree = assemble(catalog, node);
     json_t *patch = load(catalog, change->patch);
     json_t *cordon = json_object_get(json_object_get(patch, "spec"), "unschedulable");
-    bool retainted = json_object_get(json_object_get(patch, "spec"), "taints");
+    bool changes_taints = json_object_get(json_object_get(patch, "spec"), "taints");
     json_t *taints = json_object_get(json_object_get(tree, "spec"), "taints");
     if (cordon)
         json_object_set_new(member_made(tree, "spec", json_object), "unschedulable",
                             json_is_true(cordon) ? json_null() : json_true());
     for (size_t i = json_array_size(taints); i-- > 0;) {
         const char *key = text_of(json_array_get(taints, i), "key");
-        if (is_one_of(key, REMOVAL_TAINTS) || (retainted && starts_with(key, "node.kubernetes.io/")) ||
+        if (is_one_of(key, REMOVAL_TAINTS) || (changes_taints && starts_with(key, "node.kubernetes.io/")) ||
             (json_is_true(cordon) && same(key, "node.kubernetes.io/unschedulable")))
             json_array_remove(taints, i);
     }

@@ -12,7 +12,7 @@
 #include "model/trace.h"
 
 /* The writes and the extent of one file's events, which one server's clock has stamped. */
-struct log_part {
+struct log_file {
     size_t first, end;
     usec from, to;
 };
@@ -25,9 +25,9 @@ struct reader {
     struct map seen;   /* what was kept of values, by their fingerprints */
     sym cluster;       /* the first that a cloud's export names */
     int64_t copies;    /* that podsim/count and CronJobs have asked for */
-    usec horizon;      /* up to which CronJobs make Jobs, or NEVER */
+    usec cron_horizon; /* up to which CronJobs make Jobs, or NEVER */
     struct places places;
-    VEC(struct log_part) parts; /* the last is the file in hand */
+    VEC(struct log_file) files; /* the last is the file in hand */
 };
 
 static inline bool is_list_or_object(struct value value)
@@ -59,7 +59,7 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
 int check_manifest(struct reader *reader, const struct write *write, struct value object);
 
 /* Add the deletion or the drain of a manifest's object, unless the time is NEVER. */
-void add_later(struct reader *reader, const struct write *object, enum verb verb, usec time);
+void add_later_write(struct reader *reader, const struct write *object, enum verb verb, usec time);
 
 /* The Jobs of a manifest's CronJob, whose own write has its name and times. */
 int read_cron_job(struct reader *reader, const struct write *cron_job, struct value object);

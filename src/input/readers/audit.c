@@ -32,7 +32,7 @@ static int store(struct request *request)
     return 0;
 }
 
-static int lost(struct request *request, const char *what)
+static int warn_of_missing_body(struct request *request, const char *what)
 {
     struct trace *trace = request->reader->trace;
     notes_count(
@@ -79,7 +79,7 @@ static int read_binding(struct request *request)
     take_uid(request, "metadata.uid");
     if (!write->name)
         write->name = decode_symbol(decoder, request->event->request, "metadata.name");
-    return write->name ? store(request) : lost(request, "bindings");
+    return write->name ? store(request) : warn_of_missing_body(request, "bindings");
 }
 
 static int read_scale(struct request *request)
@@ -94,7 +94,7 @@ static int read_scale(struct request *request)
             replicas = value_integer(value_at(operation.value, "value"), -1);
     request->write.verb = VERB_SCALE;
     request->write.replicas = (int32_t)MAX(0, MIN(replicas, MOST_REPLICAS));
-    return replicas >= 0 ? store(request) : lost(request, "scalings");
+    return replicas >= 0 ? store(request) : warn_of_missing_body(request, "scalings");
 }
 
 static int read_deletion(struct request *request, struct value object, bool whole)
@@ -110,7 +110,7 @@ static int read_deletion(struct request *request, struct value object, bool whol
         write->flags |= WRITE_GONE;
     if (same(text_at(options, "propagationPolicy"), "Orphan"))
         write->flags |= WRITE_ORPHANS;
-    return write->name ? store(request) : lost(request, "deletions");
+    return write->name ? store(request) : warn_of_missing_body(request, "deletions");
 }
 
 /* A selector in the query, as in ?labelSelector=app%3Dweb; false if it is malformed. */
@@ -127,23 +127,23 @@ static bool take_selector(struct request *request, const char *name, sym *select
     char *text = curl_easy_unescape(NULL, text_string(&escaped), 0, NULL);
     *selector = catalog_intern(decoder->catalog, text ? text : "");
     decode_selector_text(decoder, name, catalog_text(decoder->catalog, *selector));
-    bool sound = text && !decoder->failed;
+    bool valid = text && !decoder->failed;
     decoder->failed = false;
     curl_free(text);
     text_release(&escaped);
-    return sound;
+    return valid;
 }
 
 /* Without the list of what went, the selectors say it.  Only the namespace controller is known to use none.
  */
-static int read_selection(struct request *request)
+static int read_selector_deletion(struct request *request)
 {
     const struct audit_event *event = request->event;
     bool known = *event->uri || strstr(event->user, "namespace-controller") ||
                  strstr(event->agent, "namespace-controller");
     if (!known || !take_selector(request, "labelSelector=", &request->write.labels) ||
         !take_selector(request, "fieldSelector=", &request->write.body))
-        return lost(request, "deletions by selector");
+        return warn_of_missing_body(request, "deletions by selector");
     request->write.verb = VERB_DELETE_MATCHING;
     request->write.name = 0;
     if (request->write.kind != KIND_POD ||
@@ -156,7 +156,7 @@ static int read_collection_deletion(struct request *request)
 {
     struct value response = request->event->response;
     if (!strstr(text_at(response, "kind"), "List"))
-        return read_selection(request);
+        return read_selector_deletion(request);
     EACH_CHILD (item, value_at(response, "items")) {
         struct request one = *request;
         one.write.id = hash_mix(one.write.id, hash_text(text_at(item.value, "metadata.name")));
@@ -217,7 +217,7 @@ static int read_creation(struct request *request)
     if (write->name)
         return store(request);
     if (write->kind != KIND_POD)
-        return lost(request, "creations under a generated name");
+        return warn_of_missing_body(request, "creations under a generated name");
     write->flags |= WRITE_UNNAMED;
     write->name = decode_symbol(&request->reader->decoder, object, "metadata.generateName");
     return store(request);
@@ -242,8 +242,9 @@ static int read_change(struct request *request, bool is_patch)
         return skip(request->reader, "patches of fields that a trace does not need");
     if (!whole && !has_patch && is_status)
         return skip(request->reader, "status updates that were logged without the object");
-    return write->name && (whole || has_patch || write->kind != KIND_POD) ? store(request)
-                                                                          : lost(request, "changes");
+    return write->name && (whole || has_patch || write->kind != KIND_POD)
+               ? store(request)
+               : warn_of_missing_body(request, "changes");
 }
 
 static int read_write(struct request *request)
@@ -254,7 +255,7 @@ static int read_write(struct request *request)
     if (is_pod && same(subresource, "binding"))
         return read_binding(request);
     if (*subresource && !request->write.name)
-        return lost(request, "changes");
+        return warn_of_missing_body(request, "changes");
     if (is_pod && same(subresource, "eviction")) {
         request->write.verb = VERB_EVICT;
         take_uid(request, "deleteOptions.preconditions.uid");

@@ -147,8 +147,8 @@ static int read_google_entry(struct unwrapper *unwrapper, struct value entry)
     bool namespaced = same(words[2], "namespaces") && *words[4] && !is_one_of(words[4], "status finalize");
     const char *const *target = words + (namespaced ? 4 : 2);
     const char *verb = strrchr(text_at(payload, "methodName"), '.');
-    struct brief room;
-    const char *code = value_scalar(value_at(payload, "status.code"), &room);
+    struct brief buffer;
+    const char *code = value_scalar(value_at(payload, "status.code"), &buffer);
     struct audit_event event = {
         .id = *text_at(operation, "id") ? text_at(operation, "id") : text_at(entry, "insertId"),
         .stage = value_flag(value_at(operation, "first")) && !value_flag(value_at(operation, "last"))
@@ -187,16 +187,16 @@ static const char *event_in(const char *text)
 }
 
 /* A log service cuts a long event short.  Its bodies come late in it, and its times last. */
-static struct value salvage(struct unwrapper *unwrapper, const char *text)
+static struct value parse_truncated(struct unwrapper *unwrapper, const char *text)
 {
     static const char *const bodies[] = { ",\"responseObject\":", ",\"requestObject\":" };
     struct value head = { 0 };
     for (size_t i = 0; i < ARRAY_LEN(bodies) && !value_exists(head); i++) {
-        const char *cut = strstr(text, bodies[i]);
-        struct text mended = { 0 };
-        text_format(&mended, "%.*s}", cut ? (int)(cut - text) : 0, text);
-        head = parse_nested(unwrapper, text_string(&mended));
-        text_release(&mended);
+        const char *body_start = strstr(text, bodies[i]);
+        struct text shortened = { 0 };
+        text_format(&shortened, "%.*s}", body_start ? (int)(body_start - text) : 0, text);
+        head = parse_nested(unwrapper, text_string(&shortened));
+        text_release(&shortened);
     }
     return head;
 }
@@ -210,7 +210,7 @@ int unwrap_text(struct unwrapper *unwrapper, const char *text, const char *wrapp
     struct value root = parse_nested(unwrapper, start);
     usec time;
     if (!value_exists(root)) {
-        root = timestamp_parse(wrapper_time, &time) ? salvage(unwrapper, start) : root;
+        root = timestamp_parse(wrapper_time, &time) ? parse_truncated(unwrapper, start) : root;
         unwrapper->found++;
         reader_note(unwrapper->reader, NOTE_WARNING, "",
                     value_exists(root) ? "events were cut short by the log service, and have lost a body"
@@ -248,7 +248,7 @@ static int take_piece(struct unwrapper *unwrapper, const char *piece, const char
 }
 
 /* When a log service took a record in, as text or in CloudWatch's milliseconds; "" if it does not say. */
-static const char *time_of_wrapper(struct value wrapper, struct brief *room)
+static const char *time_of_wrapper(struct value wrapper, struct brief *buffer)
 {
     static const char *const keys[] = { "@timestamp", "timestamp", "time", "TimeGenerated" };
     for (size_t i = 0; i < ARRAY_LEN(keys); i++)
@@ -257,15 +257,15 @@ static const char *time_of_wrapper(struct value wrapper, struct brief *room)
     int64_t milliseconds = value_integer(value_get(wrapper, "timestamp"), 0);
     if (milliseconds < 30 * 365 * 24 * HOUR / MILLISECOND || milliseconds > LONGEST / MILLISECOND)
         return "";
-    snprintf(room->text, sizeof room->text, "%.19s.%03dZ", timestamp_text(milliseconds * MILLISECOND).text,
-             (int)(milliseconds % 1000));
-    return room->text;
+    snprintf(buffer->text, sizeof buffer->text, "%.19s.%03dZ",
+             timestamp_text(milliseconds * MILLISECOND).text, (int)(milliseconds % 1000));
+    return buffer->text;
 }
 
 static int search_members(struct unwrapper *unwrapper, struct value wrapper, const char *outer_time)
 {
-    struct brief room;
-    const char *time = time_of_wrapper(wrapper, &room);
+    struct brief buffer;
+    const char *time = time_of_wrapper(wrapper, &buffer);
     size_t before = unwrapper->found;
     time = *time ? time : outer_time;
     unwrapper->wrapped = true;

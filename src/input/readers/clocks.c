@@ -14,23 +14,23 @@ struct bound {
     usec lead;
 };
 
-struct sighting {
+struct observation {
     const struct write *write;
-    uint32_t part;
+    uint32_t file;
 };
 
 struct pod_stages {
-    struct sighting at[STAGES];
+    struct observation at[STAGES];
 };
 
 typedef VEC(struct bound) bounds;
 
 void reader_count_event(struct reader *reader, usec time)
 {
-    struct log_part *part = vec_address(reader->parts, reader->parts.len - 1);
+    struct log_file *file = vec_address(reader->files, reader->files.len - 1);
     reader->trace->log_events++;
-    part->from = MIN(part->from, time);
-    part->to = MAX(part->to, time);
+    file->from = MIN(file->from, time);
+    file->to = MAX(file->to, time);
 }
 
 static enum stage stage_of(const struct write *write)
@@ -44,18 +44,18 @@ static enum stage stage_of(const struct write *write)
     return write->phase == PHASE_RUNNING ? START : END;
 }
 
-static void add_bound(bounds *list, struct map *by_parts, struct sighting cause, struct sighting effect)
+static void add_bound(bounds *list, struct map *by_files, struct observation cause, struct observation effect)
 {
-    if (!cause.write || !effect.write || cause.part == effect.part)
+    if (!cause.write || !effect.write || cause.file == effect.file)
         return;
-    struct bound bound = { cause.part, effect.part, cause.write->received - effect.write->received };
-    uint32_t index = map_index(by_parts, key_pair(cause.part, effect.part));
+    struct bound bound = { cause.file, effect.file, cause.write->received - effect.write->received };
+    uint32_t index = map_index(by_files, key_pair(cause.file, effect.file));
     if (index != NONE) {
         struct bound *known = vec_address(*list, index);
         known->lead = MAX(known->lead, bound.lead);
         return;
     }
-    map_set_index(by_parts, key_pair(cause.part, effect.part), list->len);
+    map_set_index(by_files, key_pair(cause.file, effect.file), list->len);
     vec_push(*list, bound);
 }
 
@@ -63,8 +63,8 @@ static bounds find_bounds(const struct reader *reader)
 {
     VEC(struct pod_stages) pods = { 0 };
     struct map indices = { 0 };
-    EACH (part, reader->parts) {
-        for (size_t i = part->first; i < part->end; i++) {
+    EACH (file, reader->files) {
+        for (size_t i = file->first; i < file->end; i++) {
             const struct write *write = vec_address(reader->trace->writes, i);
             enum stage stage = stage_of(write);
             if (stage == STAGES)
@@ -73,9 +73,9 @@ static bounds find_bounds(const struct reader *reader)
                 map_set_index(&indices, write->uid, pods.len);
                 vec_push(pods, (struct pod_stages){ 0 });
             }
-            struct sighting *sighting = &vec_address(pods, map_index(&indices, write->uid))->at[stage];
-            if (!sighting->write || write->received < sighting->write->received)
-                *sighting = (struct sighting){ write, (uint32_t)(part - reader->parts.at) };
+            struct observation *observation = &vec_address(pods, map_index(&indices, write->uid))->at[stage];
+            if (!observation->write || write->received < observation->write->received)
+                *observation = (struct observation){ write, (uint32_t)(file - reader->files.at) };
         }
     }
     bounds list = { 0 };
@@ -112,39 +112,40 @@ static bool raise_shifts(const bounds *list, usec *shifts, size_t count, bool ba
 /* Against the file with the most writes, whatever the order in which the files were given. */
 static bool find_shifts(const struct reader *reader, const bounds *list, usec *shifts)
 {
-    size_t count = reader->parts.len;
+    size_t count = reader->files.len;
     usec *least = NEW(usec, 2 * count);
     usec *most_negated = least + count;
-    const struct log_part *anchor = reader->parts.at;
-    EACH (part, reader->parts) {
-        int order = COMPARE(part->end - part->first, anchor->end - anchor->first);
-        if (order > 0 || (order == 0 && part->from < anchor->from))
-            anchor = part;
+    const struct log_file *reference = reader->files.at;
+    EACH (file, reader->files) {
+        int order = COMPARE(file->end - file->first, reference->end - reference->first);
+        if (order > 0 || (order == 0 && file->from < reference->from))
+            reference = file;
     }
     for (size_t i = 0; i < count; i++)
-        least[i] = most_negated[i] = reader->parts.at + i == anchor ? 0 : UNBOUNDED;
-    bool agreed = raise_shifts(list, least, count, false) && raise_shifts(list, most_negated, count, true);
+        least[i] = most_negated[i] = reader->files.at + i == reference ? 0 : UNBOUNDED;
+    bool consistent =
+        raise_shifts(list, least, count, false) && raise_shifts(list, most_negated, count, true);
     for (size_t i = 0; i < count; i++) {
         shifts[i] = MAX(0, least[i]) - MAX(0, most_negated[i]);
         if (least[i] != UNBOUNDED && most_negated[i] != UNBOUNDED && -most_negated[i] - least[i] < SECOND)
             shifts[i] = (least[i] - most_negated[i]) / 2;
     }
     free(least);
-    return agreed && raise_shifts(list, shifts, count, false);
+    return consistent && raise_shifts(list, shifts, count, false);
 }
 
-static void shift_parts(struct reader *reader, const usec *shifts)
+static void shift_files(struct reader *reader, const usec *shifts)
 {
     usec largest = 0;
-    for (size_t i = 0; i < reader->parts.len; i++)
+    for (size_t i = 0; i < reader->files.len; i++)
         largest = MAX(largest, llabs(shifts[i]));
-    EACH (part, reader->parts) {
-        usec shift = shifts[part - reader->parts.at];
-        if (shift == 0 || part->from == NEVER)
+    EACH (file, reader->files) {
+        usec shift = shifts[file - reader->files.at];
+        if (shift == 0 || file->from == NEVER)
             continue;
-        part->from += shift;
-        part->to += shift;
-        for (size_t i = part->first; i < part->end; i++) {
+        file->from += shift;
+        file->to += shift;
+        for (size_t i = file->first; i < file->end; i++) {
             struct write *write = vec_address(reader->trace->writes, i);
             write->time += write->source == SOURCE_LOG ? shift : 0;
             write->received += write->source == SOURCE_LOG ? shift : 0;
@@ -159,22 +160,22 @@ void align_clocks(struct reader *reader)
 {
     struct trace *trace = reader->trace;
     size_t logs = 0;
-    EACH (part, reader->parts)
-        logs += part->from != NEVER;
+    EACH (file, reader->files)
+        logs += file->from != NEVER;
     bounds list = logs > 1 ? find_bounds(reader) : (bounds){ 0 };
     bool skewed = false;
     EACH (bound, list)
         skewed |= bound->lead > TOLERANCE;
-    usec *shifts = NEW(usec, reader->parts.len + 1);
+    usec *shifts = NEW(usec, reader->files.len + 1);
     if (skewed && find_shifts(reader, &list, shifts))
-        shift_parts(reader, shifts);
+        shift_files(reader, shifts);
     else if (skewed)
         reader_note(reader, NOTE_WARNING, "",
                     "sets of logs have clocks that drift apart, so short waits are unreliable");
     free(shifts);
     vec_release(list);
-    EACH (part, reader->parts) {
-        trace->log_from = MIN(trace->log_from, part->from);
-        trace->log_to = MAX(trace->log_to, part->to);
+    EACH (file, reader->files) {
+        trace->log_from = MIN(trace->log_from, file->from);
+        trace->log_to = MAX(trace->log_to, file->to);
     }
 }

@@ -2,7 +2,7 @@
 
 #include "format/bounds.h"
 
-json_t *job_needs_json(const int64_t needs[JOB_NEEDS])
+json_t *job_resources_json(const int64_t needs[JOB_NEEDS])
 {
     static const char *const names[JOB_NEEDS] = { "cpu", "memory", "nvidia.com/gpu" };
     json_t *listed = json_object();
@@ -62,7 +62,7 @@ static sym annotations_of(struct decoder *decoder, const struct logged_job *job)
     return decode_intern(decoder, annotations);
 }
 
-static void add_job(struct reader *reader, const struct logged_job *job, bool with_record)
+static void add_job(struct reader *reader, const struct logged_job *job, bool with_recorded_times)
 {
     struct decoder *decoder = &reader->decoder;
     struct write write = write_blank(SOURCE_MANIFEST);
@@ -75,10 +75,11 @@ static void add_job(struct reader *reader, const struct logged_job *job, bool wi
     write.annotations = annotations_of(decoder, job);
     write.body = decode_intern(decoder, json_pack("{s{sIsI}}", "spec", "completions", (json_int_t)job->pods,
                                                   "parallelism", (json_int_t)job->pods));
-    write.pod_spec = decode_intern(decoder, json_pack("{s[{sss{so}}]}", "containers", "name", "main",
-                                                      "resources", "requests", job_needs_json(job->needs)));
+    write.pod_spec =
+        decode_intern(decoder, json_pack("{s[{sss{so}}]}", "containers", "name", "main", "resources",
+                                         "requests", job_resources_json(job->needs)));
     write.duration = job->run_time;
-    if (with_record && job->started != NEVER) {
+    if (with_recorded_times && job->started != NEVER) {
         write.scheduled = job->started;
         write.finished = job->started + job->run_time;
     }
@@ -92,14 +93,14 @@ static void drop_repeats(struct reader *reader, struct job_log *log)
     size_t kept = 0;
     EACH (job, log->jobs) {
         uint32_t index = map_index(&index_of, job->name);
-        struct logged_job *namesake = index == NONE ? NULL : &log->jobs.at[index];
-        if (namesake && namesake->submitted == job->submitted && namesake->started == job->started) {
-            namesake->run_time = MAX(namesake->run_time, job->run_time);
+        struct logged_job *same_name = index == NONE ? NULL : &log->jobs.at[index];
+        if (same_name && same_name->submitted == job->submitted && same_name->started == job->started) {
+            same_name->run_time = MAX(same_name->run_time, job->run_time);
             reader_note(reader, NOTE_SKIPPED, catalog_text(&reader->trace->catalog, job->name),
                         "jobs that are listed twice");
             continue;
         }
-        if (namesake) /* it was requeued, or the numbers have wrapped around */
+        if (same_name) /* it was requeued, or the numbers have wrapped around */
             job->name = symbols_format(&reader->trace->catalog.symbols, "%s-again-%zu",
                                        catalog_text(&reader->trace->catalog, job->name), kept);
         map_set_index(&index_of, job->name, kept);
@@ -125,10 +126,10 @@ void job_log_finish(struct reader *reader, struct job_log *log)
         has_nodes |= write->kind == KIND_NODE;
     if (log->jobs.len && !has_nodes)
         job_log_add_nodes(reader, log);
-    bool with_record = pod_total(log) <= MOST_RECORDED_PODS;
+    bool with_recorded_times = pod_total(log) <= MOST_RECORDED_PODS;
     EACH (job, log->jobs) {
-        add_job(reader, job, with_record);
-        if (!with_record && job->started != NEVER)
+        add_job(reader, job, with_recorded_times);
+        if (!with_recorded_times && job->started != NEVER)
             reader_note(reader, NOTE_SKIPPED, "",
                         "jobs' recorded starts, as there are too many pods for `-p recorded`");
     }

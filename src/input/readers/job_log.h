@@ -43,6 +43,6 @@ void job_log_finish(struct reader *reader, struct job_log *log);
 void job_log_add_nodes(struct reader *reader, const struct job_log *log);
 
 /* Amounts as a container's requests or a node's allocatable resources.  The caller owns them. */
-json_t *job_needs_json(const int64_t needs[JOB_NEEDS]);
+json_t *job_resources_json(const int64_t needs[JOB_NEEDS]);
 
 #endif

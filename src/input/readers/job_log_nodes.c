@@ -21,7 +21,7 @@ static void add_node(struct reader *reader, sym name, const int64_t size[JOB_NEE
 {
     struct catalog *catalog = &reader->trace->catalog;
     struct write write = write_blank(SOURCE_MANIFEST);
-    json_t *allocatable = job_needs_json(size);
+    json_t *allocatable = job_resources_json(size);
     json_object_set_new(allocatable, "pods",
                         json_sprintf("%lld", (long long)MAX(110, size[NEED_CPU] / 1000)));
     write.id = ++reader->position;
@@ -87,7 +87,7 @@ static usages find_peaks(const struct job_log *log, bool by_node)
 }
 
 /* Nodes of one size, which holds the largest pod: enough for the widest job and for the busiest moment. */
-static void add_like_nodes(struct reader *reader, const struct job_log *log, const struct usage *machine)
+static void add_equal_nodes(struct reader *reader, const struct job_log *log, const struct usage *cluster)
 {
     int64_t size[JOB_NEEDS] = { 0 };
     int64_t count = 1;
@@ -97,7 +97,7 @@ static void add_like_nodes(struct reader *reader, const struct job_log *log, con
             size[need] = MAX(size[need], job->needs[need]);
     }
     for (enum job_need need = 0; need < JOB_NEEDS; need++)
-        count = size[need] ? MAX(count, (machine->peak[need] + size[need] - 1) / size[need]) : count;
+        count = size[need] ? MAX(count, (cluster->peak[need] + size[need] - 1) / size[need]) : count;
     notes_add(
         &reader->trace->reading_notes, NOTE_WARNING, MAX(0, count - MOST_MADE_NODES), "",
         "more nodes are needed than are made up, so jobs wait longer; give Node manifests beside the trace");
@@ -127,7 +127,7 @@ void job_log_add_nodes(struct reader *reader, const struct job_log *log)
     usages all = find_peaks(log, all_placed);
     EACH (usage, all) {
         if (!all_placed) {
-            add_like_nodes(reader, log, usage);
+            add_equal_nodes(reader, log, usage);
             continue;
         }
         add_node(reader, usage->node, usage->peak);

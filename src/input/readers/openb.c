@@ -106,7 +106,7 @@ static int read_node(void *context, const struct csv_row *row, struct error *err
 }
 
 /* A pod that succeeded or failed needs its run time.  Any other was deleted, placed or not. */
-static void time_pod(struct write *pod, const struct csv_row *row, const int64_t numbers[COLUMNS])
+static void set_pod_times(struct write *pod, const struct csv_row *row, const int64_t numbers[COLUMNS])
 {
     bool failed = strcasecmp(row->cells[PHASE], "Failed") == 0;
     pod->time = pod->received = MAX(0, numbers[CREATION]) * SECOND;
@@ -150,16 +150,16 @@ static int read_pod(void *context, const struct csv_row *row, struct error *err)
         decode_intern(&reader->decoder, json_pack("{s[{sss{so}}]}", "containers", "name", "main", "resources",
                                                   "requests", cpu_and_memory(numbers)));
     if (numbers[GPUS]) {
-        json_t *wishes = json_pack("{soso}", GPU_COUNT, count_json(numbers[GPUS]), GPU_MILLI,
-                                   count_json(numbers[THOUSANDTHS]));
+        json_t *annotations = json_pack("{soso}", GPU_COUNT, count_json(numbers[GPUS]), GPU_MILLI,
+                                        count_json(numbers[THOUSANDTHS]));
         if (*cell_of(row, MODEL))
-            json_object_set_new(wishes, GPU_MODEL, json_string(cell_of(row, MODEL)));
-        pod.pod_annotations = decode_intern(&reader->decoder, wishes);
+            json_object_set_new(annotations, GPU_MODEL, json_string(cell_of(row, MODEL)));
+        pod.pod_annotations = decode_intern(&reader->decoder, annotations);
         pod.pod_spec = spec_with_gpus(&reader->decoder, pod.pod_spec, pod.pod_annotations);
     }
-    time_pod(&pod, row, numbers);
+    set_pod_times(&pod, row, numbers);
     vec_push(reader->trace->writes, pod);
-    add_later(reader, &pod, VERB_DELETE, pod.deleted);
+    add_later_write(reader, &pod, VERB_DELETE, pod.deleted);
     return 0;
 }
 

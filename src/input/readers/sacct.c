@@ -27,7 +27,7 @@ enum {
     MEMORY,
     REQUESTED,
     ALLOCATED,
-    GENERIC,
+    GRES,
     NODE_LIST
 };
 
@@ -52,7 +52,7 @@ static const struct csv_column columns[] = {
     { 0 },
 };
 
-#define WANTED                                                                                               \
+#define SACCT_COMMAND                                                                                        \
     "sacct -P -a -X -o JobID,Submit,Start,End,Timelimit,State,Partition,NNodes,NCPUS,AllocTRES,NodeList"
 
 struct accounting {
@@ -62,7 +62,7 @@ struct accounting {
 };
 
 /* Without -P, sacct pads and cuts its cells to a width, and rules a line under the header. */
-static bool is_ruled(const char *text)
+static bool is_fixed_width(const char *text)
 {
     const char *rule = text + strcspn(text, "\n");
     return starts_with(rule, "\n-----") && memmem(text, (size_t)(rule - text), "JobID ", strlen("JobID "));
@@ -70,7 +70,7 @@ static bool is_ruled(const char *text)
 
 bool starts_sacct(const char *text, size_t size)
 {
-    return is_ruled(text) || csv_columns_named(text, size, columns) >= 3;
+    return is_fixed_width(text) || csv_columns_named(text, size, columns) >= 3;
 }
 
 static bool is_unknown(const char *cell)
@@ -240,9 +240,11 @@ static sym job_name(struct catalog *catalog, const char *id)
 static int check_columns(const struct csv_row *row, struct error *err)
 {
     if (!row->present[ELAPSED] && !row->present[ELAPSED_RAW] && !(row->present[START] && row->present[END]))
-        return error_set(err, "the table has no Elapsed, nor Start and End; export it with `" WANTED "`");
+        return error_set(err,
+                         "the table has no Elapsed, nor Start and End; export it with `" SACCT_COMMAND "`");
     if (!row->present[CPUS] && !row->present[REQUESTED] && !row->present[ALLOCATED])
-        return error_set(err, "the table has no NCPUS, AllocTRES or ReqTRES; export it with `" WANTED "`");
+        return error_set(err,
+                         "the table has no NCPUS, AllocTRES or ReqTRES; export it with `" SACCT_COMMAND "`");
     if (!*row->cells[ID] || (!*row->cells[SUBMIT] && !strchr(row->cells[ID], '.')))
         return error_set(err, "%s is empty; fill it in, or delete the row",
                          columns[*row->cells[ID] ? SUBMIT : ID].name);
@@ -281,17 +283,17 @@ static int read_nodes(struct accounting *accounting, const char *list, struct lo
                     "jobs' NodeLists are ignored, as the lists name too many nodes in all");
         return 0;
     }
-    bool sound = is_unknown(list) || host_list_expand(&catalog->symbols, list, &names);
+    bool valid = is_unknown(list) || host_list_expand(&catalog->symbols, list, &names);
     accounting->log->listed_hosts += names.len;
     arena_keep(&catalog->arena, job->nodes, names);
-    return sound ? 0
+    return valid ? 0
                  : error_set(err,
                              "NodeList is \"%.60s\"; write it as sacct does, such as gpu[01-03],cpu9, with "
                              "at most %d nodes",
                              list, MOST_MADE_NODES);
 }
 
-static void note_doubts(struct reader *reader, const struct csv_row *row, const struct logged_job *job)
+static void add_job_notes(struct reader *reader, const struct csv_row *row, const struct logged_job *job)
 {
     const char *id = row->cells[ID];
     if (strcasecmp(row->cells[STATE], "RUNNING") == 0)
@@ -303,7 +305,7 @@ static void note_doubts(struct reader *reader, const struct csv_row *row, const 
     if (strchr(id, '+'))
         reader_note(reader, NOTE_WARNING, id,
                     "parts of heterogeneous jobs are gangs of their own, and may start apart");
-    if (!job->needs[NEED_GPU] && strcasestr(row->cells[GENERIC], "gpu"))
+    if (!job->needs[NEED_GPU] && strcasestr(row->cells[GRES], "gpu"))
         reader_note(reader, NOTE_WARNING, id,
                     "jobs have GPUs only in a GRES column, which is ignored; export AllocTRES");
     if (!job->needs[NEED_CPU])
@@ -334,7 +336,7 @@ static int read_row(void *context, const struct csv_row *row, struct error *err)
     }
     if (read_nodes(accounting, row->cells[NODE_LIST], &job, err) || read_needs(row, &job, err))
         return -1;
-    note_doubts(reader, row, &job);
+    add_job_notes(reader, row, &job);
     job.name = job_name(catalog, id);
     job.queue = catalog_intern(catalog, row->cells[PARTITION]);
     job.started = MAX(job.started, job.submitted);
@@ -346,9 +348,10 @@ int read_sacct(struct reader *reader, struct job_log *log, const char *name, con
 {
     struct accounting accounting = { .reader = reader, .log = log };
     struct error *err = reader->decoder.err;
-    if (is_ruled(text))
+    if (is_fixed_width(text))
         return error_set(
-            err, "%s:1: sacct was run without -P, so it has cut cells short; export with `" WANTED "`", name);
+            err, "%s:1: sacct was run without -P, so it has cut cells short; export with `" SACCT_COMMAND "`",
+            name);
     if (csv_read(name, text, size, columns, read_row, &accounting, err))
         return -1;
     if (accounting.steps && !accounting.jobs)

@@ -72,7 +72,7 @@ static usec duration_of(double field)
 }
 
 /* Why the line is no job to replay, or NULL. */
-static const char *flaw_of(const double fields[SWF_FIELDS])
+static const char *skip_reason(const double fields[SWF_FIELDS])
 {
     if (fields[STATUS] >= 2 && fields[STATUS] <= 4)
         return "parts of jobs that are also listed whole";
@@ -94,8 +94,8 @@ static int read_job(struct reader *reader, struct job_log *log, const double fie
     reader->recognised++;
     struct logged_job job = { .name = symbols_format(symbols, "job-%.0f", fmin(fabs(fields[ID]), 1e18)) };
     const char *name = symbols_text(symbols, job.name);
-    if (flaw_of(fields)) {
-        reader_note(reader, NOTE_SKIPPED, name, flaw_of(fields));
+    if (skip_reason(fields)) {
+        reader_note(reader, NOTE_SKIPPED, name, skip_reason(fields));
         return 0;
     }
     job.queue = fields[QUEUE] < 0 ? 0 : symbols_format(symbols, "queue-%.0f", fmin(fields[QUEUE], 1e18));

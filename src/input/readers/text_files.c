@@ -8,21 +8,21 @@
 /* A record with one of these keys is a log service's, even if it holds no event. */
 #define EXPORT_KEYS "events logEvents records results entries resourceLogs logName insertId category"
 
-struct reading {
+struct file_state {
     struct unwrapper unwrapper;
     struct watch watch;
     const char *name;
-    bool defers;        /* an unknown record is litter if the file turns out to be a log */
-    size_t line;        /* of the record in hand */
-    size_t litter_line; /* the last, while an event may yet follow on it */
-    int64_t litter_lines, other_records;
-    size_t mistake_line; /* the first thing that only a log may have */
-    struct error mistake;
+    bool may_be_log;   /* an unknown record is litter if the file turns out to be a log */
+    size_t line;       /* of the record in hand */
+    size_t stray_line; /* the last, while an event may yet follow on it */
+    int64_t stray_lines, other_records;
+    size_t strict_error_line; /* the first thing that only a log may have */
+    struct error strict_error;
 };
 
-static bool is_log(const struct reading *reading)
+static bool is_log(const struct file_state *file_state)
 {
-    return reading->unwrapper.found || reading->watch.events;
+    return file_state->unwrapper.found || file_state->watch.events;
 }
 
 static bool is_export(struct value record)
@@ -42,123 +42,125 @@ static int refuse_unknown(struct value document, struct error *err)
              "yaml` output, manifests, an SWF file, or `sacct -P` output with its header");
 }
 
-static int read_object(const struct reading *reading, struct value object, const char *implied_kind)
+static int read_object(const struct file_state *file_state, struct value object, const char *implied_kind)
 {
-    struct reader *reader = reading->unwrapper.reader;
+    struct reader *reader = file_state->unwrapper.reader;
     uint64_t first = reader->position + 1;
     if (read_manifest(reader, object, implied_kind))
         return -1;
     if (reader->position >= first)
-        places_add(&reader->places, (struct place){ reading->name, reading->line, first, reader->position });
+        places_add(&reader->places,
+                   (struct place){ file_state->name, file_state->line, first, reader->position });
     return 0;
 }
 
 static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
 {
-    struct reading *reading = context;
-    struct reader *reader = reading->unwrapper.reader;
-    size_t before = reading->unwrapper.found;
+    struct file_state *file_state = context;
+    struct reader *reader = file_state->unwrapper.reader;
+    size_t before = file_state->unwrapper.found;
     if (is_audit_event(document))
-        return unwrap_value(&reading->unwrapper, document);
+        return unwrap_value(&file_state->unwrapper, document);
     if (*implied_kind || *text_at(document, "kind"))
-        return read_object(reading, document, implied_kind);
+        return read_object(file_state, document, implied_kind);
     if (is_watch_event(document))
-        return read_watch_event(reader, &reading->watch, document);
-    if (unwrap_value(&reading->unwrapper, document))
+        return read_watch_event(reader, &file_state->watch, document);
+    if (unwrap_value(&file_state->unwrapper, document))
         return -1;
-    if (reading->unwrapper.found > before)
+    if (file_state->unwrapper.found > before)
         return 0;
-    bool expected = is_export(document) || is_log(reading);
-    if (!expected && !reading->defers)
+    bool expected = is_export(document) || is_log(file_state);
+    if (!expected && !file_state->may_be_log)
         return refuse_unknown(document, err);
-    reading->other_records++;
-    if (!expected && !reading->mistake_line) {
-        reading->mistake_line = reading->line;
-        refuse_unknown(document, &reading->mistake);
+    file_state->other_records++;
+    if (!expected && !file_state->strict_error_line) {
+        file_state->strict_error_line = file_state->line;
+        refuse_unknown(document, &file_state->strict_error);
     }
     return 0;
 }
 
-static void count_litter(struct reading *reading, struct record *record)
+static void count_stray_text(struct file_state *file_state, struct record *record)
 {
-    reading->litter_lines += reading->litter_line != record->line;
-    reading->litter_line = record->line;
-    if (!reading->mistake_line) {
-        record_refuse(record, &reading->mistake);
-        reading->mistake_line = record->line;
+    file_state->stray_lines += file_state->stray_line != record->line;
+    file_state->stray_line = record->line;
+    if (!file_state->strict_error_line) {
+        record_refuse(record, &file_state->strict_error);
+        file_state->strict_error_line = record->line;
     }
 }
 
 /* What has other text before it may be part of a line whose start is lost, so it counts only as an event. */
-static int read_framed(struct reading *reading, struct record *record)
+static int read_framed(struct file_state *file_state, struct record *record)
 {
-    size_t before = reading->unwrapper.found;
-    if (unwrap_value(&reading->unwrapper, record->value))
+    size_t before = file_state->unwrapper.found;
+    if (unwrap_value(&file_state->unwrapper, record->value))
         return -1;
-    if (reading->unwrapper.found == before) {
-        count_litter(reading, record);
-    } else if (reading->litter_line == record->line) {
-        reading->litter_lines--;
-        reading->litter_line = 0;
+    if (file_state->unwrapper.found == before) {
+        count_stray_text(file_state, record);
+    } else if (file_state->stray_line == record->line) {
+        file_state->stray_lines--;
+        file_state->stray_line = 0;
     }
     return 0;
 }
 
 static int read_record(void *context, struct record *record, struct error *err)
 {
-    struct reading *reading = context;
-    reading->line = record->line;
+    struct file_state *file_state = context;
+    file_state->line = record->line;
     if (record->type == RECORD_VALUE)
         return record->framed
-                   ? read_framed(reading, record)
-                   : document_visit(record->value, record->implied_kind, read_document, reading, err);
+                   ? read_framed(file_state, record)
+                   : document_visit(record->value, record->implied_kind, read_document, file_state, err);
     if (record->type == RECORD_TEXT || record->framed) {
-        count_litter(reading, record);
+        count_stray_text(file_state, record);
         return 0;
     }
     bool has_event = memmem(record->text, record->size, "\"auditID", strlen("\"auditID"));
-    if (record->type == RECORD_CUT_OFF && is_log(reading)) {
-        reader_note(reading->unwrapper.reader, NOTE_WARNING, "",
+    if (record->type == RECORD_CUT_OFF && is_log(file_state)) {
+        reader_note(file_state->unwrapper.reader, NOTE_WARNING, "",
                     "logs have a line that is cut off, which is left out");
         return 0;
     }
-    if ((has_event || is_log(reading)) &&
+    if ((has_event || is_log(file_state)) &&
         (record->type == RECORD_CUT_OFF || !memchr(record->text, '\n', record->size)))
         return error_set(err, "the line is not valid JSON (%s); mend it or delete it", record->problem);
     return record_refuse(record, err);
 }
 
-static void finish(struct reading *reading)
+static void finish(struct file_state *file_state)
 {
-    struct reader *reader = reading->unwrapper.reader;
+    struct reader *reader = file_state->unwrapper.reader;
     struct notes *notes = &reader->trace->reading_notes;
-    const char *slash = strrchr(reading->name, '/');
-    if (!reading->mistake_line || is_log(reading)) {
-        notes_add(notes, NOTE_WARNING, reading->litter_lines, slash ? slash + 1 : reading->name,
+    const char *slash = strrchr(file_state->name, '/');
+    if (!file_state->strict_error_line || is_log(file_state)) {
+        notes_add(notes, NOTE_WARNING, file_state->stray_lines, slash ? slash + 1 : file_state->name,
                   "lines of a log are other text, or an event that is cut short, and are left out");
-        notes_add(notes, NOTE_SKIPPED, reading->other_records, "", NO_EVENT_NOTE);
+        notes_add(notes, NOTE_SKIPPED, file_state->other_records, "", NO_EVENT_NOTE);
     }
-    unwrapper_release(&reading->unwrapper);
-    watch_release(&reading->watch);
+    unwrapper_release(&file_state->unwrapper);
+    watch_release(&file_state->watch);
 }
 
 int read_json_file(struct reader *reader, const char *name, struct stream *stream)
 {
     struct error *err = reader->decoder.err;
-    struct reading reading = { .unwrapper.reader = reader, .name = name, .defers = true };
-    size_t failed_line = json_records_read(stream, read_record, &reading, err);
-    if (reading.mistake_line && !is_log(&reading)) {
-        failed_line = reading.mistake_line;
-        *err = reading.mistake;
+    struct file_state file_state = { .unwrapper.reader = reader, .name = name, .may_be_log = true };
+    size_t failed_line = json_records_read(stream, read_record, &file_state, err);
+    if (file_state.strict_error_line && !is_log(&file_state)) {
+        failed_line = file_state.strict_error_line;
+        *err = file_state.strict_error;
     }
-    finish(&reading);
+    finish(&file_state);
     return failed_line ? error_place(err, "%s:%zu", name, failed_line) : 0;
 }
 
 int read_yaml_file(struct reader *reader, const char *name, struct stream *stream)
 {
-    struct reading reading = { .unwrapper.reader = reader, .name = name };
-    int status = documents_read(name, stream, &reading.line, read_document, &reading, reader->decoder.err);
-    finish(&reading);
+    struct file_state file_state = { .unwrapper.reader = reader, .name = name };
+    int status =
+        documents_read(name, stream, &file_state.line, read_document, &file_state, reader->decoder.err);
+    finish(&file_state);
     return status;
 }

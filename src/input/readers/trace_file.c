@@ -68,19 +68,19 @@ static void silence_library(void)
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
-static bool is_instant(usec time)
+static bool is_valid_time(usec time)
 {
     return time > -100 * LONGEST && time < 100 * LONGEST;
 }
 
-static bool is_sound(const struct write *write)
+static bool is_valid_write(const struct write *write)
 {
     const usec stated[] = { write->duration, write->created,  write->scheduled,
                             write->started,  write->finished, write->deleted };
-    bool sound = is_instant(write->time) && is_instant(write->received) && write->duration >= 0;
+    bool valid = is_valid_time(write->time) && is_valid_time(write->received) && write->duration >= 0;
     for (size_t i = 0; i < ARRAY_LEN(stated); i++)
-        sound &= stated[i] == NEVER || is_instant(stated[i]);
-    return sound && write->source < SOURCES && write->verb < VERBS && write->stored_code <= KIND_CODE_OTHER &&
+        valid &= stated[i] == NEVER || is_valid_time(stated[i]);
+    return valid && write->source < SOURCES && write->verb < VERBS && write->stored_code <= KIND_CODE_OTHER &&
            write->phase < PHASES && write->replicas >= 0 && write->replicas <= MOST_REPLICAS;
 }
 
@@ -104,21 +104,21 @@ static bool read_writes(struct reader *reader, struct column_file *file, int64_t
     struct trace *trace = reader->trace;
     void *rows;
     size_t count;
-    bool sound = columns_read(file, &table, &rows, &count);
+    bool valid = columns_read(file, &table, &rows, &count);
     uint64_t earlier_manifests = reader->position;
     vec_reserve(trace->writes, trace->writes.len + count);
-    for (size_t row = 0; sound && row < count; row++) {
+    for (size_t row = 0; valid && row < count; row++) {
         struct write write = ((struct write *)rows)[row];
-        sound = is_sound(&write);
+        valid = is_valid_write(&write);
         if (write.source == SOURCE_MANIFEST) {
             write.id += earlier_manifests;
             reader->position = MAX(reader->position, write.id);
         }
-        if (sound && find_stored_kind(trace, &write))
+        if (valid && find_stored_kind(trace, &write))
             vec_push(trace->writes, write);
     }
     free(rows);
-    return sound;
+    return valid;
 }
 
 /* For a file that stores no identifiers.  These are the texts that such files have, whatever podsim says now.
@@ -139,23 +139,23 @@ static bool read_notes(struct trace *trace, struct column_file *file)
     struct column_table table = notes_table;
     bool has_ids = H5Lexists(file->file, "notes/id", H5P_DEFAULT) > 0;
     table.column_count -= !has_ids;
-    bool sound = columns_read(file, &table, &rows, &count);
-    for (size_t row = 0; sound && row < count; row++) {
+    bool valid = columns_read(file, &table, &rows, &count);
+    for (size_t row = 0; valid && row < count; row++) {
         const struct note_row *note = (struct note_row *)rows + row;
-        sound = note->kind < NOTE_KINDS;
+        valid = note->kind < NOTE_KINDS;
         const char *text = catalog_text(&trace->catalog, note->text);
         enum note_id id = !has_ids              ? id_from_text(note->kind, text)
                           : note->id < NOTE_IDS ? note->id
                                                 : note->kind;
-        if (sound)
+        if (valid)
             notes_add(&trace->reading_notes, id, note->count, catalog_text(&trace->catalog, note->example),
                       text);
     }
     free(rows);
-    return sound;
+    return valid;
 }
 
-static bool read_extent(struct trace *trace, struct column_file *file)
+static bool read_log_range(struct trace *trace, struct column_file *file)
 {
     int64_t events = 0;
     usec from = 0;
@@ -166,7 +166,7 @@ static bool read_extent(struct trace *trace, struct column_file *file)
     trace->log_events += events;
     trace->log_from = MIN(trace->log_from, from);
     trace->log_to = MAX(trace->log_to, to);
-    return events == 0 || (is_instant(from) && is_instant(to));
+    return events == 0 || (is_valid_time(from) && is_valid_time(to));
 }
 
 int trace_file_read(struct reader *reader, const char *path)
@@ -186,7 +186,7 @@ int trace_file_read(struct reader *reader, const char *path)
             path, (long long)version, TRACE_FORMAT_VERSION);
     else if (!versioned || !columns_read_strings(&file, &reader->trace->catalog.symbols) ||
              !read_writes(reader, &file, version) || !read_notes(reader->trace, &file) ||
-             !read_extent(reader->trace, &file))
+             !read_log_range(reader->trace, &file))
         status = error_set(err,
                            "%s: the trace file is damaged, cut off, compressed or piped; give it by its "
                            "path, or import it again",

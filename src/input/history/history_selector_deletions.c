@@ -11,7 +11,7 @@ struct candidate {
     bool listed, deleted;
 };
 
-struct selecting {
+struct expansion {
     struct reader *reader;
     VEC(struct candidate) candidates;
     VEC(index_vec) collections; /* the candidates of each kind and namespace that some deletion names */
@@ -24,15 +24,15 @@ static uint64_t collection_key(const struct write *write)
     return key_pair(write->kind, write->namespace);
 }
 
-static void follow(struct selecting *selecting, index_vec *collection, const struct write *write)
+static void follow(struct expansion *expansion, index_vec *collection, const struct write *write)
 {
-    uint32_t index = map_index(&selecting->candidate_of, write_identity(write));
+    uint32_t index = map_index(&expansion->candidate_of, write_identity(write));
     if (index == NONE) {
-        index = (uint32_t)selecting->candidates.len;
-        map_set_index(&selecting->candidate_of, write_identity(write), index);
-        vec_push(selecting->candidates, (struct candidate){ .shown = write });
+        index = (uint32_t)expansion->candidates.len;
+        map_set_index(&expansion->candidate_of, write_identity(write), index);
+        vec_push(expansion->candidates, (struct candidate){ .shown = write });
     }
-    struct candidate *candidate = vec_address(selecting->candidates, index);
+    struct candidate *candidate = vec_address(expansion->candidates, index);
     if (write->verb == VERB_CREATE)
         *candidate =
             (struct candidate){ .shown = write, .phase = PHASE_PENDING, .listed = candidate->listed };
@@ -64,10 +64,10 @@ static bool has_fields(struct catalog *catalog, const struct candidate *candidat
     return selector_matches(fields, &known);
 }
 
-static void expand(struct selecting *selecting, index_vec *collection, const struct write *deletion)
+static void expand(struct expansion *expansion, index_vec *collection, const struct write *deletion)
 {
-    struct trace *trace = selecting->reader->trace;
-    struct decoder *decoder = &selecting->reader->decoder;
+    struct trace *trace = expansion->reader->trace;
+    struct decoder *decoder = &expansion->reader->decoder;
     struct catalog *catalog = &trace->catalog;
     struct selector labels =
         decode_selector_text(decoder, "labelSelector", catalog_text(catalog, deletion->labels));
@@ -75,7 +75,7 @@ static void expand(struct selecting *selecting, index_vec *collection, const str
         decode_selector_text(decoder, "fieldSelector", catalog_text(catalog, deletion->body));
     size_t kept = 0;
     EACH (index, *collection) {
-        struct candidate *candidate = vec_address(selecting->candidates, *index);
+        struct candidate *candidate = vec_address(expansion->candidates, *index);
         const struct write *shown = candidate->shown;
         if (!candidate->deleted && has_fields(catalog, candidate, &fields) &&
             selector_matches(&labels, catalog_labels(catalog, shown->kind == KIND_POD ? shown->pod_labels
@@ -84,7 +84,7 @@ static void expand(struct selecting *selecting, index_vec *collection, const str
             one->verb = VERB_DELETE;
             one->name = shown->name;
             one->labels = one->body = 0;
-            vec_push(selecting->result, one);
+            vec_push(expansion->result, one);
             history_note(trace, NOTE_GUESS, one,
                          "objects are taken as deleted because a request's selector matches them");
             candidate->deleted = true;
@@ -96,34 +96,34 @@ static void expand(struct selecting *selecting, index_vec *collection, const str
     collection->len = kept;
 }
 
-void history_expand_selections(struct reader *reader, sorted_writes *lines)
+void history_expand_selector_deletions(struct reader *reader, sorted_writes *sorted)
 {
-    struct selecting selecting = { .reader = reader };
-    EACH (line, *lines) {
-        if ((*line)->verb == VERB_DELETE_MATCHING &&
-            map_index(&selecting.collection_of, collection_key(*line)) == NONE) {
-            map_set_index(&selecting.collection_of, collection_key(*line), selecting.collections.len);
-            vec_push(selecting.collections, (index_vec){ 0 });
+    struct expansion expansion = { .reader = reader };
+    EACH (entry, *sorted) {
+        if ((*entry)->verb == VERB_DELETE_MATCHING &&
+            map_index(&expansion.collection_of, collection_key(*entry)) == NONE) {
+            map_set_index(&expansion.collection_of, collection_key(*entry), expansion.collections.len);
+            vec_push(expansion.collections, (index_vec){ 0 });
         }
     }
-    if (selecting.collections.len == 0)
+    if (expansion.collections.len == 0)
         return;
-    EACH (line, *lines) {
-        uint32_t index = map_index(&selecting.collection_of, collection_key(*line));
-        if ((*line)->verb == VERB_DELETE_MATCHING) {
-            expand(&selecting, vec_address(selecting.collections, index), *line);
+    EACH (entry, *sorted) {
+        uint32_t index = map_index(&expansion.collection_of, collection_key(*entry));
+        if ((*entry)->verb == VERB_DELETE_MATCHING) {
+            expand(&expansion, vec_address(expansion.collections, index), *entry);
             continue;
         }
-        if (index != NONE && (*line)->source != SOURCE_MANIFEST)
-            follow(&selecting, vec_address(selecting.collections, index), *line);
-        vec_push(selecting.result, *line);
+        if (index != NONE && (*entry)->source != SOURCE_MANIFEST)
+            follow(&expansion, vec_address(expansion.collections, index), *entry);
+        vec_push(expansion.result, *entry);
     }
-    vec_release(*lines);
-    *lines = selecting.result;
-    EACH (collection, selecting.collections)
+    vec_release(*sorted);
+    *sorted = expansion.result;
+    EACH (collection, expansion.collections)
         vec_release(*collection);
-    vec_release(selecting.collections);
-    vec_release(selecting.candidates);
-    map_release(&selecting.candidate_of);
-    map_release(&selecting.collection_of);
+    vec_release(expansion.collections);
+    vec_release(expansion.candidates);
+    map_release(&expansion.candidate_of);
+    map_release(&expansion.collection_of);
 }

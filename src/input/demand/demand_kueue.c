@@ -1,0 +1,122 @@
+/* demand_admissions.c - take out of the demand what the recorded Kueue did to it
+ *
+ * Suspending a Job, gating a pod, steering it to a flavor's nodes and the instant of its admission are
+ * outcomes. */
+#include "base/text.h"
+#include "input/demand/demand_builder.h"
+
+struct undo_state {
+    struct demand_builder *builder;
+    struct demand *demand;
+    const struct gang_draft *drafts;
+    struct map shapes; /* by id */
+};
+
+static bool is_managed_by_kueue(const struct undo_state *state, uint32_t gang)
+{
+    return gang != NONE && state->demand->gangs.at[gang].local_queue;
+}
+
+static void copy_member(json_t *to, json_t *from, const char *key)
+{
+    json_object_del(to, key);
+    json_object_set(to, key, json_object_get(from, key));
+}
+
+/* Without Kueue's gates, and with the node selector that its Job was created with. */
+static const struct shape *as_submitted(struct undo_state *state, const struct shape *shape,
+                                        uint32_t workload)
+{
+    struct catalog *catalog = &state->builder->trace->catalog;
+    const struct workload_history *workload_history =
+        workload == NONE ? NULL : &state->builder->workload_histories.at[workload];
+    const struct write *job =
+        workload_history && workload_history->versions.len ? workload_history->versions.at[0]->write : NULL;
+    bool has_flavor_selector = job && job->kind == KIND_JOB &&
+                               job->pod_spec != vec_last(workload_history->versions)->write->pod_spec;
+    if (!has_flavor_selector && !shape->spec->gated)
+        return shape;
+    if (map_pointer(&state->shapes, shape->id))
+        return map_pointer(&state->shapes, shape->id);
+    json_t *spec = json_loads(catalog_text(catalog, shape->spec->text), 0, NULL);
+    json_t *gates = json_object_get(spec, "schedulingGates");
+    for (size_t i = json_array_size(gates); i-- > 0;) {
+        const char *name = json_string_value(json_object_get(json_array_get(gates, i), "name"));
+        if (name && starts_with(name, "kueue.x-k8s.io/"))
+            json_array_remove(gates, i);
+    }
+    if (has_flavor_selector) {
+        json_t *original = json_loads(catalog_text(catalog, job->pod_spec), 0, NULL);
+        copy_member(spec, original, "nodeSelector");
+        json_decref(original);
+    }
+    struct shape_parts parts = shape_parts_of(shape);
+    parts.spec = decode_intern(state->builder->admission->decoder, spec);
+    const struct shape *plain = admit(state->builder->admission, parts);
+    map_set_pointer(&state->shapes, shape->id, plain);
+    return plain;
+}
+
+/* By workload: how much earlier than recorded its pods arrive, for one whose own body is not in the input. */
+static usec *measure_admission_delays(const struct undo_state *state)
+{
+    struct demand *demand = state->demand;
+    usec *admission_delays = NEW(usec, demand->workloads.len);
+    EACH (workload, demand->workloads) {
+        const struct workload_history *workload_history =
+            &state->builder->workload_histories.at[workload - demand->workloads.at];
+        const struct version *admission =
+            workload->gang == NONE ? NULL : state->drafts[workload->gang].admission;
+        if (!admission || admission->found || workload->modelled || workload_history->pods.len == 0)
+            continue;
+        usec first_pod = state->builder->trace->history.pods.at[workload_history->pods.at[0]].created;
+        admission_delays[workload - demand->workloads.at] = MAX(0, first_pod - admission->time);
+        workload->submitted = MIN(workload->submitted, admission->time);
+        demand->gangs.at[workload->gang].submitted = workload->submitted;
+    }
+    return admission_delays;
+}
+
+static void undo_step(struct undo_state *state, struct step *step, const usec *admission_delays)
+{
+    struct demand *demand = state->demand;
+    if (step->type == STEP_WORKLOAD && is_managed_by_kueue(state, demand->workloads.at[step->subject].gang) &&
+        demand->workloads.at[step->subject].kind == KIND_JOB) {
+        struct workload_spec *spec =
+            arena_copy(&state->builder->trace->catalog.arena, step->workload.spec, sizeof *spec);
+        spec->paused = false;
+        step->workload.spec = spec;
+    }
+    struct task *task =
+        step->type == STEP_ARRIVE || step->type == STEP_UPDATE ? &demand->tasks.at[step->subject] : NULL;
+    if (!task || !is_managed_by_kueue(state, task->member.gang))
+        return;
+    if (step->type == STEP_UPDATE) {
+        step->shape = task->shape;
+    } else if (task->workload != NONE && task->node == NONE) {
+        step->time = MAX(0, step->time - admission_delays[task->workload]);
+        task->created -= admission_delays[task->workload];
+    }
+}
+
+void undo_kueue_admissions(struct demand_builder *builder, const struct gang_draft *drafts)
+{
+    struct demand *demand = &builder->trace->demand;
+    struct undo_state state = { builder, demand, drafts, { 0 } };
+    usec *admission_delays = measure_admission_delays(&state);
+    EACH (task, demand->tasks) {
+        if (is_managed_by_kueue(&state, task->member.gang) && task->node == NONE) {
+            task->shape = as_submitted(&state, task->shape, task->workload);
+            task->prompt = false;
+        }
+    }
+    EACH (workload, demand->workloads)
+        EACH (revision, workload->revisions)
+            if (is_managed_by_kueue(&state, workload->gang) && revision->shape)
+                revision->shape =
+                    as_submitted(&state, revision->shape, (uint32_t)(workload - demand->workloads.at));
+    EACH (step, demand->steps)
+        undo_step(&state, step, admission_delays);
+    free(admission_delays);
+    map_release(&state.shapes);
+}

@@ -1,0 +1,256 @@
+/* gang_terms.c - a gang's minimum, queue, priority and limits, from whichever objects state them */
+#include "base/text.h"
+#include "input/demand/demand_builder.h"
+
+struct gang_reader {
+    struct demand_builder *builder;
+    struct decoder *decoder;
+    struct gang *gang;
+    struct gang_draft *draft;
+};
+
+static void note(const struct gang_reader *reader, enum note_id kind, const char *text)
+{
+    struct trace *trace = reader->builder->trace;
+    notes_add(&trace->demand_notes, kind, 1,
+              catalog_full_name(&trace->catalog, reader->gang->namespace, reader->gang->name).text, text);
+}
+
+static struct value spec_of(const struct gang_reader *reader, const struct write *write)
+{
+    return value_at(decode_json(reader->decoder, write->body), "spec");
+}
+
+static void set_role_minimum(const struct gang_reader *reader, const char *role, int64_t minimum)
+{
+    EACH (part, reader->draft->parts)
+        if (same(catalog_text(reader->decoder->catalog, part->role), role))
+            part->role_minimum = (int32_t)MAX(0, MIN(minimum, MOST_REPLICAS));
+}
+
+static void read_queue_and_class(const struct gang_reader *reader, struct value spec)
+{
+    const struct priority_class *class = map_pointer(
+        &reader->builder->admission->classes, decode_symbol(reader->decoder, spec, "priorityClassName"));
+    if (*text_at(spec, "queue") && !reader->gang->local_queue)
+        reader->gang->queue = decode_symbol(reader->decoder, spec, "queue");
+    if (class && *text_at(spec, "priorityClassName"))
+        reader->gang->priority = class->value;
+    else if (*text_at(spec, "priorityClassName"))
+        note(reader, NOTE_MISSING_OBJECT,
+             "gangs name a PriorityClass that is not in the input, and get their pods' priority; give the "
+             "class "
+             "beside them");
+}
+
+static void read_volcano_job(const struct gang_reader *reader)
+{
+    struct value spec = spec_of(reader, reader->draft->owner);
+    struct error err;
+    reader->gang->minimum = (int32_t)MIN(volcano_job_minimum(spec), MOST_REPLICAS);
+    read_queue_and_class(reader, spec);
+    EACH_CHILD (task, value_at(spec, "tasks"))
+        set_role_minimum(reader, text_at(task.value, "name"), volcano_task_minimum(task.value));
+    if (*text_at(spec, "runningEstimate") &&
+        duration_parse(text_at(spec, "runningEstimate"), &reader->gang->estimate, &err))
+        note(reader, NOTE_WARNING,
+             "Volcano Jobs have a runningEstimate that is no duration, which is ignored");
+}
+
+/* Volcano's controller also writes the names that a ResourceQuota uses, which no node has. */
+static void read_min_resources(const struct gang_reader *reader, struct value list)
+{
+    struct catalog *catalog = reader->decoder->catalog;
+    VEC(struct amount) needs = { 0 };
+    struct brief room;
+    EACH_CHILD (entry, list) {
+        if (starts_with(entry.key, "requests.") || starts_with(entry.key, "limits.") ||
+            starts_with(entry.key, "count/"))
+            continue;
+        uint32_t resource = catalog_resource(catalog, entry.key);
+        int64_t milli = decode_quantity(reader->decoder, entry.key, value_scalar(entry.value, &room));
+        vec_push(needs, (struct amount){ resource, quantity_scale(resource, milli) });
+    }
+    arena_keep(&catalog->arena, reader->gang->min_resources, needs);
+}
+
+static void read_pod_group(const struct gang_reader *reader, enum kind kind)
+{
+    struct gang *gang = reader->gang;
+    const struct version *group = batch_object(&reader->builder->batch, kind, gang->namespace, gang->name);
+    if (!group) {
+        gang->minimum = gang->size;
+        note(reader, NOTE_GUESS,
+             "gangs' PodGroups are not in the input, so all their pods are taken to be needed; give the "
+             "PodGroups "
+             "beside it");
+        return;
+    }
+    const struct write *write = reader->draft->declaration = group->write;
+    gang->sla = MIN(gang->sla, gang_tags_of(&reader->builder->batch, write->labels, write->annotations)->sla);
+    struct value spec = spec_of(reader, write);
+    gang->minimum = decode_integer(reader->decoder, spec, "minMember", 0, 0, MOST_REPLICAS);
+    gang->timeout = decode_seconds(reader->decoder, spec, "scheduleTimeoutSeconds", NEVER);
+    read_queue_and_class(reader, spec);
+    read_min_resources(reader, value_at(spec, "minResources"));
+    EACH_CHILD (role, value_at(spec, "minTaskMember"))
+        set_role_minimum(reader, role.key, value_integer(role.value, 0));
+    if (value_exists(value_at(spec, "networkTopology")))
+        note(reader, NOTE_WARNING, "gangs ask for a network topology, which podsim does not model");
+}
+
+static void read_task_groups(const struct gang_reader *reader)
+{
+    struct value groups = { 0 };
+    const char *text = catalog_text(reader->decoder->catalog, reader->draft->pod_tags->task_groups);
+    int64_t minimum = 0;
+    if (parser_parse(reader->decoder->parser, text, &groups) || value_type(groups) != VALUE_LIST) {
+        reader->gang->minimum = reader->gang->size;
+        note(reader, NOTE_GUESS,
+             "YuniKorn gangs have no task-groups annotation that is a JSON list, so all their pods are taken "
+             "to be "
+             "needed");
+        return;
+    }
+    EACH_CHILD (group, groups) {
+        int64_t members = MAX(0, MIN(value_integer(value_at(group.value, "minMember"), 0), MOST_REPLICAS));
+        set_role_minimum(reader, text_at(group.value, "name"), members);
+        minimum += members;
+    }
+    reader->gang->minimum = (int32_t)MIN(minimum, MOST_REPLICAS);
+}
+
+static void read_kueue_workload(const struct gang_reader *reader, const struct version *workload)
+{
+    struct gang *gang = reader->gang;
+    struct value spec = spec_of(reader, workload->write);
+    gang->queue = decode_symbol(reader->decoder, spec, "queueName");
+    gang->local_queue = true;
+    gang->priority = decode_integer(reader->decoder, spec, "priority", gang->priority, INT32_MIN, INT32_MAX);
+    gang->estimate = decode_seconds(reader->decoder, spec, "maximumExecutionTimeSeconds", gang->estimate);
+}
+
+static void read_kueue_class(const struct gang_reader *reader, sym name)
+{
+    const struct version *class = batch_object(&reader->builder->batch, KIND_KUEUE_PRIORITY_CLASS, 0, name);
+    if (class)
+        reader->gang->priority =
+            decode_integer(reader->decoder, decode_json(reader->decoder, class->write->body), "value", 0,
+                           INT32_MIN, INT32_MAX);
+    else if (!reader->draft->admission)
+        note(reader, NOTE_MISSING_OBJECT,
+             "gangs name a WorkloadPriorityClass that is not in the input, and get their pods' priority; "
+             "give the "
+             "class beside them");
+}
+
+static void read_tags(const struct gang_reader *reader, const struct gang_tags *tags)
+{
+    struct gang *gang = reader->gang;
+    if (tags->queue && (tags->local_queue || !gang->local_queue)) {
+        gang->queue = tags->queue;
+        gang->local_queue = tags->local_queue;
+    }
+    gang->minimum = tags->minimum ? tags->minimum : gang->minimum;
+    gang->timeout = MIN(gang->timeout, tags->timeout);
+    gang->sla = MIN(gang->sla, tags->sla);
+    gang->estimate = tags->estimate != NEVER ? tags->estimate : gang->estimate;
+    if (tags->priority_class)
+        read_kueue_class(reader, tags->priority_class);
+    if (tags->unmodelled)
+        notes_count(&reader->builder->trace->demand_notes, NOTE_WARNING,
+                    catalog_full_name(reader->decoder->catalog, gang->namespace, gang->name).text,
+                    "gangs ask for %s, which podsim does not model", tags->unmodelled);
+}
+
+static void start_from_pods(const struct gang_reader *reader)
+{
+    struct gang *gang = reader->gang;
+    const struct write *owner = reader->draft->owner;
+    int64_t size = 0;
+    usec longest = 0;
+    gang->priority = INT32_MIN;
+    EACH (part, reader->draft->parts) {
+        size += part->count;
+        gang->priority = MAX(gang->priority, part->shape->priority);
+        longest = MAX(longest, part->shape->spec->deadline);
+    }
+    gang->size = (int32_t)MAX(1, MIN(size, MOST_REPLICAS));
+    gang->timeout = gang->sla = NEVER;
+    gang->estimate = longest;
+    if (owner && owner->kind == KIND_JOB) {
+        const struct workload_spec *spec = decode_body(reader->decoder, KIND_JOB, owner->body);
+        gang->estimate = MIN(longest, spec->deadline);
+    }
+}
+
+static void read_source(const struct gang_reader *reader)
+{
+    struct gang *gang = reader->gang;
+    if (gang->source == GANG_PLAIN && gang->minimum)
+        gang->source = GANG_ANNOTATED;
+    else if (gang->source == GANG_PLAIN && gang->local_queue && gang->batch)
+        gang->source = GANG_KUEUE;
+    if (gang->source == GANG_VOLCANO_JOB)
+        read_volcano_job(reader);
+    else if (gang->source == GANG_VOLCANO_GROUP || gang->source == GANG_COSCHEDULING)
+        read_pod_group(reader, gang->source == GANG_COSCHEDULING ? KIND_COSCHEDULING_POD_GROUP
+                                                                 : KIND_VOLCANO_POD_GROUP);
+    else if (gang->source == GANG_YUNIKORN)
+        read_task_groups(reader);
+    else if (!gang->minimum)
+        gang->minimum = gang->source == GANG_KUEUE ? gang->size : 1;
+}
+
+static void sum_min_resources(struct catalog *catalog, struct gang *gang)
+{
+    double *sums = NEW(double, catalog->resources.len);
+    VEC(struct amount) needs = { 0 };
+    gang_add_requests(gang, gang->minimum, sums);
+    for (uint32_t resource = 0; resource < catalog->resources.len; resource++)
+        if (sums[resource] > 0)
+            vec_push(needs, (struct amount){ resource, (int64_t)MIN(sums[resource], 0x1p62) });
+    arena_keep(&catalog->arena, gang->min_resources, needs);
+    free(sums);
+}
+
+/* In a cluster, the members that are missing may have come and gone before the input begins. */
+static void check_minimum(const struct gang_reader *reader, bool already_running)
+{
+    struct gang *gang = reader->gang;
+    if (gang->minimum <= gang->size)
+        return;
+    if (already_running) {
+        gang->minimum = gang->size;
+        note(reader, NOTE_GUESS,
+             "gangs are older than the input and have fewer pods than their minimum, which is lowered");
+    } else {
+        const struct place *place = places_find(reader->builder->places, reader->draft->declaration);
+        struct text example = { 0 };
+        text_format(&example, "%s",
+                    catalog_full_name(reader->decoder->catalog, gang->namespace, gang->name).text);
+        if (place)
+            text_format(&example, " at %s:%zu", place->file, place->line);
+        notes_count(&reader->builder->trace->demand_notes, NOTE_WARNING, text_string(&example),
+                    "gangs have a minimum above their size (%d of %d pods), and can never start; lower it, "
+                    "or add pods",
+                    gang->minimum, gang->size);
+        text_release(&example);
+    }
+}
+
+void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft)
+{
+    struct gang_reader reader = { builder, builder->admission->decoder, gang, draft };
+    struct catalog *catalog = &builder->trace->catalog;
+    start_from_pods(&reader);
+    read_tags(&reader, draft->pod_tags);
+    read_tags(&reader, draft->owner_tags);
+    if (draft->admission)
+        read_kueue_workload(&reader, draft->admission);
+    read_source(&reader);
+    check_minimum(&reader, draft->already_running);
+    arena_keep(&catalog->arena, gang->parts, draft->parts);
+    if (gang->source == GANG_VOLCANO_JOB)
+        sum_min_resources(catalog, gang);
+}
