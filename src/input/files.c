@@ -36,15 +36,16 @@ static int read_as(struct trace_loader *loader, const char *name, struct stream 
         return read_yaml_file(reader, name, stream);
     case FORMAT_LEGACY_LOG:
         return error_set(reader->decoder.err,
-                         "%s: this audit log is in the legacy text format, which has no "
-                         "objects; start the API server with --audit-log-format=json",
+                         "%s: this audit log is in the legacy text format, which does not record objects; "
+                         "start the API server with --audit-log-format=json",
                          name);
     default:
         return read_whole(loader, name, stream, format);
     }
 }
 
-/* In a folder, a failure is the user's concern only if the file is plainly meant for us. */
+/* A folder may hold unrelated files.  So a file in a folder causes an error only if it is clearly input for
+ * podsim. */
 static int read_stream(struct trace_loader *loader, const char *name, struct stream *stream, bool in_folder)
 {
     struct reader *reader = &loader->reader;
@@ -60,13 +61,14 @@ static int read_stream(struct trace_loader *loader, const char *name, struct str
     if (!in_folder) {
         const char *slash = strrchr(name, '/');
         reader_note(reader, NOTE_WARNING, slash ? slash + 1 : name,
-                    "files hold no audit events, objects or jobs; check the command that made them");
+                    "files hold no audit events, objects or jobs, and add nothing to the trace; check the "
+                    "command that wrote them");
         return 0;
     }
     reader_note(reader, detected.binary ? NOTE_WARNING : NOTE_SKIPPED, strrchr(name, '/') + 1,
                 detected.binary
-                    ? "files in a folder are not text, and are left out; unpack any that hold logs"
-                    : "files in a folder that hold no audit events or objects");
+                    ? "files in a folder are not text, and are left out; unpack any archives that hold logs"
+                    : "files in a folder that hold no audit events or Kubernetes objects");
     return 0;
 }
 
@@ -74,10 +76,11 @@ static int read_file(struct trace_loader *loader, const char *path, bool in_fold
 {
     struct reader *reader = &loader->reader;
     const char *name = same(path, "-") ? "standard input" : path;
-    /* `kubectl cluster-info dump` saves containers' output under this name, and that can be anything. */
+    /* `kubectl cluster-info dump` saves container logs under this name.  They can contain anything, including
+     * text that looks like input. */
     if (in_folder && same(strrchr(path, '/'), "/logs.txt")) {
         reader_note(reader, NOTE_SKIPPED, "logs.txt",
-                    "files in a folder that hold no audit events or objects");
+                    "files in a folder that hold no audit events or Kubernetes objects");
         return 0;
     }
     struct stream *stream = stream_open(path, !loader->one_thread, loader->progress, reader->decoder.err);
@@ -100,13 +103,15 @@ static int read_tree(struct trace_loader *loader, const char *path, int depth)
     if (!found || !S_ISDIR(status.st_mode))
         return depth && found && !S_ISREG(status.st_mode) ? 0 : read_file(loader, path, depth > 0);
     if (depth == DEEPEST_FOLDER)
-        return error_set(reader->decoder.err, "%s: folders nest over %d deep; look for a link that loops",
+        return error_set(reader->decoder.err,
+                         "%s: folders nest over %d deep; look for a symbolic link that points to one of its "
+                         "parent folders",
                          path, DEEPEST_FOLDER);
     struct dirent **entries;
     int count = scandir(path, &entries, is_visible, alphasort);
     if (count < 0)
-        return error_set(reader->decoder.err, "%s: cannot be listed: %s; check its permissions", path,
-                         strerror(errno));
+        return error_set(reader->decoder.err, "%s: the folder cannot be listed: %s; check its permissions",
+                         path, strerror(errno));
     int result = 0;
     for (int i = 0; i < count; i++) {
         struct text inner = { 0 };

@@ -1,4 +1,4 @@
-/* files.h - files and folders, each to the reader of its format */
+/* files.h - walks files and folders, and passes each file to the reader for its format */
 #ifndef INPUT_FILES_H
 #define INPUT_FILES_H
 

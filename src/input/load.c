@@ -13,7 +13,7 @@ static struct reader reader_make(usec cron_horizon, struct error *err)
     return reader;
 }
 
-/* The trace, or with a failure NULL. */
+/* Release the reader and return its trace.  If `status` is not 0, destroy the trace too and return NULL. */
 static struct trace *reader_finish(struct reader *reader, int status)
 {
     decoder_release(&reader->decoder);
@@ -47,7 +47,7 @@ static int build_history_and_demand(struct reader *reader, const sorted_writes *
     return reader->decoder.failed ? -1 : 0;
 }
 
-/* Give the new trace the window's extent, and the window its writes. */
+/* Put the writes between --from and --until into `writes`, and give `rewritten` that time range. */
 static int select_window(struct reader *reader, const sorted_writes *sorted,
                          const struct load_options *options, struct trace *rewritten, write_list *writes)
 {
@@ -55,13 +55,14 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
     struct error *err = reader->decoder.err;
     usec from = options->from - (options->dated ? trace->origin : 0);
     if (trace->origin && !trace->log_events)
-        return error_set(
-            err, "an inventory shows one instant, so it has no window to pick; leave out --from and --until");
+        return error_set(err, "the input is a snapshot of one instant, so it has no time range to select "
+                              "from; leave out --from and --until");
     if (options->dated && !trace->origin)
-        return error_set(err,
-                         "the input has no dates; give --from as a duration from its start, such as 90m");
+        return error_set(err, "--from is a date, but the input has no dates; give --from as a duration from "
+                              "the input's start, such as 90m");
     if (from < 0 || from > trace->end)
-        return error_set(err, "--from lies outside the input, which lasts %s%s%s",
+        return error_set(err,
+                         "--from lies outside the input, which lasts %s%s%s; give a time within that range",
                          duration_text(trace->end).text, trace->origin ? " from " : "",
                          trace->origin ? timestamp_text(trace->origin).text : "");
     usec until = options->cuts && options->until != NEVER ? from + options->until : NEVER;
@@ -90,7 +91,8 @@ static void copy_writes(const write_list *writes, const struct catalog *catalog,
     }
 }
 
-/* What was counted on the way still holds, unless the new trace counts it again.  A note can quote a name. */
+/* Copy the original trace's notes, except those that the rewritten trace has counted again.  For --anonymize,
+ * drop the examples and any text that quotes a name from the input. */
 static void carry_notes(const struct notes *notes, bool anonymous, struct trace *rewritten)
 {
     EACH (note, *notes) {
@@ -101,11 +103,14 @@ static void carry_notes(const struct notes *notes, bool anonymous, struct trace 
                                          note->id == NOTE_UNNEEDED_KIND);
         if (!counted_again)
             notes_add(&rewritten->reading_notes, note->id, note->count, anonymous ? "" : note->example,
-                      quotes_name ? "objects have a kind or a field that podsim does not read" : note->text);
+                      quotes_name
+                          ? "objects have a kind or a field that podsim ignores; --anonymize hides its name"
+                          : note->text);
     }
 }
 
-/* Replace the reader and the script by those of the trace as the options want it. */
+/* Apply --from, --until and --anonymize, by replacing the reader and the sorted writes with those of a new
+ * trace. */
 static int rewrite(struct reader *reader, sorted_writes *sorted, const struct load_options *options,
                    bool windowed)
 {

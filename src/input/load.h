@@ -1,4 +1,4 @@
-/* load.h - files into a trace: the one entry to this folder that most callers need */
+/* load.h - loads input files into a trace; most callers need no other header from src/input */
 #ifndef INPUT_LOAD_H
 #define INPUT_LOAD_H
 
@@ -6,24 +6,28 @@
 #include "model/trace.h"
 
 struct load_options {
-    usec from; /* where the trace is to start: from the input's start, or if `dated` from 1970 */
+    usec from; /* --from: the time since the input's start, or since 1970 if `dated` is set */
     bool dated;
-    usec until; /* how much is wanted from there, or NEVER; CronJobs make Jobs for that long */
-    bool cuts;  /* what comes after that is left out */
+    /* --until: the duration wanted after `from`, or NEVER.  CronJobs create Jobs for this long. */
+    usec until;
+    bool cuts; /* leave out the input that comes after `until` */
     bool anonymize;
     bool one_thread;
     struct progress progress;
 };
 
-/* Read any mix of files, folders and "-", each recognised by its content.  A file in a folder that holds
- * nothing that podsim knows is passed over and counted; one that is named is an error.
- * NULL on failure, with err set and naming the file and, where there is one, the line. */
+/* Read any mix of files, folders and "-" for standard input.  Each file's format is recognised by its
+ * content.  An unrecognised file inside a folder is skipped and counted, but it is an error to name such a
+ * file in `paths`.
+ *
+ * The caller owns the trace.  On failure, return NULL and set err, which names the file and, if possible, the
+ * line. */
 struct trace *trace_load(const char *const *paths, size_t count, const struct progress *progress,
                          struct error *err);
 struct trace *trace_load_with(const char *const *paths, size_t count, const struct load_options *options,
                               struct error *err);
 
-/* The same for a file's content in memory, which messages call `name`. */
+/* Like trace_load_with, for one file whose content is in memory.  Messages call the file `name`. */
 struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err);
 struct trace *trace_load_text(const char *name, const char *text, struct error *err);

@@ -15,7 +15,7 @@ static bool has(const char *text, size_t size, const char *needle)
     return memmem(text, size, needle, strlen(needle));
 }
 
-/* A log that was truncated under its writer starts with NULs, as many as it once had bytes. */
+/* If a log is truncated while its writer has it open, the old content turns into leading NUL bytes. */
 static int skip_leading_nuls(struct stream *stream, struct error *err)
 {
     for (;;) {
@@ -31,7 +31,8 @@ static int skip_leading_nuls(struct stream *stream, struct error *err)
     }
 }
 
-/* One run of NULs is a hole in a log.  More, or other control characters, are an archive or UTF-16. */
+/* A log may have one run of NUL bytes, left by truncation.  More runs, or other control characters, indicate
+ * an archive or UTF-16. */
 static bool is_binary(const char *text, size_t size)
 {
     size_t control_characters = 0;
@@ -42,7 +43,8 @@ static bool is_binary(const char *text, size_t size)
     return control_characters > 1;
 }
 
-/* An event that is indented, listed or quoted is part of a YAML document. */
+/* Whether some line holds an audit event as JSON.  An event that is indented, quoted or a list item does not
+ * count, because it is part of a YAML document. */
 static bool has_event_line(const char *text, size_t size)
 {
     for (const char *line = text, *end; line < text + size; line = end + 1) {
@@ -64,7 +66,7 @@ static bool has_object(const char *text, size_t size)
            (has(text, size, "metadata:") || has(text, size, "\"metadata\""));
 }
 
-/* As in 2026-01-31T12:00:00Z, or klog's I0131 12:00:00. */
+/* Recognises times such as 2026-01-31T12:00:00Z, and klog's I0131 12:00:00. */
 static bool starts_with_time(const char *text)
 {
     return (strspn(text, "0123456789") == 4 && text[4] == '-') ||

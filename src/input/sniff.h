@@ -1,11 +1,11 @@
-/* sniff.h - which reader a file is for, from how it starts */
+/* sniff.h - detects a file's format from its first bytes */
 #ifndef INPUT_SNIFF_H
 #define INPUT_SNIFF_H
 
 #include "format/stream.h"
 
 enum format {
-    FORMAT_YAML, /* and whatever is not known, which libyaml then refuses */
+    FORMAT_YAML, /* also any unrecognised file, which libyaml then rejects */
     FORMAT_JSON,
     FORMAT_TRACE,
     FORMAT_LEGACY_LOG,
@@ -17,11 +17,12 @@ enum format {
 
 struct detected_format {
     enum format format;
-    bool certain; /* it is plainly meant for podsim */
-    bool binary;  /* it is not text */
+    bool certain; /* the file is clearly input for podsim, so a failure to read it is an error */
+    bool binary;  /* the file is not text */
 };
 
-/* Fill the stream's window, and consume any NULs that it starts with.  Return 0, or -1 with err set. */
+/* Fill the stream's window, skip any leading NUL bytes, and detect the format.  Return 0, or -1 with err
+ * set. */
 int sniff(struct stream *stream, struct detected_format *detected, struct error *err);
 
 #endif

@@ -1,7 +1,8 @@
-/* demand_autoscaling.c - which of the steps on nodes were a recorded autoscaler's doing
+/* demand_autoscaling.c - finds the node changes that a recorded autoscaler caused
  *
- * Its name is on few of them.  Kubelets register the nodes that it orders, and the cloud's controller deletes
- * those that it has tainted and ended. */
+ * The autoscaler is the client of few of these writes.  A new node is registered by its kubelet.  After the
+ * autoscaler has tainted a node and terminated its instance, the cloud controller manager deletes the
+ * Node. */
 #include "base/hash.h"
 #include "input/demand/demand_builder.h"
 #include "model/clients.h"
@@ -9,11 +10,11 @@
 
 struct evidence {
     struct trace *trace;
-    struct map own_writes;         /* (node's name, verb), for what an autoscaler itself did to it */
-    struct map marked_for_removal; /* nodes that it has on their way out */
+    struct map own_writes;         /* the autoscaler's own writes to nodes, by node name and verb */
+    struct map marked_for_removal; /* nodes that the autoscaler has tainted or cordoned */
     struct map seen;
-    bool has_autoscaler;    /* the log shows one */
-    usec first_pod_created; /* nodes from before it cannot have come for pods' sake */
+    bool has_autoscaler;    /* the log shows an autoscaler's writes or taints */
+    usec first_pod_created; /* a node that joined before this time was not added for Pending pods */
 };
 
 static void gather(struct evidence *evidence)
@@ -54,8 +55,9 @@ static bool was_added_by_autoscaler(const struct evidence *evidence, const struc
         return true;
     bool likely = evidence->has_autoscaler && first->time > evidence->first_pod_created &&
                   !node_is_control_plane(&trace->catalog, last);
-    notes_add(&trace->demand_notes, NOTE_GUESS, likely, catalog_text(&trace->catalog, last->name),
-              "nodes joined while an autoscaler was at work, and are taken to be its doing");
+    notes_add(
+        &trace->demand_notes, NOTE_GUESS, likely, catalog_text(&trace->catalog, last->name),
+        "nodes joined while an autoscaler was active, so podsim assumes that the autoscaler added them");
     return likely;
 }
 
@@ -85,11 +87,11 @@ static enum action action_of(struct evidence *evidence, const struct version *ve
     return marked_for_removal && version->write->source == SOURCE_LOG ? MARKS_FOR_REMOVAL : NO_ACTION;
 }
 
-/* The maps hold actions, by the address of the object in the step.  A drain is the autoscaler's while the
- * node is condemned. */
+/* `puts` and `drops` map the address of a step's object to an enum action.  A drain counts as the
+ * autoscaler's if the node is marked for removal at that time. */
 static void mark_steps(struct demand *demand, const struct map *puts, const struct map *drops)
 {
-    struct map latest = { 0 }; /* action, by node */
+    struct map latest = { 0 }; /* the latest action, by node */
     EACH (step, demand->steps) {
         if (step->type == STEP_DRAIN)
             step->by_autoscaler = map_get(&latest, step->subject) == MARKS_FOR_REMOVAL;
@@ -105,7 +107,7 @@ static void mark_steps(struct demand *demand, const struct map *puts, const stru
 void demand_build_autoscaling(struct trace *trace)
 {
     struct evidence evidence = { .trace = trace };
-    struct map last = { 0 }; /* version, by node */
+    struct map last = { 0 }; /* the last version, by node */
     struct map puts = { 0 };
     struct map drops = { 0 };
     if (trace->log_events == 0)

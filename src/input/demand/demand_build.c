@@ -44,7 +44,7 @@ static void add_warnings(struct trace *trace)
         if (task->node != NONE && !map_get(&nodes, task->node))
             notes_add(
                 &trace->demand_notes, NOTE_MISSING_OBJECT, 1, catalog_node_name(&trace->catalog, task->node),
-                "pods are on a node that is not in the input; give `kubectl get nodes -o yaml` beside it");
+                "pods are on a node that is not in the input; add `kubectl get nodes -o yaml` to the input");
     }
     EACH (workload, trace->demand.workloads)
         EACH (revision, workload->revisions)

@@ -1,4 +1,4 @@
-/* demand_builder.h - shared by the files that distil demand from history */
+/* demand_builder.h - the state and the steps that the files in this folder share to build the demand */
 #ifndef INPUT_DEMAND_DEMAND_BUILDER_H
 #define INPUT_DEMAND_DEMAND_BUILDER_H
 
@@ -6,7 +6,7 @@
 #include "input/history/admission.h"
 #include "input/objects/places.h"
 
-/* What history holds of one workload; the same index as in the demand. */
+/* The recorded versions and pods of one workload.  It has the same index as the workload in the demand. */
 struct workload_history {
     VEC(const struct version *) versions;
     index_vec pods;    /* in order of creation */
@@ -23,10 +23,12 @@ struct demand_builder {
     uint32_t *revision_of; /* by recorded pod */
 };
 
-/* Make the workloads, give each recorded pod to its top owner, and decide which controllers are modelled. */
+/* Make the workloads, assign each recorded pod to its top-level owner, and decide which workloads get a
+ * modelled controller. */
 void demand_build_owners(struct demand_builder *builder);
 
-/* YuniKorn's stand-ins for a gang's members are its own doing, and no demand. */
+/* Whether the pod is one of the placeholders with which YuniKorn reserves room for a gang.  The scheduler
+ * creates those, so they are not demand. */
 bool is_placeholder(struct demand_builder *builder, const struct recorded_pod *pod);
 
 /* Make a modelled workload's revisions and its steps, and give each of its recorded pods a revision. */
@@ -35,30 +37,33 @@ void demand_build_revisions(struct demand_builder *builder, uint32_t workload);
 /* Make the tasks of a workload's recorded pods, or of pods with no owner if `workload` is NONE. */
 void demand_build_tasks(struct demand_builder *builder, uint32_t workload, const index_vec *pods);
 
-/* For a roster: the first takes the place of demand_build_revisions, and the second follows
- * demand_build_tasks. */
+/* For a Volcano Job.  demand_build_roles is called instead of demand_build_revisions, and makes a revision
+ * for each entry of spec.tasks.  demand_build_volcano_job is called after demand_build_tasks, and adds tasks
+ * for the pods that were not recorded. */
 void demand_build_roles(struct demand_builder *builder, uint32_t workload);
 void demand_build_volcano_job(struct demand_builder *builder, uint32_t workload);
 
-/* Give every task and template its gang, once all tasks are made. */
+/* Assign every task and every revision to a gang.  Call this after all tasks are made. */
 void demand_build_gangs(struct demand_builder *builder);
 
-/* What is known of a gang before its terms are read; the same index as in the demand. */
+/* The objects that describe a gang, collected for read_gang_spec.  It has the same index as the gang in the
+ * demand. */
 struct gang_draft {
-    const struct write *owner;       /* the first body of its first workload, or NULL */
+    const struct write *owner;       /* the first version of its first workload, or NULL */
     const struct version *admission; /* Kueue's Workload for it, or NULL */
     const struct write *declaration; /* its PodGroup, else its owner, else its first pod; or NULL */
     const struct gang_tags *owner_tags, *pod_tags;
     VEC(struct gang_part) parts;
-    bool already_running;
+    bool already_running; /* one of its pods was on a node before the trace began */
 };
 
-/* The steps of demand_build_gangs.  The first takes the draft's parts. */
+/* The steps of demand_build_gangs, in order.  read_gang_spec takes ownership of the draft's parts. */
 void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft);
 void undo_kueue_admissions(struct demand_builder *builder, const struct gang_draft *drafts);
 void measure_gang_run_times(struct trace *trace);
 
-/* What a shape was made from, less what admission adds. */
+/* Return the parts from which the shape was made, without the priority and the preemption policy, which
+ * admit() adds. */
 static inline struct shape_parts shape_parts_of(const struct shape *shape)
 {
     return (struct shape_parts){ .namespace = shape->namespace,
@@ -67,9 +72,10 @@ static inline struct shape_parts shape_parts_of(const struct shape *shape)
                                  .owner_selector = shape->owner_selector_text };
 }
 
-/* Take a recorded descheduler's cordons out of the steps. */
+/* Remove the cordons that a recorded descheduler set from the demand's steps. */
 void demand_build_cordons(struct trace *trace);
-/* Mark the steps that were a recorded autoscaler's doing, once all are in order. */
+
+/* Mark the steps that a recorded node autoscaler caused.  Call this after the steps are sorted. */
 void demand_build_autoscaling(struct trace *trace);
 
 /* Decide where each PersistentVolumeClaim's volume can be attached.  Call this after every shape is made. */

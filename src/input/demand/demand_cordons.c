@@ -1,4 +1,6 @@
-/* demand_cordons.c - a recorded descheduler's cordons are outcomes, as its evictions are */
+/* demand_cordons.c - removes a recorded descheduler's cordons from the demand
+ *
+ * Like its evictions, a descheduler's cordons are outcomes of the recorded policy. */
 #include "input/demand/demand_builder.h"
 #include "model/clients.h"
 
@@ -14,8 +16,8 @@ void demand_build_cordons(struct trace *trace)
 {
     enum { OPEN, BY_DESCHEDULER, BY_ANOTHER };
     struct catalog *catalog = &trace->catalog;
-    struct map cordons = { 0 };  /* by node */
-    struct map outcomes = { 0 }; /* the versions that show a descheduler's */
+    struct map cordons = { 0 };  /* who has cordoned each node */
+    struct map outcomes = { 0 }; /* node versions whose cordon a descheduler set, by address */
     EACH (version, trace->history.versions) {
         const struct object *node = version->object;
         if (node->kind != KIND_NODE)

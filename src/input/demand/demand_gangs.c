@@ -1,7 +1,7 @@
-/* demand_gangs.c - which gang each task and each template belongs to, and the gangs' parts
+/* demand_gangs.c - assigns each task and each revision to a gang, and divides the gangs into parts
  *
- * A group that a pod names comes first, so one gang can span several workloads.  Else a workload is a gang.
- */
+ * If a pod names a pod group, that group is its gang, so one gang can span several workloads.  Otherwise each
+ * workload is a gang. */
 #include "base/hash.h"
 #include "input/demand/demand_builder.h"
 
@@ -9,8 +9,8 @@ struct grouping {
     struct demand_builder *builder;
     struct demand *demand;
     VEC(struct gang_draft) drafts; /* by gang */
-    struct map groups;             /* by source, namespace and name */
-    struct map parts;              /* by gang and what the members ask for */
+    struct map groups;             /* gang indices, by source, namespace and name */
+    struct map parts;              /* part indices, by gang, role, priority, requests and node rules */
 };
 
 static const struct write *body_of(const struct grouping *grouping, uint32_t workload)
@@ -21,7 +21,8 @@ static const struct write *body_of(const struct grouping *grouping, uint32_t wor
                                                               : NULL;
 }
 
-/* Kueue's Workload for a workload, or for the owner of that, such as a JobSet. */
+/* Return Kueue's Workload object for the workload or for its owner, such as a JobSet.  Return NULL if there
+ * is none. */
 static const struct version *kueue_workload(const struct grouping *grouping, uint32_t index)
 {
     const struct batch_objects *batch = &grouping->builder->batch;
@@ -106,7 +107,7 @@ static struct membership join(struct grouping *grouping, uint32_t gang, const st
     return (struct membership){ gang, index };
 }
 
-/* The most pods that a modelled workload runs at one time, surges apart. */
+/* The most pods that a modelled workload runs at one time, not counting a rollout's surge. */
 static int32_t most_pods_at_once(const struct workload_history *workload_history)
 {
     int32_t width = 0;

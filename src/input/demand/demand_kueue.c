@@ -1,7 +1,7 @@
-/* demand_admissions.c - take out of the demand what the recorded Kueue did to it
+/* demand_kueue.c - removes the recorded Kueue's decisions from the demand
  *
- * Suspending a Job, gating a pod, steering it to a flavor's nodes and the instant of its admission are
- * outcomes. */
+ * Kueue suspends Jobs, gates pods, adds a ResourceFlavor's node selector, and chooses when to admit a
+ * workload.  All of these are outcomes, which a replay decides again. */
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
 
@@ -9,7 +9,7 @@ struct undo_state {
     struct demand_builder *builder;
     struct demand *demand;
     const struct gang_draft *drafts;
-    struct map shapes; /* by id */
+    struct map shapes; /* cache of as_submitted, by the original shape's id */
 };
 
 static bool is_managed_by_kueue(const struct undo_state *state, uint32_t gang)
@@ -23,7 +23,8 @@ static void copy_member(json_t *to, json_t *from, const char *key)
     json_object_set(to, key, json_object_get(from, key));
 }
 
-/* Without Kueue's gates, and with the node selector that its Job was created with. */
+/* Return the shape without Kueue's scheduling gates, and with the node selector that its Job had when it was
+ * created. */
 static const struct shape *as_submitted(struct undo_state *state, const struct shape *shape,
                                         uint32_t workload)
 {
@@ -57,7 +58,8 @@ static const struct shape *as_submitted(struct undo_state *state, const struct s
     return plain;
 }
 
-/* By workload: how much earlier than recorded its pods arrive, for one whose own body is not in the input. */
+/* For each workload without a modelled controller, measure the time from the creation of its Kueue Workload
+ * to its first pod.  A replay makes the pods arrive that much earlier.  The caller frees the array. */
 static usec *measure_admission_delays(const struct undo_state *state)
 {
     struct demand *demand = state->demand;

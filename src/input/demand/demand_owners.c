@@ -1,4 +1,4 @@
-/* demand_owners.c - which workloads there are, whose each pod is, and which controllers can be modelled */
+/* demand_owners.c - finds the workloads and their pods, and decides which controllers can be modelled */
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
@@ -7,9 +7,10 @@
 struct owners {
     struct demand_builder *builder;
     struct catalog *catalog;
-    struct map latest;     /* by kind name, namespace and name */
-    struct map submitted;  /* the same key to the first version of an object that is not modelled */
-    sym kind_names[KINDS]; /* qualified, as owner references have them */
+    struct map latest; /* the index of the latest workload, by owner_key */
+    /* The first version of each object whose kind has no modelled controller, by owner_key. */
+    struct map submitted;
+    sym kind_names[KINDS]; /* as "Kind.group", the form that a write's owner_kind has */
     sym pod_group;
 };
 
@@ -43,7 +44,7 @@ static uint32_t add_workload(struct owners *owners, sym kind_name, sym namespace
     return index;
 }
 
-/* A Deployment's ReplicaSets are outcomes: the modelled controller makes its own. */
+/* A Deployment's ReplicaSets are not demand, because the modelled Deployment controller makes its own. */
 static bool belongs_to_deployment(const struct owners *owners, const struct write *set)
 {
     return set->owner_kind == owners->kind_names[KIND_DEPLOYMENT] &&
@@ -64,14 +65,16 @@ static void add_version(struct owners *owners, const struct version *version)
     uint32_t index = map_index(&owners->latest, owner_key(kind, write->namespace, write->name));
     const struct version *last =
         index == NONE ? NULL : vec_last(owners->builder->workload_histories.at[index].versions);
-    /* One that was deleted without its pods, and is made again, adopts them. */
+    /* A workload that is created again after an orphaning deletion adopts the old pods, so it stays the same
+     * workload.  Jobs never do. */
     if (!last ||
         (last->gone && (!last->orphans || write->kind == KIND_JOB || write->kind == KIND_VOLCANO_JOB)))
         index = add_workload(owners, kind, write->namespace, write->name, version->time);
     vec_push(owners->builder->workload_histories.at[index].versions, version);
 }
 
-/* The name of the known Deployment that a ReplicaSet's pod belongs to, or 0. */
+/* For a pod of a ReplicaSet, return the name of its Deployment.  Return 0 if that Deployment is not in the
+ * input. */
 static sym deployment_of(const struct owners *owners, const struct write *pod)
 {
     const struct admission *admission = owners->builder->admission;
@@ -95,7 +98,7 @@ bool is_placeholder(struct demand_builder *builder, const struct recorded_pod *p
     return pod->first && tags_of(builder, pod)->placeholder;
 }
 
-/* Pods without an owner that name a group are one job. */
+/* Pods that have no owner and name the same pod group form one workload. */
 static uint32_t find_group(struct owners *owners, const struct recorded_pod *pod)
 {
     sym group = tags_of(owners->builder, pod)->group;
@@ -155,7 +158,8 @@ static bool is_shown_whole(struct demand_builder *builder, const struct workload
     return active == first->replicas;
 }
 
-/* Anyone may name an owner.  One that never asked for a pod did not make those that the log shows. */
+/* Any client can put an ownerReference on a pod.  If the workload always had 0 replicas, its controller did
+ * not create the logged pods that name it. */
 static bool is_owner_in_name_only(const struct trace *trace, const struct workload_history *workload_history)
 {
     EACH (version, workload_history->versions)
@@ -174,8 +178,7 @@ static void decide_if_modelled(struct demand_builder *builder, struct workload *
     const struct version *first = workload_history->versions.len ? workload_history->versions.at[0] : NULL;
     if (first)
         workload->since = first->found ? MAX(first->time, trace->snapshot) : first->time;
-    bool sets_node_name =
-        first && first->write->node && workload_history->pods.len; /* by spec.nodeName in its template */
+    bool sets_node_name = first && first->write->node && workload_history->pods.len;
     bool in_name_only =
         first && kind_is_workload(workload->kind) && is_owner_in_name_only(trace, workload_history);
     workload->modelled = first && !sets_node_name && !in_name_only &&
@@ -194,17 +197,17 @@ static void decide_if_modelled(struct demand_builder *builder, struct workload *
     struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
     const char *why = (!kind_is_workload(workload->kind) && !first) || sets_node_name
                           ? ""
-                          : ", as the input shows only part of them";
+                          : ", as the input shows only some of their pods";
     if (workload_history->pods.len)
         notes_count(&trace->demand_notes, NOTE_GUESS, name.text,
-                    "owners of kind %s are not modelled%s: their pods arrive as recorded, and an evicted one "
-                    "is copied",
+                    "owners of kind %s are not modelled%s: their pods arrive at the recorded times, and an "
+                    "evicted pod is replaced by a copy",
                     catalog_text(&trace->catalog, workload->kind_name),
                     in_name_only ? ", as they asked for no pods" : why);
     else if (first && kind_is_workload(workload->kind) && !phase_has_ended(first->write->phase))
         notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
-                  "workloads are older than the log and none of their pods is shown, so their load is "
-                  "missing; give `kubectl get pods -A -o yaml` beside it");
+                  "workloads are older than the log and none of their pods is in the input, so their load is "
+                  "missing; add `kubectl get pods -A -o yaml` to the input");
 }
 
 void demand_build_owners(struct demand_builder *builder)
@@ -224,7 +227,8 @@ void demand_build_owners(struct demand_builder *builder)
         if (is_placeholder(builder, pod))
             notes_add(&trace->demand_notes, NOTE_GUESS, 1,
                       catalog_full_name(owners.catalog, pod->namespace, pod->name).text,
-                      "pods are YuniKorn's placeholders, and only `-p recorded` counts them");
+                      "pods are YuniKorn's placeholders, so a replay leaves them out and only `-p recorded` "
+                      "counts them");
         if (!pod->shape)
             notes_add(&trace->demand_notes, NOTE_MISSING_OBJECT, 1,
                       catalog_full_name(owners.catalog, pod->namespace, pod->name).text,

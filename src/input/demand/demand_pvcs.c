@@ -1,13 +1,13 @@
-/* demand_pvcs.c - where each claim's volume can go
+/* demand_pvcs.c - decides where the volume of each PersistentVolumeClaim can be attached
  *
- * A volume that was provisioned for a pod is an outcome of that pod's placement, so a replay decides it
- * afresh. One that was there beforehand is demand. */
+ * If a volume was provisioned for a pod during the trace, its location is an outcome of that pod's placement,
+ * so a replay decides it again.  The location of a volume that already existed is demand. */
 #include "input/demand/demand_builder.h"
 
 struct evidence {
-    const struct pvc_spec *pvc; /* its last version; NULL without a body */
+    const struct pvc_spec *pvc; /* the claim's last version; NULL if the claim is not in the input */
     const struct object *volume;
-    usec bound;                       /* when a log first shows it with a volume; 0 if it always had one */
+    usec bound;                       /* when the log first shows it bound; 0 if it always was */
     const struct recorded_pod *first; /* the first pod to use it */
     sym zone;                         /* of the first pod that was placed */
     bool used, refused_as_unbound;
@@ -76,10 +76,12 @@ static struct pvc_topology topology_of(const struct evidence *pvc, const char **
     if (pvc->refused_as_unbound)
         return (struct pvc_topology){ .unbound = true };
     if (pvc->zone) {
-        *guess = "claims' volumes are not in the input, and are kept to their pods' recorded zone";
+        *guess = "PersistentVolumeClaims have no PersistentVolume in the input, so their pods are kept in "
+                 "their recorded zone; add `kubectl get pv,pvc -A -o yaml` to the input";
         return (struct pvc_topology){ .zone = pvc->zone };
     }
-    *guess = "claims have no volume in the input, and take the zone of their first pod";
+    *guess = "PersistentVolumeClaims have no PersistentVolume in the input and no recorded zone, so each "
+             "takes the zone in which its first pod is placed";
     return (struct pvc_topology){ .follows_first_pod = true };
 }
 
@@ -102,10 +104,11 @@ void demand_build_pvcs(struct trace *trace)
             notes_add(&trace->demand_notes, NOTE_GUESSED_VOLUME, 1, name.text, guess);
         if (evidence[id].pvc && evidence[id].pvc->single_pod)
             notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
-                      "claims are ReadWriteOncePod, which podsim does not model");
-        notes_add(
-            &trace->demand_notes, NOTE_WARNING, 1, name.text,
-            "claims are placed without regard to nodes' volume attach limits, which podsim does not model");
+                      "PersistentVolumeClaims are ReadWriteOncePod, which podsim does not model, so several "
+                      "pods can use one at the same time");
+        notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
+                  "PersistentVolumeClaims are in use, and podsim places their pods without checking the "
+                  "nodes' volume attach limits");
     }
     free(zones);
     free(evidence);

@@ -1,7 +1,8 @@
-/* demand_revisions.c - a modelled workload's templates, as the shapes of the pods that it will make
+/* demand_revisions.c - turns a modelled workload's pod templates into the shapes of its pods
  *
- * A recorded pod is the best witness of its template, because it shows what admission added: sidecars,
- * default requests, overhead.  Without one, the template gets what its controller would add. */
+ * A recorded pod gives the most accurate shape, because it includes what admission added: sidecars, default
+ * requests and overhead.  If a template has no recorded pod, podsim adds what the workload's controller would
+ * add. */
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
@@ -12,7 +13,7 @@ struct revisions_state {
     struct catalog *catalog;
     struct workload *workload;
     const struct workload_history *workload_history;
-    VEC(const struct write *) templates; /* by revision; NULL for one known only from its pods */
+    VEC(const struct write *) templates; /* by revision; NULL if the revision is known only from its pods */
 };
 
 static uint32_t find_revision(const struct workload *workload, uint64_t digest)
@@ -36,8 +37,8 @@ static uint32_t add_revision(struct revisions_state *state, uint64_t digest, con
     return find_revision(state->workload, digest);
 }
 
-/* The removal of a Job that has finished follows from its finishing, so a slower policy must not be cut
- * short. */
+/* Whether the Job was deleted after it had finished.  Such a deletion is not demand, because under a slower
+ * policy it would stop a Job that is still running. */
 static bool is_cleanup_of_finished_job(const struct revisions_state *state, const struct version *deletion)
 {
     if (state->workload->kind != KIND_JOB || deletion->write->source == SOURCE_MANIFEST)
@@ -92,7 +93,8 @@ static uint32_t revision_at(struct revisions_state *state, usec time)
     return add_revision(state, current->write->revision, current->write);
 }
 
-/* A Deployment's pod goes with its ReplicaSet, whose body, where there is one, says which template it had. */
+/* A Deployment's pod gets the revision of its ReplicaSet.  If the ReplicaSet is in the input, its template
+ * identifies the revision. */
 static uint32_t revision_of_set(struct revisions_state *state, const struct recorded_pod *pod,
                                 struct map *sets)
 {
@@ -115,12 +117,14 @@ static void assign_pod(struct revisions_state *state, uint32_t index, struct map
     uint32_t revision = state->workload->kind == KIND_DEPLOYMENT ? revision_of_set(state, pod, sets)
                                                                  : revision_at(state, pod->created);
     state->builder->revision_of[index] = revision;
-    /* Nobody would lift the gates of a pod that the recording did not have. */
+    /* Prefer the shape without scheduling gates, because nothing would remove the gates from a pod that
+     * exists only in the replay. */
     if (!state->workload->revisions.at[revision].shape)
         state->workload->revisions.at[revision].shape = pod->ungated ? pod->ungated : pod->shape;
 }
 
-/* Of the pods that were there before the controller, the newest goes first: it has the current template. */
+/* A revision takes its shape from the first pod that is assigned to it.  Of the pods that existed before the
+ * modelled controller took over, assign the newest first, because it has the current template. */
 static void assign_pods(struct revisions_state *state)
 {
     const struct recorded_pod *pods = state->builder->trace->history.pods.at;
@@ -135,7 +139,6 @@ static void assign_pods(struct revisions_state *state)
     map_release(&sets);
 }
 
-/* The member, made by `make` if it is not there. */
 static json_t *load(const struct revisions_state *state, sym text)
 {
     json_t *tree = json_loads(catalog_text(state->catalog, text), 0, NULL);
@@ -171,7 +174,8 @@ static const struct shape *template_shape(struct revisions_state *state, struct 
     return admit(state->builder->admission, parts);
 }
 
-/* One shape serves every node: the tie to a node is the pod's own, so the template's affinity is put back. */
+/* Return one shape for a DaemonSet's pods on all nodes.  The controller pins each pod to its node with node
+ * affinity, so restore the template's affinity.  Also add the controller's tolerations. */
 static const struct shape *daemon_shape(struct revisions_state *state, const struct shape *shape,
                                         const struct write *template)
 {
@@ -248,12 +252,13 @@ static void shape_revision(struct revisions_state *state, struct revision *revis
     const struct workload *workload = state->workload;
     struct full_name name = catalog_full_name(state->catalog, workload->namespace, workload->name);
     if (template->node)
-        notes_add(
-            &trace->demand_notes, NOTE_WARNING, 1, name.text,
-            "templates set spec.nodeName, which is ignored there; select the node by its host name label");
+        notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
+                  "pod templates set spec.nodeName, which podsim ignores in a template; use a nodeSelector "
+                  "on kubernetes.io/hostname instead");
     if (!revision->shape && workload->batch && revision->run_time == NEVER)
         notes_add(&trace->demand_notes, NOTE_GUESS, 1, name.text,
-                  "Jobs have no recorded pod and no podsim/duration, and run to the end");
+                  "Jobs have no recorded pod and no podsim/duration, so their pods run until the replay "
+                  "ends; set podsim/duration to give them a run time");
     if (!revision->shape)
         revision->shape = template_shape(state, revision, template);
     if (workload->kind == KIND_DAEMON_SET)

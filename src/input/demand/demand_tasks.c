@@ -1,6 +1,7 @@
-/* demand_tasks.c - recorded pods into tasks: victims joined with their replacements, and run times measured
+/* demand_tasks.c - turns recorded pods into tasks, and measures their run times
  *
- * A task starts as the first pod of a chain of evictions, and ends as the last one did. */
+ * An evicted pod and its replacements form a chain, which becomes one task.  The task arrives as the chain's
+ * first pod did, and ends as the last pod did. */
 #include "base/samples.h"
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
@@ -16,7 +17,7 @@ struct tasks_state {
     struct workload *workload; /* or NULL */
     VEC(struct chain) chains;
     index_vec awaiting_replacement; /* chains whose last pod was evicted */
-    usec first_pod_gone;            /* of any of the workload's pods */
+    usec first_pod_gone;            /* when the first of the workload's pods was deleted or ended */
 };
 
 /* The node that a DaemonSet's pod is tied to, or NONE. */
@@ -118,7 +119,8 @@ static usec measured_run_time(const struct tasks_state *state, const struct reco
     return ended_with_its_job(state, pod) ? pod->deleted - pod->started : NEVER;
 }
 
-/* A modelled controller makes its own deletions, and the policy under test its own evictions. */
+/* Whether a replay must repeat the pod's deletion.  It does not repeat evictions, which the policy under test
+ * decides, or the deletions that a modelled controller decides. */
 static bool deletion_is_demand(const struct tasks_state *state, const struct recorded_pod *pod)
 {
     if (ended_with_its_job(state, pod))
@@ -136,20 +138,23 @@ static void guess_run_time(struct tasks_state *state, struct task *task, const s
     task->ending = OUTCOME_SUCCEEDED;
     if (pod->first->duration != NEVER) {
         task->run_time = pod->first->duration;
-        guess = "pods' ends are not recorded, and they run for the time in their annotation";
+        guess = "pods have no recorded end, so they run for the duration in their annotation";
     } else if (typical != NEVER && finite_work) {
         usec seen_running = pod->started == NEVER ? 0 : MIN(trace->end, pod->deleted) - pod->started;
         task->run_time = MAX(typical, seen_running);
-        guess = "pods' ends are not recorded, and they run as long as their siblings did";
+        guess = "pods have no recorded end, so they get the median run time of their workload's other pods; "
+                "a longer log would give the real times";
     } else if (finite_work && !deletion_is_demand(state, pod)) {
-        guess = "pods' ends are not recorded, and they run to the end";
+        guess = "pods have no recorded end, so they run until the replay ends; if they do finish, give a "
+                "longer log or set podsim/duration";
     }
     if (guess && pod->source != SOURCE_MANIFEST)
         notes_add(&trace->demand_notes, NOTE_GUESS, 1,
                   catalog_full_name(&trace->catalog, pod->namespace, pod->name).text, guess);
 }
 
-/* A pod that is still stopping at the end goes when its grace is up, unless it has already outstayed that. */
+/* Return when a deleted pod is gone.  A pod that is still terminating at the trace's end is gone when its
+ * grace period ends.  If that time has already passed, the pod is stuck and never goes. */
 static usec gone_at(const struct trace *trace, const struct recorded_pod *pod)
 {
     usec deadline = pod->deleted + pod->shape->spec->grace;
@@ -170,7 +175,8 @@ static void add_steps(struct tasks_state *state, const struct chain *chain)
     struct workload *workload = state->workload;
     const struct recorded_pod *first = chain->first;
     const struct recorded_pod *last = chain->last;
-    /* A pod that an inventory shows waiting was still waiting when the inventory was taken. */
+    /* A pod that is Pending in a snapshot arrives when the snapshot was taken, because it had not been placed
+     * before then. */
     usec arrives = first->in_place
                        ? first->bound
                        : MAX(first->created, first->source == SOURCE_SNAPSHOT ? trace->snapshot : 0);
@@ -213,7 +219,7 @@ void demand_build_tasks(struct demand_builder *builder, uint32_t workload, const
             vec_push(siblings, task->run_time);
     }
     usec typical = samples_median(&siblings);
-    int32_t needed = 0; /* a pod that failed was an attempt at another's work */
+    int32_t needed = 0; /* failed pods do not count, because other pods retry their work */
     EACH (chain, state.chains) {
         struct task *task = &trace->demand.tasks.at[chain->task];
         if (task->run_time == NEVER)

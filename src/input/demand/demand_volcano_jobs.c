@@ -1,6 +1,7 @@
-/* demand_volcano_jobs.c - a Volcano Job as a roster: a task for each pod that it names, recorded or not
+/* demand_volcano_jobs.c - makes a task for every pod of a Volcano Job, whether or not it was recorded
  *
- * A Job that was never admitted has no recorded pods, and is demand all the same. */
+ * A Job that was never admitted has no recorded pods, but it is still demand.  An entry of the Job's
+ * spec.tasks is called a role here, because a task in podsim is the work of one pod. */
 #include "base/text.h"
 #include "decode/gpu_annotations.h"
 #include "input/demand/demand_builder.h"
@@ -18,8 +19,8 @@ static bool has_event(struct value policy, const char *event)
     return found;
 }
 
-/* False if one of the policies is not modelled.  A pod's failure is its recorded end, which a restart would
- * only repeat, so policies for PodFailed change nothing. */
+/* Read lifecycle policies into the role, and return false if one of them is not modelled.  Policies for
+ * PodFailed have no effect: a failure is the pod's recorded end, so a restart would only repeat it. */
 static bool read_policies(struct value policies, struct role *role)
 {
     bool modelled = true;
@@ -88,14 +89,13 @@ static void add_role(struct demand_builder *builder, struct workload *workload, 
                          .minimum = volcano_task_minimum(task) };
     bool modelled = read_policies(value_at(spec, "policies"), &role);
     if (!read_policies(value_at(task, "policies"), &role) || !modelled)
-        notes_add(
-            &trace->demand_notes, NOTE_WARNING, 1, name_of(trace, workload).text,
-            "tasks of Volcano Jobs have policies that are not modelled: only TaskCompleted with CompleteJob "
-            "and PodEvicted with RestartJob are");
+        notes_add(&trace->demand_notes, NOTE_WARNING, 1, name_of(trace, workload).text,
+                  "tasks of Volcano Jobs have policies that podsim ignores; it models only TaskCompleted "
+                  "with CompleteJob, and PodEvicted with RestartJob");
     if (value_exists(value_at(task, "dependsOn")))
-        notes_add(
-            &trace->demand_notes, NOTE_WARNING, 1, name_of(trace, workload).text,
-            "tasks of Volcano Jobs use dependsOn, which is not modelled: their pods are made with the rest");
+        notes_add(&trace->demand_notes, NOTE_WARNING, 1, name_of(trace, workload).text,
+                  "tasks of Volcano Jobs use dependsOn, which podsim ignores; their pods are created "
+                  "together with the Job's other pods");
     struct revision revision = {
         .role = role,
         .annotations = decode_intern(decoder, field_filter_copy(annotations, &(struct field)MAP(""))),
@@ -112,7 +112,7 @@ static void add_role(struct demand_builder *builder, struct workload *workload, 
         workload->needed = MIN(workload->needed, role.replicas);
 }
 
-/* As with a Job, the removal of one that has finished follows from its finishing. */
+/* As with a batch/v1 Job, the deletion of a Volcano Job that had already finished is not demand. */
 static void add_steps(struct demand_builder *builder, uint32_t index, const struct workload_spec *spec)
 {
     struct trace *trace = builder->trace;
@@ -134,7 +134,7 @@ static void add_steps(struct demand_builder *builder, uint32_t index, const stru
                                                        .orphans = last->orphans });
 }
 
-/* A recorded pod is the best witness of its role's template. */
+/* Give each role the shape of a recorded pod, which includes what admission added to the template. */
 static void assign_pods(struct demand_builder *builder, struct workload *workload,
                         const struct workload_history *workload_history)
 {
@@ -157,7 +157,7 @@ void demand_build_roles(struct demand_builder *builder, uint32_t index)
     struct workload *workload = &trace->demand.workloads.at[index];
     const struct workload_history *workload_history = &builder->workload_histories.at[index];
     const struct write *job = workload_history->versions.at[0]->write;
-    struct decoder own; /* making shapes takes the other's parser */
+    struct decoder own; /* making shapes reuses the parser of `decoder`, which would invalidate `body` */
     decoder_init(&own, decoder->catalog, decoder->err);
     struct value body = value_at(decode_json(&own, job->body), "spec");
     struct workload_spec *spec = ARENA_NEW(&trace->catalog.arena, struct workload_spec, 1);
@@ -198,9 +198,10 @@ static void add_unrecorded(struct trace *trace, uint32_t index, uint32_t role, s
                                                  .revision = role });
     if (revision->run_time == NEVER || trace->log_events)
         notes_count(&trace->demand_notes, NOTE_GUESS, name_of(trace, workload).text,
-                    "pods of Volcano Jobs are not recorded, and run %s",
-                    revision->run_time == NEVER ? "to the end"
-                                                : "for their annotation's time or their siblings'");
+                    "pods of Volcano Jobs are not in the recording, so they run %s",
+                    revision->run_time == NEVER
+                        ? "until the replay ends; set podsim/duration to give them a run time"
+                        : "for the duration in their annotation, or else as long as their Job's other pods");
 }
 
 void demand_build_volcano_job(struct demand_builder *builder, uint32_t index)

@@ -1,11 +1,11 @@
-/* gang_work.c - whether a gang's recorded pods waited for one another
+/* gang_run_times.c - decides whether a gang's recorded pods waited for one another
  *
- * Members that wait for each other end together, however far apart they started, and their work began only
- * when the minimum was running.  Members that ended before then, or as far apart as they started, ran
- * independently. */
+ * Pods that wait for one another end together, however far apart they started.  Their work began only when
+ * the gang's minimum was running, so their run times are measured from then.  The pods ran independently if
+ * one ended before that time, or if their ends were spread out much like their starts. */
 #include "input/demand/demand_builder.h"
 
-/* Starts that are closer than this show nothing either way. */
+/* If the starts are closer together than this, the spread of the ends proves nothing. */
 #define NOTICEABLE_START_SPREAD (2 * SECOND)
 
 struct member_run {
@@ -68,6 +68,7 @@ void measure_gang_run_times(struct trace *trace)
         if (gang->independent && gang->minimum > 1)
             notes_add(&trace->demand_notes, NOTE_GUESS, 1,
                       catalog_full_name(&trace->catalog, gang->namespace, gang->name).text,
-                      "gangs' pods did not wait for one another in the recording, and do not in a replay");
+                      "gangs have pods that did not wait for one another in the recording, so in a replay "
+                      "each pod also starts its work without waiting");
     vec_release(runs);
 }

@@ -1,4 +1,4 @@
-/* gang_terms.c - a gang's minimum, queue, priority and limits, from whichever objects state them */
+/* gang_spec.c - reads a gang's minimum, queue, priority and time limits from the objects that state them */
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
 
@@ -38,9 +38,8 @@ static void read_queue_and_class(const struct gang_reader *reader, struct value 
         reader->gang->priority = class->value;
     else if (*text_at(spec, "priorityClassName"))
         note(reader, NOTE_MISSING_OBJECT,
-             "gangs name a PriorityClass that is not in the input, and get their pods' priority; give the "
-             "class "
-             "beside them");
+             "gangs name a PriorityClass that is not in the input, and get their pods' priority; add the "
+             "PriorityClass to the input");
 }
 
 static void read_volcano_job(const struct gang_reader *reader)
@@ -54,10 +53,12 @@ static void read_volcano_job(const struct gang_reader *reader)
     if (*text_at(spec, "runningEstimate") &&
         duration_parse(text_at(spec, "runningEstimate"), &reader->gang->estimate, &err))
         note(reader, NOTE_WARNING,
-             "Volcano Jobs have a runningEstimate that is no duration, which is ignored");
+             "Volcano Jobs have a runningEstimate that is not a duration, so podsim ignores it; write it "
+             "like 1h30m");
 }
 
-/* Volcano's controller also writes the names that a ResourceQuota uses, which no node has. */
+/* Volcano's controller also lists ResourceQuota names, such as requests.cpu.  Skip those, because nodes have
+ * no such resources. */
 static void read_min_resources(const struct gang_reader *reader, struct value list)
 {
     struct catalog *catalog = reader->decoder->catalog;
@@ -81,9 +82,8 @@ static void read_pod_group(const struct gang_reader *reader, enum kind kind)
     if (!group) {
         gang->minimum = gang->size;
         note(reader, NOTE_GUESS,
-             "gangs' PodGroups are not in the input, so all their pods are taken to be needed; give the "
-             "PodGroups "
-             "beside it");
+             "gangs' PodGroups are not in the input, so podsim assumes that each gang needs all its pods; "
+             "add the PodGroups to the input");
         return;
     }
     const struct write *write = reader->draft->declaration = group->write;
@@ -107,9 +107,8 @@ static void read_task_groups(const struct gang_reader *reader)
     if (parser_parse(reader->decoder->parser, text, &groups) || value_type(groups) != VALUE_LIST) {
         reader->gang->minimum = reader->gang->size;
         note(reader, NOTE_GUESS,
-             "YuniKorn gangs have no task-groups annotation that is a JSON list, so all their pods are taken "
-             "to be "
-             "needed");
+             "YuniKorn gangs have no valid task-groups annotation, so podsim assumes that each gang needs "
+             "all its pods; write the annotation as a JSON list");
         return;
     }
     EACH_CHILD (group, groups) {
@@ -139,9 +138,8 @@ static void read_kueue_class(const struct gang_reader *reader, sym name)
                            INT32_MIN, INT32_MAX);
     else if (!reader->draft->admission)
         note(reader, NOTE_MISSING_OBJECT,
-             "gangs name a WorkloadPriorityClass that is not in the input, and get their pods' priority; "
-             "give the "
-             "class beside them");
+             "gangs name a WorkloadPriorityClass that is not in the input, and get their pods' priority; add "
+             "the WorkloadPriorityClass to the input");
 }
 
 static void read_tags(const struct gang_reader *reader, const struct gang_tags *tags)
@@ -214,7 +212,8 @@ static void sum_min_resources(struct catalog *catalog, struct gang *gang)
     free(sums);
 }
 
-/* In a cluster, the members that are missing may have come and gone before the input begins. */
+/* Handle a gang that has fewer pods than its minimum.  If the gang was already running, the missing pods may
+ * have finished before the input begins. */
 static void check_minimum(const struct gang_reader *reader, bool already_running)
 {
     struct gang *gang = reader->gang;
@@ -223,7 +222,8 @@ static void check_minimum(const struct gang_reader *reader, bool already_running
     if (already_running) {
         gang->minimum = gang->size;
         note(reader, NOTE_GUESS,
-             "gangs are older than the input and have fewer pods than their minimum, which is lowered");
+             "gangs are older than the input and have fewer pods than their minimum, so podsim lowers the "
+             "minimum to the number of pods");
     } else {
         const struct place *place = places_find(reader->builder->places, reader->draft->declaration);
         struct text example = { 0 };
@@ -232,9 +232,9 @@ static void check_minimum(const struct gang_reader *reader, bool already_running
         if (place)
             text_format(&example, " at %s:%zu", place->file, place->line);
         notes_count(&reader->builder->trace->demand_notes, NOTE_WARNING, text_string(&example),
-                    "gangs have a minimum above their size (%d of %d pods), and can never start; lower it, "
-                    "or add pods",
-                    gang->minimum, gang->size);
+                    "gangs have a minimum above their size (%d of %d pod%s), and can never start; lower the "
+                    "minimum, or add pods",
+                    gang->minimum, gang->size, gang->size == 1 ? "" : "s");
         text_release(&example);
     }
 }

@@ -44,7 +44,7 @@ const struct version *admission_workload(const struct admission *admission, enum
 const struct shape *admit(struct admission *admission, struct shape_parts parts)
 {
     const struct pod_spec *spec = decode_pod_spec(admission->decoder, parts.spec);
-    if (!spec->has_priority) /* a server has not seen it */
+    if (!spec->has_priority) /* an API server always sets spec.priority, so none has admitted this pod */
         parts.spec = admission_with_defaults(admission, parts.namespace, parts.spec);
     const struct priority_class *class =
         spec->has_priority ? NULL : map_pointer(&admission->classes, spec->priority_class);
@@ -54,11 +54,12 @@ const struct shape *admit(struct admission *admission, struct shape_parts parts)
         notes_count(&admission->trace->history_notes, NOTE_MISSING_OBJECT,
                     catalog_text(&admission->trace->catalog, spec->priority_class),
                     "pods or templates name a PriorityClass that is not in the input, and get priority 0; "
-                    "give the class beside them");
+                    "add the PriorityClass to the input");
     return decode_shape(admission->decoder, &parts);
 }
 
-/* Without the owner's body, its selector is taken to be the labels that all its pods share. */
+/* If the owner is not in the input, guess its selector: the pod's labels, except those that differ between
+ * the pods of one owner. */
 static sym guess_selector(struct admission *admission, const struct write *pod)
 {
     struct catalog *catalog = &admission->trace->catalog;
@@ -76,7 +77,8 @@ static sym guess_selector(struct admission *admission, const struct write *pod)
     map_set(&catalog->decoded, key, selector);
     notes_add(&admission->trace->history_notes, NOTE_GUESS, 1,
               catalog_full_name(catalog, pod->namespace, pod->owner_name).text,
-              "owners' selectors, which default spreading uses, are taken from their pods' labels");
+              "owners are not in the input, so the selectors for default topology spreading are guessed from "
+              "their pods' labels; add the owners to the input");
     return selector;
 }
 

@@ -1,5 +1,7 @@
-/* admission.h - a pod's shape, with what the API server would add: its priority, defaults and owner's
- * selector */
+/* admission.h - makes a pod's shape, with what the API server's admission would add
+ *
+ * The shape gets the pod's priority, the defaults from LimitRanges and RuntimeClasses, and its owner's
+ * selector. */
 #ifndef INPUT_HISTORY_ADMISSION_H
 #define INPUT_HISTORY_ADMISSION_H
 
@@ -9,13 +11,13 @@
 struct admission {
     struct trace *trace;
     struct decoder *decoder;
-    struct map classes;                 /* by name; the global default is under the empty name */
-    struct map latest;                  /* workloads' last versions, by kind and id */
+    struct map classes; /* PriorityClasses by name; the global default is under the empty name */
+    struct map latest;  /* each workload's last version, by kind and id */
     VEC(const struct write *) defaults; /* the last versions of LimitRanges and RuntimeClasses */
-    struct map defaulted;               /* specs, by namespace and spec */
+    struct map defaulted; /* cache of specs with their defaults, by namespace and original spec */
 };
 
-/* The trace's object versions must be folded already, and must not move afterwards. */
+/* The versions in the trace's history must be complete, and must not be reallocated afterwards. */
 void admission_init(struct admission *admission, struct trace *trace, struct decoder *decoder);
 void admission_release(struct admission *admission);
 
@@ -23,13 +25,15 @@ void admission_release(struct admission *admission);
 const struct version *admission_workload(const struct admission *admission, enum kind kind, sym namespace,
                                          sym name);
 
-/* `parts` lacks only the priority and the preemption policy. */
+/* Return the shape for `parts`.  The caller fills in everything except the priority and the preemption
+ * policy. */
 const struct shape *admit(struct admission *admission, struct shape_parts parts);
 
 /* The shape of the pod in a whole write. */
 const struct shape *admit_pod(struct admission *admission, const struct write *pod);
 
-/* For admission.c: take in a LimitRange or a RuntimeClass, and apply them all to a spec. */
+/* These two are for admission.c only.  The first records a LimitRange or a RuntimeClass.  The second returns
+ * a pod spec with the recorded defaults applied. */
 void admission_add_defaults(struct admission *admission, const struct version *version);
 sym admission_with_defaults(struct admission *admission, sym namespace, sym text);
 

@@ -1,5 +1,4 @@
-/* admission_defaults.c - what LimitRanges and RuntimeClasses add to a pod that has not been through a server
- */
+/* admission_defaults.c - applies LimitRanges and RuntimeClasses to pods that no API server has admitted */
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/history/admission.h"
@@ -9,7 +8,8 @@ static json_t *load(const struct admission *admission, sym text)
     return json_loads(catalog_text(&admission->trace->catalog, text), 0, NULL);
 }
 
-/* Kept as it was written, an amount may be a number; a spec has only texts. */
+/* Add to the map `holder[key]` each entry of `defaults` that it lacks.  A default may be a JSON number, but a
+ * pod spec stores quantities as strings. */
 static void add_missing(json_t *holder, const char *key, json_t *defaults)
 {
     const char *name;
@@ -24,8 +24,8 @@ static void add_missing(json_t *holder, const char *key, json_t *defaults)
     }
 }
 
-/* A container's own limit stands in for its request before any default does.  The default limit falls back on
- * the maximum, and the default request on the default limit and then the minimum. */
+/* A missing request comes from the container's own limit, or else from the LimitRange's defaultRequest,
+ * default, max or min, in that order.  A missing limit comes from default, or else from max. */
 static void limit_container(json_t *container, const json_t *range)
 {
     static const char *const request_sources[] = { "defaultRequest", "default", "max", "min" };
@@ -73,14 +73,14 @@ void admission_add_defaults(struct admission *admission, const struct version *v
         index++;
     struct full_name name = catalog_full_name(catalog, write->namespace, write->name);
     bool known = index < admission->defaults.len;
-    notes_add(
-        &admission->trace->history_notes, NOTE_GUESS,
-        known || (version->time > 0 && write->source == SOURCE_MANIFEST), name.text,
-        "LimitRanges or RuntimeClasses come late, change or go, and their last version counts throughout");
-    notes_add(
-        &admission->trace->history_notes, NOTE_WARNING,
-        !known && (strstr(body, "\"max") || strstr(body, "\"min\"")), name.text,
-        "LimitRanges set bounds, and a pod outside them is not refused: only their defaults are applied");
+    notes_add(&admission->trace->history_notes, NOTE_GUESS,
+              known || (version->time > 0 && write->source == SOURCE_MANIFEST), name.text,
+              "LimitRanges or RuntimeClasses are created, changed or deleted during the trace; podsim "
+              "applies their last version to the whole trace");
+    notes_add(&admission->trace->history_notes, NOTE_WARNING,
+              !known && (strstr(body, "\"max") || strstr(body, "\"min\"")), name.text,
+              "LimitRanges set a min or a max, but podsim applies only their defaults and does not reject "
+              "pods outside those bounds");
     vec_extend(admission->defaults, index + 1);
     admission->defaults.at[index] = write;
 }

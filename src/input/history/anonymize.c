@@ -1,9 +1,9 @@
-/* anonymize.c - names replaced word by word, so that whatever matched before still matches
+/* anonymize.c - replaces names word by word, so that names which matched before still match
  *
- * A selector names a label, a label a node, a pod's name starts with its owner's and ends with its ordinal.
- * All that survives if each word gets one stand-in wherever it occurs.  Stand-ins are numbered, not hashed,
- * so they cannot be guessed back.  Whatever is not known to be Kubernetes' own vocabulary is taken for a
- * name. */
+ * Names refer to one another.  A selector names a label, a label can name a node, and a pod's name starts
+ * with its owner's name and may end with its ordinal.  These links survive because each word gets the same
+ * placeholder everywhere.  Placeholders are numbered and not hashed, so the words cannot be recovered by
+ * trying candidates.  Any text that is not known to be Kubernetes' own vocabulary is treated as a name. */
 #include <ctype.h>
 
 #include "base/hash.h"
@@ -26,8 +26,8 @@
 struct anonymizer {
     struct decoder *decoder;
     struct catalog *catalog;
-    struct map numbers; /* of words, by their hashes */
-    struct map masked;  /* symbols, by the function that masked them */
+    struct map numbers; /* each word's placeholder number, by the word's hash */
+    struct map masked;  /* cache of results, by masking function, kind and symbol */
     struct map revisions;
     struct text scratch;
     enum kind kind; /* of the object whose JSON is being masked */
@@ -35,7 +35,8 @@ struct anonymizer {
 
 typedef sym masker(struct anonymizer *anonymizer, const char *text);
 
-/* Ordinals and counts, but not the parts of an address or an account's number. */
+/* Whether a word can stay as it is.  Short numbers, such as ordinals and counts, stay.  Parts of an IP
+ * address and long numbers, such as account IDs, do not. */
 static bool is_plain_word(const char *word, size_t size, bool in_address)
 {
     char copy[16];
@@ -86,7 +87,8 @@ static bool is_public_domain(const char *domain, size_t size)
     return is_one_of(copy, PUBLIC_DOMAINS);
 }
 
-/* A key such as topology.kubernetes.io/zone, and not an image from a public registry or a node's own role. */
+/* Whether the text is a well-known key, such as topology.kubernetes.io/zone.  Image names and user-defined
+ * node roles do not count, even under a public domain. */
 static bool is_public_key(const char *text)
 {
     const char *slash = strchr(text, '/');
@@ -129,7 +131,7 @@ static bool is_plain_field(const struct anonymizer *anonymizer, const char *fiel
     return is_one_of(field, pod_kind.plain_fields) || (own && is_one_of(field, own));
 }
 
-/* `field` is the key that the value stands under. */
+/* `field` is the key under which `tree` appears in its parent. */
 static json_t *mask_tree(struct anonymizer *anonymizer, json_t *tree, const char *field, bool keys_are_names)
 {
     const char *key;
@@ -146,8 +148,10 @@ static json_t *mask_tree(struct anonymizer *anonymizer, json_t *tree, const char
     json_object_foreach(tree, key, member)
     {
         bool is_leaf = !json_is_object(member) && !json_is_array(member);
-        bool is_resource = same(field, "resources") && same(key, "name"); /* as Kueue lists them */
-        /* Of a Volcano task's annotations, only times and ranks were kept. */
+        /* A resource's name in a Kueue quota. */
+        bool is_resource = same(field, "resources") && same(key, "name");
+        /* Annotations here belong to a Volcano task.  podsim keeps only those that give its duration, its
+         * GPUs and its priority. */
         if (is_leaf && (is_resource || is_one_of(field, AMOUNT_FIELDS " annotations")))
             json_object_set(masked, key, member);
         else if (is_leaf && keys_are_names)
@@ -192,7 +196,8 @@ static sym mask_annotations(struct anonymizer *anonymizer, const char *text)
     return decode_intern(anonymizer->decoder, masked);
 }
 
-/* "Kind.group": an operator of the user's own gives itself away by both. */
+/* `text` is "Kind" or "Kind.group".  Both parts can identify a user's own operator, so both are masked unless
+ * the group is public. */
 static sym mask_kind(struct anonymizer *anonymizer, const char *text)
 {
     const char *group = strchr(text, '.');
@@ -201,7 +206,8 @@ static sym mask_kind(struct anonymizer *anonymizer, const char *text)
                : mask_name(anonymizer, text);
 }
 
-/* Only what sort of client it is bears on a replay. */
+/* Mask the client's name but keep its role, such as scheduler or autoscaler, because a replay depends on the
+ * role. */
 static sym mask_client(struct anonymizer *anonymizer, const char *client)
 {
     static const char node[] = "system:node:";
@@ -247,8 +253,8 @@ static void mask_write(struct anonymizer *anonymizer, struct write *write)
     anonymizer->kind = write->kind;
     mask(anonymizer, &write->body, mask_json);
     anonymizer->kind = KIND_POD;
-    write->message = write->patch =
-        0; /* a refusal quotes taints and claims, and patches are applied by now */
+    /* The scheduler's message can quote taints and claims.  Patches have already been applied. */
+    write->message = write->patch = 0;
     if (write->revision && !map_get(&anonymizer->revisions, write->revision))
         map_set(&anonymizer->revisions, write->revision, (int64_t)anonymizer->revisions.count + 1);
     write->revision = (uint64_t)map_get(&anonymizer->revisions, write->revision);

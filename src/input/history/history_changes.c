@@ -1,21 +1,22 @@
-/* history_changes.c - every change as a whole object, and every object as it stood when the log began
+/* history_changes.c - turns patches into whole objects, and finds each object's state at the log's start
  *
- * A log starts in mid-life, and an inventory may be taken before it, during it or after it.  Resource
- * versions tell which.  One from before is the object's first version.  One from after is used only where the
- * log never shows the object whole, and is rolled back through the log's patches. */
+ * A log usually starts on a running cluster.  A snapshot may be taken before, during or after the log, and
+ * resource versions tell which.  An object from an earlier snapshot is that object's first version.  An
+ * object from a later snapshot is used only if the log never shows the whole object.  It is then rolled back
+ * by undoing the log's patches. */
 #include "input/history/history_builder.h"
 #include "input/objects/patch.h"
 
-/* What the input holds of one object. */
+/* The writes about one object. */
 struct object_writes {
-    const struct write *oldest, *newest;            /* in inventories */
+    const struct write *oldest, *newest;            /* in snapshots */
     const struct write *first, *first_whole, *last; /* in the log */
-    sorted_writes early_patches;                    /* before it is first shown whole */
+    sorted_writes early_patches;                    /* the patches before `first_whole` */
     bool deleted_early;
 
-    const struct write *initial; /* to be put before the rest, or NULL */
+    const struct write *initial; /* its state at the start of the log, or NULL */
     const struct write *current;
-    int32_t replicas; /* since it was last scaled, or -1 */
+    int32_t replicas; /* the count to which it was scaled after `current`, or -1 */
 };
 
 struct changes_builder {
@@ -32,7 +33,7 @@ static bool is_bare_patch(const struct write *write)
     return write->patch && write->verb == VERB_UPDATE && !(write->flags & WRITE_WHOLE);
 }
 
-/* NULL for a write that passes through as it is. */
+/* Return the entry for the write's object, or NULL if this step leaves the write unchanged. */
 static struct object_writes *writes_of(struct changes_builder *builder, const struct write *write)
 {
     if (write->source == SOURCE_MANIFEST || !write->name || (write->kind == KIND_POD && !builder->with_pods))
@@ -111,10 +112,10 @@ static void choose_initial_version(struct changes_builder *builder, struct objec
         object_writes->initial = object_writes->oldest;
         if (object_writes->oldest->kind != KIND_POD && snapshot_has_early_patches(builder, object_writes)) {
             object_writes->initial = rolled_back(builder, object_writes, object_writes->oldest);
-            history_note(builder->trace, NOTE_GUESS, object_writes->oldest,
-                         "objects in an inventory already have the log's patches, and only cordons, passing "
-                         "taints and "
-                         "kubectl's labels are undone; take the inventory before the log");
+            history_note(
+                builder->trace, NOTE_GUESS, object_writes->oldest,
+                "objects in a snapshot already include the log's patches; podsim can undo only cordons, "
+                "temporary taints and labels set by kubectl, so take the snapshot before the log starts");
         }
     } else if (logged && logged->verb != VERB_CREATE && logged->kind == KIND_NODE) {
         struct write *initial = rolled_back(builder, object_writes, logged);
@@ -128,7 +129,7 @@ static void choose_initial_version(struct changes_builder *builder, struct objec
     object_writes->current = object_writes->initial;
 }
 
-/* The change with the whole object that it leaves. */
+/* Return a copy of `object`, a whole write, with the time and the client of `change`. */
 static struct write *made_whole(struct changes_builder *builder, const struct write *change,
                                 const struct write *object)
 {
@@ -141,7 +142,7 @@ static struct write *made_whole(struct changes_builder *builder, const struct wr
     whole->flags = WRITE_WHOLE;
     whole->client = change->client;
     whole->patch = 0;
-    if (whole->kind == KIND_POD) { /* its status is as old as the object that was patched */
+    if (whole->kind == KIND_POD) { /* the copied status is out of date, so clear it */
         whole->phase = PHASE_UNKNOWN;
         whole->node = whole->nominated = whole->message = whole->reason = 0;
         whole->scheduled = whole->started = whole->finished = whole->deleted = NEVER;
@@ -159,7 +160,8 @@ static void warn(struct changes_builder *builder, const struct write *write, con
                 cause_and_fix);
 }
 
-/* NULL if nothing can be made of it. */
+/* Return the write, completed to a whole object if it needs that.  Return NULL if the write cannot be
+ * used. */
 static const struct write *completed(struct changes_builder *builder,
                                      const struct object_writes *object_writes, const struct write *write)
 {
@@ -170,8 +172,8 @@ static const struct write *completed(struct changes_builder *builder,
         if (whole && patch_apply(builder->reader, whole, write, object_writes->replicas))
             return whole;
         warn(builder, write, "patches",
-             whole ? "they do not fit the object; log them at level RequestResponse"
-                   : "the input does not show the object before them; give an inventory beside the log");
+             whole ? "they cannot be applied to the object; log them at level RequestResponse"
+                   : "the input does not show the object that they patch; add a snapshot to the input");
         return NULL;
     }
     if ((write->flags & WRITE_WHOLE) || write->kind == KIND_POD ||
@@ -189,7 +191,8 @@ static const struct write *completed(struct changes_builder *builder,
         return NULL;
     }
     history_note(builder->trace, NOTE_GUESS, write,
-                 "changes were logged without the object, and are read from a later inventory");
+                 "changes were logged without the object, so podsim takes the result from a later snapshot; "
+                 "log them at level RequestResponse");
     return made_whole(builder, write, object_writes->newest);
 }
 
@@ -201,10 +204,11 @@ static void add_from_snapshot(struct changes_builder *builder, const struct obje
         vec_push(builder->result, object_writes->initial);
     else if (!object_writes->first && !are_alike(write, object_writes->oldest))
         history_note(builder->trace, NOTE_GUESS, write,
-                     "objects differ between inventories, and the oldest counts");
+                     "objects differ between snapshots, and podsim uses the oldest version; give only one "
+                     "snapshot, or add the audit log");
     else
         history_note(builder->trace, NOTE_SKIPPED, write,
-                     "objects in an inventory that the other input already shows");
+                     "objects in a snapshot that the rest of the input already shows");
 }
 
 static void add_logged(struct changes_builder *builder, struct object_writes *object_writes,

@@ -1,23 +1,24 @@
-/* history_names.c - which pod each creation made, where the log has no response to say so
+/* history_names.c - matches pod creations to pod names, when the log lacks the responses
  *
- * A controller asks for "web-7d4b9-" and the server adds five characters.  The name then turns up in a
- * binding, a refusal or an inventory.  A stated creation time picks the second; within it, or without one,
- * pods are taken to be first seen in the order in which they were made. */
+ * A controller creates a pod with a generateName such as "web-7d4b9-", and the API server appends five
+ * characters.  The full name first appears in a binding, a failed scheduling attempt or a snapshot.  If the
+ * pod's creationTimestamp is known, it narrows the match to one second.  Beyond that, pods are assumed to
+ * appear in the order in which they were created. */
 #include "base/hash.h"
 #include "input/history/history_builder.h"
 #include "model/clients.h"
 
 enum { SUFFIX_SIZE = 5, LONGEST_PREFIX = 58 };
 
-/* A name that the input shows. */
+/* A pod whose full name appears in the input. */
 struct seen_pod {
-    const struct write *first; /* in the log, or else in an inventory */
-    const struct write *whole; /* as the server stored it, or NULL */
-    bool created;
+    const struct write *first; /* its first write in the log, or else in a snapshot */
+    const struct write *whole; /* the pod as the API server stored it, or NULL */
+    bool created;              /* the log has its creation under this name */
 };
 
-/* The creations of one namespace and prefix, as positions in the script.  Without a body the prefix is empty.
- */
+/* The unnamed creations with one namespace and generateName, as positions in the sorted writes.  Creations
+ * that were logged without a body have an empty generateName. */
 struct prefix_group {
     index_vec creations;
     size_t next;
@@ -76,7 +77,8 @@ static bool could_have_made(const struct write *creation, const struct write *po
     return creation->time >= pod->created && creation->received < pod->created + 2 * SECOND;
 }
 
-/* Give the pod the first creation of its brood that is free and fits; false if there is none. */
+/* Give the pod's name to the first unnamed creation in the group `key` whose time fits.  Return false if
+ * there is none. */
 static bool pair(struct name_matcher *matcher, const struct seen_pod *pod, uint64_t key)
 {
     if (map_index(&matcher->prefix_group_of, key) == NONE)
@@ -93,9 +95,9 @@ static bool pair(struct name_matcher *matcher, const struct seen_pod *pod, uint6
         named->name = pod->first->name;
         named->flags &= (uint8_t)~WRITE_UNNAMED;
         *entry = named;
-        history_note(
-            matcher->trace, NOTE_GUESS, named,
-            "pods' creations were logged without their names, and are matched to them by time and order");
+        history_note(matcher->trace, NOTE_GUESS, named,
+                     "pod creations were logged without the pod's name, so podsim matches them to names by "
+                     "time and order; log pods at level RequestResponse");
         return true;
     }
     return false;
@@ -115,7 +117,8 @@ static int in_pairing_order(const void *left, const void *right)
     return order ? order : COMPARE(a, b);
 }
 
-/* A pod that is first seen with its kubelet, or being deleted, is older than the log. */
+/* Whether an unnamed creation may have made the pod.  A pod is assumed to be older than the log if it first
+ * appears in a kubelet's update or in a deletion. */
 static bool may_be_new(const struct name_matcher *matcher, const struct seen_pod *pod)
 {
     const struct write *first = pod->first;
@@ -145,7 +148,8 @@ static void pair_all(struct name_matcher *matcher)
     vec_release(pods);
 }
 
-/* A request is logged before admission adds a priority, sidecars and default requests. */
+/* Make up a name for a creation that is still unnamed.  Also use the stored pod's spec if it is known,
+ * because a request is logged before admission adds a priority, sidecars and default requests. */
 static void complete(struct name_matcher *matcher, const struct write **entry, size_t *unnamed)
 {
     struct trace *trace = matcher->trace;
@@ -155,10 +159,9 @@ static void complete(struct name_matcher *matcher, const struct write **entry, s
         creation->flags &= (uint8_t)~WRITE_UNNAMED;
         creation->name = symbols_format(&trace->catalog.symbols, "%sunnamed-%zu",
                                         catalog_text(&trace->catalog, creation->name), ++*unnamed);
-        history_note(
-            trace, NOTE_GUESS, creation,
-            "pods were created and never named again, and are taken to stay Pending; give `kubectl get pods "
-            "-A -o yaml` beside the log");
+        history_note(trace, NOTE_GUESS, creation,
+                     "pods were created but their names never appear in the log, so podsim assumes that they "
+                     "stayed Pending; add `kubectl get pods -A -o yaml` to the input");
     }
     uint32_t index = map_index(&matcher->seen_pod_of, key_pair(creation->namespace, creation->name));
     const struct write *stored = index == NONE ? NULL : vec_address(matcher->seen_pods, index)->whole;
@@ -168,10 +171,9 @@ static void complete(struct name_matcher *matcher, const struct write **entry, s
     if (stored && could_have_made(creation, stored))
         creation->pod_spec = stored->pod_spec;
     else
-        history_note(
-            trace, NOTE_WARNING, creation,
-            "pods are known only as they were submitted, without sidecars or requests that admission added; "
-            "log pods at level RequestResponse");
+        history_note(trace, NOTE_WARNING, creation,
+                     "pods are known only as they were submitted, so any sidecars or requests that admission "
+                     "added are missing; log pods at level RequestResponse");
 }
 
 void history_name_pods(struct trace *trace, sorted_writes *sorted)

@@ -1,12 +1,13 @@
-/* history_objects.c - the versions of everything but pods
+/* history_objects.c - builds the versions of every object except pods
  *
- * A write that changes nothing that podsim keeps, such as a status update, makes no version. */
+ * A write makes no new version if it changes no field that podsim keeps.  Most status updates are like
+ * that. */
 #include "input/history/history_builder.h"
 
 struct versions_builder {
     struct trace *trace;
     struct decoder *decoder;
-    struct map current; /* identity to the index of its last version */
+    struct map current; /* the index of each object's last version, by write_identity */
 };
 
 static void add_version(struct versions_builder *builder, const struct write *write, struct version version)
@@ -50,15 +51,15 @@ static void warn_of_first_version(struct versions_builder *builder, const struct
     if (kind_has(write->kind, KIND_NOT_MODELLED))
         notes_count(&builder->trace->history_notes, NOTE_WARNING,
                     catalog_full_name(catalog, write->namespace, write->name).text,
-                    "objects of kind %s are kept in the trace, but not modelled",
+                    "objects of kind %s are kept in the trace, but podsim does not model their behaviour",
                     kind_qualified(write->kind).text);
     if (write->kind == KIND_NODE && amount_of(object->node->allocatable, RESOURCE_PODS) == 0)
         history_note(builder->trace, NOTE_WARNING, write,
-                     "nodes have no `pods` in status.allocatable, so nothing fits on them; add pods: 110");
+                     "nodes have no `pods` in status.allocatable, so no pod fits on them; add pods: 110");
 }
 
-/* A scenario that gives a Job again means another Job, unless it is suspending, resuming or scaling this one.
- */
+/* When a scenario gives a Job again, that is a new Job, unless the write suspends, resumes or scales the
+ * existing one. */
 static bool is_another_job(struct versions_builder *builder, const struct version *last,
                            const struct write *write)
 {
@@ -105,7 +106,8 @@ static void put(struct versions_builder *builder, const struct write *write, con
         usec created = trace_time(trace, write, write->created);
         version.time = version.received = created == NEVER ? 0 : MAX(0, MIN(created, version.time));
         history_note(builder->trace, NOTE_GUESS, write,
-                     "objects older than the log are taken to have been as it first shows them");
+                     "objects are older than the log, so podsim assumes that they started as the log first "
+                     "shows them; add a snapshot from before the log");
     }
     add_version(builder, write, version);
 }
@@ -116,12 +118,11 @@ static void apply_snapshot(struct versions_builder *builder, const struct write 
     const struct trace *trace = builder->trace;
     if (last)
         history_note(builder->trace, NOTE_SKIPPED, write,
-                     "objects in an inventory that the other input already shows");
+                     "objects in a snapshot that the rest of the input already shows");
     else if (trace->log_events && write->created > trace->log_to)
-        history_note(
-            builder->trace, NOTE_WARNING, write,
-            "objects in an inventory were created after the log ends, and are left out; to add one, give it "
-            "podsim/at");
+        history_note(builder->trace, NOTE_WARNING, write,
+                     "objects in a snapshot were created after the log ends, and are left out; to include "
+                     "one, give it the annotation podsim/at");
     else
         put(builder, write, NULL);
 }
@@ -135,7 +136,7 @@ static void apply_write(struct versions_builder *builder, const struct write *wr
         apply_snapshot(builder, write, last);
         return;
     }
-    /* A straggling update must not bring back what has been deleted. */
+    /* An update that is logged late must not bring back a deleted object. */
     if ((write->flags & WRITE_WHOLE) && (!last || write->verb == VERB_CREATE || !last->gone))
         put(builder, write, last);
     index = map_index(&builder->current, write_identity(write));

@@ -1,7 +1,8 @@
-/* history_pods.c - each pod's life, from the writes about it
+/* history_pods.c - builds each pod's record from the writes about it
  *
- * Pods are known by UID where a write has one, because names come back.  A log's own times win over the whole
- * seconds stated inside an object, which serve for what the log did not see. */
+ * A pod is identified by its UID if the write has one, because names can be reused.  The log's own timestamps
+ * are preferred.  The timestamps stated inside a pod are in whole seconds, and are used only for what the log
+ * did not record. */
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/history/pod_records.h"
@@ -13,14 +14,14 @@ struct pods_builder {
     struct admission *admission;
     pod_records pod_records;
     struct map by_uid, by_name;
-    struct map cordons; /* node name to its state */
-    usec latest_stated; /* stated times beyond it are not taken */
+    struct map cordons; /* enum cordon, by node name */
+    usec latest_stated; /* times stated inside a pod are ignored if they are later than this */
 };
 
 enum cordon { UNCORDONED, CORDONED, DRAINED };
 
-/* A scenario that gives a pod again replaces it, unless all that it can mean is to lift a gate or to relabel.
- */
+/* When a scenario gives a pod again, the new pod normally replaces the old one.  Return true if the write
+ * only updates the pod, as when it removes a scheduling gate or changes labels. */
 static bool only_updates(const struct pod_record_builder *record, const struct write *write)
 {
     const struct write *last = record->last_whole;
@@ -69,7 +70,7 @@ static void set_logged_time(struct pods_builder *builder, struct pod_record_buil
     *time_of(&record->pod, milestone) = trace_time(builder->trace, write, write->time);
 }
 
-/* Take a stated time, unless one is known or it lies beyond the horizon. */
+/* Set a milestone from a time stated inside the pod, unless its time is known or is after `latest_stated`. */
 static void set_stated_time(struct pods_builder *builder, struct pod_record_builder *record,
                             enum milestone milestone, const struct write *write, usec stated)
 {
@@ -104,7 +105,8 @@ static void set_node(struct pods_builder *builder, struct pod_record_builder *re
         record->pod.node = catalog_id(&builder->trace->catalog, KIND_NODE, 0, name);
 }
 
-/* What the object says of its past, when that is the first that the input shows of it. */
+/* Set the pod's earlier milestones from its own timestamps.  This is for a pod whose earlier life the log
+ * does not show. */
 static void apply_stated(struct pods_builder *builder, struct pod_record_builder *record,
                          const struct write *write)
 {
@@ -155,7 +157,7 @@ static void apply_status(struct pods_builder *builder, struct pod_record_builder
 {
     struct recorded_pod *pod = &record->pod;
     record->has_status |= phase_has_started(write->phase);
-    /* The log's own time for a change of phase replaces a stated one. */
+    /* If the log records the change of phase, its timestamp replaces the one stated inside the pod. */
     enum milestone reached = write->phase == PHASE_RUNNING ? STARTED : ENDED;
     if ((write->flags & WRITE_NEW_PHASE) && phase_has_started(write->phase) && !record->seen[reached] &&
         pod->deleted == NEVER &&
@@ -177,12 +179,13 @@ static void apply_status(struct pods_builder *builder, struct pod_record_builder
     if (phase_has_ended(write->phase)) {
         set_logged_time(builder, record, ENDED, write);
         record->final_phase = write->phase;
-        if (pod->bound != NEVER) /* a short pod can end before it is ever reported running */
+        if (pod->bound != NEVER) /* a short-lived pod may never be reported as Running */
             set_stated_time(builder, record, STARTED, write, write->started);
     }
 }
 
-/* An eviction from a cordoned node is part of a drain, which is demand, unless a descheduler made it. */
+/* An eviction from a cordoned node counts as part of a drain, which is demand.  A descheduler's evictions
+ * never do. */
 static enum removal apply_eviction(struct pods_builder *builder, const struct pod_record_builder *record,
                                    const struct write *write)
 {
@@ -241,7 +244,8 @@ static void end_replaced_pod(struct pods_builder *builder, uint32_t index, const
     set_logged_time(builder, record, ENDED, replacement);
 }
 
-/* A kubelet writes only to its own pods, as system:node:NAME. */
+/* Infer the pod's node from the client.  A kubelet has the user name system:node:NAME, and writes only to its
+ * own pods. */
 static void infer_node(struct pods_builder *builder, struct pod_record_builder *record,
                        const struct write *write)
 {
@@ -254,10 +258,11 @@ static void infer_node(struct pods_builder *builder, struct pod_record_builder *
     if (record->seen[CREATED])
         set_stated_time(builder, record, BOUND, write, write->time);
     history_note(builder->trace, NOTE_GUESS, write,
-                 "pods' nodes are known only from the kubelet that wrote to them");
+                 "pods have no logged binding that names a node, so podsim uses the node of the kubelet that "
+                 "updated them; log pods/binding at level Request");
 }
 
-/* A batch trace says when a pod started and ended, and not where. */
+/* A batch trace records when a pod started and ended, but not its node. */
 static void apply_batch_times(struct pod_record_builder *record, const struct write *write)
 {
     record->from_batch_trace = true;
@@ -266,8 +271,8 @@ static void apply_batch_times(struct pod_record_builder *record, const struct wr
     record->final_phase = write->finished == NEVER ? PHASE_UNKNOWN : write->phase;
 }
 
-/* A pod's shape is that of its first write, so the later of two for one instant must start its life afresh.
- */
+/* Handle a pod that a scenario gives twice for one instant.  A pod's shape comes from its first write, so the
+ * record must start again for the later write to count. */
 static void apply_repeat(struct pods_builder *builder, struct pod_record_builder *record,
                          const struct write *write)
 {
@@ -330,7 +335,8 @@ static void follow_cordon(struct pods_builder *builder, const struct write *writ
         map_set(&builder->cordons, write->name, cordoned ? CORDONED : UNCORDONED);
 }
 
-/* Whether the pod was there when the log began.  A stated time is rounded down. */
+/* Whether the pod existed when the log began.  A creationTimestamp is rounded down to the second, so a pod
+ * from the log's first second can appear to be older. */
 static bool is_older_than_log(const struct trace *trace, const struct map *created, const struct write *write)
 {
     return trace->log_events && write->kind == KIND_POD && write->source != SOURCE_MANIFEST &&
@@ -339,11 +345,11 @@ static bool is_older_than_log(const struct trace *trace, const struct map *creat
             !map_get(created, key_pair(write->namespace, write->name)));
 }
 
-/* Such a pod may first be shown whole long after the log has begun to name it, or only in a later inventory.
- */
+/* Add the pods that are older than the log before applying any other write.  The log may name such a pod long
+ * before it shows the whole pod, and sometimes only a later snapshot shows it. */
 static void add_pods_older_than_log(struct pods_builder *builder, const sorted_writes *sorted)
 {
-    struct map created = { 0 }; /* by UID and by name */
+    struct map created = { 0 }; /* pods whose creation is logged, by UID and by name */
     EACH (entry, *sorted) {
         if ((*entry)->kind != KIND_POD || (*entry)->source != SOURCE_LOG || (*entry)->verb != VERB_CREATE)
             continue;
@@ -375,7 +381,7 @@ void history_add_pods(struct admission *admission, const sorted_writes *sorted)
         if (write->kind == KIND_POD && write->source != SOURCE_SNAPSHOT)
             apply_write(&builder, write);
     }
-    /* An inventory comes last, for what the log lacks. */
+    /* Snapshots are applied last, so that they only fill in what the log lacks. */
     EACH (entry, *sorted) {
         if ((*entry)->kind == KIND_POD && (*entry)->source == SOURCE_SNAPSHOT) {
             apply_write(&builder, *entry);
@@ -386,8 +392,8 @@ void history_add_pods(struct admission *admission, const sorted_writes *sorted)
     trace->lacks_older_pods &= !has_snapshot;
     if (trace->lacks_older_pods)
         notes_add(&trace->history_notes, NOTE_WARNING, 1, "",
-                  "logs begin in mid-life, so nodes look emptier than they were and no wait is called "
-                  "avoidable; give `kubectl get pods -A -o yaml` beside the log");
+                  "logs start on a running cluster and lack its older pods, so nodes look too empty and no "
+                  "wait counts as avoidable; add `kubectl get pods -A -o yaml` to the input");
     vec_release(builder.pod_records);
     map_release(&builder.by_uid);
     map_release(&builder.by_name);

@@ -1,5 +1,6 @@
-/* history_selections.c - a deletion by selector, logged without its list, as a deletion of each object that
- * it met */
+/* history_selector_deletions.c - expands a deletion by selector into a deletion of each matching object
+ *
+ * This is needed when a deletecollection request was logged without the list of deleted objects. */
 #include "base/hash.h"
 #include "decode/selector_text.h"
 #include "input/history/history_builder.h"
@@ -14,7 +15,8 @@ struct candidate {
 struct expansion {
     struct reader *reader;
     VEC(struct candidate) candidates;
-    VEC(index_vec) collections; /* the candidates of each kind and namespace that some deletion names */
+    /* Indices of candidates: one list for each kind and namespace that has a deletion by selector. */
+    VEC(index_vec) collections;
     struct map candidate_of, collection_of;
     sorted_writes result;
 };
@@ -86,7 +88,8 @@ static void expand(struct expansion *expansion, index_vec *collection, const str
             one->labels = one->body = 0;
             vec_push(expansion->result, one);
             history_note(trace, NOTE_GUESS, one,
-                         "objects are taken as deleted because a request's selector matches them");
+                         "objects are assumed to be deleted, because they match the selector of a "
+                         "deletecollection request; log such requests at level RequestResponse");
             candidate->deleted = true;
         }
         candidate->listed = !candidate->deleted;

@@ -1,4 +1,4 @@
-/* history_timeline.c - one clock and one order for writes from logs, inventories and manifests */
+/* history_timeline.c - puts the writes from logs, snapshots and manifests in one order, on one clock */
 #include "base/hash.h"
 #include "input/history/history_builder.h"
 
@@ -18,8 +18,9 @@ static bool is_work(const struct write *write)
     return write->kind == KIND_POD || kind_is_workload(write->kind);
 }
 
-/* Inventories alone tell a history, from their first pod on.  With a scenario's work beside them, they are
- * the cluster that the scenario starts from. */
+/* Set the origin and the end of a trace that has no log.  Snapshots alone give a history that starts when
+ * their oldest pod was created.  If manifests add pods or workloads, the trace starts when the snapshots were
+ * taken. */
 static void set_origin_without_log(struct trace *trace)
 {
     usec first_pod = NEVER;
@@ -38,8 +39,9 @@ static void set_origin_without_log(struct trace *trace)
     trace->end = trace->snapshot = snapshot_time - trace->origin;
 }
 
-/* A log with whole seconds leaves ties, in which a creation comes first, then a binding, and a deletion last.
- * In a scenario, what was there before an instant goes before anything new comes. */
+/* Order writes that have equal times.  In a log, which may be in whole seconds, creations come first, then
+ * bindings, then other changes, then deletions.  In a scenario, older objects are deleted before new ones are
+ * created. */
 static int rank_in_instant(const struct write *write)
 {
     if (write->source == SOURCE_LOG)
@@ -66,7 +68,8 @@ static int in_order(const void *left, const void *right, void *context)
                  : strcmp(catalog_text(&trace->catalog, a->name), catalog_text(&trace->catalog, b->name));
 }
 
-/* Two exports of one event can differ in how exactly they time it, and in whether they have its bodies. */
+/* Two exports of one event can differ in the precision of its time, and in whether they include its bodies.
+ * Keep the one that has the whole object. */
 static void drop_duplicates(struct trace *trace)
 {
     struct map kept_at = { 0 };
@@ -93,17 +96,18 @@ static void drop_duplicates(struct trace *trace)
     trace->writes.len = kept;
 }
 
-/* Servers' clocks differ, so an object's creation can be stamped after what was then done to it. */
+/* API servers' clocks differ, so an object's creation can be logged after a change to it.  Move such a
+ * creation before the change. */
 static sorted_writes with_creations_first(struct trace *trace)
 {
-    struct map unwritten = { 0 }; /* creations, by UID */
+    struct map unwritten = { 0 }; /* creations that are not yet in the result, by UID */
     sorted_writes sorted = { 0 };
     vec_reserve(sorted, trace->writes.len);
     EACH (write, trace->writes)
         if (write->source == SOURCE_LOG && write->verb == VERB_CREATE && write->uid &&
             !map_get(&unwritten, write->uid))
             map_set_pointer(&unwritten, write->uid, write);
-    struct map written = { 0 }; /* ahead of their time, by position */
+    struct map written = { 0 }; /* creations that were moved earlier, by position */
     EACH (write, trace->writes) {
         const struct write *creation =
             write->source == SOURCE_LOG && write->uid ? map_pointer(&unwritten, write->uid) : NULL;
@@ -137,9 +141,10 @@ int history_sort_writes(struct trace *trace, sorted_writes *sorted, struct error
         set_origin_without_log(trace);
     }
     if (trace->end > LONGEST)
-        return error_set(
-            err, "the input runs from %s to %s, which is over 100 years; delete what has a wrong time",
-            timestamp_text(trace->origin).text, timestamp_text(trace->origin + trace->end).text);
+        return error_set(err,
+                         "the input runs from %s to %s, which is over 100 years; delete the events or "
+                         "objects whose time is wrong",
+                         timestamp_text(trace->origin).text, timestamp_text(trace->origin + trace->end).text);
     bool is_sorted = true;
     EACH (write, trace->writes) {
         if (write->source == SOURCE_MANIFEST)

@@ -23,7 +23,7 @@ void pod_records_add_job(pod_records *all, struct admission *admission, const st
     member->owner_kind = catalog_intern(catalog, kind_name(KIND_JOB));
     member->owner_name = job->name;
     struct pod_record_builder record = pod_record_blank(member);
-    record.pod.source = SOURCE_LOG; /* its controller makes it, as it would a logged one */
+    record.pod.source = SOURCE_LOG; /* so that the modelled Job controller creates the pod */
     record.pod.first = member;
     record.pod.shape = record.pod.ungated = admit_pod(admission, member);
     record.pod.created = job->time;
@@ -43,7 +43,8 @@ static void note(struct trace *trace, enum note_id kind, const struct recorded_p
               catalog_full_name(&trace->catalog, pod->namespace, pod->name).text, text);
 }
 
-/* Clocks differ and lines race, so a later milestone can carry an earlier time. */
+/* Clocks differ and requests race, so a later milestone can have an earlier time.  Correct that, and fill in
+ * a missing creation or binding. */
 static void put_in_order(struct recorded_pod *pod)
 {
     if (pod->created == NEVER)
@@ -64,7 +65,7 @@ static void decide_outcome(struct trace *trace, struct pod_record_builder *recor
 {
     struct recorded_pod *pod = &record->pod;
     put_in_order(pod);
-    /* The pod collector fails a lost node's pods before it deletes them. */
+    /* The pod garbage collector marks the pods of a lost node as Failed before it deletes them. */
     bool failed_by_pod_gc = (record->marks & WRITE_NODE_LOST) && record->final_phase == PHASE_FAILED;
     bool removed = failed_by_pod_gc || (record->seen[DELETED] && record->seen[ENDED]) ||
                    (pod->deleted != NEVER && pod->deleted <= pod->ended) ||
@@ -90,10 +91,12 @@ static void decide_outcome(struct trace *trace, struct pod_record_builder *recor
     pod->in_place &= pod->node != NONE;
     if (record->seen[BOUND] && pod->node == NONE)
         note(trace, NOTE_WARNING, pod,
-             "pods are bound to a node that the log does not name; log pods/binding at level Request");
+             "pods are bound to a node that the log does not name, so they count against no node; log "
+             "pods/binding at level Request");
     if (pod->bound != NEVER && !record->seen[BOUND] && !pod->in_place && !record->from_batch_trace)
         note(trace, NOTE_GUESS, pod,
-             "pods' bindings are not in the log, and are timed from their status; log pods/binding too");
+             "pods have no binding in the log, so podsim takes its time from their status; log pods/binding "
+             "too");
 }
 
 static bool is_in_trace(struct trace *trace, const struct pod_record_builder *record)
@@ -103,11 +106,11 @@ static bool is_in_trace(struct trace *trace, const struct pod_record_builder *re
         pod->source == SOURCE_LOG && !record->seen[CREATED] && !record->from_batch_trace && pod->created <= 0;
     if (!pod->first && !record->seen[CREATED] && !record->seen[BOUND])
         note(trace, NOTE_WARNING, pod,
-             "pods are named in the log but never shown, and are left out; give `kubectl get pods -A -o "
-             "yaml` beside it");
+             "pods are named in the log, but the input never shows the objects, so they are left out; add "
+             "`kubectl get pods -A -o yaml` to the input");
     else if (pod->source == SOURCE_SNAPSHOT && pod->first &&
              trace_time(trace, pod->first, pod->first->created) > trace->end)
-        note(trace, NOTE_SKIPPED, pod, "pods in an inventory that were created after the log ends");
+        note(trace, NOTE_SKIPPED, pod, "pods in a snapshot that were created after the log ends");
     else if (pod->ended < 0)
         note(trace, NOTE_SKIPPED, pod, "pods that had ended before the trace's start");
     else

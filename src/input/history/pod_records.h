@@ -1,4 +1,4 @@
-/* pod_records.h - a pod's life while it is being folded */
+/* pod_records.h - a pod's record while the history is being built */
 #ifndef INPUT_HISTORY_POD_RECORDS_H
 #define INPUT_HISTORY_POD_RECORDS_H
 
@@ -9,18 +9,19 @@ enum milestone { CREATED, BOUND, STARTED, DELETED, ENDED, MILESTONES };
 struct pod_record_builder {
     struct recorded_pod pod;
     uint64_t uid;
-    const struct write
-        *seen[MILESTONES]; /* the write that showed it happen; NULL if its time is only stated */
+    /* The write that logged each milestone.  NULL if the time is unknown or only stated inside the pod. */
+    const struct write *seen[MILESTONES];
     const struct write *last_whole;
-    uint8_t final_phase, marks;
+    uint8_t final_phase;
+    uint8_t marks; /* the flags of its writes, combined */
     bool gated;
-    bool has_status;       /* the log shows what its kubelet reports */
+    bool has_status;       /* the log has its kubelet's status updates */
     bool from_batch_trace; /* its times come from a batch trace */
 };
 
 typedef VEC(struct pod_record_builder) pod_records;
 
-/* Of which nothing is known yet. */
+/* Return a record for the write's pod, with no times and no node. */
 struct pod_record_builder pod_record_blank(const struct write *write);
 
 static inline usec *time_of(struct recorded_pod *pod, enum milestone milestone)
@@ -29,10 +30,11 @@ static inline usec *time_of(struct recorded_pod *pod, enum milestone milestone)
     return times[milestone];
 }
 
-/* Add the lives of a batch trace's job, which says only when they all started and ended. */
+/* Add a record for each pod of a job from a batch trace.  All the pods get the job's start and end. */
 void pod_records_add_job(pod_records *all, struct admission *admission, const struct write *job);
 
-/* Decide how each ended, and make them the history's pods.  Its events must name pods by their place here. */
+/* Decide each pod's outcome, and add the pods to the trace's history.  Events that are already in the history
+ * must refer to pods by their index in `all`; they are renumbered. */
 void pod_records_publish(pod_records *all, struct trace *trace);
 
 #endif

@@ -1,6 +1,4 @@
-/* rewrite.h - a folded trace told again, as the writes of a new one: only a window of it, or without its
- * names
- */
+/* rewrite.h - makes the writes of a new trace from an existing one, for --from, --until and --anonymize */
 #ifndef INPUT_HISTORY_REWRITE_H
 #define INPUT_HISTORY_REWRITE_H
 
@@ -8,11 +6,12 @@
 
 typedef VEC(struct write) write_list;
 
-/* An inventory of the instant `from`, and then the script up to `until`; both count from the trace's origin.
- * Manifests' times come to count from `from`. */
+/* Return a snapshot of the cluster at `from`, followed by the writes up to `until`.  Both times count from
+ * the trace's origin.  In the result, manifests' times count from `from`.  The trace's history must be built
+ * already, and the caller releases the list. */
 write_list window_writes(struct reader *reader, const sorted_writes *sorted, usec from, usec until);
 
-/* Replace every word of every name by a number, equal words by equal numbers. */
+/* Replace each word of each name with a numbered placeholder.  Equal words get the same placeholder. */
 void anonymize_writes(struct decoder *decoder, write_list *writes);
 
 #endif

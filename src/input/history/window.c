@@ -1,4 +1,6 @@
-/* window.c - a window of a trace is a log that starts in mid-life, with a perfect inventory */
+/* window.c - selects the part of a trace between --from and --until
+ *
+ * The result is a log that starts on a running cluster, together with an exact snapshot of its start. */
 #include "base/hash.h"
 #include "input/history/rewrite.h"
 #include "input/objects/patch.h"
@@ -7,7 +9,9 @@ struct window {
     struct reader *reader;
     const struct trace *trace;
     usec from, until;
-    struct map alive; /* recorded pods at the start, by namespace and name; kept manifests, by identity */
+    /* Recorded pods that exist at `from`, by namespace and name.  Also the manifests that are kept, by
+     * write_identity. */
+    struct map alive;
     write_list writes;
 };
 
@@ -79,8 +83,8 @@ static usec shifted(const struct window *window, usec time)
     return time == NEVER ? NEVER : MAX(0, time - window->from);
 }
 
-/* Of what a scenario has before the window, only the last version of what lasts is kept.  Work with an end
- * has no recorded state to start from. */
+/* Of a scenario's objects from before `from`, keep only the last version of those that still exist.  Earlier
+ * Jobs and pods with a run time are left out, because nothing records how far they had got. */
 static void add_manifest(struct window *window, const struct write *write, const struct map *latest)
 {
     bool early = write->time < window->from;

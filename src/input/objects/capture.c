@@ -1,4 +1,4 @@
-/* capture.c - what podsim keeps of a Kubernetes object */
+/* capture.c - copies the fields that podsim keeps from a Kubernetes object into a write */
 #include "base/hash.h"
 #include "decode/gpu_annotations.h"
 #include "input/objects/phases.h"
@@ -9,9 +9,11 @@ struct pair {
     struct value value;
 };
 
-/* The canonical JSON of what the schema keeps.  A log shows one spec again and again, so a value that was
- * seen before is not checked again, unless it has unknown fields to count.  Jansson is slower still, and sees
- * only what differs in the kept part. */
+/* Return the canonical JSON of the part of `value` that the field filter keeps.
+ *
+ * A log repeats the same spec many times, so there are two caches.  A value that was seen before is not
+ * checked again, unless it has unknown fields to count.  Building the JSON with Jansson is slower still, so
+ * it is done only once for each distinct kept part. */
 static sym keep(struct reader *reader, struct value value, const struct field *field)
 {
     struct decoder *decoder = &reader->decoder;
@@ -66,7 +68,8 @@ static sym keep_labels(struct decoder *decoder, struct value metadata)
     struct value labels = value_at(metadata, "labels");
     if (value_type(labels) != VALUE_OBJECT) {
         if (value_exists(labels))
-            decode_fail(decoder, "labels", "metadata.labels has the wrong form; write it as keys and values");
+            decode_fail(decoder, "labels",
+                        "metadata.labels has the wrong form; write it as a map of keys to values");
         return 0;
     }
     uint64_t key = hash_mix(MEMO_LABELS, value_fingerprint(labels));
@@ -119,7 +122,7 @@ static sym keep_annotations(struct reader *reader, struct value metadata)
     uint64_t as_written = value_fingerprint(annotations);
     if (value_exists(annotations) && value_type(annotations) != VALUE_OBJECT)
         decode_fail(&reader->decoder, "annotations",
-                    "metadata.annotations has the wrong form; write it as keys and values");
+                    "metadata.annotations has the wrong form; write it as a map of keys to values");
     if (map_index(&reader->seen, as_written) == NONE)
         map_set_index(&reader->seen, as_written, write_annotations(&reader->decoder, annotations));
     return map_index(&reader->seen, as_written);
@@ -245,7 +248,7 @@ static void capture_workload(struct reader *reader, struct write *write, struct 
     struct value template = value_at(object, "spec.template");
     capture_run_time(reader, write, value_at(object, "metadata"));
     capture_template(reader, write, template, "spec.template.spec");
-    /* Leaving the hash out gives a Deployment and its ReplicaSet the same revision. */
+    /* Without the pod-template-hash label, a Deployment and its ReplicaSet get the same revision. */
     write->revision = value_digest(template, "pod-template-hash");
     EACH_CHILD (condition, value_at(object, "status.conditions"))
         if (write->kind == KIND_JOB && is_one_of(text_at(condition.value, "type"), "Complete Failed") &&

@@ -1,4 +1,4 @@
-/* cron_jobs.c - a scenario's CronJob as the Jobs that it would make */
+/* cron_jobs.c - expands a CronJob in a scenario into the Jobs that it would create */
 #include "format/bounds.h"
 #include "format/cron.h"
 #include "input/objects/reader.h"
@@ -13,7 +13,8 @@ static int add_jobs(struct reader *reader, const struct write *cron_job, struct 
     for (usec time = cron_next(cron, cron_job->time, end); time != NEVER; time = cron_next(cron, time, end))
         if (++reader->copies > MOST_COPIES)
             return error_set(reader->decoder.err,
-                             "it would make over %d Jobs; give it an earlier podsim/until", MOST_COPIES);
+                             "the schedule would make over %d Jobs; give the CronJob an earlier podsim/until",
+                             MOST_COPIES);
     for (usec time = cron_next(cron, cron_job->time, end), next; time != NEVER; time = next) {
         next = cron_next(cron, time, end);
         if (concurrency == FORBID && time < busy_until)
@@ -32,7 +33,6 @@ static int add_jobs(struct reader *reader, const struct write *cron_job, struct 
 
 int read_cron_job(struct reader *reader, const struct write *cron_job, struct value object)
 {
-
     const char *name = catalog_text(&reader->trace->catalog, cron_job->name);
     struct value spec = value_at(object, "spec");
     struct write job = write_of_kind(KIND_JOB, SOURCE_MANIFEST);
@@ -53,12 +53,12 @@ int read_cron_job(struct reader *reader, const struct write *cron_job, struct va
     if (end == NEVER) {
         end = cron_job->time + 24 * HOUR + 1;
         reader_note(reader, NOTE_GUESS, name,
-                    "CronJobs make Jobs for 24 hours, with time 0 as midnight before a Monday; set "
-                    "podsim/until or --until");
+                    "CronJobs have no end, so they create Jobs for 24 hours, with time 0 taken as 00:00 on a "
+                    "Monday; set podsim/until or --until to change the length");
     }
     if (concurrency == FORBID)
         reader_note(reader, NOTE_GUESS, name,
-                    "CronJobs that forbid overlap skip a turn by podsim/duration alone, "
-                    "however long their last Job waited");
+                    "CronJobs have concurrencyPolicy: Forbid; podsim decides which Jobs to skip from "
+                    "podsim/duration alone, ignoring how long the previous Job was Pending");
     return add_jobs(reader, cron_job, job, &cron, concurrency, end);
 }

@@ -1,4 +1,4 @@
-/* manifest_checks.c - the slips of people who write manifests, which would otherwise pass in silence */
+/* manifest_checks.c - finds common mistakes in manifests that would otherwise go unnoticed */
 #include <strings.h>
 
 #include "input/objects/reader.h"
@@ -11,8 +11,8 @@
     "allocatable capacity images conditions addresses daemonEndpoints nodeInfo phase volumesInUse "          \
     "volumesAttached config runtimeHandlers features declaredFeatures"
 
-/* The schemas look only inside the parts that they keep, so a field that is indented too little escapes them.
- */
+/* The field filters check only inside the fields that they keep.  So they miss a field that is indented too
+ * little, and this function warns of it. */
 static void check_keys(struct reader *reader, struct value object, const char *place, const char *keys)
 {
     EACH_CHILD (member, object)
@@ -26,7 +26,7 @@ static void check_metadata(struct reader *reader, struct value object, const cha
     check_keys(reader, value_at(object, "metadata"), place, METADATA_KEYS);
     EACH_CHILD (label, value_at(object, "metadata.labels"))
         if (starts_with(label.key, "podsim/") && is_one_of(label.key + strlen("podsim/"), OUR_ANNOTATIONS))
-            decode_fail(&reader->decoder, label.key, "%s is a label here; move it to the annotations",
+            decode_fail(&reader->decoder, label.key, "%s is written as a label; move it to the annotations",
                         label.key);
     EACH_CHILD (annotation, value_at(object, "metadata.annotations"))
         if (strncasecmp(annotation.key, "podsim", strlen("podsim")) == 0 &&
@@ -89,10 +89,12 @@ static void check_selector(struct reader *reader, const struct write *write)
     notes_add(&reader->trace->reading_notes, NOTE_WARNING,
               !selector_matches(&selector, catalog_labels(decoder->catalog, write->pod_labels)),
               catalog_text(decoder->catalog, write->name),
-              "workloads' selectors do not match their templates' labels, which a cluster would refuse");
+              "workloads' selectors do not match their pod templates' labels; podsim accepts them, but an "
+              "API server would not, so correct the selector or the labels");
 }
 
-/* A scheduler reads only taints, and the node controller that would add one is not modelled. */
+/* A scheduler looks at a node's taints and not at its conditions.  podsim does not model the node lifecycle
+ * controller, which would taint a node that is not Ready. */
 static void check_readiness(struct reader *reader, const struct write *write, struct value node)
 {
     bool unready = false;
@@ -105,12 +107,13 @@ static void check_readiness(struct reader *reader, const struct write *write, st
                               "node.kubernetes.io/not-ready node.kubernetes.io/unreachable");
     notes_add(&reader->trace->reading_notes, NOTE_WARNING, unready,
               catalog_text(&reader->trace->catalog, write->name),
-              "nodes are not Ready and yet take pods; give them the taint node.kubernetes.io/not-ready");
+              "nodes are not Ready but lack the taint for that, so pods can be placed on them; add the taint "
+              "node.kubernetes.io/not-ready");
 }
 
 int check_manifest(struct reader *reader, const struct write *write, struct value object)
 {
-    if (write->created == NEVER) { /* a server has not seen it */
+    if (write->created == NEVER) { /* no API server has validated the object */
         check_structure(reader, write->kind, object);
         if (kind_types[write->kind]->check)
             kind_types[write->kind]->check(&reader->decoder, decode_json(&reader->decoder, write->body));

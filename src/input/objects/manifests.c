@@ -1,6 +1,6 @@
-/* manifests.c - objects that stand alone: scenarios with podsim's annotations, and inventories
+/* manifests.c - reads objects that are not part of a log: a scenario's manifests, and snapshots
  *
- * What has a creationTimestamp was found in a cluster, unless podsim/at gives it a time of its own. */
+ * An object with a creationTimestamp counts as part of a snapshot, unless it has the annotation podsim/at. */
 #include <ctype.h>
 #include <strings.h>
 
@@ -9,7 +9,7 @@
 
 struct schedule {
     usec at, until, drain;
-    int64_t copies; /* -1 without podsim/count: one, under its own name */
+    int64_t copies; /* -1 without podsim/count, which means one object under its own name */
 };
 
 static int read_schedule(struct reader *reader, struct value annotations, enum kind kind,
@@ -28,16 +28,16 @@ static int read_schedule(struct reader *reader, struct value annotations, enum k
                     value_scalar(count, &buffer), MOST_COPIES);
     if (!decoder->failed && schedule->copies > 0 && (reader->copies += schedule->copies) > MOST_COPIES)
         decode_fail(decoder, "podsim/count",
-                    "with podsim/count the input has over %d copies; ask for the pods "
-                    "through Jobs, which make them as they are needed",
+                    "with this podsim/count the input has over %d copies in all; use Jobs instead, which "
+                    "create their pods only when needed",
                     MOST_COPIES);
     if (schedule->at != NEVER && MIN(schedule->until, schedule->drain) < schedule->at)
         decode_fail(decoder, "podsim/at",
-                    "podsim/until or podsim/drain is before podsim/at; all count from the trace's start, so "
-                    "write a later time");
+                    "podsim/until or podsim/drain is before podsim/at; all three count from the trace's "
+                    "start, so write a later time");
     if (schedule->drain != NEVER && kind != KIND_NODE)
         decode_fail(decoder, "podsim/drain",
-                    "podsim/drain is for nodes; to delete this object, write podsim/until");
+                    "podsim/drain is for nodes only; to delete this object, use podsim/until");
     return decoder->failed ? -1 : 0;
 }
 
@@ -52,7 +52,6 @@ void add_later_write(struct reader *reader, const struct write *object, enum ver
     write.verb = (uint8_t)verb;
     write.flags = verb == VERB_DELETE ? WRITE_GONE : 0;
     write.kind = object->kind;
-
     write.namespace = object->namespace;
     write.name = object->name;
     vec_push(reader->trace->writes, write);
@@ -74,7 +73,8 @@ static int add_copies(struct reader *reader, const struct write *original, const
                 return error_place(reader->decoder.err, "CronJob %s", catalog_text(catalog, write.name));
             continue;
         }
-        /* Every kubelet sets this label, and rules about hosts would pass in silence without it. */
+        /* Every kubelet sets the hostname label.  Without it, affinity and spread rules on that label would
+         * silently have no effect. */
         if (write.kind == KIND_NODE &&
             (schedule->copies >= 0 ||
              labels_get(catalog_labels(catalog, write.labels), catalog->hostname_key) == NONE))
@@ -93,15 +93,17 @@ static int skip(struct reader *reader, struct value object, const char *kind)
 {
     enum kind similar = kind_spelt_like(kind);
     const char *name = text_at(object, "metadata.name");
-    /* Somebody else's kind may be spelt almost as one of ours. */
+    /* A custom resource's kind may be spelt almost like a kind that podsim reads.  That is not a typo. */
     if (similar != KIND_OTHER && !same(kind_name(similar), kind) &&
         strchr(text_at(object, "apiVersion"), '.') &&
         kind_of_object(object, kind_name(similar)) == KIND_OTHER)
         similar = KIND_OTHER;
     const char *ending = kind + strlen(kind) - MIN(strlen(kind), strlen("List"));
     if (strcasecmp(ending, "List") == 0 && value_exists(value_at(object, "items"))) {
-        error_format(reader->decoder.err, "the kind \"%s\" is unknown; write it as in List or NodeList",
-                     kind);
+        error_format(
+            reader->decoder.err,
+            "the kind \"%s\" is unknown; write List, or the items' kind followed by List, such as NodeList",
+            kind);
         return error_blame(reader->decoder.err, kind);
     }
     bool well_formed = true;
@@ -115,14 +117,15 @@ static int skip(struct reader *reader, struct value object, const char *kind)
     if (same(kind, "KubeSchedulerConfiguration") ||
         (same(kind, "Policy") && !strchr(text_at(object, "apiVersion"), '.')))
         notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
-                  "policies are among the input, where they have no effect; give one with -p");
+                  "policies were given as input, where they have no effect; give a policy with -p instead");
     else if (similar != KIND_OTHER || value_exists(value_at(object, "spec.template")))
         notes_count(&reader->trace->reading_notes, NOTE_UNKNOWN_KIND, name,
-                    "objects of kind %s (%s) are not modelled, and make no pods", kind,
-                    text_at(object, "apiVersion"));
+                    "objects of kind %s (%s) are not modelled, and make no pods; to include their load, add "
+                    "their pods to the input",
+                    kind, text_at(object, "apiVersion"));
     else
         notes_count(&reader->trace->reading_notes, NOTE_UNNEEDED_KIND, name,
-                    "objects of kind %s, which a trace does not need", kind);
+                    "objects of kind %s, which podsim does not need", kind);
     return 0;
 }
 
@@ -131,7 +134,8 @@ enum kind kind_of_object(struct value object, const char *kind)
     const char *version = text_at(object, "apiVersion");
     char group[128];
     snprintf(group, sizeof group, "%.*s", (int)strcspn(version, "/"), version);
-    /* Only a group with a domain is somebody else's; a built-in kind is known by its name alone. */
+    /* Only a group with a dot in its name is compared.  Otherwise the kind's name alone identifies a built-in
+     * kind. */
     return kind_named(kind, strchr(group, '.') ? group : NULL);
 }
 
@@ -160,7 +164,10 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
 
     const char *created = text_at(object, "metadata.creationTimestamp");
     if (*created && write.created == NEVER) {
-        error_format(err, "creationTimestamp is \"%.60s\"; write it as in 2026-01-31T12:00:00Z", created);
+        error_format(err,
+                     "creationTimestamp is \"%.60s\", which is not an RFC 3339 time; write it like "
+                     "2026-01-31T12:00:00Z",
+                     created);
         return error_blame(err, created);
     }
     if (write.created != NEVER && schedule.at == NEVER) {

@@ -1,4 +1,4 @@
-/* patch_apply.c - an object is put together again from its write, changed, and captured anew */
+/* patch_apply.c - rebuilds an object's JSON from its write, patches the JSON, and captures it again */
 #include "base/hash.h"
 #include "input/objects/patch.h"
 
@@ -36,10 +36,10 @@ static json_t *assemble(struct catalog *catalog, const struct write *write)
     return object;
 }
 
-/* Takes the reference.  False, with the write unchanged, if the tree is no valid object. */
+/* Capture `tree` into the write, and release `tree`.  If `tree` is not a valid object, return false and leave
+ * the write unchanged. */
 static bool recapture(struct reader *reader, struct write *write, json_t *tree)
 {
-
     struct parser *parser = parser_create();
     char *text = canonical_json(tree);
     struct write fresh = write_blank(write->source);
@@ -121,8 +121,8 @@ static const char *step_at(const json_t *path, size_t position)
     return step ? step : "";
 }
 
-/* What the first `steps` of a path lead to.  An object that is missing on the way may only have been empty.
- */
+/* Return the value that the first `steps` keys of `path` lead to.  Missing objects and lists on the way are
+ * created, because podsim may have dropped them for being empty. */
 static json_t *walk(json_t *tree, const json_t *path, size_t steps)
 {
     for (size_t i = 0; i < steps && tree; i++) {
@@ -138,7 +138,7 @@ static json_t *walk(json_t *tree, const json_t *path, size_t steps)
     return tree;
 }
 
-/* Put a value at a path, or with NULL remove what is there. */
+/* Set the value at `path`.  If `value` is NULL, remove the value that is there. */
 static bool edit(json_t *tree, const json_t *path, json_t *value, bool inserts)
 {
     size_t last = json_array_size(path) - 1;
@@ -168,7 +168,7 @@ static bool apply_operation(json_t *tree, const json_t *operation)
 
 bool patch_apply(struct reader *reader, struct write *object, const struct write *patch, int32_t replicas)
 {
-    enum { MOST_COPIES_IN_PATCH = 8 }; /* each can double the object */
+    enum { MOST_COPIES_IN_PATCH = 8 }; /* each copy operation can double the object's size */
     struct catalog *catalog = &reader->trace->catalog;
     json_t *tree = assemble(catalog, object);
     json_t *changes = load(catalog, patch->patch);
@@ -192,8 +192,9 @@ bool patch_apply(struct reader *reader, struct write *object, const struct write
     return true;
 }
 
-/* A patch holds new values only.  But a cordon has one opposite, kubectl sends only labels that differ, and
- * the taints that controllers set are passing ones. */
+/* A patch does not record the values that it replaced, but three changes can still be undone.
+ * spec.unschedulable has only two states.  kubectl sends only the labels that it changes.  The taints that
+ * controllers set are temporary. */
 void patch_undo(struct reader *reader, struct write *node, const struct write *change)
 {
     struct catalog *catalog = &reader->trace->catalog;

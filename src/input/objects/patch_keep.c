@@ -1,4 +1,4 @@
-/* patch_keep.c - a patch goes through the same list of allowed fields as an object, so no secret is stored */
+/* patch_keep.c - filters a patch by the same list of fields as an object, so that no secret is stored */
 #include "base/hash.h"
 #include "input/objects/patch.h"
 
@@ -18,7 +18,8 @@ static bool is_list(const struct field *field)
     return field->type == FIELD_TEXTS || field->type == FIELD_OBJECTS || field->type == FIELD_SOME_OBJECTS;
 }
 
-/* The field under `key`, which in a list is any.  Its type is FIELD_END if it is not kept. */
+/* Return the field that `key` names within `parent`.  For a list, `key` is ignored.  The result's type is
+ * FIELD_END if podsim does not keep the field. */
 static struct field field_below(enum kind kind, const struct field *parent, const char *key)
 {
     static const struct field dropped = DROP("");
@@ -42,7 +43,7 @@ static struct field field_below(enum kind kind, const struct field *parent, cons
     return *field;
 }
 
-/* NULL if nothing of it is kept. */
+/* Return the part of `value` that podsim keeps, or NULL if there is none. */
 static json_t *filter(enum kind kind, const struct field *field, struct value value)
 {
     enum value_type type = value_type(value);
@@ -68,7 +69,7 @@ static json_t *filter(enum kind kind, const struct field *field, struct value va
     return NULL;
 }
 
-/* Follow a JSON Pointer through the fields, adding its steps to `steps`. */
+/* Return the field that a JSON Pointer refers to, and append the pointer's keys to `steps`. */
 static struct field follow(enum kind kind, const char *pointer, json_t *steps)
 {
     struct field field = OBJECT("", kind_types[kind]->fields);
@@ -81,8 +82,8 @@ static struct field follow(enum kind kind, const char *pointer, json_t *steps)
             pointer += escaped;
         }
         json_array_append_new(steps, json_string(text_string(&key)));
-        /* Within a field that is kept as it is, nothing says what a text is, so only numbers and flags pass.
-         */
+        /* Below an ANY field there is no list of safe fields, so a string could be a secret.  Treating the
+         * field as a flag lets only numbers and booleans through. */
         if (field.type == FIELD_ANY || field.type == FIELD_FLAG)
             field = (struct field)FLAG("unknown");
         else
@@ -92,7 +93,8 @@ static struct field follow(enum kind kind, const char *pointer, json_t *steps)
     return field;
 }
 
-/* {"op", "path", "from", "value"} with each pointer as a list of keys, or NULL. */
+/* Return one JSON Patch operation as {"op", "path", "from", "value"}, with each pointer split into a list of
+ * keys.  Return NULL if the operation is not kept. */
 static json_t *filter_operation(enum kind kind, struct value operation)
 {
     const char *name = text_at(operation, "op");
@@ -111,8 +113,9 @@ static json_t *filter_operation(enum kind kind, struct value operation)
     return result;
 }
 
-/* Any change of a template starts a rollout, even one of a field that is not kept.  A server-side apply
- * repeats the template whether it changed or not. */
+/* Return a digest of the patch's changes to the pod template, or 0 if there are none.  Any such change starts
+ * a rollout, even in a field that podsim does not keep.  A server-side apply does not count, because it
+ * repeats the template whether or not that changed. */
 static uint64_t template_change(struct value patch)
 {
     uint64_t digest = 0;

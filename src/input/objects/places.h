@@ -1,6 +1,6 @@
-/* places.h - where each manifest stood, for mistakes that show only once every file is read
+/* places.h - the file and line of each manifest, for mistakes that are found only after all files are read
  *
- * A trace file keeps no places.  A zeroed list is empty and ready. */
+ * A trace file does not store places.  A zeroed list is empty and ready. */
 #ifndef INPUT_OBJECTS_PLACES_H
 #define INPUT_OBJECTS_PLACES_H
 
@@ -10,7 +10,7 @@
 struct place {
     const char *file;
     size_t line;
-    uint64_t first, last; /* the ids of the writes that it made */
+    uint64_t first, last; /* the range of ids of the writes made from the manifest */
 };
 
 struct places {
@@ -18,7 +18,7 @@ struct places {
     struct arena names;
 };
 
-/* Its ids must follow those of the last.  The file's name is copied. */
+/* The place's ids must be higher than those of all earlier places.  The file's name is copied. */
 void places_add(struct places *places, struct place place);
 
 /* NULL if the write is NULL, or did not come from a manifest's text. */

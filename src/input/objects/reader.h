@@ -1,8 +1,10 @@
-/* reader.h - Kubernetes objects, audit events and batch jobs into writes
+/* reader.h - the state that all readers share, and the functions that turn Kubernetes objects into writes
  *
- * An object is captured in the same way whether it came from a log, an inventory or a manifest.  It is
- * decoded at once, so that a mistake in it is reported with its file and line.
- * Every function here that gives an int returns 0, or -1 with the decoder's error set. */
+ * To capture an object is to copy the fields that podsim keeps into a write.  This works in the same way for
+ * logs, snapshots and manifests.  The object is decoded at once, so that a mistake in it is reported with its
+ * file and line.
+ *
+ * Every function here that returns an int returns 0, or -1 with the decoder's error set. */
 #ifndef INPUT_OBJECTS_READER_H
 #define INPUT_OBJECTS_READER_H
 
@@ -11,23 +13,23 @@
 #include "input/objects/places.h"
 #include "model/trace.h"
 
-/* The writes and the extent of one file's events, which one server's clock has stamped. */
+/* One input file.  All its events are assumed to be timed by one API server's clock. */
 struct log_file {
-    size_t first, end;
-    usec from, to;
+    size_t first, end; /* its range in the trace's writes */
+    usec from, to;     /* its earliest and latest event; `from` is NEVER if it has none */
 };
 
 struct reader {
     struct trace *trace;
     struct decoder decoder;
-    uint64_t position; /* objects so far, which orders manifests of equal time */
-    size_t recognised; /* objects and events so far, kept or not */
-    struct map seen;   /* what was kept of values, by their fingerprints */
-    sym cluster;       /* the first that a cloud's export names */
-    int64_t copies;    /* that podsim/count and CronJobs have asked for */
-    usec cron_horizon; /* up to which CronJobs make Jobs, or NEVER */
+    uint64_t position; /* the last id given to a manifest's write; ids order writes of equal time */
+    size_t recognised; /* objects and events read so far, including skipped ones */
+    struct map seen;   /* cache: a value's fingerprint to the symbol of its kept JSON */
+    sym cluster;       /* the first cluster that a cloud's log export names */
+    int64_t copies;    /* objects that podsim/count and CronJobs have asked for so far */
+    usec cron_horizon; /* CronJobs create Jobs up to this time, which may be NEVER */
     struct places places;
-    VEC(struct log_file) files; /* the last is the file in hand */
+    VEC(struct log_file) files; /* the last entry is the file that is being read */
 };
 
 static inline bool is_list_or_object(struct value value)
@@ -37,31 +39,32 @@ static inline bool is_list_or_object(struct value value)
 
 void reader_note(struct reader *reader, enum note_id kind, const char *example, const char *text);
 
-/* Fill in all that the object itself says.  The write already has its kind.  The caller sets the times and
- * the verb, and stores the write. */
+/* Fill in the write from the object.  The caller sets the write's kind beforehand.  The caller also sets the
+ * times and the verb, and stores the write. */
 int capture_object(struct reader *reader, struct write *write, struct value object);
 
-/* The part of that which a pod's status patch can also give. */
+/* Fill in only the pod's status.  `pod` may be a whole pod or a status patch. */
 void capture_pod_status(struct reader *reader, struct write *write, struct value pod);
 
-/* The duration in an annotation, leaving *out alone if there is none. */
+/* Parse the annotation `key` as a duration.  If the annotation is absent, leave *out unchanged. */
 int capture_duration(struct reader *reader, struct value annotations, const char *key, usec *out);
 
 bool annotation_is_kept(const char *key);
 
-/* KIND_OTHER for a kind that a trace does not need. */
+/* Return KIND_OTHER for a kind that podsim does not read. */
 enum kind kind_of_object(struct value object, const char *kind);
 
-/* An object from a manifest or an inventory. */
+/* Add the writes for an object from a manifest or a snapshot.  `implied_kind` is used if the object has no
+ * kind, as in the items of a NodeList. */
 int read_manifest(struct reader *reader, struct value object, const char *implied_kind);
 
-/* Refuse, or warn of, what a manifest's author cannot have meant. */
+/* Reject or warn of likely mistakes in a manifest. */
 int check_manifest(struct reader *reader, const struct write *write, struct value object);
 
-/* Add the deletion or the drain of a manifest's object, unless the time is NEVER. */
+/* Add a write that deletes or drains a manifest's object at `time`.  Do nothing if `time` is NEVER. */
 void add_later_write(struct reader *reader, const struct write *object, enum verb verb, usec time);
 
-/* The Jobs of a manifest's CronJob, whose own write has its name and times. */
+/* Add the Jobs that a manifest's CronJob would create.  `cron_job` gives the CronJob's name and lifetime. */
 int read_cron_job(struct reader *reader, const struct write *cron_job, struct value object);
 
 #endif

@@ -1,7 +1,8 @@
-/* audit.c - audit events into writes: only successful writes that are not dry runs change anything
+/* audit.c - turns audit events into writes
  *
- * Below level RequestResponse a write says less: a patch, a name, or only a prefix.  It is stored as it is,
- * and fold.h makes what it can of it once every file is read. */
+ * Only successful requests that change an object, and are not dry runs, become writes.  Below the audit level
+ * RequestResponse, an event may have only a patch, a name or a generateName prefix.  Such a write is stored
+ * as it is.  The steps in history_builder.h complete it after all files are read. */
 #include "input/readers/audit.h"
 
 #include <curl/curl.h>
@@ -48,7 +49,8 @@ static bool is_whole(const struct request *request, struct value body)
     return same(text_at(body, "kind"), kind_name(request->kind)) && value_exists(value_at(body, "metadata"));
 }
 
-/* Names come back, so a request that says which object it means is held to that. */
+/* A name can be reused by a later object.  So if the request states a UID, the write applies only to that
+ * object. */
 static void take_uid(struct request *request, const char *path)
 {
     const char *uid = text_at(request->event->request, path);
@@ -56,7 +58,8 @@ static void take_uid(struct request *request, const char *path)
         request->write.uid = hash_text(uid);
 }
 
-/* "user program/component": a controller manager names the controller at the end of its user agent. */
+/* Return the client as "user program/component".  The component is set only for kube-controller-manager,
+ * which puts the controller's name at the end of its user agent. */
 static sym client_of(struct catalog *catalog, const struct audit_event *event)
 {
     uint64_t key = hash_mix(hash_text(event->user), hash_text(event->agent));
@@ -113,7 +116,8 @@ static int read_deletion(struct request *request, struct value object, bool whol
     return write->name ? store(request) : warn_of_missing_body(request, "deletions");
 }
 
-/* A selector in the query, as in ?labelSelector=app%3Dweb; false if it is malformed. */
+/* Read a selector from the request's query, such as ?labelSelector=app%3Dweb.  Return false if the selector
+ * is malformed. */
 static bool take_selector(struct request *request, const char *name, sym *selector)
 {
     struct decoder *decoder = &request->reader->decoder;
@@ -134,8 +138,9 @@ static bool take_selector(struct request *request, const char *name, sym *select
     return valid;
 }
 
-/* Without the list of what went, the selectors say it.  Only the namespace controller is known to use none.
- */
+/* Read a deletecollection whose response does not list the deleted objects.  The selectors in the URI then
+ * say what was deleted.  Without a URI, only the namespace controller's request can be used, because it is
+ * known to have no selectors. */
 static int read_selector_deletion(struct request *request)
 {
     const struct audit_event *event = request->event;
@@ -162,7 +167,8 @@ static int read_collection_deletion(struct request *request)
         one.write.id = hash_mix(one.write.id, hash_text(text_at(item.value, "metadata.name")));
         if (read_deletion(&one, item.value, true))
             return -1;
-        /* The list shows the pods as they were before: each still has its grace period to come. */
+        /* The list shows the pods as they were before the deletion.  A pod that is running on a node still
+         * has its grace period ahead, so it is not gone yet. */
         if (one.write.name && one.write.kind == KIND_POD && one.write.node &&
             !phase_has_ended(one.write.phase))
             vec_last(request->reader->trace->writes).flags &= (uint8_t)~WRITE_GONE;
@@ -170,7 +176,8 @@ static int read_collection_deletion(struct request *request)
     return 0;
 }
 
-/* After a pod's first refusal the patch holds only what changed. */
+/* Whether a status patch reports a failed scheduling attempt.  After a pod's first failure, a patch holds
+ * only the fields that changed, so it may lack the condition's status. */
 static bool is_refusal(struct value patch)
 {
     struct value status = value_at(patch, "status");
@@ -198,11 +205,10 @@ static int read_pod_status(struct request *request, bool is_patch)
     take_uid(request, "metadata.uid");
     capture_pod_status(request->reader, write, event->request);
     if (value_type(event->request) != VALUE_OBJECT)
-        reader_note(
-            request->reader, NOTE_WARNING,
-            catalog_full_name(&request->reader->trace->catalog, write->namespace, write->name).text,
-            "changes of pods' status were logged without a body, so refusals, starts and ends are missing; "
-            "log pods/status at level Request");
+        reader_note(request->reader, NOTE_WARNING,
+                    catalog_full_name(&request->reader->trace->catalog, write->namespace, write->name).text,
+                    "pod status updates were logged without a body, so scheduling failures, starts and ends "
+                    "are missing; log pods/status at level Request");
     return store(request);
 }
 
@@ -234,12 +240,13 @@ static int read_change(struct request *request, bool is_patch)
     write->verb = VERB_UPDATE;
     if (whole && capture_object(request->reader, write, object))
         return -1;
-    /* With the whole node at hand, its patch still tells how it was before. */
+    /* Keep a node's patch even when the whole node is logged, because patch_undo needs the patch to work out
+     * the node's earlier state. */
     if (has_patch &&
         (!whole || (write->kind == KIND_NODE && !is_status && !is_whole(request, event->request))))
         patch_keep(&request->reader->decoder, write, request->kind, event->request);
     if (!whole && has_patch && !write->patch)
-        return skip(request->reader, "patches of fields that a trace does not need");
+        return skip(request->reader, "patches of fields that podsim does not need");
     if (!whole && !has_patch && is_status)
         return skip(request->reader, "status updates that were logged without the object");
     return write->name && (whole || has_patch || write->kind != KIND_POD)
@@ -294,14 +301,16 @@ static int skip_failed(const struct request *request)
     return 0;
 }
 
-/* A request for no object, such as /healthz, has its HTTP method as its verb. */
+/* Count an event that is not a write.  A request for a non-resource URL, such as /healthz, has its HTTP
+ * method as its verb. */
 static int skip_read(struct reader *reader, const struct audit_event *event)
 {
     if (is_one_of(event->verb, "get list watch proxy") ||
         (*event->verb && kind_served_as(event->resource, event->group) == KIND_OTHER))
         return skip(reader, "reads");
     reader_note(reader, NOTE_WARNING, event->id,
-                "events are left out, as their verb is missing or unknown; export them unchanged");
+                "events are left out, as their verb is missing or unknown; export the events without "
+                "changing their fields");
     return 0;
 }
 
@@ -310,15 +319,15 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
     struct catalog *catalog = &reader->trace->catalog;
     usec time;
     if (!timestamp_parse(event->time, &time))
-        return error_set(
-            reader->decoder.err,
-            "the event's stageTimestamp is \"%.60s\"; write it as in 2026-01-31T12:00:00.000000Z",
-            event->time);
+        return error_set(reader->decoder.err,
+                         "the event's stageTimestamp is \"%.60s\", which is not an RFC 3339 time; write it "
+                         "like 2026-01-31T12:00:00.000000Z",
+                         event->time);
     reader_count_event(reader, time);
     if (!is_one_of(event->verb, "create update patch delete deletecollection"))
         return skip_read(reader, event);
     if (*event->stage && !same(event->stage, "ResponseComplete"))
-        return skip(reader, "early stages of a request");
+        return skip(reader, "events for a stage other than ResponseComplete");
 
     bool old_binding = same(event->resource, "bindings");
     struct request request = { .reader = reader,
@@ -332,10 +341,11 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
         return 0;
     }
     if (request.kind == KIND_OTHER)
-        return skip(reader, "writes to kinds that a trace does not need");
+        return skip(reader, "writes to kinds that podsim does not need");
     if (event->code == 0) {
         reader_note(reader, NOTE_WARNING, event->id,
-                    "writes are left out, as their responseStatus.code is missing or no whole number");
+                    "writes are left out, as their responseStatus.code is missing or is not a whole number; "
+                    "export the events with all their fields");
         return 0;
     }
     if (event->code < 200 || event->code > 299)

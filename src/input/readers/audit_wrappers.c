@@ -1,13 +1,14 @@
-/* audit_wrappers.c - finding the events in a record
+/* audit_wrappers.c - finds the audit events inside a log shipper's or a cloud's record
  *
- * No wrapper is known by name.  An event is whatever has a dialect's keys, at any depth of the record, as an
- * object or as JSON within a string.  So a new shipper needs nothing here, and a new dialect needs a row. */
+ * This file does not know any wrapper by name.  It searches the record at every depth, including JSON inside
+ * strings, for an object that has the keys of a dialect.  So a new log shipper needs no code here, and a new
+ * set of key names needs one row in `dialects`. */
 #include <strings.h>
 
 #include "base/hash.h"
 #include "input/readers/audit.h"
 
-/* The keys of an event's fields. */
+/* The names that one source gives to the fields of an audit event. */
 struct dialect {
     const char *id, *stage, *verb, *uri, *user, *agent, *time, *received, *target, *status, *request,
         *response;
@@ -25,7 +26,8 @@ static const struct dialect dialects[] = {
 
 static int search(struct unwrapper *unwrapper, struct value value, const char *wrapper_time);
 
-/* The result lasts until `parsers_in_use` is put back.  Absent if the text is not JSON. */
+/* Parse JSON that was inside a string.  The result is valid until the caller restores `parsers_in_use`.  It
+ * is absent if the text is not JSON. */
 static struct value parse_nested(struct unwrapper *unwrapper, const char *text)
 {
     struct value root = { 0 };
@@ -37,14 +39,15 @@ static struct value parse_nested(struct unwrapper *unwrapper, const char *text)
     return root;
 }
 
-/* An export may hold a nested field as JSON in a string, and a cloud may put an excuse in place of a body. */
+/* An export may store a nested field as JSON inside a string.  A cloud may also replace a body with a plain
+ * message, and the result is then absent. */
 static struct value structure_at(struct unwrapper *unwrapper, struct value root, const char *key)
 {
     struct value value = value_get(root, key);
     return value_type(value) == VALUE_TEXT ? parse_nested(unwrapper, value_text(value)) : value;
 }
 
-/* An API server's own messages quote audit IDs too, but have no verb. */
+/* An event must have a verb, because the API server's ordinary log messages also quote audit IDs. */
 static const struct dialect *dialect_of(struct value value)
 {
     for (const struct dialect *dialect = dialects; dialect < dialects + ARRAY_LEN(dialects); dialect++)
@@ -66,7 +69,7 @@ bool is_audit_event(struct value value)
     return dialect_of(value) || is_google_entry(value);
 }
 
-/* A shipper may keep one event twice in a record, as text and parsed. */
+/* A log shipper may put one event in a record twice, once as text and once parsed.  Read it only once. */
 static int take_event(struct unwrapper *unwrapper, const struct audit_event *event)
 {
     uint64_t key =
@@ -79,7 +82,8 @@ static int take_event(struct unwrapper *unwrapper, const struct audit_event *eve
     return again ? 0 : read_audit_event(unwrapper->reader, event);
 }
 
-/* A cloud's export holds every cluster of a project unless it is told otherwise. */
+/* Warn if records come from several clusters.  By default, a cloud exports the logs of every cluster in a
+ * project. */
 static void note_cluster(struct unwrapper *unwrapper, struct value record)
 {
     static const char *const paths[] = { "resource.labels.cluster_name", "logGroup", "resourceId",
@@ -93,8 +97,8 @@ static void note_cluster(struct unwrapper *unwrapper, struct value record)
         reader->cluster = catalog_intern(catalog, name);
     else if (*name && strcasecmp(name, catalog_text(catalog, reader->cluster)) != 0)
         reader_note(reader, NOTE_WARNING, name,
-                    "records are of another cluster than the first, and all are read as one; export a single "
-                    "cluster's log");
+                    "records come from another cluster than the first record, but podsim reads them all as "
+                    "one cluster; export one cluster's log at a time");
 }
 
 static int read_dialect(struct unwrapper *unwrapper, const struct dialect *dialect, struct value root,
@@ -125,15 +129,16 @@ static int read_dialect(struct unwrapper *unwrapper, const struct dialect *diale
     if (!*event.time && *wrapper_time) {
         event.time = wrapper_time;
         reader_note(unwrapper->reader, NOTE_GUESS, "",
-                    "events have lost their own time, and get the log service's");
+                    "events have no timestamp of their own, so podsim uses the log service's; export the "
+                    "events with their stageTimestamp");
     }
     if (dialect != dialects)
         note_cluster(unwrapper, root);
     return take_event(unwrapper, &event);
 }
 
-/* Cloud Logging keeps an event in a form of its own, with a gRPC code and a path such as
- * core/v1/namespaces/NAMESPACE/pods/NAME/binding. */
+/* Google Cloud Logging stores events in its own format.  The status is a gRPC code, and the object is a path
+ * such as core/v1/namespaces/NAMESPACE/pods/NAME/binding. */
 static int read_google_entry(struct unwrapper *unwrapper, struct value entry)
 {
     enum { MOST_WORDS = 8 };
@@ -177,7 +182,7 @@ static int read_google_entry(struct unwrapper *unwrapper, struct value entry)
     return status;
 }
 
-/* Where the event starts in a text that holds one, or NULL. */
+/* Return the start of the audit event in `text`, or NULL if there is none. */
 static const char *event_in(const char *text)
 {
     const char *start = strchr(text, '{');
@@ -186,7 +191,8 @@ static const char *event_in(const char *text)
     return marked ? start : NULL;
 }
 
-/* A log service cuts a long event short.  Its bodies come late in it, and its times last. */
+/* Parse the start of an event that a log service truncated.  The bodies come late in an event, so the text
+ * before a body may be intact.  The timestamps come last, so they are lost. */
 static struct value parse_truncated(struct unwrapper *unwrapper, const char *text)
 {
     static const char *const bodies[] = { ",\"responseObject\":", ",\"requestObject\":" };
@@ -213,8 +219,11 @@ int unwrap_text(struct unwrapper *unwrapper, const char *text, const char *wrapp
         root = timestamp_parse(wrapper_time, &time) ? parse_truncated(unwrapper, start) : root;
         unwrapper->found++;
         reader_note(unwrapper->reader, NOTE_WARNING, "",
-                    value_exists(root) ? "events were cut short by the log service, and have lost a body"
-                                       : "events were cut short by the log service, and are left out");
+                    value_exists(root)
+                        ? "events were cut short by the log service, and have lost a body; podsim reads the "
+                          "rest, and a snapshot can supply the missing objects"
+                        : "events were cut short by the log service, and are left out; if you can, give the "
+                          "API server's own log files");
     }
     int status = search(unwrapper, root, wrapper_time);
     unwrapper->parsers_in_use = in_use;
@@ -230,7 +239,7 @@ static int flush_pieces(struct unwrapper *unwrapper, const char *wrapper_time)
     return status;
 }
 
-/* Docker splits a long line over several records, and only the last ends in a newline. */
+/* Docker splits a long line over several records.  Only the last piece ends in a newline. */
 static int take_piece(struct unwrapper *unwrapper, const char *piece, const char *wrapper_time)
 {
     if (!unwrapper->pieces.len && !event_in(piece))
@@ -247,7 +256,8 @@ static int take_piece(struct unwrapper *unwrapper, const char *piece, const char
     return whole || !size || piece[size - 1] == '\n' ? flush_pieces(unwrapper, wrapper_time) : 0;
 }
 
-/* When a log service took a record in, as text or in CloudWatch's milliseconds; "" if it does not say. */
+/* Return the log service's own timestamp for a record, or "" if there is none.  CloudWatch's milliseconds are
+ * converted to text. */
 static const char *time_of_wrapper(struct value wrapper, struct brief *buffer)
 {
     static const char *const keys[] = { "@timestamp", "timestamp", "time", "TimeGenerated" };
@@ -285,7 +295,8 @@ static int search_object(struct unwrapper *unwrapper, struct value object, const
     size_t before = unwrapper->found;
     if (!dialect && is_google_entry(object))
         return read_google_entry(unwrapper, object);
-    /* A wrapper may repeat a few of its event's fields beside it. */
+    /* A wrapper may copy a few of its event's fields, and so look like an event.  If the object has no
+     * objectRef and no user, search inside it first. */
     if (!dialect || (!value_exists(value_get(object, dialect->target)) &&
                      !value_exists(value_get(object, dialect->user)))) {
         int status = search_members(unwrapper, object, wrapper_time);
@@ -323,7 +334,8 @@ void unwrapper_release(struct unwrapper *unwrapper)
     unwrapper->reader->recognised += unwrapper->found;
     if (unwrapper->pieces.len)
         reader_note(unwrapper->reader, NOTE_WARNING, "",
-                    "events were cut short by the log service, and are left out");
+                    "events were cut short by the log service, and are left out; if you can, give the API "
+                    "server's own log files");
     for (size_t i = 0; i < NESTED_PARSERS; i++)
         parser_destroy(unwrapper->parsers[i]);
     text_release(&unwrapper->pieces);

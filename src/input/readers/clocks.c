@@ -8,7 +8,7 @@ enum stage { CREATION, BINDING, START, END, STAGES };
 #define TOLERANCE (20 * MILLISECOND)
 #define UNBOUNDED INT64_MIN
 
-/* The file `later` must move by at least `lead` more than the file `earlier`. */
+/* The shift of the file `later` must exceed the shift of the file `earlier` by at least `lead`. */
 struct bound {
     uint32_t earlier, later;
     usec lead;
@@ -88,8 +88,8 @@ static bounds find_bounds(const struct reader *reader)
     return list;
 }
 
-/* Raise the shifts until every bound holds, or with `backwards` do the same for their negatives.  False if
- * the bounds contradict one another. */
+/* Raise the shifts until every bound holds.  With `backwards`, `shifts` holds negated shifts.  Return false
+ * if the bounds contradict one another. */
 static bool raise_shifts(const bounds *list, usec *shifts, size_t count, bool backwards)
 {
     bool moved = true;
@@ -109,7 +109,8 @@ static bool raise_shifts(const bounds *list, usec *shifts, size_t count, bool ba
     return !moved;
 }
 
-/* Against the file with the most writes, whatever the order in which the files were given. */
+/* Shifts are relative to the file with the most writes, so that the order of the files does not matter.
+ * Return false if no shifts satisfy all the bounds. */
 static bool find_shifts(const struct reader *reader, const bounds *list, usec *shifts)
 {
     size_t count = reader->files.len;
@@ -151,7 +152,8 @@ static void shift_files(struct reader *reader, const usec *shifts)
             write->received += write->source == SOURCE_LOG ? shift : 0;
         }
         notes_count(&reader->trace->reading_notes, NOTE_GUESS, "",
-                    "logs' clocks are shifted, by up to %s, so that no effect precedes its cause",
+                    "logs come from servers whose clocks disagree; podsim shifted their times by up to %s, "
+                    "so that no effect is logged before its cause",
                     duration_text(largest).text);
     }
 }
@@ -171,7 +173,8 @@ void align_clocks(struct reader *reader)
         shift_files(reader, shifts);
     else if (skewed)
         reader_note(reader, NOTE_WARNING, "",
-                    "sets of logs have clocks that drift apart, so short waits are unreliable");
+                    "sets of logs have clocks that drift apart, which podsim cannot correct, so short waits "
+                    "are unreliable; synchronise the API servers' clocks");
     free(shifts);
     vec_release(list);
     EACH (file, reader->files) {

@@ -35,7 +35,7 @@ static int read_whole_event(void *context, const struct csv_row *row, struct err
 {
     struct unwrapper *unwrapper = context;
     size_t before = unwrapper->found;
-    (void)err; /* it is the decoder's */
+    (void)err; /* the same error as the decoder's, which unwrap_text sets */
     if (unwrap_text(unwrapper, row->cells[MESSAGE], row->cells[TIME]))
         return -1;
     if (unwrapper->found == before)
@@ -52,9 +52,11 @@ static int read_azure_fields(void *context, const struct csv_row *row, struct er
         json_object_set_new(event, azure_fields[i].name, json_string_nocheck(row->cells[i]));
     char *text = canonical_json(event);
     struct parser *parser = parser_create();
-    int status = parser_parse(parser, text, &root) || !value_exists(root)
-                     ? error_set(err, "not UTF-8 text; save it as CSV UTF-8, or convert it with iconv")
-                     : unwrap_value(unwrapper, root);
+    int status =
+        parser_parse(parser, text, &root) || !value_exists(root)
+            ? error_set(err,
+                        "the row is not UTF-8 text; save the file as CSV UTF-8, or convert it with iconv")
+            : unwrap_value(unwrapper, root);
     parser_destroy(parser);
     free(text);
     return status;

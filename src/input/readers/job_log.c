@@ -34,7 +34,8 @@ static int64_t largest_block(const struct job_log *log)
     return block;
 }
 
-/* A large machine hands out processors in blocks, and then a pod for each block says the same. */
+/* If the trace would have too many pods, make one pod for each block of processors.  Large machines allocate
+ * processors in fixed blocks, so the jobs still fit in the same way. */
 static void group_processors(struct reader *reader, struct job_log *log)
 {
     int64_t block = largest_block(log);
@@ -45,7 +46,9 @@ static void group_processors(struct reader *reader, struct job_log *log)
             job->pods /= block;
             job->needs[NEED_CPU] *= block;
             notes_count(&reader->trace->reading_notes, NOTE_GUESS, "",
-                        "jobs have a pod for each %lld processors", (long long)block);
+                        "jobs get one pod for each block of %lld processors, because one pod for each "
+                        "processor would be too many",
+                        (long long)block);
         }
     }
 }
@@ -86,7 +89,7 @@ static void add_job(struct reader *reader, const struct logged_job *job, bool wi
     vec_push(reader->trace->writes, write);
 }
 
-/* Exports of overlapping periods list a job twice. */
+/* Exports of overlapping periods can list the same job twice. */
 static void drop_repeats(struct reader *reader, struct job_log *log)
 {
     struct map index_of = { 0 };
@@ -100,7 +103,7 @@ static void drop_repeats(struct reader *reader, struct job_log *log)
                         "jobs that are listed twice");
             continue;
         }
-        if (same_name) /* it was requeued, or the numbers have wrapped around */
+        if (same_name) /* the job was requeued, or job IDs have wrapped around */
             job->name = symbols_format(&reader->trace->catalog.symbols, "%s-again-%zu",
                                        catalog_text(&reader->trace->catalog, job->name), kept);
         map_set_index(&index_of, job->name, kept);
@@ -131,7 +134,8 @@ void job_log_finish(struct reader *reader, struct job_log *log)
         add_job(reader, job, with_recorded_times);
         if (!with_recorded_times && job->started != NEVER)
             reader_note(reader, NOTE_SKIPPED, "",
-                        "jobs' recorded starts, as there are too many pods for `-p recorded`");
+                        "jobs' recorded starts, because the trace has too many pods to keep them; to use `-p "
+                        "recorded`, give fewer jobs");
     }
     vec_release(log->jobs);
 }

@@ -1,8 +1,9 @@
-/* job_log.h - batch systems' accounts of their jobs, as Jobs that are gangs
+/* job_log.h - turns a batch system's job records into Jobs whose pods are gangs
  *
- * The jobs of every file are gathered first, because the first submission fixes the trace's start, and the
- * machine that they need is made up only if no other input has nodes.
- * The readers return 0, or -1 with the decoder's error set and starting with "NAME:LINE". */
+ * The jobs of all files are collected before any becomes a write.  This is because the earliest submission
+ * sets the trace's start, and because podsim makes up nodes only if no other input has any.
+ *
+ * The readers return 0, or -1 with the decoder's error set.  The error starts with "NAME:LINE". */
 #ifndef INPUT_READERS_JOB_LOG_H
 #define INPUT_READERS_JOB_LOG_H
 
@@ -13,19 +14,19 @@ enum job_need { NEED_CPU, NEED_MEMORY, NEED_GPU, JOB_NEEDS };
 struct logged_job {
     sym name, queue;
     usec submitted, run_time;
-    usec started, estimate; /* or NEVER */
+    usec started, estimate; /* each is NEVER if unknown */
     bool dated;             /* its times count from 1970, and not from the trace's start */
     bool by_processor;      /* it has a pod for each processor, and not for each node */
     int64_t pods;
     int64_t needs[JOB_NEEDS]; /* of each pod: millicores, bytes and devices */
-    SPAN(sym) nodes;          /* where it ran, if that is known */
+    SPAN(sym) nodes;          /* the nodes that it ran on; empty if unknown */
 };
 
 /* A zeroed log is empty and ready. */
 struct job_log {
     VEC(struct logged_job) jobs;
-    int64_t processors, nodes; /* of the machine, where a header states them */
-    size_t listed_hosts;       /* in all the jobs' lists of nodes */
+    int64_t processors, nodes; /* the cluster's size, if a header states it; else 0 */
+    size_t listed_hosts;       /* the total length of all jobs' node lists */
 };
 
 /* The Standard Workload Format. */
@@ -39,10 +40,11 @@ int read_sacct(struct reader *reader, struct job_log *log, const char *name, con
 /* Turn the log into writes, and release it. */
 void job_log_finish(struct reader *reader, struct job_log *log);
 
-/* Part of that: add the writes of nodes on which every job can run. */
+/* For job_log_finish: add the writes for made-up nodes on which every job can run. */
 void job_log_add_nodes(struct reader *reader, const struct job_log *log);
 
-/* Amounts as a container's requests or a node's allocatable resources.  The caller owns them. */
+/* Return the amounts as JSON, for a container's requests or a node's allocatable.  The caller owns the
+ * result. */
 json_t *job_resources_json(const int64_t needs[JOB_NEEDS]);
 
 #endif

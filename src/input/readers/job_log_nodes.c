@@ -1,13 +1,13 @@
-/* job_log_nodes.c - the machine that a batch trace ran on, from its header or else from its busiest moment */
+/* job_log_nodes.c - makes up nodes for a batch trace, from its header or else from its peak usage */
 #include "format/bounds.h"
 #include "input/readers/job_log.h"
 
-/* A job's pods start or end on a node, or with no node named on the machine as a whole. */
+/* The start or the end of a job's pods on one node.  If `node` is 0, the change is to the whole cluster. */
 struct change {
     usec time;
     const struct logged_job *job;
     sym node;
-    int64_t pods; /* negative at the end */
+    int64_t pods; /* negative when the pods end */
 };
 
 struct usage {
@@ -38,7 +38,7 @@ static void add_numbered_node(struct reader *reader, int64_t number, const int64
     add_node(reader, symbols_format(&reader->trace->catalog.symbols, "node-%lld", (long long)number), size);
 }
 
-/* Within an instant, what ends makes room for what starts. */
+/* At equal times, ends sort before starts, so that freed resources are reused. */
 static int by_time(const void *left, const void *right)
 {
     const struct change *a = left;
@@ -47,7 +47,7 @@ static int by_time(const void *left, const void *right)
     return order ? order : COMPARE(a->job, b->job);
 }
 
-/* Sums stop at the largest quantity, so that no table can make them overflow. */
+/* Return amount + pods * need, limited to the largest quantity so that no input can make it overflow. */
 static int64_t with_pods(int64_t amount, int64_t pods, int64_t need)
 {
     const int64_t most = LARGEST_QUANTITY / 1000;
@@ -86,7 +86,8 @@ static usages find_peaks(const struct job_log *log, bool by_node)
     return all;
 }
 
-/* Nodes of one size, which holds the largest pod: enough for the widest job and for the busiest moment. */
+/* Add identical nodes, each large enough for the largest pod.  Add enough for the job with the most pods, and
+ * for the cluster's peak usage. */
 static void add_equal_nodes(struct reader *reader, const struct job_log *log, const struct usage *cluster)
 {
     int64_t size[JOB_NEEDS] = { 0 };
@@ -98,13 +99,14 @@ static void add_equal_nodes(struct reader *reader, const struct job_log *log, co
     }
     for (enum job_need need = 0; need < JOB_NEEDS; need++)
         count = size[need] ? MAX(count, (cluster->peak[need] + size[need] - 1) / size[need]) : count;
-    notes_add(
-        &reader->trace->reading_notes, NOTE_WARNING, MAX(0, count - MOST_MADE_NODES), "",
-        "more nodes are needed than are made up, so jobs wait longer; give Node manifests beside the trace");
+    notes_add(&reader->trace->reading_notes, NOTE_WARNING, MAX(0, count - MOST_MADE_NODES), "",
+              "more nodes are needed than podsim will make up, so jobs wait longer than they should; add "
+              "Node manifests to the input");
     for (int64_t number = 0; number < MIN(count, MOST_MADE_NODES); number++) {
         add_numbered_node(reader, number, size);
         reader_note(reader, NOTE_GUESS, "",
-                    "nodes are made up to hold the trace's busiest moment; give Node manifests beside it");
+                    "nodes are made up, enough for the trace's peak usage; add Node manifests to the input "
+                    "to use the real nodes");
     }
 }
 
@@ -131,9 +133,9 @@ void job_log_add_nodes(struct reader *reader, const struct job_log *log)
             continue;
         }
         add_node(reader, usage->node, usage->peak);
-        reader_note(
-            reader, NOTE_GUESS, catalog_text(&reader->trace->catalog, usage->node),
-            "nodes are given the most that they are seen to hold; give Node manifests beside the trace");
+        reader_note(reader, NOTE_GUESS, catalog_text(&reader->trace->catalog, usage->node),
+                    "nodes have no known size, so each gets the most that jobs ever used on it; add Node "
+                    "manifests to the input to use the real sizes");
     }
     vec_release(all);
 }

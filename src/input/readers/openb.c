@@ -33,13 +33,13 @@ bool starts_openb(const char *text, size_t size)
            csv_columns_named(text, size, pod_columns) >= 3;
 }
 
-/* The list's README writes a missing value as nan. */
+/* The data set's README writes a missing value as nan. */
 static const char *cell_of(const struct csv_row *row, size_t column)
 {
     return strcasecmp(row->cells[column], "nan") == 0 ? "" : row->cells[column];
 }
 
-/* Each is -1 where the cell is empty and may be. */
+/* Read the row's numbers, and check its name and model.  An optional cell that is empty gives -1. */
 static int read_numbers(const struct csv_row *row, int64_t numbers[COLUMNS], struct error *err)
 {
     for (size_t column = CPU; row->columns[column].name; column++) {
@@ -55,9 +55,8 @@ static int read_numbers(const struct csv_row *row, int64_t numbers[COLUMNS], str
     }
     const char *name = row->cells[NAME];
     if (!*name || strpbrk(name, ",=") || strpbrk(row->cells[MODEL], ",="))
-        return error_set(err,
-                         "the name is empty, or it or the model has a comma or an equals sign; write it as a "
-                         "Kubernetes name");
+        return error_set(err, "the name is empty, or the name or the GPU model has a comma or an equals "
+                              "sign; write a valid Kubernetes name");
     return 0;
 }
 
@@ -105,7 +104,8 @@ static int read_node(void *context, const struct csv_row *row, struct error *err
     return 0;
 }
 
-/* A pod that succeeded or failed needs its run time.  Any other was deleted, placed or not. */
+/* A pod that succeeded or failed needs its recorded run time in a replay.  Any other pod is deleted at its
+ * recorded time, whether or not it has been placed. */
 static void set_pod_times(struct write *pod, const struct csv_row *row, const int64_t numbers[COLUMNS])
 {
     bool failed = strcasecmp(row->cells[PHASE], "Failed") == 0;
@@ -139,8 +139,9 @@ static int read_pod(void *context, const struct csv_row *row, struct error *err)
     if (read_numbers(row, numbers, err))
         return -1;
     if (numbers[THOUSANDTHS] > WHOLE_GPU)
-        return error_set(err, "gpu_milli is %lld; write the thousandths of each GPU, up to 1000",
-                         (long long)numbers[THOUSANDTHS]);
+        return error_set(
+            err, "gpu_milli is %lld; write the thousandths of each GPU that the pod needs, up to 1000",
+            (long long)numbers[THOUSANDTHS]);
     if (!is_phase(cell_of(row, PHASE)))
         return error_set(err, "pod_phase is \"%.60s\"; write Pending, Running, Succeeded or Failed",
                          row->cells[PHASE]);

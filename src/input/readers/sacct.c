@@ -1,6 +1,6 @@
-/* sacct.c - Slurm's accounting, as `sacct -P` prints it or a spreadsheet saves that
+/* sacct.c - reads Slurm's job accounting, as printed by `sacct -P` or saved again by a spreadsheet
  *
- * A job becomes a pod for each of its nodes, with an equal share of what the whole was given. */
+ * A job gets one pod for each of its nodes.  The pods have equal shares of the job's resources. */
 #include <ctype.h>
 #include <math.h>
 #include <strings.h>
@@ -61,7 +61,7 @@ struct accounting {
     size_t jobs, steps;
 };
 
-/* Without -P, sacct pads and cuts its cells to a width, and rules a line under the header. */
+/* Without -P, sacct pads or truncates its cells to a fixed width, and prints dashes under the header. */
 static bool is_fixed_width(const char *text)
 {
     const char *rule = text + strcspn(text, "\n");
@@ -82,7 +82,8 @@ static bool is_unknown(const char *cell)
     return false;
 }
 
-/* Local time, taken as if it were UTC, since only differences matter; or seconds from 1970. */
+/* Read a date and time, or seconds since 1970.  Local time is read as UTC, because only the differences
+ * between times matter. */
 static int read_time(const struct csv_row *row, size_t column, usec *time, struct error *err)
 {
     static const char *const forms[] = { "%Y-%m-%dT%T", "%Y-%m-%d %T",  "%Y/%m/%d %T",
@@ -101,18 +102,19 @@ static int read_time(const struct csv_row *row, size_t column, usec *time, struc
         struct tm civil = { 0 };
         const char *rest = strptime(cell, forms[i], &civil);
         *time = timegm(&civil) * SECOND;
-        if (rest && *rest == '.') /* as a data frame writes whole seconds */
+        if (rest && *rest == '.') /* data frame libraries add ".000" to whole seconds */
             rest += 1 + strspn(rest + 1, "0");
         if (rest && !*rest && *time > 0 && *time < LONGEST)
             return 0;
     }
     return error_set(err,
-                     "%s is \"%.60s\", and a time needs its seconds and a plain order of day and month; "
-                     "write it as sacct does: 2026-01-31T12:00:00",
+                     "%s is \"%.60s\", but a time must have seconds and an unambiguous day and month; write "
+                     "it as sacct does, such as 2026-01-31T12:00:00",
                      columns[column].name, cell);
 }
 
-/* [DAYS-]HH:MM:SS or MM:SS, or else the raw column, which counts `raw_unit`s. */
+/* Read [DAYS-]HH:MM:SS or MM:SS.  If the table lacks `column`, read the next column, which is its Raw form
+ * and counts in `raw_unit`. */
 static int read_duration(const struct csv_row *row, size_t column, usec raw_unit, usec *duration,
                          struct error *err)
 {
@@ -138,7 +140,8 @@ static int read_duration(const struct csv_row *row, size_t column, usec raw_unit
     return 0;
 }
 
-/* A number with a binary suffix, as in 16G; `rest` is what follows it. */
+/* Parse a number with an optional binary suffix, such as 16G.  A number without a suffix is multiplied by
+ * `plain_unit`.  Set *rest to the text that follows. */
 static double scaled(const char *text, double plain_unit, const char **rest)
 {
     static const char suffixes[] = "KMGTP";
@@ -149,8 +152,9 @@ static double scaled(const char *text, double plain_unit, const char **rest)
     return number * (suffix ? pow(1024, (double)(suffix - suffixes + 1)) : plain_unit);
 }
 
-/* From a list such as cpu=4,mem=16G,gres/gpu=2,gres/gpu:a100=2, in which typed entries repeat the plain one.
- * NAN if the amount is no number. */
+/* Return the amount of one resource in a list such as cpu=4,mem=16G,gres/gpu=2,gres/gpu:a100=2.  Typed
+ * entries, such as gres/gpu:a100, repeat the untyped entry, so they are summed only if that is missing.
+ * Return NAN if the amount is not a number. */
 static double resource_in(const char *list, const char *name, double plain_unit)
 {
     double typed = 0;
@@ -181,7 +185,7 @@ static double resource_of(const struct csv_row *row, const char *name, double pl
     return resource_in(row->cells[resource_column(row)], name, plain_unit);
 }
 
-/* sacct abbreviates a large count, as in 2K. */
+/* Read a count from the TRES list, or else from `column`.  sacct abbreviates a large count, such as 2K. */
 static int read_count(const struct csv_row *row, size_t column, const char *resource, double *count,
                       struct error *err)
 {
@@ -240,8 +244,9 @@ static sym job_name(struct catalog *catalog, const char *id)
 static int check_columns(const struct csv_row *row, struct error *err)
 {
     if (!row->present[ELAPSED] && !row->present[ELAPSED_RAW] && !(row->present[START] && row->present[END]))
-        return error_set(err,
-                         "the table has no Elapsed, nor Start and End; export it with `" SACCT_COMMAND "`");
+        return error_set(
+            err,
+            "the table has no Elapsed column, nor both Start and End; export it with `" SACCT_COMMAND "`");
     if (!row->present[CPUS] && !row->present[REQUESTED] && !row->present[ALLOCATED])
         return error_set(err,
                          "the table has no NCPUS, AllocTRES or ReqTRES; export it with `" SACCT_COMMAND "`");
@@ -263,7 +268,8 @@ static int read_times(const struct csv_row *row, struct logged_job *job, struct 
     return 0;
 }
 
-/* Older releases give a job that was cancelled in the queue a start, and no time and no resources. */
+/* Older Slurm releases give a start time to a job that was cancelled while queued.  Such a job has no elapsed
+ * time and no allocated resources. */
 static bool has_run(const struct csv_row *row, const struct logged_job *job)
 {
     bool unallocated = job->run_time == 0 && row->present[ALLOCATED] && !*row->cells[ALLOCATED];
@@ -280,7 +286,8 @@ static int read_nodes(struct accounting *accounting, const char *list, struct lo
     index_vec names = { 0 };
     if (accounting->log->listed_hosts > MOST_LISTED_HOSTS) {
         reader_note(accounting->reader, NOTE_WARNING, "",
-                    "jobs' NodeLists are ignored, as the lists name too many nodes in all");
+                    "jobs' NodeLists are ignored, because together the lists name too many nodes; add Node "
+                    "manifests to the input, or export a shorter period");
         return 0;
     }
     bool valid = is_unknown(list) || host_list_expand(&catalog->symbols, list, &names);
@@ -298,18 +305,24 @@ static void add_job_notes(struct reader *reader, const struct csv_row *row, cons
     const char *id = row->cells[ID];
     if (strcasecmp(row->cells[STATE], "RUNNING") == 0)
         reader_note(reader, NOTE_GUESS, id,
-                    "jobs were still running, and end after the time that had elapsed");
+                    "jobs were still running at the export, so their elapsed time is taken as their run "
+                    "time; export again after they end");
     if (job->started < job->submitted)
         reader_note(reader, NOTE_GUESS, id,
-                    "jobs start before they are submitted, as when clocks go back, and get no wait");
+                    "jobs start before they are submitted, so podsim takes their wait as 0; if the clocks "
+                    "went back, export with TZ=UTC");
     if (strchr(id, '+'))
         reader_note(reader, NOTE_WARNING, id,
-                    "parts of heterogeneous jobs are gangs of their own, and may start apart");
+                    "components of heterogeneous jobs are treated as separate gangs, so they may start at "
+                    "different times");
     if (!job->needs[NEED_GPU] && strcasestr(row->cells[GRES], "gpu"))
-        reader_note(reader, NOTE_WARNING, id,
-                    "jobs have GPUs only in a GRES column, which is ignored; export AllocTRES");
+        reader_note(
+            reader, NOTE_WARNING, id,
+            "jobs have GPUs only in a GRES column, which podsim ignores; add AllocTRES to the export");
     if (!job->needs[NEED_CPU])
-        reader_note(reader, NOTE_WARNING, id, "jobs have no count of CPUs, and ask for none");
+        reader_note(
+            reader, NOTE_WARNING, id,
+            "jobs have no number of CPUs, so their pods request none; add NCPUS or AllocTRES to the export");
 }
 
 static int read_row(void *context, const struct csv_row *row, struct error *err)
@@ -331,7 +344,7 @@ static int read_row(void *context, const struct csv_row *row, struct error *err)
         return -1;
     if (!has_run(row, &job)) {
         reader_note(reader, NOTE_WARNING, id,
-                    "jobs have no run time, as they never started or had not ended, and are left out");
+                    "jobs never started or had not ended, so they have no run time and are left out");
         return 0;
     }
     if (read_nodes(accounting, row->cells[NODE_LIST], &job, err) || read_needs(row, &job, err))
@@ -350,16 +363,17 @@ int read_sacct(struct reader *reader, struct job_log *log, const char *name, con
     struct error *err = reader->decoder.err;
     if (is_fixed_width(text))
         return error_set(
-            err, "%s:1: sacct was run without -P, so it has cut cells short; export with `" SACCT_COMMAND "`",
+            err,
+            "%s:1: sacct was run without -P, so its cells may be truncated; export with `" SACCT_COMMAND "`",
             name);
     if (csv_read(name, text, size, columns, read_row, &accounting, err))
         return -1;
     if (accounting.steps && !accounting.jobs)
-        return error_set(
-            err,
-            "%s: every JobID has a full stop, as a step's has; save the IDs as text, as sacct wrote them",
-            name);
+        return error_set(err,
+                         "%s: every JobID has a full stop, so every row looks like a job step; save the IDs "
+                         "as text, exactly as sacct wrote them",
+                         name);
     notes_add(&reader->trace->reading_notes, NOTE_SKIPPED, (int64_t)accounting.steps, "",
-              "steps within jobs");
+              "job steps, whose resources are counted in their jobs");
     return 0;
 }

@@ -1,4 +1,4 @@
-/* swf.c - the Standard Workload Format: a job a line, as 18 numbers of which -1 is unknown */
+/* swf.c - reads the Standard Workload Format: each line is a job of 18 numbers, and -1 means unknown */
 #include <math.h>
 #include <strings.h>
 
@@ -7,7 +7,7 @@
 #define BLANKS " \t"
 #define ENDS "\r\n"
 
-/* The fields that are used, counted from 0. */
+/* The positions of the fields that podsim uses, counted from 0. */
 enum {
     ID,
     SUBMITTED,
@@ -36,7 +36,7 @@ static const char *next_line(const char *line)
     return line + (*line == '\n');
 }
 
-/* The count of the numbers that the line starts with, up to those of a job. */
+/* Parse the numbers at the start of the line, at most SWF_FIELDS, and return how many there are. */
 static size_t parse_fields(const char *line, double fields[SWF_FIELDS])
 {
     size_t count = 0;
@@ -71,13 +71,13 @@ static usec duration_of(double field)
     return field < 0 ? NEVER : llround(field * (double)SECOND);
 }
 
-/* Why the line is no job to replay, or NULL. */
+/* Return the note that says why the job is skipped, or NULL if the job can be replayed. */
 static const char *skip_reason(const double fields[SWF_FIELDS])
 {
     if (fields[STATUS] >= 2 && fields[STATUS] <= 4)
-        return "parts of jobs that are also listed whole";
+        return "partial runs of jobs that also have a line for the whole job";
     if (fields[ALLOCATED] < 1 && fields[REQUESTED] < 1)
-        return "jobs without a count of processors";
+        return "jobs without a number of processors";
     return fields[SUBMITTED] < 0 || fields[RUN_TIME] < 0 ? "jobs without a submit time or a run time" : NULL;
 }
 
@@ -110,10 +110,12 @@ static int read_job(struct reader *reader, struct job_log *log, const double fie
     vec_push(log->jobs, job);
     if (fields[MEMORY] > 0)
         reader_note(reader, NOTE_WARNING, name,
-                    "jobs ask for memory, which is ignored, as the format does not give the nodes'");
+                    "jobs ask for memory, which podsim ignores because SWF does not record how much memory "
+                    "the nodes have");
     if (fields[PRECEDING_JOB] > 0)
         reader_note(reader, NOTE_WARNING, name,
-                    "jobs follow another, which is not modelled: they arrive as recorded");
+                    "jobs depend on a preceding job, which podsim does not model; they are submitted at "
+                    "their recorded times");
     return 0;
 }
 
@@ -122,7 +124,8 @@ int read_swf(struct reader *reader, struct job_log *log, const char *name, const
     struct error *err = reader->decoder.err;
     size_t number = 1;
     if (memchr(text, '\0', size))
-        return error_set(err, "%s: not UTF-8 text; copy the file again", name);
+        return error_set(
+            err, "%s: the file has NUL bytes, so it is not UTF-8 text; convert it, or copy it again", name);
     for (const char *line = text; *line; line = next_line(line), number++) {
         const char *start = after_blanks(line);
         double fields[SWF_FIELDS];
@@ -135,8 +138,8 @@ int read_swf(struct reader *reader, struct job_log *log, const char *name, const
         size_t count = parse_fields(start, fields);
         if (count < SWF_FIELDS)
             return error_set(err,
-                             "%s:%zu: field %zu is missing or no number; a job is %d numbers, with -1 for "
-                             "an unknown one",
+                             "%s:%zu: field %zu is missing or is not a number; write %d numbers for each "
+                             "job, with -1 for an unknown value",
                              name, number, count + 1, SWF_FIELDS);
         if (read_job(reader, log, fields))
             return error_place(err, "%s:%zu", name, number);

@@ -5,18 +5,18 @@
 #include "input/readers/audit.h"
 #include "input/readers/watch.h"
 
-/* A record with one of these keys is a log service's, even if it holds no event. */
+/* A record with one of these keys comes from a log service's export, even if it holds no audit event. */
 #define EXPORT_KEYS "events logEvents records results entries resourceLogs logName insertId category"
 
 struct file_state {
     struct unwrapper unwrapper;
     struct watch watch;
     const char *name;
-    bool may_be_log;   /* an unknown record is litter if the file turns out to be a log */
-    size_t line;       /* of the record in hand */
-    size_t stray_line; /* the last, while an event may yet follow on it */
+    bool may_be_log;   /* an unknown record is an error only if the file turns out not to be a log */
+    size_t line;       /* of the current record */
+    size_t stray_line; /* the last line with stray text, or 0 if an event followed the text on that line */
     int64_t stray_lines, other_records;
-    size_t strict_error_line; /* the first thing that only a log may have */
+    size_t strict_error_line; /* the line of the first content that is tolerated only in a log, or 0 */
     struct error strict_error;
 };
 
@@ -90,7 +90,8 @@ static void count_stray_text(struct file_state *file_state, struct record *recor
     }
 }
 
-/* What has other text before it may be part of a line whose start is lost, so it counts only as an event. */
+/* Read JSON that has other text before it on its line.  The JSON may be a fragment of a line whose start was
+ * lost, so only audit events are taken from it. */
 static int read_framed(struct file_state *file_state, struct record *record)
 {
     size_t before = file_state->unwrapper.found;
@@ -120,12 +121,13 @@ static int read_record(void *context, struct record *record, struct error *err)
     bool has_event = memmem(record->text, record->size, "\"auditID", strlen("\"auditID"));
     if (record->type == RECORD_CUT_OFF && is_log(file_state)) {
         reader_note(file_state->unwrapper.reader, NOTE_WARNING, "",
-                    "logs have a line that is cut off, which is left out");
+                    "logs have a line that is cut off, which is left out; copy the log again if it should be "
+                    "complete");
         return 0;
     }
     if ((has_event || is_log(file_state)) &&
         (record->type == RECORD_CUT_OFF || !memchr(record->text, '\n', record->size)))
-        return error_set(err, "the line is not valid JSON (%s); mend it or delete it", record->problem);
+        return error_set(err, "the line is not valid JSON (%s); correct it or delete it", record->problem);
     return record_refuse(record, err);
 }
 
@@ -136,7 +138,8 @@ static void finish(struct file_state *file_state)
     const char *slash = strrchr(file_state->name, '/');
     if (!file_state->strict_error_line || is_log(file_state)) {
         notes_add(notes, NOTE_WARNING, file_state->stray_lines, slash ? slash + 1 : file_state->name,
-                  "lines of a log are other text, or an event that is cut short, and are left out");
+                  "lines of a log are not audit events, or are truncated events, and are left out; check "
+                  "them if pods are missing");
         notes_add(notes, NOTE_SKIPPED, file_state->other_records, "", NO_EVENT_NOTE);
     }
     unwrapper_release(&file_state->unwrapper);

@@ -33,13 +33,13 @@ static const struct column write_columns[] = {
     WRITE(pod_labels, TEXT), WRITE(pod_annotations, TEXT), WRITE(pod_spec, TEXT), WRITE(revision, U64),
     WRITE(duration, I64), WRITE(node, TEXT), WRITE(nominated, TEXT), WRITE(message, TEXT), WRITE(reason, TEXT),
     WRITE(created, I64), WRITE(scheduled, I64), WRITE(started, I64), WRITE(finished, I64), WRITE(deleted, I64),
-    WRITE(version, U64), WRITE(patch, TEXT), /* from format 2 */
+    WRITE(version, U64), WRITE(patch, TEXT), /* added in format version 2 */
 };
 
 #define NOTE(field, type) { #field, COLUMN_##type, offsetof(struct note_row, field) }
 static const struct column note_columns[] = {
     NOTE(kind, U8), NOTE(text, TEXT), NOTE(example, TEXT), NOTE(count, I64),
-    NOTE(id, U8), /* optional */
+    NOTE(id, U8), /* older files lack this column */
 };
 
 #define POD(field, type) { #field, COLUMN_##type, offsetof(struct pod_row, field) }
@@ -61,7 +61,8 @@ bool starts_trace_file(const char *bytes, size_t size)
     return size >= 8 && memcmp(bytes, "\x89HDF\r\n\x1a\n", 8) == 0;
 }
 
-/* The library prints its errors unless told not to, and its clean-up at exit crashes after a failed write. */
+/* By default HDF5 prints its errors.  Its clean-up at exit also crashes after a failed write.  Turn both
+ * off. */
 static void silence_library(void)
 {
     H5dont_atexit();
@@ -84,7 +85,8 @@ static bool is_valid_write(const struct write *write)
            write->phase < PHASES && write->replicas >= 0 && write->replicas <= MOST_REPLICAS;
 }
 
-/* False for a kind that only a later release knows, which is counted. */
+/* Set the write's kind from its stored code and name.  For a kind that only a later podsim knows, count a
+ * warning and return false. */
 static bool find_stored_kind(struct trace *trace, struct write *write)
 {
     const char *name = catalog_text(&trace->catalog, write->stored_kind);
@@ -121,8 +123,8 @@ static bool read_writes(struct reader *reader, struct column_file *file, int64_t
     return valid;
 }
 
-/* For a file that stores no identifiers.  These are the texts that such files have, whatever podsim says now.
- */
+/* Older trace files do not store note identifiers, so recognise their notes by text.  These are the texts in
+ * those files.  Do not change them when podsim's notes are reworded. */
 static enum note_id id_from_text(enum note_id kind, const char *text)
 {
     if (starts_with(text, "objects have the field"))
@@ -188,8 +190,8 @@ int trace_file_read(struct reader *reader, const char *path)
              !read_writes(reader, &file, version) || !read_notes(reader->trace, &file) ||
              !read_log_range(reader->trace, &file))
         status = error_set(err,
-                           "%s: the trace file is damaged, cut off, compressed or piped; give it by its "
-                           "path, or import it again",
+                           "%s: the trace file is damaged, cut off, compressed or piped; give the "
+                           "uncompressed file by its path, or import it again",
                            path);
     columns_close(&file);
     reader->recognised++;
@@ -219,7 +221,7 @@ static bool write_notes(struct trace *trace, struct column_file *file)
     return written;
 }
 
-/* For people with h5py: podsim itself folds the writes again. */
+/* The pods table is only for users' own tools, such as h5py.  podsim rebuilds the pods from the writes. */
 static bool write_pods(struct trace *trace, struct column_file *file)
 {
     VEC(struct pod_row) rows = { 0 };
@@ -234,11 +236,12 @@ static bool write_pods(struct trace *trace, struct column_file *file)
     return written;
 }
 
-/* HDF5 needs a name to create a file, so the draft has one for a moment.  NULL on failure. */
+/* Write the trace to an unlinked temporary file, and return that file open for reading, or NULL on failure.
+ * HDF5 can only create a file by name, so `path` exists briefly. */
 static FILE *write_draft(struct trace *trace, const char *path)
 {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110); /* checksums on the metadata too */
+    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110); /* this version checksums its metadata */
     struct column_file file = { .file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access) };
     FILE *draft = file.file >= 0 ? fopen(path, "r") : NULL;
     int cause = errno;
@@ -277,7 +280,8 @@ int trace_file_write(struct trace *trace, const char *path, struct error *err)
     silence_library();
     if (!may_replace(path))
         return error_set(
-            err, "%s: it exists and is not a podsim trace, so it is left alone; choose another name", path);
+            err, "%s: the file exists and is not a podsim trace, so it is left alone; choose another name",
+            path);
     struct text name = { 0 };
     text_format(&name, "%s.%ld.partial", path, (long)getpid());
     errno = 0;

@@ -1,4 +1,4 @@
-/* trace_file.h - a trace's writes in HDF5, as podsim-trace(5) lays them out */
+/* trace_file.h - reads and writes trace files, in the HDF5 layout that podsim-trace(5) describes */
 #ifndef INPUT_READERS_TRACE_FILE_H
 #define INPUT_READERS_TRACE_FILE_H
 
@@ -11,7 +11,7 @@ bool starts_trace_file(const char *bytes, size_t size);
 /* Add the file's writes to the reader's trace.  Return 0, or -1 with the decoder's error set. */
 int trace_file_read(struct reader *reader, const char *path);
 
-/* The file appears whole or not at all, and replaces nothing but an earlier trace file.
+/* Write the trace file atomically.  An existing file is replaced only if it is empty or is a trace file.
  * Return 0, or -1 with err set. */
 int trace_file_write(struct trace *trace, const char *path, struct error *err);
 

@@ -60,7 +60,9 @@ int read_watch_event(struct reader *reader, struct watch *watch, struct value ev
     watch->events++;
     reader->recognised++;
     if (same(type, "ERROR"))
-        reader_note(reader, NOTE_WARNING, "", "watches broke off, so changes after that may be missing");
+        reader_note(reader, NOTE_WARNING, "",
+                    "watches ended with an error, so later changes may be missing; record the watch again, "
+                    "or use an audit log");
     if (is_one_of(type, "ERROR BOOKMARK"))
         return 0;
     if (!*text_at(object, "kind"))
@@ -83,7 +85,9 @@ int read_watch_event(struct reader *reader, struct watch *watch, struct value ev
         return read_manifest(reader, object, "");
     if (kind != KIND_POD || (same(type, "DELETED") && write.deleted == NEVER)) {
         time = watch->clock;
-        reader_note(reader, NOTE_GUESS, "", "watch events state no time, and get the latest one before them");
+        reader_note(reader, NOTE_GUESS, "",
+                    "watch events have no timestamp, so podsim uses the latest time seen before them; an "
+                    "audit log gives exact times");
     }
     if (!write.version)
         write.version = watch->events;
