@@ -49,7 +49,7 @@ static void write_tiles(struct report *report)
         { "Median Pending", "pending.p50" },
         { "p99 Pending", "pending.p99" },
         { "Mean job wait", "job_wait.mean" },
-        { "Makespan", "makespan" },
+        { "Time to finish", "makespan" },
         { "CPU requested", "utilisation.cpu" },
         { "Evictions", "evictions" },
         { "Node cost", "cost" },

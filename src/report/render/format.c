@@ -42,7 +42,7 @@ static bool starts_with_unit(const char *text)
 {
     char word[8];
     snprintf(word, sizeof word, "%.*s", (int)strcspn(text, " ,.;:)"), text);
-    return is_one_of(word, "ms s min h d pt");
+    return is_one_of(word, "ms s min h d points");
 }
 
 /* A line ends at the last space that fits, or else at the first one after.  A number stays with its unit. */

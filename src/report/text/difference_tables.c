@@ -5,7 +5,7 @@
 #include "report/render/format.h"
 #include "results/metrics/metric_info.h"
 
-enum { METRIC_WIDTH = 29, WIDEST_NAME = 12, NARROWEST_MEAN = 9, CELL_WIDTH = 19, CELLS_IN_A_ROW = 3 };
+enum { METRIC_WIDTH = 29, WIDEST_NAME = 11, NARROWEST_MEAN = 9, CELL_WIDTH = 19, CELLS_IN_A_ROW = 3 };
 
 /* Pending is only "higher" or "lower" when the verdicts are on the wait from submission, which says more. */
 #define CHANGED "(verdict <> 'same' AND NOT (verdict IN ('higher', 'lower') AND metric GLOB 'pending.*'))"
@@ -32,10 +32,11 @@ static struct phrase interval_text(sqlite3_stmt *row)
     double high = sqlite3_column_double(row, HIGH);
     struct phrase interval = { "" };
     struct brief from = change_text(MAX(low, -baseline), baseline, unit); /* no metric falls below 0 */
+    struct brief to = change_text(high, baseline, unit);
     if (low != high)
-        snprintf(interval.text, sizeof interval.text, "%.*s to %s",
+        snprintf(interval.text, sizeof interval.text, "%.*s to %.*s",
                  same(unit, "%") ? (int)strcspn(from.text, " ") : INT_MAX, from.text,
-                 change_text(high, baseline, unit).text);
+                 same(unit, "%") ? (int)strcspn(to.text, " ") : INT_MAX, to.text);
     else if (sqlite3_column_type(row, LOW) != SQLITE_NULL)
         snprintf(interval.text, sizeof interval.text, "at every seed");
     return interval;
@@ -44,7 +45,7 @@ static struct phrase interval_text(sqlite3_stmt *row)
 static void print_difference(FILE *out, sqlite3_stmt *row, int width)
 {
     struct text line = { 0 };
-    text_format(&line, "  %-*s%*s%*s %8s  %-17s %s", METRIC_WIDTH, column_text(row, LABEL), width,
+    text_format(&line, "  %-*s%*s%*s %12s  %-17s %s", METRIC_WIDTH, column_text(row, LABEL), width,
                 amount_in(row, BASELINE).text, width, amount_in(row, VALUE).text,
                 change_text(sqlite3_column_double(row, CHANGE), sqlite3_column_double(row, BASELINE),
                             column_text(row, UNIT))
@@ -62,7 +63,7 @@ static int print_heading(FILE *out, const char *baseline, const char *name)
     bool fit = longest <= WIDEST_NAME;
     int width = fit ? MAX(NARROWEST_MEAN, (int)longest + 1) : NARROWEST_MEAN;
     struct text line = { 0 };
-    text_format(&line, "%*s%*s%*s %8s  95%% interval", 2 + METRIC_WIDTH, "", width,
+    text_format(&line, "%*s%*s%*s %12s  95%% interval", 2 + METRIC_WIDTH, "", width,
                 fit ? baseline : "baseline", width, fit ? name : "other", "change");
     print_cell(out, text_string(&line), 0);
     fputc('\n', out);
