@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-int whole_file_refuse(const char *path, struct error *err)
+int whole_file_error(const char *path, struct error *err)
 {
     return error_set(err, "%s: cannot be written: %s; check the folder and the free space", path,
                      strerror(errno ? errno : EIO));
@@ -44,7 +44,7 @@ FILE *whole_file_open(const char *path, struct error *err)
 {
     FILE *file = is_special(path) ? fopen(path, "w") : open_unnamed(path);
     if (!file)
-        whole_file_refuse(path, err);
+        whole_file_error(path, err);
     return file;
 }
 
@@ -97,7 +97,7 @@ int whole_file_close(FILE *file, const char *path, struct error *err)
 {
     bool written = !fflush(file) && !ferror(file) &&
                    (is_special(path) || (!fsync(fileno(file)) && link_into_place(file, path)));
-    int status = written ? 0 : whole_file_refuse(path, err);
+    int status = written ? 0 : whole_file_error(path, err);
     fclose(file);
     return status;
 }
@@ -109,7 +109,7 @@ int whole_file_copy(FILE *content, const char *path, struct error *err)
         return -1;
     if (copy_bytes(content, file))
         return whole_file_close(file, path, err);
-    whole_file_refuse(path, err);
+    whole_file_error(path, err);
     fclose(file);
     return -1;
 }

@@ -20,6 +20,6 @@ int whole_file_close(FILE *file, const char *path, struct error *err);
 int whole_file_copy(FILE *content, const char *path, struct error *err);
 
 /* Set err to say why the path cannot be written, according to errno.  Return -1. */
-int whole_file_refuse(const char *path, struct error *err);
+int whole_file_error(const char *path, struct error *err);
 
 #endif

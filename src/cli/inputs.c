@@ -26,11 +26,11 @@ static void explain_results_as_input(struct invocation *call)
     }
 }
 
-struct trace *inputs_load(struct invocation *call, bool cuts)
+struct trace *inputs_load(struct invocation *call, bool ends_at_until)
 {
     const char *from = flag_text(call, "from", NULL);
     struct load_options options = { .until = NEVER,
-                                    .cuts = cuts,
+                                    .ends_at_until = ends_at_until,
                                     .anonymize = flag_given(call, "anonymize"),
                                     .one_thread = same(flag_text(call, "jobs", ""), "1"),
                                     .progress = call->progress };

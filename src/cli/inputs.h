@@ -10,8 +10,8 @@
 #define WINDOW_FLAGS FROM_FLAG, { "until", 0, "DURATION", "keep only this much of the input" }
 /* clang-format on */
 
-/* Applies --from, --until, --anonymize and -j, where the command has them.  With `cuts`, --until ends the
- * trace, and not just a run of it.  NULL on failure, with the invocation's error set. */
-struct trace *inputs_load(struct invocation *call, bool cuts);
+/* Applies --from, --until, --anonymize and -j, where the command has them.  With `ends_at_until`, --until
+ * ends the trace, and not just a run of it.  NULL on failure, with the invocation's error set. */
+struct trace *inputs_load(struct invocation *call, bool ends_at_until);
 
 #endif

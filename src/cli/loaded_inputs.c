@@ -41,7 +41,7 @@ int loaded_inputs_load(struct loaded_inputs *loaded, struct invocation *call)
     if (check_one_policy(call) == 0 && loaded_inputs_load_trace(loaded, call) == 0)
         loaded->policy = loaded_inputs_policy(loaded, call, loaded->policy_name, flag_values(call, "set"));
     if (loaded->policy)
-        plugins_warn_of_idle(&loaded->policy, 1);
+        plugins_warn_of_unused(&loaded->policy, 1);
     return loaded->policy ? 0 : -1;
 }
 

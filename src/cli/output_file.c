@@ -36,6 +36,6 @@ FILE *output_open(struct invocation *call, const char *path, const char *signatu
 int output_close(struct invocation *call, const char *path, FILE *file)
 {
     if (file == stdout)
-        return ferror(file) ? whole_file_refuse(path, &call->err) : 0;
+        return ferror(file) ? whole_file_error(path, &call->err) : 0;
     return whole_file_close(file, path, &call->err);
 }

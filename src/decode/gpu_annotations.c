@@ -35,13 +35,14 @@ static void require_models(json_t *spec, const char *list)
     json_t *terms = NULL;
     if (json_array_size(models)) {
         json_t *affinity =
-            member_made(member_made(spec, "affinity", json_object), "nodeAffinity", json_object);
-        terms = member_made(member_made(affinity, REQUIRED, json_object), "nodeSelectorTerms", json_array);
+            member_or_create(member_or_create(spec, "affinity", json_object), "nodeAffinity", json_object);
+        terms = member_or_create(member_or_create(affinity, REQUIRED, json_object), "nodeSelectorTerms",
+                                 json_array);
     }
     if (terms && json_array_size(terms) == 0)
         json_array_append_new(terms, json_object());
     for (size_t i = 0; i < json_array_size(terms); i++) {
-        json_t *expressions = member_made(json_array_get(terms, i), "matchExpressions", json_array);
+        json_t *expressions = member_or_create(json_array_get(terms, i), "matchExpressions", json_array);
         if (!json_equal(wanted, json_array_get(expressions, json_array_size(expressions) - 1)))
             json_array_append(expressions, wanted);
     }
@@ -57,8 +58,8 @@ static sym add_gpu_request(struct decoder *decoder, sym text, const json_t *anno
     json_t *spec = json_loads(catalog_text(decoder->catalog, text), 0, NULL);
     json_t *container = json_array_get(json_object_get(spec, "containers"), 0);
     json_object_set_new(
-        member_made(member_made(container, "resources", json_object), "requests", json_object), GPU_MILLI,
-        json_sprintf("%lld", (long long)milli));
+        member_or_create(member_or_create(container, "resources", json_object), "requests", json_object),
+        GPU_MILLI, json_sprintf("%lld", (long long)milli));
     require_models(spec, models ? models : "");
     return spec ? decode_intern(decoder, spec) : text;
 }

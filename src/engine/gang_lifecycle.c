@@ -85,7 +85,7 @@ void gang_add_pod(struct engine *engine, uint32_t pod)
     state->gang_slot = (uint32_t)gang->state.pods.len;
     vec_push(gang->state.pods, pod);
     work_inherit(engine, pod);
-    if (row->in_place)
+    if (row->already_on_node)
         return;
     gang->state.pending++;
     state->withheld = gang->state.held;

@@ -28,7 +28,7 @@ void node_watch_taints(struct engine *engine, uint32_t pod)
 static index_vec pods_on(const struct engine *engine, uint32_t node)
 {
     index_vec pods = { 0 };
-    EACH (pod, engine->cluster->residents[node])
+    EACH (pod, engine->cluster->pods_on_node[node])
         vec_push(pods, *pod);
     index_vec_sort(&pods);
     return pods;
@@ -49,7 +49,7 @@ static void publish_version(struct engine *engine, const struct object *node)
     bool taints_changed = !before || !node_taints_equal(before, node);
     engine_publish(engine, (struct change){ .type = CHANGE_PUT, .object = node });
     if (taints_changed)
-        EACH (pod, engine->cluster->residents[node->id])
+        EACH (pod, engine->cluster->pods_on_node[node->id])
             node_watch_taints(engine, *pod);
     if (before && before->node->unschedulable && !node->node->unschedulable)
         cancel_drain(engine, node->id);

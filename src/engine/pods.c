@@ -139,8 +139,8 @@ static bool overfills(const struct cluster *cluster, const struct shape *shape, 
 static bool takes_a_used_port(const struct cluster *cluster, uint32_t pod, uint32_t node)
 {
     const struct pod_spec *spec = cluster->pods.at[pod].shape->spec;
-    for (size_t i = 0; spec->ports.len && i < cluster->residents[node].len; i++) {
-        uint32_t other = cluster->residents[node].at[i];
+    for (size_t i = 0; spec->ports.len && i < cluster->pods_on_node[node].len; i++) {
+        uint32_t other = cluster->pods_on_node[node].at[i];
         if (other != pod && host_ports_conflict(spec, cluster->pods.at[other].shape->spec))
             return true;
     }
@@ -220,7 +220,7 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
     row->workload = order->workload;
     row->member = member;
     row->replaces = order->replaces;
-    row->in_place = bound_node != NONE;
+    row->already_on_node = bound_node != NONE;
     if (order->workload != NONE &&
         engine->trace->demand.workloads.at[order->workload].kind == KIND_DAEMON_SET)
         row->only_node = order->place;
@@ -230,18 +230,19 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
         engine->task_pods[order->task] = pod;
     run_charge(engine->run, pod, because(CAUSE_UNOBSERVED), engine->now);
     gang_add_pod(engine, pod);
-    if (row->in_place)
+    if (row->already_on_node)
         assign_node(engine, pod, bound_node);
     if (row->gpu)
         notes_add(&engine->run->notes, NOTE_GUESS, 1, catalog_text(engine->run->catalog, order->name),
                   "pods that were already on a node share a GPU, but the input does not say which; podsim "
                   "put each on the fullest GPU that had room");
-    engine_publish(engine, (struct change){ .type = row->in_place ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
-                                            .id = pod,
-                                            .node = row->in_place ? bound_node : row->only_node,
-                                            .gpu = row->gpu,
-                                            .shape = row->shape,
-                                            .identity = row->identity });
+    engine_publish(engine,
+                   (struct change){ .type = row->already_on_node ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
+                                    .id = pod,
+                                    .node = row->already_on_node ? bound_node : row->only_node,
+                                    .gpu = row->gpu,
+                                    .shape = row->shape,
+                                    .identity = row->identity });
     pdbs_count(engine, pod, 1);
     pdbs_publish(engine);
     controllers_observe(engine, pod, TRANSITION_CREATED);

@@ -18,7 +18,7 @@ static void fetch_sums(const struct cluster *cluster, uint32_t node)
     PREFETCH(&cluster->scored[RESOURCE_CPU][node]);
     PREFETCH(&cluster->scored[RESOURCE_MEMORY][node]);
     PREFETCH(&cluster->last_touch[node]);
-    PREFETCH(&cluster->residents[node]);
+    PREFETCH(&cluster->pods_on_node[node]);
 }
 
 static void fetch_in_cluster(const struct cluster *cluster, uint32_t pod, uint32_t node, enum depth depth)
@@ -30,7 +30,7 @@ static void fetch_in_cluster(const struct cluster *cluster, uint32_t pod, uint32
     else if (depth == DEPTH_REFERENCED)
         fetch_sums(cluster, node);
     else
-        mem_prefetch(cluster->residents[node].at, 1);
+        mem_prefetch(cluster->pods_on_node[node].at, 1);
 }
 
 static void fetch_for_pod(const struct engine *engine, uint32_t pod, enum depth depth)

@@ -49,7 +49,7 @@ uint32_t engine_claimant(const struct engine *engine, uint32_t reservation)
 void reservations_offer(struct engine *engine, uint32_t pod)
 {
     uint64_t controller = engine->reservations ? engine_pod_controller(engine, pod) : NO_CONTROLLER;
-    if (controller == NO_CONTROLLER || pod_row(engine, pod)->in_place)
+    if (controller == NO_CONTROLLER || pod_row(engine, pod)->already_on_node)
         return;
     EACH (id, engine->reservations->open) {
         struct reservation *reservation = &engine->reservations->all.at[*id];

@@ -278,7 +278,7 @@ json_t *field_filter_copy(struct value value, const struct field *field)
     }
 }
 
-json_t *member_made(json_t *object, const char *key, json_t *(*make)(void))
+json_t *member_or_create(json_t *object, const char *key, json_t *(*make)(void))
 {
     if (!json_object_get(object, key))
         json_object_set_new(object, key, make());

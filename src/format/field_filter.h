@@ -64,7 +64,7 @@ json_t *field_filter_copy(struct value value, const struct field *field);
 json_t *field_filter_copy_whole(struct value value);
 
 /* Return an object's member, first creating it with `make` if it is absent.  The reference is borrowed. */
-json_t *member_made(json_t *object, const char *key, json_t *(*make)(void));
+json_t *member_or_create(json_t *object, const char *key, json_t *(*make)(void));
 
 /* Return compact JSON with sorted keys, which the caller frees.  The reference to `tree` is released. */
 char *canonical_json(json_t *tree);

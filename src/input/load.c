@@ -65,7 +65,7 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
                          "--from lies outside the input, which lasts %s%s%s; give a time within that range",
                          duration_text(trace->end).text, trace->origin ? " from " : "",
                          trace->origin ? timestamp_text(trace->origin).text : "");
-    usec until = options->cuts && options->until != NEVER ? from + options->until : NEVER;
+    usec until = options->ends_at_until && options->until != NEVER ? from + options->until : NEVER;
     if (build_history_and_demand(reader, sorted))
         return -1;
     *writes = window_writes(reader, sorted, from, until);
@@ -155,7 +155,7 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
                                    const char *name, int status)
 {
     struct reader *reader = &loader->reader;
-    bool windowed = options->from || options->dated || (options->cuts && options->until != NEVER);
+    bool windowed = options->from || options->dated || (options->ends_at_until && options->until != NEVER);
     sorted_writes sorted = { 0 };
     if (status) {
         vec_release(loader->jobs.jobs);

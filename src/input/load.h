@@ -10,7 +10,7 @@ struct load_options {
     bool dated;
     /* --until: the duration wanted after `from`, or NEVER.  CronJobs create Jobs for this long. */
     usec until;
-    bool cuts; /* leave out the input that comes after `until` */
+    bool ends_at_until; /* leave out the input that comes after `until` */
     bool anonymize;
     bool one_thread;
     struct progress progress;

@@ -28,8 +28,8 @@ static void grow_touch_ring(struct cluster *cluster)
 static void grow_node_arrays(struct cluster *cluster, size_t room)
 {
     size_t old = cluster->node_slots;
-    GROW(cluster, cluster->residents, old, room);
-    GROW(cluster, cluster->nominees, old, room);
+    GROW(cluster, cluster->pods_on_node, old, room);
+    GROW(cluster, cluster->nominated_pods, old, room);
     GROW(cluster, cluster->last_touch, old, room);
     for (size_t resource = 0; resource < cluster->catalog->resources.len; resource++) {
         GROW(cluster, cluster->allocatable[resource], old, room);
@@ -90,8 +90,8 @@ void cluster_destroy(struct cluster *cluster)
         return;
     topology_counts_destroy(cluster->topology_counts);
     for (size_t node = 0; node < cluster->node_slots; node++) {
-        vec_release(cluster->residents[node]);
-        vec_release(cluster->nominees[node]);
+        vec_release(cluster->pods_on_node[node]);
+        vec_release(cluster->nominated_pods[node]);
     }
     map_release(&cluster->namespace_labels);
     vec_release(cluster->pods);
@@ -187,7 +187,7 @@ static void attach(struct cluster *cluster, uint32_t id, uint32_t node, bool in_
     struct pod *pod = &cluster->pods.at[id];
     assign_gpu(cluster, pod, node);
     pod->node = node;
-    vec_push(cluster->residents[node], id);
+    vec_push(cluster->pods_on_node[node], id);
     count(cluster, id, 1, in_trial);
 }
 
@@ -197,7 +197,7 @@ static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
     if (pod->node == NONE)
         return;
     count(cluster, id, -1, in_trial);
-    index_vec *residents = &cluster->residents[pod->node];
+    index_vec *residents = &cluster->pods_on_node[pod->node];
     size_t slot = residents->len - 1;
     /* The list is short, so searching it is cheaper than storing each pod's position. */
     while (residents->at[slot] != id)
@@ -216,13 +216,13 @@ static void nominate(struct cluster *cluster, uint32_t id, uint32_t node)
     if (pod->nominated == node)
         return;
     if (pod->nominated != NONE) {
-        index_vec_remove(&cluster->nominees[pod->nominated], id);
+        index_vec_remove(&cluster->nominated_pods[pod->nominated], id);
         cluster->nominee_count--;
         touch(cluster, pod->nominated);
     }
     pod->nominated = node;
     if (node != NONE) {
-        vec_push(cluster->nominees[node], id);
+        vec_push(cluster->nominated_pods[node], id);
         cluster->nominee_count++;
         touch(cluster, node);
     }
@@ -237,7 +237,7 @@ static void count_node(struct cluster *cluster, uint32_t node, int delta)
         cluster->allocatable[amount->resource][node] += delta * amount->value;
         cluster->capacity[amount->resource] += (double)(delta * amount->value);
     }
-    EACH (pod, cluster->residents[node])
+    EACH (pod, cluster->pods_on_node[node])
         count(cluster, *pod, delta, false);
 }
 

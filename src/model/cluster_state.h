@@ -49,7 +49,8 @@ struct cluster {
     struct pvc_topology *pvcs; /* by PVC id */
 
     VEC(struct pod) pods;
-    index_vec *residents, *nominees; /* by node: the bound pods and the nominated pods, in no fixed order */
+    index_vec *pods_on_node,
+        *nominated_pods; /* by node: the bound pods and the nominated pods, in no fixed order */
     size_t nominee_count;
     VEC(struct priority_level) levels; /* the priorities of the pods on nodes, lowest first */
 

@@ -26,7 +26,7 @@ struct task {
     bool is_static; /* a static pod, which only its kubelet can start or stop */
     /* The pod was created before any other pod of its workload had left, so its creation time does not depend
      * on the policy. */
-    bool prompt;
+    bool created_up_front;
 };
 
 /* One of a Volcano Job's tasks. */
@@ -59,8 +59,8 @@ struct workload {
      * shows only part of its history.  The pods then arrive as recorded, and an evicted pod is replaced by a
      * copy. */
     bool modelled;
-    bool batch;      /* the workload is a job, and has a row in the jobs table */
-    uint32_t eldest; /* the first workload of this kind and name, which may be this one */
+    bool batch;             /* the workload is a job, and has a row in the jobs table */
+    uint32_t first_of_name; /* the first workload of this kind and name, which may be this one */
     /* A Volcano Job has a task for every pod that it will create, and a revision for each role. */
     bool is_volcano_job;
     bool bare;     /* pods that have no owner but name the same group; they are not replaced */

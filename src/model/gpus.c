@@ -37,8 +37,8 @@ void gpu_room_of(const struct cluster *cluster, uint32_t node, struct gpu_room *
     int64_t used = cluster->used[kind->resource][node] * kind->unit;
     room->idle = cluster->allocatable[kind->resource][node] * kind->unit / WHOLE_GPU;
     room->size = room->free = room->idle * WHOLE_GPU;
-    for (size_t i = 0; used && i < cluster->residents[node].len; i++) {
-        const struct pod *pod = &cluster->pods.at[cluster->residents[node].at[i]];
+    for (size_t i = 0; used && i < cluster->pods_on_node[node].len; i++) {
+        const struct pod *pod = &cluster->pods.at[cluster->pods_on_node[node].at[i]];
         if (pod->gpu)
             gpu_room_take(room, pod->shape->spec->requests->gpu_milli, pod->gpu);
     }

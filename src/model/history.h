@@ -58,7 +58,7 @@ struct recorded_pod {
     usec created, bound, started, deleted, ended;
     usec deletion_asked; /* when deletion was requested; `deleted` is when the request was answered */
     uint32_t node;
-    bool in_place; /* the pod was already on a node: the input does not show its binding */
+    bool already_on_node; /* the pod was already on a node: the input does not show its binding */
     enum outcome outcome;
     enum removal removal;
     sym remover;       /* the client that removed the pod */

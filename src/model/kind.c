@@ -63,7 +63,7 @@ enum kind kind_named(const char *name, const char *group)
     return find(name, false, group);
 }
 
-enum kind kind_served_as(const char *resource, const char *group)
+enum kind kind_of_resource(const char *resource, const char *group)
 {
     return find(resource, true, same(group, "core") ? "" : group);
 }

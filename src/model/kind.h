@@ -95,7 +95,7 @@ struct qualified_kind kind_qualified(enum kind kind);
 /* These lookups return KIND_OTHER if no kind matches. kind_named takes a NULL `group` to mean any group. */
 enum kind kind_qualified_as(const char *text);
 enum kind kind_named(const char *name, const char *group);
-enum kind kind_served_as(const char *resource, const char *group);
+enum kind kind_of_resource(const char *resource, const char *group);
 enum kind kind_spelt_like(const char *name); /* the same name, or one letter off */
 
 /* Trace files give each of thirteen kinds a number.  Every other kind has KIND_CODE_OTHER, and is stored with

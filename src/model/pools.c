@@ -72,7 +72,7 @@ struct full_name inferred_pool(const struct catalog *catalog, const struct objec
     return node_is_control_plane(catalog, node) ? name_of("control-plane") : node_type(catalog, node);
 }
 
-uint32_t pool_holding(const struct catalog *catalog, pool_list pools, const struct object *node)
+uint32_t pool_containing(const struct catalog *catalog, pool_list pools, const struct object *node)
 {
     struct full_name inferred = inferred_pool(catalog, node);
     EACH (pool, pools)
@@ -84,20 +84,20 @@ uint32_t pool_holding(const struct catalog *catalog, pool_list pools, const stru
 
 struct full_name pool_name(const struct catalog *catalog, pool_list pools, const struct object *node)
 {
-    uint32_t pool = pool_holding(catalog, pools, node);
+    uint32_t pool = pool_containing(catalog, pools, node);
     return pool == NONE ? inferred_pool(catalog, node) : name_of(catalog_text(catalog, pools.at[pool].name));
 }
 
-bool taint_is_autoscalers(const char *key)
+bool is_autoscaler_taint(const char *key)
 {
     return is_one_of(key, "ToBeDeletedByClusterAutoscaler DeletionCandidateOfClusterAutoscaler "
                           "karpenter.sh/disrupted karpenter.sh/disruption");
 }
 
-bool node_is_condemned(const struct catalog *catalog, const struct object *node)
+bool node_is_marked_for_removal(const struct catalog *catalog, const struct object *node)
 {
     EACH (taint, node->node->taints)
-        if (taint_is_autoscalers(catalog_text(catalog, taint->key)))
+        if (is_autoscaler_taint(catalog_text(catalog, taint->key)))
             return true;
     return false;
 }
@@ -127,8 +127,8 @@ static int specificity(const struct catalog *catalog, const struct price *price,
     return selector_matches(&price->labels, node->labels) ? stated : -1;
 }
 
-struct quote pricing_quote(const struct catalog *catalog, const struct pricing *pricing,
-                           const struct object *node)
+struct node_price pricing_lookup(const struct catalog *catalog, const struct pricing *pricing,
+                                 const struct object *node)
 {
     struct full_name pool = pool_name(catalog, pricing->pools, node);
     struct full_name type = node_type(catalog, node);
@@ -140,13 +140,13 @@ struct quote pricing_quote(const struct catalog *catalog, const struct pricing *
         [TRAIT_ZONE] = FIRST_LABEL(catalog, node, ZONE_LABEL),
         [TRAIT_REGION] = FIRST_LABEL(catalog, node, "topology.kubernetes.io/region"),
     };
-    struct quote quote = { 0 };
+    struct node_price quote = { 0 };
     int most_specific = -1;
     for (size_t list = 0; list < ARRAY_LEN(pricing->prices) && !quote.found; list++) {
         EACH (price, pricing->prices[list]) {
             int stated = specificity(catalog, price, traits, node);
             if (stated > most_specific)
-                quote = (struct quote){ .found = true, .per_hour = price->per_hour };
+                quote = (struct node_price){ .found = true, .per_hour = price->per_hour };
             else if (stated == most_specific && quote.found)
                 quote.disputed |= price->per_hour != quote.per_hour;
             most_specific = MAX(most_specific, stated);

@@ -38,7 +38,7 @@ struct pricing {
 struct full_name inferred_pool(const struct catalog *catalog, const struct object *node);
 
 /* The index of the first pool that contains the node, or NONE. */
-uint32_t pool_holding(const struct catalog *catalog, pool_list pools, const struct object *node);
+uint32_t pool_containing(const struct catalog *catalog, pool_list pools, const struct object *node);
 
 /* The name of the first pool that contains the node, or else the node's inferred pool. */
 struct full_name pool_name(const struct catalog *catalog, pool_list pools, const struct object *node);
@@ -49,18 +49,18 @@ struct full_name node_type(const struct catalog *catalog, const struct object *n
 bool node_is_control_plane(const struct catalog *catalog, const struct object *node);
 
 /* Whether an autoscaler has tainted the node because it is removing the node, or may remove it. */
-bool node_is_condemned(const struct catalog *catalog, const struct object *node);
-bool taint_is_autoscalers(const char *key);
+bool node_is_marked_for_removal(const struct catalog *catalog, const struct object *node);
+bool is_autoscaler_taint(const char *key);
 
-struct quote {
+struct node_price {
     bool found;
     bool disputed; /* an equally specific entry gives a different price */
     double per_hour;
 };
 
 /* Find the most specific price that applies to the node.  The first in the list wins a tie. */
-struct quote pricing_quote(const struct catalog *catalog, const struct pricing *pricing,
-                           const struct object *node);
+struct node_price pricing_lookup(const struct catalog *catalog, const struct pricing *pricing,
+                                 const struct object *node);
 
 static inline bool pricing_has_prices(const struct pricing *pricing)
 {

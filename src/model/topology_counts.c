@@ -208,7 +208,7 @@ static void begin_listing(struct topology_counts *counts)
     counts->lists_pods = true;
     for (size_t node = 0; node < cluster->node_slots; node++)
         if (cluster->nodes[node])
-            EACH (id, cluster->residents[node])
+            EACH (id, cluster->pods_on_node[node])
                 list_pod(counts, *id, 1);
 }
 
@@ -229,7 +229,7 @@ static void recount(const struct topology_counts *counts, struct counter *counte
     const struct cluster *cluster = counts->cluster;
     map_reset(&counter->counts);
     for (size_t node = 0; node < cluster->node_slots; node++)
-        EACH (id, cluster->residents[node])
+        EACH (id, cluster->pods_on_node[node])
             if (matches_all(counts, &counter->query, cluster->pods.at[*id].shape))
                 count_pod(counts, counter, &cluster->pods.at[*id], 1, false);
     EACH (step, cluster->trial) {
@@ -293,7 +293,7 @@ static void recount_terms(struct topology_counts *counts, const struct shape *sh
     struct map listed = { 0 };
     matching_terms->len = 0;
     for (uint32_t node = 0; node < cluster->node_slots; node++) {
-        EACH (id, cluster->residents[node]) {
+        EACH (id, cluster->pods_on_node[node]) {
             EACH (term, cluster->pods.at[*id].shape->terms) {
                 if (!cluster_matches(cluster, &term->pods, shape))
                     continue;

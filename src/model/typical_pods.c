@@ -93,7 +93,8 @@ void typical_pods_choose(struct catalog *catalog, const struct demand *demand)
     free(pods);
 }
 
-void gpu_takers_of(const struct catalog *catalog, const struct object *node, struct gpu_takers *takers)
+void typical_gpu_pods_for(const struct catalog *catalog, const struct object *node,
+                          struct typical_gpu_pods *takers)
 {
     const struct node_rules *rules = NULL;
     bool selected = false;
@@ -110,7 +111,7 @@ void gpu_takers_of(const struct catalog *catalog, const struct object *node, str
 
 /* A pod that fits on the node could use every GPU that has room for it.  A pod that does not fit could use
  * none. */
-int64_t gpu_fragments(const struct gpu_takers *takers, const struct gpu_room *room, int64_t spare_cpu)
+int64_t gpu_fragments(const struct typical_gpu_pods *takers, const struct gpu_room *room, int64_t spare_cpu)
 {
     int64_t idle = MAX(0, room->idle) * WHOLE_GPU;
     int64_t partly_free[MOST_SHARED_GPUS];

@@ -18,15 +18,16 @@ void typical_pods_choose(struct catalog *catalog, const struct demand *demand);
 void typical_pods_add(struct catalog *catalog, const struct shape *shape, int64_t pods);
 
 /* The typical pods that request GPUs, and whose node selector and affinity match a given node. */
-struct gpu_takers {
+struct typical_gpu_pods {
     const struct typical_pod *at[MOST_TYPICAL_PODS];
     size_t len;
     int64_t all_pods; /* the number of pods of all typical kinds, including those not listed in `at` */
 };
-void gpu_takers_of(const struct catalog *catalog, const struct object *node, struct gpu_takers *takers);
+void typical_gpu_pods_for(const struct catalog *catalog, const struct object *node,
+                          struct typical_gpu_pods *takers);
 
 /* For each typical pod, find the free thousandths of a GPU that it could not use on a node with `spare_cpu`
  * free, and return the sum.  Divide by `all_pods` to get the mean. */
-int64_t gpu_fragments(const struct gpu_takers *takers, const struct gpu_room *room, int64_t spare_cpu);
+int64_t gpu_fragments(const struct typical_gpu_pods *takers, const struct gpu_room *room, int64_t spare_cpu);
 
 #endif

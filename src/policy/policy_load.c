@@ -85,9 +85,9 @@ static struct policy *finish(struct loading *loading, int status, struct error *
     EACH (config, policy->schedulers) {
         (*config)->routing = &policy->routing;
         (*config)->takes_every_pod =
-            policy->schedulers.len == 1 && ((*config)->profile_count == 1 || (*config)->stands_in) &&
+            policy->schedulers.len == 1 && ((*config)->profile_count == 1 || (*config)->explains_only) &&
             policy->routing.len == (routing_find(&policy->routing, (*config)->profiles->name) != NULL);
-        if (loading->tiers && !(*config)->stands_in)
+        if (loading->tiers && !(*config)->explains_only)
             kube_config_add_tiers(*config, loading->tiers);
         else if (loading->tiers)
             notes_count(&policy->notes, NOTE_WARNING, "",

@@ -49,7 +49,7 @@ static void add_kube_schedulers(const struct policy *policy, struct engine *engi
 {
     const struct trace *trace = engine_run(engine)->trace;
     EACH (config, policy->schedulers) {
-        if ((*config)->stands_in)
+        if ((*config)->explains_only)
             continue;
         struct settings settings = config > policy->schedulers.at ? settings_for(policy, *config, trace)
                                                                   : engine_run(engine)->settings;

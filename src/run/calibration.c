@@ -62,7 +62,7 @@ static void measure_cycle(const struct trace *trace, struct settings *settings)
     usec fastest = NEVER;
     EACH (event, trace->history.events) {
         const struct recorded_pod *pod = &trace->history.pods.at[event->pod];
-        if (event->type == POD_CREATED && is_logged(event) && !pod->in_place) {
+        if (event->type == POD_CREATED && is_logged(event) && !pod->already_on_node) {
             alone = unanswered.count == 0 ? event->pod : alone;
             map_set(&unanswered, event->pod, pod->shape && !pod->shape->spec->gated);
         }

@@ -47,7 +47,7 @@ static void add_cost_changes(struct run *run, const struct pricing *pricing, con
 {
     const struct catalog *catalog = run->catalog;
     const char *name = catalog_text(catalog, lifetime->node->name);
-    struct quote quote = pricing_quote(catalog, pricing, lifetime->node);
+    struct node_price quote = pricing_lookup(catalog, pricing, lifetime->node);
     sym pool =
         symbols_intern(&run->node_costs.names, pool_name(catalog, pricing->pools, lifetime->node).text);
     if (run->node_costs.priced && !quote.found)

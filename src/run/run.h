@@ -81,7 +81,7 @@ struct run_pod {
     enum removal removal;
     /* The cause that the evicting controller gave; NULL if `removal` is the cause. */
     const char *eviction_cause;
-    bool in_place;
+    bool already_on_node;
     /* The index of the GPU that the pod shares on its node, or otherwise 0.  A scheduler may set this when it
      * asks for the binding. */
     uint8_t gpu;

@@ -150,7 +150,7 @@ static json_t *load(const struct catalog *catalog, sym text)
 static bool is_transient_taint(const char *key)
 {
     return starts_with(key, "node.kubernetes.io/") || starts_with(key, "node.cloudprovider.kubernetes.io/") ||
-           same(key, "karpenter.sh/unregistered") || taint_is_autoscalers(key);
+           same(key, "karpenter.sh/unregistered") || is_autoscaler_taint(key);
 }
 
 static sym new_node_body(struct decoder *decoder, const struct object *original)

@@ -147,7 +147,7 @@ static void copy_workload(const struct scaling *scaling, const struct copies *co
     const struct workload *original = &scaling->demand->workloads.at[index];
     workload.name = copy_name(scaling, workload.name, copies->round);
     workload.gang = copies->gangs[workload.gang];
-    workload.eldest = copy_or_original(copies->workloads, workload.eldest);
+    workload.first_of_name = copy_or_original(copies->workloads, workload.first_of_name);
     memset(&workload.revisions, 0, sizeof workload.revisions);
     EACH (each, original->revisions) {
         struct revision revision = *each;

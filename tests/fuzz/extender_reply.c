@@ -56,28 +56,30 @@ static void check_victims(const struct cluster *cluster, json_t *by_node)
     for (void *entry = json_object_iter(by_node); entry; entry = json_object_iter_next(by_node, entry)) {
         uint32_t node = node_named(cluster, json_object_iter_key(entry));
         json_t *victims = json_object_get(json_object_iter_value(entry), "victims");
-        assert(node != NONE && json_array_size(victims) <= cluster->residents[node].len);
+        assert(node != NONE && json_array_size(victims) <= cluster->pods_on_node[node].len);
         for (size_t i = 0; i < json_array_size(victims); i++)
-            assert(index_vec_has(&cluster->residents[node],
+            assert(index_vec_has(&cluster->pods_on_node[node],
                                  (uint32_t)json_integer_value(json_array_get(victims, i))));
     }
 }
 
-static json_t *answer_of(json_t *(*read)(struct inquiry *, struct value), struct inquiry inquiry,
-                         struct value reply)
+static json_t *answer_of(json_t *(*read)(struct extender_request *, struct value),
+                         struct extender_request extender_request, struct value reply)
 {
-    json_t *answer = read(&inquiry, reply);
-    assert((answer == NULL) == (*inquiry.problem.message != '\0'));
+    json_t *answer = read(&extender_request, reply);
+    assert((answer == NULL) == (*extender_request.problem.message != '\0'));
     return answer;
 }
 
 static void read_reply(const struct wire *wire, struct value reply, bool by_name)
 {
     const uint32_t sent[] = { node_named(wire->cluster, "a"), node_named(wire->cluster, "b") };
-    struct inquiry inquiry = { .wire = wire, .nodes = sent, .count = ARRAY_LEN(sent), .by_name = by_name };
-    json_t *filtered = answer_of(filter_answer, inquiry, reply);
-    json_t *scores = answer_of(prioritize_answer, inquiry, reply);
-    json_t *victims = answer_of(preempt_answer, inquiry, reply);
+    struct extender_request extender_request = {
+        .wire = wire, .nodes = sent, .count = ARRAY_LEN(sent), .by_name = by_name
+    };
+    json_t *filtered = answer_of(filter_answer, extender_request, reply);
+    json_t *scores = answer_of(prioritize_answer, extender_request, reply);
+    json_t *victims = answer_of(preempt_answer, extender_request, reply);
     check_names_were_sent(json_object_get(filtered, "refused"));
     check_names_were_sent(json_object_get(filtered, "unresolvable"));
     check_names_were_sent(scores);

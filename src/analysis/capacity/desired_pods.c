@@ -72,8 +72,8 @@ static sym restate(const struct trace *from, struct trace *into, sym symbol)
     return catalog_intern(&into->catalog, catalog_text(&from->catalog, symbol));
 }
 
-int desired_pods_move(desired_pods_list *list, const struct trace *from, struct trace *into,
-                      struct error *err)
+int desired_pods_convert(desired_pods_list *list, const struct trace *from, struct trace *into,
+                         struct error *err)
 {
     struct decoder decoder;
     struct admission admission;

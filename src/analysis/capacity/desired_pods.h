@@ -25,7 +25,7 @@ void desired_pods_add_bare(const struct trace *trace, desired_pods_list *list);
 
 /* Convert a list from the catalog of `from` to the catalog of `into`, whose PriorityClasses and volumes then
  * apply to the pods.  Workload indices still refer to `from`.  Return 0, or -1 with err set. */
-int desired_pods_move(desired_pods_list *list, const struct trace *from, struct trace *into,
-                      struct error *err);
+int desired_pods_convert(desired_pods_list *list, const struct trace *from, struct trace *into,
+                         struct error *err);
 
 #endif

@@ -120,7 +120,7 @@ static int64_t place_all(struct fitting *fitting, batches *list)
 static bool hosts(const struct fitting *fitting, uint32_t node, uint32_t workload)
 {
     const struct history *history = &fitting->request->cluster->history;
-    EACH (pod, fitting->rebuilt.cluster->residents[node])
+    EACH (pod, fitting->rebuilt.cluster->pods_on_node[node])
         if (*pod < history->pods.len && history->pods.at[*pod].workload == workload)
             return true;
     return false;
@@ -159,9 +159,9 @@ static void rebuild_cluster(struct fitting *fitting)
     const struct trace *trace = fitting->request->cluster;
     const struct cluster *cluster = fitting->rebuilt.cluster;
     timeline moments = timeline_of(trace);
-    EACH (moment, moments)
-        if (moment->time <= fitting->request->time && moment->change.type != CHANGE_POD_NOMINATED)
-            rebuilt_cluster_apply(&fitting->rebuilt, &moment->change);
+    EACH (entry, moments)
+        if (entry->time <= fitting->request->time && entry->change.type != CHANGE_POD_NOMINATED)
+            rebuilt_cluster_apply(&fitting->rebuilt, &entry->change);
     vec_release(moments);
     for (uint32_t id = 0; id < cluster->pods.len; id++) {
         const struct pod *pod = &cluster->pods.at[id];
@@ -274,8 +274,8 @@ static void place_first_copy(struct fitting *fitting, batches *list)
         item->placed += batch->placed;
         out->wanted += batch->count;
         out->copy_size += batch->daemon ? 0 : batch->count;
-        if (batch->placed < batch->count && !item->misfit)
-            item->misfit = diagnose_unplaced(fitting, batch);
+        if (batch->placed < batch->count && !item->unplaced_pod)
+            item->unplaced_pod = diagnose_unplaced(fitting, batch);
     }
     out->copies = out->placed == out->wanted;
 }
@@ -290,7 +290,7 @@ static void place_further_copies(struct fitting *fitting, batches *list)
         EACH (batch, *list) {
             if (batch->placed < batch->count) {
                 out->limit = *vec_address(out->items, batch->item);
-                out->limit.misfit = diagnose_unplaced(fitting, batch);
+                out->limit.unplaced_pod = diagnose_unplaced(fitting, batch);
                 return;
             }
         }
@@ -368,9 +368,9 @@ int fit_manifests(const struct fit_request *request, struct fit_result *out, str
 
 static void release_item(struct fit_item *item)
 {
-    if (item->misfit)
-        node_diagnosis_release(&item->misfit->node_diagnosis);
-    free(item->misfit);
+    if (item->unplaced_pod)
+        node_diagnosis_release(&item->unplaced_pod->node_diagnosis);
+    free(item->unplaced_pod);
 }
 
 void fit_release(struct fit_result *fit)

@@ -13,7 +13,7 @@ enum { MOST_FITTED_PODS = 1000000 };
 
 struct fit_request {
     const struct trace *cluster, *manifests;
-    const desired_pods_list *wanted; /* the manifests' pods, converted by desired_pods_move */
+    const desired_pods_list *wanted; /* the manifests' pods, converted by desired_pods_convert */
     const struct policy *policy;
     usec time; /* the time of the cluster state to use; NEVER for the end of the trace */
     uint64_t seed;
@@ -31,7 +31,7 @@ struct fit_item {
     const char *kind;
     struct full_name name;
     int64_t pods, placed;
-    struct unplaced_workload *misfit; /* for the first pod that was not placed, or NULL */
+    struct unplaced_workload *unplaced_pod; /* for the first pod that was not placed, or NULL */
 };
 
 struct fit_result {

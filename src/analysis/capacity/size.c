@@ -30,7 +30,7 @@ static double price_of(const struct search *search, const struct policy *policy,
     struct pricing pricing = policy_pricing(policy, trace);
     double sum = pricing_has_prices(&pricing) ? 0 : NAN;
     EACH (node, *nodes) {
-        struct quote quote = pricing_quote(&trace->catalog, &pricing, *node);
+        struct node_price quote = pricing_lookup(&trace->catalog, &pricing, *node);
         sum += quote.found ? quote.per_hour : NAN;
     }
     return sum;

@@ -71,7 +71,7 @@ static bool has_history(const struct comparison_runs *comparison_runs, usec hori
     EACH (compared_policy, comparison_runs->policies)
         modelled |= !compared_policy->policy->recorded;
     EACH (pod, trace->history.pods)
-        if (modelled && !pod->in_place && pod->bound <= horizon && trace_records_pods(trace))
+        if (modelled && !pod->already_on_node && pod->bound <= horizon && trace_records_pods(trace))
             return true;
     return false;
 }

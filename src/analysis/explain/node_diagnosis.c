@@ -23,7 +23,7 @@ static int64_t spare_for_pod(const struct diagnosing *diagnosing, uint32_t resou
     const struct cluster *cluster = diagnosing->cluster;
     const struct pod *pod = &cluster->pods.at[diagnosing->request->pod];
     int64_t spare = cluster_spare(cluster, resource, node);
-    EACH (id, cluster->nominees[node]) {
+    EACH (id, cluster->nominated_pods[node]) {
         const struct pod *nominee = &cluster->pods.at[*id];
         if (nominee != pod && nominee->priority >= pod->priority)
             spare -= amount_of(nominee->shape->spec->requests->needs, resource);
@@ -62,7 +62,7 @@ static void describe_shortfall(const struct diagnosing *diagnosing, uint32_t nod
                     catalog_resource_name(cluster->catalog, need.resource),
                     quantity_text(need.resource, (double)(need.value - spare)).text);
     }
-    if (cluster->nominees[node].len > (cluster->pods.at[diagnosing->request->pod].nominated == node))
+    if (cluster->nominated_pods[node].len > (cluster->pods.at[diagnosing->request->pod].nominated == node))
         text_format(out, "; a pod is nominated to it");
 }
 
@@ -75,13 +75,13 @@ static void list_nodes(const struct diagnosing *diagnosing, const struct refusal
         filter_status refused = refusal->statuses[node];
         struct node_finding finding = { .node = catalog_node_name(diagnosing->cluster->catalog, node),
                                         .plugin = refused ? refuser(diagnosing, refused)->name : NULL };
-        if (refused && refusal->outright)
-            text_format(&finding.reasons, "%s", refusal->outright);
+        if (refused && refusal->pre_filter_reason)
+            text_format(&finding.reasons, "%s", refusal->pre_filter_reason);
         if (refused)
             framework_describe(diagnosing->profile_ref.framework, refused, &finding.reasons);
         if (refused && finding.reasons.len == 0)
             text_format(&finding.reasons, "the plugin gave no reason");
-        if (refused && refuser(diagnosing, refused)->judges_room)
+        if (refused && refuser(diagnosing, refused)->checks_resources)
             describe_shortfall(diagnosing, node, refused, &finding.reasons);
         out->passing += !refused;
         row_of[node] = (uint32_t)out->nodes.len;
@@ -101,7 +101,7 @@ static void describe_room(const struct diagnosing *diagnosing, const struct refu
         offered |=
             cluster->nodes[node] && amount_of(cluster->nodes[node]->node->allocatable, need.resource) > 0;
         if (!cluster->nodes[node] ||
-            (refusal->statuses[node] && !refuser(diagnosing, refusal->statuses[node])->judges_room))
+            (refusal->statuses[node] && !refuser(diagnosing, refusal->statuses[node])->checks_resources))
             continue;
         total += (double)spare_for_pod(diagnosing, need.resource, node);
         most = MAX(most, spare_for_pod(diagnosing, need.resource, node));

@@ -48,9 +48,10 @@ static void add_pod(struct frames *frames, uint32_t id)
     const struct run_pod *pod = &run->pods.at[id];
     usec latest = pod->scheduled == NEVER ? pod->created : MAX(pod->created, pod->scheduled);
     usec evicted = pod->outcome == OUTCOME_EVICTED ? MIN(pod->stopping, pod->ended) : NEVER;
-    add(frames, (struct frame_event){ pod->created, pod->in_place ? FRAME_POD_FOUND : FRAME_POD_ARRIVES,
+    add(frames, (struct frame_event){ pod->created,
+                                      pod->already_on_node ? FRAME_POD_ALREADY_RUNNING : FRAME_POD_ARRIVES,
                                       .subject = id });
-    if (!pod->in_place)
+    if (!pod->already_on_node)
         add(frames, (struct frame_event){ pod->scheduled, FRAME_POD_BOUND, .subject = id });
     add(frames, (struct frame_event){ evicted, FRAME_POD_EVICTED, id, .last = evicted <= latest });
     if (pod->ended != evicted)
@@ -96,7 +97,7 @@ static bool go_together(const struct run *run, const struct frame_event *a, cons
 {
     if (a->kind != b->kind || b->time - a->time >= FRAME_RESOLUTION || a->kind == FRAME_POD_BOUND)
         return false;
-    if (is_node_event(a->kind) || a->kind == FRAME_POD_FOUND || a->kind == FRAME_POD_ARRIVES)
+    if (is_node_event(a->kind) || a->kind == FRAME_POD_ALREADY_RUNNING || a->kind == FRAME_POD_ARRIVES)
         return true;
     if (a->kind == FRAME_JOB_WAITS)
         return same(a->message, b->message);
@@ -114,7 +115,7 @@ static void name_pods(struct frames *frames)
 {
     const struct run *run = frames->run;
     const struct catalog *catalog = run->catalog;
-    struct map families = { 0 };
+    struct map pod_groups = { 0 };
     struct map made = { 0 };
     bool one_namespace = true;
     EACH (pod, run->pods)
@@ -133,15 +134,15 @@ static void name_pods(struct frames *frames)
         }
         vec_push(frames->pod_names, name);
         uint64_t family = key_pair(pod->member.gang, pod->member.gang == NONE ? pod->workload : 0);
-        if (map_index(&families, family) == NONE)
-            map_set_index(&families, family, families.count);
-        vec_push(frames->families, map_index(&families, family));
+        if (map_index(&pod_groups, family) == NONE)
+            map_set_index(&pod_groups, family, pod_groups.count);
+        vec_push(frames->pod_groups, map_index(&pod_groups, family));
     }
-    for (uint32_t family = 0; family < families.count; family++)
-        for (uint32_t id = 0; id < frames->families.len; id++)
-            if (frames->families.at[id] == family)
-                vec_push(frames->lanes, id);
-    map_release(&families);
+    for (uint32_t family = 0; family < pod_groups.count; family++)
+        for (uint32_t id = 0; id < frames->pod_groups.len; id++)
+            if (frames->pod_groups.at[id] == family)
+                vec_push(frames->pods_by_group, id);
+    map_release(&pod_groups);
     map_release(&made);
 }
 
@@ -200,8 +201,8 @@ void frames_release(struct frames *frames)
     vec_release(frames->pod_names);
     vec_release(frames->events);
     vec_release(frames->list);
-    vec_release(frames->families);
-    vec_release(frames->lanes);
+    vec_release(frames->pod_groups);
+    vec_release(frames->pods_by_group);
     vec_release(frames->nodes);
 }
 
@@ -225,7 +226,7 @@ void node_diagram_advance(struct node_diagram *diagram, const struct frames *fra
             diagram->nodes[id] = kind == FRAME_NODE_LEAVES ? NULL : event->node;
         } else if (kind == FRAME_POD_ARRIVES) {
             vec_push(diagram->waiting, id);
-        } else if (kind == FRAME_POD_FOUND || kind == FRAME_POD_BOUND) {
+        } else if (kind == FRAME_POD_ALREADY_RUNNING || kind == FRAME_POD_BOUND) {
             index_vec_remove(&diagram->waiting, id);
             vec_push(diagram->placed, id);
         } else if ((kind == FRAME_POD_EVICTED || kind == FRAME_POD_ENDED) &&

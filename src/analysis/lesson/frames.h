@@ -18,7 +18,7 @@ enum frame_event_kind {
     FRAME_NODE_LEAVES,
     FRAME_POD_EVICTED,
     FRAME_POD_ENDED,
-    FRAME_POD_FOUND, /* the pod was already running when the trace began */
+    FRAME_POD_ALREADY_RUNNING, /* the pod was already running when the trace began */
     FRAME_POD_ARRIVES,
     FRAME_POD_BOUND,
     FRAME_POD_WAITS,
@@ -44,8 +44,8 @@ struct frames {
     VEC(struct frame_event) events;
     VEC(frame) list;
     VEC(struct text) pod_names; /* generated suffixes are replaced by numbers, as in web#2 */
-    index_vec families;         /* by pod: a small number that the pods of one gang or owner share */
-    index_vec lanes;            /* the pods, sorted by that number */
+    index_vec pod_groups;       /* by pod: a small number that the pods of one gang or owner share */
+    index_vec pods_by_group;    /* the pods, sorted by that number */
     index_vec nodes;            /* every node that ever exists, sorted by name */
     uint32_t resource; /* the resource that is drawn: the one most requested relative to its capacity */
     int64_t largest;   /* the largest allocatable amount of that resource on any node */

@@ -4,9 +4,10 @@
 #include <math.h>
 
 /* The lesson's SQL is wrapped in brackets as one expression, so it can read the run but do nothing else. */
-static int evaluate(struct playing *playing, const char *expression, struct text *value, struct error *err)
+static int evaluate(struct lesson_run *lesson_run, const char *expression, struct text *value,
+                    struct error *err)
 {
-    sqlite3 *handle = playing->database.handle;
+    sqlite3 *handle = lesson_run->database.handle;
     sqlite3_stmt *query = NULL;
     char *sql = sqlite3_mprintf("SELECT coalesce(iif(typeof(it) = 'real', rtrim(rtrim(printf('%%.2f', it), "
                                 "'0'), '.'), it), 'never') FROM (SELECT (%s) AS it)",
@@ -22,11 +23,11 @@ static int evaluate(struct playing *playing, const char *expression, struct text
     return status;
 }
 
-static int test(struct playing *playing, const char *condition, bool *holds, struct error *err)
+static int test(struct lesson_run *lesson_run, const char *condition, bool *holds, struct error *err)
 {
     struct text value = { 0 };
     double number = 0;
-    int status = evaluate(playing, condition, &value, err);
+    int status = evaluate(lesson_run, condition, &value, err);
     *holds = parse_real(text_string(&value), &number) && number != 0;
     text_release(&value);
     return status;
@@ -35,21 +36,22 @@ static int test(struct playing *playing, const char *condition, bool *holds, str
 static int test_claim(const struct lesson *lesson, const struct claim *claim, struct permissions permissions,
                       bool *holds, struct error *err)
 {
-    struct playing playing;
+    struct lesson_run lesson_run;
     struct variation variation = { *claim->policy ? claim->policy : NULL, .permissions = permissions,
                                    .until = NEVER };
-    int status = lesson_play(lesson, &variation, &playing, err) || test(&playing, claim->holds, holds, err);
-    playing_release(&playing);
+    int status =
+        lesson_execute(lesson, &variation, &lesson_run, err) || test(&lesson_run, claim->holds, holds, err);
+    lesson_run_release(&lesson_run);
     return status ? -1 : 0;
 }
 
-int lesson_grade(const struct lesson *lesson, const struct variation *variation, struct playing *playing,
-                 struct grades *out, struct error *err)
+int lesson_grade(const struct lesson *lesson, const struct variation *variation,
+                 struct lesson_run *lesson_run, struct grades *out, struct error *err)
 {
     *out = (struct grades){ 0 };
-    if (*lesson->answer && evaluate(playing, lesson->answer, &out->answer, err))
+    if (*lesson->answer && evaluate(lesson_run, lesson->answer, &out->answer, err))
         return error_place(err, "%s/lesson.yaml: answer", lesson->folder);
-    if (*lesson->goal && test(playing, lesson->goal, &out->solved, err))
+    if (*lesson->goal && test(lesson_run, lesson->goal, &out->solved, err))
         return error_place(err, "%s/lesson.yaml: goal", lesson->folder);
     for (size_t i = 0; variation_is_none(variation) && i < lesson->claims.len; i++) {
         vec_push(out->claims, false);

@@ -12,8 +12,8 @@ struct grades {
 
 /* Claims describe the unmodified lesson.  So each claim gets its own run, and no claim is checked if the
  * student varies the lesson.  Return 0, or -1 with err set.  Release the grades in both cases. */
-int lesson_grade(const struct lesson *lesson, const struct variation *variation, struct playing *playing,
-                 struct grades *out, struct error *err);
+int lesson_grade(const struct lesson *lesson, const struct variation *variation,
+                 struct lesson_run *lesson_run, struct grades *out, struct error *err);
 void grades_release(struct grades *grades);
 
 /* Letter case and spaces do not matter, and a number of seconds may be written as a duration. */

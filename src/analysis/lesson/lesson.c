@@ -238,45 +238,47 @@ static int check_size(size_t count, size_t most, const char *things, const char 
                      count_text((double)count).text, things, most, advice);
 }
 
-static int run_and_store(struct playing *playing, usec until, struct error *err)
+static int run_and_store(struct lesson_run *lesson_run, usec until, struct error *err)
 {
-    if (check_size(catalog_count(&playing->trace->catalog, KIND_NODE), MOST_NODES_DRAWN, "nodes", "", err))
+    if (check_size(catalog_count(&lesson_run->trace->catalog, KIND_NODE), MOST_NODES_DRAWN, "nodes", "", err))
         return -1;
-    playing->run = policy_run(playing->policy, playing->trace,
-                              &(struct replay_options){ .seed = 1, .until = until }, err);
-    if (!playing->run || check_size(playing->run->node_costs.nodes, MOST_NODES_DRAWN, "nodes", "", err) ||
-        check_size(playing->run->pods.len, MOST_PODS_DRAWN, "pods", "end it sooner with --until, or ", err))
+    lesson_run->run = policy_run(lesson_run->policy, lesson_run->trace,
+                                 &(struct replay_options){ .seed = 1, .until = until }, err);
+    if (!lesson_run->run ||
+        check_size(lesson_run->run->node_costs.nodes, MOST_NODES_DRAWN, "nodes", "", err) ||
+        check_size(lesson_run->run->pods.len, MOST_PODS_DRAWN, "pods", "end it sooner with --until, or ",
+                   err))
         return -1;
-    struct metrics metrics = metrics_of(playing->run);
-    struct run_heading heading = { playing->policy_name, playing->policy_name, playing->policy->resolved, "",
-                                   NULL };
-    database_open(&playing->database, NULL, ACCESS_WRITE, err);
-    playing->run_id =
-        results_store(&playing->database, playing->run, &metrics, &heading, false, &(struct progress){ 0 });
+    struct metrics metrics = metrics_of(lesson_run->run);
+    struct run_heading heading = { lesson_run->policy_name, lesson_run->policy_name,
+                                   lesson_run->policy->resolved, "", NULL };
+    database_open(&lesson_run->database, NULL, ACCESS_WRITE, err);
+    lesson_run->run_id = results_store(&lesson_run->database, lesson_run->run, &metrics, &heading, false,
+                                       &(struct progress){ 0 });
     metrics_release(&metrics);
-    return playing->run_id ? 0 : -1;
+    return lesson_run->run_id ? 0 : -1;
 }
 
-int lesson_play(const struct lesson *lesson, const struct variation *variation, struct playing *out,
-                struct error *err)
+int lesson_execute(const struct lesson *lesson, const struct variation *variation, struct lesson_run *out,
+                   struct error *err)
 {
     struct arena arena = { 0 };
     usec until = variation->until != NEVER ? variation->until : lesson->until;
-    *out = (struct playing){ .policy_name = variation->policy ? variation->policy : lesson->policy,
-                             .trace = load_scenario(lesson, until, &arena, err) };
+    *out = (struct lesson_run){ .policy_name = variation->policy ? variation->policy : lesson->policy,
+                                .trace = load_scenario(lesson, until, &arena, err) };
     if (out->trace)
         out->policy = load_policy(lesson, variation, out->trace, &arena, err);
     arena_release(&arena);
     if (!out->trace || !out->policy)
         return -1;
-    plugins_warn_of_idle(&out->policy, 1);
+    plugins_warn_of_unused(&out->policy, 1);
     return run_and_store(out, until, err) ? error_place(err, "%s", lesson->inputs.at[0]) : 0;
 }
 
-void playing_release(struct playing *playing)
+void lesson_run_release(struct lesson_run *lesson_run)
 {
-    database_close(&playing->database);
-    run_destroy(playing->run);
-    policy_destroy(playing->policy);
-    trace_destroy(playing->trace);
+    database_close(&lesson_run->database);
+    run_destroy(lesson_run->run);
+    policy_destroy(lesson_run->policy);
+    trace_destroy(lesson_run->trace);
 }

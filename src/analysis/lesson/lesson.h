@@ -61,7 +61,7 @@ struct variation {
 };
 
 /* One run of a lesson, both as a `struct run` and as an in-memory results database. */
-struct playing {
+struct lesson_run {
     const char *policy_name;
     struct trace *trace;
     struct policy *policy;
@@ -72,8 +72,8 @@ struct playing {
 
 /* Run the lesson.  A scenario that is too large to draw is an error.  Return 0, or -1 with err set.  Release
  * `out` in both cases. */
-int lesson_play(const struct lesson *lesson, const struct variation *variation, struct playing *out,
-                struct error *err);
-void playing_release(struct playing *playing);
+int lesson_execute(const struct lesson *lesson, const struct variation *variation, struct lesson_run *out,
+                   struct error *err);
+void lesson_run_release(struct lesson_run *lesson_run);
 
 #endif

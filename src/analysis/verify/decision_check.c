@@ -17,7 +17,7 @@ struct decision_check {
 static struct decision_check begin_check(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
                                          const struct recorded_decision *recorded_decision)
 {
-    uint32_t pod = recorded_decision->moment->change.id;
+    uint32_t pod = recorded_decision->entry->change.id;
     struct profile_ref profile_ref = rebuilt_cluster_profile(rebuilt, rebuilt->cluster->pods.at[pod].shape);
     return (struct decision_check){ .verifier = verifier,
                                     .recorded_decision = recorded_decision,
@@ -37,12 +37,12 @@ void decide_as_recorded(struct verifier *verifier, struct rebuilt_cluster *rebui
     decide(check.profile_ref.framework, &check.question, false, decision);
 }
 
-static void find_victims(struct decision_check *check, const index_vec *suspects)
+static void find_victims(struct decision_check *check, const index_vec *preferred_victims)
 {
     struct preemption_options options = {
-        .now = check->verifier->trace->origin + check->recorded_decision->moment->received,
-        .every_node = suspects != NULL,
-        .suspects = suspects,
+        .now = check->verifier->trace->origin + check->recorded_decision->entry->received,
+        .every_node = preferred_victims != NULL,
+        .preferred_victims = preferred_victims,
     };
     preempt(check->profile_ref.framework, &check->question, &options, &check->verifier->preemption);
 }
@@ -142,7 +142,7 @@ static enum finding explain_filter(const struct decision_check *check, uint32_t 
 static enum finding check_binding(struct decision_check *check, const struct cluster *cluster)
 {
     struct decision *decision = &check->decision;
-    uint32_t node = check->recorded_decision->moment->change.node;
+    uint32_t node = check->recorded_decision->entry->change.node;
     uint32_t position = decision_position(decision, node);
     if (position != NONE && no_better_than(decision, position) == decision->feasible_count)
         return FINDING_EXACT;
@@ -173,7 +173,7 @@ static enum finding check_binding(struct decision_check *check, const struct clu
 static enum finding check_refusal(struct decision_check *check)
 {
     const char *recorded =
-        catalog_text(check->catalog, check->recorded_decision->moment->event->write->message);
+        catalog_text(check->catalog, check->recorded_decision->entry->event->write->message);
     struct check_result *result = check->result;
     struct text message = own_message(check);
     bool agrees = !*recorded || same(recorded, text_string(&message));

@@ -79,10 +79,10 @@ static void take_back(struct lagged_view *lagged_view, struct change inverse)
               (struct change){ .type = CHANGE_POD_NOMINATED, .id = inverse.id, .node = inverse.node });
 }
 
-void lagged_view_follow(struct lagged_view *lagged_view, const struct moment *moment)
+void lagged_view_follow(struct lagged_view *lagged_view, const struct timeline_entry *entry)
 {
-    vec_push(lagged_view->inverses, inverse_of(lagged_view->rebuilt.cluster, moment->change));
-    apply(lagged_view, reversible(moment->change));
+    vec_push(lagged_view->inverses, inverse_of(lagged_view->rebuilt.cluster, entry->change));
+    apply(lagged_view, reversible(entry->change));
 }
 
 struct concurrent_decision {
@@ -102,11 +102,11 @@ static void consider_concurrent(struct recheck *recheck, size_t index)
 {
     const struct verifier *verifier = recheck->verifier;
     const struct cluster *cluster = recheck->lagged_view->rebuilt.cluster;
-    const struct moment *own = recheck->recorded_decision->moment;
-    const struct moment *other = &verifier->moments.at[index];
+    const struct timeline_entry *own = recheck->recorded_decision->entry;
+    const struct timeline_entry *other = &verifier->moments.at[index];
     uint32_t pod = other->change.id;
-    if (recheck->concurrent_count == MOST_CONCURRENT || !moment_is_answer(other) || pod == own->change.id ||
-        pod >= cluster->pods.len || !cluster->pods.at[pod].shape)
+    if (recheck->concurrent_count == MOST_CONCURRENT || !timeline_entry_is_decision(other) ||
+        pod == own->change.id || pod >= cluster->pods.len || !cluster->pods.at[pod].shape)
         return;
     for (size_t i = 0; i < recheck->concurrent_count; i++)
         if (recheck->concurrent[i].made.id == pod)
@@ -172,16 +172,17 @@ static void find_concurrent(struct recheck *recheck, size_t now)
  * creation. */
 static usec earliest_decision(const struct verifier *verifier, size_t now)
 {
-    const struct moment *own = &verifier->moments.at[now];
+    const struct timeline_entry *own = &verifier->moments.at[now];
     usec created = verifier->trace->history.pods.at[own->change.id].created;
     usec earliest = own->received;
     double per_request = (double)SECOND / verifier->settings->value[SET_SCHEDULER_QPS];
     double queued = 0;
-    for (const struct moment *moment = own; moment-- > verifier->moments.at && moment->received >= created;) {
-        if (0.9 * (double)(own->received - moment->received - verifier->lag) > queued)
+    for (const struct timeline_entry *entry = own;
+         entry-- > verifier->moments.at && entry->received >= created;) {
+        if (0.9 * (double)(own->received - entry->received - verifier->lag) > queued)
             return earliest;
-        queued += moment_is_answer(moment) ? per_request : 0;
-        earliest = moment_is_answer(moment) ? moment->received : earliest;
+        queued += timeline_entry_is_decision(entry) ? per_request : 0;
+        earliest = timeline_entry_is_decision(entry) ? entry->received : earliest;
     }
     return earliest;
 }
@@ -189,8 +190,8 @@ static usec earliest_decision(const struct verifier *verifier, size_t now)
 bool lagged_view_allows(struct lagged_view *lagged_view, struct verifier *verifier,
                         const struct recorded_decision *recorded_decision)
 {
-    const struct moment *moments = verifier->moments.at;
-    size_t now = (size_t)(recorded_decision->moment - moments);
+    const struct timeline_entry *moments = verifier->moments.at;
+    size_t now = (size_t)(recorded_decision->entry - moments);
     usec horizon = earliest_decision(verifier, now) - verifier->lag;
     struct recheck recheck = { .lagged_view = lagged_view,
                                .verifier = verifier,
@@ -201,7 +202,7 @@ bool lagged_view_allows(struct lagged_view *lagged_view, struct verifier *verifi
     size_t tried = 0;
     for (size_t index = now;
          !allowed && index-- > 0 && moments[index].received >= horizon - SLOWEST_REQUEST;) {
-        if (moments[index].time < horizon || moment_is_answer(&moments[index]) ||
+        if (moments[index].time < horizon || timeline_entry_is_decision(&moments[index]) ||
             lagged_view->inverses.at[index].type == CHANGE_POD_CREATED)
             continue;
         take_back(lagged_view, lagged_view->inverses.at[index]);

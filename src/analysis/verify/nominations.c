@@ -36,36 +36,36 @@ static void mark_overlaps(struct verifier *verifier)
 void find_nominations(struct verifier *verifier)
 {
     struct map nominated = { 0 };
-    VEC(struct moment *) moments = { 0 };
+    VEC(struct timeline_entry *) moments = { 0 };
     samples earliest = { 0 };
     struct map last_seen = { 0 }; /* by pod: its latest timeline entry */
-    EACH (moment, verifier->moments) {
-        const struct change *change = &moment->change;
+    EACH (entry, verifier->moments) {
+        const struct change *change = &entry->change;
         if (change->type == CHANGE_POD_NOMINATED && change->node != NONE &&
             change->node != map_index(&nominated, change->id)) {
-            const struct moment *before = map_pointer(&last_seen, change->id);
+            const struct timeline_entry *before = map_pointer(&last_seen, change->id);
             vec_push(
                 verifier->nominations,
-                (struct nomination){ .pod = change->id, .node = change->node, .received = moment->received });
-            vec_push(moments, moment);
-            vec_push(earliest, before ? before->received : moment->received);
+                (struct nomination){ .pod = change->id, .node = change->node, .received = entry->received });
+            vec_push(moments, entry);
+            vec_push(earliest, before ? before->received : entry->received);
         }
         if (change->type == CHANGE_POD_NOMINATED)
             map_set_index(&nominated, change->id, change->node);
-        if (moment->event)
-            map_set_pointer(&last_seen, change->id, moment);
+        if (entry->event)
+            map_set_pointer(&last_seen, change->id, entry);
     }
     EACH (event, verifier->trace->history.events)
         if (event->type == POD_MARKED)
             assign_mark(verifier, event);
     mark_overlaps(verifier);
     for (size_t i = 0; i < moments.len; i++) {
-        struct moment *moment = moments.at[i];
+        struct timeline_entry *entry = moments.at[i];
         EACH (victim, verifier->nominations.at[i].marked) {
             const struct pod_event *mark = map_pointer(&verifier->marked_at, *victim);
-            moment->received = MAX(earliest.at[i], MIN(moment->received, mark->received));
+            entry->received = MAX(earliest.at[i], MIN(entry->received, mark->received));
         }
-        map_set_pointer(&verifier->nomination_of, (uintptr_t)moment->event, &verifier->nominations.at[i]);
+        map_set_pointer(&verifier->nomination_of, (uintptr_t)entry->event, &verifier->nominations.at[i]);
     }
     timeline_sort(&verifier->moments);
     vec_release(moments);

@@ -5,7 +5,7 @@ void verification_release(struct verification *verification)
     EACH (disagreement, verification->disagreements)
         free(disagreement->account);
     EACH (avoidable, verification->avoidable)
-        free(avoidable->unnoticed);
+        free(avoidable->what_made_room);
     vec_release(verification->disagreements);
     vec_release(verification->avoidable);
     vec_release(verification->comparisons);

@@ -35,7 +35,7 @@ struct disagreement {
 struct avoidable {
     uint32_t pod;
     usec duration, from;
-    char *unnoticed; /* a description of the change that made room for the pod */
+    char *what_made_room; /* a description of the change that made room for the pod */
 };
 
 /* A metric's value in the recording, and its mean over replays in which the policy makes its own

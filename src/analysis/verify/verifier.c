@@ -23,18 +23,17 @@ static void check_and_count(struct walk *walk, const struct recorded_decision *r
     out->findings[recorded_decision->act][result.finding]++;
     if (finding_disagrees(result.finding) && result.explains)
         vec_push(out->disagreements,
-                 (struct disagreement){ recorded_decision->act, recorded_decision->moment->change.id,
-                                        recorded_decision->moment->time, result.plugin,
+                 (struct disagreement){ recorded_decision->act, recorded_decision->entry->change.id,
+                                        recorded_decision->entry->time, result.plugin,
                                         mem_string(text_string(&result.account)) });
     text_release(&result.account);
 }
 
-static void verify_decision(struct walk *walk, const struct moment *moment)
+static void verify_decision(struct walk *walk, const struct timeline_entry *entry)
 {
     const struct cluster *cluster = walk->rebuilt.cluster;
-    const struct recorded_pod *recorded = &walk->verifier.trace->history.pods.at[moment->change.id];
-    const struct pod *pod =
-        moment->change.id < cluster->pods.len ? &cluster->pods.at[moment->change.id] : NULL;
+    const struct recorded_pod *recorded = &walk->verifier.trace->history.pods.at[entry->change.id];
+    const struct pod *pod = entry->change.id < cluster->pods.len ? &cluster->pods.at[entry->change.id] : NULL;
     struct full_name name = catalog_full_name(cluster->catalog, recorded->namespace, recorded->name);
     if (!pod || !pod->shape || pod->node != NONE) {
         notes_add(
@@ -48,10 +47,10 @@ static void verify_decision(struct walk *walk, const struct moment *moment)
                     "decisions were made by %s, which the policy lacks, so they are checked against the "
                     "policy's first profile; give that scheduler's configuration with -p",
                     catalog_text(cluster->catalog, pod->shape->spec->scheduler));
-    struct recorded_decision recorded_decision = { .act = moment->change.type == CHANGE_POD_BOUND
+    struct recorded_decision recorded_decision = { .act = entry->change.type == CHANGE_POD_BOUND
                                                               ? ACT_BINDING
                                                               : ACT_REFUSAL,
-                                                   .moment = moment,
+                                                   .entry = entry,
                                                    .scan_start = walk->scan_starts[profile_ref.scheduler] };
     struct decision decision;
     decide_as_recorded(&walk->verifier, &walk->rebuilt, &recorded_decision, &decision);
@@ -60,7 +59,7 @@ static void verify_decision(struct walk *walk, const struct moment *moment)
         walk->options->on_decision(walk->options->context, decision_json(&walk->verifier, &walk->rebuilt,
                                                                          &recorded_decision, &decision));
     check_and_count(walk, &recorded_decision);
-    recorded_decision.nomination = map_pointer(&walk->verifier.nomination_of, (uintptr_t)moment->event);
+    recorded_decision.nomination = map_pointer(&walk->verifier.nomination_of, (uintptr_t)entry->event);
     recorded_decision.act = ACT_PREEMPTION;
     if (recorded_decision.nomination)
         check_and_count(walk, &recorded_decision);
@@ -86,11 +85,11 @@ void verify_decisions(const struct policy *policy, struct run *history, const st
                          DECIDE_FAST);
     rebuilt_cluster_report_to(&walk.rebuilt, history);
     rebuilt_cluster_report_to(&walk.lagged_view.rebuilt, history);
-    EACH (moment, walk.verifier.moments) {
-        if (moment_is_answer(moment))
-            verify_decision(&walk, moment);
-        rebuilt_cluster_apply(&walk.rebuilt, &moment->change);
-        lagged_view_follow(&walk.lagged_view, moment);
+    EACH (entry, walk.verifier.moments) {
+        if (timeline_entry_is_decision(entry))
+            verify_decision(&walk, entry);
+        rebuilt_cluster_apply(&walk.rebuilt, &entry->change);
+        lagged_view_follow(&walk.lagged_view, entry);
         if (walk.lagged_view.inverses.len % PROGRESS_EVERY == 0)
             progress_report(&options->progress, "verifying",
                             (double)walk.lagged_view.inverses.len / (double)walk.verifier.moments.len);

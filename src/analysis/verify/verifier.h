@@ -17,7 +17,7 @@ struct nomination {
 /* One binding, refusal or preemption in the recording. */
 struct recorded_decision {
     enum act act;
-    const struct moment *moment;
+    const struct timeline_entry *entry;
     const struct nomination *nomination; /* set for a preemption */
     uint32_t scan_start;
 };
@@ -69,7 +69,7 @@ struct lagged_view {
     VEC(struct change) inverses;
 };
 
-void lagged_view_follow(struct lagged_view *lagged_view, const struct moment *moment);
+void lagged_view_follow(struct lagged_view *lagged_view, const struct timeline_entry *entry);
 
 /* Whether the decision agrees with some state of the cluster that the scheduler could have seen. */
 bool lagged_view_allows(struct lagged_view *lagged_view, struct verifier *verifier,

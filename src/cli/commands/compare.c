@@ -161,7 +161,7 @@ static int add_policies(struct compared_policies *set, struct invocation *call, 
     EACH (spec, *specs)
         if (add_policy(set, call, &set->inputs[0], *spec, *spec, command))
             return -1;
-    plugins_warn_of_idle(set->policies.at, set->policies.len);
+    plugins_warn_of_unused(set->policies.at, set->policies.len);
     return 0;
 }
 

@@ -25,7 +25,7 @@ static int fit_into(struct invocation *call, struct loaded_inputs *loaded, struc
 {
     desired_pods_list wanted = desired_pods_of_workloads(request.manifests, NEVER);
     desired_pods_add_bare(request.manifests, &wanted);
-    if (desired_pods_move(&wanted, request.manifests, loaded->trace, &call->err) == 0)
+    if (desired_pods_convert(&wanted, request.manifests, loaded->trace, &call->err) == 0)
         loaded->policy = loaded_inputs_policy(loaded, call, loaded->policy_name, flag_values(call, "set"));
     request.cluster = loaded->trace;
     request.wanted = &wanted;

@@ -196,23 +196,23 @@ static int play(struct invocation *call, const struct lesson *lesson)
                                    flag_given(call, "realistic") };
     if (check_one_policy(call) || flag_duration(call, "until", &variation.until))
         return -1;
-    struct playing playing;
+    struct lesson_run lesson_run;
     struct grades grades = { 0 };
-    int status = lesson_play(lesson, &variation, &playing, &call->err) ||
-                         lesson_grade(lesson, &variation, &playing, &grades, &call->err)
+    int status = lesson_execute(lesson, &variation, &lesson_run, &call->err) ||
+                         lesson_grade(lesson, &variation, &lesson_run, &grades, &call->err)
                      ? -1
                      : 0;
     if (status == 0) {
         struct narration narration;
-        narration_open(&narration, &playing, variation.permissions);
-        if (!playing.database.failed)
+        narration_open(&narration, &lesson_run, variation.permissions);
+        if (!lesson_run.database.failed)
             status = show(call, &(struct lesson_view){
                                     { stdout, wants_colour() }, lesson, &variation, &grades, &narration });
         narration_close(&narration);
     }
-    status = playing.database.failed ? -1 : status;
+    status = lesson_run.database.failed ? -1 : status;
     grades_release(&grades);
-    playing_release(&playing);
+    lesson_run_release(&lesson_run);
     return status;
 }
 

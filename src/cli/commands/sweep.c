@@ -62,7 +62,7 @@ static int load_and_run(struct invocation *call, struct sweep sweep)
         free(spec);
     }
     if (status == 0)
-        plugins_warn_of_idle(policies, sweep.grid->points);
+        plugins_warn_of_unused(policies, sweep.grid->points);
     sweep.policies = policies;
     sweep.trace = loaded.trace;
     sweep.inputs = loaded.inputs;

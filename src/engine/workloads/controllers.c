@@ -73,7 +73,7 @@ struct controllers *controllers_create(struct engine *engine)
             .id = id,
             .workload = workload,
             .revisions = NEW(struct revision_status, workload->revisions.len),
-            .eldest = &controllers->owners[workload->eldest],
+            .first_of_name = &controllers->owners[workload->first_of_name],
             .own_state =
                 ops && ops->state_size ? arena_alloc(&controllers->own_states, ops->state_size) : NULL,
         };
@@ -172,7 +172,7 @@ static void order_copies(struct workload_state *owner)
                  (struct pod_order){ work->task, owner->id, work->revision, work->place, work->replaces,
                                      engine->trace->demand.tasks.at[work->task].shape,
                                      keeps_name ? victim->name : owner->workload->name,
-                                     keeps_name ? 0 : ++owner->eldest->serial });
+                                     keeps_name ? 0 : ++owner->first_of_name->serial });
     }
     owner->unfinished.len = 0;
 }

@@ -63,7 +63,7 @@ static bool plan_recorded_pod(struct workload_state *owner)
         *taken == tasks->len)
         return false;
     const struct task *task = &engine->trace->demand.tasks.at[tasks->at[*taken]];
-    if (!task->prompt)
+    if (!task->created_up_front)
         return false;
     engine_plan(engine, task->created, EVENT_TASK_DUE, owner->id, tasks->at[(*taken)++]);
     job_of(owner)->planned++;

@@ -73,7 +73,7 @@ static struct pod_order next_order(struct workload_state *owner, uint32_t revisi
     } else if (task && order.replaces == NONE) {
         order.name = task->name;
     } else {
-        order.serial = ++owner->eldest->serial;
+        order.serial = ++owner->first_of_name->serial;
     }
     return order;
 }

@@ -29,7 +29,7 @@ struct workload_state {
     struct map placed_tasks;          /* tasks by node or ordinal: see next_task_in_place */
     /* The first workload of this kind and name.  Its `serial` numbers the pods of all such workloads, so that
      * pod names are unique. */
-    struct workload_state *eldest;
+    struct workload_state *first_of_name;
     uint32_t serial;
 
     VEC(struct pod_order) creations;

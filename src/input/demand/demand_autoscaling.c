@@ -29,8 +29,8 @@ static void gather(struct evidence *evidence)
             map_set(&evidence->own_writes, key_pair(write->name, write->verb), 1);
     }
     EACH (version, trace->history.versions)
-        evidence->has_autoscaler |=
-            version->object->kind == KIND_NODE && node_is_condemned(&trace->catalog, version->object);
+        evidence->has_autoscaler |= version->object->kind == KIND_NODE &&
+                                    node_is_marked_for_removal(&trace->catalog, version->object);
     evidence->first_pod_created = trace->history.pods.len ? MAX(0, trace->history.pods.at[0].created) : NEVER;
 }
 
@@ -80,7 +80,7 @@ static enum action action_of(struct evidence *evidence, const struct version *ve
     bool cordoned_by_autoscaler =
         node->node->unschedulable &&
         (was_marked || client_is_autoscaler(catalog_text(catalog, version->write->client)));
-    bool marked_for_removal = node_is_condemned(catalog, node) || cordoned_by_autoscaler;
+    bool marked_for_removal = node_is_marked_for_removal(catalog, node) || cordoned_by_autoscaler;
     map_set(&evidence->marked_for_removal, node->id, marked_for_removal);
     if (map_add(&evidence->seen, node->id, 1) == 1)
         return was_added_by_autoscaler(evidence, version, last) ? ADDS : NO_ACTION;

@@ -151,8 +151,8 @@ static void join_task(struct grouping *grouping, struct task *task)
     }
     const struct workload *workload = &grouping->demand->workloads.at[task->workload];
     uint32_t gang = workload->modelled ? workload->gang : gang_of(grouping, task->workload, tags);
-    task->member =
-        join(grouping, gang, task->shape, tags, workload->modelled ? workload->is_volcano_job : task->prompt);
+    task->member = join(grouping, gang, task->shape, tags,
+                        workload->modelled ? workload->is_volcano_job : task->created_up_front);
     grouping->drafts.at[gang].already_running |= task->node != NONE && task->created < 0;
 }
 

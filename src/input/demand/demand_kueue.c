@@ -109,7 +109,7 @@ void undo_kueue_admissions(struct demand_builder *builder, const struct gang_dra
     EACH (task, demand->tasks) {
         if (is_managed_by_kueue(&state, task->member.gang) && task->node == NONE) {
             task->shape = as_submitted(&state, task->shape, task->workload);
-            task->prompt = false;
+            task->created_up_front = false;
         }
     }
     EACH (workload, demand->workloads)

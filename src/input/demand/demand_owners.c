@@ -34,7 +34,7 @@ static uint32_t add_workload(struct owners *owners, sym kind_name, sym namespace
             .namespace = namespace,
             .name = name,
             .batch = kind == KIND_JOB || (!kind_is_workload(kind) && kind != KIND_REPLICATION_CONTROLLER),
-            .eldest = previous == NONE ? index : demand->workloads.at[previous].eldest,
+            .first_of_name = previous == NONE ? index : demand->workloads.at[previous].first_of_name,
             .submitted = submitted,
             .bare = kind_name == owners->pod_group,
             .gang = NONE,

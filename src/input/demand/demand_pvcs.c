@@ -68,7 +68,7 @@ static void gather_pods(const struct trace *trace, struct evidence *evidence, co
 
 static struct pvc_topology topology_of(const struct evidence *pvc, const char **guess)
 {
-    if (pvc->first && !pvc->first->in_place && pvc->bound > MAX(0, pvc->first->created))
+    if (pvc->first && !pvc->first->already_on_node && pvc->bound > MAX(0, pvc->first->created))
         return (struct pvc_topology){ .follows_first_pod = true };
     if (pvc->volume)
         return (struct pvc_topology){ .nodes = &pvc->volume->volume->node_affinity,

@@ -165,7 +165,7 @@ static const struct shape *template_shape(struct revisions_state *state, struct 
         revision->prefix = symbols_format(&catalog->symbols, "%s-%s", name, hash);
         parts.labels = catalog_labels_with(catalog, parts.labels, "pod-template-hash", hash);
         json_t *selector = load(state, spec->selector);
-        json_object_set_new(member_made(selector, "matchLabels", json_object), "pod-template-hash",
+        json_object_set_new(member_or_create(selector, "matchLabels", json_object), "pod-template-hash",
                             json_string(hash));
         parts.owner_selector = decode_intern(decoder, selector);
     } else if (kind != KIND_DAEMON_SET) {
@@ -191,7 +191,7 @@ static const struct shape *daemon_shape(struct revisions_state *state, const str
     json_object_set(spec, "affinity", json_object_get(original, "affinity"));
     size_t count = ARRAY_LEN(tolerated) - !json_is_true(json_object_get(spec, "hostNetwork"));
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(member_made(spec, "tolerations", json_array),
+        json_array_append_new(member_or_create(spec, "tolerations", json_array),
                               json_pack("{ss+ssss}", "key", "node.kubernetes.io/", tolerated[i][0],
                                         "operator", "Exists", "effect", tolerated[i][1]));
     json_decref(original);
@@ -214,7 +214,7 @@ static const struct shape *ordinal_shape(struct revisions_state *state, const st
     json_t *spec = load(state, parts.spec);
     EACH (pvc, set->pvc_templates) {
         const char *stem = catalog_text(catalog, *pvc);
-        json_t *volumes = member_made(spec, "volumes", json_array);
+        json_t *volumes = member_or_create(spec, "volumes", json_array);
         for (size_t i = json_array_size(volumes); i-- > 0;) {
             const char *volume = json_string_value(json_object_get(json_array_get(volumes, i), "name"));
             if (volume && same(volume, stem))

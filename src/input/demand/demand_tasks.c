@@ -64,13 +64,13 @@ static uint32_t start_chain(struct tasks_state *state, const struct recorded_pod
                  .annotations = pod->first->pod_annotations,
                  .workload = pod->workload,
                  .created = pod->created,
-                 .node = pod->in_place ? pod->node : NONE,
+                 .node = pod->already_on_node ? pod->node : NONE,
                  .bound = pod->bound,
                  .started = pod->started,
                  .place = place_of(state, pod),
                  .revision = revision,
                  .is_static = same(catalog_text(&state->trace->catalog, pod->first->owner_kind), "Node"),
-                 .prompt = pod->created <= state->first_pod_gone,
+                 .created_up_front = pod->created <= state->first_pod_gone,
              });
     vec_push(state->chains, (struct chain){ (uint32_t)demand->tasks.len - 1, pod, pod });
     return (uint32_t)state->chains.len - 1;
@@ -163,7 +163,7 @@ static usec gone_at(const struct trace *trace, const struct recorded_pod *pod)
 
 static bool is_created_by_controller(const struct tasks_state *state, const struct recorded_pod *pod)
 {
-    if (!state->workload || !state->workload->modelled || pod->source != SOURCE_LOG || pod->in_place)
+    if (!state->workload || !state->workload->modelled || pod->source != SOURCE_LOG || pod->already_on_node)
         return false;
     bool older_than_input = state->builder->workload_histories.at[pod->workload].versions.at[0]->found;
     return !older_than_input || pod->created > state->workload->since;
@@ -177,7 +177,7 @@ static void add_steps(struct tasks_state *state, const struct chain *chain)
     const struct recorded_pod *last = chain->last;
     /* A pod that is Pending in a snapshot arrives when the snapshot was taken, because it had not been placed
      * before then. */
-    usec arrives = first->in_place
+    usec arrives = first->already_on_node
                        ? first->bound
                        : MAX(first->created, first->source == SOURCE_SNAPSHOT ? trace->snapshot : 0);
     arrives = MAX(arrives, 0);

@@ -16,7 +16,7 @@ static void add_missing(json_t *holder, const char *key, json_t *defaults)
     json_t *value;
     json_object_foreach(defaults, name, value)
     {
-        json_t *map = member_made(holder, key, json_object);
+        json_t *map = member_or_create(holder, key, json_object);
         if (!json_object_get(map, name))
             json_object_set_new(map, name,
                                 json_is_integer(value) ? json_sprintf("%lld", json_integer_value(value))
@@ -29,7 +29,7 @@ static void add_missing(json_t *holder, const char *key, json_t *defaults)
 static void limit_container(json_t *container, const json_t *range)
 {
     static const char *const request_sources[] = { "defaultRequest", "default", "max", "min" };
-    json_t *resources = member_made(container, "resources", json_object);
+    json_t *resources = member_or_create(container, "resources", json_object);
     add_missing(resources, "requests", json_object_get(resources, "limits"));
     for (size_t i = 0; i < ARRAY_LEN(request_sources); i++)
         add_missing(resources, "requests", json_object_get(range, request_sources[i]));
@@ -53,11 +53,11 @@ static void apply_limit_range(json_t *spec, const json_t *limit_range)
 static void apply_runtime_class(json_t *spec, const json_t *class)
 {
     const json_t *scheduling = json_object_get(class, "scheduling");
-    member_made(spec, "overhead", json_object);
+    member_or_create(spec, "overhead", json_object);
     add_missing(spec, "overhead", json_object_get(json_object_get(class, "overhead"), "podFixed"));
     add_missing(spec, "nodeSelector", json_object_get(scheduling, "nodeSelector"));
     if (json_array_size(json_object_get(scheduling, "tolerations")))
-        json_array_extend(member_made(spec, "tolerations", json_array),
+        json_array_extend(member_or_create(spec, "tolerations", json_array),
                           json_object_get(scheduling, "tolerations"));
 }
 

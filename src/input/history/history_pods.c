@@ -132,7 +132,7 @@ static void apply_whole(struct pods_builder *builder, struct pod_record_builder 
     if (!last) {
         record->pod.first = write;
         record->pod.shape = admit_pod(builder->admission, write);
-        record->pod.in_place = write->node && !record->seen[BOUND] && record->pod.node == NONE;
+        record->pod.already_on_node = write->node && !record->seen[BOUND] && record->pod.node == NONE;
     } else if (write->source != SOURCE_SNAPSHOT && record->pod.ended == NEVER &&
                (last->pod_spec != write->pod_spec || last->pod_labels != write->pod_labels)) {
         add_event(builder, record, POD_UPDATED, write);
@@ -304,7 +304,7 @@ static void apply_write(struct pods_builder *builder, const struct write *write)
         builder->trace->history.bindings += !record->seen[BOUND];
         set_logged_time(builder, record, BOUND, write);
         set_node(builder, record, write->node);
-        record->pod.in_place = false;
+        record->pod.already_on_node = false;
     }
     if (write->flags & WRITE_WHOLE)
         apply_whole(builder, record, write);

@@ -88,12 +88,12 @@ static void decide_outcome(struct trace *trace, struct pod_record_builder *recor
         pod->outcome = record->final_phase == PHASE_SUCCEEDED ? OUTCOME_SUCCEEDED : OUTCOME_FAILED;
     if (pod->bound == NEVER)
         pod->node = NONE;
-    pod->in_place &= pod->node != NONE;
+    pod->already_on_node &= pod->node != NONE;
     if (record->seen[BOUND] && pod->node == NONE)
         note(trace, NOTE_WARNING, pod,
              "pods are bound to a node that the log does not name, so they count against no node; log "
              "pods/binding at level Request");
-    if (pod->bound != NEVER && !record->seen[BOUND] && !pod->in_place && !record->from_batch_trace)
+    if (pod->bound != NEVER && !record->seen[BOUND] && !pod->already_on_node && !record->from_batch_trace)
         note(trace, NOTE_GUESS, pod,
              "pods have no binding in the log, so podsim takes its time from their status; log pods/binding "
              "too");

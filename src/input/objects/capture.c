@@ -51,7 +51,7 @@ static sym write_labels(struct decoder *decoder, struct value labels)
     EACH (pair, pairs) {
         struct brief buffer;
         const char *value = value_scalar(pair->value, &buffer);
-        if (!*pair->key || strpbrk(pair->key, ",=") || strchr(value, ',') || is_list_or_object(pair->value))
+        if (!*pair->key || strpbrk(pair->key, ",=") || strchr(value, ',') || value_is_container(pair->value))
             decode_fail(decoder, pair->key,
                         "the label \"%s\" is not valid; use letters, digits, -, _ and . in its key and value",
                         pair->key);

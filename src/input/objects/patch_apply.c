@@ -31,7 +31,7 @@ static json_t *assemble(struct catalog *catalog, const struct write *write)
     json_t *object = load(catalog, write->body);
     json_object_set_new(object, "metadata", metadata_of(catalog, write->labels, write->annotations));
     if (kind_is_workload(write->kind))
-        json_object_set(member_made(object, "spec", json_object), "template", pod);
+        json_object_set(member_or_create(object, "spec", json_object), "template", pod);
     json_decref(pod);
     return object;
 }
@@ -99,7 +99,7 @@ static void merge(json_t *target, json_t *patch)
         if (json_is_null(change) || same(key, "$patch") || same(text_of(change, "$patch"), "delete"))
             json_object_del(target, key);
         else if (json_is_object(change) && (!present || json_is_object(present)))
-            merge(member_made(target, key, json_object), change);
+            merge(member_or_create(target, key, json_object), change);
         else if (json_is_array(present) && json_array_size(change) && is_one_of(key, MERGED_BY_NAME))
             merge_by_name(present, change);
         else
@@ -133,7 +133,7 @@ static json_t *walk(json_t *tree, const json_t *path, size_t steps)
         bool before_index = same(step_at(path, i + 1), "-") || same(step_at(path, i + 1), "0");
         if (before_index && !json_object_get(tree, step_at(path, i)))
             json_object_set_new(tree, step_at(path, i), json_array());
-        tree = member_made(tree, step_at(path, i), json_object);
+        tree = member_or_create(tree, step_at(path, i), json_object);
     }
     return tree;
 }
@@ -174,7 +174,7 @@ bool patch_apply(struct reader *reader, struct write *object, const struct write
     json_t *changes = load(catalog, patch->patch);
     bool fits = true;
     if (replicas >= 0)
-        json_object_set_new(member_made(tree, "spec", json_object), "replicas", json_integer(replicas));
+        json_object_set_new(member_or_create(tree, "spec", json_object), "replicas", json_integer(replicas));
     merge(tree, changes);
     for (size_t i = 0, copies = 0; fits && i < json_array_size(changes); i++) {
         copies += same(text_of(json_array_get(changes, i), "op"), "copy");
@@ -204,7 +204,7 @@ void patch_undo(struct reader *reader, struct write *node, const struct write *c
     bool changes_taints = json_object_get(json_object_get(patch, "spec"), "taints");
     json_t *taints = json_object_get(json_object_get(tree, "spec"), "taints");
     if (cordon)
-        json_object_set_new(member_made(tree, "spec", json_object), "unschedulable",
+        json_object_set_new(member_or_create(tree, "spec", json_object), "unschedulable",
                             json_is_true(cordon) ? json_null() : json_true());
     for (size_t i = json_array_size(taints); i-- > 0;) {
         const char *key = text_of(json_array_get(taints, i), "key");

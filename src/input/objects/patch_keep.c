@@ -51,9 +51,9 @@ static json_t *filter(enum kind kind, const struct field *field, struct value va
         return NULL;
     if (type == VALUE_ABSENT)
         return json_null();
-    if (field->type == FIELD_ANY || (!is_list_or_object(value) && is_scalar(field)))
+    if (field->type == FIELD_ANY || (!value_is_container(value) && is_scalar(field)))
         return field_filter_copy(value, &(struct field)ANY(""));
-    if (!is_list_or_object(value) || (type == VALUE_LIST) != is_list(field))
+    if (!value_is_container(value) || (type == VALUE_LIST) != is_list(field))
         return NULL;
     json_t *kept = type == VALUE_LIST ? json_array() : json_object();
     EACH_CHILD (child, value) {

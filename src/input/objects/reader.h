@@ -32,11 +32,6 @@ struct reader {
     VEC(struct log_file) files; /* the last entry is the file that is being read */
 };
 
-static inline bool is_list_or_object(struct value value)
-{
-    return value_type(value) == VALUE_LIST || value_type(value) == VALUE_OBJECT;
-}
-
 void reader_note(struct reader *reader, enum note_id kind, const char *example, const char *text);
 
 /* Fill in the write from the object.  The caller sets the write's kind beforehand.  The caller also sets the

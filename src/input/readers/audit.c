@@ -236,7 +236,7 @@ static int read_change(struct request *request, bool is_patch)
     struct value object = is_whole(request, event->response) || is_patch ? event->response : event->request;
     bool whole = is_whole(request, object);
     bool is_status = same(request->subresource, "status");
-    bool has_patch = is_patch && is_list_or_object(event->request);
+    bool has_patch = is_patch && value_is_container(event->request);
     write->verb = VERB_UPDATE;
     if (whole && capture_object(request->reader, write, object))
         return -1;
@@ -306,7 +306,7 @@ static int skip_failed(const struct request *request)
 static int skip_read(struct reader *reader, const struct audit_event *event)
 {
     if (is_one_of(event->verb, "get list watch proxy") ||
-        (*event->verb && kind_served_as(event->resource, event->group) == KIND_OTHER))
+        (*event->verb && kind_of_resource(event->resource, event->group) == KIND_OTHER))
         return skip(reader, "reads");
     reader_note(reader, NOTE_WARNING, event->id,
                 "events are left out, as their verb is missing or unknown; export the events without "
@@ -332,7 +332,7 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
     bool old_binding = same(event->resource, "bindings");
     struct request request = { .reader = reader,
                                .event = event,
-                               .kind = kind_served_as(old_binding ? "pods" : event->resource, event->group),
+                               .kind = kind_of_resource(old_binding ? "pods" : event->resource, event->group),
                                .subresource = old_binding ? "binding" : event->subresource };
     if (!*event->resource && (!*event->uri || starts_with(event->uri, "/api"))) {
         reader_note(

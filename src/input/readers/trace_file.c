@@ -286,7 +286,7 @@ int trace_file_write(struct trace *trace, const char *path, struct error *err)
     text_format(&name, "%s.%ld.partial", path, (long)getpid());
     errno = 0;
     FILE *draft = write_draft(trace, text_string(&name));
-    int status = draft ? whole_file_copy(draft, path, err) : whole_file_refuse(path, err);
+    int status = draft ? whole_file_copy(draft, path, err) : whole_file_error(path, err);
     if (draft)
         fclose(draft);
     text_release(&name);

@@ -26,7 +26,7 @@ static node_list members_of(const struct preparing *preparing, size_t pool)
 {
     node_list members = { 0 };
     EACH (node, preparing->nodes)
-        if (pool_holding(preparing->catalog, pools_so_far(preparing), *node) == pool)
+        if (pool_containing(preparing->catalog, pools_so_far(preparing), *node) == pool)
             vec_push(members, *node);
     return members;
 }
@@ -36,7 +36,7 @@ static void infer_pools(struct preparing *preparing, const struct pool_plan *bou
     struct catalog *catalog = preparing->catalog;
     EACH (node, preparing->nodes) {
         if (node_is_control_plane(catalog, *node) ||
-            pool_holding(catalog, pools_so_far(preparing), *node) != NONE)
+            pool_containing(catalog, pools_so_far(preparing), *node) != NONE)
             continue;
         struct pool pool = { .name = catalog_intern(catalog, inferred_pool(catalog, *node).text) };
         struct pool_plan plan = *bounds;
@@ -112,7 +112,7 @@ static void assign_nodes(struct preparing *preparing, struct node_pools *pools)
     for (size_t node = 0; node < catalog_count(preparing->catalog, KIND_NODE); node++)
         vec_push(pool_of, NONE);
     EACH (node, preparing->nodes) {
-        uint32_t pool = pool_holding(preparing->catalog, pools_so_far(preparing), *node);
+        uint32_t pool = pool_containing(preparing->catalog, pools_so_far(preparing), *node);
         *vec_address(pool_of, (*node)->id) =
             pool != NONE && vec_address(preparing->plans, pool)->scales ? pool : NONE;
     }

@@ -48,7 +48,7 @@ static bool must_move(const struct autoscaler *autoscaler, uint32_t pod)
 static index_vec pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
 {
     index_vec pods = { 0 };
-    EACH (pod, autoscaler->snapshot.cluster->residents[node])
+    EACH (pod, autoscaler->snapshot.cluster->pods_on_node[node])
         if (must_move(autoscaler, *pod))
             vec_push(pods, *pod);
     index_vec_sort(&pods);
@@ -57,7 +57,7 @@ static index_vec pods_to_move(const struct autoscaler *autoscaler, uint32_t node
 
 static bool has_pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
 {
-    EACH (pod, autoscaler->snapshot.cluster->residents[node])
+    EACH (pod, autoscaler->snapshot.cluster->pods_on_node[node])
         if (must_move(autoscaler, *pod))
             return true;
     return false;
@@ -173,7 +173,7 @@ static void count_pods_to_drain(const struct autoscaler *autoscaler, uint32_t no
 {
     const struct cluster *cluster = autoscaler->snapshot.cluster;
     *active = *stopping = 0;
-    EACH (pod, cluster->residents[node])
+    EACH (pod, cluster->pods_on_node[node])
         if (!engine_stays_on_node(autoscaler->engine, *pod))
             ++*(cluster->pods.at[*pod].terminating ? stopping : active);
 }

@@ -172,7 +172,7 @@ static struct scale_up_option estimate_option(struct autoscaler *autoscaler, uin
     struct scale_up_option option = {
         .pool = pool,
         .per_hour = autoscaler->pools->expander == EXPAND_PRICE
-                        ? pricing_quote(autoscaler->run->catalog, &autoscaler->pricing, example).per_hour
+                        ? pricing_lookup(autoscaler->run->catalog, &autoscaler->pricing, example).per_hour
                         : 0,
         .node_template = node_template,
         .nodes_in_zone = nodes_in_zone(snapshot->cluster, example)

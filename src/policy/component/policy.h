@@ -39,7 +39,7 @@ struct policy *policy_load_stored(const char *text, struct permissions permissio
 
 /* Add a warning to the policies for each plugin that none of them enables.  They must all have been loaded
  * with the same plugin files. */
-void plugins_warn_of_idle(struct policy *const *policies, size_t count);
+void plugins_warn_of_unused(struct policy *const *policies, size_t count);
 
 void policy_destroy(struct policy *policy); /* accepts NULL */
 

@@ -25,7 +25,7 @@ static bool is_repelled(const struct cluster *cluster, const struct pod_info *in
 {
     EACH (term, info->shape->terms)
         if (labels_get(cluster->nodes[node]->labels, term->topology) != NONE)
-            EACH (other, cluster->residents[node])
+            EACH (other, cluster->pods_on_node[node])
                 if (*other != info->pod && term_repels(term, info->shape, cluster->pods.at[*other].shape))
                     return true;
     return false;

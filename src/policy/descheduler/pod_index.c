@@ -126,7 +126,7 @@ static usec to_the_second(const struct pod_index *pod_index, usec time)
 static struct pod_info *add_pod_info(struct pod_index *pod_index, uint32_t pod)
 {
     const struct run_pod *row = &pod_index->run->pods.at[pod];
-    const struct task *found = row->in_place ? engine_pod_task(pod_index->engine, pod) : NULL;
+    const struct task *found = row->already_on_node ? engine_pod_task(pod_index->engine, pod) : NULL;
     struct pod_info *info = ARENA_NEW(&pod_index->arena, struct pod_info, 1);
     *info = (struct pod_info){
         .pod = pod,
@@ -187,7 +187,7 @@ void pod_index_observe(struct pod_index *pod_index, const struct change *change)
 void pod_index_on_node(const struct pod_index *pod_index, uint32_t node, pod_info_list *list)
 {
     list->len = 0;
-    EACH (pod, pod_index->cluster->residents[node])
+    EACH (pod, pod_index->cluster->pods_on_node[node])
         vec_push(*list, pod_index->by_pod.at[*pod]);
 }
 

@@ -101,10 +101,11 @@ static enum delivery deliver(const struct call *call, enum extender_verb verb, j
     return delivery;
 }
 
-static json_t *ask(const struct call *call, enum extender_verb verb, json_t *request, struct inquiry *inquiry)
+static json_t *ask(const struct call *call, enum extender_verb verb, json_t *request,
+                   struct extender_request *extender_request)
 {
     static json_t *(*const readers[EXTENDER_VERBS])(
-        struct inquiry *, struct value) = { filter_answer, prioritize_answer, preempt_answer };
+        struct extender_request *, struct value) = { filter_answer, prioritize_answer, preempt_answer };
     struct extender_client *client = call->state;
     if (client->late_in_a_row[verb] == MOST_LATE_IN_A_ROW) {
         json_decref(request);
@@ -119,11 +120,11 @@ static json_t *ask(const struct call *call, enum extender_verb verb, json_t *req
     }
     struct value reply;
     const char *malformed = parser_parse(client->parser, text_string(&client->reply), &reply);
-    json_t *answer = malformed ? NULL : readers[verb](inquiry, reply);
+    json_t *answer = malformed ? NULL : readers[verb](extender_request, reply);
     if (malformed)
-        error_format(&inquiry->problem, "its reply is not JSON (%s)", malformed);
+        error_format(&extender_request->problem, "its reply is not JSON (%s)", malformed);
     if (!answer)
-        handle_failure(call, verb, DELIVERY_FAILED, inquiry->problem.message);
+        handle_failure(call, verb, DELIVERY_FAILED, extender_request->problem.message);
     return answer;
 }
 
@@ -170,11 +171,11 @@ json_t *extender_client_call(const struct call *call, enum extender_verb verb, j
     const struct extender_client *client = call->state;
     if (!extender_client_is_live(call))
         return stored_answer(call, verb);
-    struct inquiry inquiry = {
+    struct extender_request extender_request = {
         .wire = &client->wire, .nodes = nodes, .count = count, .by_name = extender->caches_nodes
     };
     charge(call, verb);
-    json_t *answer = ask(call, verb, request, &inquiry);
+    json_t *answer = ask(call, verb, request, &extender_request);
     if (!call->cycle->run->recorded)
         store_answer(call, verb, answer ? answer : json_null());
     return answer;

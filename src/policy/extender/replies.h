@@ -10,7 +10,7 @@
 #include "policy/extender/wire.h"
 
 /* The request that a reply belongs to. */
-struct inquiry {
+struct extender_request {
     const struct wire *wire;
     const uint32_t *nodes; /* the nodes that were sent */
     size_t count;
@@ -19,13 +19,13 @@ struct inquiry {
 };
 
 /* {"refused": {NODE: REASON}, "unresolvable": {NODE: REASON}, "returnedNodes": BOOLEAN} */
-json_t *filter_answer(struct inquiry *inquiry, struct value reply);
+json_t *filter_answer(struct extender_request *extender_request, struct value reply);
 
 /* {NODE: SCORE}, without the nodes that score 0 */
-json_t *prioritize_answer(struct inquiry *inquiry, struct value reply);
+json_t *prioritize_answer(struct extender_request *extender_request, struct value reply);
 
 /* {NODE: {"victims": [POD ID], "violations": INTEGER}} */
-json_t *preempt_answer(struct inquiry *inquiry, struct value reply);
+json_t *preempt_answer(struct extender_request *extender_request, struct value reply);
 
 /* The id of a node that is present, or NONE. */
 uint32_t node_named(const struct cluster *cluster, const char *name);

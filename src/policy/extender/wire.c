@@ -32,7 +32,7 @@ static json_t *metadata(const struct catalog *catalog, const char *name, const s
 {
     json_t *object = json_pack("{so}", "name", json_string_nocheck(name));
     EACH (label, *labels)
-        json_object_set_new_nocheck(member_made(object, "labels", json_object),
+        json_object_set_new_nocheck(member_or_create(object, "labels", json_object),
                                     catalog_text(catalog, label->key),
                                     json_string_nocheck(catalog_text(catalog, label->value)));
     return object;
@@ -40,10 +40,10 @@ static json_t *metadata(const struct catalog *catalog, const char *name, const s
 
 static void default_requests(json_t *container)
 {
-    json_t *resources = member_made(container, "resources", json_object);
+    json_t *resources = member_or_create(container, "resources", json_object);
     json_t *limits = json_object_get(resources, "limits");
     if (json_object_size(limits))
-        json_object_update_missing(member_made(resources, "requests", json_object), limits);
+        json_object_update_missing(member_or_create(resources, "requests", json_object), limits);
 }
 
 /* Returns a borrowed reference. */
@@ -141,14 +141,14 @@ json_t *wire_node(struct wire *wire, uint32_t node)
     const char *name = catalog_node_name(catalog, node);
     tree = parse(catalog, object->body);
     json_object_set_new(tree, "metadata", metadata(catalog, name, object->labels));
-    json_object_set_new(member_made(tree, "metadata", json_object), "uid",
+    json_object_set_new(member_or_create(tree, "metadata", json_object), "uid",
                         json_string(uid_from(hash_text(name), 0).text));
-    member_made(tree, "spec", json_object);
-    json_t *status = member_made(tree, "status", json_object);
+    member_or_create(tree, "spec", json_object);
+    json_t *status = member_or_create(tree, "status", json_object);
     if (!json_object_get(status, "allocatable"))
-        json_object_set(status, "allocatable", member_made(status, "capacity", json_object));
+        json_object_set(status, "allocatable", member_or_create(status, "capacity", json_object));
     if (!json_object_get(status, "capacity"))
-        json_object_set(status, "capacity", member_made(status, "allocatable", json_object));
+        json_object_set(status, "capacity", member_or_create(status, "allocatable", json_object));
     json_object_set_new(status, "conditions", readiness(catalog, object));
     map_set_pointer(&wire->nodes, (uintptr_t)object, tree);
     return json_incref(tree);

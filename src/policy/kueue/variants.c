@@ -21,10 +21,10 @@ static void add_flavor(json_t *spec, const struct catalog *catalog, const struct
 {
     json_t *additions = json_loads(catalog_text(catalog, flavor->additions), 0, NULL);
     if (json_object_get(additions, "nodeLabels"))
-        json_object_update(member_made(spec, "nodeSelector", json_object),
+        json_object_update(member_or_create(spec, "nodeSelector", json_object),
                            json_object_get(additions, "nodeLabels"));
     if (json_object_get(additions, "tolerations"))
-        json_array_extend(member_made(spec, "tolerations", json_array),
+        json_array_extend(member_or_create(spec, "tolerations", json_array),
                           json_object_get(additions, "tolerations"));
     json_decref(additions);
 }

@@ -192,7 +192,7 @@ size_t podsim_node_pods(podsim_call *call, podsim_node node, const podsim_pod **
 {
     call->pods.len = 0;
     if (may_read(call, READS_THE_REST, __func__) && object_of(call, node, __func__))
-        EACH (pod, call->cluster->residents[node.id])
+        EACH (pod, call->cluster->pods_on_node[node.id])
             vec_push(call->pods, *pod);
     index_vec_sort(&call->pods);
     *pods = (const podsim_pod *)call->pods.at;

@@ -5,7 +5,7 @@
 #include "model/cluster.h"
 #include "run/run.h"
 
-enum { FARTHEST_NODE_SCORE = 1000 }; /* a node score may range from minus this to plus this */
+enum { NODE_SCORE_LIMIT = 1000 }; /* a node score may range from minus this to plus this */
 
 struct job_facts {
     const char *namespace, *name, *queue;

@@ -49,13 +49,13 @@ static double node_score(void *state, uint32_t pod, uint32_t node)
     double score = call->run->failed
                        ? 0
                        : call->plugin->stages.node_score(call, (podsim_pod){ pod }, (podsim_node){ node });
-    if (fabs(score) <= FARTHEST_NODE_SCORE)
+    if (fabs(score) <= NODE_SCORE_LIMIT)
         return score;
     podsim_fail(
         call,
         "its node_score of %g for the pod %s on the node %s is out of range; return a score from -%d to %d",
         score, instance_pod_name(call, pod).text, catalog_node_name(call->cluster->catalog, node),
-        FARTHEST_NODE_SCORE, FARTHEST_NODE_SCORE);
+        NODE_SCORE_LIMIT, NODE_SCORE_LIMIT);
     return 0;
 }
 

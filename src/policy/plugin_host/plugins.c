@@ -33,7 +33,7 @@ static bool is_enabled(const struct policy *policy, const struct kube_plugin *pl
     return enabled;
 }
 
-void plugins_warn_of_idle(struct policy *const *policies, size_t count)
+void plugins_warn_of_unused(struct policy *const *policies, size_t count)
 {
     for (size_t plugin = 0; count && plugin < policies[0]->plugins.len; plugin++) {
         bool enabled = false;

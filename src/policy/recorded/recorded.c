@@ -16,7 +16,7 @@ static void add_pod(struct run *run, const struct recorded_pod *pod)
     row->replaces = pod->replaces;
     if (pod->task != NONE)
         row->member = run->trace->demand.tasks.at[pod->task].member;
-    row->in_place = pod->in_place;
+    row->already_on_node = pod->already_on_node;
     row->scheduled = clip(run, pod->bound);
     row->started = clip(run, pod->started);
     row->stopping = clip(run, pod->deleted);
@@ -51,34 +51,34 @@ static void add_admissions(struct run *run)
 
 static void add_details(struct run *run, const timeline *entries)
 {
-    struct map nominees = { 0 };  /* by node: the last pod that was nominated to it */
-    struct map nominated = { 0 }; /* by pod: its nominated node */
-    EACH (moment, *entries) {
-        const struct change *change = &moment->change;
+    struct map nominated_pods = { 0 }; /* by node: the last pod that was nominated to it */
+    struct map nominated = { 0 };      /* by pod: its nominated node */
+    EACH (entry, *entries) {
+        const struct change *change = &entry->change;
         bool renominates =
             change->type == CHANGE_POD_NOMINATED && map_index(&nominated, change->id) != change->node;
-        if (moment->time > run->end || (moment->event && change->id >= run->pods.len))
+        if (entry->time > run->end || (entry->event && change->id >= run->pods.len))
             continue;
-        struct run_pod *pod = moment->event ? &run->pods.at[change->id] : NULL;
+        struct run_pod *pod = entry->event ? &run->pods.at[change->id] : NULL;
         if (!pod || renominates || change->type == CHANGE_POD_UPDATED)
-            vec_push(run->changes, (struct run_change){ MAX(0, moment->received), *change });
+            vec_push(run->changes, (struct run_change){ MAX(0, entry->received), *change });
         if (renominates) {
             map_set_index(&nominated, change->id, change->node);
-            map_set_index(&nominees, change->node, change->id);
+            map_set_index(&nominated_pods, change->node, change->id);
         }
         if (!pod)
             continue;
-        pod->attempts += moment_is_answer(moment);
-        if (change->type == CHANGE_POD_BOUND && !pod->in_place)
-            pod->choice.decided = moment->received;
+        pod->attempts += timeline_entry_is_decision(entry);
+        if (change->type == CHANGE_POD_BOUND && !pod->already_on_node)
+            pod->choice.decided = entry->received;
         if (change->type == CHANGE_POD_GONE) {
-            pod->freed = moment->received;
+            pod->freed = entry->received;
             pod->evictor = pod->removal == REMOVAL_PREEMPTION && pod->node != NONE
-                               ? map_index(&nominees, pod->node)
+                               ? map_index(&nominated_pods, pod->node)
                                : NONE;
         }
     }
-    map_release(&nominees);
+    map_release(&nominated_pods);
     map_release(&nominated);
 }
 

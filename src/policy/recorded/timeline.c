@@ -5,7 +5,7 @@
 static void add(timeline *entries, usec received, usec time, struct change change,
                 const struct pod_event *event)
 {
-    vec_push(*entries, (struct moment){ received, time, change, event, (uint32_t)entries->len });
+    vec_push(*entries, (struct timeline_entry){ received, time, change, event, (uint32_t)entries->len });
 }
 
 static void add_versions(timeline *entries, const struct trace *trace, sym *zones)
@@ -71,8 +71,8 @@ static bool change_of(const struct trace *trace, const struct pod_event *event, 
 
 static int by_receipt(const void *left, const void *right)
 {
-    const struct moment *a = left;
-    const struct moment *b = right;
+    const struct timeline_entry *a = left;
+    const struct timeline_entry *b = right;
     return a->received != b->received ? COMPARE(a->received, b->received) : COMPARE(a->order, b->order);
 }
 
@@ -89,8 +89,8 @@ static void put_starts_after_prompt_bindings(timeline *entries)
 {
     size_t idle_from = 0;
     for (size_t index = 0; index < entries->len; index++) {
-        const struct moment *response = &entries->at[index];
-        if (!moment_is_answer(response))
+        const struct timeline_entry *response = &entries->at[index];
+        if (!timeline_entry_is_decision(response))
             continue;
         usec created = NEVER;
         for (size_t i = idle_from; i < index && response->change.type == CHANGE_POD_BOUND; i++)
@@ -128,8 +128,8 @@ timeline timeline_of(const struct trace *trace)
     return entries;
 }
 
-bool moment_is_answer(const struct moment *moment)
+bool timeline_entry_is_decision(const struct timeline_entry *entry)
 {
-    const struct pod_event *event = moment->event;
+    const struct pod_event *event = entry->event;
     return event && event->write && (event->type == POD_BOUND || event->type == POD_REFUSED);
 }

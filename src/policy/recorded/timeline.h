@@ -10,7 +10,7 @@
 #include "model/change.h"
 #include "model/trace.h"
 
-struct moment {
+struct timeline_entry {
     usec received, time;
     struct change change;
     /* NULL unless the change is to a pod.  A failed scheduling attempt is a CHANGE_POD_NOMINATED, often with
@@ -19,7 +19,7 @@ struct moment {
     uint32_t order;
 };
 
-typedef VEC(struct moment) timeline;
+typedef VEC(struct timeline_entry) timeline;
 
 /* Pods whose specs the input never shows are left out.  The caller releases the result. */
 timeline timeline_of(const struct trace *trace);
@@ -28,6 +28,6 @@ timeline timeline_of(const struct trace *trace);
 void timeline_sort(timeline *entries);
 
 /* Whether this entry is a scheduler's response to a pod: a binding, or a report that it is unschedulable. */
-bool moment_is_answer(const struct moment *moment);
+bool timeline_entry_is_decision(const struct timeline_entry *entry);
 
 #endif

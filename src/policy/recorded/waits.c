@@ -154,7 +154,7 @@ static void probe(struct wait_tracker *tracker, struct pod_class *class, const s
     class->reason = reason;
     class->feasible_node = feasible_node;
     class->touches = cluster->touches;
-    class->depends_on_other_nodes = framework_looked_afar(profile_ref.framework);
+    class->depends_on_other_nodes = framework_used_other_nodes(profile_ref.framework);
 }
 
 static void probe_all(struct wait_tracker *tracker, const struct change *change,
@@ -182,7 +182,7 @@ static uint64_t class_key(struct wait_tracker *tracker, uint32_t id)
     struct profile_ref profile_ref = rebuilt_cluster_profile(&tracker->rebuilt, pod->shape);
     uint32_t feasible_node;
     framework_probe(profile_ref.framework, id, profile_ref.profile_index, &feasible_node);
-    if (tracker->has_anti_affinity || framework_looked_afar(profile_ref.framework))
+    if (tracker->has_anti_affinity || framework_used_other_nodes(profile_ref.framework))
         return pod->shape->id;
     return hash_mix(hash_mix(profile_ref.profile->name, key_pair(spec->requests->id, spec->node_rules->id)),
                     key_pair(spec->scheduler, (uint32_t)pod->priority));
@@ -218,7 +218,8 @@ static void join_class(struct wait_tracker *tracker, const struct change *change
 {
     uint32_t pod = change->id;
     account(tracker, pod);
-    if (tracker->rebuilt.cluster->pods.at[pod].shape->spec->gated || tracker->run->pods.at[pod].in_place)
+    if (tracker->rebuilt.cluster->pods.at[pod].shape->spec->gated ||
+        tracker->run->pods.at[pod].already_on_node)
         return;
     uint64_t key = class_key(tracker, pod);
     struct pod_class *class = map_pointer(&tracker->classes_by_key, key);
@@ -242,44 +243,44 @@ static bool is_waiting(const struct wait_tracker *tracker, uint32_t id)
     return id < cluster->pods.len && cluster->pods.at[id].shape && cluster->pods.at[id].node == NONE;
 }
 
-static void follow_pod(struct wait_tracker *tracker, const struct moment *moment)
+static void follow_pod(struct wait_tracker *tracker, const struct timeline_entry *entry)
 {
-    const struct change *change = &moment->change;
+    const struct change *change = &entry->change;
     uint32_t id = change->id;
     bool was_waiting = is_waiting(tracker, id);
     bool regroups = !was_waiting || change->type != CHANGE_POD_NOMINATED ||
                     change->node != tracker->rebuilt.cluster->pods.at[id].nominated;
-    if (moment->event->type == POD_REFUSED) {
+    if (entry->event->type == POD_REFUSED) {
         tracker->pods[id].refused = true;
-        if (moment->event->write->message)
+        if (entry->event->write->message)
             tracker->pods[id].unmodelled =
-                !message_is_modelled(catalog_text(&tracker->trace->catalog, moment->event->write->message));
+                !message_is_modelled(catalog_text(&tracker->trace->catalog, entry->event->write->message));
     }
     if (was_waiting && regroups)
         leave_class(tracker, id);
     rebuilt_cluster_apply(&tracker->rebuilt, change);
     if (is_waiting(tracker, id) && regroups)
         join_class(tracker, change);
-    if (moment_is_answer(moment))
+    if (timeline_entry_is_decision(entry))
         map_add(&tracker->responses, tracker->run->pods.at[id].shape->spec->scheduler, 1);
 }
 
-static void follow(struct wait_tracker *tracker, const struct moment *moment)
+static void follow(struct wait_tracker *tracker, const struct timeline_entry *entry)
 {
-    const struct change *change = &moment->change;
+    const struct change *change = &entry->change;
     const struct cluster *cluster = tracker->rebuilt.cluster;
     uint64_t revision = cluster->revision;
     const struct object *node_before = change->type == CHANGE_PUT && change->object->kind == KIND_NODE
                                            ? cluster->nodes[change->object->id]
                                            : NULL;
-    tracker->now = MAX(tracker->now, moment->received);
-    if (moment->event)
-        follow_pod(tracker, moment);
+    tracker->now = MAX(tracker->now, entry->received);
+    if (entry->event)
+        follow_pod(tracker, entry);
     else
         rebuilt_cluster_apply(&tracker->rebuilt, change);
     if (cluster->revision != revision && change->type != CHANGE_POD_STARTED)
         probe_all(tracker, change, node_before,
-                  moment->event ? tracker->run->pods.at[change->id].shape : NULL);
+                  entry->event ? tracker->run->pods.at[change->id].shape : NULL);
 }
 
 void account_recorded_waits(const struct policy *policy, struct run *run, const timeline *entries,
@@ -303,9 +304,9 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
             tracker.has_anti_affinity |= term->kind == TERM_FORBIDDEN;
     rebuilt_cluster_init(&tracker.rebuilt, policy, run->catalog, run->trace->demand.pvcs.at, DECIDE_FAST);
     rebuilt_cluster_report_to(&tracker.rebuilt, run);
-    EACH (moment, *entries)
-        if (moment->received <= run->end && (!moment->event || moment->change.id < run->pods.len))
-            follow(&tracker, moment);
+    EACH (entry, *entries)
+        if (entry->received <= run->end && (!entry->event || entry->change.id < run->pods.len))
+            follow(&tracker, entry);
     tracker.now = run->end;
     for (uint32_t pod = 0; pod < run->pods.len; pod++) {
         if (is_waiting(&tracker, pod))

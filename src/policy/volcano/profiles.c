@@ -15,8 +15,8 @@ void volcano_refusal_message(struct framework *framework, uint32_t pod, struct t
 {
     const struct refusal *refusal = framework_examine(framework, pod, PROFILE_MESSAGE);
     clauses list = { 0 };
-    if (refusal->outright)
-        clauses_add(&list, refusal->rejections.total, refusal->outright);
+    if (refusal->pre_filter_reason)
+        clauses_add(&list, refusal->rejections.total, refusal->pre_filter_reason);
     EACH_BIT (plugin, refusal->rejectors) {
         for (size_t reason = 0; reason < MOST_REASONS; reason++) {
             struct text *clause = clauses_add(&list, refusal->rejections.by_reason[plugin][reason], "");
@@ -71,8 +71,8 @@ void profile_builder_begin(struct profile_builder *builder, const struct decoder
     *config = (struct kube_config){ .profiles = ARENA_NEW(&catalog->arena, struct profile, VOLCANO_PROFILES),
                                     .profile_count = VOLCANO_PROFILES,
                                     .parallelism = 1,
-                                    .stands_in = true,
-                                    .word_refusal = volcano_refusal_message };
+                                    .explains_only = true,
+                                    .write_refusal = volcano_refusal_message };
     for (size_t profile = 0; profile < VOLCANO_PROFILES; profile++)
         config->profiles[profile].name = catalog_intern(catalog, VOLCANO_SCHEDULER);
     add_filter(builder, PROFILE_MESSAGE, &first_shortage_plugin, NULL);

@@ -46,7 +46,7 @@ struct kube_config *room_configure(const struct room *room, const struct kube_co
         arena_copy(&view->arena, config->profiles, config->profile_count * sizeof *config->profiles);
     for (struct profile *profile = copy->profiles; profile < copy->profiles + copy->profile_count; profile++)
         for (size_t i = 0; i < profile->plugin_count; i++)
-            if (profile->plugins[i].plugin->judges_room)
+            if (profile->plugins[i].plugin->checks_resources)
                 profile->plugins[i].args = room;
     return copy;
 }
@@ -130,7 +130,7 @@ static void describe(const struct call *call, unsigned reason, struct text *out)
 }
 
 #define ROOM_PLUGIN                                                                                          \
-    .name = "resources", .points = FILTERING, .dependence = DEPENDS_ON_USAGE, .judges_room = true,           \
+    .name = "resources", .points = FILTERING, .dependence = DEPENDS_ON_USAGE, .checks_resources = true,      \
     .describe = describe
 
 const struct kube_plugin idle_room_plugin = { ROOM_PLUGIN, .filter = filter, .filter_block = filter_block };

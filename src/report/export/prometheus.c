@@ -24,7 +24,7 @@ enum { RUN_ID, RUN_NAME, NAMESPACE, VALUE, MORE_LABELS };
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): each query runs over several lines */
-static const struct family families[] = {
+static const struct family pod_groups[] = {
     { .name = "api_requests_total", .type = "counter", .help = "Creations and bindings of pods.",
       .sql = ", counts AS MATERIALIZED (SELECT run_id, run, namespace, count(*) AS created,"
       "  count(scheduled_s) - total(in_place) AS bound FROM pods JOIN chosen USING (run_id) GROUP BY 1, 3) "
@@ -130,7 +130,7 @@ static void put_samples(FILE *out, const struct family *family, struct database 
 
 void export_prometheus(FILE *out, struct database *database, const struct subject *subject)
 {
-    for (const struct family *family = families; family < families + ARRAY_LEN(families); family++) {
+    for (const struct family *family = pod_groups; family < pod_groups + ARRAY_LEN(pod_groups); family++) {
         struct text sql = { 0 };
         text_format(&sql, "WITH chosen AS (SELECT run_id, name AS run FROM runs WHERE run_id IN (");
         subject_run_ids(subject, &sql);

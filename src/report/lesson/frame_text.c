@@ -22,10 +22,11 @@ static const char *const meanings[CAUSES] = {
 };
 /* clang-format on */
 
-void narration_open(struct narration *narration, struct playing *playing, struct permissions permissions)
+void narration_open(struct narration *narration, struct lesson_run *lesson_run,
+                    struct permissions permissions)
 {
-    *narration = (struct narration){ .playing = playing, .frames = frames_of(playing->run) };
-    stored_cluster_load(&narration->stored_cluster, &playing->database, playing->run_id, permissions);
+    *narration = (struct narration){ .lesson_run = lesson_run, .frames = frames_of(lesson_run->run) };
+    stored_cluster_load(&narration->stored_cluster, &lesson_run->database, lesson_run->run_id, permissions);
 }
 
 void narration_close(struct narration *narration)
@@ -79,7 +80,7 @@ static void describe_pod_event(const struct frames *frames, frame step, struct t
         text_format(out, " is created to replace %s", frames_pod_name(frames, pod->replaces));
     else if (step.at->kind == FRAME_POD_ARRIVES)
         text_format(out, " arrive%s", ending);
-    else if (step.at->kind == FRAME_POD_FOUND)
+    else if (step.at->kind == FRAME_POD_ALREADY_RUNNING)
         text_format(out, " %s on a node already", is);
     else if (step.at->kind == FRAME_POD_BOUND && pod->node == NONE)
         text_format(out, " is placed");
@@ -229,7 +230,7 @@ void pod_result_text(const struct frames *frames, uint32_t id, struct text *out)
         text_format(out, pod->scheduled == NEVER ? "never placed" : "placed");
     else
         text_format(out, "%s", catalog_node_name(run->catalog, pod->node));
-    if (pod->node != NONE && waited >= FRAME_RESOLUTION && !pod->in_place)
+    if (pod->node != NONE && waited >= FRAME_RESOLUTION && !pod->already_on_node)
         text_format(out, " after %s", frame_time_text(waited).text);
     if (pod->ended != NEVER && pod->outcome != OUTCOME_SUCCEEDED)
         text_format(out, ", %s at %s", outcome_name(pod->outcome), frame_time_text(pod->ended).text);

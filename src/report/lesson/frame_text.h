@@ -11,13 +11,14 @@
 
 /* A run, with what is needed to describe its steps.  It must not move once it is open. */
 struct narration {
-    struct playing *playing;
+    struct lesson_run *lesson_run;
     struct frames frames;
     struct stored_cluster stored_cluster;
 };
 
 /* Errors are left in the playing's database.  Close the narration either way. */
-void narration_open(struct narration *narration, struct playing *playing, struct permissions permissions);
+void narration_open(struct narration *narration, struct lesson_run *lesson_run,
+                    struct permissions permissions);
 void narration_close(struct narration *narration);
 
 static inline bool is_node_event(enum frame_event_kind kind)

@@ -17,7 +17,7 @@ void lesson_conditions(const struct lesson_view *view, struct text *out)
     const struct run *run = view->narration->frames.run;
     struct brief room;
     bool has_settings = false;
-    text_format(out, "%s", view->narration->playing->policy_name);
+    text_format(out, "%s", view->narration->lesson_run->policy_name);
     for (size_t i = 0; i < view->lesson->settings.len + view->variation->overrides.len; i++) {
         text_list own = view->lesson->settings;
         const char *setting = i < own.len ? own.at[i] : view->variation->overrides.at[i - own.len];
@@ -129,7 +129,7 @@ void print_lesson_outcome(const struct lesson_view *view)
 {
     FILE *out = view->terminal.out;
     const struct frames *frames = &view->narration->frames;
-    struct playing *playing = view->narration->playing;
+    struct lesson_run *lesson_run = view->narration->lesson_run;
     struct node_diagram node_diagram = node_diagram_make(frames);
     size_t busiest = busiest_step(frames);
     for (size_t i = 0; i <= busiest && i < frames->list.len; i++)
@@ -142,7 +142,7 @@ void print_lesson_outcome(const struct lesson_view *view)
     node_diagram_release(&node_diagram);
     fputc('\n', out);
     print_timeline(view->terminal, frames);
-    print_stored_notes(out, &playing->database, playing->run_id);
+    print_stored_notes(out, &lesson_run->database, lesson_run->run_id);
 }
 
 void print_lesson_conclusions(const struct lesson_view *view)
@@ -187,7 +187,7 @@ void print_lesson_json(const struct lesson_view *view)
         json_array_append_new(frames, step_json(view->narration, *step));
     print_json(view->terminal.out,
                json_pack("{so so so so so so}", "title", json_text(lesson_title(lesson)), "policy",
-                         json_text(view->narration->playing->policy_name), "answer",
+                         json_text(view->narration->lesson_run->policy_name), "answer",
                          *lesson->answer ? json_text(text_string(&grades->answer)) : json_null(), "solved",
                          *lesson->goal ? json_boolean(grades->solved) : json_null(), "claims", claims,
                          "steps", frames),

@@ -32,7 +32,7 @@ static bool is_about(frame step, uint32_t pod)
 /* `whole` is the amount that the full width stands for.  If it is 0, the pod is as wide as its name. */
 static void put_pod(FILE *out, const struct frames *frames, uint32_t pod, frame step, int64_t whole)
 {
-    fprintf(out, "<span class=\"pod c%d%s\"", run_colour(frames->families.at[pod]),
+    fprintf(out, "<span class=\"pod c%d%s\"", run_colour(frames->pod_groups.at[pod]),
             is_about(step, pod) ? " now" : "");
     if (whole)
         fprintf(out, " style=\"width:%.2f%%\"", percent((double)frames_need(frames, pod), (double)whole));
@@ -101,13 +101,13 @@ static void put_timeline(FILE *out, const struct frames *frames)
     for (usec time = 0; time < axis.end; time += axis.tick)
         fprintf(out, "<small>%s</small>", frame_time_text(time).text);
     fputs("</div>\n", out);
-    EACH (row, frames->lanes) {
+    EACH (row, frames->pods_by_group) {
         uint32_t id = *row;
         usec bounds[POD_STAGES + 1];
         pod_stage_bounds(frames->run, &frames->run->pods.at[id], bounds);
         some_idle |= frames->run->pods.at[id].idle >= FRAME_RESOLUTION;
         put_between(out, "<b>", frames_pod_name(frames, id), "</b>");
-        fprintf(out, "<div class=\"life c%d\">", run_colour(frames->families.at[id]));
+        fprintf(out, "<div class=\"life c%d\">", run_colour(frames->pod_groups.at[id]));
         for (enum pod_stage stage = 0; stage < POD_STAGES; stage++)
             if (bounds[stage + 1] - bounds[stage] >= FRAME_RESOLUTION)
                 fprintf(
@@ -163,8 +163,8 @@ static void write_conclusions(struct document *document, const struct lesson_vie
     if (*view->lesson->exercise)
         document_paragraph(document, COLOUR_FIRST_RUN, "Exercise", "%s", view->lesson->exercise);
     struct capture capture;
-    struct playing *playing = view->narration->playing;
-    print_stored_notes(capture_open(&capture), &playing->database, playing->run_id);
+    struct lesson_run *lesson_run = view->narration->lesson_run;
+    print_stored_notes(capture_open(&capture), &lesson_run->database, lesson_run->run_id);
     char *notes = capture_close(&capture);
     document_section(document, "guesses", "Warnings and guesses", NULL);
     if (*notes && grades->answer.len)

@@ -66,7 +66,7 @@ static void set_colour(struct terminal terminal, const struct frames *frames, ui
     static const int colours[] = { 36, 33, 35, 32, 34, 31 };
     if (terminal.colour)
         fprintf(terminal.out, "\033[%dm",
-                pod == NONE ? 0 : colours[frames->families.at[pod] % ARRAY_LEN(colours)]);
+                pod == NONE ? 0 : colours[frames->pod_groups.at[pod] % ARRAY_LEN(colours)]);
 }
 
 static long cells_for(const struct frames *frames, double amount)
@@ -177,7 +177,7 @@ void print_timeline(struct terminal terminal, const struct frames *frames)
     int cells_a_tick = (int)(TIMELINE_CELLS * axis.tick / MAX(axis.end, 1));
     for (usec time = 0; time <= axis.end; time += axis.tick)
         fprintf(terminal.out, "%-*s", time < axis.end ? cells_a_tick : 0, frame_time_text(time).text);
-    EACH (row, frames->lanes) {
+    EACH (row, frames->pods_by_group) {
         uint32_t id = *row;
         fputs("\n  ", terminal.out);
         print_cell(terminal.out, frames_pod_name(frames, id), width + 1);

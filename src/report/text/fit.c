@@ -34,7 +34,7 @@ static void print_answer(FILE *out, const struct fit_result *fit, int64_t copies
 
 static void print_unplaced(FILE *out, const char *label, const struct fit_item *item)
 {
-    const struct unplaced_workload *unplaced = item->misfit;
+    const struct unplaced_workload *unplaced = item->unplaced_pod;
     print_labelled(out, label, "%s %s: %s%s%s; %s", item->kind, item->name.text,
                    cause_name(unplaced->reason.cause),
                    unplaced->reason.detail ? (unplaced->reason.cause == CAUSE_CONSTRAINT ? " " : " of ") : "",
@@ -48,11 +48,11 @@ static void print_unplaced(FILE *out, const char *label, const struct fit_item *
 
 static bool is_refused_alike(const struct fit_item *a, const struct fit_item *b)
 {
-    return a->misfit && b->misfit && a->misfit->victims == b->misfit->victims &&
-           same(text_string(&a->misfit->node_diagnosis.amounts),
-                text_string(&b->misfit->node_diagnosis.amounts)) &&
-           same(text_string(&a->misfit->node_diagnosis.message),
-                text_string(&b->misfit->node_diagnosis.message));
+    return a->unplaced_pod && b->unplaced_pod && a->unplaced_pod->victims == b->unplaced_pod->victims &&
+           same(text_string(&a->unplaced_pod->node_diagnosis.amounts),
+                text_string(&b->unplaced_pod->node_diagnosis.amounts)) &&
+           same(text_string(&a->unplaced_pod->node_diagnosis.message),
+                text_string(&b->unplaced_pod->node_diagnosis.message));
 }
 
 /* Once a cluster is full, every later manifest gets the same answer, which is worth giving once. */
@@ -62,12 +62,12 @@ static void print_all_unplaced(const struct explanation *table, const struct fit
     bool first = true;
     struct text others = { 0 };
     EACH (item, fit->items) {
-        if (!item->misfit || printed[item - fit->items.at])
+        if (!item->unplaced_pod || printed[item - fit->items.at])
             continue;
         fputc('\n', table->out);
         print_unplaced(table->out, "Why not", item);
         if (first || table->all_nodes)
-            print_node_diagnosis(table, &item->misfit->node_diagnosis, NULL);
+            print_node_diagnosis(table, &item->unplaced_pod->node_diagnosis, NULL);
         first = false;
         text_reset(&others);
         for (size_t i = (size_t)(item - fit->items.at) + 1; i < fit->items.len && !table->all_nodes; i++) {
@@ -90,20 +90,20 @@ void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all
         print_labelled(out, item == fit->items.at ? "Manifests" : "", "%s %s: room for %s of %s", item->kind,
                        item->name.text, count_text((double)item->placed).text, pods_text(item->pods).text);
     print_all_unplaced(&table, fit);
-    if (fit->limit.misfit) {
+    if (fit->limit.unplaced_pod) {
         fputc('\n', out);
         print_labelled(out, "Next copy", "there is room for only %s of its %s",
                        count_text((double)fit->further).text, pods_text(fit->copy_size).text);
         print_unplaced(out, "Limited by", &fit->limit);
         if (all_nodes || fit->copies < copies)
-            print_node_diagnosis(&table, &fit->limit.misfit->node_diagnosis, NULL);
+            print_node_diagnosis(&table, &fit->limit.unplaced_pod->node_diagnosis, NULL);
     }
     print_closing_notes(out, &fit->notes);
 }
 
 static json_t *refusal_json(const struct fit_item *item)
 {
-    const struct unplaced_workload *unplaced = item->misfit;
+    const struct unplaced_workload *unplaced = item->unplaced_pod;
     if (!unplaced)
         return json_null();
     return json_pack("{ssssssss?sssssI}", "kind", item->kind, "name", item->name.text, "cause",

@@ -9,7 +9,7 @@ enum total { ALLOCATABLE, REQUESTED, UNFINISHED };
 struct contents {
     int64_t objects[KINDS]; /* distinct names; for pods, distinct pods */
     int64_t outcomes[OUTCOMES];
-    int64_t in_place, refusals, preempted;
+    int64_t already_on_node, refusals, preempted;
     struct settings measured;
     struct notes notes;
 };
@@ -25,7 +25,7 @@ static struct contents contents_of(const struct trace *trace)
     map_release(&seen);
     EACH (pod, trace->history.pods) {
         contents.outcomes[pod->outcome]++;
-        contents.in_place += pod->in_place;
+        contents.already_on_node += pod->already_on_node;
         contents.preempted += pod->removal == REMOVAL_PREEMPTION;
     }
     EACH (event, trace->history.events)
@@ -169,7 +169,7 @@ void print_inspection(FILE *out, const struct trace *trace)
                  some_ended ? "all pods, including those that have ended" : "all pods");
 
     add_counted(&line, (int64_t)trace->history.bindings, "binding", "");
-    add_counted(&line, contents.in_place, "pod", " already on a node");
+    add_counted(&line, contents.already_on_node, "pod", " already on a node");
     add_counted(&line, contents.refusals, "failed scheduling attempt", "");
     add_counted(&line, contents.preempted, "pod", " preempted");
     add_counted(&line, (int64_t)trace->history.eviction_calls, "eviction request", "");
@@ -239,7 +239,7 @@ void print_inspection_json(FILE *out, const struct trace *trace)
                    { "pods", contents.objects[KIND_POD] },
                    { "bindings", (int64_t)trace->history.bindings },
                    { "events", trace->log_events },
-                   { "found_in_place", contents.in_place },
+                   { "found_in_place", contents.already_on_node },
                    { "refusals", contents.refusals },
                    { "preempted", contents.preempted },
                    { "eviction_calls", (int64_t)trace->history.eviction_calls },

@@ -72,7 +72,8 @@ static void print_avoidable(FILE *out, const struct verification *verification)
         for (const struct avoidable *wait = first; wait < next && wait < first + MOST_LISTED; wait++) {
             if (wait == first || wait->from != wait[-1].from)
                 print_labelled(out, "", "at %s, it did not react to this: %s",
-                               instant_text(verification->trace->origin, wait->from).text, wait->unnoticed);
+                               instant_text(verification->trace->origin, wait->from).text,
+                               wait->what_made_room);
             print_labelled(out, "", "  %-9s %s", duration_text(wait->duration).text,
                            pod_name(verification, wait->pod).text);
         }
@@ -122,7 +123,7 @@ void print_verification_json(FILE *out, const struct verification *verification)
             avoidable,
             json_pack("{sosfsssfss}", "pod", json_string_nocheck(pod_name(verification, wait->pod).text),
                       "seconds", seconds(wait->duration), "scheduler", scheduler_of(verification, wait->pod),
-                      "from_s", seconds(wait->from), "unnoticed", wait->unnoticed));
+                      "from_s", seconds(wait->from), "unnoticed", wait->what_made_room));
     EACH (found, verification->disagreements)
         json_array_append_new(
             differences, json_pack("{sssosfss?ss}", "act", act_names[found->act], "pod",

@@ -6,7 +6,7 @@ static void measure(struct metrics *metrics, const struct run *run)
     int64_t outcomes[OUTCOMES] = { 0 };
     int64_t removals[REMOVALS] = { 0 };
     int64_t placed = 0;
-    int64_t in_place = 0;
+    int64_t already_on_node = 0;
     int64_t evictions = 0;
     usec first_creation = NEVER;
     usec last_binding = 0;
@@ -16,7 +16,7 @@ static void measure(struct metrics *metrics, const struct run *run)
         removals[pod->removal] += !pod->eviction_cause;
         evictions += removal_is_eviction(pod->removal);
         placed += pod->scheduled != NEVER;
-        in_place += pod->in_place;
+        already_on_node += pod->already_on_node;
         first_creation = MIN(first_creation, MAX(0, pod->created));
         last_binding = pod->scheduled == NEVER ? last_binding : MAX(last_binding, pod->scheduled);
         last_success = pod->outcome == OUTCOME_SUCCEEDED ? MAX(last_success, pod->ended) : last_success;
@@ -24,7 +24,7 @@ static void measure(struct metrics *metrics, const struct run *run)
     metrics_add(metrics, (double)MAX(trace_node_count(run->trace), run->node_costs.nodes), "nodes");
     metrics_add(metrics, (double)run->pods.len, "pods");
     metrics_add(metrics, (double)placed, "pods.placed");
-    metrics_add(metrics, (double)in_place, "pods.found_in_place");
+    metrics_add(metrics, (double)already_on_node, "pods.found_in_place");
     metrics_add(metrics, (double)run->pods.len - (double)placed, "pods.never_placed");
     for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
         metrics_add(metrics, (double)outcomes[outcome], "outcome.%s", outcome_name(outcome));

@@ -108,11 +108,11 @@ static void advance(struct gpu_sampler *sampler, usec time, const index_vec *lea
 
 static double fragments_on(const struct cluster *cluster, uint32_t node)
 {
-    struct gpu_takers takers;
+    struct typical_gpu_pods takers;
     struct gpu_room room;
     if (!cluster->nodes[node])
         return 0;
-    gpu_takers_of(cluster->catalog, cluster->nodes[node], &takers);
+    typical_gpu_pods_for(cluster->catalog, cluster->nodes[node], &takers);
     gpu_room_of(cluster, node, &room);
     return (double)gpu_fragments(&takers, &room, cluster_spare(cluster, RESOURCE_CPU, node)) /
            (double)MAX(1, takers.all_pods);

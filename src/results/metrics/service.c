@@ -45,7 +45,7 @@ static void add_throughput(struct metrics *metrics, const struct run *run)
     usec first = NEVER;
     usec last = 0;
     EACH (pod, run->pods) {
-        if (pod->in_place || pod->replaces != NONE)
+        if (pod->already_on_node || pod->replaces != NONE)
             continue;
         first = MIN(first, MAX(0, pod->created));
         bindings += pod->scheduled != NEVER;
@@ -122,7 +122,7 @@ static void add_groups(struct metrics *metrics, const struct run *run)
     struct map indices = { 0 };
     EACH (pod, run->pods) {
         int64_t key;
-        for (enum dimension dimension = 0; !pod->in_place && dimension < DIMENSIONS; dimension++) {
+        for (enum dimension dimension = 0; !pod->already_on_node && dimension < DIMENSIONS; dimension++) {
             if (!group_key(run, pod, dimension, &key))
                 continue;
             uint64_t slot = (uint64_t)key << 3 | dimension;

@@ -40,7 +40,7 @@ static void measure(struct metrics *metrics, const struct run *run)
         vec_push(all, run_wait_end(run, pod) - pod->created);
         if (pod->scheduled != NEVER)
             vec_push(placed, vec_last(all));
-        if (pod->started != NEVER && !pod->in_place)
+        if (pod->started != NEVER && !pod->already_on_node)
             vec_push(starting, pod->started - pod->scheduled);
     }
     metrics_add_spread(metrics, "pending", &all);

@@ -50,14 +50,14 @@ static struct reason find_cause(const struct framework *framework, const struct 
         return (struct reason){ CAUSE_SHORTAGE, "nodes", NEVER };
     size_t closest = framework->narrowed_by;
     EACH (index, framework->filters)
-        if (refusal->rejections.nodes[*index] && !refusal->outright &&
+        if (refusal->rejections.nodes[*index] && !refusal->pre_filter_reason &&
             !(framework->cycle.outside && *index == framework->narrowed_by))
             closest = *index;
     if (framework->filtered.len)
         closest = filter_status_plugin(vec_last(framework->filtered).marked);
     const struct kube_plugin *plugin = framework->call[closest].plugin;
-    return plugin->judges_room ? lack_of_room(framework, refusal, closest)
-                               : (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER };
+    return plugin->checks_resources ? lack_of_room(framework, refusal, closest)
+                                    : (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER };
 }
 
 struct reason framework_cause(struct framework *framework, const struct refusal *refusal)

@@ -48,10 +48,10 @@ struct kube_config {
 
     /* These fields are for a configuration that never runs as kube-scheduler.  It filters and scores nodes on
      * behalf of another scheduler, such as Volcano.  Ask its first profile. */
-    bool stands_in;
+    bool explains_only;
     int32_t score_unit; /* the value that counts as one point of score; 0 means 1 */
     /* Writes the other scheduler's refusal message in place of kube-scheduler's. */
-    void (*word_refusal)(struct framework *framework, uint32_t pod, struct text *out);
+    void (*write_refusal)(struct framework *framework, uint32_t pod, struct text *out);
 };
 
 typedef VEC(const struct kube_plugin *) plugin_list;

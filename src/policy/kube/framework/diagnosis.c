@@ -90,12 +90,12 @@ static const struct refusal *bring_up_to_date(struct framework *framework, struc
 {
     struct refusal *refusal = &diagnosis->refusal;
     framework->diagnosis = diagnosis;
-    refusal->outright = framework->cycle.refusal;
+    refusal->pre_filter_reason = framework->cycle.refusal;
     if (diagnosis->revision == framework->cluster->revision)
         return refusal;
     diagnosis->revision = framework->cluster->revision;
     diagnosis->has_cause = diagnosis->preemption_cache.is_current = false;
-    if (framework->has_cluster_wide_filter && !refusal->outright)
+    if (framework->has_cluster_wide_filter && !refusal->pre_filter_reason)
         diagnosis->cursor = 0;
     cluster_touched_since(framework->cluster, &diagnosis->cursor, &framework->touched);
     EACH (node, framework->touched)

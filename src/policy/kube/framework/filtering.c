@@ -72,7 +72,7 @@ filter_status cycle_filter(struct framework *framework, uint32_t node)
 {
     struct cluster *cluster = framework->cluster;
     size_t before = cluster->trial.len;
-    EACH (nominee, cluster->nominees[node])
+    EACH (nominee, cluster->nominated_pods[node])
         if (*nominee != framework->cycle.pod_id &&
             cluster->pods.at[*nominee].priority >= framework->cycle.pod->priority)
             cluster_try_adding(cluster, *nominee, node);

@@ -286,7 +286,7 @@ const struct call *framework_call(struct framework *framework, uint32_t pod, uin
     return &framework->calls[profile][plugin];
 }
 
-bool framework_looked_afar(const struct framework *framework)
+bool framework_used_other_nodes(const struct framework *framework)
 {
     return framework->has_cluster_wide_filter || framework->profile->filter_extenders.len;
 }

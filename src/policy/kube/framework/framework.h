@@ -33,8 +33,8 @@ struct rejections {
 };
 
 struct refusal {
-    const char *outright; /* the reason if a pre-filter refused the pod, else NULL */
-    uint64_t rejectors;   /* a bit for each of the profile's plugins that refused a node */
+    const char *pre_filter_reason; /* the reason if a pre-filter refused the pod, else NULL */
+    uint64_t rejectors;            /* a bit for each of the profile's plugins that refused a node */
     struct rejections rejections;
     /* By node, each marked with the plugin that refused.  0 for a node that passes or is absent. */
     filter_status *statuses;
@@ -113,7 +113,7 @@ const struct call *framework_call(struct framework *framework, uint32_t pod, uin
 usec framework_delay(const struct framework *framework);
 
 /* Whether a node's filter result may have depended on the pods of other nodes. */
-bool framework_looked_afar(const struct framework *framework);
+bool framework_used_other_nodes(const struct framework *framework);
 
 /* The single cause that best explains a refusal. */
 struct reason framework_cause(struct framework *framework, const struct refusal *refusal);

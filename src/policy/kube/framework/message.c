@@ -96,8 +96,8 @@ static bool pre_filter_ran(const struct framework *framework, const struct kube_
 
 void refusal_message(struct framework *framework, const struct preemption *preemption, struct text *out)
 {
-    if (framework->config->word_refusal) {
-        framework->config->word_refusal(framework, framework->cycle.pod_id, out);
+    if (framework->config->write_refusal) {
+        framework->config->write_refusal(framework, framework->cycle.pod_id, out);
         return;
     }
     const struct refusal *refusal = &framework->diagnosis->refusal;
@@ -109,9 +109,10 @@ void refusal_message(struct framework *framework, const struct preemption *preem
     }
     add_rejections(framework, &list, &refusal->rejections);
     write_sentence(framework, &list, out);
-    if (refusal->outright)
-        text_format(out, " %s.", refusal->outright);
-    if (refusal->outright && has_claims_plugin && !pre_filter_ran(framework, &dynamic_resources_plugin)) {
+    if (refusal->pre_filter_reason)
+        text_format(out, " %s.", refusal->pre_filter_reason);
+    if (refusal->pre_filter_reason && has_claims_plugin &&
+        !pre_filter_ran(framework, &dynamic_resources_plugin)) {
         /* The post-filter of DynamicResources fails, because its pre-filter never ran. */
         text_format(out, " not found");
     } else if (preemption->result != PREEMPTION_FOUND) {

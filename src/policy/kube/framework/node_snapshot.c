@@ -123,7 +123,7 @@ static void copy_node(struct node_snapshot *snapshot, uint32_t node, bool moved)
     snapshot->scored[RESOURCE_CPU][position] = (double)cluster->scored[RESOURCE_CPU][node];
     snapshot->scored[RESOURCE_MEMORY][position] = (double)cluster->scored[RESOURCE_MEMORY][node];
     snapshot->nominated[position / BLOCK] &= ~BIT(position % BLOCK);
-    snapshot->nominated[position / BLOCK] |= cluster->nominees[node].len ? BIT(position % BLOCK) : 0;
+    snapshot->nominated[position / BLOCK] |= cluster->nominated_pods[node].len ? BIT(position % BLOCK) : 0;
     mark(&snapshot->usage, position, snapshot->stamp);
 }
 

@@ -142,7 +142,7 @@ struct kube_plugin {
     /* The filter may depend on more than the shape and the cluster, so its results are never cached. */
     bool opaque;
     /* The filter checks resources: reason N means that the node lacks the pod's Nth need. */
-    bool judges_room;
+    bool checks_resources;
     /* If the plugin scores, ties are broken by one random order of the nodes, fixed for the whole run. */
     bool packs_gpus;
     /* The result of pre_score does not depend on the nodes, so pre_score may be called with no nodes. */

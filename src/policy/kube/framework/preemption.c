@@ -73,7 +73,7 @@ static void list_lower_pods(struct search *search, uint32_t node)
 {
     const struct preemption_options *options = search->options;
     search->lower.len = 0;
-    EACH (id, search->cluster->residents[node]) {
+    EACH (id, search->cluster->pods_on_node[node]) {
         const struct pod *pod = &search->cluster->pods.at[*id];
         if (pod->priority >= search->framework->cycle.pod->priority)
             continue;
@@ -120,9 +120,9 @@ static void set_evicted(const struct search *search, struct lower_pod *pod, uint
  * PodDisruptionBudget are put back first.  This is greedy, so the set of victims may not be minimal. */
 static void reprieve(struct search *search, uint32_t node)
 {
-    const index_vec *suspects = search->options->suspects;
+    const index_vec *preferred_victims = search->options->preferred_victims;
     EACH (pod, search->lower)
-        pod->tie = (uint64_t)(suspects && index_vec_has(suspects, pod->id)) << 63 |
+        pod->tie = (uint64_t)(preferred_victims && index_vec_has(preferred_victims, pod->id)) << 63 |
                    drawn(search, DRAW_VICTIM_TIE, search->cluster->pods.at[pod->id].identity) >> 1;
     vec_sort(search->lower, by_importance);
     map_reset(&search->disruptions);
@@ -280,7 +280,7 @@ static bool awaits_victims(const struct framework *framework, const struct refus
     uint32_t node = preemptor->nominated;
     if (node == NONE || !framework->cluster->nodes[node] || (refusal->statuses[node] & UNRESOLVABLE))
         return false;
-    EACH (id, framework->cluster->residents[node]) {
+    EACH (id, framework->cluster->pods_on_node[node]) {
         const struct pod *pod = &framework->cluster->pods.at[*id];
         if (pod->priority < preemptor->priority && pod->terminating && pod->preempted)
             return true;

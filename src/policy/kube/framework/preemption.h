@@ -35,9 +35,9 @@ struct preemption {
 };
 
 struct preemption_options {
-    usec now;                  /* wall-clock time; used as the start time of pods that have not started */
-    bool every_node;           /* try all nodes, not a sample */
-    const index_vec *suspects; /* or NULL; among equally important pods, these are evicted first */
+    usec now;        /* wall-clock time; used as the start time of pods that have not started */
+    bool every_node; /* try all nodes, not a sample */
+    const index_vec *preferred_victims; /* or NULL; among equally important pods, these are evicted first */
 };
 
 /* Call this directly after decide() has refused the pod. */

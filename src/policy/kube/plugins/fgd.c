@@ -17,10 +17,10 @@ static struct best best_on(const struct call *call, uint32_t node)
 {
     const struct cluster *cluster = call->cycle->cluster;
     struct gpu_score_input input;
-    struct gpu_takers takers;
+    struct typical_gpu_pods takers;
     uint8_t choices[MOST_SHARED_GPUS] = { 0 };
     gpu_score_input_of(call, node, &input);
-    gpu_takers_of(cluster->catalog, cluster->nodes[node], &takers);
+    typical_gpu_pods_for(cluster->catalog, cluster->nodes[node], &takers);
     size_t count = wants_gpu_share(&input) ? gpu_choices(&input.room, input.gpu_need, choices) : 1;
     int64_t before = gpu_fragments(&takers, &input.room, input.spare_cpu);
     struct best best = { 0 };

@@ -12,7 +12,7 @@ static int64_t score(const struct call *call, uint32_t node)
         return 0;
     bool has_like = false;
     bool has_unlike = false;
-    EACH (pod, cluster->residents[node]) {
+    EACH (pod, cluster->pods_on_node[node]) {
         int64_t need = gpu_need(cluster->catalog, cluster->pods.at[*pod].shape->spec->requests);
         if (need)
             *(need / WHOLE_GPU == input.gpu_need / WHOLE_GPU ? &has_like : &has_unlike) = true;

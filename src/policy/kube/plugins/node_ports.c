@@ -9,7 +9,7 @@ static enum stage pre_filter(const struct call *call)
 static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct cluster *cluster = call->cycle->cluster;
-    EACH (pod, cluster->residents[node])
+    EACH (pod, cluster->pods_on_node[node])
         if (host_ports_conflict(cluster->pods.at[*pod].shape->spec, call->cycle->shape->spec))
             return REASON(0);
     return 0;

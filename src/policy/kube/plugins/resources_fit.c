@@ -305,7 +305,7 @@ const struct kube_plugin resources_fit_plugin = {
     .points = FILTERING | SCORING,
     .weight = 1,
     .dependence = DEPENDS_ON_USAGE,
-    .judges_room = true,
+    .checks_resources = true,
     .needs_pre_filter = true,
     .arg_fields = FIELDS(OBJECT("scoringStrategy", strategy_fields), TEXTS("ignoredResources"),
                          TEXTS("ignoredResourceGroups"), DROP("apiVersion kind")),

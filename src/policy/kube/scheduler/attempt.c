@@ -146,8 +146,8 @@ static void evict_victims(struct kube_scheduler *scheduler, struct queued_pod *q
         queued->held_until = others_done = MAX(others_done, deleted);
     }
     const struct cluster *view = scheduler->view;
-    for (size_t i = view->nominees[chosen->node].len; i-- > 0;) {
-        uint32_t nominated_pod = view->nominees[chosen->node].at[i];
+    for (size_t i = view->nominated_pods[chosen->node].len; i-- > 0;) {
+        uint32_t nominated_pod = view->nominated_pods[chosen->node].at[i];
         if (view->pods.at[nominated_pod].priority < view->pods.at[queued->pod].priority)
             nominate(scheduler, nominated_pod, NONE);
     }

@@ -353,7 +353,7 @@ void stages_observe(struct kube_scheduler *scheduler, const struct change *chang
     if (change_adds_pod(change))
         vec_extend(scheduler->stages->waiting_pods, (size_t)change->id + 1);
     if (change->type == CHANGE_DROP && change->object->kind == KIND_NODE)
-        EACH (pod, scheduler->view->residents[change->object->id])
+        EACH (pod, scheduler->view->pods_on_node[change->object->id])
             stages_reject_waiting(scheduler, *pod);
     bool fails = change->type == CHANGE_POD_UNBOUND || change->type == CHANGE_POD_GONE;
     const struct queued_pod *queued = fails ? queue_find(&scheduler->queue, change->id) : NULL;

@@ -6,7 +6,7 @@
 static void list_candidates(struct session *session, uint32_t task, uint32_t node)
 {
     session->candidates.len = 0;
-    EACH (id, session->view->residents[node]) {
+    EACH (id, session->view->pods_on_node[node]) {
         const struct volcano_task *other = &session->tasks.at[*id];
         if (other->state != TASK_RUNNING || !other->preemptable)
             continue;

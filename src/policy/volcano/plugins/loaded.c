@@ -53,12 +53,12 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     return instance_of(call) ? STAGE_RUN : STAGE_SKIP;
 }
 
-/* A node's total score must not be negative, so every score is raised by FARTHEST_NODE_SCORE. */
+/* A node's total score must not be negative, so every score is raised by NODE_SCORE_LIMIT. */
 static int64_t score(const struct call *call, uint32_t node)
 {
     const struct scorer *scorer = call->args;
     double points = scorer->args->hooks->node_score(instance_of(call), call->cycle->pod_id, node);
-    return llround((points + FARTHEST_NODE_SCORE) * scorer->config->score_unit);
+    return llround((points + NODE_SCORE_LIMIT) * scorer->config->score_unit);
 }
 
 static void add_scores(struct profile_builder *builder, const void *args)
@@ -71,8 +71,7 @@ static void add_scores(struct profile_builder *builder, const void *args)
                                         .score = score });
     struct scorer *scorer = ARENA_NEW(&builder->decoder.catalog->arena, struct scorer, 1);
     *scorer = (struct scorer){ args, builder->config, NULL };
-    profile_builder_add_score(builder,
-                              (struct node_score){ plugin, scorer, 1, 2 * FARTHEST_NODE_SCORE, true });
+    profile_builder_add_score(builder, (struct node_score){ plugin, scorer, 1, 2 * NODE_SCORE_LIMIT, true });
 }
 
 static void *start(const struct volcano_call *call)

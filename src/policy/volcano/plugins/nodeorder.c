@@ -87,7 +87,7 @@ static void add_scores(struct profile_builder *builder, const void *weights)
     for (size_t i = 0; i < ARRAY_LEN(scorers); i++) {
         struct kube_plugin *plugin = profile_builder_adapt(builder, scorers[i].plugin);
         plugin->name = scorers[i].name;
-        plugin->judges_room = false;
+        plugin->checks_resources = false;
         if (scorers[i].alter)
             scorers[i].alter(plugin);
         profile_builder_add_score(builder,
