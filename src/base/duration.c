@@ -139,3 +139,12 @@ struct brief seconds_text(double amount)
 {
     return duration_text(llround(fmin(amount * (double)SECOND, 9e18)));
 }
+
+struct brief real_time_text(usec origin, usec offset)
+{
+    struct brief brief = { "" };
+    usec time;
+    if (origin && !__builtin_add_overflow(origin, offset, &time))
+        snprintf(brief.text, sizeof brief.text, " (%.30s)", timestamp_text(time).text);
+    return brief;
+}

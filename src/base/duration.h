@@ -51,4 +51,8 @@ static inline usec round_down(usec time, usec unit)
     return time - (time % unit + unit) % unit;
 }
 
+/* `origin` is the trace's start in microseconds since 1970, or 0 if the trace has no real times.  Return
+ * " (2026-01-31T12:00:52Z)" for the instant that long after it, or "" if there are no real times. */
+struct brief real_time_text(usec origin, usec offset);
+
 #endif

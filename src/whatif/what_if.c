@@ -42,12 +42,8 @@ static int parse_request(const struct trace *trace, char *text, struct request *
 static struct full_name time_text(const struct trace *trace, usec time)
 {
     struct full_name out;
-    struct brief offset = duration_text(time - trace->snapshot);
-    if (trace->origin)
-        snprintf(out.text, sizeof out.text, "%s (%s)", offset.text,
-                 timestamp_text(trace->origin + time).text);
-    else
-        snprintf(out.text, sizeof out.text, "%s", offset.text);
+    snprintf(out.text, sizeof out.text, "%s%s", duration_text(time - trace->snapshot).text,
+             real_time_text(trace->origin, time).text);
     return out;
 }
 

@@ -148,7 +148,7 @@ static void describe_failures(const struct contender *baseline, const struct con
     bool already_said =
         contender->withheld_reason.undone == metric || contender->baseline_withheld_reason.undone == metric;
     if (unserved.baseline > 0 && unserved.value > 0 && !already_said && !contender_is_inflated(contender))
-        text_format(out, " Both leave pods unserved: %s under %s, and %s under %s.",
+        text_format(out, " Both leave pods unplaced or lost: %s under %s, and %s under %s.",
                     amount_text(unserved.baseline, "").text, baseline->name,
                     amount_text(unserved.value, "").text, contender->name);
     if (loops.baseline > 0 || loops.value > 0)

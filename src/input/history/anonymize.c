@@ -7,6 +7,7 @@
 #include <ctype.h>
 
 #include "base/hash.h"
+#include "decode/gpu_annotations.h"
 #include "input/history/rewrite.h"
 #include "model/clients.h"
 
@@ -150,9 +151,10 @@ static json_t *mask_tree(struct anonymizer *anonymizer, json_t *tree, const char
         bool is_leaf = !json_is_object(member) && !json_is_array(member);
         /* A resource's name in a Kueue quota. */
         bool is_resource = same(field, "resources") && same(key, "name");
-        /* Annotations here belong to a Volcano task.  podsim keeps only those that give its duration, its
-         * GPUs and its priority. */
-        if (is_leaf && (is_resource || is_one_of(field, AMOUNT_FIELDS " annotations")))
+        /* Annotations here belong to a Volcano task, and are numbers or durations.  The exception is the GPU
+         * model, which must go on matching the nodes' label. */
+        bool is_number = same(field, "annotations") && !same(key, GPU_MODEL);
+        if (is_leaf && (is_resource || is_number || is_one_of(field, AMOUNT_FIELDS)))
             json_object_set(masked, key, member);
         else if (is_leaf && keys_are_names)
             json_object_set_new(masked, masked_text(anonymizer, key),

@@ -8,8 +8,7 @@ const struct field route_fields[] = {
     TEXT("burst"),       DROP("")
 };
 
-/* Parse a field with the syntax and the range of the setting that it overrides.  If the field is absent, the
- * result is that setting's default. */
+/* Parse a field with the syntax and the range of the setting that it overrides.  0 if the field is absent. */
 static double decode_as(struct decoder *decoder, struct value entry, const char *key, enum setting setting)
 {
     struct settings settings = settings_default();
@@ -17,7 +16,7 @@ static double decode_as(struct decoder *decoder, struct value entry, const char 
     const char *text = text_at(entry, key);
     if (*text && settings_parse(&settings, setting_key(setting), text, FROM_POLICY, &problem))
         decode_fail(decoder, text, "%s%s", key, problem.message + strlen(setting_key(setting)));
-    return settings.value[setting];
+    return *text ? settings.value[setting] : 0;
 }
 
 struct route route_decode(struct decoder *decoder, struct value entry)

@@ -16,7 +16,7 @@ struct route {
     struct selector labels;
     SPAN(sym) namespaces;
     usec cache_lag;
-    double qps, burst; /* applied only if above 0 */
+    double qps, burst; /* 0 where the entry does not say */
 };
 
 /* If this is zeroed, there are no routes, and pods go by their schedulerName. */

@@ -5,15 +5,6 @@
 
 #include "base/text.h"
 
-struct brief real_time_text(usec origin, usec offset)
-{
-    struct brief brief = { "" };
-    usec time;
-    if (origin && !__builtin_add_overflow(origin, offset, &time))
-        snprintf(brief.text, sizeof brief.text, " (%.30s)", timestamp_text(time).text);
-    return brief;
-}
-
 struct phrase instant_text(usec origin, usec offset)
 {
     struct phrase phrase;

@@ -17,10 +17,6 @@ struct phrase {
     char text[96];
 };
 
-/* `origin` is the trace's start in microseconds since 1970, or 0 if the trace has no real times.  Return
- * " (2026-01-31T12:00:52Z)" for the instant that long after it, or "" if there are no real times. */
-struct brief real_time_text(usec origin, usec offset);
-
 /* The offset to the millisecond, and the real time if there is one: "52.992 s (2026-01-31T12:00:52Z)". */
 struct phrase instant_text(usec origin, usec offset);
 

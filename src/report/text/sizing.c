@@ -36,7 +36,7 @@ static const char *verdict_of(const struct sizing *sizing, const struct size_cur
         return "meets the target with the fewest nodes";
     if (size_trial_meets(sizing, trial))
         return "meets the target";
-    return trial->holds ? "leaves more pods unserved" : "misses the target";
+    return trial->holds ? "leaves more pods unplaced or lost" : "misses the target";
 }
 
 static void print_curve(FILE *out, const struct size_request *request, const struct sizing *sizing,

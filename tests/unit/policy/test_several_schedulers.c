@@ -20,6 +20,11 @@
     OBJ("Pod", name, "", ", spec: {containers: [{ports: [{hostPort: 80}]}]" NAMING(scheduler) "}")
 
 static const struct scenario several[] = {
+    { .name = "an entry that states no request limit leaves the setting in force",
+      .input = TWO_NODES POD("p", "100m", COUNT("20"), ""),
+      .policy = SCHEDULERS("{use: default}") SETTINGS("scheduler: {qps: 1, burst: 1}"),
+      .sql = "SELECT round(max(scheduled_s)) FROM pods",
+      .expected = "19" },
     { .name = "a selector gives a new scheduler some pods, and the default the rest",
       .input = TWO_NODES POD("old", "100m", COUNT("2"), "")
                POD("new", "100m", IS_CANARY WITH("podsim/count: 4, podsim/at: 1s"), ""),

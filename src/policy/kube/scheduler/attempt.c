@@ -194,6 +194,7 @@ static void refuse_for_zero_scores(struct kube_scheduler *scheduler, struct queu
 {
     usec failed_at = scheduler->busy_until;
     queued->rejectors = NO_PLUGIN;
+    queued->refusal_used_extender = false;
     queued->retry_events = POD_EVENTS | NODE_EVENTS;
     patch_status(scheduler, queued, 1);
     account_refusal(scheduler, queued, (struct reason){ CAUSE_STALE_CACHE, "every score is 0", NEVER });
