@@ -10,7 +10,7 @@ const char *const results_schema[] = {
     "  command TEXT)",
 
     "CREATE TABLE pods (run_id INTEGER"
-#define COLUMN(name, type, cell) ",\n  " #name " " #type
+#define COLUMN(name, type, cell) ",\n  " name " " type
 #include "results/db/pod_columns.def"
 #undef COLUMN
     ")",
