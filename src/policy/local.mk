@@ -82,20 +82,13 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/scoring.c \
 	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
 	%D%/kube/plugins/balanced_allocation.c \
-	%D%/kube/plugins/best_fit.c \
 	%D%/kube/plugins/coscheduling.c \
-	%D%/kube/plugins/dot_product.c \
-	%D%/kube/plugins/fgd.c \
-	%D%/kube/plugins/gpu_clustering.c \
-	%D%/kube/plugins/gpu_packing.c \
-	%D%/kube/plugins/gpu_scores.c %D%/kube/plugins/gpu_scores.h \
 	%D%/kube/plugins/image_locality.c \
 	%D%/kube/plugins/node_affinity.c \
 	%D%/kube/plugins/node_ports.c \
 	%D%/kube/plugins/node_unschedulable.c \
 	%D%/kube/plugins/plugins.def \
 	%D%/kube/plugins/pod_affinity.c \
-	%D%/kube/plugins/random.c \
 	%D%/kube/plugins/registry.c \
 	%D%/kube/plugins/resource_weights.c %D%/kube/plugins/resource_weights.h \
 	%D%/kube/plugins/resources_fit.c \
@@ -104,6 +97,13 @@ libpodsim_a_SOURCES += \
 	%D%/kube/plugins/tier_reservation.c \
 	%D%/kube/plugins/topology_spread.c \
 	%D%/kube/plugins/volume_binding.c \
+	%D%/kube/plugins/gpu/best_fit.c \
+	%D%/kube/plugins/gpu/dot_product.c \
+	%D%/kube/plugins/gpu/fgd.c \
+	%D%/kube/plugins/gpu/gpu_clustering.c \
+	%D%/kube/plugins/gpu/gpu_packing.c \
+	%D%/kube/plugins/gpu/gpu_scores.c %D%/kube/plugins/gpu/gpu_scores.h \
+	%D%/kube/plugins/gpu/random.c \
 	%D%/kube/scheduler/accounting.c %D%/kube/scheduler/accounting.h \
 	%D%/kube/scheduler/attempt.c %D%/kube/scheduler/attempt.h \
 	%D%/kube/scheduler/binding.c %D%/kube/scheduler/binding.h \

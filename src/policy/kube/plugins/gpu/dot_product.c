@@ -1,6 +1,6 @@
 /* dot_product.c - DotProductScore: prefer the node whose free CPU and GPU have the smallest dot product with
  * the pod's requests */
-#include "policy/kube/plugins/gpu_scores.h"
+#include "policy/kube/plugins/gpu/gpu_scores.h"
 
 static int64_t score(const struct call *call, uint32_t node)
 {

@@ -1,4 +1,4 @@
-#include "policy/kube/plugins/gpu_scores.h"
+#include "policy/kube/plugins/gpu/gpu_scores.h"
 
 void gpu_score_input_of(const struct call *call, uint32_t node, struct gpu_score_input *input)
 {

@@ -1,5 +1,5 @@
 /* best_fit.c - BestFitScore: prefer the node that would have the least CPU and GPU left */
-#include "policy/kube/plugins/gpu_scores.h"
+#include "policy/kube/plugins/gpu/gpu_scores.h"
 
 static int64_t score(const struct call *call, uint32_t node)
 {

@@ -1,7 +1,7 @@
 /* gpu_packing.c - GpuPackingScore: fill GPUs and nodes that are already in use
  *
  * A partly used GPU scores highest, then an idle GPU on a node in use, then an idle node with few GPUs. */
-#include "policy/kube/plugins/gpu_scores.h"
+#include "policy/kube/plugins/gpu/gpu_scores.h"
 
 static int64_t score(const struct call *call, uint32_t node)
 {

@@ -1,7 +1,7 @@
 /* gpu_clustering.c - GpuClusteringScore: put pods with similar GPU requests on the same nodes
  *
  * Pods are similar if they both share a GPU, or if they request the same number of whole GPUs. */
-#include "policy/kube/plugins/gpu_scores.h"
+#include "policy/kube/plugins/gpu/gpu_scores.h"
 
 static int64_t score(const struct call *call, uint32_t node)
 {

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "model/typical_pods.h"
-#include "policy/kube/plugins/gpu_scores.h"
+#include "policy/kube/plugins/gpu/gpu_scores.h"
 
 struct best {
     int64_t points;

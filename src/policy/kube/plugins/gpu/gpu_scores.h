@@ -2,8 +2,8 @@
  *
  * Each plugin has the name that it has in the authors' simulator.  The scores look at CPU and GPUs, and never
  * at memory. */
-#ifndef POLICY_KUBE_PLUGINS_GPU_SCORES_H
-#define POLICY_KUBE_PLUGINS_GPU_SCORES_H
+#ifndef POLICY_KUBE_PLUGINS_GPU_GPU_SCORES_H
+#define POLICY_KUBE_PLUGINS_GPU_GPU_SCORES_H
 
 #include "model/gpus.h"
 #include "policy/kube/framework/plugin.h"

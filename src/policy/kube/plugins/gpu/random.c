@@ -1,6 +1,6 @@
 /* random.c - RandomScore: choose any feasible node and GPU, as a baseline for the scores in gpu_scores.h */
 #include "base/hash.h"
-#include "policy/kube/plugins/gpu_scores.h"
+#include "policy/kube/plugins/gpu/gpu_scores.h"
 
 /* All nodes tie, and the scheduler breaks ties at random. */
 static int64_t score(const struct call *call, uint32_t node)
