@@ -47,6 +47,7 @@ c_tests = \
 	%D%/unit/policy/kube/test_scheduler \
 	%D%/unit/policy/kueue/test_kueue \
 	%D%/unit/policy/queues/test_queues \
+	%D%/unit/policy/test_declarations \
 	%D%/unit/policy/test_growing_cluster \
 	%D%/unit/policy/test_several_schedulers \
 	%D%/unit/policy/volcano/test_upstream_cases \

@@ -10,8 +10,8 @@
  * an earlier output of the same command does.  NULL on failure, with the invocation's error set. */
 FILE *output_open(struct invocation *call, const char *path, const char *signature);
 
-/* The file appears under its name only when it is closed.  Return 0, or -1 with the invocation's error set.
- */
+/* The file appears under its name only when it is closed.  Return 0, or -1 with the invocation's
+ * error set. */
 int output_close(struct invocation *call, const char *path, FILE *file);
 
 #endif

@@ -36,7 +36,6 @@ static uint64_t key_of(uint32_t kind, sym namespace, sym name)
 
 void batch_objects_init(struct batch_objects *objects, const struct trace *trace, struct decoder *decoder)
 {
-
     *objects = (struct batch_objects){ .decoder = decoder };
     EACH (version, trace->history.versions) {
         const struct write *write = version->write;
@@ -60,7 +59,6 @@ void batch_objects_release(struct batch_objects *objects)
 const struct version *batch_object(const struct batch_objects *objects, enum kind kind, sym namespace,
                                    sym name)
 {
-
     return map_pointer(&objects->latest, key_of(kind, namespace, name));
 }
 

@@ -33,6 +33,11 @@ void engine_suspend(struct engine *engine, uint32_t gang, enum removal removal, 
 void engine_set_gang_wait_reason(struct engine *engine, uint32_t gang, struct reason reason,
                                  const char *message);
 
+/* The same, for a message that gives the cause in its first `cause_length` bytes, and then quotes what the
+ * real scheduler would report.  Lessons leave the quotation out. */
+void engine_set_quoted_wait_reason(struct engine *engine, uint32_t gang, struct reason reason,
+                                   const char *message, size_t cause_length);
+
 /* Record how much of a resource a queue is entitled to from now on, in the resource's own units.  Repeating
  * the same amount is cheap. */
 void engine_entitle(struct engine *engine, sym queue, uint32_t resource, double amount);

@@ -10,8 +10,8 @@ bool pod_is_admitted(struct engine *engine, const struct shape *shape, uint32_t 
             !controller->ops->admit_pod(controller, &(struct pod_request){ shape, workload })) {
             notes_add(&engine->run->notes, NOTE_WARNING, 1,
                       catalog_text(engine->run->catalog, shape->namespace),
-                      "requests to create a pod were refused at admission; a pod counts in the waits only "
-                      "once it has been created");
+                      "requests to create a pod in a namespace were refused at admission; a pod counts in "
+                      "the waits only once it has been created");
             return false;
         }
     }

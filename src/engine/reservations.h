@@ -1,5 +1,4 @@
-/* reservations.h - resources on a node that are kept for a controller's next pod, like Koordinator's
- * Reservations
+/* reservations.h - resources kept on a node for a controller's next pod, like Koordinator's Reservations
  *
  * Reserved resources count as used in every scheduler's view.  They do not count in the true cluster, because
  * kubelets know nothing of reservations.  The next pod that the same controller creates claims that

@@ -26,6 +26,12 @@ void wait_reason_close(struct engine *engine, uint32_t id)
 void engine_set_gang_wait_reason(struct engine *engine, uint32_t id, struct reason reason,
                                  const char *message)
 {
+    engine_set_quoted_wait_reason(engine, id, reason, message, strlen(message));
+}
+
+void engine_set_quoted_wait_reason(struct engine *engine, uint32_t id, struct reason reason,
+                                   const char *message, size_t cause_length)
+{
     struct gang_lifecycle *gang = &engine->gangs[id];
     struct run *run = engine->run;
     uint64_t key = hash_mix(key_pair(id, reason.cause), (uintptr_t)reason.detail);
@@ -39,6 +45,7 @@ void engine_set_gang_wait_reason(struct engine *engine, uint32_t id, struct reas
         return;
     free(wait_reason->message);
     wait_reason->message = mem_string(message);
+    wait_reason->cause_length = cause_length;
     wait_reason->reason.seen = engine->now;
     if (number == gang->wait_reason)
         return;

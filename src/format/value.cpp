@@ -25,7 +25,6 @@ struct parser {
 
 namespace
 {
-
 template <class To, class From> To recast(const From &from)
 {
     static_assert(sizeof(To) == sizeof(From) && std::is_trivially_copyable_v<To>);

@@ -28,6 +28,7 @@ struct catalog catalog_overlay(const struct catalog *base)
         vec_unshare(overlay.names[kind]);
         overlay.ids[kind] = map_copy(&base->ids[kind]);
     }
+    overlay.node_ranks = map_copy(&base->node_ranks);
     vec_unshare(overlay.shapes);
     vec_unshare(overlay.typical_pods);
     overlay.labels_by_text = map_copy(&base->labels_by_text);
@@ -48,6 +49,7 @@ void catalog_release(struct catalog *catalog)
         vec_release(catalog->names[kind]);
         map_release(&catalog->ids[kind]);
     }
+    map_release(&catalog->node_ranks);
     vec_release(catalog->shapes);
     vec_release(catalog->typical_pods);
     map_release(&catalog->labels_by_text);
@@ -103,6 +105,11 @@ uint32_t catalog_id(struct catalog *catalog, enum kind kind, sym namespace, sym 
         map_set_index(&catalog->ids[kind], key_pair(namespace, name), id);
     }
     return id;
+}
+
+void catalog_rank_node(struct catalog *catalog, uint32_t node, uint32_t group, uint32_t position)
+{
+    map_set(&catalog->node_ranks, node, (int64_t)key_pair(group + 1, position));
 }
 
 struct full_name catalog_full_name(const struct catalog *catalog, sym namespace, sym name)

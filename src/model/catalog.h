@@ -38,6 +38,7 @@ struct catalog {
     VEC(sym) resources;
     VEC(struct object_name) names[KINDS]; /* by object id */
     struct map ids[KINDS];
+    struct map node_ranks;            /* see catalog_node_rank */
     VEC(const struct shape *) shapes; /* by shape id */
     uint32_t requests_count, node_rules_count;
     struct gpu_kind gpus;
@@ -116,5 +117,17 @@ const struct shape *catalog_add_shape(struct catalog *catalog, const struct shap
 
 /* The ids of the shapes that have this label, or NULL if there are none. */
 const index_vec *catalog_shapes_with(const struct catalog *catalog, sym key, sym value);
+
+/* The order that breaks ties between nodes.  It is the order of their ids, unless a controller has ranked the
+ * nodes that it creates.  One that also tries nodes out should do so, or its trials would decide later ties.
+ */
+static inline uint64_t catalog_node_rank(const struct catalog *catalog, uint32_t node)
+{
+    uint64_t rank = (uint64_t)map_get(&catalog->node_ranks, node);
+    return rank ? rank : node;
+}
+
+/* Rank a node that has just got its id after all unranked nodes, by group and then by position. */
+void catalog_rank_node(struct catalog *catalog, uint32_t node, uint32_t group, uint32_t position);
 
 #endif

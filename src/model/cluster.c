@@ -25,6 +25,15 @@ static void grow_touch_ring(struct cluster *cluster)
             cluster->touch_ring[cluster->last_touch[node] & (cluster->ring_size - 1)] = node;
 }
 
+static void insert_by_rank(struct cluster *cluster, uint32_t node)
+{
+    uint64_t rank = catalog_node_rank(cluster->catalog, node);
+    size_t place = cluster->nodes_by_rank.len;
+    while (place && catalog_node_rank(cluster->catalog, cluster->nodes_by_rank.at[place - 1]) > rank)
+        place--;
+    vec_insert(cluster->nodes_by_rank, place, node);
+}
+
 static void grow_node_arrays(struct cluster *cluster, size_t room)
 {
     size_t old = cluster->node_slots;
@@ -59,7 +68,8 @@ static void grow_to_catalog(struct cluster *cluster, enum kind kind)
             GROW(cluster, cluster->pvcs, old, room);
     }
     if (kind == KIND_NODE)
-        cluster->node_slots = count;
+        while (cluster->node_slots < count)
+            insert_by_rank(cluster, (uint32_t)cluster->node_slots++);
 }
 
 struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_topology *pvcs,
@@ -94,6 +104,7 @@ void cluster_destroy(struct cluster *cluster)
         vec_release(cluster->nominated_pods[node]);
     }
     map_release(&cluster->namespace_labels);
+    vec_release(cluster->nodes_by_rank);
     vec_release(cluster->pods);
     vec_release(cluster->levels);
     vec_release(cluster->group_usage);

@@ -44,6 +44,7 @@ struct cluster {
     const struct object **nodes;          /* objects[KIND_NODE] */
     size_t node_slots, node_count;        /* the node ids assigned, and the nodes that exist now */
 
+    index_vec nodes_by_rank; /* every id below node_slots: see catalog_node_rank */
     struct map namespace_labels;
     int32_t *allowance;        /* the disruptions allowed, by PDB id */
     struct pvc_topology *pvcs; /* by PVC id */

@@ -123,6 +123,20 @@ static int apply_override(struct settings *settings, const char *override, struc
                : 0;
 }
 
+static void warn_of_unused_settings(struct policy *policy)
+{
+    for (size_t type = 0; component_types[type]; type++) {
+        if (policy->components[type] || component_types[type]->read_scheduler)
+            continue;
+        for (const struct setting_type *const *own = component_declaration(type)->settings; own && *own;
+             own++)
+            if (own_origin(&policy->settings, *own) == FROM_COMMAND_LINE)
+                notes_count(&policy->notes, NOTE_WARNING, (*own)->key,
+                            "settings have no effect, because the policy has no %s; add that with -p",
+                            component_types[type]->name);
+    }
+}
+
 static int prepare(struct policy *policy, struct trace *trace, struct error *err)
 {
     struct decoder decoder;
@@ -138,6 +152,7 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
               "",
               "policies define or configure queues, which have no effect without Volcano or Kueue; add "
               "`gang` or `kueue` to the policy");
+    warn_of_unused_settings(policy);
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }

@@ -104,6 +104,7 @@ struct run_gang_wait {
     struct reason reason;
     usec duration;
     char *message;
+    size_t cause_length; /* how much of `message` gives the cause; the rest quotes the real scheduler */
 };
 
 struct run_entitlement {

@@ -205,8 +205,8 @@ struct group {
     struct paired paired;
 };
 
-/* A group's shorter wait counts even if other groups were left unserved, unless the run's end cut it short.
- */
+/* A group's shorter wait counts even if other groups were left unserved, unless the run's end cut
+ * it short. */
 static void store_groups(const struct pairing *pairing)
 {
     const struct metric_info wait = { .direction = LESS_IS_BETTER, .traits = METRIC_OF_WORK_DONE };

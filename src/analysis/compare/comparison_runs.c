@@ -60,8 +60,8 @@ static int keep_replayed(void *context, const struct batch_run *batch_run, const
     return 0;
 }
 
-/* Whether some policy is simulated, on a trace that shows a real scheduler binding pods before the horizon.
- */
+/* Whether some policy is simulated, on a trace that shows a real scheduler binding pods before
+ * the horizon. */
 static bool has_history(const struct comparison_runs *comparison_runs, usec horizon)
 {
     const struct trace *trace = comparison_runs->policies.at[0].trace;

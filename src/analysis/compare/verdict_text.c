@@ -11,8 +11,8 @@ static struct brief change_of(const struct metric_verdict *metric_verdict)
     return change_text(paired->difference, paired->baseline, metric_verdict->info.unit);
 }
 
-/* Work done and money come first, then the other headline metrics.  Changes of under 1% or 10 ms come last.
- */
+/* Work done and money come first, then the other headline metrics.  Changes of under 1% or 10 ms
+ * come last. */
 static int rank_of(const struct metric_verdict *metric_verdict)
 {
     const struct paired *paired = &metric_verdict->difference->paired;
@@ -137,8 +137,7 @@ static void describe_unjudged_risks(const struct contender *contender, struct te
 }
 
 /* A failure that both policies share is no difference, but the verdict must not read as if all were well.
- * Under
- * --inflate, pods are meant to be left over. */
+ * Under --inflate, pods are meant to be left over. */
 static void describe_failures(const struct contender *baseline, const struct contender *contender,
                               struct text *out)
 {

@@ -68,7 +68,7 @@ static void add_pod(struct frames *frames, uint32_t id)
 static void add_gang_wait(struct frames *frames, const struct run_gang_wait *gang_wait)
 {
     struct frame_event wait = { gang_wait->reason.seen, FRAME_JOB_WAITS, gang_wait->gang,
-                                .reason = gang_wait->reason, .message = gang_wait->message };
+                                .reason = gang_wait->reason, .gang_wait = gang_wait };
     EACH (pod, frames->run->pods) {
         if (pod->choice.decided == gang_wait->reason.seen && pod->scheduled != NEVER)
             wait.time = MAX(wait.time, pod->scheduled);
@@ -100,7 +100,7 @@ static bool go_together(const struct run *run, const struct frame_event *a, cons
     if (is_node_event(a->kind) || a->kind == FRAME_POD_ALREADY_RUNNING || a->kind == FRAME_POD_ARRIVES)
         return true;
     if (a->kind == FRAME_JOB_WAITS)
-        return same(a->message, b->message);
+        return same(a->gang_wait->message, b->gang_wait->message);
     const struct run_pod *first = &run->pods.at[a->subject];
     const struct run_pod *second = &run->pods.at[b->subject];
     if (a->kind == FRAME_POD_WAITS)

@@ -34,7 +34,7 @@ struct frame_event {
     bool partly;      /* some of the gang's pods have been placed */
     const struct object *node;
     struct reason reason;
-    const char *message; /* the batch scheduler's message, or NULL */
+    const struct run_gang_wait *gang_wait; /* holds the batch scheduler's message; NULL for other events */
 };
 
 typedef SPAN(struct frame_event) frame; /* the events of one frame */

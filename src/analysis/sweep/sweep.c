@@ -37,9 +37,25 @@ static uint64_t hash_write(const struct catalog *catalog, const struct write *wr
     return hash;
 }
 
-static uint64_t hash_policy(const struct policy *policy)
+static uint64_t hash_prices(uint64_t hash, const struct catalog *catalog, price_list prices)
 {
-    uint64_t hash = hash_mix(hash_text(policy->resolved), policy->recorded);
+    EACH (price, prices) {
+        hash = hash_mix(hash, hash_bytes(&price->per_hour, sizeof price->per_hour));
+        EACH (label, price->labels) {
+            hash = hash_mix(hash, hash_text(catalog_text(catalog, label->key)));
+            EACH (value, label->values)
+                hash = hash_mix(hash, hash_text(catalog_text(catalog, *value)));
+        }
+        for (size_t trait = 0; trait < ARRAY_LEN(price->traits); trait++)
+            hash = hash_mix(hash, hash_text(catalog_text(catalog, price->traits[trait])));
+    }
+    return hash;
+}
+
+static uint64_t hash_policy(const struct catalog *catalog, const struct policy *policy)
+{
+    uint64_t hash = hash_prices(hash_mix(hash_text(policy->resolved), policy->digest), catalog,
+                                policy->pricing.prices[1]);
     for (enum setting setting = 0; setting < policy->settings.count; setting++) {
         struct brief room;
         hash = hash_mix(hash, hash_text(setting_text(&policy->settings, setting, &room)));
@@ -62,13 +78,9 @@ static struct brief digest_of(const struct sweep *sweep)
         hash += hash_mix((uint64_t)step->time, step->type);
     EACH (what_if, trace->demand.what_ifs)
         hash = hash_mix(hash, hash_text(catalog_text(&trace->catalog, *what_if)));
-    EACH (price, trace->prices) {
-        hash = hash_mix(hash, hash_bytes(&price->per_hour, sizeof price->per_hour));
-        for (size_t trait = 0; trait < ARRAY_LEN(price->traits); trait++)
-            hash = hash_mix(hash, hash_text(catalog_text(&trace->catalog, price->traits[trait])));
-    }
+    hash = hash_prices(hash, &trace->catalog, trace->prices);
     for (size_t point = 0; point < sweep->grid->points; point++)
-        hash = hash_mix(hash, hash_policy(sweep->policies[point]));
+        hash = hash_mix(hash, hash_policy(&trace->catalog, sweep->policies[point]));
     for (const struct sweep_axis *axis = sweep->grid->axes.at + 1; axis <= &vec_last(sweep->grid->axes);
          axis++)
         EACH (value, axis->values)
@@ -205,6 +217,11 @@ static int check_goals(const struct sweep *sweep, const struct metrics *metrics,
             suggestion_consider(&nearest, name, metric->name);
         EACH (axis, sweep->grid->axes)
             known |= axis->values.len > 1 && same(axis->key, name);
+        if (!known && metric_info_find(name) && same(metric_info_find(name)->metric, name))
+            return error_set(err,
+                             "--goal %s: not every run of this sweep has that metric; choose another goal, "
+                             "or other policies",
+                             name);
         if (!known)
             return error_set(err,
                              "--goal %s is neither a metric nor a setting that varies; %spodsim-results(5) "

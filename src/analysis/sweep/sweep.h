@@ -1,5 +1,4 @@
-/* sweep.h - one run for every point of a grid and every seed, in shards that can be stopped, resumed and
- * merged
+/* sweep.h - a run for every point of a grid and every seed, in shards that can be resumed and merged
  *
  * A sweep is identified by a digest of everything that determines its results.  File names are left out,
  * because they differ between machines.  Runs are numbered by point, and within a point by seed.  Shard I of

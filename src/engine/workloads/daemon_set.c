@@ -20,30 +20,31 @@ static void order_deletion(struct workload_state *owner, uint32_t pod)
 }
 
 /* The old pod is deleted first, so the node has no available pod until the new one is ready. */
-static void replace_without_surge(struct workload_state *owner, const struct node_pods *by_node, size_t count,
+static void replace_without_surge(struct workload_state *owner, const struct node_pods *by_node,
                                   int32_t limit)
 {
-    for (size_t node = 0; node < count; node++)
-        limit -= by_node[node].wanted && !is_available(owner, by_node[node].current) &&
-                 !is_available(owner, by_node[node].outdated);
-    for (size_t node = 0; node < count; node++)
-        if (by_node[node].wanted && (!is_available(owner, by_node[node].outdated) || limit-- > 0))
-            order_deletion(owner, by_node[node].outdated);
+    const index_vec *nodes = &owner->engine->cluster->nodes_by_rank;
+    EACH (node, *nodes)
+        limit -= by_node[*node].wanted && !is_available(owner, by_node[*node].current) &&
+                 !is_available(owner, by_node[*node].outdated);
+    EACH (node, *nodes)
+        if (by_node[*node].wanted && (!is_available(owner, by_node[*node].outdated) || limit-- > 0))
+            order_deletion(owner, by_node[*node].outdated);
 }
 
-static void replace_by_surge(struct workload_state *owner, const struct node_pods *by_node, size_t count,
-                             int32_t limit)
+static void replace_by_surge(struct workload_state *owner, const struct node_pods *by_node, int32_t limit)
 {
-    for (size_t node = 0; node < count; node++)
-        limit -= by_node[node].current != NONE && by_node[node].outdated != NONE;
-    for (uint32_t node = 0; node < count; node++) {
-        if (!by_node[node].wanted || by_node[node].outdated == NONE)
+    const index_vec *nodes = &owner->engine->cluster->nodes_by_rank;
+    EACH (node, *nodes)
+        limit -= by_node[*node].current != NONE && by_node[*node].outdated != NONE;
+    EACH (node, *nodes) {
+        if (!by_node[*node].wanted || by_node[*node].outdated == NONE)
             continue;
-        if (is_available(owner, by_node[node].current))
-            order_deletion(owner, by_node[node].outdated);
-        else if (by_node[node].current == NONE &&
-                 (!is_available(owner, by_node[node].outdated) || limit-- > 0))
-            workload_order_creation(owner, owner->revision, node);
+        if (is_available(owner, by_node[*node].current))
+            order_deletion(owner, by_node[*node].outdated);
+        else if (by_node[*node].current == NONE &&
+                 (!is_available(owner, by_node[*node].outdated) || limit-- > 0))
+            workload_order_creation(owner, owner->revision, *node);
     }
 }
 
@@ -61,13 +62,13 @@ static void sync_daemons(struct workload_state *owner)
                                                  : &by_node[state->place].outdated) = *pod;
     }
     int32_t wanted = 0;
-    for (uint32_t node = 0; node < cluster->node_slots; node++) {
-        struct node_pods *pods = &by_node[node];
-        bool selected = cluster->nodes[node] && node_rules_select(rules, cluster->nodes[node]);
-        pods->wanted = selected && node_rules_tolerate_node(rules, cluster->nodes[node]);
+    EACH (node, cluster->nodes_by_rank) {
+        struct node_pods *pods = &by_node[*node];
+        bool selected = cluster->nodes[*node] && node_rules_select(rules, cluster->nodes[*node]);
+        pods->wanted = selected && node_rules_tolerate_node(rules, cluster->nodes[*node]);
         wanted += pods->wanted;
         if (pods->wanted && pods->current == NONE && pods->outdated == NONE)
-            workload_order_creation(owner, owner->revision, node);
+            workload_order_creation(owner, owner->revision, *node);
         if (!selected) {
             order_deletion(owner, pods->current);
             order_deletion(owner, pods->outdated);
@@ -75,9 +76,9 @@ static void sync_daemons(struct workload_state *owner)
     }
     int32_t surge = int_or_percent_of(owner->spec->max_surge, wanted, true);
     if (owner->spec->strategy == UPDATE_ROLLING && surge)
-        replace_by_surge(owner, by_node, cluster->node_slots, surge);
+        replace_by_surge(owner, by_node, surge);
     else if (owner->spec->strategy == UPDATE_ROLLING)
-        replace_without_surge(owner, by_node, cluster->node_slots,
+        replace_without_surge(owner, by_node,
                               MAX(1, int_or_percent_of(owner->spec->max_unavailable, wanted, true)));
     free(by_node);
 }

@@ -1,5 +1,4 @@
-/* stateful_set.c - StatefulSets: pods are created from the lowest ordinal up, and deleted or updated from the
- * highest down
+/* stateful_set.c - StatefulSets: pods are created from the lowest ordinal, and replaced from the highest
  *
  * create_missing and remove_condemned return false if an OrderedReady StatefulSet must wait before its next
  * step. */

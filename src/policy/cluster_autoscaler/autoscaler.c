@@ -15,14 +15,6 @@ static void follow_catalog(struct autoscaler *autoscaler)
 {
     size_t nodes = catalog_count(autoscaler->run->catalog, KIND_NODE);
     vec_extend(autoscaler->managed_nodes, nodes);
-    for (uint32_t node = (uint32_t)autoscaler->ranks.len; node < nodes; node++) {
-        uint64_t slot = (uint64_t)map_get(&autoscaler->new_nodes.slot_of, node);
-        vec_push(autoscaler->ranks, slot ? slot : node);
-        size_t place = autoscaler->in_order.len;
-        while (place && autoscaler->ranks.at[autoscaler->in_order.at[place - 1]] > autoscaler->ranks.at[node])
-            place--;
-        vec_insert(autoscaler->in_order, place, node);
-    }
     while (autoscaler->pool_of.len < nodes)
         vec_push(autoscaler->pool_of, NONE);
 }
@@ -195,8 +187,7 @@ static void destroy(struct controller *self)
     vec_release(autoscaler->victims);
     vec_release(autoscaler->managed_nodes);
     vec_release(autoscaler->pool_of);
-    vec_release(autoscaler->ranks);
-    vec_release(autoscaler->in_order);
+
     new_nodes_release(&autoscaler->new_nodes);
     free(autoscaler->sizes);
     free(autoscaler->exhausted);

@@ -40,11 +40,7 @@ struct autoscaler {
     VEC(struct managed_node) managed_nodes; /* by node */
     index_vec pool_of;                      /* by node; NONE outside the pools that scale */
     struct new_nodes new_nodes;
-    /* The order that breaks ties between nodes: the trace's nodes first, then new nodes by pool and slot.
-     * Node ids would not do, because they depend on the order in which new nodes were first tried. */
-    VEC(uint64_t) ranks; /* by node */
-    index_vec in_order;  /* every node, by rank */
-    int32_t *sizes;      /* by pool: the number of nodes that are booting or serving */
+    int32_t *sizes; /* by pool: the number of nodes that are booting or serving */
     index_vec booting, leaving;
     index_vec waiting; /* pods that may still be Pending, oldest first */
     index_vec victims; /* preempted pods that may still be stopping */

@@ -20,7 +20,7 @@ static void add_slot(struct new_nodes *nodes, uint32_t pool)
                               catalog_text(catalog, nodes->pools.at[pool].name), ++slots->serial);
     while (catalog_find(catalog, KIND_NODE, 0, name) != NONE);
     uint32_t node = catalog_id(catalog, KIND_NODE, 0, name);
-    map_set(&nodes->slot_of, node, (int64_t)key_pair(pool + 1, (uint32_t)slots->nodes.len));
+    catalog_rank_node(catalog, node, pool, (uint32_t)slots->nodes.len);
     vec_push(slots->nodes, node);
 }
 
@@ -51,6 +51,6 @@ void new_nodes_release(struct new_nodes *nodes)
         vec_release(slots->nodes);
     vec_release(nodes->slots);
     map_release(&nodes->made);
-    map_release(&nodes->slot_of);
+
     decoder_release(&nodes->decoder);
 }

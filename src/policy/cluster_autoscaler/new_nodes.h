@@ -18,7 +18,6 @@ struct new_nodes {
     pool_list pools;
     VEC(struct pool_slots) slots; /* by pool */
     struct map made;              /* by template and slot */
-    struct map slot_of;           /* by node: key_pair(1 + its pool, its slot) */
     struct decoder decoder;
     struct error error;
 };

@@ -94,8 +94,9 @@ static candidates underused_nodes(struct autoscaler *autoscaler)
         if (!(node < pools->pool_of.len && pools->protected_nodes[node]) &&
             utilisation(autoscaler->snapshot.cluster, node) <
                 own_value(&autoscaler->run->settings, &utilization_threshold_setting)) {
-            vec_push(list, (struct candidate){ node, has_pods_to_move(autoscaler, node),
-                                               managed->unneeded_since, autoscaler->ranks.at[node] });
+            vec_push(list,
+                     (struct candidate){ node, has_pods_to_move(autoscaler, node), managed->unneeded_since,
+                                         catalog_node_rank(autoscaler->run->catalog, node) });
         } else {
             set_unneeded(autoscaler, node, false);
             managed->blocking_reason = NULL;
@@ -148,9 +149,8 @@ void find_unneeded(struct autoscaler *autoscaler)
     index_vec targets = { 0 };
     int with_pods = 0;
     if (list.len)
-        EACH (node, autoscaler->in_order)
-            if (cluster_object(cluster, KIND_NODE, *node) &&
-                autoscaler->managed_nodes.at[*node].phase != NODE_BOOTING)
+        EACH (node, cluster->nodes_by_rank)
+            if (cluster->nodes[*node] && autoscaler->managed_nodes.at[*node].phase != NODE_BOOTING)
                 vec_push(targets, *node);
     EACH (candidate, list) {
         uint32_t pool = autoscaler_pool(autoscaler, candidate->node);
@@ -242,8 +242,9 @@ void remove_unneeded(struct autoscaler *autoscaler)
         usec due = MAX(managed->unneeded_since + wait, autoscaler->no_scale_down_until);
         autoscaler_set_timer(autoscaler, due, true);
         if (due <= engine_now(autoscaler->engine))
-            vec_push(due_nodes, (struct candidate){ node, has_pods_to_move(autoscaler, node),
-                                                    managed->unneeded_since, autoscaler->ranks.at[node] });
+            vec_push(due_nodes,
+                     (struct candidate){ node, has_pods_to_move(autoscaler, node), managed->unneeded_since,
+                                         catalog_node_rank(autoscaler->run->catalog, node) });
     }
     vec_sort(due_nodes, by_removal_order);
     for (size_t i = 0; i < due_nodes.len &&

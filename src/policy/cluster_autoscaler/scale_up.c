@@ -88,8 +88,8 @@ index_vec place_waiting_pods(struct autoscaler *autoscaler)
         add_with_daemons(autoscaler, autoscaler->managed_nodes.at[*node].node_template,
                          autoscaler->managed_nodes.at[*node].slot);
     if (autoscaler->waiting.len)
-        EACH (node, autoscaler->in_order)
-            if (cluster_object(cluster, KIND_NODE, *node))
+        EACH (node, cluster->nodes_by_rank)
+            if (cluster->nodes[*node])
                 vec_push(nodes, *node);
     EACH (each, autoscaler->waiting) {
         uint32_t pod = *each;

@@ -24,7 +24,8 @@ struct policy {
     plugin_list plugins; /* loaded with --plugin */
 
     struct notes notes;
-    char *resolved; /* the schedulers, tiers and components as JSON, for policy_load_stored */
+    uint64_t digest; /* of every document that was read for it */
+    char *resolved;  /* the schedulers, tiers and components as JSON, for policy_load_stored */
 };
 
 /* `spec` is a comma-separated list of bundled names, files and KEY=VALUE overrides.  The policy lives in the

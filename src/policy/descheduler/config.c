@@ -1,5 +1,4 @@
-/* config.c - reading DeschedulerPolicy and DeschedulerConfiguration, which share an apiVersion and most
- * fields
+/* config.c - read DeschedulerPolicy and DeschedulerConfiguration, which share most of their fields
  *
  * Koordinator rejects unknown fields, lists plugins as objects, and lets a profile choose its evictor.  The
  * Kubernetes descheduler ignores unknown fields, lists plugins as strings, and always uses DefaultEvictor. */

@@ -117,7 +117,6 @@ static use_list list_uses(const struct demand *demand, const struct job_plan *pl
 void list_pod_set_shapes(const struct component_reading *reading, const struct kueue_setup *setup,
                          const struct trace *trace, struct pod_set *const *sets_by_gang)
 {
-
     struct arena *arena = &reading->decoder->catalog->arena;
     bool some_flavor_adds = false;
     EACH (quota, setup->quotas)

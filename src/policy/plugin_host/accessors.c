@@ -178,10 +178,10 @@ int64_t podsim_node_requested(podsim_call *call, podsim_node node, int resource)
 size_t podsim_nodes(podsim_call *call, const podsim_node **nodes)
 {
     call->nodes.len = 0;
-    for (uint32_t node = 0; node < call->cluster->node_slots && may_read(call, READS_THE_REST, __func__);
-         node++)
-        if (call->cluster->nodes[node])
-            vec_push(call->nodes, node);
+    if (may_read(call, READS_THE_REST, __func__))
+        EACH (node, call->cluster->nodes_by_rank)
+            if (call->cluster->nodes[*node])
+                vec_push(call->nodes, *node);
     *nodes = (const podsim_node *)call->nodes.at;
     return call->nodes.len;
 }

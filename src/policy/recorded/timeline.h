@@ -1,5 +1,4 @@
-/* timeline.h - history as a list of changes to a cluster, in the order in which a scheduler could have seen
- * them
+/* timeline.h - history as changes to a cluster, in the order in which a scheduler could have seen them
  *
  * That is the order in which the API server received the requests.  The order of the log's lines would be
  * wrong, because a write is visible before it is logged.  For example, a binding can be logged before the

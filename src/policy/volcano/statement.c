@@ -97,7 +97,6 @@ static void send_binding(struct session *session, const struct volcano_step *ste
 /* An eviction takes two API requests: one updates the victim's status, and one deletes the victim. */
 static void send_eviction(struct session *session, const struct volcano_step *step)
 {
-
     usec marked = bucket_take(&session->bucket, session->clock) + cost(session, SET_API_LATENCY);
     usec allowed = bucket_take(&session->bucket, session->clock);
     usec deleted = MAX(marked, allowed) + cost(session, SET_API_LATENCY);

@@ -230,7 +230,8 @@ static void report_wait_reason(struct session *session, struct job_info *job)
     session->gave_wait_reason = true;
     job->reported = found->reason;
     job->reported.seen = session->now;
-    engine_set_gang_wait_reason(session->engine, job->id, job->reported, text_string(message));
+    engine_set_quoted_wait_reason(session->engine, job->id, job->reported, text_string(message),
+                                  found->cause.len);
 }
 
 static bool is_about_nodes(enum cause cause)

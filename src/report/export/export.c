@@ -128,8 +128,8 @@ static void attach_rows(struct database *database, const char *table, json_t *pa
     }
 }
 
-/* An object for each row of the query, whose first column is an id, with a member for each of the `tables`.
- */
+/* An object for each row of the query, whose first column is an id, with a member for each of
+ * the `tables`. */
 static json_t *nested_json(struct database *database, sqlite3_stmt *query, const char *const *tables)
 {
     json_t *parents = json_array();

@@ -1,5 +1,5 @@
-/* arrivals.h - the nodes and pods that arrive in a scenario, without revealing what the policy does with them
- */
+/* arrivals.h - the nodes and pods that arrive in a scenario, without revealing what the policy does
+ * with them */
 #ifndef REPORT_LESSON_ARRIVALS_H
 #define REPORT_LESSON_ARRIVALS_H
 

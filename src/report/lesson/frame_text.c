@@ -188,9 +188,11 @@ static bool print_wait(FILE *out, struct narration *narration, const struct fram
 {
     enum cause cause = wait->reason.cause;
     const char *detail = wait->reason.detail ? wait->reason.detail : "";
-    const char *words = wait->message && *wait->message ? wait->message : meanings[cause];
-    print_labelled(out, "Because of", "%s%s%s%s%s%s", cause_name(cause), *detail ? " (" : "", detail,
-                   *detail ? ")" : "", words ? ": " : "", words ? words : "");
+    bool has_message = wait->gang_wait && wait->gang_wait->cause_length;
+    const char *words = has_message ? wait->gang_wait->message : meanings[cause] ? meanings[cause] : "";
+    size_t length = has_message ? wait->gang_wait->cause_length : strlen(words);
+    print_labelled(out, "Because of", "%s%s%s%s%s%.*s", cause_name(cause), *detail ? " (" : "", detail,
+                   *detail ? ")" : "", length ? ": " : "", (int)length, words);
     return wait->kind == FRAME_POD_WAITS && shows_on_nodes(cause) &&
            print_nodes(out, narration,
                        &(struct node_diagnosis_request){ wait->subject, wait->time, 0, "", "", detail });

@@ -16,8 +16,8 @@ enum note_role {
 /* `heading` is empty if the note continues the one before it. */
 typedef void note_visitor(void *context, const char *heading, const char *text);
 
-/* Visit the comparison's notes that have the role, in their stored order.  Errors are left in the database.
- */
+/* Visit the comparison's notes that have the role, in their stored order.  Errors are left in
+ * the database. */
 void visit_comparison_notes(struct database *database, int64_t comparison_id, enum note_role role,
                             note_visitor *visit, void *context);
 

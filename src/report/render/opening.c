@@ -6,7 +6,7 @@
 #include "report/render/format.h"
 #include "report/render/subject.h"
 
-enum { MOST_OBSTACLES = 2 };
+enum { MOST_BLOCKING_CAUSES = 2 };
 
 struct totals {
     struct database *database;
@@ -163,16 +163,16 @@ static bool describe_main_cause(const struct totals *run, struct text *out)
     return out->len > before;
 }
 
-/* A run can end a moment after a pod is refused, so what blocked the pod may be a tiny share of the waiting.
- */
-static void describe_obstacles(const struct totals *run, struct text *out)
+/* A run can end a moment after a pod is refused, so what blocked the pod may be a tiny share of
+ * the waiting. */
+static void describe_blocking_causes(const struct totals *run, struct text *out)
 {
     int named = 0;
     sqlite3_stmt *query = database_query(
         run->database, "SELECT cause, detail FROM cause_totals WHERE run_id = ?1 ORDER BY seconds DESC",
         run->run_id);
     while (database_step(run->database, query)) {
-        if (named == MOST_OBSTACLES || !cause_blocks_pods(column_text(query, 0)))
+        if (named == MOST_BLOCKING_CAUSES || !cause_blocks_pods(column_text(query, 0)))
             continue;
         text_format(out, named++ ? ", or because " : " Pods were blocked mainly because ");
         describe_cause(column_text(query, 0), column_text(query, 1), out);
@@ -239,7 +239,7 @@ void describe_run(struct database *database, int64_t run_id, struct text *out)
         text_format(out, " At the end, %.1f%% of the GPUs were allocated.",
                     metric(&run, "gpu_allocation_percent"));
     else if (run.needed > 0 && !describe_main_cause(&run, out) && run.never_placed > 0)
-        describe_obstacles(&run, out);
+        describe_blocking_causes(&run, out);
     describe_evictions(&run, out);
     if (run.needed + run.found > 0)
         describe_other_trouble(&run, out);

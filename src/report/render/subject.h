@@ -25,8 +25,8 @@ struct subject {
 void subject_add_run(struct subject *subject, struct database *database, int64_t run_id);
 
 /* If nothing was asked for, the subject becomes the comparison or sweep that made the file's latest run.  If
- * a replay made it, the subject becomes the latest runs of the same inputs.  Errors are left in the database.
- */
+ * a replay made it, the subject becomes the latest runs of the same inputs.  Errors are left in
+ * the database. */
 void subject_complete(struct subject *subject, struct database *database);
 
 /* Append what goes in the brackets of `run_id IN (...)` to take every run of the subject, of every seed. */

@@ -3,8 +3,8 @@
 #include "report/render/format.h"
 #include "report/render/subject.h"
 
-/* Columns: whether it is a guess, its count, its text and its example.  Return whether any row was a guess.
- */
+/* Columns: whether it is a guess, its count, its text and its example.  Return whether any row was
+ * a guess. */
 static bool print_note_rows(FILE *out, struct database *database, sqlite3_stmt *query)
 {
     enum note_id last = NOTE_KINDS;

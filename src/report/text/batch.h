@@ -10,8 +10,8 @@
  * queues or lost work. */
 void print_batch_summary(FILE *out, struct database *database, int64_t run_id);
 
-/* When a job was submitted, placed and finished, and why it waited.  Return false if the run has no such job.
- */
+/* When a job was submitted, placed and finished, and why it waited.  Return false if the run has no
+ * such job. */
 bool print_job(FILE *out, struct database *database, int64_t run_id, const char *namespace, const char *name);
 
 /* What the scheduler said about one pod's gang, if anything. */

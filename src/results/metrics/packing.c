@@ -1,5 +1,4 @@
-/* packing.c - how a run's pods were packed onto nodes: fragmentation, overcommitted limits, and replicas that
- * share a node or a zone
+/* packing.c - fragmentation, overcommitted limits, and replicas that share a node or a zone
  *
  * The cluster is sampled in the middle of each 64th of the run, so the cost does not grow with the number of
  * changes.  podsim-results(5) defines the metrics. */
@@ -356,10 +355,9 @@ static const struct metric_info infos[] = {
       230 },
     { "limits.", "limits on fullest node", "%", LESS_IS_BETTER, METRIC_OVER_TIME | METRIC_OF_RISK, "Risk",
       280 },
-    { "replicas_lost.node", "replicas lost if a node fails", "%", LESS_IS_BETTER,
+    { "replicas_lost.node", "replicas lost if node fails", "%", LESS_IS_BETTER,
       METRIC_HEADLINE | METRIC_OF_RISK, "Risk", 290 },
-    { "replicas_lost.zone", "replicas lost if a zone fails", "%", LESS_IS_BETTER, METRIC_OF_RISK, "Risk",
-      300 },
+    { "replicas_lost.zone", "replicas lost if zone fails", "%", LESS_IS_BETTER, METRIC_OF_RISK, "Risk", 300 },
     { "services_lost.node", "services on one node", "", LESS_IS_BETTER, METRIC_OVER_TIME | METRIC_OF_RISK,
       "Risk", 310 },
     { "services_lost.zone", "services in one zone", "", LESS_IS_BETTER, METRIC_OVER_TIME | METRIC_OF_RISK,

@@ -1,5 +1,4 @@
-/* violated_anti_affinity.c - evict pods whose required anti-affinity matches another pod in the same topology
- * domain
+/* violated_anti_affinity.c - evict pods whose required anti-affinity matches a pod in the same domain
  *
  * A pod that was evicted earlier in the pass is no longer counted.  So when two pods conflict with each
  * other, only one is evicted. */

@@ -1,5 +1,4 @@
-/* violated_node_affinity.c - evict pods whose node fails their required node affinity, or that prefer another
- * node
+/* violated_node_affinity.c - evict pods whose node affinity requires or prefers another node
  *
  * The pod only has to fit some node, not the node that it prefers.  So if the preferred node is full, its
  * replacements are evicted in every pass. */

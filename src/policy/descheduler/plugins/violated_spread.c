@@ -1,5 +1,4 @@
-/* violated_spread.c - evict the fewest pods that would bring each topology spread constraint within its
- * maxSkew
+/* violated_spread.c - evict the fewest pods that bring each spread constraint within its maxSkew
  *
  * Take domains with 8, 7 and 0 pods, and a maxSkew of 1.  The average is 5, so three pods are evicted from
  * the first domain and two from the second, on the assumption that they go to the third.  Only evictable pods

@@ -146,7 +146,8 @@ static int by_arrival(const void *left, const void *right, void *context)
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
     if (snapshot->started)
-        return COMPARE(a, b);
+        return COMPARE(catalog_node_rank(snapshot->cluster->catalog, a),
+                       catalog_node_rank(snapshot->cluster->catalog, b));
     return strcmp(catalog_node_name(snapshot->cluster->catalog, a),
                   catalog_node_name(snapshot->cluster->catalog, b));
 }

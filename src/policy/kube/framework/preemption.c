@@ -249,9 +249,9 @@ static void try_nodes(struct search *search, const struct refusal *refusal, cons
     struct preemption *out = search->out;
     index_vec *nodes = &search->framework->touched;
     nodes->len = 0;
-    for (uint32_t node = 0; node < search->cluster->node_slots; node++)
-        if (is_resolvable(refusal, node))
-            vec_push(*nodes, node);
+    EACH (node, search->cluster->nodes_by_rank)
+        if (is_resolvable(refusal, *node))
+            vec_push(*nodes, *node);
     size_t wanted = MAX((size_t)args->least, nodes->len * (size_t)args->percent / 100);
     bool has_non_violating = false;
     out->sample = wanted;
