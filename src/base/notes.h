@@ -22,6 +22,10 @@ enum note_id {
     NOTE_FAILED_POD_CREATIONS, /* skipped events, which a metric counts */
     NOTE_MISSING_OBJECT,       /* a warning that something refers to an object that the input lacks */
     NOTE_GUESSED_VOLUME,       /* a guess at where a PVC's volume can be attached */
+    /* The warnings below say that the trace lacks something, so that a yes becomes "cannot tell". */
+    NOTE_INCOMPLETE_INPUT, /* part of a log or a table is missing, or was left out */
+    NOTE_UNREAD_FILE,      /* a file in a folder could not be read; the example is its path */
+    NOTE_UNKNOWN_WORKLOAD, /* an object of an unknown kind may make pods; the example is "KIND NAME" */
     NOTE_IDS
 };
 
