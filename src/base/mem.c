@@ -1,17 +1,29 @@
 #include "base/mem.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void *abort_if_null(void *memory)
+/* Other threads are still running, and stdio may need memory, so only system calls are used. */
+void mem_exhausted(void)
 {
-    if (!memory) {
-        fputs("podsim: out of memory; replay a shorter trace, or use a larger machine\n", stderr);
-        abort();
-    }
+    static const char message[] = "podsim: out of memory; use a smaller input, a shorter --until, fewer "
+                                  "threads (-j), or a machine with more memory\n";
+    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)written;
+    _exit(2);
+}
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        mem_exhausted();
     return memory;
+}
+
+void *mem_uninitialised(size_t bytes)
+{
+    return checked(malloc(MAX(bytes, 1)));
 }
 
 /* Arrays indexed by pod are read at random, and huge pages avoid most of the TLB misses that this causes. */
@@ -31,15 +43,15 @@ static void *advise_huge_pages(void *memory, size_t bytes)
 
 void *mem_alloc(size_t count, size_t size)
 {
-    return advise_huge_pages(abort_if_null(calloc(MAX(count, 1), size)), count * size);
+    return advise_huge_pages(checked(calloc(MAX(count, 1), size)), count * size);
 }
 
 void *mem_resize(void *old, size_t count, size_t size)
 {
-    return advise_huge_pages(abort_if_null(reallocarray(old, MAX(count, 1), size)), count * size);
+    return advise_huge_pages(checked(reallocarray(old, MAX(count, 1), size)), count * size);
 }
 
 char *mem_string(const char *text)
 {
-    return abort_if_null(strdup(text));
+    return checked(strdup(text));
 }

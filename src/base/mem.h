@@ -1,7 +1,7 @@
 /* mem.h - memory allocation, and small macros that most files use
  *
- * Allocation never returns NULL: podsim aborts when it runs out of memory.  That damages no stored data,
- * because results and traces become visible only when they are complete. */
+ * Allocation never returns NULL: podsim exits with a message when it runs out of memory.  That damages no
+ * stored data, because results and traces become visible only when they are complete. */
 #ifndef BASE_MEM_H
 #define BASE_MEM_H
 
@@ -22,6 +22,13 @@
 #define NEW(type, count) ((type *)mem_alloc(count, sizeof(type)))
 
 __attribute__((returns_nonnull)) void *mem_alloc(size_t count, size_t size);
+
+/* Say that memory has run out, and exit with the status for bad input.  Call it when a library reports that
+ * an allocation has failed. */
+__attribute__((noreturn)) void mem_exhausted(void);
+
+/* Like malloc, for a library that accepts an allocator. */
+__attribute__((returns_nonnull)) void *mem_uninitialised(size_t bytes);
 
 /* Like realloc.  The added memory is not zeroed. */
 __attribute__((returns_nonnull)) void *mem_resize(void *old, size_t count, size_t size);

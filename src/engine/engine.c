@@ -242,10 +242,35 @@ static void charge_unseen_waits(struct engine *engine)
     }
 }
 
+/* Fail a run that is bound to reach the limit on pods, before it takes the time and memory to get there. */
+static void refuse_too_many_pods(struct engine *engine)
+{
+    const struct demand *demand = &engine->trace->demand;
+    int32_t *most = NEW(int32_t, demand->workloads.len);
+    int64_t total = 0;
+    EACH (step, demand->steps) {
+        if (step->type != STEP_WORKLOAD || step->time > engine->options.until)
+            continue;
+        const struct workload *workload = &demand->workloads.at[step->subject];
+        int32_t pods = step->workload.replicas;
+        if (workload->batch)
+            pods = engine->options.until == NEVER ? workload->size : MIN(pods, workload->size);
+        total += MAX(0, pods - most[step->subject]);
+        most[step->subject] = MAX(most[step->subject], pods);
+    }
+    free(most);
+    if (total > MOST_REPLICAS)
+        run_fail(engine->run,
+                 "the workloads ask for %lld pods in all, and a run can hold %d; use fewer or smaller "
+                 "workloads, or end the run sooner with --until",
+                 (long long)total, MOST_REPLICAS);
+}
+
 struct run *engine_replay(struct engine *engine)
 {
     struct run *run = engine->run;
-    struct prefault *prefault = prefault_arrays_by_pod(engine);
+    refuse_too_many_pods(engine);
+    struct prefault *prefault = run->failed ? NULL : prefault_arrays_by_pod(engine);
     gangs_finish(engine, run_clock(engine));
     prefault_stop(prefault);
     node_report_drains(engine);

@@ -213,6 +213,11 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
     struct membership member = membership_of(&engine->trace->demand, order);
     gang_request_admission(engine, member.gang, order->workload);
     uint32_t pod = run_add_pod(engine->run, order->shape->namespace, order->name, order->serial, created);
+    if (pod == MOST_REPLICAS)
+        run_fail(
+            engine->run,
+            "the run has made over %d pods, which is the most that it can hold; end it sooner with --until",
+            MOST_REPLICAS);
     struct run_pod *row = pod_row(engine, pod);
     const struct shape *updated = map_pointer(&engine->task_shapes, order->task);
     row->shape =

@@ -79,15 +79,15 @@ static void pack_chunk(void *context, size_t index)
     chunk->packed = mem_resize(NULL, chunk->size, 1);
     if (compress2(chunk->packed, &chunk->size, shuffled, room * width,
                   column->type == COLUMN_HASH ? Z_NO_COMPRESSION : Z_BEST_SPEED) != Z_OK)
-        chunk->size = 0;
+        mem_exhausted(); /* the output has room, so nothing else can fail */
     free(shuffled);
 }
 
 static bool keep_chunk(void *context, size_t index)
 {
     struct chunk *chunk = &((struct packing *)context)->chunks.at[index];
-    chunk->packed = mem_resize(chunk->packed, MAX(1, chunk->size), 1);
-    return chunk->size > 0;
+    chunk->packed = mem_resize(chunk->packed, chunk->size, 1);
+    return true;
 }
 
 static bool write_dataset(hid_t parent, const struct column *column, const struct packing *packing)

@@ -92,6 +92,8 @@ static int scan_rows(struct scan *scan, const char *start, const char *end)
         if (scan->offsets.len == 0 && !parser.quoted)
             scan->row.line = scan->line;
         valid = csv_parse(&parser, start, size, end_cell, end_row, scan) == size;
+        if (csv_error(&parser) == CSV_ENOMEM)
+            mem_exhausted();
     }
     valid = valid && csv_fini(&parser, end_cell, end_row, scan) == 0;
     csv_free(&parser);

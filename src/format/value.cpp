@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <new>
 #include <string_view>
 #include <type_traits>
 
@@ -11,6 +12,7 @@
 
 extern "C" {
 #include "base/hash.h"
+#include "base/mem.h"
 }
 
 namespace dom = simdjson::dom;
@@ -42,6 +44,8 @@ const char *parse(parser *parser, const char *text, size_t size, bool copy, valu
 {
     dom::element element;
     simdjson::error_code error = parser->dom.parse(text, size, copy).get(element);
+    if (error == simdjson::MEMALLOC)
+        mem_exhausted();
     *root = error ? value{} : recast<value>(element);
     return error ? simdjson::error_message(error) : nullptr;
 }
@@ -50,7 +54,10 @@ const char *parse(parser *parser, const char *text, size_t size, bool copy, valu
 
 parser *parser_create(void)
 {
-    return new parser;
+    auto *created = new (std::nothrow) parser;
+    if (!created)
+        mem_exhausted();
+    return created;
 }
 
 void parser_destroy(parser *parser)

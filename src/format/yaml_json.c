@@ -79,6 +79,8 @@ static bool next_event(struct conversion *conversion)
     if (conversion->failed_line || yaml_parser_parse(&conversion->parser, &conversion->event) ||
         conversion->failed_line)
         return !conversion->failed_line;
+    if (parser->error == YAML_MEMORY_ERROR)
+        mem_exhausted();
     if (parser->error == YAML_READER_ERROR)
         error_format(conversion->err,
                      "not UTF-8 text, or not a known format (%s); unpack or convert it, and pipe it in as -",

@@ -356,6 +356,50 @@ static void guard_against_loops(struct workload_state *owner, const struct run_p
             "end; use --until to simulate for longer");
 }
 
+/* The time at which the workload next changes, or else at which it would stop replacing its pods. */
+static usec steady_until(const struct workload_state *owner)
+{
+    const struct engine *engine = owner->engine;
+    usec end = engine->options.until != NEVER ? engine->options.until : engine->trace->end;
+    EACH (step, engine->trace->demand.steps)
+        if ((step->type == STEP_WORKLOAD || step->type == STEP_WORKLOAD_GONE) && step->subject == owner->id &&
+            step->time > engine->now)
+            return MIN(end, step->time);
+    return end;
+}
+
+/* Fail the run early if a workload replaces its pods so fast that the run would reach the limit on pods.  A
+ * service whose pods keep finishing does so at a steady rate, which is measured over ten generations of pods.
+ * Evictions come and go, so they count only if no time passes between them. */
+static void refuse_endless_turnover(struct workload_state *owner, const struct run_pod *pod, bool is_recorded)
+{
+    enum { GENERATIONS = 10, FEWEST = 200 };
+    struct engine *engine = owner->engine;
+    bool finished = pod->removal == REMOVAL_NONE && pod->started != NEVER;
+    if (finished ? owner->workload->batch || is_recorded
+                 : pod->removal == REMOVAL_CONTROLLER || pod->removal == REMOVAL_USER)
+        return;
+    if (owner->turnover == 0 || (!finished && engine->now > owner->turnover_since)) {
+        owner->turnover = 0;
+        owner->turnover_since = engine->now;
+    }
+    if (++owner->turnover < FEWEST + GENERATIONS * owner->most_pods)
+        return;
+    /* The time in which this rate would reach the limit. */
+    double lasts = (double)(engine->now - owner->turnover_since) / (double)owner->turnover * MOST_REPLICAS;
+    usec latest_end = engine->options.until != NEVER ? engine->options.until : engine->trace->end;
+    owner->turnover = 0;
+    if (lasts == 0 ||
+        (lasts < (double)(latest_end - engine->now) && lasts < (double)(steady_until(owner) - engine->now)))
+        run_fail(
+            engine->run, "%s replaces its pods so fast that the run would make over %d pods; %s",
+            catalog_full_name(engine->run->catalog, owner->workload->namespace, owner->workload->name).text,
+            MOST_REPLICAS,
+            finished ? "give its pods a longer podsim/duration, or none"
+                     : "find what removes them as soon as they are placed, or give scheduling some time with "
+                       "--set scheduler.cycle=3ms");
+}
+
 static void count_pod(struct workload_state *owner, uint32_t pod, enum pod_transition transition)
 {
     struct pod_state *pod_states = owner->engine->pod_states.at;
@@ -394,6 +438,7 @@ void controllers_observe(struct engine *engine, uint32_t pod, enum pod_transitio
                                                   (row->outcome == OUTCOME_FAILED && row->started == NEVER));
     if (transition == TRANSITION_INACTIVE) {
         guard_against_loops(owner, row);
+        refuse_endless_turnover(owner, row, engine->pod_states.at[pod].task != NONE);
         if (interrupted)
             workload_keep_work(owner, pod);
     }

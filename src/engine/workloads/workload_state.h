@@ -43,6 +43,9 @@ struct workload_state {
     bool deleted;
     size_t most_pods; /* the most pods that it has had at once */
     int64_t late_restarts;
+    /* The pods that it has lost since `turnover_since`: see refuse_endless_turnover. */
+    size_t turnover;
+    usec turnover_since;
     bool frozen; /* creates no more pods, so that the run can end */
 
     bool refused;  /* admission has refused one of its pods since the last retry */
