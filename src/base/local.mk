@@ -18,5 +18,6 @@ libpodsim_a_SOURCES += \
 	%D%/suggest.c %D%/suggest.h \
 	%D%/symbols.c %D%/symbols.h \
 	%D%/text.c %D%/text.h \
+	%D%/unicode.c %D%/unicode.h \
 	%D%/vec.c %D%/vec.h \
 	%D%/whole_file.c %D%/whole_file.h

@@ -8,6 +8,7 @@ podsim_SOURCES += \
 	%D%/output_file.c %D%/output_file.h \
 	%D%/progress_bar.c %D%/progress_bar.h \
 	%D%/report_output.c %D%/report_output.h \
+	%D%/safe_streams.c %D%/safe_streams.h \
 	%D%/what_ifs.c %D%/what_ifs.h \
 	%D%/commands/compare.c \
 	%D%/commands/explain.c \

@@ -1,10 +1,13 @@
 /* main.c - find the command and run it */
+#include <jansson.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/safe_streams.h"
 
 static const struct command *const commands[] = { &replay_command,   &compare_command, &sweep_command,
                                                   &merge_command,    &fit_command,     &size_command,
@@ -38,6 +41,9 @@ static int refuse(const char *typed)
 int main(int argc, char **argv)
 {
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk, and is reported */
+    json_set_alloc_funcs(mem_uninitialised,
+                         free); /* else Jansson would leave out what it has no memory for */
+    safe_streams_install(argc > 1 && same(argv[1], lesson_command.name) && isatty(STDOUT_FILENO));
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;

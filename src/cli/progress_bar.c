@@ -3,6 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "report/render/capture.h"
 #include "report/render/format.h"
 
 static double clock_seconds(void)
@@ -19,9 +20,12 @@ static void draw(void *watcher, const char *activity, double fraction)
         return;
     bar->next_draw = clock_seconds() + 0.1;
     bar->showing = true;
-    fprintf(stderr, "\r%-10s ▕", activity);
-    print_bar(stderr, fraction, 30);
-    fprintf(stderr, "▏ %3.0f%%", 100 * fraction);
+    struct capture filled;
+    print_bar(capture_open(&filled), fraction, 30);
+    char *text = capture_close(&filled);
+    /* stderr would not pass the carriage return: see safe_streams.h. */
+    dprintf(STDERR_FILENO, "\r%-10s ▕%s▏ %3.0f%%", activity, text, 100 * fraction);
+    free(text);
 }
 
 struct progress progress_bar_start(struct progress_bar *bar)
@@ -34,6 +38,6 @@ void progress_bar_clear(const struct progress *progress)
 {
     struct progress_bar *bar = progress->watcher;
     if (bar->showing)
-        fprintf(stderr, "\r%50s\r", "");
+        dprintf(STDERR_FILENO, "\r%50s\r", "");
     bar->showing = false;
 }

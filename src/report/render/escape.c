@@ -3,15 +3,21 @@
 #include <csv.h>
 #include <ctype.h>
 
+#include "base/unicode.h"
+
 /* A copy, which the caller frees, that is valid UTF-8 and has no control characters but those `allowed`. */
 static char *cleaned(const char *text, const char *allowed)
 {
-    json_t *valid = json_string(text);
-    char *copy = mem_string(text);
-    for (char *at = copy; *at; at++)
-        if (isascii(*at) ? iscntrl(*at) && !strchr(allowed, *at) : !valid)
-            *at = '?';
-    json_decref(valid);
+    size_t left = strlen(text);
+    char *copy = NEW(char, left + 1);
+    for (char *end = copy; left;) {
+        struct character next = character_at(text, left);
+        size_t size = MAX(next.size, 1);
+        bool is_shown = next.code != NONE && (!character_is_control(next.code) || strchr(allowed, *text));
+        end = is_shown ? mempcpy(end, text, size) : mempcpy(end, "?", 1);
+        text += size;
+        left -= size;
+    }
     return copy;
 }
 

@@ -1,8 +1,8 @@
 /* escape.h - users' text, written so that it stays text
  *
- * Names come from traces and command lines, and may hold anything.  Each function writes valid UTF-8: in a
- * text that is not, every byte beyond ASCII becomes "?".  So does a control character that the format cannot
- * carry. */
+ * Names come from traces and command lines, and may hold anything.  Each function writes valid UTF-8: a
+ * byte that is not becomes "?".  So does a control character, as base/unicode.h defines them, unless the
+ * format can carry it safely. */
 #ifndef REPORT_RENDER_ESCAPE_H
 #define REPORT_RENDER_ESCAPE_H
 

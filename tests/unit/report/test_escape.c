@@ -29,6 +29,8 @@ static const struct escaping {
     { "HTML: an attribute's end",  put_html,     "\"' &amp;",     "&quot;&#39; &amp;amp;" },
     { "HTML: other scripts stay",  put_html,     "größe 节点",    "größe 节点" },
     { "HTML: bad UTF-8",           put_html,     "a\xff\x1b",     "a??" },
+    { "HTML: C1 and direction",    put_html,     "ä\xc2\x9b\xe2\x80\x8f.", "ä??." },
+    { "HTML: an overlong C1",      put_html,     "\xe0\x82\x9b ä\xc3", "??? ä?" },
     { "Markdown: a cell's end",    put_markdown, "a|b\nc",        "a\\|b?c" },
     { "Markdown: marks",           put_markdown, "*[x](y)_`\\",   "\\*\\[x\\](y)\\_\\`\\\\" },
     { "Markdown: tags",            put_markdown, "<b>",           "&lt;b&gt;" },

@@ -1,0 +1,14 @@
+/* safe_streams.h - keep names from the input from sending commands to a terminal or a CI log */
+#ifndef CLI_SAFE_STREAMS_H
+#define CLI_SAFE_STREAMS_H
+
+#include <stdbool.h>
+
+/* Replace stdout and stderr by streams that write each control character, other than a newline or a tab, as
+ * \uXXXX.  Inside a JSON string that means the same character.  A byte that is not UTF-8 becomes "?".
+ * With `colour`, the sequences that only choose the colour of text pass through stdout.
+ *
+ * Call it once, before anything is printed.  The new streams have no fileno. */
+void safe_streams_install(bool colour);
+
+#endif
