@@ -40,8 +40,23 @@ static FILE *open_unnamed(const char *path)
     return errno == EOPNOTSUPP ? tmpfile() : NULL; /* NFS, for example, lacks O_TMPFILE */
 }
 
+/* The mode is tested too, because `access` lets root write to any file. */
+int whole_file_check_writable(const char *path, struct error *err)
+{
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode) ||
+        ((status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) && access(path, W_OK) == 0))
+        return 0;
+    return error_set(
+        err,
+        "%s: the file is read-only, so it is left alone; choose another name, or make it writable with chmod",
+        path);
+}
+
 FILE *whole_file_open(const char *path, struct error *err)
 {
+    if (whole_file_check_writable(path, err))
+        return NULL;
     FILE *file = is_special(path) ? fopen(path, "w") : open_unnamed(path);
     if (!file)
         whole_file_error(path, err);
@@ -58,10 +73,25 @@ static bool copy_bytes(FILE *from, FILE *to)
     return !ferror(from);
 }
 
-static bool copy_to(FILE *file, const char *path)
+/* Give a new file the owner and mode of the one at `target`, if there is one.  If the group cannot be kept,
+ * the new group gets no rights. */
+static bool take_over_mode(FILE *file, const char *target)
 {
-    FILE *copy = fopen(path, "w");
-    bool copied = copy && copy_bytes(file, copy) && !fflush(copy) && !fsync(fileno(copy));
+    struct stat old;
+    if (stat(target, &old))
+        return true;
+    bool same_group =
+        !fchown(fileno(file), old.st_uid, old.st_gid) || !fchown(fileno(file), (uid_t)-1, old.st_gid);
+    /* File systems without modes, such as FAT, refuse with EPERM. */
+    return !fchmod(fileno(file), old.st_mode & (S_IRWXU | (same_group ? S_IRWXG : 0) | S_IRWXO)) ||
+           errno == EPERM;
+}
+
+static bool copy_to(FILE *file, const char *path, const char *target)
+{
+    FILE *copy = fopen(path, "wx");
+    bool copied = copy && take_over_mode(copy, target) && copy_bytes(file, copy) && !fflush(copy) &&
+                  !fsync(fileno(copy));
     return copy && !fclose(copy) && copied;
 }
 
@@ -80,7 +110,7 @@ static bool link_into_place(FILE *file, const char *path)
     pthread_sigmask(SIG_BLOCK, &all, &before);
     bool named = linkat(AT_FDCWD, handle.at, AT_FDCWD, target, AT_SYMLINK_FOLLOW) == 0 ||
                  ((linkat(AT_FDCWD, handle.at, AT_FDCWD, partial.at, AT_SYMLINK_FOLLOW) == 0 ||
-                   copy_to(file, partial.at)) &&
+                   copy_to(file, partial.at, target)) &&
                   rename(partial.at, target) == 0);
     int cause = errno;
     if (!named)
@@ -96,7 +126,8 @@ static bool link_into_place(FILE *file, const char *path)
 int whole_file_close(FILE *file, const char *path, struct error *err)
 {
     bool written = !fflush(file) && !ferror(file) &&
-                   (is_special(path) || (!fsync(fileno(file)) && link_into_place(file, path)));
+                   (is_special(path) ||
+                    (take_over_mode(file, path) && !fsync(fileno(file)) && link_into_place(file, path)));
     int status = written ? 0 : whole_file_error(path, err);
     fclose(file);
     return status;

@@ -25,7 +25,7 @@ static int format_of(const struct invocation *call)
 
 static int check_page_path(struct invocation *call, const char *path)
 {
-    if (check_output(call, path))
+    if (output_check_text(call, path, PAGE_SIGNATURE))
         return -1;
     char *copy = mem_string(path);
     int cause = access(access(path, F_OK) ? dirname(copy) : path, W_OK) ? errno : 0;
@@ -103,15 +103,12 @@ static int save_page(struct invocation *call, const char *path, struct database 
     struct capture page;
     write_page(capture_open(&page), MARKUP_HTML, database, subject);
     char *html = capture_close(&page);
-    FILE *file = database->failed ? NULL : output_open(call, path, PAGE_SIGNATURE);
-    if (file)
-        fputs(html, file);
+    static const struct sealed_type type = { PAGE_SIGNATURE, "<!-- ", " -->" };
+    int status = database->failed ? -1 : output_save_sealed(call, path, &type, html);
     free(html);
-    if (!file || output_close(call, path, file))
-        return -1;
-    if (file != stdout && format_of(call) == FORMAT_TEXT)
+    if (status == 0 && !same(path, "-") && format_of(call) == FORMAT_TEXT)
         print_labelled(stdout, "Page", "%s", path);
-    return 0;
+    return status;
 }
 
 int write_reports(struct invocation *call, struct database *database, struct subject subject)

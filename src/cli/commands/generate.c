@@ -5,7 +5,7 @@
 #include "input/load.h"
 #include "input/readers/trace_file.h"
 
-#define SIGNATURE "# A scenario from podsim generate\n"
+#define SIGNATURE "# A scenario from podsim generate"
 
 enum { MOST = 5000000 };
 
@@ -65,19 +65,25 @@ static int read_recipe(struct invocation *call, struct recipe *recipe)
                : 0;
 }
 
+static int write_trace(struct invocation *call, const char *path, const char *manifests)
+{
+    struct trace *trace = trace_load_text("the generated scenario", manifests, &call->err);
+    int status = !trace || output_check(call, path, trace_file_loss(path, trace, TRACE_GENERATED))
+                     ? -1
+                     : trace_file_write(trace, TRACE_GENERATED, path, &call->err);
+    trace_destroy(trace);
+    return status;
+}
+
 static int write_scenario(struct invocation *call, const char *path, const char *manifests)
 {
+    static const struct sealed_type type = { SIGNATURE, " (", ")" };
     const char *suffix = strrchr(path, '.');
-    if (suffix && is_one_of(suffix, ".h5 .hdf5")) {
-        struct trace *trace = trace_load_text("the generated scenario", manifests, &call->err);
-        int status = trace ? trace_file_write(trace, path, &call->err) : -1;
-        trace_destroy(trace);
-        return status;
-    }
-    FILE *file = output_open(call, path, SIGNATURE);
-    if (file)
-        fputs(manifests, file);
-    return file ? output_close(call, path, file) : -1;
+    if (suffix && is_one_of(suffix, ".h5 .hdf5"))
+        return write_trace(call, path, manifests);
+    if (output_is_unsealed(path, SIGNATURE) && output_check(call, path, "this scenario may have been edited"))
+        return -1;
+    return output_save_sealed(call, path, &type, manifests);
 }
 
 static int run_generate(struct invocation *call)
@@ -86,7 +92,7 @@ static int run_generate(struct invocation *call)
     struct text manifests = { 0 };
     if (read_recipe(call, &recipe))
         return -1;
-    text_format(&manifests, SIGNATURE);
+    text_format(&manifests, SIGNATURE "\n");
     generate(&recipe, &manifests);
     int status = write_scenario(call, flag_text(call, "output", "-"), text_string(&manifests));
     text_release(&manifests);
@@ -100,6 +106,7 @@ const struct command generate_command = {
     .flags =
         (const struct flag[]){
             { "output", 'o', "FILE", "write manifests here, or a trace file if the name ends in .h5" },
+            FORCE_FLAG,
             { "preset", 0, "NAME", "10000x1, 500x20, 20x500 or 1x10000, with or without -gang" },
             { "nodes", 0, "N", "the number of nodes (default: 10)" },
             { "zones", 0, "N", "spread the nodes over this many zones (default: none)" },

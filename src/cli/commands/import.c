@@ -1,6 +1,7 @@
 /* import.c - podsim import */
 #include "base/embedded.h"
 #include "cli/inputs.h"
+#include "cli/output_file.h"
 #include "cli/progress_bar.h"
 #include "input/readers/trace_file.h"
 #include "report/text/inspection.h"
@@ -34,8 +35,10 @@ static int run_import(struct invocation *call)
         return error_set(&call->err, "import takes INPUT...; see `podsim import --help`");
     if (!path)
         return error_set(&call->err, "import needs a file to write; add -o trace.h5");
+    if (same(path, "-"))
+        return error_set(&call->err, "a trace file cannot go to standard output; give -o a file name");
     struct trace *trace =
-        check_output(call, path) || check_folders(call, path) ? NULL : inputs_load(call, true);
+        output_check(call, path, NULL) || check_folders(call, path) ? NULL : inputs_load(call, true);
     int status = trace ? 0 : -1;
     if (trace && trace->writes.len == 0)
         status = error_set(
@@ -43,7 +46,9 @@ static int run_import(struct invocation *call)
             "%s: the input has no pods, nodes or workloads; `podsim inspect` says what it does hold",
             call->operands.at[0]);
     if (status == 0)
-        status = trace_file_write(trace, path, &call->err);
+        status = output_check(call, path, trace_file_loss(path, trace, TRACE_IMPORTED));
+    if (status == 0)
+        status = trace_file_write(trace, TRACE_IMPORTED, path, &call->err);
     progress_bar_clear(&call->progress);
     if (status == 0) {
         print_inspection(stdout, trace);
@@ -61,6 +66,7 @@ const struct command import_command = {
     .flags =
         (const struct flag[]){
             { "output", 'o', "FILE", "the trace file to write" },
+            FORCE_FLAG,
             WINDOW_FLAGS,
             { "anonymize", 0, NULL, "replace names, so that the trace can be shared" },
             { "audit-policy", 0, NULL, "print the smallest audit policy that gives a full trace, and exit" },

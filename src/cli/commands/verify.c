@@ -3,12 +3,25 @@
 #include "cli/loaded_inputs.h"
 #include "cli/output_file.h"
 #include "cli/progress_bar.h"
-#include "report/text/inspection.h"
 #include "report/text/verification.h"
 
-static void write_decision(void *file, json_t *decision)
+/* A recording of a real scheduler has lines of the same form, and cannot be made again.  The space after the
+ * first brace marks a file as podsim's own. */
+#define SIGNATURE "{ \"pod\": "
+
+struct decisions {
+    FILE *file;
+    bool has_begun;
+};
+
+static void write_decision(void *context, json_t *decision)
 {
-    print_json(file, decision, false);
+    struct decisions *decisions = context;
+    fputs(decisions->has_begun ? "{" : "{ ", decisions->file);
+    decisions->has_begun = true;
+    json_dumpf(decision, decisions->file, JSON_REAL_PRECISION(15) | JSON_EMBED);
+    fputs("}\n", decisions->file);
+    json_decref(decision);
 }
 
 static int print_and_check(struct invocation *call, const struct loaded_inputs *loaded,
@@ -30,17 +43,20 @@ static int verify_loaded(struct invocation *call, const struct loaded_inputs *lo
                          struct verify_options *options)
 {
     const char *path = flag_text(call, "decisions", NULL);
-    FILE *decisions = path ? output_open(call, path, "{\"pod\": ") : NULL;
+    FILE *decisions = path ? output_open(call, path, SIGNATURE) : NULL;
     if (path && !decisions)
         return -1;
     options->on_decision = decisions ? write_decision : NULL;
-    options->context = decisions;
+    struct decisions written = { decisions, false };
+    options->context = &written;
     struct verification verification;
     int status = verify(loaded->policy, loaded->trace, options, &verification, &call->err)
                      ? error_place(&call->err, "%s", loaded->inputs)
                      : 0;
-    if (decisions && output_close(call, path, decisions))
-        status = -1;
+    if (decisions && status)
+        output_discard(decisions);
+    else if (decisions)
+        status = output_close(call, path, decisions);
     if (status == 0)
         status = print_and_check(call, loaded, &verification);
     verification_release(&verification);

@@ -1,13 +1,16 @@
 #include "input/readers/trace_file.h"
 
 #include <errno.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/whole_file.h"
 #include "format/columns.h"
 
 #define VERSION_ATTRIBUTE "podsim_trace_version"
+#define GENERATED_ATTRIBUTE "generated"
 
 struct note_row {
     uint8_t kind, id;
@@ -93,7 +96,7 @@ static bool find_stored_kind(struct trace *trace, struct write *write)
     write->kind = (uint8_t)(write->stored_code == KIND_CODE_OTHER ? kind_qualified_as(name)
                                                                   : kind_with_code(write->stored_code));
     if (write->kind == KIND_OTHER)
-        notes_add(&trace->reading_notes, NOTE_WARNING, 1, name,
+        notes_add(&trace->reading_notes, NOTE_INCOMPLETE_INPUT, 1, name,
                   "changes in the trace file are to kinds that this podsim does not know, and are left out; "
                   "use a newer podsim");
     return write->kind != KIND_OTHER;
@@ -171,10 +174,43 @@ static bool read_log_range(struct trace *trace, struct column_file *file)
     return events == 0 || (is_valid_time(from) && is_valid_time(to));
 }
 
+/* HDF5 does not say why it could not open a file.  Return the errno with which its lock fails, or 0. */
+static int lock_problem(const char *path)
+{
+    struct stat status;
+    int descriptor =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return 0;
+    int problem = flock(descriptor, LOCK_SH | LOCK_NB) ? errno : 0;
+    close(descriptor);
+    return problem;
+}
+
+static int refuse_unreadable(const char *path, struct error *err)
+{
+    if (errno == ENOMEM)
+        mem_exhausted();
+    int problem = lock_problem(path);
+    if (problem == EWOULDBLOCK)
+        return error_set(
+            err, "%s: the trace file is locked by another program; close it there, or give a copy", path);
+    if (problem)
+        return error_set(err,
+                         "%s: the trace file cannot be locked on this file system (%s); set the environment "
+                         "variable HDF5_USE_FILE_LOCKING=FALSE",
+                         path, strerror(problem));
+    return error_set(err,
+                     "%s: the trace file is damaged, cut off, compressed or piped; give the "
+                     "uncompressed file by its path, or import it again",
+                     path);
+}
+
 int trace_file_read(struct reader *reader, const char *path)
 {
     struct error *err = reader->decoder.err;
     silence_library();
+    errno = 0;
     struct column_file file = { .file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) };
     int64_t version = 0;
     int status = 0;
@@ -189,10 +225,7 @@ int trace_file_read(struct reader *reader, const char *path)
     else if (!versioned || !columns_read_strings(&file, &reader->trace->catalog.symbols) ||
              !read_writes(reader, &file, version) || !read_notes(reader->trace, &file) ||
              !read_log_range(reader->trace, &file))
-        status = error_set(err,
-                           "%s: the trace file is damaged, cut off, compressed or piped; give the "
-                           "uncompressed file by its path, or import it again",
-                           path);
+        status = refuse_unreadable(path, err);
     columns_close(&file);
     reader->recognised++;
     return status;
@@ -238,7 +271,7 @@ static bool write_pods(struct trace *trace, struct column_file *file)
 
 /* Write the trace to an unlinked temporary file, and return that file open for reading, or NULL on failure.
  * HDF5 can only create a file by name, so `path` exists briefly. */
-static FILE *write_draft(struct trace *trace, const char *path)
+static FILE *write_draft(struct trace *trace, enum trace_maker maker, const char *path)
 {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110); /* this version checksums its metadata */
@@ -249,6 +282,7 @@ static FILE *write_draft(struct trace *trace, const char *path)
     H5Pclose(access);
     errno = cause;
     bool written = draft && columns_write_number(&file, VERSION_ATTRIBUTE, TRACE_FORMAT_VERSION) &&
+                   (maker != TRACE_GENERATED || columns_write_number(&file, GENERATED_ATTRIBUTE, 1)) &&
                    columns_write_number(&file, "log_events", trace->log_events) &&
                    columns_write_number(&file, "log_from", trace->log_from) &&
                    columns_write_number(&file, "log_to", trace->log_to) &&
@@ -262,30 +296,68 @@ static FILE *write_draft(struct trace *trace, const char *path)
     return NULL;
 }
 
-static bool may_replace(const char *path)
+static uint64_t identity_of(const struct write *write, uint8_t code)
 {
-    struct stat status;
-    if (stat(path, &status) || (S_ISREG(status.st_mode) && status.st_size == 0))
-        return true;
-    if (!S_ISREG(status.st_mode))
-        return false;
-    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    bool ours = H5Aexists(file, VERSION_ATTRIBUTE) > 0;
-    H5Fclose(file);
-    return ours;
+    return hash_mix(hash_mix(write->id, write->uid),
+                    key_pair(write->source, (uint32_t)write->verb << 8 | code));
 }
 
-int trace_file_write(struct trace *trace, const char *path, struct error *err)
+/* Whether `trace` has every change in the file that came from a log or a snapshot. */
+static bool has_recorded_writes_of(const struct trace *trace, struct column_file *file)
 {
+    static const struct column identifying[] = { WRITE(id, HASH), WRITE(uid, HASH), WRITE(source, U8),
+                                                 WRITE(verb, U8), WRITE_AS("kind", stored_code, U8) };
+    struct map present = { 0 };
+    void *rows;
+    size_t count;
+    bool has_all = columns_read(file,
+                                &(struct column_table){ writes_table.name, sizeof(struct write), identifying,
+                                                        ARRAY_LEN(identifying) },
+                                &rows, &count);
+    EACH (write, trace->writes)
+        map_add(&present, identity_of(write, kind_code(write->kind)), 1);
+    for (size_t row = 0; has_all && row < count; row++) {
+        const struct write *old = (struct write *)rows + row;
+        has_all =
+            old->source == SOURCE_MANIFEST || map_add(&present, identity_of(old, old->stored_code), -1) >= 0;
+    }
+    map_release(&present);
+    free(rows);
+    return has_all;
+}
+
+const char *trace_file_loss(const char *path, const struct trace *trace, enum trace_maker maker)
+{
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return NULL;
     silence_library();
-    if (!may_replace(path))
+    struct column_file file = { .file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) };
+    bool is_generated = H5Aexists(file.file, GENERATED_ATTRIBUTE) > 0;
+    const char *loss = NULL;
+    if (H5Aexists(file.file, VERSION_ATTRIBUTE) <= 0)
+        loss = lock_problem(path) == EWOULDBLOCK ? "this file is locked by another program"
+                                                 : "this file is not a podsim trace";
+    else if (is_generated != (maker == TRACE_GENERATED))
+        loss = is_generated ? "this trace was made by `podsim generate`"
+                            : "this trace was made by `podsim import`";
+    else if (!is_generated && !has_recorded_writes_of(trace, &file))
+        loss = "this trace holds recorded events or objects that the new input lacks";
+    columns_close(&file);
+    return loss;
+}
+
+int trace_file_write(struct trace *trace, enum trace_maker maker, const char *path, struct error *err)
+{
+    struct stat existing;
+    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
         return error_set(
-            err, "%s: the file exists and is not a podsim trace, so it is left alone; choose another name",
-            path);
+            err, "%s: a trace cannot be written to a folder, a pipe or a device; give a file name", path);
+    silence_library();
     struct text name = { 0 };
     text_format(&name, "%s.%ld.partial", path, (long)getpid());
     errno = 0;
-    FILE *draft = write_draft(trace, text_string(&name));
+    FILE *draft = write_draft(trace, maker, text_string(&name));
     int status = draft ? whole_file_copy(draft, path, err) : whole_file_error(path, err);
     if (draft)
         fclose(draft);
