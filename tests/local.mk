@@ -74,6 +74,7 @@ command_tests = \
 	%D%/cli/lesson.test \
 	%D%/cli/limits.test \
 	%D%/cli/log_formats.test \
+	%D%/cli/log_gaps.test \
 	%D%/cli/openings.test \
 	%D%/cli/page.test \
 	%D%/cli/partial_logs.test \

@@ -27,6 +27,8 @@ int document_visit(struct value root, const char *implied_kind, document_visitor
 static int visit_json(void *context, struct record *record, struct error *err)
 {
     const struct reading *reading = context;
+    if (record->type == RECORD_ENVELOPE)
+        return 0;
     if (record->type != RECORD_VALUE || record->framed)
         return record_refuse(record, err);
     *reading->line = record->line;

@@ -23,8 +23,11 @@ struct scanner {
     bool ended; /* the window reaches the end of the file */
     /* Whether the current line has had, so far: anything but blanks; text that is not JSON; a record. */
     bool touched, framed, has_value;
+    bool garbled; /* some of the current line's text is binary data */
     size_t open_lists;
-    bool in_envelope; /* the outermost open list is a member of a wrapper object, such as a List */
+    /* If the outermost open list is a member of a wrapper object, such as a List: the wrapper up to the
+     * list's first item. */
+    struct text envelope;
     char implied_kind[LONGEST_KIND];
     struct text pieces; /* the pieces so far of a line that a container runtime has split */
 };
@@ -87,6 +90,7 @@ static int emit(struct scanner *scanner, struct record record)
     record.implied_kind = scanner->implied_kind;
     record.line = scanner->line;
     record.framed |= scanner->framed;
+    record.garbled = scanner->garbled;
     scanner->has_value = true;
     if (scanner->visit(scanner->context, &record, scanner->err) == 0)
         return 0;
@@ -99,7 +103,7 @@ static int end_line(struct scanner *scanner)
     if (scanner->framed && !scanner->has_value &&
         emit(scanner, (struct record){ .type = RECORD_TEXT, .text = "" }))
         return -1;
-    scanner->touched = scanner->framed = scanner->has_value = false;
+    scanner->touched = scanner->framed = scanner->has_value = scanner->garbled = false;
     return 0;
 }
 
@@ -168,9 +172,9 @@ static bool enter_envelope(struct scanner *scanner, size_t list_start)
                    !memmem(items, sample, "\"apiVersion\"", strlen("\"apiVersion\""));
     if (!parsed || unnamed || (*kind && !list_item_kind(kind, scanner->implied_kind)))
         return false;
+    text_append(&scanner->envelope, scanner->at, list_start);
     advance_over_lines(scanner, list_start);
     scanner->open_lists = 1;
-    scanner->in_envelope = true;
     return true;
 }
 
@@ -249,15 +253,20 @@ static int take_value(struct scanner *scanner, bool first_on_line)
 static int close_list(struct scanner *scanner)
 {
     advance(scanner, 1);
-    if (--scanner->open_lists || !scanner->in_envelope)
+    if (--scanner->open_lists || !scanner->envelope.len)
         return 0;
     struct extent rest = { .depth = 1, .last = ']' };
     if (find_extent(scanner, &rest, false))
         return -1;
+    text_format(&scanner->envelope, "]%.*s", (int)rest.size, scanner->at);
     advance_over_lines(scanner, rest.size);
-    scanner->in_envelope = false;
     scanner->implied_kind[0] = '\0';
-    return 0;
+    struct record record = { RECORD_ENVELOPE, .text = "" };
+    if (parser_parse(scanner->parser, text_string(&scanner->envelope), &record.value))
+        record = (struct record){ RECORD_CUT_OFF, .text = "",
+                                  .problem = "the object around the list is cut off or damaged" };
+    text_reset(&scanner->envelope);
+    return emit(scanner, record);
 }
 
 /* A container runtime splits a long line into pieces.  It writes "TIME stdout P" before each piece, and "TIME
@@ -356,7 +365,10 @@ static int step(struct scanner *scanner)
     /* Text that follows a value at the start of a line is reported too. */
     scanner->has_value &= scanner->framed;
     scanner->framed = true;
-    advance(scanner, 1 + strcspn(at + 1, "{\"\n"));
+    size_t size = 1 + strcspn(at + 1, "{\"\n");
+    for (size_t i = 0; i < size; i++)
+        scanner->garbled |= iscntrl((unsigned char)at[i]) && !strchr("\t\r\f\x1b\x1e", at[i]);
+    advance(scanner, size);
     return 0;
 }
 
@@ -373,6 +385,7 @@ size_t json_records_read(struct stream *stream, record_visitor *visit, void *con
             emit(&scanner, (struct record){ RECORD_CUT_OFF, .text = "", .problem = "the file is cut off" });
     parser_destroy(scanner.parser);
     text_release(&scanner.pieces);
+    text_release(&scanner.envelope);
     return status ? scanner.line : 0;
 }
 

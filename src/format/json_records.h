@@ -12,9 +12,10 @@
 
 enum record_type {
     RECORD_VALUE,
-    RECORD_TEXT,    /* a line with no value in it */
-    RECORD_DAMAGED, /* text that starts like a JSON value, but is not valid */
-    RECORD_CUT_OFF, /* a value that is incomplete, because the file ends or another writer took over */
+    RECORD_TEXT,     /* a line with no value in it */
+    RECORD_DAMAGED,  /* text that starts like a JSON value, but is not valid */
+    RECORD_CUT_OFF,  /* a value that is incomplete, because the file ends or another writer took over */
+    RECORD_ENVELOPE, /* the object around a huge list, after that list's items; the list is empty in it */
 };
 
 /* A record is valid only during the call to the visitor. */
@@ -25,6 +26,7 @@ struct record {
     const char *text;
     size_t size, line;
     bool framed;         /* other text comes before the value on its line */
+    bool garbled;        /* the other text on its line is binary data */
     const char *problem; /* what is wrong with a damaged or cut-off record */
 };
 

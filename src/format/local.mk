@@ -1,5 +1,6 @@
 libpodsim_a_SOURCES += \
 	%D%/bounds.h \
+	%D%/byte_source.c %D%/byte_source.h \
 	%D%/columns.c %D%/columns.h \
 	%D%/cron.c %D%/cron.h \
 	%D%/csv.c %D%/csv.h \

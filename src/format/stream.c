@@ -5,22 +5,22 @@
 #include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/vec.h"
 #include "format/bounds.h"
+#include "format/byte_source.h"
 #include "format/value.h"
 
 enum { CHUNK_BYTES = 512 * 1024, CHUNKS = 4 };
 
 struct chunk {
     char *bytes;
-    int size;     /* 0 or less marks the end of the file */
+    size_t size;  /* 0 marks the end of the file */
     off_t offset; /* the position in the file after this chunk was read */
 };
 
 struct stream {
-    gzFile file; /* NULL for a stream made by stream_of_bytes */
+    struct byte_source *file; /* NULL for a stream made by stream_of_bytes */
     off_t file_size;
     const struct progress *progress;
 
@@ -39,8 +39,8 @@ struct stream {
 static struct chunk *read_chunk(struct stream *stream)
 {
     struct chunk *chunk = &stream->chunks[stream->filled % CHUNKS];
-    chunk->size = gzread(stream->file, chunk->bytes, CHUNK_BYTES);
-    chunk->offset = gzoffset(stream->file);
+    chunk->size = byte_source_read(stream->file, chunk->bytes, CHUNK_BYTES);
+    chunk->offset = byte_source_offset(stream->file);
     return chunk;
 }
 
@@ -64,8 +64,7 @@ static void release(struct stream *stream)
 {
     for (size_t i = 0; i < CHUNKS; i++)
         free(stream->chunks[i].bytes);
-    if (stream->file)
-        gzclose(stream->file);
+    byte_source_close(stream->file);
     text_release(&stream->window);
     free(stream);
 }
@@ -89,15 +88,13 @@ struct stream *stream_open(const char *path, bool with_thread, const struct prog
 {
     int descriptor = same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
-    gzFile file = descriptor < 0 || fstat(descriptor, &status) ? NULL : gzdopen(descriptor, "rb");
-    if (!file) {
+    if (descriptor < 0) {
         error_format(err, "cannot be read: %s; check the path and its permissions", strerror(errno));
         return NULL;
     }
-    gzbuffer(file, CHUNK_BYTES / 4);
     struct stream *stream = NEW(struct stream, 1);
-    *stream = (struct stream){ .file = file,
-                               .file_size = status.st_size,
+    *stream = (struct stream){ .file = byte_source_open(descriptor),
+                               .file_size = fstat(descriptor, &status) ? 0 : status.st_size,
                                .progress = progress,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .moved = PTHREAD_COND_INITIALIZER };
@@ -121,20 +118,6 @@ void stream_close(struct stream *stream)
         release(stream);
 }
 
-/* A truncated gzip file seems to end normally.  Only gzerror reveals the truncation. */
-static int check_end(struct stream *stream, struct error *err)
-{
-    int code;
-    const char *message = gzerror(stream->file, &code);
-    const char *cause = strstr(message, ": ");
-    cause = cause ? cause + 2 : message;
-    if (code == Z_ERRNO)
-        return error_set(err, "cannot be read: %s; check the path and the disk", cause);
-    return code == Z_OK
-               ? 0
-               : error_set(err, "the gzip data is damaged or cut off (%s); copy the file again", cause);
-}
-
 int stream_fill(struct stream *stream, struct error *err)
 {
     if (!stream->file)
@@ -148,15 +131,15 @@ int stream_fill(struct stream *stream, struct error *err)
         pthread_cond_wait(&stream->moved, &stream->lock);
     pthread_mutex_unlock(&stream->lock);
     const struct chunk *chunk = &stream->chunks[stream->taken % CHUNKS];
-    if (chunk->size <= 0)
-        return check_end(stream, err);
+    if (chunk->size == 0)
+        return byte_source_check_end(stream->file, err);
 
     struct text *window = &stream->window;
     window->len -= stream->consumed;
     if (stream->consumed)
         memmove(window->at, window->at + stream->consumed, window->len);
     stream->consumed = 0;
-    extend(window, chunk->bytes, (size_t)chunk->size);
+    extend(window, chunk->bytes, chunk->size);
     if (stream->file_size > 0)
         progress_report(stream->progress, "reading", (double)chunk->offset / (double)stream->file_size);
 

@@ -42,8 +42,10 @@ libpodsim_a_SOURCES += \
 	%D%/readers/audit_wrappers.c \
 	%D%/readers/clocks.c %D%/readers/clocks.h \
 	%D%/readers/event_tables.c %D%/readers/event_tables.h \
+	%D%/readers/export_pages.c %D%/readers/export_pages.h \
 	%D%/readers/job_log.c %D%/readers/job_log.h \
 	%D%/readers/job_log_nodes.c \
+	%D%/readers/log_gaps.c %D%/readers/log_gaps.h \
 	%D%/readers/openb.c %D%/readers/openb.h \
 	%D%/readers/sacct.c \
 	%D%/readers/swf.c \

@@ -36,8 +36,10 @@ static int store(struct request *request)
 static int warn_of_missing_body(struct request *request, const char *what)
 {
     struct trace *trace = request->reader->trace;
+    bool loses_load =
+        request->kind == KIND_POD || request->kind == KIND_NODE || kind_makes_pods(request->kind);
     notes_count(
-        &trace->reading_notes, NOTE_WARNING,
+        &trace->reading_notes, loses_load ? NOTE_INCOMPLETE_INPUT : NOTE_WARNING,
         catalog_full_name(&trace->catalog, request->write.namespace, request->write.name).text,
         "%s of %s were logged without the object, and are left out; log them at level RequestResponse", what,
         kind_types[request->kind]->resource);
@@ -308,7 +310,7 @@ static int skip_read(struct reader *reader, const struct audit_event *event)
     if (is_one_of(event->verb, "get list watch proxy") ||
         (*event->verb && kind_of_resource(event->resource, event->group) == KIND_OTHER))
         return skip(reader, "reads");
-    reader_note(reader, NOTE_WARNING, event->id,
+    reader_note(reader, NOTE_INCOMPLETE_INPUT, event->id,
                 "events are left out, as their verb is missing or unknown; export the events without "
                 "changing their fields");
     return 0;
@@ -336,14 +338,14 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
                                .subresource = old_binding ? "binding" : event->subresource };
     if (!*event->resource && (!*event->uri || starts_with(event->uri, "/api"))) {
         reader_note(
-            reader, NOTE_WARNING, event->id,
+            reader, NOTE_INCOMPLETE_INPUT, event->id,
             "writes are left out, as they have no objectRef; export the events with all their fields");
         return 0;
     }
     if (request.kind == KIND_OTHER)
         return skip(reader, "writes to kinds that podsim does not need");
     if (event->code == 0) {
-        reader_note(reader, NOTE_WARNING, event->id,
+        reader_note(reader, NOTE_INCOMPLETE_INPUT, event->id,
                     "writes are left out, as their responseStatus.code is missing or is not a whole number; "
                     "export the events with all their fields");
         return 0;

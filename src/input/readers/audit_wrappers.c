@@ -218,7 +218,7 @@ int unwrap_text(struct unwrapper *unwrapper, const char *text, const char *wrapp
     if (!value_exists(root)) {
         root = timestamp_parse(wrapper_time, &time) ? parse_truncated(unwrapper, start) : root;
         unwrapper->found++;
-        reader_note(unwrapper->reader, NOTE_WARNING, "",
+        reader_note(unwrapper->reader, value_exists(root) ? NOTE_WARNING : NOTE_INCOMPLETE_INPUT, "",
                     value_exists(root)
                         ? "events were cut short by the log service, and have lost a body; podsim reads the "
                           "rest, and a snapshot can supply the missing objects"
@@ -333,7 +333,7 @@ void unwrapper_release(struct unwrapper *unwrapper)
 {
     unwrapper->reader->recognised += unwrapper->found;
     if (unwrapper->pieces.len)
-        reader_note(unwrapper->reader, NOTE_WARNING, "",
+        reader_note(unwrapper->reader, NOTE_INCOMPLETE_INPUT, "",
                     "events were cut short by the log service, and are left out; if you can, give the API "
                     "server's own log files");
     for (size_t i = 0; i < NESTED_PARSERS; i++)

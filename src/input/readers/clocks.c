@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "input/objects/phases.h"
+#include "input/readers/log_gaps.h"
 
 enum stage { CREATION, BINDING, START, END, STAGES };
 
@@ -162,6 +163,7 @@ void align_clocks(struct reader *reader)
 {
     struct trace *trace = reader->trace;
     size_t logs = 0;
+    warn_of_log_gaps(reader);
     EACH (file, reader->files)
         logs += file->from != NEVER;
     bounds list = logs > 1 ? find_bounds(reader) : (bounds){ 0 };

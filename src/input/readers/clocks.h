@@ -13,8 +13,8 @@
 /* Count an event of the file that is being read, and extend that file's time range to include `time`. */
 void reader_count_event(struct reader *reader, usec time);
 
-/* Shift the logs whose clocks disagree, and set the trace's log_from and log_to.  Call this after the last
- * file is read. */
+/* Warn of gaps in the logs, shift those whose clocks disagree, and set the trace's log_from and log_to.  Call
+ * this after the last file is read. */
 void align_clocks(struct reader *reader);
 
 #endif

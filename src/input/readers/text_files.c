@@ -1,8 +1,11 @@
 #include "input/readers/text_files.h"
 
+#include "base/hash.h"
+#include "decode/batch_objects.h"
 #include "format/documents.h"
 #include "format/json_records.h"
 #include "input/readers/audit.h"
+#include "input/readers/export_pages.h"
 #include "input/readers/watch.h"
 
 /* A record with one of these keys comes from a log service's export, even if it holds no audit event. */
@@ -16,6 +19,11 @@ struct file_state {
     size_t line;       /* of the current record */
     size_t stray_line; /* the last line with stray text, or 0 if an event followed the text on that line */
     int64_t stray_lines, other_records;
+    size_t lost_line; /* the last line with stray text that may have held an event, or 0 */
+    int64_t lost_lines;
+    const char *next_page; /* the field by which the file's last page points to another, or NULL */
+    struct map replicas;   /* by workload: the most pods that its manifests ask for */
+    int64_t total_replicas;
     size_t strict_error_line; /* the line of the first content that is tolerated only in a log, or 0 */
     struct error strict_error;
 };
@@ -42,11 +50,62 @@ static int refuse_unknown(struct value document, struct error *err)
              "yaml` output, manifests, an SWF file, or `sacct -P` output with its header");
 }
 
-static int read_object(const struct file_state *file_state, struct value object, const char *implied_kind)
+static void note_cut_export(struct reader *reader, const char *sign)
+{
+    notes_count(&reader->trace->reading_notes, NOTE_INCOMPLETE_INPUT, "",
+                "exports are cut off, as their %s shows, so events or objects are missing; export again "
+                "without a limit, or add the pages that follow",
+                sign);
+}
+
+static void check_page(struct file_state *file_state, struct value record)
+{
+    const char *sign;
+    enum export_page page = export_page_of(record, file_state->unwrapper.found, &sign);
+    if (page == PAGE_IS_CUT)
+        note_cut_export(file_state->unwrapper.reader, sign);
+    else if (page != NOT_A_PAGE)
+        file_state->next_page = page == PAGE_HAS_NEXT ? sign : NULL;
+}
+
+/* Jobs do not count.  They cost nothing until a replay reaches them, and the engine limits its own total. */
+static int64_t replicas_of(struct decoder *decoder, const struct write *write)
+{
+    if (!(write->flags & WRITE_WHOLE) || write->kind == KIND_JOB)
+        return 0;
+    if (write->kind == KIND_VOLCANO_JOB)
+        return volcano_job_size(value_at(decode_json(decoder, write->body), "spec"));
+    const struct workload_spec *spec =
+        kind_is_workload(write->kind) ? decode_body(decoder, write->kind, write->body) : NULL;
+    return spec ? spec->replicas : 0;
+}
+
+/* Count the pods that the writes from `first` on ask for, so that too many are refused before any is made. */
+static int count_replicas(struct file_state *file_state, size_t first)
+{
+    struct reader *reader = file_state->unwrapper.reader;
+    for (size_t i = first; i < reader->trace->writes.len; i++) {
+        const struct write *write = &reader->trace->writes.at[i];
+        uint64_t key = hash_mix(write->kind, key_pair(write->namespace, write->name));
+        int64_t more = replicas_of(&reader->decoder, write) - map_get(&file_state->replicas, key);
+        if (more <= 0)
+            continue;
+        map_add(&file_state->replicas, key, more);
+        if ((file_state->total_replicas += more) > MOST_REPLICAS)
+            return error_set(
+                reader->decoder.err,
+                "%s %s: with it, the workloads ask for over %d pods in all; lower replicas or podsim/count",
+                kind_name(write->kind), catalog_text(&reader->trace->catalog, write->name), MOST_REPLICAS);
+    }
+    return 0;
+}
+
+static int read_object(struct file_state *file_state, struct value object, const char *implied_kind)
 {
     struct reader *reader = file_state->unwrapper.reader;
     uint64_t first = reader->position + 1;
-    if (read_manifest(reader, object, implied_kind))
+    size_t first_write = reader->trace->writes.len;
+    if (read_manifest(reader, object, implied_kind) || count_replicas(file_state, first_write))
         return -1;
     if (reader->position >= first)
         places_add(&reader->places,
@@ -67,6 +126,7 @@ static int read_document(void *context, struct value document, const char *impli
         return read_watch_event(reader, &file_state->watch, document);
     if (unwrap_value(&file_state->unwrapper, document))
         return -1;
+    check_page(file_state, document);
     if (file_state->unwrapper.found > before)
         return 0;
     bool expected = is_export(document) || is_log(file_state);
@@ -80,8 +140,17 @@ static int read_document(void *context, struct value document, const char *impli
     return 0;
 }
 
+static bool has_audit_id(const struct record *record)
+{
+    return memmem(record->text, record->size, "\"auditID", strlen("\"auditID"));
+}
+
 static void count_stray_text(struct file_state *file_state, struct record *record)
 {
+    if (record->garbled || (record->problem && has_audit_id(record))) {
+        file_state->lost_lines += file_state->lost_line != record->line;
+        file_state->lost_line = record->line;
+    }
     file_state->stray_lines += file_state->stray_line != record->line;
     file_state->stray_line = record->line;
     if (!file_state->strict_error_line) {
@@ -110,6 +179,11 @@ static int read_record(void *context, struct record *record, struct error *err)
 {
     struct file_state *file_state = context;
     file_state->line = record->line;
+    bool is_list = !record->framed && strstr(text_at(record->value, "kind"), "List");
+    if (is_list || record->type == RECORD_ENVELOPE)
+        check_page(file_state, record->value);
+    if (record->type == RECORD_ENVELOPE) /* it may hold more lists of events */
+        return is_list ? 0 : unwrap_value(&file_state->unwrapper, record->value);
     if (record->type == RECORD_VALUE)
         return record->framed
                    ? read_framed(file_state, record)
@@ -118,14 +192,13 @@ static int read_record(void *context, struct record *record, struct error *err)
         count_stray_text(file_state, record);
         return 0;
     }
-    bool has_event = memmem(record->text, record->size, "\"auditID", strlen("\"auditID"));
     if (record->type == RECORD_CUT_OFF && is_log(file_state)) {
-        reader_note(file_state->unwrapper.reader, NOTE_WARNING, "",
+        reader_note(file_state->unwrapper.reader, NOTE_INCOMPLETE_INPUT, "",
                     "logs have a line that is cut off, which is left out; copy the log again if it should be "
                     "complete");
         return 0;
     }
-    if ((has_event || is_log(file_state)) &&
+    if ((has_audit_id(record) || is_log(file_state)) &&
         (record->type == RECORD_CUT_OFF || !memchr(record->text, '\n', record->size)))
         return error_set(err, "the line is not valid JSON (%s); correct it or delete it", record->problem);
     return record_refuse(record, err);
@@ -137,11 +210,18 @@ static void finish(struct file_state *file_state)
     struct notes *notes = &reader->trace->reading_notes;
     const char *slash = strrchr(file_state->name, '/');
     if (!file_state->strict_error_line || is_log(file_state)) {
-        notes_add(notes, NOTE_WARNING, file_state->stray_lines, slash ? slash + 1 : file_state->name,
+        notes_add(notes, NOTE_INCOMPLETE_INPUT, file_state->lost_lines, slash ? slash + 1 : file_state->name,
+                  "lines of a log are truncated events or binary data, and are left out; copy the log again, "
+                  "and unpack any part that is not plain text or gzip");
+        notes_add(notes, NOTE_WARNING, MAX(0, file_state->stray_lines - file_state->lost_lines),
+                  slash ? slash + 1 : file_state->name,
                   "lines of a log are not audit events, or are truncated events, and are left out; check "
                   "them if pods are missing");
         notes_add(notes, NOTE_SKIPPED, file_state->other_records, "", NO_EVENT_NOTE);
     }
+    if (file_state->next_page)
+        note_cut_export(reader, file_state->next_page);
+    map_release(&file_state->replicas);
     unwrapper_release(&file_state->unwrapper);
     watch_release(&file_state->watch);
 }

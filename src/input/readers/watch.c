@@ -60,7 +60,7 @@ int read_watch_event(struct reader *reader, struct watch *watch, struct value ev
     watch->events++;
     reader->recognised++;
     if (same(type, "ERROR"))
-        reader_note(reader, NOTE_WARNING, "",
+        reader_note(reader, NOTE_INCOMPLETE_INPUT, "",
                     "watches ended with an error, so later changes may be missing; record the watch again, "
                     "or use an audit log");
     if (is_one_of(type, "ERROR BOOKMARK"))
