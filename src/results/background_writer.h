@@ -1,7 +1,7 @@
 /* background_writer.h - write a run's pods on a second thread during the replay
  *
  * The rows, and their order, are the same as those from results_store.  The transaction begins with the first
- * batch, so a long replay locks other writers out of the file until it ends. */
+ * batch, so other writers wait until a long replay ends.  Readers do not: see database_begin. */
 #ifndef RESULTS_BACKGROUND_WRITER_H
 #define RESULTS_BACKGROUND_WRITER_H
 

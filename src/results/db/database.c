@@ -2,8 +2,34 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 
-enum { BUSY_TIMEOUT_MS = 60000 };
+/* While another program has the file locked.  A writer waits for as long as it takes, because it would
+ * otherwise lose its run. */
+enum { RETRY_MS = 10, TELL_AFTER_MS = 1000, READERS_WAIT_MS = 60000 };
+
+/* SQLite writes the file's header only when the first transaction is committed. */
+static bool awaits_first_run(sqlite3 *handle)
+{
+    sqlite3_file *file = NULL;
+    char first = 1;
+    return sqlite3_file_control(handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file) == SQLITE_OK &&
+           file && file->pMethods && file->pMethods->xRead(file, &first, 1, 0) == SQLITE_OK && first == 0;
+}
+
+static int keep_waiting(void *handle, int retries)
+{
+    if (retries == TELL_AFTER_MS / RETRY_MS)
+        fprintf(stderr, "podsim: waiting for another program to finish with %s\n",
+                sqlite3_db_filename(handle, "main"));
+    sqlite3_sleep(RETRY_MS);
+    return true;
+}
+
+static int wait_to_read(void *handle, int retries)
+{
+    return retries < READERS_WAIT_MS / RETRY_MS && !awaits_first_run(handle) && keep_waiting(handle, retries);
+}
 
 static void fail(struct database *database)
 {
@@ -11,7 +37,11 @@ static void fail(struct database *database)
     const char *fix = "check the path, its permissions and the free space";
     if (database->failed)
         return;
-    if (code == SQLITE_BUSY)
+    if (code == SQLITE_NOMEM)
+        mem_exhausted();
+    if (code == SQLITE_BUSY && awaits_first_run(database->handle))
+        fix = "its first run is still being written, so wait until that command has finished";
+    else if (code == SQLITE_BUSY)
         fix = "wait until the other program that is using the file has finished";
     else if (code == SQLITE_CORRUPT || code == SQLITE_ERROR)
         fix = "the file is damaged or its tables were altered, so restore it or use another file";
@@ -39,7 +69,8 @@ void database_connect(struct database *database, const char *path, enum access a
     if (sqlite3_open_v2(database->path, &database->handle, flags, NULL) != SQLITE_OK)
         fail(database);
     else
-        sqlite3_busy_timeout(database->handle, BUSY_TIMEOUT_MS);
+        sqlite3_busy_handler(database->handle, access == ACCESS_READ ? wait_to_read : keep_waiting,
+                             database->handle);
 }
 
 void database_run(struct database *database, const char *sql)
@@ -54,6 +85,8 @@ void database_runf(struct database *database, const char *format, ...)
     va_start(args, format);
     char *sql = sqlite3_vmprintf(format, args);
     va_end(args);
+    if (!sql)
+        mem_exhausted();
     database_run(database, sql);
     sqlite3_free(sql);
 }

@@ -2,11 +2,15 @@
  *
  * The file is compared with a database in memory that has the current schema.  Components can add tables
  * without a new format version, so their tables are checked even in a file of the current version. */
+#include "base/whole_file.h"
 #include "results/db/database.h"
 #include "results/db/schema.h"
 #include "run/declaration.h"
 
 enum { APPLICATION_ID = 0x706f6473 /* "pods" */ };
+
+/* configure checks the same version, but the program may run with another copy of the library. */
+enum { OLDEST_SQLITE = 3034000 };
 
 enum schema_target {
     SCHEMA_IN_FILE,   /* change the file, inside a write transaction */
@@ -52,7 +56,7 @@ static void complete(struct database *database, bool is_current, enum schema_tar
              table++)
             database_runf(&model, "CREATE TABLE %s (run_id INTEGER, %s)", table->name, table->columns);
     for (sqlite3_stmt *query =
-             database_query(&model, "SELECT name, sql FROM sqlite_schema ORDER BY rowid", 0);
+             database_query(&model, "SELECT name, sql FROM sqlite_master ORDER BY rowid", 0);
          database_step(&model, query);) {
         if (column_count(database, column_text(query, 0)))
             add_columns(database, &model, column_text(query, 0), target);
@@ -65,18 +69,36 @@ static void complete(struct database *database, bool is_current, enum schema_tar
 
 static bool is_blank(struct database *database)
 {
-    return database_number(database, "SELECT count(*) FROM sqlite_schema", 0) == 0;
+    return database_number(database, "SELECT count(*) FROM sqlite_master", 0) == 0;
+}
+
+static int check_usable(const char *path, enum access access, struct error *err)
+{
+    if (sqlite3_libversion_number() < OLDEST_SQLITE)
+        return error_set(err,
+                         "podsim needs SQLite 3.34 or later, and this system has %s; install a newer one",
+                         sqlite3_libversion());
+    return path && access == ACCESS_WRITE ? whole_file_check_writable(path, err) : 0;
 }
 
 int database_open(struct database *database, const char *path, enum access access, struct error *err)
 {
+    if (check_usable(path, access, err)) {
+        *database = (struct database){ .path = path ? path : ":memory:", .err = err, .failed = true };
+        return -1;
+    }
     database_connect(database, path, access, err);
     bool ours = (access == ACCESS_WRITE && is_blank(database)) ||
                 database_number(database, "PRAGMA application_id", 0) == APPLICATION_ID;
     int64_t version = database_number(database, "PRAGMA user_version", 0);
     if (database->failed)
         return -1;
-    if (!ours)
+    if (!ours && is_blank(database))
+        error_format(err,
+                     "%s: it is not a podsim results file yet, as it is empty; wait for the command that is "
+                     "writing it, or store a run there with -o",
+                     database->path);
+    else if (!ours)
         error_format(err, "%s: it is not a podsim results file, so it is left alone; choose another file",
                      database->path);
     else if (version > RESULTS_FORMAT_VERSION)
@@ -92,8 +114,10 @@ int database_open(struct database *database, const char *path, enum access acces
 
 void database_begin(struct database *database)
 {
-    if (is_blank(database))
-        database_run(database, "PRAGMA page_size = 16384");
+    /* Once SQLite moves unfinished rows from memory to the file, it locks readers out until the commit.  So
+     * the rows stay in memory if there are earlier runs to read.  A write-ahead log would avoid that cost,
+     * but it is unsafe on the network file systems that sweeps run on. */
+    database_run(database, is_blank(database) ? "PRAGMA page_size = 16384" : "PRAGMA cache_spill = OFF");
     database_run(database, "BEGIN IMMEDIATE");
     if (database->has_every_table)
         return;
