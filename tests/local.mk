@@ -21,6 +21,7 @@ c_tests = \
 	%D%/unit/analysis/test_comparison \
 	%D%/unit/base/test_containers \
 	%D%/unit/decode/test_decoding \
+	%D%/unit/decode/test_listed_fields \
 	%D%/unit/engine/test_controller_interface \
 	%D%/unit/engine/test_gangs \
 	%D%/unit/engine/test_workloads \

@@ -53,22 +53,30 @@ static const struct field volume[] = {
     OBJECT("iscsi", no_fields), OBJECT("rbd", no_fields), OBJECT("cinder", no_fields), DROP("*"),
 };
 
+const struct field toleration_fields[] = {
+    TEXT("key"), TEXT("operator"), TEXT("value"), TEXT("effect"), INTEGER("tolerationSeconds"), DROP(""),
+};
+
+const struct field taint_fields[] = { TEXT("key"), TEXT("value"), TEXT("effect"), DROP("timeAdded") };
+
 const struct field pod_spec_fields[] = {
     OBJECTS("containers", container), OBJECTS("initContainers", container), OBJECT("resources", resources),
     MAP("overhead"), TEXT("runtimeClassName"), FLAG("hostNetwork"), TEXT("schedulerName"), MAP("nodeSelector"),
     OBJECT("affinity", FIELDS(OBJECT("nodeAffinity", node_affinity_fields), OBJECT("podAffinity", pod_affinity),
                               OBJECT("podAntiAffinity", pod_affinity), DROP(""))),
-    OBJECTS("tolerations", FIELDS(TEXT("key"), TEXT("operator"), TEXT("value"), TEXT("effect"),
-                                  INTEGER("tolerationSeconds"), DROP(""))),
+    OBJECTS("tolerations", toleration_fields),
     OBJECTS("topologySpreadConstraints", spread_fields),
     INTEGER("priority"), TEXT("priorityClassName"), TEXT("preemptionPolicy"),
     OBJECTS("schedulingGates", FIELDS(TEXT("name"), DROP(""))),
-    { "volumes", FIELD_SOME_OBJECTS, volume }, OBJECTS("resourceClaims", no_fields), ANY("restartPolicy"),
+    { "volumes", FIELD_SOME_OBJECTS, volume }, OBJECTS("resourceClaims", no_fields),
+    LOOSE_TEXT("restartPolicy"), /* early clusters made it an object */
     INTEGER("terminationGracePeriodSeconds"), INTEGER("activeDeadlineSeconds"),
     DROP("nodeName dnsPolicy securityContext enableServiceLinks serviceAccountName serviceAccount "
          "automountServiceAccountToken imagePullSecrets hostname subdomain hostPID hostIPC hostUsers hostAliases "
          "shareProcessNamespace dnsConfig readinessGates setHostnameAsFQDN os ephemeralContainers hostnameOverride"),
 };
 
-const struct field whole_spec_fields[] = { ANY("spec"), DROP("*") };
+const struct field pod_template_fields[] = {
+    OBJECT("metadata", FIELDS(MAP("labels"), DROP("*"))), OBJECT("spec", pod_spec_fields), DROP("*"),
+};
 /* clang-format on */

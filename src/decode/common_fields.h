@@ -20,11 +20,13 @@ extern const struct field selector_fields[];
 extern const struct field node_affinity_fields[];
 extern const struct field node_selector_fields[];
 extern const struct field spread_fields[];
+extern const struct field toleration_fields[];
+extern const struct field taint_fields[];
 
 /* Keeps none of an object's fields, only the fact that the object is present. */
 extern const struct field no_fields[];
 
-/* Keeps `spec` without a list of its fields.  FIELD_ANY says what is still left out. */
-extern const struct field whole_spec_fields[];
+/* The pod template of a kind whose controller is not modelled: its labels and its spec. */
+extern const struct field pod_template_fields[];
 
 #endif

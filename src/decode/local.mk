@@ -10,6 +10,7 @@ libpodsim_a_SOURCES += \
 	%D%/gpu_annotations.c %D%/gpu_annotations.h \
 	%D%/prices.c %D%/prices.h \
 	%D%/selector_text.c %D%/selector_text.h \
+	%D%/well_known.c %D%/well_known.h \
 	%D%/kinds/cluster/namespace.c \
 	%D%/kinds/cluster/node.c \
 	%D%/kinds/cluster/service.c \
@@ -37,7 +38,7 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/workloads/daemon_set.c \
 	%D%/kinds/workloads/deployment.c \
 	%D%/kinds/workloads/horizontal_pod_autoscaler.c \
-	%D%/kinds/workloads/job.c \
+	%D%/kinds/workloads/job.c %D%/kinds/workloads/job.h \
 	%D%/kinds/workloads/pod.c \
 	%D%/kinds/workloads/replica_set.c \
 	%D%/kinds/workloads/replicated.c %D%/kinds/workloads/replicated.h \

@@ -53,7 +53,7 @@ uint64_t value_digest(struct value value, const char *except)
     return digest;
 }
 
-static const struct field *find_field(const struct field *fields, const char *name)
+const struct field *field_named(const struct field *fields, const char *name)
 {
     while (fields->type != FIELD_END && (fields->name[0] != name[0] || !same(fields->name, name)))
         fields++;
@@ -120,7 +120,7 @@ static int check_scalar(const struct check *check, const struct path *path, stru
         return wrong_type(check, path, value, "a whole number");
     if (type == FIELD_FLAG && flag_of(text) < 0)
         return wrong_type(check, path, value, "true or false");
-    if (value_is_container(value))
+    if (value_is_container(value) && type != FIELD_LOOSE_TEXT)
         return wrong_type(check, path, value, "a single value");
     *digest = hash_text(text);
     return 0;
@@ -129,7 +129,7 @@ static int check_scalar(const struct check *check, const struct path *path, stru
 static bool has_only_a_name(struct value object, const struct field *fields)
 {
     EACH_CHILD (child, object)
-        if (!same(child.key, "name") && find_field(fields, child.key)->type != FIELD_END)
+        if (!same(child.key, "name") && field_named(fields, child.key)->type != FIELD_END)
             return false;
     return true;
 }
@@ -167,7 +167,7 @@ static int check_object(const struct check *check, const struct path *path, stru
         return wrong_type(check, path, object, "keys and values");
     *digest = VALUE_OBJECT;
     EACH_CHILD (child, object) {
-        const struct field *member = field->fields ? find_field(field->fields, child.key) : &scalar;
+        const struct field *member = field->fields ? field_named(field->fields, child.key) : &scalar;
         struct path below = { path, child.key };
         uint64_t member_digest = 0;
         if (member->type == FIELD_END) {
@@ -249,7 +249,7 @@ static json_t *copy_object(struct value object, const struct field *field)
     static const struct field scalar = { "", FIELD_TEXT, NULL };
     json_t *copy = json_object();
     EACH_CHILD (child, object) {
-        const struct field *member = field->fields ? find_field(field->fields, child.key) : &scalar;
+        const struct field *member = field->fields ? field_named(field->fields, child.key) : &scalar;
         if (member->type != FIELD_END && value_exists(child.value))
             json_object_set_new_nocheck(copy, child.key, field_filter_copy(child.value, member));
     }
@@ -262,6 +262,7 @@ json_t *field_filter_copy(struct value value, const struct field *field)
     int64_t number = 0;
     switch (field->type) {
     case FIELD_TEXT:
+    case FIELD_LOOSE_TEXT:
         return json_string_nocheck(value_scalar(value, &room));
     case FIELD_INTEGER:
         parse_integer(value_scalar(value, &room), &number);

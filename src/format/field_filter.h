@@ -14,6 +14,7 @@
 
 enum field_type {
     FIELD_TEXT,
+    FIELD_LOOSE_TEXT, /* like FIELD_TEXT, but a list or an object is accepted, and becomes "" */
     FIELD_INTEGER,
     FIELD_FLAG,
     FIELD_TEXTS,        /* a list of scalars */
@@ -21,7 +22,9 @@ enum field_type {
     FIELD_OBJECT,       /* an object with the members listed in `fields` */
     FIELD_OBJECTS,      /* a list of such objects */
     FIELD_SOME_OBJECTS, /* like FIELD_OBJECTS, but drops each object of which only the name would be kept */
-    FIELD_ANY,          /* any value, kept without the members that may hold secrets, such as env and args */
+    /* Any value, less members such as env and args.  It is for policies only, and never for a kind: the rest
+     * of the value may still hold a secret. */
+    FIELD_ANY,
     /* Ends a table.  Its name lists the fields that are known but dropped, or is "*" to drop all others. */
     FIELD_END,
 };
@@ -35,6 +38,7 @@ struct field {
 /* For writing tables of fields. */
 /* clang-format off */
 #define TEXT(name)            { name, FIELD_TEXT, NULL }
+#define LOOSE_TEXT(name)      { name, FIELD_LOOSE_TEXT, NULL }
 #define INTEGER(name)         { name, FIELD_INTEGER, NULL }
 #define FLAG(name)            { name, FIELD_FLAG, NULL }
 #define TEXTS(name)           { name, FIELD_TEXTS, NULL }
@@ -49,6 +53,9 @@ struct field {
 #define UNKNOWN_FIELD_NOTE(place)                                                                            \
     "objects have the field " place                                                                          \
     ", which podsim does not know and ignores; check its spelling and indentation"
+
+/* The entry for `name` in a table, or the table's FIELD_END entry. */
+const struct field *field_named(const struct field *fields, const char *name);
 
 /* Check `value` against `field`, and hash what would be kept into *digest.  A field that is neither kept nor
  * listed as dropped is counted in `unknown`, or is an error if `unknown` is NULL.  Return 0, or -1 with err

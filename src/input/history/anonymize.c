@@ -7,22 +7,18 @@
 #include <ctype.h>
 
 #include "base/hash.h"
-#include "decode/gpu_annotations.h"
+#include "decode/well_known.h"
 #include "input/history/rewrite.h"
 #include "model/clients.h"
 
-#define PLAIN_WORDS "default kube system latest true false"
-#define PLAIN_TEXTS                                                                                          \
-    "system-cluster-critical system-node-critical metadata.name pod-template-hash controller-revision-hash " \
-    "job-name controller-uid sla-waiting-time cpu memory pods ephemeral-storage CriticalAddonsOnly "         \
-    "ToBeDeletedByClusterAutoscaler DeletionCandidateOfClusterAutoscaler 0.0.0.0"
-#define PUBLIC_DOMAINS                                                                                       \
-    "kubernetes.io k8s.io x-k8s.io volcano.sh podsim nvidia.com amd.com alibabacloud.com karpenter.sh "      \
-    "karpenter.k8s.aws yunikorn.apache.org koordinator.sh kubeflow.org ray.io"
+#define PLAIN_WORDS "default kube system latest true false gpu"
 #define AMOUNT_FIELDS                                                                                        \
-    "requests limits allocatable capacity overhead podFixed minResources capability deserved resource "      \
-    "default defaultRequest min max hard"
-#define LABEL_FIELDS "matchLabels nodeSelector labels nodeLabels selector minTaskMember minResource"
+    "requests limits allocatable capacity overhead podFixed minResources minResource capability deserved "   \
+    "resource default defaultRequest min max maxLimitRequestRatio hard"
+
+/* What podsim reads of YuniKorn's annotation task-groups, which is the only one that holds JSON. */
+static const struct field task_groups =
+    OBJECTS("", FIELDS(TEXT("name"), INTEGER("minMember"), MAP("minResource"), DROP("*")));
 
 struct anonymizer {
     struct decoder *decoder;
@@ -78,32 +74,20 @@ static void append_words(struct anonymizer *anonymizer, const char *text, size_t
     }
 }
 
-static bool is_public_domain(const char *domain, size_t size)
+/* A ResourceQuota puts one of these before the name of a resource. */
+static size_t quota_prefix_size(const char *text)
 {
-    char copy[128];
-    snprintf(copy, sizeof copy, "%.*s", (int)MIN(size, sizeof copy - 1), domain);
-    for (const char *dot = strchr(copy, '.'); dot; dot = strchr(dot + 1, '.'))
-        if (is_one_of(dot + 1, PUBLIC_DOMAINS))
-            return true;
-    return is_one_of(copy, PUBLIC_DOMAINS);
-}
-
-/* Whether the text is a well-known key, such as topology.kubernetes.io/zone.  Image names and user-defined
- * node roles do not count, even under a public domain. */
-static bool is_public_key(const char *text)
-{
-    const char *slash = strchr(text, '/');
-    return slash && !strpbrk(slash + 1, "/:@") && is_public_domain(text, (size_t)(slash - text)) &&
-           (!strstr(text, "role.") || is_one_of(slash + 1, "control-plane master")) &&
-           !starts_with(text, "node-restriction.");
+    return starts_with(text, "requests.") || starts_with(text, "limits.") ? strcspn(text, ".") + 1 : 0;
 }
 
 static sym mask_name(struct anonymizer *anonymizer, const char *text)
 {
-    if (is_one_of(text, PLAIN_TEXTS) || is_public_key(text))
+    size_t prefix = quota_prefix_size(text);
+    if (same(text, "0.0.0.0") || is_well_known(text + prefix))
         return catalog_intern(anonymizer->catalog, text);
     text_reset(&anonymizer->scratch);
-    append_words(anonymizer, text, strlen(text));
+    text_append(&anonymizer->scratch, text, prefix);
+    append_words(anonymizer, text + prefix, strlen(text + prefix));
     return catalog_intern(anonymizer->catalog, text_string(&anonymizer->scratch));
 }
 
@@ -132,80 +116,91 @@ static bool is_plain_field(const struct anonymizer *anonymizer, const char *fiel
     return is_one_of(field, pod_kind.plain_fields) || (own && is_one_of(field, own));
 }
 
-/* `field` is the key under which `tree` appears in its parent. */
-static json_t *mask_tree(struct anonymizer *anonymizer, json_t *tree, const char *field, bool keys_are_names)
+static sym mask_json(struct anonymizer *anonymizer, const char *text, const struct field *field);
+
+/* An annotation's value is a duration, a number, YuniKorn's JSON or parameters, or a name. */
+static const char *masked_annotation(struct anonymizer *anonymizer, const char *key, const char *value)
 {
-    const char *key;
-    json_t *member;
-    if (json_is_string(tree))
-        return json_string(is_plain_field(anonymizer, field)
-                               ? json_string_value(tree)
-                               : masked_text(anonymizer, json_string_value(tree)));
-    if (!json_is_object(tree) && !json_is_array(tree))
-        return json_incref(tree);
-    json_t *masked = json_is_array(tree) ? json_array() : json_object();
-    for (size_t i = 0; i < json_array_size(tree); i++)
-        json_array_append_new(masked, mask_tree(anonymizer, json_array_get(tree, i), field, false));
-    json_object_foreach(tree, key, member)
-    {
-        bool is_leaf = !json_is_object(member) && !json_is_array(member);
-        /* A resource's name in a Kueue quota. */
-        bool is_resource = same(field, "resources") && same(key, "name");
-        /* Annotations here belong to a Volcano task, and are numbers or durations.  The exception is the GPU
-         * model, which must go on matching the nodes' label. */
-        bool is_number = same(field, "annotations") && !same(key, GPU_MODEL);
-        if (is_leaf && (is_resource || is_number || is_one_of(field, AMOUNT_FIELDS)))
-            json_object_set(masked, key, member);
-        else if (is_leaf && keys_are_names)
-            json_object_set_new(masked, masked_text(anonymizer, key),
-                                mask_tree(anonymizer, member, "", false));
-        else
-            json_object_set_new(masked, key,
-                                mask_tree(anonymizer, member, key, is_one_of(key, LABEL_FIELDS)));
+    static const char timeout_key[] = "placeholderTimeoutInSeconds=";
+    const char *timeout = strstr(value, timeout_key);
+    struct catalog *catalog = anonymizer->catalog;
+    struct error err;
+    usec duration;
+    int64_t number;
+    if (same(key, "yunikorn.apache.org/task-groups"))
+        return catalog_text(catalog, mask_json(anonymizer, value, &task_groups));
+    if (timeout)
+        return catalog_text(catalog, symbols_format(&catalog->symbols, "%s%lld", timeout_key,
+                                                    strtoll(timeout + strlen(timeout_key), NULL, 10)));
+    bool is_number = parse_integer(value, &number) && number >= INT32_MIN && number <= INT32_MAX;
+    return is_number || duration_parse(value, &duration, &err) == 0 ? value : masked_text(anonymizer, value);
+}
+
+static const char *masked_scalar(struct anonymizer *anonymizer, const struct field *parent, const char *key,
+                                 const char *text)
+{
+    struct error err;
+    int64_t amount;
+    if (same(parent->name, "annotations"))
+        return masked_annotation(anonymizer, key, text);
+    bool is_plain = parent->type == FIELD_MAP
+                        ? is_one_of(parent->name, AMOUNT_FIELDS) && quantity_parse(text, &amount, &err) == 0
+                        : is_plain_field(anonymizer, key);
+    return is_plain ? text : masked_text(anonymizer, text);
+}
+
+/* Only listed fields are copied, because a trace file from an earlier release may hold others. */
+static json_t *mask_value(struct anonymizer *anonymizer, struct value value, const struct field *field,
+                          const struct field *parent)
+{
+    struct brief room;
+    if (field->type == FIELD_INTEGER || field->type == FIELD_FLAG)
+        return field_filter_copy(value, field);
+    if (!value_is_container(value))
+        return json_string(masked_scalar(anonymizer, parent, field->name, value_scalar(value, &room)));
+    json_t *masked = value_type(value) == VALUE_LIST ? json_array() : json_object();
+    EACH_CHILD (child, value) {
+        const struct field entry = TEXT(child.key);
+        const struct field *member = field->fields ? field_named(field->fields, child.key) : &entry;
+        if (json_is_array(masked)) {
+            json_array_append_new(masked, mask_value(anonymizer, child.value, field, parent));
+        } else if (member->type != FIELD_END) {
+            const char *key = field->fields ? child.key : masked_text(anonymizer, child.key);
+            json_object_set_new(masked, key, mask_value(anonymizer, child.value, member, field));
+        }
     }
     return masked;
 }
 
-static sym mask_json(struct anonymizer *anonymizer, const char *text)
+static sym mask_json(struct anonymizer *anonymizer, const char *text, const struct field *field)
 {
-    json_t *tree = json_loads(text, 0, NULL);
-    sym masked = tree ? decode_intern(anonymizer->decoder, mask_tree(anonymizer, tree, "", false)) : 0;
-    json_decref(tree);
+    struct parser *parser = parser_create();
+    struct value root;
+    bool is_json = !parser_parse(parser, text, &root) && value_is_container(root);
+    sym masked = is_json ? decode_intern(anonymizer->decoder, mask_value(anonymizer, root, field, field)) : 0;
+    parser_destroy(parser);
     return masked;
 }
 
-/* An annotation's value is a duration, a number, JSON or a name. */
 static sym mask_annotations(struct anonymizer *anonymizer, const char *text)
 {
-    json_t *annotations = json_loads(text, 0, NULL);
-    json_t *masked = json_object();
-    const char *key;
-    json_t *member;
-    json_object_foreach(annotations, key, member)
-    {
-        const char *value = json_is_string(member) ? json_string_value(member) : "";
-        struct error err;
-        usec duration;
-        int64_t number;
-        if (*value == '[' || *value == '{')
-            value = catalog_text(anonymizer->catalog, mask_json(anonymizer, value));
-        else if (duration_parse(value, &duration, &err) && !parse_integer(value, &number) &&
-                 !strstr(key, "schedulingPolicyParameters"))
-            value = masked_text(anonymizer, value);
-        json_object_set_new(masked, masked_text(anonymizer, key), json_string(value));
-    }
-    json_decref(annotations);
-    return decode_intern(anonymizer->decoder, masked);
+    return mask_json(anonymizer, text, &(struct field)MAP("annotations"));
 }
 
-/* `text` is "Kind" or "Kind.group".  Both parts can identify a user's own operator, so both are masked unless
- * the group is public. */
-static sym mask_kind(struct anonymizer *anonymizer, const char *text)
+static sym mask_pod_spec(struct anonymizer *anonymizer, const char *text)
 {
-    const char *group = strchr(text, '.');
-    return !group || is_public_domain(group + 1, strlen(group + 1))
-               ? catalog_intern(anonymizer->catalog, text)
-               : mask_name(anonymizer, text);
+    return mask_json(anonymizer, text, &(struct field)OBJECT("", pod_spec_fields));
+}
+
+static sym mask_body(struct anonymizer *anonymizer, const char *text)
+{
+    return mask_json(anonymizer, text, &(struct field)OBJECT("", kind_types[anonymizer->kind]->fields));
+}
+
+/* A kubelet's reason is one word, unless it quotes a resource, as OutOfexample.com/fpga does. */
+static sym mask_reason(struct anonymizer *anonymizer, const char *text)
+{
+    return strpbrk(text, "./ ") ? mask_name(anonymizer, text) : catalog_intern(anonymizer->catalog, text);
 }
 
 /* Mask the client's name but keep its role, such as scheduler or autoscaler, because a replay depends on the
@@ -245,15 +240,16 @@ static void mask_write(struct anonymizer *anonymizer, struct write *write)
                            &write->nominated };
     for (size_t i = 0; i < ARRAY_LEN(names); i++)
         mask(anonymizer, names[i], mask_name);
-    mask(anonymizer, &write->owner_kind, mask_kind);
+    mask(anonymizer, &write->owner_kind, mask_name);
+    mask(anonymizer, &write->reason, mask_reason);
     mask(anonymizer, &write->client, mask_client);
     mask(anonymizer, &write->labels, mask_labels);
     mask(anonymizer, &write->pod_labels, mask_labels);
     mask(anonymizer, &write->annotations, mask_annotations);
     mask(anonymizer, &write->pod_annotations, mask_annotations);
-    mask(anonymizer, &write->pod_spec, mask_json);
+    mask(anonymizer, &write->pod_spec, mask_pod_spec);
     anonymizer->kind = write->kind;
-    mask(anonymizer, &write->body, mask_json);
+    mask(anonymizer, &write->body, mask_body);
     anonymizer->kind = KIND_POD;
     /* The scheduler's message can quote taints and claims.  Patches have already been applied. */
     write->message = write->patch = 0;

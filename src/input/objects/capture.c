@@ -1,6 +1,7 @@
 /* capture.c - copies the fields that podsim keeps from a Kubernetes object into a write */
 #include "base/hash.h"
 #include "decode/gpu_annotations.h"
+#include "decode/well_known.h"
 #include "input/objects/phases.h"
 #include "input/objects/reader.h"
 
@@ -80,24 +81,7 @@ static sym keep_labels(struct decoder *decoder, struct value metadata)
 
 bool annotation_is_kept(const char *key)
 {
-    static const char *const key_fragments[] = { "podsim/",
-                                                 "scheduling.",
-                                                 "sla-waiting-time",
-                                                 "alibabacloud.com/gpu-",
-                                                 "volcano.sh/",
-                                                 "kueue.x-k8s.io/",
-                                                 "yunikorn.apache.org/",
-                                                 "descheduler.",
-                                                 "cluster-autoscaler.",
-                                                 "karpenter.sh/do-not",
-                                                 "koordinator.sh/",
-                                                 "pod-deletion-cost",
-                                                 "kubernetes.io/config.mirror",
-                                                 "kubernetes.io/selected-node" };
-    for (size_t i = 0; i < ARRAY_LEN(key_fragments); i++)
-        if (strstr(key, key_fragments[i]))
-            return true;
-    return false;
+    return is_scheduling_annotation(key);
 }
 
 static sym write_annotations(struct decoder *decoder, struct value annotations)
@@ -108,7 +92,7 @@ static sym write_annotations(struct decoder *decoder, struct value annotations)
         struct brief buffer;
         if (starts_with(key, "podsim/") && !is_one_of(key + strlen("podsim/"), OUR_ANNOTATIONS))
             decode_fail(decoder, key, UNKNOWN_ANNOTATION, key);
-        if (annotation_is_kept(key)) {
+        if (is_scheduling_annotation(key)) {
             kept = kept ? kept : json_object();
             json_object_set_new(kept, key, json_string(value_scalar(annotation.value, &buffer)));
         }

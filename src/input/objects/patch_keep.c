@@ -10,7 +10,8 @@ static const struct field scalar_field = TEXT("");
 
 static bool is_scalar(const struct field *field)
 {
-    return field->type == FIELD_TEXT || field->type == FIELD_INTEGER || field->type == FIELD_FLAG;
+    return field->type == FIELD_TEXT || field->type == FIELD_LOOSE_TEXT || field->type == FIELD_INTEGER ||
+           field->type == FIELD_FLAG;
 }
 
 static bool is_list(const struct field *field)
@@ -37,10 +38,7 @@ static struct field field_below(enum kind kind, const struct field *parent, cons
         return pod_spec_field;
     if (kind_is_workload(kind) && same(parent->name, "spec") && same(key, "template"))
         return template_field;
-    const struct field *field = parent->fields;
-    while (field->type != FIELD_END && !same(field->name, key))
-        field++;
-    return *field;
+    return *field_named(parent->fields, key);
 }
 
 /* Return the part of `value` that podsim keeps, or NULL if there is none. */
@@ -51,8 +49,8 @@ static json_t *filter(enum kind kind, const struct field *field, struct value va
         return NULL;
     if (type == VALUE_ABSENT)
         return json_null();
-    if (field->type == FIELD_ANY || (!value_is_container(value) && is_scalar(field)))
-        return field_filter_copy(value, &(struct field)ANY(""));
+    if (!value_is_container(value) && is_scalar(field))
+        return field_filter_copy_whole(value);
     if (!value_is_container(value) || (type == VALUE_LIST) != is_list(field))
         return NULL;
     json_t *kept = type == VALUE_LIST ? json_array() : json_object();
@@ -82,12 +80,7 @@ static struct field follow(enum kind kind, const char *pointer, json_t *steps)
             pointer += escaped;
         }
         json_array_append_new(steps, json_string(text_string(&key)));
-        /* Below an ANY field there is no list of safe fields, so a string could be a secret.  Treating the
-         * field as a flag lets only numbers and booleans through. */
-        if (field.type == FIELD_ANY || field.type == FIELD_FLAG)
-            field = (struct field)FLAG("unknown");
-        else
-            field = field_below(kind, &field, text_string(&key));
+        field = field_below(kind, &field, text_string(&key));
     }
     text_release(&key);
     return field;
@@ -103,8 +96,7 @@ static json_t *filter_operation(enum kind kind, struct value operation)
     struct value value = value_at(operation, "value");
     struct field field = follow(kind, text_at(operation, "path"), path);
     bool kept = is_one_of(name, "add replace remove move copy") && field.type != FIELD_END &&
-                json_array_size(path) && follow(kind, text_at(operation, "from"), from).type != FIELD_END &&
-                !(field.type == FIELD_FLAG && value_type(value) == VALUE_TEXT);
+                json_array_size(path) && follow(kind, text_at(operation, "from"), from).type != FIELD_END;
     json_t *result = kept ? json_pack("{sssOsOso}", "op", name, "path", path, "from", from, "value",
                                       filter(kind, &field, value))
                           : NULL;

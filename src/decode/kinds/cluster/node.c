@@ -4,7 +4,7 @@
 /* clang-format off */
 static const struct field fields[] = {
     OBJECT("spec", FIELDS(FLAG("unschedulable"),
-                          OBJECTS("taints", FIELDS(TEXT("key"), TEXT("value"), TEXT("effect"), DROP("timeAdded"))),
+                          OBJECTS("taints", taint_fields),
                           DROP("podCIDR podCIDRs providerID externalID configSource"))),
     OBJECT("status", FIELDS(MAP("allocatable"), MAP("capacity"),
                             OBJECTS("images", FIELDS(TEXTS("names"), INTEGER("sizeBytes"), DROP(""))), DROP("*"))),

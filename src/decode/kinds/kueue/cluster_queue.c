@@ -2,12 +2,42 @@
  * rules */
 #include "decode/decode.h"
 
+/* clang-format off */
+static const struct field quota_fields[] = {
+    TEXT("name"), TEXT("nominalQuota"), TEXT("borrowingLimit"), TEXT("lendingLimit"), DROP(""),
+};
+
+static const struct field group_fields[] = {
+    TEXTS("coveredResources"), OBJECTS("flavors", FIELDS(TEXT("name"), OBJECTS("resources", quota_fields), DROP(""))),
+    DROP(""),
+};
+
+static const struct field preemption_fields[] = {
+    TEXT("withinClusterQueue"), TEXT("reclaimWithinCohort"),
+    OBJECT("borrowWithinCohort", FIELDS(TEXT("policy"), INTEGER("maxPriorityThreshold"), DROP(""))), DROP(""),
+};
+
+static const struct field check_fields[] = { TEXT("name"), TEXTS("onFlavors"), DROP("") };
+
+static const struct field spec_fields[] = {
+    TEXT("cohort"), TEXT("cohortName"), TEXT("queueingStrategy"), TEXT("stopPolicy"),
+    OBJECT("namespaceSelector", selector_fields), OBJECTS("resourceGroups", group_fields),
+    OBJECT("preemption", preemption_fields),
+    OBJECT("flavorFungibility", FIELDS(TEXT("whenCanBorrow"), TEXT("whenCanPreempt"), TEXT("preference"), DROP(""))),
+    OBJECT("fairSharing", FIELDS(TEXT("weight"), DROP(""))), TEXTS("admissionChecks"),
+    OBJECT("admissionChecksStrategy", FIELDS(OBJECTS("admissionChecks", check_fields), DROP(""))),
+    OBJECT("admissionScope", FIELDS(TEXT("admissionMode"), DROP(""))), DROP(""),
+};
+/* clang-format on */
+
+static const struct field fields[] = { OBJECT("spec", spec_fields), DROP("*") };
+
 const struct kind_type kueue_cluster_queue_kind = {
     .name = "ClusterQueue",
     .group = "kueue.x-k8s.io",
     .resource = "clusterqueues",
-    .fields = whole_spec_fields,
-    .plain_fields = "nominalQuota borrowingLimit lendingLimit coveredResources queueingStrategy "
+    .fields = fields,
+    .plain_fields = "nominalQuota borrowingLimit lendingLimit queueingStrategy "
                     "reclaimWithinCohort withinClusterQueue policy stopPolicy whenCanBorrow "
-                    "whenCanPreempt weight",
+                    "whenCanPreempt preference admissionMode weight",
 };

@@ -3,11 +3,23 @@
  * podsim keeps its spec, so that admission_defaults.c can give pods the default requests and limits. */
 #include "decode/decode.h"
 
+/* clang-format off */
+static const struct field limit_fields[] = {
+    TEXT("type"), MAP("default"), MAP("defaultRequest"), MAP("min"), MAP("max"), MAP("maxLimitRequestRatio"), DROP(""),
+};
+
+static const struct field spec_fields[] = {
+    OBJECTS("limits", limit_fields), DROP(""),
+};
+/* clang-format on */
+
+static const struct field fields[] = { OBJECT("spec", spec_fields), DROP("*") };
+
 const struct kind_type limit_range_kind = {
     .name = "LimitRange",
     .group = "",
     .resource = "limitranges",
     .flags = KIND_NAMESPACED,
-    .fields = whole_spec_fields,
+    .fields = fields,
     .plain_fields = "type",
 };

@@ -3,8 +3,9 @@
 /* clang-format off */
 const struct field pod_group_fields[] = {
     OBJECT("spec", FIELDS(
-        INTEGER("minMember"), ANY("minTaskMember"), MAP("minResources"), TEXT("queue"), TEXT("priorityClassName"),
-        INTEGER("scheduleTimeoutSeconds"), ANY("networkTopology"), DROP(""))),
+        INTEGER("minMember"), MAP("minTaskMember"), MAP("minResources"), TEXT("queue"), TEXT("priorityClassName"),
+        INTEGER("scheduleTimeoutSeconds"),
+        OBJECT("networkTopology", FIELDS(TEXT("mode"), INTEGER("highestTierAllowed"), DROP("*"))), DROP(""))),
     DROP("*"),
 };
 /* clang-format on */

@@ -7,9 +7,14 @@
 #include "decode/gpu_annotations.h"
 
 /* clang-format off */
+static const struct field policy_fields[] = {
+    TEXT("action"), TEXT("event"), TEXTS("events"), INTEGER("exitCode"), TEXT("timeout"), DROP(""),
+};
+
 /* The annotations that are kept say how long a pod runs, which GPUs it needs and how Volcano ranks it. */
 static const struct field task_fields[] = {
-    TEXT("name"), INTEGER("replicas"), INTEGER("minAvailable"), ANY("policies"), ANY("dependsOn"),
+    TEXT("name"), INTEGER("replicas"), INTEGER("minAvailable"), OBJECTS("policies", policy_fields),
+    OBJECT("dependsOn", FIELDS(TEXTS("name"), TEXT("iteration"), DROP(""))),
     OBJECT("template", FIELDS(
         OBJECT("metadata", FIELDS(
             MAP("labels"),
@@ -24,8 +29,8 @@ static const struct field task_fields[] = {
 static const struct field fields[] = {
     OBJECT("spec", FIELDS(
         OBJECTS("tasks", task_fields), INTEGER("minAvailable"), INTEGER("minSuccess"), INTEGER("maxRetry"),
-        TEXT("queue"), TEXT("schedulerName"), TEXT("priorityClassName"), TEXT("runningEstimate"), ANY("policies"),
-        DROP("plugins volumes ttlSecondsAfterFinished"))),
+        TEXT("queue"), TEXT("schedulerName"), TEXT("priorityClassName"), TEXT("runningEstimate"),
+        OBJECTS("policies", policy_fields), DROP("plugins volumes ttlSecondsAfterFinished"))),
     OBJECT("status", FIELDS(OBJECT("state", FIELDS(TEXT("phase"), DROP("*"))), DROP("*"))),
     DROP("*"),
 };
@@ -70,6 +75,6 @@ const struct kind_type volcano_job_kind = {
     .resource = "jobs",
     .flags = KIND_NAMESPACED | KIND_MAKES_PODS,
     .fields = fields,
-    .plain_fields = "minAvailable action event events phase runningEstimate iteration",
+    .plain_fields = "minAvailable action event events phase runningEstimate iteration timeout",
     .check = check,
 };

@@ -2,10 +2,24 @@
  * limits */
 #include "decode/decode.h"
 
+/* clang-format off */
+static const struct field node_group_fields[] = { TEXTS(REQUIRED), TEXTS(PREFERRED), DROP("") };
+
+static const struct field spec_fields[] = {
+    INTEGER("weight"), INTEGER("priority"), FLAG("reclaimable"), TEXT("parent"), MAP("capability"), MAP("deserved"),
+    OBJECT("guarantee", FIELDS(MAP("resource"), DROP(""))), TEXT("type"), TEXT("dequeueStrategy"),
+    OBJECT("affinity", FIELDS(OBJECT("nodeGroupAffinity", node_group_fields),
+                              OBJECT("nodeGroupAntiAffinity", node_group_fields), DROP(""))),
+    DROP("extendClusters state"),
+};
+/* clang-format on */
+
+static const struct field fields[] = { OBJECT("spec", spec_fields), DROP("*") };
+
 const struct kind_type volcano_queue_kind = {
     .name = "Queue",
     .group = "scheduling.volcano.sh",
     .resource = "queues",
-    .fields = whole_spec_fields,
-    .plain_fields = "weight type",
+    .fields = fields,
+    .plain_fields = "type dequeueStrategy",
 };

@@ -1,14 +1,24 @@
 /* job.c - Job: podsim keeps its parallelism, completions, deadline and failure rules, to model its
  * controller */
+#include "decode/kinds/workloads/job.h"
+
 #include "base/text.h"
-#include "decode/decode.h"
 
 /* clang-format off */
+static const struct field failure_rule_fields[] = {
+    TEXT("action"), OBJECT("onExitCodes", FIELDS(TEXT("containerName"), TEXT("operator"), TEXTS("values"), DROP(""))),
+    OBJECTS("onPodConditions", FIELDS(TEXT("type"), TEXT("status"), DROP(""))), DROP("name"),
+};
+
+const struct field pod_failure_policy_fields[] = { OBJECTS("rules", failure_rule_fields), DROP("") };
+
+const struct field success_policy_fields[] = {
+    OBJECTS("rules", FIELDS(TEXT("succeededIndexes"), INTEGER("succeededCount"), DROP(""))), DROP(""),
+};
+
 static const struct field fields[] = {
     OBJECT("spec", FIELDS(
-        INTEGER("parallelism"), INTEGER("completions"), INTEGER("backoffLimit"), INTEGER("activeDeadlineSeconds"),
-        FLAG("suspend"), TEXT("podReplacementPolicy"), ANY("podFailurePolicy"), ANY("successPolicy"),
-        INTEGER("backoffLimitPerIndex"),
+        JOB_SPEC_FIELDS,
         DROP("template selector manualSelector completionMode ttlSecondsAfterFinished maxFailedIndexes managedBy"))),
     DROP("*"),
 };

@@ -1,0 +1,16 @@
+/* job.h - the fields of a Job's spec, which a CronJob's jobTemplate shares */
+#ifndef DECODE_KINDS_WORKLOADS_JOB_H
+#define DECODE_KINDS_WORKLOADS_JOB_H
+
+#include "decode/decode.h"
+
+extern const struct field pod_failure_policy_fields[], success_policy_fields[];
+
+/* clang-format off */
+#define JOB_SPEC_FIELDS \
+    INTEGER("parallelism"), INTEGER("completions"), INTEGER("backoffLimit"), INTEGER("activeDeadlineSeconds"), \
+    FLAG("suspend"), TEXT("podReplacementPolicy"), OBJECT("podFailurePolicy", pod_failure_policy_fields), \
+    OBJECT("successPolicy", success_policy_fields), INTEGER("backoffLimitPerIndex")
+/* clang-format on */
+
+#endif
