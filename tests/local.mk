@@ -88,6 +88,7 @@ command_tests = \
 	%D%/cli/real_files.test \
 	%D%/cli/replay.test \
 	%D%/cli/report.test \
+	%D%/cli/safety.test \
 	%D%/cli/size.test \
 	%D%/cli/stored_formats.test \
 	%D%/cli/sweep.test \

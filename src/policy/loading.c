@@ -255,7 +255,7 @@ static int read_document(void *context, struct value document, const char *impli
 {
     struct loading *loading = context;
     const char *kind = *text_at(document, "kind") ? text_at(document, "kind") : implied_kind;
-    loading->policy->digest = hash_mix(loading->policy->digest, value_digest(document, ""));
+    loading->policy->digest = hash_mix(loading->policy->digest, value_fingerprint(document));
     if (same(kind, "ConfigMap"))
         return read_config_map(loading, document, err);
     if (deployed_scheduler_name(document))

@@ -17,6 +17,8 @@ struct loading {
     sym new_name; /* the name to give the scheduler being read, or empty */
     /* The name of a scheduler that the current file deploys without a configuration, or empty. */
     sym deployed;
+    /* The names and absolute paths that the command line gave, as a JSON list; NULL for a stored policy. */
+    json_t *sources;
     bool lenient; /* an unknown plugin is only a warning */
 };
 

@@ -4,6 +4,7 @@ libpodsim_a_SOURCES += \
 	%D%/loading.c %D%/loading.h \
 	%D%/policy_load.c \
 	%D%/policy_run.c \
+	%D%/stored_policy.c %D%/stored_policy.h \
 	%D%/backfill/backfill.c %D%/backfill/backfill.h \
 	%D%/backfill/declaration.c %D%/backfill/declaration.h \
 	%D%/backfill/fitting.c \

@@ -1,10 +1,17 @@
 /* policy_load.c - load a policy: read its documents, fill in defaults, check it, and prepare it for a
  * trace */
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "policy/loading.h"
+#include "policy/plugin_host/loaded_plugin.h"
 #include "policy/plugin_host/plugins.h"
 #include "policy/queues/queues.h"
+#include "policy/stored_policy.h"
+
+/* The last document of a stored policy whose plugins' arguments were withheld.  It says where they are. */
+#define SOURCES_KIND "StoredSources"
 
 static bool has_scheduler(const struct loading *loading, const char *name)
 {
@@ -61,6 +68,25 @@ static void warn_of_empty_tiers(const struct loading *loading)
     free(used);
 }
 
+static json_t *digest_json(const struct policy *policy)
+{
+    return json_sprintf("%016llx", (unsigned long long)policy->digest);
+}
+
+/* Make the text that results store, and complete the digest.  This takes over the loading's JSON. */
+static void resolve(struct loading *loading)
+{
+    struct policy *policy = loading->policy;
+    if (loading->sources && stored_policy_remove_secrets(loading->resolved, policy))
+        json_array_append_new(loading->resolved, json_pack("{sssOso}", "kind", SOURCES_KIND, "sources",
+                                                           loading->sources, "digest", digest_json(policy)));
+    json_decref(loading->sources);
+    policy->resolved = canonical_json(loading->resolved);
+    EACH (plugin, policy->plugins)
+        if (as_loaded(*plugin)->library)
+            policy->digest = hash_mix(policy->digest, hash_text(as_loaded(*plugin)->digest));
+}
+
 static struct policy *finish(struct loading *loading, int status, struct error *err)
 {
     struct policy *policy = loading->policy;
@@ -96,7 +122,7 @@ static struct policy *finish(struct loading *loading, int status, struct error *
                         catalog_text(loading->catalog, (*config)->profiles->name));
     }
     decoder_release(&decoder);
-    policy->resolved = canonical_json(loading->resolved);
+    resolve(loading);
     if (status == 0 && !decoder.failed && check_names(loading, err) == 0)
         return policy;
     policy_destroy(policy);
@@ -157,10 +183,19 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
     return decoder.failed ? -1 : 0;
 }
 
+static int read_source(struct loading *loading, const char *name, struct error *err)
+{
+    char *path = policy_bundled_text(name) ? NULL : realpath(name, NULL);
+    json_array_append_new(loading->sources, json_string_nocheck(path ? path : name));
+    free(path);
+    return loading_read(loading, name, err);
+}
+
 struct policy *policy_load(const char *spec, const char *const *overrides, size_t override_count,
                            struct permissions permissions, struct trace *trace, struct error *err)
 {
     struct loading loading = begin(&trace->catalog, permissions);
+    loading.sources = json_array();
     char *items = mem_string(spec);
     int status = plugins_load(&loading.policy->plugins, &permissions, &trace->catalog, loading.resolved, err);
     for (size_t i = 0; i < override_count && status == 0; i++)
@@ -174,7 +209,7 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
             vec_push(names, item);
     }
     EACH (name, names)
-        status = status ? status : loading_read(&loading, *name, err);
+        status = status ? status : read_source(&loading, *name, err);
     vec_release(names);
     free(items);
     struct policy *policy = finish(&loading, status, err);
@@ -184,13 +219,64 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
     return NULL;
 }
 
+static bool has_kind(const json_t *document, const char *kind)
+{
+    const char *text = json_string_value(json_object_get(document, "kind"));
+    return text && same(text, kind);
+}
+
+/* Read the files that a stored policy names, into `loading`.  Return whether they are as they were. */
+static bool read_unchanged(struct loading *loading, const json_t *record)
+{
+    const json_t *sources = json_object_get(record, "sources");
+    struct error ignored;
+    for (size_t i = 0; i < json_array_size(sources); i++) {
+        const char *name = json_string_value(json_array_get(sources, i));
+        struct stat status;
+        if (!name || (!policy_bundled_text(name) && (stat(name, &status) || !S_ISREG(status.st_mode))) ||
+            loading_read(loading, name, &ignored))
+            return false;
+    }
+    json_t *digest = add_default_for_the_rest(loading, &ignored) ? NULL : digest_json(loading->policy);
+    bool unchanged = json_equal(digest, json_object_get(record, "digest"));
+    json_decref(digest);
+    return unchanged;
+}
+
+/* Return the stored text with its withheld arguments, which the caller frees.  Return NULL if none were
+ * withheld, or they cannot be had.  The records of the run's plugins are kept, to compare their builds. */
+static char *with_withheld_arguments(const char *text, struct permissions permissions,
+                                     struct catalog *catalog)
+{
+    json_t *stored = json_loads(text, 0, NULL);
+    const json_t *record = json_array_get(stored, json_array_size(stored) - 1);
+    struct loading loading = begin(catalog, permissions);
+    struct error ignored;
+    json_t *records = json_array();
+    char *whole = NULL;
+    loading.lenient = true;
+    for (size_t i = 0; has_kind(json_array_get(stored, i), "LoadedPlugin"); i++)
+        json_array_append(loading.resolved, json_array_get(stored, i));
+    if (has_kind(record, SOURCES_KIND) && permissions.plugin_files.len &&
+        plugins_load(&loading.policy->plugins, &permissions, catalog, records, &ignored) == 0 &&
+        read_unchanged(&loading, record))
+        whole = canonical_json(json_incref(loading.resolved));
+    json_decref(records);
+    json_decref(loading.resolved);
+    json_decref(stored);
+    policy_destroy(loading.policy);
+    return whole;
+}
+
 struct policy *policy_load_stored(const char *text, struct permissions permissions, struct catalog *catalog,
                                   struct error *err)
 {
+    char *whole = with_withheld_arguments(text, permissions, catalog);
     struct loading loading = begin(catalog, permissions);
     loading.lenient = true; /* the stored run also ignored any unknown plugins */
     int status = plugins_load(&loading.policy->plugins, &permissions, catalog, loading.resolved, err) ||
-                 loading_read_text(&loading, "the stored policy", text, err);
+                 loading_read_text(&loading, "the stored policy", whole ? whole : text, err);
+    free(whole);
     return finish(&loading, status, err);
 }
 

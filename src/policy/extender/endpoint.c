@@ -4,6 +4,8 @@
 #include <curl/curl.h>
 #include <resolv.h>
 #include <strings.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { LONGEST_REPLY = 256 << 20 };
 
@@ -11,6 +13,7 @@ struct connection {
     const struct endpoint *endpoint;
     CURL *curl;
     struct curl_slist *headers, *route;
+    VEC(int) pem_files; /* descriptors of the credentials that are held in memory */
 };
 
 static const char *interned(struct decoder *decoder, const char *text)
@@ -30,6 +33,27 @@ static const char *url_part(struct decoder *decoder, CURLU *url, CURLUPart part)
     return copy;
 }
 
+static void remove_secrets(CURLU *url)
+{
+    static const CURLUPart parts[] = { CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY,
+                                       CURLUPART_FRAGMENT };
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
+        curl_url_set(url, parts[i], NULL, 0);
+}
+
+json_t *url_without_secrets(const char *typed)
+{
+    CURLU *url = curl_url();
+    char *text = NULL;
+    curl_url_set(url, CURLUPART_URL, typed, 0);
+    remove_secrets(url);
+    curl_url_get(url, CURLUPART_URL, &text, 0);
+    json_t *public = json_string_nocheck(text ? text : "");
+    curl_free(text);
+    curl_url_cleanup(url);
+    return public;
+}
+
 static void decode_url(struct decoder *decoder, struct endpoint *endpoint, const char *typed)
 {
     CURLU *url = curl_url();
@@ -44,8 +68,7 @@ static void decode_url(struct decoder *decoder, struct endpoint *endpoint, const
                     endpoint->server_name);
     endpoint->url = url_part(decoder, url, CURLUPART_URL);
     curl_url_set(url, CURLUPART_HOST, endpoint->host, 0);
-    curl_url_set(url, CURLUPART_USER, NULL, 0);
-    curl_url_set(url, CURLUPART_PASSWORD, NULL, 0);
+    remove_secrets(url);
     endpoint->prefix = url_part(decoder, url, CURLUPART_URL);
     curl_url_cleanup(url);
 }
@@ -140,14 +163,20 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context)
     return size * count;
 }
 
-static void set_credential(CURL *curl, struct credential credential, CURLoption file_option,
-                           CURLoption blob_option)
+/* libcurl takes a certificate authority from memory only since 7.77, so PEM data goes into a file that exists
+ * only in memory.  If that fails, libcurl cannot read the credential, and the connection fails. */
+static void set_credential(struct connection *connection, struct credential credential, CURLoption option)
 {
-    struct curl_blob blob = { (void *)credential.pem, strlen(credential.pem), CURL_BLOB_COPY };
-    if (*credential.pem)
-        curl_easy_setopt(curl, blob_option, &blob);
-    else if (*credential.file)
-        curl_easy_setopt(curl, file_option, credential.file);
+    struct brief path;
+    if (*credential.pem) {
+        int file = memfd_create("pem", MFD_CLOEXEC);
+        dprintf(file, "%s", credential.pem);
+        snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", file);
+        vec_push(connection->pem_files, file);
+        credential.file = path.text;
+    }
+    if (*credential.file)
+        curl_easy_setopt(connection->curl, option, credential.file);
 }
 
 static void set_up_tls(struct connection *connection)
@@ -156,9 +185,9 @@ static void set_up_tls(struct connection *connection)
     CURL *curl = connection->curl;
     curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, endpoint->insecure ? 0L : 1L);
     curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, endpoint->insecure ? 0L : 2L);
-    set_credential(curl, endpoint->authority, CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
-    set_credential(curl, endpoint->certificate, CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
-    set_credential(curl, endpoint->key, CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
+    set_credential(connection, endpoint->authority, CURLOPT_CAINFO);
+    set_credential(connection, endpoint->certificate, CURLOPT_SSLCERT);
+    set_credential(connection, endpoint->key, CURLOPT_SSLKEY);
 
     /* The URL may have tlsConfig.serverName in place of the host, but the connection must still go to the
      * host. */
@@ -198,6 +227,9 @@ void connection_destroy(struct connection *connection)
     curl_easy_cleanup(connection->curl);
     curl_slist_free_all(connection->headers);
     curl_slist_free_all(connection->route);
+    EACH (file, connection->pem_files)
+        close(*file);
+    vec_release(connection->pem_files);
     free(connection);
 }
 

@@ -16,7 +16,7 @@ struct credential {
 
 /* Immutable after endpoint_permit.  The strings belong to the catalog. */
 struct endpoint {
-    const char *prefix; /* urlPrefix for messages, without a trailing slash, user or password */
+    const char *prefix; /* urlPrefix for messages, without a trailing slash, user, password or query */
     const char *url;    /* urlPrefix as it is requested */
     const char *host;
     usec timeout;
@@ -28,6 +28,9 @@ struct endpoint {
 
 /* Decode an entry of `extenders`.  Errors are reported through the decoder. */
 struct endpoint endpoint_decode(struct decoder *decoder, struct value extender);
+
+/* A new JSON string: the URL without its user, password, query and fragment. */
+json_t *url_without_secrets(const char *typed);
 
 /* Check that the host may be contacted.  Return 0, or -1 with err set.  Every request fails until this check
  * has passed. */

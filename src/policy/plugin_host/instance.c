@@ -55,6 +55,11 @@ void instance_start(podsim_call *call, const struct loaded_plugin *plugin, const
                  "the run used the plugin %s, but podsim loads only plugins that the command line names; add "
                  "--plugin %s",
                  plugin->stages.name, plugin->file);
+    if (json_object_get(call->args, WITHHELD_ARGUMENTS))
+        run_fail(run,
+                 "the arguments of the plugin %s hold text, which results do not store because it may be "
+                 "secret, and the policy's files have changed or moved; put them back, or replay again",
+                 plugin->stages.name);
     if (plugin->differs)
         notes_count(&run->notes, NOTE_WARNING, "",
                     "the plugin file %s is not the build that the run used, so its answers may differ; give "

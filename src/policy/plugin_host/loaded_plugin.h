@@ -6,6 +6,9 @@
 #include "policy/kube/framework/config.h"
 #include "policy/plugin_host/hook_types.h"
 
+/* A stored run's arguments have this key if some of them were left out: see policy/stored_policy.h. */
+#define WITHHELD_ARGUMENTS "podsim/withheld"
+
 /* The struct and its strings live in the catalog's arena. */
 struct loaded_plugin {
     struct kube_plugin kube; /* must be first, for as_loaded */
