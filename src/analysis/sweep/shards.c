@@ -37,7 +37,8 @@ static int read_sweep(struct shard_set *set, struct database *shard, int64_t id)
             status = error_set(
                 shard->err,
                 "%s and %s are of different sweeps: the command is the same, but the inputs, the policy's "
-                "files or podsim's version are not; run every shard with the same inputs, policy and version",
+                "files, the prices, the plugins or podsim's version are not; run every shard with the same "
+                "ones",
                 set->first, shard->path);
         else
             status = error_set(
@@ -50,7 +51,13 @@ static int read_sweep(struct shard_set *set, struct database *shard, int64_t id)
 
 static int read_shard(struct shard_set *set, struct database *shard)
 {
+    /* If the same command was run again after its files had changed, the earlier sweep is out of date. */
     int64_t id = sweep_find(shard, set->digest.text);
+    if (id)
+        id = database_number(shard,
+                             "SELECT max(sweep_id) FROM sweeps WHERE command IS (SELECT command FROM sweeps "
+                             "WHERE sweep_id = ?1)",
+                             id);
     id = id ? id : database_number(shard, "SELECT max(sweep_id) FROM sweeps", 0);
     if (!id && !shard->failed)
         return error_set(shard->err,
@@ -123,9 +130,9 @@ static tables stage_tables(struct database *database)
     tables found = { 0 };
     sqlite3_stmt *query = database_query(
         database,
-        "SELECT t.name, (SELECT group_concat(format(', t.\"%w\"', name), '') FROM pragma_table_info(t.name, "
+        "SELECT t.name, (SELECT group_concat(printf(', t.\"%w\"', name), '') FROM pragma_table_info(t.name, "
         "'shard') "
-        "  WHERE cid), c.name = 'run_id' FROM shard.sqlite_schema t, pragma_table_info(t.name, 'shard') c "
+        "  WHERE cid), c.name = 'run_id' FROM shard.sqlite_master t, pragma_table_info(t.name, 'shard') c "
         "WHERE t.type = 'table' AND cid = 0 AND c.name IN ('run_id', 'sweep_id') "
         "  AND t.name NOT IN ('sweep_runs', 'sweep_scores')",
         0);

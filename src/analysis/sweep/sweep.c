@@ -23,13 +23,15 @@ struct sweeping {
 
 static uint64_t hash_write(const struct catalog *catalog, const struct write *write)
 {
-    const sym texts[] = { write->namespace,   write->name, write->owner_name, write->labels,
-                          write->annotations, write->body, write->pod_labels, write->pod_annotations,
-                          write->pod_spec,    write->node };
-    const int64_t numbers[] = { write->time,    write->verb,     write->kind,     write->phase,
-                                write->flags,   write->replicas, write->duration, write->created,
-                                write->deleted, write->finished };
-    uint64_t hash = 0;
+    const sym texts[] = { write->namespace, write->name,       write->owner_kind,      write->owner_name,
+                          write->client,    write->labels,     write->annotations,     write->body,
+                          write->patch,     write->pod_labels, write->pod_annotations, write->pod_spec,
+                          write->node,      write->nominated,  write->message,         write->reason };
+    const int64_t numbers[] = { write->time,     write->received, write->source,    write->verb,
+                                write->kind,     write->phase,    write->flags,     write->replicas,
+                                write->duration, write->created,  write->scheduled, write->started,
+                                write->deleted,  write->finished };
+    uint64_t hash = hash_mix(hash_mix(write->id, write->uid), hash_mix(write->version, write->revision));
     for (size_t i = 0; i < ARRAY_LEN(texts); i++)
         hash = hash_mix(hash, hash_text(catalog_text(catalog, texts[i])));
     for (size_t i = 0; i < ARRAY_LEN(numbers); i++)
@@ -43,6 +45,7 @@ static uint64_t hash_prices(uint64_t hash, const struct catalog *catalog, price_
         hash = hash_mix(hash, hash_bytes(&price->per_hour, sizeof price->per_hour));
         EACH (label, price->labels) {
             hash = hash_mix(hash, hash_text(catalog_text(catalog, label->key)));
+            hash = hash_mix(hash_mix(hash, label->op), (uint64_t)label->number);
             EACH (value, label->values)
                 hash = hash_mix(hash, hash_text(catalog_text(catalog, *value)));
         }
@@ -54,8 +57,7 @@ static uint64_t hash_prices(uint64_t hash, const struct catalog *catalog, price_
 
 static uint64_t hash_policy(const struct catalog *catalog, const struct policy *policy)
 {
-    uint64_t hash = hash_prices(hash_mix(hash_text(policy->resolved), policy->digest), catalog,
-                                policy->pricing.prices[1]);
+    uint64_t hash = hash_prices(policy->digest, catalog, policy->pricing.prices[1]);
     for (enum setting setting = 0; setting < policy->settings.count; setting++) {
         struct brief room;
         hash = hash_mix(hash, hash_text(setting_text(&policy->settings, setting, &room)));
@@ -75,7 +77,12 @@ static struct brief digest_of(const struct sweep *sweep)
     EACH (write, trace->writes)
         hash += hash_write(&trace->catalog, write); /* a sum, so that order does not matter */
     EACH (step, trace->demand.steps)
-        hash += hash_mix((uint64_t)step->time, step->type);
+        hash += hash_mix(hash_mix((uint64_t)step->time, step->type), step->subject);
+    EACH (note, trace->reading_notes) /* they are stored with each run, and say what the trace lacks */
+        if (note->kind == NOTE_WARNING)
+            hash += hash_mix(hash_text(note->text), (uint64_t)note->count);
+    hash = hash_mix(hash_mix(hash, (uint64_t)trace->origin),
+                    hash_bytes(&trace->demand.inflation, sizeof trace->demand.inflation));
     EACH (what_if, trace->demand.what_ifs)
         hash = hash_mix(hash, hash_text(catalog_text(&trace->catalog, *what_if)));
     hash = hash_prices(hash, &trace->catalog, trace->prices);
@@ -180,16 +187,36 @@ static void store_goals(const struct sweeping *sweeping)
     rows_close(&rows);
 }
 
-/* When a sweep is resumed, the new command, shard and goals replace the stored ones. */
+static void renumber(struct database *database, int64_t old_id, int64_t new_id)
+{
+    struct text updates = { 0 };
+    sqlite3_stmt *query =
+        database_query(database,
+                       "SELECT printf('UPDATE \"%w\" SET sweep_id = ', t.name) FROM sqlite_master t, "
+                       "pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'sweep_id'",
+                       0);
+    while (database_step(database, query))
+        text_format(&updates, "%s%lld WHERE sweep_id = %lld;", column_text(query, 0), (long long)new_id,
+                    (long long)old_id);
+    database_run(database, text_string(&updates));
+    text_release(&updates);
+}
+
+/* When a sweep is resumed, the new command, shard and goals replace the stored ones.  It also becomes the
+ * file's latest sweep, which is the one that `merge` takes. */
 static void store_plan(struct sweeping *sweeping)
 {
     const struct sweep *sweep = sweeping->sweep;
     struct database *database = sweeping->database;
     database_begin(database);
     sweeping->id = sweep_find(database, sweeping->digest.text);
+    int64_t latest = database_number(database, "SELECT max(sweep_id) FROM sweeps", 0);
     if (!sweeping->id) {
-        sweeping->id = 1 + database_number(database, "SELECT max(sweep_id) FROM sweeps", 0);
+        sweeping->id = latest + 1;
         store_points(sweeping);
+    } else if (sweeping->id < latest) {
+        renumber(database, sweeping->id, latest + 1);
+        sweeping->id = latest + 1;
     }
     database_number(database, "DELETE FROM sweeps WHERE sweep_id = ?1", sweeping->id);
     database_number(database, "DELETE FROM sweep_goals WHERE sweep_id = ?1", sweeping->id);
@@ -286,7 +313,7 @@ static struct run_batch missing_runs(const struct sweeping *sweeping, int64_t *f
 static void recall_horizon(struct sweeping *sweeping)
 {
     struct database *database = sweeping->database;
-    if (!database_number(database, "SELECT count(*) FROM sqlite_schema WHERE name = 'sweeps'", 0))
+    if (!database_number(database, "SELECT count(*) FROM sqlite_master WHERE name = 'sweeps'", 0))
         return;
     sqlite3_stmt *query = database_query(database, "SELECT horizon_s FROM sweeps WHERE sweep_id = ?1",
                                          sweep_find(database, sweeping->digest.text));
