@@ -15,23 +15,45 @@ AC_SYS_LARGEFILE
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing; install it (Debian: pkg-config)])])
 PKG_PROG_PKG_CONFIG
 
-dnl PODSIM_NEED(PREFIX, PKG-CONFIG-NAME, DEBIAN-PACKAGE): every missing library is named in one message.
+dnl PODSIM_NEED(PREFIX, MODULE, DEBIAN-PACKAGE, [TEST, LIBS]): every library that is missing or too old is named in one
+dnl message.  Some systems package a library without its pkg-config file; there TEST is a program to link with LIBS.
 AC_DEFUN([PODSIM_NEED], [
-  PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing
-  $2 (Debian: $3)"])
+  found=yes
+  PKG_CHECK_MODULES([$1], [$2], [], [found=no])
+  m4_ifval([$4], [AS_IF([test $found = no], [
+    AC_MSG_CHECKING([for $2 without pkg-config])
+    saved_LIBS=$LIBS LIBS="$5 $LIBS"
+    AC_LINK_IFELSE([$4], [found=yes $1_LIBS="$5"])
+    LIBS=$saved_LIBS
+    AC_MSG_RESULT([$found])])])
+  AS_IF([test $found = no], [
+    version=`$PKG_CONFIG --modversion m4_bpatsubst([$2], [ .*]) 2>/dev/null`
+    missing="$missing
+  $2 (Debian: $3)${version:+, but this system has $version}"])
   DEPENDENCY_CFLAGS="$DEPENDENCY_CFLAGS $[]$1_CFLAGS"
   DEPENDENCY_LIBS="$DEPENDENCY_LIBS $[]$1_LIBS"])
-PODSIM_NEED([ZLIB], [zlib], [zlib1g-dev])
-PODSIM_NEED([SIMDJSON], [simdjson], [libsimdjson-dev])
-PODSIM_NEED([JANSSON], [jansson], [libjansson-dev])
-PODSIM_NEED([YAML], [yaml-0.1], [libyaml-dev])
-PODSIM_NEED([HDF5], [hdf5], [libhdf5-dev])
-PODSIM_NEED([SQLITE], [sqlite3], [libsqlite3-dev])
-PODSIM_NEED([CURL], [libcurl], [libcurl4-openssl-dev])
-PODSIM_NEED([XXHASH], [libxxhash], [libxxhash-dev])
+
+dnl No version here may be newer than that of RHEL 9 or Ubuntu 22.04.
+PODSIM_NEED([ZLIB], [zlib >= 1.2.11], [zlib1g-dev])
+AC_LANG_PUSH([C++])
+saved_CXXFLAGS=$CXXFLAGS CXXFLAGS="-std=c++17 $CXXFLAGS"
+PODSIM_NEED([SIMDJSON], [simdjson >= 1.0], [libsimdjson-dev],
+  [AC_LANG_PROGRAM([[#include <simdjson.h>
+                     static_assert(simdjson::SIMDJSON_VERSION_MAJOR >= 1);]],
+                   [[return simdjson::dom::parser().allocate(1);]])], [-lsimdjson])
+CXXFLAGS=$saved_CXXFLAGS
+AC_LANG_POP([C++])
+PODSIM_NEED([JANSSON], [jansson >= 2.13], [libjansson-dev])
+PODSIM_NEED([YAML], [yaml-0.1 >= 0.2.2], [libyaml-dev])
+PODSIM_NEED([HDF5], [hdf5 >= 1.10.3], [libhdf5-dev],
+  [AC_LANG_PROGRAM([[#include <hdf5.h>]], [[return H5Dwrite_chunk(0, 0, 0, 0, 0, 0);]])], [-lhdf5])
+PODSIM_NEED([SQLITE], [sqlite3 >= 3.34], [libsqlite3-dev])
+PODSIM_NEED([CURL], [libcurl >= 7.62], [libcurl4-openssl-dev])
+PODSIM_NEED([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 AC_CHECK_LIB([csv], [csv_parse], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lcsv"], [missing="$missing
   libcsv (Debian: libcsv-dev)"])
-AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing; install them and configure again:$missing])])
+AS_IF([test -n "$missing"],
+  [AC_MSG_ERROR([these libraries are missing or too old; install them and configure again:$missing])])
 dnl Other people's headers are not held to our warnings.
 AC_SUBST([DEPENDENCY_CFLAGS], [`echo " $DEPENDENCY_CFLAGS" | sed 's/ -I/ -isystem /g'`])
 AC_SUBST([DEPENDENCY_LIBS])

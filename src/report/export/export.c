@@ -34,8 +34,10 @@ static void compose_table_query(struct text *sql, struct database *database, con
     bool by_run = false;
     sqlite3_stmt *query = database_query(
         database,
-        "SELECT name, (SELECT name FROM pragma_table_info(t.name)) = 'run_id' FROM pragma_table_list t "
-        "WHERE name NOT GLOB 'sqlite_*' AND name NOT GLOB '*[^a-z_]*' GROUP BY name",
+        "SELECT name, (SELECT name FROM pragma_table_info(t.name)) = 'run_id' FROM "
+        "(SELECT name, type FROM sqlite_master UNION SELECT name, type FROM sqlite_temp_master) t "
+        "WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' AND name NOT GLOB '*[^a-z_]*' GROUP BY "
+        "name",
         0);
     VEC(char *) names = { 0 };
     while (database_step(database, query)) {

@@ -26,7 +26,7 @@ enum { RUN_ID, RUN_NAME, NAMESPACE, VALUE, MORE_LABELS };
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): each query runs over several lines */
 static const struct family pod_groups[] = {
     { .name = "api_requests_total", .type = "counter", .help = "Creations and bindings of pods.",
-      .sql = ", counts AS MATERIALIZED (SELECT run_id, run, namespace, count(*) AS created,"
+      .sql = ", counts AS (SELECT run_id, run, namespace, count(*) AS created,"
       "  count(scheduled_s) - total(in_place) AS bound FROM pods JOIN chosen USING (run_id) GROUP BY 1, 3) "
       "SELECT run_id, run, namespace, created, 'create' AS verb, 'pods' AS resource, 201 AS code FROM counts "
       "UNION ALL SELECT run_id, run, namespace, bound, 'create', 'pods/binding', 201 FROM counts" },
