@@ -25,6 +25,10 @@ bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *ev
 /* Whether a PodDisruptionBudget would forbid evicting the pod now. */
 bool engine_pdb_would_refuse(const struct engine *engine, uint32_t pod);
 
+/* The names of the PodDisruptionBudgets that cover the pod, for a message.  The text lasts as long as the
+ * run. */
+const char *engine_pdb_names(struct engine *engine, uint32_t pod);
+
 /* Record that a controller wanted to evict a pod but did not, for example because of its own limits.  Only
  * the first refusal for each pod, cause and reason is kept, so a controller may skip passes that would repeat
  * it. */

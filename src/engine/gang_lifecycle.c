@@ -25,6 +25,8 @@ static void hold(struct engine *engine, struct gang_lifecycle *gang, int32_t hol
     gang->holders = holders;
     gang->state.held = holders > 0;
     gang->held_since = engine->now;
+    if (gang->state.held)
+        wait_reason_begin_hold(engine, (uint32_t)(gang - engine->gangs));
 }
 
 void gang_request_admission(struct engine *engine, uint32_t id, uint32_t workload)
@@ -50,8 +52,11 @@ static void close_hold(struct engine *engine, uint32_t id)
 {
     struct gang_lifecycle *gang = &engine->gangs[id];
     wait_reason_close(engine, id);
-    if (gang->state.held && gang->state.pending == 0 && engine->trace->demand.gangs.at[id].workload != NONE)
+    wait_reason_end_hold(engine, id);
+    if (gang->state.held && gang->state.pending == 0 && engine->trace->demand.gangs.at[id].workload != NONE) {
         engine->run->gangs[id].unserved = engine->now - gang->held_since;
+        wait_reason_count_delayed(engine, gang, engine->trace->demand.gangs.at[id].size);
+    }
     hold(engine, gang, 0);
 }
 
@@ -94,6 +99,8 @@ void gang_add_pod(struct engine *engine, uint32_t pod)
     row->shape = variant_of(gang, row->shape);
     row->held = gang->delayed > 0 ? gang->last_hold : 0;
     gang->delayed -= gang->delayed > 0;
+    if (row->held)
+        wait_reason_count_delayed(engine, gang, 1);
 }
 
 void gang_count_placed(struct engine *engine, uint32_t pod)
@@ -161,6 +168,7 @@ static void admit(struct engine *engine, uint32_t id)
     if (!gang->state.held || --gang->holders > 0)
         return;
     wait_reason_close(engine, id);
+    wait_reason_end_hold(engine, id);
     gang->state.held = false;
     gang->last_hold = engine->now - gang->held_since;
     gang->delayed = engine->trace->demand.gangs.at[id].size - gang->state.pending;
@@ -203,6 +211,8 @@ void gangs_finish(struct engine *engine, bool settled)
 {
     work_finish_run(engine, settled);
     for (uint32_t id = 0; id < engine->trace->demand.gangs.len; id++) {
+        if (engine->gangs[id].wait_reason)
+            engine->run->gang_waits.at[engine->gangs[id].wait_reason - 1].at_end = true;
         close_hold(engine, id);
         vec_release(engine->gangs[id].state.pods);
         vec_release(engine->gangs[id].workloads);

@@ -17,6 +17,9 @@ struct gang_lifecycle {
 
     uint32_t wait_reason; /* index in run.gang_waits, plus 1; 0 if there is no current reason */
     usec wait_reason_since;
+    /* Indices into run.gang_waits.  Its periods since the gang was last held or admitted are from
+     * `first_period` on, and those of its last hold are from `first_held` to `last_held`. */
+    uint32_t first_period, first_held, last_held;
 
     bool coupled;     /* the members do no work until the minimum is running */
     int32_t departed; /* members that started and are done; they count towards the minimum */
@@ -26,6 +29,13 @@ struct gang_lifecycle {
 /* wait_reasons.c: end the gang's current wait reason.  Charge it with the time up to now, both for the gang
  * and for its withheld pods. */
 void wait_reason_close(struct engine *engine, uint32_t gang);
+
+/* Call these when a hold has begun, and when its last reason has been closed. */
+void wait_reason_begin_hold(struct engine *engine, uint32_t gang);
+void wait_reason_end_hold(struct engine *engine, uint32_t gang);
+
+/* Count pods that the gang's last hold kept from being created. */
+void wait_reason_count_delayed(struct engine *engine, const struct gang_lifecycle *gang, int32_t pods);
 
 /* work.c: a pod's work advances from the pod's start, except while its gang is below its minimum. */
 void work_inherit(struct engine *engine, uint32_t pod);

@@ -29,7 +29,8 @@ void engine_suspend(struct engine *engine, uint32_t gang, enum removal removal, 
 
 /* Set the reason why the gang waits.  It applies until the next call, or until the gang is admitted or has no
  * pod left to place.  `message` gives the amounts for `explain` to print, and is copied.  The scheduler must
- * still account for the waits of the gang's pods, except while the gang is held. */
+ * still account for the waits of the gang's pods, except while the gang is held.  A new period begins
+ * unless only the message's amounts have changed. */
 void engine_set_gang_wait_reason(struct engine *engine, uint32_t gang, struct reason reason,
                                  const char *message);
 
@@ -37,6 +38,10 @@ void engine_set_gang_wait_reason(struct engine *engine, uint32_t gang, struct re
  * real scheduler would report.  Lessons leave the quotation out. */
 void engine_set_quoted_wait_reason(struct engine *engine, uint32_t gang, struct reason reason,
                                    const char *message, size_t cause_length);
+
+/* Every scheduler's `finish` calls this, once it has accounted for its pods' waits.  The last call divides
+ * the waits of all schedulers as run/shared_room.h describes. */
+void engine_finish_waits(struct engine *engine, const struct controller *scheduler);
 
 /* Record how much of a resource a queue is entitled to from now on, in the resource's own units.  Repeating
  * the same amount is cheap. */

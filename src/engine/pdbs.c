@@ -1,6 +1,7 @@
 /* pdbs.c - how many disruptions each PodDisruptionBudget (PDB) allows, and the Eviction API that checks
  * them */
 #include "base/hash.h"
+#include "base/text.h"
 #include "engine/actions.h"
 #include "engine/workloads/controllers.h"
 
@@ -154,6 +155,47 @@ bool engine_pdb_would_refuse(const struct engine *engine, uint32_t pod)
     return pdb_refusal(engine, pod);
 }
 
+const char *engine_pdb_names(struct engine *engine, uint32_t pod)
+{
+    struct text names = { 0 };
+    for (uint32_t id = 0; id < engine->pdbs->counts.len; id++) {
+        const struct object *pdb = engine->cluster->objects[KIND_PDB][id];
+        if (selects(engine, id, pod))
+            text_format(&names, "%s%s", names.len ? " and " : "",
+                        catalog_full_name(engine->run->catalog, pdb->namespace, pdb->name).text);
+    }
+    const char *kept = run_format(engine->run, "%s", text_string(&names));
+    text_release(&names);
+    return kept;
+}
+
+static const char *describe_refusal(const struct engine *engine, uint32_t pod)
+{
+    uint32_t only = NONE;
+    for (uint32_t id = 0; id < engine->pdbs->counts.len; id++) {
+        if (selects(engine, id, pod) && only != NONE)
+            return "the Eviction API refuses any pod that two budgets cover";
+        only = selects(engine, id, pod) ? id : only;
+    }
+    struct pod_counts at_best = engine->pdbs->counts.at[only];
+    int32_t expected = expected_pods(engine, &at_best);
+    at_best.healthy = at_best.pods = expected ? expected : at_best.pods;
+    return allowance(engine, engine->cluster->objects[KIND_PDB][only]->pdb, &at_best) > 0
+               ? "the budget allowed no more evictions until other pods were running"
+               : "the budget allows no eviction, even when all its pods are running";
+}
+
+static void refuse_for_pdb(struct engine *engine, uint32_t pod, const char *cause, const char *reason)
+{
+    struct run *run = engine->run;
+    size_t before = run->refusals.len;
+    engine_refuse(engine, pod, cause, reason);
+    if (run->refusals.len > before)
+        vec_push(run->obstacles,
+                 (struct run_obstacle){ cause, GOAL_EVICT, pod_row(engine, pod)->node, pod,
+                                        describe_refusal(engine, pod), engine_pdb_names(engine, pod) });
+}
+
 bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *eviction)
 {
     if (!pod_is_active(engine, pod))
@@ -161,7 +203,7 @@ bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *ev
     enum removal removal = eviction->cause ? REMOVAL_EVICTION : REMOVAL_DRAIN;
     const char *reason = eviction->deletes ? NULL : pdb_refusal(engine, pod);
     if (reason) {
-        engine_refuse(engine, pod, eviction->cause ? eviction->cause : removal_name(removal), reason);
+        refuse_for_pdb(engine, pod, eviction->cause ? eviction->cause : removal_name(removal), reason);
         return false;
     }
     usec grace = eviction->sets_grace ? eviction->grace : engine->cluster->pods.at[pod].shape->spec->grace;

@@ -10,12 +10,14 @@ libpodsim_a_SOURCES += \
 	%D%/backfill/fitting.c \
 	%D%/backfill/job_queue.c %D%/backfill/job_queue.h \
 	%D%/backfill/pass.c \
+	%D%/causes/causes.c \
 	%D%/cluster_autoscaler/autoscaler.c %D%/cluster_autoscaler/autoscaler.h \
 	%D%/cluster_autoscaler/blocking_pods.c \
 	%D%/cluster_autoscaler/cluster_snapshot.c %D%/cluster_autoscaler/cluster_snapshot.h \
 	%D%/cluster_autoscaler/config.c \
 	%D%/cluster_autoscaler/declaration.c %D%/cluster_autoscaler/declaration.h \
 	%D%/cluster_autoscaler/new_nodes.c %D%/cluster_autoscaler/new_nodes.h \
+	%D%/cluster_autoscaler/obstacles.c \
 	%D%/cluster_autoscaler/pools.h \
 	%D%/cluster_autoscaler/prepare.c \
 	%D%/cluster_autoscaler/scale_down.c \
@@ -72,6 +74,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/filtering.c \
 	%D%/kube/framework/framework.c %D%/kube/framework/framework.h \
 	%D%/kube/framework/framework_internal.h \
+	%D%/kube/framework/lasting_cause.c \
 	%D%/kube/framework/loop.h \
 	%D%/kube/framework/message.c %D%/kube/framework/message.h \
 	%D%/kube/framework/node_snapshot.c %D%/kube/framework/node_snapshot.h \
@@ -147,6 +150,7 @@ libpodsim_a_SOURCES += \
 	%D%/recorded/timeline.c %D%/recorded/timeline.h \
 	%D%/recorded/waits.c \
 	%D%/volcano/arguments.c %D%/volcano/arguments.h \
+	%D%/volcano/blockers.c %D%/volcano/blockers.h \
 	%D%/volcano/cache.c %D%/volcano/cache.h \
 	%D%/volcano/clauses.c %D%/volcano/clauses.h \
 	%D%/volcano/conf.c %D%/volcano/conf.h \

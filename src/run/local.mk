@@ -1,10 +1,14 @@
 libpodsim_a_SOURCES += \
 	%D%/calibration.c %D%/calibration.h \
+	%D%/cause_tables.c %D%/cause_tables.h \
 	%D%/cell.h \
 	%D%/declaration.h \
 	%D%/metric_set.c %D%/metric_set.h \
 	%D%/node_costs.c %D%/node_costs.h \
 	%D%/node_history.h \
+	%D%/pooled_room.c %D%/pooled_room.h \
 	%D%/queue_setting.c %D%/queue_setting.h \
 	%D%/run.c %D%/run.h \
-	%D%/settings.c %D%/settings.h
+	%D%/settings.c %D%/settings.h \
+	%D%/shared_room.c %D%/shared_room.h \
+	%D%/shortage_ledger.c %D%/shortage_ledger.h

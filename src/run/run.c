@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "base/text.h"
+#include "run/cause_tables.h"
 
 struct run *run_create(const struct trace *trace, const struct settings *settings)
 {
@@ -21,8 +23,10 @@ struct run *run_create(const struct trace *trace, const struct settings *setting
             .queue = gang->queue ? gang->queue : unnamed,
             .minimum = is_whole ? gang->size : gang->minimum,
             .admitted = NEVER,
+            .last_wait = NONE,
         };
     }
+    run_state(run, &cause_tables_declaration);
     return run;
 }
 
@@ -32,6 +36,10 @@ void run_destroy(struct run *run)
         return;
     vec_release(run->pods);
     vec_release(run->waits);
+    vec_release(run->stretches);
+    vec_release(run->queue_heads);
+    vec_release(run->obstacles);
+    vec_release(run->addable_nodes);
     vec_release(run->jobs);
     EACH (gang_wait, run->gang_waits)
         free(gang_wait->message);
@@ -154,19 +162,56 @@ const char *run_pod_name(const struct run *run, const struct run_pod *pod, struc
     return room->text;
 }
 
+struct run_wait *run_wait_for(struct run *run, struct run_pod *pod, struct reason reason, usec began)
+{
+    for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next)
+        if (reasons_equal(run->waits.at[index].reason, reason))
+            return &run->waits.at[index];
+    vec_push(run->waits, (struct run_wait){ reason, 0, began, pod->first_wait, began, began });
+    pod->first_wait = (uint32_t)run->waits.len - 1;
+    return &vec_last(run->waits);
+}
+
 void run_charge_wait(struct run *run, struct run_pod *pod, struct reason reason, usec duration)
 {
-    for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next) {
-        struct run_wait *wait = &run->waits.at[index];
-        if (wait->reason.cause == reason.cause && wait->reason.detail == reason.detail) {
-            wait->reason.seen = reason.seen;
-            wait->duration += duration;
-            return;
-        }
-    }
-    vec_push(run->waits,
-             (struct run_wait){ reason, duration, pod->accounted_to - duration, pod->first_wait });
-    pod->first_wait = (uint32_t)run->waits.len - 1;
+    usec from = pod->accounted_to - duration;
+    struct run_wait *wait = run_wait_for(run, pod, reason, from);
+    if (wait->until != from && cause_claims_room(reason.cause))
+        vec_push(run->stretches,
+                 (struct run_stretch){ (uint32_t)(pod - run->pods.at), (uint32_t)(wait - run->waits.at),
+                                       wait->since, wait->until });
+    wait->since = wait->until == from ? wait->since : from;
+    wait->until = pod->accounted_to;
+    wait->reason.seen = reason.seen;
+    wait->duration += duration;
+}
+
+uint32_t run_add_gang_wait(struct run *run, uint32_t gang, struct reason reason, usec began)
+{
+    vec_push(run->gang_waits, (struct run_gang_wait){ .gang = gang,
+                                                      .previous = run->gangs[gang].last_wait,
+                                                      .reason = reason,
+                                                      .began = began,
+                                                      .ended = began });
+    return run->gangs[gang].last_wait = (uint32_t)run->gang_waits.len - 1;
+}
+
+void run_set_queue_head(struct run *run, const char *queue, uint32_t gang)
+{
+    if (run->queue_heads.len == 0 || vec_last(run->queue_heads).gang != gang)
+        vec_push(run->queue_heads, (struct run_queue_head){ run->now, queue, gang });
+}
+
+const char *run_format(struct run *run, const char *format, ...)
+{
+    struct text text = { 0 };
+    va_list args;
+    va_start(args, format);
+    text_vformat(&text, format, args);
+    va_end(args);
+    const char *kept = arena_copy(&run->arena, text_string(&text), text.len);
+    text_release(&text);
+    return kept;
 }
 
 void run_add_jobs(struct run *run, const bool *unfinished)
@@ -213,12 +258,26 @@ void run_add_jobs(struct run *run, const bool *unfinished)
 
 const char *cause_name(enum cause cause)
 {
-    static const char *const names[CAUSES] = {
-        "being scheduled", "behind other pods", "back-off",    "request limit",
-        "shortage",        "fragmentation",     "constraint",  "waiting for victims",
-        "gated",           "gang incomplete",   "queue quota", "next session",
-        "reserved",        "no such scheduler", "stale cache", "scheduler outage",
-        "unobserved"
-    };
+    static const char *const names[CAUSES] = { "being scheduled",
+                                               "behind other pods",
+                                               "back-off",
+                                               "request limit",
+                                               "shortage",
+                                               "fragmentation",
+                                               "constraint",
+                                               "waiting for victims",
+                                               "gated",
+                                               "gang incomplete",
+                                               "queue quota",
+                                               "next session",
+                                               "reserved",
+                                               "no such scheduler",
+                                               "stale cache",
+                                               "scheduler outage",
+                                               "unobserved",
+                                               "oversized request",
+                                               "behind other pods",
+                                               "enqueued job",
+                                               "awaiting admission" };
     return names[cause];
 }

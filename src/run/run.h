@@ -31,6 +31,11 @@ enum cause {
     CAUSE_STALE_CACHE,
     CAUSE_OUTAGE,
     CAUSE_UNOBSERVED, /* the wait was before the trace, or its cause is not modelled */
+    CAUSE_OVERSIZED, /* detail: the resource, of which the pod requests more than any node that it may use has
+                      */
+    CAUSE_QUEUE_HEAD, /* jobs start in order, and the first has not started */
+    CAUSE_ENQUEUED,   /* a job that is admitted, but cannot run, counts against the limit on admissions */
+    CAUSE_ADMISSION,  /* the gang is held, and no controller has said why */
     CAUSES
 };
 
@@ -41,12 +46,31 @@ struct reason {
     usec seen; /* an instant at which the cause applied, for `explain`; or NEVER */
 };
 
+static inline bool reasons_equal(struct reason a, struct reason b)
+{
+    return a.cause == b.cause && a.detail == b.detail;
+}
+
+/* Whether the cause supposes that the free room would be enough for the pod.  Other pods may need the same
+ * room: see shared_room.h. */
+static inline bool cause_claims_room(enum cause cause)
+{
+    return cause == CAUSE_FRAGMENTATION || cause == CAUSE_QUEUE_HEAD;
+}
+
 /* The time that one pod waited for one cause.  Causes before QUEUE_CAUSES are in run_pod.waits instead. */
 struct run_wait {
     struct reason reason;
     usec duration;
-    usec began;    /* when the cause first applied */
-    uint32_t next; /* the index of the same pod's next entry, or NONE */
+    usec began;        /* when the cause first applied */
+    uint32_t next;     /* the index of the same pod's next entry, or NONE */
+    usec since, until; /* the latest unbroken stretch of this wait */
+};
+
+/* An earlier unbroken stretch of a wait whose cause claims room. */
+struct run_stretch {
+    uint32_t pod, wait;
+    usec from, to;
 };
 
 /* What the scheduler saw when it chose a node. */
@@ -95,16 +119,46 @@ struct run_gang {
     usec admitted;   /* when the gang was first admitted */
     /* The length of a hold that never ended in admission, up to the end of the gang or of the run. */
     usec unserved;
-    bool stuck; /* at the end, some members hold resources and the rest can never start */
+    bool stuck;         /* at the end, some members hold resources and the rest can never start */
+    uint32_t last_wait; /* the index of its latest entry in gang_waits, or NONE */
 };
 
-/* The time that one gang waited for one cause, with the latest message for that cause. */
+/* A period in which one gang waited for one cause.  If `duration` is less than the time from `began` to
+ * `ended`, the cause alternated with others. */
 struct run_gang_wait {
     uint32_t gang;
+    uint32_t previous; /* the index of the same gang's previous entry, or NONE */
     struct reason reason;
-    usec duration;
-    char *message;
+    usec began, ended, duration;
+    char *message;       /* the latest in the period, or NULL */
     size_t cause_length; /* how much of `message` gives the cause; the rest quotes the real scheduler */
+    int32_t pods;        /* how many pods were created later because of this period, or were never created */
+    bool held;           /* the gang was waiting for admission */
+    bool at_end;         /* the cause still applied when the run ended */
+};
+
+/* A cause that applied for no time at all matters only if the run ended with it. */
+static inline bool gang_wait_counts(const struct run_gang_wait *wait)
+{
+    return wait->duration > 0 || wait->at_end;
+}
+
+/* From `time` until the queue's next entry, the other jobs in the queue wait for this one to start. */
+struct run_queue_head {
+    usec time;
+    const char *queue; /* NULL for a scheduler's only queue, which ignores priorities */
+    uint32_t gang;
+};
+
+enum obstacle_goal { GOAL_ADD_NODE, GOAL_REMOVE_NODE, GOAL_EVICT, GOAL_END_LOOP };
+
+/* Why an autoscaler, a descheduler or a drain did not reach a goal.  The texts last as long as the run. */
+struct run_obstacle {
+    const char *actor;
+    enum obstacle_goal goal;
+    uint32_t node, pod; /* each may be NONE */
+    const char *reason; /* a clause that can follow "because" */
+    const char *budget; /* the PodDisruptionBudgets that are in the way, or NULL */
 };
 
 struct run_entitlement {
@@ -172,9 +226,13 @@ struct run {
     usec now, end;
     VEC(struct run_pod) pods;
     VEC(struct run_wait) waits;
+    VEC(struct run_stretch) stretches;
     VEC(struct run_job) jobs;
     struct run_gang *gangs;
     VEC(struct run_gang_wait) gang_waits;
+    VEC(struct run_queue_head) queue_heads;
+    VEC(struct run_obstacle) obstacles;
+    VEC(const struct object *) addable_nodes; /* one of each kind of node that an autoscaler may add */
     VEC(struct run_entitlement) entitlements;
     VEC(struct run_change) changes;
     VEC(struct run_refusal) refusals;
@@ -249,6 +307,18 @@ static inline void run_charge(struct run *run, uint32_t id, struct reason reason
     else
         run_charge_wait(run, pod, reason, duration);
 }
+
+/* The pod's entry in `waits` for this cause and detail.  If it has none, one is added with no duration. */
+struct run_wait *run_wait_for(struct run *run, struct run_pod *pod, struct reason reason, usec began);
+
+/* Add a period to the gang's waits, which has no duration and no message yet.  Return its index. */
+uint32_t run_add_gang_wait(struct run *run, uint32_t gang, struct reason reason, usec began);
+
+/* Repeating the same head is cheap. */
+void run_set_queue_head(struct run *run, const char *queue, uint32_t gang);
+
+/* A text that lasts as long as the run. */
+PRINTF_LIKE(2) const char *run_format(struct run *run, const char *format, ...);
 
 /* Build `jobs` from the pods, once the run has ended.  `unfinished` is indexed by workload, and marks those
  * whose controller still has pods to create.  It may be NULL. */

@@ -48,6 +48,7 @@ static bool has_work(struct controller *self)
 static void finish(struct controller *self)
 {
     job_queue_finish(job_queue_of(self));
+    engine_finish_waits(job_queue_of(self)->engine, self);
 }
 
 static void destroy(struct controller *self)

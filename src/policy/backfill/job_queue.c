@@ -3,6 +3,7 @@
 
 #include "engine/actions.h"
 #include "policy/backfill/declaration.h"
+#include "policy/common/gang_fit_error.h"
 
 /* A gang's pods are created one after another.  The queue waits this long for each, so that a later gang does
  * not overtake a gang whose pods are still being created. */
@@ -134,9 +135,33 @@ void job_queue_set_wait_reason(struct job_queue *queue, uint32_t gang, struct re
     if (reason.cause != queued_gang->reason.cause || reason.detail != queued_gang->reason.detail)
         EACH (pod, queued_gang->pods)
             charge(queue, *pod);
+    queued_gang->fits_no_node = false;
     queued_gang->reason = reason;
     queued_gang->reason.seen = engine_now(queue->engine);
     engine_set_gang_wait_reason(queue->engine, gang, reason, message);
+}
+
+static struct reason behind_head(void)
+{
+    static const char detail[] = "head of the queue";
+    return (struct reason){ CAUSE_QUEUE_HEAD, detail, NEVER };
+}
+
+void job_queue_wait_in_line(struct job_queue *queue, uint32_t gang)
+{
+    uint32_t pod = queue->queued_gangs[gang].pods.at[0];
+    const struct shape *shape = queue->view->pods.at[pod].shape;
+    uint32_t profile = kube_config_profile_for(queue->config, shape);
+    struct reason lasting = framework_lasting_cause(queue->framework, pod, profile == NONE ? 0 : profile);
+    if (lasting.cause == CAUSES) {
+        job_queue_set_wait_reason(queue, gang, behind_head(), "an earlier job has not started");
+        return;
+    }
+    struct text message = { 0 };
+    gang_fit_error_reason(queue->view, &(struct gang_fit_error){ shape, lasting, 0, 1 }, &message);
+    job_queue_set_wait_reason(queue, gang, lasting, text_string(&message));
+    queue->queued_gangs[gang].fits_no_node = queue->some_fit_no_node = true;
+    text_release(&message);
 }
 
 void job_queue_expect(struct job_queue *queue, uint32_t id)
@@ -149,7 +174,7 @@ void job_queue_expect(struct job_queue *queue, uint32_t id)
         return;
     queued_gang->in_queue = true;
     queued_gang->rank = gang_at(queue, id)->batch ? gang_at(queue, id)->submitted : now;
-    queued_gang->reason = because(CAUSE_BEHIND);
+    queued_gang->reason = behind_head();
     size_t place = queue->order.len;
     while (place > 0 && queue->queued_gangs[queue->order.at[place - 1]].rank > queued_gang->rank)
         place--;
@@ -180,7 +205,7 @@ static void join(struct job_queue *queue, uint32_t pod)
     count_guess(queue, gang);
     vec_push(queued_gang->pods, pod);
     if (queued_gang->pods.len == 1)
-        job_queue_set_wait_reason(queue, gang, because(CAUSE_BEHIND), "an earlier job has not started");
+        job_queue_wait_in_line(queue, gang);
 }
 
 void job_queue_start(struct job_queue *queue, uint32_t gang, const placements *chosen)
@@ -234,6 +259,10 @@ void job_queue_observe(struct job_queue *queue, const struct change *change)
         account_before_change(queue, change);
     cluster_apply(queue->view, change);
     vec_extend(queue->reservation.wanted, queue->view->node_slots);
+    if (queue->some_fit_no_node && change_node(change))
+        EACH (gang, queue->order)
+            if (queue->queued_gangs[*gang].fits_no_node && queue->queued_gangs[*gang].pods.len)
+                job_queue_wait_in_line(queue, *gang);
     if (type == CHANGE_POD_FOUND) {
         usec estimate = estimate_of(queue, change->id);
         queue->queued_gangs[gang_of(queue, change->id)].placed++;

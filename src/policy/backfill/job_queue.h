@@ -27,6 +27,7 @@ struct queued_gang {
     usec expected;  /* until when the queue waits for more of its pods to be created */
     bool in_queue, guessed;
     struct reason reason;
+    bool fits_no_node; /* it is not first, and `reason` says why its first pod could use no node anyway */
     uint64_t checked_in_epoch; /* the queue's `epoch` when `never_fits` was computed */
     bool never_fits;           /* it would not fit even after every pod with an expected end has ended */
 };
@@ -69,6 +70,7 @@ struct job_queue {
     struct map sent;                        /* by pod: when its binding was sent, plus 1 */
     uint64_t epoch;                         /* counts changes to the nodes and to the pods that never end */
     struct reservation reservation;
+    bool some_fit_no_node; /* some gang has had `fits_no_node` */
 };
 
 static inline bool job_queue_takes(const struct job_queue *queue, const struct shape *shape)
@@ -81,6 +83,7 @@ void job_queue_observe(struct job_queue *queue, const struct change *change);
 void job_queue_expect(struct job_queue *queue, uint32_t gang);
 void job_queue_set_wait_reason(struct job_queue *queue, uint32_t gang, struct reason reason,
                                const char *message);
+void job_queue_wait_in_line(struct job_queue *queue, uint32_t gang); /* for a gang that is not the head */
 void job_queue_start(struct job_queue *queue, uint32_t gang, const placements *chosen);
 void job_queue_finish(struct job_queue *queue);
 

@@ -40,10 +40,12 @@ static void serve_in_turn(struct pass *pass, uint32_t gang)
             job_queue_start(queue, gang, &pass->chosen);
             continue;
         }
-        if (!can_ever_fit(pass, gang))
-            text_format(&pass->message, "; it would not fit even if every job ended, so others go past it");
-        else
+        if (can_ever_fit(pass, gang)) {
             pass->head = gang;
+            run_set_queue_head(queue->run, NULL, gang);
+        } else {
+            text_format(&pass->message, "; it would not fit even if every job ended, so others go past it");
+        }
         job_queue_set_wait_reason(queue, gang, why, text_string(&pass->message));
         return;
     }
@@ -53,7 +55,7 @@ static void explain_reserved(struct pass *pass, uint32_t gang)
 {
     struct job_queue *queue = pass->queue;
     const struct gang *head = &queue->run->trace->demand.gangs.at[pass->head];
-    if (queue->queued_gangs[gang].reason.cause == CAUSE_RESERVED)
+    if (queue->queued_gangs[gang].reason.cause == CAUSE_RESERVED || queue->queued_gangs[gang].fits_no_node)
         return;
     text_reset(&pass->message);
     text_format(&pass->message,
@@ -77,7 +79,7 @@ static bool backfill(struct pass *pass, uint32_t gang)
     if (!has_room || !batch_place(queue, gang, outlasts ? queue->reservation.wanted.at : NULL, &pass->chosen,
                                   NULL, NULL)) {
         if (queue->queued_gangs[gang].reason.cause == CAUSE_RESERVED)
-            job_queue_set_wait_reason(queue, gang, because(CAUSE_BEHIND), "an earlier job has not started");
+            job_queue_wait_in_line(queue, gang);
         return false;
     }
     if (outlasts && !batch_reserve(queue, pass->head, shadow, shadow)) {
@@ -110,7 +112,7 @@ static bool serve(struct pass *pass, uint32_t gang, usec *again)
         return queued_gang->expected <= pass->now;
     }
     if (queued_gang->reason.cause == CAUSE_GANG)
-        job_queue_set_wait_reason(queue, gang, because(CAUSE_BEHIND), "an earlier job has not started");
+        job_queue_wait_in_line(queue, gang);
     if (pass->head == NONE)
         serve_in_turn(pass, gang);
     else

@@ -165,6 +165,7 @@ static void finish(struct controller *self)
 {
     const struct autoscaler *autoscaler = autoscaler_of(self);
     const struct catalog *catalog = autoscaler->run->catalog;
+    record_obstacles(autoscaler_of(self));
     for (uint32_t node = 0; node < autoscaler->pool_of.len; node++)
         if (autoscaler->managed_nodes.at[node].blocking_reason)
             notes_count(&autoscaler->run->notes, NOTE_WARNING, catalog_node_name(catalog, node),
@@ -224,6 +225,10 @@ void autoscaler_join(const void *config, const struct policy *policy, struct eng
                                        .exhausted = NEW(bool, pools->plans.len),
                                        .epoch = 1,
                                        .last_scan = -1 };
+    EACH (plan, pools->plans)
+        if (plan->scales && plan->max > 0)
+            EACH (node_template, plan->node_templates)
+                vec_push(run->addable_nodes, node_template->model);
     EACH (pool, pools->pool_of)
         vec_push(autoscaler->pool_of, *pool);
     follow_catalog(autoscaler);

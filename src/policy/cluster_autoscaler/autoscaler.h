@@ -26,6 +26,7 @@ struct managed_node {
     usec recheck_at;     /* when to check an unremovable node again; 0 if it is removable */
     uint64_t checked_epoch;
     const char *blocking_reason; /* why the underutilized node cannot be removed, or NULL */
+    uint32_t blocking_pod;       /* the pod that `blocking_reason` is about */
 };
 
 struct autoscaler {
@@ -84,6 +85,11 @@ void autoscaler_count_reversal(struct autoscaler *autoscaler);
 /* In scale_up.c. place_waiting_pods adds the booting nodes to the snapshot, and places Pending pods there
  * wherever they fit.  It returns the pods that do not fit. */
 index_vec place_waiting_pods(struct autoscaler *autoscaler);
+/* The pods that a new node of this template would get from DaemonSets and static manifests. */
+typedef VEC(const struct shape *) shape_list;
+shape_list daemons_of_new_node(const struct autoscaler *autoscaler, const struct node_template *node_template,
+                               const struct object *node);
+
 void grow_to_minimum(struct autoscaler *autoscaler);
 bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods);
 void finish_booting(struct autoscaler *autoscaler);
@@ -93,6 +99,14 @@ void finish_booting(struct autoscaler *autoscaler);
 void find_unneeded(struct autoscaler *autoscaler);
 void remove_unneeded(struct autoscaler *autoscaler);
 void follow_drains(struct autoscaler *autoscaler);
+
+/* The higher of the requested shares of CPU and memory.  For a node with GPUs, only the GPUs count.
+ * `requested` is indexed by resource, and NULL stands for all the node's pods. */
+double node_utilization(const struct cluster *cluster, uint32_t node, const double *requested);
+
+/* In obstacles.c.  At the end of a run, record why each node is kept, and why each Pending pod has no new
+ * node. */
+void record_obstacles(struct autoscaler *autoscaler);
 
 /* In blocking_pods.c.  Why this pod prevents its node's removal, or NULL.  The text continues the words "a
  * pod on them". */

@@ -23,17 +23,16 @@ struct candidate {
 
 typedef VEC(struct candidate) candidates;
 
-/* The higher of the requested shares of CPU and memory.  For a node with GPUs, only the GPUs count. */
-static double utilisation(const struct cluster *cluster, uint32_t node)
+double node_utilization(const struct cluster *cluster, uint32_t node, const double *requested)
 {
     double shares[2] = { 0, -1 };
     EACH (amount, cluster->nodes[node]->node->allocatable) {
         bool is_gpu = amount->resource >= FIRST_SCALAR &&
                       strstr(catalog_resource_name(cluster->catalog, amount->resource), "/gpu");
+        double used = requested ? requested[amount->resource] : (double)cluster->used[amount->resource][node];
         if (amount->value > 0 &&
             (is_gpu || amount->resource == RESOURCE_CPU || amount->resource == RESOURCE_MEMORY))
-            shares[is_gpu] =
-                MAX(shares[is_gpu], (double)cluster->used[amount->resource][node] / (double)amount->value);
+            shares[is_gpu] = MAX(shares[is_gpu], used / (double)amount->value);
     }
     return shares[shares[1] >= 0];
 }
@@ -92,7 +91,7 @@ static candidates underused_nodes(struct autoscaler *autoscaler)
         if (managed->phase != NODE_SERVING)
             continue;
         if (!(node < pools->pool_of.len && pools->protected_nodes[node]) &&
-            utilisation(autoscaler->snapshot.cluster, node) <
+            node_utilization(autoscaler->snapshot.cluster, node, NULL) <
                 own_value(&autoscaler->run->settings, &utilization_threshold_setting)) {
             vec_push(list,
                      (struct candidate){ node, has_pods_to_move(autoscaler, node), managed->unneeded_since,
@@ -114,13 +113,18 @@ static const char *try_removing(struct autoscaler *autoscaler, uint32_t node, in
     size_t mark = snapshot->undo.len;
     index_vec pods = pods_to_move(autoscaler, node);
     const char *blocking_reason = NULL;
-    EACH (pod, pods)
-        blocking_reason = blocking_reason ? blocking_reason : pod_blocks_scale_down(autoscaler, *pod);
+    uint32_t *checked = &autoscaler->managed_nodes.at[node].blocking_pod;
+    for (size_t i = 0; i < pods.len && !blocking_reason; i++) {
+        *checked = pods.at[i];
+        blocking_reason = pod_blocks_scale_down(autoscaler, *checked);
+    }
     if (!blocking_reason)
         cluster_snapshot_remove_node(snapshot, node);
-    EACH (pod, pods)
-        if (!blocking_reason && cluster_snapshot_place(snapshot, *pod, targets, 0) == NONE)
+    for (size_t i = 0; i < pods.len && !blocking_reason; i++) {
+        *checked = pods.at[i];
+        if (cluster_snapshot_place(snapshot, *checked, targets, 0) == NONE)
             blocking_reason = "fits on no other node";
+    }
     if (blocking_reason)
         cluster_snapshot_undo_to(snapshot, mark);
     vec_release(pods);

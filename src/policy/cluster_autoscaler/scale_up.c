@@ -29,15 +29,14 @@ static bool place_on_from(struct cluster_snapshot *snapshot, struct map *places,
     return position != NONE;
 }
 
-static void add_with_daemons(struct autoscaler *autoscaler, const struct node_template *node_template,
-                             uint32_t slot)
+shape_list daemons_of_new_node(const struct autoscaler *autoscaler, const struct node_template *node_template,
+                               const struct object *node)
 {
     const struct demand *demand = &autoscaler->run->trace->demand;
-    const struct object *node = autoscaler_new_node(autoscaler, node_template, slot);
     struct map seen = { 0 };
-    cluster_snapshot_add_node(&autoscaler->snapshot, node);
+    shape_list daemons = { 0 };
     EACH (task, node_template->daemons)
-        cluster_snapshot_add_daemon(&autoscaler->snapshot, demand->tasks.at[*task].shape, node->id);
+        vec_push(daemons, demand->tasks.at[*task].shape);
     for (size_t i = autoscaler->pools->daemon_steps.len; i-- > 0;) {
         const struct step *step = &autoscaler->pools->daemon_steps.at[i];
         if (step->time > engine_now(autoscaler->engine) || map_add(&seen, step->subject, 1) > 1 ||
@@ -47,9 +46,21 @@ static void add_with_daemons(struct autoscaler *autoscaler, const struct node_te
             demand->workloads.at[step->subject].revisions.at[step->workload.revision].shape;
         if (node_rules_select(shape->spec->node_rules, node) &&
             node_rules_tolerate_node(shape->spec->node_rules, node))
-            cluster_snapshot_add_daemon(&autoscaler->snapshot, shape, node->id);
+            vec_push(daemons, shape);
     }
     map_release(&seen);
+    return daemons;
+}
+
+static void add_with_daemons(struct autoscaler *autoscaler, const struct node_template *node_template,
+                             uint32_t slot)
+{
+    const struct object *node = autoscaler_new_node(autoscaler, node_template, slot);
+    shape_list daemons = daemons_of_new_node(autoscaler, node_template, node);
+    cluster_snapshot_add_node(&autoscaler->snapshot, node);
+    EACH (shape, daemons)
+        cluster_snapshot_add_daemon(&autoscaler->snapshot, *shape, node->id);
+    vec_release(daemons);
 }
 
 /* The pods whose preemption victims are still terminating.  They need no new node, because room is being made

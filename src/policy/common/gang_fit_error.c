@@ -8,61 +8,86 @@ static bool is_eligible(const struct cluster *view, const struct shape *shape, u
 }
 
 struct room {
+    uint32_t resource; /* NONE until it is measured */
     double spare, largest;
 };
 
-static struct room room_for(const struct cluster *view, const struct shape *shape, uint32_t resource)
+static struct room room_for(const struct cluster *view, const struct shape *shape, uint32_t resource,
+                            struct room *known)
 {
-    struct room room = { 0 };
+    struct room room = { .resource = resource };
+    if (known->resource == resource)
+        return *known;
     for (uint32_t node = 0; node < view->node_slots; node++) {
         double spare =
             is_eligible(view, shape, node) ? (double)MAX(0, cluster_spare(view, resource, node)) : 0;
         room.spare += spare;
         room.largest = MAX(room.largest, spare);
     }
-    return room;
+    return *known = room;
 }
 
 static struct reason cause_alone(const struct cluster *view, const struct gang_fit_error *fit_error,
-                                 int32_t missing)
+                                 int32_t missing, struct room *known)
 {
     struct reason reason = fit_error->reason;
+    if (reason.cause != CAUSE_FRAGMENTATION || missing == 1)
+        return reason;
     EACH (need, fit_error->shape->spec->requests->needs) {
+        const char *name = catalog_resource_name(view->catalog, need->resource);
         double wanted = (double)missing * (double)need->value;
-        if (reason.cause == CAUSE_FRAGMENTATION && missing > 1 &&
-            reason.detail == catalog_resource_name(view->catalog, need->resource) &&
-            (view->capacity[need->resource] - view->usage[need->resource] < wanted ||
-             room_for(view, fit_error->shape, need->resource).spare < wanted))
-            reason.cause = CAUSE_SHORTAGE;
+        double capacity = view->capacity[need->resource];
+        bool is_short = capacity > 0 && capacity - view->usage[need->resource] < wanted;
+        if (name == fit_error->reason.detail &&
+            (is_short || room_for(view, fit_error->shape, need->resource, known).spare < wanted))
+            return (struct reason){ CAUSE_SHORTAGE, name, NEVER };
+        if (is_short && reason.cause == CAUSE_FRAGMENTATION)
+            reason = (struct reason){ CAUSE_SHORTAGE, name, NEVER };
     }
     return reason;
+}
+
+static void describe_need(const struct cluster *view, const struct gang_fit_error *fit_error,
+                          enum cause cause, struct amount need, struct room *known, struct text *message)
+{
+    int32_t missing = MAX(1, fit_error->needed - fit_error->fitted);
+    const char *name = catalog_resource_name(view->catalog, need.resource);
+    struct brief each = quantity_text(need.resource, (double)need.value);
+    if (cause == CAUSE_OVERSIZED) {
+        text_format(message, "a member needs %s %s, so it is larger than any node that it may use", each.text,
+                    name);
+        return;
+    }
+    struct room room = room_for(view, fit_error->shape, need.resource, known);
+    double wanted = (double)missing * (double)need.value;
+    text_format(message, "%d more need%s %s %s, and %s is free", missing, missing == 1 ? "s" : "",
+                quantity_text(need.resource, wanted).text, name,
+                quantity_text(need.resource, room.spare).text);
+    if (cause == CAUSE_FRAGMENTATION && room.largest < (double)need.value)
+        text_format(message, ", but at most %s on one node, where a member needs %s",
+                    quantity_text(need.resource, room.largest).text, each.text);
+    else if (room.spare >= wanted)
+        text_format(message, ", but not on a node that meets a member's other requirements");
 }
 
 struct reason gang_fit_error_reason(const struct cluster *view, const struct gang_fit_error *fit_error,
                                     struct text *message)
 {
-    struct reason reason = fit_error->reason;
-    int32_t missing = MAX(1, fit_error->needed - fit_error->fitted);
+    struct room known = { .resource = NONE };
+    struct reason reason =
+        cause_alone(view, fit_error, MAX(1, fit_error->needed - fit_error->fitted), &known);
     if (!message)
-        return cause_alone(view, fit_error, missing);
+        return reason;
     if (fit_error->needed > 1 && fit_error->fitted < fit_error->needed)
         text_format(message, "%d of its %d members fit; ", fit_error->fitted, fit_error->needed);
     EACH (need, fit_error->shape->spec->requests->needs) {
-        const char *name = catalog_resource_name(view->catalog, need->resource);
-        if (reason.detail != name || (reason.cause != CAUSE_SHORTAGE && reason.cause != CAUSE_FRAGMENTATION))
-            continue;
-        struct room room = room_for(view, fit_error->shape, need->resource);
-        double wanted = (double)missing * (double)need->value;
-        reason.cause = room.spare < wanted ? CAUSE_SHORTAGE : CAUSE_FRAGMENTATION;
-        text_format(message, "%d more need%s %s %s, and %s is free", missing, missing == 1 ? "s" : "",
-                    quantity_text(need->resource, wanted).text, name,
-                    quantity_text(need->resource, room.spare).text);
-        if (reason.cause == CAUSE_FRAGMENTATION && room.largest < (double)need->value)
-            text_format(message, ", but at most %s on one node, where a member needs %s",
-                        quantity_text(need->resource, room.largest).text,
-                        quantity_text(need->resource, (double)need->value).text);
-        else if (reason.cause == CAUSE_FRAGMENTATION)
-            text_format(message, ", but not on a node that meets a member's other requirements");
+        if (reason.detail == catalog_resource_name(view->catalog, need->resource)) {
+            describe_need(view, fit_error, reason.cause, *need, &known, message);
+            return reason;
+        }
+    }
+    if (reason.cause == CAUSE_SHORTAGE) {
+        text_format(message, "there is no node yet that its members may use");
         return reason;
     }
     text_format(message, "the next member fits on no node%s%s", reason.detail ? ", because of " : "",

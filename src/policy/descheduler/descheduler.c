@@ -146,6 +146,7 @@ static void finish(struct controller *self)
         notes_add(&run->notes, NOTE_WARNING, 1, "",
                   "deschedulers were stopped at the end of the run, and may have had more to do; give "
                   "--until or --set descheduler.settle to run them longer");
+    pass_record_obstacles(&descheduler->pass);
     EACH (profile, descheduler->pass.config->profiles)
         for (enum descheduler_point point = 0; point < DESCHEDULER_POINTS; point++)
             EACH (strategy, profile->strategies[point])

@@ -1,6 +1,7 @@
 #include "policy/descheduler/pass.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "policy/descheduler/default_evictor.h"
 #include "policy/descheduler/koordinator/migrations.h"
 
@@ -21,6 +22,7 @@ void pass_init(struct pass *pass, const struct descheduler_config *config, struc
                            .cluster = cluster,
                            .reference = reference,
                            .recheck_at = NEVER,
+                           .idle_reason = "the run ended before the descheduler's first pass",
                            .unready_taints = { symbols_find(symbols, "node.kubernetes.io/not-ready"),
                                                symbols_find(symbols, "node.kubernetes.io/unreachable") },
                            .other_nodes.rules = FIT_KUBERNETES };
@@ -48,6 +50,8 @@ void pass_release(struct pass *pass)
     map_release(&pass->evicted_from_namespace);
     map_release(&pass->plugin_states);
     map_release(&pass->clean);
+    map_release(&pass->acted);
+    map_release(&pass->idle_reasons);
     free(pass->position);
 }
 
@@ -97,7 +101,10 @@ void pass_run(struct pass *pass)
     pass->other_nodes_selector = NULL;
     map_reset(&pass->evicted_from_node);
     map_reset(&pass->evicted_from_namespace);
+    map_reset(&pass->idle_reasons);
     list_nodes(pass, &pass->config->nodes, &nodes);
+    pass->idle_reason =
+        nodes.len > 1 ? NULL : "the descheduler needs at least two ready nodes that it selects";
     for (enum descheduler_point point = 0; point < DESCHEDULER_POINTS && nodes.len > 1; point++) {
         EACH (profile, pass->config->profiles) {
             EACH (strategy, profile->strategies[point]) {
@@ -105,10 +112,50 @@ void pass_run(struct pass *pass)
                     select_profile(pass, profile, &nodes);
                 pass->strategy = strategy;
                 strategy->plugin->run(pass, strategy->args);
+                if (pass->nodes.len == 0)
+                    pass_explain(pass, "its profile's nodeSelector matches no ready node");
             }
         }
     }
     vec_release(nodes);
+}
+
+void pass_explain(struct pass *pass, const char *reason)
+{
+    map_set_pointer(&pass->idle_reasons, (uintptr_t)pass->strategy, reason);
+}
+
+/* NULL if the plugin evicted a pod. */
+static const char *why_idle(const struct pass *pass, const struct strategy *strategy)
+{
+    bool refused = false;
+    EACH (pod, pass->run->pods)
+        if (pod->eviction_cause && same(pod->eviction_cause, strategy->name))
+            return NULL;
+    EACH (refusal, pass->run->refusals)
+        refused |= same(refusal->cause, strategy->name);
+    if (refused)
+        return "every eviction that it considered was refused";
+    if (map_get(&pass->acted, (uintptr_t)strategy))
+        return "none of its PodMigrationJobs came to an eviction";
+    const char *reason =
+        pass->idle_reason ? pass->idle_reason : map_pointer(&pass->idle_reasons, (uintptr_t)strategy);
+    reason = reason ? reason : strategy->plugin->nothing_to_do;
+    return reason ? reason : "it chose no pod";
+}
+
+void pass_record_obstacles(struct pass *pass)
+{
+    EACH (profile, pass->config->profiles) {
+        for (enum descheduler_point point = 0; point < DESCHEDULER_POINTS; point++) {
+            EACH (strategy, profile->strategies[point]) {
+                const char *reason = why_idle(pass, strategy);
+                if (reason)
+                    vec_push(pass->run->obstacles,
+                             (struct run_obstacle){ strategy->name, GOAL_EVICT, NONE, NONE, reason, NULL });
+            }
+        }
+    }
 }
 
 enum skip_reason pass_filter(struct pass *pass, const struct pod_info *info)
@@ -228,6 +275,7 @@ enum evict_result pass_evict(struct pass *pass, struct pod_info *info)
     enum skip_reason limit = info->leaving ? NOT_A_CANDIDATE : check_limits(pass, info);
     if (pass_allows(pass, info, limit) && evict_or_migrate(pass, info)) {
         pass->evicted++;
+        map_set(&pass->acted, (uintptr_t)pass->strategy, 1);
         map_add(&pass->evicted_from_node, info->node, 1);
         map_add(&pass->evicted_from_namespace, info->shape->namespace, 1);
         return EVICTED;

@@ -34,6 +34,11 @@ struct pass {
     const struct selector *other_nodes_selector;
     struct map plugin_states; /* the states of plugins from --plugin, keyed by their arguments */
     struct map clean;         /* see pass_is_clean */
+
+    /* These two are by strategy: whether it has ever chosen a pod that the limits allowed, and what it gave
+     * to pass_explain in the last pass. */
+    struct map acted, idle_reasons;
+    const char *idle_reason; /* why the last pass ran no plugin, or NULL */
 };
 
 void pass_init(struct pass *pass, const struct descheduler_config *config, struct engine *engine,
@@ -48,6 +53,12 @@ static inline void pass_recheck_at(struct pass *pass, usec time)
 {
     pass->recheck_at = MIN(pass->recheck_at, time);
 }
+
+/* Say why the current plugin evicts nothing in this pass, in a constant clause that can follow "because". */
+void pass_explain(struct pass *pass, const char *reason);
+
+/* At the end of the run, record why each plugin that evicted nothing did not. */
+void pass_record_obstacles(struct pass *pass);
 
 /* Whether the current profile selects the node. */
 static inline bool pass_covers(const struct pass *pass, uint32_t node)

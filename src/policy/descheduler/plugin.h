@@ -23,6 +23,9 @@ struct deschedule_plugin {
     /* Called once in each pass.  NULL for a plugin that upstream has and podsim does not model. */
     void (*run)(struct pass *pass, const void *args);
 
+    /* Optional.  Why a pass chooses no pod, as a clause that can follow "because".  See also pass_explain. */
+    const char *nothing_to_do;
+
     /* Optional.  Called once, when the run has ended. */
     void (*finish)(struct pass *pass, const void *args);
 };

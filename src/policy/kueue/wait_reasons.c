@@ -25,9 +25,11 @@ static void explain_class(struct kueue *kueue, uint32_t head, size_t first, stru
 {
     const struct pending_class *pending_class = pending_class_of(kueue, head);
     struct text behind = { 0 };
-    if (queue_of(kueue, head)->strict)
+    if (queue_of(kueue, head)->strict) {
         text_format(&behind, "it is behind %s in a StrictFIFO queue, and for that job, ",
                     name_of(kueue, head).text);
+        run_set_queue_head(kueue->run, quota_reason(kueue, head).detail, head);
+    }
     text_format(&behind, "%s", message);
     for (size_t i = first; i < pending_class->unexplained.len; i++)
         if (kueue->jobs[pending_class->unexplained.at[i]].phase == JOB_PENDING &&

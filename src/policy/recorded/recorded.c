@@ -1,5 +1,7 @@
 #include "policy/recorded/recorded.h"
 
+#include "run/shared_room.h"
+
 /* A time before the trace's start becomes 0, and a time after the run's end becomes NEVER. */
 static usec clip(const struct run *run, usec time)
 {
@@ -29,6 +31,22 @@ static void add_pod(struct run *run, const struct recorded_pod *pod)
         row->outcome = row->scheduled == NEVER ? OUTCOME_PENDING : OUTCOME_RUNNING;
 }
 
+/* A log does not say why a gang was held. */
+static void add_hold(struct run *run, uint32_t id, int32_t pods)
+{
+    const struct gang *gang = &run->trace->demand.gangs.at[id];
+    usec ended = MIN(run->gangs[id].admitted, run->end);
+    if (ended <= gang->submitted)
+        return;
+    uint32_t index = run_add_gang_wait(run, id, because(CAUSE_ADMISSION), gang->submitted);
+    struct run_gang_wait *hold = &run->gang_waits.at[index];
+    hold->ended = ended;
+    hold->duration = ended - gang->submitted;
+    hold->pods = pods ? MIN(pods, gang->size) : gang->size;
+    hold->held = true;
+    hold->at_end = pods == 0;
+}
+
 /* In a log, a gang counts as admitted when its first pod is created. */
 static void add_admissions(struct run *run)
 {
@@ -43,9 +61,13 @@ static void add_admissions(struct run *run)
                         gang_awaits_admission(gang) ? MAX(pod->created, gang->submitted) : gang->submitted);
         pod->held = pods[pod->member.gang]++ < gang->size ? *admitted - gang->submitted : 0;
     }
-    for (size_t gang = 0; gang < demand->gangs.len; gang++)
-        if (pods[gang] == 0 && gang_awaits_admission(&demand->gangs.at[gang]))
+    for (uint32_t gang = 0; gang < demand->gangs.len; gang++) {
+        if (!gang_awaits_admission(&demand->gangs.at[gang]))
+            continue;
+        if (pods[gang] == 0)
             run->gangs[gang].unserved = MAX(0, run->end - demand->gangs.at[gang].submitted);
+        add_hold(run, gang, pods[gang]);
+    }
     free(pods);
 }
 
@@ -97,6 +119,7 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
     add_details(run, &entries);
     account_recorded_waits(policy, run, &entries, avoidable);
     vec_release(entries);
+    share_free_room(run);
     run_add_jobs(run, NULL);
     if (until != NEVER && until > trace->end)
         notes_add(&run->notes, NOTE_WARNING, 1, "",

@@ -51,8 +51,8 @@ static void add_filter(struct profile_builder *builder, enum volcano_profile pro
     add(builder, profile, (struct configured_plugin){ plugin, args, 0, FILTERING });
 }
 
-/* Add the resource filters, once.  They get the position that NodeResourcesFit has in kube-scheduler, because
- * the cause of a wait is taken from the last filter that refuses. */
+/* Add the resource filters, once.  They get the position that NodeResourcesFit has in kube-scheduler, in
+ * which the cause of a wait is cheapest to find. */
 static void add_room(struct profile_builder *builder)
 {
     if (builder->has_room)

@@ -14,6 +14,7 @@ static void start_queues(struct session *session)
         queue->requested = session_amounts(session);
         queue->inqueue = session_amounts(session);
         queue->elastic = session_amounts(session);
+        queue->stalled = ARENA_NEW(&session->arena, struct stalled_amount, session->resources);
     }
 }
 
@@ -48,6 +49,10 @@ void session_init(struct session *session, const struct volcano *volcano, struct
     start_plugins(session);
     session->framework =
         framework_create(session->profiles, session->view, reference ? DECIDE_REFERENCE : DECIDE_FAST);
+    framework_explain_for(session->framework, run);
+    session->stalled = ARENA_NEW(&session->arena, struct stalled_amount, session->resources);
+    session->unclaimed = session_amounts(session);
+    session->largest_node = session_amounts(session);
 }
 
 void job_info_release(struct job_info *job)

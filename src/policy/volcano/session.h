@@ -104,6 +104,15 @@ struct job_info {
     struct reason reported; /* last given to the engine; its cause is CAUSES if none holds */
     struct reason charged;  /* of every pending task, unless `task_reasons_differ` */
     bool task_reasons_differ;
+    const struct job_info *blocker; /* the enqueued job that `reported` names, or NULL */
+    struct amount oversized;        /* a member's need that exceeds every node; its value is 0 if none does */
+    uint64_t sized_at;              /* the view's nodes_revision when `oversized` was found, plus 1 */
+};
+
+/* What enqueued jobs that cannot start count for, in one resource: see blockers.h. */
+struct stalled_amount {
+    double amount;
+    const struct job_info *largest;
 };
 
 struct volcano_queue {
@@ -114,6 +123,7 @@ struct volcano_queue {
 
     /* Sums over the jobs of this queue and of the queues below it. */
     double *allocated, *requested, *inqueue, *elastic;
+    struct stalled_amount *stalled;
 
     index_vec awaiting_enqueue; /* jobs that are not enqueued yet */
     index_vec awaiting_nodes;   /* enqueued jobs that have pending tasks */
@@ -178,6 +188,13 @@ struct session {
     struct map equivalent_jobs;
     index_vec turn_order, nodes, candidates, victims, answer; /* scratch for the actions */
     struct text message;
+
+    /* For blockers.c. */
+    struct stalled_amount *stalled;
+    double *unclaimed;    /* the free room that neither an enqueued job nor a refused one could take */
+    uint32_t stalled_in;  /* the session in which those two were summed */
+    double *largest_node; /* the most that any node has, or that an autoscaler may add */
+    uint64_t sized_at;    /* the view's nodes_revision when that was found, plus 1 */
 };
 
 void session_init(struct session *session, const struct volcano *volcano, struct engine *engine,

@@ -1,13 +1,9 @@
 #include "policy/volcano/wait_reasons.h"
 
 #include "policy/common/gang_fit_error.h"
+#include "policy/volcano/blockers.h"
 #include "policy/volcano/job_message.h"
 #include "policy/volcano/tiers.h"
-
-static bool alike(struct reason a, struct reason b)
-{
-    return a.cause == b.cause && a.detail == b.detail;
-}
 
 static bool has_wait_reason(const struct session *session, const struct job_info *job)
 {
@@ -24,7 +20,7 @@ static struct text *begin_wait_reason(const struct session *session, struct job_
     found->reason = reason;
     found->schedulable = 0;
     found->fit_error = NONE;
-    found->has_message = !alike(reason, job->reported);
+    found->has_message = !reasons_equal(reason, job->reported);
     if (!found->has_message)
         return NULL;
     text_reset(&found->cause);
@@ -46,7 +42,7 @@ static bool is_first_rejection(struct session *session, struct job_info *job, si
 {
     if (!has_wait_reason(session, job))
         return true;
-    if (job_has_minimum(job) && !alike(reason, job->wait_reason.reason))
+    if (job_has_minimum(job) && !reasons_equal(reason, job->wait_reason.reason))
         give_own_reason(session, job->pending.at[position], reason);
     return false;
 }
@@ -89,11 +85,56 @@ static void describe_overrun(const struct session *session, const struct overrun
                 quantity_text(resource, overrun->taken).text, quantity_text(resource, needed).text);
 }
 
+static struct reason too_large(const struct session *session, struct amount need)
+{
+    return (struct reason){ CAUSE_OVERSIZED, catalog_resource_name(session->view->catalog, need.resource),
+                            NEVER };
+}
+
+static void describe_oversized(const struct session *session, struct amount need, struct text *out)
+{
+    text_format(out, "a member needs %s %s, so it is larger than any node",
+                quantity_text(need.resource, (double)need.value).text,
+                catalog_resource_name(session->view->catalog, need.resource));
+}
+
+static void describe_blocker(const struct session *session, const struct job_info *job,
+                             const struct overrun *overrun, struct text *out)
+{
+    const struct catalog *catalog = session->view->catalog;
+    const struct job_info *blocker = job->blocker;
+    uint32_t resource = overrun->resource;
+    text_format(out, "it is behind the enqueued job %s, which ",
+                catalog_full_name(catalog, blocker->gang->namespace, blocker->gang->name).text);
+    if (blocker->reported.cause == CAUSE_OVERSIZED)
+        text_format(out, "can never run, as it is larger than any node that it may use,");
+    else
+        text_format(out, "cannot start");
+    text_format(out, " but counts for %s %s; %s%s admits jobs up to %s, and this one needs %s",
+                quantity_text(resource, blocker->inqueue[resource]).text,
+                catalog_resource_name(catalog, resource), overrun->queue ? "the queue " : "the cluster",
+                overrun->queue ? catalog_text(catalog, overrun->queue->spec->name) : "",
+                quantity_text(resource, overrun->limit).text,
+                quantity_text(resource, job->min_resources[resource]).text);
+}
+
 void wait_reason_not_enqueued(struct session *session, struct job_info *job, const struct overrun *overrun)
 {
-    struct text *message = begin_wait_reason(session, job, reason_for(session, overrun));
+    struct amount oversized = oversized_member(session, job);
+    const struct job_info *blocker = oversized.value ? NULL : stalled_blocker(session, job, overrun);
+    struct reason reason = blocker ? because(CAUSE_ENQUEUED) : reason_for(session, overrun);
+    if (blocker != job->blocker)
+        job->reported.cause = CAUSES;
+    job->blocker = blocker;
+    struct text *message =
+        begin_wait_reason(session, job, oversized.value ? too_large(session, oversized) : reason);
     if (message) {
-        describe_overrun(session, overrun, job->min_resources[overrun->resource], message);
+        if (oversized.value)
+            describe_oversized(session, oversized, message);
+        else if (blocker)
+            describe_blocker(session, job, overrun, message);
+        else
+            describe_overrun(session, overrun, job->min_resources[overrun->resource], message);
         text_format(&job->wait_reason.refusal, "%s",
                     overrun->queue ? "queue resource quota insufficient" : "resource in cluster is overused");
     }
@@ -103,7 +144,8 @@ void wait_reason_not_enqueued(struct session *session, struct job_info *job, con
 void wait_reason_over_limit(struct session *session, struct job_info *job, size_t position,
                             const struct overrun *overrun)
 {
-    struct reason reason = reason_for(session, overrun);
+    struct amount oversized = oversized_need(session, task_needs(session, job->pending.at[position]));
+    struct reason reason = oversized.value ? too_large(session, oversized) : reason_for(session, overrun);
     struct text *message =
         is_first_rejection(session, job, position, reason) ? begin_wait_reason(session, job, reason) : NULL;
     if (!message)
@@ -113,7 +155,10 @@ void wait_reason_over_limit(struct session *session, struct job_info *job, size_
     double each = (double)amount_of(task_needs(session, job->pending.at[position]), overrun->resource);
     int32_t missing = job->minimum - count_ready(&job->counts) - job->counts.in[TASK_PIPELINED];
     by_others.taken -= own;
-    describe_overrun(session, &by_others, own + each * MAX(missing, 1), message);
+    if (oversized.value)
+        describe_oversized(session, oversized, message);
+    else
+        describe_overrun(session, &by_others, own + each * MAX(missing, 1), message);
     job->wait_reason.schedulable = count_schedulable(session, job);
 }
 
@@ -147,7 +192,7 @@ bool wait_reason_copy(struct session *session, struct job_info *job, const struc
 {
     const struct job_wait_reason *theirs = &equivalent->wait_reason;
     if (has_wait_reason(session, job) || !has_wait_reason(session, equivalent) ||
-        !(theirs->has_message || alike(theirs->reason, job->reported)))
+        !(theirs->has_message || reasons_equal(theirs->reason, job->reported)))
         return false;
     struct text *message = begin_wait_reason(session, job, theirs->reason);
     if (message) {
@@ -237,7 +282,7 @@ static void report_wait_reason(struct session *session, struct job_info *job)
 static bool is_about_nodes(enum cause cause)
 {
     return cause == CAUSE_SHORTAGE || cause == CAUSE_FRAGMENTATION || cause == CAUSE_CONSTRAINT ||
-           cause == CAUSE_VICTIMS;
+           cause == CAUSE_VICTIMS || cause == CAUSE_OVERSIZED;
 }
 
 static void charge_tasks(struct session *session, struct job_info *job)
@@ -251,8 +296,8 @@ static void charge_tasks(struct session *session, struct job_info *job)
         struct reason reason = task->own_reason_in == session->number ? task->own_reason : job->charged;
         if (task_shape(session, *id)->spec->gated)
             reason = because(CAUSE_GATED);
-        job->task_reasons_differ |= !alike(reason, job->charged);
-        if (alike(reason, task->reason))
+        job->task_reasons_differ |= !reasons_equal(reason, job->charged);
+        if (reasons_equal(reason, task->reason))
             continue;
         wait_reason_account(session, *id);
         task->reason = reason;
@@ -271,9 +316,9 @@ void wait_reason_publish(struct session *session, struct job_info *job)
     }
     if (!has_wait_reason(session, job))
         explain_untried(session, job);
-    if (!alike(job->wait_reason.reason, job->reported))
+    if (!reasons_equal(job->wait_reason.reason, job->reported))
         report_wait_reason(session, job);
-    if (job->task_reasons_differ || !alike(job->wait_reason.reason, job->charged))
+    if (job->task_reasons_differ || !reasons_equal(job->wait_reason.reason, job->charged))
         charge_tasks(session, job);
 }
 

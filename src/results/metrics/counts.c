@@ -33,7 +33,8 @@ static void measure(struct metrics *metrics, const struct run *run)
         if (removal_is_eviction(removal))
             metrics_add(metrics, (double)removals[removal], "evictions.%s", removal_name(removal));
     metrics_add(metrics, seconds(run->end), "time.end");
-    metrics_add(metrics, seconds(first_creation), "time.first_creation");
+    if (run->pods.len)
+        metrics_add(metrics, seconds(first_creation), "time.first_creation");
     if (placed)
         metrics_add(metrics, seconds(last_binding), "time.last_binding");
     if (placed)

@@ -1,6 +1,7 @@
 /* store_jobs.c - write the tables `jobs`, `job_waits` and `job_causes` */
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "results/db/rows.h"
 #include "results/metrics/jobs.h"
 
@@ -20,20 +21,41 @@ static int32_t priority_of(const struct run *run, const struct workload *workloa
     return workload->gang == NONE ? 0 : run->trace->demand.gangs.at[workload->gang].priority;
 }
 
+struct gang_total {
+    const struct run_gang_wait *latest;
+    usec duration;
+};
+
 static void store_causes(struct database *database, int64_t run_id, const struct run *run)
 {
     const struct catalog *catalog = run->catalog;
+    VEC(struct gang_total) totals = { 0 };
+    struct map indices = { 0 };
+    EACH (period, run->gang_waits) {
+        uint64_t key =
+            hash_mix(key_pair(period->gang, period->reason.cause), (uintptr_t)period->reason.detail);
+        if (!gang_wait_counts(period))
+            continue;
+        if (map_index(&indices, key) == NONE) {
+            map_set_index(&indices, key, totals.len);
+            vec_push(totals, (struct gang_total){ period, 0 });
+        }
+        struct gang_total *total = vec_address(totals, map_index(&indices, key));
+        total->duration += period->duration;
+        total->latest = period->ended >= total->latest->ended ? period : total->latest;
+    }
     struct rows rows = rows_open(database, "job_causes", run_id);
-    EACH (gang_wait, run->gang_waits) {
-        const struct gang *gang = &run->trace->demand.gangs.at[gang_wait->gang];
-        if (gang_wait->duration > 0)
-            rows_add(&rows, text_cell(catalog_text(catalog, gang->namespace)),
-                     text_cell(catalog_text(catalog, gang->name)),
-                     text_cell(cause_name(gang_wait->reason.cause)), text_cell(gang_wait->reason.detail),
-                     time_cell(gang_wait->duration), time_cell(gang_wait->reason.seen),
-                     text_cell(gang_wait->message));
+    EACH (total, totals) {
+        const struct run_gang_wait *latest = total->latest;
+        const struct gang *gang = &run->trace->demand.gangs.at[latest->gang];
+        rows_add(&rows, text_cell(catalog_text(catalog, gang->namespace)),
+                 text_cell(catalog_text(catalog, gang->name)), text_cell(cause_name(latest->reason.cause)),
+                 text_cell(latest->reason.detail), time_cell(total->duration), time_cell(latest->reason.seen),
+                 text_cell(latest->message));
     }
     rows_close(&rows);
+    vec_release(totals);
+    map_release(&indices);
 }
 
 void store_jobs(struct database *database, int64_t run_id, const struct run *run,

@@ -360,5 +360,6 @@ const struct deschedule_plugin custom_priority_plugin = {
     .fields = fields,
     .configure = configure,
     .run = run_pass,
+    .nothing_to_do = "no pod on a node of an earlier tier can move to a node of a later one",
     .finish = finish,
 };

@@ -26,7 +26,12 @@ static void run_pass(struct pass *pass, const void *args)
         else if (!pass->cluster->nodes[*node]->node->unschedulable)
             vec_push(others, *node);
     }
-    if (low.len > (size_t)rules->fewest_nodes && others.len)
+    if (!utilization_has_enough_low(pass, rules, low.len))
+        others.len = 0;
+    else if (others.len == 0)
+        pass_explain(pass, "every schedulable node is under `thresholds`, so no node is a target to move "
+                           "pods to; lower them");
+    if (others.len)
         utilization_move(pass, rules, &low, &others);
     vec_release(low);
     vec_release(others);

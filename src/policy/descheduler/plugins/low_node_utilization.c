@@ -88,7 +88,9 @@ static void run_pass(struct pass *pass, const void *given)
         else if (is_high(&rules, pass->cluster, *node))
             vec_push(high, *node);
     }
-    if (low.len > (size_t)rules.fewest_nodes)
+    if (high.len == 0)
+        pass_explain(pass, "no node is over `targetThresholds`");
+    else if (utilization_has_enough_low(pass, &rules, low.len))
         utilization_move(pass, &rules, &high, &low);
     vec_release(low);
     vec_release(high);

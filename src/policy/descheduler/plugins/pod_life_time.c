@@ -146,4 +146,5 @@ const struct deschedule_plugin pod_life_time_plugin = {
     .fields = fields,
     .configure = configure,
     .run = run_pass,
+    .nothing_to_do = "no pod that it selects is old enough",
 };

@@ -139,4 +139,5 @@ const struct deschedule_plugin remove_duplicates_plugin = {
     .fields = fields,
     .configure = configure,
     .run = run_pass,
+    .nothing_to_do = "no workload has more pods on one node than an even spread allows",
 };

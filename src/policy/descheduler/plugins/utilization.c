@@ -63,6 +63,19 @@ bool utilization_is_low(const struct utilization *rules, const struct cluster *c
     return true;
 }
 
+bool utilization_has_enough_low(struct pass *pass, const struct utilization *rules, size_t low)
+{
+    if (low == 0)
+        pass_explain(
+            pass,
+            rules->empties
+                ? "no node is under all of `thresholds`"
+                : "no schedulable node is under all of `thresholds`, so no node is a target to move pods to");
+    else if (low <= (size_t)rules->fewest_nodes)
+        pass_explain(pass, "no more than `numberOfNodes` nodes are under `thresholds`");
+    return low > (size_t)rules->fewest_nodes;
+}
+
 struct moving {
     struct pass *pass;
     const struct utilization *rules;
@@ -116,6 +129,41 @@ static bool is_candidate(const struct moving *moving, struct pod_info *info)
            pass_allows(moving->pass, info, pass_filter(moving->pass, info));
 }
 
+/* Whether the pod would take each of the nodes, other than its own, over the high threshold. */
+static bool overfills_all(const struct moving *moving, const struct pod_info *info, const index_vec *nodes,
+                          bool alone)
+{
+    const struct cluster *cluster = moving->pass->cluster;
+    EACH (node, *nodes) {
+        bool overfills = *node == info->node && !alone;
+        for (size_t i = 0; i < moving->rules->threshold_count; i++) {
+            const struct threshold *threshold = &moving->rules->thresholds[i];
+            int64_t room =
+                headroom(cluster, threshold, *node) + (alone ? cluster->used[threshold->resource][*node] : 0);
+            overfills |=
+                threshold->named && amount_of(info->shape->spec->requests->needs, threshold->resource) > room;
+        }
+        if (!overfills)
+            return false;
+    }
+    return true;
+}
+
+/* No scheduler can end a loop in which every node would be overutilized with the pod. */
+static void check_for_loop(const struct moving *moving, const struct pod_info *info)
+{
+    struct pass *pass = moving->pass;
+    if (moving->rules->empties || pass_is_dry(pass) ||
+        !overfills_all(moving, info, moving->destinations, false) ||
+        !overfills_all(moving, info, &pass->nodes, false))
+        return;
+    const char *reason = overfills_all(moving, info, &pass->nodes, true)
+                             ? "the pod alone is over `targetThresholds` on every node"
+                             : "the pod takes any node that it moves to over `targetThresholds`";
+    vec_push(pass->run->obstacles, (struct run_obstacle){ pass->strategy->name, GOAL_END_LOOP, info->node,
+                                                          info->pod, reason, NULL });
+}
+
 static enum evict_result move_pod(struct moving *moving, struct pod_info *info)
 {
     struct pass *pass = moving->pass;
@@ -125,6 +173,8 @@ static enum evict_result move_pod(struct moving *moving, struct pod_info *info)
                                                                        : FITS_NOWHERE))
         return NOT_EVICTED;
     enum evict_result result = pass_evict(pass, info);
+    if (result == EVICTED)
+        check_for_loop(moving, info);
     for (size_t i = 0; result == EVICTED && i < moving->rules->threshold_count; i++) {
         int64_t amount = amount_of(spec->requests->needs, moving->rules->thresholds[i].resource);
         moving->room[i] -= (double)amount;
@@ -186,6 +236,10 @@ void utilization_move(struct pass *pass, const struct utilization *rules, index_
     for (size_t i = 0; i < rules->threshold_count; i++)
         EACH (node, *destinations)
             moving.room[i] += (double)headroom(pass->cluster, &rules->thresholds[i], *node);
+    pass_explain(pass, "the nodes that it would take pods from have none that it may select");
+    for (size_t i = 0; i < rules->threshold_count; i++)
+        if (moving.room[i] <= 0)
+            pass_explain(pass, "the nodes that it would move pods to have no room left");
     vec_sort_with(*sources, by_size, &moving);
     EACH (node, *sources)
         if (!evict_from_node(&moving, *node, &pods))

@@ -40,6 +40,9 @@ double utilization_percent(const struct cluster *cluster, uint32_t resource, uin
 /* Whether every named resource is at or below its low threshold. */
 bool utilization_is_low(const struct utilization *rules, const struct cluster *cluster, uint32_t node);
 
+/* Whether enough nodes are underutilized for the plugin to act.  If not, say so with pass_explain. */
+bool utilization_has_enough_low(struct pass *pass, const struct utilization *rules, size_t low);
+
 /* Sort `sources`, and evict pods from them for as long as the destinations have room. */
 void utilization_move(struct pass *pass, const struct utilization *rules, index_vec *sources,
                       const index_vec *destinations);

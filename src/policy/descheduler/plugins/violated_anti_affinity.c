@@ -121,4 +121,5 @@ const struct deschedule_plugin violated_anti_affinity_plugin = {
     .fields = fields,
     .configure = configure,
     .run = run_pass,
+    .nothing_to_do = "no pod violates a required anti-affinity",
 };

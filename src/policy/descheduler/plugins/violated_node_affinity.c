@@ -120,4 +120,5 @@ const struct deschedule_plugin violated_node_affinity_plugin = {
     .fields = fields,
     .configure = configure,
     .run = run_pass,
+    .nothing_to_do = "no pod both violates its node affinity and fits a node that meets it",
 };

@@ -249,4 +249,5 @@ const struct deschedule_plugin violated_spread_plugin = {
     .fields = fields,
     .configure = configure,
     .run = run_pass,
+    .nothing_to_do = "no move would improve a topology spread constraint that is violated",
 };

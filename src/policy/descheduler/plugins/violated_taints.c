@@ -80,4 +80,5 @@ const struct deschedule_plugin violated_taints_plugin = {
     .fields = fields,
     .configure = configure,
     .run = run_pass,
+    .nothing_to_do = "no pod is on a node whose taints it does not tolerate",
 };

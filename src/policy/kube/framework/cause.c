@@ -1,15 +1,123 @@
 /* cause.c - reduce the filter results of all nodes to one cause of a pod's wait
  *
- * The cause comes from the last filter, in the profile's order, that refused any node.  The nodes that
- * reached that filter came closest to fitting.  So a tainted node with free resources does not hide a
- * shortage on the nodes that the pod may use. */
+ * A cause is what a cure would remove.  If the pod could use no node even in an empty cluster,
+ * lasting_cause.c says why.  Otherwise only the nodes that it selects and tolerates count.  A filter that
+ * refuses such a node although the node has room is the cause.  Failing that, the cause is a lack of room on
+ * the nodes that pass every other filter: fragmentation if they have enough together, and otherwise a
+ * shortage. */
 #include "policy/kube/framework/framework_internal.h"
 
-/* The total free amount of a resource on the nodes that the resource filter `fit` refused. */
-static double spare_where_eligible(const struct framework *framework, const struct refusal *refusal,
-                                   size_t fit, uint32_t resource)
+/* The free room on some nodes, and how many of those nodes lack each of the pod's needs. */
+struct free_room {
+    double spare[MOST_REASONS];
+    uint32_t lacking[MOST_REASONS];
+    uint32_t nodes;
+};
+
+/* What every filter says about one node, and not only the first that refuses it. */
+struct full_status {
+    bool excluded;            /* by the pod's selector, a taint or a cordon */
+    filter_status constraint; /* marked; from any other filter but that for room */
+    filter_status room;
+};
+
+static const struct kube_plugin *plugin_of(const struct framework *framework, filter_status marked)
 {
-    const struct cluster *cluster = framework->cluster;
+    return framework->call[filter_status_plugin(marked)].plugin;
+}
+
+static bool is_outside(const struct framework *framework, uint32_t node)
+{
+    return framework->cycle.refusal ||
+           (framework->cycle.outside && !index_vec_has(&framework->cycle.named, node));
+}
+
+/* A loaded plugin may have side effects, so it is never asked about a node that the cycle kept from it. */
+static bool may_ask_again(const struct framework *framework, size_t index)
+{
+    return framework->own_plugins[framework->profile_index] & BIT(index);
+}
+
+static filter_status ask_again(const struct framework *framework, size_t index, uint32_t node)
+{
+    const struct call *call = &framework->call[index];
+    filter_status found = may_ask_again(framework, index) ? call->plugin->filter(call, node) : 0;
+    return found ? found | (filter_status)index << STATUS_PLUGIN_SHIFT : 0;
+}
+
+static void add_status(const struct framework *framework, struct full_status *status, filter_status marked)
+{
+    const struct kube_plugin *plugin = plugin_of(framework, marked);
+    if (is_node_rule(plugin))
+        status->excluded = true;
+    else if (plugin->checks_resources)
+        status->room = marked;
+    else if (!status->constraint || plugin == &volume_binding_plugin)
+        status->constraint = marked;
+}
+
+static struct full_status full_status_of(const struct framework *framework, const struct refusal *refusal,
+                                         uint32_t node)
+{
+    filter_status first = refusal->statuses[node];
+    struct full_status status = { .excluded =
+                                      !framework->cluster->nodes[node] || is_outside(framework, node) };
+    bool is_later = false;
+    if (first)
+        add_status(framework, &status, first);
+    for (size_t i = 0; first && i < framework->filters.len && !status.excluded; i++) {
+        filter_status found = is_later ? ask_again(framework, framework->filters.at[i], node) : 0;
+        if (found)
+            add_status(framework, &status, found);
+        is_later |= framework->filters.at[i] == filter_status_plugin(first);
+    }
+    return status;
+}
+
+bool framework_may_use(const struct framework *framework, const struct refusal *refusal, uint32_t node)
+{
+    struct full_status status = full_status_of(framework, refusal, node);
+    return !status.excluded && !status.constraint;
+}
+
+filter_status framework_status_from(const struct framework *framework, const struct refusal *refusal,
+                                    const char *plugin, uint32_t node)
+{
+    filter_status first = refusal->statuses[node];
+    if (first && same(plugin_of(framework, first)->name, plugin))
+        return first;
+    EACH (index, framework->filters)
+        if (first && !is_outside(framework, node) && same(framework->call[*index].plugin->name, plugin))
+            return ask_again(framework, *index, node);
+    return 0;
+}
+
+/* A shortage of any resource takes precedence over fragmentation.  Among resources with the same cause,
+ * choose the resource that most nodes lack. */
+static struct reason lack_of_room(const struct framework *framework, const double *spare,
+                                  const uint32_t *lacking)
+{
+    amounts needs = framework->cycle.shape->spec->requests->needs;
+    struct reason reason = because(CAUSE_FRAGMENTATION);
+    uint32_t most = 0;
+    for (size_t i = 0; i < needs.len; i++) {
+        if (lacking[i] == 0)
+            continue;
+        bool is_short = spare[i] < (double)needs.at[i].value;
+        enum cause cause = is_short ? CAUSE_SHORTAGE : CAUSE_FRAGMENTATION;
+        if (cause == reason.cause ? lacking[i] > most : is_short) {
+            reason = (struct reason){
+                cause, catalog_resource_name(framework->cluster->catalog, needs.at[i].resource), NEVER
+            };
+            most = lacking[i];
+        }
+    }
+    return reason;
+}
+
+static double spare_where_refused(const struct cluster *cluster, const struct refusal *refusal, size_t fit,
+                                  uint32_t resource)
+{
     if (refusal->rejections.nodes[fit] == cluster->node_count)
         return cluster->capacity[resource] - cluster->usage[resource];
     double spare = 0;
@@ -19,45 +127,114 @@ static double spare_where_eligible(const struct framework *framework, const stru
     return spare;
 }
 
-/* A shortage of any resource takes precedence over fragmentation.  Among resources with the same cause,
- * choose the resource that most nodes lack. */
-static struct reason lack_of_room(const struct framework *framework, const struct refusal *refusal,
-                                  size_t fit)
+/* The usual case, in which the nodes that the pod may use are those that the resource filter `fit` refused.
+ */
+static struct reason lack_of_room_alone(const struct framework *framework, const struct refusal *refusal,
+                                        size_t fit)
 {
     amounts needs = framework->cycle.shape->spec->requests->needs;
-    struct reason reason = because(CAUSE_FRAGMENTATION);
-    uint32_t most = 0;
-    for (size_t i = 0; i < needs.len; i++) {
-        uint32_t lacking = refusal->rejections.by_reason[fit][i];
-        if (lacking == 0)
-            continue;
-        bool is_short =
-            spare_where_eligible(framework, refusal, fit, needs.at[i].resource) < (double)needs.at[i].value;
-        enum cause cause = is_short ? CAUSE_SHORTAGE : CAUSE_FRAGMENTATION;
-        if (cause == reason.cause ? lacking > most : is_short) {
-            reason = (struct reason){
-                cause, catalog_resource_name(framework->cluster->catalog, needs.at[i].resource), NEVER
-            };
-            most = lacking;
-        }
-    }
-    return reason;
+    const uint32_t *lacking = refusal->rejections.by_reason[fit];
+    double spare[MOST_REASONS];
+    for (size_t i = 0; i < needs.len; i++)
+        spare[i] =
+            lacking[i] ? spare_where_refused(framework->cluster, refusal, fit, needs.at[i].resource) : 0;
+    return lack_of_room(framework, spare, lacking);
 }
 
-static struct reason find_cause(const struct framework *framework, const struct refusal *refusal)
+static void add_to_pool(const struct framework *framework, struct free_room *pool, uint32_t node,
+                        filter_status room)
 {
-    if (refusal->rejections.total == 0)
-        return (struct reason){ CAUSE_SHORTAGE, "nodes", NEVER };
-    size_t closest = framework->narrowed_by;
-    EACH (index, framework->filters)
-        if (refusal->rejections.nodes[*index] && !refusal->pre_filter_reason &&
-            !(framework->cycle.outside && *index == framework->narrowed_by))
-            closest = *index;
+    amounts needs = framework->cycle.shape->spec->requests->needs;
+    pool->nodes++;
+    for (size_t i = 0; i < needs.len; i++) {
+        pool->spare[i] += (double)cluster_spare(framework->cluster, needs.at[i].resource, node);
+        pool->lacking[i] += (room & REASON(i)) != 0;
+    }
+}
+
+/* A volume decides which nodes count at all, so it is blamed only if no other filter refuses the rest. */
+static const struct kube_plugin *most_refusing(const struct framework *framework, const uint32_t *refused)
+{
+    const struct kube_plugin *worst = NULL;
+    uint32_t most = 0;
+    for (size_t index = 0; index < framework->profile->plugin_count; index++) {
+        const struct kube_plugin *plugin = framework->call[index].plugin;
+        uint32_t weight = plugin == &volume_binding_plugin ? 1 : 1 + refused[index];
+        if (refused[index] && weight > most) {
+            worst = plugin;
+            most = weight;
+        }
+    }
+    return worst;
+}
+
+/* If every node is both full and refused for the pods on it, as by anti-affinity, more nodes would cure both.
+ */
+static struct reason weigh_all_filters(const struct framework *framework, const struct refusal *refusal,
+                                       size_t closest)
+{
+    struct free_room usable = { 0 };
+    struct free_room crowded = { 0 };
+    uint32_t with_room[MOST_PLUGINS] = { 0 };
+    uint32_t without_room[MOST_PLUGINS] = { 0 };
+    for (uint32_t node = 0; node < framework->cluster->node_slots; node++) {
+        struct full_status status = full_status_of(framework, refusal, node);
+        if (status.excluded)
+            continue;
+        if (status.constraint)
+            (status.room ? without_room : with_room)[filter_status_plugin(status.constraint)]++;
+        if (status.room && !(status.constraint & UNRESOLVABLE))
+            add_to_pool(framework, status.constraint ? &crowded : &usable, node, status.room);
+    }
+    if (most_refusing(framework, with_room))
+        return ruled_out_by(most_refusing(framework, with_room));
+    const struct free_room *pool = usable.nodes ? &usable : &crowded;
+    struct reason reason = lack_of_room(framework, pool->spare, pool->lacking);
+    const struct kube_plugin *blocker = most_refusing(framework, without_room);
+    if (usable.nodes || reason.cause == CAUSE_SHORTAGE)
+        return reason;
+    return ruled_out_by(blocker ? blocker : framework->call[closest].plugin);
+}
+
+static struct reason lasting_cause_of(struct framework *framework)
+{
+    struct diagnosis *diagnosis = framework->diagnosis;
+    uint64_t stamp = lasting_cause_stamp(framework);
+    if (diagnosis->lasting_stamp != stamp || framework->cycle.shape->pvcs.len)
+        diagnosis->lasting_cause = cycle_lasting_cause(framework);
+    diagnosis->lasting_stamp = stamp;
+    return diagnosis->lasting_cause;
+}
+
+static struct reason find_cause(struct framework *framework, const struct refusal *refusal)
+{
     if (framework->filtered.len)
-        closest = filter_status_plugin(vec_last(framework->filtered).marked);
-    const struct kube_plugin *plugin = framework->call[closest].plugin;
-    return plugin->checks_resources ? lack_of_room(framework, refusal, closest)
-                                    : (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER };
+        return ruled_out_by(plugin_of(framework, vec_last(framework->filtered).marked));
+    size_t closest = framework->narrowed_by; /* the last filter that refused a node */
+    size_t fit = NONE;
+    bool only_room =
+        true; /* only node rules refused nodes before `fit`, and nothing is to be asked after it */
+    EACH (index, framework->filters) {
+        const struct kube_plugin *plugin = framework->call[*index].plugin;
+        bool refused = refusal->rejections.nodes[*index] &&
+                       !(framework->cycle.outside && *index == framework->narrowed_by);
+        closest = refused ? *index : closest;
+        if (!plugin->checks_resources)
+            only_room &= fit == NONE ? !refused || is_node_rule(plugin)
+                                     : !refused && !may_ask_again(framework, *index);
+        fit = plugin->checks_resources ? *index : fit;
+    }
+    struct reason lasting = lasting_cause_of(framework);
+    if (lasting.cause != CAUSES)
+        return lasting;
+    if (only_room && closest == fit)
+        return lack_of_room_alone(framework, refusal, fit);
+    /* The nodes that reached the last filter have passed every other, so no filter need be asked again. */
+    const struct kube_plugin *last = framework->call[closest].plugin;
+    if (framework->filters.len && closest == vec_last(framework->filters) && closest != fit &&
+        !is_node_rule(last) && last != &volume_binding_plugin)
+        return ruled_out_by(last);
+    return weigh_all_filters(framework, refusal, closest);
 }
 
 struct reason framework_cause(struct framework *framework, const struct refusal *refusal)

@@ -34,12 +34,16 @@ struct framework *framework_create(const struct kube_config *config, struct clus
     framework->mode = mode;
     framework->cycle.reference = mode == DECIDE_REFERENCE;
     framework->calls = mem_alloc(config->profile_count, sizeof *framework->calls);
+    framework->own_plugins = NEW(uint64_t, config->profile_count);
     for (size_t profile = 0; profile < config->profile_count; profile++) {
         for (size_t index = 0; index < config->profiles[profile].plugin_count; index++) {
             const struct configured_plugin *configured = &config->profiles[profile].plugins[index];
             struct call *call = &framework->calls[profile][index];
             *call = (struct call){ configured->plugin, &framework->cycle, configured->args,
                                    NEW(char, configured->plugin->state_size) };
+            if (configured->plugin->checks_resources ||
+                builtin_plugin(configured->plugin->name) == configured->plugin)
+                framework->own_plugins[profile] |= BIT(index);
             if (configured->plugin->follow && configured->points)
                 vec_push(framework->snapshot_calls, call);
         }
@@ -74,6 +78,10 @@ void framework_destroy(struct framework *framework)
     vec_release(framework->touched);
     vec_release(framework->filtered);
     vec_release(framework->name_hashes);
+    vec_release(framework->daemon_room.taken);
+    vec_release(framework->daemon_room.sums);
+    vec_release(framework->daemon_room.touched);
+    free(framework->own_plugins);
     free(framework->calls);
     free(framework);
 }
@@ -81,6 +89,7 @@ void framework_destroy(struct framework *framework)
 void framework_report_to(struct framework *framework, struct run *run)
 {
     framework->cycle.run = run;
+    framework_explain_for(framework, run);
 }
 
 void framework_set_dry_run(struct framework *framework, bool dry_run)

@@ -63,6 +63,10 @@ void framework_destroy(struct framework *framework); /* accepts NULL */
  * skipped. */
 void framework_report_to(struct framework *framework, struct run *run);
 
+/* Let causes take account of the run's DaemonSets and of the nodes that its autoscaler may add.
+ * framework_report_to does this too. */
+void framework_explain_for(struct framework *framework, const struct run *run);
+
 /* A dry run is a cycle that no real scheduler would make, so it calls no extender. */
 void framework_set_dry_run(struct framework *framework, bool dry_run);
 
@@ -107,6 +111,9 @@ void framework_set_scheduler(struct framework *framework, struct kube_scheduler 
 /* Prepare a call to one of a profile's plugins about a pod.  `pod` may be NONE. */
 const struct call *framework_call(struct framework *framework, uint32_t pod, uint32_t profile, size_t plugin);
 
+/* Why the pod could use no node even if every node were empty.  The cause is CAUSES if it could use one. */
+struct reason framework_lasting_cause(struct framework *framework, uint32_t pod, uint32_t profile);
+
 /* The remaining functions describe the pod that the framework last examined. */
 
 /* How long the pod's cycle, including any preemption, waited for extenders. */
@@ -115,8 +122,18 @@ usec framework_delay(const struct framework *framework);
 /* Whether a node's filter result may have depended on the pods of other nodes. */
 bool framework_used_other_nodes(const struct framework *framework);
 
-/* The single cause that best explains a refusal. */
+/* The single cause that best explains a refusal, judged for this pod alone: see cause.c. */
 struct reason framework_cause(struct framework *framework, const struct refusal *refusal);
+
+/* Whether the pod could use the node if it had room. */
+bool framework_may_use(const struct framework *framework, const struct refusal *refusal, uint32_t node);
+
+/* The marked status that the named filter gives a node, even if an earlier filter has refused the node. */
+filter_status framework_status_from(const struct framework *framework, const struct refusal *refusal,
+                                    const char *plugin, uint32_t node);
+
+/* The most of a resource that one pod can get on the node: what is allocatable, less its DaemonSet pods. */
+int64_t framework_node_size(struct framework *framework, uint32_t node, uint32_t resource);
 
 /* Write a filter status's reasons in upstream's words. */
 void framework_describe(struct framework *framework, filter_status marked, struct text *out);

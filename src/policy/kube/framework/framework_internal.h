@@ -47,7 +47,18 @@ struct diagnosis {
     uint64_t revision; /* the cluster's `revision` at the last update */
     struct reason cause;
     bool has_cause;
+    struct reason lasting_cause;
+    uint64_t lasting_stamp; /* see lasting_cause_stamp; 0 while nothing is cached */
     struct preemption_cache preemption_cache;
+};
+
+/* What DaemonSet pods request on each node, as of `cursor`. */
+struct daemon_room {
+    const struct run *run; /* NULL if no pod is known to belong to a DaemonSet */
+    VEC(int64_t) taken;    /* [node * resources + resource] */
+    VEC(int64_t) sums;     /* scratch, by resource */
+    index_vec touched;
+    uint64_t cursor, revision;
 };
 
 struct filtered {
@@ -89,7 +100,31 @@ struct framework {
     struct diagnosis uncached;
     struct diagnosis *diagnosis; /* the current cycle's */
     index_vec touched;
+
+    uint64_t *own_plugins;       /* by profile: a bit for each plugin that is part of podsim */
+    const struct run *explained; /* or NULL */
+    struct daemon_room daemon_room;
 };
+
+/* lasting_cause.c */
+
+/* For the current cycle's pod: see framework_lasting_cause. */
+struct reason cycle_lasting_cause(struct framework *framework);
+
+/* A number above 0 that changes whenever a lasting cause may, for a pod without volumes. */
+uint64_t lasting_cause_stamp(struct framework *framework);
+
+/* Whether the filter reads only the node's labels, taints and cordon. */
+static inline bool is_node_rule(const struct kube_plugin *plugin)
+{
+    return plugin == &node_affinity_plugin || plugin == &taint_toleration_plugin ||
+           plugin == &node_unschedulable_plugin;
+}
+
+static inline struct reason ruled_out_by(const struct kube_plugin *plugin)
+{
+    return (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER };
+}
 
 /* filtering.c */
 void cycle_begin(struct framework *framework, uint32_t pod, uint32_t profile);

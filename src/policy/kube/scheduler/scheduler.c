@@ -1,6 +1,7 @@
 /* scheduler.c - the scheduling loop: when it runs, and whether it has any work left */
 #include "policy/kube/scheduler/scheduler.h"
 
+#include "engine/gangs.h"
 #include "policy/kube/scheduler/accounting.h"
 #include "policy/kube/scheduler/attempt.h"
 #include "policy/kube/scheduler/event_handlers.h"
@@ -94,6 +95,7 @@ static void finish(struct controller *self)
             account_until_now(scheduler, queued, false);
     if (scheduler->stages)
         stages_finish(scheduler);
+    engine_finish_waits(scheduler->engine, self);
 }
 
 static void destroy(struct controller *self)

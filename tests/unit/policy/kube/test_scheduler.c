@@ -73,14 +73,15 @@ static const struct scenario queue[] = {
       .sql = "SELECT scheduled_s BETWEEN 20 AND 31 FROM pods",
       .expected = "1" },
     { .name = "the cause changes from shortage to fragmentation",
-      .input = NODE("m", "3", "", "") NODE("n", "3", AT("10s"), "") NODE("o", "4", AT("30s"), "")
-               NODE("m", "3", AT("10s"), ", spec: {taints: [{key: k, effect: PreferNoSchedule}]}")
+      .input = NODE("m", "4", "", "") NODE("n", "3", AT("10s"), "") NODE("o", "4", AT("30s"), "")
+               POD("resident", "1", "", ", nodeName: m")
+               NODE("m", "4", AT("10s"), ", spec: {taints: [{key: k, effect: PreferNoSchedule}]}")
                POD("p", "4", "", ""),
       .sql = CAUSE("p"),
       .expected = "shortage cpu 10; fragmentation cpu 20" },
     { .name = "a tainted node does not hide a shortage",
-      .input = NODE("m", "1", "", "") NODE("n", "9", "", ", spec: {taints: [{key: k, effect: NoSchedule}]}")
-               POD("p", "2", WITH("podsim/until: 9s"), ""),
+      .input = NODE("m", "2", "", "") NODE("n", "9", "", ", spec: {taints: [{key: k, effect: NoSchedule}]}")
+               POD("resident", "1", "", ", nodeName: m") POD("p", "2", WITH("podsim/until: 9s"), ""),
       .sql = CAUSE("p"),
       .expected = "shortage cpu 9" },
     { .name = "a constraint is named",

@@ -170,7 +170,7 @@ static const struct scenario scenarios[] = {
       .policy = INSTALLED,
       .sql = "SELECT cause, substr(message, instr(message, '0/3')) FROM job_causes "
              "WHERE cause <> 'next session'",
-      .expected = "shortage 0/3 nodes are unavailable: 1 node(s) had untolerated taint(s), "
+      .expected = "oversized request 0/3 nodes are unavailable: 1 node(s) had untolerated taint(s), "
                   "2 Insufficient cpu." },
     { .name = "a gated pod waits for its gate",
       .input = NODE("n", "4", "", "") POD("a", "1", "", ", schedulingGates: [{name: g}]"),

@@ -1,0 +1,158 @@
+#include "run/shortage_ledger.h"
+
+#include "base/text.h"
+
+struct gang_claims {
+    int32_t served, unserved;
+    uint32_t lacking;
+    usec since; /* when these counts began to apply */
+};
+
+/* The part of one gang's period that is a shortage. */
+struct short_part {
+    usec duration, began, ended;
+    usec rest_began; /* the period's first instant that is no shortage */
+    usec last_began; /* when the last unbroken stretch of shortage began */
+    uint32_t lacking;
+};
+
+struct shortage_ledger {
+    struct run *run;
+    size_t waits, periods;    /* how many the run had at first */
+    struct run_wait *kept;    /* by wait: the part that keeps its cause */
+    struct short_part *parts; /* by period */
+    struct gang_claims *gangs;
+};
+
+struct shortage_ledger *shortage_ledger_open(struct run *run)
+{
+    struct shortage_ledger *ledger = NEW(struct shortage_ledger, 1);
+    *ledger = (struct shortage_ledger){ run,
+                                        run->waits.len,
+                                        run->gang_waits.len,
+                                        NEW(struct run_wait, run->waits.len),
+                                        NEW(struct short_part, run->gang_waits.len),
+                                        NEW(struct gang_claims, run->trace->demand.gangs.len) };
+    return ledger;
+}
+
+static struct reason shortage_of(const struct run *run, uint32_t resource)
+{
+    return (struct reason){ CAUSE_SHORTAGE, catalog_resource_name(run->catalog, resource), NEVER };
+}
+
+/* `explain` shows the nodes just after a long part began, unless the scheduler gave no instant to show. */
+void shortage_ledger_add(struct shortage_ledger *ledger, struct run_stretch part, uint32_t lacking)
+{
+    struct run *run = ledger->run;
+    usec seen = run->waits.at[part.wait].reason.seen;
+    if (part.to == part.from)
+        return;
+    struct run_wait *wait =
+        lacking == NONE ? &ledger->kept[part.wait]
+                        : run_wait_for(run, &run->pods.at[part.pod], shortage_of(run, lacking), part.from);
+    if (part.to - part.from > wait->duration)
+        wait->reason.seen = seen == NEVER || (seen >= part.from && seen < part.to) ? seen : part.from + 1;
+    wait->began = wait->duration ? MIN(wait->began, part.from) : part.from;
+    wait->duration += part.to - part.from;
+}
+
+static void add_to_part(struct short_part *part, const struct run_gang_wait *period, usec from, usec to)
+{
+    if (part->duration == 0)
+        *part = (struct short_part){ .began = from, .ended = NEVER, .rest_began = period->began };
+    part->rest_began = from <= part->rest_began ? to : part->rest_began;
+    part->last_began = from == part->ended ? part->last_began : from;
+    part->ended = to;
+    part->duration = MIN(period->duration, part->duration + to - from);
+}
+
+static void mark_short(struct shortage_ledger *ledger, uint32_t gang, usec now)
+{
+    const struct run *run = ledger->run;
+    const struct gang_claims *claims = &ledger->gangs[gang];
+    for (uint32_t index = run->gangs[gang].last_wait; index != NONE;
+         index = run->gang_waits.at[index].previous) {
+        const struct run_gang_wait *period = &run->gang_waits.at[index];
+        usec from = MAX(claims->since, period->began);
+        usec to = MIN(now, period->ended);
+        if (from < to && cause_claims_room(period->reason.cause)) {
+            add_to_part(&ledger->parts[index], period, from, to);
+            ledger->parts[index].lacking = claims->lacking;
+        }
+    }
+}
+
+void shortage_ledger_count(struct shortage_ledger *ledger, uint32_t pod, uint32_t lacking, int delta,
+                           usec now)
+{
+    uint32_t gang = ledger->periods ? ledger->run->pods.at[pod].member.gang : NONE;
+    if (gang == NONE)
+        return;
+    struct gang_claims *claims = &ledger->gangs[gang];
+    if (claims->unserved && !claims->served && now > claims->since)
+        mark_short(ledger, gang, now);
+    claims->since = now;
+    *(lacking == NONE ? &claims->served : &claims->unserved) += delta;
+    if (lacking != NONE && delta > 0)
+        claims->lacking = lacking;
+}
+
+static void split_period(struct run *run, uint32_t index, const struct short_part *part)
+{
+    struct reason reason = shortage_of(run, part->lacking);
+    reason.seen = run->gang_waits.at[index].reason.seen;
+    uint32_t added = run_add_gang_wait(run, run->gang_waits.at[index].gang, reason, part->began);
+    struct run_gang_wait *period = &run->gang_waits.at[index];
+    struct run_gang_wait *shortage = &run->gang_waits.at[added];
+    struct text message = { 0 };
+    text_format(&message, "%.*s; the free %s is too little for it and the pods ahead of it",
+                (int)period->cause_length, period->message, reason.detail);
+    shortage->cause_length = message.len;
+    text_format(&message, "%s", period->message + period->cause_length);
+    shortage->message = message.at;
+    shortage->ended = part->ended;
+    shortage->duration = part->duration;
+    shortage->held = period->held;
+    shortage->pods = period->pods;
+    period->duration -= part->duration;
+    period->began = part->rest_began;
+    if (part->ended == period->ended) {
+        shortage->at_end = period->at_end;
+        period->at_end = false;
+        period->ended = MAX(period->began, part->last_began);
+    }
+}
+
+static void drop_empty_waits(struct run *run, struct run_pod *pod)
+{
+    for (uint32_t *link = &pod->first_wait; *link != NONE;) {
+        if (run->waits.at[*link].duration == 0)
+            *link = run->waits.at[*link].next;
+        else
+            link = &run->waits.at[*link].next;
+    }
+}
+
+void shortage_ledger_close(struct shortage_ledger *ledger)
+{
+    struct run *run = ledger->run;
+    for (size_t index = 0; index < ledger->waits; index++) {
+        struct run_wait *wait = &run->waits.at[index];
+        const struct run_wait *kept = &ledger->kept[index];
+        if (cause_claims_room(wait->reason.cause) && kept->duration != wait->duration) {
+            wait->duration = kept->duration;
+            wait->began = kept->began;
+            wait->reason.seen = kept->reason.seen;
+        }
+    }
+    EACH (pod, run->pods)
+        drop_empty_waits(run, pod);
+    for (uint32_t index = 0; index < ledger->periods; index++)
+        if (ledger->parts[index].duration)
+            split_period(run, index, &ledger->parts[index]);
+    free(ledger->kept);
+    free(ledger->parts);
+    free(ledger->gangs);
+    free(ledger);
+}
