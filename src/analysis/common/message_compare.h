@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Whether two messages give the same numbers of nodes for the same reasons.  Two differences between releases
- * are ignored: earlier releases name each taint, and they do not mention ResourceClaims. */
-bool refusals_agree(const char *a, const char *b);
+/* Whether podsim's message and a recorded one give the same numbers of nodes for the same reasons.  Earlier
+ * releases word and punctuate the reasons differently, and say less about preemption; that is ignored. */
+bool refusals_agree(const char *own, const char *recorded);
 
 #endif

@@ -1,4 +1,5 @@
 /* decision_check.c - checking one recorded decision against one state of the cluster */
+#include "analysis/common/message_compare.h"
 #include "analysis/verify/verifier.h"
 
 /* Upstream may choose victims of equal importance in any order, so several orders are tried. */
@@ -176,7 +177,8 @@ static enum finding check_refusal(struct decision_check *check)
         catalog_text(check->catalog, check->recorded_decision->entry->event->write->message);
     struct check_result *result = check->result;
     struct text message = own_message(check);
-    bool agrees = !*recorded || same(recorded, text_string(&message));
+    bool agrees = !*recorded || same(recorded, text_string(&message)) ||
+                  refusals_agree(text_string(&message), recorded);
     if (!agrees && result->explains) {
         struct reason cause = framework_cause(check->profile_ref.framework, check->decision.refusal);
         result->plugin = cause.cause == CAUSE_CONSTRAINT ? cause.detail : resources_fit_plugin.name;
