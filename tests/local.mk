@@ -14,6 +14,7 @@ tests_libsupport_a_SOURCES = \
 
 c_tests = \
 	%D%/property/test_admission \
+	%D%/property/test_causes \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_descheduler \
 	%D%/property/test_scheduler \
@@ -48,6 +49,7 @@ c_tests = \
 	%D%/unit/policy/kube/test_scheduler \
 	%D%/unit/policy/kueue/test_kueue \
 	%D%/unit/policy/queues/test_queues \
+	%D%/unit/policy/test_causes \
 	%D%/unit/policy/test_declarations \
 	%D%/unit/policy/test_growing_cluster \
 	%D%/unit/policy/test_several_schedulers \
@@ -63,6 +65,7 @@ fuzz_targets = %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
 %C%_fuzz_policy_SOURCES = %D%/fuzz/policy.c %D%/support/fuzz_main.c
 
 command_tests = \
+	%D%/cli/causes.test \
 	%D%/cli/commands.test \
 	%D%/cli/compare.test \
 	%D%/cli/descheduling.test \

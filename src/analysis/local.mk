@@ -13,6 +13,7 @@ libpodsim_a_SOURCES += \
 	%D%/compare/divergence.c \
 	%D%/compare/ranking.c \
 	%D%/compare/verdict_text.c \
+	%D%/explain/amounts.c %D%/explain/amounts.h \
 	%D%/explain/node_diagnosis.c %D%/explain/node_diagnosis.h \
 	%D%/explain/stored_cluster.c %D%/explain/stored_cluster.h \
 	%D%/generate/generate.c %D%/generate/generate.h \

@@ -32,8 +32,10 @@ libpodsim_a_SOURCES += \
 	%D%/text/explanation.c %D%/text/explanation.h \
 	%D%/text/fit.c %D%/text/fit.h \
 	%D%/text/inspection.c %D%/text/inspection.h \
+	%D%/text/job_story.c %D%/text/job_story.h \
 	%D%/text/metric_lines.c %D%/text/metric_lines.h \
 	%D%/text/node_table.c \
+	%D%/text/obstacles.c %D%/text/obstacles.h \
 	%D%/text/pod_history.c \
 	%D%/text/sizing.c %D%/text/sizing.h \
 	%D%/text/summary.c %D%/text/summary.h \

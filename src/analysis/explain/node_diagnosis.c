@@ -1,5 +1,6 @@
 #include "analysis/explain/node_diagnosis.h"
 
+#include "analysis/explain/amounts.h"
 #include "model/gpus.h"
 #include "policy/kube/framework/message.h"
 
@@ -14,21 +15,6 @@ struct diagnosing {
 static const struct kube_plugin *refuser(const struct diagnosing *diagnosing, filter_status refused)
 {
     return refused ? diagnosing->profile_ref.profile->plugins[filter_status_plugin(refused)].plugin : NULL;
-}
-
-/* The amount that is free for this pod.  Nominated pods of equal or higher priority count as using their
- * requests already. */
-static int64_t spare_for_pod(const struct diagnosing *diagnosing, uint32_t resource, uint32_t node)
-{
-    const struct cluster *cluster = diagnosing->cluster;
-    const struct pod *pod = &cluster->pods.at[diagnosing->request->pod];
-    int64_t spare = cluster_spare(cluster, resource, node);
-    EACH (id, cluster->nominated_pods[node]) {
-        const struct pod *nominee = &cluster->pods.at[*id];
-        if (nominee != pod && nominee->priority >= pod->priority)
-            spare -= amount_of(nominee->shape->spec->requests->needs, resource);
-    }
-    return MAX(spare, 0);
 }
 
 /* For a node that has enough GPU capacity in total, but not on the right devices. */
@@ -53,7 +39,7 @@ static void describe_shortfall(const struct diagnosing *diagnosing, uint32_t nod
     const struct cluster *cluster = diagnosing->cluster;
     EACH_BIT (index, filter_status_reasons(refused)) {
         struct amount need = diagnosing->needs.at[index];
-        int64_t spare = spare_for_pod(diagnosing, need.resource, node);
+        int64_t spare = spare_for_pod(cluster, diagnosing->request->pod, need.resource, node);
         if (spare >= need.value && need.resource == cluster->catalog->gpus.resource) {
             describe_gpus(cluster, node, out);
             continue;
@@ -87,84 +73,6 @@ static void list_nodes(const struct diagnosing *diagnosing, const struct refusal
         row_of[node] = (uint32_t)out->nodes.len;
         vec_push(out->nodes, finding);
     }
-}
-
-static void describe_room(const struct diagnosing *diagnosing, const struct refusal *refusal,
-                          struct amount need)
-{
-    const struct cluster *cluster = diagnosing->cluster;
-    double total = 0;
-    int64_t most = 0;
-    size_t eligible = 0;
-    bool offered = false;
-    for (uint32_t node = 0; node < cluster->node_slots; node++) {
-        offered |=
-            cluster->nodes[node] && amount_of(cluster->nodes[node]->node->allocatable, need.resource) > 0;
-        if (!cluster->nodes[node] ||
-            (refusal->statuses[node] && !refuser(diagnosing, refusal->statuses[node])->checks_resources))
-            continue;
-        total += (double)spare_for_pod(diagnosing, need.resource, node);
-        most = MAX(most, spare_for_pod(diagnosing, need.resource, node));
-        eligible++;
-    }
-    struct text *out = &diagnosing->out->amounts;
-    if (!offered && most == 0) {
-        text_format(out, "no node has any %s, needs %s",
-                    catalog_resource_name(cluster->catalog, need.resource),
-                    quantity_text(need.resource, (double)need.value).text);
-        return;
-    }
-    text_format(out, "%s %s free", quantity_text(need.resource, total).text,
-                need.resource == RESOURCE_CPU ? "CPUs"
-                                              : catalog_resource_name(cluster->catalog, need.resource));
-    if (eligible < cluster->node_count)
-        text_format(out, " on the %zu node%s that it may use", eligible, eligible == 1 ? "" : "s");
-    text_format(out, ", at most %s on a node, needs %s", quantity_text(need.resource, (double)most).text,
-                quantity_text(need.resource, (double)need.value).text);
-}
-
-/* Upstream's message does not say which label failed to match.  A label that no node has is usually a typing
- * mistake. */
-static void describe_unmet_selector(const struct diagnosing *diagnosing)
-{
-    const struct cluster *cluster = diagnosing->cluster;
-    const struct selector *selector =
-        &cluster->pods.at[diagnosing->request->pod].shape->spec->node_rules->selector;
-    for (const struct requirement *wanted = selector->at; wanted < selector->at + selector->len; wanted++) {
-        bool met = false;
-        for (uint32_t node = 0; node < cluster->node_slots && !met; node++)
-            met = cluster->nodes[node] && selector_matches(&(struct selector){ .at = wanted, .len = 1 },
-                                                           cluster->nodes[node]->labels);
-        if (!met && wanted->values.len == 1)
-            text_format(&diagnosing->out->amounts, "; no node has the label %s=%s",
-                        catalog_text(cluster->catalog, wanted->key),
-                        catalog_text(cluster->catalog, wanted->values.at[0]));
-    }
-}
-
-static void describe_amounts(const struct diagnosing *diagnosing, const struct refusal *refusal)
-{
-    const char *detail = diagnosing->request->detail;
-    struct node_diagnosis *out = diagnosing->out;
-    EACH (need, diagnosing->needs)
-        if (same(detail, catalog_resource_name(diagnosing->cluster->catalog, need->resource)))
-            describe_room(diagnosing, refusal, *need);
-    const char *nodes = out->nodes.len == 1 ? "node" : "nodes";
-    size_t refused = 0;
-    const struct node_finding *example = NULL;
-    EACH (finding, out->nodes) {
-        if (finding->plugin && same(finding->plugin, detail)) {
-            refused++;
-            example = example ? example : finding;
-        }
-    }
-    if (example)
-        text_format(&out->amounts, "%zu of %zu %s: %s", refused, out->nodes.len, nodes,
-                    text_string(&example->reasons));
-    if (example && same(detail, "NodeAffinity"))
-        describe_unmet_selector(diagnosing);
-    if (!out->amounts.len && out->passing)
-        text_format(&out->amounts, "%zu of %zu %s could take it", out->passing, out->nodes.len, nodes);
 }
 
 static void add_scores(const struct diagnosing *diagnosing, const struct decision *decision,
@@ -214,7 +122,7 @@ bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct set
     const struct refusal *refusal =
         framework_examine(framework, request->pod, diagnosing.profile_ref.profile_index);
     list_nodes(&diagnosing, refusal, row_of);
-    describe_amounts(&diagnosing, refusal);
+    describe_amounts(framework, cluster, refusal, request, &out->amounts);
 
     struct question question = { .pod = request->pod,
                                  .profile = diagnosing.profile_ref.profile_index,

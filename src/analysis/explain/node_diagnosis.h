@@ -28,6 +28,7 @@ struct node_diagnosis_request {
     uint32_t scan_start;
     const char *winner, *runner_up; /* these nodes are listed first among equal scores; may be "" */
     const char *detail;             /* the resource or plugin that the pod waited for; may be "" */
+    const char *cause;              /* the name of that wait's cause, if it was stored; may be NULL */
 };
 
 /* Return false if the pod was not waiting at that time, or if a plugin or an extender failed.  Release the

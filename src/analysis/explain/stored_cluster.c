@@ -156,6 +156,7 @@ static void load_pods(struct loading *loading)
         vec_push(stored->run->pods, (struct run_pod){ .shape = shape,
                                                       .namespace = symbol_in(loading, query, 11),
                                                       .name = symbol_in(loading, query, 12),
+                                                      .only_node = node_in(loading, query, 2),
                                                       .created = column_time(query, 13) });
         if (!shape || column_index(query, 0) != id)
             continue;

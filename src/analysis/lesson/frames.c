@@ -64,15 +64,26 @@ static void add_pod(struct frames *frames, uint32_t id)
     }
 }
 
+static bool is_first_of_its_cause(const struct run *run, const struct run_gang_wait *period)
+{
+    for (uint32_t index = period->previous; index != NONE; index = run->gang_waits.at[index].previous)
+        if (run->gang_waits.at[index].duration >= FRAME_RESOLUTION &&
+            reasons_equal(run->gang_waits.at[index].reason, period->reason))
+            return false;
+    return true;
+}
+
 /* A gang's wait is shown after the bindings that were decided at the same instant. */
 static void add_gang_wait(struct frames *frames, const struct run_gang_wait *gang_wait)
 {
-    struct frame_event wait = { gang_wait->reason.seen, FRAME_JOB_WAITS, gang_wait->gang,
-                                .reason = gang_wait->reason, .gang_wait = gang_wait };
+    usec seen = gang_wait->reason.seen < gang_wait->ended ? MAX(gang_wait->reason.seen, gang_wait->began)
+                                                          : gang_wait->began;
+    struct frame_event wait = { seen, FRAME_JOB_WAITS, gang_wait->gang, .reason = gang_wait->reason,
+                                .gang_wait = gang_wait };
     EACH (pod, frames->run->pods) {
-        if (pod->choice.decided == gang_wait->reason.seen && pod->scheduled != NEVER)
+        if (pod->choice.decided == seen && pod->scheduled != NEVER)
             wait.time = MAX(wait.time, pod->scheduled);
-        wait.partly |= pod->member.gang == gang_wait->gang && pod->choice.decided <= gang_wait->reason.seen;
+        wait.partly |= pod->member.gang == gang_wait->gang && pod->choice.decided <= seen;
     }
     add(frames, wait);
 }
@@ -100,7 +111,9 @@ static bool go_together(const struct run *run, const struct frame_event *a, cons
     if (is_node_event(a->kind) || a->kind == FRAME_POD_ALREADY_RUNNING || a->kind == FRAME_POD_ARRIVES)
         return true;
     if (a->kind == FRAME_JOB_WAITS)
-        return same(a->gang_wait->message, b->gang_wait->message);
+        return a->gang_wait->message && b->gang_wait->message
+                   ? same(a->gang_wait->message, b->gang_wait->message)
+                   : a->gang_wait->message == b->gang_wait->message;
     const struct run_pod *first = &run->pods.at[a->subject];
     const struct run_pod *second = &run->pods.at[b->subject];
     if (a->kind == FRAME_POD_WAITS)
@@ -180,7 +193,7 @@ struct frames frames_of(const struct run *run)
     for (uint32_t id = 0; id < run->pods.len; id++)
         add_pod(&frames, id);
     EACH (gang_wait, run->gang_waits)
-        if (gang_wait->duration >= FRAME_RESOLUTION)
+        if (gang_wait->duration >= FRAME_RESOLUTION && is_first_of_its_cause(run, gang_wait))
             add_gang_wait(&frames, gang_wait);
     vec_sort(frames.events, in_order);
     EACH (event, frames.events) {

@@ -6,9 +6,9 @@ enum { MOST_NAMED = 4 };
 
 /* clang-format off */
 static const char *const meanings[CAUSES] = {
-    [CAUSE_SHORTAGE]      = "all the nodes together have too little free",
+    [CAUSE_SHORTAGE]      = "the nodes together have too little free for it and the pods ahead of it",
     [CAUSE_FRAGMENTATION] = "the nodes have enough free in total, but no single node does",
-    [CAUSE_CONSTRAINT]    = "this rule rejects the nodes that have room",
+    [CAUSE_CONSTRAINT]    = "this rule rejects the nodes that the pod could otherwise use",
     [CAUSE_VICTIMS]       = "pods of lower priority are being evicted to make room",
     [CAUSE_GATED]         = "the pod has a scheduling gate, so the scheduler does not try it yet",
     [CAUSE_GANG]          = "there is room for the pod, but for too few of the others in its gang",
@@ -19,6 +19,10 @@ static const char *const meanings[CAUSES] = {
     [CAUSE_STALE_CACHE]   = "a node could take the pod, but the scheduler's cache does not show that",
     [CAUSE_OUTAGE]        = "the scheduler is down",
     [CAUSE_UNOBSERVED]    = "the trace does not show why",
+    [CAUSE_OVERSIZED]     = "the pod is larger than any node that it may use",
+    [CAUSE_QUEUE_HEAD]    = "an earlier job has not started",
+    [CAUSE_ENQUEUED]      = "a job that is enqueued but cannot start keeps it out",
+    [CAUSE_ADMISSION]     = "the job has not been admitted yet",
 };
 /* clang-format on */
 
@@ -174,14 +178,14 @@ static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
         pod->choice.runner_up == NONE ? "" : catalog_node_name(catalog, pod->choice.runner_up);
     return print_nodes(out, narration,
                        &(struct node_diagnosis_request){ id, pod->choice.decided, pod->choice.scan_start,
-                                                         catalog_node_name(catalog, pod->node), runner_up,
-                                                         "" });
+                                                         catalog_node_name(catalog, pod->node), runner_up, "",
+                                                         NULL });
 }
 
 static bool shows_on_nodes(enum cause cause)
 {
     return cause == CAUSE_SHORTAGE || cause == CAUSE_FRAGMENTATION || cause == CAUSE_CONSTRAINT ||
-           cause == CAUSE_VICTIMS;
+           cause == CAUSE_VICTIMS || cause == CAUSE_OVERSIZED;
 }
 
 static bool print_wait(FILE *out, struct narration *narration, const struct frame_event *wait)
@@ -195,7 +199,8 @@ static bool print_wait(FILE *out, struct narration *narration, const struct fram
                    *detail ? ")" : "", length ? ": " : "", (int)length, words);
     return wait->kind == FRAME_POD_WAITS && shows_on_nodes(cause) &&
            print_nodes(out, narration,
-                       &(struct node_diagnosis_request){ wait->subject, wait->time, 0, "", "", detail });
+                       &(struct node_diagnosis_request){ wait->subject, wait->time, 0, "", "", detail,
+                                                         cause_name(cause) });
 }
 
 static void print_eviction(FILE *out, const struct run *run, const struct run_pod *pod)

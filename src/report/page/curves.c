@@ -6,6 +6,7 @@
 #include "report/page/sections.h"
 #include "report/render/format.h"
 #include "report/render/svg_chart.h"
+#include "results/metrics/round_durations.h"
 
 enum { MOST_COLUMNS = 300, MOST_CHARTS = 8 };
 
@@ -166,12 +167,21 @@ void draw_throughput(struct report *report)
 
 void draw_queue(struct report *report)
 {
-    static const struct curve curve = {
-        "SELECT 'Pending pods', '', time_s, pending FROM throughput WHERE run_id = ?1 ORDER BY time_s",
-        { "waiting for a node", "", 0, 0 },
-        .peaks = true,
+    static const struct curve curves[] = {
+        { "SELECT 'Pending pods', '', time_s, pending FROM throughput WHERE run_id = ?1 ORDER BY time_s",
+          { "waiting for a node", "", 0, 0 },
+          .peaks = true },
+        { "WITH holds AS (SELECT from_s, from_s + seconds AS to_s, at_end FROM job_periods WHERE run_id = ?1 "
+          "AND held AND"
+          "  (seconds >= 1 OR at_end)) "
+          "SELECT 'Held jobs', '', time_s, sum(sum(change)) OVER (ORDER BY time_s) FROM (SELECT 0 AS time_s, "
+          "0 AS change"
+          "  UNION ALL SELECT from_s, 1 FROM holds UNION ALL SELECT to_s, -1 FROM holds WHERE NOT at_end) "
+          "GROUP BY time_s",
+          { "waiting for admission", "", 0, 0 },
+          .peaks = true },
     };
-    draw_curves(report, &curve, 1);
+    draw_curves(report, curves, ARRAY_LEN(curves));
 }
 
 void draw_utilisation(struct report *report)
@@ -269,9 +279,18 @@ struct buckets {
     size_t first, end; /* of those in which some run has a pod */
 };
 
-static void read_buckets(const struct report *report, struct buckets *buckets)
+static void count_in_bucket(struct buckets *buckets, size_t run, size_t bucket, double pods)
 {
-    buckets->first = MOST_BUCKETS;
+    buckets->totals[run] += pods;
+    buckets->counts[run][bucket] += pods;
+    if (pods > 0) {
+        buckets->first = MIN(buckets->first, bucket);
+        buckets->end = MAX(buckets->end, bucket + 1);
+    }
+}
+
+static void read_pending_times(const struct report *report, struct buckets *buckets)
+{
     for (size_t run = 0; run < report->runs.len; run++) {
         sqlite3_stmt *query = database_query(
             report->database,
@@ -280,26 +299,56 @@ static void read_buckets(const struct report *report, struct buckets *buckets)
         sqlite3_bind_int(query, 2, MOST_BUCKETS);
         for (size_t i = 0; database_step(report->database, query); i++) {
             buckets->limits[i] = seconds_text(sqlite3_column_double(query, 0));
-            buckets->totals[run] += buckets->counts[run][i] = sqlite3_column_double(query, 1);
-            if (buckets->counts[run][i] > 0) {
-                buckets->first = MIN(buckets->first, i);
-                buckets->end = MAX(buckets->end, i + 1);
-            }
+            count_in_bucket(buckets, run, i, sqlite3_column_double(query, 1));
         }
     }
 }
 
-void draw_waits(struct report *report)
+/* The pods of a job that was never admitted count too. */
+static void read_whole_waits(const struct report *report, struct buckets *buckets)
 {
-    struct buckets buckets = { 0 };
-    read_buckets(report, &buckets);
+    usec limits[MOST_BUCKETS];
+    size_t count = 0;
+    for (usec limit = MILLISECOND; count < MOST_BUCKETS && limit < LONGEST;
+         limit = next_round_duration(limit)) {
+        buckets->limits[count] = duration_text(limit);
+        limits[count++] = limit;
+    }
+    for (size_t run = 0; run < report->runs.len; run++) {
+        sqlite3_stmt *query =
+            database_query(report->database,
+                           "SELECT pending_s + coalesce(held_s, 0), 1 FROM pods WHERE run_id = ?1 UNION ALL "
+                           "SELECT sum(seconds), max(pods) "
+                           "FROM job_periods WHERE run_id = ?1 AND pods > 0 AND (namespace, name) IN (SELECT "
+                           "namespace, gang FROM jobs "
+                           "WHERE run_id = ?1 AND admitted_s IS NULL) GROUP BY namespace, name",
+                           report->runs.at[run].id);
+        while (database_step(report->database, query)) {
+            size_t bucket = 0;
+            for (usec wait = column_time(query, 0); bucket + 1 < count && wait > limits[bucket];)
+                bucket++;
+            count_in_bucket(buckets, run, bucket, sqlite3_column_double(query, 1));
+        }
+    }
+}
+
+typedef void bucket_reader(const struct report *report, struct buckets *buckets);
+
+static void draw_distribution(struct report *report, bucket_reader *read, const char *axis,
+                              const char *remark)
+{
+    struct buckets buckets = { .first = MOST_BUCKETS };
+    read(report, &buckets);
     if (!buckets.end)
         return;
+    struct text titles[2] = { 0 };
+    text_format(&titles[0], "Histogram%s", remark);
+    text_format(&titles[1], "Cumulative%s", remark);
     /* An empty bucket in front shows where the waits begin. */
     size_t first = buckets.first ? buckets.first - 1 : 0;
-    struct chart histogram = { .title = mem_string("Histogram"),
+    struct chart histogram = { .title = titles[0].at,
                                .style = CHART_BARS,
-                               .x = { "Pending time, up to", "s", 0, 0 },
+                               .x = { axis, "s", 0, 0 },
                                .y = { "pods in each bucket", "", 0, 0 },
                                .columns = buckets.end - first,
                                .labels = buckets.limits + first };
@@ -307,7 +356,7 @@ void draw_waits(struct report *report)
     histogram.tick_every = histogram.columns <= 6 ? 1 : histogram.columns <= 21 ? PER_DECADE : 2 * PER_DECADE;
     histogram.first_tick = (histogram.tick_every - first % histogram.tick_every) % histogram.tick_every;
     struct chart cumulative = histogram;
-    cumulative.title = mem_string("Cumulative");
+    cumulative.title = titles[1].at;
     cumulative.style = CHART_LINES;
     cumulative.y = (struct axis){ "share of pods that waited at most this long", "%", 100, 0 };
     for (size_t run = 0; run < report->runs.len; run++) {
@@ -326,4 +375,16 @@ void draw_waits(struct report *report)
     charts_close(out);
     chart_release(&histogram);
     chart_release(&cumulative);
+}
+
+void draw_waits(struct report *report)
+{
+    bool holds = false;
+    EACH (run, report->runs)
+        holds |= stored_metric(report->database, run->id, "wait.mean") >
+                 fmax(0, stored_metric(report->database, run->id, "pending.mean"));
+    if (holds)
+        draw_distribution(report, read_whole_waits, "wait from submission, up to",
+                          ", with the time held for admission");
+    draw_distribution(report, read_pending_times, "Pending time, up to", "");
 }

@@ -41,11 +41,19 @@ static void add_metric_row(const struct report *report, struct table *table, con
     }
 }
 
+static bool run_holds_jobs(const struct report *report, const struct shown_run *run)
+{
+    return stored_metric(report->database, run->id, "wait.mean") >
+           fmax(0, stored_metric(report->database, run->id, "pending.mean"));
+}
+
 static void write_tiles(struct report *report)
 {
     static const char *const tiles[][2] = {
         { "Pods", "pods" },
         { "Never placed", "pods.never_placed" },
+        { "Median wait", "wait.p50" },
+        { "p99 wait", "wait.p99" },
         { "Median Pending", "pending.p50" },
         { "p99 Pending", "pending.p99" },
         { "Mean job wait", "job_wait.mean" },
@@ -55,10 +63,11 @@ static void write_tiles(struct report *report)
         { "Node cost", "cost" },
     };
     FILE *out = document_content(&report->document);
+    bool holds = run_holds_jobs(report, &report->runs.at[0]);
     fputs("<dl class=\"tiles\">", out);
     for (size_t i = 0; i < ARRAY_LEN(tiles); i++) {
         double value = stored_metric(report->database, report->runs.at[0].id, tiles[i][1]);
-        if (!isnan(value))
+        if (!isnan(value) && (holds || !starts_with(tiles[i][1], "wait.")))
             fprintf(out, "<div><dt>%s</dt><dd>%s</dd></div>", tiles[i][0],
                     amount_text(value, metric_info_of(tiles[i][1]).unit).text);
     }
@@ -213,12 +222,6 @@ static void write_causes_in(struct report *report, const char *source, const cha
     document_table(&report->document, NULL, &table, TABLE_SHOWN);
 }
 
-void write_causes(struct report *report)
-{
-    write_causes_in(report, "cause_totals", "Why pods waited");
-    write_causes_in(report, "job_causes", "Why jobs waited");
-}
-
 /* A query's rows for each run in turn, under its own column names.  ?2 is a limit that suits the number of
  * runs. `kinds` has a letter for each column: t for text, s for seconds, n for a number. */
 static void write_listing(struct report *report, const char *caption, const char *kinds, const char *sql)
@@ -247,6 +250,19 @@ static void write_listing(struct report *report, const char *caption, const char
     document_table(&report->document, caption, &table, TABLE_SHOWN);
 }
 
+void write_causes(struct report *report)
+{
+    write_causes_in(report, "cause_totals", "Why pods waited");
+    write_causes_in(report, "job_causes", "Why jobs waited");
+    write_listing(report, "What the autoscaler did not do", "ttnt",
+                  "SELECT iif(goal = 'add node', 'add a node for a pod', 'remove a node') AS Action, reason "
+                  "AS Because, "
+                  "count(*) AS Times, min(iif(goal = 'add node', namespace || '/' || name, node)) AS \"Such "
+                  "as\" FROM obstacles "
+                  "WHERE run_id = ?1 AND actor = 'autoscaler' AND goal <> 'evict' GROUP BY 1, 2 ORDER BY 1, "
+                  "3 DESC LIMIT 2 * ?2");
+}
+
 void write_evictions(struct report *report)
 {
     write_listing(
@@ -267,6 +283,14 @@ void write_evictions(struct report *report)
                   "SELECT cause AS \"Requested by\", reason AS \"Refused because of\", count(*) AS Pods FROM "
                   "eviction_refusals "
                   "WHERE run_id = ?1 GROUP BY 1, 2 ORDER BY 3 DESC LIMIT ?2");
+    write_listing(report, "PodDisruptionBudgets that refused evictions", "ttn",
+                  "SELECT budget AS Budget, reason AS Because, count(DISTINCT pod_id) AS Pods FROM obstacles "
+                  "WHERE run_id = ?1 "
+                  "AND goal = 'evict' AND budget NOT NULL GROUP BY 1, 2 ORDER BY reason LIKE '%until%', 3 "
+                  "DESC LIMIT ?2");
+    write_listing(report, "Descheduler plugins that evicted nothing, or that loop", "tt",
+                  "SELECT DISTINCT actor AS Plugin, reason AS Because FROM obstacles WHERE run_id = ?1 AND "
+                  "(goal = 'end loop' OR (goal = 'evict' AND pod_id IS NULL)) LIMIT ?2");
 }
 
 void write_stuck_jobs(struct report *report)
@@ -285,18 +309,32 @@ void write_worst_waits(struct report *report)
 {
     write_listing(
         report, NULL, "tstt",
-        "WITH worst AS MATERIALIZED (SELECT * FROM pods WHERE run_id = ?1 AND pod_id IN ("
-        "  SELECT pod_id FROM pods WHERE run_id = ?1 AND pending_s > 0 ORDER BY pending_s DESC LIMIT ?2)), "
+        "WITH worst AS (SELECT *, pending_s + coalesce(held_s, 0) AS wait_s FROM pods WHERE run_id = ?1 AND "
+        "pod_id IN ("
+        "  SELECT pod_id FROM pods WHERE run_id = ?1 AND pending_s + coalesce(held_s, 0) > 0"
+        "  ORDER BY pending_s + coalesce(held_s, 0) DESC LIMIT ?2) LIMIT ?2), "
+        "held AS (SELECT * FROM jobs WHERE run_id = ?1 AND coalesce(admitted_s, started_s) IS NULL AND"
+        "  (namespace, gang) IN (SELECT namespace, name FROM job_causes WHERE run_id = ?1) ORDER BY wait_s "
+        "DESC LIMIT ?2), "
         "waits AS (SELECT pod_id, cause || coalesce(': ' || detail, '') AS cause, seconds FROM blocks"
         "    WHERE run_id = ?1 AND pod_id IN (SELECT pod_id FROM worst)"
+        "  UNION ALL SELECT pod_id, cause || coalesce(': ' || detail, ''), min(seconds, held_s) FROM worst w"
+        "    JOIN jobs j ON (j.run_id, j.namespace, j.name) = (?1, w.namespace, w.job)"
+        "    JOIN job_causes c ON (c.run_id, c.namespace, c.name) = (?1, j.namespace, j.gang) WHERE held_s > "
+        "0"
         "  UNION ALL SELECT pod_id, 'being scheduled', scheduling_s FROM worst"
         "  UNION ALL SELECT pod_id, 'behind other pods', behind_s FROM worst"
         "  UNION ALL SELECT pod_id, 'back-off', backoff_s FROM worst"
         "  UNION ALL SELECT pod_id, 'request limit', request_limit_s FROM worst) "
-        "SELECT namespace || '/' || name AS Pod, pending_s AS Pending, cause AS \"Main cause\", "
-        "iif(scheduled_s IS NULL, 'never placed', coalesce(node, 'not named')) AS Node "
+        "SELECT namespace || '/' || name AS Pod, wait_s AS Wait, cause AS \"Main cause\", "
+        "iif(scheduled_s IS NULL, 'never placed', coalesce(node, 'not named')) AS Node, pod_id "
         "FROM worst JOIN (SELECT pod_id, cause, max(seconds) FROM waits GROUP BY pod_id) USING (pod_id) "
-        "ORDER BY pending_s DESC, pod_id");
+        "UNION ALL SELECT namespace || '/' || name || ' (a job)', wait_s, (SELECT cause || coalesce(': ' || "
+        "detail, '')"
+        "  FROM job_causes c WHERE (c.run_id, c.namespace, c.name) = (?1, held.namespace, held.gang) ORDER "
+        "BY seconds DESC),"
+        "  'never admitted', NULL FROM held "
+        "ORDER BY 2 DESC, 5 LIMIT ?2");
 }
 
 static void write_notes(struct report *report)

@@ -17,8 +17,11 @@ static const struct cause_words all_words[] = {
     { "back-off",            DELAYS, "pods were backing off after a failed attempt", "" },
     { "request limit",       DELAYS, "the scheduler had reached its limit on API requests", "" },
     { "next session",        DELAYS, "the scheduler had not yet started its next session", "" },
+    { "awaiting admission",  DELAYS, "jobs had not yet been admitted", "" },
     { "shortage",            BLOCKS, "the nodes had too little free", " capacity" },
     { "fragmentation",       BLOCKS, "no single node had enough free", " capacity" },
+    { "oversized request",   BLOCKS, "pods were larger than any node that they may use", "" },
+    { "enqueued job",        BLOCKS, "a job that was enqueued but could not start kept later jobs out", "" },
     { "constraint",          BLOCKS, "nodes were ruled out by", " a constraint" },
     { "waiting for victims", BLOCKS, "preempted pods had not yet stopped", "" },
     { "gated",               BLOCKS, "pods had scheduling gates", "" },
@@ -43,7 +46,13 @@ static struct cause_words words_of(const char *cause)
 void describe_cause(const char *cause, const char *detail, struct text *out)
 {
     struct cause_words words = words_of(cause);
-    if (!*detail)
+    if (same(cause, "constraint") && same(detail, "NodeUnschedulable"))
+        text_format(out, "the nodes that the pods could use were cordoned (%s)", detail);
+    else if (same(cause, "constraint") && same(detail, "VolumeBinding"))
+        text_format(out, "the pods' volumes could not be attached where there was room (%s)", detail);
+    else if (same(cause, "shortage") && same(detail, "nodes"))
+        text_format(out, "there was no node that the pods could use");
+    else if (!*detail)
         text_format(out, "%s%s", words.clause, words.without_detail);
     else
         text_format(out, *words.without_detail ? "%s %s" : "%s (%s)", words.clause, detail);

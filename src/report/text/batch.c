@@ -2,6 +2,7 @@
 
 #include "report/render/format.h"
 #include "report/render/subject.h"
+#include "report/text/job_story.h"
 
 enum { MOST_GROUPS = 12 };
 
@@ -60,35 +61,20 @@ void print_batch_summary(FILE *out, struct database *database, int64_t run_id)
         print_groups(out, database, run_id);
 }
 
-/* `query` gives a cause, its seconds, when it was last seen and its message. */
-static void print_gang_causes(FILE *out, struct database *database, usec origin, sqlite3_stmt *query,
-                              const char *label)
-{
-    for (; database_step(database, query); label = "") {
-        print_labelled(out, label, "%-9s %s", duration_text(column_time(query, 1)).text,
-                       column_text(query, 0));
-        if (*column_text(query, 3))
-            print_labelled(out, "", "  at %s: %s", instant_text(origin, column_time(query, 2)).text,
-                           column_text(query, 3));
-    }
-}
-
-#define GANG_CAUSES                                                                                          \
-    "SELECT cause || coalesce(': ' || detail, ''), seconds, seen_s, message FROM job_causes c WHERE "        \
-    "c.run_id = ?1 AND "
-
 void print_gang_of_pod(FILE *out, struct database *database, int64_t run_id, int64_t pod_id)
 {
-    sqlite3_stmt *query =
-        database_query(database,
-                       GANG_CAUSES "(c.namespace, c.name) IN (SELECT p.namespace, "
-                                   "coalesce(j.gang, p.owner, p.name) FROM pods p LEFT JOIN "
-                                   "jobs j ON (j.run_id, j.namespace, j.name) = (?1, "
-                                   "p.namespace, p.job) WHERE p.run_id = ?1 AND pod_id = "
-                                   "?2) ORDER BY seconds DESC LIMIT 1",
-                       run_id);
+    sqlite3_stmt *query = database_query(
+        database,
+        "SELECT p.namespace, coalesce(j.gang, p.owner, p.name) FROM pods p LEFT JOIN jobs j ON "
+        "(j.run_id, j.namespace, j.name) = (?1, p.namespace, p.job) WHERE p.run_id = ?1 AND pod_id = ?2 "
+        "LIMIT 1",
+        run_id);
     sqlite3_bind_int64(query, 2, pod_id);
-    print_gang_causes(out, database, stored_origin(database, run_id), query, "Its gang");
+    while (database_step(database, query)) {
+        struct job_story story = { out, database, run_id, column_text(query, 0), column_text(query, 1), "" };
+        print_job_causes(&story, "Its gang");
+        print_jobs_in_the_way(&story);
+    }
 }
 
 enum { QUEUE, SIZE, MINIMUM, PRIORITY, OUTCOME, STARVED, STUCK, IDLE, LOST, GANG, WAIT, FIRST_INSTANT };
@@ -109,6 +95,9 @@ static void print_job_times(FILE *out, sqlite3_stmt *job, usec origin)
     const char *starved = sqlite3_column_int(job, STARVED) ? "; it starved while later jobs started" : "";
     if (times[STARTED] != NEVER)
         print_labelled(out, "Job wait", "%s%s", wait.text, starved);
+    else if (column_time(job, WAIT) == 0 && times[FINISHED] == NEVER)
+        print_labelled(out, "Job wait", "it %s, and was still waiting when the run ended",
+                       times[ADMITTED] == NEVER ? "was never admitted" : "never started");
     else
         print_labelled(out, "Job wait", "it %s, and had waited %s when %s ended%s",
                        times[ADMITTED] == NEVER ? "was never admitted" : "never started", wait.text,
@@ -155,12 +144,15 @@ bool print_job(FILE *out, struct database *database, int64_t run_id, const char 
     sqlite3_bind_text(job, 2, namespace, -1, SQLITE_STATIC);
     sqlite3_bind_text(job, 3, name, -1, SQLITE_STATIC);
     for (; database_step(database, job); found = true) {
-        print_job_row(out, job, origin, namespace, column_text(job, sqlite3_column_count(job) - 1));
-        sqlite3_stmt *query = database_query(
-            database, GANG_CAUSES "namespace = ?2 AND name = ?3 ORDER BY seconds DESC LIMIT 6", run_id);
-        sqlite3_bind_text(query, 2, namespace, -1, SQLITE_STATIC);
-        sqlite3_bind_text(query, 3, column_text(job, GANG), -1, SQLITE_STATIC);
-        print_gang_causes(out, database, origin, query, "Root cause");
+        struct job_story story = { out,
+                                   database,
+                                   run_id,
+                                   namespace,
+                                   column_text(job, GANG),
+                                   column_text(job, sqlite3_column_count(job) - 1) };
+        print_job_row(out, job, origin, namespace, story.job);
+        print_job_causes(&story, "Root cause");
+        print_jobs_in_the_way(&story);
     }
     return found;
 }

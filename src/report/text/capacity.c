@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "report/text/obstacles.h"
+
 enum { MOST_POOLS_SHOWN = 8 };
 
 struct brief cost_text(double amount)
@@ -72,6 +74,7 @@ void print_pools(const struct summary *summary)
         print_labelled(summary->out, "Autoscaler", "added %s and removed %s",
                        counted_text(added, "node").text,
                        count_text(summary_metric(summary, "autoscaler.removed")).text);
+    print_scaling_obstacles(summary);
     if (!isnan(cost))
         print_labelled(summary->out, "Node cost", "%s over the whole run; %s an hour at the end",
                        cost_text(cost).text, cost_text(summary_metric(summary, "cost.per_hour_at_end")).text);

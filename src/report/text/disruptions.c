@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/render/format.h"
+#include "report/text/obstacles.h"
 
 static void print_evictions(const struct summary *summary)
 {
@@ -40,6 +41,31 @@ static void print_recovery(const struct summary *summary)
         print_spread(summary, "Recovery", "recovery.", "to run again");
 }
 
+/* Describe the loops that no scheduler could end, and return their number.  A loop's last eviction decides.
+ */
+static double explain_loops(const struct summary *summary, struct text *out)
+{
+    double explained = 0;
+    sqlite3_stmt *query = database_query(summary->database,
+                                         "SELECT reason, actor, count(*), min(p.namespace || '/' || p.name) "
+                                         "FROM (SELECT chain_id, max(pod_id) AS last "
+                                         "FROM replacements WHERE run_id = ?1 AND loop GROUP BY chain_id) "
+                                         "JOIN obstacles o ON o.run_id = ?1 AND "
+                                         "o.pod_id = last AND goal = 'end loop' JOIN evictions p ON p.run_id "
+                                         "= ?1 AND p.pod_id = chain_id GROUP BY 1, 2",
+                                         summary->run_id);
+    while (database_step(summary->database, query)) {
+        explained += sqlite3_column_double(query, 2);
+        text_format(
+            out,
+            " No scheduler can end the loop of %s%s, because %s: raise %s's thresholds, exclude the pod, "
+            "or use larger nodes.",
+            column_text(query, 3), sqlite3_column_int(query, 2) > 1 ? " and others" : "",
+            column_text(query, 0), column_text(query, 1));
+    }
+    return explained;
+}
+
 /* The longest loop is the example.  A run that stored only its totals has no example to give. */
 static void print_loops(const struct summary *summary)
 {
@@ -58,10 +84,11 @@ static void print_loops(const struct summary *summary)
     while (database_step(summary->database, query))
         text_format(&line, " (%s evictions for %s)", count_text(sqlite3_column_double(query, 1)).text,
                     column_text(query, 0));
-    print_labelled(summary->out, "Loops",
-                   "%s. If better nodes exist, make the scheduler prefer them: use node affinity, a "
-                   "PreferNoSchedule taint or other scoring.",
-                   text_string(&line));
+    text_format(&line, ".");
+    if (explain_loops(summary, &line) < loops)
+        text_format(&line, " If better nodes exist, make the scheduler prefer them: use node affinity, a "
+                           "PreferNoSchedule taint or other scoring.");
+    print_labelled(summary->out, "Loops", "%s", text_string(&line));
     text_release(&line);
 }
 
@@ -84,6 +111,7 @@ void print_disruptions(const struct summary *summary)
     print_recovery(summary);
     print_loops(summary);
     print_counts(summary, "Refused", "evictions, by reason", "refusals.");
+    print_eviction_obstacles(summary);
     if (!summary->verbose)
         return;
     print_counts(summary, "Migrations", "PodMigrationJobs, by result", "migrations.");

@@ -8,6 +8,14 @@
 /* The pods of namespace ?2, and of the owner ?3 unless that is NULL. */
 #define GROUP "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR owner = ?3)"
 
+/* The jobs that were held until they or the run ended, which may have no pods to show it. */
+#define HELD_JOBS                                                                                            \
+    "jobs WHERE run_id = ?1 AND (namespace, gang) IN (SELECT namespace, name FROM job_causes WHERE run_id "  \
+    "= ?1) AND "                                                                                             \
+    "(coalesce(admitted_s, started_s) IS NULL OR (namespace, gang) IN (SELECT namespace, name FROM "         \
+    "job_periods "                                                                                           \
+    "WHERE run_id = ?1 AND held AND at_end))"
+
 struct subject_name {
     const char *namespace, *name;
 };
@@ -83,10 +91,79 @@ static bool print_group_totals(const struct explanation *explanation, struct sub
     return found;
 }
 
+/* Each job's time counts once for each pod that it kept from being created. */
+static void print_hold_causes(const struct explanation *explanation, const char *namespace)
+{
+    const char *label = "Why held";
+    sqlite3_stmt *query = query_about(
+        explanation,
+        "SELECT cause || coalesce(': ' || detail, ''), sum(seconds * pods), count(DISTINCT name) "
+        "FROM job_periods WHERE run_id = ?1 AND namespace = ?2 AND pods > 0 GROUP BY 1 ORDER BY 2 DESC",
+        (struct subject_name){ namespace, NULL });
+    for (; database_step(explanation->database, query); label = "")
+        print_labelled(explanation->out, label, "%-9s %s (%s)",
+                       seconds_text(sqlite3_column_double(query, 1)).text, column_text(query, 0),
+                       counted_text(sqlite3_column_double(query, 2), "job").text);
+}
+
+enum waiter_column { WAITER_POD, WAITER_NAMESPACE, WAITER_NAME, WAITER_WAIT, WAITER_FATE, WAITER_HELD_JOB };
+
+/* The pods and held jobs that waited longest, with those that still wait first.  WAITER_POD is NULL for a
+ * job. WAITER_HELD_JOB names the job, if it or the pod spent most of its wait on admission.  A NULL namespace
+ * stands for all, and jobs are left out if the subject has a name. */
+static sqlite3_stmt *query_longest_waits(const struct explanation *explanation, struct subject_name subject,
+                                         int limit)
+{
+    sqlite3_stmt *query = query_about(
+        explanation,
+        "SELECT pod_id, namespace, name, pending_s + coalesce(held_s, 0), iif(scheduled_s IS NULL, 'never "
+        "placed', "
+        "'then placed' || coalesce(' on ' || node, '')), iif(held_s > pending_s AND held_s >= 1, job, NULL), "
+        "outcome = 'pending' FROM pods WHERE run_id = ?1 AND coalesce(namespace = ?2, 1) AND (?3 IS NULL OR "
+        "owner = ?3) "
+        "UNION ALL SELECT NULL, namespace, name, wait_s, 'a job that was still waiting for admission', name, "
+        "finished_s IS NULL FROM " HELD_JOBS " AND coalesce(namespace = ?2, 1) AND ?3 IS NULL "
+        "ORDER BY 7 DESC, 4 DESC, 1, 2, 3 LIMIT ?4",
+        subject);
+    sqlite3_bind_int(query, 4, limit);
+    return query;
+}
+
+static void print_longest_waits(const struct explanation *explanation, struct subject_name subject,
+                                bool is_named)
+{
+    const char *label = "Longest wait";
+    sqlite3_stmt *query = query_longest_waits(explanation, subject, 5);
+    for (; database_step(explanation->database, query); label = "")
+        print_labelled(explanation->out, label, "%-9s %s, %s",
+                       duration_text(column_time(query, WAITER_WAIT)).text, column_text(query, WAITER_NAME),
+                       column_text(query, WAITER_FATE));
+    for (query = query_longest_waits(explanation, subject, 1); database_step(explanation->database, query);) {
+        fputc('\n', explanation->out);
+        if (column_index(query, WAITER_POD) != NONE)
+            print_pod_history(explanation, sqlite3_column_int64(query, WAITER_POD), !is_named);
+        else
+            print_job(explanation->out, explanation->database, explanation->run_id, subject.namespace,
+                      column_text(query, WAITER_NAME));
+    }
+}
+
+static bool has_waiters(const struct explanation *explanation, struct subject_name subject)
+{
+    bool found = false;
+    for (sqlite3_stmt *query = query_longest_waits(explanation, subject, 1);
+         database_step(explanation->database, query);)
+        found = true;
+    return found;
+}
+
 static bool print_group(const struct explanation *explanation, struct subject_name subject, bool is_named)
 {
-    if (!print_group_totals(explanation, subject, is_named))
-        return false;
+    if (!print_group_totals(explanation, subject, is_named)) {
+        if (!has_waiters(explanation, subject))
+            return false;
+        print_labelled(explanation->out, "Namespace", "%s, in which no pod was created", subject.namespace);
+    }
     const char *label = "Why Pending";
     sqlite3_stmt *query = query_about(
         explanation,
@@ -97,21 +174,9 @@ static bool print_group(const struct explanation *explanation, struct subject_na
         print_labelled(explanation->out, label, "%-9s %s (%s)",
                        seconds_text(sqlite3_column_double(query, 1)).text, column_text(query, 0),
                        counted_text(sqlite3_column_double(query, 2), "pod").text);
-    int64_t worst = -1;
-    query =
-        query_about(explanation,
-                    "SELECT pod_id, name, pending_s + coalesce(held_s, 0), iif(scheduled_s IS NULL, 'never "
-                    "placed', 'then placed' || coalesce(' on ' || node, '')) FROM pods WHERE " GROUP
-                    " ORDER BY outcome = 'pending' DESC, 3 DESC, pod_id LIMIT 5",
-                    subject);
-    while (database_step(explanation->database, query)) {
-        print_labelled(explanation->out, worst < 0 ? "Longest wait" : "", "%-9s %s, %s",
-                       duration_text(column_time(query, 2)).text, column_text(query, 1),
-                       column_text(query, 3));
-        worst = worst < 0 ? sqlite3_column_int64(query, 0) : worst;
-    }
-    fputc('\n', explanation->out);
-    print_pod_history(explanation, worst);
+    if (!subject.name)
+        print_hold_causes(explanation, subject.namespace);
+    print_longest_waits(explanation, subject, is_named);
     return true;
 }
 
@@ -138,6 +203,14 @@ static bool print_subject_as_json(const struct explanation *explanation, struct 
           "SELECT name, cause, detail, seconds, seen_s, message FROM job_causes WHERE run_id = ?1 AND "
           "namespace = ?2 AND (?3 IS NULL OR name = ?3 OR name IN (SELECT gang FROM jobs WHERE run_id = "
           "?1 AND namespace = ?2 AND name = ?3)) ORDER BY seconds DESC" },
+        { "job_periods",
+          "SELECT name, from_s, to_s, seconds, cause, detail, held, at_end, message FROM job_periods WHERE "
+          "run_id = ?1 AND "
+          "namespace = ?2 AND (?3 IS NULL OR name = ?3 OR name IN (SELECT gang FROM jobs WHERE run_id = "
+          "?1 AND namespace = ?2 AND name = ?3)) ORDER BY name, from_s" },
+        { "obstacles", "SELECT pod_id, name, actor, goal, node, reason, budget FROM obstacles WHERE run_id = "
+                       "?1 AND pod_id IN "
+                       "(SELECT pod_id FROM pods WHERE " NAMED ")" },
     };
     json_t *tree = json_object();
     bool found = false;
@@ -158,7 +231,7 @@ static bool print_subject(const struct explanation *explanation, struct subject_
         return print_subject_as_json(explanation, subject);
     int64_t pod = find_pod(explanation, subject);
     if (pod >= 0) {
-        print_pod_history(explanation, pod);
+        print_pod_history(explanation, pod, true);
         return true;
     }
     bool is_job = print_job(explanation->out, explanation->database, explanation->run_id, subject.namespace,
@@ -171,18 +244,29 @@ static void fail_to_find(const struct explanation *explanation, const char *type
     struct database *database = explanation->database;
     struct text alike = { 0 };
     const char *name = strchr(typed, '/') ? strchr(typed, '/') + 1 : typed;
-    sqlite3_stmt *query = query_about(explanation,
-                                      "SELECT namespace || '/' || name FROM pods WHERE run_id = ?1 ORDER BY "
-                                      "instr(name, ?3) > 0 DESC, pending_s DESC LIMIT 3",
-                                      (struct subject_name){ NULL, name });
+    sqlite3_stmt *query =
+        query_about(explanation,
+                    "SELECT namespace || '/' || name FROM (SELECT namespace, name, pending_s + "
+                    "coalesce(held_s, 0) AS wait_s FROM pods "
+                    "WHERE run_id = ?1 UNION ALL SELECT namespace, name, wait_s FROM " HELD_JOBS
+                    ") ORDER BY instr(name, ?3) > 0 DESC, "
+                    "wait_s DESC LIMIT 3",
+                    (struct subject_name){ NULL, name });
     while (database_step(database, query))
         text_format(&alike, "%s%s", alike.len ? ", " : "", column_text(query, 0));
-    if (!database->failed && !alike.len)
+    if (!database->failed &&
+        database_number(database, "SELECT count(*) FROM sweep_runs WHERE run_id = ?1", explanation->run_id))
         error_format(
             database->err,
-            "%s: the run has no pods to explain. Either no pod was created (name a job instead), or it is a "
-            "sweep's run, which stores only totals (replay it with -o). --run chooses another run",
+            "%s: the run has no pods to explain, because a sweep stores only totals; replay it with -o, or "
+            "choose another run with --run",
             database->path);
+    else if (!database->failed && !alike.len)
+        error_format(database->err,
+                     "%s: the run has no pods to explain; if only its totals were stored, replay it with -o, "
+                     "or choose "
+                     "another run with --run",
+                     database->path);
     else if (!database->failed)
         error_format(database->err,
                      "%s: the run has no pod, workload or namespace \"%s\"; write NAMESPACE/NAME, as in %s",
@@ -208,19 +292,15 @@ static bool print_in_only_namespace(const struct explanation *explanation, const
 
 static void print_worst(const struct explanation *explanation)
 {
-    struct database *database = explanation->database;
     bool found = false;
-    sqlite3_stmt *query = database_query(
-        database,
-        "SELECT namespace, name, pod_id FROM pods WHERE run_id = ?1 ORDER BY outcome = 'pending' DESC, "
-        "pending_s + coalesce(held_s, 0) DESC, pod_id LIMIT 1",
-        explanation->run_id);
-    for (; database_step(database, query); found = true) {
-        if (explanation->as_json)
-            print_subject_as_json(explanation,
-                                  (struct subject_name){ column_text(query, 0), column_text(query, 1) });
+    sqlite3_stmt *query = query_longest_waits(explanation, (struct subject_name){ 0 }, 1);
+    for (; database_step(explanation->database, query); found = true) {
+        const char *job = column_text(query, WAITER_HELD_JOB);
+        if (*job || explanation->as_json)
+            print_subject(explanation, (struct subject_name){ column_text(query, WAITER_NAMESPACE),
+                                                              *job ? job : column_text(query, WAITER_NAME) });
         else
-            print_pod_history(explanation, sqlite3_column_int64(query, 2));
+            print_pod_history(explanation, sqlite3_column_int64(query, WAITER_POD), true);
     }
     if (!found)
         fail_to_find(explanation, "");

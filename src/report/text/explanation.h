@@ -16,11 +16,11 @@ struct explanation {
 };
 
 /* `subject` is NAMESPACE/POD, NAMESPACE/WORKLOAD, NAMESPACE or a name that only one namespace has; NULL for
- * the pod that waited longest.  Errors are left in the database. */
+ * the pod or job that waited longest.  Errors are left in the database. */
 void print_explanation(const struct explanation *explanation, const char *subject);
 
-/* One pod, from its creation to its end. */
-void print_pod_history(const struct explanation *explanation, int64_t pod_id);
+/* One pod, from its creation to its end.  `with_gang` adds why its gang waited. */
+void print_pod_history(const struct explanation *explanation, int64_t pod_id, bool with_gang);
 
 /* `chosen` is the node that the pod went to, or NULL.  Return whether a table of scores was printed. */
 bool print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,

@@ -3,6 +3,7 @@
 #include "report/render/subject.h"
 #include "report/text/batch.h"
 #include "report/text/explanation.h"
+#include "report/text/obstacles.h"
 
 enum { MOST_NAMED = 4 };
 
@@ -31,13 +32,16 @@ static bool step(const struct pod_history *history, sqlite3_stmt *query)
     return database_step(history->explanation->database, query);
 }
 
-static bool diagnose_at(struct pod_history *history, usec time, const char *detail,
+static bool diagnose_at(struct pod_history *history, usec time, const char *cause, const char *detail,
                         struct node_diagnosis *node_diagnosis)
 {
-    struct node_diagnosis_request request = {
-        history->pod,       time,  time == history->decided ? history->scan_start : 0, history->node,
-        history->runner_up, detail
-    };
+    struct node_diagnosis_request request = { history->pod,
+                                              time,
+                                              time == history->decided ? history->scan_start : 0,
+                                              history->node,
+                                              history->runner_up,
+                                              detail,
+                                              cause };
     return diagnose_nodes(&history->stored_cluster, &request, node_diagnosis);
 }
 
@@ -152,7 +156,7 @@ static void print_waits(struct pod_history *history)
         struct node_diagnosis node_diagnosis = { 0 };
         print_labelled(history->out, label, "%-9s %s%s%s", duration_text(column_time(row, 2)).text,
                        column_text(row, 0), *detail ? ": " : "", detail);
-        if (seen != NEVER && diagnose_at(history, seen, detail, &node_diagnosis) &&
+        if (seen != NEVER && diagnose_at(history, seen, column_text(row, 0), detail, &node_diagnosis) &&
             node_diagnosis.amounts.len && !node_diagnosis.passing)
             print_labelled(history->out, "", "%9s at %s: %s", "", instant_text(history->origin, seen).text,
                            text_string(&node_diagnosis.amounts));
@@ -191,9 +195,10 @@ static void print_others(const struct pod_history *history)
 {
     print_names(
         history, "Overtaken by",
-        "SELECT o.name || iif(o.priority > p.priority, ' (higher priority)', '') FROM pods p CROSS JOIN pods "
-        "o WHERE p.run_id = ?1 AND p.pod_id = ?2 AND o.run_id = ?1 AND o.created_s > p.created_s AND NOT "
-        "o.in_place AND o.scheduled_s < p.created_s + p.pending_s ORDER BY o.scheduled_s");
+        "SELECT o.name || iif(o.priority > p.priority, ' (higher priority)', iif(o.priority < p.priority, "
+        "' (lower priority)', '')) FROM pods p CROSS JOIN pods o WHERE p.run_id = ?1 AND p.pod_id = ?2 AND "
+        "o.run_id = ?1 AND o.created_s - coalesce(o.held_s, 0) > p.created_s - coalesce(p.held_s, 0) AND NOT "
+        "o.in_place AND o.scheduled_s < p.created_s + p.pending_s - 1e-7 ORDER BY o.scheduled_s");
     print_names(
         history, "Preempted",
         "SELECT name || coalesce(' on ' || node, '') FROM evictions WHERE run_id = ?1 AND by_pod_id = ?2");
@@ -211,7 +216,7 @@ static void print_others(const struct pod_history *history)
 static void print_own_refusal(struct pod_history *history, usec time, const char *recorded)
 {
     struct node_diagnosis node_diagnosis = { 0 };
-    if (time != NEVER && diagnose_at(history, time, "", &node_diagnosis)) {
+    if (time != NEVER && diagnose_at(history, time, "", "", &node_diagnosis)) {
         const char *own = text_string(&node_diagnosis.message);
         if (*own)
             print_labelled(history->out, "Refusal", "at %s, as podsim computes it: %s",
@@ -275,7 +280,7 @@ static void print_nodes(struct pod_history *history)
                        instant_text(history->origin, history->wait_end).text);
     if (time == NEVER && !*history->node)
         time = history->created;
-    if (time != NEVER && diagnose_at(history, time, "", &node_diagnosis)) {
+    if (time != NEVER && diagnose_at(history, time, "", "", &node_diagnosis)) {
         print_labelled(history->out, time == history->decided ? "Decision" : "Nodes",
                        "at %s, %zu of %zu nodes could take the pod", instant_text(history->origin, time).text,
                        node_diagnosis.passing, node_diagnosis.nodes.len);
@@ -295,7 +300,7 @@ static void print_caveats(const struct pod_history *history)
         print_labelled(history->out, note == run->notes.at ? "Caveat" : "", "%s", note->text);
 }
 
-void print_pod_history(const struct explanation *explanation, int64_t pod_id)
+void print_pod_history(const struct explanation *explanation, int64_t pod_id, bool with_gang)
 {
     struct pod_history history = { .explanation = explanation,
                                    .out = explanation->out,
@@ -308,7 +313,9 @@ void print_pod_history(const struct explanation *explanation, int64_t pod_id)
                         explanation->permissions);
     print_timestamps(&history);
     print_waits(&history);
-    print_gang_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
+    if (with_gang)
+        print_gang_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
+    print_obstacles_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
     print_others(&history);
     if (!explanation->database->failed) {
         print_recorded_messages(&history);

@@ -1,0 +1,17 @@
+/* amounts.h - the figures behind one cause of a pod's wait */
+#ifndef ANALYSIS_EXPLAIN_AMOUNTS_H
+#define ANALYSIS_EXPLAIN_AMOUNTS_H
+
+#include "analysis/explain/node_diagnosis.h"
+
+/* The amount that is free for this pod.  Nominated pods of equal or higher priority count as using their
+ * requests already. */
+int64_t spare_for_pod(const struct cluster *cluster, uint32_t pod, uint32_t resource, uint32_t node);
+
+/* Describe the request's `detail`.  The framework must just have examined the request's pod, with this
+ * result. */
+void describe_amounts(struct framework *framework, const struct cluster *cluster,
+                      const struct refusal *refusal, const struct node_diagnosis_request *request,
+                      struct text *out);
+
+#endif
