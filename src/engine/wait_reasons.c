@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "engine/gang_lifecycle.h"
+#include "run/cause_tables.h"
 #include "run/shared_room.h"
 
 /* In a backlog, a gang's cause may change thousands of times.  Beyond this many periods in one hold or
@@ -126,6 +127,7 @@ void engine_finish_waits(struct engine *engine, const struct controller *schedul
         last = informer->scheduler ? informer->controller : last;
     if (scheduler == last)
         share_free_room(engine->run);
+    run_state(engine->run, &cause_tables_declaration);
 }
 
 void engine_entitle(struct engine *engine, sym queue, uint32_t resource, double amount)

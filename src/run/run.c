@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "run/cause_tables.h"
 
 struct run *run_create(const struct trace *trace, const struct settings *settings)
 {
@@ -26,7 +25,6 @@ struct run *run_create(const struct trace *trace, const struct settings *setting
             .last_wait = NONE,
         };
     }
-    run_state(run, &cause_tables_declaration);
     return run;
 }
 

@@ -341,8 +341,8 @@ static void sweep(struct sharing *sharing, const room_events *events)
         sharing->now = sharing->first + events->at[i].time;
         handle(sharing, &events->at[i]);
         credit += STEPS_PER_EVENT * (1 + (double)gap / usual_gap);
-        double steps =
-            (double)((sharing->open.len + sharing->fresh.len) * (1 + pooled_room_sets(sharing->room) / 8));
+        size_t steps_per_claim = 1 + pooled_room_sets(sharing->room) / 8;
+        double steps = (double)((sharing->open.len + sharing->fresh.len) * steps_per_claim);
         if (gap > 0 && steps > 0 && steps <= credit) {
             credit -= steps;
             run_round(sharing);
@@ -367,7 +367,8 @@ void share_free_room(struct run *run)
     list_claims(&sharing);
     vec_release(run->stretches);
     room_events events = list_events(&sharing);
-    sweep(&sharing, &events);
+    if (sharing.claims.len)
+        sweep(&sharing, &events);
     shortage_ledger_close(sharing.ledger);
     pooled_room_destroy(sharing.room);
     vec_release(events);

@@ -4,7 +4,7 @@ struct describing {
     struct framework *framework;
     const struct cluster *cluster;
     const struct refusal *refusal;
-    const struct node_diagnosis_request *request;
+    const struct amounts_request *request;
     const struct shape *shape;
     struct text *out;
 };
@@ -243,8 +243,7 @@ static void describe_constraint(const struct describing *describing, const char 
 }
 
 void describe_amounts(struct framework *framework, const struct cluster *cluster,
-                      const struct refusal *refusal, const struct node_diagnosis_request *request,
-                      struct text *out)
+                      const struct refusal *refusal, const struct amounts_request *request, struct text *out)
 {
     struct describing describing = {
         framework, cluster, refusal, request, cluster->pods.at[request->pod].shape, out

@@ -122,7 +122,8 @@ bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct set
     const struct refusal *refusal =
         framework_examine(framework, request->pod, diagnosing.profile_ref.profile_index);
     list_nodes(&diagnosing, refusal, row_of);
-    describe_amounts(framework, cluster, refusal, request, &out->amounts);
+    struct amounts_request wanted = { request->pod, request->detail, request->cause };
+    describe_amounts(framework, cluster, refusal, &wanted, &out->amounts);
 
     struct question question = { .pod = request->pod,
                                  .profile = diagnosing.profile_ref.profile_index,
