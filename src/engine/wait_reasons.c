@@ -109,7 +109,7 @@ void engine_set_quoted_wait_reason(struct engine *engine, uint32_t id, struct re
 {
     uint32_t current = engine->gangs[id].wait_reason;
     struct run_gang_wait *period = current ? &engine->run->gang_waits.at[current - 1] : NULL;
-    bool same_cause = period && period->message && reasons_equal(period->reason, reason);
+    bool same_cause = current && period->message && reasons_equal(period->reason, reason);
     if (same_cause && same(period->message, message))
         return;
     if (!same_cause || !says_the_same(period, message, cause_length))
