@@ -17,6 +17,7 @@ c_tests = \
 	%D%/property/test_causes \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_descheduler \
+	%D%/property/test_gates \
 	%D%/property/test_scheduler \
 	%D%/property/test_volcano \
 	%D%/unit/analysis/test_comparison \
@@ -66,6 +67,7 @@ fuzz_targets = %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
 
 command_tests = \
 	%D%/cli/causes.test \
+	%D%/cli/answers.test \
 	%D%/cli/commands.test \
 	%D%/cli/compare.test \
 	%D%/cli/descheduling.test \
@@ -93,6 +95,7 @@ command_tests = \
 	%D%/cli/report.test \
 	%D%/cli/safety.test \
 	%D%/cli/size.test \
+	%D%/cli/starting_point.test \
 	%D%/cli/stored_formats.test \
 	%D%/cli/sweep.test \
 	%D%/cli/threads.test \
@@ -110,7 +113,7 @@ TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
-	tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
+	tests/cases tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
 
 bench: podsim$(EXEEXT)
 	$(srcdir)/tests/bench/run ./podsim$(EXEEXT) $(ONLY)

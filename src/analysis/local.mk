@@ -3,15 +3,20 @@ libpodsim_a_SOURCES += \
 	%D%/capacity/fit.c %D%/capacity/fit.h \
 	%D%/capacity/resizing.c %D%/capacity/resizing.h \
 	%D%/capacity/size.c %D%/capacity/size.h \
+	%D%/common/answer.h \
+	%D%/common/gate.c %D%/common/gate.h \
 	%D%/common/message_compare.c %D%/common/message_compare.h \
 	%D%/common/paired.c %D%/common/paired.h \
 	%D%/common/rule.c %D%/common/rule.h \
 	%D%/common/run_batch.c %D%/common/run_batch.h \
+	%D%/common/warm_up.c %D%/common/warm_up.h \
 	%D%/compare/comparison.c %D%/compare/comparison.h \
+	%D%/compare/comparison_gate.c \
 	%D%/compare/comparison_notes.c \
 	%D%/compare/comparison_runs.c %D%/compare/comparison_runs.h \
 	%D%/compare/divergence.c \
 	%D%/compare/ranking.c \
+	%D%/compare/seed_count.c %D%/compare/seed_count.h \
 	%D%/compare/verdict_text.c \
 	%D%/explain/amounts.c %D%/explain/amounts.h \
 	%D%/explain/node_diagnosis.c %D%/explain/node_diagnosis.h \

@@ -12,8 +12,8 @@ static const char *add_term(const char *text, double *total)
     static const struct {
         const char *name;
         double size;
-    } units[] = { { "ns", 1e-3 }, { "us", 1 },  { "µs", 1 },  { "μs", 1 },
-                  { "ms", 1e3 },  { "s", 1e6 }, { "m", 6e7 }, { "h", 3.6e9 } };
+    } units[] = { { "ns", 1e-3 }, { "us", 1 },  { "µs", 1 },    { "μs", 1 },     { "ms", 1e3 },
+                  { "s", 1e6 },   { "m", 6e7 }, { "h", 3.6e9 }, { "d", 8.64e10 } };
     char *end;
     double number = strtod(text, &end);
     if (end == text || end != text + strspn(text, "0123456789."))
@@ -34,8 +34,8 @@ int duration_parse(const char *text, usec *out, struct error *err)
     while (rest && *rest)
         rest = add_term(rest, &total);
     if (!rest)
-        error_format(err, "\"%s\" is not a duration; write a number with a unit, as in 500ms, 90s or 1h30m",
-                     text);
+        error_format(
+            err, "\"%s\" is not a duration; write a number with a unit, as in 500ms, 90s, 1h30m or 7d", text);
     else if (total > (double)LONGEST)
         error_format(err, "\"%s\" is longer than 100 years; write a shorter duration", text);
     else {

@@ -7,6 +7,13 @@
  * counted together under OTHER_NOTES. */
 enum { MOST_NOTES = 500 };
 #define OTHER_NOTES "other notes are left out, because there are too many different ones to list"
+#define OTHER_OMISSIONS "other parts of the input are left out, and are too many to list"
+
+bool note_is_omission(enum note_id id)
+{
+    return id == NOTE_INCOMPLETE_INPUT || id == NOTE_UNREAD_FILE || id == NOTE_UNKNOWN_WORKLOAD ||
+           id == NOTE_UNKNOWN_KIND || id == NOTE_WHAT_IF_MISSED || id == NOTE_UNMODELLED_PLUGIN;
+}
 
 static enum note_id kind_of(enum note_id id)
 {
@@ -39,7 +46,8 @@ static struct note *find_or_insert(struct notes *notes, enum note_id id, const c
             low = middle + 1;
     }
     if (limited && notes->len >= MOST_NOTES)
-        return find_or_insert(notes, kind, OTHER_NOTES, false);
+        return note_is_omission(id) ? find_or_insert(notes, NOTE_INCOMPLETE_INPUT, OTHER_OMISSIONS, false)
+                                    : find_or_insert(notes, kind, OTHER_NOTES, false);
     vec_reserve(*notes, notes->len + 1);
     memmove(notes->at + low + 1, notes->at + low, (notes->len++ - low) * sizeof *notes->at);
     notes->at[low] = (struct note){ kind, mem_string(text), mem_string(""), 0, id };
@@ -77,6 +85,21 @@ void notes_merge(struct notes *into, const struct notes *from)
 {
     EACH (note, *from)
         notes_copy(into, note);
+}
+
+void notes_merge_omissions(struct notes *into, const struct notes *from)
+{
+    EACH (note, *from)
+        if (note_is_omission(note->id))
+            notes_copy(into, note);
+}
+
+bool notes_have_omission(const struct notes *notes)
+{
+    EACH (note, *notes)
+        if (note_is_omission(note->id))
+            return true;
+    return false;
 }
 
 void notes_release(struct notes *notes)

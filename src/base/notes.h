@@ -17,15 +17,17 @@ enum note_id {
     NOTE_GUESS,
     NOTE_SKIPPED,
     NOTE_UNKNOWN_FIELD,        /* a warning that quotes a field's name from the input */
-    NOTE_UNKNOWN_KIND,         /* a warning that quotes a kind's name from the input */
+    NOTE_UNKNOWN_KIND,         /* in stored traces: NOTE_UNKNOWN_WORKLOAD without the kind in its example */
     NOTE_UNNEEDED_KIND,        /* skipped objects; the note quotes their kind's name from the input */
     NOTE_FAILED_POD_CREATIONS, /* skipped events, which a metric counts */
     NOTE_MISSING_OBJECT,       /* a warning that something refers to an object that the input lacks */
     NOTE_GUESSED_VOLUME,       /* a guess at where a PVC's volume can be attached */
-    /* The warnings below say that the trace lacks something, so that a yes becomes "cannot tell". */
-    NOTE_INCOMPLETE_INPUT, /* part of a log or a table is missing, or was left out */
-    NOTE_UNREAD_FILE,      /* a file in a folder could not be read; the example is its path */
-    NOTE_UNKNOWN_WORKLOAD, /* an object of an unknown kind may make pods; the example is "KIND NAME" */
+    /* The warnings below are omissions: see note_is_omission. */
+    NOTE_INCOMPLETE_INPUT,  /* part of a log or a table is missing, or was left out */
+    NOTE_UNREAD_FILE,       /* a file in a folder could not be read; the example is its path */
+    NOTE_UNKNOWN_WORKLOAD,  /* an object of an unknown kind may make pods; the example is "KIND NAME" */
+    NOTE_WHAT_IF_MISSED,    /* a what-if or a drain had not been carried out when the run ended */
+    NOTE_UNMODELLED_PLUGIN, /* a policy enables a plugin that podsim lacks; the example is its name */
     NOTE_IDS
 };
 
@@ -53,6 +55,14 @@ void notes_count(struct notes *notes, enum note_id id, const char *example, cons
 void notes_copy(struct notes *into, const struct note *note);
 void notes_merge(struct notes *into, const struct notes *from);
 void notes_release(struct notes *notes);
+
+/* Whether the note says that part of the question was left out.  A no may then stand, but a yes becomes
+ * "cannot tell". */
+bool note_is_omission(enum note_id id);
+
+/* Copy the omissions alone. */
+void notes_merge_omissions(struct notes *into, const struct notes *from);
+bool notes_have_omission(const struct notes *notes);
 
 /* "warning", "guess" or "skipped". */
 const char *note_kind_name(enum note_id kind);

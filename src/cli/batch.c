@@ -16,3 +16,14 @@ int batch_options_read(struct invocation *call, int64_t default_seeds, struct ba
     out->threads = (size_t)threads;
     return 0;
 }
+
+int flag_least_change(struct invocation *call, double *out)
+{
+    const char *text = flag_text(call, "min-change", NULL);
+    char *unit = NULL;
+    *out = text ? strtod(text, &unit) / 100 : DEFAULT_LEAST_CHANGE;
+    if (text && (unit == text || !(*out >= 0 && *out <= 1) || !(same(unit, "%") || (!*unit && *out == 0))))
+        return error_set(&call->err,
+                         "--min-change is \"%s\"; write a percentage from 0%% to 100%%, such as 2%%", text);
+    return 0;
+}

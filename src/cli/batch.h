@@ -7,6 +7,7 @@
 
 /* clang-format off */
 #define BATCH_FLAGS \
+    { "min-change", 0, "PERCENT", "the smallest change that counts as better or worse (default: 5%)" }, \
     { "until", 0, "DURATION", "make every run last this long (default: as long as the slowest)" }, \
     { "reschedule", 0, NULL, "also schedule the pods that are already on nodes" }, \
     { "jobs", 'j', "N", "use this many threads (default: one for each processor)" }
@@ -20,5 +21,8 @@ struct batch_options {
 
 /* Read those flags and --seeds.  Return 0, or -1 with the error set. */
 int batch_options_read(struct invocation *call, int64_t default_seeds, struct batch_options *out);
+
+/* Read --min-change as a fraction.  Return 0, or -1 with the error set. */
+int flag_least_change(struct invocation *call, double *out);
 
 #endif

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/common/rule.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/progress_bar.h"
@@ -51,25 +50,33 @@ int flag_duration(struct invocation *call, const char *name, usec *out)
     return text && duration_parse(text, out, &call->err) ? error_place(&call->err, "--%s", name) : 0;
 }
 
+void report_gate(const char *rule, const struct gate_result *result, const char *value)
+{
+    if (result->answer == ANSWER_YES)
+        return;
+    fflush(stdout);
+    fprintf(stderr, "podsim: %s %s: %s%s%s\n",
+            result->answer == ANSWER_NO ? "failed, as" : "cannot tell whether", rule,
+            result->has_value ? value : "", result->has_value && *result->reason ? ", and " : "",
+            result->reason);
+}
+
 int check_rules(struct invocation *call, const struct metrics *metrics)
 {
-    int status = EXIT_DONE;
+    enum answer answer = ANSWER_YES;
     const arguments *rules = flag_values(call, "fail-if");
     EACH (text, *rules) {
         struct rule rule;
-        double value = 0;
-        int holds = rule_parse(*text, &rule, &call->err);
-        if (holds == 0 && metrics)
-            holds = rule_holds(&rule, metrics, &value, &call->err);
-        if (holds < 0)
+        struct gate_result result = { .answer = ANSWER_YES };
+        char value[64];
+        if (rule_parse(*text, &rule, &call->err) ||
+            (metrics && gate_judge_run(&rule, metrics, &result, &call->err)))
             return error_place(&call->err, "--fail-if");
-        if (holds) {
-            fflush(stdout);
-            fprintf(stderr, "podsim: failed, as %s: the value is %.10g\n", *text, value);
-            status = EXIT_CONDITION;
-        }
+        snprintf(value, sizeof value, "the value is %.10g", result.value.value);
+        report_gate(*text, &result, value);
+        answer = answer_to_both(answer, result.answer);
     }
-    return status;
+    return exit_status_of(answer);
 }
 
 int check_output(struct invocation *call, const char *path)

@@ -2,12 +2,18 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include "analysis/common/gate.h"
 #include "base/duration.h"
 #include "base/progress.h"
 #include "base/vec.h"
 #include "results/metrics/metrics.h"
 
-enum { EXIT_DONE, EXIT_CONDITION, EXIT_BAD_INPUT };
+enum { EXIT_DONE, EXIT_CONDITION, EXIT_BAD_INPUT, EXIT_CANNOT_TELL };
+
+static inline int exit_status_of(enum answer answer)
+{
+    return answer == ANSWER_YES ? EXIT_DONE : answer == ANSWER_NO ? EXIT_CONDITION : EXIT_CANNOT_TELL;
+}
 
 struct flag {
     const char *name;
@@ -58,6 +64,9 @@ int flag_duration(struct invocation *call, const char *name, usec *out);
 /* Check every --fail-if.  If `metrics` is NULL, check only its syntax.  Return an exit status, or -1 with the
  * error set. */
 int check_rules(struct invocation *call, const struct metrics *metrics);
+
+/* Say on standard error why a rule failed or could not be judged.  `value` describes the metric's value. */
+void report_gate(const char *rule, const struct gate_result *result, const char *value);
 
 /* Refuse an output that is one of the inputs.  Return 0, or -1 with the error set. */
 int check_output(struct invocation *call, const char *path);

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "analysis/common/warm_up.h"
 #include "base/text.h"
 #include "input/load.h"
 #include "results/db/database.h"
@@ -26,11 +27,46 @@ static void explain_results_as_input(struct invocation *call)
     }
 }
 
+struct permissions grants_of(const struct invocation *call)
+{
+    const arguments *files = flag_values(call, "plugin");
+    const arguments *hosts = flag_values(call, "allow-host");
+    return (struct permissions){ { files->at, files->len }, { hosts->at, hosts->len } };
+}
+
+word_list inputs_ignored(const struct invocation *call)
+{
+    const arguments *ignored = flag_values(call, "ignore");
+    return (word_list){ ignored->at, ignored->len };
+}
+
+static int find_earlier_state(void *context, struct trace *trace, usec from, struct earlier_state *out,
+                              struct error *err)
+{
+    const struct invocation *call = context;
+    const arguments *settings = flag_values(call, "set");
+    const char *spec =
+        flag_text(call, "policy", call->command == &replay_command ? "default" : warm_up_policy(trace));
+    struct policy *policy = policy_load(spec, settings->at, settings->len, grants_of(call), trace, err);
+    int status = policy ? warm_up(policy, trace, from, out, err) : -1;
+    if (status == 0 && !policy->recorded)
+        notes_add(
+            &trace->reading_notes, NOTE_GUESS, 1, spec,
+            "inputs do not record which jobs were running or waiting at --from, so podsim ran a policy up "
+            "to that time to find out");
+    policy_destroy(policy);
+    return status;
+}
+
 struct trace *inputs_load(struct invocation *call, bool ends_at_until)
 {
     const char *from = flag_text(call, "from", NULL);
     struct load_options options = { .until = NEVER,
                                     .ends_at_until = ends_at_until,
+                                    .looks_back = ends_at_until,
+                                    .ignored = inputs_ignored(call),
+                                    .find_earlier_state = find_earlier_state,
+                                    .context = call,
                                     .anonymize = flag_given(call, "anonymize"),
                                     .one_thread = same(flag_text(call, "jobs", ""), "1"),
                                     .progress = call->progress };

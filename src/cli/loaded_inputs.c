@@ -2,13 +2,7 @@
 
 #include "cli/inputs.h"
 #include "cli/what_ifs.h"
-
-struct permissions grants_of(const struct invocation *call)
-{
-    const arguments *files = flag_values(call, "plugin");
-    const arguments *hosts = flag_values(call, "allow-host");
-    return (struct permissions){ { files->at, files->len }, { hosts->at, hosts->len } };
-}
+#include "input/load.h"
 
 int loaded_inputs_load_trace(struct loaded_inputs *loaded, struct invocation *call)
 {
@@ -24,7 +18,25 @@ int loaded_inputs_load_trace(struct loaded_inputs *loaded, struct invocation *ca
 struct policy *loaded_inputs_policy(const struct loaded_inputs *loaded, struct invocation *call,
                                     const char *spec, const arguments *overrides)
 {
-    return policy_load(spec, overrides->at, overrides->len, grants_of(call), loaded->trace, &call->err);
+    struct policy *policy =
+        policy_load(spec, overrides->at, overrides->len, grants_of(call), loaded->trace, &call->err);
+    if (policy)
+        ignore_omissions(&policy->notes, inputs_ignored(call), (word_list){ 0 });
+    return policy;
+}
+
+int loaded_inputs_look_back(struct loaded_inputs *loaded, struct invocation *call)
+{
+    if (!loaded->trace->starts_at_snapshot)
+        return 0;
+    struct trace *earlier = trace_looking_back(loaded->trace, &call->err);
+    if (!earlier)
+        return error_place(&call->err, "%s", loaded->inputs);
+    trace_destroy(loaded->trace);
+    loaded->trace = earlier;
+    ignore_omissions(&earlier->history_notes, inputs_ignored(call),
+                     (word_list){ call->operands.at, call->operands.len });
+    return what_ifs_apply(call, earlier);
 }
 
 int check_one_policy(struct invocation *call)
@@ -40,6 +52,14 @@ int loaded_inputs_load(struct loaded_inputs *loaded, struct invocation *call)
     *loaded = (struct loaded_inputs){ 0 };
     if (check_one_policy(call) == 0 && loaded_inputs_load_trace(loaded, call) == 0)
         loaded->policy = loaded_inputs_policy(loaded, call, loaded->policy_name, flag_values(call, "set"));
+    bool examines_history = loaded->policy && (loaded->policy->recorded || call->command == &verify_command);
+    if (examines_history && loaded->trace->starts_at_snapshot) {
+        policy_destroy(loaded->policy);
+        loaded->policy =
+            loaded_inputs_look_back(loaded, call)
+                ? NULL
+                : loaded_inputs_policy(loaded, call, loaded->policy_name, flag_values(call, "set"));
+    }
     if (loaded->policy)
         plugins_warn_of_unused(&loaded->policy, 1);
     return loaded->policy ? 0 : -1;

@@ -3,6 +3,7 @@
 #define CLI_LOADED_INPUTS_H
 
 #include "cli/command.h"
+#include "cli/inputs.h"
 #include "policy/component/policy.h"
 
 /* clang-format off */
@@ -21,15 +22,17 @@ struct loaded_inputs {
     char *inputs; /* the operands, for messages */
 };
 
-/* What --plugin and --allow-host allow. */
-struct permissions grants_of(const struct invocation *call);
-
 /* Refuse a second -p.  Return 0, or -1 with the invocation's error set. */
 int check_one_policy(struct invocation *call);
 
 /* Return 0, or -1 with the invocation's error set; release `loaded` either way. */
 int loaded_inputs_load(struct loaded_inputs *loaded, struct invocation *call);
 void loaded_inputs_release(struct loaded_inputs *loaded);
+
+/* If the trace starts when a snapshot was taken, replace it with one that looks back over the snapshot's
+ * creation times, as `recorded` needs.  Policies must be loaded afterwards.  Return 0, or -1 with the error
+ * set. */
+int loaded_inputs_look_back(struct loaded_inputs *loaded, struct invocation *call);
 
 /* loaded_inputs_load in two steps, for commands that run several policies on one trace.  The caller destroys
  * each policy; NULL is failure. */

@@ -183,6 +183,7 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
     spec->deadline = decode_seconds(decoder, value, "activeDeadlineSeconds", NEVER);
     if (value_length(value_at(value, "resourceClaims"))) {
         spec->unmodelled = "device claims";
+        spec->unmodelled_note = NOTE_INCOMPLETE_INPUT;
     } else if (*text_at(value, "runtimeClassName") && !spec->has_priority &&
                !value_exists(value_at(value, "overhead"))) {
         spec->unmodelled = "the overhead of a RuntimeClass that is not in the input";

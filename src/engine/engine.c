@@ -294,7 +294,6 @@ struct run *engine_replay(struct engine *engine)
     map_release(&engine->drain_causes);
     map_release(&engine->cordons);
     map_release(&engine->task_shapes);
-    map_release(&engine->wait_reasons);
     map_release(&engine->entitlements);
     free(engine->gangs);
     free(engine->task_pods);

@@ -147,7 +147,7 @@ void node_report_drains(struct engine *engine)
 {
     EACH (slot, engine->drains)
         if (slot->value)
-            notes_add(&engine->run->notes, NOTE_WARNING, 1,
+            notes_add(&engine->run->notes, NOTE_WHAT_IF_MISSED, 1,
                       catalog_node_name(engine->run->catalog, (uint32_t)slot->key),
                       "node drains were still blocked by a PodDisruptionBudget when the run ended; relax the "
                       "budget, or add capacity for the replacement pods");

@@ -289,11 +289,22 @@ void pod_arrive(struct engine *engine, uint32_t index)
 {
     const struct task *task = &engine->trace->demand.tasks.at[index];
     if (task->node == NONE || (engine->options.reschedule && !task->is_static)) {
-        arrive_pending(engine, index, task->node == NONE ? task->created : engine->now);
+        /* A snapshot starts now, so the time for which it shows a pod as Pending does not count. */
+        bool starts_now = task->node != NONE || engine->trace->starts_at_snapshot;
+        arrive_pending(engine, index, starts_now ? engine->now : task->created);
         return;
     }
     struct pod_order order = order_for_task(task, index);
     uint32_t pod = add(engine, &order, task->bound <= 0 && task->created < 0 ? 0 : task->created, task->node);
+    if (task->pinned && engine->cluster->nodes[task->node] &&
+        overfills(engine->cluster, task->shape, task->node)) {
+        engine->run->conflicts++;
+        notes_add(&engine->run->notes, NOTE_WARNING, 1, catalog_text(engine->run->catalog, task->name),
+                  "pods set spec.nodeName to a node without room for them, so the kubelet rejects them; name "
+                  "another node, or leave spec.nodeName out");
+        end(engine, pod, OUTCOME_FAILED);
+        return;
+    }
     node_watch_taints(engine, pod);
     if (task->started <= engine->now) {
         start(engine, pod, task->started);

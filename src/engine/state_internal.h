@@ -71,7 +71,7 @@ struct engine {
     struct controllers *controllers;
     struct gang_lifecycle *gangs;
     /* Indices into run.gang_waits and run.entitlements. */
-    struct map wait_reasons, entitlements;
+    struct map entitlements;
     struct pdbs *pdbs;
     struct reservations *reservations; /* NULL until the first reservation */
     /* By node: the event of the drain's next attempt, or -1 while it waits for a PodDisruptionBudget. */

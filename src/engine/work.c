@@ -143,8 +143,12 @@ static void report_stuck(struct engine *engine, const index_vec *stuck)
 void work_finish_run(struct engine *engine, bool settled)
 {
     index_vec stuck = { 0 };
+    engine->run->settled = settled;
     for (uint32_t id = 0; id < engine->trace->demand.gangs.len; id++) {
         const struct gang_lifecycle *gang = &engine->gangs[id];
+        if (gang->state.held && gang->state.pending == 0 &&
+            engine->trace->demand.gangs.at[id].workload != NONE)
+            engine->run->pods_held_at_end += engine->trace->demand.gangs.at[id].size;
         if (!gang->coupled || gang->assembled || gang->state.running == 0)
             continue;
         EACH (pod, gang->state.pods)

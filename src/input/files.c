@@ -44,6 +44,42 @@ static int read_as(struct trace_loader *loader, const char *name, struct stream 
     }
 }
 
+static bool has_extension(const char *name, const char *extensions)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && is_one_of(dot + 1, extensions);
+}
+
+/* Whether a file looks as if it holds objects or audit events, in case it turns out to be unreadable.  Helm
+ * templates and archives do.  Documentation, pictures and a chart's values do not. */
+static bool may_hold_objects(const char *name, const struct stream *stream, bool binary)
+{
+    size_t size;
+    const char *text = stream_window(stream, &size);
+    if (has_extension(name, "md rst adoc html sh py go png jpg jpeg gif svg ico pdf db"))
+        return false;
+    if (has_extension(name, "yaml yml") && (memmem(text, size, "{{", 2) || memmem(text, size, "\nkind:", 6)))
+        return true;
+    return binary || memmem(text, size, "auditID", 7) ||
+           (memmem(text, size, "apiVersion", 10) &&
+            (memmem(text, size, "kind:", 5) || memmem(text, size, "\"kind\"", 6)));
+}
+
+static void note_unread_file(struct trace_loader *loader, const char *name, bool binary)
+{
+    if (path_is_ignored(loader->ignored, name))
+        reader_note(&loader->reader, NOTE_SKIPPED, name, IGNORED_NOTE);
+    else if (binary)
+        reader_note(&loader->reader, NOTE_UNREAD_FILE, name,
+                    "files in a folder are not text, and are left out; unpack any archives that hold logs or "
+                    "manifests, or give --ignore with their paths");
+    else
+        reader_note(
+            &loader->reader, NOTE_UNREAD_FILE, name,
+            "files in a folder could not be read, and may hold pods; render Helm templates with `helm "
+            "template`, give a file by itself to see its error, or give --ignore with its path");
+}
+
 /* A folder may hold unrelated files.  So a file in a folder causes an error only if it is clearly input for
  * podsim. */
 static int read_stream(struct trace_loader *loader, const char *name, struct stream *stream, bool in_folder)
@@ -53,6 +89,7 @@ static int read_stream(struct trace_loader *loader, const char *name, struct str
     if (sniff(stream, &detected, reader->decoder.err))
         return error_place(reader->decoder.err, "%s", name);
     size_t before = reader->recognised;
+    bool suspect = in_folder && may_hold_objects(name, stream, detected.binary);
     vec_push(reader->files, (struct log_file){ .first = reader->trace->writes.len, .from = NEVER });
     int status = read_as(loader, name, stream, detected.format);
     vec_last(reader->files).end = reader->trace->writes.len;
@@ -65,10 +102,11 @@ static int read_stream(struct trace_loader *loader, const char *name, struct str
                     "command that wrote them");
         return 0;
     }
-    reader_note(reader, detected.binary ? NOTE_WARNING : NOTE_SKIPPED, strrchr(name, '/') + 1,
-                detected.binary
-                    ? "files in a folder are not text, and are left out; unpack any archives that hold logs"
-                    : "files in a folder that hold no audit events or Kubernetes objects");
+    if (suspect && (status || detected.binary))
+        note_unread_file(loader, name, detected.binary);
+    else
+        reader_note(reader, NOTE_SKIPPED, strrchr(name, '/') + 1,
+                    "files in a folder that hold no audit events or Kubernetes objects");
     return 0;
 }
 

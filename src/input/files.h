@@ -3,11 +3,13 @@
 #define INPUT_FILES_H
 
 #include "base/progress.h"
+#include "input/ignored.h"
 #include "input/readers/job_log.h"
 
 struct trace_loader {
     struct reader reader;
     struct job_log jobs;
+    word_list ignored;
     bool one_thread; /* do not decompress on a second thread */
     const struct progress *progress;
 };

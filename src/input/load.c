@@ -4,6 +4,7 @@
 #include "input/files.h"
 #include "input/history/rewrite.h"
 #include "input/readers/clocks.h"
+#include "input/readers/text_files.h"
 #include "model/typical_pods.h"
 
 static struct reader reader_make(usec cron_horizon, struct error *err)
@@ -20,15 +21,17 @@ static struct trace *reader_finish(struct reader *reader, int status)
     vec_release(reader->files);
     map_release(&reader->seen);
     places_release(&reader->places);
+    unknown_objects_release(&reader->unknown);
     if (status)
         trace_destroy(reader->trace);
     return status ? NULL : reader->trace;
 }
 
-static int prepare_writes(struct reader *reader, sorted_writes *sorted)
+static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes *sorted)
 {
-    if (history_sort_writes(reader->trace, sorted, reader->decoder.err))
+    if (history_sort_writes(reader->trace, looks_back, sorted, reader->decoder.err))
         return -1;
+    note_unshown_pods(reader);
     history_name_pods(reader->trace, sorted);
     history_apply_changes(reader, sorted);
     history_expand_selector_deletions(reader, sorted);
@@ -47,6 +50,14 @@ static int build_history_and_demand(struct reader *reader, const sorted_writes *
     return reader->decoder.failed ? -1 : 0;
 }
 
+static bool has_earlier_work(const struct trace *trace, usec from)
+{
+    EACH (write, trace->writes)
+        if (is_finite_work(write) && write->time < from)
+            return true;
+    return false;
+}
+
 /* Put the writes between --from and --until into `writes`, and give `rewritten` that time range. */
 static int select_window(struct reader *reader, const sorted_writes *sorted,
                          const struct load_options *options, struct trace *rewritten, write_list *writes)
@@ -60,7 +71,8 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
     if (options->dated && !trace->origin)
         return error_set(err, "--from is a date, but the input has no dates; give --from as a duration from "
                               "the input's start, such as 90m");
-    if (from < 0 || from > trace->end)
+    /* A scenario's jobs may go on long after the last of them was submitted. */
+    if (from < 0 || (from > trace->end && (trace->log_events || !has_earlier_work(trace, from))))
         return error_set(err,
                          "--from lies outside the input, which lasts %s%s%s; give a time within that range",
                          duration_text(trace->end).text, trace->origin ? " from " : "",
@@ -68,7 +80,12 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
     usec until = options->ends_at_until && options->until != NEVER ? from + options->until : NEVER;
     if (build_history_and_demand(reader, sorted))
         return -1;
-    *writes = window_writes(reader, sorted, from, until);
+    struct earlier_state earlier = { 0 };
+    if (options->find_earlier_state && has_earlier_work(trace, from) &&
+        options->find_earlier_state(options->context, reader->trace, from, &earlier, err))
+        return -1;
+    *writes = window_writes(reader, sorted, from, until, &earlier);
+    earlier_state_release(&earlier);
     if (trace->log_events) {
         rewritten->log_from = trace->origin + from;
         rewritten->log_to =
@@ -77,9 +94,10 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
     return 0;
 }
 
-static void copy_writes(const write_list *writes, const struct catalog *catalog, struct trace *rewritten)
+static void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
+                        struct trace *rewritten)
 {
-    EACH (original, *writes) {
+    for (const struct write *original = writes; original != writes + count; original++) {
         struct write write = *original;
         sym *const texts[] = { &write.namespace, &write.name,       &write.owner_kind,      &write.owner_name,
                                &write.client,    &write.labels,     &write.annotations,     &write.body,
@@ -99,9 +117,12 @@ static void carry_notes(const struct notes *notes, bool anonymous, struct trace 
         bool counted_again = false;
         EACH (other, rewritten->history_notes)
             counted_again |= same(other->text, note->text);
-        bool quotes_name = anonymous && (note->id == NOTE_UNKNOWN_FIELD || note->id == NOTE_UNKNOWN_KIND ||
-                                         note->id == NOTE_UNNEEDED_KIND);
-        if (!counted_again)
+        bool quotes_name = anonymous && (note->id == NOTE_UNKNOWN_FIELD || note->id == NOTE_UNNEEDED_KIND);
+        if (anonymous && (note->id == NOTE_UNKNOWN_WORKLOAD || note->id == NOTE_UNKNOWN_KIND) &&
+            !counted_again)
+            notes_add(&rewritten->reading_notes, note->id, note->count, "",
+                      "objects may make pods, which podsim leaves out; --anonymize hides their kind");
+        else if (!counted_again)
             notes_add(&rewritten->reading_notes, note->id, note->count, anonymous ? "" : note->example,
                       quotes_name
                           ? "objects have a kind or a field that podsim ignores; --anonymize hides its name"
@@ -117,12 +138,13 @@ static int rewrite(struct reader *reader, sorted_writes *sorted, const struct lo
     struct reader next = reader_make(NEVER, reader->decoder.err);
     struct notes notes = { 0 };
     write_list writes = { 0 };
-    notes_merge(&notes, &reader->trace->reading_notes);
     notes_merge(&notes, &reader->trace->history_notes);
     next.trace->log_events = reader->trace->log_events;
     next.trace->log_from = reader->trace->log_from;
     next.trace->log_to = reader->trace->log_to;
     int status = windowed ? select_window(reader, sorted, options, next.trace, &writes) : 0;
+    notes_merge(&notes, &reader->trace->reading_notes);
+    ignore_omissions(&notes, options->ignored, (word_list){ 0 });
     for (size_t i = 0; !windowed && i < sorted->len; i++)
         vec_push(writes, *sorted->at[i]);
     if (options->anonymize) {
@@ -131,12 +153,12 @@ static int rewrite(struct reader *reader, sorted_writes *sorted, const struct lo
         next.places = reader->places;
         reader->places = (struct places){ 0 };
     }
-    copy_writes(&writes, &reader->trace->catalog, next.trace);
+    copy_writes(writes.at, writes.len, &reader->trace->catalog, next.trace);
     vec_release(writes);
     vec_release(*sorted);
     reader_finish(reader, -1);
     *reader = next;
-    status = status ? status : prepare_writes(reader, sorted);
+    status = status ? status : prepare_writes(reader, options->looks_back, sorted);
     carry_notes(&notes, options->anonymize, reader->trace);
     notes_release(&notes);
     return status;
@@ -147,12 +169,13 @@ static struct trace_loader loader_make(const struct load_options *options, struc
     usec cron_horizon =
         options->until == NEVER || options->dated ? options->until : options->from + options->until;
     return (struct trace_loader){ .reader = reader_make(cron_horizon, err),
+                                  .ignored = options->ignored,
                                   .one_thread = options->one_thread,
                                   .progress = &options->progress };
 }
 
 static struct trace *loader_finish(struct trace_loader *loader, const struct load_options *options,
-                                   const char *name, int status)
+                                   word_list names, int status)
 {
     struct reader *reader = &loader->reader;
     bool windowed = options->from || options->dated || (options->ends_at_until && options->until != NEVER);
@@ -162,11 +185,15 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
         return reader_finish(reader, status);
     }
     job_log_finish(reader, &loader->jobs);
+    warn_of_missing_pages(reader);
     align_clocks(reader);
-    if (prepare_writes(reader, &sorted) ||
+    if (prepare_writes(reader, options->looks_back, &sorted) ||
         ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
         build_history_and_demand(reader, &sorted))
-        status = error_place(reader->decoder.err, "%s", name);
+        status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");
+    ignore_omissions(&reader->trace->reading_notes, options->ignored, names);
+    ignore_omissions(&reader->trace->history_notes, options->ignored, names);
+    ignore_omissions(&reader->trace->demand_notes, options->ignored, names);
     vec_release(sorted);
     return reader_finish(reader, status);
 }
@@ -178,7 +205,7 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++)
         status = read_path(&loader, paths[i]);
-    return loader_finish(&loader, options, count ? paths[0] : "", status);
+    return loader_finish(&loader, options, (word_list){ paths, count }, status);
 }
 
 struct trace *trace_load(const char *const *paths, size_t count, const struct progress *progress,
@@ -192,10 +219,22 @@ struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err)
 {
     struct trace_loader loader = loader_make(options, err);
-    return loader_finish(&loader, options, name, read_bytes(&loader, name, bytes, size));
+    return loader_finish(&loader, options, (word_list){ &name, 1 }, read_bytes(&loader, name, bytes, size));
 }
 
 struct trace *trace_load_text(const char *name, const char *text, struct error *err)
 {
     return trace_load_bytes(name, text, strlen(text), &(struct load_options){ .until = NEVER }, err);
+}
+
+struct trace *trace_looking_back(const struct trace *trace, struct error *err)
+{
+    struct reader reader = reader_make(NEVER, err);
+    sorted_writes sorted = { 0 };
+    copy_writes(trace->writes.at, trace->writes.len, &trace->catalog, reader.trace);
+    notes_merge(&reader.trace->reading_notes, &trace->reading_notes);
+    int status =
+        prepare_writes(&reader, true, &sorted) || build_history_and_demand(&reader, &sorted) ? -1 : 0;
+    vec_release(sorted);
+    return reader_finish(&reader, status);
 }

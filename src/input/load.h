@@ -3,6 +3,8 @@
 #define INPUT_LOAD_H
 
 #include "base/progress.h"
+#include "input/ignored.h"
+#include "model/earlier_work.h"
 #include "model/trace.h"
 
 struct load_options {
@@ -11,6 +13,17 @@ struct load_options {
     /* --until: the duration wanted after `from`, or NEVER.  CronJobs create Jobs for this long. */
     usec until;
     bool ends_at_until; /* leave out the input that comes after `until` */
+    /* A snapshot without a log normally starts when it was taken.  With this set, it starts when its oldest
+     * pod was created.  Such a trace suits only the policy `recorded`. */
+    bool looks_back;
+    word_list ignored; /* --ignore */
+
+    /* Optional.  Find the state of a scenario's jobs at `from`, and return 0 or -1 with err set.  Without
+     * this, the jobs that were submitted earlier all start again. */
+    int (*find_earlier_state)(void *context, struct trace *trace, usec from, struct earlier_state *out,
+                              struct error *err);
+    void *context;
+
     bool anonymize;
     bool one_thread;
     struct progress progress;
@@ -31,5 +44,9 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
 struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err);
 struct trace *trace_load_text(const char *name, const char *text, struct error *err);
+
+/* A new trace of the same input, as if it had been loaded with `looks_back`.  Return NULL with err set on
+ * failure. */
+struct trace *trace_looking_back(const struct trace *trace, struct error *err);
 
 #endif

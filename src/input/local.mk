@@ -1,5 +1,6 @@
 libpodsim_a_SOURCES += \
 	%D%/files.c %D%/files.h \
+	%D%/ignored.c %D%/ignored.h \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
 	%D%/demand/demand_autoscaling.c \
@@ -26,6 +27,7 @@ libpodsim_a_SOURCES += \
 	%D%/history/history_selector_deletions.c \
 	%D%/history/history_timeline.c \
 	%D%/history/pod_records.c %D%/history/pod_records.h \
+	%D%/history/remaining_work.c \
 	%D%/history/rewrite.h \
 	%D%/history/window.c \
 	%D%/objects/capture.c \
@@ -38,6 +40,7 @@ libpodsim_a_SOURCES += \
 	%D%/objects/phases.h \
 	%D%/objects/places.c %D%/objects/places.h \
 	%D%/objects/reader.h \
+	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
 	%D%/readers/audit.c %D%/readers/audit.h \
 	%D%/readers/audit_wrappers.c \
 	%D%/readers/clocks.c %D%/readers/clocks.h \

@@ -24,6 +24,7 @@ struct task {
     uint32_t revision;   /* an index into the workload's revisions */
     struct membership member;
     bool is_static; /* a static pod, which only its kubelet can start or stop */
+    bool pinned;    /* a manifest sets spec.nodeName, so the kubelet may still reject the pod */
     /* The pod was created before any other pod of its workload had left, so its creation time does not depend
      * on the policy. */
     bool created_up_front;
@@ -127,6 +128,8 @@ struct demand {
     VEC(struct gang) gangs;
     VEC(struct pvc_topology) pvcs; /* by object id */
     VEC(sym) what_ifs;             /* a description of each what-if that was applied */
+    usec last_what_if;             /* when the last of them takes effect */
+
     /* The ratio given to --inflate, or 0.  If it is set, tasks have no steps, and each run submits them as
      * engine/inflate_arrivals.h describes. */
     double inflation;

@@ -20,4 +20,5 @@ void history_release(struct history *history)
     vec_release(history->pods);
     vec_release(history->events);
     vec_release(history->drains);
+    vec_release(history->earlier_pods);
 }

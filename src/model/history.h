@@ -87,11 +87,18 @@ struct pod_event {
     const struct shape *shape; /* POD_UPDATED: the new shape */
 };
 
+/* A pod that had succeeded before the trace's start.  It shows how long its owner's other pods may run. */
+struct earlier_pod {
+    const struct write *write;
+    usec run_time;
+};
+
 struct history {
     VEC(struct version) versions;  /* each object's versions are in order of time */
     VEC(struct recorded_pod) pods; /* in order of creation */
     VEC(struct pod_event) events;  /* in the order received */
     VEC(struct drain) drains;
+    VEC(struct earlier_pod) earlier_pods;
     size_t bindings, eviction_calls;
 };
 

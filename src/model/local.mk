@@ -5,6 +5,7 @@ libpodsim_a_SOURCES += \
 	%D%/cluster.c %D%/cluster.h \
 	%D%/cluster_state.c %D%/cluster_state.h \
 	%D%/demand.c %D%/demand.h \
+	%D%/earlier_work.h \
 	%D%/gang.c %D%/gang.h \
 	%D%/gpus.c %D%/gpus.h \
 	%D%/history.c %D%/history.h \

@@ -18,7 +18,10 @@ struct trace {
     /* What podsim derives from the writes. */
     usec origin; /* the trace's start, since 1970; 0 if the input has only manifests */
     usec end;    /* the end of the recording, counted from `origin` */
-    /* When the snapshot was taken, counted from `origin`; 0 if there is a log or no snapshot. */
+    /* The input has a snapshot and no log, and `origin` is when the snapshot was taken. */
+    bool starts_at_snapshot;
+    /* When the snapshot was taken, counted from `origin`.  It is 0 unless the trace looks back: see load.h.
+     */
     usec snapshot;
     /* Some pods in the log were created before it began, and there is no snapshot to show the other pods of
      * that age. */

@@ -73,7 +73,8 @@ struct write {
     sym reason;  /* the kubelet's reason for not running the pod */
 
     /* The times that the object itself states, in whole seconds, or NEVER if absent.  A manifest states only
-     * podsim/until.  A batch trace states a job's recorded start and end. */
+     * podsim/until.  A batch trace states a job's recorded start and end.  For a snapshot's object
+     * other than a pod, `finished` is the latest time in its conditions. */
     usec created, scheduled, started, finished, deleted;
 };
 

@@ -5,6 +5,7 @@
 #include "policy/recorded/recorded.h"
 #include "run/calibration.h"
 #include "run/node_costs.h"
+#include "run/omissions.h"
 
 size_t policy_scheduler_for(const struct policy *policy, const struct shape *shape, uint32_t *profile)
 {
@@ -84,6 +85,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
         engine_add_controller(engine, inflate_arrivals_create(engine));
     struct run *run = engine_replay(engine);
     notes_merge(&run->notes, &trace->demand_notes);
+    run_note_missed_what_if(run);
     return run;
 }
 

@@ -21,6 +21,7 @@ libpodsim_a_SOURCES += \
 	%D%/metrics/metric_info.c %D%/metrics/metric_info.h \
 	%D%/metrics/metric_sets.c %D%/metrics/metric_sets.def %D%/metrics/metric_sets.h \
 	%D%/metrics/metrics.c %D%/metrics/metrics.h \
+	%D%/metrics/open_questions.c \
 	%D%/metrics/packing.c \
 	%D%/metrics/round_durations.h \
 	%D%/metrics/service.c \

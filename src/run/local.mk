@@ -6,9 +6,10 @@ libpodsim_a_SOURCES += \
 	%D%/metric_set.c %D%/metric_set.h \
 	%D%/node_costs.c %D%/node_costs.h \
 	%D%/node_history.h \
+	%D%/omissions.c %D%/omissions.h \
 	%D%/pooled_room.c %D%/pooled_room.h \
 	%D%/queue_setting.c %D%/queue_setting.h \
 	%D%/run.c %D%/run.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/shared_room.c %D%/shared_room.h \
-	%D%/shortage_ledger.c %D%/shortage_ledger.h
+	%D%/shortage_totals.c %D%/shortage_totals.h

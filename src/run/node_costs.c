@@ -50,6 +50,7 @@ static void add_cost_changes(struct run *run, const struct pricing *pricing, con
     struct node_price quote = pricing_lookup(catalog, pricing, lifetime->node);
     sym pool =
         symbols_intern(&run->node_costs.names, pool_name(catalog, pricing->pools, lifetime->node).text);
+    run->node_costs.unpriced += run->node_costs.priced && !quote.found;
     if (run->node_costs.priced && !quote.found)
         notes_count(&run->notes, NOTE_WARNING, name,
                     "nodes of type %s have no price, so the cost leaves them out; add a price for that type",

@@ -206,6 +206,7 @@ struct node_costs {
     struct symbols names;          /* the pools' names, numbered from 1 */
     VEC(struct pool_cost) entries; /* by time */
     bool priced;                   /* prices were given */
+    int64_t unpriced;              /* nodes that those prices do not cover */
     size_t nodes;                  /* distinct nodes, from the trace or added by the run */
     int64_t recorded_actions;      /* changes by the recording's autoscaler, which the run followed */
 };
@@ -224,6 +225,8 @@ struct run {
     uint64_t seed;
     struct settings settings;
     usec now, end;
+    bool settled; /* at the end nothing more could happen, so a pod that still waits does so for good */
+    int64_t pods_held_at_end; /* pods that do not exist yet, because their jobs still wait for admission */
     VEC(struct run_pod) pods;
     VEC(struct run_wait) waits;
     VEC(struct run_stretch) stretches;

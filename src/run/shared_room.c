@@ -1,7 +1,7 @@
 #include "run/shared_room.h"
 
 #include "run/pooled_room.h"
-#include "run/shortage_ledger.h"
+#include "run/shortage_totals.h"
 
 /* A round costs a step for each waiting pod, so a round after every event would be quadratic in a backlog.
  * Each event earns STEPS_PER_EVENT, and so does the time that passes between two events on average.  A round
@@ -41,7 +41,7 @@ typedef VEC(struct room_event) room_events;
 struct sharing {
     struct run *run;
     struct pooled_room *room;
-    struct shortage_ledger *ledger;
+    struct shortage_totals *totals;
     usec first, last, now;
     VEC(struct claim) claims; /* in queue order */
     index_vec open, fresh;    /* the claims of the last round, and those that have begun since */
@@ -212,7 +212,7 @@ static void change_cluster(struct sharing *sharing, const struct change *change)
 static void settle(struct sharing *sharing, struct claim *claim)
 {
     struct run_stretch part = { claim->stretch.pod, claim->stretch.wait, claim->since, sharing->now };
-    shortage_ledger_add(sharing->ledger, part, claim->lacking);
+    shortage_totals_add(sharing->totals, part, claim->lacking);
     claim->since = sharing->now;
 }
 
@@ -223,8 +223,8 @@ static void judge(struct sharing *sharing, struct claim *claim, uint32_t lacking
     if (changes && claim->state == CLAIM_JUDGED)
         settle(sharing, claim);
     if (changes || claim->state == CLAIM_NEW) {
-        shortage_ledger_count(sharing->ledger, claim->stretch.pod, claim->lacking, -1, sharing->now);
-        shortage_ledger_count(sharing->ledger, claim->stretch.pod, lacking, 1, sharing->now);
+        shortage_totals_count(sharing->totals, claim->stretch.pod, claim->lacking, -1, sharing->now);
+        shortage_totals_count(sharing->totals, claim->stretch.pod, lacking, 1, sharing->now);
         claim->lacking = lacking;
     }
     claim->state = CLAIM_JUDGED;
@@ -238,14 +238,14 @@ static void begin_claim(struct sharing *sharing, uint32_t index)
     claim->lacking = claim->suspect != NONE ? claim->suspect : claim->needs.at[0].resource;
     if (sharing->now < sharing->kept_until[claim->stretch.wait])
         claim->lacking = NONE;
-    shortage_ledger_count(sharing->ledger, claim->stretch.pod, claim->lacking, 1, sharing->now);
+    shortage_totals_count(sharing->totals, claim->stretch.pod, claim->lacking, 1, sharing->now);
     vec_push(sharing->fresh, index);
 }
 
 static void end_claim(struct sharing *sharing, struct claim *claim)
 {
     settle(sharing, claim);
-    shortage_ledger_count(sharing->ledger, claim->stretch.pod, claim->lacking, -1, sharing->now);
+    shortage_totals_count(sharing->totals, claim->stretch.pod, claim->lacking, -1, sharing->now);
     claim->state = CLAIM_CLOSED;
     sharing->kept_until[claim->stretch.wait] = claim->lacking == NONE ? sharing->now + BRIEF_INTERRUPTION : 0;
 }
@@ -359,7 +359,7 @@ void share_free_room(struct run *run)
         return;
     struct sharing sharing = { .run = run,
                                .room = pooled_room_create(run),
-                               .ledger = shortage_ledger_open(run),
+                               .totals = shortage_totals_open(run),
                                .first = NEVER,
                                .last = INT64_MIN,
                                .kept_until = NEW(usec, run->waits.len),
@@ -369,7 +369,7 @@ void share_free_room(struct run *run)
     room_events events = list_events(&sharing);
     if (sharing.claims.len)
         sweep(&sharing, &events);
-    shortage_ledger_close(sharing.ledger);
+    shortage_totals_close(sharing.totals);
     pooled_room_destroy(sharing.room);
     vec_release(events);
     vec_release(sharing.claims);

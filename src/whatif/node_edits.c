@@ -333,38 +333,23 @@ static bool is_tied_to(const struct demand *demand, const struct step *step, con
     return task->is_static && map_get(nodes, task->node);
 }
 
-/* Turn a pod that was already on a removed node into a pod that must be scheduled.  A pod from a snapshot
- * arrives at the time of the snapshot; arriving earlier, it could take room that the snapshot shows in use.
- * Return false if the pod had ended by that time. */
-static bool make_pending(struct trace *trace, struct step *arrival, const struct map *deleted)
-{
-    struct task *task = &trace->demand.tasks.at[arrival->subject];
-    if (arrival->time < trace->snapshot &&
-        (map_get(deleted, arrival->subject) || task->run_time <= trace->snapshot - arrival->time))
-        return false;
-    task->node = NONE;
-    task->created = arrival->time = MAX(arrival->time, trace->snapshot);
-    return true;
-}
-
+/* A pod that would have arrived on one of the nodes must be scheduled instead. */
 static void remove_steps_after(struct trace *trace, const struct map *nodes, usec time)
 {
     struct demand *demand = &trace->demand;
-    struct map deleted = { 0 }; /* the tasks that were deleted by the time of the snapshot */
     size_t kept = 0;
-    EACH (step, demand->steps)
-        if (step->type == STEP_DELETE && step->time <= trace->snapshot)
-            map_set(&deleted, step->subject, 1);
     EACH (step, demand->steps) {
-        bool found = step->type == STEP_ARRIVE && map_get(nodes, demand->tasks.at[step->subject].node);
-        if (step->time > time &&
-            (is_tied_to(demand, step, nodes) || (found && !make_pending(trace, step, &deleted))))
+        if (step->time > time && is_tied_to(demand, step, nodes))
             continue;
+        struct task *task = step->type == STEP_ARRIVE ? &demand->tasks.at[step->subject] : NULL;
+        if (step->time > time && task && map_get(nodes, task->node)) {
+            task->node = NONE;
+            task->created = step->time;
+        }
         step->order = (uint32_t)kept;
         demand->steps.at[kept++] = *step;
     }
     demand->steps.len = kept;
-    map_release(&deleted);
 }
 
 void node_edits_lose(struct trace *trace, const struct map *nodes, usec time)

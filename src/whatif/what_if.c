@@ -19,14 +19,14 @@ const char *what_if_name(enum what_if kind)
 }
 
 /* Parse [COUNT:]NODES[@TIME], modifying `text`.  If only a count is given, request->nodes is NULL. */
-static int parse_request(const struct trace *trace, char *text, struct request *request, struct error *err)
+static int parse_request(char *text, struct request *request, struct error *err)
 {
     char *time = text;
     char *head = strsep(&time, "@");
     *request = (struct request){ .nodes = head, .timed = time };
     if (time && duration_parse(time, &request->time, err))
         return -1;
-    request->time += trace->snapshot;
+
     if (!strchr(head, ':') && !parse_integer(head, &request->count))
         return 0;
     const char *count = strsep(&request->nodes, ":");
@@ -37,12 +37,11 @@ static int parse_request(const struct trace *trace, char *text, struct request *
     return 0;
 }
 
-/* `time` counts from the trace's origin.  Format it as the user gives it, counted from the snapshot if there
- * is one, and add the real time if the trace has real times. */
+/* The offset, and the real time if the trace has real times. */
 static struct full_name time_text(const struct trace *trace, usec time)
 {
     struct full_name out;
-    snprintf(out.text, sizeof out.text, "%s%s", duration_text(time - trace->snapshot).text,
+    snprintf(out.text, sizeof out.text, "%s%s", duration_text(time).text,
              real_time_text(trace->origin, time).text);
     return out;
 }
@@ -51,8 +50,9 @@ static void describe(struct trace *trace, size_t count, const char *what, const 
 {
     struct text text = { 0 };
     text_format(&text, "%zu node%s %s", count, count == 1 ? "" : "s", what);
-    if (request->time > trace->snapshot)
-        text_format(&text, " %s %s", trace->snapshot ? "after" : "at", time_text(trace, request->time).text);
+    if (request->time > 0)
+        text_format(&text, " at %s", time_text(trace, request->time).text);
+    trace->demand.last_what_if = MAX(trace->demand.last_what_if, request->time);
     vec_push(trace->demand.what_ifs, catalog_intern(&trace->catalog, text_string(&text)));
     text_release(&text);
 }
@@ -112,7 +112,7 @@ static int remove_nodes(struct trace *trace, const node_list *nodes, enum what_i
 static usec last_to_join(const struct trace *trace, const node_list *nodes)
 {
     struct map awaited = { 0 };
-    usec time = trace->snapshot;
+    usec time = 0;
     EACH (node, *nodes)
         map_set(&awaited, (*node)->id, 1);
     EACH (step, trace->demand.steps) {
@@ -187,8 +187,7 @@ int what_if_apply(struct trace *trace, enum what_if kind, const char *text, stru
     if (kind == WHAT_IF_SCALE_LOAD || kind == WHAT_IF_INFLATE)
         status = change_load(trace, &decoder, kind, text);
     else
-        status =
-            parse_request(trace, pieces, &request, err) ? -1 : change_nodes(trace, &decoder, kind, &request);
+        status = parse_request(pieces, &request, err) ? -1 : change_nodes(trace, &decoder, kind, &request);
     demand_sort_steps(&trace->demand);
     decoder_release(&decoder);
     free(pieces);

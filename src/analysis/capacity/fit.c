@@ -316,6 +316,10 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
         EACH (note, *theirs[i])
             if (note->kind == NOTE_WARNING && note->id != NOTE_MISSING_OBJECT)
                 notes_copy(notes, note);
+    EACH (gang, manifests->demand.gangs)
+        notes_add(notes, NOTE_INCOMPLETE_INPUT, gang->local_queue,
+                  catalog_full_name(&manifests->catalog, gang->namespace, gang->name).text,
+                  "jobs name a Kueue queue, and fit does not check its quota; use `podsim replay -p kueue`");
     notes_add(notes, NOTE_WARNING, (int64_t)trace_node_count(manifests), "",
               "nodes are among the manifests, and are not added to the cluster; give them with the cluster's "
               "files instead");
@@ -325,6 +329,11 @@ static void gather_notes(const struct fit_request *request, struct notes *notes)
                   component_types[kind]->name,
                   "components of the policy are ignored, because fit asks only kube-scheduler; use replay to "
                   "include them");
+}
+
+static bool manifests_have_omission(const struct trace *manifests)
+{
+    return notes_have_omission(&manifests->reading_notes) || notes_have_omission(&manifests->history_notes);
 }
 
 int fit_manifests(const struct fit_request *request, struct fit_result *out, struct error *err)
@@ -359,7 +368,7 @@ int fit_manifests(const struct fit_request *request, struct fit_result *out, str
         return error_set(err,
                          "the cluster has no nodes; give `kubectl get nodes,pods -A -o yaml` first, and the "
                          "manifests last");
-    if (out->wanted == 0)
+    if (out->wanted == 0 && !manifests_have_omission(request->manifests))
         return error_set(err,
                          "the manifests make no pods; give Pods, or Deployments, StatefulSets, DaemonSets or "
                          "Jobs with replicas, after the cluster");

@@ -6,6 +6,7 @@
 #define ANALYSIS_CAPACITY_FIT_H
 
 #include "analysis/capacity/desired_pods.h"
+#include "analysis/common/answer.h"
 #include "analysis/explain/node_diagnosis.h"
 
 /* Copies are not counted beyond this many pods. */
@@ -57,6 +58,11 @@ void fit_release(struct fit_result *fit);
 static inline bool fit_suffices(const struct fit_result *fit, int64_t copies)
 {
     return fit->copies >= (fit->copy_size ? copies : 1);
+}
+
+static inline enum answer fit_answer(const struct fit_result *fit, int64_t copies)
+{
+    return answer_of(fit_suffices(fit, copies), notes_have_omission(&fit->notes));
 }
 
 #endif

@@ -149,7 +149,7 @@ node_list resizing_apply(struct resizing *resizing, size_t index, size_t count)
         size_t zone = nodes.len % type->models.len;
         const struct object *added = node_edits_copy(&resizing->decoder, type->models.at[zone],
                                                      node_edits_new_name(trace, &taken, "added", &serial));
-        node_edits_add(trace, added, &daemons[zone], trace->snapshot);
+        node_edits_add(trace, added, &daemons[zone], 0);
         vec_push(nodes, added);
     }
     demand_sort_steps(&trace->demand);

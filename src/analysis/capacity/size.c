@@ -15,14 +15,9 @@ struct search {
     struct resizing resizing;
     struct error *err;
     bool measured[MOST_TARGETS]; /* some run had the metric */
-    struct error missing;        /* the error for the latest metric that a run lacked */
+    bool has_prices;
+    struct error missing; /* the error for the latest metric that a run lacked */
 };
-
-bool size_target_is_wait(const struct rule *target)
-{
-    return starts_with(target->metric, "pending.") || starts_with(target->metric, "wait.") ||
-           starts_with(target->metric, "job_wait.");
-}
 
 static double price_of(const struct search *search, const struct policy *policy, const node_list *nodes)
 {
@@ -44,15 +39,16 @@ static int check_metrics_exist(const struct search *search)
     return 0;
 }
 
-/* A run ends early when its pods are stuck, which makes their waits look short.  In reality those waits would
- * never end. */
+/* The run's end cuts short the waits of the pods that are still waiting, and those waits may never end.  This
+ * changes the run, so measure it first. */
 static struct metrics metrics_with_endless_waits(struct run *run)
 {
-    usec end = run->end;
+    const struct demand *demand = &run->trace->demand;
     run->end += LONGEST;
-    struct metrics metrics = metrics_of(run);
-    run->end = end;
-    return metrics;
+    for (size_t gang = 0; gang < demand->gangs.len; gang++)
+        if (run->gangs[gang].unserved)
+            run->gangs[gang].unserved += LONGEST;
+    return metrics_of(run);
 }
 
 /* A run in which no pod is placed lacks some metrics.  That is not the user's mistake, so the error is only
@@ -62,7 +58,10 @@ static void check_target(struct search *search, size_t target, const struct metr
 {
     struct error err;
     trial->values[target] = NAN;
-    int holds = rule_holds(&search->request->targets[target], metrics, &trial->values[target], &err);
+    const struct rule *typed = &search->request->targets[target];
+    struct rule judged = rule_with_admission(typed);
+    int holds = rule_holds(metrics_find(metrics, judged.metric) ? &judged : typed, metrics,
+                           &trial->values[target], &err);
     trial->holds &= holds > 0;
     if (holds < 0 && !search->measured[target])
         search->missing = err;
@@ -72,14 +71,15 @@ static void check_target(struct search *search, size_t target, const struct metr
 static int evaluate_run(struct search *search, struct run *run, struct size_trial *trial)
 {
     const struct size_request *request = search->request;
-    bool stuck = request->options.until == NEVER && run_leaves_work(run);
     struct metrics metrics = metrics_of(run);
+    bool stuck = metrics_find(&metrics, "pods.still_waiting")->value > 0 ||
+                 (request->options.until == NEVER && run_leaves_work(run));
+    search->has_prices = run->node_costs.priced;
     struct metrics endless = stuck ? metrics_with_endless_waits(run) : (struct metrics){ 0 };
     trial->holds = metrics_find(&metrics, "pods.placed")->value > 0;
     trial->unserved = (int64_t)metrics_find(&metrics, "pods.unserved")->value;
     for (size_t i = 0; i < request->target_count; i++)
-        check_target(search, i, stuck && size_target_is_wait(&request->targets[i]) ? &endless : &metrics,
-                     trial);
+        check_target(search, i, stuck && rule_is_on_waits(&request->targets[i]) ? &endless : &metrics, trial);
     notes_merge(&trial->notes, &run->trace->reading_notes);
     notes_merge(&trial->notes, &run->trace->history_notes);
     notes_merge(&trial->notes, &run->notes);
@@ -203,6 +203,10 @@ static int search_all(struct search *search)
         if (find_fewest(search, type))
             return -1;
     choose(out);
+    size_t choices = 0;
+    EACH (curve, out->curves)
+        choices += curve->best != NULL;
+    out->lacks_price = search->has_prices && !out->priced && choices > 1;
     return 0;
 }
 
@@ -225,6 +229,12 @@ int size_pool(const struct size_request *request, struct sizing *out, struct err
         status = search_all(&search);
     resizing_end(&search.resizing);
     return status;
+}
+
+enum answer sizing_answer(const struct sizing *sizing)
+{
+    return answer_of(sizing->best, sizing->best && (sizing->lacks_price ||
+                                                    notes_have_omission(&sizing->best->best->notes)));
 }
 
 void sizing_release(struct sizing *sizing)

@@ -6,6 +6,7 @@
 #ifndef ANALYSIS_CAPACITY_SIZE_H
 #define ANALYSIS_CAPACITY_SIZE_H
 
+#include "analysis/common/answer.h"
 #include "analysis/common/rule.h"
 #include "policy/component/policy.h"
 #include "whatif/node_edits.h"
@@ -29,7 +30,7 @@ struct size_request {
 
 struct size_trial {
     int64_t nodes;
-    double values[MOST_TARGETS]; /* NaN for a metric that the run lacks */
+    double values[MOST_TARGETS]; /* NaN if the run lacks it; a pod that is stuck waits for LONGEST */
     bool holds;                  /* every target is met */
     int64_t unserved;            /* the metric pods.unserved */
     double per_hour;             /* the pool's cost; NaN if a node has no price */
@@ -52,16 +53,17 @@ struct sizing {
      * targets is itself about pods.unserved. */
     int64_t tolerated;
     const struct size_curve *best; /* the cheapest; without prices, the fewest CPUs; or NULL */
-    bool priced;
+    bool priced;                   /* every type that meets the target has a price */
+    bool lacks_price; /* prices were given, and there is a choice of types, but not all have one */
 };
 
 /* Return 0, or -1 with err set.  Release the sizing either way. */
 int size_pool(const struct size_request *request, struct sizing *out, struct error *err);
 void sizing_release(struct sizing *sizing);
 
-/* Whether the target's metric is a waiting time.  In such a metric, a pod that is stuck at the end of a run
- * counts as waiting for LONGEST. */
-bool size_target_is_wait(const struct rule *target);
+/* Cannot tell if the best size rests on an incomplete input, or if a type that meets the target lacks a
+ * price. */
+enum answer sizing_answer(const struct sizing *sizing);
 
 static inline bool size_trial_meets(const struct sizing *sizing, const struct size_trial *trial)
 {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/mem.h"
+#include "base/text.h"
 
 /* A relative difference this small is rounding error, from adding numbers in a different order. */
 #define ROUNDING 1e-9
@@ -22,31 +23,75 @@ void paired_add(struct paired *paired, double baseline, double value)
     paired->squares += deviation * (difference - paired->difference);
 }
 
-/* The 97.5th percentile of Student's t.  Beyond the table, a series expansion around the normal distribution
- * is accurate to 0.001. */
-static double student(size_t freedom)
+/* A change in a duration never matters below this many seconds. */
+#define LEAST_SECONDS 0.01
+
+/* The chance that Student's t lies within ±sqrt(freedom) tan(angle): Abramowitz and Stegun, 26.7.3
+ * and 26.7.4. */
+static double chance_within(double angle, size_t freedom)
 {
-    static const double table[] = { 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306,
-                                    2.262,  2.228, 2.201, 2.179, 2.160, 2.145, 2.131 };
-    double n = (double)freedom;
-    return freedom <= ARRAY_LEN(table) ? table[freedom - 1] : 1.95996 + 2.37227 / n + 2.8225 / (n * n);
+    double cosine = cos(angle);
+    double term = freedom % 2 ? cosine : 1;
+    double sum = 0;
+    for (size_t power = freedom % 2; power + 2 <= freedom; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
+    }
+    return freedom % 2 ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
 }
 
-double paired_margin(const struct paired *paired)
+static double critical_value(size_t pairs, double error_rate)
+{
+    if (pairs < 2)
+        return 0;
+    double low = 0;
+    double high = M_PI_2;
+    for (int step = 0; step < 50; step++) {
+        double middle = (low + high) / 2;
+        *(chance_within(middle, pairs - 1) < 1 - error_rate ? &low : &high) = middle;
+    }
+    return sqrt((double)(pairs - 1)) * tan(high);
+}
+
+/* Each time that the seeds are doubled is another chance of a false verdict, so each gets its share. */
+static double share_of_error(size_t pairs)
+{
+    return pairs <= FEWEST_SEEDS ? 0.5 : pairs <= 2 * (size_t)FEWEST_SEEDS ? 0.25 : 0.0625;
+}
+
+struct criterion criterion_of_family(size_t pairs, size_t tests, double error_rate, double least_change)
+{
+    double each = error_rate * share_of_error(pairs) / (double)MAX(tests, 1);
+    return (struct criterion){ critical_value(pairs, each), least_change };
+}
+
+struct criterion criterion_of_one(size_t pairs)
+{
+    return (struct criterion){ critical_value(pairs, 0.05), 0 };
+}
+
+double paired_margin(const struct paired *paired, struct criterion criterion)
 {
     double pairs = (double)paired->pairs;
-    return paired->pairs < 2 ? NAN : student(paired->pairs - 1) * sqrt(paired->squares / (pairs - 1) / pairs);
+    return paired->pairs < 2 ? 0 : criterion.critical * sqrt(paired->squares / (pairs - 1) / pairs);
 }
 
-int paired_sign(const struct paired *paired)
+enum trend paired_trend(const struct paired *paired, struct criterion criterion,
+                        const struct metric_info *info)
 {
-    return paired->pairs > 1 && fabs(paired->difference) <= paired_margin(paired)
-               ? 0
-               : COMPARE(paired->difference, 0);
+    double size = fabs(paired->difference);
+    double margin = paired_margin(paired, criterion);
+    double least =
+        fmax(criterion.least_change * fabs(paired->baseline), same(info->unit, "s") ? LEAST_SECONDS : 0);
+    if (size > margin && (size >= least || info->traits & METRIC_OF_WORK_DONE))
+        return paired->difference > 0 ? TREND_RISE : TREND_FALL;
+    return size + margin <= least ? TREND_FLAT : TREND_TOO_NOISY;
 }
 
-int paired_lean(const struct paired *paired)
+int paired_lean(const struct paired *paired, struct criterion criterion)
 {
     bool unanimous = MAX(paired->rises, paired->falls) == paired->pairs;
-    return unanimous ? COMPARE(paired->difference, 0) : paired_sign(paired);
+    return unanimous || fabs(paired->difference) > paired_margin(paired, criterion)
+               ? COMPARE(paired->difference, 0)
+               : 0;
 }

@@ -66,6 +66,24 @@ int rule_parse_relative(const char *text, struct rule *rule, struct error *err)
         text);
 }
 
+bool rule_is_on_waits(const struct rule *rule)
+{
+    static const char *const families[] = { "pending.",  "pending_of_placed.", "wait.",
+                                            "job_wait.", "slowdown.",          "recovery." };
+    for (size_t i = 0; i < ARRAY_LEN(families); i++)
+        if (starts_with(rule->metric, families[i]))
+            return true;
+    return false;
+}
+
+struct rule rule_with_admission(const struct rule *rule)
+{
+    struct rule judged = *rule;
+    if (starts_with(rule->metric, "pending."))
+        snprintf(judged.metric, sizeof judged.metric, "wait.%.100s", rule->metric + strlen("pending."));
+    return judged;
+}
+
 static bool compares(const struct rule *rule, double value)
 {
     return (rule->if_below && value < rule->limit) || (rule->if_equal && value == rule->limit) ||

@@ -18,6 +18,13 @@ struct rule {
 int rule_parse(const char *text, struct rule *rule, struct error *err);
 int rule_parse_relative(const char *text, struct rule *rule, struct error *err);
 
+/* Whether the rule's metric grows for as long as a pod waits. */
+bool rule_is_on_waits(const struct rule *rule);
+
+/* A job that waits for admission has no Pending pods.  So a rule on pending.X is judged on wait.X, which
+ * includes that time.  Any other rule is returned unchanged. */
+struct rule rule_with_admission(const struct rule *rule);
+
 /* Return 1 if the rule holds and 0 if it does not, and store the metric's value in *value.  Return -1 with
  * err set if there is no such metric. */
 int rule_holds(const struct rule *rule, const struct metrics *metrics, double *value, struct error *err);

@@ -77,26 +77,26 @@ bool run_leaves_work(const struct run *run)
     return false;
 }
 
-struct bounds {
-    usec latest, known_to;
-};
+void run_ends_add(struct run_ends *ends, const struct run *run)
+{
+    ends->latest = MAX(ends->latest, run->end);
+    if (run->recorded && run_leaves_work(run))
+        ends->known_to = MIN(ends->known_to, run->end);
+}
 
 static int note_end(void *context, const struct batch_run *batch_run, const struct run *run,
                     const struct metrics *metrics)
 {
-    struct bounds *bounds = context;
     (void)batch_run;
     (void)metrics;
-    bounds->latest = MAX(bounds->latest, run->end);
-    if (run->recorded && run_leaves_work(run))
-        bounds->known_to = MIN(bounds->known_to, run->end);
+    run_ends_add(context, run);
     return 0;
 }
 
 int run_batch_find_horizon(const struct run_batch *batch, usec *horizon, struct error *err)
 {
-    struct bounds bounds = { 0, NEVER };
-    int status = execute((struct execution){ batch, "finding the end", false, note_end, &bounds, err, NULL });
-    *horizon = MIN(bounds.latest, bounds.known_to);
+    struct run_ends ends = { 0, NEVER };
+    int status = execute((struct execution){ batch, "finding the end", false, note_end, &ends, err, NULL });
+    *horizon = run_ends_horizon(&ends);
     return status;
 }

@@ -35,6 +35,17 @@ int run_batch_execute(const struct run_batch *batch, batch_run_keeper *keep, voi
  * than that run's end, because what happened afterwards is unknown.  Return 0, or -1 with err set. */
 int run_batch_find_horizon(const struct run_batch *batch, usec *horizon, struct error *err);
 
+/* The same horizon, for a caller that executes the runs itself.  Start from { 0, NEVER }. */
+struct run_ends {
+    usec latest, known_to;
+};
+void run_ends_add(struct run_ends *ends, const struct run *run);
+
+static inline usec run_ends_horizon(const struct run_ends *ends)
+{
+    return MIN(ends->latest, ends->known_to);
+}
+
 /* Whether the run ends with a Pending pod or an unfinished job. */
 bool run_leaves_work(const struct run *run);
 

@@ -4,18 +4,19 @@
 
 #include "results/db/rows.h"
 
-/* The pairs of runs to compare: x is the baseline's run, and y is that of the contender at position ?2.  If
- * stored runs share no seed, the first run of each makes the only pair. */
-#define WITH_PAIRS                                                                                           \
-    "WITH entered AS (SELECT position, run_id, runs.seed, recorded FROM contender_runs JOIN runs USING "     \
-    "(run_id) "                                                                                              \
-    "  WHERE comparison_id = ?1), "                                                                          \
-    "matched AS (SELECT a.run_id x, b.run_id y FROM entered a, entered b WHERE a.position = 0 AND "          \
-    "  b.position = ?2 AND (a.seed = b.seed OR a.recorded OR b.recorded)), "                                 \
-    "pairs AS (SELECT * FROM matched UNION ALL SELECT min(a.run_id), min(b.run_id) FROM entered a, entered " \
-    "b "                                                                                                     \
-    "  WHERE a.position = 0 AND b.position = ?2 HAVING min(a.run_id) AND NOT EXISTS (SELECT 1 FROM "         \
-    "matched)) "
+/* The pairs of runs to compare: x is the run of the baseline, or of the contender at position ?4, and y is
+ * that of the contender at position ?2.  If stored runs share no seed, the first run of each makes the only
+ * pair. */
+/* clang-format off */
+#define WITH_PAIRS \
+    "WITH entered AS (SELECT position, run_id, runs.seed, recorded FROM contender_runs JOIN runs USING (run_id) " \
+    "  WHERE comparison_id = ?1), " \
+    "matched AS (SELECT a.run_id x, b.run_id y FROM entered a, entered b WHERE a.position = coalesce(?4, 0) " \
+    "  AND b.position = ?2 AND (a.seed = b.seed OR a.recorded OR b.recorded)), " \
+    "pairs AS (SELECT * FROM matched UNION ALL SELECT min(a.run_id), min(b.run_id) FROM entered a, entered b " \
+    "  WHERE a.position = coalesce(?4, 0) AND b.position = ?2 " \
+    "  GROUP BY NULL HAVING min(a.run_id) AND NOT EXISTS (SELECT 1 FROM matched)) "
+/* clang-format on */
 
 struct pairing {
     struct database *database;
@@ -36,6 +37,27 @@ const struct difference *contender_difference(const struct contender *contender,
         if (same(difference->metric, metric))
             return difference;
     return NULL;
+}
+
+struct paired contender_means(const struct contender *contender, const char *metric)
+{
+    const struct difference *difference = contender_difference(contender, metric);
+    return difference ? difference->paired : (struct paired){ 0 };
+}
+
+struct paired comparison_pair(const struct comparison *comparison, struct database *database, size_t baseline,
+                              size_t other, const char *metric)
+{
+    struct paired paired = { 0 };
+    sqlite3_stmt *query =
+        query_pairs(&(struct pairing){ database, comparison->id, (int64_t)other, NULL }, WITH_PAIRS
+                    "SELECT a.value, b.value FROM pairs JOIN summary a ON a.run_id = x AND a.metric = ?3 "
+                    "JOIN summary b ON b.run_id = y AND b.metric = ?3 ORDER BY x, y");
+    sqlite3_bind_text(query, 3, metric, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(query, 4, (int64_t)baseline);
+    while (database_step(database, query))
+        paired_add(&paired, sqlite3_column_double(query, 0), sqlite3_column_double(query, 1));
+    return paired;
 }
 
 static void read_run_conditions(const struct pairing *pairing)
@@ -117,6 +139,12 @@ static bool adapt(struct metric_info *info, const struct contender *contender)
 {
     if (contender_is_inflated(contender))
         return adapt_to_inflation(info);
+    /* A snapshot's runs last only until the cluster has settled, so what counts is where they end. */
+    bool is_snapshot = contender_has_any(contender, "snapshot");
+    if (!is_snapshot && is_one_of(info->metric, "cost.per_month nodes.at_end"))
+        return false;
+    if (is_snapshot && is_one_of(info->metric, "cost node_hours makespan"))
+        info->direction = NEITHER_IS_BETTER;
     if (starts_with(info->metric, "pending.") && contender->judged_on_wait)
         *info = (struct metric_info){ info->metric, info->label, info->unit, .topic = info->topic };
     if (same(info->metric, "outcome.succeeded") && contender->other_inputs)
@@ -141,59 +169,73 @@ static void choose_metrics(struct contender *contender)
             text_format(&label, "%s%s%s", resource, *resource ? " " : "", info.label);
             vec_push(contender->metric_verdicts,
                      (struct metric_verdict){ difference, info, label.at, VERDICT_SAME });
-            int gain =
-                info.traits & METRIC_OF_WORK_DONE ? paired_lean(&difference->paired) * info.direction : 0;
-            struct withheld_reason *behind =
-                gain < 0 ? &contender->withheld_reason : &contender->baseline_withheld_reason;
-            if (gain && !behind->undone)
-                behind->undone = difference;
         }
     }
 }
 
-static enum verdict verdict_on(const struct paired *paired, const struct metric_info *info,
-                               const struct contender *contender)
+static void find_undone_work(struct contender *contender)
 {
-    int sign = paired_sign(paired);
+    EACH (metric_verdict, contender->metric_verdicts) {
+        const struct difference *difference = metric_verdict->difference;
+        int gain = paired_lean(&difference->paired, contender->criterion) * metric_verdict->info.direction;
+        struct withheld_reason *behind =
+            gain < 0 ? &contender->withheld_reason : &contender->baseline_withheld_reason;
+        if (gain && metric_verdict->info.traits & METRIC_OF_WORK_DONE && !behind->undone)
+            behind->undone = difference;
+    }
+}
+
+static enum verdict verdict_on(const struct paired *paired, const struct metric_info *info,
+                               const struct contender *contender, struct criterion criterion)
+{
+    enum trend trend = paired_trend(paired, criterion, info);
     if ((info->traits & METRIC_OF_SCALING && contender->nodes_recorded) ||
-        (info->traits & METRIC_OVER_TIME && contender->other_length && sign))
+        (info->traits & METRIC_OVER_TIME && contender->other_length && paired_differs(paired)) ||
+        (starts_with(info->metric, "cost") && contender_has_any(contender, "nodes.unpriced")))
         return VERDICT_WITHHELD;
-    if (sign == 0)
-        return VERDICT_SAME;
+    if (trend == TREND_FLAT || trend == TREND_TOO_NOISY)
+        return trend == TREND_FLAT ? VERDICT_SAME : VERDICT_UNCLEAR;
     if (info->direction == NEITHER_IS_BETTER)
-        return sign > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
-    bool wins = sign == info->direction;
+        return trend == TREND_RISE ? VERDICT_HIGHER : VERDICT_LOWER;
+    bool wins = (int)trend == (int)info->direction;
     const struct withheld_reason *winner =
         wins ? &contender->withheld_reason : &contender->baseline_withheld_reason;
     if (winner->cut_short || (winner->undone && !(info->traits & METRIC_OF_WORK_DONE)))
         return VERDICT_WITHHELD;
-    return wins ? VERDICT_BETTER : VERDICT_WORSE;
+    enum answer is_better = answer_of(wins, contender_has_any(contender, "omissions"));
+    return is_better == ANSWER_YES  ? VERDICT_BETTER
+           : is_better == ANSWER_NO ? VERDICT_WORSE
+                                    : VERDICT_WITHHELD;
 }
 
-static struct cell bound_cell(const struct paired *paired, double side)
+static struct cell bound_cell(const struct paired *paired, struct criterion criterion, double side)
 {
-    return paired->pairs < 2 ? text_cell(NULL) : real_cell(paired->difference + side * paired_margin(paired));
+    return paired->pairs < 2 ? text_cell(NULL)
+                             : real_cell(paired->difference + side * paired_margin(paired, criterion));
 }
 
 static struct cell verdict_cell(enum verdict verdict)
 {
-    static const char *const names[] = { "same", "better", "worse", "higher", "lower", "withheld" };
+    static const char *const names[] = {
+        "same", "better", "worse", "higher", "lower", "withheld", "unclear"
+    };
     return text_cell(names[verdict]);
 }
 
-#define PAIRED_CELLS(paired)                                                                                 \
+#define PAIRED_CELLS(paired, criterion)                                                                      \
     real_cell((paired)->baseline), real_cell((paired)->value), real_cell((paired)->difference),              \
-        bound_cell(paired, -1), bound_cell(paired, 1)
+        bound_cell(paired, criterion, -1), bound_cell(paired, criterion, 1)
 
 static void store_metric_verdicts(const struct pairing *pairing)
 {
     struct rows rows = rows_open(pairing->database, "differences", pairing->id);
     EACH (metric_verdict, pairing->contender->metric_verdicts) {
-        metric_verdict->verdict =
-            verdict_on(&metric_verdict->difference->paired, &metric_verdict->info, pairing->contender);
+        metric_verdict->verdict = verdict_on(&metric_verdict->difference->paired, &metric_verdict->info,
+                                             pairing->contender, pairing->contender->criterion);
         rows_add(&rows, integer_cell(pairing->position), text_cell(metric_verdict->info.topic),
                  text_cell(metric_verdict->difference->metric), text_cell(metric_verdict->label),
-                 text_cell(metric_verdict->info.unit), PAIRED_CELLS(&metric_verdict->difference->paired),
+                 text_cell(metric_verdict->info.unit),
+                 PAIRED_CELLS(&metric_verdict->difference->paired, pairing->contender->criterion),
                  verdict_cell(metric_verdict->verdict));
     }
     rows_close(&rows);
@@ -207,9 +249,17 @@ struct group {
 
 /* A group's shorter wait counts even if other groups were left unserved, unless the run's end cut
  * it short. */
-static void store_groups(const struct pairing *pairing)
+static enum verdict verdict_on_group(const struct paired *paired, const struct contender *contender,
+                                     struct criterion criterion)
 {
-    const struct metric_info wait = { .direction = LESS_IS_BETTER, .traits = METRIC_OF_WORK_DONE };
+    struct contender apart = *contender;
+    apart.withheld_reason.undone = apart.baseline_withheld_reason.undone = NULL;
+    return verdict_on(paired, &(struct metric_info){ "wait.mean", "", "s", .direction = LESS_IS_BETTER },
+                      &apart, criterion);
+}
+
+static void store_groups(const struct pairing *pairing, size_t contenders)
+{
     VEC(struct group) groups = { 0 };
     sqlite3_stmt *query = query_pairs(
         pairing, WITH_PAIRS "SELECT a.dimension, a.name, a.pods, a.mean_wait_s, b.mean_wait_s FROM pairs "
@@ -225,10 +275,16 @@ static void store_groups(const struct pairing *pairing)
                    sqlite3_column_double(query, 4));
     }
     struct rows rows = rows_open(pairing->database, "group_differences", pairing->id);
-    EACH (group, groups)
+    const struct contender *contender = pairing->contender;
+    EACH (group, groups) {
+        /* Some runs may lack a group, and it then has fewer pairs. */
+        struct criterion criterion =
+            criterion_of_family(group->paired.pairs, groups.len * (contenders - 1), ERROR_RATE_OF_GROUPS,
+                                contender->criterion.least_change);
         rows_add(&rows, integer_cell(pairing->position), text_cell(group->dimension), text_cell(group->name),
-                 integer_cell(group->pods), PAIRED_CELLS(&group->paired),
-                 verdict_cell(verdict_on(&group->paired, &wait, pairing->contender)));
+                 integer_cell(group->pods), PAIRED_CELLS(&group->paired, criterion),
+                 verdict_cell(verdict_on_group(&group->paired, contender, criterion)));
+    }
     rows_close(&rows);
     EACH (group, groups) {
         free(group->dimension);
@@ -237,17 +293,18 @@ static void store_groups(const struct pairing *pairing)
     vec_release(groups);
 }
 
-static void evaluate_contender(const struct pairing *pairing, const struct contender *baseline)
+static void evaluate_contender(const struct pairing *pairing, const struct comparison *comparison)
 {
+    const struct contender *baseline = comparison->contenders.at;
     struct contender *contender = pairing->contender;
     struct text verdict = { 0 };
     struct text difference = { 0 };
     usec when = NEVER;
     if (contender != baseline) {
-        choose_metrics(contender);
+        find_undone_work(contender);
         store_metric_verdicts(pairing);
         if (!contender_is_inflated(contender))
-            store_groups(pairing);
+            store_groups(pairing, comparison->contenders.len);
         describe_verdict(baseline, contender, &verdict);
     }
     if (contender != baseline && !contender->other_inputs)
@@ -302,6 +359,21 @@ static void read_contenders(struct comparison *comparison, struct database *data
         contender->judged_on_wait = held && contender_difference(contender, "wait.mean");
 }
 
+/* Every metric of every contender is one family.  A metric that is identical at every seed can get no
+ * verdict, so it needs no share of the error. */
+static void choose_criteria(struct comparison *comparison)
+{
+    size_t tests = 0;
+    EACH (contender, comparison->contenders) {
+        choose_metrics(contender);
+        EACH (metric_verdict, contender->metric_verdicts)
+            tests += paired_differs(&metric_verdict->difference->paired);
+    }
+    EACH (contender, comparison->contenders)
+        contender->criterion =
+            criterion_of_family(contender->pairs, tests, ERROR_RATE_OF_METRICS, comparison->least_change);
+}
+
 /* Temporary tables hide the file's own of the same name. */
 static void begin_in_temporary_tables(struct database *database)
 {
@@ -322,10 +394,11 @@ void comparison_evaluate(struct comparison *comparison, struct database *databas
     comparison->id = 1 + database_number(database, "SELECT max(comparison_id) FROM comparisons", 0);
     store_contender_runs(comparison, database);
     read_contenders(comparison, database);
+    choose_criteria(comparison);
     EACH (contender, comparison->contenders)
         evaluate_contender(
             &(struct pairing){ database, comparison->id, contender - comparison->contenders.at, contender },
-            comparison->contenders.at);
+            comparison);
     store_comparison_notes(comparison, database);
     database_run(database, "COMMIT");
 }

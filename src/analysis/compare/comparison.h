@@ -6,11 +6,19 @@
 #ifndef ANALYSIS_COMPARE_COMPARISON_H
 #define ANALYSIS_COMPARE_COMPARISON_H
 
-#include "analysis/common/paired.h"
+#include "analysis/common/gate.h"
 #include "results/db/database.h"
 #include "results/metrics/metric_info.h"
 
-enum verdict { VERDICT_SAME, VERDICT_BETTER, VERDICT_WORSE, VERDICT_HIGHER, VERDICT_LOWER, VERDICT_WITHHELD };
+enum verdict {
+    VERDICT_SAME,
+    VERDICT_BETTER,
+    VERDICT_WORSE,
+    VERDICT_HIGHER,
+    VERDICT_LOWER,
+    VERDICT_WITHHELD,
+    VERDICT_UNCLEAR
+};
 
 /* A metric that all the paired runs have. */
 struct difference {
@@ -42,6 +50,7 @@ struct contender {
     VEC(struct metric_verdict) metric_verdicts;
     struct withheld_reason withheld_reason, baseline_withheld_reason;
     size_t pairs;
+    struct criterion criterion;
     bool other_inputs, other_length, nodes_recorded;
     bool judged_on_wait; /* admission holds jobs back under some policy of the comparison */
 };
@@ -49,7 +58,8 @@ struct contender {
 struct comparison {
     const char *command;
     VEC(struct contender) contenders;
-    double history; /* the recording's mean wait; NaN if there is none */
+    double history;      /* the recording's mean wait; NaN if there is none */
+    double least_change; /* the smallest change that matters, as a fraction of the baseline */
     int64_t id;
 };
 
@@ -66,6 +76,24 @@ void comparison_release(struct comparison *comparison);
 /* NULL if some run lacks the metric. */
 const struct difference *contender_difference(const struct contender *contender, const char *metric);
 
+/* The means of a metric under both policies; zeros if some run lacks it. */
+struct paired contender_means(const struct contender *contender, const char *metric);
+
+/* Whether the metric is above 0 under either policy. */
+static inline bool contender_has_any(const struct contender *contender, const char *metric)
+{
+    struct paired means = contender_means(contender, metric);
+    return means.baseline > 0 || means.value > 0;
+}
+
+/* The difference in a metric between any two contenders of an evaluated comparison. */
+struct paired comparison_pair(const struct comparison *comparison, struct database *database, size_t baseline,
+                              size_t other, const char *metric);
+
+/* Judge a contender against a rule of --fail-if.  Return 0, or -1 with err set if it lacks the metric. */
+int comparison_judge_rule(const struct comparison *comparison, const struct contender *contender,
+                          const struct rule *rule, struct gate_result *out, struct error *err);
+
 /* Whether its runs were made with --inflate. */
 bool contender_is_inflated(const struct contender *contender);
 
@@ -73,8 +101,9 @@ bool contender_is_inflated(const struct contender *contender);
 void describe_verdict(const struct contender *baseline, const struct contender *contender, struct text *out);
 void store_comparison_notes(const struct comparison *comparison, struct database *database);
 
-/* "By mean wait: gang 87 s; kueue 90 s; fifo 2 h."; nothing if the contenders cannot be ranked on it. */
-void describe_ranking(const struct comparison *comparison, const char *metric, struct text *out);
+/* "By mean wait: gang 87 s = kueue 88 s; fifo 2 h."; nothing if the contenders cannot be ranked on it. */
+void describe_ranking(const struct comparison *comparison, struct database *database, const char *metric,
+                      struct text *out);
 
 /* Return the time of the first difference, or NEVER if the two made the same decisions. */
 usec describe_first_difference(struct database *database, const struct contender *baseline,

@@ -119,18 +119,17 @@ static void note_share_placed(struct note_writer *writer)
 static void note_rankings(struct note_writer *writer)
 {
     static const char *const metrics[] = {
-        "gpu_allocation_percent", "pods.unserved", "outcome.succeeded", "cost", "wait.mean",
+        "gpu_allocation_percent", "pods.unserved", "outcome.succeeded", "cost", "cost.per_month", "wait.mean",
         "pending.mean",           "job_wait.mean", "makespan"
     };
     bool ranked = false;
     for (size_t i = 0; i < ARRAY_LEN(metrics); i++) {
-        describe_ranking(writer->comparison, metrics[i], &writer->text);
+        describe_ranking(writer->comparison, writer->database, metrics[i], &writer->text);
         ranked |= writer->text.len > 0;
         note(writer, "Ranking");
     }
     if (ranked)
-        text_format(&writer->text, "Best first. Only the differences from %s are tested for noise.",
-                    writer->comparison->contenders.at[0].name);
+        text_format(&writer->text, "Best first. Policies that are joined by = could not be told apart.");
     note(writer, "Ranking");
 }
 
@@ -141,7 +140,7 @@ static void note_saving(struct note_writer *writer)
         const struct difference *occupied = contender_difference(contender, "nodes.occupied");
         const struct difference *hours = contender_difference(contender, "node_hours");
         if (writer->text.len || !occupied || !hours || hours->paired.difference != 0 ||
-            paired_sign(&occupied->paired) >= 0 ||
+            paired_lean(&occupied->paired, contender->criterion) >= 0 ||
             occupied->paired.difference > -0.1 * occupied->paired.baseline ||
             is_recorded(writer, contender) || !isnan(mean_of(writer, contender, "autoscaler.removed")))
             continue;

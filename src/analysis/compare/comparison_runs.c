@@ -12,10 +12,11 @@ struct run_collector {
 };
 
 /* Seed by seed, so that the runs which are read again lie at the start of the file. */
-static struct run_batch batch_of(const struct comparison_runs *comparison_runs, int64_t seeds, usec until)
+struct run_batch comparison_batch(const struct comparison_runs *comparison_runs, int64_t first, int64_t last,
+                                  usec until)
 {
     struct run_batch batch = { .threads = comparison_runs->threads, .progress = comparison_runs->progress };
-    for (int64_t seed = 1; seed <= seeds; seed++) {
+    for (int64_t seed = first; seed <= last; seed++) {
         EACH (compared_policy, comparison_runs->policies) {
             struct batch_run batch_run = { compared_policy->heading.name, compared_policy->policy,
                                            compared_policy->trace, comparison_runs->replay,
@@ -81,7 +82,7 @@ static int run_to_horizon(struct run_collector *collector, usec horizon)
     const struct comparison_runs *comparison_runs = collector->comparison_runs;
     const struct trace *trace = comparison_runs->policies.at[0].trace;
     struct policy recorded_policy = *comparison_runs->policies.at[0].policy;
-    struct run_batch batch = batch_of(comparison_runs, comparison_runs->seeds, horizon);
+    struct run_batch batch = comparison_batch(comparison_runs, 1, comparison_runs->seeds, horizon);
     recorded_policy.recorded = true;
     if (has_history(comparison_runs, horizon))
         vec_push(batch,
@@ -92,7 +93,7 @@ static int run_to_horizon(struct run_collector *collector, usec horizon)
     if (status || !collector->history_leaves_work || horizon <= trace->end)
         return status;
     /* The log's end cuts its waits short, so the replays that are compared with it must end there too. */
-    batch = batch_of(comparison_runs, 1, trace->end);
+    batch = comparison_batch(comparison_runs, 1, 1, trace->end);
     status = run_batch_execute(&batch, keep_replayed, collector, collector->database->err);
     vec_release(batch);
     return status;
@@ -106,10 +107,10 @@ int comparison_runs_make(const struct comparison_runs *comparison_runs, struct d
     EACH (compared_policy, comparison_runs->policies)
         vec_push(comparison->contenders,
                  (struct contender){ .name = compared_policy->heading.name, .replayed = NAN });
-    struct run_batch horizon_runs = batch_of(comparison_runs, comparison_runs->seeds, NEVER);
-    /* An inflated run ends with its last pod, whatever the policy. */
-    bool needs_horizon = horizon == NEVER && !(comparison_runs->policies.at[0].trace->demand.inflation > 0);
-    int status = needs_horizon ? run_batch_find_horizon(&horizon_runs, &horizon, database->err) : 0;
+    struct run_batch horizon_runs = comparison_batch(comparison_runs, 1, comparison_runs->seeds, NEVER);
+    int status = comparison_needs_horizon(comparison_runs)
+                     ? run_batch_find_horizon(&horizon_runs, &horizon, database->err)
+                     : 0;
     vec_release(horizon_runs);
     return status ? -1 : run_to_horizon(&collector, horizon);
 }

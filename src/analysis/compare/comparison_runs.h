@@ -21,6 +21,17 @@ struct comparison_runs {
     struct progress progress;
 };
 
+/* An inflated run ends with its last pod, whatever the policy. */
+static inline bool comparison_needs_horizon(const struct comparison_runs *comparison_runs)
+{
+    return comparison_runs->replay.until == NEVER &&
+           !(comparison_runs->policies.at[0].trace->demand.inflation > 0);
+}
+
+/* A run for every policy at each seed from `first` to `last`.  A run's owner is its policy's index. */
+struct run_batch comparison_batch(const struct comparison_runs *comparison_runs, int64_t first, int64_t last,
+                                  usec until);
+
 /* Make and store the runs, and add each policy to the comparison.  Return 0, or -1 with the database's error
  * set. */
 int comparison_runs_make(const struct comparison_runs *comparison_runs, struct database *database,

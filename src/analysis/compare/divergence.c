@@ -108,6 +108,10 @@ usec describe_first_difference(struct database *database, const struct contender
     double agreed = skip_same_decisions(database, baseline, contender, FIRST_FEW, &a, &b);
     if (agreed == FIRST_FEW)
         agreed = skip_same_decisions(database, baseline, contender, -1, &a, &b);
+    int64_t seed =
+        database_number(database, "SELECT seed FROM runs WHERE run_id = ?1", contender->runs.at[0]);
+    if (contender->pairs > 1)
+        text_format(out, "Seed %lld. ", (long long)seed);
     if (a.query || b.query) {
         usec origin =
             database_number(database, "SELECT origin_us FROM runs WHERE run_id = ?1", baseline->runs.at[0]);

@@ -1,9 +1,8 @@
 /* verdict_text.c - one policy's verdict, as sentences that make sense on their own */
-#include <math.h>
-
 #include "analysis/compare/comparison.h"
+#include <stdio.h>
 
-enum { MOST_NAMED = 3, RANKS = 4 };
+enum { MOST_NAMED = 3, RANKS = 3 };
 
 static struct brief change_of(const struct metric_verdict *metric_verdict)
 {
@@ -11,18 +10,13 @@ static struct brief change_of(const struct metric_verdict *metric_verdict)
     return change_text(paired->difference, paired->baseline, metric_verdict->info.unit);
 }
 
-/* Work done and money come first, then the other headline metrics.  Changes of under 1% or 10 ms
- * come last. */
+/* Work done and money come first, then the other headline metrics. */
 static int rank_of(const struct metric_verdict *metric_verdict)
 {
-    const struct paired *paired = &metric_verdict->difference->paired;
-    if (fabs(paired->difference) < 0.01 * fabs(paired->baseline) ||
-        (same(metric_verdict->info.unit, "s") && fabs(paired->difference) < 0.01))
-        return 3;
     if (!(metric_verdict->info.traits & METRIC_HEADLINE))
         return 2;
     bool leads =
-        metric_verdict->info.traits & METRIC_OF_WORK_DONE || same(metric_verdict->info.metric, "cost");
+        metric_verdict->info.traits & METRIC_OF_WORK_DONE || starts_with(metric_verdict->info.metric, "cost");
     return leads ? 0 : 1;
 }
 
@@ -32,13 +26,6 @@ static size_t count_verdicts(const struct contender *contender, enum verdict ver
     EACH (metric_verdict, contender->metric_verdicts)
         count += metric_verdict->verdict == verdict;
     return count;
-}
-
-/* The means of a metric under both policies; zeros if some run lacks it. */
-static struct paired means_of(const struct contender *contender, const char *metric)
-{
-    const struct difference *difference = contender_difference(contender, metric);
-    return difference ? difference->paired : (struct paired){ 0 };
 }
 
 /* "makespan (-4.1%), mean wait (-94%), p99 wait (-88%) and 5 more metrics" */
@@ -59,11 +46,38 @@ static void list_verdicts(const struct contender *contender, enum verdict verdic
         text_format(out, " and %zu more metric%s", count - named, count - named > 1 ? "s" : "");
 }
 
+/* "mean wait, p99 wait and 2 more metrics": the metrics that have a better end, and that noise leaves open.
+ */
+static size_t list_unclear(const struct contender *contender, struct text *out)
+{
+    size_t count = 0;
+    for (int headline = 1; headline >= 0; headline--)
+        EACH (metric_verdict, contender->metric_verdicts)
+            if (metric_verdict->verdict == VERDICT_UNCLEAR &&
+                metric_verdict->info.direction != NEITHER_IS_BETTER &&
+                !(metric_verdict->info.traits & METRIC_HEADLINE) == !headline && count++ < MOST_NAMED)
+                text_format(out, "%s%s", count > 1 ? ", " : "", metric_verdict->label);
+    if (count > MOST_NAMED)
+        text_format(out, " and %zu more metric%s", count - MOST_NAMED, count - MOST_NAMED > 1 ? "s" : "");
+    return count;
+}
+
 static bool had_nothing_to_place(const struct contender *contender)
 {
-    struct paired pods = means_of(contender, "pods");
-    struct paired found = means_of(contender, "pods.found_in_place");
+    struct paired pods = contender_means(contender, "pods");
+    struct paired found = contender_means(contender, "pods.found_in_place");
     return found.value > 0 && found.value == pods.value && found.baseline == pods.baseline;
+}
+
+/* Empty if the runs are identical in every metric. */
+static struct brief least_change_text(const struct contender *contender)
+{
+    struct brief text = { "" };
+    EACH (metric_verdict, contender->metric_verdicts)
+        if (paired_differs(&metric_verdict->difference->paired))
+            snprintf(text.text, sizeof text.text, " (changes count from %.3g%%)",
+                     100 * contender->criterion.least_change);
+    return text;
 }
 
 /* "No difference" would suggest that the change is safe, when it has not been tried at all. */
@@ -76,13 +90,15 @@ static void describe_draw(const struct contender *baseline, const struct contend
             "podsim cannot tell whether %s places pods better than %s: every pod was already on a node, so "
             "neither had a pod to place.",
             contender->name, baseline->name);
-    else if (count_verdicts(contender, VERDICT_WITHHELD))
+    else if (count_verdicts(contender, VERDICT_WITHHELD) || contender_has_any(contender, "omissions") ||
+             contender_has_any(contender, "nodes.unpriced"))
         text_format(out, "podsim cannot tell whether %s is better or worse than %s.", contender->name,
                     baseline->name);
     else if (count_verdicts(contender, VERDICT_SAME) < contender->metric_verdicts.len)
         text_format(out, "%s is not measurably better or worse than %s.", contender->name, baseline->name);
     else
-        text_format(out, "%s shows no measurable difference from %s.", contender->name, baseline->name);
+        text_format(out, "%s shows no measurable difference from %s%s.", contender->name, baseline->name,
+                    least_change_text(contender).text);
 }
 
 static void describe_gains_and_losses(const struct contender *baseline, const struct contender *contender,
@@ -141,8 +157,8 @@ static void describe_unjudged_risks(const struct contender *contender, struct te
 static void describe_failures(const struct contender *baseline, const struct contender *contender,
                               struct text *out)
 {
-    struct paired unserved = means_of(contender, "pods.unserved");
-    struct paired loops = means_of(contender, "disruption.loops");
+    struct paired unserved = contender_means(contender, "pods.unserved");
+    struct paired loops = contender_means(contender, "disruption.loops");
     const struct difference *metric = contender_difference(contender, "pods.unserved");
     bool already_said =
         contender->withheld_reason.undone == metric || contender->baseline_withheld_reason.undone == metric;
@@ -159,6 +175,15 @@ static void describe_failures(const struct contender *baseline, const struct con
 
 static void describe_limits(const struct contender *contender, bool has_winner, struct text *out)
 {
+    struct text unclear = { 0 };
+    if (list_unclear(contender, &unclear))
+        text_format(out, " At %zu seeds, the runs are too noisy to tell on %s.", contender->pairs,
+                    text_string(&unclear));
+    text_release(&unclear);
+    if (contender_has_any(contender, "omissions"))
+        text_format(out, " No gain is certain, because " OMISSIONS_REASON ".");
+    if (contender_has_any(contender, "nodes.unpriced"))
+        text_format(out, "  Cost cannot be told, because some nodes have no price.");
     if (contender->nodes_recorded)
         text_format(out,
                     " Cost and evictions are not judged, because the nodes follow a recorded autoscaler.");

@@ -1,7 +1,7 @@
 /* pareto_front.c - a finished sweep's scores, and its Pareto front
  *
- * A point is on the Pareto front unless another point is at least as good on every goal, and better on
- * one. */
+ * A point is on the Pareto front unless another point is better on one goal, and no worse on any.  "Better"
+ * and "no worse" must pass the same test as a comparison's verdicts. */
 #include <math.h>
 
 #include "analysis/common/paired.h"
@@ -9,12 +9,21 @@
 #include "results/db/rows.h"
 #include "results/metrics/metric_info.h"
 
+struct goal {
+    struct metric_info info; /* its direction is the one that the sweep prefers */
+    double *values;          /* by point, then seed */
+    double *costs;           /* the means by point: less is better, and a missing score is infinite */
+    bool is_setting;
+    bool in_doubt; /* a missing price, so no point can be called better on it */
+};
+
 struct ranking {
     struct database *database;
     int64_t id;
     size_t points, seeds;
-    VEC(double *) costs; /* by goal, then point: less is better, and a missing score is infinite */
-    bool *unfinished;    /* by point */
+    VEC(struct goal) goals;
+    struct criterion criterion;
+    bool *unfinished; /* by point */
 };
 
 /* By point, then seed; NaN where a run lacks the metric.  The caller frees them. */
@@ -68,26 +77,30 @@ bool sweep_follows_autoscaler(struct database *database, int64_t sweep_id)
         sweep_id);
 }
 
-static bool is_inflated(const struct ranking *ranking)
+/* Whether the metric is above 0 in some run. */
+static bool has_any(const struct ranking *ranking, const char *metric)
 {
-    return database_number(ranking->database,
-                           "SELECT count(*) FROM sweep_runs JOIN summary USING (run_id) WHERE sweep_id = ?1 "
-                           "AND metric = 'gpu_arrived_percent'",
-                           ranking->id);
+    double *values = read_values(ranking, metric);
+    bool found = false;
+    for (size_t i = 0; i < ranking->points * ranking->seeds; i++)
+        found |= values[i] > 0;
+    free(values);
+    return found;
 }
 
 /* The default goals are wait.p99 and the first of `tradeoffs` that varies across the grid.  With --inflate,
  * waits are meaningless, so GPU allocation and unplaced pods are used instead. */
 static void choose_goals(const struct ranking *ranking)
 {
-    static const char *const tradeoffs[] = { "cost", "evictions", "replicas_lost.node", "wait.mean" };
+    const char *const tradeoffs[] = { has_any(ranking, "snapshot") ? "cost.per_month" : "cost", "evictions",
+                                      "replicas_lost.node", "wait.mean" };
     bool nodes_recorded = sweep_follows_autoscaler(ranking->database, ranking->id);
     size_t tradeoff = 0;
     while (tradeoff + 1 < ARRAY_LEN(tradeoffs) &&
            (!varies(ranking, tradeoffs[tradeoff]) ||
             (nodes_recorded && metric_info_of(tradeoffs[tradeoff]).traits & METRIC_OF_SCALING)))
         tradeoff++;
-    bool inflated = is_inflated(ranking);
+    bool inflated = has_any(ranking, "gpu_arrived_percent");
     const char *goals[] = { inflated ? "gpu_allocation_percent" : "wait.p99",
                             inflated ? "pods.never_placed" : tradeoffs[tradeoff] };
     struct rows rows = rows_open(ranking->database, "sweep_goals", ranking->id);
@@ -98,13 +111,14 @@ static void choose_goals(const struct ranking *ranking)
 }
 
 /* A setting that varies can be a goal too.  A duration counts in seconds, and a boolean as 0 or 1. */
-static void read_setting(const struct ranking *ranking, const char *key, double *scores)
+static bool read_setting(const struct ranking *ranking, const char *key, double *scores)
 {
     sqlite3_stmt *query =
         database_query(ranking->database,
                        "SELECT point, value FROM sweep_values WHERE sweep_id = ?1 AND key = ?2", ranking->id);
     sqlite3_bind_text(query, 2, key, -1, SQLITE_STATIC);
-    while (database_step(ranking->database, query)) {
+    bool found = false;
+    for (; database_step(ranking->database, query); found = true) {
         const char *text = column_text(query, 1);
         struct error ignored;
         usec duration;
@@ -114,6 +128,7 @@ static void read_setting(const struct ranking *ranking, const char *key, double 
         if (column_index(query, 0) < ranking->points)
             scores[column_index(query, 0)] = is_one_of(text, "false true") ? same(text, "true") : score;
     }
+    return found;
 }
 
 static void score_goal(struct ranking *ranking, const char *goal, bool maximise)
@@ -121,15 +136,22 @@ static void score_goal(struct ranking *ranking, const char *goal, bool maximise)
     double *scores = read_means(ranking, goal);
     struct rows rows = rows_open(ranking->database, "sweep_scores", ranking->id);
     bool scored = false;
-    read_setting(ranking, goal, scores);
+    bool is_setting = read_setting(ranking, goal, scores);
     for (size_t point = 0; point < ranking->points; point++) {
-        rows_add(&rows, integer_cell((int64_t)point), integer_cell((int64_t)ranking->costs.len),
+        rows_add(&rows, integer_cell((int64_t)point), integer_cell((int64_t)ranking->goals.len),
                  isnan(scores[point]) ? text_cell(NULL) : real_cell(scores[point]));
         scored |= !isnan(scores[point]);
         scores[point] = isnan(scores[point]) ? INFINITY : maximise ? -scores[point] : scores[point];
     }
     rows_close(&rows);
-    vec_push(ranking->costs, scores);
+    struct metric_info info = metric_info_of(goal);
+    vec_push(ranking->goals,
+             (struct goal){
+                 { "", "", info.unit, maximise ? MORE_IS_BETTER : LESS_IS_BETTER, info.traits, NULL, 0 },
+                 read_values(ranking, goal),
+                 scores,
+                 is_setting,
+                 starts_with(goal, "cost") && has_any(ranking, "nodes.unpriced") });
     if (!scored && !ranking->database->failed) {
         error_format(ranking->database->err,
                      "no run has a number for the goal %s; run the same sweep with another --goal, which "
@@ -137,6 +159,15 @@ static void score_goal(struct ranking *ranking, const char *goal, bool maximise)
                      goal);
         ranking->database->failed = true;
     }
+}
+
+static struct paired pair_points(const struct ranking *ranking, const double *values, size_t baseline,
+                                 size_t other)
+{
+    struct paired paired = { 0 };
+    for (size_t seed = 0; seed < ranking->seeds; seed++)
+        paired_add(&paired, values[baseline * ranking->seeds + seed], values[other * ranking->seeds + seed]);
+    return paired;
 }
 
 /* Mark the points that get less work done, by this metric, than the best point that is not yet marked. */
@@ -150,34 +181,46 @@ static void mark_unfinished(const struct ranking *ranking, const struct metric_i
             (ranking->unfinished[best] || COMPARE(means[point], means[best]) == info->direction))
             best = point;
     for (size_t point = 0; point < ranking->points; point++) {
-        struct paired paired = { 0 };
-        for (size_t seed = 0; seed < ranking->seeds; seed++)
-            paired_add(&paired, values[best * ranking->seeds + seed], values[point * ranking->seeds + seed]);
-        ranking->unfinished[point] |= paired_lean(&paired) == -info->direction;
+        struct paired paired = pair_points(ranking, values, best, point);
+        ranking->unfinished[point] |= paired_lean(&paired, ranking->criterion) == -info->direction;
     }
     free(values);
     free(means);
 }
 
+/* How `other` compares with `point`: a fall is a gain.  A setting has no noise, so any difference counts. */
+static enum trend trend_on(const struct ranking *ranking, const struct goal *goal, size_t other, size_t point)
+{
+    int order = COMPARE(goal->costs[other], goal->costs[point]);
+    if (goal->in_doubt)
+        return TREND_TOO_NOISY;
+    if (goal->is_setting || isinf(goal->costs[other]) || isinf(goal->costs[point]))
+        return (enum trend)order;
+    struct paired paired = pair_points(ranking, goal->values, point, other);
+    enum trend trend = paired_trend(&paired, ranking->criterion, &goal->info);
+    if (trend == TREND_TOO_NOISY)
+        return order > 0 ? TREND_TOO_NOISY : TREND_FLAT;
+    return trend == TREND_FLAT ? trend : (enum trend)order;
+}
+
 static bool beats(const struct ranking *ranking, size_t other, size_t point)
 {
     bool better = false;
-    EACH (costs, ranking->costs) {
-        if ((*costs)[other] > (*costs)[point])
+    EACH (goal, ranking->goals) {
+        enum trend trend = trend_on(ranking, goal, other, point);
+        if (trend == TREND_RISE || trend == TREND_TOO_NOISY)
             return false;
-        better |= (*costs)[other] < (*costs)[point];
+        better |= trend == TREND_FALL;
     }
     return better && !ranking->unfinished[other];
 }
 
-static const char *standing_of(const struct ranking *ranking, size_t point)
+static bool is_beaten(const struct ranking *ranking, size_t point, const bool *dropped)
 {
-    if (ranking->unfinished[point])
-        return "unfinished";
     for (size_t other = 0; other < ranking->points; other++)
-        if (beats(ranking, other, point))
-            return "dominated";
-    return "front";
+        if (!dropped[other] && beats(ranking, other, point))
+            return true;
+    return false;
 }
 
 static void store_standings(const struct ranking *ranking)
@@ -185,15 +228,24 @@ static void store_standings(const struct ranking *ranking)
     sqlite3_stmt *update = database_query(
         ranking->database, "UPDATE sweep_points SET standing = ?3 WHERE sweep_id = ?1 AND point = ?2",
         ranking->id);
+    /* Small losses are tolerated, so points could beat one another in a circle.  Only a point that is still
+     * standing can beat another, which leaves at least one on the front. */
+    bool *dropped = NEW(bool, ranking->points);
     for (size_t point = 0; point < ranking->points; point++) {
+        dropped[point] = ranking->unfinished[point] || is_beaten(ranking, point, dropped);
         sqlite3_bind_int64(update, 2, (int64_t)point);
-        sqlite3_bind_text(update, 3, standing_of(ranking, point), -1, SQLITE_STATIC);
+        sqlite3_bind_text(update, 3,
+                          ranking->unfinished[point] ? "unfinished"
+                          : dropped[point]           ? "dominated"
+                                                     : "front",
+                          -1, SQLITE_STATIC);
         database_repeat(ranking->database, update);
     }
+    free(dropped);
     sqlite3_finalize(update);
 }
 
-void sweep_rank(struct database *database, int64_t sweep_id)
+void sweep_rank(struct database *database, int64_t sweep_id, double least_change)
 {
     struct ranking ranking = {
         .database = database,
@@ -214,14 +266,18 @@ void sweep_rank(struct database *database, int64_t sweep_id)
     while (database_step(database, query))
         score_goal(&ranking, column_text(query, 0), sqlite3_column_int(query, 1));
     ranking.unfinished = NEW(bool, ranking.points);
+    ranking.criterion = criterion_of_family(ranking.seeds, ranking.goals.len * (ranking.points - 1),
+                                            ERROR_RATE_OF_METRICS + ERROR_RATE_OF_GROUPS, least_change);
     struct compared_metrics compared = compared_metrics();
     EACH (info, compared)
         /* --inflate leaves pods unplaced on purpose, so no point then counts as unfinished. */
-        if (info->traits & METRIC_OF_WORK_DONE && !is_inflated(&ranking))
+        if (info->traits & METRIC_OF_WORK_DONE && !has_any(&ranking, "gpu_arrived_percent"))
             mark_unfinished(&ranking, info);
     store_standings(&ranking);
-    EACH (costs, ranking.costs)
-        free(*costs);
-    vec_release(ranking.costs);
+    EACH (goal, ranking.goals) {
+        free(goal->values);
+        free(goal->costs);
+    }
+    vec_release(ranking.goals);
     free(ranking.unfinished);
 }

@@ -192,7 +192,7 @@ static int64_t commit_staged(struct database *database, const tables *staged, co
                   "INSERT INTO sweep_runs SELECT %lld, (run_id - 1) / seeds, seed, run_id + %lld "
                   "FROM staged_runs, staged_sweeps ORDER BY run_id",
                   last_sweep + 1, last_run);
-    sweep_rank(database, last_sweep + 1);
+    sweep_rank(database, last_sweep + 1, DEFAULT_LEAST_CHANGE);
     database_run(database, "COMMIT");
     return database->failed ? 0 : last_sweep + 1;
 }

@@ -229,7 +229,7 @@ static void store_plan(struct sweeping *sweeping)
              index_cell(sweep->shards ? (uint32_t)sweep->shards : NONE));
     rows_close(&rows);
     store_goals(sweeping);
-    sweep_rank(database, sweeping->id);
+    sweep_rank(database, sweeping->id, sweeping->sweep->least_change);
     database_run(database, "COMMIT");
 }
 
@@ -337,7 +337,7 @@ int64_t sweep_run(const struct sweep *sweep, struct database *database, int64_t 
     if (batch.len && !database->failed) {
         database->failed = run_batch_execute(&batch, keep_run, &sweeping, database->err);
         database_begin(database);
-        sweep_rank(database, sweeping.id);
+        sweep_rank(database, sweeping.id, sweep->least_change);
         database_run(database, "COMMIT");
     }
     vec_release(batch);

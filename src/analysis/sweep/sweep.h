@@ -6,6 +6,7 @@
 #ifndef ANALYSIS_SWEEP_SWEEP_H
 #define ANALYSIS_SWEEP_SWEEP_H
 
+#include "analysis/common/paired.h"
 #include "analysis/common/run_batch.h"
 #include "analysis/sweep/grid.h"
 #include "results/db/database.h"
@@ -20,6 +21,7 @@ struct sweep {
     SPAN(char const *) goals;
     struct replay_options replay; /* the seed is replaced for each run */
     int64_t seeds;
+    double least_change;   /* the smallest change that matters, as a fraction */
     int64_t shard, shards; /* both are 0 for an unsharded sweep */
     size_t threads;
     struct progress progress;
@@ -32,7 +34,7 @@ int64_t sweep_run(const struct sweep *sweep, struct database *database, int64_t 
 
 /* If all of the sweep's runs are stored, store its scores and its Pareto front.  Call this inside a
  * transaction.  Errors are reported through the database. */
-void sweep_rank(struct database *database, int64_t sweep_id);
+void sweep_rank(struct database *database, int64_t sweep_id, double least_change);
 
 /* Whether nodes are added and removed as a recorded autoscaler did it.  If so, cost and evictions say nothing
  * about the policies. */

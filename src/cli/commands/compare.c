@@ -1,17 +1,13 @@
 /* compare.c - podsim compare */
 #include <math.h>
 
-#include "analysis/common/rule.h"
-#include "analysis/compare/comparison_runs.h"
-#include "base/suggest.h"
+#include "analysis/compare/seed_count.h"
 #include "cli/batch.h"
 #include "cli/command_line.h"
 #include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
 #include "cli/report_output.h"
 #include "cli/what_ifs.h"
-
-enum { DEFAULT_SEEDS = 5 };
 
 /* What is to be run, and all that it owns. */
 struct compared_policies {
@@ -21,51 +17,54 @@ struct compared_policies {
     VEC(char *) names;
 };
 
-static int check_rule(struct invocation *call, const char *text, const struct comparison *comparison)
+static int judge_contender(struct invocation *call, const char *text, const struct comparison *comparison,
+                           const struct contender *contender, enum answer *answer)
 {
     struct rule rule;
-    int status = EXIT_DONE;
-    if (rule_parse_relative(text, &rule, &call->err))
-        return -1;
-    for (size_t position = 1; position < comparison->contenders.len; position++) {
-        const struct contender *contender = &comparison->contenders.at[position];
-        const struct difference *difference = contender_difference(contender, rule.metric);
-        if (!difference) {
-            struct suggestion nearest = { 0 };
-            EACH (other, contender->differences)
-                suggestion_consider(&nearest, rule.metric, other->metric);
-            return error_set(&call->err,
-                             "%s and %s do not both have a metric \"%s\"; %spodsim-results(5) names them",
-                             comparison->contenders.at[0].name, contender->name, rule.metric,
-                             suggestion_text(&nearest).text);
-        }
-        const struct paired *paired = &difference->paired;
-        const char *unit = metric_info_of(rule.metric).unit;
-        if (!rule_holds_against(&rule, paired->baseline, paired->difference))
-            continue;
-        fflush(stdout);
-        fprintf(stderr, "podsim: failed, as %s: the value is %s under %s and %s under %s (%s%s)\n", text,
+    struct gate_result result;
+    if (rule_parse_relative(text, &rule, &call->err) ||
+        comparison_judge_rule(comparison, contender, &rule, &result, &call->err))
+        return error_place(&call->err, "--fail-if");
+    const struct paired *paired = &result.value;
+    const char *unit = metric_info_of(rule.metric).unit;
+    struct text subject = { 0 };
+    struct text value = { 0 };
+    text_format(&subject, "%s", text);
+    if (!result.has_value)
+        text_format(&subject, " under %s", contender->name);
+    text_format(&value, "the value is %s under %s and %s under %s (%s)",
                 amount_text(paired->value, unit).text, contender->name,
                 amount_text(paired->baseline, unit).text, comparison->contenders.at[0].name,
-                change_text(paired->difference, paired->baseline, unit).text,
-                paired_sign(paired) || paired->difference == 0 ? "" : ", which noise may explain");
-        status = EXIT_CONDITION;
-    }
-    return status;
+                change_text(paired->difference, paired->baseline, unit).text);
+    report_gate(text_string(&subject), &result, text_string(&value));
+    text_release(&subject);
+    text_release(&value);
+    *answer = answer_to_both(*answer, result.answer);
+    return 0;
 }
 
-/* While the comparison is empty, this checks only the rules' syntax. */
 static int check_relative_rules(struct invocation *call, const struct comparison *comparison)
 {
-    int worst = EXIT_DONE;
+    enum answer answer = ANSWER_YES;
     const arguments *rules = flag_values(call, "fail-if");
-    EACH (text, *rules) {
-        int status = check_rule(call, *text, comparison);
-        if (status < 0)
+    EACH (text, *rules)
+        for (size_t position = 1; position < comparison->contenders.len; position++)
+            if (judge_contender(call, *text, comparison, &comparison->contenders.at[position], &answer))
+                return -1;
+    return exit_status_of(answer);
+}
+
+typedef VEC(struct rule) rule_list;
+
+static int read_rules(struct invocation *call, rule_list *rules)
+{
+    const arguments *texts = flag_values(call, "fail-if");
+    EACH (text, *texts) {
+        vec_push(*rules, (struct rule){ 0 });
+        if (rule_parse_relative(*text, &vec_last(*rules), &call->err))
             return error_place(&call->err, "--fail-if");
-        worst = MAX(worst, status);
     }
-    return worst;
+    return 0;
 }
 
 static int evaluate_and_print(struct invocation *call, struct comparison *comparison,
@@ -81,7 +80,7 @@ static int evaluate_and_print(struct invocation *call, struct comparison *compar
 
 static int compare_stored(struct invocation *call, struct comparison *comparison)
 {
-    static const char *const allowed = "run output html format json fail-if jobs verbose";
+    static const char *const allowed = "run output html format json fail-if jobs verbose min-change";
     const arguments *runs = flag_values(call, "run");
     const char *path = call->operands.at[0];
     const char *output = flag_text(call, "output", NULL);
@@ -139,11 +138,12 @@ static int add_recordings(struct compared_policies *set, struct invocation *call
     if (flag_given(call, "policy") && !same(flag_text(call, "policy", ""), "recorded"))
         return error_set(&call->err, "--after compares two recordings as they happened; leave out -p");
     if (check_output(&later, flag_text(call, "output", NULL)) ||
-        loaded_inputs_load_trace(&set->inputs[1], &later)) {
+        loaded_inputs_load_trace(&set->inputs[1], &later) ||
+        loaded_inputs_look_back(&set->inputs[1], &later)) {
         call->err = later.err;
         return -1;
     }
-    if (loaded_inputs_load_trace(&set->inputs[0], call) ||
+    if (loaded_inputs_load_trace(&set->inputs[0], call) || loaded_inputs_look_back(&set->inputs[0], call) ||
         add_policy(set, call, &set->inputs[0], "before", "recorded", command))
         return -1;
     return add_policy(set, call, &set->inputs[1], "after", "recorded", command);
@@ -166,7 +166,8 @@ static int add_policies(struct compared_policies *set, struct invocation *call, 
 }
 
 static int make_runs(struct invocation *call, const struct batch_options *options,
-                     const struct compared_policies *set, struct comparison *comparison)
+                     const struct compared_policies *set, const rule_list *rules,
+                     struct comparison *comparison)
 {
     const char *path = flag_text(call, "output", NULL);
     struct comparison_runs runs = { { set->compared.at, set->compared.len },
@@ -175,6 +176,9 @@ static int make_runs(struct invocation *call, const struct batch_options *option
                                     options->threads,
                                     !path,
                                     call->progress };
+    if (!flag_given(call, "seeds") &&
+        choose_seeds(&runs, comparison->least_change, rules->at, rules->len, &call->err))
+        return -1;
     struct database database;
     int status = database_open(&database, path, ACCESS_WRITE, &call->err) ||
                          comparison_runs_make(&runs, &database, comparison)
@@ -183,16 +187,16 @@ static int make_runs(struct invocation *call, const struct batch_options *option
     return database_close(&database) ? -1 : status;
 }
 
-static int compare_new_runs(struct invocation *call, struct comparison *comparison)
+static int compare_new_runs(struct invocation *call, const rule_list *rules, struct comparison *comparison)
 {
     struct batch_options options;
     struct compared_policies set = { 0 };
-    if (batch_options_read(call, DEFAULT_SEEDS, &options) ||
+    if (batch_options_read(call, FEWEST_SEEDS, &options) ||
         check_results_file(call, flag_text(call, "output", NULL)))
         return -1;
     int status = (flag_given(call, "after") ? add_recordings : add_policies)(&set, call, comparison->command);
     if (status == 0)
-        status = make_runs(call, &options, &set, comparison);
+        status = make_runs(call, &options, &set, rules, comparison);
     EACH (policy, set.policies)
         policy_destroy(*policy);
     EACH (name, set.names)
@@ -209,9 +213,13 @@ static int run_compare(struct invocation *call)
 {
     char *command = command_line(call);
     struct comparison comparison = { .command = command, .history = NAN };
-    int status = check_report_flags(call) ? -1 : check_relative_rules(call, &comparison);
-    if (status == 0)
-        status = (flag_given(call, "run") ? compare_stored : compare_new_runs)(call, &comparison);
+    rule_list rules = { 0 };
+    int status = -1;
+    if (!check_report_flags(call) && !read_rules(call, &rules) &&
+        !flag_least_change(call, &comparison.least_change))
+        status = flag_given(call, "run") ? compare_stored(call, &comparison)
+                                         : compare_new_runs(call, &rules, &comparison);
+    vec_release(rules);
     comparison_release(&comparison);
     free(command);
     return status;
@@ -226,8 +234,9 @@ const struct command compare_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            IGNORE_FLAG,
             WHAT_IF_FLAGS,
-            { "seeds", 0, "N", "run each policy with this many seeds (default: 5)" },
+            { "seeds", 0, "N", "run each policy with this many seeds (default: as needed, from 5)" },
             BATCH_FLAGS,
             { "run", 0, "RUN", "instead of -p: a run stored in INPUT, by name or number" },
             { "after", 0, "INPUT", "instead of -p: a later recording, to compare with the first" },

@@ -14,8 +14,8 @@ static int answer(struct invocation *call, const struct fit_request *request, in
         print_fit_json(stdout, &fit, copies);
     else if (status == 0)
         print_fit(stdout, &fit, copies, flag_given(call, "all-nodes"));
-    if (status == 0 && !fit_suffices(&fit, copies))
-        status = EXIT_CONDITION;
+    if (status == 0)
+        status = exit_status_of(fit_answer(&fit, copies));
     fit_release(&fit);
     return status;
 }
@@ -50,7 +50,11 @@ static int run_fit(struct invocation *call)
     if (files.len == 0)
         files = (arguments){ .at = &call->operands.at[--call->operands.len], .len = 1 };
     struct loaded_inputs loaded = { 0 };
-    struct trace *manifests = trace_load(files.at, files.len, &call->progress, &call->err);
+    struct trace *manifests = trace_load_with(
+        files.at, files.len,
+        &(struct load_options){
+            .until = NEVER, .looks_back = true, .ignored = inputs_ignored(call), .progress = call->progress },
+        &call->err);
     request.manifests = manifests;
     request.seed = (uint64_t)seed;
     int status = manifests && loaded_inputs_load_trace(&loaded, call) == 0
@@ -70,6 +74,7 @@ const struct command fit_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            IGNORE_FLAG,
             { "filename", 'f', "FILE", "the manifests; all other files then describe the cluster" },
             { "copies", 0, "N", "exit with 1 unless this many copies fit (default: 1)" },
             { "at", 0, "TIME", "use the cluster as it was this long into a log (default: its end)" },

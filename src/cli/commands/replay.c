@@ -101,6 +101,7 @@ const struct command replay_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            IGNORE_FLAG,
             FROM_FLAG,
             WHAT_IF_FLAGS,
             { "output", 'o', "FILE", "add the run to this SQLite file" },

@@ -51,8 +51,8 @@ static int answer(struct invocation *call, const struct size_request *request)
         print_sizing_json(stdout, request, &sizing);
     else if (status == 0)
         print_sizing(stdout, request, &sizing, text_string(&target));
-    if (status == 0 && !sizing.best)
-        status = EXIT_CONDITION;
+    if (status == 0)
+        status = exit_status_of(sizing_answer(&sizing));
     sizing_release(&sizing);
     text_release(&target);
     return status;
@@ -100,6 +100,7 @@ const struct command size_command = {
             PRICES_FLAG,
             SCALE_LOAD_FLAG,
             POLICY_FLAGS,
+            IGNORE_FLAG,
             { "max", 0, "N", "the most nodes to try (default: 1,000, or four times the pool)" },
             { "seed", 0, "N", "the seed for random tie-breaking (default: 1)" },
             { "until", 0, "DURATION", "make every run last this long" },

@@ -85,6 +85,7 @@ static int run_sweep(struct invocation *call)
     struct grid grid;
     struct sweep sweep = { .grid = &grid, .goals = { goals->at, goals->len }, .progress = call->progress };
     if (batch_options_read(call, DEFAULT_SEEDS, &options) || flag_shard(call, &sweep) ||
+        flag_least_change(call, &sweep.least_change) ||
         check_results_file(call, flag_text(call, "output", NULL)) || check_report_flags(call))
         return -1;
     sweep.replay = options.replay;
@@ -108,6 +109,7 @@ const struct command sweep_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            IGNORE_FLAG,
             WHAT_IF_FLAGS,
             { "goal", 0, "[max:]METRIC", "rank by this metric or setting; repeat it for several goals" },
             { "seeds", 0, "N", "run each combination with this many seeds (default: 3)" },

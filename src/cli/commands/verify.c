@@ -34,6 +34,9 @@ static int print_and_check(struct invocation *call, const struct loaded_inputs *
     else
         print_verification(output_is_taken ? stderr : stdout, verification, loaded->policy_name);
     struct metrics metrics = verification_metrics(verification);
+    bool has_omissions = notes_have_omission(&loaded->trace->reading_notes) ||
+                         notes_have_omission(&loaded->trace->history_notes);
+    metrics_add(&metrics, has_omissions, "omissions");
     int status = check_rules(call, &metrics);
     metrics_release(&metrics);
     return status;
@@ -83,8 +86,10 @@ const struct command verify_command = {
     .flags =
         (const struct flag[]){
             POLICY_FLAGS,
+            IGNORE_FLAG,
             FROM_FLAG,
             { "decisions", 0, "FILE", "write podsim's scores and messages, a line for each decision" },
+            FORCE_FLAG,
             { "seeds", 0, "N", "replays whose waits are compared with the recording (default: 5)" },
             { "json", 0, NULL, "print one JSON object" },
             { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'avoidable > 0' holds" },

@@ -96,6 +96,7 @@ void demand_build(struct admission *admission, const struct places *places)
     EACH (workload_history, builder.workload_histories) {
         vec_release(workload_history->versions);
         vec_release(workload_history->pods);
+        vec_release(workload_history->earlier_run_times);
     }
     batch_objects_release(&builder.batch);
     vec_release(builder.workload_histories);

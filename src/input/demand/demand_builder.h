@@ -2,6 +2,7 @@
 #ifndef INPUT_DEMAND_DEMAND_BUILDER_H
 #define INPUT_DEMAND_DEMAND_BUILDER_H
 
+#include "base/samples.h"
 #include "decode/batch_objects.h"
 #include "input/history/admission.h"
 #include "input/objects/places.h"
@@ -9,8 +10,9 @@
 /* The recorded versions and pods of one workload.  It has the same index as the workload in the demand. */
 struct workload_history {
     VEC(const struct version *) versions;
-    index_vec pods;    /* in order of creation */
-    uint32_t previous; /* an earlier workload of the same name, or NONE */
+    index_vec pods;            /* in order of creation */
+    samples earlier_run_times; /* of its pods that had succeeded before the trace's start */
+    uint32_t previous;         /* an earlier workload of the same name, or NONE */
 };
 
 struct demand_builder {

@@ -146,6 +146,8 @@ static bool is_shown_whole(struct demand_builder *builder, const struct workload
                (workload_history->pods.len == 0 ||
                 trace->history.pods.at[workload_history->pods.at[0]].created > workload->since);
     }
+    if (workload->kind == KIND_JOB && workload_history->earlier_run_times.len)
+        return false;
     if (workload_history->pods.len == 0)
         return !phase_has_ended(first->write->phase) && (trace->log_events == 0 || first->replicas == 0);
     if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
@@ -204,10 +206,23 @@ static void decide_if_modelled(struct demand_builder *builder, struct workload *
                     "evicted pod is replaced by a copy",
                     catalog_text(&trace->catalog, workload->kind_name),
                     in_name_only ? ", as they asked for no pods" : why);
-    else if (first && kind_is_workload(workload->kind) && !phase_has_ended(first->write->phase))
-        notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
+    else if (first && kind_is_workload(workload->kind) && !phase_has_ended(first->write->phase) &&
+             !workload_history->earlier_run_times.len)
+        notes_add(&trace->demand_notes, NOTE_INCOMPLETE_INPUT, 1, name.text,
                   "workloads are older than the log and none of their pods is in the input, so their load is "
                   "missing; add `kubectl get pods -A -o yaml` to the input");
+}
+
+static void add_earlier_run_times(const struct owners *owners)
+{
+    struct demand_builder *builder = owners->builder;
+    EACH (pod, builder->trace->history.earlier_pods) {
+        const struct write *write = pod->write;
+        uint32_t index =
+            map_index(&owners->latest, owner_key(write->owner_kind, write->namespace, write->owner_name));
+        if (index != NONE)
+            vec_push(builder->workload_histories.at[index].earlier_run_times, pod->run_time);
+    }
 }
 
 void demand_build_owners(struct demand_builder *builder)
@@ -230,11 +245,12 @@ void demand_build_owners(struct demand_builder *builder)
                       "pods are YuniKorn's placeholders, so a replay leaves them out and only `-p recorded` "
                       "counts them");
         if (!pod->shape)
-            notes_add(&trace->demand_notes, NOTE_MISSING_OBJECT, 1,
+            notes_add(&trace->demand_notes, NOTE_INCOMPLETE_INPUT, 1,
                       catalog_full_name(owners.catalog, pod->namespace, pod->name).text,
                       "pods' specs are not in the input, so only `-p recorded` counts them; log pods at "
                       "level RequestResponse");
     }
+    add_earlier_run_times(&owners);
     for (size_t index = 0; index < builder->workload_histories.len; index++)
         decide_if_modelled(builder, &trace->demand.workloads.at[index],
                            &builder->workload_histories.at[index]);

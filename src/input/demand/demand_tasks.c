@@ -5,6 +5,7 @@
 #include "base/samples.h"
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
+#include "input/objects/phases.h"
 
 struct chain {
     uint32_t task;
@@ -70,6 +71,8 @@ static uint32_t start_chain(struct tasks_state *state, const struct recorded_pod
                  .place = place_of(state, pod),
                  .revision = revision,
                  .is_static = same(catalog_text(&state->trace->catalog, pod->first->owner_kind), "Node"),
+                 .pinned = pod->already_on_node && pod->source == SOURCE_MANIFEST &&
+                           !phase_has_started(pod->first->phase),
                  .created_up_front = pod->created <= state->first_pod_gone,
              });
     vec_push(state->chains, (struct chain){ (uint32_t)demand->tasks.len - 1, pod, pod });
@@ -175,12 +178,7 @@ static void add_steps(struct tasks_state *state, const struct chain *chain)
     struct workload *workload = state->workload;
     const struct recorded_pod *first = chain->first;
     const struct recorded_pod *last = chain->last;
-    /* A pod that is Pending in a snapshot arrives when the snapshot was taken, because it had not been placed
-     * before then. */
-    usec arrives = first->already_on_node
-                       ? first->bound
-                       : MAX(first->created, first->source == SOURCE_SNAPSHOT ? trace->snapshot : 0);
-    arrives = MAX(arrives, 0);
+    usec arrives = MAX(0, first->already_on_node ? first->bound : first->created);
     if (is_created_by_controller(state, first)) {
         uint32_t revision =
             workload->kind == KIND_DEPLOYMENT ? trace->demand.tasks.at[chain->task].revision : 0;
@@ -211,6 +209,9 @@ void demand_build_tasks(struct demand_builder *builder, uint32_t workload, const
         add_pod(&state, *pod);
 
     samples siblings = { 0 };
+    if (state.workload)
+        EACH (run_time, builder->workload_histories.at[workload].earlier_run_times)
+            vec_push(siblings, *run_time);
     EACH (chain, state.chains) {
         struct task *task = &trace->demand.tasks.at[chain->task];
         task->run_time = measured_run_time(&state, chain->last);

@@ -21,9 +21,9 @@ static inline struct write *write_copy(struct trace *trace, const struct write *
 }
 
 /* Set the trace's origin and end, sort its writes and drop duplicates, so that the order of the input does
- * not matter.  The caller releases `sorted`.  Return 0, or -1 with err set if the input spans too long a
- * time. */
-int history_sort_writes(struct trace *trace, sorted_writes *sorted, struct error *err);
+ * not matter.  load.h explains `looks_back`.  The caller releases `sorted`.  Return 0, or -1 with err set if
+ * the input spans too long a time. */
+int history_sort_writes(struct trace *trace, bool looks_back, sorted_writes *sorted, struct error *err);
 
 /* Find the names of pods that were created with generateName and logged without a response. */
 void history_name_pods(struct trace *trace, sorted_writes *sorted);

@@ -154,7 +154,8 @@ static void warn(struct changes_builder *builder, const struct write *write, con
                  const char *cause_and_fix)
 {
     struct catalog *catalog = &builder->trace->catalog;
-    notes_count(&builder->trace->history_notes, NOTE_WARNING,
+    bool changes_load = write->kind == KIND_NODE || kind_makes_pods(write->kind);
+    notes_count(&builder->trace->history_notes, changes_load ? NOTE_INCOMPLETE_INPUT : NOTE_WARNING,
                 catalog_full_name(catalog, write->namespace, write->name).text,
                 "%s of objects of kind %s are left out, as %s", what, kind_qualified(write->kind).text,
                 cause_and_fix);

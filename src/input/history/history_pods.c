@@ -391,7 +391,7 @@ void history_add_pods(struct admission *admission, const sorted_writes *sorted)
     pod_records_publish(&builder.pod_records, trace);
     trace->lacks_older_pods &= !has_snapshot;
     if (trace->lacks_older_pods)
-        notes_add(&trace->history_notes, NOTE_WARNING, 1, "",
+        notes_add(&trace->history_notes, NOTE_INCOMPLETE_INPUT, 1, "",
                   "logs start on a running cluster and lack its older pods, so nodes look too empty and no "
                   "wait counts as avoidable; add `kubectl get pods -A -o yaml` to the input");
     vec_release(builder.pod_records);

@@ -18,10 +18,9 @@ static bool is_work(const struct write *write)
     return write->kind == KIND_POD || kind_is_workload(write->kind);
 }
 
-/* Set the origin and the end of a trace that has no log.  Snapshots alone give a history that starts when
- * their oldest pod was created.  If manifests add pods or workloads, the trace starts when the snapshots were
- * taken. */
-static void set_origin_without_log(struct trace *trace)
+/* Set the origin and the end of a trace that has no log.  The trace starts when its snapshots were taken.  A
+ * trace that looks back starts when the oldest pod was created, unless manifests add pods or workloads. */
+static void set_origin_without_log(struct trace *trace, bool looks_back)
 {
     usec first_pod = NEVER;
     usec snapshot_time = 0;
@@ -35,8 +34,13 @@ static void set_origin_without_log(struct trace *trace)
         if (write->kind == KIND_POD)
             first_pod = MIN(first_pod, write->created);
     }
-    trace->origin = scenario ? snapshot_time : MIN(first_pod, snapshot_time);
+    trace->origin = looks_back && !scenario ? MIN(first_pod, snapshot_time) : snapshot_time;
     trace->end = trace->snapshot = snapshot_time - trace->origin;
+    trace->starts_at_snapshot = snapshot_time && !looks_back;
+    /* A snapshot's times are in whole seconds, so it covers one second.  Averages over time need that length.
+     */
+    if (trace->starts_at_snapshot && !scenario)
+        trace->end = SECOND;
 }
 
 /* Order writes that have equal times.  In a log, which may be in whole seconds, creations come first, then
@@ -132,13 +136,13 @@ static sorted_writes with_creations_first(struct trace *trace)
     return sorted;
 }
 
-int history_sort_writes(struct trace *trace, sorted_writes *sorted, struct error *err)
+int history_sort_writes(struct trace *trace, bool looks_back, sorted_writes *sorted, struct error *err)
 {
     if (trace->log_events) {
         trace->origin = trace->log_from;
         trace->end = trace->log_to - trace->log_from;
     } else {
-        set_origin_without_log(trace);
+        set_origin_without_log(trace, looks_back);
     }
     if (trace->end > LONGEST)
         return error_set(err,

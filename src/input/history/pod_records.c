@@ -90,7 +90,7 @@ static void decide_outcome(struct trace *trace, struct pod_record_builder *recor
         pod->node = NONE;
     pod->already_on_node &= pod->node != NONE;
     if (record->seen[BOUND] && pod->node == NONE)
-        note(trace, NOTE_WARNING, pod,
+        note(trace, NOTE_INCOMPLETE_INPUT, pod,
              "pods are bound to a node that the log does not name, so they count against no node; log "
              "pods/binding at level Request");
     if (pod->bound != NEVER && !record->seen[BOUND] && !pod->already_on_node && !record->from_batch_trace)
@@ -99,19 +99,25 @@ static void decide_outcome(struct trace *trace, struct pod_record_builder *recor
              "too");
 }
 
+/* The end of a pod may be the latest time in a snapshot, which is time 0. */
+static bool had_ended(const struct trace *trace, const struct recorded_pod *pod)
+{
+    return pod->ended < 0 || (pod->ended == 0 && trace->starts_at_snapshot && pod->source == SOURCE_SNAPSHOT);
+}
+
 static bool is_in_trace(struct trace *trace, const struct pod_record_builder *record)
 {
     const struct recorded_pod *pod = &record->pod;
     trace->lacks_older_pods |=
         pod->source == SOURCE_LOG && !record->seen[CREATED] && !record->from_batch_trace && pod->created <= 0;
     if (!pod->first && !record->seen[CREATED] && !record->seen[BOUND])
-        note(trace, NOTE_WARNING, pod,
+        note(trace, NOTE_INCOMPLETE_INPUT, pod,
              "pods are named in the log, but the input never shows the objects, so they are left out; add "
              "`kubectl get pods -A -o yaml` to the input");
     else if (pod->source == SOURCE_SNAPSHOT && pod->first &&
              trace_time(trace, pod->first, pod->first->created) > trace->end)
         note(trace, NOTE_SKIPPED, pod, "pods in a snapshot that were created after the log ends");
-    else if (pod->ended < 0)
+    else if (had_ended(trace, pod))
         note(trace, NOTE_SKIPPED, pod, "pods that had ended before the trace's start");
     else
         return true;
@@ -162,8 +168,12 @@ void pod_records_publish(pod_records *all, struct trace *trace)
     EACH (record, *all) {
         decide_outcome(trace, record);
         index[record - all->at] = NONE;
+        const struct recorded_pod *pod = &record->pod;
         if (is_in_trace(trace, record))
             vec_push(ordered, record);
+        else if (pod->first && pod->outcome == OUTCOME_SUCCEEDED && pod->started != NEVER &&
+                 had_ended(trace, pod))
+            vec_push(history->earlier_pods, (struct earlier_pod){ pod->first, pod->ended - pod->started });
     }
     vec_sort(ordered, by_creation);
     EACH (record, ordered) {

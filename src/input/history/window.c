@@ -12,6 +12,8 @@ struct window {
     /* Recorded pods that exist at `from`, by namespace and name.  Also the manifests that are kept, by
      * write_identity. */
     struct map alive;
+    const struct earlier_state *earlier;
+    struct map works; /* the earlier works, by write_identity */
     write_list writes;
 };
 
@@ -83,33 +85,45 @@ static usec shifted(const struct window *window, usec time)
     return time == NEVER ? NEVER : MAX(0, time - window->from);
 }
 
-/* Of a scenario's objects from before `from`, keep only the last version of those that still exist.  Earlier
- * Jobs and pods with a run time are left out, because nothing records how far they had got. */
+/* Of a scenario's objects from before `from`, keep only the last version of those that still exist.  They
+ * keep their order, and services come before the jobs that may be waiting. */
 static void add_manifest(struct window *window, const struct write *write, const struct map *latest)
 {
     bool early = write->time < window->from;
-    bool finite = write->kind == KIND_JOB ||
-                  (write->kind == KIND_POD && (write->duration != NEVER || write->scheduled != NEVER));
-    if (write->time > window->until ||
-        (early &&
-         (finite || write != map_pointer(latest, write_identity(write)) || write->verb == VERB_DELETE)))
+    const struct earlier_work *work =
+        early && is_finite_work(write) ? map_pointer(&window->works, write_identity(write)) : NULL;
+    if (write->time > window->until || (work && work->finished) ||
+        (early && (write != map_pointer(latest, write_identity(write)) || write->verb == VERB_DELETE)))
         return;
     if (write->verb != VERB_CREATE && !map_get(&window->alive, write_identity(write)))
         return;
     struct write moved = *write;
-    moved.time = moved.received = shifted(window, write->time);
+    moved.time = shifted(window, write->time);
+    moved.received = write->time - window->from -
+                     (early && write->verb == VERB_CREATE && !is_finite_work(write) ? LONGEST : 0);
     moved.created = shifted(window, write->created);
     moved.scheduled = shifted(window, write->scheduled);
     moved.finished = shifted(window, write->finished);
     moved.deleted = shifted(window, write->deleted);
     map_set(&window->alive, write_identity(write), 1);
-    vec_push(window->writes, moved);
+    if (work)
+        add_remaining_work(window->reader, moved, work, window->earlier->recorded, &window->writes);
+    else
+        vec_push(window->writes, moved);
 }
 
-write_list window_writes(struct reader *reader, const sorted_writes *sorted, usec from, usec until)
+write_list window_writes(struct reader *reader, const sorted_writes *sorted, usec from, usec until,
+                         const struct earlier_state *earlier)
 {
-    struct window window = { .reader = reader, .trace = reader->trace, .from = from, .until = until };
+    struct window window = {
+        .reader = reader, .trace = reader->trace, .from = from, .until = until, .earlier = earlier
+    };
     struct map latest = { 0 };
+    EACH (work, earlier->works)
+        map_set_pointer(&window.works,
+                        write_identity(&(struct write){
+                            .kind = (uint8_t)work->kind, .namespace = work->namespace, .name = work->name }),
+                        work);
     add_objects(&window);
     add_pods(&window);
     EACH (entry, *sorted)
@@ -127,5 +141,6 @@ write_list window_writes(struct reader *reader, const sorted_writes *sorted, use
     }
     map_release(&latest);
     map_release(&window.alive);
+    map_release(&window.works);
     return window.writes;
 }

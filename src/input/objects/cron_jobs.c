@@ -60,5 +60,7 @@ int read_cron_job(struct reader *reader, const struct write *cron_job, struct va
         reader_note(reader, NOTE_GUESS, name,
                     "CronJobs have concurrencyPolicy: Forbid; podsim decides which Jobs to skip from "
                     "podsim/duration alone, ignoring how long the previous Job was Pending");
+    if (cron_next(&cron, cron_job->time, end) == NEVER && cron_job->deleted > end)
+        note_unknown_workload(&reader->trace->reading_notes, "CronJob", name, CRON_JOB_NOT_FIRED);
     return add_jobs(reader, cron_job, job, &cron, concurrency, end);
 }

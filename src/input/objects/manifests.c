@@ -89,6 +89,15 @@ static int add_copies(struct reader *reader, const struct write *original, const
     return 0;
 }
 
+static bool is_policy(struct value object, const char *kind)
+{
+    const char *version = text_at(object, "apiVersion");
+    return is_one_of(kind,
+                     "KubeSchedulerConfiguration DeschedulerPolicy DeschedulerConfiguration NodePools") ||
+           (same(kind, "Configuration") && starts_with(version, "config.kueue.x-k8s.io/")) ||
+           (same(kind, "Policy") && !strchr(version, '.'));
+}
+
 static int skip(struct reader *reader, struct value object, const char *kind)
 {
     enum kind similar = kind_spelt_like(kind);
@@ -114,16 +123,10 @@ static int skip(struct reader *reader, struct value object, const char *kind)
                      similar != KIND_OTHER ? kind_name(similar) : "it in ASCII letters, without spaces");
         return error_blame(reader->decoder.err, kind);
     }
-    if (same(kind, "KubeSchedulerConfiguration") ||
-        (same(kind, "Policy") && !strchr(text_at(object, "apiVersion"), '.')))
+    if (is_policy(object, kind))
         notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
-                  "policies were given as input, where they have no effect; give a policy with -p instead");
-    else if (similar != KIND_OTHER || value_exists(value_at(object, "spec.template")))
-        notes_count(&reader->trace->reading_notes, NOTE_UNKNOWN_KIND, name,
-                    "objects of kind %s (%s) are not modelled, and make no pods; to include their load, add "
-                    "their pods to the input",
-                    kind, text_at(object, "apiVersion"));
-    else
+                  "policies were given as input, where they have no effect; give each with -p instead");
+    else if (!unknown_objects_add(&reader->unknown, object, kind))
         notes_count(&reader->trace->reading_notes, NOTE_UNNEEDED_KIND, name,
                     "objects of kind %s, which podsim does not need", kind);
     return 0;
@@ -137,6 +140,17 @@ enum kind kind_of_object(struct value object, const char *kind)
     /* Only a group with a dot in its name is compared.  Otherwise the kind's name alone identifies a built-in
      * kind. */
     return kind_named(kind, strchr(group, '.') ? group : NULL);
+}
+
+usec latest_condition(struct value object, usec latest)
+{
+    static const char *const keys[] = { "lastTransitionTime", "lastHeartbeatTime", "lastUpdateTime" };
+    usec time;
+    EACH_CHILD (condition, value_at(object, "status.conditions"))
+        for (size_t i = 0; i < ARRAY_LEN(keys); i++)
+            if (timestamp_parse(text_at(condition.value, keys[i]), &time))
+                latest = MAX(latest, time);
+    return latest;
 }
 
 int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
@@ -174,6 +188,8 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
         write.source = SOURCE_SNAPSHOT;
         write.time = write.created;
         write.id = write.version;
+        if (kind != KIND_POD) /* a node's heartbeat shows best when the snapshot was taken */
+            write.finished = latest_condition(object, write.created);
     } else {
         write.time = schedule.at == NEVER ? 0 : schedule.at;
         write.created = write.scheduled = write.started = write.finished = NEVER;

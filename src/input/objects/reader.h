@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "decode/decode.h"
 #include "input/objects/places.h"
+#include "input/objects/unknown_kinds.h"
 #include "model/trace.h"
 
 /* One input file.  All its events are assumed to be timed by one API server's clock. */
@@ -28,7 +29,12 @@ struct reader {
     sym cluster;       /* the first cluster that a cloud's log export names */
     int64_t copies;    /* objects that podsim/count and CronJobs have asked for so far */
     usec cron_horizon; /* CronJobs create Jobs up to this time, which may be NEVER */
+    /* The field by which a page of an export points to another, or NULL, and whether some page points to
+     * none. */
+    const char *next_page;
+    bool has_last_page;
     struct places places;
+    unknown_objects unknown;
     VEC(struct log_file) files; /* the last entry is the file that is being read */
 };
 
@@ -45,6 +51,9 @@ void capture_pod_status(struct reader *reader, struct write *write, struct value
 int capture_duration(struct reader *reader, struct value annotations, const char *key, usec *out);
 
 bool annotation_is_kept(const char *key);
+
+/* The latest of `latest` and the times in the object's status.conditions. */
+usec latest_condition(struct value object, usec latest);
 
 /* Return KIND_OTHER for a kind that podsim does not read. */
 enum kind kind_of_object(struct value object, const char *kind);

@@ -21,8 +21,7 @@ struct file_state {
     int64_t stray_lines, other_records;
     size_t lost_line; /* the last line with stray text that may have held an event, or 0 */
     int64_t lost_lines;
-    const char *next_page; /* the field by which the file's last page points to another, or NULL */
-    struct map replicas;   /* by workload: the most pods that its manifests ask for */
+    struct map replicas; /* by workload: the most pods that its manifests ask for */
     int64_t total_replicas;
     size_t strict_error_line; /* the line of the first content that is tolerated only in a log, or 0 */
     struct error strict_error;
@@ -60,12 +59,22 @@ static void note_cut_export(struct reader *reader, const char *sign)
 
 static void check_page(struct file_state *file_state, struct value record)
 {
+    struct reader *reader = file_state->unwrapper.reader;
     const char *sign;
     enum export_page page = export_page_of(record, file_state->unwrapper.found, &sign);
-    if (page == PAGE_IS_CUT)
-        note_cut_export(file_state->unwrapper.reader, sign);
-    else if (page != NOT_A_PAGE)
-        file_state->next_page = page == PAGE_HAS_NEXT ? sign : NULL;
+    /* Lists of different kinds lie side by side, so the last page of one says nothing about another. */
+    bool is_list = *text_at(record, "kind");
+    if (page == PAGE_IS_CUT || (page == PAGE_HAS_NEXT && is_list))
+        note_cut_export(reader, sign);
+    else if (page == PAGE_HAS_NEXT)
+        reader->next_page = sign;
+    reader->has_last_page |= page == PAGE_IS_LAST && !is_list;
+}
+
+void warn_of_missing_pages(struct reader *reader)
+{
+    if (reader->next_page && !reader->has_last_page)
+        note_cut_export(reader, reader->next_page);
 }
 
 /* Jobs do not count.  They cost nothing until a replay reaches them, and the engine limits its own total. */
@@ -219,8 +228,6 @@ static void finish(struct file_state *file_state)
                   "them if pods are missing");
         notes_add(notes, NOTE_SKIPPED, file_state->other_records, "", NO_EVENT_NOTE);
     }
-    if (file_state->next_page)
-        note_cut_export(reader, file_state->next_page);
     map_release(&file_state->replicas);
     unwrapper_release(&file_state->unwrapper);
     watch_release(&file_state->watch);

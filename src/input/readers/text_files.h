@@ -12,4 +12,7 @@
 int read_json_file(struct reader *reader, const char *name, struct stream *stream);
 int read_yaml_file(struct reader *reader, const char *name, struct stream *stream);
 
+/* Warn if an export has pages, and no file holds the last.  Call this after the last file is read. */
+void warn_of_missing_pages(struct reader *reader);
+
 #endif

@@ -10,17 +10,6 @@ bool is_watch_event(struct value document)
            value_type(value_at(document, "object")) == VALUE_OBJECT;
 }
 
-static usec latest_condition(struct value object, usec latest)
-{
-    static const char *const keys[] = { "lastTransitionTime", "lastHeartbeatTime", "lastUpdateTime" };
-    usec time;
-    EACH_CHILD (condition, value_at(object, "status.conditions"))
-        for (size_t i = 0; i < ARRAY_LEN(keys); i++)
-            if (timestamp_parse(text_at(condition.value, keys[i]), &time))
-                latest = MAX(latest, time);
-    return latest;
-}
-
 static void store(struct reader *reader, struct write write, enum verb verb, usec time)
 {
     write.verb = (uint8_t)verb;

@@ -44,19 +44,16 @@ void autoscaler_count_reversal(struct autoscaler *autoscaler)
               "further scale-downs; give --until to let them continue");
 }
 
-/* Scans start at the time of the snapshot, because what happened before a snapshot cannot be decided
- * again. */
 static void plan_wake(struct autoscaler *autoscaler)
 {
     usec interval = own_duration(&autoscaler->run->settings, &scan_interval_setting);
     usec now = engine_now(autoscaler->engine);
-    usec start = autoscaler->run->trace->snapshot;
+
     usec wanted = autoscaler->reference || autoscaler->epoch != autoscaler->scanned_epoch
                       ? now
                       : autoscaler->next_timer;
-    wanted = MAX(MAX(wanted, start), MAX(now, autoscaler->last_scan + 1));
-    autoscaler->base.wake_at =
-        wanted == NEVER ? NEVER : start + round_down(wanted - start + interval - 1, interval);
+    wanted = MAX(wanted, MAX(now, autoscaler->last_scan + 1));
+    autoscaler->base.wake_at = wanted == NEVER ? NEVER : round_down(wanted + interval - 1, interval);
     EACH (node, autoscaler->booting)
         autoscaler->base.wake_at = MIN(autoscaler->base.wake_at, autoscaler->managed_nodes.at[*node].due);
 }
@@ -114,9 +111,10 @@ static void scan(struct autoscaler *autoscaler)
 static void wake(struct controller *self)
 {
     struct autoscaler *autoscaler = autoscaler_of(self);
-    usec since_start = engine_now(autoscaler->engine) - autoscaler->run->trace->snapshot;
+
     finish_booting(autoscaler);
-    if (since_start % own_duration(&autoscaler->run->settings, &scan_interval_setting) == 0 &&
+    if (engine_now(autoscaler->engine) % own_duration(&autoscaler->run->settings, &scan_interval_setting) ==
+            0 &&
         engine_now(autoscaler->engine) > autoscaler->last_scan)
         scan(autoscaler);
     plan_wake(autoscaler);
@@ -212,7 +210,7 @@ void autoscaler_join(const void *config, const struct policy *policy, struct eng
     if (!scales)
         return;
     struct autoscaler *autoscaler = NEW(struct autoscaler, 1);
-    *autoscaler = (struct autoscaler){ .base = { .ops = &ops, .wake_at = run->trace->snapshot },
+    *autoscaler = (struct autoscaler){ .base = { .ops = &ops, .wake_at = 0 },
                                        .engine = engine,
                                        .run = run,
                                        .counts = run_state(run, &cluster_autoscaler_declaration),

@@ -183,9 +183,10 @@ static void read_extension_point(const struct reading *reading, struct deschedul
         else if (!plugin)
             report_unknown(reading, name);
         else if (!plugin->run)
-            notes_add(reading->args.notes, NOTE_WARNING, 1, name,
-                      "descheduler plugins are not modelled, and evict nothing; the real descheduler may "
-                      "evict more pods");
+            notes_count(reading->args.notes, NOTE_UNMODELLED_PLUGIN, name,
+                        "profiles enable the descheduler plugin %s, which is not modelled and evicts "
+                        "nothing; the real descheduler may evict more pods",
+                        name);
         else if (plugin->point != point)
             decode_fail(decoder, name, "%s is not a %s plugin; enable it under plugins.%s", name,
                         names[point], names[plugin->point]);

@@ -170,14 +170,6 @@ static usec interval_of(const struct descheduler_config *config, const struct se
                                                    : config->interval;
 }
 
-/* By default, start at the time of the snapshot.  For earlier times, a snapshot lacks the pods that have
- * since been deleted. */
-static usec first_pass(const struct settings *settings, const struct trace *trace)
-{
-    bool stated = own_origin(settings, &descheduler_start_setting) != FROM_DEFAULT;
-    return stated ? own_duration(settings, &descheduler_start_setting) : trace->snapshot;
-}
-
 /* The demand after the end of a log is unknown, so by default the descheduler stops there.  A scenario or a
  * snapshot gives all of its demand. */
 static usec time_to_settle(const struct settings *settings, const struct trace *trace, usec interval)
@@ -209,7 +201,7 @@ static void join(const void *configs, const struct policy *policy, struct engine
     struct run *run = engine_run(engine);
     for (const struct descheduler_config *config = configs; config; config = config->next) {
         struct descheduler *descheduler = NEW(struct descheduler, 1);
-        usec start = first_pass(&policy->settings, run->trace);
+        usec start = own_duration(&policy->settings, &descheduler_start_setting);
         *descheduler = (struct descheduler){ .base = { .ops = &ops },
                                              .start = start,
                                              .interval = interval_of(config, &policy->settings),

@@ -126,7 +126,10 @@ static usec to_the_second(const struct pod_index *pod_index, usec time)
 static struct pod_info *add_pod_info(struct pod_index *pod_index, uint32_t pod)
 {
     const struct run_pod *row = &pod_index->run->pods.at[pod];
-    const struct task *found = row->already_on_node ? engine_pod_task(pod_index->engine, pod) : NULL;
+    const struct task *task = row->replaces == NONE ? engine_pod_task(pod_index->engine, pod) : NULL;
+    /* A pod that is older than the trace keeps its age, whether it was on a node or Pending. */
+    bool was_pending = task && task->node == NONE && task->created < 0;
+    const struct task *found = row->already_on_node || was_pending ? task : NULL;
     struct pod_info *info = ARENA_NEW(&pod_index->arena, struct pod_info, 1);
     *info = (struct pod_info){
         .pod = pod,

@@ -64,7 +64,7 @@ static void add_action(struct reading *reading, const char *name)
         }
     }
     if (is_one_of(name, OTHER_ACTIONS))
-        notes_count(reading->notes, NOTE_WARNING, "",
+        notes_count(reading->notes, NOTE_UNMODELLED_PLUGIN, name,
                     "configurations run Volcano's action %s, which is not modelled; podsim skips it", name);
     else
         fail_unknown_action(reading, name);
@@ -144,7 +144,7 @@ static const struct volcano_plugin *find_plugin(struct reading *reading, const c
     }
     if (!*name)
         decode_fail(reading->decoder, "plugins", "a plugin has no name; write each as - name: gang");
-    notes_count(reading->notes, NOTE_WARNING, "",
+    notes_count(reading->notes, NOTE_UNMODELLED_PLUGIN, name,
                 "tiers hold Volcano's plugin %s, which is not modelled and is skipped%s%s%s", name,
                 nearest.word ? "; did you mean " : "", nearest.word ? nearest.word : "",
                 nearest.word ? "?" : "");

@@ -271,7 +271,7 @@ void write_evictions(struct report *report)
         "WHERE run_id = ?1 GROUP BY cause ORDER BY 2 DESC LIMIT 3 * ?2");
     write_listing(
         report, "Loops", "tnts",
-        "WITH chains AS MATERIALIZED (SELECT min(pod_id) AS pod_id, count(*) AS evictions, sum(loop) AS "
+        "WITH chains AS (SELECT min(pod_id) AS pod_id, count(*) AS evictions, sum(loop) AS "
         "loops,"
         "    group_concat(DISTINCT cause) AS causes, sum(recovery_s) AS down FROM replacements WHERE run_id "
         "= ?1"

@@ -35,10 +35,13 @@ static void add_difference(struct table *table, sqlite3_stmt *row)
 {
     const char *verdict = column_text(row, VERDICT);
     add_amount(table, row, VALUE);
-    struct table_cell *cell =
-        same(verdict, "same") ? table_add(table, "no measurable difference")
-                              : table_add(table, "%s, %s", same(verdict, "withheld") ? "not judged" : verdict,
-                                          change_of(row, CHANGE).text);
+    struct table_cell *cell = same(verdict, "same")
+                                  ? table_add(table, "no measurable difference")
+                                  : table_add(table, "%s, %s",
+                                              same(verdict, "withheld")  ? "not judged"
+                                              : same(verdict, "unclear") ? "too noisy to tell"
+                                                                         : verdict,
+                                              change_of(row, CHANGE).text);
     cell->tone = same(verdict, "better") ? TONE_GOOD : same(verdict, "worse") ? TONE_BAD : TONE_QUIET;
     if (sqlite3_column_double(row, LOW) != sqlite3_column_double(row, HIGH))
         text_format(&cell->detail, "%s to %s", change_of(row, LOW).text, change_of(row, HIGH).text);
@@ -129,8 +132,11 @@ void write_verdict(struct report *report)
                         report->subject->comparison_id))
         document_paragraph(&report->document, COLOUR_NONE, "Figures",
                            "Each figure is a mean over the seeds. Beside it are its change from %s and the "
-                           "95%% interval of that change. The sections below show each policy's first run.",
-                           report->subject->runs.at[0].name);
+                           "95%% interval of that change. The sections below show the runs with seed %lld.",
+                           report->subject->runs.at[0].name,
+                           (long long)database_number(report->database,
+                                                      "SELECT seed FROM runs WHERE run_id = ?1",
+                                                      vec_last(report->subject->runs).id));
     write_notes(report, ROLE_CAVEAT);
     write_notes(report, ROLE_DETAIL);
 }
@@ -147,16 +153,21 @@ void write_groups(struct report *report)
         add_contender_headings(report, &table, position);
         sqlite3_stmt *query = comparison_query(
             report,
-            "SELECT " DIFFERENCE ", dimension, name, pods FROM (SELECT *, 's' AS unit,"
+            "SELECT " DIFFERENCE
+            ", dimension, name, pods, changed FROM (SELECT *, 's' AS unit, count(*) OVER () AS changed,"
             "    row_number() OVER (PARTITION BY difference > 0 ORDER BY abs(difference) * pods DESC) AS rank"
-            "  FROM group_differences WHERE comparison_id = ?1 AND position = ?2 AND verdict <> 'same'"
+            "  FROM group_differences WHERE comparison_id = ?1 AND position = ?2 AND verdict NOT IN ('same', "
+            "'unclear')"
             "    AND dimension IN (SELECT dimension FROM group_differences WHERE comparison_id = ?1 AND "
             "position = ?2"
             "                      GROUP BY 1 HAVING count(*) > 1)) "
             "WHERE rank <= ?3 ORDER BY difference");
         sqlite3_bind_int64(query, 2, (int64_t)position);
         sqlite3_bind_int(query, 3, MOST_GROUPS);
-        while (database_step(report->database, query)) {
+        int shown = 0;
+        int changed = 0;
+        for (; database_step(report->database, query); shown++) {
+            changed = sqlite3_column_int(query, OTHERS + 3);
             table_add(&table, "%s %s", column_text(query, OTHERS), column_text(query, OTHERS + 1));
             table_add(&table, "%s", count_text(sqlite3_column_double(query, OTHERS + 2)).text);
             add_amount(&table, query, BASELINE);
@@ -164,6 +175,10 @@ void write_groups(struct report *report)
         }
         document_table(&report->document, subject->runs.len > 2 ? subject->runs.at[position].name : NULL,
                        &table, TABLE_SHOWN);
+        if (shown < changed)
+            document_paragraph(&report->document, COLOUR_NONE, "Shown",
+                               "%d of %d groups that changed; the table group_differences has them all.",
+                               shown, changed);
     }
 }
 

@@ -3,9 +3,10 @@
 #define REPORT_RENDER_CAPTURE_H
 
 #include <stdio.h>
-#include <stdlib.h>
 
-/* It must not move while it is open.  Running out of memory aborts, as in base/mem.h. */
+#include "base/mem.h"
+
+/* It must not move while it is open.  Running out of memory exits, as in base/mem.h. */
 struct capture {
     FILE *stream;
     char *text;
@@ -16,7 +17,7 @@ static inline FILE *capture_open(struct capture *capture)
 {
     capture->stream = open_memstream(&capture->text, &capture->size);
     if (!capture->stream)
-        abort();
+        mem_exhausted();
     return capture->stream;
 }
 
@@ -24,7 +25,7 @@ static inline FILE *capture_open(struct capture *capture)
 static inline char *capture_close(struct capture *capture)
 {
     if (fclose(capture->stream))
-        abort();
+        mem_exhausted();
     return capture->text;
 }
 

@@ -107,3 +107,13 @@ void print_note(FILE *out, const struct note *note, bool first_of_kind)
                    count_text((double)note->count).text, note->text, has_example ? " (such as " : "",
                    note->example, has_example ? ")" : "");
 }
+
+struct brief cost_text(double amount)
+{
+    struct brief brief;
+    int decimals = amount > 0 && amount < 1 ? MIN(9, 2 - (int)floor(log10(amount))) : 2;
+    if (amount >= 1000)
+        return count_text(amount);
+    snprintf(brief.text, sizeof brief.text, "%.*f", decimals, amount);
+    return brief;
+}

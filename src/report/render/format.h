@@ -45,4 +45,7 @@ void print_command(FILE *out, const char *command);
 /* One counted note.  The first note of a kind gets that kind's label. */
 void print_note(FILE *out, const struct note *note, bool first_of_kind);
 
+/* Money or hours, with two decimals.  An amount below 1 gets enough decimals to show three digits. */
+struct brief cost_text(double amount);
+
 #endif

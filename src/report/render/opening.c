@@ -141,25 +141,24 @@ static bool describe_main_cause(const struct totals *run, struct text *out)
 {
     if (run->longest_wait_s < NOTABLE_WAIT_S)
         return false;
-    double share_pending = metric(run, "pending.mean") / run->mean_wait_s;
-    if (share_pending < 0.5) {
-        text_format(out, " Most of the waiting was for jobs to be admitted.");
-        return true;
-    }
     size_t before = out->len;
+    /* Results of format 2 may have no causes for the time that admission held a job. */
+    double all_waiting = run->mean_wait_s * (run->needed + run->found);
     sqlite3_stmt *query =
         database_query(run->database,
-                       "SELECT cause, detail, seconds / sum(seconds) OVER () FROM cause_totals "
+                       "SELECT cause, detail, seconds, sum(seconds) OVER () FROM cause_totals "
                        "WHERE run_id = ?1 ORDER BY seconds DESC LIMIT 1",
                        run->run_id);
     while (database_step(run->database, query)) {
         if (!cause_explains_delay(column_text(query, 0)) ||
-            share_pending * sqlite3_column_double(query, 2) <= 0.5)
+            sqlite3_column_double(query, 2) <= fmax(all_waiting, sqlite3_column_double(query, 3)) / 2)
             continue;
         text_format(out, " Most of the waiting was because ");
         describe_cause(column_text(query, 0), column_text(query, 1), out);
         text_format(out, ".");
     }
+    if (out->len == before && metric(run, "pending.mean") < run->mean_wait_s / 2)
+        text_format(out, " Most of the waiting was for jobs to be admitted.");
     return out->len > before;
 }
 
@@ -218,6 +217,15 @@ static void describe_other_trouble(const struct totals *run, struct text *out)
     text_format(out, "%s", out->len > before ? "." : "");
 }
 
+static void describe_settled_cost(const struct totals *run, struct text *out)
+{
+    double per_hour = metric(run, "cost.per_hour_at_end");
+    if (per_hour > 0 && metric(run, "snapshot") > 0)
+        text_format(out, " At the end, the nodes cost %s%s an hour, or %s a month.",
+                    metric(run, "nodes.unpriced") > 0 ? "at least " : "", cost_text(per_hour).text,
+                    cost_text(metric(run, "cost.per_month")).text);
+}
+
 void mention_warnings(int64_t count, struct text *out)
 {
     if (count > 0)
@@ -238,11 +246,16 @@ void describe_run(struct database *database, int64_t run_id, struct text *out)
         0) /* --inflate asks how full the GPUs get, and time means nothing */
         text_format(out, " At the end, %.1f%% of the GPUs were allocated.",
                     metric(&run, "gpu_allocation_percent"));
-    else if (run.needed > 0 && !describe_main_cause(&run, out) && run.never_placed > 0)
+    else if (!(run.needed > 0 && describe_main_cause(&run, out)) &&
+             run.never_placed + metric(&run, "pods.still_waiting") > 0)
         describe_blocking_causes(&run, out);
     describe_evictions(&run, out);
     if (run.needed + run.found > 0)
         describe_other_trouble(&run, out);
+    describe_settled_cost(&run, out);
+    if (metric(&run, "omissions") > 0)
+        text_format(out, " podsim left out part of the question, so it cannot tell whether a real cluster "
+                         "would do as well.");
     mention_warnings(database_number(database,
                                      "SELECT count(*) FROM notes WHERE run_id = ?1 AND kind = 'warning'",
                                      run_id),

@@ -6,16 +6,6 @@
 
 enum { MOST_POOLS_SHOWN = 8 };
 
-struct brief cost_text(double amount)
-{
-    struct brief brief;
-    int decimals = amount > 0 && amount < 1 ? MIN(9, 2 - (int)floor(log10(amount))) : 2;
-    if (amount >= 1000)
-        return count_text(amount);
-    snprintf(brief.text, sizeof brief.text, "%.*f", decimals, amount);
-    return brief;
-}
-
 void print_closing_notes(FILE *out, const struct notes *notes)
 {
     enum note_id last = NOTE_KINDS;
@@ -76,7 +66,9 @@ void print_pools(const struct summary *summary)
                        count_text(summary_metric(summary, "autoscaler.removed")).text);
     print_scaling_obstacles(summary);
     if (!isnan(cost))
-        print_labelled(summary->out, "Node cost", "%s over the whole run; %s an hour at the end",
-                       cost_text(cost).text, cost_text(summary_metric(summary, "cost.per_hour_at_end")).text);
+        print_labelled(
+            summary->out, "Node cost", "%s over the whole run; %s an hour at the end%s", cost_text(cost).text,
+            cost_text(summary_metric(summary, "cost.per_hour_at_end")).text,
+            summary_metric(summary, "nodes.unpriced") > 0 ? ", without the nodes that have no price" : "");
     text_release(&pools);
 }

@@ -12,7 +12,4 @@ void print_pools(const struct summary *summary);
 /* A blank line and the warnings and guesses, if there are any. */
 void print_closing_notes(FILE *out, const struct notes *notes);
 
-/* Money or hours, with two decimals.  An amount below 1 gets enough decimals to show three digits. */
-struct brief cost_text(double amount);
-
 #endif

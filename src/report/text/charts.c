@@ -149,8 +149,9 @@ void print_compared_curves(FILE *out, struct database *database, const struct su
     struct small_chart chart = { series, highest[series], count > 2 ? 1 : 2 };
     if (chart.highest > 0) {
         fputc('\n', out);
-        print_labelled(out, series == PENDING ? "Pending pods" : "Running pods",
-                       "over time, in each policy's first run");
+        print_labelled(out, series == PENDING ? "Pending pods" : "Running pods", "over time, with seed %lld",
+                       (long long)database_number(database, "SELECT seed FROM runs WHERE run_id = ?1",
+                                                  vec_last(comparison->runs).id));
         for (size_t i = 0; i < count; i++)
             print_small_chart(out, chart, &curves[i], comparison->runs.at[i].name);
         print_time_axis(out, comparison->origin, end);

@@ -69,19 +69,18 @@ static void print_groups(const struct printing *printing, size_t position, const
         "ORDER BY pods >= 0.9 * (SELECT sum(pods) FROM ours WHERE dimension = 'namespace'), "
         "  abs(difference) * pods DESC, 1, 2 LIMIT ?4");
     sqlite3_bind_text(query, 3, verdict, -1, SQLITE_STATIC);
-    sqlite3_bind_int(query, 4, printing->verbose ? VERBOSE_GROUPS : 1);
-    double more = 0;
-    for (; database_step(printing->database, query); label = "") {
-        print_labelled(printing->out, label, "%s %s: the mean wait of %s goes from %s to %s",
-                       column_text(query, 0), column_text(query, 1),
-                       counted_text(sqlite3_column_double(query, 2), "pod").text,
+    int most = printing->verbose ? VERBOSE_GROUPS : 1;
+    sqlite3_bind_int(query, 4, most);
+    for (int shown = 1; database_step(printing->database, query); label = "", shown++) {
+        struct brief cut = { "" };
+        int all = sqlite3_column_int(query, 5);
+        if (shown == most && all > most)
+            snprintf(cut.text, sizeof cut.text, " (%d of %d)", most, all);
+        print_labelled(printing->out, label, "%s %s, %s: from %s to %s on average%s", column_text(query, 0),
+                       column_text(query, 1), counted_text(sqlite3_column_double(query, 2), "pod").text,
                        seconds_text(sqlite3_column_double(query, 3)).text,
-                       seconds_text(sqlite3_column_double(query, 4)).text);
-        more = sqlite3_column_double(query, 5) - VERBOSE_GROUPS;
+                       seconds_text(sqlite3_column_double(query, 4)).text, cut.text);
     }
-    if (printing->verbose && more > 0)
-        print_labelled(printing->out, "", "and %s, in the table group_differences",
-                       counted_text(more, "more group").text);
 }
 
 static void print_first_difference(const struct printing *printing, size_t position)

@@ -8,7 +8,9 @@
 enum { METRIC_WIDTH = 29, WIDEST_NAME = 11, NARROWEST_MEAN = 9, CELL_WIDTH = 19, CELLS_IN_A_ROW = 3 };
 
 /* Pending is only "higher" or "lower" when the verdicts are on the wait from submission, which says more. */
-#define CHANGED "(verdict <> 'same' AND NOT (verdict IN ('higher', 'lower') AND metric GLOB 'pending.*'))"
+#define CHANGED                                                                                              \
+    "(verdict NOT IN ('same', 'unclear') AND NOT (verdict IN ('higher', 'lower') AND metric GLOB "           \
+    "'pending.*'))"
 
 #define DIFFERENCE "label, unit, baseline, value, difference, low, high, verdict"
 enum { LABEL, UNIT, BASELINE, VALUE, CHANGE, LOW, HIGH, VERDICT, EXTRA };
@@ -21,7 +23,10 @@ static struct brief amount_in(sqlite3_stmt *row, int column)
 static const char *verdict_text(sqlite3_stmt *row, const char *if_same)
 {
     const char *verdict = column_text(row, VERDICT);
-    return same(verdict, "same") ? if_same : same(verdict, "withheld") ? "not judged" : verdict;
+    return same(verdict, "same")       ? if_same
+           : same(verdict, "withheld") ? "not judged"
+           : same(verdict, "unclear")  ? "too noisy"
+                                       : verdict;
 }
 
 static struct phrase interval_text(sqlite3_stmt *row)
@@ -50,7 +55,7 @@ static void print_difference(FILE *out, sqlite3_stmt *row, int width)
                 change_text(sqlite3_column_double(row, CHANGE), sqlite3_column_double(row, BASELINE),
                             column_text(row, UNIT))
                     .text,
-                interval_text(row).text, verdict_text(row, "within noise"));
+                interval_text(row).text, verdict_text(row, "too small"));
     print_cell(out, text_string(&line), 0);
     fputc('\n', out);
     text_release(&line);

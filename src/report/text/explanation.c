@@ -283,7 +283,7 @@ static bool print_in_only_namespace(const struct explanation *explanation, const
     sqlite3_stmt *query = query_about(
         explanation,
         "SELECT min(namespace) FROM (SELECT namespace FROM pods WHERE run_id = ?1 AND ?3 IN (name, owner) "
-        "UNION SELECT namespace FROM jobs WHERE run_id = ?1 AND name = ?3) HAVING count(*) = 1",
+        "UNION SELECT namespace FROM jobs WHERE run_id = ?1 AND name = ?3) GROUP BY NULL HAVING count(*) = 1",
         (struct subject_name){ NULL, name });
     while (database_step(explanation->database, query))
         found = print_subject(explanation, (struct subject_name){ column_text(query, 0), name });

@@ -14,6 +14,9 @@ static void print_answer(FILE *out, const struct fit_result *fit, int64_t copies
     if (fit->copies == 0)
         print_labelled(out, "Fits", "no: there is room for %s of %s", count_text((double)fit->placed).text,
                        pods_text(fit->wanted).text);
+    else if (fit_answer(fit, copies) == ANSWER_CANNOT_TELL)
+        print_labelled(out, "Fits", "cannot tell: " OMISSIONS_REASON "%s",
+                       fit->wanted ? "; there is room for the rest" : "");
     else if (fit->copy_size == 0)
         print_labelled(out, "Fits", "yes: there is room for %s, all of DaemonSets",
                        pods_text(fit->wanted).text);
@@ -120,10 +123,11 @@ void print_fit_json(FILE *out, const struct fit_result *fit, int64_t copies)
         json_array_append_new(items, json_pack("{sssssIsIso}", "kind", item->kind, "name", item->name.text,
                                                "pods", (json_int_t)item->pods, "placed",
                                                (json_int_t)item->placed, "refusal", refusal_json(item)));
-    json_t *tree = json_pack(
-        "{sbsIsbsIsIsIsoso}", "fits", fit_suffices(fit, copies), "copies", (json_int_t)fit->copies,
-        "unbounded", fit->unbounded, "pods", (json_int_t)fit->wanted, "placed", (json_int_t)fit->placed,
-        "replaced", (json_int_t)fit->replaced, "manifests", items, "limit", refusal_json(&fit->limit));
+    json_t *tree = json_pack("{sbsssIsbsIsIsIsoso}", "fits", fit_answer(fit, copies) == ANSWER_YES, "answer",
+                             answer_name(fit_answer(fit, copies)), "copies", (json_int_t)fit->copies,
+                             "unbounded", fit->unbounded, "pods", (json_int_t)fit->wanted, "placed",
+                             (json_int_t)fit->placed, "replaced", (json_int_t)fit->replaced, "manifests",
+                             items, "limit", refusal_json(&fit->limit));
     add_notes_json(tree, &fit->notes);
     print_json(out, tree, true);
 }

@@ -11,7 +11,7 @@ enum { BAR_WIDTH = 20, VALUE_WIDTH = 9 };
 /* A stuck pod counts as waiting for LONGEST.  A mean that includes it is also far beyond any real wait. */
 static bool is_endless(const struct rule *target, double value)
 {
-    return size_target_is_wait(target) && value > seconds(LONGEST) / 100;
+    return rule_is_on_waits(target) && value > seconds(LONGEST) / 100;
 }
 
 static struct brief value_text_of(const struct rule *target, double value)
@@ -20,8 +20,8 @@ static struct brief value_text_of(const struct rule *target, double value)
         return (struct brief){ "-" };
     if (is_endless(target, value))
         return (struct brief){ "for ever" };
-    return size_target_is_wait(target) ? seconds_text(value)
-                                       : amount_text(value, metric_info_of(target->metric).unit);
+    return rule_is_on_waits(target) ? seconds_text(value)
+                                    : amount_text(value, metric_info_of(target->metric).unit);
 }
 
 static int column_width(const struct rule *target)
@@ -82,6 +82,9 @@ void print_sizing(FILE *out, const struct size_request *request, const struct si
 {
     const struct size_curve *best = sizing->best;
     struct text answer = { 0 };
+    if (sizing_answer(sizing) == ANSWER_CANNOT_TELL)
+        text_format(&answer, "cannot tell: %s. Going by the rest, ",
+                    sizing->lacks_price ? "a type has no price" : OMISSIONS_REASON);
     if (!best)
         text_format(&answer, "none: no size up to %s nodes meets the target",
                     count_text((double)sizing->most_nodes).text);
@@ -136,10 +139,10 @@ void print_sizing_json(FILE *out, const struct size_request *request, const stru
     json_t *types = json_array();
     EACH (curve, sizing->curves)
         json_array_append_new(types, curve_json(request, sizing, curve));
-    json_t *tree =
-        json_pack("{ssss?sososo}", "pool", sizing->pool.text, "type", best ? best->type.text : NULL, "nodes",
-                  best ? json_integer(best->best->nodes) : json_null(), "cost_per_hour",
-                  number_or_null(best ? best->best->per_hour : NAN), "types", types);
+    json_t *tree = json_pack("{ssssss?sososo}", "answer", answer_name(sizing_answer(sizing)), "pool",
+                             sizing->pool.text, "type", best ? best->type.text : NULL, "nodes",
+                             best ? json_integer(best->best->nodes) : json_null(), "cost_per_hour",
+                             number_or_null(best ? best->best->per_hour : NAN), "types", types);
     add_notes_json(tree, notes_of(sizing));
     print_json(out, tree, true);
 }

@@ -13,7 +13,7 @@
 
 enum { CHART_HEIGHT = 5, VERBOSE_CHART_HEIGHT = 8, MOST_CAUSES = 3 };
 
-/* Smaller shares of the Pending time are not listed. */
+/* Smaller shares of the waiting are not listed. */
 #define LEAST_SHARE 0.05
 #define VERBOSE_LEAST_SHARE 0.001
 
@@ -112,12 +112,15 @@ static void print_waits(const struct summary *summary)
 /* If pods were never placed, what blocked them is listed however small its share. */
 static void print_causes(const struct summary *summary)
 {
-    bool some_unplaced = summary_metric(summary, "pods.never_placed") > 0;
-    if (!summary->verbose && !some_unplaced && summary_metric(summary, "pending.max") < NOTABLE_WAIT_S)
+    bool some_unplaced =
+        summary_metric(summary, "pods.never_placed") > 0 || summary_metric(summary, "pods.still_waiting") > 0;
+    double longest = fmax(summary_metric(summary, "pending.max"), summary_metric(summary, "wait.max"));
+    if (!summary->verbose && !some_unplaced && longest < NOTABLE_WAIT_S)
         return;
     struct text line = { 0 };
     sqlite3_stmt *query = database_query(summary->database,
-                                         "SELECT cause, detail, seconds, seconds / sum(seconds) OVER () FROM "
+                                         "SELECT cause, detail, seconds, coalesce(seconds / sum(seconds) "
+                                         "OVER (), 1.0 / count(*) OVER ()) FROM "
                                          "cause_totals WHERE run_id = ?1 ORDER BY seconds DESC",
                                          summary->run_id);
     for (int shown = 0; database_step(summary->database, query);) {
@@ -133,7 +136,7 @@ static void print_causes(const struct summary *summary)
             text_format(&line, " (%s)", seconds_text(sqlite3_column_double(query, 2)).text);
         text_format(&line, " %s: ", cause);
         describe_cause(cause, column_text(query, 1), &line);
-        print_labelled(summary->out, shown++ ? "" : "Why Pending", "%s", text_string(&line));
+        print_labelled(summary->out, shown++ ? "" : "Causes", "%s", text_string(&line));
     }
     text_release(&line);
 }

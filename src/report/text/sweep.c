@@ -72,13 +72,14 @@ static void print_standings(const struct printing *printing)
         "SELECT count(*) FROM sweep_points WHERE sweep_id = ?1 AND standing = 'unfinished'", printing->id);
     print_labelled(
         out, "Key",
-        "A combination is on the Pareto front if no other is as good on every goal and better on one.%s",
+        "A combination is on the Pareto front if no other is measurably better on one goal and no worse on "
+        "any.%s",
         some_unfinished
             ? " An unfinished one leaves more work undone than another, so it is never on the front."
             : "");
     print_labelled(out, "Confidence",
-                   "The figures are means over the seeds. To test whether two rows differ by more than "
-                   "noise, run `podsim compare FILE --run NAME --run NAME`.");
+                   "The figures are means over the seeds. Combinations that noise leaves too close to tell "
+                   "apart all stay on the front; more --seeds may separate them.");
     if (sweep_follows_autoscaler(printing->database, printing->id))
         print_labelled(out, "Not judged",
                        "The nodes follow a recorded autoscaler whatever the settings, so cost and evictions "

@@ -164,6 +164,15 @@ int64_t database_find_run(struct database *database, const char *run)
     sqlite3_bind_text(query, 2, run, -1, SQLITE_STATIC);
     while (database_step(database, query))
         id = sqlite3_column_int64(query, 0);
+    /* Of a comparison's seeds, take the one that its reports show, unless the run was given by number. */
+    query = database_query(
+        database,
+        "SELECT shown.run_id FROM contender_runs any JOIN contenders shown USING (comparison_id, position) "
+        "WHERE any.run_id = ?1 AND CAST(?1 AS TEXT) IS NOT ?2 ORDER BY comparison_id",
+        id);
+    sqlite3_bind_text(query, 2, run, -1, SQLITE_STATIC);
+    while (database_step(database, query))
+        id = sqlite3_column_int64(query, 0);
     if (id || database->failed)
         return id;
     struct text known = { 0 };

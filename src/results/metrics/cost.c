@@ -2,6 +2,8 @@
 
 #include "results/db/rows.h"
 
+enum { HOURS_IN_MONTH = 730 }; /* a twelfth of a year, as cloud providers count it */
+
 /* If the prices match no node, report no cost at all.  A cost of 0 would pass any --fail-if rule. */
 static bool has_cost(const struct node_costs *node_costs)
 {
@@ -9,6 +11,12 @@ static bool has_cost(const struct node_costs *node_costs)
         if (entry->per_hour > 0)
             return true;
     return node_costs->priced && node_costs->nodes == 0;
+}
+
+/* Such a run shows only how the cluster settles, so its length means nothing. */
+static bool is_snapshot_alone(const struct trace *trace)
+{
+    return trace->starts_at_snapshot && trace->end <= SECOND && trace_records_pods(trace);
 }
 
 static void measure(struct metrics *metrics, const struct run *run)
@@ -35,7 +43,12 @@ static void measure(struct metrics *metrics, const struct run *run)
     if (has_cost(node_costs)) {
         metrics_add(metrics, cost, "cost");
         metrics_add(metrics, now.per_hour, "cost.per_hour_at_end");
+        metrics_add(metrics, now.per_hour * HOURS_IN_MONTH, "cost.per_month");
     }
+    if (node_costs->priced)
+        metrics_add(metrics, (double)node_costs->unpriced, "nodes.unpriced");
+    if (is_snapshot_alone(run->trace))
+        metrics_add(metrics, 1, "snapshot");
     metrics_add(metrics, (double)node_costs->recorded_actions, "autoscaler.recorded");
 }
 
@@ -72,7 +85,11 @@ static const struct metric_info infos[] = {
     { "cost", "cost", "", LESS_IS_BETTER, METRIC_HEADLINE | METRIC_OVER_TIME | METRIC_OF_SCALING, "Cost",
       260 },
     { "node_hours", "node-hours", "", LESS_IS_BETTER, METRIC_OVER_TIME | METRIC_OF_SCALING, "Cost", 270 },
-    { "nodes.at_end", "nodes at the end", "", .direction = LESS_IS_BETTER },
+    { "cost.per_month", "monthly cost", "", LESS_IS_BETTER, METRIC_HEADLINE | METRIC_OF_SCALING, "Cost",
+      255 },
+    { "nodes.at_end", "nodes at the end", "", LESS_IS_BETTER, METRIC_OF_SCALING, "Cost", 275 },
+    { "nodes.unpriced", "nodes without a price", "", .direction = LESS_IS_BETTER },
+    { "snapshot", "the input is a snapshot alone", "", .direction = NEITHER_IS_BETTER },
     { "cost.per_hour_at_end", "hourly cost at the end", "", .direction = LESS_IS_BETTER },
     { "autoscaler.recorded", "changes by the recorded autoscaler", "", .direction = NEITHER_IS_BETTER },
     { 0 },

@@ -11,6 +11,7 @@ struct job_totals {
     samples starts;
     usec longest, total; /* the time that its pods spent on useful work */
     double idle, lost;   /* CPU seconds */
+    size_t pods, already_on_node;
 };
 
 static double cpus_of(const struct run_pod *pod)
@@ -43,6 +44,8 @@ static struct job_totals *sum_pods(const struct run *run)
         if (pod->workload == NONE || !run->trace->demand.workloads.at[pod->workload].batch)
             continue;
         struct job_totals *totals = &by_workload[pod->workload];
+        totals->pods++;
+        totals->already_on_node += pod->already_on_node;
         if (pod->idle || pod->lost) {
             totals->idle += cpus_of(pod) * seconds(pod->idle);
             totals->lost += cpus_of(pod) * seconds(pod->lost);
@@ -157,7 +160,6 @@ static void measure(struct metrics *metrics, const struct run *run)
                  figures_of(run, job, &by_workload[job->workload - run->trace->demand.workloads.at]));
     for (size_t i = 0; i < run->trace->demand.workloads.len; i++)
         vec_release(by_workload[i].starts);
-    free(by_workload);
     find_starved(metrics, run);
 
     samples waits = { 0 };
@@ -168,13 +170,19 @@ static void measure(struct metrics *metrics, const struct run *run)
     double worst = 0;
     EACH (job, run->jobs) {
         const struct job_figures *figures = vec_address(metrics->jobs, (size_t)(job - run->jobs.at));
-        vec_push(waits, figures->wait);
+        const struct job_totals *totals = &by_workload[job->workload - run->trace->demand.workloads.at];
+        /* A job that was running before the trace began would only dilute the others' waits. */
+        if (totals->pods == 0 || totals->already_on_node < totals->pods || figures->wait > 0)
+            vec_push(waits, figures->wait);
         unfinished += job->finished == NEVER;
         failed += job->finished != NEVER && job->failed;
         starved += figures->starved;
         slowdown += figures->slowdown;
         worst = MAX(worst, figures->slowdown);
     }
+    free(by_workload);
+    if (run->jobs.len && waits.len == 0)
+        vec_push(waits, 0);
     metrics_add(metrics, (double)run->jobs.len, "jobs");
     metrics_add(metrics, (double)failed, "jobs.failed");
     metrics_add(metrics, (double)unfinished, "jobs.unfinished");

@@ -121,8 +121,10 @@ static void intervals_are_students(void **state)
         struct paired paired = { 0 };
         for (size_t seed = 0; seed < rows[i].pairs; seed++)
             paired_add(&paired, (double)seed, (double)seed + (seed % 2 ? 1 : -1));
-        assert_true(fabs(paired_margin(&paired) * sqrt((double)rows[i].pairs - 1) - rows[i].t) < 0.001);
-        assert_int_equal(paired_sign(&paired), 0);
+        assert_true(
+            fabs(paired_margin(&paired, criterion_of_one(paired.pairs)) * sqrt((double)rows[i].pairs - 1) -
+                 rows[i].t) < 0.001);
+        assert_int_equal(paired_lean(&paired, criterion_of_one(paired.pairs)), 0);
     }
 }
 
@@ -132,8 +134,40 @@ static void scattered_losses_lean_without_being_measurable(void **state)
     (void)state;
     paired_add(&paired, 0, 20);
     paired_add(&paired, 0, 50);
-    assert_int_equal(paired_sign(&paired), 0);
-    assert_int_equal(paired_lean(&paired), 1);
+    assert_int_equal(paired_trend(&paired, criterion_of_one(2), &(struct metric_info){ .unit = "" }),
+                     TREND_TOO_NOISY);
+    assert_int_equal(paired_lean(&paired, criterion_of_one(2)), 1);
+}
+
+/* Five pairs with a baseline of 100, in a family of ten tests.  Each is then at 0.2%, where t is 7.173. */
+static const struct trend_row {
+    const char *name;
+    double difference, spread; /* the margin is 3.208 times the spread */
+    enum trend trend;
+    unsigned traits;
+} trends[] = {
+    { "a clear rise", 20, 1, TREND_RISE, 0 },
+    { "a clear fall", -20, 1, TREND_FALL, 0 },
+    { "a rise just beyond the margin", 20, 6.2, TREND_RISE, 0 },
+    { "a rise that one test alone would accept", 20, 6.3, TREND_TOO_NOISY, 0 },
+    { "a certain rise that is too small to matter", 4, 0, TREND_FLAT, 0 },
+    { "the same rise in work left undone", 4, 0, TREND_RISE, METRIC_OF_WORK_DONE },
+    { "no change, and little noise", 0, 1.5, TREND_FLAT, 0 },
+    { "no change, but noise could hide one", 0, 1.6, TREND_TOO_NOISY, 0 },
+};
+
+static void check_trend(void **state)
+{
+    const struct trend_row *row = *state;
+    static const double deviations[] = { -1, -1, 0, 1, 1 };
+    struct paired paired = { 0 };
+    for (size_t i = 0; i < ARRAY_LEN(deviations); i++)
+        paired_add(&paired, 100, 100 + row->difference + row->spread * deviations[i]);
+    struct criterion criterion =
+        criterion_of_family(paired.pairs, 10, ERROR_RATE_OF_METRICS, DEFAULT_LEAST_CHANGE);
+    assert_int_equal(
+        paired_trend(&paired, criterion, &(struct metric_info){ .unit = "s", .traits = row->traits }),
+        row->trend);
 }
 
 enum { PIECES = 2000, LAST_TAKEN = 1500 };
@@ -176,6 +210,7 @@ int main(void)
     int failures = RUN_TABLE(scenarios, check_scenario);
     failures += RUN_TABLE(gates, check_gate);
     failures += RUN_TABLE(changes, check_change);
+    failures += RUN_TABLE(trends, check_trend);
     failures += cmocka_run_group_tests(tests, NULL, NULL);
     return failures != 0;
 }

@@ -1,5 +1,8 @@
 /* node.c - Node: podsim keeps its cordon, taints, resources and images, which filters and scores read */
+#include "base/text.h"
 #include "decode/decode.h"
+#include "decode/gpu_annotations.h"
+#include "model/gpus.h"
 
 /* clang-format off */
 static const struct field fields[] = {
@@ -29,11 +32,18 @@ static const void *decode(struct decoder *decoder, struct value value)
 
     VEC(struct amount) allocatable = { 0 };
     struct value offered = value_at(value, "status.allocatable");
-    EACH_CHILD (entry, value_exists(offered) ? offered : value_at(value, "status.capacity")) {
+    struct value resources = value_exists(offered) ? offered : value_at(value, "status.capacity");
+    EACH_CHILD (entry, resources) {
         uint32_t resource = decode_resource(decoder, entry.key);
         int64_t milli = decode_quantity(decoder, entry.key, value_text(entry.value));
         vec_push(allocatable, (struct amount){ resource, quantity_scale(resource, milli) });
     }
+    /* Pods ask for such GPUs in thousandths, which a node may leave unstated. */
+    int64_t gpus = 0;
+    if (!value_exists(value_get(resources, GPU_MILLI)) &&
+        parse_integer(value_text(value_get(resources, GPU_COUNT)), &gpus) && gpus > 0)
+        vec_push(allocatable,
+                 (struct amount){ decode_resource(decoder, GPU_MILLI), MIN(gpus, INT32_MAX) * WHOLE_GPU });
     arena_keep(&catalog->arena, node->allocatable, allocatable);
 
     VEC(struct image) images = { 0 };

@@ -79,7 +79,7 @@ static void report_unknown(const struct merging *merging, const char *name)
     EACH (plugin, merging->reading->loaded)
         suggestion_consider(&nearest, name, (*plugin)->name);
     if (merging->reading->ignore_unknown_plugins || is_one_of(name, OUT_OF_TREE))
-        notes_count(merging->reading->notes, NOTE_WARNING, "",
+        notes_count(merging->reading->notes, NOTE_UNMODELLED_PLUGIN, name,
                     "profile entries enable the plugin %s, which is not modelled, nor loaded with --plugin; "
                     "podsim schedules without it",
                     name);

@@ -1,4 +1,4 @@
-#include "run/shortage_ledger.h"
+#include "run/shortage_totals.h"
 
 #include "base/text.h"
 
@@ -16,7 +16,7 @@ struct short_part {
     uint32_t lacking;
 };
 
-struct shortage_ledger {
+struct shortage_totals {
     struct run *run;
     size_t waits, periods;    /* how many the run had at first */
     struct run_wait *kept;    /* by wait: the part that keeps its cause */
@@ -24,16 +24,16 @@ struct shortage_ledger {
     struct gang_claims *gangs;
 };
 
-struct shortage_ledger *shortage_ledger_open(struct run *run)
+struct shortage_totals *shortage_totals_open(struct run *run)
 {
-    struct shortage_ledger *ledger = NEW(struct shortage_ledger, 1);
-    *ledger = (struct shortage_ledger){ run,
+    struct shortage_totals *totals = NEW(struct shortage_totals, 1);
+    *totals = (struct shortage_totals){ run,
                                         run->waits.len,
                                         run->gang_waits.len,
                                         NEW(struct run_wait, run->waits.len),
                                         NEW(struct short_part, run->gang_waits.len),
                                         NEW(struct gang_claims, run->trace->demand.gangs.len) };
-    return ledger;
+    return totals;
 }
 
 static struct reason shortage_of(const struct run *run, uint32_t resource)
@@ -42,14 +42,14 @@ static struct reason shortage_of(const struct run *run, uint32_t resource)
 }
 
 /* `explain` shows the nodes just after a long part began, unless the scheduler gave no instant to show. */
-void shortage_ledger_add(struct shortage_ledger *ledger, struct run_stretch part, uint32_t lacking)
+void shortage_totals_add(struct shortage_totals *totals, struct run_stretch part, uint32_t lacking)
 {
-    struct run *run = ledger->run;
+    struct run *run = totals->run;
     usec seen = run->waits.at[part.wait].reason.seen;
     if (part.to == part.from)
         return;
     struct run_wait *wait =
-        lacking == NONE ? &ledger->kept[part.wait]
+        lacking == NONE ? &totals->kept[part.wait]
                         : run_wait_for(run, &run->pods.at[part.pod], shortage_of(run, lacking), part.from);
     if (part.to - part.from > wait->duration)
         wait->reason.seen = seen == NEVER || (seen >= part.from && seen < part.to) ? seen : part.from + 1;
@@ -67,31 +67,31 @@ static void add_to_part(struct short_part *part, const struct run_gang_wait *per
     part->duration = MIN(period->duration, part->duration + to - from);
 }
 
-static void mark_short(struct shortage_ledger *ledger, uint32_t gang, usec now)
+static void mark_short(struct shortage_totals *totals, uint32_t gang, usec now)
 {
-    const struct run *run = ledger->run;
-    const struct gang_claims *claims = &ledger->gangs[gang];
+    const struct run *run = totals->run;
+    const struct gang_claims *claims = &totals->gangs[gang];
     for (uint32_t index = run->gangs[gang].last_wait; index != NONE;
          index = run->gang_waits.at[index].previous) {
         const struct run_gang_wait *period = &run->gang_waits.at[index];
         usec from = MAX(claims->since, period->began);
         usec to = MIN(now, period->ended);
         if (from < to && cause_claims_room(period->reason.cause)) {
-            add_to_part(&ledger->parts[index], period, from, to);
-            ledger->parts[index].lacking = claims->lacking;
+            add_to_part(&totals->parts[index], period, from, to);
+            totals->parts[index].lacking = claims->lacking;
         }
     }
 }
 
-void shortage_ledger_count(struct shortage_ledger *ledger, uint32_t pod, uint32_t lacking, int delta,
+void shortage_totals_count(struct shortage_totals *totals, uint32_t pod, uint32_t lacking, int delta,
                            usec now)
 {
-    uint32_t gang = ledger->periods ? ledger->run->pods.at[pod].member.gang : NONE;
+    uint32_t gang = totals->periods ? totals->run->pods.at[pod].member.gang : NONE;
     if (gang == NONE)
         return;
-    struct gang_claims *claims = &ledger->gangs[gang];
+    struct gang_claims *claims = &totals->gangs[gang];
     if (claims->unserved && !claims->served && now > claims->since)
-        mark_short(ledger, gang, now);
+        mark_short(totals, gang, now);
     claims->since = now;
     *(lacking == NONE ? &claims->served : &claims->unserved) += delta;
     if (lacking != NONE && delta > 0)
@@ -134,12 +134,12 @@ static void drop_empty_waits(struct run *run, struct run_pod *pod)
     }
 }
 
-void shortage_ledger_close(struct shortage_ledger *ledger)
+void shortage_totals_close(struct shortage_totals *totals)
 {
-    struct run *run = ledger->run;
-    for (size_t index = 0; index < ledger->waits; index++) {
+    struct run *run = totals->run;
+    for (size_t index = 0; index < totals->waits; index++) {
         struct run_wait *wait = &run->waits.at[index];
-        const struct run_wait *kept = &ledger->kept[index];
+        const struct run_wait *kept = &totals->kept[index];
         if (cause_claims_room(wait->reason.cause) && kept->duration != wait->duration) {
             wait->duration = kept->duration;
             wait->began = kept->began;
@@ -148,11 +148,11 @@ void shortage_ledger_close(struct shortage_ledger *ledger)
     }
     EACH (pod, run->pods)
         drop_empty_waits(run, pod);
-    for (uint32_t index = 0; index < ledger->periods; index++)
-        if (ledger->parts[index].duration)
-            split_period(run, index, &ledger->parts[index]);
-    free(ledger->kept);
-    free(ledger->parts);
-    free(ledger->gangs);
-    free(ledger);
+    for (uint32_t index = 0; index < totals->periods; index++)
+        if (totals->parts[index].duration)
+            split_period(run, index, &totals->parts[index]);
+    free(totals->kept);
+    free(totals->parts);
+    free(totals->gangs);
+    free(totals);
 }

@@ -1,0 +1,211 @@
+#include "input/objects/unknown_kinds.h"
+
+#include "base/hash.h"
+#include "input/objects/reader.h"
+
+/* These kinds hold templates or requests, but only to describe, check or store other objects. */
+#define KINDS_WITHOUT_PODS                                                                                   \
+    "CustomResourceDefinition ConfigMap Secret Event PodTemplate ControllerRevision PodMetrics "             \
+    "VerticalPodAutoscaler Policy ClusterPolicy MutatingAdmissionPolicy Instrumentation WorkflowTemplate "   \
+    "ClusterWorkflowTemplate Task Pipeline AnalysisTemplate ClusterAnalysisTemplate ServingRuntime "         \
+    "ClusterServingRuntime ClusterStorageContainer TrainingRuntime ClusterTrainingRuntime"
+
+/* These kinds install other objects.  Once they are live, a snapshot shows those objects themselves. */
+#define KINDS_THAT_INSTALL                                                                                   \
+    "Application ApplicationSet HelmRelease HelmChart HelmChartConfig Kustomization IstioOperator"
+
+#define QUEUE_KEYS                                                                                           \
+    "kueue.x-k8s.io/queue-name volcano.sh/queue-name scheduling.volcano.sh/queue-name "                      \
+    "yunikorn.apache.org/queue podsim/queue"
+
+static bool requests_more_than_storage(struct value requests)
+{
+    EACH_CHILD (amount, requests)
+        if (value_type(requests) == VALUE_OBJECT && !same(amount.key, "storage") &&
+            !value_is_container(amount.value))
+            return true;
+    return false;
+}
+
+static bool holds_template_or_requests(struct value value)
+{
+    EACH_CHILD (container, value_at(value, "containers"))
+        if (*text_at(container.value, "image") || *text_at(container.value, "name"))
+            return true;
+    /* Argo Workflows write one `container`, and Spark writes its requests as `cores` and `memory`. */
+    if (*text_at(value, "container.image") || *text_at(value, "script.image") ||
+        (value_exists(value_at(value, "cores")) && value_exists(value_at(value, "memory"))) ||
+        requests_more_than_storage(value_at(value, "resources.requests")) ||
+        requests_more_than_storage(value_at(value, "resources.limits")))
+        return true;
+    EACH_CHILD (child, value)
+        if (value_is_container(child.value) && holds_template_or_requests(child.value))
+            return true;
+    return false;
+}
+
+static bool names_queue(struct value object)
+{
+    const struct value maps[] = { value_at(object, "metadata.labels"),
+                                  value_at(object, "metadata.annotations") };
+    for (size_t i = 0; i < ARRAY_LEN(maps); i++)
+        EACH_CHILD (entry, maps[i])
+            if (value_type(maps[i]) == VALUE_OBJECT && is_one_of(entry.key, QUEUE_KEYS))
+                return true;
+    return false;
+}
+
+static bool has_finished(struct value object)
+{
+    static const char ends[] = "Succeeded Failed Complete Completed COMPLETED FAILED";
+    EACH_CHILD (condition, value_at(object, "status.conditions"))
+        if (is_one_of(text_at(condition.value, "type"), ends) &&
+            same(text_at(condition.value, "status"), "True"))
+            return true;
+    return is_one_of(text_at(object, "status.phase"), ends) ||
+           is_one_of(text_at(object, "status.applicationState.state"), ends);
+}
+
+/* `kind` may end in its API group, which is left out. */
+static uint64_t key_of(const char *kind, const char *namespace, const char *name, size_t name_size)
+{
+    return hash_mix(hash_mix(hash_bytes(kind, strcspn(kind, ".")), hash_text(namespace)),
+                    hash_bytes(name, name_size));
+}
+
+bool unknown_objects_add(unknown_objects *list, struct value object, const char *kind)
+{
+    bool live = *text_at(object, "metadata.creationTimestamp");
+    bool queued = names_queue(object);
+    if (is_one_of(kind, KINDS_WITHOUT_PODS) ||
+        (live && (is_one_of(kind, KINDS_THAT_INSTALL) || has_finished(object))) ||
+        value_integer(value_at(object, "spec.replicas"), 1) == 0 ||
+        !(queued || holds_template_or_requests(value_at(object, "spec"))))
+        return false;
+    struct unknown_object added = {
+        .kind = mem_string(kind),
+        .namespace = mem_string(text_at(object, "metadata.namespace")),
+        .name = mem_string(text_at(object, "metadata.name")),
+        .live = live,
+        .queued = queued || value_flag(value_at(object, "spec.suspend")) ||
+                  value_flag(value_at(object, "spec.runPolicy.suspend")),
+    };
+    EACH_CHILD (owner, value_at(object, "metadata.ownerReferences")) {
+        const char *name = text_at(owner.value, "name");
+        added.owner = key_of(text_at(owner.value, "kind"), added.namespace, name, strlen(name));
+    }
+    vec_push(*list, added);
+    return true;
+}
+
+void unknown_objects_release(unknown_objects *list)
+{
+    EACH (object, *list) {
+        free(object->kind);
+        free(object->namespace);
+        free(object->name);
+    }
+    vec_release(*list);
+}
+
+void note_unknown_workload(struct notes *notes, const char *kind, const char *name, const char *why)
+{
+    struct text example = { 0 };
+    text_format(&example, "%s %s", kind, name);
+    notes_count(notes, NOTE_UNKNOWN_WORKLOAD, text_string(&example),
+                "objects of kind %s %s, or give --ignore %s if they do not matter", kind, why, kind);
+    text_release(&example);
+}
+
+/* The owners of the input's pods and workloads.  A snapshot may lack the object between an operator's object
+ * and its pods, as with Prometheus main and the StatefulSet prometheus-main.  So each beginning and each
+ * ending of an owner's name is added too, with no kind. */
+static struct map owners_in(const struct trace *trace)
+{
+    struct map owners = { 0 };
+    EACH (write, trace->writes) {
+        if (!write->owner_kind || (write->kind != KIND_POD && !kind_makes_pods(write->kind)))
+            continue;
+        const char *kind = catalog_text(&trace->catalog, write->owner_kind);
+        const char *namespace = catalog_text(&trace->catalog, write->namespace);
+        const char *name = catalog_text(&trace->catalog, write->owner_name);
+        if (map_add(&owners, key_of(kind, namespace, name, strlen(name)), 1) > 1)
+            continue;
+        map_set(&owners, key_of(kind, "", name, strlen(name)), 1);
+        for (const char *dash = strchr(name, '-'); dash; dash = strchr(dash + 1, '-')) {
+            map_set(&owners, key_of("", namespace, name, (size_t)(dash - name)), 1);
+            map_set(&owners, key_of("", namespace, dash + 1, strlen(dash + 1)), 1);
+        }
+    }
+    return owners;
+}
+
+static bool shows_pods_of(const struct map *owners, const struct unknown_object *object)
+{
+    const char *namespace = *object->namespace || object->live ? object->namespace : "default";
+    size_t size = strlen(object->name);
+    return map_get(owners, key_of(object->kind, namespace, object->name, size)) ||
+           (object->live && !object->queued && map_get(owners, key_of("", namespace, object->name, size)));
+}
+
+static void note_unknown_kinds(struct reader *reader, struct map *owners)
+{
+    /* An object's pods also belong to its owner, as with a RayJob and its RayCluster. */
+    for (size_t before = 0; before != owners->count;) {
+        before = owners->count;
+        EACH (object, reader->unknown)
+            if (object->owner && shows_pods_of(owners, object))
+                map_set(owners, object->owner, 1);
+    }
+    struct notes *notes = &reader->trace->reading_notes;
+    EACH (object, reader->unknown) {
+        if (shows_pods_of(owners, object))
+            notes_count(notes, NOTE_UNNEEDED_KIND, object->name,
+                        "objects of kind %s, whose pods the input shows", object->kind);
+        else
+            note_unknown_workload(
+                notes, object->kind, object->name,
+                "may make pods, which podsim cannot work out and leaves out; add their pods to the input");
+    }
+}
+
+/* A log shows every pod that such an object made, so only manifests and snapshots can lack them. */
+static bool has_unmodelled_controller(const struct trace *trace, const struct write *write)
+{
+    return (write->kind == KIND_CRON_JOB || write->kind == KIND_REPLICATION_CONTROLLER) &&
+           (write->flags & WRITE_WHOLE) && (write->source == SOURCE_MANIFEST || !trace->log_events);
+}
+
+static void note_unmodelled_controller(struct reader *reader, const struct map *owners,
+                                       const struct write *write)
+{
+    const struct catalog *catalog = &reader->trace->catalog;
+    const char *kind = kind_name(write->kind);
+    const char *namespace = catalog_text(catalog, write->namespace);
+    const char *name = catalog_text(catalog, write->name);
+    struct value spec = value_at(decode_json(&reader->decoder, write->body), "spec");
+    bool is_cron_job = write->kind == KIND_CRON_JOB;
+    if (value_flag(value_at(spec, "suspend")) || value_integer(value_at(spec, "replicas"), 1) == 0 ||
+        map_get(owners, key_of(kind, namespace, name, strlen(name))) ||
+        (is_cron_job && map_get(owners, key_of("", namespace, name, strlen(name)))))
+        return;
+    note_unknown_workload(&reader->trace->history_notes, kind, name,
+                          is_cron_job ? CRON_JOB_NOT_FIRED
+                                      : "make no pods in podsim; write them as ReplicaSets");
+}
+
+void note_unshown_pods(struct reader *reader)
+{
+    const struct trace *trace = reader->trace;
+    bool needs_owners = reader->unknown.len;
+    EACH (write, trace->writes)
+        needs_owners |= has_unmodelled_controller(trace, write);
+    if (!needs_owners)
+        return;
+    struct map owners = owners_in(trace);
+    note_unknown_kinds(reader, &owners);
+    EACH (write, trace->writes)
+        if (has_unmodelled_controller(trace, write))
+            note_unmodelled_controller(reader, &owners, write);
+    map_release(&owners);
+}
