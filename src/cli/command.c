@@ -72,6 +72,8 @@ int check_rules(struct invocation *call, const struct metrics *metrics)
         if (rule_parse(*text, &rule, &call->err) ||
             (metrics && gate_judge_run(&rule, metrics, &result, &call->err)))
             return error_place(&call->err, "--fail-if");
+        if (metrics && metrics_find(metrics, "snapshot") && !flag_given(call, "until"))
+            gate_doubt_totals(&rule, &result);
         snprintf(value, sizeof value, "the value is %.10g", result.value.value);
         report_gate(*text, &result, value);
         answer = answer_to_both(answer, result.answer);

@@ -91,7 +91,13 @@ static int read_stream(struct trace_loader *loader, const char *name, struct str
     size_t before = reader->recognised;
     bool suspect = in_folder && may_hold_objects(name, stream, detected.binary);
     vec_push(reader->files, (struct log_file){ .first = reader->trace->writes.len, .from = NEVER });
+    size_t unknown_before = reader->unknown.len;
     int status = read_as(loader, name, stream, detected.format);
+    if (reader->unknown.len > unknown_before && path_is_ignored(loader->ignored, name)) {
+        notes_add(&reader->trace->reading_notes, NOTE_SKIPPED,
+                  (int64_t)(reader->unknown.len - unknown_before), name, IGNORED_NOTE);
+        unknown_objects_keep(&reader->unknown, unknown_before);
+    }
     vec_last(reader->files).end = reader->trace->writes.len;
     if (reader->recognised > before || (status && (detected.certain || !in_folder)))
         return status;

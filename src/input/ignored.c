@@ -46,6 +46,10 @@ static bool is_vouched_for(const struct note *note, word_list ignored, word_list
 {
     if (note->id == NOTE_UNMODELLED_PLUGIN || (note->id == NOTE_UNKNOWN_WORKLOAD && *note->example))
         return kind_is_ignored(ignored, note->example);
+    const char *quoted =
+        note->id == NOTE_UNKNOWN_KIND ? strstr(note->text, "kind ") : NULL; /* its only record of the kind */
+    if (quoted && kind_is_ignored(ignored, quoted + strlen("kind ")))
+        return true;
     bool all_inputs = inputs.len > 0;
     EACH (input, inputs)
         all_inputs &= path_is_ignored(ignored, *input);

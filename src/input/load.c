@@ -53,7 +53,8 @@ static int build_history_and_demand(struct reader *reader, const sorted_writes *
 static bool has_earlier_work(const struct trace *trace, usec from)
 {
     EACH (write, trace->writes)
-        if (is_finite_work(write) && write->time < from)
+        if (write->source == SOURCE_MANIFEST && write->time < from &&
+            (is_finite_work(write) || write->kind == KIND_DEPLOYMENT))
             return true;
     return false;
 }
@@ -66,8 +67,8 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
     struct error *err = reader->decoder.err;
     usec from = options->from - (options->dated ? trace->origin : 0);
     if (trace->origin && !trace->log_events)
-        return error_set(err, "the input is a snapshot of one instant, so it has no time range to select "
-                              "from; leave out --from and --until");
+        return error_set(err, "the input has a snapshot of one instant and no log, so it has no time range "
+                              "to select from; leave out --from and --until");
     if (options->dated && !trace->origin)
         return error_set(err, "--from is a date, but the input has no dates; give --from as a duration from "
                               "the input's start, such as 90m");
@@ -85,6 +86,9 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
         options->find_earlier_state(options->context, reader->trace, from, &earlier, err))
         return -1;
     *writes = window_writes(reader, sorted, from, until, &earlier);
+    notes_add(&reader->trace->reading_notes, NOTE_INCOMPLETE_INPUT, earlier.rollouts, "",
+              "Deployments were in the middle of a rollout at --from, and start as if it had finished; give "
+              "an earlier --from");
     earlier_state_release(&earlier);
     if (trace->log_events) {
         rewritten->log_from = trace->origin + from;

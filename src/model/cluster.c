@@ -8,7 +8,7 @@ static void *grown_copy(struct cluster *cluster, const void *items, size_t old_c
                         size_t size)
 {
     void *copy = arena_alloc(&cluster->arena, count * size);
-    return old_count ? memcpy(copy, items, old_count * size) : copy;
+    return items ? memcpy(copy, items, old_count * size) : copy;
 }
 
 #define GROW(cluster, array, old_count, count)                                                               \

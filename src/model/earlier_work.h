@@ -25,6 +25,7 @@ struct earlier_work {
 
 struct earlier_state {
     VEC(struct earlier_work) works; /* if a name is used again, the latest comes last */
+    int64_t rollouts;               /* Deployments that had pods of two revisions */
     bool recorded;                  /* the state comes from the input's own start and end times */
 };
 

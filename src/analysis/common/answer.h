@@ -25,6 +25,6 @@ static inline const char *answer_name(enum answer answer)
     return answer == ANSWER_YES ? "yes" : answer == ANSWER_NO ? "no" : "cannot tell";
 }
 
-#define OMISSIONS_REASON "podsim left out part of the question, as the warnings say "
+#define OMISSIONS_REASON "podsim left out part of the question, as the warnings say"
 
 #endif

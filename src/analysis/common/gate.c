@@ -118,6 +118,15 @@ bool gate_judge(const struct rule *rule, const struct gate_source *source, struc
     return true;
 }
 
+void gate_doubt_totals(const struct rule *rule, struct gate_result *result)
+{
+    if (result->answer == ANSWER_YES && rule->limit_of != LIMIT_OF_PERCENT &&
+        is_one_of(rule->metric, "cost node_hours"))
+        *result = (struct gate_result){ .answer = ANSWER_CANNOT_TELL,
+                                        .reason = "a snapshot's run ends as soon as the cluster has settled; "
+                                                  "give --until, or put the limit on cost.per_month" };
+}
+
 static bool find_in_run(const void *context, const char *metric, struct paired *out)
 {
     const struct metric *found = metrics_find(context, metric);

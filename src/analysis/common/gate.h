@@ -34,6 +34,10 @@ bool gate_judge(const struct rule *rule, const struct gate_source *source, struc
 int gate_judge_run(const struct rule *rule, const struct metrics *metrics, struct gate_result *out,
                    struct error *err);
 
+/* Call this for a run of a snapshot whose length the user did not choose.  A total over such a run means
+ * nothing, so it passes no limit. */
+void gate_doubt_totals(const struct rule *rule, struct gate_result *result);
+
 /* The answer from the metric's value alone: cannot tell if its 95% interval lies on both sides of the limit.
  */
 enum answer gate_answer_on(const struct rule *rule, const struct paired *paired);

@@ -5,6 +5,9 @@ const char *warm_up_policy(const struct trace *trace)
     if (trace_records_pods(trace) && !trace->origin)
         return "recorded";
     EACH (gang, trace->demand.gangs)
+        if (gang->local_queue)
+            return "kueue";
+    EACH (gang, trace->demand.gangs)
         if (gang->minimum > 1)
             return "backfill"; /* kube-scheduler alone could leave gangs in deadlock */
     return "default";
@@ -54,6 +57,26 @@ static void read_state(const struct run *run, struct earlier_state *out)
     map_release(&index_of);
 }
 
+/* The pods of a Deployment have one shape for each revision. */
+static int64_t count_rollouts(const struct run *run)
+{
+    struct map shape_of = { 0 };
+    struct map rolling = { 0 };
+    EACH (pod, run->pods) {
+        if (pod->workload == NONE || pod->ended != NEVER ||
+            run->trace->demand.workloads.at[pod->workload].kind != KIND_DEPLOYMENT)
+            continue;
+        const struct shape *other = map_pointer(&shape_of, pod->workload);
+        if (other && other != pod->shape)
+            map_set(&rolling, pod->workload, 1);
+        map_set_pointer(&shape_of, pod->workload, pod->shape);
+    }
+    int64_t count = (int64_t)rolling.count;
+    map_release(&shape_of);
+    map_release(&rolling);
+    return count;
+}
+
 int warm_up(const struct policy *policy, const struct trace *trace, usec from, struct earlier_state *out,
             struct error *err)
 {
@@ -62,6 +85,7 @@ int warm_up(const struct policy *policy, const struct trace *trace, usec from, s
     if (!run)
         return error_place(err, "--from");
     out->recorded = run->recorded;
+    out->rollouts = run->recorded ? 0 : count_rollouts(run);
     read_state(run, out);
     run_destroy(run);
     return 0;

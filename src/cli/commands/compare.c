@@ -25,6 +25,8 @@ static int judge_contender(struct invocation *call, const char *text, const stru
     if (rule_parse_relative(text, &rule, &call->err) ||
         comparison_judge_rule(comparison, contender, &rule, &result, &call->err))
         return error_place(&call->err, "--fail-if");
+    if (contender_has_any(contender, "snapshot") && !flag_given(call, "until"))
+        gate_doubt_totals(&rule, &result);
     const struct paired *paired = &result.value;
     const char *unit = metric_info_of(rule.metric).unit;
     struct text subject = { 0 };

@@ -146,8 +146,10 @@ static bool is_shown_whole(struct demand_builder *builder, const struct workload
                (workload_history->pods.len == 0 ||
                 trace->history.pods.at[workload_history->pods.at[0]].created > workload->since);
     }
+    /* The pods that have succeeded show how long the Job's remaining completions take. */
     if (workload->kind == KIND_JOB && workload_history->earlier_run_times.len)
-        return false;
+        return trace->starts_at_snapshot && !phase_has_ended(first->write->phase) &&
+               first->object->workload->completions > (int64_t)workload_history->earlier_run_times.len;
     if (workload_history->pods.len == 0)
         return !phase_has_ended(first->write->phase) && (trace->log_events == 0 || first->replicas == 0);
     if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)

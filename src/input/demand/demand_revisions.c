@@ -50,6 +50,19 @@ static bool is_cleanup_of_finished_job(const struct revisions_state *state, cons
            outcomes[OUTCOME_FAILED] + outcomes[OUTCOME_EVICTED] > deletion->object->workload->backoff_limit;
 }
 
+/* A Job in a snapshot needs only the completions that it still lacks. */
+static const struct workload_spec *without_earlier_successes(const struct revisions_state *state,
+                                                             const struct version *version)
+{
+    const struct workload_spec *spec = version->object->workload;
+    int32_t earlier = (int32_t)state->workload_history->earlier_run_times.len;
+    if (state->workload->kind != KIND_JOB || earlier == 0 || !version->found || spec->completions <= earlier)
+        return spec;
+    struct workload_spec *rest = arena_copy(&state->catalog->arena, spec, sizeof *spec);
+    rest->completions -= earlier;
+    return rest;
+}
+
 static void add_steps(struct revisions_state *state, uint32_t index)
 {
     struct trace *trace = state->builder->trace;
@@ -57,7 +70,7 @@ static void add_steps(struct revisions_state *state, uint32_t index)
     struct step last = { 0 };
     EACH (each, state->workload_history->versions) {
         const struct version *version = *each;
-        const struct workload_spec *spec = version->object->workload;
+        const struct workload_spec *spec = without_earlier_successes(state, version);
         struct step step = { .time = MAX(version->time, workload->since),
                              .type = STEP_WORKLOAD,
                              .subject = index };

@@ -2,9 +2,11 @@
 
 #include "base/hash.h"
 #include "input/objects/reader.h"
+#include <ctype.h>
 
 /* These kinds hold templates or requests, but only to describe, check or store other objects. */
 #define KINDS_WITHOUT_PODS                                                                                   \
+    "NodeClaim Machine "                                                                                     \
     "CustomResourceDefinition ConfigMap Secret Event PodTemplate ControllerRevision PodMetrics "             \
     "VerticalPodAutoscaler Policy ClusterPolicy MutatingAdmissionPolicy Instrumentation WorkflowTemplate "   \
     "ClusterWorkflowTemplate Task Pipeline AnalysisTemplate ClusterAnalysisTemplate ServingRuntime "         \
@@ -40,6 +42,22 @@ static bool holds_template_or_requests(struct value value)
         return true;
     EACH_CHILD (child, value)
         if (value_is_container(child.value) && holds_template_or_requests(child.value))
+            return true;
+    return false;
+}
+
+/* Whether an object of KINDS_THAT_INSTALL brings in or changes objects beyond those that lie beside it. */
+static bool installs_more(struct value object)
+{
+    static const char *const paths[] = { "spec.chart",   "spec.chartRef",  "spec.source",
+                                         "spec.sources", "spec.sourceRef", "spec.generators",
+                                         "replicas",     "patches",        "patchesStrategicMerge",
+                                         "bases",        "helmCharts" };
+    for (size_t i = 0; i < ARRAY_LEN(paths); i++)
+        if (value_exists(value_at(object, paths[i])))
+            return true;
+    EACH_CHILD (resource, value_at(object, "resources"))
+        if (starts_with(value_text(resource.value), "..") || strstr(value_text(resource.value), "//"))
             return true;
     return false;
 }
@@ -80,15 +98,14 @@ bool unknown_objects_add(unknown_objects *list, struct value object, const char 
     if (is_one_of(kind, KINDS_WITHOUT_PODS) ||
         (live && (is_one_of(kind, KINDS_THAT_INSTALL) || has_finished(object))) ||
         value_integer(value_at(object, "spec.replicas"), 1) == 0 ||
-        !(queued || holds_template_or_requests(value_at(object, "spec"))))
+        !(queued || (is_one_of(kind, KINDS_THAT_INSTALL) && installs_more(object)) ||
+          holds_template_or_requests(value_at(object, "spec"))))
         return false;
     struct unknown_object added = {
         .kind = mem_string(kind),
         .namespace = mem_string(text_at(object, "metadata.namespace")),
         .name = mem_string(text_at(object, "metadata.name")),
         .live = live,
-        .queued = queued || value_flag(value_at(object, "spec.suspend")) ||
-                  value_flag(value_at(object, "spec.runPolicy.suspend")),
     };
     EACH_CHILD (owner, value_at(object, "metadata.ownerReferences")) {
         const char *name = text_at(owner.value, "name");
@@ -98,13 +115,18 @@ bool unknown_objects_add(unknown_objects *list, struct value object, const char 
     return true;
 }
 
+void unknown_objects_keep(unknown_objects *list, size_t count)
+{
+    for (; list->len > count; list->len--) {
+        free(vec_last(*list).kind);
+        free(vec_last(*list).namespace);
+        free(vec_last(*list).name);
+    }
+}
+
 void unknown_objects_release(unknown_objects *list)
 {
-    EACH (object, *list) {
-        free(object->kind);
-        free(object->namespace);
-        free(object->name);
-    }
+    unknown_objects_keep(list, 0);
     vec_release(*list);
 }
 
@@ -117,9 +139,11 @@ void note_unknown_workload(struct notes *notes, const char *kind, const char *na
     text_release(&example);
 }
 
-/* The owners of the input's pods and workloads.  A snapshot may lack the object between an operator's object
- * and its pods, as with Prometheus main and the StatefulSet prometheus-main.  So each beginning and each
- * ending of an owner's name is added too, with no kind. */
+enum { IN_ANY_SOURCE = 1, OUTSIDE_SNAPSHOT = 2 };
+
+/* The owners of the input's pods and workloads.  A snapshot may lack the object between an owner and its
+ * pods, so two conventions of naming count too.  A CronJob's Jobs are NAME-MINUTES.  An operator's
+ * StatefulSet is often KIND-NAME, as with the Prometheus main and the StatefulSet prometheus-main. */
 static struct map owners_in(const struct trace *trace)
 {
     struct map owners = { 0 };
@@ -129,23 +153,33 @@ static struct map owners_in(const struct trace *trace)
         const char *kind = catalog_text(&trace->catalog, write->owner_kind);
         const char *namespace = catalog_text(&trace->catalog, write->namespace);
         const char *name = catalog_text(&trace->catalog, write->owner_name);
-        if (map_add(&owners, key_of(kind, namespace, name, strlen(name)), 1) > 1)
-            continue;
-        map_set(&owners, key_of(kind, "", name, strlen(name)), 1);
-        for (const char *dash = strchr(name, '-'); dash; dash = strchr(dash + 1, '-')) {
-            map_set(&owners, key_of("", namespace, name, (size_t)(dash - name)), 1);
-            map_set(&owners, key_of("", namespace, dash + 1, strlen(dash + 1)), 1);
-        }
+        const char *last_dash = strrchr(name, '-');
+        uint64_t key = key_of(kind, namespace, name, strlen(name));
+        int64_t minutes;
+        map_set(
+            &owners, key,
+            MAX(map_get(&owners, key), write->source == SOURCE_SNAPSHOT ? IN_ANY_SOURCE : OUTSIDE_SNAPSHOT));
+        map_set(&owners, key_of(kind, "", name, strlen(name)), IN_ANY_SOURCE);
+        if (same(kind, "Job") && last_dash && parse_integer(last_dash + 1, &minutes))
+            map_set(&owners, key_of("CronJob", namespace, name, (size_t)(last_dash - name)), IN_ANY_SOURCE);
     }
     return owners;
 }
 
+/* A snapshot's pods say nothing about a manifest, which may ask for more. */
 static bool shows_pods_of(const struct map *owners, const struct unknown_object *object)
 {
     const char *namespace = *object->namespace || object->live ? object->namespace : "default";
-    size_t size = strlen(object->name);
-    return map_get(owners, key_of(object->kind, namespace, object->name, size)) ||
-           (object->live && !object->queued && map_get(owners, key_of("", namespace, object->name, size)));
+    int64_t shown = map_get(owners, key_of(object->kind, namespace, object->name, strlen(object->name)));
+    if (!object->live)
+        return shown == OUTSIDE_SNAPSHOT;
+    struct text set = { 0 };
+    for (const char *letter = object->kind; *letter; letter++)
+        text_format(&set, "%c", tolower((unsigned char)*letter));
+    text_format(&set, "-%s", object->name);
+    shown += map_get(owners, key_of("StatefulSet", namespace, text_string(&set), set.len));
+    text_release(&set);
+    return shown > 0;
 }
 
 static void note_unknown_kinds(struct reader *reader, struct map *owners)
@@ -154,8 +188,8 @@ static void note_unknown_kinds(struct reader *reader, struct map *owners)
     for (size_t before = 0; before != owners->count;) {
         before = owners->count;
         EACH (object, reader->unknown)
-            if (object->owner && shows_pods_of(owners, object))
-                map_set(owners, object->owner, 1);
+            if (object->owner && !map_get(owners, object->owner) && shows_pods_of(owners, object))
+                map_set(owners, object->owner, IN_ANY_SOURCE);
     }
     struct notes *notes = &reader->trace->reading_notes;
     EACH (object, reader->unknown) {
@@ -186,8 +220,7 @@ static void note_unmodelled_controller(struct reader *reader, const struct map *
     struct value spec = value_at(decode_json(&reader->decoder, write->body), "spec");
     bool is_cron_job = write->kind == KIND_CRON_JOB;
     if (value_flag(value_at(spec, "suspend")) || value_integer(value_at(spec, "replicas"), 1) == 0 ||
-        map_get(owners, key_of(kind, namespace, name, strlen(name))) ||
-        (is_cron_job && map_get(owners, key_of("", namespace, name, strlen(name)))))
+        map_get(owners, key_of(kind, namespace, name, strlen(name))))
         return;
     note_unknown_workload(&reader->trace->history_notes, kind, name,
                           is_cron_job ? CRON_JOB_NOT_FIRED

@@ -16,12 +16,14 @@ struct unknown_object {
     char *kind, *namespace, *name; /* `namespace` is empty if the object states none */
     uint64_t owner;                /* a key for its controller, or 0 */
     bool live;                     /* it was read from a cluster, so its operator has seen it */
-    bool queued;                   /* it is suspended or names a queue, so its pods may not exist yet */
 };
 typedef VEC(struct unknown_object) unknown_objects;
 
 /* Remember the object and return true if it may make pods. */
 bool unknown_objects_add(unknown_objects *list, struct value object, const char *kind);
+
+/* Forget all but the first `count`. */
+void unknown_objects_keep(unknown_objects *list, size_t count);
 void unknown_objects_release(unknown_objects *list);
 
 /* Count the omissions, once every file has been read. */

@@ -88,6 +88,8 @@ static void describe_nothing_to_place(const struct totals *run, struct text *out
 {
     if (run->found == 1)
         text_format(out, "the only pod was already on a node");
+    else if (run->found == 2)
+        text_format(out, "both pods were already on nodes");
     else
         text_format(out, "all %s pods were already on nodes", count_text(run->found).text);
     if (run->recorded)

@@ -95,7 +95,7 @@ void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all
     print_all_unplaced(&table, fit);
     if (fit->limit.unplaced_pod) {
         fputc('\n', out);
-        print_labelled(out, "Next copy", "there is room for only %s of its %s",
+        print_labelled(out, "Next copy", "there is room for %s of its %s",
                        count_text((double)fit->further).text, pods_text(fit->copy_size).text);
         print_unplaced(out, "Limited by", &fit->limit);
         if (all_nodes || fit->copies < copies)

@@ -1,5 +1,6 @@
 #include "report/text/sweep.h"
 
+#include "analysis/common/answer.h"
 #include "analysis/sweep/sweep.h"
 #include "report/render/format.h"
 #include "report/text/assumptions.h"
@@ -80,6 +81,12 @@ static void print_standings(const struct printing *printing)
     print_labelled(out, "Confidence",
                    "The figures are means over the seeds. Combinations that noise leaves too close to tell "
                    "apart all stay on the front; more --seeds may separate them.");
+    if (database_number(printing->database,
+                        "SELECT max(value) > 0 FROM sweep_runs JOIN summary USING (run_id) WHERE sweep_id = "
+                        "?1 AND metric = 'omissions'",
+                        printing->id))
+        print_labelled(out, "Cannot tell",
+                       "whether a real cluster would rank them so, because " OMISSIONS_REASON ".");
     if (sweep_follows_autoscaler(printing->database, printing->id))
         print_labelled(out, "Not judged",
                        "The nodes follow a recorded autoscaler whatever the settings, so cost and evictions "

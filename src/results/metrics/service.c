@@ -13,6 +13,12 @@ static const struct workload *job_of(const struct run *run, const struct run_pod
     return owner && owner->batch ? owner : NULL;
 }
 
+/* The pod named its own node, and the kubelet had no room for it. */
+static bool was_rejected(const struct run *run, const struct run_pod *pod)
+{
+    return !run->recorded && pod->already_on_node && pod->outcome == OUTCOME_FAILED && pod->started == NEVER;
+}
+
 /* A job counts as a whole, so that a policy cannot hide undone work by holding the job back or placing only
  * part of it. */
 static int64_t count_unserved(const struct run *run)
@@ -28,7 +34,7 @@ static int64_t count_unserved(const struct run *run)
     }
     EACH (pod, run->pods)
         unserved += !job_of(run, pod) && !replaced[pod - run->pods.at] &&
-                    (pod->scheduled == NEVER || removal_is_eviction(pod->removal));
+                    (pod->scheduled == NEVER || removal_is_eviction(pod->removal) || was_rejected(run, pod));
     EACH (job, run->jobs)
         if (job->finished == NEVER ? job->placed == NEVER : job->failed)
             unserved +=
