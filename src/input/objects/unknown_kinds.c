@@ -1,7 +1,7 @@
 #include "input/objects/unknown_kinds.h"
 
 #include "base/hash.h"
-#include "input/objects/reader.h"
+#include "base/text.h"
 #include <ctype.h>
 
 /* These kinds hold templates or requests, but only to describe, check or store other objects. */
@@ -182,17 +182,17 @@ static bool shows_pods_of(const struct map *owners, const struct unknown_object 
     return shown > 0;
 }
 
-static void note_unknown_kinds(struct reader *reader, struct map *owners)
+static void note_unknown_kinds(struct notes *notes, const unknown_objects *unknown, struct map *owners)
 {
     /* An object's pods also belong to its owner, as with a RayJob and its RayCluster. */
     for (size_t before = 0; before != owners->count;) {
         before = owners->count;
-        EACH (object, reader->unknown)
+        EACH (object, *unknown)
             if (object->owner && !map_get(owners, object->owner) && shows_pods_of(owners, object))
                 map_set(owners, object->owner, IN_ANY_SOURCE);
     }
-    struct notes *notes = &reader->trace->reading_notes;
-    EACH (object, reader->unknown) {
+
+    EACH (object, *unknown) {
         if (shows_pods_of(owners, object))
             notes_count(notes, NOTE_UNNEEDED_KIND, object->name,
                         "objects of kind %s, whose pods the input shows", object->kind);
@@ -210,35 +210,34 @@ static bool has_unmodelled_controller(const struct trace *trace, const struct wr
            (write->flags & WRITE_WHOLE) && (write->source == SOURCE_MANIFEST || !trace->log_events);
 }
 
-static void note_unmodelled_controller(struct reader *reader, const struct map *owners,
+static void note_unmodelled_controller(struct trace *trace, struct decoder *decoder, const struct map *owners,
                                        const struct write *write)
 {
-    const struct catalog *catalog = &reader->trace->catalog;
+    const struct catalog *catalog = &trace->catalog;
     const char *kind = kind_name(write->kind);
     const char *namespace = catalog_text(catalog, write->namespace);
     const char *name = catalog_text(catalog, write->name);
-    struct value spec = value_at(decode_json(&reader->decoder, write->body), "spec");
+    struct value spec = value_at(decode_json(decoder, write->body), "spec");
     bool is_cron_job = write->kind == KIND_CRON_JOB;
     if (value_flag(value_at(spec, "suspend")) || value_integer(value_at(spec, "replicas"), 1) == 0 ||
         map_get(owners, key_of(kind, namespace, name, strlen(name))))
         return;
-    note_unknown_workload(&reader->trace->history_notes, kind, name,
+    note_unknown_workload(&trace->history_notes, kind, name,
                           is_cron_job ? CRON_JOB_NOT_FIRED
                                       : "make no pods in podsim; write them as ReplicaSets");
 }
 
-void note_unshown_pods(struct reader *reader)
+void note_unshown_pods(struct trace *trace, struct decoder *decoder, const unknown_objects *unknown)
 {
-    const struct trace *trace = reader->trace;
-    bool needs_owners = reader->unknown.len;
+    bool needs_owners = unknown->len;
     EACH (write, trace->writes)
         needs_owners |= has_unmodelled_controller(trace, write);
     if (!needs_owners)
         return;
     struct map owners = owners_in(trace);
-    note_unknown_kinds(reader, &owners);
+    note_unknown_kinds(&trace->reading_notes, unknown, &owners);
     EACH (write, trace->writes)
         if (has_unmodelled_controller(trace, write))
-            note_unmodelled_controller(reader, &owners, write);
+            note_unmodelled_controller(trace, decoder, &owners, write);
     map_release(&owners);
 }

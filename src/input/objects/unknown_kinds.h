@@ -5,12 +5,8 @@
  * counted as an omission, unless the input already shows its pods. */
 #ifndef INPUT_OBJECTS_UNKNOWN_KINDS_H
 #define INPUT_OBJECTS_UNKNOWN_KINDS_H
-
-#include "base/notes.h"
-#include "base/vec.h"
-#include "format/value.h"
-
-struct reader;
+#include "decode/decode.h"
+#include "model/trace.h"
 
 struct unknown_object {
     char *kind, *namespace, *name; /* `namespace` is empty if the object states none */
@@ -27,7 +23,7 @@ void unknown_objects_keep(unknown_objects *list, size_t count);
 void unknown_objects_release(unknown_objects *list);
 
 /* Count the omissions, once every file has been read. */
-void note_unshown_pods(struct reader *reader);
+void note_unshown_pods(struct trace *trace, struct decoder *decoder, const unknown_objects *unknown);
 
 /* Count one object as an omission.  `why` follows "objects of kind KIND". */
 void note_unknown_workload(struct notes *notes, const char *kind, const char *name, const char *why);
