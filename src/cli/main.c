@@ -38,12 +38,8 @@ static int refuse(const char *typed)
     return EXIT_BAD_INPUT;
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
-    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk, and is reported */
-    json_set_alloc_funcs(mem_uninitialised,
-                         free); /* else Jansson would leave out what it has no memory for */
-    safe_streams_install(argc > 1 && same(argv[1], lesson_command.name) && isatty(STDOUT_FILENO));
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;
@@ -63,4 +59,16 @@ int main(int argc, char **argv)
             return wants_help ? command_main(commands[i], 2, (char *[]){ name, "--help", NULL })
                               : command_main(commands[i], argc - 1, argv + 1);
     return refuse(name);
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk, and is reported */
+    /* Jansson would otherwise leave out what it has no memory for. */
+    json_set_alloc_funcs(mem_uninitialised, free);
+    struct standard_streams original =
+        safe_streams_install(argc > 1 && same(argv[1], lesson_command.name) && isatty(STDOUT_FILENO));
+    int status = dispatch(argc, argv);
+    safe_streams_remove(original);
+    return status;
 }

@@ -70,19 +70,39 @@ static ssize_t write_safely(void *cookie, const char *bytes, size_t size)
     return (ssize_t)size;
 }
 
+static int close_safely(void *cookie)
+{
+    struct safe_stream *stream = cookie;
+    text_release(&stream->waiting);
+    text_release(&stream->safe);
+    free(stream);
+    return 0;
+}
+
 static FILE *open_safely(int descriptor, bool colour, int buffering)
 {
     struct safe_stream *stream = NEW(struct safe_stream, 1);
     *stream = (struct safe_stream){ .descriptor = descriptor, .colour = colour };
-    FILE *file = fopencookie(stream, "w", (cookie_io_functions_t){ .write = write_safely });
+    FILE *file =
+        fopencookie(stream, "w", (cookie_io_functions_t){ .write = write_safely, .close = close_safely });
     if (!file)
         mem_exhausted();
     setvbuf(file, NULL, buffering, 0);
     return file;
 }
 
-void safe_streams_install(bool colour)
+struct standard_streams safe_streams_install(bool colour)
 {
+    struct standard_streams original = { stdout, stderr };
     stdout = open_safely(STDOUT_FILENO, colour, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
     stderr = open_safely(STDERR_FILENO, false, _IOLBF);
+    return original;
+}
+
+void safe_streams_remove(struct standard_streams original)
+{
+    fclose(stdout);
+    fclose(stderr);
+    stdout = original.out;
+    stderr = original.err;
 }
