@@ -1,8 +1,9 @@
 #include "analysis/common/gate.h"
 
-#include "results/metrics/metric_info.h"
 #include <math.h>
 #include <stdio.h>
+
+#include "results/metrics/metric_info.h"
 
 static struct paired value_of(const struct gate_source *source, const char *metric)
 {
@@ -17,7 +18,8 @@ enum answer gate_answer_on(const struct rule *rule, const struct paired *paired)
     int holding = 0;
     for (int side = -1; side <= 1; side++)
         holding += rule_holds_against(rule, paired->baseline, paired->difference + side * margin);
-    return answer_of(holding<3, holding> 0);
+    bool holds_throughout = holding == 3;
+    return answer_of(!holds_throughout, holding != 0);
 }
 
 /* A snapshot's runs last only until the cluster has settled, so a change in cost is judged on where they end.

@@ -10,9 +10,9 @@
 #include "results/metrics/metric_info.h"
 
 struct goal {
-    struct metric_info info; /* its direction is the one that the sweep prefers */
-    double *values;          /* by point, then seed */
-    double *costs;           /* the means by point: less is better, and a missing score is infinite */
+    struct metric_info info;
+    double *values; /* by point, then seed */
+    double *costs;  /* the means by point: less is better, and a missing score is infinite */
     bool is_setting;
     bool in_doubt; /* a missing price, so no point can be called better on it */
 };
@@ -144,14 +144,9 @@ static void score_goal(struct ranking *ranking, const char *goal, bool maximise)
         scores[point] = isnan(scores[point]) ? INFINITY : maximise ? -scores[point] : scores[point];
     }
     rows_close(&rows);
-    struct metric_info info = metric_info_of(goal);
     vec_push(ranking->goals,
-             (struct goal){
-                 { "", "", info.unit, maximise ? MORE_IS_BETTER : LESS_IS_BETTER, info.traits, NULL, 0 },
-                 read_values(ranking, goal),
-                 scores,
-                 is_setting,
-                 starts_with(goal, "cost") && has_any(ranking, "nodes.unpriced") });
+             (struct goal){ metric_info_of(goal), read_values(ranking, goal), scores, is_setting,
+                            starts_with(goal, "cost") && has_any(ranking, "nodes.unpriced") });
     if (!scored && !ranking->database->failed) {
         error_format(ranking->database->err,
                      "no run has a number for the goal %s; run the same sweep with another --goal, which "
@@ -269,9 +264,10 @@ void sweep_rank(struct database *database, int64_t sweep_id, double least_change
     ranking.criterion = criterion_of_family(ranking.seeds, ranking.goals.len * (ranking.points - 1),
                                             ERROR_RATE_OF_METRICS + ERROR_RATE_OF_GROUPS, least_change);
     struct compared_metrics compared = compared_metrics();
+    /* --inflate leaves pods unplaced on purpose, so no point then counts as unfinished. */
+    bool inflated = has_any(&ranking, "gpu_arrived_percent");
     EACH (info, compared)
-        /* --inflate leaves pods unplaced on purpose, so no point then counts as unfinished. */
-        if (info->traits & METRIC_OF_WORK_DONE && !has_any(&ranking, "gpu_arrived_percent"))
+        if (info->traits & METRIC_OF_WORK_DONE && !inflated)
             mark_unfinished(&ranking, info);
     store_standings(&ranking);
     EACH (goal, ranking.goals) {
