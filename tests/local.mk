@@ -18,6 +18,7 @@ c_tests = \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_descheduler \
 	%D%/property/test_gates \
+	%D%/property/test_lifecycle \
 	%D%/property/test_scheduler \
 	%D%/property/test_volcano \
 	%D%/unit/analysis/test_comparison \
@@ -26,6 +27,8 @@ c_tests = \
 	%D%/unit/decode/test_listed_fields \
 	%D%/unit/engine/test_controller_interface \
 	%D%/unit/engine/test_gangs \
+	%D%/unit/engine/test_lifecycle \
+	%D%/unit/engine/test_quotas \
 	%D%/unit/engine/test_workloads \
 	%D%/unit/format/test_csv \
 	%D%/unit/input/test_demand \
@@ -78,6 +81,7 @@ command_tests = \
 	%D%/cli/inputs.test \
 	%D%/cli/koordinator_guide.test \
 	%D%/cli/lesson.test \
+	%D%/cli/lifecycle.test \
 	%D%/cli/limits.test \
 	%D%/cli/log_formats.test \
 	%D%/cli/log_gaps.test \
@@ -103,6 +107,7 @@ command_tests = \
 	%D%/cli/what_if.test \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
+	%D%/fidelity/lifecycle.test \
 	%D%/fuzz/seeds.test \
 	%D%/tools/check_layout.test
 

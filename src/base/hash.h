@@ -20,6 +20,7 @@ enum draw_purpose {
     DRAW_GPU,
     DRAW_INFLATION_ORDER,
     DRAW_INFLATION_COPY,
+    DRAW_POD_UID,
 };
 
 uint64_t hash_bytes(const void *bytes, size_t size);

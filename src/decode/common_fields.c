@@ -35,12 +35,21 @@ const struct field spread_fields[] = {
 
 static const struct field resources[] = { MAP("requests"), MAP("limits"), DROP("claims") };
 
+static const struct field probe[] = {
+    INTEGER("initialDelaySeconds"), INTEGER("periodSeconds"), INTEGER("successThreshold"), DROP("*"),
+};
+
+static const struct field lifecycle[] = {
+    OBJECT("preStop", FIELDS(OBJECT("sleep", FIELDS(INTEGER("seconds"), DROP("*"))), DROP("*"))), DROP("*"),
+};
+
 static const struct field container[] = {
     TEXT("name"), TEXT("image"), OBJECT("resources", resources), TEXT("restartPolicy"),
     OBJECTS("ports", FIELDS(INTEGER("containerPort"), INTEGER("hostPort"), TEXT("hostIP"), TEXT("protocol"),
                             DROP("name"))),
+    OBJECT("startupProbe", probe), OBJECT("readinessProbe", probe), OBJECT("lifecycle", lifecycle),
     DROP("terminationMessagePath terminationMessagePolicy imagePullPolicy command args env envFrom volumeMounts "
-         "securityContext livenessProbe readinessProbe startupProbe lifecycle workingDir volumeDevices stdin "
+         "securityContext livenessProbe workingDir volumeDevices stdin "
          "stdinOnce tty resizePolicy restartPolicyRules"),
 };
 

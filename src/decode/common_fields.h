@@ -12,7 +12,7 @@
 /* The names that may follow "podsim/" in an annotation.  TIMING_ANNOTATIONS say when a manifest applies, for
  * how long and how many times. */
 #define TIMING_ANNOTATIONS "at until duration count drain"
-#define OUR_ANNOTATIONS TIMING_ANNOTATIONS " gang-minimum estimate queue"
+#define OUR_ANNOTATIONS TIMING_ANNOTATIONS " gang-minimum estimate queue start-delay ready-delay stop-delay"
 #define UNKNOWN_ANNOTATION "the annotation %s is unknown; write podsim/ and one of: " OUR_ANNOTATIONS
 
 extern const struct field pod_spec_fields[];

@@ -63,6 +63,14 @@ const struct node_rules *decode_node_rules(struct decoder *decoder, struct value
 const struct requests *decode_requests(struct decoder *decoder, struct value spec);
 void decode_limits(struct decoder *decoder, struct value spec, int64_t limits[2]);
 
+struct quota_charge decode_quota_charge(struct decoder *decoder, struct value spec);
+
+/* Guess a pod's delays from its spec. */
+struct pod_delays decode_guessed_delays(struct decoder *decoder, struct value spec, usec grace);
+
+/* Overwrite each delay that the annotations state. */
+void decode_stated_delays(struct decoder *decoder, struct value annotations, struct pod_delays *delays);
+
 /* Decode a topology spread constraint, except for its `pods` matcher. */
 struct spread_rule decode_spread_rule(struct decoder *decoder, struct value value);
 

@@ -179,7 +179,9 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
     spec->priority = decode_integer(decoder, value, "priority", 0, INT32_MIN, INT32_MAX);
     spec->never_preempts = decode_choice(decoder, value, "preemptionPolicy", "PreemptLowerPriority Never", 0);
     spec->gated = value_length(value_at(value, "schedulingGates")) > 0;
-    spec->grace = decode_seconds(decoder, value, "terminationGracePeriodSeconds", 30 * SECOND);
+    spec->grace = decode_seconds(decoder, value, "terminationGracePeriodSeconds", DEFAULT_GRACE);
+    spec->guessed_delays = decode_guessed_delays(decoder, value, spec->grace);
+    spec->quota_charge = decode_quota_charge(decoder, value);
     spec->deadline = decode_seconds(decoder, value, "activeDeadlineSeconds", NEVER);
     if (value_length(value_at(value, "resourceClaims"))) {
         spec->unmodelled = "device claims";

@@ -120,8 +120,7 @@ static void decode_tolerations(struct decoder *decoder, struct node_rules *rules
     }
     /* The tolerations that the DefaultTolerationSeconds admission plugin adds.  They come last, so that a
      * pod's own tolerations take precedence. */
-    static const char *const conditions[] = { "node.kubernetes.io/not-ready",
-                                              "node.kubernetes.io/unreachable" };
+    static const char *const conditions[] = { NOT_READY_TAINT, UNREACHABLE_TAINT };
     for (size_t i = 0; i < ARRAY_LEN(conditions); i++)
         vec_push(tolerations, (struct toleration){ catalog_intern(decoder->catalog, conditions[i]), 0, true,
                                                    EFFECT_NO_EXECUTE, 300 * SECOND });

@@ -2,8 +2,10 @@ libpodsim_a_SOURCES += \
 	%D%/batch_objects.c %D%/batch_objects.h \
 	%D%/common_fields.c %D%/common_fields.h \
 	%D%/decode.c %D%/decode.h \
+	%D%/decode_delays.c \
 	%D%/decode_objects.c \
 	%D%/decode_pod.c \
+	%D%/decode_quota_charge.c \
 	%D%/decode_requests.c \
 	%D%/decode_selectors.c \
 	%D%/gang_tags.c \

@@ -58,7 +58,8 @@ static const char taints_and_gates[] =
     "karpenter.sh/disruption karpenter.sh/unregistered kueue.x-k8s.io/admission kueue.x-k8s.io/topology";
 
 static const char resources[] =
-    "cpu memory pods storage ephemeral-storage hugepages-64Ki hugepages-2Mi hugepages-32Mi hugepages-1Gi "
+    "cpu memory pods count/pods storage ephemeral-storage hugepages-64Ki hugepages-2Mi hugepages-32Mi "
+    "hugepages-1Gi "
     "nvidia.com/gpu amd.com/gpu google.com/tpu aws.amazon.com/neuron vpc.amazonaws.com/pod-eni "
     "kubernetes.io/batch-cpu kubernetes.io/batch-memory";
 

@@ -19,6 +19,20 @@ static const struct revision *revision_of(const struct engine *engine, uint32_t 
     return &workload->revisions.at[engine->pod_states.at[pod].revision];
 }
 
+bool engine_pod_is_ready(const struct engine *engine, uint32_t pod)
+{
+    return engine->pod_states.at[pod].ready;
+}
+
+bool engine_can_add_node(const struct engine *engine, const struct object *node)
+{
+    EACH (informer, engine->informers)
+        if (informer->controller->ops->allows_node &&
+            !informer->controller->ops->allows_node(informer->controller, node))
+            return false;
+    return true;
+}
+
 bool engine_stays_on_node(const struct engine *engine, uint32_t pod)
 {
     const struct task *task = engine_pod_task(engine, pod);

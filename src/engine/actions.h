@@ -49,6 +49,13 @@ void engine_put_object(struct engine *engine, const struct object *object);
 /* Remove an object, if it exists.  Removing a node also removes the pods that are still on it. */
 void engine_drop_object(struct engine *engine, enum kind kind, uint32_t id);
 
+/* Whether a node like this one could come up now.  It cannot in a zone or a pool that is lost. */
+bool engine_can_add_node(const struct engine *engine, const struct object *node);
+
+/* Make a node's kubelet fall silent, or speak again.  While it is silent, no pod on the node starts, finishes
+ * or is gone.  The taint UNREACHABLE_TAINT silences a node too, and its removal ends the silence. */
+void engine_silence_node(struct engine *engine, uint32_t node, bool silent);
+
 /* Set a workload's replicas, or a Job's parallelism, until the trace next changes the workload.  Return the
  * number that was set, or -1 if the workload has no modelled controller.  A StatefulSet cannot grow past its
  * largest size in the trace, because each of its pods has its own PersistentVolumeClaims. */
@@ -63,6 +70,8 @@ void engine_add_daemon(struct engine *engine, uint32_t task, uint32_t node);
 
 /* Whether some scheduler would try to place pods of this shape. */
 bool engine_schedules(const struct engine *engine, const struct shape *shape);
+
+bool engine_pod_is_ready(const struct engine *engine, uint32_t pod);
 
 /* Whether the pod is a DaemonSet pod or a static pod.  A drain leaves these alone. */
 bool engine_stays_on_node(const struct engine *engine, uint32_t pod);

@@ -31,6 +31,9 @@ struct controller_ops {
     /* Called for each change to the cluster.  Do not act here: act in `wake` or in a timer. */
     void (*observe)(struct controller *self, const struct change *change);
 
+    /* Called when a started pod becomes ready or stops being so, other than at its start or its deletion. */
+    void (*observe_readiness)(struct controller *self, uint32_t pod);
+
     /* Called at wake_at.  It must set wake_at to the next time, or to NEVER. */
     void (*wake)(struct controller *self);
 
@@ -38,9 +41,16 @@ struct controller_ops {
      * true.  The default is false. */
     bool (*has_work)(struct controller *self);
 
+    /* Return the shape that a pod gets before its scheduler sees it, as a mutating admission plugin would. */
+    const struct shape *(*mutate_pod)(struct controller *self, const struct shape *shape);
+
+    /* Return false if the cloud could not start this node now: see engine_can_add_node. */
+    bool (*allows_node)(struct controller *self, const struct object *node);
+
     /* Return false to refuse a pod's creation, as an admission plugin would.  The request is repeated after
-     * engine_retry_creations, or when the pod's workload is next synced.  Returning true does not guarantee a
-     * pod, because another controller may refuse it.  Not called for pods that are already on a node. */
+     * engine_retry_creations, or when the pod's workload is next synced, but not after a back-off.  Returning
+     * true does not guarantee a pod, because another controller may refuse it.  Not called for pods that are
+     * already on a node. */
     bool (*admit_pod)(struct controller *self, const struct pod_request *request);
 
     /* Called before a gang's first pod exists.  Return false to hold the gang until engine_admit

@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "base/hash.h"
 #include "engine/actions.h"
+#include "engine/refused_creators.h"
 #include "engine/workloads/controllers.h"
 
 /* Once nothing more can change, schedulers may retry for this long, so that waits end with their true
@@ -30,6 +31,8 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
     engine->controllers = controllers_create(engine);
     gangs_create(engine);
     engine->pdbs = pdbs_create();
+    engine->quotas = quotas_create();
+    engine->refused_creators = refused_creators_create();
     return engine;
 }
 
@@ -42,6 +45,7 @@ void engine_add_scheduler(struct engine *engine, struct scheduler *scheduler)
 void engine_add_controller(struct engine *engine, struct controller *controller)
 {
     vec_push(engine->informers, (struct informer){ .controller = controller });
+    engine->mutates_pods |= controller->ops->mutate_pod != NULL;
 }
 
 usec engine_now(const struct engine *engine)
@@ -65,6 +69,8 @@ static void change_object(struct engine *engine, const struct object *object, bo
         (put ? node_put : node_drop)(engine, object);
     else if (object->kind == KIND_PDB && put)
         pdb_put(engine, object);
+    else if (object->kind == KIND_RESOURCE_QUOTA)
+        quota_change(engine, object, put);
     else
         engine_publish(engine, (struct change){ .type = put ? CHANGE_PUT : CHANGE_DROP, .object = object });
     if (object->kind == KIND_PDB)
@@ -93,7 +99,7 @@ static void change_task(struct engine *engine, const struct step *step)
     if (step->type == STEP_DELETE && is_alive)
         pod_remove_at(engine, pod, REMOVAL_USER, step->gone);
     if (step->type == STEP_DELETE)
-        engine->task_pods[step->subject] = TASK_CANCELLED;
+        pod_cancel(engine, step->subject);
 }
 
 static void take_step(struct engine *engine, const struct step *step)
@@ -128,18 +134,25 @@ static void handle(struct engine *engine, struct event event)
 {
     switch (event.type) {
     case EVENT_BIND:
-    case EVENT_START:
-    case EVENT_AVAILABLE:
     case EVENT_FINISH:
     case EVENT_GONE:
+    case EVENT_GRACE_END:
     case EVENT_DELETE:
     case EVENT_PREEMPT:
     case EVENT_RECLAIM:
     case EVENT_TAINTED:
         pod_handle(engine, event);
         break;
+    case EVENT_START:
+    case EVENT_READY:
+    case EVENT_AVAILABLE:
+        kubelet_handle(engine, event);
+        break;
     case EVENT_DRAIN:
-        node_drain(engine, event.subject);
+        node_retry_drain(engine, event.subject);
+        break;
+    case EVENT_RETRY:
+        refused_creators_handle(engine, event);
         break;
     case EVENT_SYNC:
     case EVENT_CREATE:
@@ -274,6 +287,8 @@ struct run *engine_replay(struct engine *engine)
     gangs_finish(engine, run_clock(engine));
     prefault_stop(prefault);
     node_report_drains(engine);
+    kubelets_finish(engine);
+    refused_creators_finish(engine);
     controllers_finish(engine);
     EACH (informer, engine->informers)
         if (informer->controller->ops->finish)
@@ -287,7 +302,9 @@ struct run *engine_replay(struct engine *engine)
     cluster_destroy(engine->cluster);
     event_queue_release(&engine->event_queue);
     timers_release(engine);
-    vec_release(engine->refused_tasks);
+    quotas_destroy(engine->quotas);
+    map_release(&engine->silent_nodes);
+    map_release(&engine->drain_starts);
     vec_release(engine->pod_states);
     map_release(&engine->drains);
     map_release(&engine->last_drained);

@@ -13,9 +13,11 @@
 enum event_type {
     EVENT_BIND,      /* pod, node (each comment here gives `subject`, then `detail`) */
     EVENT_START,     /* pod */
+    EVENT_READY,     /* pod */
     EVENT_AVAILABLE, /* pod */
     EVENT_FINISH,    /* pod */
     EVENT_GONE,      /* pod */
+    EVENT_GRACE_END, /* pod that is still terminating */
     EVENT_DELETE,    /* pod that its controller deletes */
     EVENT_PREEMPT,   /* pod, preemptor */
     EVENT_RECLAIM,   /* pod, reclaimer */
@@ -26,6 +28,7 @@ enum event_type {
     EVENT_BATCH,     /* workload */
     EVENT_TASK_DUE,  /* workload, task */
     EVENT_DEADLINE,  /* workload */
+    EVENT_RETRY,     /* the index of a refused creator */
     EVENT_ADMIT,     /* gang */
     EVENT_SUSPEND,   /* gang, removal */
     EVENT_DELIVER,   /* informer */

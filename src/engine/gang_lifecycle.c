@@ -96,7 +96,7 @@ void gang_add_pod(struct engine *engine, uint32_t pod)
     state->withheld = gang->state.held;
     if (state->withheld)
         return;
-    row->shape = variant_of(gang, row->shape);
+    row->shape = pod_mutate(engine, variant_of(gang, row->shape));
     row->held = gang->delayed > 0 ? gang->last_hold : 0;
     gang->delayed -= gang->delayed > 0;
     if (row->held)
@@ -152,7 +152,7 @@ static index_vec members_of(const struct gang_lifecycle *gang)
 static void release(struct engine *engine, const struct gang_lifecycle *gang, uint32_t pod)
 {
     struct run_pod *row = pod_row(engine, pod);
-    row->shape = variant_of(gang, engine->cluster->pods.at[pod].shape);
+    row->shape = pod_mutate(engine, variant_of(gang, engine->cluster->pods.at[pod].shape));
     pod_update(engine, pod, row->shape);
     engine->pod_states.at[pod].withheld = false;
     informers_notify(engine, &(struct change){ .type = CHANGE_POD_CREATED,

@@ -13,7 +13,7 @@
 struct gang_state {
     index_vec pods;           /* pods that have not ended, in no particular order */
     int32_t pending, running; /* unbound pods and started pods, without terminating ones */
-    int32_t succeeded, failed;
+    int32_t ready, succeeded, failed;
     bool held;
 };
 

@@ -7,11 +7,14 @@ libpodsim_a_SOURCES += \
 	%D%/gangs.h \
 	%D%/inflate_arrivals.c %D%/inflate_arrivals.h \
 	%D%/informers.c \
+	%D%/kubelet.c \
 	%D%/nodes.c \
 	%D%/pdbs.c \
 	%D%/pod_admission.c \
 	%D%/pods.c \
 	%D%/prefetch.c \
+	%D%/quotas.c \
+	%D%/refused_creators.c %D%/refused_creators.h \
 	%D%/replay_options.h \
 	%D%/reservations.c %D%/reservations.h \
 	%D%/scheduler.h \
@@ -23,6 +26,7 @@ libpodsim_a_SOURCES += \
 	%D%/workloads/daemon_set.c \
 	%D%/workloads/deployment.c \
 	%D%/workloads/job.c \
+	%D%/workloads/scale_down.c \
 	%D%/workloads/stateful_set.c \
 	%D%/workloads/volcano_job.c \
 	%D%/workloads/workload_state.c %D%/workloads/workload_state.h \

@@ -24,8 +24,8 @@ void node_watch_taints(struct engine *engine, uint32_t pod)
         state->taint = engine_plan(engine, engine->now + toleration_time, EVENT_TAINTED, pod, 0);
 }
 
-/* The node's pods, oldest first.  This is a copy, because removing pods reorders the cluster's own list. */
-static index_vec pods_on(const struct engine *engine, uint32_t node)
+/* This is a copy, because removing pods reorders the cluster's own list. */
+index_vec node_pods(const struct engine *engine, uint32_t node)
 {
     index_vec pods = { 0 };
     EACH (pod, engine->cluster->pods_on_node[node])
@@ -40,6 +40,7 @@ static void cancel_drain(struct engine *engine, uint32_t node)
     event_queue_cancel(&engine->event_queue, &attempt);
     map_set(&engine->last_drained, node, 0);
     map_set(&engine->drain_causes, node, 0);
+    map_set(&engine->drain_starts, node, 0);
     map_set(&engine->drains, node, 0);
 }
 
@@ -51,6 +52,8 @@ static void publish_version(struct engine *engine, const struct object *node)
     if (taints_changed)
         EACH (pod, engine->cluster->pods_on_node[node->id])
             node_watch_taints(engine, *pod);
+    if (taints_changed)
+        kubelet_follow_taints(engine, before, node);
     if (before && before->node->unschedulable && !node->node->unschedulable)
         cancel_drain(engine, node->id);
     if (taints_changed || before->labels != node->labels)
@@ -91,8 +94,9 @@ void node_drop(struct engine *engine, const struct object *node)
         return;
     cancel_drain(engine, node->id);
     map_set(&engine->cordons, node->id, 0);
+    map_set(&engine->silent_nodes, node->id, 0);
     engine_publish(engine, (struct change){ .type = CHANGE_DROP, .object = node });
-    index_vec pods = pods_on(engine, node->id);
+    index_vec pods = node_pods(engine, node->id);
     EACH (pod, pods) {
         /* A DaemonSet pod or a static pod belongs to its node, so its removal is not an eviction. */
         bool follows = engine_stays_on_node(engine, *pod);
@@ -102,19 +106,25 @@ void node_drop(struct engine *engine, const struct object *node)
     controllers_observe_nodes(engine);
 }
 
-void node_drain(struct engine *engine, uint32_t node)
+void node_retry_drain(struct engine *engine, uint32_t node)
 {
     struct eviction eviction = { .cause = map_pointer(&engine->drain_causes, node) };
     bool refused = false;
     map_set(&engine->last_drained, node, engine->now + 1);
     map_set(&engine->drains, node, 0);
-    index_vec pods = pods_on(engine, node);
+    index_vec pods = node_pods(engine, node);
     EACH (pod, pods)
         if (!engine_stays_on_node(engine, *pod))
             refused |= !engine_evict(engine, *pod, &eviction);
     vec_release(pods);
     if (refused)
         map_set(&engine->drains, node, AWAITING_PDB);
+}
+
+void node_drain(struct engine *engine, uint32_t node)
+{
+    map_set(&engine->drain_starts, node, engine->now + 1);
+    node_retry_drain(engine, node);
 }
 
 void engine_drain(struct engine *engine, uint32_t node, const char *cause)
@@ -136,10 +146,11 @@ void node_retry_drains(struct engine *engine)
         if (slot->value == AWAITING_PDB)
             vec_push(waiting, (uint32_t)slot->key);
     index_vec_sort(&waiting);
-    EACH (node, waiting)
-        map_set(
-            &engine->drains, *node,
-            engine_plan(engine, round_down(engine->now, DRAIN_RETRY) + DRAIN_RETRY, EVENT_DRAIN, *node, 0));
+    EACH (node, waiting) {
+        usec began = map_get(&engine->drain_starts, *node) - 1;
+        usec next = began + round_down(engine->now - began, DRAIN_RETRY) + DRAIN_RETRY;
+        map_set(&engine->drains, *node, engine_plan(engine, next, EVENT_DRAIN, *node, 0));
+    }
     vec_release(waiting);
 }
 

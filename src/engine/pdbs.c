@@ -7,6 +7,7 @@
 
 struct pod_counts {
     int32_t pods, healthy;
+    bool is_met;       /* it has the healthy pods that it wants, and wants some */
     struct map owners; /* by workload: how many of its pods the PDB selects */
 };
 
@@ -44,9 +45,9 @@ static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
     struct pod_counts *counts = &engine->pdbs->counts.at[id];
     const struct run_pod *row = pod_row(engine, pod);
     counts->pods += delta;
-    if (row->started != NEVER && row->stopping == NEVER)
+    if (engine->pod_states.at[pod].ready)
         counts->healthy += delta;
-    if (row->workload != NONE)
+    if (row->workload != NONE && !engine->trace->demand.workloads.at[row->workload].bare)
         map_add(&counts->owners, row->workload, delta);
 }
 
@@ -71,20 +72,27 @@ static int32_t expected_pods(const struct engine *engine, const struct pod_count
         const struct workload *workload = &engine->trace->demand.workloads.at[slot->key];
         if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
             return 0;
-        int32_t replicas = controllers_replicas(engine, (uint32_t)slot->key);
-        expected += replicas >= 0 ? replicas : slot->value;
+        expected += controllers_scale_of(engine, (uint32_t)slot->key);
     }
     return (int32_t)MIN(expected, INT32_MAX);
 }
 
-static int32_t allowance(const struct engine *engine, const struct pdb_spec *spec,
-                         const struct pod_counts *counts)
+struct pdb_status {
+    int32_t allowed;
+    bool is_met;
+};
+
+static struct pdb_status status_of(const struct engine *engine, const struct pdb_spec *spec,
+                                   const struct pod_counts *counts)
 {
-    int32_t expected =
+    int64_t shown =
         spec->limits_unavailable || spec->limit.percent ? expected_pods(engine, counts) : counts->pods;
+    int32_t expected = shown && spec->has_limit ? (int32_t)MIN(shown + spec->unseen_expected, INT32_MAX) : 0;
     int32_t limit = int_or_percent_of(spec->limit, expected, true);
     int32_t needed = spec->limits_unavailable ? MAX(0, expected - limit) : limit;
-    return expected > 0 ? MAX(0, counts->healthy - needed) : 0;
+    int64_t spare = (int64_t)counts->healthy + spec->unseen_healthy - needed;
+    return (struct pdb_status){ expected > 0 ? (int32_t)MAX(0, MIN(spare, INT32_MAX)) : 0,
+                                needed > 0 && spare >= 0 };
 }
 
 void pdbs_publish(struct engine *engine)
@@ -93,10 +101,16 @@ void pdbs_publish(struct engine *engine)
     EACH (id, pdbs->changed) {
         const struct object *pdb = engine->cluster->objects[KIND_PDB][*id];
         int32_t before = engine->cluster->allowance[*id];
-        int32_t allowed = pdb ? allowance(engine, pdb->pdb, &pdbs->counts.at[*id]) : before;
-        if (allowed != before)
-            engine_publish(engine, (struct change){ .type = CHANGE_ALLOWANCE, .id = *id, .value = allowed });
-        if (allowed > before)
+        if (!pdb)
+            continue;
+        struct pod_counts *counts = &pdbs->counts.at[*id];
+        struct pdb_status status = status_of(engine, pdb->pdb, counts);
+        bool allows_more = status.allowed > before || (status.is_met && !counts->is_met);
+        counts->is_met = status.is_met;
+        if (status.allowed != before)
+            engine_publish(engine,
+                           (struct change){ .type = CHANGE_ALLOWANCE, .id = *id, .value = status.allowed });
+        if (allows_more)
             node_retry_drains(engine);
     }
     pdbs->changed.len = 0;
@@ -133,6 +147,14 @@ void engine_refuse(struct engine *engine, uint32_t pod, const char *cause, const
         vec_push(engine->run->refusals, (struct run_refusal){ engine->now, pod, cause, reason });
 }
 
+/* Evicting a pod that is not ready uses none of the budget. */
+static bool lets_unready_go(const struct engine *engine, uint32_t id, uint32_t pod)
+{
+    return !engine->pod_states.at[pod].ready &&
+           (engine->cluster->objects[KIND_PDB][id]->pdb->always_evicts_unready ||
+            engine->pdbs->counts.at[id].is_met);
+}
+
 /* Why the PDBs forbid evicting the pod; NULL if they allow it.  PDBs do not protect a pod that has not
  * started. */
 static const char *pdb_refusal(const struct engine *engine, uint32_t pod)
@@ -142,7 +164,7 @@ static const char *pdb_refusal(const struct engine *engine, uint32_t pod)
     for (uint32_t id = 0; id < engine->pdbs->counts.len && pod_row(engine, pod)->started != NEVER; id++) {
         if (selects(engine, id, pod)) {
             covering++;
-            spent |= engine->cluster->allowance[id] <= 0;
+            spent |= engine->cluster->allowance[id] <= 0 && !lets_unready_go(engine, id, pod);
         }
     }
     if (covering > 1)
@@ -177,12 +199,16 @@ static const char *describe_refusal(const struct engine *engine, uint32_t pod)
             return "the Eviction API refuses any pod that two budgets cover";
         only = selects(engine, id, pod) ? id : only;
     }
+    struct pdb_spec spec = *engine->cluster->objects[KIND_PDB][only]->pdb;
+    if (!spec.has_limit)
+        return "the budget sets neither minAvailable nor maxUnavailable, so it allows no eviction";
+    spec.unseen_healthy = spec.unseen_expected;
     struct pod_counts at_best = engine->pdbs->counts.at[only];
     int32_t expected = expected_pods(engine, &at_best);
     at_best.healthy = at_best.pods = expected ? expected : at_best.pods;
-    return allowance(engine, engine->cluster->objects[KIND_PDB][only]->pdb, &at_best) > 0
-               ? "the budget allowed no more evictions until other pods were running"
-               : "the budget allows no eviction, even when all its pods are running";
+    return status_of(engine, &spec, &at_best).allowed > 0
+               ? "the budget allowed no more evictions until other pods were ready"
+               : "the budget allows no eviction, even when all its pods are ready";
 }
 
 static void refuse_for_pdb(struct engine *engine, uint32_t pod, const char *cause, const char *reason)
@@ -207,8 +233,8 @@ bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *ev
         return false;
     }
     usec grace = eviction->sets_grace ? eviction->grace : engine->cluster->pods.at[pod].shape->spec->grace;
-    usec delay = MIN(setting_duration(&engine->run->settings, SET_STOP_DELAY), grace);
+
     pod_row(engine, pod)->eviction_cause = eviction->cause;
-    pod_remove_at(engine, pod, removal, engine->now + delay);
+    pod_remove_within(engine, pod, removal, grace);
     return true;
 }

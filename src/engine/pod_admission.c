@@ -1,30 +1,55 @@
-/* pod_admission.c - ask controllers whether a pod may be created, and retry refused creations */
-#include "engine/actions.h"
-#include "engine/workloads/controllers.h"
+/* pod_admission.c - what the API server's admission plugins, and controllers in their place, do to a new pod
+ */
+#include "base/hash.h"
+#include "engine/refused_creators.h"
 
-bool pod_is_admitted(struct engine *engine, const struct shape *shape, uint32_t workload)
+static bool is_refused(struct engine *engine, const struct creator *creator, const struct shape *shape,
+                       struct reason *reason, struct text *why)
 {
+    const struct catalog *catalog = &engine->trace->catalog;
+    const struct forbidden_spec *forbidden =
+        map_pointer(&engine->trace->demand.forbidden_specs, key_pair(shape->namespace, shape->spec->text));
+    if (forbidden) {
+        *reason =
+            (struct reason){ CAUSE_LIMIT_RANGE, catalog_text(catalog, forbidden->limit_range), engine->now };
+        text_format(why, "%s", catalog_text(catalog, forbidden->reason));
+        return true;
+    }
     EACH (informer, engine->informers) {
         struct controller *controller = informer->controller;
         if (controller->ops->admit_pod &&
-            !controller->ops->admit_pod(controller, &(struct pod_request){ shape, workload })) {
-            notes_add(&engine->run->notes, NOTE_WARNING, 1,
-                      catalog_text(engine->run->catalog, shape->namespace),
-                      "requests to create a pod in a namespace were refused at admission; a pod counts in "
-                      "the waits only once it has been created");
-            return false;
+            !controller->ops->admit_pod(controller, &(struct pod_request){ shape, creator->workload })) {
+            *reason = (struct reason){ CAUSE_ADMISSION, NULL, engine->now };
+            text_format(why, "an admission plugin refused the pod");
+            return true;
         }
     }
-    return true;
+    const struct object *quota = quotas_refusing(engine, shape, why);
+    if (quota) {
+        sym name = symbols_find(&catalog->symbols,
+                                catalog_full_name(engine->run->catalog, quota->namespace, quota->name).text);
+        *reason = (struct reason){ CAUSE_RESOURCE_QUOTA, name == NONE ? NULL : catalog_text(catalog, name),
+                                   engine->now };
+    }
+    return quota;
 }
 
-void engine_retry_creations(struct engine *engine)
+bool pod_is_admitted(struct engine *engine, const struct creator *creator, const struct shape *shape)
 {
-    index_vec tasks = engine->refused_tasks;
-    engine->refused_tasks = (index_vec){ 0 };
-    EACH (task, tasks)
-        if (engine->task_pods[*task] != TASK_CANCELLED)
-            pod_arrive_again(engine, *task);
-    vec_release(tasks);
-    controllers_retry_refused(engine);
+    struct reason reason;
+    struct text why = { 0 };
+    if (!is_refused(engine, creator, shape, &reason, &why))
+        return true;
+    creator_refuse(engine, creator, reason, text_string(&why));
+    text_release(&why);
+    return false;
+}
+
+const struct shape *pod_mutate(struct engine *engine, const struct shape *shape)
+{
+    if (engine->mutates_pods)
+        EACH (informer, engine->informers)
+            if (informer->controller->ops->mutate_pod)
+                shape = informer->controller->ops->mutate_pod(informer->controller, shape);
+    return shape;
 }

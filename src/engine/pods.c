@@ -1,7 +1,9 @@
 /* pods.c - a pod's life cycle: created, bound, started, stopping, ended
  *
- * A pod uses its node's resources from its binding to its end.  work.c decides when it finishes. */
+ * A pod uses its node's resources from its binding to its end.  kubelet.c decides when it starts and is
+ * ready, and work.c when it finishes. */
 #include "engine/gang_lifecycle.h"
+#include "engine/refused_creators.h"
 #include "model/gpus.h"
 
 static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
@@ -9,37 +11,11 @@ static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
     return engine->cluster->pods.at[pod].shape;
 }
 
-static void become_available(struct engine *engine, uint32_t pod)
-{
-    engine->pod_states.at[pod].availability = 0;
-    engine->pod_states.at[pod].available = true;
-    controllers_observe(engine, pod, TRANSITION_AVAILABLE);
-}
-
-/* `since` is earlier than now for a pod that was already running when the trace first showed it. */
-static void start(struct engine *engine, uint32_t pod, usec since)
-{
-    struct pod_state *state = &engine->pod_states.at[pod];
-    usec ready_after = controllers_min_ready(engine, pod);
-    pdbs_count(engine, pod, -1);
-    pod_row(engine, pod)->started = engine->now;
-    pdbs_count(engine, pod, 1);
-    work_start(engine, pod, since);
-    engine_publish(engine, (struct change){ .type = CHANGE_POD_STARTED,
-                                            .id = pod,
-                                            .value = round_down(engine->trace->origin + since, SECOND) });
-    pdbs_publish(engine);
-    if (since + ready_after <= engine->now)
-        become_available(engine, pod);
-    else
-        state->availability = engine_plan(engine, since + ready_after, EVENT_AVAILABLE, pod, 0);
-}
-
 static void cancel_events(struct engine *engine, uint32_t pod)
 {
     struct pod_state *state = &engine->pod_states.at[pod];
     event_queue_cancel(&engine->event_queue, &state->next_stage);
-    event_queue_cancel(&engine->event_queue, &state->availability);
+    event_queue_cancel(&engine->event_queue, &state->readiness);
     event_queue_cancel(&engine->event_queue, &state->taint);
 }
 
@@ -54,12 +30,14 @@ static void end(struct engine *engine, uint32_t pod, enum outcome outcome)
     bool was_active = pod_is_active(engine, pod);
     cancel_events(engine, pod);
     pdbs_count(engine, pod, -1);
+    kubelet_withdraw(engine, pod);
+    quotas_count(engine, pod, false);
     pod_row(engine, pod)->ended = engine->now;
     pod_row(engine, pod)->outcome = outcome;
     engine_publish(engine, (struct change){ .type = CHANGE_POD_GONE, .id = pod });
-    pdbs_publish(engine);
     if (was_active)
         notify_transition(engine, pod, TRANSITION_INACTIVE);
+    pdbs_publish(engine);
     notify_transition(engine, pod, TRANSITION_GONE);
     gang_forget_if_done(engine, pod_row(engine, pod)->member.gang);
 }
@@ -67,6 +45,14 @@ static void end(struct engine *engine, uint32_t pod, enum outcome outcome)
 static void end_as_removed(struct engine *engine, uint32_t pod)
 {
     end(engine, pod, removal_is_eviction(pod_row(engine, pod)->removal) ? OUTCOME_EVICTED : OUTCOME_DELETED);
+}
+
+/* A pod that outlives its grace period no longer counts towards a quota. */
+static void plan_grace_end(struct engine *engine, uint32_t pod, usec gone)
+{
+    usec grace_end = engine->now + shape_of(engine, pod)->spec->grace;
+    if (gone > grace_end && catalog_count(engine->run->catalog, KIND_RESOURCE_QUOTA))
+        engine_plan(engine, grace_end, EVENT_GRACE_END, pod, 0);
 }
 
 void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, usec gone)
@@ -79,6 +65,7 @@ void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, us
     if (was_active) {
         cancel_events(engine, pod);
         pdbs_count(engine, pod, -1);
+        kubelet_withdraw(engine, pod);
         row->stopping = engine->now;
         row->removal = removal;
         pdbs_count(engine, pod, 1);
@@ -88,22 +75,30 @@ void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, us
         end_as_removed(engine, pod);
         return;
     }
-    if (was_active)
-        engine->pod_states.at[pod].next_stage = engine_plan(engine, gone, EVENT_GONE, pod, 0);
+    if (was_active) {
+        bool is_silent = kubelet_is_silent(engine, row->node);
+        engine->pod_states.at[pod].stage_is_due = is_silent;
+        engine->pod_states.at[pod].next_stage =
+            engine_plan(engine, is_silent ? NEVER : gone, EVENT_GONE, pod, 0);
+        plan_grace_end(engine, pod, is_silent ? NEVER : gone);
+    }
     engine_publish(
         engine,
         (struct change){ .type = CHANGE_POD_STOPPING, .id = pod, .value = removal == REMOVAL_PREEMPTION });
     pdbs_publish(engine);
 }
 
+void pod_remove_within(struct engine *engine, uint32_t pod, enum removal removal, usec grace)
+{
+    /* Removing a terminating pod again does not make it stop sooner. */
+    usec delay = pod_is_active(engine, pod) ? kubelet_stop_delay(engine, pod, grace) : NEVER;
+    pod_remove_at(engine, pod, removal, delay == NEVER ? NEVER : engine->now + delay);
+}
+
 void pod_remove(struct engine *engine, uint32_t pod, enum removal removal)
 {
-    if (pod_row(engine, pod)->ended != NEVER)
-        return;
-    usec delay =
-        MIN(setting_duration(&engine->run->settings, SET_STOP_DELAY), shape_of(engine, pod)->spec->grace);
-    /* Removing a terminating pod again does not make it stop sooner. */
-    pod_remove_at(engine, pod, removal, pod_is_active(engine, pod) ? engine->now + delay : NEVER);
+    if (pod_row(engine, pod)->ended == NEVER)
+        pod_remove_within(engine, pod, removal, shape_of(engine, pod)->spec->grace);
 }
 
 static void assign_node(struct engine *engine, uint32_t pod, uint32_t node)
@@ -161,7 +156,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
     engine_publish(engine,
                    (struct change){
                        .type = CHANGE_POD_BOUND, .id = pod, .node = node, .gpu = pod_row(engine, pod)->gpu });
-    usec delay = setting_duration(&engine->run->settings, SET_START_DELAY);
+    controllers_observe_status(engine, pod);
     if (overfills(engine->cluster, shape_of(engine, pod), node) ||
         takes_a_used_port(engine->cluster, pod, node)) {
         engine->run->conflicts++;
@@ -176,10 +171,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
      * evicted. */
     if (map_get(&engine->last_drained, node) > pod_row(engine, pod)->choice.decided + 1)
         engine_plan(engine, engine->now, EVENT_DRAIN, node, 0);
-    if (delay)
-        engine->pod_states.at[pod].next_stage = engine_plan(engine, engine->now + delay, EVENT_START, pod, 0);
-    else
-        start(engine, pod, engine->now);
+    kubelet_plan_start(engine, pod);
 }
 
 void engine_bind(struct engine *engine, uint32_t pod, uint32_t node, struct choice choice, usec when)
@@ -248,9 +240,10 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
                                     .gpu = row->gpu,
                                     .shape = row->shape,
                                     .identity = row->identity });
+    quotas_count(engine, pod, true);
     pdbs_count(engine, pod, 1);
-    pdbs_publish(engine);
     controllers_observe(engine, pod, TRANSITION_CREATED);
+    pdbs_publish(engine);
     reservations_offer(engine, pod);
     return pod;
 }
@@ -262,7 +255,7 @@ void pod_create(struct engine *engine, const struct pod_order *order)
 
 void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order *order)
 {
-    start(engine, add(engine, order, engine->now, node), engine->now);
+    kubelet_plan_start(engine, add(engine, order, engine->now, node));
 }
 
 static struct pod_order order_for_task(const struct task *task, uint32_t index)
@@ -271,13 +264,33 @@ static struct pod_order order_for_task(const struct task *task, uint32_t index)
                                NONE,  task->shape,    task->name,     0 };
 }
 
+/* Whoever created a recorded pod is assumed to retry as a Job's controller does. */
+static struct creator creator_of(const struct engine *engine, uint32_t index)
+{
+    static const struct retry_rules usual = { .first_delay = SECOND, .longest_delay = MINUTE };
+    static const struct retry_rules never = { .first_delay = NEVER };
+    const struct task *task = &engine->trace->demand.tasks.at[index];
+    return (struct creator){ task->workload, index, task->member.gang, task->shape->namespace,
+                             task->creation == CREATION_ONCE ? &never : &usual };
+}
+
 static void arrive_pending(struct engine *engine, uint32_t index, usec created)
 {
-    struct pod_order order = order_for_task(&engine->trace->demand.tasks.at[index], index);
-    if (pod_is_admitted(engine, order.shape, order.workload))
-        add(engine, &order, created, NONE);
-    else
-        vec_push(engine->refused_tasks, index);
+    const struct task *task = &engine->trace->demand.tasks.at[index];
+    struct pod_order order = order_for_task(task, index);
+    struct creator creator = creator_of(engine, index);
+    creator_begin_attempt(engine, &creator);
+    bool admitted = task->creation == CREATION_PAST || pod_is_admitted(engine, &creator, order.shape);
+    if (admitted)
+        creator_count_created(engine, &creator, add(engine, &order, created, NONE));
+    creator_end_attempt(engine, &creator, !admitted);
+}
+
+void pod_cancel(struct engine *engine, uint32_t task)
+{
+    struct creator creator = creator_of(engine, task);
+    engine->task_pods[task] = TASK_CANCELLED;
+    creator_end_attempt(engine, &creator, 0);
 }
 
 void pod_arrive_again(struct engine *engine, uint32_t task)
@@ -306,19 +319,17 @@ void pod_arrive(struct engine *engine, uint32_t index)
         return;
     }
     node_watch_taints(engine, pod);
-    if (task->started <= engine->now) {
-        start(engine, pod, task->started);
-    } else {
-        usec usual = engine->now + setting_duration(&engine->run->settings, SET_START_DELAY);
-        engine->pod_states.at[pod].next_stage =
-            engine_plan(engine, task->started != NEVER ? task->started : usual, EVENT_START, pod, 0);
-    }
+    kubelet_adopt(engine, pod);
 }
 
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape)
 {
+    bool in_quotas = engine->pod_states.at[pod].in_quotas;
     pdbs_count(engine, pod, -1);
-    engine_publish(engine, (struct change){ .type = CHANGE_POD_UPDATED, .id = pod, .shape = shape });
+    quotas_count(engine, pod, false);
+    engine_publish(
+        engine, (struct change){ .type = CHANGE_POD_UPDATED, .id = pod, .shape = pod_mutate(engine, shape) });
+    quotas_count(engine, pod, in_quotas);
     pdbs_count(engine, pod, 1);
     pdbs_publish(engine);
 }
@@ -336,23 +347,24 @@ void pod_handle(struct engine *engine, struct event event)
 {
     uint32_t pod = event.subject;
     struct pod_state *state = &engine->pod_states.at[pod];
-    if (event.type == EVENT_START || event.type == EVENT_FINISH || event.type == EVENT_GONE)
+    if (event.type == EVENT_FINISH || event.type == EVENT_GONE) {
         state->next_stage = 0;
+        if (kubelet_defers(engine, event))
+            return;
+    }
     switch (event.type) {
     case EVENT_BIND:
         bind(engine, pod, event.detail);
         break;
-    case EVENT_START:
-        start(engine, pod, engine->now);
-        break;
-    case EVENT_AVAILABLE:
-        become_available(engine, pod);
-        break;
+
     case EVENT_FINISH:
         finish(engine, pod);
         break;
     case EVENT_GONE:
         end_as_removed(engine, pod);
+        break;
+    case EVENT_GRACE_END:
+        quotas_count(engine, pod, false);
         break;
     case EVENT_DELETE:
         pod_remove(engine, pod, REMOVAL_CONTROLLER);

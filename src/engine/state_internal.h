@@ -3,6 +3,7 @@
 #define ENGINE_STATE_INTERNAL_H
 
 #include "base/prefault.h"
+#include "base/text.h"
 #include "engine/event_queue.h"
 #include "engine/replay_options.h"
 #include "engine/scheduler.h"
@@ -26,16 +27,22 @@ struct pod_state {
     /* The event of the pod's start, finish or end, whichever is next.  Replace it to change when the pod
      * finishes. */
     event_handle next_stage;
-    event_handle availability, taint;
+    event_handle readiness; /* the event of its becoming ready, or else available */
+    event_handle taint;
     struct work work;
-    bool available;
+    bool ready;     /* never true of a terminating pod */
+    bool available; /* it has been ready for its workload's minReadySeconds */
+    bool in_quotas; /* it counts towards its namespace's ResourceQuotas */
+    /* What fell due while its node was silent: its next stage, and its becoming ready. */
+    bool stage_is_due, readiness_is_due;
     bool withheld; /* hidden from every scheduler until its gang is admitted */
 };
 
 enum pod_transition {
     TRANSITION_CREATED,
     TRANSITION_AVAILABLE,
-    TRANSITION_INACTIVE, /* the pod has begun to terminate, or has ended without terminating first */
+    TRANSITION_UNAVAILABLE, /* the pod was available, and is still active */
+    TRANSITION_INACTIVE,    /* the pod has begun to terminate, or has ended without terminating first */
     TRANSITION_GONE,
 };
 
@@ -66,8 +73,10 @@ struct engine {
     VEC(struct informer) informers;
     struct map timers; /* by the timer's number */
     uint64_t timers_set;
-    /* Tasks whose pods were due at their recorded times, but were refused at admission. */
-    index_vec refused_tasks;
+    struct quotas *quotas;
+    struct refused_creators *refused_creators;
+    struct map silent_nodes;
+    bool mutates_pods; /* some controller has `mutate_pod` */
     struct controllers *controllers;
     struct gang_lifecycle *gangs;
     /* Indices into run.gang_waits and run.entitlements. */
@@ -78,6 +87,7 @@ struct engine {
     struct map drains;
     struct map last_drained; /* by node: the time of the last drain attempt, plus 1 */
     struct map drain_causes; /* by node: the cause that a controller gave for the drain */
+    struct map drain_starts; /* by node: when the drain began, plus 1 */
     struct map cordons;      /* nodes that a controller keeps cordoned or uncordoned, overriding the trace */
 };
 
@@ -122,8 +132,31 @@ void wait_reason_charge(struct engine *engine, uint32_t pod);
 void timer_handle_event(struct engine *engine, struct event event);
 void timers_release(struct engine *engine);
 
-/* pod_admission.c */
-bool pod_is_admitted(struct engine *engine, const struct shape *shape, uint32_t workload);
+/* quotas.c: what each ResourceQuota has in use. */
+struct quotas *quotas_create(void);
+void quotas_destroy(struct quotas *quotas);
+void quota_change(struct engine *engine, const struct object *quota, bool put);
+void quotas_count(struct engine *engine, uint32_t pod, bool counts); /* it may be called twice over */
+/* The quota that refuses such a pod, with the reason appended to `why`; or NULL. */
+const struct object *quotas_refusing(const struct engine *engine, const struct shape *shape,
+                                     struct text *why);
+
+/* pod_admission.c: apply every controller's `mutate_pod`. */
+const struct shape *pod_mutate(struct engine *engine, const struct shape *shape);
+
+/* kubelet.c: pods on a node start, become ready and stop, unless the node is silent. */
+void kubelet_plan_start(struct engine *engine, uint32_t pod);
+void kubelet_start(struct engine *engine, uint32_t pod, usec since); /* `since` may be before the trace */
+void kubelet_adopt(struct engine *engine, uint32_t pod); /* a task's pod that is already on its node */
+usec kubelet_stop_delay(struct engine *engine, uint32_t pod, usec grace);
+/* Call this when a pod stops being active, between the two calls of pdbs_count. */
+void kubelet_withdraw(struct engine *engine, uint32_t pod);
+bool kubelet_is_silent(const struct engine *engine, uint32_t node);
+/* Return true, and keep the event for later, if it is one that a silent kubelet would have to report. */
+bool kubelet_defers(struct engine *engine, struct event event);
+void kubelet_handle(struct engine *engine, struct event event);
+void kubelet_follow_taints(struct engine *engine, const struct object *before, const struct object *node);
+void kubelets_finish(struct engine *engine);
 
 /* pods.c: a pod's life cycle. */
 struct pod_order {
@@ -137,15 +170,20 @@ void pod_create(struct engine *engine, const struct pod_order *order);
 void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order *order);
 void pod_arrive(struct engine *engine, uint32_t task);
 void pod_arrive_again(struct engine *engine, uint32_t task); /* retry a refused creation */
+void pod_cancel(struct engine *engine, uint32_t task);       /* the task has been deleted */
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape);
 void pod_remove(struct engine *engine, uint32_t pod, enum removal removal);
 void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, usec gone);
+/* As pod_remove, with this grace period in place of the pod's own. */
+void pod_remove_within(struct engine *engine, uint32_t pod, enum removal removal, usec grace);
 void pod_handle(struct engine *engine, struct event event);
 
 /* nodes.c: nodes that change, are drained or are lost. */
 void node_put(struct engine *engine, const struct object *node);
 void node_drop(struct engine *engine, const struct object *node);
 void node_drain(struct engine *engine, uint32_t node);
+void node_retry_drain(struct engine *engine, uint32_t node);
+index_vec node_pods(const struct engine *engine, uint32_t node); /* oldest first; the caller releases it */
 void node_watch_taints(struct engine *engine, uint32_t pod);
 void node_retry_drains(struct engine *engine);
 void node_report_drains(struct engine *engine);

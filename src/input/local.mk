@@ -3,13 +3,17 @@ libpodsim_a_SOURCES += \
 	%D%/ignored.c %D%/ignored.h \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
+	%D%/demand/demand_admission.c \
 	%D%/demand/demand_autoscaling.c \
 	%D%/demand/demand_build.c %D%/demand/demand_build.h \
 	%D%/demand/demand_builder.h \
 	%D%/demand/demand_cordons.c \
+	%D%/demand/demand_delays.c \
 	%D%/demand/demand_gangs.c \
 	%D%/demand/demand_kueue.c \
+	%D%/demand/demand_outages.c \
 	%D%/demand/demand_owners.c \
+	%D%/demand/demand_pdbs.c \
 	%D%/demand/demand_pvcs.c \
 	%D%/demand/demand_revisions.c \
 	%D%/demand/demand_tasks.c \
@@ -26,11 +30,14 @@ libpodsim_a_SOURCES += \
 	%D%/history/history_pods.c \
 	%D%/history/history_selector_deletions.c \
 	%D%/history/history_timeline.c \
+	%D%/history/limit_range_bounds.c \
+	%D%/history/pod_readiness.c \
 	%D%/history/pod_records.c %D%/history/pod_records.h \
 	%D%/history/remaining_work.c \
 	%D%/history/rewrite.h \
 	%D%/history/window.c \
 	%D%/objects/capture.c \
+	%D%/objects/capture_status.c \
 	%D%/objects/cron_jobs.c \
 	%D%/objects/manifest_checks.c \
 	%D%/objects/manifests.c \

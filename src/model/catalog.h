@@ -73,6 +73,13 @@ static inline const char *catalog_text(const struct catalog *catalog, sym symbol
 uint32_t catalog_resource(struct catalog *catalog, const char *name);
 const char *catalog_resource_name(const struct catalog *catalog, uint32_t resource);
 
+/* Whether the resource has a domain of its own, as nvidia.com/gpu has. */
+static inline bool is_extended_resource(const struct catalog *catalog, uint32_t resource)
+{
+    const char *name = resource < FIRST_SCALAR ? "" : catalog_resource_name(catalog, resource);
+    return strchr(name, '/') && !strstr(name, "kubernetes.io/");
+}
+
 static inline bool catalog_shares_gpus(const struct catalog *catalog)
 {
     return catalog->gpus.unit == 1;

@@ -30,5 +30,7 @@ void demand_release(struct demand *demand)
     vec_release(demand->tasks);
     vec_release(demand->gangs);
     vec_release(demand->pvcs);
+    vec_release(demand->outages);
+    map_release(&demand->forbidden_specs);
     vec_release(demand->what_ifs);
 }

@@ -8,6 +8,14 @@
 
 #include "model/gang.h"
 #include "model/history.h"
+#include "model/outage.h"
+
+/* What happens if admission refuses to create a task's first pod. */
+enum creation {
+    CREATION_RETRIED,
+    CREATION_ONCE, /* the pod is a manifest, and nothing repeats `kubectl apply` */
+    CREATION_PAST, /* the pod is older than the trace, so it has already been admitted */
+};
 
 /* The work that one pod is to do.  If the pod is evicted, its replacement has the same task. */
 struct task {
@@ -19,9 +27,14 @@ struct task {
     usec run_time;       /* counted from the pod's start; NEVER if the pod runs until it is removed */
     enum outcome ending; /* how the pod ends once its run time is over */
     uint32_t node;       /* the node that the pod is already on, or NONE */
-    usec bound, started; /* recorded times, for a pod that is already on a node */
-    uint32_t place;      /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
-    uint32_t revision;   /* an index into the workload's revisions */
+    /* For a pod that is already on a node: its recorded times.  If `is_stuck`, it never gets any further. */
+    usec bound, started, ready;
+    bool is_stuck;
+    enum creation creation;
+    const struct pod_delays *delays;           /* measured or annotated; NULL if none is known */
+    const struct deletion_cost *deletion_cost; /* of its first pod; or NULL */
+    uint32_t place;    /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
+    uint32_t revision; /* an index into the workload's revisions */
     struct membership member;
     bool is_static; /* a static pod, which only its kubelet can start or stop */
     bool pinned;    /* a manifest sets spec.nodeName, so the kubelet may still reject the pod */
@@ -44,6 +57,7 @@ struct revision {
     sym prefix;      /* how its pods' names start */
     sym annotations; /* JSON, or empty */
     const struct shape *shape;
+    const struct pod_delays *delays;       /* measured or annotated; NULL if none is known */
     struct role role;                      /* Volcano Job: the task that has this template */
     SPAN(const struct shape *) by_ordinal; /* StatefulSet: each pod has its own labels and PVCs */
     usec run_time;                         /* the run time of a pod created after `tasks` is used up */
@@ -121,14 +135,25 @@ static inline const struct object *step_node(const struct step *step)
     return is_object && step->object->kind == KIND_NODE ? step->object : NULL;
 }
 
+/* Why a LimitRange forbids a pod. */
+struct forbidden_spec {
+    sym limit_range; /* NAMESPACE/NAME */
+    sym reason;
+};
+
 struct demand {
     VEC(struct step) steps; /* sorted by time */
     VEC(struct task) tasks;
     VEC(struct workload) workloads;
     VEC(struct gang) gangs;
     VEC(struct pvc_topology) pvcs; /* by object id */
-    VEC(sym) what_ifs;             /* a description of each what-if that was applied */
-    usec last_what_if;             /* when the last of them takes effect */
+    VEC(struct outage) outages;
+    struct map forbidden_specs; /* struct forbidden_spec, by a namespace and a pod spec's text */
+    bool has_delays;            /* some task or revision has `delays` */
+    /* The input shows that the API server has the admission plugin ExtendedResourceToleration. */
+    bool tolerates_extended_resources;
+    VEC(sym) what_ifs; /* a description of each what-if that was applied */
+    usec last_what_if; /* when the last of them takes effect */
 
     /* The ratio given to --inflate, or 0.  If it is set, tasks have no steps, and each run submits them as
      * engine/inflate_arrivals.h describes. */

@@ -14,6 +14,14 @@ const char *removal_name(enum removal removal)
     return names[removal];
 }
 
+int32_t deletion_cost_in(const char *annotations)
+{
+    static const char key[] = "\"controller.kubernetes.io/pod-deletion-cost\":\"";
+    const char *found = strstr(annotations, key);
+    long long cost = found ? strtoll(found + strlen(key), NULL, 10) : 0;
+    return cost < INT32_MIN || cost > INT32_MAX ? 0 : (int32_t)cost;
+}
+
 void history_release(struct history *history)
 {
     vec_release(history->versions);

@@ -49,6 +49,13 @@ struct drain {
     uint32_t node;
 };
 
+/* From `time` on, the pod had this controller.kubernetes.io/pod-deletion-cost. */
+struct deletion_cost {
+    usec time;
+    int32_t cost;
+    const struct deletion_cost *earlier; /* or NULL */
+};
+
 struct recorded_pod {
     sym namespace, name;
     const struct write *first; /* the first write of the whole pod; NULL if the input never shows its spec */
@@ -57,6 +64,12 @@ struct recorded_pod {
     enum source source;
     usec created, bound, started, deleted, ended;
     usec deletion_asked; /* when deletion was requested; `deleted` is when the request was answered */
+    usec ready; /* when it first became Ready; the same as `started` if the input shows no readiness */
+    bool shows_readiness;
+    /* Whether the input shows how long the pod took to start, and to become ready. */
+    bool start_is_timed, ready_is_timed;
+    bool keeps_failing; /* it has restarted, or the kubelet has reported that it cannot run */
+    const struct deletion_cost *deletion_cost; /* the latest, or NULL */
     uint32_t node;
     bool already_on_node; /* the pod was already on a node: the input does not show its binding */
     enum outcome outcome;
@@ -74,6 +87,7 @@ enum pod_event_type {
     POD_REFUSED,
     POD_BOUND,
     POD_STARTED,
+    POD_READINESS, /* the pod had been ready, and the write changes its Ready condition */
     POD_MARKED,
     POD_DELETED,
     POD_ENDED
@@ -110,6 +124,9 @@ static inline bool removal_is_eviction(enum removal removal)
 /* The names that the results use. */
 const char *outcome_name(enum outcome outcome);
 const char *removal_name(enum removal removal);
+
+/* The cost that annotations state, as JSON in the form that a trace keeps.  It is 0 if they state none. */
+int32_t deletion_cost_in(const char *annotations);
 
 void history_release(struct history *history);
 

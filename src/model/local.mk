@@ -13,10 +13,15 @@ libpodsim_a_SOURCES += \
 	%D%/kinds.def \
 	%D%/labels.c %D%/labels.h \
 	%D%/node.c %D%/node.h \
+	%D%/node_query.c %D%/node_query.h \
 	%D%/node_spec.h \
 	%D%/object.c %D%/object.h \
+	%D%/outage.h \
+	%D%/pod_delays.h \
 	%D%/pools.c %D%/pools.h \
 	%D%/quantity.c %D%/quantity.h \
+	%D%/quota.c %D%/quota.h \
+	%D%/quota_charge.h \
 	%D%/shape.c %D%/shape.h \
 	%D%/topology_counts.c %D%/topology_counts.h \
 	%D%/trace.c %D%/trace.h \

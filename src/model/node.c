@@ -37,6 +37,14 @@ bool node_rules_tolerate(const struct node_rules *rules, const struct taint *tai
     return find_toleration(rules, taint);
 }
 
+bool node_rules_tolerate_resource(const struct node_rules *rules, sym resource)
+{
+    EACH (toleration, rules->tolerations)
+        if (toleration->key == resource && toleration->any_value && toleration->effect == EFFECT_NO_SCHEDULE)
+            return true;
+    return false;
+}
+
 bool node_rules_tolerate_node(const struct node_rules *rules, const struct object *node)
 {
     EACH (taint, node->node->taints)
@@ -55,6 +63,15 @@ usec node_rules_toleration_time(const struct node_rules *rules, const struct obj
         }
     }
     return toleration_time;
+}
+
+bool node_has_taint(const struct object *node, sym key)
+{
+    if (node)
+        EACH (taint, node->node->taints)
+            if (taint->key == key)
+                return true;
+    return false;
 }
 
 bool node_taints_equal(const struct object *a, const struct object *b)

@@ -12,11 +12,17 @@ bool node_rules_select(const struct node_rules *rules, const struct object *node
 
 bool node_rules_tolerate(const struct node_rules *rules, const struct taint *taint);
 
+/* Whether the pod has the toleration that ExtendedResourceToleration adds for the resource of this name. */
+bool node_rules_tolerate_resource(const struct node_rules *rules, sym resource);
+
 /* Whether the pod tolerates all of the node's NoSchedule and NoExecute taints. */
 bool node_rules_tolerate_node(const struct node_rules *rules, const struct object *node);
 
 /* How long the pod may stay on the node, given its NoExecute taints.  NEVER if there is no limit. */
 usec node_rules_toleration_time(const struct node_rules *rules, const struct object *node);
+
+/* Whether the node has a taint with this key, whatever its effect.  A NULL node has none. */
+bool node_has_taint(const struct object *node, sym key);
 
 bool node_taints_equal(const struct object *a, const struct object *b);
 

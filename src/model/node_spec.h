@@ -8,6 +8,9 @@
 #define HOSTNAME_LABEL "kubernetes.io/hostname"
 #define ZONE_LABEL "topology.kubernetes.io/zone"
 #define CORDON_TAINT "node.kubernetes.io/unschedulable"
+#define NOT_READY_TAINT "node.kubernetes.io/not-ready"
+#define UNREACHABLE_TAINT "node.kubernetes.io/unreachable"
+#define OUT_OF_SERVICE_TAINT "node.kubernetes.io/out-of-service"
 #define POD_NAME_LABEL "statefulset.kubernetes.io/pod-name"
 
 /* decode_effect lists the effects' names in this order. */

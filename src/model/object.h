@@ -22,7 +22,12 @@ struct pdb_spec {
     struct selector selector;
     struct int_or_percent limit;
     bool limits_unavailable;    /* `limit` is maxUnavailable, not minAvailable */
-    int32_t recorded_allowance; /* status.disruptionsAllowed, which is a recorded outcome, not demand */
+    bool has_limit;             /* without one, the budget allows no eviction */
+    bool always_evicts_unready; /* unhealthyPodEvictionPolicy is AlwaysAllow */
+    /* From the status, which is a recorded outcome, not demand. */
+    int32_t recorded_allowance, recorded_healthy, recorded_expected;
+    /* For a snapshot's budget: how many more pods its status counts than the input shows. */
+    int32_t unseen_healthy, unseen_expected;
 };
 
 struct volume_spec {

@@ -8,6 +8,8 @@
 
 #include "base/notes.h"
 #include "model/node.h"
+#include "model/pod_delays.h"
+#include "model/quota_charge.h"
 
 enum { MOST_RESOURCES_IN_POD = 20 };
 
@@ -76,6 +78,9 @@ struct pod_spec {
     bool has_pod_rules; /* it has pod affinity terms or spread constraints, which each shape decodes */
     int32_t priority;
     usec grace, deadline;
+    /* What the init containers, probes and grace period suggest: see decode/decode_delays.c. */
+    struct pod_delays guessed_delays;
+    struct quota_charge quota_charge;
     const char *unmodelled; /* a feature that the pod uses and podsim does not model, or NULL */
     enum note_id unmodelled_note;
 };

@@ -33,6 +33,9 @@ enum verb {
 
 enum phase { PHASE_UNKNOWN, PHASE_PENDING, PHASE_RUNNING, PHASE_SUCCEEDED, PHASE_FAILED, PHASES };
 
+/* A pod's Ready condition. */
+enum ready_condition { READINESS_UNKNOWN, READINESS_TRUE, READINESS_FALSE, READINESSES };
+
 enum write_flag {
     WRITE_WHOLE = 1,       /* the write has the whole object, not just a name or a patch */
     WRITE_GONE = 2,        /* the object no longer exists after the write */
@@ -51,6 +54,8 @@ struct write {
     uint64_t uid;     /* a hash of the object's UID, or 0 */
     uint64_t version; /* the object's resource version, or 0 */
     uint8_t source, verb, kind, phase, flags, stored_code;
+    uint8_t readiness,
+        restarted;    /* a pod's enum ready_condition, and whether one of its containers has restarted */
     int32_t replicas; /* for VERB_SCALE */
 
     /* stored_code and stored_kind are `kind` as a trace file stores it.  Only trace_file.c uses them. */
@@ -76,6 +81,7 @@ struct write {
      * podsim/until.  A batch trace states a job's recorded start and end.  For a snapshot's object
      * other than a pod, `finished` is the latest time in its conditions. */
     usec created, scheduled, started, finished, deleted;
+    usec readiness_changed;
 };
 
 /* Whether `write` is a deletion by podsim/until that no longer applies, because a later manifest, `current`,
@@ -89,8 +95,8 @@ static inline bool write_is_superseded(const struct write *write, const struct w
 /* The latest time that the object states, or 0. */
 static inline usec write_latest_stated(const struct write *write)
 {
-    const usec times[] = { write->created, write->scheduled, write->started, write->finished,
-                           write->deleted };
+    const usec times[] = { write->created,  write->scheduled, write->started,
+                           write->finished, write->deleted,   write->readiness_changed };
     usec latest = 0;
     for (size_t i = 0; i < ARRAY_LEN(times); i++)
         if (times[i] != NEVER)
@@ -107,7 +113,8 @@ static inline struct write write_blank(enum source source)
                            .scheduled = NEVER,
                            .started = NEVER,
                            .finished = NEVER,
-                           .deleted = NEVER };
+                           .deleted = NEVER,
+                           .readiness_changed = NEVER };
 }
 
 static inline struct write write_of_kind(enum kind kind, enum source source)

@@ -22,6 +22,7 @@ libpodsim_a_SOURCES += \
 	%D%/cluster_autoscaler/prepare.c \
 	%D%/cluster_autoscaler/scale_down.c \
 	%D%/cluster_autoscaler/scale_up.c \
+	%D%/common/extended_resources.c %D%/common/extended_resources.h \
 	%D%/common/gang_fit_error.c %D%/common/gang_fit_error.h \
 	%D%/common/permissions.h \
 	%D%/common/routing.c %D%/common/routing.h \
@@ -59,6 +60,7 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/plugins/violated_node_affinity.c \
 	%D%/descheduler/plugins/violated_spread.c \
 	%D%/descheduler/plugins/violated_taints.c \
+	%D%/extended_resource_toleration/extended_resource_toleration.c \
 	%D%/extender/declaration.c %D%/extender/declaration.h \
 	%D%/extender/endpoint.c %D%/extender/endpoint.h \
 	%D%/extender/extender.c %D%/extender/extender.h \
@@ -134,6 +136,7 @@ libpodsim_a_SOURCES += \
 	%D%/kueue/variants.c \
 	%D%/kueue/victims.c \
 	%D%/kueue/wait_reasons.c \
+	%D%/node_lifecycle/node_lifecycle.c \
 	%D%/plugin_host/accessors.c \
 	%D%/plugin_host/hook_types.h \
 	%D%/plugin_host/hooks.c %D%/plugin_host/hooks.h \

@@ -152,7 +152,8 @@ static int apply_override(struct settings *settings, const char *override, struc
 static void warn_of_unused_settings(struct policy *policy)
 {
     for (size_t type = 0; component_types[type]; type++) {
-        if (policy->components[type] || component_types[type]->read_scheduler)
+        if (policy->components[type] || component_types[type]->read_scheduler ||
+            component_types[type]->is_built_in)
             continue;
         for (const struct setting_type *const *own = component_declaration(type)->settings; own && *own;
              own++)

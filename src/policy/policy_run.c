@@ -28,6 +28,9 @@ static struct settings settings_for(const struct policy *policy, const struct ku
     if (config->burst > 0 && settings.origin[SET_SCHEDULER_BURST] == FROM_DEFAULT)
         settings_put(&settings, SET_SCHEDULER_BURST, config->burst, FROM_POLICY);
     calibrate(trace, &settings);
+    for (size_t type = 0; component_types[type]; type++)
+        if (component_types[type]->calibrate)
+            component_types[type]->calibrate(trace, &settings);
     return settings;
 }
 
@@ -79,7 +82,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     if (policy->places_by_kube)
         add_kube_schedulers(policy, engine, options);
     for (size_t type = 0; component_types[type]; type++)
-        if (policy->components[type] && component_types[type]->join)
+        if ((policy->components[type] || component_types[type]->is_built_in) && component_types[type]->join)
             component_types[type]->join(policy->components[type], policy, engine, options);
     if (trace->demand.inflation > 0)
         engine_add_controller(engine, inflate_arrivals_create(engine));

@@ -37,6 +37,7 @@ libpodsim_a_SOURCES += \
 	%D%/text/node_table.c \
 	%D%/text/obstacles.c %D%/text/obstacles.h \
 	%D%/text/pod_history.c \
+	%D%/text/services.c %D%/text/services.h \
 	%D%/text/sizing.c %D%/text/sizing.h \
 	%D%/text/summary.c %D%/text/summary.h \
 	%D%/text/sweep.c %D%/text/sweep.h \

@@ -23,6 +23,7 @@ libpodsim_a_SOURCES += \
 	%D%/metrics/metrics.c %D%/metrics/metrics.h \
 	%D%/metrics/open_questions.c \
 	%D%/metrics/packing.c \
+	%D%/metrics/replicas.c %D%/metrics/replicas.h \
 	%D%/metrics/round_durations.h \
 	%D%/metrics/service.c \
 	%D%/metrics/shares.c %D%/metrics/shares.h \

@@ -5,6 +5,7 @@
 #include "results/metrics/disruption.h"
 #include "results/metrics/gpus.h"
 #include "results/metrics/jobs.h"
+#include "results/metrics/replicas.h"
 #include "results/metrics/shares.h"
 #include "results/metrics/usage.h"
 #include "results/store_pods.h"
@@ -215,6 +216,7 @@ void results_add_details(struct database *database, int64_t run_id, const struct
     store_waits(&storing);
     store_evictions(&storing);
     store_disruption(database, run_id, run);
+    store_replicas(database, run_id, run);
     store_shares(database, run_id, run);
     store_remarks(&storing);
     store_usage(database, run_id, run);

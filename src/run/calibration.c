@@ -40,7 +40,8 @@ static void measure_delays(const struct trace *trace, struct settings *settings)
             continue;
         if (event->type == POD_STARTED && pod->bound > 0)
             vec_push(starts, pod->started - pod->bound);
-        if (event->type == POD_ENDED && pod->bound != NEVER && pod->deleted < pod->ended)
+        if (event->type == POD_ENDED && pod->bound != NEVER && pod->deleted < pod->ended &&
+            pod->removal != REMOVAL_NODE_LOST)
             vec_push(stops, pod->ended - pod->deleted);
         if (is_scheduling_request(event) && event->write->received < event->write->time)
             vec_push(requests, event->write->time - event->write->received);

@@ -64,7 +64,7 @@ static int in_order(const void *left, const void *right, void *catalog)
 
 static void write_obstacles(struct table_writer *writer, const struct run *run, const void *state)
 {
-    static const char *const goals[] = { "add node", "remove node", "evict", "end loop" };
+    static const char *const goals[] = { "add node", "remove node", "evict", "end loop", "place" };
     VEC(struct run_obstacle) sorted = { 0 };
     (void)state;
     EACH (obstacle, run->obstacles)

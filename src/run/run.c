@@ -43,6 +43,9 @@ void run_destroy(struct run *run)
         free(gang_wait->message);
     vec_release(run->gang_waits);
     vec_release(run->entitlements);
+    vec_release(run->refused_pods);
+    vec_release(run->readiness_changes);
+    vec_release(run->scalings);
     free(run->gangs);
     vec_release(run->changes);
     vec_release(run->refusals);
@@ -132,6 +135,7 @@ uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, 
                             .created = created,
                             .scheduled = NEVER,
                             .started = NEVER,
+                            .ready = NEVER,
                             .stopping = NEVER,
                             .ended = NEVER,
                             .freed = NEVER,
@@ -276,6 +280,8 @@ const char *cause_name(enum cause cause)
                                                "oversized request",
                                                "behind other pods",
                                                "enqueued job",
-                                               "awaiting admission" };
+                                               "awaiting admission",
+                                               "resource quota",
+                                               "limit range" };
     return names[cause];
 }

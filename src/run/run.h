@@ -36,6 +36,9 @@ enum cause {
     CAUSE_QUEUE_HEAD, /* jobs start in order, and the first has not started */
     CAUSE_ENQUEUED,   /* a job that is admitted, but cannot run, counts against the limit on admissions */
     CAUSE_ADMISSION,  /* the gang is held, and no controller has said why */
+    /* The API server refused to create the pod.  The detail is the object's NAMESPACE/NAME. */
+    CAUSE_RESOURCE_QUOTA,
+    CAUSE_LIMIT_RANGE,
     CAUSES
 };
 
@@ -92,13 +95,14 @@ struct run_pod {
     uint32_t attempts;
     uint32_t first_wait;
     usec created, scheduled, started, stopping, ended;
+    usec ready; /* when the pod first became ready */
     /* For a recorded pod: when the API server received the request that ended it.  No scheduler could have
      * seen its resources as free any earlier. */
     usec freed;
     struct choice choice;
     usec accounted_to; /* the pod's wait has causes up to this instant */
     usec waits[QUEUE_CAUSES];
-    usec held; /* how long its gang waited for admission before the pod was created */
+    usec held; /* how long admission, of its gang or by the API server, delayed the pod's creation */
     usec idle; /* how long the pod held resources, bound or reserved, while its gang was incomplete */
     usec lost; /* the work that was lost to an eviction */
     enum outcome outcome;
@@ -106,6 +110,7 @@ struct run_pod {
     /* The cause that the evicting controller gave; NULL if `removal` is the cause. */
     const char *eviction_cause;
     bool already_on_node;
+    bool on_silent_node; /* at the end of the run, and it is not a DaemonSet pod or a static pod */
     /* The index of the GPU that the pod shares on its node, or otherwise 0.  A scheduler may set this when it
      * asks for the binding. */
     uint8_t gpu;
@@ -150,7 +155,7 @@ struct run_queue_head {
     uint32_t gang;
 };
 
-enum obstacle_goal { GOAL_ADD_NODE, GOAL_REMOVE_NODE, GOAL_EVICT, GOAL_END_LOOP };
+enum obstacle_goal { GOAL_ADD_NODE, GOAL_REMOVE_NODE, GOAL_EVICT, GOAL_END_LOOP, GOAL_PLACE };
 
 /* Why an autoscaler, a descheduler or a drain did not reach a goal.  The texts last as long as the run. */
 struct run_obstacle {
@@ -159,6 +164,27 @@ struct run_obstacle {
     uint32_t node, pod; /* each may be NONE */
     const char *reason; /* a clause that can follow "because" */
     const char *budget; /* the PodDisruptionBudgets that are in the way, or NULL */
+};
+
+/* Pods that the API server kept refusing to create, until they were no longer wanted or the run ended. */
+struct run_refused_pods {
+    uint32_t workload; /* or NONE */
+    int32_t count;
+    usec waited;
+};
+
+/* A pod that had been ready stopped being so, or was ready again. */
+struct run_readiness {
+    usec time;
+    uint32_t pod;
+    bool ready;
+};
+
+/* From `time` on, a workload with a modelled controller asks for this many pods. */
+struct run_scaling {
+    usec time;
+    uint32_t workload;
+    int32_t replicas;
 };
 
 struct run_entitlement {
@@ -226,7 +252,7 @@ struct run {
     struct settings settings;
     usec now, end;
     bool settled; /* at the end nothing more could happen, so a pod that still waits does so for good */
-    int64_t pods_held_at_end; /* pods that do not exist yet, because their jobs still wait for admission */
+    int64_t pods_held_at_end; /* pods that do not exist yet, because they or their jobs await admission */
     VEC(struct run_pod) pods;
     VEC(struct run_wait) waits;
     VEC(struct run_stretch) stretches;
@@ -236,6 +262,9 @@ struct run {
     VEC(struct run_queue_head) queue_heads;
     VEC(struct run_obstacle) obstacles;
     VEC(const struct object *) addable_nodes; /* one of each kind of node that an autoscaler may add */
+    VEC(struct run_refused_pods) refused_pods;
+    VEC(struct run_readiness) readiness_changes;
+    VEC(struct run_scaling) scalings; /* of services, not of jobs */
     VEC(struct run_entitlement) entitlements;
     VEC(struct run_change) changes;
     VEC(struct run_refusal) refusals;

@@ -24,9 +24,11 @@ static const struct setting_type common_settings[COMMON_SETTINGS] = {
     [SET_CONTROLLERS_WORKERS] = { "controllers.workers", SETTING_COUNT,    5,    1, 1e6,
         "the number of workloads that one controller handles at once" },
     [SET_START_DELAY]         = { "pods.startDelay",     SETTING_DURATION, 0,    0, LONGEST,
-        "the time from a pod's binding to its start" },
+        "the time from a pod's binding to its start; if set, it applies to every workload" },
+    [SET_READY_DELAY]         = { "pods.readyDelay",     SETTING_DURATION, 0,    0, LONGEST,
+        "the time from a pod's start until it is ready; if set, it applies to every workload" },
     [SET_STOP_DELAY]          = { "pods.stopDelay",      SETTING_DURATION, 0,    0, LONGEST,
-        "the time from a pod's deletion until it is gone, limited by its grace period" },
+        "the time from a pod's deletion until it is gone, within its grace period; if set, for every workload" },
 
     [SET_PERCENTAGE_OF_NODES]         = { "scheduler.percentageOfNodesToScore", SETTING_COUNT, 0, 0, 100,
         "if set, overrides percentageOfNodesToScore in every scheduler profile" },

@@ -1,7 +1,5 @@
 #include "whatif/node_edits.h"
 
-#include <fnmatch.h>
-
 #include "base/suggest.h"
 #include "base/text.h"
 #include "decode/selector_text.h"
@@ -72,28 +70,18 @@ static int refuse_query(struct catalog *catalog, const node_list *nodes, const c
     return -1;
 }
 
-static bool is_named(const struct catalog *catalog, const char *query, const struct object *node)
+struct node_query node_edits_query(struct decoder *decoder, const char *text)
 {
-    struct full_name pool = inferred_pool(catalog, node);
-    struct full_name type = node_type(catalog, node);
-    const char *const names[] = { catalog_text(catalog, node->name), pool.text, type.text };
-    char *patterns = mem_string(query);
-    char *place = NULL;
-    bool found = false;
-    for (const char *pattern = strtok_r(patterns, ", ", &place); pattern;
-         pattern = strtok_r(NULL, ", ", &place))
-        for (size_t i = 0; i < ARRAY_LEN(names); i++)
-            found |= fnmatch(pattern, names[i], FNM_CASEFOLD) == 0;
-    free(patterns);
-    return found;
+    if (strpbrk(text, "=!("))
+        return (struct node_query){ .labels = decode_selector_text(decoder, "the selector", text) };
+    return (struct node_query){ catalog_intern(decoder->catalog, text), { .matches_nothing = true } };
 }
 
 int node_edits_select(struct catalog *catalog, node_list *nodes, const char *query, struct error *err)
 {
-    bool by_labels = strpbrk(query, "=!(");
     struct decoder decoder;
     decoder_init(&decoder, catalog, err);
-    struct selector selector = decode_selector_text(&decoder, "the selector", by_labels ? query : "");
+    struct node_query parsed = node_edits_query(&decoder, query);
     decoder_release(&decoder);
     if (decoder.failed)
         return -1;
@@ -102,7 +90,7 @@ int node_edits_select(struct catalog *catalog, node_list *nodes, const char *que
                               "of `kubectl get nodes -o yaml` to the input");
     size_t kept = 0;
     EACH (node, *nodes)
-        if (by_labels ? selector_matches(&selector, (*node)->labels) : is_named(catalog, query, *node))
+        if (node_query_matches(catalog, &parsed, *node))
             nodes->at[kept++] = *node;
     if (kept == 0)
         return refuse_query(catalog, nodes, query, err);
@@ -288,6 +276,8 @@ void node_edits_add(struct trace *trace, const struct object *node, const task_l
         task.node = node->id;
         task.place = task.is_static ? NONE : node->id;
         task.created = task.bound = task.started = time;
+        task.ready = NEVER;
+        task.is_stuck = false;
         demand_add_step(
             demand,
             (struct step){ .time = time, .type = STEP_ARRIVE, .subject = (uint32_t)demand->tasks.len });
@@ -352,15 +342,32 @@ static void remove_steps_after(struct trace *trace, const struct map *nodes, use
     demand->steps.len = kept;
 }
 
-void node_edits_lose(struct trace *trace, const struct map *nodes, usec time)
+/* Add the nodes that would first have joined the domain after `time` to the set. */
+static void add_later_nodes(const struct trace *trace, const struct node_query *domain, usec time,
+                            struct map *nodes)
 {
-    node_list present = node_edits_at(trace, time);
-    remove_steps_after(trace, nodes, time);
-    EACH (node, present)
-        if (map_get(nodes, (*node)->id))
-            demand_add_step(&trace->demand,
-                            (struct step){ .time = time, .type = STEP_DROP, .object = *node });
-    vec_release(present);
+    struct map joined = { 0 };
+    EACH (step, trace->demand.steps)
+        if (step->type == STEP_PUT && is_node_step(step) && map_add(&joined, step->object->id, 1) == 1 &&
+            step->time > time && node_query_matches(&trace->catalog, domain, step->object))
+            map_set(nodes, step->object->id, 1);
+    map_release(&joined);
+}
+
+void node_edits_lose(struct trace *trace, const struct map *nodes, const struct node_query *domain, usec time)
+{
+    struct outage outage = { .time = time, .domain = *domain };
+    struct map lost = map_copy(nodes);
+    index_vec ids = { 0 };
+    EACH (slot, *nodes)
+        if (slot->value)
+            vec_push(ids, (uint32_t)slot->key);
+    index_vec_sort(&ids);
+    arena_keep(&trace->catalog.arena, outage.nodes, ids);
+    vec_push(trace->demand.outages, outage);
+    add_later_nodes(trace, domain, time, &lost);
+    remove_steps_after(trace, &lost, time);
+    map_release(&lost);
 }
 
 void node_edits_erase(struct trace *trace, const struct map *nodes)

@@ -22,9 +22,11 @@ node_list node_edits_ever(const struct trace *trace);
 /* The nodes that exist after all steps up to and including `time`, sorted by name. */
 node_list node_edits_at(const struct trace *trace, usec time);
 
-/* Keep only the nodes that match the query.  A query that contains "=", "!" or "(" is a label selector.  Any
- * other query is a list of shell patterns, separated by commas, for a node's name, inferred pool or type.
- * Return 0, or -1 if no node matches, with a message in err that lists the pools. */
+/* A query that contains "=", "!" or "(" is a label selector.  Any other query is a list of patterns. */
+struct node_query node_edits_query(struct decoder *decoder, const char *text);
+
+/* Keep only the nodes that match the query.  Return 0, or -1 if no node matches, with a message in err that
+ * lists the pools. */
 int node_edits_select(struct catalog *catalog, node_list *nodes, const char *query, struct error *err);
 
 /* Keep only the nodes outside the control plane.  It is an error if they belong to more than one pool. */
@@ -52,9 +54,10 @@ task_list node_edits_daemons(struct trace *trace, struct decoder *decoder, const
 void node_edits_add(struct trace *trace, const struct object *node, const task_list *daemons, usec time);
 
 /* `nodes` is a set of node ids.  From `time` on, the nodes are cordoned and drained (node_edits_drain) or
- * gone (node_edits_lose), whatever the trace records for them later. */
+ * silent (node_edits_lose), whatever the trace records for them later.  `domain` is as in `struct outage`. */
 void node_edits_drain(struct trace *trace, const struct map *nodes, usec time);
-void node_edits_lose(struct trace *trace, const struct map *nodes, usec time);
+void node_edits_lose(struct trace *trace, const struct map *nodes, const struct node_query *domain,
+                     usec time);
 
 /* Remove the nodes from the whole trace.  Pods that were already on them must then be scheduled. */
 void node_edits_erase(struct trace *trace, const struct map *nodes);

@@ -168,6 +168,8 @@ static void copy_task(const struct scaling *scaling, const struct copies *copies
     task.workload = copy_or_original(copies->workloads, task.workload);
     task.member.gang = copy_or_original(copies->gangs, task.member.gang);
     task.node = NONE;
+    if (task.creation == CREATION_PAST)
+        task.creation = CREATION_RETRIED;
     vec_push(scaling->demand->tasks, task);
 }
 

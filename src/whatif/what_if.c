@@ -86,20 +86,29 @@ static void add_nodes(struct trace *trace, struct decoder *decoder, const node_l
     map_release(&taken);
 }
 
-static int remove_nodes(struct trace *trace, const node_list *nodes, enum what_if kind,
-                        const struct request *request, struct error *err)
+/* With a count, only those nodes are lost, and not their zone or pool. */
+static struct node_query lost_domain(struct decoder *decoder, const struct request *request)
 {
+    return request->count ? (struct node_query){ .labels.matches_nothing = true }
+                          : node_edits_query(decoder, request->nodes);
+}
+
+static int remove_nodes(struct trace *trace, struct decoder *decoder, const node_list *nodes,
+                        enum what_if kind, const struct request *request)
+{
+    struct node_query domain = lost_domain(decoder, request);
     size_t count = request->count ? (size_t)request->count : nodes->len;
     struct map chosen = { 0 };
     if (count > nodes->len)
-        return error_set(err, "only %zu of the nodes that exist at that time match%s; give a smaller count",
+        return error_set(decoder->err,
+                         "only %zu of the nodes that exist at that time match%s; give a smaller count",
                          nodes->len, nodes->len == 1 ? "es" : "");
     for (size_t i = 0; i < count; i++)
         map_set(&chosen, nodes->at[i]->id, 1);
     if (kind == WHAT_IF_DRAIN)
         node_edits_drain(trace, &chosen, request->time);
     else
-        node_edits_lose(trace, &chosen, request->time);
+        node_edits_lose(trace, &chosen, &domain, request->time);
     struct full_name what;
     snprintf(what.text, sizeof what.text, "(%.250s%s) %s", catalog_text(&trace->catalog, nodes->at[0]->name),
              count > 1 ? " and others" : "", kind == WHAT_IF_DRAIN ? "drained" : "lost");
@@ -150,7 +159,7 @@ static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_
         nodes = node_edits_at(trace, request->time);
         status = select_nodes(trace, &nodes, kind, request, decoder->err)
                      ? error_place(decoder->err, "at %s", time_text(trace, request->time).text)
-                     : remove_nodes(trace, &nodes, kind, request, decoder->err);
+                     : remove_nodes(trace, decoder, &nodes, kind, request);
     }
     vec_release(nodes);
     return status;

@@ -17,7 +17,7 @@ struct controllers {
     struct workload_state *owners;   /* by workload */
     struct work_queue queues[KINDS]; /* by the kind of workload that the controller handles */
     enum kind queue_of_kind[KINDS];
-    index_vec node_followers, refused; /* lists of workload ids */
+    index_vec node_followers; /* workload ids */
     struct arena own_states;
 };
 
@@ -107,7 +107,7 @@ void controllers_finish(struct engine *engine)
     for (size_t kind = 0; kind < KINDS; kind++)
         vec_release(controllers->queues[kind].queue);
     arena_release(&controllers->own_states);
-    vec_release(controllers->refused);
+
     vec_release(controllers->node_followers);
     free(controllers->owners);
     free(controllers);
@@ -130,6 +130,21 @@ void workload_sync_now(struct workload_state *owner, uint32_t pod, enum pod_tran
         workload_sync_at(owner, owner->engine->now);
 }
 
+static struct creator creator_of(const struct workload_state *owner)
+{
+    static const struct retry_rules usual = { .first_delay = 5 * MILLISECOND,
+                                              .longest_delay = 1000 * SECOND };
+    const struct workload_ops *ops = owner->workload->modelled ? ops_of(owner) : NULL;
+    return (struct creator){ owner->id, NONE, owner->workload->gang, owner->workload->namespace,
+                             ops && ops->retries.first_delay ? &ops->retries : &usual };
+}
+
+static void keep_for_later(struct workload_state *owner, const struct pod_order *order)
+{
+    if (order->task != NONE || order->replaces != NONE)
+        vec_push(owner->unfinished, *order);
+}
+
 /* Make one API request under the rate limit, and return when its response arrives. */
 static usec request(struct workload_state *owner)
 {
@@ -139,11 +154,13 @@ static usec request(struct workload_state *owner)
 }
 
 /* Send the next batch of requests, or return false if none are left.  Creations go in batches of 1, 2, 4 and
- * so on, each after the responses to the previous batch.  Deletions all go in the first batch.  Other
- * requests, such as status updates, go once the creations are done. */
+ * so on, each after the responses to the previous batch, until one is refused.  Deletions all go in the first
+ * batch.  Other requests, such as status updates, go once the creations are done. */
 static bool send_batch(struct workload_state *owner)
 {
     struct engine *engine = owner->engine;
+    for (size_t i = owner->creations.len; owner->refused && i > owner->created; owner->creations.len--)
+        keep_for_later(owner, &owner->creations.at[--i]);
     size_t count = MIN(owner->batch_size, owner->creations.len - owner->created);
     usec done = NEVER;
     for (size_t i = 0; i < count; i++)
@@ -177,21 +194,49 @@ static void order_copies(struct workload_state *owner)
     owner->unfinished.len = 0;
 }
 
+static void begin_sync(struct workload_state *owner)
+{
+    struct creator creator = creator_of(owner);
+    owner->queued = owner->stale = owner->refused = false;
+    owner->created = 0;
+    owner->missing = 0;
+    owner->batch_size = 1;
+    /* The first refusal also changes the status, by adding a condition. */
+    owner->resyncs = owner->status_changed || !owner->is_backing_off;
+    owner->status_changed = false;
+    if (owner->is_backing_off)
+        creator_begin_attempt(owner->engine, &creator);
+}
+
+/* Each sync that fails doubles the delay before the next retry, whatever set that sync off. */
+static void end_sync(struct workload_state *owner)
+{
+    if (!owner->refused && !owner->is_backing_off)
+        return;
+    struct creator creator = creator_of(owner);
+    bool wants_pods = owner->refused && !owner->deleted && !owner->finished;
+    creator_end_attempt(owner->engine, &creator, wants_pods ? MAX(owner->missing, 1) : 0);
+    owner->is_backing_off = wants_pods;
+    if (wants_pods && (owner->resyncs || owner->status_changed))
+        workload_sync_at(owner, owner->engine->now + creator.rules->event_delay);
+}
+
 static void start_work(struct work_queue *work_queue, struct workload_state *owners)
 {
     while (work_queue->idle_workers > 0 && work_queue->dequeued < work_queue->queue.len) {
         struct workload_state *owner = &owners[work_queue->queue.at[work_queue->dequeued++]];
-        owner->queued = owner->stale = false;
-        owner->created = 0;
-        owner->batch_size = 1;
+        begin_sync(owner);
         if (owner->spec && !gang_is_held(owner->engine, owner->workload->gang))
             ops_of(owner)->sync(owner);
         else if (!owner->spec && !owner->deleted)
             order_copies(owner);
         /* A sync that creates or deletes pods also updates the workload's status. */
         owner->other_requests += owner->creations.len + owner->deletions.len > 0;
+        owner->missing = MAX(owner->missing, (int32_t)owner->creations.len);
         owner->busy = send_batch(owner);
         work_queue->idle_workers -= owner->busy;
+        if (!owner->busy)
+            end_sync(owner);
         gang_forget_if_done(owner->engine, owner->workload->gang);
     }
     if (work_queue->dequeued == work_queue->queue.len)
@@ -214,6 +259,7 @@ static void continue_work(struct workload_state *owner)
         return;
     vec_release(owner->creations);
     work_queue_of(owner)->idle_workers++;
+    end_sync(owner);
     if (owner->stale)
         enqueue(owner);
     gang_forget_if_done(owner->engine, owner->workload->gang);
@@ -221,25 +267,25 @@ static void continue_work(struct workload_state *owner)
 
 bool workload_create_pod(struct workload_state *owner, const struct pod_order *order)
 {
-    if (pod_is_admitted(owner->engine, order->shape, owner->id)) {
-        pod_create(owner->engine, order);
+    struct engine *engine = owner->engine;
+    struct creator creator = creator_of(owner);
+    uint32_t pod = (uint32_t)engine->run->pods.len;
+    if (pod_is_admitted(engine, &creator, order->shape)) {
+        pod_create(engine, order);
+        creator_count_created(engine, &creator, pod);
+        owner->missing--;
         return true;
     }
-    if (order->task != NONE || order->replaces != NONE)
-        vec_push(owner->unfinished, *order);
-    if (!owner->refused)
-        vec_push(owner->engine->controllers->refused, owner->id);
+    keep_for_later(owner, order);
     owner->refused = true;
+    if (!owner->busy) /* the pod was created outside a sync, and only a sync starts the back-off */
+        workload_sync_at(owner, engine->now);
     return false;
 }
 
-void controllers_retry_refused(struct engine *engine)
+void controllers_sync_now(struct engine *engine, uint32_t workload)
 {
-    EACH (id, engine->controllers->refused) {
-        engine->controllers->owners[*id].refused = false;
-        workload_sync_at(&engine->controllers->owners[*id], engine->now);
-    }
-    engine->controllers->refused.len = 0;
+    workload_sync_at(&engine->controllers->owners[workload], engine->now);
 }
 
 static void create(struct workload_state *owner, const struct pod_order *order)
@@ -276,6 +322,13 @@ void controllers_handle(struct engine *engine, struct event event)
     start_work(work_queue_of(owner), engine->controllers->owners);
 }
 
+static void record_scaling(const struct workload_state *owner)
+{
+    if (!owner->workload->batch)
+        vec_push(owner->engine->run->scalings,
+                 (struct run_scaling){ owner->engine->now, owner->id, owner->spec ? owner->replicas : 0 });
+}
+
 void controllers_take_step(struct engine *engine, const struct step *step)
 {
     struct workload_state *owner = &engine->controllers->owners[step->subject];
@@ -285,6 +338,8 @@ void controllers_take_step(struct engine *engine, const struct step *step)
         if (owner->workload->modelled && ops_of(owner)->forget)
             ops_of(owner)->forget(owner);
         event_queue_cancel(&engine->event_queue, &owner->sync);
+        record_scaling(owner);
+        end_sync(owner);
         if (!step->orphans)
             EACH (pod, owner->pods)
                 engine_plan(engine, engine->now, EVENT_DELETE, *pod, 0);
@@ -297,6 +352,7 @@ void controllers_take_step(struct engine *engine, const struct step *step)
     owner->spec = step->workload.spec;
     owner->replicas = step->workload.replicas;
     owner->revision = step->workload.revision;
+    record_scaling(owner);
     if (owner->workload->gang != NONE && !owner->finished)
         gang_request_admission(engine, owner->workload->gang, owner->id);
     if (rescaled || owner->pods.len)
@@ -311,6 +367,7 @@ int32_t controllers_scale(struct engine *engine, uint32_t workload, int32_t repl
         return -1;
     int32_t most = ops_of(owner)->most_replicas ? ops_of(owner)->most_replicas(owner) : MOST_REPLICAS;
     owner->replicas = MAX(0, MIN(replicas, most));
+    record_scaling(owner);
     pdbs_rescale(engine);
     controllers_reconsider(engine, workload);
     return owner->replicas;
@@ -415,8 +472,9 @@ static void count_pod(struct workload_state *owner, uint32_t pod, enum pod_trans
     case TRANSITION_AVAILABLE:
         status->available++;
         break;
+    case TRANSITION_UNAVAILABLE:
     case TRANSITION_INACTIVE:
-        status->active--;
+        status->active -= transition == TRANSITION_INACTIVE;
         status->available -= pod_states[pod].available;
         pod_states[pod].available = false;
         break;
@@ -427,6 +485,17 @@ static void count_pod(struct workload_state *owner, uint32_t pod, enum pod_trans
     }
 }
 
+void controllers_observe_status(struct engine *engine, uint32_t pod)
+{
+    uint32_t workload = pod_row(engine, pod)->workload;
+    struct workload_state *owner = workload == NONE ? NULL : &engine->controllers->owners[workload];
+    if (!owner)
+        return;
+    owner->status_changed = true;
+    if (owner->is_backing_off)
+        workload_sync_at(owner, engine->now + creator_of(owner).rules->event_delay);
+}
+
 void controllers_observe(struct engine *engine, uint32_t pod, enum pod_transition transition)
 {
     const struct run_pod *row = pod_row(engine, pod);
@@ -434,11 +503,14 @@ void controllers_observe(struct engine *engine, uint32_t pod, enum pod_transitio
         return;
     struct workload_state *owner = &engine->controllers->owners[row->workload];
     count_pod(owner, pod, transition);
+    controllers_observe_status(engine, pod);
+    owner->evicted -= transition == TRANSITION_CREATED && row->replaces != NONE && owner->evicted > 0;
     bool interrupted = !owner->workload->bare && (removal_is_eviction(row->removal) ||
                                                   (row->outcome == OUTCOME_FAILED && row->started == NEVER));
     if (transition == TRANSITION_INACTIVE) {
         guard_against_loops(owner, row);
         refuse_endless_turnover(owner, row, engine->pod_states.at[pod].task != NONE);
+        owner->evicted += interrupted;
         if (interrupted)
             workload_keep_work(owner, pod);
     }
@@ -466,6 +538,15 @@ usec controllers_min_ready(const struct engine *engine, uint32_t pod)
     uint32_t workload = pod_row(engine, pod)->workload;
     const struct workload_spec *spec = workload == NONE ? NULL : engine->controllers->owners[workload].spec;
     return spec ? spec->min_ready : 0;
+}
+
+int32_t controllers_scale_of(const struct engine *engine, uint32_t workload)
+{
+    const struct workload_state *owner = &engine->controllers->owners[workload];
+    if (owner->spec)
+        return owner->replicas;
+    return owner->evicted +
+           (owner->workload->revisions.len ? workload_active_pods(owner) : owner->revisions->active);
 }
 
 int32_t controllers_replicas(const struct engine *engine, uint32_t workload)

@@ -12,16 +12,18 @@ void controllers_finish(struct engine *engine);
 void controllers_take_step(struct engine *engine, const struct step *step);
 void controllers_handle(struct engine *engine, struct event event);
 
-/* These two only update state and plan events.  They never create or remove a pod. */
+/* These only update state and plan events.  They never create or remove a pod. */
 void controllers_observe(struct engine *engine, uint32_t pod, enum pod_transition transition);
+void controllers_observe_status(struct engine *engine,
+                                uint32_t pod); /* the pod has been bound, or has started */
 void controllers_observe_nodes(struct engine *engine);
 
 /* Sync a workload whose spec or scale has changed, or whose gang has been admitted or suspended. */
 void controllers_reconsider(struct engine *engine, uint32_t workload);
 
-/* For engine_scale and engine_retry_creations. */
+/* For engine_scale, and for the retry of a refused creation. */
 int32_t controllers_scale(struct engine *engine, uint32_t workload, int32_t replicas);
-void controllers_retry_refused(struct engine *engine);
+void controllers_sync_now(struct engine *engine, uint32_t workload);
 
 bool controllers_may_make_pods(const struct engine *engine, uint32_t workload);
 
@@ -29,5 +31,9 @@ usec controllers_min_ready(const struct engine *engine, uint32_t pod);
 
 /* The desired replicas; -1 while the workload has no modelled controller. */
 int32_t controllers_replicas(const struct engine *engine, uint32_t workload);
+
+/* The desired replicas, as a PodDisruptionBudget sees them.  A workload without a modelled controller is
+ * taken to want its active pods, and a replacement for each evicted pod. */
+int32_t controllers_scale_of(const struct engine *engine, uint32_t workload);
 
 #endif

@@ -83,11 +83,11 @@ static void sync_daemons(struct workload_state *owner)
     free(by_node);
 }
 
-/* A sync examines every node, so it is costly.  Skip it when a pod becomes available, except during a
+/* A sync examines every node, so it is costly.  Skip it when a pod's availability changes, except during a
  * rollout. */
 static void observe(struct workload_state *owner, uint32_t pod, enum pod_transition transition)
 {
-    if (transition != TRANSITION_AVAILABLE ||
+    if ((transition != TRANSITION_AVAILABLE && transition != TRANSITION_UNAVAILABLE) ||
         (size_t)owner->revisions[owner->revision].present < owner->pods.len)
         workload_sync_now(owner, pod, transition);
 }

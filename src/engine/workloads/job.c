@@ -170,4 +170,5 @@ const struct workload_ops job_ops = {
     .reconfigure = reconfigure,
     .forget = cancel_deadline,
     .handle = handle,
+    .retries = { SECOND, MINUTE, SYNC_DELAY },
 };

@@ -1,4 +1,4 @@
-/* workload_state.c - which pod a workload creates next, and which pods it deletes first */
+/* workload_state.c - which pod a workload creates next */
 #include "engine/workloads/workload_state.h"
 
 #include "base/hash.h"
@@ -90,6 +90,7 @@ void workload_order_creation(struct workload_state *owner, uint32_t revision, ui
 {
     if (owner->frozen)
         return;
+    owner->missing++;
     if (owner->creations.len == MOST_CREATIONS)
         owner->stale = true;
     else
@@ -100,49 +101,7 @@ void workload_order_creations(struct workload_state *owner, uint32_t revision, i
 {
     for (int32_t i = 0; i < MIN(count, MOST_CREATIONS + 1); i++)
         workload_order_creation(owner, revision, NONE);
-}
-
-struct candidate {
-    uint32_t pod;
-    int stage;        /* 0 unscheduled, 1 bound, 2 started, 3 available */
-    int64_t siblings; /* the workload's active pods on the same node */
-};
-
-/* Upstream's order: first the pods at the earliest stage, then those with the most siblings, then the
- * newest. */
-static int by_deletion_order(const void *left, const void *right)
-{
-    const struct candidate *a = left;
-    const struct candidate *b = right;
-    if (a->stage != b->stage)
-        return COMPARE(a->stage, b->stage);
-    return a->siblings != b->siblings ? COMPARE(b->siblings, a->siblings) : COMPARE(b->pod, a->pod);
-}
-
-void workload_order_scale_down(struct workload_state *owner, uint32_t revision, int32_t count)
-{
-    if (count <= 0)
-        return;
-    struct engine *engine = owner->engine;
-    VEC(struct candidate) candidates = { 0 };
-    struct map pods_by_node = { 0 };
-    EACH (pod, owner->pods)
-        if (pod_is_active(engine, *pod) && owner->workload->kind != KIND_JOB)
-            map_add(&pods_by_node, pod_row(engine, *pod)->node, 1);
-    EACH (pod, owner->pods) {
-        const struct run_pod *row = pod_row(engine, *pod);
-        if (pod_is_active(engine, *pod) &&
-            (revision == NONE || engine->pod_states.at[*pod].revision == revision))
-            vec_push(candidates, (struct candidate){ *pod,
-                                                     (row->scheduled != NEVER) + (row->started != NEVER) +
-                                                         engine->pod_states.at[*pod].available,
-                                                     map_get(&pods_by_node, row->node) });
-    }
-    vec_sort(candidates, by_deletion_order);
-    for (size_t i = 0; i < MIN((size_t)count, candidates.len); i++)
-        vec_push(owner->deletions, candidates.at[i].pod);
-    vec_release(candidates);
-    map_release(&pods_by_node);
+    owner->missing += owner->frozen ? 0 : MAX(0, count - (MOST_CREATIONS + 1));
 }
 
 int32_t workload_active_pods(const struct workload_state *owner)

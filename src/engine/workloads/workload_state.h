@@ -5,7 +5,7 @@
 #ifndef ENGINE_WORKLOADS_WORKLOAD_STATE_H
 #define ENGINE_WORKLOADS_WORKLOAD_STATE_H
 
-#include "engine/state_internal.h"
+#include "engine/refused_creators.h"
 
 /* The pod counts of one revision.  For a Deployment, a revision is a ReplicaSet. */
 struct revision_status {
@@ -36,9 +36,13 @@ struct workload_state {
     index_vec deletions;
     size_t created, batch_size;
     int32_t other_requests;
+    int32_t missing; /* the pods that the current sync has yet to create, even beyond MOST_CREATIONS */
+    int32_t evicted; /* for controllers_scale_of: evicted pods that have not been replaced yet */
     event_handle sync;
     usec sync_at;
     bool queued, busy, stale;
+    bool resyncs; /* the current sync updates the workload's status, which sets off another */
+    bool is_backing_off;
 
     bool deleted;
     size_t most_pods; /* the most pods that it has had at once */
@@ -48,8 +52,9 @@ struct workload_state {
     usec turnover_since;
     bool frozen; /* creates no more pods, so that the run can end */
 
-    bool refused;  /* admission has refused one of its pods since the last retry */
-    bool finished; /* a batch workload that has succeeded or failed, and creates no more pods */
+    bool refused;        /* admission has refused a pod in the current sync, or else in the last one */
+    bool status_changed; /* its pods have changed since its last sync began */
+    bool finished;       /* a batch workload that has succeeded or failed, and creates no more pods */
 
     void *own_state; /* `state_size` bytes for the controller of its kind, initially zeroed */
 };
@@ -70,6 +75,9 @@ struct workload_ops {
     void (*handle)(struct workload_state *owner, struct event event);
     /* The most replicas that engine_scale may set. */
     int32_t (*most_replicas)(const struct workload_state *owner);
+    /* How it retries refused creations.  If zeroed, it does so as client-go's default work queue does. */
+    struct retry_rules retries;
+
     /* Whether to sync when a node is added or removed, or its labels or taints change. */
     bool follows_nodes;
 

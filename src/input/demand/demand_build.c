@@ -86,6 +86,10 @@ void demand_build(struct admission *admission, const struct places *places)
     }
     demand_build_updates(&builder);
     demand_build_gangs(&builder);
+    demand_build_delays(&builder);
+    demand_build_admission(&builder);
+    demand_build_pdbs(trace);
+    demand_build_outages(trace);
     EACH (drain, trace->history.drains)
         demand_add_step(&trace->demand,
                         (struct step){ .time = drain->time, .type = STEP_DRAIN, .subject = drain->node });

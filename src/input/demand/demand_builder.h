@@ -74,6 +74,18 @@ static inline struct shape_parts shape_parts_of(const struct shape *shape)
                                  .owner_selector = shape->owner_selector_text };
 }
 
+/* Give the tasks and the revisions their delays.  Call this after all tasks are made. */
+void demand_build_delays(struct demand_builder *builder);
+
+/* Take the effects of the recorded admission out of the demand, and find what it shows of the API server. */
+void demand_build_admission(struct demand_builder *builder);
+
+/* Make a snapshot's PodDisruptionBudgets count the pods that their status counts. */
+void demand_build_pdbs(struct trace *trace);
+
+/* Add the outages that a log shows. */
+void demand_build_outages(struct trace *trace);
+
 /* Remove the cordons that a recorded descheduler set from the demand's steps. */
 void demand_build_cordons(struct trace *trace);
 

@@ -55,6 +55,13 @@ static bool replaces(const struct tasks_state *state, const struct recorded_pod 
            place_of(state, victim) == place_of(state, pod);
 }
 
+static enum creation creation_of(const struct recorded_pod *pod)
+{
+    if (pod->source == SOURCE_SNAPSHOT || pod->created < 0 || pod->already_on_node)
+        return CREATION_PAST;
+    return pod->source == SOURCE_MANIFEST && !pod->first->owner_kind ? CREATION_ONCE : CREATION_RETRIED;
+}
+
 static uint32_t start_chain(struct tasks_state *state, const struct recorded_pod *pod, uint32_t revision)
 {
     struct demand *demand = &state->trace->demand;
@@ -68,6 +75,9 @@ static uint32_t start_chain(struct tasks_state *state, const struct recorded_pod
                  .node = pod->already_on_node ? pod->node : NONE,
                  .bound = pod->bound,
                  .started = pod->started,
+                 .ready = pod->ready,
+                 .creation = creation_of(pod),
+                 .deletion_cost = pod->deletion_cost,
                  .place = place_of(state, pod),
                  .revision = revision,
                  .is_static = same(catalog_text(&state->trace->catalog, pod->first->owner_kind), "Node"),

@@ -194,6 +194,7 @@ static void add_unrecorded(struct trace *trace, uint32_t index, uint32_t role, s
                                                  .node = NONE,
                                                  .bound = NEVER,
                                                  .started = NEVER,
+                                                 .ready = NEVER,
                                                  .place = NONE,
                                                  .revision = role });
     if (revision->run_time == NEVER || trace->log_events)

@@ -37,4 +37,7 @@ const struct shape *admit_pod(struct admission *admission, const struct write *p
 void admission_add_defaults(struct admission *admission, const struct version *version);
 sym admission_with_defaults(struct admission *admission, sym namespace, sym text);
 
+/* In limit_range_bounds.c.  If a LimitRange forbids the spec, add that to the demand's `forbidden_specs`. */
+void admission_check_bounds(struct admission *admission, sym namespace, sym text);
+
 #endif

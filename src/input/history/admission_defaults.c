@@ -65,7 +65,6 @@ void admission_add_defaults(struct admission *admission, const struct version *v
 {
     const struct write *write = version->write;
     struct catalog *catalog = &admission->trace->catalog;
-    const char *body = catalog_text(catalog, write->body);
     size_t index = 0;
     while (index < admission->defaults.len && (admission->defaults.at[index]->kind != write->kind ||
                                                admission->defaults.at[index]->name != write->name ||
@@ -77,10 +76,6 @@ void admission_add_defaults(struct admission *admission, const struct version *v
               known || (version->time > 0 && write->source == SOURCE_MANIFEST), name.text,
               "LimitRanges or RuntimeClasses are created, changed or deleted during the trace; podsim "
               "applies their last version to the whole trace");
-    notes_add(&admission->trace->history_notes, NOTE_WARNING,
-              !known && (strstr(body, "\"max") || strstr(body, "\"min\"")), name.text,
-              "LimitRanges set a min or a max, but podsim applies only their defaults and does not reject "
-              "pods outside those bounds");
     vec_extend(admission->defaults, index + 1);
     admission->defaults.at[index] = write;
 }
@@ -104,6 +99,8 @@ sym admission_with_defaults(struct admission *admission, sym namespace, sym text
         (is_range ? apply_limit_range : apply_runtime_class)(spec, body);
         json_decref(body);
     }
-    map_set(&admission->defaulted, key, decode_intern(admission->decoder, spec));
-    return (sym)map_get(&admission->defaulted, key);
+    sym defaulted = decode_intern(admission->decoder, spec);
+    map_set(&admission->defaulted, key, defaulted);
+    admission_check_bounds(admission, namespace, defaulted);
+    return defaulted;
 }

@@ -11,7 +11,7 @@
 #include "input/history/rewrite.h"
 #include "model/clients.h"
 
-#define PLAIN_WORDS "default kube system latest true false gpu"
+#define PLAIN_WORDS "default kube system latest true false gpu never"
 #define AMOUNT_FIELDS                                                                                        \
     "requests limits allocatable capacity overhead podFixed minResources minResource capability deserved "   \
     "resource default defaultRequest min max maxLimitRequestRatio hard"

@@ -123,6 +123,16 @@ static void apply_stated(struct pods_builder *builder, struct pod_record_builder
         record->final_phase = record->pod.ended != NEVER ? write->phase : PHASE_UNKNOWN;
     }
     set_stated_time(builder, record, DELETED, write, write->deleted);
+    pod_record_take_stated_readiness(builder->trace, record, write, builder->latest_stated);
+}
+
+static void follow_deletion_cost(struct trace *trace, struct recorded_pod *pod, const struct write *write)
+{
+    struct deletion_cost stated = { pod->first == write ? INT64_MIN : trace_time(trace, write, write->time),
+                                    deletion_cost_in(catalog_text(&trace->catalog, write->pod_annotations)),
+                                    pod->deletion_cost };
+    if (stated.cost != (pod->deletion_cost ? pod->deletion_cost->cost : 0))
+        pod->deletion_cost = arena_copy(&trace->catalog.arena, &stated, sizeof stated);
 }
 
 static void apply_whole(struct pods_builder *builder, struct pod_record_builder *record,
@@ -146,6 +156,7 @@ static void apply_whole(struct pods_builder *builder, struct pod_record_builder 
                         first_known(created, first_known(write->scheduled, write->time)));
         set_node(builder, record, write->node);
     }
+    follow_deletion_cost(builder->trace, &record->pod, write);
     record->last_whole = write;
     record->gated = decode_pod_spec(builder->admission->decoder, write->pod_spec)->gated;
     if (!record->gated && !record->pod.ungated)
@@ -176,6 +187,7 @@ static void apply_status(struct pods_builder *builder, struct pod_record_builder
         pod->reason = write->reason;
     if (write->phase == PHASE_RUNNING && pod->started == NEVER)
         set_logged_time(builder, record, STARTED, write);
+    pod_record_follow_readiness(builder->trace, record, (uint32_t)(record - builder->pod_records.at), write);
     if (phase_has_ended(write->phase)) {
         set_logged_time(builder, record, ENDED, write);
         record->final_phase = write->phase;

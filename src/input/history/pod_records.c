@@ -8,6 +8,7 @@ struct pod_record_builder pod_record_blank(const struct write *write)
                                                  .created = NEVER,
                                                  .bound = NEVER,
                                                  .started = NEVER,
+                                                 .ready = NEVER,
                                                  .deleted = NEVER,
                                                  .ended = NEVER,
                                                  .node = NONE,
@@ -53,6 +54,7 @@ static void put_in_order(struct recorded_pod *pod)
         pod->bound = pod->created;
     pod->bound = MAX(pod->bound, pod->created);
     pod->started = MAX(pod->started, pod->bound);
+    pod->ready = pod->shows_readiness ? MAX(pod->ready, pod->started) : pod->started;
     pod->deleted = MAX(pod->deleted, pod->created);
     pod->ended = MAX(pod->ended, pod->created);
     if (pod->bound != NEVER)
@@ -89,6 +91,7 @@ static void decide_outcome(struct trace *trace, struct pod_record_builder *recor
     if (pod->bound == NEVER)
         pod->node = NONE;
     pod->already_on_node &= pod->node != NONE;
+    pod->start_is_timed |= record->seen[BOUND] && record->seen[STARTED];
     if (record->seen[BOUND] && pod->node == NONE)
         note(trace, NOTE_INCOMPLETE_INPUT, pod,
              "pods are bound to a node that the log does not name, so they count against no node; log "

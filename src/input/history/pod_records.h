@@ -15,6 +15,7 @@ struct pod_record_builder {
     uint8_t final_phase;
     uint8_t marks; /* the flags of its writes, combined */
     bool gated;
+    bool is_ready;         /* as its latest write says */
     bool has_status;       /* the log has its kubelet's status updates */
     bool from_batch_trace; /* its times come from a batch trace */
 };
@@ -29,6 +30,13 @@ static inline usec *time_of(struct recorded_pod *pod, enum milestone milestone)
     usec *const times[MILESTONES] = { &pod->created, &pod->bound, &pod->started, &pod->deleted, &pod->ended };
     return times[milestone];
 }
+
+/* In pod_readiness.c.  Apply what a write says about the pod's readiness: a status update in a log, or a pod
+ * whose earlier life the input does not show.  Times stated inside the pod count only up to `latest`. */
+void pod_record_follow_readiness(struct trace *trace, struct pod_record_builder *record, uint32_t index,
+                                 const struct write *write);
+void pod_record_take_stated_readiness(const struct trace *trace, struct pod_record_builder *record,
+                                      const struct write *write, usec latest);
 
 /* Add a record for each pod of a job from a batch trace.  All the pods get the job's start and end. */
 void pod_records_add_job(pod_records *all, struct admission *admission, const struct write *job);

@@ -70,6 +70,9 @@ static void add_pods(struct window *window)
         found.started = stated(window, pod->started);
         found.deleted = stated(window, pod->deleted);
         found.finished = NEVER;
+        found.readiness_changed = stated(window, pod->ready);
+        if (pod->shows_readiness)
+            found.readiness = pod->ready < window->from ? READINESS_TRUE : READINESS_FALSE;
         found.phase = found.started == NEVER ? PHASE_PENDING : PHASE_RUNNING;
         found.node = found.scheduled == NEVER || pod->node == NONE
                          ? 0

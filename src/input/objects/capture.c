@@ -2,7 +2,6 @@
 #include "base/hash.h"
 #include "decode/gpu_annotations.h"
 #include "decode/well_known.h"
-#include "input/objects/phases.h"
 #include "input/objects/reader.h"
 
 struct pair {
@@ -122,7 +121,7 @@ int capture_duration(struct reader *reader, struct value annotations, const char
     return reader->decoder.failed ? -1 : 0;
 }
 
-static usec time_at(struct value from, const char *path)
+usec time_at(struct value from, const char *path)
 {
     usec time;
     return timestamp_parse(text_at(from, path), &time) ? time : NEVER;
@@ -133,6 +132,9 @@ static void capture_run_time(struct reader *reader, struct write *write, struct 
     struct value annotations = value_at(metadata, "annotations");
     capture_duration(reader, annotations, KWOK_DELAY, &write->duration);
     capture_duration(reader, annotations, "podsim/duration", &write->duration);
+    /* The delays stay in the annotations.  Check them now, while the file and the line are known. */
+    if (value_exists(annotations))
+        decode_stated_delays(&reader->decoder, annotations, &(struct pod_delays){ 0 });
 }
 
 static void capture_template(struct reader *reader, struct write *write, struct value template,
@@ -164,55 +166,6 @@ static void capture_owner(struct decoder *decoder, struct write *write, struct v
                 symbols_format(&decoder->catalog->symbols, "%s.%.*s", kind, group_size, version);
         else
             write->owner_kind = catalog_intern(decoder->catalog, kind);
-    }
-}
-
-static void capture_condition(struct reader *reader, struct write *write, struct value condition)
-{
-    const char *type = text_at(condition, "type");
-    const char *reason = text_at(condition, "reason");
-    bool holds = same(text_at(condition, "status"), "True");
-    if (same(type, "PodScheduled") && holds)
-        write->scheduled = time_at(condition, "lastTransitionTime");
-    else if (same(type, "PodScheduled"))
-        write->message = decode_symbol(&reader->decoder, condition, "message");
-    else if (same(type, "DisruptionTarget") && holds &&
-             is_one_of(reason, "PreemptionByScheduler PreemptionByKubeScheduler"))
-        write->flags |= WRITE_PREEMPTED;
-    else if (same(type, "DisruptionTarget") && holds &&
-             is_one_of(reason, "DeletionByTaintManager DeletionByPodGC"))
-        write->flags |= WRITE_NODE_LOST;
-}
-
-static void capture_containers(struct reader *reader, struct write *write, struct value statuses)
-{
-    EACH_CHILD (container, statuses) {
-        struct value state = value_at(container.value, "state");
-        usec finished = time_at(state, "terminated.finishedAt");
-        usec started = MIN(time_at(state, "running.startedAt"), time_at(state, "terminated.startedAt"));
-        if (finished != NEVER && finished > 0 && (write->finished == NEVER || finished > write->finished))
-            write->finished = finished;
-        if (started > 0 && value_integer(value_at(container.value, "restartCount"), 0) == 0)
-            write->started = MIN(write->started, started);
-        if (!write->reason)
-            write->reason = decode_symbol(&reader->decoder, state, "waiting.reason");
-    }
-}
-
-void capture_pod_status(struct reader *reader, struct write *write, struct value pod)
-{
-    struct value status = value_at(pod, "status");
-    write->phase = (uint8_t)(1 + word_index("Pending Running Succeeded Failed", text_at(status, "phase")));
-    write->nominated = decode_symbol(&reader->decoder, status, "nominatedNodeName");
-    write->reason = decode_symbol(&reader->decoder, status, "reason");
-    capture_containers(reader, write, value_at(status, "containerStatuses"));
-    if (write->started == NEVER)
-        write->started = time_at(status, "startTime");
-    EACH_CHILD (condition, value_at(status, "conditions")) {
-        capture_condition(reader, write, condition.value);
-        bool ready = same(text_at(condition.value, "type"), "Ready");
-        if (ready && phase_has_ended(write->phase) && write->finished == NEVER)
-            write->finished = time_at(condition.value, "lastTransitionTime");
     }
 }
 

@@ -192,7 +192,7 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
             write.finished = latest_condition(object, write.created);
     } else {
         write.time = schedule.at == NEVER ? 0 : schedule.at;
-        write.created = write.scheduled = write.started = write.finished = NEVER;
+        write.created = write.scheduled = write.started = write.finished = write.readiness_changed = NEVER;
         write.deleted = schedule.until;
         write.uid = 0;
     }

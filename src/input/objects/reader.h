@@ -50,6 +50,9 @@ void capture_pod_status(struct reader *reader, struct write *write, struct value
 /* Parse the annotation `key` as a duration.  If the annotation is absent, leave *out unchanged. */
 int capture_duration(struct reader *reader, struct value annotations, const char *key, usec *out);
 
+/* The RFC 3339 time at `path`, or NEVER. */
+usec time_at(struct value from, const char *path);
+
 bool annotation_is_kept(const char *key);
 
 /* The latest of `latest` and the times in the object's status.conditions. */

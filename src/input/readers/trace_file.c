@@ -37,6 +37,7 @@ static const struct column write_columns[] = {
     WRITE(duration, I64), WRITE(node, TEXT), WRITE(nominated, TEXT), WRITE(message, TEXT), WRITE(reason, TEXT),
     WRITE(created, I64), WRITE(scheduled, I64), WRITE(started, I64), WRITE(finished, I64), WRITE(deleted, I64),
     WRITE(version, U64), WRITE(patch, TEXT), /* added in format version 2 */
+    WRITE(readiness, U8), WRITE(restarted, U8), WRITE(readiness_changed, I64), /* added in version 3 */
 };
 
 #define NOTE(field, type) { #field, COLUMN_##type, offsetof(struct note_row, field) }
@@ -79,13 +80,14 @@ static bool is_valid_time(usec time)
 
 static bool is_valid_write(const struct write *write)
 {
-    const usec stated[] = { write->duration, write->created,  write->scheduled,
-                            write->started,  write->finished, write->deleted };
+    const usec stated[] = { write->duration, write->created, write->scheduled,        write->started,
+                            write->finished, write->deleted, write->readiness_changed };
     bool valid = is_valid_time(write->time) && is_valid_time(write->received) && write->duration >= 0;
     for (size_t i = 0; i < ARRAY_LEN(stated); i++)
         valid &= stated[i] == NEVER || is_valid_time(stated[i]);
     return valid && write->source < SOURCES && write->verb < VERBS && write->stored_code <= KIND_CODE_OTHER &&
-           write->phase < PHASES && write->replicas >= 0 && write->replicas <= MOST_REPLICAS;
+           write->phase < PHASES && write->readiness < READINESSES && write->replicas >= 0 &&
+           write->replicas <= MOST_REPLICAS;
 }
 
 /* Set the write's kind from its stored code and name.  For a kind that only a later podsim knows, count a
@@ -105,7 +107,7 @@ static bool find_stored_kind(struct trace *trace, struct write *write)
 static bool read_writes(struct reader *reader, struct column_file *file, int64_t version)
 {
     struct column_table table = writes_table;
-    table.column_count -= version < 2 ? 2 : 0;
+    table.column_count -= (version < 2 ? 2U : 0) + (version < 3 ? 3U : 0);
     struct trace *trace = reader->trace;
     void *rows;
     size_t count;
@@ -114,6 +116,8 @@ static bool read_writes(struct reader *reader, struct column_file *file, int64_t
     vec_reserve(trace->writes, trace->writes.len + count);
     for (size_t row = 0; valid && row < count; row++) {
         struct write write = ((struct write *)rows)[row];
+        if (version < 3)
+            write.readiness_changed = NEVER;
         valid = is_valid_write(&write);
         if (write.source == SOURCE_MANIFEST) {
             write.id += earlier_manifests;

@@ -90,6 +90,9 @@ typedef VEC(const struct shape *) shape_list;
 shape_list daemons_of_new_node(const struct autoscaler *autoscaler, const struct node_template *node_template,
                                const struct object *node);
 
+/* False while the template's zone or pool is lost. */
+bool can_come_up(struct autoscaler *autoscaler, const struct node_template *node_template);
+
 void grow_to_minimum(struct autoscaler *autoscaler);
 bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods);
 void finish_booting(struct autoscaler *autoscaler);

@@ -72,7 +72,7 @@ static void explain_nodes(struct autoscaler *autoscaler)
 }
 
 /* How close a new node comes to taking a pod, from the furthest. */
-enum closeness { NOT_SELECTED, TOO_SMALL, NO_VOLUME, POOL_FULL, SUITS };
+enum closeness { NOT_SELECTED, TOO_SMALL, NO_VOLUME, LOST, POOL_FULL, SUITS };
 
 static bool is_large_enough(const struct autoscaler *autoscaler, const struct node_template *node_template,
                             const struct shape *shape)
@@ -89,8 +89,8 @@ static bool is_large_enough(const struct autoscaler *autoscaler, const struct no
     return fits;
 }
 
-static enum closeness closeness_of(const struct autoscaler *autoscaler,
-                                   const struct node_template *node_template, const struct shape *shape)
+static enum closeness closeness_of(struct autoscaler *autoscaler, const struct node_template *node_template,
+                                   const struct shape *shape)
 {
     const struct cluster *cluster = autoscaler->snapshot.cluster;
     const struct object *model = node_template->model;
@@ -105,6 +105,8 @@ static enum closeness closeness_of(const struct autoscaler *autoscaler,
             (volume->zone && labels_get(model->labels, cluster->catalog->zone_key) != volume->zone))
             return NO_VOLUME;
     }
+    if (!can_come_up(autoscaler, node_template))
+        return LOST;
     return autoscaler->sizes[node_template->pool] >= autoscaler->pools->plans.at[node_template->pool].max
                ? POOL_FULL
                : SUITS;
@@ -116,6 +118,7 @@ static const char *why_no_node(struct autoscaler *autoscaler, const struct shape
         [NOT_SELECTED] = "no pool has nodes that the pod selects and tolerates",
         [TOO_SMALL] = "the pod is larger than any node that a pool could add for it",
         [NO_VOLUME] = "no pool could add a node to which the pod's volume can be attached",
+        [LOST] = "the only nodes that would suit the pod are in the lost zone or pool",
     };
     enum closeness closest = NOT_SELECTED;
     uint32_t pool = 0;

@@ -247,6 +247,12 @@ static bool is_better(enum expander expander, const struct scale_up_option *a,
     return a->waste != b->waste ? a->waste < b->waste : a->nodes_in_zone < b->nodes_in_zone;
 }
 
+bool can_come_up(struct autoscaler *autoscaler, const struct node_template *node_template)
+{
+    return autoscaler->run->trace->demand.outages.len == 0 ||
+           engine_can_add_node(autoscaler->engine, autoscaler_new_node(autoscaler, node_template, 0));
+}
+
 static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct node_template *node_template)
 {
     const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
@@ -254,6 +260,8 @@ static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct no
     usec now = engine_now(autoscaler->engine);
     uint32_t slot = free_slot(autoscaler, pool, 0);
     if (slot == (uint32_t)plan->max) /* nodes that are being removed still occupy the other slots */
+        return;
+    if (!can_come_up(autoscaler, node_template))
         return;
     uint32_t node = autoscaler_new_node(autoscaler, node_template, slot)->id;
     usec delay = plan->boot_delay == NEVER || own_origin(settings, &boot_delay_setting) == FROM_COMMAND_LINE
@@ -303,6 +311,8 @@ bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods)
     for (uint32_t pool = 0; pool < autoscaler->pools->plans.len && pods->len; pool++) {
         const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
         EACH (node_template, plan->node_templates) {
+            if (!can_come_up(autoscaler, node_template))
+                continue;
             if (autoscaler->sizes[pool] >= plan->max) {
                 autoscaler->exhausted[pool] =
                     autoscaler->exhausted[pool] ||
@@ -333,6 +343,12 @@ void finish_booting(struct autoscaler *autoscaler)
             continue;
         }
         index_vec_remove(&autoscaler->booting, node);
+        if (!can_come_up(autoscaler, managed.node_template)) {
+            autoscaler->managed_nodes.at[node].phase = NODE_ABSENT;
+            autoscaler->sizes[managed.node_template->pool]--;
+            autoscaler->epoch++;
+            continue;
+        }
         engine_put_object(autoscaler->engine,
                           autoscaler_new_node(autoscaler, managed.node_template, managed.slot));
         EACH (task, managed.node_template->daemons)

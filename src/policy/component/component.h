@@ -24,6 +24,7 @@ struct component_reading {
 struct component_type {
     const char *name;
     bool places_pods; /* the component replaces the default kube-scheduler */
+    bool is_built_in; /* every cluster has it, so `join` is called for every run, with no state */
     /* With `places_pods`: the schedulerName of its pods, when the policy has several schedulers. */
     const char *scheduler_name;
 
@@ -47,6 +48,9 @@ struct component_type {
     /* Optional.  Called after every document has been read and before any run, so it may add to the
      * catalog. */
     void (*prepare)(const struct component_reading *reading, void *state, struct trace *trace);
+
+    /* Optional.  Put the values that the trace shows into the component's own settings, as FROM_TRACE. */
+    void (*calibrate)(const struct trace *trace, struct settings *settings);
 
     /* Optional.  Add the component's controllers or schedulers to a run. */
     void (*join)(const void *state, const struct policy *policy, struct engine *engine,

@@ -101,6 +101,17 @@ static void observe(struct controller *self, const struct change *change)
         follow_work(descheduler, change);
 }
 
+/* A start is the change that tells the pod index of a pod's readiness. */
+static void observe_readiness(struct controller *self, uint32_t pod)
+{
+    struct descheduler *descheduler = (struct descheduler *)self;
+    struct change start = { .type = CHANGE_POD_STARTED, .id = pod };
+    pod_index_observe(&descheduler->pass.pod_index, &start);
+    if (descheduler->pass.migrations)
+        migrations_observe(descheduler->pass.migrations, &start);
+    descheduler->cluster_changed = true;
+}
+
 static void make_pass(struct descheduler *descheduler, usec now)
 {
     struct pass *pass = &descheduler->pass;
@@ -195,9 +206,12 @@ static void start_migrations(struct pass *pass, const struct policy *policy)
 static void join(const void *configs, const struct policy *policy, struct engine *engine,
                  const struct replay_options *options)
 {
-    static const struct controller_ops ops = {
-        .observe = observe, .wake = wake, .has_work = has_work, .finish = finish, .destroy = destroy
-    };
+    static const struct controller_ops ops = { .observe = observe,
+                                               .observe_readiness = observe_readiness,
+                                               .wake = wake,
+                                               .has_work = has_work,
+                                               .finish = finish,
+                                               .destroy = destroy };
     struct run *run = engine_run(engine);
     for (const struct descheduler_config *config = configs; config; config = config->next) {
         struct descheduler *descheduler = NEW(struct descheduler, 1);

@@ -167,7 +167,7 @@ void pod_index_observe(struct pod_index *pod_index, const struct change *change)
     if (!change_is_pod(change))
         return;
     const struct pod *pod = &pod_index->cluster->pods.at[change->id];
-    bool ready = pod->shape && pod->started != NEVER && !pod->terminating;
+    bool ready = engine_pod_is_ready(pod_index->engine, change->id);
     count_state(pod_index, change->id, !pod->shape ? ABSENT : ready ? READY : UNREADY);
     struct pod_info *info = change->id < pod_index->by_pod.len ? pod_index->by_pod.at[change->id] : NULL;
     if (info && !info->gone)
@@ -177,6 +177,7 @@ void pod_index_observe(struct pod_index *pod_index, const struct change *change)
     if (!info)
         return;
     pod_index->node_pods_revision.at[info->node] = ++pod_index->revision;
+    info->running = pod->started != NEVER && !pod->terminating;
     info->ready = ready;
     info->gone = !pod->shape;
     info->leaving = pod->terminating || info->gone;

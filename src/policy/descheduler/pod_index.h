@@ -22,7 +22,7 @@ struct pod_info {
     uint64_t draw; /* a random key that replaces the order of upstream's Go maps */
     /* These are rounded down to whole seconds, as in the API.  They may be before the start of the trace. */
     usec created, bound;
-    bool leaving, ready, gone;
+    bool leaving, running, ready, gone;
 
     const char *name; /* see pod_index_name */
     uint32_t slots[GROUPINGS];

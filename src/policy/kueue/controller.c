@@ -119,6 +119,15 @@ static void observe(struct controller *self, const struct change *change)
     plan_wake(kueue_of(self));
 }
 
+static void observe_readiness(struct controller *self, uint32_t pod)
+{
+    struct kueue *kueue = kueue_of(self);
+    uint32_t gang = kueue->run->pods.at[pod].member.gang;
+    if (kueue->jobs[gang].awaits_pods)
+        vec_push(kueue->touched, gang);
+    plan_wake(kueue);
+}
+
 /* Check whether an admitted job has become ready, or whether an evicted job can give back its quota.  Pods
  * created since the eviction are pending and hold nothing, so the job does not wait for them to go. */
 static void look_at_pods(struct kueue *kueue, uint32_t id)
@@ -226,6 +235,7 @@ struct controller *kueue_create(struct engine *engine, const struct kueue_setup 
     static const struct controller_ops ops = { .admit_gang = admit_gang,
                                                .forget_gang = forget_gang,
                                                .observe = observe,
+                                               .observe_readiness = observe_readiness,
                                                .wake = wake,
                                                .has_work = has_work,
                                                .destroy = destroy };

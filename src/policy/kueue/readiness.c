@@ -27,14 +27,14 @@ void readiness_forget(struct kueue *kueue, uint32_t id)
     kueue->wants_cycle |= kueue->setup->readiness.blocks_admission;
 }
 
-/* A service may have been scaled down below the gang's size, so it is ready once it has running pods and no
- * pending ones. */
+/* A service may have been scaled down below the gang's size, so it is ready once it has only ready pods and
+ * no pending ones. */
 bool readiness_is_reached(const struct kueue *kueue, uint32_t id)
 {
     const struct gang *gang = &kueue->run->trace->demand.gangs.at[id];
     const struct gang_state *state = engine_gang(kueue->engine, id);
-    return state->running + state->succeeded >= gang->size ||
-           (!gang->batch && state->running && !state->pending);
+    return state->ready + state->succeeded >= gang->size ||
+           (!gang->batch && state->ready && state->ready == state->running && !state->pending);
 }
 
 void readiness_time_out(struct kueue *kueue, uint32_t id)
@@ -43,7 +43,7 @@ void readiness_time_out(struct kueue *kueue, uint32_t id)
     struct job *job = job_with_recent_counts(kueue, id);
     job->timeouts++;
     job->recent_timeouts++;
-    job->running_then = state->running + state->succeeded;
+    job->running_then = state->ready + state->succeeded;
     job->unplaced = NONE;
     EACH (pod, state->pods)
         if (kueue->run->pods.at[*pod].scheduled == NEVER && (job->unplaced == NONE || *pod > job->unplaced))

@@ -99,7 +99,7 @@ void explain_timed_out(struct kueue *kueue, uint32_t id)
 {
     const struct job *job = &kueue->jobs[id];
     struct text why = { 0 };
-    text_format(&why, "only %d of its %d pods were running after waitForPodsReady's %s; ", job->running_then,
+    text_format(&why, "only %d of its %d pods were ready after waitForPodsReady's %s; ", job->running_then,
                 kueue->run->trace->demand.gangs.at[id].size,
                 duration_text(kueue->setup->readiness.timeout).text);
     if (job->phase == JOB_INACTIVE)

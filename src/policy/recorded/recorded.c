@@ -22,6 +22,7 @@ static void add_pod(struct run *run, const struct recorded_pod *pod)
     row->already_on_node = pod->already_on_node;
     row->scheduled = clip(run, pod->bound);
     row->started = clip(run, pod->started);
+    row->ready = clip(run, pod->ready);
     row->stopping = clip(run, pod->deleted);
     row->ended = clip(run, pod->ended);
     row->node = row->scheduled == NEVER ? NONE : pod->node;
@@ -105,6 +106,22 @@ static void add_details(struct run *run, const timeline *entries)
     map_release(&nominated);
 }
 
+static void add_services(struct run *run)
+{
+    const struct trace *trace = run->trace;
+    EACH (step, trace->demand.steps)
+        if ((step->type == STEP_WORKLOAD || step->type == STEP_WORKLOAD_GONE) && step->time <= run->end &&
+            !trace->demand.workloads.at[step->subject].batch)
+            vec_push(run->scalings,
+                     (struct run_scaling){ step->time, step->subject,
+                                           step->type == STEP_WORKLOAD ? step->workload.replicas : 0 });
+    EACH (event, trace->history.events)
+        if (event->type == POD_READINESS && event->time <= run->end && event->pod < run->pods.len)
+            vec_push(
+                run->readiness_changes,
+                (struct run_readiness){ event->time, event->pod, event->write->readiness == READINESS_TRUE });
+}
+
 struct run *recorded_run(const struct policy *policy, const struct trace *trace, usec until,
                          avoidable_waits *avoidable)
 {
@@ -116,6 +133,7 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
         if (pod->created <= run->end)
             add_pod(run, pod);
     add_admissions(run);
+    add_services(run);
     timeline entries = timeline_of(trace);
     add_details(run, &entries);
     account_recorded_waits(policy, run, &entries, avoidable);

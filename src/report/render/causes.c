@@ -27,6 +27,8 @@ static const struct cause_words all_words[] = {
     { "gated",               BLOCKS, "pods had scheduling gates", "" },
     { "gang incomplete",     BLOCKS, "too few pods of a gang could be placed together", "" },
     { "queue quota",         BLOCKS, "too little quota was left in the queue", "" },
+    { "resource quota",      BLOCKS, "the creation of pods was refused by the ResourceQuota", " of their namespace" },
+    { "limit range",         BLOCKS, "the creation of pods was refused by the LimitRange", " of their namespace" },
     { "reserved",            BLOCKS, "the free capacity was reserved for an earlier job", "" },
     { "no such scheduler",   BLOCKS, "no scheduler had the pods' schedulerName", "" },
     { "stale cache",         BLOCKS, "the scheduler's cache did not show the free capacity", "" },

@@ -68,7 +68,7 @@ static void describe_no_pods(const struct totals *run, struct text *out)
 {
     double jobs = metric(run, "jobs.unfinished");
     text_format(out, "no pod was created");
-    if (jobs > 0)
+    if (jobs > 0 && metric(run, "pods.never_created") == 0)
         text_format(out, ", although %s %s submitted. A job has no pods until it is admitted",
                     counted_text(jobs, "job").text, was(jobs));
     text_format(out, ".");
@@ -76,8 +76,9 @@ static void describe_no_pods(const struct totals *run, struct text *out)
 
 static bool did_more_than_place(const struct totals *run)
 {
-    static const char *const actions[] = { "evictions",        "refusals",           "migrations",
-                                           "autoscaler.added", "autoscaler.removed", "jobs.unfinished" };
+    static const char *const actions[] = { "evictions",          "refusals",           "migrations",
+                                           "autoscaler.added",   "autoscaler.removed", "jobs.unfinished",
+                                           "pods.never_created", "pods.on_lost_nodes" };
     for (size_t i = 0; i < ARRAY_LEN(actions); i++)
         if (metric(run, actions[i]) > 0)
             return true;
@@ -94,16 +95,17 @@ static void describe_nothing_to_place(const struct totals *run, struct text *out
         text_format(out, "all %s pods were already on nodes", count_text(run->found).text);
     if (run->recorded)
         text_format(out, ", so no scheduling decision is seen.");
+    else if (did_more_than_place(run))
+        text_format(out, ", so the policy placed no pod.");
     else
-        text_format(out, ", so the policy %s. Add --reschedule to have it place %s.",
-                    did_more_than_place(run) ? "placed no pod" : "decided nothing",
+        text_format(out, ", so the policy decided nothing. Add --reschedule to have it place %s.",
                     run->found == 1 ? "that pod" : "those pods");
 }
 
 /* A wait that the end of the run cut short would look better than it is, so then no figure is given. */
 static void describe_waits(const struct totals *run, struct text *out)
 {
-    if (run->never_placed > 0 || run->jobs_left_short)
+    if (run->never_placed > 0 || run->jobs_left_short || metric(run, "pods.never_created") > 0)
         return;
     if (run->found > 0) /* those pods would dilute a mean */
         text_format(out, ", and no pod waited longer than %s", seconds_text(run->longest_wait_s).text);
@@ -116,9 +118,11 @@ static void describe_waits(const struct totals *run, struct text *out)
 
 static void describe_placement(const struct totals *run, struct text *out)
 {
-    const char *which = run->found > 0                                   ? " that needed a node"
-                        : run->jobs_left_short && run->never_placed == 0 ? " created so far"
-                                                                         : "";
+    const char *which =
+        run->found > 0 ? " that needed a node"
+        : (run->jobs_left_short || metric(run, "pods.never_created") > 0) && run->never_placed == 0
+            ? " created so far"
+            : "";
     struct brief needed = count_text(run->needed);
     if (run->needed == 1)
         text_format(out, "the only pod%s was %splaced", which, run->never_placed > 0 ? "never " : "");
@@ -160,7 +164,13 @@ static bool describe_main_cause(const struct totals *run, struct text *out)
         text_format(out, ".");
     }
     if (out->len == before && metric(run, "pending.mean") < run->mean_wait_s / 2)
-        text_format(out, " Most of the waiting was for jobs to be admitted.");
+        text_format(out, " Most of the waiting was for %s.",
+                    database_number(run->database,
+                                    "SELECT total(seconds) FILTER (WHERE cause = 'resource quota') > "
+                                    "total(seconds) / 2 FROM cause_totals WHERE run_id = ?1",
+                                    run->run_id)
+                        ? "room in ResourceQuotas"
+                        : "jobs to be admitted");
     return out->len > before;
 }
 
@@ -204,6 +214,8 @@ static void describe_other_trouble(const struct totals *run, struct text *out)
     } troubles[] = {
         { "jobs.unfinished", "job", "had not finished when the run ended" },
         { "jobs.failed", "job", "failed" },
+        { "pods.never_created", "pod", "could not be created" },
+        { "pods.on_lost_nodes", "pod", "stayed on a lost node" },
         { "pods.failed_creates", "request", "to create a pod failed" },
         { "gangs.deadlocked", "gang", "ended in deadlock" },
         { "scheduler.conflicts", "pod", "failed after being bound to a node that was already full" },
@@ -217,8 +229,10 @@ static void describe_other_trouble(const struct totals *run, struct text *out)
                         counted_text(count, troubles[i].noun).text, troubles[i].event);
     }
     text_format(out, "%s", out->len > before ? "." : "");
+    double services = metric(run, "services.short");
+    if (services > 0 && out->len == before && run->never_placed == 0)
+        text_format(out, " %s lacked ready pods at the end.", counted_text(services, "service").text);
 }
-
 static void describe_settled_cost(const struct totals *run, struct text *out)
 {
     double per_hour = metric(run, "cost.per_hour_at_end");

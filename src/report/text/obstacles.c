@@ -78,10 +78,13 @@ void print_obstacles_of_pod(FILE *out, struct database *database, int64_t run_id
 {
     sqlite3_stmt *query = database_query(
         database,
-        "SELECT CASE goal WHEN 'evict' THEN 'Refused' WHEN 'end loop' THEN 'Loop' ELSE 'Autoscaler' END, "
+        "SELECT CASE goal WHEN 'evict' THEN 'Refused' WHEN 'end loop' THEN 'Loop' WHEN 'place' THEN "
+        "'Tolerations' ELSE 'Autoscaler' END, "
         "CASE goal WHEN 'add node' THEN 'added no node for it' WHEN 'remove node' THEN 'kept ' || node || ' "
         "for this pod' "
-        "WHEN 'evict' THEN 'its eviction by ' || actor ELSE actor || ' will evict each replacement too' END, "
+        "WHEN 'place' THEN 'nodes were ruled out' "
+        "WHEN 'evict' THEN 'its eviction by '  || actor ELSE actor || ' will evict each replacement too' "
+        "END, "
         "reason, "
         "coalesce(' (' || budget || ')', '') FROM obstacles WHERE run_id = ?1 AND pod_id = ?2",
         run_id);

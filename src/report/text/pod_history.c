@@ -95,7 +95,8 @@ static void print_timestamps(struct pod_history *history)
         history,
         "SELECT namespace || '/' || p.name, owner, priority, shape_id, created_s, scheduled_s, started_s, "
         "ended_s, pending_s, attempts, node, outcome, in_place, decided_s, scan_start, runner_up, r.name, "
-        "recorded, coalesce(', on its shared GPU ' || gpu, ''), held_s FROM pods p JOIN runs r USING "
+        "recorded, coalesce(', on its shared GPU ' || gpu, ''), held_s, ready_s FROM pods p JOIN runs r "
+        "USING "
         "(run_id) WHERE run_id = ?1 AND pod_id = ?2");
     while (step(history, row)) {
         usec scheduled = column_time(row, 5);
@@ -114,8 +115,7 @@ static void print_timestamps(struct pod_history *history)
         print_labelled(history->out, "Run", "%s", column_text(row, 16));
         usec held = column_time(row, 19);
         if (held != NEVER && held > 0)
-            print_labelled(history->out, "Admission",
-                           "its job waited %s to be admitted, from %s, before the pod was created",
+            print_labelled(history->out, "Admission", "admission delayed the pod's creation by %s, from %s",
                            duration_text(held).text,
                            instant_text(history->origin, history->created - held).text);
         print_labelled(history->out, "Created", "at %s",
@@ -138,6 +138,10 @@ static void print_timestamps(struct pod_history *history)
             print_labelled(history->out, "Started", "at %s, %s after it was bound",
                            instant_text(history->origin, column_time(row, 6)).text,
                            duration_text(column_time(row, 6) - scheduled).text);
+        if (column_time(row, 20) != NEVER && column_time(row, 20) > column_time(row, 6))
+            print_labelled(history->out, "Ready", "at %s, %s after it started",
+                           instant_text(history->origin, column_time(row, 20)).text,
+                           duration_text(column_time(row, 20) - column_time(row, 6)).text);
         if (column_time(row, 7) != NEVER)
             print_labelled(history->out, "Ended", "at %s: %s",
                            instant_text(history->origin, column_time(row, 7)).text, column_text(row, 11));

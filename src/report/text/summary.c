@@ -10,6 +10,7 @@
 #include "report/text/capacity.h"
 #include "report/text/charts.h"
 #include "report/text/disruptions.h"
+#include "report/text/services.h"
 
 enum { CHART_HEIGHT = 5, VERBOSE_CHART_HEIGHT = 8, MOST_CAUSES = 3 };
 
@@ -106,6 +107,9 @@ static void print_waits(const struct summary *summary)
         print_spread(summary, "Total wait", "wait.", "with admission");
     if (summary->verbose && summary_metric(summary, "start_delay.max") > 0)
         print_spread(summary, "Starting", "start_delay.", "after binding");
+    if (summary->verbose &&
+        summary_metric(summary, "time_to_ready.max") > summary_metric(summary, "start_delay.max"))
+        print_spread(summary, "Until ready", "time_to_ready.", "after binding");
     print_jobs(summary);
 }
 
@@ -193,6 +197,7 @@ void print_summary(FILE *out, struct database *database, int64_t run_id, bool ve
     print_run(&summary);
     print_what_ifs(out, database, run_id);
     print_pods(&summary);
+    print_services(&summary);
     print_waits(&summary);
     print_causes(&summary);
     print_utilisation(&summary);

@@ -10,7 +10,7 @@
 #include "base/duration.h"
 #include "base/text.h"
 
-enum { RESULTS_FORMAT_VERSION = 2 };
+enum { RESULTS_FORMAT_VERSION = 3 };
 
 struct database {
     sqlite3 *handle;

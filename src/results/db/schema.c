@@ -38,6 +38,8 @@ const char *const results_schema[] = {
     "CREATE TABLE cordons (run_id INTEGER, time_s REAL, node TEXT, cause TEXT, lifted_s REAL, pods_left INTEGER)",
 
 
+    "CREATE TABLE replicas (run_id INTEGER, time_s REAL, namespace TEXT, name TEXT, desired INTEGER, ready INTEGER,\n"
+    "  kind TEXT)",
     "CREATE TABLE throughput (run_id INTEGER, time_s REAL, created INTEGER, scheduled INTEGER, started INTEGER,\n"
     "  pending INTEGER, running INTEGER)",
 

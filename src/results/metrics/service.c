@@ -31,17 +31,24 @@ static int64_t count_unserved(const struct run *run)
             replaced[pod->replaces] = true;
         if (job_of(run, pod))
             succeeded[pod->workload] += pod->outcome == OUTCOME_SUCCEEDED;
+        unserved += job_of(run, pod) && pod->on_silent_node && pod->stopping == NEVER;
     }
     EACH (pod, run->pods)
         unserved += !job_of(run, pod) && !replaced[pod - run->pods.at] &&
-                    (pod->scheduled == NEVER || removal_is_eviction(pod->removal) || was_rejected(run, pod));
+                    (pod->scheduled == NEVER || removal_is_eviction(pod->removal) || was_rejected(run, pod) ||
+                     (pod->on_silent_node && pod->stopping == NEVER));
+    int64_t never_created = 0;
+    EACH (refused, run->refused_pods)
+        never_created += refused->workload != NONE && run->trace->demand.workloads.at[refused->workload].batch
+                             ? 0
+                             : refused->count;
     EACH (job, run->jobs)
         if (job->finished == NEVER ? job->placed == NEVER : job->failed)
             unserved +=
                 MAX(0, job->workload->size - succeeded[job->workload - run->trace->demand.workloads.at]);
     free(replaced);
     free(succeeded);
-    return unserved;
+    return unserved + never_created;
 }
 
 /* Replacements are left out: evicting a pod and binding it again is no progress. */
@@ -153,6 +160,14 @@ static void measure(struct metrics *metrics, const struct run *run)
     metrics_add(metrics, (double)count_unserved(run), "pods.unserved");
     if (run->recorded)
         metrics_add(metrics, (double)count_failed_creates(run->trace), "pods.failed_creates");
+    int64_t refused = 0;
+    int64_t stranded = 0;
+    EACH (pods, run->refused_pods)
+        refused += pods->count;
+    EACH (pod, run->pods)
+        stranded += pod->on_silent_node && pod->stopping == NEVER;
+    metrics_add(metrics, (double)refused, "pods.never_created");
+    metrics_add(metrics, (double)stranded, "pods.on_lost_nodes");
     add_throughput(metrics, run);
     add_groups(metrics, run);
 }
@@ -161,6 +176,10 @@ static const struct metric_info infos[] = {
     { "pods.unserved", "pods unplaced or lost", "", LESS_IS_BETTER, METRIC_OF_WORK_DONE | METRIC_HEADLINE,
       "Work", 10 },
     { "pods.failed_creates", "failed pod creations", "", LESS_IS_BETTER, METRIC_HEADLINE, "Work", 40 },
+    { "pods.never_created", "pods that a quota or LimitRange kept from being created", "",
+      .direction = LESS_IS_BETTER },
+    { "pods.on_lost_nodes", "pods left on lost nodes without being evicted", "",
+      .direction = LESS_IS_BETTER },
     { "throughput", "throughput", "/s", MORE_IS_BETTER, 0, "Work", 70 },
     { 0 },
 };

@@ -13,7 +13,7 @@ static void add_histogram(struct metrics *metrics, const samples *sorted)
 }
 
 /* These waits include the time spent waiting for admission.  They also include the pods that were never
- * created because their gang was never admitted. */
+ * created because they or their gang were never admitted. */
 static void add_waits_from_submission(struct metrics *metrics, const struct run *run, samples *pending)
 {
     const struct demand *demand = &run->trace->demand;
@@ -24,6 +24,9 @@ static void add_waits_from_submission(struct metrics *metrics, const struct run 
     for (size_t gang = 0; gang < demand->gangs.len; gang++)
         for (int32_t i = 0; run->gangs[gang].unserved && i < demand->gangs.at[gang].size; i++)
             vec_push(waits, run->gangs[gang].unserved);
+    EACH (refused, run->refused_pods)
+        for (int32_t i = 0; i < refused->count; i++)
+            vec_push(waits, refused->waited);
     if (differs || waits.len)
         EACH (pod, run->pods)
             vec_push(waits, pod->held + run_wait_end(run, pod) - pod->created);

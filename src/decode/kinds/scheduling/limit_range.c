@@ -1,6 +1,7 @@
 /* limit_range.c - LimitRange
  *
- * podsim keeps its spec, so that admission_defaults.c can give pods the default requests and limits. */
+ * podsim keeps its spec, to give pods the default requests and limits, and to refuse those outside its
+ * bounds. */
 #include "decode/decode.h"
 
 /* clang-format off */

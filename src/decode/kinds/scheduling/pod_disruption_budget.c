@@ -1,14 +1,15 @@
 /* pod_disruption_budget.c - PodDisruptionBudget
  *
  * podsim keeps its selector and limit, which restrict evictions and guide preemption.  It also keeps
- * status.disruptionsAllowed, to rebuild the cluster as it was recorded. */
+ * the counts in its status, to rebuild the cluster as it was recorded. */
 #include "decode/decode.h"
 
 /* clang-format off */
 static const struct field fields[] = {
     OBJECT("spec", FIELDS(OBJECT("selector", selector_fields), TEXT("minAvailable"), TEXT("maxUnavailable"),
                           TEXT("unhealthyPodEvictionPolicy"), DROP(""))),
-    OBJECT("status", FIELDS(INTEGER("disruptionsAllowed"), DROP("*"))),
+    OBJECT("status", FIELDS(INTEGER("disruptionsAllowed"), INTEGER("currentHealthy"), INTEGER("expectedPods"),
+                            DROP("*"))),
     DROP("*"),
 };
 /* clang-format on */
@@ -24,8 +25,13 @@ static const void *decode(struct decoder *decoder, struct value value)
     pdb->limit =
         decode_int_or_percent(decoder, spec, pdb->limits_unavailable ? "maxUnavailable" : "minAvailable",
                               (struct int_or_percent){ 0 });
+    pdb->has_limit = pdb->limits_unavailable || value_exists(value_at(spec, "minAvailable"));
+    pdb->always_evicts_unready =
+        decode_choice(decoder, spec, "unhealthyPodEvictionPolicy", "IfHealthyBudget AlwaysAllow", 0);
     pdb->recorded_allowance =
         decode_integer(decoder, value, "status.disruptionsAllowed", 0, INT32_MIN, INT32_MAX);
+    pdb->recorded_healthy = decode_integer(decoder, value, "status.currentHealthy", 0, 0, INT32_MAX);
+    pdb->recorded_expected = decode_integer(decoder, value, "status.expectedPods", 0, 0, INT32_MAX);
     return pdb;
 }
 

@@ -86,10 +86,17 @@ static const void *configure(const struct args_reading *reading, struct value va
     return args;
 }
 
+/* A pod that was already on its node may have been ready since before the trace began. */
+static usec ready_since(const struct pass *pass, uint32_t pod)
+{
+    const struct run_pod *row = &pass->run->pods.at[pod];
+    return pass->cluster->pods.at[pod].started - pass->run->trace->origin + row->ready - row->started;
+}
+
 /* The time from which the pod, in its current state, meets every criterion.  NEVER if it cannot. */
 static usec due_at(const struct pass *pass, const struct args *args, const struct pod_info *info)
 {
-    if (args->states && !(args->states & (info->ready ? WHILE_RUNNING : WHILE_STARTING)))
+    if (args->states && !(args->states & (info->running ? WHILE_RUNNING : WHILE_STARTING)))
         return NEVER;
     if (args->owners.include.len + args->owners.exclude.len &&
         !choice_lists_allow(&args->owners, symbols_find(&pass->cluster->catalog->symbols,
@@ -100,7 +107,7 @@ static usec due_at(const struct pass *pass, const struct args *args, const struc
         if (test->scheduled || (test->unready && !info->ready))
             met = MIN(met, info->bound + test->age);
         if (test->ready && info->ready)
-            met = MIN(met, pass->cluster->pods.at[info->pod].started - pass->run->trace->origin + test->age);
+            met = MIN(met, ready_since(pass, info->pod) + test->age);
     }
     return MAX(met, info->created + args->age);
 }

@@ -1,0 +1,84 @@
+/* demand_admission.c - what the input shows of the API server's admission plugins */
+#include "base/hash.h"
+#include "input/demand/demand_builder.h"
+#include "model/quota.h"
+
+/* When a quota let a Job create its first pods is an outcome, so the modelled controller paces those pods. */
+static void undo_quota_delays(struct trace *trace)
+{
+    struct catalog *catalog = &trace->catalog;
+    struct map namespaces = { 0 };
+    struct map seen = { 0 };
+    EACH (version, trace->history.versions) {
+        const struct object *quota = version->object;
+        if (quota->kind != KIND_RESOURCE_QUOTA)
+            continue;
+        struct full_name name = catalog_full_name(catalog, quota->namespace, quota->name);
+        catalog_intern(catalog, name.text); /* a cause's detail must last as long as the trace */
+        map_add(&namespaces, quota->namespace, (int64_t)quota_spec_of(quota)->limits.len);
+        if (quota_spec_of(quota)->unmodelled && map_add(&seen, quota->id, 1) == 1)
+            notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
+                      "ResourceQuotas also limit storage or the number of claims or workloads; podsim "
+                      "enforces only "
+                      "their limits on pods");
+    }
+    EACH (task, trace->demand.tasks)
+        if (task->workload != NONE && trace->demand.workloads.at[task->workload].modelled &&
+            map_get(&namespaces, task->shape->namespace))
+            task->created_up_front = false;
+    map_release(&namespaces);
+    map_release(&seen);
+}
+
+/* GKE, EKS and AKS all enable ExtendedResourceToleration. */
+static bool is_managed_node(const struct catalog *catalog, const struct object *node)
+{
+    static const char *const labels[] = { "cloud.google.com/gke-nodepool", "eks.amazonaws.com/nodegroup",
+                                          "eks.amazonaws.com/compute-type",
+                                          "kubernetes.azure.com/agentpool" };
+    for (size_t i = 0; i < ARRAY_LEN(labels); i++)
+        if (labels_get(node->labels, symbols_find(&catalog->symbols, labels[i])) != NONE)
+            return true;
+    return false;
+}
+
+/* The spec in the template from which the pod was made, or NULL if the input lacks that. */
+static const struct pod_spec *template_of(const struct demand_builder *builder,
+                                          const struct recorded_pod *pod)
+{
+    const struct workload_history *owner =
+        pod->workload == NONE ? NULL : &builder->workload_histories.at[pod->workload];
+    sym spec = owner && owner->versions.len ? vec_last(owner->versions)->write->pod_spec : 0;
+    return spec ? decode_pod_spec(builder->admission->decoder, spec) : NULL;
+}
+
+/* One admitted pod without the toleration rules the plugin out.  A pod that has it is a sign of the plugin,
+ * unless its template has it too. */
+static bool shows_extended_resource_toleration(const struct demand_builder *builder)
+{
+    const struct trace *trace = builder->trace;
+    const struct catalog *catalog = &trace->catalog;
+    bool shown = false;
+    EACH (pod, trace->history.pods) {
+        if (!pod->shape || pod->source == SOURCE_MANIFEST || !pod->shape->spec->has_priority)
+            continue;
+        EACH (need, pod->shape->spec->requests->needs) {
+            if (!is_extended_resource(catalog, need->resource))
+                continue;
+            sym key = catalog->resources.at[need->resource];
+            if (!node_rules_tolerate_resource(pod->shape->spec->node_rules, key))
+                return false;
+            const struct pod_spec *template = template_of(builder, pod);
+            shown |= !template || !node_rules_tolerate_resource(template->node_rules, key);
+        }
+    }
+    EACH (version, trace->history.versions)
+        shown = shown || (version->object->kind == KIND_NODE && is_managed_node(catalog, version->object));
+    return shown;
+}
+
+void demand_build_admission(struct demand_builder *builder)
+{
+    undo_quota_delays(builder->trace);
+    builder->trace->demand.tolerates_extended_resources = shows_extended_resource_toleration(builder);
+}
