@@ -197,7 +197,7 @@ static void order_copies(struct workload_state *owner)
 static void begin_sync(struct workload_state *owner)
 {
     struct creator creator = creator_of(owner);
-    owner->queued = owner->stale = owner->refused = false;
+    owner->queued = owner->stale = owner->has_more = owner->refused = false;
     owner->created = 0;
     owner->missing = 0;
     owner->batch_size = 1;
@@ -260,7 +260,7 @@ static void continue_work(struct workload_state *owner)
     vec_release(owner->creations);
     work_queue_of(owner)->idle_workers++;
     end_sync(owner);
-    if (owner->stale)
+    if (owner->stale || (owner->has_more && !owner->refused))
         enqueue(owner);
     gang_forget_if_done(owner->engine, owner->workload->gang);
 }

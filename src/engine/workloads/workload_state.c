@@ -92,7 +92,7 @@ void workload_order_creation(struct workload_state *owner, uint32_t revision, ui
         return;
     owner->missing++;
     if (owner->creations.len == MOST_CREATIONS)
-        owner->stale = true;
+        owner->has_more = true;
     else
         vec_push(owner->creations, next_order(owner, revision, place));
 }

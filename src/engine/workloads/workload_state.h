@@ -41,7 +41,8 @@ struct workload_state {
     event_handle sync;
     usec sync_at;
     bool queued, busy, stale;
-    bool resyncs; /* the current sync updates the workload's status, which sets off another */
+    bool has_more; /* the sync wanted more pods than one sync may create */
+    bool resyncs;  /* the current sync updates the workload's status, which sets off another */
     bool is_backing_off;
 
     bool deleted;

@@ -56,11 +56,11 @@ static struct scenario scenarios[] = {
       .input = NODE("n1", "2", "", "")
                OBJ("Job", "a", "", ", spec: {parallelism: 4, completions: 4, " TEMPLATE("1", "", "") "}"),
       .sql = METRICS("pods.[un]*"),
-      .expected = "pods.never_placed 2; pods.unserved 4" },
+      .expected = "pods.never_created 0; pods.never_placed 2; pods.unserved 4" },
     { .name = "a victim that nothing replaces is unserved",
       .input = NODE("n1", "1", "", "") POD("a", "1", "", "") POD("b", "1", AT("1m"), ", priority: 9"),
       .sql = METRICS("pods.[un]*"),
-      .expected = "pods.never_placed 0; pods.unserved 1" },
+      .expected = "pods.never_created 0; pods.never_placed 0; pods.unserved 1" },
     { .name = "groups leave out pods that were already on a node",
       .input = NODE("n1", "8", "", "") POD("a", "1", "", ON("n1")) POD("b", "1", "", "") POD("c", "9", "", "")
                FOR_AN_HOUR,

@@ -24,7 +24,7 @@ static const struct {
     { NULL, "operator", "\"In\"" }, { NULL, "key", "\"k\"" }, { NULL, "values", "[\"v\"]" },
     { NULL, "effect", "\"NoSchedule\"" }, { NULL, "topologyKey", "\"k\"" }, { NULL, "maxSkew", "1" },
     { NULL, "whenUnsatisfiable", "\"ScheduleAnyway\"" }, { NULL, "weight", "1" }, { NULL, "name", "\"n\"" },
-    { NULL, "replicas", "1" }, { NULL, "schedule", "\"@daily\"" },
+    { NULL, "replicas", "1" }, { NULL, "schedule", "\"@daily\"" }, { NULL, "scopeName", "\"PriorityClass\"" },
 };
 /* clang-format on */
 

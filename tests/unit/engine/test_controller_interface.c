@@ -174,7 +174,7 @@ static const struct row rows[] = {
     { .name = "refusals that never end are counted, and the run ends",
       .input = BIG POD("p", "1", "", "") REPLICATED("Deployment", "2"),
       .refuses = true,
-      .sql = "SELECT count, (SELECT count(*) FROM pods) FROM notes WHERE text LIKE '%admission%'",
+      .sql = "SELECT value, (SELECT count(*) FROM pods) FROM summary WHERE metric = 'pods.never_created'",
       .expected = "3 0" },
     { .name = "a node that the run creates takes a waiting pod",
       .input = NODE("n", "1", "", "") POD("p", "4", "", ""),

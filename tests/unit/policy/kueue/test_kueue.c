@@ -414,7 +414,7 @@ static const struct scenario gang_waits[] = {
       .input = CRAMPED,
       .policy = WAITING(""),
       .sql = WAIT_REASON("a"),
-      .expected = "shortage cpu only 2 of its 3 pods were running after waitForPodsReady's 300 s; "
+      .expected = "shortage cpu only 2 of its 3 pods were ready after waitForPodsReady's 300 s; "
                   "it has been evicted for that 3 times" },
     { .name = "queues are entitled to their nominal quotas",
       .input = TWO_POOLS("") QUEUE_OF("q", BOTH("2", "3"), "") JOB("a", "q", "2", "0s"),
