@@ -1,0 +1,1 @@
+"""Records scenarios on a real Kubernetes control plane. See README.md."""

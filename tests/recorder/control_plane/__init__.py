@@ -1,0 +1,1 @@
+"""The real programs of a cluster, and stand-ins for what runs on its nodes."""

@@ -1,0 +1,1 @@
+"""What happens in each recording. catalog.py lists the scenarios."""
