@@ -26,7 +26,7 @@ const void *decode_body(struct decoder *decoder, enum kind kind, sym text)
     if (body || !kind_types[kind]->decode)
         return body;
     body = kind_types[kind]->decode(decoder, decode_json(decoder, text));
-    map_set_pointer(&decoder->catalog->decoded, key, body);
+    map_set_pointer(&decoder->catalog->decoded, key, decoder->failed ? NULL : body);
     return body;
 }
 

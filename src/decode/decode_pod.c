@@ -195,7 +195,7 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
     struct shape trial = { .labels = catalog_labels(catalog, 0) };
     decode_pod_rules(decoder, &trial, value);
     spec->has_pod_rules = trial.terms.len + trial.spread.len > 0;
-    map_set_pointer(&catalog->decoded, key, spec);
+    map_set_pointer(&catalog->decoded, key, decoder->failed ? NULL : spec);
     return spec;
 }
 

@@ -9,6 +9,7 @@ libpodsim_a_SOURCES += \
 	%D%/gang_tags.c \
 	%D%/gpu_annotations.c %D%/gpu_annotations.h \
 	%D%/prices.c %D%/prices.h \
+	%D%/resize_status.c %D%/resize_status.h \
 	%D%/selector_text.c %D%/selector_text.h \
 	%D%/well_known.c %D%/well_known.h \
 	%D%/kinds/cluster/namespace.c \

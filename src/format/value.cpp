@@ -1,10 +1,13 @@
 // value.cpp - podsim's only C++ file: it wraps simdjson's two-word DOM handles in C structs of the same size
 #include "format/value.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <new>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -40,10 +43,74 @@ template <class T> bool read(value from, T &out)
     return from.document && recast<dom::element>(from).get(out) == simdjson::SUCCESS;
 }
 
+// Return the end of the string that starts at `start`.
+size_t end_of_string(std::string_view json, size_t start)
+{
+    size_t end = start + 1;
+    while (end < json.size() && json[end] != '"')
+        end += json[end] == '\\' ? 2U : 1U;
+    return std::min(end + 1, json.size());
+}
+
+// JSON allows numbers of any size, but simdjson refuses an integer beyond 64 bits and a real number beyond a
+// double.  Write the first as a real number, and the second as a very large one.
+std::string readable_number(std::string number)
+{
+    char *end = nullptr;
+    double real = std::strtod(number.c_str(), &end);
+    if (*end)
+        return number;
+    if (std::isinf(real))
+        return real < 0 ? "-1e308" : "1e308";
+    int64_t whole = 0;
+    auto parsed = std::from_chars(number.data(), end, whole);
+    return parsed.ec == std::errc::result_out_of_range && parsed.ptr == end ? number + "e0" : number;
+}
+
+std::string with_readable_numbers(std::string_view json)
+{
+    std::string result;
+    for (size_t at = 0, end = 0; at < json.size(); at = end) {
+        bool is_number = json[at] == '-' || (json[at] >= '0' && json[at] <= '9');
+        if (json[at] == '"')
+            end = end_of_string(json, at);
+        else
+            end = is_number ? std::min(json.find_first_not_of("0123456789+-.eE", at), json.size()) : at + 1;
+        std::string_view part = json.substr(at, end - at);
+        result += is_number ? readable_number(std::string(part)) : part;
+    }
+    return result;
+}
+
+// Kept out of line, as hardly any document needs it.
+[[gnu::noinline]] simdjson::error_code parse_huge_numbers(parser *parser, std::string_view json,
+                                                          dom::element &element)
+{
+    try {
+        std::string readable = with_readable_numbers(json);
+        return parser->dom.parse(readable.data(), readable.size(), true).get(element);
+    } catch (const std::bad_alloc &) {
+        return simdjson::MEMALLOC;
+    }
+}
+
+// Later releases of simdjson have an error of their own for a large integer.
+template <class Code> auto is_number_error(Code error, int) -> decltype(Code::BIGINT_ERROR, bool())
+{
+    return error == Code::NUMBER_ERROR || error == Code::BIGINT_ERROR;
+}
+
+template <class Code> bool is_number_error(Code error, long)
+{
+    return error == Code::NUMBER_ERROR;
+}
+
 const char *parse(parser *parser, const char *text, size_t size, bool copy, value *root)
 {
     dom::element element;
     simdjson::error_code error = parser->dom.parse(text, size, copy).get(element);
+    if (is_number_error(error, 0))
+        error = parse_huge_numbers(parser, { text, size }, element);
     if (error == simdjson::MEMALLOC)
         mem_exhausted();
     *root = error ? value{} : recast<value>(element);

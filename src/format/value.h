@@ -39,7 +39,8 @@ struct parser *parser_create(void);
 void parser_destroy(struct parser *parser); /* accepts NULL */
 
 /* Parse one document.  Return NULL on success, or else a description of the error. parser_parse_padded needs
- * PARSER_PADDING bytes after the text; parser_parse copies the text instead. */
+ * PARSER_PADDING bytes after the text; parser_parse copies the text instead.  An integer beyond 64 bits
+ * is read as a real number, and a number beyond a double as 1e308. */
 const char *parser_parse_padded(struct parser *parser, const char *text, size_t size, struct value *root);
 const char *parser_parse(struct parser *parser, const char *text, struct value *root);
 

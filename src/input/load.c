@@ -32,6 +32,7 @@ static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes 
     if (history_sort_writes(reader->trace, looks_back, sorted, reader->decoder.err))
         return -1;
     note_unshown_pods(reader->trace, &reader->decoder, &reader->unknown);
+    history_mark_schedulers(reader->trace, sorted);
     history_name_pods(reader->trace, sorted);
     history_apply_changes(reader, sorted);
     history_expand_selector_deletions(reader, sorted);

@@ -21,6 +21,7 @@ libpodsim_a_SOURCES += \
 	%D%/history/anonymize.c \
 	%D%/history/history_builder.h \
 	%D%/history/history_changes.c \
+	%D%/history/history_clients.c \
 	%D%/history/history_names.c \
 	%D%/history/history_objects.c \
 	%D%/history/history_pods.c \
@@ -32,11 +33,17 @@ libpodsim_a_SOURCES += \
 	%D%/history/window.c \
 	%D%/objects/capture.c \
 	%D%/objects/cron_jobs.c \
+	%D%/objects/huge_numbers.c %D%/objects/huge_numbers.h \
 	%D%/objects/manifest_checks.c \
 	%D%/objects/manifests.c \
 	%D%/objects/patch.h \
 	%D%/objects/patch_apply.c \
+	%D%/objects/patch_defaults.c \
+	%D%/objects/patch_internal.h \
 	%D%/objects/patch_keep.c \
+	%D%/objects/patch_managers.c \
+	%D%/objects/patch_merge.c \
+	%D%/objects/patch_operations.c \
 	%D%/objects/phases.h \
 	%D%/objects/places.c %D%/objects/places.h \
 	%D%/objects/reader.h \

@@ -17,6 +17,7 @@ libpodsim_a_SOURCES += \
 	%D%/object.c %D%/object.h \
 	%D%/pools.c %D%/pools.h \
 	%D%/quantity.c %D%/quantity.h \
+	%D%/resize.c %D%/resize.h \
 	%D%/shape.c %D%/shape.h \
 	%D%/topology_counts.c %D%/topology_counts.h \
 	%D%/trace.c %D%/trace.h \

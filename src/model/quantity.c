@@ -87,6 +87,13 @@ int quantity_parse(const char *text, int64_t *milli, struct error *err)
     return error_blame(err, text);
 }
 
+bool quantity_is_too_large(const char *text)
+{
+    struct decimal number = { 0 };
+    const char *suffix = read_digits(text, &number);
+    return suffix && read_suffix(suffix, &number) && to_thousandths(number) > LARGEST_QUANTITY;
+}
+
 int64_t quantity_scale(uint32_t resource, int64_t milli)
 {
     return resource == RESOURCE_CPU ? milli : (milli + 999) / 1000;

@@ -28,6 +28,9 @@ typedef SPAN(struct amount) amounts;
  * Return 0, or -1 with err set. */
 int quantity_parse(const char *text, int64_t *milli, struct error *err);
 
+/* Whether the text is a quantity above LARGEST_QUANTITY. */
+bool quantity_is_too_large(const char *text);
+
 /* Convert thousandths to the unit of `struct amount`, rounding up as the scheduler does. */
 int64_t quantity_scale(uint32_t resource, int64_t milli);
 

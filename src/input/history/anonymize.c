@@ -207,19 +207,9 @@ static sym mask_reason(struct anonymizer *anonymizer, const char *text)
  * role. */
 static sym mask_client(struct anonymizer *anonymizer, const char *client)
 {
-    static const char node[] = "system:node:";
-    const char *role = client_is_autoscaler(client)                ? "cluster-autoscaler"
-                       : client_is_descheduler(client)             ? "descheduler"
-                       : client_is_kube_scheduler(client)          ? "kube-scheduler"
-                       : client_is_scheduler(client)               ? "scheduler"
-                       : client_clears_lost_nodes(client)          ? "kube-controller-manager/node-controller"
-                       : strstr(client, "kube-controller-manager") ? "kube-controller-manager"
-                                                                   : "client";
-    bool is_kubelet = starts_with(client, node);
-    const char *kept = is_kubelet                     ? node
-                       : client_is_controller(client) ? "system:serviceaccount:kube-system:"
-                                                      : "";
-    const char *rest = client + (is_kubelet ? strlen(node) : 0);
+    const char *role = client_role_word(client_role(client));
+    const char *kept = starts_with(client, KUBELET_USER_PREFIX) ? KUBELET_USER_PREFIX : "";
+    const char *rest = client + strlen(kept);
     text_reset(&anonymizer->scratch);
     append_words(anonymizer, rest, strlen(rest));
     return symbols_format(&anonymizer->catalog->symbols, "%s%s %s", kept, text_string(&anonymizer->scratch),

@@ -25,6 +25,9 @@ static inline struct write *write_copy(struct trace *trace, const struct write *
  * the input spans too long a time. */
 int history_sort_writes(struct trace *trace, bool looks_back, sorted_writes *sorted, struct error *err);
 
+/* Give the role of a scheduler to the clients that bind pods, whatever their names. */
+void history_mark_schedulers(struct trace *trace, sorted_writes *sorted);
+
 /* Find the names of pods that were created with generateName and logged without a response. */
 void history_name_pods(struct trace *trace, sorted_writes *sorted);
 

@@ -6,17 +6,21 @@
  * by undoing the log's patches. */
 #include "input/history/history_builder.h"
 #include "input/objects/patch.h"
+#include "model/clients.h"
 
 /* The writes about one object. */
 struct object_writes {
     const struct write *oldest, *newest;            /* in snapshots */
     const struct write *first, *first_whole, *last; /* in the log */
     sorted_writes early_patches;                    /* the patches before `first_whole` */
-    bool deleted_early;
+    bool deleted_early, has_bare_patch;
 
     const struct write *initial; /* its state at the start of the log, or NULL */
     const struct write *current;
     int32_t replicas; /* the count to which it was scaled after `current`, or -1 */
+    struct patch_history patches;
+    /* A workload's latest versions, whose template is known only from requests: see confirm_template. */
+    VEC(struct write *) unconfirmed;
 };
 
 struct changes_builder {
@@ -55,6 +59,7 @@ static void gather(struct object_writes *object_writes, const struct write *writ
     }
     object_writes->first = object_writes->first ? object_writes->first : write;
     object_writes->last = write;
+    object_writes->has_bare_patch |= is_bare_patch(write);
     if (object_writes->first_whole)
         return;
     if (write->flags & WRITE_WHOLE)
@@ -163,14 +168,15 @@ static void warn(struct changes_builder *builder, const struct write *write, con
 
 /* Return the write, completed to a whole object if it needs that.  Return NULL if the write cannot be
  * used. */
-static const struct write *completed(struct changes_builder *builder,
-                                     const struct object_writes *object_writes, const struct write *write)
+static const struct write *completed(struct changes_builder *builder, struct object_writes *object_writes,
+                                     const struct write *write)
 {
     static const char no_body[] = "they were logged without the object; log them at level RequestResponse";
     if (is_bare_patch(write)) {
         struct write *whole =
             object_writes->current ? made_whole(builder, write, object_writes->current) : NULL;
-        if (whole && patch_apply(builder->reader, whole, write, object_writes->replicas))
+        if (whole &&
+            patch_apply_next(builder->reader, &object_writes->patches, whole, write, object_writes->replicas))
             return whole;
         warn(builder, write, "patches",
              whole ? "they cannot be applied to the object; log them at level RequestResponse"
@@ -212,15 +218,51 @@ static void add_from_snapshot(struct changes_builder *builder, const struct obje
                      "objects in a snapshot that the rest of the input already shows");
 }
 
+/* A request shows a template without the API server's defaults and admission's changes, and a patch shows
+ * only part of it.  The workload's own controller then writes the whole object, as it reports its status.
+ * That controller never changes the template, so its write is the truth about the versions before it, and not
+ * a second rollout. */
+static void confirm_template(struct object_writes *object_writes, const struct write *by_controller)
+{
+    EACH (each, object_writes->unconfirmed) {
+        struct write *version = *each;
+        version->pod_labels = by_controller->pod_labels;
+        version->pod_annotations = by_controller->pod_annotations;
+        version->pod_spec = by_controller->pod_spec;
+        version->revision = by_controller->revision;
+    }
+}
+
+/* Return `whole`, a workload's next version, or a copy of it that confirm_template may correct. */
+static const struct write *follow_template(struct changes_builder *builder,
+                                           struct object_writes *object_writes, const struct write *whole,
+                                           bool is_from_request)
+{
+    bool is_same_workload = whole->verb != VERB_CREATE && object_writes->unconfirmed.len;
+    if (is_same_workload && !is_from_request &&
+        client_is_controller(catalog_text(&builder->trace->catalog, whole->client)))
+        confirm_template(object_writes, whole);
+    if (!is_same_workload || !is_from_request || whole->revision != object_writes->current->revision)
+        object_writes->unconfirmed.len = 0;
+    if (!is_from_request)
+        return whole;
+    vec_push(object_writes->unconfirmed, write_copy(builder->trace, whole));
+    return vec_last(object_writes->unconfirmed);
+}
+
 static void add_logged(struct changes_builder *builder, struct object_writes *object_writes,
                        const struct write *write)
 {
     if (write == object_writes->first && object_writes->initial &&
         object_writes->initial->source == SOURCE_LOG)
         vec_push(builder->result, object_writes->initial);
+    bool is_patch = is_bare_patch(write);
     write = completed(builder, object_writes, write);
     if (!write)
         return;
+    /* Only an object that the API server has stored has a creationTimestamp. */
+    if (kind_is_workload(write->kind) && (write->flags & WRITE_WHOLE))
+        write = follow_template(builder, object_writes, write, is_patch || write->created == NEVER);
     vec_push(builder->result, write);
     if (write->verb == VERB_SCALE && kind_is_workload(write->kind))
         object_writes->replicas = write->replicas;
@@ -228,6 +270,9 @@ static void add_logged(struct changes_builder *builder, struct object_writes *ob
         object_writes->current = write;
         object_writes->replicas = -1;
     }
+    if (object_writes->has_bare_patch && !is_patch && object_writes->current)
+        patch_history_add(&object_writes->patches, &builder->trace->catalog, write, object_writes->current,
+                          object_writes->replicas);
 }
 
 void history_apply_changes(struct reader *reader, sorted_writes *sorted)
@@ -256,6 +301,10 @@ void history_apply_changes(struct reader *reader, sorted_writes *sorted)
     }
     vec_release(*sorted);
     *sorted = builder.result;
+    EACH (object_writes, builder.objects) {
+        patch_history_release(&object_writes->patches);
+        vec_release(object_writes->unconfirmed);
+    }
     vec_release(builder.objects);
     map_release(&builder.index_of);
 }

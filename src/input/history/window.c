@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "input/history/rewrite.h"
 #include "input/objects/patch.h"
+#include "model/resize.h"
 
 struct window {
     struct reader *reader;
@@ -53,6 +54,18 @@ static usec stated(const struct window *window, usec time)
     return time < window->from ? window->trace->origin + time : NEVER;
 }
 
+/* A resize stays a change of its own, so that the pod's replacement does not inherit it. */
+static void add_resize(struct window *window, struct write pod, const struct write *update)
+{
+    pod.source = SOURCE_LOG;
+    pod.verb = VERB_UPDATE;
+    pod.id = update->id;
+    pod.time = pod.received = window->trace->origin + window->from;
+    pod.pod_labels = update->pod_labels;
+    pod.pod_spec = update->pod_spec;
+    vec_push(window->writes, pod);
+}
+
 static void add_pods(struct window *window)
 {
     const struct trace *trace = window->trace;
@@ -65,7 +78,9 @@ static void add_pods(struct window *window)
             pod->ended < window->from)
             continue;
         const struct write *update = map_pointer(&updates, (uint64_t)(pod - trace->history.pods.at));
-        struct write found = as_snapshot(window, update ? update : pod->first, pod->created);
+        bool resized = update && pod_is_resized(pod->shape->spec,
+                                                decode_pod_spec(&window->reader->decoder, update->pod_spec));
+        struct write found = as_snapshot(window, update && !resized ? update : pod->first, pod->created);
         found.scheduled = stated(window, pod->bound);
         found.started = stated(window, pod->started);
         found.deleted = stated(window, pod->deleted);
@@ -76,6 +91,8 @@ static void add_pods(struct window *window)
                          : trace->catalog.names[KIND_NODE].at[pod->node].name;
         map_set(&window->alive, key_pair(pod->namespace, pod->name), 1);
         vec_push(window->writes, found);
+        if (resized)
+            add_resize(window, found, update);
     }
     map_release(&updates);
 }

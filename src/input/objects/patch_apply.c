@@ -1,8 +1,9 @@
 /* patch_apply.c - rebuilds an object's JSON from its write, patches the JSON, and captures it again */
 #include "base/hash.h"
-#include "input/objects/patch.h"
+#include "input/objects/huge_numbers.h"
+#include "input/objects/patch_internal.h"
+#include "model/clients.h"
 
-#define MERGED_BY_NAME "containers initContainers volumes schedulingGates"
 #define REMOVAL_TAINTS "ToBeDeletedByClusterAutoscaler karpenter.sh/disrupted karpenter.sh/disruption"
 
 static json_t *load(const struct catalog *catalog, sym text)
@@ -21,11 +22,15 @@ static json_t *metadata_of(struct catalog *catalog, sym labels, sym annotations)
     return json_pack("{soso}", "labels", pairs, "annotations", load(catalog, annotations));
 }
 
+static json_t *assemble_pod(struct catalog *catalog, const struct write *write)
+{
+    return json_pack("{soso}", "metadata", metadata_of(catalog, write->pod_labels, write->pod_annotations),
+                     "spec", load(catalog, write->pod_spec));
+}
+
 static json_t *assemble(struct catalog *catalog, const struct write *write)
 {
-    json_t *pod =
-        json_pack("{soso}", "metadata", metadata_of(catalog, write->pod_labels, write->pod_annotations),
-                  "spec", load(catalog, write->pod_spec));
+    json_t *pod = assemble_pod(catalog, write);
     if (write->kind == KIND_POD)
         return pod;
     json_t *object = load(catalog, write->body);
@@ -38,7 +43,7 @@ static json_t *assemble(struct catalog *catalog, const struct write *write)
 
 /* Capture `tree` into the write, and release `tree`.  If `tree` is not a valid object, return false and leave
  * the write unchanged. */
-static bool recapture(struct reader *reader, struct write *write, json_t *tree)
+static bool recapture(struct reader *reader, struct write *write, json_t *tree, struct notes *notes)
 {
     struct parser *parser = parser_create();
     char *text = canonical_json(tree);
@@ -46,8 +51,10 @@ static bool recapture(struct reader *reader, struct write *write, json_t *tree)
     struct value object;
     bool failed_before = reader->decoder.failed;
     fresh.kind = write->kind;
-    bool valid =
-        !failed_before && !parser_parse(parser, text, &object) && capture_object(reader, &fresh, object) == 0;
+    fresh.namespace = write->namespace;
+    fresh.name = write->name;
+    bool valid = !failed_before && !parser_parse(parser, text, &object) &&
+                 capture_logged_object(reader, &fresh, object, notes) == 0;
     reader->decoder.failed = failed_before;
     parser_destroy(parser);
     free(text);
@@ -62,134 +69,179 @@ static bool recapture(struct reader *reader, struct write *write, json_t *tree)
     return true;
 }
 
-static const char *text_of(const json_t *object, const char *key)
+static json_t *assemble_scaled(struct catalog *catalog, const struct write *object, int32_t replicas)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static void merge(json_t *target, json_t *patch);
-
-static void merge_by_name(json_t *list, const json_t *changes)
-{
-    for (size_t i = 0; i < json_array_size(changes); i++) {
-        json_t *change = json_array_get(changes, i);
-        size_t index = 0;
-        while (index < json_array_size(list) &&
-               !same(text_of(json_array_get(list, index), "name"), text_of(change, "name")))
-            index++;
-        if (index == json_array_size(list))
-            json_array_append_new(list, json_object());
-        if (same(text_of(change, "$patch"), "delete"))
-            json_array_remove(list, index);
-        else
-            merge(json_array_get(list, index), change);
-    }
-}
-
-static void merge(json_t *target, json_t *patch)
-{
-    const char *key;
-    json_t *change;
-    if (same(text_of(patch, "$patch"), "replace"))
-        json_object_clear(target);
-    json_object_foreach(patch, key, change)
-    {
-        json_t *present = json_object_get(target, key);
-        if (json_is_null(change) || same(key, "$patch") || same(text_of(change, "$patch"), "delete"))
-            json_object_del(target, key);
-        else if (json_is_object(change) && (!present || json_is_object(present)))
-            merge(member_or_create(target, key, json_object), change);
-        else if (json_is_array(present) && json_array_size(change) && is_one_of(key, MERGED_BY_NAME))
-            merge_by_name(present, change);
-        else
-            json_object_set(target, key, change);
-    }
-}
-
-static size_t index_in(const json_t *list, const char *step)
-{
-    int64_t index;
-    if (same(step, "-"))
-        return json_array_size(list);
-    return parse_integer(step, &index) && index >= 0 ? (size_t)index : SIZE_MAX;
-}
-
-static const char *step_at(const json_t *path, size_t position)
-{
-    const char *step = json_string_value(json_array_get(path, position));
-    return step ? step : "";
-}
-
-/* Return the value that the first `steps` keys of `path` lead to.  Missing objects and lists on the way are
- * created, because podsim may have dropped them for being empty. */
-static json_t *walk(json_t *tree, const json_t *path, size_t steps)
-{
-    for (size_t i = 0; i < steps && tree; i++) {
-        if (json_is_array(tree)) {
-            tree = json_array_get(tree, index_in(tree, step_at(path, i)));
-            continue;
-        }
-        bool before_index = same(step_at(path, i + 1), "-") || same(step_at(path, i + 1), "0");
-        if (before_index && !json_object_get(tree, step_at(path, i)))
-            json_object_set_new(tree, step_at(path, i), json_array());
-        tree = member_or_create(tree, step_at(path, i), json_object);
-    }
+    json_t *tree = assemble(catalog, object);
+    if (replicas >= 0)
+        json_object_set_new(member_or_create(tree, "spec", json_object), "replicas", json_integer(replicas));
     return tree;
 }
 
-/* Set the value at `path`.  If `value` is NULL, remove the value that is there. */
-static bool edit(json_t *tree, const json_t *path, json_t *value, bool inserts)
+static enum patch_type type_of(const json_t *patch)
 {
-    size_t last = json_array_size(path) - 1;
-    json_t *parent = json_array_size(path) ? walk(tree, path, last) : NULL;
-    const char *step = step_at(path, last);
-    if (json_is_object(parent))
-        return value ? json_object_set(parent, step, value) == 0 : (json_object_del(parent, step), true);
-    if (!value)
-        return json_array_remove(parent, index_in(parent, step)) == 0;
-    return (inserts ? json_array_insert(parent, index_in(parent, step), value)
-                    : json_array_set(parent, index_in(parent, step), value)) == 0;
+    int type = word_index(PATCH_TYPE_NAMES, text_of(json_object_get(patch, PATCH_FORM), "type"));
+    return (enum patch_type)MAX(0, type);
 }
 
-static bool apply_operation(json_t *tree, const json_t *operation)
+static void record_owners(struct managed_fields *managed, json_t *tree, json_t *patch)
 {
-    const char *name = text_of(operation, "op");
-    const json_t *from = json_object_get(operation, "from");
-    bool moves = same(name, "move");
-    json_t *value = json_deep_copy(moves || same(name, "copy") ? walk(tree, from, json_array_size(from))
-                                                               : json_object_get(operation, "value"));
-    bool done = value && (!moves || edit(tree, from, NULL, false)) &&
-                edit(tree, json_object_get(operation, "path"), same(name, "remove") ? NULL : value,
-                     !same(name, "replace"));
-    json_decref(value);
-    return done;
+    if (type_of(patch) == PATCH_APPLY)
+        managers_record_apply(managed, tree, patch);
+    else
+        managers_record_update(managed, tree);
+}
+
+void patch_history_add(struct patch_history *history, struct catalog *catalog, const struct write *write,
+                       const struct write *object, int32_t replicas)
+{
+    if (write->verb == VERB_CREATE)
+        patch_history_release(history);
+    if (!write->patch && history->managed.appliers.len == 0)
+        return;
+    json_t *tree = assemble_scaled(catalog, object, replicas);
+    json_t *patch = load(catalog, write->patch);
+    if (write->verb == VERB_SCALE)
+        managers_record_scaling(&history->managed, tree);
+    else
+        record_owners(&history->managed, tree, patch);
+    json_decref(patch);
+    json_decref(tree);
+}
+
+void patch_history_release(struct patch_history *history)
+{
+    managers_release(&history->managed);
+    map_release(&history->revisions);
+    *history = (struct patch_history){ 0 };
+}
+
+/* A digest of all that is known of a workload's template. */
+static uint64_t template_state(struct catalog *catalog, const struct patch_history *history,
+                               const struct write *workload)
+{
+    json_t *template = assemble_pod(catalog, workload);
+    uint64_t state = hash_mix(stored_digest("", "template", template), history->dropped);
+    json_decref(template);
+    EACH (manager, history->managed.appliers)
+        state += manager->dropped;
+    return state;
+}
+
+/* One patch on its way into an object. */
+struct patching {
+    struct catalog *catalog;
+    struct patch_history *history;
+    const struct write *patch;
+    json_t *changes;
+    const json_t *form;
+    json_t *tree; /* the object */
+};
+
+/* Whether the patch applies exactly the template that the workload has. */
+static bool repeats_template(const struct patching *patching, const struct write *workload)
+{
+    return workload->revision && (workload->revision == digest_in(patching->form, "template") ||
+                                  workload->revision == digest_in(patching->form, "defaulted"));
+}
+
+static void record_patch(const struct patching *patching)
+{
+    struct patch_history *history = patching->history;
+    uint64_t dropped = type_of(patching->changes) == PATCH_APPLY ? 0 : patching->patch->revision;
+    record_owners(&history->managed, patching->tree, patching->changes);
+    if (dropped && (dropped != history->last_dropped || json_is_array(patching->changes))) {
+        /* A merge that is repeated changes nothing, but the operations of a JSON Patch may add up. */
+        history->dropped = hash_mix(history->dropped, dropped);
+        history->last_dropped = dropped;
+    }
+}
+
+/* The revision of the template that a JSON Patch puts in place as a whole, as `kubectl rollout undo` does,
+ * or 0. */
+static uint64_t restored_revision(const json_t *operations)
+{
+    uint64_t revision = 0;
+    for (size_t i = 0; i < json_array_size(operations); i++) {
+        const json_t *operation = json_array_get(operations, i);
+        const char *field = json_string_value(json_array_get(json_object_get(operation, "path"), 1));
+        revision = field && same(field, "template") ? digest_in(operation, "template") : revision;
+    }
+    return revision;
+}
+
+/* Any change to a workload's template starts a rollout, even in a field that podsim drops. */
+static void revise(const struct patching *patching, const struct write *before, struct write *after)
+{
+    struct patch_history *history = patching->history;
+    if (history->revision != before->revision) { /* something other than a patch has set the template */
+        history->dropped = before->revision;
+        history->last_dropped = 0;
+    }
+    map_set(&history->revisions, template_state(patching->catalog, history, before),
+            (int64_t)before->revision);
+    record_patch(patching);
+    uint64_t state = template_state(patching->catalog, history, after);
+    uint64_t known =
+        repeats_template(patching, before) ? before->revision : restored_revision(patching->changes);
+    known = known ? known : (uint64_t)map_get(&history->revisions, state);
+    after->revision = known ? known : state;
+    history->revision = restored_revision(patching->changes) ? 0 : after->revision;
+}
+
+static bool change_tree(const struct patching *patching)
+{
+    if (json_is_array(patching->changes))
+        return apply_operations(patching->tree, patching->changes);
+    merge_patch(patching->tree, patching->changes, type_of(patching->changes));
+    if (type_of(patching->changes) == PATCH_APPLY)
+        managers_prune(&patching->history->managed, patching->tree, patching->changes);
+    return true;
+}
+
+static bool is_from_unknown_manager(const struct patching *patching)
+{
+    return type_of(patching->changes) == PATCH_APPLY &&
+           !managers_find(&patching->history->managed, digest_in(patching->form, "manager"));
+}
+
+/* `notes` gets the guesses. */
+static bool apply(struct reader *reader, struct patch_history *history, struct write *object,
+                  const struct write *patch, int32_t replicas, struct notes *notes)
+{
+    struct catalog *catalog = &reader->trace->catalog;
+    struct patching patching = { catalog, history, patch, .changes = load(catalog, patch->patch),
+                                 .tree = assemble_scaled(catalog, object, replicas) };
+    patching.form = json_object_get(patching.changes, PATCH_FORM);
+    struct write before = *object;
+    bool fits = change_tree(&patching) && recapture(reader, object, json_incref(patching.tree), notes);
+    if (fits && is_from_unknown_manager(&patching) && !repeats_template(&patching, &before))
+        notes_add(
+            notes, NOTE_GUESS, 1, catalog_full_name(catalog, object->namespace, object->name).text,
+            "server-side applies are their field manager's first in the log, so podsim assumes that they "
+            "remove no field; log them at level RequestResponse");
+    if (fits && kind_is_workload(object->kind))
+        revise(&patching, &before, object);
+    else if (fits)
+        record_patch(&patching);
+    json_decref(patching.tree);
+    json_decref(patching.changes);
+    return fits;
+}
+
+bool patch_apply_next(struct reader *reader, struct patch_history *history, struct write *object,
+                      const struct write *patch, int32_t replicas)
+{
+    return apply(reader, history, object, patch, replicas, &reader->trace->history_notes);
 }
 
 bool patch_apply(struct reader *reader, struct write *object, const struct write *patch, int32_t replicas)
 {
-    enum { MOST_COPIES_IN_PATCH = 8 }; /* each copy operation can double the object's size */
-    struct catalog *catalog = &reader->trace->catalog;
-    json_t *tree = assemble(catalog, object);
-    json_t *changes = load(catalog, patch->patch);
-    bool fits = true;
-    if (replicas >= 0)
-        json_object_set_new(member_or_create(tree, "spec", json_object), "replicas", json_integer(replicas));
-    merge(tree, changes);
-    for (size_t i = 0, copies = 0; fits && i < json_array_size(changes); i++) {
-        copies += same(text_of(json_array_get(changes, i), "op"), "copy");
-        fits = copies <= MOST_COPIES_IN_PATCH && apply_operation(tree, json_array_get(changes, i));
-    }
-    json_decref(changes);
-    struct write before = *object;
-    if (!fits)
-        json_decref(tree);
-    if (!fits || !recapture(reader, object, tree))
-        return false;
-    if (patch->revision || before.pod_spec != object->pod_spec || before.pod_labels != object->pod_labels)
-        object->revision =
-            hash_mix(before.revision, patch->revision + hash_text(catalog_text(catalog, patch->patch)));
-    return true;
+    struct patch_history history = { 0 };
+    struct notes uncounted = { 0 };
+    bool fits = apply(reader, &history, object, patch, replicas, &uncounted);
+    patch_history_release(&history);
+    notes_release(&uncounted);
+    return fits;
 }
 
 /* A patch does not record the values that it replaced, but three changes can still be undone.
@@ -200,6 +252,9 @@ void patch_undo(struct reader *reader, struct write *node, const struct write *c
     struct catalog *catalog = &reader->trace->catalog;
     json_t *tree = assemble(catalog, node);
     json_t *patch = load(catalog, change->patch);
+    /* An applied configuration repeats the fields that it leaves as they are, so it shows no change. */
+    if (type_of(patch) == PATCH_APPLY)
+        json_object_clear(patch);
     json_t *cordon = json_object_get(json_object_get(patch, "spec"), "unschedulable");
     bool changes_taints = json_object_get(json_object_get(patch, "spec"), "taints");
     json_t *taints = json_object_get(json_object_get(tree, "spec"), "taints");
@@ -214,9 +269,9 @@ void patch_undo(struct reader *reader, struct write *node, const struct write *c
     }
     const char *label;
     json_t *value;
-    if (strstr(catalog_text(catalog, change->client), " kubectl"))
+    if (client_role(catalog_text(catalog, change->client)) == CLIENT_KUBECTL)
         json_object_foreach(json_object_get(json_object_get(patch, "metadata"), "labels"), label, value)
             json_object_del(json_object_get(json_object_get(tree, "metadata"), "labels"), label);
     json_decref(patch);
-    recapture(reader, node, tree);
+    recapture(reader, node, tree, &reader->trace->history_notes);
 }

@@ -9,9 +9,11 @@
 
 #include "base/hash.h"
 #include "decode/selector_text.h"
+#include "input/objects/huge_numbers.h"
 #include "input/objects/patch.h"
 #include "input/objects/phases.h"
 #include "input/readers/clocks.h"
+#include "model/clients.h"
 
 struct request {
     struct reader *reader;
@@ -51,6 +53,12 @@ static bool is_whole(const struct request *request, struct value body)
     return same(text_at(body, "kind"), kind_name(request->kind)) && value_exists(value_at(body, "metadata"));
 }
 
+static int capture(struct request *request, struct value object)
+{
+    struct reader *reader = request->reader;
+    return capture_logged_object(reader, &request->write, object, &reader->trace->reading_notes);
+}
+
 /* A name can be reused by a later object.  So if the request states a UID, the write applies only to that
  * object. */
 static void take_uid(struct request *request, const char *path)
@@ -60,14 +68,13 @@ static void take_uid(struct request *request, const char *path)
         request->write.uid = hash_text(uid);
 }
 
-/* Return the client as "user program/component".  The component is set only for kube-controller-manager,
- * which puts the controller's name at the end of its user agent. */
+/* Return the client in the form that clients.h reads. */
 static sym client_of(struct catalog *catalog, const struct audit_event *event)
 {
     uint64_t key = hash_mix(hash_text(event->user), hash_text(event->agent));
     if (!map_get(&catalog->decoded, key)) {
         const char *agent = event->agent;
-        const char *component = starts_with(agent, "kube-controller-manager/") ? strrchr(agent, '/') : "";
+        const char *component = client_component(event->user, agent);
         map_set(&catalog->decoded, key,
                 symbols_format(&catalog->symbols, "%s %.*s%s", event->user, (int)strcspn(agent, "/ "), agent,
                                component));
@@ -98,7 +105,7 @@ static int read_scale(struct request *request)
             !same(text_at(operation.value, "op"), "test"))
             replicas = value_integer(value_at(operation.value, "value"), -1);
     request->write.verb = VERB_SCALE;
-    request->write.replicas = (int32_t)MAX(0, MIN(replicas, MOST_REPLICAS));
+    request->write.replicas = replicas > MOST_REPLICAS ? REDUCED_REPLICAS : (int32_t)MAX(0, replicas);
     return replicas >= 0 ? store(request) : warn_of_missing_body(request, "scalings");
 }
 
@@ -108,7 +115,7 @@ static int read_deletion(struct request *request, struct value object, bool whol
     struct value options = request->event->request;
     write->verb = VERB_DELETE;
     take_uid(request, "preconditions.uid");
-    if (whole && capture_object(request->reader, write, object))
+    if (whole && capture(request, object))
         return -1;
     bool at_once = value_integer(value_at(options, "gracePeriodSeconds"), -1) == 0;
     if (whole ? write->deleted == NEVER : at_once || write->kind != KIND_POD)
@@ -118,12 +125,11 @@ static int read_deletion(struct request *request, struct value object, bool whol
     return write->name ? store(request) : warn_of_missing_body(request, "deletions");
 }
 
-/* Read a selector from the request's query, such as ?labelSelector=app%3Dweb.  Return false if the selector
- * is malformed. */
-static bool take_selector(struct request *request, const char *name, sym *selector)
+/* Return a parameter of the request's query, such as "app=web" for `name` "labelSelector=", or "" if it is
+ * absent.  Return NULL if it cannot be decoded.  The caller frees the text with curl_free. */
+static char *query_parameter(const struct audit_event *event, const char *name)
 {
-    struct decoder *decoder = &request->reader->decoder;
-    const char *query = request->event->uri + strcspn(request->event->uri, "?");
+    const char *query = event->uri + strcspn(event->uri, "?");
     while (*query && !starts_with(query + 1, name))
         query += 1 + strcspn(query + 1, "&");
     query += *query ? 1 + strlen(name) : 0;
@@ -131,12 +137,20 @@ static bool take_selector(struct request *request, const char *name, sym *select
     for (; *query && *query != '&'; query++)
         text_append(&escaped, *query == '+' ? " " : query, 1);
     char *text = curl_easy_unescape(NULL, text_string(&escaped), 0, NULL);
+    text_release(&escaped);
+    return text;
+}
+
+/* Read a selector from the request's query.  Return false if the selector is malformed. */
+static bool take_selector(struct request *request, const char *name, sym *selector)
+{
+    struct decoder *decoder = &request->reader->decoder;
+    char *text = query_parameter(request->event, name);
     *selector = catalog_intern(decoder->catalog, text ? text : "");
     decode_selector_text(decoder, name, catalog_text(decoder->catalog, *selector));
     bool valid = text && !decoder->failed;
     decoder->failed = false;
     curl_free(text);
-    text_release(&escaped);
     return valid;
 }
 
@@ -146,8 +160,8 @@ static bool take_selector(struct request *request, const char *name, sym *select
 static int read_selector_deletion(struct request *request)
 {
     const struct audit_event *event = request->event;
-    bool known = *event->uri || strstr(event->user, "namespace-controller") ||
-                 strstr(event->agent, "namespace-controller");
+    const char *client = catalog_text(&request->reader->trace->catalog, request->write.client);
+    bool known = *event->uri || client_role(client) == CLIENT_NAMESPACE_CONTROLLER;
     if (!known || !take_selector(request, "labelSelector=", &request->write.labels) ||
         !take_selector(request, "fieldSelector=", &request->write.body))
         return warn_of_missing_body(request, "deletions by selector");
@@ -178,16 +192,26 @@ static int read_collection_deletion(struct request *request)
     return 0;
 }
 
-/* Whether a status patch reports a failed scheduling attempt.  After a pod's first failure, a patch holds
- * only the fields that changed, so it may lack the condition's status. */
-static bool is_refusal(struct value patch)
+/* Whether a patch's PodScheduled condition says that the pod is unschedulable.  A patch holds only the fields
+ * that changed.  After a pod's first failure that may be just the message, and a kubelet's patch of a bound
+ * pod may hold just observedGeneration. */
+static bool says_unschedulable(const struct request *request, struct value condition)
+{
+    if (*text_at(condition, "status"))
+        return !same(text_at(condition, "status"), "True");
+    return *text_at(condition, "message") || *text_at(condition, "reason") ||
+           client_is_scheduler(catalog_text(&request->reader->trace->catalog, request->write.client));
+}
+
+/* Whether a status patch reports a failed scheduling attempt. */
+static bool is_refusal(const struct request *request, struct value patch)
 {
     struct value status = value_at(patch, "status");
     if (value_exists(value_at(status, "phase")))
         return false;
     EACH_CHILD (condition, value_at(status, "conditions"))
         if (same(text_at(condition.value, "type"), "PodScheduled") &&
-            !same(text_at(condition.value, "status"), "True"))
+            says_unschedulable(request, condition.value))
             return true;
     return *text_at(status, "nominatedNodeName");
 }
@@ -198,12 +222,12 @@ static int read_pod_status(struct request *request, bool is_patch)
     struct write *write = &request->write;
     struct value object = is_whole(request, event->response) || is_patch ? event->response : event->request;
     write->verb = VERB_UPDATE;
-    if (is_refusal(event->request))
+    if (is_refusal(request, event->request))
         write->flags |= WRITE_REFUSAL;
     if (is_patch && value_exists(value_at(event->request, "status.phase")))
         write->flags |= WRITE_NEW_PHASE;
     if (is_whole(request, object))
-        return capture_object(request->reader, write, object) ? -1 : store(request);
+        return capture(request, object) ? -1 : store(request);
     take_uid(request, "metadata.uid");
     capture_pod_status(request->reader, write, event->request);
     if (value_type(event->request) != VALUE_OBJECT)
@@ -214,14 +238,35 @@ static int read_pod_status(struct request *request, bool is_patch)
     return store(request);
 }
 
+/* A patch is needed in place of the whole object.  Two kinds are kept beside it too.  A server-side apply
+ * says which fields its manager's next one may remove, and a node's patch lets patch_undo find the node's
+ * earlier state. */
+static void keep_patch(struct request *request)
+{
+    const struct audit_event *event = request->event;
+    struct write *write = &request->write;
+    bool whole = write->flags & WRITE_WHOLE;
+    bool may_undo = write->kind == KIND_NODE && !is_whole(request, event->request);
+    if (whole && (*request->subresource || (!may_undo && !value_exists(value_at(event->request, "kind")))))
+        return;
+    char *manager = query_parameter(event, "fieldManager=");
+    struct patch_request patch = { event->request, request->subresource, manager ? manager : "",
+                                   event->agent };
+    if (!whole || may_undo || patch_is_server_side_apply(&patch))
+        patch_keep(&request->reader->decoder, write, &patch);
+    curl_free(manager);
+}
+
 static int read_creation(struct request *request)
 {
     const struct audit_event *event = request->event;
     struct write *write = &request->write;
     struct value object = is_whole(request, event->response) ? event->response : event->request;
     write->verb = VERB_CREATE;
-    if (is_whole(request, object) && capture_object(request->reader, write, object))
+    if (is_whole(request, object) && capture(request, object))
         return -1;
+    if ((write->flags & WRITE_WHOLE) && same(event->verb, "patch"))
+        keep_patch(request);
     if (write->name)
         return store(request);
     if (write->kind != KIND_POD)
@@ -240,13 +285,10 @@ static int read_change(struct request *request, bool is_patch)
     bool is_status = same(request->subresource, "status");
     bool has_patch = is_patch && value_is_container(event->request);
     write->verb = VERB_UPDATE;
-    if (whole && capture_object(request->reader, write, object))
+    if (whole && capture(request, object))
         return -1;
-    /* Keep a node's patch even when the whole node is logged, because patch_undo needs the patch to work out
-     * the node's earlier state. */
-    if (has_patch &&
-        (!whole || (write->kind == KIND_NODE && !is_status && !is_whole(request, event->request))))
-        patch_keep(&request->reader->decoder, write, request->kind, event->request);
+    if (has_patch)
+        keep_patch(request);
     if (!whole && has_patch && !write->patch)
         return skip(request->reader, "patches of fields that podsim does not need");
     if (!whole && !has_patch && is_status)
