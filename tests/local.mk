@@ -13,6 +13,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/unit/policy/descheduler/clusters.h
 
 c_tests = \
+	%D%/fidelity/test_patches \
 	%D%/property/test_admission \
 	%D%/property/test_causes \
 	%D%/property/test_cluster_autoscaler \
@@ -29,6 +30,8 @@ c_tests = \
 	%D%/unit/engine/test_workloads \
 	%D%/unit/format/test_csv \
 	%D%/unit/input/test_demand \
+	%D%/unit/input/test_logs \
+	%D%/unit/model/test_clients \
 	%D%/unit/model/test_quantity \
 	%D%/unit/policy/backfill/test_backfill \
 	%D%/unit/policy/cluster_autoscaler/test_autoscaler \
@@ -79,6 +82,7 @@ command_tests = \
 	%D%/cli/koordinator_guide.test \
 	%D%/cli/lesson.test \
 	%D%/cli/limits.test \
+	%D%/cli/log_cases.test \
 	%D%/cli/log_formats.test \
 	%D%/cli/log_gaps.test \
 	%D%/cli/openings.test \
@@ -104,7 +108,8 @@ command_tests = \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
 	%D%/fuzz/seeds.test \
-	%D%/tools/check_layout.test
+	%D%/tools/check_layout.test \
+	%D%/tools/recorder.test
 
 check_LIBRARIES = tests/libsupport.a
 LDADD = tests/libsupport.a $(podsim_LDADD) $(CMOCKA_LIBS)
@@ -113,7 +118,7 @@ TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
-	tests/cases tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
+	tests/cases tests/recorder tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
 
 bench: podsim$(EXEEXT)
 	$(srcdir)/tests/bench/run ./podsim$(EXEEXT) $(ONLY)

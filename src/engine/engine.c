@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "engine/actions.h"
 #include "engine/workloads/controllers.h"
+#include "model/resize.h"
 
 /* Once nothing more can change, schedulers may retry for this long, so that waits end with their true
  * causes. */
@@ -87,7 +88,7 @@ static void change_task(struct engine *engine, const struct step *step)
     uint32_t pod = engine->task_pods[step->subject];
     bool is_alive = pod < TASK_CANCELLED && pod_row(engine, pod)->ended == NEVER;
     if (step->type == STEP_UPDATE)
-        map_set_pointer(&engine->task_shapes, step->subject, step->shape);
+        task_shapes_update(&engine->task_shapes, &engine->trace->demand, step);
     if (step->type == STEP_UPDATE && is_alive)
         pod_update(engine, pod, step->shape);
     if (step->type == STEP_DELETE && is_alive)

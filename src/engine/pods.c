@@ -3,6 +3,7 @@
  * A pod uses its node's resources from its binding to its end.  work.c decides when it finishes. */
 #include "engine/gang_lifecycle.h"
 #include "model/gpus.h"
+#include "model/resize.h"
 
 static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
 {
@@ -219,7 +220,7 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
             "the run has made over %d pods, which is the most that it can hold; end it sooner with --until",
             MOST_REPLICAS);
     struct run_pod *row = pod_row(engine, pod);
-    const struct shape *updated = map_pointer(&engine->task_shapes, order->task);
+    const struct shape *updated = task_shapes_find(&engine->task_shapes, engine->task_pods, order->task);
     row->shape =
         updated && order->shape == engine->trace->demand.tasks.at[order->task].shape ? updated : order->shape;
     row->workload = order->workload;

@@ -132,7 +132,7 @@ static void measure_limits(const struct trace *trace, struct settings *settings)
     for (size_t i = 0; i < requests.len; i++) {
         if (client_is_kube_scheduler(names.at[i]))
             measure_limit(&requests.at[i], settings, SET_SCHEDULER_QPS, SET_SCHEDULER_BURST);
-        else if (strstr(names.at[i], "kube-controller-manager"))
+        else if (client_is_controller(names.at[i]))
             measure_limit(&requests.at[i], settings, SET_CONTROLLERS_QPS, SET_CONTROLLERS_BURST);
         vec_release(requests.at[i]);
     }

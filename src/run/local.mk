@@ -9,6 +9,7 @@ libpodsim_a_SOURCES += \
 	%D%/omissions.c %D%/omissions.h \
 	%D%/pooled_room.c %D%/pooled_room.h \
 	%D%/queue_setting.c %D%/queue_setting.h \
+	%D%/resizes.c %D%/resizes.h \
 	%D%/run.c %D%/run.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/shared_room.c %D%/shared_room.h \

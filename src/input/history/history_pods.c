@@ -191,6 +191,8 @@ static enum removal apply_eviction(struct pods_builder *builder, const struct po
 {
     struct trace *trace = builder->trace;
     trace->history.eviction_calls++;
+    if (client_is_scheduler(catalog_text(&trace->catalog, write->client)))
+        return REMOVAL_PREEMPTION;
     if (record->pod.node == NONE || client_is_descheduler(catalog_text(&trace->catalog, write->client)))
         return REMOVAL_EVICTION;
     sym node = trace->catalog.names[KIND_NODE].at[record->pod.node].name;
@@ -205,7 +207,7 @@ static enum removal apply_eviction(struct pods_builder *builder, const struct po
 
 static enum removal removal_by_client(const char *client)
 {
-    if (client_is_descheduler(client))
+    if (client_is_descheduler(client) || client_is_autoscaler(client))
         return REMOVAL_EVICTION;
     if (client_is_scheduler(client))
         return REMOVAL_PREEMPTION;
@@ -251,9 +253,9 @@ static void infer_node(struct pods_builder *builder, struct pod_record_builder *
 {
     struct catalog *catalog = &builder->trace->catalog;
     const char *client = catalog_text(catalog, write->client);
-    if (!starts_with(client, "system:node:"))
+    if (!starts_with(client, KUBELET_USER_PREFIX))
         return;
-    const char *name = client + strlen("system:node:");
+    const char *name = client + strlen(KUBELET_USER_PREFIX);
     set_node(builder, record, symbols_intern_bytes(&catalog->symbols, name, strcspn(name, " ")));
     if (record->seen[CREATED])
         set_stated_time(builder, record, BOUND, write, write->time);

@@ -1,6 +1,7 @@
 /* capture.c - copies the fields that podsim keeps from a Kubernetes object into a write */
 #include "base/hash.h"
 #include "decode/gpu_annotations.h"
+#include "decode/resize_status.h"
 #include "decode/well_known.h"
 #include "input/objects/phases.h"
 #include "input/objects/reader.h"
@@ -264,6 +265,7 @@ int capture_object(struct reader *reader, struct write *write, struct value obje
     if (kind == KIND_POD) {
         capture_template(reader, write, object, "spec");
         capture_pod_status(reader, write, object);
+        write->pod_spec = spec_during_resize(decoder, write->pod_spec, value_at(object, "status"));
     } else {
         write->labels = keep_labels(decoder, metadata);
         write->annotations = keep_annotations(reader, metadata);

@@ -5,6 +5,7 @@
 #include "results/db/rows.h"
 #include "results/metrics/level.h"
 #include "run/node_history.h"
+#include "run/resizes.h"
 
 struct resource_levels {
     struct level requested, allocatable;
@@ -114,6 +115,14 @@ static void fill_levels(struct usage *usage)
             add_change(usage, pod->node, REQUESTED, pod->shape->spec->requests->needs, pod->ended, -1);
         }
     }
+    resize_list resizes = run_resizes(usage->run);
+    EACH (resize, resizes) {
+        add_change(usage, resize->pod->node, REQUESTED, resize->before, resize->time, -1);
+        add_change(usage, resize->pod->node, REQUESTED, resize->after, resize->time, 1);
+        add_change(usage, resize->pod->node, REQUESTED, resize->before, resize->pod->ended, 1);
+        add_change(usage, resize->pod->node, REQUESTED, resize->after, resize->pod->ended, -1);
+    }
+    vec_release(resizes);
     for (size_t i = 0; i < usage->bands * usage->resources; i++) {
         level_finish(&usage->band_levels[i].requested);
         level_finish(&usage->band_levels[i].allocatable);

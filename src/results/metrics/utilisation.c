@@ -1,6 +1,7 @@
 /* utilisation.c - requests over allocatable resources, averaged over the run */
 #include "run/metric_set.h"
 #include "run/node_history.h"
+#include "run/resizes.h"
 
 /* For each resource in `list`, add its amount multiplied by the time from `from` to the end of the run. */
 static void integrate(double *sums, amounts list, usec from, const struct run *run, double sign)
@@ -27,6 +28,14 @@ static void measure(struct metrics *metrics, const struct run *run)
             integrate(requested, pod->shape->spec->requests->needs, pod->ended, run, -1);
         }
     }
+    resize_list resizes = run_resizes(run);
+    EACH (resize, resizes) {
+        integrate(requested, resize->before, resize->time, run, -1);
+        integrate(requested, resize->after, resize->time, run, 1);
+        integrate(requested, resize->before, resize->pod->ended, run, 1);
+        integrate(requested, resize->after, resize->pod->ended, run, -1);
+    }
+    vec_release(resizes);
     size_t first = metrics->summary.len;
     for (uint32_t resource = 0; resource < catalog->resources.len; resource++)
         if (offered[resource] > 0 &&
