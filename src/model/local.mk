@@ -22,6 +22,7 @@ libpodsim_a_SOURCES += \
 	%D%/quantity.c %D%/quantity.h \
 	%D%/quota.c %D%/quota.h \
 	%D%/quota_charge.h \
+	%D%/resize.c %D%/resize.h \
 	%D%/shape.c %D%/shape.h \
 	%D%/topology_counts.c %D%/topology_counts.h \
 	%D%/trace.c %D%/trace.h \
