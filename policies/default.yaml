@@ -1,4 +1,4 @@
-# kube-scheduler v1.34 with its default configuration, which prefers the emptiest nodes
+# kube-scheduler with its default configuration, which prefers the emptiest nodes
 #
 # This is kube-scheduler's own file format, so your file works unchanged: podsim replay TRACE -p scheduler.yaml
 # With no clientConnection, the limit is the default 50 requests a second, unless the trace shows faster requests.

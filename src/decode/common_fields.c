@@ -39,9 +39,10 @@ static const struct field container[] = {
     TEXT("name"), TEXT("image"), OBJECT("resources", resources), TEXT("restartPolicy"),
     OBJECTS("ports", FIELDS(INTEGER("containerPort"), INTEGER("hostPort"), TEXT("hostIP"), TEXT("protocol"),
                             DROP("name"))),
+    OBJECTS("restartPolicyRules", FIELDS(TEXT("action"), DROP("*"))),
     DROP("terminationMessagePath terminationMessagePolicy imagePullPolicy command args env envFrom volumeMounts "
          "securityContext livenessProbe readinessProbe startupProbe lifecycle workingDir volumeDevices stdin "
-         "stdinOnce tty resizePolicy restartPolicyRules"),
+         "stdinOnce tty resizePolicy"),
 };
 
 const struct field no_fields[] = { DROP("*") };
@@ -49,6 +50,7 @@ const struct field no_fields[] = { DROP("*") };
 static const struct field volume[] = {
     TEXT("name"), OBJECT("persistentVolumeClaim", FIELDS(TEXT("claimName"), DROP("readOnly"))),
     OBJECT("ephemeral", no_fields), OBJECT("hostPath", no_fields), OBJECT("emptyDir", no_fields),
+    OBJECT("image", FIELDS(TEXT("reference"), DROP("*"))),
     OBJECT("awsElasticBlockStore", no_fields), OBJECT("gcePersistentDisk", no_fields), OBJECT("azureDisk", no_fields),
     OBJECT("iscsi", no_fields), OBJECT("rbd", no_fields), OBJECT("cinder", no_fields), DROP("*"),
 };
@@ -62,6 +64,7 @@ const struct field taint_fields[] = { TEXT("key"), TEXT("value"), TEXT("effect")
 const struct field pod_spec_fields[] = {
     OBJECTS("containers", container), OBJECTS("initContainers", container), OBJECT("resources", resources),
     MAP("overhead"), TEXT("runtimeClassName"), FLAG("hostNetwork"), TEXT("schedulerName"), MAP("nodeSelector"),
+    FLAG("hostUsers"),
     OBJECT("affinity", FIELDS(OBJECT("nodeAffinity", node_affinity_fields), OBJECT("podAffinity", pod_affinity),
                               OBJECT("podAntiAffinity", pod_affinity), DROP(""))),
     OBJECTS("tolerations", toleration_fields),
@@ -72,7 +75,7 @@ const struct field pod_spec_fields[] = {
     LOOSE_TEXT("restartPolicy"), /* early clusters made it an object */
     INTEGER("terminationGracePeriodSeconds"), INTEGER("activeDeadlineSeconds"),
     DROP("nodeName dnsPolicy securityContext enableServiceLinks serviceAccountName serviceAccount "
-         "automountServiceAccountToken imagePullSecrets hostname subdomain hostPID hostIPC hostUsers hostAliases "
+         "automountServiceAccountToken imagePullSecrets hostname subdomain hostPID hostIPC hostAliases "
          "shareProcessNamespace dnsConfig readinessGates setHostnameAsFQDN os ephemeralContainers hostnameOverride"),
 };
 

@@ -62,6 +62,10 @@ struct node_affinity decode_node_affinity(struct decoder *decoder, struct value 
 const struct node_rules *decode_node_rules(struct decoder *decoder, struct value spec);
 const struct requests *decode_requests(struct decoder *decoder, struct value spec);
 void decode_limits(struct decoder *decoder, struct value spec, int64_t limits[2]);
+void decode_newer_fields(struct decoder *decoder, struct pod_spec *spec, struct value value);
+
+/* An image's name as nodes list it, which is with a tag. */
+sym decode_image(struct decoder *decoder, const char *image);
 
 /* Decode a topology spread constraint, except for its `pods` matcher. */
 struct spread_rule decode_spread_rule(struct decoder *decoder, struct value value);

@@ -11,11 +11,7 @@ struct container_lists {
 static void add_container(struct decoder *decoder, struct container_lists *lists, struct value container,
                           bool keeps_running, bool host_network)
 {
-    struct catalog *catalog = decoder->catalog;
-    const char *image = text_at(container, "image");
-    const char *last_part = strrchr(image, '/');
-    bool tagged = strchr(last_part ? last_part : image, ':');
-    vec_push(lists->images, symbols_format(&catalog->symbols, "%s%s", image, tagged ? "" : ":latest"));
+    vec_push(lists->images, decode_image(decoder, text_at(container, "image")));
     EACH_CHILD (item, value_at(container, "ports")) {
         struct host_port port = { .port = decode_integer(decoder, item.value, "hostPort", 0, 0, 65535) };
         if (host_network && port.port == 0)
@@ -35,6 +31,8 @@ static void decode_containers(struct decoder *decoder, struct pod_spec *spec, st
     EACH_CHILD (init, value_at(value, "initContainers"))
         add_container(decoder, &lists, init.value, same(text_at(init.value, "restartPolicy"), "Always"),
                       host_network);
+    EACH (port, lists.ports)
+        port->of_sidecar = true;
     EACH_CHILD (container, value_at(value, "containers"))
         add_container(decoder, &lists, container.value, true, host_network);
     if (value_length(value_at(value, "containers")) == 0)
@@ -53,7 +51,7 @@ static void decode_volumes(struct decoder *decoder, struct pod_spec *spec, struc
                 vec_push(pvcs, decode_symbol(decoder, source.value, "claimName"));
             else if (is_one_of(source.key, "emptyDir hostPath"))
                 spec->local_storage = true;
-            else if (!same(source.key, "name"))
+            else if (!is_one_of(source.key, "name image"))
                 spec->unmodelled = "inline or ephemeral disks";
         }
     }
@@ -172,6 +170,7 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
     decode_limits(decoder, value, spec->limits);
     spec->node_rules = decode_node_rules(decoder, value);
     decode_containers(decoder, spec, value);
+    decode_newer_fields(decoder, spec, value);
     decode_volumes(decoder, spec, value_at(value, "volumes"));
     spec->scheduler = catalog_intern(catalog, *scheduler ? scheduler : "default-scheduler");
     spec->priority_class = decode_symbol(decoder, value, "priorityClassName");
@@ -224,6 +223,9 @@ const struct shape *decode_shape(struct decoder *decoder, const struct shape_par
     EACH (name, shape.spec->pvc_names)
         vec_push(pvcs, catalog_id(catalog, KIND_PVC, shape.namespace, *name));
     arena_keep(&catalog->arena, shape.pvcs, pvcs);
+    struct shape_parts older = *parts;
+    older.spec = shape.spec->text_without_gated_field;
+    shape.without_gated_field = older.spec ? decode_shape(decoder, &older) : NULL;
     known = catalog_add_shape(catalog, &shape);
     map_set_pointer(&catalog->decoded, key, known);
     return known;

@@ -127,6 +127,26 @@ static index_vec named_resources(struct decoder *decoder, struct value spec)
     return resources;
 }
 
+/* What a pod on a node counts for in the score, in releases that take a sidecar for an init container there.
+ * An init container counts with the sidecars before it, and gets the default only if none of them states a
+ * request. */
+static int64_t scored_without_sidecars(const struct resource_query *query, uint32_t resource)
+{
+    int64_t sidecars = UNSTATED;
+    int64_t peak = 0;
+    int64_t running = 0;
+    EACH_CHILD (init, value_at(query->spec, "initContainers")) {
+        int64_t own = container_request(query, init.value, UNSTATED);
+        int64_t together = own == UNSTATED ? sidecars : add(sidecars, own);
+        if (same(text_at(init.value, "restartPolicy"), "Always"))
+            sidecars = together;
+        peak = MAX(peak, together == UNSTATED ? default_request[resource] : together);
+    }
+    EACH_CHILD (container, value_at(query->spec, "containers"))
+        running = add(running, container_request(query, container.value, default_request[resource]));
+    return with_overhead(query, resource, MAX(running, peak));
+}
+
 /* NodeResourcesFit ignores pod-level requests when it scores the pod being scheduled, but counts them once
  * that pod is on a node. */
 static void decode_scored(struct decoder *decoder, struct value spec, struct requests *requests)
@@ -143,6 +163,8 @@ static void decode_scored(struct decoder *decoder, struct value spec, struct req
         requests->scored_incoming[resource] = incoming;
         requests->scored_resident[resource] =
             pod_level && named ? amount_of(requests->needs, resource) : incoming;
+        if (value_length(value_at(spec, "initContainers")))
+            requests->scored_sidecars[resource] = incoming - scored_without_sidecars(&query, resource);
     }
 }
 
@@ -171,8 +193,9 @@ const struct requests *decode_requests(struct decoder *decoder, struct value spe
     EACH (need, requests.needs)
         key = hash_mix(hash_mix(key, need->resource), (uint64_t)need->value);
     for (size_t i = 0; i < 2; i++)
-        key = hash_mix(hash_mix(key, (uint64_t)requests.scored_incoming[i]),
-                       (uint64_t)requests.scored_resident[i]);
+        key =
+            hash_mix(hash_mix(key, (uint64_t)requests.scored_incoming[i]),
+                     hash_mix((uint64_t)requests.scored_resident[i], (uint64_t)requests.scored_sidecars[i]));
     if (!map_pointer(&catalog->decoded, key)) {
         requests.id = catalog->requests_count++;
         requests.needs.at = arena_copy(&catalog->arena, needs, requests.needs.len * sizeof *needs);

@@ -2,6 +2,7 @@ libpodsim_a_SOURCES += \
 	%D%/batch_objects.c %D%/batch_objects.h \
 	%D%/common_fields.c %D%/common_fields.h \
 	%D%/decode.c %D%/decode.h \
+	%D%/decode_newer_fields.c \
 	%D%/decode_objects.c \
 	%D%/decode_pod.c \
 	%D%/decode_requests.c \

@@ -3,6 +3,7 @@
  * A pod uses its node's resources from its binding to its end.  work.c decides when it finishes. */
 #include "engine/gang_lifecycle.h"
 #include "model/gpus.h"
+#include "run/gated_fields.h"
 
 static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
 {
@@ -136,12 +137,14 @@ static bool overfills(const struct cluster *cluster, const struct shape *shape, 
     return shape->spec->requests->gpu_milli && gpus_overfull(cluster, node);
 }
 
-static bool takes_a_used_port(const struct cluster *cluster, uint32_t pod, uint32_t node)
+static bool takes_a_used_port(const struct engine *engine, uint32_t pod, uint32_t node)
 {
+    const struct cluster *cluster = engine->cluster;
     const struct pod_spec *spec = cluster->pods.at[pod].shape->spec;
     for (size_t i = 0; spec->ports.len && i < cluster->pods_on_node[node].len; i++) {
         uint32_t other = cluster->pods_on_node[node].at[i];
-        if (other != pod && host_ports_conflict(spec, cluster->pods.at[other].shape->spec))
+        if (other != pod && host_ports_conflict(settings_release(&engine->run->settings), spec,
+                                                cluster->pods.at[other].shape->spec))
             return true;
     }
     return false;
@@ -162,8 +165,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
                    (struct change){
                        .type = CHANGE_POD_BOUND, .id = pod, .node = node, .gpu = pod_row(engine, pod)->gpu });
     usec delay = setting_duration(&engine->run->settings, SET_START_DELAY);
-    if (overfills(engine->cluster, shape_of(engine, pod), node) ||
-        takes_a_used_port(engine->cluster, pod, node)) {
+    if (overfills(engine->cluster, shape_of(engine, pod), node) || takes_a_used_port(engine, pod, node)) {
         engine->run->conflicts++;
         notes_add(&engine->run->notes, NOTE_WARNING, 1, catalog_node_name(engine->run->catalog, node),
                   "pods failed because their node had no room or host port left, which their scheduler's "
@@ -222,6 +224,8 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
     const struct shape *updated = map_pointer(&engine->task_shapes, order->task);
     row->shape =
         updated && order->shape == engine->trace->demand.tasks.at[order->task].shape ? updated : order->shape;
+    if (row->shape->without_gated_field && bound_node == NONE)
+        row->shape = drop_gated_fields(engine->run, row->shape);
     row->workload = order->workload;
     row->member = member;
     row->replaces = order->replaces;
@@ -317,6 +321,7 @@ void pod_arrive(struct engine *engine, uint32_t index)
 
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape)
 {
+    shape = drop_gated_fields(engine->run, shape);
     pdbs_count(engine, pod, -1);
     engine_publish(engine, (struct change){ .type = CHANGE_POD_UPDATED, .id = pod, .shape = shape });
     pdbs_count(engine, pod, 1);

@@ -40,6 +40,7 @@ libpodsim_a_SOURCES += \
 	%D%/objects/phases.h \
 	%D%/objects/places.c %D%/objects/places.h \
 	%D%/objects/reader.h \
+	%D%/objects/stated_release.c %D%/objects/stated_release.h \
 	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
 	%D%/readers/audit.c %D%/readers/audit.h \
 	%D%/readers/audit_wrappers.c \

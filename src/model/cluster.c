@@ -46,6 +46,8 @@ static void grow_node_arrays(struct cluster *cluster, size_t room)
     }
     GROW(cluster, cluster->scored[RESOURCE_CPU], old, room);
     GROW(cluster, cluster->scored[RESOURCE_MEMORY], old, room);
+    GROW(cluster, cluster->scored_sidecars[RESOURCE_CPU], old, room);
+    GROW(cluster, cluster->scored_sidecars[RESOURCE_MEMORY], old, room);
     cluster->nodes = cluster->objects[KIND_NODE];
 
     grow_touch_ring(cluster);
@@ -157,6 +159,16 @@ static void count_level(struct cluster *cluster, int32_t priority, int delta)
     }
 }
 
+static inline void shift_scored(struct cluster *cluster, uint32_t node, const struct requests *requests,
+                                int64_t delta)
+{
+    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++) {
+        cluster->scored[resource][node] += delta * requests->scored_resident[resource];
+        if (requests->scored_sidecars[resource])
+            cluster->scored_sidecars[resource][node] += delta * requests->scored_sidecars[resource];
+    }
+}
+
 /* Add a pod to every sum (delta 1), or subtract it (delta -1).  Subtract a pod before changing its fields,
  * and add it again afterwards. */
 static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial)
@@ -171,8 +183,7 @@ static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial
         cluster->usage[need->resource] += (double)(delta * need->value);
         group_usage[need->resource] += (double)(delta * need->value);
     }
-    cluster->scored[RESOURCE_CPU][pod->node] += delta * requests->scored_resident[RESOURCE_CPU];
-    cluster->scored[RESOURCE_MEMORY][pod->node] += delta * requests->scored_resident[RESOURCE_MEMORY];
+    shift_scored(cluster, pod->node, requests, delta);
     if (cluster->topology_counts)
         topology_counts_count(cluster->topology_counts, id, delta, in_trial);
     if (!in_trial) {
@@ -275,8 +286,7 @@ static void set_object(struct cluster *cluster, const struct object *object, boo
 static void reserve(struct cluster *cluster, uint32_t node, const struct requests *requests, int64_t delta)
 {
     cluster_shift_used(cluster, node, requests, delta);
-    cluster->scored[RESOURCE_CPU][node] += delta * requests->scored_resident[RESOURCE_CPU];
-    cluster->scored[RESOURCE_MEMORY][node] += delta * requests->scored_resident[RESOURCE_MEMORY];
+    shift_scored(cluster, node, requests, delta);
     touch(cluster, node);
 }
 

@@ -57,7 +57,8 @@ struct cluster {
 
     /* Parallel arrays: [resource][node]. */
     int64_t **allocatable, **used;
-    int64_t *scored[2]; /* CPU and memory as the NodeResourcesFit score counts them */
+    int64_t *scored[2];          /* CPU and memory as the NodeResourcesFit score counts them */
+    int64_t *scored_sidecars[2]; /* see struct requests */
     /* Sums over the nodes present, by resource; group_usage is [group * resources + resource]. */
     double *capacity, *usage;
     VEC(double) group_usage;

@@ -6,6 +6,7 @@ libpodsim_a_SOURCES += \
 	%D%/cluster_state.c %D%/cluster_state.h \
 	%D%/demand.c %D%/demand.h \
 	%D%/earlier_work.h \
+	%D%/features.def \
 	%D%/gang.c %D%/gang.h \
 	%D%/gpus.c %D%/gpus.h \
 	%D%/history.c %D%/history.h \
@@ -17,6 +18,7 @@ libpodsim_a_SOURCES += \
 	%D%/object.c %D%/object.h \
 	%D%/pools.c %D%/pools.h \
 	%D%/quantity.c %D%/quantity.h \
+	%D%/release.c %D%/release.h \
 	%D%/shape.c %D%/shape.h \
 	%D%/topology_counts.c %D%/topology_counts.h \
 	%D%/trace.c %D%/trace.h \

@@ -30,8 +30,13 @@ struct image {
     int64_t bytes;
 };
 
+/* What a pod may need of a node's status.declaredFeatures.  The Node's decoder lists their names in this
+ * order. */
+enum node_feature { NODE_FEATURE_RESTART_ALL_CONTAINERS, NODE_FEATURE_USER_NAMESPACES_HOST_NETWORK };
+
 struct node_spec {
     bool unschedulable;
+    uint8_t features; /* a bit for each node_feature */
     SPAN(struct taint) taints;
     amounts allocatable;
     SPAN(struct image) images;

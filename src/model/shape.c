@@ -20,12 +20,14 @@ bool pod_matcher_matches(const struct pod_matcher *matcher, const struct shape *
            selector_matches(&matcher->labels, shape->labels);
 }
 
-bool host_ports_conflict(const struct pod_spec *a, const struct pod_spec *b)
+bool host_ports_conflict(struct kube_release release, const struct pod_spec *a, const struct pod_spec *b)
 {
     EACH (left, a->ports)
         EACH (right, b->ports)
             if (left->port == right->port && left->protocol == right->protocol &&
-                (!left->address || !right->address || left->address == right->address))
+                (!left->address || !right->address || left->address == right->address) &&
+                (release_has(release, FEATURE_SIDECAR_HOST_PORTS) ||
+                 !(left->of_sidecar || right->of_sidecar)))
                 return true;
     return false;
 }

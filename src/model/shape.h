@@ -8,6 +8,7 @@
 
 #include "base/notes.h"
 #include "model/node.h"
+#include "model/release.h"
 
 enum { MOST_RESOURCES_IN_POD = 20 };
 
@@ -18,7 +19,8 @@ struct requests {
      * `scored_incoming` applies while the pod is being scheduled, and `scored_resident` once it is on a
      * node. */
     int64_t scored_incoming[2], scored_resident[2];
-    int64_t gpu_milli; /* the request for GPU_MILLI: a share of one GPU, or whole GPUs */
+    int64_t scored_sidecars[2]; /* the part of `scored_resident` that needs FEATURE_SIDECARS_IN_NODE_SCORE */
+    int64_t gpu_milli;          /* the request for GPU_MILLI: a share of one GPU, or whole GPUs */
 };
 
 static inline bool requests_share_gpu(const struct requests *requests)
@@ -30,6 +32,7 @@ struct host_port {
     sym address;  /* empty for every address */
     int protocol; /* 0 for TCP, 1 for UDP, 2 for SCTP */
     int32_t port;
+    bool of_sidecar;
 };
 
 /* The pods that an affinity term or a topology spread constraint selects. */
@@ -78,6 +81,12 @@ struct pod_spec {
     usec grace, deadline;
     const char *unmodelled; /* a feature that the pod uses and podsim does not model, or NULL */
     enum note_id unmodelled_note;
+
+    SPAN(sym) volume_images; /* one for each image volume, always with a tag */
+    uint8_t node_features;   /* a bit for each node_feature that the pod needs */
+    /* The spec as an API server stores it while `gate` is off; empty if no field needs a feature gate. */
+    sym text_without_gated_field;
+    enum feature gate;
 };
 
 struct shape {
@@ -92,6 +101,7 @@ struct shape {
     SPAN(uint32_t) pvcs;     /* object ids */
     sym owner_selector_text; /* the selector of the pod's ReplicaSet or StatefulSet as JSON, or empty */
     struct selector owner_selector;
+    const struct shape *without_gated_field; /* see the spec's `gate`; or NULL */
 };
 
 /* Set the digest of a matcher whose other fields are final. */
@@ -101,6 +111,6 @@ void pod_matcher_seal(struct pod_matcher *matcher);
 bool pod_matcher_matches(const struct pod_matcher *matcher, const struct shape *shape,
                          const struct labels *namespace_labels);
 
-bool host_ports_conflict(const struct pod_spec *a, const struct pod_spec *b);
+bool host_ports_conflict(struct kube_release release, const struct pod_spec *a, const struct pod_spec *b);
 
 #endif

@@ -9,6 +9,7 @@
 #include "base/duration.h"
 #include "base/symbols.h"
 #include "model/kind.h"
+#include "model/release.h"
 
 /* These enums are append only: trace files store their numbers. */
 
@@ -52,6 +53,9 @@ struct write {
     uint64_t version; /* the object's resource version, or 0 */
     uint8_t source, verb, kind, phase, flags, stored_code;
     int32_t replicas; /* for VERB_SCALE */
+    /* The version of a Node's kubelet, of the kube-scheduler that made the write, or of the one that the pod
+     * runs. */
+    kube_version release;
 
     /* stored_code and stored_kind are `kind` as a trace file stores it.  Only trace_file.c uses them. */
     sym stored_kind;

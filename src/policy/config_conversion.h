@@ -1,7 +1,8 @@
 /* config_conversion.h - convert configurations for earlier releases of kube-scheduler to v1
  *
  * This covers KubeSchedulerConfiguration v1alpha1 to v1beta2, and the Policy file of predicates and
- * priorities.  Only the layout and the default weights are converted: the plugins behave as in v1.34. */
+ * priorities.  Only the layout and the default weights are converted: the plugins behave as in the
+ * release that kubernetes.version gives. */
 #ifndef POLICY_CONFIG_CONVERSION_H
 #define POLICY_CONFIG_CONVERSION_H
 

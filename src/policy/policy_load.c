@@ -9,6 +9,7 @@
 #include "policy/plugin_host/plugins.h"
 #include "policy/queues/queues.h"
 #include "policy/stored_policy.h"
+#include "run/release_detection.h"
 
 /* The last document of a stored policy whose plugins' arguments were withheld.  It says where they are. */
 #define SOURCES_KIND "StoredSources"
@@ -85,6 +86,15 @@ static void resolve(struct loading *loading)
     EACH (plugin, policy->plugins)
         if (as_loaded(*plugin)->library)
             policy->digest = hash_mix(policy->digest, hash_text(as_loaded(*plugin)->digest));
+}
+
+/* A scheduler such as Volcano is built on a release of its own. */
+void policy_set_release(struct policy *policy, struct kube_release release)
+{
+    policy->fallback->release = release;
+    EACH (config, policy->schedulers)
+        if (!(*config)->explains_only)
+            (*config)->release = release;
 }
 
 static struct policy *finish(struct loading *loading, int status, struct error *err)
@@ -183,6 +193,15 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
     return decoder.failed ? -1 : 0;
 }
 
+static void choose_release(struct policy *policy, const struct trace *trace)
+{
+    detect_release(trace, &policy->settings, &policy->notes);
+    policy_set_release(policy, settings_release(&policy->settings));
+    EACH (config, policy->schedulers)
+        if (!(*config)->explains_only)
+            kube_config_check_release(*config, &policy->notes);
+}
+
 static int read_source(struct loading *loading, const char *name, struct error *err)
 {
     char *path = policy_bundled_text(name) ? NULL : realpath(name, NULL);
@@ -213,6 +232,8 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
     vec_release(names);
     free(items);
     struct policy *policy = finish(&loading, status, err);
+    if (policy)
+        choose_release(policy, trace);
     if (!policy || prepare(policy, trace, err) == 0)
         return policy;
     policy_destroy(policy);

@@ -20,6 +20,7 @@ libpodsim_a_SOURCES += \
 	%D%/render/escape.c %D%/render/escape.h \
 	%D%/render/format.c %D%/render/format.h \
 	%D%/render/opening.c %D%/render/opening.h \
+	%D%/render/release.c %D%/render/release.h \
 	%D%/render/subject.c %D%/render/subject.h \
 	%D%/render/svg_chart.c %D%/render/svg_chart.h \
 	%D%/text/assumptions.c %D%/text/assumptions.h \
@@ -37,6 +38,7 @@ libpodsim_a_SOURCES += \
 	%D%/text/node_table.c \
 	%D%/text/obstacles.c %D%/text/obstacles.h \
 	%D%/text/pod_history.c \
+	%D%/text/release.c %D%/text/release.h \
 	%D%/text/sizing.c %D%/text/sizing.h \
 	%D%/text/summary.c %D%/text/summary.h \
 	%D%/text/sweep.c %D%/text/sweep.h \

@@ -127,11 +127,12 @@ static void store_assumptions(const struct storing *storing)
     struct rows rows = rows_open(storing->database, "settings", storing->run_id);
     struct brief values[MOST_SETTINGS];
     for (enum setting setting = 0; setting < run->settings.count; setting++) {
-        if (setting >= TIMING_SETTINGS && run->settings.origin[setting] == FROM_DEFAULT)
+        if (setting >= TIMING_SETTINGS && setting != SET_KUBERNETES_VERSION &&
+            run->settings.origin[setting] == FROM_DEFAULT)
             continue;
         const char *value = setting_text(&run->settings, setting, &values[setting]);
         rows_add(&rows, text_cell(setting_key(setting)), text_cell(value),
-                 text_cell(origin_name(run->settings.origin[setting])));
+                 text_cell(setting_origin_name(&run->settings, setting)));
     }
     for (const struct queue_setting *each = run->settings.queues;
          each < run->settings.queues + run->settings.queue_count; each++)

@@ -3,12 +3,14 @@ libpodsim_a_SOURCES += \
 	%D%/cause_tables.c %D%/cause_tables.h \
 	%D%/cell.h \
 	%D%/declaration.h \
+	%D%/gated_fields.c %D%/gated_fields.h \
 	%D%/metric_set.c %D%/metric_set.h \
 	%D%/node_costs.c %D%/node_costs.h \
 	%D%/node_history.h \
 	%D%/omissions.c %D%/omissions.h \
 	%D%/pooled_room.c %D%/pooled_room.h \
 	%D%/queue_setting.c %D%/queue_setting.h \
+	%D%/release_detection.c %D%/release_detection.h \
 	%D%/run.c %D%/run.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/shared_room.c %D%/shared_room.h \

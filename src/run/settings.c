@@ -32,6 +32,8 @@ static const struct setting_type common_settings[COMMON_SETTINGS] = {
         "if set, overrides percentageOfNodesToScore in every scheduler profile" },
     [SET_IGNORE_UNKNOWN_PLUGINS] = { "scheduler.ignoreUnknownPlugins",     SETTING_FLAG,  0, 0, 1,
         "warn about an unknown scheduler plugin, instead of rejecting the configuration" },
+    [SET_KUBERNETES_VERSION]     = { "kubernetes.version", SETTING_VERSION, DEFAULT_VERSION, 1, LAST_VERSION,
+        "the release of Kubernetes to model, in place of the one that the input shows" },
     [SET_AGEING]                 = { "tiers.ageing", SETTING_DURATION, 0, 0, LONGEST,
         "the wait that moves a pod up one priority tier; 0 turns ageing off" },
     [SET_TIES_BY_NAME]           = { "ties.byName",  SETTING_FLAG,     0, 0, 1,
@@ -111,7 +113,9 @@ static const char *value_text(enum setting_unit unit, double value, struct brief
 {
     if (unit == SETTING_FLAG)
         return value != 0 ? "true" : "false";
-    if (unit != SETTING_DURATION)
+    if (unit == SETTING_VERSION)
+        *room = version_text((kube_version)value);
+    else if (unit != SETTING_DURATION)
         snprintf(room->text, sizeof room->text, "%.15g", value);
     else if (value > 0 && value < (double)SECOND)
         snprintf(room->text, sizeof room->text, "%.15gms", value / (double)MILLISECOND);
@@ -130,6 +134,14 @@ static int parse_value(const struct setting_type *entry, const char *text, doubl
         return is_one_of(text, "true false")
                    ? 0
                    : error_set(err, "\"%s\" is not a boolean; write true or false", text);
+    }
+    if (entry->unit == SETTING_VERSION) {
+        *value = version_parse(text);
+        return *value > 0
+                   ? 0
+                   : error_set(err,
+                               "\"%s\" is not a version of Kubernetes; write one such as 1.32 or v1.32.3",
+                               text);
     }
     if (entry->unit == SETTING_DURATION && duration_parse(text, &duration, err))
         return -1;
@@ -208,4 +220,12 @@ const char *origin_name(enum origin origin)
 {
     static const char *const names[] = { "default", "trace", "policy", "--set" };
     return names[origin];
+}
+
+const char *setting_origin_name(const struct settings *settings, enum setting setting)
+{
+    static const char *const signs[] = { "user agent", "image", "kubelets", "wording" };
+    return setting == SET_KUBERNETES_VERSION && settings->origin[setting] == FROM_TRACE
+               ? signs[settings->release_sign]
+               : origin_name(settings->origin[setting]);
 }

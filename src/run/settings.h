@@ -4,9 +4,17 @@
 #define RUN_SETTINGS_H
 
 #include "base/duration.h"
+#include "model/release.h"
 #include "run/queue_setting.h"
 
-enum setting_unit { SETTING_DURATION, SETTING_NUMBER, SETTING_COUNT, SETTING_FLAG, SETTING_NAME };
+enum setting_unit {
+    SETTING_DURATION,
+    SETTING_NUMBER,
+    SETTING_COUNT,
+    SETTING_FLAG,
+    SETTING_NAME,
+    SETTING_VERSION
+};
 
 /* Values are microseconds for a duration, and 0 or 1 for a flag.  Only faults.scheduler may be a name. */
 struct setting_type {
@@ -32,6 +40,7 @@ enum setting {
 
     SET_PERCENTAGE_OF_NODES = TIMING_SETTINGS,
     SET_IGNORE_UNKNOWN_PLUGINS,
+    SET_KUBERNETES_VERSION,
     SET_AGEING,
     SET_TIES_BY_NAME,
 
@@ -55,6 +64,9 @@ enum setting {
 /* Where a value came from.  Each origin overrides those listed before it. */
 enum origin { FROM_DEFAULT, FROM_TRACE, FROM_POLICY, FROM_COMMAND_LINE };
 
+/* What in a trace showed its release of Kubernetes, from the most trusted down. */
+enum release_sign { SIGN_USER_AGENT, SIGN_IMAGE, SIGN_KUBELETS, SIGN_WORDING };
+
 enum { MOST_QUEUE_SETTINGS = 64 };
 
 struct settings {
@@ -65,6 +77,8 @@ struct settings {
     char faulty_scheduler[256]; /* the only text setting; empty means every scheduler */
     struct queue_setting queues[MOST_QUEUE_SETTINGS];
     size_t queue_count;
+    enum release_sign release_sign; /* if kubernetes.version is FROM_TRACE */
+    uint64_t gates_in_use;          /* feature gates that the recorded cluster has on, whatever its release */
 };
 
 struct settings settings_default(void);
@@ -83,6 +97,9 @@ int settings_parse(struct settings *settings, const char *key, const char *text,
 const char *setting_key(enum setting setting);
 const char *origin_name(enum origin origin);
 
+/* The name of the setting's origin.  For a release that the trace shows, the name of the sign. */
+const char *setting_origin_name(const struct settings *settings, enum setting setting);
+
 /* The value as text that settings_parse reads back exactly.  The result may point into `room`. */
 const char *setting_text(const struct settings *settings, enum setting setting, struct brief *room);
 
@@ -100,6 +117,16 @@ static inline int32_t setting_or(const struct settings *settings, enum setting s
 static inline bool setting_flag(const struct settings *settings, enum setting setting)
 {
     return settings->value[setting] != 0;
+}
+
+static inline kube_version settings_version(const struct settings *settings)
+{
+    return (kube_version)settings->value[SET_KUBERNETES_VERSION];
+}
+
+static inline struct kube_release settings_release(const struct settings *settings)
+{
+    return release_of(settings_version(settings));
 }
 
 /* Shorthand for a component's own settings. */

@@ -92,7 +92,8 @@ static void check_filters(const struct run *run, const struct run_pod *pod, bool
     EACH (other, run->pods) {
         if (!was_there(other, pod->choice.decided) || !nodes[other->node] || !node)
             continue;
-        assert_false(other->node == pod->node && host_ports_conflict(other->shape->spec, pod->shape->spec));
+        assert_false(other->node == pod->node &&
+                     host_ports_conflict(release_of(DEFAULT_VERSION), other->shape->spec, pod->shape->spec));
         assert_false(forbids(pod, node, other, nodes[other->node]) ||
                      forbids(other, nodes[other->node], pod, node));
     }

@@ -4,21 +4,22 @@
 
 #include "base/text.h"
 #include "base/vec.h"
+#include "model/release.h"
 
 #define LEAD "nodes are available: "
 #define PREEMPTION "preemption: "
-#define CLAIMS "no new claims to deallocate"
 
-/* A reason that starts with the first text means the second.  An empty one only repeated another reason. */
+/* A reason that starts with the first text means the second.  An empty one is a reason that some releases
+ * leave out. */
 static const char *const synonyms[][2] = {
     { "node(s) had untolerated taint", "taint" },
     { "node(s) had taint", "taint" },
     { "node(s) didn't match node selector", "selector" },
     { "node(s) didn't match Pod's node affinity", "selector" },
-    { "node(s) had volume node affinity conflict", "volume" },
-    { "node(s) didn't match PersistentVolume's node affinity", "volume" },
     { "Insufficient pods", "Too many pods" },
     { "node(s) didn't match pod affinity/anti-affinity", "" },
+    { "node is filtered out by the prefilter result", "" },
+    { "node(s) didn't satisfy plugin(s)", "" },
 };
 
 struct clause {
@@ -28,12 +29,12 @@ struct clause {
 
 typedef VEC(struct clause) clauses;
 
-static void add_clause(clauses *list, const char *reason, int64_t nodes, bool is_older)
+static void add_clause(clauses *list, const char *reason, int64_t nodes, bool release_is_known)
 {
     for (size_t i = 0; i < ARRAY_LEN(synonyms); i++)
         reason = starts_with(reason, synonyms[i][0]) ? synonyms[i][1] : reason;
-    /* Earlier releases look for victims even on a node that is too small for the pod. */
-    if (is_older && same(reason, "No preemption victims found for incoming pod"))
+    reason = release_wording((struct kube_release){ 0 }, reason);
+    if (!release_is_known && same(reason, "No preemption victims found for incoming pod"))
         reason = "Preemption is not helpful for scheduling";
     EACH (clause, *list) {
         if (same(clause->reason, reason)) {
@@ -52,7 +53,7 @@ static int by_reason(const void *a, const void *b)
 
 /* Normalise the first sentence of `text`, which is changed.  A reason without a count holds for every node.
  */
-static void normalise_sentence(char *text, bool is_older, struct text *out)
+static void normalise_sentence(char *text, bool release_is_known, struct text *out)
 {
     char *lead = strstr(text, LEAD);
     char *next = lead ? lead + strlen(LEAD) : text;
@@ -72,7 +73,7 @@ static void normalise_sentence(char *text, bool is_older, struct text *out)
             *next = '\0';
             next += 2;
         }
-        add_clause(&list, reason + strspn(reason, " "), MIN(nodes, INT32_MAX), is_older);
+        add_clause(&list, reason + strspn(reason, " "), MIN(nodes, INT32_MAX), release_is_known);
     }
     vec_sort(list, by_reason);
     text_format(out, "%lld:", (long long)all);
@@ -83,26 +84,25 @@ static void normalise_sentence(char *text, bool is_older, struct text *out)
     vec_release(list);
 }
 
-static void normalise(const char *message, bool with_preemption, bool is_older, struct text *out)
+static void normalise(const char *message, bool with_preemption, bool release_is_known, struct text *out)
 {
     char *copy = mem_string(message);
     char *preemption = strstr(copy, PREEMPTION);
     if (preemption)
         *preemption = '\0';
-    normalise_sentence(copy, is_older, out);
+    normalise_sentence(copy, release_is_known, out);
     if (preemption && with_preemption)
-        normalise_sentence(preemption + strlen(PREEMPTION), is_older, out);
+        normalise_sentence(preemption + strlen(PREEMPTION), release_is_known, out);
     free(copy);
 }
 
-bool refusals_agree(const char *own, const char *recorded)
+bool refusals_agree(const char *own, const char *recorded, bool release_is_known)
 {
     struct text first = { 0 };
     struct text second = { 0 };
-    bool is_older = !strstr(recorded, CLAIMS);
-    bool with_preemption = !is_older || strstr(recorded, PREEMPTION);
-    normalise(own, with_preemption, is_older, &first);
-    normalise(recorded, with_preemption, is_older, &second);
+    bool with_preemption = release_is_known || strstr(recorded, PREEMPTION);
+    normalise(own, with_preemption, release_is_known, &first);
+    normalise(recorded, with_preemption, release_is_known, &second);
     bool agree = same(text_string(&first), text_string(&second));
     text_release(&first);
     text_release(&second);

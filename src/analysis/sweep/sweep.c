@@ -30,7 +30,7 @@ static uint64_t hash_write(const struct catalog *catalog, const struct write *wr
     const int64_t numbers[] = { write->time,     write->received, write->source,    write->verb,
                                 write->kind,     write->phase,    write->flags,     write->replicas,
                                 write->duration, write->created,  write->scheduled, write->started,
-                                write->deleted,  write->finished };
+                                write->deleted,  write->finished, write->release };
     uint64_t hash = hash_mix(hash_mix(write->id, write->uid), hash_mix(write->version, write->revision));
     for (size_t i = 0; i < ARRAY_LEN(texts); i++)
         hash = hash_mix(hash, hash_text(catalog_text(catalog, texts[i])));

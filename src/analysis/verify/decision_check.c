@@ -15,11 +15,23 @@ struct decision_check {
     struct check_result *result;
 };
 
+/* The version that the scheduler stated with the decision, which changes during an upgrade.  0 if it stated
+ * none, or if the user has chosen one. */
+static kube_version stated_version(const struct verifier *verifier,
+                                   const struct recorded_decision *recorded_decision)
+{
+    return verifier->settings->origin[SET_KUBERNETES_VERSION] == FROM_TRACE
+               ? recorded_decision->entry->event->write->release
+               : 0;
+}
+
 static struct decision_check begin_check(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
                                          const struct recorded_decision *recorded_decision)
 {
     uint32_t pod = recorded_decision->entry->change.id;
     struct profile_ref profile_ref = rebuilt_cluster_profile(rebuilt, rebuilt->cluster->pods.at[pod].shape);
+    kube_version stated = profile_ref.config->explains_only ? 0 : stated_version(verifier, recorded_decision);
+    framework_set_version(profile_ref.framework, stated ? stated : profile_ref.config->release.version);
     return (struct decision_check){ .verifier = verifier,
                                     .recorded_decision = recorded_decision,
                                     .catalog = &verifier->trace->catalog,
@@ -177,8 +189,9 @@ static enum finding check_refusal(struct decision_check *check)
         catalog_text(check->catalog, check->recorded_decision->entry->event->write->message);
     struct check_result *result = check->result;
     struct text message = own_message(check);
+    kube_version stated = stated_version(check->verifier, check->recorded_decision);
     bool agrees = !*recorded || same(recorded, text_string(&message)) ||
-                  refusals_agree(text_string(&message), recorded);
+                  refusals_agree(text_string(&message), recorded, release_of(stated).version == stated);
     if (!agrees && result->explains) {
         struct reason cause = framework_cause(check->profile_ref.framework, check->decision.refusal);
         result->plugin = cause.cause == CAUSE_CONSTRAINT ? cause.detail : resources_fit_plugin.name;

@@ -4,6 +4,7 @@
 #include "decode/well_known.h"
 #include "input/objects/phases.h"
 #include "input/objects/reader.h"
+#include "input/objects/stated_release.h"
 
 struct pair {
     const char *key;
@@ -255,6 +256,7 @@ int capture_object(struct reader *reader, struct write *write, struct value obje
     const char *name = value_scalar(value_at(metadata, "name"), &buffer);
     if (*name && !same(name, catalog_text(decoder->catalog, write->name)))
         write->name = catalog_intern(decoder->catalog, name);
+    capture_stated_release(write, name, object);
     if (kind_has(kind, KIND_NAMESPACED) && !write->namespace) {
         const char *namespace = value_scalar(value_at(metadata, "namespace"), &buffer);
         write->namespace = catalog_intern(decoder->catalog, *namespace ? namespace : "default");

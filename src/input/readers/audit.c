@@ -80,6 +80,7 @@ static int read_binding(struct request *request)
     struct decoder *decoder = &request->reader->decoder;
     struct write *write = &request->write;
     write->verb = VERB_BIND;
+    write->release = version_of_scheduler_agent(request->event->agent);
     write->node = decode_symbol(decoder, request->event->request, "target.name");
     take_uid(request, "metadata.uid");
     if (!write->name)
@@ -189,7 +190,19 @@ static bool is_refusal(struct value patch)
         if (same(text_at(condition.value, "type"), "PodScheduled") &&
             !same(text_at(condition.value, "status"), "True"))
             return true;
-    return *text_at(status, "nominatedNodeName");
+    return false;
+}
+
+/* A patch that sets only nominatedNodeName usually announces a binding.  It reports a refusal only if the pod
+ * preempts again, with the message that its earlier preemption left. */
+static bool preempts_again(const struct audit_event *event)
+{
+    if (!*text_at(event->request, "status.nominatedNodeName"))
+        return false;
+    EACH_CHILD (condition, value_at(event->response, "status.conditions"))
+        if (starts_with(text_at(condition.value, "message"), "0/"))
+            return !strstr(text_at(condition.value, "message"), "preemption");
+    return false;
 }
 
 static int read_pod_status(struct request *request, bool is_patch)
@@ -198,7 +211,8 @@ static int read_pod_status(struct request *request, bool is_patch)
     struct write *write = &request->write;
     struct value object = is_whole(request, event->response) || is_patch ? event->response : event->request;
     write->verb = VERB_UPDATE;
-    if (is_refusal(event->request))
+    write->release = version_of_scheduler_agent(event->agent);
+    if (is_refusal(event->request) || (write->release && preempts_again(event)))
         write->flags |= WRITE_REFUSAL;
     if (is_patch && value_exists(value_at(event->request, "status.phase")))
         write->flags |= WRITE_NEW_PHASE;

@@ -37,6 +37,7 @@ static const struct column write_columns[] = {
     WRITE(duration, I64), WRITE(node, TEXT), WRITE(nominated, TEXT), WRITE(message, TEXT), WRITE(reason, TEXT),
     WRITE(created, I64), WRITE(scheduled, I64), WRITE(started, I64), WRITE(finished, I64), WRITE(deleted, I64),
     WRITE(version, U64), WRITE(patch, TEXT), /* added in format version 2 */
+    WRITE(release, I32), /* added in format version 3 */
 };
 
 #define NOTE(field, type) { #field, COLUMN_##type, offsetof(struct note_row, field) }
@@ -84,6 +85,7 @@ static bool is_valid_write(const struct write *write)
     bool valid = is_valid_time(write->time) && is_valid_time(write->received) && write->duration >= 0;
     for (size_t i = 0; i < ARRAY_LEN(stated); i++)
         valid &= stated[i] == NEVER || is_valid_time(stated[i]);
+    valid &= write->release >= 0 && write->release <= LAST_VERSION;
     return valid && write->source < SOURCES && write->verb < VERBS && write->stored_code <= KIND_CODE_OTHER &&
            write->phase < PHASES && write->replicas >= 0 && write->replicas <= MOST_REPLICAS;
 }
@@ -106,6 +108,7 @@ static bool read_writes(struct reader *reader, struct column_file *file, int64_t
 {
     struct column_table table = writes_table;
     table.column_count -= version < 2 ? 2 : 0;
+    table.column_count -= version < 3 ? 1 : 0;
     struct trace *trace = reader->trace;
     void *rows;
     size_t count;

@@ -4,7 +4,7 @@
 
 #include "input/objects/reader.h"
 
-enum { TRACE_FORMAT_VERSION = 2 };
+enum { TRACE_FORMAT_VERSION = 3 };
 
 bool starts_trace_file(const char *bytes, size_t size);
 

@@ -38,6 +38,9 @@ struct policy *policy_load(const char *spec, const char *const *overrides, size_
 struct policy *policy_load_stored(const char *text, struct permissions permissions, struct catalog *catalog,
                                   struct error *err);
 
+/* Make the policy's kube-schedulers behave as in the release.  policy_load does this itself. */
+void policy_set_release(struct policy *policy, struct kube_release release);
+
 /* Add a warning to the policies for each plugin that none of them enables.  They must all have been loaded
  * with the same plugin files. */
 void plugins_warn_of_unused(struct policy *const *policies, size_t count);

@@ -123,6 +123,7 @@ timeline timeline_of(const struct trace *trace)
                     (struct change){ .type = CHANGE_PVC_ZONE, .id = *pvc, .value = zones[pod->node] }, NULL);
     }
     free(zones);
+    date_bindings_by_expectation(trace, &entries);
     timeline_sort(&entries);
     put_starts_after_prompt_bindings(&entries);
     return entries;

@@ -23,6 +23,10 @@ typedef VEC(struct timeline_entry) timeline;
 /* Pods whose specs the input never shows are left out.  The caller releases the result. */
 timeline timeline_of(const struct trace *trace);
 
+/* For timeline_of, in expectations.c: give each binding that was announced the `received` time of that
+ * announcement. */
+void date_bindings_by_expectation(const struct trace *trace, timeline *entries);
+
 /* Sort the entries again, after their `received` times have been changed. */
 void timeline_sort(timeline *entries);
 

@@ -370,8 +370,9 @@ static void write_settings(struct report *report)
     struct table table = { 0 };
     table_heading(&table, "Setting", false);
     add_run_headings(report, &table, "Value", true);
-    sqlite3_stmt *keys = query_of_runs(report, "SELECT DISTINCT key FROM settings JOIN runs USING (run_id) "
-                                               "WHERE run_id IN (%s) AND (NOT recorded OR origin = 'trace')");
+    sqlite3_stmt *keys = query_of_runs(
+        report, "SELECT DISTINCT key FROM settings JOIN runs USING (run_id) "
+                "WHERE run_id IN (%s) AND (NOT recorded OR origin = 'trace' OR key = 'kubernetes.version')");
     while (database_step(report->database, keys)) {
         table_add(&table, "%s", column_text(keys, 0));
         EACH (run, report->runs) {
@@ -379,7 +380,8 @@ static void write_settings(struct report *report)
             sqlite3_stmt *query =
                 database_query(report->database,
                                "SELECT value, origin FROM settings JOIN runs USING (run_id) WHERE "
-                               "run_id = ?1 AND key = ?2 AND (NOT recorded OR origin = 'trace')",
+                               "run_id = ?1 AND key = ?2 AND (NOT recorded OR origin = 'trace' OR key = "
+                               "'kubernetes.version')",
                                run->id);
             sqlite3_bind_text(query, 2, column_text(keys, 0), -1, SQLITE_STATIC);
             while (database_step(report->database, query)) {

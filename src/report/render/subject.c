@@ -126,6 +126,10 @@ const char *setting_origin_text(const char *origin)
 {
     static const char *const texts[][2] = { { "default", "assumed by default" },
                                             { "trace", "measured from the trace" },
+                                            { "user agent", "from the scheduler's user agent" },
+                                            { "image", "from the image of the kube-scheduler pod" },
+                                            { "kubelets", "from the newest kubelet" },
+                                            { "wording", "from the wording of the scheduler's messages" },
                                             { "policy", "set by the policy" },
                                             { "--set", "set with --set" } };
     for (size_t i = 0; i < ARRAY_LEN(texts); i++)

@@ -50,8 +50,11 @@ void print_compared_warnings_and_guesses(FILE *out, struct database *database, i
         print_labelled(out, "Guesses", "none");
 }
 
-/* A recording has no settings, apart from those that were measured from it. */
-#define SETTINGS_USED "settings JOIN runs USING (run_id) WHERE (NOT recorded OR origin = 'trace')"
+/* A recording has no settings, apart from those that were measured from it.  The release has a line of its
+ * own. */
+#define SETTINGS_USED                                                                                        \
+    "settings JOIN runs USING (run_id) WHERE (NOT recorded OR origin = 'trace') AND key <> "                 \
+    "'kubernetes.version'"
 
 void print_timing_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t baseline_id)
 {

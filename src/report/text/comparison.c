@@ -7,6 +7,7 @@
 #include "report/text/capacity.h"
 #include "report/text/charts.h"
 #include "report/text/difference_tables.h"
+#include "report/text/release.h"
 
 enum { VERBOSE_GROUPS = 4 };
 
@@ -144,6 +145,7 @@ void print_comparison(FILE *out, struct database *database, const struct subject
     print_policies(&printing);
     print_compared_curves(out, database, comparison);
     fputc('\n', out);
+    print_compared_releases(out, database, comparison);
     print_notes(&printing, ROLE_CAVEAT);
     if (verbose)
         print_details(&printing);

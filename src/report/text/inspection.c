@@ -2,7 +2,9 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "report/text/release.h"
 #include "run/calibration.h"
+#include "run/release_detection.h"
 
 enum total { ALLOCATABLE, REQUESTED, UNFINISHED };
 
@@ -31,6 +33,7 @@ static struct contents contents_of(const struct trace *trace)
     EACH (event, trace->history.events)
         contents.refusals += event->type == POD_REFUSED;
     calibrate(trace, &contents.measured);
+    detect_release(trace, &contents.measured, &contents.notes);
     notes_merge(&contents.notes, &trace->reading_notes);
     notes_merge(&contents.notes, &trace->history_notes);
     notes_merge(&contents.notes, &trace->demand_notes);
@@ -155,6 +158,7 @@ void print_inspection(FILE *out, const struct trace *trace)
     print_span(out, trace);
     if (trace->log_events)
         print_labelled(out, "Log", "%s", counted_text((double)trace->log_events, "event").text);
+    print_release(out, &contents.measured);
     print_labelled(out, "Nodes", "%s", count_text((double)contents.objects[KIND_NODE]).text);
     for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
         add_count(&line, contents.outcomes[outcome], outcome_name(outcome));
@@ -259,6 +263,7 @@ void print_inspection_json(FILE *out, const struct trace *trace)
     json_object_set_new(root, "allocatable", totals_json(trace, ALLOCATABLE));
     json_object_set_new(root, "requested", totals_json(trace, REQUESTED));
     json_object_set_new(root, "requested_unfinished", totals_json(trace, UNFINISHED));
+    add_release_json(root, &contents.measured);
     add_notes_json(root, &contents.notes);
     print_json(out, root, true);
     notes_release(&contents.notes);

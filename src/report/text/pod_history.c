@@ -226,7 +226,7 @@ static void print_own_refusal(struct pod_history *history, usec time, const char
                            "podsim finds room on %s at that time. Either the real scheduler's cache was "
                            "stale, or it applied a rule that podsim does not model.",
                            node_diagnosis.nodes.at[0].node);
-        else if (recorded && !refusals_agree(own, recorded))
+        else if (recorded && !refusals_agree(own, recorded, false))
             print_labelled(history->out, "DISAGREEMENT",
                            "the two messages differ. `podsim verify` checks whether a brief lag in the real "
                            "scheduler's cache explains that.");

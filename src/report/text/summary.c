@@ -10,6 +10,7 @@
 #include "report/text/capacity.h"
 #include "report/text/charts.h"
 #include "report/text/disruptions.h"
+#include "report/text/release.h"
 
 enum { CHART_HEIGHT = 5, VERBOSE_CHART_HEIGHT = 8, MOST_CAUSES = 3 };
 
@@ -191,6 +192,7 @@ void print_summary(FILE *out, struct database *database, int64_t run_id, bool ve
         return;
     fputc('\n', out);
     print_run(&summary);
+    print_stored_release(out, database, run_id);
     print_what_ifs(out, database, run_id);
     print_pods(&summary);
     print_waits(&summary);

@@ -5,6 +5,7 @@
 #include "report/render/format.h"
 #include "report/text/assumptions.h"
 #include "report/text/capacity.h"
+#include "report/text/release.h"
 #include "results/metrics/metric_info.h"
 
 enum { MOST_OFF_FRONT = 12, NARROWEST_COLUMN = 9 };
@@ -105,6 +106,7 @@ static void print_sweep_assumptions(const struct printing *printing)
     while (database_step(printing->database, query))
         print_labelled(printing->out, "First run", "%s, which the next lines describe",
                        column_text(query, 0));
+    print_stored_release(printing->out, printing->database, first);
     print_what_ifs(printing->out, printing->database, first);
     if (printing->verbose)
         print_timing_assumptions(printing->out, printing->database, first, 0);

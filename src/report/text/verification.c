@@ -1,6 +1,7 @@
 #include "report/text/verification.h"
 
 #include "report/text/inspection.h"
+#include "report/text/release.h"
 
 enum { MOST_LISTED = 20 };
 
@@ -85,6 +86,7 @@ static void print_avoidable(FILE *out, const struct verification *verification)
 void print_verification(FILE *out, const struct verification *verification, const char *policy)
 {
     print_labelled(out, "Policy", "%s", policy);
+    print_release(out, &verification->settings);
     for (enum act act = 0; act < ACTS; act++)
         print_findings(out, verification, act);
     EACH (found, verification->disagreements)
@@ -135,6 +137,7 @@ void print_verification_json(FILE *out, const struct verification *verification)
     json_object_update_new(root,
                            json_pack("{sososfso}", "avoidable", avoidable, "first_disagreements", differences,
                                      "lag_allowed_s", seconds(verification->lag), "free_replay", replay));
+    add_release_json(root, &verification->settings);
     add_notes_json(root, &verification->notes);
     print_json(out, root, true);
 }

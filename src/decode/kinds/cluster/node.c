@@ -9,17 +9,30 @@ static const struct field fields[] = {
     OBJECT("spec", FIELDS(FLAG("unschedulable"),
                           OBJECTS("taints", taint_fields),
                           DROP("podCIDR podCIDRs providerID externalID configSource"))),
-    OBJECT("status", FIELDS(MAP("allocatable"), MAP("capacity"),
+    OBJECT("status", FIELDS(MAP("allocatable"), MAP("capacity"), TEXTS("declaredFeatures"),
                             OBJECTS("images", FIELDS(TEXTS("names"), INTEGER("sizeBytes"), DROP(""))), DROP("*"))),
     DROP("*"),
 };
 /* clang-format on */
+
+#define NODE_FEATURES "RestartAllContainersOnContainerExits UserNamespacesHostNetworkSupport"
+
+static uint8_t decode_features(struct value declared)
+{
+    uint8_t features = 0;
+    EACH_CHILD (name, declared) {
+        int feature = word_index(NODE_FEATURES, value_text(name.value));
+        features |= feature < 0 ? 0 : BIT(feature);
+    }
+    return features;
+}
 
 static const void *decode(struct decoder *decoder, struct value value)
 {
     struct catalog *catalog = decoder->catalog;
     struct node_spec *node = ARENA_NEW(&catalog->arena, struct node_spec, 1);
     node->unschedulable = value_flag(value_at(value, "spec.unschedulable"));
+    node->features = decode_features(value_at(value, "status.declaredFeatures"));
 
     VEC(struct taint) taints = { 0 };
     EACH_CHILD (item, value_at(value, "spec.taints")) {
@@ -61,5 +74,6 @@ const struct kind_type node_kind = {
     .resource = "nodes",
     .flags = KIND_IN_VIEW | KIND_HAS_ONLY_SPEC_AND_STATUS,
     .fields = fields,
+    .plain_fields = "declaredFeatures",
     .decode = decode,
 };

@@ -27,7 +27,7 @@ static const struct field point_fields[] = {
     OBJECT("preFilter", set_fields), OBJECT("filter", set_fields), OBJECT("postFilter", set_fields),
     OBJECT("preScore", set_fields), OBJECT("score", set_fields), OBJECT("reserve", set_fields),
     OBJECT("permit", set_fields), OBJECT("preBind", set_fields), OBJECT("bind", set_fields),
-    OBJECT("postBind", set_fields), DROP(""),
+    OBJECT("postBind", set_fields), DROP("placementGenerate placementScore podGroupPostFilter"),
 };
 
 static const struct field profile_fields[] = {
@@ -96,9 +96,29 @@ struct kube_config *kube_config_read(const struct config_reading *reading, struc
                     "write " API_GROUP "v1",
                     version);
     document = decode_strictly(decoder, document, &(struct field)OBJECT("", kube_config_fields));
+    config->release = release_of(DEFAULT_VERSION);
     read_timing(decoder, config, document);
     read_profiles(reading, config, document);
     return config;
+}
+
+static void warn_of_absent_plugin(const struct kube_config *config, const char *plugin, struct notes *notes)
+{
+    notes_count(notes, NOTE_WARNING, "",
+                "profiles enable the plugin %s, which kube-scheduler v%s lacks, so it would not start; "
+                "podsim schedules without the plugin; remove it",
+                plugin, version_text(config->release.version).text);
+}
+
+void kube_config_check_release(const struct kube_config *config, struct notes *notes)
+{
+    for (const struct profile *profile = config->profiles; profile < config->profiles + config->profile_count;
+         profile++) {
+        if (profile->volume_limits_plugin && !release_has(config->release, FEATURE_IN_TREE_VOLUME_LIMITS))
+            warn_of_absent_plugin(config, profile->volume_limits_plugin, notes);
+        if (profile->names_declared_features && !release_has(config->release, FEATURE_NODE_DECLARED_FEATURES))
+            warn_of_absent_plugin(config, node_declared_features_plugin.name, notes);
+    }
 }
 
 void kube_config_add_tiers(struct kube_config *config, const struct tiers *tiers)

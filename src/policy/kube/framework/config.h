@@ -31,12 +31,16 @@ struct profile {
     struct plugin_order order[POINTS];
     /* The extenders that have a filter verb, and the extenders that have a preempt verb. */
     struct plugin_order filter_extenders, preemption_extenders;
-    bool packs_gpus; /* some score plugin of the profile has `packs_gpus` */
+    const char *
+        volume_limits_plugin; /* one of the plugins of FEATURE_IN_TREE_VOLUME_LIMITS that it names, or NULL */
+    bool names_declared_features; /* it enables NodeDeclaredFeatures by name */
+    bool packs_gpus;              /* some score plugin of the profile has `packs_gpus` */
 };
 
 struct framework;
 
 struct kube_config {
+    struct kube_release release;
     struct profile *profiles;
     size_t profile_count;
     int32_t parallelism;
@@ -76,6 +80,9 @@ static inline double kube_config_points(const struct kube_config *config, int32_
 {
     return (double)score / MAX(config->score_unit, 1);
 }
+
+/* Warn of what the configuration's release would refuse, or would do unlike podsim. */
+void kube_config_check_release(const struct kube_config *config, struct notes *notes);
 
 /* Rank pods by tier in every profile. */
 void kube_config_add_tiers(struct kube_config *config, const struct tiers *tiers);

@@ -55,7 +55,7 @@ static bool is_cacheable(const struct framework *framework)
 static uint64_t class_key(const struct framework *framework)
 {
     const struct shape *shape = framework->cycle.shape;
-    uint64_t key = key_pair(framework->profile_index, (uint32_t)framework->cycle.pod->priority);
+    uint64_t key = cache_key(framework, (uint32_t)framework->cycle.pod->priority);
     if (framework->cycle.refusal) /* every node gets the same status, whatever the pod */
         return hash_mix(hash_mix(key, UINT64_MAX), framework->narrowed_by);
     if (framework->has_cluster_wide_filter)

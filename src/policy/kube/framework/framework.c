@@ -32,6 +32,7 @@ struct framework *framework_create(const struct kube_config *config, struct clus
     framework->config = config;
     framework->cluster = framework->cycle.cluster = cluster;
     framework->mode = mode;
+    framework->cycle.release = config->release;
     framework->cycle.reference = mode == DECIDE_REFERENCE;
     framework->calls = mem_alloc(config->profile_count, sizeof *framework->calls);
     framework->own_plugins = NEW(uint64_t, config->profile_count);
@@ -49,6 +50,8 @@ struct framework *framework_create(const struct kube_config *config, struct clus
         }
     }
     node_snapshot_init(&framework->node_snapshot, cluster);
+    node_snapshot_score_sidecars(&framework->node_snapshot,
+                                 release_has(config->release, FEATURE_SIDECARS_IN_NODE_SCORE));
     allocate_by_node(framework);
     return framework;
 }
@@ -90,6 +93,15 @@ void framework_report_to(struct framework *framework, struct run *run)
 {
     framework->cycle.run = run;
     framework_explain_for(framework, run);
+}
+
+void framework_set_version(struct framework *framework, kube_version version)
+{
+    if (version == framework->cycle.release.version)
+        return;
+    framework->cycle.release = release_of(version);
+    node_snapshot_score_sidecars(&framework->node_snapshot,
+                                 release_has(framework->cycle.release, FEATURE_SIDECARS_IN_NODE_SCORE));
 }
 
 void framework_set_dry_run(struct framework *framework, bool dry_run)
@@ -181,6 +193,9 @@ static void search(struct framework *framework, const struct question *question,
         examined += (framework->node_snapshot.position[nominated] + all - question->scan_start % all) % all >=
                     examined;
     decision->next_start = (uint32_t)((question->scan_start + examined) % all);
+    if (nodes->len && nodes->len < all &&
+        release_has(framework->cycle.release, FEATURE_SCAN_WRAPS_AT_NAMED_NODES))
+        decision->next_start = (uint32_t)((question->scan_start + examined + all - nodes->len) % nodes->len);
     cycle_run_extender_filters(framework);
 }
 
@@ -267,22 +282,6 @@ uint32_t framework_first_fit(struct framework *framework, uint32_t pod, uint32_t
     return NONE;
 }
 
-bool framework_queueing_hint(struct framework *framework, uint32_t pod, uint32_t profile, uint64_t rejectors,
-                             const struct cluster_event *event)
-{
-    const struct object *object = event->object_after ? event->object_after : event->object_before;
-    cycle_begin(framework, pod, profile);
-    EACH_BIT (index, rejectors) {
-        const struct call *call = &framework->call[index];
-        if ((call->plugin->retry_events & BIT(event->type)) &&
-            (!object || call->plugin->retry_kinds[object->kind]) &&
-            (event->type == CLUSTER_EVENT_NODE_OPENED || !call->plugin->queueing_hint ||
-             call->plugin->queueing_hint(call, event)))
-            return true;
-    }
-    return false;
-}
-
 void framework_set_scheduler(struct framework *framework, struct kube_scheduler *scheduler)
 {
     framework->cycle.scheduler = scheduler;
@@ -305,7 +304,10 @@ void framework_describe(struct framework *framework, filter_status marked, struc
     const struct call *call = &framework->call[filter_status_plugin(marked)];
     const char *separator = "";
     EACH_BIT (reason, filter_status_reasons(marked)) {
-        text_format(out, "%s%s", separator, call->plugin->reasons ? call->plugin->reasons[reason] : "");
+        text_format(out, "%s%s", separator,
+                    call->plugin->reasons
+                        ? release_wording(framework->cycle.release, call->plugin->reasons[reason])
+                        : "");
         if (call->plugin->describe)
             call->plugin->describe(call, (unsigned)reason, out);
         separator = ", ";

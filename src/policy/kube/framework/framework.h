@@ -67,6 +67,9 @@ void framework_report_to(struct framework *framework, struct run *run);
  * framework_report_to does this too. */
 void framework_explain_for(struct framework *framework, const struct run *run);
 
+/* Behave as another version from now on, as after an upgrade.  At first it is the configuration's. */
+void framework_set_version(struct framework *framework, kube_version version);
+
 /* A dry run is a cycle that no real scheduler would make, so it calls no extender. */
 void framework_set_dry_run(struct framework *framework, bool dry_run);
 

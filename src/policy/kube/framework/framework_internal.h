@@ -2,6 +2,7 @@
 #ifndef POLICY_KUBE_FRAMEWORK_FRAMEWORK_INTERNAL_H
 #define POLICY_KUBE_FRAMEWORK_FRAMEWORK_INTERNAL_H
 
+#include "base/hash.h"
 #include "base/slots.h"
 #include "policy/kube/framework/framework.h"
 
@@ -105,6 +106,12 @@ struct framework {
     const struct run *explained; /* or NULL */
     struct daemon_room daemon_room;
 };
+
+/* Cached results hold only for the profile and the release that they were computed under. */
+static inline uint64_t cache_key(const struct framework *framework, uint32_t class)
+{
+    return hash_mix(key_pair(framework->profile_index, class), framework->cycle.release.features);
+}
 
 /* lasting_cause.c */
 

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "policy/kube/framework/framework_internal.h"
 
+#define FILTERED_OUT "node is filtered out by the prefilter result"
+
 typedef VEC(struct text) clauses;
 
 static void add_clause(clauses *list, uint32_t count, const char *reason)
@@ -39,16 +41,66 @@ static void describe(struct framework *framework, filter_status marked, struct t
                 sorted ? second : first);
 }
 
+static bool has(const struct framework *framework, enum feature feature)
+{
+    return release_has(framework->cycle.release, feature);
+}
+
+static const struct taint *first_untolerated(const struct framework *framework, uint32_t node)
+{
+    EACH (taint, framework->cluster->nodes[node]->node->taints)
+        if (taint->effect != EFFECT_PREFER_NO_SCHEDULE &&
+            !node_rules_tolerate(framework->cycle.shape->spec->node_rules, taint))
+            return taint;
+    return NULL;
+}
+
+/* A clause for each taint that TaintToleration, which is the profile's `plugin`, refused nodes for. */
+static void add_named_taints(const struct framework *framework, clauses *list, size_t plugin)
+{
+    const struct cluster *cluster = framework->cluster;
+    const filter_status *statuses = framework->diagnosis->refusal.statuses;
+    struct map counts = { 0 };
+    VEC(const struct taint *) taints = { 0 };
+    for (uint32_t node = 0; node < cluster->node_slots; node++) {
+        const struct taint *taint = statuses[node] && filter_status_plugin(statuses[node]) == plugin
+                                        ? first_untolerated(framework, node)
+                                        : NULL;
+        if (taint && map_add(&counts, key_pair(taint->key, taint->value), 1) == 1)
+            vec_push(taints, taint);
+    }
+    EACH (taint, taints) {
+        add_clause(list, (uint32_t)map_get(&counts, key_pair((*taint)->key, (*taint)->value)), "");
+        text_format(&vec_last(*list), "node(s) had untolerated taint {%s: %s}",
+                    catalog_text(cluster->catalog, (*taint)->key),
+                    catalog_text(cluster->catalog, (*taint)->value));
+    }
+    vec_release(taints);
+    map_release(&counts);
+}
+
+static void add_reason(struct framework *framework, clauses *list, filter_status marked, uint32_t nodes)
+{
+    size_t plugin = filter_status_plugin(marked);
+    bool is_outside = plugin == framework->narrowed_by && (marked & framework->cycle.outside);
+    if (is_outside && !has(framework, FEATURE_TEXT_UNSATISFIED_PLUGINS)) {
+        add_clause(list, has(framework, FEATURE_TEXT_FILTERED_OUT) ? nodes : 0, FILTERED_OUT);
+    } else if (framework->call[plugin].plugin == &taint_toleration_plugin &&
+               !has(framework, FEATURE_TEXT_HIDES_TAINTS)) {
+        add_named_taints(framework, list, plugin);
+    } else {
+        add_clause(list, nodes, "");
+        describe(framework, marked, &vec_last(*list));
+    }
+}
+
 static void add_rejections(struct framework *framework, clauses *list, const struct rejections *rejections)
 {
-    for (filter_status plugin = 0; plugin < framework->profile->plugin_count; plugin++) {
-        for (size_t reason = 0; reason < MOST_REASONS; reason++) {
-            if (rejections->by_reason[plugin][reason] == 0)
-                continue;
-            add_clause(list, rejections->by_reason[plugin][reason], "");
-            describe(framework, plugin << STATUS_PLUGIN_SHIFT | REASON(reason), &vec_last(*list));
-        }
-    }
+    for (filter_status plugin = 0; plugin < framework->profile->plugin_count; plugin++)
+        for (size_t reason = 0; reason < MOST_REASONS; reason++)
+            if (rejections->by_reason[plugin][reason])
+                add_reason(framework, list, plugin << STATUS_PLUGIN_SHIFT | REASON(reason),
+                           rejections->by_reason[plugin][reason]);
 }
 
 static int bytewise(const void *a, const void *b)
@@ -101,7 +153,8 @@ void refusal_message(struct framework *framework, const struct preemption *preem
         return;
     }
     const struct refusal *refusal = &framework->diagnosis->refusal;
-    bool has_claims_plugin = profile_plugin(framework->profile, &dynamic_resources_plugin, AT_POST_FILTER);
+    bool has_claims_plugin = has(framework, FEATURE_DYNAMIC_RESOURCE_ALLOCATION) &&
+                             profile_plugin(framework->profile, &dynamic_resources_plugin, AT_POST_FILTER);
     clauses list = { 0 };
     if (framework->cluster->node_count == 0) {
         text_format(out, "no nodes available to schedule pods");
@@ -116,13 +169,18 @@ void refusal_message(struct framework *framework, const struct preemption *preem
         /* The post-filter of DynamicResources fails, because its pre-filter never ran. */
         text_format(out, " not found");
     } else if (preemption->result != PREEMPTION_FOUND) {
-        if (has_claims_plugin)
+        if (has_claims_plugin && has(framework, FEATURE_TEXT_NO_NEW_CLAIMS))
             text_format(out, " no new claims to deallocate%s",
                         preemption->result == PREEMPTION_OFF ? "" : ",");
         if (preemption->result != PREEMPTION_OFF) {
             text_format(out, " ");
             write_preemption(framework, preemption, out);
         }
+    } else if (has(framework, FEATURE_TEXT_PREEMPTION_FOUND)) {
+        text_format(out,
+                    " preemption: found a potential placement for pod on node %s, preempting %zu victims",
+                    catalog_node_name(framework->cluster->catalog, preemption->chosen->node),
+                    preemption->chosen->victim_count);
     }
 }
 
@@ -141,6 +199,8 @@ uint64_t refusal_digest(const struct framework *framework, const struct preempti
     uint64_t digest = hash_mix(framework->cluster->node_count,
                                key_pair(preemption->result, second_plugin_named(framework) != NULL));
     digest = mix_rejections(digest, &refusal->rejections, refusal->rejectors);
+    if (preemption->chosen && has(framework, FEATURE_TEXT_PREEMPTION_FOUND))
+        return hash_mix(digest, preemption->chosen->victim_count);
     if (preemption->result != PREEMPTION_NOT_HELPFUL)
         return digest;
     digest = hash_mix(digest, key_pair(refusal->rejections.resolvable, preemption->without_victims));
@@ -152,11 +212,11 @@ static bool is_known_reason(const char *reason)
     /* These reasons vary: they name a resource, a list of plugins or, in older releases, the taint. */
     if (starts_with(reason, "Insufficient ") || starts_with(reason, "Too many pods") ||
         starts_with(reason, "node(s) didn't satisfy plugin(s) [NodeAffinity ") ||
-        starts_with(reason, "node(s) had untolerated taint"))
+        starts_with(reason, "node(s) had untolerated taint") || starts_with(reason, FILTERED_OUT))
         return true;
     for (const struct kube_plugin *const *plugin = default_plugins; *plugin; plugin++)
         for (const char *const *known = (*plugin)->reasons; known && *known; known++)
-            if (starts_with(reason, *known))
+            if (starts_with_any_wording(reason, *known))
                 return true;
     return false;
 }

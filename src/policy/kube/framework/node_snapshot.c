@@ -105,6 +105,22 @@ static void mark(struct stamps *stamps, size_t position, uint64_t stamp)
     stamps->of_position[position] = stamps->of_block[position / BLOCK] = stamp;
 }
 
+static inline void copy_scored(struct node_snapshot *snapshot, size_t position, uint32_t node)
+{
+    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++)
+        snapshot->scored[resource][position] =
+            (double)scored_on_node(snapshot->cluster, resource, node, snapshot->scores_sidecars);
+}
+
+void node_snapshot_score_sidecars(struct node_snapshot *snapshot, bool scores_sidecars)
+{
+    if (snapshot->scores_sidecars == scores_sidecars)
+        return;
+    snapshot->scores_sidecars = scores_sidecars;
+    for (size_t position = 0; position < snapshot->order.len; position++)
+        copy_scored(snapshot, position, snapshot->order.at[position]);
+}
+
 static void copy_node(struct node_snapshot *snapshot, uint32_t node, bool moved)
 {
     const struct cluster *cluster = snapshot->cluster;
@@ -120,8 +136,7 @@ static void copy_node(struct node_snapshot *snapshot, uint32_t node, bool moved)
     }
     for (size_t resource = 0; resource < resources; resource++)
         snapshot->used[resource][position] = (double)cluster->used[resource][node];
-    snapshot->scored[RESOURCE_CPU][position] = (double)cluster->scored[RESOURCE_CPU][node];
-    snapshot->scored[RESOURCE_MEMORY][position] = (double)cluster->scored[RESOURCE_MEMORY][node];
+    copy_scored(snapshot, position, node);
     snapshot->nominated[position / BLOCK] &= ~BIT(position % BLOCK);
     snapshot->nominated[position / BLOCK] |= cluster->nominated_pods[node].len ? BIT(position % BLOCK) : 0;
     mark(&snapshot->usage, position, snapshot->stamp);

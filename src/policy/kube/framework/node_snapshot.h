@@ -28,7 +28,8 @@ struct node_snapshot {
      * division. */
     double **allocatable, **used;
     double *scored[2];
-    bool exact; /* every allocatable amount is small enough for that division to be exact */
+    bool scores_sidecars; /* whether `scored` includes the cluster's `scored_sidecars` */
+    bool exact;           /* every allocatable amount is small enough for that division to be exact */
 
     struct stamps usage, objects;
     uint64_t *nominated; /* a bit for each position whose node has nominated pods */
@@ -41,11 +42,20 @@ struct node_snapshot {
     bool started;
 };
 
+/* The CPU or memory in use on a node, as the NodeResourcesFit score counts it. */
+static inline int64_t scored_on_node(const struct cluster *cluster, uint32_t resource, uint32_t node,
+                                     bool scores_sidecars)
+{
+    return cluster->scored[resource][node] - (scores_sidecars ? 0 : cluster->scored_sidecars[resource][node]);
+}
+
 void node_snapshot_init(struct node_snapshot *snapshot, const struct cluster *cluster);
 void node_snapshot_release(struct node_snapshot *snapshot);
 
 /* Enlarge the arrays.  Call this when the cluster's node_slots reaches `capacity`. */
 void node_snapshot_grow(struct node_snapshot *snapshot);
+
+void node_snapshot_score_sidecars(struct node_snapshot *snapshot, bool scores_sidecars);
 
 /* Bring the snapshot up to date.  The cost is proportional to what has changed in the cluster. */
 void node_snapshot_follow(struct node_snapshot *snapshot);

@@ -61,6 +61,7 @@ struct cycle {
     uint32_t pod_id;
     const struct pod *pod;
     const struct shape *shape;
+    struct kube_release release;
     bool reference;                   /* use no cache */
     struct kube_scheduler *scheduler; /* for loop.h; NULL outside a replay's own cycles */
 
@@ -87,6 +88,11 @@ struct call {
     const void *args; /* from `configure` */
     void *state;      /* `state_size` zeroed bytes that last for the run */
 };
+
+static inline bool call_has(const struct call *call, enum feature feature)
+{
+    return release_has(call->cycle->release, feature);
+}
 
 enum cluster_event_type {
     CLUSTER_EVENT_POD_BOUND,
@@ -161,7 +167,7 @@ struct kube_plugin {
     /* pre_filter is called again whenever a trial has changed the cluster.  NULL means STAGE_RUN. */
     enum stage (*pre_filter)(const struct call *call);
     filter_status (*filter)(const struct call *call, uint32_t node);
-    const char *const *reasons; /* upstream's words, by bit */
+    const char *const *reasons; /* upstream's newest words, by bit: see release_wording */
     void (*describe)(const struct call *call, unsigned reason, struct text *out); /* instead of `reasons` */
 
     /* If the plugin declares a dependence, pre_score must not read `nodes`, which may be empty.  NULL means
@@ -241,6 +247,6 @@ const struct kube_plugin *builtin_plugin(const char *name);
 extern const struct kube_plugin scheduling_gates_plugin, node_unschedulable_plugin, taint_toleration_plugin,
     node_affinity_plugin, node_ports_plugin, resources_fit_plugin, volume_binding_plugin,
     topology_spread_plugin, pod_affinity_plugin, dynamic_resources_plugin, preemption_plugin,
-    balanced_allocation_plugin, image_locality_plugin, tier_reservation_plugin;
+    balanced_allocation_plugin, image_locality_plugin, node_declared_features_plugin, tier_reservation_plugin;
 
 #endif

@@ -3,7 +3,6 @@
  * DEPENDS_ON_NODE results are cached for each set of node rules, and DEPENDS_ON_USAGE results for each set of
  * requests.  A block is computed when a scan first reaches it, and again only after its nodes change.  If few
  * nodes changed, they are computed one by one.  Otherwise the whole block is computed with vectors. */
-#include "base/hash.h"
 #include "policy/kube/framework/framework_internal.h"
 
 enum {
@@ -62,7 +61,7 @@ void plugin_caches_release(struct framework *framework)
 static struct plugin_cache *plugin_cache_for(struct framework *framework, struct plugin_caches *plugin_caches,
                                              uint32_t class)
 {
-    uint64_t key = key_pair(framework->profile_index, class);
+    uint64_t key = cache_key(framework, class);
     uint32_t slot = slots_find(&plugin_caches->slots, key);
     if (slot != NONE)
         return &plugin_caches->at[slot];

@@ -143,13 +143,17 @@ static void add_candidate(struct search *search, uint32_t node)
 {
     struct preemption *out = search->out;
     struct candidate candidate = { .node = node, .first_victim = out->victims.len };
+    /* Unless they are sorted again, the victims are in the order of the reprieve. */
+    bool sorted = release_has(search->framework->cycle.release, FEATURE_VICTIMS_SORTED);
     EACH (pod, search->lower) {
-        if (!pod->evicted)
-            continue;
-        candidate.victim_count++;
-        candidate.violations += pod->breaks_pdb;
-        vec_push(out->victims, pod->id);
+        candidate.victim_count += pod->evicted;
+        candidate.violations += pod->evicted && pod->breaks_pdb;
+        if (pod->evicted && (sorted || pod->breaks_pdb))
+            vec_push(out->victims, pod->id);
     }
+    EACH (pod, search->lower)
+        if (pod->evicted && !sorted && !pod->breaks_pdb)
+            vec_push(out->victims, pod->id);
     if (candidate.victim_count)
         vec_push(out->candidates, candidate);
 }
@@ -158,15 +162,18 @@ static void add_candidate(struct search *search, uint32_t node)
 static void set_costs(const struct search *search, struct candidate *candidate)
 {
     enum { VIOLATIONS, HIGHEST_PRIORITY, PRIORITY_SUM, VICTIMS, EARLIEST_START };
+    int64_t highest = INT64_MIN;
     candidate->cost[VIOLATIONS] = candidate->violations;
     candidate->cost[VICTIMS] = (int64_t)candidate->victim_count;
     for (size_t i = 0; i < candidate->victim_count; i++) {
         const struct pod *pod =
             &search->cluster->pods.at[search->out->victims.at[candidate->first_victim + i]];
-        if (i == 0) {
+        int64_t age = -(pod->started == NEVER ? search->options->now : pod->started);
+        if (i == 0)
             candidate->cost[HIGHEST_PRIORITY] = pod->priority;
-            candidate->cost[EARLIEST_START] = -(pod->started == NEVER ? search->options->now : pod->started);
-        }
+        if (pod->priority > highest || (pod->priority == highest && age > candidate->cost[EARLIEST_START]))
+            candidate->cost[EARLIEST_START] = age;
+        highest = MAX(highest, pod->priority);
         candidate->cost[PRIORITY_SUM] += (int64_t)pod->priority - INT32_MIN;
     }
 }

@@ -16,7 +16,7 @@ enum preemption_result {
 
 struct candidate {
     uint32_t node;
-    size_t first_victim, victim_count; /* a range of the preemption's `victims`, most important first */
+    size_t first_victim, victim_count; /* a range of the preemption's `victims` */
     int64_t violations;                /* victims whose eviction violates a PodDisruptionBudget */
     int64_t cost[5];                   /* upstream's rules for choosing a node, in order; lower is better */
 };

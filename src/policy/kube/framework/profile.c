@@ -12,6 +12,13 @@
     "PreemptionToleration PodState QOSSort SySched LoadAwareScheduling NodeNUMAResource DeviceShare "        \
     "Reservation ElasticQuota"
 
+/* Plugins of kube-scheduler whose feature gates are off by default. */
+#define GATED_OFF "GangScheduling TopologyPlacementGenerator PodGroupPodsCount DeferredPodScheduling"
+
+/* These leave every volume that has a CSI driver to NodeVolumeLimits, and all their volumes now have one. */
+static const char *const in_tree_volume_limits[] = { "EBSLimits", "GCEPDLimits", "AzureDiskLimits",
+                                                     "CinderLimits" };
+
 enum { MOST_WEIGHT = 1000000 }; /* so that a node's total fits in 32 bits */
 
 static const char *const point_keys[POINTS] = { "preEnqueue", "queueSort", "preFilter", "filter",
@@ -78,7 +85,7 @@ static void report_unknown(const struct merging *merging, const char *name)
         suggestion_consider(&nearest, name, (*plugin)->name);
     EACH (plugin, merging->reading->loaded)
         suggestion_consider(&nearest, name, (*plugin)->name);
-    if (merging->reading->ignore_unknown_plugins || is_one_of(name, OUT_OF_TREE))
+    if (merging->reading->ignore_unknown_plugins || is_one_of(name, OUT_OF_TREE " " GATED_OFF))
         notes_count(merging->reading->notes, NOTE_UNMODELLED_PLUGIN, name,
                     "profile entries enable the plugin %s, which is not modelled, nor loaded with --plugin; "
                     "podsim schedules without it",
@@ -90,6 +97,19 @@ static void report_unknown(const struct merging *merging, const char *name)
                     name, suggestion_text(&nearest).text);
 }
 
+/* Remember the names that only some releases accept.  Return whether the plugin has no effect in any. */
+static bool note_name(struct profile *profile, const char *name)
+{
+    profile->names_declared_features |= same(name, node_declared_features_plugin.name);
+    for (size_t i = 0; i < ARRAY_LEN(in_tree_volume_limits); i++) {
+        if (same(name, in_tree_volume_limits[i])) {
+            profile->volume_limits_plugin = in_tree_volume_limits[i];
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `point` is POINTS for multiPoint. */
 static struct plugin_order read_enabled(const struct merging *merging, struct value set, enum point point)
 {
@@ -97,6 +117,8 @@ static struct plugin_order read_enabled(const struct merging *merging, struct va
     struct plugin_order enabled = { 0 };
     EACH_CHILD (entry, value_at(set, "enabled")) {
         const char *name = text_at(entry.value, "name");
+        if (note_name(merging->profile, name))
+            continue;
         int index = find_or_add_plugin(merging, name);
         if (index < 0) {
             report_unknown(merging, name);

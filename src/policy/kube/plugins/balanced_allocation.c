@@ -20,7 +20,7 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     EACH (weighted, *wanted)
         if (weighted->request > 0)
             return STAGE_RUN;
-    return STAGE_SKIP;
+    return call_has(call, FEATURE_BALANCE_SKIPS_BEST_EFFORT) ? STAGE_SKIP : STAGE_RUN;
 }
 
 static double deviation(const double *fractions, size_t count)
@@ -37,7 +37,7 @@ static double deviation(const double *fractions, size_t count)
     return sqrt(squares / (double)count);
 }
 
-static int64_t score(const struct call *call, uint32_t node)
+static int32_t balance(const struct call *call, uint32_t node, bool with_pod)
 {
     const struct resource_weights *wanted = call->state;
     const struct cluster *cluster = call->cycle->cluster;
@@ -47,9 +47,31 @@ static int64_t score(const struct call *call, uint32_t node)
         int64_t allocatable = cluster->allocatable[weighted->resource][node];
         int64_t used = call->cycle->bare_nodes ? 0 : cluster->used[weighted->resource][node];
         if (allocatable)
-            fractions[count++] = fmin(1, (double)(used + weighted->request) / (double)allocatable);
+            fractions[count++] =
+                fmin(1, (double)(used + (with_pod ? weighted->request : 0)) / (double)allocatable);
     }
-    return (int64_t)((1 - deviation(fractions, count)) * 100);
+    return (int32_t)((1 - deviation(fractions, count)) * 100);
+}
+
+/* A balance is from 50 to 100.  This is too, and is 75 if the pod changes nothing. */
+static inline int32_t improvement(int32_t with_pod, int32_t without_pod)
+{
+    return 50 + (50 + with_pod - without_pod) / 2;
+}
+
+static int64_t score(const struct call *call, uint32_t node)
+{
+    int32_t with_pod = balance(call, node, true);
+    return call_has(call, FEATURE_BALANCE_BY_CHANGE) ? improvement(with_pod, balance(call, node, false))
+                                                     : with_pod;
+}
+
+static inline int32_t balance_of_pair(double uses_a, double has_a, double uses_b, double has_b)
+{
+    double a = MIN(uses_a, has_a) / MAX(has_a, 1);
+    double b = MIN(uses_b, has_b) / MAX(has_b, 1);
+    double has_both = MIN(MIN(has_a, has_b), 1);
+    return (int32_t)((1 - has_both * fabs((a - b) / 2)) * 100);
 }
 
 VECTORISED static void score_block(const struct call *call, const struct node_snapshot *node_snapshot,
@@ -69,12 +91,12 @@ VECTORISED static void score_block(const struct call *call, const struct node_sn
     const double *uses_b = node_snapshot->used[wanted->at[1].resource] + first;
     double wants_a = (double)wanted->at[0].request;
     double wants_b = (double)wanted->at[1].request;
-    for (size_t i = 0; i < BLOCK; i++) {
-        double a = MIN(uses_a[i] + wants_a, has_a[i]) / MAX(has_a[i], 1);
-        double b = MIN(uses_b[i] + wants_b, has_b[i]) / MAX(has_b[i], 1);
-        double has_both = MIN(MIN(has_a[i], has_b[i]), 1);
-        scores[i] = (int32_t)((1 - has_both * fabs((a - b) / 2)) * 100);
-    }
+    for (size_t i = 0; i < BLOCK; i++)
+        scores[i] = balance_of_pair(uses_a[i] + wants_a, has_a[i], uses_b[i] + wants_b, has_b[i]);
+    if (!call_has(call, FEATURE_BALANCE_BY_CHANGE))
+        return;
+    for (size_t i = 0; i < BLOCK; i++)
+        scores[i] = improvement(scores[i], balance_of_pair(uses_a[i], has_a[i], uses_b[i], has_b[i]));
 }
 
 const struct kube_plugin balanced_allocation_plugin = {

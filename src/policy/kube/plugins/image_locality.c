@@ -75,6 +75,11 @@ static void follow(const struct call *call)
     }
 }
 
+static size_t scored_volumes(const struct call *call)
+{
+    return call_has(call, FEATURE_IMAGE_VOLUME_SCORE) ? call->cycle->shape->spec->volume_images.len : 0;
+}
+
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
 {
     (void)nodes, (void)count;
@@ -84,21 +89,29 @@ static enum stage pre_score(const struct call *call, const uint32_t *nodes, size
     EACH (image, call->cycle->shape->spec->images)
         if (call->cycle->reference || map_get(&state->node_counts, *image))
             return STAGE_RUN;
-    return STAGE_ZERO;
+    return scored_volumes(call) && state->revision ? STAGE_RUN : STAGE_ZERO;
+}
+
+static double scaled_size(const struct call *call, uint32_t node, sym image)
+{
+    const struct state *state = call->state;
+    double spread =
+        (double)map_get(&state->nodes.at[node].node_counts, image) / (double)call->cycle->cluster->node_count;
+    return trunc((double)map_get(&state->sizes, image) * spread);
 }
 
 static int64_t score(const struct call *call, uint32_t node)
 {
-    const struct state *state = call->state;
     const struct pod_spec *spec = call->cycle->shape->spec;
+    size_t volumes = scored_volumes(call);
+    size_t images = spec->images.len + (call_has(call, FEATURE_IMAGE_VOLUME_CEILING) ? volumes : 0);
     int64_t least = 23 * MEBIBYTE;
-    int64_t most = 1000 * MEBIBYTE * (int64_t)spec->images.len;
+    int64_t most = 1000 * MEBIBYTE * (int64_t)images;
     double sum = 0;
-    EACH (image, spec->images) {
-        double spread = (double)map_get(&state->nodes.at[node].node_counts, *image) /
-                        (double)call->cycle->cluster->node_count;
-        sum += trunc((double)map_get(&state->sizes, *image) * spread);
-    }
+    EACH (image, spec->images)
+        sum += scaled_size(call, node, *image);
+    for (size_t i = 0; i < volumes; i++)
+        sum += scaled_size(call, node, spec->volume_images.at[i]);
     return 100 * ((int64_t)MAX((double)least, MIN(sum, (double)most)) - least) / (most - least);
 }
 

@@ -10,7 +10,8 @@ static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct cluster *cluster = call->cycle->cluster;
     EACH (pod, cluster->pods_on_node[node])
-        if (host_ports_conflict(cluster->pods.at[*pod].shape->spec, call->cycle->shape->spec))
+        if (host_ports_conflict(call->cycle->release, cluster->pods.at[*pod].shape->spec,
+                                call->cycle->shape->spec))
             return REASON(0);
     return 0;
 }
@@ -18,7 +19,7 @@ static filter_status filter(const struct call *call, uint32_t node)
 static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
     return event->type == CLUSTER_EVENT_NODE_ADDED ||
-           host_ports_conflict(event->pod_before->spec, call->cycle->shape->spec);
+           host_ports_conflict(call->cycle->release, event->pod_before->spec, call->cycle->shape->spec);
 }
 
 const struct kube_plugin node_ports_plugin = {

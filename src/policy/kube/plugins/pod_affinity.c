@@ -37,9 +37,14 @@ static void release(void *argument)
     vec_release(state->scored_terms);
 }
 
+static const struct pod_matcher *own_matcher(const struct call *call, const struct affinity_term *term)
+{
+    return call_has(call, FEATURE_NAMESPACE_SELECTOR_BUG) ? &term->incoming : &term->pods;
+}
+
 static const struct map *matching(const struct call *call, const struct affinity_term *term)
 {
-    const struct pod_matcher *matcher = &term->incoming;
+    const struct pod_matcher *matcher = own_matcher(call, term);
     return topology_counts_matching(call->cycle->cluster->topology_counts,
                                     &(struct topology_counts_query){ &matcher, 1, term->topology, false });
 }
@@ -49,7 +54,8 @@ static bool matches_all(const struct call *call, enum term_kind kind, const stru
 {
     bool any = false;
     EACH (term, call->cycle->shape->terms) {
-        if (term->kind == kind && (!shape || !cluster_matches(call->cycle->cluster, &term->incoming, shape)))
+        if (term->kind == kind &&
+            (!shape || !cluster_matches(call->cycle->cluster, own_matcher(call, term), shape)))
             return false;
         any |= term->kind == kind;
     }
@@ -64,7 +70,7 @@ static enum stage pre_filter(const struct call *call)
     state->required.len = state->rules.len = 0;
     EACH (term, shape->terms)
         if (term->kind == TERM_REQUIRED)
-            vec_push(state->required, &term->incoming);
+            vec_push(state->required, own_matcher(call, term));
     state->is_first = matches_all(call, TERM_REQUIRED, shape);
     EACH (term, shape->terms) {
         if (term->kind != TERM_REQUIRED)

@@ -108,13 +108,14 @@ static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct state *state = call->state;
     const struct cluster *cluster = call->cycle->cluster;
+    filter_status too_small = call_has(call, FEATURE_SMALL_NODES_UNRESOLVABLE) ? UNRESOLVABLE : 0;
     filter_status result = 0;
     EACH_BIT (i, state->checked) {
         struct amount need = state->filtered->needs.at[i];
         if (need.value > cluster_spare(cluster, need.resource, node))
             result |= REASON(i);
         if (need.value > cluster->allocatable[need.resource][node] && need.resource != RESOURCE_PODS)
-            result |= UNRESOLVABLE;
+            result |= too_small;
     }
     if (state->of_devices & ~result && !gpus_fit(cluster, state->filtered, node))
         result |= state->of_devices;
@@ -178,7 +179,10 @@ static int64_t score(const struct call *call, uint32_t node)
         int64_t allocatable = cluster->allocatable[resource][node];
         if (allocatable == 0)
             continue;
-        int64_t used = (is_cpu_or_memory(resource) ? cluster->scored : cluster->used)[resource][node];
+        int64_t used =
+            is_cpu_or_memory(resource)
+                ? scored_on_node(cluster, resource, node, call_has(call, FEATURE_SIDECARS_IN_NODE_SCORE))
+                : cluster->used[resource][node];
         int64_t filled = MIN(allocatable, weighted->request + (call->cycle->bare_nodes ? 0 : used));
         int64_t points =
             (args->strategy == LEAST_ALLOCATED ? allocatable - filled : filled) * 100 / allocatable;

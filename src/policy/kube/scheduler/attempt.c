@@ -121,30 +121,41 @@ static void patch_status(struct kube_scheduler *scheduler, struct queued_pod *qu
     if (status == queued->status)
         return;
     queued->status = status;
+    if (scheduler_has(scheduler, FEATURE_ASYNC_API_CALLS)) {
+        bucket_take(&scheduler->bucket, scheduler->busy_until);
+        return;
+    }
     scheduler->limited_total += scheduler->limited_to - scheduler->limited_from;
     scheduler->limited_from = scheduler->busy_until;
     scheduler->limited_to = bucket_take(&scheduler->bucket, scheduler->busy_until);
     scheduler->busy_until = scheduler->limited_to + cost(scheduler, SET_API_LATENCY);
 }
 
-/* Each victim takes two API requests: one marks it, and one deletes it.  The least important victim is
- * handled after all the others. */
-static void evict_victims(struct kube_scheduler *scheduler, struct queued_pod *queued, usec from)
+/* Each victim takes two API requests: one marks it, and one deletes it.  If that happens outside the cycle,
+ * the least important victim is handled after all the others.  Return when the last is deleted. */
+static usec delete_victims(struct kube_scheduler *scheduler, const struct queued_pod *queued, usec from)
 {
     const struct candidate *chosen = scheduler->preemption.chosen;
     usec latency = cost(scheduler, SET_API_LATENCY);
-    usec others_done = from;
+    usec done = from;
     for (size_t i = 0; i < chosen->victim_count; i++) {
         uint32_t victim = scheduler->preemption.victims.at[chosen->first_victim + i];
-        if (scheduler->stages && stages_reject_waiting(scheduler, victim))
+        if ((scheduler->stages && stages_reject_waiting(scheduler, victim)) ||
+            (scheduler->view->pods.at[victim].terminating &&
+             scheduler_has(scheduler, FEATURE_SKIP_TERMINATING_VICTIMS)))
             continue;
-        usec marked =
-            MAX(bucket_take(&scheduler->bucket, from), i + 1 == chosen->victim_count ? others_done : from) +
-            latency;
+        bool waits = i + 1 == chosen->victim_count && scheduler_has(scheduler, FEATURE_ASYNC_PREEMPTION);
+        usec marked = MAX(bucket_take(&scheduler->bucket, from), waits ? done : from) + latency;
         usec deleted = MAX(bucket_take(&scheduler->bucket, from), marked) + latency;
         engine_preempt(scheduler->engine, victim, queued->pod, deleted);
-        queued->held_until = others_done = MAX(others_done, deleted);
+        done = MAX(done, deleted);
     }
+    return done;
+}
+
+static void clear_lower_nominations(struct kube_scheduler *scheduler, const struct queued_pod *queued)
+{
+    const struct candidate *chosen = scheduler->preemption.chosen;
     const struct cluster *view = scheduler->view;
     for (size_t i = view->nominated_pods[chosen->node].len; i-- > 0;) {
         uint32_t nominated_pod = view->nominated_pods[chosen->node].at[i];
@@ -161,6 +172,9 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
     uint64_t status = queued->status;
     find_victims(scheduler, queued);
     usec failed_at = end_cycle(scheduler);
+    bool preempts_outside_cycle = scheduler_has(scheduler, FEATURE_ASYNC_PREEMPTION);
+    if (preemption->chosen && !preempts_outside_cycle)
+        scheduler->busy_until = failed_at = delete_victims(scheduler, queued, failed_at);
     uint32_t nominated = scheduler->view->pods.at[queued->pod].nominated;
     if (preemption->result == PREEMPTION_FOUND || preemption->result == PREEMPTION_NOT_HELPFUL)
         nominated = preemption->chosen ? preemption->chosen->node : NONE;
@@ -171,8 +185,10 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
     queued->refusal_used_extender = framework_delay(scheduler->framework) > 0;
     patch_status(scheduler, queued, hash_mix(refusal_digest(scheduler->framework, preemption), nominated));
     account_refusal(scheduler, queued, nominated != NONE ? because(CAUSE_VICTIMS) : reason);
-    if (preemption->result == PREEMPTION_FOUND)
-        evict_victims(scheduler, queued, failed_at);
+    if (preemption->chosen && preempts_outside_cycle)
+        queued->held_until = delete_victims(scheduler, queued, failed_at);
+    if (preemption->chosen)
+        clear_lower_nominations(scheduler, queued);
     nominate(scheduler, queued->pod, nominated);
     queue_put_back(&scheduler->queue, queued, failed_at);
     /* Any event wakes a pod that an extender refused, even the patch of the pod's own status. */

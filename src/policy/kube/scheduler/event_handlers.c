@@ -77,7 +77,7 @@ static void observe_update(struct kube_scheduler *scheduler, struct queued_pod *
     else if (queued && queued->subqueue == SUBQUEUE_GATED)
         open_gate(scheduler, queued);
     else if (queued && queued->subqueue == SUBQUEUE_UNSCHEDULABLE &&
-             event_may_help(scheduler, queued, &event))
+             (!scheduler_has(scheduler, FEATURE_QUEUEING_HINTS) || event_may_help(scheduler, queued, &event)))
         requeue_pod(scheduler, queued);
 }
 

@@ -68,19 +68,40 @@ void queue_remove(struct queue *queue, struct queued_pod *queued)
     queue->slot_of.at[queued->pod] = 0;
 }
 
-/* With tiers, a refused pod does not back off, because a pod of a lower tier could take the free resources in
- * the meantime. */
-usec queue_backoff_end(const struct queue *queue, const struct queued_pod *queued)
+static bool pops_from_backoff(const struct queue *queue)
+{
+    return release_has(queue->config->release, FEATURE_POP_FROM_BACKOFF);
+}
+
+/* 0 for none.  With tiers, a refused pod does not back off, because a pod of a lower tier could take the free
+ * resources in the meantime. */
+static usec backoff_duration(const struct queue *queue, const struct queued_pod *queued)
 {
     if (queue->config->tiers && !queued->errors)
         return 0;
     uint32_t failures = queued->errors ? queued->errors : queued->rejections;
+    if (!release_has(queue->config->release, FEATURE_BACKOFF_BY_REFUSALS))
+        failures = queued->errors_ever + queued->rejections;
     usec backoff = queue->config->first_backoff;
     for (uint32_t i = 1; i < failures && backoff < queue->config->longest_backoff; i++)
         backoff *= 2;
-    backoff = MIN(backoff, queue->config->longest_backoff);
-    return failures ? round_down(queue->origin + queued->timestamp + backoff, SECOND) + SECOND - queue->origin
-                    : 0;
+    return failures ? MIN(backoff, queue->config->longest_backoff) : 0;
+}
+
+usec queue_backoff_end(const struct queue *queue, const struct queued_pod *queued)
+{
+    usec backoff = backoff_duration(queue, queued);
+    return backoff ? round_down(queue->origin + queued->timestamp + backoff, SECOND) + SECOND - queue->origin
+                   : 0;
+}
+
+/* Older releases round nothing, but look at the back-off queue only once a second. */
+static bool must_back_off(const struct queue *queue, const struct queued_pod *queued, usec now)
+{
+    if (pops_from_backoff(queue))
+        return now < queue_backoff_end(queue, queued);
+    usec backoff = backoff_duration(queue, queued);
+    return backoff && now < queued->timestamp + backoff;
 }
 
 static int32_t rank_now(const struct queue *queue, const struct queued_pod *queued, usec now)
@@ -118,8 +139,7 @@ void queue_wake(struct queue *queue, struct queued_pod *queued, usec now)
     if (now < queued->held_until)
         hold(queue, queued, queued->held_until);
     else
-        enqueue(queue, queued, now < queue_backoff_end(queue, queued) ? SUBQUEUE_BACKOFF : SUBQUEUE_ACTIVE,
-                now);
+        enqueue(queue, queued, must_back_off(queue, queued, now) ? SUBQUEUE_BACKOFF : SUBQUEUE_ACTIVE, now);
 }
 
 void queue_activate(struct queue *queue, struct queued_pod *queued, usec now)
@@ -139,6 +159,7 @@ void queue_put_back(struct queue *queue, struct queued_pod *queued, usec failed_
 {
     queued->timestamp = failed_at;
     queued->errors = queued->rejectors ? 0 : queued->errors + 1;
+    queued->errors_ever += queued->rejectors == 0;
     queued->rejections += queued->rejectors != 0;
     if (queued->rejectors)
         move(queue, queued, SUBQUEUE_UNSCHEDULABLE);
@@ -176,7 +197,7 @@ struct queued_pod *queue_take(struct queue *queue, usec now)
     while ((queued = first_of(queue, &queue->backoff)) && queue_backoff_end(queue, queued) <= now)
         enqueue(queue, queued, SUBQUEUE_ACTIVE, now);
     struct queued_pod *active = first_of(queue, &queue->active);
-    queued = active ? active : queued;
+    queued = active || !pops_from_backoff(queue) ? active : queued;
     if (queued) {
         move(queue, queued, SUBQUEUE_TAKEN);
         queued->attempts++;
@@ -187,7 +208,8 @@ struct queued_pod *queue_take(struct queue *queue, usec now)
 
 usec queue_ready_at(struct queue *queue, usec now)
 {
-    if (queue->queued)
+    if (queue->queued && (pops_from_backoff(queue) || first_of(queue, &queue->active)))
         return now;
-    return first_of(queue, &queue->held) ? MAX(now, queue->held.at[0].first) : NEVER;
+    usec backoff_end = first_of(queue, &queue->backoff) ? queue->backoff.at[0].first : NEVER;
+    return MAX(now, MIN(backoff_end, first_of(queue, &queue->held) ? queue->held.at[0].first : NEVER));
 }

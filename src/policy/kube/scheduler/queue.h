@@ -2,7 +2,7 @@
  *
  * Back-off ends on a whole second, so a pod that first fails at 10.3 s backs off until 12 s.  But when no pod
  * is active, the scheduler at once takes the pod whose back-off ends first.  An idle scheduler therefore
- * shows no back-off. */
+ * shows no back-off.  Older releases wait for the back-off to end even then. */
 #ifndef POLICY_KUBE_SCHEDULER_QUEUE_H
 #define POLICY_KUBE_SCHEDULER_QUEUE_H
 
@@ -27,10 +27,11 @@ struct queued_pod {
     int32_t rank; /* the pod's priority in the queue, after ageing */
     bool has_place;
     struct queue_place place; /* from a queueSort plugin; replaces the order by rank and time */
-    uint32_t attempts, rejections, errors;
-    uint64_t rejectors;     /* a bit for each plugin that refused the pod; 0 after an error */
-    uint64_t retry_events;  /* the event types that those plugins retry on */
-    uint64_t seen_revision; /* the view's revision at the pod's last attempt */
+    uint32_t attempts, rejections;
+    uint32_t errors, errors_ever; /* `errors` counts only those since the last rejection */
+    uint64_t rejectors;           /* a bit for each plugin that refused the pod; 0 after an error */
+    uint64_t retry_events;        /* the event types that those plugins retry on */
+    uint64_t seen_revision;       /* the view's revision at the pod's last attempt */
     usec arrived, timestamp;
     usec held_until;
 

@@ -48,7 +48,7 @@ void wake_for_freed_room(struct kube_scheduler *scheduler, const struct shape *h
 /* Only pods of equal or lower priority had to leave room for the nominated pod, so only those are woken. */
 void wake_for_lost_nomination(struct kube_scheduler *scheduler, const struct pod *nominee)
 {
-    if (nominee->nominated != NONE)
+    if (nominee->nominated != NONE && scheduler_has(scheduler, FEATURE_LOST_NOMINATION_WAKES))
         requeue_unschedulable(
             scheduler, (struct cluster_event){ .type = CLUSTER_EVENT_POD_GONE, .pod_before = nominee->shape },
             nominee->priority);

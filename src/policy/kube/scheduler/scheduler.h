@@ -1,4 +1,4 @@
-/* scheduler.h - a model of kube-scheduler v1.34, as a scheduler that the engine runs */
+/* scheduler.h - a model of kube-scheduler, as a scheduler that the engine runs */
 #ifndef POLICY_KUBE_SCHEDULER_SCHEDULER_H
 #define POLICY_KUBE_SCHEDULER_SCHEDULER_H
 

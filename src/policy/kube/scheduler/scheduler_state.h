@@ -38,4 +38,9 @@ struct kube_scheduler {
     uint64_t schedulable_revision;
 };
 
+static inline bool scheduler_has(const struct kube_scheduler *scheduler, enum feature feature)
+{
+    return release_has(scheduler->config->release, feature);
+}
+
 #endif

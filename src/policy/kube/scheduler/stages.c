@@ -209,6 +209,8 @@ void stages_place(struct kube_scheduler *scheduler, struct queued_pod *queued, u
         refuse_late(scheduler, queued, refuser);
     } else if (awaits) {
         account_rejection(scheduler, queued, wait.reason);
+        if (scheduler_has(scheduler, FEATURE_NOMINATION_FOR_EXPECTATION))
+            bucket_take(&scheduler->bucket, scheduler->busy_until); /* the patch of nominatedNodeName */
         waiting_pod->awaits = awaits;
         waiting_pod->choice = choice;
         waiting_pod->since = choice.decided;

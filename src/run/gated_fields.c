@@ -1,0 +1,18 @@
+#include "run/gated_fields.h"
+
+static bool is_on(const struct settings *settings, enum feature gate)
+{
+    return (settings->gates_in_use & BIT(gate)) || release_has(settings_release(settings), gate);
+}
+
+const struct shape *drop_gated_fields(struct run *run, const struct shape *shape)
+{
+    for (; shape->without_gated_field && !is_on(&run->settings, shape->spec->gate);
+         shape = shape->without_gated_field)
+        notes_count(
+            &run->notes, NOTE_WARNING, catalog_text(run->catalog, shape->namespace),
+            "pods in a namespace set fields that Kubernetes v%s drops, as its feature gate %s is off; "
+            "podsim drops them too",
+            version_text(settings_version(&run->settings)).text, feature_gate(shape->spec->gate));
+    return shape;
+}
