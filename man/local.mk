@@ -22,6 +22,7 @@ dist_man_MANS = \
 	%D%/podsim-plugins.7 \
 	%D%/podsim-policies.1 \
 	%D%/podsim-policy.5 \
+	%D%/podsim-releases.7 \
 	%D%/podsim-replay.1 \
 	%D%/podsim-report.1 \
 	%D%/podsim-results.5 \

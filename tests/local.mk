@@ -18,6 +18,7 @@ c_tests = \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_descheduler \
 	%D%/property/test_gates \
+	%D%/property/test_releases \
 	%D%/property/test_scheduler \
 	%D%/property/test_volcano \
 	%D%/unit/analysis/test_comparison \
@@ -47,6 +48,7 @@ c_tests = \
 	%D%/unit/policy/descheduler/test_topology_spread \
 	%D%/unit/policy/kube/test_coscheduling \
 	%D%/unit/policy/kube/test_gpus \
+	%D%/unit/policy/kube/test_releases \
 	%D%/unit/policy/kube/test_scheduler \
 	%D%/unit/policy/kueue/test_kueue \
 	%D%/unit/policy/queues/test_queues \
@@ -90,6 +92,7 @@ command_tests = \
 	%D%/cli/readme.test \
 	%D%/cli/reference.test \
 	%D%/cli/released_plugin.test \
+	%D%/cli/releases.test \
 	%D%/cli/real_files.test \
 	%D%/cli/replay.test \
 	%D%/cli/report.test \
@@ -103,6 +106,7 @@ command_tests = \
 	%D%/cli/what_if.test \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
+	%D%/fidelity/releases.test \
 	%D%/fuzz/seeds.test \
 	%D%/tools/check_layout.test
 

@@ -88,7 +88,6 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
 	%D%/kube/plugins/balanced_allocation.c \
 	%D%/kube/plugins/coscheduling.c \
-	%D%/kube/plugins/dynamic_resources.c \
 	%D%/kube/plugins/image_locality.c \
 	%D%/kube/plugins/node_affinity.c \
 	%D%/kube/plugins/node_declared_features.c \
@@ -148,7 +147,7 @@ libpodsim_a_SOURCES += \
 	%D%/queues/queue_settings.c \
 	%D%/queues/queue_translation.c \
 	%D%/queues/queues.c %D%/queues/queues.h \
-	%D%/recorded/expectations.c %D%/recorded/expectations.h \
+	%D%/recorded/expectations.c \
 	%D%/recorded/rebuilt_cluster.c %D%/recorded/rebuilt_cluster.h \
 	%D%/recorded/recorded.c %D%/recorded/recorded.h \
 	%D%/recorded/timeline.c %D%/recorded/timeline.h \

@@ -73,6 +73,28 @@ static json_t *score_json(const struct kube_config *config, int32_t score)
     return config->score_unit ? json_real(kube_config_points(config, score)) : json_integer(score);
 }
 
+/* These plugins have nothing to score for most pods, but kube-scheduler logs a score of 0 for them. */
+static bool is_logged_as_zero(const struct kube_plugin *plugin, struct kube_release release)
+{
+    return (plugin == &dynamic_resources_plugin && release_has(release, FEATURE_DEVICE_SCORE)) ||
+           (plugin == &volume_binding_plugin && release_has(release, FEATURE_STORAGE_CAPACITY_SCORING));
+}
+
+static json_t *node_scores_json(const struct profile_ref *ref, const struct decision *decision,
+                                size_t position)
+{
+    json_t *scores = json_object();
+    EACH (index, ref->profile->order[AT_SCORE]) {
+        const struct kube_plugin *plugin = ref->profile->plugins[*index].plugin;
+        if (decision->scores[*index] || is_logged_as_zero(plugin, framework_release(ref->framework)))
+            json_object_set_new(
+                scores, plugin->name,
+                score_json(ref->config, decision->scores[*index] ? decision->scores[*index][position] : 0));
+    }
+    json_object_set_new(scores, "total", score_json(ref->config, decision->totals[position]));
+    return scores;
+}
+
 json_t *decision_json(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
                       const struct recorded_decision *recorded_decision, const struct decision *decision)
 {
@@ -83,15 +105,9 @@ json_t *decision_json(struct verifier *verifier, struct rebuilt_cluster *rebuilt
         json_pack("{soso}", "pod",
                   json_string_nocheck(catalog_full_name(check.catalog, pod->namespace, pod->name).text),
                   "scores", scores);
-    for (size_t i = 0; decision->totals && i < decision->feasible_count; i++) {
-        json_t *node = json_object();
-        EACH (plugin, check.profile_ref.profile->order[AT_SCORE])
-            if (decision->scores[*plugin])
-                json_object_set_new(node, check.profile_ref.profile->plugins[*plugin].plugin->name,
-                                    score_json(check.profile_ref.config, decision->scores[*plugin][i]));
-        json_object_set_new(node, "total", score_json(check.profile_ref.config, decision->totals[i]));
-        json_object_set_new(scores, catalog_node_name(check.catalog, decision->feasible[i]), node);
-    }
+    for (size_t i = 0; decision->totals && i < decision->feasible_count; i++)
+        json_object_set_new(scores, catalog_node_name(check.catalog, decision->feasible[i]),
+                            node_scores_json(&check.profile_ref, decision, i));
     if (recorded_decision->act == ACT_BINDING)
         json_object_set_new(line, "node", json_string(catalog_node_name(check.catalog, pod->node)));
     if (recorded_decision->act == ACT_BINDING || !decision->refusal)

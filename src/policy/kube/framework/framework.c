@@ -104,6 +104,11 @@ void framework_set_version(struct framework *framework, kube_version version)
                                  release_has(framework->cycle.release, FEATURE_SIDECARS_IN_NODE_SCORE));
 }
 
+struct kube_release framework_release(const struct framework *framework)
+{
+    return framework->cycle.release;
+}
+
 void framework_set_dry_run(struct framework *framework, bool dry_run)
 {
     framework->cycle.dry_run = dry_run;
@@ -187,7 +192,7 @@ static void search(struct framework *framework, const struct question *question,
     const index_vec *nodes = candidates(framework);
     size_t examined = scan(framework, nodes, question->scan_start,
                            framework_sample_size(framework->profile, question->sample_percent, nodes->len),
-                           question->only_best);
+                           question->only_best && !cycle_breaks_ties_by_position(framework));
     /* The refused nominated node counts as examined, even if it lies outside the scanned range. */
     if (has_nomination && !framework->cycle.outside)
         examined += (framework->node_snapshot.position[nominated] + all - question->scan_start % all) % all >=

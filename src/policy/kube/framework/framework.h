@@ -69,6 +69,7 @@ void framework_explain_for(struct framework *framework, const struct run *run);
 
 /* Behave as another version from now on, as after an upgrade.  At first it is the configuration's. */
 void framework_set_version(struct framework *framework, kube_version version);
+struct kube_release framework_release(const struct framework *framework);
 
 /* A dry run is a cycle that no real scheduler would make, so it calls no extender. */
 void framework_set_dry_run(struct framework *framework, bool dry_run);

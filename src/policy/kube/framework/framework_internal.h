@@ -113,6 +113,13 @@ static inline uint64_t cache_key(const struct framework *framework, uint32_t cla
     return hash_mix(key_pair(framework->profile_index, class), framework->cycle.release.features);
 }
 
+/* Parallel filtering shuffles the feasible nodes, and then podsim draws among ties in every release. */
+static inline bool cycle_breaks_ties_by_position(const struct framework *framework)
+{
+    return framework->config->parallelism == 1 &&
+           release_has(framework->cycle.release, FEATURE_TIES_BY_POSITION);
+}
+
 /* lasting_cause.c */
 
 /* For the current cycle's pod: see framework_lasting_cause. */

@@ -126,6 +126,33 @@ static uint64_t earliest_tie(struct framework *framework, uint64_t seed, const s
     return earliest;
 }
 
+/* Upstream makes a heap of the feasible nodes and takes its root.  That is the first of the best nodes in a
+ * depth-first walk of the heap's tree.  Return its position, or NONE if the subtree at `root` has none. */
+static uint32_t heap_root(const struct decision *decision, int32_t best, size_t root)
+{
+    if (root >= decision->feasible_count)
+        return NONE;
+    if (decision->totals[root] == best)
+        return (uint32_t)root;
+    uint32_t left = heap_root(decision, best, 2 * root + 1);
+    return left != NONE ? left : heap_root(decision, best, 2 * root + 2);
+}
+
+/* The index of the winner among the `ties` nodes that total `best`. */
+static uint64_t break_tie(struct framework *framework, const struct question *question,
+                          const struct decision *decision, int32_t best, uint32_t ties)
+{
+    if (framework->profile->packs_gpus)
+        return earliest_tie(framework, question->seed, decision, best);
+    /* Nodes that an extender has scored get a random tie-breaker. */
+    if (!cycle_breaks_ties_by_position(framework) || framework->cycle.score_time)
+        return draw(question->seed, DRAW_NODE_TIE, framework->cycle.pod->identity, question->attempt) % ties;
+    uint64_t earlier = 0;
+    for (uint32_t position = heap_root(decision, best, 0); position-- > 0;)
+        earlier += decision->totals[position] == best;
+    return earlier;
+}
+
 uint8_t cycle_choose_gpu(const struct framework *framework, uint32_t node)
 {
     EACH (index, framework->profile->order[AT_SCORE])
@@ -143,10 +170,7 @@ VECTORISED void cycle_choose(struct framework *framework, const struct question 
     for (size_t first = 0; first < count; first += BLOCK)
         ties += bits_count(equal_from(decision, first, best));
     assert(ties > 0);
-    uint64_t drawn =
-        framework->profile->packs_gpus
-            ? earliest_tie(framework, question->seed, decision, best)
-            : draw(question->seed, DRAW_NODE_TIE, framework->cycle.pod->identity, question->attempt) % ties;
+    uint64_t drawn = break_tie(framework, question, decision, best, ties);
     decision->node = nth_with_total(decision, best, drawn);
     if (ties > 1)
         decision->runner_up = nth_with_total(decision, best, drawn == 0);

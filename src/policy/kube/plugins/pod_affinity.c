@@ -49,15 +49,15 @@ static const struct map *matching(const struct call *call, const struct affinity
                                     &(struct topology_counts_query){ &matcher, 1, term->topology, false });
 }
 
-/* Whether the cycle's pod has terms of this kind, and `shape` matches them all. */
-static bool matches_all(const struct call *call, enum term_kind kind, const struct shape *shape)
+/* Whether the cycle's pod has required affinity terms, and `shape` matches them all. */
+static bool meets_affinity(const struct call *call, const struct shape *shape)
 {
     bool any = false;
     EACH (term, call->cycle->shape->terms) {
-        if (term->kind == kind &&
+        if (term->kind == TERM_REQUIRED &&
             (!shape || !cluster_matches(call->cycle->cluster, own_matcher(call, term), shape)))
             return false;
-        any |= term->kind == kind;
+        any |= term->kind == TERM_REQUIRED;
     }
     return any;
 }
@@ -71,7 +71,7 @@ static enum stage pre_filter(const struct call *call)
     EACH (term, shape->terms)
         if (term->kind == TERM_REQUIRED)
             vec_push(state->required, own_matcher(call, term));
-    state->is_first = matches_all(call, TERM_REQUIRED, shape);
+    state->is_first = meets_affinity(call, shape);
     EACH (term, shape->terms) {
         if (term->kind != TERM_REQUIRED)
             continue;
@@ -180,14 +180,33 @@ static bool node_helps(const struct shape *shape, const struct cluster_event *ev
     return false;
 }
 
+/* Whether the anti-affinity of `holder` selects `other`, as the release's queueing hint judges it. */
+static bool repels(const struct call *call, const struct shape *holder, const struct shape *other)
+{
+    size_t terms = 0;
+    size_t matching_terms = 0;
+    EACH (term, holder->terms) {
+        terms += term->kind == TERM_FORBIDDEN;
+        matching_terms += term->kind == TERM_FORBIDDEN && other &&
+                          cluster_matches(call->cycle->cluster, own_matcher(call, term), other);
+    }
+    return matching_terms &&
+           (matching_terms == terms || call_has(call, FEATURE_ANY_ANTI_AFFINITY_TERM_WAKES));
+}
+
 static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
+    const struct shape *own = call->cycle->shape;
     if (event->node_after)
-        return node_helps(call->cycle->shape, event);
-    return (matches_all(call, TERM_REQUIRED, event->pod_after) &&
-            !matches_all(call, TERM_REQUIRED, event->pod_before)) ||
-           (matches_all(call, TERM_FORBIDDEN, event->pod_before) &&
-            !matches_all(call, TERM_FORBIDDEN, event->pod_after));
+        return node_helps(own, event);
+    if (event->type == CLUSTER_EVENT_SELF_CHANGED)
+        return call_has(call, FEATURE_OWN_LABELS_WAKE) &&
+               event->pod_before->labels != event->pod_after->labels;
+    if (event->type == CLUSTER_EVENT_POD_GONE && call_has(call, FEATURE_DEPARTURE_WAKES_REPELLED_PODS) &&
+        repels(call, event->pod_before, own))
+        return true;
+    return (meets_affinity(call, event->pod_after) && !meets_affinity(call, event->pod_before)) ||
+           (repels(call, own, event->pod_before) && !repels(call, own, event->pod_after));
 }
 
 const struct kube_plugin pod_affinity_plugin = {
@@ -210,8 +229,7 @@ const struct kube_plugin pod_affinity_plugin = {
     .skips_by_pod = true,
     .score = score,
     .normalize = normalize,
-    .retry_events = BIT(CLUSTER_EVENT_POD_BOUND) | BIT(CLUSTER_EVENT_POD_CHANGED) |
-                    BIT(CLUSTER_EVENT_POD_GONE) | BIT(CLUSTER_EVENT_NODE_ADDED) |
-                    BIT(CLUSTER_EVENT_NODE_CHANGED) | BIT(CLUSTER_EVENT_NODE_OPENED),
+    .retry_events = POD_EVENTS | BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED) |
+                    BIT(CLUSTER_EVENT_NODE_OPENED),
     .queueing_hint = queueing_hint,
 };

@@ -20,6 +20,13 @@ const struct kube_plugin node_name_plugin = { .name = "NodeName", .points = BIT(
 const struct kube_plugin volume_restrictions_plugin = { .name = "VolumeRestrictions", .points = FILTERING };
 const struct kube_plugin volume_limits_plugin = { .name = "NodeVolumeLimits", .points = FILTERING };
 const struct kube_plugin volume_zone_plugin = { .name = "VolumeZone", .points = FILTERING };
+const struct kube_plugin dynamic_resources_plugin = {
+    .name = "DynamicResources",
+    .points = BIT(AT_PRE_ENQUEUE) | FILTERING | BIT(AT_POST_FILTER) | BIT(AT_SCORE) | BIT(AT_RESERVE) |
+              BIT(AT_PRE_BIND),
+    .weight = 2,
+};
+
 const struct kube_plugin *const default_plugins[] = {
 #define DEFAULT_PLUGIN(plugin) &(plugin),
 #define OPTIONAL_PLUGIN(plugin)
