@@ -33,6 +33,8 @@ struct wait_tracker {
     const struct trace *trace;
     struct rebuilt_cluster rebuilt;
     usec now, per_response, longest_backoff;
+    bool waits_out_backoff; /* the release retries no pod before its back-off has ended */
+    int64_t waiting_pods;
     struct tracked_pod *pods;
     bool has_anti_affinity; /* some pod in the trace has required anti-affinity */
     struct map classes_by_key;
@@ -93,7 +95,9 @@ static void account_while_feasible(struct wait_tracker *tracker, uint32_t pod)
     usec busy = MIN(period, (responses_of(tracker, pod) - tracked->responses) * tracker->per_response);
     usec cycle = setting_duration(&tracker->run->settings, SET_CYCLE);
     struct reason rest = because(tracked->refused ? CAUSE_BACKOFF : CAUSE_BEHIND);
-    if (period - busy > tracker->longest_backoff + SECOND) {
+    /* Such back-offs end together, and then every other pod may go first with a retry that no log shows. */
+    usec silent_retries = tracker->waits_out_backoff ? tracker->waiting_pods * cycle : 0;
+    if (period - busy > tracker->longest_backoff + SECOND + silent_retries) {
         bool unmodelled = is_unmodelled(tracker, pod);
         rest = (struct reason){ unmodelled ? CAUSE_UNOBSERVED : CAUSE_STALE_CACHE, NULL,
                                 seen_at(tracker, tracked) };
@@ -203,6 +207,7 @@ static void leave_class(struct wait_tracker *tracker, uint32_t pod)
         return;
     tracker->pods[vec_last(class->pods)].slot = tracked->slot;
     vec_swap_out(class->pods, tracked->slot);
+    tracker->waiting_pods--;
     tracked->class = NULL;
     if (class->pods.len)
         return;
@@ -233,6 +238,7 @@ static void join_class(struct wait_tracker *tracker, const struct change *change
     tracker->pods[pod].class = class;
     tracker->pods[pod].slot = (uint32_t) class->pods.len;
     vec_push(class->pods, pod);
+    tracker->waiting_pods++;
     if (is_new)
         probe(tracker, class, change, NULL);
 }
@@ -294,6 +300,7 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
             MAX((usec)((double)SECOND / settings->value[SET_SCHEDULER_QPS]),
                 setting_duration(settings, SET_CYCLE) + setting_duration(settings, SET_API_LATENCY)),
         .longest_backoff = policy->schedulers.at[0]->longest_backoff,
+        .waits_out_backoff = !release_has(policy->schedulers.at[0]->release, FEATURE_POP_FROM_BACKOFF),
         /* A snapshot does not show what blocked a pod before it was taken. */
         .now = run->trace->snapshot,
         .pods = NEW(struct tracked_pod, run->pods.len),
