@@ -34,9 +34,9 @@ static void print_changes(FILE *out, struct kube_release baseline, struct kube_r
 {
     EACH_BIT (bit, baseline.features ^ other.features) {
         enum feature feature = (enum feature)bit;
+        kube_version holder = release_has(other, feature) ? other.version : baseline.version;
         if (feature_effect(feature))
-            print_labelled(out, "", "%s %s",
-                           release_has(other, feature) ? "new:" : "no longer:", feature_effect(feature));
+            print_labelled(out, "", "only in v%s: %s", version_text(holder).text, feature_effect(feature));
     }
 }
 
