@@ -143,6 +143,7 @@ static int rewrite(struct reader *reader, sorted_writes *sorted, const struct lo
     struct notes notes = { 0 };
     write_list writes = { 0 };
     notes_merge(&notes, &reader->trace->history_notes);
+    next.trace->predates_releases = reader->trace->predates_releases;
     next.trace->log_events = reader->trace->log_events;
     next.trace->log_from = reader->trace->log_from;
     next.trace->log_to = reader->trace->log_to;
@@ -237,6 +238,7 @@ struct trace *trace_looking_back(const struct trace *trace, struct error *err)
     sorted_writes sorted = { 0 };
     copy_writes(trace->writes.at, trace->writes.len, &trace->catalog, reader.trace);
     notes_merge(&reader.trace->reading_notes, &trace->reading_notes);
+    reader.trace->predates_releases = trace->predates_releases;
     int status =
         prepare_writes(&reader, true, &sorted) || build_history_and_demand(&reader, &sorted) ? -1 : 0;
     vec_release(sorted);

@@ -51,6 +51,7 @@ libpodsim_a_SOURCES += \
 	%D%/readers/job_log_nodes.c \
 	%D%/readers/log_gaps.c %D%/readers/log_gaps.h \
 	%D%/readers/openb.c %D%/readers/openb.h \
+	%D%/readers/repeated_preemption.c %D%/readers/repeated_preemption.h \
 	%D%/readers/sacct.c \
 	%D%/readers/swf.c \
 	%D%/readers/text_files.c %D%/readers/text_files.h \

@@ -17,6 +17,8 @@ enum {
     OLDEST_MINOR = 30,
     NEWEST_MINOR = 37,
     DEFAULT_VERSION = KUBE_VERSION(37, LATEST_PATCH), /* the newest that a recording in traces/ checks */
+    FORMER_VERSION =
+        KUBE_VERSION(34, LATEST_PATCH), /* of traces and results whose format stores no release */
     LAST_VERSION = KUBE_VERSION(999, LATEST_PATCH),
 };
 

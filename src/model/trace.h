@@ -14,6 +14,7 @@ struct trace {
     int64_t log_events;    /* the number of audit events read, including those that were skipped */
     usec log_from, log_to; /* the times of the first and the last audit event, since 1970 */
     struct notes reading_notes;
+    bool predates_releases; /* some of it comes from a trace file whose format stores no release */
 
     /* What podsim derives from the writes. */
     usec origin; /* the trace's start, since 1970; 0 if the input has only manifests */

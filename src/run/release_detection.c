@@ -124,6 +124,8 @@ static void detect(const struct trace *trace, struct settings *settings, struct 
         adopt(settings, highest_stated(trace, KIND_POD), SIGN_IMAGE);
     if (settings->origin[SET_KUBERNETES_VERSION] == FROM_DEFAULT)
         adopt_weaker_signs(trace, settings);
+    if (trace->predates_releases)
+        settings_put(settings, SET_KUBERNETES_VERSION, FORMER_VERSION, FROM_DEFAULT);
     settings->gates_in_use = gates_in_use(trace);
     if (release_of(agent.first).features != release_of(agent.last).features)
         notes_count(

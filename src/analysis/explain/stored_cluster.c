@@ -200,8 +200,7 @@ static void load_policy(struct loading *loading)
         loading->decoder.failed = loading->decoder.failed ||
                                   settings_parse(&stored->settings, column_text(query, 0),
                                                  column_text(query, 1), FROM_POLICY, loading->decoder.err);
-    /* Results that store no release are of the only one that podsim then modelled. */
-    settings_put(&stored->settings, SET_KUBERNETES_VERSION, KUBE_VERSION(34, 3), FROM_DEFAULT);
+    settings_put(&stored->settings, SET_KUBERNETES_VERSION, FORMER_VERSION, FROM_DEFAULT);
     if (stored->policy)
         policy_set_release(stored->policy, settings_release(&stored->settings));
 }

@@ -12,6 +12,7 @@
 #include "input/objects/patch.h"
 #include "input/objects/phases.h"
 #include "input/readers/clocks.h"
+#include "input/readers/repeated_preemption.h"
 
 struct request {
     struct reader *reader;
@@ -193,18 +194,6 @@ static bool is_refusal(struct value patch)
     return false;
 }
 
-/* A patch that sets only nominatedNodeName usually announces a binding.  It reports a refusal only if the pod
- * preempts again, with the message that its earlier preemption left. */
-static bool preempts_again(const struct audit_event *event)
-{
-    if (!*text_at(event->request, "status.nominatedNodeName"))
-        return false;
-    EACH_CHILD (condition, value_at(event->response, "status.conditions"))
-        if (starts_with(text_at(condition.value, "message"), "0/"))
-            return !strstr(text_at(condition.value, "message"), "preemption");
-    return false;
-}
-
 static int read_pod_status(struct request *request, bool is_patch)
 {
     const struct audit_event *event = request->event;
@@ -212,7 +201,7 @@ static int read_pod_status(struct request *request, bool is_patch)
     struct value object = is_whole(request, event->response) || is_patch ? event->response : event->request;
     write->verb = VERB_UPDATE;
     write->release = version_of_scheduler_agent(event->agent);
-    if (is_refusal(event->request) || (write->release && preempts_again(event)))
+    if (is_refusal(event->request) || is_repeated_preemption(event->request, event->response, write->release))
         write->flags |= WRITE_REFUSAL;
     if (is_patch && value_exists(value_at(event->request, "status.phase")))
         write->flags |= WRITE_NEW_PHASE;

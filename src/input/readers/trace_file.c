@@ -110,6 +110,7 @@ static bool read_writes(struct reader *reader, struct column_file *file, int64_t
     table.column_count -= version < 2 ? 2 : 0;
     table.column_count -= version < 3 ? 1 : 0;
     struct trace *trace = reader->trace;
+    trace->predates_releases |= version < 3;
     void *rows;
     size_t count;
     bool valid = columns_read(file, &table, &rows, &count);

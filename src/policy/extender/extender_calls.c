@@ -48,7 +48,8 @@ static void filter_nodes(const struct call *call, const uint32_t *nodes, filter_
             statuses[i] = reasons_status(reasons, json_string_value(reason));
         statuses[i] |= unresolvable ? UNRESOLVABLE : 0;
     }
-    if (json_is_true(json_object_get(answer, "returnedNodes"))) {
+    if (json_is_true(json_object_get(answer, "returnedNodes")) &&
+        call_has(call, FEATURE_EXTENDER_NODES_SCORED_BARE)) {
         call->cycle->bare_nodes = true;
         notes_count(&call->cycle->run->notes, NOTE_WARNING, "", "%s",
                     extender_client_is_live(call)

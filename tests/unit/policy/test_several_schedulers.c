@@ -114,7 +114,8 @@ static const struct scenario old_versions[] = {
                    ", affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: "
                    "[{weight: 1, preference: {matchExpressions: [{key: x, operator: Exists}]}}]}}"),
       .policy = OLD("v1beta2",
-                    "profiles: [{plugins: {score: {enabled: [{name: NodeResourcesFit, weight: 2}]}}}]"),
+                    "profiles: [{plugins: {score: {enabled: [{name: NodeResourcesFit, weight: 2}]}}}]")
+                SETTINGS("kubernetes.version: 1.34"),
       .sql = "SELECT node FROM pods WHERE name = 'p'",
       .expected = "b" },
     { .name = "disabling SelectorSpread leaves a pod's own constraints",

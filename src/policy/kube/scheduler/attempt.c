@@ -145,8 +145,10 @@ static usec delete_victims(struct kube_scheduler *scheduler, const struct queued
              scheduler_has(scheduler, FEATURE_SKIP_TERMINATING_VICTIMS)))
             continue;
         bool waits = i + 1 == chosen->victim_count && scheduler_has(scheduler, FEATURE_ASYNC_PREEMPTION);
-        usec marked = MAX(bucket_take(&scheduler->bucket, from), waits ? done : from) + latency;
-        usec deleted = MAX(bucket_take(&scheduler->bucket, from), marked) + latency;
+        usec may_mark = bucket_take(&scheduler->bucket, from);
+        usec may_delete = bucket_take(&scheduler->bucket, from);
+        usec marked = MAX(may_mark, waits ? done : from) + latency;
+        usec deleted = MAX(may_delete, marked) + latency;
         engine_preempt(scheduler->engine, victim, queued->pod, deleted);
         done = MAX(done, deleted);
     }

@@ -138,7 +138,8 @@ static const struct scenario preemption[] = {
            SETTINGS("api.latency: 1s"), "SELECT round(scheduled_s) FROM pods WHERE name = 'p'", "1.32", "9", "1.33", "7"),
     /* With one request a second, the two requests for the victim hold up the next pod's binding. */
     CHANGE("a victim that is already terminating",
-           NODE("m", "1", "", "") NODE("n", "4", "", "") POD("x", "3", WITH("podsim/until: 4s"), ON("n"))
+           NODE("m", "1", "", "") NODE("n", "4", "", "") POD("x", "3", "", ON("n"))
+           POD("first", "3", WITH("podsim/at: 1s, podsim/until: 4s"), PRIORITY("9"))
            POD("big", "3", AT("5s"), PRIORITY("9")) POD("p", "1", AT("5s"), ""),
            SETTINGS("pods.stopDelay: 20s, scheduler.qps: 1, scheduler.burst: 1"),
            "SELECT round(scheduled_s) FROM pods WHERE name = 'p'", "1.34", "8", "1.35", "6"),

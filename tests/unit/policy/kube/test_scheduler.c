@@ -18,6 +18,8 @@
     "topologyKey: " key "}]}}"
 #define HOST "kubernetes.io/hostname"
 #define TWO_TIERS(first) "tiers: [{name: gold, namespaces: [gold]" first "}, {name: rest}]"
+/* In this release no event wakes a pod that another pod's anti-affinity keeps out. */
+#define WITHOUT_HINT SETTINGS("kubernetes.version: 1.34")
 #define GOLD ", namespace: gold"
 
 static const struct scenario queue[] = {
@@ -46,11 +48,13 @@ static const struct scenario queue[] = {
     { .name = "a missed queueing hint waits for the flush",
       .input = NODE("n", "9", "", "") POD("a", "1", LASTS("10s"), ON("n") RULE("podAntiAffinity", HOST))
                POD("b", "1", LABELS("app: a"), ""),
+      .policy = WITHOUT_HINT,
       .sql = WHEN("b"),
       .expected = "330" },
     { .name = "the flush keeps its period through a quiet year",
       .input = NODE("n", "9", "", "") POD("a", "1", LASTS("8760h"), ON("n") RULE("podAntiAffinity", HOST))
                POD("b", "1", LABELS("app: a"), ""),
+      .policy = WITHOUT_HINT,
       .sql = "SELECT round(scheduled_s), attempts FROM pods WHERE name = 'b'",
       .expected = "31536120 2" },
     { .name = "a gate holds until it is lifted",
@@ -61,6 +65,7 @@ static const struct scenario queue[] = {
     { .name = "a relabelled pod is tried again",
       .input = NODE("n", "9", "", "") POD("a", "1", "", ON("n") RULE("podAntiAffinity", HOST))
                POD("b", "1", LABELS("app: a"), "") POD("b", "1", AT("40s"), ""),
+      .policy = WITHOUT_HINT,
       .sql = WHEN("b"),
       .expected = "330" },
     { .name = "a pod that never fits counts to the end",
