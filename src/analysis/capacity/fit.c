@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "policy/kube/framework/preemption.h"
 #include "policy/recorded/timeline.h"
+#include "run/gated_fields.h"
 
 /* Pods that are identical as far as the scheduler is concerned. */
 struct batch {
@@ -69,6 +70,7 @@ static bool place_next(struct fitting *fitting, struct batch *batch)
 {
     if (batch->pod == NONE) {
         struct run *run = fitting->run;
+        batch->shape = drop_gated_fields(run, batch->shape);
         batch->pod = run_add_pod(run, batch->shape->namespace, batch->name, (uint32_t)run->pods.len + 1, 0);
         run->pods.at[batch->pod].shape = batch->shape;
         rebuilt_cluster_apply(&fitting->rebuilt,
@@ -342,7 +344,7 @@ int fit_manifests(const struct fit_request *request, struct fit_result *out, str
     struct fitting fitting = { .request = request,
                                .out = out,
                                .run = run_create(trace, &request->policy->settings) };
-    *out = (struct fit_result){ 0 };
+    *out = (struct fit_result){ .settings = &request->policy->settings };
     EACH (wanted, *request->wanted)
         map_set(
             &fitting.replaced,

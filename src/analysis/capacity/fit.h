@@ -36,7 +36,8 @@ struct fit_item {
 };
 
 struct fit_result {
-    size_t nodes, pods; /* in the cluster */
+    const struct settings *settings; /* the policy's */
+    size_t nodes, pods;              /* in the cluster */
     /* The cluster's own pods that had no node, and how many of those were placed before the manifests. */
     int64_t waiting, ahead;
     int64_t replaced; /* the cluster's pods that the manifests replace */

@@ -3,6 +3,7 @@
 #include "report/text/capacity.h"
 #include "report/text/explanation.h"
 #include "report/text/inspection.h"
+#include "report/text/release.h"
 
 static struct phrase pods_text(int64_t count)
 {
@@ -101,6 +102,7 @@ void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all
         if (all_nodes || fit->copies < copies)
             print_node_diagnosis(&table, &fit->limit.unplaced_pod->node_diagnosis, NULL);
     }
+    print_release(out, fit->settings);
     print_closing_notes(out, &fit->notes);
 }
 
@@ -128,6 +130,7 @@ void print_fit_json(FILE *out, const struct fit_result *fit, int64_t copies)
                              "unbounded", fit->unbounded, "pods", (json_int_t)fit->wanted, "placed",
                              (json_int_t)fit->placed, "replaced", (json_int_t)fit->replaced, "manifests",
                              items, "limit", refusal_json(&fit->limit));
+    add_release_json(tree, fit->settings);
     add_notes_json(tree, &fit->notes);
     print_json(out, tree, true);
 }
