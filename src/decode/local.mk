@@ -3,6 +3,7 @@ libpodsim_a_SOURCES += \
 	%D%/common_fields.c %D%/common_fields.h \
 	%D%/decode.c %D%/decode.h \
 	%D%/decode_delays.c \
+	%D%/decode_newer_fields.c \
 	%D%/decode_objects.c \
 	%D%/decode_pod.c \
 	%D%/decode_quota_charge.c \

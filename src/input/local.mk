@@ -54,6 +54,7 @@ libpodsim_a_SOURCES += \
 	%D%/objects/phases.h \
 	%D%/objects/places.c %D%/objects/places.h \
 	%D%/objects/reader.h \
+	%D%/objects/stated_release.c %D%/objects/stated_release.h \
 	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
 	%D%/readers/audit.c %D%/readers/audit.h \
 	%D%/readers/audit_wrappers.c \
@@ -64,6 +65,7 @@ libpodsim_a_SOURCES += \
 	%D%/readers/job_log_nodes.c \
 	%D%/readers/log_gaps.c %D%/readers/log_gaps.h \
 	%D%/readers/openb.c %D%/readers/openb.h \
+	%D%/readers/repeated_preemption.c %D%/readers/repeated_preemption.h \
 	%D%/readers/sacct.c \
 	%D%/readers/swf.c \
 	%D%/readers/text_files.c %D%/readers/text_files.h \

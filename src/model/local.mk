@@ -6,6 +6,7 @@ libpodsim_a_SOURCES += \
 	%D%/cluster_state.c %D%/cluster_state.h \
 	%D%/demand.c %D%/demand.h \
 	%D%/earlier_work.h \
+	%D%/features.def \
 	%D%/gang.c %D%/gang.h \
 	%D%/gpus.c %D%/gpus.h \
 	%D%/history.c %D%/history.h \
@@ -22,6 +23,7 @@ libpodsim_a_SOURCES += \
 	%D%/quantity.c %D%/quantity.h \
 	%D%/quota.c %D%/quota.h \
 	%D%/quota_charge.h \
+	%D%/release.c %D%/release.h \
 	%D%/resize.c %D%/resize.h \
 	%D%/shape.c %D%/shape.h \
 	%D%/topology_counts.c %D%/topology_counts.h \

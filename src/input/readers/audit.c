@@ -13,6 +13,7 @@
 #include "input/objects/patch.h"
 #include "input/objects/phases.h"
 #include "input/readers/clocks.h"
+#include "input/readers/repeated_preemption.h"
 #include "model/clients.h"
 
 struct request {
@@ -87,6 +88,7 @@ static int read_binding(struct request *request)
     struct decoder *decoder = &request->reader->decoder;
     struct write *write = &request->write;
     write->verb = VERB_BIND;
+    write->release = version_of_scheduler_agent(request->event->agent);
     write->node = decode_symbol(decoder, request->event->request, "target.name");
     take_uid(request, "metadata.uid");
     if (!write->name)
@@ -213,7 +215,7 @@ static bool is_refusal(const struct request *request, struct value patch)
         if (same(text_at(condition.value, "type"), "PodScheduled") &&
             says_unschedulable(request, condition.value))
             return true;
-    return *text_at(status, "nominatedNodeName");
+    return false;
 }
 
 static int read_pod_status(struct request *request, bool is_patch)
@@ -222,7 +224,8 @@ static int read_pod_status(struct request *request, bool is_patch)
     struct write *write = &request->write;
     struct value object = is_whole(request, event->response) || is_patch ? event->response : event->request;
     write->verb = VERB_UPDATE;
-    if (is_refusal(request, event->request))
+    write->release = version_of_scheduler_agent(event->agent);
+    if (is_refusal(request, event->request) || is_repeated_preemption(event->request, event->response, write->release))
         write->flags |= WRITE_REFUSAL;
     if (is_patch && value_exists(value_at(event->request, "status.phase")))
         write->flags |= WRITE_NEW_PHASE;

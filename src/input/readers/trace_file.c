@@ -37,7 +37,8 @@ static const struct column write_columns[] = {
     WRITE(duration, I64), WRITE(node, TEXT), WRITE(nominated, TEXT), WRITE(message, TEXT), WRITE(reason, TEXT),
     WRITE(created, I64), WRITE(scheduled, I64), WRITE(started, I64), WRITE(finished, I64), WRITE(deleted, I64),
     WRITE(version, U64), WRITE(patch, TEXT), /* added in format version 2 */
-    WRITE(readiness, U8), WRITE(restarted, U8), WRITE(readiness_changed, I64), /* added in version 3 */
+    /* added in format version 3 */
+    WRITE(readiness, U8), WRITE(restarted, U8), WRITE(readiness_changed, I64), WRITE(release, I32),
 };
 
 #define NOTE(field, type) { #field, COLUMN_##type, offsetof(struct note_row, field) }
@@ -85,6 +86,7 @@ static bool is_valid_write(const struct write *write)
     bool valid = is_valid_time(write->time) && is_valid_time(write->received) && write->duration >= 0;
     for (size_t i = 0; i < ARRAY_LEN(stated); i++)
         valid &= stated[i] == NEVER || is_valid_time(stated[i]);
+    valid &= write->release >= 0 && write->release <= LAST_VERSION;
     return valid && write->source < SOURCES && write->verb < VERBS && write->stored_code <= KIND_CODE_OTHER &&
            write->phase < PHASES && write->readiness < READINESSES && write->replicas >= 0 &&
            write->replicas <= MOST_REPLICAS;
@@ -107,8 +109,9 @@ static bool find_stored_kind(struct trace *trace, struct write *write)
 static bool read_writes(struct reader *reader, struct column_file *file, int64_t version)
 {
     struct column_table table = writes_table;
-    table.column_count -= (version < 2 ? 2U : 0) + (version < 3 ? 3U : 0);
+    table.column_count -= (version < 2 ? 2U : 0) + (version < 3 ? 4U : 0);
     struct trace *trace = reader->trace;
+    trace->predates_releases |= version < 3;
     void *rows;
     size_t count;
     bool valid = columns_read(file, &table, &rows, &count);
