@@ -1,5 +1,6 @@
 libpodsim_a_SOURCES += \
 	%D%/capacity/desired_pods.c %D%/capacity/desired_pods.h \
+	%D%/capacity/desired_storage.c %D%/capacity/desired_storage.h \
 	%D%/capacity/fit.c %D%/capacity/fit.h \
 	%D%/capacity/resizing.c %D%/capacity/resizing.h \
 	%D%/capacity/size.c %D%/capacity/size.h \
@@ -21,6 +22,7 @@ libpodsim_a_SOURCES += \
 	%D%/explain/amounts.c %D%/explain/amounts.h \
 	%D%/explain/node_diagnosis.c %D%/explain/node_diagnosis.h \
 	%D%/explain/stored_cluster.c %D%/explain/stored_cluster.h \
+	%D%/explain/volumes.c %D%/explain/volumes.h \
 	%D%/generate/generate.c %D%/generate/generate.h \
 	%D%/lesson/frames.c %D%/lesson/frames.h \
 	%D%/lesson/grading.c %D%/lesson/grading.h \
@@ -32,6 +34,7 @@ libpodsim_a_SOURCES += \
 	%D%/verify/decision_check.c \
 	%D%/verify/lagged_view.c \
 	%D%/verify/nominations.c \
+	%D%/verify/prebind.c %D%/verify/prebind.h \
 	%D%/verify/verification.c %D%/verify/verification.h \
 	%D%/verify/verifier.c %D%/verify/verifier.h \
 	%D%/verify/verify.c %D%/verify/verify.h

@@ -1,5 +1,7 @@
 #include "decode/common_fields.h"
 
+#include "decode/kinds/storage/fields.h"
+
 /* clang-format off */
 static const struct field requirement[] = { TEXT("key"), TEXT("operator"), TEXTS("values"), DROP("") };
 
@@ -46,13 +48,6 @@ static const struct field container[] = {
 
 const struct field no_fields[] = { DROP("*") };
 
-static const struct field volume[] = {
-    TEXT("name"), OBJECT("persistentVolumeClaim", FIELDS(TEXT("claimName"), DROP("readOnly"))),
-    OBJECT("ephemeral", no_fields), OBJECT("hostPath", no_fields), OBJECT("emptyDir", no_fields),
-    OBJECT("awsElasticBlockStore", no_fields), OBJECT("gcePersistentDisk", no_fields), OBJECT("azureDisk", no_fields),
-    OBJECT("iscsi", no_fields), OBJECT("rbd", no_fields), OBJECT("cinder", no_fields), DROP("*"),
-};
-
 const struct field toleration_fields[] = {
     TEXT("key"), TEXT("operator"), TEXT("value"), TEXT("effect"), INTEGER("tolerationSeconds"), DROP(""),
 };
@@ -68,7 +63,7 @@ const struct field pod_spec_fields[] = {
     OBJECTS("topologySpreadConstraints", spread_fields),
     INTEGER("priority"), TEXT("priorityClassName"), TEXT("preemptionPolicy"),
     OBJECTS("schedulingGates", FIELDS(TEXT("name"), DROP(""))),
-    { "volumes", FIELD_SOME_OBJECTS, volume }, OBJECTS("resourceClaims", no_fields),
+    { "volumes", FIELD_SOME_OBJECTS, pod_volume_fields }, OBJECTS("resourceClaims", no_fields),
     LOOSE_TEXT("restartPolicy"), /* early clusters made it an object */
     INTEGER("terminationGracePeriodSeconds"), INTEGER("activeDeadlineSeconds"),
     DROP("nodeName dnsPolicy securityContext enableServiceLinks serviceAccountName serviceAccount "

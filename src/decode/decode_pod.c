@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "decode/decode.h"
+#include "decode/kinds/storage/pod_volumes.h"
 
 struct container_lists {
     VEC(struct host_port) ports;
@@ -42,22 +43,6 @@ static void decode_containers(struct decoder *decoder, struct pod_spec *spec, st
                     "the pod has no containers; give spec.containers, with the resources that they request");
     arena_keep(&decoder->catalog->arena, spec->ports, lists.ports);
     arena_keep(&decoder->catalog->arena, spec->images, lists.images);
-}
-
-static void decode_volumes(struct decoder *decoder, struct pod_spec *spec, struct value volumes)
-{
-    VEC(sym) pvcs = { 0 };
-    EACH_CHILD (volume, volumes) {
-        EACH_CHILD (source, volume.value) {
-            if (same(source.key, "persistentVolumeClaim"))
-                vec_push(pvcs, decode_symbol(decoder, source.value, "claimName"));
-            else if (is_one_of(source.key, "emptyDir hostPath"))
-                spec->local_storage = true;
-            else if (!same(source.key, "name"))
-                spec->unmodelled = "inline or ephemeral disks";
-        }
-    }
-    arena_keep(&decoder->catalog->arena, spec->pvc_names, pvcs);
 }
 
 /* Merge matchLabelKeys or mismatchLabelKeys into the selector, as the API server does.  It is harmless if the
@@ -172,7 +157,7 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
     decode_limits(decoder, value, spec->limits);
     spec->node_rules = decode_node_rules(decoder, value);
     decode_containers(decoder, spec, value);
-    decode_volumes(decoder, spec, value_at(value, "volumes"));
+    decode_pod_volumes(decoder, spec, value_at(value, "volumes"));
     spec->scheduler = catalog_intern(catalog, *scheduler ? scheduler : "default-scheduler");
     spec->priority_class = decode_symbol(decoder, value, "priorityClassName");
     spec->has_priority = value_exists(value_at(value, "priority"));

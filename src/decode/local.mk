@@ -27,9 +27,12 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/scheduling/resource_claim.c \
 	%D%/kinds/scheduling/resource_quota.c \
 	%D%/kinds/scheduling/runtime_class.c \
+	%D%/kinds/storage/common.c %D%/kinds/storage/common.h \
 	%D%/kinds/storage/csi_node.c \
+	%D%/kinds/storage/fields.h \
 	%D%/kinds/storage/persistent_volume.c \
 	%D%/kinds/storage/persistent_volume_claim.c \
+	%D%/kinds/storage/pod_volumes.c %D%/kinds/storage/pod_volumes.h \
 	%D%/kinds/storage/storage_class.c \
 	%D%/kinds/volcano/job.c \
 	%D%/kinds/volcano/pod_group.c \

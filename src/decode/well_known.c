@@ -66,6 +66,12 @@ static const char schedulers_and_classes[] =
     "default-scheduler volcano koord-scheduler yunikorn scheduler-plugins-scheduler "
     "system-cluster-critical system-node-critical";
 
+static const char storage[] =
+    "kubernetes.io/no-provisioner kubernetes.io/aws-ebs kubernetes.io/gce-pd kubernetes.io/azure-disk "
+    "kubernetes.io/cinder kubernetes.io/portworx-volume ebs.csi.aws.com pd.csi.storage.gke.io "
+    "disk.csi.azure.com cinder.csi.openstack.org pxd.portworx.com rancher.io/local-path openebs.io/local "
+    "microk8s.io/hostpath";
+
 static const char other_kinds[] =
     "JobSet.jobset.x-k8s.io LeaderWorkerSet.leaderworkerset.x-k8s.io PyTorchJob.kubeflow.org "
     "TFJob.kubeflow.org MPIJob.kubeflow.org RayCluster.ray.io RayJob.ray.io "
@@ -87,7 +93,8 @@ static bool is_gpu_slice(const char *text)
 
 bool is_well_known(const char *text)
 {
-    const char *const lists[] = { labels, taints_and_gates, resources, schedulers_and_classes, other_kinds };
+    const char *const lists[] = { labels,  taints_and_gates, resources, schedulers_and_classes,
+                                  storage, other_kinds };
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         if (is_one_of(text, lists[i]))
             return true;

@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "base/hash.h"
 #include "engine/actions.h"
+#include "engine/volumes.h"
 #include "engine/workloads/controllers.h"
 
 /* Once nothing more can change, schedulers may retry for this long, so that waits end with their true
@@ -69,6 +70,7 @@ static void change_object(struct engine *engine, const struct object *object, bo
         engine_publish(engine, (struct change){ .type = put ? CHANGE_PUT : CHANGE_DROP, .object = object });
     if (object->kind == KIND_PDB)
         node_retry_drains(engine);
+    volumes_bind_immediate(engine);
 }
 
 void engine_put_object(struct engine *engine, const struct object *object)

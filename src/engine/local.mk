@@ -17,6 +17,7 @@ libpodsim_a_SOURCES += \
 	%D%/scheduler.h \
 	%D%/state_internal.h \
 	%D%/timers.c \
+	%D%/volumes.c %D%/volumes.h \
 	%D%/wait_reasons.c \
 	%D%/work.c \
 	%D%/workloads/controllers.c %D%/workloads/controllers.h \

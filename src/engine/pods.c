@@ -2,6 +2,7 @@
  *
  * A pod uses its node's resources from its binding to its end.  work.c decides when it finishes. */
 #include "engine/gang_lifecycle.h"
+#include "engine/volumes.h"
 #include "model/gpus.h"
 
 static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
@@ -109,19 +110,12 @@ void pod_remove(struct engine *engine, uint32_t pod, enum removal removal)
 static void assign_node(struct engine *engine, uint32_t pod, uint32_t node)
 {
     struct run_pod *row = pod_row(engine, pod);
-    const struct object *object = engine->cluster->nodes[node];
-    sym zone =
-        object && row->shape->pvcs.len ? labels_get(object->labels, engine->run->catalog->zone_key) : NONE;
     if (requests_share_gpu(row->shape->spec->requests) && !row->gpu)
         row->gpu = gpu_by_default(engine->cluster, node, row->shape->spec->requests->gpu_milli);
     row->node = node;
     row->scheduled = engine->now;
     row->outcome = OUTCOME_RUNNING;
-    EACH (pvc, row->shape->pvcs) {
-        const struct pvc_topology *topology = &engine->cluster->pvcs[*pvc];
-        if (topology->follows_first_pod && !topology->zone && zone != NONE)
-            engine_publish(engine, (struct change){ .type = CHANGE_PVC_ZONE, .id = *pvc, .value = zone });
-    }
+    volumes_bind_for_pod(engine, row->shape, node);
 }
 
 /* The kubelet's admission check.  A pod fails it if its scheduler's view of the node was out of date. */
@@ -151,7 +145,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
 {
     if (pod_row(engine, pod)->ended != NEVER)
         return;
-    if (node == NONE || !engine->cluster->nodes[node]) {
+    if (node == NONE || !engine->cluster->nodes[node] || volumes_were_taken(engine, pod, node)) {
         pod_row(engine, pod)->gpu = 0;
         engine_publish(engine, (struct change){ .type = CHANGE_POD_UNBOUND, .id = pod });
         return;
@@ -252,6 +246,8 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
     pdbs_publish(engine);
     controllers_observe(engine, pod, TRANSITION_CREATED);
     reservations_offer(engine, pod);
+    if (order->shape->pvcs.len)
+        volumes_bind_immediate(engine);
     return pod;
 }
 

@@ -16,6 +16,7 @@ libpodsim_a_SOURCES += \
 	%D%/demand/demand_volcano_jobs.c \
 	%D%/demand/gang_run_times.c \
 	%D%/demand/gang_spec.c \
+	%D%/demand/storage_evidence.c %D%/demand/storage_evidence.h \
 	%D%/history/admission.c %D%/history/admission.h \
 	%D%/history/admission_defaults.c \
 	%D%/history/anonymize.c \

@@ -7,13 +7,16 @@
 
 #include "model/object.h"
 #include "model/shape.h"
+#include "model/storage/specs.h"
 
 /* Each comment lists the fields of `struct change` that the type uses. */
 enum change_type {
-    CHANGE_PUT,           /* object */
-    CHANGE_DROP,          /* object */
-    CHANGE_ALLOWANCE,     /* id of a PDB; value: the disruptions that it now allows */
-    CHANGE_PVC_ZONE,      /* id of a PVC; value: the symbol of the zone that its volume is now in */
+    CHANGE_PUT,       /* object */
+    CHANGE_DROP,      /* object */
+    CHANGE_ALLOWANCE, /* id of a PDB; value: the disruptions that it now allows */
+    /* id of a PVC; value: the id of its volume, or NONE and then node: the node for which a volume is
+     * provisioned.  With neither, the claim keeps the volume that its next pod's node gives it. */
+    CHANGE_PVC_BOUND,
     CHANGE_RESERVED,      /* node, shape; value: 1 to reserve room for such a pod, -1 to release it */
     CHANGE_POD_CREATED,   /* id, shape, identity; node: the only node that the pod may use, or NONE */
     CHANGE_POD_FOUND,     /* id, shape, identity, node: the pod is on the node without being scheduled */
@@ -48,7 +51,7 @@ static inline bool change_is_pod(const struct change *change)
     case CHANGE_PUT:
     case CHANGE_DROP:
     case CHANGE_ALLOWANCE:
-    case CHANGE_PVC_ZONE:
+    case CHANGE_PVC_BOUND:
     case CHANGE_RESERVED:
         return false;
     case CHANGE_POD_CREATED:
@@ -78,6 +81,13 @@ static inline bool change_alters_pod(const struct change *change)
 static inline bool change_is_object(const struct change *change)
 {
     return change->type == CHANGE_PUT || change->type == CHANGE_DROP;
+}
+
+/* Whether the change may alter the volumes that pods can get. */
+static inline bool change_is_storage(const struct change *change)
+{
+    return change->type == CHANGE_PVC_BOUND ||
+           (change_is_object(change) && kind_is_storage(change->object->kind));
 }
 
 /* The node that is added, changed or removed; NULL for any other change. */

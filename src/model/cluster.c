@@ -1,6 +1,7 @@
 #include "model/cluster.h"
 
 #include "model/gpus.h"
+#include "model/storage/state.h"
 #include "model/topology_counts.h"
 
 /* Copy an array into the arena, with room for `count` items.  `items` may be NULL if `old_count` is 0. */
@@ -64,8 +65,6 @@ static void grow_to_catalog(struct cluster *cluster, enum kind kind)
             grow_node_arrays(cluster, room);
         else if (kind == KIND_PDB)
             GROW(cluster, cluster->allowance, old, room);
-        else if (kind == KIND_PVC)
-            GROW(cluster, cluster->pvcs, old, room);
     }
     if (kind == KIND_NODE)
         while (cluster->node_slots < count)
@@ -85,10 +84,9 @@ struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_t
     cluster->usage = ARENA_NEW(arena, double, resources);
     vec_extend(cluster->group_usage, resources);
     for (enum kind kind = 0; kind < KINDS; kind++)
-        if (kind_has(kind, KIND_IN_VIEW) || kind == KIND_PVC)
+        if (kind_has(kind, KIND_IN_VIEW))
             grow_to_catalog(cluster, kind);
-    for (size_t id = 0; id < catalog_count(catalog->base ? catalog->base : catalog, KIND_PVC); id++)
-        cluster->pvcs[id] = pvcs[id];
+    cluster->storage = storage_create(catalog, pvcs);
     if (mode != TOPOLOGY_COUNTS_NONE)
         cluster->topology_counts = topology_counts_create(cluster, mode == TOPOLOGY_COUNTS_RECOUNTED);
     return cluster;
@@ -99,6 +97,7 @@ void cluster_destroy(struct cluster *cluster)
     if (!cluster)
         return;
     topology_counts_destroy(cluster->topology_counts);
+    storage_destroy(cluster->storage);
     for (size_t node = 0; node < cluster->node_slots; node++) {
         vec_release(cluster->pods_on_node[node]);
         vec_release(cluster->nominated_pods[node]);
@@ -173,6 +172,8 @@ static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial
     }
     cluster->scored[RESOURCE_CPU][pod->node] += delta * requests->scored_resident[RESOURCE_CPU];
     cluster->scored[RESOURCE_MEMORY][pod->node] += delta * requests->scored_resident[RESOURCE_MEMORY];
+    if (pod->shape->spec->volumes)
+        storage_count_pod(cluster, pod, delta);
     if (cluster->topology_counts)
         topology_counts_count(cluster->topology_counts, id, delta, in_trial);
     if (!in_trial) {
@@ -200,6 +201,8 @@ static void attach(struct cluster *cluster, uint32_t id, uint32_t node, bool in_
     pod->node = node;
     vec_push(cluster->pods_on_node[node], id);
     count(cluster, id, 1, in_trial);
+    if (pod->shape->spec->volumes && !in_trial)
+        storage_assume_volumes(cluster, id);
 }
 
 static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
@@ -217,6 +220,8 @@ static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
     if (!in_trial) {
         touch(cluster, pod->node);
         pod->gpu = 0;
+        if (pod->shape->spec->volumes)
+            storage_forget_volumes(cluster, id);
     }
     pod->node = NONE;
 }
@@ -252,13 +257,17 @@ static void count_node(struct cluster *cluster, uint32_t node, int delta)
         count(cluster, *pod, delta, false);
 }
 
-static void set_object(struct cluster *cluster, const struct object *object, bool present)
+static void set_object(struct cluster *cluster, const struct change *change)
 {
+    const struct object *object = change->object;
+    bool present = change->type == CHANGE_PUT;
     grow_to_catalog(cluster, object->kind);
+    const struct object *before = cluster->objects[object->kind][object->id];
     if (object->kind == KIND_NODE)
         count_node(cluster, object->id, -1);
     cluster->objects[object->kind][object->id] = present ? object : NULL;
     cluster->revision++;
+    storage_follow_object(cluster, change, before);
     if (object->kind == KIND_NODE) {
         count_node(cluster, object->id, 1);
         touch(cluster, object->id);
@@ -280,17 +289,11 @@ static void reserve(struct cluster *cluster, uint32_t node, const struct request
     touch(cluster, node);
 }
 
-/* Make room for PVCs that were first named during the run.  Their volumes can be attached to any node. */
-static void grow_for_pvcs(struct cluster *cluster, const struct shape *shape)
-{
-    if (shape->pvcs.len)
-        grow_to_catalog(cluster, KIND_PVC);
-}
-
 static void create_pod(struct cluster *cluster, const struct change *change)
 {
     bool found = change->type == CHANGE_POD_FOUND;
-    grow_for_pvcs(cluster, change->shape);
+    if (change->shape->spec->volumes)
+        storage_add_pod(cluster, change->shape);
     vec_extend(cluster->pods, (size_t)change->id + 1);
     cluster->pods.at[change->id] = (struct pod){
         .shape = change->shape,
@@ -312,7 +315,6 @@ static void change_pod(struct cluster *cluster, const struct change *change)
     struct pod *pod = &cluster->pods.at[id];
     switch (change->type) {
     case CHANGE_POD_UPDATED:
-        grow_for_pvcs(cluster, change->shape);
         count(cluster, id, -1, false);
         pod->shape = change->shape;
         if (pod->node != NONE)
@@ -358,13 +360,13 @@ void cluster_apply(struct cluster *cluster, const struct change *change)
     switch (change->type) {
     case CHANGE_PUT:
     case CHANGE_DROP:
-        set_object(cluster, change->object, change->type == CHANGE_PUT);
+        set_object(cluster, change);
         break;
     case CHANGE_ALLOWANCE:
         cluster->allowance[change->id] = (int32_t)change->value;
         break;
-    case CHANGE_PVC_ZONE:
-        cluster->pvcs[change->id].zone = (sym)change->value;
+    case CHANGE_PVC_BOUND:
+        storage_bind_claim(cluster, change);
         cluster->revision++;
         break;
     case CHANGE_RESERVED:

@@ -46,8 +46,8 @@ struct cluster {
 
     index_vec nodes_by_rank; /* every id below node_slots: see catalog_node_rank */
     struct map namespace_labels;
-    int32_t *allowance;        /* the disruptions allowed, by PDB id */
-    struct pvc_topology *pvcs; /* by PVC id */
+    int32_t *allowance;              /* the disruptions allowed, by PDB id */
+    struct cluster_storage *storage; /* read it through storage/claims.h */
 
     VEC(struct pod) pods;
     index_vec *pods_on_node,

@@ -30,5 +30,6 @@ void demand_release(struct demand *demand)
     vec_release(demand->tasks);
     vec_release(demand->gangs);
     vec_release(demand->pvcs);
+    vec_release(demand->implied_storage);
     vec_release(demand->what_ifs);
 }

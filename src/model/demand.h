@@ -6,8 +6,10 @@
 #ifndef MODEL_DEMAND_H
 #define MODEL_DEMAND_H
 
+#include "model/change.h"
 #include "model/gang.h"
 #include "model/history.h"
+#include "model/storage/specs.h"
 
 /* The work that one pod is to do.  If the pod is evicted, its replacement has the same task. */
 struct task {
@@ -73,15 +75,6 @@ struct workload {
     VEC(struct revision) revisions;
 };
 
-/* Where a PVC's volume can be attached. */
-struct pvc_topology {
-    const struct node_selector *nodes; /* NULL if the PersistentVolume is not known */
-    sym volume;                        /* the JSON that `nodes` comes from */
-    sym zone;                          /* empty for any zone */
-    bool follows_first_pod;            /* the volume takes the zone of its first pod in the replay */
-    bool unbound;                      /* the PVC never gets a volume */
-};
-
 enum step_type {
     STEP_PUT,
     STEP_DROP,
@@ -121,14 +114,24 @@ static inline const struct object *step_node(const struct step *step)
     return is_object && step->object->kind == KIND_NODE ? step->object : NULL;
 }
 
+/* The claim, volume, StorageClass or CSINode that the step adds, changes or removes; or NULL. */
+static inline const struct object *step_storage(const struct step *step)
+{
+    bool is_object = step->type == STEP_PUT || step->type == STEP_DROP;
+    return is_object && kind_is_storage(step->object->kind) ? step->object : NULL;
+}
+
 struct demand {
     VEC(struct step) steps; /* sorted by time */
     VEC(struct task) tasks;
     VEC(struct workload) workloads;
     VEC(struct gang) gangs;
     VEC(struct pvc_topology) pvcs; /* by object id */
-    VEC(sym) what_ifs;             /* a description of each what-if that was applied */
-    usec last_what_if;             /* when the last of them takes effect */
+    /* Storage objects that the input implies, and those that it shows to be absent at its start.  The steps
+     * include them, and a cluster that is rebuilt from the history starts with them. */
+    VEC(struct change) implied_storage;
+    VEC(sym) what_ifs; /* a description of each what-if that was applied */
+    usec last_what_if; /* when the last of them takes effect */
 
     /* The ratio given to --inflate, or 0.  If it is set, tasks have no steps, and each run submits them as
      * engine/inflate_arrivals.h describes. */

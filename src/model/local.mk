@@ -21,4 +21,12 @@ libpodsim_a_SOURCES += \
 	%D%/topology_counts.c %D%/topology_counts.h \
 	%D%/trace.c %D%/trace.h \
 	%D%/typical_pods.c %D%/typical_pods.h \
-	%D%/write.h
+	%D%/write.h \
+	%D%/storage/attachments.c %D%/storage/attachments.h \
+	%D%/storage/binder.c %D%/storage/binder.h \
+	%D%/storage/claims.c %D%/storage/claims.h \
+	%D%/storage/reach.c %D%/storage/reach.h \
+	%D%/storage/records_internal.h \
+	%D%/storage/specs.h \
+	%D%/storage/state.c %D%/storage/state.h \
+	%D%/storage/static_volumes.c %D%/storage/static_volumes.h

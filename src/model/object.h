@@ -25,16 +25,6 @@ struct pdb_spec {
     int32_t recorded_allowance; /* status.disruptionsAllowed, which is a recorded outcome, not demand */
 };
 
-struct volume_spec {
-    struct node_selector node_affinity;
-    sym pvc_namespace, pvc_name;
-};
-
-struct pvc_spec {
-    sym volume;      /* empty while unbound */
-    bool single_pod; /* ReadWriteOncePod */
-};
-
 enum { MOST_REPLICAS = 20000000 };
 
 enum update_strategy { UPDATE_ROLLING, UPDATE_RECREATE, UPDATE_ON_DELETE };
@@ -75,6 +65,8 @@ struct object {
         const struct pdb_spec *pdb;
         const struct volume_spec *volume;
         const struct pvc_spec *pvc;
+        const struct storage_class_spec *storage_class;
+        const struct csi_node_spec *csi_node;
         const struct workload_spec *workload;
     };
 };

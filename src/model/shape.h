@@ -70,6 +70,7 @@ struct pod_spec {
     SPAN(struct host_port) ports;
     SPAN(sym) images; /* one for each container, always with a tag */
     SPAN(sym) pvc_names;
+    const struct pod_volumes *volumes; /* NULL unless the pod has a claim or a disk */
     sym scheduler, priority_class;
     bool has_priority, never_preempts, gated;
     bool local_storage; /* an emptyDir or a hostPath volume */

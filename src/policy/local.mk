@@ -100,7 +100,6 @@ libpodsim_a_SOURCES += \
 	%D%/kube/plugins/taint_toleration.c \
 	%D%/kube/plugins/tier_reservation.c \
 	%D%/kube/plugins/topology_spread.c \
-	%D%/kube/plugins/volume_binding.c \
 	%D%/kube/plugins/gpu/best_fit.c \
 	%D%/kube/plugins/gpu/dot_product.c \
 	%D%/kube/plugins/gpu/fgd.c \
@@ -108,6 +107,11 @@ libpodsim_a_SOURCES += \
 	%D%/kube/plugins/gpu/gpu_packing.c \
 	%D%/kube/plugins/gpu/gpu_scores.c %D%/kube/plugins/gpu/gpu_scores.h \
 	%D%/kube/plugins/gpu/random.c \
+	%D%/kube/plugins/storage/pod_claims.c %D%/kube/plugins/storage/pod_claims.h \
+	%D%/kube/plugins/storage/volume_binding.c \
+	%D%/kube/plugins/storage/volume_limits.c \
+	%D%/kube/plugins/storage/volume_restrictions.c \
+	%D%/kube/plugins/storage/volume_zone.c \
 	%D%/kube/scheduler/accounting.c %D%/kube/scheduler/accounting.h \
 	%D%/kube/scheduler/attempt.c %D%/kube/scheduler/attempt.h \
 	%D%/kube/scheduler/binding.c %D%/kube/scheduler/binding.h \

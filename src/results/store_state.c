@@ -55,6 +55,22 @@ struct change_row {
     uint32_t pod, value;
 };
 
+static struct change_row binding_row(const struct catalog *catalog, const struct change *change)
+{
+    struct change_row row = { change->value == NONE ? STORED_PROVISION : STORED_BIND,
+                              KIND_PVC,
+                              catalog->names[KIND_PVC].at[change->id],
+                              0,
+                              0,
+                              NONE,
+                              NONE };
+    if (change->value != NONE)
+        row.body = catalog->names[KIND_VOLUME].at[change->value].name;
+    else if (change->node != NONE)
+        row.body = catalog->names[KIND_NODE].at[change->node].name;
+    return row;
+}
+
 static struct change_row row_of(const struct catalog *catalog, const struct change *change)
 {
     const struct object *object = change->object;
@@ -76,10 +92,8 @@ static struct change_row row_of(const struct catalog *catalog, const struct chan
                                     0,
                                     NONE,
                                     (uint32_t)MAX(0, change->value) };
-    case CHANGE_PVC_ZONE:
-        return (struct change_row){ STORED_ZONE, KIND_PVC,           catalog->names[KIND_PVC].at[change->id],
-                                    0,           (sym)change->value, NONE,
-                                    NONE };
+    case CHANGE_PVC_BOUND:
+        return binding_row(catalog, change);
     case CHANGE_RESERVED:
         return (struct change_row){ change->value > 0 ? STORED_RESERVE : STORED_RELEASE,
                                     KIND_NODE,

@@ -1,11 +1,13 @@
 #include "run/pooled_room.h"
 
 #include "base/hash.h"
+#include "model/cluster.h"
+#include "model/storage/claims.h"
 
 struct pod_class {
     const struct node_rules *rules;
     uint32_t only_node;
-    VEC(struct pvc_topology) volumes;
+    VEC(struct volume_reach) volumes;
     index_vec sets; /* those that the fewest classes share come first, and are used first */
 };
 
@@ -23,7 +25,8 @@ struct taking {
 struct pooled_room {
     const struct run *run;
     size_t resources;
-    struct map zones; /* by PVC: the change that gave its volume a zone */
+    struct cluster *storage; /* every claim with its last volume; NULL if there are no claims */
+    struct map bindings;     /* by claim: the change that gave it that volume */
     VEC(struct pod_class) classes;
     struct map class_by_key, set_by_key;
     index_vec sharers; /* by set: the number of its classes */
@@ -34,6 +37,23 @@ struct pooled_room {
     VEC(struct taking) takings;
 };
 
+static void follow_claims(struct pooled_room *room)
+{
+    const struct run *run = room->run;
+    room->storage = cluster_create(run->catalog, run->trace->demand.pvcs.at, TOPOLOGY_COUNTS_NONE);
+    EACH (logged, run->changes) {
+        const struct change *change = &logged->change;
+        const struct object *claim =
+            change_is_object(change) && change->object->kind == KIND_PVC ? change->object : NULL;
+        const struct object *before = claim ? cluster_object(room->storage, KIND_PVC, claim->id) : NULL;
+        if (change->type == CHANGE_PVC_BOUND || (before && before->pvc->volume != claim->pvc->volume))
+            map_set_pointer(&room->bindings, claim ? claim->id : change->id, logged);
+        if (change->type == CHANGE_PVC_BOUND ||
+            (change->type == CHANGE_PUT && (change_is_storage(change) || change_node(change))))
+            cluster_apply(room->storage, change);
+    }
+}
+
 struct pooled_room *pooled_room_create(const struct run *run)
 {
     struct pooled_room *room = NEW(struct pooled_room, 1);
@@ -42,9 +62,8 @@ struct pooled_room *pooled_room_create(const struct run *run)
     room->resources = run->catalog->resources.len;
     room->nodes = NEW(struct pooled_node, nodes);
     room->used = NEW(double, nodes * room->resources);
-    EACH (logged, run->changes)
-        if (logged->change.type == CHANGE_PVC_ZONE && !map_get(&room->zones, logged->change.id))
-            map_set_pointer(&room->zones, logged->change.id, logged);
+    if (catalog_count(run->catalog, KIND_PVC))
+        follow_claims(room);
     return room;
 }
 
@@ -55,7 +74,8 @@ void pooled_room_destroy(struct pooled_room *room)
         vec_release(class->sets);
     }
     vec_release(room->classes);
-    map_release(&room->zones);
+    cluster_destroy(room->storage);
+    map_release(&room->bindings);
     map_release(&room->class_by_key);
     map_release(&room->set_by_key);
     vec_release(room->sharers);
@@ -69,29 +89,22 @@ void pooled_room_destroy(struct pooled_room *room)
     free(room);
 }
 
-static struct pvc_topology volume_at(const struct pooled_room *room, uint32_t pvc, usec time)
+static struct volume_reach volume_at(const struct pooled_room *room, uint32_t pvc, usec time)
 {
-    const struct demand *demand = &room->run->trace->demand;
-    const struct run_change *zoned = map_pointer(&room->zones, pvc);
-    struct pvc_topology volume = pvc < demand->pvcs.len ? demand->pvcs.at[pvc] : (struct pvc_topology){ 0 };
-    if (zoned && zoned->time <= time)
-        volume.zone = (sym)zoned->change.value;
-    return volume;
-}
-
-static uint64_t mix_volume(uint64_t key, struct pvc_topology volume)
-{
-    if (volume.nodes)
-        EACH (term, *volume.nodes)
-            key = hash_mix(hash_mix(key, selector_digest(&term->labels)), selector_digest(&term->name));
-    return hash_mix(key, volume.zone);
+    const struct run_change *binding = map_pointer(&room->bindings, pvc);
+    struct claim claim = cluster_claim(room->storage, pvc);
+    if (!binding || binding->time <= time)
+        return claim.reach;
+    return (struct volume_reach){ .nodes = claim.reach.nodes, .zone = claim.reach.zone };
 }
 
 uint32_t pooled_room_class(struct pooled_room *room, const struct shape *shape, uint32_t only_node, usec time)
 {
     uint64_t key = key_pair(shape->spec->node_rules->id, only_node);
-    EACH (pvc, shape->pvcs)
-        key = mix_volume(key, volume_at(room, *pvc, time));
+    EACH (pvc, shape->pvcs) {
+        struct volume_reach reach = volume_at(room, *pvc, time);
+        key = hash_mix(key, reach_digest(room->run->catalog, &reach));
+    }
     if (map_index(&room->class_by_key, key) == NONE) {
         struct pod_class class = { .rules = shape->spec->node_rules, .only_node = only_node };
         EACH (pvc, shape->pvcs)
@@ -109,8 +122,7 @@ static bool may_use(const struct catalog *catalog, const struct pod_class *class
         (node->node->unschedulable && !node_rules_tolerate(class->rules, &cordon)))
         return false;
     EACH (volume, class->volumes)
-        if ((volume->nodes && !node_selector_matches(volume->nodes, node)) ||
-            (volume->zone && labels_get(node->labels, catalog->zone_key) != volume->zone))
+        if (!reach_includes(catalog, volume, node))
             return false;
     return node_rules_select(class->rules, node) && node_rules_tolerate_node(class->rules, node);
 }

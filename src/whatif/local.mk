@@ -1,4 +1,5 @@
 libpodsim_a_SOURCES += \
+	%D%/claim_copies.c %D%/claim_copies.h \
 	%D%/inflate.c \
 	%D%/node_edits.c %D%/node_edits.h \
 	%D%/scale_load.c \

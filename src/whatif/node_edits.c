@@ -172,6 +172,16 @@ static sym new_node_body(struct decoder *decoder, const struct object *original)
     return decode_intern(decoder, body);
 }
 
+sym node_edits_with_csi_node(struct decoder *decoder, sym body, const struct object *original)
+{
+    struct catalog *catalog = decoder->catalog;
+    if (original->node->csi_node || catalog_find(catalog, KIND_CSI_NODE, 0, original->name) == NONE)
+        return body;
+    json_t *tree = load(catalog, body);
+    json_object_set_new(tree, "csiNode", json_string(catalog_text(catalog, original->name)));
+    return decode_intern(decoder, tree);
+}
+
 const struct object *node_edits_copy(struct decoder *decoder, const struct object *original, sym name)
 {
     struct catalog *catalog = decoder->catalog;
@@ -185,7 +195,7 @@ const struct object *node_edits_copy(struct decoder *decoder, const struct objec
             labels = catalog_labels_with(catalog, labels, catalog_text(catalog, label->key),
                                          catalog_text(catalog, name));
     return decode_object(decoder, KIND_NODE, (struct object_name){ 0, name }, labels,
-                         new_node_body(decoder, original));
+                         node_edits_with_csi_node(decoder, new_node_body(decoder, original), original));
 }
 
 struct map node_edits_names(const struct trace *trace)

@@ -38,6 +38,9 @@ node_list node_edits_across_zones(const struct catalog *catalog, const node_list
  * name. */
 const struct object *node_edits_copy(struct decoder *decoder, const struct object *original, sym name);
 
+/* A node's JSON, changed so that the node has the attach limits and topology keys of `original`. */
+sym node_edits_with_csi_node(struct decoder *decoder, sym body, const struct object *original);
+
 /* Return "STEM-N", with the first N above *serial that gives a name not in `taken`. *serial becomes N. */
 sym node_edits_new_name(struct trace *trace, const struct map *taken, const char *stem, uint32_t *serial);
 /* The names of all nodes in the demand, to pass as `taken`.  The caller releases the map. */

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "whatif/claim_copies.h"
 #include "whatif/what_if.h"
 
 /* The submission time given to dropped work.  Unlike NEVER, it can be added to without overflow. */
@@ -15,6 +16,7 @@ struct scaling {
     struct trace *trace;
     struct demand *demand;
     struct decoder *decoder;
+    struct claim_copies *claims;
     double factor;
     size_t steps, tasks, workloads, gangs; /* the counts before scaling */
     /* By gang: a union-find forest.  Gangs that share a workload have the same root, and are copied or
@@ -108,8 +110,7 @@ static const struct shape *relabelled(const struct scaling *scaling, const struc
 }
 
 /* Give a revision `count` shapes, one for each ordinal, because a StatefulSet's pods take their names from
- * their shapes.  Additional ordinals reuse the PVCs of existing ordinals, so they can run on the same
- * nodes. */
+ * their shapes.  Additional ordinals get claims of their own. */
 static void name_ordinals(const struct scaling *scaling, const struct workload *workload,
                           struct revision *revision, size_t count)
 {
@@ -121,6 +122,8 @@ static void name_ordinals(const struct scaling *scaling, const struct workload *
         original = original ? original : revision->by_ordinal.at[known - 1];
         sym name =
             symbols_format(&catalog->symbols, "%s-%zu", catalog_text(catalog, workload->name), ordinal);
+        if (original && labels_get(original->labels, catalog_intern(catalog, POD_NAME_LABEL)) != name)
+            original = claim_copies_shape(scaling->claims, original, name);
         if (original)
             shapes[ordinal] = relabelled(scaling, original,
                                          catalog_labels_with(catalog, original->labels->text, POD_NAME_LABEL,
@@ -168,6 +171,9 @@ static void copy_task(const struct scaling *scaling, const struct copies *copies
     task.workload = copy_or_original(copies->workloads, task.workload);
     task.member.gang = copy_or_original(copies->gangs, task.member.gang);
     task.node = NONE;
+    task.shape =
+        claim_copies_shape(scaling->claims, task.shape,
+                           symbols_format(&scaling->trace->catalog.symbols, "x%u", copies->round + 1));
     vec_push(scaling->demand->tasks, task);
 }
 
@@ -263,7 +269,8 @@ static void scale_replicas(const struct scaling *scaling)
     struct demand *demand = scaling->demand;
     struct map offsets = { 0 }; /* by workload: the replicas of the services before it, plus 1 */
     int64_t total = 0;
-    EACH (step, demand->steps) {
+    for (size_t index = 0; index < demand->steps.len; index++) {
+        struct step *step = &demand->steps.at[index]; /* naming ordinals adds steps, which moves them */
         struct workload *workload = step->type == STEP_WORKLOAD ? &demand->workloads.at[step->subject] : NULL;
         if (!workload || !scales_by_replicas(demand, step->subject) || workload->kind == KIND_DAEMON_SET)
             continue;
@@ -289,6 +296,7 @@ void scale_load(struct trace *trace, struct decoder *decoder, double factor)
     struct scaling scaling = { .trace = trace,
                                .demand = demand,
                                .decoder = decoder,
+                               .claims = &(struct claim_copies){ .trace = trace, .decoder = decoder },
                                .factor = factor,
                                .steps = demand->steps.len,
                                .tasks = demand->tasks.len,
@@ -304,6 +312,7 @@ void scale_load(struct trace *trace, struct decoder *decoder, double factor)
         copy_round(&scaling, &copies);
     drop_the_rest(&scaling);
     scale_replicas(&scaling);
+    claim_copies_release(scaling.claims);
     free(copies.gangs);
     free(copies.workloads);
     free(copies.tasks);

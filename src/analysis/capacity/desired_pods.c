@@ -1,5 +1,7 @@
 #include "analysis/capacity/desired_pods.h"
 
+#include "analysis/capacity/desired_storage.h"
+#include "decode/kinds/storage/pod_volumes.h"
 #include "input/history/admission.h"
 
 static void add_workload(const struct trace *trace, const struct step *step, desired_pods_list *list)
@@ -72,6 +74,23 @@ static sym restate(const struct trace *from, struct trace *into, sym symbol)
     return catalog_intern(&into->catalog, catalog_text(&from->catalog, symbol));
 }
 
+/* A further copy gets its own claim wherever the manifests make a claim for one pod. */
+static void set_copy_shapes(desired_pods_list *list, const struct map *claims, struct decoder *decoder)
+{
+    struct map users = { 0 };
+    struct map own = { 0 };
+    EACH (wanted, *list)
+        EACH (id, wanted->shape->pvcs)
+            map_add(&users, *id, wanted->on_every_node ? 2 : wanted->count);
+    EACH (slot, users)
+        if (slot->value == 1)
+            map_set(&own, slot->key, map_get(claims, slot->key));
+    EACH (wanted, *list)
+        wanted->copy_shape = shape_with_own_claims(decoder, wanted->shape, &own);
+    map_release(&users);
+    map_release(&own);
+}
+
 int desired_pods_convert(desired_pods_list *list, const struct trace *from, struct trace *into,
                          struct error *err)
 {
@@ -96,9 +115,9 @@ int desired_pods_convert(desired_pods_list *list, const struct trace *from, stru
         if (wanted->node)
             catalog_id(&into->catalog, KIND_NODE, 0, wanted->node);
     }
-    /* A new PersistentVolumeClaim gets a volume wherever its pod is placed. */
-    while (into->demand.pvcs.len < catalog_count(&into->catalog, KIND_PVC))
-        vec_push(into->demand.pvcs, (struct pvc_topology){ .follows_first_pod = true });
+    struct map claims = desired_storage_convert(from, into, &decoder);
+    set_copy_shapes(list, &claims, &decoder);
+    map_release(&claims);
     admission_release(&admission);
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;

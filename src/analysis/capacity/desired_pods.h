@@ -9,6 +9,7 @@ struct desired_pods {
     uint32_t workload; /* or NONE */
     sym namespace, name;
     const struct shape *shape;
+    const struct shape *copy_shape; /* in a further copy of the manifests; set by desired_pods_convert */
     int32_t count;
     bool on_every_node; /* a DaemonSet: one pod on each eligible node */
     bool suspended;

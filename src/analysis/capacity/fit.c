@@ -1,6 +1,7 @@
 #include "analysis/capacity/fit.h"
 
 #include "base/hash.h"
+#include "model/storage/binder.h"
 #include "policy/kube/framework/preemption.h"
 #include "policy/recorded/timeline.h"
 
@@ -8,7 +9,7 @@
 struct batch {
     size_t item, order;
     sym name;
-    const struct shape *shape;
+    const struct shape *shape, *copy_shape;
     uint32_t only_node;
     int64_t count, placed;
     uint32_t pod; /* the next pod to place, if it has been created; otherwise NONE */
@@ -78,6 +79,8 @@ static bool place_next(struct fitting *fitting, struct batch *batch)
                                                 .shape = batch->shape,
                                                 .identity = run->pods.at[batch->pod].identity });
     }
+    for (struct change binding; binder_next_immediate(fitting->rebuilt.cluster, &binding);)
+        rebuilt_cluster_apply(&fitting->rebuilt, &binding);
     struct profile_ref profile_ref = rebuilt_cluster_profile(&fitting->rebuilt, batch->shape);
     struct question question = question_for(fitting, batch->pod, &profile_ref);
     struct decision decision;
@@ -133,9 +136,12 @@ static void add_batches(const struct fitting *fitting, const struct desired_pods
 {
     const struct cluster *cluster = fitting->rebuilt.cluster;
     const struct node_rules *rules = wanted->shape->spec->node_rules;
-    struct batch batch = {
-        .item = item, .order = list->len, .name = wanted->name, .shape = wanted->shape, .pod = NONE
-    };
+    struct batch batch = { .item = item,
+                           .order = list->len,
+                           .name = wanted->name,
+                           .shape = wanted->shape,
+                           .copy_shape = wanted->copy_shape,
+                           .pod = NONE };
     if (!wanted->on_every_node) {
         batch.only_node = wanted->node ? catalog_find(cluster->catalog, KIND_NODE, 0, wanted->node) : NONE;
         batch.count = wanted->count;
@@ -233,8 +239,30 @@ static struct unplaced_workload *diagnose_unplaced(struct fitting *fitting, cons
                                               .runner_up = "",
                                               .detail =
                                                   unplaced->reason.detail ? unplaced->reason.detail : "" };
-    diagnose_in_cluster(&fitting->rebuilt, &fitting->run->settings, now, &request, &unplaced->node_diagnosis);
+    diagnose_in_cluster(&fitting->rebuilt, fitting->run, &fitting->run->settings, now, &request,
+                        &unplaced->node_diagnosis);
     return unplaced;
+}
+
+/* Claims that the cluster's own pods use are already counted in its notes. */
+static void note_volume_guesses(const struct fitting *fitting)
+{
+    const struct cluster *cluster = fitting->rebuilt.cluster;
+    const struct catalog *catalog = cluster->catalog;
+    struct map counted = { 0 };
+    EACH (pod, fitting->request->cluster->history.pods)
+        for (size_t i = 0; pod->shape && i < pod->shape->pvcs.len; i++)
+            map_set(&counted, pod->shape->pvcs.at[i], 1);
+    EACH (wanted, *fitting->request->wanted) {
+        for (size_t index = 0; index < shape_claim_count(wanted->shape); index++) {
+            struct claim claim = shape_claim(cluster, wanted->shape, index);
+            sym name = claim.id == NONE ? wanted->name : catalog->names[KIND_PVC].at[claim.id].name;
+            if (claim.id == NONE || map_add(&counted, claim.id, 1) == 1)
+                claim_note_guesses(cluster, &claim, catalog_full_name(catalog, wanted->namespace, name).text,
+                                   &fitting->out->notes);
+        }
+    }
+    map_release(&counted);
 }
 
 static batches list_items(struct fitting *fitting)
@@ -283,6 +311,8 @@ static void place_first_copy(struct fitting *fitting, batches *list)
 static void place_further_copies(struct fitting *fitting, batches *list)
 {
     struct fit_result *out = fitting->out;
+    EACH (batch, *list)
+        batch->shape = batch->copy_shape;
     for (; out->copy_size && out->copies * out->copy_size < MOST_FITTED_PODS; out->copies++) {
         EACH (batch, *list)
             batch->placed = batch->daemon ? batch->count : 0;
@@ -352,6 +382,7 @@ int fit_manifests(const struct fit_request *request, struct fit_result *out, str
                          DECIDE_FAST);
     rebuilt_cluster_report_to(&fitting.rebuilt, fitting.run);
     rebuild_cluster(&fitting);
+    note_volume_guesses(&fitting);
     place_backlog(&fitting);
     batches list = list_items(&fitting);
     place_first_copy(&fitting, &list);

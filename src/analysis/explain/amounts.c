@@ -1,5 +1,7 @@
 #include "analysis/explain/amounts.h"
 
+#include "analysis/explain/volumes.h"
+
 struct describing {
     struct framework *framework;
     const struct cluster *cluster;
@@ -171,46 +173,6 @@ static void describe_taints(const struct describing *describing)
     vec_release(keys);
 }
 
-static void describe_reach(const struct catalog *catalog, const struct pvc_topology *volume, struct text *out)
-{
-    const struct requirement *rule =
-        volume->nodes && volume->nodes->len == 1 ? volume->nodes->at[0].labels.at : NULL;
-    if (volume->zone)
-        text_format(out, "is in the zone %s", catalog_text(catalog, volume->zone));
-    else if (!rule || volume->nodes->at[0].labels.len != 1 || rule->op != OP_IN || rule->values.len != 1)
-        text_format(out, "can be attached only to some nodes");
-    else if (strstr(catalog_text(catalog, rule->key), "zone"))
-        text_format(out, "is in the zone %s", catalog_text(catalog, rule->values.at[0]));
-    else
-        text_format(out, "can be attached only where %s=%s", catalog_text(catalog, rule->key),
-                    catalog_text(catalog, rule->values.at[0]));
-}
-
-static void describe_volumes(const struct describing *describing)
-{
-    const struct cluster *cluster = describing->cluster;
-    const struct catalog *catalog = cluster->catalog;
-    EACH (pvc, describing->shape->pvcs) {
-        const struct pvc_topology *volume = &cluster->pvcs[*pvc];
-        size_t reached = 0;
-        for (uint32_t node = 0; node < cluster->node_slots; node++)
-            reached += cluster->nodes[node] &&
-                       (!volume->nodes || node_selector_matches(volume->nodes, cluster->nodes[node])) &&
-                       (!volume->zone ||
-                        labels_get(cluster->nodes[node]->labels, catalog->zone_key) == volume->zone);
-        if (reached == cluster->node_count)
-            continue;
-        text_format(describing->out, "; its volume for the claim %s ",
-                    catalog_text(catalog, catalog->names[KIND_PVC].at[*pvc].name));
-        describe_reach(catalog, volume, describing->out);
-        if (reached)
-            text_format(describing->out, ", and the %zu node%s there cannot take the pod", reached,
-                        plural(reached));
-        else
-            text_format(describing->out, ", and no node is there");
-    }
-}
-
 static void describe_constraint(const struct describing *describing, const char *plugin)
 {
     const struct cluster *cluster = describing->cluster;
@@ -236,10 +198,9 @@ static void describe_constraint(const struct describing *describing, const char 
         describe_unmet_selector(describing);
     else if (same(plugin, taint_toleration_plugin.name))
         describe_taints(describing);
-    else if (same(plugin, volume_binding_plugin.name))
-        describe_volumes(describing);
     else if (same(plugin, node_unschedulable_plugin.name))
         text_format(describing->out, "; every node that it could otherwise use is cordoned");
+    describe_volumes(cluster, describing->request->run, describing->shape, plugin, describing->out);
 }
 
 void describe_amounts(struct framework *framework, const struct cluster *cluster,

@@ -6,8 +6,9 @@
 
 struct amounts_request {
     uint32_t pod;
-    const char *detail; /* the resource or plugin that the pod waited for; may be "" */
-    const char *cause;  /* the name of that wait's cause; may be NULL */
+    const char *detail;    /* the resource or plugin that the pod waited for; may be "" */
+    const char *cause;     /* the name of that wait's cause; may be NULL */
+    const struct run *run; /* for the names of other pods */
 };
 
 /* The amount that is free for this pod.  Nominated pods of equal or higher priority count as using their

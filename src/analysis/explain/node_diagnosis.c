@@ -1,6 +1,7 @@
 #include "analysis/explain/node_diagnosis.h"
 
 #include "analysis/explain/amounts.h"
+#include "analysis/explain/volumes.h"
 #include "model/gpus.h"
 #include "policy/kube/framework/message.h"
 
@@ -69,6 +70,10 @@ static void list_nodes(const struct diagnosing *diagnosing, const struct refusal
             text_format(&finding.reasons, "the plugin gave no reason");
         if (refused && refuser(diagnosing, refused)->checks_resources)
             describe_shortfall(diagnosing, node, refused, &finding.reasons);
+        if (refused)
+            describe_volumes_on(diagnosing->cluster,
+                                diagnosing->cluster->pods.at[diagnosing->request->pod].shape, finding.plugin,
+                                node, &finding.reasons);
         out->passing += !refused;
         row_of[node] = (uint32_t)out->nodes.len;
         vec_push(out->nodes, finding);
@@ -107,7 +112,8 @@ static int by_merit(const void *left, const void *right, void *context)
     return order ? order : strverscmp(a->node, b->node);
 }
 
-bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct settings *settings, usec now,
+bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct run *run,
+                         const struct settings *settings, usec now,
                          const struct node_diagnosis_request *request, struct node_diagnosis *out)
 {
     *out = (struct node_diagnosis){ .ties_by_name = setting_flag(settings, SET_TIES_BY_NAME) };
@@ -122,7 +128,7 @@ bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct set
     const struct refusal *refusal =
         framework_examine(framework, request->pod, diagnosing.profile_ref.profile_index);
     list_nodes(&diagnosing, refusal, row_of);
-    struct amounts_request wanted = { request->pod, request->detail, request->cause };
+    struct amounts_request wanted = { request->pod, request->detail, request->cause, run };
     describe_amounts(framework, cluster, refusal, &wanted, &out->amounts);
 
     struct question question = { .pod = request->pod,
@@ -150,8 +156,8 @@ bool diagnose_nodes(struct stored_cluster *stored, const struct node_diagnosis_r
     stored_cluster_seek(stored, request->time);
     stored_cluster_seek_turn(stored, request->pod);
     stored_cluster_load_extender_answers(stored, request->pod);
-    return diagnose_in_cluster(&stored->rebuilt, &stored->settings, stored->origin + request->time, request,
-                               out) &&
+    return diagnose_in_cluster(&stored->rebuilt, stored->run, &stored->settings,
+                               stored->origin + request->time, request, out) &&
            !stored->run->failed;
 }
 

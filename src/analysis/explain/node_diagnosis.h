@@ -38,7 +38,8 @@ bool diagnose_nodes(struct stored_cluster *stored, const struct node_diagnosis_r
 
 /* Like diagnose_nodes, for the current state of a cluster.  `now` is wall-clock time, and the request's
  * `time` is ignored. */
-bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct settings *settings, usec now,
+bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct run *run,
+                         const struct settings *settings, usec now,
                          const struct node_diagnosis_request *request, struct node_diagnosis *out);
 
 void node_diagnosis_release(struct node_diagnosis *diagnosis);

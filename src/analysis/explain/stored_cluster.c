@@ -92,6 +92,17 @@ static const struct object *object_in(struct loading *loading, sqlite3_stmt *que
     return node_with_cordon(&catalog->arena, object, catalog->cordon_key, cordoned);
 }
 
+/* A row of an earlier release gives the zone, which the node of the claim's first pod gives as well. */
+static struct change binding_in(struct catalog *catalog, enum stored_change what, struct object_name claim,
+                                sym body)
+{
+    return (struct change){ .type = CHANGE_PVC_BOUND,
+                            .id = catalog_id(catalog, KIND_PVC, claim.namespace, claim.name),
+                            .node = what == STORED_PROVISION && body ? catalog_id(catalog, KIND_NODE, 0, body)
+                                                                     : NONE,
+                            .value = what == STORED_BIND ? catalog_id(catalog, KIND_VOLUME, 0, body) : NONE };
+}
+
 static void load_changes(struct loading *loading)
 {
     struct stored_cluster *stored = loading->stored;
@@ -114,11 +125,9 @@ static void load_changes(struct loading *loading)
                 (struct change){ .type = CHANGE_ALLOWANCE,
                                  .id = catalog_id(&stored->catalog, KIND_PDB, namespace, name),
                                  .value = sqlite3_column_int(query, 8) });
-        else if (what == STORED_ZONE)
+        else if (what == STORED_BIND || what == STORED_PROVISION || what == STORED_ZONE)
             add(stored, time, false,
-                (struct change){ .type = CHANGE_PVC_ZONE,
-                                 .id = catalog_id(&stored->catalog, KIND_PVC, namespace, name),
-                                 .value = body });
+                binding_in(&stored->catalog, what, (struct object_name){ namespace, name }, body));
         else if (what == STORED_UPDATE && shape_in(loading, query, 8))
             add(stored, time, false,
                 (struct change){ .type = CHANGE_POD_UPDATED,

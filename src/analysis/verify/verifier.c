@@ -1,6 +1,8 @@
 /* verifier.c - go through the recording, and check each decision against the policy before applying it */
 #include "analysis/verify/verifier.h"
 
+#include "analysis/verify/prebind.h"
+
 enum { MOST_DISAGREEMENTS = 10, PROGRESS_EVERY = 1 << 12 };
 
 struct walk {
@@ -69,12 +71,12 @@ void verify_decisions(const struct policy *policy, struct run *history, const st
                       struct verification *out)
 {
     const struct trace *trace = out->trace;
-    struct walk walk = {
-        .verifier = { .trace = trace, .settings = &out->settings, .moments = timeline_of(trace) },
-        .scan_starts = NEW(uint32_t, policy->schedulers.len),
-        .options = options,
-        .out = out
-    };
+    struct walk walk = { .verifier = { .trace = trace,
+                                       .settings = &out->settings,
+                                       .moments = with_bindings_before_prebind(trace, timeline_of(trace)) },
+                         .scan_starts = NEW(uint32_t, policy->schedulers.len),
+                         .options = options,
+                         .out = out };
     /* A view lags by tens of milliseconds on an idle API server.  It lags more on a busy server, where
      * requests are slower too. */
     walk.verifier.lag = 100 * MILLISECOND + 20 * setting_duration(&out->settings, SET_API_LATENCY);

@@ -80,7 +80,7 @@ void demand_build_cordons(struct trace *trace);
 /* Mark the steps that a recorded node autoscaler caused.  Call this after the steps are sorted. */
 void demand_build_autoscaling(struct trace *trace);
 
-/* Decide where each PersistentVolumeClaim's volume can be attached.  Call this after every shape is made. */
+/* Replace the steps of claims, volumes and StorageClasses.  Call this after every shape is made. */
 void demand_build_pvcs(struct trace *trace);
 
 #endif

@@ -259,7 +259,7 @@ void job_queue_observe(struct job_queue *queue, const struct change *change)
         account_before_change(queue, change);
     cluster_apply(queue->view, change);
     vec_extend(queue->reservation.wanted, queue->view->node_slots);
-    if (queue->some_fit_no_node && change_node(change))
+    if (queue->some_fit_no_node && (change_node(change) || change_is_storage(change)))
         EACH (gang, queue->order)
             if (queue->queued_gangs[*gang].fits_no_node && queue->queued_gangs[*gang].pods.len)
                 job_queue_wait_in_line(queue, *gang);

@@ -24,6 +24,30 @@ static void add_slot(struct new_nodes *nodes, uint32_t pool)
     vec_push(slots->nodes, node);
 }
 
+/* A pool's own template has no CSINode, so its nodes take that of a node in the pool. */
+static const struct object *model_with_csi_node(struct new_nodes *nodes,
+                                                const struct node_template *node_template)
+{
+    struct catalog *catalog = nodes->decoder.catalog;
+    const struct object *model = node_template->model;
+    if (!catalog_count(catalog, KIND_CSI_NODE) ||
+        catalog_find(catalog, KIND_CSI_NODE, 0, model->name) != NONE)
+        return model;
+    if (map_get(&nodes->models, (uintptr_t)node_template))
+        return map_pointer(&nodes->models, (uintptr_t)node_template);
+    struct object *copy = arena_copy(&catalog->arena, model, sizeof *model);
+    EACH (step, nodes->run->trace->demand.steps) {
+        const struct object *node = step_node(step);
+        if (node && !copy->node->csi_node &&
+            pool_containing(catalog, nodes->pools, node) == node_template->pool) {
+            copy->body = node_edits_with_csi_node(&nodes->decoder, copy->body, node);
+            copy->decoded = decode_body(&nodes->decoder, KIND_NODE, copy->body);
+        }
+    }
+    map_set_pointer(&nodes->models, (uintptr_t)node_template, copy);
+    return copy;
+}
+
 const struct object *new_nodes_get(struct new_nodes *nodes, const struct node_template *node_template,
                                    uint32_t slot)
 {
@@ -37,7 +61,8 @@ const struct object *new_nodes_get(struct new_nodes *nodes, const struct node_te
     while (new_nodes_id(nodes, pool, slot) == NONE)
         add_slot(nodes, pool);
     sym name = nodes->decoder.catalog->names[KIND_NODE].at[new_nodes_id(nodes, pool, slot)].name;
-    const struct object *node = node_edits_copy(&nodes->decoder, node_template->model, name);
+    const struct object *node =
+        node_edits_copy(&nodes->decoder, model_with_csi_node(nodes, node_template), name);
     if (nodes->decoder.failed)
         run_fail(nodes->run, "the new node %s: %s", catalog_text(nodes->run->catalog, name),
                  nodes->error.message);
@@ -51,6 +76,7 @@ void new_nodes_release(struct new_nodes *nodes)
         vec_release(slots->nodes);
     vec_release(nodes->slots);
     map_release(&nodes->made);
+    map_release(&nodes->models);
 
     decoder_release(&nodes->decoder);
 }

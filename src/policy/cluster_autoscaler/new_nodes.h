@@ -18,6 +18,7 @@ struct new_nodes {
     pool_list pools;
     VEC(struct pool_slots) slots; /* by pool */
     struct map made;              /* by template and slot */
+    struct map models;            /* by template: its model, given a CSINode */
     struct decoder decoder;
     struct error error;
 };

@@ -1,4 +1,5 @@
 /* obstacles.c - why the autoscaler keeps each node, and adds none for each Pending pod, when the run ends */
+#include "model/storage/binder.h"
 #include "policy/cluster_autoscaler/autoscaler.h"
 
 static void add(struct autoscaler *autoscaler, struct run_obstacle obstacle)
@@ -99,12 +100,8 @@ static enum closeness closeness_of(const struct autoscaler *autoscaler,
         return NOT_SELECTED;
     if (!is_large_enough(autoscaler, node_template, shape))
         return TOO_SMALL;
-    EACH (pvc, shape->pvcs) {
-        const struct pvc_topology *volume = &cluster->pvcs[*pvc];
-        if (volume->unbound || (volume->nodes && !node_selector_matches(volume->nodes, model)) ||
-            (volume->zone && labels_get(model->labels, cluster->catalog->zone_key) != volume->zone))
-            return NO_VOLUME;
-    }
+    if (!binder_allows(cluster, shape, model))
+        return NO_VOLUME;
     return autoscaler->sizes[node_template->pool] >= autoscaler->pools->plans.at[node_template->pool].max
                ? POOL_FULL
                : SUITS;

@@ -8,8 +8,10 @@ static void add(timeline *entries, usec received, usec time, struct change chang
     vec_push(*entries, (struct timeline_entry){ received, time, change, event, (uint32_t)entries->len });
 }
 
-static void add_versions(timeline *entries, const struct trace *trace, sym *zones)
+static void add_versions(timeline *entries, const struct trace *trace)
 {
+    EACH (change, trace->demand.implied_storage)
+        add(entries, INT64_MIN, 0, *change, NULL);
     EACH (version, trace->history.versions) {
         const struct object *object = version->object;
         if (!kind_has(object->kind, KIND_IN_VIEW))
@@ -23,8 +25,6 @@ static void add_versions(timeline *entries, const struct trace *trace, sym *zone
                 (struct change){
                     .type = CHANGE_ALLOWANCE, .id = object->id, .value = object->pdb->recorded_allowance },
                 NULL);
-        if (object->kind == KIND_NODE)
-            zones[object->id] = labels_get(object->labels, trace->catalog.zone_key);
     }
 }
 
@@ -108,8 +108,8 @@ static void put_starts_after_prompt_bindings(timeline *entries)
 timeline timeline_of(const struct trace *trace)
 {
     timeline entries = { 0 };
-    sym *zones = NEW(sym, catalog_count(&trace->catalog, KIND_NODE));
-    add_versions(&entries, trace, zones);
+    struct map bound_claims = { 0 };
+    add_versions(&entries, trace);
     EACH (event, trace->history.events) {
         const struct recorded_pod *pod = &trace->history.pods.at[event->pod];
         struct change change;
@@ -117,12 +117,13 @@ timeline timeline_of(const struct trace *trace)
             continue;
         add(&entries, event->received, event->time, change, event);
         EACH (pvc, pod->shape->pvcs)
-            if (event->type == POD_BOUND && trace->demand.pvcs.at[*pvc].follows_first_pod &&
-                zones[pod->node] != NONE)
+            if (event->type == POD_BOUND && trace->demand.pvcs.at[*pvc].guessed &&
+                map_add(&bound_claims, *pvc, 1) == 1)
                 add(&entries, event->received, event->time,
-                    (struct change){ .type = CHANGE_PVC_ZONE, .id = *pvc, .value = zones[pod->node] }, NULL);
+                    (struct change){ .type = CHANGE_PVC_BOUND, .id = *pvc, .node = pod->node, .value = NONE },
+                    NULL);
     }
-    free(zones);
+    map_release(&bound_claims);
     timeline_sort(&entries);
     put_starts_after_prompt_bindings(&entries);
     return entries;

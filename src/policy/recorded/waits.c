@@ -57,7 +57,7 @@ static bool is_unmodelled(const struct wait_tracker *tracker, uint32_t id)
         strstr(labels, "pod-group") || strstr(annotations, "group-name") || strstr(annotations, "task-group");
     bool guessed_volume = false;
     EACH (pvc, pod->shape->pvcs)
-        guessed_volume |= !tracker->trace->demand.pvcs.at[*pvc].nodes;
+        guessed_volume |= tracker->trace->demand.pvcs.at[*pvc].guessed;
     return pod->source == SOURCE_MANIFEST || tracker->trace->lacks_older_pods || in_gang || guessed_volume ||
            pod->shape->spec->unmodelled || tracker->pods[id].unmodelled || tracker->rebuilt.policy->notes.len;
 }

@@ -48,7 +48,11 @@ void describe_cause(const char *cause, const char *detail, struct text *out)
     struct cause_words words = words_of(cause);
     if (same(cause, "constraint") && same(detail, "NodeUnschedulable"))
         text_format(out, "the nodes that the pods could use were cordoned (%s)", detail);
-    else if (same(cause, "constraint") && same(detail, "VolumeBinding"))
+    else if (same(cause, "constraint") && same(detail, "NodeVolumeLimits"))
+        text_format(out, "the nodes with room could attach no more volumes (%s)", detail);
+    else if (same(cause, "constraint") && same(detail, "VolumeRestrictions"))
+        text_format(out, "the pods' claims or disks were missing, or in use by other pods (%s)", detail);
+    else if (same(cause, "constraint") && is_one_of(detail, "VolumeBinding VolumeZone"))
         text_format(out, "the pods' volumes could not be attached where there was room (%s)", detail);
     else if (same(cause, "shortage") && same(detail, "nodes"))
         text_format(out, "there was no node that the pods could use");

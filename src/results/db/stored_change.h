@@ -9,20 +9,29 @@ enum stored_change {
     STORED_PUT,
     STORED_DROP,
     STORED_ALLOWANCE,
-    STORED_ZONE,
+    STORED_ZONE, /* only earlier releases write this */
     STORED_UPDATE,
     STORED_NOMINATE,
     STORED_RESERVE,
     STORED_RELEASE,
+    STORED_BIND,
+    STORED_PROVISION,
     STORED_CHANGES
 };
 
 static inline const char *stored_change_name(enum stored_change change)
 {
     static const char *const names[STORED_CHANGES] = {
-        [STORED_PUT] = "put",         [STORED_DROP] = "drop",       [STORED_ALLOWANCE] = "allowance",
-        [STORED_ZONE] = "zone",       [STORED_UPDATE] = "update",   [STORED_NOMINATE] = "nominate",
-        [STORED_RESERVE] = "reserve", [STORED_RELEASE] = "release",
+        [STORED_PUT] = "put",
+        [STORED_DROP] = "drop",
+        [STORED_ALLOWANCE] = "allowance",
+        [STORED_ZONE] = "zone",
+        [STORED_UPDATE] = "update",
+        [STORED_NOMINATE] = "nominate",
+        [STORED_RESERVE] = "reserve",
+        [STORED_RELEASE] = "release",
+        [STORED_BIND] = "bind",
+        [STORED_PROVISION] = "provision",
     };
     return names[change];
 }

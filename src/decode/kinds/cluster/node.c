@@ -20,6 +20,7 @@ static const void *decode(struct decoder *decoder, struct value value)
     struct catalog *catalog = decoder->catalog;
     struct node_spec *node = ARENA_NEW(&catalog->arena, struct node_spec, 1);
     node->unschedulable = value_flag(value_at(value, "spec.unschedulable"));
+    node->csi_node = decode_symbol(decoder, value, "csiNode"); /* only node_edits_copy writes this */
 
     VEC(struct taint) taints = { 0 };
     EACH_CHILD (item, value_at(value, "spec.taints")) {

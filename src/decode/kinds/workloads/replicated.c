@@ -1,5 +1,7 @@
 #include "decode/kinds/workloads/replicated.h"
 
+#include "decode/kinds/storage/fields.h"
+
 /* clang-format off */
 static const struct field strategy_fields[] = {
     TEXT("type"),
@@ -12,7 +14,7 @@ const struct field replicated_fields[] = {
         INTEGER("replicas"), OBJECT("selector", selector_fields), INTEGER("minReadySeconds"), FLAG("paused"),
         OBJECT("strategy", strategy_fields), OBJECT("updateStrategy", strategy_fields), TEXT("podManagementPolicy"),
         OBJECT("ordinals", FIELDS(INTEGER("start"), DROP(""))),
-        OBJECTS("volumeClaimTemplates", FIELDS(OBJECT("metadata", FIELDS(TEXT("name"), DROP("*"))), DROP("*"))),
+        OBJECTS("volumeClaimTemplates", claim_template_fields),
         DROP("template revisionHistoryLimit progressDeadlineSeconds serviceName "
              "persistentVolumeClaimRetentionPolicy"))),
     DROP("*"),
@@ -50,8 +52,10 @@ static const void *decode(struct decoder *decoder, struct value spec, bool deplo
     workload->ordered = decode_choice(decoder, spec, "podManagementPolicy", "Parallel OrderedReady", 1);
     workload->first_ordinal = decode_integer(decoder, spec, "ordinals.start", 0, 0, MOST_REPLICAS);
     VEC(sym) pvcs = { 0 };
-    EACH_CHILD (pvc, value_at(spec, "volumeClaimTemplates"))
+    EACH_CHILD (pvc, value_at(spec, "volumeClaimTemplates")) {
         vec_push(pvcs, decode_symbol(decoder, pvc.value, "metadata.name"));
+        persistent_volume_claim_kind.decode(decoder, pvc.value); /* only to report errors in the template */
+    }
     arena_keep(&decoder->catalog->arena, workload->pvc_templates, pvcs);
     return workload;
 }

@@ -52,7 +52,7 @@ static void add_status(const struct framework *framework, struct full_status *st
         status->excluded = true;
     else if (plugin->checks_resources)
         status->room = marked;
-    else if (!status->constraint || plugin == &volume_binding_plugin)
+    else if (!status->constraint || is_volume_reach(plugin))
         status->constraint = marked;
 }
 
@@ -159,7 +159,7 @@ static const struct kube_plugin *most_refusing(const struct framework *framework
     uint32_t most = 0;
     for (size_t index = 0; index < framework->profile->plugin_count; index++) {
         const struct kube_plugin *plugin = framework->call[index].plugin;
-        uint32_t weight = plugin == &volume_binding_plugin ? 1 : 1 + refused[index];
+        uint32_t weight = is_volume_reach(plugin) ? 1 : 1 + refused[index];
         if (refused[index] && weight > most) {
             worst = plugin;
             most = weight;
@@ -200,7 +200,7 @@ static struct reason lasting_cause_of(struct framework *framework)
 {
     struct diagnosis *diagnosis = framework->diagnosis;
     uint64_t stamp = lasting_cause_stamp(framework);
-    if (diagnosis->lasting_stamp != stamp || framework->cycle.shape->pvcs.len)
+    if (diagnosis->lasting_stamp != stamp || framework->cycle.shape->spec->volumes)
         diagnosis->lasting_cause = cycle_lasting_cause(framework);
     diagnosis->lasting_stamp = stamp;
     return diagnosis->lasting_cause;
@@ -232,7 +232,7 @@ static struct reason find_cause(struct framework *framework, const struct refusa
     /* The nodes that reached the last filter have passed every other, so no filter need be asked again. */
     const struct kube_plugin *last = framework->call[closest].plugin;
     if (framework->filters.len && closest == vec_last(framework->filters) && closest != fit &&
-        !is_node_rule(last) && last != &volume_binding_plugin)
+        !is_node_rule(last) && !is_volume_reach(last))
         return ruled_out_by(last);
     return weigh_all_filters(framework, refusal, closest);
 }

@@ -121,6 +121,12 @@ static inline bool is_node_rule(const struct kube_plugin *plugin)
            plugin == &node_unschedulable_plugin;
 }
 
+/* Whether the filter decides which nodes a pod's volumes reach. */
+static inline bool is_volume_reach(const struct kube_plugin *plugin)
+{
+    return plugin == &volume_binding_plugin || plugin == &volume_zone_plugin;
+}
+
 static inline struct reason ruled_out_by(const struct kube_plugin *plugin)
 {
     return (struct reason){ CAUSE_CONSTRAINT, plugin->name, NEVER };

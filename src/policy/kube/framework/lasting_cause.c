@@ -6,12 +6,22 @@
 #include "policy/kube/framework/framework_internal.h"
 
 /* SUPPLY: the node offers every kind of resource that the pod requests. */
-enum node_test { TEST_SELECTOR, TEST_SUPPLY, TEST_TAINTS, TEST_SIZE, TEST_VOLUMES, TEST_CORDON, ALL_PASSED };
+enum node_test {
+    TEST_SELECTOR,
+    TEST_SUPPLY,
+    TEST_TAINTS,
+    TEST_SIZE,
+    TEST_VOLUMES,
+    TEST_ZONES,
+    TEST_CORDON,
+    ALL_PASSED
+};
 
 struct narrowing {
     struct framework *framework;
     amounts needs;
     const struct call *selector, *taints, *volumes, *cordon, *room; /* NULL for a filter that is off */
+    const struct call *volume_zones;
     enum node_test furthest;
     uint32_t too_small[MOST_REASONS]; /* by need, among the nodes that came furthest */
     bool some_is_large;               /* among the selected nodes */
@@ -114,6 +124,8 @@ static enum node_test test_node(const struct narrowing *narrowing, uint32_t node
         return TEST_SIZE;
     if (ask(narrowing->volumes, node))
         return TEST_VOLUMES;
+    if (ask(narrowing->volume_zones, node))
+        return TEST_ZONES;
     return tainted || ask(narrowing->cordon, node) ? TEST_CORDON : ALL_PASSED;
 }
 
@@ -175,6 +187,8 @@ static struct reason blame(const struct narrowing *narrowing)
     enum node_test failed = narrowing->furthest;
     if (failed == ALL_PASSED)
         return because(CAUSES);
+    if (failed == TEST_ZONES)
+        return ruled_out_by(&volume_zone_plugin);
     if (failed >= TEST_VOLUMES)
         return ruled_out_by(failed == TEST_VOLUMES ? &volume_binding_plugin : &node_unschedulable_plugin);
     struct reason if_grown = framework->cycle.outside ? because(CAUSES) : cause_on_new_nodes(framework);
@@ -209,6 +223,7 @@ struct reason cycle_lasting_cause(struct framework *framework)
         narrowing.selector = call->plugin == &node_affinity_plugin ? call : narrowing.selector;
         narrowing.taints = call->plugin == &taint_toleration_plugin ? call : narrowing.taints;
         narrowing.volumes = call->plugin == &volume_binding_plugin ? call : narrowing.volumes;
+        narrowing.volume_zones = call->plugin == &volume_zone_plugin ? call : narrowing.volume_zones;
         narrowing.cordon = call->plugin == &node_unschedulable_plugin ? call : narrowing.cordon;
         narrowing.room = call->plugin->checks_resources ? call : narrowing.room;
     }

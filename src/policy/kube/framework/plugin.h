@@ -240,7 +240,8 @@ const struct kube_plugin *builtin_plugin(const char *name);
 /* The plugins that other code refers to.  plugins.def lists every built-in plugin. */
 extern const struct kube_plugin scheduling_gates_plugin, node_unschedulable_plugin, taint_toleration_plugin,
     node_affinity_plugin, node_ports_plugin, resources_fit_plugin, volume_binding_plugin,
-    topology_spread_plugin, pod_affinity_plugin, dynamic_resources_plugin, preemption_plugin,
-    balanced_allocation_plugin, image_locality_plugin, tier_reservation_plugin;
+    volume_limits_plugin, volume_restrictions_plugin, volume_zone_plugin, topology_spread_plugin,
+    pod_affinity_plugin, dynamic_resources_plugin, preemption_plugin, balanced_allocation_plugin,
+    image_locality_plugin, tier_reservation_plugin;
 
 #endif

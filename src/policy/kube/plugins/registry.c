@@ -16,10 +16,7 @@ const struct kube_plugin binder_plugin = { .name = "DefaultBinder", .points = BI
 /* A pod that sets nodeName never reaches a scheduler. */
 const struct kube_plugin node_name_plugin = { .name = "NodeName", .points = BIT(AT_FILTER) };
 
-/* These plugins are not modelled.  The pods that they could affect are counted when the trace is read. */
-const struct kube_plugin volume_restrictions_plugin = { .name = "VolumeRestrictions", .points = FILTERING };
-const struct kube_plugin volume_limits_plugin = { .name = "NodeVolumeLimits", .points = FILTERING };
-const struct kube_plugin volume_zone_plugin = { .name = "VolumeZone", .points = FILTERING };
+/* This plugin is not modelled.  The pods that it could affect are counted when the trace is read. */
 const struct kube_plugin dynamic_resources_plugin = {
     .name = "DynamicResources",
     .points = BIT(AT_PRE_ENQUEUE) | FILTERING | BIT(AT_POST_FILTER) | BIT(AT_RESERVE) | BIT(AT_PRE_BIND),

@@ -2,7 +2,7 @@
 #include "policy/volcano/plugin.h"
 
 struct args {
-    bool node_affinity, taints, ports, pod_affinity, spread;
+    bool node_affinity, taints, ports, pod_affinity, spread, volume_limits, volume_zone;
 };
 
 static const void *configure(struct arguments *arguments)
@@ -13,10 +13,9 @@ static const void *configure(struct arguments *arguments)
     args->ports = argument_flag(arguments, "predicate.NodePortsEnable", true);
     args->pod_affinity = argument_flag(arguments, "predicate.PodAffinityEnable", true);
     args->spread = argument_flag(arguments, "predicate.PodTopologySpreadEnable", true);
-    /* These three are read only so that they raise no warning.  Volume limits and zones are not modelled, and
-     * the pods that they affect are counted when the trace is read.  The cache changes no result. */
-    argument_flag(arguments, "predicate.NodeVolumeLimitsEnable", true);
-    argument_flag(arguments, "predicate.VolumeZoneEnable", true);
+    args->volume_limits = argument_flag(arguments, "predicate.NodeVolumeLimitsEnable", true);
+    args->volume_zone = argument_flag(arguments, "predicate.VolumeZoneEnable", true);
+    /* This is read only so that it raises no warning.  The cache changes no result. */
     argument_flag(arguments, "predicate.CacheEnable", false);
     if (argument_flag(arguments, "predicate.ProportionalEnable", false))
         notes_add(arguments->notes, NOTE_WARNING, 1, "predicate.ProportionalEnable",
@@ -48,6 +47,11 @@ static void add_filters(struct profile_builder *builder, const void *configured)
     if (args->ports)
         profile_builder_add_filter(builder, &node_ports_plugin, NULL, NULL);
     add_unresolvable(builder, &pod_affinity_plugin, args->pod_affinity);
+    if (args->volume_limits)
+        profile_builder_add_filter(builder, &volume_limits_plugin, NULL, NULL);
+    add_unresolvable(builder, &volume_zone_plugin, args->volume_zone);
+    /* Volcano would bind a second pod for a ReadWriteOncePod claim, but the kubelet would not start it. */
+    profile_builder_add_filter(builder, &volume_restrictions_plugin, NULL, NULL);
     if (!args->spread)
         return;
     struct kube_plugin *unresolvable = profile_builder_adapt(builder, &topology_spread_plugin);

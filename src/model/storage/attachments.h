@@ -1,0 +1,24 @@
+/* attachments.h - count a node's volumes against the limits in its CSINode
+ *
+ * A volume that several pods share counts once.  One whose driver is unknown counts against the node's lowest
+ * limit. */
+#ifndef MODEL_STORAGE_ATTACHMENTS_H
+#define MODEL_STORAGE_ATTACHMENTS_H
+
+#include "model/storage/claims.h"
+
+struct attachments {
+    const struct csi_driver *driver;
+    int32_t attached; /* for the node's pods */
+    int32_t added;    /* for the incoming pod */
+};
+
+/* Whether no count could show a pod of this shape to exceed a limit of the node.  This is much quicker than
+ * counting. */
+bool attachments_surely_fit(const struct cluster *cluster, const struct shape *shape, uint32_t node);
+
+/* Whether a pod of this shape would exceed a limit of the node.  If so, `found` says which. */
+bool attachments_exceed_limit(const struct cluster *cluster, const struct shape *shape, uint32_t node,
+                              struct attachments *found);
+
+#endif
