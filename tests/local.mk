@@ -10,6 +10,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/support/scenario.h \
 	%D%/support/unit.c \
 	%D%/support/unit.h \
+	%D%/support/volume_scenario.h \
 	%D%/unit/policy/descheduler/clusters.h
 
 c_tests = \
@@ -20,6 +21,7 @@ c_tests = \
 	%D%/property/test_gates \
 	%D%/property/test_scheduler \
 	%D%/property/test_volcano \
+	%D%/property/test_volumes \
 	%D%/unit/analysis/test_comparison \
 	%D%/unit/base/test_containers \
 	%D%/unit/decode/test_decoding \
@@ -48,6 +50,7 @@ c_tests = \
 	%D%/unit/policy/kube/test_coscheduling \
 	%D%/unit/policy/kube/test_gpus \
 	%D%/unit/policy/kube/test_scheduler \
+	%D%/unit/policy/kube/test_volumes \
 	%D%/unit/policy/kueue/test_kueue \
 	%D%/unit/policy/queues/test_queues \
 	%D%/unit/policy/test_causes \
@@ -100,6 +103,7 @@ command_tests = \
 	%D%/cli/sweep.test \
 	%D%/cli/threads.test \
 	%D%/cli/volcano.test \
+	%D%/cli/volumes.test \
 	%D%/cli/what_if.test \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \

@@ -21,6 +21,8 @@ rules:
       daemonsets]
   - group: batch
     resources: [jobs, jobs/status]
+  - group: storage.k8s.io
+    resources: [storageclasses, csinodes]
   - group: policy
   - group: scheduling.k8s.io
   - group: batch.volcano.sh

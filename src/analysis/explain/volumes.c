@@ -231,7 +231,9 @@ void describe_volumes(const struct cluster *cluster, const struct run *run, cons
                       const char *plugin, struct text *out)
 {
     struct describing describing = { cluster, cluster->catalog, shape, out };
-    if (same(plugin, volume_binding_plugin.name) || same(plugin, volume_zone_plugin.name))
+    /* The volumes' place also explains why a few cordoned nodes hold the pod up. */
+    if (same(plugin, volume_binding_plugin.name) || same(plugin, volume_zone_plugin.name) ||
+        same(plugin, node_unschedulable_plugin.name))
         describe_binding(&describing);
     else if (same(plugin, volume_restrictions_plugin.name))
         describe_users(&describing, run);

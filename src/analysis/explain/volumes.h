@@ -6,7 +6,7 @@
 #include "model/cluster_state.h"
 #include "run/run.h"
 
-/* Append clauses that each start with "; ".  Nothing is written unless `plugin` names a plugin for volumes.
+/* Append clauses that each start with "; ".  Nothing is written unless volumes bear on `plugin`.
  * `run` gives the names of other pods. */
 void describe_volumes(const struct cluster *cluster, const struct run *run, const struct shape *shape,
                       const char *plugin, struct text *out);

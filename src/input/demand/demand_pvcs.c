@@ -198,8 +198,21 @@ static bool waits_as_recorded(const struct storage_demand *demand, const struct 
     const struct version *class = evidence_class_of(&demand->evidence, first->object->pvc);
     if (first->write->source == SOURCE_MANIFEST || first->object->pvc->volume != NONE)
         return false;
-    return class ? !class->object->storage_class->waits_for_pod && class->write->source != SOURCE_MANIFEST
+    bool is_bound_later = vec_last(claim->versions)->object->pvc->volume != NONE;
+    return class ? !class->object->storage_class->waits_for_pod &&
+                       (is_bound_later || class->write->source != SOURCE_MANIFEST)
                  : claim->refused_as_unbound != NEVER;
+}
+
+/* A claim that is still Pending in a snapshot has not found the volume that it names. */
+static bool names_absent_volume(struct storage_demand *demand, const struct claim_evidence *claim)
+{
+    const struct version *first = claim->versions.at[0];
+    const struct version *volume = evidence_volume(&demand->evidence, first->object->pvc->volume);
+    if (volume)
+        return is_created_later(volume) && volume->time > first->time;
+    return first->object->pvc->volume != NONE && first->write->source == SOURCE_SNAPSHOT &&
+           same(text_at(decode_json(&demand->decoder, first->object->body), "status.phase"), "Pending");
 }
 
 static void imply_for_claim(struct storage_demand *demand, uint32_t id)
@@ -213,15 +226,8 @@ static void imply_for_claim(struct storage_demand *demand, uint32_t id)
     } else if (first ? is_created_later(first) && first->time <= claim->placed : claim->stays_missing) {
         imply_absence(demand, KIND_PVC, id);
     }
-    uint32_t named = first ? first->object->pvc->volume : NONE;
-    if (named == NONE)
-        return;
-    const struct version *volume = evidence_volume(&demand->evidence, named);
-    if (volume ? is_created_later(volume) && volume->time > first->time
-               : claim->stays_unbound && first->found &&
-                     same(text_at(decode_json(&demand->decoder, first->object->body), "status.phase"),
-                          "Pending"))
-        imply_absence(demand, KIND_VOLUME, named);
+    if (first && names_absent_volume(demand, claim))
+        imply_absence(demand, KIND_VOLUME, first->object->pvc->volume);
 }
 
 static void add_claim(struct storage_demand *demand, uint32_t id)

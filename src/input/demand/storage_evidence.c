@@ -129,9 +129,11 @@ static void gather_pods(struct storage_evidence *evidence, const struct trace *t
         for (size_t i = 0; pod->shape && i < pod->shape->pvcs.len; i++) {
             struct claim_evidence *claim = vec_address(evidence->claims, pod->shape->pvcs.at[i]);
             claim->first = claim->first ? claim->first : pod;
-            if (event->type == POD_REFUSED)
-                gather_refusal(claim, catalog_text(catalog, pod->shape->spec->pvc_names.at[i]),
-                               catalog_text(catalog, event->write->message), event->time);
+            if (event->type == POD_REFUSED || (event->type == POD_CREATED && pod->first->message))
+                gather_refusal(
+                    claim, catalog_text(catalog, pod->shape->spec->pvc_names.at[i]),
+                    catalog_text(catalog, (event->type == POD_REFUSED ? event->write : pod->first)->message),
+                    event->time);
             if (event->type != POD_BOUND || pod->node == NONE)
                 continue;
             claim->placed = MIN(claim->placed, event->time);

@@ -226,6 +226,17 @@ static sym mask_client(struct anonymizer *anonymizer, const char *client)
                           role);
 }
 
+/* A scheduler's message can quote taints and claims.  This sentence quotes nothing, and may be the only sign
+ * that a claim cannot bind. */
+static sym mask_message(struct anonymizer *anonymizer, const char *text)
+{
+    static const char unbound[] = " nodes are available: pod has unbound immediate PersistentVolumeClaims.";
+    size_t count = strspn(text, "0123456789/");
+    return starts_with(text + count, unbound)
+               ? symbols_intern_bytes(&anonymizer->catalog->symbols, text, count + strlen(unbound))
+               : 0;
+}
+
 static void mask(struct anonymizer *anonymizer, sym *symbol, masker *how)
 {
     uint64_t key = hash_mix((uintptr_t)how, key_pair(anonymizer->kind, *symbol));
@@ -251,8 +262,8 @@ static void mask_write(struct anonymizer *anonymizer, struct write *write)
     anonymizer->kind = write->kind;
     mask(anonymizer, &write->body, mask_body);
     anonymizer->kind = KIND_POD;
-    /* The scheduler's message can quote taints and claims.  Patches have already been applied. */
-    write->message = write->patch = 0;
+    mask(anonymizer, &write->message, mask_message);
+    write->patch = 0; /* patches have already been applied */
     if (write->revision && !map_get(&anonymizer->revisions, write->revision))
         map_set(&anonymizer->revisions, write->revision, (int64_t)anonymizer->revisions.count + 1);
     write->revision = (uint64_t)map_get(&anonymizer->revisions, write->revision);

@@ -3,7 +3,7 @@
 #include "input/readers/job_log.h"
 
 /* The start or the end of a job's pods on one node.  If `node` is 0, the change is to the whole cluster. */
-struct change {
+struct level_change {
     usec time;
     const struct logged_job *job;
     sym node;
@@ -41,8 +41,8 @@ static void add_numbered_node(struct reader *reader, int64_t number, const int64
 /* At equal times, ends sort before starts, so that freed resources are reused. */
 static int by_time(const void *left, const void *right)
 {
-    const struct change *a = left;
-    const struct change *b = right;
+    const struct level_change *a = left;
+    const struct level_change *b = right;
     int order = a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->pods, b->pods);
     return order ? order : COMPARE(a->job, b->job);
 }
@@ -57,16 +57,17 @@ static int64_t with_pods(int64_t amount, int64_t pods, int64_t need)
 
 static usages find_peaks(const struct job_log *log, bool by_node)
 {
-    VEC(struct change) changes = { 0 };
+    VEC(struct level_change) changes = { 0 };
     struct map index_of = { 0 };
     usages all = { 0 };
     EACH (job, log->jobs) {
         usec start = job->started == NEVER ? job->submitted : job->started;
         for (size_t i = 0; i < (by_node ? job->nodes.len : 1); i++) {
-            struct change change = { start, job, by_node ? job->nodes.at[i] : 0, by_node ? 1 : job->pods };
+            struct level_change change = { start, job, by_node ? job->nodes.at[i] : 0,
+                                           by_node ? 1 : job->pods };
             vec_push(changes, change);
             vec_push(changes,
-                     (struct change){ start + MAX(job->run_time, 1), job, change.node, -change.pods });
+                     (struct level_change){ start + MAX(job->run_time, 1), job, change.node, -change.pods });
             if (map_index(&index_of, change.node) == NONE) {
                 map_set_index(&index_of, change.node, all.len);
                 vec_push(all, (struct usage){ .node = change.node });
