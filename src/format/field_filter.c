@@ -256,6 +256,13 @@ static json_t *copy_object(struct value object, const struct field *field)
     return copy;
 }
 
+/* A digest is "#" and 16 hexadecimal digits.  It stays as it is when a kept value is filtered again. */
+static json_t *copy_digest(const char *text)
+{
+    bool is_digest = *text == '#' && strlen(text) == 17 && strspn(text + 1, "0123456789abcdef") == 16;
+    return is_digest || !*text ? json_string(text) : json_sprintf("#%016" PRIx64, hash_text(text));
+}
+
 json_t *field_filter_copy(struct value value, const struct field *field)
 {
     struct brief room;
@@ -264,6 +271,8 @@ json_t *field_filter_copy(struct value value, const struct field *field)
     case FIELD_TEXT:
     case FIELD_LOOSE_TEXT:
         return json_string_nocheck(value_scalar(value, &room));
+    case FIELD_DIGEST:
+        return copy_digest(value_scalar(value, &room));
     case FIELD_INTEGER:
         parse_integer(value_scalar(value, &room), &number);
         return json_integer(number);

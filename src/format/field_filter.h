@@ -15,6 +15,7 @@
 enum field_type {
     FIELD_TEXT,
     FIELD_LOOSE_TEXT, /* like FIELD_TEXT, but a list or an object is accepted, and becomes "" */
+    FIELD_DIGEST, /* a text of which only a hash is kept, because it is only compared and may hold a secret */
     FIELD_INTEGER,
     FIELD_FLAG,
     FIELD_TEXTS,        /* a list of scalars */
@@ -39,6 +40,7 @@ struct field {
 /* clang-format off */
 #define TEXT(name)            { name, FIELD_TEXT, NULL }
 #define LOOSE_TEXT(name)      { name, FIELD_LOOSE_TEXT, NULL }
+#define DIGEST(name)          { name, FIELD_DIGEST, NULL }
 #define INTEGER(name)         { name, FIELD_INTEGER, NULL }
 #define FLAG(name)            { name, FIELD_FLAG, NULL }
 #define TEXTS(name)           { name, FIELD_TEXTS, NULL }

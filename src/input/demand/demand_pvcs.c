@@ -14,7 +14,7 @@
 #define UNKNOWN_VOLUME "(unknown)"
 
 /* What a replay keeps of a volume. */
-enum volume_role { VOLUME_AS_RECORDED, VOLUME_LEFT_OUT, VOLUME_LEFT_FREE };
+enum volume_role { VOLUME_AS_RECORDED, VOLUME_NEVER_RELEASED, VOLUME_LEFT_OUT, VOLUME_LEFT_FREE };
 
 struct storage_demand {
     struct trace *trace;
@@ -161,7 +161,7 @@ static void add_life(struct storage_demand *demand, const struct claim_evidence 
 static bool deletion_is_demand(const struct claim_evidence *claim, const struct claim_life *life)
 {
     return life->end && (life->end->write->source != SOURCE_LOG || life->end != vec_last(claim->versions) ||
-                         life->is_static || claim->stays_missing);
+                         (life->is_outcome && life->is_static) || claim->stays_missing);
 }
 
 /* A StatefulSet creates a claim whenever its pod needs one, so in a replay such a claim is always there. */
@@ -181,6 +181,8 @@ static void add_lives(struct storage_demand *demand, uint32_t id, struct pvc_top
         absent_since = deletion_is_demand(claim, &life) ? life.end->time : NEVER;
         if (absent_since != NEVER)
             vec_push(demand->claim_steps, step_at(absent_since, life.end->object, false));
+        else if (life.end && life.volume && !life.is_outcome)
+            map_set(&demand->roles, life.volume->object->id, VOLUME_NEVER_RELEASED);
     }
     if (claim->template && absent_since != NEVER && claim->versions.len)
         vec_push(
@@ -210,7 +212,7 @@ static bool names_absent_volume(struct storage_demand *demand, const struct clai
     const struct version *first = claim->versions.at[0];
     const struct version *volume = evidence_volume(&demand->evidence, first->object->pvc->volume);
     if (volume)
-        return is_created_later(volume) && volume->time > first->time;
+        return is_created_later(volume) && (claim->template || volume->time > first->time);
     return first->object->pvc->volume != NONE && first->write->source == SOURCE_SNAPSHOT &&
            same(text_at(decode_json(&demand->decoder, first->object->body), "status.phase"), "Pending");
 }
@@ -249,9 +251,11 @@ static void add_volume(struct storage_demand *demand, const version_list *versio
 {
     const struct object *first = versions->at[0]->object;
     enum volume_role role = (enum volume_role)map_get(&demand->roles, first->id);
-    if (role == VOLUME_AS_RECORDED) {
+    if (role == VOLUME_AS_RECORDED || role == VOLUME_NEVER_RELEASED) {
         EACH (version, *versions)
-            vec_push(demand->steps, step_at((*version)->time, (*version)->object, !(*version)->gone));
+            if (role == VOLUME_AS_RECORDED ||
+                !((*version)->gone || (*version)->object->volume->is_unavailable))
+                vec_push(demand->steps, step_at((*version)->time, (*version)->object, !(*version)->gone));
     } else if (role == VOLUME_LEFT_FREE) {
         json_t *body = load(demand, first->body);
         json_object_del(json_object_get(body, "spec"), "claimRef");
@@ -262,29 +266,47 @@ static void add_volume(struct storage_demand *demand, const version_list *versio
     }
 }
 
-/* A class that has volumes without claims is taken to have no provisioner. */
-static void imply_classes(struct storage_demand *demand)
+/* A class that the input lacks is taken to have no provisioner if it has volumes without claims, or if a pod
+ * found no volume of it, unless a CSI driver has given some claim a volume of it. */
+static void guess_static_classes(struct storage_demand *demand)
 {
     const struct storage_evidence *evidence = &demand->evidence;
-    struct map guessed = { 0 };
-    if (evidence->has_every_class)
-        imply_absence(demand, KIND_STORAGE_CLASS,
-                      catalog_id(&demand->trace->catalog, KIND_STORAGE_CLASS, 0, 0));
-    EACH (versions, evidence->classes)
-        if (versions->len && is_created_later(versions->at[0]))
-            imply(demand, versions->at[0]->object, false);
+    struct map settled = { 0 };
+    index_vec candidates = { 0 };
     EACH (version, demand->trace->history.versions) {
-        const struct volume_spec *volume =
-            version->object->kind == KIND_VOLUME ? version->object->volume : NULL;
-        if (volume && volume->claim == NONE && volume->class != NONE && !evidence->has_every_class &&
-            !evidence->classes.at[volume->class].len && map_add(&guessed, volume->class, 1) == 1)
+        const struct object *object = version->object;
+        if (object->kind == KIND_PVC && evidence->claims.at[object->id].finds_no_volume &&
+            object->pvc->volume == NONE)
+            vec_push(candidates, object->pvc->class);
+        if (object->kind != KIND_VOLUME || evidence_volume(evidence, object->id) != version)
+            continue;
+        if (object->volume->claim == NONE)
+            vec_push(candidates, object->volume->class);
+        else if (object->volume->driver)
+            map_set(&settled, object->volume->class, 1);
+    }
+    EACH (class, candidates)
+        if (*class != NONE && !evidence->classes.at[*class].len && map_add(&settled, *class, 1) == 1)
             imply(demand,
-                  make_object(demand, KIND_STORAGE_CLASS, volume->class,
+                  make_object(demand, KIND_STORAGE_CLASS, *class,
                               json_pack("{sssssb}", "provisioner", NO_PROVISIONER, "volumeBindingMode",
                                         "WaitForFirstConsumer", INFERRED, true)),
                   true);
-    }
-    map_release(&guessed);
+    vec_release(candidates);
+    map_release(&settled);
+}
+
+static void imply_classes(struct storage_demand *demand)
+{
+    if (demand->evidence.has_every_class)
+        imply_absence(demand, KIND_STORAGE_CLASS,
+                      catalog_id(&demand->trace->catalog, KIND_STORAGE_CLASS, 0, 0));
+    else
+        guess_static_classes(demand);
+    EACH (version, demand->trace->history.versions)
+        if (version->object->kind == KIND_STORAGE_CLASS && is_created_later(version) &&
+            demand->evidence.classes.at[version->object->id].at[0] == version)
+            imply(demand, version->object, false);
 }
 
 /* At one instant, classes and volumes come before claims, and all of them before nodes and pods. */
@@ -344,7 +366,7 @@ static void note_guesses(struct storage_demand *demand)
                 claim_note_guesses(cluster, &claim,
                                    catalog_full_name(catalog, name.namespace, name.name).text,
                                    &trace->demand_notes) ||
-                claim.has_guessed_volume;
+                claim.has_guessed_volume || (claim.phase == CLAIM_DELAYED && claim.has_guessed_class);
     }
     note_ephemeral_guesses(trace, cluster);
     cluster_destroy(cluster);

@@ -112,6 +112,7 @@ static void gather_refusal(struct claim_evidence *claim, const char *name, const
 {
     claim->stays_unbound = strstr(message, "unbound immediate");
     claim->stays_missing = says_missing(message, name);
+    claim->finds_no_volume = strstr(message, "didn't find available persistent volumes");
     if (claim->stays_unbound)
         claim->refused_as_unbound = MIN(claim->refused_as_unbound, time);
 }
@@ -138,7 +139,7 @@ static void gather_pods(struct storage_evidence *evidence, const struct trace *t
                 continue;
             claim->placed = MIN(claim->placed, event->time);
             claim->zone = claim->zone ? claim->zone : zones[pod->node];
-            claim->stays_unbound = claim->stays_missing = false;
+            claim->stays_unbound = claim->stays_missing = claim->finds_no_volume = false;
         }
     }
     free(zones);

@@ -17,6 +17,7 @@ struct claim_evidence {
     usec refused_as_unbound;          /* when such a pod was first refused for an unbound claim, or NEVER */
     bool stays_unbound;               /* that is the scheduler's last word on its pods */
     bool stays_missing;               /* its last word is that the claim does not exist or is being deleted */
+    bool finds_no_volume;             /* its last word is that the pod found no volume to bind */
     bool used;
 };
 

@@ -10,8 +10,8 @@ static const struct field scalar_field = TEXT("");
 
 static bool is_scalar(const struct field *field)
 {
-    return field->type == FIELD_TEXT || field->type == FIELD_LOOSE_TEXT || field->type == FIELD_INTEGER ||
-           field->type == FIELD_FLAG;
+    return field->type == FIELD_TEXT || field->type == FIELD_LOOSE_TEXT || field->type == FIELD_DIGEST ||
+           field->type == FIELD_INTEGER || field->type == FIELD_FLAG;
 }
 
 static bool is_list(const struct field *field)

@@ -49,7 +49,7 @@ struct storage_class_spec {
     bool provisions;
     bool waits_for_pod; /* WaitForFirstConsumer */
     bool is_default;
-    bool is_guessed; /* the input has volumes of the class, but not the class */
+    bool is_guessed; /* the input lacks the class, but shows that it provisions nothing */
     struct node_selector allowed_topologies;
     topology_keys keys; /* those that the class itself implies, if any */
 };

@@ -55,9 +55,11 @@ static bool is_unmodelled(const struct wait_tracker *tracker, uint32_t id)
     const char *annotations = catalog_text(catalog, pod->first->pod_annotations);
     bool in_gang =
         strstr(labels, "pod-group") || strstr(annotations, "group-name") || strstr(annotations, "task-group");
-    bool guessed_volume = false;
+    /* A pod also waits while its volumes are provisioned. */
+    const struct pvc_topology *pvcs = tracker->trace->demand.pvcs.at;
+    bool guessed_volume = pod->shape->spec->volumes && pod->shape->spec->volumes->ephemeral.len;
     EACH (pvc, pod->shape->pvcs)
-        guessed_volume |= tracker->trace->demand.pvcs.at[*pvc].guessed;
+        guessed_volume |= pvcs[*pvc].guessed || pvcs[*pvc].follows_first_pod;
     return pod->source == SOURCE_MANIFEST || tracker->trace->lacks_older_pods || in_gang || guessed_volume ||
            pod->shape->spec->unmodelled || tracker->pods[id].unmodelled || tracker->rebuilt.policy->notes.len;
 }
@@ -252,9 +254,11 @@ static void follow_pod(struct wait_tracker *tracker, const struct timeline_entry
                     change->node != tracker->rebuilt.cluster->pods.at[id].nominated;
     if (entry->event->type == POD_REFUSED) {
         tracker->pods[id].refused = true;
-        if (entry->event->write->message)
+        const char *message = catalog_text(&tracker->trace->catalog, entry->event->write->message);
+        /* A node can be at its attach limit by a CSINode or by attachments that the input lacks. */
+        if (*message)
             tracker->pods[id].unmodelled =
-                !message_is_modelled(catalog_text(&tracker->trace->catalog, entry->event->write->message));
+                !message_is_modelled(message) || strstr(message, volume_limits_plugin.reasons[0]);
     }
     if (was_waiting && regroups)
         leave_class(tracker, id);

@@ -4,7 +4,7 @@
 #include "model/storage/reach.h"
 
 /* clang-format off */
-static const struct field by_volume_id[] = { TEXT("volumeID"), DROP("*") };
+static const struct field by_volume_id[] = { DIGEST("volumeID"), DROP("*") };
 
 static const struct field fields[] = {
     OBJECT("metadata", FIELDS(OBJECT("annotations", FIELDS(TEXT(CLASS_ANNOTATION), DROP("*"))),
@@ -14,10 +14,10 @@ static const struct field fields[] = {
         OBJECT("claimRef", FIELDS(TEXT("namespace"), TEXT("name"), DROP("*"))),
         TEXT("storageClassName"), TEXTS("accessModes"), TEXT("volumeMode"), MAP("capacity"),
         TEXT("persistentVolumeReclaimPolicy"),
-        OBJECT("csi", FIELDS(TEXT("driver"), TEXT("volumeHandle"), DROP("*"))),
+        OBJECT("csi", FIELDS(TEXT("driver"), DIGEST("volumeHandle"), DROP("*"))),
         OBJECT("awsElasticBlockStore", by_volume_id), OBJECT("cinder", by_volume_id),
-        OBJECT("portworxVolume", by_volume_id), OBJECT("gcePersistentDisk", FIELDS(TEXT("pdName"), DROP("*"))),
-        OBJECT("azureDisk", FIELDS(TEXT("diskName"), DROP("*"))), DROP("*"))),
+        OBJECT("portworxVolume", by_volume_id), OBJECT("gcePersistentDisk", FIELDS(DIGEST("pdName"), DROP("*"))),
+        OBJECT("azureDisk", FIELDS(DIGEST("diskName"), DROP("*"))), DROP("*"))),
     OBJECT("status", FIELDS(TEXT("phase"), DROP("*"))),
     DROP("*"),
 };

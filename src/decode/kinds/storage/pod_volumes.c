@@ -4,17 +4,17 @@
 #include "decode/kinds/storage/common.h"
 
 /* clang-format off */
-static const struct field by_volume_id[] = { TEXT("volumeID"), DROP("*") };
+static const struct field by_volume_id[] = { DIGEST("volumeID"), DROP("*") };
 
 const struct field pod_volume_fields[] = {
     TEXT("name"), OBJECT("persistentVolumeClaim", FIELDS(TEXT("claimName"), DROP("readOnly"))),
     OBJECT("ephemeral", FIELDS(OBJECT("volumeClaimTemplate", claim_template_fields), DROP("*"))),
     OBJECT("hostPath", no_fields), OBJECT("emptyDir", no_fields),
     OBJECT("awsElasticBlockStore", by_volume_id), OBJECT("cinder", by_volume_id),
-    OBJECT("portworxVolume", by_volume_id), OBJECT("azureDisk", FIELDS(TEXT("diskName"), DROP("*"))),
-    OBJECT("gcePersistentDisk", FIELDS(TEXT("pdName"), FLAG("readOnly"), DROP("*"))),
-    OBJECT("iscsi", FIELDS(TEXT("iqn"), FLAG("readOnly"), DROP("*"))),
-    OBJECT("rbd", FIELDS(TEXT("pool"), TEXT("image"), FLAG("readOnly"), DROP("*"))), DROP("*"),
+    OBJECT("portworxVolume", by_volume_id), OBJECT("azureDisk", FIELDS(DIGEST("diskName"), DROP("*"))),
+    OBJECT("gcePersistentDisk", FIELDS(DIGEST("pdName"), FLAG("readOnly"), DROP("*"))),
+    OBJECT("iscsi", FIELDS(DIGEST("iqn"), FLAG("readOnly"), DROP("*"))),
+    OBJECT("rbd", FIELDS(TEXT("pool"), DIGEST("image"), FLAG("readOnly"), DROP("*"))), DROP("*"),
 };
 /* clang-format on */
 

@@ -269,6 +269,14 @@ static const struct scenario snapshots[] = {
     { .name = "a claim that the scheduler did not find",
       .input = OLD_NODES REFUSED_USER("persistentvolumeclaim \"c\" not found."),
       .sql = BLOCKED, .expected = "p VolumeRestrictions" },
+    { .name = "a pod that found no volume shows that its class provisions none",
+      .input = OLD_NODES CLAIM("c", OLD, ONCE("local"))
+               REFUSED_USER("2 node(s) didn''t find available persistent volumes to bind."),
+      .sql = BLOCKED, .expected = "p VolumeBinding" },
+    { .name = "a free volume does not, if a driver has made another",
+      .input = OLD_NODES CLAIM("c", OLD, ASKS("gp3", "ReadWriteOnce", "5Gi")) OLD_USER VOLUME("u", OLD, OFFERS("gp3", "1Gi"))
+               VOLUME("v", OLD, OFFERS("gp3", "1Gi") ", csi: {driver: disk}, claimRef: {name: d}"),
+      .sql = PLACES, .expected = "p m 0" },
     { .name = "a claim that is only left out of the snapshot",
       .input = OLD_NODES REFUSED_USER("2 Insufficient cpu."),
       .sql = PLACES, .expected = "p m 0" },
@@ -285,6 +293,10 @@ static const struct scenario snapshots[] = {
     ", responseObject: {kind: PersistentVolume, metadata: {name: " name "}, spec: {" spec "}}}\n"
 #define LOGGED_USER(time, name, spec) \
     EVENT(time, "admin", "create", A_POD(name), "201", BODY(name, "", USES("c") spec, ""))
+#define DELETED(time, resource, kind, name, namespace) \
+    "---\n{stage: ResponseComplete, verb: delete, user: {username: admin}, objectRef: {" namespace "resource: " \
+    resource ", name: " name "}, responseStatus: {code: 200}, stageTimestamp: " STAMP(time) \
+    ", responseObject: {kind: Status, status: Success}}\n"
 #define FOR_C ", claimRef: {namespace: default, name: c}"
 /* The recorded scheduler chose n for p. */
 #define PROVISIONED(affinity) \
@@ -305,7 +317,14 @@ static const struct scenario logs[] = {
       .sql = PLACES, .expected = "p m 1; q o 10; r n 10" },
     { .name = "an Immediate class's volume is where and when it was recorded",
       .input = PROVISIONED(REACHES(ZONE, "b")) CLASS("disk", "disk", "", ""),
-      .sql = PLACES, .expected = "p n 3; q - -; r n 10" },
+      .sql = PLACES, .expected = "p n 2; q - -; r n 10" },
+    { .name = "a pod that runs later than it did still has its claim and its volume",
+      .input = NODE("n", "9", AT("30s"), "") LOGGED_VOLUME("00", "create", "v", OFFERS("''", "1Gi"))
+               LOGGED_CLAIM("00", "create", "volumeName: v") LOGGED_USER("01", "p", "") RUN("02", "p", "n")
+               PHASE("05", "p", "Succeeded")
+               DELETED("10", "persistentvolumeclaims", "PersistentVolumeClaim", "c", "namespace: default, ")
+               DELETED("11", "persistentvolumes", "PersistentVolume", "v", "") END,
+      .sql = PLACES, .expected = "p n 30" },
     { .name = "a replay chooses among the static volumes again",
       .input = TWO_ZONES LOGGED_VOLUME("00", "create", "u", OFFERS("local", "1Gi") REACHES(HOST, "m"))
                LOGGED_VOLUME("00", "create", "v", OFFERS("local", "1Gi") REACHES(HOST, "n"))
