@@ -21,6 +21,11 @@ static const struct csi_driver *tightest_driver(const struct csi_node_spec *node
     return tightest;
 }
 
+bool attachments_have_limits(const struct cluster *cluster)
+{
+    return cluster->storage->csi_nodes.count;
+}
+
 bool attachments_surely_fit(const struct cluster *cluster, const struct shape *shape, uint32_t node)
 {
     const struct csi_driver *tightest = tightest_driver(node_csi_drivers(cluster, cluster->nodes[node]));

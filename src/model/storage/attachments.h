@@ -13,6 +13,9 @@ struct attachments {
     int32_t added;    /* for the incoming pod */
 };
 
+/* Whether any node may have a limit. */
+bool attachments_have_limits(const struct cluster *cluster);
+
 /* Whether no count could show a pod of this shape to exceed a limit of the node.  This is much quicker than
  * counting. */
 bool attachments_surely_fit(const struct cluster *cluster, const struct shape *shape, uint32_t node);

@@ -1,5 +1,6 @@
 #include "model/storage/binder.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "model/storage/records_internal.h"
 #include "model/storage/static_volumes.h"
@@ -79,6 +80,13 @@ static bool choose(const struct cluster *cluster, const struct shape *shape, con
 void binder_choose(const struct cluster *cluster, const struct shape *shape, const struct object *node)
 {
     choose(cluster, shape, node, false);
+}
+
+bool binder_provisions_anywhere(const struct claim *claim)
+{
+    return claim->phase == CLAIM_DELAYED && !claim->spec->selected_node &&
+           (claim->class ? claim->class->provisions && !claim->class->allowed_topologies.present
+                         : claim->has_guessed_class);
 }
 
 bool binder_can_bind(const struct cluster *cluster, const struct shape *shape, const struct object *node)
@@ -166,31 +174,40 @@ static bool has_labels(const struct object *node, topology_keys keys)
     return true;
 }
 
+/* List one node for each topology in which the claim's class can provision, in the provisioner's order.  If
+ * no node has the topology's labels, any node will do. */
+static void list_topologies(const struct cluster *cluster, const struct claim *claim, topology_keys keys,
+                            index_vec *nodes)
+{
+    struct map seen = { 0 };
+    uint32_t any = NONE;
+    nodes->len = 0;
+    for (uint32_t id = 0; id < cluster->node_slots; id++) {
+        struct volume_reach reach = { .origin = cluster->nodes[id], .keys = keys };
+        if (!reach.origin || !can_provision(claim, reach.origin))
+            continue;
+        any = MIN(any, id);
+        if (has_labels(reach.origin, keys) && map_add(&seen, reach_digest(cluster->catalog, &reach), 1) == 1)
+            vec_push(*nodes, id);
+    }
+    vec_sort_with(*nodes, by_topology, &(struct topology_order){ cluster, keys });
+    if (nodes->len == 0 && any != NONE)
+        vec_push(*nodes, any);
+    map_release(&seen);
+}
+
 /* A node in the topology that the provisioner chooses when there is no pod to go by; or NONE. */
 static uint32_t provisioning_node(const struct cluster *cluster, const struct claim *claim)
 {
-    struct topology_order order = { .cluster = cluster };
-    struct map seen = { 0 };
-    index_vec nodes = { 0 };
-    uint32_t chosen = NONE;
-    claim_topology_keys(cluster, claim, NULL, &order.keys);
-    for (uint32_t id = 0; id < cluster->node_slots; id++) {
-        struct volume_reach reach = { .origin = cluster->nodes[id], .keys = order.keys };
-        if (!reach.origin || !can_provision(claim, reach.origin))
-            continue;
-        chosen = chosen == NONE ? id : chosen;
-        if (has_labels(reach.origin, order.keys) &&
-            map_add(&seen, reach_digest(cluster->catalog, &reach), 1) == 1)
-            vec_push(nodes, id);
-    }
-    vec_sort_with(nodes, by_topology, &order);
-    if (nodes.len)
-        chosen = nodes.at[turn_of(catalog_text(cluster->catalog,
-                                               cluster->catalog->names[KIND_PVC].at[claim->id].name)) %
-                          nodes.len];
-    vec_release(nodes);
-    map_release(&seen);
-    return chosen;
+    struct cluster_storage *storage = cluster->storage;
+    const char *name = catalog_text(cluster->catalog, cluster->catalog->names[KIND_PVC].at[claim->id].name);
+    topology_keys keys;
+    claim_topology_keys(cluster, claim, NULL, &keys);
+    uint64_t stamp = hash_mix(hash_mix((uintptr_t)claim->class, (uintptr_t)keys.at), cluster->nodes_revision);
+    if (storage->topologies_stamp != stamp)
+        list_topologies(cluster, claim, keys, &storage->topologies);
+    storage->topologies_stamp = stamp;
+    return storage->topologies.len ? storage->topologies.at[turn_of(name) % storage->topologies.len] : NONE;
 }
 
 /* A claim without a class, in an input that does not show the default class, takes a volume without a class

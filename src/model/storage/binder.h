@@ -8,6 +8,9 @@
 #include "model/change.h"
 #include "model/storage/claims.h"
 
+/* Whether the claim is delayed, and gets a volume whichever node its pod takes. */
+bool binder_provisions_anywhere(const struct claim *claim);
+
 /* Whether every delayed claim of the pod can get a volume on the node. */
 bool binder_can_bind(const struct cluster *cluster, const struct shape *shape, const struct object *node);
 

@@ -60,6 +60,8 @@ struct cluster_storage {
     /* Claims that the volume controller has yet to look at, and those for which it found nothing. */
     index_vec unexamined, stalled;
     size_t examined;
+    index_vec topologies;      /* a node in each topology for which it last provisioned */
+    uint64_t topologies_stamp; /* a hash of all that the list depends on */
 
     /* Scratch. */
     VEC(struct volume_choice) choices;

@@ -28,6 +28,7 @@ void storage_destroy(struct cluster_storage *storage)
     vec_release(storage->listed_keys);
     vec_release(storage->unexamined);
     vec_release(storage->stalled);
+    vec_release(storage->topologies);
     vec_release(storage->choices);
     map_release(&storage->csi_nodes);
     map_release(&storage->drivers);

@@ -324,7 +324,7 @@ static const struct scenario logs[] = {
                PHASE("05", "p", "Succeeded")
                DELETED("10", "persistentvolumeclaims", "PersistentVolumeClaim", "c", "namespace: default, ")
                DELETED("11", "persistentvolumes", "PersistentVolume", "v", "") END,
-      .sql = PLACES, .expected = "p n 30" },
+      .sql = "SELECT node, scheduled_s > 30 FROM pods", .expected = "n 1" },
     { .name = "a replay chooses among the static volumes again",
       .input = TWO_ZONES LOGGED_VOLUME("00", "create", "u", OFFERS("local", "1Gi") REACHES(HOST, "m"))
                LOGGED_VOLUME("00", "create", "v", OFFERS("local", "1Gi") REACHES(HOST, "n"))

@@ -25,15 +25,16 @@ static bool refuse_if_unusable(const struct call *call, const struct claim *clai
 static enum stage pre_filter(const struct call *call)
 {
     struct cycle *cycle = call->cycle;
-    size_t count = shape_claim_count(cycle->shape);
-    for (size_t index = 0; index < count; index++) {
+    bool may_refuse = false;
+    for (size_t index = 0; index < shape_claim_count(cycle->shape); index++) {
         struct claim claim = shape_claim(cycle->cluster, cycle->shape, index);
+        may_refuse |= !binder_provisions_anywhere(&claim);
         if (refuse_if_unusable(call, &claim))
             break;
         if (claim.phase == CLAIM_UNBOUND)
             cycle->refusal = "pod has unbound immediate PersistentVolumeClaims";
     }
-    return count ? STAGE_RUN : STAGE_SKIP;
+    return may_refuse ? STAGE_RUN : STAGE_SKIP;
 }
 
 static filter_status filter(const struct call *call, uint32_t node)

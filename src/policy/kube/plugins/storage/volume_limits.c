@@ -4,7 +4,8 @@
 
 static enum stage pre_filter(const struct call *call)
 {
-    return call->cycle->shape->spec->volumes ? STAGE_RUN : STAGE_SKIP;
+    return call->cycle->shape->spec->volumes && attachments_have_limits(call->cycle->cluster) ? STAGE_RUN
+                                                                                              : STAGE_SKIP;
 }
 
 static filter_status filter(const struct call *call, uint32_t node)
