@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "engine/actions.h"
 #include "engine/refused_creators.h"
+#include "engine/volumes.h"
 #include "engine/workloads/controllers.h"
 #include "model/resize.h"
 
@@ -76,6 +77,7 @@ static void change_object(struct engine *engine, const struct object *object, bo
         engine_publish(engine, (struct change){ .type = put ? CHANGE_PUT : CHANGE_DROP, .object = object });
     if (object->kind == KIND_PDB)
         node_retry_drains(engine);
+    volumes_bind_immediate(engine);
 }
 
 void engine_put_object(struct engine *engine, const struct object *object)

@@ -32,5 +32,6 @@ void demand_release(struct demand *demand)
     vec_release(demand->pvcs);
     vec_release(demand->outages);
     map_release(&demand->forbidden_specs);
+    vec_release(demand->implied_storage);
     vec_release(demand->what_ifs);
 }
