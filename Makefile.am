@@ -21,6 +21,7 @@ include man/local.mk
 include policies/local.mk
 include reports/local.mk
 include traces/local.mk
+include workloads/local.mk
 include tests/local.mk
 
 bin_PROGRAMS = podsim

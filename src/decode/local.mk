@@ -34,11 +34,13 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/volcano/job.c \
 	%D%/kinds/volcano/pod_group.c \
 	%D%/kinds/volcano/queue.c \
-	%D%/kinds/workloads/cron_job.c \
+	%D%/kinds/workloads/cron_job.c %D%/kinds/workloads/cron_job.h \
 	%D%/kinds/workloads/daemon_set.c \
 	%D%/kinds/workloads/deployment.c \
+	%D%/kinds/workloads/embedded_template.c %D%/kinds/workloads/embedded_template.h \
 	%D%/kinds/workloads/horizontal_pod_autoscaler.c \
 	%D%/kinds/workloads/job.c %D%/kinds/workloads/job.h \
+	%D%/kinds/workloads/operator_kinds.c \
 	%D%/kinds/workloads/pod.c \
 	%D%/kinds/workloads/replica_set.c \
 	%D%/kinds/workloads/replicated.c %D%/kinds/workloads/replicated.h \

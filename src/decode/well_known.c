@@ -69,7 +69,7 @@ static const char schedulers_and_classes[] =
 static const char other_kinds[] =
     "JobSet.jobset.x-k8s.io LeaderWorkerSet.leaderworkerset.x-k8s.io PyTorchJob.kubeflow.org "
     "TFJob.kubeflow.org MPIJob.kubeflow.org RayCluster.ray.io RayJob.ray.io "
-    "SparkApplication.sparkoperator.k8s.io";
+    "SparkApplication.sparkoperator.k8s.io kubernetes.io/job-controller kueue.x-k8s.io/multikueue";
 
 bool is_scheduling_annotation(const char *key)
 {

@@ -69,6 +69,7 @@ struct engine {
     /* Tasks whose pods were due at their recorded times, but were refused at admission. */
     index_vec refused_tasks;
     struct controllers *controllers;
+    struct cron_jobs *cron_jobs; /* NULL until a CronJob's first Job is due */
     struct gang_lifecycle *gangs;
     /* Indices into run.gang_waits and run.entitlements. */
     struct map entitlements;

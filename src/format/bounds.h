@@ -16,7 +16,9 @@ enum {
     MOST_RECORDED_PODS = 2000000, /* a batch trace with more pods loses its recorded start times */
     /* Host names in all jobs of a batch trace; above this, the names are not used. */
     MOST_LISTED_HOSTS = 5000000,
-    MOST_MADE_NODES = 1000000, /* nodes that podsim creates for a batch trace */
+    MOST_EXPRESSION_STEPS = 5000000, /* to work out the pods of one operator's object */
+    MOST_ROLES = 1000,               /* pod templates in one operator's object */
+    MOST_MADE_NODES = 1000000,       /* nodes that podsim creates for a batch trace */
 };
 
 #endif

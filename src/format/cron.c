@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 #define DAY (24 * HOUR)
-#define MONDAY_1_JANUARY 1704067200 /* of 2024 */
+#define LARGEST_CLOCK_CHANGE (3 * HOUR)
 
 static const struct range {
     unsigned long least, most;
@@ -102,7 +102,7 @@ static bool allows(const struct cron *cron, enum cron_field field, int64_t value
 
 static bool allows_day(const struct cron *cron, usec time)
 {
-    time_t whole = MONDAY_1_JANUARY + time / SECOND;
+    time_t whole = round_down(time, SECOND) / SECOND;
     struct tm civil;
     gmtime_r(&whole, &civil);
     bool by_date = allows(cron, CRON_DAY, civil.tm_mday);
@@ -113,14 +113,19 @@ static bool allows_day(const struct cron *cron, usec time)
 
 usec cron_next(const struct cron *cron, usec after, usec end)
 {
-    if (cron->period)
-        return after + cron->period < end ? after + cron->period : NEVER;
+    if (cron->period) {
+        usec next = round_down(after, SECOND) + cron->period;
+        return next < end ? next : NEVER;
+    }
     for (usec time = round_down(after, MINUTE) + MINUTE; time < end;) {
-        if (!allows_day(cron, time))
-            time = round_down(time, DAY) + DAY;
-        else if (!allows(cron, CRON_HOUR, time % DAY / HOUR))
-            time = round_down(time, HOUR) + HOUR;
-        else if (!allows(cron, CRON_MINUTE, time % HOUR / MINUTE))
+        usec local = time + time_zone_offset(cron->zone, time);
+        usec of_day = local - round_down(local, DAY);
+        usec to_next_hour = HOUR - of_day % HOUR;
+        if (!allows_day(cron, local))
+            time += MAX(to_next_hour, DAY - LARGEST_CLOCK_CHANGE - of_day);
+        else if (!allows(cron, CRON_HOUR, of_day / HOUR))
+            time += to_next_hour;
+        else if (!allows(cron, CRON_MINUTE, of_day % HOUR / MINUTE))
             time += MINUTE;
         else
             return time;

@@ -5,10 +5,13 @@ libpodsim_a_SOURCES += \
 	%D%/cron.c %D%/cron.h \
 	%D%/csv.c %D%/csv.h \
 	%D%/documents.c %D%/documents.h \
+	%D%/expression.c %D%/expression.h \
+	%D%/expression_functions.c %D%/expression_functions.h \
 	%D%/field_filter.c %D%/field_filter.h \
 	%D%/host_list.c %D%/host_list.h \
 	%D%/json_records.c %D%/json_records.h \
 	%D%/lines.c %D%/lines.h \
 	%D%/stream.c %D%/stream.h \
+	%D%/time_zone.c %D%/time_zone.h \
 	%D%/value.cpp %D%/value.h \
 	%D%/yaml_json.c %D%/yaml_json.h

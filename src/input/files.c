@@ -10,6 +10,7 @@
 #include "input/readers/text_files.h"
 #include "input/readers/trace_file.h"
 #include "input/sniff.h"
+#include "input/stored_writes.h"
 
 static int read_whole(struct trace_loader *loader, const char *name, struct stream *stream,
                       enum format format)
@@ -24,12 +25,21 @@ static int read_whole(struct trace_loader *loader, const char *name, struct stre
     return (format == FORMAT_OPENB ? read_openb : read_event_table)(reader, name, text, size);
 }
 
+static int read_trace(struct reader *reader, const char *name)
+{
+    size_t first = reader->trace->writes.len;
+    if (trace_file_read(reader, name))
+        return -1;
+    update_stored_writes(reader, first);
+    return 0;
+}
+
 static int read_as(struct trace_loader *loader, const char *name, struct stream *stream, enum format format)
 {
     struct reader *reader = &loader->reader;
     switch (format) {
     case FORMAT_TRACE:
-        return trace_file_read(reader, name);
+        return read_trace(reader, name);
     case FORMAT_JSON:
         return read_json_file(reader, name, stream);
     case FORMAT_YAML:
@@ -166,6 +176,13 @@ static int read_tree(struct trace_loader *loader, const char *path, int depth)
     }
     free(entries);
     return result;
+}
+
+bool can_be_read_again(const char *path)
+{
+    struct stat status;
+    return !same(path, "-") && stat(path, &status) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
 int read_path(struct trace_loader *loader, const char *path)

@@ -1,15 +1,16 @@
 #include "input/load.h"
 
 #include "input/demand/demand_build.h"
+#include "input/earlier_cron_jobs.h"
 #include "input/files.h"
 #include "input/history/rewrite.h"
 #include "input/readers/clocks.h"
 #include "input/readers/text_files.h"
 #include "model/typical_pods.h"
 
-static struct reader reader_make(usec cron_horizon, struct error *err)
+static struct reader reader_make(struct error *err)
 {
-    struct reader reader = { .trace = trace_create(), .cron_horizon = cron_horizon };
+    struct reader reader = { .trace = trace_create() };
     decoder_init(&reader.decoder, &reader.trace->catalog, err);
     return reader;
 }
@@ -22,6 +23,7 @@ static struct trace *reader_finish(struct reader *reader, int status)
     map_release(&reader->seen);
     places_release(&reader->places);
     unknown_objects_release(&reader->unknown);
+    custom_objects_release(&reader->custom);
     if (status)
         trace_destroy(reader->trace);
     return status ? NULL : reader->trace;
@@ -31,20 +33,21 @@ static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes 
 {
     if (history_sort_writes(reader->trace, looks_back, sorted, reader->decoder.err))
         return -1;
-    note_unshown_pods(reader->trace, &reader->decoder, &reader->unknown);
+    note_unshown_pods(reader->trace, &reader->unknown);
     history_name_pods(reader->trace, sorted);
     history_apply_changes(reader, sorted);
     history_expand_selector_deletions(reader, sorted);
     return reader->decoder.failed ? -1 : 0;
 }
 
-static int build_history_and_demand(struct reader *reader, const sorted_writes *sorted)
+/* `until` is when runs will end, or NEVER. */
+static int build_history_and_demand(struct reader *reader, const sorted_writes *sorted, usec until)
 {
     struct admission admission;
     history_add_objects(reader->trace, sorted, &reader->decoder);
     admission_init(&admission, reader->trace, &reader->decoder);
     history_add_pods(&admission, sorted);
-    demand_build(&admission, &reader->places);
+    demand_build(&admission, &reader->places, until);
     typical_pods_choose(&reader->trace->catalog, &reader->trace->demand);
     admission_release(&admission);
     return reader->decoder.failed ? -1 : 0;
@@ -54,7 +57,7 @@ static bool has_earlier_work(const struct trace *trace, usec from)
 {
     EACH (write, trace->writes)
         if (write->source == SOURCE_MANIFEST && write->time < from &&
-            (is_finite_work(write) || write->kind == KIND_DEPLOYMENT))
+            (is_finite_work(write) || write->kind == KIND_DEPLOYMENT || write->kind == KIND_CRON_JOB))
             return true;
     return false;
 }
@@ -79,13 +82,14 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
                          duration_text(trace->end).text, trace->origin ? " from " : "",
                          trace->origin ? timestamp_text(trace->origin).text : "");
     usec until = options->ends_at_until && options->until != NEVER ? from + options->until : NEVER;
-    if (build_history_and_demand(reader, sorted))
+    if (build_history_and_demand(reader, sorted, from))
         return -1;
     struct earlier_state earlier = { 0 };
     if (options->find_earlier_state && has_earlier_work(trace, from) &&
         options->find_earlier_state(options->context, reader->trace, from, &earlier, err))
         return -1;
     *writes = window_writes(reader, sorted, from, until, &earlier);
+    add_earlier_cron_jobs(reader, from, &earlier, writes);
     notes_add(&reader->trace->reading_notes, NOTE_INCOMPLETE_INPUT, earlier.rollouts, "",
               "Deployments were in the middle of a rollout at --from, and start as if it had finished; give "
               "an earlier --from");
@@ -139,7 +143,7 @@ static void carry_notes(const struct notes *notes, bool anonymous, struct trace 
 static int rewrite(struct reader *reader, sorted_writes *sorted, const struct load_options *options,
                    bool windowed)
 {
-    struct reader next = reader_make(NEVER, reader->decoder.err);
+    struct reader next = reader_make(reader->decoder.err);
     struct notes notes = { 0 };
     write_list writes = { 0 };
     notes_merge(&notes, &reader->trace->history_notes);
@@ -170,12 +174,26 @@ static int rewrite(struct reader *reader, sorted_writes *sorted, const struct lo
 
 static struct trace_loader loader_make(const struct load_options *options, struct error *err)
 {
-    usec cron_horizon =
-        options->until == NEVER || options->dated ? options->until : options->from + options->until;
-    return (struct trace_loader){ .reader = reader_make(cron_horizon, err),
+    return (struct trace_loader){ .reader = reader_make(err),
                                   .ignored = options->ignored,
                                   .one_thread = options->one_thread,
                                   .progress = &options->progress };
+}
+
+/* Errors in the other input are left for whoever loads it.  */
+static int convert_custom_objects(struct reader *reader, const struct load_options *options)
+{
+    if (options->beside.len == 0 || !custom_objects_lack_something(reader))
+        return custom_objects_convert(reader, NULL);
+    struct error err;
+    struct trace_loader beside = loader_make(options, &err);
+    EACH (path, options->beside)
+        if (can_be_read_again(*path))
+            read_path(&beside, *path);
+    int status = custom_objects_convert(reader, &beside.reader);
+    vec_release(beside.jobs.jobs);
+    reader_finish(&beside.reader, -1);
+    return status;
 }
 
 static struct trace *loader_finish(struct trace_loader *loader, const struct load_options *options,
@@ -191,9 +209,11 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     job_log_finish(reader, &loader->jobs);
     warn_of_missing_pages(reader);
     align_clocks(reader);
+    if (convert_custom_objects(reader, options))
+        return reader_finish(reader, -1);
     if (prepare_writes(reader, options->looks_back, &sorted) ||
         ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
-        build_history_and_demand(reader, &sorted))
+        build_history_and_demand(reader, &sorted, options->until))
         status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");
     ignore_omissions(&reader->trace->reading_notes, options->ignored, names);
     ignore_omissions(&reader->trace->history_notes, options->ignored, names);
@@ -233,12 +253,12 @@ struct trace *trace_load_text(const char *name, const char *text, struct error *
 
 struct trace *trace_looking_back(const struct trace *trace, struct error *err)
 {
-    struct reader reader = reader_make(NEVER, err);
+    struct reader reader = reader_make(err);
     sorted_writes sorted = { 0 };
     copy_writes(trace->writes.at, trace->writes.len, &trace->catalog, reader.trace);
     notes_merge(&reader.trace->reading_notes, &trace->reading_notes);
     int status =
-        prepare_writes(&reader, true, &sorted) || build_history_and_demand(&reader, &sorted) ? -1 : 0;
+        prepare_writes(&reader, true, &sorted) || build_history_and_demand(&reader, &sorted, NEVER) ? -1 : 0;
     vec_release(sorted);
     return reader_finish(&reader, status);
 }

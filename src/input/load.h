@@ -17,6 +17,9 @@ struct load_options {
      * pod was created.  Such a trace suits only the policy `recorded`. */
     bool looks_back;
     word_list ignored; /* --ignore */
+    /* Other input, which is read only if an operator's object lacks its description or refers to an object
+     * that is not among the files. */
+    word_list beside;
 
     /* Optional.  Find the state of a scenario's jobs at `from`, and return 0 or -1 with err set.  Without
      * this, the jobs that were submitted earlier all start again. */

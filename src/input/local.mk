@@ -1,14 +1,18 @@
 libpodsim_a_SOURCES += \
+	%D%/earlier_cron_jobs.c %D%/earlier_cron_jobs.h \
 	%D%/files.c %D%/files.h \
 	%D%/ignored.c %D%/ignored.h \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
+	%D%/stored_writes.c %D%/stored_writes.h \
 	%D%/demand/demand_autoscaling.c \
 	%D%/demand/demand_build.c %D%/demand/demand_build.h \
 	%D%/demand/demand_builder.h \
 	%D%/demand/demand_cordons.c \
+	%D%/demand/demand_cron_jobs.c \
 	%D%/demand/demand_gangs.c \
 	%D%/demand/demand_kueue.c \
+	%D%/demand/demand_operators.c \
 	%D%/demand/demand_owners.c \
 	%D%/demand/demand_pvcs.c \
 	%D%/demand/demand_revisions.c \
@@ -16,6 +20,11 @@ libpodsim_a_SOURCES += \
 	%D%/demand/demand_volcano_jobs.c \
 	%D%/demand/gang_run_times.c \
 	%D%/demand/gang_spec.c \
+	%D%/demand/job_labels.c \
+	%D%/demand/operator_owners.c %D%/demand/operator_owners.h \
+	%D%/demand/operator_roles.c %D%/demand/operator_roles.h \
+	%D%/demand/operator_versions.c \
+	%D%/demand/selected_labels.c %D%/demand/selected_labels.h \
 	%D%/history/admission.c %D%/history/admission.h \
 	%D%/history/admission_defaults.c \
 	%D%/history/anonymize.c \
@@ -31,7 +40,8 @@ libpodsim_a_SOURCES += \
 	%D%/history/rewrite.h \
 	%D%/history/window.c \
 	%D%/objects/capture.c \
-	%D%/objects/cron_jobs.c \
+	%D%/objects/cron_jobs.c %D%/objects/cron_jobs.h \
+	%D%/objects/embedded_annotations.c \
 	%D%/objects/manifest_checks.c \
 	%D%/objects/manifests.c \
 	%D%/objects/patch.h \
@@ -41,9 +51,14 @@ libpodsim_a_SOURCES += \
 	%D%/objects/places.c %D%/objects/places.h \
 	%D%/objects/reader.h \
 	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
+	%D%/objects/operators/conversion.c %D%/objects/operators/conversion.h \
+	%D%/objects/operators/custom_objects.c %D%/objects/operators/custom_objects.h \
+	%D%/objects/operators/descriptions.c %D%/objects/operators/descriptions.h \
+	%D%/objects/operators/operator_writes.c \
 	%D%/readers/audit.c %D%/readers/audit.h \
 	%D%/readers/audit_wrappers.c \
 	%D%/readers/clocks.c %D%/readers/clocks.h \
+	%D%/readers/custom_events.c %D%/readers/custom_events.h \
 	%D%/readers/event_tables.c %D%/readers/event_tables.h \
 	%D%/readers/export_pages.c %D%/readers/export_pages.h \
 	%D%/readers/job_log.c %D%/readers/job_log.h \

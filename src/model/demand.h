@@ -28,14 +28,17 @@ struct task {
     /* The pod was created before any other pod of its workload had left, so its creation time does not depend
      * on the policy. */
     bool created_up_front;
+    bool generates_name; /* an operator's pod: `name` is only a prefix */
+    uint32_t replica;    /* an operator's pod: equal for the pods of one replica of its role */
 };
 
-/* One of a Volcano Job's tasks. */
+/* One of a Volcano Job's tasks, or the pods that have one template in an operator's workload. */
 struct role {
     sym name;
     int32_t replicas, minimum;
-    bool completes_job; /* the Job completes when all of this task's pods have succeeded */
-    bool restarts_job;  /* the Job restarts when one of this task's pods is evicted */
+    bool completes_job;       /* the Job completes when all of this task's pods have succeeded */
+    bool restarts_job;        /* the Job restarts when one of this task's pods is evicted */
+    int32_t tasks, successes; /* an operator's role: all its tasks, and how many of them must not fail */
 };
 
 /* One template of a workload. */
@@ -51,6 +54,19 @@ struct revision {
     /* The tasks that the controller assigns to the pods that it creates.  A Deployment has a list for each
      * revision.  Every other workload keeps all its tasks in its first revision. */
     index_vec tasks;
+};
+
+#define COMPLETION_INDEX_LABEL "batch.kubernetes.io/job-completion-index"
+
+enum concurrency { CONCURRENCY_ALLOW, CONCURRENCY_FORBID, CONCURRENCY_REPLACE };
+
+/* A Job that a CronJob may create.  Its first step is when it is due.  Whether it is created then, later or
+ * never depends on the CronJob's other Jobs, so the run decides. */
+struct cron_run {
+    uint64_t cron_job; /* equal for the Jobs of one CronJob; 0 for any other workload */
+    enum concurrency concurrency;
+    usec latest_start;
+    bool is_foreseen; /* it follows from the schedule, and is not in the input */
 };
 
 struct workload {
@@ -71,6 +87,12 @@ struct workload {
     int32_t size;   /* for a job: the number of pods that must succeed */
     int32_t needed; /* a smaller number of successes that completes the job, or 0 */
     VEC(struct revision) revisions;
+    struct cron_run cron_run;
+    /* The first spec of an operator's object, or NULL.  If its kind acts as a Deployment, `kind` is
+     * KIND_DEPLOYMENT.  Otherwise the workload has a revision for each role, each with its own tasks. */
+    const struct operator_spec *operated;
+    sym write_name;         /* the name in its writes, which for an operator's object is KIND/NAME */
+    bool managed_elsewhere; /* its spec.managedBy names a controller that podsim does not model */
 };
 
 /* Where a PVC's volume can be attached. */

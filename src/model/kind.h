@@ -32,6 +32,8 @@ enum kind_flag {
     /* The kind's content is all under `spec` and `status`.  An unexpected top-level key in a manifest is
      * probably indented too little, so the user gets a warning. */
     KIND_HAS_ONLY_SPEC_AND_STATUS = 1 << 5,
+    /* The kind's `fields` list whole maps of annotations, of which a trace keeps only the usual ones. */
+    KIND_EMBEDS_ANNOTATIONS = 1 << 12,
 };
 
 struct decoder;

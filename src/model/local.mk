@@ -15,6 +15,7 @@ libpodsim_a_SOURCES += \
 	%D%/node.c %D%/node.h \
 	%D%/node_spec.h \
 	%D%/object.c %D%/object.h \
+	%D%/operator_spec.h \
 	%D%/pools.c %D%/pools.h \
 	%D%/quantity.c %D%/quantity.h \
 	%D%/shape.c %D%/shape.h \

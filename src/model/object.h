@@ -6,6 +6,7 @@
 
 #include "model/kind.h"
 #include "model/node_spec.h"
+#include "model/operator_spec.h"
 
 /* A number of pods, or a percentage of them. */
 struct int_or_percent {
@@ -39,6 +40,9 @@ enum { MOST_REPLICAS = 20000000 };
 
 enum update_strategy { UPDATE_ROLLING, UPDATE_RECREATE, UPDATE_ON_DELETE };
 
+/* What a Job's podFailurePolicy does with a pod that was evicted, preempted or lost with its node. */
+enum disruption_action { DISRUPTION_COUNTS, DISRUPTION_IGNORED, DISRUPTION_FAILS_JOB };
+
 /* The settings of a Deployment, ReplicaSet, StatefulSet, DaemonSet or Job, with upstream's defaults. */
 struct workload_spec {
     int32_t replicas; /* for a Job: its parallelism */
@@ -56,9 +60,16 @@ struct workload_spec {
     int32_t completions; /* Job: -1 for a work queue */
     int32_t backoff_limit;
     usec deadline;
-    bool ignores_disruption; /* Job: evictions do not count against backoffLimit */
+    enum disruption_action on_disruption;
+    int32_t backoff_limit_per_index; /* Job: -1 if it has none */
+    int32_t max_failed_indexes;
+    int32_t enough_successes; /* Job: the succeededCount of its successPolicy, or 0 */
+    bool indexed, manual_selector;
+    sym managed_by;          /* the controller that runs it in place of the usual one, or empty */
     bool replaces_when_gone; /* Job: a pod is replaced only when it is gone, not while it is terminating */
     const char *unmodelled;  /* a field that is set but that podsim does not model, or NULL */
+
+    const struct operator_spec *operated; /* NULL unless the object is of an operator's kind */
 };
 
 struct object {

@@ -108,6 +108,14 @@ static int check_trace(const struct policy *policy, const struct trace *trace, s
     return 0;
 }
 
+static bool has_job_managed_elsewhere(const struct trace *trace)
+{
+    EACH (workload, trace->demand.workloads)
+        if (workload->managed_elsewhere)
+            return true;
+    return false;
+}
+
 struct run *policy_run(const struct policy *policy, const struct trace *trace,
                        const struct replay_options *options, struct error *err)
 {
@@ -115,7 +123,7 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
         return NULL;
     struct run *run = policy->recorded ? recorded_run(policy, trace, options->until, NULL)
                                        : simulate(policy, trace, options);
-    if (run->pods.len == 0 && run->gang_waits.len == 0)
+    if (run->pods.len == 0 && run->gang_waits.len == 0 && !has_job_managed_elsewhere(trace))
         run_fail(run, options->until != NEVER
                           ? "no pods were created before --until; give a longer duration"
                           : "the input's workloads create no pods; raise their replicas, or add the output "

@@ -244,6 +244,7 @@ void run_add_jobs(struct run *run, const bool *unfinished)
         bool over = unfinished ? !unfinished[index] : complete || job->bound > 0;
         vec_push(run->jobs, (struct run_job){
                                 .workload = workload,
+                                .submitted = workload->submitted,
                                 .placed = job->bound >= workload->size && !job->pending
                                               ? MAX(job->last_binding, workload->submitted)
                                               : NEVER,

@@ -170,7 +170,7 @@ struct run_entitlement {
 
 struct run_job {
     const struct workload *workload;
-    usec placed, finished;
+    usec submitted, placed, finished;
     bool failed;
 };
 

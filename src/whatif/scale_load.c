@@ -31,7 +31,7 @@ static bool scales_by_replicas(const struct demand *demand, uint32_t index)
 {
     const struct workload *workload = index == NONE ? NULL : &demand->workloads.at[index];
     return workload && !workload->batch && workload->gang != NONE &&
-           demand->gangs.at[workload->gang].source == GANG_PLAIN;
+           workload->kind != KIND_OPERATOR_WORKLOAD && demand->gangs.at[workload->gang].source == GANG_PLAIN;
 }
 
 static bool follows_nodes(const struct demand *demand, const struct task *task)
@@ -148,6 +148,8 @@ static void copy_workload(const struct scaling *scaling, const struct copies *co
     workload.name = copy_name(scaling, workload.name, copies->round);
     workload.gang = copies->gangs[workload.gang];
     workload.first_of_name = copy_or_original(copies->workloads, workload.first_of_name);
+    if (workload.cron_run.cron_job) /* the copies belong to a CronJob of their own */
+        workload.cron_run.cron_job += (uint64_t)copies->round << 32;
     memset(&workload.revisions, 0, sizeof workload.revisions);
     EACH (each, original->revisions) {
         struct revision revision = *each;

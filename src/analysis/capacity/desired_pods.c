@@ -2,6 +2,21 @@
 
 #include "input/history/admission.h"
 
+/* Add the pods that a role has at one time.  Those with the same shape become one entry. */
+static void add_role(const struct trace *trace, const struct revision *role, int32_t count,
+                     struct desired_pods wanted, desired_pods_list *list)
+{
+    size_t first = list->len;
+    wanted.count = 1;
+    for (size_t i = 0; i < (size_t)count; i++) {
+        wanted.shape = i < role->tasks.len ? trace->demand.tasks.at[role->tasks.at[i]].shape : role->shape;
+        if (list->len > first && vec_last(*list).shape == wanted.shape)
+            vec_last(*list).count++;
+        else
+            vec_push(*list, wanted);
+    }
+}
+
 static void add_workload(const struct trace *trace, const struct step *step, desired_pods_list *list)
 {
     const struct workload *workload = &trace->demand.workloads.at[step->subject];
@@ -13,8 +28,13 @@ static void add_workload(const struct trace *trace, const struct step *step, des
                                    .shape = current->shape,
                                    .count = step->workload.replicas,
                                    .on_every_node = workload->kind == KIND_DAEMON_SET,
-                                   .suspended = workload->batch && spec->paused };
-    if (workload->is_volcano_job) {
+                                   .suspended =
+                                       (workload->batch && spec->paused) || workload->cron_run.is_foreseen };
+    if (workload->kind == KIND_OPERATOR_WORKLOAD) {
+        wanted.suspended = spec->paused;
+        for (size_t role = 0; role < workload->revisions.len; role++)
+            add_role(trace, &workload->revisions.at[role], spec->operated->roles.at[role].pods, wanted, list);
+    } else if (workload->is_volcano_job) {
         EACH (role, workload->revisions) {
             wanted.shape = role->shape;
             wanted.count = role->role.replicas;
@@ -33,17 +53,34 @@ static void add_workload(const struct trace *trace, const struct step *step, des
     }
 }
 
+/* Of a CronJob's Jobs, only the first counts, and any that are due while it still runs.  `first_ends` has
+ * that time by CronJob. */
+static bool comes_later(const struct workload *workload, struct map *first_ends)
+{
+    const struct cron_run *run = &workload->cron_run;
+    if (!run->is_foreseen)
+        return false;
+    if (map_get(first_ends, run->cron_job))
+        return workload->submitted + 1 >= map_get(first_ends, run->cron_job);
+    usec run_time = workload->revisions.at[0].run_time;
+    bool may_overlap = run->concurrency == CONCURRENCY_ALLOW && run_time != NEVER;
+    map_set(first_ends, run->cron_job, workload->submitted + (may_overlap ? run_time : 0) + 1);
+    return false;
+}
+
 desired_pods_list desired_pods_of_workloads(const struct trace *trace, usec time)
 {
     const struct demand *demand = &trace->demand;
     const struct step **latest = NEW(const struct step *, demand->workloads.len);
     desired_pods_list list = { 0 };
+    struct map first_ends = { 0 };
     EACH (step, demand->steps)
         if (step->time <= time && (step->type == STEP_WORKLOAD || step->type == STEP_WORKLOAD_GONE))
             latest[step->subject] = step->type == STEP_WORKLOAD ? step : NULL;
     for (size_t workload = 0; workload < demand->workloads.len; workload++)
-        if (latest[workload])
+        if (latest[workload] && !comes_later(&demand->workloads.at[workload], &first_ends))
             add_workload(trace, latest[workload], &list);
+    map_release(&first_ends);
     free(latest);
     return list;
 }

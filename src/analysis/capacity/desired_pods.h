@@ -11,8 +11,8 @@ struct desired_pods {
     const struct shape *shape;
     int32_t count;
     bool on_every_node; /* a DaemonSet: one pod on each eligible node */
-    bool suspended;
-    sym node; /* the only node that the pods may use, or empty */
+    bool suspended;     /* the pods are not wanted yet: the job is suspended, or its CronJob is not due */
+    sym node;           /* the only node that the pods may use, or empty */
 };
 
 typedef VEC(struct desired_pods) desired_pods_list;

@@ -26,14 +26,15 @@ struct fitting {
     struct map replaced; /* by replacement_key */
 };
 
-static uint64_t replacement_key(enum kind kind, sym namespace, sym name)
+static uint64_t replacement_key(const char *kind, sym namespace, sym name)
 {
-    return hash_mix(kind, key_pair(namespace, name));
+    return hash_mix(hash_bytes(kind, strcspn(kind, ".")), key_pair(namespace, name));
 }
 
-static enum kind kind_of(const struct trace *trace, uint32_t workload)
+static const char *kind_of(const struct trace *trace, uint32_t workload)
 {
-    return workload == NONE ? KIND_POD : trace->demand.workloads.at[workload].kind;
+    return workload == NONE ? "Pod"
+                            : catalog_text(&trace->catalog, trace->demand.workloads.at[workload].kind_name);
 }
 
 /* Applying a manifest replaces the object of the same name.  If the input lacks a Deployment's body, its pods
@@ -41,17 +42,18 @@ static enum kind kind_of(const struct trace *trace, uint32_t workload)
 static bool is_replaced(const struct fitting *fitting, uint32_t workload, sym namespace, sym name)
 {
     const struct trace *trace = fitting->request->cluster;
-    enum kind kind = kind_of(trace, workload);
+    const char *kind = kind_of(trace, workload);
     name = workload == NONE ? name : trace->demand.workloads.at[workload].name;
     if (map_get(&fitting->replaced, replacement_key(kind, namespace, name)))
         return true;
     struct full_name stem = catalog_full_name(&trace->catalog, 0, name);
     char *hash = strrchr(stem.text, '-');
-    if (kind != KIND_REPLICA_SET || !hash)
+    if (!same(kind, "ReplicaSet") || !hash)
         return false;
     *hash = '\0';
-    return map_get(&fitting->replaced, replacement_key(KIND_DEPLOYMENT, namespace,
-                                                       symbols_find(&trace->catalog.symbols, stem.text)));
+    name = symbols_find(&trace->catalog.symbols, stem.text);
+    return map_get(&fitting->replaced, replacement_key("Deployment", namespace, name)) ||
+           map_get(&fitting->replaced, replacement_key("Rollout", namespace, name));
 }
 
 static struct question question_for(const struct fitting *fitting, uint32_t pod,

@@ -40,7 +40,7 @@ static void read_state(const struct run *run, struct earlier_state *out)
     EACH (job, run->jobs) {
         const struct workload *workload = job->workload;
         map_set_index(&index_of, (uint64_t)(workload - demand->workloads.at), out->works.len);
-        vec_push(out->works, (struct earlier_work){ workload->kind, workload->namespace, workload->name,
+        vec_push(out->works, (struct earlier_work){ workload->kind, workload->namespace, workload->write_name,
                                                     .finished = job->finished != NEVER });
     }
     EACH (pod, run->pods) {

@@ -50,11 +50,14 @@ static int run_fit(struct invocation *call)
     if (files.len == 0)
         files = (arguments){ .at = &call->operands.at[--call->operands.len], .len = 1 };
     struct loaded_inputs loaded = { 0 };
-    struct trace *manifests = trace_load_with(
-        files.at, files.len,
-        &(struct load_options){
-            .until = NEVER, .looks_back = true, .ignored = inputs_ignored(call), .progress = call->progress },
-        &call->err);
+    struct trace *manifests =
+        trace_load_with(files.at, files.len,
+                        &(struct load_options){ .until = NEVER,
+                                                .looks_back = true,
+                                                .beside = { call->operands.at, call->operands.len },
+                                                .ignored = inputs_ignored(call),
+                                                .progress = call->progress },
+                        &call->err);
     request.manifests = manifests;
     request.seed = (uint64_t)seed;
     int status = manifests && loaded_inputs_load_trace(&loaded, call) == 0

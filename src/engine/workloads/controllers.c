@@ -1,6 +1,8 @@
 /* controllers.c - what all workload controllers share: a work queue, workers, a rate limit and slow start */
 #include "engine/workloads/controllers.h"
 #include "base/bucket.h"
+#include "engine/workloads/cron_job.h"
+#include "engine/workloads/operator.h"
 #include "engine/workloads/workload_state.h"
 
 /* After the trace's end, a workload replaces removed pods at most this many times per replica. */
@@ -103,6 +105,8 @@ void controllers_finish(struct engine *engine)
         if (task->workload != NONE && !controllers->owners[task->workload].workload->modelled)
             unfinished[task->workload] |= engine->task_pods[task - engine->trace->demand.tasks.at] == NONE;
     run_add_jobs(engine->run, unfinished);
+    operator_jobs_finish(engine);
+    cron_jobs_finish(engine);
     free(unfinished);
     for (size_t kind = 0; kind < KINDS; kind++)
         vec_release(controllers->queues[kind].queue);
@@ -279,6 +283,8 @@ void controllers_handle(struct engine *engine, struct event event)
 void controllers_take_step(struct engine *engine, const struct step *step)
 {
     struct workload_state *owner = &engine->controllers->owners[step->subject];
+    if (owner->workload->cron_run.cron_job && cron_job_holds_back(owner, step))
+        return;
     if (step->type == STEP_WORKLOAD_GONE) {
         owner->spec = NULL;
         owner->deleted = true;
@@ -434,6 +440,8 @@ void controllers_observe(struct engine *engine, uint32_t pod, enum pod_transitio
         return;
     struct workload_state *owner = &engine->controllers->owners[row->workload];
     count_pod(owner, pod, transition);
+    if (owner->workload->cron_run.cron_job)
+        cron_job_observe(owner);
     bool interrupted = !owner->workload->bare && (removal_is_eviction(row->removal) ||
                                                   (row->outcome == OUTCOME_FAILED && row->started == NEVER));
     if (transition == TRANSITION_INACTIVE) {

@@ -2,17 +2,18 @@
  *
  * A Job's first pods are created at their recorded times, because those show exactly how fast the real
  * controller was.  If the user sets controllers.qps, the model paces these pods too. */
-#include "engine/workloads/workload_state.h"
+#include "engine/workloads/cron_job.h"
+#include "engine/workloads/job_backoff.h"
 
 #define SYNC_DELAY SECOND /* the Job controller batches pod events for this long */
-#define FIRST_BACKOFF (10 * SECOND)
-#define LONGEST_BACKOFF (10 * MINUTE)
 
 struct job_state {
     int32_t succeeded, failed;
     int32_t planned;         /* pods that will be created at their recorded times */
     int32_t failures_in_row; /* since the last success */
     int32_t unfinalized;     /* ended pods whose finalizer is still to be removed */
+    int32_t failed_indexes;
+    uint32_t first_pods; /* pods that were created, and replaced no other */
     usec last_failure;
     event_handle deadline;
 };
@@ -27,19 +28,29 @@ static void cancel_deadline(struct workload_state *owner)
     event_queue_cancel(&owner->engine->event_queue, &job_of(owner)->deadline);
 }
 
+static void tell_cron_job(struct workload_state *owner)
+{
+    if (owner->workload->cron_run.cron_job)
+        cron_job_observe(owner);
+}
+
+static void forget(struct workload_state *owner)
+{
+    cancel_deadline(owner);
+    tell_cron_job(owner);
+}
+
 static void finish_job(struct workload_state *owner)
 {
     owner->finished = true;
-    cancel_deadline(owner);
+    forget(owner);
     if (workload_active_pods(owner) == 0)
         event_queue_cancel(&owner->engine->event_queue, &owner->sync);
 }
 
 static usec backoff_end(const struct job_state *job)
 {
-    if (job->failures_in_row == 0)
-        return 0;
-    return job->last_failure + MIN(LONGEST_BACKOFF, FIRST_BACKOFF << MIN(job->failures_in_row - 1, 10));
+    return job->failures_in_row ? job->last_failure + job_backoff(job->failures_in_row) : 0;
 }
 
 static int32_t wanted(const struct workload_state *owner, int32_t active)
@@ -49,7 +60,7 @@ static int32_t wanted(const struct workload_state *owner, int32_t active)
         return 0;
     if (owner->spec->completions < 0)
         return job->succeeded ? active : owner->replicas;
-    return MIN(owner->replicas, owner->spec->completions - job->succeeded);
+    return MIN(owner->replicas, owner->spec->completions - job->succeeded - job->failed_indexes);
 }
 
 /* Plan to create the next task's pod at its recorded time.  Return false if the model must pace it
@@ -70,6 +81,26 @@ static bool plan_recorded_pod(struct workload_state *owner)
     return true;
 }
 
+/* Give the new pods of an Indexed Job the shapes of their indexes.  A replacement keeps its index. */
+static void assign_indexes(struct workload_state *owner)
+{
+    const struct revision *revision = &owner->workload->revisions.at[owner->revision];
+    if (revision->by_ordinal.len == 0)
+        return;
+    sym key = symbols_find(&owner->engine->run->catalog->symbols, COMPLETION_INDEX_LABEL);
+    size_t next = job_of(owner)->first_pods;
+    EACH (order, owner->creations) {
+        size_t index = next;
+        if (order->replaces == NONE)
+            next++;
+        else
+            EACH (label, *pod_row(owner->engine, order->replaces)->shape->labels)
+                index = label->key == key ? (size_t)label->number : index;
+        if (order->task == NONE)
+            order->shape = revision->by_ordinal.at[index % revision->by_ordinal.len];
+    }
+}
+
 static void sync_job(struct workload_state *owner)
 {
     struct job_state *job = job_of(owner);
@@ -86,6 +117,46 @@ static void sync_job(struct workload_state *owner)
     while (missing > 0 && plan_recorded_pod(owner))
         missing--;
     workload_order_creations(owner, owner->revision, missing);
+    assign_indexes(owner);
+}
+
+static bool is_ignored(const struct workload_state *owner, const struct run_pod *pod)
+{
+    return removal_is_eviction(pod->removal) && owner->spec->on_disruption == DISRUPTION_IGNORED;
+}
+
+/* With backoffLimitPerIndex, each index has its own count of failures, which sets its back-off. */
+static void count_index_failure(struct workload_state *owner, uint32_t pod)
+{
+    struct job_state *job = job_of(owner);
+    int32_t failures = 0;
+    for (uint32_t each = pod; each != NONE; each = pod_row(owner->engine, each)->replaces) {
+        const struct run_pod *row = pod_row(owner->engine, each);
+        failures += row->removal != REMOVAL_CONTROLLER && !is_ignored(owner, row);
+    }
+    job->failures_in_row = MAX(failures, 1);
+    if (failures <= owner->spec->backoff_limit_per_index)
+        return;
+    job->failed_indexes++;
+    job->failures_in_row = 0;
+    if (owner->unfinished.len && vec_last(owner->unfinished).replaces == pod)
+        owner->unfinished.len--;
+}
+
+/* A failure that the podFailurePolicy ignores does not count against a limit, but still delays the next pod.
+ */
+static void count_failure(struct workload_state *owner, uint32_t pod)
+{
+    struct job_state *job = job_of(owner);
+    const struct run_pod *row = pod_row(owner->engine, pod);
+    job->failed += !is_ignored(owner, row);
+    job->failures_in_row++;
+    job->last_failure = owner->engine->now;
+    if (owner->spec->backoff_limit_per_index >= 0)
+        count_index_failure(owner, pod);
+    if (job->failed > owner->spec->backoff_limit || job->failed_indexes > owner->spec->max_failed_indexes ||
+        (removal_is_eviction(row->removal) && owner->spec->on_disruption == DISRUPTION_FAILS_JOB))
+        finish_job(owner);
 }
 
 static void count_inactive_pod(struct workload_state *owner, uint32_t pod)
@@ -97,33 +168,37 @@ static void count_inactive_pod(struct workload_state *owner, uint32_t pod)
         job->failures_in_row = 0;
     } else if (row->removal == REMOVAL_CONTROLLER) {
         workload_keep_work(owner, pod); /* the Job was suspended or scaled down */
-    } else if (!removal_is_eviction(row->removal) ||
-               !(owner->spec->ignores_disruption || gang_is_held(owner->engine, row->member.gang))) {
-        job->failed++;
-        job->failures_in_row++;
-        job->last_failure = owner->engine->now;
+    } else if (!removal_is_eviction(row->removal) || !gang_is_held(owner->engine, row->member.gang)) {
+        count_failure(owner, pod);
     }
 }
 
 static bool is_complete(const struct workload_state *owner)
 {
+    const struct job_state *job = job_of(owner);
+    if (owner->spec->enough_successes && job->succeeded >= owner->spec->enough_successes)
+        return true;
     if (owner->spec->completions < 0)
-        return job_of(owner)->succeeded > 0 && workload_active_pods(owner) + job_of(owner)->planned == 0;
-    return job_of(owner)->succeeded >= owner->spec->completions;
+        return job->succeeded > 0 && workload_active_pods(owner) + job->planned == 0;
+    return job->succeeded + job->failed_indexes >= owner->spec->completions;
 }
 
 static void observe(struct workload_state *owner, uint32_t pod, enum pod_transition transition)
 {
     struct job_state *job = job_of(owner);
+    const struct run_pod *row = pod_row(owner->engine, pod);
+    job->first_pods += transition == TRANSITION_CREATED && row->replaces == NONE;
     if (owner->finished || (transition != TRANSITION_INACTIVE && transition != TRANSITION_GONE) ||
         (transition == TRANSITION_GONE && !owner->spec->replaces_when_gone))
         return;
+    workload_sync_at(owner, owner->engine->now + SYNC_DELAY);
     if (transition == TRANSITION_INACTIVE) {
         count_inactive_pod(owner, pod);
         job->unfinalized++;
+    } else if (removal_is_eviction(row->removal) && !gang_is_held(owner->engine, row->member.gang)) {
+        job->last_failure = owner->engine->now; /* such a Job counts from when the containers stopped */
     }
-    workload_sync_at(owner, owner->engine->now + SYNC_DELAY);
-    if (is_complete(owner) || job->failed > owner->spec->backoff_limit)
+    if (is_complete(owner))
         finish_job(owner);
 }
 
@@ -142,6 +217,10 @@ static void reconfigure(struct workload_state *owner)
 static void handle(struct workload_state *owner, struct event event)
 {
     struct engine *engine = owner->engine;
+    if (event.type == EVENT_DEADLINE && event.detail == EVENT_FOR_CRON_JOB) {
+        cron_job_start_missed(owner);
+        return;
+    }
     if (event.type == EVENT_DEADLINE) {
         job_of(owner)->deadline = 0;
         finish_job(owner);
@@ -168,6 +247,6 @@ const struct workload_ops job_ops = {
     .sync = sync_job,
     .observe = observe,
     .reconfigure = reconfigure,
-    .forget = cancel_deadline,
+    .forget = forget,
     .handle = handle,
 };

@@ -53,13 +53,28 @@ static void add_warnings(struct trace *trace)
     map_release(&nodes);
 }
 
-void demand_build(struct admission *admission, const struct places *places)
+static void demand_build_workload(struct demand_builder *builder, uint32_t index)
+{
+    const struct workload *workload = &builder->trace->demand.workloads.at[index];
+    if (workload->kind == KIND_OPERATOR_WORKLOAD) {
+        demand_build_operator(builder, index);
+        return;
+    }
+    if (workload->modelled)
+        (workload->is_volcano_job ? demand_build_roles : demand_build_revisions)(builder, index);
+    demand_build_tasks(builder, index, &builder->workload_histories.at[index].pods);
+    if (workload->is_volcano_job)
+        demand_build_volcano_job(builder, index);
+}
+
+void demand_build(struct admission *admission, const struct places *places, usec until)
 {
     struct trace *trace = admission->trace;
     size_t pods = trace->history.pods.len;
     struct demand_builder builder = { .trace = trace,
                                       .admission = admission,
                                       .places = places,
+                                      .until = until,
                                       .task_of = NEW(uint32_t, pods),
                                       .revision_of = NEW(uint32_t, pods) };
     memset(builder.task_of, 0xff, pods * sizeof(uint32_t));
@@ -67,6 +82,7 @@ void demand_build(struct admission *admission, const struct places *places)
     demand_build_objects(trace);
     demand_build_cordons(trace);
     demand_build_owners(&builder);
+    demand_link_cron_jobs(&builder);
 
     index_vec ownerless = { 0 };
     for (uint32_t pod = 0; pod < pods; pod++)
@@ -75,15 +91,9 @@ void demand_build(struct admission *admission, const struct places *places)
             vec_push(ownerless, pod);
     demand_build_tasks(&builder, NONE, &ownerless);
     vec_release(ownerless);
-    for (uint32_t workload = 0; workload < builder.workload_histories.len; workload++) {
-        struct workload_history *workload_history = &builder.workload_histories.at[workload];
-        bool is_volcano_job = trace->demand.workloads.at[workload].is_volcano_job;
-        if (trace->demand.workloads.at[workload].modelled)
-            (is_volcano_job ? demand_build_roles : demand_build_revisions)(&builder, workload);
-        demand_build_tasks(&builder, workload, &workload_history->pods);
-        if (is_volcano_job)
-            demand_build_volcano_job(&builder, workload);
-    }
+    for (uint32_t workload = 0; workload < builder.workload_histories.len; workload++)
+        demand_build_workload(&builder, workload);
+    demand_build_cron_jobs(&builder);
     demand_build_updates(&builder);
     demand_build_gangs(&builder);
     EACH (drain, trace->history.drains)
@@ -97,7 +107,9 @@ void demand_build(struct admission *admission, const struct places *places)
         vec_release(workload_history->versions);
         vec_release(workload_history->pods);
         vec_release(workload_history->earlier_run_times);
+        vec_release(workload_history->earlier_pods);
     }
+    selected_labels_release(&builder.selected_labels);
     batch_objects_release(&builder.batch);
     vec_release(builder.workload_histories);
     free(builder.task_of);

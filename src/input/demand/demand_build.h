@@ -9,7 +9,8 @@
 #include "input/objects/places.h"
 
 /* Fill in the demand of the admission's trace, whose history must be complete.  Guesses and warnings go to
- * the trace's demand_notes.  A failure is reported through the admission's decoder. */
-void demand_build(struct admission *admission, const struct places *places);
+ * the trace's demand_notes.  A failure is reported through the admission's decoder.  `until` is when runs
+ * will end, or NEVER. */
+void demand_build(struct admission *admission, const struct places *places, usec until);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/samples.h"
 #include "decode/batch_objects.h"
+#include "input/demand/selected_labels.h"
 #include "input/history/admission.h"
 #include "input/objects/places.h"
 
@@ -13,6 +14,10 @@ struct workload_history {
     index_vec pods;            /* in order of creation */
     samples earlier_run_times; /* of its pods that had succeeded before the trace's start */
     uint32_t previous;         /* an earlier workload of the same name, or NONE */
+    usec usual_run_time;       /* of the pods of its CronJob's other Jobs, or 0 */
+    /* For an operator's workload: */
+    VEC(const struct earlier_pod *) earlier_pods;
+    uint32_t group;
 };
 
 struct demand_builder {
@@ -23,7 +28,17 @@ struct demand_builder {
     VEC(struct workload_history) workload_histories;
     uint32_t *task_of;     /* by recorded pod */
     uint32_t *revision_of; /* by recorded pod */
+    struct selected_labels selected_labels;
+    usec until;                          /* when runs will end, or NEVER */
+    struct cron_history *cron_histories; /* by the CronJob's id */
+    int64_t cron_runs;                   /* the Jobs that CronJobs have asked for so far */
 };
+
+static inline bool demand_selects_by(struct demand_builder *builder, const char *label_key)
+{
+    return label_is_selected(&builder->selected_labels, builder->trace, builder->admission->decoder,
+                             label_key);
+}
 
 /* Make the workloads, assign each recorded pod to its top-level owner, and decide which workloads get a
  * modelled controller. */
@@ -44,6 +59,26 @@ void demand_build_tasks(struct demand_builder *builder, uint32_t workload, const
  * for the pods that were not recorded. */
 void demand_build_roles(struct demand_builder *builder, uint32_t workload);
 void demand_build_volcano_job(struct demand_builder *builder, uint32_t workload);
+
+/* For a workload of KIND_OPERATOR_WORKLOAD.  The first two give it a further version of its object, and
+ * operator_continues returns false if that version needs a new workload.  demand_build_operator is called
+ * instead of demand_build_revisions and demand_build_tasks. */
+bool operator_continues(struct demand_builder *builder, uint32_t workload, const struct version *version);
+void operator_ends(struct demand_builder *builder, uint32_t workload, const struct version *cause);
+bool operator_can_be_modelled(struct demand_builder *builder, uint32_t workload);
+void demand_build_operator(struct demand_builder *builder, uint32_t workload);
+
+/* Call the first before any task is made, and the second after the last.  It adds further workloads. */
+void demand_link_cron_jobs(struct demand_builder *builder);
+void demand_build_cron_jobs(struct demand_builder *builder);
+
+/* Return the labels of a Job's pods, with those that the API server adds to its template. */
+sym job_pod_labels(struct demand_builder *builder, const struct workload *job,
+                   const struct workload_spec *spec, sym labels);
+
+/* Give each index of an Indexed Job a shape, if something selects pods by their index. */
+void shape_job_indexes(struct demand_builder *builder, const struct workload_spec *spec,
+                       struct revision *revision);
 
 /* Assign every task and every revision to a gang.  Call this after all tasks are made. */
 void demand_build_gangs(struct demand_builder *builder);

@@ -124,7 +124,8 @@ static void join_templates(struct grouping *grouping, uint32_t index)
     struct demand_builder *builder = grouping->builder;
     struct workload *workload = &grouping->demand->workloads.at[index];
     EACH (revision, workload->revisions) {
-        if (!revision->shape)
+        if (!revision->shape ||
+            (workload->kind == KIND_OPERATOR_WORKLOAD && revision->role.tasks == 0 && workload->size))
             continue;
         const struct gang_tags *tags =
             gang_tags_of(&builder->batch, revision->shape->labels->text, revision->annotations);
@@ -133,6 +134,8 @@ static void join_templates(struct grouping *grouping, uint32_t index)
         int32_t count = first && !workload->is_volcano_job
                             ? most_pods_at_once(&builder->workload_histories.at[index])
                             : 0;
+        if (workload->kind == KIND_OPERATOR_WORKLOAD)
+            count = revision->role.replicas;
         revision->part = join(grouping, gang, revision->shape, tags, count).part;
     }
 }
@@ -181,6 +184,9 @@ void demand_build_gangs(struct demand_builder *builder)
         read_gang_spec(builder, &trace->demand.gangs.at[draft - grouping.drafts.at], draft);
     undo_kueue_admissions(builder, grouping.drafts.at);
     measure_gang_run_times(trace);
+    EACH (workload, trace->demand.workloads) /* a service has no work that could wait for all its pods */
+        if (workload->operated && !workload->batch && workload->gang != NONE)
+            trace->demand.gangs.at[workload->gang].independent = true;
     vec_release(grouping.drafts);
     map_release(&grouping.groups);
     map_release(&grouping.parts);

@@ -4,6 +4,7 @@
  * workload.  All of these are outcomes, which a replay decides again. */
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
+#include "input/demand/operator_owners.h"
 
 struct undo_state {
     struct demand_builder *builder;
@@ -23,19 +24,32 @@ static void copy_member(json_t *to, json_t *from, const char *key)
     json_object_set(to, key, json_object_get(from, key));
 }
 
-/* Return the shape without Kueue's scheduling gates, and with the node selector that its Job had when it was
+/* The pod spec that a job's template had when it was created, if that has changed since; otherwise 0. */
+static sym original_spec(const struct undo_state *state, uint32_t workload, uint32_t revision)
+{
+    const struct workload_history *history =
+        workload == NONE ? NULL : &state->builder->workload_histories.at[workload];
+    if (!history || history->versions.len == 0)
+        return 0;
+    const struct version *first = history->versions.at[0];
+    const struct version *last = vec_last(history->versions);
+    if (first->write->kind == KIND_OPERATOR_WORKLOAD && state->demand->workloads.at[workload].modelled) {
+        sym spec = operated_by(first)->roles.at[revision].spec;
+        return spec != operated_by(last)->roles.at[revision].spec ? spec : 0;
+    }
+    return first->write->kind == KIND_JOB && first->write->pod_spec != last->write->pod_spec
+               ? first->write->pod_spec
+               : 0;
+}
+
+/* Return the shape without Kueue's scheduling gates, and with the node selector that its job had when it was
  * created. */
 static const struct shape *as_submitted(struct undo_state *state, const struct shape *shape,
-                                        uint32_t workload)
+                                        uint32_t workload, uint32_t revision)
 {
     struct catalog *catalog = &state->builder->trace->catalog;
-    const struct workload_history *workload_history =
-        workload == NONE ? NULL : &state->builder->workload_histories.at[workload];
-    const struct write *job =
-        workload_history && workload_history->versions.len ? workload_history->versions.at[0]->write : NULL;
-    bool has_flavor_selector = job && job->kind == KIND_JOB &&
-                               job->pod_spec != vec_last(workload_history->versions)->write->pod_spec;
-    if (!has_flavor_selector && !shape->spec->gated)
+    sym before_flavor = original_spec(state, workload, revision);
+    if (!before_flavor && !shape->spec->gated)
         return shape;
     if (map_pointer(&state->shapes, shape->id))
         return map_pointer(&state->shapes, shape->id);
@@ -46,8 +60,8 @@ static const struct shape *as_submitted(struct undo_state *state, const struct s
         if (name && starts_with(name, "kueue.x-k8s.io/"))
             json_array_remove(gates, i);
     }
-    if (has_flavor_selector) {
-        json_t *original = json_loads(catalog_text(catalog, job->pod_spec), 0, NULL);
+    if (before_flavor) {
+        json_t *original = json_loads(catalog_text(catalog, before_flavor), 0, NULL);
         copy_member(spec, original, "nodeSelector");
         json_decref(original);
     }
@@ -83,7 +97,8 @@ static void undo_step(struct undo_state *state, struct step *step, const usec *a
 {
     struct demand *demand = state->demand;
     if (step->type == STEP_WORKLOAD && is_managed_by_kueue(state, demand->workloads.at[step->subject].gang) &&
-        demand->workloads.at[step->subject].kind == KIND_JOB) {
+        (demand->workloads.at[step->subject].kind == KIND_JOB ||
+         demand->workloads.at[step->subject].kind == KIND_OPERATOR_WORKLOAD)) {
         struct workload_spec *spec =
             arena_copy(&state->builder->trace->catalog.arena, step->workload.spec, sizeof *spec);
         spec->paused = false;
@@ -108,7 +123,7 @@ void undo_kueue_admissions(struct demand_builder *builder, const struct gang_dra
     usec *admission_delays = measure_admission_delays(&state);
     EACH (task, demand->tasks) {
         if (is_managed_by_kueue(&state, task->member.gang) && task->node == NONE) {
-            task->shape = as_submitted(&state, task->shape, task->workload);
+            task->shape = as_submitted(&state, task->shape, task->workload, task->revision);
             task->created_up_front = false;
         }
     }
@@ -116,7 +131,8 @@ void undo_kueue_admissions(struct demand_builder *builder, const struct gang_dra
         EACH (revision, workload->revisions)
             if (is_managed_by_kueue(&state, workload->gang) && revision->shape)
                 revision->shape =
-                    as_submitted(&state, revision->shape, (uint32_t)(workload - demand->workloads.at));
+                    as_submitted(&state, revision->shape, (uint32_t)(workload - demand->workloads.at),
+                                 (uint32_t)(revision - workload->revisions.at));
     EACH (step, demand->steps)
         undo_step(&state, step, admission_delays);
     free(admission_delays);

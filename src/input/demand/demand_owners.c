@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
+#include "input/demand/operator_owners.h"
 #include "input/objects/phases.h"
 
 struct owners {
@@ -12,11 +13,24 @@ struct owners {
     struct map submitted;
     sym kind_names[KINDS]; /* as "Kind.group", the form that a write's owner_kind has */
     sym pod_group;
+    struct operator_owners operators;
+    struct map
+        has_child_workloads; /* by the name in the writes of an operator's object: see stands_for_children */
 };
 
 static uint64_t owner_key(sym kind_name, sym namespace, sym name)
 {
     return hash_mix(kind_name, key_pair(namespace, name));
+}
+
+/* The kind whose controller a workload of this kind gets. */
+static enum kind controller_for(enum kind kind)
+{
+    if (kind == KIND_OPERATOR_DEPLOYMENT)
+        return KIND_DEPLOYMENT;
+    if (kind == KIND_REPLICATION_CONTROLLER)
+        return KIND_REPLICA_SET;
+    return kind_makes_pods(kind) ? kind : KIND_OTHER;
 }
 
 static uint32_t add_workload(struct owners *owners, sym kind_name, sym namespace, sym name, usec submitted)
@@ -26,19 +40,19 @@ static uint32_t add_workload(struct owners *owners, sym kind_name, sym namespace
     uint64_t key = owner_key(kind_name, namespace, name);
     uint32_t index = (uint32_t)demand->workloads.len;
     uint32_t previous = map_index(&owners->latest, key);
-    vec_push(
-        demand->workloads,
-        (struct workload){
-            .kind = kind_makes_pods(kind) ? kind : KIND_OTHER,
-            .kind_name = kind_name,
-            .namespace = namespace,
-            .name = name,
-            .batch = kind == KIND_JOB || (!kind_is_workload(kind) && kind != KIND_REPLICATION_CONTROLLER),
-            .first_of_name = previous == NONE ? index : demand->workloads.at[previous].first_of_name,
-            .submitted = submitted,
-            .bare = kind_name == owners->pod_group,
-            .gang = NONE,
-        });
+    vec_push(demand->workloads,
+             (struct workload){
+                 .kind = kind == KIND_OPERATOR_WORKLOAD ? KIND_OTHER : controller_for(kind),
+                 .kind_name = kind_name,
+                 .namespace = namespace,
+                 .name = name,
+                 .write_name = name,
+                 .batch = kind == KIND_JOB || !kind_is_workload(kind),
+                 .first_of_name = previous == NONE ? index : demand->workloads.at[previous].first_of_name,
+                 .submitted = submitted,
+                 .bare = kind_name == owners->pod_group,
+                 .gang = NONE,
+             });
     vec_push(owners->builder->workload_histories, (struct workload_history){ .previous = previous });
     map_set_index(&owners->latest, key, index);
     return index;
@@ -51,6 +65,73 @@ static bool belongs_to_deployment(const struct owners *owners, const struct writ
            admission_workload(owners->builder->admission, KIND_DEPLOYMENT, set->namespace, set->owner_name);
 }
 
+/* Whether an operator's object is the workload of its children's pods.  A log shows how a service's
+ * StatefulSets were scaled and updated, which is more than podsim could work out, so those stay workloads. */
+static bool stands_for_children(const struct owners *owners, const struct version *top)
+{
+    return top->write->kind == KIND_OPERATOR_DEPLOYMENT || operated_by(top)->is_job ||
+           top->write->source == SOURCE_MANIFEST || !owners->builder->trace->log_events;
+}
+
+/* The operator's object that is the workload in place of this object or its owner, or NULL. */
+static const struct version *operator_for(struct owners *owners, const struct write *write)
+{
+    const struct version *top = operator_above(&owners->operators, write);
+    if (!top || stands_for_children(owners, top))
+        return top;
+    enum kind child = write->kind == KIND_POD
+                          ? kind_qualified_as(catalog_text(owners->catalog, write->owner_kind))
+                          : write->kind;
+    if (!kind_is_workload(child))
+        return top;
+    map_set(&owners->has_child_workloads, key_pair(top->write->namespace, top->write->name), 1);
+    return NULL;
+}
+
+static sym group_name(const struct owners *owners, const struct version *version, uint32_t group)
+{
+    sym name = operator_object_name(owners->catalog, version->write);
+    return operated_by(version)->is_grouped && group != NONE
+               ? symbols_format(&owners->catalog->symbols, "%s-%u", catalog_text(owners->catalog, name),
+                                group)
+               : name;
+}
+
+static uint32_t add_operator(struct owners *owners, const struct version *version, uint32_t group)
+{
+    const struct operator_spec *operated = operated_by(version);
+    uint32_t index = add_workload(owners, operated->kind, version->write->namespace,
+                                  group_name(owners, version, group), version->time);
+    struct workload *workload = &owners->builder->trace->demand.workloads.at[index];
+    workload->kind = controller_for(version->write->kind);
+    workload->batch = operated->is_job;
+    workload->operated = operated;
+    workload->write_name = version->write->name;
+    owners->builder->workload_histories.at[index].group = group;
+    return index;
+}
+
+static void add_to_groups(struct owners *owners, const struct version *version)
+{
+    struct demand_builder *builder = owners->builder;
+    const struct operator_spec *operated = operated_by(version);
+    for (uint32_t group = 0; group == 0 || operated->is_grouped; group++) {
+        uint32_t index = map_index(&owners->latest, owner_key(operated->kind, version->write->namespace,
+                                                              group_name(owners, version, group)));
+        bool exists = !version->gone && group < (uint32_t)operated->groups;
+        bool is_own =
+            index != NONE && builder->trace->demand.workloads.at[index].write_name == version->write->name;
+        if (!exists && !is_own)
+            return;
+        if (!exists) {
+            operator_ends(builder, index, version);
+        } else if (!is_own || !operator_continues(builder, index, version)) {
+            index = add_operator(owners, version, group);
+            vec_push(builder->workload_histories.at[index].versions, version);
+        }
+    }
+}
+
 static void add_version(struct owners *owners, const struct version *version)
 {
     const struct write *write = version->write;
@@ -60,16 +141,25 @@ static void add_version(struct owners *owners, const struct version *version)
             map_set_pointer(&owners->submitted, owner_key(kind, write->namespace, write->name), version);
         return;
     }
-    if (write->kind == KIND_REPLICA_SET && belongs_to_deployment(owners, write))
+    if ((write->kind == KIND_REPLICA_SET && belongs_to_deployment(owners, write)) ||
+        operator_for(owners, write))
         return;
-    uint32_t index = map_index(&owners->latest, owner_key(kind, write->namespace, write->name));
+    if (write->kind == KIND_OPERATOR_WORKLOAD) {
+        add_to_groups(owners, version);
+        return;
+    }
+    const struct operator_spec *operated = operated_by(version);
+    sym name = operated ? group_name(owners, version, NONE) : write->name;
+    uint32_t index =
+        map_index(&owners->latest, owner_key(operated ? operated->kind : kind, write->namespace, name));
     const struct version *last =
         index == NONE ? NULL : vec_last(owners->builder->workload_histories.at[index].versions);
     /* A workload that is created again after an orphaning deletion adopts the old pods, so it stays the same
      * workload.  Jobs never do. */
     if (!last ||
         (last->gone && (!last->orphans || write->kind == KIND_JOB || write->kind == KIND_VOLCANO_JOB)))
-        index = add_workload(owners, kind, write->namespace, write->name, version->time);
+        index = operated ? add_operator(owners, version, NONE)
+                         : add_workload(owners, kind, write->namespace, name, version->time);
     vec_push(owners->builder->workload_histories.at[index].versions, version);
 }
 
@@ -107,6 +197,38 @@ static uint32_t find_group(struct owners *owners, const struct recorded_pod *pod
                                   : index;
 }
 
+struct owner_name {
+    sym kind, name;
+};
+
+static struct owner_name top_owner_of(struct owners *owners, const struct write *pod)
+{
+    const struct version *top = operator_for(owners, pod);
+    if (top) {
+        uint32_t group = operated_by(top)->is_grouped
+                             ? operator_group_of(owners->catalog, operated_by(top), pod->pod_labels)
+                             : NONE;
+        return (struct owner_name){ operated_by(top)->kind,
+                                    group_name(owners, top, group == NONE ? 0 : group) };
+    }
+    sym deployment = pod->owner_kind == owners->kind_names[KIND_REPLICA_SET] ? deployment_of(owners, pod) : 0;
+    return deployment ? (struct owner_name){ owners->kind_names[KIND_DEPLOYMENT], deployment }
+                      : (struct owner_name){ pod->owner_kind, pod->owner_name };
+}
+
+/* Of the workloads of one name, return the one that existed when the pod was created. */
+static uint32_t workload_at(const struct owners *owners, uint32_t index, enum source source, usec created)
+{
+    const struct workload_history *histories = owners->builder->workload_histories.at;
+    for (; histories[index].previous != NONE; index = histories[index].previous) {
+        const struct version *first = histories[index].versions.at[0];
+        if (first->received <= created &&
+            (source != SOURCE_SNAPSHOT || first->write->source != SOURCE_MANIFEST))
+            break;
+    }
+    return index;
+}
+
 static uint32_t find_owner(struct owners *owners, const struct recorded_pod *pod)
 {
     struct demand_builder *builder = owners->builder;
@@ -115,21 +237,15 @@ static uint32_t find_owner(struct owners *owners, const struct recorded_pod *pod
         return NONE;
     if (!pod->first->owner_kind)
         return find_group(owners, pod);
-    sym deployment = pod->first->owner_kind == owners->kind_names[KIND_REPLICA_SET]
-                         ? deployment_of(owners, pod->first)
-                         : 0;
-    sym kind = deployment ? owners->kind_names[KIND_DEPLOYMENT] : pod->first->owner_kind;
-    sym name = deployment ? deployment : pod->first->owner_name;
+    struct owner_name owner = top_owner_of(owners, pod->first);
+    sym kind = owner.kind;
+    sym name = owner.name;
     uint32_t index = map_index(&owners->latest, owner_key(kind, pod->namespace, name));
     if (index == NONE) {
         const struct version *body = map_pointer(&owners->submitted, owner_key(kind, pod->namespace, name));
         return add_workload(owners, kind, pod->namespace, name, body ? body->time : NEVER);
     }
-    const struct workload_history *workload_histories = builder->workload_histories.at;
-    while (workload_histories[index].previous != NONE &&
-           workload_histories[index].versions.at[0]->received > pod->created)
-        index = workload_histories[index].previous;
-    return index;
+    return workload_at(owners, index, pod->source, pod->created);
 }
 
 /* A workload that is older than the input can be modelled only if the input shows all of its pods.  Otherwise
@@ -155,8 +271,15 @@ static bool is_shown_whole(struct demand_builder *builder, const struct workload
     if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
         return workload->kind == KIND_DAEMON_SET && trace->log_events == 0;
     int32_t active = 0;
+    sym set = 0;
     EACH (index, workload_history->pods) {
         const struct recorded_pod *pod = &trace->history.pods.at[*index];
+        /* An operator may hold a rollout half done for as long as it likes. */
+        if (workload->operated && pod->created <= workload->since && pod->deleted > workload->since) {
+            if (set && set != pod->first->owner_name)
+                return false;
+            set = pod->first->owner_name;
+        }
         active += pod->created <= workload->since && MIN(pod->deleted, pod->ended) > workload->since;
     }
     return active == first->replicas;
@@ -175,9 +298,61 @@ static bool is_owner_in_name_only(const struct trace *trace, const struct worklo
     return false;
 }
 
-static void decide_if_modelled(struct demand_builder *builder, struct workload *workload,
+/* A Job or an operator's job can name another controller, such as MultiKueue's, which runs it elsewhere. */
+static bool is_managed_elsewhere(struct trace *trace, struct workload *workload,
+                                 const struct workload_history *workload_history)
+{
+    const struct version *first = workload_history->versions.len ? workload_history->versions.at[0] : NULL;
+    sym manager = first && workload->kind != KIND_VOLCANO_JOB ? first->object->workload->managed_by : 0;
+    workload->managed_elsewhere = manager;
+    if (!manager || workload_history->pods.len || phase_has_ended(first->write->phase))
+        return manager;
+    struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
+    if (same(catalog_text(&trace->catalog, manager), "kueue.x-k8s.io/multikueue"))
+        notes_add(
+            &trace->demand_notes, NOTE_WARNING, 1, name.text,
+            "jobs are managed by MultiKueue, so they run on another cluster and have no pods in this one");
+    else
+        notes_add(&trace->demand_notes, NOTE_INCOMPLETE_INPUT, 1, name.text,
+                  "jobs name a controller in spec.managedBy that podsim does not know, so they get no pods; "
+                  "remove that field to have podsim run them");
+    return true;
+}
+
+static void note_unmodelled(struct trace *trace, const struct workload *workload,
+                            const struct workload_history *workload_history, bool in_name_only)
+{
+    const struct version *first = workload_history->versions.len ? workload_history->versions.at[0] : NULL;
+    struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
+    bool is_partly_shown = first ? !first->write->node && !workload->operated && !workload->managed_elsewhere
+                                 : kind_is_workload(workload->kind);
+    const char *why = is_partly_shown ? ", as the input shows only some of their pods" : "";
+    if (workload_history->pods.len)
+        notes_count(&trace->demand_notes, NOTE_GUESS, name.text,
+                    "owners of kind %s are not modelled%s: their pods arrive at the recorded times, and an "
+                    "evicted pod is replaced by a copy",
+                    catalog_text(&trace->catalog, workload->kind_name),
+                    in_name_only ? ", as they asked for no pods" : why);
+    else if (first && first->found && workload->kind != KIND_VOLCANO_JOB &&
+             !phase_has_ended(first->write->phase) && !workload_history->earlier_run_times.len &&
+             !workload_history->earlier_pods.len)
+        notes_add(&trace->demand_notes, NOTE_INCOMPLETE_INPUT, 1, name.text,
+                  "workloads are older than the log and none of their pods is in the input, so their load is "
+                  "missing; add `kubectl get pods -A -o yaml` to the input");
+}
+
+static bool can_be_modelled(struct demand_builder *builder, struct workload *workload,
+                            const struct workload_history *workload_history)
+{
+    if (workload->kind == KIND_OPERATOR_WORKLOAD)
+        return operator_can_be_modelled(builder, (uint32_t)(workload - builder->trace->demand.workloads.at));
+    return !workload_history->versions.at[0]->found || is_shown_whole(builder, workload, workload_history);
+}
+
+static void decide_if_modelled(const struct owners *owners, struct workload *workload,
                                const struct workload_history *workload_history)
 {
+    struct demand_builder *builder = owners->builder;
     struct trace *trace = builder->trace;
     const struct version *first = workload_history->versions.len ? workload_history->versions.at[0] : NULL;
     if (first)
@@ -185,8 +360,12 @@ static void decide_if_modelled(struct demand_builder *builder, struct workload *
     bool sets_node_name = first && first->write->node && workload_history->pods.len;
     bool in_name_only =
         first && kind_is_workload(workload->kind) && is_owner_in_name_only(trace, workload_history);
-    workload->modelled = first && !sets_node_name && !in_name_only &&
-                         (!first->found || is_shown_whole(builder, workload, workload_history));
+    bool is_left_to_others =
+        is_managed_elsewhere(trace, workload, workload_history) ||
+        (workload->operated &&
+         map_get(&owners->has_child_workloads, key_pair(workload->namespace, workload->write_name)));
+    workload->modelled = first && !sets_node_name && !in_name_only && !is_left_to_others &&
+                         can_be_modelled(builder, workload, workload_history);
     workload->is_volcano_job = workload->modelled && workload->kind == KIND_VOLCANO_JOB;
     if (workload->modelled)
         return;
@@ -196,33 +375,24 @@ static void decide_if_modelled(struct demand_builder *builder, struct workload *
             MIN(workload->submitted, MAX(0, trace->history.pods.at[workload_history->pods.at[0]].created));
     else
         workload->batch = false;
-    if (workload->bare)
-        return;
-    struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
-    const char *why = (!kind_is_workload(workload->kind) && !first) || sets_node_name
-                          ? ""
-                          : ", as the input shows only some of their pods";
-    if (workload_history->pods.len)
-        notes_count(&trace->demand_notes, NOTE_GUESS, name.text,
-                    "owners of kind %s are not modelled%s: their pods arrive at the recorded times, and an "
-                    "evicted pod is replaced by a copy",
-                    catalog_text(&trace->catalog, workload->kind_name),
-                    in_name_only ? ", as they asked for no pods" : why);
-    else if (first && kind_is_workload(workload->kind) && !phase_has_ended(first->write->phase) &&
-             !workload_history->earlier_run_times.len)
-        notes_add(&trace->demand_notes, NOTE_INCOMPLETE_INPUT, 1, name.text,
-                  "workloads are older than the log and none of their pods is in the input, so their load is "
-                  "missing; add `kubectl get pods -A -o yaml` to the input");
+    if (!workload->bare && (workload_history->pods.len || !is_left_to_others))
+        note_unmodelled(trace, workload, workload_history, in_name_only);
 }
 
-static void add_earlier_run_times(const struct owners *owners)
+static void add_earlier_run_times(struct owners *owners)
 {
     struct demand_builder *builder = owners->builder;
     EACH (pod, builder->trace->history.earlier_pods) {
         const struct write *write = pod->write;
-        uint32_t index =
-            map_index(&owners->latest, owner_key(write->owner_kind, write->namespace, write->owner_name));
-        if (index != NONE)
+        bool is_operators = operator_for(owners, write);
+        struct owner_name owner = is_operators ? top_owner_of(owners, write)
+                                               : (struct owner_name){ write->owner_kind, write->owner_name };
+        uint32_t index = map_index(&owners->latest, owner_key(owner.kind, write->namespace, owner.name));
+        if (index != NONE && is_operators)
+            vec_push(
+                builder->workload_histories.at[workload_at(owners, index, write->source, -1)].earlier_pods,
+                pod);
+        else if (index != NONE)
             vec_push(builder->workload_histories.at[index].earlier_run_times, pod->run_time);
     }
 }
@@ -234,6 +404,7 @@ void demand_build_owners(struct demand_builder *builder)
     for (enum kind kind = 0; kind < KINDS; kind++)
         owners.kind_names[kind] = catalog_intern(owners.catalog, kind_qualified(kind).text);
     owners.pod_group = catalog_intern(owners.catalog, "PodGroup");
+    operator_owners_init(&owners.operators, trace);
     EACH (version, trace->history.versions)
         add_version(&owners, version);
     for (uint32_t index = 0; index < trace->history.pods.len; index++) {
@@ -254,8 +425,10 @@ void demand_build_owners(struct demand_builder *builder)
     }
     add_earlier_run_times(&owners);
     for (size_t index = 0; index < builder->workload_histories.len; index++)
-        decide_if_modelled(builder, &trace->demand.workloads.at[index],
+        decide_if_modelled(&owners, &trace->demand.workloads.at[index],
                            &builder->workload_histories.at[index]);
+    operator_owners_release(&owners.operators);
+    map_release(&owners.has_child_workloads);
     map_release(&owners.latest);
     map_release(&owners.submitted);
 }

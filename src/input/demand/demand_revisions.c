@@ -60,6 +60,8 @@ static const struct workload_spec *without_earlier_successes(const struct revisi
         return spec;
     struct workload_spec *rest = arena_copy(&state->catalog->arena, spec, sizeof *spec);
     rest->completions -= earlier;
+    if (rest->enough_successes)
+        rest->enough_successes = MAX(1, rest->enough_successes - earlier);
     return rest;
 }
 
@@ -93,6 +95,7 @@ static void add_steps(struct revisions_state *state, uint32_t index)
                         catalog_full_name(state->catalog, workload->namespace, workload->name).text,
                         "Jobs use %s, which podsim does not model", spec->unmodelled);
         workload->size = spec->completions >= 0 ? spec->completions : version->replicas;
+        workload->needed = MIN(spec->enough_successes, workload->size);
         last = step;
     }
 }
@@ -107,7 +110,8 @@ static uint32_t revision_at(struct revisions_state *state, usec time)
 }
 
 /* A Deployment's pod gets the revision of its ReplicaSet.  If the ReplicaSet is in the input, its template
- * identifies the revision. */
+ * identifies the revision.  An operator changes the templates of its ReplicaSets, so those identify nothing.
+ */
 static uint32_t revision_of_set(struct revisions_state *state, const struct recorded_pod *pod,
                                 struct map *sets)
 {
@@ -115,7 +119,9 @@ static uint32_t revision_of_set(struct revisions_state *state, const struct reco
     if (map_index(sets, name) != NONE)
         return map_index(sets, name);
     const struct version *set =
-        admission_workload(state->builder->admission, KIND_REPLICA_SET, pod->namespace, name);
+        state->workload->operated
+            ? NULL
+            : admission_workload(state->builder->admission, KIND_REPLICA_SET, pod->namespace, name);
     uint32_t index = set ? add_revision(state, set->write->revision, NULL) : revision_at(state, pod->created);
     if (!set && state->workload->revisions.at[index].shape)
         index = add_revision(state, hash_text(catalog_text(state->catalog, name)), NULL);
@@ -165,21 +171,21 @@ static const struct shape *template_shape(struct revisions_state *state, struct 
     struct decoder *decoder = state->builder->admission->decoder;
     enum kind kind = state->workload->kind;
     const char *name = catalog_text(catalog, state->workload->name);
-    const struct workload_spec *spec = decode_body(decoder, kind, template->body);
+    const struct workload_spec *spec = decode_body(decoder, template->kind, template->body);
     struct shape_parts parts = { .namespace = template->namespace,
                                  .labels = template->pod_labels,
                                  .spec = template->pod_spec };
     if (kind == KIND_JOB) {
-        parts.labels = catalog_labels_with(catalog, parts.labels, "batch.kubernetes.io/job-name", name);
-        parts.labels = catalog_labels_with(catalog, parts.labels, "job-name", name);
+        parts.labels = job_pod_labels(state->builder, state->workload, spec, parts.labels);
     } else if (kind == KIND_DEPLOYMENT) {
+        sym own_key = spec->operated ? spec->operated->revision_label : 0;
+        const char *key = own_key ? catalog_text(catalog, own_key) : "pod-template-hash";
         char hash[16];
         snprintf(hash, sizeof hash, "%010llx", (unsigned long long)(revision->digest >> 24));
         revision->prefix = symbols_format(&catalog->symbols, "%s-%s", name, hash);
-        parts.labels = catalog_labels_with(catalog, parts.labels, "pod-template-hash", hash);
+        parts.labels = catalog_labels_with(catalog, parts.labels, key, hash);
         json_t *selector = load(state, spec->selector);
-        json_object_set_new(member_or_create(selector, "matchLabels", json_object), "pod-template-hash",
-                            json_string(hash));
+        json_object_set_new(member_or_create(selector, "matchLabels", json_object), key, json_string(hash));
         parts.owner_selector = decode_intern(decoder, selector);
     } else if (kind != KIND_DAEMON_SET) {
         parts.owner_selector = spec->selector;
@@ -278,6 +284,10 @@ static void shape_revision(struct revisions_state *state, struct revision *revis
         revision->shape = daemon_shape(state, revision->shape, template);
     if (workload->kind == KIND_STATEFUL_SET)
         shape_ordinals(state, revision, template);
+    if (workload->kind == KIND_JOB)
+        shape_job_indexes(state->builder,
+                          decode_body(state->builder->admission->decoder, KIND_JOB, template->body),
+                          revision);
 }
 
 void demand_build_revisions(struct demand_builder *builder, uint32_t index)
@@ -287,6 +297,12 @@ void demand_build_revisions(struct demand_builder *builder, uint32_t index)
                                      .workload = &builder->trace->demand.workloads.at[index],
                                      .workload_history = &builder->workload_histories.at[index] };
     add_steps(&state, index);
+    if (state.workload->operated && state.workload->revisions.len > 1)
+        notes_add(&builder->trace->demand_notes, NOTE_GUESS, 1,
+                  catalog_full_name(state.catalog, state.workload->namespace, state.workload->name).text,
+                  "operators' services get a new pod template, and podsim rolls it out as a Deployment "
+                  "would, without "
+                  "canary steps, pauses or hooks");
     assign_pods(&state);
     for (size_t revision = 0; revision < state.templates.len; revision++)
         if (state.templates.at[revision])

@@ -82,7 +82,7 @@ static uint32_t start_chain(struct tasks_state *state, const struct recorded_pod
 static bool may_be_replaced(const struct workload *workload, const struct recorded_pod *pod)
 {
     bool suspended = workload->kind == KIND_JOB && workload->modelled && pod->removal == REMOVAL_CONTROLLER;
-    bool restarted = workload->is_volcano_job && pod->deleted != NEVER;
+    bool restarted = workload->modelled && kind_has(workload->kind, KIND_MAKES_PODS) && pod->deleted != NEVER;
     return suspended || restarted || removal_is_eviction(pod->removal);
 }
 
@@ -219,6 +219,8 @@ void demand_build_tasks(struct demand_builder *builder, uint32_t workload, const
         if (state.workload && task->run_time != NEVER && task->ending != OUTCOME_FAILED)
             vec_push(siblings, task->run_time);
     }
+    if (state.workload && siblings.len == 0 && builder->workload_histories.at[workload].usual_run_time)
+        vec_push(siblings, builder->workload_histories.at[workload].usual_run_time);
     usec typical = samples_median(&siblings);
     int32_t needed = 0; /* failed pods do not count, because other pods retry their work */
     EACH (chain, state.chains) {

@@ -239,6 +239,45 @@ static void check_minimum(const struct gang_reader *reader, bool already_running
     }
 }
 
+/* What the gang's modelled operator asks for, or NULL. */
+static const struct operator_spec *operated_of(const struct gang_reader *reader)
+{
+    const struct demand *demand = &reader->builder->trace->demand;
+    const struct workload *workload =
+        reader->gang->workload == NONE ? NULL : &demand->workloads.at[reader->gang->workload];
+    return workload && workload->modelled && workload->kind == KIND_OPERATOR_WORKLOAD ? workload->operated
+                                                                                      : NULL;
+}
+
+/* A gang cannot wait for pods that are created only once its other pods run.  Return the number of the
+ * others, or 0 if no pod comes later. */
+static int32_t first_stage(const struct gang_reader *reader, const struct operator_spec *operated)
+{
+    const struct workload *workload = &reader->builder->trace->demand.workloads.at[reader->gang->workload];
+    int32_t first = 0;
+    bool has_later = false;
+    for (size_t role = 0; role < operated->roles.len; role++) {
+        bool waits = false;
+        EACH (dependency, operated->roles.at[role].after)
+            waits |= workload->revisions.at[dependency->role].role.tasks > 0;
+        first += waits ? 0 : workload->revisions.at[role].role.replicas;
+        has_later |= waits;
+    }
+    return has_later ? first : 0;
+}
+
+static void read_minimum(const struct gang_reader *reader)
+{
+    struct gang *gang = reader->gang;
+    const struct operator_spec *operated = operated_of(reader);
+    int32_t first = operated ? first_stage(reader, operated) : 0;
+    if (operated && !gang->minimum)
+        gang->minimum = MAX(MIN(operated->gang_minimum, gang->size), first > 0);
+    read_source(reader);
+    if (first)
+        gang->minimum = MIN(gang->minimum, first);
+}
+
 void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft)
 {
     struct gang_reader reader = { builder, builder->admission->decoder, gang, draft };
@@ -248,7 +287,7 @@ void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct ga
     read_tags(&reader, draft->owner_tags);
     if (draft->admission)
         read_kueue_workload(&reader, draft->admission);
-    read_source(&reader);
+    read_minimum(&reader);
     check_minimum(&reader, draft->already_running);
     arena_keep(&catalog->arena, gang->parts, draft->parts);
     if (gang->source == GANG_VOLCANO_JOB)

@@ -5,6 +5,7 @@ bool is_finite_work(const struct write *write)
 {
     return write->source == SOURCE_MANIFEST && write->verb == VERB_CREATE &&
            (write->kind == KIND_JOB || write->kind == KIND_VOLCANO_JOB ||
+            write->kind == KIND_OPERATOR_WORKLOAD ||
             (write->kind == KIND_POD && (write->duration != NEVER || write->scheduled != NEVER)));
 }
 
@@ -74,12 +75,13 @@ void add_remaining_work(struct reader *reader, struct write moved, const struct 
         reduce_completions(&reader->decoder, &moved, work->succeeded);
     if (first && moved.kind == KIND_JOB)
         reduce_estimate(reader, &moved, first->worked);
-    if (first && (moved.kind == KIND_VOLCANO_JOB || !first->node))
+    if (first && (kind_has(moved.kind, KIND_MAKES_PODS) || !first->node))
         moved.received -= LONGEST; /* it is placed again, before any job that was still waiting */
 
-    if (first && moved.kind == KIND_VOLCANO_JOB)
-        reader_note(reader, NOTE_GUESS, catalog_text(&reader->trace->catalog, moved.name),
-                    "Volcano Jobs were running at --from, and start again from their beginning");
+    if (first && kind_has(moved.kind, KIND_MAKES_PODS))
+        reader_note(
+            reader, NOTE_GUESS, catalog_text(&reader->trace->catalog, moved.name),
+            "Volcano Jobs or operators' jobs were running at --from, and start again from their beginning");
     else if (first && !first->node)
         moved.duration = left_of(moved.duration, first->worked);
     else if (first && moved.kind == KIND_POD)

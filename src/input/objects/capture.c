@@ -267,7 +267,9 @@ int capture_object(struct reader *reader, struct write *write, struct value obje
     } else {
         write->labels = keep_labels(decoder, metadata);
         write->annotations = keep_annotations(reader, metadata);
-        write->body = keep(reader, object, &(struct field)OBJECT("", kind_types[kind]->fields));
+        write->body = kind_has(kind, KIND_EMBEDS_ANNOTATIONS)
+                          ? keep_with_annotations(reader, object, kind_types[kind]->fields)
+                          : keep(reader, object, &(struct field)OBJECT("", kind_types[kind]->fields));
         decode_body(decoder, kind, write->body);
         if (kind_is_workload(kind))
             capture_workload(reader, write, object);

@@ -1,66 +1,53 @@
-/* cron_jobs.c - expands a CronJob in a scenario into the Jobs that it would create */
-#include "format/bounds.h"
-#include "format/cron.h"
-#include "input/objects/reader.h"
+#include "input/objects/cron_jobs.h"
 
-enum concurrency { ALLOW, FORBID, REPLACE };
+#include "base/text.h"
 
-static int add_jobs(struct reader *reader, const struct write *cron_job, struct write job,
-                    const struct cron *cron, enum concurrency concurrency, usec end)
+#define MONDAY_1_JANUARY_2024 (1704067200 * SECOND)
+
+static usec cut_off(const struct write *cron_job)
 {
-    struct catalog *catalog = &reader->trace->catalog;
-    usec busy_until = 0;
-    for (usec time = cron_next(cron, cron_job->time, end); time != NEVER; time = cron_next(cron, time, end))
-        if (++reader->copies > MOST_COPIES)
-            return error_set(reader->decoder.err,
-                             "the schedule would make over %d Jobs; give the CronJob an earlier podsim/until",
-                             MOST_COPIES);
-    for (usec time = cron_next(cron, cron_job->time, end), next; time != NEVER; time = next) {
-        next = cron_next(cron, time, end);
-        if (concurrency == FORBID && time < busy_until)
-            continue;
-        busy_until = job.duration == NEVER ? NEVER : time + job.duration;
-        job.name = symbols_format(&catalog->symbols, "%s-%lld", catalog_text(catalog, cron_job->name),
-                                  (long long)(time / (cron->period % MINUTE ? SECOND : MINUTE)));
-        job.time = job.received = time;
-        job.id = ++reader->position;
-        job.deleted = concurrency == REPLACE ? next : NEVER;
-        vec_push(reader->trace->writes, job);
-        add_later_write(reader, &job, VERB_DELETE, job.deleted);
-    }
-    return 0;
+    return cron_job->source == SOURCE_MANIFEST && cron_job->started != NEVER ? cron_job->started : 0;
 }
 
-int read_cron_job(struct reader *reader, const struct write *cron_job, struct value object)
+usec cron_job_epoch(const struct trace *trace, const struct write *cron_job)
 {
-    const char *name = catalog_text(&reader->trace->catalog, cron_job->name);
-    struct value spec = value_at(object, "spec");
+    return trace->origin ? trace->origin : MONDAY_1_JANUARY_2024 + cut_off(cron_job);
+}
+
+sym cron_job_name_at(struct trace *trace, const struct write *cron_job, const struct cron *cron, usec due)
+{
+    usec time = due + (trace->origin ? trace->origin : cut_off(cron_job));
+    return symbols_format(&trace->catalog.symbols, "%s-%lld", catalog_text(&trace->catalog, cron_job->name),
+                          (long long)(time / (cron->period % MINUTE ? SECOND : MINUTE)));
+}
+
+bool is_scheduled_job_name(const char *name, size_t *stem_size)
+{
+    const char *dash = strrchr(name, '-');
+    int64_t minutes;
+    *stem_size = dash ? (size_t)(dash - name) : 0;
+    return dash && parse_integer(dash + 1, &minutes);
+}
+
+struct write cron_job_make_job(struct decoder *decoder, const struct write *cron_job, sym name, usec time)
+{
+    const struct cron_job_spec *spec = decode_body(decoder, KIND_CRON_JOB, cron_job->body);
     struct write job = write_of_kind(KIND_JOB, SOURCE_MANIFEST);
-    struct cron cron;
-    if (cron_parse(text_at(spec, "schedule"), &cron, reader->decoder.err))
-        return error_blame(reader->decoder.err, "schedule");
+    job.time = job.received = time;
+    job.id = cron_job->id;
+    job.flags = WRITE_WHOLE;
     job.namespace = cron_job->namespace;
-    job.name = cron_job->name;
-    capture_duration(reader, value_at(object, "metadata.annotations"), "podsim/duration", &job.duration);
-    enum concurrency concurrency = (enum concurrency)decode_choice(
-        &reader->decoder, spec, "concurrencyPolicy", "Allow Forbid Replace", ALLOW);
-    if (capture_object(reader, &job, value_at(spec, "jobTemplate")))
-        return -1;
-    job.created = NEVER;
-    if (value_flag(value_at(spec, "suspend")))
-        return 0;
-    usec end = MIN(cron_job->deleted, reader->cron_horizon);
-    if (end == NEVER) {
-        end = cron_job->time + 24 * HOUR + 1;
-        reader_note(reader, NOTE_GUESS, name,
-                    "CronJobs have no end, so they create Jobs for 24 hours, with time 0 taken as 00:00 on a "
-                    "Monday; set podsim/until or --until to change the length");
-    }
-    if (concurrency == FORBID)
-        reader_note(reader, NOTE_GUESS, name,
-                    "CronJobs have concurrencyPolicy: Forbid; podsim decides which Jobs to skip from "
-                    "podsim/duration alone, ignoring how long the previous Job was Pending");
-    if (cron_next(&cron, cron_job->time, end) == NEVER && cron_job->deleted > end)
-        note_unknown_workload(&reader->trace->reading_notes, "CronJob", name, CRON_JOB_NOT_FIRED);
-    return add_jobs(reader, cron_job, job, &cron, concurrency, end);
+    job.name = name;
+    job.owner_kind = catalog_intern(decoder->catalog, kind_name(KIND_CRON_JOB));
+    job.owner_name = cron_job->name;
+    job.labels = spec->job_labels;
+    job.annotations = spec->job_annotations;
+    job.body = spec->job_body;
+    job.pod_labels = spec->template.labels;
+    job.pod_annotations = spec->template.annotations;
+    job.pod_spec = spec->template.spec;
+    job.duration = spec->template.duration;
+    if (job.duration == NEVER && cron_job->annotations)
+        job.duration = decode_run_time(decoder, decode_json(decoder, cron_job->annotations), NEVER);
+    return job;
 }

@@ -57,8 +57,7 @@ void add_later_write(struct reader *reader, const struct write *object, enum ver
     vec_push(reader->trace->writes, write);
 }
 
-static int add_copies(struct reader *reader, const struct write *original, const struct schedule *schedule,
-                      struct value object)
+static void add_copies(struct reader *reader, const struct write *original, const struct schedule *schedule)
 {
     struct catalog *catalog = &reader->trace->catalog;
     for (int64_t copy = 0; copy < (schedule->copies < 0 ? 1 : schedule->copies); copy++) {
@@ -67,11 +66,6 @@ static int add_copies(struct reader *reader, const struct write *original, const
             write.name = symbols_format(&catalog->symbols, "%s-%lld", catalog_text(catalog, write.name),
                                         (long long)copy);
             write.uid = 0;
-        }
-        if (write.source == SOURCE_MANIFEST && write.kind == KIND_CRON_JOB) {
-            if (read_cron_job(reader, &write, object))
-                return error_place(reader->decoder.err, "CronJob %s", catalog_text(catalog, write.name));
-            continue;
         }
         /* Every kubelet sets the hostname label.  Without it, affinity and spread rules on that label would
          * silently have no effect. */
@@ -86,7 +80,6 @@ static int add_copies(struct reader *reader, const struct write *original, const
         add_later_write(reader, &write, VERB_DRAIN, schedule->drain);
         add_later_write(reader, &write, VERB_DELETE, schedule->until);
     }
-    return 0;
 }
 
 static bool is_policy(struct value object, const char *kind)
@@ -126,9 +119,9 @@ static int skip(struct reader *reader, struct value object, const char *kind)
     if (is_policy(object, kind))
         notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
                   "policies were given as input, where they have no effect; give each with -p instead");
-    else if (!unknown_objects_add(&reader->unknown, object, kind))
-        notes_count(&reader->trace->reading_notes, NOTE_UNNEEDED_KIND, name,
-                    "objects of kind %s, which podsim does not need", kind);
+    else if (!custom_objects_add(reader, object, kind) &&
+             !unknown_objects_add(&reader->unknown, object, kind))
+        note_unneeded_kind(&reader->trace->reading_notes, kind, name);
     return 0;
 }
 
@@ -159,6 +152,8 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
     const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
     reader->recognised++;
     enum kind kind = kind_of_object(object, kind_text);
+    if (same(kind_text, DESCRIPTION_KIND))
+        return descriptions_add(&reader->custom.descriptions, object, err);
     if (kind == KIND_OTHER)
         return skip(reader, object, kind_text);
 
@@ -198,5 +193,6 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
     }
     write.received = write.time;
     write.flags &= (uint8_t)~WRITE_GONE;
-    return add_copies(reader, &write, &schedule, object);
+    add_copies(reader, &write, &schedule);
+    return 0;
 }

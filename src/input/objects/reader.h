@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "decode/decode.h"
+#include "input/objects/operators/custom_objects.h"
 #include "input/objects/places.h"
 #include "input/objects/unknown_kinds.h"
 #include "model/trace.h"
@@ -27,16 +28,18 @@ struct reader {
     size_t recognised; /* objects and events read so far, including skipped ones */
     struct map seen;   /* cache: a value's fingerprint to the symbol of its kept JSON */
     sym cluster;       /* the first cluster that a cloud's log export names */
-    int64_t copies;    /* objects that podsim/count and CronJobs have asked for so far */
-    usec cron_horizon; /* CronJobs create Jobs up to this time, which may be NEVER */
+    int64_t copies;    /* objects that podsim/count has asked for so far */
     /* The field by which a page of an export points to another, or NULL, and whether some page points to
      * none. */
     const char *next_page;
     bool has_last_page;
     struct places places;
     unknown_objects unknown;
+    struct custom_objects custom;
     VEC(struct log_file) files; /* the last entry is the file that is being read */
 };
+
+#define UNNEEDED_WRITES_NOTE "writes to kinds that podsim does not need"
 
 void reader_note(struct reader *reader, enum note_id kind, const char *example, const char *text);
 
@@ -68,7 +71,7 @@ int check_manifest(struct reader *reader, const struct write *write, struct valu
 /* Add a write that deletes or drains a manifest's object at `time`.  Do nothing if `time` is NEVER. */
 void add_later_write(struct reader *reader, const struct write *object, enum verb verb, usec time);
 
-/* Add the Jobs that a manifest's CronJob would create.  `cron_job` gives the CronJob's name and lifetime. */
-int read_cron_job(struct reader *reader, const struct write *cron_job, struct value object);
+/* The body of an object whose kind has the flag KIND_EMBEDS_ANNOTATIONS. */
+sym keep_with_annotations(struct reader *reader, struct value object, const struct field *fields);
 
 #endif

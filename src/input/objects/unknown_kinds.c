@@ -29,7 +29,7 @@ static bool requests_more_than_storage(struct value requests)
     return false;
 }
 
-static bool holds_template_or_requests(struct value value)
+bool holds_template_or_requests(struct value value)
 {
     EACH_CHILD (container, value_at(value, "containers"))
         if (*text_at(container.value, "image") || *text_at(container.value, "name"))
@@ -73,14 +73,15 @@ static bool names_queue(struct value object)
     return false;
 }
 
-static bool has_finished(struct value object)
+bool object_has_finished(struct value object)
 {
-    static const char ends[] = "Succeeded Failed Complete Completed COMPLETED FAILED";
+    static const char ends[] = "Succeeded Failed Complete Completed COMPLETED FAILED SUBMISSION_FAILED";
     EACH_CHILD (condition, value_at(object, "status.conditions"))
         if (is_one_of(text_at(condition.value, "type"), ends) &&
             same(text_at(condition.value, "status"), "True"))
             return true;
     return is_one_of(text_at(object, "status.phase"), ends) ||
+           is_one_of(text_at(object, "status.jobDeploymentStatus"), ends) ||
            is_one_of(text_at(object, "status.applicationState.state"), ends);
 }
 
@@ -91,37 +92,64 @@ static uint64_t key_of(const char *kind, const char *namespace, const char *name
                     hash_bytes(name, name_size));
 }
 
-bool unknown_objects_add(unknown_objects *list, struct value object, const char *kind)
+static bool is_live(struct value object)
 {
-    bool live = *text_at(object, "metadata.creationTimestamp");
-    bool queued = names_queue(object);
-    if (is_one_of(kind, KINDS_WITHOUT_PODS) ||
-        (live && (is_one_of(kind, KINDS_THAT_INSTALL) || has_finished(object))) ||
-        value_integer(value_at(object, "spec.replicas"), 1) == 0 ||
-        !(queued || (is_one_of(kind, KINDS_THAT_INSTALL) && installs_more(object)) ||
-          holds_template_or_requests(value_at(object, "spec"))))
-        return false;
+    return *text_at(object, "metadata.creationTimestamp");
+}
+
+void unknown_objects_add_with_reason(unknown_objects *list, struct value object, const char *kind,
+                                     const char *reason)
+{
     struct unknown_object added = {
         .kind = mem_string(kind),
         .namespace = mem_string(text_at(object, "metadata.namespace")),
         .name = mem_string(text_at(object, "metadata.name")),
-        .live = live,
+        .live = is_live(object),
+        .reason = reason ? mem_string(reason) : NULL,
     };
     EACH_CHILD (owner, value_at(object, "metadata.ownerReferences")) {
         const char *name = text_at(owner.value, "name");
         added.owner = key_of(text_at(owner.value, "kind"), added.namespace, name, strlen(name));
     }
     vec_push(*list, added);
+}
+
+bool unknown_objects_add(unknown_objects *list, struct value object, const char *kind)
+{
+    if (is_one_of(kind, KINDS_WITHOUT_PODS) ||
+        (is_live(object) && (is_one_of(kind, KINDS_THAT_INSTALL) || object_has_finished(object))) ||
+        value_integer(value_at(object, "spec.replicas"), 1) == 0 ||
+        !(names_queue(object) || (is_one_of(kind, KINDS_THAT_INSTALL) && installs_more(object)) ||
+          holds_template_or_requests(value_at(object, "spec"))))
+        return false;
+    unknown_objects_add_with_reason(list, object, kind, NULL);
     return true;
+}
+
+static void release_object(struct unknown_object *object)
+{
+    free(object->kind);
+    free(object->namespace);
+    free(object->name);
+    free(object->reason);
+}
+
+void unknown_objects_forget(unknown_objects *list, const struct map *positions)
+{
+    size_t kept = 0;
+    EACH (object, *list) {
+        if (map_get(positions, object->position))
+            release_object(object);
+        else
+            list->at[kept++] = *object;
+    }
+    list->len = kept;
 }
 
 void unknown_objects_keep(unknown_objects *list, size_t count)
 {
-    for (; list->len > count; list->len--) {
-        free(vec_last(*list).kind);
-        free(vec_last(*list).namespace);
-        free(vec_last(*list).name);
-    }
+    for (; list->len > count; list->len--)
+        release_object(&vec_last(*list));
 }
 
 void unknown_objects_release(unknown_objects *list)
@@ -139,11 +167,14 @@ void note_unknown_workload(struct notes *notes, const char *kind, const char *na
     text_release(&example);
 }
 
+void note_unneeded_kind(struct notes *notes, const char *kind, const char *name)
+{
+    notes_count(notes, NOTE_UNNEEDED_KIND, name, "objects of kind %s, which podsim does not need", kind);
+}
+
 enum { IN_ANY_SOURCE = 1, OUTSIDE_SNAPSHOT = 2 };
 
-/* The owners of the input's pods and workloads.  A snapshot may lack the object between an owner and its
- * pods, so two conventions of naming count too.  A CronJob's Jobs are NAME-MINUTES.  An operator's
- * StatefulSet is often KIND-NAME, as with the Prometheus main and the StatefulSet prometheus-main. */
+/* The owners of the input's pods and workloads. */
 static struct map owners_in(const struct trace *trace)
 {
     struct map owners = { 0 };
@@ -153,20 +184,18 @@ static struct map owners_in(const struct trace *trace)
         const char *kind = catalog_text(&trace->catalog, write->owner_kind);
         const char *namespace = catalog_text(&trace->catalog, write->namespace);
         const char *name = catalog_text(&trace->catalog, write->owner_name);
-        const char *last_dash = strrchr(name, '-');
         uint64_t key = key_of(kind, namespace, name, strlen(name));
-        int64_t minutes;
         map_set(
             &owners, key,
             MAX(map_get(&owners, key), write->source == SOURCE_SNAPSHOT ? IN_ANY_SOURCE : OUTSIDE_SNAPSHOT));
         map_set(&owners, key_of(kind, "", name, strlen(name)), IN_ANY_SOURCE);
-        if (same(kind, "Job") && last_dash && parse_integer(last_dash + 1, &minutes))
-            map_set(&owners, key_of("CronJob", namespace, name, (size_t)(last_dash - name)), IN_ANY_SOURCE);
     }
     return owners;
 }
 
-/* A snapshot's pods say nothing about a manifest, which may ask for more. */
+/* A snapshot's pods say nothing about a manifest, which may ask for more.  A snapshot may lack the object
+ * between an owner and its pods, so a convention of naming counts too: an operator's StatefulSet is often
+ * KIND-NAME, as with the Prometheus main and the StatefulSet prometheus-main. */
 static bool shows_pods_of(const struct map *owners, const struct unknown_object *object)
 {
     const char *namespace = *object->namespace || object->live ? object->namespace : "default";
@@ -199,45 +228,17 @@ static void note_unknown_kinds(struct notes *notes, const unknown_objects *unkno
         else
             note_unknown_workload(
                 notes, object->kind, object->name,
-                "may make pods, which podsim cannot work out and leaves out; add their pods to the input");
+                object->reason ? object->reason
+                               : "may make pods, which podsim cannot work out and leaves out; add their pods "
+                                 "to the input, or describe the kind as in podsim-workloads(7)");
     }
 }
 
-/* A log shows every pod that such an object made, so only manifests and snapshots can lack them. */
-static bool has_unmodelled_controller(const struct trace *trace, const struct write *write)
+void note_unshown_pods(struct trace *trace, const unknown_objects *unknown)
 {
-    return (write->kind == KIND_CRON_JOB || write->kind == KIND_REPLICATION_CONTROLLER) &&
-           (write->flags & WRITE_WHOLE) && (write->source == SOURCE_MANIFEST || !trace->log_events);
-}
-
-static void note_unmodelled_controller(struct trace *trace, struct decoder *decoder, const struct map *owners,
-                                       const struct write *write)
-{
-    const struct catalog *catalog = &trace->catalog;
-    const char *kind = kind_name(write->kind);
-    const char *namespace = catalog_text(catalog, write->namespace);
-    const char *name = catalog_text(catalog, write->name);
-    struct value spec = value_at(decode_json(decoder, write->body), "spec");
-    bool is_cron_job = write->kind == KIND_CRON_JOB;
-    if (value_flag(value_at(spec, "suspend")) || value_integer(value_at(spec, "replicas"), 1) == 0 ||
-        map_get(owners, key_of(kind, namespace, name, strlen(name))))
-        return;
-    note_unknown_workload(&trace->history_notes, kind, name,
-                          is_cron_job ? CRON_JOB_NOT_FIRED
-                                      : "make no pods in podsim; write them as ReplicaSets");
-}
-
-void note_unshown_pods(struct trace *trace, struct decoder *decoder, const unknown_objects *unknown)
-{
-    bool needs_owners = unknown->len;
-    EACH (write, trace->writes)
-        needs_owners |= has_unmodelled_controller(trace, write);
-    if (!needs_owners)
+    if (unknown->len == 0)
         return;
     struct map owners = owners_in(trace);
     note_unknown_kinds(&trace->reading_notes, unknown, &owners);
-    EACH (write, trace->writes)
-        if (has_unmodelled_controller(trace, write))
-            note_unmodelled_controller(trace, decoder, &owners, write);
     map_release(&owners);
 }

@@ -12,6 +12,7 @@
 #include "input/objects/patch.h"
 #include "input/objects/phases.h"
 #include "input/readers/clocks.h"
+#include "input/readers/custom_events.h"
 
 struct request {
     struct reader *reader;
@@ -342,8 +343,8 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
             "writes are left out, as they have no objectRef; export the events with all their fields");
         return 0;
     }
-    if (request.kind == KIND_OTHER)
-        return skip(reader, "writes to kinds that podsim does not need");
+    if (request.kind == KIND_OTHER && !is_custom_workload_event(reader, event))
+        return skip(reader, UNNEEDED_WRITES_NOTE);
     if (event->code == 0) {
         reader_note(reader, NOTE_INCOMPLETE_INPUT, event->id,
                     "writes are left out, as their responseStatus.code is missing or is not a whole number; "
@@ -366,5 +367,5 @@ int read_audit_event(struct reader *reader, const struct audit_event *event)
         kind_has(request.kind, KIND_NAMESPACED) ? catalog_intern(catalog, event->namespace) : 0;
     write->name = catalog_intern(catalog, event->name);
     write->client = client_of(catalog, event);
-    return read_write(&request);
+    return request.kind == KIND_OTHER ? read_custom_event(reader, event, *write) : read_write(&request);
 }

@@ -11,8 +11,11 @@
 static bool has_known_controller(const struct trace *trace, const struct run_pod *pod)
 {
     const struct workload *owner = &trace->demand.workloads.at[pod->workload];
-    /* Of the other kinds of owner, only a ReplicationController is not a batch workload. */
-    return kind_is_workload(owner->kind) || !owner->batch;
+    if (owner->operated) /* only the kind of the pod's direct owner counts */
+        return owner->operated->children.len &&
+               is_one_of(catalog_text(&trace->catalog, owner->operated->children.at[0]),
+                         "Job ReplicaSet ReplicationController StatefulSet");
+    return kind_is_workload(owner->kind);
 }
 
 /* Whether the safe-to-evict-local-volumes annotation lists every local volume of the pod. */

@@ -69,9 +69,9 @@ static struct job_figures figures_of(const struct run *run, const struct run_job
     usec end = MIN(job->finished, run->end);
     samples_sort(&totals->starts);
     struct job_figures figures = {
-        .wait = (job->placed != NEVER ? job->placed : end) - workload->submitted,
+        .wait = (job->placed != NEVER ? job->placed : end) - job->submitted,
         .started = totals->starts.len >= needed ? totals->starts.at[needed - 1] : NEVER,
-        .slowdown = MAX(1, (double)(end - workload->submitted) / (double)alone),
+        .slowdown = MAX(1, (double)(end - job->submitted) / (double)alone),
         .idle = totals->idle,
         .lost = totals->lost,
     };
@@ -95,7 +95,7 @@ static void find_starved(struct metrics *metrics, const struct run *run)
 {
     VEC(struct arrival) arrivals = { 0 };
     for (size_t i = 0; i < run->jobs.len; i++)
-        vec_push(arrivals, (struct arrival){ run->jobs.at[i].workload->submitted, &metrics->jobs.at[i] });
+        vec_push(arrivals, (struct arrival){ run->jobs.at[i].submitted, &metrics->jobs.at[i] });
     vec_sort(arrivals, latest_first);
     usec first_start_of_later = NEVER;
     size_t later = 0;

@@ -70,7 +70,7 @@ void store_jobs(struct database *database, int64_t run_id, const struct run *run
         const char *ending = job->failed ? "failed" : "succeeded";
         rows_add(&rows, text_cell(catalog_text(catalog, workload->namespace)),
                  text_cell(catalog_text(catalog, workload->name)), text_cell(queue_of(run, workload)),
-                 integer_cell(workload->size), time_cell(workload->submitted), time_cell(job->placed),
+                 integer_cell(workload->size), time_cell(job->submitted), time_cell(job->placed),
                  time_cell(job->finished), text_cell(catalog_text(catalog, workload->kind_name)),
                  text_cell(job->finished == NEVER ? "unfinished" : ending),
                  text_cell(catalog_text(catalog, gang ? run->trace->demand.gangs.at[workload->gang].name

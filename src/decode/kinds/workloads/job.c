@@ -19,17 +19,45 @@ const struct field success_policy_fields[] = {
 static const struct field fields[] = {
     OBJECT("spec", FIELDS(
         JOB_SPEC_FIELDS,
-        DROP("template selector manualSelector completionMode ttlSecondsAfterFinished maxFailedIndexes managedBy"))),
+        DROP("template selector ttlSecondsAfterFinished"))),
     DROP("*"),
 };
 /* clang-format on */
 
-static bool ignores_disruption(struct value rule)
+static bool matches_disruption(struct value rule)
 {
     EACH_CHILD (condition, value_at(rule, "onPodConditions"))
-        if (same(text_at(condition.value, "type"), "DisruptionTarget"))
-            return same(text_at(rule, "action"), "Ignore");
+        if (same(text_at(condition.value, "type"), "DisruptionTarget") &&
+            !is_one_of(text_at(condition.value, "status"), "False false Unknown"))
+            return true;
     return false;
+}
+
+/* The first rule that matches a pod applies. */
+static void decode_failure_policy(struct workload_spec *job, struct value policy)
+{
+    bool matched = false;
+    EACH_CHILD (rule, value_at(policy, "rules")) {
+        const char *action = text_at(rule.value, "action");
+        if (!matches_disruption(rule.value) || same(action, "FailIndex"))
+            job->unmodelled = "podFailurePolicy rules that test more than disruptions, or that fail an index";
+        if (!matches_disruption(rule.value) || matched)
+            continue;
+        matched = true;
+        if (is_one_of(action, "Ignore FailJob"))
+            job->on_disruption = same(action, "Ignore") ? DISRUPTION_IGNORED : DISRUPTION_FAILS_JOB;
+    }
+}
+
+static void decode_success_policy(struct decoder *decoder, struct workload_spec *job, struct value policy)
+{
+    EACH_CHILD (rule, value_at(policy, "rules")) {
+        int32_t count = decode_integer(decoder, rule.value, "succeededCount", 0, 0, MOST_REPLICAS);
+        if (value_exists(value_at(rule.value, "succeededIndexes")))
+            job->unmodelled = "a successPolicy with succeededIndexes";
+        else if (!job->enough_successes || count < job->enough_successes)
+            job->enough_successes = count;
+    }
 }
 
 static const void *decode(struct decoder *decoder, struct value object)
@@ -49,14 +77,14 @@ static const void *decode(struct decoder *decoder, struct value object)
     job->paused = value_flag(value_at(spec, "suspend"));
     job->replaces_when_gone = decode_choice(decoder, spec, "podReplacementPolicy",
                                             "TerminatingOrFailed Failed", value_exists(failure_policy));
-    EACH_CHILD (rule, value_at(failure_policy, "rules")) {
-        if (ignores_disruption(rule.value))
-            job->ignores_disruption = true;
-        else
-            job->unmodelled = "podFailurePolicy rules other than ignoring disruptions";
-    }
-    if (per_index || value_exists(value_at(spec, "successPolicy")))
-        job->unmodelled = "backoffLimitPerIndex or successPolicy";
+    job->backoff_limit_per_index = decode_integer(decoder, spec, "backoffLimitPerIndex", -1, -1, INT32_MAX);
+    job->max_failed_indexes = decode_integer(decoder, spec, "maxFailedIndexes", INT32_MAX, 0, INT32_MAX);
+    job->indexed = decode_choice(decoder, spec, "completionMode", "NonIndexed Indexed", 0);
+    job->manual_selector = value_flag(value_at(spec, "manualSelector"));
+    if (!same(text_at(spec, "managedBy"), "kubernetes.io/job-controller"))
+        job->managed_by = decode_symbol(decoder, spec, "managedBy");
+    decode_failure_policy(job, failure_policy);
+    decode_success_policy(decoder, job, value_at(spec, "successPolicy"));
     return job;
 }
 
@@ -66,6 +94,6 @@ const struct kind_type job_kind = {
     .resource = "jobs",
     .flags = KIND_NAMESPACED | KIND_IS_WORKLOAD | KIND_HAS_ONLY_SPEC_AND_STATUS,
     .fields = fields,
-    .plain_fields = "podReplacementPolicy action type status",
+    .plain_fields = JOB_PLAIN_FIELDS,
     .decode = decode,
 };

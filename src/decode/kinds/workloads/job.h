@@ -10,7 +10,10 @@ extern const struct field pod_failure_policy_fields[], success_policy_fields[];
 #define JOB_SPEC_FIELDS \
     INTEGER("parallelism"), INTEGER("completions"), INTEGER("backoffLimit"), INTEGER("activeDeadlineSeconds"), \
     FLAG("suspend"), TEXT("podReplacementPolicy"), OBJECT("podFailurePolicy", pod_failure_policy_fields), \
-    OBJECT("successPolicy", success_policy_fields), INTEGER("backoffLimitPerIndex")
+    OBJECT("successPolicy", success_policy_fields), INTEGER("backoffLimitPerIndex"), INTEGER("maxFailedIndexes"), \
+    TEXT("completionMode"), FLAG("manualSelector"), TEXT("managedBy")
 /* clang-format on */
+
+#define JOB_PLAIN_FIELDS "podReplacementPolicy action type status completionMode succeededIndexes"
 
 #endif

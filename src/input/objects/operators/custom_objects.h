@@ -1,0 +1,62 @@
+/* custom_objects.h - keeps the objects of custom kinds until every file has been read
+ *
+ * An object's description, or another object that it refers to, may come in a later file.  So each is kept in
+ * memory as it was written, and only the listed fields of its converted form reach the trace.
+ *
+ * Every function here that returns an int returns 0, or -1 with the decoder's error set. */
+#ifndef INPUT_OBJECTS_OPERATORS_CUSTOM_OBJECTS_H
+#define INPUT_OBJECTS_OPERATORS_CUSTOM_OBJECTS_H
+
+#include "base/arena.h"
+#include "input/objects/operators/descriptions.h"
+#include "model/write.h"
+
+struct reader;
+
+/* An object from a manifest or a snapshot, or one event about an object in a log. */
+struct custom_object {
+    const char *kind; /* for an event: the resource */
+    const char *group;
+    const char *text;  /* the object as JSON, without its status; NULL for an event that lacks it */
+    uint64_t position; /* the first of the ids that are reserved for its writes; 0 for an event */
+    usec latest;       /* the latest time in its conditions, or 0 */
+    enum phase phase;
+    bool may_make_pods; /* it is among the reader's unknown objects */
+};
+
+/* A zeroed struct is empty and ready. */
+struct custom_objects {
+    struct descriptions descriptions;
+    VEC(struct custom_object) list;
+    struct arena arena;
+    struct map texts;   /* a cache of the texts in the arena, by hash */
+    struct map by_name; /* the first object of each kind, namespace and name */
+    struct map changed; /* those of `by_name` that the input also shows with another spec */
+    /* The same two for the trace's Deployments, once one has been looked up. */
+    struct map deployments, changed_deployments;
+    bool has_deployments;
+};
+
+/* Whether Kubernetes itself does not define the API group. */
+bool group_is_custom(const char *group);
+
+/* Keep an object from a manifest or a snapshot.  Return false if no description could need it. */
+bool custom_objects_add(struct reader *reader, struct value object, const char *kind);
+
+/* Keep an event.  `write` has its verb, times and names, and `object` may be absent. */
+void custom_objects_add_event(struct reader *reader, struct write write, const char *resource,
+                              const char *group, struct value object);
+
+/* Whether some object that may make pods lacks its description, or an object that it refers to. */
+bool custom_objects_lack_something(struct reader *reader);
+
+/* Turn the described objects into writes, and count the others.  `beside` may be NULL, or has further
+ * descriptions and objects to refer to.  Call this once, after the files' clocks are aligned. */
+int custom_objects_convert(struct reader *reader, struct reader *beside);
+
+void custom_objects_release(struct custom_objects *objects);
+
+/* A key for `by_name`.  The namespace is empty if the object states none. */
+uint64_t custom_object_key(const char *kind, const char *namespace, const char *name);
+
+#endif
