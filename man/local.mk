@@ -32,4 +32,5 @@ dist_man_MANS = \
 	%D%/podsim-trace.5 \
 	%D%/podsim-verify.1 \
 	%D%/podsim-volcano.7 \
+	%D%/podsim-workloads.7 \
 	%D%/podsim.1

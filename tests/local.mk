@@ -18,6 +18,7 @@ c_tests = \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_descheduler \
 	%D%/property/test_gates \
+	%D%/property/test_operators \
 	%D%/property/test_scheduler \
 	%D%/property/test_volcano \
 	%D%/unit/analysis/test_comparison \
@@ -27,6 +28,7 @@ c_tests = \
 	%D%/unit/engine/test_controller_interface \
 	%D%/unit/engine/test_gangs \
 	%D%/unit/engine/test_workloads \
+	%D%/unit/format/test_cron \
 	%D%/unit/format/test_csv \
 	%D%/unit/input/test_demand \
 	%D%/unit/model/test_quantity \
@@ -70,6 +72,7 @@ command_tests = \
 	%D%/cli/answers.test \
 	%D%/cli/commands.test \
 	%D%/cli/compare.test \
+	%D%/cli/cron_jobs.test \
 	%D%/cli/descheduling.test \
 	%D%/cli/explain.test \
 	%D%/cli/extender.test \
@@ -82,6 +85,7 @@ command_tests = \
 	%D%/cli/log_formats.test \
 	%D%/cli/log_gaps.test \
 	%D%/cli/openings.test \
+	%D%/cli/operators.test \
 	%D%/cli/page.test \
 	%D%/cli/partial_logs.test \
 	%D%/cli/plugin.test \
@@ -113,6 +117,7 @@ TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
+	tests/support/workloads_lib.sh \
 	tests/cases tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
 
 bench: podsim$(EXEEXT)

@@ -20,6 +20,7 @@ spec:
                       $.spec.runPolicy.managedBy]}
     activeDeadlineSeconds: $.spec.runPolicy.activeDeadlineSeconds
     keepsPods: {$not: {$is: [$.spec.runPolicy.cleanPodPolicy, All, Running]}}
+    hasScale: {$is: [$.kind, PyTorchJob]}
     elastic: {$if: [$.spec.elasticPolicy.metrics, true]}
     roles:
       $each:

@@ -28,6 +28,7 @@ spec:
                 mismatchLabelKeys: [leaderworkerset.sigs.k8s.io/group-key]
   pods:
     gang: true
+    hasScale: true
     children: [StatefulSet]
     groups: {$first: [$.spec.replicas, 1]}
     maxRestarts: 2147483647

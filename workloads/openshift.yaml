@@ -7,6 +7,7 @@ spec:
   deployment:
     children: [ReplicationController]
     revisionLabel: deployment
+    helperLabel: openshift.io/deployer-pod-for.name
     replicas: {$if: [$.spec.test, 0, $.spec.replicas]}
     selector: {matchLabels: {$first: [$.spec.selector, $.spec.template.metadata.labels]}}
     template: {$merge: [$.spec.template, {metadata: {labels: {deploymentconfig: $.metadata.name}}}]}

@@ -69,7 +69,8 @@ static int32_t expected_pods(const struct engine *engine, const struct pod_count
         if (!slot->value)
             continue;
         const struct workload *workload = &engine->trace->demand.workloads.at[slot->key];
-        if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
+        if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET ||
+            (workload->kind == KIND_OPERATOR_WORKLOAD && !workload->operated->has_scale))
             return 0;
         int32_t replicas = controllers_replicas(engine, (uint32_t)slot->key);
         expected += replicas >= 0 ? replicas : slot->value;

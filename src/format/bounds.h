@@ -12,7 +12,7 @@ enum {
     DEEPEST_NESTING = 200,
     DEEPEST_FOLDER = 16,
     MOST_RESOURCES = 1000,        /* distinct resource names */
-    MOST_COPIES = 5000000,        /* objects that podsim/count and CronJobs create in total */
+    MOST_COPIES = 5000000,        /* each: copies by podsim/count, Jobs of CronJobs, pods of operators */
     MOST_RECORDED_PODS = 2000000, /* a batch trace with more pods loses its recorded start times */
     /* Host names in all jobs of a batch trace; above this, the names are not used. */
     MOST_LISTED_HOSTS = 5000000,

@@ -10,7 +10,8 @@
 struct load_options {
     usec from; /* --from: the time since the input's start, or since 1970 if `dated` is set */
     bool dated;
-    /* --until: the duration wanted after `from`, or NEVER.  CronJobs create Jobs for this long. */
+    /* --until: the duration wanted after `from`, or NEVER.  The demand lists the Jobs of CronJobs
+     * for this long. */
     usec until;
     bool ends_at_until; /* leave out the input that comes after `until` */
     /* A snapshot without a log normally starts when it was taken.  With this set, it starts when its oldest

@@ -95,6 +95,13 @@ struct workload {
     bool managed_elsewhere; /* its spec.managedBy names a controller that podsim does not model */
 };
 
+/* The kind of the object that owns the workload's pods, which for an operator may be one that it created. */
+static inline sym workload_pod_owner_kind(const struct workload *workload)
+{
+    return workload->operated && workload->operated->children.len ? workload->operated->children.at[0]
+                                                                  : workload->kind_name;
+}
+
 /* Where a PVC's volume can be attached. */
 struct pvc_topology {
     const struct node_selector *nodes; /* NULL if the PersistentVolume is not known */

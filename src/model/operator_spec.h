@@ -46,10 +46,13 @@ struct operator_role {
 
 struct operator_spec {
     sym kind;           /* as "Kind.group" */
-    SPAN(sym) children; /* the kinds of the objects between it and its pods */
-    sym revision_label; /* for a kind that acts as a Deployment: its pod-template-hash */
+    SPAN(sym) children; /* the kinds between it and its pods; the first owns the pods */
+    /* For a kind that acts as a Deployment: the key of its pod-template-hash, and a key that marks pods which
+     * are not replicas. */
+    sym revision_label, helper_label;
 
     bool is_job;
+    bool has_scale; /* its pods' owner has a scale subresource, which a PodDisruptionBudget may need */
     bool elastic;   /* something changes the number of its pods as it runs */
     int32_t groups; /* independent copies of all the roles, each a workload of its own */
     bool is_grouped;

@@ -91,7 +91,8 @@ bool operator_can_be_modelled(struct demand_builder *builder, uint32_t index)
     const struct workload *workload = &trace->demand.workloads.at[index];
     const struct workload_history *history = &builder->workload_histories.at[index];
     const struct version *first = history->versions.at[0];
-    if (workload->operated->roles.len == 0 || (first->found && phase_has_ended(first->write->phase)))
+    if (builder->admission->decoder->failed || workload->operated->roles.len == 0 ||
+        (first->found && phase_has_ended(first->write->phase)))
         return false;
     if (trace->log_events == 0 || (first->write->source == SOURCE_MANIFEST && history->pods.len == 0))
         return true;

@@ -1,6 +1,7 @@
 /* demand_owners.c - finds the workloads and their pods, and decides which controllers can be modelled */
 #include "base/hash.h"
 #include "base/text.h"
+#include "format/bounds.h"
 #include "input/demand/demand_builder.h"
 #include "input/demand/operator_owners.h"
 #include "input/objects/phases.h"
@@ -14,6 +15,7 @@ struct owners {
     sym kind_names[KINDS]; /* as "Kind.group", the form that a write's owner_kind has */
     sym pod_group;
     struct operator_owners operators;
+    int64_t operator_pods; /* asked for so far */
     struct map
         has_child_workloads; /* by the name in the writes of an operator's object: see stands_for_children */
 };
@@ -111,6 +113,20 @@ static uint32_t add_operator(struct owners *owners, const struct version *versio
     return index;
 }
 
+/* Return false if the operators' workloads ask for too many pods with this one. */
+static bool count_operator_pods(struct owners *owners, const struct version *version)
+{
+    owners->operator_pods++;
+    EACH (role, operated_by(version)->roles)
+        owners->operator_pods += (int64_t)role->replicas * role->completions;
+    if (owners->operator_pods > MOST_COPIES)
+        decode_fail(
+            owners->builder->admission->decoder, "",
+            "with %s, operators' workloads ask for over %d pods in all; lower replicas or podsim/count",
+            catalog_text(owners->catalog, version->write->name), MOST_COPIES);
+    return owners->operator_pods <= MOST_COPIES;
+}
+
 static void add_to_groups(struct owners *owners, const struct version *version)
 {
     struct demand_builder *builder = owners->builder;
@@ -126,6 +142,8 @@ static void add_to_groups(struct owners *owners, const struct version *version)
         if (!exists) {
             operator_ends(builder, index, version);
         } else if (!is_own || !operator_continues(builder, index, version)) {
+            if (!count_operator_pods(owners, version))
+                return;
             index = add_operator(owners, version, group);
             vec_push(builder->workload_histories.at[index].versions, version);
         }
@@ -211,6 +229,7 @@ static struct owner_name top_owner_of(struct owners *owners, const struct write 
         return (struct owner_name){ operated_by(top)->kind,
                                     group_name(owners, top, group == NONE ? 0 : group) };
     }
+    pod = pod_under_operator(&owners->operators, pod);
     sym deployment = pod->owner_kind == owners->kind_names[KIND_REPLICA_SET] ? deployment_of(owners, pod) : 0;
     return deployment ? (struct owner_name){ owners->kind_names[KIND_DEPLOYMENT], deployment }
                       : (struct owner_name){ pod->owner_kind, pod->owner_name };

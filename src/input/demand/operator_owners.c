@@ -50,7 +50,11 @@ void operator_owners_init(struct operator_owners *index, struct trace *trace)
     EACH (version, trace->history.versions)
         if (operated_by(version))
             add_operator(index, version);
-    if (index->operators.count == 0)
+    bool pods_own_pods = false;
+    sym pod_kind_name = catalog_intern(catalog, "Pod");
+    EACH (pod, trace->history.pods)
+        pods_own_pods |= pod->first && pod->first->owner_kind == pod_kind_name;
+    if (index->operators.count == 0 && !pods_own_pods)
         return;
     EACH (version, trace->history.versions)
         if (kind_is_workload(version->write->kind) && !operated_by(version))
@@ -114,7 +118,20 @@ const struct version *operator_above(const struct operator_owners *index, const 
         top = owner ? owner : top;
         write = owner ? owner->write : map_pointer(&index->owners, key);
     }
-    return top;
+    sym helper_label = top ? operated_by(top)->helper_label : 0;
+    return helper_label && labels_get(catalog_labels(index->catalog, pod_labels), helper_label) != NONE ? NULL
+                                                                                                        : top;
+}
+
+const struct write *pod_under_operator(const struct operator_owners *index, const struct write *pod)
+{
+    if (index->owners.count == 0 || !same(catalog_text(index->catalog, pod->owner_kind), "Pod"))
+        return pod;
+    const char *name = catalog_text(index->catalog, pod->owner_name);
+    const struct write *owner =
+        map_pointer(&index->owners, key_of("Pod", pod->namespace, name, strlen(name)));
+    const char *kind = owner ? catalog_text(index->catalog, owner->owner_kind) : "";
+    return strchr(kind, '.') && kind_qualified_as(kind) == KIND_OTHER ? owner : pod;
 }
 
 uint32_t operator_group_of(struct catalog *catalog, const struct operator_spec *operated, sym labels)

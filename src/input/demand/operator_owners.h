@@ -20,6 +20,10 @@ void operator_owners_release(struct operator_owners *index);
 /* The first version of the topmost operator's object above the write's object, or NULL. */
 const struct version *operator_above(const struct operator_owners *index, const struct write *write);
 
+/* The pod that owns this pod, if an operator owns that one, as with Spark's driver; otherwise `pod`.  The
+ * operator's object need not be in the input. */
+const struct write *pod_under_operator(const struct operator_owners *index, const struct write *pod);
+
 /* What an operator's object asks for; NULL for any other object. */
 const struct operator_spec *operated_by(const struct version *version);
 

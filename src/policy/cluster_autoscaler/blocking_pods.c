@@ -11,11 +11,8 @@
 static bool has_known_controller(const struct trace *trace, const struct run_pod *pod)
 {
     const struct workload *owner = &trace->demand.workloads.at[pod->workload];
-    if (owner->operated) /* only the kind of the pod's direct owner counts */
-        return owner->operated->children.len &&
-               is_one_of(catalog_text(&trace->catalog, owner->operated->children.at[0]),
-                         "Job ReplicaSet ReplicationController StatefulSet");
-    return kind_is_workload(owner->kind);
+    return kind_is_workload(owner->kind) ||
+           is_one_of(catalog_text(&trace->catalog, workload_pod_owner_kind(owner)), "Job StatefulSet");
 }
 
 /* Whether the safe-to-evict-local-volumes annotation lists every local volume of the pod. */

@@ -258,9 +258,9 @@ struct brief pod_index_owner_kind(const struct pod_index *pod_index, const struc
     const char *name = has_trait(info, TRAIT_STATIC) ? "Node" : "";
     if (info->workload != NONE) {
         const struct workload *workload = &pod_index->run->trace->demand.workloads.at[info->workload];
-        name = workload->kind == KIND_DEPLOYMENT
+        name = workload->kind == KIND_DEPLOYMENT && !workload->operated
                    ? kind_name(KIND_REPLICA_SET)
-                   : catalog_text(pod_index->cluster->catalog, workload->kind_name);
+                   : catalog_text(pod_index->cluster->catalog, workload_pod_owner_kind(workload));
     }
     snprintf(kind.text, sizeof kind.text, "%.*s", (int)strcspn(name, "."), name);
     return kind;

@@ -215,8 +215,7 @@ static void check_kind(void **state)
         struct text input = { 0 };
         text_format(&input, "%s---\n %s\n", NODE("node", "4", "", "") POD("pod", "1", "", ""), object);
         struct trace *trace = trace_of(text_string(&input));
-        /* A CronJob's manifest leaves only its Jobs, so its own label is not kept. */
-        assert_true(check_trace_file(trace) || (row->kind == KIND_CRON_JOB && form == AS_MANIFEST));
+        assert_true(check_trace_file(trace));
         if (form == AS_MANIFEST)
             check_results_and_page(trace);
         trace_destroy(trace);

@@ -10,8 +10,8 @@
 /* clang-format off */
 static const struct field deployment_fields[] = {
     OBJECT("spec", FIELDS(
-        TEXT("kind"), TEXTS("children"), TEXT("revisionLabel"), INTEGER("replicas"), OBJECT("selector", selector_fields),
-        INTEGER("minReadySeconds"), FLAG("paused"),
+        TEXT("kind"), TEXTS("children"), TEXT("revisionLabel"), TEXT("helperLabel"), INTEGER("replicas"),
+        OBJECT("selector", selector_fields), INTEGER("minReadySeconds"), FLAG("paused"),
         OBJECT("strategy", FIELDS(
             TEXT("type"), OBJECT("rollingUpdate", FIELDS(TEXT("maxSurge"), TEXT("maxUnavailable"), DROP(""))), DROP(""))),
         DROP("template scalesDown"))),
@@ -30,7 +30,7 @@ static const struct field workload_fields[] = {
         TEXT("kind"), TEXTS("children"), FLAG("job"), FLAG("suspend"), FLAG("elastic"), TEXT("managedBy"),
         INTEGER("groups"), OBJECTS("roles", role_fields), FLAG("inOrder"), FLAG("gang"), INTEGER("minAvailable"),
         FLAG("endsWithAny"), FLAG("keepsPods"), INTEGER("cleanupDelaySeconds"), INTEGER("activeDeadlineSeconds"),
-        INTEGER("maxRestarts"), DROP("queue"))),
+        INTEGER("maxRestarts"), FLAG("hasScale"), DROP("queue"))),
     DROP("*"),
 };
 /* clang-format on */
@@ -42,6 +42,7 @@ static struct operator_spec *decode_identity(struct decoder *decoder, struct val
     VEC(sym) children = { 0 };
     operated->kind = decode_symbol(decoder, spec, "kind");
     operated->revision_label = decode_symbol(decoder, spec, "revisionLabel");
+    operated->helper_label = decode_symbol(decoder, spec, "helperLabel");
     operated->groups = 1;
     EACH_CHILD (child, value_at(spec, "children"))
         vec_push(children, catalog_intern(catalog, value_text(child.value)));
@@ -161,6 +162,7 @@ static const void *decode_as_roles(struct decoder *decoder, struct value object)
     struct operator_spec *operated = decode_identity(decoder, spec);
     struct operator_role *roles = decode_roles(decoder, operated, spec);
     operated->is_job = value_flag(value_at(spec, "job"));
+    operated->has_scale = value_flag(value_at(spec, "hasScale"));
     operated->elastic = value_flag(value_at(spec, "elastic"));
     operated->is_grouped = value_exists(value_at(spec, "groups"));
     operated->groups = decode_integer(decoder, spec, "groups", 1, 0, MOST_COPIES);

@@ -196,6 +196,12 @@ int convert_object(struct reader *reader, struct reader *beside, const struct cu
                                    string_at(json_object_get(original, "metadata"), "namespace"),
                                    out };
     json_t *spec = apply(&converter, description, original);
+    bool has_template = description->is_deployment ? json_object_get(spec, "template") != NULL
+                                                   : json_array_size(json_object_get(spec, "roles")) > 0;
+    if (!has_template && !converter.base.failed && !*out->obstacle)
+        snprintf(
+            out->obstacle, sizeof out->obstacle,
+            "have no pod template where their description looks for one; check the spelling and indentation");
     if (converter.base.failed || *out->obstacle)
         json_decref(spec);
     else

@@ -4,9 +4,12 @@
 
 bool group_is_custom(const char *group)
 {
-    size_t size = strlen(group);
-    bool is_built_in = size > strlen(".k8s.io") && same(group + size - strlen(".k8s.io"), ".k8s.io");
-    return strchr(group, '.') && !is_built_in;
+    static const char built_in[] =
+        "coordination.k8s.io events.k8s.io discovery.k8s.io authorization.k8s.io authentication.k8s.io "
+        "admissionregistration.k8s.io apiextensions.k8s.io apiregistration.k8s.io certificates.k8s.io "
+        "flowcontrol.apiserver.k8s.io metrics.k8s.io networking.k8s.io node.k8s.io rbac.authorization.k8s.io "
+        "resource.k8s.io scheduling.k8s.io storage.k8s.io";
+    return strchr(group, '.') && !is_one_of(group, built_in);
 }
 
 uint64_t custom_object_key(const char *kind, const char *namespace, const char *name)

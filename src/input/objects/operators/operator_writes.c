@@ -1,4 +1,6 @@
 /* operator_writes.c - turns the custom objects that have a description into writes */
+#include <stdio.h>
+
 #include "base/hash.h"
 #include "input/objects/operators/conversion.h"
 
@@ -22,16 +24,20 @@ static struct value parse(struct writer *writer, const char *text)
     return text && !parser_parse(writer->parser, text, &root) ? root : (struct value){ 0 };
 }
 
-/* Put the object's own kind and place in front of the message, instead of those of its converted form. */
+/* The message without the name of the object's converted form. */
+static const char *cause_of(const struct error *err)
+{
+    const char *colon = starts_with(err->message, "Operator") ? strstr(err->message, ": ") : NULL;
+    return colon ? colon + 2 : err->message;
+}
+
 static int fail(struct writer *writer, const struct custom_object *object)
 {
     struct error *err = writer->reader->decoder.err;
     struct value original = parse(writer, object->text);
     const struct place *place = places_find(
         &writer->reader->places, &(struct write){ .source = SOURCE_MANIFEST, .id = object->position });
-    const char *cause = starts_with(err->message, "Operator") ? strstr(err->message, ": ") : NULL;
-    if (cause)
-        memmove(err->message, cause + 2, strlen(cause + 2) + 1);
+    memmove(err->message, cause_of(err), strlen(cause_of(err)) + 1);
     error_prepend(err, "%s %s", text_at(original, "kind"), text_at(original, "metadata.name"));
     return place ? error_place(err, "%s:%zu", place->file, place->line) : -1;
 }
@@ -80,12 +86,20 @@ static int convert_manifest(struct writer *writer, const struct custom_object *o
     }
     map_set(&writer->converted, object->position, 1);
     int status = convert_object(reader, writer->beside, object, &conversion, reader->decoder.err);
-    if (*conversion.obstacle && object->phase == PHASE_UNKNOWN)
-        unknown_objects_add_with_reason(&reader->unknown, parse(writer, object->text), object->kind,
-                                        conversion.obstacle);
     if (conversion.text)
         status = add_writes(writer, object, conversion.text);
     free(conversion.text);
+    struct value original =
+        status || *conversion.obstacle ? parse(writer, object->text) : (struct value){ 0 };
+    /* One odd object is no reason to refuse a whole snapshot. */
+    if (status && *text_at(original, "metadata.creationTimestamp")) {
+        snprintf(conversion.obstacle, sizeof conversion.obstacle,
+                 "cannot be read (%.120s); add their pods to the input", cause_of(reader->decoder.err));
+        reader->decoder.failed = false;
+        status = 0;
+    }
+    if (*conversion.obstacle && object->phase == PHASE_UNKNOWN)
+        unknown_objects_add_with_reason(&reader->unknown, original, object->kind, conversion.obstacle);
     return status ? fail(writer, object) : 0;
 }
 

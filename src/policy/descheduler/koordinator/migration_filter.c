@@ -45,8 +45,8 @@ static bool can_be_scaled(const struct catalog *catalog, const struct workload *
 {
     if (kind_is_workload(workload->kind))
         return workload->kind != KIND_JOB && workload->kind != KIND_DAEMON_SET;
-    return is_one_of(catalog_text(catalog, workload->kind_name),
-                     "ReplicationController CloneSet.apps.kruise.io StatefulSet.apps.kruise.io");
+    return is_one_of(catalog_text(catalog, workload_pod_owner_kind(workload)),
+                     "StatefulSet CloneSet.apps.kruise.io StatefulSet.apps.kruise.io");
 }
 
 /* The replicas in the owner's scale subresource, or 0 if the owner has no such subresource. */
