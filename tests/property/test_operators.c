@@ -24,7 +24,7 @@ static void write_job(struct dice *dice, int number, struct text *out)
     } kinds[] = {
         { "JobSet",
           "failurePolicy: {maxRestarts: 99}, replicatedJobs: [{name: w, replicas: 2, template: {spec: {"
-          "backoffLimit: 1, completions: 4, parallelism: ",
+          "backoffLimit: 1, completions: 3, parallelism: ",
           ", template: " POD_TEMPLATE "}}}]" },
         { "PyTorchJob",
           "runPolicy: {cleanPodPolicy: All}, pytorchReplicaSpecs: {Master: {template: " POD_TEMPLATE

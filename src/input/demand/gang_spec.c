@@ -249,33 +249,46 @@ static const struct operator_spec *operated_of(const struct gang_reader *reader)
                                                                                       : NULL;
 }
 
-/* A gang cannot wait for pods that are created only once its other pods run.  Return the number of the
- * others, or 0 if no pod comes later. */
-static int32_t first_stage(const struct gang_reader *reader, const struct operator_spec *operated)
+/* A gang cannot wait for pods that are created only once its other pods run, or have ended.  Return the
+ * fewest pods that a stage has, or 0 if no pod comes later. */
+static int32_t smallest_stage(const struct gang_reader *reader, const struct operator_spec *operated)
 {
     const struct workload *workload = &reader->builder->trace->demand.workloads.at[reader->gang->workload];
     int32_t first = 0;
+    int32_t last = 0;
     bool has_later = false;
     for (size_t role = 0; role < operated->roles.len; role++) {
+        int32_t pods = workload->revisions.at[role].role.replicas;
         bool waits = false;
         EACH (dependency, operated->roles.at[role].after)
             waits |= workload->revisions.at[dependency->role].role.tasks > 0;
-        first += waits ? 0 : workload->revisions.at[role].role.replicas;
+        first += waits ? 0 : pods;
+        last += operated->roles.at[role].prepares ? 0 : pods;
         has_later |= waits;
     }
-    return has_later ? first : 0;
+    return has_later ? MIN(first, last) : 0;
+}
+
+/* Pods that take turns do not need one another. */
+static bool has_more_completions_than_pods(const struct operator_spec *operated)
+{
+    EACH (role, operated->roles)
+        if (role->completions > role->parallelism)
+            return true;
+    return false;
 }
 
 static void read_minimum(const struct gang_reader *reader)
 {
     struct gang *gang = reader->gang;
     const struct operator_spec *operated = operated_of(reader);
-    int32_t first = operated ? first_stage(reader, operated) : 0;
-    if (operated && !gang->minimum)
-        gang->minimum = MAX(MIN(operated->gang_minimum, gang->size), first > 0);
+    int32_t stage = operated ? smallest_stage(reader, operated) : 0;
+    int32_t wanted = operated && !has_more_completions_than_pods(operated) ? operated->gang_minimum : 0;
+    if (!gang->minimum)
+        gang->minimum = MAX(MIN(wanted, gang->size), stage > 0);
     read_source(reader);
-    if (first)
-        gang->minimum = MIN(gang->minimum, first);
+    if (stage)
+        gang->minimum = MIN(gang->minimum, stage);
 }
 
 void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft)

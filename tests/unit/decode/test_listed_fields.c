@@ -20,7 +20,8 @@
 static const struct {
     const char *parents, *name, *value; /* NULL parents match any */
 } required[] = {
-    { "dependsOn", "name", "[]" }, { "tolerations", "operator", "\"Exists\"" }, { "matchFields", "key", "\"metadata.name\"" },
+    { "roles", "dependsOn", "[]" }, { "dependsOn", "name", "[]" },
+    { "tolerations", "operator", "\"Exists\"" }, { "matchFields", "key", "\"metadata.name\"" },
     { NULL, "operator", "\"In\"" }, { NULL, "key", "\"k\"" }, { NULL, "values", "[\"v\"]" },
     { NULL, "effect", "\"NoSchedule\"" }, { NULL, "topologyKey", "\"k\"" }, { NULL, "maxSkew", "1" },
     { NULL, "whenUnsatisfiable", "\"ScheduleAnyway\"" }, { NULL, "weight", "1" }, { NULL, "name", "\"n\"" },
@@ -58,12 +59,13 @@ static json_t *marked_object(const char *name, const struct field *fields)
     for (; field->type != FIELD_END; field++) {
         if (field->type == FIELD_ANY)
             fail_msg("the field %s keeps whatever is in it; list its fields", field->name);
-        json_t *value =
-            field->fields ? marked_object(field->name, field->fields) : required_value(name, field->name);
+        json_t *value = required_value(name, field->name);
+        bool is_made = field->fields && !value;
+        value = is_made ? marked_object(field->name, field->fields) : value;
         if (field->type == FIELD_LOOSE_TEXT)
             value = secrets();
         json_object_set_new(object, field->name,
-                            field->fields && field->type != FIELD_OBJECT ? json_pack("[o]", value) : value);
+                            is_made && field->type != FIELD_OBJECT ? json_pack("[o]", value) : value);
     }
     add_secrets(object, field->name);
     add_secrets(object, UNLISTED);

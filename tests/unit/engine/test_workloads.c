@@ -37,14 +37,14 @@ static const struct scenario jobs[] = {
       .input = DRAINED("m", "8s") NODE("n", "9", AT("1s"), "") JOB("", "", LASTS("10s")),
       .sql = POD_LIFETIMES,
       .expected = "0 8 evicted; 18 28 succeeded" },
-    { .name = "there is no back-off if podFailurePolicy ignores disruptions",
+    { .name = "a disruption that podFailurePolicy ignores still backs off",
       .input = DRAINED("m", "8s") NODE("n", "9", AT("1s"), "")
                JOB("",
                    "backoffLimit: 0, podFailurePolicy: {rules: [{action: Ignore, "
                    "onPodConditions: [{type: DisruptionTarget}]}]}, ",
                    LASTS("10s")),
       .sql = POD_LIFETIMES,
-      .expected = "0 8 evicted; 9 19 succeeded" },
+      .expected = "0 8 evicted; 18 28 succeeded" },
     { .name = "back-off doubles up to the limit",
       .input = BIG
                OBJ("Job", "a", "",
