@@ -34,4 +34,5 @@ dist_man_MANS = \
 	%D%/podsim-verify.1 \
 	%D%/podsim-volcano.7 \
 	%D%/podsim-volumes.7 \
+	%D%/podsim-workloads.7 \
 	%D%/podsim.1

@@ -21,6 +21,7 @@ c_tests = \
 	%D%/property/test_descheduler \
 	%D%/property/test_gates \
 	%D%/property/test_lifecycle \
+	%D%/property/test_operators \
 	%D%/property/test_releases \
 	%D%/property/test_scheduler \
 	%D%/property/test_volcano \
@@ -34,6 +35,7 @@ c_tests = \
 	%D%/unit/engine/test_lifecycle \
 	%D%/unit/engine/test_quotas \
 	%D%/unit/engine/test_workloads \
+	%D%/unit/format/test_cron \
 	%D%/unit/format/test_csv \
 	%D%/unit/input/test_demand \
 	%D%/unit/input/test_logs \
@@ -81,6 +83,7 @@ command_tests = \
 	%D%/cli/answers.test \
 	%D%/cli/commands.test \
 	%D%/cli/compare.test \
+	%D%/cli/cron_jobs.test \
 	%D%/cli/descheduling.test \
 	%D%/cli/explain.test \
 	%D%/cli/extender.test \
@@ -95,6 +98,7 @@ command_tests = \
 	%D%/cli/log_formats.test \
 	%D%/cli/log_gaps.test \
 	%D%/cli/openings.test \
+	%D%/cli/operators.test \
 	%D%/cli/page.test \
 	%D%/cli/partial_logs.test \
 	%D%/cli/plugin.test \
@@ -132,6 +136,8 @@ AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
 	tests/cases tests/recorder tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
+	tests/cases tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
+	tests/support/workloads_lib.sh \
 
 bench: podsim$(EXEEXT)
 	$(srcdir)/tests/bench/run ./podsim$(EXEEXT) $(ONLY)

@@ -70,7 +70,8 @@ static int32_t expected_pods(const struct engine *engine, const struct pod_count
         if (!slot->value)
             continue;
         const struct workload *workload = &engine->trace->demand.workloads.at[slot->key];
-        if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
+        if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET ||
+            (workload->kind == KIND_OPERATOR_WORKLOAD && !workload->operated->has_scale))
             return 0;
         expected += controllers_scale_of(engine, (uint32_t)slot->key);
     }

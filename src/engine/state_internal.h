@@ -78,6 +78,7 @@ struct engine {
     struct map silent_nodes;
     bool mutates_pods; /* some controller has `mutate_pod` */
     struct controllers *controllers;
+    struct cron_jobs *cron_jobs; /* NULL until a CronJob's first Job is due */
     struct gang_lifecycle *gangs;
     /* Indices into run.gang_waits and run.entitlements. */
     struct map entitlements;

@@ -10,13 +10,17 @@
 struct load_options {
     usec from; /* --from: the time since the input's start, or since 1970 if `dated` is set */
     bool dated;
-    /* --until: the duration wanted after `from`, or NEVER.  CronJobs create Jobs for this long. */
+    /* --until: the duration wanted after `from`, or NEVER.  The demand lists the Jobs of CronJobs
+     * for this long. */
     usec until;
     bool ends_at_until; /* leave out the input that comes after `until` */
     /* A snapshot without a log normally starts when it was taken.  With this set, it starts when its oldest
      * pod was created.  Such a trace suits only the policy `recorded`. */
     bool looks_back;
     word_list ignored; /* --ignore */
+    /* Other input, which is read only if an operator's object lacks its description or refers to an object
+     * that is not among the files. */
+    word_list beside;
 
     /* Optional.  Find the state of a scenario's jobs at `from`, and return 0 or -1 with err set.  Without
      * this, the jobs that were submitted earlier all start again. */

@@ -17,6 +17,7 @@ libpodsim_a_SOURCES += \
 	%D%/node_query.c %D%/node_query.h \
 	%D%/node_spec.h \
 	%D%/object.c %D%/object.h \
+	%D%/operator_spec.h \
 	%D%/outage.h \
 	%D%/pod_delays.h \
 	%D%/pools.c %D%/pools.h \

@@ -239,6 +239,58 @@ static void check_minimum(const struct gang_reader *reader, bool already_running
     }
 }
 
+/* What the gang's modelled operator asks for, or NULL. */
+static const struct operator_spec *operated_of(const struct gang_reader *reader)
+{
+    const struct demand *demand = &reader->builder->trace->demand;
+    const struct workload *workload =
+        reader->gang->workload == NONE ? NULL : &demand->workloads.at[reader->gang->workload];
+    return workload && workload->modelled && workload->kind == KIND_OPERATOR_WORKLOAD ? workload->operated
+                                                                                      : NULL;
+}
+
+/* A gang cannot wait for pods that are created only once its other pods run, or have ended.  Return the
+ * fewest pods that a stage has, or 0 if no pod comes later. */
+static int32_t smallest_stage(const struct gang_reader *reader, const struct operator_spec *operated)
+{
+    const struct workload *workload = &reader->builder->trace->demand.workloads.at[reader->gang->workload];
+    int32_t first = 0;
+    int32_t last = 0;
+    bool has_later = false;
+    for (size_t role = 0; role < operated->roles.len; role++) {
+        int32_t pods = workload->revisions.at[role].role.replicas;
+        bool waits = false;
+        EACH (dependency, operated->roles.at[role].after)
+            waits |= workload->revisions.at[dependency->role].role.tasks > 0;
+        first += waits ? 0 : pods;
+        last += operated->roles.at[role].prepares ? 0 : pods;
+        has_later |= waits;
+    }
+    return has_later ? MIN(first, last) : 0;
+}
+
+/* Pods that take turns do not need one another. */
+static bool has_more_completions_than_pods(const struct operator_spec *operated)
+{
+    EACH (role, operated->roles)
+        if (role->completions > role->parallelism)
+            return true;
+    return false;
+}
+
+static void read_minimum(const struct gang_reader *reader)
+{
+    struct gang *gang = reader->gang;
+    const struct operator_spec *operated = operated_of(reader);
+    int32_t stage = operated ? smallest_stage(reader, operated) : 0;
+    int32_t wanted = operated && !has_more_completions_than_pods(operated) ? operated->gang_minimum : 0;
+    if (!gang->minimum)
+        gang->minimum = MAX(MIN(wanted, gang->size), stage > 0);
+    read_source(reader);
+    if (stage)
+        gang->minimum = MIN(gang->minimum, stage);
+}
+
 void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft)
 {
     struct gang_reader reader = { builder, builder->admission->decoder, gang, draft };
@@ -248,7 +300,7 @@ void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct ga
     read_tags(&reader, draft->owner_tags);
     if (draft->admission)
         read_kueue_workload(&reader, draft->admission);
-    read_source(&reader);
+    read_minimum(&reader);
     check_minimum(&reader, draft->already_running);
     arena_keep(&catalog->arena, gang->parts, draft->parts);
     if (gang->source == GANG_VOLCANO_JOB)

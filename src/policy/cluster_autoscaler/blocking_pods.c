@@ -11,8 +11,8 @@
 static bool has_known_controller(const struct trace *trace, const struct run_pod *pod)
 {
     const struct workload *owner = &trace->demand.workloads.at[pod->workload];
-    /* Of the other kinds of owner, only a ReplicationController is not a batch workload. */
-    return kind_is_workload(owner->kind) || !owner->batch;
+    return kind_is_workload(owner->kind) ||
+           is_one_of(catalog_text(&trace->catalog, workload_pod_owner_kind(owner)), "Job StatefulSet");
 }
 
 /* Whether the safe-to-evict-local-volumes annotation lists every local volume of the pod. */
