@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "engine/workloads/controllers.h"
+#include "engine/refused_creators.h"
 
 const struct task *engine_pod_task(const struct engine *engine, uint32_t pod)
 {
@@ -91,4 +92,9 @@ void engine_add_daemon(struct engine *engine, uint32_t task, uint32_t node)
 int32_t engine_scale(struct engine *engine, uint32_t workload, int32_t replicas)
 {
     return controllers_scale(engine, workload, replicas);
+}
+
+void engine_retry_creations(struct engine *engine)
+{
+    refused_creators_retry_now(engine);
 }

@@ -265,6 +265,8 @@ static struct pod_order order_for_task(const struct task *task, uint32_t index)
                                NONE,  task->shape,    task->name,     0 };
 }
 
+static void arrive_again(struct engine *engine, uint32_t task);
+
 /* Whoever created a recorded pod is assumed to retry as a Job's controller does. */
 static struct creator creator_of(const struct engine *engine, uint32_t index)
 {
@@ -272,7 +274,7 @@ static struct creator creator_of(const struct engine *engine, uint32_t index)
     static const struct retry_rules never = { .first_delay = NEVER };
     const struct task *task = &engine->trace->demand.tasks.at[index];
     return (struct creator){ task->workload, index, task->member.gang, task->shape->namespace,
-                             task->creation == CREATION_ONCE ? &never : &usual };
+                             task->creation == CREATION_ONCE ? &never : &usual, arrive_again };
 }
 
 static void arrive_pending(struct engine *engine, uint32_t index, usec created)
@@ -287,6 +289,11 @@ static void arrive_pending(struct engine *engine, uint32_t index, usec created)
     creator_end_attempt(engine, &creator, !admitted);
 }
 
+static void arrive_again(struct engine *engine, uint32_t task)
+{
+    arrive_pending(engine, task, engine->now);
+}
+
 void pod_cancel(struct engine *engine, uint32_t task)
 {
     struct creator creator = creator_of(engine, task);
@@ -294,10 +301,6 @@ void pod_cancel(struct engine *engine, uint32_t task)
     creator_end_attempt(engine, &creator, 0);
 }
 
-void pod_arrive_again(struct engine *engine, uint32_t task)
-{
-    arrive_pending(engine, task, engine->now);
-}
 
 void pod_arrive(struct engine *engine, uint32_t index)
 {

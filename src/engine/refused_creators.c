@@ -1,8 +1,6 @@
 #include "engine/refused_creators.h"
 
 #include "base/hash.h"
-#include "engine/actions.h"
-#include "engine/workloads/controllers.h"
 
 /* Pods that have been missing since one instant. */
 struct missing_pods {
@@ -95,12 +93,10 @@ void refused_creators_wake(struct engine *engine, sym namespace)
     creators->sleeping.at[list].len = 0;
 }
 
+
 static void retry(struct engine *engine, struct creator creator)
 {
-    if (creator.task == NONE)
-        controllers_sync_now(engine, creator.workload);
-    else
-        pod_arrive_again(engine, creator.task);
+    creator.attempt(engine, creator.task == NONE ? creator.workload : creator.task);
 }
 
 void refused_creators_handle(struct engine *engine, struct event event)
@@ -111,7 +107,7 @@ void refused_creators_handle(struct engine *engine, struct event event)
     retry(engine, refused->creator);
 }
 
-void engine_retry_creations(struct engine *engine)
+void refused_creators_retry_now(struct engine *engine)
 {
     for (size_t index = 0; index < engine->refused_creators->all.len; index++)
         if (engine->refused_creators->all.at[index].total)

@@ -22,6 +22,7 @@ struct creator {
     uint32_t gang;
     sym namespace;
     const struct retry_rules *rules;
+    void (*attempt)(struct engine *engine, uint32_t task_or_workload); /* makes a retry */
 };
 
 struct refused_creators *refused_creators_create(void);
@@ -30,6 +31,9 @@ void refused_creators_handle(struct engine *engine, struct event event);
 
 /* A retry in this namespace may now succeed. */
 void refused_creators_wake(struct engine *engine, sym namespace);
+
+/* Every creator that lacks pods retries, without waiting for its delay. */
+void refused_creators_retry_now(struct engine *engine);
 
 /* In pod_admission.c.  Ask LimitRanges, ResourceQuotas and controllers, and call creator_refuse if one
  * refuses. */

@@ -170,7 +170,6 @@ void pod_create(struct engine *engine, const struct pod_order *order);
 /* Create a pod that is already bound to the node, and start it. */
 void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order *order);
 void pod_arrive(struct engine *engine, uint32_t task);
-void pod_arrive_again(struct engine *engine, uint32_t task); /* retry a refused creation */
 void pod_cancel(struct engine *engine, uint32_t task);       /* the task has been deleted */
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape);
 void pod_remove(struct engine *engine, uint32_t pod, enum removal removal);

@@ -134,13 +134,18 @@ void workload_sync_now(struct workload_state *owner, uint32_t pod, enum pod_tran
         workload_sync_at(owner, owner->engine->now);
 }
 
+static void sync_now(struct engine *engine, uint32_t workload)
+{
+    workload_sync_at(&engine->controllers->owners[workload], engine->now);
+}
+
 static struct creator creator_of(const struct workload_state *owner)
 {
     static const struct retry_rules usual = { .first_delay = 5 * MILLISECOND,
                                               .longest_delay = 1000 * SECOND };
     const struct workload_ops *ops = owner->workload->modelled ? ops_of(owner) : NULL;
     return (struct creator){ owner->id, NONE, owner->workload->gang, owner->workload->namespace,
-                             ops && ops->retries.first_delay ? &ops->retries : &usual };
+                             ops && ops->retries.first_delay ? &ops->retries : &usual, sync_now };
 }
 
 static void keep_for_later(struct workload_state *owner, const struct pod_order *order)
@@ -287,10 +292,6 @@ bool workload_create_pod(struct workload_state *owner, const struct pod_order *o
     return false;
 }
 
-void controllers_sync_now(struct engine *engine, uint32_t workload)
-{
-    workload_sync_at(&engine->controllers->owners[workload], engine->now);
-}
 
 static void create(struct workload_state *owner, const struct pod_order *order)
 {

@@ -21,9 +21,8 @@ void controllers_observe_nodes(struct engine *engine);
 /* Sync a workload whose spec or scale has changed, or whose gang has been admitted or suspended. */
 void controllers_reconsider(struct engine *engine, uint32_t workload);
 
-/* For engine_scale, and for the retry of a refused creation. */
+/* For engine_scale. */
 int32_t controllers_scale(struct engine *engine, uint32_t workload, int32_t replicas);
-void controllers_sync_now(struct engine *engine, uint32_t workload);
 
 bool controllers_may_make_pods(const struct engine *engine, uint32_t workload);
 

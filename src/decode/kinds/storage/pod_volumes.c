@@ -9,7 +9,7 @@ static const struct field by_volume_id[] = { DIGEST("volumeID"), DROP("*") };
 const struct field pod_volume_fields[] = {
     TEXT("name"), OBJECT("persistentVolumeClaim", FIELDS(TEXT("claimName"), DROP("readOnly"))),
     OBJECT("ephemeral", FIELDS(OBJECT("volumeClaimTemplate", claim_template_fields), DROP("*"))),
-    OBJECT("hostPath", no_fields), OBJECT("emptyDir", no_fields),
+    OBJECT("hostPath", no_fields), OBJECT("emptyDir", no_fields), OBJECT("image", FIELDS(TEXT("reference"), DROP("*"))),
     OBJECT("awsElasticBlockStore", by_volume_id), OBJECT("cinder", by_volume_id),
     OBJECT("portworxVolume", by_volume_id), OBJECT("azureDisk", FIELDS(DIGEST("diskName"), DROP("*"))),
     OBJECT("gcePersistentDisk", FIELDS(DIGEST("pdName"), FLAG("readOnly"), DROP("*"))),
@@ -54,7 +54,7 @@ void decode_pod_volumes(struct decoder *decoder, struct pod_spec *spec, struct v
                 spec->local_storage = true;
             else if (decode_disk(decoder, source, &disk))
                 vec_push(disks, disk);
-            else if (!same(source.key, "name"))
+            else if (!is_one_of(source.key, "name image"))
                 spec->unmodelled = "inline disks without an identifier";
         }
     }
