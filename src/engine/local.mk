@@ -19,13 +19,13 @@ libpodsim_a_SOURCES += \
 	%D%/timers.c \
 	%D%/wait_reasons.c \
 	%D%/work.c \
+	%D%/workloads/batch_controllers.h \
 	%D%/workloads/controllers.c %D%/workloads/controllers.h \
-	%D%/workloads/cron_job.c %D%/workloads/cron_job.h \
+	%D%/workloads/cron_job.c \
 	%D%/workloads/daemon_set.c \
 	%D%/workloads/deployment.c \
 	%D%/workloads/job.c \
-	%D%/workloads/job_backoff.h \
-	%D%/workloads/operator.c %D%/workloads/operator.h \
+	%D%/workloads/operator.c \
 	%D%/workloads/stateful_set.c \
 	%D%/workloads/volcano_job.c \
 	%D%/workloads/workload_state.c %D%/workloads/workload_state.h \

@@ -1,7 +1,5 @@
 #include "format/expression.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "format/bounds.h"
 #include "format/expression_functions.h"
@@ -20,21 +18,6 @@ struct scope {
 };
 
 static json_t *evaluate(const struct scope *scope, json_t *expression);
-
-json_t *expression_fail(struct evaluation *evaluation, const char *format, ...)
-{
-    if (evaluation->failed)
-        return NULL;
-    struct text message = { 0 };
-    va_list args;
-    va_start(args, format);
-    text_vformat(&message, format, args);
-    va_end(args);
-    error_format(evaluation->err, "%s", text_string(&message));
-    text_release(&message);
-    evaluation->failed = true;
-    return NULL;
-}
 
 /* The name of the function that the expression calls, or NULL. */
 static const char *function_of(json_t *expression)

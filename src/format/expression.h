@@ -6,28 +6,12 @@
 #ifndef FORMAT_EXPRESSION_H
 #define FORMAT_EXPRESSION_H
 
-#include <jansson.h>
-
-#include "base/error.h"
-#include "base/mem.h"
-
-struct evaluation {
-    /* Call a function that this module lacks.  Return a new reference, or NULL.  `arguments` is a list, with
-     * null for an absent argument. */
-    json_t *(*call)(struct evaluation *evaluation, const char *function, json_t *arguments);
-    struct error *err;
-    bool failed;
-    /* The work done so far, which is limited so that no expression can run on or fill the memory. */
-    size_t steps, depth;
-};
+#include "format/evaluation.h"
 
 /* Return a new reference to the expression's value.  `root` is what the path $ stands for.  `definitions` may
  * be NULL, or gives expressions by name.  The path $NAME evaluates that expression where the path stands. */
 json_t *expression_evaluate(struct evaluation *evaluation, json_t *expression, json_t *root,
                             json_t *definitions);
-
-/* Record an error, unless one is already recorded.  Return NULL. */
-PRINTF_LIKE(2) json_t *expression_fail(struct evaluation *evaluation, const char *format, ...);
 
 /* Return 0, or -1 with err set if the expression calls a function wrongly.  `others` lists the functions of
  * `call`, separated by spaces; each takes two arguments. */

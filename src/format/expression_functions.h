@@ -2,7 +2,7 @@
 #ifndef FORMAT_EXPRESSION_FUNCTIONS_H
 #define FORMAT_EXPRESSION_FUNCTIONS_H
 
-#include "format/expression.h"
+#include "format/evaluation.h"
 
 struct expression_function {
     const char *name;

@@ -5,6 +5,7 @@ libpodsim_a_SOURCES += \
 	%D%/cron.c %D%/cron.h \
 	%D%/csv.c %D%/csv.h \
 	%D%/documents.c %D%/documents.h \
+	%D%/evaluation.c %D%/evaluation.h \
 	%D%/expression.c %D%/expression.h \
 	%D%/expression_functions.c %D%/expression_functions.h \
 	%D%/field_filter.c %D%/field_filter.h \

@@ -4,6 +4,7 @@
 #include "input/earlier_cron_jobs.h"
 #include "input/files.h"
 #include "input/history/rewrite.h"
+#include "input/objects/operators/custom_objects.h"
 #include "input/readers/clocks.h"
 #include "input/readers/text_files.h"
 #include "model/typical_pods.h"

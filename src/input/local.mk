@@ -52,13 +52,14 @@ libpodsim_a_SOURCES += \
 	%D%/objects/reader.h \
 	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
 	%D%/objects/operators/conversion.c %D%/objects/operators/conversion.h \
+	%D%/objects/operators/custom_object_list.h \
 	%D%/objects/operators/custom_objects.c %D%/objects/operators/custom_objects.h \
 	%D%/objects/operators/descriptions.c %D%/objects/operators/descriptions.h \
 	%D%/objects/operators/operator_writes.c \
 	%D%/readers/audit.c %D%/readers/audit.h \
 	%D%/readers/audit_wrappers.c \
 	%D%/readers/clocks.c %D%/readers/clocks.h \
-	%D%/readers/custom_events.c %D%/readers/custom_events.h \
+	%D%/readers/custom_events.c \
 	%D%/readers/event_tables.c %D%/readers/event_tables.h \
 	%D%/readers/export_pages.c %D%/readers/export_pages.h \
 	%D%/readers/job_log.c %D%/readers/job_log.h \

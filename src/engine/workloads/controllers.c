@@ -1,8 +1,7 @@
 /* controllers.c - what all workload controllers share: a work queue, workers, a rate limit and slow start */
 #include "engine/workloads/controllers.h"
 #include "base/bucket.h"
-#include "engine/workloads/cron_job.h"
-#include "engine/workloads/operator.h"
+#include "engine/workloads/batch_controllers.h"
 #include "engine/workloads/workload_state.h"
 
 /* After the trace's end, a workload replaces removed pods at most this many times per replica. */

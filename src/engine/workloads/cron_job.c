@@ -1,5 +1,7 @@
-#include "engine/workloads/cron_job.h"
-
+/* cron_job.c - the CronJob controller: which of a CronJob's Jobs are created, and when
+ *
+ * The demand has a workload for every Job that a CronJob may create: see struct cron_run. */
+#include "engine/workloads/batch_controllers.h"
 #include "engine/workloads/controllers.h"
 
 /* The Job controller takes this long to report a Job's end. */

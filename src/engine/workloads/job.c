@@ -2,8 +2,7 @@
  *
  * A Job's first pods are created at their recorded times, because those show exactly how fast the real
  * controller was.  If the user sets controllers.qps, the model paces these pods too. */
-#include "engine/workloads/cron_job.h"
-#include "engine/workloads/job_backoff.h"
+#include "engine/workloads/batch_controllers.h"
 
 #define SYNC_DELAY SECOND /* the Job controller batches pod events for this long */
 

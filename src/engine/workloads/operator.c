@@ -1,11 +1,9 @@
 /* operator.c - one controller for all of operators' kinds, which follows model/operator_spec.h
  *
  * Each role is a revision, and each of its pods has a task from the start. */
-#include "engine/workloads/operator.h"
-
 #include "base/hash.h"
+#include "engine/workloads/batch_controllers.h"
 #include "engine/workloads/controllers.h"
-#include "engine/workloads/job_backoff.h"
 
 struct role_state {
     int32_t ended, done; /* tasks that need no further pod, and those of them that did not fail */

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "format/bounds.h"
+#include "input/objects/operators/custom_objects.h"
 #include "input/objects/reader.h"
 
 struct schedule {

@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 #include "decode/decode.h"
-#include "input/objects/operators/custom_objects.h"
+#include "input/objects/operators/custom_object_list.h"
 #include "input/objects/places.h"
 #include "input/objects/unknown_kinds.h"
 #include "model/trace.h"

@@ -12,7 +12,6 @@
 #include "input/objects/patch.h"
 #include "input/objects/phases.h"
 #include "input/readers/clocks.h"
-#include "input/readers/custom_events.h"
 
 struct request {
     struct reader *reader;

@@ -18,6 +18,12 @@ struct audit_event {
 /* Add the event's writes, if it has any, to the trace.  Return 0, or -1 with the decoder's error set. */
 int read_audit_event(struct reader *reader, const struct audit_event *event);
 
+/* Whether the event's kind has a description, or the event would matter if a later file gave one. */
+bool is_custom_workload_event(struct reader *reader, const struct audit_event *event);
+
+/* `write` has the event's times, id, name and client.  Return 0. */
+int read_custom_event(struct reader *reader, const struct audit_event *event, struct write write);
+
 #define NO_EVENT_NOTE "records of a log export that hold no audit event"
 
 enum { NESTED_PARSERS = 12 };

@@ -1,4 +1,6 @@
-#include "input/readers/custom_events.h"
+/* custom_events.c - keeps the audit events about custom kinds that may turn out to be operators' workloads */
+#include "input/objects/operators/custom_objects.h"
+#include "input/readers/audit.h"
 
 /* The whole object, or an absent value. */
 static struct value object_of(const struct audit_event *event)

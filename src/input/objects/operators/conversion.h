@@ -2,7 +2,7 @@
 #ifndef INPUT_OBJECTS_OPERATORS_CONVERSION_H
 #define INPUT_OBJECTS_OPERATORS_CONVERSION_H
 
-#include "input/objects/reader.h"
+#include "input/objects/operators/custom_objects.h"
 
 struct conversion {
     /* An object of one of the kinds in decode/kinds/workloads/operator_kinds.c, as JSON that the caller

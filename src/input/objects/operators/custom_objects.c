@@ -1,6 +1,7 @@
+#include "input/objects/operators/custom_objects.h"
+
 #include "base/hash.h"
 #include "format/bounds.h"
-#include "input/objects/reader.h"
 
 bool group_is_custom(const char *group)
 {
