@@ -13,7 +13,6 @@
 #include "input/objects/patch.h"
 #include "input/objects/phases.h"
 #include "input/readers/clocks.h"
-#include "input/readers/custom_events.h"
 #include "input/readers/repeated_preemption.h"
 #include "model/clients.h"
 
