@@ -15,6 +15,7 @@ dist_man_MANS = \
 	%D%/podsim-inspect.1 \
 	%D%/podsim-kueue.7 \
 	%D%/podsim-lesson.1 \
+	%D%/podsim-lifecycle.7 \
 	%D%/podsim-merge.1 \
 	%D%/podsim-model.7 \
 	%D%/podsim-performance.7 \

@@ -15,7 +15,8 @@ rules:
   verbs: [create, update, patch, delete, deletecollection]
   resources:
   - group: ""
-    resources: [pods, pods/resize, nodes, namespaces, services, persistentvolumes, persistentvolumeclaims]
+    resources: [pods, pods/resize, nodes, namespaces, services, persistentvolumes, persistentvolumeclaims,
+      resourcequotas, limitranges, replicationcontrollers, replicationcontrollers/scale]
   - group: apps
     resources: [deployments, deployments/scale, replicasets, replicasets/scale, statefulsets, statefulsets/scale,
       daemonsets]

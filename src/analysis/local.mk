@@ -2,6 +2,7 @@ libpodsim_a_SOURCES += \
 	%D%/capacity/desired_pods.c %D%/capacity/desired_pods.h \
 	%D%/capacity/desired_storage.c %D%/capacity/desired_storage.h \
 	%D%/capacity/fit.c %D%/capacity/fit.h \
+	%D%/capacity/fit_admission.c %D%/capacity/fit_admission.h \
 	%D%/capacity/resizing.c %D%/capacity/resizing.h \
 	%D%/capacity/size.c %D%/capacity/size.h \
 	%D%/common/answer.h \

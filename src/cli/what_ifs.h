@@ -11,7 +11,7 @@
 #define WHAT_IF_FLAGS \
     { "add-nodes", 0, "N:NODES[@TIME]", "add N copies of NODES: a node name, a pool or a selector" }, \
     { "drain", 0, "[N:]NODES[@TIME]", "drain these nodes, or N of them" }, \
-    { "lose", 0, "[N:]NODES[@TIME]", "remove these nodes, or N of them, without warning" }, \
+    { "lose", 0, "[N:]NODES[@TIME]", "these nodes, or N of them, go silent, as in an outage" }, \
     { "inflate", 0, "RATIO", "add pods until they request RATIO times the cluster's GPUs" }, \
     SCALE_LOAD_FLAG, PRICES_FLAG
 /* clang-format on */

@@ -4,8 +4,8 @@
 #include "engine/actions.h"
 
 #include "base/hash.h"
-#include "engine/workloads/controllers.h"
 #include "engine/refused_creators.h"
+#include "engine/workloads/controllers.h"
 
 const struct task *engine_pod_task(const struct engine *engine, uint32_t pod)
 {

@@ -33,7 +33,6 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
     engine->controllers = controllers_create(engine);
     gangs_create(engine);
     engine->pdbs = pdbs_create();
-    engine->quotas = quotas_create();
     engine->refused_creators = refused_creators_create();
     return engine;
 }
@@ -305,7 +304,7 @@ struct run *engine_replay(struct engine *engine)
     cluster_destroy(engine->cluster);
     event_queue_release(&engine->event_queue);
     timers_release(engine);
-    quotas_destroy(engine->quotas);
+    quota_usage_release(&engine->quota_usage);
     map_release(&engine->silent_nodes);
     map_release(&engine->drain_starts);
     vec_release(engine->pod_states);

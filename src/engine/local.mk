@@ -29,8 +29,6 @@ libpodsim_a_SOURCES += \
 	%D%/workloads/daemon_set.c \
 	%D%/workloads/deployment.c \
 	%D%/workloads/job.c \
-	%D%/workloads/job_backoff.h \
-	%D%/workloads/operator.c %D%/workloads/operator.h \
 	%D%/workloads/operator.c \
 	%D%/workloads/scale_down.c \
 	%D%/workloads/stateful_set.c \

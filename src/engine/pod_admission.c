@@ -24,7 +24,8 @@ static bool is_refused(struct engine *engine, const struct creator *creator, con
             return true;
         }
     }
-    const struct object *quota = quotas_refusing(engine, shape, why);
+    const struct object *quota =
+        quota_usage_refusing(&engine->quota_usage, engine->cluster->catalog, shape, why);
     if (quota) {
         sym name = symbols_find(&catalog->symbols,
                                 catalog_full_name(engine->run->catalog, quota->namespace, quota->name).text);

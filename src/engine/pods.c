@@ -273,8 +273,12 @@ static struct creator creator_of(const struct engine *engine, uint32_t index)
     static const struct retry_rules usual = { .first_delay = SECOND, .longest_delay = MINUTE };
     static const struct retry_rules never = { .first_delay = NEVER };
     const struct task *task = &engine->trace->demand.tasks.at[index];
-    return (struct creator){ task->workload, index, task->member.gang, task->shape->namespace,
-                             task->creation == CREATION_ONCE ? &never : &usual, arrive_again };
+    return (struct creator){ task->workload,
+                             index,
+                             task->member.gang,
+                             task->shape->namespace,
+                             task->creation == CREATION_ONCE ? &never : &usual,
+                             arrive_again };
 }
 
 static void arrive_pending(struct engine *engine, uint32_t index, usec created)
@@ -300,7 +304,6 @@ void pod_cancel(struct engine *engine, uint32_t task)
     engine->task_pods[task] = TASK_CANCELLED;
     creator_end_attempt(engine, &creator, 0);
 }
-
 
 void pod_arrive(struct engine *engine, uint32_t index)
 {

@@ -93,7 +93,6 @@ void refused_creators_wake(struct engine *engine, sym namespace)
     creators->sleeping.at[list].len = 0;
 }
 
-
 static void retry(struct engine *engine, struct creator creator)
 {
     creator.attempt(engine, creator.task == NONE ? creator.workload : creator.task);

@@ -7,6 +7,7 @@
 #include "engine/event_queue.h"
 #include "engine/replay_options.h"
 #include "engine/scheduler.h"
+#include "model/quota_usage.h"
 
 struct work {
     usec started; /* when the pod started, which may be before the trace */
@@ -73,7 +74,7 @@ struct engine {
     VEC(struct informer) informers;
     struct map timers; /* by the timer's number */
     uint64_t timers_set;
-    struct quotas *quotas;
+    struct quota_usage quota_usage;
     struct refused_creators *refused_creators;
     struct map silent_nodes;
     bool mutates_pods; /* some controller has `mutate_pod` */
@@ -134,13 +135,8 @@ void timer_handle_event(struct engine *engine, struct event event);
 void timers_release(struct engine *engine);
 
 /* quotas.c: what each ResourceQuota has in use. */
-struct quotas *quotas_create(void);
-void quotas_destroy(struct quotas *quotas);
 void quota_change(struct engine *engine, const struct object *quota, bool put);
 void quotas_count(struct engine *engine, uint32_t pod, bool counts); /* it may be called twice over */
-/* The quota that refuses such a pod, with the reason appended to `why`; or NULL. */
-const struct object *quotas_refusing(const struct engine *engine, const struct shape *shape,
-                                     struct text *why);
 
 /* pod_admission.c: apply every controller's `mutate_pod`. */
 const struct shape *pod_mutate(struct engine *engine, const struct shape *shape);
@@ -170,7 +166,7 @@ void pod_create(struct engine *engine, const struct pod_order *order);
 /* Create a pod that is already bound to the node, and start it. */
 void pod_create_on(struct engine *engine, uint32_t node, const struct pod_order *order);
 void pod_arrive(struct engine *engine, uint32_t task);
-void pod_cancel(struct engine *engine, uint32_t task);       /* the task has been deleted */
+void pod_cancel(struct engine *engine, uint32_t task); /* the task has been deleted */
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape);
 void pod_remove(struct engine *engine, uint32_t pod, enum removal removal);
 void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, usec gone);

@@ -4,8 +4,8 @@ libpodsim_a_SOURCES += \
 	%D%/ignored.c %D%/ignored.h \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
-	%D%/demand/demand_admission.c \
 	%D%/stored_writes.c %D%/stored_writes.h \
+	%D%/demand/demand_admission.c \
 	%D%/demand/demand_autoscaling.c \
 	%D%/demand/demand_build.c %D%/demand/demand_build.h \
 	%D%/demand/demand_builder.h \
@@ -50,7 +50,6 @@ libpodsim_a_SOURCES += \
 	%D%/objects/capture.c \
 	%D%/objects/capture_status.c \
 	%D%/objects/cron_jobs.c %D%/objects/cron_jobs.h \
-	%D%/objects/cron_jobs.c \
 	%D%/objects/embedded_annotations.c \
 	%D%/objects/huge_numbers.c %D%/objects/huge_numbers.h \
 	%D%/objects/manifest_checks.c \

@@ -9,8 +9,8 @@
 #include "model/change.h"
 #include "model/gang.h"
 #include "model/history.h"
-#include "model/storage/specs.h"
 #include "model/outage.h"
+#include "model/storage/specs.h"
 
 /* What happens if admission refuses to create a task's first pod. */
 enum creation {

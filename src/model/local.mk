@@ -24,6 +24,7 @@ libpodsim_a_SOURCES += \
 	%D%/quantity.c %D%/quantity.h \
 	%D%/quota.c %D%/quota.h \
 	%D%/quota_charge.h \
+	%D%/quota_usage.c %D%/quota_usage.h \
 	%D%/release.c %D%/release.h \
 	%D%/resize.c %D%/resize.h \
 	%D%/shape.c %D%/shape.h \

@@ -31,8 +31,8 @@ struct quota_scope {
 
 struct quota_spec {
     SPAN(struct quota_limit) limits;
-    SPAN(struct quota_scope) scopes; /* a pod must be in all of them */
-    sym unmodelled; /* a key that can keep pods from running, and that podsim ignores; or empty */
+    SPAN(struct quota_scope) scopes;      /* a pod must be in all of them */
+    bool limits_claims, limits_workloads; /* these can keep pods from running too, and podsim ignores them */
 };
 
 static inline const struct quota_spec *quota_spec_of(const struct object *quota)

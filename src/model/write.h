@@ -58,6 +58,7 @@ struct write {
     uint8_t readiness,
         restarted;    /* a pod's enum ready_condition, and whether one of its containers has restarted */
     int32_t replicas; /* for VERB_SCALE */
+    int32_t status_replicas; /* the pods that a snapshot's workload has by its status, or 0 */
     /* The version of a Node's kubelet, of the kube-scheduler that made the write, or of the one that the pod
      * runs. */
     kube_version release;
@@ -79,7 +80,7 @@ struct write {
     /* A pod's status. */
     sym node, nominated;
     sym message; /* the scheduler's message, while the pod is unschedulable */
-    sym reason;  /* the kubelet's reason for not running the pod */
+    sym reason;  /* the kubelet's reason for not running the pod; or that of a workload's ReplicaFailure */
 
     /* The times that the object itself states, in whole seconds, or NEVER if absent.  A manifest states only
      * podsim/until.  A batch trace states a job's recorded start and end.  For a snapshot's object

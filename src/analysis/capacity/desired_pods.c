@@ -1,6 +1,7 @@
 #include "analysis/capacity/desired_pods.h"
 
 #include "analysis/capacity/desired_storage.h"
+#include "base/hash.h"
 #include "decode/kinds/storage/pod_volumes.h"
 #include "input/history/admission.h"
 
@@ -70,6 +71,11 @@ static bool comes_later(const struct workload *workload, struct map *first_ends)
     return false;
 }
 
+static const struct forbidden_spec *forbidden_in(const struct trace *trace, const struct shape *shape)
+{
+    return map_pointer(&trace->demand.forbidden_specs, key_pair(shape->namespace, shape->spec->text));
+}
+
 desired_pods_list desired_pods_of_workloads(const struct trace *trace, usec time)
 {
     const struct demand *demand = &trace->demand;
@@ -82,6 +88,8 @@ desired_pods_list desired_pods_of_workloads(const struct trace *trace, usec time
     for (size_t workload = 0; workload < demand->workloads.len; workload++)
         if (latest[workload] && !comes_later(&demand->workloads.at[workload], &first_ends))
             add_workload(trace, latest[workload], &list);
+    EACH (wanted, list)
+        wanted->forbidden = forbidden_in(trace, wanted->shape);
     map_release(&first_ends);
     free(latest);
     return list;
@@ -146,6 +154,13 @@ int desired_pods_convert(desired_pods_list *list, const struct trace *from, stru
         parts.spec = restate(from, into, shape->spec->text);
         parts.owner_selector = restate(from, into, shape->owner_selector_text);
         wanted->shape = admit(&admission, parts);
+        const struct forbidden_spec *own = forbidden_in(from, shape);
+        wanted->forbidden = forbidden_in(into, wanted->shape);
+        if (own) {
+            struct forbidden_spec restated = { restate(from, into, own->limit_range),
+                                               restate(from, into, own->reason) };
+            wanted->forbidden = arena_copy(&into->catalog.arena, &restated, sizeof restated);
+        }
         wanted->namespace = restate(from, into, wanted->namespace);
         wanted->name = restate(from, into, wanted->name);
         wanted->node = restate(from, into, wanted->node);

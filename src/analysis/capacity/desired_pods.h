@@ -10,6 +10,7 @@ struct desired_pods {
     sym namespace, name;
     const struct shape *shape;
     const struct shape *copy_shape; /* in a further copy of the manifests; set by desired_pods_convert */
+    const struct forbidden_spec *forbidden; /* why a LimitRange refuses the pods, or NULL */
     int32_t count;
     bool on_every_node; /* a DaemonSet: one pod on each eligible node */
     bool suspended;     /* the pods are not wanted yet: the job is suspended, or its CronJob is not due */

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-static const struct object *restate(struct decoder *decoder, const struct catalog *from,
+const struct object *restate_object(struct decoder *decoder, const struct catalog *from,
                                     const struct object *object)
 {
     sym texts[] = { object->namespace, object->name, object->labels->text, object->body };
@@ -31,7 +31,7 @@ struct map desired_storage_convert(const struct trace *from, struct trace *into,
     EACH (step, from->demand.steps) {
         if (!step_storage(step) || step->type != STEP_PUT)
             continue;
-        const struct object *object = restate(decoder, &from->catalog, step->object);
+        const struct object *object = restate_object(decoder, &from->catalog, step->object);
         if (object->kind == KIND_PVC)
             map_set_pointer(&claims, object->id, object);
         if (!is_in_cluster(demand, &present, object))

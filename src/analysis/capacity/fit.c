@@ -11,6 +11,7 @@ struct batch {
     size_t item, order;
     sym name;
     const struct shape *shape, *copy_shape;
+    const struct forbidden_spec *forbidden;
     uint32_t only_node;
     int64_t count, placed;
     uint32_t pod; /* the next pod to place, if it has been created; otherwise NONE */
@@ -25,7 +26,8 @@ struct fitting {
     struct rebuilt_cluster rebuilt;
     struct run *run; /* gives pod names to extenders and plugins, and collects their notes */
     uint32_t scan_start;
-    struct map replaced; /* by replacement_key */
+    struct admission_refusal refusal; /* the latest */
+    struct map replaced;              /* by replacement_key */
 };
 
 static uint64_t replacement_key(const char *kind, sym namespace, sym name)
@@ -69,18 +71,28 @@ static struct question question_for(const struct fitting *fitting, uint32_t pod,
                               .seed = fitting->request->seed };
 }
 
+/* Return the shape of one more pod of the batch, or NULL if admission refuses that pod. */
+static const struct shape *admit_next(struct fitting *fitting, const struct batch *batch)
+{
+    const struct shape *shape =
+        fit_admission_admit(fitting->request->admission, batch->shape, batch->forbidden, &fitting->refusal);
+    return shape ? drop_gated_fields(fitting->run, shape) : NULL;
+}
+
 static bool place_next(struct fitting *fitting, struct batch *batch)
 {
     if (batch->pod == NONE) {
         struct run *run = fitting->run;
-        batch->shape = drop_gated_fields(run, batch->shape);
+        const struct shape *shape = admit_next(fitting, batch);
+        if (!shape)
+            return false;
         batch->pod = run_add_pod(run, batch->shape->namespace, batch->name, (uint32_t)run->pods.len + 1, 0);
-        run->pods.at[batch->pod].shape = batch->shape;
+        run->pods.at[batch->pod].shape = shape;
         rebuilt_cluster_apply(&fitting->rebuilt,
                               &(struct change){ .type = CHANGE_POD_CREATED,
                                                 .id = batch->pod,
                                                 .node = batch->only_node,
-                                                .shape = batch->shape,
+                                                .shape = shape,
                                                 .identity = run->pods.at[batch->pod].identity });
     }
     for (struct change binding; binder_next_immediate(fitting->rebuilt.cluster, &binding);)
@@ -145,6 +157,7 @@ static void add_batches(const struct fitting *fitting, const struct desired_pods
                            .name = wanted->name,
                            .shape = wanted->shape,
                            .copy_shape = wanted->copy_shape,
+                           .forbidden = wanted->forbidden,
                            .pod = NONE };
     if (!wanted->on_every_node) {
         batch.only_node = wanted->node ? catalog_find(cluster->catalog, KIND_NODE, 0, wanted->node) : NONE;
@@ -216,6 +229,11 @@ static void place_backlog(struct fitting *fitting)
         fitting->out->waiting += batch->count;
     vec_sort(list, by_urgency);
     fitting->out->ahead = place_all(fitting, &list);
+    /* The pods that found no node exist all the same, and use their quotas. */
+    EACH (batch, list)
+        for (int64_t made = batch->placed + (batch->pod != NONE);
+             made < batch->count && admit_next(fitting, batch);)
+            made++;
     map_release(&has_pods);
     vec_release(wanted);
     vec_release(list);
@@ -225,6 +243,13 @@ static struct unplaced_workload *diagnose_unplaced(struct fitting *fitting, cons
 {
     const struct trace *trace = fitting->request->cluster;
     struct unplaced_workload *unplaced = NEW(struct unplaced_workload, 1);
+    if (batch->pod == NONE && !admit_next(fitting, batch)) {
+        unplaced->refused_by = fitting->refusal.by;
+        unplaced->reason =
+            (struct reason){ .cause = fitting->refusal.cause, .detail = unplaced->refused_by.text };
+        text_format(&unplaced->node_diagnosis.amounts, "%s", text_string(&fitting->refusal.why));
+        return unplaced;
+    }
     struct profile_ref profile_ref = rebuilt_cluster_profile(&fitting->rebuilt, batch->shape);
     struct question question = question_for(fitting, batch->pod, &profile_ref);
     struct decision decision;
@@ -387,6 +412,8 @@ int fit_manifests(const struct fit_request *request, struct fit_result *out, str
     rebuilt_cluster_report_to(&fitting.rebuilt, fitting.run);
     rebuild_cluster(&fitting);
     note_volume_guesses(&fitting);
+    fit_admission_start(request->admission, fitting.rebuilt.cluster);
+    fit_admission_note_claims(request->admission, request->wanted, &out->notes);
     place_backlog(&fitting);
     batches list = list_items(&fitting);
     place_first_copy(&fitting, &list);
@@ -395,6 +422,7 @@ int fit_manifests(const struct fit_request *request, struct fit_result *out, str
     gather_notes(request, &out->notes);
     vec_release(list);
     map_release(&fitting.replaced);
+    text_release(&fitting.refusal.why);
     rebuilt_cluster_release(&fitting.rebuilt);
     notes_merge(&out->notes, &fitting.run->notes);
     int status = fitting.run->failed ? error_set(err, "%s", fitting.run->failure.message) : 0;

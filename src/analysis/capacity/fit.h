@@ -5,7 +5,7 @@
 #ifndef ANALYSIS_CAPACITY_FIT_H
 #define ANALYSIS_CAPACITY_FIT_H
 
-#include "analysis/capacity/desired_pods.h"
+#include "analysis/capacity/fit_admission.h"
 #include "analysis/common/answer.h"
 #include "analysis/explain/node_diagnosis.h"
 
@@ -16,6 +16,7 @@ struct fit_request {
     const struct trace *cluster, *manifests;
     const desired_pods_list *wanted; /* the manifests' pods, converted by desired_pods_convert */
     const struct policy *policy;
+    struct fit_admission *admission; /* prepared, and used up by one call */
     usec time; /* the time of the cluster state to use; NEVER for the end of the trace */
     uint64_t seed;
 };
@@ -24,7 +25,8 @@ struct fit_request {
 struct unplaced_workload {
     struct reason reason;
     struct node_diagnosis node_diagnosis;
-    size_t victims; /* the number of pods that it would preempt, or 0 */
+    struct full_name refused_by; /* the ResourceQuota or LimitRange, or empty; `reason.detail` points here */
+    size_t victims;              /* the number of pods that it would preempt, or 0 */
 };
 
 /* A workload in the manifests, or a group of identical pods without an owner. */

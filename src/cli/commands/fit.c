@@ -30,7 +30,13 @@ static int fit_into(struct invocation *call, struct loaded_inputs *loaded, struc
     request.cluster = loaded->trace;
     request.wanted = &wanted;
     request.policy = loaded->policy;
-    int status = loaded->policy ? answer(call, &request, copies) : -1;
+    struct fit_admission admission = { 0 };
+    request.admission = &admission;
+    int status = loaded->policy && fit_admission_prepare(&admission, request.manifests, loaded->trace,
+                                                         &wanted, &loaded->policy->settings, &call->err) == 0
+                     ? answer(call, &request, copies)
+                     : -1;
+    fit_admission_release(&admission);
     vec_release(wanted);
     return status;
 }

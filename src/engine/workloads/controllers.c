@@ -143,8 +143,12 @@ static struct creator creator_of(const struct workload_state *owner)
     static const struct retry_rules usual = { .first_delay = 5 * MILLISECOND,
                                               .longest_delay = 1000 * SECOND };
     const struct workload_ops *ops = owner->workload->modelled ? ops_of(owner) : NULL;
-    return (struct creator){ owner->id, NONE, owner->workload->gang, owner->workload->namespace,
-                             ops && ops->retries.first_delay ? &ops->retries : &usual, sync_now };
+    return (struct creator){ owner->id,
+                             NONE,
+                             owner->workload->gang,
+                             owner->workload->namespace,
+                             ops && ops->retries.first_delay ? &ops->retries : &usual,
+                             sync_now };
 }
 
 static void keep_for_later(struct workload_state *owner, const struct pod_order *order)
@@ -290,7 +294,6 @@ bool workload_create_pod(struct workload_state *owner, const struct pod_order *o
         workload_sync_at(owner, engine->now);
     return false;
 }
-
 
 static void create(struct workload_state *owner, const struct pod_order *order)
 {

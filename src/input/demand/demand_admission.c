@@ -16,11 +16,11 @@ static void undo_quota_delays(struct trace *trace)
         struct full_name name = catalog_full_name(catalog, quota->namespace, quota->name);
         catalog_intern(catalog, name.text); /* a cause's detail must last as long as the trace */
         map_add(&namespaces, quota->namespace, (int64_t)quota_spec_of(quota)->limits.len);
-        if (quota_spec_of(quota)->unmodelled && map_add(&seen, quota->id, 1) == 1)
+        if ((quota_spec_of(quota)->limits_claims || quota_spec_of(quota)->limits_workloads) &&
+            map_add(&seen, quota->id, 1) == 1)
             notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
                       "ResourceQuotas also limit storage or the number of claims or workloads; podsim "
-                      "enforces only "
-                      "their limits on pods");
+                      "enforces only their limits on pods");
     }
     EACH (task, trace->demand.tasks)
         if (task->workload != NONE && trace->demand.workloads.at[task->workload].modelled &&

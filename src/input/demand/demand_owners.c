@@ -267,6 +267,14 @@ static uint32_t find_owner(struct owners *owners, const struct recorded_pod *pod
     return workload_at(owners, index, pod->source, pod->created);
 }
 
+/* Whether a snapshot has all the pods of a workload that is rolling out, scaling or short of quota.  If its
+ * pods are being refused and the input has no quota, podsim cannot know how long that lasts. */
+static bool is_in_transition(const struct trace *trace, const struct write *workload, int32_t shown)
+{
+    return trace->starts_at_snapshot && shown > 0 && shown == workload->status_replicas &&
+           (!workload->reason || catalog_count(&trace->catalog, KIND_RESOURCE_QUOTA));
+}
+
 /* A workload that is older than the input can be modelled only if the input shows all of its pods.  Otherwise
  * the controller would make the missing ones, and their waits would be fiction. */
 static bool is_shown_whole(struct demand_builder *builder, const struct workload *workload,
@@ -301,7 +309,7 @@ static bool is_shown_whole(struct demand_builder *builder, const struct workload
         }
         active += pod->created <= workload->since && MIN(pod->deleted, pod->ended) > workload->since;
     }
-    return active == first->replicas;
+    return active == first->replicas || is_in_transition(trace, first->write, active);
 }
 
 /* Any client can put an ownerReference on a pod.  If the workload always had 0 replicas, its controller did

@@ -3,6 +3,7 @@
 #include "decode/gpu_annotations.h"
 #include "decode/resize_status.h"
 #include "decode/well_known.h"
+#include "format/bounds.h"
 #include "input/objects/reader.h"
 #include "input/objects/stated_release.h"
 
@@ -189,9 +190,14 @@ static void capture_workload(struct reader *reader, struct write *write, struct 
     capture_template(reader, write, template, "spec.template.spec");
     /* Without the pod-template-hash label, a Deployment and its ReplicaSet get the same revision. */
     write->revision = value_digest(template, "pod-template-hash");
+    int64_t pods = value_integer(value_at(object, "status.replicas"), 0);
+    write->status_replicas = (int32_t)MAX(0, MIN(pods, MOST_REPLICAS));
     EACH_CHILD (condition, value_at(object, "status.conditions"))
-        if (write->kind == KIND_JOB && is_one_of(text_at(condition.value, "type"), "Complete Failed") &&
+        if (same(text_at(condition.value, "type"), "ReplicaFailure") &&
             same(text_at(condition.value, "status"), "True"))
+            write->reason = catalog_intern(reader->decoder.catalog, "FailedCreate");
+        else if (write->kind == KIND_JOB && is_one_of(text_at(condition.value, "type"), "Complete Failed") &&
+                 same(text_at(condition.value, "status"), "True"))
             write->phase =
                 same(text_at(condition.value, "type"), "Complete") ? PHASE_SUCCEEDED : PHASE_FAILED;
 }

@@ -225,7 +225,8 @@ static int read_pod_status(struct request *request, bool is_patch)
     struct value object = is_whole(request, event->response) || is_patch ? event->response : event->request;
     write->verb = VERB_UPDATE;
     write->release = version_of_scheduler_agent(event->agent);
-    if (is_refusal(request, event->request) || is_repeated_preemption(event->request, event->response, write->release))
+    if (is_refusal(request, event->request) ||
+        is_repeated_preemption(event->request, event->response, write->release))
         write->flags |= WRITE_REFUSAL;
     if (is_patch && value_exists(value_at(event->request, "status.phase")))
         write->flags |= WRITE_NEW_PHASE;

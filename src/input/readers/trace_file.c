@@ -39,6 +39,7 @@ static const struct column write_columns[] = {
     WRITE(version, U64), WRITE(patch, TEXT), /* added in format version 2 */
     /* added in format version 3 */
     WRITE(readiness, U8), WRITE(restarted, U8), WRITE(readiness_changed, I64), WRITE(release, I32),
+    WRITE(status_replicas, I32),
 };
 
 #define NOTE(field, type) { #field, COLUMN_##type, offsetof(struct note_row, field) }
@@ -109,7 +110,7 @@ static bool find_stored_kind(struct trace *trace, struct write *write)
 static bool read_writes(struct reader *reader, struct column_file *file, int64_t version)
 {
     struct column_table table = writes_table;
-    table.column_count -= (version < 2 ? 2U : 0) + (version < 3 ? 4U : 0);
+    table.column_count -= (version < 2 ? 2U : 0) + (version < 3 ? 5U : 0);
     struct trace *trace = reader->trace;
     trace->predates_releases |= version < 3;
     void *rows;

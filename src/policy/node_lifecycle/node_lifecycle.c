@@ -12,6 +12,7 @@
 #define MEAN_DETECTION_LAG (5 * SECOND / 2)
 
 /* Upstream's defaults. */
+#define FORMER_GRACE_PERIOD (40 * SECOND)
 #define SECONDARY_EVICTION_RATE 0.01
 enum { LARGE_ZONE = 50, FEWEST_UNHEALTHY = 3 };
 
@@ -244,6 +245,13 @@ static usec if_set(const struct node_lifecycle *lifecycle, const struct setting_
                : engine_now(lifecycle->engine) + own_duration(lifecycle->settings, setting);
 }
 
+static usec grace_period(const struct settings *settings)
+{
+    bool is_former = own_origin(settings, &grace_setting) == FROM_DEFAULT &&
+                     !release_has(settings_release(settings), FEATURE_LONGER_NODE_GRACE);
+    return is_former ? FORMER_GRACE_PERIOD : own_duration(settings, &grace_setting);
+}
+
 static void begin_outage(struct controller *self, uint32_t index)
 {
     struct node_lifecycle *lifecycle = lifecycle_of(self);
@@ -258,7 +266,7 @@ static void begin_outage(struct controller *self, uint32_t index)
     if (outage->recorded)
         return;
     usec deleted = if_set(lifecycle, &delete_setting);
-    usec marked = engine_now(engine) + own_duration(lifecycle->settings, &grace_setting) + MEAN_DETECTION_LAG;
+    usec marked = engine_now(engine) + grace_period(lifecycle->settings) + MEAN_DETECTION_LAG;
     engine_set_timer(engine, marked < deleted ? marked : NEVER, mark_unreachable, self, index);
     engine_set_timer(engine, deleted, delete_nodes, self, index);
     engine_set_timer(engine, if_set(lifecycle, &return_setting), end_outage, self, index);

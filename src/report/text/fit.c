@@ -39,11 +39,13 @@ static void print_answer(FILE *out, const struct fit_result *fit, int64_t copies
 static void print_unplaced(FILE *out, const char *label, const struct fit_item *item)
 {
     const struct unplaced_workload *unplaced = item->unplaced_pod;
-    print_labelled(out, label, "%s %s: %s%s%s; %s", item->kind, item->name.text,
-                   cause_name(unplaced->reason.cause),
-                   unplaced->reason.detail ? (unplaced->reason.cause == CAUSE_CONSTRAINT ? " " : " of ") : "",
-                   unplaced->reason.detail ? unplaced->reason.detail : "",
-                   text_string(&unplaced->node_diagnosis.amounts));
+    print_labelled(
+        out, label, "%s %s: %s%s%s; %s", item->kind, item->name.text, cause_name(unplaced->reason.cause),
+        unplaced->reason.detail
+            ? (unplaced->reason.cause == CAUSE_CONSTRAINT || *unplaced->refused_by.text ? " " : " of ")
+            : "",
+        unplaced->reason.detail ? unplaced->reason.detail : "",
+        text_string(&unplaced->node_diagnosis.amounts));
     print_labelled(out, "", "%s", text_string(&unplaced->node_diagnosis.message));
     if (unplaced->victims)
         print_labelled(out, "", "The next pod would fit if it preempted %s of lower priority.",
@@ -70,9 +72,10 @@ static void print_all_unplaced(const struct explanation *table, const struct fit
             continue;
         fputc('\n', table->out);
         print_unplaced(table->out, "Why not", item);
-        if (first || table->all_nodes)
+        bool has_nodes = !*item->unplaced_pod->refused_by.text;
+        if (has_nodes && (first || table->all_nodes))
             print_node_diagnosis(table, &item->unplaced_pod->node_diagnosis, NULL);
-        first = false;
+        first &= !has_nodes;
         text_reset(&others);
         for (size_t i = (size_t)(item - fit->items.at) + 1; i < fit->items.len && !table->all_nodes; i++) {
             if (!is_refused_alike(item, &fit->items.at[i]))
@@ -99,7 +102,7 @@ void print_fit(FILE *out, const struct fit_result *fit, int64_t copies, bool all
         print_labelled(out, "Next copy", "there is room for %s of its %s",
                        count_text((double)fit->further).text, pods_text(fit->copy_size).text);
         print_unplaced(out, "Limited by", &fit->limit);
-        if (all_nodes || fit->copies < copies)
+        if ((all_nodes || fit->copies < copies) && !*fit->limit.unplaced_pod->refused_by.text)
             print_node_diagnosis(&table, &fit->limit.unplaced_pod->node_diagnosis, NULL);
     }
     print_release(out, fit->settings);

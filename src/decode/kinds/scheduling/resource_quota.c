@@ -31,22 +31,17 @@ static const char *limited_resource(const char *key)
     return starts_with(key, "requests.") && !same(after_prefix, "storage") ? after_prefix : NULL;
 }
 
-/* Whether the key limits claims or workloads.  A quota that is used up there also keeps pods from running. */
-static bool limits_pods_indirectly(const char *key)
-{
-    return strstr(key, "persistentvolumeclaims") || strstr(key, "requests.storage") ||
-           is_one_of(
-               key, "count/jobs.batch count/replicasets.apps count/deployments.apps count/statefulsets.apps");
-}
-
 static void decode_hard(struct decoder *decoder, struct quota_spec *quota, struct value hard)
 {
     struct catalog *catalog = decoder->catalog;
     VEC(struct quota_limit) limits = { 0 };
     EACH_CHILD (entry, hard) {
         const char *resource = limited_resource(entry.key);
-        if (limits_pods_indirectly(entry.key))
-            quota->unmodelled = catalog_intern(catalog, entry.key);
+        quota->limits_claims |=
+            strstr(entry.key, "persistentvolumeclaims") || strstr(entry.key, "requests.storage");
+        quota->limits_workloads |= is_one_of(
+            entry.key,
+            "count/jobs.batch count/replicasets.apps count/deployments.apps count/statefulsets.apps");
         if (!resource)
             continue;
         int64_t milli = decode_quantity(decoder, entry.key, value_text(entry.value));

@@ -1,0 +1,101 @@
+#include "analysis/capacity/fit_admission.h"
+
+#include "analysis/capacity/desired_storage.h"
+#include "model/storage/claims.h"
+#include "policy/common/extended_resources.h"
+
+static void add_tolerations(struct fit_admission *admission, struct decoder *decoder,
+                            const struct map *taints, const desired_pods_list *list)
+{
+    EACH (wanted, *list) {
+        const struct shape *shapes[] = { wanted->shape, wanted->copy_shape };
+        for (size_t i = 0; i < ARRAY_LEN(shapes); i++)
+            if (shapes[i] && !map_get(&admission->tolerant_shapes, shapes[i]->id))
+                map_set_pointer(&admission->tolerant_shapes, shapes[i]->id,
+                                with_extended_resource_tolerations(decoder, shapes[i], taints));
+    }
+}
+
+int fit_admission_prepare(struct fit_admission *admission, const struct trace *manifests,
+                          struct trace *cluster, const desired_pods_list *wanted,
+                          const struct settings *settings, struct error *err)
+{
+    struct decoder decoder;
+    struct map taints = { 0 };
+    *admission = (struct fit_admission){ .trace = cluster };
+    decoder_init(&decoder, &cluster->catalog, err);
+    EACH (version, manifests->history.versions)
+        if (version->object->kind == KIND_RESOURCE_QUOTA && !version->gone)
+            vec_push(admission->new_quotas, restate_object(&decoder, &manifests->catalog, version->object));
+    EACH (version, cluster->history.versions)
+        if (version->object->kind == KIND_NODE)
+            add_resource_taints(&cluster->catalog, version->object, &taints);
+    if (taints.count && own_flag(settings, &extended_resource_toleration_setting)) {
+        desired_pods_list own = desired_pods_of_workloads(cluster, NEVER);
+        add_tolerations(admission, &decoder, &taints, wanted);
+        add_tolerations(admission, &decoder, &taints, &own);
+        vec_release(own);
+    }
+    map_release(&taints);
+    decoder_release(&decoder);
+    return decoder.failed ? -1 : 0;
+}
+
+void fit_admission_release(struct fit_admission *admission)
+{
+    vec_release(admission->new_quotas);
+    map_release(&admission->tolerant_shapes);
+    quota_usage_release(&admission->usage);
+}
+
+void fit_admission_start(struct fit_admission *admission, const struct cluster *cluster)
+{
+    for (uint32_t id = 0; id < catalog_count(cluster->catalog, KIND_RESOURCE_QUOTA); id++)
+        if (cluster_object(cluster, KIND_RESOURCE_QUOTA, id))
+            quota_usage_set(&admission->usage, cluster_object(cluster, KIND_RESOURCE_QUOTA, id), true);
+    EACH (quota, admission->new_quotas)
+        quota_usage_set(&admission->usage, *quota, true);
+    EACH (pod, cluster->pods)
+        if (pod->shape)
+            quota_usage_count(&admission->usage, cluster->catalog, pod->shape, 1);
+}
+
+const struct shape *fit_admission_admit(struct fit_admission *admission, const struct shape *shape,
+                                        const struct forbidden_spec *forbidden,
+                                        struct admission_refusal *refusal)
+{
+    const struct catalog *catalog = &admission->trace->catalog;
+    text_reset(&refusal->why);
+    if (forbidden) {
+        refusal->cause = CAUSE_LIMIT_RANGE;
+        refusal->by = catalog_full_name(catalog, 0, forbidden->limit_range);
+        text_format(&refusal->why, "%s", catalog_text(catalog, forbidden->reason));
+        return NULL;
+    }
+    const struct object *quota = quota_usage_refusing(&admission->usage, catalog, shape, &refusal->why);
+    if (quota) {
+        refusal->cause = CAUSE_RESOURCE_QUOTA;
+        refusal->by = catalog_full_name(catalog, quota->namespace, quota->name);
+        return NULL;
+    }
+    quota_usage_count(&admission->usage, catalog, shape, 1);
+    const struct shape *tolerant = map_pointer(&admission->tolerant_shapes, shape->id);
+    return tolerant ? tolerant : shape;
+}
+
+void fit_admission_note_claims(const struct fit_admission *admission, const desired_pods_list *wanted,
+                               struct notes *notes)
+{
+    struct map with_claims = { 0 }; /* namespaces */
+    EACH (pods, *wanted)
+        map_add(&with_claims, pods->namespace, (int64_t)shape_claim_count(pods->shape));
+    EACH (use, admission->usage.uses)
+        if (use->quota && quota_spec_of(use->quota)->limits_claims &&
+            map_get(&with_claims, use->quota->namespace))
+            notes_add(
+                notes, NOTE_INCOMPLETE_INPUT, 1,
+                catalog_full_name(&admission->trace->catalog, use->quota->namespace, use->quota->name).text,
+                "ResourceQuotas limit the storage of the manifests' claims, which podsim does not check; "
+                "check that with `kubectl describe quota`, then remove those limits from the input");
+    map_release(&with_claims);
+}
