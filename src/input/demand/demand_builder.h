@@ -44,6 +44,9 @@ static inline bool demand_selects_by(struct demand_builder *builder, const char 
  * modelled controller. */
 void demand_build_owners(struct demand_builder *builder);
 
+/* Count a job that gets no pods, because its spec.managedBy names `manager`. */
+void note_managed_elsewhere(struct trace *trace, sym namespace, sym job, sym manager);
+
 /* Whether the pod is one of the placeholders with which YuniKorn reserves room for a gang.  The scheduler
  * creates those, so they are not demand. */
 bool is_placeholder(struct demand_builder *builder, const struct recorded_pod *pod);

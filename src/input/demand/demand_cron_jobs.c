@@ -267,8 +267,11 @@ static void add_job(const struct schedule_walk *walk, const struct due_job *job)
     *object = (struct object){ .kind = KIND_JOB, .decoded = decode_body(decoder, KIND_JOB, write->body) };
     struct version *version = ARENA_NEW(&builder->batch.arena, struct version, 1);
     *version = (struct version){ job->at, job->at, object, write, .replicas = object->workload->replicas };
-    if (object->workload->managed_by)
+    if (object->workload->managed_by) {
+        if (job == walk->jobs.at)
+            note_managed_elsewhere(trace, cron_job->namespace, cron_job->name, object->workload->managed_by);
         return;
+    }
     uint32_t index = (uint32_t)trace->demand.workloads.len;
     vec_push(
         trace->demand.workloads,

@@ -267,6 +267,24 @@ static uint32_t find_owner(struct owners *owners, const struct recorded_pod *pod
     return workload_at(owners, index, pod->source, pod->created);
 }
 
+static bool has_all_replicas(const struct trace *trace, const struct workload *workload,
+                             const struct workload_history *workload_history, int32_t replicas)
+{
+    int32_t active = 0;
+    sym set = 0;
+    EACH (index, workload_history->pods) {
+        const struct recorded_pod *pod = &trace->history.pods.at[*index];
+        /* An operator may hold a rollout half done for as long as it likes. */
+        if (workload->operated && pod->created <= workload->since && pod->deleted > workload->since) {
+            if (set && set != pod->first->owner_name)
+                return false;
+            set = pod->first->owner_name;
+        }
+        active += pod->created <= workload->since && MIN(pod->deleted, pod->ended) > workload->since;
+    }
+    return active == replicas;
+}
+
 /* A workload that is older than the input can be modelled only if the input shows all of its pods.  Otherwise
  * the controller would make the missing ones, and their waits would be fiction. */
 static bool is_shown_whole(struct demand_builder *builder, const struct workload *workload,
@@ -287,21 +305,15 @@ static bool is_shown_whole(struct demand_builder *builder, const struct workload
                first->object->workload->completions > (int64_t)workload_history->earlier_run_times.len;
     if (workload_history->pods.len == 0)
         return !phase_has_ended(first->write->phase) && (trace->log_events == 0 || first->replicas == 0);
-    if (workload->kind == KIND_JOB || workload->kind == KIND_DAEMON_SET)
-        return workload->kind == KIND_DAEMON_SET && trace->log_events == 0;
-    int32_t active = 0;
-    sym set = 0;
-    EACH (index, workload_history->pods) {
-        const struct recorded_pod *pod = &trace->history.pods.at[*index];
-        /* An operator may hold a rollout half done for as long as it likes. */
-        if (workload->operated && pod->created <= workload->since && pod->deleted > workload->since) {
-            if (set && set != pod->first->owner_name)
-                return false;
-            set = pod->first->owner_name;
-        }
-        active += pod->created <= workload->since && MIN(pod->deleted, pod->ended) > workload->since;
-    }
-    return active == first->replicas;
+    if (workload->kind == KIND_DAEMON_SET)
+        return trace->log_events == 0;
+    if (workload->kind != KIND_JOB)
+        return has_all_replicas(trace, workload, workload_history, first->replicas);
+    int32_t completions = first->object->workload->completions;
+    return trace->starts_at_snapshot && !phase_has_ended(first->write->phase) &&
+           !first->object->workload->paused &&
+           has_all_replicas(trace, workload, workload_history,
+                            completions < 0 ? first->replicas : MIN(first->replicas, completions));
 }
 
 /* Any client can put an ownerReference on a pod.  If the workload always had 0 replicas, its controller did
@@ -317,6 +329,19 @@ static bool is_owner_in_name_only(const struct trace *trace, const struct worklo
     return false;
 }
 
+void note_managed_elsewhere(struct trace *trace, sym namespace, sym job, sym manager)
+{
+    struct full_name name = catalog_full_name(&trace->catalog, namespace, job);
+    if (same(catalog_text(&trace->catalog, manager), "kueue.x-k8s.io/multikueue"))
+        notes_add(
+            &trace->demand_notes, NOTE_WARNING, 1, name.text,
+            "jobs are managed by MultiKueue, so they run on another cluster and have no pods in this one");
+    else
+        notes_add(&trace->demand_notes, NOTE_INCOMPLETE_INPUT, 1, name.text,
+                  "jobs name a controller in spec.managedBy that podsim does not know, so they get no pods; "
+                  "remove that field to have podsim run them");
+}
+
 /* A Job or an operator's job can name another controller, such as MultiKueue's, which runs it elsewhere. */
 static bool is_managed_elsewhere(struct trace *trace, struct workload *workload,
                                  const struct workload_history *workload_history)
@@ -326,15 +351,7 @@ static bool is_managed_elsewhere(struct trace *trace, struct workload *workload,
     workload->managed_elsewhere = manager;
     if (!manager || workload_history->pods.len || phase_has_ended(first->write->phase))
         return manager;
-    struct full_name name = catalog_full_name(&trace->catalog, workload->namespace, workload->name);
-    if (same(catalog_text(&trace->catalog, manager), "kueue.x-k8s.io/multikueue"))
-        notes_add(
-            &trace->demand_notes, NOTE_WARNING, 1, name.text,
-            "jobs are managed by MultiKueue, so they run on another cluster and have no pods in this one");
-    else
-        notes_add(&trace->demand_notes, NOTE_INCOMPLETE_INPUT, 1, name.text,
-                  "jobs name a controller in spec.managedBy that podsim does not know, so they get no pods; "
-                  "remove that field to have podsim run them");
+    note_managed_elsewhere(trace, workload->namespace, workload->name, manager);
     return true;
 }
 

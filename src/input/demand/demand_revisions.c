@@ -50,18 +50,24 @@ static bool is_cleanup_of_finished_job(const struct revisions_state *state, cons
            outcomes[OUTCOME_FAILED] + outcomes[OUTCOME_EVICTED] > deletion->object->workload->backoff_limit;
 }
 
-/* A Job in a snapshot needs only the completions that it still lacks. */
-static const struct workload_spec *without_earlier_successes(const struct revisions_state *state,
-                                                             const struct version *version)
+/* A Job in a snapshot needs only the completions that it still lacks, and has used up part of its deadline.
+ */
+static const struct workload_spec *what_remains(const struct revisions_state *state,
+                                                const struct version *version)
 {
     const struct workload_spec *spec = version->object->workload;
-    int32_t earlier = (int32_t)state->workload_history->earlier_run_times.len;
-    if (state->workload->kind != KIND_JOB || earlier == 0 || !version->found || spec->completions <= earlier)
+    const struct workload_history *history = state->workload_history;
+    int32_t earlier = (int32_t)history->earlier_run_times.len;
+    if (state->workload->kind != KIND_JOB || !version->found)
         return spec;
     struct workload_spec *rest = arena_copy(&state->catalog->arena, spec, sizeof *spec);
-    rest->completions -= earlier;
-    if (rest->enough_successes)
-        rest->enough_successes = MAX(1, rest->enough_successes - earlier);
+    if (spec->completions > earlier)
+        rest->completions -= earlier;
+    if (spec->enough_successes)
+        rest->enough_successes = MAX(1, spec->enough_successes - earlier);
+    if (spec->deadline != NEVER && history->pods.len)
+        rest->deadline = MAX(
+            0, spec->deadline + MIN(0, state->builder->trace->history.pods.at[history->pods.at[0]].created));
     return rest;
 }
 
@@ -72,7 +78,7 @@ static void add_steps(struct revisions_state *state, uint32_t index)
     struct step last = { 0 };
     EACH (each, state->workload_history->versions) {
         const struct version *version = *each;
-        const struct workload_spec *spec = without_earlier_successes(state, version);
+        const struct workload_spec *spec = what_remains(state, version);
         struct step step = { .time = MAX(version->time, workload->since),
                              .type = STEP_WORKLOAD,
                              .subject = index };
