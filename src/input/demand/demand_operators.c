@@ -166,6 +166,25 @@ static void sort_tasks_by_role(struct operator_builder *state)
         tasks[state->builder->task_of[*pod]].replica = state->trace->history.pods.at[*pod].first->owner_name;
 }
 
+/* If the recording ends with the job suspended, as after a preemption, the deletion of its pods did not end
+ * their work. */
+static void reopen_suspended_work(struct operator_builder *state)
+{
+    if (state->has_finished || !vec_last(state->history->versions)->object->workload->paused)
+        return;
+    EACH (pod, state->history->pods) {
+        struct task *task = &state->trace->demand.tasks.at[state->builder->task_of[*pod]];
+        if (task->ending != OUTCOME_DELETED)
+            continue;
+        task->ending = OUTCOME_SUCCEEDED;
+        task->run_time = NEVER;
+        note(
+            state, NOTE_GUESS,
+            "pods were deleted when their job was suspended, so they run for their podsim/duration, or until "
+            "the replay ends; a longer log would give the real times");
+    }
+}
+
 static usec measured_run_time(const struct operator_builder *state, const struct role_record *record)
 {
     samples times = { 0 };
@@ -398,6 +417,7 @@ static void build_modelled(struct operator_builder *state)
         add_revision(state, role, &state->records[role - operated->roles.at]);
     add_recorded_tasks(state);
     sort_tasks_by_role(state);
+    reopen_suspended_work(state);
     mark_completed_roles(state);
     usec of_job = stated_run_time(state);
     workload->size = 0;
