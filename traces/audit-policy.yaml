@@ -21,7 +21,7 @@ rules:
     resources: [deployments, deployments/scale, replicasets, replicasets/scale, statefulsets, statefulsets/scale,
       daemonsets]
   - group: batch
-    resources: [jobs, jobs/status]
+    resources: [jobs, jobs/status, cronjobs]
   - group: storage.k8s.io
     resources: [storageclasses, csinodes]
   - group: policy
@@ -30,3 +30,12 @@ rules:
   - group: scheduling.volcano.sh
   - group: scheduling.x-k8s.io
   - group: kueue.x-k8s.io
+  - group: jobset.x-k8s.io
+  - group: leaderworkerset.x-k8s.io
+  - group: kubeflow.org
+  - group: trainer.kubeflow.org
+  - group: ray.io
+  - group: sparkoperator.k8s.io
+  - group: apps.openshift.io
+  - group: argoproj.io
+    resources: [rollouts, rollouts/scale]

@@ -304,7 +304,7 @@ struct run *engine_replay(struct engine *engine)
     cluster_destroy(engine->cluster);
     event_queue_release(&engine->event_queue);
     timers_release(engine);
-    quota_usage_release(&engine->quota_usage);
+    quota_accounts_release(&engine->quota_accounts);
     map_release(&engine->silent_nodes);
     map_release(&engine->drain_starts);
     vec_release(engine->pod_states);

@@ -25,7 +25,7 @@ static bool is_refused(struct engine *engine, const struct creator *creator, con
         }
     }
     const struct object *quota =
-        quota_usage_refusing(&engine->quota_usage, engine->cluster->catalog, shape, why);
+        quota_accounts_refusing(&engine->quota_accounts, engine->cluster->catalog, shape, why);
     if (quota) {
         sym name = symbols_find(&catalog->symbols,
                                 catalog_full_name(engine->run->catalog, quota->namespace, quota->name).text);

@@ -7,7 +7,7 @@ void quota_change(struct engine *engine, const struct object *quota, bool put)
 {
     const struct cluster *cluster = engine->cluster;
     engine_publish(engine, (struct change){ .type = put ? CHANGE_PUT : CHANGE_DROP, .object = quota });
-    int64_t *used = quota_usage_set(&engine->quota_usage, quota, put);
+    int64_t *used = quota_accounts_set(&engine->quota_accounts, quota, put);
     for (uint32_t pod = 0; put && pod < cluster->pods.len; pod++)
         if (engine->pod_states.at[pod].in_quotas)
             quota_count(cluster->catalog, quota, cluster->pods.at[pod].shape, 1, used);
@@ -19,9 +19,10 @@ void quotas_count(struct engine *engine, uint32_t pod, bool counts)
     if (engine->pod_states.at[pod].in_quotas == counts)
         return;
     engine->pod_states.at[pod].in_quotas = counts;
-    if (engine->quota_usage.uses.len == 0)
+    if (engine->quota_accounts.all.len == 0)
         return;
     const struct shape *shape = engine->cluster->pods.at[pod].shape;
-    if (quota_usage_count(&engine->quota_usage, engine->cluster->catalog, shape, counts ? 1 : -1) && !counts)
+    if (quota_accounts_count(&engine->quota_accounts, engine->cluster->catalog, shape, counts ? 1 : -1) &&
+        !counts)
         refused_creators_wake(engine, shape->namespace);
 }

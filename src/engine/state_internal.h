@@ -7,7 +7,7 @@
 #include "engine/event_queue.h"
 #include "engine/replay_options.h"
 #include "engine/scheduler.h"
-#include "model/quota_usage.h"
+#include "model/quota_accounts.h"
 
 struct work {
     usec started; /* when the pod started, which may be before the trace */
@@ -74,7 +74,7 @@ struct engine {
     VEC(struct informer) informers;
     struct map timers; /* by the timer's number */
     uint64_t timers_set;
-    struct quota_usage quota_usage;
+    struct quota_accounts quota_accounts;
     struct refused_creators *refused_creators;
     struct map silent_nodes;
     bool mutates_pods; /* some controller has `mutate_pod` */

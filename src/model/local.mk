@@ -23,8 +23,8 @@ libpodsim_a_SOURCES += \
 	%D%/pools.c %D%/pools.h \
 	%D%/quantity.c %D%/quantity.h \
 	%D%/quota.c %D%/quota.h \
+	%D%/quota_accounts.c %D%/quota_accounts.h \
 	%D%/quota_charge.h \
-	%D%/quota_usage.c %D%/quota_usage.h \
 	%D%/release.c %D%/release.h \
 	%D%/resize.c %D%/resize.h \
 	%D%/shape.c %D%/shape.h \

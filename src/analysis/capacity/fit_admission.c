@@ -45,19 +45,19 @@ void fit_admission_release(struct fit_admission *admission)
 {
     vec_release(admission->new_quotas);
     map_release(&admission->tolerant_shapes);
-    quota_usage_release(&admission->usage);
+    quota_accounts_release(&admission->accounts);
 }
 
 void fit_admission_start(struct fit_admission *admission, const struct cluster *cluster)
 {
     for (uint32_t id = 0; id < catalog_count(cluster->catalog, KIND_RESOURCE_QUOTA); id++)
         if (cluster_object(cluster, KIND_RESOURCE_QUOTA, id))
-            quota_usage_set(&admission->usage, cluster_object(cluster, KIND_RESOURCE_QUOTA, id), true);
+            quota_accounts_set(&admission->accounts, cluster_object(cluster, KIND_RESOURCE_QUOTA, id), true);
     EACH (quota, admission->new_quotas)
-        quota_usage_set(&admission->usage, *quota, true);
+        quota_accounts_set(&admission->accounts, *quota, true);
     EACH (pod, cluster->pods)
         if (pod->shape)
-            quota_usage_count(&admission->usage, cluster->catalog, pod->shape, 1);
+            quota_accounts_count(&admission->accounts, cluster->catalog, pod->shape, 1);
 }
 
 const struct shape *fit_admission_admit(struct fit_admission *admission, const struct shape *shape,
@@ -72,13 +72,13 @@ const struct shape *fit_admission_admit(struct fit_admission *admission, const s
         text_format(&refusal->why, "%s", catalog_text(catalog, forbidden->reason));
         return NULL;
     }
-    const struct object *quota = quota_usage_refusing(&admission->usage, catalog, shape, &refusal->why);
+    const struct object *quota = quota_accounts_refusing(&admission->accounts, catalog, shape, &refusal->why);
     if (quota) {
         refusal->cause = CAUSE_RESOURCE_QUOTA;
         refusal->by = catalog_full_name(catalog, quota->namespace, quota->name);
         return NULL;
     }
-    quota_usage_count(&admission->usage, catalog, shape, 1);
+    quota_accounts_count(&admission->accounts, catalog, shape, 1);
     const struct shape *tolerant = map_pointer(&admission->tolerant_shapes, shape->id);
     return tolerant ? tolerant : shape;
 }
@@ -89,12 +89,13 @@ void fit_admission_note_claims(const struct fit_admission *admission, const desi
     struct map with_claims = { 0 }; /* namespaces */
     EACH (pods, *wanted)
         map_add(&with_claims, pods->namespace, (int64_t)shape_claim_count(pods->shape));
-    EACH (use, admission->usage.uses)
-        if (use->quota && quota_spec_of(use->quota)->limits_claims &&
-            map_get(&with_claims, use->quota->namespace))
+    EACH (account, admission->accounts.all)
+        if (account->quota && quota_spec_of(account->quota)->limits_claims &&
+            map_get(&with_claims, account->quota->namespace))
             notes_add(
                 notes, NOTE_INCOMPLETE_INPUT, 1,
-                catalog_full_name(&admission->trace->catalog, use->quota->namespace, use->quota->name).text,
+                catalog_full_name(&admission->trace->catalog, account->quota->namespace, account->quota->name)
+                    .text,
                 "ResourceQuotas limit the storage of the manifests' claims, which podsim does not check; "
                 "check that with `kubectl describe quota`, then remove those limits from the input");
     map_release(&with_claims);

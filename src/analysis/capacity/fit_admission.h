@@ -4,7 +4,7 @@
 
 #include "analysis/capacity/desired_pods.h"
 #include "model/cluster.h"
-#include "model/quota_usage.h"
+#include "model/quota_accounts.h"
 #include "run/run.h"
 
 struct admission_refusal {
@@ -17,7 +17,7 @@ struct fit_admission {
     const struct trace *trace;
     VEC(const struct object *) new_quotas; /* the manifests' own */
     struct map tolerant_shapes;            /* what ExtendedResourceToleration makes of a shape, by its id */
-    struct quota_usage usage;
+    struct quota_accounts accounts;
 };
 
 /* Call this after desired_pods_convert, and before anything else holds the cluster's catalog.  Return 0, or

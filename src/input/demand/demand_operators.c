@@ -254,6 +254,7 @@ static void add_task(struct operator_builder *state, uint32_t index, const struc
                                            .node = NONE,
                                            .bound = NEVER,
                                            .started = NEVER,
+                                           .ready = NEVER,
                                            .place = NONE,
                                            .revision = index,
                                            .generates_name = member->role->generates_names,
