@@ -225,6 +225,12 @@ void results_add_details(struct database *database, int64_t run_id, const struct
     store_state(database, run_id, run);
 }
 
+void results_add_for_summary(struct database *database, int64_t run_id, const struct run *run)
+{
+    store_short_services(database, run_id, run);
+    store_components(&(struct storing){ database, run_id, run, run->catalog });
+}
+
 int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,
                     const struct run_heading *heading, bool totals_only, const struct progress *progress)
 {

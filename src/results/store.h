@@ -29,6 +29,9 @@ void results_add_details(struct database *database, int64_t run_id, const struct
 void results_add_measured(struct database *database, int64_t run_id, const struct run *run,
                           const struct metrics *metrics, const struct run_heading *heading, bool totals_only);
 
+/* Add to a run that was stored with `totals_only` the other rows that its summary names. */
+void results_add_for_summary(struct database *database, int64_t run_id, const struct run *run);
+
 /* For store.c: write the tables from which `explain` rebuilds the cluster. */
 void store_state(struct database *database, int64_t run_id, const struct run *run);
 

@@ -78,10 +78,11 @@ static void note_history(struct note_writer *writer)
                         seconds_text(mean).text, change_text(mean - history, history, "s").text);
     }
     if (replays.len)
-        text_format(&writer->text,
-                    "The mean wait was %s in the recording. The replays give %s. The gap for the policy that "
-                    "the cluster ran is the model's error.",
-                    seconds_text(history).text, text_string(&replays));
+        text_format(
+            &writer->text,
+            "The mean wait was %s in the recording. The replays give %s. For the cluster's own policy, "
+            "that is the model's error.",
+            seconds_text(history).text, text_string(&replays));
     text_release(&replays);
     note(writer, "History");
 }

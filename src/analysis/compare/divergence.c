@@ -64,13 +64,11 @@ static void describe(const char *who, const struct decision *decision, const str
         return;
     }
     text_format(out, "%s %s %s", who, decision->evicts ? "evicts" : "binds",
-                other && same(other->pod, decision->pod) ? "the same pod" : decision->pod);
+                other && same(other->pod, decision->pod) ? "it" : decision->pod);
     if (*decision->node)
         text_format(out, " %s %s", decision->evicts ? "from" : "to", decision->node);
-    if (other && other->time == decision->time) {
-        text_format(out, " at the same time");
+    if (other && other->time == decision->time)
         return;
-    }
     text_format(out, " at %.3f s", seconds(decision->time));
     if (origin)
         text_format(out, " (%s)", timestamp_text(origin + decision->time).text);

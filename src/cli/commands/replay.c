@@ -22,6 +22,8 @@ static int64_t store(struct invocation *call, const struct loaded_inputs *loaded
         database_open(database, NULL, ACCESS_WRITE, &call->err);
     int64_t run_id = writer ? background_writer_commit(writer, metrics, &heading, &call->err)
                             : results_store(database, run, metrics, &heading, true, &call->progress);
+    if (!writer && run_id)
+        results_add_for_summary(database, run_id, run);
     free(command);
     return run_id;
 }

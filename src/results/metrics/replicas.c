@@ -87,6 +87,15 @@ static count_changes changes_of(const struct run *run)
     return changes;
 }
 
+static void add_row(struct rows *rows, const struct run *run, usec time, uint32_t index,
+                    struct replica_counts counts)
+{
+    const struct workload *workload = &run->trace->demand.workloads.at[index];
+    rows_add(rows, time_cell(time), text_cell(catalog_text(run->catalog, workload->namespace)),
+             text_cell(catalog_text(run->catalog, workload->name)), integer_cell(counts.desired),
+             integer_cell(counts.ready), text_cell(catalog_text(run->catalog, workload->kind_name)));
+}
+
 void store_replicas(struct database *database, int64_t run_id, const struct run *run)
 {
     count_changes changes = changes_of(run);
@@ -94,40 +103,57 @@ void store_replicas(struct database *database, int64_t run_id, const struct run 
     struct rows rows = rows_open(database, "replicas", run_id);
     vec_sort(changes, in_order);
     for (size_t first = 0, end = 0; first < changes.len; first = end) {
-        const struct workload *workload = &run->trace->demand.workloads.at[changes.at[first].workload];
         struct replica_counts *now = &counts[changes.at[first].workload];
         struct replica_counts before = *now;
         for (; end < changes.len && in_order(&changes.at[first], &changes.at[end]) == 0; end++)
             *now = (struct replica_counts){ now->desired + changes.at[end].desired,
                                             now->ready + changes.at[end].ready };
         if (now->desired != before.desired || now->ready != before.ready)
-            rows_add(&rows, time_cell(changes.at[first].time),
-                     text_cell(catalog_text(run->catalog, workload->namespace)),
-                     text_cell(catalog_text(run->catalog, workload->name)), integer_cell(now->desired),
-                     integer_cell(now->ready), text_cell(catalog_text(run->catalog, workload->kind_name)));
+            add_row(&rows, run, changes.at[first].time, changes.at[first].workload, *now);
     }
     rows_close(&rows);
     free(counts);
     vec_release(changes);
 }
 
-static void count_short_services(struct metrics *metrics, const struct run *run)
+/* By workload.  The caller frees the result. */
+static struct replica_counts *counts_at_end(const struct run *run)
 {
     count_changes changes = changes_of(run);
-    struct map lacking = { 0 }; /* by workload */
+    struct replica_counts *counts = NEW(struct replica_counts, run->trace->demand.workloads.len);
+    EACH (change, changes) {
+        counts[change->workload].desired += change->desired;
+        counts[change->workload].ready += change->ready;
+    }
+    vec_release(changes);
+    return counts;
+}
+
+void store_short_services(struct database *database, int64_t run_id, const struct run *run)
+{
+    struct replica_counts *counts = counts_at_end(run);
+    struct rows rows = rows_open(database, "replicas", run_id);
+    for (uint32_t workload = 0; workload < run->trace->demand.workloads.len; workload++)
+        if (counts[workload].ready < counts[workload].desired)
+            add_row(&rows, run, run->end, workload, counts[workload]);
+    rows_close(&rows);
+    free(counts);
+}
+
+static void count_short_services(struct metrics *metrics, const struct run *run)
+{
+    struct replica_counts *counts = counts_at_end(run);
     int64_t services = 0;
     int64_t pods = 0;
-    EACH (change, changes)
-        map_add(&lacking, change->workload, change->desired - change->ready);
-    EACH (slot, lacking) {
-        bool is_short = slot->value > 0 && run->trace->demand.workloads.at[slot->key].kind != KIND_DAEMON_SET;
+    for (size_t index = 0; index < run->trace->demand.workloads.len; index++) {
+        int32_t lacking = counts[index].desired - counts[index].ready;
+        bool is_short = lacking > 0 && run->trace->demand.workloads.at[index].kind != KIND_DAEMON_SET;
         services += is_short;
-        pods += is_short ? slot->value : 0;
+        pods += is_short ? lacking : 0;
     }
     metrics_add(metrics, (double)services, "services.short");
     metrics_add(metrics, (double)pods, "replicas.unready");
-    map_release(&lacking);
-    vec_release(changes);
+    free(counts);
 }
 
 static void measure(struct metrics *metrics, const struct run *run)

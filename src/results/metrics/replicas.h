@@ -7,4 +7,7 @@
 
 void store_replicas(struct database *database, int64_t run_id, const struct run *run);
 
+/* Only one row, at the end, for each workload that then lacks ready pods. */
+void store_short_services(struct database *database, int64_t run_id, const struct run *run);
+
 #endif
