@@ -10,6 +10,7 @@ libpodsim_a_SOURCES += \
 	%D%/gang.c %D%/gang.h \
 	%D%/gpus.c %D%/gpus.h \
 	%D%/history.c %D%/history.h \
+	%D%/instance_types.h \
 	%D%/kind.c %D%/kind.h \
 	%D%/kinds.def \
 	%D%/labels.c %D%/labels.h \

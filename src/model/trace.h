@@ -4,6 +4,7 @@
 
 #include "base/notes.h"
 #include "model/demand.h"
+#include "model/instance_types.h"
 #include "model/pools.h"
 
 struct trace {
@@ -31,7 +32,8 @@ struct trace {
     struct demand demand;
     struct notes history_notes, demand_notes;
 
-    price_list prices; /* the prices from --prices, which apply to every policy */
+    price_list prices;                    /* from --prices and --instance-types; they apply to every policy */
+    struct instance_types instance_types; /* see decode/instance_types.h */
 };
 
 struct trace *trace_create(void);

@@ -50,6 +50,9 @@ void run_destroy(struct run *run)
     vec_release(run->changes);
     vec_release(run->refusals);
     vec_release(run->cordons);
+    vec_release(run->launches);
+    vec_release(run->node_removals);
+    vec_release(run->node_costs.lifetimes);
 
     vec_release(run->node_groups);
     arena_release(&run->arena);

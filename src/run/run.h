@@ -220,6 +220,28 @@ struct run_cordon {
     const char *cause;
 };
 
+/* A node that an autoscaler asked for. */
+struct run_launch {
+    usec time;  /* when it asked */
+    usec ready; /* when the node could first take pods, or NEVER */
+    uint32_t node;
+    const char *why; /* for users: what the node was for, and why it has its type; from run_format */
+};
+
+/* Why a part of the policy removed a node. */
+struct run_node_removal {
+    uint32_t node;
+    const char *reason; /* in upstream's words, such as Underutilized; must last as long as the run */
+};
+
+/* A node's time in the cluster. */
+struct node_lifetime {
+    usec from, to;             /* `to` is NEVER if the node stays */
+    const struct object *node; /* its last version */
+    sym pool;                  /* a symbol in node_costs.names */
+    double per_hour;           /* NaN if it has no price */
+};
+
 /* A pool's size and cost from `time` until the pool's next entry, or the end of the run. */
 struct pool_cost {
     usec time;
@@ -231,10 +253,11 @@ struct pool_cost {
 struct node_costs {
     struct symbols names;          /* the pools' names, numbered from 1 */
     VEC(struct pool_cost) entries; /* by time */
-    bool priced;                   /* prices were given */
-    int64_t unpriced;              /* nodes that those prices do not cover */
-    size_t nodes;                  /* distinct nodes, from the trace or added by the run */
-    int64_t recorded_actions;      /* changes by the recording's autoscaler, which the run followed */
+    VEC(struct node_lifetime) lifetimes;
+    bool priced;              /* prices were given */
+    int64_t unpriced;         /* nodes that those prices do not cover */
+    size_t nodes;             /* distinct nodes, from the trace or added by the run */
+    int64_t recorded_actions; /* changes by the recording's autoscaler, which the run followed */
 };
 
 struct run_component {
@@ -269,6 +292,8 @@ struct run {
     VEC(struct run_change) changes;
     VEC(struct run_refusal) refusals;
     VEC(struct run_cordon) cordons;
+    VEC(struct run_launch) launches;
+    VEC(struct run_node_removal) node_removals;
 
     /* By node: the name of its group, or empty.  Filled only if a component has its own grouping of nodes. */
     VEC(sym) node_groups;
