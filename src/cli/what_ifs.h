@@ -13,6 +13,7 @@
     { "drain", 0, "[N:]NODES[@TIME]", "drain these nodes, or N of them" }, \
     { "lose", 0, "[N:]NODES[@TIME]", "these nodes, or N of them, go silent, as in an outage" }, \
     { "inflate", 0, "RATIO", "add pods until they request RATIO times the cluster's GPUs" }, \
+    { "instance-types", 0, "FILE", "the types of node that Karpenter may launch, with their prices" }, \
     SCALE_LOAD_FLAG, PRICES_FLAG
 /* clang-format on */
 

@@ -19,8 +19,7 @@ static const struct csv_column columns[] = {
     [TRAIT_REGION]   = { "region", "topology.kubernetes.io/region", false },
     [COLUMN_LABEL]   = { "label", "labels selector key", false },
     [COLUMN_VALUE]   = { "value", "label_value", false },
-    [COLUMN_PRICE]   = { "price", "price_per_hour cost_per_hour per_hour hourly hourly_price hourly_cost cost price_hour "
-                                  "price_h usd_per_hour eur_per_hour price_usd price_eur price_usd_hour", true },
+    [COLUMN_PRICE]   = { "price", PRICE_ALIASES, true },
     { 0 },
 };
 
@@ -30,16 +29,12 @@ const struct field price_fields[] = {
 };
 /* clang-format on */
 
-/* Cloud providers spell the capacity type in different ways, such as on-demand, ON_DEMAND and OnDemand. */
-static int normalise_capacity_type(struct catalog *catalog, struct price *price, struct error *err)
+int read_capacity_type(struct catalog *catalog, const char *text, sym *out, struct error *err)
 {
-    const char *text = catalog_text(catalog, price->traits[TRAIT_CAPACITY]);
-    if (!*text)
-        return 0;
     bool spot = !strcasecmp(text, "spot") || !strcasecmp(text, "preemptible");
-    if (!spot && !strcasestr(text, "demand") && strcasecmp(text, "regular") != 0)
+    if (*text && !spot && !strcasestr(text, "demand") && strcasecmp(text, "regular") != 0)
         return error_set(err, "the capacity type is \"%s\"; write spot or on-demand", text);
-    price->traits[TRAIT_CAPACITY] = catalog_intern(catalog, spot ? "spot" : "on-demand");
+    *out = *text ? catalog_intern(catalog, spot ? "spot" : "on-demand") : 0;
     return 0;
 }
 
@@ -73,7 +68,7 @@ static int read_row(void *context, const struct csv_row *row, struct error *err)
             err, "no column says which nodes a price is for; add a column named instance_type, pool, node, "
                  "capacity_type, zone, region or label");
     if (price_reader->decoder.failed || csv_number(row, COLUMN_PRICE, &price.per_hour, err) ||
-        normalise_capacity_type(catalog, &price, err))
+        read_capacity_type(catalog, row->cells[TRAIT_CAPACITY], &price.traits[TRAIT_CAPACITY], err))
         return -1;
     if (price.per_hour < 0)
         return error_set(err, "the price is %s; write 0 or more", row->cells[COLUMN_PRICE]);
@@ -109,7 +104,8 @@ struct price decode_price(struct decoder *decoder, struct value entry)
     struct error err;
     for (enum trait trait = 0; trait < TRAITS; trait++)
         price.traits[trait] = decode_symbol(decoder, entry, price_fields[trait].name);
-    if (normalise_capacity_type(decoder->catalog, &price, &err))
+    if (read_capacity_type(decoder->catalog, text_at(entry, "capacityType"), &price.traits[TRAIT_CAPACITY],
+                           &err))
         decode_fail(decoder, text_at(entry, "capacityType"), "%s", err.message);
     return price;
 }

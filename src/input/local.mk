@@ -47,6 +47,11 @@ libpodsim_a_SOURCES += \
 	%D%/history/remaining_work.c \
 	%D%/history/rewrite.h \
 	%D%/history/window.c \
+	%D%/instance_types/documents.c \
+	%D%/instance_types/draft.c %D%/instance_types/draft.h \
+	%D%/instance_types/instance_types.c %D%/instance_types/instance_types.h \
+	%D%/instance_types/providers.c \
+	%D%/instance_types/table.c \
 	%D%/objects/capture.c \
 	%D%/objects/capture_status.c \
 	%D%/objects/cron_jobs.c %D%/objects/cron_jobs.h \

@@ -10,7 +10,7 @@
 /* One way to rent an instance type. */
 struct offering {
     sym zone;          /* empty only if the cluster has no zones */
-    sym capacity_type; /* "on-demand", "spot" or "reserved" */
+    sym capacity_type; /* "on-demand" or "spot" */
     double per_hour;   /* 0 if the list of types is not `priced` */
 };
 

@@ -102,7 +102,7 @@ bool node_is_marked_for_removal(const struct catalog *catalog, const struct obje
     return false;
 }
 
-static bool is_spot(const struct catalog *catalog, const struct object *node)
+bool node_is_spot(const struct catalog *catalog, const struct object *node)
 {
     return !strcasecmp(FIRST_LABEL(catalog, node, "karpenter.sh/capacity-type",
                                    "eks.amazonaws.com/capacityType", "kubernetes.azure.com/scalesetpriority",
@@ -115,7 +115,7 @@ static bool is_spot(const struct catalog *catalog, const struct object *node)
 /* Return the number of conditions that the price states, or -1 if the node does not meet them.  A condition
  * on the node's name outweighs all others. */
 static int specificity(const struct catalog *catalog, const struct price *price, const char *const *traits,
-                       const struct object *node)
+                       const struct labels *labels)
 {
     int stated = (int)price->labels.len;
     for (enum trait trait = 0; trait < TRAITS; trait++) {
@@ -124,7 +124,7 @@ static int specificity(const struct catalog *catalog, const struct price *price,
             return -1;
         stated += price->traits[trait] ? (trait == TRAIT_NODE ? 1000 : 1) : 0;
     }
-    return selector_matches(&price->labels, node->labels) ? stated : -1;
+    return selector_matches(&price->labels, labels) ? stated : -1;
 }
 
 struct node_price pricing_lookup(const struct catalog *catalog, const struct pricing *pricing,
@@ -136,15 +136,21 @@ struct node_price pricing_lookup(const struct catalog *catalog, const struct pri
         [TRAIT_NODE] = catalog_text(catalog, node->name),
         [TRAIT_POOL] = pool.text,
         [TRAIT_TYPE] = type.text,
-        [TRAIT_CAPACITY] = is_spot(catalog, node) ? "spot" : "on-demand",
+        [TRAIT_CAPACITY] = node_is_spot(catalog, node) ? "spot" : "on-demand",
         [TRAIT_ZONE] = FIRST_LABEL(catalog, node, ZONE_LABEL),
         [TRAIT_REGION] = FIRST_LABEL(catalog, node, "topology.kubernetes.io/region"),
     };
+    return pricing_lookup_traits(catalog, pricing, traits, node->labels);
+}
+
+struct node_price pricing_lookup_traits(const struct catalog *catalog, const struct pricing *pricing,
+                                        const char *const traits[TRAITS], const struct labels *labels)
+{
     struct node_price quote = { 0 };
     int most_specific = -1;
     for (size_t list = 0; list < ARRAY_LEN(pricing->prices) && !quote.found; list++) {
         EACH (price, pricing->prices[list]) {
-            int stated = specificity(catalog, price, traits, node);
+            int stated = specificity(catalog, price, traits, labels);
             if (stated > most_specific)
                 quote = (struct node_price){ .found = true, .per_hour = price->per_hour };
             else if (stated == most_specific && quote.found)

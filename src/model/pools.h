@@ -48,6 +48,8 @@ struct full_name node_type(const struct catalog *catalog, const struct object *n
 
 bool node_is_control_plane(const struct catalog *catalog, const struct object *node);
 
+bool node_is_spot(const struct catalog *catalog, const struct object *node);
+
 /* Whether an autoscaler has tainted the node because it is removing the node, or may remove it. */
 bool node_is_marked_for_removal(const struct catalog *catalog, const struct object *node);
 bool is_autoscaler_taint(const char *key);
@@ -61,6 +63,10 @@ struct node_price {
 /* Find the most specific price that applies to the node.  The first in the list wins a tie. */
 struct node_price pricing_lookup(const struct catalog *catalog, const struct pricing *pricing,
                                  const struct object *node);
+
+/* The same for a node that does not exist yet. */
+struct node_price pricing_lookup_traits(const struct catalog *catalog, const struct pricing *pricing,
+                                        const char *const traits[TRAITS], const struct labels *labels);
 
 static inline bool pricing_has_prices(const struct pricing *pricing)
 {

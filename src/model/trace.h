@@ -33,7 +33,7 @@ struct trace {
     struct notes history_notes, demand_notes;
 
     price_list prices;                    /* from --prices and --instance-types; they apply to every policy */
-    struct instance_types instance_types; /* see decode/instance_types.h */
+    struct instance_types instance_types; /* see input/instance_types */
 };
 
 struct trace *trace_create(void);

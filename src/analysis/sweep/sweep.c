@@ -39,6 +39,19 @@ static uint64_t hash_write(const struct catalog *catalog, const struct write *wr
     return hash;
 }
 
+static uint64_t hash_instance_types(uint64_t hash, const struct trace *trace)
+{
+    EACH (type, trace->instance_types) {
+        hash = hash_mix(hash, hash_text(catalog_text(&trace->catalog, type->labels->text)));
+        EACH (amount, type->allocatable)
+            hash = hash_mix(hash, (uint64_t)amount->value);
+        EACH (offering, type->offerings)
+            hash = hash_mix(hash_mix(hash, hash_text(catalog_text(&trace->catalog, offering->zone))),
+                            hash_text(catalog_text(&trace->catalog, offering->capacity_type)));
+    }
+    return hash;
+}
+
 static uint64_t hash_prices(uint64_t hash, const struct catalog *catalog, price_list prices)
 {
     EACH (price, prices) {
@@ -86,6 +99,7 @@ static struct brief digest_of(const struct sweep *sweep)
     EACH (what_if, trace->demand.what_ifs)
         hash = hash_mix(hash, hash_text(catalog_text(&trace->catalog, *what_if)));
     hash = hash_prices(hash, &trace->catalog, trace->prices);
+    hash = hash_instance_types(hash, trace);
     for (size_t point = 0; point < sweep->grid->points; point++)
         hash = hash_mix(hash, hash_policy(&trace->catalog, sweep->policies[point]));
     for (const struct sweep_axis *axis = sweep->grid->axes.at + 1; axis <= &vec_last(sweep->grid->axes);
