@@ -38,6 +38,7 @@ c_tests = \
 	%D%/unit/format/test_cron \
 	%D%/unit/format/test_csv \
 	%D%/unit/input/test_demand \
+	%D%/unit/input/test_instance_types \
 	%D%/unit/input/test_logs \
 	%D%/unit/model/test_clients \
 	%D%/unit/model/test_quantity \

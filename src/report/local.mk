@@ -35,6 +35,7 @@ libpodsim_a_SOURCES += \
 	%D%/text/inspection.c %D%/text/inspection.h \
 	%D%/text/job_story.c %D%/text/job_story.h \
 	%D%/text/metric_lines.c %D%/text/metric_lines.h \
+	%D%/text/node_history.c \
 	%D%/text/node_table.c \
 	%D%/text/obstacles.c %D%/text/obstacles.h \
 	%D%/text/pod_history.c \

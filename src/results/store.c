@@ -218,6 +218,7 @@ void results_add_details(struct database *database, int64_t run_id, const struct
     store_evictions(&storing);
     store_disruption(database, run_id, run);
     store_replicas(database, run_id, run);
+    store_nodes(database, run_id, run);
     store_shares(database, run_id, run);
     store_remarks(&storing);
     store_usage(database, run_id, run);
@@ -228,6 +229,7 @@ void results_add_details(struct database *database, int64_t run_id, const struct
 void results_add_for_summary(struct database *database, int64_t run_id, const struct run *run)
 {
     store_short_services(database, run_id, run);
+    store_nodes(database, run_id, run);
     store_components(&(struct storing){ database, run_id, run, run->catalog });
 }
 

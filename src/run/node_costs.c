@@ -1,12 +1,8 @@
 #include "run/node_costs.h"
 
-#include "run/node_history.h"
+#include <math.h>
 
-/* A node's time in the cluster. */
-struct lifetime {
-    usec from, to;
-    const struct object *node; /* the node's last version */
-};
+#include "run/node_history.h"
 
 struct cost_change {
     usec time;
@@ -16,22 +12,21 @@ struct cost_change {
     double per_hour;
 };
 
-typedef VEC(struct lifetime) lifetimes;
 typedef VEC(struct cost_change) cost_changes;
 
-static lifetimes lifetimes_of(const struct run *run)
+static void find_lifetimes(struct run *run)
 {
-    lifetimes all = { 0 };
+    struct node_costs *costs = &run->node_costs;
     struct map open = { 0 };
     for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
         const struct object *node = at.node;
         if (map_index(&open, node->id) == NONE && at.present) {
-            map_set_index(&open, node->id, all.len);
-            vec_push(all, (struct lifetime){ at.time, NEVER, node });
+            map_set_index(&open, node->id, costs->lifetimes.len);
+            vec_push(costs->lifetimes, (struct node_lifetime){ .from = at.time, .to = NEVER });
         }
         if (map_index(&open, node->id) == NONE)
             continue;
-        struct lifetime *lifetime = vec_address(all, map_index(&open, node->id));
+        struct node_lifetime *lifetime = vec_address(costs->lifetimes, map_index(&open, node->id));
         lifetime->node = node;
         if (!at.present) {
             lifetime->to = at.time;
@@ -39,10 +34,9 @@ static lifetimes lifetimes_of(const struct run *run)
         }
     }
     map_release(&open);
-    return all;
 }
 
-static void add_cost_changes(struct run *run, const struct pricing *pricing, const struct lifetime *lifetime,
+static void add_cost_changes(struct run *run, const struct pricing *pricing, struct node_lifetime *lifetime,
                              cost_changes *out)
 {
     const struct catalog *catalog = run->catalog;
@@ -50,6 +44,8 @@ static void add_cost_changes(struct run *run, const struct pricing *pricing, con
     struct node_price quote = pricing_lookup(catalog, pricing, lifetime->node);
     sym pool =
         symbols_intern(&run->node_costs.names, pool_name(catalog, pricing->pools, lifetime->node).text);
+    lifetime->pool = pool;
+    lifetime->per_hour = quote.found ? quote.per_hour : NAN;
     run->node_costs.unpriced += run->node_costs.priced && !quote.found;
     if (run->node_costs.priced && !quote.found)
         notes_count(&run->notes, NOTE_WARNING, name,
@@ -90,11 +86,11 @@ static void add_entries(struct node_costs *node_costs, const cost_changes *sorte
 
 void node_costs_compute(struct run *run, const struct pricing *pricing)
 {
-    lifetimes all = lifetimes_of(run);
+    find_lifetimes(run);
     cost_changes list = { 0 };
     struct map nodes = { 0 };
     run->node_costs.priced = pricing_has_prices(pricing);
-    EACH (lifetime, all) {
+    EACH (lifetime, run->node_costs.lifetimes) {
         add_cost_changes(run, pricing, lifetime, &list);
         map_set(&nodes, lifetime->node->id, 1);
     }
@@ -103,8 +99,9 @@ void node_costs_compute(struct run *run, const struct pricing *pricing)
     run->node_costs.nodes = nodes.count;
     notes_add(&run->notes, NOTE_WARNING, run->node_costs.recorded_actions, "",
               "changes to nodes by the recorded autoscaler are replayed whatever the policy does, so draw no "
-              "conclusions on cost or evictions; add `autoscale` to the policy to simulate the autoscaler");
+              "conclusions on cost or evictions; add `autoscale` or `karpenter` to the policy to simulate "
+              "the autoscaler");
     vec_release(list);
-    vec_release(all);
+
     map_release(&nodes);
 }

@@ -81,6 +81,10 @@ static void decide_outcome(struct trace *trace, struct pod_record_builder *recor
         pod->removal = REMOVAL_NODE_LOST;
     else if (removed && pod->removal == REMOVAL_NONE)
         pod->removal = REMOVAL_USER;
+    /* As in a replay, a pod that belongs to its node is not evicted when that node is deleted. */
+    if (failed_by_pod_gc && pod->first &&
+        is_one_of(catalog_text(&trace->catalog, pod->first->owner_kind), "DaemonSet Node"))
+        pod->removal = REMOVAL_CONTROLLER;
 
     if (pod->ended == NEVER)
         pod->outcome = pod->bound == NEVER ? OUTCOME_PENDING : OUTCOME_RUNNING;

@@ -198,9 +198,12 @@ static void mark_unreachable(struct controller *self, uint32_t outage)
 static void delete_nodes(struct controller *self, uint32_t outage)
 {
     struct node_lifecycle *lifecycle = lifecycle_of(self);
-    EACH (node, lifecycle->outages[outage].nodes)
-        if (map_get(&lifecycle->stages, *node) != NODE_SPEAKS)
-            engine_drop_object(lifecycle->engine, KIND_NODE, *node);
+    EACH (node, lifecycle->outages[outage].nodes) {
+        if (map_get(&lifecycle->stages, *node) == NODE_SPEAKS)
+            continue;
+        vec_push(engine_run(lifecycle->engine)->node_removals, (struct run_node_removal){ *node, "Lost" });
+        engine_drop_object(lifecycle->engine, KIND_NODE, *node);
+    }
 }
 
 static void end_outage(struct controller *self, uint32_t outage)

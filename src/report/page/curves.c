@@ -229,6 +229,17 @@ void draw_cost(struct report *report)
     static const struct curve curves[] = {
         { .sql = TOTAL_OF_POOLS("Cost", "cost_per_hour"), .y = { "per hour", "", 0, 0 } },
         { .sql = TOTAL_OF_POOLS("Nodes", "nodes"), .y = { "in the cluster", "", 0, 0 } },
+        { .sql = "WITH ours AS (SELECT * FROM nodes WHERE run_id = ?1), "
+                 "types AS (SELECT instance_type, count(*) AS nodes FROM ours GROUP BY 1 HAVING max(added_s "
+                 "> 0 OR removed_s NOT NULL)"
+                 "  ORDER BY 2 DESC, 1 LIMIT 6), "
+                 "steps AS (SELECT instance_type, added_s AS time_s, 1 AS step FROM ours"
+                 "  UNION ALL SELECT instance_type, removed_s, -1 FROM ours WHERE removed_s NOT NULL) "
+                 "SELECT instance_type, '', time_s, sum(sum(step)) OVER (PARTITION BY instance_type ORDER BY "
+                 "time_s) "
+                 "FROM steps JOIN types USING (instance_type) GROUP BY 1, 3 ORDER BY nodes DESC, 1, 3",
+          .y = { "nodes of this type", "", 0, 0 },
+          .peaks = true },
     };
     bool priced_or_scaled = false;
     EACH (run, report->runs)
@@ -236,6 +247,24 @@ void draw_cost(struct report *report)
                             stored_metric(report->database, run->id, "autoscaler.added") >= 0;
     if (priced_or_scaled)
         draw_curves(report, curves, ARRAY_LEN(curves));
+}
+
+void draw_replicas(struct report *report)
+{
+    static const struct curve curve = {
+        .sql =
+            "WITH ours AS (SELECT namespace || '/' || name AS service, *, lag(ready) OVER service > ready OR"
+            "    lag(desired) OVER service <> desired AS moved FROM replicas WHERE run_id = ?1 AND kind <> "
+            "'DaemonSet'"
+            "  WINDOW service AS (PARTITION BY namespace, name ORDER BY time_s)), "
+            "busiest AS (SELECT service, total(moved) AS moves FROM ours GROUP BY 1 HAVING moves > 0 ORDER "
+            "BY 2 DESC, 1 LIMIT 6) "
+            "SELECT service, series, time_s, iif(series = '', ready, desired) FROM ours JOIN busiest USING "
+            "(service), "
+            "(SELECT '' AS series UNION SELECT 'desired') ORDER BY moves DESC, 1, 2, 3",
+        .y = { "ready pods", "", 0, 0 },
+    };
+    draw_curves(report, &curve, 1);
 }
 
 void draw_shares(struct report *report)

@@ -35,6 +35,8 @@ static const struct section {
     { "utilisation", "Utilisation",  draw_utilisation, NULL,
       "What the pods on nodes request, not what they actually use." },
     { "cost",        "Cost",         draw_cost,        NULL,              NULL },
+    { "replicas",    "Replicas",     draw_replicas,    NULL,
+      "The ready pods of the services that changed most. A dashed line is the number that the service wanted." },
     { "shares",      "Queue shares", draw_shares,      NULL,
       "How much of the cluster's most requested resource each of the busiest queues used. A dashed line is the queue's entitlement." },
     { "nodes",       "Nodes",        draw_node_load,   NULL,

@@ -55,6 +55,7 @@ void draw_queue(struct report *report);
 void draw_utilisation(struct report *report);
 void draw_gpus(struct report *report);
 void draw_cost(struct report *report);
+void draw_replicas(struct report *report);
 void draw_shares(struct report *report);
 void draw_evictions(struct report *report);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/text/obstacles.h"
+#include "results/metrics/metric_info.h"
 
 enum { MOST_POOLS_SHOWN = 8 };
 
@@ -49,6 +50,38 @@ static void list_pools(struct database *database, int64_t run_id, struct text *o
         text_format(out, ", and more in %zu other pools", pools - MOST_POOLS_SHOWN);
 }
 
+static void print_scaling(const struct summary *summary, double added)
+{
+    struct text reasons = { 0 };
+    sqlite3_stmt *query = database_query(summary->database,
+                                         "SELECT count(*), removed_for FROM nodes WHERE run_id = ?1 AND "
+                                         "removed_for NOT IN ('trace', 'Lost') GROUP BY 2 ORDER BY 1 DESC, 2",
+                                         summary->run_id);
+    while (database_step(summary->database, query))
+        text_format(&reasons, "%s%s %s", reasons.len ? ", " : " (",
+                    count_text(sqlite3_column_double(query, 0)).text, column_text(query, 1));
+    print_labelled(summary->out, "Autoscaler", "added %s and removed %s%s%s",
+                   counted_text(added, "node").text,
+                   count_text(summary_metric(summary, "autoscaler.removed")).text, text_string(&reasons),
+                   reasons.len ? ")" : "");
+    text_release(&reasons);
+}
+
+/* A snapshot's run lasts only until the cluster settles, so the rate at its end is the answer. */
+static void print_monthly_cost(const struct summary *summary)
+{
+    double before = summary_metric(summary, "cost.per_month_at_start");
+    double after = summary_metric(summary, "cost.per_month");
+    if (!(summary_metric(summary, "snapshot") > 0) || isnan(before))
+        return;
+    if (fabs(after - before) <= before * 1e-9)
+        print_labelled(summary->out, "Per month", "%s", cost_text(after).text);
+    else
+        print_labelled(
+            summary->out, "Per month", "%s for the nodes at the end, against %s for the snapshot's (%s)",
+            cost_text(after).text, cost_text(before).text, change_text(after - before, before, "").text);
+}
+
 /* The pools are only detail, unless an autoscaler could change them. */
 void print_pools(const struct summary *summary)
 {
@@ -61,14 +94,13 @@ void print_pools(const struct summary *summary)
         print_labelled(summary->out, "Nodes", "%s node-hours; at the end %s",
                        cost_text(summary_metric(summary, "node_hours")).text, text_string(&pools));
     if (!isnan(added))
-        print_labelled(summary->out, "Autoscaler", "added %s and removed %s",
-                       counted_text(added, "node").text,
-                       count_text(summary_metric(summary, "autoscaler.removed")).text);
+        print_scaling(summary, added);
     print_scaling_obstacles(summary);
     if (!isnan(cost))
         print_labelled(
             summary->out, "Node cost", "%s over the whole run; %s an hour at the end%s", cost_text(cost).text,
             cost_text(summary_metric(summary, "cost.per_hour_at_end")).text,
             summary_metric(summary, "nodes.unpriced") > 0 ? ", without the nodes that have no price" : "");
+    print_monthly_cost(summary);
     text_release(&pools);
 }

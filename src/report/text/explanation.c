@@ -268,9 +268,10 @@ static void fail_to_find(const struct explanation *explanation, const char *type
                      "another run with --run",
                      database->path);
     else if (!database->failed)
-        error_format(database->err,
-                     "%s: the run has no pod, workload or namespace \"%s\"; write NAMESPACE/NAME, as in %s",
-                     database->path, typed, text_string(&alike));
+        error_format(
+            database->err,
+            "%s: the run has no pod, workload, namespace or node \"%s\"; write NAMESPACE/NAME, as in %s",
+            database->path, typed, text_string(&alike));
     database->failed = true;
     text_release(&alike);
 }
@@ -318,7 +319,9 @@ void print_explanation(const struct explanation *explanation, const char *subjec
     bool found = print_subject(explanation, (struct subject_name){ namespace, name && *name ? name : NULL });
     if (!found && !name)
         found = print_subject(explanation, (struct subject_name){ "default", subject }) ||
-                print_in_only_namespace(explanation, subject);
+                print_in_only_namespace(explanation, subject) || print_node_history(explanation, subject);
+    if (!found && name && same(namespace, "node"))
+        found = print_node_history(explanation, name);
     if (!found)
         fail_to_find(explanation, subject);
     free(copy);

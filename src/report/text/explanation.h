@@ -26,4 +26,10 @@ void print_pod_history(const struct explanation *explanation, int64_t pod_id, bo
 bool print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
                           const char *chosen);
 
+/* Return false, and print nothing, if the run has no node of that name. */
+bool print_node_history(const struct explanation *explanation, const char *name);
+
+/* If the pod waited for its node to boot, say for how long, and why the node was launched. */
+void print_boot_of_pod(const struct explanation *explanation, int64_t pod_id);
+
 #endif

@@ -317,6 +317,7 @@ void print_pod_history(const struct explanation *explanation, int64_t pod_id, bo
                         explanation->permissions);
     print_timestamps(&history);
     print_waits(&history);
+    print_boot_of_pod(explanation, pod_id);
     if (with_gang)
         print_gang_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
     print_obstacles_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);

@@ -101,6 +101,8 @@ const char *const results_schema[] = {
     "CREATE TABLE sweep_scores (sweep_id INTEGER, point INTEGER, position INTEGER, value REAL)",
 
     "CREATE TABLE cost (run_id INTEGER, time_s REAL, pool TEXT, nodes INTEGER, cost_per_hour REAL)",
+    "CREATE TABLE nodes (run_id INTEGER, name TEXT, pool TEXT, instance_type TEXT, capacity_type TEXT, zone TEXT,\n"
+    "  price_per_hour REAL, added_s REAL, removed_s REAL, removed_for TEXT, launched_s REAL, ready_s REAL, launched_for TEXT)",
     "CREATE TABLE what_ifs (run_id INTEGER, text TEXT)",
     "CREATE TABLE gpu_curve (run_id INTEGER, time_s REAL, arrived_percent INTEGER, allocated_percent REAL,\n"
     "  fragmented_percent REAL)",

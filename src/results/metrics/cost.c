@@ -1,5 +1,7 @@
 #include "results/metrics/cost.h"
 
+#include <math.h>
+
 #include "results/db/rows.h"
 
 enum { HOURS_IN_MONTH = 730 }; /* a twelfth of a year, as cloud providers count it */
@@ -17,6 +19,14 @@ static bool has_cost(const struct node_costs *node_costs)
 static bool is_snapshot_alone(const struct trace *trace)
 {
     return trace->starts_at_snapshot && trace->end <= SECOND && trace_records_pods(trace);
+}
+
+static double per_hour_at_start(const struct node_costs *node_costs)
+{
+    double per_hour = 0;
+    EACH (lifetime, node_costs->lifetimes)
+        per_hour += lifetime->from <= 0 && !isnan(lifetime->per_hour) ? lifetime->per_hour : 0;
+    return per_hour;
 }
 
 static void measure(struct metrics *metrics, const struct run *run)
@@ -44,6 +54,7 @@ static void measure(struct metrics *metrics, const struct run *run)
         metrics_add(metrics, cost, "cost");
         metrics_add(metrics, now.per_hour, "cost.per_hour_at_end");
         metrics_add(metrics, now.per_hour * HOURS_IN_MONTH, "cost.per_month");
+        metrics_add(metrics, per_hour_at_start(node_costs) * HOURS_IN_MONTH, "cost.per_month_at_start");
     }
     if (node_costs->priced)
         metrics_add(metrics, (double)node_costs->unpriced, "nodes.unpriced");
@@ -81,6 +92,44 @@ void store_cost(struct database *database, int64_t run_id, const struct run *run
     rows_close(&rows);
 }
 
+static const char *text_or_null(const struct catalog *catalog, sym text)
+{
+    return text == NONE ? NULL : catalog_text(catalog, text);
+}
+
+void store_nodes(struct database *database, int64_t run_id, const struct run *run)
+{
+    static const struct run_launch no_launch = { .time = NEVER, .ready = NEVER };
+    const struct catalog *catalog = run->catalog;
+    struct map launches = { 0 };
+    struct map reasons = { 0 };
+    struct symbols types = { 0 }; /* the rows need texts that last */
+    EACH (launch, run->launches)
+        map_set_pointer(&launches, launch->node, launch);
+    EACH (removal, run->node_removals)
+        map_set_pointer(&reasons, removal->node, removal->reason);
+    struct rows rows = rows_open(database, "nodes", run_id);
+    EACH (lifetime, run->node_costs.lifetimes) {
+        const struct object *node = lifetime->node;
+        const struct run_launch *launch =
+            map_get(&launches, node->id) ? map_pointer(&launches, node->id) : &no_launch;
+        const char *reason = map_get(&reasons, node->id) ? map_pointer(&reasons, node->id) : "trace";
+        sym type = symbols_intern(&types, node_type(catalog, node).text);
+        rows_add(&rows, text_cell(catalog_text(catalog, node->name)),
+                 text_cell(symbols_text(&run->node_costs.names, lifetime->pool)),
+                 text_cell(symbols_text(&types, type)),
+                 text_cell(node_is_spot(catalog, node) ? "spot" : "on-demand"),
+                 text_cell(text_or_null(catalog, labels_get(node->labels, catalog->zone_key))),
+                 real_cell(lifetime->per_hour), time_cell(lifetime->from), time_cell(lifetime->to),
+                 text_cell(lifetime->to == NEVER ? NULL : reason), time_cell(launch->time),
+                 time_cell(launch->ready), text_cell(launch->why));
+    }
+    rows_close(&rows);
+    map_release(&launches);
+    map_release(&reasons);
+    symbols_release(&types);
+}
+
 static const struct metric_info infos[] = {
     { "cost", "cost", "", LESS_IS_BETTER, METRIC_HEADLINE | METRIC_OVER_TIME | METRIC_OF_SCALING, "Cost",
       260 },
@@ -90,6 +139,7 @@ static const struct metric_info infos[] = {
     { "nodes.at_end", "nodes at the end", "", LESS_IS_BETTER, METRIC_OF_SCALING, "Cost", 275 },
     { "nodes.unpriced", "nodes without a price", "", .direction = LESS_IS_BETTER },
     { "snapshot", "the input is a snapshot alone", "", .direction = NEITHER_IS_BETTER },
+    { "cost.per_month_at_start", "monthly cost at the start", "", .direction = NEITHER_IS_BETTER },
     { "cost.per_hour_at_end", "hourly cost at the end", "", .direction = LESS_IS_BETTER },
     { "autoscaler.recorded", "changes by the recorded autoscaler", "", .direction = NEITHER_IS_BETTER },
     { 0 },

@@ -37,7 +37,7 @@ static void add_returns(struct metrics *metrics, const struct run *run, const st
     EACH (eviction, disruption->evictions) {
         uint32_t from = run->pods.at[eviction->pod].node;
         uint32_t to = eviction->next == NONE ? NONE : run->pods.at[eviction->next].node;
-        unrecovered += !eviction->recovered;
+        unrecovered += !eviction->recovered && run->pods.at[eviction->pod].only_node == NONE;
         if (eviction->next != NONE)
             vec_push(recoveries, eviction->recovery);
         if (from == NONE || to == NONE)
