@@ -40,13 +40,15 @@ static void read_kwok_type(struct type_drafts *drafts, struct value type)
                            decode_quantity(decoder, entry.key, value_scalar(entry.value, &room))));
     /* The provider makes every offering available, whatever the file says. */
     EACH_CHILD (offering, value_at(type, "offerings")) {
-        struct value price = member(offering.value, "price", "Price");
-        if (value_real(price) < 0)
-            decode_fail(decoder, "", "a price of %s is below 0; write 0 or more", text_at(type, "name"));
-        vec_push(draft->offerings,
-                 (struct offering){ required_value(decoder, offering.value, ZONE_LABEL),
-                                    required_value(decoder, offering.value, CAPACITY_TYPE_LABEL),
-                                    value_exists(price) ? value_real(price) : NAN });
+        const char *price = value_scalar(member(offering.value, "price", "Price"), &room);
+        double per_hour = NAN;
+        if (*price && !parse_real(price, &per_hour))
+            decode_fail(decoder, price, "a price of %s is \"%s\"; write a number", text_at(type, "name"),
+                        price);
+        draft_add_offering(drafts, draft,
+                           (struct offering){ required_value(decoder, offering.value, ZONE_LABEL),
+                                              required_value(decoder, offering.value, CAPACITY_TYPE_LABEL),
+                                              per_hour });
     }
 }
 

@@ -1,5 +1,9 @@
 #include "input/instance_types/draft.h"
 
+#include <math.h>
+
+#include "base/hash.h"
+
 struct type_draft *draft_named(struct type_drafts *drafts, const char *name)
 {
     sym key = catalog_intern(drafts->decoder.catalog, name);
@@ -40,6 +44,23 @@ void draft_set_capacity(struct type_drafts *drafts, struct type_draft *draft, co
     vec_push(draft->capacity, next);
 }
 
+void draft_add_offering(struct type_drafts *drafts, struct type_draft *draft, struct offering offering)
+{
+    uint64_t key = hash_mix(draft->name, key_pair(offering.zone, offering.capacity_type));
+    uint32_t earlier = map_index(&drafts->offering_indices, key);
+    if (offering.per_hour < 0)
+        decode_fail(&drafts->decoder, "", "a price is %g; write 0 or more", offering.per_hour);
+    if (earlier == NONE) {
+        map_set_index(&drafts->offering_indices, key, draft->offerings.len);
+        vec_push(draft->offerings, offering);
+    } else if (islessgreater(draft->offerings.at[earlier].per_hour, offering.per_hour)) {
+        decode_fail(&drafts->decoder, "",
+                    "the instance type %s has two prices for one zone and capacity type; say how they "
+                    "differ, or remove one",
+                    catalog_text(drafts->decoder.catalog, draft->name));
+    }
+}
+
 void drafts_release(struct type_drafts *drafts)
 {
     EACH (draft, drafts->all) {
@@ -48,5 +69,6 @@ void drafts_release(struct type_drafts *drafts)
     }
     vec_release(drafts->all);
     map_release(&drafts->indices);
+    map_release(&drafts->offering_indices);
     decoder_release(&drafts->decoder);
 }

@@ -28,13 +28,16 @@ struct type_draft {
 struct type_drafts {
     struct decoder decoder;
     VEC(struct type_draft) all;
-    struct map indices; /* by name */
+    struct map indices;          /* by name */
+    struct map offering_indices; /* into a draft's offerings, by its name, the zone and the capacity type */
 };
 
 /* Find the draft of that name, or add it.  The result is valid until the next call. */
 struct type_draft *draft_named(struct type_drafts *drafts, const char *name);
 void draft_set_label(struct type_drafts *drafts, struct type_draft *draft, const char *key,
                      const char *value);
+
+void draft_add_offering(struct type_drafts *drafts, struct type_draft *draft, struct offering offering);
 
 /* Does nothing for a value of 0. */
 void draft_set_capacity(struct type_drafts *drafts, struct type_draft *draft, const char *resource,

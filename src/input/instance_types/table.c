@@ -94,8 +94,7 @@ static int read_row(void *context, const struct csv_row *row, struct error *err)
         read_capacity_type(catalog, row->cells[CAPACITY_TYPE], &offering.capacity_type, err) ||
         (*row->cells[PRICE] && csv_number(row, PRICE, &offering.per_hour, err)))
         return -1;
-    if (offering.per_hour < 0)
-        return error_set(err, "the price is %s; write 0 or more", row->cells[PRICE]);
+
     const char *architecture = row->cells[ARCHITECTURE];
     if (*architecture)
         draft_set_label(drafts, draft, ARCHITECTURE_LABEL,
@@ -103,7 +102,7 @@ static int read_row(void *context, const struct csv_row *row, struct error *err)
     /* A row that has a price and no capacity type says nothing of spot. */
     if (!offering.capacity_type && *row->cells[PRICE])
         offering.capacity_type = catalog_intern(catalog, "on-demand");
-    vec_push(draft->offerings, offering);
+    draft_add_offering(drafts, draft, offering);
     return drafts->decoder.failed ? -1 : 0;
 }
 

@@ -49,6 +49,7 @@ static const struct listing listings[] = {
     { "with labels from the name", ZONED("n", "a", TYPED), NULL, NULL, "instance-cpu=4,karpenter.k8s.aws/instance-family=m6i" },
     { "and spot if a node is", ZONED("n", "a", TYPED ", karpenter.sh/capacity-type: spot"), NULL, NULL, "; a on-demand 0; a spot 0." },
     { "two sizes", ZONES, HEADER "c.large,2,4,,,,1\nc.large,4,4,,,,1\n", NULL, ":3: the instance type c.large is given twice" },
+    { "two prices", ZONES, HEADER "c.large,2,4,,,a,1\nc.large,2,4,,,a,2\n", NULL, ":3: the instance type c.large has two prices" },
     { "no memory", ZONES, "type,cpu\nc.large,2\n", NULL, ":2: the instance type c.large lacks its cpu or its memory" },
     { "a negative size", ZONES, HEADER "c.large,-2,4,,,,1\n", NULL, "the cpu is -2" },
     { "other JSON", ZONES, "{\"kind\": \"Pod\"}", NULL, "this is no instance type" },
