@@ -39,6 +39,18 @@ static int check_metrics_exist(const struct search *search)
     return 0;
 }
 
+/* The pods that were still refused at the end are the last in run.refused_pods. */
+static void prolong_refusals(struct run *run)
+{
+    int64_t refused = 0;
+    EACH (period, run->gang_waits)
+        if (period->at_end &&
+            (period->reason.cause == CAUSE_RESOURCE_QUOTA || period->reason.cause == CAUSE_LIMIT_RANGE))
+            refused += period->pods;
+    for (size_t i = run->refused_pods.len; refused > 0 && i-- > 0; refused -= run->refused_pods.at[i].count)
+        run->refused_pods.at[i].waited += LONGEST;
+}
+
 /* The run's end cuts short the waits of the pods that are still waiting, and those waits may never end.  This
  * changes the run, so measure it first. */
 static struct metrics metrics_with_endless_waits(struct run *run)
@@ -48,6 +60,7 @@ static struct metrics metrics_with_endless_waits(struct run *run)
     for (size_t gang = 0; gang < demand->gangs.len; gang++)
         if (run->gangs[gang].unserved)
             run->gangs[gang].unserved += LONGEST;
+    prolong_refusals(run);
     return metrics_of(run);
 }
 
