@@ -65,14 +65,15 @@ void print_gang_of_pod(FILE *out, struct database *database, int64_t run_id, int
 {
     sqlite3_stmt *query = database_query(
         database,
-        "SELECT p.namespace, coalesce(j.gang, p.owner, p.name) FROM pods p LEFT JOIN jobs j ON "
+        "SELECT p.namespace, coalesce(j.gang, p.owner, p.name), j.name IS NULL FROM pods p LEFT JOIN jobs j "
+        "ON "
         "(j.run_id, j.namespace, j.name) = (?1, p.namespace, p.job) WHERE p.run_id = ?1 AND pod_id = ?2 "
         "LIMIT 1",
         run_id);
     sqlite3_bind_int64(query, 2, pod_id);
     while (database_step(database, query)) {
         struct job_story story = { out, database, run_id, column_text(query, 0), column_text(query, 1), "" };
-        print_job_causes(&story, "Its gang");
+        print_job_causes(&story, sqlite3_column_int(query, 2) ? "Its workload" : "Its gang");
         print_jobs_in_the_way(&story);
     }
 }

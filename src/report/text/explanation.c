@@ -16,6 +16,9 @@
     "job_periods "                                                                                           \
     "WHERE run_id = ?1 AND held AND at_end))"
 
+/* The pods that admission still refused when the run ended. */
+#define REFUSED "job_periods WHERE run_id = ?1 AND at_end AND cause IN ('resource quota', 'limit range')"
+
 struct subject_name {
     const char *namespace, *name;
 };
@@ -106,7 +109,15 @@ static void print_hold_causes(const struct explanation *explanation, const char 
                        counted_text(sqlite3_column_double(query, 2), "job").text);
 }
 
-enum waiter_column { WAITER_POD, WAITER_NAMESPACE, WAITER_NAME, WAITER_WAIT, WAITER_FATE, WAITER_HELD_JOB };
+enum waiter_column {
+    WAITER_POD,
+    WAITER_NAMESPACE,
+    WAITER_NAME,
+    WAITER_WAIT,
+    WAITER_FATE,
+    WAITER_HELD_JOB,
+    WAITER_STILL_WAITS
+};
 
 /* The pods and held jobs that waited longest, with those that still wait first.  WAITER_POD is NULL for a
  * job. WAITER_HELD_JOB names the job, if it or the pod spent most of its wait on admission.  A NULL namespace
@@ -157,13 +168,47 @@ static bool has_waiters(const struct explanation *explanation, struct subject_na
     return found;
 }
 
+static sqlite3_stmt *query_refusals(const struct explanation *explanation, struct subject_name subject)
+{
+    return query_about(
+        explanation,
+        "SELECT namespace, name, sum(pods), cause || coalesce(': ' || detail, ''), message FROM " REFUSED
+        " AND coalesce(namespace = ?2, 1) AND coalesce(name = ?3, 1) GROUP BY 1, 2, 4 ORDER BY 3 DESC, 1, 2",
+        subject);
+}
+
+static bool has_refusals(const struct explanation *explanation, struct subject_name subject)
+{
+    bool found = false;
+    for (sqlite3_stmt *query = query_refusals(explanation, subject);
+         database_step(explanation->database, query);)
+        found = true;
+    return found;
+}
+
+static void print_refusals(const struct explanation *explanation, struct subject_name subject)
+{
+    const char *label = "Not created";
+    sqlite3_stmt *query = query_refusals(explanation, subject);
+    for (; database_step(explanation->database, query); label = "")
+        print_labelled(explanation->out, label, "%s of %s, refused by the %s; %s",
+                       counted_text(sqlite3_column_double(query, 2), "pod").text, column_text(query, 1),
+                       column_text(query, 3), column_text(query, 4));
+}
+
 static bool print_group(const struct explanation *explanation, struct subject_name subject, bool is_named)
 {
     if (!print_group_totals(explanation, subject, is_named)) {
-        if (!has_waiters(explanation, subject))
+        if (is_named || (!has_waiters(explanation, subject) && !has_refusals(explanation, subject)))
             return false;
-        print_labelled(explanation->out, "Namespace", "%s, in which no pod was created", subject.namespace);
+        if (subject.name)
+            print_labelled(explanation->out, "Workload", "%s/%s, for which no pod was created",
+                           subject.namespace, subject.name);
+        else
+            print_labelled(explanation->out, "Namespace", "%s, in which no pod was created",
+                           subject.namespace);
     }
+    print_refusals(explanation, subject);
     const char *label = "Why Pending";
     sqlite3_stmt *query = query_about(
         explanation,
@@ -283,15 +328,38 @@ static bool print_in_only_namespace(const struct explanation *explanation, const
     sqlite3_stmt *query = query_about(
         explanation,
         "SELECT min(namespace) FROM (SELECT namespace FROM pods WHERE run_id = ?1 AND ?3 IN (name, owner) "
-        "UNION SELECT namespace FROM jobs WHERE run_id = ?1 AND name = ?3) GROUP BY NULL HAVING count(*) = 1",
+        "UNION SELECT namespace FROM jobs WHERE run_id = ?1 AND name = ?3 "
+        "UNION SELECT namespace FROM " REFUSED " AND name = ?3) GROUP BY NULL HAVING count(*) = 1",
         (struct subject_name){ NULL, name });
     while (database_step(explanation->database, query))
         found = print_subject(explanation, (struct subject_name){ column_text(query, 0), name });
     return found;
 }
 
+/* A pod that can never be created matters more than any wait that has ended. */
+static bool print_most_refused(const struct explanation *explanation)
+{
+    bool still_waits = false;
+    bool found = false;
+    sqlite3_stmt *query = query_longest_waits(explanation, (struct subject_name){ 0 }, 1);
+    while (database_step(explanation->database, query))
+        still_waits = sqlite3_column_int(query, WAITER_STILL_WAITS);
+    if (still_waits)
+        return false;
+    query = database_query(explanation->database,
+                           "SELECT namespace, name FROM " REFUSED
+                           " GROUP BY 1, 2 ORDER BY sum(pods) DESC, 1, 2 LIMIT 1",
+                           explanation->run_id);
+    while (database_step(explanation->database, query))
+        found =
+            print_subject(explanation, (struct subject_name){ column_text(query, 0), column_text(query, 1) });
+    return found;
+}
+
 static void print_worst(const struct explanation *explanation)
 {
+    if (print_most_refused(explanation))
+        return;
     bool found = false;
     sqlite3_stmt *query = query_longest_waits(explanation, (struct subject_name){ 0 }, 1);
     for (; database_step(explanation->database, query); found = true) {
