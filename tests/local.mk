@@ -99,6 +99,7 @@ command_tests = \
 	%D%/cli/log_gaps.test \
 	%D%/cli/openings.test \
 	%D%/cli/operators.test \
+	%D%/cli/outages.test \
 	%D%/cli/page.test \
 	%D%/cli/partial_logs.test \
 	%D%/cli/plugin.test \

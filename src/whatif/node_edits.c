@@ -1,5 +1,6 @@
 #include "whatif/node_edits.h"
 
+#include "base/hash.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "decode/selector_text.h"
@@ -364,8 +365,26 @@ static void add_later_nodes(const struct trace *trace, const struct node_query *
     map_release(&joined);
 }
 
+typedef VEC(struct step) step_list;
+
+/* The drains of these nodes after `time` that a what-if asked for, and the input does not record. */
+static step_list later_what_if_drains(const struct trace *trace, const struct map *nodes, usec time)
+{
+    struct map recorded = { 0 };
+    step_list drains = { 0 };
+    EACH (drain, trace->history.drains)
+        map_set(&recorded, hash_mix((uint64_t)drain->time, drain->node), 1);
+    EACH (step, trace->demand.steps)
+        if (step->type == STEP_DRAIN && step->time > time && map_get(nodes, step->subject) &&
+            !map_get(&recorded, hash_mix((uint64_t)step->time, step->subject)))
+            vec_push(drains, *step);
+    map_release(&recorded);
+    return drains;
+}
+
 void node_edits_lose(struct trace *trace, const struct map *nodes, const struct node_query *domain, usec time)
 {
+    step_list drains = later_what_if_drains(trace, nodes, time);
     struct outage outage = { .time = time, .domain = *domain };
     struct map lost = map_copy(nodes);
     index_vec ids = { 0 };
@@ -377,6 +396,9 @@ void node_edits_lose(struct trace *trace, const struct map *nodes, const struct 
     vec_push(trace->demand.outages, outage);
     add_later_nodes(trace, domain, time, &lost);
     remove_steps_after(trace, &lost, time);
+    EACH (drain, drains)
+        demand_add_step(&trace->demand, *drain);
+    vec_release(drains);
     map_release(&lost);
 }
 

@@ -43,6 +43,7 @@ struct node_lifecycle {
     struct outage_state *outages; /* as in the demand */
     struct map stages;            /* enum node_stage, by node */
     index_vec queue;              /* the nodes at NODE_UNREACHABLE, the earliest first */
+    struct map ever_lost;         /* the nodes that --lose has silenced so far */
     struct map last_taints;       /* by zone: when a node last reached NODE_EVICTING, plus 1 */
 };
 
@@ -260,6 +261,7 @@ static void begin_outage(struct controller *self, uint32_t index)
     lifecycle->outages[index] = (struct outage_state){ nodes_hit(lifecycle, outage), true };
     EACH (node, lifecycle->outages[index].nodes) {
         engine_silence_node(engine, *node, true);
+        map_add(&lifecycle->ever_lost, *node, !outage->recorded);
         if (!outage->recorded && map_get(&lifecycle->stages, *node) == NODE_SPEAKS)
             map_set(&lifecycle->stages, *node, NODE_SILENT);
     }
@@ -283,6 +285,17 @@ static bool allows_node(struct controller *self, const struct object *node)
     return true;
 }
 
+/* The demand cannot cordon a node that was lost, because its version of the node would lack the taints.  So
+ * the cordon before a drain is set here. */
+static bool overrules(struct controller *self, const struct step *step)
+{
+    struct node_lifecycle *lifecycle = lifecycle_of(self);
+    if (step->type != STEP_DRAIN || !map_get(&lifecycle->ever_lost, step->subject))
+        return false;
+    engine_cordon(lifecycle->engine, step->subject, true, "drain");
+    return !engine_truth(lifecycle->engine)->nodes[step->subject];
+}
+
 static void finish(struct controller *self)
 {
     const struct node_lifecycle *lifecycle = lifecycle_of(self);
@@ -303,6 +316,7 @@ static void destroy(struct controller *self)
         vec_release(lifecycle->outages[i].nodes);
     free(lifecycle->outages);
     map_release(&lifecycle->stages);
+    map_release(&lifecycle->ever_lost);
     map_release(&lifecycle->last_taints);
     vec_release(lifecycle->queue);
     free(lifecycle);
@@ -315,6 +329,7 @@ static void join(const void *config, const struct policy *policy, struct engine 
                                                .wake = wake,
                                                .has_work = has_work,
                                                .allows_node = allows_node,
+                                               .overrules = overrules,
                                                .finish = finish,
                                                .destroy = destroy };
     const struct demand *demand = &engine_run(engine)->trace->demand;
