@@ -14,7 +14,10 @@ struct pod_counts {
 struct pdbs {
     VEC(struct pod_counts) counts; /* by the PDB's id */
     index_vec changed;
-    struct map refused; /* the combinations of pod, cause and reason that run.refusals has */
+    VEC(index_vec) lists;    /* of the PDBs that select, or once selected, only pods with a certain label */
+    struct map list_indices; /* by label_key */
+    index_vec covering;      /* the latest result of covering_pdbs */
+    struct map refused;      /* the combinations of pod, cause and reason that run.refusals has */
 };
 
 struct pdbs *pdbs_create(void)
@@ -26,6 +29,11 @@ void pdbs_destroy(struct pdbs *pdbs)
 {
     for (size_t id = 0; id < pdbs->counts.len; id++)
         map_release(&pdbs->counts.at[id].owners);
+    EACH (list, pdbs->lists)
+        vec_release(*list);
+    vec_release(pdbs->lists);
+    map_release(&pdbs->list_indices);
+    vec_release(pdbs->covering);
     vec_release(pdbs->changed);
     map_release(&pdbs->refused);
     vec_release(pdbs->counts);
@@ -38,6 +46,70 @@ static bool selects(const struct engine *engine, uint32_t id, uint32_t pod)
     const struct shape *shape = engine->cluster->pods.at[pod].shape;
     return pdb && shape && pdb->namespace == shape->namespace &&
            selector_matches(&pdb->pdb->selector, shape->labels);
+}
+
+/* A key and value of NONE stand for every pod of the namespace. */
+static uint64_t label_key(sym namespace, sym key, sym value)
+{
+    return hash_mix(key_pair(key, value), namespace);
+}
+
+static index_vec *list_for(struct pdbs *pdbs, uint64_t key)
+{
+    if (map_index(&pdbs->list_indices, key) == NONE) {
+        map_set_index(&pdbs->list_indices, key, pdbs->lists.len);
+        vec_push(pdbs->lists, (index_vec){ 0 });
+    }
+    return vec_address(pdbs->lists, map_index(&pdbs->list_indices, key));
+}
+
+/* List the PDB under one label that it requires: the one that the fewest other PDBs are listed under. */
+static void list_pdb(struct pdbs *pdbs, const struct object *pdb)
+{
+    uint64_t best = label_key(pdb->namespace, NONE, NONE);
+    size_t fewest = SIZE_MAX;
+    EACH (requirement, pdb->pdb->selector) {
+        if (requirement->op != OP_IN || requirement->values.len != 1)
+            continue;
+        uint64_t key = label_key(pdb->namespace, requirement->key, requirement->values.at[0]);
+        size_t listed = list_for(pdbs, key)->len;
+        best = listed < fewest ? key : best;
+        fewest = MIN(fewest, listed);
+    }
+    index_vec *list = list_for(pdbs, best);
+    vec_push(*list, pdb->id);
+}
+
+static void add_covering(const struct engine *engine, uint32_t pod, uint64_t key)
+{
+    struct pdbs *pdbs = engine->pdbs;
+    uint32_t list = map_index(&pdbs->list_indices, key);
+    if (list == NONE)
+        return;
+    EACH (id, pdbs->lists.at[list])
+        if (selects(engine, *id, pod))
+            vec_push(pdbs->covering, *id);
+}
+
+/* The ids of the PDBs that select the pod, in order.  The result is valid until the next call. */
+static const index_vec *covering_pdbs(const struct engine *engine, uint32_t pod)
+{
+    index_vec *covering = &engine->pdbs->covering;
+    const struct shape *shape = engine->pdbs->counts.len ? engine->cluster->pods.at[pod].shape : NULL;
+    covering->len = 0;
+    if (!shape)
+        return covering;
+    add_covering(engine, pod, label_key(shape->namespace, NONE, NONE));
+    EACH (label, *shape->labels)
+        add_covering(engine, pod, label_key(shape->namespace, label->key, label->value));
+    index_vec_sort(covering);
+    /* A PDB whose selector has changed is listed more than once. */
+    size_t kept = 0;
+    EACH (id, *covering)
+        if (kept == 0 || covering->at[kept - 1] != *id)
+            covering->at[kept++] = *id;
+    covering->len = kept;
+    return covering;
 }
 
 static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
@@ -53,11 +125,10 @@ static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
 
 void pdbs_count(struct engine *engine, uint32_t pod, int delta)
 {
-    for (uint32_t id = 0; id < engine->pdbs->counts.len; id++) {
-        if (selects(engine, id, pod)) {
-            count(engine, id, pod, delta);
-            vec_push(engine->pdbs->changed, id);
-        }
+    const index_vec *covering = covering_pdbs(engine, pod);
+    EACH (id, *covering) {
+        count(engine, *id, pod, delta);
+        vec_push(engine->pdbs->changed, *id);
     }
 }
 
@@ -131,6 +202,7 @@ void pdb_put(struct engine *engine, const struct object *pdb)
     engine_publish(engine, (struct change){ .type = CHANGE_PUT, .object = pdb });
     if (!before || selector_digest(&before->pdb->selector) != selector_digest(&pdb->pdb->selector)) {
         struct pod_counts *counts = &engine->pdbs->counts.at[pdb->id];
+        list_pdb(engine->pdbs, pdb);
         map_release(&counts->owners);
         *counts = (struct pod_counts){ 0 };
         for (uint32_t pod = 0; pod < engine->cluster->pods.len; pod++)
@@ -160,17 +232,14 @@ static bool lets_unready_go(const struct engine *engine, uint32_t id, uint32_t p
  * started. */
 static const char *pdb_refusal(const struct engine *engine, uint32_t pod)
 {
-    size_t covering = 0;
-    bool spent = false;
-    for (uint32_t id = 0; id < engine->pdbs->counts.len && pod_row(engine, pod)->started != NEVER; id++) {
-        if (selects(engine, id, pod)) {
-            covering++;
-            spent |= engine->cluster->allowance[id] <= 0 && !lets_unready_go(engine, id, pod);
-        }
-    }
-    if (covering > 1)
+    const index_vec *covering = covering_pdbs(engine, pod);
+    if (covering->len == 0 || pod_row(engine, pod)->started == NEVER)
+        return NULL;
+    if (covering->len > 1)
         return "several disruption budgets";
-    return spent ? "disruption budget" : NULL;
+    uint32_t id = covering->at[0];
+    return engine->cluster->allowance[id] <= 0 && !lets_unready_go(engine, id, pod) ? "disruption budget"
+                                                                                    : NULL;
 }
 
 bool engine_pdb_would_refuse(const struct engine *engine, uint32_t pod)
@@ -181,11 +250,11 @@ bool engine_pdb_would_refuse(const struct engine *engine, uint32_t pod)
 const char *engine_pdb_names(struct engine *engine, uint32_t pod)
 {
     struct text names = { 0 };
-    for (uint32_t id = 0; id < engine->pdbs->counts.len; id++) {
-        const struct object *pdb = engine->cluster->objects[KIND_PDB][id];
-        if (selects(engine, id, pod))
-            text_format(&names, "%s%s", names.len ? " and " : "",
-                        catalog_full_name(engine->run->catalog, pdb->namespace, pdb->name).text);
+    const index_vec *covering = covering_pdbs(engine, pod);
+    EACH (id, *covering) {
+        const struct object *pdb = engine->cluster->objects[KIND_PDB][*id];
+        text_format(&names, "%s%s", names.len ? " and " : "",
+                    catalog_full_name(engine->run->catalog, pdb->namespace, pdb->name).text);
     }
     const char *kept = run_format(engine->run, "%s", text_string(&names));
     text_release(&names);
@@ -194,12 +263,10 @@ const char *engine_pdb_names(struct engine *engine, uint32_t pod)
 
 static const char *describe_refusal(const struct engine *engine, uint32_t pod)
 {
-    uint32_t only = NONE;
-    for (uint32_t id = 0; id < engine->pdbs->counts.len; id++) {
-        if (selects(engine, id, pod) && only != NONE)
-            return "the Eviction API refuses any pod that two budgets cover";
-        only = selects(engine, id, pod) ? id : only;
-    }
+    const index_vec *covering = covering_pdbs(engine, pod);
+    if (covering->len != 1)
+        return "the Eviction API refuses any pod that two budgets cover";
+    uint32_t only = covering->at[0];
     struct pdb_spec spec = *engine->cluster->objects[KIND_PDB][only]->pdb;
     if (!spec.has_limit)
         return "the budget sets neither minAvailable nor maxUnavailable, so it allows no eviction";
