@@ -413,7 +413,7 @@ int fit_manifests(const struct fit_request *request, struct fit_result *out, str
     rebuild_cluster(&fitting);
     note_volume_guesses(&fitting);
     fit_admission_start(request->admission, fitting.rebuilt.cluster);
-    fit_admission_note_claims(request->admission, request->wanted, &out->notes);
+    fit_admission_note_unchecked(request->admission, request->wanted, &out->notes);
     place_backlog(&fitting);
     batches list = list_items(&fitting);
     place_first_copy(&fitting, &list);

@@ -83,8 +83,26 @@ const struct shape *fit_admission_admit(struct fit_admission *admission, const s
     return tolerant ? tolerant : shape;
 }
 
-void fit_admission_note_claims(const struct fit_admission *admission, const desired_pods_list *wanted,
-                               struct notes *notes)
+static void note_workload_counts(const struct fit_admission *admission, const desired_pods_list *wanted,
+                                 struct notes *notes)
+{
+    struct map with_workloads = { 0 }; /* namespaces */
+    EACH (pods, *wanted)
+        map_add(&with_workloads, pods->namespace, pods->workload != NONE);
+    EACH (account, admission->accounts.all)
+        if (account->quota && quota_spec_of(account->quota)->limits_workloads &&
+            map_get(&with_workloads, account->quota->namespace))
+            notes_add(
+                notes, NOTE_INCOMPLETE_INPUT, 1,
+                catalog_full_name(&admission->trace->catalog, account->quota->namespace, account->quota->name)
+                    .text,
+                "ResourceQuotas limit the number of workloads, which podsim does not check; "
+                "check that with `kubectl describe quota`, then remove those limits from the input");
+    map_release(&with_workloads);
+}
+
+void fit_admission_note_unchecked(const struct fit_admission *admission, const desired_pods_list *wanted,
+                                  struct notes *notes)
 {
     struct map with_claims = { 0 }; /* namespaces */
     EACH (pods, *wanted)
@@ -99,4 +117,5 @@ void fit_admission_note_claims(const struct fit_admission *admission, const desi
                 "ResourceQuotas limit the storage of the manifests' claims, which podsim does not check; "
                 "check that with `kubectl describe quota`, then remove those limits from the input");
     map_release(&with_claims);
+    note_workload_counts(admission, wanted, notes);
 }

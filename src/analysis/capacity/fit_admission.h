@@ -36,8 +36,8 @@ const struct shape *fit_admission_admit(struct fit_admission *admission, const s
                                         const struct forbidden_spec *forbidden,
                                         struct admission_refusal *refusal);
 
-/* Note the wanted pods whose claims a quota might refuse. */
-void fit_admission_note_claims(const struct fit_admission *admission, const desired_pods_list *wanted,
-                               struct notes *notes);
+/* Note the quotas that might refuse the claims or the workloads of the wanted pods. */
+void fit_admission_note_unchecked(const struct fit_admission *admission, const desired_pods_list *wanted,
+                                  struct notes *notes);
 
 #endif
