@@ -4,7 +4,10 @@
 
 #include "run/run.h"
 
-/* The shape that a new pod gets in the run's release.  Dropped fields are counted in the run's notes. */
+/* The shape that a new pod gets in the settings' release. */
+const struct shape *shape_in_release(const struct settings *settings, const struct shape *shape);
+
+/* The same for a run, whose notes count the dropped fields. */
 const struct shape *drop_gated_fields(struct run *run, const struct shape *shape);
 
 #endif

@@ -2,9 +2,11 @@
 #include "base/bits.h"
 #include "policy/component/policy.h"
 #include "policy/kueue/setup.h"
+#include "run/gated_fields.h"
 
 struct planner {
     const struct kueue_setup *setup;
+    const struct settings *settings;
     const struct demand *demand;
     struct catalog *catalog;
     struct map queue_by_name, namespace_labels;
@@ -105,11 +107,12 @@ static struct pod_set *plan_sets(const struct planner *planner, const struct gan
     uint32_t *set_of = ARENA_NEW(&planner->catalog->arena, uint32_t, gang->parts.len);
     uint32_t count = 0;
     EACH (part, gang->parts) {
+        const struct shape *shape = shape_in_release(planner->settings, part->shape);
         uint32_t index = 0;
-        while (index < count && sets[index].shape->spec != part->shape->spec)
+        while (index < count && sets[index].shape->spec != shape->spec)
             index++;
         if (index == count)
-            sets[count++] = plan_set(planner, &planner->setup->queues.at[plan->queue], part->shape);
+            sets[count++] = plan_set(planner, &planner->setup->queues.at[plan->queue], shape);
         sets[index].count += part->count;
         sets[index].work = gang->batch ? sets[index].count : INT32_MAX;
         set_of[part - gang->parts.at] = index;
@@ -138,7 +141,8 @@ void plan_jobs(const struct component_reading *reading, struct kueue_setup *setu
                const sym *queue_of)
 {
     const struct demand *demand = &trace->demand;
-    struct planner planner = { setup, demand, reading->decoder->catalog, { 0 }, { 0 } };
+    struct planner planner = { setup, &reading->policy->settings, demand, reading->decoder->catalog, { 0 },
+                               { 0 } };
     struct job_plan *plans = ARENA_NEW(&planner.catalog->arena, struct job_plan, demand->gangs.len);
     struct pod_set **sets = NEW(struct pod_set *, demand->gangs.len);
     for (size_t queue = 0; queue < setup->queues.len; queue++)

@@ -3,7 +3,9 @@
  * Such a variant of a shape is added to the run's catalog when a pod set first gets that choice of
  * flavors. */
 #include "base/hash.h"
+#include "policy/component/policy.h"
 #include "policy/kueue/controller.h"
+#include "run/gated_fields.h"
 
 /* A key for the spec together with the chosen flavors that change it. 0 if no chosen flavor changes it. */
 static uint64_t variant_key(const struct cluster_queue *queue, sym spec, const struct flavor_choice *choice)
@@ -93,8 +95,8 @@ static void add_use(use_list *uses, const struct job_plan *plans, struct pod_set
                  (struct use){ &sets_by_gang[member.gang][plan->set_of[member.part]], member.gang, shape });
 }
 
-static use_list list_uses(const struct demand *demand, const struct job_plan *plans,
-                          struct pod_set *const *sets_by_gang)
+static use_list list_uses(const struct settings *settings, const struct demand *demand,
+                          const struct job_plan *plans, struct pod_set *const *sets_by_gang)
 {
     use_list uses = { 0 };
     EACH (task, demand->tasks)
@@ -110,6 +112,8 @@ static use_list list_uses(const struct demand *demand, const struct job_plan *pl
                 add_use(&uses, plans, sets_by_gang, member, *shape);
         }
     }
+    EACH (use, uses)
+        use->shape = shape_in_release(settings, use->shape);
     vec_sort(uses, by_set_and_shape);
     return uses;
 }
@@ -123,7 +127,7 @@ void list_pod_set_shapes(const struct component_reading *reading, const struct k
         some_flavor_adds |= quota->flavor->additions != 0;
     if (!some_flavor_adds)
         return;
-    use_list uses = list_uses(&trace->demand, setup->plans, sets_by_gang);
+    use_list uses = list_uses(&reading->policy->settings, &trace->demand, setup->plans, sets_by_gang);
     VEC(const struct shape *) shapes = { 0 };
     EACH (use, uses) {
         if (shapes.len == 0 || vec_last(shapes) != use->shape)

@@ -1,5 +1,7 @@
 #include "policy/volcano/blockers.h"
 
+#include "run/gated_fields.h"
+
 static void measure_node(struct session *session, const struct object *node)
 {
     EACH (amount, node->node->allocatable)
@@ -34,7 +36,8 @@ struct amount oversized_member(struct session *session, struct job_info *job)
     job->oversized = (struct amount){ 0 };
     EACH (part, job->gang->parts)
         if (part->shape && !job->oversized.value && job->gang->size - part->count < job->minimum)
-            job->oversized = oversized_need(session, part->shape->spec->requests->needs);
+            job->oversized = oversized_need(
+                session, shape_in_release(&session->run->settings, part->shape)->spec->requests->needs);
     return job->oversized;
 }
 
