@@ -7,6 +7,7 @@ libpodsim_a_SOURCES += \
 	%D%/error.c %D%/error.h \
 	%D%/hash.c %D%/hash.h \
 	%D%/heap.c %D%/heap.h \
+	%D%/ignored.c %D%/ignored.h \
 	%D%/map.c %D%/map.h \
 	%D%/mem.c %D%/mem.h \
 	%D%/notes.c %D%/notes.h \

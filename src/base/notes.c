@@ -12,7 +12,8 @@ enum { MOST_NOTES = 500 };
 bool note_is_omission(enum note_id id)
 {
     return id == NOTE_INCOMPLETE_INPUT || id == NOTE_UNREAD_FILE || id == NOTE_UNKNOWN_WORKLOAD ||
-           id == NOTE_UNKNOWN_KIND || id == NOTE_WHAT_IF_MISSED || id == NOTE_UNMODELLED_PLUGIN;
+           id == NOTE_UNKNOWN_KIND || id == NOTE_WHAT_IF_MISSED || id == NOTE_UNMODELLED_PLUGIN ||
+           id == NOTE_UNMODELLED_FIELD;
 }
 
 static enum note_id kind_of(enum note_id id)

@@ -28,6 +28,8 @@ enum note_id {
     NOTE_UNKNOWN_WORKLOAD,  /* an object of an unknown kind may make pods; the example is "KIND NAME" */
     NOTE_WHAT_IF_MISSED,    /* a what-if or a drain had not been carried out when the run ended */
     NOTE_UNMODELLED_PLUGIN, /* a policy enables a plugin that podsim lacks; the example is its name */
+    NOTE_UNMODELLED_FIELD,  /* the answer depends on something that podsim lacks; the example is "WORD NAME",
+                               for --ignore WORD */
     NOTE_IDS
 };
 

@@ -2,8 +2,8 @@
 #ifndef CLI_INPUTS_H
 #define CLI_INPUTS_H
 
+#include "base/ignored.h"
 #include "cli/command.h"
-#include "input/ignored.h"
 #include "model/trace.h"
 #include "policy/common/permissions.h"
 

@@ -20,8 +20,10 @@ struct policy *loaded_inputs_policy(const struct loaded_inputs *loaded, struct i
 {
     struct policy *policy =
         policy_load(spec, overrides->at, overrides->len, grants_of(call), loaded->trace, &call->err);
-    if (policy)
-        ignore_omissions(&policy->notes, inputs_ignored(call), (word_list){ 0 });
+    if (policy) {
+        policy->ignored = inputs_ignored(call);
+        ignore_omissions(&policy->notes, policy->ignored, (word_list){ 0 });
+    }
     return policy;
 }
 

@@ -32,6 +32,7 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/scheduling/resource_quota.c \
 	%D%/kinds/scheduling/runtime_class.c \
 	%D%/kinds/storage/common.c %D%/kinds/storage/common.h \
+	%D%/kinds/storage/csi_driver.c \
 	%D%/kinds/storage/csi_node.c \
 	%D%/kinds/storage/fields.h \
 	%D%/kinds/storage/persistent_volume.c \

@@ -7,6 +7,7 @@
 #include "engine/volumes.h"
 #include "model/gpus.h"
 #include "model/resize.h"
+#include "model/storage/omissions.h"
 #include "run/gated_fields.h"
 
 static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
@@ -149,6 +150,8 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
         engine_publish(engine, (struct change){ .type = CHANGE_POD_UNBOUND, .id = pod });
         return;
     }
+    if (shape_of(engine, pod)->spec->volumes)
+        storage_note_omissions(engine->cluster, shape_of(engine, pod), node, &engine->run->notes);
     assign_node(engine, pod, node);
     gang_count_placed(engine, pod);
     engine_publish(engine,

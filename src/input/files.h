@@ -2,8 +2,8 @@
 #ifndef INPUT_FILES_H
 #define INPUT_FILES_H
 
+#include "base/ignored.h"
 #include "base/progress.h"
-#include "input/ignored.h"
 #include "input/readers/job_log.h"
 
 struct trace_loader {

@@ -2,8 +2,8 @@
 #ifndef INPUT_LOAD_H
 #define INPUT_LOAD_H
 
+#include "base/ignored.h"
 #include "base/progress.h"
-#include "input/ignored.h"
 #include "model/earlier_work.h"
 #include "model/trace.h"
 

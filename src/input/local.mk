@@ -1,7 +1,6 @@
 libpodsim_a_SOURCES += \
 	%D%/earlier_cron_jobs.c %D%/earlier_cron_jobs.h \
 	%D%/files.c %D%/files.h \
-	%D%/ignored.c %D%/ignored.h \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
 	%D%/stored_writes.c %D%/stored_writes.h \

@@ -35,6 +35,7 @@ libpodsim_a_SOURCES += \
 	%D%/storage/attachments.c %D%/storage/attachments.h \
 	%D%/storage/binder.c %D%/storage/binder.h \
 	%D%/storage/claims.c %D%/storage/claims.h \
+	%D%/storage/omissions.c %D%/storage/omissions.h \
 	%D%/storage/reach.c %D%/storage/reach.h \
 	%D%/storage/records_internal.h \
 	%D%/storage/specs.h \

@@ -87,6 +87,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     if (trace->demand.inflation > 0)
         engine_add_controller(engine, inflate_arrivals_create(engine));
     struct run *run = engine_replay(engine);
+    ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);
     run_note_missed_what_if(run);
     return run;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "model/storage/binder.h"
+#include "model/storage/omissions.h"
 #include "policy/kube/framework/preemption.h"
 #include "policy/recorded/timeline.h"
 #include "run/gated_fields.h"
@@ -26,6 +27,7 @@ struct fitting {
     struct rebuilt_cluster rebuilt;
     struct run *run; /* gives pod names to extenders and plugins, and collects their notes */
     uint32_t scan_start;
+    bool is_first_copy;               /* of the manifests, which is being placed */
     struct admission_refusal refusal; /* the latest */
     struct map replaced;              /* by replacement_key */
 };
@@ -104,6 +106,8 @@ static bool place_next(struct fitting *fitting, struct batch *batch)
     if (decision.node == NONE || fitting->run->failed)
         return false;
     fitting->scan_start = decision.next_start;
+    if (fitting->is_first_copy)
+        storage_note_omissions(fitting->rebuilt.cluster, batch->shape, decision.node, &fitting->run->notes);
     rebuilt_cluster_apply(&fitting->rebuilt, &(struct change){ .type = CHANGE_POD_BOUND,
                                                                .id = batch->pod,
                                                                .node = decision.node,
@@ -324,7 +328,9 @@ static batches list_items(struct fitting *fitting)
 static void place_first_copy(struct fitting *fitting, batches *list)
 {
     struct fit_result *out = fitting->out;
+    fitting->is_first_copy = true;
     out->placed = place_all(fitting, list);
+    fitting->is_first_copy = false;
     EACH (batch, *list) {
         struct fit_item *item = vec_address(out->items, batch->item);
         item->pods += batch->count;
@@ -424,6 +430,7 @@ int fit_manifests(const struct fit_request *request, struct fit_result *out, str
     map_release(&fitting.replaced);
     text_release(&fitting.refusal.why);
     rebuilt_cluster_release(&fitting.rebuilt);
+    ignore_omissions(&fitting.run->notes, request->policy->ignored, (word_list){ 0 });
     notes_merge(&out->notes, &fitting.run->notes);
     int status = fitting.run->failed ? error_set(err, "%s", fitting.run->failure.message) : 0;
     run_destroy(fitting.run);

@@ -318,7 +318,8 @@ static void replace_steps(struct storage_demand *demand)
     EACH (change, whole->implied_storage)
         demand_add_step(whole, step_at(0, change->object, change->type == CHANGE_PUT));
     EACH (version, demand->trace->history.versions)
-        if (version->object->kind == KIND_STORAGE_CLASS || version->object->kind == KIND_CSI_NODE)
+        if (kind_is_storage(version->object->kind) && version->object->kind != KIND_VOLUME &&
+            version->object->kind != KIND_PVC)
             demand_add_step(whole, step_at(version->time, version->object, !version->gone));
     EACH (step, demand->steps)
         demand_add_step(whole, *step);

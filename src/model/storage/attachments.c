@@ -7,6 +7,8 @@ struct counting {
     const struct cluster *cluster;
     const struct csi_driver *driver;
     bool takes_unknown;
+    const struct map *attached; /* the volumes of the node's pods */
+    struct map *counted;        /* where new ones are added */
 };
 
 /* The node's driver with the lowest limit, or NULL if it has no limit. */
@@ -29,14 +31,15 @@ bool attachments_have_limits(const struct cluster *cluster)
 bool attachments_surely_fit(const struct cluster *cluster, const struct shape *shape, uint32_t node)
 {
     const struct csi_driver *tightest = tightest_driver(node_csi_drivers(cluster, cluster->nodes[node]));
-    size_t uses = node < cluster->storage->uses.len ? cluster->storage->uses.at[node] : 0;
+    size_t uses = node_volumes(cluster, node)->uses;
     return !tightest ||
            uses + shape_claim_count(shape) + shape->spec->volumes->disks.len <= (size_t)tightest->limit;
 }
 
 static bool is_uncounted(const struct counting *counting, sym handle, uint32_t claim)
 {
-    return map_add(&counting->cluster->storage->counted, key_pair(handle, handle ? 0 : claim), 1) == 1;
+    uint64_t key = hash_mix(counting->driver->name, key_pair(handle, handle ? 0 : claim));
+    return !map_get(counting->attached, key) && map_add(counting->counted, key, 1) == 1;
 }
 
 /* How many of the pod's volumes belong to the driver, and have not been counted yet. */
@@ -57,21 +60,49 @@ static int32_t count_new(const struct counting *counting, const struct shape *sh
     return count;
 }
 
+/* A scheduler asks about a full node for pod after pod, so the count is kept until it may have changed. */
+static const struct node_volumes *count_attached(const struct cluster *cluster, uint32_t node,
+                                                 const struct csi_node_spec *drivers)
+{
+    struct node_volumes *volumes = node_volumes(cluster, node);
+    if (volumes->drivers == drivers && volumes->revision == cluster->storage->volumes_revision)
+        return volumes;
+    volumes->drivers = drivers;
+    volumes->revision = cluster->storage->volumes_revision;
+    volumes->counts.len = 0;
+    map_reset(&volumes->attached);
+    EACH (driver, drivers->drivers) {
+        struct counting counting = { cluster, driver, driver == tightest_driver(drivers), &volumes->attached,
+                                     &volumes->attached };
+        int32_t count = 0;
+        if (driver->limit >= 0)
+            EACH (pod, cluster->pods_on_node[node])
+                count += count_new(&counting, cluster->pods.at[*pod].shape);
+        vec_push(volumes->counts, (uint32_t)count);
+    }
+    return volumes;
+}
+
+void attachments_forget(const struct cluster *cluster, uint32_t node)
+{
+    node_volumes(cluster, node)->drivers = NULL;
+}
+
 bool attachments_exceed_limit(const struct cluster *cluster, const struct shape *shape, uint32_t node,
                               struct attachments *found)
 {
     const struct csi_node_spec *drivers = node_csi_drivers(cluster, cluster->nodes[node]);
     if (!drivers)
         return false;
+    const struct node_volumes *volumes = count_attached(cluster, node, drivers);
     EACH (driver, drivers->drivers) {
-        struct counting counting = { cluster, driver, driver == tightest_driver(drivers) };
+        struct counting counting = { cluster, driver, driver == tightest_driver(drivers), &volumes->attached,
+                                     &cluster->storage->counted };
         if (driver->limit < 0)
             continue;
-        *found = (struct attachments){ .driver = driver };
-        map_reset(&cluster->storage->counted);
-        EACH (pod, cluster->pods_on_node[node])
-            found->attached += count_new(&counting, cluster->pods.at[*pod].shape);
-        found->added = count_new(&counting, shape);
+        map_reset(counting.counted);
+        *found = (struct attachments){ driver, (int32_t)volumes->counts.at[driver - drivers->drivers.at],
+                                       count_new(&counting, shape) };
         if (found->added && found->attached + found->added > driver->limit)
             return true;
     }

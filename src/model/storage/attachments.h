@@ -20,6 +20,9 @@ bool attachments_have_limits(const struct cluster *cluster);
  * counting. */
 bool attachments_surely_fit(const struct cluster *cluster, const struct shape *shape, uint32_t node);
 
+/* Discard the node's last count, so that the next question about it is answered from its pods. */
+void attachments_forget(const struct cluster *cluster, uint32_t node);
+
 /* Whether a pod of this shape would exceed a limit of the node.  If so, `found` says which. */
 bool attachments_exceed_limit(const struct cluster *cluster, const struct shape *shape, uint32_t node,
                               struct attachments *found);

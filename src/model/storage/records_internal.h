@@ -15,6 +15,7 @@ struct claim_state {
     const struct object *origin; /* the node for which its volume was provisioned, or NULL */
     topology_keys keys;          /* of that volume */
     uint32_t users;              /* the pods on nodes that use it */
+    uint32_t writers;            /* those of them that are not terminating */
     bool is_used;                /* some pod has named it */
     bool is_final;               /* its volume stays when its pods go */
     bool is_mentioned;           /* by a change, so that its absence means that it does not exist */
@@ -30,6 +31,7 @@ struct volume_state {
 struct class_state {
     object_ref example; /* a volume of the class that has a claim */
     bool is_mentioned;
+    bool has_capacities; /* some CSIStorageCapacity names it */
 };
 
 /* The volume that one of a pod's unbound claims would get. */
@@ -37,6 +39,15 @@ struct volume_choice {
     const struct pvc_spec *spec;
     uint32_t index, claim, class;
     uint32_t volume; /* NONE for a new volume */
+};
+
+/* The volumes of a node's pods, as they were last counted. */
+struct node_volumes {
+    uint32_t uses;                       /* by its pods, however many are shared; always current */
+    const struct csi_node_spec *drivers; /* for which they were counted; NULL once its pods have changed */
+    uint64_t revision;                   /* the cluster's `volumes_revision` at that time */
+    struct map attached;                 /* by driver and volume */
+    index_vec counts;                    /* in the order of `drivers` */
 };
 
 struct cluster_storage {
@@ -49,8 +60,11 @@ struct cluster_storage {
 
     struct map csi_nodes; /* by name: the last version, which the node's copies need after it has gone */
     struct map drivers;   /* by name: its entry in some CSINode */
-    index_vec uses;       /* by node: the volumes of its pods, however many are shared */
-    struct map ephemeral; /* by pod and index: the static volume of an ephemeral claim */
+    VEC(struct node_volumes) nodes;
+    uint64_t volumes_revision; /* it grows whenever a claim in use may have changed its volume or driver */
+    struct map writers;        /* by claim and node: the pods there that use it and are not terminating */
+    struct map traits;         /* by driver: its CSIDriver */
+    struct map ephemeral;      /* by pod and index: the static volume of an ephemeral claim */
 
     /* Lists of the volumes that may be free, by class and by a label that their nodes must have. */
     VEC(index_vec) lists;
@@ -89,6 +103,12 @@ static inline struct volume_state *volume_state(const struct cluster *cluster, u
 {
     vec_extend(cluster->storage->volumes, (size_t)id + 1);
     return vec_address(cluster->storage->volumes, id);
+}
+
+static inline struct node_volumes *node_volumes(const struct cluster *cluster, uint32_t node)
+{
+    vec_extend(cluster->storage->nodes, (size_t)node + 1);
+    return vec_address(cluster->storage->nodes, node);
 }
 
 static inline struct class_state *class_state(const struct cluster *cluster, uint32_t id)

@@ -64,6 +64,16 @@ struct csi_node_spec {
     SPAN(struct csi_driver) drivers;
 };
 
+/* A CSIDriver. */
+struct driver_traits {
+    bool attaches;        /* so a ReadWriteOnce volume serves one node at a time */
+    bool tracks_capacity; /* the scheduler checks a new volume against CSIStorageCapacities */
+};
+
+struct storage_capacity_spec {
+    uint32_t class; /* an object id, or NONE */
+};
+
 /* A disk that a pod names directly, without a claim. */
 struct inline_disk {
     sym driver, handle;
@@ -89,7 +99,8 @@ struct pvc_topology {
 
 static inline bool kind_is_storage(enum kind kind)
 {
-    return kind == KIND_VOLUME || kind == KIND_PVC || kind == KIND_STORAGE_CLASS || kind == KIND_CSI_NODE;
+    return kind == KIND_VOLUME || kind == KIND_PVC || kind == KIND_STORAGE_CLASS || kind == KIND_CSI_NODE ||
+           kind == KIND_CSI_DRIVER || kind == KIND_STORAGE_CAPACITY;
 }
 
 #endif

@@ -19,12 +19,16 @@ void storage_destroy(struct cluster_storage *storage)
 {
     EACH (list, storage->lists)
         vec_release(*list);
+    EACH (node, storage->nodes) {
+        map_release(&node->attached);
+        vec_release(node->counts);
+    }
     vec_release(storage->lists);
     vec_release(storage->claims);
     vec_release(storage->volumes);
     vec_release(storage->classes);
     vec_release(storage->default_classes);
-    vec_release(storage->uses);
+    vec_release(storage->nodes);
     vec_release(storage->listed_keys);
     vec_release(storage->unexamined);
     vec_release(storage->stalled);
@@ -32,6 +36,8 @@ void storage_destroy(struct cluster_storage *storage)
     vec_release(storage->choices);
     map_release(&storage->csi_nodes);
     map_release(&storage->drivers);
+    map_release(&storage->traits);
+    map_release(&storage->writers);
     map_release(&storage->ephemeral);
     map_release(&storage->list_by_key);
     map_release(&storage->counted);
@@ -62,6 +68,7 @@ static void unbind(struct cluster *cluster, uint32_t id)
 {
     struct claim_state *state = claim_state(cluster, id);
     free_volume(cluster, state->volume - 1, claim_holder(id));
+    cluster->storage->volumes_revision += state->volume && state->users;
     state->volume = 0;
     state->origin = NULL;
     state->keys = (topology_keys){ 0 };
@@ -69,6 +76,7 @@ static void unbind(struct cluster *cluster, uint32_t id)
 
 static void give_volume(struct cluster *cluster, uint32_t id, uint32_t volume)
 {
+    cluster->storage->volumes_revision += claim_state(cluster, id)->users > 0;
     claim_state(cluster, id)->volume = volume + 1;
     if (!volume_state(cluster, volume)->holder)
         volume_state(cluster, volume)->holder = claim_holder(id);
@@ -105,8 +113,10 @@ static void put_claim(struct cluster *cluster, const struct object *claim, const
         if (spec->volume != NONE && !spec->is_ephemeral)
             give_volume(cluster, claim->id, spec->volume);
     }
-    if (spec->class != NONE && cluster_object(cluster, KIND_VOLUME, spec->volume))
+    if (spec->class != NONE && cluster_object(cluster, KIND_VOLUME, spec->volume)) {
         class_state(cluster, spec->class)->example = spec->volume + 1;
+        cluster->storage->volumes_revision++;
+    }
     if (!state->shown.from_template || state->is_used)
         queue_claim(cluster, claim->id);
 }
@@ -151,10 +161,19 @@ static void put_csi_node(struct cluster_storage *storage, const struct object *o
         map_set_pointer(&storage->drivers, driver->name, driver);
 }
 
+static void follow_capacity(struct cluster *cluster, const struct storage_capacity_spec *capacity)
+{
+    if (capacity->class != NONE)
+        class_state(cluster, capacity->class)->has_capacities = true;
+}
+
 void storage_follow_object(struct cluster *cluster, const struct change *change, const struct object *before)
 {
     const struct object *object = change->object;
     bool present = change->type == CHANGE_PUT;
+    cluster->storage->volumes_revision += object->kind == KIND_PVC
+                                              ? claim_state(cluster, object->id)->users > 0
+                                              : kind_is_storage(object->kind);
     if (object->kind == KIND_PVC) {
         claim_state(cluster, object->id)->is_mentioned = true;
         if (present)
@@ -168,6 +187,10 @@ void storage_follow_object(struct cluster *cluster, const struct change *change,
         follow_class(cluster, object, present);
     } else if (object->kind == KIND_CSI_NODE && present) {
         put_csi_node(cluster->storage, object);
+    } else if (object->kind == KIND_CSI_DRIVER) {
+        map_set_pointer(&cluster->storage->traits, object->name, present ? object->decoded : NULL);
+    } else if (object->kind == KIND_STORAGE_CAPACITY) {
+        follow_capacity(cluster, object->decoded);
     } else if (object->kind == KIND_NODE && !before) {
         retry_stalled(cluster->storage);
     }
@@ -208,10 +231,16 @@ void storage_add_pod(struct cluster *cluster, const struct shape *shape)
 void storage_count_pod(struct cluster *cluster, const struct pod *pod, int delta)
 {
     size_t volumes = shape_claim_count(pod->shape) + pod->shape->spec->volumes->disks.len;
-    vec_extend(cluster->storage->uses, (size_t)pod->node + 1);
-    *vec_address(cluster->storage->uses, pod->node) += (uint32_t)delta * (uint32_t)volumes;
-    EACH (id, pod->shape->pvcs)
+    struct node_volumes *node = node_volumes(cluster, pod->node);
+    node->uses += (uint32_t)delta * (uint32_t)volumes;
+    node->drivers = NULL;
+    EACH (id, pod->shape->pvcs) {
         claim_state(cluster, *id)->users += (uint32_t)delta;
+        if (!pod->terminating) {
+            claim_state(cluster, *id)->writers += (uint32_t)delta;
+            map_add(&cluster->storage->writers, key_pair(*id, pod->node), delta);
+        }
+    }
 }
 
 void storage_assume_volumes(struct cluster *cluster, uint32_t pod)

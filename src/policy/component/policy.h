@@ -3,6 +3,7 @@
 #define POLICY_COMPONENT_POLICY_H
 
 #include "base/embedded.h"
+#include "base/ignored.h"
 #include "policy/common/permissions.h"
 #include "policy/component/component.h"
 #include "policy/kube/framework/config.h"
@@ -24,8 +25,9 @@ struct policy {
     plugin_list plugins; /* loaded with --plugin */
 
     struct notes notes;
-    uint64_t digest; /* of every document that was read for it */
-    char *resolved;  /* the schedulers, tiers and components as JSON, for policy_load_stored */
+    word_list ignored; /* from --ignore, for the omissions that only a run finds; the caller sets it */
+    uint64_t digest;   /* of every document that was read for it */
+    char *resolved;    /* the schedulers, tiers and components as JSON, for policy_load_stored */
 };
 
 /* `spec` is a comma-separated list of bundled names, files and KEY=VALUE overrides.  The policy lives in the

@@ -15,6 +15,8 @@ static filter_status filter(const struct call *call, uint32_t node)
     if (!cycle->shape->spec->volumes ||
         (!cycle->reference && attachments_surely_fit(cycle->cluster, cycle->shape, node)))
         return 0;
+    if (cycle->reference)
+        attachments_forget(cycle->cluster, node);
     return attachments_exceed_limit(cycle->cluster, cycle->shape, node, &found) ? REASON(0) : 0;
 }
 

@@ -1,4 +1,4 @@
-#include "input/ignored.h"
+#include "base/ignored.h"
 
 #include <fnmatch.h>
 #include <strings.h>
@@ -44,7 +44,8 @@ static bool kind_is_ignored(word_list ignored, const char *example)
 
 static bool is_vouched_for(const struct note *note, word_list ignored, word_list inputs)
 {
-    if (note->id == NOTE_UNMODELLED_PLUGIN || (note->id == NOTE_UNKNOWN_WORKLOAD && *note->example))
+    if (note->id == NOTE_UNMODELLED_PLUGIN || note->id == NOTE_UNMODELLED_FIELD ||
+        (note->id == NOTE_UNKNOWN_WORKLOAD && *note->example))
         return kind_is_ignored(ignored, note->example);
     const char *quoted =
         note->id == NOTE_UNKNOWN_KIND ? strstr(note->text, "kind ") : NULL; /* its only record of the kind */

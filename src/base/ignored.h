@@ -1,8 +1,8 @@
 /* ignored.h - --ignore: the kinds and the paths that the user vouches for
  *
  * Nothing that can be read is left out.  An omission that the user vouches for only stops being a warning. */
-#ifndef INPUT_IGNORED_H
-#define INPUT_IGNORED_H
+#ifndef BASE_IGNORED_H
+#define BASE_IGNORED_H
 
 #include "base/notes.h"
 
