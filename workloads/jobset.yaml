@@ -9,9 +9,14 @@ spec:
     indexed: {$not: {$is: [$spec.completionMode, NonIndexed]}}
     targets: $.spec.successPolicy.targetReplicatedJobs
     isTarget: {$is: [$job.name, $targets]}
-    ignoresDisruptions:
-      $each: [rule, $spec.podFailurePolicy.rules,
-              {$if: [{$is: [$rule.action, Ignore]}, {$if: [{$is: [DisruptionTarget, $conditionTypes]}, true]}]}]
+    # The first rule that matches an eviction decides.
+    actions: {$each: [rule, $spec.podFailurePolicy.rules, {$if: [{$is: [DisruptionTarget, $conditionTypes]}, $rule.action]}]}
+    backoffLimit:
+      $first:
+      - $if: [{$is: [$actions.0, Ignore]}, 2147483647]
+      - $if: [{$is: [$actions.0, FailJob]}, 0]
+      - $spec.backoffLimit
+      - 6
     conditionTypes: {$each: [condition, $rule.onPodConditions, $condition.type]}
     topology:
       $first:
@@ -41,6 +46,8 @@ spec:
     inOrder: {$is: [$.spec.startupPolicy.startupPolicyOrder, InOrder]}
     endsWithAny: {$is: [$.spec.successPolicy.operator, Any]}
     maxRestarts: $.spec.failurePolicy.maxRestarts
+    unmodelled: {$if: [$.spec.volumeClaimPolicies, volumeClaimPolicies]}
+    unmodelledAtFailure: {$if: [$.spec.failurePolicy.rules, failurePolicy.rules]}
     roles:
       $each:
       - job
@@ -49,7 +56,8 @@ spec:
         replicas: $job.replicas
         parallelism: $spec.parallelism
         completions: $spec.completions
-        backoffLimit: {$if: [$ignoresDisruptions, 2147483647, {$first: [$spec.backoffLimit, 6]}]}
+        backoffLimit: $backoffLimit
+        activeDeadlineSeconds: $spec.activeDeadlineSeconds
         dependsOn: $job.dependsOn
         endsJob: $isTarget
         serves: {$if: [$targets, {$not: $isTarget}]}

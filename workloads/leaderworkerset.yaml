@@ -33,6 +33,10 @@ spec:
     groups: {$first: [$.spec.replicas, 1]}
     maxRestarts: 2147483647
     inOrder: {$is: [$.spec.startupPolicy, LeaderReady]}
+    unmodelled:
+      $first:
+      - $if: [$group.volumeClaimTemplates, volumeClaimTemplates]
+      - $if: ["$.metadata.annotations[leaderworkerset.sigs.k8s.io/subgroup-exclusive-topology]", subgroup-exclusive-topology]
     roles:
     - name: leader
       podName: "{name}-{group}"

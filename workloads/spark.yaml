@@ -15,6 +15,7 @@ spec:
       memory: "$conf[spark.driver.memory]"
       overhead: "$conf[spark.driver.memoryOverhead]"
       factor: "$conf[spark.driver.memoryOverheadFactor]"
+      gpus: {$entry: [{$join: ["$conf[spark.driver.resource.gpu.vendor]", /gpu]}, "$conf[spark.driver.resource.gpu.amount]"]}
     - name: executor
       spec: $.spec.executor
       cores: {$first: [$.spec.executor.coreRequest, "$conf[spark.kubernetes.executor.request.cores]",
@@ -22,6 +23,7 @@ spec:
       memory: "$conf[spark.executor.memory]"
       overhead: "$conf[spark.executor.memoryOverhead]"
       factor: "$conf[spark.executor.memoryOverheadFactor]"
+      gpus: {$entry: [{$join: ["$conf[spark.executor.resource.gpu.vendor]", /gpu]}, "$conf[spark.executor.resource.gpu.amount]"]}
       extraMemory:
         $sum:
         - $if: [{$is: [$.spec.type, Python]}, {$mebibytes: "$conf[spark.executor.pyspark.memory]"}]
@@ -44,6 +46,18 @@ spec:
       - $max: [0, $instances, $.spec.dynamicAllocation.initialExecutors, $.spec.dynamicAllocation.minExecutors,
                "$conf[spark.dynamicAllocation.initialExecutors]", "$conf[spark.dynamicAllocation.minExecutors]"]
       - $first: [$instances, 1]
+    selected:
+      $each:
+      - prefix
+      - [spark.kubernetes.node.selector., {$join: [spark.kubernetes., $role.name, .node.selector.]}]
+      - $each: [setting, $conf, {$entry: [{$after: [$setting.key, $prefix]}, $setting.value]}]
+    claims:
+      $each:
+      - setting
+      - $conf
+      - - $after: [$setting.key, spark.kubernetes.driver.volumes.persistentVolumeClaim.]
+        - $after: [$setting.key, spark.kubernetes.executor.volumes.persistentVolumeClaim.]
+    templateFile: {$first: ["$conf[spark.kubernetes.driver.podTemplateFile]", "$conf[spark.kubernetes.executor.podTemplateFile]"]}
     template:
       metadata: {labels: $role.spec.labels, annotations: $role.spec.annotations}
       spec:
@@ -55,10 +69,11 @@ spec:
             limits:
               $merge:
               - {cpu: $role.spec.coreLimit, memory: $memory}
+              - $role.gpus
               - $entry: [$role.spec.gpu.name, $role.spec.gpu.quantity]
         - $role.spec.sidecars
         initContainers: $role.spec.initContainers
-        nodeSelector: {$merge: [$.spec.nodeSelector, $role.spec.nodeSelector]}
+        nodeSelector: {$merge: [{}, $selected, $.spec.nodeSelector, $role.spec.nodeSelector]}
         affinity: $role.spec.affinity
         tolerations: $role.spec.tolerations
         hostNetwork: $role.spec.hostNetwork
@@ -76,6 +91,7 @@ spec:
     queue: $.spec.batchSchedulerOptions.queue
     elastic: {$not: {$not: $dynamic}}
     inOrder: true
+    unmodelled: {$if: [$templateFile, podTemplateFile, {$if: [$claims, claims in sparkConf]}]}
     maxRestarts:
       $if:
       - $is: [$.spec.restartPolicy.type, Always]

@@ -154,6 +154,15 @@ static json_t *join(struct evaluation *evaluation, json_t *arguments)
     return result;
 }
 
+static json_t *after(struct evaluation *evaluation, json_t *arguments)
+{
+    struct brief rooms[2];
+    const char *text = text_of(json_array_get(arguments, 0), &rooms[0]);
+    const char *prefix = text_of(json_array_get(arguments, 1), &rooms[1]);
+    (void)evaluation;
+    return starts_with(text, prefix) ? json_string(text + strlen(prefix)) : NULL;
+}
+
 static json_t *lower(struct evaluation *evaluation, json_t *arguments)
 {
     struct brief room;
@@ -242,17 +251,12 @@ static json_t *merge(struct evaluation *evaluation, json_t *arguments)
 const struct expression_function *expression_function_named(const char *name)
 {
     static const struct expression_function functions[] = {
-        { "$entry", 2, 2, entry },
-        { "$floor", 1, 1, rounded_down },
-        { "$is", 2, SIZE_MAX, is },
-        { "$join", 1, SIZE_MAX, join },
-        { "$lower", 1, 1, lower },
-        { "$max", 1, SIZE_MAX, greatest },
-        { "$mebibytes", 1, 1, mebibytes },
-        { "$merge", 1, SIZE_MAX, merge },
-        { "$min", 1, SIZE_MAX, least },
-        { "$not", 1, 1, negation },
-        { "$product", 1, SIZE_MAX, product },
+        { "$after", 2, 2, after },         { "$entry", 2, 2, entry },
+        { "$floor", 1, 1, rounded_down },  { "$is", 2, SIZE_MAX, is },
+        { "$join", 1, SIZE_MAX, join },    { "$lower", 1, 1, lower },
+        { "$max", 1, SIZE_MAX, greatest }, { "$mebibytes", 1, 1, mebibytes },
+        { "$merge", 1, SIZE_MAX, merge },  { "$min", 1, SIZE_MAX, least },
+        { "$not", 1, 1, negation },        { "$product", 1, SIZE_MAX, product },
         { "$sum", 1, SIZE_MAX, sum },
     };
     for (size_t i = 0; i < ARRAY_LEN(functions); i++)

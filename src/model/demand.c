@@ -1,5 +1,7 @@
 #include "model/demand.h"
 
+#include "base/text.h"
+
 void demand_add_step(struct demand *demand, struct step step)
 {
     step.order = (uint32_t)demand->steps.len;
@@ -34,4 +36,21 @@ void demand_release(struct demand *demand)
     map_release(&demand->forbidden_specs);
     vec_release(demand->implied_storage);
     vec_release(demand->what_ifs);
+}
+
+void workload_note_unmodelled(struct notes *notes, const struct catalog *catalog,
+                              const struct workload *workload, sym field)
+{
+    if (!field)
+        return;
+    const char *kind = catalog_text(catalog, workload->operated->kind);
+    int size = (int)strcspn(kind, ".");
+    struct text example = { 0 };
+    text_format(&example, "%.*s %s", size, kind,
+                catalog_full_name(catalog, workload->namespace, workload->name).text);
+    notes_count(notes, NOTE_UNMODELLED_FIELD, text_string(&example),
+                "times an object of kind %.*s depends on its %s, which podsim does not model; give --ignore "
+                "%.*s if that does not matter",
+                size, kind, catalog_text(catalog, field), size, kind);
+    text_release(&example);
 }

@@ -200,4 +200,8 @@ void demand_sort_steps(struct demand *demand);
 
 void demand_release(struct demand *demand);
 
+/* Count an omission for a field of an operator's workload, unless `field` is empty. */
+void workload_note_unmodelled(struct notes *notes, const struct catalog *catalog,
+                              const struct workload *workload, sym field);
+
 #endif

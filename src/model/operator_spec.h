@@ -42,6 +42,7 @@ struct operator_role {
     bool serves;           /* the pods do not end by themselves */
     bool prepares;         /* another role waits for its completion */
     int32_t backoff_limit; /* how many pods a replica may lose; -1 for any number, with no back-off */
+    usec deadline;         /* from its start until a replica that has not completed fails; or NEVER */
 };
 
 struct operator_spec {
@@ -61,6 +62,10 @@ struct operator_spec {
     bool ends_with_any;   /* the job ends when one replica of a role with `ends_job` has completed */
     usec cleanup_delay;   /* from the job's end to the deletion of its remaining pods, or NEVER */
     int32_t max_restarts; /* how often all its pods start again because a replica lost too many */
+
+    /* Fields of the object that podsim does not follow, or empty.  The second matters only when a replica
+     * fails. */
+    sym unmodelled, unmodelled_at_failure;
 };
 
 #endif

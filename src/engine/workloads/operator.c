@@ -9,6 +9,7 @@ struct role_state {
     int32_t ended, done; /* tasks that need no further pod, and those of them that did not fail */
     bool has_started;    /* it no longer waits for other roles */
     usec not_before;     /* the end of its back-off */
+    event_handle deadline;
 };
 
 struct operator_state {
@@ -45,6 +46,12 @@ static void cancel_deadline(struct workload_state *owner)
     event_queue_cancel(&owner->engine->event_queue, &state_of(owner)->deadline);
 }
 
+static void cancel_role_deadlines(struct workload_state *owner)
+{
+    for (size_t role = 0; role < owner->workload->revisions.len; role++)
+        event_queue_cancel(&owner->engine->event_queue, &state_of(owner)->roles[role].deadline);
+}
+
 static void finish(struct workload_state *owner, bool failed)
 {
     struct operator_state *state = state_of(owner);
@@ -52,6 +59,7 @@ static void finish(struct workload_state *owner, bool failed)
     state->failed = failed;
     state->ended = owner->engine->now;
     cancel_deadline(owner);
+    cancel_role_deadlines(owner);
 }
 
 static int32_t tasks_left(const struct workload_state *owner, uint32_t role)
@@ -153,6 +161,16 @@ static int32_t count_missing(struct workload_state *owner, uint32_t role)
     return state->has_started && state->not_before <= owner->engine->now && !owner->frozen ? missing : 0;
 }
 
+/* A role's deadline counts from its first pod.  The event's detail is the role plus 1. */
+static void plan_role_deadline(struct workload_state *owner, uint32_t role)
+{
+    struct engine *engine = owner->engine;
+    struct role_state *state = &state_of(owner)->roles[role];
+    usec deadline = role_at(owner, role)->deadline;
+    if (deadline != NEVER && !state->deadline)
+        state->deadline = engine_plan(engine, engine->now + deadline, EVENT_DEADLINE, owner->id, role + 1);
+}
+
 static void order_pods(struct workload_state *owner)
 {
     uint32_t roles = (uint32_t)owner->workload->revisions.len;
@@ -172,6 +190,7 @@ static void start_over(struct workload_state *owner)
 {
     for (size_t role = 0; role < owner->workload->revisions.len; role++)
         state_of(owner)->roles[role].has_started = false;
+    cancel_role_deadlines(owner);
 }
 
 /* Kueue frees a job's quota when the job ends, even if some of its pods stay. */
@@ -215,6 +234,22 @@ static void sync_operator(struct workload_state *owner)
     }
 }
 
+static void fail_replica(struct workload_state *owner)
+{
+    struct operator_state *state = state_of(owner);
+    struct run *run = owner->engine->run;
+    workload_note_unmodelled(&run->notes, run->catalog, owner->workload,
+                             owner->spec->operated->unmodelled_at_failure);
+    if (state->restarts < owner->spec->operated->max_restarts) {
+        state->restarts++;
+        state->restarting = true;
+        map_reset(&owner->placed_tasks);
+        cancel_role_deadlines(owner);
+    } else {
+        finish(owner, true);
+    }
+}
+
 /* A replica's losses are counted in `placed_tasks`, which this controller has no other use for. */
 static void count_loss(struct workload_state *owner, uint32_t role, uint32_t task)
 {
@@ -223,16 +258,11 @@ static void count_loss(struct workload_state *owner, uint32_t role, uint32_t tas
     if (limit < 0 || state->restarting)
         return;
     int64_t losses = map_add(&owner->placed_tasks, key_pair(role, task_at(owner, task)->replica), 1);
-    if (losses <= limit) {
+    if (losses <= limit)
         state->roles[role].not_before =
             MAX(state->roles[role].not_before, owner->engine->now + job_backoff(losses));
-    } else if (state->restarts < owner->spec->operated->max_restarts) {
-        state->restarts++;
-        state->restarting = true;
-        map_reset(&owner->placed_tasks);
-    } else {
-        finish(owner, true);
-    }
+    else
+        fail_replica(owner);
 }
 
 static void count_inactive_pod(struct workload_state *owner, uint32_t pod)
@@ -249,6 +279,8 @@ static void count_inactive_pod(struct workload_state *owner, uint32_t pod)
     } else {
         role->ended++;
         role->done += row->outcome != OUTCOME_FAILED;
+        if (tasks_left(owner, pod_state->revision) <= 0)
+            event_queue_cancel(&owner->engine->event_queue, &role->deadline);
         finish_if_complete(owner);
     }
 }
@@ -257,6 +289,8 @@ static void observe(struct workload_state *owner, uint32_t pod, enum pod_transit
 {
     if (transition == TRANSITION_INACTIVE && !owner->finished)
         count_inactive_pod(owner, pod);
+    if (transition == TRANSITION_CREATED && owner->spec && !owner->finished)
+        plan_role_deadline(owner, owner->engine->pod_states.at[pod].revision);
     workload_sync_now(owner, pod, transition);
 }
 
@@ -275,9 +309,13 @@ static void reconfigure(struct workload_state *owner)
 
 static void reach_deadline(struct workload_state *owner, struct event event)
 {
-    (void)event;
-    state_of(owner)->deadline = 0;
-    finish(owner, true);
+    if (event.detail) {
+        state_of(owner)->roles[event.detail - 1].deadline = 0;
+        fail_replica(owner);
+    } else {
+        state_of(owner)->deadline = 0;
+        finish(owner, true);
+    }
     workload_sync_at(owner, owner->engine->now);
 }
 
@@ -286,6 +324,7 @@ static void forget(struct workload_state *owner)
     if (owner->workload->batch && !owner->finished)
         finish(owner, true);
     cancel_deadline(owner);
+    cancel_role_deadlines(owner);
 }
 
 void operator_jobs_finish(struct engine *engine)

@@ -421,6 +421,7 @@ static void build_modelled(struct operator_builder *state)
     reopen_suspended_work(state);
     mark_completed_roles(state);
     usec of_job = stated_run_time(state);
+    size_t recorded_tasks = state->trace->demand.tasks.len;
     workload->size = 0;
     for (uint32_t role = 0; role < operated->roles.len; role++) {
         set_run_time(state, role, of_job);
@@ -429,6 +430,10 @@ static void build_modelled(struct operator_builder *state)
         if (operated->roles.at[role].ends_job)
             workload->needed += workload->revisions.at[role].role.successes;
     }
+    /* A recorded pod already has all that the operator gave it. */
+    if (state->trace->demand.tasks.len > recorded_tasks || state->write->source == SOURCE_MANIFEST)
+        workload_note_unmodelled(&state->trace->demand_notes, &state->trace->catalog, workload,
+                                 operated->unmodelled);
     add_steps(state);
     count_guesses(state);
 }

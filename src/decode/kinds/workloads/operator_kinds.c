@@ -22,7 +22,7 @@ static const struct field role_fields[] = {
     TEXT("name"), INTEGER("replicas"), INTEGER("parallelism"), INTEGER("completions"), TEXT("podName"),
     FLAG("generateName"), INTEGER("firstIndex"), MAP("labels"), OBJECT("template", embedded_template_fields),
     OBJECTS("dependsOn", FIELDS(TEXT("name"), TEXT("status"), DROP(""))), FLAG("endsJob"), FLAG("serves"),
-    INTEGER("backoffLimit"), DROP(""),
+    INTEGER("backoffLimit"), INTEGER("activeDeadlineSeconds"), DROP(""),
 };
 
 static const struct field workload_fields[] = {
@@ -30,7 +30,7 @@ static const struct field workload_fields[] = {
         TEXT("kind"), TEXTS("children"), FLAG("job"), FLAG("suspend"), FLAG("elastic"), TEXT("managedBy"),
         INTEGER("groups"), OBJECTS("roles", role_fields), FLAG("inOrder"), FLAG("gang"), INTEGER("minAvailable"),
         FLAG("endsWithAny"), FLAG("keepsPods"), INTEGER("cleanupDelaySeconds"), INTEGER("activeDeadlineSeconds"),
-        INTEGER("maxRestarts"), FLAG("hasScale"), DROP("queue"))),
+        INTEGER("maxRestarts"), FLAG("hasScale"), TEXT("unmodelled"), TEXT("unmodelledAtFailure"), DROP("queue"))),
     DROP("*"),
 };
 /* clang-format on */
@@ -102,6 +102,7 @@ static struct operator_role decode_role(struct decoder *decoder, struct value va
     role.pods = (int32_t)MIN((int64_t)role.replicas * role.parallelism, MOST_COPIES);
     role.first_index = decode_integer(decoder, value, "firstIndex", 0, 0, MOST_COPIES);
     role.backoff_limit = decode_integer(decoder, value, "backoffLimit", -1, -1, INT32_MAX);
+    role.deadline = decode_seconds(decoder, value, "activeDeadlineSeconds", NEVER);
     if (role.pods && value_length(value_at(value, "template.spec.containers")) == 0)
         decode_fail(decoder, "template", "the pods of \"%s\" have no containers; give them a pod template",
                     text_at(value, "name"));
@@ -171,6 +172,8 @@ static const void *decode_as_roles(struct decoder *decoder, struct value object)
                                   ? NEVER
                                   : decode_seconds(decoder, spec, "cleanupDelaySeconds", 0);
     operated->max_restarts = decode_integer(decoder, spec, "maxRestarts", 0, 0, INT32_MAX);
+    operated->unmodelled = decode_symbol(decoder, spec, "unmodelled");
+    operated->unmodelled_at_failure = decode_symbol(decoder, spec, "unmodelledAtFailure");
     workload->operated = operated;
     workload->replicas = count_pods(decoder, operated);
     workload->paused = value_flag(value_at(spec, "suspend"));
