@@ -13,17 +13,19 @@ static uint32_t claim_being_bound(const struct change *change)
 
 struct prebinds {
     struct map first_writes; /* by claim: the entry */
-    struct map decided;      /* claims whose pods have had an answer since that write */
+    struct map decided;      /* claims whose pods have been bound, or refused since that write */
 };
 
 static bool move_if_binding(struct prebinds *prebinds, const struct recorded_pod *pod,
                             struct timeline_entry *entry)
 {
     usec received = entry->received;
+    bool binds = entry->change.type == CHANGE_POD_BOUND;
     EACH (claim, pod->shape->pvcs) {
         const struct timeline_entry *write = map_pointer(&prebinds->first_writes, *claim);
-        if (write && map_add(&prebinds->decided, *claim, 1) == 1 && entry->change.type == CHANGE_POD_BOUND &&
-            write->received > pod->created)
+        /* A nomination may already have dated the binding before the write. */
+        bool is_first = (write || binds) && map_add(&prebinds->decided, *claim, 1) == 1;
+        if (is_first && write && binds && write->received > pod->created)
             entry->received = MIN(entry->received, write->received - 1);
     }
     return entry->received != received;
