@@ -43,6 +43,7 @@ struct operator_role {
     bool prepares;         /* another role waits for its completion */
     int32_t backoff_limit; /* how many pods a replica may lose; -1 for any number, with no back-off */
     usec deadline;         /* from its start until a replica that has not completed fails; or NEVER */
+    usec elapsed;          /* since its start, in a snapshot */
 };
 
 struct operator_spec {

@@ -5,6 +5,8 @@
 #include "engine/workloads/batch_controllers.h"
 #include "engine/workloads/controllers.h"
 
+#define MOST_DEADLINE_RESTARTS 100 /* in a run without an end */
+
 struct role_state {
     int32_t ended, done; /* tasks that need no further pod, and those of them that did not fail */
     bool has_started;    /* it no longer waits for other roles */
@@ -149,26 +151,30 @@ static void order_replacements(struct workload_state *owner, int32_t *missing)
     owner->unfinished.len = waiting;
 }
 
+/* A role's deadline counts from its first pod.  The event's detail is the role plus 1. */
+static void plan_role_deadline(struct workload_state *owner, uint32_t role)
+{
+    struct engine *engine = owner->engine;
+    struct role_state *state = &state_of(owner)->roles[role];
+    const struct operator_role *spec = role_at(owner, role);
+    if (spec->deadline == NEVER || state->deadline || owner->revisions[role].active == 0 ||
+        gang_is_held(engine, owner->workload->gang))
+        return;
+    usec left = MAX(0, spec->deadline - (state->has_started ? 0 : spec->elapsed));
+    state->deadline = engine_plan(engine, engine->now + left, EVENT_DEADLINE, owner->id, role + 1);
+}
+
 /* Return how many pods the role may create now, and order the deletion of any that it has too many. */
 static int32_t count_missing(struct workload_state *owner, uint32_t role)
 {
     struct role_state *state = &state_of(owner)->roles[role];
     int32_t missing = role_at(owner, role)->pods - owner->revisions[role].active;
     workload_order_scale_down(owner, role, -missing);
+    plan_role_deadline(owner, role);
     state->has_started |= owner->revisions[role].active > 0 || may_start(owner, role);
     if (missing > 0 && state->not_before > owner->engine->now)
         workload_sync_at(owner, state->not_before);
     return state->has_started && state->not_before <= owner->engine->now && !owner->frozen ? missing : 0;
-}
-
-/* A role's deadline counts from its first pod.  The event's detail is the role plus 1. */
-static void plan_role_deadline(struct workload_state *owner, uint32_t role)
-{
-    struct engine *engine = owner->engine;
-    struct role_state *state = &state_of(owner)->roles[role];
-    usec deadline = role_at(owner, role)->deadline;
-    if (deadline != NEVER && !state->deadline)
-        state->deadline = engine_plan(engine, engine->now + deadline, EVENT_DEADLINE, owner->id, role + 1);
 }
 
 static void order_pods(struct workload_state *owner)
@@ -289,7 +295,7 @@ static void observe(struct workload_state *owner, uint32_t pod, enum pod_transit
 {
     if (transition == TRANSITION_INACTIVE && !owner->finished)
         count_inactive_pod(owner, pod);
-    if (transition == TRANSITION_CREATED && owner->spec && !owner->finished)
+    if (transition == TRANSITION_CREATED && owner->spec && !owner->finished && !state_of(owner)->restarting)
         plan_role_deadline(owner, owner->engine->pod_states.at[pod].revision);
     workload_sync_now(owner, pod, transition);
 }
@@ -307,11 +313,25 @@ static void reconfigure(struct workload_state *owner)
     }
 }
 
+static void guard_against_endless_restarts(struct workload_state *owner)
+{
+    struct engine *engine = owner->engine;
+    if (owner->finished || engine->options.until != NEVER || engine->now <= engine->trace->end ||
+        state_of(owner)->restarts <= MOST_DEADLINE_RESTARTS)
+        return;
+    owner->frozen = true;
+    notes_add(&engine->run->notes, NOTE_WARNING, 1,
+              catalog_full_name(engine->run->catalog, owner->workload->namespace, owner->workload->name).text,
+              "jobs restart at every deadline, so podsim stopped replacing their pods; give them a shorter "
+              "podsim/duration, or use --until to simulate for longer");
+}
+
 static void reach_deadline(struct workload_state *owner, struct event event)
 {
     if (event.detail) {
         state_of(owner)->roles[event.detail - 1].deadline = 0;
         fail_replica(owner);
+        guard_against_endless_restarts(owner);
     } else {
         state_of(owner)->deadline = 0;
         finish(owner, true);

@@ -333,7 +333,8 @@ static void mark_completed_roles(struct operator_builder *state)
                 state->records[dependency->role].is_over = true;
 }
 
-/* A snapshot may show more pods than the spec asks for, as when Spark has added executors. */
+/* A snapshot may show more pods than the spec asks for, as when Spark has added executors.  Its pods have
+ * also used up part of their deadlines. */
 static const struct workload_spec *with_shown_pods(const struct operator_builder *state,
                                                    const struct workload_spec *spec)
 {
@@ -343,8 +344,12 @@ static const struct workload_spec *with_shown_pods(const struct operator_builder
     struct operator_role *roles = arena_copy(arena, operated->roles.at, operated->roles.len * sizeof *roles);
     for (size_t role = 0; role < operated->roles.len; role++) {
         int32_t active = 0;
-        EACH (pod, state->records[role].pods)
+        EACH (pod, state->records[role].pods) {
             active += state->trace->history.pods.at[*pod].deleted == NEVER;
+            roles[role].elapsed = MAX(roles[role].elapsed, -state->trace->history.pods.at[*pod].created);
+        }
+        if (spec->deadline != NEVER)
+            copy->deadline = MAX(0, MIN(copy->deadline, spec->deadline - roles[role].elapsed));
         copy->replicas += MAX(0, active - roles[role].pods);
         roles[role].pods = MAX(roles[role].pods, active);
     }
