@@ -30,7 +30,10 @@ struct schedule_walk {
     const struct cron_history *history;
     usec last; /* when a Job was last due, or else when the CronJob was created; NEVER if it does not exist */
     VEC(struct due_job) jobs;
+    const struct version *deletion; /* that ends this life of the CronJob, or NULL */
 };
+
+typedef VEC(struct schedule_walk) walk_list;
 
 static const struct cron_job_spec *spec_of(const struct version *version)
 {
@@ -295,10 +298,10 @@ static void add_job(const struct schedule_walk *walk, const struct due_job *job)
         trace->end = MAX(trace->end, job->at);
 }
 
-/* Add the Jobs that were due in one life of the CronJob.  Its deletion, which may be NULL, takes them along.
- */
-static void end_life(struct schedule_walk *walk, const struct version *deletion)
+/* Add the Jobs that were due in one life of the CronJob.  Its deletion takes them along. */
+static void add_jobs(const struct schedule_walk *walk)
 {
+    const struct version *deletion = walk->deletion;
     struct demand *demand = &walk->builder->trace->demand;
     uint32_t first = (uint32_t)demand->workloads.len;
     EACH (job, walk->jobs)
@@ -307,11 +310,17 @@ static void end_life(struct schedule_walk *walk, const struct version *deletion)
     for (uint32_t job = first; deletion && !deletion->orphans && job < demand->workloads.len; job++)
         demand_add_step(demand,
                         (struct step){ .time = deletion->time, .type = STEP_WORKLOAD_GONE, .subject = job });
-    walk->last = NEVER;
-    vec_release(walk->jobs);
 }
 
-static void follow_schedule(struct demand_builder *builder, const struct cron_history *history)
+static void end_life(struct schedule_walk *walk, const struct version *deletion, walk_list *lives)
+{
+    walk->deletion = deletion;
+    vec_push(*lives, *walk);
+    *walk = (struct schedule_walk){ .builder = walk->builder, .history = walk->history, .last = NEVER };
+}
+
+static void follow_schedule(struct demand_builder *builder, const struct cron_history *history,
+                            walk_list *lives)
 {
     struct schedule_walk walk = { .builder = builder, .history = history, .last = NEVER };
     const struct version *const *versions = history->versions.at;
@@ -321,23 +330,30 @@ static void follow_schedule(struct demand_builder *builder, const struct cron_hi
              stop < count && !versions[stop]->gone && !spec_of(versions[stop])->suspended;)
             stop++;
         if (versions[i]->gone)
-            end_life(&walk, versions[i]);
+            end_life(&walk, versions[i], lives);
         else
             walk_version(&walk, versions[i], i + 1 < count ? versions[i + 1]->time : NEVER,
                          stop < count ? versions[stop]->time : NEVER);
     }
-    end_life(&walk, NULL);
+    end_life(&walk, NULL, lives);
 }
 
+/* All the schedules are followed before any Job is built, so that too many Jobs are refused quickly. */
 void demand_build_cron_jobs(struct demand_builder *builder)
 {
-    for (size_t id = 0;
-         builder->cron_histories && id < catalog_count(&builder->trace->catalog, KIND_CRON_JOB); id++) {
-        struct cron_history *history = &builder->cron_histories[id];
-        follow_schedule(builder, history);
-        vec_release(history->versions);
-        vec_release(history->pod_run_times);
-        vec_release(history->job_run_times);
+    size_t count = builder->cron_histories ? catalog_count(&builder->trace->catalog, KIND_CRON_JOB) : 0;
+    walk_list lives = { 0 };
+    for (size_t id = 0; id < count && !builder->admission->decoder->failed; id++)
+        follow_schedule(builder, &builder->cron_histories[id], &lives);
+    EACH (life, lives) {
+        add_jobs(life);
+        vec_release(life->jobs);
+    }
+    vec_release(lives);
+    for (size_t id = 0; id < count; id++) {
+        vec_release(builder->cron_histories[id].versions);
+        vec_release(builder->cron_histories[id].pod_run_times);
+        vec_release(builder->cron_histories[id].job_run_times);
     }
     free(builder->cron_histories);
 }
