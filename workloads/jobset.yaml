@@ -10,7 +10,8 @@ spec:
     targets: $.spec.successPolicy.targetReplicatedJobs
     isTarget: {$is: [$job.name, $targets]}
     # The first rule that matches an eviction decides.
-    actions: {$each: [rule, $spec.podFailurePolicy.rules, {$if: [{$is: [DisruptionTarget, $conditionTypes]}, $rule.action]}]}
+    actions:
+      $each: [rule, $spec.podFailurePolicy.rules, {$if: [{$is: [DisruptionTarget, $conditionTypes]}, $rule.action]}]
     backoffLimit:
       $first:
       - $if: [{$is: [$actions.0, Ignore]}, 2147483647]

@@ -36,7 +36,8 @@ spec:
     unmodelled:
       $first:
       - $if: [$group.volumeClaimTemplates, volumeClaimTemplates]
-      - $if: ["$.metadata.annotations[leaderworkerset.sigs.k8s.io/subgroup-exclusive-topology]", subgroup-exclusive-topology]
+      - $if: ["$.metadata.annotations[leaderworkerset.sigs.k8s.io/subgroup-exclusive-topology]",
+              subgroup-exclusive-topology]
     roles:
     - name: leader
       podName: "{name}-{group}"

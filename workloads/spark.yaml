@@ -15,7 +15,8 @@ spec:
       memory: "$conf[spark.driver.memory]"
       overhead: "$conf[spark.driver.memoryOverhead]"
       factor: "$conf[spark.driver.memoryOverheadFactor]"
-      gpus: {$entry: [{$join: ["$conf[spark.driver.resource.gpu.vendor]", /gpu]}, "$conf[spark.driver.resource.gpu.amount]"]}
+      gpus: {$entry: [{$join: ["$conf[spark.driver.resource.gpu.vendor]", /gpu]},
+                      "$conf[spark.driver.resource.gpu.amount]"]}
     - name: executor
       spec: $.spec.executor
       cores: {$first: [$.spec.executor.coreRequest, "$conf[spark.kubernetes.executor.request.cores]",
@@ -23,7 +24,8 @@ spec:
       memory: "$conf[spark.executor.memory]"
       overhead: "$conf[spark.executor.memoryOverhead]"
       factor: "$conf[spark.executor.memoryOverheadFactor]"
-      gpus: {$entry: [{$join: ["$conf[spark.executor.resource.gpu.vendor]", /gpu]}, "$conf[spark.executor.resource.gpu.amount]"]}
+      gpus: {$entry: [{$join: ["$conf[spark.executor.resource.gpu.vendor]", /gpu]},
+                      "$conf[spark.executor.resource.gpu.amount]"]}
       extraMemory:
         $sum:
         - $if: [{$is: [$.spec.type, Python]}, {$mebibytes: "$conf[spark.executor.pyspark.memory]"}]
@@ -57,7 +59,8 @@ spec:
       - $conf
       - - $after: [$setting.key, spark.kubernetes.driver.volumes.persistentVolumeClaim.]
         - $after: [$setting.key, spark.kubernetes.executor.volumes.persistentVolumeClaim.]
-    templateFile: {$first: ["$conf[spark.kubernetes.driver.podTemplateFile]", "$conf[spark.kubernetes.executor.podTemplateFile]"]}
+    templateFile: {$first: ["$conf[spark.kubernetes.driver.podTemplateFile]",
+                            "$conf[spark.kubernetes.executor.podTemplateFile]"]}
     template:
       metadata: {labels: $role.spec.labels, annotations: $role.spec.annotations}
       spec:
