@@ -2,6 +2,7 @@
  */
 #include "base/hash.h"
 #include "engine/refused_creators.h"
+#include "run/gated_fields.h"
 
 static bool is_refused(struct engine *engine, const struct creator *creator, const struct shape *shape,
                        struct reason *reason, struct text *why)
@@ -25,7 +26,8 @@ static bool is_refused(struct engine *engine, const struct creator *creator, con
         }
     }
     const struct object *quota =
-        quota_accounts_refusing(&engine->quota_accounts, engine->cluster->catalog, shape, why);
+        quota_accounts_refusing(&engine->quota_accounts, engine->cluster->catalog,
+                                shape_in_release(&engine->run->settings, shape), why);
     if (quota) {
         sym name = symbols_find(&catalog->symbols,
                                 catalog_full_name(engine->run->catalog, quota->namespace, quota->name).text);

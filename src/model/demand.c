@@ -34,6 +34,7 @@ void demand_release(struct demand *demand)
     vec_release(demand->pvcs);
     vec_release(demand->outages);
     map_release(&demand->forbidden_specs);
+    map_release(&demand->unseen_quota_use);
     vec_release(demand->implied_storage);
     vec_release(demand->what_ifs);
 }

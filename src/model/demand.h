@@ -178,7 +178,9 @@ struct demand {
     VEC(struct pvc_topology) pvcs; /* by object id */
     VEC(struct outage) outages;
     struct map forbidden_specs; /* struct forbidden_spec, by a namespace and a pod spec's text */
-    bool has_delays;            /* some task or revision has `delays` */
+    /* What pods that a snapshot lacks use of its ResourceQuotas, by a quota's id and a limit's key. */
+    struct map unseen_quota_use;
+    bool has_delays; /* some task or revision has `delays` */
     /* The input shows that the API server has the admission plugin ExtendedResourceToleration. */
     bool tolerates_extended_resources;
     /* Storage objects that the input implies, and those that it shows to be absent at its start.  The steps

@@ -10,7 +10,7 @@ struct quota_limit {
     sym key;      /* as written, such as requests.cpu */
     sym resource; /* its name, since a quota may limit a resource that nothing else in the trace has */
     bool of_limits;
-    int64_t hard; /* in the unit of `struct amount` */
+    int64_t hard, stated_use; /* in the unit of `struct amount`; the latter from status.used, or 0 */
 };
 
 /* The decoder lists the scopes' names in this order. */
@@ -30,6 +30,7 @@ struct quota_scope {
 };
 
 struct quota_spec {
+    uint64_t digest; /* of the spec, without the status */
     SPAN(struct quota_limit) limits;
     SPAN(struct quota_scope) scopes;      /* a pod must be in all of them */
     bool limits_claims, limits_workloads; /* these can keep pods from running too, and podsim ignores them */

@@ -1,5 +1,7 @@
 #include "model/quota_accounts.h"
 
+#include "base/hash.h"
+
 int64_t *quota_accounts_set(struct quota_accounts *accounts, const struct object *quota, bool exists)
 {
     vec_extend(accounts->all, (size_t)quota->id + 1);
@@ -12,6 +14,9 @@ int64_t *quota_accounts_set(struct quota_accounts *accounts, const struct object
     free(account->used);
     account->quota = exists ? quota : NULL;
     account->used = exists ? NEW(int64_t, quota_spec_of(quota)->limits.len) : NULL;
+    for (size_t i = 0; exists && accounts->unseen && i < quota_spec_of(quota)->limits.len; i++)
+        account->used[i] =
+            map_get(accounts->unseen, key_pair(quota->id, quota_spec_of(quota)->limits.at[i].key));
     return account->used;
 }
 

@@ -14,10 +14,12 @@ struct quota_account {
 /* All zero is valid, and means no quotas. */
 struct quota_accounts {
     VEC(struct quota_account) all; /* by the quota's id */
+    const struct map *unseen;      /* as demand.unseen_quota_use, or NULL */
     struct map first;              /* by namespace */
 };
 
-/* Add, replace or remove a quota.  Return its counts, which start at 0 and are for quota_count; or NULL. */
+/* Add, replace or remove a quota.  Return its counts, which start at its unseen use and are for quota_count;
+ * or NULL. */
 int64_t *quota_accounts_set(struct quota_accounts *accounts, const struct object *quota, bool exists);
 
 /* Add a pod, or take one away with a `delta` of -1.  Return whether any quota covers it. */

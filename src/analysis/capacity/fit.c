@@ -77,7 +77,8 @@ static struct question question_for(const struct fitting *fitting, uint32_t pod,
 static const struct shape *admit_next(struct fitting *fitting, const struct batch *batch)
 {
     const struct shape *shape =
-        fit_admission_admit(fitting->request->admission, batch->shape, batch->forbidden, &fitting->refusal);
+        fit_admission_admit(fitting->request->admission, batch->shape, &fitting->run->settings,
+                            batch->forbidden, &fitting->refusal);
     return shape ? drop_gated_fields(fitting->run, shape) : NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/capacity/desired_storage.h"
 #include "model/storage/claims.h"
 #include "policy/common/extended_resources.h"
+#include "run/gated_fields.h"
 
 static void add_tolerations(struct fit_admission *admission, struct decoder *decoder,
                             const struct map *taints, const desired_pods_list *list)
@@ -22,7 +23,8 @@ int fit_admission_prepare(struct fit_admission *admission, const struct trace *m
 {
     struct decoder decoder;
     struct map taints = { 0 };
-    *admission = (struct fit_admission){ .trace = cluster };
+    *admission =
+        (struct fit_admission){ .trace = cluster, .accounts.unseen = &cluster->demand.unseen_quota_use };
     decoder_init(&decoder, &cluster->catalog, err);
     EACH (version, manifests->history.versions)
         if (version->object->kind == KIND_RESOURCE_QUOTA && !version->gone)
@@ -61,6 +63,7 @@ void fit_admission_start(struct fit_admission *admission, const struct cluster *
 }
 
 const struct shape *fit_admission_admit(struct fit_admission *admission, const struct shape *shape,
+                                        const struct settings *settings,
                                         const struct forbidden_spec *forbidden,
                                         struct admission_refusal *refusal)
 {
@@ -72,13 +75,14 @@ const struct shape *fit_admission_admit(struct fit_admission *admission, const s
         text_format(&refusal->why, "%s", catalog_text(catalog, forbidden->reason));
         return NULL;
     }
-    const struct object *quota = quota_accounts_refusing(&admission->accounts, catalog, shape, &refusal->why);
+    const struct object *quota = quota_accounts_refusing(&admission->accounts, catalog,
+                                                         shape_in_release(settings, shape), &refusal->why);
     if (quota) {
         refusal->cause = CAUSE_RESOURCE_QUOTA;
         refusal->by = catalog_full_name(catalog, quota->namespace, quota->name);
         return NULL;
     }
-    quota_accounts_count(&admission->accounts, catalog, shape, 1);
+    quota_accounts_count(&admission->accounts, catalog, shape_in_release(settings, shape), 1);
     const struct shape *tolerant = map_pointer(&admission->tolerant_shapes, shape->id);
     return tolerant ? tolerant : shape;
 }

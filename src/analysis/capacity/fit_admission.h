@@ -33,6 +33,7 @@ void fit_admission_start(struct fit_admission *admission, const struct cluster *
 /* Return the shape that a new pod gets, and count that pod.  If the pod is refused, return NULL and fill in
  * `refusal`, whose text the caller releases. */
 const struct shape *fit_admission_admit(struct fit_admission *admission, const struct shape *shape,
+                                        const struct settings *settings,
                                         const struct forbidden_spec *forbidden,
                                         struct admission_refusal *refusal);
 

@@ -1,7 +1,7 @@
 /* demand_admission.c - what the input shows of the API server's admission plugins */
 #include "base/hash.h"
 #include "input/demand/demand_builder.h"
-#include "model/quota.h"
+#include "model/quota_accounts.h"
 
 /* When a quota let a Job create its first pods is an outcome, so the modelled controller paces those pods. */
 static void undo_quota_delays(struct trace *trace)
@@ -28,6 +28,34 @@ static void undo_quota_delays(struct trace *trace)
             task->created_up_front = false;
     map_release(&namespaces);
     map_release(&seen);
+}
+
+/* A snapshot may lack pods that a quota's status counts.  They are taken to stay. */
+static void find_unseen_use(struct trace *trace)
+{
+    struct quota_accounts shown = { 0 };
+    EACH (version, trace->history.versions)
+        if (version->object->kind == KIND_RESOURCE_QUOTA && version->write->source == SOURCE_SNAPSHOT)
+            quota_accounts_set(&shown, version->object, true);
+    EACH (pod, trace->history.pods)
+        if (pod->shape && pod->source == SOURCE_SNAPSHOT && pod->ended > trace->snapshot)
+            quota_accounts_count(&shown, &trace->catalog, pod->shape, 1);
+    EACH (account, shown.all) {
+        bool lacks_pods = false;
+        for (size_t i = 0; account->quota && i < quota_spec_of(account->quota)->limits.len; i++) {
+            const struct quota_limit *limit = &quota_spec_of(account->quota)->limits.at[i];
+            int64_t unseen = limit->stated_use - MIN(limit->stated_use, MAX(0, account->used[i]));
+            map_set(&trace->demand.unseen_quota_use, key_pair(account->quota->id, limit->key), unseen);
+            lacks_pods |= unseen > 0;
+        }
+        if (lacks_pods)
+            notes_add(
+                &trace->demand_notes, NOTE_WARNING, 1,
+                catalog_full_name(&trace->catalog, account->quota->namespace, account->quota->name).text,
+                "ResourceQuotas have more in use than the snapshot's pods explain, and podsim assumes that "
+                "the rest stays in use; give all of their namespaces' pods");
+    }
+    quota_accounts_release(&shown);
 }
 
 /* GKE, EKS and AKS all enable ExtendedResourceToleration. */
@@ -80,5 +108,7 @@ static bool shows_extended_resource_toleration(const struct demand_builder *buil
 void demand_build_admission(struct demand_builder *builder)
 {
     undo_quota_delays(builder->trace);
+    if (builder->trace->log_events == 0)
+        find_unseen_use(builder->trace);
     builder->trace->demand.tolerates_extended_resources = shows_extended_resource_toleration(builder);
 }

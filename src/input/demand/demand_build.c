@@ -1,15 +1,29 @@
 #include "input/demand/demand_build.h"
 
 #include "input/demand/demand_builder.h"
+#include "model/quota.h"
+
+/* A log has a new version of a ResourceQuota for each change in its usage. */
+static bool changes_only_usage(struct map *quota_digests, const struct version *version)
+{
+    if (version->object->kind != KIND_RESOURCE_QUOTA)
+        return false;
+    int64_t digest = version->gone ? 0 : (int64_t)quota_spec_of(version->object)->digest;
+    bool is_same = map_get(quota_digests, version->object->id) == digest;
+    map_set(quota_digests, version->object->id, digest);
+    return is_same;
+}
 
 static void demand_build_objects(struct trace *trace)
 {
+    struct map quota_digests = { 0 };
     EACH (version, trace->history.versions) {
-        if (kind_has(version->object->kind, KIND_IN_VIEW))
+        if (kind_has(version->object->kind, KIND_IN_VIEW) && !changes_only_usage(&quota_digests, version))
             demand_add_step(&trace->demand, (struct step){ .time = version->time,
                                                            .type = version->gone ? STEP_DROP : STEP_PUT,
                                                            .object = version->object });
     }
+    map_release(&quota_digests);
 }
 
 static void demand_build_updates(struct demand_builder *builder)

@@ -22,7 +22,8 @@ static uint8_t decode_features(struct value declared)
     uint8_t features = 0;
     EACH_CHILD (name, declared) {
         int feature = word_index(NODE_FEATURES, value_text(name.value));
-        features |= feature < 0 ? 0 : BIT(feature);
+        if (feature >= 0)
+            features = (uint8_t)(features | BIT(feature));
     }
     return features;
 }

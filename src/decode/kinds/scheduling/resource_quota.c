@@ -1,4 +1,5 @@
-/* resource_quota.c - ResourceQuota: podsim keeps its spec, and enforces the limits that apply to pods */
+/* resource_quota.c - ResourceQuota: podsim keeps its spec and its usage, and enforces the limits that apply
+ * to pods */
 #include "decode/decode.h"
 #include "model/quota.h"
 
@@ -11,7 +12,8 @@ static const struct field spec_fields[] = {
 };
 /* clang-format on */
 
-static const struct field fields[] = { OBJECT("spec", spec_fields), DROP("*") };
+static const struct field fields[] = { OBJECT("spec", spec_fields),
+                                       OBJECT("status", FIELDS(MAP("used"), DROP("*"))), DROP("*") };
 
 #define SCOPES                                                                                               \
     "Terminating NotTerminating BestEffort NotBestEffort PriorityClass CrossNamespacePodAffinity "           \
@@ -31,7 +33,8 @@ static const char *limited_resource(const char *key)
     return starts_with(key, "requests.") && !same(after_prefix, "storage") ? after_prefix : NULL;
 }
 
-static void decode_hard(struct decoder *decoder, struct quota_spec *quota, struct value hard)
+static void decode_hard(struct decoder *decoder, struct quota_spec *quota, struct value hard,
+                        struct value used)
 {
     struct catalog *catalog = decoder->catalog;
     VEC(struct quota_limit) limits = { 0 };
@@ -44,11 +47,14 @@ static void decode_hard(struct decoder *decoder, struct quota_spec *quota, struc
             "count/jobs.batch count/replicasets.apps count/deployments.apps count/statefulsets.apps");
         if (!resource)
             continue;
+        uint32_t unit = same(resource, "cpu") ? RESOURCE_CPU : RESOURCE_MEMORY;
+        const char *in_use = value_text(value_get(used, entry.key));
         int64_t milli = decode_quantity(decoder, entry.key, value_text(entry.value));
-        vec_push(limits, (struct quota_limit){
-                             catalog_intern(catalog, entry.key), catalog_intern(catalog, resource),
-                             starts_with(entry.key, "limits."),
-                             quantity_scale(same(resource, "cpu") ? RESOURCE_CPU : RESOURCE_MEMORY, milli) });
+        vec_push(limits,
+                 (struct quota_limit){
+                     catalog_intern(catalog, entry.key), catalog_intern(catalog, resource),
+                     starts_with(entry.key, "limits."), quantity_scale(unit, milli),
+                     *in_use ? quantity_scale(unit, decode_quantity(decoder, entry.key, in_use)) : 0 });
     }
     arena_keep(&catalog->arena, quota->limits, limits);
 }
@@ -71,7 +77,7 @@ static const void *decode(struct decoder *decoder, struct value value)
     static const struct requirement exists = { .op = OP_EXISTS };
     struct quota_spec *quota = ARENA_NEW(&decoder->catalog->arena, struct quota_spec, 1);
     VEC(struct quota_scope) scopes = { 0 };
-    decode_hard(decoder, quota, value_at(value, "spec.hard"));
+    decode_hard(decoder, quota, value_at(value, "spec.hard"), value_at(value, "status.used"));
     EACH_CHILD (scope, value_at(value, "spec.scopes")) {
         int name = word_index(SCOPES, value_text(scope.value));
         if (name < 0)
@@ -82,6 +88,7 @@ static const void *decode(struct decoder *decoder, struct value value)
     EACH_CHILD (expression, value_at(value, "spec.scopeSelector.matchExpressions"))
         vec_push(scopes, decode_scope(decoder, expression.value));
     arena_keep(&decoder->catalog->arena, quota->scopes, scopes);
+    quota->digest = value_digest(value_at(value, "spec"), NULL);
     return quota;
 }
 
