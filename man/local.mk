@@ -10,6 +10,7 @@ dist_man_MANS = \
 	%D%/podsim-generate.1 \
 	%D%/podsim-gpus.7 \
 	%D%/podsim-hacking.7 \
+	%D%/podsim-hpa.7 \
 	%D%/podsim-import.1 \
 	%D%/podsim-input.7 \
 	%D%/podsim-inspect.1 \

@@ -22,6 +22,7 @@ c_tests = \
 	%D%/property/test_gates \
 	%D%/property/test_lifecycle \
 	%D%/property/test_operators \
+	%D%/property/test_pod_autoscalers \
 	%D%/property/test_releases \
 	%D%/property/test_scheduler \
 	%D%/property/test_volcano \
@@ -102,6 +103,7 @@ command_tests = \
 	%D%/cli/page.test \
 	%D%/cli/partial_logs.test \
 	%D%/cli/plugin.test \
+	%D%/cli/pod_autoscalers.test \
 	%D%/cli/pools.test \
 	%D%/cli/promtool.test \
 	%D%/cli/readme.test \
@@ -123,6 +125,7 @@ command_tests = \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
 	%D%/fidelity/lifecycle.test \
+	%D%/fidelity/pod_autoscalers.test \
 	%D%/fidelity/releases.test \
 	%D%/fuzz/seeds.test \
 	%D%/tools/check_layout.test \

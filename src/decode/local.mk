@@ -45,7 +45,7 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/workloads/daemon_set.c \
 	%D%/kinds/workloads/deployment.c \
 	%D%/kinds/workloads/embedded_template.c %D%/kinds/workloads/embedded_template.h \
-	%D%/kinds/workloads/horizontal_pod_autoscaler.c \
+	%D%/kinds/workloads/horizontal_pod_autoscaler.c %D%/kinds/workloads/horizontal_pod_autoscaler.h \
 	%D%/kinds/workloads/job.c %D%/kinds/workloads/job.h \
 	%D%/kinds/workloads/operator_kinds.c \
 	%D%/kinds/workloads/pod.c \

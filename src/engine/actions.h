@@ -58,7 +58,8 @@ void engine_silence_node(struct engine *engine, uint32_t node, bool silent);
 
 /* Set a workload's replicas, or a Job's parallelism, until the trace next changes the workload.  Return the
  * number that was set, or -1 if the workload has no modelled controller.  A StatefulSet cannot grow past its
- * largest size in the trace, because each of its pods has its own PersistentVolumeClaims. */
+ * largest size in the trace or its autoscaler's maximum, because each of its pods has its own
+ * PersistentVolumeClaims. */
 int32_t engine_scale(struct engine *engine, uint32_t workload, int32_t replicas);
 
 /* Retry the pod creations that admit_pod refused.  Call this when its answer may have changed. */

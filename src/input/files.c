@@ -9,6 +9,7 @@
 #include "input/readers/openb.h"
 #include "input/readers/text_files.h"
 #include "input/readers/trace_file.h"
+#include "input/readers/usage_table.h"
 #include "input/sniff.h"
 #include "input/stored_writes.h"
 
@@ -20,6 +21,8 @@ static int read_whole(struct trace_loader *loader, const char *name, struct stre
     if (stream_fill_all(stream, reader->decoder.err))
         return error_place(reader->decoder.err, "%s", name);
     const char *text = stream_window(stream, &size);
+    if (format == FORMAT_USAGE)
+        return read_usage_table(reader, name, text, size);
     if (format == FORMAT_SWF || format == FORMAT_SACCT)
         return (format == FORMAT_SWF ? read_swf : read_sacct)(reader, &loader->jobs, name, text, size);
     return (format == FORMAT_OPENB ? read_openb : read_event_table)(reader, name, text, size);

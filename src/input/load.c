@@ -7,6 +7,7 @@
 #include "input/objects/operators/custom_objects.h"
 #include "input/readers/clocks.h"
 #include "input/readers/text_files.h"
+#include "input/usage_series.h"
 #include "model/typical_pods.h"
 
 static struct reader reader_make(struct error *err)
@@ -34,6 +35,7 @@ static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes 
 {
     if (history_sort_writes(reader->trace, looks_back, sorted, reader->decoder.err))
         return -1;
+    usage_build_series(reader->trace);
     note_unshown_pods(reader->trace, &reader->unknown);
     history_mark_schedulers(reader->trace, sorted);
     history_name_pods(reader->trace, sorted);
@@ -91,6 +93,7 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
         options->find_earlier_state(options->context, reader->trace, from, &earlier, err))
         return -1;
     *writes = window_writes(reader, sorted, from, until, &earlier);
+    usage_select_window(reader->trace, from, until);
     add_earlier_cron_jobs(reader, from, &earlier, writes);
     notes_add(&reader->trace->reading_notes, NOTE_INCOMPLETE_INPUT, earlier.rollouts, "",
               "Deployments were in the middle of a rollout at --from, and start as if it had finished; give "
@@ -159,12 +162,13 @@ static int rewrite(struct reader *reader, sorted_writes *sorted, const struct lo
     for (size_t i = 0; !windowed && i < sorted->len; i++)
         vec_push(writes, *sorted->at[i]);
     if (options->anonymize) {
-        anonymize_writes(&reader->decoder, &writes);
+        anonymize_writes(&reader->decoder, &writes, &reader->trace->usage);
     } else {
         next.places = reader->places;
         reader->places = (struct places){ 0 };
     }
     copy_writes(writes.at, writes.len, &reader->trace->catalog, next.trace);
+    usage_copy_rows(reader->trace, next.trace);
     vec_release(writes);
     vec_release(*sorted);
     reader_finish(reader, -1);
@@ -259,6 +263,7 @@ struct trace *trace_looking_back(const struct trace *trace, struct error *err)
     struct reader reader = reader_make(err);
     sorted_writes sorted = { 0 };
     copy_writes(trace->writes.at, trace->writes.len, &trace->catalog, reader.trace);
+    usage_copy_rows(trace, reader.trace);
     notes_merge(&reader.trace->reading_notes, &trace->reading_notes);
     reader.trace->predates_releases = trace->predates_releases;
     int status =

@@ -5,6 +5,7 @@ libpodsim_a_SOURCES += \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
 	%D%/stored_writes.c %D%/stored_writes.h \
+	%D%/usage_series.c %D%/usage_series.h \
 	%D%/demand/demand_admission.c \
 	%D%/demand/demand_autoscaling.c \
 	%D%/demand/demand_build.c %D%/demand/demand_build.h \
@@ -18,6 +19,7 @@ libpodsim_a_SOURCES += \
 	%D%/demand/demand_outages.c \
 	%D%/demand/demand_owners.c \
 	%D%/demand/demand_pdbs.c \
+	%D%/demand/demand_pod_autoscalers.c \
 	%D%/demand/demand_pvcs.c \
 	%D%/demand/demand_revisions.c \
 	%D%/demand/demand_tasks.c \
@@ -87,4 +89,5 @@ libpodsim_a_SOURCES += \
 	%D%/readers/swf.c \
 	%D%/readers/text_files.c %D%/readers/text_files.h \
 	%D%/readers/trace_file.c %D%/readers/trace_file.h \
+	%D%/readers/usage_table.c %D%/readers/usage_table.h \
 	%D%/readers/watch.c %D%/readers/watch.h

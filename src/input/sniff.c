@@ -7,6 +7,7 @@
 #include "input/readers/job_log.h"
 #include "input/readers/openb.h"
 #include "input/readers/trace_file.h"
+#include "input/readers/usage_table.h"
 
 enum { SAMPLE = 256 * 1024, BINARY_SAMPLE = 1024 };
 
@@ -87,6 +88,8 @@ static enum format format_of_text(const char *text, size_t size)
         return FORMAT_OPENB;
     if (starts_sacct(text, size))
         return FORMAT_SACCT;
+    if (!has_object(text, size) && starts_usage_table(text, size))
+        return FORMAT_USAGE;
     return starts_with_time(text) || strlen(text) + BINARY_SAMPLE < size ? FORMAT_JSON : FORMAT_YAML;
 }
 

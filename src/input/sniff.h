@@ -13,6 +13,7 @@ enum format {
     FORMAT_SWF,
     FORMAT_SACCT,
     FORMAT_OPENB,
+    FORMAT_USAGE,
 };
 
 struct detected_format {

@@ -137,6 +137,8 @@ struct step {
     /* A recorded autoscaler caused this step.  It applies only if the policy makes no such decisions
      * itself. */
     bool by_autoscaler;
+    /* WORKLOAD: the step leaves the replicas as they are, because a modelled pod autoscaler decides them. */
+    bool keeps_replicas;
     union {
         const struct object *object; /* PUT, DROP */
         const struct shape *shape;   /* UPDATE */

@@ -32,6 +32,7 @@ libpodsim_a_SOURCES += \
 	%D%/topology_counts.c %D%/topology_counts.h \
 	%D%/trace.c %D%/trace.h \
 	%D%/typical_pods.c %D%/typical_pods.h \
+	%D%/usage.c %D%/usage.h \
 	%D%/write.h \
 	%D%/storage/attachments.c %D%/storage/attachments.h \
 	%D%/storage/binder.c %D%/storage/binder.h \

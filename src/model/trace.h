@@ -6,6 +6,7 @@
 #include "model/demand.h"
 #include "model/instance_types.h"
 #include "model/pools.h"
+#include "model/usage.h"
 
 struct trace {
     struct catalog catalog;
@@ -15,6 +16,7 @@ struct trace {
     int64_t log_events;    /* the number of audit events read, including those that were skipped */
     usec log_from, log_to; /* the times of the first and the last audit event, since 1970 */
     struct notes reading_notes;
+    struct trace_usage usage;
     bool predates_releases; /* some of it comes from a trace file whose format stores no release */
 
     /* What podsim derives from the writes. */

@@ -42,11 +42,14 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/skip_reason.c %D%/descheduler/skip_reason.h \
 	%D%/descheduler/koordinator/arbitration.c \
 	%D%/descheduler/koordinator/custom_priority.c \
+	%D%/descheduler/koordinator/load_args.c %D%/descheduler/koordinator/load_args.h \
+	%D%/descheduler/koordinator/low_node_load.c \
 	%D%/descheduler/koordinator/migration_filter.c \
 	%D%/descheduler/koordinator/migration_log.c %D%/descheduler/koordinator/migration_log.h \
 	%D%/descheduler/koordinator/migration_rules.c %D%/descheduler/koordinator/migration_rules.h \
 	%D%/descheduler/koordinator/migrations.c %D%/descheduler/koordinator/migrations.h \
 	%D%/descheduler/koordinator/migrations_internal.h \
+	%D%/descheduler/koordinator/pod_order.c %D%/descheduler/koordinator/pod_order.h \
 	%D%/descheduler/koordinator/reserver.c %D%/descheduler/koordinator/reserver.h \
 	%D%/descheduler/plugins/high_node_utilization.c \
 	%D%/descheduler/plugins/loaded.c \
@@ -68,6 +71,11 @@ libpodsim_a_SOURCES += \
 	%D%/extender/extender_client.c %D%/extender/extender_client.h \
 	%D%/extender/replies.c %D%/extender/replies.h \
 	%D%/extender/wire.c %D%/extender/wire.h \
+	%D%/hpa/behavior.c %D%/hpa/behavior.h \
+	%D%/hpa/declaration.c %D%/hpa/declaration.h \
+	%D%/hpa/hpa.c \
+	%D%/hpa/replica_calculator.c %D%/hpa/replica_calculator.h \
+	%D%/hpa/targets.c %D%/hpa/targets.h \
 	%D%/kube/framework/block.c %D%/kube/framework/block.h \
 	%D%/kube/framework/cause.c \
 	%D%/kube/framework/config.c %D%/kube/framework/config.h \
@@ -143,6 +151,7 @@ libpodsim_a_SOURCES += \
 	%D%/kueue/victims.c \
 	%D%/kueue/wait_reasons.c \
 	%D%/node_lifecycle/node_lifecycle.c \
+	%D%/node_usage/node_usage.c %D%/node_usage/node_usage.h \
 	%D%/plugin_host/accessors.c \
 	%D%/plugin_host/hook_types.h \
 	%D%/plugin_host/hooks.c %D%/plugin_host/hooks.h \

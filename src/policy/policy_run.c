@@ -2,6 +2,7 @@
 #include "engine/inflate_arrivals.h"
 #include "policy/component/policy.h"
 #include "policy/kube/scheduler/scheduler.h"
+#include "policy/node_usage/node_usage.h"
 #include "policy/recorded/recorded.h"
 #include "run/calibration.h"
 #include "run/node_costs.h"
@@ -137,6 +138,7 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
         return NULL;
     }
     run->seed = options->seed;
+    node_usage_measure(run);
     notes_merge(&run->notes, &policy->notes);
     struct pricing pricing = policy_pricing(policy, trace);
     node_costs_compute(run, &pricing);

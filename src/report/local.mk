@@ -37,6 +37,7 @@ libpodsim_a_SOURCES += \
 	%D%/text/metric_lines.c %D%/text/metric_lines.h \
 	%D%/text/node_table.c \
 	%D%/text/obstacles.c %D%/text/obstacles.h \
+	%D%/text/pod_autoscalers.c %D%/text/pod_autoscalers.h \
 	%D%/text/pod_history.c \
 	%D%/text/release.c %D%/text/release.h \
 	%D%/text/services.c %D%/text/services.h \

@@ -281,6 +281,8 @@ static void scale_replicas(const struct scaling *scaling)
         if (!map_get(&offsets, step->subject)) {
             map_set(&offsets, step->subject, total + 1);
             total += step->workload.replicas;
+            if (workload->first_of_name == step->subject)
+                usage_multiply(&scaling->trace->usage, workload, scaling->factor);
         }
         double before = (double)(map_get(&offsets, step->subject) - 1);
         int64_t replicas =

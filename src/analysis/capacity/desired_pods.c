@@ -3,6 +3,7 @@
 #include "analysis/capacity/desired_storage.h"
 #include "base/hash.h"
 #include "decode/kinds/storage/pod_volumes.h"
+#include "decode/kinds/workloads/horizontal_pod_autoscaler.h"
 #include "input/history/admission.h"
 
 /* Add the pods that a role has at one time.  Those with the same shape become one entry. */
@@ -76,21 +77,54 @@ static const struct forbidden_spec *forbidden_in(const struct trace *trace, cons
     return map_pointer(&trace->demand.forbidden_specs, key_pair(shape->namespace, shape->spec->text));
 }
 
+/* The minReplicas of the autoscalers that exist at `time`, by hpa_target_key. */
+static struct map least_replicas_at(const struct trace *trace, usec time)
+{
+    struct map least = { 0 };
+    EACH (version, trace->history.versions) {
+        if (version->object->kind != KIND_HPA || version->time > time)
+            continue;
+        const struct hpa_spec *spec = version->object->decoded;
+        map_set(&least, hpa_target_key(&trace->catalog, version->object),
+                version->gone ? 0 : MIN(spec->least, MOST_REPLICAS));
+    }
+    return least;
+}
+
+/* An autoscaler raises any replicas but 0 to its minimum. */
+static struct step with_least_replicas(const struct trace *trace, struct step step,
+                                       const struct map *least_replicas)
+{
+    const struct workload *workload = &trace->demand.workloads.at[step.subject];
+    int64_t least = map_get(least_replicas, hpa_workload_key(&trace->catalog, workload));
+    if (workload->kind == KIND_STATEFUL_SET)
+        least = MIN(least, (int64_t)workload->revisions.at[step.workload.revision].by_ordinal.len -
+                               step.workload.spec->first_ordinal);
+    if (step.workload.replicas)
+        step.workload.replicas = (int32_t)MAX(step.workload.replicas, least);
+    return step;
+}
+
 desired_pods_list desired_pods_of_workloads(const struct trace *trace, usec time)
 {
     const struct demand *demand = &trace->demand;
     const struct step **latest = NEW(const struct step *, demand->workloads.len);
     desired_pods_list list = { 0 };
     struct map first_ends = { 0 };
+    struct map least_replicas = least_replicas_at(trace, time);
     EACH (step, demand->steps)
         if (step->time <= time && (step->type == STEP_WORKLOAD || step->type == STEP_WORKLOAD_GONE))
             latest[step->subject] = step->type == STEP_WORKLOAD ? step : NULL;
-    for (size_t workload = 0; workload < demand->workloads.len; workload++)
-        if (latest[workload] && !comes_later(&demand->workloads.at[workload], &first_ends))
-            add_workload(trace, latest[workload], &list);
+    for (size_t workload = 0; workload < demand->workloads.len; workload++) {
+        if (!latest[workload] || comes_later(&demand->workloads.at[workload], &first_ends))
+            continue;
+        struct step step = with_least_replicas(trace, *latest[workload], &least_replicas);
+        add_workload(trace, &step, &list);
+    }
     EACH (wanted, list)
         wanted->forbidden = forbidden_in(trace, wanted->shape);
     map_release(&first_ends);
+    map_release(&least_replicas);
     free(latest);
     return list;
 }

@@ -355,11 +355,12 @@ void controllers_take_step(struct engine *engine, const struct step *step)
         gang_forget_if_done(engine, owner->workload->gang);
         return;
     }
-    bool rescaled = owner->spec && owner->replicas != step->workload.replicas;
+    int32_t replicas = owner->spec && step->keeps_replicas ? owner->replicas : step->workload.replicas;
+    bool rescaled = owner->spec && owner->replicas != replicas;
     /* A workload that orphaned its pods when it was deleted may be created again, and adopt them. */
     owner->deleted = false;
     owner->spec = step->workload.spec;
-    owner->replicas = step->workload.replicas;
+    owner->replicas = replicas;
     owner->revision = step->workload.revision;
     record_scaling(owner);
     if (owner->workload->gang != NONE && !owner->finished)

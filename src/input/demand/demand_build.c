@@ -83,6 +83,7 @@ void demand_build(struct admission *admission, const struct places *places, usec
     demand_build_cordons(trace);
     demand_build_owners(&builder);
     demand_link_cron_jobs(&builder);
+    demand_find_pod_autoscalers(&builder);
 
     index_vec ownerless = { 0 };
     for (uint32_t pod = 0; pod < pods; pod++)
@@ -105,6 +106,7 @@ void demand_build(struct admission *admission, const struct places *places, usec
                         (struct step){ .time = drain->time, .type = STEP_DRAIN, .subject = drain->node });
     demand_sort_steps(&trace->demand);
     demand_build_autoscaling(trace);
+    demand_build_pod_autoscalers(&builder);
     demand_build_pvcs(trace);
     add_warnings(trace);
     EACH (workload_history, builder.workload_histories) {
@@ -113,6 +115,7 @@ void demand_build(struct admission *admission, const struct places *places, usec
         vec_release(workload_history->earlier_run_times);
         vec_release(workload_history->earlier_pods);
     }
+    map_release(&builder.autoscaled_sizes);
     selected_labels_release(&builder.selected_labels);
     batch_objects_release(&builder.batch);
     vec_release(builder.workload_histories);

@@ -29,6 +29,7 @@ struct demand_builder {
     uint32_t *task_of;     /* by recorded pod */
     uint32_t *revision_of; /* by recorded pod */
     struct selected_labels selected_labels;
+    struct map autoscaled_sizes;         /* see demand_autoscaled_size */
     usec until;                          /* when runs will end, or NEVER */
     struct cron_history *cron_histories; /* by the CronJob's id */
     int64_t cron_runs;                   /* the Jobs that CronJobs have asked for so far */
@@ -129,6 +130,13 @@ void demand_build_cordons(struct trace *trace);
 
 /* Mark the steps that a recorded node autoscaler caused.  Call this after the steps are sorted. */
 void demand_build_autoscaling(struct trace *trace);
+
+/* Call the first before any revision is made.  demand_autoscaled_size then gives the most replicas that a
+ * modelled pod autoscaler may give the workload, or 0.  Call the last after the steps are sorted: it marks
+ * the steps that leave the replicas to such an autoscaler. */
+void demand_find_pod_autoscalers(struct demand_builder *builder);
+int32_t demand_autoscaled_size(const struct demand_builder *builder, const struct workload *workload);
+void demand_build_pod_autoscalers(struct demand_builder *builder);
 
 /* Replace the steps of claims, volumes and StorageClasses.  Call this after every shape is made. */
 void demand_build_pvcs(struct trace *trace);

@@ -259,9 +259,11 @@ static void shape_ordinals(struct revisions_state *state, struct revision *revis
         decode_body(state->builder->admission->decoder, KIND_STATEFUL_SET, template->body);
     uint32_t first = UINT32_MAX;
     uint32_t end = 0;
+    int32_t autoscaled = demand_autoscaled_size(state->builder, state->workload);
     EACH (version, state->workload_history->versions) {
         first = MIN(first, (uint32_t)(*version)->object->workload->first_ordinal);
-        end = MAX(end, (uint32_t)((*version)->object->workload->first_ordinal + (*version)->replicas));
+        end = MAX(end, (uint32_t)((*version)->object->workload->first_ordinal +
+                                  MAX((*version)->replicas, autoscaled)));
     }
     const struct shape **shapes = ARENA_NEW(&state->catalog->arena, const struct shape *, end);
     for (uint32_t ordinal = first; ordinal < end; ordinal++)

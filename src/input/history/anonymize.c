@@ -259,11 +259,15 @@ static void mask_write(struct anonymizer *anonymizer, struct write *write)
     write->revision = (uint64_t)map_get(&anonymizer->revisions, write->revision);
 }
 
-void anonymize_writes(struct decoder *decoder, write_list *writes)
+void anonymize_writes(struct decoder *decoder, write_list *writes, struct trace_usage *usage)
 {
     struct anonymizer anonymizer = { .decoder = decoder, .catalog = decoder->catalog, .kind = KIND_POD };
     EACH (write, *writes)
         mask_write(&anonymizer, write);
+    EACH (row, usage->rows) {
+        mask(&anonymizer, &row->namespace, mask_name);
+        mask(&anonymizer, &row->workload, mask_name);
+    }
     map_release(&anonymizer.numbers);
     map_release(&anonymizer.masked);
     map_release(&anonymizer.revisions);

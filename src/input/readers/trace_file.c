@@ -53,6 +53,12 @@ static const struct column pod_columns[] = {
     POD(namespace, TEXT), POD(name, TEXT), POD(node, TEXT), POD(outcome, TEXT),
     POD(created, I64), POD(bound, I64), POD(started, I64), POD(ended, I64),
 };
+
+#define USAGE(name, field, type) { name, COLUMN_##type, offsetof(struct usage_row, field) }
+static const struct column usage_columns[] = {
+    USAGE("time", time, I64), USAGE("dated", dated, U8), USAGE("namespace", namespace, TEXT), USAGE("workload", workload, TEXT),
+    USAGE("cpu", amounts[RESOURCE_CPU], I64), USAGE("memory", amounts[RESOURCE_MEMORY], I64),
+};
 /* clang-format on */
 
 static const struct column_table writes_table = { "writes", sizeof(struct write), write_columns,
@@ -61,6 +67,8 @@ static const struct column_table notes_table = { "notes", sizeof(struct note_row
                                                  ARRAY_LEN(note_columns) };
 static const struct column_table pods_table = { "pods", sizeof(struct pod_row), pod_columns,
                                                 ARRAY_LEN(pod_columns) };
+static const struct column_table usage_table = { "usage", sizeof(struct usage_row), usage_columns,
+                                                 ARRAY_LEN(usage_columns) };
 
 bool starts_trace_file(const char *bytes, size_t size)
 {
@@ -168,6 +176,27 @@ static bool read_notes(struct trace *trace, struct column_file *file)
     return valid;
 }
 
+/* Only a trace that has usage has the table. */
+static bool read_usage(struct trace *trace, struct column_file *file)
+{
+    htri_t exists = H5Lexists(file->file, usage_table.name, H5P_DEFAULT);
+    if (exists <= 0)
+        return exists == 0;
+    void *rows;
+    size_t count;
+    bool valid = columns_read(file, &usage_table, &rows, &count);
+    for (size_t index = 0; valid && index < count; index++) {
+        const struct usage_row *row = (struct usage_row *)rows + index;
+        valid = is_valid_time(row->time);
+        for (size_t resource = 0; resource < USAGE_RESOURCES; resource++)
+            valid &=
+                row->amounts[resource] >= USAGE_UNKNOWN && row->amounts[resource] <= LARGEST_QUANTITY / 1000;
+        vec_push(trace->usage.rows, *row);
+    }
+    free(rows);
+    return valid;
+}
+
 static bool read_log_range(struct trace *trace, struct column_file *file)
 {
     int64_t events = 0;
@@ -232,7 +261,7 @@ int trace_file_read(struct reader *reader, const char *path)
             path, (long long)version, TRACE_FORMAT_VERSION);
     else if (!versioned || !columns_read_strings(&file, &reader->trace->catalog.symbols) ||
              !read_writes(reader, &file, version) || !read_notes(reader->trace, &file) ||
-             !read_log_range(reader->trace, &file))
+             !read_usage(reader->trace, &file) || !read_log_range(reader->trace, &file))
         status = refuse_unreadable(path, err);
     columns_close(&file);
     reader->recognised++;
@@ -296,6 +325,8 @@ static FILE *write_draft(struct trace *trace, enum trace_maker maker, const char
                    columns_write_number(&file, "log_to", trace->log_to) &&
                    columns_write_number(&file, "origin", trace->origin) && write_writes(trace, &file) &&
                    write_notes(trace, &file) && write_pods(trace, &file) &&
+                   (trace->usage.rows.len == 0 ||
+                    columns_write(&file, &usage_table, trace->usage.rows.at, trace->usage.rows.len)) &&
                    columns_write_strings(&file, &trace->catalog.symbols);
     if (columns_close(&file) && written)
         return draft;
@@ -351,6 +382,8 @@ const char *trace_file_loss(const char *path, const struct trace *trace, enum tr
                             : "this trace was made by `podsim import`";
     else if (!is_generated && !has_recorded_writes_of(trace, &file))
         loss = "this trace holds recorded events or objects that the new input lacks";
+    else if (trace->usage.rows.len == 0 && H5Lexists(file.file, usage_table.name, H5P_DEFAULT) > 0)
+        loss = "this trace holds a table of usage that the new input lacks";
     columns_close(&file);
     return loss;
 }

@@ -49,6 +49,7 @@ void pass_release(struct pass *pass)
     map_release(&pass->evicted_from_node);
     map_release(&pass->evicted_from_namespace);
     map_release(&pass->plugin_states);
+    map_release(&pass->node_states);
     map_release(&pass->clean);
     map_release(&pass->acted);
     map_release(&pass->idle_reasons);

@@ -33,6 +33,7 @@ struct pass {
     struct destinations other_nodes; /* for nodeFit */
     const struct selector *other_nodes_selector;
     struct map plugin_states; /* the states of plugins from --plugin, keyed by their arguments */
+    struct map node_states;   /* what a built-in plugin remembers of nodes, under keys of its own */
     struct map clean;         /* see pass_is_clean */
 
     /* These two are by strategy: whether it has ever chosen a pod that the limits allowed, and what it gave

@@ -10,6 +10,7 @@
 #include "report/text/capacity.h"
 #include "report/text/charts.h"
 #include "report/text/disruptions.h"
+#include "report/text/pod_autoscalers.h"
 #include "report/text/release.h"
 #include "report/text/services.h"
 
@@ -200,9 +201,11 @@ void print_summary(FILE *out, struct database *database, int64_t run_id, bool ve
     print_what_ifs(out, database, run_id);
     print_pods(&summary);
     print_services(&summary);
+    print_pod_autoscalers(&summary);
     print_waits(&summary);
     print_causes(&summary);
     print_utilisation(&summary);
+    print_node_usage(&summary);
     print_disruptions(&summary);
     print_scheduler_faults(&summary);
     if (verbose)

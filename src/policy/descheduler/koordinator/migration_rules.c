@@ -155,8 +155,6 @@ const struct migration_rules *migration_rules_read(const struct args_reading *re
         rules->schedulers =
             (symbol_list){ arena_copy(&catalog->arena, &own_scheduler, sizeof own_scheduler), 1 };
     rules->method_key = catalog_intern(catalog, "koordinator.sh/evict-policy");
-    rules->class_key = catalog_intern(catalog, "koordinator.sh/priority-class");
-    rules->qos_key = catalog_intern(catalog, "koordinator.sh/qosClass");
     read_filters(reading, rules, args, gates);
     read_limits(reading, rules, args, gates);
     read_limiters(reading, rules, value_at(args, "objectLimiters"));

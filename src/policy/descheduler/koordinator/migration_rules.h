@@ -43,8 +43,8 @@ struct migration_rules {
     usec arbitration_period;
     double qps, burst;
     enum eviction_method method;
-    struct eviction eviction;           /* only the grace period is set */
-    sym method_key, class_key, qos_key; /* keys of pod labels */
+    struct eviction eviction; /* only the grace period is set */
+    sym method_key;           /* the key of a pod label */
 };
 
 extern const struct field migration_fields[];

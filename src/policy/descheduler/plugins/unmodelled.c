@@ -18,11 +18,6 @@ const struct deschedule_plugin fragmentation_aware_plugin = {
     .point = POINT_BALANCE,
 };
 
-const struct deschedule_plugin low_node_load_plugin = {
-    .name = "LowNodeLoad",
-    .point = POINT_BALANCE,
-};
-
 const struct deschedule_plugin scale_down_bin_pack_plugin = {
     .name = "ScaleDownBinPack",
     .point = POINT_BALANCE,
