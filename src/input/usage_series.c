@@ -42,12 +42,8 @@ static int in_order(const void *left, const void *right, void *context)
     const struct trace *trace = context;
     const struct usage_row *a = left;
     const struct usage_row *b = right;
-    if (a->namespace != b->namespace)
-        return strcmp(catalog_text(&trace->catalog, a->namespace),
-                      catalog_text(&trace->catalog, b->namespace));
-    if (a->workload != b->workload)
-        return strcmp(catalog_text(&trace->catalog, a->workload), catalog_text(&trace->catalog, b->workload));
-    return COMPARE(time_of(trace, a), time_of(trace, b));
+    int order = COMPARE(key_pair(a->namespace, a->workload), key_pair(b->namespace, b->workload));
+    return order ? order : COMPARE(time_of(trace, a), time_of(trace, b));
 }
 
 /* Merge the rows from `first` to `end`, which are of one workload and one time. */

@@ -126,7 +126,7 @@ static void check_seed(uint64_t seed)
 {
     static const char *const policies[] = {
         SETTINGS("hpa.syncPeriod: 15s"),
-        SETTINGS("scheduler.cycle: 0s, pods.startDelay: 0s, hpa.downscaleStabilization: 1m"),
+        SETTINGS("scheduler.cycle: 5s, api.latency: 0s, pods.startDelay: 0s, hpa.downscaleStabilization: 1m"),
         "{apiVersion: descheduler/v1alpha2, kind: DeschedulerConfiguration, deschedulingInterval: 15s, "
         "profiles: "
         "[{plugins: {balance: {enabled: [{name: LowNodeLoad}]}}, pluginConfig: [{name: MigrationController, "

@@ -33,7 +33,8 @@ static const struct {
 
 bool starts_usage_table(const char *text, size_t size)
 {
-    return csv_columns_named(text, size, columns) >= 3;
+    const struct csv_column keys[] = { columns[TIME], columns[NAMESPACE], columns[WORKLOAD], { 0 } };
+    return csv_columns_named(text, size, keys) >= 2 && csv_columns_named(text, size, columns) >= 3;
 }
 
 /* A spreadsheet puts a space in place of the T, and leaves out the time zone. */

@@ -94,5 +94,5 @@ int32_t hpa_next_replicas(const struct hpa_history *history, const struct hpa_sp
         wanted = fmin(wanted, current + allowed_change(history, &spec->up, now, current, 1));
     else
         wanted = fmax(wanted, current - allowed_change(history, &spec->down, now, current, -1));
-    return (int32_t)fmin(fmax(wanted, MAX(spec->least, 1)), spec->most);
+    return (int32_t)fmin(fmax(wanted, spec->least), spec->most);
 }

@@ -61,7 +61,8 @@ struct hpa_controller {
     struct autoscaler *autoscalers; /* by id */
     heap syncs;                     /* an entry counts only if it has its autoscaler's next_sync */
     usec period;
-    usec last_sync; /* a log does not show the demand after its end */
+    usec last_sync;   /* a log does not show the demand after its end */
+    size_t last_busy; /* where has_work starts its search */
     bool has_until, reference;
 };
 
@@ -239,8 +240,10 @@ static bool has_work(struct controller *self)
 {
     struct hpa_controller *controller = controller_of(self);
     hpa_targets_follow_scalings(&controller->targets);
-    for (size_t id = 0; id < controller->targets.figures->len; id++) {
-        const struct autoscaler *autoscaler = &controller->autoscalers[id];
+    size_t count = controller->targets.figures->len;
+    for (size_t tried = 0; tried < count;
+         tried++, controller->last_busy = (controller->last_busy + 1) % count) {
+        const struct autoscaler *autoscaler = &controller->autoscalers[controller->last_busy];
         const struct hpa_target *target = autoscaler->target;
         if (target && autoscaler->due != NEVER &&
             (target->series ||
@@ -330,6 +333,15 @@ static bool observe_step(struct controller *self, const struct step *step)
     return false;
 }
 
+/* Whether the real autoscaler might make pods that the model does not. */
+static bool is_omission(const struct run *run, const struct object *object, enum problem problem)
+{
+    const struct hpa_spec *spec = object->decoded;
+    struct workload target = { .namespace = object->namespace, .name = spec->target_name };
+    return problem == UNKNOWN_METRIC || problem == CANNOT_GROW ||
+           (problem == NO_TARGET && !run->trace->log_events && usage_series_of(&run->trace->usage, &target));
+}
+
 static void finish(struct controller *self)
 {
     struct hpa_controller *controller = controller_of(self);
@@ -345,8 +357,7 @@ static void finish(struct controller *self)
             if (autoscaler->problems[problem])
                 notes_count(
                     &run->notes,
-                    problem == UNKNOWN_METRIC || problem == CANNOT_GROW ? NOTE_INCOMPLETE_INPUT
-                                                                        : NOTE_WARNING,
+                    is_omission(run, figures->object, problem) ? NOTE_INCOMPLETE_INPUT : NOTE_WARNING,
                     catalog_full_name(run->catalog, figures->object->namespace, figures->object->name).text,
                     "HorizontalPodAutoscalers %s", problem_texts[problem]);
     }

@@ -166,6 +166,9 @@ void print_inspection(FILE *out, const struct trace *trace)
                    line.len ? ": " : "", text_string(&line));
     text_reset(&line);
     print_objects(out, &contents);
+    if (trace->usage.rows.len)
+        print_labelled(out, "Usage", "%s for %s", counted_text((double)trace->usage.rows.len, "row").text,
+                       counted_text((double)trace->usage.series.len, "workload").text);
     print_totals(out, "Allocatable", trace, ALLOCATABLE, "all nodes, at the end");
     bool some_ended =
         contents.outcomes[OUTCOME_PENDING] + contents.outcomes[OUTCOME_RUNNING] < contents.objects[KIND_POD];
@@ -243,6 +246,7 @@ void print_inspection_json(FILE *out, const struct trace *trace)
                    { "pods", contents.objects[KIND_POD] },
                    { "bindings", (int64_t)trace->history.bindings },
                    { "events", trace->log_events },
+                   { "usage_rows", (int64_t)trace->usage.rows.len },
                    { "found_in_place", contents.already_on_node },
                    { "refusals", contents.refusals },
                    { "preempted", contents.preempted },

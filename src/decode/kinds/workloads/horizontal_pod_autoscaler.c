@@ -51,7 +51,7 @@ static struct hpa_metric decode_metric(struct decoder *decoder, struct value met
                          ? quantity_scale(resource, decode_quantity(decoder, name, average))
                          : decode_integer(decoder, source,
                                           is_beta1 ? "targetAverageUtilization" : "target.averageUtilization",
-                                          0, 1, INT32_MAX);
+                                          0, 0, INT32_MAX);
     return (struct hpa_metric){ target > 0 ? resource : NONE, !*average, target };
 }
 
@@ -83,7 +83,8 @@ static const void *decode(struct decoder *decoder, struct value object)
     hpa->target_kind = decode_symbol(decoder, spec, "scaleTargetRef.kind");
     hpa->target_name = decode_symbol(decoder, spec, "scaleTargetRef.name");
     hpa->least = decode_integer(decoder, spec, "minReplicas", 1, 0, INT32_MAX);
-    hpa->most = decode_integer(decoder, spec, "maxReplicas", -1, 0, INT32_MAX);
+    hpa->least += hpa->least == 0; /* CPU and memory never scale to 0 */
+    hpa->most = decode_integer(decoder, spec, "maxReplicas", 0, 0, INT32_MAX);
     EACH_CHILD (metric, value_at(spec, "metrics"))
         vec_push(metrics, decode_metric(decoder, metric.value));
     if (metrics.len == 0)
