@@ -24,7 +24,8 @@ enum problem {
 };
 
 static const char *const problem_texts[PROBLEMS] = {
-    [INVALID] = "have no maxReplicas, or one below minReplicas, so they do nothing; correct them",
+    [INVALID] = "would be refused by the API server, so they do nothing; give a maxReplicas of at least "
+                "minReplicas, and a type, value and periodSeconds in each policy",
     [UNKNOWN_METRIC] =
         "have a metric that the table of usage does not give, so they never scale down and may "
         "scale up too little; podsim knows only the cpu and memory of whole pods",

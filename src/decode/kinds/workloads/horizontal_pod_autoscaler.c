@@ -65,14 +65,23 @@ static struct hpa_rules decode_rules(struct decoder *decoder, struct value value
     rules.tolerance = *tolerance ? (double)decode_quantity(decoder, "tolerance", tolerance) / 1000 : -1;
     rules.select = (enum hpa_select)decode_choice(decoder, value, "selectPolicy", "Max Min Disabled", 0);
     EACH_CHILD (policy, value_at(value, "policies")) {
-        bool is_percent = decode_choice(decoder, policy.value, "type", "Pods Percent", -1);
-        int32_t amount = decode_integer(decoder, policy.value, "value", 0, 1, INT32_MAX);
-        int32_t period = decode_integer(decoder, policy.value, "periodSeconds", 0, 1, LONGEST_PERIOD_S);
-        vec_push(policies, (struct hpa_policy){ is_percent, amount, period * SECOND });
+        bool is_percent = decode_choice(decoder, policy.value, "type", "Pods Percent", 0);
+        int32_t amount = decode_integer(decoder, policy.value, "value", 0, 0, INT32_MAX);
+        int32_t period = decode_integer(decoder, policy.value, "periodSeconds", 0, 0, LONGEST_PERIOD_S);
+        vec_push(policies, (struct hpa_policy){ is_percent, *text_at(policy.value, "type") ? amount : 0,
+                                                period * SECOND });
     }
     if (policies.len)
         arena_keep(&decoder->catalog->arena, rules.policies, policies);
     return rules;
+}
+
+static bool has_incomplete_policy(const struct hpa_rules *rules)
+{
+    EACH (policy, rules->policies)
+        if (policy->value == 0 || policy->period == 0)
+            return true;
+    return false;
 }
 
 static const void *decode(struct decoder *decoder, struct value object)
@@ -98,6 +107,8 @@ static const void *decode(struct decoder *decoder, struct value object)
     hpa->down = decode_rules(
         decoder, value_at(spec, "behavior.scaleDown"),
         (struct hpa_rules){ .window = NEVER, .policies = { default_down, ARRAY_LEN(default_down) } });
+    if (has_incomplete_policy(&hpa->up) || has_incomplete_policy(&hpa->down))
+        hpa->most = 0;
     return hpa;
 }
 
