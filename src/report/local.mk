@@ -38,6 +38,7 @@ libpodsim_a_SOURCES += \
 	%D%/text/node_history.c \
 	%D%/text/node_table.c \
 	%D%/text/obstacles.c %D%/text/obstacles.h \
+	%D%/text/pod_autoscalers.c %D%/text/pod_autoscalers.h \
 	%D%/text/pod_history.c \
 	%D%/text/release.c %D%/text/release.h \
 	%D%/text/services.c %D%/text/services.h \
