@@ -1,4 +1,5 @@
 libpodsim_a_SOURCES += \
+	%D%/autoscaler_flags.c %D%/autoscaler_flags.h \
 	%D%/batch_objects.c %D%/batch_objects.h \
 	%D%/common_fields.c %D%/common_fields.h \
 	%D%/decode.c %D%/decode.h \
@@ -11,6 +12,7 @@ libpodsim_a_SOURCES += \
 	%D%/decode_selectors.c \
 	%D%/gang_tags.c \
 	%D%/gpu_annotations.c %D%/gpu_annotations.h \
+	%D%/node_groups.c %D%/node_groups.h \
 	%D%/prices.c %D%/prices.h \
 	%D%/resize_status.c %D%/resize_status.h \
 	%D%/selector_text.c %D%/selector_text.h \

@@ -1,7 +1,9 @@
 #include "decode/well_known.h"
 
 #include "base/text.h"
+#include "decode/autoscaler_flags.h"
 #include "decode/common_fields.h"
+#include "decode/node_groups.h"
 #include "model/kind.h"
 
 static const char annotations[] =
@@ -21,7 +23,8 @@ static const char annotations[] =
     "alibabacloud.com/gpu-card-model alibabacloud.com/gpu-index descheduler.alpha.kubernetes.io/evict "
     "descheduler.alpha.kubernetes.io/prefer-no-eviction cluster-autoscaler.kubernetes.io/safe-to-evict "
     "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes "
-    "cluster-autoscaler.kubernetes.io/scale-down-disabled "
+    "cluster-autoscaler.kubernetes.io/scale-down-disabled " NODE_GROUP_NAME " " NODE_GROUP_MIN
+    " " NODE_GROUP_MAX " "
     "cluster-autoscaler.kubernetes.io/enable-ds-eviction karpenter.sh/do-not-disrupt "
     "karpenter.sh/do-not-evict karpenter.sh/do-not-consolidate scheduling.koordinator.sh/eviction-cost "
     "gang.scheduling.koordinator.sh/name gang.scheduling.koordinator.sh/min-available "
@@ -46,7 +49,8 @@ static const char labels[] =
     "cloud.google.com/gke-nodepool cloud.google.com/gke-spot cloud.google.com/gke-preemptible "
     "kubernetes.azure.com/agentpool kubernetes.azure.com/scalesetpriority alpha.eksctl.io/nodegroup-name "
     "kops.k8s.io/instancegroup doks.digitalocean.com/node-pool alibabacloud.com/nodepool-id "
-    "kwok.x-k8s.io/node pod-complete.stage.kwok.x-k8s.io/delay koordinator.sh/evict-policy "
+    "agentpool node-pool nodepool kwok.x-k8s.io/node pod-complete.stage.kwok.x-k8s.io/delay "
+    "koordinator.sh/evict-policy "
     "koordinator.sh/priority-class koordinator.sh/qosClass nvidia.com/gpu.product nvidia.com/gpu.present";
 
 static const char taints_and_gates[] =
@@ -99,5 +103,6 @@ bool is_well_known(const char *text)
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         if (is_one_of(text, lists[i]))
             return true;
-    return is_scheduling_annotation(text) || is_gpu_slice(text) || kind_qualified_as(text) != KIND_OTHER;
+    return is_scheduling_annotation(text) || autoscaler_flag_of_key(text) || is_gpu_slice(text) ||
+           kind_qualified_as(text) != KIND_OTHER;
 }

@@ -7,6 +7,7 @@
 #include <ctype.h>
 
 #include "base/hash.h"
+#include "decode/autoscaler_flags.h"
 #include "decode/well_known.h"
 #include "input/history/rewrite.h"
 #include "model/clients.h"
@@ -127,6 +128,8 @@ static const char *masked_annotation(struct anonymizer *anonymizer, const char *
     struct error err;
     usec duration;
     int64_t number;
+    if (is_plain_autoscaler_flag(key, value))
+        return value;
     if (same(key, "yunikorn.apache.org/task-groups"))
         return catalog_text(catalog, mask_json(anonymizer, value, &task_groups));
     if (timeout)

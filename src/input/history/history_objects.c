@@ -2,6 +2,7 @@
  *
  * A write makes no new version if it changes no field that podsim keeps.  Most status updates are like
  * that. */
+#include "decode/node_groups.h"
 #include "input/history/history_builder.h"
 
 struct versions_builder {
@@ -166,7 +167,7 @@ void history_add_objects(struct trace *trace, const sorted_writes *sorted, struc
 {
     struct versions_builder builder = { .trace = trace, .decoder = decoder };
     EACH (entry, *sorted)
-        if ((*entry)->kind != KIND_POD)
+        if ((*entry)->kind != KIND_POD && !is_node_group_template(&trace->catalog, *entry))
             apply_write(&builder, *entry);
     map_release(&builder.current);
 }

@@ -1,5 +1,6 @@
 /* capture.c - copies the fields that podsim keeps from a Kubernetes object into a write */
 #include "base/hash.h"
+#include "decode/autoscaler_flags.h"
 #include "decode/gpu_annotations.h"
 #include "decode/resize_status.h"
 #include "decode/well_known.h"
@@ -202,6 +203,19 @@ static void capture_workload(struct reader *reader, struct write *write, struct 
                 same(text_at(condition.value, "type"), "Complete") ? PHASE_SUCCEEDED : PHASE_FAILED;
 }
 
+/* Names are tested first, so that other pods cost next to nothing. */
+static void capture_autoscaler_flags(struct decoder *decoder, struct write *write, struct value object)
+{
+    bool may_run_it =
+        write->kind == KIND_DEPLOYMENT ||
+        (write->kind == KIND_POD && strstr(catalog_text(decoder->catalog, write->name), "autoscaler"));
+    json_t *flags = may_run_it ? autoscaler_flags_in_object(object) : NULL;
+    if (!flags)
+        return;
+    json_object_update_new(flags, json_loads(catalog_text(decoder->catalog, write->annotations), 0, NULL));
+    write->annotations = decode_intern(decoder, flags);
+}
+
 int capture_object(struct reader *reader, struct write *write, struct value object)
 {
     struct decoder *decoder = &reader->decoder;
@@ -237,6 +251,7 @@ int capture_object(struct reader *reader, struct write *write, struct value obje
         if (kind_is_workload(kind))
             capture_workload(reader, write, object);
     }
+    capture_autoscaler_flags(decoder, write, object);
     if (!decoder->failed)
         return 0;
     return error_place(decoder->err, "%s %s", kind_name(kind),

@@ -9,7 +9,8 @@ static const struct field by_volume_id[] = { DIGEST("volumeID"), DROP("*") };
 const struct field pod_volume_fields[] = {
     TEXT("name"), OBJECT("persistentVolumeClaim", FIELDS(TEXT("claimName"), DROP("readOnly"))),
     OBJECT("ephemeral", FIELDS(OBJECT("volumeClaimTemplate", claim_template_fields), DROP("*"))),
-    OBJECT("hostPath", no_fields), OBJECT("emptyDir", no_fields), OBJECT("image", FIELDS(TEXT("reference"), DROP("*"))),
+    OBJECT("hostPath", no_fields), OBJECT("emptyDir", FIELDS(TEXT("medium"), DROP("*"))),
+    OBJECT("image", FIELDS(TEXT("reference"), DROP("*"))),
     OBJECT("awsElasticBlockStore", by_volume_id), OBJECT("cinder", by_volume_id),
     OBJECT("portworxVolume", by_volume_id), OBJECT("azureDisk", FIELDS(DIGEST("diskName"), DROP("*"))),
     OBJECT("gcePersistentDisk", FIELDS(DIGEST("pdName"), FLAG("readOnly"), DROP("*"))),

@@ -11,5 +11,5 @@ const struct kind_type pod_kind = {
     .flags = KIND_NAMESPACED | KIND_HAS_ONLY_SPEC_AND_STATUS,
     .fields = no_fields,
     .plain_fields = "operator effect whenUnsatisfiable nodeAffinityPolicy nodeTaintsPolicy restartPolicy "
-                    "preemptionPolicy protocol action accessModes volumeMode",
+                    "preemptionPolicy protocol action accessModes volumeMode medium",
 };
