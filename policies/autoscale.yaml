@@ -1,6 +1,7 @@
 # Cluster Autoscaler, on the node pools that podsim infers from node labels
 #
 # This policy only adds and removes nodes, so you can combine it with a scheduler: -p autoscale,binpack
+# It takes the flags of a Cluster Autoscaler in the input, or of a file: -p autoscale,cluster-autoscaler.flags
 apiVersion: podsim/v1
 kind: NodePools
 
@@ -19,4 +20,4 @@ inferredPools: {min: 0}
 #   max: 4
 #   template: {allocatable: {cpu: 32, memory: 128Gi}}
 # pricesFile: prices.csv
-# expander: least-waste           # or most-pods, price, priority
+# expander: least-waste           # or most-pods, least-nodes, price, priority, random

@@ -7,7 +7,9 @@
 
 #include "base/hash.h"
 #include "base/suggest.h"
+#include "decode/autoscaler_flags.h"
 #include "format/documents.h"
+#include "policy/cluster_autoscaler/pools.h"
 #include "policy/config_conversion.h"
 
 enum { DEEPEST_USE = 8 };
@@ -256,7 +258,7 @@ static int read_document(void *context, struct value document, const char *impli
     struct loading *loading = context;
     const char *kind = *text_at(document, "kind") ? text_at(document, "kind") : implied_kind;
     loading->policy->digest = hash_mix(loading->policy->digest, value_fingerprint(document));
-    if (same(kind, "ConfigMap"))
+    if (same(kind, "ConfigMap") && !is_priority_expander_config(document))
         return read_config_map(loading, document, err);
     if (deployed_scheduler_name(document))
         loading->deployed = catalog_intern(loading->catalog, deployed_scheduler_name(document));
@@ -295,6 +297,40 @@ int loading_read_text(struct loading *loading, const char *name, const char *tex
     return documents_read_text(name, text, read_document, loading, err);
 }
 
+/* A file of flags has no kind, so it is made into a document that has one. */
+static int read_flags(struct loading *loading, const char *path, const char *text, struct error *err)
+{
+    json_t *flags = autoscaler_flags_in_text(text, &loading->policy->notes);
+    if (!flags)
+        return error_set(
+            err,
+            "%s: it has no flag of Cluster Autoscaler that podsim uses; for another program, give "
+            "the file that its --config names",
+            path);
+    char *json = canonical_json(json_pack("{ssso}", "kind", FLAGS_KIND, "flags", flags));
+    struct parser *parser = parser_create();
+    struct value document;
+    parser_parse(parser, json, &document);
+    int status = read_document(loading, document, "", err) ? error_place(err, "%s", path) : 0;
+    parser_destroy(parser);
+    free(json);
+    return status;
+}
+
+static int read_file(struct loading *loading, const char *path, struct error *err)
+{
+    struct stream *stream = stream_open_whole(path, err);
+    size_t size = 0;
+    size_t line = 0;
+    if (!stream)
+        return -1;
+    const char *text = stream_window(stream, &size);
+    int status = starts_with_flags(text) ? read_flags(loading, path, text, err)
+                                         : documents_read(path, stream, &line, read_document, loading, err);
+    stream_close(stream);
+    return status;
+}
+
 int loading_read(struct loading *loading, const char *source, struct error *err)
 {
     const char *bundled = policy_bundled_text(source);
@@ -315,8 +351,7 @@ int loading_read(struct loading *loading, const char *source, struct error *err)
     loading->file = bundled ? NULL : source;
     loading->deployed = 0;
     loading->depth++;
-    int status = bundled ? loading_read_text(loading, source, bundled, err)
-                         : documents_read_file(source, read_document, loading, err);
+    int status = bundled ? loading_read_text(loading, source, bundled, err) : read_file(loading, source, err);
     loading->depth--;
     loading->file = outer;
     if (status == 0 && loading->documents == before && loading->deployed)

@@ -13,15 +13,25 @@ libpodsim_a_SOURCES += \
 	%D%/causes/causes.c \
 	%D%/cluster_autoscaler/autoscaler.c %D%/cluster_autoscaler/autoscaler.h \
 	%D%/cluster_autoscaler/blocking_pods.c \
+	%D%/cluster_autoscaler/boot_times.c \
 	%D%/cluster_autoscaler/cluster_snapshot.c %D%/cluster_autoscaler/cluster_snapshot.h \
 	%D%/cluster_autoscaler/config.c \
 	%D%/cluster_autoscaler/declaration.c %D%/cluster_autoscaler/declaration.h \
+	%D%/cluster_autoscaler/flags.c \
+	%D%/cluster_autoscaler/launches.c \
 	%D%/cluster_autoscaler/new_nodes.c %D%/cluster_autoscaler/new_nodes.h \
+	%D%/cluster_autoscaler/node_groups.c \
 	%D%/cluster_autoscaler/obstacles.c \
+	%D%/cluster_autoscaler/pending_pods.c \
 	%D%/cluster_autoscaler/pools.h \
 	%D%/cluster_autoscaler/prepare.c \
+	%D%/cluster_autoscaler/priority_rules.c \
+	%D%/cluster_autoscaler/reading.h \
+	%D%/cluster_autoscaler/removals.c \
 	%D%/cluster_autoscaler/scale_down.c \
 	%D%/cluster_autoscaler/scale_up.c \
+	%D%/cluster_autoscaler/similar_pools.c \
+	%D%/cluster_autoscaler/utilization.c \
 	%D%/common/extended_resources.c %D%/common/extended_resources.h \
 	%D%/common/gang_fit_error.c %D%/common/gang_fit_error.h \
 	%D%/common/permissions.h \

@@ -1,9 +1,14 @@
 /* autoscaler.c - the autoscaler's main loop: what it watches, when it scans, and which of the trace's steps
  * it overrules */
 #include "policy/cluster_autoscaler/autoscaler.h"
+#include "model/node.h"
 #include "policy/cluster_autoscaler/declaration.h"
 
-enum { MOST_REVERSALS = 3 };
+/* A scan reads and writes the status ConfigMap, and the autoscaler's client may send 5 requests a second. */
+#define SCAN_TIME (400 * MILLISECOND)
+
+/* Upstream scans again at once if it scaled in either of its last two scans. */
+enum { MOST_REVERSALS = 3, SCANS_AFTER_SCALING = 2 };
 
 static struct autoscaler *autoscaler_of(struct controller *base)
 {
@@ -44,18 +49,58 @@ void autoscaler_count_reversal(struct autoscaler *autoscaler)
               "further scale-downs; give --until to let them continue");
 }
 
-static void plan_wake(struct autoscaler *autoscaler)
+void autoscaler_delay_scale_down(struct autoscaler *autoscaler, uint32_t pool,
+                                 const struct setting_type *delay)
+{
+    const struct settings *settings = &autoscaler->run->settings;
+    usec until = engine_now(autoscaler->engine) + own_duration(settings, delay);
+    bool is_local = own_flag(settings, &local_delays_setting);
+    for (uint32_t each = 0; each < autoscaler->pools->plans.len; each++)
+        if (each == pool || !is_local)
+            autoscaler->no_scale_down_until[each] = MAX(autoscaler->no_scale_down_until[each], until);
+}
+
+bool is_unready(const struct autoscaler *autoscaler, uint32_t node)
+{
+    const struct object *object = autoscaler->snapshot.cluster->nodes[node];
+    const struct symbols *symbols = &autoscaler->run->catalog->symbols;
+    return object && object->node->taints.len && !is_coming(&autoscaler->managed_nodes.at[node]) &&
+           (node_has_taint(object, symbols_find(symbols, NOT_READY_TAINT)) ||
+            node_has_taint(object, symbols_find(symbols, UNREACHABLE_TAINT)));
+}
+
+static bool has_too_many_unready(const struct autoscaler *autoscaler)
+{
+    const struct cluster *cluster = autoscaler->snapshot.cluster;
+    const struct settings *settings = &autoscaler->run->settings;
+    double unready = 0;
+    EACH (node, cluster->nodes_by_rank)
+        unready += is_unready(autoscaler, *node);
+    return unready > own_value(settings, &ok_unready_count_setting) &&
+           100 * unready > own_value(settings, &max_unready_percentage_setting) * (double)cluster->node_count;
+}
+
+/* The first scan that is due at `time` or after it. */
+static usec scan_from(const struct autoscaler *autoscaler, usec time)
 {
     usec interval = own_duration(&autoscaler->run->settings, &scan_interval_setting);
-    usec now = engine_now(autoscaler->engine);
+    if (time == NEVER)
+        return NEVER;
+    return autoscaler->next_scan + round_down(MAX(0, time - autoscaler->next_scan) + interval - 1, interval);
+}
 
-    usec wanted = autoscaler->reference || autoscaler->epoch != autoscaler->scanned_epoch
-                      ? now
-                      : autoscaler->next_timer;
-    wanted = MAX(wanted, MAX(now, autoscaler->last_scan + 1));
-    autoscaler->base.wake_at = wanted == NEVER ? NEVER : round_down(wanted + interval - 1, interval);
+static void plan_wake(struct autoscaler *autoscaler)
+{
+    usec now = engine_now(autoscaler->engine);
+    bool needs_scan =
+        autoscaler->reference || autoscaler->quick_scans || autoscaler->epoch != autoscaler->scanned_epoch;
+    usec wake_at =
+        MIN(autoscaler->check_at, scan_from(autoscaler, needs_scan ? now : MAX(now, autoscaler->next_timer)));
     EACH (node, autoscaler->booting)
-        autoscaler->base.wake_at = MIN(autoscaler->base.wake_at, autoscaler->managed_nodes.at[*node].due);
+        wake_at = MIN(wake_at, autoscaler->managed_nodes.at[*node].due);
+    EACH (node, autoscaler->leaving)
+        wake_at = MIN(wake_at, autoscaler->managed_nodes.at[*node].due);
+    autoscaler->base.wake_at = wake_at;
 }
 
 static void follow_node(struct autoscaler *autoscaler, uint32_t node, bool present)
@@ -63,12 +108,23 @@ static void follow_node(struct autoscaler *autoscaler, uint32_t node, bool prese
     follow_catalog(autoscaler);
     struct managed_node *managed = &autoscaler->managed_nodes.at[node];
     uint32_t pool = autoscaler_pool(autoscaler, node);
-    if (pool == NONE || (present && (managed->phase == NODE_SERVING || managed->phase == NODE_LEAVING)))
+    if (pool == NONE || (present && managed->phase != NODE_ABSENT))
         return;
-    autoscaler->sizes[pool] += present - (managed->phase == NODE_BOOTING || managed->phase == NODE_SERVING);
+    autoscaler->sizes[pool] += present - (is_coming(managed) || managed->phase == NODE_SERVING);
+    index_vec_remove(&autoscaler->booting, node);
     index_vec_remove(&autoscaler->leaving, node);
     *managed =
         (struct managed_node){ .phase = present ? NODE_SERVING : NODE_ABSENT, .unneeded_since = NEVER };
+}
+
+static void follow_new_pod(struct autoscaler *autoscaler, uint32_t pod)
+{
+    vec_push(autoscaler->waiting, pod);
+    if (autoscaler->check_at == NEVER && own_flag(&autoscaler->run->settings, &frequent_loops_setting))
+        autoscaler->check_at = round_down(engine_now(autoscaler->engine), SCAN_TIME) + SCAN_TIME;
+    if (autoscaler->check_at != NEVER)
+        vec_push(autoscaler->new_pods, pod);
+    autoscaler->base.wake_at = MIN(autoscaler->base.wake_at, autoscaler->check_at);
 }
 
 static void observe(struct controller *self, const struct change *change)
@@ -79,7 +135,9 @@ static void observe(struct controller *self, const struct change *change)
     if (change_node(change))
         follow_node(autoscaler, change->object->id, change->type == CHANGE_PUT);
     if (change->type == CHANGE_POD_CREATED && change->node == NONE)
-        vec_push(autoscaler->waiting, change->id);
+        follow_new_pod(autoscaler, change->id);
+    if (change_adds_pod(change) && is_expendable(autoscaler, change->shape))
+        vec_push(autoscaler->expendable, change->id);
     if (change->type == CHANGE_POD_STOPPING && change->value)
         vec_push(autoscaler->victims, change->id);
     if (change->type == CHANGE_POD_GONE && autoscaler->run->pods.at[change->id].outcome == OUTCOME_SUCCEEDED)
@@ -88,34 +146,62 @@ static void observe(struct controller *self, const struct change *change)
         plan_wake(autoscaler);
 }
 
+/* Return whether it requested a node, or began to remove one. */
+static bool scale(struct autoscaler *autoscaler)
+{
+    bool may_shrink = autoscaler->reversals < MOST_REVERSALS &&
+                      own_flag(&autoscaler->run->settings, &scale_down_enabled_setting);
+    autoscaler->snapshot.next_daemon_id = (uint32_t)autoscaler->run->pods.len;
+    index_vec unplaced = place_waiting_pods(autoscaler);
+    bool waits = pods_are_too_new(autoscaler, &unplaced);
+    bool scaled = !waits && grow_for_pods(autoscaler, &unplaced);
+    if (may_shrink)
+        find_unneeded(autoscaler);
+    else
+        forget_unneeded(autoscaler);
+    cluster_snapshot_undo_to(&autoscaler->snapshot, 0);
+    if (!waits && !scaled)
+        scaled = remove_unneeded(autoscaler);
+    /* At time 0 a scenario's nodes are empty only because its pods have yet to be placed. */
+    if (engine_now(autoscaler->engine) > 0)
+        taint_unneeded(autoscaler);
+    else
+        autoscaler_set_timer(autoscaler, 1, false);
+    vec_release(unplaced);
+    return scaled;
+}
+
 static void scan(struct autoscaler *autoscaler)
 {
+    const struct settings *settings = &autoscaler->run->settings;
     autoscaler->last_scan = engine_now(autoscaler->engine);
     autoscaler->scanned_epoch = autoscaler->epoch;
     autoscaler->next_timer = NEVER;
     autoscaler->timer_acts = false;
-    follow_drains(autoscaler);
+    autoscaler->quick_scans = MAX(0, autoscaler->quick_scans - 1);
     grow_to_minimum(autoscaler);
-
-    autoscaler->snapshot.next_daemon_id = (uint32_t)autoscaler->run->pods.len;
-    index_vec unplaced = place_waiting_pods(autoscaler);
-    bool may_shrink = !grow_for_pods(autoscaler, &unplaced) && autoscaler->reversals < MOST_REVERSALS;
-    if (may_shrink)
-        find_unneeded(autoscaler);
-    cluster_snapshot_undo_to(&autoscaler->snapshot, 0);
-    if (may_shrink)
-        remove_unneeded(autoscaler);
-    vec_release(unplaced);
+    autoscaler->is_halted = has_too_many_unready(autoscaler);
+    if (autoscaler->is_halted)
+        forget_unneeded(autoscaler);
+    else if (scale(autoscaler) && own_flag(settings, &frequent_loops_setting))
+        autoscaler->quick_scans = SCANS_AFTER_SCALING;
+    autoscaler->next_scan =
+        autoscaler->last_scan +
+        (autoscaler->quick_scans ? SCAN_TIME : own_duration(settings, &scan_interval_setting));
 }
 
 static void wake(struct controller *self)
 {
     struct autoscaler *autoscaler = autoscaler_of(self);
-
-    finish_booting(autoscaler);
-    if (engine_now(autoscaler->engine) % own_duration(&autoscaler->run->settings, &scan_interval_setting) ==
-            0 &&
-        engine_now(autoscaler->engine) > autoscaler->last_scan)
+    usec now = engine_now(autoscaler->engine);
+    bool is_due = scan_from(autoscaler, now) == now;
+    if (autoscaler->check_at <= now) {
+        autoscaler->check_at = NEVER;
+        is_due |= new_pod_is_unschedulable(autoscaler);
+    }
+    follow_removals(autoscaler);
+    follow_boots(autoscaler);
+    if (is_due && now > autoscaler->last_scan)
         scan(autoscaler);
     plan_wake(autoscaler);
 }
@@ -124,7 +210,7 @@ static bool has_work(struct controller *self)
 {
     const struct autoscaler *autoscaler = autoscaler_of(self);
     return autoscaler->epoch != autoscaler->scanned_epoch || autoscaler->timer_acts ||
-           autoscaler->booting.len;
+           autoscaler->booting.len || autoscaler->leaving.len;
 }
 
 static bool overrules_arrival(struct autoscaler *autoscaler, const struct task *task)
@@ -164,6 +250,10 @@ static void finish(struct controller *self)
     const struct autoscaler *autoscaler = autoscaler_of(self);
     const struct catalog *catalog = autoscaler->run->catalog;
     record_obstacles(autoscaler_of(self));
+    notes_add(
+        &autoscaler->run->notes, NOTE_WARNING, autoscaler->is_halted, "",
+        "autoscalers had stopped at the end, as Cluster Autoscaler does while too many nodes are not ready; "
+        "see autoscaler.maxTotalUnreadyPercentage");
     for (uint32_t node = 0; node < autoscaler->pool_of.len; node++)
         if (autoscaler->managed_nodes.at[node].blocking_reason)
             notes_count(&autoscaler->run->notes, NOTE_WARNING, catalog_node_name(catalog, node),
@@ -184,6 +274,9 @@ static void destroy(struct controller *self)
     vec_release(autoscaler->leaving);
     vec_release(autoscaler->waiting);
     vec_release(autoscaler->victims);
+    vec_release(autoscaler->expendable);
+    vec_release(autoscaler->new_pods);
+    free(autoscaler->no_scale_down_until);
     vec_release(autoscaler->managed_nodes);
     vec_release(autoscaler->pool_of);
 
@@ -210,19 +303,27 @@ void autoscaler_join(const void *config, const struct policy *policy, struct eng
     if (!scales)
         return;
     struct autoscaler *autoscaler = NEW(struct autoscaler, 1);
-    *autoscaler = (struct autoscaler){ .base = { .ops = &ops, .wake_at = 0 },
-                                       .engine = engine,
-                                       .run = run,
-                                       .counts = run_state(run, &cluster_autoscaler_declaration),
-                                       .pools = pools,
-                                       .pricing = policy_pricing(policy, run->trace),
-                                       .reference = options->reference,
-                                       .open_ended = options->until == NEVER,
-                                       .new_nodes = { .run = run, .pools = policy->pricing.pools },
-                                       .sizes = NEW(int32_t, pools->plans.len),
-                                       .exhausted = NEW(bool, pools->plans.len),
-                                       .epoch = 1,
-                                       .last_scan = -1 };
+    *autoscaler =
+        (struct autoscaler){ .base = { .ops = &ops, .wake_at = 0 },
+                             .engine = engine,
+                             .run = run,
+                             .counts = run_state(run, &cluster_autoscaler_declaration),
+                             .pools = pools,
+                             .pricing = policy_pricing(policy, run->trace),
+                             .reference = options->reference,
+                             .open_ended = options->until == NEVER,
+                             .new_nodes = { .run = run, .pools = policy->pricing.pools },
+                             .sizes = NEW(int32_t, pools->plans.len),
+                             .exhausted = NEW(bool, pools->plans.len),
+                             .no_scale_down_until = NEW(usec, pools->plans.len),
+                             .seed = options->seed,
+                             .expendable_cutoff =
+                                 (int32_t)own_value(&run->settings, &expendable_cutoff_setting),
+                             .ignores_daemon_sets = own_flag(&run->settings, &ignore_daemon_sets_setting),
+                             .ignores_mirror_pods = own_flag(&run->settings, &ignore_mirror_pods_setting),
+                             .check_at = NEVER,
+                             .epoch = 1,
+                             .last_scan = -1 };
     EACH (plan, pools->plans)
         if (plan->scales && plan->max > 0)
             EACH (node_template, plan->node_templates)

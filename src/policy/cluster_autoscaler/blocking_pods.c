@@ -15,11 +15,12 @@ static bool has_known_controller(const struct trace *trace, const struct run_pod
            is_one_of(catalog_text(&trace->catalog, workload_pod_owner_kind(owner)), "Job StatefulSet");
 }
 
-/* Whether the safe-to-evict-local-volumes annotation lists every local volume of the pod. */
+/* Whether every local volume of the pod is in memory, or is listed by safe-to-evict-local-volumes. */
 static bool waives_local_storage(const struct catalog *catalog, const struct shape *shape,
                                  const char *annotations)
 {
-    if (!strstr(annotations, PREFIX "safe-to-evict-local-volumes"))
+    if (!strstr(annotations, PREFIX "safe-to-evict-local-volumes") &&
+        !SAYS(catalog_text(catalog, shape->spec->text), "medium", "Memory"))
         return false;
     json_t *marks = json_loads(annotations, 0, NULL);
     json_t *spec = json_loads(catalog_text(catalog, shape->spec->text), 0, NULL);
@@ -32,7 +33,9 @@ static bool waives_local_storage(const struct catalog *catalog, const struct sha
     for (size_t i = 0; i < json_array_size(volumes); i++) {
         const json_t *volume = json_array_get(volumes, i);
         const char *name = json_string_value(json_object_get(volume, "name"));
-        if (json_object_get(volume, "emptyDir") || json_object_get(volume, "hostPath"))
+        const json_t *empty_dir = json_object_get(volume, "emptyDir");
+        const char *medium = json_string_value(json_object_get(empty_dir, "medium"));
+        if ((empty_dir && !(medium && same(medium, "Memory"))) || json_object_get(volume, "hostPath"))
             waived &= name && is_one_of(name, names);
     }
     free(names);
@@ -41,7 +44,43 @@ static bool waives_local_storage(const struct catalog *catalog, const struct sha
     return waived;
 }
 
-const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t pod)
+static bool covers(const struct object *pdb, const struct shape *shape)
+{
+    return pdb && pdb->namespace == shape->namespace && selector_matches(&pdb->pdb->selector, shape->labels);
+}
+
+void count_disruption(const struct autoscaler *autoscaler, uint32_t pod, struct map *disruptions)
+{
+    const struct cluster *cluster = autoscaler->snapshot.cluster;
+    for (size_t id = 0; id < cluster->object_slots[KIND_PDB]; id++)
+        if (covers(cluster->objects[KIND_PDB][id], cluster->pods.at[pod].shape))
+            map_add(disruptions, id, 1);
+}
+
+/* Unlike the Eviction API, the autoscaler makes no exception for a pod that is not ready. */
+static bool has_spent_budget(const struct cluster *cluster, const struct shape *shape,
+                             const struct map *disruptions)
+{
+    for (size_t id = 0; id < cluster->object_slots[KIND_PDB]; id++)
+        if (cluster->allowance[id] <= map_get(disruptions, id) &&
+            covers(cluster->objects[KIND_PDB][id], shape))
+            return true;
+    return false;
+}
+
+/* When a pod in kube-system becomes old enough to be moved without a PodDisruptionBudget, or NEVER. */
+static usec system_pod_moves_from(const struct autoscaler *autoscaler, uint32_t pod)
+{
+    const struct settings *settings = &autoscaler->run->settings;
+    bool has_timeout = release_has(settings_release(settings), FEATURE_OLD_SYSTEM_PODS_MOVE) ||
+                       own_origin(settings, &system_pod_timeout_setting) != FROM_DEFAULT;
+    return has_timeout
+               ? stated_creation(autoscaler, pod) + own_duration(settings, &system_pod_timeout_setting)
+               : NEVER;
+}
+
+const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t pod,
+                                  const struct map *disruptions, bool *expires)
 {
     const struct trace *trace = autoscaler->run->trace;
     const struct settings *settings = &autoscaler->run->settings;
@@ -50,23 +89,25 @@ const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t 
     const struct shape *shape = cluster->pods.at[pod].shape;
     const char *annotations = catalog_text(&trace->catalog, engine_pod_annotations(autoscaler->engine, pod));
     if (SAYS(annotations, PREFIX "safe-to-evict", "false") ||
+        SAYS(annotations, PREFIX "safe-to-evict", "on-completion") ||
         SAYS(annotations, "karpenter.sh/do-not-disrupt", "true") ||
         SAYS(annotations, "karpenter.sh/do-not-evict", "true"))
         return "is annotated against eviction";
-    if (engine_pdb_would_refuse(autoscaler->engine, pod))
+    if (has_spent_budget(cluster, shape, disruptions) || engine_pdb_would_refuse(autoscaler->engine, pod))
         return "is protected by a PodDisruptionBudget";
     if (SAYS(annotations, PREFIX "safe-to-evict", "true"))
         return NULL;
     if (row->workload == NONE)
         return "has no controller";
-    if (!has_known_controller(trace, row))
+    if (!has_known_controller(trace, row) && own_flag(settings, &skip_custom_controllers_setting))
         return "has a custom controller";
-    if (own_flag(settings, &skip_system_pods_setting) &&
-        same(catalog_text(&trace->catalog, shape->namespace), "kube-system") &&
-        !cluster_has_pdb_for(cluster, shape))
-        return "is in kube-system and has no PodDisruptionBudget";
-    if (own_flag(settings, &skip_local_storage_setting) && shape->spec->local_storage &&
+    if (shape->spec->local_storage && own_flag(settings, &skip_local_storage_setting) &&
         !waives_local_storage(&trace->catalog, shape, annotations))
         return "has local storage";
-    return NULL;
+    if (!same(catalog_text(&trace->catalog, shape->namespace), "kube-system") ||
+        !own_flag(settings, &skip_system_pods_setting) || cluster_has_pdb_for(cluster, shape) ||
+        system_pod_moves_from(autoscaler, pod) < engine_now(autoscaler->engine))
+        return NULL;
+    *expires = system_pod_moves_from(autoscaler, pod) != NEVER;
+    return "is in kube-system and has no PodDisruptionBudget";
 }

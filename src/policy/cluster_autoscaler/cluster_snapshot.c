@@ -23,10 +23,11 @@ static void make(struct cluster_snapshot *snapshot, struct change change, struct
     vec_push(snapshot->undo, reverse);
 }
 
-void cluster_snapshot_add_node(struct cluster_snapshot *snapshot, const struct object *node)
+void cluster_snapshot_put_node(struct cluster_snapshot *snapshot, const struct object *node)
 {
+    const struct object *before = cluster_object(snapshot->cluster, KIND_NODE, node->id);
     make(snapshot, (struct change){ .type = CHANGE_PUT, .object = node },
-         (struct change){ .type = CHANGE_DROP, .object = node });
+         (struct change){ .type = before ? CHANGE_PUT : CHANGE_DROP, .object = before ? before : node });
 }
 
 void cluster_snapshot_remove_node(struct cluster_snapshot *snapshot, uint32_t node)

@@ -17,7 +17,8 @@ void cluster_snapshot_init(struct cluster_snapshot *snapshot, const struct run *
                            const struct kube_config *config, bool reference);
 void cluster_snapshot_release(struct cluster_snapshot *snapshot);
 
-void cluster_snapshot_add_node(struct cluster_snapshot *snapshot, const struct object *node);
+/* Add the node, or replace its version. */
+void cluster_snapshot_put_node(struct cluster_snapshot *snapshot, const struct object *node);
 void cluster_snapshot_remove_node(struct cluster_snapshot *snapshot, uint32_t node);
 void cluster_snapshot_add_daemon(struct cluster_snapshot *snapshot, const struct shape *shape, uint32_t node);
 

@@ -1,10 +1,11 @@
-/* config.c - reading `kind: NodePools`; several such documents are combined */
+/* config.c - reading the autoscaler's documents, and above all `kind: NodePools`; several are combined */
 #include <strings.h>
 
 #include "base/text.h"
+#include "decode/autoscaler_flags.h"
 #include "decode/prices.h"
 #include "policy/cluster_autoscaler/declaration.h"
-#include "policy/cluster_autoscaler/pools.h"
+#include "policy/cluster_autoscaler/reading.h"
 
 /* clang-format off */
 static const struct field template_fields[] = {
@@ -25,26 +26,15 @@ static const struct field document_fields[] = {
 };
 /* clang-format on */
 
-/* Append an item to a SPAN, by copying the SPAN in the arena. */
-#define APPEND(arena, span, ...)                                                                             \
-    do {                                                                                                     \
-        __typeof__(__VA_ARGS__) item = __VA_ARGS__;                                                          \
-        (span).at = appended(arena, (span).at, (span).len++ * sizeof item, &item, sizeof item);              \
-    } while (0)
-
-static void *appended(struct arena *arena, const void *items, size_t size, const void *more, size_t more_size)
+static bool is_node_pools(struct value document)
 {
-    char *joined = arena_alloc(arena, size + more_size);
-    if (size)
-        memcpy(joined, items, size);
-    if (more_size)
-        memcpy(joined + size, more, more_size);
-    return joined;
+    return !strcasecmp(text_at(document, "kind"), "NodePools");
 }
 
 static bool recognises(struct value document)
 {
-    return !strcasecmp(text_at(document, "kind"), "NodePools");
+    return is_node_pools(document) || has_autoscaler_flags(document) || is_node_group(document) ||
+           is_priority_expander_config(document);
 }
 
 static struct pool_plan decode_bounds(struct decoder *decoder, struct value entry)
@@ -57,18 +47,6 @@ static struct pool_plan decode_bounds(struct decoder *decoder, struct value entr
     if (*delay && duration_parse(delay, &plan.boot_delay, &err))
         decode_fail(decoder, delay, "bootDelay: %s", err.message);
     return plan;
-}
-
-static sym with_labels(struct decoder *decoder, sym labels, struct value map)
-{
-    EACH_CHILD (label, map) {
-        if (!*label.key || strpbrk(label.key, ",=") || strchr(value_text(label.value), ','))
-            decode_fail(decoder, label.key,
-                        "the label \"%s\" is not valid; use letters, digits, -, _ and . in its key and value",
-                        label.key);
-        labels = catalog_labels_with(decoder->catalog, labels, label.key, value_text(label.value));
-    }
-    return labels;
 }
 
 /* A template is not a node of the cluster, so it gets no id.  Decoding its body needs a separate decoder,
@@ -84,8 +62,8 @@ static const struct object *decode_template(struct decoder *decoder, struct valu
         return NULL;
     }
     sym labels = catalog_intern(catalog, "kubernetes.io/os=linux");
-    labels = with_labels(decoder, labels, value_at(template, "labels"));
-    labels = with_labels(decoder, labels, value_at(entry, "labels"));
+    labels = decode_template_labels(decoder, labels, value_at(template, "labels"));
+    labels = decode_template_labels(decoder, labels, value_at(entry, "labels"));
     if (!value_length(value_at(entry, "labels")))
         labels = catalog_labels_with(catalog, labels, "node-pool", text_at(entry, "name"));
 
@@ -153,21 +131,21 @@ static void read_prices_file(const struct component_reading *reading, const char
                 file);
     if (prices_read_file(decoder->catalog, text_string(&path), &more, &err))
         decode_fail(decoder, "pricesFile", "%s", err.message);
-    prices->at = appended(&decoder->catalog->arena, prices->at, prices->len * sizeof(struct price), more.at,
-                          more.len * sizeof(struct price));
+    prices->at = arena_joined(&decoder->catalog->arena, prices->at, prices->len * sizeof(struct price),
+                              more.at, more.len * sizeof(struct price));
     prices->len += more.len;
     text_release(&path);
 }
 
-static void *read_document(const struct component_reading *reading, void *config, struct value original)
+static void read_node_pools(const struct component_reading *reading, struct node_pools *pools,
+                            struct value original)
 {
     static const struct field schema = OBJECT("", document_fields);
     struct decoder *decoder = reading->decoder;
     struct arena *arena = &decoder->catalog->arena;
-    struct node_pools *pools = config ? config : ARENA_NEW(arena, struct node_pools, 1);
     struct value document = decode_strictly(decoder, original, &schema);
     if (decoder->failed)
-        return pools;
+        return;
     EACH_CHILD (entry, value_at(document, "pools"))
         read_pool(reading, pools, entry.value);
     EACH_CHILD (entry, value_at(document, "prices"))
@@ -178,11 +156,27 @@ static void *read_document(const struct component_reading *reading, void *config
         pools->infers = true;
         pools->inferred = decode_bounds(decoder, value_at(document, "inferredPools"));
     }
-    pools->expander = (enum expander)decode_choice(
-        decoder, document, "expander", "least-waste most-pods price priority", (int)pools->expander);
+    if (value_exists(value_at(document, "expander")))
+        pools->expanders = (struct expanders){
+            { (enum expander)decode_choice(decoder, document, "expander", EXPANDER_NAMES, 0) }, 1
+        };
     json_t *resolved = field_filter_copy(document, &schema);
     json_object_del(resolved, "pricesFile"); /* `explain` must not need this file to load a stored policy */
     json_array_append_new(reading->resolved, resolved);
+}
+
+static void *read_document(const struct component_reading *reading, void *config, struct value document)
+{
+    struct node_pools *pools =
+        config ? config : ARENA_NEW(&reading->decoder->catalog->arena, struct node_pools, 1);
+    if (is_node_pools(document))
+        read_node_pools(reading, pools, document);
+    else if (is_node_group(document))
+        read_node_group(reading, pools, document);
+    else if (is_priority_expander_config(document))
+        read_priority_rules(reading, pools, document);
+    else
+        read_autoscaler_flags(reading, pools, document);
     return pools;
 }
 

@@ -1,6 +1,8 @@
 #include "policy/cluster_autoscaler/new_nodes.h"
 
 #include "base/hash.h"
+#include "base/text.h"
+#include "model/node.h"
 #include "whatif/node_edits.h"
 
 uint32_t new_nodes_id(const struct new_nodes *nodes, uint32_t pool, uint32_t slot)
@@ -48,6 +50,12 @@ static const struct object *model_with_csi_node(struct new_nodes *nodes,
     return copy;
 }
 
+static void start_decoder(struct new_nodes *nodes)
+{
+    if (!nodes->decoder.catalog)
+        decoder_init(&nodes->decoder, run_edit_catalog(nodes->run), &nodes->error);
+}
+
 const struct object *new_nodes_get(struct new_nodes *nodes, const struct node_template *node_template,
                                    uint32_t slot)
 {
@@ -55,8 +63,7 @@ const struct object *new_nodes_get(struct new_nodes *nodes, const struct node_te
     uint32_t pool = node_template->pool;
     if (map_get(&nodes->made, key))
         return map_pointer(&nodes->made, key);
-    if (!nodes->decoder.catalog)
-        decoder_init(&nodes->decoder, run_edit_catalog(nodes->run), &nodes->error);
+    start_decoder(nodes);
     vec_extend(nodes->slots, (size_t)pool + 1);
     while (new_nodes_id(nodes, pool, slot) == NONE)
         add_slot(nodes, pool);
@@ -68,6 +75,32 @@ const struct object *new_nodes_get(struct new_nodes *nodes, const struct node_te
                  nodes->error.message);
     map_set_pointer(&nodes->made, key, node);
     return node;
+}
+
+/* The taint goes into the node's JSON, because `explain` rebuilds nodes from that. */
+const struct object *new_nodes_with_taint(struct new_nodes *nodes, const struct object *node, const char *key,
+                                          const char *effect)
+{
+    struct run *run = nodes->run;
+    if (node_has_taint(node, symbols_find(&run->catalog->symbols, key)) == (effect != NULL))
+        return node;
+    start_decoder(nodes);
+    json_t *body = json_loads(catalog_text(run->catalog, node->body), 0, NULL);
+    body = body ? body : json_object();
+    json_t *taints = member_or_create(member_or_create(body, "spec", json_object), "taints", json_array);
+    for (size_t i = json_array_size(taints); i-- > 0;) {
+        const char *other = json_string_value(json_object_get(json_array_get(taints, i), "key"));
+        if (other && same(other, key))
+            json_array_remove(taints, i);
+    }
+    if (effect)
+        json_array_append_new(taints, json_pack("{ssss}", "key", key, "effect", effect));
+    const struct object *next =
+        decode_object(&nodes->decoder, KIND_NODE, (struct object_name){ 0, node->name }, node->labels->text,
+                      decode_intern(&nodes->decoder, body));
+    if (next->node->unschedulable == node->node->unschedulable)
+        return next;
+    return node_with_cordon(&run->arena, next, run->catalog->cordon_key, node->node->unschedulable);
 }
 
 void new_nodes_release(struct new_nodes *nodes)

@@ -26,6 +26,11 @@ struct new_nodes {
 const struct object *new_nodes_get(struct new_nodes *nodes, const struct node_template *node_template,
                                    uint32_t slot);
 
+/* The version of any node that has a taint with this key and effect, or, if `effect` is NULL, has none with
+ * the key.  That is `node` itself if nothing is to be added or removed. */
+const struct object *new_nodes_with_taint(struct new_nodes *nodes, const struct object *node, const char *key,
+                                          const char *effect);
+
 /* NONE if the slot has never been used. */
 uint32_t new_nodes_id(const struct new_nodes *nodes, uint32_t pool, uint32_t slot);
 

@@ -13,39 +13,41 @@ static const char *name_of_pool(const struct autoscaler *autoscaler, uint32_t po
     return catalog_text(autoscaler->run->catalog, autoscaler->pricing.pools.at[pool].name);
 }
 
-static double utilization_by_daemons(const struct autoscaler *autoscaler, uint32_t node)
+#define HALTED "too many nodes are not ready, so the autoscaler has stopped"
+
+static const char *describe_utilization(struct autoscaler *autoscaler, uint32_t node,
+                                        const struct thresholds *thresholds)
 {
-    const struct cluster *cluster = autoscaler->snapshot.cluster;
-    double *requested = NEW(double, cluster->catalog->resources.len);
-    EACH (pod, cluster->pods_on_node[node])
-        if (engine_stays_on_node(autoscaler->engine, *pod))
-            EACH (need, cluster->pods.at[*pod].shape->spec->requests->needs)
-                requested[need->resource] += (double)need->value;
-    double share = node_utilization(cluster, node, requested);
-    free(requested);
-    return share;
+    struct utilization by_daemons = node_utilization(autoscaler, node, true);
+    return run_format(autoscaler->run, "%s request %s %g%% of the node, the threshold for a scale-down (%s)",
+                      is_underutilized(thresholds, by_daemons) ? "pods" : "DaemonSet pods alone",
+                      thresholds->is_inclusive ? "more than" : "at least",
+                      100 * (by_daemons.is_of_gpus ? thresholds->of_gpus : thresholds->usual),
+                      (by_daemons.is_of_gpus ? gpu_threshold_setting : utilization_threshold_setting).key);
 }
 
-/* `going` is the number of the pool's nodes that are unneeded. */
-static struct run_obstacle why_kept(struct autoscaler *autoscaler, uint32_t node, int32_t going)
+static struct run_obstacle why_kept(struct autoscaler *autoscaler, uint32_t node)
 {
     struct run *run = autoscaler->run;
     const struct node_pools *pools = autoscaler->pools;
     const struct managed_node *managed = &autoscaler->managed_nodes.at[node];
     uint32_t pool = autoscaler_pool(autoscaler, node);
-    double threshold = own_value(&run->settings, &utilization_threshold_setting);
+    struct thresholds thresholds = scale_down_thresholds(autoscaler);
     struct run_obstacle kept = { .goal = GOAL_REMOVE_NODE, .node = node, .pod = NONE };
-    if (managed->unneeded_since != NEVER) {
+    if (!own_flag(&run->settings, &scale_down_enabled_setting)) {
+        kept.reason = "scale-down is turned off (autoscaler.scaleDownEnabled)";
+    } else if (autoscaler->is_halted) {
+        kept.reason = HALTED;
+    } else if (managed->unneeded_since != NEVER) {
         kept.reason =
             "the run ended before the node, which is unneeded, was due to go; give a longer --until";
     } else if (node < pools->pool_of.len && pools->protected_nodes[node]) {
         kept.reason = "the node is annotated against scale-down";
-    } else if (node_utilization(autoscaler->snapshot.cluster, node, NULL) >= threshold) {
-        kept.reason = run_format(
-            run, "%s request at least %g%% of the node, the threshold for a scale-down (%s)",
-            utilization_by_daemons(autoscaler, node) >= threshold ? "DaemonSet pods alone" : "pods",
-            100 * threshold, utilization_threshold_setting.key);
-    } else if (autoscaler->sizes[pool] - going <= pools->plans.at[pool].min) {
+    } else if (is_unready(autoscaler, node) && !own_flag(&run->settings, &unready_enabled_setting)) {
+        kept.reason = "the node is not ready, and such nodes are kept (autoscaler.scaleDownUnreadyEnabled)";
+    } else if (!is_underutilized(&thresholds, node_utilization(autoscaler, node, false))) {
+        kept.reason = describe_utilization(autoscaler, node, &thresholds);
+    } else if (autoscaler->sizes[pool] <= pools->plans.at[pool].min) {
         kept.reason = run_format(run, "the pool %s is at its min of %d", name_of_pool(autoscaler, pool),
                                  pools->plans.at[pool].min);
     } else if (managed->blocking_reason) {
@@ -61,15 +63,9 @@ static struct run_obstacle why_kept(struct autoscaler *autoscaler, uint32_t node
 
 static void explain_nodes(struct autoscaler *autoscaler)
 {
-    int32_t *going = NEW(int32_t, autoscaler->pools->plans.len);
     for (uint32_t node = 0; node < autoscaler->pool_of.len; node++)
         if (autoscaler->managed_nodes.at[node].phase == NODE_SERVING)
-            going[autoscaler_pool(autoscaler, node)] +=
-                autoscaler->managed_nodes.at[node].unneeded_since != NEVER;
-    for (uint32_t node = 0; node < autoscaler->pool_of.len; node++)
-        if (autoscaler->managed_nodes.at[node].phase == NODE_SERVING)
-            add(autoscaler, why_kept(autoscaler, node, going[autoscaler_pool(autoscaler, node)]));
-    free(going);
+            add(autoscaler, why_kept(autoscaler, node));
 }
 
 /* How close a new node comes to taking a pod, from the furthest. */
@@ -119,8 +115,9 @@ static const char *why_no_node(struct autoscaler *autoscaler, const struct shape
     };
     enum closeness closest = NOT_SELECTED;
     uint32_t pool = 0;
-    if (is_expendable(shape))
-        return "the pod's priority is below -10, so it never causes a scale-up";
+    if (is_expendable(autoscaler, shape))
+        return run_format(autoscaler->run, "the pod's priority is below %d, so it never causes a scale-up",
+                          autoscaler->expendable_cutoff);
     EACH (plan, autoscaler->pools->plans) {
         EACH (node_template, plan->node_templates) {
             enum closeness closeness =
@@ -131,11 +128,15 @@ static const char *why_no_node(struct autoscaler *autoscaler, const struct shape
     }
     if (closest < POOL_FULL)
         return reasons[closest];
+    if (autoscaler->is_halted)
+        return HALTED;
     if (autoscaler->booting.len)
         return "the run ended while new nodes were starting; give a longer --until";
     if (closest == POOL_FULL)
         return run_format(autoscaler->run, "the pool %s is at its max of %d", name_of_pool(autoscaler, pool),
                           autoscaler->pools->plans.at[pool].max);
+    if (room_for_nodes(autoscaler) == 0)
+        return "the cluster has the most nodes that autoscaler.maxNodesTotal allows";
     if (autoscaler->epoch != autoscaler->scanned_epoch || autoscaler->timer_acts)
         return "the run ended before the autoscaler had acted; give a longer --until";
     return shape->spec->has_pod_rules || shape->spec->ports.len

@@ -1,7 +1,9 @@
 /* prepare.c - matching pools to a trace: which pool each node is in, and which nodes each pool can add */
+#include <ctype.h>
+
 #include "base/hash.h"
 #include "base/text.h"
-#include "policy/cluster_autoscaler/pools.h"
+#include "policy/cluster_autoscaler/reading.h"
 #include "whatif/node_edits.h"
 
 enum { LEAST_INFERRED_MAX = 100 };
@@ -11,7 +13,8 @@ struct preparing {
     struct trace *trace;
     struct catalog *catalog;
     struct pricing pricing;
-    node_list nodes; /* the trace's */
+    node_list nodes;  /* the trace's */
+    sym *annotations; /* by node */
 
     VEC(struct pool) pools;
     VEC(struct pool_plan) plans;
@@ -31,26 +34,103 @@ static node_list members_of(const struct preparing *preparing, size_t pool)
     return members;
 }
 
-static void infer_pools(struct preparing *preparing, const struct pool_plan *bounds)
+/* Whether `word` is in `text`, with no letter or digit next to it. */
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; *word && (at = strstr(at, word)); at++)
+        if ((at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* A cloud builds a group's name around the pool's, as in eks-workers-1a2b.  The longest such name wins. */
+static uint32_t pool_of_group(const struct preparing *preparing, sym group)
+{
+    uint32_t best = NONE;
+    size_t longest = 0;
+    for (uint32_t pool = 0; pool < preparing->pools.len; pool++) {
+        const char *name = catalog_text(preparing->catalog, preparing->pools.at[pool].name);
+        if (strlen(name) > longest && has_word(catalog_text(preparing->catalog, group), name)) {
+            best = pool;
+            longest = strlen(name);
+        }
+    }
+    return best;
+}
+
+/* Give the pools from `first` on the limits of their --nodes flags.  Return whether no other pool scales. */
+static bool apply_group_limits(struct preparing *preparing, const struct autoscaler_flags *flags,
+                               size_t first)
+{
+    bool is_complete = flags->limits.len && !flags->discovers_groups;
+    EACH (limits, flags->limits) {
+        uint32_t pool = pool_of_group(preparing, limits->name);
+        is_complete &= pool != NONE;
+        notes_add(
+            &preparing->reading->policy->notes, NOTE_WARNING, pool == NONE,
+            catalog_text(preparing->catalog, limits->name),
+            "node groups in Cluster Autoscaler's --nodes flags match no pool by name, so podsim ignores "
+            "their limits; list them in a NodePools file");
+        if (pool == NONE || pool < first)
+            continue;
+        struct pool_plan *plan = &preparing->plans.at[pool];
+        plan->scales = true;
+        plan->min = MIN(LARGEST_POOL, plan->min + limits->min);
+        plan->max = MIN(LARGEST_POOL, plan->max + limits->max);
+    }
+    return is_complete;
+}
+
+static void guess_limits(struct preparing *preparing, size_t pool, const struct pool_plan *bounds,
+                         size_t members)
+{
+    struct pool_plan *plan = &preparing->plans.at[pool];
+    *plan = *bounds;
+    if (!plan->scales)
+        plan->max = MAX(plan->min, (int32_t)MIN(LARGEST_POOL, MAX(LEAST_INFERRED_MAX, 2 * members)));
+    plan->scales = true;
+    notes_count(&preparing->reading->policy->notes, NOTE_GUESS,
+                catalog_text(preparing->catalog, preparing->pools.at[pool].name),
+                "pools are inferred from the nodes' labels or sizes, and assumed to scale from %d to %d "
+                "nodes; list the real pools in a NodePools file",
+                plan->min, plan->max);
+}
+
+/* The label of the nodes that another autoscaler of the policy scales, or NONE. */
+static sym label_of_other_autoscaler(const struct preparing *preparing)
+{
+    for (size_t type = 0; component_types[type]; type++)
+        if (preparing->reading->policy->components[type] &&
+            strcasestr(component_types[type]->name, "karpenter"))
+            return catalog_intern(preparing->catalog, "karpenter.sh/nodepool");
+    return NONE;
+}
+
+/* A max in `inferredPools` overrides the limits that the flags or the nodes state. */
+static void infer_pools(struct preparing *preparing, const struct node_pools *pools)
 {
     struct catalog *catalog = preparing->catalog;
+    const struct pool_plan *bounds = &pools->inferred;
+    size_t first = preparing->pools.len;
+    sym taken = label_of_other_autoscaler(preparing);
     EACH (node, preparing->nodes) {
-        if (node_is_control_plane(catalog, *node) ||
+        if (node_is_control_plane(catalog, *node) || labels_get((*node)->labels, taken) != NONE ||
             pool_containing(catalog, pools_so_far(preparing), *node) != NONE)
             continue;
-        struct pool pool = { .name = catalog_intern(catalog, inferred_pool(catalog, *node).text) };
-        struct pool_plan plan = *bounds;
-        vec_push(preparing->pools, pool);
-        node_list members = members_of(preparing, preparing->pools.len - 1);
-        if (!plan.scales)
-            plan.max = MAX(plan.min, (int32_t)MIN(LARGEST_POOL, MAX(LEAST_INFERRED_MAX, 2 * members.len)));
-        plan.scales = true;
-        vec_push(preparing->plans, plan);
+        vec_push(preparing->pools,
+                 (struct pool){ .name = catalog_intern(catalog, inferred_pool(catalog, *node).text) });
+        vec_push(preparing->plans, (struct pool_plan){ .boot_delay = bounds->boot_delay });
+    }
+    if (!bounds->scales && apply_group_limits(preparing, &pools->flags, first))
+        return;
+    for (size_t pool = first; pool < preparing->plans.len; pool++) {
+        struct pool_plan *plan = &preparing->plans.at[pool];
+        node_list members = members_of(preparing, pool);
+        if (!bounds->scales && !plan->scales && members.len)
+            read_group_limits(preparing->reading->decoder, preparing->annotations[members.at[0]->id], plan);
+        if (!plan->scales)
+            guess_limits(preparing, pool, bounds, members.len);
         vec_release(members);
-        notes_count(&preparing->reading->policy->notes, NOTE_GUESS, catalog_text(catalog, pool.name),
-                    "pools are inferred from the nodes' labels or sizes, and assumed to scale from %d to %d "
-                    "nodes; list the real pools in a NodePools file",
-                    plan.min, plan.max);
     }
 }
 
@@ -140,39 +220,94 @@ static void follow_steps(struct preparing *preparing, struct node_pools *pools)
 
 /* A node's versions do not track its annotations, so the annotations of its last write apply to the whole
  * run. */
+static sym *last_annotations(const struct trace *trace)
+{
+    sym *annotations = NEW(sym, catalog_count(&trace->catalog, KIND_NODE));
+    EACH (write, trace->writes) {
+        uint32_t node = write->kind == KIND_NODE && (write->flags & WRITE_WHOLE)
+                            ? catalog_find(&trace->catalog, KIND_NODE, 0, write->name)
+                            : NONE;
+        if (node != NONE)
+            annotations[node] = write->annotations;
+    }
+    return annotations;
+}
+
 static void find_protected(const struct preparing *preparing, struct node_pools *pools)
 {
     bool *marked = ARENA_NEW(&preparing->catalog->arena, bool, pools->pool_of.len);
-    EACH (write, preparing->trace->writes) {
-        uint32_t node = write->kind == KIND_NODE && (write->flags & WRITE_WHOLE)
-                            ? catalog_find(preparing->catalog, KIND_NODE, 0, write->name)
-                            : NONE;
-        const char *annotations = catalog_text(preparing->catalog, write->annotations);
-        if (node != NONE)
-            marked[node] =
-                strstr(annotations, "cluster-autoscaler.kubernetes.io/scale-down-disabled\":\"true\"") ||
-                strstr(annotations, "karpenter.sh/do-not-disrupt\":\"true\"");
+    EACH (node, preparing->nodes) {
+        const char *annotations = catalog_text(preparing->catalog, preparing->annotations[(*node)->id]);
+        marked[(*node)->id] =
+            strstr(annotations, "cluster-autoscaler.kubernetes.io/scale-down-disabled\":\"true\"") ||
+            strstr(annotations, "karpenter.sh/do-not-disrupt\":\"true\"");
     }
     pools->protected_nodes = marked;
+}
+
+static bool uses_expander(const struct node_pools *pools, enum expander expander)
+{
+    EACH (each, pools->expanders)
+        if (*each == expander)
+            return true;
+    return false;
+}
+
+/* `listed` is the number of pools that the policy lists. */
+static void prepare_expanders(struct preparing *preparing, struct node_pools *pools, size_t listed)
+{
+    bool is_from_flags = pools->expanders.len == 0;
+    if (is_from_flags)
+        pools->expanders = pools->flags.expanders;
+    if (pools->expanders.len == 0)
+        pools->expanders = (struct expanders){ { EXPAND_LEAST_WASTE }, 1 };
+    if (uses_expander(pools, EXPAND_PRICE) && !pricing_has_prices(&preparing->pricing))
+        decode_fail(preparing->reading->decoder, "",
+                    "the price expander needs prices, and there are none; give some with --prices");
+    if (!uses_expander(pools, EXPAND_PRIORITY))
+        return;
+    notes_add(
+        &preparing->reading->policy->notes, NOTE_GUESS, is_from_flags && !pools->priority_rules.len, "",
+        "priority expanders have no priorities, so podsim prefers only the pools that the policy lists, in "
+        "their order; add the ConfigMap cluster-autoscaler-priority-expander to -p");
+    for (size_t pool = 0; pool < preparing->plans.len; pool++)
+        preparing->plans.at[pool].priority =
+            pools->priority_rules.len
+                ? priority_of_pool(preparing->catalog, pools, preparing->pools.at[pool].name)
+                : -(int32_t)(is_from_flags ? MIN(pool, listed) : pool);
 }
 
 void pools_prepare(const struct component_reading *reading, void *config, struct trace *trace)
 {
     struct node_pools *pools = config;
     struct pricing *pricing = &reading->policy->pricing;
-    struct preparing preparing = {
-        .reading = reading, .trace = trace, .catalog = &trace->catalog, .nodes = node_edits_ever(trace)
-    };
+    struct preparing preparing = { .reading = reading,
+                                   .trace = trace,
+                                   .catalog = &trace->catalog,
+                                   .nodes = node_edits_ever(trace),
+                                   .annotations = last_annotations(trace) };
+    size_t listed = pools->plans.len;
+    if (pools->flags.given && !pools->infers && listed == 0) {
+        pools->infers = true;
+        pools->inferred.boot_delay = NEVER;
+    }
+    bool scales = pools->infers;
+    EACH (plan, pools->plans)
+        scales |= plan->scales;
+    if (scales && !pools->flags.given)
+        read_flags_of_trace(reading, pools, trace);
+    if (pools->infers && !pools->inferred.scales)
+        read_node_groups_of_trace(reading, pools, trace);
+    if (scales)
+        measure_boot_times(trace, &reading->policy->settings);
     for (size_t pool = 0; pool < pools->plans.len; pool++) {
         vec_push(preparing.pools, pricing->pools.at[pool]);
         vec_push(preparing.plans, pools->plans.at[pool]);
     }
     if (pools->infers)
-        infer_pools(&preparing, &pools->inferred);
+        infer_pools(&preparing, pools);
     preparing.pricing = (struct pricing){ pools_so_far(&preparing), { trace->prices, pricing->prices[1] } };
-    if (pools->expander == EXPAND_PRICE && !pricing_has_prices(&preparing.pricing))
-        decode_fail(reading->decoder, "",
-                    "the price expander needs prices, and there are none; give some with --prices");
+    prepare_expanders(&preparing, pools, listed);
     for (size_t pool = 0; pool < preparing.plans.len; pool++)
         fit_pool(&preparing, pool);
     assign_nodes(&preparing, pools);
@@ -181,4 +316,5 @@ void pools_prepare(const struct component_reading *reading, void *config, struct
     arena_keep(&trace->catalog.arena, pricing->pools, preparing.pools);
     arena_keep(&trace->catalog.arena, pools->plans, preparing.plans);
     vec_release(preparing.nodes);
+    free(preparing.annotations);
 }

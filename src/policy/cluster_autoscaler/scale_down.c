@@ -3,15 +3,12 @@
  * A node is unneeded while it is underutilized and all of its pods fit elsewhere.  The pods of an unneeded
  * node stay moved in the snapshot while the next node is checked.  So two nodes never rely on the same free
  * resources, or on each other. */
-#include "base/text.h"
 #include "policy/cluster_autoscaler/autoscaler.h"
 #include "policy/cluster_autoscaler/declaration.h"
 
-/* Upstream's defaults. */
-#define RECHECK_DELAY (5 * MINUTE)
-#define DELAY_AFTER_FAILURE (3 * MINUTE)
-#define LONGEST_EVICTING (2 * MINUTE)
-#define LONGEST_STOPPING (10 * MINUTE)
+#define CANDIDATE_TAINT "DeletionCandidateOfClusterAutoscaler"
+
+/* For each drain that may run at once.  Upstream tries more nodes, but this many already keep it draining. */
 enum { MOST_UNNEEDED_WITH_PODS = 30 };
 
 struct candidate {
@@ -23,24 +20,10 @@ struct candidate {
 
 typedef VEC(struct candidate) candidates;
 
-double node_utilization(const struct cluster *cluster, uint32_t node, const double *requested)
-{
-    double shares[2] = { 0, -1 };
-    EACH (amount, cluster->nodes[node]->node->allocatable) {
-        bool is_gpu = amount->resource >= FIRST_SCALAR &&
-                      strstr(catalog_resource_name(cluster->catalog, amount->resource), "/gpu");
-        double used = requested ? requested[amount->resource] : (double)cluster->used[amount->resource][node];
-        if (amount->value > 0 &&
-            (is_gpu || amount->resource == RESOURCE_CPU || amount->resource == RESOURCE_MEMORY))
-            shares[is_gpu] = MAX(shares[is_gpu], used / (double)amount->value);
-    }
-    return shares[shares[1] >= 0];
-}
-
-static bool must_move(const struct autoscaler *autoscaler, uint32_t pod)
+bool pod_must_move(const struct autoscaler *autoscaler, uint32_t pod)
 {
     const struct pod *state = &autoscaler->snapshot.cluster->pods.at[pod];
-    return !state->terminating && !is_expendable(state->shape) &&
+    return !state->terminating && !is_expendable(autoscaler, state->shape) &&
            !engine_stays_on_node(autoscaler->engine, pod);
 }
 
@@ -48,7 +31,7 @@ static index_vec pods_to_move(const struct autoscaler *autoscaler, uint32_t node
 {
     index_vec pods = { 0 };
     EACH (pod, autoscaler->snapshot.cluster->pods_on_node[node])
-        if (must_move(autoscaler, *pod))
+        if (pod_must_move(autoscaler, *pod))
             vec_push(pods, *pod);
     index_vec_sort(&pods);
     return pods;
@@ -57,7 +40,7 @@ static index_vec pods_to_move(const struct autoscaler *autoscaler, uint32_t node
 static bool has_pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
 {
     EACH (pod, autoscaler->snapshot.cluster->pods_on_node[node])
-        if (must_move(autoscaler, *pod))
+        if (pod_must_move(autoscaler, *pod))
             return true;
     return false;
 }
@@ -82,20 +65,34 @@ static int by_removal_order(const void *left, const void *right)
     return a->since != b->since ? COMPARE(a->since, b->since) : COMPARE(a->rank, b->rank);
 }
 
+static struct candidate candidate_of(const struct autoscaler *autoscaler, uint32_t node)
+{
+    return (struct candidate){ node, has_pods_to_move(autoscaler, node),
+                               autoscaler->managed_nodes.at[node].unneeded_since,
+                               catalog_node_rank(autoscaler->run->catalog, node) };
+}
+
+static bool is_above_minimum(const struct autoscaler *autoscaler, uint32_t node)
+{
+    uint32_t pool = autoscaler_pool(autoscaler, node);
+    return autoscaler->sizes[pool] > autoscaler->pools->plans.at[pool].min;
+}
+
 static candidates underused_nodes(struct autoscaler *autoscaler)
 {
     const struct node_pools *pools = autoscaler->pools;
+    bool removes_unready = own_flag(&autoscaler->run->settings, &unready_enabled_setting);
+    struct thresholds thresholds = scale_down_thresholds(autoscaler);
     candidates list = { 0 };
     for (uint32_t node = 0; node < autoscaler->pool_of.len; node++) {
         struct managed_node *managed = &autoscaler->managed_nodes.at[node];
         if (managed->phase != NODE_SERVING)
             continue;
-        if (!(node < pools->pool_of.len && pools->protected_nodes[node]) &&
-            node_utilization(autoscaler->snapshot.cluster, node, NULL) <
-                own_value(&autoscaler->run->settings, &utilization_threshold_setting)) {
-            vec_push(list,
-                     (struct candidate){ node, has_pods_to_move(autoscaler, node), managed->unneeded_since,
-                                         catalog_node_rank(autoscaler->run->catalog, node) });
+        if (is_above_minimum(autoscaler, node) &&
+            !(node < pools->pool_of.len && pools->protected_nodes[node]) &&
+            (removes_unready || !is_unready(autoscaler, node)) &&
+            is_underutilized(&thresholds, node_utilization(autoscaler, node, false))) {
+            vec_push(list, candidate_of(autoscaler, node));
         } else {
             set_unneeded(autoscaler, node, false);
             managed->blocking_reason = NULL;
@@ -105,43 +102,57 @@ static candidates underused_nodes(struct autoscaler *autoscaler)
     return list;
 }
 
+/* What the nodes that one scan finds unneeded have to share. */
+struct shared_room {
+    index_vec targets;      /* the nodes that pods may move to */
+    struct map disruptions; /* see pod_blocks_scale_down */
+};
+
 /* Return why the node cannot be removed.  If it can, return NULL, and leave the snapshot with the node
  * removed and its pods moved. */
-static const char *try_removing(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
+static const char *try_removing(struct autoscaler *autoscaler, uint32_t node, struct shared_room *room)
 {
     struct cluster_snapshot *snapshot = &autoscaler->snapshot;
+    struct managed_node *managed = &autoscaler->managed_nodes.at[node];
     size_t mark = snapshot->undo.len;
     index_vec pods = pods_to_move(autoscaler, node);
     const char *blocking_reason = NULL;
-    uint32_t *checked = &autoscaler->managed_nodes.at[node].blocking_pod;
+    managed->block_expires = false;
     for (size_t i = 0; i < pods.len && !blocking_reason; i++) {
-        *checked = pods.at[i];
-        blocking_reason = pod_blocks_scale_down(autoscaler, *checked);
+        managed->blocking_pod = pods.at[i];
+        blocking_reason =
+            pod_blocks_scale_down(autoscaler, pods.at[i], &room->disruptions, &managed->block_expires);
     }
     if (!blocking_reason)
         cluster_snapshot_remove_node(snapshot, node);
     for (size_t i = 0; i < pods.len && !blocking_reason; i++) {
-        *checked = pods.at[i];
-        if (cluster_snapshot_place(snapshot, *checked, targets, 0) == NONE)
+        managed->blocking_pod = pods.at[i];
+        if (cluster_snapshot_place(snapshot, pods.at[i], &room->targets, 0) == NONE)
             blocking_reason = "fits on no other node";
     }
     if (blocking_reason)
         cluster_snapshot_undo_to(snapshot, mark);
+    for (size_t i = 0; i < pods.len && !blocking_reason; i++)
+        count_disruption(autoscaler, pods.at[i], &room->disruptions);
     vec_release(pods);
     return blocking_reason;
 }
 
-static bool is_removable(struct autoscaler *autoscaler, uint32_t node, index_vec *targets)
+static bool is_removable(struct autoscaler *autoscaler, uint32_t node, struct shared_room *room)
 {
     struct managed_node *managed = &autoscaler->managed_nodes.at[node];
     usec now = engine_now(autoscaler->engine);
     if (managed->recheck_at <= now) {
-        managed->blocking_reason = try_removing(autoscaler, node, targets);
+        managed->blocking_reason = try_removing(autoscaler, node, room);
         managed->checked_epoch = autoscaler->epoch;
-        managed->recheck_at = managed->blocking_reason ? now + RECHECK_DELAY : 0;
+        managed->recheck_at =
+            managed->blocking_reason
+                ? now + MAX(1, own_duration(&autoscaler->run->settings, &recheck_timeout_setting))
+                : 0;
     }
     if (managed->recheck_at)
-        autoscaler_set_timer(autoscaler, managed->recheck_at, managed->checked_epoch != autoscaler->epoch);
+        autoscaler_set_timer(autoscaler, managed->recheck_at,
+                             managed->block_expires || managed->checked_epoch != autoscaler->epoch);
     return !managed->recheck_at;
 }
 
@@ -149,112 +160,92 @@ void find_unneeded(struct autoscaler *autoscaler)
 {
     const struct cluster *cluster = autoscaler->snapshot.cluster;
     candidates list = underused_nodes(autoscaler);
-    int32_t *going = NEW(int32_t, autoscaler->pools->plans.len);
-    index_vec targets = { 0 };
+    double most_with_pods =
+        MOST_UNNEEDED_WITH_PODS * own_value(&autoscaler->run->settings, &max_drains_setting);
+    struct shared_room room = { 0 };
     int with_pods = 0;
     if (list.len)
         EACH (node, cluster->nodes_by_rank)
-            if (cluster->nodes[*node] && autoscaler->managed_nodes.at[*node].phase != NODE_BOOTING)
-                vec_push(targets, *node);
+            if (cluster->nodes[*node] && !is_coming(&autoscaler->managed_nodes.at[*node]) &&
+                autoscaler->managed_nodes.at[*node].phase != NODE_LEAVING)
+                vec_push(room.targets, *node);
     EACH (candidate, list) {
-        uint32_t pool = autoscaler_pool(autoscaler, candidate->node);
-        bool spare = autoscaler->sizes[pool] - going[pool] > autoscaler->pools->plans.at[pool].min;
-        bool unneeded = spare && (!candidate->has_pods || with_pods < MOST_UNNEEDED_WITH_PODS) &&
-                        is_removable(autoscaler, candidate->node, &targets);
-        if (!spare)
-            autoscaler->managed_nodes.at[candidate->node].blocking_reason = NULL;
+        bool unneeded = (!candidate->has_pods || with_pods < most_with_pods) &&
+                        is_removable(autoscaler, candidate->node, &room);
         set_unneeded(autoscaler, candidate->node, unneeded);
-        going[pool] += unneeded;
         with_pods += unneeded && candidate->has_pods;
     }
-    free(going);
     vec_release(list);
-    vec_release(targets);
+    vec_release(room.targets);
+    map_release(&room.disruptions);
 }
 
-static void count_pods_to_drain(const struct autoscaler *autoscaler, uint32_t node, int *active,
-                                int *stopping)
+void forget_unneeded(struct autoscaler *autoscaler)
 {
-    const struct cluster *cluster = autoscaler->snapshot.cluster;
-    *active = *stopping = 0;
-    EACH (pod, cluster->pods_on_node[node])
-        if (!engine_stays_on_node(autoscaler->engine, *pod))
-            ++*(cluster->pods.at[*pod].terminating ? stopping : active);
+    for (uint32_t node = 0; node < autoscaler->pool_of.len; node++)
+        if (autoscaler->managed_nodes.at[node].phase == NODE_SERVING)
+            set_unneeded(autoscaler, node, false);
 }
 
-static void follow_drain(struct autoscaler *autoscaler, uint32_t node)
+static candidates nodes_due_for_removal(struct autoscaler *autoscaler)
 {
-    struct managed_node *managed = &autoscaler->managed_nodes.at[node];
-    usec now = engine_now(autoscaler->engine);
-    int active = 0;
-    int stopping = 0;
-    count_pods_to_drain(autoscaler, node, &active, &stopping);
-    usec deadline = managed->due + (active ? LONGEST_EVICTING : LONGEST_STOPPING);
-    if (active + stopping > 0 && now < deadline) {
-        autoscaler_set_timer(autoscaler, deadline, true);
-    } else if (active == 0) {
-        engine_drop_object(autoscaler->engine, KIND_NODE, node);
-        managed->overruled = true;
-        autoscaler->counts->removed++;
-        autoscaler->shrank = true;
-    } else {
-        bool was_cordoned = managed->was_cordoned;
-        *managed = (struct managed_node){ .phase = NODE_SERVING,
-                                          .unneeded_since = NEVER,
-                                          .recheck_at = now + RECHECK_DELAY };
-        index_vec_remove(&autoscaler->leaving, node);
-        autoscaler->sizes[autoscaler_pool(autoscaler, node)]++;
-        autoscaler->no_scale_down_until = MAX(autoscaler->no_scale_down_until, now + DELAY_AFTER_FAILURE);
-        autoscaler_count_reversal(autoscaler);
-        engine_cordon(autoscaler->engine, node, was_cordoned, "autoscaler");
-    }
-}
-
-void follow_drains(struct autoscaler *autoscaler)
-{
-    for (size_t i = autoscaler->leaving.len; i-- > 0;)
-        follow_drain(autoscaler, autoscaler->leaving.at[i]);
-}
-
-static void start_removal(struct autoscaler *autoscaler, uint32_t node)
-{
-    int active = 0;
-    int stopping = 0;
-    count_pods_to_drain(autoscaler, node, &active, &stopping);
-    autoscaler->managed_nodes.at[node] =
-        (struct managed_node){ .phase = NODE_LEAVING,
-                               .due = engine_now(autoscaler->engine),
-                               .was_cordoned = autoscaler->snapshot.cluster->nodes[node]->node->unschedulable,
-                               .unneeded_since = NEVER };
-    autoscaler->sizes[autoscaler_pool(autoscaler, node)]--;
-    vec_push(autoscaler->leaving, node);
-    if (active + stopping)
-        engine_drain(autoscaler->engine, node, NULL);
-    follow_drain(autoscaler, node);
-}
-
-/* Empty nodes are removed in bulk.  Other nodes are removed one at a time, and only when no empty node is
- * due. */
-void remove_unneeded(struct autoscaler *autoscaler)
-{
-    usec wait = own_duration(&autoscaler->run->settings, &unneeded_time_setting);
+    const struct settings *settings = &autoscaler->run->settings;
     candidates due_nodes = { 0 };
     for (uint32_t node = 0; node < autoscaler->pool_of.len; node++) {
         const struct managed_node *managed = &autoscaler->managed_nodes.at[node];
         if (managed->phase != NODE_SERVING || managed->unneeded_since == NEVER)
             continue;
-        usec due = MAX(managed->unneeded_since + wait, autoscaler->no_scale_down_until);
+        usec wait = own_duration(settings, is_unready(autoscaler, node) ? &unready_time_setting
+                                                                        : &unneeded_time_setting);
+        usec due = MAX(managed->unneeded_since + wait,
+                       autoscaler->no_scale_down_until[autoscaler_pool(autoscaler, node)]);
         autoscaler_set_timer(autoscaler, due, true);
         if (due <= engine_now(autoscaler->engine))
-            vec_push(due_nodes,
-                     (struct candidate){ node, has_pods_to_move(autoscaler, node), managed->unneeded_since,
-                                         catalog_node_rank(autoscaler->run->catalog, node) });
+            vec_push(due_nodes, candidate_of(autoscaler, node));
     }
     vec_sort(due_nodes, by_removal_order);
-    for (size_t i = 0; i < due_nodes.len &&
-                       (double)i < own_value(&autoscaler->run->settings, &max_empty_bulk_delete_setting);
-         i++)
-        if (!due_nodes.at[i].has_pods || (i == 0 && autoscaler->leaving.len == 0))
-            start_removal(autoscaler, due_nodes.at[i].node);
+    return due_nodes;
+}
+
+bool remove_unneeded(struct autoscaler *autoscaler)
+{
+    const struct settings *settings = &autoscaler->run->settings;
+    candidates due_nodes = nodes_due_for_removal(autoscaler);
+    double drains_left = own_value(settings, &max_drains_setting);
+    size_t most_leaving = (size_t)own_value(settings, &max_empty_bulk_delete_setting);
+    bool began = false;
+    EACH (node, autoscaler->leaving)
+        drains_left -= autoscaler->managed_nodes.at[*node].needs_drain;
+    EACH (due, due_nodes) {
+        if (autoscaler->leaving.len >= most_leaving || (due->has_pods && drains_left < 1) ||
+            !is_above_minimum(autoscaler, due->node))
+            continue;
+        start_removal(autoscaler, due->node, due->has_pods);
+        drains_left -= due->has_pods;
+        began = true;
+    }
     vec_release(due_nodes);
+    return began;
+}
+
+/* The taint makes the scheduler avoid an unneeded node.  Upstream takes taints off before it adds any. */
+void taint_unneeded(struct autoscaler *autoscaler)
+{
+    int64_t left = (int64_t)own_value(&autoscaler->run->settings, &max_soft_taints_setting);
+    for (int adds = 0; adds < 2; adds++) {
+        for (uint32_t node = 0; node < autoscaler->pool_of.len && left > 0; node++) {
+            const struct managed_node *managed = &autoscaler->managed_nodes.at[node];
+            const struct object *current =
+                managed->phase == NODE_SERVING ? autoscaler->snapshot.cluster->nodes[node] : NULL;
+            if (!current || (managed->unneeded_since != NEVER) != adds ||
+                (!adds && current->node->taints.len == 0))
+                continue;
+            const struct object *next = new_nodes_with_taint(&autoscaler->new_nodes, current, CANDIDATE_TAINT,
+                                                             adds ? "PreferNoSchedule" : NULL);
+            if (next != current) {
+                engine_put_object(autoscaler->engine, next);
+                left--;
+            }
+        }
+    }
 }

@@ -2,137 +2,20 @@
  *
  * For each node template, the pods are packed onto new nodes, largest pod first, next to the DaemonSet pods
  * that those nodes would run.  Each result is an option, and the expander picks one option. */
+#include "base/hash.h"
+#include "base/text.h"
 #include "policy/cluster_autoscaler/autoscaler.h"
-#include "policy/cluster_autoscaler/declaration.h"
-
-/* As upstream, a pod that is younger than this does not yet cause a scale-up, because more pods may
- * follow. */
-#define NEW_POD_DELAY (2 * SECOND)
 
 struct scale_up_option {
-    uint32_t pool;
     const struct node_template *node_template;
     int32_t nodes, pods;
+    index_vec examples;    /* one pod of each shape that it places */
     double per_hour;       /* of one node, for the price expander */
     double waste;          /* the idle share of CPU plus the idle share of memory */
     int32_t nodes_in_zone; /* the number of nodes that are already in the template's zone */
+    uint64_t lot;          /* equal within a pool; decides among the pools that tie */
 };
-
-/* Nodes only get fuller, so the search can start where the previous pod of the same shape was placed.
- * `places` maps each shape to that index. */
-static bool place_on_from(struct cluster_snapshot *snapshot, struct map *places, uint32_t pod,
-                          const index_vec *nodes)
-{
-    uint32_t shape = snapshot->cluster->pods.at[pod].shape->id;
-    uint32_t position = cluster_snapshot_place(snapshot, pod, nodes, (size_t)map_get(places, shape));
-    map_set(places, shape, position == NONE ? (int64_t)nodes->len : position);
-    return position != NONE;
-}
-
-shape_list daemons_of_new_node(const struct autoscaler *autoscaler, const struct node_template *node_template,
-                               const struct object *node)
-{
-    const struct demand *demand = &autoscaler->run->trace->demand;
-    struct map seen = { 0 };
-    shape_list daemons = { 0 };
-    EACH (task, node_template->daemons)
-        vec_push(daemons, demand->tasks.at[*task].shape);
-    for (size_t i = autoscaler->pools->daemon_steps.len; i-- > 0;) {
-        const struct step *step = &autoscaler->pools->daemon_steps.at[i];
-        if (step->time > engine_now(autoscaler->engine) || map_add(&seen, step->subject, 1) > 1 ||
-            step->type == STEP_WORKLOAD_GONE)
-            continue;
-        const struct shape *shape =
-            demand->workloads.at[step->subject].revisions.at[step->workload.revision].shape;
-        if (node_rules_select(shape->spec->node_rules, node) &&
-            node_rules_tolerate_node(shape->spec->node_rules, node))
-            vec_push(daemons, shape);
-    }
-    map_release(&seen);
-    return daemons;
-}
-
-static void add_with_daemons(struct autoscaler *autoscaler, const struct node_template *node_template,
-                             uint32_t slot)
-{
-    const struct object *node = autoscaler_new_node(autoscaler, node_template, slot);
-    shape_list daemons = daemons_of_new_node(autoscaler, node_template, node);
-    cluster_snapshot_add_node(&autoscaler->snapshot, node);
-    EACH (shape, daemons)
-        cluster_snapshot_add_daemon(&autoscaler->snapshot, *shape, node->id);
-    vec_release(daemons);
-}
-
-/* The pods whose preemption victims are still terminating.  They need no new node, because room is being made
- * for them. */
-static struct map preemptors(struct autoscaler *autoscaler)
-{
-    struct map pods = { 0 };
-    size_t kept = 0;
-    EACH (victim, autoscaler->victims) {
-        const struct run_pod *row = &autoscaler->run->pods.at[*victim];
-        if (row->ended != NEVER)
-            continue;
-        map_set(&pods, row->evictor, 1);
-        autoscaler->victims.at[kept++] = *victim;
-    }
-    autoscaler->victims.len = kept;
-    return pods;
-}
-
-static bool wants_node(struct autoscaler *autoscaler, uint32_t pod, const struct map *preempting)
-{
-    const struct shape *shape = autoscaler->snapshot.cluster->pods.at[pod].shape;
-    return !shape->spec->gated && !is_expendable(shape) && !map_get(preempting, pod) &&
-           engine_schedules(autoscaler->engine, shape);
-}
-
-index_vec place_waiting_pods(struct autoscaler *autoscaler)
-{
-    const struct cluster *cluster = autoscaler->snapshot.cluster;
-    struct map preempting = preemptors(autoscaler);
-    struct map places = { 0 };
-    index_vec nodes = { 0 };
-    index_vec unplaced = { 0 };
-    size_t kept = 0;
-    EACH (node, autoscaler->booting)
-        add_with_daemons(autoscaler, autoscaler->managed_nodes.at[*node].node_template,
-                         autoscaler->managed_nodes.at[*node].slot);
-    if (autoscaler->waiting.len)
-        EACH (node, cluster->nodes_by_rank)
-            if (cluster->nodes[*node])
-                vec_push(nodes, *node);
-    EACH (each, autoscaler->waiting) {
-        uint32_t pod = *each;
-        if (!cluster->pods.at[pod].shape || cluster->pods.at[pod].node != NONE)
-            continue;
-        autoscaler->waiting.at[kept++] = pod;
-        usec settled = autoscaler->run->pods.at[pod].created + NEW_POD_DELAY;
-        if (!wants_node(autoscaler, pod, &preempting) ||
-            place_on_from(&autoscaler->snapshot, &places, pod, &nodes))
-            continue;
-        if (settled > engine_now(autoscaler->engine))
-            autoscaler_set_timer(autoscaler, settled, true);
-        else
-            vec_push(unplaced, pod);
-    }
-    autoscaler->waiting.len = kept;
-    map_release(&preempting);
-    map_release(&places);
-    vec_release(nodes);
-    return unplaced;
-}
-
-/* The first empty slot at or after `slot`, or the pool's max if there is none. */
-static uint32_t free_slot(const struct autoscaler *autoscaler, uint32_t pool, uint32_t slot)
-{
-    for (; slot < (uint32_t)autoscaler->pools->plans.at[pool].max; slot++) {
-        uint32_t node = new_nodes_id(&autoscaler->new_nodes, pool, slot);
-        if (node == NONE || autoscaler->managed_nodes.at[node].phase == NODE_ABSENT)
-            break;
-    }
-    return slot;
-}
+typedef VEC(struct scale_up_option) option_list;
 
 struct sized_pod {
     uint32_t pod;
@@ -173,42 +56,68 @@ static int32_t nodes_in_zone(const struct cluster *cluster, const struct object 
     return count;
 }
 
-static struct scale_up_option estimate_option(struct autoscaler *autoscaler, uint32_t pool,
+static const char *name_of_pool(const struct autoscaler *autoscaler,
+                                const struct node_template *node_template)
+{
+    return catalog_text(autoscaler->run->catalog, autoscaler->pricing.pools.at[node_template->pool].name);
+}
+
+int32_t room_for_nodes(const struct autoscaler *autoscaler)
+{
+    int32_t most = (int32_t)own_value(&autoscaler->run->settings, &max_nodes_total_setting);
+    return most ? MAX(0, most - (int32_t)autoscaler->snapshot.cluster->node_count) : INT32_MAX;
+}
+
+static struct scale_up_option empty_option(struct autoscaler *autoscaler,
+                                           const struct node_template *node_template)
+{
+    const struct object *example = autoscaler_new_node(autoscaler, node_template, 0);
+    struct scale_up_option option = {
+        .node_template = node_template,
+        .nodes_in_zone = nodes_in_zone(autoscaler->snapshot.cluster, example),
+        .lot = draw(autoscaler->seed, DRAW_NODE_ORDER, hash_text(name_of_pool(autoscaler, node_template)),
+                    autoscaler->run->launches.len),
+    };
+    EACH (expander, autoscaler->pools->expanders)
+        if (*expander == EXPAND_PRICE)
+            option.per_hour =
+                pricing_lookup(autoscaler->run->catalog, &autoscaler->pricing, example).per_hour;
+    return option;
+}
+
+static struct scale_up_option estimate_option(struct autoscaler *autoscaler,
                                               const struct node_template *node_template,
                                               const index_vec *pods)
 {
     struct cluster_snapshot *snapshot = &autoscaler->snapshot;
+    uint32_t pool = node_template->pool;
     const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
-    const struct object *example = autoscaler_new_node(autoscaler, node_template, 0);
-    struct scale_up_option option = {
-        .pool = pool,
-        .per_hour = autoscaler->pools->expander == EXPAND_PRICE
-                        ? pricing_lookup(autoscaler->run->catalog, &autoscaler->pricing, example).per_hour
-                        : 0,
-        .node_template = node_template,
-        .nodes_in_zone = nodes_in_zone(snapshot->cluster, example)
-    };
-    sized_pods sized = by_size(snapshot->cluster, pods, example);
+    struct scale_up_option option = empty_option(autoscaler, node_template);
+    sized_pods sized = by_size(snapshot->cluster, pods, autoscaler_new_node(autoscaler, node_template, 0));
     struct map places = { 0 };
+    struct map placed_shapes = { 0 };
     struct map unfit_shapes = { 0 }; /* the shapes that do not fit even a new node */
     index_vec nodes = { 0 };
     size_t start = snapshot->undo.len;
     uint32_t slot = free_slot(autoscaler, pool, 0);
+    int32_t most = MIN(plan->max - autoscaler->sizes[pool], room_for_nodes(autoscaler));
     double filled = 0;
     EACH (each, sized) {
         uint32_t shape = snapshot->cluster->pods.at[each->pod].shape->id;
         bool placed = place_on_from(snapshot, &places, each->pod, &nodes);
-        if (!placed && autoscaler->sizes[pool] + (int32_t)nodes.len < plan->max &&
-            slot < (uint32_t)plan->max && !map_get(&unfit_shapes, shape)) {
+        if (!placed && (int32_t)nodes.len < most && slot < (uint32_t)plan->max &&
+            !map_get(&unfit_shapes, shape)) {
             size_t mark = snapshot->undo.len;
-            add_with_daemons(autoscaler, node_template, slot);
-            vec_push(nodes, autoscaler_new_node(autoscaler, node_template, slot)->id);
+            uint32_t node = add_with_daemons(autoscaler, node_template, slot);
+            vec_push(nodes, node);
             placed = cluster_snapshot_place(snapshot, each->pod, &nodes, nodes.len - 1) != NONE;
             slot = free_slot(autoscaler, pool, slot + placed);
             nodes.len -= !placed;
             map_set(&unfit_shapes, shape, !placed);
             cluster_snapshot_undo_to(snapshot, placed ? snapshot->undo.len : mark);
         }
+        if (placed && map_add(&placed_shapes, shape, 1) == 1)
+            vec_push(option.examples, each->pod);
         option.pods += placed;
         filled += placed ? each->size : 0;
     }
@@ -216,6 +125,7 @@ static struct scale_up_option estimate_option(struct autoscaler *autoscaler, uin
     option.waste = 2 - filled / (double)MAX(1, nodes.len);
     cluster_snapshot_undo_to(snapshot, start);
     map_release(&places);
+    map_release(&placed_shapes);
     map_release(&unfit_shapes);
     vec_release(nodes);
     vec_release(sized);
@@ -223,72 +133,57 @@ static struct scale_up_option estimate_option(struct autoscaler *autoscaler, uin
 }
 
 /* Lower is better. */
-static double expander_cost(enum expander expander, const struct scale_up_option *option)
+static double expander_cost(const struct node_pools *pools, enum expander expander,
+                            const struct scale_up_option *option)
 {
     switch (expander) {
+    case EXPAND_LEAST_WASTE:
+        return option->waste;
     case EXPAND_MOST_PODS:
         return -option->pods;
     case EXPAND_PRICE:
         return option->per_hour * option->nodes / option->pods;
     case EXPAND_PRIORITY:
-        return option->pool;
+        return -(double)pools->plans.at[option->node_template->pool].priority;
+    case EXPAND_LEAST_NODES:
+        return option->nodes;
     default:
-        return option->waste;
+        return (double)option->lot;
     }
 }
 
-/* Upstream breaks ties at random. podsim prefers the option with less waste, and then the zone with fewer
- * nodes. */
-static bool is_better(enum expander expander, const struct scale_up_option *a,
+/* The first expander that tells the options apart, or EXPANDERS. */
+static enum expander deciding_expander(const struct node_pools *pools, const struct scale_up_option *a,
+                                       const struct scale_up_option *b)
+{
+    EACH (expander, pools->expanders)
+        if (expander_cost(pools, *expander, a) != expander_cost(pools, *expander, b))
+            return *expander;
+    return EXPANDERS;
+}
+
+/* Upstream draws among the pools that tie.  Within a pool it is the cloud that chooses: podsim takes the type
+ * with less waste, and then the zone with fewer nodes. */
+static bool is_better(const struct node_pools *pools, const struct scale_up_option *a,
                       const struct scale_up_option *b)
 {
-    if (expander_cost(expander, a) != expander_cost(expander, b))
-        return expander_cost(expander, a) < expander_cost(expander, b);
+    enum expander expander = deciding_expander(pools, a, b);
+    if (expander != EXPANDERS)
+        return expander_cost(pools, expander, a) < expander_cost(pools, expander, b);
+    if (a->lot != b->lot)
+        return a->lot < b->lot;
     return a->waste != b->waste ? a->waste < b->waste : a->nodes_in_zone < b->nodes_in_zone;
 }
 
-bool can_come_up(struct autoscaler *autoscaler, const struct node_template *node_template)
+/* The best option outside the pool `except`, which may be NONE; or NULL. */
+static const struct scale_up_option *best_option(const struct node_pools *pools, const option_list *options,
+                                                 uint32_t except)
 {
-    return autoscaler->run->trace->demand.outages.len == 0 ||
-           engine_can_add_node(autoscaler->engine, autoscaler_new_node(autoscaler, node_template, 0));
-}
-
-static void launch(struct autoscaler *autoscaler, uint32_t pool, const struct node_template *node_template)
-{
-    const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
-    const struct settings *settings = &autoscaler->run->settings;
-    usec now = engine_now(autoscaler->engine);
-    uint32_t slot = free_slot(autoscaler, pool, 0);
-    if (slot == (uint32_t)plan->max) /* nodes that are being removed still occupy the other slots */
-        return;
-    if (!can_come_up(autoscaler, node_template))
-        return;
-    uint32_t node = autoscaler_new_node(autoscaler, node_template, slot)->id;
-    usec delay = plan->boot_delay == NEVER || own_origin(settings, &boot_delay_setting) == FROM_COMMAND_LINE
-                     ? own_duration(settings, &boot_delay_setting)
-                     : plan->boot_delay;
-    autoscaler->managed_nodes.at[node] = (struct managed_node){ .phase = NODE_BOOTING,
-                                                                .due = now + delay,
-                                                                .node_template = node_template,
-                                                                .slot = slot,
-                                                                .unneeded_since = NEVER };
-    vec_push(autoscaler->booting, node);
-    autoscaler->sizes[pool]++;
-    autoscaler->epoch++;
-    autoscaler->no_scale_down_until =
-        MAX(autoscaler->no_scale_down_until, now + own_duration(settings, &delay_after_add_setting));
-}
-
-/* In a real cluster, the cloud provider's node group does this, not the autoscaler. */
-void grow_to_minimum(struct autoscaler *autoscaler)
-{
-    for (uint32_t pool = 0; pool < autoscaler->pools->plans.len; pool++) {
-        const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
-        if (engine_now(autoscaler->engine) < plan->complete_at)
-            continue;
-        for (int32_t size = autoscaler->sizes[pool]; size < plan->min; size++)
-            launch(autoscaler, pool, &plan->node_templates.at[(size_t)size % plan->node_templates.len]);
-    }
+    const struct scale_up_option *best = NULL;
+    EACH (option, *options)
+        if (option->node_template->pool != except && (!best || is_better(pools, option, best)))
+            best = option;
+    return best;
 }
 
 static bool would_take_any(const struct cluster *cluster, const struct object *example, const index_vec *pods)
@@ -305,54 +200,142 @@ static bool would_take_any(const struct cluster *cluster, const struct object *e
     return false;
 }
 
-bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods)
+static void add_option(struct autoscaler *autoscaler, const struct node_template *node_template,
+                       const index_vec *pods, option_list *options)
 {
-    struct scale_up_option best = { 0 };
-    for (uint32_t pool = 0; pool < autoscaler->pools->plans.len && pods->len; pool++) {
-        const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
-        EACH (node_template, plan->node_templates) {
-            if (!can_come_up(autoscaler, node_template))
-                continue;
-            if (autoscaler->sizes[pool] >= plan->max) {
-                autoscaler->exhausted[pool] =
-                    autoscaler->exhausted[pool] ||
-                    would_take_any(autoscaler->snapshot.cluster,
-                                   autoscaler_new_node(autoscaler, node_template, 0), pods);
-                continue;
-            }
-            struct scale_up_option option = estimate_option(autoscaler, pool, node_template, pods);
-            if (option.nodes && (!best.nodes || is_better(autoscaler->pools->expander, &option, &best)))
-                best = option;
-        }
+    uint32_t pool = node_template->pool;
+    if (autoscaler->sizes[pool] >= autoscaler->pools->plans.at[pool].max) {
+        autoscaler->exhausted[pool] = autoscaler->exhausted[pool] ||
+                                      would_take_any(autoscaler->snapshot.cluster,
+                                                     autoscaler_new_node(autoscaler, node_template, 0), pods);
+        return;
     }
-    for (int32_t i = 0; i < best.nodes; i++)
-        launch(autoscaler, best.pool, best.node_template);
-    if (best.nodes && autoscaler->shrank)
-        autoscaler_count_reversal(autoscaler);
-    autoscaler->shrank &= !best.nodes;
-    return best.nodes;
+    struct scale_up_option option = estimate_option(autoscaler, node_template, pods);
+    if (option.nodes)
+        vec_push(*options, option);
 }
 
-void finish_booting(struct autoscaler *autoscaler)
+static const char *describe_choice(struct autoscaler *autoscaler, const option_list *options,
+                                   const struct scale_up_option *best, const struct node_template *launched)
 {
-    for (size_t i = 0; i < autoscaler->booting.len;) {
-        uint32_t node = autoscaler->booting.at[i];
-        struct managed_node managed = autoscaler->managed_nodes.at[node];
-        if (managed.due > engine_now(autoscaler->engine)) {
-            i++;
-            continue;
-        }
-        index_vec_remove(&autoscaler->booting, node);
-        if (!can_come_up(autoscaler, managed.node_template)) {
-            autoscaler->managed_nodes.at[node].phase = NODE_ABSENT;
-            autoscaler->sizes[managed.node_template->pool]--;
-            autoscaler->epoch++;
-            continue;
-        }
-        engine_put_object(autoscaler->engine,
-                          autoscaler_new_node(autoscaler, managed.node_template, managed.slot));
-        EACH (task, managed.node_template->daemons)
-            engine_add_daemon(autoscaler->engine, *task, node);
-        autoscaler->counts->added++;
+    static const char *const preferences[] = {
+        [EXPAND_LEAST_WASTE] = "left less CPU and memory idle than",
+        [EXPAND_MOST_PODS] = "placed more pods than",
+        [EXPAND_PRICE] = "cost less for each pod than",
+        [EXPAND_PRIORITY] = "has a higher priority than",
+        [EXPAND_LEAST_NODES] = "needed fewer nodes than",
+        [EXPAND_RANDOM] = "was drawn at random over",
+        [EXPANDERS] = "won a random draw after a tie with",
+    };
+    struct run *run = autoscaler->run;
+    const struct scale_up_option *second = best_option(autoscaler->pools, options, best->node_template->pool);
+    const struct run_pod *pod = &run->pods.at[*vec_address(best->examples, 0)];
+    struct full_name room;
+    struct text text = { 0 };
+    if (best->pods > 1)
+        text_format(&text, "%d Pending pods, such as ", best->pods);
+    text_format(&text, "%s/%s%s no node; the pool %s ", catalog_text(run->catalog, pod->namespace),
+                run_pod_name(run, pod, &room), best->pods > 1 ? ", fitted" : " fitted",
+                name_of_pool(autoscaler, best->node_template));
+    if (second)
+        text_format(&text, "%s %s", preferences[deciding_expander(autoscaler->pools, best, second)],
+                    name_of_pool(autoscaler, second->node_template));
+    else
+        text_format(&text, "was the only one that could grow to take %s", best->pods > 1 ? "them" : "it");
+    if (launched->pool != best->node_template->pool)
+        text_format(&text, ", and shared its new nodes with the similar pool %s",
+                    name_of_pool(autoscaler, launched));
+    const char *why = run_format(run, "%s", text_string(&text));
+    text_release(&text);
+    return why;
+}
+
+static bool suits_every_pod(struct autoscaler *autoscaler, const struct node_template *node_template,
+                            const index_vec *pods)
+{
+    struct cluster_snapshot *snapshot = &autoscaler->snapshot;
+    size_t start = snapshot->undo.len;
+    uint32_t node =
+        add_with_daemons(autoscaler, node_template, free_slot(autoscaler, node_template->pool, 0));
+    bool suits = true;
+    EACH (pod, *pods)
+        suits = suits && framework_first_fit(snapshot->framework, *pod, 0,
+                                             &(index_vec){ .at = &node, .len = 1 }, 0) != NONE;
+    cluster_snapshot_undo_to(snapshot, start);
+    return suits;
+}
+
+/* One of the templates among which a scale-up is shared. */
+struct recipient {
+    const struct node_template *node_template;
+    int32_t nodes_in_zone;
+    const char *why;
+};
+typedef VEC(struct recipient) recipient_list;
+
+static recipient_list recipients_of(struct autoscaler *autoscaler, const option_list *options,
+                                    const struct scale_up_option *best)
+{
+    recipient_list recipients = { 0 };
+    vec_push(recipients, (struct recipient){ best->node_template, best->nodes_in_zone, NULL });
+    if (!own_flag(&autoscaler->run->settings, &balance_setting))
+        return recipients;
+    EACH (option, *options)
+        if (option != best && templates_are_similar(autoscaler, best->node_template, option->node_template) &&
+            suits_every_pod(autoscaler, option->node_template, &best->examples))
+            vec_push(recipients, (struct recipient){ option->node_template, option->nodes_in_zone, NULL });
+    return recipients;
+}
+
+/* The smallest pool, and in it the zone with the fewest nodes. */
+static size_t smallest_recipient(const struct autoscaler *autoscaler, const recipient_list *recipients)
+{
+    const struct recipient *smallest = recipients->at;
+    EACH (each, *recipients) {
+        int order = COMPARE(autoscaler->sizes[each->node_template->pool],
+                            autoscaler->sizes[smallest->node_template->pool]);
+        if (order < 0 || (order == 0 && each->nodes_in_zone < smallest->nodes_in_zone))
+            smallest = each;
     }
+    return (size_t)(smallest - recipients->at);
+}
+
+static bool carry_out(struct autoscaler *autoscaler, const option_list *options,
+                      const struct scale_up_option *best)
+{
+    recipient_list recipients = recipients_of(autoscaler, options, best);
+    int32_t launched = 0;
+    while (launched < best->nodes && recipients.len) {
+        size_t index = smallest_recipient(autoscaler, &recipients);
+        struct recipient *recipient = &recipients.at[index];
+        if (!recipient->why)
+            recipient->why = describe_choice(autoscaler, options, best, recipient->node_template);
+        recipient->nodes_in_zone++;
+        if (launch_node(autoscaler, recipient->node_template, recipient->why))
+            launched++;
+        else
+            vec_remove(recipients, index);
+    }
+    vec_release(recipients);
+    return launched;
+}
+
+bool grow_for_pods(struct autoscaler *autoscaler, const index_vec *pods)
+{
+    option_list options = { 0 };
+    if (pods->len == 0)
+        return false;
+    EACH (plan, autoscaler->pools->plans)
+        EACH (node_template, plan->node_templates)
+            if (can_come_up(autoscaler, node_template))
+                add_option(autoscaler, node_template, pods, &options);
+    const struct scale_up_option *best = best_option(autoscaler->pools, &options, NONE);
+    bool grew = best && carry_out(autoscaler, &options, best);
+    if (grew && autoscaler->shrank)
+        autoscaler_count_reversal(autoscaler);
+    autoscaler->shrank &= !grew;
+    EACH (option, options)
+        vec_release(option->examples);
+    vec_release(options);
+    return grew;
 }
