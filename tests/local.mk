@@ -18,6 +18,7 @@ c_tests = \
 	%D%/property/test_admission \
 	%D%/property/test_causes \
 	%D%/property/test_cluster_autoscaler \
+	%D%/property/test_scale_down \
 	%D%/property/test_descheduler \
 	%D%/property/test_gates \
 	%D%/property/test_lifecycle \
@@ -43,6 +44,7 @@ c_tests = \
 	%D%/unit/model/test_quantity \
 	%D%/unit/policy/backfill/test_backfill \
 	%D%/unit/policy/cluster_autoscaler/test_autoscaler \
+	%D%/unit/policy/cluster_autoscaler/test_flags \
 	%D%/unit/policy/cluster_autoscaler/test_recorded_autoscaler \
 	%D%/unit/policy/descheduler/test_configuration \
 	%D%/unit/policy/descheduler/test_custom_priority \
@@ -80,6 +82,7 @@ fuzz_targets = %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
 
 command_tests = \
 	%D%/cli/causes.test \
+	%D%/cli/cluster_autoscaler.test \
 	%D%/cli/answers.test \
 	%D%/cli/commands.test \
 	%D%/cli/compare.test \
@@ -120,6 +123,7 @@ command_tests = \
 	%D%/cli/volcano.test \
 	%D%/cli/volumes.test \
 	%D%/cli/what_if.test \
+	%D%/fidelity/cluster_autoscaler.test \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
 	%D%/fidelity/lifecycle.test \

@@ -26,7 +26,7 @@
 #define COUNTS \
     "SELECT value FROM summary WHERE metric IN ('autoscaler.recorded', 'evictions') ORDER BY metric"
 #define NODES_SEEN "SELECT name, round(min(time_s)) FROM changes WHERE kind = 'Node' GROUP BY 1"
-#define GUESSED "SELECT count(*) FROM notes WHERE kind = 'guess' AND text LIKE '%autoscaler%'"
+#define GUESSED "SELECT count(*) FROM notes WHERE kind = 'guess' AND text LIKE '%an autoscaler was active%'"
 
 static const struct scenario recorded[] = {
     { .name = "Cluster Autoscaler's actions are followed: a new node, a taint, a drain and a removal",
@@ -58,7 +58,15 @@ static const struct scenario recorded[] = {
       .input = BY_CLUSTER_AUTOSCALER,
       .policy = SCALING("bootDelay: 5s"),
       .sql = NODES_SEEN,
-      .expected = "n 0; p-new-1 15" },
+      .expected = "n 0; p-new-1 17" },
+    { .name = "the boot lasts from a scan after the pod's creation until the node was ready",
+      .input = JOINS("00", "n", "pool: p") CREATE("01", "a", "") BIND("01", "a", "n") CREATE("02", "b", "")
+               A_NODE("30", "kubelet", "create", "m", "pool: p", TAINT("node.kubernetes.io/not-ready"))
+               A_NODE("38", "kubelet", "update", "m", "pool: p", "") BIND("39", "b", "m")
+               A_NODE("50", "cluster-autoscaler", "update", "n", "pool: p", ""),
+      .policy = SCALING(""),
+      .sql = "SELECT key, value FROM settings WHERE key LIKE 'autoscaler.%' ORDER BY 1",
+      .expected = "autoscaler.bootDelay 26s; autoscaler.notReadyTime 8s" },
     { .name = "a pool that scales follows no recorded action, and evicts nothing",
       .input = BY_KARPENTER,
       .policy = SCALING("bootDelay: 5s"),
