@@ -16,6 +16,7 @@ bundled_policies = \
 	%D%/gpu-clustering.yaml \
 	%D%/gpu-packing.yaml \
 	%D%/ideal.yaml \
+	%D%/karpenter.yaml \
 	%D%/kueue.yaml \
 	%D%/priority-tier.yaml \
 	%D%/random.yaml \

@@ -34,6 +34,7 @@ libpodsim_a_SOURCES += \
 	%D%/sweep/sweep.c %D%/sweep/sweep.h \
 	%D%/verify/decision_check.c \
 	%D%/verify/lagged_view.c \
+	%D%/verify/launches.c \
 	%D%/verify/nominations.c \
 	%D%/verify/prebind.c %D%/verify/prebind.h \
 	%D%/verify/verification.c %D%/verify/verification.h \

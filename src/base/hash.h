@@ -21,6 +21,10 @@ enum draw_purpose {
     DRAW_INFLATION_ORDER,
     DRAW_INFLATION_COPY,
     DRAW_POD_UID,
+    DRAW_OFFERING,
+    DRAW_TOPOLOGY_DOMAIN,
+    DRAW_POOL_ORDER,
+    DRAW_INTERRUPTION,
 };
 
 uint64_t hash_bytes(const void *bytes, size_t size);

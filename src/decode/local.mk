@@ -19,6 +19,8 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/cluster/node.c \
 	%D%/kinds/cluster/service.c \
 	%D%/kinds/coscheduling/pod_group.c \
+	%D%/kinds/karpenter/node_claim.c \
+	%D%/kinds/karpenter/node_pool.c %D%/kinds/karpenter/node_pool.h \
 	%D%/kinds/kueue/cluster_queue.c \
 	%D%/kinds/kueue/local_queue.c \
 	%D%/kinds/kueue/resource_flavor.c \

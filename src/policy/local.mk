@@ -68,6 +68,25 @@ libpodsim_a_SOURCES += \
 	%D%/extender/extender_client.c %D%/extender/extender_client.h \
 	%D%/extender/replies.c %D%/extender/replies.h \
 	%D%/extender/wire.c %D%/extender/wire.h \
+	%D%/karpenter/boot_times.c \
+	%D%/karpenter/candidates.c \
+	%D%/karpenter/config.c \
+	%D%/karpenter/consolidation.c \
+	%D%/karpenter/declaration.c %D%/karpenter/declaration.h \
+	%D%/karpenter/disruption.c \
+	%D%/karpenter/hosts.c %D%/karpenter/hosts.h \
+	%D%/karpenter/karpenter.c %D%/karpenter/karpenter.h \
+	%D%/karpenter/node_claims.c \
+	%D%/karpenter/obstacles.c \
+	%D%/karpenter/offer_index.c %D%/karpenter/offer_index.h \
+	%D%/karpenter/offers.c \
+	%D%/karpenter/plan.c %D%/karpenter/plan.h \
+	%D%/karpenter/planner.c \
+	%D%/karpenter/pool_limits.c %D%/karpenter/pool_limits.h \
+	%D%/karpenter/pools.c %D%/karpenter/pools.h \
+	%D%/karpenter/provisioning.c \
+	%D%/karpenter/termination.c \
+	%D%/karpenter/topology.c %D%/karpenter/topology.h \
 	%D%/kube/framework/block.c %D%/kube/framework/block.h \
 	%D%/kube/framework/cause.c \
 	%D%/kube/framework/config.c %D%/kube/framework/config.h \

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "policy/karpenter/pools.h"
 #include "policy/loading.h"
 #include "policy/plugin_host/loaded_plugin.h"
 #include "policy/plugin_host/plugins.h"
@@ -190,6 +191,7 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
               "policies define or configure queues, which have no effect without Volcano or Kueue; add "
               "`gang` or `kueue` to the policy");
     warn_of_unused_settings(policy);
+    karpenter_note_absence(policy, trace);
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }

@@ -6,6 +6,9 @@ void verification_release(struct verification *verification)
         free(disagreement->account);
     EACH (avoidable, verification->avoidable)
         free(avoidable->what_made_room);
+    EACH (launch, verification->unmatched_launches)
+        free(launch->account);
+    vec_release(verification->unmatched_launches);
     vec_release(verification->disagreements);
     vec_release(verification->avoidable);
     vec_release(verification->comparisons);
@@ -53,5 +56,8 @@ struct metrics verification_metrics(const struct verification *verification)
         disagreements += verification_count(verification, act, FINDING_DIFFERENT, FINDING_IMPOSSIBLE);
     metrics_add(&metrics, (double)disagreements, "disagreements");
     metrics_add(&metrics, (double)verification->avoidable.len, "avoidable");
+    metrics_add(&metrics, (double)verification->launches, "launches");
+    metrics_add(&metrics, (double)verification->launches - (double)verification->unmatched_launches.len,
+                "launches_matched");
     return metrics;
 }

@@ -45,12 +45,21 @@ struct prediction_error {
     double recorded, modelled;
 };
 
+/* A node that the recorded Karpenter launched as another type than podsim would have. */
+struct unmatched_launch {
+    sym node_claim;
+    usec time;
+    char *account;
+};
+
 struct verification {
     const struct trace *trace;
     int64_t findings[ACTS][FINDINGS];
     VEC(struct disagreement) disagreements; /* only the first few */
     VEC(struct avoidable) avoidable;        /* sorted by scheduler name, then by time */
     VEC(struct prediction_error) comparisons;
+    int64_t launches; /* of the recorded Karpenter; 0 unless the policy has Karpenter */
+    VEC(struct unmatched_launch) unmatched_launches;
     int64_t seeds;
     usec lag; /* how far the scheduler's view was allowed to lag behind the cluster */
     struct settings settings;

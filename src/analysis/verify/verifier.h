@@ -46,6 +46,9 @@ struct verifier {
 void verify_decisions(const struct policy *policy, struct run *history, const struct verify_options *options,
                       struct verification *out);
 
+/* In launches.c.  If the policy has Karpenter, check the type of each node that the recorded one launched. */
+void verify_launches(const struct policy *policy, struct verification *out);
+
 /* In decision_check.c. decide_as_recorded computes the policy's own decision for the pod. decision_json
  * formats that decision as a line of `verify --decisions`. check_decision compares the recorded decision with
  * what the policy could do in `rebuilt`. */

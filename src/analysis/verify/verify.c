@@ -138,6 +138,7 @@ int verify(const struct policy *policy, const struct trace *trace, const struct 
     struct run *run = find_avoidable(policy, out);
     struct metrics history = metrics_of(run);
     verify_decisions(policy, run, options, out);
+    verify_launches(policy, out);
     notes_merge(&out->notes, &run->notes);
     int status = run->failed ? error_set(err, "%s", run->failure.message)
                              : replay_freely(policy, &history, options, out, err);

@@ -3,6 +3,7 @@
 #include "cli/loaded_inputs.h"
 #include "cli/output_file.h"
 #include "cli/progress_bar.h"
+#include "cli/what_ifs.h"
 #include "report/text/verification.h"
 
 /* A recording of a real scheduler has lines of the same form, and cannot be made again.  The space after the
@@ -87,6 +88,9 @@ const struct command verify_command = {
         (const struct flag[]){
             POLICY_FLAGS,
             IGNORE_FLAG,
+            { "instance-types", 0, "FILE",
+              "the types of node that Karpenter could launch, with their prices" },
+            PRICES_FLAG,
             FROM_FLAG,
             { "decisions", 0, "FILE", "write podsim's scores and messages, a line for each decision" },
             FORCE_FLAG,

@@ -83,6 +83,21 @@ static void print_avoidable(FILE *out, const struct verification *verification)
     }
 }
 
+static void print_launches(FILE *out, const struct verification *verification)
+{
+    double all = (double)verification->launches;
+    double matched = all - (double)verification->unmatched_launches.len;
+    if (all > 0)
+        print_labelled(out, "Launches",
+                       "%s of %s (%.1f%%) have a type that podsim's Karpenter finds the cheapest",
+                       count_text(matched).text, count_text(all).text, 100 * matched / all);
+    for (size_t i = 0; i < MIN(verification->unmatched_launches.len, MOST_LISTED); i++) {
+        const struct unmatched_launch *launch = &verification->unmatched_launches.at[i];
+        print_labelled(out, "", "at %s, %s %s", instant_text(verification->trace->origin, launch->time).text,
+                       catalog_text(&verification->trace->catalog, launch->node_claim), launch->account);
+    }
+}
+
 void print_verification(FILE *out, const struct verification *verification, const char *policy)
 {
     print_labelled(out, "Policy", "%s", policy);
@@ -93,6 +108,7 @@ void print_verification(FILE *out, const struct verification *verification, cons
         print_labelled(out, found == verification->disagreements.at ? "Differences" : "", "at %s, %s %s",
                        instant_text(verification->trace->origin, found->time).text,
                        pod_name(verification, found->pod).text, found->account);
+    print_launches(out, verification);
     fputc('\n', out);
     print_avoidable(out, verification);
     if (verification->comparisons.len)

@@ -1,0 +1,14 @@
+/* hosts.h - whether a node that exists, or has been launched, can take one more of a plan's pods */
+#ifndef POLICY_KARPENTER_HOSTS_H
+#define POLICY_KARPENTER_HOSTS_H
+
+#include "policy/karpenter/plan.h"
+
+/* Test everything but topology spread and pod affinity. */
+bool host_takes(const struct planner *planner, const struct host *host, const struct shape *shape,
+                const struct node_wishes *wishes);
+
+/* Whether one of the pods has a host port that the shape needs. */
+bool ports_are_taken(const struct planner *planner, const index_vec *pods, const struct shape *shape);
+
+#endif
