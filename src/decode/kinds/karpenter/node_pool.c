@@ -72,7 +72,7 @@ static void decode_requirements(struct decoder *decoder, struct node_pool_spec *
     VEC(struct min_values) minimums = { 0 };
     EACH_CHILD (item, list) {
         struct requirement requirement = decode_requirement(decoder, item.value);
-        int32_t count = decode_integer(decoder, item.value, "minValues", 0, 1, 50);
+        int32_t count = decode_integer(decoder, item.value, "minValues", 0, 0, 50);
         if (requirement.op == OP_IN && (size_t)count > requirement.values.len)
             decode_fail(decoder, "minValues",
                         "minValues on %s is %d, but only %zu values are listed; lower it",
