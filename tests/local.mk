@@ -8,6 +8,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/support/random_scenario.h \
 	%D%/support/scenario.c \
 	%D%/support/scenario.h \
+	%D%/support/karpenter_scenario.h \
 	%D%/support/unit.c \
 	%D%/support/unit.h \
 	%D%/support/volume_scenario.h \
@@ -20,6 +21,7 @@ c_tests = \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_descheduler \
 	%D%/property/test_gates \
+	%D%/property/test_karpenter \
 	%D%/property/test_lifecycle \
 	%D%/property/test_operators \
 	%D%/property/test_releases \
@@ -45,6 +47,7 @@ c_tests = \
 	%D%/unit/policy/backfill/test_backfill \
 	%D%/unit/policy/cluster_autoscaler/test_autoscaler \
 	%D%/unit/policy/cluster_autoscaler/test_recorded_autoscaler \
+	%D%/unit/policy/karpenter/test_karpenter \
 	%D%/unit/policy/descheduler/test_configuration \
 	%D%/unit/policy/descheduler/test_custom_priority \
 	%D%/unit/policy/descheduler/test_default_evictor \
@@ -123,6 +126,7 @@ command_tests = \
 	%D%/cli/what_if.test \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
+	%D%/fidelity/karpenter.test \
 	%D%/fidelity/lifecycle.test \
 	%D%/fidelity/releases.test \
 	%D%/fuzz/seeds.test \

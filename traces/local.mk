@@ -17,6 +17,8 @@ nobase_dist_pkgdata_DATA += \
 	$(lessons) \
 	%D%/README.md \
 	%D%/busy/audit.log.gz \
+	%D%/consolidation/cluster.yaml \
+	%D%/consolidation/instance-types.csv \
 	%D%/incident/scenario.yaml \
 	%D%/incident/policy.yaml \
 	%D%/loop/scenario.yaml \

@@ -1,6 +1,7 @@
 /* policy_run.c - run a trace under a policy, by connecting its schedulers and components to an engine */
 #include "engine/inflate_arrivals.h"
 #include "policy/component/policy.h"
+#include "policy/karpenter/pools.h"
 #include "policy/kube/scheduler/scheduler.h"
 #include "policy/recorded/recorded.h"
 #include "run/calibration.h"
@@ -102,7 +103,7 @@ static int check_trace(const struct policy *policy, const struct trace *trace, s
                               "pods/status at level RequestResponse, or replay manifests with -p default");
     if (policy->recorded)
         return 0;
-    if (trace_node_count(trace) == 0)
+    if (trace_node_count(trace) == 0 && !policy_component(policy, &karpenter_component))
         return error_set(err, "the input has no nodes; add the output of `kubectl get nodes -o yaml` as "
                               "another input, or use -p recorded, which needs no nodes");
     if (trace->demand.tasks.len == 0 && trace->demand.workloads.len == 0)

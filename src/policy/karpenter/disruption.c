@@ -8,12 +8,13 @@
 /* A real look takes a moment.  This also gives the scheduler time to place the pods of the last command. */
 #define LOOK_TIME (250 * MILLISECOND)
 
-/* Without --until, consolidation stops once pods have needed new nodes this often after it. */
-enum { MOST_REVERSALS = 25 };
+/* Without --until, disruption stops once pods have needed new nodes after it this often, and once more for
+ * each node of the trace. */
+enum { SPARE_REVERSALS = 25 };
 
 bool has_given_up(const struct karpenter *karpenter)
 {
-    return karpenter->reversals >= MOST_REVERSALS;
+    return karpenter->reversals >= SPARE_REVERSALS + karpenter->config->node_facts.len;
 }
 
 /* A change calls for a look only after its instant.  So it makes no difference whether a look at that instant
@@ -52,7 +53,7 @@ static void begin_command(struct karpenter *karpenter, struct command command)
     plan_release(&command.plan);
     vec_push(karpenter->commands, command);
     karpenter->commands_begun++;
-    karpenter->has_consolidated = true;
+    karpenter->has_disrupted = true;
     karpenter->next_look = karpenter_now(karpenter) + LOOK_TIME;
     follow_commands(karpenter);
 }

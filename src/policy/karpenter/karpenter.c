@@ -45,7 +45,9 @@ static void observe(struct controller *self, const struct change *change)
     cluster_apply(karpenter->cluster, change);
     if (change_node(change)) {
         follow_node(karpenter, change->object, change->type == CHANGE_PUT);
-        add_trigger(karpenter, NONE);
+        /* A scheduler does not try its pods again for a node that is not ready. */
+        if (karpenter->nodes.at[change->object->id].stage != STAGE_JOINED)
+            add_trigger(karpenter, NONE);
     }
     if (change->type == CHANGE_POD_CREATED && change->node == NONE) {
         vec_push(karpenter->waiting, change->id);

@@ -76,6 +76,7 @@ struct karpenter {
     index_vec waiting; /* pods that may still be Pending, oldest first */
     VEC(struct trigger) triggers;
     usec batch_ends, last_batch;
+    usec requeue; /* when the pods of the latest batch, if they are still Pending, end another */
     uint64_t planned_epoch;
     bool has_pods_to_plan; /* the latest batch was not empty */
 
@@ -87,8 +88,8 @@ struct karpenter {
     struct command proposal;      /* it is being validated, if it has nodes */
     VEC(struct command) commands; /* those that wait for their replacements */
     size_t commands_begun;
-    bool has_consolidated; /* since pods last needed a new node */
-    size_t reversals;      /* how often they then did, after the trace's end and since a pod last finished */
+    bool has_disrupted; /* since pods last needed a new node */
+    size_t reversals;   /* how often they then did, after the trace's end and since a pod last finished */
 
     index_vec draining;
     uint64_t drained_epoch;

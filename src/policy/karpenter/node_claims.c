@@ -206,7 +206,7 @@ static const char *describe_launch(struct karpenter *karpenter, const struct new
     struct text why = { 0 };
     EACH_OFFER (each, node->index, node->offers)
         map_set(&types, node->index->pool->offers.at[each].type->name, 1);
-    text_format(&why, "launched %s %s/%s", purpose, catalog_text(catalog, first->namespace),
+    text_format(&why, "%s %s/%s", purpose, catalog_text(catalog, first->namespace),
                 run_pod_name(karpenter->run, first, &room));
     if (node->pods.len > 1)
         text_format(&why, " and %zu more", node->pods.len - 1);
@@ -291,8 +291,11 @@ static void end_if_due(struct karpenter *karpenter, uint32_t node)
     struct known_node *known = &karpenter->nodes.at[node];
     usec now = karpenter_now(karpenter);
     bool is_interrupted = known->interrupted <= now;
-    if (!is_interrupted && known->expires > now)
+    if (has_given_up(karpenter))
+        known->expires = known->interrupted = NEVER;
+    if (known->expires > now && known->interrupted > now)
         return;
+    karpenter->has_disrupted = true;
     known->expires = NEVER;
     if (is_interrupted) {
         known->interrupted = NEVER;

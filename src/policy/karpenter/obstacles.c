@@ -40,7 +40,7 @@ static struct hindrance why_kept(struct karpenter *karpenter, uint32_t node)
             run_format(karpenter->run, "the budgets of the NodePool %s allow no more disruptions",
                        catalog_text(karpenter->run->catalog, pool->name));
     else
-        hindrance.reason = has_given_up(karpenter) ? "podsim stopped further consolidation" : TOO_SOON;
+        hindrance.reason = has_given_up(karpenter) ? "podsim stopped further removals" : TOO_SOON;
     return hindrance;
 }
 
@@ -87,8 +87,8 @@ static void add_notes(const struct karpenter *karpenter)
             registration_delay_setting.key, node_ready_delay_setting.key);
     }
     notes_add(&run->notes, NOTE_WARNING, has_given_up(karpenter), "",
-              "runs had pods that kept needing new nodes after Karpenter's consolidations, so podsim stopped "
-              "further consolidation; give --until to let it continue");
+              "runs had Karpenter removing and launching nodes without end, so podsim stopped further "
+              "removals; give --until to let them continue");
 }
 
 void explain_outcome(struct karpenter *karpenter)

@@ -105,7 +105,7 @@ usec provisioning_due(const struct karpenter *karpenter)
     if (karpenter->batch_ends != NEVER || karpenter->planned_epoch == karpenter->epoch ||
         (!karpenter->has_pods_to_plan && !karpenter->waiting.len))
         return karpenter->batch_ends;
-    return next_tick(karpenter->last_batch + REQUEUE_INTERVAL, REQUEUE_INTERVAL, karpenter_now(karpenter));
+    return next_tick(karpenter->requeue, REQUEUE_INTERVAL, karpenter_now(karpenter));
 }
 
 /* Karpenter never sees a pod that the scheduler places at once, so such a pod is no trigger.  Return when the
@@ -145,6 +145,10 @@ void provision(struct karpenter *karpenter)
     karpenter->batch_ends = end_of_batch(karpenter);
     if (karpenter->batch_ends > karpenter_now(karpenter))
         return;
+    usec earliest = karpenter->triggers.len ? karpenter->triggers.at[0].time +
+                                                  own_duration(&karpenter->run->settings, &batch_idle_setting)
+                                            : karpenter_now(karpenter);
+    karpenter->requeue = next_tick(earliest, REQUEUE_INTERVAL, karpenter_now(karpenter) + 1);
     karpenter->batch_ends = NEVER;
     karpenter->triggers.len = 0;
     forget_bound_pods(karpenter);
@@ -154,10 +158,10 @@ void provision(struct karpenter *karpenter)
         uint32_t id = launch_node(karpenter, node, "for");
         karpenter->nodes.at[id].nominated_until = NEVER;
     }
-    if (plan.new_nodes.len && karpenter->has_consolidated) {
+    if (plan.new_nodes.len && karpenter->has_disrupted) {
         karpenter->reversals +=
             karpenter->open_ended && karpenter_now(karpenter) > karpenter->run->trace->end;
-        karpenter->has_consolidated = false;
+        karpenter->has_disrupted = false;
     }
     karpenter->has_pods_to_plan = plan.pods.len;
     karpenter->last_batch = karpenter_now(karpenter);
