@@ -10,6 +10,11 @@ static const index_vec *residents_of(const struct cluster *cluster, const struct
                                                               : &none;
 }
 
+static const struct offer_index *index_of(const struct planner *planner, const struct host *host)
+{
+    return &planner->indices[host->pool - planner->config->pools.at];
+}
+
 /* A booting node keeps room for all its DaemonSet pods, whether or not it has them yet. */
 static int64_t spare_on(const struct planner *planner, const struct host *host, uint32_t resource)
 {
@@ -17,7 +22,7 @@ static int64_t spare_on(const struct planner *planner, const struct host *host, 
     uint32_t node = host->node->id;
     if (!host->is_booting || !host->pool)
         return cluster_object(cluster, KIND_NODE, node) ? cluster_spare(cluster, resource, node) : 0;
-    const struct offer_index *index = &planner->indices[host->pool - planner->config->pools.at];
+    const struct offer_index *index = index_of(planner, host);
     int64_t spare = amount_of(host->node->node->allocatable, resource) -
                     daemon_overhead(&index->daemons, host->node, resource);
     EACH (pod, *residents_of(cluster, host))
@@ -32,6 +37,18 @@ bool ports_are_taken(const struct planner *planner, const index_vec *pods, const
         if (host_ports_conflict(planner->release, shape->spec,
                                 planner->cluster->pods.at[pods->at[i]].shape->spec))
             return true;
+    return false;
+}
+
+bool daemons_take_ports(const struct planner *planner, const struct offer_index *index,
+                        const struct object *node, const struct shape *shape)
+{
+    for (size_t i = 0; shape->spec->ports.len && i < index->daemons.len; i++) {
+        const struct pod_spec *daemon = index->daemons.at[i]->spec;
+        if (host_ports_conflict(planner->release, shape->spec, daemon) &&
+            node_rules_select(daemon->node_rules, node) && node_rules_tolerate_node(daemon->node_rules, node))
+            return true;
+    }
     return false;
 }
 
@@ -74,6 +91,9 @@ bool host_takes(const struct planner *planner, const struct host *host, const st
         if (need->value + (host->taken ? host->taken[need->resource] : 0) >
             spare_on(planner, host, need->resource))
             return false;
+    if (host->is_booting && host->pool &&
+        daemons_take_ports(planner, index_of(planner, host), host->node, shape))
+        return false;
     return !host->node->node->unschedulable && node_wishes_met(wishes, host->node) &&
            !ports_are_taken(planner, residents_of(cluster, host), shape) &&
            !ports_are_taken(planner, &host->pods, shape) &&

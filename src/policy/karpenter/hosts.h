@@ -11,4 +11,8 @@ bool host_takes(const struct planner *planner, const struct host *host, const st
 /* Whether one of the pods has a host port that the shape needs. */
 bool ports_are_taken(const struct planner *planner, const index_vec *pods, const struct shape *shape);
 
+/* Whether one of the pool's DaemonSet pods would have such a port on the node. */
+bool daemons_take_ports(const struct planner *planner, const struct offer_index *index,
+                        const struct object *node, const struct shape *shape);
+
 #endif

@@ -93,12 +93,13 @@ static void wake(struct controller *self)
     plan_wake(karpenter);
 }
 
-/* Expiry and interruptions go on for ever, so they keep no run going. */
+/* Expiry and interruptions go on for ever, so they keep a run going only until its planned end. */
 static bool has_work(struct controller *self)
 {
     const struct karpenter *karpenter = karpenter_of(self);
     return provisioning_due(karpenter) != NEVER || drains_due(karpenter) != NEVER ||
-           karpenter->awaits_event || karpenter->proposal.nodes.len || karpenter->timer_acts ||
+           karpenter->awaits_event || karpenter->next_node_event <= karpenter->horizon ||
+           karpenter->proposal.nodes.len || karpenter->timer_acts ||
            karpenter->looked_epoch != karpenter->epoch;
 }
 
@@ -157,6 +158,7 @@ static void destroy(struct controller *self)
     vec_release(karpenter->triggers);
     vec_release(karpenter->draining);
     map_release(&karpenter->serials);
+    map_release(&karpenter->launches_for);
     decoder_release(&karpenter->decoder);
     planner_release(&karpenter->planner);
     cluster_destroy(karpenter->cluster);
@@ -206,6 +208,7 @@ void karpenter_join(const void *state, const struct policy *policy, struct engin
         .seed = options->seed,
         .reference = options->reference,
         .open_ended = options->until == NEVER,
+        .horizon = options->until == NEVER ? run->trace->end : options->until,
         .epoch = 1,
         .first_unseen_change = -1,
         .batch_ends = NEVER,

@@ -11,6 +11,10 @@
 
 #define KARPENTER "karpenter"
 
+/* A pod may never run on the nodes that are launched for it, as when it shuns a DaemonSet's pods.  Upstream
+ * then launches nodes without end.  podsim stops after this many, and says so. */
+enum { MOST_LAUNCHES_FOR_POD = 20 };
+
 enum node_stage { STAGE_ABSENT, STAGE_LAUNCHED, STAGE_JOINED, STAGE_READY };
 
 struct known_node {
@@ -62,6 +66,7 @@ struct karpenter {
     struct planner planner;
     uint64_t seed;
     bool reference, open_ended;
+    usec horizon;   /* the run lasts at least until then */
     uint64_t epoch; /* counts changes */
     usec last_change;
     struct decoder decoder;
@@ -73,7 +78,8 @@ struct karpenter {
     usec next_node_event;
     bool awaits_event; /* a node is booting, or a NodePool has yet to appear */
 
-    index_vec waiting; /* pods that may still be Pending, oldest first */
+    index_vec waiting;       /* pods that may still be Pending, oldest first */
+    struct map launches_for; /* by pod */
     VEC(struct trigger) triggers;
     usec batch_ends, last_batch;
     usec requeue; /* when the pods of the latest batch, if they are still Pending, end another */

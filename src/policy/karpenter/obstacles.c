@@ -50,6 +50,7 @@ static const char *why_no_node(struct karpenter *karpenter, const struct plan *p
     static const char *const reasons[] = {
         [SHORT_OF_POOL] = "no NodePool has nodes that the pod selects and tolerates",
         [SHORT_OF_SIZE] = "the pod is larger than any instance type that a NodePool allows for it",
+        [SHORT_OF_PORT] = "a DaemonSet would take the pod's host port on any new node",
         [SHORT_OF_VOLUME] = "no NodePool could launch a node to which the pod's volume can be attached",
         [SHORT_OF_ZONE] = "the only nodes that would suit the pod are in the lost zone or pool",
         [SHORT_OF_TOPOLOGY] =
@@ -91,6 +92,28 @@ static void add_notes(const struct karpenter *karpenter)
               "removals; give --until to let them continue");
 }
 
+static void explain_futile_launches(struct karpenter *karpenter)
+{
+    struct run *run = karpenter->run;
+    for (uint32_t id = 0; karpenter->launches_for.count && id < run->pods.len; id++) {
+        const struct run_pod *pod = &run->pods.at[id];
+        struct full_name room;
+        if (map_get(&karpenter->launches_for, id) < MOST_LAUNCHES_FOR_POD)
+            continue;
+        notes_count(&run->notes, NOTE_WARNING, run_pod_name(run, pod, &room),
+                    "pods could use none of the %d nodes that Karpenter launched for each, so podsim "
+                    "launched no more; "
+                    "the real Karpenter would go on, at a higher cost",
+                    MOST_LAUNCHES_FOR_POD);
+        if (pod->scheduled == NEVER)
+            vec_push(run->obstacles,
+                     (struct run_obstacle){
+                         KARPENTER, GOAL_ADD_NODE, NONE, id,
+                         "the scheduler placed the pod on none of the nodes that were launched for it",
+                         NULL });
+    }
+}
+
 void explain_outcome(struct karpenter *karpenter)
 {
     struct run *run = karpenter->run;
@@ -110,5 +133,6 @@ void explain_outcome(struct karpenter *karpenter)
             vec_push(run->obstacles, (struct run_obstacle){ KARPENTER, GOAL_ADD_NODE, NONE, planned->pod,
                                                             why_no_node(karpenter, &plan, planned), NULL });
     plan_release(&plan);
+    explain_futile_launches(karpenter);
     add_notes(karpenter);
 }

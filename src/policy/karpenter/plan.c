@@ -74,6 +74,15 @@ static bool keep_near_volumes(const struct solver *solver, const struct shape *s
     return offers_next(index, offers, 0) != NONE;
 }
 
+static bool keep_with_free_ports(const struct solver *solver, const struct shape *shape,
+                                 const struct offer_index *index, uint64_t *offers)
+{
+    EACH_OFFER (offer, index, offers)
+        offers_put(offers, offer,
+                   !daemons_take_ports(solver->planner, index, &index->pool->offers.at[offer].node, shape));
+    return offers_next(index, offers, 0) != NONE;
+}
+
 static bool keep_large_enough(const struct new_node *node, const struct requests *requests, uint64_t *offers)
 {
     EACH (need, requests->needs)
@@ -92,6 +101,8 @@ static enum shortfall narrow(struct solver *solver, const struct attempt *attemp
         return SHORT_OF_POOL;
     if (!keep_large_enough(node, attempt->shape->spec->requests, offers))
         return SHORT_OF_SIZE;
+    if (attempt->shape->spec->ports.len && !keep_with_free_ports(solver, attempt->shape, index, offers))
+        return SHORT_OF_PORT;
     if (shape_claim_count(attempt->shape) && !keep_near_volumes(solver, attempt->shape, index, offers))
         return SHORT_OF_VOLUME;
     if (!offers_keep(index, offers, index->available))

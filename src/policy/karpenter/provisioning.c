@@ -74,7 +74,7 @@ struct plan plan_without(struct karpenter *karpenter, const index_vec *candidate
     if (plan.seed != SEED_BY_NAME)
         plan.seed = hash_mix(plan.seed, karpenter->run->launches.len);
     EACH (pod, karpenter->waiting)
-        if (wants_node(karpenter, *pod))
+        if (wants_node(karpenter, *pod) && map_get(&karpenter->launches_for, *pod) < MOST_LAUNCHES_FOR_POD)
             vec_push(plan.pods, (struct planned_pod){ .pod = *pod, .need = NEED_PENDING });
     EACH (node, karpenter->present)
         if (karpenter->nodes.at[*node].removal)
@@ -157,6 +157,8 @@ void provision(struct karpenter *karpenter)
     EACH (node, plan.new_nodes) {
         uint32_t id = launch_node(karpenter, node, "for");
         karpenter->nodes.at[id].nominated_until = NEVER;
+        EACH (pod, node->pods)
+            map_add(&karpenter->launches_for, *pod, 1);
     }
     if (plan.new_nodes.len && karpenter->has_disrupted) {
         karpenter->reversals +=

@@ -25,6 +25,7 @@
 #define APART(key) ", affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [" TERM(key) "]}}"
 #define PREFERS_ZONE(zone) ", affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, " \
     "preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [" zone "]}]}}]}}"
+#define ON_PORT_80 "containers: [{name: c, ports: [{hostPort: 80}]}]"
 #define PROTECTED WITH("karpenter.sh/do-not-disrupt: 'true'")
 #define NO_EVICTIONS OBJ("PodDisruptionBudget", "b", "", ", spec: {maxUnavailable: 0, selector: {matchLabels: {app: a}}}")
 #define UNTIL_AN_HOUR POD("late", "1m", AT("1h"), ", schedulingGates: [{name: g}]")
@@ -61,6 +62,11 @@ static const struct scenario scenarios[] = {
       "minValues: 2}"), FROZEN) APP("2", "3", "", ""), "", LAUNCHED, "p medium 2; p medium 2" },
     { "DaemonSet overhead", POOL("") WORKLOAD("DaemonSet", "", TEMPLATE("1", "", "")) POD("x", "1500m", "", ""), "",
       LAUNCHED, "p medium 2" },
+    { "a DaemonSet's host port", POOL("") WORKLOAD("DaemonSet", "", "template: {metadata: {labels: {app: a}}, spec: {" ON_PORT_80 "}}")
+      OBJ("Pod", "x", "", ", spec: {" ON_PORT_80 "}"), "", WHY, "a DaemonSet would take the pod's host port on any new node" },
+    { "launches that never help are stopped", POOL(FROZEN) WORKLOAD("DaemonSet", "", TEMPLATE("1m", "", ", priority: 9, tolerations: [{operator: Exists}]"))
+      POD("x", "1", "", APART(HOST)), "", "SELECT count(*), (" WHY ") FROM nodes",
+      "20 the scheduler placed the pod on none of the nodes that were launched for it" },
     { "spread over zones", POOL("") APP("2", "100m", "", SPREAD(ZONE, "DoNotSchedule")), "", LAUNCHED,
       "p small 1; p small 1.1" },
     { "anti-affinity by host", POOL("") APP("2", "100m", "", APART(HOST)), "", LAUNCHED, "p small 1; p small 1" },
