@@ -81,10 +81,10 @@ libpodsim_a_SOURCES += \
 	%D%/karpenter/offer_index.c %D%/karpenter/offer_index.h \
 	%D%/karpenter/offers.c \
 	%D%/karpenter/plan.c %D%/karpenter/plan.h \
-	%D%/karpenter/planner.c \
 	%D%/karpenter/pool_limits.c %D%/karpenter/pool_limits.h \
 	%D%/karpenter/pools.c %D%/karpenter/pools.h \
 	%D%/karpenter/provisioning.c \
+	%D%/karpenter/solver.c %D%/karpenter/solver.h \
 	%D%/karpenter/termination.c \
 	%D%/karpenter/topology.c %D%/karpenter/topology.h \
 	%D%/kube/framework/block.c %D%/kube/framework/block.h \

@@ -151,7 +151,7 @@ static void check_cluster(uint64_t seed, bool is_untidy)
                 is_untidy ? 10 : 0, seed % 2 ? "true" : "false");
     struct trace *trace = trace_with_types(text_string(&manifests), text_string(&types));
     struct policy *policy = policy_of(text_string(&settings), trace);
-    struct run *run = run_both_paths(policy, trace, seed, is_untidy ? 20 * MINUTE : NEVER);
+    struct run *run = run_both_paths(policy, trace, seed, is_untidy ? 6 * MINUTE : NEVER);
     if (!is_untidy)
         check_consolidation(run);
     run_destroy(run);

@@ -5,7 +5,7 @@
  * Upstream breaks ties between zones at random, so a batch is planned with several draws, and the closest
  * plan counts. */
 #include "analysis/verify/verifier.h"
-#include "policy/karpenter/plan.h"
+#include "policy/karpenter/solver.h"
 
 #define BATCH_GAP (500 * MILLISECOND)
 enum { DRAWS = 16 };

@@ -7,7 +7,7 @@
 #define POLICY_KARPENTER_KARPENTER_H
 
 #include "engine/actions.h"
-#include "policy/karpenter/plan.h"
+#include "policy/karpenter/solver.h"
 
 #define KARPENTER "karpenter"
 

@@ -1,10 +1,5 @@
-/* plan.h - Karpenter's own scheduler, which decides what nodes some pods need
- *
- * The pods are taken largest first.  Each goes to the first existing node that takes it, or else to the new
- * node with the fewest pods, or else to another new node from the first pool that can launch one.  A new
- * node is not yet of one type: it keeps every offer that suits all its pods.  A pod that fits nowhere gives
- * up its preferences one by one.  Planning changes nothing in the cluster, so provisioning, consolidation and
- * `verify` share it. */
+/* plan.h - pods that need a place, the nodes that they may use, and the new nodes that solver.h finds for
+ * them */
 #ifndef POLICY_KARPENTER_PLAN_H
 #define POLICY_KARPENTER_PLAN_H
 
@@ -84,8 +79,6 @@ struct plan {
     VEC(struct new_node) new_nodes;
 };
 
-/* Place the plan's pods, which are reordered. */
-void plan_solve(struct plan *plan);
 void plan_release(struct plan *plan);
 
 #endif

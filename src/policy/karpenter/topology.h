@@ -25,7 +25,7 @@ struct shape_rules {
     size_t first_node_level; /* the last level at which the heaviest of those applies */
     size_t last_level;       /* at which no preference is left */
 
-    /* For plan.c, to skip what it knows to fail. */
+    /* For solver.c, to skip what it knows to fail. */
     size_t first_host;
     size_t failed_after; /* 1 more than the number of pods that had a place when one of this shape had none */
     struct planned_pod failure;

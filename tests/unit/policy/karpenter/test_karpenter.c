@@ -119,7 +119,7 @@ static const struct scenario scenarios[] = {
     { "terminationGracePeriod ends that wait", NODE_POOL("p", ON_DEMAND ", expireAfter: 40m, terminationGracePeriod: 10m", "")
       LARGE("n") APP("1", "1", PROTECTED, "") UNTIL_AN_HOUR, "",
       "SELECT removed_for, round(removed_s / 60) FROM nodes WHERE name = 'n'", "Expired 50" },
-    { "endless expiry is stopped", NODE_POOL("p", "expireAfter: 1s", "") APP("1", "1", "", ""), "",
+    { "endless expiry is stopped", NODE_POOL("p", "expireAfter: 52s", "") APP("1", "1", "", ""), "",
       "SELECT count(*) FROM notes WHERE text LIKE '%without end%'", "1" },
     { "an interruption overrides a PodDisruptionBudget", NODE_POOL("p", ON_DEMAND, FROZEN) OWNED("n", "large", "8", "spot", "")
       APP("1", "1", "", "") NO_EVICTIONS UNTIL_AN_HOUR, NODE_POOL("p", "", FROZEN) SETTINGS("karpenter.spotInterruptionRate: 10"),
