@@ -24,6 +24,7 @@ c_tests = \
 	%D%/property/test_karpenter \
 	%D%/property/test_lifecycle \
 	%D%/property/test_operators \
+	%D%/property/test_pod_autoscalers \
 	%D%/property/test_releases \
 	%D%/property/test_scheduler \
 	%D%/property/test_volcano \
@@ -103,9 +104,11 @@ command_tests = \
 	%D%/cli/log_gaps.test \
 	%D%/cli/openings.test \
 	%D%/cli/operators.test \
+	%D%/cli/outages.test \
 	%D%/cli/page.test \
 	%D%/cli/partial_logs.test \
 	%D%/cli/plugin.test \
+	%D%/cli/pod_autoscalers.test \
 	%D%/cli/pools.test \
 	%D%/cli/promtool.test \
 	%D%/cli/readme.test \
@@ -128,6 +131,7 @@ command_tests = \
 	%D%/fidelity/large_recording.test \
 	%D%/fidelity/karpenter.test \
 	%D%/fidelity/lifecycle.test \
+	%D%/fidelity/pod_autoscalers.test \
 	%D%/fidelity/releases.test \
 	%D%/fuzz/seeds.test \
 	%D%/tools/check_layout.test \

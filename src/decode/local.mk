@@ -34,6 +34,7 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/scheduling/resource_quota.c \
 	%D%/kinds/scheduling/runtime_class.c \
 	%D%/kinds/storage/common.c %D%/kinds/storage/common.h \
+	%D%/kinds/storage/csi_driver.c \
 	%D%/kinds/storage/csi_node.c \
 	%D%/kinds/storage/fields.h \
 	%D%/kinds/storage/persistent_volume.c \
@@ -47,7 +48,7 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/workloads/daemon_set.c \
 	%D%/kinds/workloads/deployment.c \
 	%D%/kinds/workloads/embedded_template.c %D%/kinds/workloads/embedded_template.h \
-	%D%/kinds/workloads/horizontal_pod_autoscaler.c \
+	%D%/kinds/workloads/horizontal_pod_autoscaler.c %D%/kinds/workloads/horizontal_pod_autoscaler.h \
 	%D%/kinds/workloads/job.c %D%/kinds/workloads/job.h \
 	%D%/kinds/workloads/operator_kinds.c \
 	%D%/kinds/workloads/pod.c \

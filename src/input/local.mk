@@ -1,10 +1,10 @@
 libpodsim_a_SOURCES += \
 	%D%/earlier_cron_jobs.c %D%/earlier_cron_jobs.h \
 	%D%/files.c %D%/files.h \
-	%D%/ignored.c %D%/ignored.h \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
 	%D%/stored_writes.c %D%/stored_writes.h \
+	%D%/usage_series.c %D%/usage_series.h \
 	%D%/demand/demand_admission.c \
 	%D%/demand/demand_autoscaling.c \
 	%D%/demand/demand_build.c %D%/demand/demand_build.h \
@@ -18,6 +18,7 @@ libpodsim_a_SOURCES += \
 	%D%/demand/demand_outages.c \
 	%D%/demand/demand_owners.c \
 	%D%/demand/demand_pdbs.c \
+	%D%/demand/demand_pod_autoscalers.c \
 	%D%/demand/demand_pvcs.c \
 	%D%/demand/demand_revisions.c \
 	%D%/demand/demand_tasks.c \
@@ -92,4 +93,5 @@ libpodsim_a_SOURCES += \
 	%D%/readers/swf.c \
 	%D%/readers/text_files.c %D%/readers/text_files.h \
 	%D%/readers/trace_file.c %D%/readers/trace_file.h \
+	%D%/readers/usage_table.c %D%/readers/usage_table.h \
 	%D%/readers/watch.c %D%/readers/watch.h

@@ -137,6 +137,8 @@ struct step {
     /* A recorded autoscaler caused this step.  It applies only if the policy makes no such decisions
      * itself. */
     bool by_autoscaler;
+    /* WORKLOAD: the step leaves the replicas as they are, because a modelled pod autoscaler decides them. */
+    bool keeps_replicas;
     union {
         const struct object *object; /* PUT, DROP */
         const struct shape *shape;   /* UPDATE */
@@ -178,7 +180,9 @@ struct demand {
     VEC(struct pvc_topology) pvcs; /* by object id */
     VEC(struct outage) outages;
     struct map forbidden_specs; /* struct forbidden_spec, by a namespace and a pod spec's text */
-    bool has_delays;            /* some task or revision has `delays` */
+    /* What pods that a snapshot lacks use of its ResourceQuotas, by a quota's id and a limit's key. */
+    struct map unseen_quota_use;
+    bool has_delays; /* some task or revision has `delays` */
     /* The input shows that the API server has the admission plugin ExtendedResourceToleration. */
     bool tolerates_extended_resources;
     /* Storage objects that the input implies, and those that it shows to be absent at its start.  The steps
@@ -199,5 +203,9 @@ void demand_add_step(struct demand *demand, struct step step);
 void demand_sort_steps(struct demand *demand);
 
 void demand_release(struct demand *demand);
+
+/* Count an omission for a field of an operator's workload, unless `field` is empty. */
+void workload_note_unmodelled(struct notes *notes, const struct catalog *catalog,
+                              const struct workload *workload, sym field);
 
 #endif

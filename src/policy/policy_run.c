@@ -3,6 +3,7 @@
 #include "policy/component/policy.h"
 #include "policy/karpenter/pools.h"
 #include "policy/kube/scheduler/scheduler.h"
+#include "policy/node_usage/node_usage.h"
 #include "policy/recorded/recorded.h"
 #include "run/calibration.h"
 #include "run/node_costs.h"
@@ -88,6 +89,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     if (trace->demand.inflation > 0)
         engine_add_controller(engine, inflate_arrivals_create(engine));
     struct run *run = engine_replay(engine);
+    ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);
     run_note_missed_what_if(run);
     return run;
@@ -138,6 +140,7 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
         return NULL;
     }
     run->seed = options->seed;
+    node_usage_measure(run);
     notes_merge(&run->notes, &policy->notes);
     struct pricing pricing = policy_pricing(policy, trace);
     node_costs_compute(run, &pricing);

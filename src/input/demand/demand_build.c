@@ -1,15 +1,29 @@
 #include "input/demand/demand_build.h"
 
 #include "input/demand/demand_builder.h"
+#include "model/quota.h"
+
+/* A log has a new version of a ResourceQuota for each change in its usage. */
+static bool changes_only_usage(struct map *quota_digests, const struct version *version)
+{
+    if (version->object->kind != KIND_RESOURCE_QUOTA)
+        return false;
+    int64_t digest = version->gone ? 0 : (int64_t)quota_spec_of(version->object)->digest;
+    bool is_same = map_get(quota_digests, version->object->id) == digest;
+    map_set(quota_digests, version->object->id, digest);
+    return is_same;
+}
 
 static void demand_build_objects(struct trace *trace)
 {
+    struct map quota_digests = { 0 };
     EACH (version, trace->history.versions) {
-        if (kind_has(version->object->kind, KIND_IN_VIEW))
+        if (kind_has(version->object->kind, KIND_IN_VIEW) && !changes_only_usage(&quota_digests, version))
             demand_add_step(&trace->demand, (struct step){ .time = version->time,
                                                            .type = version->gone ? STEP_DROP : STEP_PUT,
                                                            .object = version->object });
     }
+    map_release(&quota_digests);
 }
 
 static void demand_build_updates(struct demand_builder *builder)
@@ -83,6 +97,7 @@ void demand_build(struct admission *admission, const struct places *places, usec
     demand_build_cordons(trace);
     demand_build_owners(&builder);
     demand_link_cron_jobs(&builder);
+    demand_find_pod_autoscalers(&builder);
 
     index_vec ownerless = { 0 };
     for (uint32_t pod = 0; pod < pods; pod++)
@@ -105,6 +120,7 @@ void demand_build(struct admission *admission, const struct places *places, usec
                         (struct step){ .time = drain->time, .type = STEP_DRAIN, .subject = drain->node });
     demand_sort_steps(&trace->demand);
     demand_build_autoscaling(trace);
+    demand_build_pod_autoscalers(&builder);
     demand_build_pvcs(trace);
     add_warnings(trace);
     EACH (workload_history, builder.workload_histories) {
@@ -113,6 +129,7 @@ void demand_build(struct admission *admission, const struct places *places, usec
         vec_release(workload_history->earlier_run_times);
         vec_release(workload_history->earlier_pods);
     }
+    map_release(&builder.autoscaled_sizes);
     selected_labels_release(&builder.selected_labels);
     batch_objects_release(&builder.batch);
     vec_release(builder.workload_histories);

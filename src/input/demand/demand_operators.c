@@ -333,7 +333,8 @@ static void mark_completed_roles(struct operator_builder *state)
                 state->records[dependency->role].is_over = true;
 }
 
-/* A snapshot may show more pods than the spec asks for, as when Spark has added executors. */
+/* A snapshot may show more pods than the spec asks for, as when Spark has added executors.  Its pods have
+ * also used up part of their deadlines. */
 static const struct workload_spec *with_shown_pods(const struct operator_builder *state,
                                                    const struct workload_spec *spec)
 {
@@ -343,8 +344,12 @@ static const struct workload_spec *with_shown_pods(const struct operator_builder
     struct operator_role *roles = arena_copy(arena, operated->roles.at, operated->roles.len * sizeof *roles);
     for (size_t role = 0; role < operated->roles.len; role++) {
         int32_t active = 0;
-        EACH (pod, state->records[role].pods)
+        EACH (pod, state->records[role].pods) {
             active += state->trace->history.pods.at[*pod].deleted == NEVER;
+            roles[role].elapsed = MAX(roles[role].elapsed, -state->trace->history.pods.at[*pod].created);
+        }
+        if (spec->deadline != NEVER)
+            copy->deadline = MAX(0, MIN(copy->deadline, spec->deadline - roles[role].elapsed));
         copy->replicas += MAX(0, active - roles[role].pods);
         roles[role].pods = MAX(roles[role].pods, active);
     }
@@ -421,6 +426,7 @@ static void build_modelled(struct operator_builder *state)
     reopen_suspended_work(state);
     mark_completed_roles(state);
     usec of_job = stated_run_time(state);
+    size_t recorded_tasks = state->trace->demand.tasks.len;
     workload->size = 0;
     for (uint32_t role = 0; role < operated->roles.len; role++) {
         set_run_time(state, role, of_job);
@@ -429,6 +435,10 @@ static void build_modelled(struct operator_builder *state)
         if (operated->roles.at[role].ends_job)
             workload->needed += workload->revisions.at[role].role.successes;
     }
+    /* A recorded pod already has all that the operator gave it. */
+    if (state->trace->demand.tasks.len > recorded_tasks || state->write->source == SOURCE_MANIFEST)
+        workload_note_unmodelled(&state->trace->demand_notes, &state->trace->catalog, workload,
+                                 operated->unmodelled);
     add_steps(state);
     count_guesses(state);
 }
