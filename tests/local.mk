@@ -8,6 +8,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/support/random_scenario.h \
 	%D%/support/scenario.c \
 	%D%/support/scenario.h \
+	%D%/support/karpenter_scenario.h \
 	%D%/support/unit.c \
 	%D%/support/unit.h \
 	%D%/support/volume_scenario.h \
@@ -21,6 +22,7 @@ c_tests = \
 	%D%/property/test_scale_down \
 	%D%/property/test_descheduler \
 	%D%/property/test_gates \
+	%D%/property/test_karpenter \
 	%D%/property/test_lifecycle \
 	%D%/property/test_operators \
 	%D%/property/test_pod_autoscalers \
@@ -48,6 +50,7 @@ c_tests = \
 	%D%/unit/policy/cluster_autoscaler/test_autoscaler \
 	%D%/unit/policy/cluster_autoscaler/test_flags \
 	%D%/unit/policy/cluster_autoscaler/test_recorded_autoscaler \
+	%D%/unit/policy/karpenter/test_karpenter \
 	%D%/unit/policy/descheduler/test_configuration \
 	%D%/unit/policy/descheduler/test_custom_priority \
 	%D%/unit/policy/descheduler/test_default_evictor \
@@ -130,6 +133,7 @@ command_tests = \
 	%D%/fidelity/cluster_autoscaler.test \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
+	%D%/fidelity/karpenter.test \
 	%D%/fidelity/lifecycle.test \
 	%D%/fidelity/pod_autoscalers.test \
 	%D%/fidelity/releases.test \
