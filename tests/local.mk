@@ -105,6 +105,7 @@ command_tests = \
 	%D%/cli/log_cases.test \
 	%D%/cli/log_formats.test \
 	%D%/cli/log_gaps.test \
+	%D%/cli/nodes.test \
 	%D%/cli/openings.test \
 	%D%/cli/operators.test \
 	%D%/cli/outages.test \

@@ -22,7 +22,10 @@ static void find_lifetimes(struct run *run)
         const struct object *node = at.node;
         if (map_index(&open, node->id) == NONE && at.present) {
             map_set_index(&open, node->id, costs->lifetimes.len);
-            vec_push(costs->lifetimes, (struct node_lifetime){ .from = at.time, .to = NEVER });
+            vec_push(costs->lifetimes,
+                     (struct node_lifetime){
+                         .from = at.time, .to = NEVER, .earlier = map_index(&costs->latest, node->id) });
+            map_set_index(&costs->latest, node->id, costs->lifetimes.len - 1);
         }
         if (map_index(&open, node->id) == NONE)
             continue;
@@ -34,6 +37,30 @@ static void find_lifetimes(struct run *run)
         }
     }
     map_release(&open);
+}
+
+struct node_lifetime *node_lifetime_at(const struct run *run, uint32_t node, usec time)
+{
+    struct node_lifetime *found = NULL;
+    for (uint32_t index = map_index(&run->node_costs.latest, node);
+         index != NONE && run->node_costs.lifetimes.at[index].to >= time; index = found->earlier)
+        found = &run->node_costs.lifetimes.at[index];
+    return found;
+}
+
+/* An autoscaler may use a node's name again, so the time tells which lifetime is meant. */
+static void add_launches_and_removals(struct run *run)
+{
+    EACH (launch, run->launches) {
+        struct node_lifetime *lifetime = node_lifetime_at(run, launch->node, launch->time + 1);
+        if (lifetime)
+            lifetime->launch = launch;
+    }
+    EACH (removal, run->node_removals) {
+        struct node_lifetime *lifetime = node_lifetime_at(run, removal->node, removal->time);
+        if (lifetime && lifetime->to != NEVER)
+            lifetime->removed_for = removal->reason;
+    }
 }
 
 static void add_cost_changes(struct run *run, const struct pricing *pricing, struct node_lifetime *lifetime,
@@ -87,6 +114,7 @@ static void add_entries(struct node_costs *node_costs, const cost_changes *sorte
 void node_costs_compute(struct run *run, const struct pricing *pricing)
 {
     find_lifetimes(run);
+    add_launches_and_removals(run);
     cost_changes list = { 0 };
     struct map nodes = { 0 };
     run->node_costs.priced = pricing_has_prices(pricing);

@@ -11,4 +11,7 @@
 /* Call this once the run has ended.  Nodes without a price are counted in the run's notes. */
 void node_costs_compute(struct run *run, const struct pricing *pricing);
 
+/* After that: the node's first lifetime that has not ended before `time`, or NULL. */
+struct node_lifetime *node_lifetime_at(const struct run *run, uint32_t node, usec time);
+
 #endif

@@ -53,6 +53,7 @@ void run_destroy(struct run *run)
     vec_release(run->launches);
     vec_release(run->node_removals);
     vec_release(run->node_costs.lifetimes);
+    map_release(&run->node_costs.latest);
 
     vec_release(run->node_groups);
     arena_release(&run->arena);

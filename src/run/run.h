@@ -232,14 +232,18 @@ struct run_launch {
 struct run_node_removal {
     uint32_t node;
     const char *reason; /* in upstream's words, such as Underutilized; must last as long as the run */
+    usec time;
 };
 
 /* A node's time in the cluster. */
 struct node_lifetime {
-    usec from, to;             /* `to` is NEVER if the node stays */
-    const struct object *node; /* its last version */
-    sym pool;                  /* a symbol in node_costs.names */
-    double per_hour;           /* NaN if it has no price */
+    usec from, to;                   /* `to` is NEVER if the node stays */
+    const struct object *node;       /* its last version */
+    sym pool;                        /* a symbol in node_costs.names */
+    double per_hour;                 /* NaN if it has no price */
+    const struct run_launch *launch; /* or NULL */
+    const char *removed_for;         /* a run_node_removal's reason, or NULL */
+    uint32_t earlier;                /* the index of the same node's previous lifetime, or NONE */
 };
 
 /* A pool's size and cost from `time` until the pool's next entry, or the end of the run. */
@@ -254,6 +258,7 @@ struct node_costs {
     struct symbols names;          /* the pools' names, numbered from 1 */
     VEC(struct pool_cost) entries; /* by time */
     VEC(struct node_lifetime) lifetimes;
+    struct map latest;        /* by node: the index of its last lifetime */
     bool priced;              /* prices were given */
     int64_t unpriced;         /* nodes that those prices do not cover */
     size_t nodes;             /* distinct nodes, from the trace or added by the run */

@@ -140,7 +140,8 @@ uint32_t free_slot(const struct autoscaler *autoscaler, uint32_t pool, uint32_t 
 /* False while the template's zone or pool is lost. */
 bool can_come_up(struct autoscaler *autoscaler, const struct node_template *node_template);
 /* Request a node.  Return false if the pool cannot have one now.  `why` must last as long as the run. */
-bool launch_node(struct autoscaler *autoscaler, const struct node_template *node_template, const char *why);
+bool launch_in_pool(struct autoscaler *autoscaler, const struct node_template *node_template,
+                    const char *why);
 void grow_to_minimum(struct autoscaler *autoscaler);
 void follow_boots(struct autoscaler *autoscaler);
 

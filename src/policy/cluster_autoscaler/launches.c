@@ -52,7 +52,7 @@ bool can_come_up(struct autoscaler *autoscaler, const struct node_template *node
            engine_can_add_node(autoscaler->engine, autoscaler_new_node(autoscaler, node_template, 0));
 }
 
-bool launch_node(struct autoscaler *autoscaler, const struct node_template *node_template, const char *why)
+bool launch_in_pool(struct autoscaler *autoscaler, const struct node_template *node_template, const char *why)
 {
     uint32_t pool = node_template->pool;
     const struct pool_plan *plan = &autoscaler->pools->plans.at[pool];
@@ -92,8 +92,8 @@ void grow_to_minimum(struct autoscaler *autoscaler)
         if (engine_now(autoscaler->engine) < plan->complete_at)
             continue;
         for (int32_t size = autoscaler->sizes[pool]; size < plan->min; size++)
-            if (launch_node(autoscaler, &plan->node_templates.at[(size_t)size % plan->node_templates.len],
-                            NULL))
+            if (launch_in_pool(autoscaler, &plan->node_templates.at[(size_t)size % plan->node_templates.len],
+                               NULL))
                 vec_last(run->launches).why = run_format(
                     run, "the pool %s was below its min of %d",
                     catalog_text(run->catalog, autoscaler->pricing.pools.at[pool].name), plan->min);

@@ -43,7 +43,8 @@ static void delete_node(struct autoscaler *autoscaler, uint32_t node)
 {
     const char *reason = autoscaler->managed_nodes.at[node].needs_drain ? "Underutilized" : "Empty";
     vec_push(autoscaler->run->node_removals,
-             (struct run_node_removal){ node, is_unready(autoscaler, node) ? "Unready" : reason });
+             (struct run_node_removal){ node, is_unready(autoscaler, node) ? "Unready" : reason,
+                                        engine_now(autoscaler->engine) });
     engine_drop_object(autoscaler->engine, KIND_NODE, node);
     autoscaler->managed_nodes.at[node].overruled = true;
     autoscaler->counts->removed++;

@@ -311,7 +311,7 @@ static bool carry_out(struct autoscaler *autoscaler, const option_list *options,
         if (!recipient->why)
             recipient->why = describe_choice(autoscaler, options, best, recipient->node_template);
         recipient->nodes_in_zone++;
-        if (launch_node(autoscaler, recipient->node_template, recipient->why))
+        if (launch_in_pool(autoscaler, recipient->node_template, recipient->why))
             launched++;
         else
             vec_remove(recipients, index);

@@ -101,7 +101,8 @@ static void drain(struct karpenter *karpenter, uint32_t node)
         wake_for_drain(karpenter, due);
         return;
     }
-    vec_push(karpenter->run->node_removals, (struct run_node_removal){ node, known.removal });
+    vec_push(karpenter->run->node_removals,
+             (struct run_node_removal){ node, known.removal, engine_now(karpenter->engine) });
     engine_drop_object(karpenter->engine, KIND_NODE, node);
     karpenter->nodes.at[node].overruled = true;
 }

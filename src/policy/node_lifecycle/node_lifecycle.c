@@ -202,7 +202,8 @@ static void delete_nodes(struct controller *self, uint32_t outage)
     EACH (node, lifecycle->outages[outage].nodes) {
         if (map_get(&lifecycle->stages, *node) == NODE_SPEAKS)
             continue;
-        vec_push(engine_run(lifecycle->engine)->node_removals, (struct run_node_removal){ *node, "Lost" });
+        vec_push(engine_run(lifecycle->engine)->node_removals,
+                 (struct run_node_removal){ *node, "Lost", engine_now(lifecycle->engine) });
         engine_drop_object(lifecycle->engine, KIND_NODE, *node);
     }
 }

@@ -85,7 +85,14 @@ static void print_loops(const struct summary *summary)
         text_format(&line, " (%s evictions for %s)", count_text(sqlite3_column_double(query, 1)).text,
                     column_text(query, 0));
     text_format(&line, ".");
-    if (explain_loops(summary, &line) < loops)
+    double by_autoscaler = summary_metric(summary, "disruption.autoscaler_loops");
+    if (by_autoscaler > 0)
+        text_format(&line,
+                    " In %s of them, an autoscaler keeps removing the nodes that the pods were moved to. "
+                    "Make it wait longer, "
+                    "or keep the descheduler from spreading those pods.",
+                    count_text(by_autoscaler).text);
+    if (explain_loops(summary, &line) + fmax(0, by_autoscaler) < loops)
         text_format(&line, " If better nodes exist, make the scheduler prefer them: use node affinity, a "
                            "PreferNoSchedule taint or other scoring.");
     print_labelled(summary->out, "Loops", "%s", text_string(&line));

@@ -112,12 +112,14 @@ bool print_node_history(const struct explanation *explanation, const char *name)
 
 void print_boot_of_pod(const struct explanation *explanation, int64_t pod_id)
 {
-    sqlite3_stmt *query = database_query(explanation->database,
-                                         "SELECT min(n.ready_s, scheduled_s) - max(launched_s, created_s) AS "
-                                         "boot_s, launched_s - created_s, n.name, launched_for "
-                                         "FROM pods p JOIN nodes n ON n.run_id = ?1 AND n.name = p.node "
-                                         "WHERE p.run_id = ?1 AND pod_id = ?2 AND boot_s > 0",
-                                         explanation->run_id);
+    sqlite3_stmt *query =
+        database_query(explanation->database,
+                       "SELECT min(n.ready_s, scheduled_s) - max(launched_s, created_s) AS "
+                       "boot_s, launched_s - created_s, n.name, launched_for "
+                       "FROM pods p JOIN nodes n ON n.run_id = ?1 AND n.name = p.node "
+                       "WHERE p.run_id = ?1 AND pod_id = ?2 AND boot_s > 0 "
+                       "AND scheduled_s BETWEEN added_s AND coalesce(removed_s, scheduled_s)",
+                       explanation->run_id);
     sqlite3_bind_int64(query, 2, pod_id);
     while (database_step(explanation->database, query)) {
         struct text before = { 0 };

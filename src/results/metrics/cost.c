@@ -101,19 +101,12 @@ void store_nodes(struct database *database, int64_t run_id, const struct run *ru
 {
     static const struct run_launch no_launch = { .time = NEVER, .ready = NEVER };
     const struct catalog *catalog = run->catalog;
-    struct map launches = { 0 };
-    struct map reasons = { 0 };
     struct symbols types = { 0 }; /* the rows need texts that last */
-    EACH (launch, run->launches)
-        map_set_pointer(&launches, launch->node, launch);
-    EACH (removal, run->node_removals)
-        map_set_pointer(&reasons, removal->node, removal->reason);
     struct rows rows = rows_open(database, "nodes", run_id);
     EACH (lifetime, run->node_costs.lifetimes) {
         const struct object *node = lifetime->node;
-        const struct run_launch *launch =
-            map_get(&launches, node->id) ? map_pointer(&launches, node->id) : &no_launch;
-        const char *reason = map_get(&reasons, node->id) ? map_pointer(&reasons, node->id) : "trace";
+        const struct run_launch *launch = lifetime->launch ? lifetime->launch : &no_launch;
+        const char *reason = lifetime->removed_for ? lifetime->removed_for : "trace";
         sym type = symbols_intern(&types, node_type(catalog, node).text);
         rows_add(&rows, text_cell(catalog_text(catalog, node->name)),
                  text_cell(symbols_text(&run->node_costs.names, lifetime->pool)),
@@ -125,8 +118,6 @@ void store_nodes(struct database *database, int64_t run_id, const struct run *ru
                  time_cell(launch->ready), text_cell(launch->why));
     }
     rows_close(&rows);
-    map_release(&launches);
-    map_release(&reasons);
     symbols_release(&types);
 }
 

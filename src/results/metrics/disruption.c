@@ -1,6 +1,7 @@
 #include "results/metrics/disruption.h"
 
 #include "base/hash.h"
+#include "run/node_costs.h"
 #include "run/node_history.h"
 
 /* Members of a gang that are evicted within this time count as evicted together, as by a gang-aware
@@ -46,15 +47,32 @@ static bool may_loop(const struct run_pod *pod)
            !same(run_eviction_cause(pod), "PodLifeTime");
 }
 
+/* An autoscaler moves a pod as often as the load falls, which is no loop.  It is one if the autoscaler drains
+ * the very node that a descheduler moved the pod to, or that had to be launched for the pod after its last
+ * eviction. */
+static bool undoes_last_move(const struct run *run, const struct run_pod *pod)
+{
+    if (pod->removal != REMOVAL_DRAIN || pod->replaces == NONE || pod->node == NONE)
+        return false;
+    const struct node_lifetime *node = node_lifetime_at(run, pod->node, pod->stopping);
+    const struct run_pod *earlier = &run->pods.at[pod->replaces];
+    if (!node || !node->removed_for || !same(node->removed_for, "Underutilized"))
+        return false;
+    return may_loop(earlier) ||
+           (earlier->removal == REMOVAL_DRAIN && node->launch && node->launch->time >= earlier->stopping);
+}
+
 static bool closes_loop(const struct disruption *disruption, const struct run *run,
                         const struct evicted_pod *last)
 {
     const struct run_pod *pod = &run->pods.at[last->pod];
     int earlier = 0;
-    for (uint32_t index = last->before; may_loop(pod) && index != NONE;
+    for (uint32_t index = last->before; (may_loop(pod) || last->by_autoscaler) && index != NONE;
          index = disruption->evictions.at[index].before) {
         const struct run_pod *ancestor = &run->pods.at[disruption->evictions.at[index].pod];
-        if (may_loop(ancestor) && (++earlier == 2 || same_node_or_tier(run, ancestor->node, pod->node)))
+        earlier += may_loop(ancestor) || disruption->evictions.at[index].by_autoscaler;
+        if (earlier == 2 ||
+            (may_loop(pod) && may_loop(ancestor) && same_node_or_tier(run, ancestor->node, pod->node)))
             return true;
     }
     return false;
@@ -75,6 +93,7 @@ static void follow_chains(struct disruption *disruption, const struct run *run)
         }
         if (!removal_is_eviction(pod->removal))
             continue;
+        eviction.by_autoscaler = undoes_last_move(run, pod);
         eviction.loops = closes_loop(disruption, run, &eviction);
         map_set_index(&positions, id, disruption->evictions.len);
         vec_push(disruption->evictions, eviction);

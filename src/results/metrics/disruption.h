@@ -20,6 +20,8 @@ struct evicted_pod {
     bool recovered;
     /* A controller has evicted this chain before: from the same node or tier, or twice from anywhere. */
     bool loops;
+    /* A scale-down that undid the chain's previous move.  It counts as a controller's eviction. */
+    bool by_autoscaler;
     /* The eviction took a running gang below its minimum, and other members kept running. */
     bool breaks_gang;
 };

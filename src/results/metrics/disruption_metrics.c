@@ -5,6 +5,7 @@ static void add_chains(struct metrics *metrics, const struct run *run, const str
 {
     named_counts causes = { 0 };
     struct map loops = { 0 };
+    struct map autoscaler_loops = { 0 };
     struct map broken_gangs = { 0 };
     int64_t chains = 0;
     uint32_t longest = 0;
@@ -13,6 +14,7 @@ static void add_chains(struct metrics *metrics, const struct run *run, const str
         if (pod->eviction_cause)
             named_counts_add(&causes, pod->eviction_cause);
         map_add(&loops, eviction->chain, eviction->loops);
+        map_add(&autoscaler_loops, eviction->chain, eviction->loops && eviction->by_autoscaler);
         map_add(&broken_gangs, pod->member.gang, eviction->breaks_gang);
         chains += eviction->step == 1;
         longest = MAX(longest, eviction->step);
@@ -22,7 +24,10 @@ static void add_chains(struct metrics *metrics, const struct run *run, const str
     metrics_add(metrics, longest, "disruption.longest_chain");
     metrics_add(metrics, (double)loops.count, "disruption.loops");
     metrics_add(metrics, (double)broken_gangs.count, "disruption.broken_gangs");
+    if (run->node_removals.len)
+        metrics_add(metrics, (double)autoscaler_loops.count, "disruption.autoscaler_loops");
     map_release(&loops);
+    map_release(&autoscaler_loops);
     map_release(&broken_gangs);
 }
 
@@ -88,6 +93,8 @@ static const struct metric_info infos[] = {
     { "disruption.longest_chain", "most evictions of one pod and its replacements", "",
       .direction = LESS_IS_BETTER },
     { "disruption.loops", "eviction loops", "", .direction = LESS_IS_BETTER },
+    { "disruption.autoscaler_loops", "eviction loops in which an autoscaler takes part", "",
+      .direction = LESS_IS_BETTER },
     { "disruption.broken_gangs", "gangs broken by evictions", "", .direction = LESS_IS_BETTER },
     { "disruption.unrecovered", "evicted pods that never ran again", "", .direction = LESS_IS_BETTER },
     { "disruption.same_node", "replacements on the same node", "%", .direction = LESS_IS_BETTER },
