@@ -47,7 +47,8 @@ static const char labels[] =
     "kubernetes.azure.com/agentpool kubernetes.azure.com/scalesetpriority alpha.eksctl.io/nodegroup-name "
     "kops.k8s.io/instancegroup doks.digitalocean.com/node-pool alibabacloud.com/nodepool-id "
     "kwok.x-k8s.io/node pod-complete.stage.kwok.x-k8s.io/delay koordinator.sh/evict-policy "
-    "koordinator.sh/priority-class koordinator.sh/qosClass nvidia.com/gpu.product nvidia.com/gpu.present";
+    "koordinator.sh/priority-class koordinator.sh/qosClass nvidia.com/gpu.product nvidia.com/gpu.present "
+    "on-demand spot";
 
 static const char taints_and_gates[] =
     "CriticalAddonsOnly ToBeDeletedByClusterAutoscaler DeletionCandidateOfClusterAutoscaler "

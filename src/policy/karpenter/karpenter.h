@@ -86,16 +86,17 @@ struct karpenter {
     uint64_t planned_epoch;
     bool has_pods_to_plan; /* the latest batch was not empty */
 
-    usec next_look;  /* when the disruption loop next runs, or validates its command */
-    usec look_timer; /* when a look could have another result although nothing has changed */
-    bool timer_acts; /* that may lead to a command, so the run must not end yet */
+    usec next_look;     /* when the disruption loop next runs, or validates its command */
+    usec look_timer;    /* when a look could have another result although nothing has changed */
+    bool timer_acts;    /* that may lead to a command, so the run must not end yet */
+    bool has_disrupted; /* since pods last needed a new node */
     uint64_t looked_epoch;
     usec first_unseen_change;
     struct command proposal;      /* it is being validated, if it has nodes */
     VEC(struct command) commands; /* those that wait for their replacements */
     size_t commands_begun;
-    bool has_disrupted; /* since pods last needed a new node */
-    size_t reversals;   /* how often they then did, after the trace's end and since a pod last finished */
+    size_t reversals; /* how often pods did so after a disruption, after the trace's end and since a pod last
+                         finished */
 
     index_vec draining;
     uint64_t drained_epoch;
