@@ -83,14 +83,19 @@ static bool can_attach(const struct cluster *cluster, const struct host *host, c
     return fits;
 }
 
+bool host_has_room(const struct planner *planner, const struct host *host, const struct requests *requests)
+{
+    EACH (need, requests->needs)
+        if (need->value + (host->taken ? host->taken[need->resource] : 0) >
+            spare_on(planner, host, need->resource))
+            return false;
+    return true;
+}
+
 bool host_takes(const struct planner *planner, const struct host *host, const struct shape *shape,
                 const struct node_wishes *wishes)
 {
     const struct cluster *cluster = planner->cluster;
-    EACH (need, shape->spec->requests->needs)
-        if (need->value + (host->taken ? host->taken[need->resource] : 0) >
-            spare_on(planner, host, need->resource))
-            return false;
     if (host->is_booting && host->pool &&
         daemons_take_ports(planner, index_of(planner, host), host->node, shape))
         return false;

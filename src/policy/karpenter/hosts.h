@@ -4,7 +4,9 @@
 
 #include "policy/karpenter/plan.h"
 
-/* Test everything but topology spread and pod affinity. */
+bool host_has_room(const struct planner *planner, const struct host *host, const struct requests *requests);
+
+/* Test everything else but topology spread and pod affinity. */
 bool host_takes(const struct planner *planner, const struct host *host, const struct shape *shape,
                 const struct node_wishes *wishes);
 

@@ -12,6 +12,8 @@ struct solver {
     remaining_limits limits;
     index_vec by_pods; /* the new nodes, from the one with the fewest pods */
     VEC(uint64_t) scratch;
+    struct map skips; /* by requests: for each host, how many hosts from it on are known to lack room */
+    struct arena arena;
     bool has_soft_taints;
 };
 
@@ -34,15 +36,31 @@ static void take(const struct solver *solver, const struct attempt *attempt, ind
     attempt->planned->shortfall = SHORT_OF_NOTHING;
 }
 
-/* Hosts only get fuller.  So a pod that has nothing to relax, and no topology to mind, can skip the hosts
- * that refused an earlier pod of its shape. */
+/* The first host from `from` on that has room for the requests.  Hosts only get fuller, so one that lacks
+ * room is skipped from then on. */
+static size_t next_with_room(struct solver *solver, const struct requests *requests, size_t from)
+{
+    const struct plan *plan = solver->plan;
+    uint32_t *skips = map_pointer(&solver->skips, requests->id);
+    if (!skips) {
+        skips = ARENA_NEW(&solver->arena, uint32_t, plan->hosts.len + 1);
+        map_set_pointer(&solver->skips, requests->id, skips);
+    }
+    size_t host = from;
+    while (host < plan->hosts.len &&
+           (skips[host] || !host_has_room(solver->planner, &plan->hosts.at[host], requests)))
+        host += MAX(1, skips[host]);
+    if (!solver->planner->reference)
+        skips[from] = (uint32_t)(host - from);
+    return host;
+}
+
 static bool place_on_host(struct solver *solver, const struct attempt *attempt)
 {
-    struct shape_rules *rules = attempt->rules;
-    bool resumes = !solver->planner->reference && !rules->rules.len && !rules->last_level &&
-                   !solver->has_soft_taints && attempt->wishes.rules->affinity.required.len <= 1;
+    const struct shape_rules *rules = attempt->rules;
+    const struct requests *requests = attempt->shape->spec->requests;
     bool is_moved = attempt->planned->need == NEED_CANDIDATE_NODE;
-    for (size_t i = resumes ? rules->first_host : 0; i < solver->plan->hosts.len; i++) {
+    for (size_t i = 0; (i = next_with_room(solver, requests, i)) < solver->plan->hosts.len; i++) {
         struct host *host = &solver->plan->hosts.at[i];
         if (is_moved && host->is_settling)
             continue;
@@ -53,7 +71,6 @@ static bool place_on_host(struct solver *solver, const struct attempt *attempt)
             attempt->planned->host = (uint32_t)i;
             return true;
         }
-        rules->first_host += rules->first_host == i;
     }
     return false;
 }
@@ -275,4 +292,6 @@ void plan_solve(struct plan *plan)
     vec_release(solver.limits);
     vec_release(solver.by_pods);
     vec_release(solver.scratch);
+    map_release(&solver.skips);
+    arena_release(&solver.arena);
 }

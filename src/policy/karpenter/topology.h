@@ -26,7 +26,7 @@ struct shape_rules {
     size_t last_level;       /* at which no preference is left */
 
     /* For solver.c, to skip what it knows to fail. */
-    size_t first_host;
+
     size_t failed_after; /* 1 more than the number of pods that had a place when one of this shape had none */
     struct planned_pod failure;
 };

@@ -8,6 +8,7 @@
     "large,on-demand,a,4,8,32Gi,20\nlarge,on-demand,b,4.1,8,32Gi,20\nlarge,spot,a,1.6,8,32Gi,20\n"
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are string literals */
 #define CAPACITY(type) "{key: karpenter.sh/capacity-type, operator: In, values: [" type "]}"
 #define ON_DEMAND "requirements: [" CAPACITY("on-demand") "]"
 #define REQUIRING(requirement) "requirements: [" CAPACITY("on-demand") ", " requirement "]"
@@ -35,6 +36,8 @@
 #define LAUNCHED "SELECT pool, instance_type, price_per_hour FROM nodes WHERE name LIKE '%-new-%' ORDER BY 1, 3"
 #define FATES "SELECT instance_type, coalesce(removed_for, 'stays') FROM nodes ORDER BY added_s, 2, 1"
 #define WHY "SELECT DISTINCT reason FROM obstacles WHERE actor = 'karpenter' ORDER BY goal LIMIT 1"
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const struct scenario scenarios[] = {
     { "the cheapest type that holds a batch", POOL("") APP("3", "1", "", ""), "", LAUNCHED, "p medium 2" },
