@@ -8,6 +8,10 @@
 /* Upstream's constants. */
 enum { MOST_NODES_AT_ONCE = 101, FEWEST_CHEAPER_SPOT_TYPES = 15 };
 
+/* Each try also plans the pods that are on their way to a node, and upstream ends a slow search by the clock.
+ * podsim ends it once it has planned this many such pods.  The next look starts again. */
+enum { MOST_MOVING_PODS_PLANNED = 20000 };
+
 void command_release(struct command *command)
 {
     vec_release(command->nodes);
@@ -97,7 +101,9 @@ static const char *narrow_replacement(const struct karpenter *karpenter, struct 
 struct hindrance plan_command(struct karpenter *karpenter, struct command *command)
 {
     struct hindrance hindrance = { NULL, NONE, NEVER };
-    command->plan = plan_without(karpenter, &command->nodes);
+    command->plan = plan_without(karpenter, command);
+    if (command->plan.needs_one_node && command->plan.new_nodes.len > 1)
+        return (struct hindrance){ "its pods would need more than one new node", NONE, NEVER };
     EACH (planned, command->plan.pods) {
         if (planned->need != NEED_PENDING && planned->shortfall != SHORT_OF_NOTHING)
             return (struct hindrance){ "a pod would fit on no other node, existing or new", planned->pod,
@@ -109,8 +115,7 @@ struct hindrance plan_command(struct karpenter *karpenter, struct command *comma
     }
     if (command->method == METHOD_DRIFT || command->plan.new_nodes.len == 0)
         return hindrance;
-    hindrance.reason = command->plan.new_nodes.len > 1 ? "its pods would need more than one new node"
-                                                       : narrow_replacement(karpenter, command);
+    hindrance.reason = narrow_replacement(karpenter, command);
     return hindrance;
 }
 
@@ -169,8 +174,8 @@ static void find_one(struct karpenter *karpenter, struct command *command, const
             vec_push(turns, (struct turn){ key_pair((uint32_t)round, (uint32_t)drawn), *node });
     }
     vec_sort(turns, in_turn);
-    EACH (turn, turns)
-        if (try_nodes(karpenter, command, &turn->node, 1))
+    for (size_t i = 0; i < turns.len && i * karpenter->moving_pods <= MOST_MOVING_PODS_PLANNED; i++)
+        if (try_nodes(karpenter, command, &turns.at[i].node, 1))
             break;
     vec_release(turns);
     map_release(&seen);

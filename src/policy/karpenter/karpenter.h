@@ -84,6 +84,7 @@ struct karpenter {
     usec batch_ends, last_batch;
     usec requeue; /* when the pods of the latest batch, if they are still Pending, end another */
     uint64_t planned_epoch;
+    size_t moving_pods;    /* those for which the latest batch found a place */
     bool has_pods_to_plan; /* the latest batch was not empty */
 
     usec next_look;     /* when the disruption loop next runs, or validates its command */
@@ -147,8 +148,8 @@ void advance_nodes(struct karpenter *karpenter);
 void forget_node(struct karpenter *karpenter, uint32_t node);
 
 /* In provisioning.c.  Plan for the Pending pods, and for those on the nodes that are to go and on
- * `candidates`.  The caller releases the plan. */
-struct plan plan_without(struct karpenter *karpenter, const index_vec *candidates);
+ * the nodes of `command`, which may be NULL.  The caller releases the plan. */
+struct plan plan_without(struct karpenter *karpenter, const struct command *command);
 /* Whether the pod needs another node if its own goes. */
 bool must_move(const struct karpenter *karpenter, uint32_t pod);
 void add_trigger(struct karpenter *karpenter, uint32_t pod);

@@ -127,7 +127,7 @@ void explain_outcome(struct karpenter *karpenter)
                  (struct run_obstacle){ KARPENTER, GOAL_REMOVE_NODE, *node, kept.pod, kept.reason,
                                         has_budget ? engine_pdb_names(karpenter->engine, kept.pod) : NULL });
     }
-    struct plan plan = plan_without(karpenter, &(index_vec){ 0 });
+    struct plan plan = plan_without(karpenter, NULL);
     EACH (planned, plan.pods)
         if (planned->need == NEED_PENDING)
             vec_push(run->obstacles, (struct run_obstacle){ KARPENTER, GOAL_ADD_NODE, NONE, planned->pod,

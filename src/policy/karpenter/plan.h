@@ -74,6 +74,7 @@ struct planned_pod {
 struct plan {
     struct planner *planner;
     uint64_t seed;          /* for ties */
+    bool needs_one_node;    /* planning may stop at a second new node */
     VEC(struct host) hosts; /* in the order in which pods try them */
     VEC(struct planned_pod) pods;
     VEC(struct new_node) new_nodes;

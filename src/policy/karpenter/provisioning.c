@@ -68,9 +68,13 @@ static void add_hosts(const struct karpenter *karpenter, struct plan *plan, cons
     }
 }
 
-struct plan plan_without(struct karpenter *karpenter, const index_vec *candidates)
+struct plan plan_without(struct karpenter *karpenter, const struct command *command)
 {
-    struct plan plan = { .planner = &karpenter->planner, .seed = karpenter->seed };
+    static const index_vec none = { 0 };
+    const index_vec *candidates = command ? &command->nodes : &none;
+    struct plan plan = { .planner = &karpenter->planner,
+                         .seed = karpenter->seed,
+                         .needs_one_node = command && command->method != METHOD_DRIFT };
     if (plan.seed != SEED_BY_NAME)
         plan.seed = hash_mix(plan.seed, karpenter->run->launches.len);
     EACH (pod, karpenter->waiting)
@@ -152,7 +156,7 @@ void provision(struct karpenter *karpenter)
     karpenter->batch_ends = NEVER;
     karpenter->triggers.len = 0;
     forget_bound_pods(karpenter);
-    struct plan plan = plan_without(karpenter, &(index_vec){ 0 });
+    struct plan plan = plan_without(karpenter, NULL);
     nominate(karpenter, &plan);
     EACH (node, plan.new_nodes) {
         uint32_t id = launch_node(karpenter, node, "for");
@@ -165,6 +169,10 @@ void provision(struct karpenter *karpenter)
             karpenter->open_ended && karpenter_now(karpenter) > karpenter->run->trace->end;
         karpenter->has_disrupted = false;
     }
+    /* Whenever this is not 0, the next batch ends a nomination, and so calls for a look. */
+    karpenter->moving_pods = 0;
+    EACH (planned, plan.pods)
+        karpenter->moving_pods += planned->shortfall == SHORT_OF_NOTHING;
     karpenter->has_pods_to_plan = plan.pods.len;
     karpenter->last_batch = karpenter_now(karpenter);
     karpenter->planned_epoch = karpenter->epoch;

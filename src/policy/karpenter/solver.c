@@ -286,7 +286,8 @@ void plan_solve(struct plan *plan)
     for (bool has_progressed = true; has_progressed;) {
         has_progressed = false;
         EACH (planned, plan->pods)
-            has_progressed |= planned->shortfall != SHORT_OF_NOTHING && place(&solver, planned);
+            if (planned->shortfall != SHORT_OF_NOTHING && !(plan->needs_one_node && plan->new_nodes.len > 1))
+                has_progressed |= place(&solver, planned);
     }
     topology_release(&solver.topology);
     vec_release(solver.limits);

@@ -71,9 +71,19 @@ static void add_domains_of_pool(struct topology_group *group, struct offer_index
     }
 }
 
-static void find_domains(const struct topology *topology, struct topology_group *group)
+/* Groups that count the same nodes have the same domains. */
+static void find_domains(struct topology *topology, struct topology_group *group)
 {
     const struct planner *planner = topology->plan->planner;
+    uint64_t key = hash_mix(key_pair(group->key, group->node_rules->id),
+                            2U * group->spread->honours_affinity + group->spread->honours_taints);
+    const struct topology_group *earlier = map_pointer(&topology->domains_of, key);
+    if (earlier) {
+        group->domains = earlier->domains;
+        vec_unshare(group->domains);
+        return;
+    }
+    map_set_pointer(&topology->domains_of, key, group);
     for (size_t pool = 0; pool < planner->config->pools.len; pool++)
         if (pool_exists_at(&planner->config->pools.at[pool], planner->now))
             add_domains_of_pool(group, &planner->indices[pool]);
@@ -244,6 +254,7 @@ void topology_release(struct topology *topology)
     vec_release(topology->groups);
     vec_release(topology->shapes);
     map_release(&topology->group_of);
+    map_release(&topology->domains_of);
     map_release(&topology->rules_of);
 }
 

@@ -34,7 +34,7 @@ struct shape_rules {
 struct topology {
     struct plan *plan;
     VEC(struct topology_group *) groups;
-    struct map group_of;
+    struct map group_of, domains_of;
     VEC(struct shape_rules *) shapes;
     struct map rules_of; /* by shape id */
     size_t placed;
