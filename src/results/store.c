@@ -230,7 +230,10 @@ void results_add_for_summary(struct database *database, int64_t run_id, const st
 {
     store_short_services(database, run_id, run);
     store_nodes(database, run_id, run);
-    store_components(&(struct storing){ database, run_id, run, run->catalog });
+    struct storing storing = { database, run_id, run, run->catalog };
+    store_components(&storing);
+    if (run->obstacles.len) /* to tell a budget that blocked an eviction from one that delayed it */
+        store_evictions(&storing);
 }
 
 int64_t results_add(struct database *database, const struct run *run, const struct metrics *metrics,

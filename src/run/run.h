@@ -228,6 +228,8 @@ struct run_launch {
     const char *why; /* for users: what the node was for, and why it has its type; from run_format */
 };
 
+#define REMOVED_AS_LOST "Lost" /* the reason for a node that the cloud deletes after --lose */
+
 /* Why a part of the policy removed a node. */
 struct run_node_removal {
     uint32_t node;
@@ -276,6 +278,7 @@ struct run {
     const struct catalog *catalog; /* the trace's catalog, plus whatever the run has added */
     struct catalog overlay;        /* use this only through run_edit_catalog */
     bool recorded;
+    bool scales_nodes; /* an autoscaler adds and removes nodes */
     uint64_t seed;
     struct settings settings;
     usec now, end;

@@ -101,6 +101,16 @@ static int evaluate_run(struct search *search, struct run *run, struct size_tria
     return trial->unserved == 0 ? check_metrics_exist(search) : 0;
 }
 
+static bool has_scaled_pool(const struct search *search, const struct run *run)
+{
+    struct full_name pool = inferred_pool(run->catalog, search->resizing.members.at[0]);
+    EACH (lifetime, run->node_costs.lifetimes)
+        if ((lifetime->launch || lifetime->removed_for) &&
+            same(inferred_pool(run->catalog, lifetime->node).text, pool.text))
+            return true;
+    return false;
+}
+
 static int replay(struct search *search, const struct policy *policy, const node_list *nodes,
                   struct size_trial *trial)
 {
@@ -114,6 +124,10 @@ static int replay(struct search *search, const struct policy *policy, const node
             "the policy's autoscaler sizes this pool itself; remove the pool's max from the policy");
     struct run *run = policy_run(policy, request->trace, &request->options, search->err);
     int status = run ? evaluate_run(search, run, trial) : -1;
+    if (status == 0 && has_scaled_pool(search, run))
+        status = error_set(
+            search->err,
+            "the policy's autoscaler sizes this pool itself; take the autoscaler out of the policy");
     trial->per_hour = price_of(search, policy, nodes);
     run_destroy(run);
     return status;

@@ -307,7 +307,6 @@ void autoscaler_join(const void *config, const struct policy *policy, struct eng
         (struct autoscaler){ .base = { .ops = &ops, .wake_at = 0 },
                              .engine = engine,
                              .run = run,
-                             .counts = run_state(run, &cluster_autoscaler_declaration),
                              .pools = pools,
                              .pricing = policy_pricing(policy, run->trace),
                              .reference = options->reference,
@@ -332,5 +331,6 @@ void autoscaler_join(const void *config, const struct policy *policy, struct eng
         vec_push(autoscaler->pool_of, *pool);
     follow_catalog(autoscaler);
     cluster_snapshot_init(&autoscaler->snapshot, run, policy->fallback, options->reference);
+    run->scales_nodes = true;
     engine_add_controller(engine, &autoscaler->base);
 }

@@ -43,7 +43,6 @@ struct autoscaler {
     struct controller base;
     struct engine *engine;
     struct run *run;
-    struct autoscaler_counts *counts;
     const struct node_pools *pools;
     struct pricing pricing;
     bool reference, open_ended;

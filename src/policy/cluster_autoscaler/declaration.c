@@ -104,21 +104,6 @@ const struct setting_type skip_custom_controllers_setting = {
     "the autoscaler keeps a node that has a pod of a custom controller" };
 /* clang-format on */
 
-static void measure(struct metrics *out, const struct run *run)
-{
-    const struct autoscaler_counts *counts = run_find_state(run, &cluster_autoscaler_declaration);
-    metrics_add(out, (double)counts->added, "autoscaler.added");
-    metrics_add(out, (double)counts->removed, "autoscaler.removed");
-}
-
-static const struct metric_info infos[] = {
-    { "autoscaler.added", "nodes added by the autoscaler", "", .direction = LESS_IS_BETTER },
-    { "autoscaler.removed", "nodes removed by the autoscaler", "", .direction = NEITHER_IS_BETTER },
-    { 0 },
-};
-
-static const struct metric_set metrics = { infos, measure };
-
 static const struct setting_type *const settings[] = {
     &scan_interval_setting,
     &frequent_loops_setting,
@@ -156,8 +141,4 @@ static const struct setting_type *const settings[] = {
     NULL,
 };
 
-const struct declaration cluster_autoscaler_declaration = {
-    .settings = settings,
-    .run_state_size = sizeof(struct autoscaler_counts),
-    .metrics = &metrics,
-};
+const struct declaration cluster_autoscaler_declaration = { .settings = settings };

@@ -1,4 +1,4 @@
-/* declaration.h - the Cluster Autoscaler's settings and metrics */
+/* declaration.h - the Cluster Autoscaler's settings */
 #ifndef POLICY_CLUSTER_AUTOSCALER_DECLARATION_H
 #define POLICY_CLUSTER_AUTOSCALER_DECLARATION_H
 
@@ -16,10 +16,5 @@ extern const struct setting_type scan_interval_setting, frequent_loops_setting, 
     max_drains_setting, delete_delay_setting, max_eviction_time_setting, max_termination_setting,
     skip_system_pods_setting, system_pod_timeout_setting, skip_local_storage_setting,
     skip_custom_controllers_setting;
-
-/* The state that the autoscaler component keeps in a run. */
-struct autoscaler_counts {
-    int64_t added, removed; /* nodes */
-};
 
 #endif

@@ -119,7 +119,6 @@ static void join_cluster(struct autoscaler *autoscaler, uint32_t node)
     engine_put_object(autoscaler->engine, is_ready ? object
                                                    : new_nodes_with_taint(&autoscaler->new_nodes, object,
                                                                           NOT_READY_TAINT, "NoSchedule"));
-    autoscaler->counts->added++;
 }
 
 static void become_ready(struct autoscaler *autoscaler, uint32_t node)

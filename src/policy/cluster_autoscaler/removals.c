@@ -47,7 +47,6 @@ static void delete_node(struct autoscaler *autoscaler, uint32_t node)
                                         engine_now(autoscaler->engine) });
     engine_drop_object(autoscaler->engine, KIND_NODE, node);
     autoscaler->managed_nodes.at[node].overruled = true;
-    autoscaler->counts->removed++;
     autoscaler->shrank = true;
 }
 

@@ -219,5 +219,6 @@ void karpenter_join(const void *state, const struct policy *policy, struct engin
     planner_init(&karpenter->planner, config, karpenter->cluster, &run->settings, options->reference);
     EACH (pool, config->pools)
         list_addable_nodes(run, pool);
+    run->scales_nodes = true;
     engine_add_controller(engine, &karpenter->base);
 }

@@ -203,7 +203,7 @@ static void delete_nodes(struct controller *self, uint32_t outage)
         if (map_get(&lifecycle->stages, *node) == NODE_SPEAKS)
             continue;
         vec_push(engine_run(lifecycle->engine)->node_removals,
-                 (struct run_node_removal){ *node, "Lost", engine_now(lifecycle->engine) });
+                 (struct run_node_removal){ *node, REMOVED_AS_LOST, engine_now(lifecycle->engine) });
         engine_drop_object(lifecycle->engine, KIND_NODE, *node);
     }
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "results/db/rows.h"
 
 enum { HOURS_IN_MONTH = 730 }; /* a twelfth of a year, as cloud providers count it */
@@ -27,6 +28,15 @@ static double per_hour_at_start(const struct node_costs *node_costs)
     EACH (lifetime, node_costs->lifetimes)
         per_hour += lifetime->from <= 0 && !isnan(lifetime->per_hour) ? lifetime->per_hour : 0;
     return per_hour;
+}
+
+static void count_scaling(struct metrics *metrics, const struct run *run)
+{
+    double removed = 0;
+    EACH (removal, run->node_removals)
+        removed += !same(removal->reason, REMOVED_AS_LOST);
+    metrics_add(metrics, (double)run->launches.len, "autoscaler.added");
+    metrics_add(metrics, removed, "autoscaler.removed");
 }
 
 static void measure(struct metrics *metrics, const struct run *run)
@@ -58,6 +68,8 @@ static void measure(struct metrics *metrics, const struct run *run)
     }
     if (node_costs->priced)
         metrics_add(metrics, (double)node_costs->unpriced, "nodes.unpriced");
+    if (run->scales_nodes)
+        count_scaling(metrics, run);
     if (is_snapshot_alone(run->trace))
         metrics_add(metrics, 1, "snapshot");
     metrics_add(metrics, (double)node_costs->recorded_actions, "autoscaler.recorded");
@@ -132,6 +144,8 @@ static const struct metric_info infos[] = {
     { "snapshot", "the input is a snapshot alone", "", .direction = NEITHER_IS_BETTER },
     { "cost.per_month_at_start", "monthly cost at the start", "", .direction = NEITHER_IS_BETTER },
     { "cost.per_hour_at_end", "hourly cost at the end", "", .direction = LESS_IS_BETTER },
+    { "autoscaler.added", "nodes added by the autoscaler", "", .direction = LESS_IS_BETTER },
+    { "autoscaler.removed", "nodes removed by the autoscaler", "", .direction = NEITHER_IS_BETTER },
     { "autoscaler.recorded", "changes by the recorded autoscaler", "", .direction = NEITHER_IS_BETTER },
     { 0 },
 };
