@@ -23,7 +23,11 @@ rules:
   - group: batch
     resources: [jobs, jobs/status, cronjobs]
   - group: storage.k8s.io
-    resources: [storageclasses, csinodes]
+    resources: [storageclasses, csinodes, csidrivers]
+  - group: autoscaling
+    resources: [horizontalpodautoscalers]
+  - group: karpenter.sh
+    resources: [nodepools, nodeclaims]
   - group: policy
   - group: scheduling.k8s.io
   - group: batch.volcano.sh

@@ -32,6 +32,7 @@ libpodsim_a_SOURCES += \
 	%D%/workloads/operator.c \
 	%D%/workloads/scale_down.c \
 	%D%/workloads/stateful_set.c \
+	%D%/workloads/turnover.c \
 	%D%/workloads/volcano_job.c \
 	%D%/workloads/workload_state.c %D%/workloads/workload_state.h \
 	%D%/workloads/workloads.def

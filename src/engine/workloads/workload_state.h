@@ -114,6 +114,9 @@ void workload_order_scale_down(struct workload_state *owner, uint32_t revision, 
 
 int32_t workload_active_pods(const struct workload_state *owner);
 
+/* Call this when a pod stops being active.  It may freeze the workload, or fail the run. */
+void workload_limit_turnover(struct workload_state *owner, uint32_t pod);
+
 /* Create the pod.  Return false if admission refuses it; its work is then kept for a later sync. */
 bool workload_create_pod(struct workload_state *owner, const struct pod_order *order);
 
