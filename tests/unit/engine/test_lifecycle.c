@@ -12,7 +12,7 @@
 #define EVICTIONS "SELECT round(time_s), name FROM evictions"
 
 #define SINCE(time) ", creationTimestamp: '2026-01-01T" time "Z'"
-#define OLD_NODE(name, meta) NODE(name, "8", SINCE("09:00:00") meta, "")
+#define OLD_NODE(name, meta) NODE(name, "8", meta SINCE("09:00:00"), "")
 #define OLD_SET(replicas) WORKLOAD("ReplicaSet", SINCE("09:00:00"), "replicas: " replicas ", " TEMPLATE("1", "", ""))
 #define CONDITION(type, status, time) "{type: " type ", status: '" status "', lastTransitionTime: '2026-01-01T" time "Z'}"
 /* A pod that was bound at 09:00:00, and started at `started`. */

@@ -292,7 +292,7 @@ static const struct scenario snapshots[] = {
     "persistentvolumes, name: " name "}, responseStatus: {code: 200}, stageTimestamp: " STAMP(time) \
     ", responseObject: {kind: PersistentVolume, metadata: {name: " name "}, spec: {" spec "}}}\n"
 #define LOGGED_USER(time, name, spec) \
-    EVENT(time, "admin", "create", A_POD(name), "201", BODY(name, "", USES("c") spec, ""))
+    EVENT(time, "admin", "create", A_POD(name), "201", BODY(name, "", spec USES("c"), ""))
 #define DELETED(time, resource, kind, name, namespace) \
     "---\n{stage: ResponseComplete, verb: delete, user: {username: admin}, objectRef: {" namespace "resource: " \
     resource ", name: " name "}, responseStatus: {code: 200}, stageTimestamp: " STAMP(time) \
