@@ -33,6 +33,7 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
     engine->controllers = controllers_create(engine);
     gangs_create(engine);
     engine->pdbs = pdbs_create();
+    engine->quota_accounts.unseen = &engine->trace->demand.unseen_quota_use;
     engine->refused_creators = refused_creators_create();
     return engine;
 }

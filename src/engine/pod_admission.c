@@ -1,6 +1,5 @@
 /* pod_admission.c - what the API server's admission plugins, and controllers in their place, do to a new pod
  */
-#include "base/hash.h"
 #include "engine/refused_creators.h"
 #include "run/gated_fields.h"
 
@@ -8,8 +7,7 @@ static bool is_refused(struct engine *engine, const struct creator *creator, con
                        struct reason *reason, struct text *why)
 {
     const struct catalog *catalog = &engine->trace->catalog;
-    const struct forbidden_spec *forbidden =
-        map_pointer(&engine->trace->demand.forbidden_specs, key_pair(shape->namespace, shape->spec->text));
+    const struct forbidden_spec *forbidden = demand_forbidden_spec(&engine->trace->demand, shape);
     if (forbidden) {
         *reason =
             (struct reason){ CAUSE_LIMIT_RANGE, catalog_text(catalog, forbidden->limit_range), engine->now };

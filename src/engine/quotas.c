@@ -7,7 +7,6 @@ void quota_change(struct engine *engine, const struct object *quota, bool put)
 {
     const struct cluster *cluster = engine->cluster;
     engine_publish(engine, (struct change){ .type = put ? CHANGE_PUT : CHANGE_DROP, .object = quota });
-    engine->quota_accounts.unseen = &engine->trace->demand.unseen_quota_use;
     int64_t *used = quota_accounts_set(&engine->quota_accounts, quota, put);
     for (uint32_t pod = 0; put && pod < cluster->pods.len; pod++)
         if (engine->pod_states.at[pod].in_quotas)

@@ -1,5 +1,6 @@
 #include "model/demand.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 
 void demand_add_step(struct demand *demand, struct step step)
@@ -18,6 +19,11 @@ static int by_time(const void *left, const void *right)
 void demand_sort_steps(struct demand *demand)
 {
     vec_sort(demand->steps, by_time);
+}
+
+const struct forbidden_spec *demand_forbidden_spec(const struct demand *demand, const struct shape *shape)
+{
+    return map_pointer(&demand->forbidden_specs, key_pair(shape->namespace, shape->spec->text));
 }
 
 void demand_release(struct demand *demand)

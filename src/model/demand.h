@@ -202,6 +202,9 @@ void demand_add_step(struct demand *demand, struct step step);
 /* Sort the steps by time.  Call this after adding the last step. */
 void demand_sort_steps(struct demand *demand);
 
+/* Why a LimitRange forbids pods of this shape, or NULL. */
+const struct forbidden_spec *demand_forbidden_spec(const struct demand *demand, const struct shape *shape);
+
 void demand_release(struct demand *demand);
 
 /* Count an omission for a field of an operator's workload, unless `field` is empty. */

@@ -17,26 +17,19 @@ typedef VEC(struct cost_change) cost_changes;
 static void find_lifetimes(struct run *run)
 {
     struct node_costs *costs = &run->node_costs;
-    struct map open = { 0 };
     for (struct node_history at = { .run = run }; node_history_next(&at, NEVER);) {
-        const struct object *node = at.node;
-        if (map_index(&open, node->id) == NONE && at.present) {
-            map_set_index(&open, node->id, costs->lifetimes.len);
-            vec_push(costs->lifetimes,
-                     (struct node_lifetime){
-                         .from = at.time, .to = NEVER, .earlier = map_index(&costs->latest, node->id) });
-            map_set_index(&costs->latest, node->id, costs->lifetimes.len - 1);
-        }
-        if (map_index(&open, node->id) == NONE)
-            continue;
-        struct node_lifetime *lifetime = vec_address(costs->lifetimes, map_index(&open, node->id));
-        lifetime->node = node;
-        if (!at.present) {
-            lifetime->to = at.time;
-            map_set(&open, node->id, 0);
+        uint32_t latest = map_index(&costs->latest, at.node->id);
+        struct node_lifetime *lifetime = latest == NONE ? NULL : vec_address(costs->lifetimes, latest);
+        if (lifetime && lifetime->to == NEVER) {
+            lifetime->node = at.node;
+            lifetime->to = at.present ? NEVER : at.time;
+        } else if (at.present) {
+            map_set_index(&costs->latest, at.node->id, costs->lifetimes.len);
+            vec_push(
+                costs->lifetimes,
+                (struct node_lifetime){ .from = at.time, .to = NEVER, .node = at.node, .earlier = latest });
         }
     }
-    map_release(&open);
 }
 
 struct node_lifetime *node_lifetime_at(const struct run *run, uint32_t node, usec time)

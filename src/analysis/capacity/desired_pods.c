@@ -1,7 +1,6 @@
 #include "analysis/capacity/desired_pods.h"
 
 #include "analysis/capacity/desired_storage.h"
-#include "base/hash.h"
 #include "decode/kinds/storage/pod_volumes.h"
 #include "decode/kinds/workloads/horizontal_pod_autoscaler.h"
 #include "input/history/admission.h"
@@ -72,11 +71,6 @@ static bool comes_later(const struct workload *workload, struct map *first_ends)
     return false;
 }
 
-static const struct forbidden_spec *forbidden_in(const struct trace *trace, const struct shape *shape)
-{
-    return map_pointer(&trace->demand.forbidden_specs, key_pair(shape->namespace, shape->spec->text));
-}
-
 /* The minReplicas of the autoscalers that exist at `time`, by hpa_target_key. */
 static struct map least_replicas_at(const struct trace *trace, usec time)
 {
@@ -122,7 +116,7 @@ desired_pods_list desired_pods_of_workloads(const struct trace *trace, usec time
         add_workload(trace, &step, &list);
     }
     EACH (wanted, list)
-        wanted->forbidden = forbidden_in(trace, wanted->shape);
+        wanted->forbidden = demand_forbidden_spec(&trace->demand, wanted->shape);
     map_release(&first_ends);
     map_release(&least_replicas);
     free(latest);
@@ -188,8 +182,8 @@ int desired_pods_convert(desired_pods_list *list, const struct trace *from, stru
         parts.spec = restate(from, into, shape->spec->text);
         parts.owner_selector = restate(from, into, shape->owner_selector_text);
         wanted->shape = admit(&admission, parts);
-        const struct forbidden_spec *own = forbidden_in(from, shape);
-        wanted->forbidden = forbidden_in(into, wanted->shape);
+        const struct forbidden_spec *own = demand_forbidden_spec(&from->demand, shape);
+        wanted->forbidden = demand_forbidden_spec(&into->demand, wanted->shape);
         if (own) {
             struct forbidden_spec restated = { restate(from, into, own->limit_range),
                                                restate(from, into, own->reason) };

@@ -87,39 +87,31 @@ const struct shape *fit_admission_admit(struct fit_admission *admission, const s
     return tolerant ? tolerant : shape;
 }
 
-static void note_workload_counts(const struct fit_admission *admission, const desired_pods_list *wanted,
-                                 struct notes *notes)
+/* Note each quota that limits claims, or else workloads, in a namespace where the manifests have some. */
+static void note_unchecked(const struct fit_admission *admission, const desired_pods_list *wanted,
+                           bool of_claims, struct notes *notes)
 {
-    struct map with_workloads = { 0 }; /* namespaces */
+    struct map concerned = { 0 }; /* namespaces */
     EACH (pods, *wanted)
-        map_add(&with_workloads, pods->namespace, pods->workload != NONE);
-    EACH (account, admission->accounts.all)
-        if (account->quota && quota_spec_of(account->quota)->limits_workloads &&
-            map_get(&with_workloads, account->quota->namespace))
-            notes_add(
-                notes, NOTE_INCOMPLETE_INPUT, 1,
-                catalog_full_name(&admission->trace->catalog, account->quota->namespace, account->quota->name)
-                    .text,
-                "ResourceQuotas limit the number of workloads, which podsim does not check; "
-                "check that with `kubectl describe quota`, then remove those limits from the input");
-    map_release(&with_workloads);
+        map_add(&concerned, pods->namespace,
+                of_claims ? shape_claim_count(pods->shape) > 0 : pods->workload != NONE);
+    EACH (account, admission->accounts.all) {
+        const struct object *quota = account->quota;
+        if (quota &&
+            (of_claims ? quota_spec_of(quota)->limits_claims : quota_spec_of(quota)->limits_workloads) &&
+            map_get(&concerned, quota->namespace))
+            notes_count(notes, NOTE_INCOMPLETE_INPUT,
+                        catalog_full_name(&admission->trace->catalog, quota->namespace, quota->name).text,
+                        "ResourceQuotas limit %s, which podsim does not check; "
+                        "check that with `kubectl describe quota`, then remove those limits from the input",
+                        of_claims ? "the storage of the manifests' claims" : "the number of workloads");
+    }
+    map_release(&concerned);
 }
 
 void fit_admission_note_unchecked(const struct fit_admission *admission, const desired_pods_list *wanted,
                                   struct notes *notes)
 {
-    struct map with_claims = { 0 }; /* namespaces */
-    EACH (pods, *wanted)
-        map_add(&with_claims, pods->namespace, (int64_t)shape_claim_count(pods->shape));
-    EACH (account, admission->accounts.all)
-        if (account->quota && quota_spec_of(account->quota)->limits_claims &&
-            map_get(&with_claims, account->quota->namespace))
-            notes_add(
-                notes, NOTE_INCOMPLETE_INPUT, 1,
-                catalog_full_name(&admission->trace->catalog, account->quota->namespace, account->quota->name)
-                    .text,
-                "ResourceQuotas limit the storage of the manifests' claims, which podsim does not check; "
-                "check that with `kubectl describe quota`, then remove those limits from the input");
-    map_release(&with_claims);
-    note_workload_counts(admission, wanted, notes);
+    note_unchecked(admission, wanted, true, notes);
+    note_unchecked(admission, wanted, false, notes);
 }
