@@ -4,6 +4,7 @@
 
 #include "analysis/common/warm_up.h"
 #include "base/text.h"
+#include "cli/prometheus_options.h"
 #include "input/load.h"
 #include "results/db/database.h"
 
@@ -60,7 +61,8 @@ static int find_earlier_state(void *context, struct trace *trace, usec from, str
 
 struct trace *inputs_load(struct invocation *call, bool ends_at_until)
 {
-    const char *from = flag_text(call, "from", NULL);
+    bool fetches = flag_given(call, "prometheus"); /* --from and --until then say what to fetch */
+    const char *from = fetches ? NULL : flag_text(call, "from", NULL);
     struct load_options options = { .until = NEVER,
                                     .ends_at_until = ends_at_until,
                                     .looks_back = ends_at_until,
@@ -78,9 +80,14 @@ struct trace *inputs_load(struct invocation *call, bool ends_at_until)
                      from);
         return NULL;
     }
-    if (flag_duration(call, "until", &options.until))
+    if (!fetches && flag_duration(call, "until", &options.until))
         return NULL;
-    struct trace *trace = trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
+    struct prometheus_options prometheus = { 0 };
+    struct trace *trace =
+        call->command == &import_command && prometheus_options_read(call, &prometheus, &options)
+            ? NULL
+            : trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
+    prometheus_options_release(&prometheus);
     if (!trace)
         explain_results_as_input(call);
     return trace;

@@ -7,6 +7,7 @@ podsim_SOURCES += \
 	%D%/main.c \
 	%D%/output_file.c %D%/output_file.h \
 	%D%/progress_bar.c %D%/progress_bar.h \
+	%D%/prometheus_options.c %D%/prometheus_options.h \
 	%D%/report_output.c %D%/report_output.h \
 	%D%/safe_streams.c %D%/safe_streams.h \
 	%D%/what_ifs.c %D%/what_ifs.h \

@@ -5,6 +5,7 @@
 #include "decode/common_fields.h"
 #include "decode/node_groups.h"
 #include "model/kind.h"
+#include "model/metrics_mark.h"
 
 static const char annotations[] =
     "sla-waiting-time pod-group.scheduling.sigs.k8s.io scheduling.x-k8s.io/pod-group "
@@ -104,5 +105,5 @@ bool is_well_known(const char *text)
         if (is_one_of(text, lists[i]))
             return true;
     return is_scheduling_annotation(text) || autoscaler_flag_of_key(text) || is_gpu_slice(text) ||
-           kind_qualified_as(text) != KIND_OTHER;
+           kind_qualified_as(text) != KIND_OTHER || same(text, METRICS_ANNOTATION);
 }

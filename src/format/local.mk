@@ -12,6 +12,9 @@ libpodsim_a_SOURCES += \
 	%D%/host_list.c %D%/host_list.h \
 	%D%/json_records.c %D%/json_records.h \
 	%D%/lines.c %D%/lines.h \
+	%D%/prometheus_answers.c %D%/prometheus_answers.h \
+	%D%/prometheus_text.c %D%/prometheus_text.h \
+	%D%/sample_sink.h \
 	%D%/stream.c %D%/stream.h \
 	%D%/time_zone.c %D%/time_zone.h \
 	%D%/value.cpp %D%/value.h \

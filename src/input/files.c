@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "format/bounds.h"
+#include "input/prometheus/metric_files.h"
 #include "input/readers/event_tables.h"
 #include "input/readers/openb.h"
 #include "input/readers/text_files.h"
@@ -47,6 +48,10 @@ static int read_as(struct trace_loader *loader, const char *name, struct stream 
         return read_json_file(reader, name, stream);
     case FORMAT_YAML:
         return read_yaml_file(reader, name, stream);
+    case FORMAT_METRICS_TEXT:
+        return read_metrics_text(reader, name, stream);
+    case FORMAT_METRICS_ANSWERS:
+        return read_metrics_answers(reader, name, stream);
     case FORMAT_LEGACY_LOG:
         return error_set(reader->decoder.err,
                          "%s: this audit log is in the legacy text format, which does not record objects; "

@@ -5,6 +5,10 @@
 #include "input/files.h"
 #include "input/history/rewrite.h"
 #include "input/objects/operators/custom_objects.h"
+#include "input/prometheus/completion.h"
+#include "input/prometheus/fetch.h"
+#include "input/prometheus/rebuild.h"
+#include "input/prometheus/store.h"
 #include "input/readers/clocks.h"
 #include "input/readers/text_files.h"
 #include "input/usage_series.h"
@@ -26,6 +30,7 @@ static struct trace *reader_finish(struct reader *reader, int status)
     places_release(&reader->places);
     unknown_objects_release(&reader->unknown);
     custom_objects_release(&reader->custom);
+    metric_store_destroy(reader->metrics);
     if (status)
         trace_destroy(reader->trace);
     return status ? NULL : reader->trace;
@@ -33,6 +38,7 @@ static struct trace *reader_finish(struct reader *reader, int status)
 
 static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes *sorted)
 {
+    complete_metrics(reader);
     if (history_sort_writes(reader->trace, looks_back, sorted, reader->decoder.err))
         return -1;
     usage_build_series(reader->trace);
@@ -218,7 +224,7 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     align_clocks(reader);
     if (convert_custom_objects(reader, options))
         return reader_finish(reader, -1);
-    if (prepare_writes(reader, options->looks_back, &sorted) ||
+    if (rebuild_from_metrics(reader) || prepare_writes(reader, options->looks_back, &sorted) ||
         ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
         build_history_and_demand(reader, &sorted, options->until))
         status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");
@@ -234,9 +240,14 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
 {
     struct trace_loader loader = loader_make(options, err);
     int status = 0;
+    loader.reader.series_selector = options->series_selector;
     for (size_t i = 0; i < count && status == 0; i++)
         status = read_path(&loader, paths[i]);
-    return loader_finish(&loader, options, (word_list){ paths, count }, status);
+    const char *server = options->prometheus ? prometheus_client_name(options->prometheus->client) : NULL;
+    if (server && status == 0)
+        status = prometheus_fetch(&loader.reader, options->prometheus, &options->progress);
+    return loader_finish(&loader, options,
+                         server && !count ? (word_list){ &server, 1 } : (word_list){ paths, count }, status);
 }
 
 struct trace *trace_load(const char *const *paths, size_t count, const struct progress *progress,

@@ -28,6 +28,9 @@ struct load_options {
                               struct error *err);
     void *context;
 
+    const struct prometheus_source
+        *prometheus; /* a server to fetch metrics from, besides the files; or NULL */
+    const struct series_selector *series_selector; /* picks the series of metrics; or NULL */
     bool anonymize;
     bool one_thread;
     struct progress progress;

@@ -78,6 +78,28 @@ libpodsim_a_SOURCES += \
 	%D%/objects/operators/custom_objects.c %D%/objects/operators/custom_objects.h \
 	%D%/objects/operators/descriptions.c %D%/objects/operators/descriptions.h \
 	%D%/objects/operators/operator_writes.c \
+	%D%/prometheus/client.c %D%/prometheus/client.h \
+	%D%/prometheus/completion.c %D%/prometheus/completion.h \
+	%D%/prometheus/completion_internal.h \
+	%D%/prometheus/completion_overlaps.c \
+	%D%/prometheus/completion_specs.c \
+	%D%/prometheus/container_usage.c %D%/prometheus/container_usage.h \
+	%D%/prometheus/families.c %D%/prometheus/families.h \
+	%D%/prometheus/fetch.c %D%/prometheus/fetch.h \
+	%D%/prometheus/lifetimes.c %D%/prometheus/lifetimes.h \
+	%D%/prometheus/metric_files.c %D%/prometheus/metric_files.h \
+	%D%/prometheus/names.c %D%/prometheus/names.h \
+	%D%/prometheus/query.c %D%/prometheus/query.h \
+	%D%/prometheus/rebuild.c %D%/prometheus/rebuild.h \
+	%D%/prometheus/rebuild_internal.h \
+	%D%/prometheus/rebuild_objects.c \
+	%D%/prometheus/rebuild_pods.c \
+	%D%/prometheus/rebuild_removals.c \
+	%D%/prometheus/rebuild_specs.c \
+	%D%/prometheus/rebuild_timeline.c \
+	%D%/prometheus/rebuild_writes.c \
+	%D%/prometheus/selector.c %D%/prometheus/selector.h \
+	%D%/prometheus/store.c %D%/prometheus/store.h \
 	%D%/readers/audit.c %D%/readers/audit.h \
 	%D%/readers/audit_wrappers.c \
 	%D%/readers/clocks.c %D%/readers/clocks.h \

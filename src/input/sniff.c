@@ -3,6 +3,8 @@
 #include <ctype.h>
 
 #include "format/json_records.h"
+#include "format/prometheus_answers.h"
+#include "format/prometheus_text.h"
 #include "input/readers/event_tables.h"
 #include "input/readers/job_log.h"
 #include "input/readers/openb.h"
@@ -76,6 +78,10 @@ static bool starts_with_time(const char *text)
 
 static enum format format_of_text(const char *text, size_t size)
 {
+    if (starts_prometheus_answer(text, size))
+        return FORMAT_METRICS_ANSWERS;
+    if (starts_prometheus_text(text, size))
+        return FORMAT_METRICS_TEXT;
     if (starts_json(text) || has_event_line(text, size))
         return FORMAT_JSON;
     if (starts_event_table(text, size))
@@ -105,7 +111,9 @@ int sniff(struct stream *stream, struct detected_format *detected, struct error 
         return 0;
     detected->binary = is_binary(text, size);
     detected->format = detected->binary ? FORMAT_YAML : format_of_text(text, size);
-    bool is_general_format = detected->format == FORMAT_YAML || detected->format == FORMAT_JSON;
+    bool is_general_format = detected->format == FORMAT_YAML || detected->format == FORMAT_JSON ||
+                             detected->format == FORMAT_METRICS_TEXT ||
+                             detected->format == FORMAT_METRICS_ANSWERS;
     detected->certain = !detected->binary && (!is_general_format || has(text, size, "\"auditID") ||
                                               has(text, size, "\"protoPayload") || has_object(text, size));
     return 0;

@@ -14,6 +14,8 @@ enum format {
     FORMAT_SACCT,
     FORMAT_OPENB,
     FORMAT_USAGE,
+    FORMAT_METRICS_TEXT,
+    FORMAT_METRICS_ANSWERS,
 };
 
 struct detected_format {

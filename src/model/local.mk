@@ -14,6 +14,7 @@ libpodsim_a_SOURCES += \
 	%D%/kind.c %D%/kind.h \
 	%D%/kinds.def \
 	%D%/labels.c %D%/labels.h \
+	%D%/metrics_mark.h \
 	%D%/node.c %D%/node.h \
 	%D%/node_query.c %D%/node_query.h \
 	%D%/node_spec.h \

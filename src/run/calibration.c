@@ -3,6 +3,7 @@
 #include "base/bucket.h"
 #include "base/samples.h"
 #include "model/clients.h"
+#include "model/metrics_mark.h"
 
 enum { FEWEST_CYCLES = 5, RESPONSE_WINDOW = 50 };
 
@@ -120,7 +121,7 @@ static void measure_limits(const struct trace *trace, struct settings *settings)
     VEC(samples) requests = { 0 };
     VEC(const char *) names = { 0 };
     EACH (write, trace->writes) {
-        if (write->source != SOURCE_LOG)
+        if (write->source != SOURCE_LOG || metrics_mark_of(&trace->catalog, write))
             continue;
         if (map_index(&clients, write->client) == NONE) {
             map_set_index(&clients, write->client, requests.len);

@@ -3,6 +3,7 @@
 #include "cli/inputs.h"
 #include "cli/output_file.h"
 #include "cli/progress_bar.h"
+#include "cli/prometheus_options.h"
 #include "input/readers/trace_file.h"
 #include "report/text/inspection.h"
 
@@ -31,8 +32,8 @@ static int run_import(struct invocation *call)
         fputs(embedded_text("traces/audit-policy.yaml"), stdout);
         return EXIT_DONE;
     }
-    if (call->operands.len == 0)
-        return error_set(&call->err, "import takes INPUT...; see `podsim import --help`");
+    if (call->operands.len == 0 && !flag_given(call, "prometheus"))
+        return error_set(&call->err, "import takes INPUT... or --prometheus URL; see `podsim import --help`");
     if (!path)
         return error_set(&call->err, "import needs a file to write; add -o trace.h5");
     if (same(path, "-"))
@@ -40,7 +41,7 @@ static int run_import(struct invocation *call)
     struct trace *trace =
         output_check(call, path, NULL) || check_folders(call, path) ? NULL : inputs_load(call, true);
     int status = trace ? 0 : -1;
-    if (trace && trace->writes.len == 0)
+    if (trace && trace->writes.len == 0 && call->operands.len)
         status = error_set(
             &call->err,
             "%s: the input has no pods, nodes or workloads; `podsim inspect` says what it does hold",
@@ -69,11 +70,13 @@ const struct command import_command = {
             FORCE_FLAG,
             WINDOW_FLAGS,
             { "anonymize", 0, NULL, "replace names, so that the trace can be shared" },
+            PROMETHEUS_FLAGS,
             { "audit-policy", 0, NULL, "print the smallest audit policy that gives a full trace, and exit" },
             { 0 },
         },
     .examples = "  podsim import logs/ cluster.yaml -o trace.h5\n"
                 "  podsim import logs/ --from 2026-01-31T09:00:00Z --until 2h --anonymize -o incident.h5\n"
+                "  podsim import --prometheus http://localhost:9090 --from -7d --until 7d -o week.h5\n"
                 "  podsim import --audit-policy >audit-policy.yaml\n",
     .run = run_import,
 };

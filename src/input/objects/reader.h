@@ -36,6 +36,8 @@ struct reader {
     struct places places;
     unknown_objects unknown;
     struct custom_objects custom;
+    struct metric_store *metrics; /* the samples read so far, or NULL: see input/prometheus */
+    const struct series_selector *series_selector;
     VEC(struct log_file) files; /* the last entry is the file that is being read */
 };
 
