@@ -13,6 +13,7 @@ dist_man_MANS = \
 	%D%/podsim-hpa.7 \
 	%D%/podsim-import.1 \
 	%D%/podsim-input.7 \
+	%D%/podsim-prometheus.7 \
 	%D%/podsim-inspect.1 \
 	%D%/podsim-instance-types.5 \
 	%D%/podsim-karpenter.7 \

@@ -80,9 +80,10 @@ c_tests = \
 	%D%/unit/results/test_metrics
 
 # With the main function of fuzz_main.c, for seeds.test.  `make fuzz` links the same sources with libFuzzer.
-fuzz_targets = %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
+fuzz_targets = %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/metrics %D%/fuzz/policy
 %C%_fuzz_extender_reply_SOURCES = %D%/fuzz/extender_reply.c %D%/support/fuzz_main.c
 %C%_fuzz_input_SOURCES = %D%/fuzz/input.c %D%/support/fuzz_main.c
+%C%_fuzz_metrics_SOURCES = %D%/fuzz/metrics.c %D%/support/fuzz_main.c
 %C%_fuzz_policy_SOURCES = %D%/fuzz/policy.c %D%/support/fuzz_main.c
 
 command_tests = \
@@ -114,6 +115,9 @@ command_tests = \
 	%D%/cli/plugin.test \
 	%D%/cli/pod_autoscalers.test \
 	%D%/cli/pools.test \
+	%D%/cli/prometheus_files.test \
+	%D%/cli/prometheus_faults.test \
+	%D%/cli/prometheus_server.test \
 	%D%/cli/promtool.test \
 	%D%/cli/readme.test \
 	%D%/cli/reference.test \
@@ -137,6 +141,7 @@ command_tests = \
 	%D%/fidelity/karpenter.test \
 	%D%/fidelity/lifecycle.test \
 	%D%/fidelity/pod_autoscalers.test \
+	%D%/fidelity/prometheus.test \
 	%D%/fidelity/releases.test \
 	%D%/fuzz/seeds.test \
 	%D%/tools/check_layout.test \
@@ -150,7 +155,7 @@ AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
 	tests/support/workloads_lib.sh \
-	tests/cases tests/recorder tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
+	tests/cases tests/prometheus tests/recorder tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
 
 bench: podsim$(EXEEXT)
 	$(srcdir)/tests/bench/run ./podsim$(EXEEXT) $(ONLY)

@@ -1,6 +1,9 @@
 #include "input/prometheus/lifetimes.h"
 
 #include "base/hash.h"
+#include "base/samples.h"
+
+#define LONGEST_LOOK_BACK (15 * MINUTE)
 
 typedef VEC(struct sample_span) span_list;
 
@@ -122,12 +125,6 @@ static int by_first_sample(const void *left, const void *right)
     int order = COMPARE(a->first, b->first);
     order = order ? order : COMPARE(b->last, a->last);
     return order ? order : COMPARE(a->value, b->value);
-}
-
-/* Samples of different metrics or scrapers that are closer than this belong to one round of scrapes. */
-static usec nearly_an_interval(const struct lifetimes *lifetimes)
-{
-    return MAX(1, lifetimes->interval * 9 / 10);
 }
 
 /* Sort the spans, join equal ones that no missed scrape separates, and end each before the next. */
@@ -343,11 +340,6 @@ static int by_name_and_time(const void *left, const void *right)
     return order ? order : strcmp(a->uid, b->uid);
 }
 
-static bool have_one_name(const struct lifetime *a, const struct lifetime *b)
-{
-    return a->kind == b->kind && a->namespace == b->namespace && a->name == b->name;
-}
-
 static void index_lifetimes(struct lifetimes *out)
 {
     vec_sort(out->all, by_name_and_time);
@@ -364,6 +356,73 @@ static void index_lifetimes(struct lifetimes *out)
     }
 }
 
+/* For how long a pod's kube_pod_info went on after one with other labels had replaced it, or NEVER. */
+static usec overlap_of_infos(const struct lifetimes_builder *builder, const struct observed_object *pod)
+{
+    const struct series *infos[2];
+    size_t count = 0;
+    EACH (index, pod->series)
+        if (builder->store->series.at[*index].family == FAMILY_POD_INFO && count++ < ARRAY_LEN(infos))
+            infos[count - 1] = &builder->store->series.at[*index];
+    if (count != ARRAY_LEN(infos))
+        return NEVER;
+    usec old_last = MIN(vec_last(infos[0]->spans).last, vec_last(infos[1]->spans).last);
+    usec new_first = MAX(infos[0]->spans.at[0].first, infos[1]->spans.at[0].first);
+    return old_last < builder->out->end ? MAX(0, old_last + builder->out->interval - new_first) : NEVER;
+}
+
+static void shorten_spans(struct series *series, usec object_last, usec look_back, usec end)
+{
+    size_t kept = 0;
+    usec last = object_last < end ? object_last - look_back : NEVER;
+    EACH (span, series->spans) {
+        if (series->family == FAMILY_TAINT && span->last < end)
+            span->last -= look_back;
+        span->last = MAX(span->first, MIN(span->last, last));
+        if (span->first <= last || kept == 0)
+            series->spans.at[kept++] = *span;
+    }
+    series->spans.len = kept;
+}
+
+/* A range query repeats the last sample of a series for five minutes, unless a staleness marker ends it.
+ * Backfilled data has no markers.  It shows in pods that seem to be both Pending and on a node. */
+static void undo_look_back(struct lifetimes_builder *builder)
+{
+    samples overlaps = { 0 };
+    EACH (object, builder->store->objects)
+        if (object->uid && overlap_of_infos(builder, object) != NEVER)
+            vec_push(overlaps, overlap_of_infos(builder, object));
+    usec look_back = overlaps.len ? samples_median(&overlaps) : 0;
+    vec_release(overlaps);
+    if (look_back < nearly_an_interval(builder->out) || look_back > LONGEST_LOOK_BACK)
+        return;
+    EACH (object, builder->store->objects)
+        EACH (index, object->series)
+            shorten_spans(&builder->store->series.at[*index], object->last_seen, look_back,
+                          builder->out->end);
+}
+
+/* If nothing ever shows up soon after it happened, the samples are older than their times say. */
+static usec measure_lag(const struct lifetimes *out)
+{
+    enum { FEWEST_EVENTS = 30 };
+    struct map events = { 0 };
+    usec lag = out->interval;
+    EACH (lifetime, out->all) {
+        EACH (series, lifetime->series) {
+            usec time = states_past_time(series->family) ? stated_time(series->spans.at[0].value) : NEVER;
+            if (time == NEVER || time < out->start)
+                continue;
+            map_set(&events, (uint64_t)time, 1);
+            lag = MIN(lag, series->spans.at[0].first - time);
+        }
+    }
+    bool is_clear = events.count >= FEWEST_EVENTS && lag < out->interval;
+    map_release(&events);
+    return is_clear ? round_down(MAX(lag, 0), SECOND) : 0;
+}
+
 struct lifetimes lifetimes_build(struct metric_store *store)
 {
     struct lifetimes out = { .symbols = &store->symbols };
@@ -371,6 +430,7 @@ struct lifetimes lifetimes_build(struct metric_store *store)
     list_scrapes(&builder);
     EACH (series, store->series)
         tidy_spans(&builder, series);
+    undo_look_back(&builder);
     EACH (object, store->objects) {
         if (object->kind == KIND_POD && !object->uid)
             map_set_pointer(&builder.without_uid, object_name_key(&builder, object), object);
@@ -384,6 +444,7 @@ struct lifetimes lifetimes_build(struct metric_store *store)
         if (!object->uid)
             add_lifetimes(&builder, object);
     index_lifetimes(&out);
+    out.lag = measure_lag(&out);
     map_release(&builder.target_ends);
     map_release(&builder.without_uid);
     map_release(&builder.named_by_uid);

@@ -22,6 +22,7 @@ struct lifetimes {
     VEC(usec) scrapes;        /* in order; a snapshot has one */
     usec start, end;          /* the first and the last of them */
     usec interval;            /* the usual time between two scrapes of one target; 0 for a snapshot */
+    usec lag;                 /* how much older than its time every sample is, as with a range query */
     bool has[KINDS][FAMILIES];
     struct map by_name;
 };
@@ -30,9 +31,21 @@ struct lifetimes {
 struct lifetimes lifetimes_build(struct metric_store *store);
 void lifetimes_release(struct lifetimes *lifetimes);
 
+/* The texts are interned, so their addresses can be compared. */
+static inline bool have_one_name(const struct lifetime *a, const struct lifetime *b)
+{
+    return a->kind == b->kind && a->namespace == b->namespace && a->name == b->name;
+}
+
 /* The last lifetime of that name to begin by `time`, or else the first; NULL if there is none. */
 const struct lifetime *lifetimes_find(const struct lifetimes *lifetimes, enum kind kind,
                                       const char *namespace, const char *name, usec time);
+
+/* Samples of different metrics or scrapers that are closer than this belong to one round of scrapes. */
+static inline usec nearly_an_interval(const struct lifetimes *lifetimes)
+{
+    return MAX(1, lifetimes->interval * 9 / 10);
+}
 
 /* The last scrape before `time`, or `time` if there is none; and the first after it, or NEVER. */
 usec scrape_before(const struct lifetimes *lifetimes, usec time);

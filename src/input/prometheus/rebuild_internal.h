@@ -73,8 +73,12 @@ int rebuild_write_pods(struct rebuild *rebuild);
 /* In rebuild_timeline.c. */
 struct rebuilt *find_rebuilt(const struct rebuild *rebuild, enum kind kind, const char *namespace,
                              const char *name, usec time);
+/* The scrape of the same target before `seen`. */
+usec round_before(const struct rebuild *rebuild, usec seen);
 /* The best guess at when something happened that the scrape `seen` is the first to show. */
 usec midway_before(const struct rebuild *rebuild, usec seen);
+/* The same, for something that is also known to have happened after `after`. */
+usec midway_between(const struct rebuild *rebuild, usec after, usec seen);
 /* The earliest that it can have happened.  A range query's sample may be an interval older than its time. */
 usec earliest_before(const struct rebuild *rebuild, usec seen);
 /* How many of the object's pods were created, or for a node bound, by `time`. */

@@ -12,8 +12,10 @@
 struct deletion {
     struct rebuilt *pod;
     usec seen;
-    usec earliest; /* the pod was still undisturbed then */
-    usec stated;   /* when it was asked for, if the pod showed that; else NEVER */
+    usec round_end; /* other shards have shown that instant by then */
+    usec latest;    /* the next pod of its name was created after this */
+    usec earliest;  /* the pod was still undisturbed then */
+    usec stated;    /* when it was asked for, if the pod showed that; else NEVER */
 };
 
 static uint64_t change_key(const struct rebuilt *object, usec seen)
@@ -68,7 +70,8 @@ static usec time_of_growth(const struct rebuild *rebuild, const struct rebuilt *
         added = value_at_time(lifetime, FAMILY_REPLICAS, seen, 1);
     size_t first = pods_up_to(workload, earliest_before(rebuild, seen));
     for (size_t i = pods_up_to(workload, seen); i-- > first && added > 0;) {
-        if (workload->pods.at[i]->lifetime->first_seen != seen)
+        if (llabs(workload->pods.at[i]->lifetime->first_seen - seen) >=
+            nearly_an_interval(&rebuild->lifetimes))
             continue;
         time = workload->pods.at[i]->created;
         added--;
@@ -85,32 +88,50 @@ usec time_of_change(const struct rebuild *rebuild, const struct rebuilt *object,
     return effect ? MIN(effect, time) : time;
 }
 
-/* The pod goes when its cause happened, unless the pod states a time, which then dates the cause. */
-static enum removal caused_by(struct rebuild *rebuild, const struct deletion *deletion,
-                              const struct rebuilt *cause, enum removal removal)
+/* The first scrape of the deletion's round that shows such a change to the object, or NEVER.  Another scraper
+ * or shard may show it a little before or after the deletion. */
+static usec seen_in_round(const struct rebuild *rebuild, const struct deletion *deletion,
+                          const struct rebuilt *object,
+                          bool (*changes)(const struct rebuild *, const struct rebuilt *, usec))
 {
-    uint64_t key = change_key(cause, deletion->seen);
-    usec known = map_get(&rebuild->first_effects, key);
-    if (deletion->stated != NEVER)
-        map_set(&rebuild->first_effects, key, known ? MIN(known, deletion->stated) : deletion->stated);
-    else
-        deletion->pod->deleted = time_of_change(rebuild, cause, deletion->seen);
+    const struct lifetimes *lifetimes = &rebuild->lifetimes;
+    for (usec seen = round_before(rebuild, deletion->seen);
+         (seen = scrape_after(lifetimes, seen)) <= deletion->round_end;)
+        if (changes(rebuild, object, seen))
+            return seen;
+    return NEVER;
+}
+
+/* The pod goes when its cause happened, unless the pod shows an earlier time, which then dates the cause. */
+static enum removal caused_by(struct rebuild *rebuild, const struct deletion *deletion,
+                              const struct rebuilt *cause, usec seen, enum removal removal)
+{
+    usec time = time_of_change(rebuild, cause, seen);
+    struct rebuilt *pod = deletion->pod;
+    usec guess = MAX(time, pod->lifetime->last_seen - rebuild->lifetimes.lag);
+    pod->deleted = deletion->stated != NEVER ? deletion->stated : MIN(guess, deletion->latest);
+    map_set(&rebuild->first_effects, change_key(cause, seen), MIN(time, pod->deleted));
     return removal;
 }
 
-static bool has_shrunk(const struct rebuilt *workload, const struct deletion *deletion)
+static bool shrinks(const struct rebuild *rebuild, const struct rebuilt *workload, usec seen)
 {
     const struct lifetime *lifetime = workload->lifetime;
-    usec before = deletion->seen - 1;
-    return value_at_time(lifetime, FAMILY_REPLICAS, deletion->seen, 0) <
-               value_at_time(lifetime, FAMILY_REPLICAS, before, 0) ||
-           (lifetime->kind == KIND_JOB && (value_at_time(lifetime, FAMILY_PAUSED, deletion->seen, 0) > 0 ||
-                                           series_at(lifetime, FAMILY_JOB_FAILED, deletion->seen)));
+    (void)rebuild;
+    return value_at_time(lifetime, FAMILY_REPLICAS, seen, 0) <
+               value_at_time(lifetime, FAMILY_REPLICAS, seen - 1, 0) ||
+           (lifetime->kind == KIND_JOB && (value_at_time(lifetime, FAMILY_PAUSED, seen, 0) > 0 ||
+                                           series_at(lifetime, FAMILY_JOB_FAILED, seen)));
+}
+
+static bool becomes_cordoned(const struct rebuild *rebuild, const struct rebuilt *node, usec seen)
+{
+    return is_cordoned(rebuild, node, seen) && !is_cordoned(rebuild, node, seen - 1);
 }
 
 static bool is_outdated(const struct rebuilt *pod, const struct deletion *deletion)
 {
-    const struct template_change *template = template_at(pod->top, deletion->seen);
+    const struct template_change *template = template_at(pod->top, deletion->round_end);
     if (!template || pod->top->lifetime->kind == KIND_CRON_JOB)
         return false;
     if (pod->top->lifetime->kind == KIND_DEPLOYMENT)
@@ -135,18 +156,21 @@ static enum removal removal_by_owner(struct rebuild *rebuild, const struct delet
     if (!pod->owner)
         return REMOVAL_NONE;
     const struct rebuilt *workload = pod->top->lifetime->kind == KIND_DEPLOYMENT ? pod->top : pod->owner;
-    if (workload->lifetime->found_gone <= deletion->seen) {
+    if (workload->lifetime->found_gone <= deletion->round_end) {
         pod->deleted = deletion->stated == NEVER ? MIN(pod->deleted, workload->gone) : pod->deleted;
         return REMOVAL_CONTROLLER;
     }
-    if (has_shrunk(workload, deletion))
-        return caused_by(rebuild, deletion, workload, REMOVAL_CONTROLLER);
+    usec shrunk = seen_in_round(rebuild, deletion, workload, shrinks);
+    if (shrunk != NEVER)
+        return caused_by(rebuild, deletion, workload, shrunk, REMOVAL_CONTROLLER);
     if (is_outdated(pod, deletion)) {
-        pod->deleted = MAX(pod->deleted, template_at(pod->top, deletion->seen)->time);
+        pod->deleted = MAX(pod->deleted, template_at(pod->top, deletion->round_end)->time);
         return REMOVAL_CONTROLLER;
     }
-    return has_shrunk(pod->owner, deletion) || is_surplus_ordinal(pod, deletion->seen) ? REMOVAL_CONTROLLER
-                                                                                       : REMOVAL_NONE;
+    return seen_in_round(rebuild, deletion, pod->owner, shrinks) != NEVER ||
+                   is_surplus_ordinal(pod, deletion->round_end)
+               ? REMOVAL_CONTROLLER
+               : REMOVAL_NONE;
 }
 
 static enum removal removal_by_node(struct rebuild *rebuild, const struct deletion *deletion)
@@ -158,11 +182,12 @@ static enum removal removal_by_node(struct rebuild *rebuild, const struct deleti
     bool is_gone = node->lifetime->found_gone <= deletion->seen + rebuild->lifetimes.interval;
     if (belongs_to_node(pod))
         return is_gone ? REMOVAL_CONTROLLER : REMOVAL_NONE;
+    usec cordoned = seen_in_round(rebuild, deletion, node, becomes_cordoned);
+    if (cordoned != NEVER)
+        return caused_by(rebuild, deletion, node, cordoned, REMOVAL_DRAIN);
     if (is_cordoned(rebuild, node, deletion->seen))
-        return is_cordoned(rebuild, node, deletion->seen - 1)
-                   ? REMOVAL_DRAIN
-                   : caused_by(rebuild, deletion, node, REMOVAL_DRAIN);
-    if (node->lifetime->found_gone <= deletion->seen ||
+        return REMOVAL_DRAIN;
+    if (node->lifetime->found_gone <= deletion->round_end ||
         count_taints(rebuild, node, deletion->seen,
                      "node.kubernetes.io/unreachable node.kubernetes.io/not-ready"))
         return REMOVAL_NODE_LOST;
@@ -206,7 +231,7 @@ static enum removal removal_by_preemption(struct rebuild *rebuild, const struct 
             continue;
         if (deletion->stated == NEVER)
             victim->deleted = MIN(pod->bound, MAX(pod->created, deletion->earliest));
-        victim->gone = victim->gone == NEVER ? NEVER : MAX(victim->deleted, pod->bound - 1);
+        victim->gone = victim->gone == NEVER ? NEVER : MAX(victim->deleted, pod->bound);
         return REMOVAL_PREEMPTION;
     }
     return REMOVAL_NONE;
@@ -225,18 +250,41 @@ static enum removal stated_removal(const struct rebuild *rebuild, const struct r
                : REMOVAL_NONE;
 }
 
-/* A Job that removes its pods when they finish may do so between two scrapes. */
-static bool has_finished_unseen(struct map *uncounted, const struct deletion *deletion)
+/* A drain removes finished pods too.  If one node was being drained, a pod that went unseen ran there. */
+static bool place_on_drained_node(const struct rebuild *rebuild, const struct deletion *deletion)
+{
+    struct rebuilt *pod = deletion->pod;
+    const struct rebuilt *drained = NULL;
+    EACH (node, rebuild->nodes) {
+        if (!is_cordoned(rebuild, *node, deletion->round_end) ||
+            is_cordoned(rebuild, *node, deletion->earliest))
+            continue;
+        if (drained)
+            return false;
+        drained = *node;
+    }
+    if (!drained)
+        return false;
+    pod->node_name = drained->lifetime->name;
+    pod->bound = pod->started =
+        MAX(pod->created, pod->lifetime->last_seen - rebuild->lifetimes.lag + MILLISECOND);
+    return true;
+}
+
+/* A pod may finish and be removed between two scrapes. */
+static bool has_finished_unseen(const struct rebuild *rebuild, struct map *uncounted,
+                                const struct deletion *deletion)
 {
     const struct rebuilt *pod = deletion->pod;
     const struct rebuilt *job = pod->owner;
-    if (!job || job->lifetime->kind != KIND_JOB || pod->started == NEVER || deletion->stated != NEVER)
+    if (!job || job->lifetime->kind != KIND_JOB || deletion->stated != NEVER)
         return false;
-    if (job->lifetime->found_gone <= deletion->seen)
-        return !series_of(job->lifetime, FAMILY_JOB_FAILED).len;
-    return value_at_time(job->lifetime, FAMILY_SUCCEEDED_PODS, deletion->seen, 0) >
-               value_at_time(job->lifetime, FAMILY_SUCCEEDED_PODS, deletion->seen - 1, 0) &&
-           map_add(uncounted, (uintptr_t)job, -1) >= 0;
+    if (job->lifetime->found_gone <= deletion->round_end)
+        return pod->started != NEVER && !series_of(job->lifetime, FAMILY_JOB_FAILED).len;
+    return value_at_time(job->lifetime, FAMILY_SUCCEEDED_PODS, deletion->round_end, 0) >
+               value_at_time(job->lifetime, FAMILY_SUCCEEDED_PODS, pod->lifetime->last_seen - 1, 0) &&
+           map_get(uncounted, (uintptr_t)job) > 0 &&
+           (pod->bound != NEVER || place_on_drained_node(rebuild, deletion));
 }
 
 /* By Job: how many more pods have succeeded than were seen to. */
@@ -262,16 +310,26 @@ static struct deletion find_deletion(const struct rebuild *rebuild, struct rebui
     const struct lifetime *lifetime = pod->lifetime;
     usec seen = first_seen_with(&rebuild->lifetimes, lifetime, FAMILY_DELETION_DEADLINE, NULL);
     usec deadline = earliest_stated(lifetime, FAMILY_DELETION_DEADLINE);
-    struct deletion deletion = { pod, MIN(seen, lifetime->found_gone), NEVER, NEVER };
+    struct deletion deletion = { pod, MIN(seen, lifetime->found_gone), .latest = NEVER, .stated = NEVER };
     if (deletion.seen == NEVER)
         return deletion;
     deletion.earliest = earliest_before(rebuild, deletion.seen);
+    deletion.round_end = deletion.seen + nearly_an_interval(&rebuild->lifetimes) - 1;
+    if (pod < &vec_last(rebuild->objects) && have_one_name(lifetime, pod[1].lifetime))
+        deletion.latest = pod[1].created - MILLISECOND;
     if (deadline == NEVER)
         return deletion;
     usec asked = deadline <= seen ? deadline : deadline - USUAL_GRACE_PERIOD;
     bool fits = asked <= seen && (asked >= deletion.earliest || seen == rebuild->lifetimes.start);
     deletion.stated = MAX(pod->created, fits ? asked : midway_before(rebuild, seen));
     return deletion;
+}
+
+static bool was_pending_in_job(const struct deletion *deletion)
+{
+    const struct rebuilt *pod = deletion->pod;
+    return pod->bound == NEVER && deletion->stated == NEVER && pod->owner &&
+           pod->owner->lifetime->kind == KIND_JOB;
 }
 
 static enum removal find_cause(struct rebuild *rebuild, const struct deletion *deletion)
@@ -282,6 +340,12 @@ static enum removal find_cause(struct rebuild *rebuild, const struct deletion *d
         removal = removal_by_node(rebuild, deletion);
     if (!removal && (!stated || stated == REMOVAL_PREEMPTION))
         removal = removal_by_preemption(rebuild, deletion);
+    if (!removal && !stated && was_pending_in_job(deletion)) {
+        rebuild_note(rebuild, NOTE_GUESS, deletion->pod,
+                     "pods of Jobs were Pending at one scrape and gone at the next; they may have run, so a "
+                     "replay runs them like the Job's other pods");
+        return REMOVAL_CONTROLLER;
+    }
     if (!removal && !stated && *deletion->pod->owner_kind)
         rebuild_note(
             rebuild, NOTE_GUESS, deletion->pod,
@@ -305,20 +369,21 @@ static void find_removal(struct rebuild *rebuild, struct map *unseen_successes,
         last_event = events[i] == NEVER ? last_event : MAX(last_event, events[i]);
     if (pod->ended != NEVER && pod->ended <= deletion->stated && !stated_removal(rebuild, pod))
         return;
-    if (has_finished_unseen(unseen_successes, deletion)) {
-        pod->ended = MAX(last_event, MIN(pod->gone, latest_stated(pod->owner->lifetime, FAMILY_COMPLETED)));
+    if (has_finished_unseen(rebuild, unseen_successes, deletion)) {
+        map_add(unseen_successes, (uintptr_t)pod->owner, -1);
+        pod->started = MIN(pod->started, MAX(last_event, pod->bound));
+        pod->ended = MAX(MAX(last_event, pod->started),
+                         MIN(pod->gone, latest_stated(pod->owner->lifetime, FAMILY_COMPLETED)));
         pod->final_phase = PHASE_SUCCEEDED;
         rebuild_note(
             rebuild, NOTE_GUESS, pod,
             "pods of Jobs were cleaned up between two scrapes, so podsim assumes that they succeeded midway");
         return;
     }
-    usec vanished = pod->gone;
+
     pod->deleted = deletion->stated != NEVER ? deletion->stated : MIN(pod->gone, pod->ended);
     pod->removal = find_cause(rebuild, deletion);
-    /* It went before the next pod of its name was created. */
-    bool has_successor = pod < &vec_last(rebuild->objects) && pod[1].lifetime->name == pod->lifetime->name;
-    pod->deleted = MAX(last_event, MIN(pod->deleted, has_successor ? vanished : NEVER));
+    pod->deleted = MAX(last_event, MIN(pod->deleted, deletion->latest));
     if (deletion->stated == NEVER && pod->removal != REMOVAL_PREEMPTION)
         pod->gone = pod->deleted;
     pod->gone = MAX(pod->deleted, MIN(pod->gone, pod->ended));

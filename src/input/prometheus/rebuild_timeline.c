@@ -13,16 +13,21 @@ struct rebuilt *find_rebuilt(const struct rebuild *rebuild, enum kind kind, cons
     return found ? vec_address(rebuild->objects, (size_t)(found - rebuild->lifetimes.all.at)) : NULL;
 }
 
-/* The scrape of the same target before `seen`. */
-static usec round_before(const struct rebuild *rebuild, usec seen)
+usec round_before(const struct rebuild *rebuild, usec seen)
 {
-    return scrape_before(&rebuild->lifetimes, seen - rebuild->lifetimes.interval * 9 / 10);
+    return scrape_before(&rebuild->lifetimes, seen - nearly_an_interval(&rebuild->lifetimes));
+}
+
+usec midway_between(const struct rebuild *rebuild, usec after, usec seen)
+{
+    const struct lifetimes *lifetimes = &rebuild->lifetimes;
+    usec before = MAX(after, MAX(round_before(rebuild, seen) - lifetimes->lag, lifetimes->start));
+    return MIN(seen, before + round_down(MAX(0, seen - lifetimes->lag - before) / 2, MILLISECOND));
 }
 
 usec midway_before(const struct rebuild *rebuild, usec seen)
 {
-    usec before = MAX(round_before(rebuild, seen), rebuild->lifetimes.start);
-    return before + round_down((seen - before) / 2, MILLISECOND);
+    return midway_between(rebuild, 0, seen);
 }
 
 usec earliest_before(const struct rebuild *rebuild, usec seen)
@@ -71,7 +76,7 @@ static void set_creation(struct rebuild *rebuild, struct rebuilt *object)
     object->created = MIN(lifetime->created, lifetimes->end);
     if (lifetime->created != NEVER)
         return;
-    bool was_there = lifetime->first_seen <= lifetimes->start + lifetimes->interval * 9 / 10;
+    bool was_there = lifetime->first_seen <= lifetimes->start + nearly_an_interval(lifetimes);
     usec guess = was_there ? lifetimes->start - (lifetimes->interval > 0)
                            : midway_before(rebuild, lifetime->first_seen);
     usec started =
@@ -163,7 +168,9 @@ static void set_start_and_end(struct rebuild *rebuild, struct rebuilt *pod)
     if (completed != NEVER)
         return;
     usec job_completed = pod->owner ? latest_stated(pod->owner->lifetime, FAMILY_COMPLETED) : NEVER;
-    pod->ended = MIN(job_completed, midway_before(rebuild, seen_ended) - (seen_ended == lifetimes->start));
+    pod->ended =
+        MIN(job_completed, midway_between(rebuild, first_known(pod->started, pod->created), seen_ended) -
+                               (seen_ended == lifetimes->start));
     if (seen_ended > lifetimes->start && pod->final_phase == PHASE_SUCCEEDED)
         rebuild_note(
             rebuild, NOTE_GUESS, pod,
@@ -377,7 +384,8 @@ static void set_lifespan(struct rebuild *rebuild, struct rebuilt *object)
         return;
     const struct rebuilt *next =
         find_rebuilt(rebuild, lifetime->kind, lifetime->namespace, lifetime->name, lifetime->found_gone);
-    object->gone = midway_before(rebuild, lifetime->found_gone);
+    object->gone =
+        midway_between(rebuild, first_known(object->started, object->created), lifetime->found_gone);
     if (next > object)
         object->gone = MIN(object->gone, object[1].created - MILLISECOND);
     object->gone = MAX(object->gone, MAX(object->created, rebuild->lifetimes.start));

@@ -53,6 +53,17 @@ void add_snapshot_write(struct rebuild *rebuild, struct write write)
     vec_push(rebuild->reader->trace->writes, write);
 }
 
+/* A pod that ends goes before the other writes of its second, among them the binding that takes its place. */
+static bool makes_room(const struct rebuilt *pod, struct logged_change change)
+{
+    const usec earlier[] = { pod->created, pod->bound, pod->started, pod->ready, pod->deleted };
+    bool is_alone = true;
+    for (size_t i = 0; i < ARRAY_LEN(earlier); i++)
+        is_alone &= earlier[i] != change.time;
+    return is_alone && pod->lifetime->kind == KIND_POD &&
+           (change.order == ORDER_END || change.order == ORDER_GONE);
+}
+
 /* Times are in whole seconds, so many are equal.  The version puts such writes in order, and then by name. */
 void add_logged_write(struct rebuild *rebuild, const struct rebuilt *object, struct write write,
                       struct logged_change change)
@@ -60,6 +71,8 @@ void add_logged_write(struct rebuild *rebuild, const struct rebuilt *object, str
     struct trace *trace = rebuild->reader->trace;
     write.verb = (uint8_t)change.verb;
     write.time = write.received = MAX(rebuild->lifetimes.start, MIN(change.time, rebuild->lifetimes.end));
+
+    write.received -= makes_room(object, change) && write.time > rebuild->lifetimes.start;
     write.version = key_pair(change.order, (uint32_t)(object - rebuild->objects.at));
     write.id = hash_mix(hash_mix(write.uid, change.order), (uint64_t)write.time);
     write.client = symbols_format(&trace->catalog.symbols, METRICS_ANNOTATION " metrics %s",
