@@ -242,11 +242,23 @@ static bool supply_priority(struct supplier *supplier, struct write *class)
     return spec;
 }
 
+/* Metrics leave out the owner's API group, and Volcano's Job has the name of Kubernetes' own. */
+static void qualify_owner(struct supplier *supplier, struct write *pod)
+{
+    struct catalog *catalog = &supplier->trace->catalog;
+    struct write job = { .kind = KIND_VOLCANO_JOB, .namespace = pod->namespace, .name = pod->owner_name };
+    if (same(catalog_text(catalog, pod->owner_kind), kind_name(KIND_VOLCANO_JOB)) &&
+        (map_get(&supplier->supplements, write_identity(&job)) ||
+         map_get(&supplier->siblings, write_identity(&job))))
+        pod->owner_kind = catalog_intern(catalog, kind_qualified(KIND_VOLCANO_JOB).text);
+}
+
 static void supply(struct supplier *supplier, struct write *write)
 {
     const struct write *itself =
         write->kind == KIND_POD ? NULL : map_pointer(&supplier->supplements, write_identity(write));
     bool is_complete = itself;
+    qualify_owner(supplier, write);
     if (write->pod_spec)
         is_complete = supply_pod_spec(supplier, write);
     if (itself) {

@@ -29,10 +29,12 @@ static void note_gaps(const struct rebuild *rebuild)
         text_release(&example);
     }
     if (lifetimes->interval)
-        notes_count(notes, NOTE_GUESS, "",
-                    "histories come from metrics that are %s apart: pods that lived between two samples are "
-                    "missing, and most deletions and scalings are timed midway; an audit log is exact",
-                    duration_text(lifetimes->interval).text);
+        notes_count(
+            notes, NOTE_GUESS, "",
+            "histories come from metrics that are %s apart: pods that lived between two samples are "
+            "missing, the order within a second is unknown, and most deletions and scalings are timed "
+            "midway; an audit log is exact",
+            duration_text(lifetimes->interval).text);
 }
 
 static void note_missing_metrics(const struct rebuild *rebuild)
