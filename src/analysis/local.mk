@@ -28,6 +28,10 @@ libpodsim_a_SOURCES += \
 	%D%/lesson/frames.c %D%/lesson/frames.h \
 	%D%/lesson/grading.c %D%/lesson/grading.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
+	%D%/survive/case_message.c %D%/survive/case_message.h \
+	%D%/survive/domains.c %D%/survive/domains.h \
+	%D%/survive/loss_time.c %D%/survive/loss_time.h \
+	%D%/survive/outage.c %D%/survive/outage.h \
 	%D%/sweep/grid.c %D%/sweep/grid.h \
 	%D%/sweep/pareto_front.c \
 	%D%/sweep/shards.c \

@@ -13,6 +13,7 @@ libpodsim_a_SOURCES += \
 	%D%/notes.c %D%/notes.h \
 	%D%/parallel.c %D%/parallel.h \
 	%D%/prefault.c %D%/prefault.h \
+	%D%/processes.c %D%/processes.h \
 	%D%/progress.h \
 	%D%/samples.c %D%/samples.h \
 	%D%/slots.c %D%/slots.h \

@@ -22,5 +22,6 @@ podsim_SOURCES += \
 	%D%/commands/replay.c \
 	%D%/commands/report.c \
 	%D%/commands/size.c \
+	%D%/commands/survive.c \
 	%D%/commands/sweep.c \
 	%D%/commands/verify.c

@@ -96,18 +96,24 @@ static void print_report(const struct invocation *call, struct database *databas
     }
 }
 
+int save_page(struct invocation *call, const char *path, const char *html)
+{
+    static const struct sealed_type type = { PAGE_SIGNATURE, "<!-- ", " -->" };
+    int status = output_save_sealed(call, path, &type, html);
+    if (status == 0 && !same(path, "-") && format_of(call) == FORMAT_TEXT)
+        print_labelled(stdout, "Page", "%s", path);
+    return status;
+}
+
 /* The page is made in memory, so that damaged results do not overwrite an earlier page. */
-static int save_page(struct invocation *call, const char *path, struct database *database,
-                     const struct subject *subject)
+static int save_run_page(struct invocation *call, const char *path, struct database *database,
+                         const struct subject *subject)
 {
     struct capture page;
     write_page(capture_open(&page), MARKUP_HTML, database, subject);
     char *html = capture_close(&page);
-    static const struct sealed_type type = { PAGE_SIGNATURE, "<!-- ", " -->" };
-    int status = database->failed ? -1 : output_save_sealed(call, path, &type, html);
+    int status = database->failed ? -1 : save_page(call, path, html);
     free(html);
-    if (status == 0 && !same(path, "-") && format_of(call) == FORMAT_TEXT)
-        print_labelled(stdout, "Page", "%s", path);
     return status;
 }
 
@@ -117,7 +123,7 @@ int write_reports(struct invocation *call, struct database *database, struct sub
     subject_complete(&subject, database);
     if (!database->failed && !(page && same(page, "-")))
         print_report(call, database, &subject);
-    int status = page ? save_page(call, page, database, &subject) : 0;
+    int status = page ? save_run_page(call, page, database, &subject) : 0;
     subject_release(&subject);
     return database->failed ? -1 : status;
 }

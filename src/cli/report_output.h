@@ -18,6 +18,10 @@
  * or -1 with the invocation's error set. */
 int check_report_flags(struct invocation *call);
 
+/* Write a whole page to the path that --html names, and say so after a report in text.  Return 0, or -1 with
+ * the invocation's error set. */
+int save_page(struct invocation *call, const char *path, const char *html);
+
 /* Print the subject in the format asked for, and write its page if that was asked for.  The subject is
  * completed and released here.  Return 0, or -1 with the invocation's error set. */
 int write_reports(struct invocation *call, struct database *database, struct subject subject);

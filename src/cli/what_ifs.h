@@ -8,13 +8,15 @@
 /* clang-format off */
 #define PRICES_FLAG     { "prices", 0, "FILE", "a CSV file of what nodes cost per hour" }
 #define SCALE_LOAD_FLAG { "scale-load", 0, "FACTOR", "multiply the number of pods and jobs by this factor" }
+#define ADD_NODES_FLAG  { "add-nodes", 0, "N:NODES[@TIME]", "add N copies of NODES: a node name, a pool or a selector" }
+#define INSTANCE_TYPES_FLAG { "instance-types", 0, "FILE", "the types of node that Karpenter may launch, with their prices" }
 #define WHAT_IF_FLAGS \
-    { "add-nodes", 0, "N:NODES[@TIME]", "add N copies of NODES: a node name, a pool or a selector" }, \
+    ADD_NODES_FLAG, \
     { "drain", 0, "[N:]NODES[@TIME]", "drain these nodes, or N of them" }, \
+    { "upgrade", 0, "[N:]NODES[@TIME]", "replace these nodes in turn, as a managed node group does" }, \
     { "lose", 0, "[N:]NODES[@TIME]", "these nodes, or N of them, go silent, as in an outage" }, \
     { "inflate", 0, "RATIO", "add pods until they request RATIO times the cluster's GPUs" }, \
-    { "instance-types", 0, "FILE", "the types of node that Karpenter may launch, with their prices" }, \
-    SCALE_LOAD_FLAG, PRICES_FLAG
+    INSTANCE_TYPES_FLAG, SCALE_LOAD_FLAG, PRICES_FLAG
 /* clang-format on */
 
 /* Apply those of the flags that were given.  Call it before any policy is loaded.  Return 0, or -1 with the

@@ -34,6 +34,14 @@ bool engine_can_add_node(const struct engine *engine, const struct object *node)
     return true;
 }
 
+bool engine_has_outages(const struct engine *engine)
+{
+    EACH (informer, engine->informers)
+        if (informer->controller->ops->allows_node)
+            return true;
+    return false;
+}
+
 bool engine_stays_on_node(const struct engine *engine, uint32_t pod)
 {
     const struct task *task = engine_pod_task(engine, pod);

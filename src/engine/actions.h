@@ -25,6 +25,10 @@ bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *ev
 /* Whether a PodDisruptionBudget would forbid evicting the pod now. */
 bool engine_pdb_would_refuse(const struct engine *engine, uint32_t pod);
 
+/* Why the budgets refuse to evict the pod, as a clause that can follow "because"; NULL if they do not. Unless
+ * `for_good` is NULL, it is set to whether they would refuse even if all their pods were ready. */
+const char *engine_pdb_refusal(const struct engine *engine, uint32_t pod, bool *for_good);
+
 /* The names of the PodDisruptionBudgets that cover the pod, for a message.  The text lasts as long as the
  * run. */
 const char *engine_pdb_names(struct engine *engine, uint32_t pod);
@@ -51,6 +55,12 @@ void engine_drop_object(struct engine *engine, enum kind kind, uint32_t id);
 
 /* Whether a node like this one could come up now.  It cannot in a zone or a pool that is lost. */
 bool engine_can_add_node(const struct engine *engine, const struct object *node);
+
+/* Whether engine_can_add_node may ever return false, as far as is known now. */
+bool engine_has_outages(const struct engine *engine);
+
+/* Take none of the demand's later steps, and let the run end as soon as the cluster has settled. */
+void engine_end_demand(struct engine *engine);
 
 /* Make a node's kubelet fall silent, or speak again.  While it is silent, no pod on the node starts, finishes
  * or is gone.  The taint UNREACHABLE_TAINT silences a node too, and its removal ends the silence. */

@@ -23,6 +23,7 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
                  setting_flag(settings, SET_MISS_NODE_CHANGES);
     engine->trace = trace;
     engine->options = *options;
+    engine->horizon = options->until != NEVER ? options->until : trace->end;
     engine->run = run_create(trace, settings);
     run_open_catalog(engine->run);
     engine->run->seed = setting_flag(settings, SET_TIES_BY_NAME) ? SEED_BY_NAME : options->seed;
@@ -89,6 +90,12 @@ void engine_drop_object(struct engine *engine, enum kind kind, uint32_t id)
 {
     if (cluster_object(engine->cluster, kind, id))
         change_object(engine, cluster_object(engine->cluster, kind, id), false);
+}
+
+void engine_end_demand(struct engine *engine)
+{
+    engine->next_step = engine->trace->demand.steps.len;
+    engine->horizon = engine->options.until != NEVER ? engine->options.until : engine->now;
 }
 
 static void change_task(struct engine *engine, const struct step *step)
@@ -194,11 +201,12 @@ static bool any_has_work(const struct engine *engine)
     return false;
 }
 
-static void show_progress(const struct engine *engine, usec horizon)
+static void show_progress(const struct engine *engine)
 {
     const struct replay_options *options = &engine->options;
     usec now = engine->now;
-    progress_report(&options->progress, "replaying", (double)now / (double)MAX(horizon, now + now / 20 + 1));
+    progress_report(&options->progress, "replaying",
+                    (double)now / (double)MAX(engine->horizon, now + now / 20 + 1));
     if (options->watcher.on_progress)
         options->watcher.on_progress(options->watcher.context, engine->run);
 }
@@ -208,12 +216,11 @@ static bool run_clock(struct engine *engine)
 {
     const struct demand *demand = &engine->trace->demand;
     usec until = engine->options.until;
-    usec horizon = until != NEVER ? until : engine->trace->end;
     usec settled_at = NEVER;
-    size_t step = 0;
     for (size_t turns = 1; !engine->run->failed; turns++) {
         struct controller *controller = first_to_wake(engine);
-        usec step_at = step < demand->steps.len ? demand->steps.at[step].time : NEVER;
+        usec step_at =
+            engine->next_step < demand->steps.len ? demand->steps.at[engine->next_step].time : NEVER;
         usec event_at = event_queue_next(&engine->event_queue);
         if (engine->event_queue.is_new)
             prefetch_for_nearing_events(engine);
@@ -223,7 +230,7 @@ static bool run_clock(struct engine *engine)
         else if (settled_at == NEVER && !any_has_work(engine))
             settled_at = engine->now;
         if (next == NEVER || next > until ||
-            (settled_at != NEVER && next > MIN(horizon, settled_at + LAST_RETRIES)))
+            (settled_at != NEVER && next > MIN(engine->horizon, settled_at + LAST_RETRIES)))
             break;
         if (next > 10 * LONGEST) {
             notes_add(&engine->run->notes, NOTE_WARNING, 1, "",
@@ -233,15 +240,15 @@ static bool run_clock(struct engine *engine)
         }
         engine->now = engine->run->now = next;
         if (step_at == next)
-            take_step(engine, &demand->steps.at[step++]);
+            take_step(engine, &demand->steps.at[engine->next_step++]);
         else if (event_at == next)
             handle(engine, event_queue_pop(&engine->event_queue));
         else
             controller->ops->wake(controller);
         if (turns % PROGRESS_EVERY == 0)
-            show_progress(engine, horizon);
+            show_progress(engine);
     }
-    engine->now = engine->run->end = MAX(engine->now, horizon);
+    engine->now = engine->run->end = MAX(engine->now, engine->horizon);
     return settled_at != NEVER;
 }
 
@@ -300,6 +307,7 @@ struct run *engine_replay(struct engine *engine)
     EACH (informer, engine->informers)
         informer_release(informer);
     vec_release(engine->informers);
+    controllers_destroy(engine);
     pdbs_destroy(engine->pdbs);
     reservations_destroy(engine->reservations);
     cluster_destroy(engine->cluster);

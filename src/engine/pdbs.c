@@ -261,7 +261,8 @@ const char *engine_pdb_names(struct engine *engine, uint32_t pod)
     return kept;
 }
 
-static const char *describe_refusal(const struct engine *engine, uint32_t pod)
+/* NULL if the one budget that covers the pod would allow an eviction once its other pods were ready. */
+static const char *lasting_refusal(const struct engine *engine, uint32_t pod)
 {
     const index_vec *covering = covering_pdbs(engine, pod);
     if (covering->len != 1)
@@ -275,8 +276,18 @@ static const char *describe_refusal(const struct engine *engine, uint32_t pod)
     int32_t expected = expected_pods(engine, &at_best);
     at_best.healthy = at_best.pods = expected ? expected : at_best.pods;
     return status_of(engine, &spec, &at_best).allowed > 0
-               ? "the budget allowed no more evictions until other pods were ready"
+               ? NULL
                : "the budget allows no eviction, even when all its pods are ready";
+}
+
+const char *engine_pdb_refusal(const struct engine *engine, uint32_t pod, bool *for_good)
+{
+    if (!pdb_refusal(engine, pod))
+        return NULL;
+    const char *lasting = lasting_refusal(engine, pod);
+    if (for_good)
+        *for_good = lasting;
+    return lasting ? lasting : "the budget allowed no more evictions until other pods were ready";
 }
 
 static void refuse_for_pdb(struct engine *engine, uint32_t pod, const char *cause, const char *reason)
@@ -285,9 +296,9 @@ static void refuse_for_pdb(struct engine *engine, uint32_t pod, const char *caus
     size_t before = run->refusals.len;
     engine_refuse(engine, pod, cause, reason);
     if (run->refusals.len > before)
-        vec_push(run->obstacles,
-                 (struct run_obstacle){ cause, GOAL_EVICT, pod_row(engine, pod)->node, pod,
-                                        describe_refusal(engine, pod), engine_pdb_names(engine, pod) });
+        vec_push(run->obstacles, (struct run_obstacle){ cause, GOAL_EVICT, pod_row(engine, pod)->node, pod,
+                                                        engine_pdb_refusal(engine, pod, NULL),
+                                                        engine_pdb_names(engine, pod) });
 }
 
 bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *eviction)

@@ -12,6 +12,14 @@ struct run_watcher {
     void *context;
 };
 
+struct engine;
+
+/* Adds the caller's own controllers to a run, after the policy's.  If it is zeroed, nothing is called. */
+struct run_extension {
+    void (*join)(void *context, struct engine *engine);
+    void *context;
+};
+
 struct replay_options {
     uint64_t seed;
     usec until;               /* NEVER to run until nothing more can change */
@@ -21,6 +29,7 @@ struct replay_options {
     bool has_spare_processor; /* a second thread may prefault memory */
     struct progress progress;
     struct run_watcher watcher;
+    struct run_extension extension;
 };
 
 #endif

@@ -65,6 +65,8 @@ struct engine {
     struct replay_options options;
     struct run *run;
     usec now;
+    size_t next_step;
+    usec horizon; /* the run lasts at least this long */
     struct event_queue event_queue;
     struct cluster *cluster;
     VEC(struct pod_state) pod_states;

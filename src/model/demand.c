@@ -39,6 +39,8 @@ void demand_release(struct demand *demand)
     vec_release(demand->gangs);
     vec_release(demand->pvcs);
     vec_release(demand->outages);
+    vec_release(demand->drain_requests);
+    vec_release(demand->added_nodes);
     map_release(&demand->forbidden_specs);
     map_release(&demand->unseen_quota_use);
     vec_release(demand->implied_storage);

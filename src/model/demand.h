@@ -172,6 +172,22 @@ static inline const struct object *step_storage(const struct step *step)
     return is_object && kind_is_storage(step->object->kind) ? step->object : NULL;
 }
 
+/* A node that --drain empties, or that --upgrade replaces. */
+struct drained_node {
+    uint32_t node;
+    const struct object *replacement; /* NULL for --drain */
+    /* The tasks of the replacement's static pods, and of its DaemonSets without a modelled controller. */
+    uint32_t first_daemon, daemon_count;
+};
+
+/* One --drain or --upgrade.  The steps carry out a drain.  An upgrade has no steps, because each node's turn
+ * depends on the run. */
+struct drain_request {
+    usec time;
+    bool is_upgrade;
+    SPAN(struct drained_node) nodes;
+};
+
 struct demand {
     VEC(struct step) steps; /* sorted by time */
     VEC(struct task) tasks;
@@ -179,6 +195,8 @@ struct demand {
     VEC(struct gang) gangs;
     VEC(struct pvc_topology) pvcs; /* by object id */
     VEC(struct outage) outages;
+    VEC(struct drain_request) drain_requests;
+    index_vec added_nodes;      /* by --add-nodes */
     struct map forbidden_specs; /* struct forbidden_spec, by a namespace and a pod spec's text */
     /* What pods that a snapshot lacks use of its ResourceQuotas, by a quota's id and a limit's key. */
     struct map unseen_quota_use;

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/text.h"
 #include "model/pools.h"
 
 static bool is_named(const struct catalog *catalog, const char *query, const struct object *node)
@@ -23,6 +24,8 @@ static bool is_named(const struct catalog *catalog, const char *query, const str
 bool node_query_matches(const struct catalog *catalog, const struct node_query *query,
                         const struct object *node)
 {
+    if (query->pool && !same(inferred_pool(catalog, node).text, catalog_text(catalog, query->pool)))
+        return false;
     return query->patterns ? is_named(catalog, catalog_text(catalog, query->patterns), node)
                            : selector_matches(&query->labels, node->labels);
 }

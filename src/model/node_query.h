@@ -9,6 +9,7 @@ struct node_query {
      * `labels` decides. */
     sym patterns;
     struct selector labels;
+    sym pool; /* if not empty, only the nodes of this inferred pool match */
 };
 
 bool node_query_matches(const struct catalog *catalog, const struct node_query *query,

@@ -32,9 +32,12 @@ libpodsim_a_SOURCES += \
 	%D%/cluster_autoscaler/scale_up.c \
 	%D%/cluster_autoscaler/similar_pools.c \
 	%D%/cluster_autoscaler/utilization.c \
+	%D%/common/boot_delay.c %D%/common/boot_delay.h \
 	%D%/common/extended_resources.c %D%/common/extended_resources.h \
 	%D%/common/gang_fit_error.c %D%/common/gang_fit_error.h \
 	%D%/common/permissions.h \
+	%D%/common/recovery.c %D%/common/recovery.h \
+	%D%/common/recovery_causes.c %D%/common/recovery_causes.h \
 	%D%/common/routing.c %D%/common/routing.h \
 	%D%/component/component.h \
 	%D%/component/policy.h \
@@ -73,6 +76,9 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/plugins/violated_node_affinity.c \
 	%D%/descheduler/plugins/violated_spread.c \
 	%D%/descheduler/plugins/violated_taints.c \
+	%D%/drains/budget_holds.c %D%/drains/budget_holds.h \
+	%D%/drains/declaration.c %D%/drains/declaration.h \
+	%D%/drains/drains.c \
 	%D%/extended_resource_toleration/extended_resource_toleration.c \
 	%D%/extender/declaration.c %D%/extender/declaration.h \
 	%D%/extender/endpoint.c %D%/extender/endpoint.h \
@@ -179,7 +185,7 @@ libpodsim_a_SOURCES += \
 	%D%/kueue/variants.c \
 	%D%/kueue/victims.c \
 	%D%/kueue/wait_reasons.c \
-	%D%/node_lifecycle/node_lifecycle.c \
+	%D%/node_lifecycle/node_lifecycle.c %D%/node_lifecycle/node_lifecycle.h \
 	%D%/node_usage/node_usage.c %D%/node_usage/node_usage.h \
 	%D%/plugin_host/accessors.c \
 	%D%/plugin_host/hook_types.h \

@@ -88,6 +88,8 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
             component_types[type]->join(policy->components[type], policy, engine, options);
     if (trace->demand.inflation > 0)
         engine_add_controller(engine, inflate_arrivals_create(engine));
+    if (options->extension.join)
+        options->extension.join(options->extension.context, engine);
     struct run *run = engine_replay(engine);
     ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);

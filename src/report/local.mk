@@ -7,6 +7,7 @@ libpodsim_a_SOURCES += \
 	%D%/lesson/lesson_page.c \
 	%D%/lesson/node_diagram.c %D%/lesson/node_diagram.h \
 	%D%/page/curves.c \
+	%D%/page/drain_tables.c \
 	%D%/page/page.c %D%/page/page.h \
 	%D%/page/run_tables.c \
 	%D%/page/sections.h \
@@ -17,12 +18,18 @@ libpodsim_a_SOURCES += \
 	%D%/render/causes.c %D%/render/causes.h \
 	%D%/render/comparison_notes.c %D%/render/comparison_notes.h \
 	%D%/render/document.c %D%/render/document.h \
+	%D%/render/drain_opening.c %D%/render/drain_opening.h \
 	%D%/render/escape.c %D%/render/escape.h \
 	%D%/render/format.c %D%/render/format.h \
 	%D%/render/opening.c %D%/render/opening.h \
 	%D%/render/release.c %D%/render/release.h \
 	%D%/render/subject.c %D%/render/subject.h \
 	%D%/render/svg_chart.c %D%/render/svg_chart.h \
+	%D%/survival/survival.h \
+	%D%/survival/survival_json.c \
+	%D%/survival/survival_page.c \
+	%D%/survival/survival_text.c \
+	%D%/survival/wording.c %D%/survival/wording.h \
 	%D%/text/assumptions.c %D%/text/assumptions.h \
 	%D%/text/batch.c %D%/text/batch.h \
 	%D%/text/capacity.c %D%/text/capacity.h \
@@ -30,6 +37,7 @@ libpodsim_a_SOURCES += \
 	%D%/text/comparison.c %D%/text/comparison.h \
 	%D%/text/difference_tables.c %D%/text/difference_tables.h \
 	%D%/text/disruptions.c %D%/text/disruptions.h \
+	%D%/text/drains.c %D%/text/drains.h \
 	%D%/text/explanation.c %D%/text/explanation.h \
 	%D%/text/fit.c %D%/text/fit.h \
 	%D%/text/inspection.c %D%/text/inspection.h \

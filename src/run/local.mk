@@ -11,6 +11,7 @@ libpodsim_a_SOURCES += \
 	%D%/pooled_room.c %D%/pooled_room.h \
 	%D%/queue_setting.c %D%/queue_setting.h \
 	%D%/release_detection.c %D%/release_detection.h \
+	%D%/replica_changes.c %D%/replica_changes.h \
 	%D%/resizes.c %D%/resizes.h \
 	%D%/run.c %D%/run.h \
 	%D%/settings.c %D%/settings.h \

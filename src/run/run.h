@@ -230,6 +230,8 @@ struct run_launch {
 
 #define REMOVED_AS_LOST "Lost" /* the reason for a node that the cloud deletes after --lose */
 
+#define REMOVED_BY_UPGRADE "Upgraded"
+
 /* Why a part of the policy removed a node. */
 struct run_node_removal {
     uint32_t node;

@@ -1,5 +1,6 @@
 libpodsim_a_SOURCES += \
 	%D%/claim_copies.c %D%/claim_copies.h \
+	%D%/drain_requests.c %D%/drain_requests.h \
 	%D%/inflate.c \
 	%D%/node_edits.c %D%/node_edits.h \
 	%D%/scale_load.c \

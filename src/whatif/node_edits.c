@@ -75,7 +75,8 @@ struct node_query node_edits_query(struct decoder *decoder, const char *text)
 {
     if (strpbrk(text, "=!("))
         return (struct node_query){ .labels = decode_selector_text(decoder, "the selector", text) };
-    return (struct node_query){ catalog_intern(decoder->catalog, text), { .matches_nothing = true } };
+    return (struct node_query){ .patterns = catalog_intern(decoder->catalog, text),
+                                .labels.matches_nothing = true };
 }
 
 int node_edits_select(struct catalog *catalog, node_list *nodes, const char *query, struct error *err)
@@ -335,7 +336,7 @@ static bool is_tied_to(const struct demand *demand, const struct step *step, con
 }
 
 /* A pod that would have arrived on one of the nodes must be scheduled instead. */
-static void remove_steps_after(struct trace *trace, const struct map *nodes, usec time)
+void node_edits_freeze(struct trace *trace, const struct map *nodes, usec time)
 {
     struct demand *demand = &trace->demand;
     size_t kept = 0;
@@ -395,7 +396,7 @@ void node_edits_lose(struct trace *trace, const struct map *nodes, const struct 
     arena_keep(&trace->catalog.arena, outage.nodes, ids);
     vec_push(trace->demand.outages, outage);
     add_later_nodes(trace, domain, time, &lost);
-    remove_steps_after(trace, &lost, time);
+    node_edits_freeze(trace, &lost, time);
     EACH (drain, drains)
         demand_add_step(&trace->demand, *drain);
     vec_release(drains);
@@ -404,5 +405,5 @@ void node_edits_lose(struct trace *trace, const struct map *nodes, const struct 
 
 void node_edits_erase(struct trace *trace, const struct map *nodes)
 {
-    remove_steps_after(trace, nodes, INT64_MIN);
+    node_edits_freeze(trace, nodes, INT64_MIN);
 }

@@ -62,6 +62,9 @@ void node_edits_drain(struct trace *trace, const struct map *nodes, usec time);
 void node_edits_lose(struct trace *trace, const struct map *nodes, const struct node_query *domain,
                      usec time);
 
+/* Leave out whatever the trace records for the nodes after `time`.  They stay as they are then. */
+void node_edits_freeze(struct trace *trace, const struct map *nodes, usec time);
+
 /* Remove the nodes from the whole trace.  Pods that were already on them must then be scheduled. */
 void node_edits_erase(struct trace *trace, const struct map *nodes);
 

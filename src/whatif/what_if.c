@@ -1,6 +1,7 @@
 #include "whatif/what_if.h"
 
 #include "base/text.h"
+#include "whatif/drain_requests.h"
 #include "whatif/node_edits.h"
 
 enum { MOST_NODES = 100000, LARGEST_FACTOR = 1000 };
@@ -14,7 +15,8 @@ struct request {
 
 const char *what_if_name(enum what_if kind)
 {
-    static const char *const names[WHAT_IFS] = { "scale-load", "add-nodes", "drain", "lose", "inflate" };
+    static const char *const names[WHAT_IFS] = { "scale-load", "add-nodes", "upgrade",
+                                                 "drain",      "lose",      "inflate" };
     return names[kind];
 }
 
@@ -71,9 +73,10 @@ static void add_nodes(struct trace *trace, struct decoder *decoder, const node_l
         const struct object *original = turns.at[i % turns.len];
         if (i < turns.len)
             daemons[i] = node_edits_daemons(trace, decoder, original);
-        node_edits_add(
-            trace, node_edits_copy(decoder, original, node_edits_new_name(trace, &taken, "added", &serial)),
-            &daemons[i % turns.len], request->time);
+        const struct object *node =
+            node_edits_copy(decoder, original, node_edits_new_name(trace, &taken, "added", &serial));
+        node_edits_add(trace, node, &daemons[i % turns.len], request->time);
+        vec_push(trace->demand.added_nodes, node->id);
     }
     struct full_name what;
     snprintf(what.text, sizeof what.text, "added like %.250s%s", catalog_text(catalog, turns.at[0]->name),
@@ -105,16 +108,23 @@ static int remove_nodes(struct trace *trace, struct decoder *decoder, const node
                          nodes->len, nodes->len == 1 ? "es" : "");
     for (size_t i = 0; i < count; i++)
         map_set(&chosen, nodes->at[i]->id, 1);
-    if (kind == WHAT_IF_DRAIN)
-        node_edits_drain(trace, &chosen, request->time);
-    else
+    node_list first = { nodes->at, count, count };
+    int status = 0;
+    if (kind == WHAT_IF_LOSE)
         node_edits_lose(trace, &chosen, &domain, request->time);
+    else if (kind == WHAT_IF_DRAIN)
+        request_drain(trace, &first, request->time);
+    else
+        status = request_upgrade(trace, decoder, &first, request->time);
     struct full_name what;
     snprintf(what.text, sizeof what.text, "(%.250s%s) %s", catalog_text(&trace->catalog, nodes->at[0]->name),
-             count > 1 ? " and others" : "", kind == WHAT_IF_DRAIN ? "drained" : "lost");
+             count > 1 ? " and others" : "",
+             kind == WHAT_IF_LOSE    ? "lost"
+             : kind == WHAT_IF_DRAIN ? "drained"
+                                     : "upgraded");
     describe(trace, count, what.text, request);
     map_release(&chosen);
-    return 0;
+    return status;
 }
 
 /* Return the time by which all these nodes have joined.  In a log, nodes may join after its start. */
@@ -135,14 +145,31 @@ static usec last_to_join(const struct trace *trace, const node_list *nodes)
     return time;
 }
 
+/* Nodes are added to take the pods of those that are drained.  They are kept only if nothing else matches, as
+ * when the user names them. */
+static void leave_out_added(const struct demand *demand, node_list *nodes)
+{
+    struct map added = { 0 };
+    size_t kept = 0;
+    EACH (node, demand->added_nodes)
+        map_set(&added, *node, 1);
+    EACH (node, *nodes)
+        if (!map_get(&added, (*node)->id))
+            nodes->at[kept++] = *node;
+    nodes->len = kept ? kept : nodes->len;
+    map_release(&added);
+}
+
 static int select_nodes(struct trace *trace, node_list *nodes, enum what_if kind,
                         const struct request *request, struct error *err)
 {
-    if (request->nodes)
-        return node_edits_select(&trace->catalog, nodes, request->nodes, err);
-    if (kind == WHAT_IF_ADD_NODES)
+    if (kind == WHAT_IF_ADD_NODES && !request->nodes)
         return node_edits_select_only_pool(&trace->catalog, nodes, err);
-    return node_edits_select(&trace->catalog, nodes, WORKERS, err);
+    if (node_edits_select(&trace->catalog, nodes, request->nodes ? request->nodes : WORKERS, err))
+        return -1;
+    if (kind == WHAT_IF_DRAIN || kind == WHAT_IF_UPGRADE)
+        leave_out_added(&trace->demand, nodes);
+    return 0;
 }
 
 static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_if kind,

@@ -7,10 +7,11 @@
 #include "decode/decode.h"
 #include "model/trace.h"
 
-/* What-ifs are applied in this order, so that added nodes can be drained or lost. */
+/* What-ifs are applied in this order, so that added nodes can be lost. */
 enum what_if {
     WHAT_IF_SCALE_LOAD,
     WHAT_IF_ADD_NODES,
+    WHAT_IF_UPGRADE,
     WHAT_IF_DRAIN,
     WHAT_IF_LOSE,
     WHAT_IF_INFLATE,

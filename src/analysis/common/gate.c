@@ -82,6 +82,19 @@ static void judge_open_waits(const struct rule *rule, const struct gate_source *
                  "pods were still waiting when the run ended");
 }
 
+/* The time of an upgrade or a drain that is blocked counts only up to the end of the run. */
+static void judge_blocked_drain(const struct rule *rule, const struct gate_source *source,
+                                struct gate_result *out)
+{
+    bool is_upgrade = starts_with(rule->metric, "upgrade.");
+    struct paired blocked = value_of(source, is_upgrade ? "upgrade.blocked" : "drain.blocked");
+    if (blocked.value > 0 && (rule->limit_of == LIMIT_OF_VALUE || blocked.difference > 0))
+        conclude(out, ANSWER_NO,
+                 value_of(source, is_upgrade ? "upgrade.nodes_left" : "drain.nodes_left").value,
+                 "node is left for good, so the time is endless",
+                 "nodes are left for good, so the time is endless");
+}
+
 /* The cost of the priced nodes is a lower bound, so it can break an upper limit but show nothing else. */
 static void judge_missing_prices(const struct rule *rule, const struct gate_source *source,
                                  struct gate_result *out)
@@ -107,6 +120,8 @@ bool gate_judge(const struct rule *rule, const struct gate_source *source, struc
                  "noise could put it on either side of the limit; give more --seeds");
     if (rule_is_on_waits(rule) && rule->if_above && (found || lacks_whole_family(rule, source)))
         judge_open_waits(rule, source, out);
+    if (is_one_of(rule->metric, "upgrade.seconds drain.seconds") && rule->if_above)
+        judge_blocked_drain(rule, source, out);
     if (is_one_of(rule->metric, "cost cost.per_hour_at_end cost.per_month"))
         judge_missing_prices(rule, source, out);
     if (!found && out->answer == ANSWER_YES)

@@ -87,16 +87,8 @@ void controllers_finish(struct engine *engine)
     struct controllers *controllers = engine->controllers;
     size_t count = engine->trace->demand.workloads.len;
     bool *unfinished = NEW(bool, count);
-    for (size_t id = 0; id < count; id++) {
-        struct workload_state *owner = &controllers->owners[id];
-        unfinished[id] = owner->spec && !owner->finished;
-        free(owner->revisions);
-        vec_release(owner->pods);
-        vec_release(owner->unfinished);
-        vec_release(owner->creations);
-        vec_release(owner->deletions);
-        map_release(&owner->placed_tasks);
-    }
+    for (size_t id = 0; id < count; id++)
+        unfinished[id] = controllers->owners[id].spec && !controllers->owners[id].finished;
     EACH (task, engine->trace->demand.tasks)
         if (task->workload != NONE && !controllers->owners[task->workload].workload->modelled)
             unfinished[task->workload] |= engine->task_pods[task - engine->trace->demand.tasks.at] == NONE;
@@ -104,6 +96,20 @@ void controllers_finish(struct engine *engine)
     operator_jobs_finish(engine);
     cron_jobs_finish(engine);
     free(unfinished);
+}
+
+void controllers_destroy(struct engine *engine)
+{
+    struct controllers *controllers = engine->controllers;
+    for (size_t id = 0; id < engine->trace->demand.workloads.len; id++) {
+        struct workload_state *owner = &controllers->owners[id];
+        free(owner->revisions);
+        vec_release(owner->pods);
+        vec_release(owner->unfinished);
+        vec_release(owner->creations);
+        vec_release(owner->deletions);
+        map_release(&owner->placed_tasks);
+    }
     for (size_t kind = 0; kind < KINDS; kind++)
         vec_release(controllers->queues[kind].queue);
     arena_release(&controllers->own_states);

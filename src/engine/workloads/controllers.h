@@ -6,8 +6,8 @@
 
 struct controllers *controllers_create(struct engine *engine);
 
-/* Add the jobs to the run, and free the controllers. */
-void controllers_finish(struct engine *engine);
+void controllers_finish(struct engine *engine); /* adds the jobs to the run */
+void controllers_destroy(struct engine *engine);
 
 void controllers_take_step(struct engine *engine, const struct step *step);
 void controllers_handle(struct engine *engine, struct event event);

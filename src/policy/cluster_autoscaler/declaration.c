@@ -9,9 +9,6 @@ const struct setting_type scan_interval_setting = {
 const struct setting_type frequent_loops_setting = {
     "autoscaler.frequentLoopsEnabled", SETTING_FLAG, 1, 0, 1,
     "the autoscaler also scans when a pod turns out unschedulable, and straight after it has scaled" };
-const struct setting_type boot_delay_setting = {
-    "autoscaler.bootDelay", SETTING_DURATION, 3 * MINUTE, 0, LONGEST,
-    "the time from the autoscaler's request for a node until the node takes pods" };
 const struct setting_type not_ready_time_setting = {
     "autoscaler.notReadyTime", SETTING_DURATION, 0, 0, LONGEST,
     "the last part of autoscaler.bootDelay, in which the node has joined the cluster but is not ready" };

@@ -48,7 +48,7 @@ uint32_t free_slot(const struct autoscaler *autoscaler, uint32_t pool, uint32_t 
 
 bool can_come_up(struct autoscaler *autoscaler, const struct node_template *node_template)
 {
-    return autoscaler->run->trace->demand.outages.len == 0 ||
+    return !engine_has_outages(autoscaler->engine) ||
            engine_can_add_node(autoscaler->engine, autoscaler_new_node(autoscaler, node_template, 0));
 }
 

@@ -196,6 +196,10 @@ static void assign_nodes(struct preparing *preparing, struct node_pools *pools)
         *vec_address(pool_of, (*node)->id) =
             pool != NONE && vec_address(preparing->plans, pool)->scales ? pool : NONE;
     }
+    EACH (request, preparing->trace->demand.drain_requests)
+        EACH (drained, request->nodes)
+            if (drained->replacement)
+                *vec_address(pool_of, drained->replacement->id) = *vec_address(pool_of, drained->node);
     arena_keep(&preparing->catalog->arena, pools->pool_of, pool_of);
 }
 

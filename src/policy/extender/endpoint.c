@@ -12,6 +12,7 @@ enum { LONGEST_REPLY = 256 << 20 };
 struct connection {
     const struct endpoint *endpoint;
     CURL *curl;
+    pid_t process; /* that opened the sockets of `curl` */
     struct curl_slist *headers, *route;
     VEC(int) pem_files; /* descriptors of the credentials that are held in memory */
 };
@@ -205,6 +206,7 @@ struct connection *connection_create(const struct endpoint *endpoint)
     *connection = (struct connection){
         .endpoint = endpoint,
         .curl = curl,
+        .process = getpid(),
         .headers = curl_slist_append(curl_slist_append(NULL, "Content-Type: application/json"), "Expect:"),
     };
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, connection->headers);
@@ -265,6 +267,12 @@ enum delivery connection_post(struct connection *connection, const char *verb, c
     if (connection->endpoint->reach == REACH_NOTHING) {
         text_format(reply, "its host has not been allowed with --allow-host");
         return DELIVERY_IMPOSSIBLE;
+    }
+    /* A forked process must not share its parent's socket, nor close it politely, so the old handle is left.
+     */
+    if (connection->process != getpid()) {
+        connection->curl = curl_easy_duphandle(connection->curl);
+        connection->process = getpid();
     }
     struct text url = { 0 };
     text_format(&url, "%s/%s", connection->endpoint->url, verb);

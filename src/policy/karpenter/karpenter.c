@@ -78,7 +78,7 @@ static void wake(struct controller *self)
     struct karpenter *karpenter = karpenter_of(self);
     usec now = karpenter_now(karpenter);
     planner_advance(&karpenter->planner, now);
-    if (karpenter->run->trace->demand.outages.len)
+    if (engine_has_outages(karpenter->engine))
         follow_outages(karpenter);
     if (karpenter->next_node_event <= now) {
         advance_nodes(karpenter);

@@ -262,6 +262,11 @@ void karpenter_prepare(const struct component_reading *reading, void *state, str
     find_node_facts(config, trace);
     EACH (node, preparing.nodes)
         vec_address(config->node_facts, (*node)->id)->is_managed = pool_name_of(config, *node) != NONE;
+    EACH (request, trace->demand.drain_requests)
+        EACH (drained, request->nodes)
+            if (drained->replacement)
+                vec_address(config->node_facts, drained->replacement->id)->is_managed =
+                    pool_name_of(config, drained->replacement) != NONE;
     note_instance_types(trace, preparing.notes);
     vec_release(preparing.nodes);
 }

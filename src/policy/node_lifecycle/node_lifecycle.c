@@ -3,6 +3,7 @@
  * After a grace period, the controller taints a silent node as unreachable with the effect NoSchedule.  The
  * effect NoExecute, which evicts the pods, follows at a limited rate in each zone.  The Node stays until it
  * returns, or the cloud deletes it. */
+#include "policy/node_lifecycle/node_lifecycle.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "engine/actions.h"
@@ -32,6 +33,7 @@ static const struct setting_type return_setting = { "nodes.returnAfter", SETTING
 enum node_stage { NODE_SPEAKS, NODE_SILENT, NODE_UNREACHABLE, NODE_EVICTING };
 
 struct outage_state {
+    const struct outage *plan;
     index_vec nodes;
     bool is_ongoing;
 };
@@ -40,21 +42,16 @@ struct node_lifecycle {
     struct controller base;
     struct engine *engine;
     const struct settings *settings;
-    struct outage_state *outages; /* as in the demand */
-    struct map stages;            /* enum node_stage, by node */
-    index_vec queue;              /* the nodes at NODE_UNREACHABLE, the earliest first */
-    struct map ever_lost;         /* the nodes that --lose has silenced so far */
-    struct map last_taints;       /* by zone: when a node last reached NODE_EVICTING, plus 1 */
+    VEC(struct outage_state) outages;
+    struct map stages;      /* enum node_stage, by node */
+    index_vec queue;        /* the nodes at NODE_UNREACHABLE, the earliest first */
+    struct map ever_lost;   /* the nodes that --lose has silenced so far */
+    struct map last_taints; /* by zone: when a node last reached NODE_EVICTING, plus 1 */
 };
 
 static struct node_lifecycle *lifecycle_of(struct controller *self)
 {
     return (struct node_lifecycle *)self;
-}
-
-static const struct demand *demand_of(const struct node_lifecycle *lifecycle)
-{
-    return &engine_run(lifecycle->engine)->trace->demand;
 }
 
 static json_t *taints_for(json_t *old, enum node_stage stage)
@@ -188,7 +185,7 @@ static void observe(struct controller *self, const struct change *change)
 static void mark_unreachable(struct controller *self, uint32_t outage)
 {
     struct node_lifecycle *lifecycle = lifecycle_of(self);
-    EACH (node, lifecycle->outages[outage].nodes) {
+    EACH (node, lifecycle->outages.at[outage].nodes) {
         if (map_get(&lifecycle->stages, *node) == NODE_SILENT) {
             vec_push(lifecycle->queue, *node);
             set_stage(lifecycle, *node, NODE_UNREACHABLE);
@@ -199,7 +196,7 @@ static void mark_unreachable(struct controller *self, uint32_t outage)
 static void delete_nodes(struct controller *self, uint32_t outage)
 {
     struct node_lifecycle *lifecycle = lifecycle_of(self);
-    EACH (node, lifecycle->outages[outage].nodes) {
+    EACH (node, lifecycle->outages.at[outage].nodes) {
         if (map_get(&lifecycle->stages, *node) == NODE_SPEAKS)
             continue;
         vec_push(engine_run(lifecycle->engine)->node_removals,
@@ -211,8 +208,8 @@ static void delete_nodes(struct controller *self, uint32_t outage)
 static void end_outage(struct controller *self, uint32_t outage)
 {
     struct node_lifecycle *lifecycle = lifecycle_of(self);
-    lifecycle->outages[outage].is_ongoing = false;
-    EACH (node, lifecycle->outages[outage].nodes) {
+    lifecycle->outages.at[outage].is_ongoing = false;
+    EACH (node, lifecycle->outages.at[outage].nodes) {
         enum node_stage stage = (enum node_stage)map_get(&lifecycle->stages, *node);
         if (stage == NODE_SILENT)
             engine_silence_node(lifecycle->engine, *node, false);
@@ -226,20 +223,25 @@ static int by_name(const void *left, const void *right, void *catalog)
     return catalog_node_order(catalog, *(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-/* The outage's own nodes, and those in its domain that the run has added, in order of name. */
+/* The outage's own nodes and the others in its domain, in order of name, unless they are unreachable. */
 static index_vec nodes_hit(const struct node_lifecycle *lifecycle, const struct outage *outage)
 {
     const struct cluster *cluster = engine_truth(lifecycle->engine);
-    size_t in_trace = catalog_count(&engine_run(lifecycle->engine)->trace->catalog, KIND_NODE);
     sym unreachable = symbols_find(&cluster->catalog->symbols, UNREACHABLE_TAINT);
+    bool has_domain = outage->domain.patterns || !outage->domain.labels.matches_nothing;
+    struct map own = { 0 };
     index_vec nodes = { 0 };
-    EACH (id, outage->nodes)
+    EACH (id, outage->nodes) {
+        map_set(&own, *id, 1);
         if (cluster->nodes[*id] && !node_has_taint(cluster->nodes[*id], unreachable))
             vec_push(nodes, *id);
-    for (size_t id = in_trace; id < cluster->node_slots; id++)
-        if (cluster->nodes[id] && node_query_matches(cluster->catalog, &outage->domain, cluster->nodes[id]))
-            vec_push(nodes, (uint32_t)id);
+    }
+    for (uint32_t id = 0; has_domain && id < cluster->node_slots; id++)
+        if (cluster->nodes[id] && !map_get(&own, id) && !node_has_taint(cluster->nodes[id], unreachable) &&
+            node_query_matches(cluster->catalog, &outage->domain, cluster->nodes[id]))
+            vec_push(nodes, id);
     vec_sort_with(nodes, by_name, cluster->catalog);
+    map_release(&own);
     return nodes;
 }
 
@@ -261,9 +263,9 @@ static void begin_outage(struct controller *self, uint32_t index)
 {
     struct node_lifecycle *lifecycle = lifecycle_of(self);
     struct engine *engine = lifecycle->engine;
-    const struct outage *outage = &demand_of(lifecycle)->outages.at[index];
-    lifecycle->outages[index] = (struct outage_state){ nodes_hit(lifecycle, outage), true };
-    EACH (node, lifecycle->outages[index].nodes) {
+    const struct outage *outage = lifecycle->outages.at[index].plan;
+    lifecycle->outages.at[index] = (struct outage_state){ outage, nodes_hit(lifecycle, outage), true };
+    EACH (node, lifecycle->outages.at[index].nodes) {
         engine_silence_node(engine, *node, true);
         map_add(&lifecycle->ever_lost, *node, !outage->recorded);
         if (!outage->recorded && map_get(&lifecycle->stages, *node) == NODE_SPEAKS)
@@ -281,10 +283,9 @@ static void begin_outage(struct controller *self, uint32_t index)
 static bool allows_node(struct controller *self, const struct object *node)
 {
     const struct node_lifecycle *lifecycle = lifecycle_of(self);
-    const struct demand *demand = demand_of(lifecycle);
-    for (size_t i = 0; i < demand->outages.len; i++)
-        if (lifecycle->outages[i].is_ongoing &&
-            node_query_matches(engine_run(lifecycle->engine)->catalog, &demand->outages.at[i].domain, node))
+    EACH (outage, lifecycle->outages)
+        if (outage->is_ongoing &&
+            node_query_matches(engine_run(lifecycle->engine)->catalog, &outage->plan->domain, node))
             return false;
     return true;
 }
@@ -316,9 +317,9 @@ static void finish(struct controller *self)
 static void destroy(struct controller *self)
 {
     struct node_lifecycle *lifecycle = lifecycle_of(self);
-    for (size_t i = 0; i < demand_of(lifecycle)->outages.len; i++)
-        vec_release(lifecycle->outages[i].nodes);
-    free(lifecycle->outages);
+    EACH (outage, lifecycle->outages)
+        vec_release(outage->nodes);
+    vec_release(lifecycle->outages);
     map_release(&lifecycle->stages);
     map_release(&lifecycle->ever_lost);
     map_release(&lifecycle->last_taints);
@@ -326,8 +327,7 @@ static void destroy(struct controller *self)
     free(lifecycle);
 }
 
-static void join(const void *config, const struct policy *policy, struct engine *engine,
-                 const struct replay_options *options)
+static void add_controller(struct engine *engine, const struct outage *outages, size_t count)
 {
     static const struct controller_ops ops = { .observe = observe,
                                                .wake = wake,
@@ -336,18 +336,30 @@ static void join(const void *config, const struct policy *policy, struct engine 
                                                .overrules = overrules,
                                                .finish = finish,
                                                .destroy = destroy };
-    const struct demand *demand = &engine_run(engine)->trace->demand;
-    (void)config, (void)policy, (void)options;
-    if (demand->outages.len == 0)
-        return;
+
     struct node_lifecycle *lifecycle = NEW(struct node_lifecycle, 1);
     *lifecycle = (struct node_lifecycle){ .base = { &ops, NEVER },
                                           .engine = engine,
-                                          .settings = &engine_run(engine)->settings,
-                                          .outages = NEW(struct outage_state, demand->outages.len) };
+                                          .settings = &engine_run(engine)->settings };
     engine_add_controller(engine, &lifecycle->base);
-    for (uint32_t index = 0; index < demand->outages.len; index++)
-        engine_set_timer(engine, demand->outages.at[index].time, begin_outage, &lifecycle->base, index);
+    for (uint32_t index = 0; index < count; index++) {
+        vec_push(lifecycle->outages, (struct outage_state){ .plan = &outages[index] });
+        engine_set_timer(engine, outages[index].time, begin_outage, &lifecycle->base, index);
+    }
+}
+
+void node_lifecycle_lose(struct engine *engine, const struct outage *outage)
+{
+    add_controller(engine, outage, 1);
+}
+
+static void join(const void *config, const struct policy *policy, struct engine *engine,
+                 const struct replay_options *options)
+{
+    const struct demand *demand = &engine_run(engine)->trace->demand;
+    (void)config, (void)policy, (void)options;
+    if (demand->outages.len)
+        add_controller(engine, demand->outages.at, demand->outages.len);
 }
 
 static const struct declaration declaration = {

@@ -33,6 +33,9 @@ void write_verdict(struct report *report);
 void write_groups(struct report *report);
 void write_first_differences(struct report *report);
 
+/* drain_tables.c */
+void write_drains(struct report *report);
+
 /* sweep_section.c */
 void write_sweep_front(struct report *report);
 

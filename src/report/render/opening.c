@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/render/causes.h"
+#include "report/render/drain_opening.h"
 #include "report/render/format.h"
 #include "report/render/subject.h"
 
@@ -248,28 +249,40 @@ void mention_warnings(int64_t count, struct text *out)
         text_format(out, " This result comes with %s.", counted_text((double)count, "warning").text);
 }
 
+static void describe_pods(const struct totals *run, struct text *out)
+{
+    if (run->needed > 0)
+        describe_placement(run, out);
+    else if (run->found > 0)
+        describe_nothing_to_place(run, out);
+    else
+        describe_no_pods(run, out);
+    if (metric(run, "gpu_arrived_percent") >
+        0) /* --inflate asks how full the GPUs get, and time means nothing */
+        text_format(out, " At the end, %.1f%% of the GPUs were allocated.",
+                    metric(run, "gpu_allocation_percent"));
+    else if (!(run->needed > 0 && describe_main_cause(run, out)) &&
+             run->never_placed + metric(run, "pods.still_waiting") > 0)
+        describe_blocking_causes(run, out);
+    describe_evictions(run, out);
+    if (run->needed + run->found > 0)
+        describe_other_trouble(run, out);
+}
+
 void describe_run(struct database *database, int64_t run_id, struct text *out)
 {
     struct totals run = totals_of(database, run_id);
     describe_conditions(&run, out);
-    if (run.needed > 0)
-        describe_placement(&run, out);
-    else if (run.found > 0)
-        describe_nothing_to_place(&run, out);
-    else
-        describe_no_pods(&run, out);
-    if (metric(&run, "gpu_arrived_percent") >
-        0) /* --inflate asks how full the GPUs get, and time means nothing */
-        text_format(out, " At the end, %.1f%% of the GPUs were allocated.",
-                    metric(&run, "gpu_allocation_percent"));
-    else if (!(run.needed > 0 && describe_main_cause(&run, out)) &&
-             run.never_placed + metric(&run, "pods.still_waiting") > 0)
-        describe_blocking_causes(&run, out);
-    describe_evictions(&run, out);
-    if (run.needed + run.found > 0)
-        describe_other_trouble(&run, out);
+    bool drains = has_drains(database, run_id);
+    if (drains)
+        describe_drains(database, run_id, out);
+    /* In a snapshot, nothing happens but the drains. */
+    if (!drains || metric(&run, "snapshot") == 0) {
+        text_format(out, "%s", drains ? " In the whole run, " : "");
+        describe_pods(&run, out);
+    }
     describe_settled_cost(&run, out);
-    if (metric(&run, "omissions") > 0)
+    if (metric(&run, "omissions") > 0 && !drains_are_blocked(database, run_id))
         text_format(out, " podsim left out part of the question, so it cannot tell whether a real cluster "
                          "would do as well.");
     mention_warnings(database_number(database,

@@ -1,6 +1,6 @@
 /* opening.h - what happened in a stored run, in a few sentences that make sense on their own
  *
- * The sentences use only the run's totals, so they are the same whether or not its pods were stored. */
+ * The sentences use no row of a pod, so they are the same whether or not the run's pods were stored. */
 #ifndef REPORT_RENDER_OPENING_H
 #define REPORT_RENDER_OPENING_H
 

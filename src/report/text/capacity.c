@@ -53,10 +53,11 @@ static void list_pools(struct database *database, int64_t run_id, struct text *o
 static void print_scaling(const struct summary *summary, double added)
 {
     struct text reasons = { 0 };
-    sqlite3_stmt *query = database_query(summary->database,
-                                         "SELECT count(*), removed_for FROM nodes WHERE run_id = ?1 AND "
-                                         "removed_for NOT IN ('trace', 'Lost') GROUP BY 2 ORDER BY 1 DESC, 2",
-                                         summary->run_id);
+    sqlite3_stmt *query =
+        database_query(summary->database,
+                       "SELECT count(*), removed_for FROM nodes WHERE run_id = ?1 AND "
+                       "removed_for NOT IN ('trace', 'Lost', 'Upgraded') GROUP BY 2 ORDER BY 1 DESC, 2",
+                       summary->run_id);
     while (database_step(summary->database, query))
         text_format(&reasons, "%s%s %s", reasons.len ? ", " : " (",
                     count_text(sqlite3_column_double(query, 0)).text, column_text(query, 1));

@@ -1,5 +1,6 @@
 #include "report/text/obstacles.h"
 
+#include "report/render/drain_opening.h"
 #include "report/render/format.h"
 
 enum { MOST_REASONS = 4 };
@@ -64,7 +65,8 @@ static void print_budgets(const struct summary *summary)
 void print_eviction_obstacles(const struct summary *summary)
 {
     const char *label = "Descheduler";
-    print_budgets(summary);
+    if (!has_drains(summary->database, summary->run_id))
+        print_budgets(summary);
     sqlite3_stmt *query = database_query(summary->database,
                                          "SELECT DISTINCT actor, reason FROM obstacles WHERE run_id = ?1 AND "
                                          "goal = 'evict' AND pod_id IS NULL",

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/render/causes.h"
+#include "report/render/drain_opening.h"
 #include "report/render/format.h"
 #include "report/render/opening.h"
 #include "report/text/assumptions.h"
@@ -10,6 +11,7 @@
 #include "report/text/capacity.h"
 #include "report/text/charts.h"
 #include "report/text/disruptions.h"
+#include "report/text/drains.h"
 #include "report/text/pod_autoscalers.h"
 #include "report/text/release.h"
 #include "report/text/services.h"
@@ -199,6 +201,8 @@ void print_summary(FILE *out, struct database *database, int64_t run_id, bool ve
     print_run(&summary);
     print_stored_release(out, database, run_id);
     print_what_ifs(out, database, run_id);
+    if (has_drains(database, run_id))
+        print_drains(&summary);
     print_pods(&summary);
     print_services(&summary);
     print_pod_autoscalers(&summary);

@@ -34,7 +34,7 @@ static void count_scaling(struct metrics *metrics, const struct run *run)
 {
     double removed = 0;
     EACH (removal, run->node_removals)
-        removed += !same(removal->reason, REMOVED_AS_LOST);
+        removed += !is_one_of(removal->reason, REMOVED_AS_LOST " " REMOVED_BY_UPGRADE);
     metrics_add(metrics, (double)run->launches.len, "autoscaler.added");
     metrics_add(metrics, removed, "autoscaler.removed");
 }

@@ -1,0 +1,11 @@
+/* loss_time.h - when to lose the nodes, if the user does not say */
+#ifndef ANALYSIS_SURVIVE_LOSS_TIME_H
+#define ANALYSIS_SURVIVE_LOSS_TIME_H
+
+#include "analysis/survive/outage.h"
+
+/* A snapshot alone is judged as it was taken.  Any other input is replayed first, to find when its services
+ * have come up after its last change.  Return NEVER on failure, with err set. */
+usec usual_loss_time(const struct survival_request *request, struct error *err);
+
+#endif

@@ -1,0 +1,262 @@
+#include "analysis/survive/outage.h"
+
+#include <math.h>
+
+#include "analysis/survive/case_message.h"
+#include "analysis/survive/domains.h"
+#include "analysis/survive/loss_time.h"
+#include "base/processes.h"
+#include "engine/actions.h"
+#include "policy/common/recovery.h"
+#include "policy/node_lifecycle/node_lifecycle.h"
+
+/* The controller that divides the run into its cases.  The parent process runs the last case itself. */
+struct trial {
+    struct controller base;
+    const struct survival_request *request;
+    struct survival *survival;
+    struct engine *engine;
+    struct domains domains;
+
+    bool in_child;
+    struct child_process child;
+    struct outage_case *own; /* this process's case; NULL before the loss */
+    struct outage outage;
+};
+
+static void keep_highest_counts(struct notes *all, const struct notes *notes)
+{
+    EACH (note, *notes) {
+        int64_t known = 0;
+        EACH (other, *all)
+            known = same(other->text, note->text) ? other->count : known;
+        if (note->count > known)
+            notes_add(all, note->id, note->count - known, note->example, note->text);
+    }
+}
+
+static int take_case(void *context, size_t index, const struct text *output, struct error *err)
+{
+    struct trial *trial = context;
+    struct survival *survival = trial->survival;
+    struct notes notes = { 0 };
+    int status = case_message_read(output, &survival->cases.at[index], &notes, err);
+    keep_highest_counts(&survival->notes, &notes);
+    notes_release(&notes);
+    progress_report(&trial->request->options.progress, "losing nodes",
+                    (double)(index + 1) / (double)survival->cases.len);
+    return status;
+}
+
+static int list_cases(struct trial *trial, struct error *err)
+{
+    struct survival *survival = trial->survival;
+    const struct run *run = engine_run(trial->engine);
+    int status = domains_find(trial->engine, trial->request->policy->pricing.pools, trial->request->each,
+                              &trial->domains, err);
+    survival->each = trial->domains.each;
+    survival->nodes = engine_truth(trial->engine)->node_count;
+    survival->unlabelled = trial->domains.unlabelled;
+    survival->settings = run->settings;
+    EACH (domain, trial->domains.all)
+        vec_push(survival->cases,
+                 (struct outage_case){ .lost = mem_string(catalog_text(run->catalog, domain->name)),
+                                       .nodes = domain->nodes.len,
+                                       .loses_control_plane = domain->holds_control_plane });
+    return status;
+}
+
+static void lose_nodes(struct controller *self)
+{
+    struct trial *trial = (struct trial *)self;
+    struct error err;
+    enum fork_result side = FORK_FAILED;
+    self->wake_at = NEVER;
+    engine_end_demand(trial->engine);
+    if (list_cases(trial, &err) == 0)
+        side = processes_fork(
+            &(struct process_work){ trial->domains.all.len - 1, trial->request->processes, trial, take_case },
+            &trial->child, &err);
+    if (side == FORK_FAILED) {
+        run_fail(engine_run(trial->engine), "%s", err.message);
+        return;
+    }
+    trial->in_child = side == FORK_IN_CHILD;
+    size_t index = trial->in_child ? trial->child.index : trial->domains.all.len - 1;
+    const struct domain *domain = &trial->domains.all.at[index];
+    trial->own = &trial->survival->cases.at[index];
+    trial->outage = (struct outage){ .time = trial->survival->at,
+                                     .nodes = { domain->nodes.at, domain->nodes.len },
+                                     .domain = domain->query };
+    node_lifecycle_lose(trial->engine, &trial->outage);
+}
+
+static bool has_work(struct controller *self)
+{
+    return self->wake_at != NEVER;
+}
+
+static struct hit_workload hit_workload_of(const struct recovery *recovery, usec at)
+{
+    struct hit_workload hit = { .kind = recovery->kind,
+                                .namespace = recovery->namespace,
+                                .name = recovery->name,
+                                .desired = recovery->desired,
+                                .ready_before = recovery->ready_before,
+                                .lowest_ready = recovery->lowest_ready,
+                                .ready_at_end = recovery->ready_at_end,
+                                .was_preempted = recovery->was_preempted,
+                                .awaits_node_deletion = recovery->awaits_node_deletion,
+                                .recovery = recovery->recovered == NEVER ? NEVER : recovery->recovered - at };
+    snprintf(hit.cause, sizeof hit.cause, "%s", recovery->cause ? recovery->cause : "");
+    return hit;
+}
+
+static void count_added_nodes(const struct trial *trial, struct outage_figures *figures)
+{
+    const struct run *run = engine_run(trial->engine);
+    struct pricing pricing = policy_pricing(trial->request->policy, run->trace);
+    struct map counted = { 0 };
+    EACH (launch, run->launches) {
+        const struct object *node = cluster_object(engine_truth(trial->engine), KIND_NODE, launch->node);
+        if (launch->time < trial->outage.time || !node || map_add(&counted, launch->node, 1) > 1)
+            continue;
+        struct node_price price = pricing_lookup(run->catalog, &pricing, node);
+        figures->nodes_added++;
+        figures->added_per_hour += price.found ? price.per_hour : NAN;
+    }
+    map_release(&counted);
+}
+
+/* A child ends here, because freeing the run would make it copy most of the memory that it shares. */
+static void finish(struct controller *self)
+{
+    struct trial *trial = (struct trial *)self;
+    struct run *run = engine_run(trial->engine);
+    struct outage_case *own = trial->own;
+    struct map nodes = { 0 };
+    struct text message = { 0 };
+    if (!own)
+        return;
+    EACH (node, trial->outage.nodes)
+        map_set(&nodes, *node, 1);
+    recoveries list =
+        recoveries_after(trial->engine, &(struct node_loss){ &nodes, trial->outage.time, true });
+    EACH (recovery, list)
+        vec_push(own->workloads, hit_workload_of(recovery, trial->outage.time));
+    count_added_nodes(trial, &own->figures);
+    ignore_omissions(&run->notes, trial->request->policy->ignored, (word_list){ 0 });
+    own->figures.has_omissions = notes_have_omission(&run->notes);
+    vec_release(list);
+    map_release(&nodes);
+    if (!trial->in_child) {
+        keep_highest_counts(&trial->survival->notes, &run->notes);
+        return;
+    }
+    case_message_write(own, &run->notes, run->failed ? &run->failure : NULL, &message);
+    process_exit(&trial->child, &message);
+}
+
+static void destroy(struct controller *self)
+{
+    domains_release(&((struct trial *)self)->domains);
+}
+
+static void join(void *context, struct engine *engine)
+{
+    static const struct controller_ops ops = {
+        .wake = lose_nodes, .has_work = has_work, .finish = finish, .destroy = destroy
+    };
+    struct trial *trial = context;
+    trial->base = (struct controller){ &ops, trial->survival->at };
+    trial->engine = engine;
+    engine_add_controller(engine, &trial->base);
+}
+
+static void judge(struct outage_case *outage, bool input_has_omissions)
+{
+    EACH (workload, outage->workloads) {
+        outage->unrecovered += workload->recovery == NEVER;
+        outage->recovery =
+            workload->recovery == NEVER ? outage->recovery : MAX(outage->recovery, workload->recovery);
+    }
+    outage->answer =
+        answer_of(outage->unrecovered == 0, input_has_omissions || outage->figures.has_omissions ||
+                                                (outage->loses_control_plane && outage->workloads.len));
+}
+
+struct harm {
+    int64_t pods_for_good, workloads_down;
+};
+
+static struct harm harm_of(const struct outage_case *outage)
+{
+    struct harm harm = { 0 };
+    EACH (workload, outage->workloads) {
+        harm.pods_for_good +=
+            workload->recovery == NEVER ? workload->ready_before - workload->ready_at_end : 0;
+        harm.workloads_down += workload->ready_before > 0 && workload->lowest_ready == 0;
+    }
+    return harm;
+}
+
+static int worst_first(const void *left, const void *right)
+{
+    const struct outage_case *a = left;
+    const struct outage_case *b = right;
+    int order = COMPARE(b->unrecovered, a->unrecovered);
+    order = order ? order : COMPARE(b->answer != ANSWER_YES, a->answer != ANSWER_YES);
+    order = order ? order : COMPARE(harm_of(b).pods_for_good, harm_of(a).pods_for_good);
+    order = order ? order : COMPARE(harm_of(b).workloads_down, harm_of(a).workloads_down);
+    order = order ? order : COMPARE(b->recovery, a->recovery);
+    return order ? order : strverscmp(a->lost, b->lost);
+}
+
+int survival_find(const struct survival_request *request, struct survival *out, struct error *err)
+{
+    *out = (struct survival){ .at = request->at };
+    if (request->policy->recorded)
+        return error_set(
+            err, "-p recorded shows history as it happened, so it can lose no nodes; choose a simulated "
+                 "policy, such as -p default");
+    if (out->at == NEVER && (out->at = usual_loss_time(request, err)) == NEVER)
+        return -1;
+    struct trial trial = { .request = request, .survival = out };
+    struct replay_options options = request->options;
+    options.extension = (struct run_extension){ join, &trial };
+    options.progress = (struct progress){ 0 };
+    options.has_spare_processor = false;
+    struct run *run = policy_run(request->policy, request->trace, &options, err);
+    if (!run)
+        return -1;
+    run_destroy(run);
+    struct notes common = { 0 };
+    notes_merge(&common, &request->trace->reading_notes);
+    notes_merge(&common, &request->trace->history_notes);
+    notes_merge(&common, &request->trace->demand_notes);
+    notes_merge(&common, &request->policy->notes);
+    EACH (outage, out->cases)
+        judge(outage, notes_have_omission(&common));
+    vec_sort(out->cases, worst_first);
+    notes_merge(&out->notes, &common);
+    notes_release(&common);
+    return 0;
+}
+
+enum answer survival_answer(const struct survival *survival)
+{
+    enum answer answer = ANSWER_YES;
+    EACH (outage, survival->cases)
+        answer = answer_to_both(answer, outage->answer);
+    return answer;
+}
+
+void survival_release(struct survival *survival)
+{
+    EACH (outage, survival->cases) {
+        free(outage->lost);
+        vec_release(outage->workloads);
+    }
+    vec_release(survival->cases);
+    notes_release(&survival->notes);
+}
