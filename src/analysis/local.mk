@@ -29,6 +29,7 @@ libpodsim_a_SOURCES += \
 	%D%/lesson/grading.c %D%/lesson/grading.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
 	%D%/survive/case_message.c %D%/survive/case_message.h \
+	%D%/survive/cases.h \
 	%D%/survive/domains.c %D%/survive/domains.h \
 	%D%/survive/loss_time.c %D%/survive/loss_time.h \
 	%D%/survive/outage.c %D%/survive/outage.h \

@@ -35,6 +35,7 @@ libpodsim_a_SOURCES += \
 	%D%/common/boot_delay.c %D%/common/boot_delay.h \
 	%D%/common/extended_resources.c %D%/common/extended_resources.h \
 	%D%/common/gang_fit_error.c %D%/common/gang_fit_error.h \
+	%D%/common/node_loss.h \
 	%D%/common/permissions.h \
 	%D%/common/recovery.c %D%/common/recovery.h \
 	%D%/common/recovery_causes.c %D%/common/recovery_causes.h \

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SURVIVE_CASE_MESSAGE_H
 #define ANALYSIS_SURVIVE_CASE_MESSAGE_H
 
-#include "analysis/survive/outage.h"
+#include "analysis/survive/cases.h"
 #include "base/text.h"
 
 /* `failure` is the run's error, or NULL. */

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SURVIVE_LOSS_TIME_H
 #define ANALYSIS_SURVIVE_LOSS_TIME_H
 
-#include "analysis/survive/outage.h"
+#include "analysis/survive/cases.h"
 
 /* A snapshot alone is judged as it was taken.  Any other input is replayed first, to find when its services
  * have come up after its last change.  Return NEVER on failure, with err set. */

@@ -2,7 +2,7 @@
 #ifndef POLICY_COMMON_RECOVERY_CAUSES_H
 #define POLICY_COMMON_RECOVERY_CAUSES_H
 
-#include "policy/common/recovery.h"
+#include "policy/common/node_loss.h"
 
 /* A workload's pods that tell why.  Each may be NONE. */
 struct telling_pods {

@@ -109,7 +109,7 @@ void describe_cases(const struct survival_report *report, struct text *out)
     if (!same(survival->each, "node"))
         text_format(out, " with %s",
                     counted_text((double)(survival->nodes - survival->unlabelled), "node").text);
-    if (survival->at == 0 && report->trace->starts_at_snapshot)
+    if (survival->at <= SECOND && report->trace->starts_at_snapshot)
         text_format(out, ", each lost at the time of the snapshot");
     else
         text_format(out, ", each lost at %s", duration_text(survival->at).text);
