@@ -358,3 +358,11 @@ const sym *topology_counts_domains(struct topology_counts *counts, sym topology)
             cluster->nodes[node] ? labels_get(cluster->nodes[node]->labels, topology) : NONE;
     return domains->of_node;
 }
+
+uint64_t topology_counts_digest(const struct map *counts)
+{
+    uint64_t sum = 0;
+    EACH (slot, *counts)
+        sum += slot->value ? hash_mix(slot->key, (uint64_t)slot->value) : 0;
+    return sum;
+}

@@ -50,6 +50,9 @@ const held_terms *topology_counts_terms_on(struct topology_counts *topology_coun
  * node object next changes. */
 const sym *topology_counts_domains(struct topology_counts *topology_counts, sym topology);
 
+/* A hash that is equal for equal counts. */
+uint64_t topology_counts_digest(const struct map *counts);
+
 /* Only cluster.c calls these. */
 void topology_counts_count(struct topology_counts *topology_counts, uint32_t pod, int delta, bool in_trial);
 void topology_counts_forget_matches(struct topology_counts *topology_counts);

@@ -2,7 +2,8 @@
  *
  * In a backlog the same refusal is needed again and again.  If no filter looks at the pods of other nodes,
  * the refusal holds for every pod with the same requests and node rules.  Only the nodes that have changed
- * are then filtered again. */
+ * are then filtered again.  Otherwise it holds for the pod's shape, while what those filters see elsewhere
+ * stays the same. */
 #include "base/hash.h"
 #include "policy/kube/framework/framework_internal.h"
 
@@ -86,6 +87,26 @@ static filter_status filter_node(struct framework *framework, uint32_t node)
                                                                  : cycle_filter(framework, node);
 }
 
+/* 0 if some filter cannot tell. */
+static uint64_t context_digest(const struct framework *framework)
+{
+    uint64_t digest = 0;
+    EACH (index, framework->filters) {
+        const struct call *call = &framework->call[*index];
+        if (call->plugin->dependence != DEPENDS_ON_ANYTHING)
+            continue;
+        if (!call->plugin->context_digest)
+            return 0;
+        digest = hash_mix(hash_mix(digest, *index), call->plugin->context_digest(call));
+    }
+    return digest;
+}
+
+static bool reads_other_nodes(const struct framework *framework)
+{
+    return framework->has_cluster_wide_filter && !framework->cycle.refusal;
+}
+
 static const struct refusal *bring_up_to_date(struct framework *framework, struct diagnosis *diagnosis)
 {
     struct refusal *refusal = &diagnosis->refusal;
@@ -95,8 +116,12 @@ static const struct refusal *bring_up_to_date(struct framework *framework, struc
         return refusal;
     diagnosis->revision = framework->cluster->revision;
     diagnosis->has_cause = diagnosis->preemption_cache.is_current = false;
-    if (framework->has_cluster_wide_filter && !refusal->pre_filter_reason)
-        diagnosis->cursor = 0;
+    if (reads_other_nodes(framework)) {
+        uint64_t context = context_digest(framework);
+        if (!context || context != diagnosis->context)
+            diagnosis->cursor = diagnosis->preemption_cache.cursor = 0;
+        diagnosis->context = context;
+    }
     cluster_touched_since(framework->cluster, &diagnosis->cursor, &framework->touched);
     EACH (node, framework->touched)
         PREFETCH(&refusal->statuses[*node]);
@@ -141,8 +166,12 @@ const struct refusal *diagnose_if_cheap(struct framework *framework)
     if (slot == NONE)
         return NULL;
     struct diagnosis *diagnosis = &framework->diagnoses[slot];
-    if (framework->has_cluster_wide_filter ? diagnosis->revision != cluster->revision
-                                           : cluster->touches - diagnosis->cursor > CHEAP_TOUCHES)
+    /* A scan cannot cache cluster-wide filters, so it costs more than an update of many nodes. */
+    size_t most_touches =
+        reads_other_nodes(framework) ? MAX(CHEAP_TOUCHES, cluster->node_count) : CHEAP_TOUCHES;
+    if (cluster->touches - diagnosis->cursor > most_touches ||
+        (reads_other_nodes(framework) && diagnosis->revision != cluster->revision &&
+         (!diagnosis->context || diagnosis->context != context_digest(framework))))
         return NULL;
     const struct refusal *refusal = bring_up_to_date(framework, diagnosis);
     return refusal->rejections.total == cluster->node_count ? refusal : NULL;

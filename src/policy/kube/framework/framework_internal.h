@@ -46,6 +46,7 @@ struct diagnosis {
     struct refusal refusal;
     uint64_t cursor;   /* the cluster's `touches` at the last update */
     uint64_t revision; /* the cluster's `revision` at the last update */
+    uint64_t context;  /* the cluster-wide filters' digest at the last update, or 0 */
     struct reason cause;
     bool has_cause;
     struct reason lasting_cause;

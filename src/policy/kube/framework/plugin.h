@@ -167,6 +167,10 @@ struct kube_plugin {
     /* pre_filter is called again whenever a trial has changed the cluster.  NULL means STAGE_RUN. */
     enum stage (*pre_filter)(const struct call *call);
     filter_status (*filter)(const struct call *call, uint32_t node);
+    /* Optional, for DEPENDS_ON_ANYTHING: a digest of all that the filter reads, other than the pod's shape,
+     * the node and the pods on it.  While it stays the same, a node that has not changed is not filtered
+     * again.  It is called after pre_filter. */
+    uint64_t (*context_digest)(const struct call *call);
     const char *const *reasons; /* upstream's newest words, by bit: see release_wording */
     void (*describe)(const struct call *call, unsigned reason, struct text *out); /* instead of `reasons` */
 

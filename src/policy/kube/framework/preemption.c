@@ -219,12 +219,12 @@ static bool is_resolvable(const struct refusal *refusal, uint32_t node)
     return refusal->statuses[node] && !(refusal->statuses[node] & UNRESOLVABLE);
 }
 
-/* If no filter looks at other nodes, a node on which preemption did not help stays so until it changes.  The
+/* A node on which preemption did not help stays so until it changes, or the diagnosis starts afresh.  The
  * nodes that did change are left in `touched`. */
 static void forget_changed_nodes(const struct search *search, struct preemption_cache *preemption_cache)
 {
     const struct cluster *cluster = search->cluster;
-    if (preemption_cache->cursor && !search->framework->has_cluster_wide_filter) {
+    if (preemption_cache->cursor) {
         cluster_touched_since(cluster, &preemption_cache->cursor, &search->framework->touched);
         EACH (node, search->framework->touched)
             cache_status(search, *node, 0);

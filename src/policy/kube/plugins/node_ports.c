@@ -16,6 +16,12 @@ static filter_status filter(const struct call *call, uint32_t node)
     return 0;
 }
 
+static uint64_t reads_nothing_else(const struct call *call)
+{
+    (void)call;
+    return 0;
+}
+
 static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
     return event->type == CLUSTER_EVENT_NODE_ADDED ||
@@ -28,6 +34,7 @@ const struct kube_plugin node_ports_plugin = {
     .needs_pre_filter = true,
     .pre_filter = pre_filter,
     .filter = filter,
+    .context_digest = reads_nothing_else,
     .reasons = REASONS("node(s) didn't have free ports for the requested pod ports"),
     .retry_events =
         BIT(CLUSTER_EVENT_POD_GONE) | BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_OPENED),

@@ -1,4 +1,5 @@
 /* pod_affinity.c - InterPodAffinity: the pod's own terms, and the terms of existing pods that match it */
+#include "base/hash.h"
 #include "model/topology_counts.h"
 #include "policy/kube/framework/plugin.h"
 
@@ -109,6 +110,14 @@ static filter_status filter(const struct call *call, uint32_t node)
             return REASON(rule->reason_or_weight);
     }
     return 0;
+}
+
+static uint64_t context_digest(const struct call *call)
+{
+    uint64_t digest = 0;
+    EACH (rule, ((const struct state *)call->state)->rules)
+        digest = hash_mix(hash_mix(digest, (uintptr_t)rule->counts), topology_counts_digest(rule->counts));
+    return digest;
 }
 
 static void add_scored_term(const struct call *call, sym topology, const struct map *counts, int32_t weight)
@@ -222,6 +231,7 @@ const struct kube_plugin pod_affinity_plugin = {
     .release = release,
     .pre_filter = pre_filter,
     .filter = filter,
+    .context_digest = context_digest,
     .reasons =
         REASONS("node(s) didn't match pod affinity rules", "node(s) didn't match pod anti-affinity rules",
                 "node(s) didn't satisfy existing pods anti-affinity rules"),

@@ -4,6 +4,8 @@
  * refuses the first zone, and a soft rule (ScheduleAnyway) scores it lowest. */
 #include <math.h>
 
+#include "base/hash.h"
+#include "model/topology_counts.h"
 #include "policy/kube/plugins/spread_domains.h"
 
 enum { TOO_SKEWED, LACKS_LABEL };
@@ -137,6 +139,18 @@ static filter_status filter(const struct call *call, uint32_t node)
     return 0;
 }
 
+static uint64_t context_digest(const struct call *call)
+{
+    const struct state *state = call->state;
+    uint64_t digest = 0;
+    for (size_t i = 0; i < state->hard.len; i++) {
+        const struct spread_count *count = &state->hard.all.at[i].count;
+        digest = hash_mix(hash_mix(digest, count->rule->pods.digest),
+                          hash_mix(count->partition->domains, topology_counts_digest(count->pods)));
+    }
+    return digest;
+}
+
 static bool is_ignored(const struct state *state, uint32_t node)
 {
     for (size_t i = 0; state->all_keys && i < state->soft.len; i++)
@@ -254,6 +268,7 @@ const struct kube_plugin topology_spread_plugin = {
     .release = release,
     .pre_filter = pre_filter,
     .filter = filter,
+    .context_digest = context_digest,
     .reasons = REASONS("node(s) didn't match pod topology spread constraints",
                        "node(s) didn't match pod topology spread constraints (missing required label)"),
     .pre_score = pre_score,
