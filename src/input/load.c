@@ -38,7 +38,7 @@ static struct trace *reader_finish(struct reader *reader, int status)
 
 static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes *sorted)
 {
-    complete_metrics(reader);
+    note_what_metrics_lack(reader->trace);
     if (history_sort_writes(reader->trace, looks_back, sorted, reader->decoder.err))
         return -1;
     usage_build_series(reader->trace);
@@ -224,7 +224,12 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     align_clocks(reader);
     if (convert_custom_objects(reader, options))
         return reader_finish(reader, -1);
-    if (rebuild_from_metrics(reader) || prepare_writes(reader, options->looks_back, &sorted) ||
+    if (rebuild_from_metrics(reader)) {
+        error_prepend(reader->decoder.err, "%s", names.len ? names.at[0] : "");
+        return reader_finish(reader, -1);
+    }
+    complete_metrics(reader);
+    if (prepare_writes(reader, options->looks_back, &sorted) ||
         ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
         build_history_and_demand(reader, &sorted, options->until))
         status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");

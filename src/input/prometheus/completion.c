@@ -80,7 +80,7 @@ static void note_lack(struct trace *trace, const struct write *write, sym name)
     }
 }
 
-static void note_what_is_lacking(struct trace *trace)
+void note_what_metrics_lack(struct trace *trace)
 {
     struct map counted = { 0 };
     EACH (write, trace->writes) {
@@ -105,5 +105,4 @@ void complete_metrics(struct reader *reader)
         return;
     supply_specs(reader);
     drop_overlaps(trace);
-    note_what_is_lacking(trace);
 }

@@ -13,6 +13,9 @@
  * input. */
 void complete_metrics(struct reader *reader);
 
+/* Add to the history's notes. */
+void note_what_metrics_lack(struct trace *trace);
+
 sym annotations_with_mark(struct decoder *decoder, sym annotations, enum metrics_mark mark);
 
 #endif
