@@ -6,6 +6,8 @@
 
 #define BLANKS " \t\r\n"
 
+enum { LONGEST_RANGE_DAYS = 1000 };
+
 /* Add the file's lines that are not empty, without the blanks around them.  The caller frees them. */
 static int read_lines(struct invocation *call, const char *flag, const char *path, arguments *lines)
 {
@@ -127,6 +129,10 @@ static int read_range(struct invocation *call, struct prometheus_source *source)
         return error_set(&call->err,
                          "--from is in the future; write how long ago with a minus sign, such as -7d");
     source->to = round_down(length == NEVER ? now : source->from + length, MILLISECOND);
+    if (source->to - source->from > LONGEST_RANGE_DAYS * 24 * HOUR)
+        return error_set(&call->err,
+                         "the range to fetch is over %d days; give a later --from, or a shorter --until",
+                         LONGEST_RANGE_DAYS);
     return 0;
 }
 

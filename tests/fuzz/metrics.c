@@ -4,7 +4,8 @@
 #include "input/load.h"
 #include "tests/fuzz/fuzz.h"
 
-/* A few bytes may rightly ask for millions of pods, which would only slow the search. */
+/* A StatefulSet may rightly have millions of replicas, which would only slow the search.  So look for a value
+ * of more than two characters. */
 static bool asks_for_many(const char *text, size_t size)
 {
     for (const char *at = text; (at = memmem(at, size - (size_t)(at - text), "kube_statefulset", 16)); at++)

@@ -240,7 +240,9 @@ def with_ending(samples: Samples, options: argparse.Namespace) -> Samples:
 def write(options: argparse.Namespace) -> Iterator[str]:
     answer = []
     for name, labels, scraped in scrape(options):
-        samples = [(START + time, f"{value:.15g}".replace("nan", "NaN")) for time, value in with_ending(scraped, options)]
+        samples = [
+            (START + time, f"{value:.15g}".replace("nan", "NaN")) for time, value in with_ending(scraped, options)
+        ]
         pairs = [f'{key}="{value}"' for key, value in labels.items()]
         metric = {"__name__": name} | labels
         if options.form == "dump":
@@ -250,7 +252,9 @@ def write(options: argparse.Namespace) -> Iterator[str]:
         elif options.form == "scrape":
             yield f"{name}{{{','.join(pairs)}}} {samples[0][1]}\n"
         else:
-            answer.append({"metric": metric} | ({"value": samples[0]} if options.at else {"values": samples}))
+            answer.append(
+                {"metric": metric, "value" if options.at else "values": samples[0] if options.at else samples}
+            )
     if options.form == "openmetrics":
         yield "# EOF\n"
     if options.form == "answer":

@@ -108,7 +108,8 @@ static struct verdict judge_refusal(struct query_runner *runner, const struct ht
     long status = reply->status;
     struct answers_outcome answer =
         read_body(reply, &(struct sample_sink){ NULL, ignore_series, ignore_sample }, runner->err);
-    bool is_page = *text_string(&reply->body) == '<';
+    /* A proxy's page, or its words about a server that is down, say nothing about the query. */
+    bool is_page = *text_string(&reply->body) == '<' || status / 100 == 5;
     enum query_outcome outcome = outcome_of_refusal(
         status, answer.warning.len || is_page ? text_string(&answer.warning) : text_string(&reply->body));
     error_format(

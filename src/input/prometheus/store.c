@@ -244,7 +244,8 @@ static uint32_t find_series(struct metric_store *store, uint32_t object, const s
         hash_mix(key_pair(object, series->family), hash_bytes(series->labels, sizeof series->labels));
     if (map_index(&store->series_index, key) == NONE) {
         map_set_index(&store->series_index, key, store->series.len);
-        vec_push(store->objects.at[object].series, (uint32_t)store->series.len);
+        struct observed_object *owner = vec_address(store->objects, object);
+        vec_push(owner->series, (uint32_t)store->series.len);
         vec_push(store->series, *series);
     }
     return map_index(&store->series_index, key);
