@@ -28,6 +28,10 @@ static void note_gaps(const struct rebuild *rebuild)
                       "short gaps in the metrics hide the pods that came and went in them");
         text_release(&example);
     }
+    notes_add(notes, NOTE_UNMODELLED_FIELD, lifetimes->interval > LONGEST_HARMLESS_GAP,
+              "gap after each sample",
+              "histories have samples over 5 minutes apart, which may hide many pods; query with a shorter "
+              "step, or give --ignore gap");
     if (lifetimes->interval)
         notes_count(
             notes, NOTE_GUESS, "",
