@@ -19,6 +19,7 @@ dist_man_MANS = \
 	%D%/podsim-kueue.7 \
 	%D%/podsim-lesson.1 \
 	%D%/podsim-lifecycle.7 \
+	%D%/podsim-upgrades.7 \
 	%D%/podsim-merge.1 \
 	%D%/podsim-model.7 \
 	%D%/podsim-performance.7 \
@@ -33,6 +34,7 @@ dist_man_MANS = \
 	%D%/podsim-scenario.5 \
 	%D%/podsim-schedulers.7 \
 	%D%/podsim-size.1 \
+	%D%/podsim-survive.1 \
 	%D%/podsim-sweep.1 \
 	%D%/podsim-trace.5 \
 	%D%/podsim-verify.1 \

@@ -24,6 +24,7 @@ c_tests = \
 	%D%/property/test_gates \
 	%D%/property/test_karpenter \
 	%D%/property/test_lifecycle \
+	%D%/property/test_upgrades \
 	%D%/property/test_operators \
 	%D%/property/test_pod_autoscalers \
 	%D%/property/test_releases \
@@ -101,6 +102,8 @@ command_tests = \
 	%D%/cli/koordinator_guide.test \
 	%D%/cli/lesson.test \
 	%D%/cli/lifecycle.test \
+	%D%/cli/survive.test \
+	%D%/cli/upgrade.test \
 	%D%/cli/limits.test \
 	%D%/cli/log_cases.test \
 	%D%/cli/log_formats.test \

@@ -21,5 +21,7 @@ nobase_dist_pkgdata_DATA += \
 	%D%/consolidation/instance-types.csv \
 	%D%/incident/scenario.yaml \
 	%D%/incident/policy.yaml \
+	%D%/shop/cluster.yaml \
+	%D%/shop/release.yaml \
 	%D%/loop/scenario.yaml \
 	%D%/loop/scheduler.yaml

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "engine/refused_creators.h"
 #include "engine/workloads/controllers.h"
+#include "engine/workloads/workload_state.h"
 
 const struct task *engine_pod_task(const struct engine *engine, uint32_t pod)
 {
@@ -72,6 +73,11 @@ usec engine_pod_work(const struct engine *engine, uint32_t pod)
 int32_t engine_replicas(const struct engine *engine, uint32_t workload)
 {
     return controllers_replicas(engine, workload);
+}
+
+bool engine_job_is_decided(const struct engine *engine, uint32_t workload)
+{
+    return controllers_workload(engine, workload)->finished;
 }
 
 bool engine_schedules(const struct engine *engine, const struct shape *shape)

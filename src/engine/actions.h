@@ -101,6 +101,9 @@ sym engine_pod_annotations(const struct engine *engine, uint32_t pod);
 /* The total run time that the pod needs; NEVER if it runs until it is removed. */
 usec engine_pod_work(const struct engine *engine, uint32_t pod);
 
+/* Whether a job has succeeded or failed, even if some of its pods have yet to stop. */
+bool engine_job_is_decided(const struct engine *engine, uint32_t workload);
+
 /* A workload's desired replicas, or a Job's parallelism; -1 if it has no modelled controller. */
 int32_t engine_replicas(const struct engine *engine, uint32_t workload);
 

@@ -211,6 +211,16 @@ static void show_progress(const struct engine *engine)
         options->watcher.on_progress(options->watcher.context, engine->run);
 }
 
+/* A cause is recorded only with some duration.  The reports on outages and drains need one for every pod that
+ * is left Pending. */
+static bool ends_with_refusal(const struct engine *engine)
+{
+    EACH (pod, engine->run->pods)
+        if (pod->outcome == OUTCOME_PENDING && pod->attempts && pod->accounted_to == engine->now)
+            return true;
+    return false;
+}
+
 /* Return true if the run stopped because nothing more could happen. */
 static bool run_clock(struct engine *engine)
 {
@@ -248,6 +258,9 @@ static bool run_clock(struct engine *engine)
         if (turns % PROGRESS_EVERY == 0)
             show_progress(engine);
     }
+    if (until == NEVER && (engine_has_outages(engine) || demand->drain_requests.len) &&
+        ends_with_refusal(engine))
+        engine->now += MILLISECOND;
     engine->now = engine->run->end = MAX(engine->now, engine->horizon);
     return settled_at != NEVER;
 }

@@ -52,6 +52,8 @@ static int list_cases(struct trial *trial, struct error *err)
 {
     struct survival *survival = trial->survival;
     const struct run *run = engine_run(trial->engine);
+    if (run->pods.len == 0 && trial->request->at != NEVER)
+        return error_set(err, "no pod exists yet at %s; give a later --at", duration_text(survival->at).text);
     int status = domains_find(trial->engine, trial->request->policy->pricing.pools, trial->request->each,
                               &trial->domains, err);
     survival->each = trial->domains.each;

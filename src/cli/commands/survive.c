@@ -110,8 +110,7 @@ const struct command survive_command = {
     .most_operands = SIZE_MAX,
     .flags =
         (const struct flag[]){
-            { "each", 0, "WHAT",
-              "zone, node, pool or a label's key (default: zone if there are several, else node)" },
+            { "each", 0, "WHAT", "zone, node, pool or a label's key (default: zone, if several)" },
             { "at", 0, "TIME", "when to lose them (default: once the input's services are up)" },
             POLICY_FLAGS,
             IGNORE_FLAG,

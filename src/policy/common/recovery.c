@@ -145,9 +145,9 @@ static void follow_pods(struct following *following)
             count_job_pod(followed, pod);
     }
     EACH (job, run->jobs) {
-        uint32_t index =
-            map_index(&following->indices, (uint64_t)(job->workload - run->trace->demand.workloads.at));
-        if (index == NONE || job->finished == NEVER)
+        uint32_t workload = (uint32_t)(job->workload - run->trace->demand.workloads.at);
+        uint32_t index = map_index(&following->indices, workload);
+        if (index == NONE || (job->finished == NEVER && !engine_job_is_decided(following->engine, workload)))
             continue;
         vec_address(following->all, index)->pods.job_failed = job->failed;
         vec_address(following->all, index)->job_succeeded = !job->failed && job->workload->modelled;

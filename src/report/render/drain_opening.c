@@ -68,10 +68,11 @@ static bool list_items(const struct stored_drains *run, const char *lead, const 
 /* Budgets that wait for other pods are only a symptom, so they come second. */
 static void describe_blocks(const struct stored_drains *run)
 {
-    bool is_lasting = list_items(
-        run, " It is blocked by ", "; ",
-        "SELECT budget || ': ' || reason, count(*) OVER () FROM drain_budgets WHERE run_id = ?1 AND "
-        "effect = 'blocks' AND reason NOT NULL ORDER BY rowid");
+    bool is_lasting = list_items(run, " It is blocked by ", "; ",
+                                 "SELECT min(budget) || iif(count(*) > 1, ' and ' || (count(*) - 1) || ' "
+                                 "more', '') || ': ' || reason, count(*) OVER () "
+                                 "FROM drain_budgets WHERE run_id = ?1 AND effect = 'blocks' AND reason NOT "
+                                 "NULL GROUP BY reason ORDER BY min(rowid)");
     bool waits = list_items(
         run,
         is_lasting ? " Other budgets wait for pods that never become ready: "
