@@ -3,8 +3,6 @@ libpodsim_a_SOURCES += \
 	%D%/capacity/desired_storage.c %D%/capacity/desired_storage.h \
 	%D%/capacity/fit.c %D%/capacity/fit.h \
 	%D%/capacity/fit_admission.c %D%/capacity/fit_admission.h \
-	%D%/capacity/resizing.c %D%/capacity/resizing.h \
-	%D%/capacity/size.c %D%/capacity/size.h \
 	%D%/common/answer.h \
 	%D%/common/gate.c %D%/common/gate.h \
 	%D%/common/message_compare.c %D%/common/message_compare.h \
@@ -28,6 +26,16 @@ libpodsim_a_SOURCES += \
 	%D%/lesson/frames.c %D%/lesson/frames.h \
 	%D%/lesson/grading.c %D%/lesson/grading.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
+	%D%/size/ample.c %D%/size/ample.h \
+	%D%/size/largest_first.c %D%/size/largest_first.h \
+	%D%/size/lower_bound.c %D%/size/lower_bound.h \
+	%D%/size/outages.c %D%/size/outages.h \
+	%D%/size/pool_prices.c %D%/size/pool_prices.h \
+	%D%/size/pool_types.c %D%/size/pool_types.h \
+	%D%/size/resizing.c %D%/size/resizing.h \
+	%D%/size/size.c %D%/size/size.h \
+	%D%/size/trial.c %D%/size/trial.h \
+	%D%/size/waiting_pods.c %D%/size/waiting_pods.h \
 	%D%/sweep/grid.c %D%/sweep/grid.h \
 	%D%/sweep/pareto_front.c \
 	%D%/sweep/shards.c \

@@ -1,4 +1,6 @@
 /* size.c - podsim size */
+#include <math.h>
+
 #include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
 #include "cli/what_ifs.h"
@@ -19,6 +21,20 @@ static struct policy *load_policy(void *context)
                                 flag_values(loader->call, "set"));
 }
 
+static int read_spot_share(struct invocation *call, double *share)
+{
+    const char *text = flag_text(call, "spot-share", NULL);
+    char *unit = NULL;
+    *share = text ? strtod(text, &unit) : NAN;
+    if (!text)
+        return 0;
+    *share /= same(unit, "%") ? 100 : 1;
+    if (unit > text && (!*unit || same(unit, "%")) && *share >= 0 && *share <= 1)
+        return 0;
+    return error_set(&call->err,
+                     "--spot-share %s is not a share from 0 to 100%%; write one as in 40%% or 0.4", text);
+}
+
 static int read_request(struct invocation *call, struct size_request *request)
 {
     const arguments *targets = flag_values(call, "target");
@@ -32,8 +48,11 @@ static int read_request(struct invocation *call, struct size_request *request)
             return error_place(&call->err, "--target");
     if (flag_integer(call, "max", 1, LARGEST_SIZE, &request->most_nodes) ||
         flag_integer(call, "seed", 0, INT64_MAX, &seed) ||
-        flag_duration(call, "until", &request->options.until))
+        flag_duration(call, "until", &request->options.until) || read_spot_share(call, &request->spot_share))
         return -1;
+    if (flag_values(call, "survive")->len > 1)
+        return error_set(&call->err, "--survive is given twice; size for one kind of outage at a time");
+    request->survive = flag_text(call, "survive", NULL);
     request->options.seed = (uint64_t)seed;
     return 0;
 }
@@ -98,6 +117,8 @@ const struct command size_command = {
             { "pool", 0, "NODES", "the pool to resize, by name or selector (default: the only pool)" },
             { "types", 0, "FILE", "Node manifests of other types to try" },
             PRICES_FLAG,
+            { "spot-share", 0, "SHARE", "the share of spot nodes, for every type (default: the pool's)" },
+            { "survive", 0, "DOMAIN", "also outlast the loss of any one zone, node, or value of a label" },
             SCALE_LOAD_FLAG,
             POLICY_FLAGS,
             IGNORE_FLAG,
@@ -110,6 +131,7 @@ const struct command size_command = {
         },
     .examples = "  podsim size audit.log.gz --target 'pending.p95 < 10m'\n"
                 "  podsim size audit.log.gz -t 'pending.p99 < 1m' --pool batch --types types.yaml --prices "
-                "prices.csv\n",
+                "prices.csv\n"
+                "  podsim size cluster.yaml -t 'pending.p99 < 1m' --pool general --survive zone\n",
     .run = run_size,
 };

@@ -1,0 +1,138 @@
+#include "analysis/size/ample.h"
+
+#include "analysis/size/outages.h"
+
+static struct bound_question question_on(const struct sizer *sizer, const struct pool_type *type,
+                                         const struct run *run)
+{
+    return (struct bound_question){ &sizer->resizing, type, run, sizer->request->options.until != NEVER,
+                                    NULL };
+}
+
+static int examine_run(struct sizer *sizer, const struct pool_type *type, struct run *run,
+                       struct size_curve *curve, struct ample_result *out)
+{
+    struct bound_question question = question_on(sizer, type, run);
+    struct lower_bound bound = lower_bound_find(&question, out->zone_needs);
+    /* The bound is for serving every pod. */
+    if (!request_limits_unserved(sizer->request))
+        curve->bound = bound;
+    waiting_list unserved = waiting_pods_unserved(run, &sizer->resizing, type);
+    EACH (pods, unserved) {
+        out->is_too_few |= pods->lacks_only_room && !request_limits_unserved(sizer->request);
+        if (pods->lacks_only_room)
+            continue;
+        map_set(&out->allowed.incurable, pods->owner, pods->count);
+        vec_push(curve->incurable, waiting_pods_copy(pods));
+    }
+    struct size_trial trial = { 0 };
+    out->allowed.unserved = INT64_MAX;
+    int status = trial_judge(sizer, run, &unserved, &out->allowed, &trial);
+    out->meets = trial.verdict == TRIAL_MEETS;
+    curve->ample_unserved = out->allowed.unserved = trial.unserved;
+    notes_merge(&curve->notes, &trial.notes);
+    size_trial_release(&trial);
+    waiting_list_release(&unserved);
+    return status;
+}
+
+/* The nodes that an outage leaves must hold the services that have to return.  However the pool is spread,
+ * its fullest zone has at least an even share of it. */
+static void raise_bound_for_outage(const struct sizer *sizer, const struct pool_type *type,
+                                   const struct run *run, const struct map *unsaved,
+                                   struct lower_bound *bound)
+{
+    const index_vec *zones = &sizer->resizing.pool.zones;
+    struct bound_question question = question_on(sizer, type, run);
+    question.only_services_except = unsaved;
+    struct lower_bound left = lower_bound_find(&question, NULL);
+    int64_t count = (int64_t)zones->len;
+    int64_t nodes = 0;
+    if (survives_each_node(sizer->request) && left.nodes)
+        nodes = left.nodes + 1;
+    if (survives_each_zone(sizer->request) && count > 1 && !index_vec_has(zones, NONE))
+        nodes = (left.nodes * count + count - 2) / (count - 1);
+    if (nodes <= bound->nodes)
+        return;
+    bound->nodes = nodes;
+    snprintf(bound->reason.text, sizeof bound->reason.text, "%lld must be left after the loss of %s: %.240s",
+             (long long)left.nodes, survives_each_node(sizer->request) ? "a node" : "the fullest zone",
+             left.reason.text);
+}
+
+/* An outage is slow to replay on many nodes, and the loss of each node takes a replay for each.  So start
+ * from a few times the bound, and double that until every pod that can be served is. */
+static int plan_ample_outages(struct sizer *sizer, const struct size_curve *curve, struct trial_plan *plan,
+                              struct outage_cases *cases)
+{
+    enum { SPARE_NODES_IN_ZONE = 4 };
+    int64_t factor = survives_each_node(sizer->request) ? 2 : 4;
+    int64_t nodes = MAX(factor * curve->bound.nodes, 2 * curve->present) +
+                    SPARE_NODES_IN_ZONE * (int64_t)plan->pool.type->models.len;
+    for (bool is_ample = false; !is_ample; nodes *= 2) {
+        struct replay replay;
+        plan->pool.nodes = MIN(nodes, curve->ample_nodes);
+        sizer_arrange(sizer, plan);
+        if (sizer_replay(sizer, sizer->request->options.until, &replay)) {
+            replay_release(&replay);
+            return -1;
+        }
+        waiting_list unserved = waiting_pods_unserved(replay.run, &sizer->resizing, plan->pool.type);
+        is_ample = nodes >= curve->ample_nodes || unserved.len <= curve->incurable.len;
+        if (is_ample)
+            *cases = outages_plan(sizer, replay.run);
+        waiting_list_release(&unserved);
+        replay_release(&replay);
+    }
+    return 0;
+}
+
+static int find_unsaved(struct sizer *sizer, const struct pool_type *type, struct size_curve *curve,
+                        struct ample_result *out)
+{
+    struct trial_plan plan = { .pool = { .type = type, .zone_needs = out->zone_needs } };
+    struct outage_cases cases = { 0 };
+    struct map *unsaved = &out->allowed.unsaved;
+    waiting_list failed = { 0 };
+    int status = plan_ample_outages(sizer, curve, &plan, &cases);
+    if (status == 0)
+        status = outages_replay(sizer, &(struct outage_test){ &plan, &cases, unsaved, false }, &failed,
+                                &curve->notes);
+    EACH (pods, failed)
+        if (!pods->lacks_only_room && map_add(unsaved, pods->owner, 1) == 1)
+            vec_push(curve->unsaved, waiting_pods_copy(pods));
+    waiting_list_release(&failed);
+    vec_release(cases.values);
+    return status;
+}
+
+int ample_replay(struct sizer *sizer, const struct pool_type *type, int64_t nodes, struct size_curve *curve,
+                 struct ample_result *out)
+{
+    const struct trial_plan plan = { .pool = { .type = type, .nodes = nodes } };
+    struct replay replay;
+    *out = (struct ample_result){ .zone_needs = NEW(int64_t, type->models.len) };
+    curve->ample_nodes = nodes;
+    sizer_arrange(sizer, &plan);
+    int status = sizer_replay(sizer, sizer->request->options.until, &replay);
+    if (status == 0)
+        status = examine_run(sizer, type, replay.run, curve, out);
+    replay_release(&replay);
+    if (status || !sizer->request->survive || out->is_too_few)
+        return status;
+    if (find_unsaved(sizer, type, curve, out))
+        return -1;
+    sizer_arrange(sizer, &plan);
+    status = sizer_replay(sizer, sizer->request->options.until, &replay);
+    if (status == 0 && !request_limits_unserved(sizer->request))
+        raise_bound_for_outage(sizer, type, replay.run, &out->allowed.unsaved, &curve->bound);
+    replay_release(&replay);
+    return status;
+}
+
+void ample_result_release(struct ample_result *result)
+{
+    map_release(&result->allowed.incurable);
+    map_release(&result->allowed.unsaved);
+    free(result->zone_needs);
+}

@@ -1,0 +1,66 @@
+/* pool_types.h - a pool's nodes, and the nodes of each type with which it could be filled */
+#ifndef ANALYSIS_SIZE_POOL_TYPES_H
+#define ANALYSIS_SIZE_POOL_TYPES_H
+
+#include "whatif/node_edits.h"
+
+enum capacity_type { ON_DEMAND, SPOT, CAPACITY_TYPES };
+
+/* What a new node is made from. */
+struct node_model {
+    const struct object *original; /* for node_edits_copy; it has the name of one of the pool's nodes */
+    const struct object *example;  /* a copy of it */
+    task_list daemons;             /* as node_edits_daemons gives them */
+};
+
+struct zone_models {
+    struct node_model of[CAPACITY_TYPES];
+};
+
+struct pool_type {
+    struct full_name name;
+    bool is_in_pool;
+    VEC(struct zone_models) models; /* in the order of the pool's zones */
+    int64_t present;  /* the pool's nodes of this type that stay to the end, and that no autoscaler added */
+    node_list usable; /* those of them that can take pods, by name */
+};
+
+static inline const struct object *pool_type_example(const struct pool_type *type)
+{
+    return type->models.at[0].of[ON_DEMAND].example;
+}
+
+struct pool_types {
+    struct full_name pool;
+    node_list members;
+    struct map is_member; /* by node */
+    bool has_others;      /* there are nodes outside the pool */
+    index_vec zones;      /* the values of the members' zone label; NONE for members without it */
+    double spot_share;    /* of the members */
+    VEC(struct pool_type) types;
+};
+
+/* The types are the pool's own, followed by those of the nodes in `other_types`, which may be NULL.  `query`
+ * is for node_edits_select, or NULL if there is only one pool.  Return 0, or -1 with the decoder's error set.
+ * Release `out` either way. */
+int pool_types_find(struct trace *trace, struct decoder *decoder, const char *query,
+                    const struct trace *other_types, struct pool_types *out);
+void pool_types_release(struct pool_types *pool);
+
+/* The index of the node's zone among the pool's zones, or NONE. */
+uint32_t pool_zone_of(const struct pool_types *pool, const struct catalog *catalog,
+                      const struct object *node);
+
+/* The node, with the labels that its cloud would give it under that capacity type. */
+const struct object *node_with_capacity_type(struct catalog *catalog, const struct object *node,
+                                             enum capacity_type capacity);
+
+/* The node, with `value` in the label `key` and in every label that repeated that label's value. */
+const struct object *node_with_label(struct catalog *catalog, const struct object *node, const char *key,
+                                     const char *value);
+
+/* Whether the pod could go to the node if the node were empty, going by its size, node selector and affinity,
+ * tolerations and bound volumes. */
+bool pod_suits_node(const struct trace *trace, const struct shape *shape, const struct object *node);
+
+#endif
