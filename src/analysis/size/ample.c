@@ -9,31 +9,63 @@ static struct bound_question question_on(const struct sizer *sizer, const struct
                                     NULL };
 }
 
-static int examine_run(struct sizer *sizer, const struct pool_type *type, struct run *run,
-                       struct size_curve *curve, struct ample_result *out)
+static void find_incurable(const struct sizer *sizer, const waiting_list *unserved, struct size_curve *curve,
+                           struct ample_result *out)
 {
-    struct bound_question question = question_on(sizer, type, run);
-    struct lower_bound bound = lower_bound_find(&question, out->zone_needs);
-    /* The bound is for serving every pod. */
-    if (!request_limits_unserved(sizer->request))
-        curve->bound = bound;
-    waiting_list unserved = waiting_pods_unserved(run, &sizer->resizing, type);
-    EACH (pods, unserved) {
+    EACH (pods, *unserved) {
         out->is_too_few |= pods->lacks_only_room && !request_limits_unserved(sizer->request);
         if (pods->lacks_only_room)
             continue;
         map_set(&out->allowed.incurable, pods->owner, pods->count);
         vec_push(curve->incurable, waiting_pods_copy(pods));
     }
-    struct size_trial trial = { 0 };
+}
+
+/* Return 1 if the plan's nodes are ample, 0 if they are not, or -1 with the error set. */
+static int examine_run(struct sizer *sizer, const struct trial_plan *plan, const struct replay *replay,
+                       struct size_curve *curve, struct ample_result *out)
+{
+    struct run *run = replay->run;
+    bool is_ceiling = plan->pool.nodes == curve->ample_nodes;
+    waiting_list unserved = waiting_pods_unserved(run, &sizer->resizing, plan->pool.type);
+    if (unserved.len && !is_ceiling) {
+        waiting_list_release(&unserved);
+        return 0;
+    }
+    struct bound_question question = question_on(sizer, plan->pool.type, run);
+    struct lower_bound bound = lower_bound_find(&question, out->zone_needs);
+    /* The bound is for serving every pod. */
+    if (!request_limits_unserved(sizer->request))
+        curve->bound = bound;
+    EACH (pod, run->pods)
+        out->has_finishing_pods |= pod->ended != NEVER;
+    find_incurable(sizer, &unserved, curve, out);
+    struct size_trial trial = trial_begin(sizer, plan, replay->policy);
     out->allowed.unserved = INT64_MAX;
     int status = trial_judge(sizer, run, &unserved, &out->allowed, &trial);
-    out->meets = trial.verdict == TRIAL_MEETS;
+    bool is_ample = is_ceiling || trial.unserved == 0;
+    out->misses_at_ceiling = is_ceiling && trial.verdict != TRIAL_MEETS;
     curve->ample_unserved = out->allowed.unserved = trial.unserved;
-    notes_merge(&curve->notes, &trial.notes);
-    size_trial_release(&trial);
+    if (is_ample)
+        notes_merge(&curve->notes, &trial.notes);
+    if (is_ample && !is_ceiling)
+        out->trial = trial;
+    else
+        size_trial_release(&trial);
     waiting_list_release(&unserved);
-    return status;
+    return status ? -1 : is_ample;
+}
+
+static int try_as_ample(struct sizer *sizer, const struct trial_plan *plan, struct size_curve *curve,
+                        struct ample_result *out)
+{
+    struct replay replay;
+    sizer_arrange(sizer, plan);
+    int result = sizer_replay(sizer, sizer->request->options.until, &replay)
+                     ? -1
+                     : examine_run(sizer, plan, &replay, curve, out);
+    replay_release(&replay);
+    return result;
 }
 
 /* The nodes that an outage leaves must hold the services that have to return.  However the pool is spread,
@@ -106,20 +138,21 @@ static int find_unsaved(struct sizer *sizer, const struct pool_type *type, struc
     return status;
 }
 
-int ample_replay(struct sizer *sizer, const struct pool_type *type, int64_t nodes, struct size_curve *curve,
-                 struct ample_result *out)
+int ample_replay(struct sizer *sizer, const struct pool_type *type, int64_t guess, int64_t ceiling,
+                 struct size_curve *curve, struct ample_result *out)
 {
-    const struct trial_plan plan = { .pool = { .type = type, .nodes = nodes } };
+    /* The bound needs to see each of the pool's own nodes. */
+    struct trial_plan plan = { .pool = { .type = type, .nodes = MAX(guess, (int64_t)type->usable.len) } };
     struct replay replay;
     *out = (struct ample_result){ .zone_needs = NEW(int64_t, type->models.len) };
-    curve->ample_nodes = nodes;
-    sizer_arrange(sizer, &plan);
-    int status = sizer_replay(sizer, sizer->request->options.until, &replay);
-    if (status == 0)
-        status = examine_run(sizer, type, replay.run, curve, out);
-    replay_release(&replay);
-    if (status || !sizer->request->survive || out->is_too_few)
-        return status;
+    curve->ample_nodes = ceiling;
+    int status = try_as_ample(sizer, &plan, curve, out);
+    if (status == 0) {
+        plan.pool.nodes = ceiling;
+        status = try_as_ample(sizer, &plan, curve, out);
+    }
+    if (status < 0 || !sizer->request->survive || out->is_too_few)
+        return MIN(status, 0);
     if (find_unsaved(sizer, type, curve, out))
         return -1;
     sizer_arrange(sizer, &plan);
@@ -135,4 +168,5 @@ void ample_result_release(struct ample_result *result)
     map_release(&result->allowed.incurable);
     map_release(&result->allowed.unsaved);
     free(result->zone_needs);
+    size_trial_release(&result->trial);
 }

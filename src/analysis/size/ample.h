@@ -7,14 +7,16 @@
 struct ample_result {
     struct allowances allowed;
     int64_t *zone_needs; /* for a resizing_plan */
-    bool meets;          /* the target holds, at least for the pods that can be served */
-    bool is_too_few;     /* even these nodes leave pods short of room */
+    bool has_finishing_pods;
+    bool misses_at_ceiling;  /* even for the pods that can be served */
+    bool is_too_few;         /* even the ceiling leaves pods short of room */
+    struct size_trial trial; /* without outages, if `guess` nodes were ample; otherwise zeroed */
 };
 
-/* Replay with `nodes` nodes, and fill in the curve's facts on ample nodes.  Return 0, or -1 with the error
- * set.  Release `out` either way. */
-int ample_replay(struct sizer *sizer, const struct pool_type *type, int64_t nodes, struct size_curve *curve,
-                 struct ample_result *out);
+/* Nodes are ample if they serve every pod.  Try `guess` nodes, and failing that `ceiling`.  Fill in the
+ * curve's facts on ample nodes.  Return 0, or -1 with the error set.  Release `out` either way. */
+int ample_replay(struct sizer *sizer, const struct pool_type *type, int64_t guess, int64_t ceiling,
+                 struct size_curve *curve, struct ample_result *out);
 void ample_result_release(struct ample_result *result);
 
 #endif

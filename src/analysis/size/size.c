@@ -1,5 +1,7 @@
 #include "analysis/size/size.h"
 
+#include <math.h>
+
 #include "analysis/size/ample.h"
 #include "analysis/size/outages.h"
 #include "analysis/size/pool_prices.h"
@@ -19,21 +21,6 @@ struct search {
     struct size_curve *curve;
     struct ample_result ample;
 };
-
-static char *zones_text(const struct resizing *resizing)
-{
-    const struct catalog *catalog = &resizing->trace->catalog;
-    struct text text = { 0 };
-    EACH (zone, resizing->pool.zones) {
-        size_t count = 0;
-        EACH (node, resizing->nodes)
-            count += labels_get((*node)->labels, catalog->zone_key) == *zone;
-        if (count && resizing->pool.zones.len > 1)
-            text_format(&text, "%s%zu in %s", text.len ? ", " : "", count,
-                        *zone == NONE ? "no zone" : catalog_text(catalog, *zone));
-    }
-    return text.at;
-}
 
 /* Return whether that favours an owner that was not favoured before. */
 static bool favour_unserved(const struct search *search, const waiting_list *unserved, struct map *favoured)
@@ -72,19 +59,17 @@ static int run_trial(struct search *search, struct trial_plan *plan, struct size
     struct sizer *sizer = search->sizer;
     struct outage_cases cases = { 0 };
     struct replay replay;
-    *trial = (struct size_trial){ .nodes = plan->pool.nodes,
-                                  .largest_first = plan->pool.starts_empty,
-                                  .zones = zones_text(&sizer->resizing) };
+    *trial = (struct size_trial){ .nodes = plan->pool.nodes };
     int status = sizer_replay(sizer, sizer->request->options.until, &replay);
     if (status == 0) {
         waiting_list unserved = waiting_pods_unserved(replay.run, &sizer->resizing, search->type);
+        *trial = trial_begin(sizer, plan, replay.policy);
         if (sizer->request->survive)
             cases = outages_plan(sizer, replay.run);
         status = trial_judge(sizer, replay.run, &unserved, &search->ample.allowed, trial);
         *may_retry = trial->largest_first && trial->verdict != TRIAL_MEETS &&
                      favour_unserved(search, &unserved, &plan->favoured);
         waiting_list_release(&unserved);
-        pool_prices_look_up(&sizer->resizing, search->type, replay.policy, trial);
     }
     replay_release(&replay);
     if (status == 0 && trial->verdict == TRIAL_MEETS)
@@ -137,15 +122,16 @@ struct range {
     int64_t too_few, enough, most;
 };
 
-/* An overloaded cluster is slow to replay, and a lower bound is usually near the answer or else far below it.
- * So the search takes growing steps up from a bound that is near, and otherwise bisects. */
-static int64_t next_size(const struct range *range, int64_t bound)
+/* The answer is usually near the lower bound, so the search takes growing steps up from there.  But the bound
+ * leaves out pods that finish, and an overloaded cluster is slow to replay, so with those it bisects. */
+static int64_t next_size(const struct search *search, const struct range *range)
 {
+    int64_t bound = search->curve->bound.nodes;
     bool has_enough = range->enough <= range->most;
     int64_t middle = (range->too_few + range->enough) / 2;
     if (range->enough <= bound)
         return range->enough - 1; /* to show what is then lacking */
-    if (has_enough && 4 * bound < range->enough)
+    if (has_enough && search->ample.has_finishing_pods && 4 * bound < range->enough)
         return MAX(middle, bound);
     if (range->too_few < bound)
         return bound;
@@ -167,7 +153,7 @@ static int narrow_at(struct search *search, struct range *range, int64_t nodes, 
 static int narrow(struct search *search, struct range *range, bool largest_first)
 {
     while (range->too_few + 1 < range->enough)
-        if (narrow_at(search, range, next_size(range, search->curve->bound.nodes), largest_first))
+        if (narrow_at(search, range, next_size(search, range), largest_first))
             return -1;
     return 0;
 }
@@ -179,25 +165,31 @@ static int64_t like_present_pool(const struct search *search)
     int64_t each = amount_of(pool_type_example(search->type)->node->allocatable, RESOURCE_CPU);
     double cpus = 0;
     if (pool->types.len == 1 || each == 0)
-        return search->type->present;
+        return MAX(1, search->type->present);
     EACH (type, pool->types)
         cpus += (double)type->present *
                 (double)amount_of(pool_type_example(type)->node->allocatable, RESOURCE_CPU);
-    return (int64_t)MIN(cpus / (double)each + 0.5, 1e9);
+    return MAX(1, (int64_t)MIN(ceil(cpus / (double)each), 1e9));
 }
 
 static int search_in_order(struct search *search, struct range *range)
 {
-    int64_t bound = search->curve->bound.nodes;
-    int64_t first = MAX(1, like_present_pool(search));
+    struct size_curve *curve = search->curve;
+    int64_t first = like_present_pool(search);
     /* Only a target that more nodes make harder, such as one on cost, can still be met. */
-    if (!search->ample.meets)
-        range->most = MIN(range->most, 8 * MAX(first, bound));
+    if (search->ample.misses_at_ceiling)
+        range->most = MIN(range->most, 8 * MAX(first, curve->bound.nodes));
     range->enough = range->most + 1;
-    /* The present size is worth showing, and is the best guess where the bound says little. */
-    if (first >= bound && (search->type->present || first > 4 * bound) &&
-        narrow_at(search, range, MIN(first, range->most), false))
+    if (search->ample.trial.nodes && search->ample.trial.nodes <= range->most &&
+        !search->sizer->request->survive) {
+        *(search->ample.trial.verdict == TRIAL_MEETS ? &range->enough : &range->too_few) =
+            search->ample.trial.nodes;
+        keep_trial(curve, &search->ample.trial);
+        search->ample.trial = (struct size_trial){ 0 };
+    } else if (first >= curve->bound.nodes && (search->type->present || first > 4 * curve->bound.nodes) &&
+               narrow_at(search, range, MIN(first, range->most), false)) {
         return -1;
+    }
     return narrow(search, range, false);
 }
 
@@ -257,7 +249,8 @@ static bool serves_more(const struct search *a, const struct search *b)
 static int search_all(struct search *searches, size_t count, int64_t ceiling, int64_t most)
 {
     for (struct search *search = searches; search < searches + count; search++)
-        if (ample_replay(search->sizer, search->type, ceiling, search->curve, &search->ample))
+        if (ample_replay(search->sizer, search->type, MIN(like_present_pool(search), ceiling), ceiling,
+                         search->curve, &search->ample))
             return -1;
     for (struct search *search = searches; search < searches + count; search++) {
         for (size_t other = 0; other < count; other++)

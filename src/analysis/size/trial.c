@@ -4,6 +4,7 @@
 
 #include "analysis/common/run_batch.h"
 #include "analysis/size/largest_first.h"
+#include "analysis/size/pool_prices.h"
 #include "base/text.h"
 #include "policy/cluster_autoscaler/pools.h"
 
@@ -169,6 +170,31 @@ static const struct waiting_pods *first_curable(const waiting_list *unserved, co
         if (pods->count > map_get(incurable, pods->owner))
             return pods;
     return NULL;
+}
+
+static char *zones_text(const struct resizing *resizing)
+{
+    const struct catalog *catalog = &resizing->trace->catalog;
+    struct text text = { 0 };
+    EACH (zone, resizing->pool.zones) {
+        size_t count = 0;
+        EACH (node, resizing->nodes)
+            count += labels_get((*node)->labels, catalog->zone_key) == *zone;
+        if (count && resizing->pool.zones.len > 1)
+            text_format(&text, "%s%zu in %s", text.len ? ", " : "", count,
+                        *zone == NONE ? "no zone" : catalog_text(catalog, *zone));
+    }
+    return text.at;
+}
+
+struct size_trial trial_begin(const struct sizer *sizer, const struct trial_plan *plan,
+                              const struct policy *policy)
+{
+    struct size_trial trial = { .nodes = plan->pool.nodes,
+                                .largest_first = plan->pool.starts_empty,
+                                .zones = zones_text(&sizer->resizing) };
+    pool_prices_look_up(&sizer->resizing, plan->pool.type, policy, &trial);
+    return trial;
 }
 
 int trial_judge(struct sizer *sizer, struct run *run, const waiting_list *unserved,

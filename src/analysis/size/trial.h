@@ -40,8 +40,12 @@ bool sizer_arrange(struct sizer *sizer, const struct trial_plan *plan);
 int sizer_replay(struct sizer *sizer, usec until, struct replay *out);
 void replay_release(struct replay *replay);
 
-/* Fill in the trial, but for outages.  `unserved` is the run's waiting_pods_unserved.  This spoils the run's
- * waits.  Return 0, or -1 with the error set if a target names no metric. */
+/* A trial with the size, zones and prices of the pool as it is now arranged. */
+struct size_trial trial_begin(const struct sizer *sizer, const struct trial_plan *plan,
+                              const struct policy *policy);
+
+/* Fill in the rest of the trial, but for outages.  `unserved` is the run's waiting_pods_unserved.  This
+ * spoils the run's waits.  Return 0, or -1 with the error set if a target names no metric. */
 int trial_judge(struct sizer *sizer, struct run *run, const waiting_list *unserved,
                 const struct allowances *allowed, struct size_trial *trial);
 
