@@ -36,6 +36,11 @@ libpodsim_a_SOURCES += \
 	%D%/size/size.c %D%/size/size.h \
 	%D%/size/trial.c %D%/size/trial.h \
 	%D%/size/waiting_pods.c %D%/size/waiting_pods.h \
+	%D%/survive/case_message.c %D%/survive/case_message.h \
+	%D%/survive/cases.h \
+	%D%/survive/domains.c %D%/survive/domains.h \
+	%D%/survive/loss_time.c %D%/survive/loss_time.h \
+	%D%/survive/outage.c %D%/survive/outage.h \
 	%D%/sweep/grid.c %D%/sweep/grid.h \
 	%D%/sweep/pareto_front.c \
 	%D%/sweep/shards.c \
