@@ -28,6 +28,7 @@ c_tests = \
 	%D%/property/test_pod_autoscalers \
 	%D%/property/test_releases \
 	%D%/property/test_scheduler \
+	%D%/property/test_size \
 	%D%/property/test_volcano \
 	%D%/property/test_volumes \
 	%D%/unit/analysis/test_comparison \
@@ -124,6 +125,7 @@ command_tests = \
 	%D%/cli/report.test \
 	%D%/cli/safety.test \
 	%D%/cli/size.test \
+	%D%/cli/size_answers.test \
 	%D%/cli/starting_point.test \
 	%D%/cli/stored_formats.test \
 	%D%/cli/sweep.test \

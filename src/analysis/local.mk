@@ -34,6 +34,7 @@ libpodsim_a_SOURCES += \
 	%D%/size/pool_types.c %D%/size/pool_types.h \
 	%D%/size/resizing.c %D%/size/resizing.h \
 	%D%/size/size.c %D%/size/size.h \
+	%D%/size/sizing.h \
 	%D%/size/trial.c %D%/size/trial.h \
 	%D%/size/waiting_pods.c %D%/size/waiting_pods.h \
 	%D%/survive/case_message.c %D%/survive/case_message.h \

@@ -92,50 +92,50 @@ static void raise_bound_for_outage(const struct sizer *sizer, const struct pool_
              left.reason.text);
 }
 
-/* An outage is slow to replay on many nodes, and the loss of each node takes a replay for each.  So start
- * from a few times the bound, and double that until every pod that can be served is. */
-static int plan_ample_outages(struct sizer *sizer, const struct size_curve *curve, struct trial_plan *plan,
-                              struct outage_cases *cases)
+/* Lose each domain with that many nodes.  Return 1 if the failures are those that more nodes would not
+ * prevent, 0 if that is not certain, or -1 with the error set. */
+static int try_outages(struct sizer *sizer, const struct trial_plan *plan, struct size_curve *curve,
+                       waiting_list *failed)
 {
-    enum { SPARE_NODES_IN_ZONE = 4 };
-    int64_t factor = survives_each_node(sizer->request) ? 2 : 4;
-    int64_t nodes = MAX(factor * curve->bound.nodes, 2 * curve->present) +
-                    SPARE_NODES_IN_ZONE * (int64_t)plan->pool.type->models.len;
-    for (bool is_ample = false; !is_ample; nodes *= 2) {
-        struct replay replay;
-        plan->pool.nodes = MIN(nodes, curve->ample_nodes);
-        sizer_arrange(sizer, plan);
-        if (sizer_replay(sizer, sizer->request->options.until, &replay)) {
-            replay_release(&replay);
-            return -1;
-        }
-        waiting_list unserved = waiting_pods_unserved(replay.run, &sizer->resizing, plan->pool.type);
-        is_ample = nodes >= curve->ample_nodes || unserved.len <= curve->incurable.len;
-        if (is_ample)
-            *cases = outages_plan(sizer, replay.run);
-        waiting_list_release(&unserved);
+    bool is_ceiling = plan->pool.nodes == curve->ample_nodes;
+    struct replay replay;
+    sizer_arrange(sizer, plan);
+    if (sizer_replay(sizer, sizer->request->options.until, &replay)) {
         replay_release(&replay);
+        return -1;
     }
-    return 0;
+    waiting_list unserved = waiting_pods_unserved(replay.run, &sizer->resizing, plan->pool.type);
+    bool is_certain = is_ceiling || unserved.len <= curve->incurable.len;
+    usec time = outages_time(replay.run);
+    waiting_list_release(&unserved);
+    replay_release(&replay);
+    if (is_certain && outages_replay(sizer, time, &(struct map){ 0 }, failed, &curve->notes))
+        return -1;
+    EACH (pods, *failed)
+        is_certain &= is_ceiling || pods->is_not_replaced;
+    return is_certain;
 }
 
+/* Outages are slow to replay on many nodes, so first try a few times the bound. */
 static int find_unsaved(struct sizer *sizer, const struct pool_type *type, struct size_curve *curve,
                         struct ample_result *out)
 {
-    struct trial_plan plan = { .pool = { .type = type, .zone_needs = out->zone_needs } };
-    struct outage_cases cases = { 0 };
-    struct map *unsaved = &out->allowed.unsaved;
+    enum { SPARE_NODES_IN_ZONE = 2 };
+    int64_t nodes =
+        MAX(3 * curve->bound.nodes, curve->present) + SPARE_NODES_IN_ZONE * (int64_t)type->models.len;
+    struct trial_plan plan = { .pool = { type, MIN(nodes, curve->ample_nodes), out->zone_needs, false } };
     waiting_list failed = { 0 };
-    int status = plan_ample_outages(sizer, curve, &plan, &cases);
-    if (status == 0)
-        status = outages_replay(sizer, &(struct outage_test){ &plan, &cases, unsaved, false }, &failed,
-                                &curve->notes);
+    int result = try_outages(sizer, &plan, curve, &failed);
+    if (result == 0) {
+        waiting_list_release(&failed);
+        plan.pool.nodes = curve->ample_nodes;
+        result = try_outages(sizer, &plan, curve, &failed);
+    }
     EACH (pods, failed)
-        if (!pods->lacks_only_room && map_add(unsaved, pods->owner, 1) == 1)
+        if (map_add(&out->allowed.unsaved, pods->owner, 1) == 1)
             vec_push(curve->unsaved, waiting_pods_copy(pods));
     waiting_list_release(&failed);
-    vec_release(cases.values);
-    return status;
+    return MIN(result, 0);
 }
 
 int ample_replay(struct sizer *sizer, const struct pool_type *type, int64_t guess, int64_t ceiling,

@@ -120,11 +120,12 @@ static struct map resized_owners(const struct demand *demand)
 
 static bool must_have_node(const struct bound_question *question, const struct run_pod *pod)
 {
-    bool is_batch = pod->workload != NONE && question->run->trace->demand.workloads.at[pod->workload].batch;
+    const struct workload *owner =
+        pod->workload == NONE ? NULL : &question->run->trace->demand.workloads.at[pod->workload];
     if (!question->only_services_except)
-        return !is_batch || !question->was_cut_short;
-    return pod->workload != NONE && !is_batch && pod->ready != NEVER &&
-           !map_get(question->only_services_except, owner_key(pod->workload, 0, 0));
+        return !owner || !owner->batch || !question->was_cut_short;
+    return owner && !owner->batch && pod->ready != NEVER &&
+           !map_get(question->only_services_except, name_key(owner->kind_name, pod->namespace, owner->name));
 }
 
 static struct map static_pod_names(const struct demand *demand)

@@ -19,7 +19,7 @@ struct bound_question {
     const struct pool_type *type;
     const struct run *run;
     bool was_cut_short; /* the run had a fixed end */
-    /* If not NULL, only the ready pods of services count, and not those of this set of owner_key. */
+    /* If not NULL, only the ready pods of services count, and not those of this set of name_key. */
     const struct map *only_services_except;
 };
 

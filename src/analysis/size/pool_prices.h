@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SIZE_POOL_PRICES_H
 #define ANALYSIS_SIZE_POOL_PRICES_H
 
-#include "analysis/size/size.h"
+#include "analysis/size/sizing.h"
 
 /* Fill in the trial's `prices`, for the nodes that the resizing now has. */
 void pool_prices_look_up(const struct resizing *resizing, const struct pool_type *type,

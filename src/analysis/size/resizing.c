@@ -21,8 +21,6 @@ static void copy_editable(struct demand *to, const struct demand *from)
 {
     COPY_VEC(to->steps, from->steps);
     COPY_VEC(to->tasks, from->tasks);
-    COPY_VEC(to->outages, from->outages);
-    to->last_what_if = from->last_what_if;
 }
 
 int resizing_begin(struct resizing *resizing, struct trace *trace, const char *pool,
@@ -217,9 +215,7 @@ static task_list daemons_of(const struct trace *trace, const struct node_model *
 
 static bool has_room_for(const struct trace *trace, const struct node_model *model, const struct shape *shape)
 {
-    EACH (outage, trace->demand.outages)
-        if (node_query_matches(&trace->catalog, &outage->domain, model->example))
-            return false;
+
     if (!pod_suits_node(trace, shape, model->example))
         return false;
     int64_t *room = room_of(&trace->catalog, model->example);

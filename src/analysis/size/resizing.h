@@ -15,7 +15,7 @@ struct resizing {
     node_list nodes;
     struct map moved; /* by key_pair of namespace and name */
 
-    struct demand original; /* only its steps, tasks and outages */
+    struct demand original; /* only its steps and tasks */
 };
 
 struct resizing_plan {
@@ -32,13 +32,12 @@ struct resizing_plan {
 int resizing_begin(struct resizing *resizing, struct trace *trace, const char *pool,
                    const struct trace *types, double spot_share, struct error *err);
 
-/* Undo every edit of the demand's steps, tasks and outages, and then carry out the plan.  The pool's usable
+/* Undo every edit of the demand's steps and tasks, and then carry out the plan.  The pool's usable
  * nodes of the type are kept, with their pods.  Any further nodes are there from the start, with their
  * DaemonSets' pods. */
 void resizing_apply(struct resizing *resizing, const struct resizing_plan *plan);
 
-/* Whether a new node of the type suits the pod, and has room for it beside its DaemonSets' pods.  A node in a
- * domain that the demand loses does not count. */
+/* Whether a new node of the type suits the pod, and has room for it beside its DaemonSets' pods. */
 bool resizing_has_room_for(const struct resizing *resizing, const struct pool_type *type,
                            const struct shape *shape);
 

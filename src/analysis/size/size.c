@@ -34,19 +34,14 @@ static bool favour_unserved(const struct search *search, const waiting_list *uns
     return favoured->count > before;
 }
 
-static int judge_outages(struct search *search, const struct trial_plan *plan,
-                         const struct outage_cases *cases, struct size_trial *trial)
+static int judge_outages(struct search *search, usec time, struct size_trial *trial)
 {
     waiting_list failed = { 0 };
-    struct outage_test test = { plan, cases, &search->ample.allowed.unsaved, true };
-    int status = outages_replay(search->sizer, &test, &failed, &trial->notes);
-    const struct waiting_pods *largest = NULL;
-    EACH (pods, failed)
-        largest = !largest || pods->size > largest->size ? pods : largest;
-    if (largest) {
+    int status = outages_replay(search->sizer, time, &search->ample.allowed.unsaved, &failed, &trial->notes);
+    if (failed.len) {
         trial->verdict = TRIAL_FAILS_OUTAGE;
         waiting_pods_release(&trial->obstacle);
-        trial->obstacle = waiting_pods_copy(largest);
+        trial->obstacle = waiting_pods_copy(&failed.at[0]);
     }
     waiting_list_release(&failed);
     return status;
@@ -57,7 +52,7 @@ static int run_trial(struct search *search, struct trial_plan *plan, struct size
                      bool *may_retry)
 {
     struct sizer *sizer = search->sizer;
-    struct outage_cases cases = { 0 };
+    usec loss_time = NEVER;
     struct replay replay;
     *trial = (struct size_trial){ .nodes = plan->pool.nodes };
     int status = sizer_replay(sizer, sizer->request->options.until, &replay);
@@ -65,16 +60,15 @@ static int run_trial(struct search *search, struct trial_plan *plan, struct size
         waiting_list unserved = waiting_pods_unserved(replay.run, &sizer->resizing, search->type);
         *trial = trial_begin(sizer, plan, replay.policy);
         if (sizer->request->survive)
-            cases = outages_plan(sizer, replay.run);
+            loss_time = outages_time(replay.run);
         status = trial_judge(sizer, replay.run, &unserved, &search->ample.allowed, trial);
         *may_retry = trial->largest_first && trial->verdict != TRIAL_MEETS &&
                      favour_unserved(search, &unserved, &plan->favoured);
         waiting_list_release(&unserved);
     }
     replay_release(&replay);
-    if (status == 0 && trial->verdict == TRIAL_MEETS)
-        status = judge_outages(search, plan, &cases, trial);
-    vec_release(cases.values);
+    if (status == 0 && trial->verdict == TRIAL_MEETS && loss_time != NEVER)
+        status = judge_outages(search, loss_time, trial);
     return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SIZE_TRIAL_H
 #define ANALYSIS_SIZE_TRIAL_H
 
-#include "analysis/size/size.h"
+#include "analysis/size/sizing.h"
 
 /* What all the trials of one question share. */
 struct sizer {
@@ -24,7 +24,7 @@ struct trial_plan {
 struct allowances {
     int64_t unserved;     /* for the metric pods.unserved */
     struct map incurable; /* pods, by owner_key */
-    struct map unsaved;   /* a set of owner_key */
+    struct map unsaved;   /* a set of name_key */
 };
 
 struct replay {

@@ -160,18 +160,6 @@ waiting_list waiting_pods_unserved(const struct run *run, const struct resizing 
     return found.list;
 }
 
-struct waiting_pods waiting_pods_of(const struct run *run, uint32_t workload, int64_t count)
-{
-    return (struct waiting_pods){
-        .owner = owner_key(workload, 0, 0),
-        .count = count,
-        .owner_name = owner_name_of(run, workload, run->trace->demand.workloads.at[workload].namespace, 0),
-        .cause = CAUSE_UNOBSERVED,
-        .detail = mem_string(""),
-        .waited = NEVER,
-    };
-}
-
 struct waiting_pods waiting_pods_longest(const struct run *run, const struct map *excused)
 {
     const struct run_pod *longest = NULL;

@@ -12,12 +12,18 @@ static inline uint64_t owner_key(uint32_t workload, sym namespace, sym name)
     return workload == NONE ? key_pair(namespace, name) : key_pair(NONE, workload);
 }
 
+/* An outage's workloads are known by name.  `kind` is empty for a pod without an owner. */
+static inline uint64_t name_key(sym kind, sym namespace, sym name)
+{
+    return hash_mix(key_pair(namespace, name), kind);
+}
+
 /* The largest share of any of the node's resources that the pod requests. */
 double share_of_node(const struct shape *shape, const struct object *node);
 
 /* Some pods of one owner.  It outlives the run.  A zeroed one stands for no pod. */
 struct waiting_pods {
-    uint64_t owner; /* an owner_key */
+    uint64_t owner; /* an owner_key, or after an outage a name_key */
     int64_t count;
     char *owner_name;     /* NAMESPACE/NAME */
     char *pod_name;       /* the same for one of the pods; NULL if none was created */
@@ -27,8 +33,13 @@ struct waiting_pods {
     enum cause cause;
     char *detail;      /* of the cause; may be empty */
     char *volume_zone; /* where its volume is, or NULL */
-    char *lost;        /* the zone, node or other domain whose loss they follow, or NULL */
-    usec waited;       /* NEVER if it got no node */
+
+    usec waited; /* NEVER if it got no node */
+
+    /* The zone, node or other domain after whose loss they do not return, or NULL.  `detail` then says why.
+     */
+    char *lost;
+    bool is_not_replaced; /* no controller makes a new pod, so no node can help */
 };
 
 typedef VEC(struct waiting_pods) waiting_list;
@@ -36,9 +47,6 @@ typedef VEC(struct waiting_pods) waiting_list;
 /* The pods that never got a node, are left on a lost one, or were never admitted, the largest first. */
 waiting_list waiting_pods_unserved(const struct run *run, const struct resizing *resizing,
                                    const struct pool_type *type);
-
-/* Pods of the workload, of which nothing more is known. */
-struct waiting_pods waiting_pods_of(const struct run *run, uint32_t workload, int64_t count);
 
 /* The pod that waited longest for lack of a node, among those that got one and whose owner is not in
  * `excused`. */

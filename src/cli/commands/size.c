@@ -1,13 +1,14 @@
 /* size.c - podsim size */
 #include <math.h>
 
+#include "base/parallel.h"
 #include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
 #include "cli/what_ifs.h"
 #include "input/load.h"
 #include "report/text/sizing.h"
 
-enum { LARGEST_SIZE = 100000 };
+enum { LARGEST_SIZE = 100000, MOST_PROCESSES = 1024 };
 
 struct loader {
     const struct loaded_inputs *loaded;
@@ -39,6 +40,7 @@ static int read_request(struct invocation *call, struct size_request *request)
 {
     const arguments *targets = flag_values(call, "target");
     int64_t seed = 1;
+    int64_t processes = (int64_t)parallel_processors();
     if (targets->len == 0 || targets->len > MOST_TARGETS)
         return error_set(&call->err,
                          "size needs from 1 to %d targets; write one as in --target 'pending.p95 < 10m'",
@@ -48,10 +50,12 @@ static int read_request(struct invocation *call, struct size_request *request)
             return error_place(&call->err, "--target");
     if (flag_integer(call, "max", 1, LARGEST_SIZE, &request->most_nodes) ||
         flag_integer(call, "seed", 0, INT64_MAX, &seed) ||
+        flag_integer(call, "jobs", 1, MOST_PROCESSES, &processes) ||
         flag_duration(call, "until", &request->options.until) || read_spot_share(call, &request->spot_share))
         return -1;
     if (flag_values(call, "survive")->len > 1)
         return error_set(&call->err, "--survive is given twice; size for one kind of outage at a time");
+    request->processes = (size_t)processes;
     request->survive = flag_text(call, "survive", NULL);
     request->options.seed = (uint64_t)seed;
     return 0;
@@ -126,6 +130,7 @@ const struct command size_command = {
             { "seed", 0, "N", "the seed for random tie-breaking (default: 1)" },
             { "until", 0, "DURATION", "make every run last this long" },
             { "reschedule", 0, NULL, "also schedule the pods that are already on nodes" },
+            { "jobs", 'j', "N", "replay this many outages at once (default: one for each processor)" },
             { "json", 0, NULL, "print one JSON object" },
             { 0 },
         },

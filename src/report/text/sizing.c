@@ -33,14 +33,11 @@ static const char *pod_rule_of(const char *plugin)
 static void describe_reason(const struct waiting_pods *pods, struct text *out)
 {
     const char *rule = pods->cause == CAUSE_CONSTRAINT ? pod_rule_of(pods->detail) : NULL;
-    if (pods->lost && pods->volume_zone && same(pods->lost, pods->volume_zone)) {
-        text_format(out, "its volume is there");
-        return;
-    }
-    if (pods->on_lost_node)
+    if (pods->lost)
+        text_format(out, "%s", pods->detail);
+    else if (pods->on_lost_node)
         text_format(out, "its pod stays on a silent node until that Node is deleted");
-    else if (pods->lost && same(pods->detail, "PodTopologySpread"))
-        text_format(out, "its topology spread rule still counts the lost nodes");
+
     else if (rule)
         text_format(out, "%s (%s)", rule, pods->detail);
     else
@@ -101,7 +98,7 @@ static void print_answer(FILE *out, const struct sizing *sizing)
         text_format(&answer, "none: no size up to %s meets the target", nodes_text(sizing->most_nodes).text);
     } else if (!size_curve_answers(best)) {
         text_format(&answer, "none: no number of nodes %s. For all the rest: ",
-                    best->unsaved.len ? "brings back the services under Unsaved"
+                    best->unsaved.len ? "brings back the workloads under Unsaved"
                                       : "serves the pods under Unserved, and they miss the target");
     } else if (sizing_answer(sizing) == ANSWER_CANNOT_TELL) {
         text_format(&answer, "cannot tell: %s", sizing->lacks_price ? "" : OMISSIONS_REASON);
@@ -179,7 +176,7 @@ static void print_incurable(FILE *out, const struct size_curve *curve)
     if (curve->unsaved.len)
         print_labelled(out, "Unsaved",
                        "more nodes do not help %s, so the size has no room for the lost pods of:",
-                       counted_text((double)curve->unsaved.len, "service").text);
+                       counted_text((double)curve->unsaved.len, "workload").text);
     print_waiting_list(out, &curve->unsaved);
 }
 
@@ -341,7 +338,7 @@ void print_sizing(FILE *out, const struct size_request *request, const struct si
 {
     print_answer(out, sizing);
     print_labelled(out, "Target", "%s%s%s, by resizing the pool %s", target,
-                   request->survive ? ", and every service returns after the loss of any one " : "",
+                   request->survive ? ", and every workload returns after the loss of any one " : "",
                    request->survive ? request->survive : "", sizing->pool.text);
     EACH (text, request->trace->demand.what_ifs)
         print_labelled(out, "What if", "%s", catalog_text(&request->trace->catalog, *text));
@@ -377,8 +374,8 @@ static json_t *waiting_json(const struct waiting_pods *pods)
     describe_waiting(pods, &text);
     json_t *tree = json_pack("{ssss?sIssssss?ss}", "workload", pods->owner_name, "pod", pods->pod_name,
                              "pods", (json_int_t)pods->count, "cause",
-                             pods->on_lost_node ? "node-lost" : cause_name(pods->cause), "detail",
-                             pods->detail, "lost", pods->lost, "text", text_string(&text));
+                             pods->on_lost_node || pods->lost ? "node-lost" : cause_name(pods->cause),
+                             "detail", pods->detail, "lost", pods->lost, "text", text_string(&text));
     text_release(&text);
     return tree;
 }
