@@ -74,15 +74,17 @@ static void raise_bound_for_outage(const struct sizer *sizer, const struct pool_
                                    const struct run *run, const struct map *unsaved,
                                    struct lower_bound *bound)
 {
-    const index_vec *zones = &sizer->resizing.pool.zones;
+    bool all_in_zones = true;
+    EACH (zone, sizer->resizing.pool.zones)
+        all_in_zones &= zone->name != NONE;
     struct bound_question question = question_on(sizer, type, run);
     question.only_services_except = unsaved;
     struct lower_bound left = lower_bound_find(&question, NULL);
-    int64_t count = (int64_t)zones->len;
+    int64_t count = (int64_t)sizer->resizing.pool.zones.len;
     int64_t nodes = 0;
     if (survives_each_node(sizer->request) && left.nodes)
         nodes = left.nodes + 1;
-    if (survives_each_zone(sizer->request) && count > 1 && !index_vec_has(zones, NONE))
+    if (survives_each_zone(sizer->request) && count > 1 && all_in_zones)
         nodes = (left.nodes * count + count - 2) / (count - 1);
     if (nodes <= bound->nodes)
         return;

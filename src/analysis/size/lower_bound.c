@@ -315,14 +315,14 @@ static struct lower_bound bound_of_all(const struct bounding *bounding, int64_t 
         if (bounding->per_node[resource] > 0)
             bound_by_sum(bounding, &bounding->pods, resource, room_elsewhere(bounding, resource), &bound);
     bound_by_exclusion(bounding, &bounding->pods, &bound);
-    const index_vec *zones = &bounding->question->resizing->pool.zones;
+    const struct pool_types *pool = &bounding->question->resizing->pool;
     struct text shares = { 0 };
     int64_t sum = 0;
-    for (uint32_t zone = 0; zone < zones->len && zones->len > 1; zone++) {
+    for (uint32_t zone = 0; zone < pool->zones.len && pool->zones.len > 1; zone++) {
         int64_t nodes = bound_of_confined(bounding, zone).nodes;
-        if (nodes && zones->at[zone] != NONE)
+        if (nodes)
             text_format(&shares, "%s%lld in %s", shares.len ? ", " : "", (long long)nodes,
-                        catalog_text(&bounding->trace->catalog, zones->at[zone]));
+                        pool_zone_name(&bounding->trace->catalog, pool->zones.at[zone]).text);
         if (zone_needs)
             zone_needs[zone] = nodes;
         sum += nodes;

@@ -12,6 +12,7 @@
 struct lower_bound {
     int64_t nodes;
     struct full_name reason; /* a clause that can follow "because"; empty if `nodes` is 0 */
+    bool is_disproved;       /* a replay did with fewer nodes, so `nodes` was set to 0 */
 };
 
 struct bound_question {

@@ -16,6 +16,11 @@ bool survives_each_zone(const struct size_request *request)
     return request->survive && is_one_of(request->survive, "zone " ZONE_LABEL);
 }
 
+const char *survived_label(const struct size_request *request)
+{
+    return survives_each_node(request) || survives_each_zone(request) ? NULL : request->survive;
+}
+
 static const char *label_key(const struct size_request *request)
 {
     return survives_each_zone(request) ? ZONE_LABEL : request->survive;
@@ -101,16 +106,22 @@ usec outages_time(const struct run *run)
     vec_sort(changes, by_time);
     int64_t load = 0;
     int64_t peak = 0;
+    usec start = 0;
     usec end = NEVER;
     EACH (change, changes) {
         if (change->cpu < 0 && load >= peak && change->time > 0) {
             peak = load;
+            start = change > changes.at ? change[-1].time : 0;
             end = change->time;
         }
         load += change->cpu;
     }
     vec_release(changes);
-    return end == NEVER || run->trace->starts_at_snapshot ? run->end + 1 : end - 1;
+    if (end == NEVER || run->trace->starts_at_snapshot)
+        return run->end + 1;
+    /* The pods of the peak need time to become ready, and the scale-down that ends it is asked for earlier.
+     */
+    return end - MAX(1, MIN((end - start) / 2, MINUTE));
 }
 
 static void add_failures(const struct catalog *catalog, const struct outage_case *outage,

@@ -79,12 +79,29 @@ bool pod_suits_node(const struct trace *trace, const struct shape *shape, const 
            volumes_reach(trace, shape, node);
 }
 
+static struct pool_zone zone_of(const struct pool_types *pool, const struct catalog *catalog,
+                                const struct object *node)
+{
+    return (struct pool_zone){ labels_get(node->labels, catalog->zone_key),
+                               labels_get(node->labels, pool->other_key) };
+}
+
 uint32_t pool_zone_of(const struct pool_types *pool, const struct catalog *catalog, const struct object *node)
 {
+    struct pool_zone own = zone_of(pool, catalog, node);
     EACH (zone, pool->zones)
-        if (*zone == labels_get(node->labels, catalog->zone_key))
+        if (zone->name == own.name && zone->other_value == own.other_value)
             return (uint32_t)(zone - pool->zones.at);
     return NONE;
+}
+
+struct full_name pool_zone_name(const struct catalog *catalog, struct pool_zone zone)
+{
+    if (zone.name == NONE && zone.other_value == NONE)
+        return (struct full_name){ "no zone" };
+    if (zone.name == NONE || zone.other_value == NONE)
+        return catalog_full_name(catalog, 0, zone.name == NONE ? zone.other_value : zone.name);
+    return catalog_full_name(catalog, zone.name, zone.other_value);
 }
 
 /* DeletionCandidateOfClusterAutoscaler has the effect PreferNoSchedule, so such a node is still of use. */
@@ -124,10 +141,11 @@ static void add_own_types(const struct trace *trace, struct pool_types *pool)
         struct pool_type *type = type_named(pool, name.text);
         bool stays = !map_get(&temporary, (*node)->id);
         type->present += stays;
+        pool->present += stays;
         if (stays && takes_pods(catalog, *node))
             vec_push(type->usable, *node);
         if (pool_zone_of(pool, catalog, *node) == NONE)
-            vec_push(pool->zones, labels_get((*node)->labels, catalog->zone_key));
+            vec_push(pool->zones, zone_of(pool, catalog, *node));
         map_set(&pool->is_member, (*node)->id, 1);
         spot += node_is_spot(catalog, *node);
     }
@@ -138,15 +156,14 @@ static void add_own_types(const struct trace *trace, struct pool_types *pool)
 /* The member that is most like the node wanted.  The capacity type counts for more than the zone, because
  * spot nodes may have taints of their own. */
 static const struct object *nearest_member(const struct catalog *catalog, const struct pool_types *pool,
-                                           const char *type, sym zone, enum capacity_type capacity)
+                                           const char *type, uint32_t zone, enum capacity_type capacity)
 {
     const struct object *nearest = pool->members.at[0];
     int highest = -1;
     EACH (node, pool->members) {
         int likeness = 8 * same(node_type(catalog, *node).text, type) +
                        4 * (node_is_spot(catalog, *node) == (capacity == SPOT)) +
-                       2 * (labels_get((*node)->labels, catalog->zone_key) == zone) +
-                       takes_pods(catalog, *node);
+                       2 * (pool_zone_of(pool, catalog, *node) == zone) + takes_pods(catalog, *node);
         nearest = likeness > highest ? *node : nearest;
         highest = MAX(highest, likeness);
     }
@@ -191,6 +208,13 @@ static const struct object *with_other_type(struct decoder *decoder, const struc
     return model;
 }
 
+static const struct object *with_value(struct catalog *catalog, const struct object *node, sym key, sym value)
+{
+    if (value == NONE || labels_get(node->labels, key) == value)
+        return node;
+    return node_with_label(catalog, node, catalog_text(catalog, key), catalog_text(catalog, value));
+}
+
 /* `other.node` is NULL for one of the pool's own types. */
 static void add_models(struct trace *trace, struct decoder *decoder, const struct pool_types *pool,
                        struct pool_type *type, struct other_type other)
@@ -201,9 +225,10 @@ static void add_models(struct trace *trace, struct decoder *decoder, const struc
     EACH (zone, pool->zones) {
         struct zone_models models;
         for (enum capacity_type capacity = 0; capacity < CAPACITY_TYPES; capacity++) {
-            const struct object *node = nearest_member(catalog, pool, type->name.text, *zone, capacity);
-            if (*zone != NONE && labels_get(node->labels, catalog->zone_key) != *zone)
-                node = node_with_label(catalog, node, ZONE_LABEL, catalog_text(catalog, *zone));
+            const struct object *node =
+                nearest_member(catalog, pool, type->name.text, (uint32_t)(zone - pool->zones.at), capacity);
+            node = with_value(catalog, node, catalog->zone_key, zone->name);
+            node = with_value(catalog, node, pool->other_key, zone->other_value);
             if (other.node)
                 node = with_other_type(decoder, node, other);
             node = node_with_capacity_type(catalog, node, capacity);
@@ -233,10 +258,13 @@ static int add_other_types(struct trace *trace, struct decoder *decoder, const s
                     : error_set(decoder->err, "--types holds no nodes; give a Node manifest for each type");
 }
 
-int pool_types_find(struct trace *trace, struct decoder *decoder, const char *query,
-                    const struct trace *other_types, struct pool_types *out)
+int pool_types_find(struct trace *trace, struct decoder *decoder, const struct pool_question *question,
+                    struct pool_types *out)
 {
-    *out = (struct pool_types){ .members = node_edits_ever(trace) };
+    const char *query = question->query;
+    *out = (struct pool_types){ .members = node_edits_ever(trace), .other_key = NONE };
+    if (question->other_label)
+        out->other_key = catalog_intern(&trace->catalog, question->other_label);
     size_t all = out->members.len;
     if (query ? node_edits_select(&trace->catalog, &out->members, query, decoder->err)
               : node_edits_select_only_pool(&trace->catalog, &out->members, decoder->err))
@@ -248,7 +276,7 @@ int pool_types_find(struct trace *trace, struct decoder *decoder, const char *qu
     add_own_types(trace, out);
     EACH (type, out->types)
         add_models(trace, decoder, out, type, (struct other_type){ 0 });
-    return other_types ? add_other_types(trace, decoder, other_types, out) : 0;
+    return question->types ? add_other_types(trace, decoder, question->types, out) : 0;
 }
 
 void pool_types_release(struct pool_types *pool)

@@ -30,26 +30,40 @@ static inline const struct object *pool_type_example(const struct pool_type *typ
     return type->models.at[0].of[ON_DEMAND].example;
 }
 
+/* The pool is spread over its zones.  If the values of another label are to be lost in turn, each counts as a
+ * zone of its own.  A value is NONE for nodes without the label. */
+struct pool_zone {
+    sym name, other_value;
+};
+
+struct pool_question {
+    const char *query;         /* for node_edits_select, or NULL if there is only one pool */
+    const struct trace *types; /* nodes of types to try after the pool's own, or NULL */
+    const char *other_label;   /* see struct pool_zone; or NULL */
+};
+
 struct pool_types {
     struct full_name pool;
     node_list members;
     struct map is_member; /* by node */
     bool has_others;      /* there are nodes outside the pool */
-    index_vec zones;      /* the values of the members' zone label; NONE for members without it */
-    double spot_share;    /* of the members */
+    sym other_key;
+    VEC(struct pool_zone) zones;
+    int64_t present;   /* the sum over the types */
+    double spot_share; /* of the members */
     VEC(struct pool_type) types;
 };
 
-/* The types are the pool's own, followed by those of the nodes in `other_types`, which may be NULL.  `query`
- * is for node_edits_select, or NULL if there is only one pool.  Return 0, or -1 with the decoder's error set.
- * Release `out` either way. */
-int pool_types_find(struct trace *trace, struct decoder *decoder, const char *query,
-                    const struct trace *other_types, struct pool_types *out);
+/* Return 0, or -1 with the decoder's error set.  Release `out` either way. */
+int pool_types_find(struct trace *trace, struct decoder *decoder, const struct pool_question *question,
+                    struct pool_types *out);
 void pool_types_release(struct pool_types *pool);
 
 /* The index of the node's zone among the pool's zones, or NONE. */
 uint32_t pool_zone_of(const struct pool_types *pool, const struct catalog *catalog,
                       const struct object *node);
+
+struct full_name pool_zone_name(const struct catalog *catalog, struct pool_zone zone);
 
 /* The node, with the labels that its cloud would give it under that capacity type. */
 const struct object *node_with_capacity_type(struct catalog *catalog, const struct object *node,

@@ -23,13 +23,13 @@ static void copy_editable(struct demand *to, const struct demand *from)
     COPY_VEC(to->tasks, from->tasks);
 }
 
-int resizing_begin(struct resizing *resizing, struct trace *trace, const char *pool,
-                   const struct trace *types, double spot_share, struct error *err)
+int resizing_begin(struct resizing *resizing, struct trace *trace, const struct pool_question *question,
+                   double spot_share, struct error *err)
 {
     *resizing = (struct resizing){ .trace = trace, .spot_share = spot_share };
     decoder_init(&resizing->decoder, &trace->catalog, err);
     copy_editable(&resizing->original, &trace->demand);
-    return pool_types_find(trace, &resizing->decoder, pool, types, &resizing->pool);
+    return pool_types_find(trace, &resizing->decoder, question, &resizing->pool);
 }
 
 static bool can_move(const struct demand *demand, const struct task *task)
@@ -82,13 +82,16 @@ static void sort_own_nodes(struct resizing *resizing, const struct resizing_plan
     map_release(&irreplaceable);
 }
 
-static size_t next_zone(const struct resizing_plan *plan, const struct zone *zones)
+/* A pool of one type keeps its own nodes before it gets new ones, however they are spread. */
+static size_t next_zone(const struct resizing *resizing, const struct resizing_plan *plan,
+                        const struct zone *zones)
 {
+    bool keeps_spread = !plan->starts_empty && plan->type->present == resizing->pool.present;
     size_t best = 0;
     int highest = -1;
     for (size_t i = 0; i < plan->type->models.len; i++) {
         bool is_short = plan->zone_needs && zones[i].chosen < plan->zone_needs[i];
-        bool has_own = !plan->starts_empty && zones[i].own[ON_DEMAND].len + zones[i].own[SPOT].len;
+        bool has_own = keeps_spread && zones[i].own[ON_DEMAND].len + zones[i].own[SPOT].len;
         int urgency = 2 * is_short + has_own;
         if (urgency > highest || (urgency == highest && zones[i].chosen < zones[best].chosen))
             best = i;
@@ -99,7 +102,7 @@ static size_t next_zone(const struct resizing_plan *plan, const struct zone *zon
 
 static void choose_node(struct resizing *resizing, const struct resizing_plan *plan, struct zone *zones)
 {
-    size_t index = next_zone(plan, zones);
+    size_t index = next_zone(resizing, plan, zones);
     struct zone *zone = &zones[index];
     bool follows_pool = isnan(resizing->spot_share);
     double share = follows_pool ? resizing->pool.spot_share : resizing->spot_share;
@@ -268,6 +271,8 @@ void resizing_apply(struct resizing *resizing, const struct resizing_plan *plan)
     sort_own_nodes(resizing, plan, zones);
     for (int64_t count = (int64_t)resizing->nodes.len; count < plan->nodes; count++)
         choose_node(resizing, plan, zones);
+    resizing->is_rebalanced =
+        (int64_t)resizing->nodes.len < MIN(plan->nodes, (int64_t)plan->type->usable.len);
     remove_other_nodes(resizing, plan->starts_empty);
     add_nodes(resizing, plan->type, zones, &taken);
     demand_sort_steps(&trace->demand);

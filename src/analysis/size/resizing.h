@@ -13,7 +13,8 @@ struct resizing {
 
     /* After resizing_apply: the pool's nodes, and the pods that had a node and must now be scheduled. */
     node_list nodes;
-    struct map moved; /* by key_pair of namespace and name */
+    struct map moved;   /* by key_pair of namespace and name */
+    bool is_rebalanced; /* a node was added although one of the type was removed */
 
     struct demand original; /* only its steps and tasks */
 };
@@ -27,10 +28,9 @@ struct resizing_plan {
     bool starts_empty;
 };
 
-/* `pool` and `types` are as for pool_types_find.  Return 0, or -1 with err set.  Call resizing_end either
- * way. */
-int resizing_begin(struct resizing *resizing, struct trace *trace, const char *pool,
-                   const struct trace *types, double spot_share, struct error *err);
+/* Return 0, or -1 with err set.  Call resizing_end either way. */
+int resizing_begin(struct resizing *resizing, struct trace *trace, const struct pool_question *question,
+                   double spot_share, struct error *err);
 
 /* Undo every edit of the demand's steps and tasks, and then carry out the plan.  The pool's usable
  * nodes of the type are kept, with their pods.  Any further nodes are there from the start, with their

@@ -140,7 +140,7 @@ static int narrow_at(struct search *search, struct range *range, int64_t nodes, 
     *(meets > 0 ? &range->enough : &range->too_few) = nodes;
     /* The bound takes Kubernetes' filters for granted, and a policy may do without them. */
     if (meets > 0 && nodes < search->curve->bound.nodes)
-        search->curve->bound = (struct lower_bound){ 0 };
+        search->curve->bound = (struct lower_bound){ .is_disproved = true };
     return meets < 0 ? -1 : 0;
 }
 
@@ -259,7 +259,7 @@ static int size_types(struct sizer *sizer, struct sizing *out)
 {
     const struct pool_types *pool = &sizer->resizing.pool;
     struct search *searches = NEW(struct search, pool->types.len);
-    int64_t present = 0;
+
     vec_extend(out->curves, pool->types.len);
     for (size_t i = 0; i < pool->types.len; i++) {
         const struct pool_type *type = &pool->types.at[i];
@@ -269,9 +269,8 @@ static int size_types(struct sizer *sizer, struct sizing *out)
                                                  .unusable = type->present - (int64_t)type->usable.len,
                                                  .nodes_in_order = -1 };
         searches[i] = (struct search){ .sizer = sizer, .type = type, .curve = &out->curves.at[i] };
-        present += type->present;
     }
-    int64_t ceiling = MAX(LEAST_CEILING, 4 * present);
+    int64_t ceiling = MAX(LEAST_CEILING, 4 * pool->present);
     out->most_nodes = sizer->request->most_nodes ? sizer->request->most_nodes : ceiling;
     int status = search_all(searches, pool->types.len, MAX(ceiling, out->most_nodes), out->most_nodes);
     for (size_t i = 0; i < pool->types.len; i++)
@@ -284,8 +283,8 @@ int size_pool(const struct size_request *request, struct sizing *out, struct err
 {
     struct sizer sizer = { .request = request, .err = err };
     *out = (struct sizing){ 0 };
-    int status = resizing_begin(&sizer.resizing, request->trace, request->pool, request->types,
-                                request->spot_share, err);
+    struct pool_question question = { request->pool, request->types, survived_label(request) };
+    int status = resizing_begin(&sizer.resizing, request->trace, &question, request->spot_share, err);
     if (status == 0 && request->survive)
         status = outages_check_request(&sizer);
     if (status == 0)

@@ -13,7 +13,8 @@ bool sizer_arrange(struct sizer *sizer, const struct trial_plan *plan)
     resizing_apply(&sizer->resizing, &plan->pool);
     return !plan->pool.starts_empty ||
            order_largest_first(sizer->request->trace, pool_type_example(plan->pool.type), &plan->favoured,
-                               sizer->request->options.until == NEVER);
+                               sizer->request->options.until == NEVER) ||
+           sizer->resizing.is_rebalanced;
 }
 
 static bool has_scaled_pool(const struct sizer *sizer, const struct run *run)
@@ -179,10 +180,11 @@ static char *zones_text(const struct resizing *resizing)
     EACH (zone, resizing->pool.zones) {
         size_t count = 0;
         EACH (node, resizing->nodes)
-            count += labels_get((*node)->labels, catalog->zone_key) == *zone;
+            count +=
+                pool_zone_of(&resizing->pool, catalog, *node) == (uint32_t)(zone - resizing->pool.zones.at);
         if (count && resizing->pool.zones.len > 1)
             text_format(&text, "%s%zu in %s", text.len ? ", " : "", count,
-                        *zone == NONE ? "no zone" : catalog_text(catalog, *zone));
+                        pool_zone_name(catalog, *zone).text);
     }
     return text.at;
 }

@@ -72,7 +72,7 @@ static void describe_choice(const struct sizing *sizing, struct text *out)
     if (is_priced && (sizing->spot_share > 0 || sizing->pool_spot_share > 0))
         text_format(out, " with %.0f%% spot", 100 * sizing->spot_share);
     if (best->best->largest_first)
-        text_format(out, ", if the largest pods are placed first");
+        text_format(out, ", if its pods are placed afresh, the largest first");
     if (sizing->curves.len > 1 && is_priced && sizing->lacks_price)
         text_format(out, "; of the types that have a price, this costs least");
     else if (sizing->curves.len > 1)
@@ -129,13 +129,18 @@ static void print_limits(FILE *out, const struct size_curve *curve)
         print_labelled(out, "Lower bound", "%s, because %s", nodes_text(curve->bound.nodes).text,
                        curve->bound.reason.text);
     else if (gap)
-        print_labelled(out, "Lower bound", "none is known for this target and these pods");
+        print_labelled(
+            out, "Lower bound",
+            curve->bound.is_disproved
+                ? "none: this policy places pods where their requests and rules do not seem to allow"
+                : "none is known for this target and these pods");
     text_reset(&text);
     if (curve->best && curve->best->largest_first) {
         if (curve->nodes_in_order < 0)
             text_format(&text, "in the input's order, no size that was tried is enough");
         else
-            text_format(&text, "in the input's order it takes %s", nodes_text(curve->nodes_in_order).text);
+            text_format(&text, "with the nodes and pods in the input's order, it takes %s",
+                        nodes_text(curve->nodes_in_order).text);
         if (curve->obstacle_in_order.count) {
             text_format(&text, ": with fewer, ");
             describe_waiting(&curve->obstacle_in_order, &text);
@@ -308,8 +313,8 @@ static void print_curve(FILE *out, const struct size_request *request, const str
     amounts size = curve->model->node->allocatable;
     struct text unusable = { 0 };
     if (curve->unusable)
-        text_format(&unusable, ", of which %s cordoned or not ready, and so replaced",
-                    curve->unusable == 1 ? "1 is" : "some are");
+        text_format(&unusable, ", of which %s %s cordoned or not ready, and so replaced",
+                    count_text((double)curve->unusable).text, curve->unusable == 1 ? "is" : "are");
     fputc('\n', out);
     print_labelled(out, "Type", "%s: %s CPUs and %s a node; the pool now has %s%s", curve->type.text,
                    quantity_text(RESOURCE_CPU, (double)amount_of(size, RESOURCE_CPU)).text,
