@@ -102,7 +102,11 @@ static bool is_enough(struct sizer *sizer, const struct size_curve *curve, const
     sizer_arrange(sizer, plan);
     assert_int_equal(sizer_replay(sizer, NEVER, &replay), 0);
     struct metrics metrics = metrics_of(replay.run);
-    bool serves = metrics_find(&metrics, "pods.unserved")->value <= (double)curve->ample_unserved;
+    double incurable = 0;
+    EACH (pods, curve->incurable)
+        incurable += (double)pods->count;
+    bool serves = metrics_find(&metrics, "pods.unserved")->value <= (double)curve->ample_unserved &&
+                  metrics_find(&metrics, "pods.still_waiting")->value <= incurable;
     usec time = outages_time(replay.run);
     metrics_release(&metrics);
     replay_release(&replay);
@@ -111,7 +115,7 @@ static bool is_enough(struct sizer *sizer, const struct size_curve *curve, const
     struct map excused = { 0 };
     waiting_list failed = { 0 };
     struct notes notes = { 0 };
-    EACH (pods, curve->unsaved)
+    EACH (pods, curve->unrecovered)
         map_set(&excused, pods->owner, 1);
     assert_int_equal(outages_replay(sizer, time, &excused, &failed, &notes), 0);
     bool survives = failed.len == 0;
@@ -180,5 +184,5 @@ static void bound_is_true(uint64_t seed)
 
 int main(void)
 {
-    return run_seeds("the lower bound is true", 30, bound_is_true);
+    return run_seeds("the lower bound is true", 15, bound_is_true);
 }

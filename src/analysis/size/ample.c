@@ -71,14 +71,14 @@ static int try_as_ample(struct sizer *sizer, const struct trial_plan *plan, stru
 /* The nodes that an outage leaves must hold the services that have to return.  However the pool is spread,
  * its fullest zone has at least an even share of it. */
 static void raise_bound_for_outage(const struct sizer *sizer, const struct pool_type *type,
-                                   const struct run *run, const struct map *unsaved,
+                                   const struct run *run, const struct map *unrecovered,
                                    struct lower_bound *bound)
 {
     bool all_in_zones = true;
     EACH (zone, sizer->resizing.pool.zones)
         all_in_zones &= zone->name != NONE;
     struct bound_question question = question_on(sizer, type, run);
-    question.only_services_except = unsaved;
+    question.only_services_except = unrecovered;
     struct lower_bound left = lower_bound_find(&question, NULL);
     int64_t count = (int64_t)sizer->resizing.pool.zones.len;
     int64_t nodes = 0;
@@ -119,8 +119,8 @@ static int try_outages(struct sizer *sizer, const struct trial_plan *plan, struc
 }
 
 /* Outages are slow to replay on many nodes, so first try a few times the bound. */
-static int find_unsaved(struct sizer *sizer, const struct pool_type *type, struct size_curve *curve,
-                        struct ample_result *out)
+static int find_unrecovered(struct sizer *sizer, const struct pool_type *type, struct size_curve *curve,
+                            struct ample_result *out)
 {
     enum { SPARE_NODES_IN_ZONE = 2 };
     int64_t nodes =
@@ -134,8 +134,8 @@ static int find_unsaved(struct sizer *sizer, const struct pool_type *type, struc
         result = try_outages(sizer, &plan, curve, &failed);
     }
     EACH (pods, failed)
-        if (map_add(&out->allowed.unsaved, pods->owner, 1) == 1)
-            vec_push(curve->unsaved, waiting_pods_copy(pods));
+        if (map_add(&out->allowed.unrecovered, pods->owner, 1) == 1)
+            vec_push(curve->unrecovered, waiting_pods_copy(pods));
     waiting_list_release(&failed);
     return MIN(result, 0);
 }
@@ -155,12 +155,12 @@ int ample_replay(struct sizer *sizer, const struct pool_type *type, int64_t gues
     }
     if (status < 0 || !sizer->request->survive || out->is_too_few)
         return MIN(status, 0);
-    if (find_unsaved(sizer, type, curve, out))
+    if (find_unrecovered(sizer, type, curve, out))
         return -1;
     sizer_arrange(sizer, &plan);
     status = sizer_replay(sizer, sizer->request->options.until, &replay);
     if (status == 0 && !request_limits_unserved(sizer->request))
-        raise_bound_for_outage(sizer, type, replay.run, &out->allowed.unsaved, &curve->bound);
+        raise_bound_for_outage(sizer, type, replay.run, &out->allowed.unrecovered, &curve->bound);
     replay_release(&replay);
     return status;
 }
@@ -168,7 +168,7 @@ int ample_replay(struct sizer *sizer, const struct pool_type *type, int64_t gues
 void ample_result_release(struct ample_result *result)
 {
     map_release(&result->allowed.incurable);
-    map_release(&result->allowed.unsaved);
+    map_release(&result->allowed.unrecovered);
     free(result->zone_needs);
     size_trial_release(&result->trial);
 }

@@ -37,7 +37,8 @@ static bool favour_unserved(const struct search *search, const waiting_list *uns
 static int judge_outages(struct search *search, usec time, struct size_trial *trial)
 {
     waiting_list failed = { 0 };
-    int status = outages_replay(search->sizer, time, &search->ample.allowed.unsaved, &failed, &trial->notes);
+    int status =
+        outages_replay(search->sizer, time, &search->ample.allowed.unrecovered, &failed, &trial->notes);
     if (failed.len) {
         trial->verdict = TRIAL_FAILS_OUTAGE;
         waiting_pods_release(&trial->obstacle);
@@ -237,7 +238,7 @@ static bool serves_more(const struct search *a, const struct search *b)
         return false;
     if (count_incurable(a) != count_incurable(b))
         return count_incurable(a) < count_incurable(b);
-    return a->curve->unsaved.len < b->curve->unsaved.len;
+    return a->curve->unrecovered.len < b->curve->unrecovered.len;
 }
 
 static int search_all(struct search *searches, size_t count, int64_t ceiling, int64_t most)
@@ -313,7 +314,7 @@ void sizing_release(struct sizing *sizing)
             size_trial_release(trial);
         vec_release(curve->trials);
         waiting_list_release(&curve->incurable);
-        waiting_list_release(&curve->unsaved);
+        waiting_list_release(&curve->unrecovered);
         waiting_pods_release(&curve->obstacle_in_order);
         notes_release(&curve->notes);
     }

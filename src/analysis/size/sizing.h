@@ -68,7 +68,7 @@ struct size_curve {
     int64_t ample_nodes, ample_unserved;
     waiting_list incurable; /* the pods that more nodes would not serve */
 
-    waiting_list unsaved; /* the workloads that more nodes would not bring back after an outage */
+    waiting_list unrecovered; /* the workloads that more nodes would not bring back after an outage */
     struct lower_bound bound;
     struct notes notes;
     bool is_outdone; /* another type serves or saves more, so this one was not searched */
@@ -107,7 +107,7 @@ struct sizing {
  * cure. */
 static inline bool size_curve_answers(const struct size_curve *curve)
 {
-    return curve->best && !curve->best->only_for_the_rest && curve->unsaved.len == 0;
+    return curve->best && !curve->best->only_for_the_rest && curve->unrecovered.len == 0;
 }
 
 /* The trial with one node fewer than the best, or NULL. */

@@ -22,9 +22,9 @@ struct trial_plan {
 
 /* What is not held against a trial, because no number of nodes cures it. */
 struct allowances {
-    int64_t unserved;     /* for the metric pods.unserved */
-    struct map incurable; /* pods, by owner_key */
-    struct map unsaved;   /* a set of name_key */
+    int64_t unserved;       /* for the metric pods.unserved */
+    struct map incurable;   /* pods, by owner_key */
+    struct map unrecovered; /* a set of name_key */
 };
 
 struct replay {

@@ -98,8 +98,8 @@ static void print_answer(FILE *out, const struct sizing *sizing)
         text_format(&answer, "none: no size up to %s meets the target", nodes_text(sizing->most_nodes).text);
     } else if (!size_curve_answers(best)) {
         text_format(&answer, "none: no number of nodes %s. For all the rest: ",
-                    best->unsaved.len ? "brings back the workloads under Unsaved"
-                                      : "serves the pods under Unserved, and they miss the target");
+                    best->unrecovered.len ? "brings back the workloads under Unrecovered"
+                                          : "serves the pods under Unserved, and they miss the target");
     } else if (sizing_answer(sizing) == ANSWER_CANNOT_TELL) {
         text_format(&answer, "cannot tell: %s", sizing->lacks_price ? "" : OMISSIONS_REASON);
         if (sizing->lacks_price)
@@ -178,11 +178,11 @@ static void print_incurable(FILE *out, const struct size_curve *curve)
             counted_text((double)MAX(curve->ample_unserved, (int64_t)curve->incurable.len), "pod").text,
             nodes_text(curve->ample_nodes).text, curve->incurable.len ? ":" : "; `podsim replay` shows why");
     print_waiting_list(out, &curve->incurable);
-    if (curve->unsaved.len)
-        print_labelled(out, "Unsaved",
+    if (curve->unrecovered.len)
+        print_labelled(out, "Unrecovered",
                        "more nodes do not help %s, so the size has no room for the lost pods of:",
-                       counted_text((double)curve->unsaved.len, "workload").text);
-    print_waiting_list(out, &curve->unsaved);
+                       counted_text((double)curve->unrecovered.len, "workload").text);
+    print_waiting_list(out, &curve->unrecovered);
 }
 
 static void print_spot_share(FILE *out, const struct sizing *sizing)
@@ -212,7 +212,7 @@ static void describe_type(const struct size_curve *curve, struct text *out)
         if (curve->best->largest_first)
             text_format(out, "with the largest pods first");
     } else if (curve->is_outdone) {
-        const waiting_list *list = curve->incurable.len ? &curve->incurable : &curve->unsaved;
+        const waiting_list *list = curve->incurable.len ? &curve->incurable : &curve->unrecovered;
         text_format(out, "at any size, it leaves more unserved than another type, such as %s",
                     list->at[0].owner_name);
     } else {
@@ -276,7 +276,7 @@ static void print_verdict(FILE *out, const struct size_curve *curve, const struc
     fprintf(out, "  %s", verdicts[trial->verdict]);
     if (trial->verdict == TRIAL_FAILS_OUTAGE)
         print_cell(out, trial->obstacle.lost, 0);
-    if (trial->verdict == TRIAL_MEETS && (trial->only_for_the_rest || curve->unsaved.len))
+    if (trial->verdict == TRIAL_MEETS && (trial->only_for_the_rest || curve->unrecovered.len))
         fputs(" for the rest", out);
     if (trial == curve->best && trial->nodes == curve->bound.nodes)
         fputs(" with the fewest nodes", out);
@@ -401,8 +401,8 @@ static json_t *trial_json(const struct size_request *request, const struct size_
     for (size_t i = 0; i < request->target_count; i++)
         json_object_set_new(values, request->targets[i].metric, number_or_null(trial->values[i]));
     return json_pack("{sIsbsbsbsIsoso}", "nodes", (json_int_t)trial->nodes, "meets",
-                     meets && !trial->only_for_the_rest && !curve->unsaved.len, "meets_for_the_rest", meets,
-                     "largest_first", trial->largest_first, "unserved", (json_int_t)trial->unserved,
+                     meets && !trial->only_for_the_rest && !curve->unrecovered.len, "meets_for_the_rest",
+                     meets, "largest_first", trial->largest_first, "unserved", (json_int_t)trial->unserved,
                      "cost_per_hour", number_or_null(trial->per_hour), "metrics", values);
 }
 
@@ -427,7 +427,7 @@ static void add_findings(json_t *tree, const struct size_curve *curve)
                         count_or_null(curve->nodes_in_order >= 0, curve->nodes_in_order));
     json_object_set_new(tree, "set_by_in_order", waiting_json(&curve->obstacle_in_order));
     json_object_set_new(tree, "unserved", waiting_list_json(&curve->incurable));
-    json_object_set_new(tree, "unsaved", waiting_list_json(&curve->unsaved));
+    json_object_set_new(tree, "unrecovered", waiting_list_json(&curve->unrecovered));
 }
 
 static json_t *curve_json(const struct size_request *request, const struct size_curve *curve)
