@@ -180,7 +180,7 @@ const struct object *node_edits_copy(struct decoder *decoder, const struct objec
         catalog_labels_with(catalog, original->labels->text, HOSTNAME_LABEL, catalog_text(catalog, name));
     struct full_name pool = inferred_pool(catalog, original);
     EACH (label, *original->labels)
-        if ((label->value == original->name || label->value == host) &&
+        if ((label->value == original->name || label->value == host) && label->key != catalog->zone_key &&
             !same(catalog_text(catalog, label->value), pool.text))
             labels = catalog_labels_with(catalog, labels, catalog_text(catalog, label->key),
                                          catalog_text(catalog, name));
