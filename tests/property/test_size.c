@@ -116,7 +116,7 @@ static bool is_enough(struct sizer *sizer, const struct size_curve *curve, const
     waiting_list failed = { 0 };
     struct notes notes = { 0 };
     EACH (pods, curve->unrecovered)
-        map_set(&excused, pods->owner, 1);
+        map_set(&excused, pods->owner, pods->count);
     assert_int_equal(outages_replay(sizer, time, &excused, &failed, &notes), 0);
     bool survives = failed.len == 0;
     waiting_list_release(&failed);

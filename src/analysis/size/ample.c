@@ -118,6 +118,17 @@ static int try_outages(struct sizer *sizer, const struct trial_plan *plan, struc
     return is_certain;
 }
 
+static void keep_worst_of_each(const waiting_list *failed, waiting_list *worst, struct map *counts)
+{
+    struct map kept = { 0 };
+    EACH (pods, *failed)
+        map_set(counts, pods->owner, MAX(pods->count, map_get(counts, pods->owner)));
+    EACH (pods, *failed)
+        if (pods->count == map_get(counts, pods->owner) && map_add(&kept, pods->owner, 1) == 1)
+            vec_push(*worst, waiting_pods_copy(pods));
+    map_release(&kept);
+}
+
 /* Outages are slow to replay on many nodes, so first try a few times the bound. */
 static int find_unrecovered(struct sizer *sizer, const struct pool_type *type, struct size_curve *curve,
                             struct ample_result *out)
@@ -133,9 +144,7 @@ static int find_unrecovered(struct sizer *sizer, const struct pool_type *type, s
         plan.pool.nodes = curve->ample_nodes;
         result = try_outages(sizer, &plan, curve, &failed);
     }
-    EACH (pods, failed)
-        if (map_add(&out->allowed.unrecovered, pods->owner, 1) == 1)
-            vec_push(curve->unrecovered, waiting_pods_copy(pods));
+    keep_worst_of_each(&failed, &curve->unrecovered, &out->allowed.unrecovered);
     waiting_list_release(&failed);
     return MIN(result, 0);
 }

@@ -130,12 +130,13 @@ static void add_failures(const struct catalog *catalog, const struct outage_case
     for (size_t i = 0; i < outage->unrecovered; i++) {
         const struct hit_workload *hit = &outage->workloads.at[i];
         uint64_t key = name_key(hit->kind, hit->namespace, hit->name);
-        if (map_get(excused, key))
+        int64_t missing = MAX(1, MIN(hit->ready_before, hit->desired) - hit->ready_at_end);
+        if (missing <= map_get(excused, key))
             continue;
         vec_push(*failed,
                  (struct waiting_pods){
                      .owner = key,
-                     .count = MAX(1, MIN(hit->ready_before, hit->desired) - hit->ready_at_end),
+                     .count = missing,
                      .owner_name = mem_string(catalog_full_name(catalog, hit->namespace, hit->name).text),
                      .cause = CAUSE_UNOBSERVED,
                      .detail = mem_string(hit->cause),

@@ -18,7 +18,7 @@ int outages_check_request(const struct sizer *sizer);
 usec outages_time(const struct run *run);
 
 /* Lose each domain in turn, in the trace as it is arranged, and judge as `podsim survive` does.  Add to
- * `failed` the workloads that do not recover, the worst first, unless their name_key is in `excused`.  The
+ * `failed` the workloads that stay shorter of pods than `excused` allows their name_key, the worst first. The
  * notes get what is left in doubt.  Return 0, or -1 with the error set. */
 int outages_replay(struct sizer *sizer, usec time, const struct map *excused, waiting_list *failed,
                    struct notes *notes);

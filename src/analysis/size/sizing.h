@@ -38,6 +38,7 @@ static inline bool wait_is_endless(double wait_s)
 
 enum trial_verdict {
     TRIAL_MEETS,
+    TRIAL_PLACES_NO_POD,
     TRIAL_MISSES_TARGET,
     TRIAL_LEAVES_PODS, /* the target holds, but more pods are unserved than with ample nodes */
     TRIAL_FAILS_OUTAGE,

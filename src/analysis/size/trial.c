@@ -65,7 +65,7 @@ void replay_release(struct replay *replay)
 int sizer_check_metrics(const struct sizer *sizer)
 {
     for (size_t i = 0; i < sizer->request->target_count; i++)
-        if (!sizer->measured[i])
+        if (!sizer->measured[i] && sizer->has_placed_pods)
             return error_set(sizer->err, "--target: %s", sizer->missing.message);
     return 0;
 }
@@ -107,6 +107,10 @@ static void make_open_waits_endless(struct run *run)
 {
     const struct demand *demand = &run->trace->demand;
     run->end += LONGEST;
+    /* The run may have ended at the instant at which a gang was held. */
+    EACH (period, run->gang_waits)
+        if (period->at_end && period->held && run->gangs[period->gang].admitted == NEVER)
+            run->gangs[period->gang].unserved = MAX(1, run->gangs[period->gang].unserved);
     for (size_t gang = 0; gang < demand->gangs.len; gang++)
         if (run->gangs[gang].unserved)
             run->gangs[gang].unserved += LONGEST;
@@ -215,7 +219,9 @@ int trial_judge(struct sizer *sizer, struct run *run, const waiting_list *unserv
     struct metrics metrics = metrics_of(run);
     bool is_stuck = metrics_find(&metrics, "pods.still_waiting")->value > 0 ||
                     (request->options.until == NEVER && run_leaves_work(run));
-    bool all_hold = metrics_find(&metrics, "pods.placed")->value > 0;
+    bool places_pods = metrics_find(&metrics, "pods.placed")->value > 0;
+    bool all_hold = true;
+    sizer->has_placed_pods |= places_pods;
     trial->unserved = (int64_t)metrics_find(&metrics, "pods.unserved")->value;
     for (size_t i = 0; i < request->target_count; i++)
         holds[i] = target_holds(sizer, i, &metrics, &trial->values[i]);
@@ -232,7 +238,10 @@ int trial_judge(struct sizer *sizer, struct run *run, const waiting_list *unserv
     for (size_t i = 0; i < request->target_count; i++)
         all_hold &= holds[i];
     bool leaves_pods = !states_limit && (curable || trial->unserved > allowed->unserved);
-    trial->verdict = !all_hold ? TRIAL_MISSES_TARGET : leaves_pods ? TRIAL_LEAVES_PODS : TRIAL_MEETS;
+    trial->verdict = !places_pods  ? TRIAL_PLACES_NO_POD
+                     : !all_hold   ? TRIAL_MISSES_TARGET
+                     : leaves_pods ? TRIAL_LEAVES_PODS
+                                   : TRIAL_MEETS;
     return trial->unserved == 0 ? sizer_check_metrics(sizer) : 0;
 }
 

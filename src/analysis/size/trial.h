@@ -10,7 +10,7 @@ struct sizer {
     struct resizing resizing;
     struct error *err;
     int64_t replays;
-    bool has_prices;
+    bool has_prices, has_placed_pods;
     bool measured[MOST_TARGETS]; /* some run had the metric */
     struct error missing;        /* the error for the latest metric that a run lacked */
 };
@@ -24,7 +24,7 @@ struct trial_plan {
 struct allowances {
     int64_t unserved;       /* for the metric pods.unserved */
     struct map incurable;   /* pods, by owner_key */
-    struct map unrecovered; /* a set of name_key */
+    struct map unrecovered; /* the most pods that stay missing after an outage, by name_key */
 };
 
 struct replay {
@@ -49,7 +49,7 @@ struct size_trial trial_begin(const struct sizer *sizer, const struct trial_plan
 int trial_judge(struct sizer *sizer, struct run *run, const waiting_list *unserved,
                 const struct allowances *allowed, struct size_trial *trial);
 
-/* Return 0 if some run had each target's metric, or -1 with the error set. */
+/* Return 0 if some run had each target's metric or none placed a pod, or -1 with the error set. */
 int sizer_check_metrics(const struct sizer *sizer);
 
 /* Whether a target itself says how many pods may go unserved. */

@@ -121,6 +121,19 @@ static void add_pods(const struct run *run, const struct resizing *resizing, con
     map_release(&replaced);
 }
 
+static struct waiting_pods describe_gang(const struct run *run, const struct run_gang_wait *period)
+{
+    const struct gang *gang = &run->trace->demand.gangs.at[period->gang];
+    return (struct waiting_pods){
+        .owner = owner_key(gang->workload, gang->namespace, gang->name),
+        .count = period->pods ? period->pods : gang->size,
+        .owner_name = owner_name_of(run, gang->workload, gang->namespace, gang->name),
+        .cause = period->reason.cause,
+        .detail = mem_string(period->reason.detail ? period->reason.detail : ""),
+        .waited = period->at_end ? NEVER : period->duration,
+    };
+}
+
 static void add_held_gangs(const struct run *run, struct collection *found)
 {
     EACH (period, run->gang_waits) {
@@ -128,17 +141,9 @@ static void add_held_gangs(const struct run *run, struct collection *found)
         bool is_refused =
             period->reason.cause == CAUSE_RESOURCE_QUOTA || period->reason.cause == CAUSE_LIMIT_RANGE;
         uint64_t owner = owner_key(gang->workload, gang->namespace, gang->name);
-        int64_t count = period->pods ? period->pods : gang->size;
-        if (!period->at_end || !(period->held || is_refused) || count_more(found, owner, count))
-            continue;
-        vec_push(found->list,
-                 (struct waiting_pods){
-                     .owner = owner,
-                     .count = count,
-                     .owner_name = owner_name_of(run, gang->workload, gang->namespace, gang->name),
-                     .cause = period->reason.cause,
-                     .detail = mem_string(period->reason.detail ? period->reason.detail : ""),
-                     .waited = NEVER });
+        if (period->at_end && (period->held || is_refused) &&
+            !count_more(found, owner, period->pods ? period->pods : gang->size))
+            vec_push(found->list, describe_gang(run, period));
     }
 }
 
@@ -172,6 +177,12 @@ struct waiting_pods waiting_pods_longest(const struct run *run, const struct map
             cause = *wait;
         }
     }
+    const struct run_gang_wait *held = NULL;
+    EACH (period, run->gang_waits)
+        if (period->held && !period->at_end && period->duration > (held ? held->duration : cause.duration))
+            held = period;
+    if (held)
+        return describe_gang(run, held);
     return longest ? describe_pod(run, longest, cause.reason) : (struct waiting_pods){ 0 };
 }
 

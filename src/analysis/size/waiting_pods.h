@@ -48,8 +48,8 @@ typedef VEC(struct waiting_pods) waiting_list;
 waiting_list waiting_pods_unserved(const struct run *run, const struct resizing *resizing,
                                    const struct pool_type *type);
 
-/* The pod that waited longest for lack of a node, among those that got one and whose owner is not in
- * `excused`. */
+/* The pod or the held job that waited longest for one cause, among those that were served and whose owner is
+ * not in `excused`. */
 struct waiting_pods waiting_pods_longest(const struct run *run, const struct map *excused);
 
 struct waiting_pods waiting_pods_copy(const struct waiting_pods *pods);

@@ -52,7 +52,8 @@ static void describe_waiting(const struct waiting_pods *pods, struct text *out)
         text_format(out, "%s stays %s short after the loss of %s", pods->owner_name,
                     counted_text((double)pods->count, "pod").text, pods->lost);
     else if (pods->waited != NEVER)
-        text_format(out, "%s waits %s", pods->pod_name, duration_text(pods->waited).text);
+        text_format(out, "%s waits %s", pods->pod_name ? pods->pod_name : pods->owner_name,
+                    duration_text(pods->waited).text);
     else if (pods->count == 1 && pods->pod_name)
         text_format(out, "%s never runs", pods->pod_name);
     else
@@ -120,7 +121,7 @@ static void print_limits(FILE *out, const struct size_curve *curve)
     struct text text = { 0 };
     if (below && below->obstacle.count)
         describe_waiting(&below->obstacle, &text);
-    if (below)
+    if (below && (text.len || curve->best))
         print_labelled(out, "Set by", "with %s, %s", nodes_text(below->nodes).text,
                        text.len ? text_string(&text)
                                 : "the target is missed, though no pod waits for a node");
@@ -180,7 +181,7 @@ static void print_incurable(FILE *out, const struct size_curve *curve)
     print_waiting_list(out, &curve->incurable);
     if (curve->unrecovered.len)
         print_labelled(out, "Unrecovered",
-                       "more nodes do not help %s, so the size has no room for the lost pods of:",
+                       "more nodes do not bring back %s, so the size has no room for these pods:",
                        counted_text((double)curve->unrecovered.len, "workload").text);
     print_waiting_list(out, &curve->unrecovered);
 }
@@ -269,6 +270,7 @@ static void print_verdict(FILE *out, const struct size_curve *curve, const struc
 {
     static const char *const verdicts[] = {
         [TRIAL_MEETS] = "meets the target",
+        [TRIAL_PLACES_NO_POD] = "places no pod",
         [TRIAL_MISSES_TARGET] = "misses the target",
         [TRIAL_LEAVES_PODS] = "leaves more pods unplaced or lost",
         [TRIAL_FAILS_OUTAGE] = "does not survive the loss of ",
