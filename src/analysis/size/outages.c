@@ -96,8 +96,11 @@ static int by_time(const void *left, const void *right)
 usec outages_time(const struct run *run)
 {
     VEC(struct load_change) changes = { 0 };
+    bool has_services = false;
+    EACH (pod, run->pods)
+        has_services |= is_of_service(run, pod);
     EACH (pod, run->pods) {
-        if (!is_of_service(run, pod) || pod->scheduled == NEVER)
+        if ((has_services && !is_of_service(run, pod)) || pod->scheduled == NEVER)
             continue;
         int64_t cpu = amount_of(pod->shape->spec->requests->needs, RESOURCE_CPU) + 1;
         vec_push(changes, (struct load_change){ MAX(0, pod->created), cpu });

@@ -14,7 +14,7 @@ const char *survived_label(const struct size_request *request);
 int outages_check_request(const struct sizer *sizer);
 
 /* When to lose nodes, going by a run without an outage: at its end for a snapshot, and otherwise late in
- * the last period in which its services request the most. */
+ * the last period in which its services, or without any its jobs, request the most. */
 usec outages_time(const struct run *run);
 
 /* Lose each domain in turn, in the trace as it is arranged, and judge as `podsim survive` does.  Add to
