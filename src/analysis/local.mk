@@ -16,13 +16,18 @@ libpodsim_a_SOURCES += \
 	%D%/compare/comparison_gate.c \
 	%D%/compare/comparison_notes.c \
 	%D%/compare/comparison_runs.c %D%/compare/comparison_runs.h \
-	%D%/compare/divergence.c \
+	%D%/compare/deciding_factor.c %D%/compare/deciding_factor.h \
+	%D%/compare/divergence.c %D%/compare/divergence.h \
 	%D%/compare/ranking.c \
 	%D%/compare/seed_count.c %D%/compare/seed_count.h \
 	%D%/compare/verdict_text.c \
 	%D%/explain/amounts.c %D%/explain/amounts.h \
+	%D%/explain/explained.c %D%/explain/explained.h \
 	%D%/explain/node_diagnosis.c %D%/explain/node_diagnosis.h \
+	%D%/explain/span_waits.c %D%/explain/span_waits.h \
 	%D%/explain/stored_cluster.c %D%/explain/stored_cluster.h \
+	%D%/explain/time_span.c %D%/explain/time_span.h \
+	%D%/explain/time_zone.c %D%/explain/time_zone.h \
 	%D%/explain/volumes.c %D%/explain/volumes.h \
 	%D%/generate/generate.c %D%/generate/generate.h \
 	%D%/lesson/frames.c %D%/lesson/frames.h \

@@ -2,6 +2,8 @@ podsim_SOURCES += \
 	%D%/batch.c %D%/batch.h \
 	%D%/command.c %D%/command.h \
 	%D%/command_line.c %D%/command_line.h \
+	%D%/explain_question.c %D%/explain_question.h \
+	%D%/explained_replay.c %D%/explained_replay.h \
 	%D%/inputs.c %D%/inputs.h \
 	%D%/loaded_inputs.c %D%/loaded_inputs.h \
 	%D%/main.c \

@@ -140,6 +140,31 @@ static void report_stuck(struct engine *engine, const index_vec *stuck)
     }
 }
 
+/* A controller cannot replace a member that never ends, however much room there is.  That is no deadlock, and
+ * no scheduler would cure it.  Return whether the gang has such a member. */
+static bool report_lost_members(struct engine *engine, uint32_t id)
+{
+    const struct gang *gang = &engine->trace->demand.gangs.at[id];
+    bool found = false;
+    EACH (pod, engine->gangs[id].state.pods) {
+        const struct run_pod *row = pod_row(engine, *pod);
+        if (row->scheduled == NEVER || !kubelet_is_silent(engine, row->node) || is_running(engine, *pod))
+            continue;
+        vec_push(engine->run->obstacles,
+                 (struct run_obstacle){ "kubelet", GOAL_REPLACE, row->node, *pod,
+                                        "its node is lost, and the pod stays until that Node is deleted",
+                                        NULL });
+        found = true;
+    }
+    if (found)
+        notes_add(
+            &engine->run->notes, NOTE_WARNING, 1,
+            catalog_full_name(&engine->trace->catalog, gang->namespace, gang->name).text,
+            "gangs cannot work, because a member is stuck on a lost node and is not replaced; delete the "
+            "Node, as a cloud does and as the setting nodes.deleteAfter models");
+    return found;
+}
+
 void work_finish_run(struct engine *engine, bool settled)
 {
     index_vec stuck = { 0 };
@@ -154,7 +179,7 @@ void work_finish_run(struct engine *engine, bool settled)
         EACH (pod, gang->state.pods)
             if (is_running(engine, *pod))
                 count_idleness(engine, *pod);
-        if (settled)
+        if (settled && (gang->state.pending > 0 || !report_lost_members(engine, id)))
             vec_push(stuck, id);
     }
     report_stuck(engine, &stuck);

@@ -81,6 +81,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     EACH (route, policy->routing)
         own.views_lag |= route->cache_lag > 0;
     struct engine *engine = engine_create(trace, &settings, &own);
+    engine_run(engine)->keeps_wait_periods = policy->keeps_wait_periods;
     if (policy->places_by_kube)
         add_kube_schedulers(policy, engine, options);
     for (size_t type = 0; component_types[type]; type++)

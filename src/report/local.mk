@@ -45,4 +45,6 @@ libpodsim_a_SOURCES += \
 	%D%/text/sizing.c %D%/text/sizing.h \
 	%D%/text/summary.c %D%/text/summary.h \
 	%D%/text/sweep.c %D%/text/sweep.h \
-	%D%/text/verification.c %D%/text/verification.h
+	%D%/text/verification.c %D%/text/verification.h \
+	%D%/text/explain/compared_scores.c %D%/text/explain/compared_scores.h \
+	%D%/text/explain/span.c %D%/text/explain/span.h

@@ -64,7 +64,7 @@ static int in_order(const void *left, const void *right, void *catalog)
 
 static void write_obstacles(struct table_writer *writer, const struct run *run, const void *state)
 {
-    static const char *const goals[] = { "add node", "remove node", "evict", "end loop", "place" };
+    static const char *const goals[] = { "add node", "remove node", "evict", "end loop", "place", "replace" };
     VEC(struct run_obstacle) sorted = { 0 };
     (void)state;
     EACH (obstacle, run->obstacles)
@@ -82,6 +82,44 @@ static void write_obstacles(struct table_writer *writer, const struct run *run, 
     vec_release(sorted);
 }
 
+struct final_cause {
+    struct reason reason;
+    int64_t pods;
+};
+
+typedef VEC(struct final_cause) final_causes;
+
+static void count_final_cause(final_causes *causes, struct reason reason, int64_t pods)
+{
+    EACH (cause, *causes) {
+        if (reasons_equal(cause->reason, reason)) {
+            cause->pods += pods;
+            return;
+        }
+    }
+    vec_push(*causes, (struct final_cause){ reason, pods });
+}
+
+static void write_final_causes(struct table_writer *writer, const struct run *run, const void *state)
+{
+    final_causes causes = { 0 };
+    (void)state;
+    EACH (pod, run->pods) {
+        uint32_t index = pod->outcome == OUTCOME_PENDING ? pod->first_wait : NONE;
+        while (index != NONE && run->waits.at[index].until != run_wait_end(run, pod))
+            index = run->waits.at[index].next;
+        if (index != NONE)
+            count_final_cause(&causes, run->waits.at[index].reason, 1);
+    }
+    EACH (period, run->gang_waits)
+        if (period->at_end && period->pods > 0)
+            count_final_cause(&causes, period->reason, period->pods);
+    EACH (cause, causes)
+        table_add_row(writer, text_cell(cause_name(cause->reason.cause)), text_cell(cause->reason.detail),
+                      integer_cell(cause->pods));
+    vec_release(causes);
+}
+
 static const struct table_type tables[] = {
     { "job_periods",
       "namespace TEXT, name TEXT, from_s REAL, to_s REAL, seconds REAL, cause TEXT, detail TEXT, held "
@@ -92,6 +130,7 @@ static const struct table_type tables[] = {
     { "obstacles",
       "actor TEXT, goal TEXT, node TEXT, pod_id INTEGER, namespace TEXT, name TEXT, reason TEXT, budget TEXT",
       write_obstacles },
+    { "final_causes", "cause TEXT, detail TEXT, pods INTEGER", write_final_causes },
     { 0 },
 };
 

@@ -35,6 +35,7 @@ void run_destroy(struct run *run)
     vec_release(run->pods);
     vec_release(run->waits);
     vec_release(run->stretches);
+    vec_release(run->wait_periods);
     vec_release(run->queue_heads);
     vec_release(run->obstacles);
     vec_release(run->addable_nodes);
@@ -190,6 +191,18 @@ void run_charge_wait(struct run *run, struct run_pod *pod, struct reason reason,
     wait->until = pod->accounted_to;
     wait->reason.seen = reason.seen;
     wait->duration += duration;
+}
+
+void run_add_wait_period(struct run *run, struct run_wait_period period)
+{
+    struct run_pod *pod = &run->pods.at[period.pod];
+    struct run_wait_period *last = pod->last_period ? &run->wait_periods.at[pod->last_period - 1] : NULL;
+    if (last && last->to == period.from && reasons_equal(last->reason, period.reason)) {
+        last->to = period.to;
+        return;
+    }
+    vec_push(run->wait_periods, period);
+    pod->last_period = (uint32_t)run->wait_periods.len;
 }
 
 uint32_t run_add_gang_wait(struct run *run, uint32_t gang, struct reason reason, usec began)

@@ -76,6 +76,13 @@ struct run_stretch {
     usec from, to;
 };
 
+/* An unbroken part of a pod's wait that has one cause. */
+struct run_wait_period {
+    uint32_t pod;
+    struct reason reason;
+    usec from, to;
+};
+
 /* What the scheduler saw when it chose a node. */
 struct choice {
     usec decided;
@@ -114,6 +121,7 @@ struct run_pod {
     /* The index of the GPU that the pod shares on its node, or otherwise 0.  A scheduler may set this when it
      * asks for the binding. */
     uint8_t gpu;
+    uint32_t last_period; /* the index of its latest entry in wait_periods, plus 1 */
 };
 
 /* Has the same index as the gang in the demand. */
@@ -155,7 +163,7 @@ struct run_queue_head {
     uint32_t gang;
 };
 
-enum obstacle_goal { GOAL_ADD_NODE, GOAL_REMOVE_NODE, GOAL_EVICT, GOAL_END_LOOP, GOAL_PLACE };
+enum obstacle_goal { GOAL_ADD_NODE, GOAL_REMOVE_NODE, GOAL_EVICT, GOAL_END_LOOP, GOAL_PLACE, GOAL_REPLACE };
 
 /* Why an autoscaler, a descheduler or a drain did not reach a goal.  The texts last as long as the run. */
 struct run_obstacle {
@@ -287,6 +295,9 @@ struct run {
     VEC(struct run_pod) pods;
     VEC(struct run_wait) waits;
     VEC(struct run_stretch) stretches;
+    /* Only questions about a span of time need to know when each cause applied. */
+    bool keeps_wait_periods;
+    VEC(struct run_wait_period) wait_periods;
     VEC(struct run_job) jobs;
     struct run_gang *gangs;
     VEC(struct run_gang_wait) gang_waits;
@@ -356,6 +367,9 @@ static inline usec run_wait_end(const struct run *run, const struct run_pod *pod
     return pod->scheduled != NEVER ? pod->scheduled : MIN(pod->ended, run->end);
 }
 
+/* Only for a run that keeps its wait periods. */
+void run_add_wait_period(struct run *run, struct run_wait_period period);
+
 /* Only run_charge calls this. */
 void run_charge_wait(struct run *run, struct run_pod *pod, struct reason reason, usec duration);
 
@@ -366,6 +380,9 @@ static inline void run_charge(struct run *run, uint32_t id, struct reason reason
     usec duration = MIN(until, run_wait_end(run, pod)) - pod->accounted_to;
     if (duration <= 0)
         return;
+    if (run->keeps_wait_periods && !cause_claims_room(reason.cause)) /* share_free_room divides the others */
+        run_add_wait_period(
+            run, (struct run_wait_period){ id, reason, pod->accounted_to, pod->accounted_to + duration });
     pod->accounted_to += duration;
     if (reason.cause < QUEUE_CAUSES)
         pod->waits[reason.cause] += duration;

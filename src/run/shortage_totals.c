@@ -55,6 +55,10 @@ void shortage_totals_add(struct shortage_totals *totals, struct run_stretch part
         wait->reason.seen = seen == NEVER || (seen >= part.from && seen < part.to) ? seen : part.from + 1;
     wait->began = wait->duration ? MIN(wait->began, part.from) : part.from;
     wait->duration += part.to - part.from;
+    wait->until = MAX(wait->until, part.to);
+    struct reason reason = lacking == NONE ? run->waits.at[part.wait].reason : wait->reason;
+    if (run->keeps_wait_periods)
+        run_add_wait_period(run, (struct run_wait_period){ part.pod, reason, part.from, part.to });
 }
 
 static void add_to_part(struct short_part *part, const struct run_gang_wait *period, usec from, usec to)
@@ -143,6 +147,7 @@ void shortage_totals_close(struct shortage_totals *totals)
         if (cause_claims_room(wait->reason.cause) && kept->duration != wait->duration) {
             wait->duration = kept->duration;
             wait->began = kept->began;
+            wait->until = kept->until;
             wait->reason.seen = kept->reason.seen;
         }
     }

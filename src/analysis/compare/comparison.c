@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/compare/divergence.h"
 #include "results/db/rows.h"
 
 /* The pairs of runs to compare: x is the run of the baseline, or of the contender at position ?4, and y is
@@ -307,8 +308,14 @@ static void evaluate_contender(const struct pairing *pairing, const struct compa
             store_groups(pairing, comparison->contenders.len);
         describe_verdict(baseline, contender, &verdict);
     }
+    struct run_pair first_runs = { pairing->database,
+                                   pairing->id,
+                                   pairing->position,
+                                   { baseline->name, contender->name },
+                                   { baseline->runs.at[0], contender->runs.at[0] },
+                                   comparison->permissions };
     if (contender != baseline && !contender->other_inputs)
-        when = describe_first_difference(pairing->database, baseline, contender, &difference);
+        when = store_first_difference(&first_runs, contender->pairs > 1, &difference);
     struct rows rows = rows_open(pairing->database, "contenders", pairing->id);
     rows_add(&rows, integer_cell(pairing->position), text_cell(contender->name),
              integer_cell(contender->runs.at[0]), text_cell(verdict.at), text_cell(difference.at),
@@ -377,8 +384,9 @@ static void choose_criteria(struct comparison *comparison)
 /* Temporary tables hide the file's own of the same name. */
 static void begin_in_temporary_tables(struct database *database)
 {
-    static const char *const tables[] = { "comparisons", "contenders",        "contender_runs",
-                                          "differences", "group_differences", "comparison_notes" };
+    static const char *const tables[] = { "comparisons",     "contenders",           "contender_runs",
+                                          "differences",     "group_differences",    "comparison_notes",
+                                          "first_decisions", "first_decision_scores" };
     database_run(database, "BEGIN");
     for (size_t i = 0; i < ARRAY_LEN(tables); i++) {
         char *sql = sqlite3_mprintf("CREATE TEMP TABLE IF NOT EXISTS %s AS SELECT * FROM %s WHERE 0",

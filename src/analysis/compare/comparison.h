@@ -7,6 +7,7 @@
 #define ANALYSIS_COMPARE_COMPARISON_H
 
 #include "analysis/common/gate.h"
+#include "policy/common/permissions.h"
 #include "results/db/database.h"
 #include "results/metrics/metric_info.h"
 
@@ -58,8 +59,9 @@ struct contender {
 struct comparison {
     const char *command;
     VEC(struct contender) contenders;
-    double history;      /* the recording's mean wait; NaN if there is none */
-    double least_change; /* the smallest change that matters, as a fraction of the baseline */
+    double history;                 /* the recording's mean wait; NaN if there is none */
+    double least_change;            /* the smallest change that matters, as a fraction of the baseline */
+    struct permissions permissions; /* to load the plugins that the runs used */
     int64_t id;
 };
 
@@ -104,9 +106,5 @@ void store_comparison_notes(const struct comparison *comparison, struct database
 /* "By mean wait: gang 87 s = kueue 88 s; fifo 2 h."; nothing if the contenders cannot be ranked on it. */
 void describe_ranking(const struct comparison *comparison, struct database *database, const char *metric,
                       struct text *out);
-
-/* Return the time of the first difference, or NEVER if the two made the same decisions. */
-usec describe_first_difference(struct database *database, const struct contender *baseline,
-                               const struct contender *contender, struct text *out);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "model/typical_pods.h"
+#include "policy/backfill/backfill.h"
 #include "policy/extender/declaration.h"
 #include "policy/extender/extender.h"
 #include "results/db/stored_change.h"
@@ -11,6 +12,7 @@ struct loading {
     struct database *database;
     int64_t run_id;
     struct permissions permissions;
+    usec until;
     struct decoder decoder;
 };
 
@@ -155,7 +157,11 @@ static void load_pods(struct loading *loading)
             "SELECT p.pod_id, shape_id, only_node, p.node, min(created_s, coalesce(decided_s, created_s)), "
             "decided_s, scheduled_s, started_s, stopping_s, coalesce(freed_s, ended_s), p.pod_id IN (SELECT "
             "pod_id FROM evictions WHERE run_id = ?1 AND cause = 'preemption'), p.namespace, p.name, "
-            "created_s, gpu FROM pods p WHERE run_id = ?1");
+            "created_s, gpu FROM pods p WHERE run_id = ?1 AND (?2 IS NULL OR pod_id <= (SELECT max(pod_id) "
+            "FROM pods "
+            "WHERE run_id = ?1 AND min(created_s, coalesce(decided_s, created_s)) <= ?2))");
+    if (loading->until != NEVER)
+        sqlite3_bind_double(query, 2, seconds(loading->until));
     for (uint32_t id = 0; database_step(loading->database, query); id++) {
         const struct shape *shape = shape_in(loading, query, 1);
         uint32_t node = node_in(loading, query, 3);
@@ -210,6 +216,8 @@ static void load_policy(struct loading *loading)
                                   settings_parse(&stored->settings, column_text(query, 0),
                                                  column_text(query, 1), FROM_POLICY, loading->decoder.err);
     settings_put(&stored->settings, SET_KUBERNETES_VERSION, FORMER_VERSION, FROM_DEFAULT);
+    if (stored->policy && policy_component(stored->policy, &backfill_component)) /* it does not sample */
+        settings_put(&stored->settings, SET_PERCENTAGE_OF_NODES, 100, FROM_POLICY);
     if (stored->policy)
         policy_set_release(stored->policy, settings_release(&stored->settings));
 }
@@ -228,9 +236,15 @@ static int in_order(const void *left, const void *right)
 void stored_cluster_load(struct stored_cluster *stored, struct database *database, int64_t run_id,
                          struct permissions permissions)
 {
+    stored_cluster_load_until(stored, database, run_id, permissions, NEVER);
+}
+
+void stored_cluster_load_until(struct stored_cluster *stored, struct database *database, int64_t run_id,
+                               struct permissions permissions, usec until)
+{
     struct error err;
     struct loading loading = {
-        .stored = stored, .database = database, .run_id = run_id, .permissions = permissions
+        .stored = stored, .database = database, .run_id = run_id, .permissions = permissions, .until = until
     };
     *stored = (struct stored_cluster){
         .settings = settings_default(),

@@ -33,6 +33,9 @@ struct stored_cluster {
 /* Errors are reported through the database.  Release the stored cluster even after an error. */
 void stored_cluster_load(struct stored_cluster *stored, struct database *database, int64_t run_id,
                          struct permissions permissions);
+/* The same, but quicker: only for instants up to `until`. */
+void stored_cluster_load_until(struct stored_cluster *stored, struct database *database, int64_t run_id,
+                               struct permissions permissions, usec until);
 void stored_cluster_release(struct stored_cluster *stored);
 
 /* Set `rebuilt` to the state that a scheduler saw at that instant, before any of its decisions. */

@@ -82,7 +82,7 @@ static int evaluate_and_print(struct invocation *call, struct comparison *compar
 
 static int compare_stored(struct invocation *call, struct comparison *comparison)
 {
-    static const char *const allowed = "run output html format json fail-if jobs verbose min-change";
+    static const char *const allowed = "run output html format json fail-if jobs verbose min-change plugin";
     const arguments *runs = flag_values(call, "run");
     const char *path = call->operands.at[0];
     const char *output = flag_text(call, "output", NULL);
@@ -214,7 +214,7 @@ static int compare_new_runs(struct invocation *call, const rule_list *rules, str
 static int run_compare(struct invocation *call)
 {
     char *command = command_line(call);
-    struct comparison comparison = { .command = command, .history = NAN };
+    struct comparison comparison = { .command = command, .history = NAN, .permissions = grants_of(call) };
     rule_list rules = { 0 };
     int status = -1;
     if (!check_report_flags(call) && !read_rules(call, &rules) &&

@@ -25,9 +25,10 @@ struct policy {
     plugin_list plugins; /* loaded with --plugin */
 
     struct notes notes;
-    word_list ignored; /* from --ignore, for the omissions that only a run finds; the caller sets it */
-    uint64_t digest;   /* of every document that was read for it */
-    char *resolved;    /* the schedulers, tiers and components as JSON, for policy_load_stored */
+    word_list ignored;       /* from --ignore, for the omissions that only a run finds; the caller sets it */
+    bool keeps_wait_periods; /* for its runs: see run.h; the caller sets it */
+    uint64_t digest;         /* of every document that was read for it */
+    char *resolved;          /* the schedulers, tiers and components as JSON, for policy_load_stored */
 };
 
 /* `spec` is a comma-separated list of bundled names, files and KEY=VALUE overrides.  The policy lives in the

@@ -128,6 +128,7 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
     struct settings settings = policy_settings(policy, trace);
     struct run *run = run_create(trace, &settings);
     run->recorded = true;
+    run->keeps_wait_periods = policy->keeps_wait_periods;
     run->end = until != NEVER ? until : trace->end;
     EACH (pod, trace->history.pods)
         if (pod->created <= run->end)

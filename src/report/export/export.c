@@ -163,8 +163,10 @@ static json_t *runs_json(struct database *database, const struct subject *subjec
 
 static json_t *comparisons_json(struct database *database, const struct subject *subject)
 {
-    static const char *const tables[] = { "contenders",        "contender_runs",   "differences",
-                                          "group_differences", "comparison_notes", NULL };
+    static const char *const tables[] = {
+        "contenders",       "contender_runs",  "differences",           "group_differences",
+        "comparison_notes", "first_decisions", "first_decision_scores", NULL
+    };
     sqlite3_stmt *query = database_query(database, "SELECT * FROM comparisons WHERE comparison_id = ?1 OR ?2",
                                          subject->comparison_id);
     sqlite3_bind_int(query, 2, subject->whole_file);

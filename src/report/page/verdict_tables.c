@@ -97,14 +97,6 @@ static void write_differences(struct report *report, enum table_look look)
     document_table(&report->document, look == TABLE_SHOWN ? NULL : "The other metrics", &table, look);
 }
 
-/* The query gives a contender's position, its name and a sentence. */
-static void write_sentences(struct report *report, const char *sql, bool labelled)
-{
-    for (sqlite3_stmt *query = comparison_query(report, sql); database_step(report->database, query);)
-        document_paragraph(&report->document, run_colour(column_index(query, 0)),
-                           labelled ? column_text(query, 1) : NULL, "%s", column_text(query, 2));
-}
-
 static void write_note(void *document, const char *heading, const char *text)
 {
     document_paragraph(document, COLOUR_NONE, *heading ? heading : NULL, "%s", text);
@@ -120,11 +112,11 @@ void write_verdict(struct report *report)
 {
     if (!report->subject->comparison_id || !report->runs.len)
         return;
-    write_sentences(
-        report,
-        "SELECT position, name, verdict FROM contenders WHERE comparison_id = ?1 AND position > 0 "
-        "ORDER BY position",
-        false);
+    sqlite3_stmt *query = comparison_query(report, "SELECT position, verdict FROM contenders WHERE "
+                                                   "comparison_id = ?1 AND position > 0 ORDER BY position");
+    while (database_step(report->database, query))
+        document_paragraph(&report->document, run_colour(column_index(query, 0)), NULL, "%s",
+                           column_text(query, 1));
     write_notes(report, ROLE_ANSWER);
     write_differences(report, TABLE_SHOWN);
     write_differences(report, TABLE_FOLDED);
@@ -182,10 +174,58 @@ void write_groups(struct report *report)
     }
 }
 
+static sqlite3_stmt *scores_query(const struct report *report, const char *sql, sqlite3_stmt *decision)
+{
+    sqlite3_stmt *query = comparison_query(report, sql);
+    sqlite3_bind_int(query, 2, sqlite3_column_int(decision, 0));
+    sqlite3_bind_int(query, 3, sqlite3_column_int(decision, 1));
+    return query;
+}
+
+#define SCORES "first_decision_scores WHERE comparison_id = ?1 AND position = ?2 AND side = ?3"
+
+/* A row for each node, and a column for each plugin.  `decision` gives a position, a side and a caption. */
+static void write_scores(struct report *report, sqlite3_stmt *decision)
+{
+    struct table table = { 0 };
+    table_heading(&table, "Node", false);
+    table_heading(&table, "Status", false);
+    table_heading(&table, "Total", true);
+    sqlite3_stmt *query = scores_query(
+        report, "SELECT plugin FROM " SCORES " AND plugin NOT NULL GROUP BY 1 ORDER BY min(rowid)", decision);
+    while (database_step(report->database, query))
+        table_heading(&table, column_text(query, 0), true);
+    query = scores_query(
+        report, "SELECT node, iif(chosen, 'chosen', status), total, score FROM " SCORES " ORDER BY rowid",
+        decision);
+    while (database_step(report->database, query)) {
+        if (table.cells.len % table.columns == 0) {
+            table_add(&table, "%s", column_text(query, 0));
+            table_add(&table, "%s", column_text(query, 1));
+            if (*column_text(query, 2))
+                table_add(&table, "%.6g", sqlite3_column_double(query, 2));
+        }
+        if (*column_text(query, 3))
+            table_add(&table, "%.6g", sqlite3_column_double(query, 3));
+        while (!*column_text(query, 3) && table.cells.len % table.columns)
+            table_add(&table, "–");
+    }
+    document_table(&report->document, column_text(decision, 2), &table, TABLE_SHOWN);
+}
+
 void write_first_differences(struct report *report)
 {
-    write_sentences(report,
-                    "SELECT position, name, first_difference FROM contenders WHERE comparison_id = ?1 AND "
-                    "first_difference <> '' ORDER BY position",
-                    true);
+    sqlite3_stmt *contender = comparison_query(
+        report, "SELECT position, name, first_difference FROM contenders WHERE comparison_id = ?1 AND "
+                "first_difference <> '' ORDER BY position");
+    while (database_step(report->database, contender)) {
+        document_paragraph(&report->document, run_colour(column_index(contender, 0)),
+                           column_text(contender, 1), "%s", column_text(contender, 2));
+        sqlite3_stmt *decision = comparison_query(
+            report, "SELECT position, side, 'Scores for ' || pod || ' under ' || policy FROM first_decisions "
+                    "WHERE comparison_id = ?1 AND position = ?2 AND action = 'bind' ORDER BY side");
+        sqlite3_bind_int(decision, 2, sqlite3_column_int(contender, 0));
+        while (database_step(report->database, decision))
+            write_scores(report, decision);
+    }
 }

@@ -7,6 +7,7 @@
 #include "report/text/capacity.h"
 #include "report/text/charts.h"
 #include "report/text/difference_tables.h"
+#include "report/text/explain/compared_scores.h"
 #include "report/text/release.h"
 
 enum { VERBOSE_GROUPS = 4 };
@@ -91,6 +92,8 @@ static void print_first_difference(const struct printing *printing, size_t posit
                      "SELECT first_difference FROM contenders WHERE comparison_id = ?1 AND position = ?2");
     while (database_step(printing->database, query))
         print_labelled(printing->out, "Decisions", "%s", column_text(query, 0));
+    print_compared_scores(printing->out, printing->database, printing->comparison->comparison_id, position,
+                          printing->verbose);
 }
 
 static void print_policy(const struct printing *printing, size_t position)

@@ -1,4 +1,4 @@
-/* explanation.c - find the pods that a name refers to, and sum up a whole workload or namespace */
+/* explanation.c - choose the pod to explain, and sum up a whole workload or namespace */
 #include "report/text/explanation.h"
 
 #include "report/export/export.h"
@@ -6,35 +6,20 @@
 #include "report/text/inspection.h"
 
 /* The pods of namespace ?2, and of the owner ?3 unless that is NULL. */
-#define GROUP "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR owner = ?3)"
-
-/* The jobs that were held until they or the run ended, which may have no pods to show it. */
-#define HELD_JOBS                                                                                            \
-    "jobs WHERE run_id = ?1 AND (namespace, gang) IN (SELECT namespace, name FROM job_causes WHERE run_id "  \
-    "= ?1) AND "                                                                                             \
-    "(coalesce(admitted_s, started_s) IS NULL OR (namespace, gang) IN (SELECT namespace, name FROM "         \
-    "job_periods "                                                                                           \
-    "WHERE run_id = ?1 AND held AND at_end))"
+#define GROUP "run_id = ?1 AND namespace = ?2 AND " IS_EXPLAINED_WORKLOAD("owner")
 
 /* The pods that admission still refused when the run ended. */
 #define REFUSED "job_periods WHERE run_id = ?1 AND at_end AND cause IN ('resource quota', 'limit range')"
 
-struct subject_name {
-    const char *namespace, *name;
-};
-
 static sqlite3_stmt *query_about(const struct explanation *explanation, const char *sql,
-                                 struct subject_name subject)
+                                 struct explained subject)
 {
-    sqlite3_stmt *query = database_query(explanation->database, sql, explanation->run_id);
-    sqlite3_bind_text(query, 2, subject.namespace, -1, SQLITE_STATIC);
-    sqlite3_bind_text(query, 3, subject.name, -1, SQLITE_STATIC);
-    return query;
+    return explained_query(explanation->database, explanation->run_id, sql, subject);
 }
 
 /* A StatefulSet uses a name again: take the pod that was there at the time asked, else the one that waited
  * longest. */
-static int64_t find_pod(const struct explanation *explanation, struct subject_name subject)
+static int64_t find_pod(const struct explanation *explanation, struct explained subject)
 {
     int64_t id = -1;
     sqlite3_stmt *query = query_about(
@@ -65,8 +50,7 @@ static void print_group_counts(FILE *out, sqlite3_stmt *totals)
     text_release(&line);
 }
 
-static bool print_group_totals(const struct explanation *explanation, struct subject_name subject,
-                               bool is_named)
+static bool print_group_totals(const struct explanation *explanation, struct explained subject, bool is_named)
 {
     bool found = false;
     sqlite3_stmt *query =
@@ -102,7 +86,7 @@ static void print_hold_causes(const struct explanation *explanation, const char 
         explanation,
         "SELECT cause || coalesce(': ' || detail, ''), sum(seconds * pods), count(DISTINCT name) "
         "FROM job_periods WHERE run_id = ?1 AND namespace = ?2 AND pods > 0 GROUP BY 1 ORDER BY 2 DESC",
-        (struct subject_name){ namespace, NULL });
+        (struct explained){ .namespace = namespace });
     for (; database_step(explanation->database, query); label = "")
         print_labelled(explanation->out, label, "%-9s %s (%s)",
                        seconds_text(sqlite3_column_double(query, 1)).text, column_text(query, 0),
@@ -121,8 +105,9 @@ enum waiter_column {
 
 /* The pods and held jobs that waited longest, with those that still wait first.  WAITER_POD is NULL for a
  * job. WAITER_HELD_JOB names the job, if it or the pod spent most of its wait on admission.  A NULL namespace
- * stands for all, and jobs are left out if the subject has a name. */
-static sqlite3_stmt *query_longest_waits(const struct explanation *explanation, struct subject_name subject,
+ * stands for all, and jobs are left out if the subject has a name.  The one waiter to explain is one that was
+ * waiting at the time asked, if any was. */
+static sqlite3_stmt *query_longest_waits(const struct explanation *explanation, struct explained subject,
                                          int limit)
 {
     sqlite3_stmt *query = query_about(
@@ -130,19 +115,39 @@ static sqlite3_stmt *query_longest_waits(const struct explanation *explanation, 
         "SELECT pod_id, namespace, name, pending_s + coalesce(held_s, 0), iif(scheduled_s IS NULL, 'never "
         "placed', "
         "'then placed' || coalesce(' on ' || node, '')), iif(held_s > pending_s AND held_s >= 1, job, NULL), "
-        "outcome = 'pending' FROM pods WHERE run_id = ?1 AND coalesce(namespace = ?2, 1) AND (?3 IS NULL OR "
-        "owner = ?3) "
-        "UNION ALL SELECT NULL, namespace, name, wait_s, 'a job that was still waiting for admission', name, "
-        "finished_s IS NULL FROM " HELD_JOBS " AND coalesce(namespace = ?2, 1) AND ?3 IS NULL "
-        "ORDER BY 7 DESC, 4 DESC, 1, 2, 3 LIMIT ?4",
+        "outcome = 'pending', created_s <= ?5 AND created_s + pending_s > ?5 FROM pods WHERE run_id = ?1 AND "
+        "coalesce(namespace = ?2, 1) AND " IS_EXPLAINED_WORKLOAD(
+            "owner") " UNION ALL SELECT NULL, namespace, name, wait_s, 'a job that was still waiting for "
+                     "admission', name, "
+                     "finished_s IS NULL, submitted_s <= ?5 AND submitted_s + wait_s > ?5 FROM " HELD_JOBS
+                     " AND coalesce(namespace = ?2, 1) AND ?3 IS NULL ORDER BY 8 DESC, 7 DESC, 4 DESC, 1, 2, "
+                     "3 LIMIT ?4",
         subject);
     sqlite3_bind_int(query, 4, limit);
+    if (explanation->at != NEVER && limit == 1)
+        sqlite3_bind_double(query, 5, seconds(explanation->at));
     return query;
 }
 
-static void print_longest_waits(const struct explanation *explanation, struct subject_name subject,
+/* A pod that was found on its node has no wait or decision to explain.  Return whether that was said. */
+static bool print_no_waits(const struct explanation *explanation, struct explained subject)
+{
+    bool has_none = false;
+    sqlite3_stmt *query = query_longest_waits(explanation, subject, 1);
+    while (database_step(explanation->database, query))
+        has_none = explanation->replayed_as && !explanation->as_json &&
+                   column_time(query, WAITER_WAIT) == 0 && !sqlite3_column_int(query, WAITER_STILL_WAITS);
+    if (has_none)
+        print_labelled(explanation->out, "No waits",
+                       "none of the pods is Pending, and the input shows none waiting");
+    return has_none;
+}
+
+static void print_longest_waits(const struct explanation *explanation, struct explained subject,
                                 bool is_named)
 {
+    if (print_no_waits(explanation, subject))
+        return;
     const char *label = "Longest wait";
     sqlite3_stmt *query = query_longest_waits(explanation, subject, 5);
     for (; database_step(explanation->database, query); label = "")
@@ -159,7 +164,7 @@ static void print_longest_waits(const struct explanation *explanation, struct su
     }
 }
 
-static bool has_waiters(const struct explanation *explanation, struct subject_name subject)
+static bool has_waiters(const struct explanation *explanation, struct explained subject)
 {
     bool found = false;
     for (sqlite3_stmt *query = query_longest_waits(explanation, subject, 1);
@@ -168,7 +173,7 @@ static bool has_waiters(const struct explanation *explanation, struct subject_na
     return found;
 }
 
-static sqlite3_stmt *query_refusals(const struct explanation *explanation, struct subject_name subject)
+static sqlite3_stmt *query_refusals(const struct explanation *explanation, struct explained subject)
 {
     return query_about(
         explanation,
@@ -177,7 +182,7 @@ static sqlite3_stmt *query_refusals(const struct explanation *explanation, struc
         subject);
 }
 
-static bool has_refusals(const struct explanation *explanation, struct subject_name subject)
+static bool has_refusals(const struct explanation *explanation, struct explained subject)
 {
     bool found = false;
     for (sqlite3_stmt *query = query_refusals(explanation, subject);
@@ -186,7 +191,7 @@ static bool has_refusals(const struct explanation *explanation, struct subject_n
     return found;
 }
 
-static void print_refusals(const struct explanation *explanation, struct subject_name subject)
+static void print_refusals(const struct explanation *explanation, struct explained subject)
 {
     const char *label = "Not created";
     sqlite3_stmt *query = query_refusals(explanation, subject);
@@ -196,7 +201,7 @@ static void print_refusals(const struct explanation *explanation, struct subject
                        column_text(query, 3), column_text(query, 4));
 }
 
-static bool print_group(const struct explanation *explanation, struct subject_name subject, bool is_named)
+static bool print_group(const struct explanation *explanation, struct explained subject, bool is_named)
 {
     if (!print_group_totals(explanation, subject, is_named)) {
         if (is_named || (!has_waiters(explanation, subject) && !has_refusals(explanation, subject)))
@@ -233,9 +238,28 @@ static json_t *rows_json(const struct explanation *explanation, sqlite3_stmt *qu
     return rows;
 }
 
-#define NAMED "run_id = ?1 AND namespace = ?2 AND (?3 IS NULL OR ?3 IN (name, owner))"
+json_t *explained_run_json(const struct explanation *explanation)
+{
+    json_t *run = json_object();
+    sqlite3_stmt *query = database_query(explanation->database,
+                                         "SELECT name, policy, seed, recorded, origin_us, end_s "
+                                         "FROM runs WHERE run_id = ?1",
+                                         explanation->run_id);
+    while (database_step(explanation->database, query))
+        json_object_update_new(run, row_json(query, 0));
+    json_object_set_new(
+        run, "notes",
+        rows_json(explanation,
+                  database_query(
+                      explanation->database,
+                      "SELECT kind, count, text, example FROM notes WHERE run_id = ?1 AND kind <> 'skipped'",
+                      explanation->run_id)));
+    return run;
+}
 
-static bool print_subject_as_json(const struct explanation *explanation, struct subject_name subject)
+#define NAMED "run_id = ?1 AND namespace = ?2 AND (name = ?3 OR " IS_EXPLAINED_WORKLOAD("owner") ")"
+
+static bool print_subject_as_json(const struct explanation *explanation, struct explained subject)
 {
     static const char *const members[][2] = {
         { "pods",
@@ -257,7 +281,7 @@ static bool print_subject_as_json(const struct explanation *explanation, struct 
                        "?1 AND pod_id IN "
                        "(SELECT pod_id FROM pods WHERE " NAMED ")" },
     };
-    json_t *tree = json_object();
+    json_t *tree = json_pack("{so}", "run", explained_run_json(explanation));
     bool found = false;
     for (size_t i = 0; i < ARRAY_LEN(members); i++) {
         json_t *rows = rows_json(explanation, query_about(explanation, members[i][1], subject));
@@ -270,11 +294,11 @@ static bool print_subject_as_json(const struct explanation *explanation, struct 
     return found;
 }
 
-static bool print_subject(const struct explanation *explanation, struct subject_name subject)
+static bool print_subject(const struct explanation *explanation, struct explained subject)
 {
     if (explanation->as_json)
         return print_subject_as_json(explanation, subject);
-    int64_t pod = find_pod(explanation, subject);
+    int64_t pod = subject.kind == EXPLAINED_WORKLOAD ? -1 : find_pod(explanation, subject);
     if (pod >= 0) {
         print_pod_history(explanation, pod, true);
         return true;
@@ -284,65 +308,12 @@ static bool print_subject(const struct explanation *explanation, struct subject_
     return print_group(explanation, subject, is_job) || is_job;
 }
 
-static void fail_to_find(const struct explanation *explanation, const char *typed)
-{
-    struct database *database = explanation->database;
-    struct text alike = { 0 };
-    const char *name = strchr(typed, '/') ? strchr(typed, '/') + 1 : typed;
-    sqlite3_stmt *query =
-        query_about(explanation,
-                    "SELECT namespace || '/' || name FROM (SELECT namespace, name, pending_s + "
-                    "coalesce(held_s, 0) AS wait_s FROM pods "
-                    "WHERE run_id = ?1 UNION ALL SELECT namespace, name, wait_s FROM " HELD_JOBS
-                    ") ORDER BY instr(name, ?3) > 0 DESC, "
-                    "wait_s DESC LIMIT 3",
-                    (struct subject_name){ NULL, name });
-    while (database_step(database, query))
-        text_format(&alike, "%s%s", alike.len ? ", " : "", column_text(query, 0));
-    if (!database->failed &&
-        database_number(database, "SELECT count(*) FROM sweep_runs WHERE run_id = ?1", explanation->run_id))
-        error_format(
-            database->err,
-            "%s: the run has no pods to explain, because a sweep stores only totals; replay it with -o, or "
-            "choose another run with --run",
-            database->path);
-    else if (!database->failed && !alike.len)
-        error_format(database->err,
-                     "%s: the run has no pods to explain; if only its totals were stored, replay it with -o, "
-                     "or choose "
-                     "another run with --run",
-                     database->path);
-    else if (!database->failed)
-        error_format(
-            database->err,
-            "%s: the run has no pod, workload, namespace or node \"%s\"; write NAMESPACE/NAME, as in %s",
-            database->path, typed, text_string(&alike));
-    database->failed = true;
-    text_release(&alike);
-}
-
-/* A name from `kubectl get pods` comes without its namespace.  Return false unless exactly one namespace has
- * it. */
-static bool print_in_only_namespace(const struct explanation *explanation, const char *name)
-{
-    bool found = false;
-    sqlite3_stmt *query = query_about(
-        explanation,
-        "SELECT min(namespace) FROM (SELECT namespace FROM pods WHERE run_id = ?1 AND ?3 IN (name, owner) "
-        "UNION SELECT namespace FROM jobs WHERE run_id = ?1 AND name = ?3 "
-        "UNION SELECT namespace FROM " REFUSED " AND name = ?3) GROUP BY NULL HAVING count(*) = 1",
-        (struct subject_name){ NULL, name });
-    while (database_step(explanation->database, query))
-        found = print_subject(explanation, (struct subject_name){ column_text(query, 0), name });
-    return found;
-}
-
 /* A pod that can never be created matters more than any wait that has ended. */
 static bool print_most_refused(const struct explanation *explanation)
 {
     bool still_waits = false;
     bool found = false;
-    sqlite3_stmt *query = query_longest_waits(explanation, (struct subject_name){ 0 }, 1);
+    sqlite3_stmt *query = query_longest_waits(explanation, (struct explained){ 0 }, 1);
     while (database_step(explanation->database, query))
         still_waits = sqlite3_column_int(query, WAITER_STILL_WAITS);
     if (still_waits)
@@ -352,45 +323,51 @@ static bool print_most_refused(const struct explanation *explanation)
                            " GROUP BY 1, 2 ORDER BY sum(pods) DESC, 1, 2 LIMIT 1",
                            explanation->run_id);
     while (database_step(explanation->database, query))
-        found =
-            print_subject(explanation, (struct subject_name){ column_text(query, 0), column_text(query, 1) });
+        found = print_subject(explanation, (struct explained){ .namespace = column_text(query, 0),
+                                                               .name = column_text(query, 1) });
     return found;
 }
 
 static void print_worst(const struct explanation *explanation)
 {
-    if (print_most_refused(explanation))
+    if (print_most_refused(explanation) || print_no_waits(explanation, (struct explained){ 0 }))
         return;
     bool found = false;
-    sqlite3_stmt *query = query_longest_waits(explanation, (struct subject_name){ 0 }, 1);
+    sqlite3_stmt *query = query_longest_waits(explanation, (struct explained){ 0 }, 1);
     for (; database_step(explanation->database, query); found = true) {
         const char *job = column_text(query, WAITER_HELD_JOB);
         if (*job || explanation->as_json)
-            print_subject(explanation, (struct subject_name){ column_text(query, WAITER_NAMESPACE),
-                                                              *job ? job : column_text(query, WAITER_NAME) });
+            print_subject(explanation,
+                          (struct explained){ .namespace = column_text(query, WAITER_NAMESPACE),
+                                              .name = *job ? job : column_text(query, WAITER_NAME) });
         else
             print_pod_history(explanation, sqlite3_column_int64(query, WAITER_POD), true);
     }
     if (!found)
-        fail_to_find(explanation, "");
+        explained_refuse(explanation->database, explanation->run_id, "");
 }
 
-void print_explanation(const struct explanation *explanation, const char *subject)
+void print_explained_run(const struct explanation *explanation)
 {
-    if (!subject) {
-        print_worst(explanation);
+    if (explanation->replayed_as) {
+        print_labelled(explanation->out, "Policy", "%s", explanation->replayed_as);
         return;
     }
-    char *copy = mem_string(subject);
-    char *name = copy;
-    const char *namespace = strsep(&name, "/");
-    bool found = print_subject(explanation, (struct subject_name){ namespace, name && *name ? name : NULL });
-    if (!found && !name)
-        found = print_subject(explanation, (struct subject_name){ "default", subject }) ||
-                print_in_only_namespace(explanation, subject) || print_node_history(explanation, subject);
-    if (!found && name && same(namespace, "node"))
-        found = print_node_history(explanation, name);
-    if (!found)
-        fail_to_find(explanation, subject);
-    free(copy);
+    sqlite3_stmt *query =
+        database_query(explanation->database, "SELECT name FROM runs WHERE run_id = ?1", explanation->run_id);
+    while (database_step(explanation->database, query))
+        print_labelled(explanation->out, "Run", "%s", column_text(query, 0));
+}
+
+void print_explanation(const struct explanation *explanation, struct explained subject)
+{
+    if (explanation->replayed_as && !explanation->as_json)
+        print_explained_run(explanation);
+    if (subject.kind == EXPLAINED_RUN)
+        print_worst(explanation);
+    else if (subject.kind == EXPLAINED_NODE)
+        print_node_history(explanation, subject.name);
+    else if (!print_subject(explanation, subject))
+        explained_refuse(explanation->database, explanation->run_id,
+                         subject.name ? subject.name : subject.namespace);
 }

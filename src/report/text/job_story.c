@@ -143,4 +143,9 @@ void print_jobs_in_the_way(const struct job_story *story)
         "GROUP BY 1 ORDER BY 2 DESC",
         "held meanwhile by other jobs of its queue");
     print_overtakers(story);
+    print_jobs(
+        story, "Lost node",
+        "SELECT o.name || ' on ' || o.node, NULL FROM obstacles o JOIN pods p USING (run_id, pod_id) WHERE "
+        "run_id = ?1 AND goal = 'replace' AND p.namespace = ?2 AND p.owner IN (?3, ?4)",
+        "the gang cannot work, as these members are not replaced until their Nodes are deleted");
 }

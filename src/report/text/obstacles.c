@@ -78,11 +78,12 @@ void print_obstacles_of_pod(FILE *out, struct database *database, int64_t run_id
 {
     sqlite3_stmt *query = database_query(
         database,
-        "SELECT CASE goal WHEN 'evict' THEN 'Refused' WHEN 'end loop' THEN 'Loop' WHEN 'place' THEN "
+        "SELECT CASE goal WHEN 'replace' THEN 'Stuck' WHEN 'evict' THEN 'Refused' WHEN 'end loop' THEN "
+        "'Loop' WHEN 'place' THEN "
         "'Tolerations' ELSE 'Autoscaler' END, "
         "CASE goal WHEN 'add node' THEN 'added no node for it' WHEN 'remove node' THEN 'kept ' || node || ' "
         "for this pod' "
-        "WHEN 'place' THEN 'nodes were ruled out' "
+        "WHEN 'place' THEN 'nodes were ruled out' WHEN 'replace' THEN 'it is not replaced' "
         "WHEN 'evict' THEN 'its eviction by '  || actor ELSE actor || ' will evict each replacement too' "
         "END, "
         "reason, "

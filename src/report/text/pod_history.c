@@ -12,7 +12,7 @@ struct pod_history {
     FILE *out;
     struct stored_cluster stored_cluster;
     uint32_t pod;
-    bool recorded;
+    bool recorded, is_still_pending, is_pending_in_snapshot;
     usec origin; /* the real time of the trace's start, or 0 */
     usec created, decided, wait_end, last_refusal;
     uint32_t scan_start;
@@ -83,6 +83,24 @@ static void print_permit(const struct pod_history *history)
                            duration_text(column_time(row, 0)).text);
 }
 
+static void print_creation(struct pod_history *history)
+{
+    const char *sql = "SELECT s.created_s FROM pods p JOIN snapshot_pods s USING (namespace, name) "
+                      "WHERE p.run_id = ?1 AND pod_id = ?2 AND p.created_s <= 0";
+    sqlite3_stmt *row = history->explanation->starts_at_snapshot ? query_pod(history, sql) : NULL;
+    for (; row && step(history, row); history->is_pending_in_snapshot = true) {
+        usec created = column_time(row, 0);
+        if (created != NEVER)
+            print_labelled(history->out, "Created", "at %s, %s before the snapshot",
+                           timestamp_text(history->origin + created).text, duration_text(-created).text);
+        print_labelled(history->out, "Now",
+                       "Pending; the times below are simulated, and count from the snapshot");
+    }
+    if (!history->is_pending_in_snapshot)
+        print_labelled(history->out, "Created", "at %s",
+                       instant_text(history->origin, history->created).text);
+}
+
 /* Some batch traces say when a pod was placed, but not where. */
 static const char *node_or_unnamed(const struct pod_history *history)
 {
@@ -103,6 +121,7 @@ static void print_timestamps(struct pod_history *history)
         usec pending = column_time(row, 8);
         int attempts = sqlite3_column_int(row, 9);
         history->recorded = sqlite3_column_int(row, 17);
+        history->is_still_pending = same(column_text(row, 11), "pending");
         history->created = column_time(row, 4);
         history->wait_end = history->created + pending;
         history->decided = scheduled == NEVER ? NEVER : column_time(row, 13);
@@ -112,14 +131,14 @@ static void print_timestamps(struct pod_history *history)
         history->node = mem_string(column_text(row, 10));
         history->runner_up = mem_string(column_text(row, 15));
         print_heading(history, row);
-        print_labelled(history->out, "Run", "%s", column_text(row, 16));
+        if (!history->explanation->replayed_as && !history->explanation->span)
+            print_labelled(history->out, "Run", "%s", column_text(row, 16));
         usec held = column_time(row, 19);
         if (held != NEVER && held > 0)
             print_labelled(history->out, "Admission", "admission delayed the pod's creation by %s, from %s",
                            duration_text(held).text,
                            instant_text(history->origin, history->created - held).text);
-        print_labelled(history->out, "Created", "at %s",
-                       instant_text(history->origin, history->created).text);
+        print_creation(history);
         print_permit(history);
         if (sqlite3_column_int(row, 12))
             print_labelled(history->out, "Node", "already on %s; the input does not show it being scheduled",
@@ -132,8 +151,7 @@ static void print_timestamps(struct pod_history *history)
         else
             print_labelled(history->out, "Never placed", "after %s Pending and %d attempt%s%s",
                            duration_text(pending).text, attempts, attempts == 1 ? "" : "s",
-                           same(column_text(row, 11), "pending") ? "; it was still Pending when the run ended"
-                                                                 : "");
+                           history->is_still_pending ? "; it was still Pending when the run ended" : "");
         if (column_time(row, 6) != NEVER)
             print_labelled(history->out, "Started", "at %s, %s after it was bound",
                            instant_text(history->origin, column_time(row, 6)).text,
@@ -150,10 +168,14 @@ static void print_timestamps(struct pod_history *history)
 
 static void print_waits(struct pod_history *history)
 {
-    const char *label = "Why Pending";
-    sqlite3_stmt *row =
-        query_pod(history, "SELECT cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND "
-                           "pod_id = ?2 ORDER BY seconds DESC");
+    bool in_span = history->explanation->span;
+    const char *label = in_span ? "In the span" : "Why Pending";
+    sqlite3_stmt *row = query_pod(
+        history,
+        in_span
+            ? "SELECT cause, detail, seconds, seen_s FROM span_waits WHERE pod_id = ?2 ORDER BY seconds DESC"
+            : "SELECT cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND "
+              "pod_id = ?2 ORDER BY seconds DESC");
     for (; step(history, row); label = "") {
         const char *detail = column_text(row, 1);
         usec seen = column_time(row, 3);
@@ -282,8 +304,11 @@ static void print_nodes(struct pod_history *history)
                        instant_text(history->origin, asked).text,
                        instant_text(history->origin, history->created).text,
                        instant_text(history->origin, history->wait_end).text);
-    if (time == NEVER && !*history->node)
+    if (asked == NEVER && history->is_pending_in_snapshot && history->last_refusal != NEVER)
         time = history->created;
+    /* A recording may show nothing of the cluster before its end, as a snapshot does. */
+    if (time == NEVER && !*history->node)
+        time = history->recorded && history->is_still_pending ? history->wait_end : history->created;
     if (time != NEVER && diagnose_at(history, time, "", "", &node_diagnosis)) {
         print_labelled(history->out, time == history->decided ? "Decision" : "Nodes",
                        "at %s, %zu of %zu nodes could take the pod", instant_text(history->origin, time).text,
