@@ -94,7 +94,10 @@ command_tests = \
 	%D%/cli/cron_jobs.test \
 	%D%/cli/descheduling.test \
 	%D%/cli/explain.test \
+	%D%/cli/explain_inputs.test \
+	%D%/cli/explain_spans.test \
 	%D%/cli/extender.test \
+	%D%/cli/first_difference.test \
 	%D%/cli/fit.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \

@@ -125,10 +125,11 @@ static enum factor judge_scores(const struct side *side, const struct node_findi
                                 const struct node_finding *rival, struct text *out)
 {
     if (own->total == rival->total) {
-        text_format(out, "the nodes tie and %s",
-                    side->recorded                 ? "the real scheduler drew one"
-                    : side->diagnosis.ties_by_name ? "the name chose"
-                                                   : "the seed chose");
+        if (side->recorded)
+            text_format(out, "the nodes tie by podsim's scores");
+        else
+            text_format(out, "the nodes tie and the %s chose",
+                        side->diagnosis.ties_by_name ? "name" : "seed");
         return FACTOR_TIE;
     }
     if (own->total > rival->total) {
@@ -180,6 +181,29 @@ static enum factor judge_nodes(const struct side *side, const char *other_node, 
     return judge_scores(side, own, rival, out);
 }
 
+/* The number of pods on a node when the run decided; -1 if unknown. */
+static int64_t pods_on(const struct side *side, const char *name)
+{
+    const struct catalog *catalog = &side->cluster.catalog;
+    uint32_t node = catalog_find(catalog, KIND_NODE, 0, symbols_find(&catalog->symbols, name));
+    return node != NONE && finding_of(side, name)
+               ? (int64_t)side->cluster.rebuilt.cluster->pods_on_node[node].len
+               : -1;
+}
+
+/* Runs that decide at different instants may see different clusters, so the same plugin may disagree with
+ * itself. */
+static void describe_other_load(const struct side sides[2], struct text *out)
+{
+    for (size_t chooser = 0; chooser < 2; chooser++) {
+        const char *node = sides[chooser].decision->node;
+        int64_t pods[2] = { pods_on(&sides[0], node), pods_on(&sides[1], node) };
+        if (pods[0] >= 0 && pods[1] >= 0 && pods[0] != pods[1])
+            text_format(out, "; by then the pods on %s differ: %lld against %lld", node, (long long)pods[0],
+                        (long long)pods[1]);
+    }
+}
+
 static enum factor judge_same_pod(const struct side sides[2], struct text *out)
 {
     struct text reasons[2] = { { 0 }, { 0 } };
@@ -190,6 +214,7 @@ static enum factor judge_same_pod(const struct side sides[2], struct text *out)
     else
         text_format(out, "under %s %s; under %s %s", sides[0].name, text_string(&reasons[0]), sides[1].name,
                     text_string(&reasons[1]));
+    describe_other_load(sides, out);
     text_release(&reasons[0]);
     text_release(&reasons[1]);
     return MAX(first, second);
@@ -250,22 +275,26 @@ static struct counterpart counterpart_in(struct side *late, const struct side *e
     return pod;
 }
 
-/* The filters count only while `late` has made no decision of its own, which might have taken the room. */
+/* The two runs may free the same room up to a second apart, so `late` is checked that much later.  It is
+ * never checked after its own decision, which might have taken the room. */
 static bool describe_refusal(struct side *late, const struct side *early, const struct counterpart *pod,
-                             struct text *out)
+                             enum factor *factor, struct text *out)
 {
     struct node_diagnosis diagnosis = { 0 };
-    usec time = MAX(pod->created, MIN(early->decided, late->decided));
-    bool refused = pod->id != NONE && time <= MIN(early->decision->time, late->decided) &&
-                   diagnose(late, pod->id, time, &diagnosis) && diagnosis.passing == 0;
+    usec time = MIN(early->decided + SECOND, late->decided);
+    bool refused =
+        pod->created <= time && diagnose(late, pod->id, time, &diagnosis) && diagnosis.passing == 0;
     const struct node_finding *wanted = NULL;
     EACH (finding, diagnosis.nodes)
         wanted = same(finding->node, early->decision->node) ? finding : wanted;
-    if (refused)
-        text_format(out, "finds no node");
     if (refused && wanted)
-        text_format(out, ", and %s refuses %s (%s)", wanted->plugin, wanted->node,
+        text_format(out, "finds no node, and %s refuses %s (%s)", wanted->plugin, wanted->node,
                     text_string(&wanted->reasons));
+    else if (refused)
+        text_format(out, "finds no node, and %s is not in the cluster",
+                    *early->decision->node ? early->decision->node : "the other's");
+    if (refused)
+        *factor = wanted ? FACTOR_FILTER : FACTOR_NODES;
     node_diagnosis_release(&diagnosis);
     return refused;
 }
@@ -279,9 +308,9 @@ static enum factor judge_delay(struct side *late, const struct side *early, stru
     text_format(out, "under %s %s ", late->name, is_same ? "the pod" : early->decision->pod);
     if (pod.is_held) {
         text_format(out, "is held");
-        factor = FACTOR_ADMISSION;
-    } else if (describe_refusal(late, early, &pod, out)) {
-        return FACTOR_FILTER;
+        factor = same(pod.cause, "next session") ? factor : FACTOR_ADMISSION;
+    } else if (describe_refusal(late, early, &pod, &factor, out)) {
+        return factor;
     } else if (pod.id == NONE) {
         text_format(out, "does not exist");
     } else if (pod.created > early->decided && pod.created - early->decided > pod.pending) {
@@ -357,7 +386,7 @@ static void store_node_scores(struct rows rows, const struct side *side, const s
 }
 
 static void store_side(const struct run_pair *pair, const struct side sides[2], size_t index,
-                       enum factor factor)
+                       enum factor factor, const char *reason)
 {
     const struct side *side = &sides[index];
     const struct stored_decision *decision = side->decision;
@@ -369,7 +398,7 @@ static void store_side(const struct run_pair *pair, const struct side sides[2], 
                        : decides   ? "evict"
                                    : NULL),
              text_cell(decides ? decision->pod : NULL), text_cell(*decision->node ? decision->node : NULL),
-             time_cell(decision->time), text_cell(factors[factor].name));
+             time_cell(decision->time), text_cell(factors[factor].name), text_cell(reason));
     rows_close(&rows);
     for (size_t chooser = 0; chooser < 2 && side->has_diagnosis; chooser++) {
         const char *node = sides[chooser].decision->node;
@@ -397,9 +426,9 @@ void store_deciding_factor(const struct run_pair *pair, const struct stored_deci
             binds(side) && diagnose(side, side->decision->pod_id, side->decided, &side->diagnosis);
     }
     enum factor factor = judge(sides, &reason);
-    text_format(out, "%s: %s.", factors[factor].lead, text_string(&reason));
+    text_format(out, "%s.", factors[factor].lead);
     for (size_t index = 0; index < 2; index++)
-        store_side(pair, sides, index, factor);
+        store_side(pair, sides, index, factor, text_string(&reason));
     for (struct side *side = sides; side < sides + 2; side++) {
         node_diagnosis_release(&side->diagnosis);
         stored_cluster_release(&side->cluster);

@@ -120,6 +120,8 @@ static void *read_queue(const struct component_reading *reading, void *earlier, 
                     "the policy has two BatchQueues, such as fifo and backfill; keep one");
     queue->backfills = value_flag(
         value_at(decode_strictly(reading->decoder, document, &(struct field)OBJECT("", fields)), "backfill"));
+    json_array_append_new(reading->resolved,
+                          json_pack("{ss sb}", "kind", "BatchQueue", "backfill", queue->backfills));
     return queue;
 }
 

@@ -216,8 +216,10 @@ static void write_scores(struct report *report, sqlite3_stmt *decision)
 void write_first_differences(struct report *report)
 {
     sqlite3_stmt *contender = comparison_query(
-        report, "SELECT position, name, first_difference FROM contenders WHERE comparison_id = ?1 AND "
-                "first_difference <> '' ORDER BY position");
+        report, "SELECT position, name, first_difference || coalesce(' ' || upper(substr(reason, 1, 1)) || "
+                "substr(reason, 2) || '.', '') FROM contenders "
+                "LEFT JOIN first_decisions USING (comparison_id, position) WHERE comparison_id = ?1 AND "
+                "first_difference <> '' GROUP BY position ORDER BY position");
     while (database_step(report->database, contender)) {
         document_paragraph(&report->document, run_colour(column_index(contender, 0)),
                            column_text(contender, 1), "%s", column_text(contender, 2));

@@ -260,6 +260,25 @@ static void print_own_refusal(struct pod_history *history, usec time, const char
     node_diagnosis_release(&node_diagnosis);
 }
 
+/* The simulation may place a pod at once that the real cluster has not placed.  That must not pass for an
+ * answer. */
+static void print_room_in_snapshot(struct pod_history *history)
+{
+    struct node_diagnosis node_diagnosis = { 0 };
+    if (history->last_refusal == NEVER && history->decided != NEVER &&
+        diagnose_at(history, history->created, "", "", &node_diagnosis) && node_diagnosis.passing) {
+        const struct pod_spec *spec =
+            history->stored_cluster.rebuilt.cluster->pods.at[history->pod].shape->spec;
+        print_labelled(
+            history->out, "Cannot tell",
+            "why it is Pending, as %s could take it. Its scheduler, %s, may not be running, may not have "
+            "tried since room came free, or may apply a rule that is not in the input or the policy.",
+            counted_text((double)node_diagnosis.passing, "node").text,
+            catalog_text(&history->stored_cluster.catalog, spec->scheduler));
+    }
+    node_diagnosis_release(&node_diagnosis);
+}
+
 static void print_recorded_messages(struct pod_history *history)
 {
     bool compared = false;
@@ -282,8 +301,11 @@ static void print_recorded_messages(struct pod_history *history)
         if (compared)
             print_own_refusal(history, time, column_text(row, 2));
     }
+    if (history->is_pending_in_snapshot)
+        print_room_in_snapshot(history);
     if (!compared)
-        print_own_refusal(history, history->last_refusal, NULL);
+        print_own_refusal(history, history->is_pending_in_snapshot ? history->created : history->last_refusal,
+                          NULL);
 }
 
 static void print_nodes(struct pod_history *history)

@@ -86,7 +86,7 @@ const char *const results_schema[] = {
     "CREATE TABLE contenders (comparison_id INTEGER, position INTEGER, name TEXT, run_id INTEGER, verdict TEXT,\n"
     "  first_difference TEXT, first_difference_s REAL)",
     "CREATE TABLE first_decisions (comparison_id INTEGER, position INTEGER, side INTEGER, policy TEXT, run_id INTEGER,\n"
-    "  action TEXT, pod TEXT, node TEXT, time_s REAL, decided_by TEXT)",
+    "  action TEXT, pod TEXT, node TEXT, time_s REAL, decided_by TEXT, reason TEXT)",
     "CREATE TABLE first_decision_scores (comparison_id INTEGER, position INTEGER, side INTEGER, node TEXT,\n"
     "  chosen INTEGER, status TEXT, total REAL, plugin TEXT, score REAL)",
     "CREATE TABLE contender_runs (comparison_id INTEGER, position INTEGER, seed INTEGER, run_id INTEGER)",

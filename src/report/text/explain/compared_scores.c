@@ -1,129 +1,113 @@
 #include "report/text/explain/compared_scores.h"
 
-#include "base/vec.h"
 #include "report/render/format.h"
 
+#define DECISIONS "first_decisions WHERE comparison_id = ?1 AND position = ?2"
 #define SCORES "first_decision_scores WHERE comparison_id = ?1 AND position = ?2"
 
-enum { GAP = 2, WIDEST_NODE_NAMES = 30 };
+enum { GAP = 2 };
 
-/* A heading, and a cell for each of the two policies. */
-struct column {
-    struct text lines[3];
-};
-
+/* A table has a line of headings and a line of scores, and goes on below if it is too wide. */
 struct score_table {
+    FILE *out;
     struct database *database;
     int64_t comparison_id, position;
-    VEC(struct column) columns; /* the first names the nodes and the policies */
+    int side, margin;
+    const char *policy;
+    struct text headings, scores;
 };
 
 static sqlite3_stmt *ask(const struct score_table *table, const char *sql)
 {
     sqlite3_stmt *query = database_query(table->database, sql, table->comparison_id);
     sqlite3_bind_int64(query, 2, table->position);
+    sqlite3_bind_int(query, 3, table->side);
     return query;
 }
 
-static size_t line_of(sqlite3_stmt *row)
+static void print_line(const struct score_table *table, const char *label, struct text *line)
 {
-    return sqlite3_column_int(row, 0) ? 2 : 1;
+    print_cell(table->out, "", GAP);
+    print_cell(table->out, label, table->margin);
+    print_cell(table->out, text_string(line), 0);
+    fputc('\n', table->out);
+    text_reset(line);
 }
 
-/* Return the number of nodes. */
-static int add_names(struct score_table *table)
+static void flush_lines(struct score_table *table)
 {
-    struct column names = { 0 };
-    int nodes = 0;
-    sqlite3_stmt *query = ask(table, "SELECT node FROM " SCORES " GROUP BY 1 ORDER BY min(rowid)");
-    while (database_step(table->database, query))
-        text_format(&names.lines[0], "%s%s", nodes++ ? " / " : "", column_text(query, 0));
-    query = ask(table, "SELECT side, policy FROM first_decisions WHERE comparison_id = ?1 AND position = ?2 "
-                       "AND side IN (SELECT side FROM " SCORES ")");
-    while (database_step(table->database, query))
-        text_format(&names.lines[line_of(query)], "%s", column_text(query, 1));
-    vec_push(table->columns, names);
-    return nodes;
+    print_line(table, table->policy, &table->headings);
+    print_line(table, "", &table->scores);
 }
 
 /* A NULL plugin stands for the total. */
-static void add_scores(struct score_table *table, const char *plugin)
+static void add_column(struct score_table *table, const char *plugin)
 {
-    struct column column = { 0 };
+    struct text cell = { 0 };
     const char *heading = plugin ? plugin : "total";
-    text_format(&column.lines[0], "%s",
-                starts_with(heading, "NodeResourcesBalanced") ? heading + strlen("NodeResources") : heading);
+    heading += starts_with(heading, "NodeResourcesBalanced") ? strlen("NodeResources") : 0;
     sqlite3_stmt *query =
-        ask(table, "SELECT side, max(iif(?3 IS NULL, total, iif(plugin = ?3, score, NULL))) "
-                   "FROM " SCORES " GROUP BY side, node ORDER BY min(rowid)");
-    sqlite3_bind_text(query, 3, plugin, -1, SQLITE_STATIC);
+        ask(table, "SELECT max(iif(?4 IS NULL, total, iif(plugin = ?4, score, NULL))) FROM " SCORES
+                   " AND side = ?3 GROUP BY node ORDER BY min(rowid)");
+    sqlite3_bind_text(query, 4, plugin, -1, SQLITE_STATIC);
     while (database_step(table->database, query)) {
-        struct text *cell = &column.lines[line_of(query)];
-        text_format(cell, "%s", cell->len ? "/" : "");
-        if (*column_text(query, 1))
-            text_format(cell, "%.6g", sqlite3_column_double(query, 1));
+        text_format(&cell, "%s", cell.len ? "/" : "");
+        if (*column_text(query, 0))
+            text_format(&cell, "%.6g", sqlite3_column_double(query, 0));
         else
-            text_format(cell, "-");
+            text_format(&cell, "-");
     }
-    vec_push(table->columns, column);
+    int width = GAP + (int)MAX(strlen(heading), cell.len);
+    if (table->scores.len && GAP + table->margin + (int)table->scores.len + width > LINE_WIDTH)
+        flush_lines(table);
+    text_format(&table->headings, "%*s", width, heading);
+    text_format(&table->scores, "%*s", width, text_string(&cell));
+    text_release(&cell);
 }
 
-static int width_of(const struct column *column)
+static void print_tables(struct score_table *table, bool verbose)
 {
-    return (int)MAX(column->lines[0].len, MAX(column->lines[1].len, column->lines[2].len));
-}
-
-/* Print the columns from `first` on that fit the line, and return the index of the next. */
-static size_t print_block(FILE *out, const struct score_table *table, size_t first, const char *label)
-{
-    const struct column *columns = table->columns.at;
-    size_t end = first + 1;
-    int used = LABEL_WIDTH + width_of(&columns[0]) + GAP + width_of(&columns[first]);
-    for (; end < table->columns.len && used + GAP + width_of(&columns[end]) <= LINE_WIDTH; end++)
-        used += GAP + width_of(&columns[end]);
-    for (size_t line = 0; line < ARRAY_LEN(columns->lines); line++, label = "") {
-        if (line && !columns[0].lines[line].len)
-            continue;
-        print_cell(out, label, LABEL_WIDTH);
-        print_cell(out, text_string(&columns[0].lines[line]), width_of(&columns[0]) + GAP);
-        for (size_t i = first; i < end; i++)
-            print_cell(out, text_string(&columns[i].lines[line]),
-                       i + 1 < end ? width_of(&columns[i]) + GAP : 0);
-        fputc('\n', out);
+    sqlite3_stmt *policy = ask(table, "SELECT side, policy, max(length(policy)) OVER () FROM " DECISIONS
+                                      " AND side IN (SELECT side FROM " SCORES ") ORDER BY side");
+    while (database_step(table->database, policy)) {
+        table->side = sqlite3_column_int(policy, 0);
+        table->policy = column_text(policy, 1);
+        table->margin = sqlite3_column_int(policy, 2);
+        add_column(table, NULL);
+        sqlite3_stmt *plugin =
+            ask(table, "SELECT plugin FROM " SCORES " AND side = ?3 AND plugin NOT NULL GROUP BY 1 "
+                       "HAVING ?4 OR max(score <> 0) ORDER BY min(rowid)");
+        sqlite3_bind_int(plugin, 4, verbose);
+        while (database_step(table->database, plugin))
+            add_column(table, column_text(plugin, 0));
+        flush_lines(table);
     }
-    return end;
-}
-
-static void print_table(FILE *out, struct score_table *table)
-{
-    const char *label = "Scores";
-    struct text *nodes = &table->columns.at[0].lines[0];
-    if (nodes->len > WIDEST_NODE_NAMES) {
-        print_labelled(out, label, "of %s", text_string(nodes));
-        text_reset(nodes);
-        label = "";
-    }
-    for (size_t next = 1; next < table->columns.len; label = "")
-        next = print_block(out, table, next, label);
 }
 
 void print_compared_scores(FILE *out, struct database *database, int64_t comparison_id, size_t position,
                            bool verbose)
 {
-    struct score_table table = { .database = database,
-                                 .comparison_id = comparison_id,
-                                 .position = (int64_t)position };
-    if (add_names(&table) > (verbose ? 0 : 1)) {
-        add_scores(&table, NULL);
-        sqlite3_stmt *query = ask(&table, "SELECT plugin FROM " SCORES " AND plugin NOT NULL GROUP BY 1 "
-                                          "HAVING ?3 OR max(score <> 0) ORDER BY min(rowid)");
-        sqlite3_bind_int(query, 3, verbose);
-        while (database_step(database, query))
-            add_scores(&table, column_text(query, 0));
-        print_table(out, &table);
+    struct score_table table = {
+        .out = out, .database = database, .comparison_id = comparison_id, .position = (int64_t)position
+    };
+    struct text nodes = { 0 };
+    int count = 0;
+    bool has_two_pods = false;
+    sqlite3_stmt *query =
+        ask(&table, "SELECT reason, count(DISTINCT pod) > 1 FROM " DECISIONS " GROUP BY position");
+    while (database_step(database, query)) {
+        print_labelled(out, "Why", "%s", column_text(query, 0));
+        has_two_pods = sqlite3_column_int(query, 1);
     }
-    EACH (column, table.columns)
-        for (size_t line = 0; line < ARRAY_LEN(column->lines); line++)
-            text_release(&column->lines[line]);
-    vec_release(table.columns);
+    query = ask(&table, "SELECT node FROM " SCORES " GROUP BY 1 ORDER BY min(rowid)");
+    while (database_step(database, query))
+        text_format(&nodes, "%s%s", count++ ? " / " : "", column_text(query, 0));
+    if (count > (verbose ? 0 : 1)) {
+        print_labelled(out, "Scores", "of %s%s", text_string(&nodes),
+                       has_two_pods ? ", for each policy's own pod" : "");
+        print_tables(&table, verbose);
+    }
+    text_release(&nodes);
+    text_release(&table.headings);
+    text_release(&table.scores);
 }

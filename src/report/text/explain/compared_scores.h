@@ -6,9 +6,9 @@
 
 #include "results/db/database.h"
 
-/* Print a row for each policy and a column for each plugin.  A cell has a score for each node that was
- * chosen. Unless `verbose`, nothing is printed if both chose the same node, and plugins that give only 0 are
- * left out. */
+/* Print the reason, and then each policy's table, with a column for each plugin.  A cell has a score for each
+ * node that was chosen.  Unless `verbose`, there are no tables if both chose the same node, and plugins that
+ * give only 0 are left out. */
 void print_compared_scores(FILE *out, struct database *database, int64_t comparison_id, size_t position,
                            bool verbose);
 

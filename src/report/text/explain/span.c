@@ -1,5 +1,7 @@
 #include "report/text/explain/span.h"
 
+#include <math.h>
+
 #include "analysis/explain/span_waits.h"
 #include "report/export/export.h"
 #include "report/render/causes.h"
@@ -102,8 +104,12 @@ static void describe_main_cause(const struct span_report *report, const char *sq
     for (sqlite3_stmt *query = ask(report, sql); step(report, query); is_first = false) {
         if (!is_first)
             continue;
-        text_format(out, " %s%.0f%% of that was because ", is_estimated ? "An estimated " : "",
-                    100 * sqlite3_column_double(query, SECONDS) / total_s);
+        double percent = floor(100 * sqlite3_column_double(query, SECONDS) / total_s + 1e-6);
+        if (same(column_text(query, CAUSE), "unobserved")) {
+            text_format(out, " The input does not show the cause of %.0f%% of that.", percent);
+            continue;
+        }
+        text_format(out, " %s%.0f%% of that was because ", is_estimated ? "An estimated " : "", percent);
         describe_cause(column_text(query, CAUSE), column_text(query, DETAIL), out);
         text_format(out, ".");
     }
