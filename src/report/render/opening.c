@@ -175,23 +175,22 @@ static bool describe_main_cause(const struct totals *run, struct text *out)
 }
 
 /* The longest cause may have ended, and only have delayed pods that something else then blocks for good.  So
- * if another cause blocks at least as many pods at the end, that one is named.  Return whether it was. */
+ * if another cause blocks at least half as many pods at the end, that one is named.  Return whether it was.
+ */
 static bool describe_final_cause(const struct totals *run, struct text *out)
 {
     size_t before = out->len;
     sqlite3_stmt *query = database_query(
         run->database,
-        "SELECT f.cause, f.detail, f.pods FROM (SELECT * FROM final_causes WHERE run_id = ?1 ORDER BY pods "
+        "SELECT f.cause, f.detail FROM (SELECT * FROM final_causes WHERE run_id = ?1 ORDER BY pods "
         "DESC "
         "LIMIT 1) f, (SELECT * FROM cause_totals WHERE run_id = ?1 ORDER BY seconds DESC LIMIT 1) t "
-        "WHERE f.cause <> t.cause AND f.pods >= t.pods",
+        "WHERE f.cause <> t.cause AND 2 * f.pods >= t.pods",
         run->run_id);
     while (database_step(run->database, query)) {
         if (run->longest_wait_s < NOTABLE_WAIT_S || !cause_blocks_pods(column_text(query, 0)))
             continue;
-        double pods = sqlite3_column_double(query, 2);
-        text_format(out, " At the end, %s %s still waiting because ", counted_text(pods, "pod").text,
-                    was(pods));
+        text_format(out, " At the end, pods were still waiting mainly because ");
         describe_cause(column_text(query, 0), column_text(query, 1), out);
         text_format(out, ".");
     }
