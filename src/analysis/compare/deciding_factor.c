@@ -27,7 +27,7 @@ static const struct {
     const char *name, *lead;
 } factors[FACTORS] = {
     [FACTOR_TIE] = { "tie", "It was a tie" },
-    [FACTOR_SCORE] = { "score", "A score decided" },
+    [FACTOR_SCORE] = { "score", "Scores decided" },
     [FACTOR_SAMPLING] = { "sampling", "They sampled different nodes" },
     [FACTOR_RESERVATION] = { "reservation", "A reservation decided" },
     [FACTOR_UNKNOWN] = { "unknown", "podsim cannot tell why" },
