@@ -73,3 +73,19 @@ bool cause_explains_delay(const char *cause)
 {
     return words_of(cause).effect != EXPLAINS_NOTHING;
 }
+
+bool describe_final_cause(struct database *database, int64_t run_id, struct text *out)
+{
+    size_t before = out->len;
+    sqlite3_stmt *query =
+        database_query(database,
+                       "SELECT f.cause, f.detail FROM (SELECT * FROM final_causes WHERE run_id = ?1 ORDER BY "
+                       "pods DESC LIMIT 1) f, "
+                       "(SELECT * FROM cause_totals WHERE run_id = ?1 ORDER BY seconds DESC LIMIT 1) t "
+                       "WHERE f.cause <> t.cause AND 2 * f.pods >= t.pods",
+                       run_id);
+    while (database_step(database, query))
+        if (cause_blocks_pods(column_text(query, 0)))
+            describe_cause(column_text(query, 0), column_text(query, 1), out);
+    return out->len > before;
+}

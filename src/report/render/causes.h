@@ -2,7 +2,7 @@
 #ifndef REPORT_RENDER_CAUSES_H
 #define REPORT_RENDER_CAUSES_H
 
-#include "base/text.h"
+#include "results/db/database.h"
 
 /* A shorter wait needs no explanation. */
 #define NOTABLE_WAIT_S 1.0
@@ -11,6 +11,9 @@
  * `detail` are the columns of those names in a results file; `detail` may be empty. */
 void describe_cause(const char *cause, const char *detail, struct text *out);
 
+/* The cause of most waiting may only have delayed pods that something else then blocks for good.  If another
+ * cause blocks at least half as many pods at the run's end, append its clause and return true. */
+bool describe_final_cause(struct database *database, int64_t run_id, struct text *out);
 /* Whether the cause says why pods could not be placed, and not just that scheduling takes time. */
 bool cause_blocks_pods(const char *cause);
 

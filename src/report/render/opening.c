@@ -175,27 +175,15 @@ static bool describe_main_cause(const struct totals *run, struct text *out)
     return out->len > before;
 }
 
-/* The longest cause may have ended, and only have delayed pods that something else then blocks for good.  So
- * if another cause blocks at least half as many pods at the end, that one is named.  Return whether it was.
- */
-static bool describe_final_cause(const struct totals *run, struct text *out)
+static bool mention_final_cause(const struct totals *run, struct text *out)
 {
-    size_t before = out->len;
-    sqlite3_stmt *query = database_query(
-        run->database,
-        "SELECT f.cause, f.detail FROM (SELECT * FROM final_causes WHERE run_id = ?1 ORDER BY pods "
-        "DESC "
-        "LIMIT 1) f, (SELECT * FROM cause_totals WHERE run_id = ?1 ORDER BY seconds DESC LIMIT 1) t "
-        "WHERE f.cause <> t.cause AND 2 * f.pods >= t.pods",
-        run->run_id);
-    while (database_step(run->database, query)) {
-        if (run->longest_wait_s < NOTABLE_WAIT_S || !cause_blocks_pods(column_text(query, 0)))
-            continue;
-        text_format(out, " At the end, pods were still waiting mainly because ");
-        describe_cause(column_text(query, 0), column_text(query, 1), out);
-        text_format(out, ".");
-    }
-    return out->len > before;
+    struct text cause = { 0 };
+    bool found =
+        run->longest_wait_s >= NOTABLE_WAIT_S && describe_final_cause(run->database, run->run_id, &cause);
+    if (found)
+        text_format(out, " At the end, pods were still waiting mainly because %s.", text_string(&cause));
+    text_release(&cause);
+    return found;
 }
 
 /* A run can end a moment after a pod is refused, so what blocked the pod may be a tiny share of
@@ -284,7 +272,7 @@ static void describe_pods(const struct totals *run, struct text *out)
         0) /* --inflate asks how full the GPUs get, and time means nothing */
         text_format(out, " At the end, %.1f%% of the GPUs were allocated.",
                     metric(run, "gpu_allocation_percent"));
-    else if (!(run->needed > 0 && (describe_final_cause(run, out) || describe_main_cause(run, out))) &&
+    else if (!(run->needed > 0 && (mention_final_cause(run, out) || describe_main_cause(run, out))) &&
              run->never_placed + metric(run, "pods.still_waiting") > 0)
         describe_blocking_causes(run, out);
     describe_evictions(run, out);

@@ -146,6 +146,9 @@ static void print_causes(const struct summary *summary)
         describe_cause(cause, column_text(query, 1), &line);
         print_labelled(summary->out, shown++ ? "" : "Causes", "%s", text_string(&line));
     }
+    text_reset(&line);
+    if (shown && describe_final_cause(summary->database, summary->run_id, &line))
+        print_labelled(summary->out, "Blocked", "at the end, mainly because %s", text_string(&line));
     text_release(&line);
 }
 
