@@ -49,7 +49,7 @@ static int read_operands(struct explain_question *question, const arguments *ope
         bool names_file = question->is_results ? operand == operands->at : is_file(*operand);
         vec_push(*(names_file ? &question->files : &words), *operand);
     }
-    if (!question->files.len) {
+    if (!question->files.len && words.len) {
         vec_push(question->files, words.at[0]);
         vec_remove(words, 0);
     }

@@ -196,7 +196,8 @@ void run_charge_wait(struct run *run, struct run_pod *pod, struct reason reason,
 void run_add_wait_period(struct run *run, struct run_wait_period period)
 {
     struct run_pod *pod = &run->pods.at[period.pod];
-    struct run_wait_period *last = pod->last_period ? &run->wait_periods.at[pod->last_period - 1] : NULL;
+    struct run_wait_period *last =
+        pod->last_period ? vec_address(run->wait_periods, pod->last_period - 1) : NULL;
     if (last && last->to == period.from && reasons_equal(last->reason, period.reason)) {
         last->to = period.to;
         return;

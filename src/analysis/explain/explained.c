@@ -125,12 +125,13 @@ static bool find_named(struct search *search, enum explained_kind kind, const ch
         return find_namespace(search, name);
     if (kind == EXPLAINED_POD)
         return find_pod(search, namespace, name);
-    if (kind == ANY_KIND && !namespace && find_namespace_of(search, name))
-    namespace = search->found.namespace;
-    return (kind == ANY_KIND && namespace && find_pod(search, namespace, name)) ||
-           ((kind != ANY_KIND || namespace) && find_workload(search, namespace, name, false)) ||
-           (kind == ANY_KIND && !namespace && find_node(search, name)) ||
-           find_workload(search, namespace, name, true);
+    if (kind == EXPLAINED_WORKLOAD)
+        return find_workload(search, namespace, name, false) || find_workload(search, namespace, name, true);
+    if (namespace)
+        return find_pod(search, namespace, name) || find_named(search, EXPLAINED_WORKLOAD, namespace, name);
+    if (find_namespace_of(search, name))
+        return find_named(search, ANY_KIND, search->found.namespace, name);
+    return find_node(search, name) || find_workload(search, NULL, name, true);
 }
 
 /* A namespace may be named like a kind, so without -n the first part is tried as a namespace first. */

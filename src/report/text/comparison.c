@@ -92,8 +92,13 @@ static void print_first_difference(const struct printing *printing, size_t posit
     sqlite3_stmt *query =
         query_policy(printing, position,
                      "SELECT first_difference FROM contenders WHERE comparison_id = ?1 AND position = ?2");
-    while (database_step(printing->database, query))
-        print_labelled(printing->out, "Decisions", "%s", column_text(query, 0));
+    while (database_step(printing->database, query)) {
+        const char *text = column_text(query, 0);
+        /* Where room is short, the chart's heading serves to name the seed. */
+        const char *seed_end =
+            printing->omits_scores && starts_with(text, "Seed ") ? strstr(text, ". ") : NULL;
+        print_labelled(printing->out, "Decisions", "%s", seed_end ? seed_end + 2 : text);
+    }
     if (!printing->omits_scores)
         print_compared_scores(printing->out, printing->database, printing->comparison->comparison_id,
                               position, printing->verbose);

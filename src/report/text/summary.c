@@ -147,7 +147,7 @@ static void print_causes(const struct summary *summary)
         print_labelled(summary->out, shown++ ? "" : "Causes", "%s", text_string(&line));
     }
     text_reset(&line);
-    if (shown && describe_final_cause(summary->database, summary->run_id, &line))
+    if (describe_final_cause(summary->database, summary->run_id, &line))
         print_labelled(summary->out, "Blocked", "at the end, mainly because %s", text_string(&line));
     text_release(&line);
 }
