@@ -299,6 +299,10 @@ void print_span(const struct explanation *explanation, struct explained subject)
                                   .span = explanation->span,
                                   .subject = subject,
                                   .origin = stored_origin(explanation->database, explanation->run_id) };
+    if (stored_metric(explanation->database, explanation->run_id, "pods") > 0 &&
+        !database_number(explanation->database, "SELECT 1 FROM pods WHERE run_id = ?1 LIMIT 1",
+                         explanation->run_id))
+        explained_refuse(explanation->database, explanation->run_id, ""); /* only its totals were stored */
     read_totals(&report);
     if (!explanation->database->failed)
         (explanation->as_json ? print_as_json : print_as_text)(&report);
