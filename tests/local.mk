@@ -24,10 +24,12 @@ c_tests = \
 	%D%/property/test_gates \
 	%D%/property/test_karpenter \
 	%D%/property/test_lifecycle \
+	%D%/property/test_upgrades \
 	%D%/property/test_operators \
 	%D%/property/test_pod_autoscalers \
 	%D%/property/test_releases \
 	%D%/property/test_scheduler \
+	%D%/property/test_size \
 	%D%/property/test_volcano \
 	%D%/property/test_volumes \
 	%D%/unit/analysis/test_comparison \
@@ -95,13 +97,18 @@ command_tests = \
 	%D%/cli/cron_jobs.test \
 	%D%/cli/descheduling.test \
 	%D%/cli/explain.test \
+	%D%/cli/explain_inputs.test \
+	%D%/cli/explain_spans.test \
 	%D%/cli/extender.test \
+	%D%/cli/first_difference.test \
 	%D%/cli/fit.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
 	%D%/cli/koordinator_guide.test \
 	%D%/cli/lesson.test \
 	%D%/cli/lifecycle.test \
+	%D%/cli/survive.test \
+	%D%/cli/upgrade.test \
 	%D%/cli/limits.test \
 	%D%/cli/log_cases.test \
 	%D%/cli/log_formats.test \
@@ -128,6 +135,7 @@ command_tests = \
 	%D%/cli/report.test \
 	%D%/cli/safety.test \
 	%D%/cli/size.test \
+	%D%/cli/size_answers.test \
 	%D%/cli/starting_point.test \
 	%D%/cli/stored_formats.test \
 	%D%/cli/sweep.test \

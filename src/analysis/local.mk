@@ -3,8 +3,6 @@ libpodsim_a_SOURCES += \
 	%D%/capacity/desired_storage.c %D%/capacity/desired_storage.h \
 	%D%/capacity/fit.c %D%/capacity/fit.h \
 	%D%/capacity/fit_admission.c %D%/capacity/fit_admission.h \
-	%D%/capacity/resizing.c %D%/capacity/resizing.h \
-	%D%/capacity/size.c %D%/capacity/size.h \
 	%D%/common/answer.h \
 	%D%/common/gate.c %D%/common/gate.h \
 	%D%/common/message_compare.c %D%/common/message_compare.h \
@@ -16,18 +14,34 @@ libpodsim_a_SOURCES += \
 	%D%/compare/comparison_gate.c \
 	%D%/compare/comparison_notes.c \
 	%D%/compare/comparison_runs.c %D%/compare/comparison_runs.h \
-	%D%/compare/divergence.c \
+	%D%/compare/deciding_factor.c %D%/compare/deciding_factor.h \
+	%D%/compare/divergence.c %D%/compare/divergence.h \
 	%D%/compare/ranking.c \
 	%D%/compare/seed_count.c %D%/compare/seed_count.h \
 	%D%/compare/verdict_text.c \
 	%D%/explain/amounts.c %D%/explain/amounts.h \
+	%D%/explain/explained.c %D%/explain/explained.h \
 	%D%/explain/node_diagnosis.c %D%/explain/node_diagnosis.h \
+	%D%/explain/span_waits.c %D%/explain/span_waits.h \
 	%D%/explain/stored_cluster.c %D%/explain/stored_cluster.h \
+	%D%/explain/time_span.c %D%/explain/time_span.h \
+	%D%/explain/time_zone.c %D%/explain/time_zone.h \
 	%D%/explain/volumes.c %D%/explain/volumes.h \
 	%D%/generate/generate.c %D%/generate/generate.h \
 	%D%/lesson/frames.c %D%/lesson/frames.h \
 	%D%/lesson/grading.c %D%/lesson/grading.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
+	%D%/size/ample.c %D%/size/ample.h \
+	%D%/size/largest_first.c %D%/size/largest_first.h \
+	%D%/size/lower_bound.c %D%/size/lower_bound.h \
+	%D%/size/outages.c %D%/size/outages.h \
+	%D%/size/pool_prices.c %D%/size/pool_prices.h \
+	%D%/size/pool_types.c %D%/size/pool_types.h \
+	%D%/size/resizing.c %D%/size/resizing.h \
+	%D%/size/size.c %D%/size/size.h \
+	%D%/size/sizing.h \
+	%D%/size/trial.c %D%/size/trial.h \
+	%D%/size/waiting_pods.c %D%/size/waiting_pods.h \
 	%D%/survive/case_message.c %D%/survive/case_message.h \
 	%D%/survive/cases.h \
 	%D%/survive/domains.c %D%/survive/domains.h \

@@ -175,6 +175,17 @@ static bool describe_main_cause(const struct totals *run, struct text *out)
     return out->len > before;
 }
 
+static bool mention_final_cause(const struct totals *run, struct text *out)
+{
+    struct text cause = { 0 };
+    bool found =
+        run->longest_wait_s >= NOTABLE_WAIT_S && describe_final_cause(run->database, run->run_id, &cause);
+    if (found)
+        text_format(out, " At the end, pods were still waiting mainly because %s.", text_string(&cause));
+    text_release(&cause);
+    return found;
+}
+
 /* A run can end a moment after a pod is refused, so what blocked the pod may be a tiny share of
  * the waiting. */
 static void describe_blocking_causes(const struct totals *run, struct text *out)
@@ -261,7 +272,7 @@ static void describe_pods(const struct totals *run, struct text *out)
         0) /* --inflate asks how full the GPUs get, and time means nothing */
         text_format(out, " At the end, %.1f%% of the GPUs were allocated.",
                     metric(run, "gpu_allocation_percent"));
-    else if (!(run->needed > 0 && describe_main_cause(run, out)) &&
+    else if (!(run->needed > 0 && (mention_final_cause(run, out) || describe_main_cause(run, out))) &&
              run->never_placed + metric(run, "pods.still_waiting") > 0)
         describe_blocking_causes(run, out);
     describe_evictions(run, out);
