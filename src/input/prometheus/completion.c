@@ -27,7 +27,8 @@ uint64_t owner_identity(const struct catalog *catalog, const struct write *write
 
 bool is_supplement(const struct catalog *catalog, const struct write *write)
 {
-    return (write->flags & WRITE_WHOLE) && (write->source != SOURCE_MANIFEST || write->time == 0) &&
+    return (write->flags & WRITE_WHOLE) &&
+           (write->source != SOURCE_MANIFEST || (write->time == 0 && !write->client)) &&
            !metrics_mark_of(catalog, write);
 }
 

@@ -8,7 +8,7 @@
 uint64_t owner_identity(const struct catalog *catalog, const struct write *write);
 
 /* Whether the write is a whole object from other input, which may supply what metrics lack.  A manifest with
- * podsim/at is a change instead. */
+ * podsim/at is a change instead, and so is one that a client applies. */
 bool is_supplement(const struct catalog *catalog, const struct write *write);
 
 /* In completion_specs.c.  Fill in the writes from metrics. */

@@ -196,13 +196,8 @@ static bool supply_pod_spec(struct supplier *supplier, struct write *write)
     return true;
 }
 
-/* The fields of an object's spec whose history metrics show, and a workload's selector, which its pods match.
- */
-static bool is_shown_field(enum kind kind, const char *key)
-{
-    return is_one_of(key, "replicas paused parallelism completions suspend minReplicas maxReplicas hard") ||
-           (kind_is_workload(kind) && same(key, "selector"));
-}
+/* The fields of an object's spec whose history metrics show. */
+#define SHOWN_FIELDS "replicas paused parallelism completions suspend minReplicas maxReplicas hard"
 
 static sym merge_bodies(struct supplier *supplier, const struct write *write, sym supplied)
 {
@@ -213,7 +208,7 @@ static sym merge_bodies(struct supplier *supplier, const struct write *write, sy
     for (size_t i = 0; i < ARRAY_LEN(absent_when_false); i++)
         json_object_del(json_object_get(body, "spec"), absent_when_false[i]);
     for (void *at = json_object_iter(spec); at; at = json_object_iter_next(spec, at))
-        if (is_shown_field(write->kind, json_object_iter_key(at)))
+        if (is_one_of(json_object_iter_key(at), SHOWN_FIELDS))
             copy_member(member_or_create(body, "spec", json_object), spec, json_object_iter_key(at));
     copy_member(body, shown, "status");
     json_decref(shown);
@@ -259,12 +254,13 @@ static void supply(struct supplier *supplier, struct write *write)
         write->kind == KIND_POD ? NULL : map_pointer(&supplier->supplements, write_identity(write));
     bool is_complete = itself;
     qualify_owner(supplier, write);
-    if (write->pod_spec)
-        is_complete = supply_pod_spec(supplier, write);
+    if (write->pod_spec && supply_pod_spec(supplier, write))
+        is_complete |= write->kind == KIND_POD;
     if (itself) {
         write->labels = merge_labels(supplier, write->labels, itself->labels);
         write->body = write->kind == KIND_NODE ? merge_node_bodies(supplier, write->body, itself->body)
                                                : merge_bodies(supplier, write, itself->body);
+        write->revision = write->kind == KIND_JOB ? itself->revision : write->revision;
         write->release = write->release ? write->release : itself->release;
     } else if (write->kind == KIND_PRIORITY_CLASS) {
         is_complete = supply_priority(supplier, write);
