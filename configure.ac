@@ -35,6 +35,7 @@ AC_DEFUN([PODSIM_NEED], [
 
 dnl No version here may be newer than that of RHEL 9 or Ubuntu 22.04.
 PODSIM_NEED([ZLIB], [zlib >= 1.2.11], [zlib1g-dev])
+PODSIM_NEED([ARCHIVE], [libarchive >= 3.5], [libarchive-dev])
 AC_LANG_PUSH([C++])
 saved_CXXFLAGS=$CXXFLAGS CXXFLAGS="-std=c++17 $CXXFLAGS"
 PODSIM_NEED([SIMDJSON], [simdjson >= 1.0], [libsimdjson-dev],

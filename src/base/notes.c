@@ -21,6 +21,7 @@ static enum note_id kind_of(enum note_id id)
     switch (id) {
     case NOTE_GUESS:
     case NOTE_GUESSED_VOLUME:
+    case NOTE_DESCRIBED_PODS:
         return NOTE_GUESS;
     case NOTE_SKIPPED:
     case NOTE_UNNEEDED_KIND:

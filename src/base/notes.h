@@ -30,6 +30,7 @@ enum note_id {
     NOTE_UNMODELLED_PLUGIN, /* a policy enables a plugin that podsim lacks; the example is its name */
     NOTE_UNMODELLED_FIELD,  /* the answer depends on something that podsim lacks; the example is "WORD NAME",
                                for --ignore WORD */
+    NOTE_DESCRIBED_PODS,    /* a guess, not an omission: pods are known only from `kubectl describe nodes` */
     NOTE_IDS
 };
 

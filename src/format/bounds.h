@@ -11,6 +11,13 @@ enum {
     LARGEST_TABLE_MIB = 1024,
     DEEPEST_NESTING = 200,
     DEEPEST_FOLDER = 16,
+    DEEPEST_ARCHIVE = 4, /* archives within archives */
+    MOST_ARCHIVE_MEMBERS = 500000,
+    LARGEST_UNPACKED_GIB = 256,
+    /* An archive may unpack to this many times its own size, or to ALWAYS_UNPACKED_GIB if that is more. */
+    MOST_UNPACKED_RATIO = 200,
+    ALWAYS_UNPACKED_GIB = 2,
+    MOST_DESCRIBED_PODS = 2000,   /* on one node of `kubectl describe nodes` */
     MOST_RESOURCES = 1000,        /* distinct resource names */
     MOST_COPIES = 5000000,        /* each: copies by podsim/count, Jobs of CronJobs, pods of operators */
     MOST_RECORDED_PODS = 2000000, /* a batch trace with more pods loses its recorded start times */

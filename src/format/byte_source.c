@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "base/mem.h"
@@ -13,7 +12,8 @@ enum { GZIP_FIRST = 0x1f, GZIP_SECOND = 0x8b };
 enum { INPUT_BYTES = 128 * 1024, GZIP_ONLY = MAX_WBITS + 16 };
 
 struct byte_source {
-    int descriptor;
+    byte_reader *read;
+    void *context;
     z_stream flow; /* its input and output pointers serve the plain parts too */
     enum { IN_TEXT, IN_BINARY, IN_GZIP, AFTER_GZIP } state;
     bool at_end;
@@ -23,10 +23,11 @@ struct byte_source {
     unsigned char input[INPUT_BYTES];
 };
 
-struct byte_source *byte_source_open(int descriptor)
+struct byte_source *byte_source_open(byte_reader *read, void *context)
 {
     struct byte_source *source = NEW(struct byte_source, 1);
-    source->descriptor = descriptor;
+    source->read = read;
+    source->context = context;
     source->flow.next_in = source->input;
     if (inflateInit2(&source->flow, GZIP_ONLY) != Z_OK)
         mem_exhausted();
@@ -38,7 +39,6 @@ void byte_source_close(struct byte_source *source)
     if (!source)
         return;
     inflateEnd(&source->flow);
-    close(source->descriptor);
     free(source);
 }
 
@@ -48,7 +48,8 @@ static void refill(struct byte_source *source)
     z_stream *flow = &source->flow;
     while (flow->avail_in < 2 && !source->at_end) {
         flow->next_in = memmove(source->input, flow->next_in, flow->avail_in);
-        ssize_t size = read(source->descriptor, source->input + flow->avail_in, INPUT_BYTES - flow->avail_in);
+        ssize_t size =
+            source->read(source->context, source->input + flow->avail_in, INPUT_BYTES - flow->avail_in);
         source->read_error = size < 0 && errno != EINTR ? errno : 0;
         source->at_end = size == 0 || source->read_error;
         flow->avail_in += (uInt)MAX(size, 0);

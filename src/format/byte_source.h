@@ -8,8 +8,10 @@
 
 #include "base/error.h"
 
-/* The source takes over the descriptor. */
-struct byte_source *byte_source_open(int descriptor);
+/* Gives bytes as read(2) does. */
+typedef ssize_t byte_reader(void *context, void *bytes, size_t size);
+
+struct byte_source *byte_source_open(byte_reader *read, void *context);
 void byte_source_close(struct byte_source *source); /* accepts NULL */
 
 /* Fill `bytes`, and return how many were read.  That is less than `size` only at the end or at a fault. */

@@ -9,6 +9,7 @@ struct reading {
     document_visitor *visit;
     void *context;
     size_t *line;
+    void (*end_list)(void *context, struct value list); /* or NULL */
 };
 
 int document_visit(struct value root, const char *implied_kind, document_visitor *visit, void *context,
@@ -24,6 +25,17 @@ int document_visit(struct value root, const char *implied_kind, document_visitor
     return 0;
 }
 
+static int visit_root(const struct reading *reading, struct value root, const char *implied_kind,
+                      struct error *err)
+{
+    char item_kind[LONGEST_KIND];
+    if (document_visit(root, implied_kind, reading->visit, reading->context, err))
+        return -1;
+    if (reading->end_list && list_item_kind(text_at(root, "kind"), item_kind))
+        reading->end_list(reading->context, root);
+    return 0;
+}
+
 static int visit_json(void *context, struct record *record, struct error *err)
 {
     const struct reading *reading = context;
@@ -32,7 +44,7 @@ static int visit_json(void *context, struct record *record, struct error *err)
     if (record->type != RECORD_VALUE || record->framed)
         return record_refuse(record, err);
     *reading->line = record->line;
-    return document_visit(record->value, record->implied_kind, reading->visit, reading->context, err);
+    return visit_root(reading, record->value, record->implied_kind, err);
 }
 
 static int visit_yaml(void *context, const char *json, const char *implied_kind, size_t line,
@@ -43,16 +55,17 @@ static int visit_yaml(void *context, const char *json, const char *implied_kind,
     *reading->line = line;
     const char *problem = parser_parse(reading->parser, json, &root);
     return problem ? error_set(err, "cannot be read: %s", problem)
-                   : document_visit(root, implied_kind, reading->visit, reading->context, err);
+                   : visit_root(reading, root, implied_kind, err);
 }
 
-int documents_read(const char *name, struct stream *stream, size_t *line, document_visitor *visit,
-                   void *context, struct error *err)
+int documents_read_with_lists(const char *name, struct stream *stream, size_t *line, document_visitor *visit,
+                              void (*end_list)(void *context, struct value list), void *context,
+                              struct error *err)
 {
     size_t size;
     if (stream_fill(stream, err) < 0)
         return error_place(err, "%s", name);
-    struct reading reading = { parser_create(), visit, context, line };
+    struct reading reading = { parser_create(), visit, context, line, end_list };
     /* The YAML parser accepts JSON too, but it is slow, and it refuses JSON documents that follow one another
      * without a separator. */
     size_t failed_line = starts_json(stream_window(stream, &size))
@@ -60,6 +73,12 @@ int documents_read(const char *name, struct stream *stream, size_t *line, docume
                              : yaml_each_as_json(stream, visit_yaml, &reading, err);
     parser_destroy(reading.parser);
     return failed_line ? error_place(err, "%s:%zu", name, failed_line) : 0;
+}
+
+int documents_read(const char *name, struct stream *stream, size_t *line, document_visitor *visit,
+                   void *context, struct error *err)
+{
+    return documents_read_with_lists(name, stream, line, visit, NULL, context, err);
 }
 
 int documents_read_text(const char *name, const char *text, document_visitor *visit, void *context,

@@ -21,6 +21,12 @@ int documents_read_text(const char *name, const char *text, document_visitor *vi
                         struct error *err);
 int documents_read_file(const char *path, document_visitor *visit, void *context, struct error *err);
 
+/* Like documents_read, but a List itself is also passed to `end_list`, after its items.  It may lack them
+ * then. */
+int documents_read_with_lists(const char *name, struct stream *stream, size_t *line, document_visitor *visit,
+                              void (*end_list)(void *context, struct value list), void *context,
+                              struct error *err);
+
 /* Visit one parsed document, or its items if it is a List.  Return 0, or -1 with err set. */
 int document_visit(struct value root, const char *implied_kind, document_visitor *visit, void *context,
                    struct error *err);

@@ -105,9 +105,9 @@ static int unknown_field(const struct check *check, const struct path *path, con
 /* Return 1 for a spelling of true, 0 for a spelling of false, and -1 for any other text. */
 static int flag_of(const char *text)
 {
-    if (is_one_of(text, "true True TRUE yes Yes YES on On ON"))
+    if (is_one_of(text, "true True TRUE y Y yes Yes YES on On ON"))
         return 1;
-    return is_one_of(text, "false False FALSE no No NO off Off OFF") ? 0 : -1;
+    return is_one_of(text, "false False FALSE n N no No NO off Off OFF") ? 0 : -1;
 }
 
 static int check_scalar(const struct check *check, const struct path *path, struct value value,

@@ -299,7 +299,7 @@ static int skip_container_log(struct scanner *scanner)
     for (;;) {
         if (want(scanner, LOOK_AHEAD))
             return -1;
-        const char *mark = "==== END logs for";
+        const char *mark = CONTAINER_LOG_END;
         bool last = scanner->size == 0 || memmem(scanner->at, rest_of_line(scanner), mark, strlen(mark));
         if (skip_line(scanner))
             return -1;
@@ -348,8 +348,10 @@ static int step(struct scanner *scanner)
     scanner->touched = true;
     if (opens_value(at, scanner->framed))
         return take_value(scanner, first || (scanner->framed && !scanner->has_value));
-    if (first && starts_with(at, "==== START logs for"))
+    if (first && starts_with(at, CONTAINER_LOG_START))
         return skip_container_log(scanner);
+    if (first && starts_with(at, END_OF_DUMP))
+        return skip_line(scanner);
     int status = first ? take_piece(scanner) : 0;
     if (status)
         return MIN(status, 0);
@@ -411,6 +413,9 @@ bool starts_json(const char *text)
 {
     text += starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     const char *inside = text + strspn(text, BLANKS "{[]}");
-    return (*inside == '"' || !*inside) && strcspn(text, "{[") < (size_t)(inside - text) &&
-           !strstr(text, "\n---");
+    if ((*inside && *inside != '"') || strcspn(text, "{[") >= (size_t)(inside - text))
+        return false;
+    const char *separator = strstr(text, "\n---");
+    return !separator ||
+           memmem(text, (size_t)(separator - text), CONTAINER_LOG_START, strlen(CONTAINER_LOG_START));
 }

@@ -6,6 +6,12 @@
 
 enum { LONGEST_KIND = 64 };
 
+/* The starts of the lines that `kubectl cluster-info dump` prints around each container's log, and at its
+ * end. */
+#define CONTAINER_LOG_START "==== START logs for"
+#define CONTAINER_LOG_END "==== END logs for"
+#define END_OF_DUMP "Cluster info dumped to"
+
 size_t count_lines(const char *from, const char *to);
 
 /* Count the newlines before the first occurrence of `word` as a whole word.  Return 0 if `word` is empty or

@@ -1,4 +1,5 @@
 libpodsim_a_SOURCES += \
+	%D%/archive.c %D%/archive.h \
 	%D%/bounds.h \
 	%D%/byte_source.c %D%/byte_source.h \
 	%D%/columns.c %D%/columns.h \
@@ -15,4 +16,6 @@ libpodsim_a_SOURCES += \
 	%D%/stream.c %D%/stream.h \
 	%D%/time_zone.c %D%/time_zone.h \
 	%D%/value.cpp %D%/value.h \
-	%D%/yaml_json.c %D%/yaml_json.h
+	%D%/yaml_json.c %D%/yaml_json.h \
+	%D%/yaml_numbers.c %D%/yaml_numbers.h \
+	%D%/yaml_source.c %D%/yaml_source.h

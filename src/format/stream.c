@@ -8,7 +8,6 @@
 
 #include "base/vec.h"
 #include "format/bounds.h"
-#include "format/byte_source.h"
 #include "format/value.h"
 
 enum { CHUNK_BYTES = 512 * 1024, CHUNKS = 4 };
@@ -21,7 +20,10 @@ struct chunk {
 
 struct stream {
     struct byte_source *file; /* NULL for a stream made by stream_of_bytes */
-    off_t file_size;
+    int descriptor;           /* or -1 */
+    const char *path;
+    struct supplier supplier;
+    off_t file_size, offset; /* the size is 0 if it is unknown */
     const struct progress *progress;
 
     bool has_thread;
@@ -39,6 +41,8 @@ struct stream {
 static struct chunk *read_chunk(struct stream *stream)
 {
     struct chunk *chunk = &stream->chunks[stream->filled % CHUNKS];
+    if (!chunk->bytes)
+        chunk->bytes = mem_resize(NULL, CHUNK_BYTES, 1);
     chunk->size = byte_source_read(stream->file, chunk->bytes, CHUNK_BYTES);
     chunk->offset = byte_source_offset(stream->file);
     return chunk;
@@ -65,6 +69,8 @@ static void release(struct stream *stream)
     for (size_t i = 0; i < CHUNKS; i++)
         free(stream->chunks[i].bytes);
     byte_source_close(stream->file);
+    if (stream->descriptor >= 0)
+        close(stream->descriptor);
     text_release(&stream->window);
     free(stream);
 }
@@ -79,8 +85,25 @@ static void extend(struct text *window, const char *bytes, size_t size)
 struct stream *stream_of_bytes(const char *bytes, size_t size)
 {
     struct stream *stream = NEW(struct stream, 1);
+    *stream = (struct stream){ .descriptor = -1,
+                               .file_size = (off_t)size,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .moved = PTHREAD_COND_INITIALIZER };
     extend(&stream->window, bytes, size);
     return stream;
+}
+
+struct stream *stream_of_supplier(const struct supplier *supplier)
+{
+    struct stream *stream = stream_of_bytes("", 0);
+    stream->supplier = *supplier;
+    stream->file = byte_source_open(supplier->read, supplier->context);
+    return stream;
+}
+
+static ssize_t read_descriptor(void *context, void *bytes, size_t size)
+{
+    return read(*(const int *)context, bytes, size);
 }
 
 struct stream *stream_open(const char *path, bool with_thread, const struct progress *progress,
@@ -92,15 +115,12 @@ struct stream *stream_open(const char *path, bool with_thread, const struct prog
         error_format(err, "cannot be read: %s; check the path and its permissions", strerror(errno));
         return NULL;
     }
-    struct stream *stream = NEW(struct stream, 1);
-    *stream = (struct stream){ .file = byte_source_open(descriptor),
-                               .file_size = fstat(descriptor, &status) ? 0 : status.st_size,
-                               .progress = progress,
-                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                               .moved = PTHREAD_COND_INITIALIZER };
-    for (size_t i = 0; i < CHUNKS; i++)
-        stream->chunks[i].bytes = mem_resize(NULL, CHUNK_BYTES, 1);
-    extend(&stream->window, "", 0);
+    struct stream *stream = stream_of_bytes("", 0);
+    stream->descriptor = descriptor;
+    stream->file = byte_source_open(read_descriptor, &stream->descriptor);
+    stream->file_size = fstat(descriptor, &status) || !S_ISREG(status.st_mode) ? 0 : status.st_size;
+    stream->path = stream->file_size && !same(path, "-") ? path : NULL;
+    stream->progress = progress;
     stream->has_thread = with_thread && pthread_create(&stream->thread, NULL, decompress, stream) == 0;
     return stream;
 }
@@ -131,6 +151,9 @@ int stream_fill(struct stream *stream, struct error *err)
         pthread_cond_wait(&stream->moved, &stream->lock);
     pthread_mutex_unlock(&stream->lock);
     const struct chunk *chunk = &stream->chunks[stream->taken % CHUNKS];
+    stream->offset = chunk->offset;
+    if (stream->supplier.check && stream->supplier.check(stream->supplier.context, chunk->size, err))
+        return -1;
     if (chunk->size == 0)
         return byte_source_check_end(stream->file, err);
 
@@ -178,4 +201,19 @@ const char *stream_window(const struct stream *stream, size_t *size)
 void stream_consume(struct stream *stream, size_t size)
 {
     stream->consumed += size;
+}
+
+int64_t stream_file_size(const struct stream *stream)
+{
+    return MAX(stream->file_size, stream->offset);
+}
+
+bool stream_is_pipe(const struct stream *stream)
+{
+    return stream->file_size == 0;
+}
+
+const char *stream_path(const struct stream *stream)
+{
+    return stream->path;
 }

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "format/byte_source.h"
 
 /* `path` may be "-" for standard input.  On failure, return NULL with err set.  Messages do not name the
  * file, so the caller adds that. */
@@ -20,6 +21,16 @@ struct stream *stream_open_whole(const char *path, struct error *err);
 
 /* Create a stream over a copy of these bytes. */
 struct stream *stream_of_bytes(const char *bytes, size_t size);
+
+/* A file that another file holds.  `check` is told of each piece once it is decompressed, the empty one at
+ * the end included.  It returns 0, or -1 with err set to make the stream fail. */
+struct supplier {
+    byte_reader *read;
+    int (*check)(void *context, size_t size, struct error *err);
+    void *context;
+};
+
+struct stream *stream_of_supplier(const struct supplier *supplier);
 
 void stream_close(struct stream *stream); /* accepts NULL */
 
@@ -34,5 +45,12 @@ int stream_fill_all(struct stream *stream, struct error *err);
 const char *stream_window(const struct stream *stream, size_t *size);
 
 void stream_consume(struct stream *stream, size_t size);
+
+/* The size of the file as it is stored.  For a pipe, that is what has been read of it so far. */
+int64_t stream_file_size(const struct stream *stream);
+bool stream_is_pipe(const struct stream *stream);
+
+/* The path that was given to stream_open, if the file can be opened again by it; or else NULL. */
+const char *stream_path(const struct stream *stream);
 
 #endif

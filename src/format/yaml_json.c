@@ -6,6 +6,8 @@
 
 #include "format/bounds.h"
 #include "format/lines.h"
+#include "format/yaml_numbers.h"
+#include "format/yaml_source.h"
 
 /* A value's weight estimates its memory: the length of its text, plus VALUE_WEIGHT.  Aliases can make a small
  * file expand enormously, so the weight that they may add is limited in proportion to the size of the
@@ -21,7 +23,8 @@ struct conversion {
     struct error *err;
     size_t failed_line;
 
-    json_t *anchors; /* by anchor name: [value, weight, depth of nesting] */
+    json_t *anchors;             /* by anchor name: [value, weight, depth of nesting] */
+    const char *outer_key, *key; /* the last two keys on the way to the current value, or "" */
     size_t bytes_read, bytes_before_unit, alias_weight;
 
     /* The remaining fields describe the current unit, which is a document or an item of a List. */
@@ -54,8 +57,7 @@ static void explain_size(struct error *err)
 static int read_bytes(void *context, unsigned char *buffer, size_t room, size_t *size)
 {
     struct conversion *conversion = context;
-    stream_window(conversion->stream, size);
-    int status = *size ? 0 : stream_fill(conversion->stream, conversion->err);
+    int status = yaml_source_read(conversion->stream, buffer, room, size, conversion->err);
     if (conversion->bytes_read - conversion->bytes_before_unit > LARGEST_RECORD) {
         explain_size(conversion->err);
         status = -1;
@@ -64,10 +66,6 @@ static int read_bytes(void *context, unsigned char *buffer, size_t room, size_t 
         conversion->failed_line = conversion->parser.mark.line + 1;
         return 0;
     }
-    const char *bytes = stream_window(conversion->stream, size);
-    *size = MIN(*size, room);
-    memcpy(buffer, bytes, *size);
-    stream_consume(conversion->stream, *size);
     conversion->bytes_read += *size;
     return 1;
 }
@@ -112,14 +110,17 @@ static json_t *convert_scalar(struct conversion *conversion)
 {
     const char *text = take_text(conversion);
     int64_t number;
-    if (conversion->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+    const char *tag = (const char *)conversion->event.data.scalar.tag;
+    if (conversion->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE || (tag && same(tag, YAML_STR_TAG)))
         return json_string_nocheck(text);
     if (!*text || is_one_of(text, "~ null Null NULL"))
         return json_null();
     if (is_one_of(text, "true True TRUE false False FALSE"))
         return json_boolean(*text == 't' || *text == 'T');
-    bool padded = text[0] == '0' && text[1];
-    return !padded && parse_integer(text, &number) ? json_integer(number) : json_string_nocheck(text);
+    bool is_ordinary = (text[0] != '0' || !text[1]) && !strchr("+-", text[0]) && parse_integer(text, &number);
+    bool is_number = is_ordinary || (yaml_whole_number(text, &number) &&
+                                     !yaml_key_wants_text(conversion->outer_key, conversion->key));
+    return is_number ? json_integer(number) : json_string_nocheck(text);
 }
 
 static json_t *convert_sequence(struct conversion *conversion, size_t depth)
@@ -198,11 +199,16 @@ static void convert_member(struct conversion *conversion, json_t *object, size_t
         return;
     }
     char *key = mem_string(take_text(conversion));
+    const char *outermost_key = conversion->outer_key;
     json_t *value = NULL;
+    conversion->outer_key = conversion->key;
+    conversion->key = key;
     if (next_event(conversion))
         value = depth == 1 && same(key, "items") && conversion->event.type == YAML_SEQUENCE_START_EVENT
                     ? visit_items(conversion, object)
                     : convert(conversion, depth);
+    conversion->key = conversion->outer_key;
+    conversion->outer_key = outermost_key;
     /* Helm templates often repeat a label with the same value, which is harmless.  A repeated top-level key
      * means that a --- is missing. */
     json_t *earlier = json_object_get(object, key);
@@ -319,9 +325,13 @@ static void visit_document(struct conversion *conversion)
 
 size_t yaml_each_as_json(struct stream *stream, yaml_visitor *visit, void *context, struct error *err)
 {
-    struct conversion conversion = {
-        .stream = stream, .visit = visit, .context = context, .err = err, .anchors = json_object()
-    };
+    struct conversion conversion = { .stream = stream,
+                                     .visit = visit,
+                                     .context = context,
+                                     .err = err,
+                                     .anchors = json_object(),
+                                     .outer_key = "",
+                                     .key = "" };
     yaml_parser_initialize(&conversion.parser);
     yaml_parser_set_input(&conversion.parser, read_bytes, &conversion);
     while (next_event(&conversion) && conversion.event.type != YAML_STREAM_END_EVENT)

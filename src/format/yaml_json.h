@@ -9,7 +9,8 @@ typedef int yaml_visitor(void *context, const char *json, const char *implied_ki
                          struct error *err);
 
 /* Visit each document.  For a List, visit each item, with the kind that the list implies.  Anchors and merge
- * keys are expanded.  An unquoted scalar becomes null, true, false or an integer if it is written as one.
+ * keys are expanded.  An unquoted scalar becomes null, true, false or an integer if it is written as one:
+ * see yaml_numbers.h.
  * Any other scalar stays text, so that no quantity or version number is rounded.
  *
  * Return 0 on success.  On failure, set err and return the line number, which is that of the error's culprit

@@ -12,6 +12,7 @@
 #include "input/readers/usage_table.h"
 #include "input/sniff.h"
 #include "input/stored_writes.h"
+#include "input/strays.h"
 
 static int read_whole(struct trace_loader *loader, const char *name, struct stream *stream,
                       enum format format)
@@ -21,6 +22,8 @@ static int read_whole(struct trace_loader *loader, const char *name, struct stre
     if (stream_fill_all(stream, reader->decoder.err))
         return error_place(reader->decoder.err, "%s", name);
     const char *text = stream_window(stream, &size);
+    if (format == FORMAT_DESCRIPTION)
+        return read_description(reader, &loader->described, name, text, size);
     if (format == FORMAT_USAGE)
         return read_usage_table(reader, name, text, size);
     if (format == FORMAT_SWF || format == FORMAT_SACCT)
@@ -57,92 +60,178 @@ static int read_as(struct trace_loader *loader, const char *name, struct stream 
     }
 }
 
-static bool has_extension(const char *name, const char *extensions)
+static void note_stray(struct trace_loader *loader, const char *name)
 {
-    const char *dot = strrchr(name, '.');
-    return dot && is_one_of(dot + 1, extensions);
+    reader_note(&loader->reader, NOTE_SKIPPED, strrchr(name, '/') + 1,
+                "files in a folder or an archive that hold no audit events or Kubernetes objects");
 }
 
-/* Whether a file looks as if it holds objects or audit events, in case it turns out to be unreadable.  Helm
- * templates and archives do.  Documentation, pictures and a chart's values do not. */
-static bool may_hold_objects(const char *name, const struct stream *stream, bool binary)
+static void note_omitted(struct trace_loader *loader, const char *name, const char *text)
 {
-    size_t size;
-    const char *text = stream_window(stream, &size);
-    if (has_extension(name, "md rst adoc html sh py go png jpg jpeg gif svg ico pdf db"))
-        return false;
-    if (has_extension(name, "yaml yml") && (memmem(text, size, "{{", 2) || memmem(text, size, "\nkind:", 6)))
-        return true;
-    return binary || memmem(text, size, "auditID", 7) ||
-           (memmem(text, size, "apiVersion", 10) &&
-            (memmem(text, size, "kind:", 5) || memmem(text, size, "\"kind\"", 6)));
+    bool is_ignored =
+        path_is_ignored(loader->ignored, name) || path_is_ignored(loader->ignored, loader->input);
+    reader_note(&loader->reader, is_ignored ? NOTE_SKIPPED : NOTE_UNREAD_FILE, name,
+                is_ignored ? IGNORED_NOTE : text);
 }
 
-static void note_unread_file(struct trace_loader *loader, const char *name, bool binary)
+/* Go on after a file of a folder or an archive has failed.  The error may quote the file, so no note has it.
+ */
+static int leave_out(struct trace_loader *loader, const char *name, bool may_matter)
 {
-    if (path_is_ignored(loader->ignored, name))
-        reader_note(&loader->reader, NOTE_SKIPPED, name, IGNORED_NOTE);
-    else if (binary)
-        reader_note(&loader->reader, NOTE_UNREAD_FILE, name,
-                    "files in a folder are not text, and are left out; unpack any archives that hold logs or "
-                    "manifests, or give --ignore with their paths");
-    else
-        reader_note(
-            &loader->reader, NOTE_UNREAD_FILE, name,
-            "files in a folder could not be read, and may hold pods; render Helm templates with `helm "
-            "template`, give a file by itself to see its error, or give --ignore with its path");
+    struct decoder *decoder = &loader->reader.decoder;
+    decoder->failed = false;
+    if (!may_matter) {
+        note_stray(loader, name);
+        return 0;
+    }
+    if (!*loader->first_fault.message)
+        loader->first_fault = *decoder->err;
+    note_omitted(
+        loader, name,
+        "files in a folder or an archive could not be read, and may hold pods; render Helm templates with "
+        "`helm template`, give a file by itself to see its error, or give --ignore with its path");
+    return 0;
 }
 
-/* A folder may hold unrelated files.  So a file in a folder causes an error only if it is clearly input for
- * podsim. */
-static int read_stream(struct trace_loader *loader, const char *name, struct stream *stream, bool in_folder)
+/* For a file whose bytes cannot be had. */
+static int fail_to_open(struct trace_loader *loader, const char *name, bool in_folder)
+{
+    error_prepend(loader->reader.decoder.err, "%s", name);
+    bool may_matter = name_suggests_objects(name);
+    return in_folder && (loader->bundle_depth || !may_matter)
+               ? leave_out(loader, name, may_matter || !loader->bundle_depth)
+               : -1;
+}
+
+static int read_stream(struct trace_loader *loader, const char *name, struct stream *stream, bool in_folder);
+
+struct archive_place {
+    struct trace_loader *loader;
+    const char *name;
+};
+
+/* A link's target is a member of its own, unless it lies outside the archive. */
+static bool leads_outside(const struct archive_member *member)
+{
+    const char *target = member->link;
+    for (const char *slash = strchr(member->name, '/'); slash && starts_with(target, "../");
+         slash = strchr(slash + 1, '/'))
+        target += strlen("../");
+    return *target == '/' || starts_with(target, "../");
+}
+
+static int read_member(void *context, const struct archive_member *member, struct error *err)
+{
+    const struct archive_place *archive = context;
+    struct text name = { 0 };
+    int status = 0;
+    text_format(&name, "%s/%s", archive->name, member->name + (starts_with(member->name, "./") ? 2 : 0));
+    if (is_hidden_member(member->name) || is_container_log(name.at)) {
+        note_stray(archive->loader, name.at);
+    } else if (member->link) {
+        error_format(err, "%s: this is a link to a file outside the archive; make it with `tar -h`", name.at);
+        leave_out(archive->loader, name.at, leads_outside(member) && name_suggests_objects(name.at));
+    } else {
+        status = read_stream(archive->loader, name.at, member->stream, true);
+    }
+    text_release(&name);
+    return status;
+}
+
+static int read_archive(struct trace_loader *loader, const char *name, struct stream *stream, bool in_folder)
+{
+    loader->bundle_depth++;
+    int status = archive_each_member(name, stream, &loader->unpacking, read_member,
+                                     &(struct archive_place){ loader, name }, loader->reader.decoder.err);
+    loader->bundle_depth--;
+    return status && in_folder && !loader->unpacking.is_past_limit ? leave_out(loader, name, true) : status;
+}
+
+static int read_content(struct trace_loader *loader, const char *name, struct stream *stream,
+                        const struct detected_format *detected, bool in_bundle)
 {
     struct reader *reader = &loader->reader;
-    struct detected_format detected;
-    if (sniff(stream, &detected, reader->decoder.err))
-        return error_place(reader->decoder.err, "%s", name);
-    size_t before = reader->recognised;
-    bool suspect = in_folder && may_hold_objects(name, stream, detected.binary);
-    vec_push(reader->files, (struct log_file){ .first = reader->trace->writes.len, .from = NEVER });
+    if (detected->refusal)
+        return error_set(reader->decoder.err, "%s: %s", name, detected->refusal);
+    vec_push(
+        reader->files,
+        (struct log_file){ .first = reader->trace->writes.len, .from = NEVER, .is_in_bundle = in_bundle });
     size_t unknown_before = reader->unknown.len;
-    int status = read_as(loader, name, stream, detected.format);
+    int status = read_as(loader, name, stream, detected->format);
     if (reader->unknown.len > unknown_before && path_is_ignored(loader->ignored, name)) {
         notes_add(&reader->trace->reading_notes, NOTE_SKIPPED,
                   (int64_t)(reader->unknown.len - unknown_before), name, IGNORED_NOTE);
         unknown_objects_keep(&reader->unknown, unknown_before);
     }
     vec_last(reader->files).end = reader->trace->writes.len;
-    if (reader->recognised > before || (status && (detected.certain || !in_folder)))
+    coverage_add_file(&loader->coverage, reader, name);
+    return status;
+}
+
+/* A folder may hold unrelated files.  So a file in a folder causes an error only if it is clearly input for
+ * podsim, and not part of a bundle. */
+static int read_among_others(struct trace_loader *loader, const char *name, struct stream *stream,
+                             const struct detected_format *detected)
+{
+    struct reader *reader = &loader->reader;
+    size_t size;
+    const char *text = stream_window(stream, &size);
+    bool is_general = detected->format == FORMAT_YAML || detected->format == FORMAT_JSON || detected->refusal;
+    if (is_general && is_unrelated_log(name, text, size, loader->bundle_depth))
+        return leave_out(loader, name, false);
+    if (reports_failed_listing(name, text)) {
+        note_omitted(loader, name,
+                     "kinds of object could not be listed for the support bundle, and may matter; add "
+                     "them with `kubectl get -A -o yaml`, or give --ignore with the file's path");
+        return 0;
+    }
+    bool in_bundle = loader->bundle_depth || is_from_cluster(text, size);
+    bool suspect = may_hold_objects(name, text, size, detected);
+    size_t before = reader->recognised;
+    int status = size == 0 && in_bundle && suspect
+                     ? error_set(reader->decoder.err, "%s: the file is empty", name)
+                     : read_content(loader, name, stream, detected, in_bundle);
+    bool is_input = reader->recognised > before;
+    if (status ? !in_bundle && (is_input || detected->certain) : is_input)
         return status;
-    if (!in_folder) {
-        const char *slash = strrchr(name, '/');
+    return leave_out(loader, name, status && (is_input || suspect || (detected->certain && !is_general)));
+}
+
+static int read_stream(struct trace_loader *loader, const char *name, struct stream *stream, bool in_folder)
+{
+    struct reader *reader = &loader->reader;
+    struct detected_format detected;
+    if (sniff(stream, &detected, reader->decoder.err))
+        return fail_to_open(loader, name, in_folder);
+    if (detected.format == FORMAT_ARCHIVE) {
+        loader->has_members = true;
+        return read_archive(loader, name, stream, in_folder);
+    }
+    if (in_folder)
+        return read_among_others(loader, name, stream, &detected);
+    size_t before = reader->recognised;
+    int status = read_content(loader, name, stream, &detected, false);
+    const char *slash = strrchr(name, '/');
+    if (status == 0 && reader->recognised == before)
         reader_note(reader, NOTE_WARNING, slash ? slash + 1 : name,
                     "files hold no audit events, objects or jobs, and add nothing to the trace; check the "
                     "command that wrote them");
-        return 0;
-    }
-    if (suspect && (status || detected.binary))
-        note_unread_file(loader, name, detected.binary);
-    else
-        reader_note(reader, NOTE_SKIPPED, strrchr(name, '/') + 1,
-                    "files in a folder that hold no audit events or Kubernetes objects");
-    return 0;
+    return status;
+}
+
+static const char *name_of(const char *path)
+{
+    return same(path, "-") ? "standard input" : path;
 }
 
 static int read_file(struct trace_loader *loader, const char *path, bool in_folder)
 {
-    struct reader *reader = &loader->reader;
-    const char *name = same(path, "-") ? "standard input" : path;
-    /* `kubectl cluster-info dump` saves container logs under this name.  They can contain anything, including
-     * text that looks like input. */
-    if (in_folder && same(strrchr(path, '/'), "/logs.txt")) {
-        reader_note(reader, NOTE_SKIPPED, "logs.txt",
-                    "files in a folder that hold no audit events or Kubernetes objects");
-        return 0;
-    }
-    struct stream *stream = stream_open(path, !loader->one_thread, loader->progress, reader->decoder.err);
-    int status =
-        stream ? read_stream(loader, name, stream, in_folder) : error_place(reader->decoder.err, "%s", name);
+    if (in_folder && is_container_log(path))
+        return leave_out(loader, path, false);
+    struct stream *stream =
+        stream_open(path, !loader->one_thread, loader->progress, loader->reader.decoder.err);
+    int status = stream ? read_stream(loader, name_of(path), stream, in_folder)
+                        : fail_to_open(loader, name_of(path), in_folder);
     stream_close(stream);
     return status;
 }
@@ -170,6 +259,11 @@ static int read_tree(struct trace_loader *loader, const char *path, int depth)
         return error_set(reader->decoder.err, "%s: the folder cannot be listed: %s; check its permissions",
                          path, strerror(errno));
     int result = 0;
+    bool is_bundle = false;
+    for (int i = 0; i < count; i++)
+        is_bundle |= is_sign_of_bundle(entries[i]->d_name);
+    loader->has_members = true;
+    loader->bundle_depth += is_bundle;
     for (int i = 0; i < count; i++) {
         struct text inner = { 0 };
         text_format(&inner, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
@@ -177,6 +271,7 @@ static int read_tree(struct trace_loader *loader, const char *path, int depth)
         text_release(&inner);
         free(entries[i]);
     }
+    loader->bundle_depth -= is_bundle;
     free(entries);
     return result;
 }
@@ -188,15 +283,66 @@ bool can_be_read_again(const char *path)
            (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
+static int refuse_useless(const struct trace_loader *loader, const char *name)
+{
+    const char *fault = loader->first_fault.message;
+    if (*fault)
+        return error_set(loader->reader.decoder.err, "%s: nothing in it can be used: %s", name, fault);
+    return error_set(
+        loader->reader.decoder.err,
+        "%s: nothing in it can be used, as no file holds nodes, pods, workloads or audit events; check "
+        "the path, or give `kubectl get nodes,pods -A -o yaml`",
+        name);
+}
+
+/* Objects of kinds that podsim does not need are recognised too, but are of no use. */
+static bool has_something_usable(const struct reader *reader)
+{
+    int64_t unneeded = 0;
+    EACH (note, reader->trace->reading_notes)
+        unneeded += note->id == NOTE_UNNEEDED_KIND ? note->count : 0;
+    return reader->trace->writes.len || (int64_t)reader->recognised > unneeded;
+}
+
+/* `stream` is NULL for a path. */
+static int read_input(struct trace_loader *loader, const char *path, struct stream *stream)
+{
+    size_t before = loader->reader.recognised;
+    loader->input = name_of(path);
+    loader->has_members = false;
+    loader->first_fault.message[0] = '\0';
+    if (stream ? read_stream(loader, path, stream, false) : read_tree(loader, path, 0))
+        return -1;
+    coverage_end_input(&loader->coverage, &loader->reader, loader->input);
+    if (loader->has_members && !loader->folder)
+        loader->folder = loader->input;
+    return loader->has_members && loader->reader.recognised == before ? refuse_useless(loader, loader->input)
+                                                                      : 0;
+}
+
 int read_path(struct trace_loader *loader, const char *path)
 {
-    return read_tree(loader, path, 0);
+    return read_input(loader, path, NULL);
 }
 
 int read_bytes(struct trace_loader *loader, const char *name, const char *bytes, size_t size)
 {
     struct stream *stream = stream_of_bytes(bytes, size);
-    int status = read_stream(loader, name, stream, false);
+    int status = read_input(loader, name, stream);
     stream_close(stream);
     return status;
+}
+
+int finish_files(struct trace_loader *loader)
+{
+    if (loader->folder && !has_something_usable(&loader->reader))
+        return refuse_useless(loader, loader->folder);
+    coverage_note(&loader->coverage, &loader->reader, loader->ignored);
+    return described_nodes_finish(&loader->reader, &loader->described);
+}
+
+void release_files(struct trace_loader *loader)
+{
+    described_nodes_release(&loader->described);
+    vec_release(loader->coverage.partial);
 }

@@ -4,6 +4,7 @@
 #include "input/earlier_cron_jobs.h"
 #include "input/files.h"
 #include "input/history/rewrite.h"
+#include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
 #include "input/readers/clocks.h"
 #include "input/readers/text_files.h"
@@ -36,6 +37,7 @@ static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes 
     if (history_sort_writes(reader->trace, looks_back, sorted, reader->decoder.err))
         return -1;
     usage_build_series(reader->trace);
+    events_finish(reader->trace);
     note_unshown_pods(reader->trace, &reader->unknown);
     history_mark_schedulers(reader->trace, sorted);
     history_name_pods(reader->trace, sorted);
@@ -162,13 +164,15 @@ static int rewrite(struct reader *reader, sorted_writes *sorted, const struct lo
     for (size_t i = 0; !windowed && i < sorted->len; i++)
         vec_push(writes, *sorted->at[i]);
     if (options->anonymize) {
-        anonymize_writes(&reader->decoder, &writes, &reader->trace->usage);
+        anonymize_writes(&reader->decoder, &writes, &reader->trace->usage, &reader->trace->reported_events);
     } else {
         next.places = reader->places;
         reader->places = (struct places){ 0 };
     }
     copy_writes(writes.at, writes.len, &reader->trace->catalog, next.trace);
     usage_copy_rows(reader->trace, next.trace);
+    events_copy(reader->trace, next.trace,
+                options->ends_at_until && next.trace->log_events ? next.trace->log_to : NEVER);
     vec_release(writes);
     vec_release(*sorted);
     reader_finish(reader, -1);
@@ -199,6 +203,7 @@ static int convert_custom_objects(struct reader *reader, const struct load_optio
             read_path(&beside, *path);
     int status = custom_objects_convert(reader, &beside.reader);
     vec_release(beside.jobs.jobs);
+    release_files(&beside);
     reader_finish(&beside.reader, -1);
     return status;
 }
@@ -209,6 +214,8 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     struct reader *reader = &loader->reader;
     bool windowed = options->from || options->dated || (options->ends_at_until && options->until != NEVER);
     sorted_writes sorted = { 0 };
+    status = status ? status : finish_files(loader);
+    release_files(loader);
     if (status) {
         vec_release(loader->jobs.jobs);
         return reader_finish(reader, status);
@@ -264,6 +271,7 @@ struct trace *trace_looking_back(const struct trace *trace, struct error *err)
     sorted_writes sorted = { 0 };
     copy_writes(trace->writes.at, trace->writes.len, &trace->catalog, reader.trace);
     usage_copy_rows(trace, reader.trace);
+    events_copy(trace, reader.trace, NEVER);
     notes_merge(&reader.trace->reading_notes, &trace->reading_notes);
     reader.trace->predates_releases = trace->predates_releases;
     int status =

@@ -33,9 +33,9 @@ struct load_options {
     struct progress progress;
 };
 
-/* Read any mix of files, folders and "-" for standard input.  Each file's format is recognised by its
- * content.  An unrecognised file inside a folder is skipped and counted, but it is an error to name such a
- * file in `paths`.
+/* Read any mix of files, folders, archives and "-" for standard input.  Each file's format is recognised by
+ * its content.  An unrecognised file inside a folder or an archive is skipped and counted, but it is an error
+ * to name such a file in `paths`.
  *
  * The caller owns the trace.  On failure, return NULL and set err, which names the file and, if possible, the
  * line. */

@@ -1,9 +1,11 @@
 libpodsim_a_SOURCES += \
+	%D%/coverage.c %D%/coverage.h \
 	%D%/earlier_cron_jobs.c %D%/earlier_cron_jobs.h \
 	%D%/files.c %D%/files.h \
 	%D%/load.c %D%/load.h \
 	%D%/sniff.c %D%/sniff.h \
 	%D%/stored_writes.c %D%/stored_writes.h \
+	%D%/strays.c %D%/strays.h \
 	%D%/usage_series.c %D%/usage_series.h \
 	%D%/demand/demand_admission.c \
 	%D%/demand/demand_autoscaling.c \
@@ -57,6 +59,7 @@ libpodsim_a_SOURCES += \
 	%D%/objects/capture_status.c \
 	%D%/objects/cron_jobs.c %D%/objects/cron_jobs.h \
 	%D%/objects/embedded_annotations.c \
+	%D%/objects/events.c %D%/objects/events.h \
 	%D%/objects/huge_numbers.c %D%/objects/huge_numbers.h \
 	%D%/objects/manifest_checks.c \
 	%D%/objects/manifests.c \
@@ -82,16 +85,22 @@ libpodsim_a_SOURCES += \
 	%D%/readers/audit_wrappers.c \
 	%D%/readers/clocks.c %D%/readers/clocks.h \
 	%D%/readers/custom_events.c \
+	%D%/readers/described_nodes.c %D%/readers/described_nodes.h \
+	%D%/readers/described_objects.c \
+	%D%/readers/dump_lists.c %D%/readers/dump_lists.h \
 	%D%/readers/event_tables.c %D%/readers/event_tables.h \
 	%D%/readers/export_pages.c %D%/readers/export_pages.h \
+	%D%/readers/implied_kinds.c %D%/readers/implied_kinds.h \
 	%D%/readers/job_log.c %D%/readers/job_log.h \
 	%D%/readers/job_log_nodes.c \
 	%D%/readers/log_gaps.c %D%/readers/log_gaps.h \
 	%D%/readers/openb.c %D%/readers/openb.h \
+	%D%/readers/pasted_lines.c %D%/readers/pasted_lines.h \
 	%D%/readers/repeated_preemption.c %D%/readers/repeated_preemption.h \
 	%D%/readers/sacct.c \
 	%D%/readers/swf.c \
 	%D%/readers/text_files.c %D%/readers/text_files.h \
 	%D%/readers/trace_file.c %D%/readers/trace_file.h \
+	%D%/readers/unusable_files.c %D%/readers/unusable_files.h \
 	%D%/readers/usage_table.c %D%/readers/usage_table.h \
 	%D%/readers/watch.c %D%/readers/watch.h

@@ -2,11 +2,14 @@
 
 #include <ctype.h>
 
+#include "format/archive.h"
 #include "format/json_records.h"
+#include "input/readers/described_nodes.h"
 #include "input/readers/event_tables.h"
 #include "input/readers/job_log.h"
 #include "input/readers/openb.h"
 #include "input/readers/trace_file.h"
+#include "input/readers/unusable_files.h"
 #include "input/readers/usage_table.h"
 
 enum { SAMPLE = 256 * 1024, BINARY_SAMPLE = 1024 };
@@ -78,6 +81,8 @@ static enum format format_of_text(const char *text, size_t size)
 {
     if (starts_json(text) || has_event_line(text, size))
         return FORMAT_JSON;
+    if (starts_description(text))
+        return FORMAT_DESCRIPTION;
     if (starts_event_table(text, size))
         return FORMAT_EVENT_TABLE;
     if (starts_with_time(text) && has(text, MIN(size, 100), " AUDIT: id="))
@@ -103,9 +108,17 @@ int sniff(struct stream *stream, struct detected_format *detected, struct error 
     *detected = (struct detected_format){ FORMAT_TRACE, .certain = true };
     if (starts_trace_file(text, size))
         return 0;
-    detected->binary = is_binary(text, size);
+    detected->format = FORMAT_ARCHIVE;
+    if (starts_archive(text, size))
+        return 0;
+    detected->refusal = refusal_of_bytes(text, size);
+    detected->binary = detected->refusal || is_binary(text, size);
     detected->format = detected->binary ? FORMAT_YAML : format_of_text(text, size);
-    bool is_general_format = detected->format == FORMAT_YAML || detected->format == FORMAT_JSON;
+    if (!detected->binary && detected->format == FORMAT_YAML && !has_object(text, size))
+        detected->refusal = refusal_of_table(text);
+    bool is_general_format = detected->format == FORMAT_YAML || detected->format == FORMAT_JSON ||
+                             detected->format == FORMAT_DESCRIPTION;
+    detected->format = detected->refusal ? FORMAT_UNUSABLE : detected->format;
     detected->certain = !detected->binary && (!is_general_format || has(text, size, "\"auditID") ||
                                               has(text, size, "\"protoPayload") || has_object(text, size));
     return 0;

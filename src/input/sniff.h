@@ -8,6 +8,9 @@ enum format {
     FORMAT_YAML, /* also any unrecognised file, which libyaml then rejects */
     FORMAT_JSON,
     FORMAT_TRACE,
+    FORMAT_ARCHIVE,
+    FORMAT_UNUSABLE,
+    FORMAT_DESCRIPTION,
     FORMAT_LEGACY_LOG,
     FORMAT_EVENT_TABLE,
     FORMAT_SWF,
@@ -18,8 +21,9 @@ enum format {
 
 struct detected_format {
     enum format format;
-    bool certain; /* the file is clearly input for podsim, so a failure to read it is an error */
-    bool binary;  /* the file is not text */
+    bool certain;        /* the file is clearly input for podsim, so a failure to read it is an error */
+    bool binary;         /* the file is not text */
+    const char *refusal; /* for FORMAT_UNUSABLE: what the file is, and how to get a usable one */
 };
 
 /* Fill the stream's window, skip any leading NUL bytes, and detect the format.  Return 0, or -1 with err

@@ -27,6 +27,7 @@ libpodsim_a_SOURCES += \
 	%D%/quota_accounts.c %D%/quota_accounts.h \
 	%D%/quota_charge.h \
 	%D%/release.c %D%/release.h \
+	%D%/reported_events.h \
 	%D%/resize.c %D%/resize.h \
 	%D%/shape.c %D%/shape.h \
 	%D%/topology_counts.c %D%/topology_counts.h \

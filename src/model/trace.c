@@ -14,6 +14,7 @@ void trace_destroy(struct trace *trace)
         return;
     catalog_release(&trace->catalog);
     vec_release(trace->writes);
+    vec_release(trace->reported_events);
     usage_release(&trace->usage);
     history_release(&trace->history);
     demand_release(&trace->demand);

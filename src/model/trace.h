@@ -6,6 +6,7 @@
 #include "model/demand.h"
 #include "model/instance_types.h"
 #include "model/pools.h"
+#include "model/reported_events.h"
 #include "model/usage.h"
 
 struct trace {
@@ -15,6 +16,7 @@ struct trace {
     VEC(struct write) writes;
     int64_t log_events;    /* the number of audit events read, including those that were skipped */
     usec log_from, log_to; /* the times of the first and the last audit event, since 1970 */
+    reported_events reported_events;
     struct notes reading_notes;
     struct trace_usage usage;
     bool predates_releases; /* some of it comes from a trace file whose format stores no release */

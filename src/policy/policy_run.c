@@ -6,6 +6,7 @@
 #include "policy/node_usage/node_usage.h"
 #include "policy/recorded/recorded.h"
 #include "run/calibration.h"
+#include "run/described_pods.h"
 #include "run/node_costs.h"
 #include "run/omissions.h"
 
@@ -89,6 +90,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     if (trace->demand.inflation > 0)
         engine_add_controller(engine, inflate_arrivals_create(engine));
     struct run *run = engine_replay(engine);
+    run_note_described_pods(run);
     ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);
     run_note_missed_what_if(run);

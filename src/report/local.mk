@@ -30,6 +30,7 @@ libpodsim_a_SOURCES += \
 	%D%/text/comparison.c %D%/text/comparison.h \
 	%D%/text/difference_tables.c %D%/text/difference_tables.h \
 	%D%/text/disruptions.c %D%/text/disruptions.h \
+	%D%/text/events.c %D%/text/events.h \
 	%D%/text/explanation.c %D%/text/explanation.h \
 	%D%/text/fit.c %D%/text/fit.h \
 	%D%/text/inspection.c %D%/text/inspection.h \

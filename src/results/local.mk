@@ -1,6 +1,7 @@
 libpodsim_a_SOURCES += \
 	%D%/background_writer.c %D%/background_writer.h \
 	%D%/store.c %D%/store.h \
+	%D%/store_events.c \
 	%D%/store_pods.c %D%/store_pods.h \
 	%D%/store_state.c \
 	%D%/db/database.c %D%/db/database.h \

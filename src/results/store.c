@@ -221,6 +221,7 @@ void results_add_details(struct database *database, int64_t run_id, const struct
     store_nodes(database, run_id, run);
     store_shares(database, run_id, run);
     store_remarks(&storing);
+    store_events(database, run_id, run->trace);
     store_usage(database, run_id, run);
     store_components(&storing);
     store_state(database, run_id, run);

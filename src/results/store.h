@@ -35,4 +35,7 @@ void results_add_for_summary(struct database *database, int64_t run_id, const st
 /* For store.c: write the tables from which `explain` rebuilds the cluster. */
 void store_state(struct database *database, int64_t run_id, const struct run *run);
 
+/* For store.c: write the input's Events. */
+void store_events(struct database *database, int64_t run_id, const struct trace *trace);
+
 #endif

@@ -10,6 +10,7 @@
 #include "decode/autoscaler_flags.h"
 #include "decode/well_known.h"
 #include "input/history/rewrite.h"
+#include "input/objects/events.h"
 #include "model/clients.h"
 
 #define PLAIN_WORDS "default kube system latest true false gpu never"
@@ -262,7 +263,21 @@ static void mask_write(struct anonymizer *anonymizer, struct write *write)
     write->revision = (uint64_t)map_get(&anonymizer->revisions, write->revision);
 }
 
-void anonymize_writes(struct decoder *decoder, write_list *writes, struct trace_usage *usage)
+/* The id is a hash of names, which could be found by trying candidates. */
+static void mask_event(struct anonymizer *anonymizer, struct reported_event *event, uint64_t position)
+{
+    event->id = position;
+    mask(anonymizer, &event->namespace, mask_name);
+    mask(anonymizer, &event->name, mask_name);
+    if (!is_one_of(catalog_text(anonymizer->catalog, event->source), "cluster-autoscaler karpenter"))
+        mask(anonymizer, &event->source, mask_name);
+    if (!is_scheduling_event("", catalog_text(anonymizer->catalog, event->reason)))
+        mask(anonymizer, &event->reason, mask_name);
+    mask(anonymizer, &event->message, mask_message);
+}
+
+void anonymize_writes(struct decoder *decoder, write_list *writes, struct trace_usage *usage,
+                      reported_events *events)
 {
     struct anonymizer anonymizer = { .decoder = decoder, .catalog = decoder->catalog, .kind = KIND_POD };
     EACH (write, *writes)
@@ -271,6 +286,8 @@ void anonymize_writes(struct decoder *decoder, write_list *writes, struct trace_
         mask(&anonymizer, &row->namespace, mask_name);
         mask(&anonymizer, &row->workload, mask_name);
     }
+    EACH (event, *events)
+        mask_event(&anonymizer, event, (uint64_t)(event - events->at));
     map_release(&anonymizer.numbers);
     map_release(&anonymizer.masked);
     map_release(&anonymizer.revisions);

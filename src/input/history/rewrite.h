@@ -22,6 +22,7 @@ void add_remaining_work(struct reader *reader, struct write moved, const struct 
                         bool recorded, write_list *writes);
 
 /* Replace each word of each name with a numbered placeholder.  Equal words get the same placeholder. */
-void anonymize_writes(struct decoder *decoder, write_list *writes, struct trace_usage *usage);
+void anonymize_writes(struct decoder *decoder, write_list *writes, struct trace_usage *usage,
+                      reported_events *events);
 
 #endif

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "format/bounds.h"
+#include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
 #include "input/objects/reader.h"
 
@@ -155,6 +156,8 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
     enum kind kind = kind_of_object(object, kind_text);
     if (same(kind_text, DESCRIPTION_KIND))
         return descriptions_add(&reader->custom.descriptions, object, err);
+    if (same(kind_text, "Event") && capture_event(reader->trace, object))
+        return 0;
     if (kind == KIND_OTHER)
         return skip(reader, object, kind_text);
 

@@ -15,10 +15,15 @@
 #include "input/objects/unknown_kinds.h"
 #include "model/trace.h"
 
+/* Whether a file is the output of `kubectl cluster-info dump`, and of which namespaces. */
+enum dump_scope { NOT_A_DUMP, DUMP_OF_SOME, DUMP_OF_ALL };
+
 /* One input file.  All its events are assumed to be timed by one API server's clock. */
 struct log_file {
     size_t first, end; /* its range in the trace's writes */
     usec from, to;     /* its earliest and latest event; `from` is NEVER if it has none */
+    enum dump_scope dump;
+    bool is_in_bundle; /* a tool wrote it, and it may hold data that is not an object */
 };
 
 struct reader {

@@ -7,6 +7,10 @@
 #define BLANKS " \t"
 #define ENDS "\r\n"
 
+/* Submit times should count from the log's start, but some converters write seconds since 1970.  No log spans
+ * the twenty years up to this time, in 1990. */
+#define EARLIEST_DATE 631152000
+
 /* The positions of the fields that podsim uses, counted from 0. */
 enum {
     ID,
@@ -100,6 +104,7 @@ static int read_job(struct reader *reader, struct job_log *log, const double fie
     }
     job.queue = fields[QUEUE] < 0 ? 0 : symbols_format(symbols, "queue-%.0f", fmin(fields[QUEUE], 1e18));
     job.submitted = duration_of(fields[SUBMITTED]);
+    job.dated = fields[SUBMITTED] >= EARLIEST_DATE;
     job.started = fields[WAIT] < 0 ? NEVER : job.submitted + duration_of(fields[WAIT]);
     job.run_time = duration_of(fields[RUN_TIME]);
     job.estimate =

@@ -5,7 +5,9 @@
 #include "format/documents.h"
 #include "format/json_records.h"
 #include "input/readers/audit.h"
+#include "input/readers/dump_lists.h"
 #include "input/readers/export_pages.h"
+#include "input/readers/implied_kinds.h"
 #include "input/readers/watch.h"
 
 /* A record with one of these keys comes from a log service's export, even if it holds no audit event. */
@@ -14,6 +16,7 @@
 struct file_state {
     struct unwrapper unwrapper;
     struct watch watch;
+    struct dump_lists dump;
     const char *name;
     bool may_be_log;   /* an unknown record is an error only if the file turns out not to be a log */
     size_t line;       /* of the current record */
@@ -42,6 +45,10 @@ static bool is_export(struct value record)
 
 static int refuse_unknown(struct value document, struct error *err)
 {
+    if (value_exists(value_at(document, "Items")))
+        return error_set(
+            err, "this list is from the `cluster-info dump` of a very old kubectl, which does not use the "
+                 "API's names for fields; use a newer kubectl, or `kubectl get nodes,pods -A -o yaml`");
     if (value_exists(value_at(document, "metadata")) && !value_exists(value_at(document, "items")))
         return error_set(err, "this object has no kind; add one, as in kind: Pod");
     return error_set(
@@ -122,6 +129,48 @@ static int read_object(struct file_state *file_state, struct value object, const
     return 0;
 }
 
+static void end_list(void *context, struct value list)
+{
+    struct file_state *file_state = context;
+    dump_lists_add(&file_state->dump, file_state->unwrapper.reader, text_at(list, "kind"));
+}
+
+static bool is_in_bundle(const struct file_state *file_state)
+{
+    return vec_last(file_state->unwrapper.reader->files).is_in_bundle;
+}
+
+/* Bundles hold objects of many kinds that podsim neither needs nor can name, and other data too. */
+static bool is_unrelated_data(const struct file_state *file_state, struct value document)
+{
+    return is_in_bundle(file_state) && !value_exists(value_at(document, "Items")) &&
+           !holds_template_or_requests(value_at(document, "spec"));
+}
+
+static int read_list_without_kind(struct file_state *file_state, struct value list, struct error *err)
+{
+    check_page(file_state, list);
+    EACH_CHILD (item, value_at(list, "items")) {
+        const char *kind = text_at(item.value, "kind");
+        kind = *kind ? kind : implied_kind_of(item.value, file_state->name);
+        if (*kind ? read_object(file_state, item.value, kind)
+                  : !is_unrelated_data(file_state, item.value) && refuse_unknown(item.value, err))
+            return -1;
+    }
+    end_list(file_state, list);
+    return 0;
+}
+
+/* In a manifest that a person wrote, a missing kind is a mistake. */
+static const char *kind_if_from_cluster(const struct file_state *file_state, struct value object)
+{
+    struct value metadata = value_at(object, "metadata");
+    bool is_from_cluster = is_in_bundle(file_state) || *text_at(metadata, "creationTimestamp");
+    return is_from_cluster && value_exists(value_at(metadata, "name"))
+               ? implied_kind_of(object, file_state->name)
+               : "";
+}
+
 static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
 {
     struct file_state *file_state = context;
@@ -133,12 +182,18 @@ static int read_document(void *context, struct value document, const char *impli
         return read_object(file_state, document, implied_kind);
     if (is_watch_event(document))
         return read_watch_event(reader, &file_state->watch, document);
+    if (is_list_without_kind(document))
+        return read_list_without_kind(file_state, document, err);
+    if (*kind_if_from_cluster(file_state, document))
+        return read_object(file_state, document, kind_if_from_cluster(file_state, document));
     if (unwrap_value(&file_state->unwrapper, document))
         return -1;
     check_page(file_state, document);
     if (file_state->unwrapper.found > before)
         return 0;
     bool expected = is_export(document) || is_log(file_state);
+    if (!expected && is_unrelated_data(file_state, document))
+        return 0;
     if (!expected && !file_state->may_be_log)
         return refuse_unknown(document, err);
     file_state->other_records++;
@@ -184,6 +239,19 @@ static int read_framed(struct file_state *file_state, struct record *record)
     return 0;
 }
 
+static int read_whole_record(struct file_state *file_state, const struct record *record, bool is_list,
+                             struct error *err)
+{
+    int status = 0;
+    if (record->type == RECORD_VALUE)
+        status = document_visit(record->value, record->implied_kind, read_document, file_state, err);
+    else if (!is_list) /* the envelope may hold more lists of events */
+        status = unwrap_value(&file_state->unwrapper, record->value);
+    if (is_list)
+        end_list(file_state, record->value);
+    return status;
+}
+
 static int read_record(void *context, struct record *record, struct error *err)
 {
     struct file_state *file_state = context;
@@ -191,12 +259,10 @@ static int read_record(void *context, struct record *record, struct error *err)
     bool is_list = !record->framed && strstr(text_at(record->value, "kind"), "List");
     if (is_list || record->type == RECORD_ENVELOPE)
         check_page(file_state, record->value);
-    if (record->type == RECORD_ENVELOPE) /* it may hold more lists of events */
-        return is_list ? 0 : unwrap_value(&file_state->unwrapper, record->value);
-    if (record->type == RECORD_VALUE)
-        return record->framed
-                   ? read_framed(file_state, record)
-                   : document_visit(record->value, record->implied_kind, read_document, file_state, err);
+    if (record->type == RECORD_VALUE && record->framed)
+        return read_framed(file_state, record);
+    if (record->type == RECORD_VALUE || record->type == RECORD_ENVELOPE)
+        return read_whole_record(file_state, record, is_list, err);
     if (record->type == RECORD_TEXT || record->framed) {
         count_stray_text(file_state, record);
         return 0;
@@ -228,6 +294,7 @@ static void finish(struct file_state *file_state)
                   "them if pods are missing");
         notes_add(notes, NOTE_SKIPPED, file_state->other_records, "", NO_EVENT_NOTE);
     }
+    vec_last(reader->files).dump = dump_lists_scope(&file_state->dump);
     map_release(&file_state->replicas);
     unwrapper_release(&file_state->unwrapper);
     watch_release(&file_state->watch);
@@ -249,8 +316,8 @@ int read_json_file(struct reader *reader, const char *name, struct stream *strea
 int read_yaml_file(struct reader *reader, const char *name, struct stream *stream)
 {
     struct file_state file_state = { .unwrapper.reader = reader, .name = name };
-    int status =
-        documents_read(name, stream, &file_state.line, read_document, &file_state, reader->decoder.err);
+    int status = documents_read_with_lists(name, stream, &file_state.line, read_document, end_list,
+                                           &file_state, reader->decoder.err);
     finish(&file_state);
     return status;
 }

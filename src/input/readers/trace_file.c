@@ -59,6 +59,11 @@ static const struct column usage_columns[] = {
     USAGE("time", time, I64), USAGE("dated", dated, U8), USAGE("namespace", namespace, TEXT), USAGE("workload", workload, TEXT),
     USAGE("cpu", amounts[RESOURCE_CPU], I64), USAGE("memory", amounts[RESOURCE_MEMORY], I64),
 };
+#define EVENT(field, type) { #field, COLUMN_##type, offsetof(struct reported_event, field) }
+static const struct column event_columns[] = {
+    EVENT(time, I64), EVENT(id, HASH), EVENT(uid, HASH), EVENT(namespace, TEXT), EVENT(name, TEXT),
+    EVENT(source, TEXT), EVENT(reason, TEXT), EVENT(message, TEXT), EVENT(count, I32),
+};
 /* clang-format on */
 
 static const struct column_table writes_table = { "writes", sizeof(struct write), write_columns,
@@ -69,6 +74,8 @@ static const struct column_table pods_table = { "pods", sizeof(struct pod_row), 
                                                 ARRAY_LEN(pod_columns) };
 static const struct column_table usage_table = { "usage", sizeof(struct usage_row), usage_columns,
                                                  ARRAY_LEN(usage_columns) };
+static const struct column_table events_table = { "events", sizeof(struct reported_event), event_columns,
+                                                  ARRAY_LEN(event_columns) };
 
 bool starts_trace_file(const char *bytes, size_t size)
 {
@@ -197,6 +204,23 @@ static bool read_usage(struct trace *trace, struct column_file *file)
     return valid;
 }
 
+/* Only a trace that has Events has the table. */
+static bool read_events(struct trace *trace, struct column_file *file)
+{
+    htri_t exists = H5Lexists(file->file, events_table.name, H5P_DEFAULT);
+    if (exists <= 0)
+        return exists == 0;
+    void *rows;
+    size_t count;
+    bool valid = columns_read(file, &events_table, &rows, &count);
+    for (size_t index = 0; valid && index < count; index++) {
+        vec_push(trace->reported_events, ((struct reported_event *)rows)[index]);
+        valid = is_valid_time(vec_last(trace->reported_events).time);
+    }
+    free(rows);
+    return valid;
+}
+
 static bool read_log_range(struct trace *trace, struct column_file *file)
 {
     int64_t events = 0;
@@ -261,7 +285,8 @@ int trace_file_read(struct reader *reader, const char *path)
             path, (long long)version, TRACE_FORMAT_VERSION);
     else if (!versioned || !columns_read_strings(&file, &reader->trace->catalog.symbols) ||
              !read_writes(reader, &file, version) || !read_notes(reader->trace, &file) ||
-             !read_usage(reader->trace, &file) || !read_log_range(reader->trace, &file))
+             !read_usage(reader->trace, &file) || !read_events(reader->trace, &file) ||
+             !read_log_range(reader->trace, &file))
         status = refuse_unreadable(path, err);
     columns_close(&file);
     reader->recognised++;
@@ -318,16 +343,19 @@ static FILE *write_draft(struct trace *trace, enum trace_maker maker, const char
     unlink(path);
     H5Pclose(access);
     errno = cause;
-    bool written = draft && columns_write_number(&file, VERSION_ATTRIBUTE, TRACE_FORMAT_VERSION) &&
-                   (maker != TRACE_GENERATED || columns_write_number(&file, GENERATED_ATTRIBUTE, 1)) &&
-                   columns_write_number(&file, "log_events", trace->log_events) &&
-                   columns_write_number(&file, "log_from", trace->log_from) &&
-                   columns_write_number(&file, "log_to", trace->log_to) &&
-                   columns_write_number(&file, "origin", trace->origin) && write_writes(trace, &file) &&
-                   write_notes(trace, &file) && write_pods(trace, &file) &&
-                   (trace->usage.rows.len == 0 ||
-                    columns_write(&file, &usage_table, trace->usage.rows.at, trace->usage.rows.len)) &&
-                   columns_write_strings(&file, &trace->catalog.symbols);
+    bool written =
+        draft && columns_write_number(&file, VERSION_ATTRIBUTE, TRACE_FORMAT_VERSION) &&
+        (maker != TRACE_GENERATED || columns_write_number(&file, GENERATED_ATTRIBUTE, 1)) &&
+        columns_write_number(&file, "log_events", trace->log_events) &&
+        columns_write_number(&file, "log_from", trace->log_from) &&
+        columns_write_number(&file, "log_to", trace->log_to) &&
+        columns_write_number(&file, "origin", trace->origin) && write_writes(trace, &file) &&
+        write_notes(trace, &file) && write_pods(trace, &file) &&
+        (trace->usage.rows.len == 0 ||
+         columns_write(&file, &usage_table, trace->usage.rows.at, trace->usage.rows.len)) &&
+        (trace->reported_events.len == 0 ||
+         columns_write(&file, &events_table, trace->reported_events.at, trace->reported_events.len)) &&
+        columns_write_strings(&file, &trace->catalog.symbols);
     if (columns_close(&file) && written)
         return draft;
     if (draft)
@@ -384,6 +412,8 @@ const char *trace_file_loss(const char *path, const struct trace *trace, enum tr
         loss = "this trace holds recorded events or objects that the new input lacks";
     else if (trace->usage.rows.len == 0 && H5Lexists(file.file, usage_table.name, H5P_DEFAULT) > 0)
         loss = "this trace holds a table of usage that the new input lacks";
+    else if (trace->reported_events.len == 0 && H5Lexists(file.file, events_table.name, H5P_DEFAULT) > 0)
+        loss = "this trace holds Events that the new input lacks";
     columns_close(&file);
     return loss;
 }

@@ -3,6 +3,7 @@
 
 #include "report/export/export.h"
 #include "report/text/batch.h"
+#include "report/text/events.h"
 #include "report/text/inspection.h"
 
 /* The pods of namespace ?2, and of the owner ?3 unless that is NULL. */
@@ -253,6 +254,7 @@ static bool print_subject_as_json(const struct explanation *explanation, struct 
           "run_id = ?1 AND "
           "namespace = ?2 AND (?3 IS NULL OR name = ?3 OR name IN (SELECT gang FROM jobs WHERE run_id = "
           "?1 AND namespace = ?2 AND name = ?3)) ORDER BY name, from_s" },
+        { "events", POD_EVENTS_QUERY },
         { "obstacles", "SELECT pod_id, name, actor, goal, node, reason, budget FROM obstacles WHERE run_id = "
                        "?1 AND pod_id IN "
                        "(SELECT pod_id FROM pods WHERE " NAMED ")" },

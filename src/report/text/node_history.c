@@ -2,6 +2,7 @@
 #include "report/export/export.h"
 #include "report/render/format.h"
 #include "report/render/subject.h"
+#include "report/text/events.h"
 #include "report/text/explanation.h"
 #include "report/text/inspection.h"
 
@@ -80,7 +81,9 @@ static void print_pods_and_obstacles(const struct explanation *explanation, cons
 
 static bool print_as_json(const struct explanation *explanation, const char *name)
 {
-    static const char *const members[][2] = { { "nodes", NODES_QUERY }, { "obstacles", OBSTACLES_QUERY } };
+    static const char *const members[][2] = { { "nodes", NODES_QUERY },
+                                              { "obstacles", OBSTACLES_QUERY },
+                                              { "events", NODE_EVENTS_QUERY } };
     json_t *tree = json_object();
     for (size_t i = 0; i < ARRAY_LEN(members); i++) {
         json_t *rows = json_array();
@@ -105,8 +108,10 @@ bool print_node_history(const struct explanation *explanation, const char *name)
     for (sqlite3_stmt *query = query_node(explanation, NODES_QUERY, name);
          database_step(explanation->database, query); found = true)
         print_lifetime(explanation->out, origin, query);
-    if (found)
+    if (found) {
         print_pods_and_obstacles(explanation, name);
+        print_events_of_node(explanation->out, explanation->database, explanation->run_id, name);
+    }
     return found;
 }
 

@@ -2,6 +2,7 @@
 #include "analysis/common/message_compare.h"
 #include "report/render/subject.h"
 #include "report/text/batch.h"
+#include "report/text/events.h"
 #include "report/text/explanation.h"
 #include "report/text/obstacles.h"
 
@@ -324,6 +325,7 @@ void print_pod_history(const struct explanation *explanation, int64_t pod_id, bo
     print_others(&history);
     if (!explanation->database->failed) {
         print_recorded_messages(&history);
+        print_events_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
         print_nodes(&history);
         print_caveats(&history);
     }

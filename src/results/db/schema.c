@@ -70,6 +70,8 @@ const char *const results_schema[] = {
 
     "CREATE TABLE remarks (run_id INTEGER, namespace TEXT, name TEXT, time_s REAL, source TEXT, text TEXT)",
 
+    "CREATE TABLE events (run_id INTEGER, namespace TEXT, name TEXT, time TEXT, source TEXT, reason TEXT,\n"
+    "  count INTEGER, message TEXT)",
     "CREATE TABLE shapes (run_id INTEGER, shape_id INTEGER, namespace TEXT, labels TEXT, spec_id INTEGER,\n"
     "  owner_selector TEXT, priority INTEGER, never_preempts INTEGER)",
     "CREATE TABLE specs (run_id INTEGER, spec_id INTEGER, json TEXT)",

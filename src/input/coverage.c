@@ -1,0 +1,140 @@
+#include "input/coverage.h"
+
+#include <fnmatch.h>
+
+/* Troubleshoot writes ***HIDDEN***; see format/yaml_source.h for the first mark. */
+#define REDACTED "**HIDDEN***"
+
+#define ADD_PODS "add `kubectl get pods -A -o yaml` to the input"
+
+static bool path_ends_with(const char *path, const char *pattern)
+{
+    for (const char *at = path; at; at = strchr(at, '/'), at = at ? at + 1 : NULL)
+        if (fnmatch(pattern, at, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
+            return true;
+    return false;
+}
+
+static enum bundle_tool tool_of_path(const char *path)
+{
+    static const struct {
+        const char *pattern;
+        enum bundle_tool tool;
+    } layouts[] = {
+        { "config/node/*", INSIGHTS },
+        { "config/pod/*", INSIGHTS },
+        { "cluster-resources/*", TROUBLESHOOT },
+        { "cluster-scoped-resources/*", MUST_GATHER },
+        { "namespaces/*/core/*", MUST_GATHER },
+        { "namespaces/*/pods/*", MUST_GATHER },
+        { "kube-system/pods.*", CLUSTER_INFO_DUMP },
+        { "default/pods.*", CLUSTER_INFO_DUMP },
+    };
+    for (size_t i = 0; i < ARRAY_LEN(layouts); i++)
+        if (path_ends_with(path, layouts[i].pattern))
+            return layouts[i].tool;
+    return NO_TOOL;
+}
+
+/* Manifests in a repository may have such paths too, so only objects from a cluster are a sign of the tool.
+ */
+static bool has_snapshot_writes(const struct trace *trace, size_t first)
+{
+    for (size_t i = first; i < trace->writes.len; i++)
+        if (trace->writes.at[i].source == SOURCE_SNAPSHOT)
+            return true;
+    return false;
+}
+
+void coverage_add_file(struct coverage *coverage, const struct reader *reader, const char *name)
+{
+    const struct log_file *file = &vec_last(reader->files);
+    bool is_dump = file->dump != NOT_A_DUMP || path_ends_with(name, "*/replication-controllers.*");
+    enum bundle_tool tool = has_snapshot_writes(reader->trace, file->first) ? tool_of_path(name) : NO_TOOL;
+    coverage->tool = MAX(coverage->tool, tool == NO_TOOL && is_dump ? CLUSTER_INFO_DUMP : tool);
+    coverage->has_kube_system |= path_ends_with(name, "pods/kube-system.*");
+    /* Every cluster has this namespace, and nobody asks for it by name. */
+    coverage->has_kube_public |= file->dump == DUMP_OF_ALL || path_ends_with(name, "kube-public/pods.*") ||
+                                 path_ends_with(name, "kube-public/core/pods.*");
+}
+
+/* The YAML of one pod, or of one namespace's pods, says nothing about the others. */
+static bool has_pods_of_several_namespaces(const struct trace *trace, size_t first)
+{
+    sym namespace = 0;
+    for (size_t i = first; i < trace->writes.len; i++) {
+        const struct write *write = &trace->writes.at[i];
+        if (write->kind != KIND_POD || write->source != SOURCE_SNAPSHOT)
+            continue;
+        if (namespace && namespace != write->namespace)
+            return true;
+        namespace = write->namespace;
+    }
+    return false;
+}
+
+void coverage_end_input(struct coverage *coverage, const struct reader *reader, const char *path)
+{
+    /* Troubleshoot takes every namespace, unless it is told not to or may not. */
+    bool is_whole = coverage->tool == TROUBLESHOOT ? coverage->has_kube_system
+                                                   : coverage->tool != INSIGHTS && coverage->has_kube_public;
+    if (coverage->tool == NO_TOOL || is_whole)
+        coverage->has_whole_cluster |= has_pods_of_several_namespaces(reader->trace, coverage->first_write);
+    else if (has_snapshot_writes(reader->trace, coverage->first_write))
+        vec_push(coverage->partial, (struct partial_bundle){ coverage->tool, path });
+    coverage->tool = NO_TOOL;
+    coverage->has_kube_system = coverage->has_kube_public = false;
+    coverage->first_write = reader->trace->writes.len;
+}
+
+/* An image's name affects only a score. */
+static bool has_redacted_rule(const char *spec)
+{
+    for (const char *at = spec; (at = strstr(at, REDACTED)); at++) {
+        const char *quote = memrchr(spec, '"', (size_t)(at - spec));
+        size_t key_size = strlen("\"image\":");
+        if (!quote || (size_t)(quote - spec) < key_size || !starts_with(quote - key_size, "\"image\":"))
+            return true;
+    }
+    return false;
+}
+
+static void note_redactions(struct reader *reader)
+{
+    const struct catalog *catalog = &reader->trace->catalog;
+    EACH (write, reader->trace->writes) {
+        if (write->source != SOURCE_SNAPSHOT)
+            continue;
+        struct full_name name = catalog_full_name(catalog, write->namespace, write->name);
+        if (strstr(name.text, REDACTED) || strstr(catalog_text(catalog, write->node), REDACTED) ||
+            has_redacted_rule(catalog_text(catalog, write->pod_spec)))
+            reader_note(
+                reader, NOTE_INCOMPLETE_INPUT, name.text,
+                "objects have a redacted name or scheduling rule, so podsim cannot tell what it matches; "
+                "collect the bundle again without that redactor");
+    }
+}
+
+void coverage_note(const struct coverage *coverage, struct reader *reader, word_list ignored)
+{
+    static const char *const texts[BUNDLE_TOOLS] = {
+        [CLUSTER_INFO_DUMP] =
+            "dumps of `kubectl cluster-info` have the pods of only some namespaces, so nodes "
+            "look too empty; dump with --all-namespaces, or " ADD_PODS,
+        [MUST_GATHER] =
+            "bundles from must-gather or `oc adm inspect` have the pods of only some namespaces, so "
+            "nodes look too empty; " ADD_PODS,
+        [TROUBLESHOOT] =
+            "support bundles have the pods of only some namespaces, so nodes look too empty; " ADD_PODS,
+        [INSIGHTS] =
+            "Insights archives have only a few of the cluster's pods, so nodes look too empty; " ADD_PODS,
+    };
+    EACH (bundle, coverage->partial) {
+        if (coverage->has_whole_cluster)
+            break;
+        bool is_ignored = path_is_ignored(ignored, bundle->path);
+        reader_note(reader, is_ignored ? NOTE_SKIPPED : NOTE_UNREAD_FILE, bundle->path,
+                    is_ignored ? IGNORED_NOTE : texts[bundle->tool]);
+    }
+    note_redactions(reader);
+}
