@@ -80,12 +80,14 @@ c_tests = \
 	%D%/unit/results/test_metrics
 
 # With the main function of fuzz_main.c, for seeds.test.  `make fuzz` links the same sources with libFuzzer.
-fuzz_targets = %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
+fuzz_targets = %D%/fuzz/described_nodes %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
+%C%_fuzz_described_nodes_SOURCES = %D%/fuzz/described_nodes.c %D%/support/fuzz_main.c
 %C%_fuzz_extender_reply_SOURCES = %D%/fuzz/extender_reply.c %D%/support/fuzz_main.c
 %C%_fuzz_input_SOURCES = %D%/fuzz/input.c %D%/support/fuzz_main.c
 %C%_fuzz_policy_SOURCES = %D%/fuzz/policy.c %D%/support/fuzz_main.c
 
 command_tests = \
+	%D%/cli/bundles.test \
 	%D%/cli/causes.test \
 	%D%/cli/cluster_autoscaler.test \
 	%D%/cli/answers.test \
@@ -93,8 +95,11 @@ command_tests = \
 	%D%/cli/compare.test \
 	%D%/cli/cron_jobs.test \
 	%D%/cli/descheduling.test \
+	%D%/cli/described_nodes.test \
+	%D%/cli/events.test \
 	%D%/cli/explain.test \
 	%D%/cli/extender.test \
+	%D%/cli/file_cases.test \
 	%D%/cli/fit.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
@@ -149,7 +154,7 @@ TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
-	tests/support/workloads_lib.sh \
+	tests/support/workloads_lib.sh tests/support/make_bundles.py \
 	tests/cases tests/recorder tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
 
 bench: podsim$(EXEEXT)

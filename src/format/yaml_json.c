@@ -210,9 +210,9 @@ static void convert_member(struct conversion *conversion, json_t *object, size_t
     conversion->key = conversion->outer_key;
     conversion->outer_key = outermost_key;
     /* Helm templates often repeat a label with the same value, which is harmless.  A repeated top-level key
-     * means that a --- is missing. */
+     * means that a --- is missing.  Redaction can make different keys alike. */
     json_t *earlier = json_object_get(object, key);
-    if (value && earlier && (depth == 1 || !json_equal(earlier, value))) {
+    if (value && earlier && (depth == 1 || !json_equal(earlier, value)) && !strstr(key, REDACTED_ENDING)) {
         error_format(conversion->err,
                      "the key \"%.100s\" appears twice; remove one, or put --- between two objects", key);
         conversion->failed_line = line;

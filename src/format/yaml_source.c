@@ -4,7 +4,7 @@
 
 #define LOG_START "\n" CONTAINER_LOG_START
 #define DUMP_END "\n" END_OF_DUMP
-#define REDACTED "***HIDDEN***"
+#define REDACTED "*" REDACTED_ENDING
 
 /* Longer than any of the marks, so that none is missed at the end of the window. */
 enum { LOOK_AHEAD = 64 };

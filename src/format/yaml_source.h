@@ -8,6 +8,9 @@
 
 #include "format/stream.h"
 
+/* What a redacted value ends with, whether or not it came through here. */
+#define REDACTED_ENDING "**HIDDEN***"
+
 /* Take up to `room` bytes.  *size is 0 only at the end.  Return 0, or -1 with err set. */
 int yaml_source_read(struct stream *stream, unsigned char *buffer, size_t room, size_t *size,
                      struct error *err);

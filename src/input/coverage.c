@@ -2,8 +2,7 @@
 
 #include <fnmatch.h>
 
-/* Troubleshoot writes ***HIDDEN***; see format/yaml_source.h for the first mark. */
-#define REDACTED "**HIDDEN***"
+#include "format/yaml_source.h"
 
 #define ADD_PODS "add `kubectl get pods -A -o yaml` to the input"
 
@@ -90,7 +89,7 @@ void coverage_end_input(struct coverage *coverage, const struct reader *reader, 
 /* An image's name affects only a score. */
 static bool has_redacted_rule(const char *spec)
 {
-    for (const char *at = spec; (at = strstr(at, REDACTED)); at++) {
+    for (const char *at = spec; (at = strstr(at, REDACTED_ENDING)); at++) {
         const char *quote = memrchr(spec, '"', (size_t)(at - spec));
         size_t key_size = strlen("\"image\":");
         if (!quote || (size_t)(quote - spec) < key_size || !starts_with(quote - key_size, "\"image\":"))
@@ -106,7 +105,8 @@ static void note_redactions(struct reader *reader)
         if (write->source != SOURCE_SNAPSHOT)
             continue;
         struct full_name name = catalog_full_name(catalog, write->namespace, write->name);
-        if (strstr(name.text, REDACTED) || strstr(catalog_text(catalog, write->node), REDACTED) ||
+        if (strstr(name.text, REDACTED_ENDING) ||
+            strstr(catalog_text(catalog, write->node), REDACTED_ENDING) ||
             has_redacted_rule(catalog_text(catalog, write->pod_spec)))
             reader_note(
                 reader, NOTE_INCOMPLETE_INPUT, name.text,

@@ -98,8 +98,8 @@ static int fail_to_open(struct trace_loader *loader, const char *name, bool in_f
 {
     error_prepend(loader->reader.decoder.err, "%s", name);
     bool may_matter = name_suggests_objects(name);
-    return in_folder && (loader->bundle_depth || !may_matter)
-               ? leave_out(loader, name, may_matter || !loader->bundle_depth)
+    return in_folder && (loader->reader.bundle_depth || !may_matter)
+               ? leave_out(loader, name, may_matter || !loader->reader.bundle_depth)
                : -1;
 }
 
@@ -140,10 +140,10 @@ static int read_member(void *context, const struct archive_member *member, struc
 
 static int read_archive(struct trace_loader *loader, const char *name, struct stream *stream, bool in_folder)
 {
-    loader->bundle_depth++;
+    loader->reader.bundle_depth++;
     int status = archive_each_member(name, stream, &loader->unpacking, read_member,
                                      &(struct archive_place){ loader, name }, loader->reader.decoder.err);
-    loader->bundle_depth--;
+    loader->reader.bundle_depth--;
     return status && in_folder && !loader->unpacking.is_past_limit ? leave_out(loader, name, true) : status;
 }
 
@@ -177,7 +177,7 @@ static int read_among_others(struct trace_loader *loader, const char *name, stru
     size_t size;
     const char *text = stream_window(stream, &size);
     bool is_general = detected->format == FORMAT_YAML || detected->format == FORMAT_JSON || detected->refusal;
-    if (is_general && is_unrelated_log(name, text, size, loader->bundle_depth))
+    if (is_general && is_unrelated_log(name, text, size, loader->reader.bundle_depth))
         return leave_out(loader, name, false);
     if (reports_failed_listing(name, text)) {
         note_omitted(loader, name,
@@ -185,7 +185,7 @@ static int read_among_others(struct trace_loader *loader, const char *name, stru
                      "them with `kubectl get -A -o yaml`, or give --ignore with the file's path");
         return 0;
     }
-    bool in_bundle = loader->bundle_depth || is_from_cluster(text, size);
+    bool in_bundle = loader->reader.bundle_depth || is_from_cluster(text, size);
     bool suspect = may_hold_objects(name, text, size, detected);
     size_t before = reader->recognised;
     int status = size == 0 && in_bundle && suspect
@@ -263,7 +263,7 @@ static int read_tree(struct trace_loader *loader, const char *path, int depth)
     for (int i = 0; i < count; i++)
         is_bundle |= is_sign_of_bundle(entries[i]->d_name);
     loader->has_members = true;
-    loader->bundle_depth += is_bundle;
+    loader->reader.bundle_depth += is_bundle;
     for (int i = 0; i < count; i++) {
         struct text inner = { 0 };
         text_format(&inner, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
@@ -271,7 +271,7 @@ static int read_tree(struct trace_loader *loader, const char *path, int depth)
         text_release(&inner);
         free(entries[i]);
     }
-    loader->bundle_depth -= is_bundle;
+    loader->reader.bundle_depth -= is_bundle;
     free(entries);
     return result;
 }
@@ -293,15 +293,6 @@ static int refuse_useless(const struct trace_loader *loader, const char *name)
         "%s: nothing in it can be used, as no file holds nodes, pods, workloads or audit events; check "
         "the path, or give `kubectl get nodes,pods -A -o yaml`",
         name);
-}
-
-/* Objects of kinds that podsim does not need are recognised too, but are of no use. */
-static bool has_something_usable(const struct reader *reader)
-{
-    int64_t unneeded = 0;
-    EACH (note, reader->trace->reading_notes)
-        unneeded += note->id == NOTE_UNNEEDED_KIND ? note->count : 0;
-    return reader->trace->writes.len || (int64_t)reader->recognised > unneeded;
 }
 
 /* `stream` is NULL for a path. */
@@ -335,10 +326,16 @@ int read_bytes(struct trace_loader *loader, const char *name, const char *bytes,
 
 int finish_files(struct trace_loader *loader)
 {
-    if (loader->folder && !has_something_usable(&loader->reader))
-        return refuse_useless(loader, loader->folder);
     coverage_note(&loader->coverage, &loader->reader, loader->ignored);
     return described_nodes_finish(&loader->reader, &loader->described);
+}
+
+int check_files_were_useful(const struct trace_loader *loader)
+{
+    const struct trace *trace = loader->reader.trace;
+    bool has_something = trace->writes.len || trace->log_events || trace->usage.rows.len ||
+                         trace->reported_events.len || loader->reader.unknown.len;
+    return loader->folder && !has_something ? refuse_useless(loader, loader->folder) : 0;
 }
 
 void release_files(struct trace_loader *loader)

@@ -22,7 +22,6 @@ struct trace_loader {
     const char *input;        /* the path that the user named, and that is being read */
     const char *folder;       /* the first such path that is a folder or an archive, or NULL */
     bool has_members;         /* `input` is a folder or an archive */
-    int bundle_depth;         /* how many of the folders and archives around the current file are bundles */
     struct error first_fault; /* why the first file of `input` that was left out could not be read */
 };
 
@@ -30,9 +29,12 @@ struct trace_loader {
 int read_path(struct trace_loader *loader, const char *path);
 int read_bytes(struct trace_loader *loader, const char *name, const char *bytes, size_t size);
 
-/* Add what could wait until all files were read.  It is an error if folders or archives were given, and the
- * input has nothing that podsim can use. */
+/* Add what had to wait until all files were read. */
 int finish_files(struct trace_loader *loader);
+
+/* Once all writes are there: fail if folders or archives were given, and the input has nothing that podsim
+ * uses. */
+int check_files_were_useful(const struct trace_loader *loader);
 
 /* Release all but the reader and the jobs. */
 void release_files(struct trace_loader *loader);

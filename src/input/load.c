@@ -223,7 +223,7 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     job_log_finish(reader, &loader->jobs);
     warn_of_missing_pages(reader);
     align_clocks(reader);
-    if (convert_custom_objects(reader, options))
+    if (convert_custom_objects(reader, options) || check_files_were_useful(loader))
         return reader_finish(reader, -1);
     if (prepare_writes(reader, options->looks_back, &sorted) ||
         ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||

@@ -66,8 +66,8 @@ bool is_unrelated_log(const char *name, const char *text, size_t size, bool in_b
                         (strstr(base_name(name), ".log.") && !has_extension(name, "json yaml yml"));
     bool is_kubectls = starts_with(text, "apiVersion:") || starts_with(text, "{\n") ||
                        starts_with(text, "{\r\n") || has(text, size, "\"ADDED\"");
-    return is_named_log && (in_bundle || strstr(name, "/logs/")) && !is_kubectls &&
-           !has_audit_events(text, size) && (size == 0 || !strstr(base_name(name), "audit"));
+    return is_named_log && (in_bundle || starts_with(name, "logs/") || strstr(name, "/logs/")) &&
+           !is_kubectls && !has_audit_events(text, size) && (size == 0 || !strstr(base_name(name), "audit"));
 }
 
 bool reports_failed_listing(const char *name, const char *text)

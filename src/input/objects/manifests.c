@@ -123,7 +123,7 @@ static int skip(struct reader *reader, struct value object, const char *kind)
                   "policies were given as input, where they have no effect; give each with -p instead");
     else if (!custom_objects_add(reader, object, kind) &&
              !unknown_objects_add(&reader->unknown, object, kind))
-        note_unneeded_kind(&reader->trace->reading_notes, kind, name);
+        note_unneeded_kind(&reader->trace->reading_notes, kind, name, reader->bundle_depth);
     return 0;
 }
 

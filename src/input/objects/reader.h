@@ -38,6 +38,7 @@ struct reader {
      * none. */
     const char *next_page;
     bool has_last_page;
+    int bundle_depth; /* how many of the folders and archives around the current file are bundles */
     struct places places;
     unknown_objects unknown;
     struct custom_objects custom;

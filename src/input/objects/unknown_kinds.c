@@ -167,9 +167,16 @@ void note_unknown_workload(struct notes *notes, const char *kind, const char *na
     text_release(&example);
 }
 
-void note_unneeded_kind(struct notes *notes, const char *kind, const char *name)
+void note_unneeded_kind(struct notes *notes, const char *kind, const char *name, bool in_bundle)
 {
-    notes_count(notes, NOTE_UNNEEDED_KIND, name, "objects of kind %s, which podsim does not need", kind);
+    if (same(kind, "Event"))
+        notes_add(notes, NOTE_UNNEEDED_KIND, 1, name,
+                  "Events that are not a scheduler's or a node autoscaler's");
+    else if (in_bundle)
+        notes_add(notes, NOTE_UNNEEDED_KIND, 1, kind,
+                  "objects in a bundle, of kinds that podsim does not need");
+    else
+        notes_count(notes, NOTE_UNNEEDED_KIND, name, "objects of kind %s, which podsim does not need", kind);
 }
 
 enum { IN_ANY_SOURCE = 1, OUTSIDE_SNAPSHOT = 2 };

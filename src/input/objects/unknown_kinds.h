@@ -36,8 +36,8 @@ void note_unshown_pods(struct trace *trace, const unknown_objects *unknown);
 /* Count one object as an omission.  `why` follows "objects of kind KIND". */
 void note_unknown_workload(struct notes *notes, const char *kind, const char *name, const char *why);
 
-/* Count an object that makes no pods. */
-void note_unneeded_kind(struct notes *notes, const char *kind, const char *name);
+/* Count an object that makes no pods.  A bundle has hundreds of kinds, so they share one note. */
+void note_unneeded_kind(struct notes *notes, const char *kind, const char *name, bool in_bundle);
 
 bool holds_template_or_requests(struct value value);
 

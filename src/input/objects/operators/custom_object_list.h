@@ -15,6 +15,7 @@ struct custom_object {
     usec latest;       /* the latest time in its conditions, or 0 */
     enum phase phase;
     bool may_make_pods; /* it is among the reader's unknown objects */
+    bool is_in_bundle;
 };
 
 /* A zeroed struct is empty and ready. */

@@ -98,7 +98,8 @@ bool custom_objects_add(struct reader *reader, struct value object, const char *
         return false;
     struct custom_object added = { .kind = keep_text(objects, kind, strlen(kind)),
                                    .group = is_described ? "" : group,
-                                   .position = reader->position + 1 };
+                                   .position = reader->position + 1,
+                                   .is_in_bundle = reader->bundle_depth > 0 };
     reader->position += most_writes(object);
     if (!description_of_kind(&objects->descriptions, kind, added.group))
         added.may_make_pods = unknown_objects_add(&reader->unknown, object, kind);

@@ -81,7 +81,7 @@ static int convert_manifest(struct writer *writer, const struct custom_object *o
     if (!description_for(reader, writer->beside, object)) {
         if (!object->may_make_pods)
             note_unneeded_kind(&reader->trace->reading_notes, object->kind,
-                               text_at(parse(writer, object->text), "metadata.name"));
+                               text_at(parse(writer, object->text), "metadata.name"), object->is_in_bundle);
         return 0;
     }
     map_set(&writer->converted, object->position, 1);
