@@ -81,6 +81,7 @@ void coverage_end_input(struct coverage *coverage, const struct reader *reader, 
         coverage->has_whole_cluster |= has_pods_of_several_namespaces(reader->trace, coverage->first_write);
     else if (has_snapshot_writes(reader->trace, coverage->first_write))
         vec_push(coverage->partial, (struct partial_bundle){ coverage->tool, path });
+    coverage->has_dump |= coverage->tool == CLUSTER_INFO_DUMP;
     coverage->tool = NO_TOOL;
     coverage->has_kube_system = coverage->has_kube_public = false;
     coverage->first_write = reader->trace->writes.len;
@@ -115,6 +116,14 @@ static void note_redactions(struct reader *reader)
     }
 }
 
+static bool has_budgets(const struct trace *trace)
+{
+    EACH (write, trace->writes)
+        if (write->kind == KIND_PDB)
+            return true;
+    return false;
+}
+
 void coverage_note(const struct coverage *coverage, struct reader *reader, word_list ignored)
 {
     static const char *const texts[BUNDLE_TOOLS] = {
@@ -136,5 +145,10 @@ void coverage_note(const struct coverage *coverage, struct reader *reader, word_
         reader_note(reader, is_ignored ? NOTE_SKIPPED : NOTE_UNREAD_FILE, bundle->path,
                     is_ignored ? IGNORED_NOTE : texts[bundle->tool]);
     }
+    if (coverage->has_dump && !has_budgets(reader->trace))
+        reader_note(
+            reader, NOTE_GUESS, "",
+            "dumps of `kubectl cluster-info` list no PodDisruptionBudgets or volumes, so podsim assumes that "
+            "there are no budgets; add `kubectl get pdb,pv,pvc,sts,jobs -A -o yaml` to the input");
     note_redactions(reader);
 }

@@ -24,7 +24,7 @@ struct coverage {
     size_t first_write;
 
     VEC(struct partial_bundle) partial;
-    bool has_whole_cluster;
+    bool has_whole_cluster, has_dump;
 };
 
 /* Call this after each file, including those that add nothing. */
