@@ -151,6 +151,8 @@ int stream_fill(struct stream *stream, struct error *err)
         pthread_cond_wait(&stream->moved, &stream->lock);
     pthread_mutex_unlock(&stream->lock);
     const struct chunk *chunk = &stream->chunks[stream->taken % CHUNKS];
+    if (stream->taken == 0 && chunk->offset != (off_t)chunk->size) /* it is gzipped */
+        stream->path = NULL;
     stream->offset = chunk->offset;
     if (stream->supplier.check && stream->supplier.check(stream->supplier.context, chunk->size, err))
         return -1;

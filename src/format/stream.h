@@ -50,7 +50,8 @@ void stream_consume(struct stream *stream, size_t size);
 int64_t stream_file_size(const struct stream *stream);
 bool stream_is_pipe(const struct stream *stream);
 
-/* The path that was given to stream_open, if the file can be opened again by it; or else NULL. */
+/* The path that was given to stream_open, if opening it again gives the same bytes as the stream; or else
+ * NULL. */
 const char *stream_path(const struct stream *stream);
 
 #endif

@@ -112,8 +112,8 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
 static void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
                         struct trace *rewritten)
 {
-    for (const struct write *original = writes; original != writes + count; original++) {
-        struct write write = *original;
+    for (size_t index = 0; index < count; index++) {
+        struct write write = writes[index];
         sym *const texts[] = { &write.namespace, &write.name,       &write.owner_kind,      &write.owner_name,
                                &write.client,    &write.labels,     &write.annotations,     &write.body,
                                &write.patch,     &write.pod_labels, &write.pod_annotations, &write.pod_spec,
@@ -214,7 +214,6 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     struct reader *reader = &loader->reader;
     bool windowed = options->from || options->dated || (options->ends_at_until && options->until != NEVER);
     sorted_writes sorted = { 0 };
-    status = status ? status : finish_files(loader);
     release_files(loader);
     if (status) {
         vec_release(loader->jobs.jobs);
@@ -223,12 +222,14 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     job_log_finish(reader, &loader->jobs);
     warn_of_missing_pages(reader);
     align_clocks(reader);
-    if (convert_custom_objects(reader, options) || check_files_were_useful(loader))
+    if (convert_custom_objects(reader, options))
         return reader_finish(reader, -1);
     if (prepare_writes(reader, options->looks_back, &sorted) ||
         ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
         build_history_and_demand(reader, &sorted, options->until))
         status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");
+    if (status == 0 && !windowed)
+        status = check_files_were_useful(loader);
     ignore_omissions(&reader->trace->reading_notes, options->ignored, names);
     ignore_omissions(&reader->trace->history_notes, options->ignored, names);
     ignore_omissions(&reader->trace->demand_notes, options->ignored, names);
@@ -243,6 +244,7 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++)
         status = read_path(&loader, paths[i]);
+    status = status ? status : finish_files(&loader);
     return loader_finish(&loader, options, (word_list){ paths, count }, status);
 }
 
@@ -257,7 +259,8 @@ struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err)
 {
     struct trace_loader loader = loader_make(options, err);
-    return loader_finish(&loader, options, (word_list){ &name, 1 }, read_bytes(&loader, name, bytes, size));
+    int status = read_bytes(&loader, name, bytes, size) ? -1 : finish_files(&loader);
+    return loader_finish(&loader, options, (word_list){ &name, 1 }, status);
 }
 
 struct trace *trace_load_text(const char *name, const char *text, struct error *err)

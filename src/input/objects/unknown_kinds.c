@@ -14,7 +14,8 @@
 
 /* These kinds install other objects.  Once they are live, a snapshot shows those objects themselves. */
 #define KINDS_THAT_INSTALL                                                                                   \
-    "Application ApplicationSet HelmRelease HelmChart HelmChartConfig Kustomization IstioOperator"
+    "Application ApplicationSet HelmRelease HelmChart HelmChartConfig Kustomization IstioOperator "          \
+    "ClusterServiceVersion"
 
 #define QUEUE_KEYS                                                                                           \
     "kueue.x-k8s.io/queue-name volcano.sh/queue-name scheduling.volcano.sh/queue-name "                      \
