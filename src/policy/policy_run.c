@@ -143,6 +143,8 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
         run_destroy(run);
         return NULL;
     }
+    if (policy->recorded && run_note_described_pods(run))
+        ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     run->seed = options->seed;
     node_usage_measure(run);
     notes_merge(&run->notes, &policy->notes);

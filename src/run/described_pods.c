@@ -47,7 +47,7 @@ static const char *what_is_lacking(const struct run *run, const struct map *desc
     return has_others ? NULL : "whether any pod is Pending";
 }
 
-void run_note_described_pods(struct run *run)
+bool run_note_described_pods(struct run *run)
 {
     struct map described = find_described_pods(run->trace);
     const char *lacking = described.count ? what_is_lacking(run, &described) : NULL;
@@ -58,4 +58,5 @@ void run_note_described_pods(struct run *run)
             "nodes,pods -A -o yaml`, or --ignore describe",
             lacking);
     map_release(&described);
+    return lacking;
 }

@@ -7,7 +7,7 @@
 
 #include "run/run.h"
 
-/* Add an omission to a run that has ended, if it depended on what the text lacks. */
-void run_note_described_pods(struct run *run);
+/* Add an omission to a run that has ended, if it depended on what the text lacks.  Return whether it did. */
+bool run_note_described_pods(struct run *run);
 
 #endif

@@ -9,6 +9,7 @@
 #include "engine/actions.h"
 #include "policy/common/recovery.h"
 #include "policy/node_lifecycle/node_lifecycle.h"
+#include "run/described_pods.h"
 
 /* The controller that divides the run into its cases.  The parent process runs the last case itself. */
 struct trial {
@@ -145,8 +146,11 @@ static void finish(struct controller *self)
     EACH (recovery, list)
         vec_push(own->workloads, hit_workload_of(recovery, trial->outage.time));
     count_added_nodes(trial, &own->figures);
+    bool lacks_owners = run_note_described_pods(run);
     ignore_omissions(&run->notes, trial->request->policy->ignored, (word_list){ 0 });
     own->figures.has_omissions = notes_have_omission(&run->notes);
+    if (lacks_owners && own->figures.has_omissions) /* the pods only seem to have no controller */
+        own->workloads.len = 0;
     vec_release(list);
     map_release(&nodes);
     if (!trial->in_child) {
