@@ -6,6 +6,7 @@
 #include "policy/node_usage/node_usage.h"
 #include "policy/recorded/recorded.h"
 #include "run/calibration.h"
+#include "run/described_pods.h"
 #include "run/node_costs.h"
 #include "run/omissions.h"
 
@@ -92,6 +93,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     if (options->extension.join)
         options->extension.join(options->extension.context, engine);
     struct run *run = engine_replay(engine);
+    run_note_described_pods(run);
     ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);
     run_note_missed_what_if(run);
@@ -142,6 +144,8 @@ struct run *policy_run(const struct policy *policy, const struct trace *trace,
         run_destroy(run);
         return NULL;
     }
+    if (policy->recorded && run_note_described_pods(run))
+        ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     run->seed = options->seed;
     node_usage_measure(run);
     notes_merge(&run->notes, &policy->notes);
