@@ -95,7 +95,7 @@ void describe_survival(const struct survival_report *report, struct text *out)
     describe_verdict(report->survival, out);
     describe_doubt(report->survival, out);
     if (worst->workloads.len == 0) {
-        text_format(out, " No workload loses a pod.");
+        text_format(out, "%s", worst->answer == ANSWER_YES ? " No workload loses a pod." : "");
         return;
     }
     text_format(out, " The worst is %s, where ", worst->lost);
@@ -125,7 +125,8 @@ void describe_outcome_of(const struct outage_case *outage, struct text *out)
 {
     struct phrase hit = counted_text((double)outage->workloads.len, "workload");
     if (outage->workloads.len == 0)
-        text_format(out, "no workload loses a pod");
+        text_format(out, "no workload %sloses a pod",
+                    outage->answer == ANSWER_YES ? "" : "that podsim knows ");
     else if (outage->unrecovered == outage->workloads.len)
         text_format(out, "%s hit, and none recovers", hit.text);
     else if (outage->unrecovered)

@@ -1,6 +1,5 @@
 #include "report/text/comparison.h"
 
-#include "report/render/capture.h"
 #include "report/render/comparison_notes.h"
 #include "report/render/format.h"
 #include "report/render/opening.h"
@@ -11,14 +10,13 @@
 #include "report/text/explain/compared_scores.h"
 #include "report/text/release.h"
 
-enum { VERBOSE_GROUPS = 4, SCREEN_LINES = 30 };
+enum { VERBOSE_GROUPS = 4 };
 
 struct printing {
     FILE *out;
     struct database *database;
     const struct subject *comparison;
     bool verbose;
-    bool omits_scores;
 };
 
 static sqlite3_stmt *query_policy(const struct printing *printing, size_t position, const char *sql)
@@ -92,16 +90,10 @@ static void print_first_difference(const struct printing *printing, size_t posit
     sqlite3_stmt *query =
         query_policy(printing, position,
                      "SELECT first_difference FROM contenders WHERE comparison_id = ?1 AND position = ?2");
-    while (database_step(printing->database, query)) {
-        const char *text = column_text(query, 0);
-        /* Where room is short, the chart's heading serves to name the seed. */
-        const char *seed_end =
-            printing->omits_scores && starts_with(text, "Seed ") ? strstr(text, ". ") : NULL;
-        print_labelled(printing->out, "Decisions", "%s", seed_end ? seed_end + 2 : text);
-    }
-    if (!printing->omits_scores)
-        print_compared_scores(printing->out, printing->database, printing->comparison->comparison_id,
-                              position, printing->verbose);
+    while (database_step(printing->database, query))
+        print_labelled(printing->out, "Decisions", "%s", column_text(query, 0));
+    print_compared_scores(printing->out, printing->database, printing->comparison->comparison_id, position,
+                          printing->verbose);
 }
 
 static void print_policy(const struct printing *printing, size_t position)
@@ -144,13 +136,11 @@ static void print_details(const struct printing *printing)
     print_timing_assumptions(printing->out, printing->database, printing->comparison->runs.at[0].id, 0);
 }
 
-/* The caller frees the text. */
-static char *comparison_text(struct printing printing)
+void print_comparison(FILE *out, struct database *database, const struct subject *comparison, bool verbose)
 {
-    struct database *database = printing.database;
-    const struct subject *comparison = printing.comparison;
-    struct capture capture;
-    FILE *out = printing.out = capture_open(&capture);
+    struct printing printing = { out, database, comparison, verbose };
+    if (comparison->runs.len == 0)
+        return;
     print_verdicts(&printing);
     fputc('\n', out);
     print_what_ifs(out, database, comparison->runs.at[0].id);
@@ -164,30 +154,6 @@ static char *comparison_text(struct printing printing)
         print_details(&printing);
     print_compared_warnings_and_guesses(out, database, comparison->comparison_id);
     if (!printing.verbose)
-        print_labelled(out, "More", "--verbose adds %s and the timing assumptions",
-                       printing.omits_scores ? "the score tables, the other metrics"
-                                             : "the other metrics, more detail");
-    return capture_close(&capture);
-}
-
-static bool fits_screen(const char *text)
-{
-    int lines = 0;
-    for (; *text; text++)
-        lines += *text == '\n';
-    return lines <= SCREEN_LINES;
-}
-
-/* The verdict comes first, so the scores give way if they alone would push it off the screen. */
-void print_comparison(FILE *out, struct database *database, const struct subject *comparison, bool verbose)
-{
-    if (comparison->runs.len == 0)
-        return;
-    char *whole = comparison_text((struct printing){ out, database, comparison, verbose, false });
-    char *shorter = verbose || fits_screen(whole)
-                        ? NULL
-                        : comparison_text((struct printing){ out, database, comparison, false, true });
-    fputs(shorter && fits_screen(shorter) ? shorter : whole, out);
-    free(whole);
-    free(shorter);
+        print_labelled(out, "More",
+                       "--verbose adds the other metrics, more detail and the timing assumptions");
 }
