@@ -11,7 +11,7 @@
 #include "policy/node_lifecycle/node_lifecycle.h"
 #include "run/described_pods.h"
 
-/* The controller that divides the run into its cases.  The parent process runs the last case itself. */
+/* The controller that divides the run into its cases.  The parent's own run ends there. */
 struct trial {
     struct controller base;
     const struct survival_request *request;
@@ -19,9 +19,9 @@ struct trial {
     struct engine *engine;
     struct domains domains;
 
-    bool in_child;
+    bool has_every_case; /* in the parent */
     struct child_process child;
-    struct outage_case *own; /* this process's case; NULL before the loss */
+    struct outage_case *own; /* a child's case; NULL in the parent */
     struct outage outage;
 };
 
@@ -78,14 +78,14 @@ static void lose_nodes(struct controller *self)
     engine_end_demand(trial->engine);
     if (list_cases(trial, &err) == 0)
         side = processes_fork(
-            &(struct process_work){ trial->domains.all.len - 1, trial->request->processes, trial, take_case },
+            &(struct process_work){ trial->domains.all.len, trial->request->processes, trial, take_case },
             &trial->child, &err);
-    if (side == FORK_FAILED) {
-        run_fail(engine_run(trial->engine), "%s", err.message);
+    if (side != FORK_IN_CHILD) {
+        trial->has_every_case = side == FORK_IN_PARENT;
+        run_fail(engine_run(trial->engine), "%s", trial->has_every_case ? "" : err.message);
         return;
     }
-    trial->in_child = side == FORK_IN_CHILD;
-    size_t index = trial->in_child ? trial->child.index : trial->domains.all.len - 1;
+    size_t index = trial->child.index;
     const struct domain *domain = &trial->domains.all.at[index];
     trial->own = &trial->survival->cases.at[index];
     trial->outage = (struct outage){ .time = trial->survival->at,
@@ -153,12 +153,7 @@ static void finish(struct controller *self)
     own->figures.has_omissions = notes_have_omission(&run->notes);
     if (lacks_owners && own->figures.has_omissions) /* the pods only seem to have no controller */
         own->workloads.len = 0;
-    vec_release(list);
-    map_release(&nodes);
-    if (!trial->in_child) {
-        keep_highest_counts(&trial->survival->notes, &run->notes);
-        return;
-    }
+
     case_message_write(own, &run->notes, run->failed ? &run->failure : NULL, &message);
     process_exit(&trial->child, &message);
 }
@@ -232,10 +227,9 @@ int survival_find(const struct survival_request *request, struct survival *out, 
     options.extension = (struct run_extension){ join, &trial };
     options.progress = (struct progress){ 0 };
     options.has_spare_processor = false;
-    struct run *run = policy_run(request->policy, request->trace, &options, err);
-    if (!run)
+    run_destroy(policy_run(request->policy, request->trace, &options, err));
+    if (!trial.has_every_case)
         return -1;
-    run_destroy(run);
     struct notes common = { 0 };
     notes_merge(&common, &request->trace->reading_notes);
     notes_merge(&common, &request->trace->history_notes);

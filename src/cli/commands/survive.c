@@ -33,7 +33,8 @@ static int read_request(struct invocation *call, struct survival_request *reques
                      .until = NEVER,
                      .reference = flag_given(call, "reference"),
                      .progress = call->progress },
-        .processes = batch.threads,
+        /* Cases are few and of equal length, so with one for each processor the last would run alone. */
+        .processes = flag_given(call, "jobs") ? batch.threads : 2 * batch.threads,
     };
     return 0;
 }
@@ -119,7 +120,7 @@ const struct command survive_command = {
             INSTANCE_TYPES_FLAG,
             PRICES_FLAG,
             { "seed", 0, "N", "the seed for random tie-breaking (default: 1)" },
-            { "jobs", 'j', "N", "how many cases to run at once (default: one for each processor)" },
+            { "jobs", 'j', "N", "how many cases to run at once (default: two for each processor)" },
             { "reference", 0, NULL, "turn podsim's caches off: slower, with the same results" },
             { "verbose", 0, NULL, "list every case and workload" },
             { "format", 0, "FORMAT", "text, markdown or json (default: text)" },

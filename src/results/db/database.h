@@ -10,7 +10,7 @@
 #include "base/duration.h"
 #include "base/text.h"
 
-enum { RESULTS_FORMAT_VERSION = 3 };
+enum { RESULTS_FORMAT_VERSION = 4 };
 
 struct database {
     sqlite3 *handle;
