@@ -4,6 +4,7 @@
 #include "input/earlier_cron_jobs.h"
 #include "input/files.h"
 #include "input/history/rewrite.h"
+#include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
 #include "input/prometheus/completion.h"
 #include "input/prometheus/fetch.h"
@@ -42,6 +43,7 @@ static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes 
     if (history_sort_writes(reader->trace, looks_back, sorted, reader->decoder.err))
         return -1;
     usage_build_series(reader->trace);
+    events_finish(reader->trace);
     note_unshown_pods(reader->trace, &reader->unknown);
     history_mark_schedulers(reader->trace, sorted);
     history_name_pods(reader->trace, sorted);
@@ -116,8 +118,8 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
 static void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
                         struct trace *rewritten)
 {
-    for (const struct write *original = writes; original != writes + count; original++) {
-        struct write write = *original;
+    for (size_t index = 0; index < count; index++) {
+        struct write write = writes[index];
         sym *const texts[] = { &write.namespace, &write.name,       &write.owner_kind,      &write.owner_name,
                                &write.client,    &write.labels,     &write.annotations,     &write.body,
                                &write.patch,     &write.pod_labels, &write.pod_annotations, &write.pod_spec,
@@ -168,13 +170,15 @@ static int rewrite(struct reader *reader, sorted_writes *sorted, const struct lo
     for (size_t i = 0; !windowed && i < sorted->len; i++)
         vec_push(writes, *sorted->at[i]);
     if (options->anonymize) {
-        anonymize_writes(&reader->decoder, &writes, &reader->trace->usage);
+        anonymize_writes(&reader->decoder, &writes, &reader->trace->usage, &reader->trace->reported_events);
     } else {
         next.places = reader->places;
         reader->places = (struct places){ 0 };
     }
     copy_writes(writes.at, writes.len, &reader->trace->catalog, next.trace);
     usage_copy_rows(reader->trace, next.trace);
+    events_copy(reader->trace, next.trace,
+                options->ends_at_until && next.trace->log_events ? next.trace->log_to : NEVER);
     vec_release(writes);
     vec_release(*sorted);
     reader_finish(reader, -1);
@@ -205,6 +209,7 @@ static int convert_custom_objects(struct reader *reader, const struct load_optio
             read_path(&beside, *path);
     int status = custom_objects_convert(reader, &beside.reader);
     vec_release(beside.jobs.jobs);
+    release_files(&beside);
     reader_finish(&beside.reader, -1);
     return status;
 }
@@ -215,6 +220,7 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     struct reader *reader = &loader->reader;
     bool windowed = options->from || options->dated || (options->ends_at_until && options->until != NEVER);
     sorted_writes sorted = { 0 };
+    release_files(loader);
     if (status) {
         vec_release(loader->jobs.jobs);
         return reader_finish(reader, status);
@@ -233,6 +239,8 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
         ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
         build_history_and_demand(reader, &sorted, options->until))
         status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");
+    if (status == 0 && !windowed)
+        status = check_files_were_useful(loader);
     ignore_omissions(&reader->trace->reading_notes, options->ignored, names);
     ignore_omissions(&reader->trace->history_notes, options->ignored, names);
     ignore_omissions(&reader->trace->demand_notes, options->ignored, names);
@@ -248,6 +256,7 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
     loader.reader.series_selector = options->series_selector;
     for (size_t i = 0; i < count && status == 0; i++)
         status = read_path(&loader, paths[i]);
+    status = status ? status : finish_files(&loader);
     const char *server = options->prometheus ? prometheus_client_name(options->prometheus->client) : NULL;
     if (server && status == 0)
         status = prometheus_fetch(&loader.reader, options->prometheus, &options->progress);
@@ -266,7 +275,8 @@ struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err)
 {
     struct trace_loader loader = loader_make(options, err);
-    return loader_finish(&loader, options, (word_list){ &name, 1 }, read_bytes(&loader, name, bytes, size));
+    int status = read_bytes(&loader, name, bytes, size) ? -1 : finish_files(&loader);
+    return loader_finish(&loader, options, (word_list){ &name, 1 }, status);
 }
 
 struct trace *trace_load_text(const char *name, const char *text, struct error *err)
@@ -280,6 +290,7 @@ struct trace *trace_looking_back(const struct trace *trace, struct error *err)
     sorted_writes sorted = { 0 };
     copy_writes(trace->writes.at, trace->writes.len, &trace->catalog, reader.trace);
     usage_copy_rows(trace, reader.trace);
+    events_copy(trace, reader.trace, NEVER);
     notes_merge(&reader.trace->reading_notes, &trace->reading_notes);
     reader.trace->predates_releases = trace->predates_releases;
     int status =

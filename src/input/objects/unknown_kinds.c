@@ -14,7 +14,8 @@
 
 /* These kinds install other objects.  Once they are live, a snapshot shows those objects themselves. */
 #define KINDS_THAT_INSTALL                                                                                   \
-    "Application ApplicationSet HelmRelease HelmChart HelmChartConfig Kustomization IstioOperator"
+    "Application ApplicationSet HelmRelease HelmChart HelmChartConfig Kustomization IstioOperator "          \
+    "ClusterServiceVersion"
 
 #define QUEUE_KEYS                                                                                           \
     "kueue.x-k8s.io/queue-name volcano.sh/queue-name scheduling.volcano.sh/queue-name "                      \
@@ -167,9 +168,16 @@ void note_unknown_workload(struct notes *notes, const char *kind, const char *na
     text_release(&example);
 }
 
-void note_unneeded_kind(struct notes *notes, const char *kind, const char *name)
+void note_unneeded_kind(struct notes *notes, const char *kind, const char *name, bool in_bundle)
 {
-    notes_count(notes, NOTE_UNNEEDED_KIND, name, "objects of kind %s, which podsim does not need", kind);
+    if (same(kind, "Event"))
+        notes_add(notes, NOTE_UNNEEDED_KIND, 1, name,
+                  "Events that are not a scheduler's or a node autoscaler's");
+    else if (in_bundle)
+        notes_add(notes, NOTE_UNNEEDED_KIND, 1, kind,
+                  "objects in a bundle, of kinds that podsim does not need");
+    else
+        notes_count(notes, NOTE_UNNEEDED_KIND, name, "objects of kind %s, which podsim does not need", kind);
 }
 
 enum { IN_ANY_SOURCE = 1, OUTSIDE_SNAPSHOT = 2 };

@@ -61,6 +61,12 @@ static void note_missing_metrics(const struct rebuild *rebuild)
     bool has_kind[KINDS] = { false };
     EACH (lifetime, rebuild->lifetimes.all)
         has_kind[lifetime->kind] = true;
+    bool has_other_pods = false;
+    EACH (write, rebuild->reader->trace->writes) {
+        has_other_pods |= write->kind == KIND_POD;
+        /* A snapshot is used instead of a scrape, as in a bundle that has both. */
+        has_kind[write->kind] &= rebuild->lifetimes.interval || write->source != SOURCE_SNAPSHOT;
+    }
     struct notes *notes = &rebuild->reader->trace->reading_notes;
     for (size_t i = 0; i < ARRAY_LEN(needed); i++) {
         const bool *has = rebuild->lifetimes.has[needed[i].kind];
@@ -70,9 +76,6 @@ static void note_missing_metrics(const struct rebuild *rebuild)
                 "metrics lack a series, so %s; save all of {__name__=~\"kube_.+\"}, or give --ignore %s",
                 needed[i].consequence, needed[i].metric);
     }
-    bool has_other_pods = false;
-    EACH (write, rebuild->reader->trace->writes)
-        has_other_pods |= write->kind == KIND_POD;
     notes_add(notes, NOTE_UNMODELLED_FIELD, has_kind[KIND_NODE] && !has_kind[KIND_POD] && !has_other_pods,
               "kube_pod_info",
               "metrics have nodes and no pods, so the nodes look empty; save all of {__name__=~\"kube_.+\"}, "
