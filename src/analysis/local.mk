@@ -1,8 +1,4 @@
 libpodsim_a_SOURCES += \
-	%D%/capacity/desired_pods.c %D%/capacity/desired_pods.h \
-	%D%/capacity/desired_storage.c %D%/capacity/desired_storage.h \
-	%D%/capacity/fit.c %D%/capacity/fit.h \
-	%D%/capacity/fit_admission.c %D%/capacity/fit_admission.h \
 	%D%/capacity/resizing.c %D%/capacity/resizing.h \
 	%D%/capacity/size.c %D%/capacity/size.h \
 	%D%/common/answer.h \
@@ -24,6 +20,17 @@ libpodsim_a_SOURCES += \
 	%D%/explain/node_diagnosis.c %D%/explain/node_diagnosis.h \
 	%D%/explain/stored_cluster.c %D%/explain/stored_cluster.h \
 	%D%/explain/volumes.c %D%/explain/volumes.h \
+	%D%/fit/caveats.c %D%/fit/caveats.h \
+	%D%/fit/change_replay.c %D%/fit/change_replay.h \
+	%D%/fit/copies.c %D%/fit/copies.h \
+	%D%/fit/fit.c %D%/fit/fit.h \
+	%D%/fit/headroom.c %D%/fit/headroom.h \
+	%D%/fit/items.c %D%/fit/items.h \
+	%D%/fit/obstacle.c %D%/fit/obstacle.h \
+	%D%/fit/outcomes.c %D%/fit/outcomes.h \
+	%D%/fit/service_outcome.c \
+	%D%/fit/side_effects.c %D%/fit/side_effects.h \
+	%D%/fit/starting_point.c %D%/fit/starting_point.h \
 	%D%/generate/generate.c %D%/generate/generate.h \
 	%D%/lesson/frames.c %D%/lesson/frames.h \
 	%D%/lesson/grading.c %D%/lesson/grading.h \

@@ -17,6 +17,7 @@ libpodsim_a_SOURCES += \
 	%D%/refused_creators.c %D%/refused_creators.h \
 	%D%/replay_options.h \
 	%D%/reservations.c %D%/reservations.h \
+	%D%/rollout_state.c %D%/rollout_state.h \
 	%D%/scheduler.h \
 	%D%/state_internal.h \
 	%D%/timers.c \

@@ -181,13 +181,6 @@ static int read_tree(struct trace_loader *loader, const char *path, int depth)
     return result;
 }
 
-bool can_be_read_again(const char *path)
-{
-    struct stat status;
-    return !same(path, "-") && stat(path, &status) == 0 &&
-           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
-}
-
 int read_path(struct trace_loader *loader, const char *path)
 {
     return read_tree(loader, path, 0);

@@ -18,7 +18,4 @@ struct trace_loader {
 int read_path(struct trace_loader *loader, const char *path);
 int read_bytes(struct trace_loader *loader, const char *name, const char *bytes, size_t size);
 
-/* Whether the path is a file or a folder, and not standard input or a pipe. */
-bool can_be_read_again(const char *path);
-
 #endif

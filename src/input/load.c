@@ -3,6 +3,7 @@
 #include "input/demand/demand_build.h"
 #include "input/earlier_cron_jobs.h"
 #include "input/files.h"
+#include "input/history/applied_manifests.h"
 #include "input/history/rewrite.h"
 #include "input/objects/operators/custom_objects.h"
 #include "input/readers/clocks.h"
@@ -24,6 +25,7 @@ static struct trace *reader_finish(struct reader *reader, int status)
     vec_release(reader->files);
     map_release(&reader->seen);
     places_release(&reader->places);
+    applying_release(&reader->applying);
     unknown_objects_release(&reader->unknown);
     custom_objects_release(&reader->custom);
     if (status)
@@ -40,6 +42,7 @@ static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes 
     history_mark_schedulers(reader->trace, sorted);
     history_name_pods(reader->trace, sorted);
     history_apply_changes(reader, sorted);
+    history_apply_manifests(reader, sorted);
     history_expand_selector_deletions(reader, sorted);
     return reader->decoder.failed ? -1 : 0;
 }
@@ -107,8 +110,8 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
     return 0;
 }
 
-static void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
-                        struct trace *rewritten)
+void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
+                 struct trace *rewritten)
 {
     for (const struct write *original = writes; original != writes + count; original++) {
         struct write write = *original;
@@ -187,20 +190,20 @@ static struct trace_loader loader_make(const struct load_options *options, struc
                                   .progress = &options->progress };
 }
 
-/* Errors in the other input are left for whoever loads it.  */
-static int convert_custom_objects(struct reader *reader, const struct load_options *options)
+static int read_change(struct trace_loader *loader, const struct load_options *options)
 {
-    if (options->beside.len == 0 || !custom_objects_lack_something(reader))
-        return custom_objects_convert(reader, NULL);
-    struct error err;
-    struct trace_loader beside = loader_make(options, &err);
-    EACH (path, options->beside)
-        if (can_be_read_again(*path))
-            read_path(&beside, *path);
-    int status = custom_objects_convert(reader, &beside.reader);
-    vec_release(beside.jobs.jobs);
-    reader_finish(&beside.reader, -1);
-    return status;
+    struct reader *reader = &loader->reader;
+    size_t before = reader->recognised;
+    reader->applying.first_position = reader->position + 1;
+    reader->applying.namespace = options->namespace;
+    EACH (path, options->change)
+        if (read_path(loader, *path))
+            return -1;
+    if (reader->recognised > before)
+        return 0;
+    return error_set(reader->decoder.err,
+                     "%s: the manifests hold no objects; check the command that wrote them",
+                     same(options->change.at[0], "-") ? "standard input" : options->change.at[0]);
 }
 
 static struct trace *loader_finish(struct trace_loader *loader, const struct load_options *options,
@@ -216,11 +219,14 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     job_log_finish(reader, &loader->jobs);
     warn_of_missing_pages(reader);
     align_clocks(reader);
-    if (convert_custom_objects(reader, options))
+    if (custom_objects_convert(reader))
         return reader_finish(reader, -1);
-    if (prepare_writes(reader, options->looks_back, &sorted) ||
-        ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
-        build_history_and_demand(reader, &sorted, options->until))
+    applying_match_templates(&reader->applying, reader->trace);
+    if (options->change.len)
+        note_unshown_pods(reader->trace, &reader->unknown);
+    else if (prepare_writes(reader, options->looks_back, &sorted) ||
+             ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
+             build_history_and_demand(reader, &sorted, options->until))
         status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");
     ignore_omissions(&reader->trace->reading_notes, options->ignored, names);
     ignore_omissions(&reader->trace->history_notes, options->ignored, names);
@@ -236,6 +242,8 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++)
         status = read_path(&loader, paths[i]);
+    if (status == 0 && options->change.len)
+        status = read_change(&loader, options);
     return loader_finish(&loader, options, (word_list){ paths, count }, status);
 }
 
@@ -258,16 +266,30 @@ struct trace *trace_load_text(const char *name, const char *text, struct error *
     return trace_load_bytes(name, text, strlen(text), &(struct load_options){ .until = NEVER }, err);
 }
 
-struct trace *trace_looking_back(const struct trace *trace, struct error *err)
+struct trace *trace_of_writes(const struct trace *source, const struct write *writes, size_t count,
+                              const struct load_options *options, struct error *err)
 {
     struct reader reader = reader_make(err);
     sorted_writes sorted = { 0 };
-    copy_writes(trace->writes.at, trace->writes.len, &trace->catalog, reader.trace);
-    usage_copy_rows(trace, reader.trace);
-    notes_merge(&reader.trace->reading_notes, &trace->reading_notes);
-    reader.trace->predates_releases = trace->predates_releases;
-    int status =
-        prepare_writes(&reader, true, &sorted) || build_history_and_demand(&reader, &sorted, NEVER) ? -1 : 0;
+    copy_writes(writes, count, &source->catalog, reader.trace);
+    usage_copy_rows(source, reader.trace);
+    notes_merge(&reader.trace->reading_notes, &source->reading_notes);
+    reader.trace->predates_releases = source->predates_releases;
+    reader.trace->log_events = source->log_events;
+    reader.trace->log_from = source->log_from;
+    reader.trace->log_to = source->log_to;
+    reader.applying.outcomes = options->applied;
+    int status = prepare_writes(&reader, options->looks_back, &sorted) ||
+                         (options->ends_at_until && rewrite(&reader, &sorted, options, true)) ||
+                         build_history_and_demand(&reader, &sorted, options->until)
+                     ? -1
+                     : 0;
     vec_release(sorted);
     return reader_finish(&reader, status);
+}
+
+struct trace *trace_looking_back(const struct trace *trace, struct error *err)
+{
+    return trace_of_writes(trace, trace->writes.at, trace->writes.len,
+                           &(struct load_options){ .until = NEVER, .looks_back = true }, err);
 }

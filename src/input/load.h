@@ -4,6 +4,7 @@
 
 #include "base/ignored.h"
 #include "base/progress.h"
+#include "input/objects/applying.h"
 #include "model/earlier_work.h"
 #include "model/trace.h"
 
@@ -18,10 +19,11 @@ struct load_options {
      * pod was created.  Such a trace suits only the policy `recorded`. */
     bool looks_back;
     word_list ignored; /* --ignore */
-    /* Other input, which is read only if an operator's object lacks its description or refers to an object
-     * that is not among the files. */
-    word_list beside;
-
+    /* Manifests to read after the other input: see objects/applying.h.  With these, the trace has only its
+     * writes and its reading_notes, and trace_of_writes builds the rest. */
+    word_list change;
+    const char *namespace;      /* for the change's objects that state none, or NULL */
+    applied_manifests *applied; /* optional, for trace_of_writes: what became of the change's objects */
     /* Optional.  Find the state of a scenario's jobs at `from`, and return 0 or -1 with err set.  Without
      * this, the jobs that were submitted earlier all start again. */
     int (*find_earlier_state)(void *context, struct trace *trace, usec from, struct earlier_state *out,
@@ -48,6 +50,15 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
 struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err);
 struct trace *trace_load_text(const char *name, const char *text, struct error *err);
+
+/* A new trace of these writes, whose texts are in the catalog of `source`.  It has the source's log times,
+ * usage and reading_notes.  Return NULL with err set on failure. */
+struct trace *trace_of_writes(const struct trace *source, const struct write *writes, size_t count,
+                              const struct load_options *options, struct error *err);
+
+/* Append writes, whose texts are in `catalog`, to those of another trace. */
+void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
+                 struct trace *rewritten);
 
 /* A new trace of the same input, as if it had been loaded with `looks_back`.  Return NULL with err set on
  * failure. */

@@ -34,6 +34,8 @@ libpodsim_a_SOURCES += \
 	%D%/history/admission.c %D%/history/admission.h \
 	%D%/history/admission_defaults.c \
 	%D%/history/anonymize.c \
+	%D%/history/applied_manifests.c %D%/history/applied_manifests.h \
+	%D%/history/apply_refusals.c %D%/history/apply_refusals.h \
 	%D%/history/history_builder.h \
 	%D%/history/history_changes.c \
 	%D%/history/history_clients.c \
@@ -53,6 +55,7 @@ libpodsim_a_SOURCES += \
 	%D%/instance_types/instance_types.c %D%/instance_types/instance_types.h \
 	%D%/instance_types/providers.c \
 	%D%/instance_types/table.c \
+	%D%/objects/applying.c %D%/objects/applying.h \
 	%D%/objects/capture.c \
 	%D%/objects/capture_status.c \
 	%D%/objects/cron_jobs.c %D%/objects/cron_jobs.h \
@@ -72,6 +75,7 @@ libpodsim_a_SOURCES += \
 	%D%/objects/places.c %D%/objects/places.h \
 	%D%/objects/reader.h \
 	%D%/objects/stated_release.c %D%/objects/stated_release.h \
+	%D%/objects/stored_template.h \
 	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
 	%D%/objects/operators/conversion.c %D%/objects/operators/conversion.h \
 	%D%/objects/operators/custom_object_list.h \

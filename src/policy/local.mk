@@ -2,6 +2,7 @@ libpodsim_a_SOURCES += \
 	%D%/components.c %D%/components.def \
 	%D%/config_conversion.c %D%/config_conversion.h \
 	%D%/loading.c %D%/loading.h \
+	%D%/observed_run.h \
 	%D%/policy_load.c \
 	%D%/policy_run.c \
 	%D%/stored_policy.c %D%/stored_policy.h \

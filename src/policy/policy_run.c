@@ -4,6 +4,7 @@
 #include "policy/karpenter/pools.h"
 #include "policy/kube/scheduler/scheduler.h"
 #include "policy/node_usage/node_usage.h"
+#include "policy/observed_run.h"
 #include "policy/recorded/recorded.h"
 #include "run/calibration.h"
 #include "run/node_costs.h"
@@ -74,7 +75,7 @@ static void add_kube_schedulers(const struct policy *policy, struct engine *engi
 }
 
 static struct run *simulate(const struct policy *policy, const struct trace *trace,
-                            const struct replay_options *options)
+                            const struct replay_options *options, struct observer *observer)
 {
     struct settings settings = policy_settings(policy, trace);
     struct replay_options own = *options;
@@ -88,6 +89,10 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
             component_types[type]->join(policy->components[type], policy, engine, options);
     if (trace->demand.inflation > 0)
         engine_add_controller(engine, inflate_arrivals_create(engine));
+    if (observer) {
+        observer->engine = engine;
+        engine_add_controller(engine, &observer->controller);
+    }
     struct run *run = engine_replay(engine);
     ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);
@@ -125,11 +130,18 @@ static bool has_job_managed_elsewhere(const struct trace *trace)
 struct run *policy_run(const struct policy *policy, const struct trace *trace,
                        const struct replay_options *options, struct error *err)
 {
-    if (check_trace(policy, trace, err))
+    return policy_run_observed(policy, trace, options, NULL, err);
+}
+
+struct run *policy_run_observed(const struct policy *policy, const struct trace *trace,
+                                const struct replay_options *options, struct observer *observer,
+                                struct error *err)
+{
+    if (!observer && check_trace(policy, trace, err))
         return NULL;
     struct run *run = policy->recorded ? recorded_run(policy, trace, options->until, NULL)
-                                       : simulate(policy, trace, options);
-    if (run->pods.len == 0 && run->gang_waits.len == 0 && !has_job_managed_elsewhere(trace))
+                                       : simulate(policy, trace, options, observer);
+    if (!observer && run->pods.len == 0 && run->gang_waits.len == 0 && !has_job_managed_elsewhere(trace))
         run_fail(run, options->until != NEVER
                           ? "no pods were created before --until; give a longer duration"
                           : "the input's workloads create no pods; raise their replicas, or add the output "

@@ -1,6 +1,11 @@
 libpodsim_a_SOURCES += \
 	%D%/export/export.c %D%/export/export.h \
 	%D%/export/prometheus.c \
+	%D%/fit/fit_json.c \
+	%D%/fit/fit_markdown.c \
+	%D%/fit/fit_report.h \
+	%D%/fit/fit_text.c \
+	%D%/fit/sentences.c %D%/fit/sentences.h \
 	%D%/lesson/arrivals.c %D%/lesson/arrivals.h \
 	%D%/lesson/frame_text.c %D%/lesson/frame_text.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
@@ -31,7 +36,6 @@ libpodsim_a_SOURCES += \
 	%D%/text/difference_tables.c %D%/text/difference_tables.h \
 	%D%/text/disruptions.c %D%/text/disruptions.h \
 	%D%/text/explanation.c %D%/text/explanation.h \
-	%D%/text/fit.c %D%/text/fit.h \
 	%D%/text/inspection.c %D%/text/inspection.h \
 	%D%/text/job_story.c %D%/text/job_story.h \
 	%D%/text/metric_lines.c %D%/text/metric_lines.h \

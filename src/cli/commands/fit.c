@@ -1,99 +1,118 @@
 /* fit.c - podsim fit */
-#include "report/text/fit.h"
-
 #include "cli/loaded_inputs.h"
 #include "cli/progress_bar.h"
-#include "input/load.h"
+#include "cli/what_ifs.h"
+#include "report/fit/fit_report.h"
 
-static int answer(struct invocation *call, const struct fit_request *request, int64_t copies)
+#define FORMATS "text markdown json"
+
+/* Each replay has a trace of its own, which needs the prices once. */
+static struct policy *load_policy(void *context, struct trace *trace, const char *spec)
+{
+    struct invocation *call = context;
+    if (same(spec, flag_text(call, "policy", "default")) && what_ifs_apply(call, trace))
+        return NULL;
+    struct policy *policy =
+        loaded_inputs_policy(&(struct loaded_inputs){ .trace = trace }, call, spec, flag_values(call, "set"));
+    if (policy)
+        plugins_warn_of_unused(&policy, 1);
+    return policy;
+}
+
+static int answer(struct invocation *call, const struct fit_request *request, const char *format)
 {
     struct fit_result fit;
-    int status = fit_manifests(request, &fit, &call->err);
+    int status = fit_manifests(request, &fit);
     progress_bar_clear(&call->progress);
-    if (status == 0 && flag_given(call, "json"))
-        print_fit_json(stdout, &fit, copies);
+    if (status == 0 && same(format, "json"))
+        print_fit_json(stdout, &fit);
+    else if (status == 0 && same(format, "markdown"))
+        print_fit_markdown(stdout, &fit);
     else if (status == 0)
-        print_fit(stdout, &fit, copies, flag_given(call, "all-nodes"));
-    if (status == 0)
-        status = exit_status_of(fit_answer(&fit, copies));
+        print_fit(stdout, &fit, flag_given(call, "all-nodes"));
+    status = status ? status : exit_status_of(fit.answer);
     fit_release(&fit);
     return status;
 }
 
-static int fit_into(struct invocation *call, struct loaded_inputs *loaded, struct fit_request request,
-                    int64_t copies)
+static bool is_namespace_name(const char *name)
 {
-    desired_pods_list wanted = desired_pods_of_workloads(request.manifests, NEVER);
-    desired_pods_add_bare(request.manifests, &wanted);
-    if (desired_pods_convert(&wanted, request.manifests, loaded->trace, &call->err) == 0)
-        loaded->policy = loaded_inputs_policy(loaded, call, loaded->policy_name, flag_values(call, "set"));
-    request.cluster = loaded->trace;
-    request.wanted = &wanted;
-    request.policy = loaded->policy;
-    struct fit_admission admission = { 0 };
-    request.admission = &admission;
-    int status = loaded->policy && fit_admission_prepare(&admission, request.manifests, loaded->trace,
-                                                         &wanted, &loaded->policy->settings, &call->err) == 0
-                     ? answer(call, &request, copies)
-                     : -1;
-    fit_admission_release(&admission);
-    vec_release(wanted);
-    return status;
+    return *name && name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
+}
+
+static struct trace *read_input(struct invocation *call)
+{
+    arguments files = *flag_values(call, "filename");
+    const char *namespace = flag_text(call, "namespace", NULL);
+    if (namespace && !is_namespace_name(namespace)) {
+        error_format(&call->err, "-n is \"%.63s\"; write a namespace, in lower-case letters, digits and -",
+                     namespace);
+        return NULL;
+    }
+    if (files.len == 0 && call->operands.len == 1) {
+        error_format(&call->err,
+                     "fit needs a cluster and manifests; write `podsim fit cluster.yaml -f app.yaml`");
+        return NULL;
+    }
+    if (files.len == 0)
+        files = (arguments){ .at = &call->operands.at[--call->operands.len], .len = 1 };
+    struct load_options options = { .until = NEVER,
+                                    .change = { files.at, files.len },
+                                    .namespace = namespace,
+                                    .ignored = inputs_ignored(call),
+                                    .progress = call->progress };
+    return trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
 }
 
 static int run_fit(struct invocation *call)
 {
-    struct fit_request request = { .time = NEVER };
-    int64_t copies = 1;
+    struct fit_request request = {
+        .setup = { load_policy, call, flag_text(call, "policy", "default"), 0, call->progress, &call->err },
+        .at = NEVER,
+        .copies = 1,
+        .ignored = inputs_ignored(call),
+    };
+    const char *format = flag_text(call, "format", flag_given(call, "json") ? "json" : "text");
     int64_t seed = 1;
-    if (flag_integer(call, "copies", 1, MOST_FITTED_PODS, &copies) ||
-        flag_integer(call, "seed", 0, INT64_MAX, &seed) || flag_duration(call, "at", &request.time))
+    if (flag_integer(call, "copies", 1, MOST_FITTED_PODS, &request.copies) ||
+        flag_integer(call, "seed", 0, INT64_MAX, &seed) || flag_duration(call, "at", &request.at) ||
+        check_one_policy(call))
         return -1;
-    arguments files = *flag_values(call, "filename");
-    if (files.len == 0 && call->operands.len == 1)
-        return error_set(&call->err,
-                         "fit needs a cluster and manifests; write `podsim fit cluster.yaml app.yaml`");
-    if (files.len == 0)
-        files = (arguments){ .at = &call->operands.at[--call->operands.len], .len = 1 };
-    struct loaded_inputs loaded = { 0 };
-    struct trace *manifests =
-        trace_load_with(files.at, files.len,
-                        &(struct load_options){ .until = NEVER,
-                                                .looks_back = true,
-                                                .beside = { call->operands.at, call->operands.len },
-                                                .ignored = inputs_ignored(call),
-                                                .progress = call->progress },
-                        &call->err);
-    request.manifests = manifests;
-    request.seed = (uint64_t)seed;
-    int status = manifests && loaded_inputs_load_trace(&loaded, call) == 0
-                     ? fit_into(call, &loaded, request, copies)
-                     : -1;
-    loaded_inputs_release(&loaded);
-    trace_destroy(manifests);
+    if (!is_one_of(format, FORMATS))
+        return error_set(&call->err, "--format is \"%.60s\"; write text, markdown or json", format);
+    if (flag_given(call, "json") && !same(format, "json"))
+        return error_set(&call->err, "--json and --format %s are both given; leave one out", format);
+    request.setup.seed = (uint64_t)seed;
+    request.input = read_input(call);
+    int status = request.input ? answer(call, &request, format) : -1;
+    trace_destroy(request.input);
     return status;
 }
 
 const struct command fit_command = {
     .name = "fit",
-    .operands = "CLUSTER... MANIFESTS",
-    .purpose = "Check whether manifests fit a cluster, how many times, and if not, why",
+    .operands = "CLUSTER... -f MANIFESTS",
+    .purpose = "Apply manifests to a snapshot, and tell whether they roll out",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .flags =
         (const struct flag[]){
+            { "filename", 'f', "FILE", "the manifests (default: the last operand)" },
+            { "namespace", 'n', "NAME", "the namespace of the manifests that state none" },
             POLICY_FLAGS,
             IGNORE_FLAG,
-            { "filename", 'f', "FILE", "the manifests; all other files then describe the cluster" },
+            PRICES_FLAG,
+            { "instance-types", 0, "FILE", "the types of node that Karpenter may launch, with their prices" },
             { "copies", 0, "N", "exit with 1 unless this many copies fit (default: 1)" },
             { "at", 0, "TIME", "use the cluster as it was this long into a log (default: its end)" },
             { "seed", 0, "N", "the seed for random tie-breaking (default: 1)" },
             { "all-nodes", 0, NULL, "list why each node rejects a pod" },
-            { "json", 0, NULL, "print one JSON object" },
+            { "format", 0, "FORMAT", "text, markdown for a pull request, or json (default: text)" },
+            { "json", 0, NULL, "the same as --format json" },
             { 0 },
         },
-    .examples = "  kubectl get nodes,pods -A -o yaml > cluster.yaml\n"
-                "  podsim fit cluster.yaml app.yaml\n"
-                "  helm template app | podsim fit cluster.yaml -f - --copies 2\n",
+    .examples = "  kubectl get nodes,all,pdb,quota,limits,pc,pv,pvc,sc -A -o yaml > cluster.yaml\n"
+                "  podsim fit cluster.yaml -f app.yaml -n shop\n"
+                "  helm template app | podsim fit cluster.yaml -f - --format markdown\n",
     .run = run_fit,
 };

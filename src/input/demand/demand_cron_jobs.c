@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "format/bounds.h"
 #include "input/demand/demand_builder.h"
+#include "input/objects/applying.h"
 #include "input/objects/cron_jobs.h"
 #include "input/objects/unknown_kinds.h"
 
@@ -171,9 +172,11 @@ static usec open_end(const struct schedule_walk *walk, const struct version *ver
     if (trace->log_events && version->write->source != SOURCE_MANIFEST)
         return from;
     usec first = next_due(trace, version, from, from + LONGEST_GAP);
-    note(trace, version, NOTE_GUESS,
-         "CronJobs have no end, so each creates Jobs for 24 hours, or until its first; set --until to change "
-         "the length");
+    if (!write_is_applied(version->write))
+        note(trace, version, NOTE_GUESS,
+             "CronJobs have no end, so each creates Jobs for 24 hours, or until its first; set --until to "
+             "change "
+             "the length");
     return MAX(MAX(from + USUAL_LENGTH, trace->end), first == NEVER ? 0 : first) + 1;
 }
 
@@ -239,12 +242,25 @@ static void walk_version(struct schedule_walk *walk, const struct version *versi
             "create no Job before the run ends, so their pods are left out; give a longer --until");
 }
 
-/* A live CronJob's Jobs do end, even if the input does not show when. */
+/* A live CronJob's Jobs do end, even if the input does not show when.  So do those of one that is applied to
+ * a cluster, at their deadline if they have one. */
 static usec run_time_for(const struct schedule_walk *walk, const struct due_job *job)
 {
-    if (walk->history->run_time != NEVER || job->version->write->source == SOURCE_MANIFEST)
-        return walk->history->run_time;
     struct trace *trace = walk->builder->trace;
+    const struct write *write = job->version->write;
+    bool is_in_scenario =
+        write->source == SOURCE_MANIFEST && !trace->starts_at_snapshot && !write_is_applied(write);
+    if (walk->history->run_time != NEVER || is_in_scenario)
+        return walk->history->run_time;
+    const struct workload_spec *spec =
+        decode_body(walk->builder->admission->decoder, KIND_JOB, spec_of(job->version)->job_body);
+    if (write->source == SOURCE_MANIFEST && spec->deadline != NEVER) {
+        if (job == walk->jobs.at)
+            note(trace, job->version, NOTE_GUESS,
+                 "CronJobs have no finished Job in the input, so each Job runs until its "
+                 "activeDeadlineSeconds; add their Jobs to the input, or set podsim/duration");
+        return spec->deadline;
+    }
     usec next = next_due(trace, job->version, job->due, job->due + 2 * LONGEST_GUESSED_RUN);
     if (job == walk->jobs.at)
         note(

@@ -390,7 +390,12 @@ static bool can_be_modelled(struct demand_builder *builder, struct workload *wor
 {
     if (workload->kind == KIND_OPERATOR_WORKLOAD)
         return operator_can_be_modelled(builder, (uint32_t)(workload - builder->trace->demand.workloads.at));
-    return !workload_history->versions.at[0]->found || is_shown_whole(builder, workload, workload_history);
+    /* Only a modelled controller can roll out a manifest that is applied to a snapshot. */
+    bool has_manifest = builder->trace->starts_at_snapshot && workload->kind != KIND_JOB &&
+                        vec_last(workload_history->versions)->write->source == SOURCE_MANIFEST &&
+                        !vec_last(workload_history->versions)->gone;
+    return !workload_history->versions.at[0]->found || has_manifest ||
+           is_shown_whole(builder, workload, workload_history);
 }
 
 static void decide_if_modelled(const struct owners *owners, struct workload *workload,

@@ -74,6 +74,13 @@ static bool is_another_job(struct versions_builder *builder, const struct versio
            (before->replicas == after->replicas || last->write->revision != write->revision);
 }
 
+/* As with `kubectl apply`, a manifest without spec.replicas leaves the count as it is. */
+static bool keeps_replicas(struct versions_builder *builder, const struct write *write)
+{
+    return write->source == SOURCE_MANIFEST && write->kind != KIND_JOB &&
+           !value_exists(value_at(decode_json(builder->decoder, write->body), "spec.replicas"));
+}
+
 static void put(struct versions_builder *builder, const struct write *write, const struct version *last)
 {
     struct trace *trace = builder->trace;
@@ -95,12 +102,14 @@ static void put(struct versions_builder *builder, const struct write *write, con
         .write = write,
         .found = !present && (write->verb != VERB_CREATE || write->source == SOURCE_SNAPSHOT),
     };
-    if (present && write->source == SOURCE_MANIFEST && last->time == version.time)
+    if (present && write->source == SOURCE_MANIFEST && last->write->source == SOURCE_MANIFEST &&
+        last->time == version.time)
         history_note(builder->trace, NOTE_WARNING, write, GIVEN_TWICE_NOTE);
     if (present)
         version.time = MAX(version.time, last->time);
     if (kind_is_workload(write->kind))
-        version.replicas = version.object->workload->replicas;
+        version.replicas =
+            present && keeps_replicas(builder, write) ? last->replicas : version.object->workload->replicas;
     if (!last)
         warn_of_first_version(builder, write, version.object);
     if (!last && write->source == SOURCE_LOG && version.found && !kind_makes_pods(write->kind)) {

@@ -83,7 +83,7 @@ static void check_selector(struct reader *reader, const struct write *write)
     struct decoder *decoder = &reader->decoder;
     const struct workload_spec *spec =
         kind_is_workload(write->kind) ? decode_body(decoder, write->kind, write->body) : NULL;
-    if (!spec || !spec->selector)
+    if (!spec || !spec->selector || reader->applying.first_position) /* a change is refused for it */
         return;
     struct selector selector = decode_selector(decoder, decode_json(decoder, spec->selector));
     notes_add(&reader->trace->reading_notes, NOTE_WARNING,

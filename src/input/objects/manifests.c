@@ -55,6 +55,7 @@ void add_later_write(struct reader *reader, const struct write *object, enum ver
     write.kind = object->kind;
     write.namespace = object->namespace;
     write.name = object->name;
+    write.client = object->client;
     vec_push(reader->trace->writes, write);
 }
 
@@ -147,7 +148,26 @@ usec latest_condition(struct value object, usec latest)
     return latest;
 }
 
-int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
+static bool is_reading_change(const struct reader *reader)
+{
+    return reader->applying.first_position && reader->position + 1 >= reader->applying.first_position;
+}
+
+/* Applying an object that was exported from a cluster takes nothing from its life there. */
+static void mark_as_applied(struct reader *reader, struct write *write)
+{
+    write->client = catalog_intern(&reader->trace->catalog, APPLYING_CLIENT);
+    if (write->created == NEVER)
+        return;
+    write->created = NEVER;
+    write->phase = PHASE_UNKNOWN;
+    write->readiness = write->restarted = 0;
+    write->reason = write->message = write->nominated = 0;
+    write->node = write->kind == KIND_POD ? 0 : write->node;
+    write->flags = WRITE_WHOLE;
+}
+
+static int read_object(struct reader *reader, struct value object, const char *implied_kind)
 {
     struct error *err = reader->decoder.err;
     const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
@@ -180,6 +200,8 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
                      created);
         return error_blame(err, created);
     }
+    if (is_reading_change(reader))
+        mark_as_applied(reader, &write);
     if (write.created != NEVER && schedule.at == NEVER) {
         write.source = SOURCE_SNAPSHOT;
         write.time = write.created;
@@ -194,6 +216,27 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
     }
     write.received = write.time;
     write.flags &= (uint8_t)~WRITE_GONE;
+    if (kind_is_workload(kind))
+        applying_add_template(&reader->applying, reader->trace, &write, value_at(object, "spec.template"));
     add_copies(reader, &write, &schedule);
     return 0;
+}
+
+/* Of the kinds that podsim does not read, those without a namespace can only be told by their names. */
+static bool is_namespaced(struct value object, const char *kind_text)
+{
+    enum kind kind = kind_of_object(object, kind_text);
+    return kind == KIND_OTHER ? !starts_with(kind_text, "Cluster") && !same(kind_text, DESCRIPTION_KIND)
+                              : kind_has(kind, KIND_NAMESPACED);
+}
+
+int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
+{
+    struct parser *parser = NULL;
+    if (reader->applying.namespace && is_reading_change(reader) &&
+        is_namespaced(object, *text_at(object, "kind") ? text_at(object, "kind") : implied_kind))
+        object = applying_with_namespace(&reader->applying, &reader->decoder, object, &parser);
+    int status = reader->decoder.failed ? -1 : read_object(reader, object, implied_kind);
+    parser_destroy(parser);
+    return status;
 }

@@ -171,3 +171,76 @@ uint64_t defaulted_revision(struct value template)
     free(text);
     return revision;
 }
+
+/* The labels that controllers and the API server add to a template. */
+#define GENERATED_LABELS                                                                                     \
+    "pod-template-hash controller-uid job-name batch.kubernetes.io/controller-uid "                          \
+    "batch.kubernetes.io/job-name"
+
+/* A value in a template, with the names on the way to it. */
+struct member {
+    const char *grandparent, *parent, *name;
+    struct value value, object;
+};
+
+static bool has_default_value(const struct member *member, const char *text)
+{
+    for (size_t i = 0; i < ARRAY_LEN(defaults); i++) {
+        if (!defaults[i].value || !same(member->name, defaults[i].name) || !same(text, defaults[i].value))
+            continue;
+        char path[96];
+        snprintf(path, sizeof path, "%s.%s", member->grandparent, member->parent);
+        return is_one_of(member->parent, defaults[i].parents) || is_one_of(path, defaults[i].parents);
+    }
+    if (same(member->name, "imagePullPolicy"))
+        return same(text, pull_policy(text_at(member->object, "image")));
+    if (same(member->name, "serviceAccount"))
+        return same(text, text_at(member->object, "serviceAccountName"));
+    if (same(text, "false"))
+        return is_one_of(member->name, "hostNetwork hostPID hostIPC readOnly stdin stdinOnce tty");
+    return (same(text, "3600") && same(member->name, "expirationSeconds")) ||
+           (same(text, "Filesystem") && same(member->name, "volumeMode")) ||
+           (same(text, "0") && same(member->name, "initialDelaySeconds"));
+}
+
+/* Each digest is 0 for a value that makes no difference to what is stored. */
+static uint64_t scalar_digest(const struct member *member)
+{
+    struct brief room;
+    struct error err;
+    int64_t milli;
+    const char *text = value_scalar(member->value, &room);
+    if (is_one_of(member->parent, LABEL_MAPS))
+        return same(member->parent, "labels") && is_one_of(member->name, GENERATED_LABELS)
+                   ? 0
+                   : hash_mix(2, hash_text(text));
+    if (!*text || has_default_value(member, text))
+        return 0;
+    bool is_quantity = is_one_of(member->parent, QUANTITY_MAPS) || same(member->name, "sizeLimit");
+    return is_quantity && quantity_parse(text, &milli, &err) == 0 ? hash_mix(1, (uint64_t)milli)
+                                                                  : hash_text(text);
+}
+
+static uint64_t member_digest(const struct member *member, const char *except)
+{
+    if (!value_is_container(member->value))
+        return value_exists(member->value) ? scalar_digest(member) : 0;
+    uint64_t digest = 0;
+    EACH_CHILD (child, member->value) {
+        struct member inner = { member->parent, member->name, child.key, child.value, member->value };
+        if (!child.keyed) {
+            inner = *member;
+            inner.value = child.value;
+            digest = hash_mix(digest, member_digest(&inner, except));
+        } else if (!except || !same(child.key, except)) {
+            uint64_t of_child = member_digest(&inner, except);
+            digest += of_child ? hash_mix(hash_text(child.key), of_child) : 0;
+        }
+    }
+    return digest;
+}
+
+uint64_t stored_template_digest(struct value template, const char *except)
+{
+    return member_digest(&(struct member){ "", "", "template", template, template }, except);
+}

@@ -16,6 +16,7 @@
 #define INPUT_OBJECTS_PATCH_INTERNAL_H
 
 #include "input/objects/patch.h"
+#include "input/objects/stored_template.h"
 
 #define PATCH_FORM "$form"
 #define ELEMENT_ORDER "$setElementOrder/"
@@ -58,9 +59,6 @@ uint64_t stored_digest(const char *parent, const char *name, json_t *value);
 
 /* Whether the value is a quantity that the API server stores with another spelling. */
 bool is_respelled(const char *parent, const json_t *value);
-
-/* The revision that a pod template has once the API server has filled in its defaults. */
-uint64_t defaulted_revision(struct value template);
 
 static inline const char *text_of(const json_t *object, const char *key)
 {

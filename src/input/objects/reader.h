@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "decode/decode.h"
+#include "input/objects/applying.h"
 #include "input/objects/operators/custom_object_list.h"
 #include "input/objects/places.h"
 #include "input/objects/unknown_kinds.h"
@@ -34,6 +35,7 @@ struct reader {
     const char *next_page;
     bool has_last_page;
     struct places places;
+    struct applying applying;
     unknown_objects unknown;
     struct custom_objects custom;
     VEC(struct log_file) files; /* the last entry is the file that is being read */

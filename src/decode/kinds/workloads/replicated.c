@@ -14,8 +14,8 @@ const struct field replicated_fields[] = {
         INTEGER("replicas"), OBJECT("selector", selector_fields), INTEGER("minReadySeconds"), FLAG("paused"),
         OBJECT("strategy", strategy_fields), OBJECT("updateStrategy", strategy_fields), TEXT("podManagementPolicy"),
         OBJECT("ordinals", FIELDS(INTEGER("start"), DROP(""))),
-        OBJECTS("volumeClaimTemplates", claim_template_fields),
-        DROP("template revisionHistoryLimit progressDeadlineSeconds serviceName "
+        OBJECTS("volumeClaimTemplates", claim_template_fields), INTEGER("progressDeadlineSeconds"),
+        DROP("template revisionHistoryLimit serviceName "
              "persistentVolumeClaimRetentionPolicy"))),
     DROP("*"),
 };

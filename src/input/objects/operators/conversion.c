@@ -6,7 +6,7 @@
 
 struct converter {
     struct evaluation base;
-    struct reader *readers[2]; /* the second may be NULL */
+    struct reader *reader;
     const char *namespace;
     struct conversion *out;
 };
@@ -23,18 +23,10 @@ static json_t *load(const struct catalog *catalog, sym text)
     return tree ? tree : json_object();
 }
 
-static const struct description *find_description(struct reader *reader, struct reader *beside,
-                                                  const char *kind, const char *group)
-{
-    const struct description *own = description_of_kind(&reader->custom.descriptions, kind, group);
-    return own || !beside ? own : description_of_kind(&beside->custom.descriptions, kind, group);
-}
-
-const struct description *description_for(struct reader *reader, struct reader *beside,
-                                          const struct custom_object *object)
+const struct description *description_for(struct reader *reader, const struct custom_object *object)
 {
     return object->position
-               ? find_description(reader, beside, object->kind, object->group)
+               ? description_of_kind(&reader->custom.descriptions, object->kind, object->group)
                : description_of_resource(&reader->custom.descriptions, object->kind, object->group);
 }
 
@@ -88,13 +80,10 @@ static json_t *find_object(struct reader *reader, uint64_t key, bool is_deployme
 static json_t *look_up(struct converter *converter, const char *kind, const char *name)
 {
     bool changes = false;
-    json_t *found = NULL;
-    for (size_t i = 0; !found && i < ARRAY_LEN(converter->readers) && converter->readers[i]; i++) {
-        found = find_object(converter->readers[i], custom_object_key(kind, converter->namespace, name),
-                            same(kind, "Deployment"), &changes);
-        if (found || same(kind, "Deployment"))
-            continue;
-        found = find_object(converter->readers[i], custom_object_key(kind, "", name), false, &changes);
+    json_t *found = find_object(converter->reader, custom_object_key(kind, converter->namespace, name),
+                                same(kind, "Deployment"), &changes);
+    if (!found && !same(kind, "Deployment")) {
+        found = find_object(converter->reader, custom_object_key(kind, "", name), false, &changes);
         if (*string_at(json_object_get(found, "metadata"), "namespace")) {
             json_decref(found);
             found = NULL;
@@ -122,7 +111,7 @@ static json_t *call(struct evaluation *evaluation, const char *function, json_t 
     if (same(function, "$lookup"))
         return kind && json_is_string(second) ? look_up(converter, kind, json_string_value(second)) : NULL;
     const struct description *description =
-        kind ? find_description(converter->readers[0], converter->readers[1], kind, "") : NULL;
+        kind ? description_of_kind(&converter->reader->custom.descriptions, kind, "") : NULL;
     if (!description)
         return expression_fail(evaluation, "$podsOf names a kind that has no description; add one");
     return apply(converter, description, second);
@@ -183,16 +172,16 @@ static char *as_object(const struct description *description, json_t *original, 
                   "metadata", metadata, "spec", own));
 }
 
-int convert_object(struct reader *reader, struct reader *beside, const struct custom_object *object,
-                   struct conversion *out, struct error *err)
+int convert_object(struct reader *reader, const struct custom_object *object, struct conversion *out,
+                   struct error *err)
 {
-    const struct description *description = description_for(reader, beside, object);
+    const struct description *description = description_for(reader, object);
     json_t *original = json_loads(object->text, 0, NULL);
     *out = (struct conversion){ 0 };
     if (!original)
         return error_set(err, "it has a text or a number that podsim cannot read; correct it");
     struct converter converter = { { .call = call, .err = err },
-                                   { reader, beside },
+                                   reader,
                                    string_at(json_object_get(original, "metadata"), "namespace"),
                                    out };
     json_t *spec = apply(&converter, description, original);

@@ -12,12 +12,11 @@ struct conversion {
     char obstacle[200];
 };
 
-/* The description of an object or an event, or NULL.  `beside` may be NULL: see custom_objects_convert. */
-const struct description *description_for(struct reader *reader, struct reader *beside,
-                                          const struct custom_object *object);
+/* The description of an object or an event, or NULL. */
+const struct description *description_for(struct reader *reader, const struct custom_object *object);
 
 /* Return 0, or -1 with err set. */
-int convert_object(struct reader *reader, struct reader *beside, const struct custom_object *object,
-                   struct conversion *out, struct error *err);
+int convert_object(struct reader *reader, const struct custom_object *object, struct conversion *out,
+                   struct error *err);
 
 #endif

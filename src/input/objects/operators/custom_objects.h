@@ -19,12 +19,9 @@ bool custom_objects_add(struct reader *reader, struct value object, const char *
 void custom_objects_add_event(struct reader *reader, struct write write, const char *resource,
                               const char *group, struct value object);
 
-/* Whether some object that may make pods lacks its description, or an object that it refers to. */
-bool custom_objects_lack_something(struct reader *reader);
-
-/* Turn the described objects into writes, and count the others.  `beside` may be NULL, or has further
- * descriptions and objects to refer to.  Call this once, after the files' clocks are aligned. */
-int custom_objects_convert(struct reader *reader, struct reader *beside);
+/* Turn the described objects into writes, and count the others.  Call this once, after the files' clocks are
+ * aligned. */
+int custom_objects_convert(struct reader *reader);
 
 void custom_objects_release(struct custom_objects *objects);
 

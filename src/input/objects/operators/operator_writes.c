@@ -5,7 +5,7 @@
 #include "input/objects/operators/conversion.h"
 
 struct writer {
-    struct reader *reader, *beside;
+    struct reader *reader;
     struct parser *parser;
     struct map converted;  /* the positions of the manifests and snapshots' objects that had a description */
     struct map captured;   /* the write for each text of a logged object, by its address */
@@ -78,14 +78,14 @@ static int convert_manifest(struct writer *writer, const struct custom_object *o
 {
     struct reader *reader = writer->reader;
     struct conversion conversion;
-    if (!description_for(reader, writer->beside, object)) {
+    if (!description_for(reader, object)) {
         if (!object->may_make_pods)
             note_unneeded_kind(&reader->trace->reading_notes, object->kind,
                                text_at(parse(writer, object->text), "metadata.name"));
         return 0;
     }
     map_set(&writer->converted, object->position, 1);
-    int status = convert_object(reader, writer->beside, object, &conversion, reader->decoder.err);
+    int status = convert_object(reader, object, &conversion, reader->decoder.err);
     if (conversion.text)
         status = add_writes(writer, object, conversion.text);
     free(conversion.text);
@@ -114,7 +114,7 @@ static const struct write *captured(struct writer *writer, const struct custom_o
     if (write)
         return write;
     write = arena_copy(&writer->arena, event, sizeof *event);
-    bool is_valid = convert_object(reader, NULL, object, &conversion, reader->decoder.err) == 0 &&
+    bool is_valid = convert_object(reader, object, &conversion, reader->decoder.err) == 0 &&
                     conversion.text && capture_object(reader, write, parse(writer, conversion.text)) == 0;
     reader->decoder.failed = false;
     free(conversion.text);
@@ -128,7 +128,7 @@ static bool convert_event(struct writer *writer, struct write *write)
     struct reader *reader = writer->reader;
     struct catalog *catalog = &reader->trace->catalog;
     const struct custom_object *object = vec_address(reader->custom.list, write->revision);
-    const struct description *description = description_for(reader, NULL, object);
+    const struct description *description = description_for(reader, object);
     if (!description)
         return false;
     write->kind = description->is_deployment ? KIND_OPERATOR_DEPLOYMENT : KIND_OPERATOR_WORKLOAD;
@@ -177,26 +177,11 @@ static void convert_events(struct writer *writer)
     notes_add(&trace->reading_notes, NOTE_SKIPPED, unneeded, "", UNNEEDED_WRITES_NOTE);
 }
 
-bool custom_objects_lack_something(struct reader *reader)
-{
-    bool lacks = false;
-    EACH (object, reader->custom.list) {
-        struct conversion conversion = { 0 };
-        struct error err;
-        if (!description_for(reader, NULL, object))
-            lacks |= object->may_make_pods;
-        else if (object->position && !lacks && convert_object(reader, NULL, object, &conversion, &err) == 0)
-            lacks = *conversion.obstacle;
-        free(conversion.text);
-    }
-    return lacks;
-}
-
-int custom_objects_convert(struct reader *reader, struct reader *beside)
+int custom_objects_convert(struct reader *reader)
 {
     if (reader->custom.list.len == 0)
         return 0;
-    struct writer writer = { .reader = reader, .beside = beside, .parser = parser_create() };
+    struct writer writer = { .reader = reader, .parser = parser_create() };
     int status = 0;
     EACH (object, reader->custom.list)
         if (object->position && status == 0)
