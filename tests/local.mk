@@ -96,6 +96,9 @@ command_tests = \
 	%D%/cli/explain.test \
 	%D%/cli/extender.test \
 	%D%/cli/fit.test \
+	%D%/cli/fit_agrees.test \
+	%D%/cli/fit_apply.test \
+	%D%/cli/fit_reports.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
 	%D%/cli/koordinator_guide.test \
@@ -149,7 +152,7 @@ TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
-	tests/support/workloads_lib.sh \
+	tests/support/snapshot_lib.sh tests/support/workloads_lib.sh \
 	tests/cases tests/recorder tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
 
 bench: podsim$(EXEEXT)

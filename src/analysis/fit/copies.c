@@ -22,6 +22,13 @@ static sym copy_name(const struct copier *copier, const char *name, int64_t numb
     return symbols_format(&copier->decoder->catalog->symbols, "%s-copy%lld", name, (long long)number);
 }
 
+void drop_copy_suffix(struct full_name *name)
+{
+    char *dash = strrchr(name->text, '-');
+    if (dash && starts_with(dash, "-copy"))
+        *dash = '\0';
+}
+
 static json_t *load(const struct copier *copier, sym text)
 {
     json_t *tree = json_loads(catalog_text(copier->decoder->catalog, text), 0, NULL);

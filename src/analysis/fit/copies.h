@@ -20,6 +20,9 @@ int64_t copy_size_of(const struct trace *trace, const fit_items *items);
 /* Add the Jobs that stand for the change's own CronJobs. */
 void add_cron_runs_as_jobs(const struct copier *copier);
 
+/* Turn the name of a copy into that of its original. */
+void drop_copy_suffix(struct full_name *name);
+
 /* `number` is 2 for the first further copy. */
 void add_copy(const struct copier *copier, int64_t number, usec time);
 

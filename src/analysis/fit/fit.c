@@ -146,8 +146,12 @@ static int answer(struct fit_result *fit, const struct fit_request *request,
     if (find_added_nodes(fit, setup, start) ||
         (holds && headroom_measure(&fit->headroom, setup, &fit->replay, &fit->items, request->copies)))
         return -1;
+    bool has_too_few = fit->headroom.copy_size && fit->headroom.copies < request->copies;
+    notes_add(&fit->notes, NOTE_INCOMPLETE_INPUT, has_too_few && fit->headroom.unbounded, "",
+              "counts of copies stopped short, at a million pods or at a job whose pods wait for one another "
+              "to finish; ask for fewer copies");
     gather_notes(fit, request);
-    holds &= !fit->headroom.copy_size || fit->headroom.copies >= request->copies;
+    holds &= !has_too_few || fit->headroom.unbounded;
     fit->answer = answer_of(holds, notes_have_omission(&fit->notes));
     return 0;
 }

@@ -184,23 +184,26 @@ static void judge_copies(struct measuring *measuring, const struct change_replay
     headroom->next_copy = items_of_change(replay);
     items_judge(&headroom->next_copy, replay);
     EACH (item, headroom->next_copy) {
-        bool is_in_the_way = item->from >= from && (item_fails(item) || preempts < item->from + interval);
+        bool is_in_the_way = item->from >= from && (item_fails(item) || item->outcome == ITEM_NOT_TRIED ||
+                                                    preempts < item->from + interval);
         if (is_in_the_way &&
             (!limit || (item->from == limit->from && !item_fails(limit) && item_fails(item))))
             limit = item;
     }
-    headroom->limit = limit;
-    headroom->unbounded = !limit;
     headroom->copies = 1 + (limit ? (limit->from - from) / interval : further);
-    if (!limit)
+    headroom->unbounded = !limit || (!item_fails(limit) && preempts >= limit->from + interval);
+    headroom->limit = headroom->unbounded ? NULL : limit;
+    if (!headroom->limit)
         return;
 
+    drop_copy_suffix(&limit->name);
     EACH (item, headroom->next_copy)
         headroom->further += item->from == limit->from ? item->placed : 0;
     struct obstacle_finder finder = { .replay = replay, .examines_nodes = true };
-    usec time = item_fails(limit) ? MIN(limit->stuck_at, limit->from + interval - 1) : preempts - 1;
-    limit->obstacle = item_fails(limit) ? obstacle_at(&finder, &limit->run_pods, &limit->gangs, time) : NULL;
-    if (!item_fails(limit)) {
+    if (item_fails(limit)) {
+        limit->obstacle = obstacle_at(&finder, &limit->run_pods, &limit->gangs,
+                                      MIN(limit->stuck_at, limit->from + interval - 1));
+    } else {
         limit->obstacle = NEW(struct obstacle, 1);
         limit->obstacle->reason = because(CAUSE_VICTIMS);
         limit->obstacle->victims = (size_t)preempted_between(replay->run, preempts, limit->from + interval);
@@ -245,7 +248,7 @@ static int search_copies(struct measuring *measuring, int64_t further, int64_t w
         change_replay_release(&headroom->replays[1]);
         if (try_growth(measuring, &headroom->replays[1], false, further))
             return -1;
-        if (headroom->limit || further >= most)
+        if (headroom->copies <= further || further >= most)
             return 0;
     }
 }

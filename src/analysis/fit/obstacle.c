@@ -68,15 +68,30 @@ static void rebuild(struct obstacle_finder *finder, usec time)
             rebuilt_cluster_apply(&finder->cluster, &logged->change);
 }
 
+/* A run ends as soon as nothing more can change, so a pod's last refusal may have no wait to its name. */
+static struct reason cause_of_refusal(const struct obstacle_finder *finder, uint32_t pod)
+{
+    struct profile_ref profile =
+        rebuilt_cluster_profile(&finder->cluster, finder->replay->run->pods.at[pod].shape);
+    struct decision decision;
+    decide(profile.framework,
+           &(struct question){ .pod = pod, .profile = profile.profile_index, .sample_percent = -1 }, false,
+           &decision);
+    return decision.refusal ? framework_cause(profile.framework, decision.refusal)
+                            : because(CAUSE_UNOBSERVED);
+}
+
 static void examine_nodes(struct obstacle_finder *finder, uint32_t pod, usec time, struct obstacle *obstacle)
 {
     const struct run *run = finder->replay->run;
+    rebuild(finder, time);
+    if (obstacle->reason.cause == CAUSE_UNOBSERVED)
+        obstacle->reason = cause_of_refusal(finder, pod);
     struct node_diagnosis_request request = { .pod = pod,
                                               .winner = "",
                                               .runner_up = "",
                                               .detail =
                                                   obstacle->reason.detail ? obstacle->reason.detail : "" };
-    rebuild(finder, time);
     diagnose_in_cluster(&finder->cluster, run, &run->settings, run->trace->origin + time, &request,
                         &obstacle->diagnosis);
 }

@@ -120,6 +120,22 @@ static bool is_suspended(const struct fit_item *item, const struct demand *deman
            !(item->gangs.len && demand->gangs.at[item->gangs.at[0]].local_queue);
 }
 
+/* The pods of an operator's job work together, so one that gets room only when another ends comes too late.
+ */
+static bool waits_for_own_pods(struct fit_item *item, const struct run *run)
+{
+    usec since = item->stuck_at - item->longest_wait / 2;
+    EACH (id, item->run_pods) {
+        const struct run_pod *pod = &run->pods.at[*id];
+        if (pod->outcome == OUTCOME_SUCCEEDED && pod->ended > since + SECOND &&
+            pod->ended <= since + item->longest_wait) {
+            item->stuck_at = pod->ended - 1;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `job` is the row of the item's only job, or NULL. */
 static enum item_outcome outcome_of_pods(struct fit_item *item, const struct run *run,
                                          const struct run_job *job)
@@ -128,12 +144,16 @@ static enum item_outcome outcome_of_pods(struct fit_item *item, const struct run
     struct pod_fates fates = follow_pods(item, run);
     item->placed = MIN(item->pods, most_placed(item, run));
     item->took = fates.first_start == NEVER ? 0 : MAX(0, fates.first_start - item->from);
+    if (fates.is_waiting || fates.was_rejected || (wait && wait->held)) {
+        item->stuck_at = run->end;
+        return ITEM_LACKS_ROOM;
+    }
+    if (job && job->workload->operated && item->placed < item->pods && waits_for_own_pods(item, run))
+        return ITEM_LACKS_ROOM;
     if (job && !job->failed && job->finished != NEVER) {
         item->finished = MAX(0, job->finished - item->from);
         return ITEM_COMPLETES;
     }
-    if (fates.is_waiting || fates.was_rejected || (wait && wait->held))
-        return ITEM_LACKS_ROOM;
     item->deadline = item->step && item->type == ITEM_JOB ? item->step->workload.spec->deadline : NEVER;
     if (fates.last_given_up != NEVER && (item->type == ITEM_CRON_JOB || (job && job->failed))) {
         item->stuck_at = fates.last_given_up;
@@ -201,8 +221,6 @@ void items_judge(fit_items *items, const struct change_replay *replay)
             item->outcome = ITEM_NOT_TRIED;
         else if (item->type != ITEM_OBJECT)
             judge_batch(item, replay, is_one_job ? map_pointer(&jobs, item->workloads.at[0]) : NULL);
-        if (item->outcome == ITEM_LACKS_ROOM)
-            item->stuck_at = run->end;
     }
     map_release(&jobs);
 }

@@ -54,7 +54,8 @@ static void count_pod(struct rollout *rollout, uint32_t id)
     const struct rollout_state *state = &rollout->replay->final_states.at[id];
     bool is_wanted = has_wanted_template(rollout, state);
     add_events(rollout, pod, is_wanted || rollout->is_held);
-    item->replaced += !is_wanted && pod->stopping >= item->from && pod->removal == REMOVAL_CONTROLLER;
+    item->replaced += !is_wanted && pod->created < item->from && pod->stopping >= item->from &&
+                      pod->removal == REMOVAL_CONTROLLER;
     if (!run_pod_is_active(pod))
         return;
     rollout->held_back += !is_wanted && rollout->is_held;
@@ -160,5 +161,7 @@ void service_judge(struct fit_item *item, const struct change_replay *replay)
     item->deadline = progress_deadline(&rollout);
     bool was_complete = follow_events(&rollout);
     item->outcome = outcome_of(&rollout, was_complete, wait && wait->held);
+    if (item->outcome == ITEM_LACKS_ROOM)
+        item->stuck_at = replay->run->end;
     vec_release(rollout.events);
 }

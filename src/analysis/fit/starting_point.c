@@ -1,5 +1,16 @@
 #include "analysis/fit/starting_point.h"
 
+/* A log shows the scheduler's release in its writes to pods, which a snapshot leaves out. */
+static void keep_scheduler_release(write_list *writes, const struct trace *log)
+{
+    kube_version release = 0;
+    EACH (write, log->writes)
+        release = write->kind == KIND_POD ? MAX(release, write->release) : release;
+    EACH (write, *writes)
+        if (write->kind == KIND_POD && write->source == SOURCE_SNAPSHOT)
+            write->release = release;
+}
+
 /* Replace the cluster's writes with a snapshot of the instant just after `at`. */
 static int take_snapshot(struct starting_point *start, const struct replay_setup *setup, struct trace *input,
                          usec at)
@@ -24,6 +35,7 @@ static int take_snapshot(struct starting_point *start, const struct replay_setup
             (write->source == SOURCE_SNAPSHOT && write_latest_stated(write) <= snapshot->log_from))
             vec_push(start->writes, *write);
     snapshot->log_events = 0;
+    keep_scheduler_release(&start->writes, input);
     return 0;
 }
 

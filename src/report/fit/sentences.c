@@ -178,11 +178,14 @@ static void describe_success(const struct fit_result *fit, struct text *out)
         text_format(out, "%s complete%s", counted_text((double)rollouts, "rollout").text,
                     rollouts == 1 ? "s" : "");
     if (jobs)
-        text_format(out, rollouts ? " and the other pods start" : "the pods start");
+        text_format(out, rollouts ? " and the other pods start" : "there is room for the pods");
     if (!rollouts && !jobs)
         text_format(out, "the manifests start no rollout");
     else if (fit->took)
-        text_format(out, " %s %s", rollouts || fit->took < MINUTE ? "in" : "after",
+        text_format(out, "%s %s",
+                    rollouts             ? " in"
+                    : fit->took < MINUTE ? ", which start within"
+                                         : ", which start after",
                     time_text(fit->took).text);
     if (fit->added_nodes.len)
         text_format(out, ", with %s", counted_text((double)added_node_count(fit), "new node").text);
