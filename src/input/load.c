@@ -228,6 +228,10 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
              ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
              build_history_and_demand(reader, &sorted, options->until))
         status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");
+    if (options->places) {
+        *options->places = reader->places;
+        reader->places = (struct places){ 0 };
+    }
     ignore_omissions(&reader->trace->reading_notes, options->ignored, names);
     ignore_omissions(&reader->trace->history_notes, options->ignored, names);
     ignore_omissions(&reader->trace->demand_notes, options->ignored, names);
@@ -279,6 +283,9 @@ struct trace *trace_of_writes(const struct trace *source, const struct write *wr
     reader.trace->log_from = source->log_from;
     reader.trace->log_to = source->log_to;
     reader.applying.outcomes = options->applied;
+    if (options->places)
+        EACH (place, options->places->list)
+            places_add(&reader.places, *place);
     int status = prepare_writes(&reader, options->looks_back, &sorted) ||
                          (options->ends_at_until && rewrite(&reader, &sorted, options, true)) ||
                          build_history_and_demand(&reader, &sorted, options->until)

@@ -5,6 +5,7 @@
 #include "base/ignored.h"
 #include "base/progress.h"
 #include "input/objects/applying.h"
+#include "input/objects/places.h"
 #include "model/earlier_work.h"
 #include "model/trace.h"
 
@@ -22,7 +23,10 @@ struct load_options {
     /* Manifests to read after the other input: see objects/applying.h.  With these, the trace has only its
      * writes and its reading_notes, and trace_of_writes builds the rest. */
     word_list change;
-    const char *namespace;      /* for the change's objects that state none, or NULL */
+    const char *namespace; /* for the change's objects that state none, or NULL */
+    /* Optional.  Reading a change fills this in, and the caller releases it.  trace_of_writes then names the
+     * file and line of a mistake. */
+    struct places *places;
     applied_manifests *applied; /* optional, for trace_of_writes: what became of the change's objects */
     /* Optional.  Find the state of a scenario's jobs at `from`, and return 0 or -1 with err set.  Without
      * this, the jobs that were submitted earlier all start again. */

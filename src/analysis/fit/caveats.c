@@ -72,6 +72,22 @@ static void note_unknown_queue(struct notes *notes, const struct change_replay *
                       "clusterqueues,localqueues,resourceflavors -A -o yaml`");
 }
 
+/* The API server refuses a pod whose class does not exist.  An input without any class says nothing of that.
+ */
+static void note_unknown_class(struct notes *notes, const struct change_replay *replay,
+                               const struct fit_item *item)
+{
+    const struct catalog *catalog = &replay->trace->catalog;
+    const struct shape *shape =
+        item->run_pods.len ? replay->run->pods.at[vec_last(item->run_pods)].shape : NULL;
+    if (shape && shape->spec->priority_class && !shape->spec->has_priority && shape->priority == 0 &&
+        catalog_count(catalog, KIND_PRIORITY_CLASS) &&
+        catalog_find(catalog, KIND_PRIORITY_CLASS, 0, shape->spec->priority_class) == NONE)
+        note_omission(notes, "PriorityClass", item,
+                      "workloads name a PriorityClass that is not among the input's, so the API server may "
+                      "refuse their pods; add the class");
+}
+
 static bool makes_claims(const struct change_replay *replay, const struct fit_item *item)
 {
     EACH (id, item->run_pods) {
@@ -142,6 +158,7 @@ void note_caveats(struct notes *notes, const struct change_replay *replay, const
     EACH (item, *items) {
         note_outcome(notes, item);
         note_unknown_queue(notes, replay, item);
+        note_unknown_class(notes, replay, item);
         if (item->type == ITEM_SERVICE && item->step)
             note_service(notes, replay->trace, item);
     }

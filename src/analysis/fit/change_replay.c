@@ -5,7 +5,7 @@
 int change_replay_build(struct change_replay *replay, const struct replay_setup *setup,
                         const struct trace *source, const write_list *writes, usec until)
 {
-    struct load_options options = { .until = until, .applied = &replay->applied };
+    struct load_options options = { .until = until, .places = setup->places, .applied = &replay->applied };
     replay->trace = trace_of_writes(source, writes->at, writes->len, &options, setup->err);
     return replay->trace ? 0 : -1;
 }

@@ -15,6 +15,7 @@ struct replay_setup {
     const char *policy;
     uint64_t seed;
     struct progress progress;
+    struct places *places; /* of the manifests, for messages; or NULL */
     struct error *err;
 };
 

@@ -110,7 +110,7 @@ static struct write with_replicas(const struct copier *copier, const struct fit_
 void add_copy(const struct copier *copier, int64_t number, usec time)
 {
     EACH (applied, copier->replay->applied)
-        if (applied->write->kind == KIND_POD || is_copied_claim(copier, applied))
+        if (is_pod_of_change(applied) || is_copied_claim(copier, applied))
             add_write(copier, *applied->write, number, time);
     EACH (item, *copier->items) {
         if (!is_copied(copier->replay->trace, item) || item->type == ITEM_PODS)

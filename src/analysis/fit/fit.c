@@ -98,21 +98,14 @@ static bool sum_up_items(struct fit_result *fit, usec time)
 static int find_added_nodes(struct fit_result *fit, const struct replay_setup *setup,
                             const struct starting_point *start)
 {
-    usec until = start->time + fit->took;
-    EACH (item, fit->items)
-        EACH (id, item->run_pods)
-            if (item->type != ITEM_SERVICE || item_fails(item))
-                until = MAX(until, run_wait_end(fit->replay.run, &fit->replay.run->pods.at[*id]));
-    EACH (victim, fit->victims)
-        until = victim->away == NEVER ? until : MAX(until, start->time + fit->took + victim->away);
-    count_added_nodes(&fit->added_nodes, fit->replay.run, start->time, until, 1);
-    if (fit->added_nodes.len == 0)
+    count_added_nodes(&fit->added_nodes, fit->replay.run, &fit->items, start->time, 1);
+    if (fit->added_nodes.len == 0 || fit->pending == 0)
         return 0;
 
     struct change_replay unchanged = { 0 };
-    int status = starting_point_replay(start, setup, until + 1, &unchanged);
+    int status = starting_point_replay(start, setup, start->time + 1, &unchanged);
     if (status == 0)
-        count_added_nodes(&fit->added_nodes, unchanged.run, start->time, until, -1);
+        count_added_nodes(&fit->added_nodes, unchanged.run, &(fit_items){ 0 }, start->time, -1);
     change_replay_release(&unchanged);
     return status;
 }

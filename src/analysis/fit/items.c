@@ -113,7 +113,8 @@ static void add_manifest(struct listing *listing, const struct applied_manifest 
         item->applied = applied;
         item->effect = item->effect == APPLY_CREATED ? APPLY_CREATED : MAX(item->effect, applied->effect);
     } else if (kind == KIND_POD) {
-        add_pod(listing, applied);
+        if (is_pod_of_change(applied))
+            add_pod(listing, applied);
     } else if (kind == KIND_CRON_JOB) {
         add_item(listing, applied, ITEM_CRON_JOB);
     } else if (kind_makes_pods(kind)) {
@@ -200,7 +201,7 @@ static struct map items_by_pod_name(const fit_items *items, const struct change_
         const struct applied_manifest *end = replay->applied.at + replay->applied.len;
         for (int64_t left = item->type == ITEM_PODS ? item->pods : 0; left && applied < end; applied++) {
             uint64_t name = key_pair(applied->write->namespace, applied->write->name);
-            if (applied->write->kind != KIND_POD || applied->effect == APPLY_REFUSED)
+            if (!is_pod_of_change(applied))
                 continue;
             map_set_index(&owners, name, (size_t)(item - items->at));
             left--;
@@ -225,10 +226,12 @@ void items_find_pods(fit_items *items, const struct change_replay *replay)
             vec_push(vec_address(*items, index)->gangs, task->member.gang);
     }
     EACH (pod, replay->run->pods) {
-        uint32_t index = pod->serial ? NONE : map_index(&by_name, key_pair(pod->namespace, pod->name));
-        index = index == NONE ? map_index(&by_workload, pod->workload) : index;
-        if (index != NONE)
-            vec_push(vec_address(*items, index)->run_pods, (uint32_t)(pod - replay->run->pods.at));
+        const uint32_t owners[] = { pod->serial ? NONE
+                                                : map_index(&by_name, key_pair(pod->namespace, pod->name)),
+                                    map_index(&by_workload, pod->workload) };
+        for (size_t i = 0; i < ARRAY_LEN(owners); i++)
+            if (owners[i] != NONE)
+                vec_push(vec_address(*items, owners[i])->run_pods, (uint32_t)(pod - replay->run->pods.at));
     }
     map_release(&by_workload);
     map_release(&by_name);

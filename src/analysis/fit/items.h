@@ -62,6 +62,13 @@ static inline bool item_fails(const struct fit_item *item)
     return item->outcome >= ITEM_REFUSED;
 }
 
+/* A controller's live pod is among the manifests only because they were exported with it. */
+static inline bool is_pod_of_change(const struct applied_manifest *applied)
+{
+    return applied->write->kind == KIND_POD && applied->effect != APPLY_REFUSED &&
+           !(applied->live && applied->live->owner_kind);
+}
+
 /* The items of a replay that has been built, in the order of their manifests. */
 fit_items items_of_change(const struct change_replay *replay);
 

@@ -104,10 +104,36 @@ static struct added_nodes *entry_for(added_nodes_list *list, const struct run *r
     return &vec_last(*list);
 }
 
-void count_added_nodes(added_nodes_list *list, const struct run *run, usec from, usec to, int sign)
+static index_vec pods_that_waited(const struct run *run, const fit_items *items, usec from)
 {
+    index_vec pods = { 0 };
+    EACH (item, *items)
+        EACH (id, item->run_pods)
+            if (run->pods.at[*id].replaces == NONE && !run->pods.at[*id].already_on_node)
+                vec_push(pods, *id);
+    EACH (pod, run->pods) {
+        bool was_pending = pod->created <= from && !pod->already_on_node && pod->scheduled > from;
+        if (was_pending || (pod->replaces != NONE && is_preempted(&run->pods.at[pod->replaces])))
+            vec_push(pods, (uint32_t)(pod - run->pods.at));
+    }
+    return pods;
+}
+
+static bool any_waits_at(const struct run *run, const index_vec *pods, usec time)
+{
+    EACH (id, *pods)
+        if (run->pods.at[*id].created < time && run_wait_end(run, &run->pods.at[*id]) > time)
+            return true;
+    return false;
+}
+
+void count_added_nodes(added_nodes_list *list, const struct run *run, const fit_items *items, usec from,
+                       int sign)
+{
+    index_vec pods = run->launches.len ? pods_that_waited(run, items, from) : (index_vec){ 0 };
     EACH (lifetime, run->node_costs.lifetimes) {
-        if (!lifetime->launch || lifetime->launch->time < from || lifetime->launch->time > to)
+        if (!lifetime->launch || lifetime->launch->time < from ||
+            !any_waits_at(run, &pods, lifetime->launch->time))
             continue;
         struct added_nodes *entry = entry_for(list, run, lifetime);
         entry->count += sign;
@@ -115,4 +141,5 @@ void count_added_nodes(added_nodes_list *list, const struct run *run, usec from,
         if (entry->count <= 0)
             vec_remove(*list, (size_t)(entry - list->at));
     }
+    vec_release(pods);
 }

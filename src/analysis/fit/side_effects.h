@@ -28,7 +28,10 @@ struct added_nodes {
 
 typedef VEC(struct added_nodes) added_nodes_list;
 
-/* Add `sign` times the nodes that an autoscaler asked for from `from` to `to`.  No count falls below 0. */
-void count_added_nodes(added_nodes_list *list, const struct run *run, usec from, usec to, int sign);
+/* Add `sign` times the nodes that an autoscaler asked for while one of these pods had no node: the items'
+ * pods, the replacements of preempted pods, and the pods that were Pending at `from`.  No count falls below
+ * 0. */
+void count_added_nodes(added_nodes_list *list, const struct run *run, const fit_items *items, usec from,
+                       int sign);
 
 #endif

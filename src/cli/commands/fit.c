@@ -40,7 +40,7 @@ static bool is_namespace_name(const char *name)
     return *name && name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
 }
 
-static struct trace *read_input(struct invocation *call)
+static struct trace *read_input(struct invocation *call, struct places *places)
 {
     arguments files = *flag_values(call, "filename");
     const char *namespace = flag_text(call, "namespace", NULL);
@@ -59,6 +59,7 @@ static struct trace *read_input(struct invocation *call)
     struct load_options options = { .until = NEVER,
                                     .change = { files.at, files.len },
                                     .namespace = namespace,
+                                    .places = places,
                                     .ignored = inputs_ignored(call),
                                     .progress = call->progress };
     return trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
@@ -66,8 +67,14 @@ static struct trace *read_input(struct invocation *call)
 
 static int run_fit(struct invocation *call)
 {
+    struct places places = { 0 };
     struct fit_request request = {
-        .setup = { load_policy, call, flag_text(call, "policy", "default"), 0, call->progress, &call->err },
+        .setup = { .load_policy = load_policy,
+                   .context = call,
+                   .policy = flag_text(call, "policy", "default"),
+                   .progress = call->progress,
+                   .places = &places,
+                   .err = &call->err },
         .at = NEVER,
         .copies = 1,
         .ignored = inputs_ignored(call),
@@ -83,9 +90,10 @@ static int run_fit(struct invocation *call)
     if (flag_given(call, "json") && !same(format, "json"))
         return error_set(&call->err, "--json and --format %s are both given; leave one out", format);
     request.setup.seed = (uint64_t)seed;
-    request.input = read_input(call);
+    request.input = read_input(call, &places);
     int status = request.input ? answer(call, &request, format) : -1;
     trace_destroy(request.input);
+    places_release(&places);
     return status;
 }
 

@@ -41,11 +41,31 @@ const struct version *admission_workload(const struct admission *admission, enum
                        key_pair(kind, catalog_find(&admission->trace->catalog, kind, namespace, name)));
 }
 
+/* A snapshot may lack the PriorityClasses, but each of its pods has the value of the class that it names. */
+static void add_classes_of_pods(struct admission *admission)
+{
+    admission->has_classes_of_pods = true;
+    EACH (write, admission->trace->writes) {
+        if (write->kind != KIND_POD || write->source != SOURCE_SNAPSHOT)
+            continue;
+        const struct pod_spec *spec = decode_pod_spec(admission->decoder, write->pod_spec);
+        if (!spec->has_priority || !spec->priority_class ||
+            map_get(&admission->classes, spec->priority_class))
+            continue;
+        struct priority_class class = { .value = spec->priority, .never_preempts = spec->never_preempts };
+        map_set_pointer(&admission->classes, spec->priority_class,
+                        arena_copy(&admission->trace->catalog.arena, &class, sizeof class));
+    }
+}
+
 const struct shape *admit(struct admission *admission, struct shape_parts parts)
 {
     const struct pod_spec *spec = decode_pod_spec(admission->decoder, parts.spec);
     if (!spec->has_priority) /* an API server always sets spec.priority, so none has admitted this pod */
         parts.spec = admission_with_defaults(admission, parts.namespace, parts.spec);
+    if (!spec->has_priority && spec->priority_class && !admission->has_classes_of_pods &&
+        !map_get(&admission->classes, spec->priority_class))
+        add_classes_of_pods(admission);
     const struct priority_class *class =
         spec->has_priority ? NULL : map_pointer(&admission->classes, spec->priority_class);
     parts.priority = class ? class->value : spec->priority;

@@ -11,8 +11,9 @@
 struct admission {
     struct trace *trace;
     struct decoder *decoder;
-    struct map classes; /* PriorityClasses by name; the global default is under the empty name */
-    struct map latest;  /* each workload's last version, by kind and id */
+    struct map classes;       /* PriorityClasses by name; the global default is under the empty name */
+    bool has_classes_of_pods; /* `classes` also has those that only recorded pods show */
+    struct map latest;        /* each workload's last version, by kind and id */
     VEC(const struct write *) defaults; /* the last versions of LimitRanges and RuntimeClasses */
     struct map defaulted; /* cache of specs with their defaults, by namespace and original spec */
 };
