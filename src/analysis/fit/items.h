@@ -45,6 +45,7 @@ struct fit_item {
     enum item_outcome outcome;
     int64_t pods, placed;      /* that it wants at one time, and how many of them got a node */
     int64_t had, replaced;     /* its replicas before, and the old pods that it removes */
+    int64_t had_placed;        /* a service's pods that had a node before */
     int64_t lowest_ready;      /* while a service rolls out */
     int64_t overlap;           /* the runs of a CronJob that are due to run at one time */
     usec took;                 /* until a service has rolled out, or a job has started */

@@ -19,6 +19,8 @@ struct rollout {
     const struct workload_spec *spec;
     bool is_held;
     rollout_events events;
+    usec last_preemption; /* of one of its pods, or 0 */
+    int64_t pods_before;
     /* At the end: */
     int64_t outdated, held_back, unplaced, unready, found_unready;
 };
@@ -56,6 +58,11 @@ static void count_pod(struct rollout *rollout, uint32_t id)
     add_events(rollout, pod, is_wanted || rollout->is_held);
     item->replaced += !is_wanted && pod->created < item->from && pod->stopping >= item->from &&
                       pod->removal == REMOVAL_CONTROLLER;
+    bool existed = pod->created < item->from && MIN(pod->stopping, pod->ended) >= item->from;
+    rollout->pods_before += existed;
+    item->had_placed += existed && pod->scheduled < item->from;
+    if (pod->removal == REMOVAL_PREEMPTION)
+        rollout->last_preemption = MAX(rollout->last_preemption, pod->stopping);
     if (!run_pod_is_active(pod))
         return;
     rollout->held_back += !is_wanted && rollout->is_held;
@@ -89,7 +96,8 @@ static int by_time(const void *left, const void *right)
     return COMPARE(a->time, b->time);
 }
 
-/* Follow the rollout until it is first complete, and return whether it ever is. */
+/* Follow the rollout until it is complete and loses no more pods to preemption, and return whether it ever
+ * is. */
 static bool follow_events(struct rollout *rollout)
 {
     struct fit_item *item = rollout->item;
@@ -110,7 +118,7 @@ static bool follow_events(struct rollout *rollout)
             continue;
         item->lowest_ready = MIN(item->lowest_ready, sum.available);
         item->took = event->time - item->from;
-        if (sum.updated >= item->pods && sum.outdated == 0)
+        if (sum.updated >= item->pods && sum.outdated == 0 && event->time >= rollout->last_preemption)
             return true;
     }
     return false;
@@ -156,8 +164,10 @@ void service_judge(struct fit_item *item, const struct change_replay *replay)
                                .is_held = spec->paused || spec->strategy == UPDATE_ON_DELETE };
     EACH (pod, item->run_pods)
         count_pod(&rollout, *pod);
-    if (rollout.workload->kind == KIND_DAEMON_SET)
-        item->had = item->pods = daemons_wanted(&rollout, wait);
+    if (rollout.workload->kind == KIND_DAEMON_SET) {
+        item->had = rollout.pods_before;
+        item->pods = daemons_wanted(&rollout, wait);
+    }
     item->deadline = progress_deadline(&rollout);
     bool was_complete = follow_events(&rollout);
     item->outcome = outcome_of(&rollout, was_complete, wait && wait->held);

@@ -27,7 +27,7 @@ bool item_is_untouched(const struct fit_item *item)
 
 void describe_effect(const struct fit_item *item, struct text *out)
 {
-    bool is_scaled = item->type == ITEM_SERVICE && item->had != item->pods;
+    bool is_scaled = item->type == ITEM_SERVICE && item->had != item->pods && !same(item->kind, "DaemonSet");
     if (item->effect == APPLY_CREATED || item->effect == APPLY_REFUSED) {
         text_format(out, item->effect == APPLY_CREATED ? "new" : "refused");
         return;
@@ -93,8 +93,9 @@ static void describe_deadline(const struct fit_item *item, struct text *out)
 
 static void describe_lack_of_room(const struct fit_item *item, struct text *out)
 {
-    bool is_same = item->effect == APPLY_UNCHANGED || (item->effect == APPLY_CONFIGURED &&
-                                                       item->type == ITEM_SERVICE && item->had >= item->pods);
+    bool is_same =
+        item->effect == APPLY_UNCHANGED || (item->effect == APPLY_CONFIGURED && item->type == ITEM_SERVICE &&
+                                            item->had >= item->pods && item->had_placed < item->pods);
     if (is_same)
         text_format(out, "was already short of pods: there is ");
     else if (item->effect == APPLY_NEW_TEMPLATE)
