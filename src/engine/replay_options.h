@@ -12,6 +12,14 @@ struct run_watcher {
     void *context;
 };
 
+struct engine;
+
+/* Adds the caller's own controllers to a run, after the policy's.  If it is zeroed, nothing is called. */
+struct run_extension {
+    void (*join)(void *context, struct engine *engine);
+    void *context;
+};
+
 struct replay_options {
     uint64_t seed;
     usec until;               /* NEVER to run until nothing more can change */
@@ -19,8 +27,10 @@ struct replay_options {
     bool reschedule;          /* schedule again the pods that were already on a node */
     bool views_lag;           /* some scheduler has its own cacheLag */
     bool has_spare_processor; /* a second thread may prefault memory */
+    bool may_lack_pods;       /* a run without pods is no error */
     struct progress progress;
     struct run_watcher watcher;
+    struct run_extension extension;
 };
 
 #endif

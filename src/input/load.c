@@ -5,6 +5,7 @@
 #include "input/files.h"
 #include "input/history/applied_manifests.h"
 #include "input/history/rewrite.h"
+#include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
 #include "input/readers/clocks.h"
 #include "input/readers/text_files.h"
@@ -38,6 +39,7 @@ static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes 
     if (history_sort_writes(reader->trace, looks_back, sorted, reader->decoder.err))
         return -1;
     usage_build_series(reader->trace);
+    events_finish(reader->trace);
     note_unshown_pods(reader->trace, &reader->unknown);
     history_mark_schedulers(reader->trace, sorted);
     history_name_pods(reader->trace, sorted);
@@ -113,8 +115,8 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
 void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
                  struct trace *rewritten)
 {
-    for (const struct write *original = writes; original != writes + count; original++) {
-        struct write write = *original;
+    for (size_t index = 0; index < count; index++) {
+        struct write write = writes[index];
         sym *const texts[] = { &write.namespace, &write.name,       &write.owner_kind,      &write.owner_name,
                                &write.client,    &write.labels,     &write.annotations,     &write.body,
                                &write.patch,     &write.pod_labels, &write.pod_annotations, &write.pod_spec,
@@ -165,13 +167,15 @@ static int rewrite(struct reader *reader, sorted_writes *sorted, const struct lo
     for (size_t i = 0; !windowed && i < sorted->len; i++)
         vec_push(writes, *sorted->at[i]);
     if (options->anonymize) {
-        anonymize_writes(&reader->decoder, &writes, &reader->trace->usage);
+        anonymize_writes(&reader->decoder, &writes, &reader->trace->usage, &reader->trace->reported_events);
     } else {
         next.places = reader->places;
         reader->places = (struct places){ 0 };
     }
     copy_writes(writes.at, writes.len, &reader->trace->catalog, next.trace);
     usage_copy_rows(reader->trace, next.trace);
+    events_copy(reader->trace, next.trace,
+                options->ends_at_until && next.trace->log_events ? next.trace->log_to : NEVER);
     vec_release(writes);
     vec_release(*sorted);
     reader_finish(reader, -1);
@@ -199,6 +203,7 @@ static int read_change(struct trace_loader *loader, const struct load_options *o
     EACH (path, options->change)
         if (read_path(loader, *path))
             return -1;
+    reader->applying.last_position = ++reader->position; /* never 0 */
     if (reader->recognised > before)
         return 0;
     return error_set(reader->decoder.err,
@@ -212,6 +217,7 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     struct reader *reader = &loader->reader;
     bool windowed = options->from || options->dated || (options->ends_at_until && options->until != NEVER);
     sorted_writes sorted = { 0 };
+    release_files(loader);
     if (status) {
         vec_release(loader->jobs.jobs);
         return reader_finish(reader, status);
@@ -228,6 +234,8 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
              ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
              build_history_and_demand(reader, &sorted, options->until))
         status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");
+    if (status == 0 && !windowed)
+        status = check_files_were_useful(loader);
     if (options->places) {
         *options->places = reader->places;
         reader->places = (struct places){ 0 };
@@ -248,6 +256,7 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
         status = read_path(&loader, paths[i]);
     if (status == 0 && options->change.len)
         status = read_change(&loader, options);
+    status = status ? status : finish_files(&loader);
     return loader_finish(&loader, options, (word_list){ paths, count }, status);
 }
 
@@ -262,7 +271,8 @@ struct trace *trace_load_bytes(const char *name, const char *bytes, size_t size,
                                const struct load_options *options, struct error *err)
 {
     struct trace_loader loader = loader_make(options, err);
-    return loader_finish(&loader, options, (word_list){ &name, 1 }, read_bytes(&loader, name, bytes, size));
+    int status = read_bytes(&loader, name, bytes, size) ? -1 : finish_files(&loader);
+    return loader_finish(&loader, options, (word_list){ &name, 1 }, status);
 }
 
 struct trace *trace_load_text(const char *name, const char *text, struct error *err)
@@ -277,6 +287,7 @@ struct trace *trace_of_writes(const struct trace *source, const struct write *wr
     sorted_writes sorted = { 0 };
     copy_writes(writes, count, &source->catalog, reader.trace);
     usage_copy_rows(source, reader.trace);
+    events_copy(source, reader.trace, NEVER);
     notes_merge(&reader.trace->reading_notes, &source->reading_notes);
     reader.trace->predates_releases = source->predates_releases;
     reader.trace->log_events = source->log_events;

@@ -4,9 +4,9 @@
 #include "policy/karpenter/pools.h"
 #include "policy/kube/scheduler/scheduler.h"
 #include "policy/node_usage/node_usage.h"
-#include "policy/observed_run.h"
 #include "policy/recorded/recorded.h"
 #include "run/calibration.h"
+#include "run/described_pods.h"
 #include "run/node_costs.h"
 #include "run/omissions.h"
 
@@ -75,13 +75,14 @@ static void add_kube_schedulers(const struct policy *policy, struct engine *engi
 }
 
 static struct run *simulate(const struct policy *policy, const struct trace *trace,
-                            const struct replay_options *options, struct observer *observer)
+                            const struct replay_options *options)
 {
     struct settings settings = policy_settings(policy, trace);
     struct replay_options own = *options;
     EACH (route, policy->routing)
         own.views_lag |= route->cache_lag > 0;
     struct engine *engine = engine_create(trace, &settings, &own);
+    engine_run(engine)->keeps_wait_periods = policy->keeps_wait_periods;
     if (policy->places_by_kube)
         add_kube_schedulers(policy, engine, options);
     for (size_t type = 0; component_types[type]; type++)
@@ -89,11 +90,10 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
             component_types[type]->join(policy->components[type], policy, engine, options);
     if (trace->demand.inflation > 0)
         engine_add_controller(engine, inflate_arrivals_create(engine));
-    if (observer) {
-        observer->engine = engine;
-        engine_add_controller(engine, &observer->controller);
-    }
+    if (options->extension.join)
+        options->extension.join(options->extension.context, engine);
     struct run *run = engine_replay(engine);
+    run_note_described_pods(run);
     ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);
     run_note_missed_what_if(run);
@@ -130,18 +130,12 @@ static bool has_job_managed_elsewhere(const struct trace *trace)
 struct run *policy_run(const struct policy *policy, const struct trace *trace,
                        const struct replay_options *options, struct error *err)
 {
-    return policy_run_observed(policy, trace, options, NULL, err);
-}
-
-struct run *policy_run_observed(const struct policy *policy, const struct trace *trace,
-                                const struct replay_options *options, struct observer *observer,
-                                struct error *err)
-{
-    if (!observer && check_trace(policy, trace, err))
+    if (!options->may_lack_pods && check_trace(policy, trace, err))
         return NULL;
     struct run *run = policy->recorded ? recorded_run(policy, trace, options->until, NULL)
-                                       : simulate(policy, trace, options, observer);
-    if (!observer && run->pods.len == 0 && run->gang_waits.len == 0 && !has_job_managed_elsewhere(trace))
+                                       : simulate(policy, trace, options);
+    if (!options->may_lack_pods && run->pods.len == 0 && run->gang_waits.len == 0 &&
+        !has_job_managed_elsewhere(trace))
         run_fail(run, options->until != NEVER
                           ? "no pods were created before --until; give a longer duration"
                           : "the input's workloads create no pods; raise their replicas, or add the output "
@@ -151,6 +145,8 @@ struct run *policy_run_observed(const struct policy *policy, const struct trace 
         run_destroy(run);
         return NULL;
     }
+    if (policy->recorded && run_note_described_pods(run))
+        ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     run->seed = options->seed;
     node_usage_measure(run);
     notes_merge(&run->notes, &policy->notes);

@@ -3,6 +3,7 @@ libpodsim_a_SOURCES += \
 	%D%/cause_tables.c %D%/cause_tables.h \
 	%D%/cell.h \
 	%D%/declaration.h \
+	%D%/described_pods.c %D%/described_pods.h \
 	%D%/gated_fields.c %D%/gated_fields.h \
 	%D%/metric_set.c %D%/metric_set.h \
 	%D%/node_costs.c %D%/node_costs.h \
@@ -11,6 +12,7 @@ libpodsim_a_SOURCES += \
 	%D%/pooled_room.c %D%/pooled_room.h \
 	%D%/queue_setting.c %D%/queue_setting.h \
 	%D%/release_detection.c %D%/release_detection.h \
+	%D%/replica_changes.c %D%/replica_changes.h \
 	%D%/resizes.c %D%/resizes.h \
 	%D%/run.c %D%/run.h \
 	%D%/settings.c %D%/settings.h \

@@ -1,7 +1,5 @@
 #include "analysis/fit/change_replay.h"
 
-#include "policy/observed_run.h"
-
 int change_replay_build(struct change_replay *replay, const struct replay_setup *setup,
                         const struct trace *source, const write_list *writes, usec until)
 {
@@ -54,7 +52,8 @@ static bool load_policy(struct change_replay *replay, const struct replay_setup 
 }
 
 struct watch {
-    struct observer observer;
+    struct controller controller;
+    struct engine *engine;
     struct change_replay *replay;
     usec stops_from, checked_at;
     size_t checked_pods;
@@ -71,7 +70,7 @@ static bool is_stopping_work(const struct watch *watch, const struct run *run, c
 static bool overrules(struct controller *self, const struct step *step)
 {
     struct watch *watch = (struct watch *)self;
-    const struct run *run = engine_run(watch->observer.engine);
+    const struct run *run = engine_run(watch->engine);
     if (step->time < watch->stops_from || (step->type != STEP_WORKLOAD && step->type != STEP_ARRIVE))
         return false;
     for (; step->time > watch->checked_at && watch->checked_pods < run->pods.len; watch->checked_pods++) {
@@ -86,7 +85,7 @@ static bool overrules(struct controller *self, const struct step *step)
 static void keep_final_states(struct controller *self)
 {
     struct watch *watch = (struct watch *)self;
-    struct engine *engine = watch->observer.engine;
+    struct engine *engine = watch->engine;
     for (uint32_t pod = 0; pod < engine_run(engine)->pods.len; pod++)
         vec_push(watch->replay->final_states, engine_rollout_state(engine, pod));
 }
@@ -96,22 +95,31 @@ static void leave_to_owner(struct controller *self)
     (void)self;
 }
 
+static void join(void *context, struct engine *engine)
+{
+    struct watch *watch = context;
+    watch->engine = engine;
+    engine_add_controller(engine, &watch->controller);
+}
+
 int change_replay_run(struct change_replay *replay, const struct replay_setup *setup, usec stops_from)
 {
     static const struct controller_ops ops = { .overrules = overrules,
                                                .finish = keep_final_states,
                                                .destroy = leave_to_owner };
-    struct watch watch = { .observer.controller = { &ops, NEVER },
-                           .replay = replay,
-                           .stops_from = stops_from };
-    struct replay_options options = { .seed = setup->seed, .until = NEVER, .progress = setup->progress };
+    struct watch watch = { .controller = { &ops, NEVER }, .replay = replay, .stops_from = stops_from };
+    struct replay_options options = { .seed = setup->seed,
+                                      .until = NEVER,
+                                      .may_lack_pods = true,
+                                      .progress = setup->progress,
+                                      .extension = { join, &watch } };
     if (!load_policy(replay, setup))
         return -1;
     if (replay->policy->recorded)
         return error_set(setup->err,
                          "-p recorded shows history as it happened, so no manifests can be applied "
                          "under it; choose a simulated policy, such as -p default");
-    replay->run = policy_run_observed(replay->policy, replay->trace, &options, &watch.observer, setup->err);
+    replay->run = policy_run(replay->policy, replay->trace, &options, setup->err);
     return replay->run ? 0 : -1;
 }
 

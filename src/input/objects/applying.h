@@ -31,6 +31,7 @@ typedef VEC(struct applied_manifest) applied_manifests;
 /* A zeroed struct is empty and ready. */
 struct applying {
     uint64_t first_position; /* the id of the change's first write, or 0 if no change is being read */
+    uint64_t last_position;  /* that of its last, once it has been read; or else 0 */
     const char *namespace;   /* for the change's objects that state none, or NULL */
     struct map templates;    /* a template's other digests, by its `revision` */
     struct arena arena;

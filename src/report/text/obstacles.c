@@ -1,5 +1,6 @@
 #include "report/text/obstacles.h"
 
+#include "report/render/drain_opening.h"
 #include "report/render/format.h"
 
 enum { MOST_REASONS = 4 };
@@ -64,7 +65,8 @@ static void print_budgets(const struct summary *summary)
 void print_eviction_obstacles(const struct summary *summary)
 {
     const char *label = "Descheduler";
-    print_budgets(summary);
+    if (!has_drains(summary->database, summary->run_id))
+        print_budgets(summary);
     sqlite3_stmt *query = database_query(summary->database,
                                          "SELECT DISTINCT actor, reason FROM obstacles WHERE run_id = ?1 AND "
                                          "goal = 'evict' AND pod_id IS NULL",
@@ -78,11 +80,12 @@ void print_obstacles_of_pod(FILE *out, struct database *database, int64_t run_id
 {
     sqlite3_stmt *query = database_query(
         database,
-        "SELECT CASE goal WHEN 'evict' THEN 'Refused' WHEN 'end loop' THEN 'Loop' WHEN 'place' THEN "
+        "SELECT CASE goal WHEN 'replace' THEN 'Stuck' WHEN 'evict' THEN 'Refused' WHEN 'end loop' THEN "
+        "'Loop' WHEN 'place' THEN "
         "'Tolerations' ELSE 'Autoscaler' END, "
         "CASE goal WHEN 'add node' THEN 'added no node for it' WHEN 'remove node' THEN 'kept ' || node || ' "
         "for this pod' "
-        "WHEN 'place' THEN 'nodes were ruled out' "
+        "WHEN 'place' THEN 'nodes were ruled out' WHEN 'replace' THEN 'it is not replaced' "
         "WHEN 'evict' THEN 'its eviction by '  || actor ELSE actor || ' will evict each replacement too' "
         "END, "
         "reason, "

@@ -2,6 +2,7 @@
 #include "analysis/common/message_compare.h"
 #include "report/render/subject.h"
 #include "report/text/batch.h"
+#include "report/text/events.h"
 #include "report/text/explanation.h"
 #include "report/text/obstacles.h"
 
@@ -12,7 +13,7 @@ struct pod_history {
     FILE *out;
     struct stored_cluster stored_cluster;
     uint32_t pod;
-    bool recorded;
+    bool recorded, is_still_pending, is_pending_in_snapshot;
     usec origin; /* the real time of the trace's start, or 0 */
     usec created, decided, wait_end, last_refusal;
     uint32_t scan_start;
@@ -83,6 +84,24 @@ static void print_permit(const struct pod_history *history)
                            duration_text(column_time(row, 0)).text);
 }
 
+static void print_creation(struct pod_history *history)
+{
+    const char *sql = "SELECT s.created_s FROM pods p JOIN snapshot_pods s USING (namespace, name) "
+                      "WHERE p.run_id = ?1 AND pod_id = ?2 AND p.created_s <= 0";
+    sqlite3_stmt *row = history->explanation->starts_at_snapshot ? query_pod(history, sql) : NULL;
+    for (; row && step(history, row); history->is_pending_in_snapshot = true) {
+        usec created = column_time(row, 0);
+        if (created != NEVER)
+            print_labelled(history->out, "Created", "at %s, %s before the snapshot",
+                           timestamp_text(history->origin + created).text, duration_text(-created).text);
+        print_labelled(history->out, "Now",
+                       "Pending; the times below are simulated, and count from the snapshot");
+    }
+    if (!history->is_pending_in_snapshot)
+        print_labelled(history->out, "Created", "at %s",
+                       instant_text(history->origin, history->created).text);
+}
+
 /* Some batch traces say when a pod was placed, but not where. */
 static const char *node_or_unnamed(const struct pod_history *history)
 {
@@ -103,6 +122,7 @@ static void print_timestamps(struct pod_history *history)
         usec pending = column_time(row, 8);
         int attempts = sqlite3_column_int(row, 9);
         history->recorded = sqlite3_column_int(row, 17);
+        history->is_still_pending = same(column_text(row, 11), "pending");
         history->created = column_time(row, 4);
         history->wait_end = history->created + pending;
         history->decided = scheduled == NEVER ? NEVER : column_time(row, 13);
@@ -112,14 +132,14 @@ static void print_timestamps(struct pod_history *history)
         history->node = mem_string(column_text(row, 10));
         history->runner_up = mem_string(column_text(row, 15));
         print_heading(history, row);
-        print_labelled(history->out, "Run", "%s", column_text(row, 16));
+        if (!history->explanation->replayed_as && !history->explanation->span)
+            print_labelled(history->out, "Run", "%s", column_text(row, 16));
         usec held = column_time(row, 19);
         if (held != NEVER && held > 0)
             print_labelled(history->out, "Admission", "admission delayed the pod's creation by %s, from %s",
                            duration_text(held).text,
                            instant_text(history->origin, history->created - held).text);
-        print_labelled(history->out, "Created", "at %s",
-                       instant_text(history->origin, history->created).text);
+        print_creation(history);
         print_permit(history);
         if (sqlite3_column_int(row, 12))
             print_labelled(history->out, "Node", "already on %s; the input does not show it being scheduled",
@@ -132,8 +152,7 @@ static void print_timestamps(struct pod_history *history)
         else
             print_labelled(history->out, "Never placed", "after %s Pending and %d attempt%s%s",
                            duration_text(pending).text, attempts, attempts == 1 ? "" : "s",
-                           same(column_text(row, 11), "pending") ? "; it was still Pending when the run ended"
-                                                                 : "");
+                           history->is_still_pending ? "; it was still Pending when the run ended" : "");
         if (column_time(row, 6) != NEVER)
             print_labelled(history->out, "Started", "at %s, %s after it was bound",
                            instant_text(history->origin, column_time(row, 6)).text,
@@ -150,10 +169,14 @@ static void print_timestamps(struct pod_history *history)
 
 static void print_waits(struct pod_history *history)
 {
-    const char *label = "Why Pending";
-    sqlite3_stmt *row =
-        query_pod(history, "SELECT cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND "
-                           "pod_id = ?2 ORDER BY seconds DESC");
+    bool in_span = history->explanation->span;
+    const char *label = in_span ? "In the span" : "Why Pending";
+    sqlite3_stmt *row = query_pod(
+        history,
+        in_span
+            ? "SELECT cause, detail, seconds, seen_s FROM span_waits WHERE pod_id = ?2 ORDER BY seconds DESC"
+            : "SELECT cause, detail, seconds, seen_s FROM causes WHERE run_id = ?1 AND "
+              "pod_id = ?2 ORDER BY seconds DESC");
     for (; step(history, row); label = "") {
         const char *detail = column_text(row, 1);
         usec seen = column_time(row, 3);
@@ -238,6 +261,25 @@ static void print_own_refusal(struct pod_history *history, usec time, const char
     node_diagnosis_release(&node_diagnosis);
 }
 
+/* The simulation may place a pod at once that the real cluster has not placed.  That must not pass for an
+ * answer. */
+static void print_room_in_snapshot(struct pod_history *history)
+{
+    struct node_diagnosis node_diagnosis = { 0 };
+    if (history->last_refusal == NEVER && history->decided != NEVER &&
+        diagnose_at(history, history->created, "", "", &node_diagnosis) && node_diagnosis.passing) {
+        const struct pod_spec *spec =
+            history->stored_cluster.rebuilt.cluster->pods.at[history->pod].shape->spec;
+        print_labelled(
+            history->out, "Cannot tell",
+            "why it is Pending, as %s could take it. Its scheduler, %s, may not be running, may not have "
+            "tried since room came free, or may apply a rule that is not in the input or the policy.",
+            counted_text((double)node_diagnosis.passing, "node").text,
+            catalog_text(&history->stored_cluster.catalog, spec->scheduler));
+    }
+    node_diagnosis_release(&node_diagnosis);
+}
+
 static void print_recorded_messages(struct pod_history *history)
 {
     bool compared = false;
@@ -260,8 +302,11 @@ static void print_recorded_messages(struct pod_history *history)
         if (compared)
             print_own_refusal(history, time, column_text(row, 2));
     }
+    if (history->is_pending_in_snapshot)
+        print_room_in_snapshot(history);
     if (!compared)
-        print_own_refusal(history, history->last_refusal, NULL);
+        print_own_refusal(history, history->is_pending_in_snapshot ? history->created : history->last_refusal,
+                          NULL);
 }
 
 static void print_nodes(struct pod_history *history)
@@ -282,8 +327,11 @@ static void print_nodes(struct pod_history *history)
                        instant_text(history->origin, asked).text,
                        instant_text(history->origin, history->created).text,
                        instant_text(history->origin, history->wait_end).text);
-    if (time == NEVER && !*history->node)
+    if (asked == NEVER && history->is_pending_in_snapshot && history->last_refusal != NEVER)
         time = history->created;
+    /* A recording may show nothing of the cluster before its end, as a snapshot does. */
+    if (time == NEVER && !*history->node)
+        time = history->recorded && history->is_still_pending ? history->wait_end : history->created;
     if (time != NEVER && diagnose_at(history, time, "", "", &node_diagnosis)) {
         print_labelled(history->out, time == history->decided ? "Decision" : "Nodes",
                        "at %s, %zu of %zu nodes could take the pod", instant_text(history->origin, time).text,
@@ -324,6 +372,7 @@ void print_pod_history(const struct explanation *explanation, int64_t pod_id, bo
     print_others(&history);
     if (!explanation->database->failed) {
         print_recorded_messages(&history);
+        print_events_of_pod(explanation->out, explanation->database, explanation->run_id, pod_id);
         print_nodes(&history);
         print_caveats(&history);
     }
