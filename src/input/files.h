@@ -39,7 +39,4 @@ int check_files_were_useful(const struct trace_loader *loader);
 /* Release all but the reader and the jobs. */
 void release_files(struct trace_loader *loader);
 
-/* Whether the path is a file or a folder, and not standard input or a pipe. */
-bool can_be_read_again(const char *path);
-
 #endif

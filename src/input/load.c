@@ -3,6 +3,7 @@
 #include "input/demand/demand_build.h"
 #include "input/earlier_cron_jobs.h"
 #include "input/files.h"
+#include "input/history/applied_manifests.h"
 #include "input/history/rewrite.h"
 #include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
@@ -29,6 +30,7 @@ static struct trace *reader_finish(struct reader *reader, int status)
     vec_release(reader->files);
     map_release(&reader->seen);
     places_release(&reader->places);
+    applying_release(&reader->applying);
     unknown_objects_release(&reader->unknown);
     custom_objects_release(&reader->custom);
     metric_store_destroy(reader->metrics);
@@ -48,6 +50,7 @@ static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes 
     history_mark_schedulers(reader->trace, sorted);
     history_name_pods(reader->trace, sorted);
     history_apply_changes(reader, sorted);
+    history_apply_manifests(reader, sorted);
     history_expand_selector_deletions(reader, sorted);
     return reader->decoder.failed ? -1 : 0;
 }
@@ -115,8 +118,8 @@ static int select_window(struct reader *reader, const sorted_writes *sorted,
     return 0;
 }
 
-static void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
-                        struct trace *rewritten)
+void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
+                 struct trace *rewritten)
 {
     for (size_t index = 0; index < count; index++) {
         struct write write = writes[index];
@@ -197,21 +200,21 @@ static struct trace_loader loader_make(const struct load_options *options, struc
                                   .progress = &options->progress };
 }
 
-/* Errors in the other input are left for whoever loads it.  */
-static int convert_custom_objects(struct reader *reader, const struct load_options *options)
+static int read_change(struct trace_loader *loader, const struct load_options *options)
 {
-    if (options->beside.len == 0 || !custom_objects_lack_something(reader))
-        return custom_objects_convert(reader, NULL);
-    struct error err;
-    struct trace_loader beside = loader_make(options, &err);
-    EACH (path, options->beside)
-        if (can_be_read_again(*path))
-            read_path(&beside, *path);
-    int status = custom_objects_convert(reader, &beside.reader);
-    vec_release(beside.jobs.jobs);
-    release_files(&beside);
-    reader_finish(&beside.reader, -1);
-    return status;
+    struct reader *reader = &loader->reader;
+    size_t before = reader->recognised;
+    reader->applying.first_position = reader->position + 1;
+    reader->applying.namespace = options->namespace;
+    EACH (path, options->change)
+        if (read_path(loader, *path))
+            return -1;
+    reader->applying.last_position = ++reader->position; /* never 0 */
+    if (reader->recognised > before)
+        return 0;
+    return error_set(reader->decoder.err,
+                     "%s: the manifests hold no objects; check the command that wrote them",
+                     same(options->change.at[0], "-") ? "standard input" : options->change.at[0]);
 }
 
 static struct trace *loader_finish(struct trace_loader *loader, const struct load_options *options,
@@ -228,19 +231,26 @@ static struct trace *loader_finish(struct trace_loader *loader, const struct loa
     job_log_finish(reader, &loader->jobs);
     warn_of_missing_pages(reader);
     align_clocks(reader);
-    if (convert_custom_objects(reader, options))
+    if (custom_objects_convert(reader))
         return reader_finish(reader, -1);
     if (rebuild_from_metrics(reader)) {
         error_prepend(reader->decoder.err, "%s", names.len ? names.at[0] : "");
         return reader_finish(reader, -1);
     }
     complete_metrics(reader);
-    if (prepare_writes(reader, options->looks_back, &sorted) ||
-        ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
-        build_history_and_demand(reader, &sorted, options->until))
+    applying_match_templates(&reader->applying, reader->trace);
+    if (options->change.len)
+        note_unshown_pods(reader->trace, &reader->unknown);
+    else if (prepare_writes(reader, options->looks_back, &sorted) ||
+             ((windowed || options->anonymize) && rewrite(reader, &sorted, options, windowed)) ||
+             build_history_and_demand(reader, &sorted, options->until))
         status = error_place(reader->decoder.err, "%s", names.len ? names.at[0] : "");
     if (status == 0 && !windowed)
         status = check_files_were_useful(loader);
+    if (options->places) {
+        *options->places = reader->places;
+        reader->places = (struct places){ 0 };
+    }
     ignore_omissions(&reader->trace->reading_notes, options->ignored, names);
     ignore_omissions(&reader->trace->history_notes, options->ignored, names);
     ignore_omissions(&reader->trace->demand_notes, options->ignored, names);
@@ -256,6 +266,8 @@ struct trace *trace_load_with(const char *const *paths, size_t count, const stru
     loader.reader.series_selector = options->series_selector;
     for (size_t i = 0; i < count && status == 0; i++)
         status = read_path(&loader, paths[i]);
+    if (status == 0 && options->change.len)
+        status = read_change(&loader, options);
     status = status ? status : finish_files(&loader);
     const char *server = options->prometheus ? prometheus_client_name(options->prometheus->client) : NULL;
     if (server && status == 0)
@@ -284,17 +296,34 @@ struct trace *trace_load_text(const char *name, const char *text, struct error *
     return trace_load_bytes(name, text, strlen(text), &(struct load_options){ .until = NEVER }, err);
 }
 
-struct trace *trace_looking_back(const struct trace *trace, struct error *err)
+struct trace *trace_of_writes(const struct trace *source, const struct write *writes, size_t count,
+                              const struct load_options *options, struct error *err)
 {
     struct reader reader = reader_make(err);
     sorted_writes sorted = { 0 };
-    copy_writes(trace->writes.at, trace->writes.len, &trace->catalog, reader.trace);
-    usage_copy_rows(trace, reader.trace);
-    events_copy(trace, reader.trace, NEVER);
-    notes_merge(&reader.trace->reading_notes, &trace->reading_notes);
-    reader.trace->predates_releases = trace->predates_releases;
-    int status =
-        prepare_writes(&reader, true, &sorted) || build_history_and_demand(&reader, &sorted, NEVER) ? -1 : 0;
+    copy_writes(writes, count, &source->catalog, reader.trace);
+    usage_copy_rows(source, reader.trace);
+    events_copy(source, reader.trace, NEVER);
+    notes_merge(&reader.trace->reading_notes, &source->reading_notes);
+    reader.trace->predates_releases = source->predates_releases;
+    reader.trace->log_events = source->log_events;
+    reader.trace->log_from = source->log_from;
+    reader.trace->log_to = source->log_to;
+    reader.applying.outcomes = options->applied;
+    if (options->places)
+        EACH (place, options->places->list)
+            places_add(&reader.places, *place);
+    int status = prepare_writes(&reader, options->looks_back, &sorted) ||
+                         (options->ends_at_until && rewrite(&reader, &sorted, options, true)) ||
+                         build_history_and_demand(&reader, &sorted, options->until)
+                     ? -1
+                     : 0;
     vec_release(sorted);
     return reader_finish(&reader, status);
+}
+
+struct trace *trace_looking_back(const struct trace *trace, struct error *err)
+{
+    return trace_of_writes(trace, trace->writes.at, trace->writes.len,
+                           &(struct load_options){ .until = NEVER, .looks_back = true }, err);
 }

@@ -130,11 +130,12 @@ static bool has_job_managed_elsewhere(const struct trace *trace)
 struct run *policy_run(const struct policy *policy, const struct trace *trace,
                        const struct replay_options *options, struct error *err)
 {
-    if (check_trace(policy, trace, err))
+    if (!options->may_lack_pods && check_trace(policy, trace, err))
         return NULL;
     struct run *run = policy->recorded ? recorded_run(policy, trace, options->until, NULL)
                                        : simulate(policy, trace, options);
-    if (run->pods.len == 0 && run->gang_waits.len == 0 && !has_job_managed_elsewhere(trace))
+    if (!options->may_lack_pods && run->pods.len == 0 && run->gang_waits.len == 0 &&
+        !has_job_managed_elsewhere(trace))
         run_fail(run, options->until != NEVER
                           ? "no pods were created before --until; give a longer duration"
                           : "the input's workloads create no pods; raise their replicas, or add the output "

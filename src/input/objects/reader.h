@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "decode/decode.h"
+#include "input/objects/applying.h"
 #include "input/objects/operators/custom_object_list.h"
 #include "input/objects/places.h"
 #include "input/objects/unknown_kinds.h"
@@ -40,6 +41,7 @@ struct reader {
     bool has_last_page;
     int bundle_depth; /* how many of the folders and archives around the current file are bundles */
     struct places places;
+    struct applying applying;
     unknown_objects unknown;
     struct custom_objects custom;
     struct metric_store *metrics; /* the samples read so far, or NULL: see input/prometheus */
