@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/objects/applying.h"
+#include "model/metrics_mark.h"
 #include "model/storage/specs.h"
 
 #define DELETE_FIRST "; delete the object first, or give it a new name"
@@ -119,6 +120,8 @@ static const char *object_refusal(struct decoder *decoder, const struct write *m
 const char *apply_refusal(struct decoder *decoder, const struct write *manifest, const struct write *live)
 {
     enum kind kind = manifest->kind;
+    if (live && metrics_mark_of(decoder->catalog, live) == FROM_METRICS_ALONE) /* its fields are guesses */
+        live = NULL;
     if (kind == KIND_DEPLOYMENT || kind == KIND_STATEFUL_SET || kind == KIND_DAEMON_SET ||
         kind == KIND_REPLICA_SET)
         return service_refusal(decoder, manifest, live);
