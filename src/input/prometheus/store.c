@@ -254,7 +254,7 @@ static uint32_t find_series(struct metric_store *store, uint32_t object, const s
 /* The scrape interval is not known yet, so a span ends where its own rhythm breaks. */
 static void extend(struct series *series, usec time, double value)
 {
-    struct sample_span *span = series->spans.len ? &vec_last(series->spans) : NULL;
+    struct sample_span *span = series->spans.len ? vec_address(series->spans, series->spans.len - 1) : NULL;
     bool continues = span && span->value == value && time >= span->first && span->first != UNTIMED;
     if (continues && time <= span->last)
         return;
@@ -310,7 +310,8 @@ static int add_to_object(struct metric_store *store, usec time, double value, st
         vec_push(current->series, find_series(store, current->object, &current->keys.at[i]));
     EACH (index, current->series) {
         struct series *series = &store->series.at[*index];
-        const struct sample_span *last = series->spans.len ? &vec_last(series->spans) : NULL;
+        const struct sample_span *last =
+            series->spans.len ? vec_address(series->spans, series->spans.len - 1) : NULL;
         if (current->first_namespace)
             note_first_namespace(store, series, value);
         if (time == UNTIMED && last && last->first == UNTIMED && last->value != value)
