@@ -1,4 +1,3 @@
-# A Deployment to try `podsim fit` with, on the snapshot services/final.yaml.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: shop}
