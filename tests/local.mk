@@ -109,6 +109,7 @@ command_tests = \
 	%D%/cli/fit.test \
 	%D%/cli/fit_agrees.test \
 	%D%/cli/fit_apply.test \
+	%D%/cli/fit_charts.test \
 	%D%/cli/fit_reports.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \

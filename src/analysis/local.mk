@@ -31,6 +31,7 @@ libpodsim_a_SOURCES += \
 	%D%/fit/items.c %D%/fit/items.h \
 	%D%/fit/obstacle.c %D%/fit/obstacle.h \
 	%D%/fit/outcomes.c %D%/fit/outcomes.h \
+	%D%/fit/references.c %D%/fit/references.h \
 	%D%/fit/service_outcome.c \
 	%D%/fit/side_effects.c %D%/fit/side_effects.h \
 	%D%/fit/starting_point.c %D%/fit/starting_point.h \

@@ -77,8 +77,10 @@ libpodsim_a_SOURCES += \
 	%D%/objects/phases.h \
 	%D%/objects/places.c %D%/objects/places.h \
 	%D%/objects/reader.h \
+	%D%/objects/sent_objects.c %D%/objects/sent_objects.h \
 	%D%/objects/stated_release.c %D%/objects/stated_release.h \
 	%D%/objects/stored_template.h \
+	%D%/objects/three_way_merge.c %D%/objects/three_way_merge.h \
 	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
 	%D%/objects/operators/conversion.c %D%/objects/operators/conversion.h \
 	%D%/objects/operators/custom_object_list.h \

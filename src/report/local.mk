@@ -6,6 +6,7 @@ libpodsim_a_SOURCES += \
 	%D%/fit/fit_report.h \
 	%D%/fit/fit_text.c \
 	%D%/fit/sentences.c %D%/fit/sentences.h \
+	%D%/fit/verdict.c %D%/fit/verdict.h \
 	%D%/lesson/arrivals.c %D%/lesson/arrivals.h \
 	%D%/lesson/frame_text.c %D%/lesson/frame_text.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \

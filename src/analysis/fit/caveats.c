@@ -1,13 +1,12 @@
 #include "analysis/fit/caveats.h"
 
+#include "analysis/fit/references.h"
 #include "model/quota.h"
 
-/* `word` is what --ignore takes. */
-static void note_omission(struct notes *notes, const char *word, const struct fit_item *item,
-                          const char *text)
+void note_doubt(struct notes *notes, const char *word, const char *name, const char *text)
 {
     struct text example = { 0 };
-    text_format(&example, "%s %s", word, item->name.text);
+    text_format(&example, "%s %s", word, name);
     notes_count(notes, NOTE_UNMODELLED_FIELD, text_string(&example), "%s, or give --ignore %s", text, word);
     text_release(&example);
 }
@@ -15,17 +14,21 @@ static void note_omission(struct notes *notes, const char *word, const struct fi
 static void note_outcome(struct notes *notes, const struct fit_item *item)
 {
     if (item->outcome == ITEM_HELD_BACK)
-        note_omission(notes, item->step->workload.spec->paused ? "paused" : "OnDelete", item,
-                      "workloads give no pod their new template, so it is not tried; try it with a rolling "
-                      "update that is not paused");
+        note_doubt(notes, item->step->workload.spec->paused ? "paused" : "OnDelete", item->name.text,
+                   "workloads give no pod their new template, so it is not tried; try it with a rolling "
+                   "update that is not paused");
     else if (item->outcome == ITEM_ALREADY_UNREADY)
-        note_omission(notes, "unready", item,
-                      "workloads have pods that were already not ready, which the manifests do not replace; "
-                      "mend those");
+        note_doubt(notes, "unready", item->name.text,
+                   "workloads have pods that were already not ready, which the manifests do not replace; "
+                   "mend those");
+    else if (item->type != ITEM_PODS && item->applied && item->applied->write->node && item->pods)
+        note_doubt(notes, "nodeName", item->name.text,
+                   "workloads set spec.nodeName in their template, which podsim does not follow; use a "
+                   "nodeSelector");
     else if (item->outcome == ITEM_NOT_TRIED)
-        note_omission(notes, "untried", item,
-                      "workloads did not create all their pods in the replay; add their live pods to the "
-                      "snapshot, set podsim/duration on the pods that others wait for");
+        note_doubt(notes, "untried", item->name.text,
+                   "workloads did not create all their pods in the replay; add their live pods to the "
+                   "snapshot, set podsim/duration on the pods that others wait for");
 }
 
 static bool has_broken_template(const struct workload *workload)
@@ -47,6 +50,13 @@ static bool states_replicas(const struct catalog *catalog, const struct write *w
 
 static void note_service(struct notes *notes, const struct trace *trace, const struct fit_item *item)
 {
+    notes_add(notes, NOTE_WARNING, item->pods == 0 && same(item->kind, kind_name(KIND_DAEMON_SET)),
+              item->name.text,
+              "DaemonSets get no pod, because no node suits them; check their node selector and tolerations");
+    notes_add(notes, NOTE_GUESS, item->effect == APPLY_CREATED && item->pods && item->took < SECOND,
+              item->name.text,
+              "new workloads have no live pods to show their pace, so their time allows nothing for pulling "
+              "images and starting; set podsim/ready-delay");
     notes_add(
         notes, NOTE_GUESS,
         item->effect == APPLY_NEW_TEMPLATE && item->outcome == ITEM_COMPLETES &&
@@ -67,25 +77,9 @@ static void note_unknown_queue(struct notes *notes, const struct change_replay *
     const struct trace *trace = replay->trace;
     const struct gang *gang = item->gangs.len ? &trace->demand.gangs.at[item->gangs.at[0]] : NULL;
     if (gang && gang->local_queue && !replay->policy->has_queues)
-        note_omission(notes, "ClusterQueue", item,
-                      "workloads name a Kueue queue, and the input has no ClusterQueue; add `kubectl get "
-                      "clusterqueues,localqueues,resourceflavors -A -o yaml`");
-}
-
-/* The API server refuses a pod whose class does not exist.  An input without any class says nothing of that.
- */
-static void note_unknown_class(struct notes *notes, const struct change_replay *replay,
-                               const struct fit_item *item)
-{
-    const struct catalog *catalog = &replay->trace->catalog;
-    const struct shape *shape =
-        item->run_pods.len ? replay->run->pods.at[vec_last(item->run_pods)].shape : NULL;
-    if (shape && shape->spec->priority_class && !shape->spec->has_priority && shape->priority == 0 &&
-        catalog_count(catalog, KIND_PRIORITY_CLASS) &&
-        catalog_find(catalog, KIND_PRIORITY_CLASS, 0, shape->spec->priority_class) == NONE)
-        note_omission(notes, "PriorityClass", item,
-                      "workloads name a PriorityClass that is not among the input's, so the API server may "
-                      "refuse their pods; add the class");
+        note_doubt(notes, "ClusterQueue", item->name.text,
+                   "workloads name a Kueue queue, and the input has no ClusterQueue; add `kubectl get "
+                   "clusterqueues,localqueues,resourceflavors -A -o yaml`");
 }
 
 static bool makes_claims(const struct change_replay *replay, const struct fit_item *item)
@@ -158,10 +152,10 @@ void note_caveats(struct notes *notes, const struct change_replay *replay, const
     EACH (item, *items) {
         note_outcome(notes, item);
         note_unknown_queue(notes, replay, item);
-        note_unknown_class(notes, replay, item);
         if (item->type == ITEM_SERVICE && item->step)
             note_service(notes, replay->trace, item);
     }
+    note_missing_references(notes, replay, items);
     note_unchecked_quotas(notes, replay, items);
     note_namesakes(notes, replay->trace, items);
 }

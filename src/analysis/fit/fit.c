@@ -52,6 +52,19 @@ static int replay_change(struct fit_result *fit, const struct replay_setup *setu
     return change_replay_run(&fit->replay, setup, NEVER);
 }
 
+static const char *only_namespace(const struct trace *trace)
+{
+    sym only = 0;
+    EACH (write, trace->writes) {
+        if (write->kind != KIND_POD || write->source != SOURCE_SNAPSHOT)
+            continue;
+        if (only && write->namespace != only)
+            return NULL;
+        only = write->namespace;
+    }
+    return only ? catalog_text(&trace->catalog, only) : NULL;
+}
+
 static void count_cluster(struct fit_result *fit, usec time)
 {
     const struct trace *trace = fit->replay.trace;
@@ -60,6 +73,7 @@ static void count_cluster(struct fit_result *fit, usec time)
         if (version->object->kind == KIND_NODE && !write_is_applied(version->write))
             map_set(&nodes, version->object->id, !version->gone);
     fit->nodes = nodes.count;
+    fit->only_namespace = only_namespace(trace);
     map_release(&nodes);
     EACH (pod, trace->history.pods) {
         bool is_live = pod->source == SOURCE_SNAPSHOT && time == 0 && MIN(pod->deleted, pod->ended) == NEVER;

@@ -22,6 +22,7 @@ struct fit_result {
     int64_t copies_wanted;
     size_t nodes, pods, pending; /* in the cluster, before the change */
 
+    const char *only_namespace; /* that of all a snapshot's pods, as without `kubectl get -A`; or NULL */
     fit_items items;
     int64_t wanted, placed, replaced; /* pods, over all items */
     usec took;                        /* until the last rollout is complete, and the last job has started */

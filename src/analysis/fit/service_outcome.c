@@ -33,11 +33,19 @@ static bool has_wanted_template(const struct rollout *rollout, const struct roll
            rollout->workload->kind == KIND_REPLICA_SET || is_below_partition;
 }
 
+/* The controller counts minReadySeconds from the time in the pod's condition, which is in whole seconds. */
+static usec available_at(const struct rollout *rollout, const struct run_pod *pod)
+{
+    usec origin = rollout->replay->trace->origin;
+    if (pod->ready == NEVER || pod->already_on_node)
+        return pod->ready;
+    return MAX(pod->ready, round_down(origin + pod->ready, SECOND) - origin + rollout->spec->min_ready);
+}
+
 static void add_events(struct rollout *rollout, const struct run_pod *pod, bool is_updated)
 {
     usec leaves = MIN(pod->stopping, pod->ended);
-    usec available =
-        pod->ready == NEVER ? NEVER : pod->ready + (pod->already_on_node ? 0 : rollout->spec->min_ready);
+    usec available = available_at(rollout, pod);
     bool serves = available < leaves;
     vec_push(rollout->events, (struct rollout_event){ pod->created, 0, 0, !is_updated, is_updated });
     if (serves && available > pod->ready)

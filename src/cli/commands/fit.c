@@ -1,5 +1,6 @@
 /* fit.c - podsim fit */
 #include "cli/loaded_inputs.h"
+#include "cli/piped_files.h"
 #include "cli/progress_bar.h"
 #include "cli/what_ifs.h"
 #include "report/fit/fit_report.h"
@@ -83,7 +84,8 @@ static int run_fit(struct invocation *call)
     int64_t seed = 1;
     if (flag_integer(call, "copies", 1, MOST_FITTED_PODS, &request.copies) ||
         flag_integer(call, "seed", 0, INT64_MAX, &seed) || flag_duration(call, "at", &request.at) ||
-        check_one_policy(call))
+        check_one_policy(call) || keep_piped_files(call, "policy") || keep_piped_files(call, "prices") ||
+        keep_piped_files(call, "instance-types"))
         return -1;
     if (!is_one_of(format, FORMATS))
         return error_set(&call->err, "--format is \"%.60s\"; write text, markdown or json", format);
@@ -119,7 +121,7 @@ const struct command fit_command = {
             { "json", 0, NULL, "the same as --format json" },
             { 0 },
         },
-    .examples = "  kubectl get nodes,all,pdb,quota,limits,pc,pv,pvc,sc -A -o yaml > cluster.yaml\n"
+    .examples = "  kubectl get nodes,ns,all,pdb,quota,limits,pc,pv,pvc,sc -A -o yaml > cluster.yaml\n"
                 "  podsim fit cluster.yaml -f app.yaml -n shop\n"
                 "  helm template app | podsim fit cluster.yaml -f - --format markdown\n",
     .run = run_fit,

@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "cli/loaded_inputs.h"
+#include "cli/piped_files.h"
 #include "cli/progress_bar.h"
 #include "cli/what_ifs.h"
 #include "input/load.h"
@@ -36,9 +37,18 @@ static int read_spot_share(struct invocation *call, double *share)
                      "--spot-share %s is not a share from 0 to 100%%; write one as in 40%% or 0.4", text);
 }
 
+/* With --survive, the outage is target enough, so long as the pods get nodes at all. */
+static const arguments *targets_of(const struct invocation *call)
+{
+    static const char *const usual[] = { "pending.p99 < 1m" };
+    static const arguments implied = { .at = (const char **)usual, .len = ARRAY_LEN(usual) };
+    return flag_given(call, "survive") && !flag_given(call, "target") ? &implied
+                                                                      : flag_values(call, "target");
+}
+
 static int read_request(struct invocation *call, struct size_request *request)
 {
-    const arguments *targets = flag_values(call, "target");
+    const arguments *targets = targets_of(call);
     int64_t seed = 1;
     int64_t processes = (int64_t)parallel_processors();
     if (targets->len == 0 || targets->len > MOST_TARGETS)
@@ -51,7 +61,8 @@ static int read_request(struct invocation *call, struct size_request *request)
     if (flag_integer(call, "max", 1, LARGEST_SIZE, &request->most_nodes) ||
         flag_integer(call, "seed", 0, INT64_MAX, &seed) ||
         flag_integer(call, "jobs", 1, MOST_PROCESSES, &processes) ||
-        flag_duration(call, "until", &request->options.until) || read_spot_share(call, &request->spot_share))
+        flag_duration(call, "until", &request->options.until) ||
+        read_spot_share(call, &request->spot_share) || keep_piped_files(call, "policy"))
         return -1;
     if (flag_values(call, "survive")->len > 1)
         return error_set(&call->err, "--survive is given twice; size for one kind of outage at a time");
@@ -63,7 +74,7 @@ static int read_request(struct invocation *call, struct size_request *request)
 
 static int answer(struct invocation *call, const struct size_request *request)
 {
-    const arguments *targets = flag_values(call, "target");
+    const arguments *targets = targets_of(call);
     struct text target = { 0 };
     struct sizing sizing;
     EACH (text, *targets)

@@ -242,15 +242,13 @@ static void walk_version(struct schedule_walk *walk, const struct version *versi
             "create no Job before the run ends, so their pods are left out; give a longer --until");
 }
 
-/* A live CronJob's Jobs do end, even if the input does not show when.  So do those of one that is applied to
- * a cluster, at their deadline if they have one. */
+/* A CronJob's Jobs do end, even if the input does not show when.  Those of a manifest end at their deadline,
+ * if they have one. */
 static usec run_time_for(const struct schedule_walk *walk, const struct due_job *job)
 {
     struct trace *trace = walk->builder->trace;
     const struct write *write = job->version->write;
-    bool is_in_scenario =
-        write->source == SOURCE_MANIFEST && !trace->starts_at_snapshot && !write_is_applied(write);
-    if (walk->history->run_time != NEVER || is_in_scenario)
+    if (walk->history->run_time != NEVER)
         return walk->history->run_time;
     const struct workload_spec *spec =
         decode_body(walk->builder->admission->decoder, KIND_JOB, spec_of(job->version)->job_body);

@@ -6,8 +6,6 @@
 #include "model/metrics_mark.h"
 #include "model/storage/specs.h"
 
-#define DELETE_FIRST "; delete the object first, or give it a new name"
-
 /* A digest of the fields of a StatefulSet's claim templates that the API server does not fill in. */
 static uint64_t claim_templates_digest(struct decoder *decoder, sym body)
 {
@@ -26,7 +24,7 @@ static const char *invalid_workload(struct decoder *decoder, const struct write 
     if (manifest->kind != KIND_STATEFUL_SET && spec->strategy == UPDATE_ROLLING && !spec->max_surge.value &&
         !spec->max_unavailable.value)
         return "maxUnavailable may not be 0 when maxSurge is 0; raise one of them";
-    if (!spec->selector || !write_is_applied(manifest))
+    if (!spec->selector)
         return NULL;
     struct selector selector = decode_selector(decoder, decode_json(decoder, spec->selector));
     return selector_matches(&selector, catalog_labels(decoder->catalog, manifest->pod_labels))
@@ -117,9 +115,40 @@ static const char *object_refusal(struct decoder *decoder, const struct write *m
                : NULL;
 }
 
+static bool exceeds_a_limit(struct value resources)
+{
+    EACH_CHILD (request, value_at(resources, "requests")) {
+        struct brief room;
+        struct error unused;
+        int64_t wanted;
+        int64_t limit;
+        if (quantity_parse(value_scalar(request.value, &room), &wanted, &unused) == 0 &&
+            quantity_parse(value_scalar(value_get(value_at(resources, "limits"), request.key), &room), &limit,
+                           &unused) == 0 &&
+            wanted > limit)
+            return true;
+    }
+    return false;
+}
+
+static bool has_request_above_limit(struct decoder *decoder, sym pod_spec)
+{
+    static const char *const lists[] = { "containers", "initContainers" };
+    struct value spec = decode_json(decoder, pod_spec);
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+        EACH_CHILD (container, value_get(spec, lists[i]))
+            if (exceeds_a_limit(value_at(container.value, "resources")))
+                return true;
+    return false;
+}
+
 const char *apply_refusal(struct decoder *decoder, const struct write *manifest, const struct write *live)
 {
     enum kind kind = manifest->kind;
+    if (kind != KIND_POD && manifest->message) /* see objects/sent_objects.h */
+        return catalog_text(decoder->catalog, manifest->message);
+    if (manifest->pod_spec && has_request_above_limit(decoder, manifest->pod_spec))
+        return "a container's request is above its limit; raise the limit";
     if (live && metrics_mark_of(decoder->catalog, live) == FROM_METRICS_ALONE) /* its fields are guesses */
         live = NULL;
     if (kind == KIND_DEPLOYMENT || kind == KIND_STATEFUL_SET || kind == KIND_DAEMON_SET ||

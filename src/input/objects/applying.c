@@ -10,29 +10,6 @@ struct template_digests {
     uint64_t defaulted;   /* see defaulted_revision; 0 if it is not needed */
 };
 
-struct value applying_with_namespace(const struct applying *applying, struct decoder *decoder,
-                                     struct value object, struct parser **parser)
-{
-    struct brief room;
-    const char *stated = value_scalar(value_at(object, "metadata.namespace"), &room);
-    if (*stated && !same(stated, applying->namespace))
-        decode_fail(decoder, stated,
-                    "%s %s is in the namespace \"%s\", and -n gives \"%s\", which kubectl refuses; leave out "
-                    "-n, or the object's namespace",
-                    text_at(object, "kind"), text_at(object, "metadata.name"), stated, applying->namespace);
-    if (*stated)
-        return object;
-    json_t *tree = field_filter_copy_whole(object);
-    json_object_set_new(member_or_create(tree, "metadata", json_object), "namespace",
-                        json_string(applying->namespace));
-    char *text = canonical_json(tree);
-    struct value named;
-    *parser = parser_create();
-    bool failed = parser_parse(*parser, text, &named);
-    free(text);
-    return failed ? object : named;
-}
-
 void applying_add_template(struct applying *applying, const struct trace *trace, const struct write *write,
                            struct value template)
 {
@@ -97,5 +74,6 @@ void applying_match_templates(const struct applying *applying, struct trace *tra
 void applying_release(struct applying *applying)
 {
     map_release(&applying->templates);
+    map_release(&applying->live_workloads);
     arena_release(&applying->arena);
 }

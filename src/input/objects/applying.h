@@ -10,6 +10,9 @@
 
 #define APPLYING_CLIENT "kubectl"
 
+/* The cure for a change to an immutable field. */
+#define DELETE_FIRST "; delete the object first, or give it a new name"
+
 enum apply_effect {
     APPLY_CREATED,
     APPLY_UNCHANGED,
@@ -30,10 +33,12 @@ typedef VEC(struct applied_manifest) applied_manifests;
 
 /* A zeroed struct is empty and ready. */
 struct applying {
-    uint64_t first_position; /* the id of the change's first write, or 0 if no change is being read */
-    uint64_t last_position;  /* that of its last, once it has been read; or else 0 */
-    const char *namespace;   /* for the change's objects that state none, or NULL */
-    struct map templates;    /* a template's other digests, by its `revision` */
+    uint64_t first_position;   /* the id of the change's first write, or 0 if no change is being read */
+    uint64_t last_position;    /* that of its last, once it has been read; or else 0 */
+    const char *namespace;     /* for the change's objects that state none, or NULL */
+    struct map templates;      /* a template's other digests, by its `revision` */
+    struct map live_workloads; /* for sent_objects.c */
+    bool follows_snapshot;     /* an object of a snapshot has been read */
     struct arena arena;
     applied_manifests *outcomes; /* where to list what became of the change, or NULL */
 };
@@ -42,11 +47,6 @@ static inline bool write_is_applied(const struct write *write)
 {
     return write->source == SOURCE_MANIFEST && write->client;
 }
-
-/* Return the object with the change's namespace.  It is parsed by `*parser`, which is created if need be, and
- * which the caller destroys.  Fail through the decoder if the object states another namespace. */
-struct value applying_with_namespace(const struct applying *applying, struct decoder *decoder,
-                                     struct value object, struct parser **parser);
 
 /* Remember the pod template of a workload that has just been captured. */
 void applying_add_template(struct applying *applying, const struct trace *trace, const struct write *write,

@@ -89,8 +89,8 @@ static void check_selector(struct reader *reader, const struct write *write)
     notes_add(&reader->trace->reading_notes, NOTE_WARNING,
               !selector_matches(&selector, catalog_labels(decoder->catalog, write->pod_labels)),
               catalog_text(decoder->catalog, write->name),
-              "workloads' selectors do not match their pod templates' labels; podsim accepts them, but an "
-              "API server would not, so correct the selector or the labels");
+              "workloads' selectors do not match their pod templates' labels, which an API server "
+              "refuses; correct the selector or the labels");
 }
 
 /* A scheduler looks at a node's taints and not at its conditions.  podsim does not model the node lifecycle

@@ -7,7 +7,7 @@
 #include "format/bounds.h"
 #include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
-#include "input/objects/reader.h"
+#include "input/objects/sent_objects.h"
 
 struct schedule {
     usec at, until, drain;
@@ -170,11 +170,31 @@ static void mark_as_applied(struct reader *reader, struct write *write)
     write->flags = WRITE_WHOLE;
 }
 
-static int read_object(struct reader *reader, struct value object, const char *implied_kind)
+static void add_object(struct reader *reader, const struct sent_object *sent, struct write *write,
+                       const struct schedule *schedule)
 {
+    reader->applying.follows_snapshot |= write->source == SOURCE_SNAPSHOT;
+    if (sent->refusal)
+        write->message = catalog_intern(&reader->trace->catalog, sent->refusal);
+    if (sent->recreates) {
+        /* Its controller must see the live object first. */
+        add_later_write(reader, write, VERB_DELETE, write->time + 1);
+        write->time += 2;
+    }
+    write->received = write->time;
+    if (kind_is_workload(write->kind) && write->source == SOURCE_SNAPSHOT)
+        remember_live_workload(&reader->applying, write->kind, sent->object);
+    if (kind_is_workload(write->kind))
+        applying_add_template(&reader->applying, reader->trace, write,
+                              value_at(sent->object, "spec.template"));
+    add_copies(reader, write, schedule);
+}
+
+static int read_object(struct reader *reader, const struct sent_object *sent, const char *implied_kind)
+{
+    struct value object = sent->object;
     struct error *err = reader->decoder.err;
     const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
-    reader->recognised++;
     enum kind kind = kind_of_object(object, kind_text);
     if (same(kind_text, DESCRIPTION_KIND))
         return descriptions_add(&reader->custom.descriptions, object, err);
@@ -219,29 +239,29 @@ static int read_object(struct reader *reader, struct value object, const char *i
         write.deleted = schedule.until;
         write.uid = 0;
     }
-    write.received = write.time;
     write.flags &= (uint8_t)~WRITE_GONE;
-    if (kind_is_workload(kind))
-        applying_add_template(&reader->applying, reader->trace, &write, value_at(object, "spec.template"));
-    add_copies(reader, &write, &schedule);
+    add_object(reader, sent, &write, &schedule);
     return 0;
 }
 
-/* Of the kinds that podsim does not read, those without a namespace can only be told by their names. */
-static bool is_namespaced(struct value object, const char *kind_text)
+static bool is_applied_to_snapshot(const struct reader *reader, struct value object)
 {
-    enum kind kind = kind_of_object(object, kind_text);
-    return kind == KIND_OTHER ? !starts_with(kind_text, "Cluster") && !same(kind_text, DESCRIPTION_KIND)
-                              : kind_has(kind, KIND_NAMESPACED);
+    return reader->applying.follows_snapshot && !*text_at(object, "metadata.creationTimestamp") &&
+           !value_exists(value_get(value_at(object, "metadata.annotations"), "podsim/at"));
 }
 
 int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
 {
-    struct parser *parser = NULL;
-    if (reader->applying.namespace && is_reading_change(reader) &&
-        is_namespaced(object, *text_at(object, "kind") ? text_at(object, "kind") : implied_kind))
-        object = applying_with_namespace(&reader->applying, &reader->decoder, object, &parser);
-    int status = reader->decoder.failed ? -1 : read_object(reader, object, implied_kind);
-    parser_destroy(parser);
+    const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
+    struct sent_object sent = { .object = object };
+    reader->recognised++;
+    if (is_reading_change(reader))
+        sent = object_to_send(reader, object, kind_text, reader->applying.namespace);
+    else if (is_applied_to_snapshot(reader, object))
+        sent = object_to_send(reader, object, kind_text, NULL);
+    int status = reader->decoder.failed ? -1 : 0;
+    if (status == 0 && value_exists(sent.object))
+        status = read_object(reader, &sent, implied_kind);
+    parser_destroy(sent.parser);
     return status;
 }

@@ -194,6 +194,8 @@ static bool has_default_value(const struct member *member, const char *text)
     }
     if (same(member->name, "imagePullPolicy"))
         return same(text, pull_policy(text_at(member->object, "image")));
+    if (same(member->name, "pullPolicy")) /* of an image volume */
+        return same(text, pull_policy(text_at(member->object, "reference")));
     if (same(member->name, "serviceAccount"))
         return same(text, text_at(member->object, "serviceAccountName"));
     if (same(text, "false"))
@@ -228,13 +230,15 @@ static uint64_t member_digest(const struct member *member, const char *except)
     uint64_t digest = 0;
     EACH_CHILD (child, member->value) {
         struct member inner = { member->parent, member->name, child.key, child.value, member->value };
+        if (same(child.key, "serviceAccount") && !*text_at(member->value, "serviceAccountName"))
+            inner.name = "serviceAccountName"; /* the server copies the older field to the newer */
         if (!child.keyed) {
             inner = *member;
             inner.value = child.value;
             digest = hash_mix(digest, member_digest(&inner, except));
         } else if (!except || !same(child.key, except)) {
             uint64_t of_child = member_digest(&inner, except);
-            digest += of_child ? hash_mix(hash_text(child.key), of_child) : 0;
+            digest += of_child ? hash_mix(hash_text(inner.name), of_child) : 0;
         }
     }
     return digest;

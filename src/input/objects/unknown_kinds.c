@@ -63,6 +63,15 @@ static bool installs_more(struct value object)
     return false;
 }
 
+/* An operator's database or server may state no requests, and still says how many pods it is to have. */
+static bool counts_its_pods(struct value object, const char *kind)
+{
+    return !is_one_of(kind, "KafkaTopic Topic Stream KeyValue ObjectStore") &&
+           (value_integer(value_at(object, "spec.replicas"), 0) > 0 ||
+            value_integer(value_at(object, "spec.instances"), 0) > 0 ||
+            value_length(value_at(object, "spec.nodeSets")));
+}
+
 static bool names_queue(struct value object)
 {
     const struct value maps[] = { value_at(object, "metadata.labels"),
@@ -121,6 +130,7 @@ bool unknown_objects_add(unknown_objects *list, struct value object, const char 
         (is_live(object) && (is_one_of(kind, KINDS_THAT_INSTALL) || object_has_finished(object))) ||
         value_integer(value_at(object, "spec.replicas"), 1) == 0 ||
         !(names_queue(object) || (is_one_of(kind, KINDS_THAT_INSTALL) && installs_more(object)) ||
+          (!is_live(object) && counts_its_pods(object, kind)) ||
           holds_template_or_requests(value_at(object, "spec"))))
         return false;
     unknown_objects_add_with_reason(list, object, kind, NULL);

@@ -2,6 +2,7 @@
 
 #include "report/fit/fit_report.h"
 #include "report/fit/sentences.h"
+#include "report/fit/verdict.h"
 #include "report/render/escape.h"
 #include "report/text/inspection.h"
 #include "report/text/release.h"
@@ -102,7 +103,7 @@ void print_fit_json(FILE *out, const struct fit_result *fit)
     const struct headroom *headroom = &fit->headroom;
     struct text verdict = { 0 };
     json_t *items = json_array();
-    describe_answer(fit, &verdict);
+    describe_fit_verdict(fit, &verdict);
     EACH (item, fit->items)
         json_array_append_new(items, item_json(item));
     json_t *tree =

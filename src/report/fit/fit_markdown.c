@@ -1,5 +1,6 @@
 #include "report/fit/fit_report.h"
 #include "report/fit/sentences.h"
+#include "report/fit/verdict.h"
 #include "report/render/document.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
@@ -90,11 +91,9 @@ void print_fit_markdown(FILE *out, const struct fit_result *fit)
 {
     struct document document = { .out = out, .markup = MARKUP_MARKDOWN };
     struct text verdict = { 0 };
-    describe_answer(fit, &verdict);
+    describe_fit_verdict(fit, &verdict);
     fprintf(out, "### podsim fit: %s\n", answer_name(fit->answer));
-    if (verdict.at[0] == 't')
-        verdict.at[0] = 'T';
-    document_paragraph(&document, COLOUR_NONE, NULL, "%s.", text_string(&verdict));
+    document_paragraph(&document, COLOUR_NONE, NULL, "%s", text_string(&verdict));
     text_release(&verdict);
     print_items(&document, fit);
     print_refusals(&document, fit);

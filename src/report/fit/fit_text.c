@@ -1,5 +1,6 @@
 #include "report/fit/fit_report.h"
 #include "report/fit/sentences.h"
+#include "report/fit/verdict.h"
 #include "report/text/capacity.h"
 #include "report/text/explanation.h"
 #include "report/text/release.h"
@@ -93,8 +94,14 @@ void print_fit(FILE *out, const struct fit_result *fit, bool all_nodes)
     struct explanation table = { .out = out, .all_nodes = all_nodes };
     struct printer printer = { out, "" };
     struct text verdict = { 0 };
-    describe_answer(fit, &verdict);
-    print_labelled(out, "Fits", "%s: %s", answer_name(fit->answer), text_string(&verdict));
+    describe_fit_verdict(fit, &verdict);
+    print_opening(out, text_string(&verdict));
+    fputc('\n', out);
+    if (fit->wanted && (fit->answer == ANSWER_YES || fit->placed < fit->wanted))
+        print_labelled(out, "Fits", "%s: the replay places %s of %s", answer_name(fit->answer),
+                       count_text((double)fit->placed).text, counted_text((double)fit->wanted, "pod").text);
+    else
+        print_labelled(out, "Fits", "%s", answer_name(fit->answer));
     text_release(&verdict);
     print_refusals(out, fit, all_nodes);
     if (fit->items.len != 1 || !item_fails(fit->items.at))

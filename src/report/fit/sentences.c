@@ -11,8 +11,7 @@ static struct phrase pods_text(int64_t count)
     return counted_text((double)count, "pod");
 }
 
-/* To the second, since the delays behind it are no more exact. */
-static struct brief time_text(usec duration)
+struct brief rounded_duration_text(usec duration)
 {
     return duration_text(round_down(MAX(duration, SECOND) + SECOND / 2, SECOND));
 }
@@ -53,7 +52,7 @@ static void describe_rollout(const struct fit_item *item, struct text *out)
 {
     text_format(out, "%s ready", pods_text(item->pods).text);
     if (item->took >= MILLISECOND)
-        text_format(out, " in %s", time_text(item->took).text);
+        text_format(out, " in %s", rounded_duration_text(item->took).text);
     if (item->replaced)
         text_format(out, "; it replaces %s, with %s available at the lowest", pods_text(item->replaced).text,
                     item->lowest_ready ? count_text((double)item->lowest_ready).text : "none");
@@ -68,14 +67,14 @@ static void describe_completion(const struct fit_item *item, struct text *out)
         text_format(out, "%s", item->placed < item->pods ? " at a time" : "");
         if (item->type != ITEM_CRON_JOB && item->effect != APPLY_UNCHANGED)
             text_format(out, "; starts %s %s", item->took < MINUTE ? "within" : "after",
-                        time_text(item->took).text);
+                        rounded_duration_text(item->took).text);
         if (item->finished != NEVER)
-            text_format(out, " and finishes after %s", time_text(item->finished).text);
+            text_format(out, " and finishes after %s", rounded_duration_text(item->finished).text);
         if (item->replaced)
             text_format(out, "; it replaces %s", pods_text(item->replaced).text);
     }
     if (item->obstacle) {
-        text_format(out, "; a pod waits up to %s: ", time_text(item->longest_wait).text);
+        text_format(out, "; a pod waits up to %s: ", rounded_duration_text(item->longest_wait).text);
         describe_obstacle(item->obstacle, out);
     }
 }
@@ -84,19 +83,26 @@ static void describe_deadline(const struct fit_item *item, struct text *out)
 {
     if (item->type == ITEM_SERVICE)
         text_format(out, "makes no progress for %s, which passes its progressDeadlineSeconds of %s",
-                    time_text(item->longest_wait).text, time_text(item->deadline).text);
+                    rounded_duration_text(item->longest_wait).text,
+                    rounded_duration_text(item->deadline).text);
     else if (item->deadline != NEVER)
-        text_format(out, "fails at its activeDeadlineSeconds of %s", time_text(item->deadline).text);
+        text_format(out, "fails at its activeDeadlineSeconds of %s",
+                    rounded_duration_text(item->deadline).text);
     else
         text_format(out, "fails before it has finished");
 }
 
+bool item_was_already_short(const struct fit_item *item)
+{
+    return item->outcome == ITEM_LACKS_ROOM &&
+           (item->effect == APPLY_UNCHANGED ||
+            (item->effect == APPLY_CONFIGURED && item->type == ITEM_SERVICE && item->had >= item->pods &&
+             item->had_placed < item->pods));
+}
+
 static void describe_lack_of_room(const struct fit_item *item, struct text *out)
 {
-    bool is_same =
-        item->effect == APPLY_UNCHANGED || (item->effect == APPLY_CONFIGURED && item->type == ITEM_SERVICE &&
-                                            item->had >= item->pods && item->had_placed < item->pods);
-    if (is_same)
+    if (item_was_already_short(item))
         text_format(out, "was already short of pods: there is ");
     else if (item->effect == APPLY_NEW_TEMPLATE)
         text_format(out, "never finishes rolling out: there is ");
@@ -155,78 +161,11 @@ void describe_obstacle(const struct obstacle *obstacle, struct text *out)
         text_format(out, "; no node is added, because %s", obstacle->autoscaler);
 }
 
-static int64_t added_node_count(const struct fit_result *fit)
-{
-    int64_t count = 0;
-    EACH (nodes, fit->added_nodes)
-        count += nodes->count;
-    return count;
-}
-
-static void describe_success(const struct fit_result *fit, struct text *out)
-{
-    int64_t rollouts = 0;
-    int64_t jobs = 0;
-    int64_t lost = 0;
-    EACH (item, fit->items) {
-        bool counts = !item_is_untouched(item) && item->outcome == ITEM_COMPLETES;
-        rollouts += counts && item->type == ITEM_SERVICE;
-        jobs += counts && item->type != ITEM_SERVICE;
-    }
-    EACH (victim, fit->victims)
-        lost += victim->away == NEVER;
-    if (rollouts)
-        text_format(out, "%s complete%s", counted_text((double)rollouts, "rollout").text,
-                    rollouts == 1 ? "s" : "");
-    if (jobs)
-        text_format(out, rollouts ? " and the other pods start" : "there is room for the pods");
-    if (!rollouts && !jobs)
-        text_format(out, "the manifests start no rollout");
-    else if (fit->took)
-        text_format(out, "%s %s",
-                    rollouts             ? " in"
-                    : fit->took < MINUTE ? ", which start within"
-                                         : ", which start after",
-                    time_text(fit->took).text);
-    if (fit->added_nodes.len)
-        text_format(out, ", with %s", counted_text((double)added_node_count(fit), "new node").text);
-    if (fit->victims.len)
-        text_format(out, ", but %s %s evicted", pods_text((int64_t)fit->victims.len).text,
-                    fit->victims.len == 1 ? "is" : "are");
-    if (lost)
-        text_format(out, ", of which %s never come%s back", count_text((double)lost).text,
-                    lost == 1 ? "s" : "");
-}
-
-static void describe_copies(const struct headroom *headroom, struct text *out)
+void describe_copies(const struct headroom *headroom, struct text *out)
 {
     text_format(out, "there is room for %s%s %s of %s", headroom->unbounded ? "at least " : "",
                 count_text((double)headroom->copies).text, headroom->copies == 1 ? "copy" : "copies",
                 pods_text(headroom->copy_size).text);
-}
-
-void describe_answer(const struct fit_result *fit, struct text *out)
-{
-    int64_t failures = 0;
-    EACH (item, fit->items) {
-        if (!item_fails(item) || failures++)
-            continue;
-        text_format(out, "%s %s ", item->kind, item->name.text);
-        describe_outcome(item, out);
-    }
-    if (failures > 1)
-        text_format(out, "; %s more fail%s too", count_text((double)failures - 1).text,
-                    failures == 2 ? "s" : "");
-    if (failures)
-        return;
-    if (fit->answer == ANSWER_CANNOT_TELL)
-        text_format(out, OMISSIONS_REASON "; the rest is in order");
-    else if (fit->answer == ANSWER_YES)
-        describe_success(fit, out);
-    else if (fit->headroom.copies)
-        describe_copies(&fit->headroom, out);
-    else
-        text_format(out, "the manifests' nodes evict pods that never come back");
 }
 
 struct speaker {
@@ -280,7 +219,7 @@ static const struct victim *describe_victims(const struct victim *first, const s
         text_format(out, ", of which %s never come%s back", count_text((double)lost).text,
                     lost == 1 ? "s" : "");
     else
-        text_format(out, ", back within %s", time_text(longest).text);
+        text_format(out, ", back within %s", rounded_duration_text(longest).text);
     return victim;
 }
 
@@ -338,7 +277,7 @@ static void say_copies(const struct headroom *headroom, struct speaker *speaker)
     if (!headroom->copy_size || (headroom->unbounded && headroom->copies == 1))
         return;
     describe_copies(headroom, &speaker->text);
-    if (headroom->limit && !(headroom->limit->obstacle && headroom->limit->obstacle->victims))
+    if (headroom->further && !(headroom->limit->obstacle && headroom->limit->obstacle->victims))
         text_format(&speaker->text, ", and for %s of the next", pods_text(headroom->further).text);
     say_text(speaker, "Copies");
     if (!headroom->limit)
@@ -363,6 +302,8 @@ void describe_consequences(const struct fit_result *fit, say_function *say, void
                 pods_text((int64_t)fit->pods).text);
     if (fit->pending)
         text_format(&speaker.text, ", %s of them already Pending", count_text((double)fit->pending).text);
+    if (fit->only_namespace)
+        text_format(&speaker.text, ", all in the namespace %s", fit->only_namespace);
     text_format(&speaker.text, ", under the policy %s", text_string(&fit->replay.policy_name));
     say_text(&speaker, "Cluster");
     text_release(&speaker.text);

@@ -37,7 +37,6 @@ static void describe_reason(const struct waiting_pods *pods, struct text *out)
         text_format(out, "%s", pods->detail);
     else if (pods->on_lost_node)
         text_format(out, "its pod stays on a silent node until that Node is deleted");
-
     else if (rule)
         text_format(out, "%s (%s)", rule, pods->detail);
     else
@@ -288,7 +287,7 @@ static void print_verdict(FILE *out, const struct size_curve *curve, const struc
 static void print_trials(FILE *out, const struct size_request *request, const struct size_curve *curve)
 {
     bool priced = !isnan(vec_last(curve->trials).per_hour);
-    double highest = 0;
+    double highest = request->targets[0].limit; /* so that a value far within it gets no full bar */
     fprintf(out, "  nodes%s  unserved", priced ? "    cost/h" : "");
     for (size_t i = 0; i < request->target_count; i++)
         fprintf(out, "  %*s", column_width(&request->targets[i]), request->targets[i].metric);
