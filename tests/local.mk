@@ -117,7 +117,9 @@ command_tests = \
 	%D%/cli/lesson.test \
 	%D%/cli/lifecycle.test \
 	%D%/cli/survive.test \
+	%D%/cli/survive_snapshots.test \
 	%D%/cli/upgrade.test \
+	%D%/cli/upgrade_snapshots.test \
 	%D%/cli/limits.test \
 	%D%/cli/log_cases.test \
 	%D%/cli/log_formats.test \

@@ -50,6 +50,7 @@ libpodsim_a_SOURCES += \
 	%D%/size/sizing.h \
 	%D%/size/trial.c %D%/size/trial.h \
 	%D%/size/waiting_pods.c %D%/size/waiting_pods.h \
+	%D%/survive/baseline.c %D%/survive/baseline.h \
 	%D%/survive/case_message.c %D%/survive/case_message.h \
 	%D%/survive/cases.h \
 	%D%/survive/domains.c %D%/survive/domains.h \

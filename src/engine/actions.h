@@ -84,6 +84,12 @@ bool engine_schedules(const struct engine *engine, const struct shape *shape);
 
 bool engine_pod_is_ready(const struct engine *engine, uint32_t pod);
 
+/* Whether the pod is on a node, and is due to start or to become ready. */
+bool engine_pod_is_starting(const struct engine *engine, uint32_t pod);
+
+/* Whether the pod, which is on a node, cannot start because a silent node still has its volume. */
+bool engine_pod_awaits_volume(const struct engine *engine, uint32_t pod);
+
 /* Whether the pod is a DaemonSet pod or a static pod.  A drain leaves these alone. */
 bool engine_stays_on_node(const struct engine *engine, uint32_t pod);
 

@@ -328,6 +328,7 @@ struct run *engine_replay(struct engine *engine)
     timers_release(engine);
     quota_accounts_release(&engine->quota_accounts);
     map_release(&engine->silent_nodes);
+    vec_release(engine->awaiting_volumes);
     map_release(&engine->drain_starts);
     vec_release(engine->pod_states);
     map_release(&engine->drains);

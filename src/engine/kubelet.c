@@ -4,6 +4,7 @@
  * returns. */
 #include "engine/actions.h"
 #include "engine/gang_lifecycle.h"
+#include "engine/volumes.h"
 
 static const struct pod_delays *known_delays(const struct engine *engine, uint32_t pod)
 {
@@ -155,11 +156,42 @@ void kubelet_plan_start(struct engine *engine, uint32_t pod)
 {
     struct pod_state *state = &engine->pod_states.at[pod];
     state->stage_is_due = kubelet_is_silent(engine, pod_row(engine, pod)->node);
+    if (!state->stage_is_due && volumes_are_held_by_silent_node(engine, pod)) {
+        vec_push(engine->awaiting_volumes, pod);
+        return;
+    }
     usec delay = state->stage_is_due ? NEVER : delay_of(engine, pod, DELAY_START);
     if (delay)
         state->next_stage = engine_plan(engine, after(engine->now, delay), EVENT_START, pod, 0);
     else
         kubelet_start(engine, pod, engine->now);
+}
+
+void kubelet_retry_starts(struct engine *engine)
+{
+    size_t kept = 0;
+    EACH (pod, engine->awaiting_volumes) {
+        if (!pod_is_active(engine, *pod))
+            continue;
+        if (volumes_are_held_by_silent_node(engine, *pod))
+            engine->awaiting_volumes.at[kept++] = *pod;
+        else
+            engine->pod_states.at[*pod].next_stage = engine_plan(
+                engine, after(engine->now, delay_of(engine, *pod, DELAY_START)), EVENT_START, *pod, 0);
+    }
+    engine->awaiting_volumes.len = kept;
+}
+
+bool engine_pod_awaits_volume(const struct engine *engine, uint32_t pod)
+{
+    return pod_row(engine, pod)->started == NEVER && volumes_are_held_by_silent_node(engine, pod);
+}
+
+bool engine_pod_is_starting(const struct engine *engine, uint32_t pod)
+{
+    const struct pod_state *state = &engine->pod_states.at[pod];
+    return pod_is_active(engine, pod) && !state->ready &&
+           (pod_row(engine, pod)->started == NEVER ? state->next_stage : state->readiness);
 }
 
 void kubelet_adopt(struct engine *engine, uint32_t pod)

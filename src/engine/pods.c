@@ -39,6 +39,8 @@ static void end(struct engine *engine, uint32_t pod, enum outcome outcome)
     pod_row(engine, pod)->ended = engine->now;
     pod_row(engine, pod)->outcome = outcome;
     engine_publish(engine, (struct change){ .type = CHANGE_POD_GONE, .id = pod });
+    if (engine->awaiting_volumes.len && pod_row(engine, pod)->shape->pvcs.len)
+        kubelet_retry_starts(engine);
     if (was_active)
         notify_transition(engine, pod, TRANSITION_INACTIVE);
     pdbs_publish(engine);

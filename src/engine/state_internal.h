@@ -79,7 +79,8 @@ struct engine {
     struct quota_accounts quota_accounts;
     struct refused_creators *refused_creators;
     struct map silent_nodes;
-    bool mutates_pods; /* some controller has `mutate_pod` */
+    index_vec awaiting_volumes; /* the pods that cannot start until a silent node gives up their volume */
+    bool mutates_pods;          /* some controller has `mutate_pod` */
     struct controllers *controllers;
     struct cron_jobs *cron_jobs; /* NULL until a CronJob's first Job is due */
     struct gang_lifecycle *gangs;
@@ -146,6 +147,7 @@ const struct shape *pod_mutate(struct engine *engine, const struct shape *shape)
 /* kubelet.c: pods on a node start, become ready and stop, unless the node is silent. */
 void kubelet_plan_start(struct engine *engine, uint32_t pod);
 void kubelet_start(struct engine *engine, uint32_t pod, usec since); /* `since` may be before the trace */
+void kubelet_retry_starts(struct engine *engine);        /* call this when a pod with claims is gone */
 void kubelet_adopt(struct engine *engine, uint32_t pod); /* a task's pod that is already on its node */
 usec kubelet_stop_delay(struct engine *engine, uint32_t pod, usec grace);
 /* Call this when a pod stops being active, between the two calls of pdbs_count. */

@@ -2,6 +2,7 @@
 
 #include "engine/state_internal.h"
 #include "model/storage/binder.h"
+#include "model/storage/omissions.h"
 
 /* Nothing is bound before the first pod, so that the order of the objects at the start does not matter. */
 void volumes_bind_immediate(struct engine *engine)
@@ -36,5 +37,38 @@ bool volumes_were_taken(const struct engine *engine, uint32_t pod, uint32_t node
     for (size_t i = engine->run->changes.len; i-- > 0 && engine->run->changes.at[i].time >= seen;)
         if (change_is_storage(&engine->run->changes.at[i].change))
             return true;
+    return false;
+}
+
+static bool has_started_with_claim(const struct engine *engine, uint32_t pod, uint32_t claim)
+{
+    EACH (own, pod_row(engine, pod)->shape->pvcs)
+        if (*own == claim)
+            return pod_row(engine, pod)->started != NEVER;
+    return false;
+}
+
+static bool is_used_on_silent_node(const struct engine *engine, uint32_t claim)
+{
+    EACH (slot, engine->silent_nodes) {
+        if (!slot->value)
+            continue;
+        EACH (pod, engine->cluster->pods_on_node[slot->key])
+            if (has_started_with_claim(engine, *pod, claim))
+                return true;
+    }
+    return false;
+}
+
+bool volumes_are_held_by_silent_node(const struct engine *engine, uint32_t pod)
+{
+    if (!engine->silent_nodes.count)
+        return false;
+    EACH (id, pod_row(engine, pod)->shape->pvcs) {
+        struct claim claim = cluster_claim(engine->cluster, *id);
+        if (claim_users(engine->cluster, *id) > 1 && claim_attaches_to_one_node(engine->cluster, &claim) &&
+            is_used_on_silent_node(engine, *id))
+            return true;
+    }
     return false;
 }

@@ -16,4 +16,8 @@ void volumes_bind_for_pod(struct engine *engine, const struct shape *shape, uint
  * since it decided. */
 bool volumes_were_taken(const struct engine *engine, uint32_t pod, uint32_t node);
 
+/* Whether one of the pod's volumes is still attached to a silent node.  The attach-detach controller leaves
+ * it there for as long as the old pod's last status shows a running container. */
+bool volumes_are_held_by_silent_node(const struct engine *engine, uint32_t pod);
+
 #endif

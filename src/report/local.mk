@@ -43,6 +43,7 @@ libpodsim_a_SOURCES += \
 	%D%/text/comparison.c %D%/text/comparison.h \
 	%D%/text/difference_tables.c %D%/text/difference_tables.h \
 	%D%/text/disruptions.c %D%/text/disruptions.h \
+	%D%/text/drain_history.c %D%/text/drain_history.h \
 	%D%/text/drains.c %D%/text/drains.h \
 	%D%/text/events.c %D%/text/events.h \
 	%D%/text/explanation.c %D%/text/explanation.h \

@@ -141,9 +141,10 @@ static enum factor judge_scores(const struct side *side, const struct node_findi
         text_format(out, ", but is kept for an earlier job");
         return FACTOR_RESERVATION;
     }
-    text_format(out, side->recorded ? " by podsim's scores, so the real scheduler had another configuration, "
-                                      "sample or cache"
-                                    : " in the true cluster, so the scheduler saw another state");
+    text_format(
+        out, side->recorded
+                 ? " (by podsim's scores), so the real scheduler had another configuration, sample or cache"
+                 : " in the true cluster, so the scheduler saw another state");
     return FACTOR_UNKNOWN;
 }
 

@@ -19,9 +19,9 @@ struct survival_request {
 struct hit_workload {
     sym kind, namespace, name; /* `kind` is empty for a pod without an owner */
     int32_t desired, ready_before, lowest_ready, ready_at_end;
-    bool was_preempted, awaits_node_deletion;
+    bool was_on_nodes, was_preempted, awaits_node_deletion;
     usec recovery; /* from the loss; NEVER if it does not recover */
-    char cause[240];
+    char cause[400];
 };
 
 struct outage_figures {

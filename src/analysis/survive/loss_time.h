@@ -5,7 +5,8 @@
 #include "analysis/survive/cases.h"
 
 /* A snapshot alone is judged as it was taken.  Any other input is replayed first, to find when its services
- * have come up after its last change.  Return NEVER on failure, with err set. */
+ * have come up after its last change; if no pod runs then, the answer is its busiest moment.  Return NEVER on
+ * failure, with err set. */
 usec usual_loss_time(const struct survival_request *request, struct error *err);
 
 #endif

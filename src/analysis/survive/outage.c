@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "analysis/survive/baseline.h"
 #include "analysis/survive/case_message.h"
 #include "analysis/survive/domains.h"
 #include "analysis/survive/loss_time.h"
+#include "base/hash.h"
 #include "base/processes.h"
 #include "engine/actions.h"
 #include "policy/common/recovery.h"
@@ -23,6 +25,8 @@ struct trial {
     struct child_process child;
     struct outage_case *own; /* a child's case; NULL in the parent */
     struct outage outage;
+    struct map silenced;         /* the case's nodes, without those that were unreachable already */
+    struct outage_case baseline; /* the case in which no node is lost */
 };
 
 static void keep_highest_counts(struct notes *all, const struct notes *notes)
@@ -49,6 +53,33 @@ static int take_case(void *context, size_t index, const struct text *output, str
     return status;
 }
 
+static int take_baseline(void *context, size_t index, const struct text *output, struct error *err)
+{
+    struct notes notes = { 0 };
+    (void)index;
+    int status = case_message_read(output, &((struct trial *)context)->baseline, &notes, err);
+    notes_release(&notes);
+    return status;
+}
+
+/* Such pods really go back to their lost node, whereas a replay lets the scheduler place them. */
+static void note_pinned_templates(struct run *run)
+{
+    struct map noted = { 0 };
+    EACH (write, run->trace->writes) {
+        if (!kind_is_workload(write->kind) || !write->node ||
+            map_add(&noted, key_pair(write->namespace, write->name), 1) > 1)
+            continue;
+        notes_add(
+            &run->notes, NOTE_UNMODELLED_FIELD, 1,
+            run_format(run, "nodeName %s",
+                       catalog_full_name(run->catalog, write->namespace, write->name).text),
+            "workloads cannot leave the node that their template names, although they do in podsim; use a "
+            "nodeSelector instead, or give --ignore nodeName");
+    }
+    map_release(&noted);
+}
+
 static int list_cases(struct trial *trial, struct error *err)
 {
     struct survival *survival = trial->survival;
@@ -69,29 +100,47 @@ static int list_cases(struct trial *trial, struct error *err)
     return status;
 }
 
+static void begin_case(struct trial *trial)
+{
+    const struct cluster *cluster = engine_truth(trial->engine);
+    const struct domain *domain = &trial->domains.all.at[trial->child.index];
+    sym unreachable = symbols_find(&cluster->catalog->symbols, UNREACHABLE_TAINT);
+    trial->own = &trial->survival->cases.at[trial->child.index];
+    trial->outage.nodes.at = domain->nodes.at;
+    trial->outage.nodes.len = domain->nodes.len;
+    trial->outage.domain = domain->query;
+    EACH (node, domain->nodes)
+        map_set(&trial->silenced, *node, !node_has_taint(cluster->nodes[*node], unreachable));
+    node_lifecycle_lose(trial->engine, &trial->outage);
+}
+
+static enum fork_result fork_cases(struct trial *trial, struct error *err)
+{
+    enum fork_result side = processes_fork(
+        &(struct process_work){ trial->domains.all.len, trial->request->processes, trial, take_case },
+        &trial->child, err);
+    if (side == FORK_IN_CHILD)
+        begin_case(trial);
+    if (side != FORK_IN_PARENT || !baseline_is_needed(trial->survival))
+        return side;
+    side = processes_fork(&(struct process_work){ 1, 1, trial, take_baseline }, &trial->child, err);
+    if (side == FORK_IN_CHILD)
+        trial->own = &trial->baseline;
+    return side;
+}
+
 static void lose_nodes(struct controller *self)
 {
     struct trial *trial = (struct trial *)self;
     struct error err;
-    enum fork_result side = FORK_FAILED;
     self->wake_at = NEVER;
     engine_end_demand(trial->engine);
-    if (list_cases(trial, &err) == 0)
-        side = processes_fork(
-            &(struct process_work){ trial->domains.all.len, trial->request->processes, trial, take_case },
-            &trial->child, &err);
-    if (side != FORK_IN_CHILD) {
-        trial->has_every_case = side == FORK_IN_PARENT;
-        run_fail(engine_run(trial->engine), "%s", trial->has_every_case ? "" : err.message);
+    note_pinned_templates(engine_run(trial->engine));
+    enum fork_result side = list_cases(trial, &err) ? FORK_FAILED : fork_cases(trial, &err);
+    if (side == FORK_IN_CHILD)
         return;
-    }
-    size_t index = trial->child.index;
-    const struct domain *domain = &trial->domains.all.at[index];
-    trial->own = &trial->survival->cases.at[index];
-    trial->outage = (struct outage){ .time = trial->survival->at,
-                                     .nodes = { domain->nodes.at, domain->nodes.len },
-                                     .domain = domain->query };
-    node_lifecycle_lose(trial->engine, &trial->outage);
+    trial->has_every_case = side == FORK_IN_PARENT;
+    run_fail(engine_run(trial->engine), "%s", trial->has_every_case ? "" : err.message);
 }
 
 static bool has_work(struct controller *self)
@@ -108,6 +157,7 @@ static struct hit_workload hit_workload_of(const struct recovery *recovery, usec
                                 .ready_before = recovery->ready_before,
                                 .lowest_ready = recovery->lowest_ready,
                                 .ready_at_end = recovery->ready_at_end,
+                                .was_on_nodes = recovery->was_on_nodes,
                                 .was_preempted = recovery->was_preempted,
                                 .awaits_node_deletion = recovery->awaits_node_deletion,
                                 .recovery = recovery->recovered == NEVER ? NEVER : recovery->recovered - at };
@@ -137,14 +187,11 @@ static void finish(struct controller *self)
     struct trial *trial = (struct trial *)self;
     struct run *run = engine_run(trial->engine);
     struct outage_case *own = trial->own;
-    struct map nodes = { 0 };
     struct text message = { 0 };
     if (!own)
         return;
-    EACH (node, trial->outage.nodes)
-        map_set(&nodes, *node, 1);
     recoveries list =
-        recoveries_after(trial->engine, &(struct node_loss){ &nodes, trial->outage.time, true });
+        recoveries_after(trial->engine, &(struct node_loss){ &trial->silenced, trial->outage.time, true });
     EACH (recovery, list)
         vec_push(own->workloads, hit_workload_of(recovery, trial->outage.time));
     count_added_nodes(trial, &own->figures);
@@ -222,12 +269,16 @@ int survival_find(const struct survival_request *request, struct survival *out, 
                  "policy, such as -p default");
     if (out->at == NEVER && (out->at = usual_loss_time(request, err)) == NEVER)
         return -1;
-    struct trial trial = { .request = request, .survival = out };
+    struct trial trial = {
+        .request = request, .survival = out, .outage.time = out->at, .baseline.lost = (char[]){ "no node" }
+    };
     struct replay_options options = request->options;
     options.extension = (struct run_extension){ join, &trial };
     options.progress = (struct progress){ 0 };
     options.has_spare_processor = false;
     run_destroy(policy_run(request->policy, request->trace, &options, err));
+    baseline_excuse(&trial.baseline, &request->trace->catalog, out);
+    vec_release(trial.baseline.workloads);
     if (!trial.has_every_case)
         return -1;
     struct notes common = { 0 };

@@ -22,14 +22,18 @@ static bool needs_tracked_capacity(const struct cluster *cluster, const struct c
                                                                  cluster->nodes[node], true }) == NONE;
 }
 
-/* A terminating pod soon gives its volume up. */
-static bool is_attached_elsewhere(const struct cluster *cluster, const struct claim *claim, uint32_t node)
+bool claim_attaches_to_one_node(const struct cluster *cluster, const struct claim *claim)
 {
     const struct driver_traits *traits = traits_of(cluster, claim);
     bool attaches = traits ? traits->attaches : claim->driver != 0;
     uint64_t modes = claim->reach.volume ? claim->reach.volume->volume->modes : claim->spec->modes;
-    return claim->id != NONE && attaches && modes == BIT(READ_WRITE_ONCE) &&
-           claim_state(cluster, claim->id)->writers &&
+    return claim->id != NONE && attaches && modes == BIT(READ_WRITE_ONCE);
+}
+
+/* A terminating pod soon gives its volume up, or else the engine keeps the new pod from starting. */
+static bool is_attached_elsewhere(const struct cluster *cluster, const struct claim *claim, uint32_t node)
+{
+    return claim_attaches_to_one_node(cluster, claim) && claim_state(cluster, claim->id)->writers &&
            !map_get(&cluster->storage->writers, key_pair(claim->id, node));
 }
 

@@ -4,6 +4,9 @@
 
 #include "model/storage/claims.h"
 
+/* Whether the claim is ReadWriteOnce, and its driver attaches volumes. */
+bool claim_attaches_to_one_node(const struct cluster *cluster, const struct claim *claim);
+
 /* Count an omission for each claim of the pod that needs a new volume from a driver with limited space, or
  * that cannot be attached while a pod on another node has it.  Call this before the pod is put on the node.
  */

@@ -18,6 +18,7 @@ struct recovery {
     int32_t ready_before, lowest_ready, ready_at_end;
     int32_t lost_pods;
     int32_t moved_again; /* pods whose replacement was evicted too */
+    bool was_on_nodes;   /* one of its lost pods was on the nodes of the loss */
     bool was_preempted;
     bool awaits_node_deletion; /* it does not recover because a pod stays on a lost node */
     /* When it last got back to its earlier ready count, or to `desired` if that is lower.  NEVER if it did

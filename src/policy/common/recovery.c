@@ -13,6 +13,7 @@ struct followed {
     uint32_t workload; /* or NONE */
     bool is_service, job_succeeded;
     usec since;
+    usec last_loss; /* when the last of its lost pods stopped; NEVER if one never did */
     struct telling_pods pods;
     usec longest_wait;
 
@@ -55,11 +56,10 @@ static bool is_preempted_since(const struct run_pod *pod, usec time)
            (pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM);
 }
 
-static bool is_lost(const struct node_loss *loss, const struct run_pod *pod)
+static bool is_lost_with_node(const struct node_loss *loss, const struct run_pod *pod)
 {
     bool is_hit = is_evicted_since(pod, loss->time) || (loss->is_outage && stop_time(pod) > loss->time);
-    return is_preempted_since(pod, loss->time) ||
-           (is_hit && pod->node != NONE && map_get(loss->nodes, pod->node));
+    return is_hit && pod->node != NONE && map_get(loss->nodes, pod->node);
 }
 
 static struct followed followed_for(const struct following *following, const struct run_pod *pod)
@@ -83,7 +83,8 @@ static void find_workloads(struct following *following)
 {
     const struct run *run = following->run;
     EACH (pod, run->pods) {
-        bool lost = is_lost(following->loss, pod);
+        bool with_node = is_lost_with_node(following->loss, pod);
+        bool lost = with_node || is_preempted_since(pod, following->loss->time);
         if ((!lost && !is_evicted_since(pod, following->loss->time)) ||
             engine_stays_on_node(following->engine, (uint32_t)(pod - run->pods.at)))
             continue;
@@ -94,9 +95,17 @@ static void find_workloads(struct following *following)
         struct followed *followed =
             vec_address(following->all, map_index(&following->indices, key_of(run, pod)));
         followed->since = MIN(followed->since, pod->stopping);
+        followed->last_loss = lost ? MAX(followed->last_loss, stop_time(pod)) : followed->last_loss;
         followed->recovery.lost_pods += lost;
+        followed->recovery.was_on_nodes |= with_node;
         followed->recovery.was_preempted |= is_preempted_since(pod, following->loss->time);
     }
+}
+
+static bool follows_later_eviction(const struct run *run, const struct followed *followed,
+                                   const struct run_pod *pod)
+{
+    return pod->replaces != NONE && stop_time(&run->pods.at[pod->replaces]) > followed->last_loss;
 }
 
 static void find_telling_pods(const struct following *following, struct followed *followed, uint32_t id)
@@ -105,7 +114,8 @@ static void find_telling_pods(const struct following *following, struct followed
     bool is_active = stop_time(pod) == NEVER;
     usec wait = pod->scheduled == NEVER ? NEVER : pod->scheduled - pod->created;
     if ((is_active || wait != NEVER) && wait >= MAX(NOTABLE_WAIT, followed->longest_wait) &&
-        (wait == NEVER || pod->created >= followed->since)) {
+        (wait == NEVER ||
+         (pod->created >= followed->since && !follows_later_eviction(following->run, followed, pod)))) {
         followed->longest_wait = wait;
         followed->pods.pending = id;
     }
@@ -115,7 +125,7 @@ static void find_telling_pods(const struct following *following, struct followed
         followed->pods.unready = id;
 }
 
-static void count_job_pod(struct followed *followed, const struct run_pod *pod)
+static void count_job_pod(const struct run *run, struct followed *followed, const struct run_pod *pod)
 {
     bool was_running = pod->started <= followed->since &&
                        (stop_time(pod) > followed->since || is_evicted_since(pod, followed->since));
@@ -123,8 +133,23 @@ static void count_job_pod(struct followed *followed, const struct run_pod *pod)
     followed->running_at_end += pod->started != NEVER && stop_time(pod) == NEVER && !pod->on_silent_node;
     followed->succeeded += pod->outcome == OUTCOME_SUCCEEDED && pod->ended > followed->since;
     followed->pending += pod->outcome == OUTCOME_PENDING;
-    if (pod->replaces != NONE && pod->started != NEVER)
+    if (pod->replaces != NONE && pod->started != NEVER && !follows_later_eviction(run, followed, pod))
         followed->last_restart = MAX(followed->last_restart, pod->started);
+}
+
+static bool was_just_moved(const struct run_pod *pod, usec time)
+{
+    return pod->ready != NEVER && pod->stopping < time && pod->stopping >= time - SECOND &&
+           (pod->removal == REMOVAL_EVICTION || pod->removal == REMOVAL_DRAIN);
+}
+
+/* A snapshot's nodes are lost after its one second.  A pod that a descheduler moves in that second still
+ * counts as ready before the loss, once. */
+static void count_moving_pod(const struct run *run, struct followed *followed, const struct run_pod *pod)
+{
+    followed->recovery.ready_before += was_just_moved(pod, followed->since);
+    followed->recovery.ready_before -= pod->replaces != NONE && pod->ready <= followed->since &&
+                                       was_just_moved(&run->pods.at[pod->replaces], followed->since);
 }
 
 static void follow_pods(struct following *following)
@@ -142,7 +167,9 @@ static void follow_pods(struct following *following)
         followed->recovery.moved_again += moved && moves == 2;
         find_telling_pods(following, followed, id);
         if (!followed->is_service)
-            count_job_pod(followed, pod);
+            count_job_pod(run, followed, pod);
+        else if (following->loss->is_outage)
+            count_moving_pod(run, followed, pod);
     }
     EACH (job, run->jobs) {
         uint32_t workload = (uint32_t)(job->workload - run->trace->demand.workloads.at);
@@ -175,14 +202,16 @@ static bool is_before_loss(const struct followed *followed, const struct replica
     return change->time < followed->since || (change->time == followed->since && !change->by_eviction);
 }
 
-/* Call this once all of an instant's changes have been applied. */
+/* Call this once all of an instant's changes have been applied.  A dip that begins after the workload has got
+ * over its last lost pod has another cause, such as a scale-down, and counts only if it lasts to the end. */
 static void check_service(struct followed *followed, usec now)
 {
     struct recovery *recovery = &followed->recovery;
     bool is_short = followed->ready < MIN(recovery->ready_before, recovery->desired);
-    if (is_short || now == followed->since)
+    bool is_from_loss = MIN(followed->short_since, now) <= followed->last_loss;
+    if ((is_short && is_from_loss) || now == followed->since)
         recovery->lowest_ready = MIN(recovery->lowest_ready, followed->ready);
-    if (!is_short && followed->short_since != NEVER) {
+    if (!is_short && followed->short_since != NEVER && is_from_loss) {
         recovery->time_short += now - followed->short_since;
         recovery->recovered = now;
     }
@@ -192,6 +221,11 @@ static void check_service(struct followed *followed, usec now)
 static void follow_services(struct following *following)
 {
     replica_changes changes = replica_changes_of(following->run, &following->indices);
+    /* An empty change has each service checked at the loss, as it may be short already. */
+    EACH (followed, following->all)
+        if (followed->is_service)
+            vec_push(changes,
+                     (struct replica_change){ .time = followed->since, .workload = followed->workload });
     vec_sort(changes, replica_changes_in_order);
     EACH (change, changes) {
         struct followed *followed =
@@ -217,6 +251,7 @@ static void conclude_service(struct followed *followed, usec end)
     followed->recovery.ready_at_end = followed->ready;
     if (followed->short_since == NEVER)
         return;
+    followed->recovery.lowest_ready = MIN(followed->recovery.lowest_ready, followed->ready);
     followed->recovery.time_short += end - followed->short_since;
     followed->recovery.recovered = NEVER;
 }

@@ -4,8 +4,6 @@
 #include "engine/actions.h"
 #include "model/storage/claims.h"
 
-#define ALL_NODES_LOST "every node that it may use is lost"
-
 struct inquiry {
     struct run *run;
     const struct cluster *cluster;
@@ -82,15 +80,21 @@ static const char *stranded_volume(const struct inquiry *inquiry, uint32_t id)
     return NULL;
 }
 
-static bool has_open_node(const struct inquiry *inquiry, const struct shape *shape)
+/* NULL if the pod may use some node that takes pods. */
+static const char *lack_of_nodes(const struct inquiry *inquiry, const struct shape *shape)
 {
+    bool has_cordoned = false;
     for (uint32_t id = 0; id < inquiry->cluster->node_slots; id++) {
         const struct object *node = inquiry->cluster->nodes[id];
-        if (takes_pods(inquiry, node) && node_rules_select(shape->spec->node_rules, node) &&
-            node_rules_tolerate_node(shape->spec->node_rules, node))
-            return true;
+        if (!node || is_down(inquiry, node) || !node_rules_select(shape->spec->node_rules, node))
+            continue;
+        if (takes_pods(inquiry, node) && node_rules_tolerate_node(shape->spec->node_rules, node))
+            return NULL;
+        has_cordoned |= node->node->unschedulable;
     }
-    return false;
+    return !inquiry->loss->is_outage ? "every node that it may use is cordoned or gone"
+           : has_cordoned            ? "every node that it may use is lost or cordoned"
+                                     : "every node that it may use is lost";
 }
 
 /* Whether some value of the label is left only on nodes that take no pods. */
@@ -163,30 +167,53 @@ static const char *reason_text(struct run *run, struct reason reason)
     }
 }
 
+/* What the pod's gang still waited for when the run ended, or NULL. */
+static const struct run_gang_wait *lasting_gang_wait(const struct run *run, const struct run_pod *pod)
+{
+    uint32_t gang = pod->member.gang;
+    for (uint32_t index = gang == NONE ? NONE : run->gangs[gang].last_wait; index != NONE;
+         index = run->gang_waits.at[index].previous)
+        if (run->gang_waits.at[index].at_end)
+            return &run->gang_waits.at[index];
+    return NULL;
+}
+
+static const char *with_autoscaler_obstacle(struct run *run, const struct run_pod *pod, const char *cause)
+{
+    EACH (obstacle, run->obstacles)
+        if (obstacle->goal == GOAL_ADD_NODE && obstacle->reason && obstacle->pod != NONE &&
+            run->pods.at[obstacle->pod].shape == pod->shape)
+            return run_format(run, "%s, and the autoscaler adds no node because %s", cause, obstacle->reason);
+    return cause;
+}
+
 static const char *pending_obstacle(const struct inquiry *inquiry, const struct run_pod *pod)
 {
     const struct run_wait *last = NULL;
     for (uint32_t index = pod->first_wait; index != NONE; index = inquiry->run->waits.at[index].next)
         last = last && last->until >= inquiry->run->waits.at[index].until ? last
                                                                           : &inquiry->run->waits.at[index];
-    if (!has_open_node(inquiry, pod->shape))
-        return inquiry->loss->is_outage ? ALL_NODES_LOST : "every node that it may use is cordoned or gone";
+    const char *lack = lack_of_nodes(inquiry, pod->shape);
+    if (lack)
+        return lack;
     if (!last)
         return "its new pods were still being scheduled when the run ended";
     if (last->reason.cause == CAUSE_CONSTRAINT && same(last->reason.detail, "PodTopologySpread"))
         return spread_obstacle(inquiry, pod->shape);
-    return reason_text(inquiry->run, last->reason);
+    const struct run_gang_wait *gang_wait = lasting_gang_wait(inquiry->run, pod);
+    if (last->reason.cause == CAUSE_GANG && gang_wait && gang_wait->message && *gang_wait->message)
+        return run_format(inquiry->run, "its gang is incomplete (%s)", gang_wait->message);
+    return with_autoscaler_obstacle(inquiry->run, pod, reason_text(inquiry->run, last->reason));
 }
 
-/* NULL unless admission keeps the workload's pods from being created. */
-static const char *admission_obstacle(struct run *run, const struct run_pod *lost)
+/* NULL unless admission keeps the workload's pods from being created.  A job that was evicted is not admitted
+ * again until its old pods have gone, so one that stays on a silent node is the real obstacle. */
+static const char *admission_obstacle(struct run *run, const struct telling_pods *pods)
 {
-    uint32_t gang = lost->member.gang;
-    for (uint32_t index = gang == NONE ? NONE : run->gangs[gang].last_wait; index != NONE;
-         index = run->gang_waits.at[index].previous)
-        if (run->gang_waits.at[index].at_end)
-            return reason_text(run, run->gang_waits.at[index].reason);
-    return NULL;
+    const struct run_gang_wait *wait = lasting_gang_wait(run, &run->pods.at[pods->lost]);
+    if (!wait || (wait->reason.cause == CAUSE_ADMISSION && pods->on_silent_node != NONE))
+        return NULL;
+    return reason_text(run, wait->reason);
 }
 
 static const char *silent_node_obstacle(const struct inquiry *inquiry, const struct run_pod *pod)
@@ -206,6 +233,10 @@ static const char *obstacle_to_new_pods(const struct inquiry *inquiry, const str
     const struct run_pod *lost = &run->pods.at[pods->lost];
     uint32_t pending =
         pods->pending != NONE && run->pods.at[pods->pending].node == NONE ? pods->pending : NONE;
+    /* A pod that was Pending before the loss does not explain why a lost one has no replacement. */
+    if (pending != NONE && pods->on_silent_node != NONE &&
+        run->pods.at[pending].created < inquiry->loss->time)
+        pending = NONE;
     if (lost->workload == NONE || run->trace->demand.workloads.at[lost->workload].bare)
         return "it has no controller to replace it";
     if (pods->job_failed)
@@ -213,10 +244,9 @@ static const char *obstacle_to_new_pods(const struct inquiry *inquiry, const str
     const char *cause = stranded_volume(inquiry, pending != NONE ? pending : pods->on_silent_node);
     if (!cause && pending != NONE)
         cause = pending_obstacle(inquiry, &run->pods.at[pending]);
-    if (!cause && pods->on_silent_node != NONE && !run->scales_nodes &&
-        !has_open_node(inquiry, run->pods.at[pods->on_silent_node].shape))
-        cause = ALL_NODES_LOST;
-    cause = cause ? cause : admission_obstacle(run, lost);
+    if (!cause && pods->on_silent_node != NONE && !run->scales_nodes)
+        cause = lack_of_nodes(inquiry, run->pods.at[pods->on_silent_node].shape);
+    cause = cause ? cause : admission_obstacle(run, pods);
     if (cause || pods->unready == NONE)
         return cause;
     return run->settled ? "its new pods never become ready"
@@ -229,6 +259,12 @@ void explain_no_recovery(struct engine *engine, const struct node_loss *loss, co
     struct run *run = engine_run(engine);
     struct inquiry inquiry = { run, engine_truth(engine), loss,
                                symbols_find(&run->catalog->symbols, UNREACHABLE_TAINT) };
+    if (pods->unready != NONE && engine_pod_awaits_volume(engine, pods->unready)) {
+        recovery->awaits_node_deletion = true;
+        recovery->cause =
+            "its ReadWriteOnce volume stays attached to the lost node until the Node is deleted";
+        return;
+    }
     recovery->cause = obstacle_to_new_pods(&inquiry, pods);
     recovery->awaits_node_deletion = !recovery->cause && pods->on_silent_node != NONE;
     if (recovery->awaits_node_deletion)

@@ -55,7 +55,7 @@ static void measure_kind(struct metrics *metrics, const struct run *run, const s
     EACH (drain, figures->nodes) {
         if (drain->request->is_upgrade != is_upgrade)
             continue;
-        from = MIN(from, drain->request->time);
+        from = MIN(from, drain->requested);
         to = MAX(to, MIN(drain->done, run->end));
         nodes++;
         left += drain->done == NEVER;

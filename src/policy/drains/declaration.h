@@ -11,6 +11,7 @@ extern const struct setting_type surge_setting, max_unavailable_setting;
 struct node_drain {
     const struct drained_node *plan;
     const struct drain_request *request;
+    usec requested; /* when its whole upgrade or drain begins */
     usec began, emptied;
     usec replaced;        /* when the replacement could take pods */
     usec done;            /* the node is empty; for an upgrade it is gone, and has been replaced */

@@ -182,27 +182,82 @@ static bool overrules(struct controller *self, const struct step *step)
     return step_node(step) && map_get(&drains_of(self)->deleted, step->object->id);
 }
 
+static bool services_are_starting(const struct drains *drains)
+{
+    const struct run *run = drains->run;
+    usec recently = engine_now(drains->engine) - SECOND;
+    EACH (pod, run->pods) {
+        bool is_service = pod->workload != NONE && !run->trace->demand.workloads.at[pod->workload].batch;
+        bool is_new = pod->node == NONE ? pod->created > recently : pod->scheduled > recently;
+        if (is_service && (is_new || engine_pod_is_starting(drains->engine, (uint32_t)(pod - run->pods.at))))
+            return true;
+    }
+    return recently < 0;
+}
+
+/* An input that shows no pod on a node starts with an empty cluster, in which no budget would have a say. */
+static bool must_wait_for_services(const struct drains *drains, const struct drain_request *request)
+{
+    return request->time == 0 && !trace_records_pods(drains->run->trace) && services_are_starting(drains);
+}
+
+/* A log's nodes are absent if the policy's autoscaler launches its own instead. */
+static void begin_upgrade(struct drains *drains, struct upgrade *upgrade)
+{
+    for (uint32_t index = upgrade->next; index < upgrade->end; index++) {
+        struct node_drain *drain = &drains->figures->nodes.at[index];
+        drain->requested = engine_now(drains->engine);
+        if (!engine_truth(drains->engine)->nodes[drain->plan->node])
+            notes_add(
+                &drains->run->notes, NOTE_WHAT_IF_MISSED, 1,
+                catalog_node_name(drains->run->catalog, drain->plan->node),
+                "nodes to upgrade did not exist in this run at that time, and the nodes that a policy adds "
+                "are not upgraded; upgrade a snapshot, or use a policy without an autoscaler");
+    }
+    take_turns(drains, upgrade);
+}
+
 static void begin_request(struct controller *self, uint32_t request)
 {
     struct drains *drains = drains_of(self);
     struct upgrade *upgrade = &drains->upgrades[request];
-    if (drains->run->trace->demand.drain_requests.at[request].is_upgrade) {
-        take_turns(drains, upgrade);
-        return;
+    const struct drain_request *plan = &drains->run->trace->demand.drain_requests.at[request];
+    usec now = engine_now(drains->engine);
+    if (!plan->is_upgrade) {
+        for (; upgrade->next < upgrade->end; upgrade->next++)
+            begin_drain(drains, &drains->figures->nodes.at[upgrade->next]);
+    } else if (must_wait_for_services(drains, plan)) {
+        /* The checks grow rarer, so that a very slow start does not take many. */
+        engine_set_timer(drains->engine, now + MAX(SECOND, round_down(now / 100, SECOND)), begin_request,
+                         self, request);
+    } else {
+        begin_upgrade(drains, upgrade);
     }
-    for (; upgrade->next < upgrade->end; upgrade->next++)
-        begin_drain(drains, &drains->figures->nodes.at[upgrade->next]);
+}
+
+/* NULL unless the node's pods have been evicted, but one of them does not go. */
+static const char *why_pods_stay(const struct drains *drains, uint32_t node)
+{
+    struct run *run = drains->run;
+    if (is_unreachable(drains, node))
+        return "it is unreachable, so its pods stay Terminating";
+    EACH (id, engine_truth(drains->engine)->pods_on_node[node]) {
+        const struct run_pod *pod = &run->pods.at[*id];
+        if (run->settled && pod->stopping != NEVER && !engine_stays_on_node(drains->engine, *id))
+            return run_format(run, "its pod %s/%s stays Terminating",
+                              catalog_text(run->catalog, pod->namespace),
+                              run_pod_name(run, pod, &(struct full_name){ 0 }));
+    }
+    return NULL;
 }
 
 static void note_unfinished(struct drains *drains, struct node_drain *drain)
 {
-    if (!drain->obstacle && drain->began != NEVER && drain->emptied == NEVER &&
-        is_unreachable(drains, drain->plan->node))
-        drain->obstacle = "it is unreachable, so its pods stay Terminating";
+    if (!drain->obstacle && drain->began != NEVER && drain->emptied == NEVER)
+        drain->obstacle = why_pods_stay(drains, drain->plan->node);
     /* The engine itself notes the drains that a budget holds up. */
     bool is_noted = drains->figures->budgets.len && drains->figures->budgets.at[0].effect == BUDGET_BLOCKS;
-    if (!is_noted && drain->request->time <= drains->run->end &&
-        (drain->request->is_upgrade || drain->obstacle))
+    if (!is_noted && drain->requested <= drains->run->end && (drain->request->is_upgrade || drain->obstacle))
         notes_add(&drains->run->notes, NOTE_WHAT_IF_MISSED, 1,
                   catalog_node_name(drains->run->catalog, drain->plan->node),
                   "nodes had not been drained or upgraded when the run ended, so podsim cannot tell what the "
@@ -217,7 +272,7 @@ static void finish(struct controller *self)
     find_budget_holds(drains->engine, drains->figures);
     EACH (drain, drains->figures->nodes) {
         map_set(&nodes, drain->plan->node, 1);
-        loss.time = MIN(loss.time, drain->request->time);
+        loss.time = MIN(loss.time, drain->requested);
         if (drain->done == NEVER)
             note_unfinished(drains, drain);
     }
@@ -243,7 +298,7 @@ static void plan_request(struct drains *drains, uint32_t index)
     uint32_t first = (uint32_t)drains->figures->nodes.len;
     EACH (plan, request->nodes)
         vec_push(drains->figures->nodes,
-                 (struct node_drain){ plan, request, NEVER, NEVER, NEVER, NEVER, NULL });
+                 (struct node_drain){ plan, request, request->time, NEVER, NEVER, NEVER, NEVER, NULL });
     drains->upgrades[index] =
         (struct upgrade){ first, (uint32_t)drains->figures->nodes.len, surge,
                           MAX((int64_t)own_value(settings, &max_unavailable_setting), surge == 0) };

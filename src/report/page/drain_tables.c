@@ -25,7 +25,8 @@ static void write_budgets(struct report *report, const struct shown_run *run, co
         struct table_cell *effect = table_add(&table, "%s", column_text(query, 1));
         effect->tone = delayed ? TONE_PLAIN : TONE_BAD;
         text_format(&effect->detail, "%s", column_text(query, 4));
-        table_add(&table, "%s", delayed ? seconds_text(sqlite3_column_double(query, 2)).text : "ever");
+        table_add(&table, "%s",
+                  delayed ? seconds_text(sqlite3_column_double(query, 2)).text : "the rest of the run");
         table_add(&table, "%s", count_text(sqlite3_column_double(query, 3)).text);
     }
     document_table(&report->document, caption, &table, TABLE_SHOWN);

@@ -21,7 +21,7 @@ static const struct section {
     { "sweep",       "Trade-offs",   NULL,             write_sweep_front,
       "A combination of settings is on the Pareto front if no other is measurably better on one goal and no worse on any." },
     { "drains",      "Drains",       NULL,             write_drains,
-      "The 50 budgets and workloads that mattered most to the upgrade or the drain. The results file has them all." },
+      "The budgets and workloads that mattered most to the upgrade or the drain. The results file has them all." },
     { "figures",     "Figures",      NULL,             write_figures,     NULL },
     { "gpus",        "GPUs",         draw_gpus,        write_gpus,
       "Free GPU capacity counts as fragmented if a pod could not use it. The figure is a mean over the commonest pod sizes." },

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "report/page/sections.h"
+#include "report/render/drain_opening.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
 #include "report/render/opening.h"
@@ -67,6 +68,9 @@ static void write_tiles(struct report *report)
     fputs("<dl class=\"tiles\">", out);
     for (size_t i = 0; i < ARRAY_LEN(tiles); i++) {
         double value = stored_metric(report->database, report->runs.at[0].id, tiles[i][1]);
+        /* It would be read as the time of the upgrade or the drain. */
+        if (same(tiles[i][1], "makespan") && has_drains(report->database, report->runs.at[0].id))
+            continue;
         if (!isnan(value) && (holds || !starts_with(tiles[i][1], "wait.")))
             fprintf(out, "<div><dt>%s</dt><dd>%s</dd></div>", tiles[i][0],
                     amount_text(value, metric_info_of(tiles[i][1]).unit).text);

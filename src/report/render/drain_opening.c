@@ -118,16 +118,28 @@ static void describe_workloads(const struct stored_drains *run)
         database_number(run->database,
                         "SELECT count(*) FROM drain_workloads WHERE run_id = ?1 AND ready_before > 0",
                         run->run_id))
-        text_format(run->out, " Every workload keeps a ready pod throughout.");
+        text_format(run->out, " Every workload that it moves keeps a ready pod throughout.");
     if (moved_again > 0)
         text_format(run->out, " %s %s moved more than once.", counted_text(moved_again, "pod").text,
                     moved_again == 1 ? "is" : "are");
+}
+
+static void describe_absent_nodes(const struct stored_drains *run)
+{
+    int64_t absent = database_number(
+        run->database,
+        "SELECT count(*) FROM drains WHERE run_id = ?1 AND began_s IS NULL AND done_s NOT NULL", run->run_id);
+    if (absent)
+        text_format(run->out, " It skips %s that %s gone before %s turn.",
+                    counted_text((double)absent, "node").text, absent == 1 ? "is" : "are",
+                    absent == 1 ? "its" : "their");
 }
 
 void describe_drains(struct database *database, int64_t run_id, struct text *out)
 {
     struct stored_drains run = { database, run_id, out };
     describe_outcome(&run, "upgrade", "the");
+    describe_absent_nodes(&run);
     describe_outcome(&run, "drain", metric(&run, "upgrade", "nodes") > 0 ? " The" : "the");
     if (drains_are_blocked(database, run_id))
         describe_blocks(&run);

@@ -58,14 +58,17 @@ static void write_workloads(struct document *document, const struct survival_rep
     for (size_t i = 0; i < MIN(outage->workloads.len, MOST_WORKLOADS); i++) {
         const struct hit_workload *workload = &outage->workloads.at[i];
         bool never = workload->recovery == NEVER;
-        text_format(&table_add(&table, "%s", hit_workload_name(report, workload).text)->detail, "%s",
-                    workload->was_preempted ? "preempted" : "");
+        text_format(&table_add(&table, "%s", hit_workload_name(report, outage, workload).text)->detail,
+                    "%s%s%s", workload->was_preempted ? "preempted" : "",
+                    workload->was_preempted && *workload->cause ? "; " : "", workload->cause);
         add_count(&table, workload->lowest_ready, workload);
         add_count(&table, workload->ready_at_end, workload);
         struct table_cell *time =
-            table_add(&table, "%s", never ? "never" : duration_text(workload->recovery).text);
+            table_add(&table, "%s",
+                      never                         ? "never"
+                      : workload->ready_before == 0 ? "it had no ready pod"
+                                                    : duration_text(workload->recovery).text);
         time->tone = never ? TONE_BAD : TONE_PLAIN;
-        text_format(&time->detail, "%s", workload->cause);
     }
     text_format(&caption, "Without %s", outage->lost);
     if (outage->workloads.len > MOST_WORKLOADS)
@@ -98,7 +101,8 @@ void write_survival_page(FILE *out, enum markup markup, const struct survival_re
     document_section(&document, "summary", "Summary", NULL);
     text_reset(&text);
     describe_survival(report, &text);
-    document_paragraph(&document, COLOUR_NONE, NULL, "%s", text_string(&text));
+    document_paragraph(&document, survival_answer(survival) == ANSWER_YES ? COLOUR_RUNNING : COLOUR_WAITING,
+                       NULL, "%s", text_string(&text));
     EACH (what_if, report->trace->demand.what_ifs)
         document_paragraph(&document, COLOUR_NONE, "What if", "%s",
                            catalog_text(&report->trace->catalog, *what_if));

@@ -28,20 +28,24 @@ static void print_heading(FILE *out, const struct survival *survival, const stru
     text_release(&line);
 }
 
-static void print_workload(FILE *out, const struct survival_report *report,
-                           const struct hit_workload *workload, int width)
+static void print_workload(FILE *out, const char *name, const struct hit_workload *workload, int width)
 {
     struct text line = { 0 };
-    text_format(&line, "  %-*s  %s of %s", width, hit_workload_name(report, workload).text,
-                count_text(workload->lowest_ready).text, count_text(workload->ready_before).text);
-    if (workload->recovery != NEVER)
+    text_format(&line, "  %-*s  %s of %s", width, name, count_text(workload->lowest_ready).text,
+                count_text(workload->ready_before).text);
+    if (workload->ready_before == 0)
+        text_format(&line, ": it had no ready pod before");
+    else if (workload->recovery != NEVER)
         text_format(&line, ", back after %s", duration_text(workload->recovery).text);
     else if (workload->ready_at_end > workload->lowest_ready)
         text_format(&line, ", then %s for good", count_text(workload->ready_at_end).text);
     else
         text_format(&line, " for good");
     text_format(&line, "%s%s%s", workload->was_preempted ? ", as it is preempted" : "",
-                *workload->cause ? ": " : "", workload->cause);
+                !*workload->cause        ? ""
+                : workload->ready_before ? ": "
+                                         : "; ",
+                workload->cause);
     print_labelled(out, "", "%s", text_string(&line));
     text_release(&line);
 }
@@ -51,9 +55,10 @@ static void print_workloads(FILE *out, const struct survival_report *report, con
     size_t shown = workloads_shown(report, outage);
     size_t width = 0;
     for (size_t i = 0; i < shown; i++)
-        width = MAX(width, strlen(hit_workload_name(report, &outage->workloads.at[i]).text));
+        width = MAX(width, strlen(hit_workload_name(report, outage, &outage->workloads.at[i]).text));
     for (size_t i = 0; i < shown; i++)
-        print_workload(out, report, &outage->workloads.at[i], (int)MIN(width, LONGEST_NAME));
+        print_workload(out, hit_workload_name(report, outage, &outage->workloads.at[i]).text,
+                       &outage->workloads.at[i], (int)MIN(width, LONGEST_NAME));
     if (shown < outage->unrecovered)
         print_labelled(out, "", "  and %s more, of which %s for good",
                        count_text((double)(outage->workloads.len - shown)).text,

@@ -2,11 +2,24 @@
 
 #include <math.h>
 
+#define NODE_DELETION_HINT                                                                                   \
+    "podsim assumes that a lost Node is never deleted. If your cloud deletes it, add --set "                 \
+    "nodes.deleteAfter=10m."
+
 enum { MOST_NAMED = 3 };
 
-struct full_name hit_workload_name(const struct survival_report *report, const struct hit_workload *workload)
+struct full_name hit_workload_name(const struct survival_report *report, const struct outage_case *outage,
+                                   const struct hit_workload *workload)
 {
-    return catalog_full_name(&report->trace->catalog, workload->namespace, workload->name);
+    const struct catalog *catalog = &report->trace->catalog;
+    struct full_name name = catalog_full_name(catalog, workload->namespace, workload->name);
+    size_t length = strlen(name.text);
+    EACH (other, outage->workloads)
+        if (other->namespace == workload->namespace && other->name == workload->name &&
+            other->kind != workload->kind)
+            snprintf(name.text + length, sizeof name.text - length, " (%.64s)",
+                     workload->kind ? catalog_text(catalog, workload->kind) : "Pod");
+    return name;
 }
 
 /* "3 zones", or "3 values of LABEL". */
@@ -51,7 +64,7 @@ static void describe_unrecovered(const struct survival_report *report, const str
     size_t named = MIN(outage->unrecovered, MOST_NAMED);
     for (size_t i = 0; i < named; i++) {
         const struct hit_workload *workload = &outage->workloads.at[i];
-        text_format(out, "%s %s of %s", hit_workload_name(report, workload).text,
+        text_format(out, "%s %s of %s", hit_workload_name(report, outage, workload).text,
                     count_text(workload->ready_at_end).text, count_text(workload->ready_before).text);
         if (i + 1 < named && same(workload->cause, workload[1].cause))
             text_format(out, ", ");
@@ -70,7 +83,7 @@ static void describe_recovered(const struct survival_report *report, const struc
     size_t down = 0;
     EACH (workload, outage->workloads)
         down += workload->lowest_ready == 0 && workload->ready_before > 0;
-    text_format(out, "%s falls to %s of %s ready pods", hit_workload_name(report, worst).text,
+    text_format(out, "%s falls to %s of %s ready pods", hit_workload_name(report, outage, worst).text,
                 count_text(worst->lowest_ready).text, count_text(worst->ready_before).text);
     if (down > 1)
         text_format(out, ", %s to none as well", counted_text((double)down - 1, "more workload").text);
@@ -89,6 +102,24 @@ static void describe_doubt(const struct survival *survival, struct text *out)
         text_format(out, " But " OMISSIONS_REASON ".");
 }
 
+static bool loses_ready_pod(const struct outage_case *outage)
+{
+    EACH (workload, outage->workloads)
+        if (workload->ready_before > 0)
+            return true;
+    return false;
+}
+
+/* Whether the answer is no only because pods wait for lost Nodes to be deleted. */
+static bool rests_on_node_deletion(const struct survival *survival)
+{
+    EACH (outage, survival->cases)
+        for (size_t i = 0; i < outage->unrecovered; i++)
+            if (!outage->workloads.at[i].awaits_node_deletion)
+                return false;
+    return survival->cases.at[0].unrecovered > 0;
+}
+
 void describe_survival(const struct survival_report *report, struct text *out)
 {
     const struct outage_case *worst = &report->survival->cases.at[0];
@@ -98,8 +129,14 @@ void describe_survival(const struct survival_report *report, struct text *out)
         text_format(out, "%s", worst->answer == ANSWER_YES ? " No workload loses a pod." : "");
         return;
     }
+    if (!loses_ready_pod(worst)) {
+        text_format(out, " But none of the workloads that lose a pod had a ready one.");
+        return;
+    }
     text_format(out, " The worst is %s, where ", worst->lost);
     (worst->unrecovered ? describe_unrecovered : describe_recovered)(report, worst, out);
+    if (rests_on_node_deletion(report->survival))
+        text_format(out, " " NODE_DELETION_HINT);
 }
 
 void describe_cases(const struct survival_report *report, struct text *out)
@@ -133,8 +170,12 @@ void describe_outcome_of(const struct outage_case *outage, struct text *out)
         text_format(out, "%s hit, of which %s never %s", hit.text,
                     count_text((double)outage->unrecovered).text,
                     outage->unrecovered == 1 ? "recovers" : "recover");
+    else if (!loses_ready_pod(outage))
+        text_format(out, "%s hit, which had no ready pod", hit.text);
     else
         text_format(out, "%s hit, all back after %s", hit.text, duration_text(outage->recovery).text);
+    if (outage->loses_control_plane)
+        text_format(out, "; half of the control plane or more is lost");
 }
 
 void describe_added_nodes(const struct outage_case *outage, struct text *out)
@@ -151,7 +192,6 @@ const char *survival_hint(const struct survival *survival)
     EACH (outage, survival->cases)
         EACH (workload, outage->workloads)
             if (workload->awaits_node_deletion)
-                return "podsim assumes that a lost Node is never deleted. If your cloud deletes it, add "
-                       "--set nodes.deleteAfter=10m.";
+                return rests_on_node_deletion(survival) ? NULL : NODE_DELETION_HINT;
     return NULL;
 }

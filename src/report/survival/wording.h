@@ -24,9 +24,11 @@ void describe_outcome_of(const struct outage_case *outage, struct text *out);
 /* Append the nodes that an autoscaler added, and their price; nothing if it added none. */
 void describe_added_nodes(const struct outage_case *outage, struct text *out);
 
-/* A setting that would change the answer, as a sentence; or NULL. */
+/* A setting that would change the answer, as a sentence.  NULL if there is none, or the verdict gives it. */
 const char *survival_hint(const struct survival *survival);
 
-struct full_name hit_workload_name(const struct survival_report *report, const struct hit_workload *workload);
+/* With its kind, if the case has another workload of that name. */
+struct full_name hit_workload_name(const struct survival_report *report, const struct outage_case *outage,
+                                   const struct hit_workload *workload);
 
 #endif

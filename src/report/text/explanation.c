@@ -3,6 +3,7 @@
 
 #include "report/export/export.h"
 #include "report/text/batch.h"
+#include "report/text/drain_history.h"
 #include "report/text/events.h"
 #include "report/text/inspection.h"
 
@@ -115,7 +116,8 @@ static sqlite3_stmt *query_longest_waits(const struct explanation *explanation, 
         explanation,
         "SELECT pod_id, namespace, name, pending_s + coalesce(held_s, 0), iif(scheduled_s IS NULL, 'never "
         "placed', "
-        "'then placed' || coalesce(' on ' || node, '')), iif(held_s > pending_s AND held_s >= 1, job, NULL), "
+        "iif(in_place, 'already', 'then placed') || coalesce(' on ' || node, '')), iif(held_s > pending_s "
+        "AND held_s >= 1, job, NULL), "
         "outcome = 'pending', created_s <= ?5 AND created_s + pending_s > ?5 FROM pods WHERE run_id = ?1 AND "
         "coalesce(namespace = ?2, 1) AND " IS_EXPLAINED_WORKLOAD(
             "owner") " UNION ALL SELECT NULL, namespace, name, wait_s, 'a job that was still waiting for "
@@ -215,6 +217,7 @@ static bool print_group(const struct explanation *explanation, struct explained 
                            subject.namespace);
     }
     print_refusals(explanation, subject);
+    print_drain_of_workload(explanation->out, explanation->database, explanation->run_id, subject);
     const char *label = "Why Pending";
     sqlite3_stmt *query = query_about(
         explanation,

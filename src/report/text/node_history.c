@@ -2,6 +2,7 @@
 #include "report/export/export.h"
 #include "report/render/format.h"
 #include "report/render/subject.h"
+#include "report/text/drain_history.h"
 #include "report/text/events.h"
 #include "report/text/explanation.h"
 #include "report/text/inspection.h"
@@ -109,6 +110,7 @@ bool print_node_history(const struct explanation *explanation, const char *name)
          database_step(explanation->database, query); found = true)
         print_lifetime(explanation->out, origin, query);
     if (found) {
+        print_drain_of_node(explanation->out, explanation->database, explanation->run_id, name);
         print_pods_and_obstacles(explanation, name);
         print_events_of_node(explanation->out, explanation->database, explanation->run_id, name);
     }

@@ -40,10 +40,11 @@ static void print_run(const struct summary *summary)
         bool named = !same(column_text(query, 0), column_text(query, 1));
         bool recorded = sqlite3_column_int(query, 3);
         usec origin = sqlite3_column_int64(query, 5);
-        print_labelled(summary->out, "Run", "%s%spolicy %s, %s%s; %s, %s%s%s",
+        print_labelled(summary->out, "Run", "%s%spolicy %s, %s%s; %s%s, %s%s%s",
                        named ? column_text(query, 0) : "", named ? ": " : "", column_text(query, 1),
                        recorded ? "as it happened" : "seed ", recorded ? "" : column_text(query, 2),
                        counted_text(summary_metric(summary, "nodes"), "node").text,
+                       summary_metric(summary, "upgrade.nodes") > 0 ? ", old and new" : "",
                        duration_text(column_time(query, 4)).text, origin ? " from " : "",
                        origin ? timestamp_text(origin).text : "");
     }
