@@ -27,6 +27,7 @@ libpodsim_a_SOURCES += \
 	%D%/render/drain_opening.c %D%/render/drain_opening.h \
 	%D%/render/escape.c %D%/render/escape.h \
 	%D%/render/format.c %D%/render/format.h \
+	%D%/render/gpu_overview.c %D%/render/gpu_overview.h \
 	%D%/render/opening.c %D%/render/opening.h \
 	%D%/render/release.c %D%/render/release.h \
 	%D%/render/subject.c %D%/render/subject.h \

@@ -15,6 +15,7 @@ libpodsim_a_SOURCES += \
 	%D%/metrics/counts.c \
 	%D%/metrics/disruption.c %D%/metrics/disruption.h \
 	%D%/metrics/disruption_metrics.c \
+	%D%/metrics/gpu_contention.c \
 	%D%/metrics/gpus.c %D%/metrics/gpus.h \
 	%D%/metrics/job_metrics.c \
 	%D%/metrics/jobs.h \

@@ -2,6 +2,7 @@
 #include "report/page/sections.h"
 #include "report/render/comparison_notes.h"
 #include "report/render/format.h"
+#include "report/render/gpu_overview.h"
 #include "results/metrics/metric_info.h"
 
 enum { MOST_GROUPS = 5 };
@@ -108,6 +109,16 @@ static void write_notes(struct report *report, enum note_role role)
                            &report->document);
 }
 
+static void write_gpu_overview(struct report *report)
+{
+    struct text caption = { 0 };
+    struct table table = gpu_overview(report->database, report->subject, &caption);
+    if (caption.len)
+        document_paragraph(&report->document, COLOUR_NONE, "GPUs", "%s", text_string(&caption));
+    document_table(&report->document, NULL, &table, TABLE_SHOWN);
+    text_release(&caption);
+}
+
 void write_verdict(struct report *report)
 {
     if (!report->subject->comparison_id || !report->runs.len)
@@ -117,6 +128,7 @@ void write_verdict(struct report *report)
     while (database_step(report->database, query))
         document_paragraph(&report->document, run_colour(column_index(query, 0)), NULL, "%s",
                            column_text(query, 1));
+    write_gpu_overview(report);
     write_notes(report, ROLE_ANSWER);
     write_differences(report, TABLE_SHOWN);
     write_differences(report, TABLE_FOLDED);

@@ -186,6 +186,11 @@ void document_table(struct document *document, const char *caption, struct table
         (html ? put_html_rows : put_markdown_rows)(document, table);
         fputs(folded ? "</details>\n" : "", out);
     }
+    table_release(table);
+}
+
+void table_release(struct table *table)
+{
     EACH (cell, table->cells) {
         text_release(&cell->text);
         text_release(&cell->detail);

@@ -81,6 +81,8 @@ struct table {
 struct table_cell *table_heading(struct table *table, const char *text, bool is_number);
 PRINTF_LIKE(2) struct table_cell *table_add(struct table *table, const char *format, ...);
 
+void table_release(struct table *table);
+
 enum table_look { TABLE_SHOWN, TABLE_FOLDED };
 
 /* Write the table, unless it has only headings, and release it.  A folded one needs a caption. */

@@ -144,6 +144,7 @@ void print_comparison(FILE *out, struct database *database, const struct subject
     print_verdicts(&printing);
     fputc('\n', out);
     print_what_ifs(out, database, comparison->runs.at[0].id);
+    print_gpu_overview(out, database, comparison);
     print_notes(&printing, ROLE_ANSWER);
     print_policies(&printing);
     print_compared_curves(out, database, comparison);

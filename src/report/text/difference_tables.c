@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "report/render/format.h"
+#include "report/render/gpu_overview.h"
 #include "results/metrics/metric_info.h"
 
 enum { METRIC_WIDTH = 29, WIDEST_NAME = 11, NARROWEST_MEAN = 9, CELL_WIDTH = 19, CELLS_IN_A_ROW = 3 };
@@ -169,4 +170,42 @@ void print_side_by_side(FILE *out, struct database *database, const struct subje
 {
     for (size_t first = 1; first < comparison->runs.len; first += CELLS_IN_A_ROW)
         print_columns(out, database, comparison, first, MIN(first + CELLS_IN_A_ROW, comparison->runs.len));
+}
+
+static int column_width(const struct table *table, size_t column)
+{
+    size_t widest = 0;
+    for (size_t index = column; index < table->cells.len; index += table->columns)
+        widest = MAX(widest, table->cells.at[index].text.len);
+    return (int)widest + 2;
+}
+
+/* The rows' labels, and then as many columns from `first` on as fit in a line.  Return the next column. */
+static size_t print_table_part(FILE *out, const struct table *table, size_t first)
+{
+    struct text line = { 0 };
+    size_t end = first + 1;
+    int width = 2 + column_width(table, 0) + column_width(table, first);
+    while (end < table->columns && (width += column_width(table, end)) <= LINE_WIDTH)
+        end++;
+    for (const struct table_cell *row = table->cells.at; row <= &vec_last(table->cells);
+         row += table->columns) {
+        text_format(&line, "  %-*s", column_width(table, 0), text_string(&row->text));
+        for (size_t column = first; column < end; column++)
+            text_format(&line, "%*s", column_width(table, column), text_string(&row[column].text));
+        print_trimmed_line(out, &line);
+    }
+    text_release(&line);
+    return end;
+}
+
+void print_gpu_overview(FILE *out, struct database *database, const struct subject *comparison)
+{
+    struct text caption = { 0 };
+    struct table table = gpu_overview(database, comparison, &caption);
+    print_labelled(out, "GPUs", "%s", text_string(&caption));
+    for (size_t column = 1; column < table.columns; fputc('\n', out))
+        column = print_table_part(out, &table, column);
+    table_release(&table);
+    text_release(&caption);
 }

@@ -14,6 +14,9 @@
 void print_differences(FILE *out, struct database *database, const struct subject *comparison,
                        size_t position, bool verbose);
 
+/* The queues' waits and shares, and the GPU-hours wasted.  Nothing is printed unless work waited for GPUs. */
+void print_gpu_overview(FILE *out, struct database *database, const struct subject *comparison);
+
 /* Whether the policies' names are short enough to head the columns of print_side_by_side. */
 bool fit_side_by_side(const struct subject *comparison);
 
