@@ -18,6 +18,7 @@ bundled_policies = \
 	%D%/ideal.yaml \
 	%D%/karpenter.yaml \
 	%D%/kueue.yaml \
+	%D%/native-gang.yaml \
 	%D%/priority-tier.yaml \
 	%D%/random.yaml \
 	%D%/recorded.yaml

@@ -24,6 +24,7 @@ c_tests = \
 	%D%/property/test_gates \
 	%D%/property/test_karpenter \
 	%D%/property/test_lifecycle \
+	%D%/property/test_native_gangs \
 	%D%/property/test_upgrades \
 	%D%/property/test_operators \
 	%D%/property/test_pod_autoscalers \
@@ -67,6 +68,7 @@ c_tests = \
 	%D%/unit/policy/descheduler/test_topology_spread \
 	%D%/unit/policy/kube/test_coscheduling \
 	%D%/unit/policy/kube/test_gpus \
+	%D%/unit/policy/kube/test_native_gangs \
 	%D%/unit/policy/kube/test_releases \
 	%D%/unit/policy/kube/test_scheduler \
 	%D%/unit/policy/kube/test_volumes \
@@ -79,6 +81,7 @@ c_tests = \
 	%D%/unit/policy/volcano/test_upstream_cases \
 	%D%/unit/policy/volcano/test_volcano \
 	%D%/unit/report/test_escape \
+	%D%/unit/results/test_gpu_contention \
 	%D%/unit/results/test_metrics
 
 # With the main function of fuzz_main.c, for seeds.test.  `make fuzz` links the same sources with libFuzzer.
@@ -155,6 +158,7 @@ command_tests = \
 	%D%/cli/volumes.test \
 	%D%/cli/what_if.test \
 	%D%/fidelity/cluster_autoscaler.test \
+	%D%/fidelity/gangs.test \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
 	%D%/fidelity/karpenter.test \

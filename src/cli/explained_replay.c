@@ -51,6 +51,8 @@ static const char *policy_of_snapshot(const struct trace *trace)
             return "kueue";
         if (gang->source == GANG_COSCHEDULING)
             return "coscheduling";
+        if (gang->source == GANG_NATIVE)
+            return "native-gang";
     }
     return "default";
 }

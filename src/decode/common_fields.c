@@ -74,6 +74,8 @@ const struct field pod_spec_fields[] = {
     OBJECTS("topologySpreadConstraints", spread_fields),
     INTEGER("priority"), TEXT("priorityClassName"), TEXT("preemptionPolicy"),
     OBJECTS("schedulingGates", FIELDS(TEXT("name"), DROP(""))),
+    OBJECT("schedulingGroup", FIELDS(TEXT("podGroupName"), DROP(""))),
+    OBJECT("workloadRef", FIELDS(TEXT("name"), TEXT("podGroup"), TEXT("podGroupReplicaKey"), DROP(""))),
     { "volumes", FIELD_SOME_OBJECTS, pod_volume_fields }, OBJECTS("resourceClaims", no_fields),
     LOOSE_TEXT("restartPolicy"), /* early clusters made it an object */
     INTEGER("terminationGracePeriodSeconds"), INTEGER("activeDeadlineSeconds"),

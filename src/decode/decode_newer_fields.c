@@ -1,6 +1,7 @@
 /* decode_newer_fields.c - the fields of a pod's spec that only some releases of Kubernetes act on */
 #include "base/text.h"
 #include "decode/decode.h"
+#include "decode/kinds/scheduling/native_gangs.h"
 
 static void decode_image_volumes(struct decoder *decoder, struct pod_spec *spec, struct value value)
 {
@@ -72,5 +73,6 @@ void decode_newer_fields(struct decoder *decoder, struct pod_spec *spec, struct 
 {
     decode_image_volumes(decoder, spec, value);
     spec->node_features = needed_node_features(value);
+    spec->pod_group = decode_pod_group_name(decoder, value);
     find_gated_field(decoder, spec, value);
 }

@@ -29,6 +29,7 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/kueue/workload.c \
 	%D%/kinds/kueue/workload_priority_class.c \
 	%D%/kinds/scheduling/limit_range.c \
+	%D%/kinds/scheduling/native_gangs.c %D%/kinds/scheduling/native_gangs.h \
 	%D%/kinds/scheduling/pod_disruption_budget.c \
 	%D%/kinds/scheduling/pod_group.c %D%/kinds/scheduling/pod_group.h \
 	%D%/kinds/scheduling/priority_class.c %D%/kinds/scheduling/priority_class.h \

@@ -15,6 +15,7 @@ enum gang_source {
     GANG_COSCHEDULING,
     GANG_KUEUE,
     GANG_YUNIKORN,
+    GANG_NATIVE, /* Kubernetes' own, of scheduling.k8s.io */
 };
 
 /* The members of a gang that have the same role and the same requests. */
@@ -41,6 +42,11 @@ struct gang {
     usec submitted;
     SPAN(struct gang_part) parts;
     amounts min_resources; /* from the PodGroup, or as Volcano's controller would compute them; or empty */
+
+    /* Only Kubernetes' own gangs have these. */
+    sym topology_key;           /* the members' nodes must share a value of this label; or empty */
+    bool is_preempted_whole;    /* preempting one member preempts them all */
+    bool has_priority_conflict; /* a member's priority differs from the PodGroup's */
 
     /* Each of these times is NEVER if the input does not state it. */
     usec timeout;  /* how long the gang may wait for all its members */

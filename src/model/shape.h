@@ -77,6 +77,7 @@ struct pod_spec {
     SPAN(sym) pvc_names;
     const struct pod_volumes *volumes; /* NULL unless the pod has a claim or a disk */
     sym scheduler, priority_class;
+    sym pod_group; /* the native gang that the pod joins, or empty */
     bool has_priority, never_preempts, gated;
     bool local_storage; /* an emptyDir or a hostPath volume */
     bool has_pod_rules; /* it has pod affinity terms or spread constraints, which each shape decodes */

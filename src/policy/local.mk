@@ -2,6 +2,7 @@ libpodsim_a_SOURCES += \
 	%D%/components.c %D%/components.def \
 	%D%/config_conversion.c %D%/config_conversion.h \
 	%D%/loading.c %D%/loading.h \
+	%D%/native_gang_notes.c %D%/native_gang_notes.h \
 	%D%/policy_load.c \
 	%D%/policy_run.c \
 	%D%/stored_policy.c %D%/stored_policy.h \
@@ -126,6 +127,8 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/node_snapshot.c %D%/kube/framework/node_snapshot.h \
 	%D%/kube/framework/plugin.h \
 	%D%/kube/framework/plugin_cache.c \
+	%D%/kube/framework/pod_group.c %D%/kube/framework/pod_group.h \
+	%D%/kube/framework/pod_group_preemption.c \
 	%D%/kube/framework/preemption.c %D%/kube/framework/preemption.h \
 	%D%/kube/framework/profile.c \
 	%D%/kube/framework/reasons.c %D%/kube/framework/reasons.h \
@@ -134,6 +137,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
 	%D%/kube/plugins/balanced_allocation.c \
 	%D%/kube/plugins/coscheduling.c \
+	%D%/kube/plugins/gang_scheduling.c \
 	%D%/kube/plugins/image_locality.c \
 	%D%/kube/plugins/node_affinity.c \
 	%D%/kube/plugins/node_declared_features.c \
@@ -164,6 +168,8 @@ libpodsim_a_SOURCES += \
 	%D%/kube/scheduler/attempt.c %D%/kube/scheduler/attempt.h \
 	%D%/kube/scheduler/binding.c %D%/kube/scheduler/binding.h \
 	%D%/kube/scheduler/event_handlers.c %D%/kube/scheduler/event_handlers.h \
+	%D%/kube/scheduler/pod_group_cycle.c %D%/kube/scheduler/pod_group_cycle.h \
+	%D%/kube/scheduler/pod_group_members.c %D%/kube/scheduler/pod_group_members.h \
 	%D%/kube/scheduler/queue.c %D%/kube/scheduler/queue.h \
 	%D%/kube/scheduler/requeue.c %D%/kube/scheduler/requeue.h \
 	%D%/kube/scheduler/retry_limit.c %D%/kube/scheduler/retry_limit.h \

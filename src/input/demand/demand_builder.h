@@ -94,6 +94,7 @@ struct gang_draft {
     const struct version *admission; /* Kueue's Workload for it, or NULL */
     const struct write *declaration; /* its PodGroup, else its owner, else its first pod; or NULL */
     const struct gang_tags *owner_tags, *pod_tags;
+    const struct pod_spec *native_member; /* of a pod that joins a native gang, or NULL */
     VEC(struct gang_part) parts;
     bool already_running; /* one of its pods was on a node before the trace began */
 };
@@ -102,6 +103,9 @@ struct gang_draft {
 void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft);
 void undo_kueue_admissions(struct demand_builder *builder, const struct gang_draft *drafts);
 void measure_gang_run_times(struct trace *trace);
+
+/* For read_gang_spec.  Return false if the gang is not one of Kubernetes' own. */
+bool read_native_gang(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft);
 
 /* Return the parts from which the shape was made, without the priority and the preemption policy, which
  * admit() adds. */

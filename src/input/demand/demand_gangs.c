@@ -59,7 +59,8 @@ static uint32_t find_gang(struct grouping *grouping, struct gang gang, uint64_t 
     return map_index(&grouping->groups, key);
 }
 
-static uint32_t gang_of(struct grouping *grouping, uint32_t index, const struct gang_tags *tags)
+static uint32_t gang_of(struct grouping *grouping, uint32_t index, const struct shape *shape,
+                        const struct gang_tags *tags)
 {
     struct workload *workload = &grouping->demand->workloads.at[index];
     const struct write *body = body_of(grouping, index);
@@ -68,9 +69,9 @@ static uint32_t gang_of(struct grouping *grouping, uint32_t index, const struct 
     uint64_t key = hash_mix(GANG_PLAIN, index);
     if (body && body->kind == KIND_VOLCANO_JOB) {
         gang.source = GANG_VOLCANO_JOB;
-    } else if (tags->group) {
-        gang.source = tags->source;
-        gang.name = tags->group;
+    } else if (tags->group || shape->spec->pod_group) {
+        gang.source = tags->group ? tags->source : GANG_NATIVE;
+        gang.name = tags->group ? tags->group : shape->spec->pod_group;
         key = hash_mix(gang.source, key_pair(gang.namespace, gang.name));
     } else if (admission) {
         gang.name = admission->write->owner_name;
@@ -102,6 +103,8 @@ static struct membership join(struct grouping *grouping, uint32_t gang, const st
     }
     if (!draft->pod_tags || (tags->task_groups && !draft->pod_tags->task_groups))
         draft->pod_tags = tags;
+    if (shape->spec->pod_group)
+        draft->native_member = shape->spec;
     uint32_t index = map_index(&grouping->parts, key);
     vec_address(draft->parts, index)->count += count;
     return (struct membership){ gang, index };
@@ -130,7 +133,7 @@ static void join_templates(struct grouping *grouping, uint32_t index)
         const struct gang_tags *tags =
             gang_tags_of(&builder->batch, revision->shape->labels->text, revision->annotations);
         bool first = workload->gang == NONE;
-        uint32_t gang = first ? gang_of(grouping, index, tags) : workload->gang;
+        uint32_t gang = first ? gang_of(grouping, index, revision->shape, tags) : workload->gang;
         int32_t count = first && !workload->is_volcano_job
                             ? most_pods_at_once(&builder->workload_histories.at[index])
                             : 0;
@@ -153,7 +156,8 @@ static void join_task(struct grouping *grouping, struct task *task)
         return;
     }
     const struct workload *workload = &grouping->demand->workloads.at[task->workload];
-    uint32_t gang = workload->modelled ? workload->gang : gang_of(grouping, task->workload, tags);
+    uint32_t gang =
+        workload->modelled ? workload->gang : gang_of(grouping, task->workload, task->shape, tags);
     task->member = join(grouping, gang, task->shape, tags,
                         workload->modelled ? workload->is_volcano_job : task->created_up_front);
     grouping->drafts.at[gang].already_running |= task->node != NONE && task->created < 0;

@@ -210,6 +210,8 @@ bool is_placeholder(struct demand_builder *builder, const struct recorded_pod *p
 static uint32_t find_group(struct owners *owners, const struct recorded_pod *pod)
 {
     sym group = tags_of(owners->builder, pod)->group;
+    if (!group && pod->shape)
+        group = pod->shape->spec->pod_group;
     uint32_t index = map_index(&owners->latest, owner_key(owners->pod_group, pod->namespace, group));
     return group && index == NONE ? add_workload(owners, owners->pod_group, pod->namespace, group, NEVER)
                                   : index;

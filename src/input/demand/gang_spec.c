@@ -185,7 +185,10 @@ static void start_from_pods(const struct gang_reader *reader)
 static void read_source(const struct gang_reader *reader)
 {
     struct gang *gang = reader->gang;
-    if (gang->source == GANG_PLAIN && gang->minimum)
+    if ((gang->source == GANG_PLAIN || gang->source == GANG_NATIVE) &&
+        read_native_gang(reader->builder, gang, reader->draft))
+        gang->source = GANG_NATIVE;
+    else if (gang->source == GANG_PLAIN && gang->minimum)
         gang->source = GANG_ANNOTATED;
     else if (gang->source == GANG_PLAIN && gang->local_queue && gang->batch)
         gang->source = GANG_KUEUE;

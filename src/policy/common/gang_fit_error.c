@@ -1,5 +1,7 @@
 #include "policy/common/gang_fit_error.h"
 
+#include "engine/gangs.h"
+
 static bool is_eligible(const struct cluster *view, const struct shape *shape, uint32_t id)
 {
     const struct object *node = view->nodes[id];
@@ -93,4 +95,16 @@ struct reason gang_fit_error_reason(const struct cluster *view, const struct gan
     text_format(message, "the next member fits on no node%s%s", reason.detail ? ", because of " : "",
                 reason.detail ? reason.detail : "");
     return reason;
+}
+
+void describe_too_few_members(struct engine *engine, uint32_t gang, int32_t available, int32_t gated,
+                              struct text *message)
+{
+    int32_t finished = engine_gang(engine, gang)->succeeded;
+    text_format(message, "it has only %d of its minimum of %d pods", available,
+                engine_run(engine)->gangs[gang].minimum);
+    if (gated)
+        text_format(message, "; scheduling gates hold back %d", gated);
+    if (finished)
+        text_format(message, "; the scheduler does not count finished pods, of which it has %d", finished);
 }

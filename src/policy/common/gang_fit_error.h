@@ -19,4 +19,10 @@ struct gang_fit_error {
 struct reason gang_fit_error_reason(const struct cluster *view, const struct gang_fit_error *fit_error,
                                     struct text *message);
 
+struct engine;
+
+/* Append why a gang cannot be tried: only `available` of its pods count towards its minimum. */
+void describe_too_few_members(struct engine *engine, uint32_t gang, int32_t available, int32_t gated,
+                              struct text *message);
+
 #endif

@@ -27,7 +27,7 @@ RECORDED = {
         "resourceclaims",
         "resourceclaims/status",
     ],
-    "scheduling.k8s.io": ["priorityclasses"],
+    "scheduling.k8s.io": ["priorityclasses", "podgroups"],
     "batch.volcano.sh": ["jobs", "jobs/status"],
     "scheduling.volcano.sh": ["podgroups", "queues"],
     "karpenter.sh": ["nodepools", "nodeclaims", "nodeclaims/status"],

@@ -118,6 +118,12 @@ void kube_config_check_release(const struct kube_config *config, struct notes *n
             warn_of_absent_plugin(config, profile->volume_limits_plugin, notes);
         if (profile->names_declared_features && !release_has(config->release, FEATURE_NODE_DECLARED_FEATURES))
             warn_of_absent_plugin(config, node_declared_features_plugin.name, notes);
+        if (profile_plugin(profile, &gang_scheduling_plugin, AT_PERMIT) &&
+            !release_has(config->release, FEATURE_NATIVE_GANGS))
+            notes_count(notes, NOTE_GUESS, "",
+                        "profiles enable GangScheduling, which Kubernetes v%s lacks; podsim schedules gangs "
+                        "as v1.37 does",
+                        version_text(config->release.version).text);
     }
 }
 

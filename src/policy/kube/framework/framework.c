@@ -154,6 +154,17 @@ static const index_vec *candidates(struct framework *framework)
     return named;
 }
 
+static const index_vec *candidates_within(struct framework *framework, const index_vec *within)
+{
+    index_vec *named = &framework->cycle.named;
+    if (!framework->cycle.outside)
+        return within;
+    for (size_t i = named->len; i-- > 0;)
+        if (!index_vec_has(within, named->at[i]))
+            vec_swap_out(*named, i);
+    return named;
+}
+
 /* Fill `feasible` with up to `wanted` nodes, and return how many were examined. */
 static size_t scan(struct framework *framework, const index_vec *nodes, size_t start, size_t wanted,
                    bool only_best)
@@ -180,7 +191,8 @@ static bool open_cycle(struct framework *framework, uint32_t pod, uint32_t profi
 static void search(struct framework *framework, const struct question *question, struct decision *decision)
 {
     uint32_t nominated = framework->cycle.pod->nominated;
-    bool has_nomination = nominated != NONE && framework->cluster->nodes[nominated];
+    bool has_nomination = nominated != NONE && framework->cluster->nodes[nominated] &&
+                          (!question->within || index_vec_has(question->within, nominated));
     if (has_nomination && !cycle_filter(framework, nominated)) {
         vec_push(framework->feasible, nominated);
         cycle_run_extender_filters(framework);
@@ -189,7 +201,8 @@ static void search(struct framework *framework, const struct question *question,
         framework->filtered.len = 0;
     }
     size_t all = framework->cluster->node_count;
-    const index_vec *nodes = candidates(framework);
+    const index_vec *nodes =
+        question->within ? candidates_within(framework, question->within) : candidates(framework);
     size_t examined = scan(framework, nodes, question->scan_start,
                            framework_sample_size(framework->profile, question->sample_percent, nodes->len),
                            question->only_best && !cycle_breaks_ties_by_position(framework));
@@ -237,7 +250,7 @@ void decide(struct framework *framework, const struct question *question, bool s
     decision->feasible = framework->feasible.at;
     decision->feasible_count = framework->feasible.len;
     if (decision->feasible_count == 0) {
-        decision->refusal = diagnose(framework);
+        decision->refusal = question->within ? NULL : diagnose(framework);
     } else if (decision->feasible_count == 1 && !score_lone_node) {
         decision->node = decision->feasible[0];
     } else {

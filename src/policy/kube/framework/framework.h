@@ -22,6 +22,7 @@ struct question {
     uint64_t seed, attempt;
     /* Let the decision omit nodes that rank below second, and points that every node gets alike. */
     bool only_best;
+    const index_vec *within; /* if not NULL, only these nodes are examined, and a failure has no `refusal` */
 };
 
 /* How many nodes each plugin refused, and for which reasons. */

@@ -176,6 +176,15 @@ const struct refusal *diagnose(struct framework *framework);
 const struct refusal *diagnose_if_cheap(struct framework *framework);
 void rejections_count(struct rejections *rejections, filter_status marked, int delta);
 
+/* preemption.c */
+bool cycle_may_preempt(const struct framework *framework);
+
+/* Whether pods below this priority were preempted from the node, and have not yet stopped. */
+bool has_terminating_victims(const struct cluster *cluster, uint32_t node, int32_t priority);
+
+/* Count an eviction against each budget that covers the shape.  Return whether that exceeds one. */
+bool charge_budgets(const struct cluster *cluster, struct map *disruptions, const struct shape *shape);
+
 /* scoring.c */
 bool cycle_ranks_by_usage_alone(const struct framework *framework); /* only during plugin_cache_scan */
 void cycle_score(struct framework *framework, struct decision *decision);

@@ -16,6 +16,16 @@ struct rejection {
     bool shares_refusal;
 };
 
+/* The members of a PodGroup that are not terminating, as the scheduler's view has them. */
+struct pod_group_members {
+    index_vec pods; /* in no fixed order */
+    int32_t placed; /* those that are bound, or hold a node */
+    int32_t gated;
+};
+
+/* The PodGroup of the cycle's pod.  NULL if it has none, and outside a replay. */
+const struct pod_group_members *loop_pod_group(const struct call *call);
+
 /* NULL outside a replay, because `verify` and `explain` run only filters and scores. */
 struct engine *loop_engine(const struct call *call);
 

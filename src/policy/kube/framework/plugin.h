@@ -216,8 +216,9 @@ struct kube_plugin {
     void (*observe)(const struct call *call, const struct change *change);
 
     bool (*pre_enqueue)(const struct call *call); /* false gates the pod until it is next updated */
-    /* Called once, when the pod joins the queue. */
+    /* Called when the pod joins the queue.  With `sorts_again`, also when a plugin has rejected the pod. */
     struct queue_place (*queue_sort)(const struct call *call, usec arrived);
+    bool sorts_again;
 
     /* Called when the pod fits on no node and preemption found no victims.  The plugin may change `reason`,
      * which is why the pod waits. */
@@ -241,6 +242,12 @@ void normalize_to_highest(int64_t *scores, size_t count, bool reversed);
 /* A copy of NodeResourcesFit's arguments, with `names` as its ignoredResources. */
 const void *resources_fit_ignoring(struct arena *arena, const void *args, const sym *names, size_t count);
 
+/* The weight that NodeResourcesFit's arguments give a resource in the score, or 0. */
+int64_t resources_fit_weight(const void *args, uint32_t resource);
+
+/* Whether NodeResourcesFit, with these arguments, is sure to refuse a node that lacks the resource. */
+bool resources_fit_always_checks(const void *args, const struct cluster *cluster, uint32_t resource);
+
 /* In the order of the default profile; NULL ends the list. */
 extern const struct kube_plugin *const default_plugins[];
 
@@ -252,6 +259,7 @@ extern const struct kube_plugin scheduling_gates_plugin, node_unschedulable_plug
     node_affinity_plugin, node_ports_plugin, resources_fit_plugin, volume_binding_plugin,
     volume_limits_plugin, volume_restrictions_plugin, volume_zone_plugin, topology_spread_plugin,
     pod_affinity_plugin, dynamic_resources_plugin, preemption_plugin, balanced_allocation_plugin,
-    image_locality_plugin, node_declared_features_plugin, tier_reservation_plugin;
+    image_locality_plugin, node_declared_features_plugin, tier_reservation_plugin, gang_scheduling_plugin,
+    topology_placement_plugin;
 
 #endif

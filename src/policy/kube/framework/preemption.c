@@ -32,7 +32,7 @@ struct lower_pod {
     usec started;
     uint64_t tie;
     const struct shape *shape;
-    bool breaks_pdb, evicted;
+    bool is_in_group, breaks_pdb, evicted;
 };
 
 struct search {
@@ -64,6 +64,8 @@ static int by_importance(const void *left, const void *right)
     const struct lower_pod *b = right;
     if (a->priority != b->priority)
         return COMPARE(b->priority, a->priority);
+    if (a->is_in_group != b->is_in_group)
+        return COMPARE(b->is_in_group, a->is_in_group);
     if (a->started != b->started)
         return COMPARE(a->started, b->started);
     return a->tie != b->tie ? COMPARE(a->tie, b->tie) : COMPARE(a->id, b->id);
@@ -85,15 +87,14 @@ static void list_lower_pods(struct search *search, uint32_t node)
     }
 }
 
-static bool count_disruption(struct search *search, const struct shape *shape)
+bool charge_budgets(const struct cluster *cluster, struct map *disruptions, const struct shape *shape)
 {
-    const struct cluster *cluster = search->cluster;
     bool violates = false;
     for (size_t id = 0; id < cluster->object_slots[KIND_PDB] && shape->labels->len; id++) {
         const struct object *pdb = cluster->objects[KIND_PDB][id];
         if (pdb && pdb->namespace == shape->namespace && pdb->pdb->selector.len &&
             selector_matches(&pdb->pdb->selector, shape->labels))
-            violates |= map_add(&search->disruptions, id, 1) > cluster->allowance[id];
+            violates |= map_add(disruptions, id, 1) > cluster->allowance[id];
     }
     return violates;
 }
@@ -121,13 +122,16 @@ static void set_evicted(const struct search *search, struct lower_pod *pod, uint
 static void reprieve(struct search *search, uint32_t node)
 {
     const index_vec *preferred_victims = search->options->preferred_victims;
+    const struct run *run = search->options->run_with_pod_groups;
+    EACH (pod, search->lower)
+        pod->is_in_group = run && run_is_pod_group(run, run->pods.at[pod->id].member.gang);
     EACH (pod, search->lower)
         pod->tie = (uint64_t)(preferred_victims && index_vec_has(preferred_victims, pod->id)) << 63 |
                    drawn(search, DRAW_VICTIM_TIE, search->cluster->pods.at[pod->id].identity) >> 1;
     vec_sort(search->lower, by_importance);
     map_reset(&search->disruptions);
     EACH (pod, search->lower)
-        pod->breaks_pdb = count_disruption(search, pod->shape);
+        pod->breaks_pdb = charge_budgets(search->cluster, &search->disruptions, pod->shape);
     for (int protected = 1; protected >= 0; protected --) {
         EACH (pod, search->lower) {
             if (pod->breaks_pdb != protected)
@@ -281,21 +285,25 @@ int candidate_compare(const struct candidate *a, const struct candidate *b)
     return 0;
 }
 
-static bool awaits_victims(const struct framework *framework, const struct refusal *refusal)
+bool has_terminating_victims(const struct cluster *cluster, uint32_t node, int32_t priority)
 {
-    const struct pod *preemptor = framework->cycle.pod;
-    uint32_t node = preemptor->nominated;
-    if (node == NONE || !framework->cluster->nodes[node] || (refusal->statuses[node] & UNRESOLVABLE))
-        return false;
-    EACH (id, framework->cluster->pods_on_node[node]) {
-        const struct pod *pod = &framework->cluster->pods.at[*id];
-        if (pod->priority < preemptor->priority && pod->terminating && pod->preempted)
+    EACH (id, cluster->pods_on_node[node]) {
+        const struct pod *pod = &cluster->pods.at[*id];
+        if (pod->priority < priority && pod->terminating && pod->preempted)
             return true;
     }
     return false;
 }
 
-static bool may_preempt(const struct framework *framework)
+static bool awaits_victims(const struct framework *framework, const struct refusal *refusal)
+{
+    const struct pod *preemptor = framework->cycle.pod;
+    uint32_t node = preemptor->nominated;
+    return node != NONE && framework->cluster->nodes[node] && !(refusal->statuses[node] & UNRESOLVABLE) &&
+           has_terminating_victims(framework->cluster, node, preemptor->priority);
+}
+
+bool cycle_may_preempt(const struct framework *framework)
 {
     const struct tiers *tiers = framework->config->tiers;
     const struct pod *pod = framework->cycle.pod;
@@ -349,7 +357,7 @@ void preempt(struct framework *framework, const struct question *question,
     preemption->candidates.len = preemption->victims.len = 0;
     if (!configured || framework->cluster->node_count == 0) {
         preemption->result = PREEMPTION_OFF;
-    } else if (!may_preempt(framework)) {
+    } else if (!cycle_may_preempt(framework)) {
         preemption->result = PREEMPTION_FORBIDDEN;
     } else if (awaits_victims(framework, &framework->diagnosis->refusal)) {
         preemption->result = PREEMPTION_UNDER_WAY;

@@ -34,10 +34,21 @@ struct preemption {
     uint32_t without_victims;
 };
 
+/* Whether kube-scheduler's gang plugins treat the gang as a PodGroup.  `gang` may be NONE. */
+static inline bool run_is_pod_group(const struct run *run, uint32_t gang)
+{
+    if (gang >= run->trace->demand.gangs.len)
+        return false;
+    enum gang_source source = run->trace->demand.gangs.at[gang].source;
+    return run->gangs[gang].minimum > 1 || source == GANG_NATIVE || source == GANG_COSCHEDULING;
+}
+
 struct preemption_options {
     usec now;        /* wall-clock time; used as the start time of pods that have not started */
     bool every_node; /* try all nodes, not a sample */
     const index_vec *preferred_victims; /* or NULL; among equally important pods, these are evicted first */
+    const struct run
+        *run_with_pod_groups; /* or NULL; its groups' pods are spared before others of their priority */
 };
 
 /* Call this directly after decide() has refused the pod. */

@@ -13,7 +13,7 @@
     "Reservation ElasticQuota"
 
 /* Plugins of kube-scheduler whose feature gates are off by default. */
-#define GATED_OFF "GangScheduling TopologyPlacementGenerator PodGroupPodsCount DeferredPodScheduling"
+#define GATED_OFF "DeferredPodScheduling"
 
 /* These leave every volume that has a CSI driver to NodeVolumeLimits, and all their volumes now have one. */
 static const char *const in_tree_volume_limits[] = { "EBSLimits", "GCEPDLimits", "AzureDiskLimits",

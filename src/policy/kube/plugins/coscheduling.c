@@ -1,4 +1,4 @@
-/* coscheduling.c - Coscheduling, as in scheduler-plugins v0.29.7
+/* coscheduling.c - Coscheduling, as in scheduler-plugins v0.35
  *
  * A gang's pods reserve nodes and wait at Permit until minMember of them have a node.  Every gang with a
  * minimum above one is treated as a PodGroup.
@@ -9,6 +9,7 @@
 #include "engine/gangs.h"
 #include "policy/common/gang_fit_error.h"
 #include "policy/kube/framework/loop.h"
+#include "policy/kube/framework/preemption.h"
 
 #define DEFAULT_TIMEOUT MINUTE
 
@@ -18,11 +19,9 @@ struct args {
 };
 
 struct group {
-    index_vec members; /* may include pods that no longer exist */
-    /* Members that are not terminating, and how many of those are bound or have reserved a node. */
-    int32_t present, placed;
     bool has_waiting_pods;
-    usec queue_time; /* the time by which the queue sorts the members */
+    usec created;   /* the queue sorts the members by this time */
+    usec failed_at; /* or by this one, unless it is NEVER */
     usec backoff_end;
     usec resources_checked_until; /* minResources is not checked again before this */
 };
@@ -30,7 +29,6 @@ struct group {
 struct state {
     const struct run *run;
     struct group *groups; /* by gang */
-    size_t count;
 };
 
 enum obstacle { OBSTACLE_NONE, OBSTACLE_BACKOFF, OBSTACLE_TOO_FEW, OBSTACLE_RESOURCES };
@@ -40,6 +38,7 @@ struct pod_group {
     uint32_t id;
     const struct gang *gang;
     struct group *group; /* NULL if the pod has no PodGroup */
+    const struct pod_group_members *members;
     int32_t minimum;
 };
 
@@ -55,8 +54,6 @@ static const void *configure(struct decoder *decoder, struct value value)
 static void release(void *opaque)
 {
     struct state *state = opaque;
-    for (size_t gang = 0; gang < state->count; gang++)
-        vec_release(state->groups[gang].members);
     free(state->groups);
 }
 
@@ -86,30 +83,36 @@ static void begin(struct state *state, const struct run *run)
 {
     index_vec order = { 0 };
     state->run = run;
-    state->count = run->trace->demand.gangs.len;
-    state->groups = NEW(struct group, state->count);
-    for (uint32_t gang = 0; gang < state->count; gang++)
-        if (run->gangs[gang].minimum > 1)
+    state->groups = NEW(struct group, run->trace->demand.gangs.len);
+    for (uint32_t gang = 0; gang < run->trace->demand.gangs.len; gang++)
+        if (run_is_pod_group(run, gang))
             vec_push(order, gang);
     vec_sort_with(order, by_creation, run->trace);
     usec last = INT64_MIN;
-    EACH (gang, order)
-        state->groups[*gang].queue_time = last = MAX(last + 1, creation_timestamp(run->trace, *gang));
+    EACH (gang, order) {
+        last = MAX(last + 1, creation_timestamp(run->trace, *gang));
+        state->groups[*gang] = (struct group){ .created = last, .failed_at = NEVER };
+    }
     vec_release(order);
 }
 
-static struct pod_group pod_group_of(const struct call *call, uint32_t pod)
+static struct pod_group pod_group_of(const struct call *call)
 {
     struct state *state = call->state;
-    if (!loop_engine(call))
+    const struct pod_group_members *members = loop_pod_group(call);
+    if (!members)
         return (struct pod_group){ 0 };
     if (!state->run)
         begin(state, engine_run(loop_engine(call)));
-    uint32_t id = state->run->pods.at[pod].member.gang;
-    if (id >= state->count || state->run->gangs[id].minimum <= 1)
-        return (struct pod_group){ 0 };
-    return (struct pod_group){ id, &state->run->trace->demand.gangs.at[id], &state->groups[id],
+    uint32_t id = state->run->pods.at[call->cycle->pod_id].member.gang;
+    return (struct pod_group){ id, &state->run->trace->demand.gangs.at[id], &state->groups[id], members,
                                state->run->gangs[id].minimum };
+}
+
+/* A member with a scheduling gate cannot help to reach the minimum. */
+static int32_t available_members(struct pod_group pod_group)
+{
+    return (int32_t)pod_group.members->pods.len - pod_group.members->gated;
 }
 
 static usec now_of(const struct call *call)
@@ -117,39 +120,14 @@ static usec now_of(const struct call *call)
     return engine_now(loop_engine(call));
 }
 
-static void observe(const struct call *call, const struct change *change)
-{
-    struct group *group = change_is_pod(change) ? pod_group_of(call, change->id).group : NULL;
-    if (!group)
-        return;
-    if (change_adds_pod(change)) {
-        vec_push(group->members, change->id);
-        group->present++;
-        group->placed += change->type == CHANGE_POD_FOUND;
-        return;
-    }
-    const struct pod *pod = &call->cycle->cluster->pods.at[change->id];
-    bool leaves = change->type == CHANGE_POD_STOPPING || change->type == CHANGE_POD_GONE;
-    if (!pod->shape || pod->terminating)
-        return;
-    group->present -= leaves;
-    group->placed += pod->node == NONE ? change->type == CHANGE_POD_BOUND
-                                       : -(leaves || change->type == CHANGE_POD_UNBOUND);
-}
-
-static void drop_deleted_members(const struct call *call, struct group *group)
-{
-    size_t kept = 0;
-    EACH (member, group->members)
-        if (call->cycle->cluster->pods.at[*member].shape)
-            group->members.at[kept++] = *member;
-    group->members.len = kept;
-}
-
+/* A rejection moves a group to the back of its priority, so that it does not keep younger groups waiting. */
 static struct queue_place queue_sort(const struct call *call, usec arrived)
 {
-    const struct group *group = pod_group_of(call, call->cycle->pod_id).group;
-    return (struct queue_place){ -(int64_t)call->cycle->pod->priority, group ? group->queue_time : arrived };
+    const struct group *group = pod_group_of(call).group;
+    struct queue_place place = { -(int64_t)call->cycle->pod->priority, arrived };
+    if (group)
+        place.second = group->failed_at != NEVER ? group->failed_at : group->created;
+    return place;
 }
 
 /* The free amount of a resource in the whole cluster.  What the group's own members use counts as free. */
@@ -157,9 +135,9 @@ static double room_for(const struct call *call, struct pod_group pod_group, uint
 {
     const struct cluster *cluster = call->cycle->cluster;
     double room = cluster->capacity[resource] - cluster->usage[resource];
-    for (size_t i = 0; pod_group.group->placed && i < pod_group.group->members.len; i++) {
-        const struct pod *member = &cluster->pods.at[pod_group.group->members.at[i]];
-        if (member->shape && member->node != NONE && cluster->nodes[member->node])
+    for (size_t i = 0; pod_group.members->placed && i < pod_group.members->pods.len; i++) {
+        const struct pod *member = &cluster->pods.at[pod_group.members->pods.at[i]];
+        if (member->node != NONE && cluster->nodes[member->node])
             room += (double)amount_of(member->shape->spec->requests->needs, resource);
     }
     return room;
@@ -183,7 +161,7 @@ static enum obstacle obstacle_of(const struct call *call, struct pod_group pod_g
 {
     if (now_of(call) < pod_group.group->backoff_end)
         return OBSTACLE_BACKOFF;
-    if (pod_group.group->present < pod_group.minimum)
+    if (available_members(pod_group) < pod_group.minimum)
         return OBSTACLE_TOO_FEW;
     return resource_gap(call, pod_group).value ? OBSTACLE_RESOURCES : OBSTACLE_NONE;
 }
@@ -193,7 +171,7 @@ static enum stage pre_filter(const struct call *call)
     static const char *const refusals[] = { [OBSTACLE_BACKOFF] = "podGroup failed recently",
                                             [OBSTACLE_TOO_FEW] = "cannot find enough sibling pods",
                                             [OBSTACLE_RESOURCES] = "resource gap" };
-    struct pod_group pod_group = pod_group_of(call, call->cycle->pod_id);
+    struct pod_group pod_group = pod_group_of(call);
     if (pod_group.group)
         call->cycle->refusal = refusals[obstacle_of(call, pod_group)];
     return STAGE_SKIP;
@@ -203,20 +181,21 @@ static enum stage pre_filter(const struct call *call)
  * becomes the first to wait at Permit. */
 static bool queueing_hint(const struct call *call, const struct cluster_event *event)
 {
-    struct pod_group pod_group = pod_group_of(call, call->cycle->pod_id);
+    struct pod_group pod_group = pod_group_of(call);
     (void)event;
-    return !pod_group.group || pod_group.group->present >= pod_group.minimum;
+    return !pod_group.group || available_members(pod_group) >= pod_group.minimum;
 }
 
 /* Upstream rejects only the pods that wait at Permit, so the next member to find a node starts the same round
  * again.  podsim also rejects the other members, except those that have preempted and still have a nominated
  * node. */
-static void reject_all(const struct call *call, struct group *group, struct rejection rejection)
+static void reject_all(const struct call *call, struct pod_group pod_group, struct rejection rejection)
 {
+    struct group *group = pod_group.group;
+    group->failed_at = now_of(call);
     group->has_waiting_pods = false;
     group->resources_checked_until = 0;
-    drop_deleted_members(call, group);
-    EACH (member, group->members)
+    EACH (member, pod_group.members->pods)
         if (call->cycle->cluster->pods.at[*member].nominated == NONE)
             loop_reject(call, *member, rejection);
 }
@@ -224,11 +203,8 @@ static void reject_all(const struct call *call, struct group *group, struct reje
 static struct reason explain_too_few(const struct call *call, struct pod_group pod_group,
                                      struct text *message)
 {
-    int32_t finished = engine_gang(loop_engine(call), pod_group.id)->succeeded;
-    text_format(message, "it has only %d of its minimum of %d pods", pod_group.group->present,
-                pod_group.minimum);
-    if (finished)
-        text_format(message, "; Coscheduling does not count finished pods, of which it has %d", finished);
+    describe_too_few_members(loop_engine(call), pod_group.id, available_members(pod_group),
+                             pod_group.members->gated, message);
     return because(CAUSE_GANG);
 }
 
@@ -248,7 +224,8 @@ static struct reason explain_wait(const struct call *call, struct pod_group pod_
                                   struct reason own)
 {
     struct text message = { 0 };
-    struct gang_fit_error fit_error = { call->cycle->shape, own, pod_group.group->placed, pod_group.minimum };
+    struct gang_fit_error fit_error = { call->cycle->shape, own, pod_group.members->placed,
+                                        pod_group.minimum };
     struct reason reason = obstacle == OBSTACLE_TOO_FEW ? explain_too_few(call, pod_group, &message)
                            : obstacle == OBSTACLE_RESOURCES
                                ? explain_gap(call, pod_group, &message)
@@ -262,9 +239,9 @@ static struct reason explain_wait(const struct call *call, struct pod_group pod_
 static void post_filter(const struct call *call, struct reason *reason)
 {
     const struct args *args = call->args;
-    struct pod_group pod_group = pod_group_of(call, call->cycle->pod_id);
+    struct pod_group pod_group = pod_group_of(call);
     struct group *group = pod_group.group;
-    if (!group || (group->placed >= pod_group.minimum && !call->cycle->refusal))
+    if (!group || (pod_group.members->placed >= pod_group.minimum && !call->cycle->refusal))
         return;
     enum obstacle obstacle = call->cycle->refusal ? obstacle_of(call, pod_group) : OBSTACLE_NONE;
     if (obstacle == OBSTACLE_BACKOFF) {
@@ -273,33 +250,33 @@ static void post_filter(const struct call *call, struct reason *reason)
         return;
     }
     *reason = explain_wait(call, pod_group, obstacle, *reason);
-    bool is_nearly_there = 100 * (int64_t)(pod_group.minimum - group->placed) <=
+    bool is_nearly_there = 100 * (int64_t)(pod_group.minimum - pod_group.members->placed) <=
                            (int64_t)args->tolerated_percent * pod_group.minimum;
     if (is_nearly_there || (obstacle == OBSTACLE_TOO_FEW && !group->has_waiting_pods))
         return;
     if (obstacle != OBSTACLE_TOO_FEW)
         group->backoff_end = now_of(call) + args->backoff;
-    reject_all(call, group, (struct rejection){ *reason, group->backoff_end, true });
+    reject_all(call, pod_group, (struct rejection){ *reason, group->backoff_end, true });
 }
 
 static struct permit permit(const struct call *call, uint32_t node)
 {
     const struct args *args = call->args;
-    struct pod_group pod_group = pod_group_of(call, call->cycle->pod_id);
+    struct pod_group pod_group = pod_group_of(call);
     struct group *group = pod_group.group;
     (void)node;
     if (!group)
         return (struct permit){ .answer = PERMIT_ALLOW };
-    bool is_complete = group->placed >= pod_group.minimum;
+    bool is_complete = pod_group.members->placed >= pod_group.minimum;
     if (now_of(call) >= group->resources_checked_until)
         group->resources_checked_until = now_of(call) + args->timeout;
     /* This pod either completes the minimum, or is the first to wait. */
     if (is_complete == group->has_waiting_pods) {
-        drop_deleted_members(call, group);
-        EACH (member, group->members)
+        EACH (member, pod_group.members->pods)
             (is_complete ? loop_allow : loop_activate)(call, *member);
     }
     group->has_waiting_pods = !is_complete;
+    group->failed_at = is_complete ? NEVER : group->failed_at;
     bool has_own_timeout = pod_group.gang->timeout != NEVER && pod_group.gang->timeout > 0;
     return (struct permit){ is_complete ? PERMIT_ALLOW : PERMIT_WAIT,
                             has_own_timeout ? pod_group.gang->timeout : args->timeout, because(CAUSE_GANG) };
@@ -307,10 +284,10 @@ static struct permit permit(const struct call *call, uint32_t node)
 
 static void unreserve(const struct call *call, uint32_t node)
 {
-    struct group *group = pod_group_of(call, call->cycle->pod_id).group;
+    struct pod_group pod_group = pod_group_of(call);
     (void)node;
-    if (group && group->has_waiting_pods)
-        reject_all(call, group, (struct rejection){ .reason = because(CAUSE_GANG) });
+    if (pod_group.group && pod_group.group->has_waiting_pods)
+        reject_all(call, pod_group, (struct rejection){ .reason = because(CAUSE_GANG) });
 }
 
 const struct kube_plugin coscheduling_plugin = {
@@ -326,8 +303,8 @@ const struct kube_plugin coscheduling_plugin = {
     .retry_events =
         BIT(CLUSTER_EVENT_POD_GONE) | BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED),
     .queueing_hint = queueing_hint,
-    .observe = observe,
     .queue_sort = queue_sort,
+    .sorts_again = true,
     .post_filter = post_filter,
     .unreserve = unreserve,
     .permit = permit,

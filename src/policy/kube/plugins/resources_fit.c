@@ -69,6 +69,22 @@ static const void *configure(struct decoder *decoder, struct value value)
     return args;
 }
 
+int64_t resources_fit_weight(const void *args, uint32_t resource)
+{
+    EACH (entry, ((const struct args *)args)->weights)
+        if (entry->resource == resource)
+            return entry->weight;
+    return 0;
+}
+
+/* A DeviceClass may supply an extended resource that no node has. */
+bool resources_fit_always_checks(const void *args, const struct cluster *cluster, uint32_t resource)
+{
+    const struct args *own = args;
+    return resource < FIRST_SCALAR ||
+           (own->ignored_names.len + own->ignored_groups.len == 0 && cluster->capacity[resource] > 0);
+}
+
 const void *resources_fit_ignoring(struct arena *arena, const void *args, const sym *names, size_t count)
 {
     struct args *copy = arena_copy(arena, args, sizeof *copy);

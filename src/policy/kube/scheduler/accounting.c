@@ -57,6 +57,13 @@ void account_until_now(struct kube_scheduler *scheduler, struct queued_pod *queu
     }
 }
 
+void account_group_backoff(struct kube_scheduler *scheduler, struct queued_pod *queued, usec end)
+{
+    if (queued->has_reason)
+        charge(scheduler, queued, queued->reason, queued->queued_at);
+    charge(scheduler, queued, because(CAUSE_BACKOFF), end);
+}
+
 /* If the pod fits in the true cluster, the cause of its refusal is the stale cache. */
 static struct reason true_reason(struct kube_scheduler *scheduler, const struct queued_pod *queued,
                                  struct reason believed)

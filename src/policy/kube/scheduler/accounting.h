@@ -16,6 +16,9 @@ void account_refusal(struct kube_scheduler *scheduler, struct queued_pod *queued
 /* From now on the pod waits for `reason`, which a plugin stated. */
 void account_rejection(struct kube_scheduler *scheduler, struct queued_pod *queued, struct reason reason);
 
+/* The pod is about to be bound.  Since it was woken, it has waited until `end` for its group's back-off. */
+void account_group_backoff(struct kube_scheduler *scheduler, struct queued_pod *queued, usec end);
+
 /* The view has fallen behind: check which unschedulable pods now wait only because of that. */
 void account_stale_view(struct kube_scheduler *scheduler, usec lag);
 

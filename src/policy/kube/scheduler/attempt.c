@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "policy/kube/scheduler/accounting.h"
 #include "policy/kube/scheduler/binding.h"
+#include "policy/kube/scheduler/pod_group_members.h"
 #include "policy/kube/scheduler/requeue.h"
 #include "policy/kube/scheduler/retry_limit.h"
 #include "policy/kube/scheduler/stages.h"
@@ -24,7 +25,7 @@ static usec end_cycle(struct kube_scheduler *scheduler)
     return scheduler->busy_until;
 }
 
-static struct question question_for(const struct kube_scheduler *scheduler, const struct queued_pod *queued)
+struct question question_for(const struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
     int32_t percent = setting_or(&scheduler->run->settings, SET_PERCENTAGE_OF_NODES, -1);
     /* The draw for a node ignores the attempt's number, so that one seed gives comparable draws under
@@ -65,11 +66,19 @@ static bool choose(struct kube_scheduler *scheduler, const struct queued_pod *qu
     return true;
 }
 
+static bool preempts_by_group(const struct kube_scheduler *scheduler, const struct queued_pod *queued)
+{
+    return scheduler->stages && !scheduler_has(scheduler, FEATURE_GANGS_WAIT_AT_PERMIT) &&
+           profile_plugin(&scheduler->config->profiles[queued->profile], &gang_scheduling_plugin, AT_PERMIT);
+}
+
 static void find_victims(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
     struct question question = question_for(scheduler, queued);
     question.attempt = queued->attempts;
-    struct preemption_options options = { .now = scheduler->queue.origin + engine_now(scheduler->engine) };
+    struct preemption_options options = { .now = scheduler->queue.origin + engine_now(scheduler->engine),
+                                          .run_with_pod_groups =
+                                              preempts_by_group(scheduler, queued) ? scheduler->run : NULL };
     preempt(scheduler->framework, &question, &options, &scheduler->preemption);
     if (scheduler->preemption.chosen && scheduler->stages &&
         !retry_limit_may_preempt(scheduler, queued->pod)) {
@@ -116,7 +125,7 @@ static void bind(struct kube_scheduler *scheduler, struct queued_pod *queued, co
     send_binding(scheduler, queued, decision->node, choice);
 }
 
-static void patch_status(struct kube_scheduler *scheduler, struct queued_pod *queued, uint64_t status)
+void patch_status(struct kube_scheduler *scheduler, struct queued_pod *queued, uint64_t status)
 {
     if (status == queued->status)
         return;
@@ -132,26 +141,50 @@ static void patch_status(struct kube_scheduler *scheduler, struct queued_pod *qu
 }
 
 /* Each victim takes two API requests: one marks it, and one deletes it.  If that happens outside the cycle,
- * the least important victim is handled after all the others.  Return when the last is deleted. */
-static usec delete_victims(struct kube_scheduler *scheduler, const struct queued_pod *queued, usec from)
+ * the least important victim is handled after all the others.  */
+usec delete_victims(struct kube_scheduler *scheduler, uint32_t preemptor, const index_vec *victims, usec from)
 {
-    const struct candidate *chosen = scheduler->preemption.chosen;
     usec latency = cost(scheduler, SET_API_LATENCY);
     usec done = from;
-    for (size_t i = 0; i < chosen->victim_count; i++) {
-        uint32_t victim = scheduler->preemption.victims.at[chosen->first_victim + i];
+    for (size_t i = 0; i < victims->len; i++) {
+        uint32_t victim = victims->at[i];
         if ((scheduler->stages && stages_reject_waiting(scheduler, victim)) ||
             (scheduler->view->pods.at[victim].terminating &&
              scheduler_has(scheduler, FEATURE_SKIP_TERMINATING_VICTIMS)))
             continue;
-        bool waits = i + 1 == chosen->victim_count && scheduler_has(scheduler, FEATURE_ASYNC_PREEMPTION);
+        bool waits = i + 1 == victims->len && scheduler_has(scheduler, FEATURE_ASYNC_PREEMPTION);
         usec may_mark = bucket_take(&scheduler->bucket, from);
         usec may_delete = bucket_take(&scheduler->bucket, from);
         usec marked = MAX(may_mark, waits ? done : from) + latency;
         usec deleted = MAX(may_delete, marked) + latency;
-        engine_preempt(scheduler->engine, victim, queued->pod, deleted);
+        engine_preempt(scheduler->engine, victim, preemptor, deleted);
         done = MAX(done, deleted);
     }
+    return done;
+}
+
+/* A victim whose PodGroup is preempted as a whole takes the other members with it. */
+static usec delete_chosen_victims(struct kube_scheduler *scheduler, const struct queued_pod *queued,
+                                  usec from)
+{
+    const struct candidate *chosen = scheduler->preemption.chosen;
+    const struct run *run = scheduler->run;
+    index_vec victims = { 0 };
+    for (size_t i = 0; i < chosen->victim_count; i++) {
+        uint32_t victim = scheduler->preemption.victims.at[chosen->first_victim + i];
+        if (index_vec_has(&victims, victim))
+            continue;
+        vec_push(victims, victim);
+        const struct pod_group_state *group =
+            preempts_by_group(scheduler, queued) ? pod_group_state_of(scheduler, victim) : NULL;
+        if (!group || !run->trace->demand.gangs.at[run->pods.at[victim].member.gang].is_preempted_whole)
+            continue;
+        EACH (member, group->members.pods)
+            if (*member != victim && scheduler->view->pods.at[*member].node != NONE)
+                vec_push(victims, *member);
+    }
+    usec done = delete_victims(scheduler, queued->pod, &victims, from);
+    vec_release(victims);
     return done;
 }
 
@@ -176,7 +209,7 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
     usec failed_at = end_cycle(scheduler);
     bool preempts_outside_cycle = scheduler_has(scheduler, FEATURE_ASYNC_PREEMPTION);
     if (preemption->chosen && !preempts_outside_cycle)
-        scheduler->busy_until = failed_at = delete_victims(scheduler, queued, failed_at);
+        scheduler->busy_until = failed_at = delete_chosen_victims(scheduler, queued, failed_at);
     uint32_t nominated = scheduler->view->pods.at[queued->pod].nominated;
     if (preemption->result == PREEMPTION_FOUND || preemption->result == PREEMPTION_NOT_HELPFUL)
         nominated = preemption->chosen ? preemption->chosen->node : NONE;
@@ -188,7 +221,7 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
     patch_status(scheduler, queued, hash_mix(refusal_digest(scheduler->framework, preemption), nominated));
     account_refusal(scheduler, queued, nominated != NONE ? because(CAUSE_VICTIMS) : reason);
     if (preemption->chosen && preempts_outside_cycle)
-        queued->held_until = delete_victims(scheduler, queued, failed_at);
+        queued->held_until = delete_chosen_victims(scheduler, queued, failed_at);
     if (preemption->chosen)
         clear_lower_nominations(scheduler, queued);
     nominate(scheduler, queued->pod, nominated);

@@ -5,6 +5,7 @@
 #include "policy/kube/scheduler/accounting.h"
 #include "policy/kube/scheduler/attempt.h"
 #include "policy/kube/scheduler/event_handlers.h"
+#include "policy/kube/scheduler/pod_group_cycle.h"
 #include "policy/kube/scheduler/requeue.h"
 #include "policy/kube/scheduler/retry_limit.h"
 #include "policy/kube/scheduler/stages.h"
@@ -53,7 +54,7 @@ static void wake(struct controller *self)
     bool can_work =
         now >= scheduler->busy_until && (now < scheduler->outage_from || now >= scheduler->outage_to);
     struct queued_pod *queued = can_work ? queue_take(&scheduler->queue, now) : NULL;
-    if (queued)
+    if (queued && !(scheduler->stages && attempt_pod_group(scheduler, queued)))
         attempt(scheduler, queued);
     plan_wake(scheduler);
 }

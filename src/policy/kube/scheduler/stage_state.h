@@ -26,7 +26,17 @@ struct waiting_pod {
     uint32_t rejections, preemptions;
 };
 
+struct pod_group_state {
+    struct pod_group_members members;
+
+    /* For pod_group_cycle.c. */
+    usec backoff;  /* the length of the current back-off; 0 unless the group's last attempt failed */
+    usec retry_at; /* when it ends */
+    bool is_held;  /* an event has woken the members, which now wait for `retry_at` */
+};
+
 struct stages {
+    VEC(struct pod_group_state) pod_groups; /* by gang; empty until a group is seen */
     VEC(struct waiting_pod) waiting_pods;
     heap deadlines;
     index_vec paused_timeouts; /* pods whose Permit time-outs are paused until the cluster next changes */

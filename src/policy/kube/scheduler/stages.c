@@ -2,6 +2,7 @@
 
 #include "policy/kube/scheduler/accounting.h"
 #include "policy/kube/scheduler/binding.h"
+#include "policy/kube/scheduler/pod_group_members.h"
 #include "policy/kube/scheduler/requeue.h"
 #include "policy/kube/scheduler/retry_limit.h"
 
@@ -25,6 +26,9 @@ void stages_destroy(struct stages *stages)
 {
     if (!stages)
         return;
+    EACH (group, stages->pod_groups)
+        vec_release(group->members.pods);
+    vec_release(stages->pod_groups);
     vec_release(stages->waiting_pods);
     vec_release(stages->deadlines);
     vec_release(stages->paused_timeouts);
@@ -83,6 +87,7 @@ void loop_activate(const struct call *call, uint32_t pod)
 
 static void notify_plugins(struct kube_scheduler *scheduler, const struct change *change)
 {
+    pod_group_members_observe(scheduler, change);
     for (uint32_t profile = 0; profile < scheduler->config->profile_count; profile++) {
         const struct profile *listed = &scheduler->config->profiles[profile];
         for (size_t index = 0; index < listed->plugin_count; index++)
@@ -98,6 +103,17 @@ static void change_view(struct kube_scheduler *scheduler, struct change change)
     cluster_apply(scheduler->view, &change);
 }
 
+static void sort_in_queue(struct kube_scheduler *scheduler, struct queued_pod *queued, bool is_rejected)
+{
+    EACH (index, *order_at(scheduler, queued, AT_QUEUE_SORT)) {
+        const struct call *call = call_for(scheduler, queued, *index);
+        if (call->plugin->queue_sort && (!is_rejected || call->plugin->sorts_again)) {
+            queued->place = call->plugin->queue_sort(call, queued->arrived);
+            queued->has_place = true;
+        }
+    }
+}
+
 bool stages_admit(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
     EACH (index, *order_at(scheduler, queued, AT_PRE_ENQUEUE)) {
@@ -105,13 +121,7 @@ bool stages_admit(struct kube_scheduler *scheduler, struct queued_pod *queued)
         if (call->plugin->pre_enqueue && !call->plugin->pre_enqueue(call))
             return false;
     }
-    EACH (index, *order_at(scheduler, queued, AT_QUEUE_SORT)) {
-        const struct call *call = call_for(scheduler, queued, *index);
-        if (call->plugin->queue_sort) {
-            queued->place = call->plugin->queue_sort(call, queued->arrived);
-            queued->has_place = true;
-        }
-    }
+    sort_in_queue(scheduler, queued, false);
     return true;
 }
 
@@ -283,6 +293,7 @@ static void put_back(struct kube_scheduler *scheduler, struct queued_pod *queued
     retry_limit_count_rejection(scheduler, queued->pod);
     account_rejection(scheduler, queued, rejection->reason);
     account_queued(scheduler, queued);
+    sort_in_queue(scheduler, queued, true);
     queued->rejectors = shares ? refused->rejectors : 0;
     queued->retry_events = shares ? refused->retry_events : 0;
     queued->held_until = MAX(queued->held_until, rejection->not_before);
