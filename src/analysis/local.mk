@@ -65,6 +65,7 @@ libpodsim_a_SOURCES += \
 	%D%/verify/launches.c \
 	%D%/verify/nominations.c \
 	%D%/verify/prebind.c %D%/verify/prebind.h \
+	%D%/verify/reservations.c %D%/verify/reservations.h \
 	%D%/verify/verification.c %D%/verify/verification.h \
 	%D%/verify/verifier.c %D%/verify/verifier.h \
 	%D%/verify/verify.c %D%/verify/verify.h

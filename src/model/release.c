@@ -103,6 +103,11 @@ kube_version version_of_scheduler_agent(const char *agent)
     bool is_scheduler = starts_with(agent, "kube-scheduler/");
     for (size_t i = 0; i < ARRAY_LEN(combined) && !is_scheduler; i++)
         is_scheduler = starts_with(agent, combined[i]) && strstr(agent, "/scheduler");
+    if (starts_with(agent, "kube-scheduler/v0.")) { /* scheduler-plugins v0.N.M is built on v1.N.M */
+        struct brief version;
+        snprintf(version.text, sizeof version.text, "1.%.16s", agent + strlen("kube-scheduler/v0."));
+        return version_parse(version.text);
+    }
     return is_scheduler ? version_parse(strchr(agent, '/') + 1) : 0;
 }
 

@@ -1,8 +1,8 @@
 libpodsim_a_SOURCES += \
 	%D%/components.c %D%/components.def \
 	%D%/config_conversion.c %D%/config_conversion.h \
+	%D%/gang_notes.c %D%/gang_notes.h \
 	%D%/loading.c %D%/loading.h \
-	%D%/native_gang_notes.c %D%/native_gang_notes.h \
 	%D%/policy_load.c \
 	%D%/policy_run.c \
 	%D%/stored_policy.c %D%/stored_policy.h \

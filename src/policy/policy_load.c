@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "policy/gang_notes.h"
 #include "policy/karpenter/pools.h"
 #include "policy/loading.h"
-#include "policy/native_gang_notes.h"
 #include "policy/plugin_host/loaded_plugin.h"
 #include "policy/plugin_host/plugins.h"
 #include "policy/queues/queues.h"
@@ -193,7 +193,7 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
               "`gang` or `kueue` to the policy");
     warn_of_unused_settings(policy);
     karpenter_note_absence(policy, trace);
-    note_ignored_pod_groups(policy, trace);
+    note_ignored_gangs(policy, trace);
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }

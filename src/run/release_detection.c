@@ -1,6 +1,7 @@
 #include "run/release_detection.h"
 
 #include "base/text.h"
+#include "model/clients.h"
 
 /* The versions that kube-scheduler stated with its first decision and with its last. */
 struct agent_versions {
@@ -39,13 +40,24 @@ static kube_version highest_stated(const struct trace *trace, enum kind kind)
     return highest;
 }
 
+/* A scheduler that is built from source may state no version. */
+bool write_announces_binding(const struct catalog *catalog, const struct write *write)
+{
+    return write->kind == KIND_POD && write->verb == VERB_UPDATE && write->nominated && !write->node &&
+           !(write->flags & WRITE_REFUSAL) &&
+           (write->release || client_is_kube_scheduler(catalog_text(catalog, write->client)));
+}
+
 static struct wording_evidence read_messages(const struct trace *trace)
 {
     struct wording_evidence evidence = { 0 };
     struct map seen = { 0 };
-    EACH (write, trace->writes)
+    EACH (write, trace->writes) {
         if (write->message && map_add(&seen, write->message, 1) == 1)
             wording_evidence_add(&evidence, catalog_text(&trace->catalog, write->message));
+        if (write_announces_binding(&trace->catalog, write))
+            evidence.has |= BIT(FEATURE_NOMINATION_FOR_EXPECTATION);
+    }
     map_release(&seen);
     return evidence;
 }

@@ -9,4 +9,7 @@
  * the version lies outside podsim's table, or if it changes within a log. */
 void detect_release(const struct trace *trace, struct settings *settings, struct notes *notes);
 
+/* Whether a scheduler nominates the pod to the node that it has just reserved, as it does from v1.35. */
+bool write_announces_binding(const struct catalog *catalog, const struct write *write);
+
 #endif

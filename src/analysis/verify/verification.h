@@ -55,6 +55,7 @@ struct unmatched_launch {
 struct verification {
     const struct trace *trace;
     int64_t findings[ACTS][FINDINGS];
+    int64_t gang_refusals;                  /* refusals of gangs' members, which are not checked */
     VEC(struct disagreement) disagreements; /* only the first few */
     VEC(struct avoidable) avoidable;        /* sorted by scheduler name, then by time */
     VEC(struct prediction_error) comparisons;

@@ -2,6 +2,7 @@
 #include "analysis/verify/verifier.h"
 
 #include "analysis/verify/prebind.h"
+#include "analysis/verify/reservations.h"
 
 enum { MOST_DISAGREEMENTS = 10, PROGRESS_EVERY = 1 << 12 };
 
@@ -12,6 +13,7 @@ struct walk {
     uint32_t *scan_starts; /* by scheduler */
     const struct verify_options *options;
     struct verification *out;
+    const struct run *history;
 };
 
 static void check_and_count(struct walk *walk, const struct recorded_decision *recorded_decision)
@@ -29,6 +31,16 @@ static void check_and_count(struct walk *walk, const struct recorded_decision *r
                                         recorded_decision->entry->time, result.plugin,
                                         mem_string(text_string(&result.account)) });
     text_release(&result.account);
+}
+
+/* Kubernetes' own gangs are turned on by a feature gate, which no profile shows. */
+static bool is_refused_with_its_gang(const struct walk *walk, const struct profile_ref *profile_ref,
+                                     uint32_t pod)
+{
+    uint32_t gang = walk->history->pods.at[pod].member.gang;
+    return run_is_pod_group(walk->history, gang) &&
+           (profile_ref->profile->order[AT_PERMIT].len ||
+            walk->history->trace->demand.gangs.at[gang].source == GANG_NATIVE);
 }
 
 static void verify_decision(struct walk *walk, const struct timeline_entry *entry)
@@ -49,6 +61,14 @@ static void verify_decision(struct walk *walk, const struct timeline_entry *entr
                     "decisions were made by %s, which the policy lacks, so they are checked against the "
                     "policy's first profile; give that scheduler's configuration with -p",
                     catalog_text(cluster->catalog, pod->shape->spec->scheduler));
+    if (entry->change.type != CHANGE_POD_BOUND &&
+        is_refused_with_its_gang(walk, &profile_ref, entry->change.id)) {
+        walk->out->gang_refusals++;
+        notes_add(&walk->out->notes, NOTE_SKIPPED, 1, name.text,
+                  "refusals of gangs' members were not checked, because a log does not show where the other "
+                  "members were tried");
+        return;
+    }
     struct recorded_decision recorded_decision = { .act = entry->change.type == CHANGE_POD_BOUND
                                                               ? ACT_BINDING
                                                               : ACT_REFUSAL,
@@ -73,10 +93,12 @@ void verify_decisions(const struct policy *policy, struct run *history, const st
     const struct trace *trace = out->trace;
     struct walk walk = { .verifier = { .trace = trace,
                                        .settings = &out->settings,
-                                       .moments = with_bindings_before_prebind(trace, timeline_of(trace)) },
+                                       .moments = with_reservations(
+                                           trace, with_bindings_before_prebind(trace, timeline_of(trace))) },
                          .scan_starts = NEW(uint32_t, policy->schedulers.len),
                          .options = options,
-                         .out = out };
+                         .out = out,
+                         .history = history };
     /* A view lags by tens of milliseconds on an idle API server.  It lags more on a busy server, where
      * requests are slower too. */
     walk.verifier.lag = 100 * MILLISECOND + 20 * setting_duration(&out->settings, SET_API_LATENCY);

@@ -4,12 +4,7 @@
  * schedulers first set the pod's nominatedNodeName, which dates the choice. */
 #include "base/hash.h"
 #include "policy/recorded/timeline.h"
-
-static bool is_expectation(const struct write *write)
-{
-    return write->kind == KIND_POD && write->verb == VERB_UPDATE && write->release && write->nominated &&
-           !write->node && !(write->flags & WRITE_REFUSAL);
-}
+#include "run/release_detection.h"
 
 /* The announcements, by the pod's name and the node's. */
 struct expectations {
@@ -26,7 +21,7 @@ static struct expectations find_expectations(const struct trace *trace)
 {
     struct expectations found = { 0 };
     EACH (write, trace->writes) {
-        if (!is_expectation(write))
+        if (!write_announces_binding(&trace->catalog, write))
             continue;
         uint64_t key = key_of(write->namespace, write->name, write->nominated);
         if (map_index(&found.lists, key) == NONE) {

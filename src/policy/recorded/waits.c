@@ -55,8 +55,8 @@ static bool is_unmodelled(const struct wait_tracker *tracker, uint32_t id)
     const struct catalog *catalog = &tracker->trace->catalog;
     const char *labels = catalog_text(catalog, pod->shape->labels->text);
     const char *annotations = catalog_text(catalog, pod->first->pod_annotations);
-    bool in_gang =
-        strstr(labels, "pod-group") || strstr(annotations, "group-name") || strstr(annotations, "task-group");
+    bool in_gang = strstr(labels, "pod-group") || strstr(annotations, "group-name") ||
+                   strstr(annotations, "task-group") || pod->shape->spec->pod_group;
     /* A pod also waits while its volumes are provisioned. */
     const struct pvc_topology *pvcs = tracker->trace->demand.pvcs.at;
     bool guessed_volume = pod->shape->spec->volumes && pod->shape->spec->volumes->ephemeral.len;

@@ -44,7 +44,8 @@ static void print_findings(FILE *out, const struct verification *verification, e
     double agreed = (double)(counts[FINDING_EXACT] + counts[FINDING_SAMPLED] + counts[FINDING_LAGGED]);
     double all = agreed + (double)(counts[FINDING_DIFFERENT] + counts[FINDING_IMPOSSIBLE]);
     if (all == 0) {
-        print_labelled(out, words[act][0], "none recorded");
+        print_labelled(out, words[act][0],
+                       act != ACT_BINDING && verification->gang_refusals ? "none checked" : "none recorded");
         return;
     }
     print_labelled(out, words[act][0], "%s of %s (%.1f%%) %s", count_text(agreed).text, count_text(all).text,
@@ -104,6 +105,10 @@ void print_verification(FILE *out, const struct verification *verification, cons
     print_release(out, &verification->settings);
     for (enum act act = 0; act < ACTS; act++)
         print_findings(out, verification, act);
+    if (verification->gang_refusals)
+        print_labelled(out, "Not checked",
+                       "%s of gangs' members, because a log does not show where the other members were tried",
+                       counted_text((double)verification->gang_refusals, "refusal").text);
     EACH (found, verification->disagreements)
         print_labelled(out, found == verification->disagreements.at ? "Differences" : "", "at %s, %s %s",
                        instant_text(verification->trace->origin, found->time).text,

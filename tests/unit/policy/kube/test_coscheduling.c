@@ -109,6 +109,18 @@ static const struct scenario permit[] = {
       .sql = "SELECT round(scheduled_s), (SELECT cause FROM causes WHERE seconds > 1) FROM pods "
              "WHERE name = 'a'",
       .expected = "20 gang incomplete" },
+    { .name = "a gang with a gated member holds nothing",
+      .input = NODE("n", "8", "", "") GROUP("g", "", "minMember: 3") POD("m", "3", IN_GROUP("g") WITH("podsim/count: '2'"), "")
+               POD("gated", "1", IN_GROUP("g"), ", schedulingGates: [{name: x}]") POD("other", "4", AT("5s"), ""),
+      .policy = COSCHEDULING,
+      .sql = "SELECT name, round(scheduled_s) FROM pods WHERE node NOT NULL",
+      .expected = "other 5" },
+    { .name = "a gated member above the minimum delays nobody",
+      .input = NODE("n", "8", "", "") GROUP("g", "", "minMember: 2") POD("m", "3", IN_GROUP("g") WITH("podsim/count: '2'"), "")
+               POD("gated", "1", IN_GROUP("g"), ", schedulingGates: [{name: x}]"),
+      .policy = COSCHEDULING,
+      .sql = "SELECT count(node) FROM pods",
+      .expected = "2" },
     { .name = "two gangs do not each reserve part of the room",
       .input = NODE("n", "6", "", "") GROUPED("a", "4", "1", "10s", "") GROUPED("b", "4", "1", "10s", ""),
       .policy = COSCHEDULING,
@@ -256,6 +268,24 @@ static const struct scenario configuration[] = {
                           "reserve: {enabled: [{name: Coscheduling}]}}}]"),
       .sql = SPANS,
       .expected = "g 12 100 100" },
+    { .name = "the plugin may be under both multiPoint and queueSort, as in its own manifests",
+      .input = TWELVE,
+      .policy = SCHEDULER("profiles: [{plugins: {multiPoint: {enabled: [{name: Coscheduling}]}, "
+                          "queueSort: {enabled: [{name: Coscheduling}], disabled: [{name: '*'}]}}}]"),
+      .sql = "SELECT count(node), (SELECT count(*) FROM notes WHERE kind = 'warning') FROM pods",
+      .expected = "0 0" },
+    { .name = "the other plugins of its Helm chart are omissions",
+      .input = TWELVE,
+      .policy = SCHEDULER("profiles: [{plugins: {multiPoint: {enabled: [{name: Coscheduling}, "
+                          "{name: CapacityScheduling}, {name: NodeResourceTopologyMatch}, "
+                          "{name: NodeResourcesAllocatable}], disabled: [{name: PrioritySort}]}}}]"),
+      .sql = "SELECT value FROM summary WHERE metric = 'omissions'",
+      .expected = "3" },
+    { .name = "the label of its first design gives a warning",
+      .input = NODE("n", "1", "", "") BATCH_JOB("g", "2", "1", "5s", "", LABELS("pod-group.scheduling.x-k8s.io/name: g"), ""),
+      .policy = COSCHEDULING,
+      .sql = "SELECT count FROM notes WHERE kind = 'warning' AND text LIKE '%no longer reads%'",
+      .expected = "1" },
     { .name = "two queueSort plugins give a warning",
       .input = TWELVE,
       .policy = SCHEDULER("profiles: [{plugins: {multiPoint: {enabled: [{name: Coscheduling}]}}}]"),
