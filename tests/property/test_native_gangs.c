@@ -33,16 +33,17 @@ static void write_gang(struct dice *dice, int gang, struct text *out)
         "topologySpreadConstraints: [{topologyKey: kubernetes.io/hostname, maxSkew: 2, whenUnsatisfiable: "
         "DoNotSchedule, labelSelector: {matchLabels: {kind: k4}}}], "
     };
-    int pods = 1 + roll(dice, roll(dice, 4) ? 5 : 12);
+    /* The first gang always starts, so that every run has one to check. */
+    int pods = gang == 0 ? 2 : 1 + roll(dice, roll(dice, 4) ? 5 : 12);
     int priority = roll(dice, 3);
-    int arrival = roll(dice, 60);
+    int arrival = gang == 0 ? 0 : 1 + roll(dice, 60);
     int rule = roll(dice, ARRAY_LEN(rules));
     text_format(out, "---\n{apiVersion: scheduling.k8s.io/v1beta1, kind: PodGroup, metadata: {name: g%d}, ",
                 gang);
     text_format(out, "spec: {%s", roll(dice, 3) ? "" : "schedulingConstraints: {topology: [{key: rack}]}, ");
     text_format(out, "%s", roll(dice, 2) ? "" : "disruptionMode: {all: {}}, ");
     text_format(out, "priority: %d, schedulingPolicy: {gang: {minCount: %d}}}}\n", priority,
-                roll(dice, 4) ? pods : 1 + pods / 2);
+                roll(dice, 4) || gang == 0 ? pods : 1 + pods / 2);
     text_format(out, "---\n{kind: Job, metadata: {name: g%d, annotations: {podsim/at: %ds}}, ", gang,
                 arrival);
     text_format(out, "spec: {parallelism: %d, completions: %d, backoffLimit: 99, ", pods, pods);

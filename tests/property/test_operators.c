@@ -78,8 +78,9 @@ static void check_run(const struct run *run)
 static void check_seed(uint64_t seed)
 {
     static const char *const policies[] = { POLICY("use: [default]"),      POLICY("use: [gang]"),
-                                            POLICY("use: [coscheduling]"), POLICY("use: [kueue]"),
-                                            POLICY("use: [backfill]"),     POLICY("use: [fifo]") };
+                                            POLICY("use: [coscheduling]"), POLICY("use: [native-gang]"),
+                                            POLICY("use: [kueue]"),        POLICY("use: [backfill]"),
+                                            POLICY("use: [fifo]") };
     struct text scenario = { 0 };
     write_scenario(&(struct dice){ seed, 0 }, &scenario);
     check_both_paths(text_string(&scenario), policies[seed % ARRAY_LEN(policies)], seed, check_run);

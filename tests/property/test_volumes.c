@@ -86,7 +86,7 @@ static void check_run(const struct run *run)
 
 static const char *const policies[] = {
     "", SETTINGS("scheduler.qps: 2, scheduler.burst: 1"), POLICY("use: [gang]"), POLICY("use: [backfill]"),
-    POLICY("use: [fifo]"), POLICY("use: [coscheduling]"), POLICY("use: [kueue]"), POLICY("use: [autoscale]"),
+    POLICY("use: [fifo]"), POLICY("use: [coscheduling]"), POLICY("use: [native-gang]"), POLICY("use: [kueue]"), POLICY("use: [autoscale]"),
     "{actions: 'enqueue, allocate, preempt, backfill', tiers: [{plugins: [{name: priority}, {name: predicates}]}]}",
 };
 /* clang-format on */
