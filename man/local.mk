@@ -23,6 +23,7 @@ dist_man_MANS = \
 	%D%/podsim-upgrades.7 \
 	%D%/podsim-merge.1 \
 	%D%/podsim-model.7 \
+	%D%/podsim-native-gangs.7 \
 	%D%/podsim-performance.7 \
 	%D%/podsim-plugin.3 \
 	%D%/podsim-plugins.7 \
