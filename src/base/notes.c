@@ -22,6 +22,7 @@ static enum note_id kind_of(enum note_id id)
     case NOTE_GUESS:
     case NOTE_GUESSED_VOLUME:
     case NOTE_DESCRIBED_PODS:
+    case NOTE_UNLISTED_BUDGETS:
         return NOTE_GUESS;
     case NOTE_SKIPPED:
     case NOTE_UNNEEDED_KIND:

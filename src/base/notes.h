@@ -31,6 +31,7 @@ enum note_id {
     NOTE_UNMODELLED_FIELD,  /* the answer depends on something that podsim lacks; the example is "WORD NAME",
                                for --ignore WORD */
     NOTE_DESCRIBED_PODS,    /* a guess, not an omission: pods are known only from `kubectl describe nodes` */
+    NOTE_UNLISTED_BUDGETS,  /* a guess, not an omission: the input is of a form that lists no budgets */
     NOTE_IDS
 };
 

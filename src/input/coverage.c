@@ -2,9 +2,10 @@
 
 #include <fnmatch.h>
 
+#include "base/hash.h"
 #include "format/yaml_source.h"
 
-#define ADD_PODS "add `kubectl get pods -A -o yaml` to the input"
+#define ADD_PODS "add `kubectl get pods,pdb -A -o yaml` to the input"
 
 static bool path_ends_with(const char *path, const char *pattern)
 {
@@ -51,10 +52,21 @@ void coverage_add_file(struct coverage *coverage, const struct reader *reader, c
     bool is_dump = file->dump != NOT_A_DUMP || path_ends_with(name, "*/replication-controllers.*");
     enum bundle_tool tool = has_snapshot_writes(reader->trace, file->first) ? tool_of_path(name) : NO_TOOL;
     coverage->tool = MAX(coverage->tool, tool == NO_TOOL && is_dump ? CLUSTER_INFO_DUMP : tool);
-    coverage->has_kube_system |= path_ends_with(name, "pods/kube-system.*");
+    bool is_pod_list = path_ends_with(name, "cluster-resources/pods/*.json*");
+    const char *base = is_pod_list ? strrchr(name, '/') + 1 : "";
+    if (is_pod_list)
+        map_set(&coverage->pod_lists, hash_bytes(base, strcspn(base, ".")), 1);
+    coverage->has_budget_list |= path_ends_with(name, "pod-disruption-budgets/*") ||
+                                 path_ends_with(name, "policy/poddisruptionbudgets*");
     /* Every cluster has this namespace, and nobody asks for it by name. */
     coverage->has_kube_public |= file->dump == DUMP_OF_ALL || path_ends_with(name, "kube-public/pods.*") ||
-                                 path_ends_with(name, "kube-public/core/pods.*");
+                                 path_ends_with(name, "kube-public/core/pods.*") ||
+                                 path_ends_with(name, "pods/kube-public.*");
+}
+
+static bool is_snapshot_pod(const struct write *write)
+{
+    return write->kind == KIND_POD && write->source == SOURCE_SNAPSHOT;
 }
 
 /* The YAML of one pod, or of one namespace's pods, says nothing about the others. */
@@ -63,7 +75,7 @@ static bool has_pods_of_several_namespaces(const struct trace *trace, size_t fir
     sym namespace = 0;
     for (size_t i = first; i < trace->writes.len; i++) {
         const struct write *write = &trace->writes.at[i];
-        if (write->kind != KIND_POD || write->source != SOURCE_SNAPSHOT)
+        if (!is_snapshot_pod(write))
             continue;
         if (namespace && namespace != write->namespace)
             return true;
@@ -72,19 +84,55 @@ static bool has_pods_of_several_namespaces(const struct trace *trace, size_t fir
     return false;
 }
 
+/* Troubleshoot lists every namespace, and then skips in silence those that it may not read. */
+static bool has_pods_of_each_namespace(const struct coverage *coverage, const struct trace *trace)
+{
+    for (size_t i = coverage->first_write; i < trace->writes.len; i++) {
+        const struct write *write = &trace->writes.at[i];
+        const char *name = catalog_text(&trace->catalog, write->name);
+        if (write->kind == KIND_NAMESPACE && write->source == SOURCE_SNAPSHOT &&
+            !map_get(&coverage->pod_lists, hash_bytes(name, strlen(name))))
+            return false;
+    }
+    return true;
+}
+
 void coverage_end_input(struct coverage *coverage, const struct reader *reader, const char *path)
 {
-    /* Troubleshoot takes every namespace, unless it is told not to or may not. */
-    bool is_whole = coverage->tool == TROUBLESHOOT ? coverage->has_kube_system
-                                                   : coverage->tool != INSIGHTS && coverage->has_kube_public;
-    if (coverage->tool == NO_TOOL || is_whole)
-        coverage->has_whole_cluster |= has_pods_of_several_namespaces(reader->trace, coverage->first_write);
-    else if (has_snapshot_writes(reader->trace, coverage->first_write))
-        vec_push(coverage->partial, (struct partial_bundle){ coverage->tool, path });
-    coverage->has_dump |= coverage->tool == CLUSTER_INFO_DUMP;
+    const struct trace *trace = reader->trace;
+    size_t first = coverage->first_write;
+    bool is_whole = coverage->tool != INSIGHTS && coverage->has_kube_public &&
+                    (coverage->tool != TROUBLESHOOT || has_pods_of_each_namespace(coverage, trace));
+    if (coverage->tool != NO_TOOL && !is_whole) {
+        if (has_snapshot_writes(trace, first))
+            vec_push(coverage->partial,
+                     (struct partial_bundle){ coverage->tool, path, first, trace->writes.len });
+    } else if (has_pods_of_several_namespaces(trace, first)) {
+        for (size_t i = first; i < trace->writes.len; i++)
+            if (is_snapshot_pod(&trace->writes.at[i]))
+                map_set(&coverage->whole_namespaces, trace->writes.at[i].namespace, 1);
+    }
+    coverage->has_bundle |= coverage->tool != NO_TOOL;
+    coverage->has_whole_budget_list |= is_whole && coverage->has_budget_list;
     coverage->tool = NO_TOOL;
-    coverage->has_kube_system = coverage->has_kube_public = false;
-    coverage->first_write = reader->trace->writes.len;
+    coverage->has_kube_public = coverage->has_budget_list = false;
+    map_release(&coverage->pod_lists);
+    coverage->first_write = trace->writes.len;
+}
+
+/* Input that has all the pods repeats some of the bundle's namespaces.  Other input may only add a few more.
+ */
+static bool is_completed(const struct coverage *coverage, const struct trace *trace,
+                         const struct partial_bundle *bundle)
+{
+    bool has_pods = false;
+    for (size_t i = bundle->first_write; i < bundle->end_write; i++) {
+        const struct write *write = &trace->writes.at[i];
+        if (is_snapshot_pod(write) && map_get(&coverage->whole_namespaces, write->namespace))
+            return true;
+        has_pods |= is_snapshot_pod(write);
+    }
+    return !has_pods && coverage->whole_namespaces.count;
 }
 
 /* An image's name affects only a score. */
@@ -139,16 +187,23 @@ void coverage_note(const struct coverage *coverage, struct reader *reader, word_
             "Insights archives have only a few of the cluster's pods, so nodes look too empty; " ADD_PODS,
     };
     EACH (bundle, coverage->partial) {
-        if (coverage->has_whole_cluster)
-            break;
+        if (is_completed(coverage, reader->trace, bundle))
+            continue;
         bool is_ignored = path_is_ignored(ignored, bundle->path);
         reader_note(reader, is_ignored ? NOTE_SKIPPED : NOTE_UNREAD_FILE, bundle->path,
                     is_ignored ? IGNORED_NOTE : texts[bundle->tool]);
     }
-    if (coverage->has_dump && !has_budgets(reader->trace))
+    if (coverage->has_bundle && !coverage->has_whole_budget_list && !has_budgets(reader->trace))
         reader_note(
-            reader, NOTE_GUESS, "",
-            "dumps of `kubectl cluster-info` list no PodDisruptionBudgets or volumes, so podsim assumes that "
-            "there are no budgets; add `kubectl get pdb,pv,pvc,sts,jobs -A -o yaml` to the input");
+            reader, NOTE_UNLISTED_BUDGETS, "",
+            "bundles or dumps do not list the cluster's PodDisruptionBudgets; before you ask about a drain, "
+            "add `kubectl get pdb,pv,pvc,sts,jobs -A -o yaml` to the input");
     note_redactions(reader);
+}
+
+void coverage_release(struct coverage *coverage)
+{
+    vec_release(coverage->partial);
+    map_release(&coverage->pod_lists);
+    map_release(&coverage->whole_namespaces);
 }

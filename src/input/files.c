@@ -339,5 +339,5 @@ int check_files_were_useful(const struct trace_loader *loader)
 void release_files(struct trace_loader *loader)
 {
     described_nodes_release(&loader->described);
-    vec_release(loader->coverage.partial);
+    coverage_release(&loader->coverage);
 }

@@ -9,6 +9,7 @@
 #include "run/described_pods.h"
 #include "run/node_costs.h"
 #include "run/omissions.h"
+#include "run/unlisted_budgets.h"
 
 size_t policy_scheduler_for(const struct policy *policy, const struct shape *shape, uint32_t *profile)
 {
@@ -94,6 +95,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
         options->extension.join(options->extension.context, engine);
     struct run *run = engine_replay(engine);
     run_note_described_pods(run);
+    run_note_unlisted_budgets(run);
     ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);
     run_note_missed_what_if(run);

@@ -17,4 +17,5 @@ libpodsim_a_SOURCES += \
 	%D%/run.c %D%/run.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/shared_room.c %D%/shared_room.h \
-	%D%/shortage_totals.c %D%/shortage_totals.h
+	%D%/shortage_totals.c %D%/shortage_totals.h \
+	%D%/unlisted_budgets.c %D%/unlisted_budgets.h

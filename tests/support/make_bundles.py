@@ -34,6 +34,9 @@ def pod(namespace: str, name: str, node: str, cpu: str) -> Object:
 NODES = [make("Node", "", name, status={"allocatable": {"cpu": "4", "pods": "110"}}) for name in ("a", "b")]
 PODS = [pod("kube-system", "dns", "a", "1"), pod("default", "tool", "b", "500m"), pod("shop", "web", "b", "3")]
 SECRET = make("Secret", "shop", "token", data={"token": "LEAK"})
+PODS[0]["metadata"]["ownerReferences"] = [
+    {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "dns", "controller": True}
+]
 EVENT = make(
     "Event",
     "shop",
@@ -93,6 +96,7 @@ def troubleshoot(top: str) -> None:
     write(f"{top}/app/web.log", LOG)
     top += "/cluster-resources"
     write(f"{top}/nodes.json", as_json([without_kind(node) for node in NODES]))
+    write(f"{top}/namespaces.json", as_json(listed("Namespace", [make("Namespace", "", name) for name in NAMESPACES])))
     write(f"{top}/ingress-errors.json", as_json(["the server could not find the requested resource"]))
     write(
         f"{top}/custom-resources/engines.example.com/shop.yaml",
