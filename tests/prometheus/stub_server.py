@@ -15,6 +15,19 @@ from urllib.parse import parse_qsl, urlsplit
 
 SERIES = json.loads(Path(sys.argv[1]).read_text())["data"]["result"]
 SEEN: Counter[str] = Counter()
+# How servers refuse a query that is too large, with the words that tell.  Status 200 has them as a warning.
+LIMITS = {
+    "thanos": (200, "receive series: rpc error: code = ResourceExhausted desc = exceeded chunks limit"),
+    "thanos-series": (422, "expanding series: failed to send series: limit 12 violated (got 13)"),
+    "mimir": (
+        422,
+        "the query exceeded the maximum number of series (limit: 12 series) (err-mimir-max-series-per-query)",
+    ),
+    "victoria": (
+        422,
+        "not enough memory for processing 9 data points; total available memory for concurrent requests: 1",
+    ),
+}
 
 
 def select(query: str, end: float) -> list[dict[str, Any]]:
@@ -52,6 +65,8 @@ class Handler(BaseHTTPRequestHandler):
                 self.answer(200, body, cut=True)
             case 8:
                 self.answer(200, body, {}, cut=True)  # with no length, only the JSON shows the cut
+            case 10:
+                self.refuse(422, "proxy Series(): rpc error: code = Aborted desc = No StoreAPIs matched for this query")
             case _:
                 return False
         return True
@@ -63,13 +78,23 @@ class Handler(BaseHTTPRequestHandler):
         result = select(parameters["query"], float(parameters["time"]))
         body = {"status": "success", "data": {"resultType": "matrix", "result": result}}
         echo = f"the request {self.path[:40]} had {self.headers['Authorization']} and {self.headers['X-Tenant']}"
-        SEEN[fault] += 1
+        SEEN.update([fault, self.path])
         if fault == "flaky" and self.misbehave_at_first(body):
             return
         is_late = "kube_job" in parameters["query"]
         match fault:
             case "series" if len(result) > int(argument):
                 self.refuse(500, "exceeded series limit")
+            case "limit" if len(result) > 12:
+                status, words = LIMITS[argument]
+                if status == 200:
+                    self.answer(
+                        200, body | {"data": {"resultType": "matrix", "result": result[:3]}, "warnings": [words]}
+                    )
+                else:
+                    self.refuse(status, words)
+            case "quoting" if "limitrange" in parameters["query"] and SEEN[self.path] < 2:
+                self.refuse(503, f"error when executing query={parameters['query']}: cannot reach vmstorage")
             case "status" if is_late or argument == "503":
                 self.refuse(int(argument), echo, {"Retry-After": "600"} if argument == "429" else None)
             case "warnings" if is_late:

@@ -66,6 +66,13 @@ static bool split_url(const char *typed, struct url_parts parts)
     return is_valid;
 }
 
+/* A password with a /, a ? or a # in it ends the host early, and its rest would pass for the path. */
+static bool has_misplaced_user(const char *typed)
+{
+    const char *host = strstr(typed, "://");
+    return host && strchr(host + strlen("://") + strcspn(host + strlen("://"), "/?#"), '@');
+}
+
 static void drop_suffix(struct text *text, const char *suffix)
 {
     if (text->len > strlen(suffix) && same(text->at + text->len - strlen(suffix), suffix))
@@ -159,6 +166,9 @@ struct prometheus_client *prometheus_client_create(const struct prometheus_acces
     const char *name = text_string(&client->name);
     if (!client->curl)
         status = error_set(err, "libcurl could not be initialised; check its installation");
+    else if (has_misplaced_user(access->url))
+        status = error_set(err, "--prometheus has an @ after its host; give a password with --user and "
+                                "--password-file, and write any other @ as %%40");
     else if (!is_valid || (!starts_with(name, "http://") && !starts_with(name, "https://")))
         status = error_set(err, "--prometheus is not an HTTP URL; write one such as http://localhost:9090");
     else

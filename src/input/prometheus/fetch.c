@@ -10,6 +10,7 @@
 #define LONGEST_WINDOW (12 * HOUR)
 /* A shorter window repeats each series' labels for too few samples, so the series are split first. */
 #define SHORT_WINDOW (4 * MINUTE)
+#define LONGEST_SCRAPE_INTERVAL (5 * MINUTE)
 
 enum {
     SMALL_ANSWER = 2 << 20, /* the window grows while answers are smaller than this */
@@ -206,6 +207,23 @@ static int pass_sample_in_range(void *context, usec time, double value, struct e
     return is_in_range ? fetcher->store_sink.sample(fetcher->store_sink.context, time, value, err) : 0;
 }
 
+/* The samples may begin or end well within the range, as when that is longer than the server's retention. */
+static void note_shorter_range(struct reader *reader, const struct prometheus_source *source)
+{
+    usec first = NEVER;
+    usec last = 0;
+    EACH (clock, reader->metrics->clocks) {
+        first = MIN(first, clock->first);
+        last = MAX(last, clock->last);
+    }
+    if (MAX(first - source->from, source->to - last) > source->step + LONGEST_SCRAPE_INTERVAL)
+        notes_count(
+            &reader->trace->reading_notes, NOTE_WARNING, "",
+            "imports are shorter than was asked for, as the server has samples only from %s to %s; check "
+            "--from and --until against its retention",
+            timestamp_text(first).text, timestamp_text(last).text);
+}
+
 int prometheus_fetch(struct reader *reader, const struct prometheus_source *source,
                      const struct progress *progress)
 {
@@ -232,5 +250,6 @@ int prometheus_fetch(struct reader *reader, const struct prometheus_source *sour
             "retention, and any --selector",
             prometheus_client_name(source->client), timestamp_text(source->from).text,
             timestamp_text(source->to).text);
+    note_shorter_range(reader, source);
     return fetch_group(&fetcher, &usage_group, usage_share);
 }

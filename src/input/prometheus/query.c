@@ -7,6 +7,7 @@
 #define FIRST_PAUSE (250 * MILLISECOND)
 #define LONGEST_WAIT_FOR_ONE (2 * MINUTE)
 #define LONGEST_WAIT_FOR_ALL (30 * MINUTE)
+#define RAISE_THE_LIMIT "smaller queries fail too, so raise the server's limit"
 
 enum { RETRIES_AT_FIRST = 5, RETRIES = 7, LONGEST_QUOTE = 300, LONGEST_READ_QUOTE = 4096 };
 
@@ -29,27 +30,40 @@ struct verdict {
     bool may_retry;
 };
 
+/* A server may quote the query, so a part of a metric's name, as in kube_limitrange, does not count. */
 static bool mentions_any(const char *text, const char *const *phrases, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (strcasestr(text, phrases[i]))
-            return true;
+        for (const char *at = text; (at = strcasestr(at, phrases[i])); at++)
+            if (at == text || at[-1] != '_')
+                return true;
     return false;
 }
 
-/* Servers share no code for a query that is past a limit: Prometheus and Mimir mostly answer 422, but 400 for
- * too many points or too long a range, and Thanos passes on its stores' limits as 5xx. */
+/* Whether the server is busy or a part of it is down.  Thanos answers 422 for the latter. */
+static bool tells_of_passing_trouble(const char *words)
+{
+    static const char *const phrases[] = {
+        "rate limit",         "outstanding", "-search.maxConcurrentRequests",
+        "too many requests",  "inflight",    "code = Unavailable",
+        "connection refused", "No StoreAPIs"
+    };
+    return mentions_any(words, phrases, ARRAY_LEN(phrases));
+}
+
+/* Servers share no code for a query that is past a limit.  Prometheus, Mimir and VictoriaMetrics mostly
+ * answer 422, but 400 for too many points or too long a range.  Thanos passes on its stores' limits as errors
+ * or as warnings. */
 static enum query_outcome outcome_of_refusal(long status, const char *words)
 {
-    static const char *const of_limit[] = { "limit",   "exceed",      "too many", "too large",
-                                            "maximum", "-search.max", "timeout:", "exhausted" };
-    static const char *const of_load[] = { "rate limit", "outstanding", "concurren", "too many requests",
-                                           "inflight" };
+    static const char *const of_limit[] = { "limit",     "exceed",    "too many",
+                                            "too large", "maximum",   "-search.max",
+                                            "timeout:",  "exhausted", "not enough memory" };
     static const char *const of_series[] = {
-        "series limit",        "max-series",      "number of series",
-        "matching timeseries", "too many series", "maxUniqueTimeseries"
+        "series limit",        "max-series",      "maximum number of series",
+        "matching timeseries", "too many series", "failed to send series: limit"
     };
-    if (status == HTTP_TOO_MANY_REQUESTS || mentions_any(words, of_load, ARRAY_LEN(of_load)))
+    if (status == HTTP_TOO_MANY_REQUESTS || tells_of_passing_trouble(words))
         return QUERY_FAILED;
     if (status == HTTP_URL_TOO_LONG || mentions_any(words, of_series, ARRAY_LEN(of_series)))
         return QUERY_HAS_TOO_MANY_SERIES;
@@ -94,12 +108,11 @@ static struct answers_outcome read_body(const struct http_reply *reply, const st
     return outcome;
 }
 
-static const char *cure_for(long status)
+static const char *cure_for(long status, bool is_passing)
 {
     if (status == HTTP_NOT_FOUND)
         return "give the URL that comes before /api/v1, such as http://mimir:8080/prometheus";
-    return status == HTTP_TOO_MANY_REQUESTS || status / 100 == 5 ? "try again later"
-                                                                 : "check the URL and --selector";
+    return is_passing ? "try again later" : "check the URL and --selector";
 }
 
 /* Only the API's own error is quoted.  Any other body may be a page that shows the request. */
@@ -110,14 +123,15 @@ static struct verdict judge_refusal(struct query_runner *runner, const struct ht
         read_body(reply, &(struct sample_sink){ NULL, ignore_series, ignore_sample }, runner->err);
     /* A proxy's page, or its words about a server that is down, say nothing about the query. */
     bool is_page = *text_string(&reply->body) == '<' || status / 100 == 5;
-    enum query_outcome outcome = outcome_of_refusal(
-        status, answer.warning.len || is_page ? text_string(&answer.warning) : text_string(&reply->body));
-    error_format(
-        runner->err, "the server answered with HTTP status %ld%s%s%s; %s", status,
-        answer.warning.len ? " (\"" : "", quoted(runner, &answer.warning), answer.warning.len ? "\")" : "",
-        outcome == QUERY_FAILED ? cure_for(status) : "smaller queries fail too, so raise the server's limit");
+    const char *words = text_string(answer.warning.len || is_page ? &answer.warning : &reply->body);
+    enum query_outcome outcome = outcome_of_refusal(status, words);
+    bool is_passing = status == HTTP_TOO_MANY_REQUESTS || status == HTTP_REQUEST_TIMEOUT ||
+                      status / 100 == 5 || tells_of_passing_trouble(words);
+    error_format(runner->err, "the server answered with HTTP status %ld%s%s%s; %s", status,
+                 answer.warning.len ? " (\"" : "", quoted(runner, &answer.warning),
+                 answer.warning.len ? "\")" : "",
+                 outcome == QUERY_FAILED ? cure_for(status, is_passing) : RAISE_THE_LIMIT);
     text_release(&answer.warning);
-    bool is_passing = status == HTTP_TOO_MANY_REQUESTS || status == HTTP_REQUEST_TIMEOUT || status / 100 == 5;
     return (struct verdict){ outcome, outcome == QUERY_FAILED && is_passing };
 }
 
@@ -126,11 +140,12 @@ static struct verdict read_answer(struct query_runner *runner, const struct http
     struct answers_outcome answer = read_body(reply, &runner->sink, runner->err);
     struct verdict verdict = { QUERY_FAILED, answer.fault == ANSWER_FAULT_CUT_OFF || reply->body.len == 0 };
     struct error cause = *runner->err;
-    if (answer.fault == ANSWER_FAULT_ERROR)
+    if (answer.warning.len)
         verdict.outcome = outcome_of_refusal(HTTP_OK, text_string(&answer.warning));
     if (answer.warning.len)
-        error_format(runner->err, "%.200s (\"%s\"); try again when the server is healthy", cause.message,
-                     quoted(runner, &answer.warning));
+        error_format(runner->err, "%.200s (\"%s\"); %s", cause.message, quoted(runner, &answer.warning),
+                     verdict.outcome == QUERY_FAILED ? "try again when the server is healthy"
+                                                     : RAISE_THE_LIMIT);
     else if (verdict.may_retry)
         error_format(runner->err, "the answer is cut off; try again later");
     else if (!answer.fault && answer.results == 0)
