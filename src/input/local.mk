@@ -96,6 +96,8 @@ libpodsim_a_SOURCES += \
 	%D%/prometheus/families.c %D%/prometheus/families.h \
 	%D%/prometheus/fetch.c %D%/prometheus/fetch.h \
 	%D%/prometheus/lifetimes.c %D%/prometheus/lifetimes.h \
+	%D%/prometheus/lifetimes_build.c \
+	%D%/prometheus/lifetimes_internal.h \
 	%D%/prometheus/metric_files.c %D%/prometheus/metric_files.h \
 	%D%/prometheus/names.c %D%/prometheus/names.h \
 	%D%/prometheus/query.c %D%/prometheus/query.h \
@@ -106,6 +108,7 @@ libpodsim_a_SOURCES += \
 	%D%/prometheus/rebuild_removals.c \
 	%D%/prometheus/rebuild_specs.c \
 	%D%/prometheus/rebuild_timeline.c \
+	%D%/prometheus/rebuild_volumes.c \
 	%D%/prometheus/rebuild_writes.c \
 	%D%/prometheus/selector.c %D%/prometheus/selector.h \
 	%D%/prometheus/store.c %D%/prometheus/store.h \

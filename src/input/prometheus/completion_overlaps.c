@@ -2,10 +2,12 @@
  * show
  *
  * An audit log is better than metrics, for the time that it covers.  A history from metrics is better than a
- * snapshot, which has served to complete it.  A snapshot is better than a scrape.  Two accounts of different
- * instants cannot be joined, as that would double each pod that was replaced in between. */
+ * snapshot, which has served to complete it.  A snapshot is better than a scrape, unless it has only some of
+ * the scrape's objects.  Two accounts of different instants cannot be joined, as that would double each pod
+ * that was replaced in between. */
 #include "base/hash.h"
 #include "input/history/history_builder.h"
+#include "input/objects/phases.h"
 #include "input/prometheus/completion_internal.h"
 
 struct overlaps {
@@ -41,6 +43,35 @@ static void gather(struct overlaps *overlaps, const struct write *write)
         map_set(&overlaps->logged, write_identity(write), 1);
 }
 
+/* How many more live pods, or nodes, the scrape has than the snapshot, in the parts that both show. */
+static int64_t surplus_of_scrape(const struct overlaps *overlaps, enum kind kind)
+{
+    const struct trace *trace = overlaps->trace;
+    struct map counted = { 0 };
+    int64_t surplus = 0;
+    EACH (write, trace->writes) {
+        bool is_metric = metrics_mark_of(&trace->catalog, write);
+        if (write->kind == kind && write->source == SOURCE_SNAPSHOT && !phase_has_ended(write->phase) &&
+            map_get(is_metric ? &overlaps->in_snapshot : &overlaps->in_metrics, part_of(write)) &&
+            map_add(&counted, hash_mix(write_identity(write), is_metric), 1) == 1)
+            surplus += is_metric ? 1 : -1;
+    }
+    map_release(&counted);
+    return surplus;
+}
+
+/* A few pods or nodes that were saved to complete a scrape must not replace all the others. */
+static void prefer_fuller_scrape(struct overlaps *overlaps)
+{
+    bool has_more_pods = surplus_of_scrape(overlaps, KIND_POD) > 0;
+    bool has_only_nodes = overlaps->in_snapshot.count == 1;
+    bool has_more_nodes = (has_more_pods || has_only_nodes) && surplus_of_scrape(overlaps, KIND_NODE) > 0;
+    EACH (write, overlaps->trace->writes)
+        if (write->kind == KIND_NODE ? has_more_nodes
+                                     : has_more_pods && map_get(&overlaps->in_metrics, part_of(write)))
+            map_set(&overlaps->in_snapshot, part_of(write), 0);
+}
+
 static bool keeps_metric(const struct overlaps *overlaps, const struct write *write)
 {
     if (!overlaps->has_history)
@@ -49,10 +80,13 @@ static bool keeps_metric(const struct overlaps *overlaps, const struct write *wr
            !map_get(&overlaps->logged, write_identity(write));
 }
 
-/* An object in a snapshot that a history of its part never shows did not exist during that history. */
+/* An object in a snapshot that the preferred metrics of its part never show did not exist during their time.
+ */
 static bool is_of_another_time(const struct overlaps *overlaps, const struct write *write)
 {
-    return overlaps->has_history && overlaps->log_from == NEVER && write->source == SOURCE_SNAPSHOT &&
+    bool prefers_metrics = overlaps->has_history ? overlaps->log_from == NEVER
+                                                 : !map_get(&overlaps->in_snapshot, part_of(write));
+    return prefers_metrics && write->source == SOURCE_SNAPSHOT &&
            map_get(&overlaps->in_metrics, part_of(write));
 }
 
@@ -92,6 +126,8 @@ void drop_overlaps(struct trace *trace)
     struct overlaps overlaps = { .trace = trace, .log_from = NEVER };
     EACH (write, trace->writes)
         gather(&overlaps, write);
+    if (!overlaps.has_history)
+        prefer_fuller_scrape(&overlaps);
     EACH (write, trace->writes)
         if (metrics_mark_of(&trace->catalog, write) && keeps_metric(&overlaps, write))
             map_set(&overlaps.shown, write_identity(write), 1);

@@ -112,6 +112,10 @@ static const struct metric_type limit_range[] = {
     CREATED, { "", FAMILY_LIMIT_RANGE, 0, { "resource", "type", "constraint" } },
 };
 static const struct metric_type namespace[] = { CREATED, LABELS };
+static const struct metric_type claim[] = { CREATED, { "info", FAMILY_BOUND_VOLUME, 0, { "volumename" } } };
+static const struct metric_type volume[] = {
+    CREATED, { "info", FAMILY_VOLUME_SOURCE, METRIC_HAS_FREE_LABELS, { "local_path", "host_path", "nfs_server" } },
+};
 
 #define GROUP(kind, word, label, types) { kind, "kube_" word, label, types, ARRAY_LEN(types) }
 
@@ -130,6 +134,8 @@ const struct metric_group metric_groups[] = {
     GROUP(KIND_PDB, "poddisruptionbudget", "poddisruptionbudget", pdb),
     GROUP(KIND_RESOURCE_QUOTA, "resourcequota", "resourcequota", quota),
     GROUP(KIND_LIMIT_RANGE, "limitrange", "limitrange", limit_range),
+    GROUP(KIND_PVC, "persistentvolumeclaim", "persistentvolumeclaim", claim),
+    GROUP(KIND_VOLUME, "persistentvolume", "persistentvolume", volume),
 };
 /* clang-format on */
 

@@ -66,6 +66,9 @@ enum family {
     FAMILY_TARGET_METRIC, /* name, type, container */
     FAMILY_QUOTA,         /* resource, type */
     FAMILY_LIMIT_RANGE,   /* resource, type, constraint */
+
+    FAMILY_BOUND_VOLUME,  /* name */
+    FAMILY_VOLUME_SOURCE, /* local path, host path, NFS server */
     FAMILIES
 };
 
@@ -78,6 +81,8 @@ enum metric_flag {
     METRIC_IS_MAP = 2,
     /* The metric's name implies labels[0], which is therefore a value and not a label's name. */
     METRIC_IMPLIES_LABEL = 4,
+    /* Only whether each label is set matters.  Its value is free text, and is not kept. */
+    METRIC_HAS_FREE_LABELS = 8,
 };
 
 struct metric_type {

@@ -62,8 +62,10 @@ static void note_missing_metrics(const struct rebuild *rebuild)
     EACH (lifetime, rebuild->lifetimes.all)
         has_kind[lifetime->kind] = true;
     bool has_other_pods = false;
+    bool has_budgets = has_kind[KIND_PDB];
     EACH (write, rebuild->reader->trace->writes) {
-        has_other_pods |= write->kind == KIND_POD;
+        has_other_pods |= write->kind == KIND_POD && write->source != SOURCE_MANIFEST;
+        has_budgets |= write->kind == KIND_PDB;
         /* A snapshot is used instead of a scrape, as in a bundle that has both. */
         has_kind[write->kind] &= rebuild->lifetimes.interval || write->source != SOURCE_SNAPSHOT;
     }
@@ -81,6 +83,22 @@ static void note_missing_metrics(const struct rebuild *rebuild)
               "metrics have nodes and no pods, so the nodes look empty; save all of {__name__=~\"kube_.+\"}, "
               "or give "
               "--ignore kube_pod_info");
+    notes_add(
+        notes, NOTE_UNLISTED_BUDGETS, has_kind[KIND_POD] && !has_budgets && !has_other_pods, "",
+        "sets of metrics show no PodDisruptionBudget, and may have left that kind out; before you ask about "
+        "a drain, add `kubectl get pdb -A -o yaml` to the input");
+}
+
+static void note_selector(struct reader *reader)
+{
+    const char *label =
+        reader->series_selector ? series_selector_object_label(reader->series_selector) : NULL;
+    if (label)
+        notes_count(
+            &reader->trace->reading_notes, NOTE_UNMODELLED_FIELD, "selector",
+            "imports picked series by the label %s, so pods may be missing and nodes may look too empty; "
+            "pick a whole cluster, or give --ignore selector",
+            label);
 }
 
 static void release(struct rebuild *rebuild)
@@ -111,11 +129,15 @@ static int add_writes(struct reader *reader)
             map_set(&rebuild.other_input, write_identity(write), 1);
     note_missing_metrics(&rebuild);
     note_gaps(&rebuild);
+    note_selector(reader);
     rebuild_timeline(&rebuild);
     rebuild_removals(&rebuild);
     rebuild_infer_specs(&rebuild);
     rebuild_write_priority_classes(&rebuild);
-    int status = rebuild_write_objects(&rebuild) || rebuild_write_pods(&rebuild) ? -1 : 0;
+    int status =
+        rebuild_write_objects(&rebuild) || rebuild_write_volumes(&rebuild) || rebuild_write_pods(&rebuild)
+            ? -1
+            : 0;
     if (lifetimes->interval) {
         trace->log_events = MAX(trace->log_events, 1); /* a quiet period is a history too */
         trace->log_from = MIN(trace->log_from, lifetimes->start);

@@ -66,8 +66,10 @@ void rebuild_timeline(struct rebuild *rebuild);
 void rebuild_removals(struct rebuild *rebuild);
 /* In rebuild_specs.c.  Find what pods' specs must have had, though their own series do not show it. */
 void rebuild_infer_specs(struct rebuild *rebuild);
-/* In rebuild_pods.c and rebuild_objects.c.  Each returns 0, or -1 with the decoder's error set. */
+/* In rebuild_objects.c, rebuild_volumes.c and rebuild_pods.c.  Each returns 0, or -1 with the decoder's error
+ * set. */
 int rebuild_write_objects(struct rebuild *rebuild);
+int rebuild_write_volumes(struct rebuild *rebuild);
 int rebuild_write_pods(struct rebuild *rebuild);
 
 /* In rebuild_timeline.c. */

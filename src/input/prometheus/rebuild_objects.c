@@ -1,4 +1,4 @@
-/* rebuild_objects.c - writes the versions of every object except pods */
+/* rebuild_objects.c - writes the versions of every object except pods and volumes */
 #include <math.h>
 
 #include "input/history/history_builder.h"
@@ -414,7 +414,7 @@ static bool can_be_written(const struct rebuild *rebuild, const struct rebuilt *
     if (lifetime->kind == KIND_NAMESPACE || lifetime->kind == KIND_HPA)
         return series_of(lifetime, lifetime->kind == KIND_HPA ? FAMILY_SCALE_TARGET : FAMILY_LABELS).len;
     if (!kind_is_workload(lifetime->kind) && lifetime->kind != KIND_CRON_JOB)
-        return lifetime->kind != KIND_POD;
+        return lifetime->kind != KIND_POD && !kind_is_storage(lifetime->kind);
     if (!object->templates.len && asks_for_pods(rebuild, object))
         note_workload_without_pods(rebuild, object->lifetime);
     return object->templates.len &&

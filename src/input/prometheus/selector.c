@@ -82,6 +82,15 @@ bool series_selector_matches(const struct series_selector *selector, const serie
     return true;
 }
 
+const char *series_selector_object_label(const struct series_selector *selector)
+{
+    EACH (matcher, selector->matchers)
+        if (is_one_of(text_string(&(*matcher)->name), "namespace exported_namespace pod exported_pod node "
+                                                      "exported_node container exported_container"))
+            return text_string(&(*matcher)->name);
+    return NULL;
+}
+
 void series_selector_write(const struct series_selector *selector, struct text *query)
 {
     EACH (matcher, selector->matchers) {

@@ -16,6 +16,9 @@ void series_selector_release(struct series_selector *selector);
 
 bool series_selector_matches(const struct series_selector *selector, const series_labels *labels);
 
+/* A label of the selector that tells a cluster's own objects apart, such as namespace; or NULL. */
+const char *series_selector_object_label(const struct series_selector *selector);
+
 /* Append each matcher as PromQL, after a comma. */
 void series_selector_write(const struct series_selector *selector, struct text *query);
 

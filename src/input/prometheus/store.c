@@ -177,8 +177,9 @@ static void set_keys(struct metric_store *store, const series_labels *labels, bo
     }
     for (size_t i = 0; i < KEPT_LABELS && type->labels[i]; i++) {
         bool is_implied = i == 0 && (type->flags & METRIC_IMPLIES_LABEL);
+        const char *value = is_implied ? type->labels[i] : exported_label(labels, type->labels[i]);
         key.labels[i] =
-            keep(store, is_implied ? type->labels[i] : exported_label(labels, type->labels[i]), is_valid);
+            keep(store, *value && (type->flags & METRIC_HAS_FREE_LABELS) ? "set" : value, is_valid);
     }
     vec_push(current->keys, key);
 }

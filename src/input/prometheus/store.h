@@ -12,7 +12,7 @@
 struct sample_span {
     usec first, last; /* the times of its samples */
     usec step;        /* between its last two samples, or 0 */
-    usec until;       /* when the value no longer holds; lifetimes.c sets this */
+    usec until;       /* when the value no longer holds; lifetimes_build sets this */
     double value;
 };
 
