@@ -16,6 +16,7 @@ struct reading {
     struct stream *stream;
     struct unpacking *unpacking;
     int64_t supplied; /* the bytes of the archive itself that libarchive has been given */
+    int64_t unread;   /* of the size that the member's header states */
     bool failed;
     struct error fault;
 };
@@ -44,17 +45,23 @@ static void fail_at_limit(struct reading *reading)
     reading->failed = reading->unpacking->is_past_limit = true;
     error_format(
         &reading->fault,
-        "the archive is past podsim's limit of %d files, and of %d GiB or %d times its own size when "
+        "the archive is past podsim's limit of %d files, and of %d GiB or %d times the part read so far when "
         "unpacked, up to %d GiB; unpack the part with the cluster's objects, and give that folder",
         MOST_ARCHIVE_MEMBERS, ALWAYS_UNPACKED_GIB, MOST_UNPACKED_RATIO, LARGEST_UNPACKED_GIB);
 }
 
+static bool is_past_limit(int64_t unpacked, int64_t packed)
+{
+    return unpacked > (int64_t)LARGEST_UNPACKED_GIB << 30 ||
+           (unpacked > (int64_t)ALWAYS_UNPACKED_GIB << 30 && unpacked / MOST_UNPACKED_RATIO > packed);
+}
+
+/* The ratio is to what has been read so far.  A ratio to the whole file would let a large archive of many
+ * small members run for minutes before its refusal. */
 static void check_size(struct reading *reading, int64_t unpacked)
 {
-    int64_t packed =
-        MIN(stream_file_size(reading->unpacking->outermost), (int64_t)LARGEST_UNPACKED_GIB << 30);
-    if (unpacked > (int64_t)LARGEST_UNPACKED_GIB << 30 ||
-        unpacked > MAX((int64_t)ALWAYS_UNPACKED_GIB << 30, packed * MOST_UNPACKED_RATIO))
+    const struct unpacking *unpacking = reading->unpacking;
+    if (is_past_limit(unpacked, MAX(stream_file_offset(unpacking->outermost), unpacking->zip_offset)))
         fail_at_limit(reading);
 }
 
@@ -63,10 +70,12 @@ static void check_size(struct reading *reading, int64_t unpacked)
 static void check_header(struct reading *reading, struct archive_entry *entry)
 {
     int64_t stated = archive_entry_size(entry);
-    if (++reading->unpacking->members > MOST_ARCHIVE_MEMBERS || stated > (int64_t)LARGEST_UNPACKED_GIB << 30)
+    int64_t packed = stream_file_size(reading->unpacking->outermost);
+    reading->unread = archive_entry_size_is_set(entry) ? stated : INT64_MAX;
+    if (++reading->unpacking->members > MOST_ARCHIVE_MEMBERS ||
+        stated > (int64_t)LARGEST_UNPACKED_GIB << 30 ||
+        (packed && is_past_limit(reading->unpacking->bytes + stated, packed)))
         fail_at_limit(reading);
-    else if (!stream_is_pipe(reading->unpacking->outermost))
-        check_size(reading, reading->unpacking->bytes + stated);
     if (!reading->failed && archive_entry_is_encrypted(entry)) {
         reading->failed = true;
         error_format(&reading->fault,
@@ -94,6 +103,10 @@ static ssize_t supply_member(void *context, void *bytes, size_t size)
     la_ssize_t supplied = reading->failed ? 0 : archive_read_data(reading->archive, bytes, size);
     if (supplied < 0)
         fail_as_damaged(reading, archive_error_string(reading->archive));
+    else if ((reading->unread -= supplied) < 0) /* libarchive would say so only at the member's end */
+        fail_as_damaged(reading, "a member is larger than its header says");
+    if (!reading->supplied)
+        reading->unpacking->zip_offset = archive_filter_bytes(reading->archive, -1);
     return MAX(supplied, 0);
 }
 

@@ -11,6 +11,7 @@
 struct unpacking {
     const struct stream *outermost;
     int64_t bytes, members;
+    int64_t zip_offset; /* in the outermost file, if it is a zip that libarchive reads by itself */
     int depth;
     bool is_past_limit;
 };

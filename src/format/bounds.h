@@ -14,7 +14,7 @@ enum {
     DEEPEST_ARCHIVE = 4, /* archives within archives */
     MOST_ARCHIVE_MEMBERS = 500000,
     LARGEST_UNPACKED_GIB = 256,
-    /* An archive may unpack to this many times its own size, or to ALWAYS_UNPACKED_GIB if that is more. */
+    /* An archive may unpack to this many times the part read, or to ALWAYS_UNPACKED_GIB if that is more. */
     MOST_UNPACKED_RATIO = 200,
     ALWAYS_UNPACKED_GIB = 2,
     MOST_DESCRIBED_PODS = 2000,   /* on one node of `kubectl describe nodes` */

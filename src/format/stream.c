@@ -207,12 +207,12 @@ void stream_consume(struct stream *stream, size_t size)
 
 int64_t stream_file_size(const struct stream *stream)
 {
-    return MAX(stream->file_size, stream->offset);
+    return stream->file_size;
 }
 
-bool stream_is_pipe(const struct stream *stream)
+int64_t stream_file_offset(const struct stream *stream)
 {
-    return stream->file_size == 0;
+    return stream->offset;
 }
 
 const char *stream_path(const struct stream *stream)

@@ -46,9 +46,9 @@ const char *stream_window(const struct stream *stream, size_t *size);
 
 void stream_consume(struct stream *stream, size_t size);
 
-/* The size of the file as it is stored.  For a pipe, that is what has been read of it so far. */
+/* The size of the file as it is stored, or 0 for a pipe; and how much of that has been read. */
 int64_t stream_file_size(const struct stream *stream);
-bool stream_is_pipe(const struct stream *stream);
+int64_t stream_file_offset(const struct stream *stream);
 
 /* The path that was given to stream_open, if opening it again gives the same bytes as the stream; or else
  * NULL. */
