@@ -29,7 +29,8 @@ static int parse_request(char *text, struct request *request, struct error *err)
     if (time && duration_parse(time, &request->time, err))
         return -1;
 
-    if (!strchr(head, ':') && !parse_integer(head, &request->count))
+    int64_t lone_count;
+    if (!strchr(head, ':') && !parse_integer(head, &lone_count))
         return 0;
     const char *count = strsep(&request->nodes, ":");
     if (!parse_integer(count, &request->count) || request->count < 1 || request->count > MOST_NODES)
