@@ -97,13 +97,22 @@ static bool has_pods_of_each_namespace(const struct coverage *coverage, const st
     return true;
 }
 
+static bool has_budgets(const struct trace *trace, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        if (trace->writes.at[i].kind == KIND_PDB)
+            return true;
+    return false;
+}
+
 void coverage_end_input(struct coverage *coverage, const struct reader *reader, const char *path)
 {
     const struct trace *trace = reader->trace;
     size_t first = coverage->first_write;
     bool is_whole = coverage->tool != INSIGHTS && coverage->has_kube_public &&
                     (coverage->tool != TROUBLESHOOT || has_pods_of_each_namespace(coverage, trace));
-    if (coverage->tool != NO_TOOL && !is_whole) {
+    bool is_partial = coverage->tool != NO_TOOL && !is_whole;
+    if (is_partial) {
         if (has_snapshot_writes(trace, first))
             vec_push(coverage->partial,
                      (struct partial_bundle){ coverage->tool, path, first, trace->writes.len });
@@ -112,6 +121,7 @@ void coverage_end_input(struct coverage *coverage, const struct reader *reader, 
             if (is_snapshot_pod(&trace->writes.at[i]))
                 map_set(&coverage->whole_namespaces, trace->writes.at[i].namespace, 1);
     }
+    coverage->has_other_budgets |= !is_partial && has_budgets(trace, first, trace->writes.len);
     coverage->has_bundle |= coverage->tool != NO_TOOL;
     coverage->has_whole_budget_list |= is_whole && coverage->has_budget_list;
     coverage->tool = NO_TOOL;
@@ -121,10 +131,12 @@ void coverage_end_input(struct coverage *coverage, const struct reader *reader, 
 }
 
 /* Input that has all the pods repeats some of the bundle's namespaces.  Other input may only add a few more.
- */
+ * Likewise, input that has all the budgets cannot have none if the bundle has some. */
 static bool is_completed(const struct coverage *coverage, const struct trace *trace,
                          const struct partial_bundle *bundle)
 {
+    if (!coverage->has_other_budgets && has_budgets(trace, bundle->first_write, bundle->end_write))
+        return false;
     bool has_pods = false;
     for (size_t i = bundle->first_write; i < bundle->end_write; i++) {
         const struct write *write = &trace->writes.at[i];
@@ -164,14 +176,6 @@ static void note_redactions(struct reader *reader)
     }
 }
 
-static bool has_budgets(const struct trace *trace)
-{
-    EACH (write, trace->writes)
-        if (write->kind == KIND_PDB)
-            return true;
-    return false;
-}
-
 void coverage_note(const struct coverage *coverage, struct reader *reader, word_list ignored)
 {
     static const char *const texts[BUNDLE_TOOLS] = {
@@ -193,7 +197,8 @@ void coverage_note(const struct coverage *coverage, struct reader *reader, word_
         reader_note(reader, is_ignored ? NOTE_SKIPPED : NOTE_UNREAD_FILE, bundle->path,
                     is_ignored ? IGNORED_NOTE : texts[bundle->tool]);
     }
-    if (coverage->has_bundle && !coverage->has_whole_budget_list && !has_budgets(reader->trace))
+    if (coverage->has_bundle && !coverage->has_whole_budget_list &&
+        !has_budgets(reader->trace, 0, reader->trace->writes.len))
         reader_note(
             reader, NOTE_UNLISTED_BUDGETS, "",
             "bundles or dumps do not list the cluster's PodDisruptionBudgets; before you ask about a drain, "

@@ -28,6 +28,7 @@ struct coverage {
     VEC(struct partial_bundle) partial;
     struct map whole_namespaces; /* those with pods, in the inputs that may have a whole cluster */
     bool has_bundle, has_whole_budget_list;
+    bool has_other_budgets; /* outside the partial bundles */
 };
 
 /* Call this after each file, including those that add nothing. */
