@@ -57,15 +57,6 @@ enum kind kind_of_path(const char *path)
     return is_plural ? kind : KIND_OTHER;
 }
 
-bool is_list_without_kind(struct value value)
-{
-    EACH_CHILD (item, value_at(value, "items"))
-        return value_exists(value_at(item.value, "metadata.name"));
-    return value_exists(value_at(value, "metadata")) && !value_exists(value_at(value, "metadata.name")) &&
-           (value_exists(value_at(value, "items")) ||
-            value_exists(value_at(value, "metadata.resourceVersion")));
-}
-
 /* A link is /api/v1/[namespaces/NS/]RESOURCE/NAME, or has /apis/GROUP/VERSION in front instead. */
 static const char *kind_in_link(const char *link)
 {
@@ -92,6 +83,15 @@ static const char *kind_by_form(struct value object)
         if (value_exists(value_at(object, signs[i][0])))
             return signs[i][1];
     return "";
+}
+
+bool is_list_without_kind(struct value value)
+{
+    EACH_CHILD (item, value_at(value, "items"))
+        return value_exists(value_at(item.value, "metadata.name")) || *kind_by_form(item.value);
+    return value_exists(value_at(value, "metadata")) && !value_exists(value_at(value, "metadata.name")) &&
+           (value_exists(value_at(value, "items")) ||
+            value_exists(value_at(value, "metadata.resourceVersion")));
 }
 
 const char *implied_kind_of(struct value object, const char *path)
