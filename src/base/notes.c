@@ -1,5 +1,7 @@
 #include "base/notes.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -77,6 +79,14 @@ void notes_count(struct notes *notes, enum note_id id, const char *example, cons
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
     notes_add(notes, id, 1, example, text);
+}
+
+void notes_count_unmodelled(struct notes *notes, const char *word, const char *name, const char *text)
+{
+    struct text example = { 0 };
+    text_format(&example, "%s %s", word, name);
+    notes_count(notes, NOTE_UNMODELLED_FIELD, text_string(&example), "%s, or give --ignore %s", text, word);
+    text_release(&example);
 }
 
 void notes_copy(struct notes *into, const struct note *note)

@@ -56,6 +56,10 @@ void notes_add(struct notes *notes, enum note_id id, int64_t count, const char *
 PRINTF_LIKE(4)
 void notes_count(struct notes *notes, enum note_id id, const char *example, const char *format, ...);
 
+/* Count a NOTE_UNMODELLED_FIELD for the object `name`, which --ignore `word` vouches for.  `text` is a
+ * plural, a semicolon and the cure. */
+void notes_count_unmodelled(struct notes *notes, const char *word, const char *name, const char *text);
+
 void notes_copy(struct notes *into, const struct note *note);
 void notes_merge(struct notes *into, const struct notes *from);
 void notes_release(struct notes *notes);

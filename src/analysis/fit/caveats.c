@@ -3,32 +3,28 @@
 #include "analysis/fit/references.h"
 #include "model/quota.h"
 
-void note_doubt(struct notes *notes, const char *word, const char *name, const char *text)
-{
-    struct text example = { 0 };
-    text_format(&example, "%s %s", word, name);
-    notes_count(notes, NOTE_UNMODELLED_FIELD, text_string(&example), "%s, or give --ignore %s", text, word);
-    text_release(&example);
-}
-
 static void note_outcome(struct notes *notes, const struct fit_item *item)
 {
     if (item->outcome == ITEM_HELD_BACK)
-        note_doubt(notes, item->step->workload.spec->paused ? "paused" : "OnDelete", item->name.text,
-                   "workloads give no pod their new template, so it is not tried; try it with a rolling "
-                   "update that is not paused");
+        notes_count_unmodelled(
+            notes, item->step->workload.spec->paused ? "paused" : "OnDelete", item->name.text,
+            "workloads give no pod their new template, so it is not tried; try it with a rolling "
+            "update that is not paused");
     else if (item->outcome == ITEM_ALREADY_UNREADY)
-        note_doubt(notes, "unready", item->name.text,
-                   "workloads have pods that were already not ready, which the manifests do not replace; "
-                   "mend those");
+        notes_count_unmodelled(
+            notes, "unready", item->name.text,
+            "workloads have pods that were already not ready, which the manifests do not replace; "
+            "mend those");
     else if (item->type != ITEM_PODS && item->applied && item->applied->write->node && item->pods)
-        note_doubt(notes, "nodeName", item->name.text,
-                   "workloads set spec.nodeName in their template, which podsim does not follow; use a "
-                   "nodeSelector");
+        notes_count_unmodelled(
+            notes, "nodeName", item->name.text,
+            "workloads set spec.nodeName in their template, which podsim does not follow; use a "
+            "nodeSelector");
     else if (item->outcome == ITEM_NOT_TRIED)
-        note_doubt(notes, "untried", item->name.text,
-                   "workloads did not create all their pods in the replay; add their live pods to the "
-                   "snapshot, set podsim/duration on the pods that others wait for");
+        notes_count_unmodelled(
+            notes, "untried", item->name.text,
+            "workloads did not create all their pods in the replay; add their live pods to the "
+            "snapshot, set podsim/duration on the pods that others wait for");
 }
 
 static bool has_broken_template(const struct workload *workload)
@@ -77,9 +73,10 @@ static void note_unknown_queue(struct notes *notes, const struct change_replay *
     const struct trace *trace = replay->trace;
     const struct gang *gang = item->gangs.len ? &trace->demand.gangs.at[item->gangs.at[0]] : NULL;
     if (gang && gang->local_queue && !replay->policy->has_queues)
-        note_doubt(notes, "ClusterQueue", item->name.text,
-                   "workloads name a Kueue queue, and the input has no ClusterQueue; add `kubectl get "
-                   "clusterqueues,localqueues,resourceflavors -A -o yaml`");
+        notes_count_unmodelled(
+            notes, "ClusterQueue", item->name.text,
+            "workloads name a Kueue queue, and the input has no ClusterQueue; add `kubectl get "
+            "clusterqueues,localqueues,resourceflavors -A -o yaml`");
 }
 
 static bool makes_claims(const struct change_replay *replay, const struct fit_item *item)

@@ -7,8 +7,4 @@
 /* The items must have been judged. */
 void note_caveats(struct notes *notes, const struct change_replay *replay, const fit_items *items);
 
-/* Turn a yes into "cannot tell", unless --ignore gives `word`.  `text` is a plural, a semicolon and the cure.
- */
-void note_doubt(struct notes *notes, const char *word, const char *name, const char *text);
-
 #endif

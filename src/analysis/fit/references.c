@@ -1,6 +1,5 @@
 #include "analysis/fit/references.h"
 
-#include "analysis/fit/caveats.h"
 #include "base/hash.h"
 
 struct inventory {
@@ -59,10 +58,11 @@ static void check_claims(struct inventory *inventory, const struct fit_item *ite
         return;
     EACH (claim, decode_pod_spec(&inventory->decoder, write->pod_spec)->pvc_names)
         if (is_missing(inventory, KIND_PVC, write->namespace, *claim))
-            note_doubt(inventory->notes, "PersistentVolumeClaim",
-                       catalog_full_name(inventory->catalog, write->namespace, *claim).text,
-                       "pods mount a claim that is not among the input's, so they may stay Pending; add the "
-                       "claim");
+            notes_count_unmodelled(
+                inventory->notes, "PersistentVolumeClaim",
+                catalog_full_name(inventory->catalog, write->namespace, *claim).text,
+                "pods mount a claim that is not among the input's, so they may stay Pending; add the "
+                "claim");
 }
 
 static void check_class(const struct inventory *inventory, const struct fit_item *item,
@@ -72,9 +72,10 @@ static void check_class(const struct inventory *inventory, const struct fit_item
     if (spec->priority_class && !spec->has_priority && shape->priority == 0 &&
         catalog_count(inventory->catalog, KIND_PRIORITY_CLASS) &&
         catalog_find(inventory->catalog, KIND_PRIORITY_CLASS, 0, spec->priority_class) == NONE)
-        note_doubt(inventory->notes, "PriorityClass", item->name.text,
-                   "workloads name a PriorityClass that is not among the input's, so the API server may "
-                   "refuse their pods; add the class");
+        notes_count_unmodelled(
+            inventory->notes, "PriorityClass", item->name.text,
+            "workloads name a PriorityClass that is not among the input's, so the API server may "
+            "refuse their pods; add the class");
 }
 
 /* A policy with one scheduler takes every pod.  Whoever chooses a policy says what the scheduler is. */
@@ -85,9 +86,10 @@ static void check_scheduler(const struct inventory *inventory, const struct fit_
     if (*name && !is_one_of(name, "default-scheduler volcano") &&
         is_one_of(text_string(&inventory->replay->policy_name), "default autoscale karpenter") &&
         is_missing(inventory, KIND_POD, 0, shape->spec->scheduler))
-        note_doubt(inventory->notes, "schedulerName", item->name.text,
-                   "workloads name a scheduler that has placed no pod of the cluster, so it may not exist; "
-                   "give its configuration with -p");
+        notes_count_unmodelled(
+            inventory->notes, "schedulerName", item->name.text,
+            "workloads name a scheduler that has placed no pod of the cluster, so it may not exist; "
+            "give its configuration with -p");
 }
 
 static bool has_pods_named_after(const struct inventory *inventory, const struct write *workload)
@@ -109,18 +111,20 @@ static void check_described_pods(const struct inventory *inventory, const struct
     EACH (term, shape->terms)
         depends_on_pods |= term->kind != TERM_PREFERRED;
     if (depends_on_pods)
-        note_doubt(inventory->notes, "describe", item->name.text,
-                   "workloads depend on the owners, labels or host ports of live pods, which `kubectl "
-                   "describe nodes` does not show; give `kubectl get nodes,all -A -o yaml`");
+        notes_count_unmodelled(
+            inventory->notes, "describe", item->name.text,
+            "workloads depend on the owners, labels or host ports of live pods, which `kubectl "
+            "describe nodes` does not show; give `kubectl get nodes,all -A -o yaml`");
 }
 
 static void check_item(struct inventory *inventory, const struct fit_item *item)
 {
     const struct write *write = item->applied->write;
     if (is_missing(inventory, KIND_NAMESPACE, 0, write->namespace))
-        note_doubt(inventory->notes, "Namespace", catalog_text(inventory->catalog, write->namespace),
-                   "workloads are in a namespace that is not among the input's, so the API server may refuse "
-                   "them; correct -n, or add the Namespace to the manifests");
+        notes_count_unmodelled(
+            inventory->notes, "Namespace", catalog_text(inventory->catalog, write->namespace),
+            "workloads are in a namespace that is not among the input's, so the API server may refuse "
+            "them; correct -n, or add the Namespace to the manifests");
     if (item->run_pods.len == 0)
         return;
     const struct shape *shape = inventory->replay->run->pods.at[vec_last(item->run_pods)].shape;

@@ -41,14 +41,12 @@ static void note(const struct cluster *cluster, const struct shape *shape, const
                  const char *kind, const char *what, struct notes *notes)
 {
     const struct catalog *catalog = cluster->catalog;
-    struct text example = { 0 };
-    text_format(
-        &example, "%s %s", kind,
+    notes_count_unmodelled(
+        notes, kind,
         claim->id == NONE
             ? catalog_text(catalog, shape->namespace)
-            : catalog_full_name(catalog, shape->namespace, catalog->names[KIND_PVC].at[claim->id].name).text);
-    notes_count(notes, NOTE_UNMODELLED_FIELD, text_string(&example), "%s, or give --ignore %s", what, kind);
-    text_release(&example);
+            : catalog_full_name(catalog, shape->namespace, catalog->names[KIND_PVC].at[claim->id].name).text,
+        what);
 }
 
 void storage_note_omissions(const struct cluster *cluster, const struct shape *shape, uint32_t node,
