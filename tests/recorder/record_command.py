@@ -59,7 +59,7 @@ def record(scenario: Scenario, seed: int, level: str, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     home = Path(tempfile.mkdtemp(prefix="recorder-"))
     print(f"The programs' logs are in {home}; they stay there if the recording fails.", file=sys.stderr)
-    with Cluster(home, level, scenario.nodes_boot, scenario.gates) as cluster:
+    with Cluster(home, level, scenario.nodes_boot) as cluster:
         scenario.play(cluster, Random(seed))
         time.sleep(1)
         if cluster.kubelets.failure:

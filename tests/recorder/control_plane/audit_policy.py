@@ -27,7 +27,7 @@ RECORDED = {
         "resourceclaims",
         "resourceclaims/status",
     ],
-    "scheduling.k8s.io": ["priorityclasses", "podgroups"],
+    "scheduling.k8s.io": ["priorityclasses"],
     "batch.volcano.sh": ["jobs", "jobs/status"],
     "scheduling.volcano.sh": ["podgroups", "queues"],
     "karpenter.sh": ["nodepools", "nodeclaims", "nodeclaims/status"],

@@ -37,9 +37,8 @@ def free_ports(count: int) -> list[int]:
 class Cluster:
     """etcd and kube-apiserver in `home`; a scenario starts the other components that it needs."""
 
-    def __init__(self, home: Path, level: str, nodes_boot: bool = False, gates: tuple[str, ...] = ()) -> None:
-        """With `nodes_boot`, the API server taints each new node as not ready. `gates` are feature gates to turn on."""
-        self.gate_flags = [f"--feature-gates={gate}=true" for gate in gates]
+    def __init__(self, home: Path, level: str, nodes_boot: bool = False) -> None:
+        """With `nodes_boot`, the API server taints each new node as not ready."""
         self.home, self.level, self.nodes_boot = home, level, nodes_boot
         self.port, self.store_port, self.peer_port = free_ports(3)
         self.children: list[subprocess.Popen[bytes]] = []
@@ -127,8 +126,6 @@ class Cluster:
             f"--audit-policy-file={self.keep('audit-policy.yaml', audit_policy(self.level))}",
             f"--audit-log-path={home}/audit.log",
             "--audit-log-maxsize=100000",
-            *self.gate_flags,
-            *(["--runtime-config=api/beta=true"] if self.gate_flags else []),
         )
         wait_for("the API server", self.is_up)
 
@@ -148,8 +145,7 @@ class Cluster:
         connection = {**config.get("clientConnection", {}), "kubeconfig": str(self.kubeconfig("kube-scheduler"))}
         local = {**config, "clientConnection": connection, "leaderElection": {"leaderElect": False}}
         verbosity = "--vmodule=schedule_one=10" if scores else "--v=0"
-        flags = [f"--config={self.write('local.yaml', local)}", "--secure-port=0", verbosity, *self.gate_flags]
-        self.spawn("kube-scheduler", *flags)
+        self.spawn("kube-scheduler", f"--config={self.write('local.yaml', local)}", "--secure-port=0", verbosity)
         wait_for("the scheduler", lambda: self.logged("kube-scheduler", "Starting Kubernetes Scheduler"))
         time.sleep(3)
 
@@ -161,7 +157,6 @@ class Cluster:
             "--secure-port=0",
             "--leader-elect=false",
             f"--controllers={controllers}",
-            *self.gate_flags,
             *flags,
         )
         time.sleep(8)

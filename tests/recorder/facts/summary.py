@@ -29,7 +29,6 @@ FURTHER_FACTS: dict[str, Callable[[list[Write], Path], Json]] = {
     "kueue": kueue.facts,
     "kueue-topology": kueue.facts,
     "lifecycle": lifecycle.facts,
-    "native-gang": coscheduling.facts,
     "prometheus": prometheus.facts,
     "quotas": quotas.facts,
 }

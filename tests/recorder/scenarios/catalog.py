@@ -16,7 +16,6 @@ from recorder.scenarios import (
     karpenter,
     kueue,
     lifecycle,
-    native_gangs,
     patches,
     placement,
     preemption,
@@ -36,7 +35,6 @@ class Scenario(NamedTuple):
     definitions: str = ""  # the environment variable that names the folder of their CustomResourceDefinitions
     nodes_boot: bool = False  # the API server taints each new node as not ready
     has_pods: bool = True  # and so has facts
-    gates: tuple[str, ...] = ()  # feature gates to turn on, with the beta APIs
 
 
 VOLCANO = ("vc-controller-manager", "vc-scheduler")
@@ -54,8 +52,6 @@ SCENARIOS = {
     "kueue": Scenario(kueue.kueue, ("kueue",), "KUEUE_CRDS"),
     "kueue-topology": Scenario(kueue.kueue_topology, ("kueue",), "KUEUE_CRDS"),
     "lifecycle": Scenario(lifecycle.lifecycle),
-    "native-gang": Scenario(native_gangs.native_gang, gates=native_gangs.GATES),
-    "native-gang-preemption": Scenario(native_gangs.native_gang_preemption, gates=native_gangs.GATES),
     "patches": Scenario(patches.patches, has_pods=False),
     "perf": Scenario(speed.perf),
     "placement": Scenario(placement.placement),
