@@ -24,6 +24,7 @@ libpodsim_a_SOURCES += \
 	%D%/explain/node_diagnosis.c %D%/explain/node_diagnosis.h \
 	%D%/explain/span_waits.c %D%/explain/span_waits.h \
 	%D%/explain/stored_cluster.c %D%/explain/stored_cluster.h \
+	%D%/explain/stored_devices.c %D%/explain/stored_devices.h \
 	%D%/explain/time_span.c %D%/explain/time_span.h \
 	%D%/explain/time_zone.c %D%/explain/time_zone.h \
 	%D%/explain/volumes.c %D%/explain/volumes.h \

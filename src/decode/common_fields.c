@@ -74,7 +74,8 @@ const struct field pod_spec_fields[] = {
     OBJECTS("topologySpreadConstraints", spread_fields),
     INTEGER("priority"), TEXT("priorityClassName"), TEXT("preemptionPolicy"),
     OBJECTS("schedulingGates", FIELDS(TEXT("name"), DROP(""))),
-    { "volumes", FIELD_SOME_OBJECTS, pod_volume_fields }, OBJECTS("resourceClaims", no_fields),
+    { "volumes", FIELD_SOME_OBJECTS, pod_volume_fields },
+    OBJECTS("resourceClaims", FIELDS(TEXT("name"), TEXT("resourceClaimName"), TEXT("resourceClaimTemplateName"), DROP("source"))),
     LOOSE_TEXT("restartPolicy"), /* early clusters made it an object */
     INTEGER("terminationGracePeriodSeconds"), INTEGER("activeDeadlineSeconds"),
     DROP("nodeName dnsPolicy securityContext enableServiceLinks serviceAccountName serviceAccount "

@@ -60,6 +60,7 @@ struct selector decode_label_map(struct decoder *decoder, struct value value);
 struct node_selector decode_node_selector(struct decoder *decoder, struct value value);
 struct node_affinity decode_node_affinity(struct decoder *decoder, struct value value);
 const struct node_rules *decode_node_rules(struct decoder *decoder, struct value spec);
+void decode_tolerations(struct decoder *decoder, struct node_rules *rules, struct value list);
 const struct requests *decode_requests(struct decoder *decoder, struct value spec);
 void decode_limits(struct decoder *decoder, struct value spec, int64_t limits[2]);
 void decode_newer_fields(struct decoder *decoder, struct pod_spec *spec, struct value value);

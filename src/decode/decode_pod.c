@@ -140,6 +140,19 @@ static void decode_pod_rules(struct decoder *decoder, struct shape *shape, struc
     arena_keep(&decoder->catalog->arena, shape->spread, spread);
 }
 
+static void decode_resource_claims(struct decoder *decoder, struct pod_spec *spec, struct value list)
+{
+    VEC(struct pod_resource_claim) claims = { 0 };
+    EACH_CHILD (item, list) {
+        struct pod_resource_claim claim = { .name = decode_symbol(decoder, item.value, "name") };
+        claim.claim = decode_symbol(decoder, item.value, "resourceClaimName");
+        claim.template = decode_symbol(decoder, item.value, "resourceClaimTemplateName");
+        vec_push(claims, claim);
+    }
+    if (claims.len)
+        arena_keep(&decoder->catalog->arena, spec->resource_claims, claims);
+}
+
 const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
 {
     struct catalog *catalog = decoder->catalog;
@@ -167,11 +180,9 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, sym text)
     spec->guessed_delays = decode_guessed_delays(decoder, value, spec->grace);
     spec->quota_charge = decode_quota_charge(decoder, value);
     spec->deadline = decode_seconds(decoder, value, "activeDeadlineSeconds", NEVER);
-    if (value_length(value_at(value, "resourceClaims"))) {
-        spec->unmodelled = "device claims";
-        spec->unmodelled_note = NOTE_INCOMPLETE_INPUT;
-    } else if (*text_at(value, "runtimeClassName") && !spec->has_priority &&
-               !value_exists(value_at(value, "overhead"))) {
+    decode_resource_claims(decoder, spec, value_at(value, "resourceClaims"));
+    if (*text_at(value, "runtimeClassName") && !spec->has_priority &&
+        !value_exists(value_at(value, "overhead"))) {
         spec->unmodelled = "the overhead of a RuntimeClass that is not in the input";
         spec->unmodelled_note = NOTE_MISSING_OBJECT;
     }

@@ -105,7 +105,7 @@ struct node_affinity decode_node_affinity(struct decoder *decoder, struct value 
     return affinity;
 }
 
-static void decode_tolerations(struct decoder *decoder, struct node_rules *rules, struct value list)
+void decode_tolerations(struct decoder *decoder, struct node_rules *rules, struct value list)
 {
     VEC(struct toleration) tolerations = { 0 };
     EACH_CHILD (item, list) {

@@ -21,6 +21,10 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/cluster/node.c \
 	%D%/kinds/cluster/service.c \
 	%D%/kinds/coscheduling/pod_group.c \
+	%D%/kinds/devices/device_class.c \
+	%D%/kinds/devices/resource_claim.c %D%/kinds/devices/resource_claim.h \
+	%D%/kinds/devices/resource_slice.c \
+	%D%/kinds/devices/selectors.c %D%/kinds/devices/selectors.h \
 	%D%/kinds/karpenter/node_claim.c \
 	%D%/kinds/karpenter/node_pool.c %D%/kinds/karpenter/node_pool.h \
 	%D%/kinds/kueue/cluster_queue.c \
@@ -32,7 +36,6 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/scheduling/pod_disruption_budget.c \
 	%D%/kinds/scheduling/pod_group.c %D%/kinds/scheduling/pod_group.h \
 	%D%/kinds/scheduling/priority_class.c %D%/kinds/scheduling/priority_class.h \
-	%D%/kinds/scheduling/resource_claim.c \
 	%D%/kinds/scheduling/resource_quota.c \
 	%D%/kinds/scheduling/runtime_class.c \
 	%D%/kinds/storage/common.c %D%/kinds/storage/common.h \

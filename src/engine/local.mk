@@ -1,6 +1,7 @@
 libpodsim_a_SOURCES += \
 	%D%/actions.c %D%/actions.h \
 	%D%/controller.h \
+	%D%/devices.c %D%/devices.h \
 	%D%/engine.c %D%/engine.h \
 	%D%/event_queue.c %D%/event_queue.h \
 	%D%/gang_lifecycle.c %D%/gang_lifecycle.h \

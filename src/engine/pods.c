@@ -2,6 +2,7 @@
  *
  * A pod uses its node's resources from its binding to its end.  kubelet.c decides when it starts and is
  * ready, and work.c when it finishes. */
+#include "engine/devices.h"
 #include "engine/gang_lifecycle.h"
 #include "engine/refused_creators.h"
 #include "engine/volumes.h"
@@ -145,7 +146,8 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
 {
     if (pod_row(engine, pod)->ended != NEVER)
         return;
-    if (node == NONE || !engine->cluster->nodes[node] || volumes_were_taken(engine, pod, node)) {
+    if (node == NONE || !engine->cluster->nodes[node] || volumes_were_taken(engine, pod, node) ||
+        devices_were_taken(engine, pod)) {
         pod_row(engine, pod)->gpu = 0;
         engine_publish(engine, (struct change){ .type = CHANGE_POD_UNBOUND, .id = pod });
         return;
@@ -157,6 +159,7 @@ static void bind(struct engine *engine, uint32_t pod, uint32_t node)
     engine_publish(engine,
                    (struct change){
                        .type = CHANGE_POD_BOUND, .id = pod, .node = node, .gpu = pod_row(engine, pod)->gpu });
+    devices_publish(engine, pod);
     controllers_observe_status(engine, pod);
     if (overfills(engine->cluster, shape_of(engine, pod), node) || takes_a_used_port(engine, pod, node)) {
         engine->run->conflicts++;
@@ -229,8 +232,10 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
         engine->task_pods[order->task] = pod;
     run_charge(engine->run, pod, because(CAUSE_UNOBSERVED), engine->now);
     gang_add_pod(engine, pod);
-    if (row->already_on_node)
+    if (row->already_on_node) {
         assign_node(engine, pod, bound_node);
+        devices_adopt(engine, pod);
+    }
     if (row->gpu)
         notes_add(&engine->run->notes, NOTE_GUESS, 1, catalog_text(engine->run->catalog, order->name),
                   "pods that were already on a node share a GPU, but the input does not say which; podsim "
@@ -242,6 +247,8 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
                                     .gpu = row->gpu,
                                     .shape = row->shape,
                                     .identity = row->identity });
+    if (bound_node != NONE)
+        devices_publish(engine, pod);
     quotas_count(engine, pod, true);
     pdbs_count(engine, pod, 1);
     controllers_observe(engine, pod, TRANSITION_CREATED);

@@ -28,6 +28,9 @@ struct scheduler {
  * scheduler observes CHANGE_POD_UNBOUND. */
 void engine_bind(struct engine *engine, uint32_t pod, uint32_t node, struct choice choice, usec when);
 
+/* Make the pod's next binding take the devices that it has in the scheduler's view. */
+void engine_assume_devices(struct engine *engine, const struct cluster *view, uint32_t pod);
+
 void engine_preempt(struct engine *engine, uint32_t victim, uint32_t preemptor, usec when);
 void engine_reclaim(struct engine *engine, uint32_t victim, uint32_t reclaimer, usec when);
 

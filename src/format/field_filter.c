@@ -55,6 +55,8 @@ uint64_t value_digest(struct value value, const char *except)
 
 const struct field *field_named(const struct field *fields, const char *name)
 {
+    if (*fields->name == '*')
+        return fields;
     while (fields->type != FIELD_END && (fields->name[0] != name[0] || !same(fields->name, name)))
         fields++;
     return fields;

@@ -50,6 +50,8 @@ struct field {
 #define OBJECTS(name, fields) { name, FIELD_OBJECTS, fields }
 #define DROP(names)           { names, FIELD_END, NULL }
 #define FIELDS(...)           (const struct field[]){ __VA_ARGS__ }
+/* Any keys, each with an object that has these fields.  An entry named "*" stands for every key. */
+#define OBJECT_MAP(name, fields) OBJECT(name, FIELDS(OBJECT("*", fields), DROP("")))
 /* clang-format on */
 
 #define UNKNOWN_FIELD_NOTE(place)                                                                            \

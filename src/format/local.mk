@@ -18,4 +18,13 @@ libpodsim_a_SOURCES += \
 	%D%/value.cpp %D%/value.h \
 	%D%/yaml_json.c %D%/yaml_json.h \
 	%D%/yaml_numbers.c %D%/yaml_numbers.h \
-	%D%/yaml_source.c %D%/yaml_source.h
+	%D%/yaml_source.c %D%/yaml_source.h \
+	%D%/cel/cel.h \
+	%D%/cel/evaluate.c \
+	%D%/cel/functions.c \
+	%D%/cel/operators.c \
+	%D%/cel/parse.c \
+	%D%/cel/patterns.c \
+	%D%/cel/program_internal.h \
+	%D%/cel/semver.c \
+	%D%/cel/tokens.c %D%/cel/tokens.h

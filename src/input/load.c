@@ -53,6 +53,7 @@ static int build_history_and_demand(struct reader *reader, const sorted_writes *
     history_add_objects(reader->trace, sorted, &reader->decoder);
     admission_init(&admission, reader->trace, &reader->decoder);
     history_add_pods(&admission, sorted);
+    history_add_devices(reader->trace, &reader->decoder);
     demand_build(&admission, &reader->places, until);
     typical_pods_choose(&reader->trace->catalog, &reader->trace->demand);
     admission_release(&admission);

@@ -33,12 +33,15 @@ libpodsim_a_SOURCES += \
 	%D%/demand/operator_versions.c \
 	%D%/demand/selected_labels.c %D%/demand/selected_labels.h \
 	%D%/demand/storage_evidence.c %D%/demand/storage_evidence.h \
+	%D%/demand/devices/demand_devices.c %D%/demand/devices/demand_devices.h \
 	%D%/history/admission.c %D%/history/admission.h \
 	%D%/history/admission_defaults.c \
 	%D%/history/anonymize.c \
+	%D%/history/anonymize_cel.c %D%/history/anonymize_cel.h \
 	%D%/history/history_builder.h \
 	%D%/history/history_changes.c \
 	%D%/history/history_clients.c \
+	%D%/history/history_devices.c \
 	%D%/history/history_names.c \
 	%D%/history/history_objects.c \
 	%D%/history/history_pods.c \

@@ -17,6 +17,8 @@ enum change_type {
     /* id of a PVC; value: the id of its volume, or NONE and then node: the node for which a volume is
      * provisioned.  With neither, the claim keeps the volume that its next pod's node gives it. */
     CHANGE_PVC_BOUND,
+    /* id of a pod, which need not exist yet; devices: those that it has whenever it is on their node */
+    CHANGE_DEVICES,
     CHANGE_RESERVED,      /* node, shape; value: 1 to reserve room for such a pod, -1 to release it */
     CHANGE_POD_CREATED,   /* id, shape, identity; node: the only node that the pod may use, or NONE */
     CHANGE_POD_FOUND,     /* id, shape, identity, node: the pod is on the node without being scheduled */
@@ -36,6 +38,7 @@ struct change {
     union {
         const struct object *object;
         const struct shape *shape;
+        const struct pod_devices *devices;
     };
     union {
         int64_t value;
@@ -52,6 +55,7 @@ static inline bool change_is_pod(const struct change *change)
     case CHANGE_DROP:
     case CHANGE_ALLOWANCE:
     case CHANGE_PVC_BOUND:
+    case CHANGE_DEVICES:
     case CHANGE_RESERVED:
         return false;
     case CHANGE_POD_CREATED:

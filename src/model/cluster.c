@@ -1,5 +1,6 @@
 #include "model/cluster.h"
 
+#include "model/devices/state.h"
 #include "model/gpus.h"
 #include "model/storage/state.h"
 #include "model/topology_counts.h"
@@ -89,6 +90,7 @@ struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_t
         if (kind_has(kind, KIND_IN_VIEW))
             grow_to_catalog(cluster, kind);
     cluster->storage = storage_create(catalog, pvcs);
+    cluster->devices = devices_create(catalog);
     if (mode != TOPOLOGY_COUNTS_NONE)
         cluster->topology_counts = topology_counts_create(cluster, mode == TOPOLOGY_COUNTS_RECOUNTED);
     return cluster;
@@ -100,6 +102,8 @@ void cluster_destroy(struct cluster *cluster)
         return;
     topology_counts_destroy(cluster->topology_counts);
     storage_destroy(cluster->storage);
+    if (cluster->devices)
+        devices_destroy(cluster->devices);
     for (size_t node = 0; node < cluster->node_slots; node++) {
         vec_release(cluster->pods_on_node[node]);
         vec_release(cluster->nominated_pods[node]);
@@ -214,6 +218,8 @@ static void attach(struct cluster *cluster, uint32_t id, uint32_t node, bool in_
     count(cluster, id, 1, in_trial);
     if (pod->shape->spec->volumes && !in_trial)
         storage_assume_volumes(cluster, id);
+    if (cluster->devices && !in_trial)
+        devices_allocate(cluster, id);
 }
 
 static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
@@ -233,6 +239,8 @@ static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
         pod->gpu = 0;
         if (pod->shape->spec->volumes)
             storage_forget_volumes(cluster, id);
+        if (cluster->devices)
+            devices_deallocate(cluster, id);
     }
     pod->node = NONE;
 }
@@ -268,6 +276,13 @@ static void count_node(struct cluster *cluster, uint32_t node, int delta)
         count(cluster, *pod, delta, false);
 }
 
+static void touch_every_node(struct cluster *cluster)
+{
+    for (uint32_t node = 0; node < cluster->node_slots; node++)
+        touch(cluster, node);
+    cluster->nodes_revision++;
+}
+
 static void set_object(struct cluster *cluster, const struct change *change)
 {
     const struct object *object = change->object;
@@ -279,6 +294,8 @@ static void set_object(struct cluster *cluster, const struct change *change)
     cluster->objects[object->kind][object->id] = present ? object : NULL;
     cluster->revision++;
     storage_follow_object(cluster, change, before);
+    if (cluster->devices && devices_follow_object(cluster, change, before))
+        touch_every_node(cluster);
     if (object->kind == KIND_NODE) {
         count_node(cluster, object->id, 1);
         touch(cluster, object->id);
@@ -378,6 +395,10 @@ void cluster_apply(struct cluster *cluster, const struct change *change)
     case CHANGE_PVC_BOUND:
         storage_bind_claim(cluster, change);
         cluster->revision++;
+        break;
+    case CHANGE_DEVICES:
+        if (cluster->devices && devices_plan(cluster, change))
+            touch(cluster, cluster->pods.at[change->id].node);
         break;
     case CHANGE_RESERVED:
         reserve(cluster, change->node, change->shape->spec->requests, change->value);

@@ -48,6 +48,7 @@ struct cluster {
     struct map namespace_labels;
     int32_t *allowance;              /* the disruptions allowed, by PDB id */
     struct cluster_storage *storage; /* read it through storage/claims.h */
+    struct cluster_devices *devices; /* read it through devices/claims.h */
 
     VEC(struct pod) pods;
     index_vec *pods_on_node,

@@ -35,6 +35,7 @@ struct task {
     enum creation creation;
     const struct pod_delays *delays;           /* measured or annotated; NULL if none is known */
     const struct deletion_cost *deletion_cost; /* of its first pod; or NULL */
+    const struct pod_devices *devices;         /* as recorded, for a pod that is already on a node; or NULL */
     uint32_t place;    /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
     uint32_t revision; /* an index into the workload's revisions */
     struct membership member;

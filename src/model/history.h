@@ -70,6 +70,7 @@ struct recorded_pod {
     bool start_is_timed, ready_is_timed;
     bool keeps_failing; /* it has restarted, or the kubelet has reported that it cannot run */
     const struct deletion_cost *deletion_cost; /* the latest, or NULL */
+    const struct pod_devices *devices;         /* those that its ResourceClaims show, or NULL */
     uint32_t node;
     bool already_on_node; /* the pod was already on a node: the input does not show its binding */
     enum outcome outcome;

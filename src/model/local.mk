@@ -35,6 +35,14 @@ libpodsim_a_SOURCES += \
 	%D%/typical_pods.c %D%/typical_pods.h \
 	%D%/usage.c %D%/usage.h \
 	%D%/write.h \
+	%D%/devices/allocator.c \
+	%D%/devices/claims.c %D%/devices/claims.h \
+	%D%/devices/omissions.c %D%/devices/omissions.h \
+	%D%/devices/records_internal.h \
+	%D%/devices/slices.c \
+	%D%/devices/specs.h \
+	%D%/devices/state.c %D%/devices/state.h \
+	%D%/devices/unmet_claims.c \
 	%D%/storage/attachments.c %D%/storage/attachments.h \
 	%D%/storage/binder.c %D%/storage/binder.h \
 	%D%/storage/claims.c %D%/storage/claims.h \

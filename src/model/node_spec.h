@@ -43,7 +43,7 @@ struct node_spec {
     SPAN(struct taint) taints;
     amounts allocatable;
     SPAN(struct image) images;
-    sym csi_node; /* for a copy of a node: the name of the CSINode that it shares; otherwise empty */
+    sym csi_node; /* for a copy of a node: the node whose CSINode and ResourceSlices it has; or empty */
 };
 
 /* One term of a node selector: its matchExpressions, and its matchFields on the node's name. */

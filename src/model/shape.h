@@ -66,6 +66,11 @@ struct spread_rule {
     struct pod_matcher pods;
 };
 
+/* An entry of a pod's spec.resourceClaims.  It names a ResourceClaim or a ResourceClaimTemplate. */
+struct pod_resource_claim {
+    sym name, claim, template;
+};
+
 /* The part of a shape that follows from the pod's spec alone. */
 struct pod_spec {
     sym text; /* JSON */
@@ -76,6 +81,7 @@ struct pod_spec {
     SPAN(sym) images; /* one for each container, always with a tag */
     SPAN(sym) pvc_names;
     const struct pod_volumes *volumes; /* NULL unless the pod has a claim or a disk */
+    SPAN(struct pod_resource_claim) resource_claims;
     sym scheduler, priority_class;
     bool has_priority, never_preempts, gated;
     bool local_storage; /* an emptyDir or a hostPath volume */

@@ -77,6 +77,7 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/plugins/violated_node_affinity.c \
 	%D%/descheduler/plugins/violated_spread.c \
 	%D%/descheduler/plugins/violated_taints.c \
+	%D%/devices/devices.c \
 	%D%/drains/budget_holds.c %D%/drains/budget_holds.h \
 	%D%/drains/declaration.c %D%/drains/declaration.h \
 	%D%/drains/drains.c \
@@ -134,6 +135,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
 	%D%/kube/plugins/balanced_allocation.c \
 	%D%/kube/plugins/coscheduling.c \
+	%D%/kube/plugins/dynamic_resources.c \
 	%D%/kube/plugins/image_locality.c \
 	%D%/kube/plugins/node_affinity.c \
 	%D%/kube/plugins/node_declared_features.c \

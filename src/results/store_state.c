@@ -126,6 +126,8 @@ void store_state(struct database *database, int64_t run_id, const struct run *ru
         kinds[kind] = kind_qualified(kind);
     struct rows rows = rows_open(database, "changes", run_id);
     EACH (logged, run->changes) {
+        if (logged->change.type == CHANGE_DEVICES) /* the table `devices` has it */
+            continue;
         struct change_row row = row_of(catalog, &logged->change);
         rows_add(&rows, time_cell(logged->time), text_cell(stored_change_name(row.change)),
                  text_cell(kinds[row.kind].text), optional_cell(catalog, row.name.namespace),

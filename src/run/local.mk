@@ -4,6 +4,7 @@ libpodsim_a_SOURCES += \
 	%D%/cell.h \
 	%D%/declaration.h \
 	%D%/described_pods.c %D%/described_pods.h \
+	%D%/device_table.c %D%/device_table.h \
 	%D%/gated_fields.c %D%/gated_fields.h \
 	%D%/metric_set.c %D%/metric_set.h \
 	%D%/node_costs.c %D%/node_costs.h \

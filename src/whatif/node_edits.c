@@ -165,7 +165,8 @@ static sym new_node_body(struct decoder *decoder, const struct object *original)
 sym node_edits_with_csi_node(struct decoder *decoder, sym body, const struct object *original)
 {
     struct catalog *catalog = decoder->catalog;
-    if (original->node->csi_node || catalog_find(catalog, KIND_CSI_NODE, 0, original->name) == NONE)
+    if (original->node->csi_node || (catalog_find(catalog, KIND_CSI_NODE, 0, original->name) == NONE &&
+                                     !catalog_count(catalog, KIND_RESOURCE_SLICE)))
         return body;
     json_t *tree = load(catalog, body);
     json_object_set_new(tree, "csiNode", json_string(catalog_text(catalog, original->name)));

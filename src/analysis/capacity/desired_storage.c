@@ -1,6 +1,7 @@
 #include "analysis/capacity/desired_storage.h"
 
 #include "base/hash.h"
+#include "model/devices/specs.h"
 
 const struct object *restate_object(struct decoder *decoder, const struct catalog *from,
                                     const struct object *object)
@@ -29,7 +30,7 @@ struct map desired_storage_convert(const struct trace *from, struct trace *into,
         if (step_storage(step))
             map_set(&present, key_pair(step->object->kind, step->object->id), step->type == STEP_PUT);
     EACH (step, from->demand.steps) {
-        if (!step_storage(step) || step->type != STEP_PUT)
+        if (step->type != STEP_PUT || !(step_storage(step) || kind_is_about_devices(step->object->kind)))
             continue;
         const struct object *object = restate_object(decoder, &from->catalog, step->object);
         if (object->kind == KIND_PVC)

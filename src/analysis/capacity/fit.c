@@ -1,6 +1,7 @@
 #include "analysis/capacity/fit.h"
 
 #include "base/hash.h"
+#include "model/devices/omissions.h"
 #include "model/storage/binder.h"
 #include "model/storage/omissions.h"
 #include "policy/kube/framework/preemption.h"
@@ -191,6 +192,10 @@ static void rebuild_cluster(struct fitting *fitting)
         if (entry->time <= fitting->request->time && entry->change.type != CHANGE_POD_NOMINATED)
             rebuilt_cluster_apply(&fitting->rebuilt, &entry->change);
     vec_release(moments);
+    /* The manifests' classes and templates replace those of the cluster. */
+    EACH (change, trace->demand.implied_storage)
+        if (change->object->kind == KIND_DEVICE_CLASS || change->object->kind == KIND_RESOURCE_CLAIM_TEMPLATE)
+            rebuilt_cluster_apply(&fitting->rebuilt, change);
     for (uint32_t id = 0; id < cluster->pods.len; id++) {
         const struct pod *pod = &cluster->pods.at[id];
         const struct recorded_pod *record = &trace->history.pods.at[id];
@@ -297,6 +302,28 @@ static void note_volume_guesses(const struct fitting *fitting)
         }
     }
     map_release(&counted);
+}
+
+/* The claims of the cluster's own pods matter only if the manifests compete for their devices. */
+static void note_device_omissions(const struct fitting *fitting)
+{
+    const struct cluster *cluster = fitting->rebuilt.cluster;
+    struct device_audit audit = { .cluster = cluster,
+                                  .release = settings_release(&fitting->run->settings),
+                                  .notes = &fitting->run->notes };
+    EACH (wanted, *fitting->request->wanted)
+        device_audit_shape(&audit, wanted->shape);
+    for (uint32_t id = 0; id < cluster->pods.len; id++) {
+        const struct pod *pod = &cluster->pods.at[id];
+        const struct recorded_pod *record = &fitting->request->cluster->history.pods.at[id];
+        if (pod->shape && (audit.found_claims || pod->node == NONE))
+            device_audit_shape(&audit, pod->shape);
+        if (pod->shape && audit.found_claims && pod->node != NONE && pod->shape->spec->resource_claims.len &&
+            !record->devices && record->source != SOURCE_MANIFEST)
+            note_device_omission(audit.notes, catalog_text(cluster->catalog, record->name),
+                                 UNKNOWN_DEVICES_NOTE);
+    }
+    device_audit_finish(&audit);
 }
 
 static batches list_items(struct fitting *fitting)
@@ -419,6 +446,7 @@ int fit_manifests(const struct fit_request *request, struct fit_result *out, str
     rebuilt_cluster_report_to(&fitting.rebuilt, fitting.run);
     rebuild_cluster(&fitting);
     note_volume_guesses(&fitting);
+    note_device_omissions(&fitting);
     fit_admission_start(request->admission, fitting.rebuilt.cluster);
     fit_admission_note_unchecked(request->admission, request->wanted, &out->notes);
     place_backlog(&fitting);

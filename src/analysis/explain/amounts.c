@@ -1,6 +1,7 @@
 #include "analysis/explain/amounts.h"
 
 #include "analysis/explain/volumes.h"
+#include "model/devices/claims.h"
 
 struct describing {
     struct framework *framework;
@@ -173,6 +174,26 @@ static void describe_taints(const struct describing *describing)
     vec_release(keys);
 }
 
+/* The node that comes closest shows best what is lacking. */
+static void describe_devices(const struct describing *describing, filter_status example)
+{
+    const struct cluster *cluster = describing->cluster;
+    uint32_t node = NONE;
+    uint64_t most = 0;
+    for (uint32_t other = 0; other < cluster->node_slots && !describing->refusal->pre_filter_reason;
+         other++) {
+        uint64_t rank = describing->refusal->statuses[other] == example
+                            ? 1 + rank_by_supply(cluster, describing->shape, other)
+                            : 0;
+        node = rank > most ? other : node;
+        most = MAX(most, rank);
+    }
+    if (node == NONE)
+        return;
+    describe_unmet_claims(cluster, describing->shape, node, describing->out);
+    text_format(describing->out, ", as on %s", catalog_node_name(cluster->catalog, node));
+}
+
 static void describe_constraint(const struct describing *describing, const char *plugin)
 {
     const struct cluster *cluster = describing->cluster;
@@ -200,6 +221,8 @@ static void describe_constraint(const struct describing *describing, const char 
         describe_taints(describing);
     else if (same(plugin, node_unschedulable_plugin.name))
         text_format(describing->out, "; every node that it could otherwise use is cordoned");
+    else if (same(plugin, dynamic_resources_plugin.name))
+        describe_devices(describing, example);
     describe_volumes(cluster, describing->request->run, describing->shape, plugin, describing->out);
 }
 

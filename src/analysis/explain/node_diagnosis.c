@@ -2,6 +2,7 @@
 
 #include "analysis/explain/amounts.h"
 #include "analysis/explain/volumes.h"
+#include "model/devices/claims.h"
 #include "model/gpus.h"
 #include "policy/kube/framework/message.h"
 
@@ -74,6 +75,10 @@ static void list_nodes(const struct diagnosing *diagnosing, const struct refusal
             describe_volumes_on(diagnosing->cluster,
                                 diagnosing->cluster->pods.at[diagnosing->request->pod].shape, finding.plugin,
                                 node, &finding.reasons);
+        if (refuser(diagnosing, refused) == &dynamic_resources_plugin)
+            describe_unmet_claims(diagnosing->cluster,
+                                  diagnosing->cluster->pods.at[diagnosing->request->pod].shape, node,
+                                  &finding.reasons);
         out->passing += !refused;
         row_of[node] = (uint32_t)out->nodes.len;
         vec_push(out->nodes, finding);

@@ -1,5 +1,6 @@
 #include "analysis/explain/stored_cluster.h"
 
+#include "analysis/explain/stored_devices.h"
 #include "base/hash.h"
 #include "model/typical_pods.h"
 #include "policy/backfill/backfill.h"
@@ -202,6 +203,16 @@ static void load_pods(struct loading *loading)
     }
 }
 
+static void load_devices(struct loading *loading)
+{
+    struct stored_cluster *stored = loading->stored;
+    device_changes changes =
+        stored_devices_load(loading->database, loading->run_id, stored->run, &stored->catalog);
+    EACH (change, changes)
+        add(stored, INT64_MIN, false, *change);
+    vec_release(changes);
+}
+
 static void load_policy(struct loading *loading)
 {
     struct stored_cluster *stored = loading->stored;
@@ -260,6 +271,7 @@ void stored_cluster_load_until(struct stored_cluster *stored, struct database *d
     load_pvcs(&loading);
     load_changes(&loading);
     load_pods(&loading);
+    load_devices(&loading);
     load_policy(&loading);
     vec_extend(stored->pvcs, catalog_count(&stored->catalog, KIND_PVC));
     vec_sort(stored->changes, in_order);

@@ -56,6 +56,8 @@ struct metrics verification_metrics(const struct verification *verification)
         disagreements += verification_count(verification, act, FINDING_DIFFERENT, FINDING_IMPOSSIBLE);
     metrics_add(&metrics, (double)disagreements, "disagreements");
     metrics_add(&metrics, (double)verification->avoidable.len, "avoidable");
+    metrics_add(&metrics, (double)verification->allocations, "allocations");
+    metrics_add(&metrics, (double)verification->allocations_matched, "allocations_matched");
     metrics_add(&metrics, (double)verification->launches, "launches");
     metrics_add(&metrics, (double)verification->launches - (double)verification->unmatched_launches.len,
                 "launches_matched");

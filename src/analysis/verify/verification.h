@@ -55,8 +55,9 @@ struct unmatched_launch {
 struct verification {
     const struct trace *trace;
     int64_t findings[ACTS][FINDINGS];
-    VEC(struct disagreement) disagreements; /* only the first few */
-    VEC(struct avoidable) avoidable;        /* sorted by scheduler name, then by time */
+    int64_t allocations, allocations_matched; /* bindings that allocated devices */
+    VEC(struct disagreement) disagreements;   /* only the first few */
+    VEC(struct avoidable) avoidable;          /* sorted by scheduler name, then by time */
     VEC(struct prediction_error) comparisons;
     int64_t launches; /* of the recorded Karpenter; 0 unless the policy has Karpenter */
     VEC(struct unmatched_launch) unmatched_launches;

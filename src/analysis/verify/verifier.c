@@ -2,6 +2,7 @@
 #include "analysis/verify/verifier.h"
 
 #include "analysis/verify/prebind.h"
+#include "model/devices/omissions.h"
 
 enum { MOST_DISAGREEMENTS = 10, PROGRESS_EVERY = 1 << 12 };
 
@@ -29,6 +30,29 @@ static void check_and_count(struct walk *walk, const struct recorded_decision *r
                                         recorded_decision->entry->time, result.plugin,
                                         mem_string(text_string(&result.account)) });
     text_release(&result.account);
+}
+
+static void check_allocation(struct walk *walk, const struct change *binding, const char *name)
+{
+    const struct cluster *cluster = walk->rebuilt.cluster;
+    if (!pod_needs_devices(cluster, cluster->pods.at[binding->id].shape))
+        return;
+    enum plan_check found = check_planned_devices(cluster, binding->id, binding->node);
+    walk->out->allocations += found != PLAN_ALLOCATES_NOTHING;
+    walk->out->allocations_matched += found == PLAN_IS_FIRST_FIT;
+    notes_add(&walk->out->notes, NOTE_WARNING, found == PLAN_DIFFERS, name,
+              "pods got other devices of their node than podsim would give them");
+}
+
+static void note_device_omissions(const struct walk *walk)
+{
+    struct device_audit audit = { .cluster = walk->rebuilt.cluster,
+                                  .release = settings_release(&walk->out->settings),
+                                  .notes = &walk->out->notes };
+    EACH (pod, walk->out->trace->history.pods)
+        if (pod->shape && (pod->shape->spec->resource_claims.len || audit.cluster->devices))
+            device_audit_shape(&audit, pod->shape);
+    device_audit_finish(&audit);
 }
 
 static void verify_decision(struct walk *walk, const struct timeline_entry *entry)
@@ -61,6 +85,8 @@ static void verify_decision(struct walk *walk, const struct timeline_entry *entr
         walk->options->on_decision(walk->options->context, decision_json(&walk->verifier, &walk->rebuilt,
                                                                          &recorded_decision, &decision));
     check_and_count(walk, &recorded_decision);
+    if (recorded_decision.act == ACT_BINDING)
+        check_allocation(walk, &entry->change, name.text);
     recorded_decision.nomination = map_pointer(&walk->verifier.nomination_of, (uintptr_t)entry->event);
     recorded_decision.act = ACT_PREEMPTION;
     if (recorded_decision.nomination)
@@ -96,6 +122,7 @@ void verify_decisions(const struct policy *policy, struct run *history, const st
             progress_report(&options->progress, "verifying",
                             (double)walk.lagged_view.inverses.len / (double)walk.verifier.moments.len);
     }
+    note_device_omissions(&walk);
     rebuilt_cluster_release(&walk.rebuilt);
     rebuilt_cluster_release(&walk.lagged_view.rebuilt);
     vec_release(walk.lagged_view.inverses);

@@ -1,6 +1,7 @@
 #include "input/demand/demand_build.h"
 
 #include "input/demand/demand_builder.h"
+#include "input/demand/devices/demand_devices.h"
 #include "model/quota.h"
 
 /* A log has a new version of a ResourceQuota for each change in its usage. */
@@ -118,6 +119,7 @@ void demand_build(struct admission *admission, const struct places *places, usec
     EACH (drain, trace->history.drains)
         demand_add_step(&trace->demand,
                         (struct step){ .time = drain->time, .type = STEP_DRAIN, .subject = drain->node });
+    demand_build_devices(trace, admission->decoder);
     demand_sort_steps(&trace->demand);
     demand_build_autoscaling(trace);
     demand_build_pod_autoscalers(&builder);

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "decode/autoscaler_flags.h"
 #include "decode/well_known.h"
+#include "input/history/anonymize_cel.h"
 #include "input/history/rewrite.h"
 #include "input/objects/events.h"
 #include "model/clients.h"
@@ -29,6 +30,7 @@ struct anonymizer {
     struct map masked;  /* cache of results, by masking function, kind and symbol */
     struct map revisions;
     struct text scratch;
+    struct cel_masking cel;
     enum kind kind; /* of the object whose JSON is being masked */
 };
 
@@ -140,6 +142,20 @@ static const char *masked_annotation(struct anonymizer *anonymizer, const char *
     return is_number || duration_parse(value, &duration, &err) == 0 ? value : masked_text(anonymizer, value);
 }
 
+static const char *masked_for_cel(void *anonymizer, const char *text)
+{
+    return masked_text(anonymizer, text);
+}
+
+static const char *masked_expression(struct anonymizer *anonymizer, const char *expression)
+{
+    struct text out = { 0 };
+    mask_cel(&anonymizer->cel, anonymizer->catalog, expression, &out);
+    sym masked = catalog_intern(anonymizer->catalog, text_string(&out));
+    text_release(&out);
+    return catalog_text(anonymizer->catalog, masked);
+}
+
 static const char *masked_scalar(struct anonymizer *anonymizer, const struct field *parent, const char *key,
                                  const char *text)
 {
@@ -147,6 +163,10 @@ static const char *masked_scalar(struct anonymizer *anonymizer, const struct fie
     int64_t amount;
     if (same(parent->name, "annotations"))
         return masked_annotation(anonymizer, key, text);
+    if (same(parent->name, "cel"))
+        return masked_expression(anonymizer, text);
+    if (same(parent->name, "*") && same(key, "value") && quantity_parse(text, &amount, &err) == 0)
+        return text; /* a device's capacity or counter */
     bool is_plain = parent->type == FIELD_MAP
                         ? is_one_of(parent->name, AMOUNT_FIELDS) && quantity_parse(text, &amount, &err) == 0
                         : is_plain_field(anonymizer, key);
@@ -169,7 +189,8 @@ static json_t *mask_value(struct anonymizer *anonymizer, struct value value, con
         if (json_is_array(masked)) {
             json_array_append_new(masked, mask_value(anonymizer, child.value, field, parent));
         } else if (member->type != FIELD_END) {
-            const char *key = field->fields ? child.key : masked_text(anonymizer, child.key);
+            const char *key =
+                field->fields && *member->name != '*' ? child.key : masked_text(anonymizer, child.key);
             json_object_set_new(masked, key, mask_value(anonymizer, child.value, member, field));
         }
     }
@@ -280,6 +301,11 @@ void anonymize_writes(struct decoder *decoder, write_list *writes, struct trace_
                       reported_events *events)
 {
     struct anonymizer anonymizer = { .decoder = decoder, .catalog = decoder->catalog, .kind = KIND_POD };
+    struct map learnt = { 0 };
+    anonymizer.cel = (struct cel_masking){ .mask = masked_for_cel, .context = &anonymizer };
+    EACH (write, *writes)
+        cel_masking_learn(&anonymizer.cel, decoder->catalog, write, &learnt);
+    map_release(&learnt);
     EACH (write, *writes)
         mask_write(&anonymizer, write);
     EACH (row, usage->rows) {
@@ -288,6 +314,7 @@ void anonymize_writes(struct decoder *decoder, write_list *writes, struct trace_
     }
     EACH (event, *events)
         mask_event(&anonymizer, event, (uint64_t)(event - events->at));
+    vec_release(anonymizer.cel.texts);
     map_release(&anonymizer.numbers);
     map_release(&anonymizer.masked);
     map_release(&anonymizer.revisions);

@@ -37,6 +37,9 @@ void history_apply_changes(struct reader *reader, sorted_writes *sorted);
 /* Replace each deletion by selector with a deletion of each object that matches. */
 void history_expand_selector_deletions(struct reader *reader, sorted_writes *sorted);
 
+/* Once the history has its pods: move the allocations of ResourceClaims to them. */
+void history_add_devices(struct trace *trace, struct decoder *decoder);
+
 /* Fill in the history: first the versions of all objects except pods, and then the pods. */
 void history_add_objects(struct trace *trace, const sorted_writes *sorted, struct decoder *decoder);
 void history_add_pods(struct admission *admission, const sorted_writes *sorted);

@@ -2,6 +2,7 @@
 #include "policy/backfill/job_queue.h"
 
 #include "engine/actions.h"
+#include "model/devices/specs.h"
 #include "policy/backfill/declaration.h"
 #include "policy/common/gang_fit_error.h"
 
@@ -219,6 +220,7 @@ void job_queue_start(struct job_queue *queue, uint32_t gang, const placements *c
         map_set(&queue->sent, each->pod, sent + 1);
         add_expected_end(queue, each->pod, end_after(queue, sent, estimate_of(queue, each->pod)));
         queue->run->pods.at[each->pod].gpu = queue->view->pods.at[each->pod].gpu;
+        engine_assume_devices(queue->engine, queue->view, each->pod);
         engine_bind(queue->engine, each->pod, each->node, (struct choice){ now, each->runner_up, 0 },
                     sent + cost(queue, SET_API_LATENCY));
     }
@@ -259,7 +261,9 @@ void job_queue_observe(struct job_queue *queue, const struct change *change)
         account_before_change(queue, change);
     cluster_apply(queue->view, change);
     vec_extend(queue->reservation.wanted, queue->view->node_slots);
-    if (queue->some_fit_no_node && (change_node(change) || change_is_storage(change)))
+    if (queue->some_fit_no_node &&
+        (change_node(change) || change_is_storage(change) ||
+         (change_is_object(change) && kind_is_about_devices(change->object->kind))))
         EACH (gang, queue->order)
             if (queue->queued_gangs[*gang].fits_no_node && queue->queued_gangs[*gang].pods.len)
                 job_queue_wait_in_line(queue, *gang);

@@ -26,13 +26,14 @@ static void add_slot(struct new_nodes *nodes, uint32_t pool)
     vec_push(slots->nodes, node);
 }
 
-/* A pool's own template has no CSINode, so its nodes take that of a node in the pool. */
+/* A pool's own template has no CSINode and no ResourceSlices, so its nodes take those of a node in the pool.
+ */
 static const struct object *model_with_csi_node(struct new_nodes *nodes,
                                                 const struct node_template *node_template)
 {
     struct catalog *catalog = nodes->decoder.catalog;
     const struct object *model = node_template->model;
-    if (!catalog_count(catalog, KIND_CSI_NODE) ||
+    if ((!catalog_count(catalog, KIND_CSI_NODE) && !catalog_count(catalog, KIND_RESOURCE_SLICE)) ||
         catalog_find(catalog, KIND_CSI_NODE, 0, model->name) != NONE)
         return model;
     if (map_get(&nodes->models, (uintptr_t)node_template))

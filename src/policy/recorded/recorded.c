@@ -1,6 +1,7 @@
 #include "policy/recorded/recorded.h"
 
 #include "run/cause_tables.h"
+#include "run/device_table.h"
 #include "run/shared_room.h"
 
 /* A time before the trace's start becomes 0, and a time after the run's end becomes NEVER. */
@@ -141,6 +142,7 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
     vec_release(entries);
     share_free_room(run);
     run_state(run, &cause_tables_declaration);
+    run_state(run, &device_table_declaration);
     run_add_jobs(run, NULL);
     if (until != NEVER && until > trace->end)
         notes_add(&run->notes, NOTE_WARNING, 1, "",

@@ -115,6 +115,9 @@ timeline timeline_of(const struct trace *trace)
         struct change change;
         if (!pod->shape || !change_of(trace, event, &change))
             continue;
+        if (event->type == POD_CREATED && pod->devices)
+            add(&entries, event->received, event->time,
+                (struct change){ .type = CHANGE_DEVICES, .id = event->pod, .devices = pod->devices }, NULL);
         add(&entries, event->received, event->time, change, event);
         EACH (pvc, pod->shape->pvcs)
             if (event->type == POD_BOUND && trace->demand.pvcs.at[*pvc].guessed &&

@@ -63,7 +63,8 @@ static bool is_unmodelled(const struct wait_tracker *tracker, uint32_t id)
     EACH (pvc, pod->shape->pvcs)
         guessed_volume |= pvcs[*pvc].guessed || pvcs[*pvc].follows_first_pod;
     return pod->source == SOURCE_MANIFEST || tracker->trace->lacks_older_pods || in_gang || guessed_volume ||
-           pod->shape->spec->unmodelled || tracker->pods[id].unmodelled || tracker->rebuilt.policy->notes.len;
+           pod->shape->spec->resource_claims.len || pod->devices || pod->shape->spec->unmodelled ||
+           tracker->pods[id].unmodelled || tracker->rebuilt.policy->notes.len;
 }
 
 static void note_avoidable(struct wait_tracker *tracker, uint32_t pod, usec duration)

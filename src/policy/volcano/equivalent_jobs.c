@@ -9,8 +9,8 @@ static uint64_t task_equivalence_key(const struct session *session, uint32_t id)
     const struct shape *shape = task_shape(session, id);
     const struct pod_spec *spec = shape->spec;
     const struct volcano_task *task = &session->tasks.at[id];
-    if (spec->has_pod_rules || spec->ports.len || shape->pvcs.len || spec->gated ||
-        session->view->pods.at[id].only_node != NONE)
+    if (spec->has_pod_rules || spec->ports.len || shape->pvcs.len || spec->resource_claims.len ||
+        spec->gated || session->view->pods.at[id].only_node != NONE)
         return 0;
     uint64_t equivalence_key =
         hash_mix(key_pair(spec->requests->id, spec->node_rules->id), shape->never_preempts);

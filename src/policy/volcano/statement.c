@@ -90,6 +90,7 @@ static void send_binding(struct session *session, const struct volcano_step *ste
     task->sent = bucket_take(&session->bucket, session->clock);
     session->run->pods.at[step->task].attempts = session->eventful_sessions - task->sessions_before;
     session->run->pods.at[step->task].gpu = session->view->pods.at[step->task].gpu;
+    engine_assume_devices(session->engine, session->view, step->task);
     engine_bind(session->engine, step->task, step->node, step->choice,
                 task->sent + cost(session, SET_API_LATENCY));
 }

@@ -5,6 +5,7 @@
 #include "engine/inflate_arrivals.h"
 #include "model/typical_pods.h"
 #include "results/db/rows.h"
+#include "run/device_table.h"
 #include "run/node_history.h"
 
 enum { TIMED_SAMPLES = 100 };
@@ -174,11 +175,18 @@ static void measure(struct metrics *metrics, const struct run *run)
     const struct trace *trace = run->trace;
     double offered = 0;
     double allocated = 0;
+    int64_t devices = 0;
+    int64_t allocated_devices = 0;
     if (trace->catalog.gpus.resource != NONE)
         totals_at_end(run, &offered, &allocated);
+    run_count_gpu_devices(run, &devices, &allocated_devices);
+    if (offered > 0 || devices)
+        metrics_add(metrics,
+                    100 * (allocated + (double)(allocated_devices * WHOLE_GPU)) /
+                        (offered + (double)(devices * WHOLE_GPU)),
+                    "gpu_allocation_percent");
     if (offered == 0)
         return;
-    metrics_add(metrics, 100 * allocated / offered, "gpu_allocation_percent");
     if (trace->demand.inflation > 0)
         metrics_add(metrics, plan_by_arrivals(metrics, run, offered), "gpu_arrived_percent");
     else if (catalog_shares_gpus(&trace->catalog))

@@ -1,6 +1,7 @@
 #include "policy/kube/framework/message.h"
 
 #include "base/hash.h"
+#include "model/devices/claims.h"
 #include "policy/kube/framework/framework_internal.h"
 
 #define FILTERED_OUT "node is filtered out by the prefilter result"
@@ -155,6 +156,9 @@ void refusal_message(struct framework *framework, const struct preemption *preem
     const struct refusal *refusal = &framework->diagnosis->refusal;
     bool has_claims_plugin = has(framework, FEATURE_DYNAMIC_RESOURCE_ALLOCATION) &&
                              profile_plugin(framework->profile, &dynamic_resources_plugin, AT_POST_FILTER);
+    bool has_claims =
+        !refusal->pre_filter_reason && (framework->cycle.shape->spec->resource_claims.len ||
+                                        pod_needs_devices(framework->cluster, framework->cycle.shape));
     clauses list = { 0 };
     if (framework->cluster->node_count == 0) {
         text_format(out, "no nodes available to schedule pods");
@@ -170,7 +174,7 @@ void refusal_message(struct framework *framework, const struct preemption *preem
         text_format(out, " not found");
     } else if (preemption->result != PREEMPTION_FOUND) {
         if (has_claims_plugin && has(framework, FEATURE_TEXT_NO_NEW_CLAIMS))
-            text_format(out, " no new claims to deallocate%s",
+            text_format(out, " %s%s", has_claims ? "still not schedulable" : "no new claims to deallocate",
                         preemption->result == PREEMPTION_OFF ? "" : ",");
         if (preemption->result != PREEMPTION_OFF) {
             text_format(out, " ");

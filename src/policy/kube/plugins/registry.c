@@ -16,14 +16,6 @@ const struct kube_plugin binder_plugin = { .name = "DefaultBinder", .points = BI
 /* A pod that sets nodeName never reaches a scheduler. */
 const struct kube_plugin node_name_plugin = { .name = "NodeName", .points = BIT(AT_FILTER) };
 
-/* This plugin is not modelled.  The pods that it could affect are counted when the trace is read. */
-const struct kube_plugin dynamic_resources_plugin = {
-    .name = "DynamicResources",
-    .points = BIT(AT_PRE_ENQUEUE) | FILTERING | BIT(AT_POST_FILTER) | BIT(AT_SCORE) | BIT(AT_RESERVE) |
-              BIT(AT_PRE_BIND),
-    .weight = 2,
-};
-
 const struct kube_plugin *const default_plugins[] = {
 #define DEFAULT_PLUGIN(plugin) &(plugin),
 #define OPTIONAL_PLUGIN(plugin)

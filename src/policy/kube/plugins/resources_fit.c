@@ -5,6 +5,7 @@
  * lacking, so reason N stands for the pod's Nth need. */
 #include <math.h>
 
+#include "model/devices/claims.h"
 #include "model/gpus.h"
 #include "policy/kube/plugins/resource_weights.h"
 
@@ -104,13 +105,31 @@ static enum stage pre_filter(const struct call *call)
     return STAGE_RUN;
 }
 
+/* DynamicResources checks a resource that a DeviceClass provides, on the nodes that do not offer it. */
+static filter_status left_to_devices(const struct state *state, const struct cluster *cluster, uint32_t node)
+{
+    filter_status left = 0;
+    EACH_BIT (i, state->checked) {
+        uint32_t resource = state->filtered->needs.at[i].resource;
+        left |= resource_is_of_devices(cluster, resource) && !cluster->allocatable[resource][node] ? REASON(i)
+                                                                                                   : 0;
+    }
+    return left;
+}
+
+static bool uses_devices(const struct state *state, const struct cluster *cluster)
+{
+    return cluster->devices && state->checked && requests_use_devices(cluster, state->filtered);
+}
+
 static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct state *state = call->state;
     const struct cluster *cluster = call->cycle->cluster;
     filter_status too_small = call_has(call, FEATURE_SMALL_NODES_UNRESOLVABLE) ? UNRESOLVABLE : 0;
     filter_status result = 0;
-    EACH_BIT (i, state->checked) {
+    EACH_BIT (i, state->checked &
+                     ~(uint64_t)(uses_devices(state, cluster) ? left_to_devices(state, cluster, node) : 0)) {
         struct amount need = state->filtered->needs.at[i];
         if (need.value > cluster_spare(cluster, need.resource, node))
             result |= REASON(i);
@@ -126,6 +145,11 @@ static uint64_t filter_block(const struct call *call, const struct node_snapshot
 {
     const struct state *state = call->state;
     uint64_t lacking = 0;
+    if (uses_devices(state, call->cycle->cluster)) {
+        EACH_BIT (i, bits_below(node_snapshot->order.len - first))
+            lacking |= filter(call, node_snapshot->order.at[first + i]) ? BIT(i) : 0;
+        return ~lacking;
+    }
     EACH_BIT (i, state->checked) {
         struct amount need = state->filtered->needs.at[i];
         lacking |= block_exceeds(node_snapshot->used[need.resource] + first, (double)need.value,

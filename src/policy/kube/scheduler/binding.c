@@ -15,6 +15,7 @@ void send_binding(struct kube_scheduler *scheduler, struct queued_pod *queued, u
         node = call->plugin->bind(call, node) ? node : NONE;
     }
     scheduler->run->pods.at[queued->pod].gpu = scheduler->view->pods.at[queued->pod].gpu;
+    engine_assume_devices(scheduler->engine, scheduler->view, queued->pod);
     engine_bind(scheduler->engine, queued->pod, node, choice,
                 queued->sent_at + setting_duration(&scheduler->run->settings, SET_API_LATENCY));
 }

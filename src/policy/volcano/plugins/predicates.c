@@ -52,6 +52,8 @@ static void add_filters(struct profile_builder *builder, const void *configured)
     add_unresolvable(builder, &volume_zone_plugin, args->volume_zone);
     /* Volcano would bind a second pod for a ReadWriteOncePod claim, but the kubelet would not start it. */
     profile_builder_add_filter(builder, &volume_restrictions_plugin, NULL, NULL);
+    /* Nor would it start a pod whose device claims are not allocated. */
+    add_unresolvable(builder, &dynamic_resources_plugin, true);
     if (!args->spread)
         return;
     struct kube_plugin *unresolvable = profile_builder_adapt(builder, &topology_spread_plugin);

@@ -1,0 +1,213 @@
+/* functions.c - CEL's standard functions, and Kubernetes' functions on quantities and semantic versions */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "format/cel/program_internal.h"
+
+static struct cel_value size_of(struct cel_evaluation *evaluation, const struct cel_value *args, int variant)
+{
+    int64_t characters = 0;
+    (void)evaluation, (void)variant;
+    if (args->type == CEL_LIST || args->type == CEL_MAP)
+        return cel_number(CEL_INT, args->type == CEL_MAP ? args->len / 2 : args->len);
+    if (args->type != CEL_STRING)
+        return NO_OVERLOAD;
+    for (const char *at = args->text; *at; at++)
+        characters += (*at & 0xc0) != 0x80;
+    return cel_number(CEL_INT, characters);
+}
+
+static struct cel_value has_part(struct cel_evaluation *evaluation, const struct cel_value *args, int where)
+{
+    size_t size = strlen(args[0].text);
+    size_t part = strlen(args[1].text);
+    (void)evaluation;
+    if (where == '$')
+        return cel_bool(size >= part && same(args[0].text + size - part, args[1].text));
+    return cel_bool(where == '^' ? starts_with(args[0].text, args[1].text)
+                                 : strstr(args[0].text, args[1].text) != NULL);
+}
+
+static struct cel_value change_case(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                    int upper)
+{
+    char *copy = arena_copy(evaluation->scratch, args->text, strlen(args->text));
+    for (char *at = copy; *at; at++)
+        if (isascii((unsigned char)*at))
+            *at = (char)(upper ? toupper(*at) : tolower(*at));
+    return cel_text(CEL_STRING, copy);
+}
+
+static struct cel_value to_whole(struct cel_evaluation *evaluation, const struct cel_value *args, int type)
+{
+    int64_t number = args->integer;
+    (void)evaluation;
+    if (args->type == (enum cel_type)type)
+        return *args;
+    if (args->type == CEL_STRING) {
+        if (isspace((unsigned char)*args->text) || !parse_integer(args->text, &number))
+            return cel_text(CEL_ERROR, "a text is not a number");
+    } else if (args->type == CEL_DOUBLE) {
+        if (!(args->real > -0x1p63 && args->real < 0x1p63) || (type == CEL_UINT && args->real < 0))
+            return OVERFLOWED;
+        number = (int64_t)args->real;
+    } else if (args->type != CEL_INT && args->type != CEL_UINT) {
+        return NO_OVERLOAD;
+    }
+    return number < 0 && (type == CEL_UINT || args->type == CEL_UINT)
+               ? OVERFLOWED
+               : cel_number((enum cel_type)type, number);
+}
+
+static struct cel_value to_double(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                  int variant)
+{
+    double real;
+    (void)evaluation, (void)variant;
+    if (args->type == CEL_INT || args->type == CEL_UINT)
+        return cel_real(args->type == CEL_INT ? (double)args->integer : (double)args->natural);
+    if (args->type == CEL_STRING)
+        return !isspace((unsigned char)*args->text) && parse_real(args->text, &real)
+                   ? cel_real(real)
+                   : cel_text(CEL_ERROR, "a text is not a number");
+    return args->type == CEL_DOUBLE ? *args : NO_OVERLOAD;
+}
+
+static struct cel_value to_string(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                  int variant)
+{
+    char digits[24];
+    (void)variant;
+    if (args->type == CEL_BOOL)
+        return cel_text(CEL_STRING, args->integer ? "true" : "false");
+    if (args->type == CEL_INT)
+        snprintf(digits, sizeof digits, "%" PRId64, args->integer);
+    else if (args->type == CEL_UINT)
+        snprintf(digits, sizeof digits, "%" PRIu64, args->natural);
+    else
+        return args->type == CEL_STRING ? *args : NO_OVERLOAD;
+    return cel_text(CEL_STRING, arena_copy(evaluation->scratch, digits, strlen(digits)));
+}
+
+static struct cel_value itself(struct cel_evaluation *evaluation, const struct cel_value *args, int variant)
+{
+    (void)evaluation, (void)variant;
+    return *args;
+}
+
+static struct cel_value open_optional(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                      int only_asks)
+{
+    (void)evaluation;
+    if (only_asks)
+        return cel_bool(args->len);
+    return args->len ? *args->items : cel_text(CEL_ERROR, "an optional has no value");
+}
+
+static struct cel_value to_quantity(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                    int variant)
+{
+    int64_t milli;
+    (void)variant;
+    return evaluation->read_quantity(args->text, &milli)
+               ? cel_number(CEL_QUANTITY, milli)
+               : cel_text(CEL_ERROR, "a quantity is malformed, negative or too large");
+}
+
+static struct cel_value to_semver(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                  int only_asks)
+{
+    struct cel_value version = cel_semver(args->text);
+    (void)evaluation;
+    return only_asks ? cel_bool(version.type == CEL_SEMVER) : version;
+}
+
+/* `wanted` is the order that makes the result true, or 0 to return the order itself. */
+static struct cel_value compare(struct cel_evaluation *evaluation, const struct cel_value *args, int wanted)
+{
+    (void)evaluation;
+    if (args[0].type != args[1].type || (args->type != CEL_QUANTITY && args->type != CEL_SEMVER))
+        return NO_OVERLOAD;
+    int order = args->type == CEL_SEMVER ? cel_semver_order(args[0].text, args[1].text)
+                                         : COMPARE(args[0].integer, args[1].integer);
+    return wanted ? cel_bool(COMPARE(order, 0) == wanted) : cel_number(CEL_INT, COMPARE(order, 0));
+}
+
+static struct cel_value add_quantity(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                     int sign)
+{
+    int64_t term;
+    int64_t sum;
+    (void)evaluation;
+    if (args[1].type != CEL_QUANTITY && args[1].type != CEL_INT)
+        return NO_OVERLOAD;
+    if (__builtin_mul_overflow(args[1].integer, args[1].type == CEL_INT ? 1000 * sign : sign, &term) ||
+        __builtin_add_overflow(args[0].integer, term, &sum))
+        return OVERFLOWED;
+    return cel_number(CEL_QUANTITY, sum);
+}
+
+static struct cel_value from_quantity(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                      int type)
+{
+    (void)evaluation;
+    if (type == CEL_DOUBLE)
+        return cel_real((double)args->integer / 1000);
+    if (type == CEL_BOOL)
+        return cel_bool(args->integer % 1000 == 0);
+    return args->integer % 1000 ? cel_text(CEL_ERROR, "a quantity is not a whole number")
+                                : cel_number(CEL_INT, args->integer / 1000);
+}
+
+static struct cel_value sign_of(struct cel_evaluation *evaluation, const struct cel_value *args, int variant)
+{
+    (void)evaluation, (void)variant;
+    return cel_number(CEL_INT, COMPARE(args->integer, 0));
+}
+
+static struct cel_value version_part(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                     int part)
+{
+    const char *at = args->text;
+    (void)evaluation;
+    for (; part > 0; part--)
+        at += strcspn(at, ".") + 1;
+    return cel_number(CEL_INT, strtoll(at, NULL, 10));
+}
+
+const struct cel_function cel_functions[] = {
+    { "size", false, "*", size_of, 0 },
+    { "size", true, "*", size_of, 0 },
+    { "startsWith", true, "ss", has_part, '^' },
+    { "endsWith", true, "ss", has_part, '$' },
+    { "contains", true, "ss", has_part, 0 },
+    { "matches", true, "ss", cel_matches, 0 },
+    { "matches", false, "ss", cel_matches, 0 },
+    { "lowerAscii", true, "s", change_case, false },
+    { "upperAscii", true, "s", change_case, true },
+    { "int", false, "*", to_whole, CEL_INT },
+    { "uint", false, "*", to_whole, CEL_UINT },
+    { "double", false, "*", to_double, 0 },
+    { "string", false, "*", to_string, 0 },
+    { "dyn", false, "*", itself, 0 },
+    { "hasValue", true, "o", open_optional, true },
+    { "value", true, "o", open_optional, false },
+    { "quantity", false, "s", to_quantity, 0 },
+    { "semver", false, "s", to_semver, false },
+    { "isSemver", false, "s", to_semver, true },
+    { "compareTo", true, "**", compare, 0 },
+    { "isLessThan", true, "**", compare, -1 },
+    { "isGreaterThan", true, "**", compare, 1 },
+    { "add", true, "q*", add_quantity, 1 },
+    { "sub", true, "q*", add_quantity, -1 },
+    { "isInteger", true, "q", from_quantity, CEL_BOOL },
+    { "asInteger", true, "q", from_quantity, CEL_INT },
+    { "asApproximateFloat", true, "q", from_quantity, CEL_DOUBLE },
+    { "sign", true, "q", sign_of, 0 },
+    { "major", true, "v", version_part, 0 },
+    { "minor", true, "v", version_part, 1 },
+    { "patch", true, "v", version_part, 2 },
+    { 0 },
+};

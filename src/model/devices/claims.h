@@ -1,0 +1,86 @@
+/* claims.h - what a pod's ResourceClaims need of a node, in a cluster at one instant
+ *
+ * A template gives each pod a claim of its own.  That claim is no object, so the pods still share a shape.  A
+ * claim is taken to be met if the input lacks it, or has no classes or no slices: see omissions.h.  Except
+ * for pod_needs_devices, these functions are only for a cluster that has `devices`. */
+#ifndef MODEL_DEVICES_CLAIMS_H
+#define MODEL_DEVICES_CLAIMS_H
+
+#include "base/text.h"
+#include "model/cluster_state.h"
+#include "model/devices/specs.h"
+
+struct resolved_claim {
+    uint32_t index; /* into the pod's resource_claims */
+    uint32_t id;    /* of the ResourceClaim; NONE if it comes from a template */
+    const struct resource_claim_spec *spec;
+    bool is_allocated;
+};
+
+/* A zeroed value is empty and ready.  It is valid until the cluster changes, other than by a trial. */
+struct pod_claims {
+    const struct shape *shape;
+    VEC(struct resolved_claim) claims;
+    bool has_extended_resources; /* it requests a resource that a class provides */
+    bool has_allocated, has_scores;
+    uint64_t needs;      /* a digest of what has yet to be allocated, or 0 if nothing has */
+    struct text refusal; /* why no node will do, in upstream's words; or empty */
+};
+
+/* Whether the pod requests a resource that a class provides, on the nodes that lack it. */
+bool requests_use_devices(const struct cluster *cluster, const struct requests *requests);
+bool resource_is_of_devices(const struct cluster *cluster, uint32_t resource);
+
+static inline bool pod_needs_devices(const struct cluster *cluster, const struct shape *shape)
+{
+    return cluster->devices &&
+           (shape->spec->resource_claims.len || requests_use_devices(cluster, shape->spec->requests));
+}
+
+void pod_claims_resolve(struct pod_claims *claims, const struct cluster *cluster, const struct shape *shape);
+void pod_claims_release(struct pod_claims *claims);
+
+enum claims_verdict {
+    CLAIMS_MET,
+    CLAIMS_UNMET,
+    CLAIMS_ELSEWHERE,   /* a claim is allocated already, and the node cannot use its devices */
+    CLAIMS_TOO_COMPLEX, /* the search for devices was given up */
+};
+
+struct claims_fit {
+    enum claims_verdict verdict;
+    int32_t score;
+};
+
+struct claims_fit pod_claims_fit(const struct pod_claims *claims, const struct cluster *cluster,
+                                 uint32_t node, bool uses_cache);
+
+/* It grows whenever pod_claims_fit may change for a node that the cluster has not marked as touched. */
+uint64_t devices_revision(const struct cluster *cluster);
+
+/* For users: which request the node cannot meet, and by how much.  Nothing is written if it meets all. */
+void describe_unmet_claims(const struct cluster *cluster, const struct shape *shape, uint32_t node,
+                           struct text *out);
+
+/* It is higher for a node with more free devices that the pod could use, and then with more that it selects.
+ */
+uint64_t rank_by_supply(const struct cluster *cluster, const struct shape *shape, uint32_t node);
+
+/* The devices of a pod that is on a node, or NULL if it has none.  The result lasts as long as the arena. */
+const struct pod_devices *devices_of_pod(const struct cluster *cluster, uint32_t pod, struct arena *arena);
+
+/* Whether the pod is on a node that could not meet its claims. */
+bool pod_lacks_devices(const struct cluster *cluster, uint32_t pod);
+
+/* Whether other claims have taken any of the devices that a CHANGE_DEVICES has planned for the pod. */
+bool planned_devices_are_taken(const struct cluster *cluster, uint32_t pod);
+
+/* Whether first fit gives a waiting pod the devices that a CHANGE_DEVICES has planned for it on the node. */
+enum plan_check { PLAN_ALLOCATES_NOTHING, PLAN_IS_FIRST_FIT, PLAN_DIFFERS };
+enum plan_check check_planned_devices(const struct cluster *cluster, uint32_t pod, uint32_t node);
+
+/* Count the devices whose driver's name starts with "gpu.", and those of them that claims have.  Partitions
+ * are left out, and so are the devices of a node that offers its GPUs as a resource too. */
+void count_gpu_devices(const struct cluster *cluster, int64_t *offered, int64_t *allocated);
+
+#endif
