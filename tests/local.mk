@@ -1,6 +1,7 @@
 tests_libsupport_a_SOURCES = \
 	%D%/support/audit_scenario.h \
 	%D%/support/descheduler_scenario.h \
+	%D%/support/device_scenario.h \
 	%D%/support/gang_scenario.h \
 	%D%/support/properties.c \
 	%D%/support/properties.h \
@@ -21,6 +22,7 @@ c_tests = \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_scale_down \
 	%D%/property/test_descheduler \
+	%D%/property/test_devices \
 	%D%/property/test_gates \
 	%D%/property/test_karpenter \
 	%D%/property/test_lifecycle \
@@ -41,6 +43,7 @@ c_tests = \
 	%D%/unit/engine/test_lifecycle \
 	%D%/unit/engine/test_quotas \
 	%D%/unit/engine/test_workloads \
+	%D%/unit/format/test_cel \
 	%D%/unit/format/test_cron \
 	%D%/unit/format/test_csv \
 	%D%/unit/input/test_demand \
@@ -66,6 +69,7 @@ c_tests = \
 	%D%/unit/policy/descheduler/test_remove_duplicates \
 	%D%/unit/policy/descheduler/test_topology_spread \
 	%D%/unit/policy/kube/test_coscheduling \
+	%D%/unit/policy/kube/test_devices \
 	%D%/unit/policy/kube/test_gpus \
 	%D%/unit/policy/kube/test_releases \
 	%D%/unit/policy/kube/test_scheduler \
@@ -82,7 +86,8 @@ c_tests = \
 	%D%/unit/results/test_metrics
 
 # With the main function of fuzz_main.c, for seeds.test.  `make fuzz` links the same sources with libFuzzer.
-fuzz_targets = %D%/fuzz/described_nodes %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
+fuzz_targets = %D%/fuzz/cel %D%/fuzz/described_nodes %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
+%C%_fuzz_cel_SOURCES = %D%/fuzz/cel.c %D%/support/fuzz_main.c
 %C%_fuzz_described_nodes_SOURCES = %D%/fuzz/described_nodes.c %D%/support/fuzz_main.c
 %C%_fuzz_extender_reply_SOURCES = %D%/fuzz/extender_reply.c %D%/support/fuzz_main.c
 %C%_fuzz_input_SOURCES = %D%/fuzz/input.c %D%/support/fuzz_main.c
@@ -98,6 +103,7 @@ command_tests = \
 	%D%/cli/cron_jobs.test \
 	%D%/cli/descheduling.test \
 	%D%/cli/described_nodes.test \
+	%D%/cli/devices.test \
 	%D%/cli/events.test \
 	%D%/cli/explain.test \
 	%D%/cli/explain_inputs.test \
@@ -145,6 +151,7 @@ command_tests = \
 	%D%/cli/volumes.test \
 	%D%/cli/what_if.test \
 	%D%/fidelity/cluster_autoscaler.test \
+	%D%/fidelity/devices.test \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
 	%D%/fidelity/karpenter.test \

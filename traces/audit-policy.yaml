@@ -24,6 +24,9 @@ rules:
     resources: [jobs, jobs/status, cronjobs]
   - group: storage.k8s.io
     resources: [storageclasses, csinodes, csidrivers]
+  - group: resource.k8s.io
+    resources: [deviceclasses, devicetaintrules, resourceslices, resourceclaimtemplates, resourceclaims,
+      resourceclaims/status]
   - group: autoscaling
     resources: [horizontalpodautoscalers]
   - group: karpenter.sh

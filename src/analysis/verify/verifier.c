@@ -37,11 +37,11 @@ static void check_allocation(struct walk *walk, const struct change *binding, co
     const struct cluster *cluster = walk->rebuilt.cluster;
     if (!pod_needs_devices(cluster, cluster->pods.at[binding->id].shape))
         return;
-    enum plan_check found = check_planned_devices(cluster, binding->id, binding->node);
-    walk->out->allocations += found != PLAN_ALLOCATES_NOTHING;
-    walk->out->allocations_matched += found == PLAN_IS_FIRST_FIT;
-    notes_add(&walk->out->notes, NOTE_WARNING, found == PLAN_DIFFERS, name,
-              "pods got other devices of their node than podsim would give them");
+    struct plan_check found = check_planned_devices(cluster, binding->id, binding->node);
+    walk->out->allocations += found.claims;
+    walk->out->allocations_matched += found.matched;
+    notes_add(&walk->out->notes, NOTE_WARNING, found.claims - found.matched, name,
+              "claims got other devices than podsim would give them");
 }
 
 static void note_device_omissions(const struct walk *walk)

@@ -75,9 +75,13 @@ bool pod_lacks_devices(const struct cluster *cluster, uint32_t pod);
 /* Whether other claims have taken any of the devices that a CHANGE_DEVICES has planned for the pod. */
 bool planned_devices_are_taken(const struct cluster *cluster, uint32_t pod);
 
-/* Whether first fit gives a waiting pod the devices that a CHANGE_DEVICES has planned for it on the node. */
-enum plan_check { PLAN_ALLOCATES_NOTHING, PLAN_IS_FIRST_FIT, PLAN_DIFFERS };
-enum plan_check check_planned_devices(const struct cluster *cluster, uint32_t pod, uint32_t node);
+struct plan_check {
+    uint32_t claims;  /* those for which a CHANGE_DEVICES has planned a new allocation */
+    uint32_t matched; /* those of them to which first fit gives the same devices */
+};
+
+/* For a pod that is about to be put on the node. */
+struct plan_check check_planned_devices(const struct cluster *cluster, uint32_t pod, uint32_t node);
 
 /* Count the devices whose driver's name starts with "gpu.", and those of them that claims have.  Partitions
  * are left out, and so are the devices of a node that offers its GPUs as a resource too. */

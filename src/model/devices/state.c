@@ -332,23 +332,34 @@ bool planned_devices_are_taken(const struct cluster *cluster, uint32_t pod)
     return false;
 }
 
-enum plan_check check_planned_devices(const struct cluster *cluster, uint32_t pod, uint32_t node)
+static size_t count_in_claim(allocated_devices list, uint32_t claim)
+{
+    size_t count = 0;
+    EACH (device, list)
+        count += device->claim == claim;
+    return count;
+}
+
+struct plan_check check_planned_devices(const struct cluster *cluster, uint32_t pod, uint32_t node)
 {
     const struct pod_devices *planned = pod_record(cluster, pod)->planned;
     struct pod_claims *claims = &cluster->devices->resolved;
+    struct plan_check check = { 0 };
     device_list found = { 0 };
+    if (!planned || !cluster->nodes[node])
+        return check;
     pod_claims_resolve(claims, cluster, cluster->pods.at[pod].shape);
-    if (!planned || !cluster->nodes[node] || allocator_needs(cluster, claims, node).len == 0)
-        return PLAN_ALLOCATES_NOTHING;
-    bool agrees = allocator_search(cluster, claims, node, &found).verdict == CLAIMS_MET;
-    size_t planned_anew = 0;
-    EACH (device, planned->devices) {
-        const struct resolved_claim *claim = claim_at(claims, device->claim);
-        planned_anew += !claim || !claim->is_allocated;
+    allocator_search(cluster, claims, node, &found);
+    for (uint32_t index = 0; index <= claims->shape->spec->resource_claims.len; index++) {
+        size_t count = count_in_claim(planned->devices, index);
+        if (count == 0 || (claim_at(claims, index) && claim_at(claims, index)->is_allocated))
+            continue;
+        bool agrees = count == count_in_claim((allocated_devices){ found.at, found.len }, index);
+        EACH (device, found)
+            agrees &= device->claim != index || includes(planned->devices, device);
+        check.claims++;
+        check.matched += agrees;
     }
-    EACH (device, found)
-        agrees &= includes(planned->devices, device);
-    agrees &= planned_anew == found.len;
     vec_release(found);
-    return agrees ? PLAN_IS_FIRST_FIT : PLAN_DIFFERS;
+    return check;
 }

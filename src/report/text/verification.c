@@ -108,6 +108,10 @@ void print_verification(FILE *out, const struct verification *verification, cons
         print_labelled(out, found == verification->disagreements.at ? "Differences" : "", "at %s, %s %s",
                        instant_text(verification->trace->origin, found->time).text,
                        pod_name(verification, found->pod).text, found->account);
+    if (verification->allocations)
+        print_labelled(out, "Devices", "%s of %s claims got the devices that podsim would give them",
+                       count_text((double)verification->allocations_matched).text,
+                       count_text((double)verification->allocations).text);
     print_launches(out, verification);
     fputc('\n', out);
     print_avoidable(out, verification);
