@@ -352,6 +352,22 @@ static void print_caveats(const struct pod_history *history)
         print_labelled(history->out, note == run->notes.at ? "Caveat" : "", "%s", note->text);
 }
 
+static void print_devices(const struct pod_history *history)
+{
+    struct database *database = history->explanation->database;
+    if (!catalog_count(&history->stored_cluster.catalog, KIND_RESOURCE_SLICE))
+        return;
+    sqlite3_stmt *query = database_query(database,
+                                         "SELECT group_concat(device, ', '), driver, coalesce(copied_to, "
+                                         "pool), request || coalesce(' of claim ' || claim, '') "
+                                         "FROM devices WHERE run_id = ?1 AND pod_id = ?2 GROUP BY 4, 2, 3",
+                                         history->explanation->run_id);
+    sqlite3_bind_int64(query, 2, history->pod);
+    for (const char *label = "Devices"; database_step(database, query); label = "")
+        print_labelled(history->out, label, "%s (%s, pool %s), for request %s", column_text(query, 0),
+                       column_text(query, 1), column_text(query, 2), column_text(query, 3));
+}
+
 void print_pod_history(const struct explanation *explanation, int64_t pod_id, bool with_gang)
 {
     struct pod_history history = { .explanation = explanation,
@@ -364,6 +380,7 @@ void print_pod_history(const struct explanation *explanation, int64_t pod_id, bo
     stored_cluster_load(&history.stored_cluster, explanation->database, explanation->run_id,
                         explanation->permissions);
     print_timestamps(&history);
+    print_devices(&history);
     print_waits(&history);
     print_boot_of_pod(explanation, pod_id);
     if (with_gang)
